@@ -1,0 +1,173 @@
+// Package config reads rigger.yaml. The API and the worker can share one file; each uses only its own secrets.
+package config
+
+import "time"
+
+// Config is the whole of rigger.yaml.
+type Config struct {
+	Database  Database  `yaml:"database"`
+	API       API       `yaml:"api"`
+	Worker    Worker    `yaml:"worker"`
+	Engine    Engine    `yaml:"engine"`
+	Vault     Vault     `yaml:"vault"`
+	AWS       AWS       `yaml:"aws,omitempty"`
+	Forge     Forge     `yaml:"forge"`
+	Backstage Backstage `yaml:"backstage,omitempty"`
+	Upkeep    Upkeep    `yaml:"upkeep"`
+	// BlueprintDir holds one folder a blueprint, beside the embedded ones.
+	BlueprintDir string `yaml:"blueprint_dir,omitempty"`
+	Policy       `yaml:",inline"`
+}
+
+// Database locates PostgreSQL.
+type Database struct {
+	URL string `yaml:"url"`
+}
+
+// API configures the HTTP server.
+type API struct {
+	Listen string `yaml:"listen"`
+	// RequestsPerSecond bounds each caller, on each API process. Bursts of five times as many pass.
+	RequestsPerSecond int `yaml:"requests_per_second"`
+	// VaultAuth is needed only for sensitive inputs and for pulling state.
+	VaultAuth VaultAuth `yaml:"vault_auth,omitempty"`
+}
+
+// Worker configures the processes that run Terraform.
+type Worker struct {
+	// Listen serves /healthz, /readyz and /metrics. Left empty, the worker opens no port.
+	Listen string `yaml:"listen,omitempty"`
+	// Concurrency bounds the active runs of one process. Zero derives it from the memory available.
+	Concurrency int `yaml:"concurrency,omitempty"`
+	// Lease is how long a silent worker keeps its runs.
+	Lease time.Duration `yaml:"lease"`
+	// Settle is how long AWS is given to list what an interrupted attempt created.
+	Settle time.Duration `yaml:"settle"`
+	// PlanTimeout bounds every step but the apply.
+	PlanTimeout  time.Duration `yaml:"plan_timeout"`
+	ApplyTimeout time.Duration `yaml:"apply_timeout"`
+	// RetryFor is how long a run outlasts passing faults before it fails.
+	RetryFor time.Duration `yaml:"retry_for"`
+	// Drain is how long SIGTERM waits for active runs before it hands them to another worker.
+	Drain time.Duration `yaml:"drain"`
+	// DisableRecovery stops the search for objects that an interrupted attempt left. Interruptions then leak.
+	DisableRecovery bool      `yaml:"disable_recovery,omitempty"`
+	VaultAuth       VaultAuth `yaml:"vault_auth"`
+}
+
+// Engine selects Terraform or OpenTofu.
+type Engine struct {
+	// Name is terraform or opentofu.
+	Name string `yaml:"name"`
+	// Path is the program. Left empty, it is sought on PATH, and Terraform is installed if it is absent.
+	Path string `yaml:"path,omitempty"`
+	// Version is the Terraform release to install.
+	Version string `yaml:"version,omitempty"`
+	// ReleasesURL is a mirror to install Terraform from.
+	ReleasesURL string `yaml:"releases_url,omitempty"`
+	// PluginDir is the read-only filesystem mirror of providers.
+	PluginDir string `yaml:"plugin_dir"`
+	// DataDir holds working directories and caches. Workers on one machine can share it.
+	DataDir string `yaml:"data_dir,omitempty"`
+	// DisableFastPath lets Terraform start providers itself.
+	DisableFastPath bool `yaml:"disable_fast_path,omitempty"`
+}
+
+// Vault locates the server and the key that encrypts state.
+type Vault struct {
+	Address      string `yaml:"address"`
+	Namespace    string `yaml:"namespace,omitempty"`
+	CACert       string `yaml:"ca_cert,omitempty"`
+	TransitMount string `yaml:"transit_mount"`
+	TransitKey   string `yaml:"transit_key"`
+}
+
+// VaultAuth is one process's identity in Vault.
+type VaultAuth struct {
+	// Method is token, approle or kubernetes.
+	Method string `yaml:"method,omitempty"`
+	// Mount defaults to the method's name.
+	Mount    string `yaml:"mount,omitempty"`
+	Token    string `yaml:"token,omitempty"`
+	RoleID   string `yaml:"role_id,omitempty"`
+	SecretID string `yaml:"secret_id,omitempty"`
+	// Role and JWTFile belong to the kubernetes method.
+	Role    string `yaml:"role,omitempty"`
+	JWTFile string `yaml:"jwt_file,omitempty"`
+}
+
+// AWS holds what applies to every account.
+type AWS struct {
+	// Endpoint replaces the address of every AWS service.
+	Endpoint  string `yaml:"endpoint,omitempty"`
+	HTTPProxy string `yaml:"http_proxy,omitempty"`
+	// MaxRetries bounds the provider's own retries of one call.
+	MaxRetries int `yaml:"max_retries,omitempty"`
+	// IgnoreTags are tag keys that others manage. One that ends in * is a prefix.
+	IgnoreTags []string `yaml:"ignore_tags,omitempty"`
+}
+
+// Forge locates GitHub, GitHub Enterprise Server or Gitea.
+type Forge struct {
+	// Kind is github or gitea.
+	Kind string `yaml:"kind"`
+	// URL is the address that people browse.
+	URL string `yaml:"url"`
+	// Organization owns a repository unless the request names another owner.
+	Organization string    `yaml:"organization"`
+	Token        string    `yaml:"token,omitempty"`
+	App          GitHubApp `yaml:"app,omitempty"`
+	// WebhookSecret signs deliveries to /webhooks/forge. Without it they are all refused.
+	WebhookSecret string `yaml:"webhook_secret,omitempty"`
+	// PollInterval is how often repositories are read in case a webhook was lost.
+	PollInterval time.Duration `yaml:"poll_interval"`
+}
+
+// GitHubApp is an alternative to a token.
+type GitHubApp struct {
+	ID             int64  `yaml:"id,omitempty"`
+	InstallationID int64  `yaml:"installation_id,omitempty"`
+	PrivateKeyFile string `yaml:"private_key_file,omitempty"`
+}
+
+// Backstage locates the portal. Without a URL, only API tokens are accepted and nothing is sent to a catalog.
+type Backstage struct {
+	// URL is the backend's base address.
+	URL string `yaml:"url,omitempty"`
+	// AppURL is the address that people browse. It defaults to URL.
+	AppURL string `yaml:"app_url,omitempty"`
+	// EventsToken is the static externalAccess token for the rigger plugin.
+	EventsToken string `yaml:"events_token,omitempty"`
+	// Callers are the plugins whose tokens are accepted.
+	Callers []string `yaml:"callers,omitempty"`
+}
+
+// Upkeep sets the pace of the work that nobody asks for.
+type Upkeep struct {
+	// SweepInterval is how often AWS is listed for strays and for signs of drift.
+	SweepInterval time.Duration `yaml:"sweep_interval"`
+	// CheckInterval is how often every resource gets a full plan.
+	CheckInterval time.Duration `yaml:"check_interval"`
+	// ExpiryWarning is how long before an expiry the owner hears of it.
+	ExpiryWarning time.Duration `yaml:"expiry_warning"`
+	// Retention is how long logs, plan details and superseded states are kept. Zero keeps them for ever.
+	Retention time.Duration `yaml:"retention,omitempty"`
+}
+
+// Default returns the settings that hold where the file is silent.
+func Default() *Config {
+	return &Config{
+		API: API{Listen: "127.0.0.1:8080", RequestsPerSecond: 100},
+		Worker: Worker{
+			Lease: time.Minute, Settle: 30 * time.Second, PlanTimeout: 10 * time.Minute,
+			ApplyTimeout: 30 * time.Minute, RetryFor: 24 * time.Hour, Drain: 30 * time.Minute,
+		},
+		Engine:    Engine{Name: "terraform", Version: "1.15.5"},
+		Vault:     Vault{TransitMount: "transit", TransitKey: "rigger"},
+		AWS:       AWS{MaxRetries: 5},
+		Forge:     Forge{Kind: "github", URL: "https://github.com", PollInterval: 10 * time.Minute},
+		Backstage: Backstage{Callers: []string{"rigger", "scaffolder", "catalog"}},
+		Upkeep:    Upkeep{SweepInterval: 15 * time.Minute, CheckInterval: 24 * time.Hour, ExpiryWarning: 24 * time.Hour},
+		Policy:    Policy{MinTTL: 10 * time.Minute, ApprovalTTL: 24 * time.Hour},
+	}
+}

@@ -1,0 +1,62 @@
+package config
+
+import "time"
+
+// Policy says who may do what, and where.
+type Policy struct {
+	// Administrators are the users and groups that may change any resource.
+	Administrators []string `yaml:"administrators"`
+	// Accounts are the AWS accounts, by a name that Guardrails refer to.
+	Accounts map[string]Account `yaml:"accounts"`
+	// Defaults hold for every owner, field by field, unless Owners sets the field.
+	Defaults Guardrails `yaml:"defaults"`
+	// Owners is keyed by entity reference.
+	Owners map[string]Guardrails `yaml:"owners,omitempty"`
+	Rules  []Rule                `yaml:"rules,omitempty"`
+	// ForgeUsers maps a forge login to the users and groups it stands for when it merges a pull request.
+	ForgeUsers  map[string][]string `yaml:"forge_users,omitempty"`
+	MinTTL      time.Duration       `yaml:"min_ttl"`
+	ApprovalTTL time.Duration       `yaml:"approval_ttl"`
+}
+
+// Account is an AWS account and the way to credentials for it.
+type Account struct {
+	ID string `yaml:"id"`
+	// Engine is aws, Vault's AWS secrets engine and the default, or kv, a KV v2 secret.
+	Engine string `yaml:"engine,omitempty"`
+	// Mount defaults to aws or secret.
+	Mount string `yaml:"mount,omitempty"`
+	// Role is the Vault role, or the path of the KV secret.
+	Role string `yaml:"role"`
+	// PlanRole, if set, is used instead wherever reading is enough.
+	PlanRole string `yaml:"plan_role,omitempty"`
+}
+
+// Guardrails bound one owner. An empty list allows anything, and a zero limit is no limit.
+type Guardrails struct {
+	Account string   `yaml:"account,omitempty"`
+	Regions []string `yaml:"regions,omitempty"`
+	// InstanceTypes may hold patterns such as t3.*.
+	InstanceTypes []string `yaml:"instance_types,omitempty"`
+	Blueprints    []string `yaml:"blueprints,omitempty"`
+	// RepoOwners are allowed beside the forge's organization. Left empty, no other is.
+	RepoOwners    []string      `yaml:"repo_owners,omitempty"`
+	MaxResources  int           `yaml:"max_resources,omitempty"`
+	MaxMonthlyUSD float64       `yaml:"max_monthly_usd,omitempty"`
+	MaxTTL        time.Duration `yaml:"max_ttl,omitempty"`
+	// ApprovalAboveUSD holds for review a change that raises one resource's monthly cost to more than this.
+	ApprovalAboveUSD float64 `yaml:"approval_above_usd,omitempty"`
+	// Approvers may review, beside the administrators.
+	Approvers []string `yaml:"approvers,omitempty"`
+	// ReviewOnly turns a change of inputs into a pull request.
+	ReviewOnly *bool `yaml:"review_only,omitempty"`
+}
+
+// Rule is a CEL condition over the request and its plan.
+type Rule struct {
+	Name string `yaml:"name"`
+	When string `yaml:"when"`
+	// Effect is deny or review.
+	Effect  string `yaml:"effect"`
+	Message string `yaml:"message"`
+}

@@ -1,0 +1,57 @@
+package resource
+
+import (
+	"slices"
+	"time"
+)
+
+// System is the requester of the runs that Rigger starts by itself.
+const System = "rigger"
+
+// Caller is a verified identity.
+type Caller struct {
+	User   string   `json:"user" doc:"An entity reference. Empty for a Backstage plugin that acts for nobody."`
+	Groups []string `json:"groups" nullable:"false"`
+	Admin  bool     `json:"admin"`
+	Via    string   `json:"via" doc:"token, or the id of the Backstage plugin that called."`
+
+	// Until is when the API token in use expires. No token that it issues lives longer.
+	Until *time.Time `json:"-"`
+}
+
+// Is reports whether the caller is one of the users, or in one of the groups, that refs name.
+func (c Caller) Is(refs ...string) bool {
+	return c.User != "" && slices.ContainsFunc(refs, func(ref string) bool {
+		return ref == c.User || slices.Contains(c.Groups, ref)
+	})
+}
+
+// Owns reports whether the caller may change what belongs to owner.
+func (c Caller) Owns(owner string) bool {
+	return c.Admin || c.Is(owner)
+}
+
+// Token describes an API token. Only a hash of its secret is stored.
+type Token struct {
+	ID        string     `json:"id"`
+	Name      string     `json:"name"`
+	User      string     `json:"user"`
+	Groups    []string   `json:"groups" nullable:"false"`
+	CreatedAt time.Time  `json:"created_at"`
+	ExpiresAt time.Time  `json:"expires_at"`
+	RevokedAt *time.Time `json:"revoked_at,omitempty"`
+}
+
+// TokenRequest asks for an API token.
+type TokenRequest struct {
+	Name   string   `json:"name" maxLength:"100"`
+	TTL    string   `json:"ttl,omitempty" doc:"90d by default, 365d at most."`
+	User   string   `json:"user,omitempty" doc:"Administrators only: whom the token stands for."`
+	Groups []string `json:"groups,omitempty" maxItems:"200" doc:"Administrators only: that user's groups."`
+}
+
+// IssuedToken is a new token with its secret, which is shown this once.
+type IssuedToken struct {
+	Token
+	Secret string `json:"secret"`
+}

@@ -1,0 +1,62 @@
+package resource
+
+import "time"
+
+// Page is one part of a list.
+type Page[T any] struct {
+	Items      []T    `json:"items" nullable:"false"`
+	NextCursor string `json:"next_cursor,omitempty" doc:"Pass as cursor for the next page. Absent on the last."`
+}
+
+// OwnerSummary totals one owner's resources.
+type OwnerSummary struct {
+	Owner      string  `json:"owner"`
+	Resources  int     `json:"resources"`
+	MonthlyUSD float64 `json:"monthly_usd" doc:"The sum of the known prices of resources that are not stopped."`
+	Unpriced   int     `json:"unpriced" doc:"How many resources have no known price."`
+}
+
+// AuditEntry records who did what.
+type AuditEntry struct {
+	ID       int64     `json:"id"`
+	Time     time.Time `json:"time"`
+	Actor    string    `json:"actor"`
+	Via      string    `json:"via"`
+	Action   string    `json:"action" doc:"Such as request.apply, run.approve or state.pull."`
+	Resource string    `json:"resource,omitempty"`
+	RunID    string    `json:"run_id,omitempty"`
+	Detail   string    `json:"detail,omitempty"`
+}
+
+// StateVersion describes one stored Terraform state.
+type StateVersion struct {
+	Version   int       `json:"version"`
+	Serial    int64     `json:"serial"`
+	Size      int       `json:"size"`
+	Source    string    `json:"source" enum:"terraform,rescued,restored,rejected" doc:"A rejected version came from a worker that had lost its lease. It is kept, and never current."`
+	RunID     string    `json:"run_id,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Stray is an AWS object that carries Rigger's tag and that no state holds.
+type Stray struct {
+	AccountID  string    `json:"account_id"`
+	Region     string    `json:"region"`
+	Type       string    `json:"type"`
+	CloudID    string    `json:"cloud_id"`
+	ResourceID string    `json:"resource_id" doc:"The value of the rigger:id tag."`
+	FirstSeen  time.Time `json:"first_seen"`
+}
+
+// Discovery is an AWS object that Rigger does not manage.
+type Discovery struct {
+	AccountID string            `json:"account_id"`
+	Region    string            `json:"region"`
+	Blueprint string            `json:"blueprint"`
+	CloudID   string            `json:"cloud_id"`
+	Name      string            `json:"name" doc:"A valid, free name to adopt it under."`
+	Tags      map[string]string `json:"tags"`
+	Inputs    map[string]any    `json:"inputs,omitempty"`
+	Skipped   string            `json:"skipped,omitempty" doc:"Why it cannot be adopted."`
+	SeenAt    time.Time         `json:"seen_at"`
+}

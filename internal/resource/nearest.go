@@ -1,0 +1,20 @@
+package resource
+
+import (
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// Nearest returns the candidate that is fewest edits from word, or "" if there are no candidates.
+func Nearest(word string, candidates []string) string {
+	word = strings.ToLower(word)
+	best, fewest := "", -1
+	for _, candidate := range candidates {
+		edits := levenshtein.Distance(word, strings.ToLower(candidate), nil)
+		if fewest < 0 || edits < fewest || edits == fewest && candidate < best {
+			best, fewest = candidate, edits
+		}
+	}
+	return best
+}

@@ -1,0 +1,67 @@
+package resource
+
+import "slices"
+
+// ChangeAction is what happens to one object.
+type ChangeAction string
+
+// The things that a plan can do to an object.
+const (
+	Create  ChangeAction = "create"
+	Update  ChangeAction = "update"
+	Replace ChangeAction = "replace"
+	Delete  ChangeAction = "delete"
+	Import  ChangeAction = "import"
+)
+
+// Plan is what a run would change. It holds no sensitive value. As in Terraform, a replacement counts under both Add
+// and Destroy.
+type Plan struct {
+	Add        int      `json:"add"`
+	Change     int      `json:"change"`
+	Destroy    int      `json:"destroy"`
+	Import     int      `json:"import,omitempty"`
+	Digest     string   `json:"digest" doc:"Equal for plans that make the same changes."`
+	Changes    []Change `json:"changes,omitempty" doc:"Left out of lists of runs."`
+	CostBefore *Cost    `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
+	CostAfter  *Cost    `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
+}
+
+// Change is what happens to one object.
+type Change struct {
+	Address    string            `json:"address"`
+	Type       string            `json:"type"`
+	Action     ChangeAction      `json:"action" enum:"create,update,replace,delete,import"`
+	Attributes []AttributeChange `json:"attributes,omitempty"`
+}
+
+// AttributeChange is one line of a diff.
+type AttributeChange struct {
+	Path              string `json:"path" doc:"As in HCL: instance_type, tags[\"Name\"], root_block_device[0].volume_size."`
+	Before            any    `json:"before,omitempty"`
+	After             any    `json:"after,omitempty"`
+	Unknown           bool   `json:"unknown,omitempty" doc:"The new value is known only after the apply."`
+	Sensitive         bool   `json:"sensitive,omitempty" doc:"Both values are hidden."`
+	ForcesReplacement bool   `json:"forces_replacement,omitempty"`
+}
+
+// Empty reports whether the plan leaves every object as it is.
+func (p *Plan) Empty() bool {
+	return p.Add+p.Change+p.Destroy+p.Import == 0
+}
+
+// Addresses returns the objects that the plan treats with one of the actions.
+func (p *Plan) Addresses(actions ...ChangeAction) []string {
+	var addresses []string
+	for _, change := range p.Changes {
+		if slices.Contains(actions, change.Action) {
+			addresses = append(addresses, change.Address)
+		}
+	}
+	return addresses
+}
+
+// Losses returns the objects that the plan deletes or replaces.
+func (p *Plan) Losses() []string {
+	return p.Addresses(Replace, Delete)
+}

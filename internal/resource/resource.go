@@ -1,0 +1,143 @@
+// Package resource holds Rigger's types, their legal transitions and the rules for plans. It does no I/O. The JSON
+// tags are the wire format of the API.
+package resource
+
+import "time"
+
+// Status is where a resource stands.
+type Status string
+
+// The settled statuses, then those that last while a run is active.
+const (
+	Pending   Status = "pending"
+	Ready     Status = "ready"
+	Stopped   Status = "stopped"
+	Failed    Status = "failed"
+	Destroyed Status = "destroyed"
+	Released  Status = "released"
+
+	Creating   Status = "creating"
+	Updating   Status = "updating"
+	Stopping   Status = "stopping"
+	Starting   Status = "starting"
+	Destroying Status = "destroying"
+	Adopting   Status = "adopting"
+	Releasing  Status = "releasing"
+	Waiting    Status = "awaiting_approval"
+)
+
+// AWS tags that Rigger puts on every object it manages.
+const (
+	TagID    = "rigger:id"
+	TagOwner = "rigger:owner"
+)
+
+// Spec is what an owner wants of a resource. Each change makes a new Revision.
+type Spec struct {
+	Owner           string            `json:"owner"`
+	BlueprintDigest string            `json:"blueprint_digest"`
+	Inputs          map[string]any    `json:"inputs" doc:"Sensitive inputs are left out."`
+	SensitiveInputs []string          `json:"sensitive_inputs,omitempty" doc:"Names of the sensitive inputs that are set."`
+	References      map[string]string `json:"references,omitempty" doc:"Inputs taken from other resources, as input: RESOURCE.OUTPUT."`
+	Description     string            `json:"description"`
+	Tags            []string          `json:"tags" nullable:"false" doc:"Catalog tags."`
+	Protected       bool              `json:"protected" doc:"Nothing may destroy or replace the resource."`
+	Ignore          []string          `json:"ignore,omitempty" doc:"Attributes whose drift is ignored, as ADDRESS.PATH."`
+
+	// Secrets holds the sensitive inputs, encrypted.
+	Secrets []byte `json:"-"`
+}
+
+// Revision is one immutable version of a resource's Spec.
+type Revision struct {
+	Number int `json:"number"`
+	Spec
+	Author    string    `json:"author"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Resource is one named use of a blueprint. Its Spec is the one last applied or, until an apply has succeeded, the one
+// last asked for.
+type Resource struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Region    string `json:"region"`
+	AccountID string `json:"account_id"`
+	Blueprint string `json:"blueprint"`
+	Status    Status `json:"status" enum:"pending,ready,stopped,failed,destroyed,released,creating,updating,stopping,starting,destroying,adopting,releasing,awaiting_approval"`
+	Revision  int    `json:"revision"`
+	Spec
+	Outputs      map[string]any `json:"outputs" doc:"Sensitive outputs are left out."`
+	InstanceType string         `json:"instance_type,omitempty" doc:"Set when the blueprint is an instance, which can be stopped and started."`
+	Cost         *Cost          `json:"cost,omitempty" doc:"Absent when the price is unknown."`
+	DependsOn    []string       `json:"depends_on,omitempty" doc:"Names of the resources that this one refers to."`
+	Drift        Drift          `json:"drift"`
+	AutoRevert   bool           `json:"auto_revert" doc:"Drift is reverted unasked, unless that would replace or recreate something."`
+	ExpiresAt    *time.Time     `json:"expires_at,omitempty"`
+	Schedule     *Schedule      `json:"schedule,omitempty"`
+	ScheduledAt  *time.Time     `json:"scheduled_at,omitempty" doc:"When the schedule next stops or starts the instance."`
+	Repo         Repo           `json:"repo"`
+	RepoURL      string         `json:"repo_url" doc:"Empty until the repository exists."`
+	CatalogURL   string         `json:"catalog_url" doc:"The catalog location: the address of catalog-info.yaml."`
+	RepoDiffers  []string       `json:"repo_differs,omitempty" doc:"Managed files that were changed behind Rigger's back."`
+	ActiveRunID  string         `json:"active_run_id,omitempty" doc:"The requested run in progress. Background runs do not show here."`
+	LastRunID    string         `json:"last_run_id,omitempty" doc:"The latest requested run."`
+	Error        *Error         `json:"error,omitempty" doc:"Why the latest requested run failed."`
+	CreatedBy    string         `json:"created_by"`
+	CreatedAt    time.Time      `json:"created_at"`
+	UpdatedAt    time.Time      `json:"updated_at"`
+
+	Denied map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings) that the caller may not do now, with the reason."`
+
+	// Settled is the status that the resource has while no run is active.
+	Settled Status `json:"-"`
+	// Applied is set once a run has brought the resource into being.
+	Applied bool `json:"-"`
+	// Halted records that the instance is meant to be stopped.
+	Halted bool `json:"-"`
+	// UnsettledAt is set while AWS may hold objects that the state lacks: from the start of an apply until one ends well.
+	UnsettledAt *time.Time `json:"-"`
+	// Warned records that the owner has heard of the coming expiry.
+	Warned bool `json:"-"`
+}
+
+// Retired reports whether Rigger no longer manages the resource, so that its name is free.
+func (r *Resource) Retired() bool {
+	return r.Settled == Destroyed || r.Settled == Released
+}
+
+// Repo names a repository on the forge.
+type Repo struct {
+	Owner string `json:"owner,omitempty" maxLength:"200"`
+	Name  string `json:"name,omitempty" maxLength:"200"`
+}
+
+// Cost is a monthly estimate at on-demand prices.
+type Cost struct {
+	MonthlyUSD  float64 `json:"monthly_usd"`
+	Approximate bool    `json:"approximate,omitempty" doc:"The price is borrowed from another region."`
+}
+
+// DriftStatus says how AWS compares with the state.
+type DriftStatus string
+
+// The results of a drift check.
+const (
+	DriftNone    DriftStatus = "none"
+	DriftFound   DriftStatus = "drifted"
+	DriftMissing DriftStatus = "missing"
+	DriftUnknown DriftStatus = "unknown"
+)
+
+// Drift is the result of the latest check.
+type Drift struct {
+	Status    DriftStatus `json:"status" enum:"none,drifted,missing,unknown"`
+	CheckedAt *time.Time  `json:"checked_at,omitempty"`
+	Changes   []Change    `json:"changes,omitempty" doc:"Before is what Rigger applied; after is what AWS has."`
+}
+
+// DriftDecision is the owner's answer to drift.
+type DriftDecision struct {
+	Decision   string   `json:"decision" doc:"revert, accept or ignore."`
+	Attributes []string `json:"attributes,omitempty" maxItems:"100" doc:"ADDRESS.PATH of each attribute meant; all that drifted by default."`
+}

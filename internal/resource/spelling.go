@@ -1,0 +1,168 @@
+package resource
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Limits on what people type. Names and tags follow the catalog's rules.
+const (
+	MaxName        = 63
+	MaxTags        = 50
+	MaxDescription = 2000
+	maxDuration    = 10 * 365 * 24 * time.Hour
+)
+
+// Never is the ttl of a resource that does not expire.
+const Never = "never"
+
+// Regions lists the commercial AWS regions.
+var Regions = []string{
+	"af-south-1", "ap-east-1", "ap-east-2", "ap-northeast-1", "ap-northeast-2", "ap-northeast-3", "ap-south-1",
+	"ap-south-2", "ap-southeast-1", "ap-southeast-2", "ap-southeast-3", "ap-southeast-4", "ap-southeast-5",
+	"ap-southeast-6", "ap-southeast-7", "ca-central-1", "ca-west-1", "eu-central-1", "eu-central-2", "eu-north-1",
+	"eu-south-1", "eu-south-2", "eu-west-1", "eu-west-2", "eu-west-3", "il-central-1", "me-central-1", "me-south-1",
+	"mx-central-1", "sa-east-1", "us-east-1", "us-east-2", "us-west-1", "us-west-2",
+}
+
+var (
+	namePattern = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	notInName   = regexp.MustCompile(`[^a-z0-9]+`)
+	tagPattern  = regexp.MustCompile(`^[a-z0-9:+#]+(-[a-z0-9:+#]+)*$`)
+	refPattern  = regexp.MustCompile(`^(?:(group|user):)?(?:([a-z0-9][a-z0-9-]{0,62})/)?([a-z0-9](?:[a-z0-9._-]{0,61}[a-z0-9])?)$`)
+	daysPattern = regexp.MustCompile(`^(\d{1,4})d(.*)$`)
+)
+
+// Fold removes the differences of case and surrounding space that never matter in an identifier.
+func Fold(s string) string {
+	return strings.ToLower(strings.TrimSpace(s))
+}
+
+// ParseName returns the stored form of a resource's name.
+func ParseName(s string) (string, error) {
+	name := Fold(s)
+	if len(name) <= MaxName && namePattern.MatchString(name) {
+		return name, nil
+	}
+	return "", Invalid("name", "The name %.80q is not valid: use 1 to %d letters (a-z) and digits, with single hyphens between them.", s, MaxName).
+		WithHint("Try %q.", SuggestName(s))
+}
+
+// SuggestName turns any text into a valid name that resembles it.
+func SuggestName(s string) string {
+	unaccented := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(s))
+	name := strings.Trim(notInName.ReplaceAllString(Fold(unaccented), "-"), "-")
+	if name == "" {
+		return "web-1"
+	}
+	return strings.TrimRight(name[:min(len(name), MaxName)], "-")
+}
+
+// ParseRef returns the full form of an entity reference. A bare name means defaultKind in the default namespace.
+func ParseRef(field, s, defaultKind string) (string, error) {
+	match := refPattern.FindStringSubmatch(Fold(s))
+	if match == nil {
+		return "", Invalid(field, "The %s %.80q is not a group or a user.", field, s).
+			WithHint("Write team-a, group:default/team-a or user:default/NAME.")
+	}
+	kind, namespace := match[1], match[2]
+	if kind == "" {
+		kind = defaultKind
+	}
+	if namespace == "" {
+		namespace = "default"
+	}
+	return kind + ":" + namespace + "/" + match[3], nil
+}
+
+// ParseOwner returns the full entity reference of an owner.
+func ParseOwner(s string) (string, error) {
+	return ParseRef("owner", s, "group")
+}
+
+// ParseChoice returns the one of choices that s spells, or an error that names the nearest.
+func ParseChoice[T ~string](field, s string, choices []T) (T, error) {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if string(choice) == Fold(s) {
+			return choice, nil
+		}
+		names[i] = string(choice)
+	}
+	return "", Invalid(field, "The %s %.80q is not known.", field, s).WithHint("Did you mean %q?", Nearest(Fold(s), names))
+}
+
+// ParseTags returns catalog tags in their stored form, without blanks and repeats.
+func ParseTags(typed []string) ([]string, error) {
+	if len(typed) > MaxTags {
+		return nil, Invalid("tags", "There are %d tags; the limit is %d.", len(typed), MaxTags)
+	}
+	tags := []string{}
+	for _, s := range typed {
+		tag := Fold(s)
+		if tag == "" || slices.Contains(tags, tag) {
+			continue
+		}
+		if len(tag) > MaxName || !tagPattern.MatchString(tag) {
+			return nil, Invalid("tags", "The tag %.80q is not valid: use up to %d of a-z, 0-9 and :+#, with single hyphens between them.", s, MaxName).
+				WithHint("Try %q.", SuggestName(s))
+		}
+		tags = append(tags, tag)
+	}
+	return tags, nil
+}
+
+// ParseDescription returns free text with Unix line ends. Other control characters are refused.
+func ParseDescription(s string) (string, error) {
+	text := strings.TrimSpace(strings.ReplaceAll(s, "\r\n", "\n"))
+	if n := len([]rune(text)); n > MaxDescription {
+		return "", Invalid("description", "The description has %d characters; the limit is %d.", n, MaxDescription)
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
+		return "", Invalid("description", "The description holds a control character.")
+	}
+	return text, nil
+}
+
+// ParseDuration reads a positive duration such as 90m, 72h, 7d or 1d12h.
+func ParseDuration(field, s string) (time.Duration, error) {
+	text := strings.ReplaceAll(Fold(s), " ", "")
+	if match := daysPattern.FindStringSubmatch(text); match != nil {
+		days, _ := strconv.Atoi(match[1])
+		text = fmt.Sprintf("%dh%s", days*24, match[2])
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 || d > maxDuration {
+		return 0, Invalid(field, "The %s %.80q is not a length of time between a second and ten years.", field, s).
+			WithHint("Write it like 90m, 72h or 7d.")
+	}
+	return d, nil
+}
+
+// FormatDuration writes d the way people would type it.
+func FormatDuration(d time.Duration) string {
+	const day = 24 * time.Hour
+	if d > 0 && d%day == 0 {
+		return fmt.Sprintf("%dd", d/day)
+	}
+	text := d.Round(time.Second).String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}
