@@ -17,6 +17,8 @@ type Config struct {
 	// BlueprintDir holds one folder a blueprint, beside the embedded ones.
 	BlueprintDir string `yaml:"blueprint_dir,omitempty"`
 	Policy       `yaml:",inline"`
+
+	source source
 }
 
 // Database locates PostgreSQL.

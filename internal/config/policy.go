@@ -2,6 +2,15 @@ package config
 
 import "time"
 
+// Unlimited is the value of a limit that is written as "unlimited". Unlike zero, it overrides the default.
+const Unlimited = -1
+
+// The effects of a Rule.
+const (
+	EffectDeny   = "deny"
+	EffectReview = "review"
+)
+
 // Policy says who may do what, and where.
 type Policy struct {
 	// Administrators are the users and groups that may change any resource.
@@ -32,7 +41,7 @@ type Account struct {
 	PlanRole string `yaml:"plan_role,omitempty"`
 }
 
-// Guardrails bound one owner. An empty list allows anything, and a zero limit is no limit.
+// Guardrails bound one owner. A nil list or a zero limit is left to the defaults. An empty list allows anything.
 type Guardrails struct {
 	Account string   `yaml:"account,omitempty"`
 	Regions []string `yaml:"regions,omitempty"`

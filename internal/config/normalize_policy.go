@@ -1,0 +1,131 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/policy/rule"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+var (
+	accountIDPattern = regexp.MustCompile(`^\d{12}$`)
+	// regionPattern admits regions that are newer than resource.Regions, or outside the commercial partition.
+	regionPattern = regexp.MustCompile(`^[a-z]{2,4}(-gov|-de)?-(central|(north|south)(east|west)?|east|west)-\d$`)
+	globPattern   = regexp.MustCompile(`^[a-z0-9.*?\[\]-]+$`)
+	loginPattern  = regexp.MustCompile(`^[\w.-]+$`)
+)
+
+// normalizePolicy checks the Policy, and rewrites it in its one spelling.
+func (c *Config) normalizePolicy(r *report) {
+	r.refs("administrators", c.Administrators)
+	for login, refs := range c.ForgeUsers {
+		r.refs(join("forge_users", login), refs)
+	}
+	for name, account := range c.Accounts {
+		c.Accounts[name] = r.account(join("accounts", name), account)
+	}
+	c.Defaults = r.guardrails("defaults", c.Defaults, c.Accounts, c.MinTTL)
+	r.rules(c.Rules)
+
+	typed := c.Owners
+	if typed != nil {
+		c.Owners = map[string]Guardrails{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(typed)) {
+		at := join("owners", name)
+		owner, err := resource.ParseOwner(name)
+		if _, repeated := c.Owners[owner]; err != nil {
+			r.add(at, "%s", err)
+		} else if repeated {
+			r.add(at, "%s is listed twice.", owner)
+		} else {
+			c.Owners[owner] = r.guardrails(at, typed[name], c.Accounts, c.MinTTL)
+		}
+	}
+}
+
+// refs takes a bare name for a group, as the catalog does.
+func (r *report) refs(at string, refs []string) {
+	for i, typed := range refs {
+		var err error
+		if refs[i], err = resource.ParseRef("name", typed, "group"); err != nil {
+			r.add(join(at, i), "%s", err)
+		}
+	}
+}
+
+func (r *report) account(at string, a Account) Account {
+	// The AWS console shows an id as 1234-5678-9012.
+	if a.ID = strings.ReplaceAll(a.ID, "-", ""); !accountIDPattern.MatchString(a.ID) {
+		r.add(join(at, "id"), "Expected the 12 digits of an AWS account id, not %.80q.", a.ID)
+	}
+	a.Engine = cmp.Or(a.Engine, "aws")
+	r.choice(join(at, "engine"), &a.Engine, "aws", "kv")
+	a.Mount = cmp.Or(strings.Trim(a.Mount, "/"), map[string]string{"aws": "aws", "kv": "secret"}[a.Engine])
+	a.Role, a.PlanRole = strings.Trim(a.Role, "/"), strings.Trim(a.PlanRole, "/")
+	return a
+}
+
+func (r *report) guardrails(at string, g Guardrails, accounts map[string]Account, minTTL time.Duration) Guardrails {
+	g.Account = resource.Fold(g.Account)
+	if _, ok := accounts[g.Account]; !ok && g.Account != "" {
+		r.add(join(at, "account"), "There is no account %.80q. The accounts are: %s.",
+			g.Account, cmp.Or(strings.Join(slices.Sorted(maps.Keys(accounts)), ", "), "none"))
+	}
+	foldAll(g.Regions)
+	for i, region := range g.Regions {
+		if !regionPattern.MatchString(region) {
+			r.add(join(at+".regions", i), "The region %.80q is not known. Did you mean %q?", region, resource.Nearest(region, resource.Regions))
+		}
+	}
+	r.patterns(join(at, "instance_types"), g.InstanceTypes)
+	for i, pattern := range g.InstanceTypes {
+		if globPattern.MatchString(pattern) && !strings.ContainsAny(pattern, ".*") {
+			r.add(join(at+".instance_types", i), "%.80q matches no instance type. For a whole family, write \"%.80s.*\".", pattern, pattern)
+		}
+	}
+	r.patterns(join(at, "blueprints"), g.Blueprints)
+	for i, owner := range g.RepoOwners {
+		if !loginPattern.MatchString(owner) {
+			r.add(join(at+".repo_owners", i), "Expected the name of one organization or user on the forge, not %.80q.", owner)
+		}
+	}
+	r.refs(join(at, "approvers"), g.Approvers)
+	if g.MaxTTL > 0 && g.MaxTTL < minTTL {
+		r.add(join(at, "max_ttl"), "This is shorter than min_ttl, which is %s.", resource.FormatDuration(minTTL))
+	}
+	return g
+}
+
+func (r *report) patterns(at string, patterns []string) {
+	foldAll(patterns)
+	for i, pattern := range patterns {
+		if _, err := path.Match(pattern, ""); err != nil || !globPattern.MatchString(pattern) {
+			r.add(join(at, i), "Expected one name, or a pattern with *, not %.80q.", pattern)
+		}
+	}
+}
+
+func (r *report) rules(rules []Rule) {
+	named := map[string]bool{}
+	for i := range rules {
+		at, entry := join("rules", i), &rules[i]
+		r.require(join(at, "name"), entry.Name, "a short name for the rule")
+		r.require(join(at, "when"), entry.When, "a CEL condition")
+		r.require(join(at, "message"), entry.Message, "what the requester should read")
+		r.choice(join(at, "effect"), &entry.Effect, EffectDeny, EffectReview)
+		if named[entry.Name] {
+			r.add(join(at, "name"), "Another rule has this name.")
+		}
+		named[entry.Name] = entry.Name != ""
+		if _, err := rule.Compile(entry.When); err != nil && entry.When != "" {
+			r.add(join(at, "when"), "The condition does not compile: %s.", err)
+		}
+	}
+}

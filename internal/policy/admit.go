@@ -1,0 +1,107 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/price"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+const instanceTypeField = "inputs.instance_type"
+
+// instanceTypePattern spells out the sizes, so that t3.mirco is a typing error and not a type newer than the prices.
+var instanceTypePattern = regexp.MustCompile(
+	`^[a-z][a-z0-9-]{1,19}\.(nano|micro|small|medium|large|\d{0,4}xlarge|metal(-\d{1,4}xl)?)$`)
+
+// Admit checks a wanted resource against its owner's guardrails. before is nil for a new one. Values that stay as they
+// are pass unless the owner changes, so tightening a guardrail does not freeze what exists.
+func (p *Policy) Admit(before, after *resource.Resource, now time.Time) error {
+	g := p.Guardrails(after.Owner)
+	arrives := before == nil || before.Retired() || before.Owner != after.Owner
+	if arrives || before.Region != after.Region {
+		if err := admitRegion(g, after); err != nil {
+			return err
+		}
+	}
+	if (arrives || before.Blueprint != after.Blueprint) && !allows(g.Blueprints, resource.Fold(after.Blueprint)) {
+		return notAllowed("blueprint", "blueprint", after.Owner, after.Blueprint, g.Blueprints)
+	}
+	if after.InstanceType != "" && (arrives || before.InstanceType != after.InstanceType) {
+		if err := admitInstanceType(g, after); err != nil {
+			return err
+		}
+	}
+	if after.Repo.Owner != "" && (arrives || !strings.EqualFold(before.Repo.Owner, after.Repo.Owner)) {
+		owners := append([]string{p.organization}, g.RepoOwners...)
+		if !slices.ContainsFunc(owners, func(s string) bool { return resource.Fold(s) == resource.Fold(after.Repo.Owner) }) {
+			return notAllowed("repo.owner", "repository owner", after.Owner, after.Repo.Owner, owners)
+		}
+	}
+	if arrives || !sameTime(before.ExpiresAt, after.ExpiresAt) {
+		return p.admitExpiry(g, before, after, now)
+	}
+	return nil
+}
+
+func admitRegion(g config.Guardrails, res *resource.Resource) error {
+	// The guardrails may name a region that Rigger does not list.
+	region, err := resource.ParseChoice("region", res.Region, slices.Concat(resource.Regions, g.Regions))
+	if err != nil {
+		return err
+	}
+	if !allows(g.Regions, region) {
+		return notAllowed("region", "region", res.Owner, region, g.Regions)
+	}
+	return nil
+}
+
+func admitInstanceType(g config.Guardrails, res *resource.Resource) error {
+	name, prices := resource.Fold(res.InstanceType), price.Shipped()
+	switch {
+	case !instanceTypePattern.MatchString(name):
+		return resource.Invalid(instanceTypeField, "The instance type %.80q is not known.", res.InstanceType).
+			WithHint("Did you mean %q?", nearestInstanceType(name))
+	case !allows(g.InstanceTypes, name):
+		return notAllowed(instanceTypeField, "instance type", res.Owner, name, g.InstanceTypes)
+	case g.MaxMonthlyUSD > 0 && res.Cost == nil && prices.Monthly(res.Region, name) == nil:
+		return denied(instanceTypeField, "The instance type %q has no known price, and %s has a limit on cost.", name, res.Owner).
+			WithHint("Did you mean %q? If the type is new, ask an administrator to refresh the prices.", nearestInstanceType(name))
+	}
+	return nil
+}
+
+func nearestInstanceType(name string) string {
+	const longest = 40 // The search takes time in proportion to the length.
+	return resource.Nearest(name[:min(len(name), longest)], price.Shipped().Types())
+}
+
+func (p *Policy) admitExpiry(g config.Guardrails, before, after *resource.Resource, now time.Time) error {
+	// Expiries are rounded, and worked out a moment before they are checked.
+	const slack = time.Second
+	if g.MaxTTL > 0 && (after.ExpiresAt == nil || after.ExpiresAt.Sub(now) >= g.MaxTTL+slack) {
+		longest := resource.FormatDuration(g.MaxTTL)
+		return denied("ttl", "Resources of %s must expire within %s.", after.Owner, longest).
+			WithHint("Set a ttl of %s or less; it can be extended later.", longest)
+	}
+	if after.ExpiresAt == nil {
+		return nil
+	}
+	nearer := before == nil || before.Retired() || before.ExpiresAt == nil || after.ExpiresAt.Before(*before.ExpiresAt)
+	if nearer && after.ExpiresAt.Sub(now) <= p.config.MinTTL-slack {
+		return resource.Invalid("ttl", "The ttl must be at least %s.", resource.FormatDuration(p.config.MinTTL)).
+			WithHint("To be rid of the resource now, destroy it.")
+	}
+	return nil
+}
+
+func sameTime(a, b *time.Time) bool {
+	return a == b || a != nil && b != nil && a.Equal(*b)
+}
+
+func notAllowed(field, noun, owner, value string, allowed []string) error {
+	return denied(field, "%s may not use the %s %.80q.", owner, noun, value).WithHint("Allowed: %s.", strings.Join(allowed, ", "))
+}

@@ -1,0 +1,130 @@
+// Package policy decides who may do what, and where. It does no I/O. Owners are full entity references.
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/policy/rule"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Policy is the configuration's guardrails and rules, ready for use. Goroutines can share it.
+type Policy struct {
+	config       config.Policy
+	organization string
+	rules        []compiledRule
+}
+
+type compiledRule struct {
+	config.Rule
+	condition *rule.Condition
+}
+
+// New compiles a policy that is in the form config.Load gives.
+func New(cfg config.Policy, forgeOrganization string) (*Policy, error) {
+	p := &Policy{config: cfg, organization: forgeOrganization}
+	for _, r := range cfg.Rules {
+		condition, err := rule.Compile(r.When)
+		if err != nil {
+			return nil, fmt.Errorf("compiling the rule %q: %w", r.Name, err)
+		}
+		p.rules = append(p.rules, compiledRule{r, condition})
+	}
+	return p, nil
+}
+
+// IsAdmin reports whether the configuration names the caller, or one of its groups, as an administrator.
+func (p *Policy) IsAdmin(caller resource.Caller) bool {
+	return caller.Is(p.config.Administrators...)
+}
+
+// Guardrails returns the owner's own settings over the defaults. A limit of zero is no limit, and ReviewOnly is never nil.
+func (p *Policy) Guardrails(owner string) config.Guardrails {
+	own, base := p.config.Owners[owner], p.config.Defaults
+	return config.Guardrails{
+		Account:          cmp.Or(own.Account, base.Account),
+		Regions:          mergeList(own.Regions, base.Regions),
+		InstanceTypes:    mergeList(own.InstanceTypes, base.InstanceTypes),
+		Blueprints:       mergeList(own.Blueprints, base.Blueprints),
+		RepoOwners:       mergeList(own.RepoOwners, base.RepoOwners),
+		Approvers:        mergeList(own.Approvers, base.Approvers),
+		MaxResources:     max(0, cmp.Or(own.MaxResources, base.MaxResources)),
+		MaxMonthlyUSD:    max(0, cmp.Or(own.MaxMonthlyUSD, base.MaxMonthlyUSD)),
+		MaxTTL:           max(0, cmp.Or(own.MaxTTL, base.MaxTTL)),
+		ApprovalAboveUSD: max(0, cmp.Or(own.ApprovalAboveUSD, base.ApprovalAboveUSD)),
+		ReviewOnly:       new(*cmp.Or(own.ReviewOnly, base.ReviewOnly, new(false))),
+	}
+}
+
+// mergeList lets an owner's list replace the default even when it is empty.
+func mergeList(own, base []string) []string {
+	if own != nil {
+		return slices.Clone(own)
+	}
+	return slices.Clone(base)
+}
+
+// Account returns the account in which the owner's new resources go. A sole account serves everyone.
+func (p *Policy) Account(owner string) (config.Account, error) {
+	name := p.Guardrails(owner).Account
+	for candidate, account := range p.config.Accounts {
+		if candidate == name || name == "" && len(p.config.Accounts) == 1 {
+			return account, nil
+		}
+	}
+	return config.Account{}, denied("owner", "%s has no AWS account.", owner).
+		WithHint("Ask an administrator to set account for this owner in Rigger's configuration.")
+}
+
+// AccountFor returns the way into the account where a resource lives. It prefers the owner's entry, and otherwise takes
+// any with that id, so that a resource can still be destroyed after its owner has moved to another account.
+func (p *Policy) AccountFor(owner, accountID string) (config.Account, error) {
+	if account, err := p.Account(owner); err == nil && account.ID == accountID {
+		return account, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.config.Accounts)) {
+		if account := p.config.Accounts[name]; account.ID == accountID {
+			return account, nil
+		}
+	}
+	return config.Account{}, denied("", "The AWS account %s is not configured any more.", accountID).
+		WithHint("Ask an administrator to put it back under accounts in Rigger's configuration.")
+}
+
+// Approvers returns the users and groups that may review the owner's runs, administrators included.
+func (p *Policy) Approvers(owner string) []string {
+	approvers := slices.Concat(p.Guardrails(owner).Approvers, p.config.Administrators)
+	slices.Sort(approvers)
+	return slices.Compact(approvers)
+}
+
+// ForgeCaller returns whom a forge login stands for when it merges a pull request.
+func (p *Policy) ForgeCaller(login string) (resource.Caller, bool) {
+	login = resource.Fold(login)
+	refs, ok := p.config.ForgeUsers[login]
+	if !ok {
+		return resource.Caller{}, false
+	}
+	// A namespace of its own keeps a login from gaining the rights of a catalog user who has the same name.
+	caller := resource.Caller{User: "user:forge/" + login, Groups: append([]string{}, refs...), Via: "pull_request"}
+	if i := slices.IndexFunc(refs, isUser); i >= 0 {
+		caller.User, caller.Groups = refs[i], slices.Delete(caller.Groups, i, i+1)
+	}
+	caller.Admin = p.IsAdmin(caller)
+	return caller, true
+}
+
+func isUser(ref string) bool {
+	return strings.HasPrefix(ref, "user:")
+}
+
+func denied(field, format string, args ...any) *resource.Error {
+	err := resource.Errorf(resource.CodeDenied, format, args...)
+	err.Field = field
+	return err
+}

@@ -1,0 +1,53 @@
+package policy
+
+import (
+	"math"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Quota checks that a change keeps the owner within its limits on count and cost. others totals the owner's other
+// resources, and before is nil for a new one. A change that uses no more than before always passes, so an owner who is
+// over a limit can get back under it.
+func (p *Policy) Quota(owner string, others resource.OwnerSummary, before, after *resource.Resource) error {
+	g := p.Guardrails(owner)
+	was, will := useOf(owner, before), useOf(owner, after)
+	if g.MaxResources > 0 && will.counts && !was.counts && others.Resources >= g.MaxResources {
+		return resource.Errorf(resource.CodeQuota, "%s has reached its limit on resources: %d of %d.", owner, others.Resources, g.MaxResources).
+			WithHint("Destroy one, or ask an administrator to raise max_resources.")
+	}
+	if g.MaxMonthlyUSD == 0 || will.instanceType != "" && will.instanceType == was.instanceType {
+		return nil
+	}
+	if will.instanceType != "" && after.Cost == nil {
+		return resource.Errorf(resource.CodeQuota, "The instance type %.80q has no known price, and %s has a limit on cost.", will.instanceType, owner).
+			WithHint("Choose another type, or ask an administrator to refresh the prices.")
+	}
+	total := others.MonthlyUSD + will.monthlyUSD
+	if will.monthlyUSD > was.monthlyUSD && math.Round(total*100) > math.Round(g.MaxMonthlyUSD*100) {
+		return resource.Errorf(resource.CodeQuota, "This would bring %s to %.2f USD a month; its limit is %.2f.", owner, total, g.MaxMonthlyUSD).
+			WithHint("Choose a smaller type, stop or destroy something, or ask an administrator to raise max_monthly_usd.")
+	}
+	return nil
+}
+
+// use is what one resource takes of an owner's quota. A stopped instance counts, but costs nothing.
+type use struct {
+	counts       bool
+	instanceType string
+	monthlyUSD   float64
+}
+
+func useOf(owner string, res *resource.Resource) use {
+	if res == nil || res.Retired() || res.Owner != owner {
+		return use{}
+	}
+	u := use{counts: true}
+	if !res.Halted {
+		u.instanceType = res.InstanceType
+		if res.Cost != nil {
+			u.monthlyUSD = res.Cost.MonthlyUSD
+		}
+	}
+	return u
+}

@@ -1,0 +1,133 @@
+package rule
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"cel.dev/cel-go/common/types"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+var (
+	requestType   = types.NewObjectType("rigger.Request")
+	resourceType  = types.NewObjectType("rigger.Resource")
+	planType      = types.NewObjectType("rigger.Plan")
+	changeType    = types.NewObjectType("rigger.Change")
+	attributeType = types.NewObjectType("rigger.Attribute")
+)
+
+// fields is what a rule can read. NewFacts must supply values to match.
+var fields = map[string]map[string]*types.Type{
+	requestType.TypeName(): {
+		"action": types.StringType, "requester": types.StringType, "via": types.StringType, "time": types.TimestampType,
+	},
+	resourceType.TypeName(): {
+		"name": types.StringType, "owner": types.StringType, "region": types.StringType, "account_id": types.StringType,
+		"blueprint": types.StringType, "instance_type": types.StringType, "description": types.StringType,
+		"inputs": types.NewMapType(types.StringType, types.DynType), "tags": types.NewListType(types.StringType),
+		"new": types.BoolType, "protected": types.BoolType, "scheduled": types.BoolType, "expires_at": types.TimestampType,
+	},
+	planType.TypeName(): {
+		"add": types.IntType, "change": types.IntType, "destroy": types.IntType, "changes": types.NewListType(changeType),
+		"cost_before": types.DoubleType, "cost_after": types.DoubleType,
+	},
+	changeType.TypeName(): {
+		"address": types.StringType, "type": types.StringType, "action": types.StringType,
+		"attributes": types.NewListType(attributeType),
+	},
+	attributeType.TypeName(): {
+		"path": types.StringType, "before": types.DynType, "after": types.DynType,
+		"unknown": types.BoolType, "sensitive": types.BoolType, "forces_replacement": types.BoolType,
+	},
+}
+
+// schema shows the fields to CEL's checker, so that a misspelt one is caught when the configuration loads. The values
+// are plain maps, in which an unknown value can be absent instead of zero.
+type schema struct {
+	*types.Registry
+}
+
+func (s schema) FindStructType(name string) (*types.Type, bool) {
+	if fields[name] == nil {
+		return s.Registry.FindStructType(name)
+	}
+	return types.NewTypeTypeWithParam(types.NewObjectType(name)), true
+}
+
+func (s schema) FindStructFieldType(name, field string) (*types.FieldType, bool) {
+	if t, ok := fields[name][field]; ok {
+		return &types.FieldType{Type: t}, true
+	}
+	return s.Registry.FindStructFieldType(name, field)
+}
+
+// nearestField returns a suggestion to append to the checker's complaint about a field, or "" for other complaints.
+func nearestField(complaint string) string {
+	field, ok := strings.CutPrefix(complaint, "undefined field ")
+	if !ok {
+		return ""
+	}
+	var names []string
+	for _, object := range fields {
+		names = slices.AppendSeq(names, maps.Keys(object))
+	}
+	return " (the nearest is '" + resource.Nearest(strings.Trim(field, "'"), names) + "')"
+}
+
+// Facts are the values of request, resource and plan for one run.
+type Facts struct {
+	variables map[string]any
+}
+
+// NewFacts describes a run to the rules. res carries the wanted Spec.
+func NewFacts(run *resource.Run, res *resource.Resource, plan *resource.Plan) Facts {
+	action := run.Action
+	if action == resource.PlanOnly {
+		// A pull request's plan must meet the verdict that its merge will.
+		action = resource.Apply
+	}
+	request := map[string]any{"action": string(action), "requester": run.Requester, "via": run.Via, "time": run.CreatedAt}
+	return Facts{map[string]any{"request": request, "resource": resourceFacts(res), "plan": planFacts(action, plan)}}
+}
+
+func resourceFacts(res *resource.Resource) map[string]any {
+	facts := map[string]any{
+		"name": res.Name, "owner": res.Owner, "region": res.Region, "account_id": res.AccountID,
+		"blueprint": res.Blueprint, "instance_type": res.InstanceType, "description": res.Description,
+		"inputs": res.Inputs, "tags": res.Tags,
+		"new": !res.Applied, "protected": res.Protected, "scheduled": res.Schedule != nil,
+	}
+	if res.ExpiresAt != nil {
+		facts["expires_at"] = *res.ExpiresAt
+	}
+	return facts
+}
+
+func planFacts(action resource.Action, plan *resource.Plan) map[string]any {
+	changes := make([]any, len(plan.Changes))
+	for i, change := range plan.Changes {
+		attributes := make([]any, len(change.Attributes))
+		for j, a := range change.Attributes {
+			attributes[j] = map[string]any{
+				"path": a.Path, "before": a.Before, "after": a.After,
+				"unknown": a.Unknown, "sensitive": a.Sensitive, "forces_replacement": a.ForcesReplacement,
+			}
+		}
+		changes[i] = map[string]any{
+			"address": change.Address, "type": change.Type, "action": string(change.Action), "attributes": attributes,
+		}
+	}
+	facts := map[string]any{"add": plan.Add, "change": plan.Change, "destroy": plan.Destroy, "changes": changes}
+	if plan.CostBefore != nil {
+		facts["cost_before"] = plan.CostBefore.MonthlyUSD
+	}
+	switch {
+	case action == resource.Destroy:
+		facts["cost_after"] = 0.0
+	case plan.CostAfter != nil:
+		facts["cost_after"] = plan.CostAfter.MonthlyUSD
+	}
+	return facts
+}
