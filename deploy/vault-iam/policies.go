@@ -1,0 +1,23 @@
+// Package vaultiam holds the policies that the Terraform module in this folder installs, so that the sandbox
+// enforces the same ones.
+package vaultiam
+
+import _ "embed"
+
+var (
+	// ApplyPolicy is the IAM policy of the role that applies and destroys.
+	//go:embed policies/iam-apply.json
+	ApplyPolicy string
+
+	// PlanPolicy is the IAM policy of the role that only reads.
+	//go:embed policies/iam-plan.json
+	PlanPolicy string
+
+	// APIPolicy is the API's Vault policy.
+	//go:embed policies/vault-api.hcl
+	APIPolicy string
+
+	// WorkerPolicy is the worker's Vault policy.
+	//go:embed policies/vault-worker.hcl
+	WorkerPolicy string
+)

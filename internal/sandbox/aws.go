@@ -1,0 +1,99 @@
+package sandbox
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/sandbox/awsfront"
+	"github.com/rigger/rigger/internal/sandbox/process"
+)
+
+// AccountID is the account that moto plays.
+const AccountID = "123456789012"
+
+const homeRegion = "us-east-1"
+
+// AWS is a running moto that checks signatures, IAM policies, instance types and images.
+type AWS struct {
+	// Endpoint serves every service, and is also the HTTP proxy that S3 Control needs.
+	Endpoint string
+	// AccessKeyID and SecretAccessKey are an administrator's.
+	AccessKeyID, SecretAccessKey string
+
+	vaultKey, staticKey aws.Credentials
+	moto                server
+	front               *httptest.Server
+}
+
+// StartAWS starts moto with Rigger's IAM roles, and with its log in dir.
+func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) {
+	address, err := FreeAddress()
+	if err != nil {
+		return nil, err
+	}
+	motoURL := "http://" + address
+	a := &AWS{Endpoint: motoURL, AccessKeyID: "unchecked", SecretAccessKey: "unchecked"}
+	a.moto.spec = process.Spec{
+		Path: tools.Bin("moto_server"), Args: []string{"--host", "127.0.0.1", "--port", portOf(address)},
+		Dir: dir, Log: filepath.Join(dir, "moto.log"),
+		Env: tools.Env(dir, "MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION=true", "MOTO_ENABLE_AMI_VALIDATION=true"),
+	}
+	a.moto.stopSignal = syscall.SIGKILL
+	a.moto.ready = answers(motoURL + "/moto-api/")
+	defer closeOnError(&err, a.Close)
+	if err := a.moto.Restart(ctx); err != nil {
+		return nil, err
+	}
+	if err := a.seedIAM(ctx); err != nil {
+		return nil, err
+	}
+
+	// The body is the number of further calls that go unchecked.
+	enforce, err := http.NewRequestWithContext(ctx, http.MethodPost, motoURL+"/moto-api/reset-auth", strings.NewReader("0"))
+	if err != nil {
+		return nil, err
+	}
+	enforce.Header.Set("Content-Type", "text/plain")
+	if _, err := send(enforce); err != nil {
+		return nil, err
+	}
+	a.front = httptest.NewServer(awsfront.New(address, a.SDK(homeRegion)))
+	a.Endpoint = a.front.URL
+	return a, nil
+}
+
+// Config is the aws section of rigger.yaml.
+func (a *AWS) Config() config.AWS {
+	section := config.Default().AWS
+	section.Endpoint, section.HTTPProxy = a.Endpoint, a.Endpoint
+	return section
+}
+
+// Account is the entry for moto among the accounts of rigger.yaml.
+func (a *AWS) Account() config.Account {
+	return config.Account{ID: AccountID, Engine: "aws", Mount: "aws", Role: ApplyRole, PlanRole: PlanRole}
+}
+
+// SDK configures a client that acts as the administrator. An S3 client also needs UsePathStyle.
+func (a *AWS) SDK(region string) aws.Config {
+	return aws.Config{
+		Region: region, BaseEndpoint: aws.String(a.Endpoint), HTTPClient: client,
+		Credentials: credentials.NewStaticCredentialsProvider(a.AccessKeyID, a.SecretAccessKey, ""),
+	}
+}
+
+// Close ends the server for good.
+func (a *AWS) Close() {
+	a.moto.Stop()
+	if a.front != nil {
+		a.front.Close()
+	}
+}

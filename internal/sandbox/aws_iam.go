@@ -1,0 +1,71 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+
+	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
+)
+
+const (
+	policyName = "rigger"
+
+	administratorPolicy = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}`
+	// Vault needs IAM only for UserRole.
+	vaultPolicy = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ["sts:AssumeRole", "iam:*"], "Resource": "*"}]}`
+	trustPolicy = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole",
+		"Principal": {"AWS": "arn:aws:iam::` + AccountID + `:user/vault"}}]}`
+)
+
+func roleARN(role string) string { return "arn:aws:iam::" + AccountID + ":role/" + role }
+
+// SetRolePolicy replaces the rights of ApplyRole or PlanRole, for credentials already issued too.
+func (a *AWS) SetRolePolicy(ctx context.Context, role, document string) error {
+	_, err := iam.NewFromConfig(a.SDK(homeRegion)).PutRolePolicy(ctx,
+		&iam.PutRolePolicyInput{RoleName: &role, PolicyName: aws.String(policyName), PolicyDocument: &document})
+	return err
+}
+
+func (a *AWS) seedIAM(ctx context.Context) (err error) {
+	identities := iam.NewFromConfig(a.SDK(homeRegion))
+	if a.vaultKey, err = addUser(ctx, identities, "vault", vaultPolicy); err != nil {
+		return err
+	}
+	if a.staticKey, err = addUser(ctx, identities, "rigger-static", vaultiam.ApplyPolicy); err != nil {
+		return err
+	}
+	administrator, err := addUser(ctx, identities, "administrator", administratorPolicy)
+	if err != nil {
+		return err
+	}
+	a.AccessKeyID, a.SecretAccessKey = administrator.AccessKeyID, administrator.SecretAccessKey
+
+	for role, policy := range map[string]string{ApplyRole: vaultiam.ApplyPolicy, PlanRole: vaultiam.PlanPolicy} {
+		_, err := identities.CreateRole(ctx, &iam.CreateRoleInput{RoleName: &role, AssumeRolePolicyDocument: aws.String(trustPolicy)})
+		if err == nil {
+			err = a.SetRolePolicy(ctx, role, policy)
+		}
+		if err != nil {
+			return fmt.Errorf("creating the IAM role %s: %w", role, err)
+		}
+	}
+	return nil
+}
+
+func addUser(ctx context.Context, identities *iam.Client, name, policy string) (aws.Credentials, error) {
+	if _, err := identities.CreateUser(ctx, &iam.CreateUserInput{UserName: &name}); err != nil {
+		return aws.Credentials{}, err
+	}
+	_, err := identities.PutUserPolicy(ctx, &iam.PutUserPolicyInput{UserName: &name, PolicyName: aws.String(policyName), PolicyDocument: &policy})
+	if err != nil {
+		return aws.Credentials{}, err
+	}
+	key, err := identities.CreateAccessKey(ctx, &iam.CreateAccessKeyInput{UserName: &name})
+	if err != nil {
+		return aws.Credentials{}, err
+	}
+	return aws.Credentials{AccessKeyID: *key.AccessKey.AccessKeyId, SecretAccessKey: *key.AccessKey.SecretAccessKey}, nil
+}

@@ -1,0 +1,133 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"syscall"
+
+	"github.com/rigger/rigger/internal/sandbox/process"
+)
+
+const giteaSettings = `APP_NAME = Rigger sandbox
+RUN_MODE = prod
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %s
+ROOT_URL = %s/
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 30000
+[security]
+INSTALL_LOCK = true
+[service]
+DISABLE_REGISTRATION = true
+[oauth2]
+ENABLED = false
+[actions]
+ENABLED = false
+[webhook]
+ALLOWED_HOST_LIST = loopback
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Warn
+`
+
+// Gitea is a running forge with one organization.
+type Gitea struct {
+	server
+	URL string
+	Org string
+	// User is a site administrator who owns Org, and Token is theirs.
+	User  string
+	Token string
+	// Password signs any of the forge's users in.
+	Password string
+
+	berth *berth
+}
+
+// StartGitea starts a forge, with its files in dir.
+func StartGitea(ctx context.Context, tools Tools, dir string) (_ *Gitea, err error) {
+	address, err := FreeAddress()
+	if err != nil {
+		return nil, err
+	}
+	g := &Gitea{URL: "http://" + address, Org: "infra", User: "rigger", Password: rand.Text()}
+	g.berth, err = newBerth(tools, filepath.Join(dir, "gitea"), "bin/git*", "libexec/git-core", "lib/*.so*")
+	if err != nil {
+		return nil, err
+	}
+	defer closeOnError(&err, g.Close)
+
+	if err := g.berth.writeFile("app.ini", fmt.Sprintf(giteaSettings, portOf(address), g.URL)); err != nil {
+		return nil, err
+	}
+	g.spec = g.command("web")
+	g.spec.Log = filepath.Join(dir, "gitea.log")
+	g.stopSignal = syscall.SIGKILL
+	g.ready = answers(g.URL + "/api/v1/version")
+	if err := g.Restart(ctx); err != nil {
+		return nil, err
+	}
+	administrator := g.command("admin", "user", "create", "--admin", "--must-change-password=false",
+		"--username", g.User, "--password", g.Password, "--email", g.User+"@example.com")
+	if _, err := process.Output(ctx, administrator); err != nil {
+		return nil, err
+	}
+	if g.Token, err = g.issueToken(ctx, g.User); err != nil {
+		return nil, err
+	}
+	return g, g.Call(ctx, http.MethodPost, "/orgs", map[string]any{"username": g.Org}, nil)
+}
+
+// Call calls a route under /api/v1 as User, with JSON both ways. in and out may be nil.
+func (g *Gitea) Call(ctx context.Context, method, route string, in, out any) error {
+	return callJSON(ctx, method, g.URL+"/api/v1"+route, "token "+g.Token, in, out)
+}
+
+// AddUser makes another owner of Org and returns their token.
+func (g *Gitea) AddUser(ctx context.Context, login string) (string, error) {
+	user := map[string]any{"username": login, "password": g.Password, "email": login + "@example.com", "must_change_password": false}
+	if err := g.Call(ctx, http.MethodPost, "/admin/users", user, nil); err != nil {
+		return "", err
+	}
+	// Org's owners are the first team that the forge made.
+	if err := g.Call(ctx, http.MethodPut, "/teams/1/members/"+login, nil, nil); err != nil {
+		return "", err
+	}
+	return g.issueToken(ctx, login)
+}
+
+// AddWebhook delivers the pushes and pull requests of every repository in Org to url, signed with secret.
+func (g *Gitea) AddWebhook(ctx context.Context, url, secret string) error {
+	return g.Call(ctx, http.MethodPost, "/orgs/"+g.Org+"/hooks", map[string]any{
+		"type": "gitea", "active": true, "events": []string{"push", "pull_request", "repository"},
+		"config": map[string]string{"url": url, "content_type": "json", "secret": secret},
+	}, nil)
+}
+
+// Close ends the server for good.
+func (g *Gitea) Close() {
+	g.Stop()
+	g.berth.release()
+}
+
+func (g *Gitea) command(args ...string) process.Spec {
+	return g.berth.spec("gitea", append([]string{"--work-path", g.berth.home, "--config", filepath.Join(g.berth.home, "app.ini")}, args...)...)
+}
+
+func (g *Gitea) issueToken(ctx context.Context, login string) (string, error) {
+	var token struct{ SHA1 string }
+	basic := "Basic " + base64.StdEncoding.EncodeToString([]byte(login+":"+g.Password))
+	err := callJSON(ctx, http.MethodPost, g.URL+"/api/v1/users/"+login+"/tokens", basic,
+		map[string]any{"name": "sandbox", "scopes": []string{"all"}}, &token)
+	return token.SHA1, err
+}

@@ -1,0 +1,112 @@
+package sandbox_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	vaultapi "github.com/hashicorp/vault/api"
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+)
+
+func TestPostgresKeepsItsDataOverARestart(t *testing.T) {
+	t.Parallel()
+	ctx, server := t.Context(), sandboxtest.NewPostgres(t)
+	url, err := server.CreateDatabase(ctx, "kept")
+	require.NoError(t, err)
+
+	server.Stop()
+	_, err = pgx.Connect(ctx, url)
+	require.Error(t, err)
+
+	require.NoError(t, server.Restart(ctx))
+	conn, err := pgx.Connect(ctx, url)
+	require.NoError(t, err)
+	require.NoError(t, conn.Close(ctx))
+}
+
+func TestGiteaKeepsItsDataOverARestart(t *testing.T) {
+	t.Parallel()
+	ctx, forge := t.Context(), sandboxtest.NewGitea(t)
+	require.NoError(t, forge.Call(ctx, http.MethodPost, "/orgs/"+forge.Org+"/repos", map[string]any{"name": "kept", "auto_init": true}, nil))
+	readme := "/repos/" + forge.Org + "/kept/contents/README.md"
+
+	forge.Stop()
+	require.Error(t, forge.Call(ctx, http.MethodGet, readme, nil, nil))
+
+	require.NoError(t, forge.Restart(ctx))
+	require.NoError(t, forge.Call(ctx, http.MethodGet, readme, nil, nil))
+}
+
+func logIn(t *testing.T, vault *sandbox.Vault, auth config.VaultAuth) *vaultapi.Client {
+	t.Helper()
+	client, err := vaultapi.NewClient(&vaultapi.Config{Address: vault.Address})
+	require.NoError(t, err)
+	login, err := client.Logical().Write("auth/approle/login", map[string]any{"role_id": auth.RoleID, "secret_id": auth.SecretID})
+	require.NoError(t, err)
+	client.SetToken(login.Auth.ClientToken)
+	return client
+}
+
+func withKeys(sdk aws.Config, secret map[string]any) aws.Config {
+	token, _ := secret["session_token"].(string)
+	sdk.Credentials = credentials.NewStaticCredentialsProvider(secret["access_key"].(string), secret["secret_key"].(string), token)
+	return sdk
+}
+
+func TestVaultGivesOnlyTheWorkerCredentialsAndMotoEnforcesThem(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	vault, cloud := sandboxtest.SharedVaultWithAWS(t)
+	api, worker := logIn(t, vault, vault.APIAuth), logIn(t, vault, vault.WorkerAuth)
+
+	for role, mayWrite := range map[string]bool{sandbox.ApplyRole: true, sandbox.UserRole: true, sandbox.PlanRole: false} {
+		_, err := api.Logical().Read("aws/creds/" + role)
+		require.ErrorContains(t, err, "permission denied")
+
+		secret, err := worker.Logical().Read("aws/creds/" + role)
+		require.NoError(t, err)
+		compute := ec2.NewFromConfig(withKeys(cloud.SDK("us-east-1"), secret.Data))
+		_, err = compute.DescribeInstances(ctx, nil)
+		require.NoError(t, err)
+		_, err = compute.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{GroupName: &role, Description: &role})
+		require.Equal(t, mayWrite, err == nil, "%s: %v", role, err)
+		_, err = compute.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: aws.String("10.0.0.0/16")})
+		require.ErrorContains(t, err, "StatusCode: 403")
+		require.NoError(t, worker.Sys().Revoke(secret.LeaseID))
+	}
+
+	static, err := worker.KVv2("secret").Get(ctx, sandbox.KVSecret)
+	require.NoError(t, err)
+	_, err = ec2.NewFromConfig(withKeys(cloud.SDK("us-east-1"), static.Data)).DescribeInstances(ctx, nil)
+	require.NoError(t, err)
+
+	static.Data["secret_key"] = "wrong"
+	_, err = ec2.NewFromConfig(withKeys(cloud.SDK("us-east-1"), static.Data)).DescribeInstances(ctx, nil)
+	require.ErrorContains(t, err, "AuthFailure")
+}
+
+func TestTransitKeyOutlastsASeal(t *testing.T) {
+	t.Parallel()
+	vault := sandboxtest.NewVault(t)
+	api, worker := logIn(t, vault, vault.APIAuth), logIn(t, vault, vault.WorkerAuth)
+	key, err := worker.Logical().Write("transit/datakey/plaintext/rigger", nil)
+	require.NoError(t, err)
+	wrapped := map[string]any{"ciphertext": key.Data["ciphertext"]}
+
+	require.NoError(t, vault.Seal(t.Context()))
+	_, err = api.Logical().Write("transit/decrypt/rigger", wrapped)
+	require.ErrorContains(t, err, "sealed")
+
+	require.NoError(t, vault.Unseal(t.Context()))
+	opened, err := api.Logical().Write("transit/decrypt/rigger", wrapped)
+	require.NoError(t, err)
+	require.Equal(t, key.Data["plaintext"], opened.Data["plaintext"])
+}
