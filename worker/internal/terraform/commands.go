@@ -1,0 +1,176 @@
+package terraform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// interruptGrace is how long Terraform may take to stop. It covers two uploads that exhaust their retries, after
+// which errored.tfstate is written; killing it sooner would lose the state.
+const interruptGrace = 90 * time.Second
+
+const planFile = "rigger.tfplan"
+
+// PlanOptions select the kind of plan.
+type PlanOptions struct {
+	Destroy     bool
+	RefreshOnly bool
+	// Imports maps addresses to the ids of existing objects that the plan adopts.
+	Imports map[string]string
+}
+
+// PlanResult is a saved plan.
+type PlanResult struct {
+	// Plan is what an apply would do in AWS.
+	Plan resource.Plan
+	// Drift is what changed in AWS since the state was written: Before is the state and After is AWS.
+	Drift resource.Plan
+	// Pending reports whether an apply has anything to do. Outputs and terraform_data count, unlike in Plan.
+	Pending bool
+	// Raw holds sensitive values: never store or log it.
+	Raw *tfjson.Plan
+}
+
+// Plan makes a plan and saves it for Apply.
+func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult, error) {
+	w.planned = false
+	imports, err := importBlocks(options.Imports)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(w.dir.module(), importsFile)
+	if err := os.WriteFile(path, imports, 0o600); err != nil {
+		return nil, fmt.Errorf("writing import blocks: %w", err)
+	}
+	defer func() { _ = os.Remove(path) }()
+
+	var result PlanResult
+	err = w.run(ctx, "plan", func(ctx context.Context, out io.Writer) (err error) {
+		result.Pending, err = w.tf.PlanJSON(ctx, out, w.fast.reattach(), tfexec.Out(planFile),
+			tfexec.Destroy(options.Destroy), tfexec.RefreshOnly(options.RefreshOnly))
+		if err != nil {
+			return err
+		}
+		// The writer stays attached, and would receive the plan with its sensitive values.
+		w.tf.SetStdout(io.Discard)
+		result.Raw, err = w.tf.ShowPlanFile(ctx, planFile, w.fast.reattach())
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	result.Plan, result.Drift = summarize(result.Raw.ResourceChanges), summarize(result.Raw.ResourceDrift)
+	w.planned = true
+	return &result, nil
+}
+
+// Apply carries out the saved plan, which is spent whatever the outcome. After a failure, look at ErroredState.
+func (w *Workspace) Apply(ctx context.Context) error {
+	if !w.planned {
+		return resource.Errorf(resource.CodeInternal, "There is no saved plan to apply.")
+	}
+	w.planned = false
+	return w.run(ctx, "apply", func(ctx context.Context, out io.Writer) error {
+		return w.tf.ApplyJSON(ctx, out, w.fast.reattach(), tfexec.DirOrPlan(planFile))
+	})
+}
+
+// Import puts an existing object straight into the state.
+func (w *Workspace) Import(ctx context.Context, address, id string) error {
+	w.planned = false
+	if _, err := parseReference(address); err != nil {
+		return err
+	}
+	return w.run(ctx, "import", func(ctx context.Context, _ io.Writer) error {
+		return w.tf.Import(ctx, address, id, w.fast.reattach())
+	})
+}
+
+// Untaint keeps the next plan from replacing an object whose creation was interrupted.
+func (w *Workspace) Untaint(ctx context.Context, address string) error {
+	w.planned = false
+	if _, err := parseReference(address); err != nil {
+		return err
+	}
+	return w.run(ctx, "untaint", func(ctx context.Context, _ io.Writer) error {
+		return w.tf.Untaint(ctx, address)
+	})
+}
+
+// run readies the workspace, runs one command and explains its failure.
+func (w *Workspace) run(ctx context.Context, name string, command func(context.Context, io.Writer) error) error {
+	if w.alive.Err() != nil {
+		return ErrKilled
+	}
+	if _, err := os.Stat(w.dir.erroredState()); err == nil {
+		return errUnstoredState()
+	}
+	running, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(w.alive, cancel)()
+
+	w.replies.reset()
+	out := &messageWriter{journal: w.journal}
+	err := w.prepare(running)
+	if err == nil {
+		err = command(running, out)
+	}
+	if err == nil {
+		return nil
+	}
+
+	// Nothing of a failed command may go on calling AWS, and the next command deserves a provider in a known state.
+	w.fast.stopProvider()
+	w.dir.killProcesses()
+	switch {
+	case w.alive.Err() != nil:
+		return ErrKilled
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return &timeoutError{explainTimeout(name, w.replies.last())}
+	case ctx.Err() != nil:
+		return fmt.Errorf("%s was interrupted: %w", name, ctx.Err())
+	}
+	if len(out.failures) == 0 {
+		out.failures = []string{w.journal.redact(plainDiagnostic(err))}
+		w.journal.log(resource.LevelError, out.failures[0])
+	}
+	if _, err := os.Stat(w.dir.erroredState()); err == nil {
+		return errUnstoredState()
+	}
+	return explain(out.failures)
+}
+
+// prepare starts the provider if need be, and initializes the directory once.
+func (w *Workspace) prepare(ctx context.Context) error {
+	w.tf.SetStdout(io.Discard)
+	if err := w.tf.SetEnv(w.environment()); err != nil {
+		return err
+	}
+	if err := w.startFastPath(ctx); err != nil {
+		return err
+	}
+	if w.initialized {
+		return nil
+	}
+	if w.fast == nil {
+		if err := errors.Join(w.tf.SetLogProvider("DEBUG"), w.tf.SetLogPath(w.replies.pipe.Name())); err != nil {
+			return err
+		}
+	}
+	// With -plugin-dir, Terraform asks no registry and only links to the mirror's files.
+	if err := w.tf.Init(ctx, tfexec.PluginDir(w.engine.mirror), w.fast.reattach()); err != nil {
+		return err
+	}
+	w.initialized = true
+	return nil
+}

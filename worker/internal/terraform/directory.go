@@ -1,0 +1,135 @@
+package terraform
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// directory is the path of one workspace. Its worker holds a file lock on it, which the kernel drops if the worker
+// dies; that is how other workers tell a live directory from an abandoned one.
+type directory string
+
+func (d directory) path(name string) string { return filepath.Join(string(d), name) }
+func (d directory) module() string          { return d.path("module") }
+func (d directory) label() string           { return d.path("label") }
+func (d directory) erroredState() string    { return filepath.Join(d.module(), "errored.tfstate") }
+
+// sockets lies outside the directory, because the path of a socket is limited to about 100 bytes.
+func (d directory) sockets() string {
+	return filepath.Join(os.TempDir(), "rigger-"+filepath.Base(string(d)))
+}
+
+// Orphan is a state that Terraform could not upload and that no worker has stored since. It may hold the only record
+// of an object.
+type Orphan struct {
+	// Label is that of the workspace's Options.
+	Label   string
+	State   []byte
+	Written time.Time
+
+	dir directory
+}
+
+// Discard deletes the orphan. Call it only once State is stored.
+func (o Orphan) Discard() error {
+	return os.RemoveAll(string(o.dir))
+}
+
+// Orphans clears away the workspaces of dead workers and returns the unstored states that they, or closed workspaces,
+// left. Every call returns an orphan again until it is discarded.
+func (e *Engine) Orphans() ([]Orphan, error) {
+	unlock, err := lockDirectory(e.workDir, syscall.LOCK_EX)
+	if err != nil {
+		return nil, fmt.Errorf("looking for abandoned workspaces: %w", err)
+	}
+	defer unlock()
+	entries, err := os.ReadDir(e.workDir)
+	if err != nil {
+		return nil, fmt.Errorf("looking for abandoned workspaces: %w", err)
+	}
+	var orphans []Orphan
+	for _, entry := range entries {
+		orphan, err := directory(filepath.Join(e.workDir, entry.Name())).reclaim()
+		switch {
+		case errors.Is(err, syscall.EWOULDBLOCK), errors.Is(err, fs.ErrNotExist):
+			// It is in use, or nothing of it remains.
+		case err != nil:
+			return nil, fmt.Errorf("clearing an abandoned workspace: %w", err)
+		default:
+			orphans = append(orphans, orphan)
+		}
+	}
+	return orphans, nil
+}
+
+func (d directory) reclaim() (Orphan, error) {
+	unlock, err := lockDirectory(string(d), syscall.LOCK_EX|syscall.LOCK_NB)
+	if err != nil {
+		return Orphan{}, err
+	}
+	defer unlock()
+	d.killProcesses()
+	if err := d.clear(); err != nil {
+		return Orphan{}, err
+	}
+	info, err := os.Stat(d.erroredState())
+	if err != nil {
+		return Orphan{}, err
+	}
+	label, labelErr := os.ReadFile(d.label())
+	state, stateErr := os.ReadFile(d.erroredState())
+	return Orphan{Label: string(label), State: state, Written: info.ModTime(), dir: d}, errors.Join(labelErr, stateErr)
+}
+
+// newDirectory creates and locks a directory. The lock on the parent keeps Orphans from seeing it between the two.
+func (e *Engine) newDirectory() (d directory, unlock func(), err error) {
+	unlockParent, err := lockDirectory(e.workDir, syscall.LOCK_SH)
+	if err != nil {
+		return "", nil, err
+	}
+	defer unlockParent()
+	d = directory(filepath.Join(e.workDir, rand.Text()[:16]))
+	if err := os.Mkdir(string(d), 0o700); err != nil {
+		return "", nil, err
+	}
+	unlock, err = lockDirectory(string(d), syscall.LOCK_EX)
+	return d, unlock, err
+}
+
+// clear deletes everything but an errored state and its label. Plans and variables can hold secrets, so they go in
+// either case.
+func (d directory) clear() error {
+	if err := os.RemoveAll(d.sockets()); err != nil {
+		return err
+	}
+	if _, err := os.Stat(d.erroredState()); errors.Is(err, fs.ErrNotExist) {
+		return os.RemoveAll(string(d))
+	}
+	return filepath.WalkDir(string(d), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || path == d.erroredState() || path == d.label() {
+			return err
+		}
+		return os.Remove(path)
+	})
+}
+
+func lockDirectory(path string, how int) (unlock func(), err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), how); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() {
+		// Closing alone would leave the lock with any child that is between fork and exec.
+		_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
+		_ = file.Close()
+	}, nil
+}

@@ -1,0 +1,70 @@
+// Package terraform runs Terraform or OpenTofu on a blueprint, in a private directory and with a closed environment.
+// It turns their output into log lines, plan summaries and errors that a person can act on.
+package terraform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/worker/internal/terraform/provider"
+)
+
+// Engine is an installed Terraform or OpenTofu with its provider mirror. It is safe for concurrent use, and several
+// processes can share its data directory.
+type Engine struct {
+	program string
+	// registry is the host of a provider source that names none.
+	registry string
+	mirror   string
+	workDir  string
+	fast     bool
+	cache    *provider.Cache
+}
+
+// NewEngine finds or installs the program, and clears away what dead workers left, except for their Orphans.
+func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
+	dataDir, err := dataDirectory(settings.DataDir)
+	if err != nil {
+		return nil, fmt.Errorf("choosing engine.data_dir: %w", err)
+	}
+	e := &Engine{
+		registry: "registry.terraform.io",
+		workDir:  filepath.Join(dataDir, "work"),
+		fast:     !settings.DisableFastPath,
+		cache:    provider.NewCache(filepath.Join(dataDir, "providers")),
+	}
+	if settings.Name == openTofu {
+		e.registry = "registry.opentofu.org"
+	}
+	if settings.PluginDir == "" {
+		return nil, errors.New("engine.plugin_dir is not set: providers come only from that mirror")
+	}
+	if e.mirror, err = filepath.Abs(settings.PluginDir); err != nil {
+		return nil, fmt.Errorf("reading engine.plugin_dir: %w", err)
+	}
+	if _, err := os.ReadDir(e.mirror); err != nil {
+		return nil, fmt.Errorf("reading engine.plugin_dir: %w", err)
+	}
+	if err := os.MkdirAll(e.workDir, 0o700); err != nil {
+		return nil, fmt.Errorf("creating engine.data_dir: %w", err)
+	}
+	if e.program, err = findProgram(ctx, settings, filepath.Join(dataDir, "terraform"), hashiCorpKey); err != nil {
+		return nil, err
+	}
+	if _, err := e.Orphans(); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func dataDirectory(configured string) (string, error) {
+	if configured != "" {
+		return filepath.Abs(configured)
+	}
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "rigger"), err
+}

@@ -1,0 +1,63 @@
+package terraform
+
+import (
+	"bytes"
+	"maps"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+)
+
+// markerVariable names the workspace in the environment of every process that works for it.
+const markerVariable = "RIGGER_WORKSPACE"
+
+// inherited is all that a child learns of the worker's own environment.
+var inherited = []string{"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "AWS_CA_BUNDLE"}
+
+// environment is the whole environment of Terraform and of the provider. Secrets travel here and nowhere else:
+// variables and backend settings would be copied into the plan file.
+func (w *Workspace) environment() map[string]string {
+	env := map[string]string{
+		markerVariable:              string(w.dir),
+		"HOME":                      string(w.dir),
+		"TMPDIR":                    w.dir.sockets(),
+		"CHECKPOINT_DISABLE":        "1",
+		"AWS_EC2_METADATA_DISABLED": "true",
+		"AWS_ACCESS_KEY_ID":         w.credentials.AccessKeyID,
+		"AWS_SECRET_ACCESS_KEY":     w.credentials.SecretAccessKey,
+		"AWS_SESSION_TOKEN":         w.credentials.SessionToken,
+		"AWS_ENDPOINT_URL":          w.options.Endpoint,
+		"HTTP_PROXY":                w.options.HTTPProxy,
+		"HTTPS_PROXY":               w.options.HTTPProxy,
+		"TF_HTTP_ADDRESS":           w.options.Backend.Address,
+		"TF_HTTP_USERNAME":          "rigger",
+		"TF_HTTP_PASSWORD":          w.options.Backend.Password,
+		// An upload outlasts an outage of half a minute. After that the state goes to errored.tfstate.
+		"TF_HTTP_RETRY_MAX":      "16",
+		"TF_HTTP_RETRY_WAIT_MAX": "2",
+		// Providers otherwise format a trace of every call, which nobody reads.
+		"TF_LOG_SDK": "off",
+	}
+	for _, name := range inherited {
+		env[name] = os.Getenv(name)
+	}
+	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
+	return env
+}
+
+// killProcesses ends every process that carries the directory's marker. terraform-exec does not reveal its child's
+// id, and a provider that Terraform started outlives a killed Terraform. It finds nothing on a system without /proc.
+func (d directory) killProcesses() {
+	marker := []byte("\x00" + markerVariable + "=" + string(d) + "\x00")
+	files, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, file := range files {
+		env, err := os.ReadFile(file)
+		if err != nil || !bytes.Contains(append([]byte{0}, env...), marker) {
+			continue
+		}
+		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(file))); err == nil {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	}
+}

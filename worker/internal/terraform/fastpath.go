@@ -1,0 +1,88 @@
+package terraform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/terraform/provider"
+)
+
+// fastPath is the AWS provider that a workspace runs itself. Left alone, Terraform hashes the provider's gigabyte,
+// starts it several times and decodes thousands of schemas on every command. A nil fastPath is the plain way.
+type fastPath struct {
+	source  string
+	program string
+	schema  provider.Schema
+	// process is nil until a command needs it.
+	process *provider.Process
+}
+
+// startFastPath leaves the workspace with a running provider or, if that cannot be had, on the plain way for good.
+func (w *Workspace) startFastPath(ctx context.Context) error {
+	if !w.engine.fast || w.initialized && w.fast == nil {
+		return nil
+	}
+	err := w.startProvider(ctx)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	w.journal.log(resource.LevelWarn, fmt.Sprintf("Running without the fast path, which is slower: %v", err))
+	w.fast, w.initialized = nil, false
+	return nil
+}
+
+func (w *Workspace) startProvider(ctx context.Context) (err error) {
+	if w.fast == nil {
+		if w.fast, err = w.newFastPath(ctx); err != nil {
+			return err
+		}
+	}
+	if w.fast.process != nil && !w.fast.process.Exited() {
+		return nil
+	}
+	w.fast.stopProvider()
+	w.fast.process, err = provider.Start(ctx, w.launch(w.fast.program), w.fast.schema)
+	return err
+}
+
+func (w *Workspace) newFastPath(ctx context.Context) (*fastPath, error) {
+	if w.module.obstacle != "" {
+		return nil, errors.New(w.module.obstacle)
+	}
+	// Terraform checks no version of a provider that it attaches to, so the choice is made here.
+	source := w.module.providerSource(w.engine.registry)
+	program, err := provider.Find(w.engine.mirror, source, w.module.constraints)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := w.engine.cache.Schema(ctx, w.launch(program), append(w.module.types, w.options.StateTypes...))
+	if err != nil {
+		return nil, err
+	}
+	return &fastPath{source: source, program: program, schema: schema}, nil
+}
+
+func (w *Workspace) launch(program string) provider.Launch {
+	return provider.Launch{
+		Program: program, Dir: w.dir.module(), SocketDir: w.dir.sockets(), Env: w.environment(), Log: w.replies.pipe.Name(),
+	}
+}
+
+func (f *fastPath) stopProvider() {
+	if f != nil && f.process != nil {
+		f.process.Stop()
+		f.process = nil
+	}
+}
+
+// reattach points Terraform at the provider. On the plain way the option is empty and has no effect.
+func (f *fastPath) reattach() *tfexec.ReattachOption {
+	if f == nil {
+		return tfexec.Reattach(nil)
+	}
+	return tfexec.Reattach(tfexec.ReattachInfo{f.source: f.process.ReattachConfig()})
+}

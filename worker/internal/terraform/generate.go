@@ -1,0 +1,143 @@
+package terraform
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// The files that a workspace adds to a blueprint's.
+const (
+	providerFile = "rigger_provider.tf"
+	overrideFile = "rigger_override.tf"
+	importsFile  = "rigger_imports.tf"
+)
+
+func (w *Workspace) writeModule() error {
+	overrides, err := overrideBlocks(w.module, w.options.IgnoreChanges)
+	if err != nil {
+		return err
+	}
+	files := map[string][]byte{providerFile: providerBlock(w.options), overrideFile: overrides}
+	for name, content := range w.options.Files {
+		if files[name] != nil || name == importsFile || name == "errored.tfstate" {
+			return resource.Errorf(CodeInvalidBlueprint, "The blueprint holds %s, a name that Rigger uses.", name).WithHint(hintBlueprint)
+		}
+		files[name] = content
+	}
+	if err := os.Mkdir(w.dir.module(), 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(w.dir.module())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for name, content := range files {
+		if err := errors.Join(root.MkdirAll(path.Dir(name), 0o700), root.WriteFile(name, content, 0o600)); err != nil {
+			return resource.Errorf(CodeInvalidBlueprint, "The blueprint's file %q cannot be written: %v.", name, err).WithHint(hintBlueprint)
+		}
+	}
+	return nil
+}
+
+func providerBlock(options Options) []byte {
+	file := hclwrite.NewEmptyFile()
+	body := file.Body().AppendNewBlock("provider", []string{"aws"}).Body()
+	body.SetAttributeValue("region", cty.StringVal(options.Region))
+	body.SetAttributeValue("allowed_account_ids", stringList([]string{options.AccountID}))
+	if options.MaxRetries > 0 {
+		body.SetAttributeValue("max_retries", cty.NumberIntVal(int64(options.MaxRetries)))
+	}
+	if options.Endpoint != "" {
+		body.SetAttributeValue("s3_use_path_style", cty.True)
+	}
+	if len(options.DefaultTags) > 0 {
+		// Keys are always quoted: a bare "for" would open a for expression.
+		var tags []hclwrite.ObjectAttrTokens
+		for _, key := range slices.Sorted(maps.Keys(options.DefaultTags)) {
+			tags = append(tags, hclwrite.ObjectAttrTokens{
+				Name:  hclwrite.TokensForValue(cty.StringVal(key)),
+				Value: hclwrite.TokensForValue(cty.StringVal(options.DefaultTags[key])),
+			})
+		}
+		body.AppendNewBlock("default_tags", nil).Body().SetAttributeRaw("tags", hclwrite.TokensForObject(tags))
+	}
+	if len(options.IgnoreTagKeys)+len(options.IgnoreTagPrefixes) > 0 {
+		ignore := body.AppendNewBlock("ignore_tags", nil).Body()
+		ignore.SetAttributeValue("keys", stringList(options.IgnoreTagKeys))
+		ignore.SetAttributeValue("key_prefixes", stringList(options.IgnoreTagPrefixes))
+	}
+	return file.Bytes()
+}
+
+// overrideBlocks sets the backend, whatever the blueprint says, and extends ignore_changes. An override replaces the
+// whole list, so it repeats the blueprint's own entries: without them a pinned image would come loose.
+func overrideBlocks(m *module, ignore map[string][]string) ([]byte, error) {
+	added := map[string][]string{}
+	for address, attributes := range ignore {
+		// Instances share their block's lifecycle. An entry for a resource that the blueprint has dropped is moot.
+		block, _, _ := strings.Cut(address, "[")
+		if _, declared := m.ignored[block]; !declared {
+			continue
+		}
+		for _, attribute := range attributes {
+			reference, err := parseReference(attribute)
+			if err != nil {
+				return nil, err
+			}
+			added[block] = append(added[block], string(hclwrite.TokensForTraversal(reference).Bytes()))
+		}
+	}
+	text := []byte("terraform {\n  backend \"http\" {}\n}\n")
+	for _, block := range slices.Sorted(maps.Keys(added)) {
+		kind, name, _ := strings.Cut(block, ".")
+		entries := slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.ignored[block], added[block]))))
+		text = fmt.Appendf(text, "\nresource %q %q {\n  lifecycle {\n    ignore_changes = [%s]\n  }\n}\n",
+			kind, name, strings.Join(entries, ", "))
+	}
+	return text, nil
+}
+
+func importBlocks(imports map[string]string) ([]byte, error) {
+	file := hclwrite.NewEmptyFile()
+	for _, address := range slices.Sorted(maps.Keys(imports)) {
+		to, err := parseReference(address)
+		if err != nil {
+			return nil, err
+		}
+		body := file.Body().AppendNewBlock("import", nil).Body()
+		body.SetAttributeTraversal("to", to)
+		body.SetAttributeValue("id", cty.StringVal(imports[address]))
+	}
+	return file.Bytes(), nil
+}
+
+// parseReference accepts an address or an attribute path, and nothing that HCL would evaluate.
+func parseReference(text string) (hcl.Traversal, error) {
+	reference, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+	if diags.HasErrors() {
+		return nil, resource.Errorf(resource.CodeInvalid, "%q is not an address or an attribute path.", text).
+			WithHint(`Write it as a plan shows it, such as aws_instance.this or tags["Name"].`)
+	}
+	return reference, nil
+}
+
+func stringList(items []string) cty.Value {
+	values := make([]cty.Value, len(items))
+	for i, item := range items {
+		values[i] = cty.StringVal(item)
+	}
+	return cty.TupleVal(values)
+}

@@ -1,0 +1,119 @@
+package terraform
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// maxLine bounds a log line, in bytes.
+const maxLine = 8 << 10
+
+// journal is the only way from a child's output to the run's log, so that nothing escapes redaction.
+type journal struct {
+	sink func(level, text string)
+
+	mu      sync.Mutex
+	secrets []string
+}
+
+func (j *journal) hide(secrets ...string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, secret := range secrets {
+		if secret != "" && !slices.Contains(j.secrets, secret) {
+			j.secrets = append(j.secrets, secret)
+		}
+	}
+	// Longest first, or a secret within another would leave the rest of that one in view.
+	slices.SortFunc(j.secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+}
+
+func (j *journal) redact(text string) string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, secret := range j.secrets {
+		text = strings.ReplaceAll(text, secret, "[hidden]")
+	}
+	return text
+}
+
+func (j *journal) log(level, text string) {
+	if j.sink == nil {
+		return
+	}
+	text = j.redact(text)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \r\n"); line != "" {
+			j.sink(level, cut(line, maxLine))
+		}
+	}
+}
+
+// cut shortens text visibly, and leaves only what PostgreSQL can store as text.
+func cut(text string, limit int) string {
+	if len(text) > limit {
+		text = fmt.Sprintf("%s… (%d more bytes cut)", text[:limit], len(text)-limit)
+	}
+	return strings.ReplaceAll(strings.ToValidUTF8(text, ""), "\x00", "")
+}
+
+// messageWriter logs the JSON messages of one command and keeps its errors. terraform-exec writes one whole line at a
+// time, however long.
+type messageWriter struct {
+	journal *journal
+	// failures are already redacted.
+	failures []string
+}
+
+func (m *messageWriter) Write(line []byte) (int, error) {
+	var message struct {
+		Text       string             `json:"@message"`
+		Type       string             `json:"type"`
+		Diagnostic *tfjson.Diagnostic `json:"diagnostic"`
+	}
+	switch err := json.Unmarshal(line, &message); {
+	case err != nil:
+		m.journal.log(resource.LevelInfo, string(line))
+	case message.Diagnostic != nil:
+		m.diagnostic(message.Diagnostic)
+	case message.Type != "outputs":
+		m.journal.log(resource.LevelInfo, message.Text)
+	}
+	return len(line), nil
+}
+
+func (m *messageWriter) diagnostic(d *tfjson.Diagnostic) {
+	text := strings.TrimSpace(d.Summary)
+	if detail := strings.TrimSpace(d.Detail); detail != "" {
+		text += ": " + detail
+	}
+	place := ""
+	if d.Range != nil {
+		place = fmt.Sprintf("\n  on %s line %d", d.Range.Filename, d.Range.Start.Line)
+	}
+	if d.Severity != tfjson.DiagnosticSeverityError {
+		m.journal.log(resource.LevelWarn, "Warning: "+text+place)
+		return
+	}
+	m.journal.log(resource.LevelError, "Error: "+text+place)
+	m.failures = append(m.failures, m.journal.redact(text))
+}
+
+// plainDiagnostic extracts the error of a command without JSON output, which terraform-exec appends to the exit status.
+func plainDiagnostic(err error) string {
+	_, text, found := strings.Cut(err.Error(), "\nError: ")
+	if !found {
+		text = err.Error()
+	}
+	return strings.TrimSpace(text)
+}

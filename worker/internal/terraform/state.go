@@ -1,0 +1,108 @@
+package terraform
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// State is what a state file says. Attributes and outputs hold sensitive values in the clear.
+type State struct {
+	Serial  int64
+	Lineage string
+	// Objects are the managed objects, without data sources and terraform_data.
+	Objects []Object
+	Outputs map[string]Output
+	// Types are those of every entry, data sources included, for Options.StateTypes.
+	Types []string
+}
+
+// Object is one thing in AWS that a state holds.
+type Object struct {
+	Address string
+	Type    string
+	ID      string
+	ARN     string
+	Tainted bool
+	// Deposed marks an object that was replaced and awaits deletion. It shares its address with its successor.
+	Deposed    bool
+	Attributes map[string]any
+}
+
+// Output is one output of the root module.
+type Output struct {
+	Value     any  `json:"value"`
+	Sensitive bool `json:"sensitive"`
+}
+
+// stateFormat is the version that Terraform has written since 0.12, and OpenTofu always.
+const stateFormat = 4
+
+type stateFile struct {
+	Version   int               `json:"version"`
+	Serial    int64             `json:"serial"`
+	Lineage   string            `json:"lineage"`
+	Outputs   map[string]Output `json:"outputs"`
+	Resources []stateResource   `json:"resources"`
+}
+
+type stateResource struct {
+	Module    string `json:"module"`
+	Mode      string `json:"mode"`
+	Type      string `json:"type"`
+	Name      string `json:"name"`
+	Instances []struct {
+		Key        any            `json:"index_key"`
+		Status     string         `json:"status"`
+		Deposed    string         `json:"deposed"`
+		Attributes map[string]any `json:"attributes"`
+	} `json:"instances"`
+}
+
+// ReadState parses a state file. A nil file is the empty state of a resource that has never been applied.
+func ReadState(data []byte) (*State, error) {
+	if data == nil {
+		return &State{}, nil
+	}
+	var file stateFile
+	if err := json.Unmarshal(data, &file); err != nil {
+		return nil, fmt.Errorf("reading the state: %w", err)
+	}
+	if file.Version != stateFormat {
+		return nil, fmt.Errorf("reading the state: its format is version %d, not %d", file.Version, stateFormat)
+	}
+	state := &State{Serial: file.Serial, Lineage: file.Lineage, Outputs: file.Outputs}
+	for _, entry := range file.Resources {
+		if !slices.Contains(state.Types, entry.Type) {
+			state.Types = append(state.Types, entry.Type)
+		}
+		if entry.Mode != "managed" || entry.Type == "terraform_data" {
+			continue
+		}
+		for _, instance := range entry.Instances {
+			arn, _ := instance.Attributes["arn"].(string)
+			state.Objects = append(state.Objects, Object{
+				Address: entry.address(instance.Key), Type: entry.Type, ID: idOf(instance.Attributes), ARN: arn,
+				Tainted: instance.Status == "tainted", Deposed: instance.Deposed != "", Attributes: instance.Attributes,
+			})
+		}
+	}
+	return state, nil
+}
+
+func (r stateResource) address(key any) string {
+	address := r.Type + "." + r.Name
+	if r.Module != "" {
+		address = r.Module + "." + address
+	}
+	switch key := key.(type) {
+	case string:
+		return fmt.Sprintf("%s[%s]", address, hclwrite.TokensForValue(cty.StringVal(key)).Bytes())
+	case float64:
+		return fmt.Sprintf("%s[%d]", address, int(key))
+	}
+	return address
+}

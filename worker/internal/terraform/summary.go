@@ -1,0 +1,96 @@
+package terraform
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// summarize reduces Terraform's changes to those that touch AWS, without sensitive values.
+func summarize(changes []*tfjson.ResourceChange) resource.Plan {
+	changes = slices.SortedFunc(slices.Values(changes), func(a, b *tfjson.ResourceChange) int {
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.DeposedKey, b.DeposedKey))
+	})
+	var plan resource.Plan
+	digest := sha256.New()
+	for _, raw := range changes {
+		if raw.Mode != tfjson.ManagedResourceMode || raw.Type == "terraform_data" || raw.Change == nil {
+			continue
+		}
+		change := resource.Change{Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change)}
+		change.Attributes = diff(raw.Change, change.Action)
+		if change.Action == resource.Update && len(change.Attributes) == 0 {
+			// Only the spelling of emptiness changed, as when the first refresh turns null tags into {}.
+			change.Action = unchanged(raw.Change)
+		}
+		if change.Action == "" {
+			continue
+		}
+		count(&plan, change.Action, raw.Change.Importing != nil)
+		plan.Changes = append(plan.Changes, change)
+		// Everything here was decoded from JSON, so it encodes.
+		_ = json.NewEncoder(digest).Encode([]any{idOf(raw.Change.Before), stable(change)})
+	}
+	plan.Digest = hex.EncodeToString(digest.Sum(nil))
+	return plan
+}
+
+func actionOf(change *tfjson.Change) resource.ChangeAction {
+	switch actions := change.Actions; {
+	case actions.Replace():
+		return resource.Replace
+	case slices.Contains(actions, tfjson.ActionCreate):
+		return resource.Create
+	case actions.Delete():
+		return resource.Delete
+	case actions.Update():
+		return resource.Update
+	}
+	return unchanged(change)
+}
+
+// unchanged returns the action of an object that stays as it is in AWS: an import, or none.
+func unchanged(change *tfjson.Change) resource.ChangeAction {
+	if change.Importing != nil {
+		return resource.Import
+	}
+	return ""
+}
+
+func count(plan *resource.Plan, action resource.ChangeAction, importing bool) {
+	if importing {
+		plan.Import++
+	}
+	if action == resource.Create || action == resource.Replace {
+		plan.Add++
+	}
+	if action == resource.Delete || action == resource.Replace {
+		plan.Destroy++
+	}
+	if action == resource.Update {
+		plan.Change++
+	}
+}
+
+// stable drops the old values of attributes that AWS will compute anew, such as a public address. They move by
+// themselves, and would void an approval although the plan does the same.
+func stable(change resource.Change) resource.Change {
+	change.Attributes = slices.Clone(change.Attributes)
+	for i, attribute := range change.Attributes {
+		if attribute.Unknown {
+			change.Attributes[i].Before = nil
+		}
+	}
+	return change
+}
+
+func idOf(object any) string {
+	id, _ := member(object, "id").(string)
+	return id
+}

@@ -1,0 +1,169 @@
+package terraform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/hashicorp/terraform-exec/tfexec"
+)
+
+// ErrKilled is the error of every command that Kill ended or forestalled.
+var ErrKilled = errors.New("the workspace was killed")
+
+// Options describe one run's use of a blueprint.
+type Options struct {
+	// Label comes back with an Orphan, to say whose state it is.
+	Label string
+	// Files is the root module with its terraform.tfvars, by slash-separated path. It has no provider block.
+	Files map[string][]byte
+
+	Region string
+	// AccountID is the only account that the provider agrees to work in.
+	AccountID         string
+	DefaultTags       map[string]string
+	IgnoreTagKeys     []string
+	IgnoreTagPrefixes []string
+	// IgnoreChanges adds attributes, spelt as in a plan summary, to the ignore_changes of root module resources.
+	IgnoreChanges map[string][]string
+
+	// Endpoint replaces the address of every AWS service.
+	Endpoint  string
+	HTTPProxy string
+	// MaxRetries bounds the provider's attempts at one call. Zero leaves the provider's default.
+	MaxRetries int
+
+	Backend Backend
+	// StateTypes are the types in the current state (State.Types), which the files may no longer mention.
+	StateTypes []string
+
+	// Secrets are hidden in logs and errors, as credentials are.
+	Secrets []string
+	// Log receives one line at a time, never concurrently, with a level from package resource.
+	Log func(level, text string)
+}
+
+// Backend locates a tfstate server.
+type Backend struct {
+	Address  string
+	Password string
+}
+
+// Workspace is the private directory and the processes of one run. Only Kill may be called concurrently with its
+// other methods.
+//
+// When a command's context ends, Terraform gets one interrupt and time to save its state. The error then matches the
+// context's; after a deadline it also holds a *resource.Error. Any other failure of Terraform is a *resource.Error.
+type Workspace struct {
+	engine  *Engine
+	options Options
+	dir     directory
+	unlock  func()
+	tf      *tfexec.Terraform
+	module  *module
+	journal *journal
+	replies *replyWatcher
+
+	credentials aws.Credentials
+	// fast is nil when Terraform starts the provider itself.
+	fast        *fastPath
+	initialized bool
+	planned     bool
+
+	alive context.Context
+	kill  context.CancelFunc
+	close func() error
+}
+
+// Open writes a workspace. It starts no process: the first command initializes the directory.
+func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) {
+	if options.AccountID == "" || options.Region == "" {
+		return nil, errors.New("a workspace needs an account and a region")
+	}
+	mod, err := parseModule(options.Files)
+	if err != nil {
+		return nil, err
+	}
+	dir, unlock, err := e.newDirectory()
+	if err != nil {
+		return nil, fmt.Errorf("creating a workspace: %w", err)
+	}
+	w := &Workspace{engine: e, options: options, dir: dir, unlock: unlock, module: mod, journal: &journal{sink: options.Log}}
+	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))
+	w.close = sync.OnceValue(w.release)
+	w.journal.hide(options.Backend.Password)
+	w.journal.hide(options.Secrets...)
+	if err := w.populate(); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+func (w *Workspace) populate() (err error) {
+	if err := os.Mkdir(w.dir.sockets(), 0o700); err != nil {
+		return fmt.Errorf("creating a workspace: %w", err)
+	}
+	if err := os.WriteFile(w.dir.label(), []byte(w.options.Label), 0o600); err != nil {
+		return fmt.Errorf("creating a workspace: %w", err)
+	}
+	if err := w.writeModule(); err != nil {
+		return fmt.Errorf("writing the module: %w", err)
+	}
+	if w.replies, err = watchReplies(w.dir.path("provider.log"), w.journal); err != nil {
+		return fmt.Errorf("watching the provider's log: %w", err)
+	}
+	if w.tf, err = tfexec.NewTerraform(w.dir.module(), w.engine.program); err != nil {
+		return err
+	}
+	return w.tf.SetWaitDelay(interruptGrace)
+}
+
+// UseCredentials sets the keys for the commands that follow. A provider process never sees two sets.
+func (w *Workspace) UseCredentials(credentials aws.Credentials) {
+	if credentials != w.credentials {
+		w.fast.stopProvider()
+	}
+	w.credentials = credentials
+	w.journal.hide(credentials.AccessKeyID, credentials.SecretAccessKey, credentials.SessionToken)
+}
+
+// ErroredState returns the state that Terraform failed to upload, or nil. Until DiscardErroredState, commands are
+// refused and Close leaves that state behind as an Orphan.
+func (w *Workspace) ErroredState() ([]byte, error) {
+	state, err := os.ReadFile(w.dir.erroredState())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return state, err
+}
+
+// DiscardErroredState deletes the errored state. Call it only once that state is stored.
+func (w *Workspace) DiscardErroredState() error {
+	return os.RemoveAll(w.dir.erroredState())
+}
+
+// Kill ends Terraform and the provider at once, without letting them save state, and makes every command fail with
+// ErrKilled. Close must still be called.
+func (w *Workspace) Kill() {
+	w.kill()
+	w.dir.killProcesses()
+}
+
+// Close stops the provider and deletes the directory. Calling it again does nothing.
+func (w *Workspace) Close() error {
+	return w.close()
+}
+
+func (w *Workspace) release() error {
+	defer w.unlock()
+	w.kill()
+	w.fast.stopProvider()
+	if w.replies != nil {
+		w.replies.close()
+	}
+	return w.dir.clear()
+}
