@@ -1,0 +1,153 @@
+// Package blueprint reads blueprints, a Terraform module and a manifest each, and derives from them everything that
+// must agree with the module: valid inputs, terraform.tfvars and the Backstage form. It uses no database or network.
+package blueprint
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// CodeInvalid is the code of an Error about a blueprint itself, as opposed to its inputs.
+const CodeInvalid = "invalid_blueprint"
+
+const (
+	manifestFile = "blueprint.yaml"
+	moduleDir    = "module"
+)
+
+// Blueprint is a Terraform root module and its manifest. It is never changed once loaded, so it can be shared.
+type Blueprint struct {
+	Name string
+	// Digest identifies the manifest and Files, as sha256:HEX.
+	Digest   string
+	Manifest Manifest
+	// Files holds the module to run, without its tests, by slash-separated path inside the module.
+	Files map[string][]byte
+	// Variables holds the inputs in the order declared. The reserved variables are not among them.
+	Variables []Variable
+	Outputs   []Output
+	// Resources holds the resource blocks of the module and of the local modules that it calls.
+	Resources []Resource
+	// DataSources holds the types of the data sources in use, sorted.
+	DataSources []string
+
+	manifestText []byte
+	reserved     []string
+	findings     []Finding
+}
+
+// Output is one output of the module.
+type Output struct {
+	Name        string
+	Description string
+	Sensitive   bool
+}
+
+// Resource is one resource block.
+type Resource struct {
+	// Address has no instance key: aws_instance.this, module.dns.aws_route53_record.this.
+	Address string
+	Type    string
+	// Counted is set for a block with count, whose first object is Address[0].
+	Counted bool
+	// Keyed is set when for_each, or a repeated module call, makes the objects' addresses depend on values.
+	Keyed bool
+}
+
+// Load reads the blueprint whose folder is the root of fsys. It does not apply the refusals of Check.
+func Load(fsys fs.FS) (*Blueprint, error) {
+	files, err := readFiles(fsys)
+	if err != nil {
+		return nil, err
+	}
+	b, err := assemble(files)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.checkManifest(); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// assemble parses files, which are keyed by their path in the blueprint's folder. Stored blueprints come through here
+// too, so it must never become stricter: new rules belong in checkManifest or Check.
+func assemble(files map[string][]byte) (*Blueprint, error) {
+	b := &Blueprint{Digest: digest(files), Files: map[string][]byte{}, manifestText: files[manifestFile]}
+	for path, content := range files {
+		if inside, ok := strings.CutPrefix(path, moduleDir+"/"); ok {
+			b.Files[inside] = content
+		}
+	}
+	var err error
+	if b.Manifest, err = parseManifest(b.manifestText); err != nil {
+		return nil, err
+	}
+	b.Name = b.Manifest.Name
+	if err := b.readModule(moduleCall{dir: "."}); err != nil {
+		return nil, err
+	}
+	slices.Sort(b.DataSources)
+	b.DataSources = slices.Compact(b.DataSources)
+	return b, nil
+}
+
+// Info describes the blueprint to a form or a command line.
+func (b *Blueprint) Info() resource.BlueprintInfo {
+	info := resource.BlueprintInfo{
+		Name:              b.Name,
+		Digest:            b.Digest,
+		Title:             b.Manifest.Title,
+		Description:       b.Manifest.Description,
+		InstanceTypeInput: b.Manifest.InstanceTypeInput,
+		Variables:         make([]resource.Variable, len(b.Variables)),
+	}
+	for i, v := range b.Variables {
+		info.Variables[i] = v.Variable
+	}
+	return info
+}
+
+// Variable returns the input with that name, or nil.
+func (b *Blueprint) Variable(name string) *Variable {
+	for i := range b.Variables {
+		if b.Variables[i].Name == name {
+			return &b.Variables[i]
+		}
+	}
+	return nil
+}
+
+// ResourceTypes returns the types of Resources, sorted and without repeats.
+func (b *Blueprint) ResourceTypes() []string {
+	types := make([]string, len(b.Resources))
+	for i, r := range b.Resources {
+		types[i] = r.Type
+	}
+	slices.Sort(types)
+	return slices.Compact(types)
+}
+
+// InstanceType returns the EC2 instance type that inputs ask for, or "" if the blueprint is not an instance.
+func (b *Blueprint) InstanceType(inputs map[string]any) string {
+	v := b.Variable(b.Manifest.InstanceTypeInput)
+	if v == nil {
+		return ""
+	}
+	name, given := inputs[v.Name].(string)
+	if !given {
+		name, _ = v.Default.(string)
+	}
+	return name
+}
+
+func (b *Blueprint) inputNames() []string {
+	names := make([]string, len(b.Variables))
+	for i, v := range b.Variables {
+		names[i] = v.Name
+	}
+	return names
+}

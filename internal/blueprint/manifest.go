@@ -1,0 +1,199 @@
+package blueprint
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Manifest is blueprint.yaml: what Rigger must know that a Terraform module cannot say.
+type Manifest struct {
+	Name        string `yaml:"name"`
+	Title       string `yaml:"title"`
+	Description string `yaml:"description"`
+	// Type is the spec.type of the catalog entity. It defaults to Name, as Title does.
+	Type string `yaml:"type"`
+	// Lowercase lists the inputs whose text is trimmed and lower-cased; Trim those that are only trimmed.
+	Lowercase []string `yaml:"lowercase"`
+	Trim      []string `yaml:"trim"`
+	// InstanceTypeInput names the input that is priced and checked against the allowed instance types.
+	InstanceTypeInput string `yaml:"instance_type_input"`
+	Allow             Allow  `yaml:"allow"`
+	// Recover says, by Terraform type, how to import an object that a crash left out of the state.
+	Recover map[string]RecoveryRule `yaml:"recover"`
+	// Repeatable lists further types that are safe to create a second time.
+	Repeatable []string `yaml:"repeatable"`
+	// Attributes maps a resource attribute, as ADDRESS.PATH, to the input that sets it.
+	Attributes map[string]string `yaml:"attributes"`
+}
+
+// Allow lifts the refusals of ways to run programs on the worker.
+type Allow struct {
+	Provisioners        bool `yaml:"provisioners"`
+	ExternalDataSources bool `yaml:"external_data_sources"`
+}
+
+func parseManifest(text []byte) (Manifest, error) {
+	var m Manifest
+	if err := yaml.Unmarshal(text, &m); err != nil {
+		return m, resource.Errorf(CodeInvalid, "%s: %s.", manifestFile, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
+	}
+	m.Name = resource.Fold(m.Name)
+	m.Title = cmp.Or(strings.TrimSpace(m.Title), m.Name)
+	m.Description = strings.TrimSpace(m.Description)
+	m.Type = cmp.Or(resource.Fold(m.Type), m.Name)
+	for name, rule := range m.Recover {
+		rule.Type, rule.Service, rule.ImportID = name, resource.Fold(rule.Service), cmp.Or(resource.Fold(rule.ImportID), ImportLastSegment)
+		m.Recover[name] = rule
+	}
+	return m, nil
+}
+
+// checkManifest refuses unknown keys, and values that do not fit the module.
+func (b *Blueprint) checkManifest() error {
+	decoder := yaml.NewDecoder(bytes.NewReader(b.manifestText))
+	var document, next yaml.Node
+	if err := decoder.Decode(&document); err != nil {
+		return manifestError(1, "The file is empty.").WithHint("It needs at least a name.")
+	}
+	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) && (err != nil || next.Content[0].Tag != "!!null") {
+		return manifestError(max(next.Line, 1), "The file holds a second YAML document.")
+	}
+	root := document.Content[0]
+	if err := checkKeys(root, reflect.TypeFor[Manifest]()); err != nil {
+		return err
+	}
+	if _, err := resource.ParseName(b.Name); err != nil {
+		return manifestError(lineOf(root, "name"), "%v", err)
+	}
+	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root), b.checkRecover(root))
+}
+
+func (b *Blueprint) checkInputNames(root *yaml.Node) error {
+	m := b.Manifest
+	for _, name := range m.Lowercase {
+		if err := b.checkInput(name, lineOf(root, "lowercase", name)); err != nil {
+			return err
+		}
+	}
+	for _, name := range m.Trim {
+		if err := b.checkInput(name, lineOf(root, "trim", name)); err != nil {
+			return err
+		}
+	}
+	if m.InstanceTypeInput == "" {
+		return nil
+	}
+	line := lineOf(root, "instance_type_input")
+	if v := b.Variable(m.InstanceTypeInput); v != nil && (v.ctyType != cty.String || v.Sensitive) {
+		return manifestError(line, "The instance type must be a string that is not sensitive, which %s is not.", v.Name)
+	}
+	return b.checkInput(m.InstanceTypeInput, line)
+}
+
+func (b *Blueprint) checkInput(name string, line int) error {
+	if b.Variable(name) != nil {
+		return nil
+	}
+	return suggest(manifestError(line, "The module has no input %q.", name), name, b.inputNames())
+}
+
+func (b *Blueprint) checkAttributes(root *yaml.Node) error {
+	for _, attribute := range slices.Sorted(maps.Keys(b.Manifest.Attributes)) {
+		line := lineOf(root, "attributes", attribute)
+		if !slices.ContainsFunc(b.Resources, func(r Resource) bool { return r.Keyed || within(attribute, r.Address) }) {
+			return manifestError(line, "The module has no resource with the attribute %s.", attribute).
+				WithHint("Write it as ADDRESS.PATH, such as aws_instance.this.instance_type.")
+		}
+		if err := b.checkInput(b.Manifest.Attributes[attribute], line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Blueprint) checkRecover(root *yaml.Node) error {
+	types := b.ResourceTypes()
+	for _, name := range slices.Sorted(maps.Keys(b.Manifest.Recover)) {
+		switch rule := b.Manifest.Recover[name]; {
+		case !slices.Contains(types, name):
+			return suggest(manifestError(lineOf(root, "recover", name), "The module has no resource of type %q.", name), name, types)
+		case rule.Service == "":
+			return manifestError(lineOf(root, "recover", name), "The rule for %s needs a service: the third field of the ARN.", name)
+		case !slices.Contains(importForms, rule.ImportID):
+			return manifestError(lineOf(root, "recover", name, "import_id"), "The import_id is one of %s.", strings.Join(importForms, ", "))
+		}
+	}
+	for _, name := range b.Manifest.Repeatable {
+		if !slices.Contains(types, name) {
+			return suggest(manifestError(lineOf(root, "repeatable", name), "The module has no resource of type %q.", name), name, types)
+		}
+	}
+	return nil
+}
+
+// checkKeys refuses each key under node that the type has no field for, naming the nearest that it has.
+func checkKeys(node *yaml.Node, into reflect.Type) error {
+	if node.Kind != yaml.MappingNode {
+		return nil
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := pair[0], pair[1]
+		fields := map[string]reflect.Type{}
+		if into.Kind() == reflect.Map {
+			fields[key.Value] = into.Elem()
+		} else {
+			for field := range into.Fields() {
+				fields[field.Tag.Get("yaml")] = field.Type
+			}
+			delete(fields, "-")
+		}
+		if fields[key.Value] == nil {
+			return suggest(manifestError(key.Line, "The key %q is not known.", key.Value), key.Value, slices.Collect(maps.Keys(fields)))
+		}
+		if err := checkKeys(value, fields[key.Value]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lineOf returns the line of the key or list item at a path, or of as much of the path as exists.
+func lineOf(node *yaml.Node, path ...string) int {
+	line := node.Line
+	for _, step := range path {
+		for i, child := range node.Content {
+			if child.Value != step || node.Kind == yaml.MappingNode && i%2 == 1 {
+				continue
+			}
+			line = child.Line
+			if node.Kind == yaml.MappingNode {
+				node = node.Content[i+1]
+			}
+			break
+		}
+	}
+	return line
+}
+
+func manifestError(line int, format string, args ...any) *resource.Error {
+	return resource.Errorf(CodeInvalid, "%s, line %d: "+format, append([]any{manifestFile, line}, args...)...)
+}
+
+// suggest adds the candidate nearest to word as a hint, if there is one.
+func suggest(err *resource.Error, word string, candidates []string) *resource.Error {
+	if nearest := resource.Nearest(word[:min(len(word), 200)], candidates); nearest != "" {
+		return err.WithHint("Did you mean %q?", nearest)
+	}
+	return err
+}

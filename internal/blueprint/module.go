@@ -1,0 +1,153 @@
+package blueprint
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// moduleCall locates a module inside Blueprint.Files. The root module has no callers.
+type moduleCall struct {
+	dir     string
+	prefix  string
+	keyed   bool
+	callers []string
+}
+
+// labelCounts lists the blocks whose labels are read.
+var labelCounts = map[string]int{"variable": 1, "output": 1, "module": 1, "resource": 2, "data": 2}
+
+// readModule records what a module declares, and what Check has to say about it.
+func (b *Blueprint) readModule(call moduleCall) error {
+	found := false
+	for _, name := range slices.Sorted(maps.Keys(b.Files)) {
+		if path.Dir(name) != call.dir {
+			continue
+		}
+		b.inspectFile(name)
+		if path.Ext(name) != ".tf" {
+			continue
+		}
+		found = true
+		file, diags := hclsyntax.ParseConfig(b.Files[name], path.Join(moduleDir, name), hcl.InitialPos)
+		if diags.HasErrors() {
+			return diagnosticError(CodeInvalid, diags)
+		}
+		for _, block := range file.Body.(*hclsyntax.Body).Blocks {
+			if err := b.readBlock(call, block); err != nil {
+				return err
+			}
+		}
+	}
+	if !found {
+		return resource.Errorf(CodeInvalid, "The folder %s has no .tf file.", path.Join(moduleDir, call.dir))
+	}
+	return nil
+}
+
+func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
+	if want, read := labelCounts[block.Type]; read && len(block.Labels) != want {
+		return errorAt(CodeInvalid, block.DefRange(), "A %s block has %d labels, not %d.", block.Type, want, len(block.Labels))
+	}
+	b.inspectBlock(block)
+	attributes := block.Body.Attributes
+	root := len(call.callers) == 0
+	switch {
+	case block.Type == "variable" && root:
+		return b.readVariable(block)
+	case block.Type == "output" && root:
+		b.Outputs = append(b.Outputs, Output{
+			Name:        block.Labels[0],
+			Description: constantString(block, "description"),
+			Sensitive:   constantBool(block, "sensitive", false),
+		})
+	case block.Type == "resource":
+		b.Resources = append(b.Resources, Resource{
+			Address: call.prefix + strings.Join(block.Labels, "."),
+			Type:    block.Labels[0],
+			Counted: attributes["count"] != nil,
+			Keyed:   call.keyed || attributes["for_each"] != nil,
+		})
+	case block.Type == "data":
+		b.DataSources = append(b.DataSources, block.Labels[0])
+	case block.Type == "check":
+		for _, nested := range block.Body.Blocks {
+			if err := b.readBlock(call, nested); err != nil {
+				return err
+			}
+		}
+	case block.Type == "module":
+		return b.readCall(call, block)
+	}
+	return nil
+}
+
+func (b *Blueprint) readCall(caller moduleCall, block *hclsyntax.Block) error {
+	source := constantString(block, "source")
+	dir := path.Join(caller.dir, source)
+	local := strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+	if !local || !fs.ValidPath(dir) {
+		b.refuse(block.DefRange(), "The module %q comes from outside the blueprint, so the digest would not cover it. Copy it into a folder under %s/.", block.Labels[0], moduleDir)
+		return nil
+	}
+	callers := append(slices.Clone(caller.callers), caller.dir)
+	if slices.Contains(callers, dir) {
+		return errorAt(CodeInvalid, block.DefRange(), "The module %q calls itself.", block.Labels[0])
+	}
+	return b.readModule(moduleCall{
+		dir:     dir,
+		prefix:  caller.prefix + "module." + block.Labels[0] + ".",
+		keyed:   caller.keyed || block.Body.Attributes["count"] != nil || block.Body.Attributes["for_each"] != nil,
+		callers: callers,
+	})
+}
+
+// constant returns the value of a block's argument, if it is a constant of that type.
+func constant(block *hclsyntax.Block, name string, want cty.Type) (cty.Value, bool) {
+	attribute := block.Body.Attributes[name]
+	if attribute == nil {
+		return cty.NilVal, false
+	}
+	value, diags := attribute.Expr.Value(nil)
+	if diags.HasErrors() || value.IsNull() {
+		return cty.NilVal, false
+	}
+	value, err := convert.Convert(value, want)
+	return value, err == nil
+}
+
+func constantString(block *hclsyntax.Block, name string) string {
+	if value, ok := constant(block, name, cty.String); ok {
+		return strings.TrimSpace(value.AsString())
+	}
+	return ""
+}
+
+func constantBool(block *hclsyntax.Block, name string, otherwise bool) bool {
+	if value, ok := constant(block, name, cty.Bool); ok {
+		return value.True()
+	}
+	return otherwise
+}
+
+func errorAt(code string, at hcl.Range, format string, args ...any) *resource.Error {
+	return resource.Errorf(code, "%s, line %d: "+format, append([]any{at.Filename, at.Start.Line}, args...)...)
+}
+
+// diagnosticError reports the first of diags; the rest tend to follow from it.
+func diagnosticError(code string, diags hcl.Diagnostics) *resource.Error {
+	first := diags[0]
+	if first.Subject == nil {
+		return resource.Errorf(code, "%s. %s", first.Summary, first.Detail)
+	}
+	return errorAt(code, *first.Subject, "%s. %s", first.Summary, first.Detail)
+}

@@ -1,0 +1,265 @@
+package blueprint
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+var (
+	decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
+	truths  = map[string]bool{"true": true, "yes": true, "1": true, "false": false, "no": false, "0": false}
+)
+
+// normaliser turns the value of one input, as somebody typed it, into its stored form. A nil result means "not set".
+type normaliser struct {
+	input     string
+	sensitive bool
+	// tidy is set for an identifier, in which surrounding space means nothing and a blank means "not set".
+	tidy func(string) string
+}
+
+// place locates a value inside an input.
+type place struct {
+	path  string
+	depth int
+}
+
+func (p place) at(format string, step any) place {
+	return place{path: p.path + fmt.Sprintf(format, step), depth: p.depth + 1}
+}
+
+func (b *Blueprint) normaliser(v *Variable) normaliser {
+	n := normaliser{input: v.Name, sensitive: v.Sensitive}
+	switch {
+	case slices.Contains(b.Manifest.Lowercase, v.Name), v.Name == b.Manifest.InstanceTypeInput:
+		n.tidy = resource.Fold
+	case slices.Contains(b.Manifest.Trim, v.Name):
+		n.tidy = strings.TrimSpace
+	}
+	return n
+}
+
+func (n normaliser) value(typed any, want cty.Type, at place) (any, error) {
+	if at.depth > maxDepth {
+		return nil, n.invalid(place{path: n.input}, "is nested more than %d deep", maxDepth)
+	}
+	if want == cty.DynamicPseudoType {
+		want = impliedType(typed)
+	}
+	text, isText := typed.(string)
+	if typed == nil || isText && strings.TrimSpace(text) == "" && (want != cty.String || n.tidy != nil) {
+		return nil, nil
+	}
+	if want.IsPrimitiveType() {
+		return n.primitive(typed, want, at)
+	}
+	if isText {
+		var err error
+		if typed, err = parseCollection(strings.TrimSpace(text), want); err != nil {
+			return nil, n.invalid(at, "must be a list or an object written as JSON")
+		}
+	}
+	if want.IsMapType() || want.IsObjectType() {
+		return n.object(typed, want, at)
+	}
+	return n.list(typed, want, at)
+}
+
+func (n normaliser) primitive(typed any, want cty.Type, at place) (any, error) {
+	if !impliedType(typed).IsPrimitiveType() {
+		return nil, n.invalid(at, "must be one %s, not a list or an object", want.FriendlyName())
+	}
+	text := fmt.Sprint(typed)
+	switch want {
+	case cty.Bool:
+		truth, ok := truths[resource.Fold(text)]
+		if !ok {
+			return nil, n.invalid(at, "must be true or false%s", n.not(text))
+		}
+		return truth, nil
+	case cty.Number:
+		if text = strings.TrimSpace(text); !decimal.MatchString(text) {
+			return nil, n.invalid(at, "must be a number such as 30 or 0.5%s", n.not(text))
+		}
+		number, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.Abs(number) >= 1<<53 {
+			return nil, n.invalid(at, "is too large a number to keep exactly")
+		}
+		if number == 0 {
+			return 0.0, nil // Not minus zero.
+		}
+		return number, nil
+	}
+	if n.tidy != nil {
+		text = n.tidy(text)
+	}
+	return n.text(text, at)
+}
+
+// text returns a string in the Unicode form that Terraform would give it. PostgreSQL cannot store a NUL.
+func (n normaliser) text(text string, at place) (string, error) {
+	if strings.ContainsRune(text, 0) {
+		return "", n.invalid(at, "holds a NUL character")
+	}
+	return cty.NormalizeString(text), nil
+}
+
+func (n normaliser) list(typed any, want cty.Type, at place) (any, error) {
+	items, ok := typed.([]any)
+	switch {
+	case !ok:
+		return nil, n.invalid(at, "must be a list")
+	case len(items) > maxItems:
+		return nil, n.invalid(at, "has %d items; the limit is %d", len(items), maxItems)
+	case want.IsTupleType() && len(items) != want.Length():
+		return nil, n.invalid(at, "must have %d items, not %d", want.Length(), len(items))
+	}
+	clean := []any{}
+	for i, item := range items {
+		value, err := n.value(item, partType(want, i, ""), at.at("[%d]", i))
+		switch {
+		case err != nil:
+			return nil, err
+		case value != nil:
+			clean = append(clean, value)
+		case item == nil || want.IsTupleType():
+			// A blank row of a form is dropped, but not where that would shift the meaning of the others.
+			return nil, n.invalid(at.at("[%d]", i), "has no value")
+		}
+	}
+	if !want.IsSetType() {
+		return clean, nil
+	}
+	members := map[string]any{}
+	for _, item := range clean {
+		members[fmt.Sprintf("%#v", item)] = item
+	}
+	clean = clean[:0]
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		clean = append(clean, members[key])
+	}
+	return clean, nil
+}
+
+func (n normaliser) object(typed any, want cty.Type, at place) (any, error) {
+	entries, ok := typed.(map[string]any)
+	switch {
+	case !ok:
+		return nil, n.invalid(at, "must be an object of keys and values")
+	case len(entries) > maxItems:
+		return nil, n.invalid(at, "has %d keys; the limit is %d", len(entries), maxItems)
+	}
+	var attributes []string
+	if want.IsObjectType() {
+		attributes = slices.Sorted(maps.Keys(want.AttributeTypes()))
+	}
+	clean := map[string]any{}
+	for _, typedKey := range slices.Sorted(maps.Keys(entries)) {
+		key, err := n.text(typedKey, at)
+		if err != nil {
+			return nil, err
+		}
+		if want.IsObjectType() && !want.HasAttribute(key) {
+			if n.sensitive {
+				return nil, n.invalid(at, "may have only the attributes %s", strings.Join(attributes, ", "))
+			}
+			return nil, suggest(n.invalid(at, "has no attribute %.80q", key), key, attributes)
+		}
+		value, err := n.value(entries[typedKey], partType(want, 0, key), at.at(".%.80s", key))
+		if err != nil {
+			return nil, err
+		}
+		if value != nil {
+			clean[key] = value
+		}
+	}
+	for _, name := range attributes {
+		if clean[name] == nil && !want.AttributeOptional(name) {
+			return nil, n.invalid(at, "needs the attribute %s", name)
+		}
+	}
+	return clean, nil
+}
+
+func (n normaliser) invalid(at place, format string, args ...any) *resource.Error {
+	if n.sensitive && at.depth > 0 {
+		at.path = n.input + ", or a part of it," // The keys of a sensitive map are sensitive too.
+	}
+	return resource.Invalid(field(n.input), "The input %s %s.", at.path, fmt.Sprintf(format, args...))
+}
+
+// not quotes a wrong value, unless it is sensitive.
+func (n normaliser) not(text string) string {
+	if n.sensitive {
+		return ""
+	}
+	return fmt.Sprintf(", not %.80q", text)
+}
+
+// partType returns the type of a tuple's item, an object's attribute or any element of a collection.
+func partType(whole cty.Type, index int, key string) cty.Type {
+	switch {
+	case whole.IsTupleType():
+		return whole.TupleElementType(index)
+	case whole.IsObjectType():
+		return whole.AttributeType(key)
+	}
+	return whole.ElementType()
+}
+
+// impliedType returns the type that a JSON value has as it stands.
+func impliedType(typed any) cty.Type {
+	switch typed.(type) {
+	case bool:
+		return cty.Bool
+	case json.Number:
+		return cty.Number
+	case []any:
+		return cty.List(cty.DynamicPseudoType)
+	case map[string]any:
+		return cty.Map(cty.DynamicPseudoType)
+	}
+	return cty.String
+}
+
+// parseCollection reads a collection that a command line or a form sent as text: JSON or, for a list of primitives,
+// items between commas.
+func parseCollection(text string, want cty.Type) (any, error) {
+	if (want.IsListType() || want.IsSetType()) && want.ElementType().IsPrimitiveType() && !strings.ContainsAny(text[:1], `[{"`) {
+		items := []any{}
+		for item := range strings.SplitSeq(text, ",") {
+			if item = strings.TrimSpace(item); item != "" {
+				items = append(items, item)
+			}
+		}
+		return items, nil
+	}
+	var value any
+	err := decodeJSON(text, &value)
+	return value, err
+}
+
+// decodeJSON keeps numbers as written, so that a long one meant as text loses no digit.
+func decodeJSON(text string, into any) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(into); err != nil {
+		return err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return errors.New("text follows the JSON value")
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package blueprint
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// validation is a variable's validation block.
+type validation struct {
+	condition, message hclsyntax.Expression
+}
+
+// readValidation returns the rule, or what keeps Go from evaluating it. That must be settled beforehand: inside can(),
+// a missing function would read as a failed condition.
+func readValidation(block *hclsyntax.Block) (rule validation, obstacle string) {
+	condition, message := block.Body.Attributes["condition"], block.Body.Attributes["error_message"]
+	if condition == nil || message == nil {
+		return rule, "lacks a condition or an error_message"
+	}
+	for _, reference := range condition.Expr.Variables() {
+		if reference.RootName() != "var" {
+			obstacle = "refers to " + reference.RootName()
+		}
+	}
+	_ = hclsyntax.VisitAll(condition.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
+			if _, known := functions[call.Name]; !known {
+				obstacle = "calls " + call.Name
+			}
+		}
+		return nil
+	})
+	return validation{condition: condition.Expr, message: message.Expr}, obstacle
+}
+
+// runValidations evaluates the module's own rules over the value of every input. A rule that depends on a reserved
+// variable has no result yet, and is left to the plan.
+func (b *Blueprint) runValidations(values map[string]cty.Value) error {
+	for _, name := range b.reserved {
+		values[name] = cty.UnknownVal(reservedTypes[name])
+	}
+	public := maps.Clone(values)
+	for _, v := range b.Variables {
+		if v.Sensitive {
+			public[v.Name] = cty.DynamicVal
+		}
+	}
+	scope := newScope(values)
+	for _, v := range b.Variables {
+		for _, rule := range v.validations {
+			if holds, ok := evaluate(rule.condition, scope, cty.Bool); ok && (!holds.IsKnown() || holds.True()) {
+				continue
+			}
+			reason := "It breaks a rule of the module."
+			if message, ok := evaluate(rule.message, newScope(public), cty.String); ok && message.IsKnown() {
+				reason = strings.TrimSpace(message.AsString())
+			}
+			return resource.Invalid(field(v.Name), "The input %s%s is not valid. %s", v.Name, quoted(public[v.Name]), reason)
+		}
+	}
+	return nil
+}
+
+func newScope(values map[string]cty.Value) *hcl.EvalContext {
+	return &hcl.EvalContext{Variables: map[string]cty.Value{"var": cty.ObjectVal(values)}, Functions: functions}
+}
+
+func evaluate(expr hcl.Expression, scope *hcl.EvalContext, want cty.Type) (cty.Value, bool) {
+	value, diags := expr.Value(scope)
+	if diags.HasErrors() || value.IsNull() {
+		return cty.NilVal, false
+	}
+	value, err := convert.Convert(value, want)
+	return value, err == nil
+}
+
+// quoted returns a short string or a number for a message, and nothing for any other value.
+func quoted(value cty.Value) string {
+	switch {
+	case !value.IsKnown() || value.IsNull():
+		return ""
+	case value.Type() == cty.Number:
+		return " (" + value.AsBigFloat().Text('g', 15) + ")"
+	case value.Type() == cty.String && len(value.AsString()) <= 80:
+		return fmt.Sprintf(" (%q)", value.AsString())
+	}
+	return ""
+}
