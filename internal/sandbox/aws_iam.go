@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
@@ -20,10 +21,18 @@ const (
 		"Principal": {"AWS": "arn:aws:iam::` + AccountID + `:user/vault"}}]}`
 )
 
+// motoDialect rewords a policy for moto, which has its own names for two actions and matches no SSM parameter by ARN.
+var motoDialect = strings.NewReplacer(
+	`"tag:GetResources"`, `"tagging:GetResources"`,
+	`"s3:ListBucket"`, `"s3:ListBucket", "s3:HeadBucket"`,
+	`"arn:*:ssm:*::parameter/aws/service/*"`, `"*"`,
+)
+
 func roleARN(role string) string { return "arn:aws:iam::" + AccountID + ":role/" + role }
 
 // SetRolePolicy replaces the rights of ApplyRole or PlanRole, for credentials already issued too.
 func (a *AWS) SetRolePolicy(ctx context.Context, role, document string) error {
+	document = motoDialect.Replace(document)
 	_, err := iam.NewFromConfig(a.SDK(homeRegion)).PutRolePolicy(ctx,
 		&iam.PutRolePolicyInput{RoleName: &role, PolicyName: aws.String(policyName), PolicyDocument: &document})
 	return err
@@ -56,6 +65,7 @@ func (a *AWS) seedIAM(ctx context.Context) (err error) {
 }
 
 func addUser(ctx context.Context, identities *iam.Client, name, policy string) (aws.Credentials, error) {
+	policy = motoDialect.Replace(policy)
 	if _, err := identities.CreateUser(ctx, &iam.CreateUserInput{UserName: &name}); err != nil {
 		return aws.Credentials{}, err
 	}

@@ -18,6 +18,7 @@ RUN_MODE = prod
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = %s
 ROOT_URL = %s/
+PUBLIC_URL_DETECTION = auto
 OFFLINE_MODE = true
 DISABLE_SSH = true
 [database]

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // Ports come from below the range that the kernel gives to outgoing connections, so that none is taken between
@@ -83,4 +85,11 @@ func send(request *http.Request) ([]byte, error) {
 // answers is a readiness check for url.
 func answers(url string) func(context.Context) error {
 	return func(ctx context.Context) error { return callJSON(ctx, http.MethodGet, url, "", nil, nil) }
+}
+
+// eventually repeats attempt until it succeeds, and returns its last error after a few minutes.
+func eventually(ctx context.Context, attempt func(context.Context) error) error {
+	_, err := backoff.Retry(ctx, func() (any, error) { return nil, attempt(ctx) },
+		backoff.WithBackOff(backoff.NewConstantBackOff(250*time.Millisecond)), backoff.WithMaxElapsedTime(3*time.Minute))
+	return err
 }

@@ -3,9 +3,6 @@ package sandbox
 import (
 	"context"
 	"net/http"
-	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
 )
@@ -36,15 +33,14 @@ func (v *Vault) ConnectAWS(ctx context.Context, cloud *AWS) error {
 		}},
 		assumed(ApplyRole),
 		assumed(PlanRole),
-		vaultWrite{"aws/roles/" + UserRole, fields{"credential_type": "iam_user", "policy_document": vaultiam.ApplyPolicy}},
+		vaultWrite{"aws/roles/" + UserRole, fields{"credential_type": "iam_user", "policy_document": motoDialect.Replace(vaultiam.ApplyPolicy)}},
 	)
 	if err != nil {
 		return err
 	}
 	// A new KV v2 mount refuses writes while it sets itself up.
 	secret := fields{"data": fields{"access_key": cloud.staticKey.AccessKeyID, "secret_key": cloud.staticKey.SecretAccessKey}}
-	_, err = backoff.Retry(ctx, func() (any, error) {
-		return nil, v.Call(ctx, http.MethodPost, "secret/data/"+KVSecret, secret, nil)
-	}, backoff.WithMaxElapsedTime(time.Minute))
-	return err
+	return eventually(ctx, func(ctx context.Context) error {
+		return v.Call(ctx, http.MethodPost, "secret/data/"+KVSecret, secret, nil)
+	})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 	"github.com/rigger/rigger/internal/sandbox/process"
 )
 
@@ -75,6 +76,15 @@ func NewAWS(t testing.TB) *sandbox.AWS { return own(t, sandbox.StartAWS) }
 
 // NewVault starts a Vault that ends with the test. Its ConnectAWS makes it issue credentials.
 func NewVault(t testing.TB) *sandbox.Vault { return own(t, sandbox.StartVault) }
+
+// Proxy starts a fault-injecting proxy before the server at target. It ends with the test.
+func Proxy(t testing.TB, target string) *faultproxy.Proxy {
+	t.Helper()
+	proxy, err := faultproxy.Start(target)
+	require.NoError(t, err)
+	t.Cleanup(proxy.Close)
+	return proxy
+}
 
 func own[S interface{ Close() }](t testing.TB, start starter[S]) S {
 	t.Helper()

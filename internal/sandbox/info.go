@@ -1,0 +1,38 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"os"
+)
+
+// Info is sandbox.json: how to reach each part from outside.
+type Info struct {
+	APIURL             string `json:"api_url"`
+	PortalURL          string `json:"portal_url,omitempty"`
+	DatabaseURL        string `json:"database_url"`
+	VaultAddr          string `json:"vault_addr"`
+	VaultToken         string `json:"vault_token"`
+	AWSEndpoint        string `json:"aws_endpoint"`
+	AWSAccessKeyID     string `json:"aws_access_key_id"`
+	AWSSecretAccessKey string `json:"aws_secret_access_key"`
+	GitURL             string `json:"git_url"`
+	// GitUser is not the user that Rigger acts as, and may merge for any owner.
+	GitUser     string `json:"git_user"`
+	GitPassword string `json:"git_password"`
+	GitToken    string `json:"git_token"`
+	GitOrg      string `json:"git_org"`
+	// Tokens holds an API token for each of admin, team-a and team-b.
+	Tokens map[string]string `json:"tokens"`
+}
+
+// write makes the file appear whole, because others poll for it.
+func (i Info) write(path string) error {
+	text, err := json.MarshalIndent(i, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".new", append(text, '\n'), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}

@@ -1,0 +1,145 @@
+// Package sandbox runs Rigger and everything it talks to on loopback: the real PostgreSQL, Vault and Gitea, and
+// moto in place of AWS. Each server can also be started alone.
+//
+// It drives Rigger as a program and imports none of its layers, so that all their tests can use it.
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/sandbox/process"
+)
+
+// Options describes a sandbox.
+type Options struct {
+	// Dir receives rigger.yaml, sandbox.json and the folder run, which holds logs and data.
+	Dir string
+	// Tools is the folder that `make tools` fills. See FindTools for the default.
+	Tools string
+	// ServicesOnly leaves it to the caller to start the API and workers.
+	ServicesOnly bool
+	// Portal is a checkout whose demo portal is built. Left empty, no portal runs.
+	Portal string
+	// Demo makes Run provision demo-vm through the portal.
+	Demo bool
+	// Executable is the rigger program. It defaults to the running one.
+	Executable string
+	// Out receives progress and links.
+	Out io.Writer
+	// Configure may change rigger.yaml before it is written. The four servers are running by then.
+	Configure func(*Sandbox, *config.Config)
+}
+
+// Sandbox is a running sandbox.
+type Sandbox struct {
+	// Info is the content of sandbox.json.
+	Info
+	Tools    Tools
+	Postgres *Postgres
+	Vault    *Vault
+	AWS      *AWS
+	Gitea    *Gitea
+	// Config is the content of ConfigFile.
+	Config     *config.Config
+	ConfigFile string
+	// API and Worker are the processes that Start started, unless it was asked for services only.
+	API, Worker *process.Process
+
+	options Options
+	folder  *folder
+	closing sync.Once
+
+	mu       sync.Mutex
+	children []*process.Process
+}
+
+// Start starts a fresh sandbox and returns once it is ready. ctx bounds the start alone; Close ends the sandbox.
+func Start(ctx context.Context, options Options) (_ *Sandbox, err error) {
+	s := &Sandbox{options: options}
+	if err := s.resolveOptions(); err != nil {
+		return nil, err
+	}
+	if s.folder, err = claimFolder(options.Dir); err != nil {
+		return nil, err
+	}
+	defer closeOnError(&err, s.Close)
+	for _, step := range []func(context.Context) error{s.startServers, s.configure, s.migrate, s.startRigger, s.startPortal} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s, s.Info.write(s.folder.path(infoFile))
+}
+
+// Close stops everything, and leaves rigger.yaml and the logs.
+func (s *Sandbox) Close() { s.closing.Do(s.stop) }
+
+func (s *Sandbox) stop() {
+	_ = os.Remove(s.folder.path(infoFile)) // Its presence means ready.
+	var stopping sync.WaitGroup
+	for _, child := range s.started() {
+		stopping.Go(func() { child.Stop(syscall.SIGTERM, stopGrace) })
+	}
+	stopping.Wait()
+
+	if s.Postgres != nil {
+		stopping.Go(s.Postgres.Close)
+	}
+	if s.Vault != nil {
+		stopping.Go(s.Vault.Close)
+	}
+	if s.AWS != nil {
+		stopping.Go(s.AWS.Close)
+	}
+	if s.Gitea != nil {
+		stopping.Go(s.Gitea.Close)
+	}
+	stopping.Wait()
+	s.folder.release()
+}
+
+func (s *Sandbox) resolveOptions() (err error) {
+	o := &s.options
+	if o.Out == nil {
+		o.Out = io.Discard
+	}
+	if err := o.checkPortal(); err != nil {
+		return err
+	}
+	if s.Tools, err = FindTools(o.Tools); err != nil {
+		return err
+	}
+	if o.Executable == "" {
+		o.Executable, err = os.Executable()
+	} else {
+		o.Executable, err = filepath.Abs(o.Executable)
+	}
+	return err
+}
+
+func (s *Sandbox) startServers(ctx context.Context) error {
+	s.say("Starting PostgreSQL, Vault, moto and Gitea")
+	dir := s.folder.path(runFolder)
+	group, starting := errgroup.WithContext(ctx)
+	group.Go(func() (err error) { s.Postgres, err = StartPostgres(starting, s.Tools, dir); return err })
+	group.Go(func() (err error) { s.Vault, err = StartVault(starting, s.Tools, dir); return err })
+	group.Go(func() (err error) { s.AWS, err = StartAWS(starting, s.Tools, dir); return err })
+	group.Go(func() (err error) { s.Gitea, err = StartGitea(starting, s.Tools, dir); return err })
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return s.Vault.ConnectAWS(ctx, s.AWS)
+}
+
+func (s *Sandbox) say(format string, args ...any) {
+	fmt.Fprintf(s.options.Out, format+"\n", args...)
+}

@@ -1,0 +1,87 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rigger/rigger/internal/config"
+)
+
+const (
+	administrators = "group:default/platform"
+	forgeUser      = "maintainer"
+	accountName    = "sandbox"
+)
+
+// configure writes rigger.yaml and fills in Info.
+func (s *Sandbox) configure(ctx context.Context) (err error) {
+	c := s.settings()
+	if c.Database.URL, err = s.Postgres.CreateDatabase(ctx, "rigger"); err != nil {
+		return err
+	}
+	if c.API.Listen, err = FreeAddress(); err != nil {
+		return err
+	}
+	if s.options.Portal != "" {
+		address, err := FreeAddress()
+		if err != nil {
+			return err
+		}
+		s.PortalURL = "http://" + address
+		c.Backstage.URL, c.Backstage.EventsToken = s.PortalURL, rand.Text()
+	}
+	s.DatabaseURL = c.Database.URL
+	s.VaultAddr, s.VaultToken = s.Vault.Address, s.Vault.RootToken
+	s.AWSEndpoint, s.AWSAccessKeyID, s.AWSSecretAccessKey = s.AWS.Endpoint, s.AWS.AccessKeyID, s.AWS.SecretAccessKey
+	s.GitURL, s.GitOrg, s.GitUser, s.GitPassword = s.Gitea.URL, s.Gitea.Org, forgeUser, s.Gitea.Password
+	if s.GitToken, err = s.Gitea.AddUser(ctx, forgeUser); err != nil {
+		return err
+	}
+
+	if s.options.Configure != nil {
+		s.options.Configure(s, c)
+	}
+	s.Config, s.ConfigFile, s.APIURL = c, s.folder.path(configFile), "http://"+c.API.Listen
+	if err := s.Gitea.AddWebhook(ctx, s.APIURL+"/webhooks/forge", c.Forge.WebhookSecret); err != nil {
+		return err
+	}
+	return writeConfig(s.ConfigFile, c)
+}
+
+func (s *Sandbox) settings() *config.Config {
+	c := config.Default()
+	c.Vault, c.AWS = s.Vault.Config(), s.AWS.Config()
+	c.API.VaultAuth, c.Worker.VaultAuth = s.Vault.APIAuth, s.Vault.WorkerAuth
+	c.Engine.Path, c.Engine.PluginDir, c.Engine.DataDir = s.Tools.Bin("terraform"), s.Tools.Plugins(), s.folder.path(runFolder, "engine")
+	c.Forge = config.Forge{
+		Kind: "gitea", URL: s.Gitea.URL, Organization: s.Gitea.Org, Token: s.Gitea.Token,
+		WebhookSecret: rand.Text(), PollInterval: 30 * time.Second,
+	}
+
+	// moto lists a new object at once, and nobody wants to wait long for a take-over or an expiry here.
+	c.Worker.Lease, c.Worker.Settle = 20*time.Second, 3*time.Second
+	c.Upkeep.SweepInterval = time.Minute
+	c.MinTTL = 30 * time.Second
+
+	c.Administrators = []string{administrators}
+	c.ForgeUsers = map[string][]string{forgeUser: {"user:default/" + forgeUser, administrators}}
+	c.Accounts = map[string]config.Account{accountName: s.AWS.Account()}
+	c.Defaults = config.Guardrails{
+		Account:          accountName,
+		Regions:          []string{"us-east-1", "us-west-2", "eu-west-1", "sa-east-1", "ap-south-1"},
+		ApprovalAboveUSD: 200,
+	}
+	return c
+}
+
+func writeConfig(path string, c *config.Config) error {
+	text, err := yaml.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o600)
+}
