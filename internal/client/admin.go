@@ -1,0 +1,97 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Me returns whom the token stands for.
+func (c *Client) Me(ctx context.Context) (*resource.Caller, error) {
+	return get[resource.Caller](ctx, c, route("me"), nil)
+}
+
+// Tokens lists API tokens.
+func (c *Client) Tokens(ctx context.Context) iter.Seq2[resource.Token, error] {
+	return pages[resource.Token](ctx, c, route("tokens"), nil)
+}
+
+// CreateToken issues an API token.
+func (c *Client) CreateToken(ctx context.Context, request resource.TokenRequest) (*resource.IssuedToken, error) {
+	return post[resource.IssuedToken](ctx, c, route("tokens"), request)
+}
+
+// RevokeToken ends an API token.
+func (c *Client) RevokeToken(ctx context.Context, id string) error {
+	_, err := c.do(ctx, call{method: http.MethodDelete, path: route("tokens", id)})
+	return err
+}
+
+// AuditFilter narrows the audit record.
+type AuditFilter struct {
+	Actor, Resource, Action string
+	Since, Until            time.Time
+}
+
+// Audit lists entries of the audit record.
+func (c *Client) Audit(ctx context.Context, filter AuditFilter) iter.Seq2[resource.AuditEntry, error] {
+	params := query("actor", filter.Actor, "resource", filter.Resource, "action", filter.Action)
+	for name, bound := range map[string]time.Time{"since": filter.Since, "until": filter.Until} {
+		if !bound.IsZero() {
+			params.Set(name, bound.UTC().Format(time.RFC3339Nano))
+		}
+	}
+	return pages[resource.AuditEntry](ctx, c, route("audit"), params)
+}
+
+// StateVersions lists the stored states of a resource.
+func (c *Client) StateVersions(ctx context.Context, name string) iter.Seq2[resource.StateVersion, error] {
+	return pages[resource.StateVersion](ctx, c, route("resources", name, "state"), nil)
+}
+
+// State returns a Terraform state as it was stored. Version 0 is the current one.
+func (c *Client) State(ctx context.Context, name string, version int) ([]byte, error) {
+	which := "latest"
+	if version != 0 {
+		which = strconv.Itoa(version)
+	}
+	return c.do(ctx, call{method: http.MethodGet, path: route("resources", name, "state", which)})
+}
+
+// RestoreState makes a copy of an earlier state the current one.
+func (c *Client) RestoreState(ctx context.Context, name string, version int) (*resource.StateVersion, error) {
+	return post[resource.StateVersion](ctx, c, route("resources", name, "state", strconv.Itoa(version), "restore"), nil)
+}
+
+// Strays lists the tagged AWS objects that no state holds.
+func (c *Client) Strays(ctx context.Context) iter.Seq2[resource.Stray, error] {
+	return pages[resource.Stray](ctx, c, route("strays"), nil)
+}
+
+// DiscoveryFilter narrows a list of discoveries.
+type DiscoveryFilter struct {
+	Region, Type, ID string
+	// Tag is KEY=VALUE.
+	Tag string
+}
+
+// Discoveries lists the AWS objects that the latest scan found unmanaged.
+func (c *Client) Discoveries(ctx context.Context, filter DiscoveryFilter) iter.Seq2[resource.Discovery, error] {
+	return pages[resource.Discovery](ctx, c, route("discoveries"), query("region", filter.Region, "type", filter.Type, "tag", filter.Tag, "id", filter.ID))
+}
+
+// Discover starts a scan for unmanaged AWS objects.
+func (c *Client) Discover(ctx context.Context) error {
+	_, err := c.do(ctx, call{method: http.MethodPost, path: route("discoveries")})
+	return err
+}
+
+// RefreshPrices starts a download of prices from the AWS Pricing API.
+func (c *Client) RefreshPrices(ctx context.Context) error {
+	_, err := c.do(ctx, call{method: http.MethodPost, path: route("prices", "refresh")})
+	return err
+}

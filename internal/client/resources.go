@@ -1,0 +1,98 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"iter"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+const idempotencyKey = "Idempotency-Key"
+
+// Submit sends a request under a fresh idempotency key, so that a lost answer is asked for again and starts one run.
+func (c *Client) Submit(ctx context.Context, request resource.Request) (*resource.Submission, error) {
+	return c.SubmitWithKey(ctx, rand.Text(), request)
+}
+
+// SubmitWithKey is Submit under the caller's idempotency key.
+func (c *Client) SubmitWithKey(ctx context.Context, key string, request resource.Request) (*resource.Submission, error) {
+	header := http.Header{idempotencyKey: {key}}
+	return decode[resource.Submission](ctx, c, call{method: http.MethodPost, path: route("requests"), header: header, body: request})
+}
+
+// Validate returns the resource as the request would leave it, and stores nothing.
+func (c *Client) Validate(ctx context.Context, request resource.Request) (*resource.Resource, error) {
+	return post[resource.Resource](ctx, c, route("requests", "validate"), request)
+}
+
+// ResourceFilter narrows a list of resources. The zero value selects all that Rigger still manages.
+type ResourceFilter struct {
+	Owner, Region, Blueprint string
+	Statuses                 []string
+	// Contains is a part of the name.
+	Contains string
+	// Retired includes destroyed and released resources.
+	Retired bool
+}
+
+func (f ResourceFilter) query() url.Values {
+	params := query("owner", f.Owner, "region", f.Region, "blueprint", f.Blueprint, "status", strings.Join(f.Statuses, ","), "q", f.Contains)
+	if f.Retired {
+		params.Set("retired", "true")
+	}
+	return params
+}
+
+// Resources lists resources by name.
+func (c *Client) Resources(ctx context.Context, filter ResourceFilter) iter.Seq2[resource.Resource, error] {
+	return pages[resource.Resource](ctx, c, route("resources"), filter.query())
+}
+
+// Summary totals resources by owner.
+func (c *Client) Summary(ctx context.Context, filter ResourceFilter) iter.Seq2[resource.OwnerSummary, error] {
+	return pages[resource.OwnerSummary](ctx, c, route("summary"), filter.query())
+}
+
+// Resource returns the resource with a name or an id.
+func (c *Client) Resource(ctx context.Context, name string) (*resource.Resource, error) {
+	return get[resource.Resource](ctx, c, route("resources", name), nil)
+}
+
+// Configure changes a resource's settings, which starts no run.
+func (c *Client) Configure(ctx context.Context, name string, settings resource.Settings) (*resource.Resource, error) {
+	return decode[resource.Resource](ctx, c, call{method: http.MethodPatch, path: route("resources", name), body: settings})
+}
+
+// Revisions lists a resource's revisions, newest first.
+func (c *Client) Revisions(ctx context.Context, name string) iter.Seq2[resource.Revision, error] {
+	return pages[resource.Revision](ctx, c, route("resources", name, "revisions"), nil)
+}
+
+// DecideDrift starts the run that reverts, accepts or ignores drift.
+func (c *Client) DecideDrift(ctx context.Context, name string, decision resource.DriftDecision) (*resource.Submission, error) {
+	return post[resource.Submission](ctx, c, route("resources", name, "drift"), decision)
+}
+
+// RestoreRepository rewrites the managed files of a repository that differs.
+func (c *Client) RestoreRepository(ctx context.Context, name string) (*resource.Resource, error) {
+	return post[resource.Resource](ctx, c, route("resources", name, "repository", "restore"), nil)
+}
+
+// Options returns what an owner may ask for. The blueprint and the region may be empty.
+func (c *Client) Options(ctx context.Context, owner, blueprint, region string) (*resource.Choices, error) {
+	return get[resource.Choices](ctx, c, route("options"), query("owner", owner, "blueprint", blueprint, "region", region))
+}
+
+// CheckName says whether a new resource could have a name.
+func (c *Client) CheckName(ctx context.Context, name string) (*resource.NameCheck, error) {
+	return get[resource.NameCheck](ctx, c, route("names", name), nil)
+}
+
+// Blueprints lists the blueprints at their current digests.
+func (c *Client) Blueprints(ctx context.Context) iter.Seq2[resource.BlueprintInfo, error] {
+	return pages[resource.BlueprintInfo](ctx, c, route("blueprints"), nil)
+}

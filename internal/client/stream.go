@@ -1,0 +1,128 @@
+package client
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"iter"
+	"math"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// silence is how long a stream may say nothing before it is taken for dead and opened again.
+const silence = time.Minute
+
+// Update is news of a run: exactly one field is set.
+type Update struct {
+	Line *resource.LogLine
+	Run  *resource.Run
+}
+
+// Follow yields a run's changes and each log line after the one numbered after, once and in order, across dropped
+// connections and restarts of the API. It ends with an error, or with the finished run after the last line. It goes on
+// while the run awaits approval.
+func (c *Client) Follow(ctx context.Context, id string, after int64) iter.Seq2[Update, error] {
+	return func(yield func(Update, error) bool) {
+		after := after
+		pauses, heard := newPauses(), time.Now()
+		for {
+			done, err := c.listen(ctx, id, after, func(update Update) bool {
+				if update.Line != nil {
+					after = update.Line.Seq
+				}
+				more := yield(update, nil)
+				pauses.Reset()
+				heard = time.Now()
+				return more
+			})
+			if done {
+				return
+			}
+			if !resource.IsFinal(err) {
+				err = pause(ctx, pauses, heard.Add(c.StreamPatience), err)
+			}
+			if err != nil {
+				yield(Update{}, err)
+				return
+			}
+		}
+	}
+}
+
+// Wait returns the run once it has finished, or has one of the statuses until. A run that failed is not an error.
+func (c *Client) Wait(ctx context.Context, id string, until ...resource.RunStatus) (run *resource.Run, err error) {
+	const pastEveryLine = math.MaxInt32
+	for update, err := range c.Follow(ctx, id, pastEveryLine) {
+		if err != nil {
+			return nil, err
+		}
+		if run = update.Run; run != nil && slices.Contains(until, run.Status) {
+			break
+		}
+	}
+	return run, nil
+}
+
+// listen reads one connection. It returns either done, when nothing more is wanted, or why the connection ended.
+func (c *Client) listen(ctx context.Context, id string, after int64, emit func(Update) bool) (done bool, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	watchdog := time.AfterFunc(silence, cancel)
+	defer watchdog.Stop()
+
+	header := http.Header{"Accept": {"text/event-stream"}}
+	body, err := c.open(ctx, call{method: http.MethodGet, path: route("runs", id, "logs"), query: query("after", itoa(after)), header: header})
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = body.Close() }()
+
+	var event, data string
+	for lines := bufio.NewReader(body); ; watchdog.Reset(silence) {
+		line, err := lines.ReadString('\n')
+		if err == io.EOF {
+			err = io.ErrUnexpectedEOF
+		}
+		if err != nil {
+			return false, c.unreachable(err)
+		}
+		if line = strings.TrimRight(line, "\r\n"); line != "" {
+			switch field, value, _ := strings.Cut(line, ":"); field {
+			case "event":
+				event = strings.TrimSpace(value)
+			case "data":
+				data += value + "\n"
+			}
+			continue
+		}
+		update, err := parseEvent(event, data)
+		if err != nil {
+			return false, c.notRigger(err.Error())
+		}
+		if update != (Update{}) && !emit(update) || event == "end" {
+			return true, nil
+		}
+		event, data = "", ""
+	}
+}
+
+// parseEvent returns the zero Update for an event that tells nothing.
+func parseEvent(event, data string) (update Update, err error) {
+	switch event {
+	case "log":
+		err = json.Unmarshal([]byte(data), &update.Line)
+	case "run", "end":
+		err = json.Unmarshal([]byte(data), &update.Run)
+	}
+	// Lines may still follow a run event, so only the end event is allowed to say that the run has finished.
+	if event == "run" && update.Run != nil && update.Run.Status.Finished() {
+		return Update{}, err
+	}
+	return update, err
+}
