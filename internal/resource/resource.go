@@ -97,9 +97,19 @@ type Resource struct {
 	Halted bool `json:"-"`
 	// UnsettledAt is set while AWS may hold objects that the state lacks: from the start of an apply until one ends well.
 	UnsettledAt *time.Time `json:"-"`
-	// Warned records that the owner has heard of the coming expiry.
-	Warned bool `json:"-"`
+	// Expiry records how far ExpiresAt has been acted on, so that each stage happens once.
+	Expiry ExpiryStage `json:"-"`
 }
+
+// ExpiryStage counts the steps taken towards an expiry.
+type ExpiryStage int
+
+// The stages, in order.
+const (
+	ExpiryAhead ExpiryStage = iota
+	ExpiryWarned
+	ExpiryFired
+)
 
 // Retired reports whether Rigger no longer manages the resource, so that its name is free.
 func (r *Resource) Retired() bool {

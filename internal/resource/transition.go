@@ -1,0 +1,144 @@
+package resource
+
+import (
+	"slices"
+	"time"
+)
+
+// The decisions on an Approval.
+const (
+	Approved = "approved"
+	Rejected = "rejected"
+)
+
+// moves lists the statuses that can follow each one. A take-over leads back to planning and a passing fault back to
+// the queue, because a saved plan is never reused.
+var moves = map[RunStatus][]RunStatus{
+	RunQueued:   {RunPlanning, RunFailed, RunCancelled},
+	RunPlanning: {RunPlanning, RunQueued, RunWaiting, RunApplying, RunSucceeded, RunFailed, RunCancelled},
+	RunWaiting:  {RunQueued, RunFailed, RunCancelled},
+	RunApplying: {RunPlanning, RunQueued, RunSucceeded, RunFailed, RunCancelled},
+}
+
+func (r *Run) move(to RunStatus, now time.Time) error {
+	if !slices.Contains(moves[r.Status], to) {
+		return Errorf(CodeConflict, "Run %s is %s and cannot become %s.", r.ID, r.Status, to)
+	}
+	r.Status = to
+	if to.Finished() {
+		r.FinishedAt = &now
+	}
+	return nil
+}
+
+// Claim starts an attempt.
+func (r *Run) Claim(now time.Time) error {
+	if err := r.move(RunPlanning, now); err != nil {
+		return err
+	}
+	r.endStep(now, true)
+	r.Attempt++
+	if r.StartedAt == nil {
+		r.StartedAt = &now
+	}
+	return nil
+}
+
+// maxSteps keeps the timeline short through a long outage, in which every attempt adds to it.
+const maxSteps = 60
+
+// Enter ends the current step of the timeline and begins the named one.
+func (r *Run) Enter(step string, now time.Time) {
+	r.endStep(now, false)
+	r.Steps = append(r.Steps[max(0, len(r.Steps)+1-maxSteps):], Step{Name: step, Attempt: r.Attempt, StartedAt: now})
+}
+
+func (r *Run) endStep(now time.Time, failed bool) {
+	if n := len(r.Steps); n > 0 && r.Steps[n-1].FinishedAt == nil {
+		r.Steps[n-1].FinishedAt, r.Steps[n-1].Failed = &now, failed
+	}
+}
+
+// BeginApply marks the point from which the run may have changed something.
+func (r *Run) BeginApply(now time.Time) error {
+	if err := r.move(RunApplying, now); err != nil {
+		return err
+	}
+	if r.AppliedAt == nil {
+		r.AppliedAt = &now
+	}
+	return nil
+}
+
+// Requeue gives the run up for a later attempt.
+func (r *Run) Requeue(now time.Time) error {
+	if !r.Held() {
+		return Errorf(CodeConflict, "Run %s is %s, so no worker holds it.", r.ID, r.Status)
+	}
+	r.endStep(now, true)
+	return r.move(RunQueued, now)
+}
+
+// Held reports whether a worker has the run.
+func (r *Run) Held() bool {
+	return r.Status == RunPlanning || r.Status == RunApplying
+}
+
+// Hold makes the run wait for a person.
+func (r *Run) Hold(approval Approval, now time.Time) error {
+	if err := r.move(RunWaiting, now); err != nil {
+		return err
+	}
+	r.endStep(now, false)
+	r.Approval = &approval
+	return nil
+}
+
+// Decide records an approval, which queues the run again, or a rejection, which cancels it.
+func (r *Run) Decide(by, verdict string, decision Decision, now time.Time) error {
+	if r.Status != RunWaiting {
+		return Errorf(CodeConflict, "Run %s is %s, not awaiting approval.", r.ID, r.Status)
+	}
+	if verdict == Approved {
+		if !now.Before(r.Approval.ExpiresAt) {
+			return PlanExpired()
+		}
+		if decision.PlanDigest != "" && decision.PlanDigest != r.Approval.PlanDigest {
+			return Errorf(CodeStalePlan, "The plan has changed since you saw it.").WithHint("Read the new plan, then decide.")
+		}
+	}
+	r.Approval.Decision, r.Approval.DecidedBy, r.Approval.DecidedAt, r.Approval.Comment = verdict, by, &now, decision.Comment
+	if verdict == Approved {
+		return r.move(RunQueued, now)
+	}
+	r.Error = Errorf("rejected", "%s rejected the plan.", by)
+	r.Error.Hint = decision.Comment
+	return r.move(RunCancelled, now)
+}
+
+// PlanExpired is the failure of a run that nobody approved in time.
+func PlanExpired() *Error {
+	return Errorf(CodeStalePlan, "The plan expired before it was approved.").WithHint("Retry the run for a fresh plan.")
+}
+
+// Cancel ends a run that no worker is changing anything for. Otherwise it asks the worker to stop.
+func (r *Run) Cancel(by string, now time.Time) error {
+	if r.Status.Finished() {
+		return Errorf(CodeConflict, "Run %s has already ended: it %s.", r.ID, r.Status)
+	}
+	r.CancelledBy = by
+	if r.Held() && !r.Background {
+		return nil
+	}
+	return r.Finish(RunCancelled, nil, now)
+}
+
+// Finish ends the run. A failure comes with its cause.
+func (r *Run) Finish(status RunStatus, cause *Error, now time.Time) error {
+	if err := r.move(status, now); err != nil {
+		return err
+	}
+	r.endStep(now, status != RunSucceeded)
+	r.Error = cause
+	return nil
+}

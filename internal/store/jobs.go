@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// The queues. Workers serve RunQueue and ErrandQueue; only the API, which holds the forge's key, serves RecordQueue.
+const (
+	RunQueue    = "runs"
+	ErrandQueue = "errands"
+	RecordQueue = "records"
+)
+
+// fetchCooldown is also how long River holds back a wake-up, so it is kept short.
+const fetchCooldown = 5 * time.Millisecond
+
+// RunJob tells a worker that some run can be claimed. It names none, so that the worker picks fairly at the last
+// moment, and so that a lost or repeated job does no harm.
+type RunJob struct{}
+
+// Kind names the job to River.
+func (RunJob) Kind() string { return "run" }
+
+// InsertOpts gives the job one attempt: Redispatch replaces it if it fails.
+func (RunJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: RunQueue, MaxAttempts: 1} }
+
+// RecordJob tells the API that a repository lags behind its resource.
+type RecordJob struct {
+	ResourceID string `json:"resource_id"`
+}
+
+// Kind names the job to River.
+func (RecordJob) Kind() string { return "record" }
+
+// InsertOpts gives the job one attempt: RedispatchRecords replaces it if it fails.
+func (RecordJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: RecordQueue, MaxAttempts: 1}
+}
+
+// EventJob carries an event to Backstage.
+type EventJob struct{ resource.Event }
+
+// Kind names the job to River.
+func (EventJob) Kind() string { return "event" }
+
+// InsertOpts retries a notification for days. A mere hint is soon given up, as the catalog reconciles by itself.
+func (j EventJob) InsertOpts() river.InsertOpts {
+	if j.Notification == nil {
+		return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 3}
+	}
+	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 20}
+}
+
+// PriceJob refreshes one region's prices from AWS.
+type PriceJob struct {
+	Region string `json:"region"`
+}
+
+// Kind names the job to River.
+func (PriceJob) Kind() string { return "prices" }
+
+// InsertOpts puts the job behind events.
+func (PriceJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 3, Priority: 3}
+}
+
+// Enqueue adds a job, which becomes visible when the transaction commits.
+func (t *Tx) Enqueue(ctx context.Context, job river.JobArgs) error {
+	_, err := t.jobs.InsertTx(ctx, t.tx, job, nil)
+	return err
+}
+
+// Consumer returns a River client that works the queues, each with the given number of jobs at once. Only workers lead:
+// a leader has to know the kinds of job that it looks after.
+func (s *Store) Consumer(workers *river.Workers, queues map[string]int, lead bool, log *slog.Logger) (*river.Client[pgx.Tx], error) {
+	cfg := &river.Config{
+		Workers: workers, Queues: map[string]river.QueueConfig{}, Logger: log, LeaderElectionDisabled: !lead,
+		FetchCooldown: fetchCooldown, CompletedJobRetentionPeriod: time.Minute,
+	}
+	for name, limit := range queues {
+		cfg.Queues[name] = river.QueueConfig{MaxWorkers: limit}
+	}
+	return river.NewClient(riverpgxv5.New(s.pool), cfg)
+}

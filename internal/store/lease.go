@@ -1,0 +1,94 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// ErrLeaseLost says that the run has ended or belongs to a later attempt. The write did not happen.
+var ErrLeaseLost = errors.New("the run's lease is lost")
+
+// Lease is a worker's right to write for one attempt of a run. The attempt number is its epoch.
+type Lease struct {
+	RunID   string
+	Attempt int
+}
+
+// leaseHeld matches the run of the lease in $1 and $2. A lease that ran out still holds until another is granted.
+const leaseHeld = `id = $1 AND attempt = $2 AND status IN ('planning', 'applying')`
+
+// claimable matches the runs that a worker may take: queued ones, and those whose lease ran out. A create waits for its
+// repository, so that nothing is spent on a resource that cannot be recorded.
+const claimable = `
+	FROM runs JOIN resources ON resources.id = runs.resource_id
+	WHERE runs.finished_at IS NULL AND runs.status <> 'awaiting_approval' AND runs.free_at <= now()
+	  AND (resources.repo_url <> '' OR runs.action NOT IN ('apply', 'adopt'))`
+
+// LockNextRun picks the run to work on next. Requests go before background runs, and owners with the fewest runs in
+// progress go first, so that one team's burst cannot starve another.
+func (t *Tx) LockNextRun(ctx context.Context) (*resource.Resource, *resource.Run, error) {
+	// Claims take turns: each must see the one before it to be fair, and none may find a run locked and skip it.
+	if err := t.Lock(ctx, "claim"); err != nil {
+		return nil, nil, err
+	}
+	for {
+		id, err := scalar[string](ctx, t.Queries, `
+			WITH busy AS MATERIALIZED (
+				SELECT owner, count(*) AS n FROM runs WHERE status IN ('planning', 'applying') AND free_at > now() GROUP BY owner
+			)
+			SELECT runs.id `+claimable+`
+			ORDER BY runs.background, runs.attempt = 0, coalesce((SELECT n FROM busy WHERE busy.owner = runs.owner), 0), runs.seq
+			LIMIT 1`)
+		if err != nil {
+			return nil, nil, err
+		}
+		res, run, err := t.LockRun(ctx, id)
+		if err != nil {
+			return nil, nil, err
+		}
+		// The run may have been cancelled, or its lease renewed, before the locks were had.
+		if still, err := scalar[bool](ctx, t.Queries, `SELECT EXISTS (SELECT `+claimable+` AND runs.id = $1)`, id); err != nil || still {
+			return res, run, err
+		}
+	}
+}
+
+// FreeAfter sets how long from now no worker may claim a locked run.
+func (t *Tx) FreeAfter(ctx context.Context, runID string, d time.Duration) error {
+	return t.exec(ctx, `UPDATE runs SET free_at = clock_timestamp() + $2::interval WHERE id = $1`, runID, d)
+}
+
+// LockLeased is LockRun for the holder of a lease.
+func (t *Tx) LockLeased(ctx context.Context, lease Lease) (*resource.Resource, *resource.Run, error) {
+	res, run, err := t.LockRun(ctx, lease.RunID)
+	if err == nil && (run.Attempt != lease.Attempt || !run.Held()) {
+		return nil, nil, ErrLeaseLost
+	}
+	return res, run, err
+}
+
+// Renew extends a lease to d from now, and returns who has asked to cancel the run, if anyone.
+func (q Queries) Renew(ctx context.Context, lease Lease, d time.Duration) (cancelledBy string, err error) {
+	cancelledBy, err = scalar[string](ctx, q,
+		`UPDATE runs SET free_at = now() + $3::interval WHERE `+leaseHeld+` RETURNING cancelled_by`, lease.RunID, lease.Attempt, d)
+	if errors.Is(err, ErrNotFound) {
+		err = ErrLeaseLost
+	}
+	return cancelledBy, err
+}
+
+// Redispatch queues a job for each claimable run that lacks one: runs whose lease or backoff ran out, and those whose
+// job died with its worker.
+func (s *Store) Redispatch(ctx context.Context) error {
+	return s.InTx(ctx, func(tx *Tx) error {
+		missing, err := scalar[int](ctx, tx.Queries, `
+			SELECT (SELECT count(*) `+claimable+`) - (SELECT count(*) FROM river_job WHERE queue = $1 AND state = 'available')`, RunQueue)
+		for ; err == nil && missing > 0; missing-- {
+			err = tx.Enqueue(ctx, RunJob{})
+		}
+		return err
+	})
+}

@@ -1,0 +1,144 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+var resources = newTable("resources", func(r *resource.Resource) []column {
+	return []column{
+		{"id", &r.ID}, {"name", &r.Name}, {"region", &r.Region}, {"account_id", &r.AccountID},
+		{"blueprint", &r.Blueprint}, {"status", &r.Status}, {"settled", &r.Settled}, {"revision", &r.Revision},
+		{"spec", &r.Spec}, {"secrets", &r.Secrets}, {"outputs", &r.Outputs}, {"instance_type", &r.InstanceType},
+		{"cost", &r.Cost}, {"depends_on", &r.DependsOn}, {"drift", &r.Drift}, {"auto_revert", &r.AutoRevert},
+		{"expires_at", &r.ExpiresAt}, {"expiry", &r.Expiry}, {"schedule", &r.Schedule}, {"scheduled_at", &r.ScheduledAt},
+		{"repo", &r.Repo}, {"repo_url", &r.RepoURL}, {"catalog_url", &r.CatalogURL}, {"repo_differs", &r.RepoDiffers},
+		{"active_run_id", &r.ActiveRunID}, {"last_run_id", &r.LastRunID}, {"error", &r.Error}, {"applied", &r.Applied},
+		{"halted", &r.Halted}, {"unsettled_at", &r.UnsettledAt}, {"created_by", &r.CreatedBy},
+		{"created_at", &r.CreatedAt}, {"updated_at", &r.UpdatedAt},
+	}
+})
+
+func isID(s string) bool {
+	return len(s) == 36 && uuid.Validate(s) == nil
+}
+
+// Resource finds a resource by id or by name. A name means the live resource or, failing that, its latest bearer.
+func (q Queries) Resource(ctx context.Context, nameOrID string) (*resource.Resource, error) {
+	if isID(nameOrID) {
+		if res, err := resources.one(ctx, q, `WHERE id = $1`, nameOrID); !errors.Is(err, ErrNotFound) {
+			return res, err
+		}
+	}
+	return resources.one(ctx, q, `WHERE name = $1 ORDER BY retired, created_at DESC LIMIT 1`, nameOrID)
+}
+
+// LockResource reads a resource by id for changing it.
+func (t *Tx) LockResource(ctx context.Context, id string) (*resource.Resource, error) {
+	return resources.one(ctx, t.Queries, `WHERE id = $1 FOR NO KEY UPDATE`, id)
+}
+
+// LockName reserves a name and locks the live resource that bears it. The resource is nil if the name is free.
+func (t *Tx) LockName(ctx context.Context, name string) (*resource.Resource, error) {
+	if err := t.Lock(ctx, "name:"+name); err != nil {
+		return nil, err
+	}
+	res, err := resources.one(ctx, t.Queries, `WHERE name = $1 AND NOT retired FOR NO KEY UPDATE`, name)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	return res, err
+}
+
+// ShareName reads the live resource with a name and keeps it unchanged until the transaction ends.
+func (t *Tx) ShareName(ctx context.Context, name string) (*resource.Resource, error) {
+	return resources.one(ctx, t.Queries, `WHERE name = $1 AND NOT retired FOR SHARE`, name)
+}
+
+// InsertResource stores a new resource.
+func (t *Tx) InsertResource(ctx context.Context, res *resource.Resource) error {
+	return resources.insert(ctx, t.Queries, res)
+}
+
+// SaveResource writes back a locked resource.
+func (t *Tx) SaveResource(ctx context.Context, res *resource.Resource) error {
+	res.UpdatedAt = time.Now().UTC()
+	return resources.update(ctx, t.Queries, res)
+}
+
+// ResourceFilter narrows a list of resources. Empty fields match anything.
+type ResourceFilter struct {
+	Owner, Region, Blueprint, NameContains string
+	Statuses                               []string
+	// Retired includes destroyed and released resources, as does asking for their status.
+	Retired bool
+}
+
+func (f ResourceFilter) where() *filter {
+	return new(filter).
+		given("owner = ?", f.Owner).
+		given("region = ?", f.Region).
+		given("blueprint = ?", f.Blueprint).
+		given("strpos(name, ?) > 0", f.NameContains).
+		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
+		when(len(f.Statuses) == 0 && !f.Retired, "NOT retired")
+}
+
+// Resources lists resources by name.
+func (q Queries) Resources(ctx context.Context, f ResourceFilter, paging Paging) (resource.Page[*resource.Resource], error) {
+	where := f.where().given("(name, id) > ((SELECT name FROM resources WHERE id = ?), ?)", paging.Cursor)
+	return resources.page(ctx, q, where, "name, id", paging.Limit, func(r *resource.Resource) string { return r.ID })
+}
+
+// Summary totals resources by owner, dearest first.
+func (q Queries) Summary(ctx context.Context, f ResourceFilter) ([]resource.OwnerSummary, error) {
+	where := f.where()
+	return structs[resource.OwnerSummary](ctx, q, `
+		SELECT owner, count(*),
+		       coalesce(round(sum((cost ->> 'monthly_usd')::numeric) FILTER (WHERE applied AND NOT halted AND NOT retired), 2), 0)::float8,
+		       count(*) FILTER (WHERE cost IS NULL AND NOT retired)
+		FROM resources `+where.String()+` GROUP BY owner ORDER BY 3 DESC, 1`, where.args...)
+}
+
+// Usage totals what an owner has or has asked for, apart from one resource. It locks the owner's quota, so the figures
+// hold until the transaction ends.
+func (t *Tx) Usage(ctx context.Context, owner, exceptID string) (usage resource.OwnerSummary, err error) {
+	if err := t.Lock(ctx, "quota:"+owner); err != nil {
+		return usage, err
+	}
+	usage.Owner = owner
+	err = t.db.QueryRow(ctx, `
+		SELECT count(*), coalesce(sum(usd), 0) FROM (
+			SELECT max(usd) AS usd FROM (
+				SELECT id, (cost ->> 'monthly_usd')::float8 AS usd FROM resources WHERE owner = $1 AND NOT retired
+				UNION ALL
+				SELECT resource_id, monthly_usd FROM runs WHERE owner = $1 AND finished_at IS NULL AND NOT background
+			) claims WHERE id <> $2 GROUP BY id
+		) each_resource`, owner, exceptID).Scan(&usage.Resources, &usage.MonthlyUSD)
+	return usage, err
+}
+
+// Dependents names the live resources that refer to one, or are about to.
+func (q Queries) Dependents(ctx context.Context, name string) ([]string, error) {
+	return scalars[string](ctx, q, `
+		SELECT name FROM resources WHERE NOT retired AND depends_on IS NOT NULL AND depends_on @> ARRAY[$1]
+		UNION
+		SELECT resource_name FROM runs WHERE finished_at IS NULL AND NOT background AND depends_on @> ARRAY[$1]
+		ORDER BY 1 LIMIT 20`, name)
+}
+
+// Timely returns the ids of the resources whose schedule, expiry or expiry warning is due. All but the warning wait for
+// an active run to end.
+func (q Queries) Timely(ctx context.Context, now time.Time, warning time.Duration) ([]string, error) {
+	return scalars[string](ctx, q, `
+		SELECT id FROM resources WHERE NOT retired AND scheduled_at <= $1 AND active_run_id = ''
+		UNION
+		SELECT id FROM resources WHERE NOT retired AND expiry < 2 AND expires_at <= $2
+		   AND (expiry = 0 OR expires_at <= $1 AND active_run_id = '')
+		LIMIT 500`, now, now.Add(warning))
+}

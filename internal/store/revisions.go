@@ -1,0 +1,45 @@
+package store
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+var revisions = newTable("revisions", func(r *resource.Revision) []column {
+	return []column{{"number", &r.Number}, {"spec", &r.Spec}, {"secrets", &r.Secrets}, {"author", &r.Author}, {"created_at", &r.CreatedAt}}
+})
+
+// AddRevision stores a Spec under a locked resource's next number, and returns that number.
+func (t *Tx) AddRevision(ctx context.Context, resourceID string, spec resource.Spec, author string) (int, error) {
+	return scalar[int](ctx, t.Queries, `
+		INSERT INTO revisions (resource_id, number, spec, secrets, author, created_at)
+		SELECT $1, coalesce(max(number), 0) + 1, $2, $3, $4, now() FROM revisions WHERE resource_id = $1
+		RETURNING number`, resourceID, spec, spec.Secrets, author)
+}
+
+// Revision reads one revision.
+func (q Queries) Revision(ctx context.Context, resourceID string, number int) (*resource.Revision, error) {
+	return revisions.one(ctx, q, `WHERE resource_id = $1 AND number = $2::bigint`, resourceID, number)
+}
+
+// Revisions lists, newest first, the revisions that are or have been in force.
+func (q Queries) Revisions(ctx context.Context, res *resource.Resource, paging Paging) (resource.Page[*resource.Revision], error) {
+	where := new(filter).
+		given("resource_id = ?", res.ID).
+		when(true, `(number = ? OR number IN (
+			SELECT revision FROM runs WHERE resource_id = $1 AND status = 'succeeded' AND NOT background))`, res.Revision).
+		given("number < ?::bigint", paging.Cursor)
+	return revisions.page(ctx, q, where, "number DESC", paging.Limit, func(r *resource.Revision) string { return strconv.Itoa(r.Number) })
+}
+
+// KeepBlueprint stores a blueprint under its digest, once.
+func (q Queries) KeepBlueprint(ctx context.Context, digest, name string, archive []byte) error {
+	return q.exec(ctx, `INSERT INTO blueprints VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, digest, name, archive)
+}
+
+// Blueprint returns the archive stored under a digest.
+func (q Queries) Blueprint(ctx context.Context, digest string) ([]byte, error) {
+	return scalar[[]byte](ctx, q, `SELECT archive FROM blueprints WHERE digest = $1`, digest)
+}

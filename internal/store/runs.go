@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+var runs = newTable("runs", func(r *resource.Run) []column {
+	return []column{
+		{"id", &r.ID}, {"resource_id", &r.ResourceID}, {"resource_name", &r.ResourceName}, {"owner", &r.Owner},
+		{"action", &r.Action}, {"status", &r.Status}, {"revision", &r.Revision}, {"requester", &r.Requester},
+		{"via", &r.Via}, {"background", &r.Background}, {"options", &r.Options}, {"plan", &r.Plan},
+		{"approval", &r.Approval}, {"error", &r.Error}, {"steps", &r.Steps}, {"attempt", &r.Attempt},
+		{"cancelled_by", &r.CancelledBy}, {"trace", &r.Trace}, {"created_at", &r.CreatedAt},
+		{"started_at", &r.StartedAt}, {"applied_at", &r.AppliedAt}, {"finished_at", &r.FinishedAt},
+	}
+})
+
+// Run reads one run.
+func (q Queries) Run(ctx context.Context, id string) (*resource.Run, error) {
+	if !isID(id) {
+		return nil, ErrNotFound
+	}
+	return runs.one(ctx, q, `WHERE id = $1`, id)
+}
+
+// LockRun reads a run and its resource for changing them.
+func (t *Tx) LockRun(ctx context.Context, id string) (*resource.Resource, *resource.Run, error) {
+	if !isID(id) {
+		return nil, nil, ErrNotFound
+	}
+	res, err := resources.one(ctx, t.Queries, `WHERE id = (SELECT resource_id FROM runs WHERE id = $1) FOR NO KEY UPDATE`, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	run, err := runs.one(ctx, t.Queries, `WHERE id = $1 FOR NO KEY UPDATE`, id)
+	return res, run, err
+}
+
+// LockActiveRun reads the unfinished run of a locked resource, background runs included.
+func (t *Tx) LockActiveRun(ctx context.Context, resourceID string) (*resource.Run, error) {
+	return runs.one(ctx, t.Queries, `WHERE resource_id = $1 AND finished_at IS NULL FOR NO KEY UPDATE`, resourceID)
+}
+
+// InsertRun stores a new run. wanted is its resource as a success would leave it.
+func (t *Tx) InsertRun(ctx context.Context, run *resource.Run, wanted *resource.Resource) error {
+	if err := runs.insert(ctx, t.Queries, run); err != nil {
+		return err
+	}
+	var monthlyUSD float64
+	if wanted.Cost != nil {
+		monthlyUSD = wanted.Cost.MonthlyUSD
+	}
+	return t.exec(ctx, `UPDATE runs SET monthly_usd = $2, depends_on = $3 WHERE id = $1`, run.ID, monthlyUSD, wanted.DependsOn)
+}
+
+// SaveRun writes back a locked run and wakes those who watch it.
+func (t *Tx) SaveRun(ctx context.Context, run *resource.Run) error {
+	if err := runs.update(ctx, t.Queries, run); err != nil {
+		return err
+	}
+	return t.announce(ctx, run.ID)
+}
+
+// RunFilter narrows a list of runs. Empty fields match anything.
+type RunFilter struct {
+	ResourceID, Owner string
+	Statuses          []string
+}
+
+// Runs lists runs, newest first.
+func (q Queries) Runs(ctx context.Context, f RunFilter, paging Paging) (resource.Page[*resource.Run], error) {
+	where := new(filter).
+		given("resource_id = ?", f.ResourceID).
+		given("owner = ?", f.Owner).
+		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
+		given("seq < (SELECT seq FROM runs WHERE id = ?)", paging.Cursor)
+	return runs.page(ctx, q, where, "seq DESC", paging.Limit, func(r *resource.Run) string { return r.ID })
+}
+
+// StaleRuns returns the ids of waiting runs whose plan has expired.
+func (q Queries) StaleRuns(ctx context.Context, now time.Time) ([]string, error) {
+	return scalars[string](ctx, q, `
+		SELECT id FROM runs WHERE status = 'awaiting_approval' AND (approval ->> 'expires_at')::timestamptz <= $1`, now)
+}
+
+// Replay locks an idempotency key and returns what was stored under it.
+func (t *Tx) Replay(ctx context.Context, key []byte) (fingerprint []byte, runID string, err error) {
+	if err := t.exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended(encode($1, 'hex'), 0))`, key); err != nil {
+		return nil, "", err
+	}
+	err = t.db.QueryRow(ctx, `SELECT fingerprint, run_id FROM idempotency_keys WHERE key = $1`, key).Scan(&fingerprint, &runID)
+	return fingerprint, runID, err
+}
+
+// Remember stores the run that an idempotency key started.
+func (t *Tx) Remember(ctx context.Context, key, fingerprint []byte, runID string) error {
+	return t.exec(ctx, `INSERT INTO idempotency_keys VALUES ($1, $2, $3)`, key, fingerprint, runID)
+}

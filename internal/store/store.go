@@ -1,0 +1,129 @@
+// Package store holds all of Rigger's SQL.
+//
+// Transactions lock a resource before any of its runs, which rules out deadlocks between them.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+)
+
+// ErrNotFound says that no row matched.
+var ErrNotFound = pgx.ErrNoRows
+
+const minConnections = 20
+
+// database is a pool or a transaction.
+type database interface {
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
+// Queries are the statements that need no transaction, though they can run in one.
+type Queries struct{ db database }
+
+// Store is a pool of connections to Rigger's database.
+type Store struct {
+	Queries
+	pool *pgxpool.Pool
+	jobs *river.Client[pgx.Tx]
+}
+
+// Tx is a transaction.
+type Tx struct {
+	Queries
+	tx   pgx.Tx
+	jobs *river.Client[pgx.Tx]
+}
+
+// Open prepares a pool. It connects on first use, so a process can start while the database is away.
+func Open(ctx context.Context, url string) (*Store, error) {
+	cfg, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("reading database.url: %w", err)
+	}
+	cfg.MaxConns = max(cfg.MaxConns, minConnections)
+	cfg.MaxConnIdleTime = time.Minute
+	if cfg.ConnConfig.ConnectTimeout == 0 {
+		cfg.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	// A process that freezes inside a transaction must not keep its locks from the one that takes over.
+	cfg.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "20s"
+	pool, err := pgxpool.NewWithConfig(ctx, cfg)
+	if err != nil {
+		return nil, fmt.Errorf("opening the database: %w", err)
+	}
+	jobs, err := river.NewClient(riverpgxv5.New(pool), &river.Config{FetchCooldown: fetchCooldown})
+	if err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("preparing the queue: %w", err)
+	}
+	return &Store{Queries: Queries{pool}, pool: pool, jobs: jobs}, nil
+}
+
+// Close releases every connection.
+func (s *Store) Close() { s.pool.Close() }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
+
+// InTx runs fn in a transaction, which commits if fn returns nil. fn must not use the Store itself: under load that
+// would exhaust the pool.
+func (s *Store) InTx(ctx context.Context, fn func(*Tx) error) error {
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		return fn(&Tx{Queries: Queries{tx}, tx: tx, jobs: s.jobs})
+	})
+}
+
+// Lock takes an exclusive lock on a key until the transaction ends.
+func (t *Tx) Lock(ctx context.Context, key string) error {
+	return t.exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, key)
+}
+
+// Exclusive runs slow work, for at most limit, while no other process does under the same key. fn may use the Store.
+func (s *Store) Exclusive(ctx context.Context, key string, limit time.Duration, fn func(context.Context) error) error {
+	return s.InTx(ctx, func(tx *Tx) error {
+		timeout := fmt.Sprint((limit + 10*time.Second).Milliseconds())
+		if err := tx.exec(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $1, true)`, timeout); err != nil {
+			return err
+		}
+		if err := tx.Lock(ctx, key); err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		return fn(ctx)
+	})
+}
+
+// TakeTurn reports whether a periodic task is due. Of all the processes that ask, one is told so in each interval.
+func (q Queries) TakeTurn(ctx context.Context, task string, interval time.Duration) (bool, error) {
+	tag, err := q.db.Exec(ctx, `
+		INSERT INTO turns VALUES ($1, now() + $2::interval)
+		ON CONFLICT (task) DO UPDATE SET due_at = excluded.due_at WHERE turns.due_at <= now() OR turns.due_at > excluded.due_at + '1s'`,
+		task, interval)
+	return tag.RowsAffected() == 1, err
+}
+
+func (q Queries) exec(ctx context.Context, sql string, args ...any) error {
+	_, err := q.db.Exec(ctx, sql, args...)
+	return err
+}
+
+// Unreachable reports whether err comes from a database that cannot be reached or is shutting down.
+func Unreachable(err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Code[:2] == "57" || refusal.Code[:2] == "08"
+	}
+	_, ok := errors.AsType[*pgconn.ConnectError](err)
+	return ok
+}

@@ -1,0 +1,51 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Site is an account and a region in which Rigger has made something.
+type Site struct {
+	AccountID, Region string
+	// Owner is one of the owners there, to find credentials by.
+	Owner string
+}
+
+// Sites lists the places to sweep.
+func (q Queries) Sites(ctx context.Context) ([]Site, error) {
+	return structs[Site](ctx, q, `SELECT account_id, region, min(owner) FROM resources GROUP BY 1, 2 ORDER BY 1, 2`)
+}
+
+// Sighting is a tagged object that a sweep saw.
+type Sighting struct {
+	Type       string `json:"type"`
+	CloudID    string `json:"cloud_id"`
+	ResourceID string `json:"resource_id"`
+}
+
+// ReplaceStrays records which of the objects seen at a site no current state holds. Those of a resource that has had
+// a run since the sweep began are given the benefit of the doubt.
+func (q Queries) ReplaceStrays(ctx context.Context, site Site, seen []Sighting, began time.Time) error {
+	return q.exec(ctx, `
+		WITH found AS (
+			SELECT DISTINCT ON (cloud_id) seen.* FROM jsonb_to_recordset($3) AS seen (type text, cloud_id text, resource_id text)
+			LEFT JOIN resources ON resources.id::text = seen.resource_id
+			LEFT JOIN LATERAL (
+				SELECT cloud_ids FROM states WHERE resource_id = resources.id AND source <> 'rejected' ORDER BY version DESC LIMIT 1
+			) state ON true
+			WHERE resources.id IS NULL
+			   OR resources.active_run_id = '' AND resources.updated_at < $4 AND NOT seen.cloud_id = ANY (coalesce(state.cloud_ids, '{}'))
+		), gone AS (
+			DELETE FROM strays WHERE account_id = $1 AND region = $2 AND cloud_id NOT IN (SELECT cloud_id FROM found)
+		)
+		INSERT INTO strays SELECT $1, $2, cloud_id, type, resource_id FROM found ON CONFLICT DO NOTHING`,
+		site.AccountID, site.Region, seen, began)
+}
+
+// Strays lists what the latest sweeps found, oldest first.
+func (q Queries) Strays(ctx context.Context) ([]resource.Stray, error) {
+	return structs[resource.Stray](ctx, q, `SELECT account_id, region, type, cloud_id, resource_id, first_seen FROM strays ORDER BY first_seen, cloud_id`)
+}

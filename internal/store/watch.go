@@ -1,0 +1,83 @@
+package store
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// runChannel carries the id of each run that changed or gained log lines.
+const runChannel = "rigger_run"
+
+func (q Queries) announce(ctx context.Context, runID string) error {
+	return q.exec(ctx, `SELECT pg_notify($1, $2)`, runChannel, runID)
+}
+
+// Watcher shares one listening connection among everyone in a process who waits for news of a run.
+type Watcher struct {
+	mu      sync.Mutex
+	waiting map[chan struct{}]string
+}
+
+// Watch listens until ctx ends, and reconnects as needed.
+func (s *Store) Watch(ctx context.Context) *Watcher {
+	w := &Watcher{waiting: map[chan struct{}]string{}}
+	go func() {
+		for ctx.Err() == nil {
+			w.listen(ctx, s.pool.Config().ConnConfig)
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Second):
+			}
+		}
+	}()
+	return w
+}
+
+// listen returns when the connection fails. The reason is not reported: every other query is failing for it too.
+func (w *Watcher) listen(ctx context.Context, cfg *pgx.ConnConfig) {
+	conn, err := pgx.ConnectConfig(ctx, cfg)
+	if err != nil {
+		return
+	}
+	defer conn.Close(ctx) //nolint:errcheck // The connection is of no more use either way.
+	if _, err := conn.Exec(ctx, "LISTEN "+runChannel); err != nil {
+		return
+	}
+	w.wake("") // Anything may have happened while nobody listened.
+	for {
+		news, err := conn.WaitForNotification(ctx)
+		if err != nil {
+			return
+		}
+		w.wake(news.Payload)
+	}
+}
+
+func (w *Watcher) wake(runID string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for signal, wanted := range w.waiting {
+		if runID == "" || runID == wanted {
+			select {
+			case signal <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// Subscribe returns a channel that signals when the run may have changed, and a function that ends the subscription.
+func (w *Watcher) Subscribe(runID string) (<-chan struct{}, func()) {
+	signal := make(chan struct{}, 1)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.waiting[signal] = runID
+	return signal, func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.waiting, signal)
+	}
+}
