@@ -1,0 +1,92 @@
+SHELL := /usr/bin/env bash
+.SHELLFLAGS := -euo pipefail -c
+.DELETE_ON_ERROR:
+
+PREFIX ?= /usr/local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+export RIGGER_TOOLS ?= $(CURDIR)/.tools
+export PATH := $(RIGGER_TOOLS)/bin:$(PATH)
+export AWS_EC2_METADATA_DISABLED := true
+export CHECKPOINT_DISABLE := 1
+export YARN_ENABLE_TELEMETRY := 0
+
+YARN := cd backstage-module && yarn
+NODE_MODULES := backstage-module/node_modules/.yarn-state.yml
+PORTAL := backstage-module/portal/app/dist/index.html
+PORTAL_SOURCES := $(shell find backstage-module/plugins backstage-module/portal \
+	\( -name node_modules -o -name dist \) -prune -o -type f -print)
+MODULES := $(wildcard templates/*/module)
+
+.PHONY: help demo tools build install portal test test-go test-ts test-terraform test-browser \
+	lint lint-go lint-ts lint-terraform lint-shell bench chaos chromium node-modules go-modules
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-8s %s\n", $$1, $$2 }' Makefile
+
+demo: tools build portal ## Start the sandbox with the portal, and provision demo-vm
+	@exec bin/rigger sandbox --dir .sandbox --tools "$(RIGGER_TOOLS)" --portal . --demo
+
+tools: ## Install the pinned programs into .tools
+	@scripts/install-tools "$(RIGGER_TOOLS)"
+
+build: go-modules ## Build bin/rigger
+	go build -ldflags "-X main.version=$(VERSION)" -o bin/rigger .
+
+install: build ## Install PREFIX/bin/rigger
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/rigger "$(DESTDIR)$(PREFIX)/bin/rigger"
+
+portal: $(PORTAL) ## Build the demo portal
+
+test: test-go test-ts test-terraform test-browser ## Run every test; test-go, test-ts, test-terraform and test-browser run a part
+
+test-go: tools go-modules
+	go test -timeout 20m ./...
+
+test-ts: node-modules
+	$(YARN) test
+
+test-terraform: tools
+	@scripts/test-modules "$(RIGGER_TOOLS)/plugins" $(MODULES)
+
+test-browser: tools chromium build portal
+	$(YARN) e2e
+
+lint: lint-go lint-ts lint-terraform lint-shell ## Run every linter
+
+lint-go: tools go-modules
+	golangci-lint run
+
+lint-ts: node-modules
+	$(YARN) tsc
+	$(YARN) lint
+
+lint-terraform: tools
+	terraform fmt -check -diff -recursive templates deploy
+	for module in $(MODULES) deploy/vault-iam; do tflint --chdir="$$module" --config="$(CURDIR)/.tflint.hcl"; done
+
+lint-shell: tools
+	shellcheck .ci/run scripts/*
+
+bench: tools build ## Measure Rigger against a plain Terraform job
+	go run ./test/bench $(ARGS)
+
+chaos: tools build ## Inject faults into real processes, and check that nothing leaks
+	go run ./test/chaos $(ARGS)
+
+chromium:
+	@scripts/install-chromium
+
+go-modules:
+	@command -v go >/dev/null || { echo "Install Go 1.26 or later, then run make again." >&2; exit 1; }
+	@go mod download
+
+node-modules: $(NODE_MODULES)
+
+$(NODE_MODULES): backstage-module/package.json backstage-module/yarn.lock | tools
+	$(YARN) install --immutable --mode=skip-build
+	@touch $@
+
+$(PORTAL): $(NODE_MODULES) $(PORTAL_SOURCES)
+	$(YARN) build:portal
