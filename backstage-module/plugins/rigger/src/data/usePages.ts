@@ -1,0 +1,39 @@
+import { useState } from 'react';
+import type { Page, Paging, RiggerClient } from '@rigger/backstage-plugin-common';
+import { useQuery, type Query } from './useQuery';
+
+export interface Pages<T> extends Query<Page<T>> {
+  /** Counts from 1. */
+  number: number;
+  /** Absent on the last page. */
+  next?: () => void;
+  /** Absent on the first page. */
+  previous?: () => void;
+}
+
+/** Reads a list one page at a time. A new key goes back to the first page. */
+export function usePages<T>(
+  load: (rigger: RiggerClient, paging: Paging) => Promise<Page<T>>,
+  keyParts: unknown[],
+  { limit = 25, refreshMs = 10_000 } = {},
+): Pages<T> {
+  const key = JSON.stringify(keyParts);
+  // Cursors only lead forward, so the way back is remembered.
+  const [trail, setTrail] = useState({ key, cursors: [] as string[] });
+  if (trail.key !== key) setTrail({ key, cursors: [] });
+  const { cursors } = trail;
+  const cursor = cursors.at(-1);
+
+  const query = useQuery(
+    rigger => load(rigger, { cursor, limit }),
+    [key, cursor],
+    () => refreshMs,
+  );
+  const following = query.value?.next_cursor;
+  return {
+    ...query,
+    number: cursors.length + 1,
+    next: following ? () => setTrail({ key, cursors: [...cursors, following] }) : undefined,
+    previous: cursor ? () => setTrail({ key, cursors: cursors.slice(0, -1) }) : undefined,
+  };
+}

@@ -1,0 +1,70 @@
+import TextField from '@material-ui/core/TextField';
+import Typography from '@material-ui/core/Typography';
+import Autocomplete from '@material-ui/lab/Autocomplete';
+import { answersIn, fold, type FieldProps } from './form';
+
+/** The list is cut here; typing narrows it. */
+const MOST_SHOWN = 100;
+
+interface ChoiceFieldProps {
+  field: FieldProps;
+  label: string;
+  /** What Rigger offers, each with an optional note. Absent until it has answered. */
+  offered?: Map<string, string | undefined>;
+  failed: boolean;
+}
+
+/**
+ * A text field with suggestions. It takes any text, so that the form works while Rigger is
+ * unreachable; Rigger judges the request in any case.
+ */
+export function ChoiceField({ field, label, offered, failed }: ChoiceFieldProps) {
+  const { formData: text = '', schema, rawErrors = [] } = field;
+  const value = fold(text) ?? '';
+  // The template's own list, if it has one, narrows the offer and stands in for it.
+  const listed = schema.enum?.map(String);
+  const options = listed?.filter(name => offered?.has(name) ?? true) ?? [
+    ...(offered?.keys() ?? []),
+  ];
+  const matching = options.includes(value) ? options : options.filter(name => name.includes(value));
+
+  const destroying = answersIn(field.formContext?.formData).action === 'destroy';
+  const unlisted = !!offered?.size && !!value && !destroying && matching.length === 0;
+  let help = offered?.get(value) ?? schema.description;
+  if (unlisted) help = `${value} is not among the choices for this owner.`;
+  if (failed && !offered) help = 'Rigger could not list the choices. You can still type one.';
+
+  return (
+    <Autocomplete
+      id={field.idSchema.$id}
+      freeSolo
+      openOnFocus
+      forcePopupIcon
+      disableClearable
+      disabled={field.disabled}
+      options={matching.slice(0, MOST_SHOWN)}
+      filterOptions={shown => shown}
+      value={text}
+      inputValue={text}
+      onInputChange={(_, typed) => typed !== text && field.onChange(typed || undefined)}
+      renderOption={name => (
+        <>
+          <span style={{ minWidth: 160 }}>{name}</span>{' '}
+          <Typography component="span" variant="body2" color="textSecondary">
+            {offered?.get(name)}
+          </Typography>
+        </>
+      )}
+      renderInput={params => (
+        <TextField
+          {...params}
+          label={schema.title ?? label}
+          required={field.required}
+          margin="normal"
+          error={unlisted || (rawErrors.length > 0 && !text)}
+          helperText={help}
+        />
+      )}
+    />
+  );
+}

@@ -1,0 +1,20 @@
+import { useQuery } from '../data/useQuery';
+import { monthly } from '../text/money';
+import { ChoiceField } from './ChoiceField';
+import { answersIn, blueprintOf, type FieldProps } from './form';
+
+const WHOLE_REGION = /^[a-z]+(-[a-z]+)+-\d+$/;
+
+/** The instance types that the form's owner may use, priced for the form's region. */
+export function InstanceTypeField(field: FieldProps) {
+  const { owner, region = '' } = answersIn(field.formContext?.formData);
+  const filter = {
+    owner,
+    region: WHOLE_REGION.test(region) ? region : undefined,
+    blueprint: blueprintOf(field),
+  };
+  const { value, error } = useQuery(rigger => rigger.getChoices(filter), [filter]);
+  const offered =
+    value && new Map(value.instance_types.map(({ name, cost }) => [name, monthly(cost)]));
+  return <ChoiceField field={field} label="Instance type" offered={offered} failed={!!error} />;
+}

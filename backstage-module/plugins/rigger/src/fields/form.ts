@@ -1,0 +1,25 @@
+import type { FieldExtensionComponentProps } from '@backstage/plugin-scaffolder-react';
+
+export type FieldProps = FieldExtensionComponentProps<string>;
+
+/** The answers elsewhere in the form that Rigger's fields depend on. */
+export interface Answers {
+  action?: string;
+  owner?: string;
+  region?: string;
+}
+
+/** An identifier as Rigger reads it, whatever its case and the space around it. */
+export function fold(value: unknown): string | undefined {
+  return (typeof value === 'string' && value.trim().toLowerCase()) || undefined;
+}
+
+export function answersIn(formData: Record<string, unknown> = {}): Answers {
+  const { action, owner, region } = formData;
+  return { action: fold(action), owner: fold(owner), region: fold(region) };
+}
+
+/** The blueprint that a template names under `ui:options`. */
+export function blueprintOf({ uiSchema }: FieldProps): string | undefined {
+  return fold(uiSchema['ui:options']?.blueprint);
+}

@@ -1,0 +1,34 @@
+import type { Caller, NameCheck } from '@rigger/backstage-plugin-common';
+import { shortRef } from '../text/names';
+import type { Answers } from './form';
+
+export interface Verdict {
+  ok: boolean;
+  message: string;
+}
+
+/** Whether a name suits the request that the form is about to make. */
+export function nameVerdict(check: NameCheck, caller: Caller, form: Answers): Verdict {
+  const { name, owner, reason, suggestion } = check;
+  const refuse = (cause = `${name} cannot be used.`): Verdict => ({
+    ok: false,
+    message: suggestion && !cause.includes(suggestion) ? `${cause} Try ${suggestion}.` : cause,
+  });
+  if (!check.valid) return refuse(reason);
+  if (form.action === 'destroy') {
+    return check.available
+      ? { ok: false, message: `No resource is named ${name}, so there is nothing to destroy.` }
+      : { ok: true, message: `${name} will be destroyed.` };
+  }
+  if (check.available) return { ok: true, message: `${name} is available.` };
+  if (!owner) return refuse(reason);
+
+  if (!caller.admin && caller.user !== owner && !caller.groups.includes(owner)) {
+    return refuse(`${name} belongs to ${shortRef(owner)}.`);
+  }
+  const transfer =
+    form.owner && shortRef(form.owner) !== shortRef(owner)
+      ? ` and transferred to ${shortRef(form.owner)}`
+      : '';
+  return { ok: true, message: `${name} exists. It will be updated${transfer}.` };
+}

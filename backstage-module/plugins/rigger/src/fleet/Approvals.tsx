@@ -1,0 +1,43 @@
+import { Link } from '@backstage/ui';
+import { usePages } from '../data/usePages';
+import { Empty } from '../parts/Empty';
+import { PagedTable } from '../parts/PagedTable';
+import { Panel } from '../parts/Panel';
+import { When } from '../parts/When';
+import { useRunHref } from '../routes';
+import { planTotals } from '../text/diff';
+import { costChange } from '../text/money';
+import { requesterOf, shortRef, words } from '../text/names';
+
+/** The runs that wait for a person. Each is decided on its own page, beside its whole plan. */
+export function Approvals() {
+  const runHref = useRunHref();
+  const pages = usePages(
+    (rigger, paging) => rigger.listRuns({ status: 'awaiting_approval', ...paging }),
+    [],
+  );
+  return (
+    <Panel title="Waiting for a decision">
+      <PagedTable
+        label="Approvals"
+        pages={pages}
+        keyOf={({ id }) => id}
+        empty={<Empty title="Nothing is waiting">Runs that need a decision will show here.</Empty>}
+        columns={{
+          Run: run => (
+            <Link href={runHref(run.id)} weight="bold">
+              {words(run.action)} {run.resource_name}
+            </Link>
+          ),
+          Owner: ({ owner }) => shortRef(owner),
+          Requester: requesterOf,
+          Needs: ({ approval }) => (approval?.kind === 'review' ? 'An approver' : 'An owner'),
+          Why: ({ approval }) => approval?.reasons.join(' '),
+          Plan: ({ plan }) => plan && planTotals(plan),
+          Cost: ({ plan }) => plan && costChange(plan),
+          Expires: ({ approval }) => approval && <When time={approval.expires_at} />,
+        }}
+      />
+    </Panel>
+  );
+}

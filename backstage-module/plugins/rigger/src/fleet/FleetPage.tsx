@@ -1,0 +1,49 @@
+import { useParams } from 'react-router-dom';
+import { useRouteRef } from '@backstage/core-plugin-api';
+import { Container, Header } from '@backstage/ui';
+import { useQuery } from '../data/useQuery';
+import { rootRouteRef } from '../routes';
+import { Approvals } from './Approvals';
+import { Discoveries } from './Discoveries';
+import { Resources } from './Resources';
+import { Strays } from './Strays';
+
+const sections = [
+  { id: 'resources', label: 'Resources', Content: Resources },
+  { id: 'approvals', label: 'Approvals', Content: Approvals },
+  { id: 'unmanaged', label: 'Unmanaged', Content: Discoveries, forAdmins: true },
+  { id: 'strays', label: 'Strays', Content: Strays, forAdmins: true },
+];
+
+const BADGE_LIMIT = 99;
+
+/** Every resource, the runs that wait for a person, and what Rigger found in AWS. */
+export function FleetPage() {
+  const root = useRouteRef(rootRouteRef)();
+  const { section } = useParams();
+  const caller = useQuery(rigger => rigger.getCaller(), []).value;
+  const waiting = useQuery(
+    rigger => rigger.listRuns({ status: 'awaiting_approval', limit: BADGE_LIMIT }),
+    [section],
+    () => 30_000,
+  ).value;
+  const badge =
+    waiting?.items.length && ` (${waiting.items.length}${waiting.next_cursor ? '+' : ''})`;
+
+  const current = sections.find(({ id }) => id === section) ?? sections[0];
+  const tabs = sections
+    .filter(({ forAdmins }) => !forAdmins || caller?.admin)
+    .map(({ id, label }) => ({
+      id,
+      label: id === 'approvals' && badge ? label + badge : label,
+      href: id === 'resources' ? root : `${root}/${id}`,
+    }));
+  return (
+    <>
+      <Header title="Fleet" tabs={tabs} activeTabId={current.id} />
+      <Container pb="6">
+        <current.Content />
+      </Container>
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+import type { ReactNode } from 'react';
+import { useSearchParams } from 'react-router-dom';
+import { useRouteRef } from '@backstage/core-plugin-api';
+import { entityRouteParams, entityRouteRef } from '@backstage/plugin-catalog-react';
+import { Badge, Card, CardBody, Flex, Link } from '@backstage/ui';
+import { entityRefOf, isRetired, type Resource } from '@rigger/backstage-plugin-common';
+import { usePages } from '../data/usePages';
+import { useQuery } from '../data/useQuery';
+import { Empty } from '../parts/Empty';
+import { PagedTable } from '../parts/PagedTable';
+import { StatusLabel } from '../parts/StatusLabel';
+import { When } from '../parts/When';
+import { useRunHref } from '../routes';
+import { monthly } from '../text/money';
+import { shortRef } from '../text/names';
+import { CostChart } from './CostChart';
+import { filterOf } from './filter';
+import { Filters } from './Filters';
+
+// A resource has an entity only while it has a live repository. Otherwise its runs stand in.
+function Name({ resource }: { resource: Resource }) {
+  const entityHref = useRouteRef(entityRouteRef);
+  const runHref = useRunHref();
+  const href =
+    resource.last_run_id && (isRetired(resource) || !resource.repo_url)
+      ? runHref(resource.last_run_id)
+      : entityHref(entityRouteParams(entityRefOf(resource)));
+  return (
+    <Link href={href} weight="bold">
+      {resource.name}
+    </Link>
+  );
+}
+
+const columns: Record<string, (resource: Resource) => ReactNode> = {
+  Name: resource => <Name resource={resource} />,
+  State: ({ status, drift }) => (
+    <Flex align="center" gap="2">
+      <StatusLabel status={status} />
+      {['drifted', 'missing'].includes(drift.status) && <Badge>{drift.status}</Badge>}
+    </Flex>
+  ),
+  Owner: ({ owner }) => shortRef(owner),
+  Region: ({ region }) => region,
+  Blueprint: ({ blueprint }) => blueprint,
+  Type: ({ instance_type }) => instance_type,
+  Cost: resource => !isRetired(resource) && resource.status !== 'stopped' && monthly(resource.cost),
+  Expires: resource =>
+    !isRetired(resource) && resource.expires_at && <When time={resource.expires_at} />,
+};
+
+/** The filtered list of resources, under a chart of what the same resources cost. */
+export function Resources() {
+  const [params] = useSearchParams();
+  const filter = filterOf(params);
+  const pages = usePages(
+    (rigger, paging) => rigger.listResources({ ...filter, ...paging }),
+    [filter],
+  );
+  const summaries = useQuery(
+    rigger => rigger.getSummary(filter),
+    [filter],
+    () => 30_000,
+  ).value?.items;
+
+  const empty = Object.values(filter).some(Boolean) ? (
+    <Empty title="No resource matches">Try fewer filters.</Empty>
+  ) : (
+    <Empty title="No resources yet">Create one from a template, and it will show here.</Empty>
+  );
+  return (
+    <Flex direction="column" gap="4">
+      <Filters />
+      {!!summaries?.length && <CostChart summaries={summaries} />}
+      <Card>
+        <CardBody>
+          <PagedTable
+            label="Resources"
+            pages={pages}
+            columns={columns}
+            keyOf={({ id }) => id}
+            empty={empty}
+          />
+        </CardBody>
+      </Card>
+    </Flex>
+  );
+}

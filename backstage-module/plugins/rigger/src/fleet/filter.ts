@@ -1,0 +1,39 @@
+import type { ResourceFilter, Status } from '@rigger/backstage-plugin-common';
+
+/** The choices of the status filter, each with the statuses that it stands for. */
+export const STATUS_CHOICES = new Map<string, Status[]>([
+  ['ready', ['ready']],
+  ['stopped', ['stopped']],
+  ['failed', ['failed']],
+  ['awaiting_approval', ['awaiting_approval']],
+  [
+    'in_progress',
+    [
+      'pending',
+      'creating',
+      'updating',
+      'stopping',
+      'starting',
+      'destroying',
+      'adopting',
+      'releasing',
+    ],
+  ],
+  ['destroyed', ['destroyed']],
+  ['released', ['released']],
+]);
+
+/** Reads the filter from the page's address, so that a filtered view can be shared. */
+export function filterOf(params: URLSearchParams): ResourceFilter {
+  const text = (name: string) => params.get(name)?.trim().toLowerCase() || undefined;
+  const status = text('status') ?? '';
+  const retired = text('retired') === 'true' || status === 'destroyed' || status === 'released';
+  return {
+    q: text('q'),
+    owner: text('owner'),
+    region: text('region'),
+    blueprint: text('blueprint'),
+    status: STATUS_CHOICES.get(status),
+    retired: retired || undefined,
+  };
+}

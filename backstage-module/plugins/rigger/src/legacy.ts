@@ -1,0 +1,56 @@
+import {
+  createComponentExtension,
+  createPlugin,
+  createRoutableExtension,
+} from '@backstage/core-plugin-api';
+import { createScaffolderFieldExtension } from '@backstage/plugin-scaffolder-react';
+import { riggerApiFactory } from './api';
+import { instanceTypeField, nameField, regionField } from './fields';
+import { rootRouteRef, runRouteRef } from './routes';
+
+/** The plugin, for a legacy app. */
+export const riggerPlugin = createPlugin({
+  id: 'rigger',
+  apis: [riggerApiFactory],
+  routes: { root: rootRouteRef, run: runRouteRef },
+});
+
+/** The fleet page and the runs' own pages. Mount it at `/rigger`: the tab and the card link to it. */
+export const RiggerPage = riggerPlugin.provide(
+  createRoutableExtension({
+    name: 'RiggerPage',
+    mountPoint: rootRouteRef,
+    component: () => import('./Router').then(m => m.LegacyRouter),
+  }),
+);
+
+/** The CI/CD tab of an `EntityPage`. */
+export const EntityRiggerContent = riggerPlugin.provide(
+  createComponentExtension({
+    name: 'EntityRiggerContent',
+    component: { lazy: () => import('./run/RunsTab').then(m => m.RunsTab) },
+  }),
+);
+
+/** The Overview card of an `EntityPage`. */
+export const EntityRiggerCard = riggerPlugin.provide(
+  createComponentExtension({
+    name: 'EntityRiggerCard',
+    component: { lazy: () => import('./resource/OverviewCard').then(m => m.OverviewCard) },
+  }),
+);
+
+/** The `RiggerName` form field. */
+export const RiggerNameFieldExtension = riggerPlugin.provide(
+  createScaffolderFieldExtension(nameField),
+);
+
+/** The `RiggerRegion` form field. */
+export const RiggerRegionFieldExtension = riggerPlugin.provide(
+  createScaffolderFieldExtension(regionField),
+);
+
+/** The `RiggerInstanceType` form field. */
+export const RiggerInstanceTypeFieldExtension = riggerPlugin.provide(
+  createScaffolderFieldExtension(instanceTypeField),
+);

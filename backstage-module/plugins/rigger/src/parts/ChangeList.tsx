@@ -1,0 +1,89 @@
+import { makeStyles } from '@material-ui/core/styles';
+import type { AttributeChange, Change } from '@rigger/backstage-plugin-common';
+import { sidesOf } from '../text/diff';
+import { count } from '../text/names';
+
+const useStyles = makeStyles({
+  change: {
+    border: '1px solid var(--bui-border-2)',
+    borderRadius: 'var(--bui-radius-2)',
+    fontSize: 'var(--bui-font-size-2)',
+    '& + &': { marginTop: 8 },
+    '& summary': { cursor: 'pointer', padding: '8px 12px', overflowWrap: 'anywhere' },
+    '& summary > *': { marginLeft: 8 },
+    '& code, & table': { fontFamily: 'var(--bui-font-monospace)' },
+    '& table': { width: '100%', borderCollapse: 'collapse', tableLayout: 'fixed' },
+    '& tr': { borderTop: '1px solid var(--bui-border-1)' },
+    '& th, & td': { padding: '5px 12px', verticalAlign: 'top', overflowWrap: 'anywhere' },
+    '& th': { width: '40%', textAlign: 'left', fontWeight: 'normal' },
+    '& del, & ins': { textDecoration: 'none', whiteSpace: 'pre-wrap' },
+    '& del': { color: 'var(--bui-fg-negative)' },
+    '& ins': { color: 'var(--bui-fg-positive)' },
+  },
+  note: { color: 'var(--bui-fg-secondary)' },
+});
+
+const tones: Record<Change['action'], string> = {
+  create: 'positive',
+  import: 'announcement',
+  update: 'warning',
+  replace: 'negative',
+  delete: 'negative',
+};
+
+function Mark({ tone, children }: { tone: string; children: string }) {
+  const style = {
+    color: `var(--bui-${tone}-fg-subdued)`,
+    background: `var(--bui-${tone}-bg-subdued)`,
+    borderRadius: 4,
+    padding: '2px 6px',
+    fontWeight: 600,
+    whiteSpace: 'nowrap',
+  } as const;
+  return <span style={style}>{children}</span>;
+}
+
+function Line({ attribute, action }: { attribute: AttributeChange; action: Change['action'] }) {
+  const { before, after } = sidesOf(attribute, action);
+  return (
+    <tr>
+      <th scope="row">{attribute.path}</th>
+      <td>
+        {before && <del>{before}</del>}
+        {before && after && ' → '}
+        {after && <ins>{after}</ins>}{' '}
+        {attribute.forces_replacement && <Mark tone="negative">forces replacement</Mark>}
+      </td>
+    </tr>
+  );
+}
+
+/** Objects and their attributes as a diff. What is wholly new or wholly gone starts folded. */
+export function ChangeList({ changes }: { changes: Change[] }) {
+  const classes = useStyles();
+  return (
+    <div>
+      {changes.map(({ address, action, attributes = [] }) => (
+        <details
+          key={address}
+          className={classes.change}
+          open={action === 'update' || action === 'replace'}
+        >
+          <summary>
+            <Mark tone={tones[action]}>{action}</Mark> <code>{address}</code>{' '}
+            {attributes.length > 0 && (
+              <span className={classes.note}>{count(attributes.length, 'attribute')}</span>
+            )}
+          </summary>
+          <table aria-label={address}>
+            <tbody>
+              {attributes.map(attribute => (
+                <Line key={attribute.path} attribute={attribute} action={action} />
+              ))}
+            </tbody>
+          </table>
+        </details>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import { Cell, Column, Row, TableBody, TableHeader, TableRoot } from '@backstage/ui';
+import type { Pages } from '../data/usePages';
+import { Loaded } from './Loaded';
+import { Pager } from './Pager';
+
+interface PagedTableProps<T> {
+  label: string;
+  pages: Pages<T>;
+  /** Each column's heading and content. The first names the row. */
+  columns: Record<string, (item: T) => ReactNode>;
+  keyOf: (item: T) => string;
+  empty: ReactNode;
+}
+
+/** A table over a list that Rigger pages. */
+export function PagedTable<T>({ label, pages, columns, keyOf, empty }: PagedTableProps<T>) {
+  const table = (items: T[]) => (
+    <TableRoot aria-label={label} style={{ tableLayout: 'auto' }}>
+      <TableHeader>
+        {Object.keys(columns).map((heading, index) => (
+          <Column key={heading} isRowHeader={index === 0}>
+            {heading}
+          </Column>
+        ))}
+      </TableHeader>
+      <TableBody>
+        {items.map(item => (
+          <Row key={keyOf(item)} id={keyOf(item)}>
+            {Object.entries(columns).map(([heading, content]) => (
+              <Cell key={heading}>{content(item)}</Cell>
+            ))}
+          </Row>
+        ))}
+      </TableBody>
+    </TableRoot>
+  );
+  return (
+    <div>
+      <Loaded query={pages}>{({ items }) => (items.length ? table(items) : empty)}</Loaded>
+      <Pager pages={pages} />
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { Flex, Text } from '@backstage/ui';
+import CircularProgress from '@material-ui/core/CircularProgress';
+import {
+  RiArchiveLine,
+  RiCheckboxCircleFill,
+  RiCloseCircleFill,
+  RiForbidLine,
+  RiPauseCircleFill,
+  RiStopCircleLine,
+  RiTimeLine,
+  type RemixiconComponentType,
+} from '@remixicon/react';
+import type { RunStatus, Status } from '@rigger/backstage-plugin-common';
+import { words } from '../text/names';
+
+type AnyStatus = Status | RunStatus;
+
+// Every other status means work in progress.
+const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
+  ready: [RiCheckboxCircleFill, 'positive'],
+  succeeded: [RiCheckboxCircleFill, 'positive'],
+  failed: [RiCloseCircleFill, 'negative'],
+  awaiting_approval: [RiPauseCircleFill, 'warning'],
+  pending: [RiTimeLine, 'secondary'],
+  queued: [RiTimeLine, 'secondary'],
+  stopped: [RiStopCircleLine, 'secondary'],
+  cancelled: [RiForbidLine, 'secondary'],
+  destroyed: [RiArchiveLine, 'secondary'],
+  released: [RiArchiveLine, 'secondary'],
+};
+
+export function StatusIcon({ status }: { status: AnyStatus }) {
+  const [Icon, tone] = settled[status] ?? [];
+  const style = { flex: 'none' };
+  if (!Icon) return <CircularProgress aria-hidden size={14} style={{ ...style, margin: 2 }} />;
+  return <Icon aria-hidden size={18} color={`var(--bui-fg-${tone})`} style={style} />;
+}
+
+/** The status of a resource or a run, as an icon and a word. */
+export function StatusLabel({ status }: { status: AnyStatus }) {
+  return (
+    <Flex align="center" gap="1.5">
+      <StatusIcon status={status} />
+      <Text>{words(status)}</Text>
+    </Flex>
+  );
+}

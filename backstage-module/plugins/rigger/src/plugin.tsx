@@ -1,0 +1,54 @@
+import { ApiBlueprint, createFrontendPlugin, PageBlueprint } from '@backstage/frontend-plugin-api';
+import { EntityCardBlueprint, EntityContentBlueprint } from '@backstage/plugin-catalog-react/alpha';
+import { createFormField, FormFieldBlueprint } from '@backstage/plugin-scaffolder-react/alpha';
+import { RiServerLine } from '@remixicon/react';
+import { riggerApiFactory } from './api';
+import { isRiggerAvailable } from './entity';
+import { instanceTypeField, nameField, regionField } from './fields';
+import { rootRouteRef, runRouteRef } from './routes';
+
+const api = ApiBlueprint.make({ params: define => define(riggerApiFactory) });
+
+const page = PageBlueprint.make({
+  params: {
+    path: '/rigger',
+    routeRef: rootRouteRef,
+    loader: () => import('./Router').then(({ Router }) => <Router />),
+  },
+});
+
+const tab = EntityContentBlueprint.make({
+  name: 'runs',
+  params: {
+    path: 'ci-cd',
+    title: 'CI/CD',
+    filter: isRiggerAvailable,
+    loader: () => import('./run/RunsTab').then(({ RunsTab }) => <RunsTab />),
+  },
+});
+
+const card = EntityCardBlueprint.make({
+  name: 'overview',
+  params: {
+    type: 'content',
+    filter: isRiggerAvailable,
+    loader: () => import('./resource/OverviewCard').then(({ OverviewCard }) => <OverviewCard />),
+  },
+});
+
+const fields = Object.entries({
+  name: nameField,
+  region: regionField,
+  'instance-type': instanceTypeField,
+}).map(([name, field]) =>
+  FormFieldBlueprint.make({ name, params: { field: async () => createFormField(field) } }),
+);
+
+/** The fleet page, the CI/CD tab, the Overview card and the form fields. */
+export default createFrontendPlugin({
+  pluginId: 'rigger',
+  title: 'Rigger',
+  icon: <RiServerLine />,
+  routes: { root: rootRouteRef, run: runRouteRef },
+  extensions: [api, page, tab, card, ...fields],
+});

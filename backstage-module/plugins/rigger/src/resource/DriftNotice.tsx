@@ -1,0 +1,57 @@
+import { useState } from 'react';
+import { Alert, Flex } from '@backstage/ui';
+import { ActionButton, ButtonRow } from '../parts/ButtonRow';
+import { ChangeList } from '../parts/ChangeList';
+import { DriftDialog, type DriftAnswer } from './dialogs/DriftDialog';
+import { preview, type ResourceProps } from './props';
+import { useCommand } from '../data/useCommand';
+import { ErrorAlert } from '../parts/ErrorAlert';
+import { words } from '../text/names';
+
+const answers: DriftAnswer[] = ['revert', 'accept', 'ignore'];
+
+/** Shows what changed in AWS, from what to what, and offers the owner's answers. */
+export function DriftNotice(props: ResourceProps) {
+  const { drift, denied } = props.resource;
+  const [answer, setAnswer] = useState<DriftAnswer>();
+  const { error, send } = useCommand();
+
+  if (drift.status === 'missing') {
+    return (
+      <>
+        <Alert
+          icon
+          status="danger"
+          title="Deleted outside Rigger"
+          description="Create it anew from the same inputs, or destroy the resource to retire it."
+          customActions={
+            <ActionButton denied={denied?.apply} onPress={() => send(preview(props, {}))}>
+              Recreate
+            </ActionButton>
+          }
+        />
+        <ErrorAlert error={error} />
+      </>
+    );
+  }
+  if (drift.status !== 'drifted') return null;
+  return (
+    <Flex direction="column" gap="2" role="group" aria-label="Drift">
+      <Alert
+        icon
+        status="warning"
+        title="Changed outside Rigger"
+        description="Each line goes from what Rigger applied to what AWS has now."
+      />
+      <ChangeList changes={drift.changes ?? []} />
+      <ButtonRow>
+        {answers.map(choice => (
+          <ActionButton key={choice} denied={denied?.apply} onPress={() => setAnswer(choice)}>
+            {words(choice)}
+          </ActionButton>
+        ))}
+      </ButtonRow>
+      {answer && <DriftDialog {...props} answer={answer} onClose={() => setAnswer(undefined)} />}
+    </Flex>
+  );
+}

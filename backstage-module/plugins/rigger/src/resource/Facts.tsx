@@ -1,0 +1,122 @@
+import type { ReactNode } from 'react';
+import { Flex, Link, Text } from '@backstage/ui';
+import { makeStyles } from '@material-ui/core/styles';
+import type { Drift } from '@rigger/backstage-plugin-common';
+import { useCommand } from '../data/useCommand';
+import { ActionButton } from '../parts/ButtonRow';
+import { ErrorAlert } from '../parts/ErrorAlert';
+import { When } from '../parts/When';
+import { instanceConsoleUrl } from '../text/consoleUrl';
+import { showValue } from '../text/diff';
+import { monthly } from '../text/money';
+import { words } from '../text/names';
+import { describeSchedule } from '../text/time';
+import type { ResourceProps } from './props';
+
+const useStyles = makeStyles({
+  facts: {
+    display: 'grid',
+    gridTemplateColumns: 'repeat(auto-fill, minmax(200px, 1fr))',
+    gap: '16px 24px',
+    margin: 0,
+    '& dt': { fontSize: 'var(--bui-font-size-2)', color: 'var(--bui-fg-secondary)' },
+    '& dd': { margin: '2px 0 0', fontSize: 'var(--bui-font-size-3)', overflowWrap: 'anywhere' },
+  },
+});
+
+const driftWords: Record<Drift['status'], string> = {
+  none: 'None',
+  drifted: 'Changed outside Rigger',
+  missing: 'Missing from AWS',
+  unknown: 'Unknown',
+};
+
+function Fact({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <div>
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
+
+function Note({ label, time }: { label: string; time?: string }) {
+  if (!time) return null;
+  return (
+    <Text as="div" variant="body-small" color="secondary">
+      {label} <When time={time} />
+    </Text>
+  );
+}
+
+function outputLabel(name: string): string {
+  return words(name).replace(/\b(ami|arn|dns|id|ip|url|vpc)\b/gi, word => word.toUpperCase());
+}
+
+/** What the resource is, where it is and how it is looked after. */
+export function Facts({ resource, onChange }: ResourceProps) {
+  const classes = useStyles();
+  const { busy, error, send } = useCommand();
+  const { region, instance_type: type, expires_at, schedule, drift, repo } = resource;
+  const { instance_id: instanceId, ...outputs } = resource.outputs ?? {};
+  const extend = () =>
+    send(rigger => rigger.updateSettings(resource.id, { extend: '24h' }).then(onChange));
+
+  return (
+    <>
+      <dl className={classes.facts}>
+        {typeof instanceId === 'string' && (
+          <Fact label="Instance">
+            <Link href={instanceConsoleUrl(region, instanceId)} target="_blank" rel="noreferrer">
+              {instanceId}
+            </Link>
+          </Fact>
+        )}
+        {type && <Fact label="Type">{type}</Fact>}
+        <Fact label="Cost">
+          {monthly(resource.cost)}
+          {resource.cost && resource.status === 'stopped' && ' when running'}
+        </Fact>
+        <Fact label="Region">{region}</Fact>
+        {Object.entries(outputs)
+          .filter(([name, value]) => name !== 'instance_type' && value !== null && value !== '')
+          .map(([name, value]) => (
+            <Fact key={name} label={outputLabel(name)}>
+              {typeof value === 'string' ? value : showValue(value)}
+            </Fact>
+          ))}
+        <Fact label="Expires">
+          {expires_at ? (
+            <Flex align="center" gap="2" style={{ flexWrap: 'wrap' }}>
+              <When time={expires_at} />
+              <ActionButton denied={resource.denied?.settings} isPending={busy} onPress={extend}>
+                Extend by a day
+              </ActionButton>
+            </Flex>
+          ) : (
+            'Never'
+          )}
+        </Fact>
+        {type && (
+          <Fact label="Schedule">
+            {schedule ? describeSchedule(schedule) : 'None'}
+            <Note label="Next change" time={resource.scheduled_at} />
+          </Fact>
+        )}
+        <Fact label="Protection">{resource.protected ? 'Protected' : 'Not protected'}</Fact>
+        <Fact label="Drift">
+          {driftWords[drift.status]}
+          <Note label="Checked" time={drift.checked_at} />
+        </Fact>
+        {resource.repo_url && (
+          <Fact label="Repository">
+            <Link href={resource.repo_url} target="_blank" rel="noreferrer">
+              {repo.owner}/{repo.name}
+            </Link>
+          </Fact>
+        )}
+      </dl>
+      <ErrorAlert error={error} />
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+import { useState } from 'react';
+import { Link, Text } from '@backstage/ui';
+import { isRetired, type Submission } from '@rigger/backstage-plugin-common';
+import { useResource } from '../data/useResource';
+import { ForEntity } from '../parts/ForEntity';
+import { Loaded } from '../parts/Loaded';
+import { Panel } from '../parts/Panel';
+import { StatusLabel } from '../parts/StatusLabel';
+import { useRunHref } from '../routes';
+import { Actions } from './Actions';
+import { PreviewDialog } from './dialogs/PreviewDialog';
+import { DriftNotice } from './DriftNotice';
+import { Facts } from './Facts';
+import { RepositoryNotice } from './RepositoryNotice';
+import { RunNotice } from './RunNotice';
+
+function ResourceCard({ id }: { id: string }) {
+  const query = useResource(id);
+  const runHref = useRunHref();
+  const [preview, setPreview] = useState<Submission>();
+  const { value, reload: onChange } = query;
+
+  function onSubmitted(submission: Submission) {
+    if (submission.run.options.preview || submission.pull_request_url) setPreview(submission);
+    onChange();
+  }
+  function closePreview() {
+    setPreview(undefined);
+    onChange();
+  }
+
+  const state = value && (
+    <div role="status" aria-label="State">
+      <StatusLabel status={value.status} />
+    </div>
+  );
+  return (
+    <Panel title="Rigger" aside={state}>
+      <Loaded query={query}>
+        {resource => {
+          const props = { resource, onChange, onSubmitted };
+          if (isRetired(resource)) {
+            return (
+              <Text as="p">
+                This resource was {resource.status}, and is leaving the catalog.{' '}
+                {resource.last_run_id && (
+                  <Link href={runHref(resource.last_run_id)}>Its history remains.</Link>
+                )}
+              </Text>
+            );
+          }
+          return (
+            <>
+              <RunNotice resource={resource} />
+              <Facts {...props} />
+              <DriftNotice {...props} />
+              <RepositoryNotice {...props} />
+              <Actions {...props} />
+            </>
+          );
+        }}
+      </Loaded>
+      {preview && <PreviewDialog submission={preview} onClose={closePreview} />}
+    </Panel>
+  );
+}
+
+/** The card on an entity's Overview: how the resource stands, and what can be done to it. */
+export function OverviewCard() {
+  return <ForEntity>{id => <ResourceCard id={id} />}</ForEntity>;
+}

@@ -1,0 +1,32 @@
+import { Alert, ButtonLink } from '@backstage/ui';
+import type { Resource } from '@rigger/backstage-plugin-common';
+import { useRunHref } from '../routes';
+
+/** Points to the run in progress, or to the one that failed. */
+export function RunNotice({ resource }: { resource: Resource }) {
+  const runHref = useRunHref();
+  const { active_run_id: active, last_run_id: last, error, status } = resource;
+  const runId = active ?? last;
+  const link = runId && (
+    <ButtonLink size="small" variant="secondary" href={runHref(runId)}>
+      View run
+    </ButtonLink>
+  );
+  if (status === 'awaiting_approval') {
+    return (
+      <Alert icon status="warning" title="A plan waits for a decision." customActions={link} />
+    );
+  }
+  if (active)
+    return <Alert icon status="info" title="A run is in progress." customActions={link} />;
+  if (!error) return null;
+  return (
+    <Alert
+      icon
+      status="danger"
+      title={error.message}
+      description={error.hint}
+      customActions={link}
+    />
+  );
+}

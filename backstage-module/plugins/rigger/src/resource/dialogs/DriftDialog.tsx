@@ -1,0 +1,44 @@
+import { useState } from 'react';
+import { Checkbox, CheckboxGroup, Text } from '@backstage/ui';
+import { FormDialog } from '../../parts/FormDialog';
+import { words } from '../../text/names';
+import type { DialogProps } from '../props';
+
+const effects = {
+  revert: 'Rigger puts back everything that it applied. That may restart an instance.',
+  accept: 'The values in AWS become the inputs, and are committed to the repository.',
+  ignore: 'From now on Rigger leaves these attributes as it finds them.',
+};
+
+export type DriftAnswer = keyof typeof effects;
+
+/** Confirms an answer to drift. Accept and ignore can be narrowed to some attributes. */
+export function DriftDialog(props: DialogProps & { answer: DriftAnswer }) {
+  const { resource, answer, onSubmitted, onClose } = props;
+  const drifted = (resource.drift.changes ?? []).flatMap(({ address, attributes = [] }) =>
+    attributes.map(({ path }) => `${address}.${path}`),
+  );
+  const [chosen, setChosen] = useState(drifted);
+  const narrows = answer !== 'revert' && drifted.length > 0;
+  const decision = { decision: answer, attributes: narrows ? chosen : undefined };
+  return (
+    <FormDialog
+      title={`${words(answer)} drift`}
+      submitLabel={words(answer)}
+      ready={!narrows || chosen.length > 0}
+      onSubmit={rigger => rigger.decideDrift(resource.id, decision).then(onSubmitted)}
+      onClose={onClose}
+    >
+      <Text as="p">{effects[answer]}</Text>
+      {narrows && (
+        <CheckboxGroup label="Attributes" value={chosen} onChange={setChosen}>
+          {drifted.map(attribute => (
+            <Checkbox key={attribute} value={attribute}>
+              {attribute}
+            </Checkbox>
+          ))}
+        </CheckboxGroup>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,90 @@
+import {
+  Alert,
+  Button,
+  ButtonLink,
+  Dialog,
+  DialogBody,
+  DialogFooter,
+  DialogHeader,
+  Flex,
+  Link,
+  Text,
+} from '@backstage/ui';
+import { isFinished, type Submission } from '@rigger/backstage-plugin-common';
+import { useCommand } from '../../data/useCommand';
+import { useQuery } from '../../data/useQuery';
+import { ErrorAlert } from '../../parts/ErrorAlert';
+import { useRunHref } from '../../routes';
+import { PlanView } from '../../run/PlanView';
+import { RunNotices } from '../../run/RunNotices';
+import { Timeline } from '../../run/Timeline';
+
+function PullRequest({ url }: { url: string }) {
+  const link = (
+    <ButtonLink size="small" href={url} target="_blank" rel="noreferrer">
+      Open pull request
+    </ButtonLink>
+  );
+  return (
+    <Alert
+      icon
+      title="This owner's changes go through review."
+      description="Merging the pull request applies the change."
+      customActions={link}
+    />
+  );
+}
+
+/** Shows a request's plan, to be applied or discarded. */
+export function PreviewDialog(props: { submission: Submission; onClose: () => void }) {
+  const { submission, onClose } = props;
+  const { id } = submission.run;
+  const runHref = useRunHref();
+  const { busy, error, send } = useCommand();
+  const query = useQuery(
+    rigger => rigger.getRun(id),
+    [id],
+    run => (isFinished(run) ? undefined : 700),
+  );
+  const run = query.value ?? submission.run;
+  const pullRequest = submission.pull_request_url;
+  const confirmable = run.status === 'awaiting_approval' && run.approval?.kind === 'confirmation';
+  // An unanswered preview would block the resource, so leaving the dialog discards it. A run that
+  // waits for an approver, or plans a pull request, is meant to go on.
+  const undecided =
+    !pullRequest && (confirmable || run.status === 'queued' || run.status === 'planning');
+
+  // The dialog closes even if Rigger cannot be told: the card then points to the waiting run.
+  const discard = () => send(rigger => rigger.cancelRun(id).finally(onClose));
+  const apply = () =>
+    send(rigger => rigger.approveRun(id, { plan_digest: run.plan?.digest }).then(onClose));
+
+  return (
+    <Dialog isOpen isDismissable={false} width={760} onOpenChange={undecided ? discard : onClose}>
+      <DialogHeader>Plan for {run.resource_name}</DialogHeader>
+      <DialogBody>
+        <Flex direction="column" gap="4">
+          {pullRequest && <PullRequest url={pullRequest} />}
+          <Timeline run={run} />
+          {!confirmable && <RunNotices run={run} />}
+          {run.plan && <PlanView plan={run.plan} />}
+          <Text as="p" color="secondary">
+            {undecided && 'Nothing changes until you apply the plan. '}
+            <Link href={runHref(id)}>View run</Link>
+          </Text>
+          <ErrorAlert error={error ?? query.error} />
+        </Flex>
+      </DialogBody>
+      <DialogFooter>
+        <Button variant="secondary" onPress={undecided ? discard : onClose}>
+          {undecided ? 'Discard' : 'Done'}
+        </Button>
+        {undecided && (
+          <Button isDisabled={!confirmable} isPending={busy} onPress={apply}>
+            Apply
+          </Button>
+        )}
+      </DialogFooter>
+    </Dialog>
+  );
+}

@@ -1,0 +1,63 @@
+import { useState } from 'react';
+import { Radio, RadioGroup, Text } from '@backstage/ui';
+import type { Resource, Revision } from '@rigger/backstage-plugin-common';
+import { usePages } from '../../data/usePages';
+import { FormDialog } from '../../parts/FormDialog';
+import { Loaded } from '../../parts/Loaded';
+import { Pager } from '../../parts/Pager';
+import { When } from '../../parts/When';
+import { shortRef } from '../../text/names';
+import { differingInputs, textOf } from '../inputs';
+import { preview, type DialogProps } from '../props';
+
+function difference(revision: Revision, resource: Resource): string {
+  if (revision.number === resource.revision) return 'Current';
+  const inputs = revision.inputs ?? {};
+  const values = differingInputs(inputs, resource.inputs ?? {}).map(
+    name => `${name}: ${textOf(inputs[name]).slice(0, 60) || 'default'}`,
+  );
+  return values.join(', ') || 'The same visible inputs as now';
+}
+
+/** Goes back to the inputs of an earlier revision. */
+export function RevisionDialog(props: DialogProps) {
+  const { resource } = props;
+  const [chosen, setChosen] = useState<string | null>(null);
+  const pages = usePages(
+    (rigger, paging) => rigger.listRevisions(resource.id, paging),
+    [resource.id],
+    { limit: 8 },
+  );
+  return (
+    <FormDialog
+      title="Go back to a revision"
+      submitLabel="Preview"
+      ready={!!chosen}
+      onSubmit={preview(props, { revision: Number(chosen) })}
+      onClose={props.onClose}
+    >
+      <Loaded query={pages}>
+        {({ items }) => (
+          <RadioGroup aria-label="Revision" value={chosen} onChange={setChosen}>
+            {items.map(revision => (
+              <Radio
+                key={revision.number}
+                value={String(revision.number)}
+                isDisabled={revision.number === resource.revision}
+              >
+                <div>
+                  Revision {revision.number}, by {shortRef(revision.author)}{' '}
+                  <When time={revision.created_at} />
+                  <Text as="div" variant="body-small" color="secondary">
+                    {difference(revision, resource)}
+                  </Text>
+                </div>
+              </Radio>
+            ))}
+          </RadioGroup>
+        )}
+      </Loaded>
+      <Pager pages={pages} />
+    </FormDialog>
+  );
+}

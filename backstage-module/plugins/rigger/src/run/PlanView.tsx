@@ -1,0 +1,28 @@
+import { Alert, Flex, Text } from '@backstage/ui';
+import type { Plan } from '@rigger/backstage-plugin-common';
+import { ChangeList } from '../parts/ChangeList';
+import { planTotals } from '../text/diff';
+import { costChange } from '../text/money';
+
+/** What a run changes, and what that does to the cost. */
+export function PlanView({ plan }: { plan: Plan }) {
+  const changes = plan.changes ?? [];
+  const replaced = changes.filter(({ action }) => action === 'replace');
+  return (
+    <Flex direction="column" gap="3">
+      <Flex justify="between" style={{ flexWrap: 'wrap' }}>
+        <Text weight="bold">{planTotals(plan)}</Text>
+        <Text>{costChange(plan)}</Text>
+      </Flex>
+      {replaced.length > 0 && (
+        <Alert
+          icon
+          status="danger"
+          title={`This plan replaces ${replaced.map(({ address }) => address).join(', ')}.`}
+          description="A replaced object is deleted and made anew. Its data is lost."
+        />
+      )}
+      {changes.length > 0 && <ChangeList changes={changes} />}
+    </Flex>
+  );
+}

@@ -1,0 +1,73 @@
+import { useState } from 'react';
+import { TextField } from '@backstage/ui';
+import { isFinished, type Run, type Submission } from '@rigger/backstage-plugin-common';
+import { useCommand, type Command } from '../data/useCommand';
+import { ActionButton, ButtonRow } from '../parts/ButtonRow';
+import { ErrorAlert } from '../parts/ErrorAlert';
+
+interface RunActionsProps {
+  run: Run;
+  onChange: () => void;
+  onRetried: (submission: Submission) => void;
+}
+
+/** Approve, reject, cancel and retry, as far as each makes sense for the run's status. */
+export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
+  const { busy, error, send } = useCommand();
+  const [comment, setComment] = useState('');
+  const waiting = run.status === 'awaiting_approval';
+  const review = waiting && run.approval?.kind === 'review';
+  // The digest is that of the plan on the screen, so nobody approves a plan they have not seen.
+  const decision = { plan_digest: run.plan?.digest, comment };
+
+  const actions: { id: string; label: string; shown: boolean; command: Command }[] = [
+    {
+      id: 'approve',
+      label: review ? 'Approve' : 'Confirm',
+      shown: waiting,
+      command: rigger => rigger.approveRun(run.id, decision),
+    },
+    {
+      id: 'reject',
+      label: 'Reject',
+      shown: review,
+      command: rigger => rigger.rejectRun(run.id, decision),
+    },
+    {
+      id: 'cancel',
+      label: 'Cancel run',
+      shown: !isFinished(run),
+      command: rigger => rigger.cancelRun(run.id),
+    },
+    {
+      id: 'retry',
+      label: 'Retry',
+      shown: run.status === 'failed' || run.status === 'cancelled',
+      command: rigger => rigger.retryRun(run.id).then(onRetried),
+    },
+  ];
+  const offered = actions.filter(({ shown }) => shown);
+  if (offered.length === 0) return null;
+
+  return (
+    <>
+      {review && !run.denied?.reject && (
+        <TextField label="Comment" maxLength={1000} value={comment} onChange={setComment} />
+      )}
+      <ButtonRow reasons={offered.map(({ id }) => run.denied?.[id])}>
+        {offered.map(({ id, label, command }) => (
+          <ActionButton
+            key={id}
+            variant={id === 'approve' ? 'primary' : 'secondary'}
+            denied={run.denied?.[id]}
+            isDisabled={busy}
+            onPress={() => send(rigger => command(rigger).finally(onChange))}
+          >
+            {label}
+          </ActionButton>
+        ))}
+      </ButtonRow>
+      <ErrorAlert error={error} />
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+import { Link } from 'react-router-dom';
+import { Flex, Text } from '@backstage/ui';
+import { makeStyles } from '@material-ui/core/styles';
+import type { Run } from '@rigger/backstage-plugin-common';
+import { StatusLabel } from '../parts/StatusLabel';
+import { When } from '../parts/When';
+import { requesterOf, words } from '../text/names';
+import { duration } from '../text/time';
+
+const useStyles = makeStyles({
+  list: { listStyle: 'none', margin: 0, padding: 0 },
+  run: {
+    display: 'block',
+    padding: '8px 10px',
+    marginBottom: 2,
+    borderRadius: 'var(--bui-radius-2)',
+    textDecoration: 'none',
+    '&:hover, &[aria-current=true]': { background: 'var(--bui-bg-neutral-2)' },
+    '&[aria-current=true]': { boxShadow: 'inset 3px 0 var(--bui-accent-bg)' },
+    '&:focus-visible': { outline: '2px solid var(--bui-ring)', outlineOffset: -2 },
+  },
+});
+
+interface RunHistoryProps {
+  runs: Run[];
+  selected?: string;
+  hrefOf: (id: string) => string;
+}
+
+/** Who asked for what, when, and how it went. */
+export function RunHistory({ runs, selected, hrefOf }: RunHistoryProps) {
+  const classes = useStyles();
+  return (
+    <ul className={classes.list}>
+      {runs.map(run => (
+        <li key={run.id}>
+          <Link to={hrefOf(run.id)} className={classes.run} aria-current={run.id === selected}>
+            <Flex justify="between" align="center">
+              <Text weight="bold">{words(run.action)}</Text>
+              <StatusLabel status={run.status} />
+            </Flex>
+            <Text as="div" variant="body-small" color="secondary">
+              {requesterOf(run)} · <When time={run.created_at} />
+              {run.started_at &&
+                run.finished_at &&
+                ` · ${duration(Date.parse(run.finished_at) - Date.parse(run.started_at))}`}
+            </Text>
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}

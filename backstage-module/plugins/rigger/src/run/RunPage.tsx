@@ -1,0 +1,48 @@
+import { useState } from 'react';
+import { useParams } from 'react-router-dom';
+import { EntityRefLink } from '@backstage/plugin-catalog-react';
+import { Container, Header } from '@backstage/ui';
+import { entityRefOf, isRetired } from '@rigger/backstage-plugin-common';
+import { useQuery } from '../data/useQuery';
+import { useResource } from '../data/useResource';
+import { Loaded } from '../parts/Loaded';
+import { StatusLabel } from '../parts/StatusLabel';
+import { useRunHref } from '../routes';
+import { shortRef } from '../text/names';
+import { RunBrowser } from './RunBrowser';
+
+function ResourceHeader({ id }: { id: string }) {
+  const resource = useResource(id).value;
+  const metadata = resource && [
+    { label: 'State', value: <StatusLabel status={resource.status} /> },
+    { label: 'Owner', value: shortRef(resource.owner) },
+    { label: 'Region', value: resource.region },
+    ...(resource.repo_url && !isRetired(resource)
+      ? [{ label: 'Catalog', value: <EntityRefLink entityRef={entityRefOf(resource)} hideIcon /> }]
+      : []),
+  ];
+  return <Header title={resource?.name ?? 'Run'} metadata={metadata} />;
+}
+
+/** A run's own page. It needs no entity, so it also holds the history of retired resources. */
+export function RunPage() {
+  const { id = '' } = useParams();
+  const runHref = useRunHref();
+  const query = useQuery(async rigger => (await rigger.getRun(id)).resource_id, [id]);
+  // Remembered, so that moving between a resource's runs keeps the page and the focus in place.
+  const [resourceId, setResourceId] = useState<string>();
+  if (query.value && query.value !== resourceId) setResourceId(query.value);
+
+  return (
+    <>
+      {resourceId ? <ResourceHeader id={resourceId} /> : <Header title="Run" />}
+      <Container pb="6">
+        {resourceId ? (
+          <RunBrowser resourceId={resourceId} runId={id} hrefOf={runHref} />
+        ) : (
+          <Loaded query={query}>{() => null}</Loaded>
+        )}
+      </Container>
+    </>
+  );
+}

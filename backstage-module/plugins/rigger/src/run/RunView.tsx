@@ -1,0 +1,65 @@
+import { useEffect } from 'react';
+import { Flex, Link, Text } from '@backstage/ui';
+import type { Submission } from '@rigger/backstage-plugin-common';
+import { Loaded } from '../parts/Loaded';
+import { Panel } from '../parts/Panel';
+import { StatusLabel } from '../parts/StatusLabel';
+import { When } from '../parts/When';
+import { useRunHref } from '../routes';
+import { requesterOf, words } from '../text/names';
+import { LogView } from './LogView';
+import { PlanView } from './PlanView';
+import { RunActions } from './RunActions';
+import { RunNotices } from './RunNotices';
+import { Timeline } from './Timeline';
+import { useLiveRun } from './useLiveRun';
+
+interface RunViewProps {
+  id: string;
+  /** Called when the run's status changes. It must keep its identity between renders. */
+  onStatus: () => void;
+  onRetried: (submission: Submission) => void;
+}
+
+/** One run: its steps, its plan and its log. */
+export function RunView({ id, onStatus, onRetried }: RunViewProps) {
+  const { query, log } = useLiveRun(id);
+  const runHref = useRunHref();
+  const status = query.value?.status;
+  useEffect(() => {
+    if (status) onStatus();
+  }, [status, onStatus]);
+
+  return (
+    <Loaded query={query}>
+      {run => (
+        <>
+          <Panel
+            title={`${words(run.action)} ${run.resource_name}`}
+            aside={
+              <div role="status" aria-label="Run status">
+                <StatusLabel status={run.status} />
+              </div>
+            }
+          >
+            <Flex direction="column" gap="4">
+              <Text as="p" color="secondary">
+                Requested by {requesterOf(run)} <When time={run.created_at} /> · revision{' '}
+                {run.revision} · <Link href={runHref(id)}>Link to this run</Link>
+              </Text>
+              <Timeline run={run} />
+              <RunNotices run={run} />
+              <RunActions run={run} onChange={query.reload} onRetried={onRetried} />
+            </Flex>
+          </Panel>
+          {run.plan && (
+            <Panel title="Plan">
+              <PlanView plan={run.plan} />
+            </Panel>
+          )}
+          <LogView log={log} />
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,26 @@
+import type { AttributeChange, Change, Plan } from '@rigger/backstage-plugin-common';
+
+/** Strings keep their quotes, so that "", "null" and "1" are not taken for other values. */
+export function showValue(value: unknown): string {
+  return JSON.stringify(value) ?? 'null';
+}
+
+/** The sides of one line of a diff. A side that does not exist is absent. */
+export function sidesOf(
+  attribute: AttributeChange,
+  action: Change['action'],
+): { before?: string; after?: string } {
+  const side = (value: unknown) => (attribute.sensitive ? '(sensitive)' : showValue(value));
+  const before = side(attribute.before);
+  const after = attribute.unknown ? '(known after apply)' : side(attribute.after);
+  if (action === 'create') return { after };
+  if (action === 'delete') return { before };
+  return { before, after };
+}
+
+/** Such as "2 to add, 1 to change". */
+export function planTotals(plan: Plan): string {
+  const totals = { import: plan.import, add: plan.add, change: plan.change, destroy: plan.destroy };
+  const parts = Object.entries(totals).flatMap(([verb, n]) => (n ? [`${n} to ${verb}`] : []));
+  return parts.join(', ') || 'No changes';
+}

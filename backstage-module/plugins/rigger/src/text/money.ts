@@ -1,0 +1,24 @@
+import type { Cost, Plan } from '@rigger/backstage-plugin-common';
+
+const usd = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+
+export function dollars(amount: number): string {
+  return usd.format(amount);
+}
+
+/** A missing price is said to be unknown, never shown as zero. */
+export function monthly(cost?: Cost): string {
+  if (!cost) return 'price unknown';
+  return `${cost.approximate ? 'about ' : ''}${dollars(cost.monthly_usd)}/month`;
+}
+
+/** What a plan does to the monthly cost, if either side has a price. */
+export function costChange(plan: Pick<Plan, 'cost_before' | 'cost_after'>): string | undefined {
+  const { cost_before: before, cost_after: after } = plan;
+  if (!before && !after) return undefined;
+  const both = `${monthly(before)} → ${monthly(after)}`;
+  if (!before || !after) return both;
+  const cents = Math.round(after.monthly_usd * 100) - Math.round(before.monthly_usd * 100);
+  if (cents === 0) return `${monthly(after)}, unchanged`;
+  return `${both} (${cents > 0 ? '+' : '−'}${dollars(Math.abs(cents) / 100)})`;
+}

@@ -1,0 +1,21 @@
+import type { Run } from '@rigger/backstage-plugin-common';
+
+/** Drops the kind and the default namespace from a user's or a group's reference. */
+export function shortRef(ref: string): string {
+  return ref.replace(/^(user|group):(default\/)?/, '');
+}
+
+/** Turns an identifier such as awaiting_approval into words that can start a sentence. */
+export function words(identifier: string): string {
+  return identifier.charAt(0).toUpperCase() + identifier.slice(1).replaceAll('_', ' ');
+}
+
+/** Who or what started a run. */
+export function requesterOf({ requester, via, options }: Run): string {
+  if (options.pull_request) return `${shortRef(requester)} (pull request ${options.pull_request})`;
+  return requester === 'rigger' ? `Rigger (${via})` : shortRef(requester);
+}
+
+export function count(n: number, noun: string): string {
+  return `${n.toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;
+}
