@@ -1,0 +1,57 @@
+package repo
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// ValuesFile is the one file of a repository that Rigger reads.
+const ValuesFile = "terraform.tfvars"
+
+const (
+	catalogFile = "catalog-info.yaml"
+	readmeFile  = "README.md"
+	// listingFile names the files that Rigger wrote, so that a later commit can tell them from people's own.
+	listingFile = ".rigger-files"
+)
+
+// Files maps paths within a repository, written with slashes, to their content.
+type Files map[string][]byte
+
+// Render returns the managed files of a resource at spec. They depend on nothing that a run changes, so equal requests
+// make no commit. For a released resource they are a stand-alone Terraform configuration instead. appURL is the
+// portal's address, or empty. res.Repo should hold the owner and name that Ensure returned.
+func Render(res *resource.Resource, spec resource.Spec, bp *blueprint.Blueprint, appURL string) Files {
+	files := Files{}
+	maps.Copy(files, bp.Files)
+	plain, _ := bp.Split(spec.Inputs)
+	files[ValuesFile] = bp.TFVars(plain, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Protected: spec.Protected})
+	if res.Settled == resource.Released {
+		files[providerFile] = standaloneProvider(res)
+		files[readmeFile] = readme("released", res, spec, nil)
+		files[".gitignore"] = []byte(gitignore)
+		return files
+	}
+	links := portalLinks(res, appURL)
+	files[providerFile] = managedProvider(res, spec)
+	files[backendFile] = []byte(blockingBackend)
+	files[catalogFile] = catalogInfo(res, spec, bp.Manifest.Type, links)
+	files[readmeFile] = readme("managed", res, spec, links)
+	files[listingFile] = []byte(strings.Join(slices.Sorted(maps.Keys(files)), "\n") + "\n")
+	return files
+}
+
+const gitignore = `# State and plans can hold secrets.
+*.tfstate
+*.tfstate.*
+*.tfplan
+.terraform/
+crash.log
+
+# The place for sensitive inputs.
+secrets.auto.tfvars
+`

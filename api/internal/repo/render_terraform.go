@@ -1,0 +1,48 @@
+package repo
+
+import (
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// The prefix keeps these names clear of a blueprint's own files.
+const (
+	providerFile = "rigger_provider.tf"
+	backendFile  = "rigger_backend.tf"
+)
+
+const blockingBackend = `# Rigger holds this resource's state. An apply from a clone would start with none and create everything a second
+# time, so this address makes "terraform init" fail. To validate the files, run "terraform init -backend=false".
+terraform {
+  backend "http" {
+    address = "managed-by-rigger"
+  }
+}
+`
+
+func managedProvider(res *resource.Resource, spec resource.Spec) []byte {
+	file, provider := providerBlock(res)
+	provider.AppendNewline()
+	provider.AppendNewBlock("default_tags", nil).Body().SetAttributeValue("tags", cty.ObjectVal(map[string]cty.Value{
+		resource.TagID:    cty.StringVal(res.ID),
+		resource.TagOwner: cty.StringVal(spec.Owner),
+	}))
+	return file.Bytes()
+}
+
+func standaloneProvider(res *resource.Resource) []byte {
+	file, _ := providerBlock(res)
+	return file.Bytes()
+}
+
+func providerBlock(res *resource.Resource) (*hclwrite.File, *hclwrite.Body) {
+	file := hclwrite.NewEmptyFile()
+	provider := file.Body().AppendNewBlock("provider", []string{"aws"}).Body()
+	provider.SetAttributeValue("region", cty.StringVal(res.Region))
+	if res.AccountID != "" {
+		provider.SetAttributeValue("allowed_account_ids", cty.ListVal([]cty.Value{cty.StringVal(res.AccountID)}))
+	}
+	return file, provider
+}
