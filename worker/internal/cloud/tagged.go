@@ -1,0 +1,96 @@
+package cloud
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
+	taggingtypes "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi/types"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Object is something that exists in AWS.
+type Object struct {
+	// Type is the Terraform type and ID the import id. Both are set for instances and security groups alone; the caller
+	// maps anything else from its ARN.
+	Type, ID string
+	ARN      string
+	Tags     map[string]string
+	// State is set for an instance: pending, running, stopping or stopped.
+	State string
+}
+
+// Tagged returns, in order of ARN, the live objects in the region whose rigger:id is resourceID or, if that is empty,
+// all that have the tag. Disks and network interfaces that end with their instance are left out.
+func (c *Client) Tagged(ctx context.Context, resourceID string) ([]Object, error) {
+	var objects []Object
+	// The tagging API lags behind EC2, so EC2 itself is asked for what a duplicate or a leak would cost most.
+	for _, list := range []func(context.Context, string) ([]Object, error){c.instances, c.securityGroups, c.others} {
+		found, err := list(ctx, resourceID)
+		if err != nil {
+			return nil, explain(ctx, err)
+		}
+		objects = append(objects, found...)
+	}
+	// EC2's filters read * and ? as wildcards.
+	objects = slices.DeleteFunc(objects, func(o Object) bool {
+		id, tagged := o.Tags[resource.TagID]
+		return !tagged || resourceID != "" && id != resourceID
+	})
+	slices.SortFunc(objects, func(a, b Object) int { return cmp.Compare(a.ARN, b.ARN) })
+	return slices.CompactFunc(objects, func(a, b Object) bool { return a.ARN == b.ARN }), nil
+}
+
+// others lists what is neither an instance nor a security group.
+func (c *Client) others(ctx context.Context, resourceID string) ([]Object, error) {
+	listed, err := c.listByTag(ctx, resourceID)
+	if err != nil {
+		return nil, err
+	}
+	var objects []Object
+	live := map[string]map[string]bool{"instance": {}, "security-group": {}}
+	for _, object := range listed {
+		if name, err := arn.Parse(object.ARN); err == nil && name.Service == "ec2" {
+			kind, id, _ := strings.Cut(name.Resource, "/")
+			if live[kind] == nil {
+				if live[kind], err = c.liveIDs(ctx, kind, resourceID); err != nil {
+					return nil, err
+				}
+			}
+			if !live[kind][id] {
+				continue
+			}
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+func (c *Client) listByTag(ctx context.Context, resourceID string) ([]Object, error) {
+	client := tagging.NewFromConfig(c.sdk)
+	filter := taggingtypes.TagFilter{Key: aws.String(resource.TagID)}
+	if resourceID != "" {
+		filter.Values = []string{resourceID}
+	}
+	input := &tagging.GetResourcesInput{TagFilters: []taggingtypes.TagFilter{filter}, ResourcesPerPage: aws.Int32(100)}
+	var objects []Object
+	for pages := tagging.NewGetResourcesPaginator(client, input); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, mapping := range page.ResourceTagMappingList {
+			tags := map[string]string{}
+			for _, tag := range mapping.Tags {
+				tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+			}
+			objects = append(objects, Object{ARN: aws.ToString(mapping.ResourceARN), Tags: tags})
+		}
+	}
+	return objects, nil
+}
