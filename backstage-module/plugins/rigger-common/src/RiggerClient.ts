@@ -1,0 +1,214 @@
+import { RiggerError, unreachable } from './RiggerError';
+import { resumeRunStream, type FollowOptions } from './runStream';
+import type * as T from './types';
+
+/** How a {@link RiggerClient} reaches Rigger. */
+export interface RiggerClientOptions {
+  /** The address that `/v1` is appended to: Rigger's own, or the backend plugin's. */
+  baseUrl: string | (() => Promise<string>);
+  /** Asked before each call, because tokens are short-lived. */
+  token?: () => Promise<string>;
+  /** In a browser, Backstage's `fetchApi.fetch`, which adds the user's token. */
+  fetch?: typeof fetch;
+  /** The deadline for each call but a run's stream. 30 seconds by default. */
+  timeoutMs?: number;
+}
+
+type Query = Record<string, string | number | boolean | string[] | undefined>;
+
+interface Call {
+  query?: Query;
+  body?: unknown;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+/**
+ * Calls Rigger's API. Each method rejects with a {@link RiggerError}. Where a method takes a
+ * resource, its name or its id will do.
+ */
+export class RiggerClient {
+  readonly #options: RiggerClientOptions;
+
+  constructor(options: RiggerClientOptions) {
+    this.#options = options;
+  }
+
+  /** Starts a run. Sent again with the same key, the request gives the same run. */
+  submit(request: T.Request, idempotencyKey?: string): Promise<T.Submission> {
+    const headers = idempotencyKey ? { 'Idempotency-Key': idempotencyKey } : undefined;
+    return this.#json('POST', '/requests', { body: request, headers });
+  }
+
+  /** Gives the resource as the request would leave it, and stores nothing. */
+  validate(request: T.Request): Promise<T.Resource> {
+    return this.#json('POST', '/requests/validate', { body: request });
+  }
+
+  listResources(query?: T.ResourceFilter & T.Paging): Promise<T.Page<T.Resource>> {
+    return this.#json('GET', '/resources', { query });
+  }
+
+  getResource(resource: string): Promise<T.Resource> {
+    return this.#json('GET', path`/resources/${resource}`);
+  }
+
+  updateSettings(resource: string, settings: T.Settings): Promise<T.Resource> {
+    return this.#json('PATCH', path`/resources/${resource}`, { body: settings });
+  }
+
+  listRevisions(resource: string, query?: T.Paging): Promise<T.Page<T.Revision>> {
+    return this.#json('GET', path`/resources/${resource}/revisions`, { query });
+  }
+
+  listResourceRuns(resource: string, query?: T.Paging): Promise<T.Page<T.Run>> {
+    return this.#json('GET', path`/resources/${resource}/runs`, { query });
+  }
+
+  decideDrift(resource: string, decision: T.DriftDecision): Promise<T.Submission> {
+    return this.#json('POST', path`/resources/${resource}/drift`, { body: decision });
+  }
+
+  restoreRepository(resource: string): Promise<T.Resource> {
+    return this.#json('POST', path`/resources/${resource}/repository/restore`);
+  }
+
+  listStateVersions(resource: string, query?: T.Paging): Promise<T.Page<T.StateVersion>> {
+    return this.#json('GET', path`/resources/${resource}/state`, { query });
+  }
+
+  getState(resource: string, version: number | 'latest'): Promise<unknown> {
+    return this.#json('GET', path`/resources/${resource}/state/${version}`);
+  }
+
+  restoreState(resource: string, version: number): Promise<T.StateVersion> {
+    return this.#json('POST', path`/resources/${resource}/state/${version}/restore`);
+  }
+
+  listRuns(query?: { status?: T.RunStatus; owner?: string } & T.Paging): Promise<T.Page<T.Run>> {
+    return this.#json('GET', '/runs', { query });
+  }
+
+  getRun(id: string): Promise<T.Run> {
+    return this.#json('GET', path`/runs/${id}`);
+  }
+
+  listLogLines(id: string, query?: { after?: number } & T.Paging): Promise<T.Page<T.LogLine>> {
+    return this.#json('GET', path`/runs/${id}/logs`, { query });
+  }
+
+  /**
+   * Yields a run's log and changes until it has finished. A dropped connection is announced and
+   * resumed, for as long as the caller keeps reading.
+   */
+  followRun(id: string, options: FollowOptions = {}): AsyncGenerator<T.RunEvent, void> {
+    const call = { headers: { Accept: 'text/event-stream' }, signal: options.signal };
+    const route = path`/runs/${id}/logs`;
+    return resumeRunStream(after => this.#send('GET', route, { ...call, query: { after } }), options);
+  }
+
+  approveRun(id: string, decision: T.Decision = {}): Promise<T.Run> {
+    return this.#json('POST', path`/runs/${id}/approve`, { body: decision });
+  }
+
+  rejectRun(id: string, decision: T.Decision = {}): Promise<T.Run> {
+    return this.#json('POST', path`/runs/${id}/reject`, { body: decision });
+  }
+
+  cancelRun(id: string): Promise<T.Run> {
+    return this.#json('POST', path`/runs/${id}/cancel`);
+  }
+
+  /** Starts a new run that asks for what the given one asked for. */
+  retryRun(id: string): Promise<T.Submission> {
+    return this.#json('POST', path`/runs/${id}/retry`);
+  }
+
+  getSummary(query?: T.ResourceFilter): Promise<T.Page<T.OwnerSummary>> {
+    return this.#json('GET', '/summary', { query });
+  }
+
+  getChoices(query: { owner?: string; blueprint?: string; region?: string }): Promise<T.Choices> {
+    return this.#json('GET', '/options', { query });
+  }
+
+  checkName(name: string): Promise<T.NameCheck> {
+    return this.#json('GET', path`/names/${name}`);
+  }
+
+  listBlueprints(): Promise<T.Page<T.BlueprintInfo>> {
+    return this.#json('GET', '/blueprints');
+  }
+
+  getCaller(): Promise<T.Caller> {
+    return this.#json('GET', '/me');
+  }
+
+  listTokens(query?: T.Paging): Promise<T.Page<T.Token>> {
+    return this.#json('GET', '/tokens', { query });
+  }
+
+  createToken(request: T.TokenRequest): Promise<T.IssuedToken> {
+    return this.#json('POST', '/tokens', { body: request });
+  }
+
+  async revokeToken(id: string): Promise<void> {
+    await this.#send('DELETE', path`/tokens/${id}`, { signal: this.#deadline() });
+  }
+
+  listAudit(
+    query?: Partial<Record<'actor' | 'resource' | 'action' | 'since' | 'until', string>> & T.Paging,
+  ): Promise<T.Page<T.AuditEntry>> {
+    return this.#json('GET', '/audit', { query });
+  }
+
+  listStrays(query?: T.Paging): Promise<T.Page<T.Stray>> {
+    return this.#json('GET', '/strays', { query });
+  }
+
+  listDiscoveries(
+    query?: Partial<Record<'region' | 'type' | 'tag' | 'id', string>> & T.Paging,
+  ): Promise<T.Page<T.Discovery>> {
+    return this.#json('GET', '/discoveries', { query });
+  }
+
+  async startDiscovery(): Promise<void> {
+    await this.#send('POST', '/discoveries', { signal: this.#deadline() });
+  }
+
+  #deadline(): AbortSignal {
+    return AbortSignal.timeout(this.#options.timeoutMs ?? 30_000);
+  }
+
+  async #json<Reply>(method: string, route: string, call?: Call): Promise<Reply> {
+    const response = await this.#send(method, route, { ...call, signal: this.#deadline() });
+    return response.json().catch(noAnswer);
+  }
+
+  async #send(method: string, route: string, call: Call): Promise<Response> {
+    const { baseUrl, token, fetch: send = fetch } = this.#options;
+    const base = typeof baseUrl === 'string' ? baseUrl : await baseUrl();
+    const url = new URL(`${base.replace(/\/$/, '')}/v1${route}`);
+    for (const [key, value] of Object.entries(call.query ?? {})) {
+      const text = String(value ?? '');
+      if (text) url.searchParams.set(key, text);
+    }
+    const headers: Record<string, string> = { Accept: 'application/json', ...call.headers };
+    if (token) headers.Authorization = `Bearer ${await token()}`;
+    if (call.body) headers['Content-Type'] = 'application/json';
+
+    const init = { method, headers, body: JSON.stringify(call.body), signal: call.signal };
+    const response = await send(url.href, init).catch(noAnswer);
+    if (!response.ok) throw await RiggerError.fromResponse(response);
+    return response;
+  }
+}
+
+/** Builds a route in which each value stays one segment. */
+function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+function noAnswer(cause: unknown): never {
+  throw new RiggerError(unreachable, { cause });
+}

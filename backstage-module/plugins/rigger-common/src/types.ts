@@ -1,0 +1,74 @@
+import type { components } from './schema';
+
+// The names are those of the Go types; the fields are documented in the OpenAPI document.
+type Schemas = components['schemas'];
+
+export type Approval = Schemas['Approval'];
+export type AttributeChange = Schemas['AttributeChange'];
+export type AuditEntry = Schemas['AuditEntry'];
+export type BlueprintInfo = Schemas['BlueprintInfo'];
+export type Caller = Schemas['Caller'];
+export type Change = Schemas['Change'];
+export type Choices = Schemas['Choices'];
+export type Cost = Schemas['Cost'];
+export type Decision = Schemas['Decision'];
+export type Discovery = Schemas['Discovery'];
+export type Drift = Schemas['Drift'];
+export type DriftDecision = Schemas['DriftDecision'];
+export type InstanceType = Schemas['InstanceType'];
+export type IssuedToken = Schemas['IssuedToken'];
+export type LogLine = Schemas['LogLine'];
+export type NameCheck = Schemas['NameCheck'];
+export type Options = Schemas['Options'];
+export type OwnerSummary = Schemas['OwnerSummary'];
+export type Plan = Schemas['Plan'];
+export type Repo = Schemas['Repo'];
+export type Request = Schemas['Request'];
+export type Resource = Schemas['Resource'];
+export type Revision = Schemas['Revision'];
+export type Run = Schemas['Run'];
+export type Schedule = Schemas['Schedule'];
+export type Settings = Schemas['Settings'];
+export type StateVersion = Schemas['StateVersion'];
+export type Step = Schemas['Step'];
+export type Stray = Schemas['Stray'];
+export type Submission = Schemas['Submission'];
+export type Token = Schemas['Token'];
+export type TokenRequest = Schemas['TokenRequest'];
+export type Variable = Schemas['Variable'];
+
+export type Status = Resource['status'];
+export type DriftStatus = Drift['status'];
+export type Action = Run['action'];
+export type RunStatus = Run['status'];
+
+/** Why a run failed. */
+export type Failure = NonNullable<Run['error']>;
+
+/** One part of a list. */
+export interface Page<T> {
+  items: T[];
+  next_cursor?: string;
+}
+
+/** Which part of a list to read. */
+export type Paging = { cursor?: string; limit?: number };
+
+/** Narrows the list of resources, or its summary. */
+export type ResourceFilter = {
+  owner?: string;
+  status?: Status[];
+  region?: string;
+  blueprint?: string;
+  /** Part of the name. */
+  q?: string;
+  /** Include destroyed and released resources. */
+  retired?: boolean;
+};
+
+/** What happens in a run. `end` comes once and last. */
+export type RunEvent =
+  | { type: 'log'; line: LogLine }
+  | { type: 'run'; run: Run }
+  | { type: 'end'; run: Run }
+  | { type: 'reconnecting'; error: Error };
