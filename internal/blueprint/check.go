@@ -77,6 +77,9 @@ func (b *Blueprint) inspectFile(name string) {
 	if unread.MatchString(path.Base(name)) {
 		b.refuse(at, "Rigger does not read JSON, .tofu, override or tfvars files, so it cannot check this one. Move its content into a plain .tf file.")
 	}
+	if strings.HasPrefix(name, "rigger_") && path.Ext(name) == ".tf" {
+		b.refuse(at, "Names that start with rigger_ are kept for the files that Rigger adds. Rename this one.")
+	}
 }
 
 // inspectBlock looks at one top-level block, or at the data source of a check block.

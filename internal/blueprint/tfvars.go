@@ -11,7 +11,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-var sigilRun = regexp.MustCompile(`[$%]{3,}\{`)
+var (
+	bareKey  = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+	sigilRun = regexp.MustCompile(`[$%]{3,}\{`)
+)
 
 // Reserved holds the variables that Rigger fills itself.
 type Reserved struct {
@@ -45,7 +48,7 @@ func (b *Blueprint) TFVars(inputs map[string]any, reserved Reserved) []byte {
 	return hclwrite.Format([]byte(text.String()))
 }
 
-// literal writes a value as HCL. Every key of a map is quoted, since a bare `for` would start an expression.
+// literal writes a value as HCL.
 func literal(value any) string {
 	switch value := value.(type) {
 	case string:
@@ -65,7 +68,12 @@ func literal(value any) string {
 		}
 		var entries strings.Builder
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			fmt.Fprintf(&entries, "%s = %s\n", quote(key), literal(value[key]))
+			name := key
+			// A bare `for` would start an expression.
+			if !bareKey.MatchString(key) || key == "for" {
+				name = quote(key)
+			}
+			fmt.Fprintf(&entries, "%s = %s\n", name, literal(value[key]))
 		}
 		return "{\n" + entries.String() + "}"
 	}

@@ -1,6 +1,7 @@
 package blueprint
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
@@ -28,8 +29,8 @@ func ParseTFVars(content []byte) (inputs, reserved map[string]any, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	// A heredoc that ends the file needs a line end after its marker.
-	text = append(text, '\n')
+	// A lone CR would not end a comment, and a heredoc that ends the file needs a line end after its marker.
+	text = append(bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), '\n')
 	if err := checkTokens(text); err != nil {
 		return nil, nil, err
 	}

@@ -43,6 +43,7 @@ resource "aws_instance" "this" {
     ignore_changes = [
       ami,
       user_data,
+      user_data_replace_on_change,
 
       # The provider would reset these, though no input speaks of them. An adopted instance keeps its own.
       hibernation,

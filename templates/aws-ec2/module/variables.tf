@@ -189,6 +189,11 @@ variable "ingress" {
   }
 
   validation {
+    condition     = alltrue([for rule in var.ingress : rule.from_port == 0 && coalesce(rule.to_port, 0) == 0 if rule.protocol == "-1"])
+    error_message = "A rule for all protocols has no ports: set from_port to 0."
+  }
+
+  validation {
     condition = alltrue([
       for rule in var.ingress : rule.self || length(concat(rule.cidr_blocks, rule.ipv6_cidr_blocks, rule.prefix_list_ids)) + length(rule.security_groups) > 0
     ])
