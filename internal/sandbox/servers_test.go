@@ -2,6 +2,8 @@ package sandbox_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -16,9 +18,20 @@ import (
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 )
 
+// closedTools reaches the tools through a folder that only its owner may enter, like a checkout under /root.
+func closedTools(t *testing.T) sandbox.Tools {
+	dir := t.TempDir()
+	require.NoError(t, os.Chmod(dir, 0o700))
+	require.NoError(t, os.Symlink(string(sandboxtest.Tools(t)), filepath.Join(dir, "tools")))
+	return sandbox.Tools(filepath.Join(dir, "tools"))
+}
+
 func TestPostgresKeepsItsDataOverARestart(t *testing.T) {
 	t.Parallel()
-	ctx, server := t.Context(), sandboxtest.NewPostgres(t)
+	ctx := t.Context()
+	server, err := sandbox.StartPostgres(ctx, closedTools(t), t.TempDir())
+	require.NoError(t, err)
+	defer server.Close()
 	url, err := server.CreateDatabase(ctx, "kept")
 	require.NoError(t, err)
 
@@ -34,7 +47,10 @@ func TestPostgresKeepsItsDataOverARestart(t *testing.T) {
 
 func TestGiteaKeepsItsDataOverARestart(t *testing.T) {
 	t.Parallel()
-	ctx, forge := t.Context(), sandboxtest.NewGitea(t)
+	ctx := t.Context()
+	forge, err := sandbox.StartGitea(ctx, closedTools(t), t.TempDir())
+	require.NoError(t, err)
+	defer forge.Close()
 	require.NoError(t, forge.Call(ctx, http.MethodPost, "/orgs/"+forge.Org+"/repos", map[string]any{"name": "kept", "auto_init": true}, nil))
 	readme := "/repos/" + forge.Org + "/kept/contents/README.md"
 
