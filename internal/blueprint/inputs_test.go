@@ -68,7 +68,7 @@ func TestBadInputsAreBlamed(t *testing.T) {
 		{"ports", `"[1] 2"`, "written as JSON"},
 		{"ports", `"` + strings.Repeat("1,", 1001) + `"`, "the limit is 1000"},
 		{"labels", `[]`, "must be an object"},
-		{"key", `{"nmae": "x"}`, `Did you mean "name"?`},
+		{"key", `{"names": "x"}`, `Did you mean "name"?`},
 		{"key", `{}`, "needs the attribute name"},
 		{"key", `{"name": "x", "size": 0}`, "The size is positive."},
 		{"pair", `["a"]`, "must have 2 items"},
