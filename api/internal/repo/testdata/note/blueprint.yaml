@@ -1,0 +1,2 @@
+name: note
+type: memo
