@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"syscall"
@@ -32,6 +33,12 @@ func StartPostgres(ctx context.Context, tools Tools, dir string) (_ *Postgres, e
 	}
 	defer closeOnError(&err, p.Close)
 
+	if p.berth.tools != tools {
+		// PostgreSQL looks for its libraries and data files where it was installed.
+		if err := errors.Join(relocate("initdb", tools, p.berth.tools), relocate("postgres", tools, p.berth.tools)); err != nil {
+			return nil, err
+		}
+	}
 	if err := p.berth.writeFile("password", p.password); err != nil {
 		return nil, err
 	}

@@ -42,7 +42,14 @@ func TestPostgresKeepsItsDataOverARestart(t *testing.T) {
 	require.NoError(t, server.Restart(ctx))
 	conn, err := pgx.Connect(ctx, url)
 	require.NoError(t, err)
-	require.NoError(t, conn.Close(ctx))
+	defer conn.Close(ctx)
+
+	var share string
+	require.NoError(t, conn.QueryRow(ctx, "SELECT setting FROM pg_config WHERE name = 'SHAREDIR'").Scan(&share))
+	usesOriginals := share == filepath.Join(string(sandboxtest.Tools(t)), "share")
+	require.Equal(t, os.Geteuid() != 0, usesOriginals, "only root needs a mirror of the tools, and uses nothing else")
+	_, err = conn.Exec(ctx, "SET timezone = 'Europe/Paris'")
+	require.NoError(t, err)
 }
 
 func TestGiteaKeepsItsDataOverARestart(t *testing.T) {

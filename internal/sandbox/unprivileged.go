@@ -3,8 +3,6 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -91,60 +89,4 @@ func openToAll(dir string) bool {
 			return true
 		}
 	}
-}
-
-// mirror makes everything in from that matches a pattern readable by all in to.
-func mirror(from, to string, patterns []string) error {
-	source := os.DirFS(from)
-	place := func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		return mirrorFile(filepath.Join(from, name), filepath.Join(to, name))
-	}
-	for _, pattern := range patterns {
-		matches, err := fs.Glob(source, pattern)
-		if err != nil {
-			return err
-		}
-		for _, match := range matches {
-			if err := fs.WalkDir(source, match, place); err != nil {
-				return err
-			}
-		}
-	}
-	// The umask may have closed the new folders.
-	return filepath.WalkDir(to, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() {
-			return err
-		}
-		return os.Chmod(path, 0o755)
-	})
-}
-
-func mirrorFile(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-		return err
-	}
-	info, err := os.Lstat(from)
-	if err != nil {
-		return err
-	}
-	if target, err := os.Readlink(from); err == nil {
-		return os.Symlink(target, to)
-	}
-	if info.Mode()&0o004 != 0 && os.Link(from, to) == nil {
-		return nil
-	}
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	duplicate, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(duplicate, source)
-	return errors.Join(err, duplicate.Chmod(0o755), duplicate.Close())
 }
