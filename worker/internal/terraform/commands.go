@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -91,6 +93,10 @@ func (w *Workspace) Import(ctx context.Context, address, id string) error {
 	if _, err := parseReference(address); err != nil {
 		return err
 	}
+	if strings.HasPrefix(id, "-") {
+		// Terraform would take it for an option.
+		return resource.Errorf(CodeObjectNotFound, "%q is not the id of an object.", id).WithHint("Check the id.")
+	}
 	return w.run(ctx, "import", func(ctx context.Context, _ io.Writer) error {
 		return w.tf.Import(ctx, address, id, w.fast.reattach())
 	})
@@ -147,6 +153,11 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	if _, err := os.Stat(w.dir.erroredState()); err == nil {
 		return errUnstoredState()
 	}
+	// Only an apply can have changed anything, so the others can be tried again.
+	if !w.plain && name != "apply" && slices.ContainsFunc(out.failures, unserved.MatchString) {
+		w.leaveFastPath("the engine could not use the trimmed provider")
+		return w.run(ctx, name, command)
+	}
 	return explain(out.failures)
 }
 
@@ -162,7 +173,7 @@ func (w *Workspace) prepare(ctx context.Context) error {
 	if w.initialized {
 		return nil
 	}
-	if w.fast == nil {
+	if w.plain {
 		if err := errors.Join(w.tf.SetLogProvider("DEBUG"), w.tf.SetLogPath(w.replies.pipe.Name())); err != nil {
 			return err
 		}

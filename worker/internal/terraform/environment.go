@@ -1,12 +1,8 @@
 package terraform
 
 import (
-	"bytes"
 	"maps"
 	"os"
-	"path/filepath"
-	"strconv"
-	"syscall"
 )
 
 // markerVariable names the workspace in the environment of every process that works for it.
@@ -44,20 +40,4 @@ func (w *Workspace) environment() map[string]string {
 	}
 	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
 	return env
-}
-
-// killProcesses ends every process that carries the directory's marker. terraform-exec does not reveal its child's
-// id, and a provider that Terraform started outlives a killed Terraform. It finds nothing on a system without /proc.
-func (d directory) killProcesses() {
-	marker := []byte("\x00" + markerVariable + "=" + string(d) + "\x00")
-	files, _ := filepath.Glob("/proc/[0-9]*/environ")
-	for _, file := range files {
-		env, err := os.ReadFile(file)
-		if err != nil || !bytes.Contains(append([]byte{0}, env...), marker) {
-			continue
-		}
-		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(file))); err == nil {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
-		}
-	}
 }

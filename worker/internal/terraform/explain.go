@@ -70,7 +70,8 @@ func passing(pattern, code, message, hint string) cause {
 }
 
 // causes is in order of precedence. Failed validations come first because they can quote anything a person typed, and
-// a lack of capacity comes before outages because AWS reports it with status 500.
+// a lack of capacity comes before outages because AWS reports it with status 500. GetCallerIdentity needs no
+// permission, so only bad keys make it answer 403.
 var causes = []cause{
 	final(`^(Invalid value for (input )?variable|No value for required variable|\w+ (pre|post)condition failed|Module output value precondition failed)`,
 		CodeInvalidInput, "The blueprint refused the inputs.", "Correct the inputs and apply again."),
@@ -80,7 +81,7 @@ var causes = []cause{
 		"Ask an administrator to check the account's Vault role."),
 	passing(`\b(ExpiredToken\w*|RequestExpired)\b`, CodeExpiredCredentials, "The AWS credentials expired.",
 		"If this recurs, lengthen the Vault role's TTL and check the worker's clock."),
-	final(`\b(InvalidClientTokenId|AuthFailure|SignatureDoesNotMatch|InvalidAccessKeyId|UnrecognizedClientException|InvalidToken)\b|No valid credential sources`,
+	final(`\b(InvalidClientTokenId|AuthFailure|SignatureDoesNotMatch|InvalidAccessKeyId|UnrecognizedClientException|InvalidToken)\b|No valid credential sources|GetCallerIdentity.*StatusCode: 403`,
 		CodeInvalidCredentials, "AWS rejected the credentials from Vault.",
 		"Ask an administrator to check the Vault role, and that the account has the region enabled."),
 	final(`\b(AccessDenied\w*|UnauthorizedOperation)\b|is not authorized to perform|StatusCode: 403`, CodeAccessDenied,
@@ -104,7 +105,7 @@ var causes = []cause{
 	passing(`Saved plan is stale|Saved plan does not match the given state`, CodeStateChanged, "The state changed after the plan was made.", "Plan again."),
 	final(`Failed to (query available provider packages|install provider|resolve provider packages)`, CodeProviderMissing,
 		"The provider mirror lacks a provider that the blueprint needs.", "Ask an administrator to add it to engine.plugin_dir."),
-	passing(`Plugin did not respond|Plugin error|Request cancelled|Failed to load plugin schemas|rpc error: code = |^signal: |no space left on device`, CodeCrashed,
+	passing(`Plugin did not respond|Plugin error|Request cancelled|Failed to load plugin schemas|rpc error: code = |^signal: |^starting the provider|no space left on device`, CodeCrashed,
 		"Terraform or its provider stopped unexpectedly.", "If this recurs, check the worker's memory and disk."),
 	final(`^(Unsupported (argument|attribute|block type|\w+ Core version)|Missing required argument|Reference to undeclared|Invalid (resource type|data source)|Duplicate )`,
 		CodeInvalidBlueprint, "The blueprint has an error.", hintBlueprint),

@@ -3,7 +3,7 @@ package terraform
 import (
 	"context"
 	"errors"
-	"fmt"
+	"regexp"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
@@ -21,18 +21,27 @@ type fastPath struct {
 	process *provider.Process
 }
 
-// startFastPath leaves the workspace with a running provider or, if that cannot be had, on the plain way for good.
+// unserved matches the errors of an engine that cannot attach to the provider or misses a schema.
+var unserved = regexp.MustCompile(`(?i)TF_REATTACH_PROVIDERS|reattach|(load|obtain|retrieve)\w* (plugin|provider) schema|no schema (is )?(available|found)|` +
+	`Invalid (resource type|data source)|(unsupported|unknown|not support) (resource|data source)`)
+
+// startFastPath leaves the workspace with a running provider, or on the plain way. A provider that has served once
+// and now fails to start is a passing fault instead, because a plan saved one way cannot be applied the other.
 func (w *Workspace) startFastPath(ctx context.Context) error {
-	if !w.engine.fast || w.initialized && w.fast == nil {
+	if w.plain {
 		return nil
 	}
 	err := w.startProvider(ctx)
-	if err == nil || ctx.Err() != nil {
+	if err == nil || ctx.Err() != nil || w.initialized {
 		return err
 	}
-	w.journal.log(resource.LevelWarn, fmt.Sprintf("Running without the fast path, which is slower: %v", err))
-	w.fast, w.initialized = nil, false
+	w.leaveFastPath(err.Error())
 	return nil
+}
+
+func (w *Workspace) leaveFastPath(reason string) {
+	w.journal.log(resource.LevelWarn, "Running without the fast path, which is slower: "+reason+".")
+	w.plain, w.fast, w.initialized = true, nil, false
 }
 
 func (w *Workspace) startProvider(ctx context.Context) (err error) {

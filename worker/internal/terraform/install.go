@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -69,7 +70,12 @@ func install(ctx context.Context, settings config.Engine, dir, signingKey string
 		ApiBaseURL: strings.TrimSuffix(settings.ReleasesURL, "/"), ArmoredPublicKey: signingKey,
 	}
 	defer func() { _ = release.Remove(ctx) }()
-	if _, err := release.Install(ctx); err != nil {
+	_, err = release.Install(ctx)
+	if errors.Is(err, os.ErrNotExist) {
+		// hc-install 0.10 loses the error of a bad download, and then misses the program that it did not unpack.
+		return fmt.Errorf("the download is incomplete or fails its checksum: %w", err)
+	}
+	if err != nil {
 		return err
 	}
 	// Another worker may have installed it first.

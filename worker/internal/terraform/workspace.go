@@ -69,7 +69,8 @@ type Workspace struct {
 	replies *replyWatcher
 
 	credentials aws.Credentials
-	// fast is nil when Terraform starts the provider itself.
+	// plain means that Terraform starts the provider itself. Otherwise the first command sets fast.
+	plain       bool
 	fast        *fastPath
 	initialized bool
 	planned     bool
@@ -92,7 +93,10 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 	if err != nil {
 		return nil, fmt.Errorf("creating a workspace: %w", err)
 	}
-	w := &Workspace{engine: e, options: options, dir: dir, unlock: unlock, module: mod, journal: &journal{sink: options.Log}}
+	w := &Workspace{
+		engine: e, options: options, dir: dir, unlock: unlock, module: mod, plain: !e.fast,
+		journal: &journal{sink: options.Log},
+	}
 	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))
 	w.close = sync.OnceValue(w.release)
 	w.journal.hide(options.Backend.Password)

@@ -1,0 +1,43 @@
+package terraform
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func TestPrecedenceOfCauses(t *testing.T) {
+	const (
+		throttled = "api error RequestLimitExceeded: Request limit exceeded."
+		denied    = "api error UnauthorizedOperation: No. Encoded authorization failure message: AAAA"
+	)
+	require.Equal(t, CodeAccessDenied, explain([]string{throttled, denied}).Code)
+	require.Equal(t, CodeThrottled, explain([]string{"something else", throttled}).Code)
+	require.Equal(t, CodeInvalidInput, explain([]string{"Invalid value for variable: Throttling is not a size."}).Code)
+	require.NotContains(t, explain([]string{denied}).Message, "AAAA")
+
+	unknown := explain([]string{"something\n  else"})
+	require.Equal(t, CodeFailed, unknown.Code)
+	require.Equal(t, "Terraform failed: Something else.", unknown.Message)
+	require.False(t, unknown.Temporary)
+}
+
+func TestLogLinesAreStorableAndHoldNoSecret(t *testing.T) {
+	const secret = "wJalrXUtnFEMI/K7MDENG"
+	rapid.Check(t, func(t *rapid.T) {
+		j := &journal{sink: func(_, line string) {
+			require.True(t, utf8.ValidString(line))
+			require.NotContains(t, line, "\x00")
+			require.NotContains(t, line, "\n")
+			require.NotContains(t, line, secret[:8], "not even the start of one that straddles the cut")
+		}}
+		j.hide(secret[10:], secret)
+		padding := strings.Repeat("x", rapid.SampledFrom([]int{0, maxLine - 20, maxLine - 10}).Draw(t, "padding"))
+		noise := string(rapid.SliceOfN(rapid.Byte(), 0, 20).Draw(t, "noise"))
+		_, err := (&messageWriter{journal: j}).Write([]byte(padding + noise + secret + noise))
+		require.NoError(t, err)
+	})
+}

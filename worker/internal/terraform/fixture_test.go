@@ -1,0 +1,217 @@
+package terraform
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/worker/internal/terraform/provider"
+	"github.com/rigger/rigger/worker/internal/tfstate"
+)
+
+const (
+	region   = "us-east-1"
+	patience = 2 * time.Minute
+	tick     = 20 * time.Millisecond
+	// cacheVariable names the provider cache that all tests share, so that the provider is digested once.
+	cacheVariable = "RIGGER_TEST_CACHE"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv(workerVariable) != "" {
+		actAsWorker()
+		return
+	}
+	dir, err := os.MkdirTemp("", "provider-cache-")
+	if err = errors.Join(err, os.Setenv(cacheVariable, dir)); err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	m.Run()
+}
+
+// fixture is one resource: its stored state, its log and its own fault proxy in front of moto.
+type fixture struct {
+	t        testing.TB
+	name     string
+	settings config.Engine
+	options  Options
+	cloud    *sandbox.AWS
+	proxy    *faultproxy.Proxy
+
+	mu        sync.Mutex
+	stored    []byte
+	saveError error
+	lines     []string
+}
+
+func newFixture(t testing.TB, module string) *fixture {
+	t.Helper()
+	tools := sandboxtest.Tools(t)
+	f := &fixture{
+		t: t, name: "group-" + rand.Text(),
+		settings: config.Engine{Name: "terraform", Path: tools.Bin("terraform"), PluginDir: tools.Plugins(), DataDir: t.TempDir()},
+	}
+	backend, err := tfstate.Serve(f.load, f.save)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, backend.Close()) })
+	f.options = Options{
+		Label: f.name, Files: map[string][]byte{}, Region: region, AccountID: sandbox.AccountID, MaxRetries: 1,
+		DefaultTags: map[string]string{"rigger:id": f.name},
+		Backend:     Backend{Address: backend.Address, Password: backend.Password}, Log: f.record,
+	}
+	f.useCloud(sandboxtest.SharedAWS(t))
+	for _, name := range []string{"main.tf", "versions.tf"} {
+		f.options.Files[name], err = os.ReadFile(filepath.Join("testdata", module, name))
+		require.NoError(t, err)
+	}
+	if module == "group" {
+		f.setInputs("")
+	}
+	return f
+}
+
+func (f *fixture) useCloud(cloud *sandbox.AWS) {
+	f.cloud, f.proxy = cloud, sandboxtest.Proxy(f.t, cloud.Endpoint)
+	f.options.Endpoint = f.proxy.URL
+}
+
+func (f *fixture) useOpenTofu() {
+	f.settings.Name, f.settings.Path = openTofu, sandboxtest.Tools(f.t).Bin("tofu")
+}
+
+// setInputs writes the group's name and further lines of terraform.tfvars.
+func (f *fixture) setInputs(lines string) {
+	f.options.Files["terraform.tfvars"] = []byte(`name = "` + f.name + "\"\n" + lines + "\n")
+}
+
+func newTestEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
+	engine, err := NewEngine(ctx, settings)
+	if err == nil {
+		engine.cache = provider.NewCache(os.Getenv(cacheVariable))
+	}
+	return engine, err
+}
+
+func (f *fixture) engine() *Engine {
+	engine, err := newTestEngine(f.t.Context(), f.settings)
+	require.NoError(f.t, err)
+	return engine
+}
+
+func (f *fixture) credentials() aws.Credentials {
+	return aws.Credentials{AccessKeyID: f.cloud.AccessKeyID, SecretAccessKey: f.cloud.SecretAccessKey}
+}
+
+func (f *fixture) open() *Workspace {
+	f.t.Helper()
+	f.options.StateTypes = f.state().Types
+	w, err := f.engine().Open(f.t.Context(), f.options)
+	require.NoError(f.t, err)
+	f.t.Cleanup(func() { require.NoError(f.t, w.Close()) })
+	w.UseCredentials(f.credentials())
+	return w
+}
+
+func (f *fixture) plan(w *Workspace, options PlanOptions) *PlanResult {
+	f.t.Helper()
+	result, err := w.Plan(f.t.Context(), options)
+	require.NoError(f.t, err, f.log())
+	return result
+}
+
+// converge is a whole run in a workspace of its own.
+func (f *fixture) converge(options PlanOptions) *PlanResult {
+	f.t.Helper()
+	w := f.open()
+	result := f.plan(w, options)
+	require.NoError(f.t, w.Apply(f.t.Context()), f.log())
+	require.NoError(f.t, w.Close())
+	return result
+}
+
+func (f *fixture) ec2() *ec2.Client { return ec2.NewFromConfig(f.cloud.SDK(region)) }
+
+func (f *fixture) load(context.Context) ([]byte, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.stored, nil
+}
+
+func (f *fixture) save(_ context.Context, state []byte) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.saveError == nil {
+		f.stored = state
+	}
+	return f.saveError
+}
+
+func (f *fixture) rawState() []byte {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.stored
+}
+
+func (f *fixture) state() *State {
+	state, err := ReadState(f.rawState())
+	require.NoError(f.t, err)
+	return state
+}
+
+func (f *fixture) record(level, text string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.lines = append(f.lines, level+" "+text)
+}
+
+func (f *fixture) log() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return strings.Join(f.lines, "\n")
+}
+
+func await(t testing.TB, event <-chan struct{}) {
+	t.Helper()
+	select {
+	case <-event:
+	case <-time.After(patience):
+		require.FailNow(t, "the awaited call never came")
+	}
+}
+
+func requireCode(t testing.TB, err error, code string) *resource.Error {
+	t.Helper()
+	var known *resource.Error
+	require.ErrorAs(t, err, &known)
+	require.Equal(t, code, known.Code, known.Message)
+	require.NotEmpty(t, known.Hint)
+	return known
+}
+
+// eachPath runs a test with the fast path and without it.
+func eachPath(t *testing.T, module string, test func(*testing.T, *fixture)) {
+	for name, plain := range map[string]bool{"fast": false, "plain": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, module)
+			f.settings.DisableFastPath = plain
+			test(t, f)
+		})
+	}
+}

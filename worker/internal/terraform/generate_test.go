@@ -1,0 +1,70 @@
+package terraform
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/stretchr/testify/require"
+	"github.com/zclconf/go-cty/cty"
+	"pgregory.net/rapid"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+func TestTagsStayText(t *testing.T) {
+	text := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"for", "null", `${file("x")}`, "%{ if true }", "$${a}", "$$${a}", "\"\n}"}))
+	rapid.Check(t, func(t *rapid.T) {
+		key, value := text.Draw(t, "key"), text.Draw(t, "value")
+		source := providerBlock(Options{Region: region, AccountID: "1", DefaultTags: map[string]string{key: value}})
+		file, diags := hclsyntax.ParseConfig(source, providerFile, hcl.InitialPos)
+		require.Empty(t, diags)
+		body, _ := file.Body.(*hclsyntax.Body)
+		tags, diags := nestedAttribute(body.Blocks[0], "default_tags", "tags").Expr.Value(nil)
+		require.Empty(t, diags)
+		require.True(t, tags.RawEquals(cty.ObjectVal(map[string]cty.Value{key: cty.StringVal(value)})), string(source))
+	})
+}
+
+func TestOverridesExtendIgnoreChanges(t *testing.T) {
+	m, err := parseModule(map[string][]byte{"main.tf": []byte("\ufeff" +
+		"resource \"aws_instance\" \"pinned\" {\r\n lifecycle {\r\n ignore_changes = [\r\n ami, # Pinned.\r\n ]\r\n }\r\n}\r\n" +
+		"resource \"aws_instance\" \"free\" {\n lifecycle {\n ignore_changes = all\n }\n}\n")})
+	require.NoError(t, err)
+	text, err := overrideBlocks(m, map[string][]string{
+		"aws_instance.pinned[0]": {` tags["A"] `, "ami"}, "aws_instance.pinned[1]": {"disk[0].size"}, "aws_instance.free": {"ami"},
+	})
+	require.NoError(t, err)
+	require.Contains(t, string(text), `ignore_changes = [ami, disk[0].size, tags["A"]]`)
+	require.NotContains(t, string(text), "free")
+
+	_, err = overrideBlocks(m, map[string][]string{"aws_instance.pinned": {`ami], x = [file("x")`}})
+	require.Equal(t, resource.CodeInvalid, resource.CodeOf(err))
+}
+
+func TestWhatKeepsAModuleOffTheFastPath(t *testing.T) {
+	for source, obstacle := range map[string]bool{
+		`module "near" { source = "./near" }`:      false,
+		`provider "random" {}`:                     false,
+		`module "far" { source = "acme/net/aws" }`: true,
+		`provider "aws" { alias = "west" }`:        true,
+	} {
+		m, err := parseModule(map[string][]byte{"main.tf": []byte(source)})
+		require.NoError(t, err)
+		require.Equal(t, obstacle, m.obstacle != "", source)
+	}
+}
+
+func TestBadFilesAreRefusedAndLeaveNothing(t *testing.T) {
+	for name, content := range map[string]string{"../outside.tf": "", "/absolute.tf": "", providerFile: "", "main.tf": "resource {{"} {
+		f := newFixture(t, "group")
+		f.options.Files[name] = []byte(content)
+		engine := f.engine()
+		_, err := engine.Open(t.Context(), f.options)
+		require.Contains(t, requireCode(t, err, CodeInvalidBlueprint).Message, name)
+		left, err := filepath.Glob(filepath.Join(engine.workDir, "*"))
+		require.NoError(t, err)
+		require.Empty(t, left)
+	}
+}

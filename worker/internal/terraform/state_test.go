@@ -1,0 +1,36 @@
+package terraform
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestReadState(t *testing.T) {
+	state, err := ReadState([]byte(`{"version": 4, "serial": 7, "lineage": "l", "resources": [
+		{"mode": "data", "type": "aws_ami", "name": "this", "instances": [{"attributes": {"id": "ami-1"}}]},
+		{"mode": "managed", "type": "terraform_data", "name": "pin", "instances": [{"attributes": {"id": "x"}}]},
+		{"mode": "managed", "type": "aws_instance", "name": "this", "instances": [
+			{"index_key": 0, "status": "tainted", "attributes": {"id": "i-2", "arn": "arn:2"}},
+			{"index_key": 0, "deposed": "00000001", "attributes": {"id": "i-1"}}]},
+		{"module": "module.net", "mode": "managed", "type": "aws_subnet", "name": "this", "instances": [{"index_key": "a\"b"}]}]}`))
+	require.NoError(t, err)
+	require.Equal(t, &State{
+		Serial: 7, Lineage: "l", Types: []string{"aws_ami", "terraform_data", "aws_instance", "aws_subnet"},
+		Objects: []Object{
+			{
+				Address: "aws_instance.this[0]", Type: "aws_instance", ID: "i-2", ARN: "arn:2", Tainted: true,
+				Attributes: map[string]any{"id": "i-2", "arn": "arn:2"},
+			},
+			{Address: "aws_instance.this[0]", Type: "aws_instance", ID: "i-1", Deposed: true, Attributes: map[string]any{"id": "i-1"}},
+			{Address: `module.net.aws_subnet.this["a\"b"]`, Type: "aws_subnet"},
+		},
+	}, state)
+}
+
+func TestDamagedStateIsNotAnEmptyOne(t *testing.T) {
+	for _, damaged := range []string{"", "null", "{}", `{"version": 3}`, `{"version": 4, "resources": [`} {
+		_, err := ReadState([]byte(damaged))
+		require.Error(t, err, damaged)
+	}
+}
