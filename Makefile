@@ -9,6 +9,7 @@ export RIGGER_TOOLS ?= $(CURDIR)/.tools
 export PATH := $(RIGGER_TOOLS)/bin:$(PATH)
 export AWS_EC2_METADATA_DISABLED := true
 export CHECKPOINT_DISABLE := 1
+export TF_CLI_CONFIG_FILE := /dev/null
 export YARN_ENABLE_TELEMETRY := 0
 
 YARN := cd backstage-module && yarn

@@ -25,9 +25,9 @@ type Info struct {
 	Tokens map[string]string `json:"tokens"`
 }
 
-// write makes the file appear whole, because others poll for it.
-func (i Info) write(path string) error {
-	text, err := json.MarshalIndent(i, "", "  ")
+// writeInfo makes the file appear whole, because others poll for it.
+func writeInfo(path string, info Info) error {
+	text, err := json.MarshalIndent(info, "", "  ")
 	if err != nil {
 		return err
 	}

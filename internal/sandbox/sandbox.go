@@ -77,7 +77,7 @@ func Start(ctx context.Context, options Options) (_ *Sandbox, err error) {
 			return nil, err
 		}
 	}
-	return s, s.Info.write(s.folder.path(infoFile))
+	return s, writeInfo(s.folder.path(infoFile), s.Info)
 }
 
 // Close stops everything, and leaves rigger.yaml and the logs.

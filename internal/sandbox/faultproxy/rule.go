@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 )
 
-// Always, given as the number of times, keeps a rule until it is removed.
+// Always is the number of times that keeps a rule until it is removed.
 const Always = -1
 
 // Rule is an injected fault.
