@@ -19,7 +19,8 @@ type Query = Record<string, string | number | boolean | string[] | undefined>;
 interface Call {
   query?: Query;
   body?: unknown;
-  headers?: Record<string, string>;
+  accept?: string;
+  idempotencyKey?: string;
   signal?: AbortSignal;
 }
 
@@ -36,8 +37,7 @@ export class RiggerClient {
 
   /** Starts a run. Sent again with the same key, the request gives the same run. */
   submit(request: T.Request, idempotencyKey?: string): Promise<T.Submission> {
-    const headers = idempotencyKey ? { 'Idempotency-Key': idempotencyKey } : undefined;
-    return this.#json('POST', '/requests', { body: request, headers });
+    return this.#json('POST', '/requests', { body: request, idempotencyKey });
   }
 
   /** Gives the resource as the request would leave it, and stores nothing. */
@@ -102,9 +102,12 @@ export class RiggerClient {
    * resumed, for as long as the caller keeps reading.
    */
   followRun(id: string, options: FollowOptions = {}): AsyncGenerator<T.RunEvent, void> {
-    const call = { headers: { Accept: 'text/event-stream' }, signal: options.signal };
+    const call = { accept: 'text/event-stream', signal: options.signal };
     const route = path`/runs/${id}/logs`;
-    return resumeRunStream(after => this.#send('GET', route, { ...call, query: { after } }), options);
+    return resumeRunStream(
+      after => this.#send('GET', route, { ...call, query: { after } }),
+      options,
+    );
   }
 
   approveRun(id: string, decision: T.Decision = {}): Promise<T.Run> {
@@ -120,8 +123,8 @@ export class RiggerClient {
   }
 
   /** Starts a new run that asks for what the given one asked for. */
-  retryRun(id: string): Promise<T.Submission> {
-    return this.#json('POST', path`/runs/${id}/retry`);
+  retryRun(id: string, idempotencyKey?: string): Promise<T.Submission> {
+    return this.#json('POST', path`/runs/${id}/retry`, { idempotencyKey });
   }
 
   getSummary(query?: T.ResourceFilter): Promise<T.Page<T.OwnerSummary>> {
@@ -193,7 +196,8 @@ export class RiggerClient {
       const text = String(value ?? '');
       if (text) url.searchParams.set(key, text);
     }
-    const headers: Record<string, string> = { Accept: 'application/json', ...call.headers };
+    const headers: Record<string, string> = { Accept: call.accept ?? 'application/json' };
+    if (call.idempotencyKey) headers['Idempotency-Key'] = call.idempotencyKey;
     if (token) headers.Authorization = `Bearer ${await token()}`;
     if (call.body) headers['Content-Type'] = 'application/json';
 

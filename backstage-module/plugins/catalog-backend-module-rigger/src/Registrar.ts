@@ -1,0 +1,110 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import { ANNOTATION_LOCATION } from '@backstage/catalog-model';
+import { ResponseError } from '@backstage/errors';
+import type { CatalogService, CatalogServiceRequestOptions } from '@backstage/plugin-catalog-node';
+import {
+  entityRefOf,
+  isRetired,
+  RIGGER_ID_ANNOTATION,
+  type Resource,
+  type RiggerClient,
+} from '@rigger/backstage-plugin-common';
+
+const PAGE_SIZE = 500;
+
+/** Keeps one catalog location for each live resource, and none for a retired one. */
+export class Registrar {
+  constructor(
+    private readonly rigger: RiggerClient,
+    private readonly catalog: CatalogService,
+    private readonly asService: CatalogServiceRequestOptions,
+    private readonly logger: LoggerService,
+  ) {}
+
+  /** Brings the catalog up to date with one resource. Hints may repeat or come in any order. */
+  async sync(resourceId: string): Promise<void> {
+    const resource = await this.rigger.getResource(resourceId);
+    if (!resource.catalog_url) return;
+    if (!isRetired(resource)) {
+      await this.refresh(resource);
+      return;
+    }
+    // A new resource of the same name takes over the repository, and with it the location.
+    const successor = await this.rigger.getResource(resource.name);
+    if (isRetired(successor) || successor.catalog_url !== resource.catalog_url) {
+      await this.remove(resource.catalog_url);
+    }
+  }
+
+  /**
+   * Makes up for lost hints. It reads both sides a page at a time, and makes further calls only for
+   * the resources that differ.
+   */
+  async reconcile(signal?: AbortSignal): Promise<void> {
+    const registered = new Set<string>();
+    for await (const page of this.catalog.streamLocations({ limit: PAGE_SIZE }, this.asService)) {
+      page.forEach(location => registered.add(location.target));
+    }
+    for (const [target, { id, live }] of await this.claims()) {
+      signal?.throwIfAborted();
+      if (live === registered.has(target)) continue;
+      await this.sync(id).catch(error => this.logger.warn(`Cannot reconcile ${target}: ${error}`));
+    }
+  }
+
+  /** Maps each location to the resource that decides its fate: the live one, if there is one. */
+  private async claims(): Promise<Map<string, { id: string; live: boolean }>> {
+    const claims = new Map<string, { id: string; live: boolean }>();
+    let cursor: string | undefined;
+    do {
+      const page = await this.rigger.listResources({ retired: true, limit: PAGE_SIZE, cursor });
+      for (const resource of page.items) {
+        if (resource.catalog_url && !claims.get(resource.catalog_url)?.live) {
+          claims.set(resource.catalog_url, { id: resource.id, live: !isRetired(resource) });
+        }
+      }
+      cursor = page.next_cursor;
+    } while (cursor);
+    return claims;
+  }
+
+  private async refresh(resource: Resource): Promise<void> {
+    const ref = entityRefOf(resource);
+    const target = resource.catalog_url;
+    // This also reaches an entity that has been processed and is not visible yet.
+    await this.catalog.refreshEntity(ref, this.asService).catch(unlessGone);
+
+    const entity = await this.catalog.getEntityByRef(ref, this.asService);
+    const annotations = entity?.metadata.annotations;
+    const orphan = annotations?.['backstage.io/orphan'] === 'true';
+    if (orphan || annotations?.[ANNOTATION_LOCATION] !== `url:${target}`) {
+      await this.catalog.addLocation(
+        { type: 'url', target, onConflict: 'refresh' },
+        this.asService,
+      );
+    }
+  }
+
+  private async remove(target: string): Promise<void> {
+    const { items: entities } = await this.catalog.getEntities(
+      {
+        filter: { [`metadata.annotations.${ANNOTATION_LOCATION}`]: `url:${target}` },
+        fields: ['kind', 'metadata.annotations'],
+      },
+      this.asService,
+    );
+    // The owners of a released repository may describe it anew. That entry is theirs.
+    const described = entities.filter(entity => entity.kind !== 'Location');
+    const ours = described.some(entity => entity.metadata.annotations?.[RIGGER_ID_ANNOTATION]);
+    if (described.length > 0 && !ours) return;
+
+    const { items } = await this.catalog.queryLocations({ query: { target } }, this.asService);
+    for (const { id } of items) {
+      await this.catalog.removeLocationById(id, this.asService).catch(unlessGone);
+    }
+  }
+}
+
+function unlessGone(error: unknown): void {
+  if (!(error instanceof ResponseError && error.statusCode === 404)) throw error;
+}

@@ -1,0 +1,62 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import type { LocationSpec } from '@backstage/plugin-catalog-common';
+import type {
+  CatalogProcessor,
+  CatalogProcessorCache,
+  CatalogProcessorEmit,
+} from '@backstage/plugin-catalog-node';
+import {
+  entityRefOf,
+  RIGGER_ID_ANNOTATION,
+  RiggerError,
+  type RiggerClient,
+} from '@rigger/backstage-plugin-common';
+import { factsOf, withFacts, type Facts } from './facts';
+
+/** Puts status, owner, addresses and dependencies on the entities of Rigger's resources. */
+export class RiggerProcessor implements CatalogProcessor {
+  constructor(
+    private readonly rigger: RiggerClient,
+    private readonly logger: LoggerService,
+  ) {}
+
+  getProcessorName(): string {
+    return 'RiggerProcessor';
+  }
+
+  /** Ahead of the stock processors (20), which turn owner and dependsOn into relations. */
+  getPriority(): number {
+    return 10;
+  }
+
+  /** Never throws, because that would keep a new entity out and freeze an old one. */
+  async postProcessEntity(
+    entity: Entity,
+    location: LocationSpec,
+    _emit: CatalogProcessorEmit,
+    cache: CatalogProcessorCache,
+  ): Promise<Entity> {
+    const id = entity.metadata.annotations?.[RIGGER_ID_ANNOTATION];
+    if (entity.kind !== 'Resource' || !id) return entity;
+
+    let facts: Facts | undefined;
+    try {
+      const resource = await this.rigger.getResource(id);
+      // Anyone can copy the annotation, so it counts only in the resource's own repository.
+      const genuine =
+        resource.id === id &&
+        resource.catalog_url === location.target &&
+        entityRefOf(resource) === stringifyEntityRef(entity);
+      if (!genuine) return entity;
+      facts = factsOf(resource);
+    } catch (error) {
+      if (error instanceof RiggerError && error.problem.code === 'not_found') return entity;
+      this.logger.warn(`Keeping the last known status of ${stringifyEntityRef(entity)}: ${error}`);
+      facts = await cache.get<Facts>(id);
+    }
+    if (!facts) return entity;
+    await cache.set(id, facts);
+    return withFacts(entity, facts);
+  }
+}

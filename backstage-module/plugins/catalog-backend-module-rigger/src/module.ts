@@ -1,0 +1,59 @@
+import { coreServices, createBackendModule } from '@backstage/backend-plugin-api';
+import { readDurationFromConfig } from '@backstage/config';
+import { catalogProcessingExtensionPoint, catalogServiceRef } from '@backstage/plugin-catalog-node';
+import { eventsServiceRef } from '@backstage/plugin-events-node';
+import {
+  RIGGER_EVENTS_TOPIC,
+  RiggerClient,
+  type RefreshHint,
+} from '@rigger/backstage-plugin-common';
+import { Registrar } from './Registrar';
+import { RiggerProcessor } from './RiggerProcessor';
+
+const INTERVAL_KEY = 'rigger.catalog.reconcileInterval';
+
+/** Registers each resource's repository with the catalog, and adds Rigger's facts to its entity. */
+export const catalogModuleRigger = createBackendModule({
+  pluginId: 'catalog',
+  moduleId: 'rigger',
+  register(env) {
+    env.registerInit({
+      deps: {
+        auth: coreServices.auth,
+        catalog: catalogServiceRef,
+        config: coreServices.rootConfig,
+        events: eventsServiceRef,
+        logger: coreServices.logger,
+        processing: catalogProcessingExtensionPoint,
+        scheduler: coreServices.scheduler,
+      },
+      async init({ auth, catalog, config, events, logger, processing, scheduler }) {
+        const credentials = await auth.getOwnServiceCredentials();
+        const tokenRequest = { onBehalfOf: credentials, targetPluginId: 'rigger' };
+        const rigger = new RiggerClient({
+          baseUrl: config.getString('rigger.baseUrl'),
+          token: async () => (await auth.getPluginRequestToken(tokenRequest)).token,
+          // A call that hangs holds one of the catalog's few processing slots.
+          timeoutMs: 5000,
+        });
+        processing.addProcessor(new RiggerProcessor(rigger, logger));
+
+        const registrar = new Registrar(rigger, catalog, { credentials }, logger);
+        await events.subscribe({
+          id: 'rigger',
+          topics: [RIGGER_EVENTS_TOPIC],
+          onEvent: ({ eventPayload }) => registrar.sync((eventPayload as RefreshHint).resourceId),
+        });
+        await scheduler.scheduleTask({
+          id: 'rigger-reconcile',
+          frequency: config.has(INTERVAL_KEY)
+            ? readDurationFromConfig(config, { key: INTERVAL_KEY })
+            : { minutes: 5 },
+          initialDelay: { seconds: 10 },
+          timeout: { minutes: 30 },
+          fn: signal => registrar.reconcile(signal),
+        });
+      },
+    });
+  },
+});

@@ -1,0 +1,41 @@
+import { coreServices, createBackendPlugin } from '@backstage/backend-plugin-api';
+import { eventsServiceRef } from '@backstage/plugin-events-node';
+import { notificationService } from '@backstage/plugin-notifications-node';
+import express from 'express';
+import Router from 'express-promise-router';
+import { receiveEvent } from './events';
+import { forwardToRigger } from './forward';
+
+/** Serves `/api/rigger/v1/*` and `/api/rigger/events`. */
+export const riggerPlugin = createBackendPlugin({
+  pluginId: 'rigger',
+  register(env) {
+    env.registerInit({
+      deps: {
+        auth: coreServices.auth,
+        config: coreServices.rootConfig,
+        events: eventsServiceRef,
+        httpAuth: coreServices.httpAuth,
+        httpRouter: coreServices.httpRouter,
+        lifecycle: coreServices.rootLifecycle,
+        logger: coreServices.logger,
+        notifications: notificationService,
+      },
+      async init({ config, httpRouter, lifecycle, ...services }) {
+        const baseUrl = config.getString('rigger.baseUrl');
+        // An open log stream would hold the server up for as long as its run lasts.
+        const shutdown = new AbortController();
+        lifecycle.addBeforeShutdownHook(() => shutdown.abort());
+
+        const router = Router();
+        router.post('/events', express.json(), receiveEvent(services));
+        router.use(
+          '/v1',
+          express.raw({ type: () => true, limit: '1mb' }),
+          forwardToRigger({ ...services, baseUrl, shutdown: shutdown.signal }),
+        );
+        httpRouter.use(router);
+      },
+    });
+  },
+});

@@ -1,0 +1,119 @@
+import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
+import { entityRefOf, isRetired, type Run } from '@rigger/backstage-plugin-common';
+import { currentAttempt, endedBadly, markReported } from './attempts';
+import { cancelRun, patiently, type Connection } from './connection';
+import { awaitEntity, type CatalogAccess } from './entity';
+import { examples } from './follow.examples';
+import { watch } from './watch';
+
+/** Creates `rigger:follow`. */
+export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
+  return createTemplateAction({
+    id: 'rigger:follow',
+    description:
+      "Shows a Rigger run's log, and fails if the run fails. A run that waits for approval ends the step.",
+    examples,
+    supportsDryRun: true,
+    schema: {
+      input: {
+        runId: z => z.string().describe('The run, from rigger:request.'),
+        until: z => z.enum(['planned', 'finished']).optional().describe('finished by default.'),
+        after: z =>
+          z
+            .number()
+            .int()
+            .min(0)
+            .optional()
+            .describe("An earlier step's lastLine, so that no line is shown twice."),
+      },
+      output: {
+        status: z => z.string().describe("The run's status."),
+        runId: z => z.string().describe('The run that was followed: a new one after Retry.'),
+        runUrl: z => z.string().describe("The run's page."),
+        lastLine: z => z.number().describe('The number of the last log line shown.'),
+        repoUrl: z => z.string().optional().describe("The resource's repository."),
+        entityRef: z => z.string().optional().describe('The catalog entity, while there is one.'),
+        outputs: z =>
+          z.record(z.unknown()).describe("The blueprint's outputs, such as instance_id."),
+      },
+    },
+
+    async handler(ctx) {
+      const { logger, signal } = ctx;
+      const { runId, until = 'finished' } = ctx.input;
+      if (ctx.isDryRun) {
+        logger.info('A dry run starts no run to follow.');
+        ctx.output('runId', runId);
+        return;
+      }
+
+      const follow = async () => {
+        let id = runId;
+        try {
+          ({ id } = await currentAttempt(rigger, ctx, runId));
+          const after = id === runId ? (ctx.input.after ?? 0) : 0;
+          const { run, lastLine } = await watch(rigger.service, id, {
+            until,
+            after,
+            logger,
+            signal,
+          });
+          if (endedBadly(run)) {
+            await markReported(ctx, id);
+            throw new Error(`${reasonOf(run)} See ${rigger.runUrl(id)}`);
+          }
+          return {
+            id,
+            lastLine,
+            status: run.status,
+            resourceId: run.resource_id,
+            reasons: run.approval?.reasons,
+          };
+        } catch (error) {
+          if (signal?.aborted) {
+            await markReported(ctx, id);
+            await cancelRun(rigger, id, logger);
+          }
+          throw error;
+        }
+      };
+      // A plan step that has passed stays passed, which leaves Retry to the step that failed.
+      const seen = await (until === 'planned'
+        ? ctx.checkpoint({ key: `planned.${runId}`, fn: follow })
+        : follow());
+
+      const resource = await patiently(ctx, () => rigger.service.getResource(seen.resourceId));
+      if (until === 'finished') {
+        if (seen.status === 'awaiting_approval') {
+          logger.info(
+            `The run waits for approval at ${rigger.runUrl(seen.id)} ${seen.reasons?.join(' ')}`,
+          );
+        }
+        // The run stands whatever the catalog does, so a slow catalog does not fail the task.
+        if (resource.catalog_url) {
+          await awaitEntity(catalog, resource, signal).catch(error =>
+            logger.warn(`The catalog may not show ${resource.name} as it is yet. ${error.message}`),
+          );
+        }
+      }
+
+      ctx.output('status', seen.status);
+      ctx.output('runId', seen.id);
+      ctx.output('runUrl', rigger.runUrl(seen.id));
+      ctx.output('lastLine', seen.lastLine);
+      ctx.output('outputs', resource.outputs);
+      if (resource.repo_url) ctx.output('repoUrl', resource.repo_url);
+      if (resource.catalog_url && !isRetired(resource))
+        ctx.output('entityRef', entityRefOf(resource));
+    },
+  });
+}
+
+function reasonOf({ action, approval, cancelled_by, error, resource_name, status }: Run): string {
+  const subject = `The ${action} of ${resource_name}`;
+  const cause = [error?.message, error?.hint].filter(Boolean).join(' ');
+  if (status === 'failed') return `${subject} failed. ${cause}`;
+  if (approval?.decision === 'rejected')
+    return `${subject} was rejected by ${approval.decided_by}.`;
+  return `${subject} was cancelled${cancelled_by ? ` by ${cancelled_by}` : ''}. ${cause}`.trim();
+}

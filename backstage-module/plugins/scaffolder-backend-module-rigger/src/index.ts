@@ -1,0 +1,6 @@
+/**
+ * The scaffolder actions `rigger:request` and `rigger:follow`.
+ *
+ * @packageDocumentation
+ */
+export { scaffolderModuleRigger as default } from './module';

@@ -1,0 +1,39 @@
+import { createApp } from '@backstage/app-defaults';
+import { AppRouter, FlatRoutes } from '@backstage/core-app-api';
+import { AlertDisplay, SignInPage } from '@backstage/core-components';
+import { CatalogEntityPage, CatalogIndexPage, EntityLayout } from '@backstage/plugin-catalog';
+import {
+  EntityRiggerCard,
+  EntityRiggerContent,
+  isRiggerAvailable,
+  RiggerPage,
+} from '@rigger/backstage-plugin';
+import { Route } from 'react-router-dom';
+
+const app = createApp({
+  components: { SignInPage: props => <SignInPage {...props} providers={['guest']} /> },
+});
+
+const Root = app.createRoot(
+  <>
+    <AlertDisplay />
+    <AppRouter>
+      <FlatRoutes>
+        <Route path="/legacy/catalog" element={<CatalogIndexPage initialKind="resource" />} />
+        <Route path="/legacy/catalog/:namespace/:kind/:name" element={<CatalogEntityPage />}>
+          <EntityLayout>
+            <EntityLayout.Route path="/" title="Overview">
+              <EntityRiggerCard />
+            </EntityLayout.Route>
+            <EntityLayout.Route path="/ci-cd" title="CI/CD" if={isRiggerAvailable}>
+              <EntityRiggerContent />
+            </EntityLayout.Route>
+          </EntityLayout>
+        </Route>
+        <Route path="/legacy/rigger" element={<RiggerPage />} />
+      </FlatRoutes>
+    </AppRouter>
+  </>,
+);
+
+export const root = <Root />;

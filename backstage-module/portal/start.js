@@ -1,0 +1,9 @@
+// Starts the portal from its TypeScript sources, so that only the frontend needs a build.
+const { join } = require('node:path');
+
+process.env.NODE_ENV ??= 'production';
+process.env.GITEA_HOST = new URL(process.env.GITEA_URL).host;
+process.argv.push('--config', join(__dirname, 'app-config.yaml'));
+
+require('@backstage/cli/config/nodeTransform.cjs');
+require('./src');
