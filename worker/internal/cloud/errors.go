@@ -16,10 +16,10 @@ import (
 // Codes of this package's errors. Only CodeUnavailable is Temporary.
 const (
 	CodeUnavailable = "aws_unavailable"
-	CodeRejected    = "aws_credentials_rejected"
-	CodeDenied      = "aws_denied"
-	CodeCapacity    = "aws_capacity"
-	CodeQuota       = "aws_quota"
+	CodeRejected    = "aws_invalid_credentials"
+	CodeDenied      = "aws_access_denied"
+	CodeCapacity    = "aws_no_capacity"
+	CodeQuota       = "aws_quota_exceeded"
 	CodeMissing     = "instance_missing"
 	CodeRefused     = "aws_refused"
 )

@@ -9,7 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
+	"github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi/schemas"
 	taggingtypes "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi/types"
+	"github.com/aws/smithy-go/transport/http/protocol/awsjson"
 
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -72,7 +74,10 @@ func (c *Client) others(ctx context.Context, resourceID string) ([]Object, error
 }
 
 func (c *Client) listByTag(ctx context.Context, resourceID string) ([]Object, error) {
-	client := tagging.NewFromConfig(c.sdk)
+	client := tagging.NewFromConfig(c.sdk, func(o *tagging.Options) {
+		// The SDK prefers CBOR, which AWS accepts beside JSON and which stand-ins for AWS lack.
+		o.Protocol = awsjson.New11(schemas.ResourceGroupsTaggingAPI_20170126)
+	})
 	filter := taggingtypes.TagFilter{Key: aws.String(resource.TagID)}
 	if resourceID != "" {
 		filter.Values = []string{resourceID}
