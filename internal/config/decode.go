@@ -52,7 +52,7 @@ func resolve(node *yaml.Node) *yaml.Node {
 func (r *report) decodeSection(path string, node *yaml.Node, v reflect.Value) {
 	var entries map[string]yaml.Node // Decoding into a map applies YAML's merge keys.
 	if node.Kind != yaml.MappingNode || node.Decode(&entries) != nil {
-		r.add(path, "Expected settings of the form name: value.")
+		r.add(path, "Expected settings of the form name: value, with an ordinary space after the colon.")
 		return
 	}
 	keyLines := map[string]int{}

@@ -70,7 +70,7 @@ func parseFile(path string) (*yaml.Node, error) {
 		switch {
 		case err != nil:
 			reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
-			return nil, fmt.Errorf("%s: %s (the file must be YAML in UTF-8, indented with spaces)", path, reason)
+			return nil, fmt.Errorf("%s: %s (the file must be plain YAML in UTF-8, without tabs or no-break spaces)", path, reason)
 		case content == nil:
 		case root != nil:
 			return nil, fmt.Errorf("%s: line %d: a second YAML document starts here; remove the ---", path, document.Line)

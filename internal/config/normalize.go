@@ -70,7 +70,8 @@ func (c *Config) normalize(r *report, dir string) {
 
 func (r *report) choice(path string, value *string, choices ...string) {
 	if *value = resource.Fold(*value); !slices.Contains(choices, *value) {
-		r.add(path, "Expected %s, not %.80q.", strings.Join(choices, " or "), *value)
+		last := len(choices) - 1
+		r.add(path, "Expected %s, not %.80q.", strings.Join(choices[:last], ", ")+" or "+choices[last], *value)
 	}
 }
 

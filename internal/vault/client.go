@@ -70,7 +70,8 @@ func (c *Client) withToken(token string) (*api.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("setting up the Vault client (unset any malformed VAULT_* variable; Rigger uses none): %w", err)
 	}
-	// These replace the headers, namespace and token that the library has just taken from the environment.
+	// These replace the headers, namespace, token and response wrapping that the library takes from the environment.
+	client.SetWrappingLookupFunc(func(_, _ string) string { return "" })
 	client.SetHeaders(http.Header{api.RequestHeaderName: {"true"}})
 	client.SetToken(token)
 	if c.config.Namespace != "" {

@@ -88,11 +88,16 @@ func (c *Client) ownVolumes(ctx context.Context, resourceID string) (map[string]
 		}
 		for _, volume := range page.Volumes {
 			gone := volume.State == types.VolumeStateDeleting || volume.State == types.VolumeStateDeleted
-			bound := slices.ContainsFunc(volume.Attachments, func(a types.VolumeAttachment) bool { return aws.ToBool(a.DeleteOnTermination) })
-			ids[aws.ToString(volume.VolumeId)] = !gone && !bound
+			ids[aws.ToString(volume.VolumeId)] = !gone && !slices.ContainsFunc(volume.Attachments, belongsToInstance)
 		}
 	}
 	return ids, nil
+}
+
+// belongsToInstance holds for a root disk, and for any other that ends with its instance.
+func belongsToInstance(attachment types.VolumeAttachment) bool {
+	device := aws.ToString(attachment.Device)
+	return device == "/dev/xvda" || device == "/dev/sda1" || aws.ToBool(attachment.DeleteOnTermination)
 }
 
 func (c *Client) ownInterfaces(ctx context.Context, resourceID string) (map[string]bool, error) {
@@ -104,7 +109,9 @@ func (c *Client) ownInterfaces(ctx context.Context, resourceID string) (map[stri
 			return nil, err
 		}
 		for _, nic := range page.NetworkInterfaces {
-			ids[aws.ToString(nic.NetworkInterfaceId)] = nic.Attachment == nil || !aws.ToBool(nic.Attachment.DeleteOnTermination)
+			a := nic.Attachment
+			bound := a != nil && a.InstanceId != nil && (aws.ToInt32(a.DeviceIndex) == 0 || aws.ToBool(a.DeleteOnTermination))
+			ids[aws.ToString(nic.NetworkInterfaceId)] = !bound
 		}
 	}
 	return ids, nil

@@ -28,7 +28,7 @@ type Object struct {
 }
 
 // Tagged returns, in order of ARN, the live objects in the region whose rigger:id is resourceID or, if that is empty,
-// all that have the tag. Disks and network interfaces that end with their instance are left out.
+// all that have the tag. Disks and network interfaces that belong to an instance are left out.
 func (c *Client) Tagged(ctx context.Context, resourceID string) ([]Object, error) {
 	var objects []Object
 	// The tagging API lags behind EC2, so EC2 itself is asked for what a duplicate or a leak would cost most.
