@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+const defaultBlueprint = "aws-ec2"
+
+// specCommands returns apply and plan, which take the same description of a resource.
+func (a *app) specCommands() []*cobra.Command {
+	apply := a.specCommand(resource.Apply, "Create a resource, or change one; what is left out keeps its value")
+	apply.Example = `  rigger apply web-1 --region us-east-1 --type t3.micro --owner team-a
+  rigger apply web-1 --type t3.small --preview
+  rigger apply assets --blueprint aws-s3-bucket --region eu-west-1 --owner team-a --ttl 7d`
+	return []*cobra.Command{apply, a.specCommand(resource.PlanOnly, "Show what an apply would change, and what it would cost")}
+}
+
+func (a *app) specCommand(action resource.Action, short string) *cobra.Command {
+	var (
+		cmd                             *cobra.Command
+		request                         = resource.Request{Action: action}
+		inputs                          inputFlags
+		instanceType, description, repo string
+		dryRun                          bool
+	)
+	cmd = a.followFlags(a.remote(string(action)+" NAME", short, func(ctx context.Context, args []string) (err error) {
+		request.Name = args[0]
+		if cmd.Flags().Changed("description") {
+			request.Description = &description
+		}
+		if owner, name, both := strings.Cut(repo, "/"); both {
+			request.Repo = resource.Repo{Owner: owner, Name: name}
+		} else {
+			request.Repo.Name = repo
+		}
+		if cmd.Flags().Changed("type") {
+			input, err := a.typeInput(ctx, request)
+			if err != nil {
+				return err
+			}
+			if strings.TrimSpace(instanceType) == "" {
+				return resource.Invalid("type", "--type is empty.").WithHint("Name an instance type, such as t3.micro.")
+			}
+			inputs.set = append(inputs.set, input+"="+instanceType)
+		}
+		if request.Inputs, request.References, err = inputs.read(ctx, a.in); err != nil {
+			return err
+		}
+		if dryRun {
+			return a.dryRun(ctx, request)
+		}
+		return a.submit(ctx, request)
+	}))
+
+	flags := cmd.Flags()
+	flags.StringVar(&request.Region, "region", "", "the AWS region of a new resource")
+	flags.StringVar(&request.Owner, "owner", "", "the owner of a new resource: team-a, or user:NAME")
+	flags.StringVar(&request.Blueprint, "blueprint", "", "the blueprint of a new resource (default "+defaultBlueprint+")")
+	flags.StringVar(&instanceType, "type", "", "the EC2 instance type")
+	inputs.register(cmd)
+	flags.StringVar(&description, "description", "", "the description in the catalog")
+	flags.StringSliceVar(&request.Tags, "tag", nil, `catalog tags, which replace the present ones; "" removes all`)
+	flags.StringSliceVar(&request.Ignore, "ignore", nil, "the `ADDRESS.PATH` of each attribute whose drift is ignored; \"\" for none")
+	flags.StringVar(&repo, "repo", "", "the repository of a new resource, as `[OWNER/]NAME`")
+	flags.IntVar(&request.Revision, "revision", 0, "go back to the inputs of this revision")
+	flags.BoolVar(&request.Upgrade, "upgrade", false, "move to the blueprint's current version")
+	if action == resource.Apply {
+		flags.StringVar(&request.TTL, "ttl", "", "destroy the resource this long from now (90m, 72h, 7d), or never")
+		flags.BoolVar(&request.AllowReplace, "allow-replace", false, "confirm beforehand a plan that replaces or deletes something")
+		previewFlag(cmd, &request)
+		dryRunFlag(cmd, &dryRun)
+	} else {
+		flags.BoolVar(&a.exitCode, "exit-code", false, "exit with 9 if the plan changes something")
+	}
+	return a.completeFlags(cmd)
+}
+
+// typeInput returns the input that --type stands for in the request's blueprint.
+func (a *app) typeInput(ctx context.Context, request resource.Request) (string, error) {
+	name := resource.Fold(request.Blueprint)
+	if name == "" {
+		// If there is no such resource, or the name is wrong, the request itself gets the right answer.
+		if res, err := a.api.Resource(ctx, request.Name); err == nil && !retired(res) {
+			name = res.Blueprint
+		} else if err != nil && !resource.IsFinal(err) {
+			return "", err
+		}
+	}
+	info, err := a.blueprintNamed(ctx, cmp.Or(name, defaultBlueprint))
+	if err != nil {
+		return "", err
+	}
+	if info.InstanceTypeInput == "" {
+		return "", resource.Invalid("type", "The blueprint %s has no instance type.", info.Name).
+			WithHint("Leave out --type. rigger blueprint list %s shows its inputs.", info.Name)
+	}
+	return info.InstanceTypeInput, nil
+}
+
+func retired(res *resource.Resource) bool {
+	return res.Status == resource.Destroyed || res.Status == resource.Released
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+func (a *app) driftCommand() *cobra.Command {
+	cmd := group("drift", "Show and settle changes made outside Rigger",
+		a.remote("show NAME", "Show what the latest check found", func(ctx context.Context, args []string) error {
+			res, err := a.api.Resource(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.result(res.Drift, func() { a.out.drift(res) })
+		}),
+		a.remote("auto-revert NAME on|off", "Revert drift unasked, unless that would replace something", func(ctx context.Context, args []string) error {
+			choice, err := resource.ParseChoice("setting", args[1], []string{"on", "off"})
+			if err != nil {
+				return err
+			}
+			return a.configure(ctx, args[0], resource.Settings{AutoRevert: new(choice == "on")}, func(res *resource.Resource) {
+				a.out.say(plain, "Automatic revert is %s for %s.", choice, res.Name)
+			})
+		}))
+	for _, row := range []struct{ decision, places, short string }{
+		{"revert", " NAME", "Change AWS back to what Rigger applied"},
+		{"accept", " NAME [ADDRESS.PATH...]", "Make the values in AWS the inputs, for some attributes or all"},
+		{"ignore", " NAME [ADDRESS.PATH...]", "Stop watching some attributes that drifted, or all"},
+	} {
+		cmd.AddCommand(a.followFlags(a.remote(row.decision+row.places, row.short, func(ctx context.Context, args []string) error {
+			submission, err := a.api.DecideDrift(ctx, args[0], resource.DriftDecision{Decision: row.decision, Attributes: args[1:]})
+			if err != nil {
+				return err
+			}
+			return a.conclude(ctx, submission, a.watch(submission.Run))
+		})))
+	}
+	return cmd
+}
+
+func (s *screen) drift(res *resource.Resource) {
+	checked := when(res.Drift.CheckedAt != nil, " (checked "+relative(res.Drift.CheckedAt)+")")
+	switch res.Drift.Status {
+	case resource.DriftNone:
+		s.say(green, "%s has no drift%s.", res.Name, checked)
+	case resource.DriftUnknown:
+		s.say(plain, "It is not known whether %s has drifted%s. Find out with: rigger check %[1]s", res.Name, checked)
+	case resource.DriftMissing:
+		s.say(red, "%s, or a part of it, is gone from AWS%s.", res.Name, checked)
+		s.changes(res.Drift.Changes)
+		s.say(plain, "Create it again with rigger drift revert %s, or give it up with rigger destroy %[1]s.", res.Name)
+	default:
+		s.say(yellow, "%s has drifted%s. Applied -> found in AWS:", res.Name, checked)
+		s.changes(res.Drift.Changes)
+		s.say(plain, "Settle it with: rigger drift revert|accept|ignore %s", res.Name)
+	}
+}

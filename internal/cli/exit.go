@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// The exit codes. Scripts depend on them, so each keeps its meaning.
+const (
+	exitFailed      = 1
+	exitInvalid     = 2
+	exitForbidden   = 3
+	exitNotFound    = 4
+	exitConflict    = 5
+	exitUnavailable = 6
+	exitWaiting     = 7
+	exitCancelled   = 8
+	exitChanges     = 9
+	exitInterrupted = 130
+)
+
+var (
+	exitByCode = map[string]int{
+		resource.CodeInvalid:         exitInvalid,
+		resource.CodeUnauthenticated: exitForbidden,
+		resource.CodeForbidden:       exitForbidden,
+		resource.CodeDenied:          exitForbidden,
+		resource.CodeQuota:           exitForbidden,
+		resource.CodeNotFound:        exitNotFound,
+		resource.CodeConflict:        exitConflict,
+		resource.CodeRunActive:       exitConflict,
+		resource.CodeProtected:       exitConflict,
+		resource.CodeInUse:           exitConflict,
+		resource.CodeStalePlan:       exitConflict,
+		resource.CodeRepositoryTaken: exitConflict,
+		resource.CodeRateLimited:     exitUnavailable,
+		resource.CodeUnavailable:     exitUnavailable,
+	}
+	// exitByStatus places the codes that this version does not know.
+	exitByStatus = map[int]int{
+		http.StatusBadRequest:            exitInvalid,
+		http.StatusRequestEntityTooLarge: exitInvalid,
+		http.StatusUnprocessableEntity:   exitInvalid,
+		http.StatusForbidden:             exitForbidden,
+		http.StatusConflict:              exitConflict,
+	}
+)
+
+// exit ends the command with a code of its own. Without a problem, everything has been said already.
+type exit struct {
+	code    int
+	problem *resource.Error
+}
+
+func (e *exit) Error() string {
+	if e.problem == nil {
+		return "the command did not succeed"
+	}
+	return e.problem.Error()
+}
+
+func usage(format string, args ...any) *resource.Error {
+	return resource.Errorf(resource.CodeInvalid, format, args...)
+}
+
+// explain turns any error into an exit.
+func explain(ctx context.Context, err error) *exit {
+	if own, ok := errors.AsType[*exit](err); ok {
+		return own
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return &exit{exitInterrupted, resource.Errorf("interrupted", "Interrupted.")}
+	}
+	problem, ok := errors.AsType[*resource.Error](err)
+	if !ok {
+		return &exit{exitFailed, resource.Errorf("error", "%v", err)}
+	}
+	if activity, wrapped := strings.CutSuffix(err.Error(), problem.Error()); wrapped {
+		whole := *problem
+		whole.Message = activity + problem.Message
+		problem = &whole
+	}
+	return &exit{cmp.Or(exitByCode[problem.Code], exitByStatus[client.StatusOf(err)], exitFailed), problem}
+}
+
+// report says what went wrong, if anything did, and returns the exit code.
+func (a *app) report(ctx context.Context, err error) int {
+	if err == nil {
+		return 0
+	}
+	end := explain(ctx, err)
+	if problem := end.problem; problem != nil {
+		if a.json && !a.answered {
+			a.out.json(map[string]any{"error": problem}, "  ")
+		}
+		switch end.code {
+		case exitWaiting, exitCancelled, exitInterrupted:
+			a.log.say(yellow, "%s", problem.Message)
+		default:
+			a.log.say(red, "Error: %s", problem.Message)
+		}
+		if problem.Hint != "" {
+			a.log.say(plain, "%s", problem.Hint)
+		}
+		if problem.RunID != "" {
+			a.log.say(plain, "Follow it with: rigger logs -f %s", problem.RunID)
+		}
+	}
+	return end.code
+}

@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+var levelLooks = map[string]style{resource.LevelWarn: yellow, resource.LevelError: red}
+
+func (s *screen) logLine(line *resource.LogLine) {
+	prefix := s.paint(dim, fmt.Sprintf("%s %-7s ", line.Time.Local().Format("15:04:05"), line.Step))
+	s.write(prefix + s.paint(cmp.Or(levelLooks[line.Level], plain), line.Text) + "\n")
+}
+
+// followFlags adds the flags of every command that starts or resumes a run.
+func (a *app) followFlags(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.noWait, "no-wait", false, "return as soon as the request is accepted")
+	cmd.Flags().BoolVar(&a.waitApproval, "wait-approval", false, "keep following while the run awaits approval")
+	cmd.Flags().BoolVarP(&a.quiet, "quiet", "q", false, "leave out the run's log")
+	cmd.MarkFlagsMutuallyExclusive("no-wait", "wait-approval")
+	return cmd
+}
+
+// watcher shows one run, and remembers how much of it has been shown.
+type watcher struct {
+	*app
+	run      *resource.Run
+	showLine func(*resource.LogLine)
+	// showPlans is off when the log alone is wanted, or the plan is the command's result.
+	showPlans bool
+	seq       int64
+	digest    string
+}
+
+func (a *app) watch(run *resource.Run) *watcher {
+	return &watcher{app: a, run: run, showPlans: !run.Action.ReadOnly(), showLine: func(line *resource.LogLine) {
+		if !a.quiet {
+			a.log.logLine(line)
+		}
+	}}
+}
+
+// follow shows the run until it ends or waits for somebody else. With mayConfirm, a confirmation is asked of the person
+// at the terminal.
+func (w *watcher) follow(ctx context.Context, mayConfirm bool) (err error) {
+	defer func() { err = w.lost(ctx, err) }()
+	for {
+		if err := w.stream(ctx, true); err != nil || w.run.Status.Finished() {
+			return err
+		}
+		if err := w.catchUp(ctx); err != nil {
+			return err
+		}
+		switch {
+		case w.run.Status != resource.RunWaiting:
+		case mayConfirm && w.interactive && w.run.Approval.Kind == resource.Confirmation && w.run.Denied["approve"] == "":
+			if err := w.decide(ctx); err != nil {
+				return err
+			}
+		case w.waitApproval:
+			w.log.say(yellow, "%s", waiting(w.run).Message)
+			w.log.say(plain, "%s", waiting(w.run).Hint)
+			return w.stream(ctx, false)
+		default:
+			return nil
+		}
+	}
+}
+
+func (w *watcher) stream(ctx context.Context, untilWaiting bool) error {
+	progress := startProgress(w.log)
+	defer progress.stop()
+	for update, err := range w.api.Follow(ctx, w.run.ID, w.seq) {
+		if err != nil {
+			return err
+		}
+		if update.Line != nil {
+			w.seq = update.Line.Seq
+			progress.above(func() { w.showLine(update.Line) })
+			continue
+		}
+		if w.run = update.Run; w.run.Status == resource.RunWaiting && untilWaiting {
+			break
+		}
+		progress.set(activity(w.run))
+		if w.run.Status == resource.RunApplying || w.run.Status.Finished() {
+			progress.above(w.showPlan)
+		}
+	}
+	return nil
+}
+
+// catchUp shows the rest of a waiting run's log, which may trail the news that it waits, and then its plan.
+func (w *watcher) catchUp(ctx context.Context) error {
+	for line, err := range w.api.Logs(ctx, w.run.ID, w.seq) {
+		if err != nil {
+			return err
+		}
+		w.seq = line.Seq
+		w.showLine(&line)
+	}
+	run, err := w.api.Run(ctx, w.run.ID)
+	if err != nil {
+		return err
+	}
+	w.run = run
+	w.showPlan()
+	return nil
+}
+
+func (w *watcher) showPlan() {
+	if plan := w.run.Plan; w.showPlans && plan != nil && plan.Digest != w.digest {
+		w.digest = plan.Digest
+		w.log.write("\n")
+		w.log.plan(plan)
+		w.log.write("\n")
+	}
+}
+
+func (w *watcher) decide(ctx context.Context) error {
+	w.log.say(yellow, "%s", strings.Join(w.run.Approval.Reasons, "\n"))
+	agreed, err := w.agrees(ctx, "Apply this plan?")
+	if err != nil {
+		return err
+	}
+	answer := w.api.Reject
+	if agreed {
+		answer = w.api.Approve
+	}
+	_, err = answer(ctx, w.run.ID, resource.Decision{PlanDigest: w.run.Approval.PlanDigest})
+	return err
+}
+
+// lost says, of a failure to follow the run, that the run itself is not affected.
+func (w *watcher) lost(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	end := explain(ctx, err)
+	switch end.code {
+	case exitInterrupted:
+		end.problem.Message = "Stopped following."
+	case exitUnavailable:
+	default:
+		return err
+	}
+	end.problem.Message += " The run goes on."
+	end.problem.RunID = w.run.ID
+	end.problem.WithHint("Cancel it with: rigger cancel %s", w.run.ID)
+	return end
+}
+
+func activity(run *resource.Run) string {
+	text := run.ResourceName + ": " + strings.ReplaceAll(string(run.Status), "_", " ")
+	if n := len(run.Steps); n > 0 && run.Steps[n-1].FinishedAt == nil {
+		text += " (" + run.Steps[n-1].Name + ")"
+	}
+	return text + when(run.Attempt > 1 && run.Approval == nil, fmt.Sprintf(", attempt %d", run.Attempt)) + when(run.CancelledBy != "", ", cancelling")
+}
+
+func waiting(run *resource.Run) *resource.Error {
+	by := "An owner can confirm it"
+	if run.Approval.Kind == resource.Review {
+		by = "An approver other than " + who(run.Requester) + " can approve it"
+	}
+	return resource.Errorf(string(resource.RunWaiting), "The %s of %s awaits approval. %s", run.Action, run.ResourceName, strings.Join(run.Approval.Reasons, " ")).
+		WithHint("%s until %s:\n  rigger approve %s\n  rigger reject %[3]s", by, moment(&run.Approval.ExpiresAt), run.ID)
+}
+
+// verdict returns the exit for a run that has ended badly or is waiting.
+func verdict(run *resource.Run) error {
+	cause := *cmp.Or(run.Error, &resource.Error{Code: string(run.Status)})
+	switch run.Status {
+	case resource.RunWaiting:
+		return &exit{exitWaiting, waiting(run)}
+	case resource.RunCancelled:
+		cause.Message = strings.TrimSpace(fmt.Sprintf("The %s of %s was cancelled%s. %s",
+			run.Action, run.ResourceName, when(run.CancelledBy != "", " by "+who(run.CancelledBy)), cause.Message))
+		return &exit{exitCancelled, &cause}
+	case resource.RunFailed:
+		cause.Message = fmt.Sprintf("The %s of %s failed. %s", run.Action, run.ResourceName, cause.Message)
+		return &exit{exitFailed, &cause}
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+var marks = map[resource.ChangeAction]cell{
+	resource.Create:  {"+", green},
+	resource.Update:  {"~", yellow},
+	resource.Replace: {"-/+", red},
+	resource.Delete:  {"-", red},
+	resource.Import:  {"<=", cyan},
+}
+
+// plan writes the diff, the totals and the cost.
+func (s *screen) plan(plan *resource.Plan) {
+	if plan.Empty() {
+		s.say(bold, "No changes.")
+		return
+	}
+	s.changes(plan.Changes)
+	s.say(bold, "Plan: %s%d to add, %d to change, %d to destroy.",
+		when(plan.Import > 0, fmt.Sprintf("%d to import, ", plan.Import)), plan.Add, plan.Change, plan.Destroy)
+	s.say(bold, "Cost a month: %s", costChange(plan))
+}
+
+func (s *screen) changes(changes []resource.Change) {
+	for _, change := range changes {
+		mark := cmp.Or(marks[change.Action], cell{"?", plain})
+		s.say(mark.look, "%s %s (%s)", mark.text, change.Address, change.Action)
+		if change.Action == resource.Delete {
+			continue
+		}
+		var rows [][]cell
+		for _, attribute := range change.Attributes {
+			// Most of a new object is unknown, which tells the reader nothing.
+			if attribute.Unknown && attribute.Before == nil && !attribute.ForcesReplacement && change.Action != resource.Update {
+				continue
+			}
+			value := cell{difference(attribute, change.Action == resource.Create), plain}
+			if attribute.ForcesReplacement {
+				value = cell{value.text + "  # forces replacement", red}
+			}
+			rows = append(rows, []cell{{"    " + attribute.Path, plain}, value})
+		}
+		s.table(rows)
+	}
+}
+
+func difference(attribute resource.AttributeChange, created bool) string {
+	after := literal(attribute.After)
+	if attribute.Unknown {
+		after = "(known after apply)"
+	}
+	switch {
+	case attribute.Sensitive:
+		return "(sensitive)"
+	case created:
+		return after
+	}
+	return literal(attribute.Before) + " -> " + after
+}
+
+func costChange(plan *resource.Plan) string {
+	before, after := plan.CostBefore, plan.CostAfter
+	if price(before) == price(after) {
+		return price(after)
+	}
+	text := price(before) + " -> " + price(after)
+	if before == nil || after == nil {
+		return text
+	}
+	sign, delta := "+", after.MonthlyUSD-before.MonthlyUSD
+	if delta < 0 {
+		sign = "-"
+	}
+	return fmt.Sprintf("%s (%s$%.2f)", text, sign, math.Abs(delta))
+}
+
+// tally sums a plan up for a table.
+func tally(plan *resource.Plan) string {
+	switch {
+	case plan == nil:
+		return ""
+	case plan.Empty():
+		return "none"
+	}
+	return fmt.Sprintf("+%d ~%d -%d", plan.Add, plan.Change, plan.Destroy) + when(plan.Import > 0, fmt.Sprintf(" <=%d", plan.Import))
+}

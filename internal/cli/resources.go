@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+func (a *app) filterFlags(cmd *cobra.Command, filter *client.ResourceFilter) *cobra.Command {
+	cmd.Flags().StringVar(&filter.Owner, "owner", "", "only this owner's")
+	cmd.Flags().StringVar(&filter.Region, "region", "", "only in this region")
+	cmd.Flags().StringVar(&filter.Blueprint, "blueprint", "", "only of this blueprint")
+	return a.completeFlags(cmd)
+}
+
+func limitFlag(cmd *cobra.Command, limit *int, usual int) *cobra.Command {
+	cmd.Flags().IntVar(limit, "limit", usual, "list at most this many; 0 for all")
+	return cmd
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var filter client.ResourceFilter
+	cmd := a.remote("list [TEXT]", "List resources, or those whose name contains TEXT", func(ctx context.Context, args []string) error {
+		filter.Contains = strings.Join(args, "")
+		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES", func(r resource.Resource) []string {
+			kind := cmp.Or(r.InstanceType, r.Blueprint)
+			drift := when(r.Drift.Status == resource.DriftFound || r.Drift.Status == resource.DriftMissing, string(r.Drift.Status))
+			return []string{r.Name, string(r.Status), who(r.Owner), r.Region, kind, when(!retired(&r), price(r.Cost)), drift, relative(r.ExpiresAt)}
+		})
+	})
+	cmd.Aliases = []string{"ls"}
+	cmd.Flags().StringSliceVar(&filter.Statuses, "status", nil, "only with one of these statuses")
+	cmd.Flags().BoolVarP(&filter.Retired, "all", "a", false, "include destroyed and released resources")
+	return a.filterFlags(cmd, &filter)
+}
+
+func (a *app) costsCommand() *cobra.Command {
+	var filter client.ResourceFilter
+	return a.filterFlags(a.remote("costs", "Total the monthly cost by owner", func(ctx context.Context, _ []string) error {
+		return list(a, a.api.Summary(ctx, filter), 0, "OWNER RESOURCES MONTHLY UNPRICED", func(s resource.OwnerSummary) []string {
+			return []string{who(s.Owner), strconv.Itoa(s.Resources), price(&resource.Cost{MonthlyUSD: s.MonthlyUSD}), strconv.Itoa(s.Unpriced)}
+		})
+	}), &filter)
+}
+
+func (a *app) getCommand() *cobra.Command {
+	return a.remote("get NAME", "Show a resource", func(ctx context.Context, args []string) error {
+		res, err := a.api.Resource(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return a.result(res, func() { a.out.resource(res) })
+	})
+}
+
+func (a *app) revisionsCommand() *cobra.Command {
+	var limit int
+	return limitFlag(a.remote("revisions NAME", "List the versions of a resource's inputs", func(ctx context.Context, args []string) error {
+		return list(a, a.api.Revisions(ctx, args[0]), limit, "REVISION CREATED AUTHOR OWNER INPUTS", func(r resource.Revision) []string {
+			var pairs []string
+			for _, row := range inputs(&r.Spec) {
+				pairs = append(pairs, strings.TrimSpace(row[0].text)+"="+row[1].text)
+			}
+			return []string{strconv.Itoa(r.Number), relative(&r.CreatedAt), who(r.Author), who(r.Owner), strings.Join(pairs, " ")}
+		})
+	}), &limit, 20)
+}
+
+func (a *app) repoCommand() *cobra.Command {
+	return group("repo", "Look after a resource's repository",
+		a.remote("restore NAME", "Rewrite the managed files that were changed behind Rigger's back", func(ctx context.Context, args []string) error {
+			res, err := a.api.RestoreRepository(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.result(res, func() { a.out.say(plain, "Rigger will rewrite the managed files of %s.", res.RepoURL) })
+		}))
+}
+
+// wanted lists what the owner has asked of a resource.
+func wanted(res *resource.Resource) (f fields) {
+	f.add("Description", res.Description)
+	f.add("Owner", who(res.Owner))
+	f.add("Blueprint", res.Blueprint+" ("+shortDigest(res.BlueprintDigest)+")")
+	f.add("Region", res.Region+when(res.AccountID != "", ", account "+res.AccountID))
+	f.add("Type", res.InstanceType)
+	f.add("Cost a month", when(!retired(res), price(res.Cost)))
+	f.add("Tags", strings.Join(res.Tags, ", "))
+	f.add("Protected", when(res.Protected, "yes"))
+	f.add("Expires", moment(res.ExpiresAt))
+	f.add("Schedule", hours(res.Schedule))
+	f.add("Depends on", strings.Join(res.DependsOn, ", "))
+	f.add("Ignored drift", strings.Join(res.Ignore, ", "))
+	return f
+}
+
+// spec describes a resource that a dry run made up.
+func (s *screen) spec(res *resource.Resource) {
+	s.say(bold, "%s", res.Name)
+	s.table(wanted(res))
+	s.section("Inputs", inputs(&res.Spec))
+}
+
+func (s *screen) resource(res *resource.Resource) {
+	var f fields
+	f.add("Status", string(res.Status))
+	if res.Error != nil {
+		f.add("Last error", res.Error.Error())
+	}
+	f = append(f, wanted(res)...)
+	f.add("Drift", string(res.Drift.Status)+when(res.Drift.CheckedAt != nil, ", checked "+relative(res.Drift.CheckedAt))+when(res.AutoRevert, ", reverted automatically"))
+	f.add("Repository", res.RepoURL)
+	f.add("Repository differs", strings.Join(res.RepoDiffers, ", "))
+	f.add("Revision", strconv.Itoa(res.Revision))
+	f.add("Last run", res.LastRunID)
+	f.add("Created", moment(&res.CreatedAt)+" by "+who(res.CreatedBy))
+	f.add("ID", res.ID)
+	s.say(bold, "%s", res.Name)
+	s.table(f)
+	s.section("Inputs", inputs(&res.Spec))
+	s.section("Outputs", values(res.Outputs))
+}
+
+func (s *screen) section(title string, rows fields) {
+	if len(rows) > 0 {
+		s.write("\n")
+		s.say(bold, "%s", title)
+		s.table(rows)
+	}
+}
+
+func values(named map[string]any) (f fields) {
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if named[name] != nil {
+			f.add("  "+name, bare(named[name]))
+		}
+	}
+	return f
+}
+
+func inputs(spec *resource.Spec) fields {
+	shown := map[string]any{}
+	maps.Copy(shown, spec.Inputs)
+	for name, source := range spec.References {
+		shown[name] = "(from " + source + ")"
+	}
+	for _, name := range spec.SensitiveInputs {
+		shown[name] = "(sensitive)"
+	}
+	return values(shown)
+}
+
+// outputs lists what a person needs to use a resource that a run has just changed.
+func outputs(res *resource.Resource) fields {
+	f := values(res.Outputs)
+	f.add("  repository", res.RepoURL)
+	f.add("  expires", moment(res.ExpiresAt))
+	return f
+}
+
+func hours(schedule *resource.Schedule) string {
+	if schedule == nil {
+		return ""
+	}
+	return fmt.Sprintf("from %s to %s (%s) on %s", schedule.Start, schedule.Stop, schedule.TimeZone, strings.Join(schedule.Days, ", "))
+}

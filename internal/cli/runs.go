@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// onRun returns a command whose argument is a run's id, or the name of a resource, which means its latest run.
+func (a *app) onRun(verb, short string, do func(context.Context, *resource.Run) error) *cobra.Command {
+	return a.remote(verb+" RUN|NAME", short, func(ctx context.Context, args []string) error {
+		run, err := a.findRun(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return do(ctx, run)
+	})
+}
+
+// findRun tries the id first, so that no resource can be named to stand in for a run.
+func (a *app) findRun(ctx context.Context, ref string) (*resource.Run, error) {
+	run, err := a.api.Run(ctx, resource.Fold(ref))
+	if client.StatusOf(err) != http.StatusNotFound && resource.CodeOf(err) != resource.CodeInvalid {
+		return run, err
+	}
+	res, err := a.api.Resource(ctx, ref)
+	switch {
+	case resource.CodeOf(err) == resource.CodeNotFound:
+		return nil, resource.Errorf(resource.CodeNotFound, "There is no run or resource %q.", ref).WithHint("rigger runs and rigger list show them.")
+	case err != nil:
+		return nil, err
+	case res.LastRunID == "":
+		return nil, resource.Errorf(resource.CodeNotFound, "Nobody has requested a run of %s.", res.Name)
+	}
+	return a.api.Run(ctx, res.LastRunID)
+}
+
+func (a *app) runsCommand() *cobra.Command {
+	var status, owner string
+	var limit int
+	cmd := a.remote("runs [NAME]", "List runs, newest first", func(ctx context.Context, args []string) error {
+		var runs iter.Seq2[resource.Run, error]
+		switch {
+		case len(args) == 0:
+			runs = a.api.Runs(ctx, client.RunFilter{Status: resource.RunStatus(status), Owner: owner})
+		case status+owner == "":
+			runs = a.api.RunsOf(ctx, args[0])
+		default:
+			return usage("--status and --owner narrow the runs of all resources, not of one.").WithHint("Leave out the flags, or the name.")
+		}
+		return list(a, runs, limit, "RUN RESOURCE ACTION STATUS CHANGES BY CREATED TOOK", func(r resource.Run) []string {
+			return []string{
+				r.ID, r.ResourceName, string(r.Action), string(r.Status), tally(r.Plan), who(r.Requester),
+				relative(&r.CreatedAt), when(r.FinishedAt != nil, took(r.CreatedAt, r.FinishedAt)),
+			}
+		})
+	})
+	cmd.Example = "  rigger runs --status awaiting_approval"
+	cmd.Flags().StringVar(&status, "status", "", "only with this status")
+	cmd.Flags().StringVar(&owner, "owner", "", "only of this owner's resources")
+	return a.completeFlags(limitFlag(cmd, &limit, 20))
+}
+
+func (a *app) showCommand() *cobra.Command {
+	return a.onRun("show", "Show a run with its steps and its plan", func(_ context.Context, run *resource.Run) error {
+		return a.result(run, func() { a.out.run(run) })
+	})
+}
+
+func (s *screen) run(run *resource.Run) {
+	var f fields
+	f.add("Status", string(run.Status))
+	if run.Error != nil {
+		f.add("Cause", run.Error.Error())
+	}
+	f.add("Requested", moment(&run.CreatedAt)+" by "+who(run.Requester)+" via "+run.Via)
+	f.add("Owner", who(run.Owner))
+	f.add("Revision", when(run.Revision > 0, strconv.Itoa(run.Revision)))
+	f.add("Cancelled by", who(run.CancelledBy))
+	if approval := run.Approval; approval != nil {
+		f.add("Needs "+string(approval.Kind), strings.Join(approval.Reasons, " "))
+		f.add("Plan digest", approval.PlanDigest)
+		f.add("Decision", when(approval.Decision != "", approval.Decision+" by "+who(approval.DecidedBy)+when(approval.Comment != "", ": "+approval.Comment)))
+	}
+	var steps []string
+	for _, step := range run.Steps {
+		steps = append(steps, step.Name+" "+took(step.StartedAt, step.FinishedAt)+when(step.Failed, " (failed)"))
+	}
+	f.add("Steps", strings.Join(steps, ", "))
+	s.say(bold, "%s %s: run %s", run.Action, run.ResourceName, run.ID)
+	s.table(f)
+	if run.Plan != nil {
+		s.write("\n")
+		s.plan(run.Plan)
+	}
+}
+
+func (a *app) logsCommand() *cobra.Command {
+	var follow bool
+	cmd := a.onRun("logs", "Print a run's log", func(ctx context.Context, run *resource.Run) error {
+		w := &watcher{app: a, run: run, showLine: a.out.logLine}
+		if a.json {
+			a.answered = true
+			w.showLine = func(line *resource.LogLine) { a.out.json(line, "") }
+		}
+		if !follow {
+			return w.catchUp(ctx)
+		}
+		if err := w.follow(ctx, false); err != nil {
+			return err
+		}
+		return verdict(w.run)
+	})
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "follow the run, and exit as it ends")
+	cmd.Flags().BoolVar(&a.waitApproval, "wait-approval", false, "keep following while the run awaits approval")
+	return cmd
+}
+
+func (a *app) retryCommand() *cobra.Command {
+	return a.followFlags(a.onRun("retry", "Repeat a run that failed or was cancelled", func(ctx context.Context, run *resource.Run) error {
+		submission, err := a.api.Retry(ctx, run.ID)
+		if err != nil {
+			return err
+		}
+		return a.conclude(ctx, submission, a.watch(submission.Run))
+	}))
+}
+
+func (a *app) cancelCommand() *cobra.Command {
+	cmd := a.onRun("cancel", "Cancel a run", func(ctx context.Context, run *resource.Run) error {
+		run, err := a.api.Cancel(ctx, run.ID)
+		if err != nil {
+			return err
+		}
+		if !a.noWait && !run.Status.Finished() {
+			a.log.say(dim, "Waiting for the worker to stop and save the state.")
+			if run, err = a.api.Wait(ctx, run.ID); err != nil {
+				return err
+			}
+		}
+		return a.result(run, func() {
+			switch {
+			case run.Status == resource.RunCancelled:
+				a.out.say(plain, "The %s of %s is cancelled.", run.Action, run.ResourceName)
+			case run.Status.Finished():
+				a.out.say(yellow, "The %s of %s %s before it could be cancelled.", run.Action, run.ResourceName, run.Status)
+			default:
+				a.out.say(plain, "The %s of %s is being cancelled.", run.Action, run.ResourceName)
+			}
+		})
+	})
+	cmd.Flags().BoolVar(&a.noWait, "no-wait", false, "return without waiting for the run to stop")
+	return cmd
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// settingCommands returns the commands that change how a resource is looked after, and start no run.
+func (a *app) settingCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.remote("extend NAME DURATION", "Put a resource's expiry off, by 90m, 72h, 7d or the like", func(ctx context.Context, args []string) error {
+			return a.configure(ctx, args[0], resource.Settings{Extend: args[1]}, a.sayExpiry)
+		}),
+		a.remote("expire NAME DURATION|never", "Set how long from now a resource is destroyed", func(ctx context.Context, args []string) error {
+			return a.configure(ctx, args[0], resource.Settings{TTL: args[1]}, a.sayExpiry)
+		}),
+		a.scheduleCommand(),
+	}
+}
+
+func (a *app) configure(ctx context.Context, name string, settings resource.Settings, describe func(*resource.Resource)) error {
+	res, err := a.api.Configure(ctx, name, settings)
+	if err != nil {
+		return err
+	}
+	return a.result(res, func() { describe(res) })
+}
+
+func (a *app) sayExpiry(res *resource.Resource) {
+	if res.ExpiresAt == nil {
+		a.out.say(plain, "%s does not expire.", res.Name)
+		return
+	}
+	a.out.say(plain, "%s expires on %s.", res.Name, moment(res.ExpiresAt))
+}
+
+func (a *app) saySchedule(res *resource.Resource) {
+	if res.Schedule == nil {
+		a.out.say(plain, "%s has no schedule.", res.Name)
+		return
+	}
+	a.out.say(plain, "%s runs %s.", res.Name, hours(res.Schedule))
+	if res.ScheduledAt != nil {
+		a.out.say(plain, "The next change is on %s.", moment(res.ScheduledAt))
+	}
+}
+
+func (a *app) scheduleCommand() *cobra.Command {
+	var given resource.Schedule
+	var off bool
+	cmd := a.remote("schedule NAME", "Show or set the hours in which an instance runs", func(ctx context.Context, args []string) error {
+		if off {
+			return a.configure(ctx, args[0], resource.Settings{Schedule: &resource.Schedule{}}, a.saySchedule)
+		}
+		res, err := a.api.Resource(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if given.Start+given.Stop+given.TimeZone == "" && len(given.Days) == 0 {
+			return a.result(res, func() { a.saySchedule(res) })
+		}
+		old := cmp.Or(res.Schedule, &resource.Schedule{})
+		next := resource.Schedule{
+			Start: cmp.Or(given.Start, old.Start), Stop: cmp.Or(given.Stop, old.Stop), TimeZone: cmp.Or(given.TimeZone, old.TimeZone), Days: old.Days,
+		}
+		if len(given.Days) > 0 {
+			next.Days = given.Days
+		}
+		if next.Start == "" || next.Stop == "" || next.TimeZone == "" {
+			return usage("A new schedule needs --start, --stop and --zone.")
+		}
+		return a.configure(ctx, args[0], resource.Settings{Schedule: &next}, a.saySchedule)
+	})
+	cmd.Example = "  rigger schedule web-1 --start 08:00 --stop 19:00 --zone Europe/Berlin --days mon-fri"
+	flags := cmd.Flags()
+	flags.StringVar(&given.Start, "start", "", "the local time at which the instance starts")
+	flags.StringVar(&given.Stop, "stop", "", "the local time at which it stops")
+	flags.StringVar(&given.TimeZone, "zone", "", "an IANA time zone")
+	flags.StringSliceVar(&given.Days, "days", nil, "the days on which it starts (default mon-fri)")
+	flags.BoolVar(&off, "off", false, "remove the schedule")
+	for _, name := range []string{"start", "stop", "zone", "days"} {
+		cmd.MarkFlagsMutuallyExclusive("off", name)
+	}
+	return cmd
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// submit sends a request and sees its run through.
+func (a *app) submit(ctx context.Context, request resource.Request) error {
+	submission, err := a.api.Submit(ctx, request)
+	if err != nil {
+		return err
+	}
+	return a.conclude(ctx, submission, a.watch(submission.Run))
+}
+
+// dryRun shows the resource as the request would leave it.
+func (a *app) dryRun(ctx context.Context, request resource.Request) error {
+	res, err := a.api.Validate(ctx, request)
+	if err != nil {
+		return err
+	}
+	defer a.log.say(green, "The request would be accepted. Nothing was changed.")
+	return a.result(res, func() { a.out.spec(res) })
+}
+
+// settle follows a submission's run, unless --no-wait is set, and brings the submission up to date.
+func (a *app) settle(ctx context.Context, submission *resource.Submission, w *watcher) error {
+	if a.noWait {
+		return nil
+	}
+	a.log.say(bold, "%s %s: run %s", w.run.Action, w.run.ResourceName, w.run.ID)
+	if err := w.follow(ctx, true); err != nil {
+		return err
+	}
+	submission.Run = w.run
+	// By id, because a destroyed resource's name may already be another's.
+	res, err := a.api.Resource(ctx, w.run.ResourceID)
+	switch {
+	case err == nil:
+		submission.Resource = res
+	case resource.CodeOf(err) != resource.CodeNotFound: // The plan of a new resource leaves none behind.
+		return err
+	}
+	return nil
+}
+
+// conclude settles a submission and writes its outcome.
+func (a *app) conclude(ctx context.Context, submission *resource.Submission, w *watcher) error {
+	if err := a.settle(ctx, submission, w); err != nil {
+		return err
+	}
+	return a.outcome(submission)
+}
+
+func (a *app) outcome(submission *resource.Submission) error {
+	run, res := submission.Run, submission.Resource
+	_ = a.result(submission, func() {
+		switch {
+		case a.noWait:
+			a.out.say(plain, "%s", run.ID)
+			a.log.say(dim, "Follow it with: rigger logs -f %s", run.ID)
+		case run.Status != resource.RunSucceeded:
+		case run.Action == resource.PlanOnly && run.Plan != nil:
+			a.out.plan(run.Plan)
+		case run.Action == resource.Check:
+			a.out.drift(res)
+		default:
+			a.out.say(green, "%s is %s (%s).", res.Name, res.Status, took(run.CreatedAt, run.FinishedAt))
+			if run.Action != resource.Destroy {
+				a.out.table(outputs(res))
+			}
+		}
+		if submission.PullRequestURL != "" {
+			a.out.say(yellow, "Changes to %s need review. Merge this pull request to apply: %s", run.ResourceName, submission.PullRequestURL)
+		}
+	})
+	if a.noWait {
+		return nil
+	}
+	if err := verdict(run); err != nil || !a.exitCode {
+		return err
+	}
+	if run.Action == resource.Check && res.Drift.Status != resource.DriftNone || run.Action == resource.PlanOnly && run.Plan != nil && !run.Plan.Empty() {
+		return &exit{code: exitChanges}
+	}
+	return nil
+}
