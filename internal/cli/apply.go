@@ -3,10 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rigger/rigger/internal/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -55,7 +57,11 @@ func (a *app) specCommand(action resource.Action, short string) *cobra.Command {
 		if dryRun {
 			return a.dryRun(ctx, request)
 		}
-		return a.submit(ctx, request)
+		err = a.submit(ctx, request)
+		if action == resource.PlanOnly && client.StatusOf(err) == http.StatusNotFound {
+			return explain(ctx, err).problem.WithHint("To see the plan of a new resource before it is created, use rigger apply --preview.")
+		}
+		return err
 	}))
 
 	flags := cmd.Flags()

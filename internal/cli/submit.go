@@ -37,13 +37,10 @@ func (a *app) settle(ctx context.Context, submission *resource.Submission, w *wa
 	submission.Run = w.run
 	// By id, because a destroyed resource's name may already be another's.
 	res, err := a.api.Resource(ctx, w.run.ResourceID)
-	switch {
-	case err == nil:
+	if err == nil {
 		submission.Resource = res
-	case resource.CodeOf(err) != resource.CodeNotFound: // The plan of a new resource leaves none behind.
-		return err
 	}
-	return nil
+	return err
 }
 
 // conclude settles a submission and writes its outcome.

@@ -2,7 +2,9 @@ package client
 
 import (
 	"context"
+	"crypto/rand"
 	"iter"
+	"net/http"
 
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -50,5 +52,6 @@ func (c *Client) Cancel(ctx context.Context, id string) (*resource.Run, error) {
 
 // Retry starts a new run that repeats one that did not succeed.
 func (c *Client) Retry(ctx context.Context, id string) (*resource.Submission, error) {
-	return post[resource.Submission](ctx, c, route("runs", id, "retry"), nil)
+	header := http.Header{idempotencyKey: {rand.Text()}}
+	return decode[resource.Submission](ctx, c, call{method: http.MethodPost, path: route("runs", id, "retry"), header: header})
 }

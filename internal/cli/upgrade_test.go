@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// fleet serves resources in need of an upgrade, and others. The run named ACTION-NAME by failing fails.
+func fleet(t *testing.T, failing string) {
+	api := newScript(t)
+	old := func(name string, status resource.Status, owner, digest string) resource.Resource {
+		return resource.Resource{Name: name, Status: status, Blueprint: "b", Spec: resource.Spec{Owner: owner, BlueprintDigest: digest}}
+	}
+	api.answer("GET /v1/me", resource.Caller{User: "me"})
+	api.answer("GET /v1/blueprints", page(resource.BlueprintInfo{Name: "b", Digest: "new"}))
+	api.answer("GET /v1/resources/id-1", web)
+	api.answer("GET /v1/resources", page(
+		old("a", resource.Ready, "me", "old"), old("b", resource.Stopped, "me", "old"), old("c", resource.Ready, "me", "old"),
+		old("busy", resource.Updating, "me", "old"), old("current", resource.Ready, "me", "new"), old("theirs", resource.Ready, "you", "old")))
+	api.HandleFunc("POST /v1/requests", func(w http.ResponseWriter, r *http.Request) {
+		var request resource.Request
+		if json.NewDecoder(r.Body).Decode(&request) == nil && request.Upgrade {
+			_ = json.NewEncoder(w).Encode(resource.Submission{Run: &resource.Run{ID: string(request.Action) + "-" + request.Name}})
+		}
+	})
+	api.HandleFunc("GET /v1/runs/{id}/logs", func(w http.ResponseWriter, r *http.Request) {
+		run := resource.Run{ID: r.PathValue("id"), ResourceID: web.ID, Status: resource.RunSucceeded, Plan: resize}
+		if run.ID == failing {
+			run.Status = resource.RunFailed
+		}
+		event(w, "end", run)
+	})
+}
+
+func TestUpgradeStopsAtTheFirstFailure(t *testing.T) {
+	for _, c := range []struct {
+		failing, flag, want string
+		code                int
+	}{
+		{"", "--yes", "upgraded upgraded upgraded skipped", 0},
+		{"", "--dry-run", "planned planned planned skipped", 0},
+		{"apply-b", "--yes", "upgraded failed planned skipped", exitFailed},
+		{"plan-c", "--yes", "planned planned failed skipped", exitFailed},
+	} {
+		fleet(t, c.failing)
+		got := piped(t, "upgrade", "--json", c.flag)
+		require.Equal(t, c.code, got.code, got.stderr)
+		var all []upgrade
+		require.NoError(t, json.Unmarshal([]byte(got.stdout), &all))
+		var results []string
+		for _, u := range all {
+			results = append(results, u.Result)
+		}
+		require.Equal(t, c.want, strings.Join(results, " "))
+	}
+}
