@@ -14,6 +14,16 @@ interface ChoiceFieldProps {
   failed: boolean;
 }
 
+/** The template's `enum` narrows the offer and its `examples` lead it. Both stand in for a missing offer. */
+function optionsFor(
+  { enum: only, examples }: FieldProps['schema'],
+  offered?: Map<string, unknown>,
+) {
+  const leading = Array.isArray(examples) ? examples : [];
+  const names = new Set((only ?? [...leading, ...(offered?.keys() ?? [])]).map(String));
+  return [...names].filter(name => offered?.has(name) ?? true);
+}
+
 /**
  * A text field with suggestions. It takes any text, so that the form works while Rigger is
  * unreachable; Rigger judges the request in any case.
@@ -21,11 +31,7 @@ interface ChoiceFieldProps {
 export function ChoiceField({ field, label, offered, failed }: ChoiceFieldProps) {
   const { formData: text = '', schema, rawErrors = [] } = field;
   const value = fold(text) ?? '';
-  // The template's own list, if it has one, narrows the offer and stands in for it.
-  const listed = schema.enum?.map(String);
-  const options = listed?.filter(name => offered?.has(name) ?? true) ?? [
-    ...(offered?.keys() ?? []),
-  ];
+  const options = optionsFor(schema, offered);
   const matching = options.includes(value) ? options : options.filter(name => name.includes(value));
 
   const destroying = answersIn(field.formContext?.formData).action === 'destroy';

@@ -40,6 +40,7 @@ export function NameField(props: FieldProps) {
       required={props.required}
       disabled={props.disabled}
       margin="normal"
+      inputProps={{ autoFocus: props.uiSchema['ui:autofocus'] }}
       autoComplete="off"
       value={formData}
       onChange={({ target }) => props.onChange(target.value || undefined)}

@@ -24,8 +24,8 @@ export function FleetPage() {
   const caller = useQuery(rigger => rigger.getCaller(), []).value;
   const waiting = useQuery(
     rigger => rigger.listRuns({ status: 'awaiting_approval', limit: BADGE_LIMIT }),
-    [section],
-    () => 30_000,
+    [],
+    () => 10_000,
   ).value;
   const badge =
     waiting?.items.length && ` (${waiting.items.length}${waiting.next_cursor ? '+' : ''})`;
@@ -40,7 +40,8 @@ export function FleetPage() {
     }));
   return (
     <>
-      <Header title="Fleet" tabs={tabs} activeTabId={current.id} />
+      {/* The header measures its tabs once, so it is remade when a label changes. */}
+      <Header key={`${badge} ${tabs.length}`} title="Fleet" tabs={tabs} activeTabId={current.id} />
       <Container pb="6">
         <current.Content />
       </Container>

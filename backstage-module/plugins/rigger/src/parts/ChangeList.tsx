@@ -5,7 +5,7 @@ import { count } from '../text/names';
 
 const useStyles = makeStyles({
   change: {
-    border: '1px solid var(--bui-border-2)',
+    border: '1px solid var(--bui-border-1)',
     borderRadius: 'var(--bui-radius-2)',
     fontSize: 'var(--bui-font-size-2)',
     '& + &': { marginTop: 8 },
@@ -17,8 +17,8 @@ const useStyles = makeStyles({
     '& th, & td': { padding: '5px 12px', verticalAlign: 'top', overflowWrap: 'anywhere' },
     '& th': { width: '40%', textAlign: 'left', fontWeight: 'normal' },
     '& del, & ins': { textDecoration: 'none', whiteSpace: 'pre-wrap' },
-    '& del': { color: 'var(--bui-fg-negative)' },
-    '& ins': { color: 'var(--bui-fg-positive)' },
+    '& del': { color: 'var(--bui-negative-fg-subdued)' },
+    '& ins': { color: 'var(--bui-positive-fg-subdued)' },
   },
   note: { color: 'var(--bui-fg-secondary)' },
 });

@@ -32,7 +32,8 @@ const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
 export function StatusIcon({ status }: { status: AnyStatus }) {
   const [Icon, tone] = settled[status] ?? [];
   const style = { flex: 'none' };
-  if (!Icon) return <CircularProgress aria-hidden size={14} style={{ ...style, margin: 2 }} />;
+  if (!Icon)
+    return <CircularProgress aria-hidden disableShrink size={14} style={{ ...style, margin: 2 }} />;
   return <Icon aria-hidden size={18} color={`var(--bui-fg-${tone})`} style={style} />;
 }
 

@@ -22,6 +22,14 @@ const useStyles = makeStyles({
     '& dt': { fontSize: 'var(--bui-font-size-2)', color: 'var(--bui-fg-secondary)' },
     '& dd': { margin: '2px 0 0', fontSize: 'var(--bui-font-size-3)', overflowWrap: 'anywhere' },
   },
+  more: {
+    '& summary': {
+      cursor: 'pointer',
+      fontSize: 'var(--bui-font-size-2)',
+      color: 'var(--bui-fg-secondary)',
+    },
+    '&[open] summary': { marginBottom: 12 },
+  },
 });
 
 const driftWords: Record<Drift['status'], string> = {
@@ -49,8 +57,15 @@ function Note({ label, time }: { label: string; time?: string }) {
   );
 }
 
-function outputLabel(name: string): string {
-  return words(name).replace(/\b(ami|arn|dns|id|ip|url|vpc)\b/gi, word => word.toUpperCase());
+function outputFact([name, value]: [string, unknown]) {
+  const label = words(name).replace(/\b(ami|arn|dns|id|ip|url|vpc)\b/gi, word =>
+    word.toUpperCase(),
+  );
+  return (
+    <Fact key={name} label={label}>
+      {typeof value === 'string' ? value : showValue(value)}
+    </Fact>
+  );
 }
 
 /** What the resource is, where it is and how it is looked after. */
@@ -59,6 +74,10 @@ export function Facts({ resource, onChange }: ResourceProps) {
   const { busy, error, send } = useCommand();
   const { region, instance_type: type, expires_at, schedule, drift, repo } = resource;
   const { instance_id: instanceId, ...outputs } = resource.outputs ?? {};
+  const present = Object.entries(outputs).filter(([, value]) => value !== null && value !== '');
+  // An instance is looked up for its addresses; its other outputs would bury them.
+  const shown = present.filter(([name]) => !type || name.endsWith('_ip'));
+  const folded = present.filter(output => !shown.includes(output));
   const extend = () =>
     send(rigger => rigger.updateSettings(resource.id, { extend: '24h' }).then(onChange));
 
@@ -78,13 +97,7 @@ export function Facts({ resource, onChange }: ResourceProps) {
           {resource.cost && resource.status === 'stopped' && ' when running'}
         </Fact>
         <Fact label="Region">{region}</Fact>
-        {Object.entries(outputs)
-          .filter(([name, value]) => name !== 'instance_type' && value !== null && value !== '')
-          .map(([name, value]) => (
-            <Fact key={name} label={outputLabel(name)}>
-              {typeof value === 'string' ? value : showValue(value)}
-            </Fact>
-          ))}
+        {shown.map(outputFact)}
         <Fact label="Expires">
           {expires_at ? (
             <Flex align="center" gap="2" style={{ flexWrap: 'wrap' }}>
@@ -116,6 +129,12 @@ export function Facts({ resource, onChange }: ResourceProps) {
           </Fact>
         )}
       </dl>
+      {folded.length > 0 && (
+        <details className={classes.more}>
+          <summary>More outputs</summary>
+          <dl className={classes.facts}>{folded.map(outputFact)}</dl>
+        </details>
+      )}
       <ErrorAlert error={error} />
     </>
   );

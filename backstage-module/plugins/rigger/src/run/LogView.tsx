@@ -23,8 +23,8 @@ const useStyles = makeStyles({
     '& > div': { display: 'flex', gap: '12px' },
     '& time': { flex: 'none', color: 'var(--bui-fg-secondary)', userSelect: 'none' },
     '& span': { whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' },
-    '& [data-level=warn]': { color: 'var(--bui-fg-warning)' },
-    '& [data-level=error]': { color: 'var(--bui-fg-negative)' },
+    '& [data-level=warn]': { color: 'var(--bui-warning-fg-subdued)' },
+    '& [data-level=error]': { color: 'var(--bui-negative-fg-subdued)' },
   },
 });
 
