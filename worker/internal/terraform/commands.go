@@ -126,7 +126,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	defer context.AfterFunc(w.alive, cancel)()
 
 	w.replies.reset()
-	out := &messageWriter{journal: w.journal}
+	out := &messageWriter{journal: w.journal, applying: name == "apply"}
 	err := w.prepare(running)
 	if err == nil {
 		err = command(running, out)
@@ -154,7 +154,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 		return errUnstoredState()
 	}
 	// Only an apply can have changed anything, so the others can be tried again.
-	if !w.plain && name != "apply" && slices.ContainsFunc(out.failures, unserved.MatchString) {
+	if !w.plain && !out.applying && slices.ContainsFunc(out.failures, unserved.MatchString) {
 		w.leaveFastPath("the engine could not use the trimmed provider")
 		return w.run(ctx, name, command)
 	}

@@ -14,8 +14,8 @@ import (
 const (
 	CodeAccessDenied = "aws_access_denied"
 	// CodeInvalidCredentials is final, although a new IAM user's keys get it for some seconds: the caller knows their age.
-	CodeInvalidCredentials = "aws_invalid_credentials" //nolint:gosec // A code, not a credential.
-	CodeExpiredCredentials = "aws_expired_credentials" //nolint:gosec // A code, not a credential.
+	CodeInvalidCredentials = "aws_invalid_credentials"
+	CodeExpiredCredentials = "aws_expired_credentials"
 	CodeWrongAccount       = "aws_wrong_account"
 	CodeNoCapacity         = "aws_no_capacity"
 	CodeAWSQuota           = "aws_quota_exceeded"

@@ -68,8 +68,8 @@ func TestFailuresNameTheirCause(t *testing.T) {
 
 // deadline is a context whose deadline passes when the test says so.
 type deadline struct {
-	context.Context //nolint:containedctx // It is one.
-	passed          chan struct{}
+	context.Context
+	passed chan struct{}
 }
 
 func (d deadline) Done() <-chan struct{} { return d.passed }
@@ -109,5 +109,5 @@ func TestDeadlineWithoutAKnownCause(t *testing.T) {
 	ctx, cancel := context.WithDeadline(t.Context(), time.Now())
 	defer cancel()
 	_, err := newFixture(t, "group").open().Plan(ctx, PlanOptions{})
-	requireCode(t, err, CodeTimeout)
+	_ = requireCode(t, err, CodeTimeout)
 }

@@ -91,7 +91,7 @@ func TestApplyUsesTheCredentialsGivenAfterThePlan(t *testing.T) {
 
 	w.UseCredentials(aws.Credentials{AccessKeyID: "AKIAOTHER", SecretAccessKey: "other"})
 	require.True(t, planner.Exited())
-	requireCode(t, w.Apply(t.Context()), CodeInvalidCredentials)
+	_ = requireCode(t, w.Apply(t.Context()), CodeInvalidCredentials)
 
 	w.UseCredentials(f.credentials())
 	f.plan(w, PlanOptions{})

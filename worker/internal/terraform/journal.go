@@ -70,7 +70,8 @@ func cut(text string, limit int) string {
 // messageWriter logs the JSON messages of one command and keeps its errors. terraform-exec writes one whole line at a
 // time, however long.
 type messageWriter struct {
-	journal *journal
+	journal  *journal
+	applying bool
 	// failures are already redacted.
 	failures []string
 }
@@ -86,7 +87,11 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 		m.journal.log(resource.LevelInfo, string(line))
 	case message.Diagnostic != nil:
 		m.diagnostic(message.Diagnostic)
-	case message.Type != "outputs":
+	case message.Type == "outputs", message.Type == "resource_drift":
+		// The state has the outputs. Terraform's drift includes null turning into {}, which would only alarm.
+	case m.applying && (message.Type == "version" || message.Type == "planned_change"):
+		// The plan has already said it.
+	default:
 		m.journal.log(resource.LevelInfo, message.Text)
 	}
 	return len(line), nil
@@ -94,7 +99,8 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 
 func (m *messageWriter) diagnostic(d *tfjson.Diagnostic) {
 	text := strings.TrimSpace(d.Summary)
-	if detail := strings.TrimSpace(d.Detail); detail != "" {
+	// The detail of a failed upload tells the reader to push errored.tfstate, which is the worker's job.
+	if detail := strings.TrimSpace(d.Detail); detail != "" && !strings.Contains(detail, "state push") {
 		text += ": " + detail
 	}
 	place := ""

@@ -49,6 +49,7 @@ func TestCreateThenNoChange(t *testing.T) {
 	require.NoError(t, err)
 	require.NotContains(t, string(summary)+f.log(), "correct-horse")
 	require.NotContains(t, f.log(), "warn ")
+	require.NotContains(t, f.log(), "Drift")
 	for _, secret := range []string{f.cloud.SecretAccessKey, f.options.Backend.Password} {
 		require.NotContains(t, filesUnder(t, w)+string(f.rawState()), secret)
 	}
@@ -132,9 +133,9 @@ func TestImportAndUntaint(t *testing.T) {
 
 			w := f.open()
 			f.plan(w, PlanOptions{})
-			requireCode(t, w.Apply(t.Context()), CodeDuplicate)
-			requireCode(t, w.Import(t.Context(), group, "sg-0123456789abcdef0"), CodeObjectNotFound)
-			requireCode(t, w.Import(t.Context(), group, "-version"), CodeObjectNotFound)
+			_ = requireCode(t, w.Apply(t.Context()), CodeDuplicate)
+			_ = requireCode(t, w.Import(t.Context(), group, "sg-0123456789abcdef0"), CodeObjectNotFound)
+			_ = requireCode(t, w.Import(t.Context(), group, "-version"), CodeObjectNotFound)
 			require.NoError(t, w.Import(t.Context(), group, id))
 			require.Equal(t, id, f.state().Objects[0].ID)
 

@@ -4,7 +4,7 @@ package tfstate
 
 import (
 	"context"
-	"crypto/md5" //nolint:gosec // The protocol's transfer checksum.
+	"crypto/md5"
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/base64"
@@ -141,6 +141,6 @@ func refuse(w http.ResponseWriter, err error) {
 }
 
 func checksum(state []byte) string {
-	sum := md5.Sum(state) //nolint:gosec // The protocol's transfer checksum.
+	sum := md5.Sum(state)
 	return base64.StdEncoding.EncodeToString(sum[:])
 }

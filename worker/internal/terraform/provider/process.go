@@ -77,7 +77,7 @@ func spawn(ctx context.Context, launch Launch) (*Process, error) {
 	defer func() { _ = log.Close() }()
 
 	// The provider outlives the command that first needs it, and must outlast an interrupt for Terraform to stop well.
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), launch.Program) //nolint:gosec // It comes from the operator's mirror.
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), launch.Program)
 	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = launch.Dir, log, childAttributes()
 	cmd.Env = []string{
 		"TF_PLUGIN_MAGIC_COOKIE=" + magicCookie,
