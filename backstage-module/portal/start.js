@@ -6,4 +6,4 @@ process.env.GITEA_HOST = new URL(process.env.GITEA_URL).host;
 process.argv.push('--config', join(__dirname, 'app-config.yaml'));
 
 require('@backstage/cli/config/nodeTransform.cjs');
-require('./src');
+require('./backend/src');

@@ -1,0 +1,88 @@
+import { mockServices } from '@backstage/backend-test-utils';
+import type { Entity } from '@backstage/catalog-model';
+import type { CatalogProcessorCache } from '@backstage/plugin-catalog-node';
+import { RiggerClient } from '@rigger/backstage-plugin-common';
+import { aResource, hangUp, inTurn, problem, serve, type Handler } from '@rigger/testing';
+import { RiggerProcessor } from './RiggerProcessor';
+
+const entity: Entity = {
+  apiVersion: 'backstage.io/v1alpha1',
+  kind: 'Resource',
+  metadata: { name: 'web-1', annotations: { 'rigger/id': 'res-1' }, labels: { tier: 'web' } },
+  spec: { type: 'ec2-instance', owner: 'former-team', dependsOn: ['component:default/shop'] },
+};
+
+async function setUp(handler: Handler) {
+  const rigger = await serve({ 'GET /v1/resources/res-1': handler });
+  const processor = new RiggerProcessor(
+    new RiggerClient({ baseUrl: rigger.url }),
+    mockServices.logger.mock(),
+  );
+  const stored = new Map();
+  const cache: CatalogProcessorCache = {
+    get: async key => stored.get(key),
+    set: async (key, value) => void stored.set(key, value),
+  };
+  return (given = entity, target = aResource().catalog_url) =>
+    processor.postProcessEntity(given, { type: 'url', target }, () => {}, cache);
+}
+
+it('adds status, owner, addresses and dependencies to what the repository says', async () => {
+  const process = await setUp(() => aResource({ depends_on: ['db-1'] }));
+
+  expect(await process()).toEqual({
+    ...entity,
+    metadata: {
+      name: 'web-1',
+      annotations: {
+        'rigger/id': 'res-1',
+        'rigger/instance-id': 'i-1',
+        'rigger/private-ip': '10.0.0.1',
+      },
+      labels: { tier: 'web', 'rigger/status': 'ready', 'rigger/drift': 'none' },
+    },
+    spec: {
+      type: 'ec2-instance',
+      owner: 'group:default/team-a',
+      dependsOn: ['component:default/shop', 'resource:default/db-1'],
+    },
+    status: { items: [{ type: 'rigger/status', level: 'info', message: 'ready' }] },
+  });
+});
+
+it('reports a failure and drift', async () => {
+  const error = { code: 'capacity', message: 'No capacity.', hint: 'Try another type.' };
+  const process = await setUp(() =>
+    aResource({ status: 'failed', error, drift: { status: 'missing' } }),
+  );
+
+  expect(await process()).toMatchObject({
+    status: {
+      items: [
+        { message: 'failed' },
+        { level: 'error', message: 'No capacity. Try another type.' },
+        { type: 'rigger/drift', level: 'warning' },
+      ],
+    },
+  });
+});
+
+it('leaves alone an entity that only copied the annotation', async () => {
+  const process = await setUp(() => aResource());
+  const namesake = { ...entity, metadata: { ...entity.metadata, namespace: 'other' } };
+
+  expect(await process(entity, 'https://git.example/other/catalog-info.yaml')).toBe(entity);
+  expect(await process(namesake)).toBe(namesake);
+});
+
+it('lets a new entity in while Rigger is away, and keeps what it knew of an old one', async () => {
+  const process = await setUp(
+    inTurn(hangUp, () => aResource(), hangUp, problem(404, 'not_found', 'Gone.')),
+  );
+
+  expect(await process()).toBe(entity);
+  const known = await process();
+  expect(known.metadata.labels).toHaveProperty(['rigger/status'], 'ready');
+  expect(await process()).toEqual(known);
+  expect(await process()).toBe(entity);
+});
