@@ -1,5 +1,10 @@
 package resource
 
+import (
+	"strings"
+	"time"
+)
+
 // Request is what a person asks of a resource. Whatever it leaves out keeps its value.
 type Request struct {
 	Action      Action            `json:"action" doc:"apply, destroy, stop, start, check, plan, adopt or release."`
@@ -38,4 +43,90 @@ type Settings struct {
 	Extend     string    `json:"extend,omitempty" doc:"Put the expiry off by this long."`
 	Schedule   *Schedule `json:"schedule,omitempty" doc:"An empty object removes the schedule."`
 	AutoRevert *bool     `json:"auto_revert,omitempty"`
+}
+
+// Normalize returns the request with each field in its stored spelling. It leaves the region, the blueprint and the
+// inputs to be judged by those who know the owner's choices.
+func (r Request) Normalize() (Request, error) {
+	var err error
+	if r.Action, err = ParseChoice("action", string(r.Action), Actions); err != nil {
+		return r, err
+	}
+	if r.Name, err = ParseName(r.Name); err != nil {
+		return r, err
+	}
+	if Fold(r.Owner) == "" {
+		r.Owner = ""
+	} else if r.Owner, err = ParseOwner(r.Owner); err != nil {
+		return r, err
+	}
+	if r.Tags != nil {
+		if r.Tags, err = ParseTags(r.Tags); err != nil {
+			return r, err
+		}
+	}
+	if r.Description != nil {
+		text, err := ParseDescription(*r.Description)
+		if err != nil {
+			return r, err
+		}
+		r.Description = &text
+	}
+	r.Region, r.Blueprint, r.TTL = Fold(r.Region), Fold(r.Blueprint), Fold(r.TTL)
+	r.Repo = Repo{Owner: strings.TrimSpace(r.Repo.Owner), Name: strings.TrimSpace(r.Repo.Name)}
+	r.CloudID = Fold(r.CloudID)
+	if (r.Action == Adopt) != (r.CloudID != "") {
+		return r, Invalid("cloud_id", "The action adopt needs a cloud_id, and no other action takes one.")
+	}
+	return r, nil
+}
+
+// Arrange applies settings to the resource.
+func (r *Resource) Arrange(s Settings, now time.Time) error {
+	if err := r.arrangeExpiry(Fold(s.TTL), Fold(s.Extend), now); err != nil {
+		return err
+	}
+	if s.AutoRevert != nil {
+		r.AutoRevert = *s.AutoRevert
+	}
+	if s.Schedule == nil {
+		return nil
+	}
+	schedule, err := s.Schedule.Normalize()
+	if err != nil {
+		return err
+	}
+	r.Schedule, r.ScheduledAt = schedule, nil
+	if schedule != nil {
+		if r.InstanceType == "" {
+			return Invalid("schedule", "%s is not an instance, so it cannot follow a schedule.", r.Name)
+		}
+		r.ScheduledAt = new(schedule.Next(now))
+	}
+	return nil
+}
+
+func (r *Resource) arrangeExpiry(ttl, extend string, now time.Time) error {
+	field, text, from := "ttl", ttl, now
+	switch {
+	case ttl != "" && extend != "":
+		return Invalid("extend", "Give ttl or extend, not both.")
+	case ttl == Never:
+		r.ExpireAt(nil)
+		return nil
+	case extend != "" && r.ExpiresAt == nil:
+		return Invalid("extend", "%s does not expire, so there is nothing to extend.", r.Name)
+	case extend != "":
+		field, text = "extend", extend
+		if r.ExpiresAt.After(now) {
+			from = *r.ExpiresAt
+		}
+	case ttl == "":
+		return nil
+	}
+	d, err := ParseDuration(field, text)
+	if err == nil {
+		r.ExpireAt(new(from.Add(d)))
+	}
+	return err
 }

@@ -26,6 +26,12 @@ const (
 	Waiting    Status = "awaiting_approval"
 )
 
+// Statuses lists every Status.
+var Statuses = []Status{
+	Pending, Ready, Stopped, Failed, Destroyed, Released,
+	Creating, Updating, Stopping, Starting, Destroying, Adopting, Releasing, Waiting,
+}
+
 // AWS tags that Rigger puts on every object it manages.
 const (
 	TagID    = "rigger:id"

@@ -31,6 +31,9 @@ const (
 	RunCancelled RunStatus = "cancelled"
 )
 
+// RunStatuses lists every RunStatus.
+var RunStatuses = []RunStatus{RunQueued, RunPlanning, RunWaiting, RunApplying, RunSucceeded, RunFailed, RunCancelled}
+
 // Finished reports whether the status is one that a run never leaves.
 func (s RunStatus) Finished() bool {
 	return s == RunSucceeded || s == RunFailed || s == RunCancelled

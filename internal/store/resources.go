@@ -115,7 +115,7 @@ func (t *Tx) Usage(ctx context.Context, owner, exceptID string) (usage resource.
 	err = t.db.QueryRow(ctx, `
 		SELECT count(*), coalesce(sum(usd), 0) FROM (
 			SELECT max(usd) AS usd FROM (
-				SELECT id, (cost ->> 'monthly_usd')::float8 AS usd FROM resources WHERE owner = $1 AND NOT retired
+				SELECT id, CASE WHEN NOT halted THEN (cost ->> 'monthly_usd')::float8 END AS usd FROM resources WHERE owner = $1 AND NOT retired
 				UNION ALL
 				SELECT resource_id, monthly_usd FROM runs WHERE owner = $1 AND finished_at IS NULL AND NOT background
 			) claims WHERE id <> $2 GROUP BY id

@@ -50,7 +50,7 @@ func (t *Tx) InsertRun(ctx context.Context, run *resource.Run, wanted *resource.
 		return err
 	}
 	var monthlyUSD float64
-	if wanted.Cost != nil {
+	if wanted.Cost != nil && (!wanted.Halted || run.Action == resource.Start) {
 		monthlyUSD = wanted.Cost.MonthlyUSD
 	}
 	return t.exec(ctx, `UPDATE runs SET monthly_usd = $2, depends_on = $3 WHERE id = $1`, run.ID, monthlyUSD, wanted.DependsOn)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -126,4 +127,10 @@ func Unreachable(err error) bool {
 	}
 	_, ok := errors.AsType[*pgconn.ConnectError](err)
 	return ok
+}
+
+// Refused reports whether err is a working database's objection to the statement itself, which repeating cannot mend.
+func Refused(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.Contains([]string{"22", "23", "42", "54", "P0"}, refusal.Code[:2])
 }

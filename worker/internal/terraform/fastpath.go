@@ -78,6 +78,7 @@ func (w *Workspace) newFastPath(ctx context.Context) (*fastPath, error) {
 func (w *Workspace) launch(program string) provider.Launch {
 	return provider.Launch{
 		Program: program, Dir: w.dir.module(), SocketDir: w.dir.sockets(), Env: w.environment(), Log: w.replies.pipe.Name(),
+		Permit: w.options.Permit,
 	}
 }
 

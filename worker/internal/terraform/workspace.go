@@ -41,6 +41,10 @@ type Options struct {
 	// StateTypes are the types in the current state (State.Types), which the files may no longer mention.
 	StateTypes []string
 
+	// Permit, if set, is asked before each call to the provider on the fast path. It stops a worker that thaws after a
+	// freeze from acting in the instant before Kill.
+	Permit func() bool
+
 	// Secrets are hidden in logs and errors, as credentials are.
 	Secrets []string
 	// Log receives one line at a time, never concurrently, with a level from package resource.

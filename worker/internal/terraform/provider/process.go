@@ -39,6 +39,8 @@ type Launch struct {
 	Env map[string]string
 	// Log is an existing file or pipe that receives the provider's log.
 	Log string
+	// Permit, if set, is asked before each call is relayed. A call that it refuses never reaches the provider.
+	Permit func() bool
 }
 
 // Process is a running provider. On Linux it dies with the process that started it.
@@ -63,7 +65,7 @@ func Start(ctx context.Context, launch Launch, schema Schema) (*Process, error) 
 		p.Stop()
 		return nil, fmt.Errorf("listening for Terraform: %w", err)
 	}
-	p.proxy = newProxy(p.conn, schema)
+	p.proxy = newProxy(p.conn, schema, launch.Permit)
 	go func() { _ = p.proxy.Serve(listener) }()
 	return p, nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // newProxy returns a server that answers the schema calls itself and relays the others without decoding them.
-func newProxy(provider *grpc.ClientConn, schema Schema) *grpc.Server {
+func newProxy(provider *grpc.ClientConn, schema Schema, permit func() bool) *grpc.Server {
 	handle := func(_ any, terraform grpc.ServerStream) error {
 		method, _ := grpc.MethodFromServerStream(terraform)
 		if reply, ok := schema[method]; ok {
@@ -25,6 +25,9 @@ func newProxy(provider *grpc.ClientConn, schema Schema) *grpc.Server {
 		}
 		if strings.HasPrefix(method, "/plugin.GRPCController/") {
 			return status.Error(codes.Unimplemented, "the worker decides when the provider stops")
+		}
+		if permit != nil && !permit() {
+			return status.Error(codes.Aborted, "the worker may no longer act for this run")
 		}
 		return relay(terraform, provider, method)
 	}

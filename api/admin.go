@@ -1,0 +1,85 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+func (s *server) adminRoutes(api huma.API) {
+	route(s, api, operation("listStateVersions", "GET /v1/resources/{name}/state", "List stored states"), s.listStates)
+	register(s, api, operation("pullState", "GET /v1/resources/{name}/state/{version}", "Read a state; audited"), s.pullState)
+	route(s, api, operation("restoreState", "POST /v1/resources/{name}/state/{version}/restore", "Make a state current; audited"), s.restoreState)
+	route(s, api, operation("listAudit", "GET /v1/audit", "List who did what, newest first"), s.listAudit)
+	route(s, api, operation("listStrays", "GET /v1/strays", "List tagged objects that no state holds"), s.listStrays)
+	register(s, api, answering(http.StatusAccepted, operation("refreshPrices", "POST /v1/prices/refresh", "Fetch prices from AWS")), s.refreshPrices)
+}
+
+func (s *server) listStates(ctx context.Context, caller resource.Caller, in *numberedListInput) (resource.Page[*resource.StateVersion], error) {
+	return s.service.StateVersions(ctx, caller, in.Name, in.paging())
+}
+
+type stateInput struct {
+	Named
+	Version string `path:"version" pattern:"^([1-9][0-9]{0,8}|latest)$" patternDescription:"a version number or latest"`
+}
+
+// number is 0 for the latest.
+func (in *stateInput) number() int {
+	n, _ := strconv.Atoi(in.Version)
+	return n
+}
+
+type rawJSON struct {
+	ContentType string `header:"Content-Type"`
+	Body        []byte
+}
+
+func (s *server) pullState(ctx context.Context, caller resource.Caller, in *stateInput) (*rawJSON, error) {
+	state, err := s.service.PullState(ctx, caller, in.Name, in.number())
+	return &rawJSON{ContentType: "application/json", Body: state}, err
+}
+
+func (s *server) restoreState(ctx context.Context, caller resource.Caller, in *stateInput) (*resource.StateVersion, error) {
+	return s.service.RestoreState(ctx, caller, in.Name, in.number())
+}
+
+type auditInput struct {
+	Actor    string    `query:"actor" maxLength:"200"`
+	Resource string    `query:"resource" maxLength:"200"`
+	Action   string    `query:"action" maxLength:"200" doc:"run matches run.approve and the like."`
+	Since    time.Time `query:"since"`
+	Until    time.Time `query:"until"`
+	PageByNumber
+}
+
+func (s *server) listAudit(ctx context.Context, caller resource.Caller, in *auditInput) (page resource.Page[*resource.AuditEntry], err error) {
+	if err := service.RequireAdmin(caller); err != nil {
+		return page, err
+	}
+	filter := store.AuditFilter{
+		Actor: resource.Fold(in.Actor), Resource: resource.Fold(in.Resource), Action: resource.Fold(in.Action), Since: in.Since, Until: in.Until,
+	}
+	if user, err := resource.ParseRef("actor", in.Actor, "user"); err == nil && filter.Actor != resource.System {
+		filter.Actor = user
+	}
+	return s.store.AuditEntries(ctx, filter, in.paging())
+}
+
+func (s *server) listStrays(ctx context.Context, caller resource.Caller, _ *struct{}) (page resource.Page[resource.Stray], err error) {
+	if err = service.RequireAdmin(caller); err == nil {
+		page.Items, err = s.store.Strays(ctx)
+	}
+	return page, err
+}
+
+func (s *server) refreshPrices(ctx context.Context, caller resource.Caller, _ *struct{}) (*struct{}, error) {
+	return nil, s.service.RefreshPrices(ctx, caller)
+}

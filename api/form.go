@@ -1,0 +1,47 @@
+package api
+
+import (
+	"context"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+func (s *server) formRoutes(api huma.API) {
+	route(s, api, operation("getOptions", "GET /v1/options", "List what an owner may ask for, with prices"), s.getOptions)
+	route(s, api, operation("checkName", "GET /v1/names/{name}", "See whether a name is valid and free"), s.checkName)
+	route(s, api, operation("listBlueprints", "GET /v1/blueprints", "List the current blueprints"), s.listBlueprints)
+}
+
+type optionsInput struct {
+	Owner     string `query:"owner" doc:"Left out, the defaults are given."`
+	Region    string `query:"region" maxLength:"200" doc:"The region to price instance types in."`
+	Blueprint string `query:"blueprint" maxLength:"200" doc:"No instance types are listed for a blueprint that is not an instance."`
+}
+
+func (s *server) getOptions(ctx context.Context, _ resource.Caller, in *optionsInput) (choices resource.Choices, err error) {
+	owner, err := parseOptionalOwner(in.Owner)
+	if err != nil {
+		return choices, err
+	}
+	if choices, err = s.service.Choices(ctx, owner, resource.Fold(in.Region)); err != nil || in.Blueprint == "" {
+		return choices, err
+	}
+	bp, err := s.service.Blueprints.Get(in.Blueprint)
+	if err == nil && bp.Manifest.InstanceTypeInput == "" {
+		choices.InstanceTypes = []resource.InstanceType{}
+	}
+	return choices, err
+}
+
+func (s *server) checkName(ctx context.Context, _ resource.Caller, in *Named) (resource.NameCheck, error) {
+	return s.service.CheckName(ctx, in.Name)
+}
+
+func (s *server) listBlueprints(context.Context, resource.Caller, *struct{}) (page resource.Page[resource.BlueprintInfo], _ error) {
+	for _, bp := range s.service.Blueprints.All() {
+		page.Items = append(page.Items, bp.Info())
+	}
+	return page, nil
+}

@@ -1,0 +1,117 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-chi/chi/v5"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+)
+
+const (
+	codeTooLarge = "too_large"
+	bodyTimeout  = 30 * time.Second
+)
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) resource.Caller {
+	caller, _ := ctx.Value(callerKey{}).(resource.Caller)
+	return caller
+}
+
+// guard admits a request under /v1 only from a verified caller who is within the limits.
+func (s *server) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.URL.Path, "/v1/") {
+			next.ServeHTTP(w, r)
+			return
+		}
+		caller, err := s.authenticate(r)
+		if err == nil {
+			err = s.limits.admit(caller)
+		}
+		if err == nil {
+			err = readBody(w, r)
+		}
+		if err != nil {
+			s.refuse(w, r, err)
+			return
+		}
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
+	})
+}
+
+func (s *server) authenticate(r *http.Request) (caller resource.Caller, err error) {
+	scheme, token, _ := strings.Cut(strings.TrimSpace(r.Header.Get("Authorization")), " ")
+	switch token = strings.TrimSpace(token); {
+	case !strings.EqualFold(scheme, "Bearer") || token == "":
+		return caller, resource.Errorf(resource.CodeUnauthenticated, "The request has no token.").WithHint("Send Authorization: Bearer TOKEN.")
+	case strings.HasPrefix(token, service.TokenPrefix):
+		caller, err = s.service.Authenticate(r.Context(), token)
+	default:
+		caller, err = s.verifier.Verify(r.Context(), token)
+	}
+	caller.Admin = s.service.Policy.IsAdmin(caller)
+	return caller, err
+}
+
+// escapedNUL matches \u0000 in JSON, unless its backslash is itself escaped.
+var escapedNUL = regexp.MustCompile(`(^|[^\\])(\\\\)*\\u0000`)
+
+// readBody bounds the body, refuses the text that PostgreSQL cannot store, and puts the body back as JSON, which is all
+// that the API takes, whatever the header says.
+func readBody(w http.ResponseWriter, r *http.Request) error {
+	var body []byte
+	if r.Body != http.NoBody {
+		control := http.NewResponseController(w)
+		_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
+		var err error
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			return resource.Errorf(codeTooLarge, "The body is over the limit of %d MiB.", maxBodyBytes>>20)
+		} else if err != nil {
+			return resource.Errorf(resource.CodeInvalid, "The body did not arrive whole.")
+		}
+		_ = control.SetReadDeadline(time.Time{})
+		body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		r.Header.Set("Content-Type", "application/json")
+	}
+	query, _ := url.QueryUnescape(r.URL.RawQuery)
+	if address := r.URL.Path + query; !utf8.ValidString(address) || strings.Contains(address, "\x00") || !utf8.Valid(body) || escapedNUL.Match(body) {
+		return resource.Errorf(resource.CodeInvalid, "The request holds a NUL character or text that is not UTF-8.")
+	}
+	return nil
+}
+
+// traced starts a span for each request that changes something. Its run carries the trace on to the worker.
+func traced(next http.Handler) http.Handler {
+	tracer := otel.Tracer("rigger/api")
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			next.ServeHTTP(w, r)
+			return
+		}
+		ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
+		ctx, span := tracer.Start(ctx, r.Method, trace.WithSpanKind(trace.SpanKindServer))
+		defer span.End()
+		next.ServeHTTP(w, r.WithContext(ctx))
+		span.SetName(r.Method + " " + chi.RouteContext(ctx).RoutePattern())
+	})
+}

@@ -1,0 +1,127 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+func (s *server) resourceRoutes(api huma.API) {
+	route(s, api, answering(http.StatusAccepted, operation("submitRequest", "POST /v1/requests", "Ask something of a resource")), s.submit)
+	route(s, api, operation("validateRequest", "POST /v1/requests/validate", "See what a request would make of a resource"), s.validate)
+	route(s, api, operation("listResources", "GET /v1/resources", "List resources by name"), s.listResources)
+	route(s, api, operation("getResource", "GET /v1/resources/{name}", "Read a resource"), s.getResource)
+	route(s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule or automatic revert"), s.arrange)
+	route(s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions", "List the revisions that have been in force"), s.listRevisions)
+	route(s, api, operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
+	route(s, api, operation("getSummary", "GET /v1/summary", "Total resources and cost by owner"), s.summary)
+}
+
+type submitInput struct {
+	Keyed
+	Body resource.Request
+}
+
+func (s *server) submit(ctx context.Context, caller resource.Caller, in *submitInput) (*resource.Submission, error) {
+	if err := s.checkRepo(in.Body.Repo); err != nil {
+		return nil, err
+	}
+	return s.service.Submit(ctx, caller, service.Order{Request: in.Body, Key: in.Key})
+}
+
+func (s *server) validate(ctx context.Context, caller resource.Caller, in *struct{ Body resource.Request }) (*resource.Resource, error) {
+	if err := s.checkRepo(in.Body.Repo); err != nil {
+		return nil, err
+	}
+	return s.service.Validate(ctx, caller, in.Body)
+}
+
+// checkRepo refuses a location that the forge could never give. A resource's own name is always a valid default.
+func (s *server) checkRepo(repo resource.Repo) error {
+	if resource.Fold(repo.Name) == "" {
+		repo.Name = "default"
+	}
+	_, err := s.forge.Locate(repo)
+	return err
+}
+
+// ResourceQuery narrows a list of resources.
+type ResourceQuery struct {
+	Owner     string   `query:"owner"`
+	Status    []string `query:"status" maxItems:"20" doc:"Separated by commas."`
+	Region    string   `query:"region" maxLength:"200"`
+	Blueprint string   `query:"blueprint" maxLength:"200"`
+	Contains  string   `query:"q" maxLength:"200" doc:"Part of the name."`
+	Retired   bool     `query:"retired" doc:"Include destroyed and released resources."`
+}
+
+func (q ResourceQuery) filter() (f store.ResourceFilter, err error) {
+	f = store.ResourceFilter{
+		Region: resource.Fold(q.Region), Blueprint: resource.Fold(q.Blueprint), NameContains: resource.Fold(q.Contains), Retired: q.Retired,
+	}
+	if f.Owner, err = parseOptionalOwner(q.Owner); err != nil {
+		return f, err
+	}
+	f.Statuses, err = parseChoices("status", q.Status, resource.Statuses)
+	return f, err
+}
+
+type listResourcesInput struct {
+	ResourceQuery
+	PageByID
+}
+
+func (s *server) listResources(ctx context.Context, _ resource.Caller, in *listResourcesInput) (page resource.Page[*resource.Resource], err error) {
+	filter, err := in.filter()
+	if err != nil {
+		return page, err
+	}
+	return s.store.Resources(ctx, filter, in.paging())
+}
+
+func (s *server) summary(ctx context.Context, _ resource.Caller, in *ResourceQuery) (page resource.Page[resource.OwnerSummary], err error) {
+	filter, err := in.filter()
+	if err == nil {
+		page.Items, err = s.store.Summary(ctx, filter)
+	}
+	return page, err
+}
+
+func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
+	res, err := s.service.Resource(ctx, in.Name)
+	if err == nil {
+		res.Denied, err = s.service.Denials(ctx, caller, res)
+	}
+	return res, err
+}
+
+type arrangeInput struct {
+	Named
+	Body resource.Settings
+}
+
+func (s *server) arrange(ctx context.Context, caller resource.Caller, in *arrangeInput) (*resource.Resource, error) {
+	return s.service.Arrange(ctx, caller, in.Name, in.Body)
+}
+
+type numberedListInput struct {
+	Named
+	PageByNumber
+}
+
+func (s *server) listRevisions(ctx context.Context, _ resource.Caller, in *numberedListInput) (page resource.Page[*resource.Revision], err error) {
+	res, err := s.service.Resource(ctx, in.Name)
+	if err != nil {
+		return page, err
+	}
+	return s.store.Revisions(ctx, res, in.paging())
+}
+
+func (s *server) getSecrets(ctx context.Context, caller resource.Caller, in *Named) (map[string]any, error) {
+	return s.service.SensitiveOutputs(ctx, caller, in.Name)
+}

@@ -1,0 +1,103 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+func (s *server) runRoutes(api huma.API) {
+	route(s, api, operation("listRuns", "GET /v1/runs", "List runs, newest first"), s.listRuns)
+	route(s, api, operation("listResourceRuns", "GET /v1/resources/{name}/runs", "List a resource's runs, newest first"), s.listResourceRuns)
+	route(s, api, operation("getRun", "GET /v1/runs/{id}", "Read a run"), s.getRun)
+	route(s, api, operation("approveRun", "POST /v1/runs/{id}/approve", "Let a waiting run go on"), s.approve)
+	route(s, api, operation("rejectRun", "POST /v1/runs/{id}/reject", "End a waiting run"), s.reject)
+	route(s, api, operation("cancelRun", "POST /v1/runs/{id}/cancel", "Stop a run"), s.cancel)
+	route(s, api, answering(http.StatusAccepted, operation("retryRun", "POST /v1/runs/{id}/retry", "Ask again for what a run was to do")), s.retry)
+}
+
+// RunQuery narrows a list of runs.
+type RunQuery struct {
+	Status []string `query:"status" maxItems:"20" doc:"Separated by commas."`
+	Owner  string   `query:"owner"`
+	PageByID
+}
+
+func (s *server) listRuns(ctx context.Context, _ resource.Caller, in *RunQuery) (resource.Page[*resource.Run], error) {
+	return s.runs(ctx, "", in)
+}
+
+type listResourceRunsInput struct {
+	Named
+	RunQuery
+}
+
+func (s *server) listResourceRuns(ctx context.Context, _ resource.Caller, in *listResourceRunsInput) (page resource.Page[*resource.Run], err error) {
+	res, err := s.service.Resource(ctx, in.Name)
+	if err != nil {
+		return page, err
+	}
+	return s.runs(ctx, res.ID, &in.RunQuery)
+}
+
+func (s *server) runs(ctx context.Context, resourceID string, in *RunQuery) (page resource.Page[*resource.Run], err error) {
+	filter := store.RunFilter{ResourceID: resourceID}
+	if filter.Owner, err = parseOptionalOwner(in.Owner); err != nil {
+		return page, err
+	}
+	if filter.Statuses, err = parseChoices("status", in.Status, resource.RunStatuses); err != nil {
+		return page, err
+	}
+	page, err = s.store.Runs(ctx, filter, in.paging())
+	for _, run := range page.Items {
+		if run.Plan != nil {
+			run.Plan.Changes = nil
+		}
+	}
+	return page, err
+}
+
+func (s *server) getRun(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Run, error) {
+	run, err := s.service.Run(ctx, in.ID)
+	if err == nil {
+		run.Denied, err = s.service.RunDenials(ctx, caller, run)
+	}
+	return run, err
+}
+
+type decisionInput struct {
+	Identified
+	Body *resource.Decision
+}
+
+func (in *decisionInput) decision() resource.Decision {
+	if in.Body == nil {
+		return resource.Decision{}
+	}
+	return *in.Body
+}
+
+func (s *server) approve(ctx context.Context, caller resource.Caller, in *decisionInput) (*resource.Run, error) {
+	return s.service.Approve(ctx, caller, in.ID, in.decision())
+}
+
+func (s *server) reject(ctx context.Context, caller resource.Caller, in *decisionInput) (*resource.Run, error) {
+	return s.service.Reject(ctx, caller, in.ID, in.decision())
+}
+
+func (s *server) cancel(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Run, error) {
+	return s.service.Cancel(ctx, caller, in.ID)
+}
+
+type retryInput struct {
+	Identified
+	Keyed
+}
+
+func (s *server) retry(ctx context.Context, caller resource.Caller, in *retryInput) (*resource.Submission, error) {
+	return s.service.Retry(ctx, caller, in.ID, in.Key)
+}

@@ -1,0 +1,125 @@
+// Package api serves Rigger's HTTP interface, and keeps each resource's repository in step with it.
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
+	"github.com/riverqueue/river"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rigger/rigger/api/internal/backstage"
+	"github.com/rigger/rigger/api/internal/repo"
+	"github.com/rigger/rigger/internal/periodic"
+	"github.com/rigger/rigger/internal/probe"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+const shutdownGrace = 10 * time.Second
+
+type server struct {
+	service  *service.Service
+	store    *store.Store
+	forge    *repo.Forge
+	verifier *backstage.Verifier
+	watcher  *store.Watcher
+	limits   *limiter
+	log      *slog.Logger
+	// stopping is closed when streams must end, so that their clients move to another process.
+	stopping <-chan struct{}
+}
+
+// Run serves until ctx ends.
+func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
+	forge, err := repo.New(svc.Config.Forge)
+	if err != nil {
+		return err
+	}
+	if err := svc.Publish(ctx); err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", svc.Config.API.Listen)
+	if err != nil {
+		return fmt.Errorf("opening api.listen: %w", err)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	s := &server{
+		service: svc, store: svc.Store, forge: forge, verifier: backstage.NewVerifier(svc.Config.Backstage),
+		watcher: svc.Store.Watch(ctx), limits: newLimiter(svc.Config.API.RequestsPerSecond), log: log, stopping: ctx.Done(),
+	}
+	router, _ := s.router()
+	web := &http.Server{Handler: router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
+
+	group.Go(func() error { return s.keepRecords(ctx) })
+	group.Go(func() error {
+		log.Info("the API is ready", "address", listener.Addr().String())
+		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		<-ctx.Done()
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+		defer cancel()
+		if web.Shutdown(grace) != nil {
+			return web.Close()
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+// keepRecords works the queue of repositories that lag. A job that the shutdown cuts off is dispatched again.
+func (s *server) keepRecords(ctx context.Context) error {
+	jobs := river.NewWorkers()
+	river.AddWorker(jobs, &recordWorker{server: s})
+	queue, err := s.store.Consumer(jobs, map[string]int{store.RecordQueue: recordsAtOnce}, false, s.log)
+	if err != nil {
+		return err
+	}
+	if err := queue.Start(ctx); err != nil {
+		return fmt.Errorf("joining the queue: %w", err)
+	}
+	periodic.Run(ctx, s.log, periodic.Task{Name: "redispatch records", Every: time.Second, Pass: s.store.RedispatchRecords})
+	<-queue.Stopped()
+	return nil
+}
+
+func (s *server) router() (http.Handler, huma.API) {
+	router := chi.NewRouter()
+	router.Use(middleware.Recoverer, traced, s.guard)
+	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
+		s.refuse(w, r, resource.Errorf(resource.CodeNotFound, "There is no such route.").WithHint("/openapi.json lists them all."))
+	})
+	probe.Mount(router, s.store.Ping)
+
+	settings := huma.DefaultConfig("Rigger", "1")
+	settings.Info.Description = "Self-service cloud resources for Backstage."
+	settings.DocsPath, settings.SchemasPath, settings.CreateHooks = "", "", nil
+	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"bearer": {Type: "http", Scheme: "bearer", Description: "An API token, or a Backstage plugin token for the audience rigger."},
+	}
+	settings.Security = []map[string][]string{{"bearer": {}}}
+	api := humachi.New(router, settings)
+	s.resourceRoutes(api)
+	s.runRoutes(api)
+	s.logRoutes(api)
+	s.formRoutes(api)
+	s.tokenRoutes(api)
+	s.adminRoutes(api)
+	s.driftRoutes(api)
+	s.discoveryRoutes(api)
+	return router, api
+}

@@ -1,0 +1,34 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+func (s *server) tokenRoutes(api huma.API) {
+	route(s, api, operation("getMe", "GET /v1/me", "See whom the token stands for"), getMe)
+	route(s, api, operation("listTokens", "GET /v1/tokens", "List your API tokens, or all as an administrator"), s.listTokens)
+	route(s, api, answering(http.StatusCreated, operation("createToken", "POST /v1/tokens", "Issue an API token")), s.createToken)
+	register(s, api, answering(http.StatusNoContent, operation("revokeToken", "DELETE /v1/tokens/{id}", "Revoke an API token")), s.revokeToken)
+}
+
+func getMe(_ context.Context, caller resource.Caller, _ *struct{}) (resource.Caller, error) {
+	caller.Groups = append([]string{}, caller.Groups...)
+	return caller, nil
+}
+
+func (s *server) listTokens(ctx context.Context, caller resource.Caller, in *PageByID) (resource.Page[*resource.Token], error) {
+	return s.service.Tokens(ctx, caller, in.paging())
+}
+
+func (s *server) createToken(ctx context.Context, caller resource.Caller, in *struct{ Body resource.TokenRequest }) (*resource.IssuedToken, error) {
+	return s.service.IssueToken(ctx, caller, in.Body)
+}
+
+func (s *server) revokeToken(ctx context.Context, caller resource.Caller, in *Identified) (*struct{}, error) {
+	return nil, s.service.RevokeToken(ctx, caller, in.ID)
+}

@@ -1,0 +1,92 @@
+// Package daemon holds the commands that an operator runs beside the database, as opposed to those that call the API.
+package daemon
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Commands returns the server-side commands.
+func Commands() []*cobra.Command {
+	token := &cobra.Command{Use: "token"}
+	token.AddCommand(bootstrapCommand())
+	return []*cobra.Command{
+		serveCommand("api", "Serve the API", apiRole),
+		serveCommand("worker", "Run Terraform for the API's requests", workerRole),
+		serveCommand("serve", "Run the API and a worker in one process", apiRole, workerRole),
+		configured("migrate", "Bring the database schema up to date", func(cmd *cobra.Command, _ *config.Config, db *store.Store) error {
+			return db.Migrate(cmd.Context())
+		}),
+		sandboxCommand(),
+		token,
+	}
+}
+
+// configured returns a command that reads --config and opens its database.
+func configured(use, short string, run func(*cobra.Command, *config.Config, *store.Store) error) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	path := cmd.Flags().String("config", "rigger.yaml", "the configuration file")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		cfg, err := config.Load(*path)
+		if err != nil {
+			return err
+		}
+		db, err := store.Open(context.WithoutCancel(cmd.Context()), cfg.Database.URL)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		return run(cmd, cfg, db)
+	}
+	return cmd
+}
+
+// bootstrapCommand issues a token without the API, for whoever holds the database's credentials.
+func bootstrapCommand() *cobra.Command {
+	var request resource.TokenRequest
+	cmd := configured("bootstrap", "Issue a token straight from the database", func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {
+		svc, err := service.New(cfg, db, nil)
+		if err != nil {
+			return err
+		}
+		issued, err := svc.IssueToken(cmd.Context(), resource.Caller{User: resource.System, Admin: true, Via: "bootstrap"}, request)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), issued.Secret)
+		return err
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&request.User, "user", "", "whom the token stands for")
+	flags.StringSliceVar(&request.Groups, "group", nil, "that user's groups")
+	flags.StringVar(&request.Name, "name", "bootstrap", "what the token is for")
+	flags.StringVar(&request.TTL, "ttl", "", "how long it lasts (default 90d)")
+	_ = cmd.MarkFlagRequired("user")
+	return cmd
+}
+
+func sandboxCommand() *cobra.Command {
+	var options sandbox.Options
+	cmd := &cobra.Command{
+		Use: "sandbox", Short: "Run Rigger on this machine, with moto as AWS", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.Out = cmd.OutOrStdout()
+			return sandbox.Run(cmd.Context(), options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Dir, "dir", ".sandbox", "the folder for data, logs, rigger.yaml and sandbox.json")
+	flags.StringVar(&options.Tools, "tools", ".tools", "the folder that make tools fills")
+	flags.BoolVar(&options.ServicesOnly, "services-only", false, "start no API and no worker")
+	flags.StringVar(&options.Portal, "portal", "", "a checkout whose built portal to start")
+	flags.BoolVar(&options.Demo, "demo", false, "provision demo-vm through the portal's template")
+	return cmd
+}

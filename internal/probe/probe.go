@@ -1,0 +1,27 @@
+// Package probe serves the routes by which a supervisor watches a process.
+package probe
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// Mount adds /healthz, /readyz and /metrics. The process is ready while ping succeeds.
+func Mount(router chi.Router, ping func(context.Context) error) {
+	ok := func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) }
+	router.Get("/healthz", ok)
+	router.Get("/readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+		defer cancel()
+		if ping(ctx) != nil {
+			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+			return
+		}
+		ok(w, r)
+	})
+	router.Handle("/metrics", promhttp.Handler())
+}

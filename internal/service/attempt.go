@@ -1,0 +1,213 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Attempt is a worker's hold on a run. Each of its writes is fenced: once the run has ended or been taken over, the
+// write does nothing and returns store.ErrLeaseLost. Each may be repeated after a lost reply.
+type Attempt struct {
+	store.Lease
+	// Run and Resource are as they were at the claim. Wanted is the resource with the run's revision in force.
+	Run      *resource.Run
+	Resource *resource.Resource
+	Wanted   *resource.Resource
+	// TakenOver is set if the run's last worker fell silent.
+	TakenOver bool
+
+	service *Service
+}
+
+// Claim leases the run that is next in line. It returns nil if there is none.
+func (s *Service) Claim(ctx context.Context) (*Attempt, error) {
+	var attempt *Attempt
+	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
+		res, run, err := tx.LockNextRun(ctx)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		takenOver := run.Held()
+		if err := run.Claim(now()); err != nil {
+			return err
+		}
+		attempt = &Attempt{
+			Lease: store.Lease{RunID: run.ID, Attempt: run.Attempt}, Run: run, Resource: res, TakenOver: takenOver, service: s,
+		}
+		if err := tx.FreeAfter(ctx, run.ID, s.Config.Worker.Lease); err != nil {
+			return err
+		}
+		return tx.SaveRun(ctx, run)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return attempt, nil
+}
+
+// Load fills in Wanted.
+func (a *Attempt) Load(ctx context.Context) (err error) {
+	a.Wanted, err = a.service.At(ctx, a.Resource, a.Run.Revision)
+	return err
+}
+
+func (a *Attempt) fenced(ctx context.Context, fn func(*store.Tx, *resource.Resource, *resource.Run) error) error {
+	return a.service.Store.InTx(ctx, func(tx *store.Tx) error {
+		res, run, err := tx.LockLeased(ctx, a.Lease)
+		if err != nil {
+			return err
+		}
+		return fn(tx, res, run)
+	})
+}
+
+// advance makes one transition of the run, with all that follows from it.
+func (a *Attempt) advance(ctx context.Context, fn func(*store.Tx, *resource.Resource, *resource.Run) error) error {
+	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+		if err := fn(tx, res, run); err != nil {
+			return err
+		}
+		return a.service.save(ctx, tx, res, run)
+	})
+}
+
+// Enter begins a step of the run's timeline.
+func (a *Attempt) Enter(ctx context.Context, step string) error {
+	return a.fenced(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
+		run.Enter(step, now())
+		return tx.SaveRun(ctx, run)
+	})
+}
+
+// Judge prices a plan, records it, and holds it against the guardrails. plan is nil for an action that makes none. It
+// returns the approval that the run needs before it may go on, if any. A denial is a final error.
+func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (needed *resource.Approval, err error) {
+	judged := plan
+	if plan == nil {
+		judged = &resource.Plan{}
+	} else {
+		plan.CostBefore, plan.CostAfter = a.costs()
+	}
+	var refusal error
+	err = a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+		var review []string
+		if review, refusal = a.service.Policy.Evaluate(run, a.Wanted, plan); refusal == nil {
+			needed, refusal = resource.Gate(res, run, judged, review)
+		}
+		// A resumed run goes on showing the whole plan that it began to apply, not the remainder.
+		if run.AppliedAt == nil || needed != nil || refusal != nil {
+			run.Plan = plan
+		}
+		return tx.SaveRun(ctx, run)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return needed, refusal
+}
+
+func (a *Attempt) costs() (before, after *resource.Cost) {
+	before, after = a.Resource.Cost, a.Wanted.Cost
+	if !a.Resource.Applied && a.Run.Action != resource.Adopt {
+		before = &resource.Cost{}
+	}
+	if a.Run.Action == resource.Destroy {
+		after = &resource.Cost{}
+	}
+	return before, after
+}
+
+// Hold gives the run up until a person has decided.
+func (a *Attempt) Hold(ctx context.Context, approval resource.Approval) error {
+	return a.advance(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
+		if run.CancelledBy != "" {
+			return run.Finish(resource.RunCancelled, nil, now())
+		}
+		approval.ExpiresAt = now().Add(a.service.Config.ApprovalTTL)
+		return errors.Join(run.Hold(approval, now()), tx.FreeAfter(ctx, run.ID, 0))
+	})
+}
+
+// ErrCancelled says that someone has asked to cancel the run.
+var ErrCancelled = errors.New("the run was cancelled")
+
+// BeginApply must succeed before anything is changed in AWS. If objects may be created or deleted, it marks the
+// resource unsettled, so that whichever run comes next looks for what this one leaves.
+func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
+	return a.advance(ctx, func(_ *store.Tx, res *resource.Resource, run *resource.Run) error {
+		if run.CancelledBy != "" {
+			return ErrCancelled
+		}
+		if unsettles {
+			res.UnsettledAt = new(now())
+		}
+		if run.Status == resource.RunApplying {
+			return nil
+		}
+		return run.BeginApply(now())
+	})
+}
+
+// Requeue gives the run up for another attempt after a wait.
+func (a *Attempt) Requeue(ctx context.Context, wait time.Duration) error {
+	return a.advance(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
+		if run.CancelledBy != "" {
+			return run.Finish(resource.RunCancelled, nil, now())
+		}
+		return errors.Join(run.Requeue(now()), tx.FreeAfter(ctx, run.ID, wait))
+	})
+}
+
+// Abort ends the run as failed, with a cause, or as cancelled, without.
+func (a *Attempt) Abort(ctx context.Context, cause *resource.Error) error {
+	return a.advance(ctx, func(_ *store.Tx, _ *resource.Resource, run *resource.Run) error {
+		if cause == nil {
+			return run.Finish(resource.RunCancelled, nil, now())
+		}
+		return run.Finish(resource.RunFailed, cause, now())
+	})
+}
+
+// Result is what a successful run learnt.
+type Result struct {
+	// Outputs replaces the resource's, unless it is nil.
+	Outputs map[string]any
+	// Halted is set when an adopted instance turns out to be stopped.
+	Halted bool
+}
+
+// Succeed ends the run and makes its result the resource's.
+func (a *Attempt) Succeed(ctx context.Context, result Result) error {
+	return a.advance(ctx, func(_ *store.Tx, res *resource.Resource, run *resource.Run) error {
+		if result.Outputs != nil {
+			res.Outputs = result.Outputs
+		}
+		switch run.Action {
+		case resource.Apply, resource.Adopt:
+			res.Revision, res.Spec = a.Wanted.Revision, a.Wanted.Spec
+			res.InstanceType, res.Cost, res.DependsOn = a.Wanted.InstanceType, a.Wanted.Cost, a.Wanted.DependsOn
+			res.Applied, res.UnsettledAt, res.Halted = true, nil, res.Halted || result.Halted
+			res.Drift = resource.Drift{Status: resource.DriftNone, CheckedAt: new(now())}
+		case resource.Destroy, resource.Release:
+			res.UnsettledAt, res.ScheduledAt = nil, nil
+		case resource.Stop, resource.Start:
+			res.Halted = run.Action == resource.Stop
+		case resource.Check, resource.PlanOnly:
+		}
+		return run.Finish(resource.RunSucceeded, nil, now())
+	})
+}
+
+// SaveState stores the next version of the resource's state.
+func (a *Attempt) SaveState(ctx context.Context, state *store.State) error {
+	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, _ *resource.Run) error {
+		state.RunID = a.RunID
+		return tx.AddState(ctx, res.ID, state)
+	})
+}

@@ -1,0 +1,119 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Tick does what has fallen due: expiries and their warnings, schedules, and the end of plans that nobody approved.
+// Each is checked again and marked done under the resource's lock, so it happens once however many workers tick.
+func (s *Service) Tick(ctx context.Context) error {
+	due, err := s.Store.Timely(ctx, now(), s.Config.Upkeep.ExpiryWarning)
+	problems := []error{err}
+	for _, id := range due {
+		_, err := s.withResource(ctx, id, func(tx *store.Tx, res *resource.Resource) error { return s.tickResource(ctx, tx, res) })
+		problems = append(problems, err)
+	}
+	stale, err := s.Store.StaleRuns(ctx, now())
+	problems = append(problems, err)
+	for _, id := range stale {
+		problems = append(problems, s.expirePlan(ctx, id))
+	}
+	return errors.Join(problems...)
+}
+
+// Prune drops the logs, plan details and superseded states that are past the retention period.
+func (s *Service) Prune(ctx context.Context) error {
+	if s.Config.Upkeep.Retention == 0 {
+		return nil
+	}
+	return s.Store.Prune(ctx, now().Add(-s.Config.Upkeep.Retention))
+}
+
+func (s *Service) tickResource(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
+	at := now()
+	reached := func(t *time.Time, early time.Duration) bool { return t != nil && !at.Before(t.Add(-early)) }
+	idle := res.ActiveRunID == ""
+	var err error
+	switch {
+	case res.Retired():
+		return nil
+	case idle && res.Expiry < resource.ExpiryFired && reached(res.ExpiresAt, 0):
+		err = s.expire(ctx, tx, res)
+	case res.Expiry == resource.ExpiryAhead && reached(res.ExpiresAt, s.Config.Upkeep.ExpiryWarning):
+		res.Expiry = resource.ExpiryWarned
+		err = s.tell(ctx, tx, res, expiryNews(res, "expires in "+resource.FormatDuration(max(res.ExpiresAt.Sub(at), 0).Round(time.Second)),
+			"It will be destroyed then. Extend it on its page if you still need it."))
+	case idle && reached(res.ScheduledAt, 0):
+		err = s.followSchedule(ctx, tx, res, at)
+	}
+	if err != nil {
+		return fmt.Errorf("looking after %s: %w", res.Name, err)
+	}
+	return tx.SaveResource(ctx, res)
+}
+
+func (s *Service) expire(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
+	res.Expiry = resource.ExpiryFired
+	caller := system("expiry")
+	if err := s.allows(ctx, tx.Queries, caller, res, resource.Destroy); resource.IsFinal(err) {
+		return s.tell(ctx, tx, res, expiryNews(res, "has expired but was kept", err.Error()))
+	}
+	return s.startOwn(ctx, tx, caller, res, resource.Destroy)
+}
+
+// followSchedule goes by what the schedule says of the present, not by the moment that fell due, so that after
+// downtime the instance ends up right without replaying what was missed.
+func (s *Service) followSchedule(ctx context.Context, tx *store.Tx, res *resource.Resource, at time.Time) error {
+	res.ScheduledAt = new(res.Schedule.Next(at))
+	running := res.Schedule.Running(at)
+	switch {
+	case !res.Applied || running != res.Halted:
+		return nil
+	case running:
+		err := s.startOwn(ctx, tx, system("schedule"), res, resource.Start)
+		if resource.CodeOf(err) != resource.CodeQuota {
+			return err
+		}
+		return s.tell(ctx, tx, res, &resource.Notification{
+			Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: entityPath(res),
+			Title: res.Name + " was not started", Description: err.Error(), Scope: fmt.Sprintf("%s/schedule/%d", res.ID, at.Unix()),
+		})
+	}
+	return s.startOwn(ctx, tx, system("schedule"), res, resource.Stop)
+}
+
+// startOwn queues one of Rigger's own runs for a locked resource, and brings res up to date.
+func (s *Service) startOwn(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, action resource.Action) error {
+	accepted, err := s.start(ctx, tx, caller, res, Order{Request: resource.Request{Action: action, Name: res.Name}})
+	if err == nil {
+		*res = *accepted.Resource
+	}
+	return err
+}
+
+func expiryNews(res *resource.Resource, title, description string) *resource.Notification {
+	return &resource.Notification{
+		Recipients: []string{res.Owner}, Topic: "expiry", Severity: "normal", Link: entityPath(res),
+		Title: res.Name + " " + title, Description: description,
+		Scope: fmt.Sprintf("%s/expiry/%d/%d", res.ID, res.ExpiresAt.Unix(), res.Expiry),
+	}
+}
+
+func (s *Service) expirePlan(ctx context.Context, runID string) error {
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		res, run, err := tx.LockRun(ctx, runID)
+		if err != nil || run.Status != resource.RunWaiting || now().Before(run.Approval.ExpiresAt) {
+			return err
+		}
+		if err := run.Finish(resource.RunFailed, resource.PlanExpired(), now()); err != nil {
+			return err
+		}
+		return s.save(ctx, tx, res, run)
+	})
+}

@@ -1,0 +1,239 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+const defaultBlueprint = "aws-ec2"
+
+// draft returns the resource as an order would leave it, or the reason to refuse the order. current is nil if the name
+// is free. It stores nothing.
+func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Resource, error) {
+	if order.ResourceID != "" && (current == nil || current.ID != order.ResourceID) {
+		return nil, resource.Errorf(resource.CodeConflict, "That %s no longer exists.", order.Name).WithHint("Apply the name afresh.")
+	}
+	if order.Action == resource.Adopt {
+		if err := RequireAdmin(caller); err != nil {
+			return nil, err
+		}
+	}
+	var wanted *resource.Resource
+	var err error
+	if current == nil {
+		wanted, err = s.draftNew(caller, order)
+	} else {
+		wanted, err = s.draftExisting(ctx, tx, caller, current, order)
+	}
+	if err == nil && order.Action == resource.Start {
+		running := *wanted
+		running.Halted = false
+		err = s.checkQuota(ctx, tx, current, &running)
+	}
+	if err != nil || !order.Action.CarriesSpec() {
+		return wanted, err
+	}
+
+	if err := s.revise(ctx, tx, wanted, order); err != nil {
+		return nil, err
+	}
+	if current != nil && current.Owner != wanted.Owner {
+		if err := s.checkTransfer(caller, current, wanted); err != nil {
+			return nil, err
+		}
+	}
+	at := now()
+	if err := wanted.Arrange(resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, at); err != nil {
+		return nil, err
+	}
+	// What is adopted has been running without an expiry, and must not get one unasked.
+	if longest := s.Policy.Guardrails(wanted.Owner).MaxTTL; current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 {
+		wanted.ExpireAt(new(at.Add(longest)))
+	}
+	if err := s.Policy.Admit(current, wanted, at); err != nil {
+		return nil, err
+	}
+	return wanted, s.checkQuota(ctx, tx, current, wanted)
+}
+
+func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resource, error) {
+	switch {
+	case order.Action != resource.Apply && order.Action != resource.Adopt:
+		return nil, missing(store.ErrNotFound, "live resource", order.Name)
+	case order.Owner == "":
+		return nil, resource.Invalid("owner", "A new resource needs an owner.")
+	}
+	if err := mayChange(caller, order.Owner); err != nil {
+		return nil, err
+	}
+	if order.Region == "" {
+		return nil, resource.Invalid("region", "A new resource needs a region.")
+	}
+	bp, err := s.Blueprints.Get(cmp.Or(order.Blueprint, defaultBlueprint))
+	if err != nil {
+		return nil, err
+	}
+	account, err := s.Policy.Account(order.Owner)
+	if err != nil {
+		return nil, err
+	}
+	created := now()
+	return &resource.Resource{
+		ID: uuid.NewString(), Name: order.Name, Region: order.Region, AccountID: account.ID, Blueprint: bp.Name,
+		Status: resource.Pending, Settled: resource.Pending, Outputs: map[string]any{},
+		Spec:  resource.Spec{Owner: order.Owner, BlueprintDigest: bp.Digest, Tags: []string{}},
+		Drift: resource.Drift{Status: resource.DriftUnknown},
+		Repo:  resource.Repo{Owner: s.Config.Forge.Organization, Name: order.Name},
+
+		CreatedBy: caller.User, CreatedAt: created, UpdatedAt: created,
+	}, nil
+}
+
+func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Resource, error) {
+	if err := s.allows(ctx, tx.Queries, caller, current, order.Action); err != nil {
+		return nil, err
+	}
+	for _, fixed := range [][3]string{{"region", order.Region, current.Region}, {"blueprint", order.Blueprint, current.Blueprint}} {
+		if field, asked, actual := fixed[0], fixed[1], fixed[2]; asked != "" && asked != actual {
+			return nil, resource.Invalid(field, "%s has the %s %s, not %.80q, and that never changes.", current.Name, field, actual, asked).
+				WithHint("Leave the %s out, or use another name for a new resource.", field)
+		}
+	}
+	return s.at(ctx, tx.Queries, current, cmp.Or(order.Exactly, current.Revision))
+}
+
+// allows says why the caller cannot ask an action of an existing resource now, or returns nil.
+func (s *Service) allows(ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource, action resource.Action) error {
+	if !caller.Owns(res.Owner) {
+		return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may change it.", res.Name, res.Owner)
+	}
+	if err := res.Allows(action); err != nil {
+		return err
+	}
+	if action != resource.Destroy && action != resource.Release {
+		return nil
+	}
+	users, err := q.Dependents(ctx, res.Name)
+	if len(users) > 0 {
+		return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, strings.Join(users, ", ")).
+			WithHint("Destroy those first, or end their references.")
+	}
+	return err
+}
+
+// revise lays an order over the Spec of wanted.
+func (s *Service) revise(ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order) error {
+	if order.Revision != 0 {
+		earlier, err := s.at(ctx, tx.Queries, wanted, order.Revision)
+		if err != nil {
+			return err
+		}
+		wanted.Inputs, wanted.SensitiveInputs, wanted.Secrets = earlier.Inputs, earlier.SensitiveInputs, earlier.Secrets
+		wanted.References = earlier.References
+	}
+	if order.Upgrade {
+		latest, err := s.Blueprints.Get(wanted.Blueprint)
+		if err != nil {
+			return err
+		}
+		wanted.BlueprintDigest = latest.Digest
+	}
+	wanted.Owner = cmp.Or(order.Owner, wanted.Owner)
+	if order.Description != nil {
+		wanted.Description = *order.Description
+	}
+	if order.Tags != nil {
+		wanted.Tags = order.Tags
+	}
+	if order.Protected != nil {
+		wanted.Protected = *order.Protected
+	}
+	if wanted.RepoURL == "" {
+		wanted.Repo = resource.Repo{Owner: cmp.Or(order.Repo.Owner, wanted.Repo.Owner), Name: cmp.Or(order.Repo.Name, wanted.Repo.Name)}
+	}
+
+	bp, err := s.blueprintAt(ctx, tx.Queries, wanted.BlueprintDigest)
+	if err != nil {
+		return err
+	}
+	if order.Ignore != nil {
+		if wanted.Ignore, err = parseIgnore(bp, order.Ignore); err != nil {
+			return err
+		}
+	}
+	changes := map[string]any{}
+	maps.Copy(changes, order.Inputs)
+	if err := s.resolveReferences(ctx, tx, wanted, bp, order.References, changes); err != nil {
+		return err
+	}
+	before, err := s.Inputs(ctx, wanted.ID, wanted.Spec)
+	if err != nil {
+		return err
+	}
+	after, err := bp.Merge(before, changes)
+	if err != nil {
+		return err
+	}
+	if err := s.setInputs(ctx, wanted, bp, before, after); err != nil {
+		return err
+	}
+	return s.shape(ctx, tx.Queries, wanted)
+}
+
+// checkTransfer lets an owner hand a resource over as it is. Changing it on the way would borrow the new owner's
+// guardrails, which only that owner may do.
+func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resource.Resource) error {
+	if !caller.Owns(wanted.Owner) && (!current.Applied || len(changedInputs(current.Spec, wanted.Spec)) > 0) {
+		return resource.Errorf(resource.CodeForbidden, "You are not in %s, so you can only hand it a created resource as it is.", wanted.Owner).
+			WithHint("Change the owner in a request of its own.")
+	}
+	account, err := s.Policy.Account(wanted.Owner)
+	if err == nil && account.ID != current.AccountID {
+		return resource.Errorf(resource.CodeDenied, "%s uses AWS account %s, and %s is in %s.", wanted.Owner, account.ID, current.Name, current.AccountID).
+			WithHint("A resource never changes its account.")
+	}
+	return err
+}
+
+func (s *Service) checkQuota(ctx context.Context, tx *store.Tx, current, wanted *resource.Resource) error {
+	if limits := s.Policy.Guardrails(wanted.Owner); limits.MaxResources <= 0 && limits.MaxMonthlyUSD <= 0 {
+		return nil
+	}
+	others, err := tx.Usage(ctx, wanted.Owner, wanted.ID)
+	if err != nil {
+		return err
+	}
+	return s.Policy.Quota(wanted.Owner, others, current, wanted)
+}
+
+// Denials returns, by operation, why the caller cannot do it to the resource now.
+func (s *Service) Denials(ctx context.Context, caller resource.Caller, res *resource.Resource) (map[string]string, error) {
+	refusals := map[string]error{"settings": maySettle(caller, res)}
+	for _, action := range slices.DeleteFunc(slices.Clone(resource.Actions), func(a resource.Action) bool {
+		return a == resource.Adopt || a == resource.PlanOnly
+	}) {
+		refusals[string(action)] = s.allows(ctx, s.Store.Queries, caller, res, action)
+	}
+	return reasons(refusals)
+}
+
+// reasons turns refusals into text. Any other error is returned.
+func reasons(refusals map[string]error) (map[string]string, error) {
+	denied := map[string]string{}
+	for operation, err := range refusals {
+		if err != nil && resource.CodeOf(err) == "" {
+			return nil, err
+		} else if err != nil {
+			denied[operation] = err.Error()
+		}
+	}
+	return denied, nil
+}

@@ -1,0 +1,89 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/rigger/rigger/internal/price"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// priceLifetime is how long a process may go on using the prices from before a refresh.
+const priceLifetime = time.Minute
+
+type loadedPrices struct {
+	table *price.Table
+	at    time.Time
+}
+
+type priceCache = atomic.Pointer[loadedPrices]
+
+func (s *Service) priceTable(ctx context.Context, q store.Queries) (*price.Table, error) {
+	if loaded := s.prices.Load(); loaded != nil && time.Since(loaded.at) < priceLifetime {
+		return loaded.table, nil
+	}
+	refreshed, err := q.Prices(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("reading prices: %w", err)
+	}
+	table := price.Shipped()
+	for _, prices := range refreshed {
+		table = table.With(prices.Region, prices.Hourly)
+	}
+	s.prices.Store(&loadedPrices{table, time.Now()})
+	return table, nil
+}
+
+// Choices returns what a form may offer an owner.
+func (s *Service) Choices(ctx context.Context, owner, region string) (resource.Choices, error) {
+	prices, err := s.priceTable(ctx, s.Store.Queries)
+	if err != nil {
+		return resource.Choices{}, err
+	}
+	var names []string
+	for _, bp := range s.Blueprints.All() {
+		names = append(names, bp.Name)
+	}
+	return s.Policy.Choices(owner, region, names, prices), nil
+}
+
+// RefreshPrices asks a worker to fetch the prices of every region that some owner may use.
+func (s *Service) RefreshPrices(ctx context.Context, caller resource.Caller) error {
+	if err := RequireAdmin(caller); err != nil {
+		return err
+	}
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		for _, region := range s.Regions() {
+			if err := tx.Enqueue(ctx, store.PriceJob{Region: region}); err != nil {
+				return err
+			}
+		}
+		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "prices.refresh"})
+	})
+}
+
+// Regions returns every region that some owner may use.
+func (s *Service) Regions() []string {
+	regions := s.Policy.Choices("", "", nil, price.Shipped()).Regions
+	for owner := range s.Config.Owners {
+		regions = slices.Concat(regions, s.Policy.Choices(owner, "", nil, price.Shipped()).Regions)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(regions)))
+}
+
+// SavePrices stores one region's hourly prices and prices its instances anew.
+func (s *Service) SavePrices(ctx context.Context, region string, hourly map[string]float64) error {
+	table := price.Shipped().With(region, hourly)
+	costs := map[string]*resource.Cost{}
+	for instanceType, usd := range hourly {
+		if usd > 0 {
+			costs[instanceType] = table.Monthly(region, instanceType)
+		}
+	}
+	defer s.prices.Store(nil)
+	return s.Store.SavePrices(ctx, store.RegionPrices{Region: region, Hourly: hourly}, costs)
+}

@@ -1,0 +1,40 @@
+package service
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// RepositoryReady notes that a resource's repository has its first commit, which lets the create go on.
+func (s *Service) RepositoryReady(ctx context.Context, resourceID string, repo resource.Repo, url, catalogURL string) error {
+	_, err := s.withResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
+		res.Repo, res.RepoURL, res.CatalogURL = repo, url, catalogURL
+		if err := tx.SaveResource(ctx, res); err != nil {
+			return err
+		}
+		if err := tx.Enqueue(ctx, store.RunJob{}); err != nil {
+			return err
+		}
+		return s.tell(ctx, tx, res, nil)
+	})
+	return err
+}
+
+// RepositoryRefused fails the run that waits for a repository which the forge will not give.
+func (s *Service) RepositoryRefused(ctx context.Context, runID string, cause *resource.Error) error {
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		res, run, err := tx.LockRun(ctx, runID)
+		if errors.Is(err, store.ErrNotFound) || err == nil && run.Status != resource.RunQueued {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := run.Finish(resource.RunFailed, cause, now()); err != nil {
+			return err
+		}
+		return s.save(ctx, tx, res, run)
+	})
+}

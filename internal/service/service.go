@@ -1,0 +1,105 @@
+// Package service holds what Rigger does for a caller or a worker: it authorises, decides with package resource, and
+// stores the result in one transaction with everything that follows from it.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/policy"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/vault"
+)
+
+// Service is safe for concurrent use, by any number of processes on one database.
+type Service struct {
+	Config     *config.Config
+	Store      *store.Store
+	Policy     *policy.Policy
+	Blueprints *blueprint.Catalog
+	// Vault is nil in a process that has no identity there.
+	Vault *vault.Client
+
+	// stored caches blueprints by digest, once they are known to be in the database.
+	stored sync.Map
+	prices priceCache
+}
+
+// New loads the policy and the blueprints.
+func New(cfg *config.Config, db *store.Store, secrets *vault.Client) (*Service, error) {
+	rules, err := policy.New(cfg.Policy, cfg.Forge.Organization)
+	if err != nil {
+		return nil, err
+	}
+	blueprints, err := blueprint.LoadCatalog(cfg.BlueprintDir)
+	if err != nil {
+		return nil, fmt.Errorf("loading blueprints: %w", err)
+	}
+	return &Service{Config: cfg, Store: db, Policy: rules, Blueprints: blueprints, Vault: secrets}, nil
+}
+
+// now has the database's precision, so that a value reads back as it was written.
+func now() time.Time {
+	return time.Now().UTC().Truncate(time.Microsecond)
+}
+
+// system is the caller behind the runs that Rigger starts by itself.
+func system(via string) resource.Caller {
+	return resource.Caller{User: resource.System, Admin: true, Via: via}
+}
+
+func mayChange(caller resource.Caller, owner string) error {
+	if caller.Owns(owner) {
+		return nil
+	}
+	return resource.Errorf(resource.CodeForbidden, "Only %s or an administrator may do this.", owner)
+}
+
+// RequireAdmin refuses everyone but an administrator.
+func RequireAdmin(caller resource.Caller) error {
+	if caller.Admin {
+		return nil
+	}
+	return resource.Errorf(resource.CodeForbidden, "Only an administrator may do this.")
+}
+
+// missing turns the store's ErrNotFound into an error for people, and passes any other on.
+func missing(err error, kind, name string) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return resource.Errorf(resource.CodeNotFound, "There is no %s %.80q.", kind, name)
+	}
+	return err
+}
+
+// Resource finds a resource by name or id.
+func (s *Service) Resource(ctx context.Context, nameOrID string) (*resource.Resource, error) {
+	res, err := s.Store.Resource(ctx, resource.Fold(nameOrID))
+	return res, missing(err, "resource", nameOrID)
+}
+
+// Run finds a run.
+func (s *Service) Run(ctx context.Context, id string) (*resource.Run, error) {
+	run, err := s.Store.Run(ctx, resource.Fold(id))
+	return run, missing(err, "run", id)
+}
+
+// withResource locks a resource, by name or id, for the length of fn.
+func (s *Service) withResource(ctx context.Context, nameOrID string, fn func(*store.Tx, *resource.Resource) error) (*resource.Resource, error) {
+	res, err := s.Resource(ctx, nameOrID)
+	if err != nil {
+		return nil, err
+	}
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if res, err = tx.LockResource(ctx, res.ID); err != nil {
+			return err
+		}
+		return fn(tx, res)
+	})
+	return res, err
+}

@@ -1,0 +1,83 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Arrange changes a resource's expiry, schedule or handling of drift.
+func (s *Service) Arrange(ctx context.Context, caller resource.Caller, name string, settings resource.Settings) (*resource.Resource, error) {
+	return s.withResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
+		if err := maySettle(caller, res); err != nil {
+			return err
+		}
+		before, at := *res, now()
+		if err := res.Arrange(settings, at); err != nil {
+			return err
+		}
+		if err := s.Policy.Admit(&before, res, at); err != nil {
+			return err
+		}
+		if err := tx.SaveResource(ctx, res); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, caller, resource.AuditEntry{
+			Action: "resource.settings", Resource: res.Name, Detail: strings.Join(describeSettings(&before, res), "; "),
+		})
+	})
+}
+
+func maySettle(caller resource.Caller, res *resource.Resource) error {
+	if err := mayChange(caller, res.Owner); err != nil {
+		return err
+	}
+	if res.Retired() || res.Status == resource.Destroying {
+		return resource.Errorf(resource.CodeConflict, "%s is %s.", res.Name, res.Status)
+	}
+	return nil
+}
+
+func describeSettings(before, after *resource.Resource) []string {
+	var parts []string
+	switch {
+	case sameJSON(before.ExpiresAt, after.ExpiresAt):
+	case after.ExpiresAt == nil:
+		parts = append(parts, "never expires")
+	default:
+		parts = append(parts, "expires "+after.ExpiresAt.UTC().Format(time.RFC3339))
+	}
+	switch schedule := after.Schedule; {
+	case sameJSON(before.Schedule, schedule):
+	case schedule == nil:
+		parts = append(parts, "no schedule")
+	default:
+		parts = append(parts, fmt.Sprintf("runs %s %s-%s %s", strings.Join(schedule.Days, ","), schedule.Start, schedule.Stop, schedule.TimeZone))
+	}
+	if before.AutoRevert != after.AutoRevert {
+		parts = append(parts, fmt.Sprintf("auto_revert %t", after.AutoRevert))
+	}
+	return parts
+}
+
+// CheckName says whether a new resource could have a name.
+func (s *Service) CheckName(ctx context.Context, typed string) (resource.NameCheck, error) {
+	name, err := resource.ParseName(typed)
+	if invalid, ok := errors.AsType[*resource.Error](err); ok {
+		return resource.NameCheck{Name: resource.Fold(typed), Reason: invalid.Message, Suggestion: resource.SuggestName(typed)}, nil
+	}
+	check := resource.NameCheck{Name: name, Valid: true, Available: true}
+	res, err := s.Store.Resource(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		return check, nil
+	}
+	if err == nil && !res.Retired() {
+		check.Available, check.Owner, check.Reason = false, res.Owner, fmt.Sprintf("%s belongs to %s.", name, res.Owner)
+	}
+	return check, err
+}

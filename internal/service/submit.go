@@ -1,0 +1,217 @@
+package service
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"go.opentelemetry.io/otel/propagation"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Order is a request with the settings that only Rigger's own code can give it.
+type Order struct {
+	resource.Request
+	// Key makes the order idempotent for its caller.
+	Key string
+	// ResourceID, if set, refuses the order should the name have passed to another resource.
+	ResourceID string
+	// Exactly starts from the whole Spec of that revision, where Request.Revision takes only its inputs.
+	Exactly     int
+	InPlaceOnly bool
+	PullRequest int
+}
+
+// Submit accepts an order and queues its run.
+func (s *Service) Submit(ctx context.Context, caller resource.Caller, order Order) (accepted *resource.Submission, err error) {
+	if order.Request, err = order.Normalize(); err != nil {
+		return nil, err
+	}
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		accepted, err = s.once(ctx, tx, caller, order, func() (*resource.Submission, error) {
+			current, err := tx.LockName(ctx, order.Name)
+			if err != nil {
+				return nil, err
+			}
+			return s.start(ctx, tx, caller, current, order)
+		})
+		return err
+	})
+	return accepted, err
+}
+
+// Validate returns the resource as a request would leave it, and stores nothing.
+func (s *Service) Validate(ctx context.Context, caller resource.Caller, request resource.Request) (wanted *resource.Resource, err error) {
+	if request, err = request.Normalize(); err != nil {
+		return nil, err
+	}
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		current, err := tx.LockName(ctx, request.Name)
+		if err == nil {
+			wanted, err = s.draft(ctx, tx, caller, current, Order{Request: request})
+		}
+		return err
+	})
+	return wanted, err
+}
+
+// once calls submit unless the order's key has been used, in which case it returns the first answer's run.
+func (s *Service) once(ctx context.Context, tx *store.Tx, caller resource.Caller, order Order, submit func() (*resource.Submission, error)) (*resource.Submission, error) {
+	if order.Key == "" {
+		return submit()
+	}
+	key := sha256.Sum256([]byte(caller.User + "\x00" + order.Key))
+	// The key itself is not stored, so the fingerprint cannot be used to guess a sensitive input.
+	mac := hmac.New(sha256.New, []byte(order.Key))
+	if err := json.NewEncoder(mac).Encode(order.Request); err != nil {
+		return nil, err
+	}
+	fingerprint, runID, err := tx.Replay(ctx, key[:])
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		accepted, err := submit()
+		if err != nil {
+			return nil, err
+		}
+		return accepted, tx.Remember(ctx, key[:], mac.Sum(nil), accepted.Run.ID)
+	case err != nil:
+		return nil, err
+	case !hmac.Equal(fingerprint, mac.Sum(nil)):
+		return nil, resource.Errorf(CodeKeyReused, "This Idempotency-Key was used for a different request.").WithHint("Use a new key.")
+	}
+	res, run, err := tx.LockRun(ctx, runID)
+	return &resource.Submission{Resource: res, Run: run}, err
+}
+
+// CodeKeyReused refuses an idempotency key that came with another request before.
+const CodeKeyReused = "idempotency_key_reused"
+
+// start queues a normalised order for a locked resource, or for a locked name if current is nil.
+func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Submission, error) {
+	wanted, err := s.draft(ctx, tx, caller, current, order)
+	if err != nil {
+		return nil, err
+	}
+	if current == nil {
+		err = tx.InsertResource(ctx, wanted)
+	} else {
+		err = s.makeWay(ctx, tx, current, order.Action)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if current == nil || !sameJSON(current.Spec, wanted.Spec) || string(current.Secrets) != string(wanted.Secrets) {
+		if wanted.Revision, err = tx.AddRevision(ctx, wanted.ID, wanted.Spec, caller.User); err != nil {
+			return nil, err
+		}
+	} else {
+		wanted.Revision = current.Revision
+	}
+
+	run := newRun(ctx, caller, wanted, order)
+	if err := tx.InsertRun(ctx, run, wanted); err != nil {
+		return nil, err
+	}
+	res := accept(current, wanted, run)
+	if err := s.save(ctx, tx, res, run); err != nil {
+		return nil, err
+	}
+	if caller.User != resource.System || !run.Background {
+		err = tx.Audit(ctx, caller, resource.AuditEntry{
+			Action: "request." + string(run.Action), Resource: res.Name, RunID: run.ID, Detail: describeChange(current, wanted),
+		})
+	}
+	return &resource.Submission{Resource: res, Run: run}, err
+}
+
+// accept returns the resource to store with a new run. A Spec waits for its run to succeed, unless there is no applied
+// one to keep; expiry and schedule need no run and hold at once.
+func accept(current, wanted *resource.Resource, run *resource.Run) *resource.Resource {
+	switch {
+	case run.Background:
+		return current
+	case current == nil || !current.Applied:
+		return wanted
+	}
+	current.ExpiresAt, current.Expiry = wanted.ExpiresAt, wanted.Expiry
+	current.Schedule, current.ScheduledAt = wanted.Schedule, wanted.ScheduledAt
+	return current
+}
+
+// makeWay cancels a background run, which has changed nothing. A check does not displace a plan that someone waits for.
+func (s *Service) makeWay(ctx context.Context, tx *store.Tx, res *resource.Resource, action resource.Action) error {
+	run, err := tx.LockActiveRun(ctx, res.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if action == resource.Check && run.Action == resource.PlanOnly {
+		busy := resource.Errorf(resource.CodeRunActive, "%s is being planned by run %s.", res.Name, run.ID).WithHint("Try again in a moment.")
+		busy.RunID = run.ID
+		return busy
+	}
+	if err := run.Cancel(resource.System, now()); err != nil {
+		return err
+	}
+	run.Error = resource.Errorf(CodeSuperseded, "The run gave way to a newer request.")
+	return tx.SaveRun(ctx, run)
+}
+
+// CodeSuperseded is the error of a background run that a request displaced.
+const CodeSuperseded = "superseded"
+
+func newRun(ctx context.Context, caller resource.Caller, wanted *resource.Resource, order Order) *resource.Run {
+	carrier := propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(ctx, carrier)
+	return &resource.Run{
+		ID: uuid.NewString(), ResourceID: wanted.ID, ResourceName: wanted.Name, Owner: wanted.Owner,
+		Action: order.Action, Status: resource.RunQueued, Revision: wanted.Revision, Background: order.Action.ReadOnly(),
+		Requester: caller.User, Via: caller.Via, Steps: []resource.Step{}, CreatedAt: now(), Trace: carrier.Get("traceparent"),
+		Options: resource.Options{
+			Preview: order.Preview, AllowReplace: order.AllowReplace, InPlaceOnly: order.InPlaceOnly,
+			CloudID: order.CloudID, PullRequest: order.PullRequest,
+		},
+	}
+}
+
+// describeChange sums a request up for the audit record. It names inputs without their values, which the revision has.
+func describeChange(current, wanted *resource.Resource) string {
+	parts := []string{fmt.Sprintf("revision %d", wanted.Revision)}
+	if current == nil {
+		current = &resource.Resource{}
+	}
+	if current.Owner != wanted.Owner {
+		parts = append(parts, "owner "+wanted.Owner)
+	}
+	if changed := changedInputs(current.Spec, wanted.Spec); len(changed) > 0 {
+		parts = append(parts, "inputs "+strings.Join(changed, ", "))
+	}
+	if current.Protected != wanted.Protected {
+		parts = append(parts, map[bool]string{true: "protection set", false: "protection lifted"}[wanted.Protected])
+	}
+	return strings.Join(append(parts, describeSettings(current, wanted)...), "; ")
+}
+
+func changedInputs(before, after resource.Spec) []string {
+	var names []string
+	for _, inputs := range []map[string]any{before.Inputs, after.Inputs} {
+		for name := range inputs {
+			if !sameJSON(before.Inputs[name], after.Inputs[name]) {
+				names = append(names, name)
+			}
+		}
+	}
+	if string(before.Secrets) != string(after.Secrets) {
+		names = slices.Concat(names, before.SensitiveInputs, after.SensitiveInputs)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}

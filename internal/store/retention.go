@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// pruneBatch keeps each statement's locks short.
+const pruneBatch = 500
+
+// Prune drops the logs and plan details of runs that ended before a time, and the states that were superseded before
+// it. Runs, revisions, the audit record, current states and rejected states stay.
+func (q Queries) Prune(ctx context.Context, before time.Time) error {
+	for {
+		pruned, err := scalar[int](ctx, q, `
+			WITH old AS (
+				UPDATE runs SET pruned = true, plan = plan - 'changes'
+				WHERE id IN (SELECT id FROM runs WHERE NOT pruned AND finished_at < $1 LIMIT $2) RETURNING id
+			), logs AS (
+				DELETE FROM log_lines WHERE run_id IN (SELECT id FROM old)
+			)
+			SELECT count(*) FROM old`, before, pruneBatch)
+		if err != nil {
+			return err
+		}
+		if pruned < pruneBatch {
+			break
+		}
+	}
+	return q.exec(ctx, `
+		DELETE FROM states WHERE source <> 'rejected' AND EXISTS (
+			SELECT FROM states later
+			WHERE later.resource_id = states.resource_id AND later.version > states.version
+			  AND later.source <> 'rejected' AND later.created_at < $1
+		)`, before)
+}

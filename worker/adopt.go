@@ -1,0 +1,3 @@
+package worker
+
+var adoptSteps = []step{prepareStep, planStep, checkStep}

@@ -1,0 +1,68 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/worker/internal/cloud"
+	"github.com/rigger/rigger/worker/internal/credentials"
+)
+
+// deliver posts an event to the backend plugin.
+func (w *worker) deliver(ctx context.Context, job *river.Job[store.EventJob]) error {
+	body, err := json.Marshal(job.Args.Event)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.config.Backstage.URL+"/api/rigger/events", bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+w.config.Backstage.EventsToken)
+	request.Header.Set("Content-Type", "application/json")
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return fmt.Errorf("telling Backstage of %s: %w", job.Args.Name, err)
+	}
+	defer reply.Body.Close() //nolint:errcheck // The status is all that is read.
+	if reply.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("telling Backstage of %s: it answered %s", job.Args.Name, reply.Status)
+	}
+	return nil
+}
+
+func (w *worker) refreshPrices(ctx context.Context, job *river.Job[store.PriceJob]) error {
+	// Prices are the same for everyone, so any account will do.
+	account := w.config.Accounts[slices.Min(slices.Collect(maps.Keys(w.config.Accounts)))]
+	return w.reading(ctx, account, job.Args.Region, func(client *cloud.Client) error {
+		hourly, err := client.Prices(ctx, job.Args.Region)
+		if err != nil {
+			return err
+		}
+		return w.service.SavePrices(ctx, job.Args.Region, hourly)
+	})
+}
+
+// reading gives fn a client that may read an account in one region.
+func (w *worker) reading(ctx context.Context, account config.Account, region string, fn func(*cloud.Client) error) error {
+	lease, err := credentials.Mint(ctx, w.service.Vault, account, w.config.AWS, credentials.Request{
+		Region: region, ReadOnly: true, TTL: w.config.Worker.PlanTimeout, Session: "rigger-upkeep",
+	})
+	if err != nil {
+		return err
+	}
+	return errors.Join(fn(cloud.New(w.config.AWS, region, lease.Credentials)), lease.Revoke(ctx))
+}

@@ -1,0 +1,214 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/periodic"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/worker/internal/cloud"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+var tracer = otel.Tracer("rigger/worker")
+
+// job is one attempt at a run, with what its steps hand to each other.
+type job struct {
+	*worker
+	attempt *service.Attempt
+	run     *resource.Run
+	tenure  *tenure
+	journal *journal
+	log     *slog.Logger
+
+	blueprint *blueprint.Blueprint
+	state     *stateKeeper
+	workspace *terraform.Workspace
+	cloud     *cloud.Client
+	// writable is set once the credentials in use can change things.
+	writable bool
+	planned  *terraform.PlanResult
+	// approval is set when the run must wait for a person.
+	approval *resource.Approval
+	result   service.Result
+	cleanups []func() error
+}
+
+// execute makes one attempt and records how it ended.
+func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
+	run := attempt.Run
+	j := &job{
+		worker: w, attempt: attempt, run: run, tenure: w.keepLease(attempt, asked),
+		log: w.log.With("run_id", run.ID, "resource", run.ResourceName, "action", run.Action, "attempt", run.Attempt),
+	}
+	defer j.tenure.release()
+	j.journal = newJournal(w.service.Store, attempt.Lease)
+	activeRuns.Inc()
+	defer activeRuns.Dec()
+	if run.Attempt == 1 {
+		queueWait.Observe(run.StartedAt.Sub(run.CreatedAt).Seconds())
+	}
+	j.log.Info("attempt started")
+
+	parent := propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{"traceparent": run.Trace})
+	_, span := tracer.Start(parent, "run "+string(run.Action), trace.WithAttributes(
+		attribute.String("rigger.run_id", run.ID), attribute.String("rigger.resource", run.ResourceName), attribute.Int("rigger.attempt", run.Attempt)))
+	defer span.End()
+
+	err := j.takeSteps(span)
+	if j.state != nil {
+		err = errors.Join(err, j.state.secure(j.workspace))
+	}
+	for _, cleanup := range slices.Backward(j.cleanups) {
+		if err := cleanup(); err != nil {
+			j.log.Warn("cleaning up", "error", err)
+		}
+	}
+	outcome := j.conclude(err)
+	attempts.WithLabelValues(string(run.Action), outcome).Inc()
+	j.log.Info("attempt ended", "outcome", outcome, "error", err)
+}
+
+func (j *job) takeSteps(span trace.Span) error {
+	if j.attempt.TakenOver {
+		takeovers.Inc()
+		j.journal.warnf("The worker of attempt %d fell silent. This is attempt %d.", j.run.Attempt-1, j.run.Attempt)
+	}
+	deadlines := map[phase]time.Time{}
+	for _, step := range stepsFor(j.run, j.attempt.Resource) {
+		ctx, limit := j.tenure.wanted, j.config.Worker.PlanTimeout
+		if step.phase == changing {
+			limit = j.config.Worker.ApplyTimeout
+		}
+		if step.committed {
+			ctx = j.tenure.working
+		}
+		if deadlines[step.phase].IsZero() {
+			deadlines[step.phase] = time.Now().Add(limit)
+		}
+		timeout := resource.Errorf(terraform.CodeTimeout, "The %s step did not end within %s.", step.name, resource.FormatDuration(limit)).
+			WithHint("Read the log for what it waited on, then retry.")
+		ctx, cancel := context.WithDeadlineCause(trace.ContextWithSpan(ctx, span), deadlines[step.phase], timeout)
+		err := j.take(ctx, step)
+		cancel()
+		if err != nil || j.approval != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) take(ctx context.Context, step step) error {
+	ctx, span := tracer.Start(ctx, step.name)
+	defer span.End()
+	j.journal.enter(step.name)
+	began := time.Now()
+	err := j.attempt.Enter(ctx, step.name)
+	if err == nil {
+		err = step.do(j, ctx)
+	}
+	stepSeconds.WithLabelValues(step.name).Observe(time.Since(began).Seconds())
+	if err == nil {
+		return nil
+	}
+	span.SetStatus(codes.Error, resource.CodeOf(err))
+	if !j.tenure.safe() {
+		return cmp.Or(context.Cause(j.tenure.held), errLeaseLapsed)
+	}
+	// What stopped the step explains more than how it stopped, except at a deadline, where Terraform may know the cause.
+	if cause := context.Cause(ctx); cause != nil && (resource.CodeOf(cause) == "" || resource.CodeOf(err) == "") {
+		return cause
+	}
+	return err
+}
+
+// conclude gives the run up, in the way that err calls for, and names that outcome.
+func (j *job) conclude(err error) (outcome string) {
+	var record func(context.Context) error
+	wait := periodic.Backoff(j.run.Attempt)
+	switch {
+	case errors.Is(err, store.ErrLeaseLost):
+		j.journal.abandon()
+		return "lost"
+	case err == nil && j.approval != nil:
+		j.journal.infof("Waiting for a %s. %s", j.approval.Kind, strings.Join(j.approval.Reasons, " "))
+		outcome, record = "held", func(ctx context.Context) error { return j.attempt.Hold(ctx, *j.approval) }
+	case err == nil:
+		j.journal.infof("The %s succeeded.", j.run.Action)
+		outcome, record = "succeeded", func(ctx context.Context) error { return j.attempt.Succeed(ctx, j.result) }
+	case errors.Is(err, service.ErrCancelled):
+		j.journal.warnf("The run was cancelled.")
+		outcome, record = "cancelled", func(ctx context.Context) error { return j.attempt.Abort(ctx, nil) }
+	case resource.IsFinal(err) || j.outOfPatience() && !errors.Is(err, errShutdown):
+		cause := j.explain(err)
+		j.journal.add(resource.LevelError, cause.Error())
+		outcome, record = "failed", func(ctx context.Context) error { return j.attempt.Abort(ctx, cause) }
+	default:
+		j.journal.warnf("%s Trying again in %s.", j.explain(err).Message, wait)
+		outcome, record = "requeued", func(ctx context.Context) error { return j.attempt.Requeue(ctx, wait) }
+	}
+	// The log goes first, so that whoever sees the run end has seen all of it.
+	if j.persist(j.journal.close) != nil || j.persist(record) != nil {
+		return "lost"
+	}
+	return outcome
+}
+
+func (j *job) outOfPatience() bool {
+	since := *j.run.StartedAt
+	if approval := j.run.Approval; approval != nil && approval.DecidedAt != nil {
+		since = *approval.DecidedAt
+	}
+	return time.Since(since) > j.config.Worker.RetryFor
+}
+
+// explain returns err as people may see it. An unclassified error can name hosts and users, so it stays in the
+// worker's own log.
+func (j *job) explain(err error) *resource.Error {
+	if known, ok := errors.AsType[*resource.Error](err); ok {
+		return known
+	}
+	for _, plain := range []error{errShutdown, errLeaseLapsed} {
+		if errors.Is(err, plain) {
+			return resource.Errorf(resource.CodeUnavailable, "The attempt was interrupted: %s.", plain).WithHint("Retry the run.")
+		}
+	}
+	hint := fmt.Sprintf("The platform team can find the details in the worker's log under run %s.", j.run.ID)
+	if store.Unreachable(err) {
+		return resource.Errorf(resource.CodeUnavailable, "Rigger's database did not answer.").WithHint("%s", hint)
+	}
+	return resource.Errorf(resource.CodeInternal, "The worker met an unexpected fault.").WithHint("%s", hint)
+}
+
+// persist repeats a write that must not be lost until it succeeds or is fenced off. It outlasts an outage of the
+// database for as long as the worker lives.
+func (w *worker) persist(write func(context.Context) error) error {
+	for {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(w.working), 15*time.Second)
+		err := write(ctx)
+		cancel()
+		if err == nil || errors.Is(err, store.ErrLeaseLost) {
+			return err
+		}
+		// A database that answers and refuses will go on refusing. The lease then runs out and the run is taken up afresh.
+		if resource.IsFinal(err) || store.Refused(err) || periodic.Sleep(w.working, 250*time.Millisecond) != nil {
+			w.log.Error("a write was given up", "error", err)
+			return err
+		}
+	}
+}

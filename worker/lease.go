@@ -1,0 +1,87 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// errLeaseLapsed stops an attempt that could not renew its lease in time. Unlike store.ErrLeaseLost, the run may still
+// be this worker's.
+var errLeaseLapsed = errors.New("the lease could not be renewed in time")
+
+// tenure keeps an attempt's lease alive and says when the attempt must stop.
+type tenure struct {
+	// held ends when Terraform must be killed at once: another worker may be about to take the run.
+	held context.Context
+	// working also ends when a drain runs out, and wanted also when someone cancels. Terraform may then stop gracefully.
+	working, wanted context.Context
+
+	// safeUntil is on this process's clock and ahead of the lease's end on the database's.
+	safeUntil atomic.Pointer[time.Time]
+	release   func()
+}
+
+// keepLease renews a lease that was asked for at a given time, until release is called.
+func (w *worker) keepLease(attempt *service.Attempt, asked time.Time) *tenure {
+	length := w.config.Worker.Lease
+	held, lose := context.WithCancelCause(context.WithoutCancel(w.working))
+	working, stop := context.WithCancelCause(held)
+	wanted, cancel := context.WithCancelCause(working)
+	unhook := context.AfterFunc(w.working, func() { stop(errShutdown) })
+	lapse := time.AfterFunc(length, func() { lose(errLeaseLapsed) })
+	changed, unsubscribe := w.watcher.Subscribe(attempt.RunID)
+
+	t := &tenure{held: held, working: working, wanted: wanted}
+	t.release = func() {
+		unhook()
+		unsubscribe()
+		lapse.Stop()
+		lose(nil)
+	}
+	extend := func(from time.Time) {
+		until := from.Add(length * 4 / 5)
+		t.safeUntil.Store(&until)
+		lapse.Reset(time.Until(until))
+	}
+	extend(asked)
+	if attempt.Run.CancelledBy != "" {
+		cancel(service.ErrCancelled)
+	}
+
+	go func() {
+		for pause := length / 5; ; {
+			select {
+			case <-held.Done():
+				return
+			case <-changed:
+			case <-time.After(pause):
+			}
+			asked := time.Now()
+			cancelledBy, err := w.service.Store.Renew(held, attempt.Lease, length)
+			switch {
+			case errors.Is(err, store.ErrLeaseLost):
+				lose(err)
+			case err != nil:
+				pause = length / 20
+			default:
+				pause = length / 5
+				extend(asked)
+				if cancelledBy != "" {
+					cancel(service.ErrCancelled)
+				}
+			}
+		}
+	}()
+	return t
+}
+
+// safe reports whether the lease certainly holds at this instant. A process that thaws after a freeze must ask this
+// before it acts, because the timer that ends held may not have fired yet.
+func (t *tenure) safe() bool {
+	return t.held.Err() == nil && time.Now().Before(*t.safeUntil.Load())
+}

@@ -1,0 +1,129 @@
+package worker
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/worker/internal/cloud"
+	"github.com/rigger/rigger/worker/internal/credentials"
+	"github.com/rigger/rigger/worker/internal/terraform"
+	"github.com/rigger/rigger/worker/internal/tfstate"
+)
+
+// stopGrace is how long credentials outlive a deadline, for Terraform to stop in.
+const stopGrace = 2 * time.Minute
+
+// prepare lays out a workspace from the stored blueprint and the validated inputs. Nothing in it comes from the
+// resource's repository.
+func (j *job) prepare(ctx context.Context) (err error) {
+	if err := j.attempt.Load(ctx); err != nil {
+		return err
+	}
+	res := j.attempt.Wanted
+	j.journal.infof("Starting the %s of %s, revision %d, in %s.", j.run.Action, res.Name, res.Revision, res.Region)
+	if j.blueprint, err = j.service.Blueprint(ctx, res.BlueprintDigest); err != nil {
+		return err
+	}
+	inputs, err := j.service.Inputs(ctx, res.ID, res.Spec)
+	if err != nil {
+		return err
+	}
+	if j.state, err = j.openState(ctx); err != nil {
+		return err
+	}
+	backend, err := tfstate.Serve(j.state.load, j.state.upload)
+	if err != nil {
+		return err
+	}
+	j.cleanups = append(j.cleanups, backend.Close)
+
+	options := j.workspaceOptions(inputs)
+	options.Backend = terraform.Backend{Address: backend.Address, Password: backend.Password}
+	if j.workspace, err = j.engine.Open(ctx, options); err != nil {
+		return err
+	}
+	context.AfterFunc(j.tenure.held, j.workspace.Kill)
+	j.cleanups = append(j.cleanups, j.workspace.Close)
+	return j.authorize(ctx, reading)
+}
+
+func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
+	res, settings := j.attempt.Wanted, j.config.AWS
+	options := terraform.Options{
+		Label: res.ID, Files: maps.Clone(j.blueprint.Files), Region: res.Region, AccountID: res.AccountID,
+		DefaultTags:   map[string]string{resource.TagID: res.ID, resource.TagOwner: res.Owner},
+		IgnoreChanges: map[string][]string{},
+		Endpoint:      settings.Endpoint, HTTPProxy: settings.HTTPProxy, MaxRetries: settings.MaxRetries,
+		StateTypes: j.state.parsed().Types, Log: j.journal.add, Permit: j.tenure.safe,
+	}
+	options.Files[blueprint.TFVarsFile] = j.blueprint.TFVars(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Protected: res.Protected})
+	for _, tag := range settings.IgnoreTags {
+		if prefix, ok := strings.CutSuffix(tag, "*"); ok {
+			options.IgnoreTagPrefixes = append(options.IgnoreTagPrefixes, prefix)
+		} else {
+			options.IgnoreTagKeys = append(options.IgnoreTagKeys, tag)
+		}
+	}
+	for _, attribute := range res.Ignore {
+		if address, path, ok := service.SplitAttribute(j.blueprint, attribute); ok {
+			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)
+		}
+	}
+	for _, name := range res.SensitiveInputs {
+		options.Secrets = append(options.Secrets, texts(inputs[name])...)
+	}
+	return options
+}
+
+// texts returns every string in a JSON value.
+func texts(value any) (found []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case []any:
+		for _, item := range value {
+			found = append(found, texts(item)...)
+		}
+	case map[string]any:
+		for _, item := range value {
+			found = append(found, texts(item)...)
+		}
+	}
+	return found
+}
+
+// authorize gets the credentials for a phase. Where an account has no read-only role, one set serves both phases,
+// which spares starting the provider twice.
+func (j *job) authorize(ctx context.Context, p phase) error {
+	if j.writable {
+		return nil
+	}
+	res, limits := j.attempt.Wanted, j.config.Worker
+	account, err := j.service.Policy.AccountFor(res.Owner, res.AccountID)
+	if err != nil {
+		return err
+	}
+	request := credentials.Request{Region: res.Region, Session: "rigger-" + j.run.ID, TTL: limits.ApplyTimeout + stopGrace}
+	role := account.Role
+	switch {
+	case p == reading && account.PlanRole != "":
+		// They may have to last through an apply that changes nothing, but that is a matter of a few calls.
+		request.ReadOnly, request.TTL, role = true, limits.PlanTimeout+stopGrace, account.PlanRole
+	case p == reading:
+		request.TTL += limits.PlanTimeout
+	}
+	lease, err := credentials.Mint(ctx, j.service.Vault, account, j.config.AWS, request)
+	if err != nil {
+		return err
+	}
+	j.cleanups = append(j.cleanups, func() error { return lease.Revoke(ctx) })
+	j.journal.infof("Vault issued credentials of %s for account %s.", role, res.AccountID)
+	j.workspace.UseCredentials(lease.Credentials)
+	j.cloud, j.writable = cloud.New(j.config.AWS, res.Region, lease.Credentials), !request.ReadOnly
+	return nil
+}

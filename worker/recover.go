@@ -1,0 +1,154 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/rigger/rigger/internal/periodic"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/cloud"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+const codeAmbiguous = "recovery_ambiguous"
+
+// recover brings into the state whatever carries the resource's tag and is missing from it, so that the plan neither
+// creates it again nor, in a destroy, overlooks it.
+func (j *job) recover(ctx context.Context) error {
+	if j.config.Worker.DisableRecovery {
+		return nil
+	}
+	limits := j.config.Worker
+	if since := j.attempt.Resource.UnsettledAt; since != nil && time.Since(*since) < limits.ApplyTimeout+stopGrace+limits.Settle {
+		j.journal.infof("An earlier attempt did not finish. Giving AWS %s to list what it left.", limits.Settle)
+		if err := periodic.Sleep(ctx, limits.Settle); err != nil {
+			return err
+		}
+	}
+	live, err := j.tagged(ctx)
+	if err != nil {
+		return err
+	}
+	if err := j.keepTainted(ctx, live); err != nil {
+		return err
+	}
+	// Objects of other types, such as a snapshot that copied the tags, are not the blueprint's to take.
+	lacking := slices.DeleteFunc(live, func(object cloud.Object) bool {
+		return !slices.Contains(j.blueprint.ResourceTypes(), object.Type) ||
+			slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return same(held, object) })
+	})
+	if len(lacking) == 0 {
+		j.journal.infof("The state holds everything that carries this resource's tag.")
+		return nil
+	}
+	return j.importLacking(ctx, lacking)
+}
+
+// tagged lists what carries the resource's tag, with the type and import id of each where the blueprint knows them.
+func (j *job) tagged(ctx context.Context) ([]cloud.Object, error) {
+	objects, err := j.cloud.Tagged(ctx, j.run.ResourceID)
+	for i, object := range objects {
+		if object.Type == "" {
+			objects[i].Type, objects[i].ID, _ = j.blueprint.Recovery().Identify(object.ARN)
+		}
+	}
+	return objects, err
+}
+
+func same(held terraform.Object, live cloud.Object) bool {
+	return held.ARN == live.ARN || held.Type == live.Type && held.ID == live.ID
+}
+
+// keepTainted spares the objects whose only fault is that Terraform stopped waiting for them. With provisioners a
+// taint can mean unfinished set-up, so it stands.
+func (j *job) keepTainted(ctx context.Context, live []cloud.Object) error {
+	if j.run.Action == resource.Destroy || j.blueprint.Manifest.Allow.Provisioners {
+		return nil
+	}
+	for _, held := range j.state.parsed().Objects {
+		if !held.Tainted || held.Deposed || !slices.ContainsFunc(live, func(object cloud.Object) bool { return same(held, object) }) {
+			continue
+		}
+		if err := j.workspace.Untaint(ctx, held.Address); err != nil {
+			return err
+		}
+		recoveries.WithLabelValues("untainted").Inc()
+		j.journal.warnf("Recovered %s (%s): it is alive, so it is kept although its creation was interrupted.", held.Address, held.ID)
+	}
+	return nil
+}
+
+func (j *job) importLacking(ctx context.Context, lacking []cloud.Object) error {
+	// An address cannot be imported while the state still has its dead predecessor.
+	if len(j.state.parsed().Objects) > 0 {
+		if err := j.refresh(ctx); err != nil {
+			return err
+		}
+	}
+	planned, err := j.workspace.Plan(ctx, terraform.PlanOptions{})
+	if err != nil {
+		return err
+	}
+	matches, err := match(planned.Raw.ResourceChanges, lacking)
+	if err != nil {
+		return err
+	}
+	for _, found := range matches {
+		if err := j.workspace.Import(ctx, found.address, found.id); err != nil {
+			return err
+		}
+		recoveries.WithLabelValues("imported").Inc()
+		j.journal.warnf("Recovered %s (%s), which an earlier attempt left in AWS.", found.address, found.id)
+	}
+	return nil
+}
+
+type recovered struct{ address, id string }
+
+// match pairs each object with the one address that a plan would create it at. Where a type has several addresses, the
+// tags in the plan tell them apart. Anything short of one to one is for a person to settle.
+func match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([]recovered, error) {
+	var matches []recovered
+	for _, object := range lacking {
+		var places []*tfjson.ResourceChange
+		for _, change := range changes {
+			if change.Type == object.Type && change.Change.Actions.Create() {
+				places = append(places, change)
+			}
+		}
+		if len(places) > 1 {
+			places = slices.DeleteFunc(places, func(change *tfjson.ResourceChange) bool { return !carries(object, change) })
+		}
+		if len(places) != 1 || slices.ContainsFunc(matches, func(taken recovered) bool { return taken.address == places[0].Address }) {
+			rivals := slices.DeleteFunc(slices.Clone(lacking), func(other cloud.Object) bool { return other.Type != object.Type })
+			return nil, resource.Errorf(codeAmbiguous, "Rigger cannot tell where these belong. They carry this resource's tag and are not in its state: %s.", names(rivals)).
+				WithHint("In AWS, delete each one that is not wanted or remove its %s tag, then retry.", resource.TagID)
+		}
+		matches = append(matches, recovered{places[0].Address, object.ID})
+	}
+	return matches, nil
+}
+
+func carries(object cloud.Object, change *tfjson.ResourceChange) bool {
+	after, _ := change.Change.After.(map[string]any)
+	tags, _ := after["tags"].(map[string]any)
+	for key, value := range tags {
+		if object.Tags[key] != value {
+			return false
+		}
+	}
+	return true
+}
+
+func names(objects []cloud.Object) string {
+	ids := make([]string, len(objects))
+	for i, object := range objects {
+		ids[i] = cmp.Or(object.ID, object.ARN)
+	}
+	return strings.Join(ids, ", ")
+}

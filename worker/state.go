@@ -1,0 +1,177 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+// stateKeeper stands between Terraform and the stored state for one attempt. The lease makes it the only writer, so it
+// serves reads from memory. It holds its data key from the start, so that a sealed Vault cannot cost a state.
+type stateKeeper struct {
+	job    *job
+	sealer *vault.Sealer
+
+	mu      sync.Mutex
+	current []byte
+	state   *terraform.State
+	// unsaved is the latest upload if it could not be stored.
+	unsaved []byte
+}
+
+// openState loads the current state, after storing any that an earlier attempt on this machine could not.
+func (j *job) openState(ctx context.Context) (*stateKeeper, error) {
+	sealer, err := j.service.Vault.NewSealer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	k := &stateKeeper{job: j, sealer: sealer}
+	if k.current, err = j.service.OpenState(ctx, j.run.ResourceID, 0); err != nil {
+		return nil, err
+	}
+	if k.state, err = terraform.ReadState(k.current); err != nil {
+		return nil, err
+	}
+	orphans, err := j.engine.Orphans()
+	for i := 0; err == nil && i < len(orphans); i++ {
+		if orphan := orphans[i]; orphan.Label == j.run.ResourceID {
+			if err = k.rescue(ctx, orphan.State); err == nil {
+				err = orphan.Discard()
+			}
+		}
+	}
+	return k, err
+}
+
+func (k *stateKeeper) parsed() *terraform.State {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.state
+}
+
+func (k *stateKeeper) load(context.Context) ([]byte, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.current, nil
+}
+
+func (k *stateKeeper) upload(ctx context.Context, data []byte) error {
+	err := k.store(ctx, data, store.StateUploaded)
+	if errors.Is(err, store.ErrLeaseLost) {
+		return resource.Errorf(resource.CodeConflict, "%s", err)
+	}
+	return err
+}
+
+func (k *stateKeeper) store(ctx context.Context, data []byte, source string) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if bytes.Equal(data, k.current) {
+		return nil
+	}
+	sealed, state, err := sealState(k.sealer, k.job.run.ResourceID, data)
+	if err != nil {
+		return err
+	}
+	k.unsaved, sealed.Source = data, source
+	if err := k.job.attempt.SaveState(ctx, sealed); err != nil {
+		return fmt.Errorf("storing the state: %w", err)
+	}
+	k.current, k.state, k.unsaved = data, state, nil
+	return nil
+}
+
+// rescue stores a state that missed its upload. It becomes current only if the attempt still holds the run and nothing
+// newer has been stored since; otherwise it is kept for an administrator.
+func (k *stateKeeper) rescue(ctx context.Context, data []byte) error {
+	sealed, state, err := sealState(k.sealer, k.job.run.ResourceID, data)
+	if err != nil {
+		return err
+	}
+	if current := k.parsed(); current.Lineage == "" || state.Lineage == current.Lineage && state.Serial >= current.Serial {
+		err := k.store(ctx, data, store.StateRescued)
+		if err == nil {
+			k.job.journal.warnf("Stored a state that Terraform could not upload (serial %d).", state.Serial)
+		}
+		if !errors.Is(err, store.ErrLeaseLost) {
+			return err
+		}
+	}
+	sealed.RunID = k.job.run.ID
+	return k.job.service.KeepRejected(ctx, k.job.run.ResourceID, sealed)
+}
+
+// secure stores, once Terraform has ended, whatever it failed to upload. If even that fails, an errored state stays on
+// disk for the next attempt.
+func (k *stateKeeper) secure(workspace *terraform.Workspace) error {
+	if workspace == nil {
+		return nil
+	}
+	data, err := workspace.ErroredState()
+	if err != nil {
+		return err
+	}
+	k.mu.Lock()
+	if data == nil {
+		data = k.unsaved
+	}
+	k.mu.Unlock()
+	if data == nil {
+		return nil
+	}
+	if err := k.job.persist(func(ctx context.Context) error { return k.rescue(ctx, data) }); err != nil {
+		return err
+	}
+	return workspace.DiscardErroredState()
+}
+
+func sealState(sealer *vault.Sealer, resourceID string, data []byte) (*store.State, *terraform.State, error) {
+	state, err := terraform.ReadState(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	sealed := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data)}}
+	for _, object := range state.Objects {
+		sealed.CloudIDs = append(sealed.CloudIDs, object.ID, object.ARN)
+	}
+	sealed.Sealed, err = sealer.Seal(data, service.StateContext(resourceID))
+	return sealed, state, err
+}
+
+// orphanPatience is how long an unstored state waits on disk for the next attempt to come to this machine.
+const orphanPatience = 10 * time.Minute
+
+// keepOrphans moves into the database the unstored states that no attempt has come for.
+func (w *worker) keepOrphans(ctx context.Context) error {
+	orphans, err := w.engine.Orphans()
+	for _, orphan := range orphans {
+		if time.Since(orphan.Written) > orphanPatience {
+			err = errors.Join(err, w.keepOrphan(ctx, orphan))
+		}
+	}
+	return err
+}
+
+func (w *worker) keepOrphan(ctx context.Context, orphan terraform.Orphan) error {
+	sealer, err := w.service.Vault.NewSealer(ctx)
+	if err != nil {
+		return err
+	}
+	sealed, _, err := sealState(sealer, orphan.Label, orphan.State)
+	if err != nil {
+		return err
+	}
+	if err := w.service.KeepRejected(ctx, orphan.Label, sealed); err != nil {
+		return err
+	}
+	return orphan.Discard()
+}

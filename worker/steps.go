@@ -1,0 +1,108 @@
+package worker
+
+import (
+	"context"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+// phase groups the steps that share a deadline and a set of credentials.
+type phase int
+
+const (
+	reading phase = iota
+	changing
+)
+
+type step struct {
+	name  string
+	phase phase
+	// committed marks a step that only records or confirms what is already done, so that cancelling it would mislead.
+	committed bool
+	do        func(*job, context.Context) error
+}
+
+var (
+	prepareStep = step{name: "prepare", do: (*job).prepare}
+	recoverStep = step{name: "recover", do: (*job).recover}
+	planStep    = step{name: "plan", do: (*job).plan}
+	checkStep   = step{name: "check", do: (*job).check}
+	applyStep   = step{name: "apply", phase: changing, do: (*job).apply}
+	verifyStep  = step{name: "verify", phase: changing, committed: true, do: (*job).verify}
+)
+
+// stepsFor lists what a run does. Every step can be repeated, since an attempt always starts from the first.
+func stepsFor(run *resource.Run, res *resource.Resource) []step {
+	switch run.Action {
+	case resource.Destroy:
+		if !res.Applied && res.UnsettledAt == nil {
+			return nil // Nothing was ever made, so the name can be freed even while AWS or Vault is the trouble.
+		}
+		gone := verifyStep
+		gone.do = (*job).verifyGone
+		return []step{prepareStep, recoverStep, planStep, checkStep, applyStep, gone}
+	case resource.Stop, resource.Start:
+		return []step{prepareStep, checkStep, {name: string(run.Action), phase: changing, do: (*job).switchPower}, verifyStep}
+	case resource.PlanOnly:
+		return []step{prepareStep, planStep, checkStep}
+	case resource.Adopt:
+		return adoptSteps
+	case resource.Apply, resource.Check, resource.Release:
+	}
+	if res.UnsettledAt == nil {
+		return []step{prepareStep, planStep, checkStep, applyStep, verifyStep}
+	}
+	return []step{prepareStep, recoverStep, planStep, checkStep, applyStep, verifyStep}
+}
+
+func (j *job) plan(ctx context.Context) (err error) {
+	j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{Destroy: j.run.Action == resource.Destroy})
+	return err
+}
+
+// check holds the plan against the guardrails, and stops the run if a person must decide.
+func (j *job) check(ctx context.Context) error {
+	var plan *resource.Plan
+	if j.planned != nil {
+		plan = &j.planned.Plan
+	}
+	needed, err := j.attempt.Judge(ctx, plan)
+	switch given := j.run.Approval; {
+	case err != nil:
+		return err
+	case needed != nil && j.run.Background:
+		j.journal.infof("Applying this will need a %s. %s", needed.Kind, strings.Join(needed.Reasons, " "))
+		return nil
+	case needed != nil && given != nil:
+		j.journal.warnf("The plan is no longer the one that %s approved.", given.DecidedBy)
+	case given != nil:
+		j.journal.infof("%s approved this plan.", given.DecidedBy)
+	}
+	j.approval = needed
+	return nil
+}
+
+func (j *job) apply(ctx context.Context) error {
+	plan := j.planned.Plan
+	if !j.planned.Pending && j.planned.Drift.Empty() {
+		j.journal.infof("There is nothing to change.")
+		return j.attempt.BeginApply(ctx, false)
+	}
+	if err := j.authorize(ctx, changing); err != nil {
+		return err
+	}
+	if err := j.attempt.BeginApply(ctx, plan.Add+plan.Destroy+plan.Import > 0); err != nil {
+		return err
+	}
+	return j.workspace.Apply(ctx)
+}
+
+// refresh brings the state and its outputs in line with AWS, and changes nothing there.
+func (j *job) refresh(ctx context.Context) error {
+	if _, err := j.workspace.Plan(ctx, terraform.PlanOptions{RefreshOnly: true}); err != nil {
+		return err
+	}
+	return j.workspace.Apply(ctx)
+}

@@ -1,0 +1,49 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/worker/internal/cloud"
+)
+
+// sweep lists what carries Rigger's tag wherever Rigger has worked, and reports what no state holds. It deletes nothing.
+func (w *worker) sweep(ctx context.Context) error {
+	sites, err := w.service.Store.Sites(ctx)
+	for _, site := range sites {
+		if failure := w.sweepSite(ctx, site); failure != nil {
+			err = errors.Join(err, fmt.Errorf("sweeping %s in %s: %w", site.AccountID, site.Region, failure))
+		}
+	}
+	return err
+}
+
+func (w *worker) sweepSite(ctx context.Context, site store.Site) error {
+	account, err := w.service.Policy.AccountFor(site.Owner, site.AccountID)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, w.config.Worker.PlanTimeout)
+	defer cancel()
+	began := time.Now()
+	return w.reading(ctx, account, site.Region, func(client *cloud.Client) error {
+		objects, err := client.Tagged(ctx, "")
+		if err != nil {
+			return err
+		}
+		seen := make([]store.Sighting, len(objects))
+		for i, object := range objects {
+			guessed, _, _ := blueprint.BuiltinRecovery().Identify(object.ARN)
+			seen[i] = store.Sighting{
+				Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: object.Tags[resource.TagID],
+			}
+		}
+		return w.service.Store.ReplaceStrays(ctx, site, seen, began)
+	})
+}

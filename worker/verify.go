@@ -1,0 +1,105 @@
+package worker
+
+import (
+	"context"
+	"time"
+
+	"github.com/rigger/rigger/internal/periodic"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// verify leaves the instance running or stopped as its owner wants, which Terraform does not see to, and takes the
+// outputs.
+func (j *job) verify(ctx context.Context) error {
+	switched, err := j.ensurePower(ctx)
+	if err != nil {
+		return err
+	}
+	// A restart changes the public address behind the back of the plan.
+	if switched || j.planned == nil || j.planned.Plan.Change > 0 {
+		if err := j.refresh(ctx); err != nil {
+			return err
+		}
+	}
+	j.result.Outputs = map[string]any{}
+	for name, output := range j.state.parsed().Outputs {
+		if !output.Sensitive {
+			j.result.Outputs[name] = output.Value
+		}
+	}
+	return nil
+}
+
+func (j *job) switchPower(ctx context.Context) error {
+	if err := j.authorize(ctx, changing); err != nil {
+		return err
+	}
+	if err := j.attempt.BeginApply(ctx, false); err != nil {
+		return err
+	}
+	_, err := j.ensurePower(ctx)
+	return err
+}
+
+// ensurePower stops or starts the resource's instances as needed, and reports whether any was.
+func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
+	running := j.run.Action == resource.Start || j.run.Action != resource.Stop && !j.attempt.Resource.Halted
+	wanted := map[bool]string{true: "running", false: "stopped"}[running]
+	for _, id := range j.instances() {
+		actual, err := j.cloud.InstanceState(ctx, id)
+		if err != nil {
+			return false, err
+		}
+		if actual == wanted {
+			continue
+		}
+		if err := j.authorize(ctx, changing); err != nil {
+			return false, err
+		}
+		j.journal.infof("Instance %s is %s; waiting until it is %s.", id, actual, wanted)
+		if err := j.cloud.SetPower(ctx, id, running); err != nil {
+			return false, err
+		}
+		switched = true
+	}
+	return switched, nil
+}
+
+// instances returns the ids of the instances whose power Rigger looks after.
+func (j *job) instances() (ids []string) {
+	for _, object := range j.state.parsed().Objects {
+		if object.Type == "aws_instance" && !object.Deposed && j.attempt.Wanted.InstanceType != "" {
+			ids = append(ids, object.ID)
+		}
+	}
+	return ids
+}
+
+// maxLeftoverAttempts bounds how often a destroy goes back to recover what it finds at its end.
+const maxLeftoverAttempts = 5
+
+// verifyGone lets a destroy succeed only when nothing live carries the resource's tag.
+func (j *job) verifyGone(ctx context.Context) error {
+	j.result.Outputs = map[string]any{}
+	if j.config.Worker.DisableRecovery {
+		return nil
+	}
+	for deadline := time.Now().Add(j.config.Worker.Settle); ; {
+		left, err := j.tagged(ctx)
+		switch {
+		case err != nil:
+			return err
+		case len(left) == 0:
+			j.journal.infof("Nothing in AWS carries this resource's tag any more.")
+			return nil
+		case time.Now().After(deadline):
+			leftover := resource.Errorf("objects_remain", "These still carry the resource's tag: %s.", names(left)).
+				WithHint("In AWS, delete them or remove their %s tag, then destroy again.", resource.TagID)
+			leftover.Temporary = j.run.Attempt < maxLeftoverAttempts
+			return leftover
+		}
+		if err := periodic.Sleep(ctx, time.Second); err != nil {
+			return err
+		}
+	}
+}
