@@ -165,14 +165,14 @@ spec:
         if: ${{ steps.apply.output.status == 'awaiting_approval' }}
         url: ${{ steps.apply.output.runUrl }}
       - title: Pull request to merge
-        if: ${{ steps.request.output.pullRequestUrl }}
+        if: ${{ steps.request.output.pullRequestUrl is defined }}
         url: ${{ steps.request.output.pullRequestUrl }}
       - title: Open in catalog
         icon: catalog
-        if: ${{ steps.apply.output.entityRef }}
+        if: ${{ steps.apply.output.entityRef is defined }}
         entityRef: ${{ steps.apply.output.entityRef }}
       - title: Repository
-        if: ${{ steps.apply.output.repoUrl }}
+        if: ${{ steps.apply.output.repoUrl is defined }}
         url: ${{ steps.apply.output.repoUrl }}
       - title: Run
         if: ${{ steps.apply.output.status != 'awaiting_approval' }}

@@ -93,7 +93,7 @@ export class RiggerClient {
     return this.#json('GET', path`/runs/${id}`);
   }
 
-  listLogLines(id: string, query?: { after?: number } & T.Paging): Promise<T.Page<T.LogLine>> {
+  listLogLines(id: string, query?: { after?: number }): Promise<T.Page<T.LogLine>> {
     return this.#json('GET', path`/runs/${id}/logs`, { query });
   }
 

@@ -113,10 +113,7 @@ it('ends with the plan and a link when the run waits for approval', async () => 
     expires_at: '',
   };
   const waiting = aRun({ status: 'awaiting_approval', approval });
-  const { step, log } = await startWith(
-    waiting,
-    inTurn(events(['run', waiting]), () => ({ items: [aLine(1)] })),
-  );
+  const { step, log } = await startWith(waiting, events(['log', aLine(1)], ['run', waiting]));
 
   expect(await step('follow', { runId })).toMatchObject({ status: 'awaiting_approval' });
   expect(log).toEqual(['line 1', expect.stringMatching(/rigger\/runs\/run-1.*It costs 300 USD/)]);

@@ -31,13 +31,12 @@ export async function watch(
     if (event.type === 'log') {
       logger[event.line.level](event.line.text);
       lastLine = event.line.seq;
-    } else if (event.type === 'end' || (until === 'planned' && event.run.status === 'applying')) {
+    } else if (
+      event.type === 'end' ||
+      event.run.status === 'awaiting_approval' ||
+      (until === 'planned' && event.run.status === 'applying')
+    ) {
       return { run: event.run, lastLine };
-    } else if (event.run.status === 'awaiting_approval') {
-      // The stream may tell the status ahead of the plan's last lines.
-      const { items } = await client.listLogLines(runId, { after: lastLine, limit: 500 });
-      items.forEach(line => logger[line.level](line.text));
-      return { run: event.run, lastLine: items.at(-1)?.seq ?? lastLine };
     }
   }
   throw new Error(`The stream of run ${runId} ended before the run did.`);

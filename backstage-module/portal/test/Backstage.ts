@@ -1,0 +1,62 @@
+import { expect, type APIRequestContext } from '@playwright/test';
+
+interface TaskEvent {
+  type: string;
+  body: { message?: string; error?: { message: string }; output?: { links: Link[] } };
+}
+
+interface Link {
+  title: string;
+  url?: string;
+  entityRef?: string;
+}
+
+/** Calls the portal's backend as its guest, without a browser. */
+export class Backstage {
+  readonly #request: APIRequestContext;
+
+  constructor(request: APIRequestContext) {
+    this.#request = request;
+  }
+
+  async call(path: string, data?: object) {
+    const { backstageIdentity } = await (await this.#request.get('/api/auth/guest/refresh')).json();
+    const headers = { Authorization: `Bearer ${backstageIdentity.token}` };
+    return this.#request.fetch(`/api${path}`, { method: data ? 'POST' : 'GET', headers, data });
+  }
+
+  async json(path: string, data?: object) {
+    const response = await this.call(path, data);
+    await expect(response).toBeOK();
+    return response.json();
+  }
+
+  /** Runs the aws-ec2 template, and returns the task's id. */
+  async scaffold(values: object): Promise<string> {
+    const template = '/catalog/entities/by-name/template/default/aws-ec2';
+    await expect.poll(async () => (await this.call(template)).ok()).toBe(true);
+    const defaults = {
+      action: 'apply',
+      region: 'us-east-1',
+      instanceType: 't3.micro',
+      owner: 'group:default/team-a',
+    };
+    const task = { templateRef: 'template:default/aws-ec2', values: { ...defaults, ...values } };
+    return (await this.json('/scaffolder/v2/tasks', task)).id;
+  }
+
+  async log(task: string): Promise<string> {
+    return (await this.#events(task)).map(event => event.body.message).join('\n');
+  }
+
+  async outcome(task: string) {
+    const status = async () => (await this.json(`/scaffolder/v2/tasks/${task}`)).status;
+    await expect.poll(status, { intervals: [200] }).toMatch(/completed|failed|cancelled/);
+    const end = (await this.#events(task)).findLast(event => event.type === 'completion')?.body;
+    return { status: await status(), error: end?.error?.message, links: end?.output?.links };
+  }
+
+  #events(task: string): Promise<TaskEvent[]> {
+    return this.json(`/scaffolder/v2/tasks/${task}/events`);
+  }
+}

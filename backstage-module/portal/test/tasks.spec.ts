@@ -1,0 +1,96 @@
+import { expect, test as base } from '../../e2e/support/test';
+import { Backstage } from './Backstage';
+
+const test = base.extend<{ backstage: Backstage }>({
+  backstage: ({ request }, provide) => provide(new Backstage(request)),
+});
+
+const entityOf = (name: string) => `/catalog/entities/by-name/resource/default/${name}`;
+
+test('a cancelled task is retried, and the catalog follows the resource to its end', async ({
+  backstage,
+  sandbox,
+  name,
+}) => {
+  const description = 'a: # ${file("x")} ${{ y }} <b>';
+  const task = await backstage.scaffold({
+    name,
+    description,
+    mainTag: 'infra',
+    tags: ['cost-center'],
+    ami: '',
+  });
+  const runs = async () =>
+    (await sandbox.rigger().listResourceRuns(name)).items.map(run => run.status);
+  await expect
+    .poll(() => backstage.log(task), { intervals: [100] })
+    .toContain('Beginning step Plan');
+
+  await backstage.json(`/scaffolder/v2/tasks/${task}/cancel`, {});
+  await expect.poll(runs).toEqual(['cancelled']);
+  await backstage.json(`/scaffolder/v2/tasks/${task}/retry`, {});
+
+  expect(await backstage.outcome(task)).toMatchObject({
+    status: 'completed',
+    links: [{ entityRef: `resource:default/${name}` }, { title: 'Repository' }, { title: 'Run' }],
+  });
+  expect(await runs()).toEqual(['succeeded', 'cancelled']);
+  expect(await backstage.log(task)).toContain('Creation complete');
+  expect(await backstage.json(entityOf(name))).toMatchObject({
+    metadata: {
+      description,
+      tags: expect.arrayContaining(['infra', 'cost-center']),
+      labels: { 'rigger/status': 'ready' },
+      annotations: { 'rigger/instance-id': await sandbox.instanceIdOf(name) },
+    },
+    relations: [{ type: 'ownedBy', targetRef: 'group:default/team-a' }],
+    status: { items: [{ type: 'rigger/status', message: 'ready' }] },
+  });
+
+  const destroy = await backstage.scaffold({ name, action: 'destroy', region: 'eu-west-1' });
+
+  expect(await backstage.outcome(destroy)).toMatchObject({
+    status: 'completed',
+    links: [{ title: 'Repository' }, { title: 'Run' }],
+  });
+  expect((await backstage.call(entityOf(name))).status()).toBe(404);
+  expect(JSON.stringify(await backstage.json('/catalog/locations'))).not.toContain(name);
+});
+
+test('a refused request fails the task with the reason', async ({ backstage, name }) => {
+  const misspelt = await backstage.scaffold({ name, region: 'us-east1' });
+  const foreign = await backstage.scaffold({ name, owner: 'group:default/team-b' });
+
+  expect(await backstage.outcome(misspelt)).toMatchObject({
+    status: 'failed',
+    error: expect.stringContaining('us-east-1'),
+  });
+  expect(await backstage.outcome(foreign)).toMatchObject({
+    status: 'failed',
+    error: expect.stringContaining('team-b'),
+  });
+});
+
+test('a run that needs approval ends the task with a link, and notifies the owner', async ({
+  backstage,
+  sandbox,
+  name,
+}) => {
+  const task = await backstage.scaffold({ name, instanceType: 'm5.4xlarge' });
+
+  const { status, links } = await backstage.outcome(task);
+
+  const [run] = (await sandbox.rigger().listResourceRuns(name)).items;
+  expect([status, run.status]).toEqual(['completed', 'awaiting_approval']);
+  expect(links?.[0]).toMatchObject({
+    title: 'Run waiting for approval',
+    url: `${sandbox.info.portal_url}/rigger/runs/${run.id}`,
+  });
+  await expect
+    .poll(
+      async () =>
+        (await backstage.json(`/notifications/notifications?search=${name}`)).notifications,
+    )
+    .toMatchObject([{ payload: { topic: 'approval', link: `/rigger/runs/${run.id}` } }]);
+  await sandbox.rigger().cancelRun(run.id);
+});
