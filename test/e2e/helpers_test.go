@@ -1,0 +1,164 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+)
+
+const (
+	region = "us-east-1"
+	teamA  = "group:default/team-a"
+	teamB  = "group:default/team-b"
+	// patience bounds every wait. It is no measure of speed, so it allows for a very busy machine.
+	patience = 5 * time.Minute
+)
+
+// instance asks for a t3.micro for team-a.
+func instance(name string) resource.Request {
+	return resource.Request{
+		Action: resource.Apply, Name: name, Region: region, Owner: "team-a", Inputs: map[string]any{"instance_type": "t3.micro"},
+	}
+}
+
+// bucket asks for a bucket for team-a. It is made at once, where an instance takes ten seconds.
+func bucket(name string) resource.Request {
+	return resource.Request{Action: resource.Apply, Name: name, Region: region, Owner: "team-a", Blueprint: "aws-s3-bucket"}
+}
+
+func action(name string, a resource.Action) resource.Request {
+	return resource.Request{Action: a, Name: name}
+}
+
+func change(name, input string, value any) resource.Request {
+	return resource.Request{Action: resource.Apply, Name: name, Inputs: map[string]any{input: value}}
+}
+
+func (s *stack) submit(c *client.Client, request resource.Request) *resource.Run {
+	s.t.Helper()
+	accepted, err := c.Submit(s.t.Context(), request)
+	require.NoError(s.t, err)
+	return accepted.Run
+}
+
+// await waits until a run has finished or awaits approval, and requires that status.
+func (s *stack) await(run *resource.Run, status resource.RunStatus) *resource.Run {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
+	defer cancel()
+	ended, err := s.admin.Wait(ctx, run.ID, resource.RunWaiting)
+	if err != nil || ended.Status != status {
+		s.t.Log(s.log(run))
+	}
+	require.NoError(s.t, err)
+	require.Equal(s.t, status, ended.Status, "%+v", ended.Error)
+	return ended
+}
+
+// do submits a request as a member of team-a and requires its run to succeed.
+func (s *stack) do(request resource.Request) *resource.Run {
+	s.t.Helper()
+	return s.await(s.submit(s.a, request), resource.RunSucceeded)
+}
+
+func (s *stack) get(name string) *resource.Resource {
+	s.t.Helper()
+	res, err := s.admin.Resource(s.t.Context(), name)
+	require.NoError(s.t, err)
+	return res
+}
+
+func (s *stack) log(run *resource.Run) string {
+	s.t.Helper()
+	var text strings.Builder
+	for line, err := range s.admin.Logs(s.t.Context(), run.ID, 0) {
+		require.NoError(s.t, err)
+		text.WriteString(line.Text + "\n")
+	}
+	return text.String()
+}
+
+// cli runs the command line as a user, and returns its standard output, its standard error and its exit code.
+func (s *stack) cli(c *client.Client, args ...string) (stdout, stderr string, code int) {
+	s.t.Helper()
+	var out, errOut strings.Builder
+	cmd := exec.CommandContext(s.t.Context(), program, args...)
+	cmd.Env, cmd.Dir = []string{"RIGGER_URL=" + s.url, "RIGGER_TOKEN=" + s.tokens[c]}, s.t.TempDir()
+	cmd.Stdout, cmd.Stderr = &out, &errOut
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		require.NoError(s.t, err)
+	}
+	return out.String(), errOut.String(), cmd.ProcessState.ExitCode()
+}
+
+// refused requires an API error with a status and a code.
+func refused(t *testing.T, err error, status int, code string) *resource.Error {
+	t.Helper()
+	problem, ok := errors.AsType[*resource.Error](err)
+	require.True(t, ok, "expected a refusal, got %v", err)
+	require.Equal(t, []any{status, code}, []any{client.StatusOf(err), problem.Code}, problem.Error())
+	return problem
+}
+
+func eventually(t *testing.T, check func(c *assert.CollectT)) {
+	t.Helper()
+	require.EventuallyWithT(t, check, patience, 200*time.Millisecond)
+}
+
+// struck waits until a fault has struck.
+func struck(t *testing.T, rule *faultproxy.Rule) {
+	t.Helper()
+	select {
+	case <-rule.Hit():
+	case <-time.After(patience):
+		require.FailNow(t, "the call never came")
+	}
+}
+
+// cloud looks at moto from outside, as an administrator.
+func cloud() *ec2.Client { return ec2.NewFromConfig(servers.AWS.SDK(region)) }
+
+// instancesOf asks moto for every instance that was ever launched for a resource.
+func instancesOf(t *testing.T, resourceID string) (instances []types.Instance) {
+	t.Helper()
+	reply, err := cloud().DescribeInstances(t.Context(), &ec2.DescribeInstancesInput{
+		Filters: []types.Filter{{Name: new("tag:" + resource.TagID), Values: []string{resourceID}}},
+	})
+	require.NoError(t, err)
+	for _, reservation := range reply.Reservations {
+		instances = append(instances, reservation.Instances...)
+	}
+	return instances
+}
+
+// onlyInstance requires that just one instance was ever launched for a resource, and that it is in a state.
+func onlyInstance(t *testing.T, resourceID string, state types.InstanceStateName) types.Instance {
+	t.Helper()
+	instances := instancesOf(t, resourceID)
+	require.Len(t, instances, 1)
+	require.Equal(t, state, instances[0].State.Name)
+	return instances[0]
+}
+
+// gitea reads something of a repository straight from Gitea.
+func gitea[T any](t require.TestingT, repo, path string) (reply T) {
+	require.NoError(t, servers.Gitea.Call(context.Background(), http.MethodGet, "/repos/"+servers.GitOrg+"/"+repo+path, nil, &reply))
+	return reply
+}
+
+func repoFile(t require.TestingT, repo, path string) string {
+	return string(gitea[struct{ Content []byte }](t, repo, "/contents/"+path).Content)
+}
