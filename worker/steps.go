@@ -47,9 +47,13 @@ func stepsFor(run *resource.Run, res *resource.Resource) []step {
 		return []step{prepareStep, checkStep, {name: string(run.Action), phase: changing, do: (*job).switchPower}, verifyStep}
 	case resource.PlanOnly:
 		return []step{prepareStep, planStep, checkStep}
+	case resource.Check:
+		return []step{prepareStep, planStep}
+	case resource.Release:
+		return []step{prepareStep}
 	case resource.Adopt:
 		return adoptSteps
-	case resource.Apply, resource.Check, resource.Release:
+	case resource.Apply:
 	}
 	if res.UnsettledAt == nil {
 		return []step{prepareStep, planStep, checkStep, applyStep, verifyStep}
