@@ -1,0 +1,79 @@
+package repo
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// KeepIgnoring writes into the files of a released resource what Rigger ignored for it, which plain Terraform would
+// otherwise change back. Attributes are ADDRESS.PATH, and a tag that ends in * is a prefix.
+func (f Files) KeepIgnoring(attributes, tags []string) {
+	for name, content := range f {
+		if path.Dir(name) != "." || path.Ext(name) != ".tf" {
+			continue
+		}
+		file, diags := hclwrite.ParseConfig(content, name, hcl.InitialPos)
+		if diags.HasErrors() {
+			continue // A blueprint is parsed when it is loaded, so this does not happen.
+		}
+		for _, block := range file.Body().Blocks() {
+			switch {
+			case block.Type() == "resource":
+				ignoreChanges(block, attributes)
+			case name == providerFile && len(tags) > 0:
+				ignoreTags(block, tags)
+			}
+		}
+		f[name] = file.Bytes()
+	}
+}
+
+func ignoreChanges(block *hclwrite.Block, attributes []string) {
+	var entries []byte
+	for _, attribute := range attributes {
+		if entry, ok := strings.CutPrefix(attribute, strings.Join(block.Labels(), ".")+"."); ok {
+			entries = append(entries, "\n"+entry+","...)
+		}
+	}
+	if entries == nil {
+		return
+	}
+	lifecycle := block.Body().FirstMatchingBlock("lifecycle", nil)
+	if lifecycle == nil {
+		block.Body().AppendNewline()
+		lifecycle = block.Body().AppendNewBlock("lifecycle", nil)
+	}
+	rest := []byte("]")
+	if own := lifecycle.Body().GetAttribute("ignore_changes"); own != nil {
+		var listed bool
+		if _, rest, listed = bytes.Cut(own.Expr().BuildTokens(nil).Bytes(), []byte("[")); !listed {
+			return // It says all.
+		}
+	}
+	// Parsed afresh, the list is indented with the rest of the file.
+	source := slices.Concat([]byte("list = ["), entries, []byte("\n"), bytes.TrimSpace(rest), []byte("\n"))
+	if list, diags := hclwrite.ParseConfig(source, "", hcl.InitialPos); !diags.HasErrors() {
+		lifecycle.Body().SetAttributeRaw("ignore_changes", list.Body().GetAttribute("list").Expr().BuildTokens(nil))
+	}
+}
+
+func ignoreTags(provider *hclwrite.Block, tags []string) {
+	var keys, prefixes []cty.Value
+	for _, tag := range tags {
+		if prefix, ok := strings.CutSuffix(tag, "*"); ok {
+			prefixes = append(prefixes, cty.StringVal(prefix))
+		} else {
+			keys = append(keys, cty.StringVal(tag))
+		}
+	}
+	provider.Body().AppendNewline()
+	body := provider.Body().AppendNewBlock("ignore_tags", nil).Body()
+	body.SetAttributeValue("keys", cty.TupleVal(keys))
+	body.SetAttributeValue("key_prefixes", cty.TupleVal(prefixes))
+}
