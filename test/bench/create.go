@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox"
+)
+
+// providerWait is how long the provider waits before it first asks whether an instance runs.
+const providerWait = 10 * time.Second
+
+func init() { benchmarks["create"] = create }
+
+// create times one instance at a time, with Rigger and with each engine in turn.
+func create(ctx context.Context, s *session) ([]row, error) {
+	r, err := s.start(ctx, sandbox.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	// moto loads each service on first use, which neither side should pay for.
+	if _, err := r.do(ctx, instance("warm-up")); err != nil {
+		return nil, err
+	}
+	rivals := engines
+	if s.engine != "" {
+		rivals = []string{s.engine}
+	}
+	var ours []cost
+	theirs := map[string][]cost{}
+	for i := range s.size(3, 1) {
+		var run *resource.Run
+		spent, err := r.measure(func() (err error) {
+			run, err = r.do(ctx, instance(fmt.Sprint("rigger-", i)))
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		ours = append(ours, spent)
+		log.Printf("Rigger: %s (%s)", spent, timeline(run))
+		for _, engine := range rivals {
+			if spent, err = r.plain(ctx, engine, instance(fmt.Sprint(engine, "-", i)), ciJob...); err != nil {
+				return nil, err
+			}
+			theirs[engine] = append(theirs[engine], spent)
+			log.Printf("%s: %s", engine, spent)
+		}
+	}
+	took := map[string]time.Duration{}
+	for engine, costs := range theirs {
+		took[engine] = medianCost(costs).wall
+	}
+	s.chooseEngine(took)
+	rigger, baseline := medianCost(ours), medianCost(theirs[s.engine])
+	return []row{
+		share("One create, wall time, against "+s.engine, rigger.wall, baseline.wall, 0.6),
+		share("One create, CPU", rigger.cpu, baseline.cpu, 1.0/6),
+		{measure: "One create, time beyond the provider's wait", rigger: span(rigger.wall - providerWait), baseline: span(baseline.wall - providerWait)},
+	}, nil
+}
+
+// timeline says where a run's time went.
+func timeline(run *resource.Run) string {
+	parts := []string{"queue " + span(run.StartedAt.Sub(run.CreatedAt))}
+	for _, step := range run.Steps {
+		if step.FinishedAt != nil {
+			parts = append(parts, step.Name+" "+span(step.FinishedAt.Sub(step.StartedAt)))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
