@@ -61,6 +61,9 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 		Endpoint:      settings.Endpoint, HTTPProxy: settings.HTTPProxy, MaxRetries: settings.MaxRetries,
 		StateTypes: j.state.parsed().Types, Log: j.journal.add, Permit: j.tenure.safe,
 	}
+	if j.run.Action == resource.Release {
+		options.DefaultTags = nil // The plan then takes Rigger's tags off.
+	}
 	options.Files[blueprint.TFVarsFile] = j.blueprint.TFVars(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Protected: res.Protected})
 	for _, tag := range settings.IgnoreTags {
 		if prefix, ok := strings.CutSuffix(tag, "*"); ok {
