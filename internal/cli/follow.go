@@ -152,7 +152,7 @@ func (w *watcher) lost(ctx context.Context, err error) error {
 	}
 	end.problem.Message += " The run goes on."
 	end.problem.RunID = w.run.ID
-	end.problem.WithHint("Cancel it with: rigger cancel %s", w.run.ID)
+	end.problem.Hint = "Cancel it with: rigger cancel " + w.run.ID
 	return end
 }
 

@@ -62,6 +62,18 @@ func (a *app) getCommand() *cobra.Command {
 	})
 }
 
+func (a *app) secretsCommand() *cobra.Command {
+	return a.remote("secrets NAME", "Show a resource's sensitive outputs; this is audited", func(ctx context.Context, args []string) error {
+		secrets, err := a.api.Secrets(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return a.result(secrets, func() {
+			tabulate(a, slices.Sorted(maps.Keys(secrets)), "OUTPUT VALUE", func(name string) []string { return []string{name, bare(secrets[name])} })
+		})
+	})
+}
+
 func (a *app) revisionsCommand() *cobra.Command {
 	var limit int
 	return limitFlag(a.remote("revisions NAME", "List the versions of a resource's inputs", func(ctx context.Context, args []string) error {

@@ -62,6 +62,15 @@ func (c *Client) Resource(ctx context.Context, name string) (*resource.Resource,
 	return get[resource.Resource](ctx, c, route("resources", name), nil)
 }
 
+// Secrets returns a resource's sensitive outputs to its owner. The API audits the call.
+func (c *Client) Secrets(ctx context.Context, name string) (map[string]any, error) {
+	outputs, err := get[map[string]any](ctx, c, route("resources", name, "secrets"), nil)
+	if err != nil {
+		return nil, err
+	}
+	return *outputs, nil
+}
+
 // Configure changes a resource's settings, which starts no run.
 func (c *Client) Configure(ctx context.Context, name string, settings resource.Settings) (*resource.Resource, error) {
 	return decode[resource.Resource](ctx, c, call{method: http.MethodPatch, path: route("resources", name), body: settings})

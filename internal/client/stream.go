@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"iter"
 	"math"
@@ -36,7 +37,8 @@ func (c *Client) Follow(ctx context.Context, id string, after int64) iter.Seq2[U
 				if update.Line != nil {
 					after = update.Line.Seq
 				}
-				more := yield(update, nil)
+				// A heartbeat is not passed on, but it shows that the API is there.
+				more := update == (Update{}) || yield(update, nil)
 				pauses.Reset()
 				heard = time.Now()
 				return more
@@ -86,7 +88,7 @@ func (c *Client) listen(ctx context.Context, id string, after int64, emit func(U
 	var event, data string
 	for lines := bufio.NewReader(body); ; watchdog.Reset(silence) {
 		line, err := lines.ReadString('\n')
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
 		if err != nil {
@@ -105,7 +107,7 @@ func (c *Client) listen(ctx context.Context, id string, after int64, emit func(U
 		if err != nil {
 			return false, c.notRigger(err.Error())
 		}
-		if update != (Update{}) && !emit(update) || event == "end" {
+		if !emit(update) || event == "end" {
 			return true, nil
 		}
 		event, data = "", ""
