@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+const region = "us-east-1"
+
+// subject is a resource, and what its owner has been told of it.
+type subject struct {
+	name, id string
+	// instanceType is what the latest request achieved. It is empty after a failure and after a destroy.
+	instanceType string
+	destroyed    bool
+}
+
+// work plays one user, who sees one resource after another through its life, and begins no new one once storm ends.
+func (h *harness) work(ctx, storm context.Context, user int) (subjects []*subject) {
+	api := h.clients[user%len(h.clients)]
+	for life := 0; storm.Err() == nil; life++ {
+		s := &subject{name: fmt.Sprintf("vm-%d-%d", user, life)}
+		create := resource.Request{Action: resource.Apply, Region: region, Owner: "team-a"}
+		ended := h.request(ctx, api, s, "create", create, "t3.micro")
+		if s.id == "" {
+			return subjects
+		}
+		subjects = append(subjects, s)
+		if ended && (user+life)%3 == 1 {
+			ended = h.request(ctx, api, s, "resize", resource.Request{Action: resource.Apply}, "t3.small")
+		}
+		// Some are kept, so that the final judgement also sees living resources.
+		if ended && (user+life)%5 != 4 {
+			h.request(ctx, api, s, "destroy", resource.Request{Action: resource.Destroy}, "")
+		}
+	}
+	return subjects
+}
+
+// request submits a request, waits for its run, judges what that left, and reports whether the run ended.
+func (h *harness) request(ctx context.Context, api *client.Client, s *subject, label string, request resource.Request, instanceType string) bool {
+	request.Name = s.name
+	if instanceType != "" {
+		request.Inputs = map[string]any{"instance_type": instanceType}
+	}
+	accepted, err := api.Submit(ctx, request)
+	if err != nil {
+		h.report.violate(failed, "the %s of %s was not accepted: %v", label, s.name, err)
+		return false
+	}
+	s.id, s.instanceType = accepted.Resource.ID, ""
+	run, err := api.Wait(ctx, accepted.Run.ID, resource.RunWaiting)
+	if err != nil || !run.Status.Finished() {
+		h.report.end(label+" unfinished", 0)
+		h.report.violate(unfinished, "the %s of %s did not end (%v)\n%s", label, s.name, err, h.tail(ctx, api, accepted.Run.ID))
+		return false
+	}
+	h.report.end(label+" "+string(run.Status), run.Attempt)
+	h.log.Printf("the %s of %s %s at attempt %d", label, s.name, run.Status, run.Attempt)
+	if run.Status == resource.RunSucceeded {
+		s.instanceType, s.destroyed = instanceType, request.Action == resource.Destroy
+	} else {
+		// Every fault passes, so none excuses a failure.
+		h.report.violate(failed, "the %s of %s %s: %v\n%s", label, s.name, run.Status, run.Error, h.tail(ctx, api, run.ID))
+	}
+	for line, err := range api.Logs(ctx, run.ID, 0) {
+		if err != nil {
+			break
+		}
+		h.report.notice(line.Text)
+	}
+	if err := h.judgeNow(ctx, s); err != nil {
+		h.report.violate(unjudged, "%s after its %s: %v", s.name, label, err)
+	}
+	return true
+}
+
+// tail returns the end of a run's log, even once the time is up.
+func (h *harness) tail(ctx context.Context, api *client.Client, runID string) string {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	defer cancel()
+	var lines []string
+	for line, err := range api.Logs(ctx, runID, 0) {
+		if err != nil {
+			lines = append(lines, err.Error())
+			break
+		}
+		lines = append(lines, fmt.Sprintf("    %s %s", line.Time.Format(time.TimeOnly), line.Text))
+	}
+	return strings.Join(lines[max(0, len(lines)-20):], "\n")
+}
