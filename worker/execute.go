@@ -120,7 +120,7 @@ func (j *job) take(ctx context.Context, step step) error {
 	began := time.Now()
 	err := j.attempt.Enter(ctx, step.name)
 	if err == nil {
-		err = step.do(j, ctx)
+		err = j.excuseDuplicate(ctx, step.do(j, ctx))
 	}
 	stepSeconds.WithLabelValues(step.name).Observe(time.Since(began).Seconds())
 	if err == nil {

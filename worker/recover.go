@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -37,16 +38,49 @@ func (j *job) recover(ctx context.Context) error {
 	if err := j.keepTainted(ctx, live); err != nil {
 		return err
 	}
-	// Objects of other types, such as a snapshot that copied the tags, are not the blueprint's to take.
-	lacking := slices.DeleteFunc(live, func(object cloud.Object) bool {
-		return !slices.Contains(j.blueprint.ResourceTypes(), object.Type) ||
-			slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return same(held, object) })
-	})
+	lacking := j.lacking(live)
 	if len(lacking) == 0 {
 		j.journal.infof("The state holds everything that carries this resource's tag.")
 		return nil
 	}
 	return j.importLacking(ctx, lacking)
+}
+
+// lacking returns the live objects that the state should hold and does not. Objects of other types, such as a snapshot
+// that copied the tags, are not the blueprint's to take.
+func (j *job) lacking(live []cloud.Object) []cloud.Object {
+	return slices.DeleteFunc(slices.Clone(live), func(object cloud.Object) bool {
+		return !slices.Contains(j.blueprint.ResourceTypes(), object.Type) ||
+			slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return same(held, object) })
+	})
+}
+
+// excuseDuplicate makes a passing fault of a duplicate that the attempt caused itself. When the reply to a call without
+// an idempotency token is lost, the provider repeats the call and AWS refuses it. That leaves an object outside the
+// state, or a half-made one tainted. The next attempt recovers either, so a true duplicate then fails for good.
+func (j *job) excuseDuplicate(ctx context.Context, err error) error {
+	refusal, ok := errors.AsType[*resource.Error](err)
+	if !ok || refusal.Code != terraform.CodeDuplicate || j.config.Worker.DisableRecovery {
+		return err
+	}
+	halfMade := !j.blueprint.Manifest.Allow.Provisioners &&
+		slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return held.Tainted && !held.Deposed })
+	for deadline := time.Now().Add(j.config.Worker.Settle); !halfMade; {
+		live, lookErr := j.tagged(ctx)
+		if lookErr != nil && !resource.IsFinal(lookErr) {
+			return lookErr
+		}
+		if len(j.lacking(live)) > 0 {
+			break
+		}
+		if lookErr != nil || time.Now().After(deadline) || periodic.Sleep(ctx, time.Second) != nil {
+			return err
+		}
+	}
+	passing := *refusal
+	passing.Temporary = true
+	passing.Message += " A lost reply may have made the provider repeat its call."
+	return &passing
 }
 
 // tagged lists what carries the resource's tag, with the type and import id of each where the blueprint knows them.
