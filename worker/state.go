@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -43,13 +44,38 @@ func (j *job) openState(ctx context.Context) (*stateKeeper, error) {
 	}
 	orphans, err := j.engine.Orphans()
 	for i := 0; err == nil && i < len(orphans); i++ {
-		if orphan := orphans[i]; orphan.Label == j.run.ResourceID {
-			if err = k.rescue(ctx, orphan.State); err == nil {
-				err = orphan.Discard()
-			}
+		if orphans[i].Label == j.run.ResourceID {
+			err = k.takeIn(ctx, orphans[i])
 		}
 	}
 	return k, err
+}
+
+// takeIn stores an orphan. Attempts on other machines may have written since, with lower serials, so one that lacks an
+// object of the current state is kept aside: made current, it would have that object created again.
+func (k *stateKeeper) takeIn(ctx context.Context, orphan terraform.Orphan) error {
+	sealed, state, err := sealState(k.sealer, orphan.Label, orphan.State)
+	if err != nil {
+		// Terraform died while writing it. Recovery finds what it would have told.
+		k.job.log.Warn("an unreadable state stays on disk", "error", err)
+		return nil
+	}
+	// While the resource is unsettled, recovery comes before any change and finds what the state lacks.
+	if k.job.attempt.Resource.UnsettledAt != nil || holdsAll(state, k.parsed()) {
+		err = k.rescue(ctx, orphan.State)
+	} else {
+		err = k.job.service.KeepRejected(ctx, orphan.Label, sealed)
+	}
+	if err != nil {
+		return err
+	}
+	return orphan.Discard()
+}
+
+func holdsAll(state, other *terraform.State) bool {
+	return !slices.ContainsFunc(other.Objects, func(wanted terraform.Object) bool {
+		return !slices.ContainsFunc(state.Objects, func(held terraform.Object) bool { return held.Type == wanted.Type && held.ID == wanted.ID })
+	})
 }
 
 func (k *stateKeeper) parsed() *terraform.State {
