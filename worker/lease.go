@@ -62,7 +62,10 @@ func (w *worker) keepLease(attempt *service.Attempt, asked time.Time) *tenure {
 			case <-time.After(pause):
 			}
 			asked := time.Now()
-			cancelledBy, err := w.service.Store.Renew(held, attempt.Lease, length)
+			// One connection that hangs, as after a failover, must leave time to try another.
+			ctx, done := context.WithTimeout(held, length/4)
+			cancelledBy, err := w.service.Store.Renew(ctx, attempt.Lease, length)
+			done()
 			switch {
 			case errors.Is(err, store.ErrLeaseLost):
 				lose(err)

@@ -30,6 +30,10 @@ const claimable = `
 // LockNextRun picks the run to work on next. Requests go before background runs, and owners with the fewest runs in
 // progress go first, so that one team's burst cannot starve another.
 func (t *Tx) LockNextRun(ctx context.Context) (*resource.Resource, *resource.Run, error) {
+	// A worker that freezes here holds up every other, so it gets less time than in other transactions.
+	if err := t.exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '5s'`); err != nil {
+		return nil, nil, err
+	}
 	// Claims take turns: each must see the one before it to be fair, and none may find a run locked and skip it.
 	if err := t.Lock(ctx, "claim"); err != nil {
 		return nil, nil, err
