@@ -43,7 +43,7 @@ var kinds = []kind{
 	{"freeze-worker", launch, awsMoments, (*harness).freezeWorker},
 	{"kill-terraform", launch, awsMoments, killChild(false)},
 	{"kill-provider", launch, awsMoments, killChild(true)},
-	{"restart-api", pushing, forgeMoments, (*harness).restartAPI},
+	{"restart-api", groupRules, forgeMoments, (*harness).restartAPI},
 	{"restart-postgres", groupRules, awsMoments, (*harness).restartPostgres},
 	{"seal-vault", vaultCall, []moment{vaultCall}, (*harness).sealVault},
 	{"drop-aws", group, awsMoments, (*harness).drop},
