@@ -60,7 +60,9 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
           });
           if (endedBadly(run)) {
             await markReported(ctx, id);
-            throw new Error(`${reasonOf(run)} See ${rigger.runUrl(id)}`);
+            const message = `${reasonOf(run)} See ${rigger.runUrl(id)}`;
+            // The task's log ends with the stack, which would push Terraform's error out of view.
+            throw Object.assign(new Error(message), { stack: message });
           }
           return {
             id,

@@ -40,7 +40,7 @@ export async function startTask(routes: Record<string, Handler>) {
 
   const checkpoints = new Map();
   const log: string[] = [];
-  const write = (line: string) => void log.push(line);
+  const write = (entry: string) => void log.push(...entry.split('\n'));
 
   async function step(action: keyof typeof actions, input: object, more: Partial<Context> = {}) {
     const id = more.step?.id ?? action;
