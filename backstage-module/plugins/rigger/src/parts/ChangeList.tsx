@@ -15,7 +15,7 @@ const useStyles = makeStyles({
     '& table': { width: '100%', borderCollapse: 'collapse', tableLayout: 'fixed' },
     '& tr': { borderTop: '1px solid var(--bui-border-1)' },
     '& th, & td': { padding: '5px 12px', verticalAlign: 'top', overflowWrap: 'anywhere' },
-    '& th': { width: '40%', textAlign: 'left', fontWeight: 'normal' },
+    '& th': { width: '32%', textAlign: 'left', fontWeight: 'normal' },
     '& del, & ins': { textDecoration: 'none', whiteSpace: 'pre-wrap' },
     '& del': { color: 'var(--bui-negative-fg-subdued)' },
     '& ins': { color: 'var(--bui-positive-fg-subdued)' },

@@ -8,6 +8,7 @@ import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
 import { useRunHref } from '../routes';
 import { Actions } from './Actions';
+import { CheckNotice } from './CheckNotice';
 import { PreviewDialog } from './dialogs/PreviewDialog';
 import { DriftNotice } from './DriftNotice';
 import { Facts } from './Facts';
@@ -18,10 +19,12 @@ function ResourceCard({ id }: { id: string }) {
   const query = useResource(id);
   const runHref = useRunHref();
   const [preview, setPreview] = useState<Submission>();
+  const [checkId, setCheckId] = useState<string>();
   const { value, reload: onChange } = query;
 
   function onSubmitted(submission: Submission) {
     if (submission.run.options.preview || submission.pull_request_url) setPreview(submission);
+    setCheckId(submission.run.action === 'check' ? submission.run.id : undefined);
     onChange();
   }
   function closePreview() {
@@ -52,6 +55,7 @@ function ResourceCard({ id }: { id: string }) {
           return (
             <>
               <RunNotice resource={resource} />
+              {checkId && <CheckNotice key={checkId} runId={checkId} onFinished={onChange} />}
               <Facts {...props} />
               <DriftNotice {...props} />
               <RepositoryNotice {...props} />

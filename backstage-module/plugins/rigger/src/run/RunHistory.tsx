@@ -39,7 +39,7 @@ export function RunHistory({ runs, selected, hrefOf }: RunHistoryProps) {
               <Text weight="bold">{words(run.action)}</Text>
               <StatusLabel status={run.status} />
             </Flex>
-            <Text as="div" variant="body-small" color="secondary">
+            <Text as="div" variant="body-small" color="secondary" truncate>
               {requesterOf(run)} · <When time={run.created_at} />
               {run.started_at &&
                 run.finished_at &&

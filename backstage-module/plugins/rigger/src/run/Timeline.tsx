@@ -8,15 +8,21 @@ import { words } from '../text/names';
 import { duration } from '../text/time';
 
 const useStyles = makeStyles({
-  steps: { display: 'flex', flexWrap: 'wrap', gap: '12px 8px', margin: 0, padding: 0 },
+  steps: {
+    display: 'grid',
+    gridTemplateColumns: 'repeat(auto-fill, minmax(112px, 1fr))',
+    gap: '12px 8px',
+    margin: 0,
+    padding: 0,
+  },
   step: {
     display: 'grid',
     gridTemplateColumns: 'auto auto 1fr',
     alignItems: 'center',
     columnGap: 6,
-    flex: '0 1 128px',
     whiteSpace: 'nowrap',
-    '&:not(:last-child)::after': {
+    '&[data-first=true]': { gridColumnStart: 1 },
+    '&[data-last=false]::after': {
       content: '""',
       gridArea: '1 / 3',
       borderTop: '1px solid var(--bui-border-2)',
@@ -37,7 +43,24 @@ function lengthOf(step: Step, status: RunStatus): string {
   return duration(end - Date.parse(step.started_at));
 }
 
-/** The steps that a run has taken so far, with how long each took. */
+/** The wait for a decision is no work of a worker's, but it belongs between the two attempts. */
+function withApproval({ steps, approval }: Run): Step[] {
+  const decided = approval?.decided_at;
+  if (!decided) return steps;
+  const before = steps.filter(step => Date.parse(step.started_at) < Date.parse(decided));
+  const last = before.at(-1);
+  if (!last?.finished_at) return steps;
+  const wait: Step = {
+    name: 'approval',
+    attempt: last.attempt,
+    started_at: last.finished_at,
+    finished_at: decided,
+    failed: approval.decision === 'rejected',
+  };
+  return [...before, wait, ...steps.slice(before.length)];
+}
+
+/** The steps that a run has taken so far, with how long each took. Each attempt starts a row. */
 export function Timeline({ run }: { run: Run }) {
   const classes = useStyles();
   useInterval(useUpdate(), isFinished(run) ? null : 1_000);
@@ -46,10 +69,15 @@ export function Timeline({ run }: { run: Run }) {
   }
   return (
     <ol aria-label="Steps" className={classes.steps}>
-      {run.steps.map((step, index) => {
+      {withApproval(run).map((step, index, steps) => {
         const status = statusOf(step, run);
         return (
-          <li key={index} className={classes.step}>
+          <li
+            key={index}
+            className={classes.step}
+            data-first={steps[index - 1]?.attempt !== step.attempt}
+            data-last={steps[index + 1]?.attempt !== step.attempt}
+          >
             <StatusIcon status={status} />
             <Text>
               {words(step.name)}

@@ -9,7 +9,7 @@ import type { DialogProps } from '../props';
 export function ScheduleDialog({ resource, onChange, onClose }: DialogProps) {
   const [enabled, setEnabled] = useState(true);
   const [schedule, setSchedule] = useState<Required<Schedule>>({
-    time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    time_zone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
     days: WEEKDAYS,
     start: '08:00',
     stop: '18:00',

@@ -1,0 +1,34 @@
+import { execFileSync } from 'node:child_process';
+import { defineConfig } from '@playwright/test';
+
+const chromium = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+
+export default defineConfig({
+  testMatch: '*.spec.ts',
+  globalSetup: './support/startSandbox.ts',
+  outputDir: '../test-results/browser',
+  reporter: 'list',
+  forbidOnly: true,
+  // Tests mostly wait for Terraform, so they overlap. Each has resources of its own.
+  fullyParallel: true,
+  workers: 3,
+  timeout: 420_000,
+  expect: { timeout: 120_000 },
+  use: {
+    timezoneId: 'UTC',
+    viewport: { width: 1360, height: 900 },
+    actionTimeout: 120_000,
+    screenshot: 'only-on-failure',
+    launchOptions: {
+      executablePath: chromium,
+      args: [
+        '--disable-gpu',
+        '--disable-quic',
+        '--no-first-run',
+        '--disable-background-networking',
+        '--disable-component-update',
+        '--disable-sync',
+      ],
+    },
+  },
+});

@@ -1,0 +1,80 @@
+import type { Page } from '@playwright/test';
+import { expect, test } from './support/test';
+
+const lines = (page: Page) => page.getByRole('log').locator('[data-seq]');
+
+test('a run is cancelled, retried and confirmed, and its log arrives line by line', async ({
+  page,
+  portal,
+  sandbox,
+  name,
+}) => {
+  await sandbox.untilRun(await sandbox.request(name, { preview: true }), 'awaiting_approval');
+  await page.setExtraHTTPHeaders({ 'Accept-Encoding': 'gzip' });
+  await portal.openEntity(name, { tab: '/ci-cd' });
+  await expect(portal.region('Plan')).toContainText('aws_instance.this');
+  await portal.button('Cancel run').click();
+  await expect(portal.runStatus).toHaveText('Cancelled');
+
+  const compressed = page.waitForResponse(
+    response =>
+      response.url().includes('/api/rigger/') && response.headers()['content-encoding'] === 'gzip',
+  );
+  await portal.button('Retry').click();
+  await expect(portal.region('Runs').getByRole('link')).toHaveCount(2);
+  await expect(portal.runStatus).toHaveText('Awaiting approval');
+  await compressed;
+
+  // The stream is still open, so a portal that buffered it would have shown nothing.
+  await expect(lines(page).first()).toBeVisible();
+  await portal.button('Confirm').click();
+  await expect(page.getByRole('log')).toContainText('aws_instance.this: Creating');
+  await expect(page.getByRole('log')).not.toContainText('aws_instance.this: Creation complete');
+  await expect(page.getByRole('log')).toContainText('aws_instance.this: Creation complete');
+  await expect(portal.runStatus).toHaveText('Succeeded');
+  await expect(page.getByRole('list', { name: 'Steps' })).toContainText(/Apply\d/);
+
+  await page.getByRole('searchbox', { name: 'Search the log' }).fill('AWS_INSTANCE.this: creation');
+  await expect(lines(page)).toHaveCount(1);
+
+  await test.step('a dropped connection is resumed where it broke', async () => {
+    const resumedAfter: (string | null)[] = [];
+    await page.route('**/logs?*', async route => {
+      resumedAfter.push(new URL(route.request().url()).searchParams.get('after'));
+      if (resumedAfter.length > 1) return route.continue();
+      const whole = await (await route.fetch()).text();
+      const body = whole.slice(0, whole.indexOf('"seq":4'));
+      return route.fulfill({ contentType: 'text/event-stream', body });
+    });
+    await page.getByRole('link', { name: 'Link to this run' }).click();
+    await page.waitForURL('**/rigger/runs/*');
+    const stored = await sandbox
+      .rigger()
+      .listLogLines(page.url().split('/').pop() ?? '', { limit: 500 });
+    await expect(lines(page).locator('span')).toHaveText(stored.items.map(({ text }) => text));
+    expect(resumedAfter).toEqual(['0', '3']);
+  });
+});
+
+test('an expensive request waits in the queue for an approver', async ({
+  page,
+  portal,
+  sandbox,
+  name,
+}) => {
+  const run = await sandbox.request(name, { inputs: { instance_type: 'm5.4xlarge' } });
+  await page.goto('/rigger/approvals');
+  await expect(page.getByRole('row', { name })).toContainText('/month');
+  await page.getByRole('link', { name }).click();
+  await expect(portal.button('Approve')).toBeDisabled();
+  await expect(page.getByText('Only an approver')).toBeVisible();
+
+  await portal.actAs('admin');
+  await page.reload();
+  await page.getByLabel('Comment').fill('<b>Too large</b>');
+  const sent = page.waitForRequest(/\/reject$/);
+  await portal.button('Reject').click();
+  await expect(page.getByText(/^Rejected by .*: <b>Too large<\/b>$/)).toBeVisible();
+  const { plan } = await sandbox.rigger().getRun(run.id);
+  expect((await sent).postDataJSON()).toMatchObject({ plan_digest: plan?.digest });
+});

@@ -1,0 +1,80 @@
+import { expect, type Page } from '@playwright/test';
+import type { Sandbox, User } from './Sandbox';
+
+/** Drives the portal as its guest, a member of team-a. */
+export class Portal {
+  readonly page: Page;
+  readonly #sandbox: Sandbox;
+
+  constructor(page: Page, sandbox: Sandbox) {
+    this.page = page;
+    this.#sandbox = sandbox;
+  }
+
+  get card() {
+    return this.region('Rigger');
+  }
+
+  get dialog() {
+    return this.page.locator('.bui-Dialog').getByRole('dialog');
+  }
+
+  get state() {
+    return this.page.getByRole('status', { name: 'State', exact: true });
+  }
+
+  get runStatus() {
+    return this.page.getByRole('status', { name: 'Run status' });
+  }
+
+  region(name: string) {
+    return this.page.getByRole('region', { name, exact: true });
+  }
+
+  button(name: string) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  /** Picks an action from the card's menu. */
+  async more(name: string) {
+    await this.card.getByRole('button', { name: 'More' }).click();
+    await this.page.getByRole('menuitem', { name, exact: true }).click();
+  }
+
+  async choose(label: string, option: string | RegExp) {
+    await this.page.getByRole('button', { name: label }).click();
+    await this.page.getByRole('option', { name: option }).click();
+  }
+
+  /** The catalog's entity for a resource, if there is one. */
+  async entity(name: string): Promise<{ metadata: { labels?: object } } | undefined> {
+    const { request } = this.page;
+    const { backstageIdentity } = await (await request.get('/api/auth/guest/refresh')).json();
+    const response = await request.get(`/api/catalog/entities/by-name/resource/default/${name}`, {
+      headers: { Authorization: `Bearer ${backstageIdentity.token}` },
+    });
+    expect([200, 404]).toContain(response.status());
+    return response.ok() ? response.json() : undefined;
+  }
+
+  async openEntity(name: string, { tab = '', app = '' } = {}) {
+    await expect
+      .poll(async () => (await this.entity(name))?.metadata.labels)
+      .toHaveProperty(['rigger/status']);
+    await this.page.goto(`${app}/catalog/default/resource/${name}${tab}`);
+  }
+
+  /** The portal has one user. This sends the pages' calls straight to Rigger with another's token. */
+  async actAs(user: User) {
+    const { api_url, tokens } = this.#sandbox.info;
+    await this.page.route('**/api/rigger/v1/**', route =>
+      route.continue({
+        url: route
+          .request()
+          .url()
+          .replace(/^.*\/api\/rigger/, api_url),
+        headers: { ...route.request().headers(), authorization: `Bearer ${tokens[user]}` },
+      }),
+    );
+  }
+}

@@ -1,0 +1,43 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, globSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { expect } from '@playwright/test';
+
+const checkout = resolve(__dirname, '../../..');
+const keptLogs = resolve(__dirname, '../../test-results/sandbox');
+
+/**
+ * Starts a sandbox with the portal, and returns the function that stops it. RIGGER_SANDBOX names
+ * the folder of one that is already running, to use instead.
+ */
+export default async function startSandbox() {
+  if (process.env.RIGGER_SANDBOX) return undefined;
+
+  const dir = mkdtempSync(join(tmpdir(), 'rigger-browser-'));
+  const tools = process.env.RIGGER_TOOLS ?? join(checkout, '.tools');
+  const args = ['sandbox', '--dir', dir, '--tools', tools, '--portal', checkout];
+  const sandbox = spawn(join(checkout, 'bin/rigger'), args, { stdio: 'inherit' });
+  const exited = once(sandbox, 'exit');
+
+  async function stop() {
+    sandbox.kill('SIGTERM');
+    await exited;
+    for (const log of globSync('run/*.log', { cwd: dir })) {
+      cpSync(join(dir, log), join(keptLogs, log));
+    }
+    rmSync(dir, { recursive: true });
+  }
+
+  const ready = () => existsSync(join(dir, 'sandbox.json'));
+  try {
+    await expect.poll(() => ready() || sandbox.exitCode !== null, { timeout: 240_000 }).toBe(true);
+    expect(ready(), 'the sandbox is running').toBe(true);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  process.env.RIGGER_SANDBOX = dir;
+  return stop;
+}
