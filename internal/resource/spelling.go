@@ -37,7 +37,7 @@ var (
 	notInName   = regexp.MustCompile(`[^a-z0-9]+`)
 	tagPattern  = regexp.MustCompile(`^[a-z0-9:+#]+(-[a-z0-9:+#]+)*$`)
 	refPattern  = regexp.MustCompile(`^(?:(group|user):)?(?:([a-z0-9][a-z0-9-]{0,62})/)?([a-z0-9](?:[a-z0-9._-]{0,61}[a-z0-9])?)$`)
-	daysPattern = regexp.MustCompile(`^(\d{1,4})d(.*)$`)
+	daysPattern = regexp.MustCompile(`^(\d{1,4})d(\d.*)?$`)
 )
 
 // Fold removes the differences of case and surrounding space that never matter in an identifier.

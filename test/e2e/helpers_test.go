@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"github.com/rigger/rigger/internal/client"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/internal/sandbox/process"
 )
 
 const (
@@ -161,4 +163,14 @@ func gitea[T any](t require.TestingT, repo, path string) (reply T) {
 
 func repoFile(t require.TestingT, repo, path string) string {
 	return string(gitea[struct{ Content []byte }](t, repo, "/contents/"+path).Content)
+}
+
+// awaitLog waits until a process has logged some text.
+func (s *stack) awaitLog(p *process.Process, text string) {
+	s.t.Helper()
+	eventually(s.t, func(c *assert.CollectT) {
+		log, err := os.ReadFile(p.Log)
+		require.NoError(c, err)
+		require.Contains(c, string(log), text)
+	})
 }

@@ -55,7 +55,7 @@ func withServers(run func() int) (int, error) {
 	}
 	defer remove()
 	program = filepath.Join(dir, "rigger")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", program, "../..").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", program, "../..").CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("building rigger: %w\n%s", err, out)
 	}
 	if servers, err = sandbox.Start(ctx, sandbox.Options{Dir: filepath.Join(dir, "sandbox"), ServicesOnly: true, Executable: program}); err != nil {

@@ -1,0 +1,74 @@
+package e2e
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+)
+
+var createRepository = faultproxy.Route(http.MethodPost, "/api/v1/orgs/*/repos")
+
+func TestSomeoneElsesRepositoryStopsACreate(t *testing.T) {
+	s := newStack(t)
+	theirs := map[string]any{"name": "taken", "description": "theirs", "auto_init": true}
+	require.NoError(t, servers.Gitea.Call(t.Context(), http.MethodPost, "/orgs/"+servers.GitOrg+"/repos", theirs, nil))
+
+	failed := s.await(s.submit(s.a, bucket("taken")), resource.RunFailed)
+	require.Equal(t, resource.CodeRepositoryTaken, failed.Error.Code)
+	require.Empty(t, s.aws.Calls(faultproxy.Any))
+
+	elsewhere := bucket("taken")
+	elsewhere.Repo.Name = "taken-2"
+	s.do(elsewhere)
+	require.Contains(t, s.get("taken").RepoURL, "/taken-2")
+	require.Equal(t, "theirs", gitea[struct{ Description string }](t, "taken", "").Description)
+	require.Len(t, gitea[[]any](t, "taken", "/commits"), 1)
+}
+
+func TestOnlyACreateWaitsForTheForge(t *testing.T) {
+	s := newStack(t)
+	lost := s.forge.Inject(createRepository, faultproxy.DropReply(), 1)
+	throttled := s.forge.Inject(faultproxy.Any, faultproxy.Throttle(), 2)
+	s.do(bucket("outage"))
+	require.Equal(t, []int{1, 2}, []int{lost.Hits(), throttled.Hits()})
+
+	down := s.forge.Inject(faultproxy.Any, faultproxy.DropRequest(), faultproxy.Always)
+	waiting := s.submit(s.a, bucket("outage-2"))
+	s.do(change("outage", "versioning", true))
+	s.do(action("outage", resource.Destroy))
+	still, err := s.a.Run(t.Context(), waiting.ID)
+	require.NoError(t, err)
+	require.Equal(t, resource.RunQueued, still.Status)
+
+	down.Remove()
+	s.await(waiting, resource.RunSucceeded)
+	eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, "outage", "").Archived) })
+	require.Contains(t, repoFile(t, "outage", "terraform.tfvars"), "versioning")
+}
+
+func TestADestroyedNameIsFreeAgain(t *testing.T) {
+	s := newStack(t)
+	first := s.do(bucket("reborn"))
+	s.do(action("reborn", resource.Destroy))
+	eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, "reborn", "").Archived) })
+
+	foreign := bucket("reborn")
+	foreign.Owner = "team-b"
+	require.Equal(t, resource.CodeRepositoryTaken, s.await(s.submit(s.b, foreign), resource.RunFailed).Error.Code)
+	s.await(s.submit(s.b, action("reborn", resource.Destroy)), resource.RunSucceeded)
+
+	second := s.do(bucket("reborn"))
+	require.NotEqual(t, first.ResourceID, second.ResourceID)
+	require.False(t, gitea[repository](t, "reborn", "").Archived)
+	require.Contains(t, repoFile(t, "reborn", "catalog-info.yaml"), second.ResourceID)
+	history, err := client.Collect(s.a.RunsOf(t.Context(), first.ResourceID))
+	require.NoError(t, err)
+	require.Len(t, history, 2)
+	require.Contains(t, s.log(first), "aws_s3_bucket.this: Creation complete")
+}
