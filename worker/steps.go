@@ -48,9 +48,10 @@ func stepsFor(run *resource.Run, res *resource.Resource) []step {
 	case resource.PlanOnly:
 		return []step{prepareStep, planStep, checkStep}
 	case resource.Check:
-		return []step{prepareStep, planStep}
+		return []step{prepareStep, planStep, {name: "compare", do: (*job).compare}}
 	case resource.Release:
-		return []step{prepareStep}
+		untag := step{name: "untag", phase: changing, committed: true, do: (*job).untag}
+		return []step{prepareStep, {name: "plan", do: (*job).planRelease}, checkStep, applyStep, untag}
 	case resource.Adopt:
 		return adoptSteps
 	case resource.Apply:

@@ -13,7 +13,8 @@ import (
 	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
-// sweep lists what carries Rigger's tag wherever Rigger has worked, and reports what no state holds. It deletes nothing.
+// sweep lists what carries Rigger's tag wherever Rigger works. It reports what no state holds, and has the resources
+// checked that look changed. It changes nothing in AWS.
 func (w *worker) sweep(ctx context.Context) error {
 	sites, err := w.service.Store.Sites(ctx)
 	for _, site := range sites {
@@ -38,12 +39,13 @@ func (w *worker) sweepSite(ctx context.Context, site store.Site) error {
 			return err
 		}
 		seen := make([]store.Sighting, len(objects))
+		snapshots := map[string][]resource.Snapshot{}
 		for i, object := range objects {
+			id := object.Tags[resource.TagID]
+			snapshots[id] = append(snapshots[id], object.Snapshot())
 			guessed, _, _ := blueprint.BuiltinRecovery().Identify(object.ARN)
-			seen[i] = store.Sighting{
-				Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: object.Tags[resource.TagID],
-			}
+			seen[i] = store.Sighting{Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: id}
 		}
-		return w.service.Store.ReplaceStrays(ctx, site, seen, began)
+		return errors.Join(w.service.Store.ReplaceStrays(ctx, site, seen, began), w.service.CheckSuspects(ctx, site, snapshots, began))
 	})
 }

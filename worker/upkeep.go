@@ -8,11 +8,13 @@ import (
 )
 
 func (w *worker) upkeep() []periodic.Task {
+	checkEvery := min(w.config.Upkeep.CheckInterval/4, time.Minute)
 	return []periodic.Task{
 		{Name: "redispatch", Every: time.Second, Pass: w.service.Store.Redispatch},
 		{Name: "clock", Every: time.Second, Pass: w.service.Tick},
 		{Name: "orphans", Every: time.Minute, Pass: w.keepOrphans},
 		w.shared("sweep", w.config.Upkeep.SweepInterval, w.sweep),
+		w.shared("checks", checkEvery, func(ctx context.Context) error { return w.service.CheckDue(ctx, checkEvery) }),
 		w.shared("retention", time.Hour, w.service.Prune),
 	}
 }

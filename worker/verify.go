@@ -21,7 +21,7 @@ func (j *job) verify(ctx context.Context) error {
 			return err
 		}
 	}
-	j.result.Outputs = map[string]any{}
+	j.result.Outputs, j.result.Fingerprint = map[string]any{}, j.fingerprint()
 	for name, output := range j.state.parsed().Outputs {
 		if !output.Sensitive {
 			j.result.Outputs[name] = output.Value
@@ -43,7 +43,11 @@ func (j *job) switchPower(ctx context.Context) error {
 
 // ensurePower stops or starts the resource's instances as needed, and reports whether any was.
 func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
-	running := j.run.Action == resource.Start || j.run.Action != resource.Stop && !j.attempt.Resource.Halted
+	asked := j.run.Action == resource.Start || j.run.Action == resource.Stop
+	if !asked && j.attempt.Wanted.Ignores(resource.PowerPath) {
+		return false, nil
+	}
+	running := !j.attempt.Outcome().Halted
 	wanted := map[bool]string{true: "running", false: "stopped"}[running]
 	for _, id := range j.instances() {
 		actual, err := j.cloud.InstanceState(ctx, id)

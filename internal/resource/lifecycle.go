@@ -41,6 +41,9 @@ func (r *Resource) Allows(action Action) error {
 		if !r.Applied {
 			return Errorf(CodeConflict, "%s has not been created yet.", r.Name).WithHint("Apply it first.")
 		}
+		if (action == Check || action == Release) && r.UnsettledAt != nil {
+			return Errorf(CodeConflict, "The last change to %s did not finish, so its state may lack objects.", r.Name).WithHint("Apply it first.")
+		}
 	case Apply, PlanOnly:
 	}
 	return nil

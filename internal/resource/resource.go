@@ -105,6 +105,8 @@ type Resource struct {
 	UnsettledAt *time.Time `json:"-"`
 	// Expiry records how far ExpiresAt has been acted on, so that each stage happens once.
 	Expiry ExpiryStage `json:"-"`
+	// Watch is what the search for drift remembers.
+	Watch Watch `json:"-"`
 }
 
 // ExpiryStage counts the steps taken towards an expiry.
@@ -132,28 +134,4 @@ type Repo struct {
 type Cost struct {
 	MonthlyUSD  float64 `json:"monthly_usd"`
 	Approximate bool    `json:"approximate,omitempty" doc:"The price is borrowed from another region."`
-}
-
-// DriftStatus says how AWS compares with the state.
-type DriftStatus string
-
-// The results of a drift check.
-const (
-	DriftNone    DriftStatus = "none"
-	DriftFound   DriftStatus = "drifted"
-	DriftMissing DriftStatus = "missing"
-	DriftUnknown DriftStatus = "unknown"
-)
-
-// Drift is the result of the latest check.
-type Drift struct {
-	Status    DriftStatus `json:"status" enum:"none,drifted,missing,unknown"`
-	CheckedAt *time.Time  `json:"checked_at,omitempty"`
-	Changes   []Change    `json:"changes,omitempty" doc:"Before is what Rigger applied; after is what AWS has."`
-}
-
-// DriftDecision is the owner's answer to drift.
-type DriftDecision struct {
-	Decision   string   `json:"decision" doc:"revert, accept or ignore."`
-	Attributes []string `json:"attributes,omitempty" maxItems:"100" doc:"ADDRESS.PATH of each attribute meant; all that drifted by default."`
 }

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -21,6 +22,8 @@ type Attempt struct {
 	TakenOver bool
 
 	service *Service
+	// ignore is the revision's own list. Wanted's also has the drift that this run spares.
+	ignore []string
 }
 
 // Claim leases the run that is next in line. It returns nil if there is none.
@@ -53,8 +56,33 @@ func (s *Service) Claim(ctx context.Context) (*Attempt, error) {
 
 // Load fills in Wanted.
 func (a *Attempt) Load(ctx context.Context) (err error) {
-	a.Wanted, err = a.service.At(ctx, a.Resource, a.Run.Revision)
-	return err
+	if a.Wanted, err = a.service.At(ctx, a.Resource, a.Run.Revision); err != nil {
+		return err
+	}
+	a.ignore = a.Wanted.Ignore
+	bp, err := a.service.Blueprint(ctx, a.Wanted.BlueprintDigest)
+	if err != nil {
+		return err
+	}
+	for _, attribute := range a.Resource.Watch.BriefFor(a.Run).Spared {
+		if address, path, ok := SplitAttribute(bp, attribute); ok {
+			a.Wanted.Ignore = append(slices.Clip(a.Wanted.Ignore), address+"."+path)
+		}
+	}
+	return nil
+}
+
+// Outcome returns Wanted as the run's success will leave it.
+func (a *Attempt) Outcome() *resource.Resource {
+	outcome := *a.Wanted
+	outcome.Ignore = a.ignore
+	switch halted := a.Resource.Watch.BriefFor(a.Run).Halted; {
+	case a.Run.Action == resource.Stop || a.Run.Action == resource.Start:
+		outcome.Halted = a.Run.Action == resource.Stop
+	case halted != nil:
+		outcome.Halted = *halted
+	}
+	return &outcome
 }
 
 func (a *Attempt) fenced(ctx context.Context, fn func(*store.Tx, *resource.Resource, *resource.Run) error) error {
@@ -166,6 +194,9 @@ func (a *Attempt) Requeue(ctx context.Context, wait time.Duration) error {
 
 // Abort ends the run as failed, with a cause, or as cancelled, without.
 func (a *Attempt) Abort(ctx context.Context, cause *resource.Error) error {
+	if a.Run.Action == resource.Check && cause != nil {
+		return a.endCheck(ctx, Result{Fingerprint: a.Resource.Watch.Known}, cause)
+	}
 	return a.advance(ctx, func(_ *store.Tx, _ *resource.Resource, run *resource.Run) error {
 		if cause == nil {
 			return run.Finish(resource.RunCancelled, nil, now())
@@ -180,24 +211,61 @@ type Result struct {
 	Outputs map[string]any
 	// Halted is set when an adopted instance turns out to be stopped.
 	Halted bool
+	// Drift is what a check found.
+	Drift []resource.Change
+	// Fingerprint is that of the resource's objects as the run last read them.
+	Fingerprint resource.Fingerprint
+}
+
+// endCheck ends a check with its result or, given a cause, as failed.
+func (a *Attempt) endCheck(ctx context.Context, result Result, cause *resource.Error) error {
+	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+		status, drift := resource.RunSucceeded, resource.NewDrift(result.Drift, new(now()))
+		if cause != nil {
+			// Drift that is known stays so; its absence no longer is.
+			if status, drift.Status = resource.RunFailed, resource.DriftUnknown; len(res.Drift.Changes) > 0 {
+				drift = res.Drift
+			}
+		}
+		if err := run.Finish(status, cause, now()); err != nil {
+			return err
+		}
+		if err := a.service.save(ctx, tx, res, run); err != nil {
+			return err
+		}
+		res.Watch.Learn(run, result.Fingerprint, now())
+		return a.service.recordCheck(ctx, tx, res, run, drift)
+	})
 }
 
 // Succeed ends the run and makes its result the resource's.
 func (a *Attempt) Succeed(ctx context.Context, result Result) error {
+	if a.Run.Action == resource.Check {
+		return a.endCheck(ctx, result, nil)
+	}
 	return a.advance(ctx, func(_ *store.Tx, res *resource.Resource, run *resource.Run) error {
 		if result.Outputs != nil {
 			res.Outputs = result.Outputs
 		}
 		switch run.Action {
 		case resource.Apply, resource.Adopt:
-			res.Revision, res.Spec = a.Wanted.Revision, a.Wanted.Spec
-			res.InstanceType, res.Cost, res.DependsOn = a.Wanted.InstanceType, a.Wanted.Cost, a.Wanted.DependsOn
-			res.Applied, res.UnsettledAt, res.Halted = true, nil, res.Halted || result.Halted
-			res.Drift = resource.Drift{Status: resource.DriftNone, CheckedAt: new(now())}
+			outcome, spared := a.Outcome(), res.Watch.BriefFor(run).Spared
+			res.Revision, res.Spec = outcome.Revision, outcome.Spec
+			res.InstanceType, res.Cost, res.DependsOn = outcome.InstanceType, outcome.Cost, outcome.DependsOn
+			res.Applied, res.UnsettledAt, res.Halted = true, nil, outcome.Halted || result.Halted
+			res.Drift = res.Drift.Keep(func(address, path string) bool { return slices.Contains(spared, address+"."+path) })
+			if spared == nil {
+				res.Drift = resource.NewDrift(nil, new(now()))
+			}
+			res.Watch.Learn(run, result.Fingerprint, now())
+			res.Watch.Reverted = ""
 		case resource.Destroy, resource.Release:
-			res.UnsettledAt, res.ScheduledAt = nil, nil
+			res.UnsettledAt, res.ScheduledAt, res.Drift = nil, nil, resource.NewDrift(nil, new(now()))
 		case resource.Stop, resource.Start:
+			// No plan was made, so nothing but the power is known to be right.
 			res.Halted = run.Action == resource.Stop
+			res.Drift = res.Drift.Keep(func(_, path string) bool { return path != resource.PowerPath })
+			res.Watch.Known, res.Watch.Seen = res.Watch.Known.Powered(), res.Watch.Seen.Powered()
 		case resource.Check, resource.PlanOnly:
 		}
 		return run.Finish(resource.RunSucceeded, nil, now())

@@ -20,7 +20,7 @@ var resources = newTable("resources", func(r *resource.Resource) []column {
 		{"repo", &r.Repo}, {"repo_url", &r.RepoURL}, {"catalog_url", &r.CatalogURL}, {"repo_differs", &r.RepoDiffers},
 		{"active_run_id", &r.ActiveRunID}, {"last_run_id", &r.LastRunID}, {"error", &r.Error}, {"applied", &r.Applied},
 		{"halted", &r.Halted}, {"unsettled_at", &r.UnsettledAt}, {"created_by", &r.CreatedBy},
-		{"created_at", &r.CreatedAt}, {"updated_at", &r.UpdatedAt},
+		{"created_at", &r.CreatedAt}, {"updated_at", &r.UpdatedAt}, {"watch", &r.Watch},
 	}
 })
 

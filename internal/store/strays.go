@@ -14,9 +14,13 @@ type Site struct {
 	Owner string
 }
 
-// Sites lists the places to sweep.
+// Sites lists the places to sweep. One is left alone once nothing has been live there for a week and it has no strays.
 func (q Queries) Sites(ctx context.Context) ([]Site, error) {
-	return structs[Site](ctx, q, `SELECT account_id, region, min(owner) FROM resources GROUP BY 1, 2 ORDER BY 1, 2`)
+	return structs[Site](ctx, q, `
+		SELECT account_id, region, coalesce(min(owner) FILTER (WHERE NOT retired), min(owner)) FROM resources GROUP BY 1, 2
+		HAVING bool_or(NOT retired OR updated_at > now() - interval '7 days')
+		    OR (account_id, region) IN (SELECT account_id, region FROM strays)
+		ORDER BY 1, 2`)
 }
 
 // Sighting is a tagged object that a sweep saw.
@@ -27,7 +31,7 @@ type Sighting struct {
 }
 
 // ReplaceStrays records which of the objects seen at a site no current state holds. Those of a resource that has had
-// a run since the sweep began are given the benefit of the doubt.
+// a run since the sweep began are given the benefit of the doubt, and a released resource's are its owner's.
 func (q Queries) ReplaceStrays(ctx context.Context, site Site, seen []Sighting, began time.Time) error {
 	return q.exec(ctx, `
 		WITH found AS (
@@ -37,7 +41,8 @@ func (q Queries) ReplaceStrays(ctx context.Context, site Site, seen []Sighting, 
 				SELECT cloud_ids FROM states WHERE resource_id = resources.id AND source <> 'rejected' ORDER BY version DESC LIMIT 1
 			) state ON true
 			WHERE resources.id IS NULL
-			   OR resources.active_run_id = '' AND resources.updated_at < $4 AND NOT seen.cloud_id = ANY (coalesce(state.cloud_ids, '{}'))
+			   OR resources.active_run_id = '' AND resources.updated_at < $4 AND resources.settled <> 'released'
+			  AND NOT seen.cloud_id = ANY (coalesce(state.cloud_ids, '{}'))
 		), gone AS (
 			DELETE FROM strays WHERE account_id = $1 AND region = $2 AND cloud_id NOT IN (SELECT cloud_id FROM found)
 		)

@@ -27,6 +27,7 @@ func (c *Client) instances(ctx context.Context, resourceID string) ([]Object, er
 		for _, reservation := range page.Reservations {
 			for _, instance := range reservation.Instances {
 				object := c.object("aws_instance", "instance", reservation.OwnerId, instance.InstanceId, instance.Tags)
+				object.traits = instanceTraits(instance)
 				if instance.State != nil {
 					object.State = string(instance.State.Name)
 				}
@@ -46,7 +47,9 @@ func (c *Client) securityGroups(ctx context.Context, resourceID string) ([]Objec
 			return nil, err
 		}
 		for _, group := range page.SecurityGroups {
-			objects = append(objects, c.object("aws_security_group", "security-group", group.OwnerId, group.GroupId, group.Tags))
+			object := c.object("aws_security_group", "security-group", group.OwnerId, group.GroupId, group.Tags)
+			object.traits = groupTraits(group)
+			objects = append(objects, object)
 		}
 	}
 	return objects, nil

@@ -25,6 +25,9 @@ type Object struct {
 	Tags     map[string]string
 	// State is set for an instance: pending, running, stopping or stopped.
 	State string
+
+	// traits holds the further attributes that Snapshot shows.
+	traits map[string]any
 }
 
 // Tagged returns, in order of ARN, the live objects in the region whose rigger:id is resourceID or, if that is empty,

@@ -1,0 +1,145 @@
+package resource
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+// DriftStatus says how AWS compares with what Rigger applied.
+type DriftStatus string
+
+// The results of a drift check.
+const (
+	DriftNone    DriftStatus = "none"
+	DriftFound   DriftStatus = "drifted"
+	DriftMissing DriftStatus = "missing"
+	DriftUnknown DriftStatus = "unknown"
+)
+
+// PowerPath is the attribute under which drift shows an instance that was stopped or started.
+const PowerPath = "instance_state"
+
+// Drift is the result of the latest check.
+type Drift struct {
+	Status    DriftStatus `json:"status" enum:"none,drifted,missing,unknown"`
+	CheckedAt *time.Time  `json:"checked_at,omitempty"`
+	Changes   []Change    `json:"changes,omitempty" doc:"Before is what Rigger applied; after is what AWS has."`
+}
+
+// DriftDecision is the owner's answer to drift.
+type DriftDecision struct {
+	Decision   string   `json:"decision" doc:"revert, accept or ignore."`
+	Attributes []string `json:"attributes,omitempty" maxItems:"100" doc:"ADDRESS.PATH of each attribute meant; all that drifted by default."`
+}
+
+// NewDrift sums up the changes that a check found. An object that is gone has the action Delete, and one that only a
+// replacement would put right has Replace.
+func NewDrift(changes []Change, checkedAt *time.Time) Drift {
+	drift := Drift{Status: DriftNone, CheckedAt: checkedAt, Changes: changes}
+	switch {
+	case drift.has(Delete):
+		drift.Status = DriftMissing
+	case len(changes) > 0:
+		drift.Status = DriftFound
+	}
+	return drift
+}
+
+func (d Drift) has(action ChangeAction) bool {
+	return slices.ContainsFunc(d.Changes, func(change Change) bool { return change.Action == action })
+}
+
+// InPlace reports whether there is drift that can be reverted without creating, replacing or deleting anything.
+func (d Drift) InPlace() bool {
+	return d.Status == DriftFound && !d.has(Replace) && !d.has(Create)
+}
+
+// Attributes returns what drifted, by ADDRESS.PATH.
+func (d Drift) Attributes() map[string]AttributeChange {
+	attributes := map[string]AttributeChange{}
+	for _, change := range d.Changes {
+		for _, attribute := range change.Attributes {
+			attributes[change.Address+"."+attribute.Path] = attribute
+		}
+	}
+	return attributes
+}
+
+// Keep returns what is left of the drift when only some attributes still differ.
+func (d Drift) Keep(differs func(address, path string) bool) Drift {
+	if len(d.Changes) == 0 {
+		return d
+	}
+	var left []Change
+	for _, change := range d.Changes {
+		had := len(change.Attributes)
+		change.Attributes = slices.DeleteFunc(slices.Clone(change.Attributes), func(a AttributeChange) bool {
+			return !differs(change.Address, a.Path)
+		})
+		if had == 0 || len(change.Attributes) > 0 {
+			left = append(left, change)
+		}
+	}
+	return NewDrift(left, d.CheckedAt)
+}
+
+// Digest is equal for checks that found the same.
+func (d Drift) Digest() string {
+	return digest([]any{d.Status, d.Changes})
+}
+
+func digest(value any) string {
+	// Every caller's value was decoded from JSON or is text, so it encodes.
+	text, _ := json.Marshal(value)
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:16])
+}
+
+// Watch is what the search for drift remembers of a resource.
+type Watch struct {
+	// Known is the fingerprint of the objects as Terraform last read them.
+	Known Fingerprint `json:"known,omitempty"`
+	// Seen is the one that last made the sweep ask for a check. It differs from Known where AWS lists other objects
+	// than the state holds, such as a snapshot that copied the tags.
+	Seen Fingerprint `json:"seen,omitempty"`
+	// PlannedAt is when a full plan was last made, or failed.
+	PlannedAt *time.Time `json:"planned_at,omitempty"`
+	// Reverted is the digest of the drift that an automatic revert was started for, until that drift ends.
+	Reverted string `json:"reverted,omitempty"`
+	Brief    Brief  `json:"brief,omitzero"`
+}
+
+// Brief is what one run must know about the drift that started it.
+type Brief struct {
+	RunID string `json:"run_id"`
+	// Seen is what the sweep saw.
+	Seen Fingerprint `json:"seen,omitempty"`
+	// Spared is the drift that the owner has yet to decide on, as ADDRESS.PATH. The run leaves it as it is.
+	Spared []string `json:"spared,omitempty"`
+	// Halted is set when a stop or a start is among what was accepted.
+	Halted *bool `json:"halted,omitempty"`
+}
+
+// BriefFor returns the brief of a run, which for most is empty.
+func (w Watch) BriefFor(run *Run) Brief {
+	if w.Brief.RunID != run.ID {
+		return Brief{}
+	}
+	return w.Brief
+}
+
+// Suspects reports whether what a sweep saw is yet to be planned.
+func (w Watch) Suspects(seen Fingerprint) bool {
+	return seen != w.Known && seen != w.Seen
+}
+
+// Learn notes that a run has planned the resource and found its objects so.
+func (w *Watch) Learn(run *Run, known Fingerprint, now time.Time) {
+	if seen := w.BriefFor(run).Seen; seen != "" || known != w.Known {
+		w.Seen = seen
+	}
+	w.Known, w.PlannedAt, w.Brief = known, &now, Brief{}
+}

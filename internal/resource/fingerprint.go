@@ -1,0 +1,111 @@
+package resource
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Fingerprint is a digest of those traits of a resource's objects that AWS lists in bulk. It can be taken from a state
+// and from such a list alike, so the two are compared without decrypting anything.
+type Fingerprint string
+
+// wrongPower ends the fingerprint of a resource whose instance is not running or stopped as its owner wants.
+const wrongPower = "!"
+
+// Powered returns the fingerprint as it is once a stop or a start has succeeded.
+func (f Fingerprint) Powered() Fingerprint {
+	return Fingerprint(strings.TrimSuffix(string(f), wrongPower))
+}
+
+// Snapshot is one object in AWS, with its attributes as Terraform's state has them.
+type Snapshot struct {
+	Type       string
+	Attributes map[string]any
+}
+
+// Fingerprint digests the objects that carry the resource's tag. It leaves out the resource's ignored attributes, and
+// the ignored tags, of which one that ends in * is a prefix.
+func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags []string) Fingerprint {
+	var traits []string
+	var mark string
+	for _, object := range objects {
+		attributes := object.Attributes
+		tags, _ := attributes["tags_all"].(map[string]any)
+		if tags[TagID] != r.ID {
+			continue
+		}
+		id := attributes["id"]
+		note := func(path string, values ...any) {
+			if !r.Ignores(path) {
+				for _, value := range values {
+					traits = append(traits, fmt.Sprint(id, "\x00", path, "\x00", value))
+				}
+			}
+		}
+		switch object.Type {
+		case "aws_instance":
+			note("instance_type", attributes["instance_type"])
+			note("vpc_security_group_ids", items(attributes["vpc_security_group_ids"])...)
+			if _, wrong := r.PowerDrift(attributes[PowerPath]); wrong {
+				mark = wrongPower
+			}
+		case "aws_security_group":
+			note("ingress", permits(id, attributes["ingress"])...)
+			note("egress", permits(id, attributes["egress"])...)
+		default:
+			id = attributes["arn"]
+		}
+		note("id", "")
+		for key, value := range tags {
+			if !r.Ignores("tags") && !ignoredTag(key, ignoredTags) {
+				note("tags["+strconv.Quote(key)+"]", value)
+			}
+		}
+	}
+	return Fingerprint(digest(slices.Compact(slices.Sorted(slices.Values(traits)))) + mark)
+}
+
+// Ignores reports whether drift is ignored at a path, in any of the resource's objects.
+func (r *Resource) Ignores(path string) bool {
+	return slices.ContainsFunc(r.Ignore, func(attribute string) bool {
+		parts := strings.SplitN(attribute, ".", 3)
+		return len(parts) == 3 && parts[2] == path
+	})
+}
+
+// PowerDrift holds the state of an instance against what its owner wants. One on its way counts as having arrived.
+func (r *Resource) PowerDrift(state any) (change AttributeChange, drifted bool) {
+	words := map[bool]string{true: "stopped", false: "running"}
+	halted := state == "stopped" || state == "stopping"
+	change = AttributeChange{Path: PowerPath, Before: words[r.Halted], After: words[halted]}
+	return change, halted != r.Halted && r.InstanceType != "" && !r.Ignores(PowerPath)
+}
+
+func ignoredTag(key string, ignored []string) bool {
+	return strings.HasPrefix(key, "aws:") || slices.ContainsFunc(ignored, func(pattern string) bool {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		return key == pattern || wild && strings.HasPrefix(key, prefix)
+	})
+}
+
+// permits lists a group's rules one source at a time, as Terraform and AWS bundle sources differently.
+func permits(groupID, rules any) (flat []any) {
+	for _, item := range items(rules) {
+		rule, _ := item.(map[string]any)
+		sources := slices.Concat(items(rule["cidr_blocks"]), items(rule["ipv6_cidr_blocks"]), items(rule["prefix_list_ids"]), items(rule["security_groups"]))
+		if rule["self"] == true {
+			sources = append(sources, groupID)
+		}
+		for _, source := range sources {
+			flat = append(flat, fmt.Sprintln(rule["protocol"], rule["from_port"], rule["to_port"], source))
+		}
+	}
+	return flat
+}
+
+func items(value any) []any {
+	list, _ := value.([]any)
+	return list
+}

@@ -1,0 +1,131 @@
+package service
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+const (
+	revertDrift = "revert"
+	acceptDrift = "accept"
+	ignoreDrift = "ignore"
+)
+
+// DecideDrift queues the run that reverts, accepts or ignores what the latest check found.
+func (s *Service) DecideDrift(ctx context.Context, caller resource.Caller, name, key string, decision resource.DriftDecision) (accepted *resource.Submission, err error) {
+	verdict, err := resource.ParseChoice("decision", decision.Decision, []string{revertDrift, acceptDrift, ignoreDrift})
+	if err != nil {
+		return nil, err
+	}
+	_, err = s.withResource(ctx, name, func(tx *store.Tx, res *resource.Resource) (err error) {
+		// This order only tells one use of the key from another.
+		asked := Order{Key: key, Request: resource.Request{Action: resource.Action(verdict), Name: res.ID, Ignore: decision.Attributes}}
+		accepted, err = s.once(ctx, tx, caller, asked, func() (*resource.Submission, error) {
+			return s.answerDrift(ctx, tx, caller, res, verdict, decision.Attributes)
+		})
+		return err
+	})
+	return accepted, err
+}
+
+func (s *Service) answerDrift(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, verdict string, typed []string) (*resource.Submission, error) {
+	if err := s.allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
+		return nil, err
+	}
+	chosen, spared, err := divideDrift(res, verdict, typed)
+	if err != nil {
+		return nil, err
+	}
+	order := Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: verdict != revertDrift}
+	brief := resource.Brief{Spared: spared}
+	switch verdict {
+	case acceptDrift:
+		err = s.acceptValues(ctx, tx, res, chosen, &order, &brief)
+	case ignoreDrift:
+		order.Ignore = slices.Concat(res.Ignore, chosen)
+	}
+	if err != nil {
+		return nil, err
+	}
+	accepted, err := s.startBriefed(ctx, tx, caller, res, order, brief)
+	if err != nil {
+		return nil, err
+	}
+	return accepted, tx.Audit(ctx, caller, resource.AuditEntry{
+		Action: "drift." + verdict, Resource: res.Name, RunID: accepted.Run.ID, Detail: strings.Join(chosen, ", "),
+	})
+}
+
+// divideDrift parts the attributes that drifted into those that a decision means and the rest.
+func divideDrift(res *resource.Resource, verdict string, typed []string) (chosen, spared []string, err error) {
+	drifted := slices.Sorted(maps.Keys(res.Drift.Attributes()))
+	switch status := res.Drift.Status; {
+	case status == resource.DriftNone || status == resource.DriftUnknown:
+		return nil, nil, resource.Errorf(resource.CodeConflict, "No drift of %s is known.", res.Name).WithHint("Check it first.")
+	case verdict != revertDrift && (status == resource.DriftMissing || len(drifted) == 0):
+		return nil, nil, resource.Errorf(resource.CodeConflict, "%s differs by whole objects, which nobody can %s.", res.Name, verdict).
+			WithHint("Revert to create what is gone, or destroy the resource.")
+	}
+	for _, attribute := range typed {
+		attribute = strings.TrimSpace(attribute)
+		if !slices.Contains(drifted, attribute) {
+			return nil, nil, resource.Invalid("attributes", "%.120q has not drifted.", attribute).WithHint("Choose from %s.", few(drifted))
+		}
+		chosen = append(chosen, attribute)
+	}
+	if chosen == nil {
+		chosen = drifted
+	}
+	for _, attribute := range drifted {
+		switch {
+		case !slices.Contains(chosen, attribute):
+			spared = append(spared, attribute)
+		case verdict != revertDrift && (strings.HasSuffix(attribute, `["`+resource.TagID+`"]`) || strings.HasSuffix(attribute, `["`+resource.TagOwner+`"]`)):
+			return nil, nil, resource.Invalid("attributes", "%s is one of Rigger's own tags.", attribute).WithHint("Revert it.")
+		}
+	}
+	if verdict == revertDrift && spared != nil {
+		return nil, nil, resource.Invalid("attributes", "A revert puts back everything that drifted.").
+			WithHint("First accept or ignore what should stay: %s.", few(spared))
+	}
+	return chosen, spared, nil
+}
+
+// acceptValues makes an order ask for the values that the chosen attributes have in AWS.
+func (s *Service) acceptValues(ctx context.Context, tx *store.Tx, res *resource.Resource, chosen []string, order *Order, brief *resource.Brief) error {
+	bp, err := s.blueprintAt(ctx, tx.Queries, res.BlueprintDigest)
+	if err != nil {
+		return err
+	}
+	inputs, drifted := res.Inputs, res.Drift.Attributes()
+	for _, attribute := range chosen {
+		switch found := drifted[attribute]; {
+		case found.Path == resource.PowerPath:
+			brief.Halted = new(found.After == "stopped")
+		case found.Sensitive:
+			return resource.Invalid("attributes", "%s is sensitive, so Rigger has not kept its value.", attribute).
+				WithHint("Set the input with an apply, revert the change, or ignore the attribute.")
+		default:
+			if inputs, err = bp.Accept(inputs, attribute, found.After); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case brief.Halted == nil:
+	case len(chosen) == 1:
+		order.Action = map[bool]resource.Action{true: resource.Stop, false: resource.Start}[*brief.Halted]
+		return nil
+	case !*brief.Halted:
+		running := *res
+		running.Halted = false
+		err = s.checkQuota(ctx, tx, res, &running)
+	}
+	order.Inputs = inputs
+	return err
+}

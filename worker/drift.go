@@ -1,0 +1,134 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+// compare reads the drift off the plan. Terraform's own list of drift would not do: it holds values that AWS computes,
+// and lacks whatever a refresh has since written into the state.
+func (j *job) compare(context.Context) error {
+	res := j.attempt.Wanted
+	j.result.Drift = driftOf(res, j.planned)
+	var objects []resource.Snapshot
+	for _, raw := range j.planned.Raw.ResourceChanges {
+		if attributes, ok := raw.Change.Before.(map[string]any); ok && raw.Mode == tfjson.ManagedResourceMode {
+			objects = append(objects, resource.Snapshot{Type: raw.Type, Attributes: attributes})
+		}
+	}
+	j.result.Fingerprint = res.Fingerprint(objects, j.config.AWS.IgnoreTags)
+
+	if len(j.result.Drift) == 0 {
+		j.journal.infof("AWS has what Rigger applied.")
+	}
+	for _, change := range j.result.Drift {
+		if change.Action == resource.Delete {
+			j.journal.warnf("%s is gone from AWS.", change.Address)
+		}
+		for _, attribute := range change.Attributes {
+			j.journal.warnf("%s.%s was changed outside Rigger.", change.Address, attribute.Path)
+		}
+	}
+	return nil
+}
+
+// driftOf turns a plan around: what it would undo is what happened.
+func driftOf(res *resource.Resource, planned *terraform.PlanResult) []resource.Change {
+	intended := map[string]resource.Change{}
+	for _, change := range planned.Plan.Changes {
+		intended[change.Address] = change
+	}
+	var drift []resource.Change
+	for _, raw := range planned.Raw.ResourceChanges {
+		found := resource.Change{Address: raw.Address, Type: raw.Type, Action: resource.Update}
+		switch change := intended[raw.Address]; change.Action {
+		case resource.Create:
+			found.Action = resource.Delete
+		case resource.Delete:
+			found.Action = resource.Create
+		case resource.Update, resource.Replace:
+			found.Action, found.Attributes = change.Action, reversed(change, raw.Change)
+		case resource.Import:
+		}
+		if actual, ok := raw.Change.Before.(map[string]any); ok && raw.Type == "aws_instance" && raw.Mode == tfjson.ManagedResourceMode {
+			if power, drifted := res.PowerDrift(actual[resource.PowerPath]); drifted {
+				found.Attributes = append(found.Attributes, power)
+			}
+		}
+		if found.Action != resource.Update || len(found.Attributes) > 0 {
+			drift = append(drift, found)
+		}
+	}
+	slices.SortFunc(drift, func(a, b resource.Change) int { return cmp.Compare(a.Address, b.Address) })
+	return drift
+}
+
+var withinList = regexp.MustCompile(`^(\w+)\[\d`)
+
+// reversed lists the attributes that differ in their own right, not as a result of the plan.
+func reversed(change resource.Change, raw *tfjson.Change) (attributes []resource.AttributeChange) {
+	actual, _ := raw.Before.(map[string]any)
+	wanted, _ := raw.After.(map[string]any)
+	for _, attribute := range change.Attributes {
+		if attribute.Unknown || change.Action == resource.Replace && !attribute.ForcesReplacement {
+			continue
+		}
+		attribute.Before, attribute.After = attribute.After, attribute.Before
+		if list := withinList.FindStringSubmatch(attribute.Path); list != nil && unordered(list[1], actual, wanted) {
+			name := list[1]
+			if slices.ContainsFunc(attributes, func(a resource.AttributeChange) bool { return a.Path == name }) {
+				continue
+			}
+			attribute.Path, attribute.Before, attribute.After = name, wanted[name], actual[name]
+			if attribute.Sensitive = hides(raw.BeforeSensitive, name) || hides(raw.AfterSensitive, name); attribute.Sensitive {
+				attribute.Before, attribute.After = nil, nil
+			}
+		}
+		attributes = append(attributes, attribute)
+	}
+	return attributes
+}
+
+// unordered tells a set of blocks, such as a group's rules, from a single nested block. A position in a set means
+// nothing, so the set is shown, accepted and ignored whole.
+func unordered(name string, actual, wanted map[string]any) bool {
+	has, _ := actual[name].([]any)
+	wants, _ := wanted[name].([]any)
+	return name == "ingress" || name == "egress" || len(has) != 1 || len(wants) != 1
+}
+
+// hides reports whether a mask of sensitive values marks anything in an attribute.
+func hides(mask any, name string) bool {
+	attributes, ok := mask.(map[string]any)
+	return !ok && mask == true || marked(attributes[name])
+}
+
+func marked(mask any) bool {
+	switch mask := mask.(type) {
+	case []any:
+		return slices.ContainsFunc(mask, marked)
+	case map[string]any:
+		for _, inner := range mask {
+			if marked(inner) {
+				return true
+			}
+		}
+	}
+	return mask == true
+}
+
+// fingerprint is that of the state, which after an apply is what a sweep should see.
+func (j *job) fingerprint() resource.Fingerprint {
+	var objects []resource.Snapshot
+	for _, object := range j.state.parsed().Objects {
+		objects = append(objects, resource.Snapshot{Type: object.Type, Attributes: object.Attributes})
+	}
+	return j.attempt.Outcome().Fingerprint(objects, j.config.AWS.IgnoreTags)
+}
