@@ -46,6 +46,6 @@ func (w *worker) sweepSite(ctx context.Context, site store.Site) error {
 			guessed, _, _ := blueprint.BuiltinRecovery().Identify(object.ARN)
 			seen[i] = store.Sighting{Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: id}
 		}
-		return errors.Join(w.service.Store.ReplaceStrays(ctx, site, seen, began), w.service.CheckSuspects(ctx, site, snapshots, began))
+		return errors.Join(w.service.CheckSuspects(ctx, site, snapshots, began), w.service.Store.ReplaceStrays(ctx, site, seen, began))
 	})
 }
