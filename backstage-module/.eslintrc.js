@@ -5,7 +5,7 @@ module.exports = {
   env: { node: true, es2022: true },
   overrides: [
     {
-      files: ['playwright.config.ts', 'e2e/**/*.ts', 'portal/test/*.ts', 'testing/**/*.ts'],
+      files: ['e2e/**/*.ts', 'testing/**/*.ts'],
       extends: ['eslint:recommended', 'plugin:@typescript-eslint/recommended'],
     },
   ],

@@ -25,31 +25,65 @@ func (s *Sandbox) ProvisionDemo(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, demoTimeout)
 	defer cancel()
 	s.say("Provisioning %s through the aws-ec2 template", demoName)
-	g := &guest{portalURL: s.PortalURL}
-	if err := eventually(ctx, g.signIn); err != nil {
-		return fmt.Errorf("signing in: %w", err)
+	err := s.RunTemplate(ctx, "aws-ec2", fields{
+		"name": demoName, "region": homeRegion, "instanceType": "t3.micro", "action": "apply", "owner": "group:default/team-a",
+	}, nil)
+	if err != nil {
+		return err
 	}
-	err := eventually(ctx, func(ctx context.Context) error {
-		return g.call(ctx, http.MethodGet, "/catalog/entities/by-name/template/default/aws-ec2", nil, nil)
+	return s.AwaitEntity(ctx, demoName, "ready")
+}
+
+// RunTemplate submits a template's form as the portal's guest, and follows the task to its end.
+func (s *Sandbox) RunTemplate(ctx context.Context, template string, values map[string]any, secrets map[string]string) error {
+	g, err := s.signIn(ctx)
+	if err != nil {
+		return err
+	}
+	err = eventually(ctx, func(ctx context.Context) error {
+		return g.call(ctx, http.MethodGet, "/catalog/entities/by-name/template/default/"+template, nil, nil)
 	})
 	if err != nil {
 		return fmt.Errorf("waiting for the template: %w", err)
 	}
 
 	var task struct{ ID string }
-	err = g.call(ctx, http.MethodPost, "/scaffolder/v2/tasks", fields{
-		"templateRef": "template:default/aws-ec2",
-		"values": fields{
-			"name": demoName, "region": homeRegion, "instanceType": "t3.micro", "action": "apply", "owner": "group:default/team-a",
-		},
-	}, &task)
+	form := fields{"templateRef": "template:default/" + template, "values": values}
+	if secrets != nil {
+		form["secrets"] = secrets
+	}
+	if err := g.call(ctx, http.MethodPost, "/scaffolder/v2/tasks", form, &task); err != nil {
+		return err
+	}
+	return g.follow(ctx, task.ID, func(line string) { s.say("  %s", line) })
+}
+
+// AwaitEntity waits until the catalog shows a resource with a status.
+func (s *Sandbox) AwaitEntity(ctx context.Context, name, status string) error {
+	g, err := s.signIn(ctx)
 	if err != nil {
 		return err
 	}
-	if err := g.follow(ctx, task.ID, func(line string) { s.say("  %s", line) }); err != nil {
-		return err
+	return eventually(ctx, func(ctx context.Context) error {
+		var entity struct {
+			Metadata struct{ Labels map[string]string }
+		}
+		if err := g.call(ctx, http.MethodGet, "/catalog/entities/by-name/resource/default/"+name, nil, &entity); err != nil {
+			return err
+		}
+		if shown := entity.Metadata.Labels["rigger/status"]; shown != status {
+			return fmt.Errorf("the entity's status is %q", shown)
+		}
+		return nil
+	})
+}
+
+func (s *Sandbox) signIn(ctx context.Context) (*guest, error) {
+	g := &guest{portalURL: s.PortalURL}
+	if err := eventually(ctx, g.signIn); err != nil {
+		return nil, fmt.Errorf("signing in: %w", err)
 	}
-	return eventually(ctx, g.demoIsReady)
+	return g, nil
 }
 
 func (g *guest) call(ctx context.Context, method, route string, in, out any) error {
@@ -90,17 +124,4 @@ func (g *guest) follow(ctx context.Context, taskID string, show func(string)) er
 			}
 		}
 	}
-}
-
-func (g *guest) demoIsReady(ctx context.Context) error {
-	var entity struct {
-		Metadata struct{ Labels map[string]string }
-	}
-	if err := g.call(ctx, http.MethodGet, "/catalog/entities/by-name/resource/default/"+demoName, nil, &entity); err != nil {
-		return err
-	}
-	if status := entity.Metadata.Labels["rigger/status"]; status != "ready" {
-		return fmt.Errorf("the entity's status is %q", status)
-	}
-	return nil
 }

@@ -9,6 +9,10 @@ metadata:
 spec:
   type: resource
 
+  # Shows the Retry button. The actions make sure that a repeated step starts no second run.
+  EXPERIMENTAL_recovery:
+    EXPERIMENTAL_strategy: startOver
+
   parameters:
     - title: Resource
       required: [name, action, owner, region]
@@ -41,6 +45,8 @@ spec:
           type: string
           description: It cannot be changed later.
           ui:field: RiggerRegion
+          ui:options:
+            blueprint: aws-s3-bucket
         description:
           title: Description
           type: string
@@ -109,16 +115,25 @@ spec:
       name: Apply
       action: rigger:follow
       input:
-        runId: ${{ steps.request.output.runId }}
-        until: finished
+        runId: ${{ steps.plan.output.runId }}
+        after: ${{ steps.plan.output.lastLine }}
 
   output:
     links:
+      - title: Run waiting for approval
+        icon: warning
+        if: ${{ steps.apply.output.status == 'awaiting_approval' }}
+        url: ${{ steps.apply.output.runUrl }}
+      - title: Pull request to merge
+        if: ${{ steps.request.output.pullRequestUrl is defined }}
+        url: ${{ steps.request.output.pullRequestUrl }}
       - title: Open in catalog
         icon: catalog
-        if: ${{ parameters.action == 'apply' }}
+        if: ${{ steps.apply.output.entityRef is defined }}
         entityRef: ${{ steps.apply.output.entityRef }}
       - title: Repository
+        if: ${{ steps.apply.output.repoUrl is defined }}
         url: ${{ steps.apply.output.repoUrl }}
       - title: Run
+        if: ${{ steps.apply.output.status != 'awaiting_approval' }}
         url: ${{ steps.apply.output.runUrl }}

@@ -99,13 +99,12 @@ func TestSchedulesAndExpiriesFireOnceWithTwoWorkers(t *testing.T) {
 func TestAFailureIsToldAndEarlierInputsReturn(t *testing.T) {
 	portal, notifications := portalInbox(t)
 	s := newStack(t, portal, func(c *config.Config) { c.Upkeep.Retention = 24 * time.Hour })
-	tagged := func(value string) resource.Request { return change("earlier", "tags", map[string]any{"Team": value}) }
 	first := s.do(bucket("earlier"))
-	s.do(tagged("second"))
+	s.do(change("earlier", "tags", map[string]any{"Team": "second"}))
 
-	denied := s.aws.Inject(func(call faultproxy.Call) bool { return strings.Contains(call.Body, "third") },
+	denied := s.aws.Inject(func(call faultproxy.Call) bool { return strings.Contains(call.Body, "VersioningConfiguration") },
 		faultproxy.AWSError(http.StatusForbidden, "AccessDenied", "No."), faultproxy.Always)
-	failed := s.await(s.submit(s.a, tagged("third")), resource.RunFailed)
+	failed := s.await(s.submit(s.a, change("earlier", "versioning", true)), resource.RunFailed)
 	denied.Remove()
 	res := s.get("earlier")
 	require.Equal(t, []any{resource.Failed, 2, failed.Error}, []any{res.Status, res.Revision, res.Error})

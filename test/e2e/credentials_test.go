@@ -114,6 +114,21 @@ func filesUnder(t *testing.T, dir string) map[string]string {
 	return files
 }
 
+// workspace finds the folder in which a run's Terraform is working.
+func (s *stack) workspace(run *resource.Run) (dir string) {
+	// Other tests' workspaces come and go meanwhile, so errors are passed over.
+	_ = filepath.WalkDir(s.config.Engine.DataDir, func(path string, _ fs.DirEntry, _ error) error {
+		if filepath.Base(path) == "terraform.tfvars" {
+			if values, _ := os.ReadFile(path); strings.Contains(string(values), run.ResourceID) {
+				dir = filepath.Dir(filepath.Dir(path))
+			}
+		}
+		return nil
+	})
+	require.NotEmpty(s.t, dir)
+	return dir
+}
+
 // traces returns everything that a resource leaves behind in the clear, by where it is.
 func (s *stack) traces(name string) map[string]string {
 	t := s.t
@@ -133,15 +148,12 @@ func (s *stack) traces(name string) map[string]string {
 
 func TestIssuedSecretsAreFoundNowhere(t *testing.T) {
 	address, issued := vaultTap(t)
-	work, err := os.MkdirTemp("", "e2e") // Sockets go here, and their paths must be short.
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, os.RemoveAll(work)) })
-	s := newStack(t, func(c *config.Config) { c.Vault.Address, c.Engine.DataDir = address, work })
+	s := newStack(t, func(c *config.Config) { c.Vault.Address = address })
 	launch := s.aws.Inject(faultproxy.Action("RunInstances"), faultproxy.HoldReply(), 1)
 	run := s.submit(s.a, instance("secretless"))
 	struck(t, launch)
-	places := filesUnder(t, work)
-	require.True(t, slices.ContainsFunc(slices.Collect(maps.Keys(places)), func(path string) bool { return strings.HasSuffix(path, "/tfplan") }),
+	places := filesUnder(t, s.workspace(run))
+	require.True(t, slices.ContainsFunc(slices.Collect(maps.Keys(places)), func(path string) bool { return strings.HasSuffix(path, ".tfplan/tfplan") }),
 		"the saved plan is among the files searched")
 	launch.Remove()
 	s.await(run, resource.RunSucceeded)

@@ -59,7 +59,11 @@ func TestAWSRefusalsEndWithACauseAndANextStep(t *testing.T) {
 		{"no-vpc", "VPCIdNotSpecified", http.StatusBadRequest, "aws_no_default_vpc"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			s := newStack(t, func(cfg *config.Config) { cfg.Worker.ApplyTimeout = time.Minute })
+			s := newStack(t, func(cfg *config.Config) {
+				if c.status == http.StatusInternalServerError { // The provider retries these.
+					cfg.Worker.ApplyTimeout = 90 * time.Second
+				}
+			})
 			s.aws.Inject(launches, faultproxy.AWSError(c.status, c.awsCode, "Refused."), faultproxy.Always)
 			failed := s.await(s.submit(s.a, instance(c.name)), resource.RunFailed)
 			require.Equal(t, c.code, failed.Error.Code)

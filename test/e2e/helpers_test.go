@@ -26,7 +26,7 @@ const (
 	teamA  = "group:default/team-a"
 	teamB  = "group:default/team-b"
 	// patience bounds every wait. It is no measure of speed, so it allows for a very busy machine.
-	patience = 5 * time.Minute
+	patience = 10 * time.Minute
 )
 
 // instance asks for a t3.micro for team-a.

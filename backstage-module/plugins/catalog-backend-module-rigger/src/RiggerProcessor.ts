@@ -13,6 +13,7 @@ import {
   type RiggerClient,
 } from '@rigger/backstage-plugin-common';
 import { factsOf, withFacts, type Facts } from './facts';
+import { escapeMarkdown } from './markdown';
 
 /** Puts status, owner, addresses and dependencies on the entities of Rigger's resources. */
 export class RiggerProcessor implements CatalogProcessor {
@@ -28,6 +29,13 @@ export class RiggerProcessor implements CatalogProcessor {
   /** Ahead of the stock processors (20), which turn owner and dependsOn into relations. */
   getPriority(): number {
     return 10;
+  }
+
+  /** A resource's description is plain text, and Backstage's About card would render it as Markdown. */
+  async preProcessEntity(entity: Entity): Promise<Entity> {
+    const { description, annotations } = entity.metadata;
+    if (typeof description !== 'string' || !annotations?.[RIGGER_ID_ANNOTATION]) return entity;
+    return { ...entity, metadata: { ...entity.metadata, description: escapeMarkdown(description) } };
   }
 
   /** Never throws, because that would keep a new entity out and freeze an old one. */

@@ -1,5 +1,5 @@
-import { expect, test as base } from '../../e2e/support/test';
-import { Backstage } from './Backstage';
+import { expect, test as base } from './support/test';
+import { Backstage } from './support/Backstage';
 
 const test = base.extend<{ backstage: Backstage }>({
   backstage: ({ request }, provide) => provide(new Backstage(request)),
@@ -38,7 +38,7 @@ test('a cancelled task is retried, and the catalog follows the resource to its e
   expect(await backstage.log(task)).toContain('Creation complete');
   expect(await backstage.json(entityOf(name))).toMatchObject({
     metadata: {
-      description,
+      description: 'a: # ${file("x")} ${{ y }} \\<b>',
       tags: expect.arrayContaining(['infra', 'cost-center']),
       labels: { 'rigger/status': 'ready' },
       annotations: { 'rigger/instance-id': await sandbox.instanceIdOf(name) },
