@@ -35,9 +35,6 @@ func (b blow) between(least, most time.Duration) time.Duration {
 	return least + time.Duration(b.severity*float64(most-least))
 }
 
-// No call marks the use of Vault, so a seal lasts until a worker has met it.
-var vaultCall = moment{name: "any Vault call"}
-
 var kinds = []kind{
 	{"kill-worker", launch, awsMoments, (*harness).killWorker},
 	{"freeze-worker", launch, awsMoments, (*harness).freezeWorker},
@@ -45,7 +42,7 @@ var kinds = []kind{
 	{"kill-provider", launch, awsMoments, killChild(true)},
 	{"restart-api", groupRules, forgeMoments, (*harness).restartAPI},
 	{"restart-postgres", groupRules, awsMoments, (*harness).restartPostgres},
-	{"seal-vault", vaultCall, []moment{vaultCall}, (*harness).sealVault},
+	{"seal-vault", anyVaultCall, []moment{anyVaultCall}, (*harness).sealVault},
 	{"drop-aws", group, awsMoments, (*harness).drop},
 	{"delay-aws", group, awsMoments, (*harness).delay},
 	{"throttle-aws", group, awsMoments, (*harness).throttle},
@@ -193,25 +190,23 @@ func (h *harness) restartPostgres(ctx context.Context, b blow) (bool, error) {
 	return true, h.servers.Postgres.Restart(context.WithoutCancel(ctx))
 }
 
-func (h *harness) sealVault(ctx context.Context, b blow) (struck bool, _ error) {
+// sealVault seals Vault in the face of a worker's call.
+func (h *harness) sealVault(ctx context.Context, b blow) (bool, error) {
+	held := h.vault.Inject(b.at.match, faultproxy.HoldRequest(), 1)
+	defer held.Remove()
+	select {
+	case <-held.Hit():
+	case <-ctx.Done():
+		return false, nil
+	case <-time.After(ambushPatience):
+		return false, nil
+	}
 	if err := h.servers.Vault.Seal(ctx); err != nil {
 		return false, err
 	}
-	met := h.vault.Inject(faultproxy.Any, faultproxy.Delay(0), 1)
-	defer met.Remove()
-	select {
-	case <-met.Hit():
-		struck = true
-		_ = periodic.Sleep(ctx, b.between(0, 4*time.Second))
-	case <-ctx.Done():
-	case <-time.After(ambushPatience):
-	}
-	if err := h.servers.Vault.Unseal(context.WithoutCancel(ctx)); err != nil || struck {
-		return struck, err
-	}
-	// Whatever waits for Vault without asking a worker must get its turn.
-	_ = periodic.Sleep(ctx, 5*time.Second)
-	return false, nil
+	held.Remove()
+	_ = periodic.Sleep(ctx, b.between(time.Second, 4*time.Second))
+	return true, h.servers.Vault.Unseal(context.WithoutCancel(ctx))
 }
 
 func (h *harness) drop(ctx context.Context, b blow) (bool, error) {

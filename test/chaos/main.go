@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -62,14 +63,14 @@ type harness struct {
 	log    *log.Logger
 }
 
-// run returns an error only if it could reach no verdict.
+// run returns an error only if it could not start.
 func run(ctx context.Context, o options) (*report, error) {
 	chosen, err := chooseKinds(o.kinds)
 	if err != nil {
 		return nil, err
 	}
 	if o.faults < 1 || o.workers < 1 || o.users < 1 {
-		return nil, fmt.Errorf("-faults, -workers and -users must be at least 1")
+		return nil, errors.New("-faults, -workers and -users must be at least 1")
 	}
 	h := &harness{options: o, report: newReport(o.seed), log: log.New(o.progress, "", log.Ltime)}
 	if h.cluster, err = startCluster(ctx, o, h.report); err != nil {
@@ -87,15 +88,14 @@ func run(ctx context.Context, o options) (*report, error) {
 	for i := range subjects {
 		users.Go(func() { subjects[i] = h.work(limited, storm, i) })
 	}
-	err = h.inject(limited, chosen)
-	calm()
-	if err != nil {
-		cancel()
+	if err := h.inject(limited, chosen); err != nil {
+		h.report.violate(unjudged, "the faults stopped early, %v", err)
 	}
+	calm()
 	users.Wait()
-	if err == nil {
-		err = h.judgeAll(ctx, subjects)
+	if err := h.judgeAll(ctx, subjects); err != nil {
+		h.report.violate(unjudged, "%v", err)
 	}
 	h.report.took = time.Since(began)
-	return h.report, err
+	return h.report, nil
 }

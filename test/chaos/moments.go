@@ -14,7 +14,7 @@ import (
 type moment struct {
 	name  string
 	match faultproxy.Matcher
-	// forge is set for a call of the API to the forge. The others are calls of a worker to AWS.
+	// forge is set for a call of the API to the forge. The others are a worker's.
 	forge bool
 	// early stops the call on its way there, not on its way back, where a fault needs time to stand still.
 	early bool
@@ -36,6 +36,8 @@ var (
 	pushing       = moment{name: "push", match: faultproxy.Route(http.MethodPost, "/*/*/git-receive-pack"), forge: true}
 	archiving     = moment{name: "archive", match: faultproxy.Route(http.MethodPatch, "/api/v1/repos/*/*"), forge: true}
 	anyForgeCall  = moment{name: "any forge call", match: faultproxy.Any, forge: true}
+
+	anyVaultCall = moment{name: "any Vault call", match: faultproxy.Any}
 
 	// The launch is listed most, because a mistake there costs most.
 	awsMoments = []moment{
