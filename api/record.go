@@ -145,7 +145,11 @@ func (l *ledger) render(ctx context.Context, revision int) (repo.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL), nil
+	files := repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL)
+	if res.Settled == resource.Released {
+		files.KeepIgnoring(res.Ignore, l.service.Config.AWS.IgnoreTags)
+	}
+	return files, nil
 }
 
 func (l *ledger) commit(ctx context.Context, revision int, message, author string) error {

@@ -73,6 +73,9 @@ func (f *front) answer(r *http.Request, body []byte) *httptest.ResponseRecorder 
 	case "ec2":
 		return f.launchOnce(r, region, body)
 	case "s3":
+		if reply := f.untagBucket(r); reply != nil {
+			return reply
+		}
 		return f.keepBucketTags(r, body)
 	default:
 		return f.forward(r)
