@@ -59,6 +59,7 @@ var statusByCode = map[string]int{
 	resource.CodeInUse:           http.StatusConflict,
 	resource.CodeStalePlan:       http.StatusConflict,
 	resource.CodeRepositoryTaken: http.StatusConflict,
+	service.CodeReviewRequired:   http.StatusConflict,
 	resource.CodeRateLimited:     http.StatusTooManyRequests,
 	resource.CodeUnavailable:     http.StatusServiceUnavailable,
 	codeTooLarge:                 http.StatusRequestEntityTooLarge,

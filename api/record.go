@@ -18,8 +18,10 @@ import (
 )
 
 const (
-	// recordsAtOnce stays well under the database pool, as each job holds a connection for its lock.
+	// The jobs and the requests that work on repositories stay well under the database pool, as each holds a
+	// connection for its lock.
 	recordsAtOnce = 6
+	ledgersAtOnce = 4
 	recordTimeout = 3 * time.Minute
 	// refusedWait spaces the tries at a repository that will take a person to mend.
 	refusedWait = 15 * time.Minute
@@ -62,6 +64,22 @@ type ledger struct {
 	res        *resource.Resource
 	record     *store.Record
 	repository repo.Repository
+	// looked is set once the forge has been asked for news under this hold.
+	looked bool
+}
+
+// requestLedger is withLedger for a caller who waits for the answer.
+func (s *server) requestLedger(ctx context.Context, resourceID string, fn func(context.Context, *ledger) error) error {
+	if err := s.ledgers.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.ledgers.Release(1)
+	err := s.withLedger(ctx, resourceID, fn)
+	if err == nil || resource.CodeOf(err) != "" || store.Unreachable(err) || store.Refused(err) {
+		return err
+	}
+	s.log.WarnContext(ctx, "a request could not reach a repository", "resource_id", resourceID, "error", err)
+	return resource.Errorf(resource.CodeUnavailable, "The forge does not answer, or limits Rigger's requests.").WithHint("Try again shortly.")
 }
 
 func (s *server) withLedger(ctx context.Context, resourceID string, fn func(context.Context, *ledger) error) error {
@@ -99,14 +117,24 @@ func (l *ledger) catchUp(ctx context.Context) error {
 			return err
 		}
 	}
-	reports, err := l.store.OpenReports(ctx, l.res.ID)
-	for i := 0; err == nil && i < len(reports); i++ {
-		err = l.report(ctx, reports[i])
+	// Each part goes ahead though another fails: a status that is rate-limited must not hold a merge up.
+	var unseen error
+	if l.record.Unread && !l.res.Retired() {
+		unseen = l.look(ctx)
 	}
+	err := errors.Join(unseen, l.reportRuns(ctx), l.followPulls(ctx), l.compare(ctx))
 	if err != nil || l.res.Settled != resource.Destroyed {
 		return err
 	}
 	return l.forge.Archive(ctx, l.repository)
+}
+
+func (l *ledger) reportRuns(ctx context.Context) error {
+	reports, err := l.store.OpenReports(ctx, l.res.ID)
+	for i := 0; err == nil && i < len(reports); i++ {
+		err = l.report(ctx, reports[i])
+	}
+	return err
 }
 
 // create makes the repository that a queued create waits for. If the forge refuses, that run fails.
@@ -157,14 +185,21 @@ func (l *ledger) commit(ctx context.Context, revision int, message, author strin
 	if err != nil {
 		return err
 	}
-	if l.record.CommitSHA, err = l.forge.Commit(ctx, l.repository, files, message, author); err != nil {
+	var merging bool
+	if l.res.RepoURL != "" && !l.res.Retired() {
+		if merging, err = l.spareValues(ctx, revision, files); err != nil {
+			return err
+		}
+	}
+	head, err := l.forge.Commit(ctx, l.repository, files, message, author)
+	if err != nil {
 		return err
 	}
-	l.record.Revision = revision
+	l.record.Revision, l.record.CommitSHA, l.record.Head = revision, head, head
 	if l.record.Repository, err = json.Marshal(l.repository); err != nil {
 		return err
 	}
-	return l.store.SaveRecord(ctx, l.record)
+	return l.saveComparison(ctx, merging, nil)
 }
 
 // report commits a run's inputs once it has begun to apply them, so that a rejected or previewed change leaves no

@@ -19,6 +19,7 @@ func (s *server) resourceRoutes(api huma.API) {
 	route(s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule or automatic revert"), s.arrange)
 	route(s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions", "List the revisions that have been in force"), s.listRevisions)
 	route(s, api, operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
+	route(s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore", "Rewrite the managed files; audited"), s.restore)
 	route(s, api, operation("getSummary", "GET /v1/summary", "Total resources and cost by owner"), s.summary)
 }
 
@@ -31,7 +32,7 @@ func (s *server) submit(ctx context.Context, caller resource.Caller, in *submitI
 	if err := s.checkRepo(in.Body.Repo); err != nil {
 		return nil, err
 	}
-	return s.service.Submit(ctx, caller, service.Order{Request: in.Body, Key: in.Key})
+	return s.order(ctx, caller, service.Order{Request: in.Body, Key: in.Key})
 }
 
 func (s *server) validate(ctx context.Context, caller resource.Caller, in *struct{ Body resource.Request }) (*resource.Resource, error) {

@@ -99,5 +99,9 @@ type retryInput struct {
 }
 
 func (s *server) retry(ctx context.Context, caller resource.Caller, in *retryInput) (*resource.Submission, error) {
-	return s.service.Retry(ctx, caller, in.ID, in.Key)
+	order, err := s.service.RetryOrder(ctx, in.ID, in.Key)
+	if err != nil {
+		return nil, err
+	}
+	return s.order(ctx, caller, order)
 }

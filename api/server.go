@@ -16,6 +16,7 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/riverqueue/river"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rigger/rigger/api/internal/backstage"
 	"github.com/rigger/rigger/api/internal/repo"
@@ -36,6 +37,8 @@ type server struct {
 	watcher  *store.Watcher
 	limits   *limiter
 	log      *slog.Logger
+	// ledgers bounds the requests that hold a repository's lock.
+	ledgers *semaphore.Weighted
 	// stopping is closed when streams must end, so that their clients move to another process.
 	stopping <-chan struct{}
 }
@@ -57,6 +60,7 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	s := &server{
 		service: svc, store: svc.Store, forge: forge, verifier: backstage.NewVerifier(svc.Config.Backstage),
 		watcher: svc.Store.Watch(ctx), limits: newLimiter(svc.Config.API.RequestsPerSecond), log: log, stopping: ctx.Done(),
+		ledgers: semaphore.NewWeighted(ledgersAtOnce),
 	}
 	router, _ := s.router()
 	web := &http.Server{Handler: router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
@@ -92,7 +96,11 @@ func (s *server) keepRecords(ctx context.Context) error {
 	if err := queue.Start(ctx); err != nil {
 		return fmt.Errorf("joining the queue: %w", err)
 	}
-	periodic.Run(ctx, s.log, periodic.Task{Name: "redispatch records", Every: time.Second, Pass: s.store.RedispatchRecords})
+	periodic.Run(ctx, s.log,
+		periodic.Task{Name: "redispatch records", Every: time.Second, Pass: s.store.RedispatchRecords},
+		periodic.Task{Name: "wake pull requests", Every: time.Second, Pass: s.store.WakePulls},
+		periodic.Task{Name: "poll repositories", Every: pollPause, Pass: s.poll},
+	)
 	<-queue.Stopped()
 	return nil
 }
@@ -104,6 +112,7 @@ func (s *server) router() (http.Handler, huma.API) {
 		s.refuse(w, r, resource.Errorf(resource.CodeNotFound, "There is no such route.").WithHint("/openapi.json lists them all."))
 	})
 	probe.Mount(router, s.store.Ping)
+	router.Post("/webhooks/forge", s.webhook)
 
 	settings := huma.DefaultConfig("Rigger", "1")
 	settings.Info.Description = "Self-service cloud resources for Backstage."

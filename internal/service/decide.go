@@ -89,21 +89,18 @@ func mayCancel(caller resource.Caller, res *resource.Resource, run *resource.Run
 	return nil
 }
 
-// Retry asks again for what a failed or cancelled run was to do. The new run is judged afresh.
-func (s *Service) Retry(ctx context.Context, caller resource.Caller, id, key string) (*resource.Submission, error) {
+// RetryOrder returns the order that asks again for what a failed or cancelled run was to do. It is judged afresh.
+func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 	run, err := s.Run(ctx, id)
 	if err != nil {
-		return nil, err
+		return Order{}, err
 	}
-	if err := retriable(run); err != nil {
-		return nil, err
-	}
-	return s.Submit(ctx, caller, Order{
+	return Order{
 		Request: resource.Request{
 			Action: run.Action, Name: run.ResourceName, Preview: run.Options.Preview, CloudID: run.Options.CloudID,
 		},
 		Key: key, ResourceID: run.ResourceID, Exactly: run.Revision, PullRequest: run.Options.PullRequest,
-	})
+	}, retriable(run)
 }
 
 func retriable(run *resource.Run) error {

@@ -38,3 +38,28 @@ func (s *Service) RepositoryRefused(ctx context.Context, runID string, cause *re
 		return s.save(ctx, tx, res, run)
 	})
 }
+
+// RepositoryDiffers notes which managed files are not as Rigger wrote them.
+func (s *Service) RepositoryDiffers(ctx context.Context, resourceID string, paths []string) error {
+	_, err := s.withResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
+		res.RepoDiffers = paths
+		if err := tx.SaveResource(ctx, res); err != nil {
+			return err
+		}
+		return s.tell(ctx, tx, res, nil)
+	})
+	return err
+}
+
+// MayRestore says why the caller cannot have a resource's repository rewritten, or returns nil.
+func MayRestore(caller resource.Caller, res *resource.Resource) error {
+	switch err := mayChange(caller, res.Owner); {
+	case err != nil:
+		return err
+	case res.Retired():
+		return resource.Errorf(resource.CodeConflict, "%s is %s, so Rigger no longer writes to its repository.", res.Name, res.Settled)
+	case res.RepoURL == "":
+		return resource.Errorf(resource.CodeConflict, "%s has no repository yet.", res.Name).WithHint("Apply it first.")
+	}
+	return nil
+}

@@ -23,12 +23,17 @@ type Record struct {
 	Generation int64
 	Failures   int
 	DueAt      *time.Time
+	// Unread is set while a hint of news in the repository has not been followed up.
+	Unread bool
+	// Head is the default branch as last seen. Compared names what the resource's RepoDiffers was worked out from.
+	Head, Compared string
 }
 
 var records = newTable("records", func(r *Record) []column {
 	return []column{
 		{"resource_id", &r.ResourceID}, {"repository", &r.Repository}, {"revision", &r.Revision},
 		{"commit_sha", &r.CommitSHA}, {"generation", &r.Generation}, {"failures", &r.Failures}, {"due_at", &r.DueAt},
+		{"unread", &r.Unread}, {"head", &r.Head}, {"compared", &r.Compared},
 	}
 })
 
@@ -48,15 +53,15 @@ func (t *Tx) RecordLags(ctx context.Context, resourceID string) error {
 	return t.Enqueue(ctx, RecordJob{ResourceID: resourceID})
 }
 
-// SaveRecord stores the repository and its latest commit.
+// SaveRecord stores the repository and its latest commit, and what was last seen there.
 func (q Queries) SaveRecord(ctx context.Context, r *Record) error {
-	return q.exec(ctx, `UPDATE records SET repository = $2, revision = $3, commit_sha = $4 WHERE resource_id = $1`,
-		r.ResourceID, r.Repository, r.Revision, r.CommitSHA)
+	return q.exec(ctx, `UPDATE records SET repository = $2, revision = $3, commit_sha = $4, head = $5, compared = $6 WHERE resource_id = $1`,
+		r.ResourceID, r.Repository, r.Revision, r.CommitSHA, r.Head, r.Compared)
 }
 
 // RecordCaughtUp clears the lag, unless more has happened since the record was read.
 func (q Queries) RecordCaughtUp(ctx context.Context, r *Record) error {
-	return q.exec(ctx, `UPDATE records SET due_at = NULL, failures = 0 WHERE resource_id = $1 AND generation = $2`, r.ResourceID, r.Generation)
+	return q.exec(ctx, `UPDATE records SET due_at = NULL, failures = 0, unread = false WHERE resource_id = $1 AND generation = $2`, r.ResourceID, r.Generation)
 }
 
 // PostponeRecord schedules another try.

@@ -84,7 +84,8 @@ func (f *Forge) ensureBranch(ctx context.Context, repo Repository, proposal Prop
 		return err
 	}
 	if len(have.outdated(proposal.Files)) == 0 {
-		return resource.Errorf(resource.CodeConflict, "The repository %s already holds these values, so there is nothing to review.", repo)
+		return resource.Errorf(resource.CodeConflict, "The repository %s already holds these values, so there is nothing to review.", repo).
+			WithHint("Retry the run that was to apply them, or restore the repository and ask again.")
 	}
 	_, err = f.push(ctx, remote, proposal.Branch, change{parent: head, base: have, files: proposal.Files, message: proposal.Title, author: proposal.Author})
 	return err

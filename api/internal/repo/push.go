@@ -19,6 +19,7 @@ import (
 // remote is a repository's git endpoint, with the references that it had at one moment.
 type remote struct {
 	repo    Repository
+	head    *plumbing.Hash
 	refs    map[string]plumbing.Hash
 	offers  *capability.List
 	session transport.ReceivePackSession
@@ -53,7 +54,7 @@ func (f *Forge) connect(ctx context.Context, repo Repository, toPush bool) (remo
 	if err != nil {
 		return remote{}, err
 	}
-	r.refs, r.offers = advertised.References, advertised.Capabilities
+	r.head, r.refs, r.offers = advertised.Head, advertised.References, advertised.Capabilities
 	return r, nil
 }
 

@@ -22,6 +22,15 @@ const (
 // Files maps paths within a repository, written with slashes, to their content.
 type Files map[string][]byte
 
+// Guarded returns those of paths that a pull request may not change: all that Rigger writes or Terraform would load,
+// apart from the values.
+func (f Files) Guarded(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, written := f[path]
+		return path == ValuesFile || !written && !terraformFile.MatchString(path)
+	})
+}
+
 // Render returns the managed files of a resource at spec. They depend on nothing that a run changes, so equal requests
 // make no commit. For a released resource they are a stand-alone Terraform configuration instead. appURL is the
 // portal's address, or empty. res.Repo should hold the owner and name that Ensure returned.

@@ -1,0 +1,147 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/api/internal/repo"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+)
+
+// maxDiffering bounds the paths that a resource lists as differing.
+const maxDiffering = 50
+
+// compare notes which managed files on the default branch are not what Rigger last recorded.
+func (l *ledger) compare(ctx context.Context) error {
+	if l.res.Retired() || l.record.Head == "" {
+		return nil
+	}
+	merging, err := l.merging(ctx, l.record.Revision)
+	if err != nil || l.record.Compared == l.comparison(merging) {
+		return err
+	}
+	files, err := l.render(ctx, l.record.Revision)
+	if err != nil {
+		return err
+	}
+	paths, err := l.forge.Differs(ctx, l.repository, l.record.Head, files)
+	if err != nil {
+		return err
+	}
+	if i := slices.Index(paths, repo.ValuesFile); i >= 0 {
+		values, err := l.acceptableValues(ctx, l.record.Revision, merging)
+		if err != nil {
+			return err
+		}
+		if values != nil {
+			paths = slices.Delete(paths, i, i+1)
+		}
+	}
+	return l.saveComparison(ctx, merging, paths[:min(len(paths), maxDiffering)])
+}
+
+// comparison names all that the result of compare depends on.
+func (l *ledger) comparison(merging bool) string {
+	return fmt.Sprintf("%s/%d/%t", l.record.Head, l.record.Revision, merging)
+}
+
+func (l *ledger) saveComparison(ctx context.Context, merging bool, paths []string) error {
+	if !slices.Equal(paths, l.res.RepoDiffers) {
+		if err := l.service.RepositoryDiffers(ctx, l.res.ID, paths); err != nil {
+			return err
+		}
+		l.res.RepoDiffers = paths
+	}
+	l.record.Compared = l.comparison(merging)
+	return l.store.SaveRecord(ctx, l.record)
+}
+
+// merging reports whether a merge has put values in the repository that are on their way to a later revision.
+func (l *ledger) merging(ctx context.Context, revision int) (bool, error) {
+	pulls, err := l.store.LivePulls(ctx, l.res.ID)
+	if err != nil {
+		return false, err
+	}
+	for _, pull := range pulls {
+		if !pull.Merged() {
+			continue
+		}
+		run, err := l.runOf(ctx, pull)
+		if err != nil {
+			return false, err
+		}
+		if pull.Waiting() || run != nil && run.Revision > revision && (!run.Status.Finished() || run.AppliedAt != nil) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// acceptableValues returns the values file on the default branch if a merge accounts for it, or if it means the same
+// as Rigger's own at a revision. Otherwise it returns nil.
+func (l *ledger) acceptableValues(ctx context.Context, revision int, merging bool) ([]byte, error) {
+	values, err := l.forge.ReadFile(ctx, l.repository, l.record.Head, repo.ValuesFile)
+	if faultOfContent(err) {
+		return nil, nil
+	} else if err != nil || merging {
+		return values, err
+	}
+	res, err := l.service.At(ctx, l.res, revision)
+	if err != nil {
+		return nil, err
+	}
+	edit, err := l.parseEdit(ctx, res, nil, values)
+	if faultOfContent(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if same, err := l.service.Yields(ctx, res, edit, res.Spec); !same {
+		return nil, err
+	}
+	return values, nil
+}
+
+// spareValues keeps a commit of files from undoing a merge that waits, or the layout and comments of one that has been
+// applied. It reports whether a merge waits.
+func (l *ledger) spareValues(ctx context.Context, revision int, files repo.Files) (merging bool, err error) {
+	// A repository with too many pull requests to list is still recorded.
+	if err := l.look(ctx); err != nil && !faultOfContent(err) {
+		return false, err
+	}
+	if merging, err = l.merging(ctx, revision); err != nil {
+		return false, err
+	}
+	values, err := l.acceptableValues(ctx, revision, merging)
+	if values != nil {
+		files[repo.ValuesFile] = values
+	}
+	return merging, err
+}
+
+func (s *server) restore(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
+	res, err := s.service.Resource(ctx, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	if err := service.MayRestore(caller, res); err != nil {
+		return nil, err
+	}
+	err = s.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error {
+		if err := service.MayRestore(caller, l.res); err != nil {
+			return err
+		}
+		entry := resource.AuditEntry{Action: "repository.restore", Resource: res.Name, Detail: strings.Join(l.res.RepoDiffers, ", ")}
+		if err := l.commit(ctx, l.record.Revision, "Restore the managed files of "+res.Name, caller.User); err != nil {
+			return err
+		}
+		return s.store.Audit(ctx, caller, entry)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.getResource(ctx, caller, &Named{Name: res.ID})
+}

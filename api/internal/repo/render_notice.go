@@ -1,0 +1,142 @@
+package repo
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// These bounds keep a comment within maxBody, so that it is never cut inside a block.
+const (
+	maxDiffLines = 150
+	maxValue     = 100
+	maxReasons   = 10
+	maxReason    = 600
+)
+
+// Notice is what Rigger has to say on a pull request. Headline and Advice are Rigger's own words; the rest may hold
+// anybody's.
+type Notice struct {
+	State    State
+	Headline string
+	Reasons  []string
+	Plan     *resource.Plan
+	Advice   string
+	RunURL   string
+}
+
+// Description is the notice in one line, for a commit status.
+func (n Notice) Description() string {
+	parts := []string{n.Headline + "."}
+	if n.Plan != nil && n.State != Failure {
+		parts = append(parts, tally(n.Plan))
+	}
+	return strings.Join(append(parts, n.Reasons...), " ")
+}
+
+// Markdown is the notice as a comment.
+func (n Notice) Markdown() string {
+	blocks := []string{"### " + n.Headline}
+	for _, reason := range n.Reasons[:min(len(n.Reasons), maxReasons)] {
+		blocks = append(blocks, quotation(reason))
+	}
+	if n.Plan != nil {
+		blocks = append(blocks, "**Plan:** "+tally(n.Plan)+"\n**Cost:** "+costChange(n.Plan))
+		if len(n.Plan.Changes) > 0 {
+			blocks = append(blocks, diff(n.Plan))
+		}
+	}
+	if n.Advice != "" {
+		blocks = append(blocks, n.Advice)
+	}
+	if n.RunURL != "" {
+		blocks = append(blocks, "[The run and its log](<"+n.RunURL+">)")
+	}
+	return strings.Join(blocks, "\n\n") + "\n"
+}
+
+// linkable matches the words that a forge turns into a mention or a link even inside HTML.
+var linkable = regexp.MustCompile(`(?i)[@#!]\w|://|www\.`)
+
+// quotation writes text as one line of HTML, inside which Markdown gives no character a meaning.
+func quotation(text string) string {
+	words := strings.Fields(shorten(oneLine(text), maxReason))
+	for i, word := range words {
+		if words[i] = html.EscapeString(word); linkable.MatchString(word) {
+			words[i] = "<code>" + words[i] + "</code>"
+		}
+	}
+	return "<blockquote>" + strings.Join(words, " ") + "</blockquote>"
+}
+
+func tally(plan *resource.Plan) string {
+	return fmt.Sprintf("%d to add, %d to change, %d to destroy.", plan.Add, plan.Change, plan.Destroy)
+}
+
+func costChange(plan *resource.Plan) string {
+	before, after := plan.CostBefore, plan.CostAfter
+	if after == nil {
+		return "not priced."
+	}
+	text := fmt.Sprintf("%.2f USD a month", after.MonthlyUSD)
+	switch {
+	case before == nil:
+	case before.MonthlyUSD == after.MonthlyUSD:
+		text += ", unchanged"
+	default:
+		text = fmt.Sprintf("%.2f → %s (%+.2f)", before.MonthlyUSD, text, after.MonthlyUSD-before.MonthlyUSD)
+	}
+	if after.Approximate {
+		text += ", at another region's prices"
+	}
+	return text + "."
+}
+
+var signs = map[resource.ChangeAction]string{
+	resource.Create: "+", resource.Update: "!", resource.Replace: "-", resource.Delete: "-", resource.Import: "+",
+}
+
+// diff writes a plan as a fenced block. Every line starts with a sign and holds no line end, so none can close it.
+func diff(plan *resource.Plan) string {
+	var lines []string
+	add := func(sign, text string) { lines = append(lines, sign+" "+text) }
+	for _, change := range plan.Changes {
+		add(signs[change.Action], fmt.Sprintf("%s: %s", shorten(oneLine(change.Address), maxValue), change.Action))
+		for _, attribute := range change.Attributes {
+			add(signs[change.Action], "    "+attributeChange(attribute))
+		}
+	}
+	if more := len(lines) - maxDiffLines; more > 0 {
+		lines = append(lines[:maxDiffLines], fmt.Sprintf("# and %d more lines, which the run shows", more))
+	}
+	return "```diff\n" + strings.Join(lines, "\n") + "\n```"
+}
+
+func attributeChange(a resource.AttributeChange) string {
+	text := literal(a.After)
+	if a.Unknown {
+		text = "(known after apply)"
+	}
+	if a.Sensitive {
+		text = "(sensitive)"
+	} else if a.Before != nil {
+		text = literal(a.Before) + " → " + text
+	}
+	if a.ForcesReplacement {
+		text += " # forces replacement"
+	}
+	return shorten(oneLine(a.Path), maxValue) + " = " + text
+}
+
+func literal(value any) string {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // A plan's values came from JSON.
+	return shorten(strings.TrimSpace(text.String()), maxValue)
+}

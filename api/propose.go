@@ -1,0 +1,75 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/rigger/rigger/api/internal/repo"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// order submits a person's order, or opens a pull request for it if its owner is review-only. Should the forge fail,
+// only a plan has been run, and repeating the order goes on from there.
+func (s *server) order(ctx context.Context, caller resource.Caller, order service.Order) (*resource.Submission, error) {
+	accepted, proposal, err := s.service.SubmitOrPropose(ctx, caller, order)
+	if err != nil || !proposal {
+		return accepted, err
+	}
+	return accepted, s.requestLedger(ctx, accepted.Resource.ID, func(ctx context.Context, l *ledger) error {
+		run, err := s.store.Run(ctx, accepted.Run.ID)
+		if err != nil {
+			return err
+		}
+		var pull *store.Pull
+		if run.Options.PullRequest != 0 {
+			pull, err = s.store.Pull(ctx, run.ResourceID, run.Options.PullRequest)
+		} else if pull, err = l.propose(ctx, run); err == nil {
+			run, err = s.service.Proposed(ctx, caller, pull)
+		}
+		if err == nil {
+			accepted.Run, accepted.PullRequestURL = run, pull.URL
+		}
+		return err
+	})
+}
+
+// propose returns the pull request for the values that a run plans: an open one that has just those, or a new one.
+func (l *ledger) propose(ctx context.Context, run *resource.Run) (*store.Pull, error) {
+	files, err := l.render(ctx, run.Revision)
+	if err != nil {
+		return nil, err
+	}
+	values := files[repo.ValuesFile]
+	if err := l.look(ctx); err != nil {
+		return nil, err
+	}
+	live, err := l.store.LivePulls(ctx, l.res.ID)
+	if err != nil {
+		return nil, err
+	}
+	var pull *store.Pull
+	if i := slices.IndexFunc(live, func(p *store.Pull) bool { return p.Proposal == digest(string(values)) }); i >= 0 {
+		pull = live[i]
+	} else {
+		opened, err := l.forge.OpenPullRequest(ctx, l.repository, repo.Proposal{
+			Branch: "rigger/" + run.ID, Title: "Change the inputs of " + l.res.Name, Author: run.Requester,
+			Body:  fmt.Sprintf("`%s` asked for this. Changes to `%s` are applied only when merged.", run.Requester, l.res.Name),
+			Files: repo.Files{repo.ValuesFile: values},
+		})
+		if err != nil {
+			return nil, err
+		}
+		if pull, err = l.notePull(ctx, opened); err != nil {
+			return nil, err
+		}
+	}
+	if pull.Merged() {
+		return nil, resource.Errorf(resource.CodeConflict, "The pull request for this request, %s, has been merged already.", pull.URL)
+	}
+	// Reading it again makes sure that the run plans what a merge would apply.
+	pull.Proposal, pull.RunID, pull.Basis, pull.Read, pull.Refusal = digest(string(values)), run.ID, l.res.Revision, false, nil
+	return pull, nil
+}

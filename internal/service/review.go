@@ -1,0 +1,110 @@
+package service
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// CodeReviewRequired refuses a change that needs a pull request and cannot be made into one.
+const CodeReviewRequired = "review_required"
+
+// SubmitOrPropose is Submit, except that it only plans a change which a review-only owner has to merge. It then
+// reports a proposal, for which the caller must open the pull request.
+func (s *Service) SubmitOrPropose(ctx context.Context, caller resource.Caller, order Order) (accepted *resource.Submission, proposal bool, err error) {
+	if order.Request, err = order.Normalize(); err != nil {
+		return nil, false, err
+	}
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		accepted, err = s.once(ctx, tx, caller, order, func() (*resource.Submission, error) {
+			current, err := tx.LockName(ctx, order.Name)
+			if err != nil {
+				return nil, err
+			}
+			if s.underReview(current, order) {
+				wanted, err := s.draft(ctx, tx, caller, current, order)
+				if err != nil {
+					return nil, err
+				}
+				if s.needsReview(current, wanted, order) {
+					return s.propose(ctx, tx, caller, current, wanted, order)
+				}
+			}
+			return s.start(ctx, tx, caller, current, order)
+		})
+		return err
+	})
+	return accepted, err == nil && accepted.Run.Action != order.Action, err
+}
+
+// underReview reports whether an order could change inputs that only a merge may.
+func (s *Service) underReview(current *resource.Resource, order Order) bool {
+	if current == nil || !current.Applied || order.Action != resource.Apply {
+		return false
+	}
+	// A merge can be retried until a later change has been applied. After that, the retry would be a roll-back.
+	if order.PullRequest != 0 && (order.Exactly == 0 || order.Exactly >= current.Revision) {
+		return false
+	}
+	return *s.Policy.Guardrails(current.Owner).ReviewOnly || order.Owner != "" && *s.Policy.Guardrails(order.Owner).ReviewOnly
+}
+
+// needsReview reports whether an order changes an input that the repository shows. An input that merely follows its
+// reference is not the requester's change.
+func (s *Service) needsReview(current, wanted *resource.Resource, order Order) bool {
+	if !s.underReview(current, order) {
+		return false
+	}
+	changed := changedInputs(resource.Spec{Inputs: current.Inputs}, resource.Spec{Inputs: wanted.Inputs})
+	return slices.ContainsFunc(changed, func(name string) bool {
+		return wanted.References[name] == "" || wanted.References[name] != current.References[name]
+	})
+}
+
+func reviewRequired(res *resource.Resource) *resource.Error {
+	return resource.Errorf(CodeReviewRequired, "The inputs of %s change only by pull request.", res.Name).
+		WithHint("Apply the new values in a request of their own, which opens one.")
+}
+
+// propose plans an order instead of applying it. Its expiry and schedule need no run, and hold at once.
+func (s *Service) propose(ctx context.Context, tx *store.Tx, caller resource.Caller, current, wanted *resource.Resource, order Order) (*resource.Submission, error) {
+	for input, reference := range wanted.References {
+		if reference != current.References[input] {
+			return nil, reviewRequired(current).WithHint("A pull request cannot carry a reference: give %s the value itself.", input)
+		}
+	}
+	rest := wanted.Spec
+	rest.Inputs, rest.References = current.Inputs, current.References
+	if !sameJSON(rest, current.Spec) || string(rest.Secrets) != string(current.Secrets) {
+		return nil, reviewRequired(current).WithHint("A pull request carries nothing else, so ask for the rest, sensitive inputs included, in a request of its own.")
+	}
+	order.Action, order.Preview, order.AllowReplace, order.InPlaceOnly, order.PullRequest = resource.PlanOnly, false, false, false, 0
+	accepted, err := s.start(ctx, tx, caller, current, order)
+	if err != nil || order.TTL == "" && order.Schedule == nil {
+		return accepted, err
+	}
+	res := accepted.Resource
+	res.ExpiresAt, res.Expiry, res.Schedule, res.ScheduledAt = wanted.ExpiresAt, wanted.Expiry, wanted.Schedule, wanted.ScheduledAt
+	return accepted, tx.SaveResource(ctx, res)
+}
+
+// Proposed ties a proposal's run to the pull request that was opened for it, and returns the run.
+func (s *Service) Proposed(ctx context.Context, caller resource.Caller, pull *store.Pull) (run *resource.Run, err error) {
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.SavePull(ctx, pull); err != nil {
+			return err
+		}
+		var res *resource.Resource
+		if res, run, err = tx.LockRun(ctx, pull.RunID); err != nil {
+			return err
+		}
+		run.Options.PullRequest = pull.Number
+		if err := tx.SaveRun(ctx, run); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "pull_request.open", Resource: res.Name, RunID: run.ID, Detail: pull.URL})
+	})
+	return run, err
+}
