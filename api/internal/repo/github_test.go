@@ -312,6 +312,18 @@ func TestGitHubPullRequest(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"a.tf", "b.txt", ValuesFile}, changed)
 
+	s.expectRefresh()
+	s.expect(opGetPull, nil, http.StatusOK, described(pull.HeadSHA, fields{"base": fields{"ref": "main", "sha": "tip"}}))
+	s.expect(opCompare, nil, http.StatusOK, fields{"merge_base_commit": fields{"sha": "fork"}})
+	base, head, err := s.Span(ctx, repo, 1)
+	require.NoError(t, err)
+	require.Equal(t, []string{"fork", pull.HeadSHA}, []string{base, head})
+
+	// The script is empty here, so polling makes no call to the REST API.
+	glance, err := s.Peek(ctx, repo)
+	require.NoError(t, err)
+	require.True(t, glance.Pulls)
+
 	want := sized("t3.large")[ValuesFile]
 	encoded := base64.StdEncoding.EncodeToString(want)
 	s.expectRefresh()

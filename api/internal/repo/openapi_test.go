@@ -33,6 +33,7 @@ const (
 	opCreatePull    = "POST /repos/{owner}/{repo}/pulls"
 	opGetPull       = "GET /repos/{owner}/{repo}/pulls/{pull_number}"
 	opListFiles     = "GET /repos/{owner}/{repo}/pulls/{pull_number}/files"
+	opCompare       = "GET /repos/{owner}/{repo}/compare/{basehead}"
 	opListComments  = "GET /repos/{owner}/{repo}/issues/{issue_number}/comments"
 	opCreateComment = "POST /repos/{owner}/{repo}/issues/{issue_number}/comments"
 	opEditComment   = "PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}"
@@ -45,7 +46,7 @@ const (
 var (
 	operations = []string{
 		opCreateInOrg, opCreateOwn, opGetRepo, opEditRepo, opGetTree, opGetBlob, opCreateStatus, opListPulls, opCreatePull,
-		opGetPull, opListFiles, opListComments, opCreateComment, opEditComment, opGetOrg, opGetUser, opGetApp, opIssueToken,
+		opGetPull, opListFiles, opCompare, opListComments, opCreateComment, opEditComment, opGetOrg, opGetUser, opGetApp, opIssueToken,
 	}
 	componentRef = regexp.MustCompile(`"#/components/([^/"]+)/([^/"]+)"`)
 )
