@@ -13,9 +13,9 @@ import (
 
 // These bounds keep a comment within maxBody, so that it is never cut inside a block.
 const (
-	maxDiffLines = 150
+	maxDiffLines = 100
 	maxValue     = 100
-	maxReasons   = 10
+	maxReasons   = 6
 	maxReason    = 600
 )
 
