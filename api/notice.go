@@ -50,13 +50,15 @@ func digest(parts ...any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, parts...)))
 }
 
-const differsAdvice = "The repository now differs from the resource. An owner can restore it on the resource's page, or with `rigger repo restore`."
-
 // notice says where a pull request stands. run is nil if it has none.
 func (l *ledger) notice(ctx context.Context, pull *store.Pull, run *resource.Run) (repo.Notice, error) {
 	switch objection := pull.Objection(); {
 	case objection != nil && pull.Merged():
-		return repo.Notice{State: repo.Failure, Headline: "Merged, but nothing was run", Reasons: []string{objection.Error()}, Advice: differsAdvice}, nil
+		notice := repo.Notice{State: repo.Failure, Headline: "Merged, but nothing was run", Reasons: []string{objection.Error()}}
+		if !l.res.Retired() {
+			notice.Advice = "An owner can restore the repository on the resource's page, or with `rigger repo restore`."
+		}
+		return notice, nil
 	case objection != nil:
 		return wouldNotApply(objection), nil
 	case pull.Edit == nil:

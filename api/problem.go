@@ -100,8 +100,9 @@ func (s *server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	_ = json.NewEncoder(w).Encode(problem)
 }
 
-func init() { //nolint:gochecknoinits // Huma takes its error type through a package variable.
+func init() { //nolint:gochecknoinits // Huma takes these settings through package variables.
 	huma.NewError = humaProblem
+	huma.DefaultArrayNullable = false
 }
 
 // humaProblem words huma's own objections to a request. It never repeats a value, which may be sensitive.

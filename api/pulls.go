@@ -150,6 +150,7 @@ func (l *ledger) runOf(ctx context.Context, pull *store.Pull) (*resource.Run, er
 // readPull works out what a pull request changes. A plan that still shows just that is kept.
 func (l *ledger) readPull(ctx context.Context, pull *store.Pull) error {
 	read := *pull
+	read.Fault = nil
 	var err error
 	read.Edit, err = l.readEdit(ctx, &read)
 	if faultOfContent(err) {

@@ -122,8 +122,11 @@ func (l *ledger) catchUp(ctx context.Context) error {
 	if l.record.Unread && !l.res.Retired() {
 		unseen = l.look(ctx)
 	}
-	err := errors.Join(unseen, l.reportRuns(ctx), l.followPulls(ctx), l.compare(ctx))
-	if err != nil || l.res.Settled != resource.Destroyed {
+	unreported, unfollowed := l.reportRuns(ctx), l.followPulls(ctx)
+	if l.res.Retired() && resource.IsFinal(unfollowed) {
+		unfollowed = nil // A last comment that the forge refuses is not worth keeping the repository open for.
+	}
+	if err := errors.Join(unseen, unreported, unfollowed, l.compare(ctx)); err != nil || l.res.Settled != resource.Destroyed {
 		return err
 	}
 	return l.forge.Archive(ctx, l.repository)

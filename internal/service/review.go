@@ -104,6 +104,9 @@ func (s *Service) Proposed(ctx context.Context, caller resource.Caller, pull *st
 		if err := tx.SaveRun(ctx, run); err != nil {
 			return err
 		}
+		if err := tx.RecordLags(ctx, res.ID); err != nil {
+			return err
+		}
 		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "pull_request.open", Resource: res.Name, RunID: run.ID, Detail: pull.URL})
 	})
 	return run, err

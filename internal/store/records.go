@@ -61,7 +61,10 @@ func (q Queries) SaveRecord(ctx context.Context, r *Record) error {
 
 // RecordCaughtUp clears the lag, unless more has happened since the record was read.
 func (q Queries) RecordCaughtUp(ctx context.Context, r *Record) error {
-	return q.exec(ctx, `UPDATE records SET due_at = NULL, failures = 0, unread = false WHERE resource_id = $1 AND generation = $2`, r.ResourceID, r.Generation)
+	// Retired resources only ever grow in number, so they are moved out of the way of ClaimPolls.
+	return q.exec(ctx, `
+		UPDATE records SET due_at = NULL, failures = 0, unread = false, polled_at = CASE WHEN retired THEN 'infinity' ELSE polled_at END
+		FROM resources WHERE id = resource_id AND resource_id = $1 AND generation = $2`, r.ResourceID, r.Generation)
 }
 
 // PostponeRecord schedules another try.
