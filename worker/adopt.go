@@ -1,3 +1,136 @@
 package worker
 
-var adoptSteps = []step{prepareStep, planStep, checkStep}
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/cloud"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+// adoptSteps can be repeated from any point: Terraform passes over an import that the state already has, and the tags
+// are set to what they may already be.
+var adoptSteps = []step{
+	{name: "inspect", do: (*job).inspect},
+	prepareStep,
+	{name: "plan", do: (*job).planImport},
+	checkStep,
+	{name: "import", phase: changing, do: (*job).applyImport},
+}
+
+var adoptedType = map[string]string{resource.InstanceBlueprint: "aws_instance", resource.BucketBlueprint: "aws_s3_bucket"}
+
+// inspect reads the object afresh, whatever a scan saw, and makes its description the run's revision.
+func (j *job) inspect(ctx context.Context) error {
+	if err := j.attempt.Load(ctx); err != nil {
+		return err
+	}
+	res, id := j.attempt.Wanted, j.run.Options.CloudID
+	account, err := j.service.Policy.AccountFor(res.Owner, res.AccountID)
+	if err != nil {
+		return err
+	}
+	var found []cloud.Candidate
+	var protected bool
+	err = j.reading(ctx, account, res.Region, func(client *cloud.Client) (err error) {
+		if res.Blueprint == resource.BucketBlueprint {
+			found, err = client.BucketCandidate(ctx, res.AccountID, id)
+		} else if found, err = client.InstanceCandidates(ctx, id); len(found) > 0 {
+			protected, err = client.TerminationProtected(ctx, id)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if len(found) == 0 {
+		return resource.Errorf(terraform.CodeObjectNotFound, "Account %s has no %s in %s.", res.AccountID, id, res.Region).
+			WithHint("Check the id and the region. Destroying %s frees the name.", res.Name)
+	}
+	bp, err := j.service.Blueprint(ctx, res.BlueprintDigest)
+	if err != nil {
+		return err
+	}
+	taggers, err := j.taggers(ctx, found)
+	if err != nil {
+		return err
+	}
+	inputs, obstacle := j.derive(bp, found[0], taggers)
+	if obstacle != "" {
+		return j.leaveAlone(obstacle)
+	}
+	j.journal.infof("Read the inputs of %s from %s.", res.Name, id)
+	j.result.Halted = found[0].Stopped
+	return j.attempt.Derive(ctx, inputs, protected, found[0].Stopped)
+}
+
+func (j *job) leaveAlone(reason string) error {
+	return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s", j.run.Options.CloudID, reason).
+		WithHint("Remove the cause and retry, or destroy %s, which frees the name and leaves the object alone.", j.run.ResourceName)
+}
+
+// planImport plans the import, and refuses a plan that would do anything else but set Rigger's tags.
+func (j *job) planImport(ctx context.Context) (err error) {
+	var addresses []string
+	for _, block := range j.blueprint.Resources {
+		if block.Type == adoptedType[j.blueprint.Name] && !block.Keyed {
+			addresses = append(addresses, block.Address+map[bool]string{true: "[0]"}[block.Counted])
+		}
+	}
+	if len(addresses) != 1 {
+		return j.leaveAlone(fmt.Sprintf("The blueprint %s does not have just one %s.", j.blueprint.Name, adoptedType[j.blueprint.Name]))
+	}
+	if j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{Imports: map[string]string{addresses[0]: j.run.Options.CloudID}}); err != nil {
+		return err
+	}
+	if excess := beyondTagging(j.planned.Plan, addresses[0]); len(excess) > 0 {
+		return j.leaveAlone("The blueprint cannot express it: the plan would " + strings.Join(excess, ", ") + ".")
+	}
+	return nil
+}
+
+// beyondTagging lists what a plan does other than import the object at an address and set Rigger's tags on it.
+func beyondTagging(plan resource.Plan, address string) (excess []string) {
+	// The provider keeps force_destroy to itself, and an import leaves it unset.
+	harmless := []string{"force_destroy"}
+	for _, tag := range []string{resource.TagID, resource.TagOwner} {
+		harmless = append(harmless, fmt.Sprintf("tags[%q]", tag), fmt.Sprintf("tags_all[%q]", tag))
+	}
+	for _, change := range plan.Changes {
+		switch {
+		case change.Address != address || change.Action != resource.Import && change.Action != resource.Update:
+			excess = append(excess, fmt.Sprint(change.Action, " ", change.Address))
+		case change.Action == resource.Update:
+			for _, attribute := range change.Attributes {
+				if !slices.Contains(harmless, attribute.Path) {
+					excess = append(excess, "change "+attribute.Path)
+				}
+			}
+		}
+	}
+	return excess
+}
+
+// applyImport never marks the resource unsettled, as it creates nothing. That mark would let the destroy of a failed
+// adoption find the object by its tag and delete it.
+func (j *job) applyImport(ctx context.Context) error {
+	if err := j.authorize(ctx, changing); err != nil {
+		return err
+	}
+	if err := j.attempt.BeginApply(ctx, false); err != nil {
+		return err
+	}
+	if err := j.workspace.Apply(ctx); err != nil {
+		return err
+	}
+	j.result.Outputs = map[string]any{}
+	for name, output := range j.state.parsed().Outputs {
+		if !output.Sensitive {
+			j.result.Outputs[name] = output.Value
+		}
+	}
+	return nil
+}

@@ -74,6 +74,7 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 func (w *worker) jobs() *river.Workers {
 	jobs := river.NewWorkers()
 	river.AddWorker(jobs, &runWorker{worker: w})
+	river.AddWorker(jobs, &scanWorker{worker: w})
 	river.AddWorker(jobs, river.WorkFunc(w.deliver))
 	river.AddWorker(jobs, river.WorkFunc(w.refreshPrices))
 	return jobs

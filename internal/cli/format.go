@@ -11,7 +11,7 @@ import (
 )
 
 var looks = map[string]style{
-	"ready": green, "succeeded": green, "upgraded": green,
+	"ready": green, "succeeded": green, "upgraded": green, "adopted": green,
 	"failed": red, "missing": red,
 	"awaiting_approval": yellow, "drifted": yellow, "cancelled": yellow,
 	"queued": cyan, "planning": cyan, "applying": cyan, "creating": cyan, "updating": cyan, "stopping": cyan,

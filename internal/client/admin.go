@@ -5,6 +5,7 @@ import (
 	"iter"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -75,7 +76,7 @@ func (c *Client) Strays(ctx context.Context) iter.Seq2[resource.Stray, error] {
 // DiscoveryFilter narrows a list of discoveries.
 type DiscoveryFilter struct {
 	Region, Type, ID string
-	// Tag is KEY=VALUE.
+	// Tag is KEY or KEY=VALUE.
 	Tag string
 }
 
@@ -84,11 +85,27 @@ func (c *Client) Discoveries(ctx context.Context, filter DiscoveryFilter) iter.S
 	return pages[resource.Discovery](ctx, c, route("discoveries"), query("region", filter.Region, "type", filter.Type, "tag", filter.Tag, "id", filter.ID))
 }
 
-// Discover starts a scan for unmanaged AWS objects.
-func (c *Client) Discover(ctx context.Context) error {
-	_, err := c.do(ctx, call{method: http.MethodPost, path: route("discoveries")})
-	return err
+// Discover starts a scan for unmanaged AWS objects, in the given regions or else in all that some owner may use.
+func (c *Client) Discover(ctx context.Context, regions ...string) (*resource.Scan, error) {
+	return decode[resource.Scan](ctx, c, call{method: http.MethodPost, path: route("discoveries"), query: query("region", strings.Join(regions, ","))})
 }
+
+// WaitForScan returns a scan once it has ended, well or not.
+func (c *Client) WaitForScan(ctx context.Context, id string) (*resource.Scan, error) {
+	for {
+		scan, err := get[resource.Scan](ctx, c, route("scans", id), nil)
+		if err != nil || scan.FinishedAt != nil {
+			return scan, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(scanPoll):
+		}
+	}
+}
+
+const scanPoll = 250 * time.Millisecond
 
 // RefreshPrices starts a download of prices from the AWS Pricing API.
 func (c *Client) RefreshPrices(ctx context.Context) error {

@@ -47,16 +47,3 @@ type Stray struct {
 	ResourceID string    `json:"resource_id" doc:"The value of the rigger:id tag."`
 	FirstSeen  time.Time `json:"first_seen"`
 }
-
-// Discovery is an AWS object that Rigger does not manage.
-type Discovery struct {
-	AccountID string            `json:"account_id"`
-	Region    string            `json:"region"`
-	Blueprint string            `json:"blueprint"`
-	CloudID   string            `json:"cloud_id"`
-	Name      string            `json:"name" doc:"A valid, free name to adopt it under."`
-	Tags      map[string]string `json:"tags"`
-	Inputs    map[string]any    `json:"inputs,omitempty"`
-	Skipped   string            `json:"skipped,omitempty" doc:"Why it cannot be adopted."`
-	SeenAt    time.Time         `json:"seen_at"`
-}

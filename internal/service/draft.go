@@ -28,6 +28,11 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	}
 	var wanted *resource.Resource
 	var err error
+	if order.Action == resource.Adopt {
+		if order.Blueprint, err = adoptionBlueprint(current, order.Request); err != nil {
+			return nil, err
+		}
+	}
 	if current == nil {
 		wanted, err = s.draftNew(caller, order)
 	} else {
@@ -118,6 +123,9 @@ func (s *Service) allows(ctx context.Context, q store.Queries, caller resource.C
 	if err := res.Allows(action); err != nil {
 		return err
 	}
+	if !res.Applied && (action == resource.Apply || action == resource.PlanOnly) {
+		return refuseUnadopted(ctx, q, res)
+	}
 	if action != resource.Destroy && action != resource.Release {
 		return nil
 	}
@@ -168,6 +176,9 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, wanted *resource.Res
 		if wanted.Ignore, err = parseIgnore(bp, order.Ignore); err != nil {
 			return err
 		}
+	}
+	if order.Action == resource.Adopt {
+		return s.foreseeAdoption(ctx, tx, wanted, order.CloudID)
 	}
 	changes := map[string]any{}
 	maps.Copy(changes, order.Inputs)

@@ -72,6 +72,19 @@ func (PriceJob) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 3, Priority: 3}
 }
 
+// ScanJob looks through AWS for objects that Rigger does not manage.
+type ScanJob struct {
+	ScanID string `json:"scan_id"`
+}
+
+// Kind names the job to River.
+func (ScanJob) Kind() string { return "scan" }
+
+// InsertOpts gives the job one attempt: someone is waiting to hear how it ended.
+func (ScanJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 1}
+}
+
 // Enqueue adds a job, which becomes visible when the transaction commits.
 func (t *Tx) Enqueue(ctx context.Context, job river.JobArgs) error {
 	_, err := t.jobs.InsertTx(ctx, t.tx, job, nil)

@@ -232,8 +232,9 @@ variable "tags" {
     error_message = "Tags that start with aws: or rigger: are reserved."
   }
 
+  # The console leaves a Name tag with no value when a name is cleared, and an empty name_tag means no tag.
   validation {
-    condition     = !contains(keys(var.tags), "Name")
+    condition     = try(var.tags["Name"], "") == ""
     error_message = "Set the Name tag through name_tag."
   }
 

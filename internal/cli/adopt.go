@@ -1,0 +1,273 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// maxAdoptionsAtOnce keeps well under the API's limit on one caller's streams.
+const maxAdoptionsAtOnce = 32
+
+// The results of an adoption, beside skipped and the status of a run that did not succeed.
+const (
+	adoptable = "adoptable"
+	adopted   = "adopted"
+	managed   = "managed"
+)
+
+// adoption is what becomes of one object.
+type adoption struct {
+	CloudID   string          `json:"cloud_id"`
+	Region    string          `json:"region,omitempty"`
+	Blueprint string          `json:"blueprint,omitempty"`
+	Name      string          `json:"name,omitempty"`
+	Owner     string          `json:"owner,omitempty"`
+	Inputs    map[string]any  `json:"inputs,omitempty"`
+	Result    string          `json:"result"`
+	RunID     string          `json:"run_id,omitempty"`
+	Error     *resource.Error `json:"error,omitempty"`
+}
+
+func (d *adoption) row() []string {
+	var note string
+	if d.Error != nil {
+		note = d.Error.Message
+	}
+	return []string{d.CloudID, d.Region, d.Name, who(d.Owner), d.Result, note}
+}
+
+type adoptOptions struct {
+	search
+	all, dryRun                            bool
+	name, owner, ownerTag, repoPrefix, ttl string
+	parallel                               int
+}
+
+func (a *app) adoptCommand() *cobra.Command {
+	var o adoptOptions
+	cmd := a.remote("adopt [ID...]", "Take existing instances and buckets into Rigger's care, as they are", func(ctx context.Context, ids []string) error {
+		return a.adopt(ctx, o, ids)
+	})
+	cmd.Example = "  rigger adopt i-0123456789abcdef0 --owner team-a --name web-1\n  rigger adopt --all --owner-tag Team --dry-run"
+	o.flags(cmd)
+	cmd.Flags().BoolVar(&o.all, "all", false, "adopt everything that the filters match")
+	cmd.Flags().StringVar(&o.owner, "owner", "", "the owner; with --owner-tag, of the objects that lack the tag")
+	cmd.Flags().StringVar(&o.ownerTag, "owner-tag", "", "read each owner from the tag with this key")
+	cmd.Flags().StringVar(&o.name, "name", "", "the resource's name, for a single ID (default: from the Name tag or the id)")
+	cmd.Flags().StringVar(&o.repoPrefix, "repo-prefix", "", "put this before each repository's name")
+	cmd.Flags().StringVar(&o.ttl, "ttl", "", "destroy each resource this long from now, for an owner who must have an expiry")
+	cmd.Flags().IntVar(&o.parallel, "parallel", 4, "how many adoptions to have under way")
+	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "only check each adoption against the guardrails")
+	return a.yesFlag(cmd)
+}
+
+func (o adoptOptions) check(ids []string) error {
+	switch {
+	case o.all == (len(ids) > 0):
+		return usage("Give either the ids of objects or --all.").WithHint("rigger discover lists them.")
+	case o.name != "" && len(ids) != 1:
+		return usage("--name goes with a single ID.")
+	case o.parallel < 1 || o.parallel > maxAdoptionsAtOnce:
+		return usage("--parallel is from 1 to %d.", maxAdoptionsAtOnce)
+	case o.owner == "" && o.ownerTag == "":
+		return usage("An adopted resource needs an owner.").WithHint("Give --owner, --owner-tag or both.")
+	case o.owner == "":
+		return nil
+	}
+	_, err := resource.ParseOwner(o.owner)
+	return err
+}
+
+// adopt keeps no record of its own. What has been adopted is no longer discovered, and what is under way or has failed
+// is discovered with its run or its name, so the same command carries on after an interruption.
+func (a *app) adopt(ctx context.Context, o adoptOptions, ids []string) error {
+	if err := o.check(ids); err != nil {
+		return err
+	}
+	found, gaps, err := a.discover(ctx, o.search, ids)
+	if err != nil {
+		return err
+	}
+	all, err := a.undiscovered(ctx, ids, found)
+	if err != nil {
+		return err
+	}
+	var due []*adoption
+	for _, discovery := range found {
+		d := o.foresee(discovery)
+		if all = append(all, d); d.Result == adoptable {
+			due = append(due, d)
+		}
+	}
+	if !o.dryRun && len(due) > 0 {
+		if err := a.confirm(ctx, fmt.Sprintf("Adopt %d of the %d objects found?", len(due), len(found))); err != nil {
+			return err
+		}
+	}
+	if err := a.adoptAll(ctx, o, due); err != nil && ctx.Err() != nil {
+		return &exit{exitInterrupted, resource.Errorf("interrupted", "Interrupted.").
+			WithHint("The adoptions under way go on. Run the same command again for the rest.")}
+	} else if err != nil {
+		return err
+	}
+	_ = a.result(all, func() { tabulate(a, all, "OBJECT REGION NAME OWNER RESULT NOTE", (*adoption).row) })
+	return cmp.Or(a.sumUp(all, o), incomplete(gaps))
+}
+
+// undiscovered accounts for the ids that were asked for and not found.
+func (a *app) undiscovered(ctx context.Context, ids []string, found []resource.Discovery) ([]*adoption, error) {
+	all := []*adoption{}
+	for _, id := range ids {
+		if !slices.ContainsFunc(found, func(d resource.Discovery) bool { return among([]string{id}, d.CloudID) }) {
+			all = append(all, &adoption{
+				CloudID: resource.Fold(id), Result: string(resource.RunFailed),
+				Error: resource.Errorf(resource.CodeNotFound, "No such object matches in the regions that were scanned."),
+			})
+		}
+	}
+	if len(all) == 0 {
+		return all, nil
+	}
+	for res, err := range a.api.Resources(ctx, client.ResourceFilter{}) {
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range all {
+			if res.Outputs["instance_id"] == d.CloudID || res.Outputs["bucket_name"] == d.CloudID {
+				*d = adoption{CloudID: d.CloudID, Region: res.Region, Blueprint: res.Blueprint, Name: res.Name, Owner: res.Owner, Result: managed}
+			}
+		}
+	}
+	return all, nil
+}
+
+func (o adoptOptions) foresee(found resource.Discovery) *adoption {
+	d := &adoption{
+		CloudID: found.CloudID, Region: found.Region, Blueprint: found.Blueprint, Name: found.Name, Inputs: found.Inputs,
+		Result: adoptable, RunID: found.RunID,
+	}
+	if d.RunID != "" {
+		return d
+	}
+	d.Name = cmp.Or(o.name, d.Name)
+	typed := cmp.Or(tagValue(found.Tags, o.ownerTag), o.owner)
+	owner, err := resource.ParseOwner(typed)
+	switch {
+	case found.Skipped != "":
+		d.Result, d.Error = skipped, resource.Errorf(resource.CodeNotAdoptable, "%s", found.Skipped)
+	case typed == "":
+		d.Result, d.Error = skipped, usage("It has no %s tag.", o.ownerTag).WithHint("Give --owner for such objects.")
+	case err != nil:
+		d.Result, d.Error = skipped, usage("Its %s tag, %.80q, is not a group or a user.", o.ownerTag, typed)
+	default:
+		d.Owner = owner
+	}
+	return d
+}
+
+// tagValue prefers the key as it is typed, and then takes it in any case: people write Owner, owner and OWNER.
+func tagValue(tags map[string]string, key string) string {
+	for _, have := range slices.Concat([]string{key}, slices.Sorted(maps.Keys(tags))) {
+		if value := strings.TrimSpace(tags[have]); value != "" && resource.Fold(have) == resource.Fold(key) {
+			return value
+		}
+	}
+	return ""
+}
+
+// adoptAll goes on past an object that is refused, and stops only when it is interrupted or loses the API.
+func (a *app) adoptAll(ctx context.Context, o adoptOptions, due []*adoption) error {
+	progress := startProgress(a.log)
+	defer progress.stop()
+	progress.set(bar(0, len(due)))
+	var done atomic.Int64
+	adoptions, ctx := errgroup.WithContext(ctx)
+	adoptions.SetLimit(o.parallel)
+	for _, d := range due {
+		adoptions.Go(func() error {
+			if err := a.adoptOne(ctx, o, d); err != nil {
+				end := explain(ctx, err)
+				if end.code == exitInterrupted || end.code == exitUnavailable {
+					return err
+				}
+				d.Result, d.Error = string(resource.RunFailed), end.problem
+			}
+			n := int(done.Add(1))
+			progress.set(bar(n, len(due)))
+			if !o.dryRun {
+				progress.above(func() { a.log.say(lookOf(d.Result), "[%d/%d] %s as %s: %s", n, len(due), d.CloudID, d.Name, d.Result) })
+			}
+			return nil
+		})
+	}
+	return adoptions.Wait()
+}
+
+func bar(done, total int) string {
+	const width = 30
+	full := done * width / max(total, 1)
+	return fmt.Sprintf("%s%s %d of %d", strings.Repeat("█", full), strings.Repeat("░", width-full), done, total)
+}
+
+func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
+	request := resource.Request{
+		Action: resource.Adopt, CloudID: d.CloudID, Name: d.Name, Region: d.Region, Blueprint: d.Blueprint, Owner: d.Owner, TTL: o.ttl,
+	}
+	if o.repoPrefix != "" {
+		request.Repo.Name = o.repoPrefix + resource.Fold(d.Name)
+	}
+	switch {
+	case o.dryRun && d.RunID != "":
+		return nil
+	case o.dryRun:
+		_, err := a.api.Validate(ctx, request)
+		return err
+	case d.RunID == "":
+		submission, err := a.api.Submit(ctx, request)
+		if err != nil {
+			return err
+		}
+		d.RunID = submission.Run.ID
+	}
+	run, err := a.api.Wait(ctx, d.RunID, resource.RunWaiting)
+	if err != nil {
+		return err
+	}
+	if d.Name, d.Owner, d.Result, d.Error = run.ResourceName, run.Owner, string(run.Status), run.Error; run.Status == resource.RunSucceeded {
+		d.Result = adopted
+	}
+	return nil
+}
+
+// sumUp counts the results, and fails unless all that was asked for is done. With --all, skipping is part of the job.
+func (a *app) sumUp(all []*adoption, o adoptOptions) error {
+	counts := map[string]int{}
+	for _, d := range all {
+		counts[d.Result]++
+	}
+	var parts []string
+	for _, result := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(counts[result], " ", strings.ReplaceAll(result, "_", " ")))
+	}
+	if len(parts) > 0 {
+		a.log.say(bold, "%s.%s", strings.Join(parts, ", "), when(o.dryRun, " Nothing was changed."))
+	}
+	switch {
+	case counts[string(resource.RunFailed)]+counts[string(resource.RunCancelled)] > 0 || !o.all && counts[skipped] > 0:
+		return &exit{code: exitFailed}
+	case counts[string(resource.RunWaiting)] > 0:
+		return &exit{code: exitWaiting}
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package resource
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// The blueprints that an existing object can be adopted into.
+const (
+	InstanceBlueprint = "aws-ec2"
+	BucketBlueprint   = "aws-s3-bucket"
+)
+
+// CodeNotAdoptable says that an object cannot be adopted as it is.
+const CodeNotAdoptable = "not_adoptable"
+
+// Discovery is an AWS object that Rigger does not manage.
+type Discovery struct {
+	AccountID string            `json:"account_id"`
+	Region    string            `json:"region"`
+	Blueprint string            `json:"blueprint"`
+	CloudID   string            `json:"cloud_id"`
+	Name      string            `json:"name" doc:"A valid name to adopt it under: one that was free at the scan, or that of an unfinished adoption."`
+	Tags      map[string]string `json:"tags"`
+	Inputs    map[string]any    `json:"inputs,omitempty"`
+	Stopped   bool              `json:"stopped,omitempty"`
+	Skipped   string            `json:"skipped,omitempty" doc:"Why it cannot be adopted."`
+	RunID     string            `json:"run_id,omitempty" doc:"The run that is adopting it now."`
+	SeenAt    time.Time         `json:"seen_at"`
+}
+
+// ScanStatus is where a scan stands.
+type ScanStatus string
+
+// The statuses of a scan. One that fails in some places still stores what it found in the others.
+const (
+	ScanQueued    ScanStatus = "queued"
+	ScanRunning   ScanStatus = "running"
+	ScanSucceeded ScanStatus = "succeeded"
+	ScanFailed    ScanStatus = "failed"
+)
+
+// Scan is one search for discoveries, in every account.
+type Scan struct {
+	ID         string        `json:"id"`
+	Status     ScanStatus    `json:"status" enum:"queued,running,succeeded,failed"`
+	Regions    []string      `json:"regions" nullable:"false"`
+	Found      int           `json:"found" doc:"How many unmanaged objects it saw."`
+	Failures   []ScanFailure `json:"failures" nullable:"false" doc:"Where it could not look. The earlier discoveries there are kept."`
+	Requester  string        `json:"requester"`
+	CreatedAt  time.Time     `json:"created_at"`
+	StartedAt  *time.Time    `json:"started_at,omitempty"`
+	FinishedAt *time.Time    `json:"finished_at,omitempty"`
+}
+
+// ScanFailure is a place that a scan could not read. Without a region it is a whole account, and without either, all.
+type ScanFailure struct {
+	AccountID string `json:"account_id,omitempty"`
+	Region    string `json:"region,omitempty"`
+	Error     *Error `json:"error"`
+}
+
+var cloudIDPatterns = map[string]*regexp.Regexp{
+	InstanceBlueprint: regexp.MustCompile(`^i-[0-9a-f]{8,17}$`),
+	BucketBlueprint:   regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`),
+}
+
+// AdoptionBlueprint returns the blueprint that adopts an object: the one asked for, or else the one that its id fits.
+func AdoptionBlueprint(asked, cloudID string) (string, error) {
+	switch {
+	case asked == "" && strings.HasPrefix(cloudID, "i-"):
+		asked = InstanceBlueprint
+	case asked == "":
+		asked = BucketBlueprint
+	case cloudIDPatterns[asked] == nil:
+		return "", Invalid("blueprint", "Objects can be adopted into %s and %s, not %.80q.", InstanceBlueprint, BucketBlueprint, asked)
+	}
+	if !cloudIDPatterns[asked].MatchString(cloudID) {
+		return "", Invalid("cloud_id", "The blueprint %s cannot adopt %.80q.", asked, cloudID).
+			WithHint("Give an instance id, such as i-0123456789abcdef0, or the name of a bucket.")
+	}
+	return asked, nil
+}
+
+// NameDiscoveries gives each discovery a valid name that is neither taken nor another's. A name that several would
+// have goes to none of them, so that the result does not depend on their order.
+func NameDiscoveries(found []*Discovery, taken []string) {
+	const suffixLength = 6
+	uses := map[string]int{}
+	for _, name := range taken {
+		uses[name]++
+	}
+	for _, d := range found {
+		text := d.CloudID
+		// SuggestName invents a name for text that has nothing usable in it.
+		if tag := d.Tags["Name"]; d.Blueprint == InstanceBlueprint && SuggestName("x-"+tag) != "x" {
+			text = tag
+		}
+		d.Name = SuggestName(text)
+		uses[d.Name]++
+	}
+	for _, d := range found {
+		if uses[d.Name] == 1 {
+			continue
+		}
+		stem := strings.TrimRight(d.Name[:min(len(d.Name), MaxName-suffixLength-1)], "-")
+		for try := 0; uses[d.Name] > 0; try++ {
+			d.Name = fmt.Sprintf("%s-%.*x", stem, suffixLength/2, sha256.Sum256(fmt.Append(nil, d.CloudID, try)))
+		}
+		uses[d.Name]++
+	}
+}

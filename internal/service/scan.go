@@ -1,0 +1,83 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// StartScan asks a worker to look for unmanaged objects in some regions or, given none, in all that an owner may use.
+func (s *Service) StartScan(ctx context.Context, caller resource.Caller, regions []string) (*resource.Scan, error) {
+	if err := RequireAdmin(caller); err != nil {
+		return nil, err
+	}
+	usable := s.Regions()
+	scan := &resource.Scan{
+		ID: uuid.NewString(), Status: resource.ScanQueued, Failures: []resource.ScanFailure{}, Requester: caller.User, CreatedAt: now(),
+	}
+	if len(regions) == 0 {
+		regions = usable
+	}
+	for _, typed := range regions {
+		region, err := resource.ParseChoice("region", typed, slices.Concat(resource.Regions, usable))
+		if err != nil {
+			return nil, err
+		}
+		scan.Regions = append(scan.Regions, region)
+	}
+	scan.Regions = slices.Compact(slices.Sorted(slices.Values(scan.Regions)))
+	return scan, s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.InsertScan(ctx, scan); err != nil {
+			return err
+		}
+		if err := tx.Enqueue(ctx, store.ScanJob{ScanID: scan.ID}); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "discovery.scan", Detail: strings.Join(scan.Regions, ", ")})
+	})
+}
+
+// scanGrace is how long a scan that has reached worker.plan_timeout has to say so itself.
+const scanGrace = time.Minute
+
+// Scan finds a scan by its id, or the newest for "latest". One that is overdue shows as failed: its worker has died, or
+// there is none.
+func (s *Service) Scan(ctx context.Context, caller resource.Caller, id string) (*resource.Scan, error) {
+	if err := RequireAdmin(caller); err != nil {
+		return nil, err
+	}
+	scan, err := s.Store.Scan(ctx, resource.Fold(id))
+	if err != nil {
+		return nil, missing(err, "scan", id)
+	}
+	if due := s.ScanDeadline(scan).Add(scanGrace); scan.FinishedAt == nil && now().After(due) {
+		silence := resource.Errorf(resource.CodeUnavailable, "No worker finished the scan.").WithHint("Check that one is running, then scan again.")
+		scan.Status, scan.FinishedAt, scan.Failures = resource.ScanFailed, &due, []resource.ScanFailure{{Error: silence}}
+	}
+	return scan, nil
+}
+
+// ScanDeadline is when a scan must stop.
+func (s *Service) ScanDeadline(scan *resource.Scan) time.Time {
+	return scan.CreatedAt.Add(s.Config.Worker.PlanTimeout)
+}
+
+// FinishScan ends a scan, and stores what it found at the sites that it could read.
+func (s *Service) FinishScan(ctx context.Context, scan *resource.Scan, read []store.Site, found []*resource.Discovery) error {
+	scan.Status, scan.Found, scan.FinishedAt = resource.ScanSucceeded, len(found), new(now())
+	if len(scan.Failures) > 0 {
+		scan.Status = resource.ScanFailed
+	}
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.ReplaceDiscoveries(ctx, read, found); err != nil {
+			return err
+		}
+		return tx.SaveScan(ctx, scan)
+	})
+}

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// LockObject reserves an AWS object until the transaction ends, and names the resource other than exceptID that has
+// it, if any. An adoption has its object while it runs, and for good once it has begun to import it.
+func (t *Tx) LockObject(ctx context.Context, cloudID, exceptID string) (holder string, err error) {
+	if err := t.Lock(ctx, "object:"+cloudID); err != nil {
+		return "", err
+	}
+	return scalar[string](ctx, t.Queries, `
+		SELECT coalesce(min(name), '') FROM (`+holding("$1::text")+`
+			UNION ALL
+			SELECT resources.id, resources.name FROM runs JOIN resources ON resources.id = runs.resource_id
+			WHERE runs.action = 'adopt' AND runs.options ->> 'cloud_id' = $1 AND NOT retired AND NOT applied
+			  AND (runs.finished_at IS NULL OR runs.applied_at IS NOT NULL)
+		) holders WHERE id <> $2`, cloudID, exceptID)
+}
+
+// Adoption returns the adopt run that says most about a resource: the latest that began to import, or else the latest.
+// It returns nil if there has been none.
+func (q Queries) Adoption(ctx context.Context, resourceID string) (*resource.Run, error) {
+	run, err := runs.one(ctx, q, `WHERE resource_id = $1 AND action = 'adopt' ORDER BY applied_at IS NULL, seq DESC LIMIT 1`, resourceID)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	return run, err
+}
+
+// Tagger is what decides whether a resource still has the objects that carry its tag.
+type Tagger struct {
+	ID, Name string
+	// Owns is false for a resource that has ended, and for an adoption that has not succeeded.
+	Owns bool
+}
+
+// Taggers returns, by id, the resources that values of the rigger:id tag stand for.
+func (q Queries) Taggers(ctx context.Context, tagValues []string) (map[string]Tagger, error) {
+	var ids []string
+	for _, value := range tagValues {
+		if isID(value) {
+			ids = append(ids, value)
+		}
+	}
+	rows, err := structs[Tagger](ctx, q, `
+		SELECT id, name, NOT retired AND (applied OR unsettled_at IS NOT NULL) FROM resources WHERE id = ANY ($1::uuid[])`, ids)
+	taggers := map[string]Tagger{}
+	for _, row := range rows {
+		taggers[row.ID] = row
+	}
+	return taggers, err
+}
+
+// ClaimCost records what a locked run's resource will cost if the run succeeds, for quotas to count.
+func (t *Tx) ClaimCost(ctx context.Context, runID string, wanted *resource.Resource) error {
+	var monthlyUSD float64
+	if wanted.Cost != nil && !wanted.Halted {
+		monthlyUSD = wanted.Cost.MonthlyUSD
+	}
+	return t.exec(ctx, `UPDATE runs SET monthly_usd = $2 WHERE id = $1`, runID, monthlyUSD)
+}

@@ -1,0 +1,60 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/worker/internal/cloud"
+)
+
+// taggers looks up the resources whose tags the candidates carry.
+func (w *worker) taggers(ctx context.Context, candidates []cloud.Candidate) (map[string]store.Tagger, error) {
+	ids := make([]string, len(candidates))
+	for i, candidate := range candidates {
+		ids[i] = candidate.Tags[resource.TagID]
+	}
+	return w.service.Store.Taggers(ctx, ids)
+}
+
+// derive returns the validated inputs that describe a candidate, or a sentence on why it must be left alone.
+func (w *worker) derive(bp *blueprint.Blueprint, candidate cloud.Candidate, taggers map[string]store.Tagger) (inputs map[string]any, obstacle string) {
+	id, tagged := candidate.Tags[resource.TagID]
+	switch tagger, known := taggers[id]; {
+	case tagger.Owns:
+		return nil, fmt.Sprintf("It belongs to the resource %s.", tagger.Name)
+	case tagged && !known:
+		return nil, fmt.Sprintf("It has the %s tag of another installation of Rigger; remove the tag if that no longer manages it.", resource.TagID)
+	case candidate.Obstacle != "":
+		return nil, candidate.Obstacle
+	}
+	inputs, tags := maps.Clone(candidate.Inputs), maps.Clone(candidate.Tags)
+	maps.DeleteFunc(tags, func(key, _ string) bool { return w.setByOthers(key) })
+	if candidate.Blueprint == resource.InstanceBlueprint {
+		if inputs["name_tag"] = tags["Name"]; tags["Name"] != "" {
+			delete(tags, "Name")
+		}
+	}
+	if len(tags) > 0 {
+		inputs["tags"] = tags
+	}
+	inputs, err := bp.Validate(inputs)
+	if refusal, ok := errors.AsType[*resource.Error](err); ok {
+		return nil, "The blueprint cannot express it. " + refusal.Message
+	}
+	return inputs, ""
+}
+
+// setByOthers reports whether a tag is not for the inputs: AWS's, Rigger's own, or one that the provider is told to ignore.
+func (w *worker) setByOthers(key string) bool {
+	return slices.ContainsFunc(slices.Concat([]string{"aws:*", resource.TagID, resource.TagOwner}, w.config.AWS.IgnoreTags), func(pattern string) bool {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		return key == pattern || wild && strings.HasPrefix(key, prefix)
+	})
+}

@@ -1,0 +1,123 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/worker/internal/cloud"
+)
+
+type scanWorker struct {
+	river.WorkerDefaults[store.ScanJob]
+	*worker
+}
+
+// Timeout leaves time to store the outcome of a scan that reached its own deadline.
+func (w *scanWorker) Timeout(*river.Job[store.ScanJob]) time.Duration {
+	return w.config.Worker.PlanTimeout + time.Minute
+}
+
+// scanning gathers what one scan learns.
+type scanning struct {
+	*worker
+	scan  *resource.Scan
+	read  []store.Site
+	found []*resource.Discovery
+}
+
+// Work reads every account, and stores what it could read even if some of it failed.
+func (w *scanWorker) Work(ctx context.Context, job *river.Job[store.ScanJob]) error {
+	scan, err := w.service.Store.Scan(ctx, job.Args.ScanID)
+	if err != nil {
+		return err
+	}
+	scan.Status, scan.StartedAt = resource.ScanRunning, new(time.Now().UTC())
+	if err := w.service.Store.SaveScan(ctx, scan); err != nil {
+		return err
+	}
+	limited, cancel := context.WithDeadline(w.working, w.service.ScanDeadline(scan))
+	defer cancel()
+	s, seen := &scanning{worker: w.worker, scan: scan}, map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(w.config.Accounts)) {
+		if account := w.config.Accounts[name]; !seen[account.ID] {
+			seen[account.ID] = true
+			s.note(account.ID, "", s.account(limited, account))
+		}
+	}
+	return w.service.FinishScan(ctx, scan, s.read, s.found)
+}
+
+// note records a failure, if err is one. An unclassified error can name hosts and users, so it stays in the log.
+func (s *scanning) note(accountID, region string, err error) {
+	if err == nil {
+		return
+	}
+	s.log.Warn("scanning", "account", accountID, "region", region, "error", err)
+	cause, known := errors.AsType[*resource.Error](err)
+	if !known {
+		cause = resource.Errorf(resource.CodeUnavailable, "The scan was interrupted or ran out of time.").
+			WithHint("Scan again, perhaps fewer regions. The worker's log has the details.")
+	}
+	s.scan.Failures = append(s.scan.Failures, resource.ScanFailure{AccountID: accountID, Region: region, Error: cause})
+}
+
+func (s *scanning) account(ctx context.Context, account config.Account) error {
+	home := s.scan.Regions[0]
+	// Unlike the first in the alphabet, this region cannot be switched off.
+	if slices.Contains(s.scan.Regions, "us-east-1") {
+		home = "us-east-1"
+	}
+	return s.reading(ctx, account, home, func(client *cloud.Client) error {
+		enabled, err := client.EnabledRegions(ctx)
+		if err != nil {
+			return err
+		}
+		regions := slices.DeleteFunc(enabled, func(region string) bool { return !slices.Contains(s.scan.Regions, region) })
+		buckets, err := client.BucketCandidates(ctx, account.ID, regions)
+		if err != nil {
+			return err
+		}
+		for _, region := range regions {
+			here := slices.DeleteFunc(slices.Clone(buckets), func(bucket cloud.Candidate) bool { return bucket.Region != region })
+			s.note(account.ID, region, s.site(ctx, client.In(region), store.Site{AccountID: account.ID, Region: region}, here))
+		}
+		return nil
+	})
+}
+
+func (s *scanning) site(ctx context.Context, client *cloud.Client, site store.Site, buckets []cloud.Candidate) error {
+	instances, err := client.InstanceCandidates(ctx)
+	if err != nil {
+		return err
+	}
+	candidates := slices.Concat(instances, buckets)
+	taggers, err := s.taggers(ctx, candidates)
+	if err != nil {
+		return err
+	}
+	for _, candidate := range candidates {
+		if taggers[candidate.Tags[resource.TagID]].Owns {
+			continue
+		}
+		bp, err := s.service.Blueprints.Get(candidate.Blueprint)
+		if err != nil {
+			return err
+		}
+		found := &resource.Discovery{
+			AccountID: site.AccountID, Region: site.Region, Blueprint: bp.Name, CloudID: candidate.ID,
+			Tags: candidate.Tags, Stopped: candidate.Stopped, SeenAt: time.Now().UTC(),
+		}
+		found.Inputs, found.Skipped = s.derive(bp, candidate, taggers)
+		s.found = append(s.found, found)
+	}
+	s.read = append(s.read, site)
+	return nil
+}
