@@ -1,0 +1,207 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net/http"
+	"os/exec"
+	"reflect"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+)
+
+func init() { benchmarks["adopt"] = adopt }
+
+// adopt takes over a varied fleet. A sample is adopted one at a time, to compare like with like, and the rest with
+// rigger adopt --all.
+func adopt(ctx context.Context, s *session) (rows []row, err error) {
+	each, sample := s.size(250, 8), s.size(3, 1)
+	// Rigger's calls to AWS go through a proxy that records them.
+	var calls *faultproxy.Proxy
+	var proxyErr error
+	r, err := s.start(ctx, sandbox.Options{Configure: func(box *sandbox.Sandbox, c *config.Config) {
+		c.Defaults.Regions = []string{region}
+		if calls, proxyErr = faultproxy.Start(box.AWSEndpoint); proxyErr == nil {
+			c.AWS.Endpoint = calls.URL
+		}
+	}})
+	if calls != nil {
+		defer calls.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	// The baseline imports a sample of its own.
+	sdk := r.AWS.SDK(region)
+	if err := errors.Join(proxyErr, launchVaried(ctx, sdk, each+sample), createVariedBuckets(ctx, sdk, each+sample)); err != nil {
+		return nil, err
+	}
+	before, err := untaggedInstances(ctx, sdk)
+	if err != nil {
+		return nil, err
+	}
+	scanned, err := r.measure(func() error { return r.command(ctx, "discover") })
+	if err != nil {
+		return nil, err
+	}
+	rows = append(rows, row{measure: fmt.Sprintf("Discovering %d objects", 2*(each+sample)), rigger: span(scanned.wall)})
+	for _, kind := range []string{"instance", "bucket"} {
+		compared, err := r.compareAdoptions(ctx, kind, sample)
+		if rows = append(rows, compared...); err != nil {
+			return rows, err
+		}
+	}
+
+	rest := 2 * (each - sample - 1)
+	bulk, err := r.measure(func() error {
+		return r.command(ctx, "adopt", "--all", "--owner-tag", "Team", "--owner", owner)
+	})
+	if err != nil {
+		return rows, err
+	}
+	rows = append(rows, row{
+		measure: fmt.Sprintf("rigger adopt --all, %d objects", rest), rigger: bulk.String(), result: span(bulk.wall/time.Duration(rest)) + " each",
+	})
+	log.Printf("Adopted in %s; planning each", bulk)
+	empty, err := r.countEmptyPlans(ctx)
+	if err != nil {
+		return rows, err
+	}
+	after, err := untaggedInstances(ctx, sdk)
+	if err != nil {
+		return rows, err
+	}
+	changed := len(after) - len(before)
+	for id := range before {
+		if !reflect.DeepEqual(before[id], after[id]) {
+			changed++
+		}
+	}
+	return append(rows,
+		exactly("Adopted resources that plan empty", empty, 2*each),
+		exactly("Instances launched, or changed in more than their tags", changed, 0),
+		exactly("Calls to AWS that neither read nor tag, such as a stop or a reboot", len(calls.Calls(neitherReadsNorTags)), 0),
+	), nil
+}
+
+func exactly(measure string, count, target int) row {
+	return row{measure: measure, rigger: fmt.Sprint(count), target: fmt.Sprint(target), met: count == target}
+}
+
+func neitherReadsNorTags(call faultproxy.Call) bool {
+	if call.Action == "" {
+		return call.Method != http.MethodGet && call.Method != http.MethodHead && !strings.Contains(call.Body, resource.TagID)
+	}
+	return !strings.HasPrefix(call.Action, "Describe") && !strings.HasPrefix(call.Action, "Get") && call.Action != "CreateTags"
+}
+
+// command runs Rigger's command line as the administrator.
+func (r *rig) command(ctx context.Context, args ...string) error {
+	cmd := exec.CommandContext(ctx, r.session.program, args...)
+	cmd.Env = []string{"RIGGER_URL=" + r.APIURL, "RIGGER_TOKEN=" + r.Tokens["admin"]}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("rigger %s: %w\n%s", args[0], err, out)
+	}
+	return nil
+}
+
+// compareAdoptions times Rigger from the request to the end of the run, repository included, against an init and an
+// importing apply that are handed the inputs.
+func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) ([]row, error) {
+	engine, err := r.baselineEngine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := client.Collect(r.admin.Discoveries(ctx, client.DiscoveryFilter{Type: kind}))
+	if err != nil {
+		return nil, err
+	}
+	next := func() resource.Request {
+		d := found[0]
+		found = found[1:]
+		return resource.Request{Action: resource.Adopt, Name: d.Name, Region: d.Region, Owner: owner, Blueprint: d.Blueprint, CloudID: d.CloudID, Inputs: d.Inputs}
+	}
+	var ours, theirs []cost
+	for i := range sample + 1 {
+		request := next()
+		request.Inputs = nil
+		var run *resource.Run
+		spent, err := r.measure(func() error {
+			accepted, err := r.admin.Submit(ctx, request)
+			if err == nil {
+				run, err = r.await(ctx, accepted.Run.ID)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		log.Printf("Rigger, %s: %s (%s)", kind, spent, timeline(run))
+		if i == 0 {
+			continue // The first of a kind fills the cache of schemas.
+		}
+		ours = append(ours, spent)
+		if spent, err = r.plainImport(ctx, engine, kind, next()); err != nil {
+			return nil, err
+		}
+		log.Printf("%s, %s: %s", engine, kind, spent)
+		theirs = append(theirs, spent)
+	}
+	rigger, baseline := medianCost(ours), medianCost(theirs)
+	cpu := speedup("Adopting one "+kind+", CPU", rigger.cpu, baseline.cpu, 0)
+	cpu.target = ""
+	return []row{speedup("Adopting one "+kind+", wall time, against "+engine, rigger.wall, baseline.wall, 3), cpu}, nil
+}
+
+// plainImport tags its object as another installation's, which keeps rigger adopt --all from it.
+func (r *rig) plainImport(ctx context.Context, engine, kind string, request resource.Request) (cost, error) {
+	address := map[string]string{"instance": "aws_instance.this", "bucket": "aws_s3_bucket.this"}[kind]
+	job, err := r.newPlainJob(engine, request, map[string][]byte{
+		"import.tf":   fmt.Appendf(nil, "import {\n  to = %s\n  id = %q\n}\n", address, request.CloudID),
+		"provider.tf": []byte(strings.ReplaceAll(fmt.Sprintf(providerBlock, request.Region, sandbox.AccountID, "plain", owner), "bench:", "rigger:")),
+	})
+	if err != nil {
+		return cost{}, err
+	}
+	return job.run(ctx, "init", "apply")
+}
+
+func (r *rig) countEmptyPlans(ctx context.Context) (int, error) {
+	const plansAtOnce = 4
+	all, err := client.Collect(r.admin.Resources(ctx, client.ResourceFilter{}))
+	if err != nil {
+		return 0, err
+	}
+	var empty atomic.Int64
+	plans, ctx := errgroup.WithContext(ctx)
+	plans.SetLimit(plansAtOnce)
+	for _, res := range all {
+		plans.Go(func() error {
+			accepted, err := r.admin.Submit(ctx, resource.Request{Action: resource.PlanOnly, Name: res.Name})
+			if err != nil {
+				return err
+			}
+			run, err := r.await(ctx, accepted.Run.ID)
+			if err == nil && run.Plan.Empty() {
+				empty.Add(1)
+			} else if err == nil {
+				log.Printf("%s does not plan empty: %+v", res.Name, run.Plan.Changes)
+			}
+			return err
+		})
+	}
+	err = plans.Wait()
+	return int(empty.Load()), err
+}
