@@ -23,8 +23,7 @@ func create(ctx context.Context, s *session) ([]row, error) {
 		return nil, err
 	}
 	defer r.Close()
-	// moto loads each service on first use, which neither side should pay for.
-	if _, err := r.do(ctx, instance("warm-up")); err != nil {
+	if err := r.warmUp(ctx); err != nil {
 		return nil, err
 	}
 	rivals := engines

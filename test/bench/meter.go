@@ -11,6 +11,9 @@ import (
 // tick is the unit of the times in /proc, on every Linux.
 const tick = 10 * time.Millisecond
 
+// self is this process. The sandbox and the baseline's jobs are its descendants.
+var self = os.Getpid()
+
 // cost is what a piece of work took.
 type cost struct{ wall, cpu time.Duration }
 

@@ -57,6 +57,20 @@ func instance(name string) resource.Request {
 	}
 }
 
+// warmUp plans an instance and drops it. moto loads each service on first use, which neither side should pay for.
+func (r *rig) warmUp(ctx context.Context) error {
+	request := instance("warm-up")
+	request.Preview = true
+	accepted, err := r.member.Submit(ctx, request)
+	if err != nil {
+		return err
+	}
+	if _, err = r.member.Wait(ctx, accepted.Run.ID, resource.RunWaiting); err == nil {
+		_, err = r.member.Cancel(ctx, accepted.Run.ID)
+	}
+	return err
+}
+
 // do submits a request as a member and waits until its run has succeeded.
 func (r *rig) do(ctx context.Context, request resource.Request) (*resource.Run, error) {
 	accepted, err := r.member.Submit(ctx, request)

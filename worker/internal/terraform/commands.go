@@ -164,10 +164,10 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 // prepare starts the provider if need be, and initializes the directory once.
 func (w *Workspace) prepare(ctx context.Context) error {
 	w.tf.SetStdout(io.Discard)
-	if err := w.tf.SetEnv(w.environment()); err != nil {
+	if err := w.startFastPath(ctx); err != nil {
 		return err
 	}
-	if err := w.startFastPath(ctx); err != nil {
+	if err := w.tf.SetEnv(w.environment()); err != nil {
 		return err
 	}
 	if w.initialized {

@@ -35,6 +35,10 @@ func (w *Workspace) environment() map[string]string {
 		// Providers otherwise format a trace of every call, which nobody reads.
 		"TF_LOG_SDK": "off",
 	}
+	if !w.plain {
+		// Without the whole schema the heaps are small, and collecting them less often costs little memory.
+		env["GOGC"] = "400"
+	}
 	for _, name := range inherited {
 		env[name] = os.Getenv(name)
 	}

@@ -25,6 +25,20 @@ type fastPath struct {
 var unserved = regexp.MustCompile(`(?i)TF_REATTACH_PROVIDERS|reattach|(load|obtain|retrieve)\w* (plugin|provider) schema|no schema (is )?(available|found)|` +
 	`Invalid (resource type|data source)|(unsupported|unknown|not support) (resource|data source)`)
 
+// Warm digests the provider and trims its schema for a module, so that the first run need not. The provider that it
+// starts gets no credentials and no configuration.
+func (e *Engine) Warm(ctx context.Context, files map[string][]byte) error {
+	if !e.fast {
+		return nil
+	}
+	w, err := e.Open(ctx, Options{Files: files, Region: "none", AccountID: "none"})
+	if err != nil {
+		return err
+	}
+	_, err = w.newFastPath(ctx)
+	return errors.Join(err, w.Close())
+}
+
 // startFastPath leaves the workspace with a running provider, or on the plain way. A provider that has served once
 // and now fails to start is a passing fault instead, because a plan saved one way cannot be applied the other.
 func (w *Workspace) startFastPath(ctx context.Context) error {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/stretchr/testify/require"
 
@@ -28,7 +29,7 @@ const (
 	region   = "us-east-1"
 	patience = 2 * time.Minute
 	tick     = 20 * time.Millisecond
-	// cacheVariable names the provider cache that all tests share, so that the provider is digested once.
+	// cacheVariable names the provider cache that all tests share, so that the schema is fetched once.
 	cacheVariable = "RIGGER_TEST_CACHE"
 )
 
@@ -42,6 +43,9 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	if launchers, err = writeLaunchers(filepath.Join(dir, "launchers")); err != nil {
+		panic(err)
+	}
 	m.Run()
 }
 
@@ -52,6 +56,7 @@ type fixture struct {
 	settings config.Engine
 	options  Options
 	cloud    *sandbox.AWS
+	keys     aws.Credentials
 	proxy    *faultproxy.Proxy
 
 	mu        sync.Mutex
@@ -62,10 +67,9 @@ type fixture struct {
 
 func newFixture(t testing.TB, module string) *fixture {
 	t.Helper()
-	tools := sandboxtest.Tools(t)
 	f := &fixture{
 		t: t, name: "group-" + rand.Text(),
-		settings: config.Engine{Name: "terraform", Path: tools.Bin("terraform"), PluginDir: tools.Plugins(), DataDir: t.TempDir()},
+		settings: config.Engine{Name: "terraform", Path: launchers.Bin("terraform"), PluginDir: launchers.Plugins(), DataDir: t.TempDir()},
 	}
 	backend, err := tfstate.Serve(f.load, f.save)
 	require.NoError(t, err)
@@ -88,11 +92,12 @@ func newFixture(t testing.TB, module string) *fixture {
 
 func (f *fixture) useCloud(cloud *sandbox.AWS) {
 	f.cloud, f.proxy = cloud, sandboxtest.Proxy(f.t, cloud.Endpoint)
+	f.keys = aws.Credentials{AccessKeyID: cloud.AccessKeyID, SecretAccessKey: cloud.SecretAccessKey}
 	f.options.Endpoint = f.proxy.URL
 }
 
 func (f *fixture) useOpenTofu() {
-	f.settings.Name, f.settings.Path = openTofu, sandboxtest.Tools(f.t).Bin("tofu")
+	f.settings.Name, f.settings.Path = openTofu, launchers.Bin("tofu")
 }
 
 // setInputs writes the group's name and further lines of terraform.tfvars.
@@ -114,17 +119,13 @@ func (f *fixture) engine() *Engine {
 	return engine
 }
 
-func (f *fixture) credentials() aws.Credentials {
-	return aws.Credentials{AccessKeyID: f.cloud.AccessKeyID, SecretAccessKey: f.cloud.SecretAccessKey}
-}
-
 func (f *fixture) open() *Workspace {
 	f.t.Helper()
 	f.options.StateTypes = f.state().Types
 	w, err := f.engine().Open(f.t.Context(), f.options)
 	require.NoError(f.t, err)
 	f.t.Cleanup(func() { require.NoError(f.t, w.Close()) })
-	w.UseCredentials(f.credentials())
+	w.UseCredentials(f.keys)
 	return w
 }
 
@@ -145,7 +146,13 @@ func (f *fixture) converge(options PlanOptions) *PlanResult {
 	return result
 }
 
-func (f *fixture) ec2() *ec2.Client { return ec2.NewFromConfig(f.cloud.SDK(region)) }
+func (f *fixture) ec2() *ec2.Client { return ec2.NewFromConfig(actingAs(f.cloud, f.keys)) }
+
+func actingAs(cloud *sandbox.AWS, keys aws.Credentials) aws.Config {
+	settings := cloud.SDK(region)
+	settings.Credentials = credentials.StaticCredentialsProvider{Value: keys}
+	return settings
+}
 
 func (f *fixture) load(context.Context) ([]byte, error) {
 	f.mu.Lock()

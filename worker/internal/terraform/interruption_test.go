@@ -159,7 +159,7 @@ func TestKilledWorkerLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	eachPath(t, "group", func(t *testing.T, f *fixture) {
 		held := f.proxy.Inject(faultproxy.Action("GetCallerIdentity"), faultproxy.HoldRequest(), faultproxy.Always)
-		input, err := json.Marshal(job{f.settings, f.options.Files, f.options.AccountID, f.options.Endpoint, f.options.Backend, f.credentials()})
+		input, err := json.Marshal(job{f.settings, f.options.Files, f.options.AccountID, f.options.Endpoint, f.options.Backend, f.keys})
 		require.NoError(t, err)
 		worker := exec.CommandContext(t.Context(), os.Args[0])
 		worker.Env, worker.Stdin, worker.Stderr = append(os.Environ(), workerVariable+"=1"), strings.NewReader(string(input)), os.Stderr

@@ -3,11 +3,15 @@ package terraform
 import (
 	"fmt"
 	"io/fs"
+	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -17,14 +21,41 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform/provider"
 )
 
-// Two motos play the two accounts; each rejects the other's keys.
+// assumeRoleIn makes a role in an account of moto's, and returns the keys of a session.
+func assumeRoleIn(t *testing.T, cloud *sandbox.AWS, account string) aws.Credentials {
+	// No user of the account exists to make the role, so moto is told to let the next three calls through unchecked.
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, cloud.Endpoint+"/moto-api/reset-auth", strings.NewReader("3"))
+	require.NoError(t, err)
+	request.Header.Set("Content-Type", "text/plain")
+	reply, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	require.NoError(t, reply.Body.Close())
+
+	session, err := sts.NewFromConfig(cloud.SDK(region)).AssumeRole(t.Context(),
+		&sts.AssumeRoleInput{RoleArn: new("arn:aws:iam::" + account + ":role/runs"), RoleSessionName: new("test")})
+	require.NoError(t, err)
+	issued := session.Credentials
+	keys := aws.Credentials{AccessKeyID: *issued.AccessKeyId, SecretAccessKey: *issued.SecretAccessKey, SessionToken: *issued.SessionToken}
+	identities := iam.NewFromConfig(actingAs(cloud, keys))
+	_, err = identities.CreateRole(t.Context(), &iam.CreateRoleInput{RoleName: new("runs"), AssumeRolePolicyDocument: new("{}")})
+	require.NoError(t, err)
+	_, err = identities.PutRolePolicy(t.Context(), &iam.PutRolePolicyInput{
+		RoleName: new("runs"), PolicyName: new("all"),
+		PolicyDocument: new(`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}`),
+	})
+	require.NoError(t, err)
+	return keys
+}
+
 func TestConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
 	t.Parallel()
-	accounts := []*sandbox.AWS{sandboxtest.SharedAWS(t), sandboxtest.NewAWS(t)}
+	cloud, accounts := sandboxtest.NewAWS(t), []string{"111111111111", "222222222222"}
+	keys := []aws.Credentials{assumeRoleIn(t, cloud, accounts[0]), assumeRoleIn(t, cloud, accounts[1])}
 	fixtures := make([]*fixture, 8)
 	for i := range fixtures {
-		fixtures[i] = newFixture(t, "group")
-		fixtures[i].useCloud(accounts[i%2])
+		f := newFixture(t, "group")
+		f.useCloud(cloud)
+		f.options.AccountID, f.keys, fixtures[i] = accounts[i%2], keys[i%2], f
 	}
 	// They share an engine whose cache is cold, and one of them runs the plain way.
 	engine := fixtures[0].engine()
@@ -40,7 +71,7 @@ func TestConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
 				return err
 			}
 			defer func() { _ = w.Close() }()
-			w.UseCredentials(f.credentials())
+			w.UseCredentials(f.keys)
 			if _, err := w.Plan(t.Context(), PlanOptions{}); err != nil {
 				return err
 			}
@@ -53,10 +84,12 @@ func TestConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
 		calls := f.proxy.Calls(faultproxy.Any)
 		require.NotEmpty(t, calls)
 		for _, call := range calls {
-			require.Equal(t, f.cloud.AccessKeyID, call.AccessKeyID)
+			require.Equal(t, f.keys.AccessKeyID, call.AccessKeyID)
 		}
 		found, err := f.ec2().DescribeSecurityGroups(t.Context(), &ec2.DescribeSecurityGroupsInput{GroupNames: []string{f.name}})
 		require.NoError(t, err)
+		require.Equal(t, f.options.AccountID, *found.SecurityGroups[0].OwnerId)
+		require.Equal(t, "In "+f.options.AccountID, *found.SecurityGroups[0].Description, "the provider's own idea of its account")
 		tags := map[string]string{}
 		for _, tag := range found.SecurityGroups[0].Tags {
 			tags[*tag.Key] = *tag.Value
@@ -86,14 +119,14 @@ func TestApplyUsesTheCredentialsGivenAfterThePlan(t *testing.T) {
 	w := f.open()
 	f.plan(w, PlanOptions{})
 	planner := w.fast.process
-	w.UseCredentials(f.credentials())
+	w.UseCredentials(f.keys)
 	require.False(t, planner.Exited(), "the same keys need no restart")
 
 	w.UseCredentials(aws.Credentials{AccessKeyID: "AKIAOTHER", SecretAccessKey: "other"})
 	require.True(t, planner.Exited())
 	_ = requireCode(t, w.Apply(t.Context()), CodeInvalidCredentials)
 
-	w.UseCredentials(f.credentials())
+	w.UseCredentials(f.keys)
 	f.plan(w, PlanOptions{})
 	require.NoError(t, w.Apply(t.Context()))
 }

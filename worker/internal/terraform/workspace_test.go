@@ -216,3 +216,23 @@ resource "terraform_data" "env" {
 	require.Contains(t, f.log(), "CHECKPOINT_DISABLE=1")
 	require.NotContains(t, f.log(), "of-the-worker")
 }
+
+func TestWarmLeavesTheFirstRunNothingToCompute(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "group")
+	engine, err := NewEngine(t.Context(), f.settings)
+	require.NoError(t, err)
+	require.NoError(t, engine.Warm(t.Context(), f.options.Files))
+	cache := listing(t, filepath.Join(f.settings.DataDir, "providers"))
+	left, err := os.ReadDir(engine.workDir)
+	require.NoError(t, err)
+	require.Empty(t, left)
+
+	w, err := engine.Open(t.Context(), f.options)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, w.Close()) }()
+	w.UseCredentials(f.keys)
+	f.plan(w, PlanOptions{})
+	require.NotContains(t, f.log(), "without the fast path")
+	require.Equal(t, cache, listing(t, filepath.Join(f.settings.DataDir, "providers")))
+}

@@ -13,11 +13,16 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// newProxy returns a server that answers the schema calls itself and relays the others without decoding them.
+// validateProviderBlock makes a provider audit the schemas of all its types, which is a third of its work in a run.
+// The only block that it would see is the worker's own, which the engine has checked against the schema and the
+// provider checks again when it is configured. So the call gets an empty reply, which means that all is well.
+const validateProviderBlock = "/tfplugin5.Provider/PrepareProviderConfig"
+
+// newProxy returns a server that answers the costly calls itself and relays the others without decoding them.
 func newProxy(provider *grpc.ClientConn, schema Schema, permit func() bool) *grpc.Server {
 	handle := func(_ any, terraform grpc.ServerStream) error {
 		method, _ := grpc.MethodFromServerStream(terraform)
-		if reply, ok := schema[method]; ok {
+		if reply, ok := schema[method]; ok || method == validateProviderBlock {
 			if err := terraform.RecvMsg(new([]byte)); err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"google.golang.org/grpc/codes"
@@ -28,6 +29,9 @@ var schemaCalls = map[string]struct {
 
 // fetchSchema asks a process of its own, because building the whole schema bloats a provider for good.
 func fetchSchema(ctx context.Context, launch Launch) (Schema, error) {
+	// A setting that suits a small heap would let this one grow to gigabytes.
+	launch.Env = maps.Clone(launch.Env)
+	delete(launch.Env, "GOGC")
 	p, err := spawn(ctx, launch)
 	if err != nil {
 		return nil, err
