@@ -25,6 +25,7 @@ func Commands() []*cobra.Command {
 		configured("migrate", "Bring the database schema up to date", func(cmd *cobra.Command, _ *config.Config, db *store.Store) error {
 			return db.Migrate(cmd.Context())
 		}),
+		doctorCommand(),
 		sandboxCommand(),
 		token,
 	}
@@ -84,7 +85,7 @@ func sandboxCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Dir, "dir", ".sandbox", "the folder for data, logs, rigger.yaml and sandbox.json")
-	flags.StringVar(&options.Tools, "tools", ".tools", "the folder that make tools fills")
+	flags.StringVar(&options.Tools, "tools", "", "the folder that make tools fills (default $RIGGER_TOOLS, or the nearest .tools)")
 	flags.BoolVar(&options.ServicesOnly, "services-only", false, "start no API and no worker")
 	flags.StringVar(&options.Portal, "portal", "", "a checkout whose built portal to start")
 	flags.BoolVar(&options.Demo, "demo", false, "provision demo-vm through the portal's template")

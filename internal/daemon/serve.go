@@ -7,12 +7,14 @@ import (
 	"os"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/api"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/periodic"
+	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
@@ -25,15 +27,17 @@ type role struct {
 	check func(*config.Config) error
 	auth  func(*config.Config) config.VaultAuth
 	run   func(context.Context, *service.Service, *slog.Logger) error
+	// checks are those of rigger doctor that concern this role alone.
+	checks func(*service.Service) []probe.Check
 }
 
 var (
 	apiRole = role{
-		name: "api", check: (*config.Config).CheckAPI, run: api.Run,
+		name: "api", check: (*config.Config).CheckAPI, run: api.Run, checks: api.Checks,
 		auth: func(cfg *config.Config) config.VaultAuth { return cfg.API.VaultAuth },
 	}
 	workerRole = role{
-		name: "worker", check: (*config.Config).CheckWorker, run: worker.Run,
+		name: "worker", check: (*config.Config).CheckWorker, run: worker.Run, checks: worker.Checks,
 		auth: func(cfg *config.Config) config.VaultAuth { return cfg.Worker.VaultAuth },
 	}
 )
@@ -46,8 +50,13 @@ func serveCommand(use, short string, roles ...role) *cobra.Command {
 			}
 		}
 		log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
-		err := awaitDatabase(cmd.Context(), db, log)
-		if err == nil {
+		flush, err := exportTraces(cmd.Context(), "rigger-"+use, cmd.Root().Version, log)
+		if err != nil {
+			return err
+		}
+		defer flush()
+		prometheus.MustRegister(&census{db: db})
+		if err = awaitDatabase(cmd.Context(), db, log); err == nil {
 			group, ctx := errgroup.WithContext(cmd.Context())
 			for _, role := range roles {
 				group.Go(func() error { return role.serve(ctx, cfg, db, log.With("role", role.name)) })
@@ -75,17 +84,26 @@ func awaitDatabase(ctx context.Context, db *store.Store, log *slog.Logger) error
 	}
 }
 
-func (r role) serve(ctx context.Context, cfg *config.Config, db *store.Store, log *slog.Logger) (err error) {
-	var secrets *vault.Client
-	if auth := r.auth(cfg); auth.Method != "" {
-		if secrets, err = vault.New(cfg.Vault, auth, log); err != nil {
-			return err
-		}
-		defer secrets.Close()
-	}
-	svc, err := service.New(cfg, db, secrets)
+func (r role) serve(ctx context.Context, cfg *config.Config, db *store.Store, log *slog.Logger) error {
+	svc, done, err := r.open(cfg, db, log)
 	if err != nil {
 		return err
 	}
+	defer done()
 	return r.run(ctx, svc, log)
+}
+
+// open returns the service under the role's identity in Vault, which done gives up.
+func (r role) open(cfg *config.Config, db *store.Store, log *slog.Logger) (svc *service.Service, done func(), err error) {
+	if svc, err = service.New(cfg, db, nil); err != nil {
+		return nil, nil, err
+	}
+	auth := r.auth(cfg)
+	if auth.Method == "" {
+		return svc, func() {}, nil
+	}
+	if svc.Vault, err = vault.New(cfg.Vault, auth, log); err != nil {
+		return nil, nil, err
+	}
+	return svc, svc.Vault.Close, nil
 }

@@ -1,4 +1,4 @@
-// Package probe serves the routes by which a supervisor watches a process.
+// Package probe tells whether a process can work: by routes for a supervisor, and by checks for rigger doctor.
 package probe
 
 import (

@@ -1,0 +1,44 @@
+package api
+
+import (
+	"context"
+
+	"github.com/rigger/rigger/api/internal/backstage"
+	"github.com/rigger/rigger/api/internal/repo"
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/probe"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+)
+
+// Checks returns the checks of what only the API depends on.
+func Checks(svc *service.Service) []probe.Check {
+	return []probe.Check{
+		{Name: "forge", Run: func(ctx context.Context) (string, error) { return checkForge(ctx, svc.Config.Forge) }},
+		{Name: "Backstage keys", Run: func(ctx context.Context) (string, error) {
+			if svc.Config.Backstage.URL == "" {
+				return "backstage.url is not set, so only API tokens are accepted", nil
+			}
+			return "the portal publishes its keys", backstage.NewVerifier(svc.Config.Backstage).Check(ctx)
+		}},
+	}
+}
+
+func checkForge(ctx context.Context, settings config.Forge) (string, error) {
+	forge, err := repo.New(settings)
+	if err != nil {
+		return "", err
+	}
+	var login string
+	if login, err = forge.Login(ctx); err == nil {
+		err = forge.Check(ctx)
+	}
+	if err != nil && resource.CodeOf(err) == "" {
+		return "", resource.Errorf(resource.CodeUnavailable, "The forge does not answer: %v.", err).WithHint("Check forge.url and forge.kind.")
+	}
+	found := login + " can see " + settings.Organization
+	if settings.WebhookSecret == "" {
+		found += "; forge.webhook_secret is not set, so pull requests wait for the next poll"
+	}
+	return found, err
+}

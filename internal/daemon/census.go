@@ -1,0 +1,68 @@
+package daemon
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/rigger/rigger/internal/store"
+)
+
+const (
+	// censusLifetime bounds the load that /metrics, which needs no token, can put on the database.
+	censusLifetime = 2 * time.Second
+	censusTimeout  = 5 * time.Second
+)
+
+// census reports the whole installation from the database. Every process does, so that the queue is still seen when
+// no worker is left.
+type census struct {
+	db *store.Store
+
+	mu     sync.Mutex
+	taken  time.Time
+	counts store.Census
+	err    error
+}
+
+// Describe describes nothing, which lets the statuses be whichever the database holds.
+func (*census) Describe(chan<- *prometheus.Desc) {}
+
+func (c *census) Collect(metrics chan<- prometheus.Metric) {
+	gauge := func(name, help string, value float64, labels prometheus.Labels) {
+		metrics <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, value)
+	}
+	byStatus := func(name, help string, counts map[string]float64) {
+		for status, count := range counts {
+			gauge(name, help, count, prometheus.Labels{"status": status})
+		}
+	}
+	const upHelp = "Whether this process can read the database."
+	counts, err := c.take()
+	if err != nil {
+		gauge("rigger_database_up", upHelp, 0, nil)
+		return
+	}
+	gauge("rigger_database_up", upHelp, 1, nil)
+	byStatus("rigger_resources", "Live resources by status.", counts.Resources)
+	byStatus("rigger_drift_resources", "Live resources by the result of their latest drift check.", counts.Drift)
+	byStatus("rigger_unfinished_runs", "Runs that have not ended, by status.", counts.Runs)
+	gauge("rigger_queue_depth", "Runs that are due and have no worker.", counts.QueueDepth, nil)
+	gauge("rigger_queue_oldest_seconds", "The longest that a requested run has been due without a worker.", counts.QueueSeconds, nil)
+	gauge("rigger_strays", "AWS objects that carry Rigger's tag and that no state holds.", counts.Strays, nil)
+	gauge("rigger_lagging_repositories", "Repositories whose latest update failed.", counts.FailingRecords, nil)
+}
+
+func (c *census) take() (store.Census, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.taken) > censusLifetime {
+		ctx, cancel := context.WithTimeout(context.Background(), censusTimeout)
+		defer cancel()
+		c.counts, c.err = c.db.Census(ctx)
+		c.taken = time.Now()
+	}
+	return c.counts, c.err
+}

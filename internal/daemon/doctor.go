@@ -1,0 +1,150 @@
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/probe"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// checkTimeout leaves a new IAM user's keys the time to start working.
+const checkTimeout = 2 * time.Minute
+
+// finding is the result of one check.
+type finding struct {
+	Check   string `json:"check"`
+	OK      bool   `json:"ok"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+}
+
+func doctorCommand() *cobra.Command {
+	var only string
+	cmd := configured("doctor", "Check everything that Rigger depends on", func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {
+		roles := []role{apiRole, workerRole}
+		if only != "" {
+			name, err := resource.ParseChoice("only", only, []string{apiRole.name, workerRole.name})
+			if err != nil {
+				return err
+			}
+			roles = slices.DeleteFunc(roles, func(r role) bool { return r.name != name })
+		}
+		var checks []probe.Check
+		// Each role's settings report a missing address.
+		if cfg.Database.URL != "" {
+			checks = append(checks, probe.Check{Name: "database", Run: func(ctx context.Context) (string, error) { return checkDatabase(ctx, db) }})
+		}
+		for _, role := range roles {
+			more, done, err := role.allChecks(cfg, db)
+			if err != nil {
+				checks = append(checks, probe.Check{Name: role.name + " settings", Run: func(context.Context) (string, error) { return "", err }})
+				continue
+			}
+			defer done()
+			checks = append(checks, more...)
+		}
+		findings := runChecks(cmd.Context(), checks)
+		if err := cmd.Context().Err(); err != nil {
+			return err
+		}
+		return reportFindings(cmd, findings)
+	})
+	cmd.Flags().StringVar(&only, "only", "", "api or worker, where only that process's secrets are at hand")
+	return cmd
+}
+
+// allChecks returns a role's checks, which work until done is called.
+func (r role) allChecks(cfg *config.Config, db *store.Store) (checks []probe.Check, done func(), err error) {
+	if err := r.check(cfg); err != nil {
+		return nil, nil, err
+	}
+	svc, done, err := r.open(cfg, db, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return nil, nil, err
+	}
+	login := probe.Check{Name: r.name + ".vault_auth", Run: func(ctx context.Context) (string, error) { return checkVault(ctx, svc) }}
+	return append([]probe.Check{login}, r.checks(svc)...), done, nil
+}
+
+func checkDatabase(ctx context.Context, db *store.Store) (string, error) {
+	if err := db.Ping(ctx); err != nil {
+		return "", resource.Errorf(resource.CodeUnavailable, "PostgreSQL cannot be used: %v.", err).
+			WithHint("Check database.url, and that the database and its user exist.")
+	}
+	return "the schema is up to date", db.CheckSchema(ctx)
+}
+
+func checkVault(ctx context.Context, svc *service.Service) (string, error) {
+	if svc.Vault == nil {
+		return "not set, so the API takes no sensitive inputs and hands out no state", nil
+	}
+	const purpose = "doctor"
+	sealed, err := svc.Vault.Seal(ctx, []byte(purpose), purpose)
+	if err == nil {
+		_, err = svc.Vault.Open(ctx, sealed, purpose)
+	}
+	return "logs in, and encrypts and decrypts with the key " + svc.Config.Vault.TransitKey, err
+}
+
+func runChecks(ctx context.Context, checks []probe.Check) []finding {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	findings := make([]finding, len(checks))
+	var running sync.WaitGroup
+	for i, check := range checks {
+		running.Go(func() {
+			message, err := check.Run(ctx)
+			findings[i] = finding{Check: check.Name, OK: err == nil, Message: message}
+			if known, ok := errors.AsType[*resource.Error](err); ok {
+				findings[i].Message, findings[i].Hint = known.Message, known.Hint
+			} else if err != nil {
+				findings[i].Message = err.Error()
+			}
+		})
+	}
+	running.Wait()
+	return findings
+}
+
+func reportFindings(cmd *cobra.Command, findings []finding) error {
+	failed := len(slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return f.OK }))
+	var err error
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		err = json.NewEncoder(cmd.OutOrStdout()).Encode(findings)
+		// The findings are the one value on standard output, so the error below must not add another.
+		_ = cmd.Flags().Set("json", "false")
+	} else {
+		_, err = io.WriteString(cmd.OutOrStdout(), formatFindings(findings))
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %d checks failed", failed, len(findings))
+	}
+	return err
+}
+
+func formatFindings(findings []finding) string {
+	var text strings.Builder
+	for _, f := range findings {
+		if f.OK {
+			fmt.Fprintf(&text, "ok    %s: %s\n", f.Check, f.Message)
+			continue
+		}
+		detail := strings.TrimSpace(f.Message + "\n" + f.Hint)
+		fmt.Fprintf(&text, "FAIL  %s: %s\n", f.Check, strings.ReplaceAll(detail, "\n", "\n      "))
+	}
+	return text.String()
+}

@@ -1,0 +1,31 @@
+package store
+
+import "context"
+
+// Census counts what an operator watches. Destroyed and released resources are left out.
+type Census struct {
+	// Resources counts by status, Drift by drift status, and Runs the unfinished runs by status.
+	Resources, Drift, Runs map[string]float64
+	// QueueDepth is how many runs are due and have no worker. QueueSeconds is the longest that a requested one has been due.
+	QueueDepth, QueueSeconds float64
+	Strays                   float64
+	// FailingRecords is how many repositories lag after a failed try.
+	FailingRecords float64
+}
+
+// Census takes every count from one snapshot.
+func (q Queries) Census(ctx context.Context) (c Census, err error) {
+	err = q.db.QueryRow(ctx, `
+		WITH live AS (SELECT status, drift ->> 'status' AS drift FROM resources WHERE NOT retired),
+		due AS (SELECT runs.free_at, runs.background `+claimable+`)
+		SELECT
+			(SELECT jsonb_object_agg(status, n) FROM (SELECT status, count(*) AS n FROM live GROUP BY 1) counted),
+			(SELECT jsonb_object_agg(drift, n) FROM (SELECT drift, count(*) AS n FROM live WHERE drift <> '' GROUP BY 1) counted),
+			(SELECT jsonb_object_agg(status, n) FROM (SELECT status, count(*) AS n FROM runs WHERE finished_at IS NULL GROUP BY 1) counted),
+			(SELECT count(*)::float8 FROM due),
+			(SELECT coalesce(extract(epoch FROM now() - min(free_at)), 0)::float8 FROM due WHERE NOT background),
+			(SELECT count(*)::float8 FROM strays),
+			(SELECT count(*)::float8 FROM records WHERE due_at IS NOT NULL AND failures > 0)`,
+	).Scan(&c.Resources, &c.Drift, &c.Runs, &c.QueueDepth, &c.QueueSeconds, &c.Strays, &c.FailingRecords)
+	return c, err
+}

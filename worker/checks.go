@@ -1,0 +1,106 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/probe"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/worker/internal/cloud"
+	"github.com/rigger/rigger/worker/internal/credentials"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+// Checks returns the checks of what only a worker depends on.
+func Checks(svc *service.Service) []probe.Check {
+	var checks []probe.Check
+	limits := svc.Config.Worker
+	for _, name := range slices.Sorted(maps.Keys(svc.Config.Accounts)) {
+		// Each asks for as much time as a run would.
+		if svc.Config.Accounts[name].PlanRole == "" {
+			checks = append(checks, roleCheck(svc, name, "role", credentials.Request{TTL: limits.PlanTimeout + limits.ApplyTimeout + stopGrace}))
+			continue
+		}
+		checks = append(checks,
+			roleCheck(svc, name, "role", credentials.Request{TTL: limits.ApplyTimeout + stopGrace}),
+			roleCheck(svc, name, "plan_role", credentials.Request{TTL: limits.PlanTimeout + stopGrace, ReadOnly: true}))
+	}
+	return append(checks,
+		probe.Check{Name: "engine", Run: func(ctx context.Context) (string, error) { return checkEngine(ctx, svc) }},
+		probe.Check{Name: "Backstage events", Run: func(ctx context.Context) (string, error) { return checkEvents(ctx, svc.Config.Backstage) }})
+}
+
+func roleCheck(svc *service.Service, name, setting string, request credentials.Request) probe.Check {
+	account, at := svc.Config.Accounts[name], "accounts."+name
+	request.Region, request.Session = "us-east-1", "rigger-doctor"
+	if regions := svc.Config.Defaults.Regions; len(regions) > 0 {
+		request.Region = regions[0]
+	}
+	return probe.Check{Name: at + "." + setting, Run: func(ctx context.Context) (string, error) {
+		lease, err := credentials.Mint(ctx, svc.Vault, account, svc.Config.AWS, request)
+		if err != nil {
+			return "", err
+		}
+		id, err := cloud.New(svc.Config.AWS, request.Region, lease.Credentials).Account(ctx)
+		if err == nil && id != account.ID {
+			err = resource.Errorf(credentials.CodeUnusable, "The credentials belong to account %s, not %s.", id, account.ID).
+				WithHint("Correct %s.id, or name a role in that account.", at)
+		}
+		return "AWS accepts Vault's credentials for account " + id, errors.Join(err, lease.Revoke(ctx))
+	}}
+}
+
+func checkEngine(ctx context.Context, svc *service.Service) (string, error) {
+	engine, err := terraform.NewEngine(ctx, svc.Config.Engine)
+	if err != nil {
+		return "", err
+	}
+	version, err := engine.Version(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, bp := range svc.Blueprints.All() {
+		if err := engine.CheckMirror(bp.Files); err != nil {
+			return "", resource.Errorf(resource.CodeUnavailable, "%s cannot run: %v.", bp.Name, err).
+				WithHint("Unpack the provider into HOST/NAMESPACE/TYPE/VERSION/%s_%s under engine.plugin_dir.", runtime.GOOS, runtime.GOARCH)
+		}
+	}
+	return version + " runs, and the mirror has the AWS provider for every blueprint", nil
+}
+
+// checkEvents posts an empty event. The plugin calls it invalid only after it has accepted the token.
+func checkEvents(ctx context.Context, portal config.Backstage) (string, error) {
+	if portal.URL == "" {
+		return "backstage.url is not set, so no catalog is told of changes", nil
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, portal.URL+"/api/rigger/events", strings.NewReader("{}"))
+	if err != nil {
+		return "", err
+	}
+	request.Header.Set("Authorization", "Bearer "+portal.EventsToken)
+	request.Header.Set("Content-Type", "application/json")
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", resource.Errorf(resource.CodeUnavailable, "Backstage does not answer: %v.", err).WithHint("Check backstage.url.")
+	}
+	defer reply.Body.Close() //nolint:errcheck // The status is all that is read.
+	answer := fmt.Sprintf("Backstage answered %s at /api/rigger/events.", reply.Status)
+	switch reply.StatusCode {
+	case http.StatusBadRequest:
+		return "the backend plugin accepts Rigger's token", nil
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return "", resource.Errorf(resource.CodeForbidden, "%s", answer).
+			WithHint("Give backstage.events_token and Backstage's backend.auth.externalAccess the same token, allowed for the plugin rigger.")
+	default:
+		return "", resource.Errorf(resource.CodeUnavailable, "%s", answer).
+			WithHint("Check backstage.url, and that the backend has @rigger/backstage-plugin-backend.")
+	}
+}
