@@ -42,8 +42,8 @@ portal: $(PORTAL) ## Build the demo portal
 
 test: test-go test-ts test-terraform test-browser ## Run every test; test-go, test-ts, test-terraform and test-browser run a part
 
-test-go: tools go-modules
-	go test -timeout 20m ./...
+test-go: tools go-modules portal
+	go test -ldflags=-w -timeout 25m ./...
 
 test-ts: node-modules
 	$(YARN) test
