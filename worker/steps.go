@@ -64,6 +64,9 @@ func stepsFor(run *resource.Run, res *resource.Resource) []step {
 
 func (j *job) plan(ctx context.Context) (err error) {
 	j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{Destroy: j.run.Action == resource.Destroy})
+	if err == nil && !j.planned.Plan.Empty() {
+		j.journal.infof("The plan has %s", j.planned.Plan.Totals())
+	}
 	return err
 }
 

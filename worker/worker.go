@@ -63,6 +63,7 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	if err := queue.Start(lifetime); err != nil {
 		return fmt.Errorf("joining the queue: %w", err)
 	}
+	go w.warm(ctx)
 	log.Info("the worker is ready", "concurrency", slots)
 	periodic.Run(ctx, log, w.upkeep()...)
 

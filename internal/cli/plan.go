@@ -23,8 +23,7 @@ func (s *screen) plan(plan *resource.Plan) {
 		return
 	}
 	s.changes(plan.Changes)
-	s.say(bold, "Plan: %s%d to add, %d to change, %d to destroy.",
-		when(plan.Import > 0, fmt.Sprintf("%d to import, ", plan.Import)), plan.Add, plan.Change, plan.Destroy)
+	s.say(bold, "Plan: %s", plan.Totals())
 	s.say(bold, "Cost a month: %s", costChange(plan))
 }
 

@@ -1,6 +1,9 @@
 package resource
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // ChangeAction is what happens to one object.
 type ChangeAction string
@@ -48,6 +51,15 @@ type AttributeChange struct {
 // Empty reports whether the plan leaves every object as it is.
 func (p *Plan) Empty() bool {
 	return p.Add+p.Change+p.Destroy+p.Import == 0
+}
+
+// Totals sums the plan up in Terraform's words.
+func (p *Plan) Totals() string {
+	totals := fmt.Sprintf("%d to add, %d to change, %d to destroy.", p.Add, p.Change, p.Destroy)
+	if p.Import > 0 {
+		return fmt.Sprintf("%d to import, %s", p.Import, totals)
+	}
+	return totals
 }
 
 // Addresses returns the objects that the plan treats with one of the actions.

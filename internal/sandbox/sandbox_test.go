@@ -20,7 +20,7 @@ import (
 func TestSandboxServesItsTokensAndLeavesNothingRunning(t *testing.T) {
 	ctx, dir := t.Context(), t.TempDir()
 	rigger := filepath.Join(t.TempDir(), "rigger")
-	out, err := exec.CommandContext(ctx, "go", "build", "-o", rigger, "../..").CombinedOutput()
+	out, err := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", rigger, "../..").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 
 	s, err := sandbox.Start(ctx, sandbox.Options{Dir: dir, Executable: rigger})

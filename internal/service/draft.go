@@ -21,14 +21,12 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if order.ResourceID != "" && (current == nil || current.ID != order.ResourceID) {
 		return nil, resource.Errorf(resource.CodeConflict, "That %s no longer exists.", order.Name).WithHint("Apply the name afresh.")
 	}
+	var wanted *resource.Resource
+	var err error
 	if order.Action == resource.Adopt {
 		if err := RequireAdmin(caller); err != nil {
 			return nil, err
 		}
-	}
-	var wanted *resource.Resource
-	var err error
-	if order.Action == resource.Adopt {
 		if order.Blueprint, err = adoptionBlueprint(current, order.Request); err != nil {
 			return nil, err
 		}
@@ -112,7 +110,10 @@ func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resour
 				WithHint("Leave the %s out, or use another name for a new resource.", field)
 		}
 	}
-	return s.at(ctx, tx.Queries, current, cmp.Or(order.Exactly, current.Revision))
+	if order.Exactly != 0 && order.Action.CarriesSpec() {
+		return s.at(ctx, tx.Queries, current, order.Exactly)
+	}
+	return s.at(ctx, tx.Queries, current, current.Revision)
 }
 
 // allows says why the caller cannot ask an action of an existing resource now, or returns nil.

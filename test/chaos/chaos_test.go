@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	}
 	scratch = dir
 	code := 1
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(dir, "rigger"), "../..").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", filepath.Join(dir, "rigger"), "../..").CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "building rigger: %v\n%s", err, out)
 	} else {
 		code = m.Run()

@@ -34,7 +34,7 @@ type Notice struct {
 func (n Notice) Description() string {
 	parts := []string{n.Headline + "."}
 	if n.Plan != nil && n.State != Failure {
-		parts = append(parts, tally(n.Plan))
+		parts = append(parts, n.Plan.Totals())
 	}
 	return strings.Join(append(parts, n.Reasons...), " ")
 }
@@ -46,7 +46,7 @@ func (n Notice) Markdown() string {
 		blocks = append(blocks, quotation(reason))
 	}
 	if n.Plan != nil {
-		blocks = append(blocks, "**Plan:** "+tally(n.Plan)+"\n**Cost:** "+costChange(n.Plan))
+		blocks = append(blocks, "**Plan:** "+n.Plan.Totals()+"\n**Cost:** "+costChange(n.Plan))
 		if len(n.Plan.Changes) > 0 {
 			blocks = append(blocks, diff(n.Plan))
 		}
@@ -72,10 +72,6 @@ func quotation(text string) string {
 		}
 	}
 	return "<blockquote>" + strings.Join(words, " ") + "</blockquote>"
-}
-
-func tally(plan *resource.Plan) string {
-	return fmt.Sprintf("%d to add, %d to change, %d to destroy.", plan.Add, plan.Change, plan.Destroy)
 }
 
 func costChange(plan *resource.Plan) string {

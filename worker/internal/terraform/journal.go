@@ -76,11 +76,23 @@ type messageWriter struct {
 	failures []string
 }
 
+// subject is the object that a message is about.
+type subject struct {
+	Resource struct {
+		Type string `json:"resource_type"`
+	} `json:"resource"`
+}
+
+// bookkeeping reports whether the object exists only in the state.
+func (s subject) bookkeeping() bool { return s.Resource.Type == "terraform_data" }
+
 func (m *messageWriter) Write(line []byte) (int, error) {
 	var message struct {
 		Text       string             `json:"@message"`
 		Type       string             `json:"type"`
 		Diagnostic *tfjson.Diagnostic `json:"diagnostic"`
+		Change     subject            `json:"change"`
+		Hook       subject            `json:"hook"`
 	}
 	switch err := json.Unmarshal(line, &message); {
 	case err != nil:
@@ -89,6 +101,11 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 		m.diagnostic(message.Diagnostic)
 	case message.Type == "outputs", message.Type == "resource_drift":
 		// The state has the outputs. Terraform's drift includes null turning into {}, which would only alarm.
+	case message.Type == "change_summary":
+		// Its totals count terraform_data, so they would contradict those of the run's plan.
+	case message.Type == "refresh_start":
+		// Its end names the same object.
+	case (message.Change.bookkeeping() || message.Hook.bookkeeping()) && !strings.HasPrefix(message.Type, "provision_"):
 	case m.applying && (message.Type == "version" || message.Type == "planned_change"):
 		// The plan has already said it.
 	default:

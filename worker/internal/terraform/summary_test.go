@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigger/rigger/internal/resource"
+	_ "github.com/rigger/rigger/internal/seeded"
 )
 
 func instanceChange(t require.TestingT, change string) []*tfjson.ResourceChange {
