@@ -1,8 +1,6 @@
 package blueprint_test
 
 import (
-	"flag"
-	"os"
 	"strings"
 	"testing"
 
@@ -10,15 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	_ "github.com/rigger/rigger/internal/seeded"
 )
-
-func TestMain(m *testing.M) {
-	// -rapid.seed on the command line still wins.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // awkwardText favours what means something to HCL.
 var awkwardText = rapid.Custom(func(t *rapid.T) string {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigger/rigger/internal/resource"
+	_ "github.com/rigger/rigger/internal/seeded"
 )
 
 var awkward = rapid.StringOf(rapid.RuneFrom([]rune("a1 =+-@;,\"[m\\\t\r\n\x1b\a\x7f\u009b\u202e\u00a0é")))

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigger/rigger/internal/config"
+	_ "github.com/rigger/rigger/internal/seeded"
 )
 
 const sample = `database:

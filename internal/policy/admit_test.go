@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigger/rigger/internal/resource"
+	_ "github.com/rigger/rigger/internal/seeded"
 )
 
 func TestAdmitANewResource(t *testing.T) {

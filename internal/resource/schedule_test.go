@@ -1,7 +1,6 @@
 package resource_test
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,14 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigger/rigger/internal/resource"
+	_ "github.com/rigger/rigger/internal/seeded"
 )
-
-// Property tests draw the same cases on every run, unless -rapid.seed asks for others.
-func init() {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-}
 
 func TestScheduleReadsWhatPeopleType(t *testing.T) {
 	want := &resource.Schedule{TimeZone: "America/New_York", Days: []string{"mon", "tue", "wed", "thu", "fri"}, Start: "08:00", Stop: "18:30"}

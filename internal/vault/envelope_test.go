@@ -13,6 +13,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	_ "github.com/rigger/rigger/internal/seeded"
 	"github.com/rigger/rigger/internal/vault"
 )
 

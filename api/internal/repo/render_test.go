@@ -18,6 +18,7 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	_ "github.com/rigger/rigger/internal/seeded"
 )
 
 func example(t *testing.T) (*resource.Resource, resource.Spec, *blueprint.Blueprint) {
