@@ -73,18 +73,6 @@ export class RiggerClient {
     return this.#json('POST', path`/resources/${resource}/repository/restore`);
   }
 
-  listStateVersions(resource: string, query?: T.Paging): Promise<T.Page<T.StateVersion>> {
-    return this.#json('GET', path`/resources/${resource}/state`, { query });
-  }
-
-  getState(resource: string, version: number | 'latest'): Promise<unknown> {
-    return this.#json('GET', path`/resources/${resource}/state/${version}`);
-  }
-
-  restoreState(resource: string, version: number): Promise<T.StateVersion> {
-    return this.#json('POST', path`/resources/${resource}/state/${version}/restore`);
-  }
-
   listRuns(query?: { status?: T.RunStatus; owner?: string } & T.Paging): Promise<T.Page<T.Run>> {
     return this.#json('GET', '/runs', { query });
   }
@@ -93,7 +81,7 @@ export class RiggerClient {
     return this.#json('GET', path`/runs/${id}`);
   }
 
-  listLogLines(id: string, query?: { after?: number }): Promise<T.Page<T.LogLine>> {
+  listLogLines(id: string, query?: { after?: number; limit?: number }): Promise<T.Page<T.LogLine>> {
     return this.#json('GET', path`/runs/${id}/logs`, { query });
   }
 
@@ -147,44 +135,27 @@ export class RiggerClient {
     return this.#json('GET', '/me');
   }
 
-  listTokens(query?: T.Paging): Promise<T.Page<T.Token>> {
-    return this.#json('GET', '/tokens', { query });
+  listStrays(): Promise<T.Page<T.Stray>> {
+    return this.#json('GET', '/strays');
   }
 
-  createToken(request: T.TokenRequest): Promise<T.IssuedToken> {
-    return this.#json('POST', '/tokens', { body: request });
-  }
-
-  async revokeToken(id: string): Promise<void> {
-    await this.#send('DELETE', path`/tokens/${id}`, { signal: this.#deadline() });
-  }
-
-  listAudit(
-    query?: Partial<Record<'actor' | 'resource' | 'action' | 'since' | 'until', string>> & T.Paging,
-  ): Promise<T.Page<T.AuditEntry>> {
-    return this.#json('GET', '/audit', { query });
-  }
-
-  listStrays(query?: T.Paging): Promise<T.Page<T.Stray>> {
-    return this.#json('GET', '/strays', { query });
-  }
-
-  listDiscoveries(
-    query?: Partial<Record<'region' | 'type' | 'tag' | 'id', string>> & T.Paging,
-  ): Promise<T.Page<T.Discovery>> {
+  listDiscoveries(query?: T.DiscoveryFilter & T.Paging): Promise<T.Page<T.Discovery>> {
     return this.#json('GET', '/discoveries', { query });
   }
 
-  async startDiscovery(): Promise<void> {
-    await this.#send('POST', '/discoveries', { signal: this.#deadline() });
+  /** Starts a search for unmanaged objects, in every region that some owner may use. */
+  startScan(): Promise<T.Scan> {
+    return this.#json('POST', '/discoveries');
   }
 
-  #deadline(): AbortSignal {
-    return AbortSignal.timeout(this.#options.timeoutMs ?? 30_000);
+  /** Reads a scan by its id, or the newest for `latest`. */
+  getScan(id: string): Promise<T.Scan> {
+    return this.#json('GET', path`/scans/${id}`);
   }
 
   async #json<Reply>(method: string, route: string, call?: Call): Promise<Reply> {
-    const response = await this.#send(method, route, { ...call, signal: this.#deadline() });
+    const signal = AbortSignal.timeout(this.#options.timeoutMs ?? 30_000);
+    const response = await this.#send(method, route, { ...call, signal });
     return response.json().catch(noAnswer);
   }
 

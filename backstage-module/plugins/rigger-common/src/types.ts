@@ -5,7 +5,6 @@ type Schemas = components['schemas'];
 
 export type Approval = Schemas['Approval'];
 export type AttributeChange = Schemas['AttributeChange'];
-export type AuditEntry = Schemas['AuditEntry'];
 export type BlueprintInfo = Schemas['BlueprintInfo'];
 export type Caller = Schemas['Caller'];
 export type Change = Schemas['Change'];
@@ -16,7 +15,6 @@ export type Discovery = Schemas['Discovery'];
 export type Drift = Schemas['Drift'];
 export type DriftDecision = Schemas['DriftDecision'];
 export type InstanceType = Schemas['InstanceType'];
-export type IssuedToken = Schemas['IssuedToken'];
 export type LogLine = Schemas['LogLine'];
 export type NameCheck = Schemas['NameCheck'];
 export type Options = Schemas['Options'];
@@ -27,14 +25,12 @@ export type Request = Schemas['Request'];
 export type Resource = Schemas['Resource'];
 export type Revision = Schemas['Revision'];
 export type Run = Schemas['Run'];
+export type Scan = Schemas['Scan'];
 export type Schedule = Schemas['Schedule'];
 export type Settings = Schemas['Settings'];
-export type StateVersion = Schemas['StateVersion'];
 export type Step = Schemas['Step'];
 export type Stray = Schemas['Stray'];
 export type Submission = Schemas['Submission'];
-export type Token = Schemas['Token'];
-export type TokenRequest = Schemas['TokenRequest'];
 export type Variable = Schemas['Variable'];
 
 export type Status = Resource['status'];
@@ -64,6 +60,17 @@ export type ResourceFilter = {
   q?: string;
   /** Include destroyed and released resources. */
   retired?: boolean;
+};
+
+/** Narrows the list of unmanaged objects. */
+export type DiscoveryFilter = {
+  region?: string;
+  /** `instance`, `bucket`, or an instance type. */
+  type?: string;
+  /** `KEY` or `KEY=VALUE`. */
+  tag?: string;
+  /** An instance id or a bucket's name. */
+  id?: string;
 };
 
 /** What happens in a run. `end` comes once and last. */

@@ -7,7 +7,7 @@ import { When } from '../parts/When';
 
 /** What carries Rigger's tag in AWS although no state holds it. */
 export function Strays() {
-  const pages = usePages((rigger, paging) => rigger.listStrays(paging), [], { refreshMs: 60_000 });
+  const pages = usePages(rigger => rigger.listStrays(), [], { refreshMs: 60_000 });
   return (
     <Panel
       title="Strays"
