@@ -1,56 +1,77 @@
 import { useState } from 'react';
-import { Flex, Text } from '@backstage/ui';
+import { Flex, Link, SearchField, Text } from '@backstage/ui';
 import type { Discovery } from '@rigger/backstage-plugin-common';
-import { useCommand } from '../data/useCommand';
+import { useDebounced } from '../data/useDebounced';
 import { usePages } from '../data/usePages';
 import { ActionButton } from '../parts/ButtonRow';
 import { Empty } from '../parts/Empty';
-import { ErrorAlert } from '../parts/ErrorAlert';
 import { PagedTable } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
-import { When } from '../parts/When';
+import { useRunHref } from '../routes';
 import { AdoptDialog } from './AdoptDialog';
+import { ScanBar } from './ScanBar';
+
+function typeOf({ blueprint, inputs, stopped }: Discovery): string {
+  return `${inputs?.instance_type ?? blueprint}${stopped ? ', stopped' : ''}`;
+}
+
+function tagsOf({ tags }: Discovery) {
+  return Object.entries(tags ?? {}).map(([key, value]) => (
+    <Text key={key} as="div" variant="body-small" style={{ overflowWrap: 'anywhere' }}>
+      {key}={value}
+    </Text>
+  ));
+}
 
 /** What exists in AWS and is not managed by Rigger. */
 export function Discoveries() {
-  const pages = usePages((rigger, paging) => rigger.listDiscoveries(paging), [], {
-    refreshMs: 5_000,
-  });
-  const { busy, error, send } = useCommand();
-  const [scanned, setScanned] = useState(false);
+  const runHref = useRunHref();
+  const [id, setId] = useState('');
+  const [tag, setTag] = useState('');
   const [adopting, setAdopting] = useState<Discovery>();
-  const scan = () => send(rigger => rigger.startDiscovery().then(() => setScanned(true)));
-
-  const aside = (
-    <Flex align="center" gap="3">
-      <Text role="status" color="secondary">
-        {scanned && 'Scan started. Results show as they arrive.'}
-      </Text>
-      <ActionButton isPending={busy} onPress={scan}>
-        Scan AWS
-      </ActionButton>
-    </Flex>
+  const filter = { id: useDebounced(id).trim(), tag: useDebounced(tag).trim() };
+  const pages = usePages(
+    (rigger, paging) => rigger.listDiscoveries({ ...filter, ...paging }),
+    [filter],
   );
+
+  function adoption(found: Discovery) {
+    if (found.run_id) return <Link href={runHref(found.run_id)}>Being adopted</Link>;
+    if (found.skipped) return <Text color="secondary">{found.skipped}</Text>;
+    return <ActionButton onPress={() => setAdopting(found)}>Adopt</ActionButton>;
+  }
+  const empty =
+    filter.id || filter.tag ? (
+      <Empty title="No object matches">An id or a tag must be given in full.</Empty>
+    ) : (
+      <Empty title="Nothing found">Scan AWS to look for instances and buckets.</Empty>
+    );
   return (
-    <Panel title="Not managed by Rigger" aside={aside}>
-      <ErrorAlert error={error} />
-      <PagedTable
-        label="Unmanaged objects"
-        pages={pages}
-        keyOf={found => `${found.account_id}/${found.region}/${found.cloud_id}`}
-        empty={<Empty title="Nothing found">Scan AWS to look for instances and buckets.</Empty>}
-        columns={{
-          Object: found => found.cloud_id,
-          Name: found => found.name,
-          Blueprint: found => found.blueprint,
-          Account: found => found.account_id,
-          Region: found => found.region,
-          Seen: found => <When time={found.seen_at} />,
-          Adoption: found =>
-            found.skipped ?? <ActionButton onPress={() => setAdopting(found)}>Adopt</ActionButton>,
-        }}
-      />
+    <Flex direction="column" gap="4">
+      <Flex role="search" gap="3">
+        <SearchField label="Id" placeholder="Instance id or bucket" value={id} onChange={setId} />
+        <SearchField label="Tag" placeholder="KEY or KEY=VALUE" value={tag} onChange={setTag} />
+      </Flex>
+      <Panel title="Not managed by Rigger">
+        <Flex direction="column" gap="3">
+          <ScanBar onFinished={pages.reload} />
+          <PagedTable
+            label="Unmanaged objects"
+            pages={pages}
+            keyOf={found => `${found.account_id}/${found.region}/${found.cloud_id}`}
+            empty={empty}
+            columns={{
+              Object: found => found.cloud_id,
+              Type: typeOf,
+              Account: found => found.account_id,
+              Region: found => found.region,
+              Tags: tagsOf,
+              Adoption: adoption,
+            }}
+          />
+        </Flex>
+      </Panel>
       {adopting && <AdoptDialog found={adopting} onClose={() => setAdopting(undefined)} />}
-    </Panel>
+    </Flex>
   );
 }

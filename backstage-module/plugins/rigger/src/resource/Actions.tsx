@@ -5,6 +5,7 @@ import { useCommand, type Command } from '../data/useCommand';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import { ExpiryDialog } from './dialogs/ExpiryDialog';
+import { IgnoredDialog } from './dialogs/IgnoredDialog';
 import { InputsDialog } from './dialogs/InputsDialog';
 import { ResizeDialog } from './dialogs/ResizeDialog';
 import { DestroyDialog, ReleaseDialog } from './dialogs/RetireDialog';
@@ -41,7 +42,8 @@ function buttonsFor(props: ResourceProps): Action[] {
 }
 
 function menuFor(props: ResourceProps): Action[] {
-  const { id, protected: isProtected, auto_revert } = props.resource;
+  const { id, protected: isProtected, auto_revert, ignore } = props.resource;
+  const watch: Action = { label: 'Stop ignoring drift', needs: 'apply', Dialog: IgnoredDialog };
   return [
     { label: 'Set expiry', needs: 'settings', Dialog: ExpiryDialog },
     { label: 'Go back to a revision', needs: 'apply', Dialog: RevisionDialog },
@@ -57,6 +59,7 @@ function menuFor(props: ResourceProps): Action[] {
       command: rigger =>
         rigger.updateSettings(id, { auto_revert: !auto_revert }).then(props.onChange),
     },
+    ...(ignore?.length ? [watch] : []),
     { label: 'Release', needs: 'release', Dialog: ReleaseDialog },
   ];
 }

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { EntityRefLink } from '@backstage/plugin-catalog-react';
 import { Flex, Link, Text } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
-import type { Drift } from '@rigger/backstage-plugin-common';
+import { entityRefOf, type Drift } from '@rigger/backstage-plugin-common';
 import { useCommand } from '../data/useCommand';
 import { ActionButton } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
@@ -9,7 +10,7 @@ import { When } from '../parts/When';
 import { instanceConsoleUrl } from '../text/consoleUrl';
 import { showValue } from '../text/diff';
 import { monthly } from '../text/money';
-import { words } from '../text/names';
+import { count, words } from '../text/names';
 import { describeSchedule } from '../text/time';
 import type { ResourceProps } from './props';
 
@@ -72,12 +73,13 @@ function outputFact([name, value]: [string, unknown]) {
 export function Facts({ resource, onChange }: ResourceProps) {
   const classes = useStyles();
   const { busy, error, send } = useCommand();
-  const { region, instance_type: type, expires_at, schedule, drift, repo } = resource;
+  const { region, instance_type: type, expires_at, schedule, drift, ignore, repo } = resource;
   const { instance_id: instanceId, ...outputs } = resource.outputs ?? {};
   const present = Object.entries(outputs).filter(([, value]) => value !== null && value !== '');
   // An instance is looked up for its addresses; its other outputs would bury them.
   const shown = present.filter(([name]) => !type || name.endsWith('_ip'));
   const folded = present.filter(output => !shown.includes(output));
+  const references = Object.entries(resource.references ?? {});
   const extend = () =>
     send(rigger => rigger.updateSettings(resource.id, { extend: '24h' }).then(onChange));
 
@@ -119,8 +121,21 @@ export function Facts({ resource, onChange }: ResourceProps) {
         <Fact label="Protection">{resource.protected ? 'Protected' : 'Not protected'}</Fact>
         <Fact label="Drift">
           {driftWords[drift.status]}
+          {!!ignore?.length && `, ${count(ignore.length, 'attribute')} ignored`}
           <Note label="Checked" time={drift.checked_at} />
         </Fact>
+        {references.length > 0 && (
+          <Fact label="References">
+            {references.map(([input, output]) => (
+              <div key={input}>
+                {input} from{' '}
+                <EntityRefLink entityRef={entityRefOf({ name: output.split('.')[0] })} hideIcon>
+                  {output}
+                </EntityRefLink>
+              </div>
+            ))}
+          </Fact>
+        )}
         {resource.repo_url && (
           <Fact label="Repository">
             <Link href={resource.repo_url} target="_blank" rel="noreferrer">

@@ -1,0 +1,73 @@
+import { useEffect } from 'react';
+import { Alert, Flex, Text } from '@backstage/ui';
+import { RiggerError, type RiggerClient, type Scan } from '@rigger/backstage-plugin-common';
+import { useCommand } from '../data/useCommand';
+import { useQuery } from '../data/useQuery';
+import { ActionButton } from '../parts/ButtonRow';
+import { ErrorAlert } from '../parts/ErrorAlert';
+import { When } from '../parts/When';
+import { count } from '../text/names';
+
+/** Gives null if nobody has scanned yet. */
+async function latestScan(rigger: RiggerClient): Promise<Scan | null> {
+  try {
+    return await rigger.getScan('latest');
+  } catch (error) {
+    if (error instanceof RiggerError && error.problem.code === 'not_found') return null;
+    throw error;
+  }
+}
+
+function Progress({ scan }: { scan: Scan | null }) {
+  if (!scan) return <>AWS has not been scanned yet.</>;
+  const regions = count(scan.regions.length, 'region');
+  if (!scan.finished_at) return <>Scanning {regions}…</>;
+  return (
+    <>
+      Scanned {regions} <When time={scan.finished_at} /> and found {count(scan.found, 'object')}.
+    </>
+  );
+}
+
+function Failures({ failures }: Pick<Scan, 'failures'>) {
+  const lines = failures.map(({ account_id, region, error }) => {
+    const place = [account_id, region].filter(Boolean).join(', ');
+    return (
+      <div key={place}>
+        {place && `${place}: `}
+        {error.message} {error.hint}
+      </div>
+    );
+  });
+  const title = 'The scan could not look everywhere. Earlier results from there are kept.';
+  return <Alert role="alert" icon status="warning" title={title} description={lines} />;
+}
+
+/** Starts a scan of AWS, and says how the latest one stands. */
+export function ScanBar({ onFinished }: { onFinished: () => void }) {
+  const query = useQuery(latestScan, [], scan => (scan && !scan.finished_at ? 1_000 : 30_000));
+  const { busy, error, send } = useCommand();
+  const scan = query.value;
+  const finishedAt = scan?.finished_at;
+  useEffect(() => {
+    if (finishedAt) onFinished();
+  }, [finishedAt, onFinished]);
+
+  return (
+    <>
+      <Flex align="center" justify="between" gap="3">
+        <Text role="status" aria-label="Scan" color="secondary">
+          {scan !== undefined && <Progress scan={scan} />}
+        </Text>
+        <ActionButton
+          isPending={busy || (!!scan && !finishedAt)}
+          onPress={() => send(rigger => rigger.startScan().then(query.reload))}
+        >
+          Scan AWS
+        </ActionButton>
+      </Flex>
+      <ErrorAlert error={error ?? query.error} />
+      {!!scan?.failures.length && <Failures failures={scan.failures} />}
+    </>
+  );
+}
