@@ -35,7 +35,10 @@ export class RiggerProcessor implements CatalogProcessor {
   async preProcessEntity(entity: Entity): Promise<Entity> {
     const { description, annotations } = entity.metadata;
     if (typeof description !== 'string' || !annotations?.[RIGGER_ID_ANNOTATION]) return entity;
-    return { ...entity, metadata: { ...entity.metadata, description: escapeMarkdown(description) } };
+    return {
+      ...entity,
+      metadata: { ...entity.metadata, description: escapeMarkdown(description) },
+    };
   }
 
   /** Never throws, because that would keep a new entity out and freeze an old one. */
