@@ -8,6 +8,7 @@ package sandboxtest
 import (
 	"context"
 	"crypto/rand"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -37,6 +38,14 @@ func Tools(t testing.TB) sandbox.Tools {
 	tools, err := sandbox.FindTools("")
 	require.NoError(t, err)
 	return tools
+}
+
+// DeployTool returns the path of a program that `make deploy-tools` installs.
+func DeployTool(t testing.TB, program string) string {
+	t.Helper()
+	path := filepath.Join(string(Tools(t)), "deploy", "bin", program)
+	require.FileExists(t, path, "run make deploy-tools")
+	return path
 }
 
 // Database returns the URL of a new, empty database on the shared server.

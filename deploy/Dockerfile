@@ -1,0 +1,36 @@
+# From the root of a checkout: docker build --file deploy/Dockerfile --tag rigger .
+#
+# Terraform is under the Business Source License, which the image carries in /opt/rigger/licenses. For an image without
+# it, pass --build-arg ENGINE=opentofu and set engine.name to opentofu.
+
+FROM golang:1.26 AS rigger
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG VERSION=dev
+RUN make build VERSION="$VERSION"
+
+FROM mambaorg/micromamba:2 AS engine
+USER root
+WORKDIR /src
+COPY deploy/environment.yml deploy/
+COPY scripts/install-engine scripts/install-tools scripts/
+ARG ENGINE=terraform
+RUN scripts/install-engine /opt/rigger "$ENGINE"
+
+FROM debian:13-slim
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates tini \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --user-group --create-home --home-dir /var/lib/rigger rigger
+COPY --from=engine /opt/rigger /opt/rigger
+COPY --from=rigger /src/bin/rigger /opt/rigger/bin/
+COPY LICENSE /opt/rigger/licenses/rigger
+ENV PATH=/opt/rigger/bin:$PATH
+USER 10001:10001
+WORKDIR /etc/rigger
+EXPOSE 8080
+# tini reaps the providers that a killed Terraform leaves, and signals rigger alone, so that a worker can drain.
+ENTRYPOINT ["tini", "--", "rigger"]
+CMD ["serve"]

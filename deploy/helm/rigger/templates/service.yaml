@@ -1,0 +1,41 @@
+{{- $name := printf "%s-api" .Release.Name }}
+{{- $labels := include "rigger.labels" (list .Release.Name "api") }}
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  selector: {{- $labels | nindent 4 }}
+  ports:
+    - {name: http, port: 80, targetPort: http}
+{{- if .Values.ingress.host }}
+{{- with .Values.ingress }}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+  annotations: {{ toJson .annotations }}
+spec:
+  {{- with .className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  {{- if .tlsSecret }}
+  tls:
+    - hosts: [{{ quote .host }}]
+      secretName: {{ quote .tlsSecret }}
+  {{- end }}
+  rules:
+    - host: {{ quote .host }}
+      http:
+        paths:
+          {{- range list "/v1" "/webhooks" }}
+          - path: {{ . }}
+            pathType: Prefix
+            backend:
+              service: {name: {{ $name }}, port: {name: http}}
+          {{- end }}
+{{- end }}
+{{- end }}

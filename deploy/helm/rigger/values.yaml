@@ -1,0 +1,59 @@
+# The image that you built from deploy/Dockerfile, with its tag.
+image: ""
+imagePullSecrets: []
+
+# The Secret whose key DATABASE_URL locates PostgreSQL.
+databaseSecret: rigger-database
+
+# rigger.yaml; see docs/configuration.md. The chart sets database.url, both listen addresses and worker.drain.
+config:
+  api:
+    vault_auth: {method: kubernetes, role: rigger-api}
+  worker:
+    vault_auth: {method: kubernetes, role: rigger-worker}
+  engine:
+    plugin_dir: /opt/rigger/plugins
+    data_dir: /var/lib/rigger
+  forge:
+    webhook_secret: ${WEBHOOK_SECRET}
+  backstage:
+    events_token: ${BACKSTAGE_EVENTS_TOKEN}
+
+# Each process runs as the service account RELEASE-api or RELEASE-worker. Each key of its Secret is a variable for
+# ${NAME} in config, and a file in /etc/rigger-secrets.
+api:
+  replicas: 2
+  secret: rigger-api
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 512Mi}
+  # These go into the pod or its container as written.
+  env: []
+  volumes: []
+  volumeMounts: []
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+
+worker:
+  replicas: 2
+  secret: rigger-worker
+  # How long a stopping worker may finish its runs: worker.plan_timeout and worker.apply_timeout together.
+  drainMinutes: 40
+  # The memory limit decides how many runs a worker takes: one for each 300 MiB past the first 512.
+  resources:
+    requests: {cpu: "1", memory: 3Gi}
+    limits: {memory: 3Gi}
+  env: []
+  volumes: []
+  volumeMounts: []
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+
+# With a host, an Ingress exposes the API and the webhook, but not /metrics.
+ingress:
+  host: ""
+  className: ""
+  tlsSecret: rigger-tls
+  annotations: {}
