@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 export RIGGER_TOOLS ?= $(CURDIR)/.tools
-export PATH := $(RIGGER_TOOLS)/bin:$(PATH)
+export PATH := $(RIGGER_TOOLS)/bin:$(PATH):$(RIGGER_TOOLS)/deploy/bin
 export AWS_EC2_METADATA_DISABLED := true
 export CHECKPOINT_DISABLE := 1
 export TF_CLI_CONFIG_FILE := /dev/null
@@ -16,20 +16,23 @@ YARN := cd backstage-module && yarn
 NODE_MODULES := backstage-module/node_modules/.yarn-state.yml
 PORTAL := backstage-module/portal/app/dist/index.html
 PORTAL_SOURCES := $(shell find backstage-module/plugins backstage-module/portal \
-	\( -name node_modules -o -name dist \) -prune -o -type f -print)
+	\( -name node_modules -o -name dist \) -prune -o -type f -print 2>/dev/null)
 MODULES := $(wildcard templates/*/module)
 
-.PHONY: help demo tools build install portal test test-go test-ts test-terraform test-browser \
-	lint lint-go lint-ts lint-terraform lint-shell bench chaos chromium node-modules go-modules
+.PHONY: help demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
+	test-browser test-install lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos chromium node-modules go-modules
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
 
 demo: tools build portal ## Start the sandbox with the portal, and provision demo-vm
 	@exec bin/rigger sandbox --dir .sandbox --tools "$(RIGGER_TOOLS)" --portal . --demo
 
-tools: ## Install the pinned programs into .tools
-	@scripts/install-tools "$(RIGGER_TOOLS)"
+tools: ## Install the pinned programs into .tools (about 3 GB)
+	@scripts/install-tools deploy/environment.yml "$(RIGGER_TOOLS)"
+
+deploy-tools: tools
+	@scripts/install-tools deploy/environment-deploy.yml "$(RIGGER_TOOLS)/deploy"
 
 build: go-modules ## Build bin/rigger
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/rigger .
@@ -38,11 +41,21 @@ install: build ## Install PREFIX/bin/rigger
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/rigger "$(DESTDIR)$(PREFIX)/bin/rigger"
 
+release: deploy-tools go-modules ## Build the release archives in dist, and publish nothing
+	goreleaser release --clean --snapshot
+
+freeze: freeze-api deploy-tools build ## Store what the release NAME promises: its OpenAPI document, and a database
+	scripts/store-database bin/rigger "$(NAME)"
+
+freeze-api:
+	@test -n "$(NAME)" || { echo "Name the release, as in: make freeze NAME=v0.2.0" >&2; exit 1; }
+	cp api/openapi.json "api/testdata/released/$(NAME).json"
+
 portal: $(PORTAL) ## Build the demo portal
 
 test: test-go test-ts test-terraform test-browser ## Run every test; test-go, test-ts, test-terraform and test-browser run a part
 
-test-go: tools go-modules portal
+test-go: deploy-tools go-modules portal
 	go test -ldflags=-w -timeout 25m ./...
 
 test-ts: node-modules
@@ -54,7 +67,10 @@ test-terraform: tools
 test-browser: tools chromium build portal
 	$(YARN) e2e
 
-lint: lint-go lint-ts lint-terraform lint-shell ## Run every linter
+test-install: deploy-tools go-modules ## Provision and destroy an instance from a release archive, and from make install
+	scripts/test-install
+
+lint: lint-go lint-ts lint-terraform lint-shell lint-release ## Run every linter
 
 lint-go: tools go-modules
 	golangci-lint run
@@ -69,6 +85,10 @@ lint-terraform: tools
 
 lint-shell: tools
 	shellcheck .ci/run scripts/*
+
+lint-release: deploy-tools
+	actionlint .github/workflows/*.yml
+	goreleaser check
 
 bench: tools build ## Measure Rigger against a plain Terraform job
 	go run ./test/bench $(ARGS)
