@@ -211,6 +211,9 @@ func (l *ledger) report(ctx context.Context, r *store.Report) error {
 	var err error
 	switch {
 	case r.Action == resource.Release && r.Status == resource.RunSucceeded:
+		if l.res.Settled != resource.Released {
+			return nil // It ended after the resource was read, and has queued the job that will report it.
+		}
 		err = l.commit(ctx, r.Revision, "Release "+l.res.Name+" from Rigger", r.Requester)
 	case r.Action.CarriesSpec() && r.AppliedAt != nil && r.Revision != l.record.Revision:
 		err = l.commit(ctx, r.Revision, fmt.Sprintf("Update %s to revision %d", l.res.Name, r.Revision), r.Requester)

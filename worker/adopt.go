@@ -126,11 +126,6 @@ func (j *job) applyImport(ctx context.Context) error {
 	if err := j.workspace.Apply(ctx); err != nil {
 		return err
 	}
-	j.result.Outputs = map[string]any{}
-	for name, output := range j.state.parsed().Outputs {
-		if !output.Sensitive {
-			j.result.Outputs[name] = output.Value
-		}
-	}
+	j.takeResult()
 	return nil
 }

@@ -21,13 +21,18 @@ func (j *job) verify(ctx context.Context) error {
 			return err
 		}
 	}
+	j.takeResult()
+	return nil
+}
+
+// takeResult reads the outputs and the fingerprint from the state.
+func (j *job) takeResult() {
 	j.result.Outputs, j.result.Fingerprint = map[string]any{}, j.fingerprint()
 	for name, output := range j.state.parsed().Outputs {
 		if !output.Sensitive {
 			j.result.Outputs[name] = output.Value
 		}
 	}
-	return nil
 }
 
 func (j *job) switchPower(ctx context.Context) error {

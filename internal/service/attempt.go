@@ -122,10 +122,16 @@ func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (needed *resou
 	} else {
 		plan.CostBefore, plan.CostAfter = a.costs()
 	}
+	weighed := plan
+	if plan != nil && a.Resource.Owner != a.Wanted.Owner {
+		// To its new owner the whole cost is new. Otherwise a resize under a laxer owner could be handed back unseen.
+		weighed = new(*plan)
+		weighed.CostBefore = &resource.Cost{}
+	}
 	var refusal error
 	err = a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 		var review []string
-		if review, refusal = a.service.Policy.Evaluate(run, a.Wanted, plan); refusal == nil {
+		if review, refusal = a.service.Policy.Evaluate(run, a.Wanted, weighed); refusal == nil {
 			needed, refusal = resource.Gate(res, run, judged, review)
 		}
 		// A resumed run goes on showing the whole plan that it began to apply, not the remainder.

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -104,10 +105,23 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 }
 
 func retriable(run *resource.Run) error {
-	if run.Status == resource.RunFailed || run.Status == resource.RunCancelled {
+	switch {
+	case run.Status != resource.RunFailed && run.Status != resource.RunCancelled:
+		return resource.Errorf(resource.CodeConflict, "Only a failed or cancelled run can be retried.")
+	case run.Options.InPlaceOnly:
+		// A plain apply would revert the drift that the decision left alone.
+		return resource.Errorf(resource.CodeConflict, "A decision on drift cannot be retried.").WithHint("Check %s, and decide again.", run.ResourceName)
+	}
+	return nil
+}
+
+// notOvertaken refuses to ask again for a revision older than the one in force, which would undo all that came since.
+func notOvertaken(res *resource.Resource, action resource.Action, revision int) error {
+	if !action.CarriesSpec() || revision >= res.Revision {
 		return nil
 	}
-	return resource.Errorf(resource.CodeConflict, "Only a failed or cancelled run can be retried.")
+	return resource.Errorf(resource.CodeConflict, "%s has been changed since this run.", res.Name).
+		WithHint("To have its inputs, go back to revision %d.", revision)
 }
 
 // RunDenials returns, by operation, why the caller cannot do it to the run now.
@@ -116,7 +130,7 @@ func (s *Service) RunDenials(ctx context.Context, caller resource.Caller, run *r
 	if err != nil {
 		return nil, err
 	}
-	retry := retriable(run)
+	retry := cmp.Or(retriable(run), notOvertaken(res, run.Action, run.Revision))
 	if retry == nil {
 		retry = s.allows(ctx, s.Store.Queries, caller, res, run.Action)
 	}

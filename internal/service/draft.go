@@ -48,14 +48,18 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if err := s.revise(ctx, tx, wanted, order); err != nil {
 		return nil, err
 	}
+	at := now()
+	if err := wanted.Arrange(resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, at); err != nil {
+		return nil, err
+	}
 	if current != nil && current.Owner != wanted.Owner {
 		if err := s.checkTransfer(caller, current, wanted); err != nil {
 			return nil, err
 		}
 	}
-	at := now()
-	if err := wanted.Arrange(resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, at); err != nil {
-		return nil, err
+	if wanted.Applied && wanted.InstanceType != current.InstanceType && wanted.Ignores("instance_type") {
+		return nil, resource.Invalid("inputs.instance_type", "The type of %s is ignored, so changing it would resize nothing.", wanted.Name).
+			WithHint("Take it off the ignore list in the same request.")
 	}
 	// What is adopted has been running without an expiry, and must not get one unasked.
 	if longest := s.Policy.Guardrails(wanted.Owner).MaxTTL; current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 {
@@ -110,10 +114,13 @@ func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resour
 				WithHint("Leave the %s out, or use another name for a new resource.", field)
 		}
 	}
-	if order.Exactly != 0 && order.Action.CarriesSpec() {
-		return s.at(ctx, tx.Queries, current, order.Exactly)
+	if order.Exactly == 0 || !order.Action.CarriesSpec() {
+		return new(*current), nil
 	}
-	return s.at(ctx, tx.Queries, current, current.Revision)
+	if err := notOvertaken(current, order.Action, order.Exactly); err != nil {
+		return nil, err
+	}
+	return s.at(ctx, tx.Queries, current, order.Exactly)
 }
 
 // allows says why the caller cannot ask an action of an existing resource now, or returns nil.
@@ -162,6 +169,8 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, wanted *resource.Res
 	if order.Tags != nil {
 		wanted.Tags = order.Tags
 	}
+	// A reference that has moved may call for a replacement, which would keep the protection from ever being lifted.
+	onlyLifts := wanted.Protected && order.Protected != nil && !*order.Protected && len(order.Inputs)+len(order.References)+order.Revision == 0
 	if order.Protected != nil {
 		wanted.Protected = *order.Protected
 	}
@@ -183,8 +192,10 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, wanted *resource.Res
 	}
 	changes := map[string]any{}
 	maps.Copy(changes, order.Inputs)
-	if err := s.resolveReferences(ctx, tx, wanted, bp, order.References, changes); err != nil {
-		return err
+	if !onlyLifts {
+		if err := s.resolveReferences(ctx, tx, wanted, bp, order.References, changes); err != nil {
+			return err
+		}
 	}
 	before, err := s.Inputs(ctx, wanted.ID, wanted.Spec)
 	if err != nil {
@@ -206,6 +217,12 @@ func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resourc
 	if !caller.Owns(wanted.Owner) && (!current.Applied || len(changedInputs(current.Spec, wanted.Spec)) > 0) {
 		return resource.Errorf(resource.CodeForbidden, "You are not in %s, so you can only hand it a created resource as it is.", wanted.Owner).
 			WithHint("Change the owner in a request of its own.")
+	}
+	// A new expiry holds at once, and stays should the transfer be cancelled.
+	kept := *current
+	kept.ExpiresAt = wanted.ExpiresAt
+	if err := s.Policy.Admit(current, &kept, now()); err != nil {
+		return err
 	}
 	account, err := s.Policy.Account(wanted.Owner)
 	if err == nil && account.ID != current.AccountID {

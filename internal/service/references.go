@@ -70,8 +70,17 @@ func output(ctx context.Context, tx *store.Tx, user *resource.Resource, field, r
 		return nil, resource.Invalid(field, "There is no resource %.80q to refer to.", name)
 	case err != nil:
 		return nil, err
-	case !source.Applied || source.Status == resource.Destroying || source.Status == resource.Releasing || source.Status == resource.Waiting:
-		return nil, resource.Invalid(field, "%s is %s, so it cannot be referred to now.", name, source.Status)
+	case !source.Applied:
+		return nil, resource.Invalid(field, "%s has not been created, so it cannot be referred to yet.", name)
+	}
+	if source.ActiveRunID != "" {
+		run, err := tx.Run(ctx, source.ActiveRunID)
+		if err != nil {
+			return nil, err
+		}
+		if run.Action == resource.Destroy || run.Action == resource.Release {
+			return nil, resource.Invalid(field, "A %s of %s has been asked for, so it cannot be referred to.", run.Action, name)
+		}
 	}
 	value, ok := source.Outputs[key]
 	if !ok {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -41,11 +42,7 @@ func (s *Service) SubmitOrPropose(ctx context.Context, caller resource.Caller, o
 
 // underReview reports whether an order could change inputs that only a merge may.
 func (s *Service) underReview(current *resource.Resource, order Order) bool {
-	if current == nil || !current.Applied || order.Action != resource.Apply {
-		return false
-	}
-	// A merge can be retried until a later change has been applied. After that, the retry would be a roll-back.
-	if order.PullRequest != 0 && (order.Exactly == 0 || order.Exactly >= current.Revision) {
+	if current == nil || !current.Applied || order.Action != resource.Apply || order.PullRequest != 0 {
 		return false
 	}
 	return *s.Policy.Guardrails(current.Owner).ReviewOnly || order.Owner != "" && *s.Policy.Guardrails(order.Owner).ReviewOnly
@@ -58,7 +55,14 @@ func (s *Service) needsReview(current, wanted *resource.Resource, order Order) b
 		return false
 	}
 	changed := changedInputs(resource.Spec{Inputs: current.Inputs}, resource.Spec{Inputs: wanted.Inputs})
+	latest, _ := s.Blueprints.Get(wanted.Blueprint)
 	return slices.ContainsFunc(changed, func(name string) bool {
+		if _, had := current.Inputs[name]; order.Upgrade && latest != nil {
+			// No pull request can drop or add what the upgrade itself does, since it is read against the old version.
+			if variable := latest.Variable(name); variable == nil || variable.Required && !had {
+				return false
+			}
+		}
 		return wanted.References[name] == "" || wanted.References[name] != current.References[name]
 	})
 }
@@ -70,6 +74,10 @@ func reviewRequired(res *resource.Resource) *resource.Error {
 
 // propose plans an order instead of applying it. Its expiry and schedule need no run, and hold at once.
 func (s *Service) propose(ctx context.Context, tx *store.Tx, caller resource.Caller, current, wanted *resource.Resource, order Order) (*resource.Submission, error) {
+	if slices.Contains(current.RepoDiffers, blueprint.TFVarsFile) {
+		return nil, resource.Errorf(resource.CodeConflict, "The repository of %s has values that were never applied, so a pull request would not show this change.", current.Name).
+			WithHint("Restore the repository first.")
+	}
 	for input, reference := range wanted.References {
 		if reference != current.References[input] {
 			return nil, reviewRequired(current).WithHint("A pull request cannot carry a reference: give %s the value itself.", input)

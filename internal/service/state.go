@@ -120,7 +120,7 @@ func (s *Service) RestoreState(ctx context.Context, caller resource.Caller, name
 	}
 	var state *store.State
 	_, err := s.withResource(ctx, name, func(tx *store.Tx, res *resource.Resource) (err error) {
-		if err := res.Allows(resource.Apply); err != nil {
+		if err := s.allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
 			return err
 		}
 		if state, err = tx.State(ctx, res.ID, version); err != nil {

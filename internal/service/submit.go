@@ -100,6 +100,9 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if err != nil {
 		return nil, err
 	}
+	if s.needsReview(current, wanted, order) {
+		return nil, reviewRequired(current)
+	}
 	if current == nil {
 		err = tx.InsertResource(ctx, wanted)
 	} else {

@@ -123,10 +123,11 @@ func (t *Tx) Usage(ctx context.Context, owner, exceptID string) (usage resource.
 	return usage, err
 }
 
-// Dependents names the live resources that refer to one, or are about to.
+// Dependents names the live resources that refer to one, or are about to. One that was never made uses nothing.
 func (q Queries) Dependents(ctx context.Context, name string) ([]string, error) {
 	return scalars[string](ctx, q, `
 		SELECT name FROM resources WHERE NOT retired AND depends_on IS NOT NULL AND depends_on @> ARRAY[$1]
+		   AND (applied OR unsettled_at IS NOT NULL)
 		UNION
 		SELECT resource_name FROM runs WHERE finished_at IS NULL AND NOT background AND depends_on @> ARRAY[$1]
 		ORDER BY 1 LIMIT 20`, name)

@@ -202,7 +202,8 @@ func TestReviewOnlyOwnerChangesInputsByPullRequest(t *testing.T) {
 	back := proposed(s.a.Submit(ctx, resource.Request{Action: resource.Apply, Name: repo.name, Revision: 1}))
 	back.merge(servers.GitUser, "squash")
 	back.says("### Applied")
-	require.Greater(t, proposed(s.a.Retry(ctx, waiting.ID)).number, back.number)
+	_, err = s.a.Retry(ctx, waiting.ID)
+	refused(t, err, http.StatusConflict, resource.CodeConflict)
 	require.Empty(t, s.get(repo.name).Inputs)
 
 	s.do(action(repo.name, resource.Destroy))

@@ -17,11 +17,14 @@ import (
 var Admin = resource.Caller{User: "user:default/admin", Admin: true, Via: "token"}
 
 // New returns a Service with the default settings and one account.
-func New(t *testing.T) *service.Service {
+func New(t *testing.T, adjust ...func(*config.Config)) *service.Service {
 	t.Helper()
 	cfg := config.Default()
 	cfg.Forge.Organization = "infra"
 	cfg.Accounts = map[string]config.Account{"main": {ID: "123456789012", Role: "rigger"}}
+	for _, change := range adjust {
+		change(cfg)
+	}
 	db, err := store.Open(t.Context(), sandboxtest.Database(t))
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
