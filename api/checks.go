@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 
 	"github.com/rigger/rigger/api/internal/backstage"
 	"github.com/rigger/rigger/api/internal/repo"
@@ -35,6 +36,9 @@ func checkForge(ctx context.Context, settings config.Forge) (string, error) {
 	}
 	if err != nil && resource.CodeOf(err) == "" {
 		return "", resource.Errorf(resource.CodeUnavailable, "The forge does not answer: %v.", err).WithHint("Check forge.url and forge.kind.")
+	}
+	if refusal, ok := errors.AsType[*resource.Error](err); ok && refusal.Field == "repo.owner" {
+		return "", refusal.WithHint("Correct forge.organization, or give %s access to it.", login)
 	}
 	found := login + " can see " + settings.Organization
 	if settings.WebhookSecret == "" {

@@ -59,13 +59,14 @@ func roleCheck(svc *service.Service, name, setting string, request credentials.R
 }
 
 func checkEngine(ctx context.Context, svc *service.Service) (string, error) {
+	var version string
 	engine, err := terraform.NewEngine(ctx, svc.Config.Engine)
-	if err != nil {
-		return "", err
+	if err == nil {
+		version, err = engine.Version(ctx)
 	}
-	version, err := engine.Version(ctx)
 	if err != nil {
-		return "", err
+		return "", resource.Errorf(resource.CodeUnavailable, "The engine cannot start: %v.", err).
+			WithHint("Correct that setting. The image, and scripts/install-engine, provide an engine and a mirror.")
 	}
 	for _, bp := range svc.Blueprints.All() {
 		if err := engine.CheckMirror(bp.Files); err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/vault"
 )
 
 // checkTimeout leaves a new IAM user's keys the time to start working.
@@ -76,7 +77,7 @@ func (r role) allChecks(cfg *config.Config, db *store.Store) (checks []probe.Che
 	if err != nil {
 		return nil, nil, err
 	}
-	login := probe.Check{Name: r.name + ".vault_auth", Run: func(ctx context.Context) (string, error) { return checkVault(ctx, svc) }}
+	login := probe.Check{Name: r.name + ".vault_auth", Run: func(ctx context.Context) (string, error) { return checkVault(ctx, svc, r.name) }}
 	return append([]probe.Check{login}, r.checks(svc)...), done, nil
 }
 
@@ -85,10 +86,14 @@ func checkDatabase(ctx context.Context, db *store.Store) (string, error) {
 		return "", resource.Errorf(resource.CodeUnavailable, "PostgreSQL cannot be used: %v.", err).
 			WithHint("Check database.url, and that the database and its user exist.")
 	}
-	return "the schema is up to date", db.CheckSchema(ctx)
+	err := db.CheckSchema(ctx)
+	if errors.Is(err, store.ErrOutdated) {
+		err = resource.Errorf(resource.CodeUnavailable, "The schema at database.url is out of date.").WithHint("Run rigger migrate.")
+	}
+	return "the schema is up to date", err
 }
 
-func checkVault(ctx context.Context, svc *service.Service) (string, error) {
+func checkVault(ctx context.Context, svc *service.Service, role string) (string, error) {
 	if svc.Vault == nil {
 		return "not set, so the API takes no sensitive inputs and hands out no state", nil
 	}
@@ -97,7 +102,18 @@ func checkVault(ctx context.Context, svc *service.Service) (string, error) {
 	if err == nil {
 		_, err = svc.Vault.Open(ctx, sealed, purpose)
 	}
-	return "logs in, and encrypts and decrypts with the key " + svc.Config.Vault.TransitKey, err
+	settings := svc.Config.Vault
+	if refusal, ok := errors.AsType[*resource.Error](err); ok {
+		switch {
+		case refusal.Code == vault.CodeUnavailable:
+			err = refusal.WithHint("Check vault.address, and that Vault is unsealed.")
+		case strings.Contains(refusal.Message, settings.TransitMount+"/"):
+			err = refusal.WithHint("Check vault.transit_mount and vault.transit_key, and that %s.vault_auth is valid and its policy allows that key.", role)
+		case refusal.Code == vault.CodeDenied:
+			err = refusal.WithHint("Correct %s.vault_auth. An AppRole's secret id may have expired.", role)
+		}
+	}
+	return "logs in, and encrypts and decrypts with the key " + settings.TransitKey, err
 }
 
 func runChecks(ctx context.Context, checks []probe.Check) []finding {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -132,6 +133,10 @@ func struck(t *testing.T, rule *faultproxy.Rule) {
 
 // cloud looks at moto from outside, as an administrator.
 func cloud() *ec2.Client { return ec2.NewFromConfig(servers.AWS.SDK(region)) }
+
+func buckets() *s3.Client {
+	return s3.NewFromConfig(servers.AWS.SDK(region), func(o *s3.Options) { o.UsePathStyle = true })
+}
 
 // instancesOf asks moto for every instance that was ever launched for a resource.
 func instancesOf(t *testing.T, resourceID string) (instances []types.Instance) {

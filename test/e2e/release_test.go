@@ -85,8 +85,7 @@ func TestReleasedBucketLosesOnlyRiggersTags(t *testing.T) {
 	request.Inputs = map[string]any{"tags": map[string]any{"Team": "data"}}
 	s.do(request)
 	s.do(action(request.Name, resource.Release))
-	buckets := s3.NewFromConfig(servers.AWS.SDK(region), func(o *s3.Options) { o.UsePathStyle = true })
-	reply, err := buckets.GetBucketTagging(t.Context(), &s3.GetBucketTaggingInput{Bucket: new(s.get(request.Name).Outputs["bucket_name"].(string))})
+	reply, err := buckets().GetBucketTagging(t.Context(), &s3.GetBucketTaggingInput{Bucket: new(s.get(request.Name).Outputs["bucket_name"].(string))})
 	require.NoError(t, err)
 	require.Len(t, reply.TagSet, 1)
 	require.Equal(t, "Team", *reply.TagSet[0].Key)

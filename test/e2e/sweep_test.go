@@ -108,8 +108,7 @@ func TestScheduledCheckFindsWhatTheSweepCannot(t *testing.T) {
 	request := bucket("drift-scheduled")
 	request.Inputs = map[string]any{"versioning": true}
 	s.do(request)
-	buckets := s3.NewFromConfig(servers.AWS.SDK(region), func(o *s3.Options) { o.UsePathStyle = true })
-	_, err := buckets.PutBucketVersioning(t.Context(), &s3.PutBucketVersioningInput{
+	_, err := buckets().PutBucketVersioning(t.Context(), &s3.PutBucketVersioningInput{
 		Bucket:                  new(s.get(request.Name).Outputs["bucket_name"].(string)),
 		VersioningConfiguration: &s3types.VersioningConfiguration{Status: s3types.BucketVersioningStatusSuspended},
 	})
