@@ -51,6 +51,7 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 		service: svc, config: svc.Config, engine: engine, log: log, watcher: svc.Store.Watch(lifetime),
 		accepting: ctx, working: working,
 	}
+	exportMetrics()
 	if err := w.serveProbes(lifetime); err != nil {
 		return err
 	}

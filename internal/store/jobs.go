@@ -95,7 +95,7 @@ func (t *Tx) Enqueue(ctx context.Context, job river.JobArgs) error {
 // a leader has to know the kinds of job that it looks after.
 func (s *Store) Consumer(workers *river.Workers, queues map[string]int, lead bool, log *slog.Logger) (*river.Client[pgx.Tx], error) {
 	cfg := &river.Config{
-		Workers: workers, Queues: map[string]river.QueueConfig{}, Logger: log, LeaderElectionDisabled: !lead,
+		Workers: workers, Queues: map[string]river.QueueConfig{}, Logger: slog.New(warnings{log.Handler()}), LeaderElectionDisabled: !lead,
 		FetchCooldown: fetchCooldown, CompletedJobRetentionPeriod: time.Minute,
 	}
 	for name, limit := range queues {
@@ -103,3 +103,8 @@ func (s *Store) Consumer(workers *river.Workers, queues map[string]int, lead boo
 	}
 	return river.NewClient(riverpgxv5.New(s.pool), cfg)
 }
+
+// warnings drops the job counts that River logs every few seconds.
+type warnings struct{ slog.Handler }
+
+func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
