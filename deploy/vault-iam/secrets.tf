@@ -16,6 +16,9 @@ resource "vault_transit_secret_backend_key" "state" {
   name             = "rigger"
   deletion_allowed = false
 
+  exportable             = var.exportable_key
+  allow_plaintext_backup = var.exportable_key
+
   depends_on = [vault_mount.this]
 }
 

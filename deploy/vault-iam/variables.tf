@@ -37,3 +37,10 @@ variable "kubernetes" {
   })
   default = null
 }
+
+variable "exportable_key" {
+  description = "Lets a Vault administrator back up the Transit key by itself. Vault cannot turn this off again."
+  type        = bool
+  default     = false
+  nullable    = false
+}
