@@ -1,19 +1,30 @@
+import { Form } from './support/Form';
 import { expect, test } from './support/test';
 
 // A bucket, because its runs do not wait as an instance's do.
-test('inputs are edited and taken back, and the resource is protected', async ({
+test('a bucket from a generated form is edited, restored and protected', async ({
   page,
   portal,
   sandbox,
   name,
 }) => {
-  await sandbox.untilRun(
-    await sandbox.request(name, { blueprint: 'aws-s3-bucket', inputs: {} }),
-    'succeeded',
-  );
   const { card, dialog } = portal;
   const stored = () => sandbox.rigger().getResource(name);
-  await portal.openEntity(name);
+
+  await test.step('create', async () => {
+    const form = new Form(page, 'aws-s3-bucket');
+    await form.begin(name, 'apply');
+    await form.pick('Region', 'eu-', 'eu-west-1');
+    await form.press('Next');
+    await form.field('Bucket name').fill(`${name}-files`);
+    await page.getByRole('radio', { name: 'Yes' }).first().check();
+    await form.create();
+    await portal.button('Open in catalog').click();
+    await expect(portal.state).toHaveText('Ready');
+    const { region, inputs } = await stored();
+    expect(region).toBe('eu-west-1');
+    expect(inputs).toEqual({ bucket_name: `${name}-files`, versioning: true });
+  });
 
   await test.step('edit inputs', async () => {
     await portal.button('Edit inputs').click();
@@ -39,10 +50,22 @@ test('inputs are edited and taken back, and the resource is protected', async ({
     await expect(portal.state).toHaveText('Ready');
   });
 
+  await test.step('a direct push shows, and is taken back', async () => {
+    const tfvars = async () => (await sandbox.file(name, 'terraform.tfvars')).text;
+    await expect.poll(tfvars).toContain('"web"');
+    const written = await tfvars();
+    await sandbox.push(name, 'terraform.tfvars', written.replace('"web"', '"pushed"'));
+    await expect(card).toContainText('Nothing was run from the changes to terraform.tfvars.');
+    await portal.button('Restore files').click();
+    await expect(card).not.toContainText('The repository differs');
+    await expect.poll(tfvars).toBe(written);
+  });
+
   await test.step('protect', async () => {
     await portal.more('Protect');
     await portal.button('Apply').click();
     await expect(card).toContainText(`${name} is protected`);
     await expect(portal.button('Destroy')).toBeDisabled();
+    expect(await stored()).toMatchObject({ protected: true });
   });
 });

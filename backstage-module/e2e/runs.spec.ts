@@ -3,35 +3,57 @@ import { expect, test } from './support/test';
 
 const lines = (page: Page) => page.getByRole('log').locator('[data-seq]');
 
-test('a run is cancelled, retried and confirmed, and its log arrives line by line', async ({
+const expensive = { inputs: { instance_type: 'm5.4xlarge' } };
+
+/** Notes each size that the log on the screen has from now on, and returns how to read them. */
+async function watchLogSizes(page: Page): Promise<() => Promise<number[]>> {
+  const seen = await page.getByRole('log').evaluateHandle(log => {
+    const sizes = new Set<number>();
+    new MutationObserver(() => sizes.add(log.childElementCount)).observe(log, { childList: true });
+    return sizes;
+  });
+  return () => seen.evaluate(sizes => [...sizes]);
+}
+
+test('a run is cancelled, retried and approved on the tab, and its log arrives line by line', async ({
   page,
   portal,
   sandbox,
   name,
 }) => {
-  await sandbox.untilRun(await sandbox.request(name, { preview: true }), 'awaiting_approval');
+  await sandbox.untilRun(await sandbox.request(name, expensive), 'awaiting_approval');
+  // Left to itself, Chromium is answered in Brotli.
   await page.setExtraHTTPHeaders({ 'Accept-Encoding': 'gzip' });
-  await portal.openEntity(name, { tab: '/ci-cd' });
-  await expect(portal.region('Plan')).toContainText('aws_instance.this');
-  await portal.button('Cancel run').click();
-  await expect(portal.runStatus).toHaveText('Cancelled');
-
   const compressed = page.waitForResponse(
     response =>
       response.url().includes('/api/rigger/') && response.headers()['content-encoding'] === 'gzip',
   );
+  await portal.openEntity(name, { tab: '/ci-cd' });
+  await compressed;
+  await expect(portal.region('Plan')).toContainText('aws_instance.this');
+  await expect(portal.region('Plan')).toContainText(/\$\d+\.\d\d\/month/);
+  await portal.button('Cancel run').click();
+  await expect(portal.runStatus).toHaveText('Cancelled');
+
   await portal.button('Retry').click();
   await expect(portal.region('Runs').getByRole('link')).toHaveCount(2);
   await expect(portal.runStatus).toHaveText('Awaiting approval');
-  await compressed;
-
+  await expect(portal.button('Approve')).toBeDisabled();
+  await expect(page.getByText('Nobody approves their own request.')).toBeVisible();
   // The stream is still open, so a portal that buffered it would have shown nothing.
-  await expect(lines(page).first()).toBeVisible();
-  await portal.button('Confirm').click();
-  await expect(page.getByRole('log')).toContainText('aws_instance.this: Creating');
-  await expect(page.getByRole('log')).not.toContainText('aws_instance.this: Creation complete');
-  await expect(page.getByRole('log')).toContainText('aws_instance.this: Creation complete');
+  await expect(page.getByRole('log')).toContainText('Starting the apply');
+
+  const logSizes = await watchLogSizes(page);
+  await portal.actAs('admin');
+  await portal.button('Approve').click();
   await expect(portal.runStatus).toHaveText('Succeeded');
+  await expect(page.getByRole('log')).toContainText('aws_instance.this: Creation complete');
+  expect((await logSizes()).length).toBeGreaterThan(3);
+  await expect(page.getByText('Approved by admin.')).toBeVisible();
+  expect(await sandbox.instance(await sandbox.instanceIdOf(name))).toEqual({
+    state: 'running',
+    type: 'm5.4xlarge',
+  });
   await expect(page.getByRole('list', { name: 'Steps' })).toContainText(/Apply\d/);
 
   await page.getByRole('searchbox', { name: 'Search the log' }).fill('AWS_INSTANCE.this: creation');
@@ -62,7 +84,8 @@ test('an expensive request waits in the queue for an approver', async ({
   sandbox,
   name,
 }) => {
-  const run = await sandbox.request(name, { inputs: { instance_type: 'm5.4xlarge' } });
+  const run = await sandbox.request(name, expensive);
+  await sandbox.untilRun(run, 'awaiting_approval');
   await page.goto('/rigger/approvals');
   await expect(page.getByRole('row', { name })).toContainText('/month');
   await page.getByRole('link', { name }).click();

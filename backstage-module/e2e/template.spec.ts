@@ -2,7 +2,7 @@ import { Form } from './support/Form';
 import { expect, test } from './support/test';
 
 const hostile =
-  'a: #b ${file("x")} ${{ y }} <b>bold</b> <img src=x onerror=alert(1)> [link](https://example.com) *c*';
+  'a: #b ${file("x")} ${{ y }} <b>bold</b> <img src=x onerror=alert(1)> [link](/settings) *c*';
 
 test('the form creates an instance, and destroys it again', async ({
   page,

@@ -31,10 +31,15 @@ export class Backstage {
     return response.json();
   }
 
+  /** The portal answers before its catalog has read the templates and the groups. */
+  async untilEntity(path: string) {
+    const found = async () => (await this.call(`/catalog/entities/by-name/${path}`)).ok();
+    await expect.poll(found).toBe(true);
+  }
+
   /** Runs the aws-ec2 template, and returns the task's id. */
   async scaffold(values: object): Promise<string> {
-    const template = '/catalog/entities/by-name/template/default/aws-ec2';
-    await expect.poll(async () => (await this.call(template)).ok()).toBe(true);
+    await this.untilEntity('template/default/aws-ec2');
     const defaults = {
       action: 'apply',
       region: 'us-east-1',

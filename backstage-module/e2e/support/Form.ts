@@ -1,15 +1,21 @@
 import { expect, type Page } from '@playwright/test';
+import { Backstage } from './Backstage';
 
-/** The form of the aws-ec2 template. */
+/** The form of a blueprint's template. */
 export class Form {
   readonly #page: Page;
+  readonly #template: string;
 
-  constructor(page: Page) {
+  constructor(page: Page, template = 'aws-ec2') {
     this.#page = page;
+    this.#template = template;
   }
 
   async open() {
-    await this.#page.goto('/create/templates/default/aws-ec2');
+    const backstage = new Backstage(this.#page.request);
+    await backstage.untilEntity(`template/default/${this.#template}`);
+    await backstage.untilEntity('group/default/team-a');
+    await this.#page.goto(`/create/templates/default/${this.#template}`);
   }
 
   field(name: string) {
@@ -31,15 +37,23 @@ export class Form {
       .click();
   }
 
-  /** Goes through the optional steps and starts the task. */
+  press(name: string) {
+    return this.#page.getByRole('button', { name, exact: true }).click();
+  }
+
+  /** Goes through the optional steps of aws-ec2 and starts the task. */
   async submit(details: Record<string, string> = {}) {
-    const press = (name: string) => this.#page.getByRole('button', { name, exact: true }).click();
-    await press('Next');
+    await this.press('Next');
     await expect(this.field('Description')).toBeVisible();
     for (const [name, value] of Object.entries(details)) await this.field(name).fill(value);
-    await press('Next');
-    await press('Review');
-    await press('Create');
+    await this.press('Next');
+    await this.create();
+  }
+
+  /** Starts the task from the last step. */
+  async create() {
+    await this.press('Review');
+    await this.press('Create');
     await this.#page.waitForURL('**/create/tasks/*');
   }
 }

@@ -64,10 +64,13 @@ export class Portal {
     await this.page.goto(`${app}/catalog/default/resource/${name}${tab}`);
   }
 
-  /** The portal has one user. This sends the pages' calls straight to Rigger with another's token. */
+  /**
+   * The portal has one user. This sends the pages' calls straight to Rigger with another's token.
+   * Logs, which anyone may read, still pass through the portal.
+   */
   async actAs(user: User) {
     const { api_url, tokens } = this.#sandbox.info;
-    await this.page.route('**/api/rigger/v1/**', route =>
+    await this.page.route(/\/api\/rigger\/v1\/(?!runs\/[^/]+\/logs)/, route =>
       route.continue({
         url: route
           .request()

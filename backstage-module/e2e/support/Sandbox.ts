@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { AwsClient } from 'aws4fetch';
-import { RiggerClient, type Request, type Run } from '@rigger/backstage-plugin-common';
+import { isFinished, RiggerClient, type Request, type Run } from '@rigger/backstage-plugin-common';
 
 export type User = 'admin' | 'team-a' | 'team-b';
 
@@ -36,9 +36,11 @@ export class Sandbox {
   }
 
   async untilRun({ id }: Pick<Run, 'id'>, status: Run['status']): Promise<void> {
-    await expect
-      .poll(() => this.rigger().getRun(id), { intervals: [500] })
-      .toMatchObject({ status });
+    const read = () => this.rigger().getRun(id);
+    const settled = (run: Run) => run.status === status || isFinished(run);
+    await expect.poll(() => read().then(settled), { intervals: [500] }).toBe(true);
+    const run = await read();
+    expect(run.status, run.error?.message).toBe(status);
   }
 
   async instanceIdOf(name: string): Promise<string> {
@@ -67,15 +69,73 @@ export class Sandbox {
     const xml = await this.ec2('DescribeInstances', { 'InstanceId.1': id });
     return {
       state: /<instanceState>.*?<name>(.*?)</s.exec(xml)?.[1],
-      type: /<instanceType>(.*?)</.exec(xml)?.[1],
+      type: textOf(xml, 'instanceType'),
     };
   }
 
-  async repository(name: string): Promise<{ archived: boolean; private: boolean }> {
-    const { git_url, git_org, git_token } = this.info;
-    const response = await fetch(`${git_url}/api/v1/repos/${git_org}/${name}`, {
-      headers: { Authorization: `token ${git_token}` },
+  /** Launches an instance that Rigger knows nothing of, and returns its id. */
+  async launch(tags: Record<string, string>): Promise<string> {
+    const images = await this.ec2('DescribeImages', { 'Owner.1': 'amazon' });
+    const group = await this.ec2('CreateSecurityGroup', {
+      GroupName: tags.Name,
+      GroupDescription: 'shared',
     });
+    const fields = {
+      ImageId: textOf(images, 'imageId'),
+      'SecurityGroupId.1': textOf(group, 'groupId'),
+      InstanceType: 't3.small',
+      MinCount: '1',
+      MaxCount: '1',
+    };
+    const id = textOf(await this.ec2('RunInstances', fields), 'instanceId');
+    await this.tag(id, tags);
+    return id;
+  }
+
+  async tag(id: string, tags: Record<string, string>): Promise<void> {
+    const fields = Object.entries(tags).flatMap(([key, value], index) => [
+      [`Tag.${index + 1}.Key`, key],
+      [`Tag.${index + 1}.Value`, value],
+    ]);
+    await this.ec2('CreateTags', { 'ResourceId.1': id, ...Object.fromEntries(fields) });
+  }
+
+  async tagsOf(id: string): Promise<Record<string, string>> {
+    const filter = { 'Filter.1.Name': 'resource-id', 'Filter.1.Value.1': id };
+    const items = (await this.ec2('DescribeTags', filter)).split('<item>').slice(1);
+    return Object.fromEntries(items.map(item => [textOf(item, 'key'), textOf(item, 'value')]));
+  }
+
+  repository(name: string): Promise<{ archived: boolean; private: boolean }> {
+    return this.#gitea('GET', name);
+  }
+
+  async file(name: string, path: string): Promise<{ sha: string; text: string }> {
+    const { sha, content } = await this.#gitea('GET', `${name}/contents/${path}`);
+    return { sha, text: Buffer.from(content, 'base64').toString() };
+  }
+
+  /** Commits straight to the default branch, as a person with write access can. */
+  async push(name: string, path: string, text: string): Promise<void> {
+    const { sha } = await this.file(name, path);
+    const content = Buffer.from(text).toString('base64');
+    await this.#gitea('PUT', `${name}/contents/${path}`, { sha, content });
+  }
+
+  async #gitea(method: string, route: string, body?: object) {
+    const { git_url, git_org, git_token } = this.info;
+    const response = await fetch(`${git_url}/api/v1/repos/${git_org}/${route}`, {
+      method,
+      headers: { Authorization: `token ${git_token}`, 'Content-Type': 'application/json' },
+      body: JSON.stringify(body),
+    });
+    expect(response.status, `${method} ${route}`).toBe(200);
     return response.json();
   }
+}
+
+function textOf(xml: string, element: string): string {
+  const text = new RegExp(`<${element}>(.*?)<`).exec(xml)?.[1];
+  if (text === undefined) throw new Error(`There is no ${element} in ${xml}`);
+  return text;
 }

@@ -10,14 +10,16 @@ const keptLogs = resolve(__dirname, '../../test-results/sandbox');
 
 /**
  * Starts a sandbox with the portal, and returns the function that stops it. RIGGER_SANDBOX names
- * the folder of one that is already running, to use instead.
+ * the folder of one that is already running, to use instead. RIGGER_PORTAL names a folder, laid out
+ * like the checkout, that holds another portal.
  */
 export default async function startSandbox() {
   if (process.env.RIGGER_SANDBOX) return undefined;
 
   const dir = mkdtempSync(join(tmpdir(), 'rigger-browser-'));
   const tools = process.env.RIGGER_TOOLS ?? join(checkout, '.tools');
-  const args = ['sandbox', '--dir', dir, '--tools', tools, '--portal', checkout];
+  const portal = process.env.RIGGER_PORTAL ?? checkout;
+  const args = ['sandbox', '--dir', dir, '--tools', tools, '--portal', portal];
   const sandbox = spawn(join(checkout, 'bin/rigger'), args, { stdio: 'inherit' });
   const exited = once(sandbox, 'exit');
 

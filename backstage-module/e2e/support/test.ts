@@ -18,6 +18,12 @@ export const test = base.extend<{ sandbox: Sandbox; portal: Portal; name: string
     await page.addInitScript(() =>
       localStorage.setItem('@backstage/core:SignInPage:provider', 'guest'),
     );
+    // Without a GPU, a spinner that turns while Terraform works takes much of a core.
+    await page.addInitScript(() => {
+      const still = new CSSStyleSheet();
+      still.replaceSync('*, ::before, ::after { animation: none !important }');
+      document.adoptedStyleSheets.push(still);
+    });
     const crashes: Error[] = [];
     page.on('pageerror', error => crashes.push(error));
     await provide(page);
