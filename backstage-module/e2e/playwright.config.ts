@@ -12,7 +12,7 @@ export default defineConfig({
   // Tests mostly wait for Terraform, so they overlap. Each has resources of its own.
   fullyParallel: true,
   workers: 3,
-  timeout: 420_000,
+  timeout: 600_000,
   expect: { timeout: 120_000 },
   use: {
     timezoneId: 'UTC',

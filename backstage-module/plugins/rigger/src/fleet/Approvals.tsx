@@ -1,7 +1,7 @@
 import { Link } from '@backstage/ui';
 import { usePages } from '../data/usePages';
 import { Empty } from '../parts/Empty';
-import { PagedTable } from '../parts/PagedTable';
+import { PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { When } from '../parts/When';
 import { useRunHref } from '../routes';
@@ -31,10 +31,19 @@ export function Approvals() {
           ),
           Owner: ({ owner }) => shortRef(owner),
           Requester: requesterOf,
-          Needs: ({ approval }) => (approval?.kind === 'review' ? 'An approver' : 'An owner'),
-          Why: ({ approval }) => approval?.reasons.join(' '),
-          Plan: ({ plan }) => plan && planTotals(plan),
-          Cost: ({ plan }) => plan && costChange(plan),
+          Why: ({ approval }) => (
+            <Prose>
+              {approval?.kind === 'confirmation' && 'An owner must confirm. '}
+              {approval?.reasons.join(' ')}
+            </Prose>
+          ),
+          Plan: ({ plan }) =>
+            plan && (
+              <Prose>
+                <div>{planTotals(plan)}</div>
+                {costChange(plan)}
+              </Prose>
+            ),
           Expires: ({ approval }) => approval && <When time={approval.expires_at} />,
         }}
       />

@@ -1,11 +1,11 @@
 import { useState } from 'react';
-import { Flex, Link, SearchField, Text } from '@backstage/ui';
+import { Flex, Link, SearchField } from '@backstage/ui';
 import type { Discovery } from '@rigger/backstage-plugin-common';
 import { useDebounced } from '../data/useDebounced';
 import { usePages } from '../data/usePages';
 import { ActionButton } from '../parts/ButtonRow';
 import { Empty } from '../parts/Empty';
-import { PagedTable } from '../parts/PagedTable';
+import { PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { useRunHref } from '../routes';
 import { AdoptDialog } from './AdoptDialog';
@@ -17,9 +17,9 @@ function typeOf({ blueprint, inputs, stopped }: Discovery): string {
 
 function tagsOf({ tags }: Discovery) {
   return Object.entries(tags ?? {}).map(([key, value]) => (
-    <Text key={key} as="div" variant="body-small" style={{ overflowWrap: 'anywhere' }}>
+    <Prose key={key}>
       {key}={value}
-    </Text>
+    </Prose>
   ));
 }
 
@@ -37,7 +37,7 @@ export function Discoveries() {
 
   function adoption(found: Discovery) {
     if (found.run_id) return <Link href={runHref(found.run_id)}>Being adopted</Link>;
-    if (found.skipped) return <Text color="secondary">{found.skipped}</Text>;
+    if (found.skipped) return <Prose>{found.skipped}</Prose>;
     return <ActionButton onPress={() => setAdopting(found)}>Adopt</ActionButton>;
   }
   const empty =

@@ -13,6 +13,12 @@ interface PagedTableProps<T> {
   empty: ReactNode;
 }
 
+/** Text that wraps within a cell. Anything else stays on one line, so that no id is split. */
+export function Prose({ children }: { children: ReactNode }) {
+  const style = { whiteSpace: 'normal', overflowWrap: 'anywhere', minWidth: 140 } as const;
+  return <div style={style}>{children}</div>;
+}
+
 /** A table over a list that Rigger pages. */
 export function PagedTable<T>({ label, pages, columns, keyOf, empty }: PagedTableProps<T>) {
   const table = (items: T[]) => (
@@ -28,7 +34,9 @@ export function PagedTable<T>({ label, pages, columns, keyOf, empty }: PagedTabl
         {items.map(item => (
           <Row key={keyOf(item)} id={keyOf(item)}>
             {Object.entries(columns).map(([heading, content]) => (
-              <Cell key={heading}>{content(item)}</Cell>
+              <Cell key={heading} style={{ whiteSpace: 'nowrap' }}>
+                {content(item)}
+              </Cell>
             ))}
           </Row>
         ))}
@@ -36,7 +44,7 @@ export function PagedTable<T>({ label, pages, columns, keyOf, empty }: PagedTabl
     </TableRoot>
   );
   return (
-    <div>
+    <div style={{ overflowX: 'auto' }}>
       <Loaded query={pages}>{({ items }) => (items.length ? table(items) : empty)}</Loaded>
       <Pager pages={pages} />
     </div>

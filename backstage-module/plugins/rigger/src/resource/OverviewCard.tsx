@@ -56,9 +56,9 @@ function ResourceCard({ id }: { id: string }) {
             <>
               <RunNotice resource={resource} />
               {checkId && <CheckNotice key={checkId} runId={checkId} onFinished={onChange} />}
-              <Facts {...props} />
               <DriftNotice {...props} />
               <RepositoryNotice {...props} />
+              <Facts {...props} />
               <Actions {...props} />
             </>
           );

@@ -10,6 +10,7 @@ it('marks a borrowed price, and never shows a missing one as zero', () => {
 it.each([
   [cost(7.59), cost(30.37), '$7.59/month → $30.37/month (+$22.78)'],
   [cost(7.59), cost(0), '$7.59/month → $0.00/month (−$7.59)'],
+  [cost(0), cost(7.59), '$0.00/month → $7.59/month'],
   [cost(0.1 + 0.2), cost(0.3), '$0.30/month, unchanged'],
   [cost(7.59), undefined, '$7.59/month → price unknown'],
   [undefined, undefined, undefined],

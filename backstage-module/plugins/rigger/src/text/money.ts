@@ -20,5 +20,6 @@ export function costChange(plan: Pick<Plan, 'cost_before' | 'cost_after'>): stri
   if (!before || !after) return both;
   const cents = Math.round(after.monthly_usd * 100) - Math.round(before.monthly_usd * 100);
   if (cents === 0) return `${monthly(after)}, unchanged`;
+  if (before.monthly_usd === 0) return both;
   return `${both} (${cents > 0 ? '+' : '−'}${dollars(Math.abs(cents) / 100)})`;
 }
