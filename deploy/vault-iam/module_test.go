@@ -3,6 +3,7 @@ package vaultiam_test
 import (
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"os"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	vaultapi "github.com/hashicorp/vault/api"
 	"github.com/stretchr/testify/require"
 
+	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/process"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
@@ -55,6 +57,16 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 		"iam_endpoint": cloud.Endpoint, "sts_endpoint": cloud.Endpoint, "region": "us-east-1", "sts_region": "us-east-1",
 	}, nil))
 
+	// The sandbox's roles, on which the end-to-end tests run every blueprint, have these documents and no others.
+	identities := iam.NewFromConfig(cloud.SDK("us-east-1"))
+	for role, policy := range map[string]string{sandbox.ApplyRole: vaultiam.ApplyPolicy, sandbox.PlanRole: vaultiam.PlanPolicy} {
+		installed, err := identities.GetRolePolicy(ctx, &iam.GetRolePolicyInput{RoleName: &role, PolicyName: aws.String("rigger")})
+		require.NoError(t, err)
+		document, err := url.PathUnescape(*installed.PolicyDocument)
+		require.NoError(t, err)
+		require.JSONEq(t, policy, document)
+	}
+
 	var logins map[string]map[string]string
 	require.NoError(t, json.Unmarshal([]byte(terraform("output", "-json", "vault_auth")), &logins))
 	logIn := func(name string) *vaultapi.Logical {
@@ -90,7 +102,10 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 	}
 
 	require.NoError(t, vault.Call(ctx, http.MethodPost, "sys/auth/kubernetes", map[string]string{"type": "kubernetes"}, nil))
-	terraform("apply", "-auto-approve", "-var", `kubernetes={namespace="platform"}`)
+	const backup = "transit/backup/rigger"
+	require.Error(t, vault.Call(ctx, http.MethodGet, backup, nil, nil))
+	terraform("apply", "-auto-approve", "-var", `kubernetes={namespace="platform"}`, "-var", "exportable_key=true")
+	require.NoError(t, vault.Call(ctx, http.MethodGet, backup, nil, nil))
 	var bound struct{ Data map[string]any }
 	require.NoError(t, vault.Call(ctx, http.MethodGet, "auth/kubernetes/role/rigger-worker", nil, &bound))
 	require.Equal(t, []any{"rigger-worker"}, bound.Data["bound_service_account_names"])
