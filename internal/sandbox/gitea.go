@@ -37,6 +37,8 @@ ENABLED = false
 ALLOWED_HOST_LIST = loopback
 [cron.update_checker]
 ENABLED = false
+[indexer]
+ISSUE_INDEXER_TYPE = db
 [log]
 LEVEL = Warn
 `

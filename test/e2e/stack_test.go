@@ -117,7 +117,7 @@ func newStack(t *testing.T, adjust ...func(*config.Config)) *stack {
 			resource.TokenRequest{Name: "test", User: name, Groups: []string{group}})
 		require.NoError(t, err)
 		c := client.New(s.url, issued.Secret)
-		s.tokens[c] = issued.Secret
+		c.Patience, s.tokens[c] = 3*time.Minute, issued.Secret
 		return c
 	}
 	s.admin, s.a, s.b = user("admin", "platform"), user("team-a-member", "team-a"), user("team-b-member", "team-b")
