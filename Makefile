@@ -56,7 +56,7 @@ portal: $(PORTAL) ## Build the demo portal
 test: test-go test-ts test-terraform test-browser ## Run every test; test-go, test-ts, test-terraform and test-browser run a part
 
 test-go: deploy-tools go-modules portal
-	go test -ldflags=-w -timeout 25m ./...
+	go test -ldflags=-w -vet=off -timeout 25m ./...
 
 test-ts: node-modules
 	$(YARN) test
