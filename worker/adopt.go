@@ -94,8 +94,9 @@ func (j *job) planImport(ctx context.Context) (err error) {
 
 // beyondTagging lists what a plan does other than import the object at an address and set Rigger's tags on it.
 func beyondTagging(plan resource.Plan, address string) (excess []string) {
-	// The provider keeps force_destroy to itself, and an import leaves it unset.
-	harmless := []string{"force_destroy"}
+	// The provider keeps force_destroy to itself, and an import leaves it unset. It leaves all of tags_all unknown if one
+	// tag is empty; a change to any tag but Rigger's then still shows in tags.
+	harmless := []string{"force_destroy", "tags_all"}
 	for _, tag := range []string{resource.TagID, resource.TagOwner} {
 		harmless = append(harmless, fmt.Sprintf("tags[%q]", tag), fmt.Sprintf("tags_all[%q]", tag))
 	}
