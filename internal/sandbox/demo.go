@@ -49,8 +49,9 @@ func (s *Sandbox) RunTemplate(ctx context.Context, template string, values map[s
 
 	var task struct{ ID string }
 	form := fields{"templateRef": "template:default/" + template, "values": values}
-	if secrets != nil {
-		form["secrets"] = secrets
+	for name, secret := range secrets {
+		// The form fills a secret's place with asterisks, which satisfy the template's schema.
+		values[name], form["secrets"] = strings.Repeat("*", len(secret)), secrets
 	}
 	if err := g.call(ctx, http.MethodPost, "/scaffolder/v2/tasks", form, &task); err != nil {
 		return err
