@@ -239,12 +239,12 @@ func (l *ledger) report(ctx context.Context, r *store.Report) error {
 }
 
 func commitStatus(run *resource.Run) (repo.State, string) {
-	switch {
-	case run.Status == resource.RunSucceeded:
+	switch run.Status {
+	case resource.RunSucceeded:
 		return repo.Success, fmt.Sprintf("The %s succeeded", run.Action)
-	case run.Status == resource.RunFailed:
+	case resource.RunFailed:
 		return repo.Failure, fmt.Sprintf("The %s failed: %s", run.Action, run.Error.Message)
-	case run.Status == resource.RunCancelled:
+	case resource.RunCancelled:
 		return repo.Errored, fmt.Sprintf("The %s was cancelled", run.Action)
 	}
 	return repo.Pending, fmt.Sprintf("The %s is under way", run.Action)

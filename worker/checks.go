@@ -92,7 +92,7 @@ func checkEvents(ctx context.Context, portal config.Backstage) (string, error) {
 	if err != nil {
 		return "", resource.Errorf(resource.CodeUnavailable, "Backstage does not answer: %v.", err).WithHint("Check backstage.url.")
 	}
-	defer reply.Body.Close() //nolint:errcheck // The status is all that is read.
+	defer reply.Body.Close()
 	answer := fmt.Sprintf("Backstage answered %s at /api/rigger/events.", reply.Status)
 	switch reply.StatusCode {
 	case http.StatusBadRequest:

@@ -37,7 +37,7 @@ func (w *worker) deliver(ctx context.Context, job *river.Job[store.EventJob]) er
 	if err != nil {
 		return fmt.Errorf("telling Backstage of %s: %w", job.Args.Name, err)
 	}
-	defer reply.Body.Close() //nolint:errcheck // The status is all that is read.
+	defer reply.Body.Close()
 	if reply.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("telling Backstage of %s: it answered %s", job.Args.Name, reply.Status)
 	}

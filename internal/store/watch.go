@@ -42,7 +42,7 @@ func (w *Watcher) listen(ctx context.Context, cfg *pgx.ConnConfig) {
 	if err != nil {
 		return
 	}
-	defer conn.Close(ctx) //nolint:errcheck // The connection is of no more use either way.
+	defer conn.Close(ctx)
 	if _, err := conn.Exec(ctx, "LISTEN "+runChannel); err != nil {
 		return
 	}

@@ -33,7 +33,7 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 	r, err := s.start(ctx, sandbox.Options{Configure: func(box *sandbox.Sandbox, c *config.Config) {
 		c.Defaults.Regions = []string{region}
 		if calls, proxyErr = faultproxy.Start(box.AWSEndpoint); proxyErr == nil {
-			c.AWS.Endpoint = calls.URL
+			c.AWS.Endpoint, c.AWS.HTTPProxy = calls.URL, calls.URL
 		}
 	}})
 	if calls != nil {

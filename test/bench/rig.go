@@ -84,7 +84,7 @@ func (r *rig) do(ctx context.Context, request resource.Request) (*resource.Run, 
 func (r *rig) await(ctx context.Context, runID string) (*resource.Run, error) {
 	run, err := r.admin.Wait(ctx, runID, resource.RunWaiting)
 	if err == nil && run.Status != resource.RunSucceeded {
-		err = fmt.Errorf("the %s of %s is %s: %+v", run.Action, run.ResourceName, run.Status, run.Error)
+		err = fmt.Errorf("the %s of %s is %s: %s", run.Action, run.ResourceName, run.Status, fmt.Sprint(run.Error))
 	}
 	return run, err
 }

@@ -22,7 +22,7 @@ func seed(ctx context.Context, databaseURL string, original *resource.Run, count
 	if err != nil {
 		return err
 	}
-	defer db.Close(ctx) //nolint:errcheck // Everything is committed by then.
+	defer db.Close(ctx)
 	_, err = db.Exec(ctx, fmt.Sprintf(`
 		CREATE TEMPORARY TABLE seeds AS
 		SELECT gen_random_uuid() AS id, 'seeded-' || n AS name, 'group:default/team-' || n %% %d AS owner FROM generate_series(1, %d) n`,

@@ -103,7 +103,7 @@ func (r *rig) sweepOnce(ctx context.Context, db *pgxpool.Pool) (cpu time.Duratio
 	if err != nil {
 		return 0, 0, err
 	}
-	if r.Worker, err = r.StartWorker(func(c *config.Config) { c.AWS.Endpoint = proxy.URL }); err != nil {
+	if r.Worker, err = r.StartWorker(func(c *config.Config) { c.AWS.Endpoint, c.AWS.HTTPProxy = proxy.URL, proxy.URL }); err != nil {
 		return 0, 0, err
 	}
 	defer r.Worker.Stop(syscall.SIGTERM, time.Minute)

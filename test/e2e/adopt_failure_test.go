@@ -73,7 +73,7 @@ resource "aws_s3_bucket_public_access_block" "always" {
 	require.Equal(t, resource.CodeDenied, s.adoptAll(1, forbidden, "--owner", "team-a", "--region", region, "--dry-run")[forbidden].Error.Code)
 	s.aws.Inject(faultproxy.Action("DescribeInstances"), faultproxy.AWSError(http.StatusForbidden, "UnauthorizedOperation", "no"), faultproxy.Always)
 	stdout, stderr, code := s.cli(s.admin, "discover", "--region", region, "--id", forbidden)
-	require.Equal(t, 1, code)
+	require.Equal(t, 1, code, stdout+stderr)
 	require.Contains(t, stderr, "us-east-1: AWS refused EC2 DescribeInstances")
 	require.Contains(t, stdout, forbidden)
 }

@@ -46,9 +46,10 @@ func TestABlueprintAddedByFilesRunsFromItsGeneratedForm(t *testing.T) {
 	require.NoError(t, os.Symlink(portal, filepath.Join(dir, "..", "backstage-module")))
 	box, err := sandbox.Start(ctx, sandbox.Options{
 		Dir: t.TempDir(), Tools: string(servers.Tools), Executable: program, Portal: filepath.Dir(dir), Out: t.Output(),
-		Configure: func(box *sandbox.Sandbox, c *config.Config) {
+		Configure: func(_ *sandbox.Sandbox, c *config.Config) {
 			s.aws = sandboxtest.Proxy(t, c.AWS.Endpoint)
-			c.BlueprintDir, c.AWS.Endpoint, c.Engine.DataDir = dir, s.aws.URL, servers.Config.Engine.DataDir
+			c.BlueprintDir, c.Engine.DataDir = dir, servers.Config.Engine.DataDir
+			c.AWS.Endpoint, c.AWS.HTTPProxy = s.aws.URL, s.aws.URL
 		},
 	})
 	require.NoError(t, err)
@@ -61,7 +62,9 @@ func TestABlueprintAddedByFilesRunsFromItsGeneratedForm(t *testing.T) {
 		"keepDays": 7, "backedUp": true, "readers": []string{"shop", "billing"}, "tags": map[string]any{"Team": "a"},
 	}
 	task := make(chan error, 1)
-	go func() { task <- box.RunTemplate(ctx, tableBlueprint, form, map[string]string{"signingKey": signingKey}) }()
+	go func() {
+		task <- box.RunTemplate(ctx, tableBlueprint, form, map[string]string{"signingKey": signingKey})
+	}()
 	select {
 	case <-created.Hit():
 	case err := <-task:

@@ -61,8 +61,8 @@ func TestSchedulesAndExpiriesFireOnceWithTwoWorkers(t *testing.T) {
 	s := newStack(t, portal)
 	s.startWorker()
 	// window is a daily schedule that starts and stops some hours from now.
-	window := func(start, stop time.Duration) *resource.Schedule {
-		at := func(d time.Duration) string { return time.Now().UTC().Add(d * time.Hour).Format("15:04") }
+	window := func(start, stop int) *resource.Schedule {
+		at := func(hours int) string { return time.Now().UTC().Add(time.Duration(hours) * time.Hour).Format("15:04") }
 		return &resource.Schedule{TimeZone: "UTC", Days: []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}, Start: at(start), Stop: at(stop)}
 	}
 	request := instance("timed")

@@ -108,12 +108,12 @@ func (s *stack) cli(c *client.Client, args ...string) (stdout, stderr string, co
 }
 
 // refused requires an API error with a status and a code.
-func refused(t *testing.T, err error, status int, code string) *resource.Error {
+func refused(t *testing.T, err error, status int, code string) resource.Error {
 	t.Helper()
 	problem, ok := errors.AsType[*resource.Error](err)
 	require.True(t, ok, "expected a refusal, got %v", err)
 	require.Equal(t, []any{status, code}, []any{client.StatusOf(err), problem.Code}, problem.Error())
-	return problem
+	return *problem
 }
 
 func eventually(t *testing.T, check func(c *assert.CollectT)) {

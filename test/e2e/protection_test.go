@@ -53,7 +53,9 @@ func TestProtectedResourceIsKept(t *testing.T) {
 	box := newInbox(t)
 	s := newStack(t, box.configure)
 	const name = "protect-db"
-	protect := func(on bool) resource.Request { return resource.Request{Action: resource.Apply, Name: name, Protected: &on} }
+	protect := func(on bool) resource.Request {
+		return resource.Request{Action: resource.Apply, Name: name, Protected: &on}
+	}
 	s.do(instance(name))
 	res := s.get(name)
 	terminable := func() bool {

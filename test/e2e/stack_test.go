@@ -94,7 +94,8 @@ func newStack(t *testing.T, adjust ...func(*config.Config)) *stack {
 	require.NoError(t, err)
 	s.url = "http://" + address
 	s.adjust = func(c *config.Config) {
-		c.Database.URL, c.API.Listen, c.AWS.Endpoint, c.Forge.URL = database, address, s.aws.URL, s.forge.URL
+		c.Database.URL, c.API.Listen, c.Forge.URL = database, address, s.forge.URL
+		c.AWS.Endpoint, c.AWS.HTTPProxy = s.aws.URL, s.aws.URL
 		// A sweep would list every other test's objects too.
 		c.Upkeep.SweepInterval, c.Worker.Settle = time.Hour, time.Second
 		for _, change := range adjust {

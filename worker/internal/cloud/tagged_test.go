@@ -66,10 +66,14 @@ func (f fixture) terminate(instance string) {
 	require.NoError(f, err)
 }
 
+// tagged lists objects without the traits that only their snapshots show.
 func (f fixture) tagged(id string) []cloud.Object {
 	f.Helper()
 	objects, err := f.client.Tagged(f.Context(), id)
 	require.NoError(f, err)
+	for i, o := range objects {
+		objects[i] = cloud.Object{Type: o.Type, ID: o.ID, ARN: o.ARN, Tags: o.Tags, State: o.State}
+	}
 	return objects
 }
 
