@@ -90,6 +90,24 @@ it('only refreshes an entity that is in the catalog', async () => {
   expect(server.callsTo('POST /locations')).toEqual([]);
 });
 
+it('asks again for an entity that the catalog could not read at first', async () => {
+  let markShown = () => {};
+  const shown = new Promise<void>(resolve => (markShown = resolve));
+  const { registrar, server } = await setUp([aResource()], [], {
+    'GET /entities/by-name/resource/default/web-1': () => {
+      if (server.callsTo('POST /locations').length < 2) return { metadata: {} };
+      markShown();
+      return { metadata: { annotations: { 'backstage.io/managed-by-location': `url:${url}` } } };
+    },
+  });
+
+  await registrar.takeHint('res-1');
+  expect(server.callsTo('POST /locations')).toHaveLength(1);
+
+  await shown;
+  expect(server.callsTo('POST /locations')).toHaveLength(2);
+});
+
 it('keeps the location when a late hint names a resource whose name is in use again', async () => {
   const { registrar, locations } = await setUp(
     [aResource({ status: 'destroyed' }), aResource({ id: 'res-2' })],

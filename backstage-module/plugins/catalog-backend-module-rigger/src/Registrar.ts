@@ -3,6 +3,7 @@ import { ANNOTATION_LOCATION } from '@backstage/catalog-model';
 import { ResponseError } from '@backstage/errors';
 import type { CatalogService, CatalogServiceRequestOptions } from '@backstage/plugin-catalog-node';
 import {
+  backOff,
   entityRefOf,
   isRetired,
   RIGGER_ID_ANNOTATION,
@@ -11,9 +12,16 @@ import {
 } from '@rigger/backstage-plugin-common';
 
 const PAGE_SIZE = 500;
+/** The waits before these many further tries add up to about half a minute. */
+const FURTHER_TRIES = 9;
+
+/** Pending means that the catalog has been asked to read a location, and may yet fail to. */
+type Outcome = 'settled' | 'pending';
 
 /** Keeps one catalog location for each live resource, and none for a retired one. */
 export class Registrar {
+  private readonly awaited = new Set<string>();
+
   constructor(
     private readonly rigger: RiggerClient,
     private readonly catalog: CatalogService,
@@ -21,19 +29,37 @@ export class Registrar {
     private readonly logger: LoggerService,
   ) {}
 
-  /** Brings the catalog up to date with one resource. Hints may repeat or come in any order. */
-  async sync(resourceId: string): Promise<void> {
-    const resource = await this.rigger.getResource(resourceId);
-    if (!resource.catalog_url) return;
-    if (!isRetired(resource)) {
-      await this.refresh(resource);
-      return;
+  /**
+   * Acts on a hint. A forge can fail to serve a file just after the first push, and the catalog would
+   * not look again for minutes, so a new entity is asked for in the background until it shows.
+   */
+  async takeHint(resourceId: string): Promise<void> {
+    if ((await this.sync(resourceId)) === 'settled' || this.awaited.has(resourceId)) return;
+    this.awaited.add(resourceId);
+    this.insist(resourceId)
+      .catch(error => this.logger.warn(`Cannot register resource ${resourceId}: ${error}`))
+      .finally(() => this.awaited.delete(resourceId));
+  }
+
+  private async insist(resourceId: string): Promise<void> {
+    for (let tries = 1; tries <= FURTHER_TRIES; tries++) {
+      await backOff(tries + 1);
+      if ((await this.sync(resourceId)) === 'settled') return;
     }
+  }
+
+  /** Brings the catalog up to date with one resource. Calls may repeat or come in any order. */
+  async sync(resourceId: string): Promise<Outcome> {
+    const resource = await this.rigger.getResource(resourceId);
+    if (!resource.catalog_url) return 'settled';
+    if (!isRetired(resource)) return this.refresh(resource);
+
     // A new resource of the same name takes over the repository, and with it the location.
     const successor = await this.rigger.getResource(resource.name);
     if (isRetired(successor) || successor.catalog_url !== resource.catalog_url) {
       await this.remove(resource.catalog_url);
     }
+    return 'settled';
   }
 
   /**
@@ -68,7 +94,7 @@ export class Registrar {
     return claims;
   }
 
-  private async refresh(resource: Resource): Promise<void> {
+  private async refresh(resource: Resource): Promise<Outcome> {
     const ref = entityRefOf(resource);
     const target = resource.catalog_url;
     // This also reaches an entity that has been processed and is not visible yet.
@@ -77,12 +103,9 @@ export class Registrar {
     const entity = await this.catalog.getEntityByRef(ref, this.asService);
     const annotations = entity?.metadata.annotations;
     const orphan = annotations?.['backstage.io/orphan'] === 'true';
-    if (orphan || annotations?.[ANNOTATION_LOCATION] !== `url:${target}`) {
-      await this.catalog.addLocation(
-        { type: 'url', target, onConflict: 'refresh' },
-        this.asService,
-      );
-    }
+    if (!orphan && annotations?.[ANNOTATION_LOCATION] === `url:${target}`) return 'settled';
+    await this.catalog.addLocation({ type: 'url', target, onConflict: 'refresh' }, this.asService);
+    return 'pending';
   }
 
   private async remove(target: string): Promise<void> {

@@ -42,7 +42,8 @@ export const catalogModuleRigger = createBackendModule({
         await events.subscribe({
           id: 'rigger',
           topics: [RIGGER_EVENTS_TOPIC],
-          onEvent: ({ eventPayload }) => registrar.sync((eventPayload as RefreshHint).resourceId),
+          onEvent: ({ eventPayload }) =>
+            registrar.takeHint((eventPayload as RefreshHint).resourceId),
         });
         await scheduler.scheduleTask({
           id: 'rigger-reconcile',
