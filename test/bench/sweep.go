@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"log"
 	"maps"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -62,15 +64,15 @@ func sweep(ctx context.Context, s *session) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The sweep's three lists have pages of 500, 500 and 100 entries.
-	pages := 3 + count/500 + count/100
 	return []row{
 		share(fmt.Sprintf("Sweep of %d unchanged instances, CPU, against as many plans", count), cpu, time.Duration(count)*plan, 1.0/500),
-		{
-			measure: "That sweep, calls to AWS, against a sweep of one", rigger: fmt.Sprint(calls), baseline: fmt.Sprint(callsForOne),
-			result: fmt.Sprintf("%d more", calls-callsForOne), target: fmt.Sprintf("one a page: at most %d", pages), met: calls <= pages,
-		},
+		{measure: "That sweep, calls to AWS, against a sweep of one", rigger: fmt.Sprint(len(calls)), baseline: fmt.Sprint(len(callsForOne))},
+		exactly("Of those calls, the ones that do not fetch a list's next page", len(slices.DeleteFunc(calls, nextPage)), len(callsForOne)),
 	}, nil
+}
+
+func nextPage(call faultproxy.Call) bool {
+	return strings.Contains(call.Body, "NextToken") || strings.Contains(call.Body, "PaginationToken")
 }
 
 // samplePlans returns the median CPU of a plain plan that finds nothing to change.
@@ -91,20 +93,20 @@ func (r *rig) samplePlans(ctx context.Context, request resource.Request, sample 
 }
 
 // sweepOnce starts a new worker, which sweeps at once, and returns its CPU, start-up included, and its calls to AWS.
-func (r *rig) sweepOnce(ctx context.Context, db *pgxpool.Pool) (cpu time.Duration, calls int, err error) {
+func (r *rig) sweepOnce(ctx context.Context, db *pgxpool.Pool) (cpu time.Duration, calls []faultproxy.Call, err error) {
 	r.Worker.Stop(syscall.SIGTERM, time.Minute)
 	proxy, err := faultproxy.Start(r.AWS.Endpoint)
 	if err != nil {
-		return 0, 0, err
+		return 0, nil, err
 	}
 	defer proxy.Close()
 	// The last thing that a sweep does is to drop the strays that it did not see.
 	_, err = db.Exec(ctx, fmt.Sprintf(`DELETE FROM turns WHERE task = 'sweep'; INSERT INTO strays VALUES ('%s', '%s', 'marker', '', '')`, sandbox.AccountID, region))
 	if err != nil {
-		return 0, 0, err
+		return 0, nil, err
 	}
 	if r.Worker, err = r.StartWorker(func(c *config.Config) { c.AWS.Endpoint, c.AWS.HTTPProxy = proxy.URL, proxy.URL }); err != nil {
-		return 0, 0, err
+		return 0, nil, err
 	}
 	defer r.Worker.Stop(syscall.SIGTERM, time.Minute)
 	ctx, cancel := context.WithTimeout(ctx, r.Config.Worker.PlanTimeout)
@@ -117,7 +119,7 @@ func (r *rig) sweepOnce(ctx context.Context, db *pgxpool.Pool) (cpu time.Duratio
 	if err == nil && alarms > 0 {
 		err = fmt.Errorf("the sweep took %d untouched instances for strays or suspects", alarms)
 	}
-	return cpuTime(r.Worker.PID()), len(proxy.Calls(faultproxy.Any)), err
+	return cpuTime(r.Worker.PID()), proxy.Calls(faultproxy.Any), err
 }
 
 // copyInstance launches instances like the original's, and gives each the rows that its own apply would have left. Its
