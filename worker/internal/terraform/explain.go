@@ -93,6 +93,8 @@ var causes = []cause{
 		"Choose a smaller size, destroy what is unused, or ask AWS to raise the quota."),
 	final(`\bVPCIdNotSpecified\b|(?i:no default (VPC|subnet))|\bDefaultVpcDoesNotExist\b|no matching EC2 VPC found`, CodeNoDefaultVPC,
 		"The region has no default VPC, or none that matches.", "Give a subnet, or ask an administrator to create a default VPC."),
+	final(`\bInvalid(SubnetID|Group|KeyPair)\.NotFound\b|no matching EC2 (Subnet|Security Group) found|Invalid IAM Instance Profile`, CodeObjectNotFound,
+		"An input names something that AWS does not have.", "Check that the subnet, groups, key pair and profile exist in this account and region."),
 	final(`\bInvalidAMIID\b|reading EC2 AMI|collecting instance settings|does not match the architecture|ami-amazon-linux`, CodeInvalidImage,
 		"The image is missing from this region or does not suit the instance type.", "Choose an image of this region and of the type's architecture."),
 	final(`api error Unsupported:|\bInvalidInstanceType\b|(?i:invalid value .* for InstanceType|instance type .* (not supported|does not exist))|no matching EC2 Instance Type`,

@@ -17,6 +17,7 @@ func TestPrecedenceOfCauses(t *testing.T) {
 	require.Equal(t, CodeAccessDenied, explain([]string{throttled, denied}).Code)
 	require.Equal(t, CodeThrottled, explain([]string{"something else", throttled}).Code)
 	require.Equal(t, CodeInvalidInput, explain([]string{"Invalid value for variable: Throttling is not a size."}).Code)
+	require.Equal(t, CodeObjectNotFound, explain([]string{"no matching EC2 Subnet found"}).Code)
 	require.NotContains(t, explain([]string{denied}).Message, "AAAA")
 
 	unknown := explain([]string{"something\n  else"})
