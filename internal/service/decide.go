@@ -54,7 +54,7 @@ func (s *Service) mayDecide(caller resource.Caller, res *resource.Resource, run 
 	case run.Status != resource.RunWaiting:
 		return resource.Errorf(resource.CodeConflict, "The run is %s, not awaiting approval.", run.Status)
 	case run.Approval.Kind == resource.Confirmation:
-		return mayChange(caller, res.Owner)
+		return mayChange(caller, res)
 	case verdict == resource.Approved && caller.User == run.Requester:
 		return resource.Errorf(resource.CodeForbidden, "Nobody approves their own request.").WithHint("Ask another approver.")
 	case !caller.Admin && !caller.Is(s.Policy.Approvers(run.Owner)...):
@@ -80,7 +80,7 @@ func (s *Service) Cancel(ctx context.Context, caller resource.Caller, id string)
 func mayCancel(caller resource.Caller, res *resource.Resource, run *resource.Run) error {
 	// A user's token can expire before the task that it started ends, so the plugin may cancel its own runs.
 	if caller.User != "" || caller.Via != run.Via {
-		if err := mayChange(caller, res.Owner); err != nil {
+		if err := mayChange(caller, res); err != nil {
 			return err
 		}
 	}

@@ -78,8 +78,8 @@ func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resou
 	case order.Owner == "":
 		return nil, resource.Invalid("owner", "A new resource needs an owner.")
 	}
-	if err := mayChange(caller, order.Owner); err != nil {
-		return nil, err
+	if !caller.Owns(order.Owner) {
+		return nil, resource.Errorf(resource.CodeForbidden, "Only %s or an administrator may do this.", order.Owner)
 	}
 	if order.Region == "" {
 		return nil, resource.Invalid("region", "A new resource needs a region.")
@@ -125,8 +125,8 @@ func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resour
 
 // allows says why the caller cannot ask an action of an existing resource now, or returns nil.
 func (s *Service) allows(ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource, action resource.Action) error {
-	if !caller.Owns(res.Owner) {
-		return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may change it.", res.Name, res.Owner)
+	if err := mayChange(caller, res); err != nil {
+		return err
 	}
 	if err := res.Allows(action); err != nil {
 		return err

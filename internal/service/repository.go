@@ -53,7 +53,7 @@ func (s *Service) RepositoryDiffers(ctx context.Context, resourceID string, path
 
 // MayRestore says why the caller cannot have a resource's repository rewritten, or returns nil.
 func MayRestore(caller resource.Caller, res *resource.Resource) error {
-	switch err := mayChange(caller, res.Owner); {
+	switch err := mayChange(caller, res); {
 	case err != nil:
 		return err
 	case res.Retired():

@@ -54,11 +54,11 @@ func system(via string) resource.Caller {
 	return resource.Caller{User: resource.System, Admin: true, Via: via}
 }
 
-func mayChange(caller resource.Caller, owner string) error {
-	if caller.Owns(owner) {
+func mayChange(caller resource.Caller, res *resource.Resource) error {
+	if caller.Owns(res.Owner) {
 		return nil
 	}
-	return resource.Errorf(resource.CodeForbidden, "Only %s or an administrator may do this.", owner)
+	return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may change it.", res.Name, res.Owner)
 }
 
 // RequireAdmin refuses everyone but an administrator.

@@ -34,7 +34,7 @@ func (s *Service) Arrange(ctx context.Context, caller resource.Caller, name stri
 }
 
 func maySettle(caller resource.Caller, res *resource.Resource) error {
-	if err := mayChange(caller, res.Owner); err != nil {
+	if err := mayChange(caller, res); err != nil {
 		return err
 	}
 	if res.Retired() || res.Status == resource.Destroying {

@@ -69,7 +69,7 @@ func (s *Service) SensitiveOutputs(ctx context.Context, caller resource.Caller, 
 	if err != nil {
 		return nil, err
 	}
-	if err := mayChange(caller, res.Owner); err != nil {
+	if err := mayChange(caller, res); err != nil {
 		return nil, err
 	}
 	plain, err := s.reveal(ctx, caller, res, 0, "resource.secrets")
