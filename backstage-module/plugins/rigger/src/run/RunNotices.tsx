@@ -3,6 +3,11 @@ import type { Approval, Run } from '@rigger/backstage-plugin-common';
 import { When } from '../parts/When';
 import { shortRef, words } from '../text/names';
 
+/** An owner's yes to their own preview is no approval, which nobody gives themselves. */
+function verdict({ kind, decision = 'approved' }: Approval): string {
+  return kind === 'confirmation' && decision === 'approved' ? 'Confirmed' : words(decision);
+}
+
 function Waiting({ approval }: { approval: Approval }) {
   const title =
     approval.kind === 'review'
@@ -26,7 +31,7 @@ export function RunNotices({ run: { status, approval, error, cancelled_by } }: {
       {status === 'awaiting_approval' && approval && <Waiting approval={approval} />}
       {approval?.decision && (
         <Text as="p" color="secondary">
-          {words(approval.decision)} by {shortRef(approval.decided_by ?? '')}
+          {verdict(approval)} by {shortRef(approval.decided_by ?? '')}
           {approval.comment ? `: ${approval.comment}` : '.'}
         </Text>
       )}
