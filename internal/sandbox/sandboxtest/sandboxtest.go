@@ -77,9 +77,6 @@ func SharedVaultWithAWS(t testing.TB) (*sandbox.Vault, *sandbox.AWS) {
 // NewPostgres starts a server that ends with the test.
 func NewPostgres(t testing.TB) *sandbox.Postgres { return own(t, sandbox.StartPostgres) }
 
-// NewGitea starts a forge that ends with the test.
-func NewGitea(t testing.TB) *sandbox.Gitea { return own(t, sandbox.StartGitea) }
-
 // NewAWS starts a moto that ends with the test.
 func NewAWS(t testing.TB) *sandbox.AWS { return own(t, sandbox.StartAWS) }
 
