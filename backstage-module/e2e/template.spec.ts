@@ -30,6 +30,9 @@ test('the form creates an instance, and destroys it again', async ({
   await expect(portal.runStatus).toHaveText('Succeeded');
   await expect(page.getByRole('log')).toContainText('aws_instance.this: Creation complete');
 
+  await form.begin(name, 'apply');
+  await expect(page.getByText('unless you choose its present type, t2.small.')).toBeVisible();
+
   await form.begin(name, 'destroy');
   await expect(page.getByText(`${name} will be destroyed.`)).toBeVisible();
   await form.submit();

@@ -34,12 +34,8 @@ export type Submission = Schemas['Submission'];
 export type Variable = Schemas['Variable'];
 
 export type Status = Resource['status'];
-export type DriftStatus = Drift['status'];
 export type Action = Run['action'];
 export type RunStatus = Run['status'];
-
-/** Why a run failed. */
-export type Failure = NonNullable<Run['error']>;
 
 /** One part of a list. */
 export interface Page<T> {

@@ -11,7 +11,8 @@ async function judge(rigger: RiggerClient, typed: string | undefined, form: Answ
   const name = typed?.trim();
   if (!name) return undefined;
   const [check, caller] = await Promise.all([rigger.checkName(name), rigger.getCaller()]);
-  return nameVerdict(check, caller, form);
+  const holder = check.owner ? await rigger.getResource(check.name) : undefined;
+  return nameVerdict(check, caller, form, holder?.instance_type);
 }
 
 /** Holds the form back on a name that cannot work. Without an answer from Rigger, any name passes. */

@@ -7,6 +7,7 @@ export interface Answers {
   action?: string;
   owner?: string;
   region?: string;
+  instanceType?: string;
 }
 
 /** An identifier as Rigger reads it, whatever its case and the space around it. */
@@ -15,8 +16,12 @@ export function fold(value: unknown): string | undefined {
 }
 
 export function answersIn(formData: Record<string, unknown> = {}): Answers {
-  const { action, owner, region } = formData;
-  return { action: fold(action), owner: fold(owner), region: fold(region) };
+  return {
+    action: fold(formData.action),
+    owner: fold(formData.owner),
+    region: fold(formData.region),
+    instanceType: fold(formData.instanceType),
+  };
 }
 
 /** The blueprint that a template names under `ui:options`. */

@@ -27,3 +27,13 @@ it.each([
 ])('judges %j for %j', (check, form, ok, message) => {
   expect(nameVerdict(check, caller, form)).toEqual({ ok, message });
 });
+
+it('warns when the form would resize an existing instance', () => {
+  const message = (instanceType: string) =>
+    nameVerdict(takenBy(teamA), caller, { instanceType }, 'm5.large').message;
+
+  expect(message('t3.micro')).toContain(
+    'restart as a t3.micro, unless you choose its present type, m5.large',
+  );
+  expect(message('m5.large')).toBe('web exists. It will be updated.');
+});

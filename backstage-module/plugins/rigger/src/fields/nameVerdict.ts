@@ -7,8 +7,13 @@ export interface Verdict {
   message: string;
 }
 
-/** Whether a name suits the request that the form is about to make. */
-export function nameVerdict(check: NameCheck, caller: Caller, form: Answers): Verdict {
+/** Whether a name suits the request that the form is about to make. `typeNow` is its holder's instance type. */
+export function nameVerdict(
+  check: NameCheck,
+  caller: Caller,
+  form: Answers,
+  typeNow?: string,
+): Verdict {
   const { name, owner, reason, suggestion } = check;
   const refuse = (cause = `${name} cannot be used.`): Verdict => ({
     ok: false,
@@ -30,5 +35,10 @@ export function nameVerdict(check: NameCheck, caller: Caller, form: Answers): Ve
     form.owner && shortRef(form.owner) !== shortRef(owner)
       ? ` and transferred to ${shortRef(form.owner)}`
       : '';
-  return { ok: true, message: `${name} exists. It will be updated${transfer}.` };
+  // The form's type has a default, which would otherwise resize an instance unnoticed.
+  const resize =
+    typeNow && form.instanceType && form.instanceType !== typeNow
+      ? ` It will restart as a ${form.instanceType}, unless you choose its present type, ${typeNow}.`
+      : '';
+  return { ok: true, message: `${name} exists. It will be updated${transfer}.${resize}` };
 }

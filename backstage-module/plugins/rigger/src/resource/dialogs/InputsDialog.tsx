@@ -30,10 +30,14 @@ export function InputsDialog(props: DialogProps) {
   const query = useQuery(
     async rigger => {
       const { items } = await rigger.listBlueprints();
-      return items.find(({ name }) => name === resource.blueprint)?.variables ?? [];
+      const found = items.find(({ name }) => name === resource.blueprint);
+      return { variables: found?.variables ?? [], digest: found?.digest };
     },
     [resource.blueprint],
   );
+
+  const variables = query.value?.variables ?? [];
+  const outdated = query.value && query.value.digest !== resource.blueprint_digest;
 
   function field(variable: Variable) {
     const { name } = variable;
@@ -60,13 +64,15 @@ export function InputsDialog(props: DialogProps) {
       width={640}
       ready={!!query.value}
       onSubmit={async rigger => {
-        const edited = editedInputs(query.value ?? [], inputs, typed);
+        const edited = editedInputs(variables, inputs, typed);
         await preview(props, { description, inputs: edited })(rigger);
       }}
       onClose={props.onClose}
     >
       <Text as="p" color="secondary">
         An empty input takes its default. Write lists and maps as JSON.
+        {outdated &&
+          ' This resource is on an earlier version of its blueprint, and takes inputs added since only after rigger upgrade.'}
       </Text>
       <TextAreaField
         label="Description"
@@ -74,7 +80,7 @@ export function InputsDialog(props: DialogProps) {
         value={description ?? resource.description}
         onChange={setDescription}
       />
-      <Loaded query={query}>{variables => variables.map(field)}</Loaded>
+      <Loaded query={query}>{() => variables.map(field)}</Loaded>
     </FormDialog>
   );
 }

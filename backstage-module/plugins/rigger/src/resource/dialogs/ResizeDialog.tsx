@@ -31,6 +31,7 @@ export function ResizeDialog(props: DialogProps) {
     >
       <Text as="p">
         It is now a {current} ({monthly(cost)}). A resize restarts the instance and keeps its disk.
+        A type of another architecture replaces both, which the preview shows.
       </Text>
       <Loaded query={query}>
         {({ types }) => (
