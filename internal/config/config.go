@@ -31,7 +31,7 @@ type API struct {
 	Listen string `yaml:"listen"`
 	// RequestsPerSecond bounds each caller, on each API process. Bursts of five times as many pass.
 	RequestsPerSecond int `yaml:"requests_per_second"`
-	// VaultAuth is needed only for sensitive inputs and for pulling state.
+	// VaultAuth is needed only for sensitive inputs and for whatever reads a state.
 	VaultAuth VaultAuth `yaml:"vault_auth,omitempty"`
 }
 
