@@ -47,6 +47,15 @@ it.each(['destroy', ' Destroy ', 'stop'])("ignores the form's defaults for %j", 
   expect(requestFrom(form)).toStrictEqual({ action, name: 'web-1' });
 });
 
+it.each(['destroy', 'release', 'stop'])(
+  'names the kind of resource that %s is meant for',
+  action => {
+    const form = { action, name: 'web-1', blueprint: 'aws-s3-bucket' };
+
+    expect(requestFrom({ ...form, region: 'us-east-1' })).toStrictEqual(form);
+  },
+);
+
 it('passes any text on as it was typed', () => {
   const texts = fc.string({ unit: 'binary' }).filter(text => text.trim() !== '');
   const property = fc.property(texts, text => {

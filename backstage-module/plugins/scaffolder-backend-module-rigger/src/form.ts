@@ -20,7 +20,10 @@ const NAME_ONLY = new Set(['destroy', 'stop', 'start', 'check', 'release']);
 /** Builds the request. Rigger keeps the value of whatever is left out, so blanks are left out. */
 export function requestFrom(form: Form): Request {
   const { action, name, inputs, tags, repo, ...rest } = form;
-  if (NAME_ONLY.has(action.trim().toLowerCase())) return { action, name };
+  if (NAME_ONLY.has(action.trim().toLowerCase())) {
+    // With the blueprint named, Rigger refuses a resource of another kind.
+    return { action, name, ...filledIn({ blueprint: form.blueprint }) };
+  }
   return {
     action,
     name,
