@@ -31,6 +31,8 @@ type finding struct {
 	OK      bool   `json:"ok"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
+	// Warning leaves OK true.
+	Warning bool `json:"warning"`
 }
 
 func doctorCommand() *cobra.Command {
@@ -125,7 +127,9 @@ func runChecks(ctx context.Context, checks []probe.Check) []finding {
 		running.Go(func() {
 			message, err := check.Run(ctx)
 			findings[i] = finding{Check: check.Name, OK: err == nil, Message: message}
-			if known, ok := errors.AsType[*resource.Error](err); ok {
+			if warning, ok := errors.AsType[*probe.Warning](err); ok {
+				findings[i] = finding{Check: check.Name, OK: true, Warning: true, Message: warning.Message, Hint: warning.Hint}
+			} else if known, ok := errors.AsType[*resource.Error](err); ok {
 				findings[i].Message, findings[i].Hint = known.Message, known.Hint
 			} else if err != nil {
 				findings[i].Message = err.Error()
@@ -155,12 +159,14 @@ func reportFindings(cmd *cobra.Command, findings []finding) error {
 func formatFindings(findings []finding) string {
 	var text strings.Builder
 	for _, f := range findings {
-		if f.OK {
-			fmt.Fprintf(&text, "ok    %s: %s\n", f.Check, f.Message)
-			continue
+		verdict := "FAIL"
+		if f.Warning {
+			verdict = "warn"
+		} else if f.OK {
+			verdict = "ok"
 		}
 		detail := strings.TrimSpace(f.Message + "\n" + f.Hint)
-		fmt.Fprintf(&text, "FAIL  %s: %s\n", f.Check, strings.ReplaceAll(detail, "\n", "\n      "))
+		fmt.Fprintf(&text, "%-6s%s: %s\n", verdict, f.Check, strings.ReplaceAll(detail, "\n", "\n      "))
 	}
 	return text.String()
 }
