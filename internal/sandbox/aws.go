@@ -19,14 +19,19 @@ import (
 // AccountID is the account that moto plays.
 const AccountID = "123456789012"
 
+// Image is an x86_64 image of Ubuntu that moto has in every region. Its root device is /dev/sda1.
+const Image = "ami-1e749f67"
+
 const homeRegion = "us-east-1"
 
-// AWS is a running moto that checks signatures, IAM policies, instance types and images.
+// AWS is a running moto that checks signatures and IAM policies, behind a front that refuses what AWS refuses.
 type AWS struct {
 	// Endpoint serves every service, and is also the HTTP proxy that S3 Control needs.
 	Endpoint string
 	// AccessKeyID and SecretAccessKey are an administrator's.
 	AccessKeyID, SecretAccessKey string
+	// Front has the controls ListLate, ListDeleted and NoCapacity.
+	*awsfront.Front
 
 	vaultKey, staticKey aws.Credentials
 	moto                server
@@ -65,7 +70,8 @@ func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) 
 	if _, err := send(enforce); err != nil {
 		return nil, err
 	}
-	a.front = httptest.NewServer(awsfront.New(address, a.SDK(homeRegion)))
+	a.Front = awsfront.New(address, a.SDK(homeRegion))
+	a.front = httptest.NewServer(a.Front)
 	a.Endpoint = a.front.URL
 	return a, nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // keepBucketTags sets the tags that came with a CreateBucket, which moto drops.
-func (f *front) keepBucketTags(r *http.Request, body []byte) *httptest.ResponseRecorder {
+func (f *Front) keepBucketTags(r *http.Request, body []byte) *httptest.ResponseRecorder {
 	reply := f.forward(r)
 	bucket := strings.Trim(r.URL.Path, "/")
 	if r.Method != http.MethodPut || reply.Code != http.StatusOK || strings.Contains(bucket, "/") {

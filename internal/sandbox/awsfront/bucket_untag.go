@@ -13,7 +13,7 @@ import (
 // untagBucket answers an S3 Control UntagResource whose keys hold a character such as a colon, and returns nil for any
 // other call. moto decodes the query before it checks the signature, and so refuses every such call. The caller's
 // policy goes unchecked.
-func (f *front) untagBucket(r *http.Request) *httptest.ResponseRecorder {
+func (f *Front) untagBucket(r *http.Request) *httptest.ResponseRecorder {
 	bucket, ok := strings.CutPrefix(r.URL.Path, "/v20180820/tags/arn:aws:s3:::")
 	if !ok || r.Method != http.MethodDelete || !strings.Contains(r.URL.RawQuery, "%") {
 		return nil

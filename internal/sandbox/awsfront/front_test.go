@@ -23,13 +23,14 @@ func TestALaunchWhoseReplyIsLostHappensOnce(t *testing.T) {
 	launch := ec2.RunInstancesInput{
 		ImageId: images.Images[0].ImageId, InstanceType: ec2types.InstanceTypeT3Micro,
 		MinCount: aws.Int32(1), MaxCount: aws.Int32(1), ClientToken: aws.String("once"),
+		TagSpecifications: account{mark: "once"}.tags("instance"),
 	}
 
 	proxy.Inject(faultproxy.Action("RunInstances"), faultproxy.DropReply(), 1)
 	launched, err := compute.RunInstances(ctx, &launch)
 	require.NoError(t, err)
 	require.Len(t, proxy.Calls(faultproxy.Action("RunInstances")), 2)
-	all, err := compute.DescribeInstances(ctx, nil)
+	all, err := compute.DescribeInstances(ctx, &ec2.DescribeInstancesInput{Filters: []ec2types.Filter{{Name: new("tag:Test"), Values: []string{"once"}}}})
 	require.NoError(t, err)
 	require.Len(t, all.Reservations, 1)
 	require.Equal(t, launched.Instances[0].InstanceId, all.Reservations[0].Instances[0].InstanceId)
