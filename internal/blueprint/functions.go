@@ -1,6 +1,7 @@
 package blueprint
 
 import (
+	"encoding/base64"
 	"errors"
 	"math/big"
 	"net/netip"
@@ -19,6 +20,7 @@ var functions = map[string]function.Function{
 	"abs":             stdlib.AbsoluteFunc,
 	"alltrue":         quantifier(true),
 	"anytrue":         quantifier(false),
+	"base64encode":    base64EncodeFunc,
 	"can":             tryfunc.CanFunc,
 	"ceil":            stdlib.CeilFunc,
 	"cidrhost":        cidrHostFunc,
@@ -42,6 +44,7 @@ var functions = map[string]function.Function{
 	"min":             stdlib.MinFunc,
 	"regex":           stdlib.RegexFunc,
 	"regexall":        stdlib.RegexAllFunc,
+	"replace":         replaceFunc,
 	"setintersection": stdlib.SetIntersectionFunc,
 	"setsubtract":     stdlib.SetSubtractFunc,
 	"setunion":        stdlib.SetUnionFunc,
@@ -69,6 +72,18 @@ var lengthFunc = define(cty.Number, []cty.Type{cty.DynamicPseudoType}, func(args
 		return cty.NumberIntVal(int64(len(ty.AttributeTypes()))), nil
 	}
 	return stdlib.Length(args[0])
+})
+
+var base64EncodeFunc = define(cty.String, []cty.Type{cty.String}, func(args []cty.Value) (cty.Value, error) {
+	return cty.StringVal(base64.StdEncoding.EncodeToString([]byte(args[0].AsString()))), nil
+})
+
+// replaceFunc takes a pattern between slashes for a regular expression.
+var replaceFunc = define(cty.String, []cty.Type{cty.String, cty.String, cty.String}, func(args []cty.Value) (cty.Value, error) {
+	if pattern := args[1].AsString(); len(pattern) > 1 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
+		return stdlib.RegexReplace(args[0], cty.StringVal(pattern[1:len(pattern)-1]), args[2])
+	}
+	return stdlib.Replace(args[0], args[1], args[2])
 })
 
 // coalesceFunc skips empty strings as well as nulls.

@@ -23,6 +23,8 @@ func TestFunctionsAnswerAsTerraformsDo(t *testing.T) {
 		`startswith("ab", "a")`, `endswith("ab", "a")`, `strcontains("abc", "b")`,
 		`contains(["1"], 1)`, `contains([], "a")`, `regex("^(?i)a(.)", "Ab")`, `regex("a", null)`, `substr("abcdef", -2, 2)`,
 		`tonumber("1e3")`, `tonumber("x")`, `keys({b = 1, a = 2})`, `flatten([[1], [[2]]])`, `split(",", "")`,
+		`base64encode("café")`, `replace("a.b", ".", "$0")`, `replace("a/b", "/", "")`, `replace("a b", "/(.) /", "$1$1")`, `replace("a", "/(/", "")`,
+		`cidrhost("2001:DB8:0::1/128", 0)`, `cidrhost("::/0", 0)`, `cidrhost("203.0.113.91/29", 0)`,
 	}
 	for i, call := range calls {
 		calls[i] = fmt.Sprintf(`jsonencode(try(%s, "fails"))`, call)

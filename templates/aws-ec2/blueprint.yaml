@@ -4,7 +4,7 @@ description: A Linux instance with an encrypted disk, IMDSv2 and a security grou
 type: ec2-instance
 instance_type_input: instance_type
 lowercase: [instance_type, ami, subnet_id, security_group_ids, disk_type]
-trim: [instance_profile, key_name]
+trim: [instance_profile, key_name, user_data_base64]
 attributes:
   aws_instance.this.instance_type: instance_type
   aws_instance.this.iam_instance_profile: instance_profile

@@ -4,14 +4,18 @@ locals {
 
   # A script saved on Windows would otherwise ask for the interpreter "/bin/sh\r".
   user_data = var.user_data == null ? null : replace(var.user_data, "\r\n", "\n")
+
+  # The base64 program breaks its lines.
+  user_data_base64 = var.user_data_base64 == null ? null : replace(var.user_data_base64, "/\\s/", "")
 }
 
 # What counts only at launch. The instance ignores later differences in these arguments, so that neither a newly
-# published image nor an import replaces it, and follows this record of what was asked for instead.
+# published image nor an import replaces it, and follows this record of what was asked for instead. A new key in
+# the record would replace every instance that is upgraded.
 resource "terraform_data" "launch" {
   input = {
     image            = coalesce(var.ami, local.image_parameter)
-    user_data_sha256 = local.user_data == null ? null : sha256(local.user_data)
+    user_data_sha256 = try(sha256(local.user_data_base64), sha256(local.user_data), null)
   }
 }
 
@@ -23,6 +27,7 @@ resource "aws_instance" "this" {
   iam_instance_profile    = var.instance_profile
   key_name                = var.key_name
   user_data               = local.user_data
+  user_data_base64        = local.user_data_base64
   disable_api_termination = var.protected
   tags                    = local.tags
 
@@ -43,6 +48,7 @@ resource "aws_instance" "this" {
     ignore_changes = [
       ami,
       user_data,
+      user_data_base64,
       user_data_replace_on_change,
 
       # The provider would reset these, though no input speaks of them. An adopted instance keeps its own.

@@ -48,9 +48,31 @@ variable "user_data" {
   type        = string
   default     = null
 
+  # EC2 counts bytes, which length() does not. 16,384 of them make 21,846 digits of base64.
   validation {
-    condition     = var.user_data == null ? true : length(var.user_data) <= 16384
-    error_message = "EC2 accepts at most 16 KiB of user data."
+    condition     = var.user_data == null ? true : length(replace(base64encode(replace(var.user_data, "\r\n", "\n")), "=", "")) <= 21846
+    error_message = "EC2 accepts at most 16 KiB of user data, counted in bytes. A longer script may fit when gzipped, as user_data_base64."
+  }
+}
+
+variable "user_data_base64" {
+  description = "User data that is not text, such as a gzipped cloud-init document, in base64. It takes the place of user_data. Changing it replaces the instance."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.user_data_base64 == null || var.user_data == null
+    error_message = "Give the user data as text or in base64, not both."
+  }
+
+  validation {
+    condition     = var.user_data_base64 == null || can(regex("^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$", replace(var.user_data_base64, "/\\s/", "")))
+    error_message = "Write it in standard base64, with its padding, as the base64 program does."
+  }
+
+  validation {
+    condition     = var.user_data_base64 == null ? true : length(replace(var.user_data_base64, "/[\\s=]/", "")) <= 21846
+    error_message = "EC2 accepts at most 16 KiB of user data, counted before it is encoded."
   }
 }
 
