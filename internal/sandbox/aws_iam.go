@@ -21,14 +21,21 @@ const (
 		"Principal": {"AWS": "arn:aws:iam::` + AccountID + `:user/vault"}}]}`
 )
 
-// motoDialect rewords a policy for moto, which has its own names for two actions and matches no SSM parameter by ARN.
+// motoDialect rewords a policy for moto. It has its own names for two actions, matches neither an SSM parameter nor the
+// subject of a simulation by ARN, and holds a deletion of several objects against their bucket's ARN.
 var motoDialect = strings.NewReplacer(
 	`"tag:GetResources"`, `"tagging:GetResources"`,
 	`"s3:ListBucket"`, `"s3:ListBucket", "s3:HeadBucket"`,
 	`"arn:*:ssm:*::parameter/aws/service/*"`, `"*"`,
+	`"arn:*:iam::*:role/rigger-apply"`, `"*"`,
+	`"arn:*:s3:::*/*"`, `"arn:*:s3:::*"`,
 )
 
 func roleARN(role string) string { return "arn:aws:iam::" + AccountID + ":role/" + role }
+
+// RiggerKeys have the shipped rights of ApplyRole. A test gives them to Rigger's own code, and keeps the
+// administrator's for setting up and looking.
+func (a *AWS) RiggerKeys() aws.Credentials { return a.staticKey }
 
 // SetRolePolicy replaces the rights of ApplyRole or PlanRole, for credentials already issued too.
 func (a *AWS) SetRolePolicy(ctx context.Context, role, document string) error {
@@ -53,13 +60,21 @@ func (a *AWS) seedIAM(ctx context.Context) (err error) {
 	a.AccessKeyID, a.SecretAccessKey = administrator.AccessKeyID, administrator.SecretAccessKey
 
 	for role, policy := range map[string]string{ApplyRole: vaultiam.ApplyPolicy, PlanRole: vaultiam.PlanPolicy} {
-		_, err := identities.CreateRole(ctx, &iam.CreateRoleInput{RoleName: &role, AssumeRolePolicyDocument: aws.String(trustPolicy)})
-		if err == nil {
-			err = a.SetRolePolicy(ctx, role, policy)
+		if err := a.addRole(ctx, role, policy); err != nil {
+			return err
 		}
-		if err != nil {
-			return fmt.Errorf("creating the IAM role %s: %w", role, err)
-		}
+	}
+	return nil
+}
+
+// addRole makes a role that Vault may assume.
+func (a *AWS) addRole(ctx context.Context, role, policy string) error {
+	_, err := iam.NewFromConfig(a.SDK(homeRegion)).CreateRole(ctx, &iam.CreateRoleInput{RoleName: &role, AssumeRolePolicyDocument: aws.String(trustPolicy)})
+	if err == nil {
+		err = a.SetRolePolicy(ctx, role, policy)
+	}
+	if err != nil {
+		return fmt.Errorf("creating the IAM role %s: %w", role, err)
 	}
 	return nil
 }

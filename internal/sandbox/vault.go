@@ -122,14 +122,15 @@ func (v *Vault) seed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if v.APIAuth, err = v.addAppRole(ctx, "rigger-api", vaultiam.APIPolicy); err != nil {
+	if v.APIAuth, err = v.AddAppRole(ctx, "rigger-api", vaultiam.APIPolicy); err != nil {
 		return err
 	}
-	v.WorkerAuth, err = v.addAppRole(ctx, "rigger-worker", vaultiam.WorkerPolicy)
+	v.WorkerAuth, err = v.AddAppRole(ctx, "rigger-worker", vaultiam.WorkerPolicy)
 	return err
 }
 
-func (v *Vault) addAppRole(ctx context.Context, name, policy string) (config.VaultAuth, error) {
+// AddAppRole makes a login with a policy of its own.
+func (v *Vault) AddAppRole(ctx context.Context, name, policy string) (config.VaultAuth, error) {
 	auth := config.VaultAuth{Method: "approle", RoleID: name, SecretID: rand.Text()}
 	role := "auth/approle/role/" + name
 	return auth, v.write(ctx,

@@ -21,9 +21,6 @@ const (
 
 // ConnectAWS mounts the AWS secrets engine at "aws" and KV v2 at "secret", both backed by cloud.
 func (v *Vault) ConnectAWS(ctx context.Context, cloud *AWS) error {
-	assumed := func(role string) vaultWrite {
-		return vaultWrite{"aws/roles/" + role, fields{"credential_type": "assumed_role", "role_arns": roleARN(role)}}
-	}
 	err := v.write(ctx,
 		vaultWrite{"sys/mounts/secret", fields{"type": "kv", "options": fields{"version": "2"}}},
 		vaultWrite{"sys/mounts/aws", fields{"type": "aws"}},
@@ -43,4 +40,16 @@ func (v *Vault) ConnectAWS(ctx context.Context, cloud *AWS) error {
 	return eventually(ctx, func(ctx context.Context) error {
 		return v.Call(ctx, http.MethodPost, "secret/data/"+KVSecret, secret, nil)
 	})
+}
+
+// AddRole makes a further IAM role with a policy, and a role of the same name in the engine of ConnectAWS.
+func (v *Vault) AddRole(ctx context.Context, cloud *AWS, role, policy string) error {
+	if err := cloud.addRole(ctx, role, policy); err != nil {
+		return err
+	}
+	return v.write(ctx, assumed(role))
+}
+
+func assumed(role string) vaultWrite {
+	return vaultWrite{"aws/roles/" + role, fields{"credential_type": "assumed_role", "role_arns": roleARN(role)}}
 }

@@ -1,0 +1,40 @@
+resource "aws_iam_role" "this" {
+  for_each = local.phases
+
+  name        = "rigger-${each.key}"
+  description = "Assumed by Vault for the ${each.key} phase of Rigger's runs"
+
+  assume_role_policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Action    = "sts:AssumeRole"
+      Principal = { AWS = var.vault_principal_arn }
+    }]
+  })
+}
+
+resource "aws_iam_role_policy" "blueprints" {
+  for_each = local.phases
+
+  name   = "rigger"
+  role   = aws_iam_role.this[each.key].id
+  policy = file("${path.module}/policies/iam-${each.key}.json")
+}
+
+resource "aws_iam_role_policy" "instance_roles" {
+  count = length(var.instance_role_arns) > 0 ? 1 : 0
+
+  name = "rigger-instance-roles"
+  role = aws_iam_role.this["apply"].id
+
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Action    = "iam:PassRole"
+      Resource  = var.instance_role_arns
+      Condition = { StringEquals = { "iam:PassedToService" = "ec2.amazonaws.com" } }
+    }]
+  })
+}

@@ -1,0 +1,31 @@
+# The worker encrypts and decrypts state, and gets AWS credentials.
+
+path "transit/datakey/plaintext/rigger" {
+  capabilities = ["update"]
+}
+
+path "transit/decrypt/rigger" {
+  capabilities = ["update"]
+}
+
+path "aws/creds/rigger-*" {
+  capabilities = ["read", "update"]
+}
+
+path "aws/sts/rigger-*" {
+  capabilities = ["read", "update"]
+}
+
+# Keys in KV v2, for an account that the AWS engine does not serve.
+path "secret/data/rigger/*" {
+  capabilities = ["read"]
+}
+
+# Revoking its lease deletes an IAM user once a phase is over.
+path "sys/leases/revoke" {
+  capabilities = ["update"]
+  allowed_parameters = {
+    "lease_id" = ["aws/creds/rigger-*", "aws/sts/rigger-*"]
+    "sync"     = []
+  }
+}
