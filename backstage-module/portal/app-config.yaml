@@ -1,5 +1,5 @@
-# The demo portal. `rigger sandbox --portal` sets the variables. Anyone who reaches the port is the
-# guest, so it listens on loopback only.
+# The demo portal. `rigger sandbox --portal` sets the variables. Anyone who reaches the port can sign
+# in as anyone, so it listens on loopback only.
 app:
   title: Rigger
   baseUrl: http://127.0.0.1:${PORTAL_PORT:-7007}
@@ -43,10 +43,9 @@ rigger:
 
 auth:
   providers:
-    guest:
-      dangerouslyAllowOutsideDevelopment: true
-      userEntityRef: user:default/guest
-      ownershipEntityRefs: [user:default/guest, group:default/team-a]
+    guest: { title: Developer in team-a, group: team-a }
+    team-b-member: { title: Developer in team-b, group: team-b }
+    admin: { title: Administrator, group: platform }
 
 integrations:
   gitea:

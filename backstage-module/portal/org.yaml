@@ -6,6 +6,20 @@ spec:
   memberOf: [team-a]
 ---
 apiVersion: backstage.io/v1alpha1
+kind: User
+metadata:
+  name: team-b-member
+spec:
+  memberOf: [team-b]
+---
+apiVersion: backstage.io/v1alpha1
+kind: User
+metadata:
+  name: admin
+spec:
+  memberOf: [platform]
+---
+apiVersion: backstage.io/v1alpha1
 kind: Group
 metadata:
   name: team-a

@@ -64,8 +64,19 @@ export class Portal {
     await this.page.goto(`${app}/catalog/default/resource/${name}${tab}`);
   }
 
+  /** Signs in as someone else, and opens a page. */
+  async signIn(user: User, path: string) {
+    const provider = { 'team-a': 'guest', 'team-b': 'team-b-member', admin: 'admin' }[user];
+    await this.page.goto('/.backstage/health/v1/readiness');
+    await this.page.evaluate(
+      choice => localStorage.setItem('@backstage/core:SignInPage:provider', choice),
+      provider,
+    );
+    await this.page.goto(path);
+  }
+
   /**
-   * The portal has one user. This sends the pages' calls straight to Rigger with another's token.
+   * Sends the calls of the page that is open straight to Rigger, with another's token.
    * Logs, which anyone may read, still pass through the portal.
    */
   async actAs(user: User) {

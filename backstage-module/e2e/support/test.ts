@@ -15,9 +15,9 @@ export const test = base.extend<{ sandbox: Sandbox; portal: Portal; name: string
   portal: ({ page, sandbox }, provide) => provide(new Portal(page, sandbox)),
   page: async ({ page }, provide) => {
     // Signs in as the guest, as a browser does that has pressed Enter on the sign-in page before.
-    await page.addInitScript(() =>
-      localStorage.setItem('@backstage/core:SignInPage:provider', 'guest'),
-    );
+    await page.addInitScript(() => {
+      localStorage['@backstage/core:SignInPage:provider'] ??= 'guest';
+    });
     // Without a GPU, a spinner that turns while Terraform works takes much of a core.
     await page.addInitScript(() => {
       const still = new CSSStyleSheet();

@@ -7,6 +7,7 @@ import signalsPlugin from '@backstage/plugin-signals/alpha';
 import userSettingsPlugin from '@backstage/plugin-user-settings/alpha';
 import riggerPlugin from '@rigger/backstage-plugin';
 import { sidebar } from './sidebar';
+import { signInPage } from './SignIn';
 
 export const root = createApp({
   features: [
@@ -16,6 +17,6 @@ export const root = createApp({
     scaffolderPlugin,
     signalsPlugin,
     userSettingsPlugin,
-    createFrontendModule({ pluginId: 'app', extensions: [sidebar] }),
+    createFrontendModule({ pluginId: 'app', extensions: [sidebar, signInPage] }),
   ],
 }).createRoot();

@@ -9,6 +9,8 @@ import {
 import { NavContentBlueprint } from '@backstage/plugin-app-react';
 import { NotificationsSidebarItem } from '@backstage/plugin-notifications';
 import MenuIcon from '@material-ui/icons/Menu';
+import PeopleIcon from '@material-ui/icons/People';
+import { switchUser } from './SignIn';
 
 export const sidebar = NavContentBlueprint.make({
   params: {
@@ -26,6 +28,7 @@ export const sidebar = NavContentBlueprint.make({
             <SidebarSpace />
             <SidebarDivider />
             <NotificationsSidebarItem />
+            <SidebarItem icon={PeopleIcon} text="Switch user" onClick={switchUser} />
             {pages.take('page:user-settings')}
           </SidebarGroup>
         </Sidebar>
