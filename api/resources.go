@@ -17,6 +17,7 @@ func (s *server) resourceRoutes(api huma.API) {
 	route(s, api, operation("listResources", "GET /v1/resources", "List resources by name"), s.listResources)
 	route(s, api, operation("getResource", "GET /v1/resources/{name}", "Read a resource"), s.getResource)
 	route(s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule or automatic revert"), s.arrange)
+	route(s, api, operation("validateSettings", "POST /v1/resources/{name}/settings/validate", "See what an expiry or a schedule would do"), s.outlook)
 	route(s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions", "List the revisions that have been in force"), s.listRevisions)
 	route(s, api, operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
 	route(s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore", "Rewrite the managed files; audited"), s.restore)
@@ -108,6 +109,10 @@ type arrangeInput struct {
 
 func (s *server) arrange(ctx context.Context, caller resource.Caller, in *arrangeInput) (*resource.Resource, error) {
 	return s.service.Arrange(ctx, caller, in.Name, in.Body)
+}
+
+func (s *server) outlook(ctx context.Context, caller resource.Caller, in *arrangeInput) (resource.Outlook, error) {
+	return s.service.Outlook(ctx, caller, in.Name, in.Body)
 }
 
 type numberedListInput struct {

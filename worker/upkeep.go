@@ -14,6 +14,7 @@ func (w *worker) upkeep() []periodic.Task {
 		{Name: "clock", Every: time.Second, Pass: w.service.Tick},
 		{Name: "orphans", Every: time.Minute, Pass: w.keepOrphans},
 		w.shared("sweep", w.config.Upkeep.SweepInterval, w.sweep),
+		after(w.config.Upkeep.SweepInterval, w.shared("sweep-idle", w.config.Upkeep.SweepInterval, w.sweepIdle)),
 		w.shared("checks", checkEvery, func(ctx context.Context) error { return w.service.CheckDue(ctx, checkEvery) }),
 		w.shared("retention", time.Hour, w.service.Prune),
 	}
@@ -27,4 +28,16 @@ func (w *worker) shared(name string, interval time.Duration, pass func(context.C
 		}
 		return pass(ctx)
 	}}
+}
+
+// after holds a task back at first, for work that should not compete with the runs that wait for a new worker.
+func after(delay time.Duration, task periodic.Task) periodic.Task {
+	due, pass := time.Now().Add(delay), task.Pass
+	task.Pass = func(ctx context.Context) error {
+		if time.Now().Before(due) {
+			return nil
+		}
+		return pass(ctx)
+	}
+	return task
 }

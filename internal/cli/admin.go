@@ -11,9 +11,16 @@ import (
 
 func (a *app) straysCommand() *cobra.Command {
 	return a.remote("strays", "List AWS objects that carry Rigger's tag and that no state holds", func(ctx context.Context, _ []string) error {
-		return list(a, a.api.Strays(ctx), 0, "OBJECT TYPE ACCOUNT REGION RESOURCE SEEN", func(s resource.Stray) []string {
+		var strays []resource.Stray
+		err := list(a, a.api.Strays(ctx), 0, "OBJECT TYPE ACCOUNT REGION RESOURCE SEEN", func(s resource.Stray) []string {
+			strays = append(strays, s)
 			return []string{s.CloudID, s.Type, s.AccountID, s.Region, s.ResourceID, relative(&s.FirstSeen)}
 		})
+		// Beside the table, which scripts may read.
+		for _, stray := range strays {
+			a.log.say(plain, "%s: %s %s", stray.CloudID, stray.Advice, stray.ConsoleURL)
+		}
+		return err
 	})
 }
 

@@ -101,6 +101,10 @@ func relative(t *time.Time) string {
 		return ""
 	}
 	distance := time.Until(*t).Abs()
+	// To the nearest day, something due in 60 hours would seem to have half a day more.
+	if hours := int(distance.Round(time.Hour).Hours()); t.After(time.Now()) && hours > 48 && hours%24 != 0 {
+		return fmt.Sprintf("in %dd%dh", hours/24, hours%24)
+	}
 	for _, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute} {
 		if distance >= 2*unit {
 			distance = distance.Round(unit)

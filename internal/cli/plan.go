@@ -35,7 +35,15 @@ func (s *screen) changes(changes []resource.Change) {
 			continue
 		}
 		var rows [][]cell
-		for _, attribute := range change.Attributes {
+		rules, attributes := change.Rules()
+		for _, rule := range rules {
+			line := cell{"- " + rule.Text, red}
+			if rule.Added {
+				line = cell{"+ " + rule.Text, green}
+			}
+			rows = append(rows, []cell{{"    " + rule.Path, plain}, line})
+		}
+		for _, attribute := range attributes {
 			// Most of a new object is unknown, which tells the reader nothing.
 			if attribute.Unknown && attribute.Before == nil && !attribute.ForcesReplacement && change.Action != resource.Update {
 				continue

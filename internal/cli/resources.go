@@ -110,6 +110,7 @@ func wanted(res *resource.Resource) (f fields) {
 	f.add("Protected", when(res.Protected, "yes"))
 	f.add("Expires", moment(res.ExpiresAt))
 	f.add("Schedule", hours(res.Schedule))
+	f.add("Next change", nextChange(res))
 	f.add("Depends on", strings.Join(res.DependsOn, ", "))
 	f.add("Ignored drift", strings.Join(res.Ignore, ", "))
 	return f

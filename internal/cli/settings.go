@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +13,7 @@ import (
 // settingCommands returns the commands that change how a resource is looked after, and start no run.
 func (a *app) settingCommands() []*cobra.Command {
 	return []*cobra.Command{
-		a.remote("extend NAME DURATION", "Put a resource's expiry off, by 90m, 72h, 7d or the like", func(ctx context.Context, args []string) error {
+		a.remote("extend NAME DURATION", "Put a resource's expiry off, by 90m, 72h, \"3 days\" or the like", func(ctx context.Context, args []string) error {
 			return a.configure(ctx, args[0], resource.Settings{Extend: args[1]}, a.sayExpiry)
 		}),
 		a.remote("expire NAME DURATION|never", "Set how long from now a resource is destroyed", func(ctx context.Context, args []string) error {
@@ -45,8 +46,25 @@ func (a *app) saySchedule(res *resource.Resource) {
 	}
 	a.out.say(plain, "%s runs %s.", res.Name, hours(res.Schedule))
 	if res.ScheduledAt != nil {
-		a.out.say(plain, "The next change is on %s.", moment(res.ScheduledAt))
+		a.out.say(plain, "The next change is on %s.", nextChange(res))
 	}
+	switch inHours := res.Schedule.Running(time.Now()); {
+	case res.Status == resource.Ready && !inHours:
+		a.out.say(yellow, "It is outside these hours, and keeps running until then. To stop it now: rigger stop %s", res.Name)
+	case res.Status == resource.Stopped && inHours:
+		a.out.say(yellow, "It is within these hours, and stays stopped until then. To start it now: rigger start %s", res.Name)
+	}
+}
+
+// nextChange says when the schedule next acts, and how.
+func nextChange(res *resource.Resource) string {
+	switch {
+	case res.ScheduledAt == nil:
+		return ""
+	case res.Schedule.Running(*res.ScheduledAt):
+		return moment(res.ScheduledAt) + ", when it starts"
+	}
+	return moment(res.ScheduledAt) + ", when it stops"
 }
 
 func (a *app) scheduleCommand() *cobra.Command {

@@ -85,14 +85,14 @@ func (p *Policy) admitExpiry(g config.Guardrails, before, after *resource.Resour
 	if g.MaxTTL > 0 && (after.ExpiresAt == nil || after.ExpiresAt.Sub(now) >= g.MaxTTL+slack) {
 		longest := resource.FormatDuration(g.MaxTTL)
 		return denied("ttl", "Resources of %s must expire within %s.", after.Owner, longest).
-			WithHint("Set a ttl of %s or less; it can be extended later.", longest)
+			WithHint("Set it to expire in %s or less; it can be extended later.", longest)
 	}
 	if after.ExpiresAt == nil {
 		return nil
 	}
 	nearer := before == nil || before.Retired() || before.ExpiresAt == nil || after.ExpiresAt.Before(*before.ExpiresAt)
 	if nearer && after.ExpiresAt.Sub(now) <= p.config.MinTTL-slack {
-		return resource.Invalid("ttl", "The ttl must be at least %s.", resource.FormatDuration(p.config.MinTTL)).
+		return resource.Invalid("ttl", "The expiry must be at least %s away.", resource.FormatDuration(p.config.MinTTL)).
 			WithHint("To be rid of the resource now, destroy it.")
 	}
 	return nil

@@ -37,13 +37,3 @@ type StateVersion struct {
 	RunID     string    `json:"run_id,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 }
-
-// Stray is an AWS object that carries Rigger's tag and that no state holds.
-type Stray struct {
-	AccountID  string    `json:"account_id"`
-	Region     string    `json:"region"`
-	Type       string    `json:"type"`
-	CloudID    string    `json:"cloud_id"`
-	ResourceID string    `json:"resource_id" doc:"The value of the rigger:id tag."`
-	FirstSeen  time.Time `json:"first_seen"`
-}

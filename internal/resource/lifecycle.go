@@ -61,9 +61,16 @@ func (r *Resource) Track(run *Run) {
 	}
 	r.Settled = r.settledAfter(run)
 	r.ActiveRunID, r.Status = "", r.Settled
-	if run.Status == RunFailed {
+	if run.Status == RunFailed && !r.OnlyPreviewed(run) {
 		r.Error = run.Error
 	}
+}
+
+// OnlyPreviewed reports whether a run was a look at a change to a sound resource, which nobody went on with. Its
+// failure is the answer to whoever asked, and says nothing about the resource.
+func (r *Resource) OnlyPreviewed(run *Run) bool {
+	decided := run.Approval != nil && run.Approval.Decision != ""
+	return run.Options.Preview && !decided && run.AppliedAt == nil && r.Settled != Failed
 }
 
 var busyStatus = map[Action]Status{

@@ -36,6 +36,7 @@ type Change struct {
 	Type       string            `json:"type"`
 	Action     ChangeAction      `json:"action" enum:"create,update,replace,delete,import"`
 	Attributes []AttributeChange `json:"attributes,omitempty"`
+	RuleLists  []AttributeChange `json:"rule_lists,omitempty" doc:"In a plan for a security group: ingress and egress whole, where they change. The attributes have the same by position."`
 }
 
 // AttributeChange is one line of a diff.

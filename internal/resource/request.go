@@ -17,7 +17,7 @@ type Request struct {
 	Description *string           `json:"description,omitempty"`
 	Tags        []string          `json:"tags,omitzero" required:"false" doc:"Catalog tags. An empty list removes them all."`
 	Repo        Repo              `json:"repo,omitzero" required:"false"`
-	TTL         string            `json:"ttl,omitempty" doc:"Destroy the resource this long from now (90m, 72h, 7d), or never."`
+	TTL         string            `json:"ttl,omitempty" doc:"Destroy the resource this long from now (90m, 72h, 3 days, 2 weeks), or never."`
 	Schedule    *Schedule         `json:"schedule,omitempty"`
 	Protected   *bool             `json:"protected,omitempty"`
 	Ignore      []string          `json:"ignore,omitzero" required:"false" doc:"Replaces the list of attributes whose drift is ignored."`
@@ -102,6 +102,7 @@ func (r *Resource) Arrange(s Settings, now time.Time) error {
 			return Invalid("schedule", "%s is not an instance, so it cannot follow a schedule.", r.Name)
 		}
 		r.ScheduledAt = new(schedule.Next(now))
+		r.Reschedule(now)
 	}
 	return nil
 }

@@ -112,12 +112,13 @@ func parseClock(field, typed string) (string, error) {
 	if text == "24:00" {
 		text = "00:00"
 	}
-	for _, layout := range []string{clockLayout, "15:04:05", "3:04pm", "3pm"} {
+	for _, layout := range []string{clockLayout, "15:04:05", "15.04", "3:04pm", "3.04pm", "3pm"} {
 		if clock, err := time.Parse(layout, text); err == nil && clock.Second() == 0 {
 			return clock.Format(clockLayout), nil
 		}
 	}
-	return "", Invalid(field, "The %s %.80q is not a time of day.", field, typed).WithHint("Write it like 08:00 or 18:30.")
+	return "", Invalid(field, "The %s time %.80q is not a time of day.", strings.TrimPrefix(field, "schedule."), typed).
+		WithHint("Write it like 08:00 or 18:30.")
 }
 
 // Running reports whether a normalised schedule wants the instance running at t. Without a schedule it always runs.
@@ -142,6 +143,42 @@ func (s *Schedule) Next(after time.Time) time.Time {
 	return time.Time{}
 }
 
+// NextTurn returns the first moment later than after at which the schedule starts an instance or, if not start, stops one.
+func (s *Schedule) NextTurn(after time.Time, start bool) time.Time {
+	next := s.Next(after)
+	if !next.IsZero() && s.Running(next) != start {
+		return s.Next(next)
+	}
+	return next
+}
+
+// Reschedule moves ScheduledAt to the next moment at which the schedule really changes the power: a running instance
+// has nothing to do at a start, nor a stopped one at a stop. A moment that has fallen due stays, to be acted on.
+func (r *Resource) Reschedule(now time.Time) {
+	if r.Schedule == nil || r.ScheduledAt == nil || !r.ScheduledAt.After(now) {
+		return
+	}
+	halted := r.Status == Stopping || r.Halted && r.Status != Starting
+	r.ScheduledAt = new(r.Schedule.NextTurn(now, halted))
+}
+
+// Outlook is what a resource's expiry and schedule will do.
+type Outlook struct {
+	ExpiresAt *time.Time `json:"expires_at,omitempty"`
+	OffHours  bool       `json:"off_hours" doc:"The present is outside the schedule's hours."`
+	NextStart *time.Time `json:"next_start,omitempty" doc:"When the hours next begin."`
+	NextStop  *time.Time `json:"next_stop,omitempty" doc:"When the hours next end."`
+}
+
+// Outlook looks ahead from now.
+func (r *Resource) Outlook(now time.Time) Outlook {
+	outlook := Outlook{ExpiresAt: r.ExpiresAt, OffHours: !r.Schedule.Running(now)}
+	if r.Schedule != nil {
+		outlook.NextStart, outlook.NextStop = new(r.Schedule.NextTurn(now, true)), new(r.Schedule.NextTurn(now, false))
+	}
+	return outlook
+}
+
 // window is one stretch of running, from start up to but not including stop.
 type window struct{ start, stop time.Time }
 
@@ -161,8 +198,8 @@ func (s *Schedule) windows(t time.Time) []window {
 	length := (stop.Sub(start) + 24*time.Hour) % (24 * time.Hour)
 	year, month, today := t.In(zone).Date()
 	var windows []window
-	for day := today - 2; day <= today+15; day++ {
-		reading := time.Date(year, month, day, start.Hour(), start.Minute(), 0, 0, time.UTC)
+	for date := today - 2; date <= today+15; date++ {
+		reading := time.Date(year, month, date, start.Hour(), start.Minute(), 0, 0, time.UTC)
 		if slices.Contains(s.Days, strings.ToLower(reading.Format("Mon"))) {
 			windows = append(windows, window{whenClocksReach(reading, zone), whenClocksReach(reading.Add(length), zone)})
 		}

@@ -54,6 +54,7 @@ func TestScheduleNamesTheFieldAtFault(t *testing.T) {
 			var refusal *resource.Error
 			require.ErrorAs(t, err, &refusal, schedule)
 			require.Equal(t, field, refusal.Field, schedule)
+			require.NotContains(t, refusal.Message, field, "a message is for people")
 		}
 	}
 }
@@ -144,5 +145,22 @@ func TestScheduleFollowsTheWallClock(t *testing.T) {
 		again, err := s.Normalize()
 		require.NoError(t, err)
 		require.Equal(t, s, again)
+	})
+}
+
+func TestTheNextChangeIsTheFirstThatChangesThePower(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s, now := drawSchedule(t)
+		res := resource.Resource{InstanceType: "t3.micro", Halted: rapid.Bool().Draw(t, "halted")}
+		require.NoError(t, res.Arrange(resource.Settings{Schedule: s}, now))
+		require.True(t, res.ScheduledAt.After(now))
+		require.Equal(t, res.Halted, s.Running(*res.ScheduledAt))
+		for edge := s.Next(now); edge.Before(*res.ScheduledAt); edge = s.Next(edge) {
+			require.NotEqual(t, res.Halted, s.Running(edge), "an earlier change was passed over")
+		}
+
+		due := *res.ScheduledAt
+		res.Reschedule(due.Add(time.Hour))
+		require.Equal(t, due, *res.ScheduledAt, "what has fallen due is not put off")
 	})
 }

@@ -17,7 +17,8 @@ const (
 	MaxName        = 63
 	MaxTags        = 50
 	MaxDescription = 2000
-	maxDuration    = 10 * 365 * 24 * time.Hour
+	day            = 24 * time.Hour
+	maxDuration    = 10 * 365 * day
 )
 
 // Never is the ttl of a resource that does not expire.
@@ -37,7 +38,21 @@ var (
 	notInName   = regexp.MustCompile(`[^a-z0-9]+`)
 	tagPattern  = regexp.MustCompile(`^[a-z0-9:+#]+(-[a-z0-9:+#]+)*$`)
 	refPattern  = regexp.MustCompile(`^(?:(group|user):)?(?:([a-z0-9][a-z0-9-]{0,62})/)?([a-z0-9](?:[a-z0-9._-]{0,61}[a-z0-9])?)$`)
-	daysPattern = regexp.MustCompile(`^(\d{1,4})d(\d.*)?$`)
+)
+
+var (
+	wordForOne = regexp.MustCompile(`\b(an?|one)\b`)
+	// A comma counts only after a unit, so that "1,5 days" is refused and not read as 15.
+	fillerWords  = regexp.MustCompile(`^in\b|\band\b|([a-z]),`)
+	durationPart = regexp.MustCompile(`([\d.]+)([a-z]+)`)
+	// durationUnits lacks months and years, which have no one length.
+	durationUnits = map[string]time.Duration{
+		"sec": time.Second, "secs": time.Second, "second": time.Second, "seconds": time.Second,
+		"min": time.Minute, "mins": time.Minute, "minute": time.Minute, "minutes": time.Minute,
+		"hr": time.Hour, "hrs": time.Hour, "hour": time.Hour, "hours": time.Hour,
+		"d": day, "day": day, "days": day,
+		"w": 7 * day, "wk": 7 * day, "wks": 7 * day, "week": 7 * day, "weeks": 7 * day,
+	}
 )
 
 // Fold removes the differences of case and surrounding space that never matter in an identifier.
@@ -136,24 +151,28 @@ func ParseDescription(s string) (string, error) {
 	return text, nil
 }
 
-// ParseDuration reads a positive duration such as 90m, 72h, 7d or 1d12h.
+// ParseDuration reads a positive duration such as 90m, 1d12h, "2 weeks" or "1 day and 12 hours".
 func ParseDuration(field, s string) (time.Duration, error) {
-	text := strings.ReplaceAll(Fold(s), " ", "")
-	if match := daysPattern.FindStringSubmatch(text); match != nil {
-		days, _ := strconv.Atoi(match[1])
-		text = fmt.Sprintf("%dh%s", days*24, match[2])
-	}
-	d, err := time.ParseDuration(text)
+	text := strings.Join(strings.Fields(fillerWords.ReplaceAllString(wordForOne.ReplaceAllString(Fold(s), "1"), "$1")), "")
+	// Go knows no unit above the hour, and no long names.
+	d, err := time.ParseDuration(durationPart.ReplaceAllStringFunc(text, func(part string) string {
+		match := durationPart.FindStringSubmatch(part)
+		count, err := strconv.ParseFloat(match[1], 64)
+		unit, known := durationUnits[match[2]]
+		if err != nil || !known {
+			return part
+		}
+		return strconv.FormatFloat(count*unit.Seconds(), 'f', -1, 64) + "s"
+	}))
 	if err != nil || d <= 0 || d > maxDuration {
-		return 0, Invalid(field, "The %s %.80q is not a length of time between a second and ten years.", field, s).
-			WithHint("Write it like 90m, 72h or 7d.")
+		return 0, Invalid(field, "%.80q is not a length of time between a second and ten years.", s).
+			WithHint("Write it in minutes, hours, days or weeks, like 90m, 36 hours or 3 days.")
 	}
 	return d, nil
 }
 
 // FormatDuration writes d the way people would type it.
 func FormatDuration(d time.Duration) string {
-	const day = 24 * time.Hour
 	if d > 0 && d%day == 0 {
 		return fmt.Sprintf("%dd", d/day)
 	}

@@ -48,9 +48,20 @@ func TestDurationsReadBackAsWritten(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, d, read)
 	})
-	for _, bad := range []string{"", "7", "-1h", "0s", "1d-5h", "9999d", "soon"} {
+	for _, bad := range []string{"", "7", "-1h", "0s", "1d-5h", "9999d", "soon", "1,5 days", "2 months", "days", "1.2.3d", "99999999999999999999w"} {
 		_, err := ParseDuration("ttl", bad)
 		require.Equal(t, CodeInvalid, CodeOf(err), bad)
+	}
+}
+
+func TestDurationsAreReadAsPeopleTypeThem(t *testing.T) {
+	for typed, hours := range map[string]float64{
+		"3 days": 72, " 1 Day 12 Hours ": 36, "2 weeks": 336, "1 day, 2 hrs and 30 mins": 26.5, "1.5d": 36, "a week": 168,
+		"in an hour": 1, "1w2d": 216, "1d12h": 36, "90 m": 1.5, "3\u00a0days": 72, "1800000ms": 0.5,
+	} {
+		read, err := ParseDuration("ttl", typed)
+		require.NoError(t, err, typed)
+		require.InDelta(t, hours, read.Hours(), 1e-9, typed)
 	}
 }
 

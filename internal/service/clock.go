@@ -48,7 +48,7 @@ func (s *Service) tickResource(ctx context.Context, tx *store.Tx, res *resource.
 	case res.Expiry == resource.ExpiryAhead && reached(res.ExpiresAt, s.Config.Upkeep.ExpiryWarning):
 		res.Expiry = resource.ExpiryWarned
 		err = s.tell(ctx, tx, res, expiryNews(res, "expires in "+resource.FormatDuration(max(res.ExpiresAt.Sub(at), 0).Round(time.Second)),
-			"It will be destroyed then. Extend it on its page if you still need it."))
+			fmt.Sprintf("It will be destroyed on %s. Extend it on its page if you still need it.", exactly(res.ExpiresAt))))
 	case idle && reached(res.ScheduledAt, 0):
 		err = s.followSchedule(ctx, tx, res, at)
 	}
@@ -65,7 +65,7 @@ func (s *Service) expire(ctx context.Context, tx *store.Tx, res *resource.Resour
 		reprieve := max(s.Config.Upkeep.ExpiryWarning, time.Hour)
 		res.ExpiresAt, res.Expiry = new(now().Add(reprieve)), resource.ExpiryWarned
 		return s.tell(ctx, tx, res, expiryNews(res, "has expired but was kept",
-			fmt.Sprintf("%s It expires again in %s.", err, resource.FormatDuration(reprieve))))
+			fmt.Sprintf("%s It expires again in %s, on %s.", err, resource.FormatDuration(reprieve), exactly(res.ExpiresAt))))
 	}
 	res.Expiry = resource.ExpiryFired
 	return s.startOwn(ctx, tx, caller, res, resource.Destroy)
@@ -100,6 +100,9 @@ func (s *Service) startOwn(ctx context.Context, tx *store.Tx, caller resource.Ca
 	}
 	return err
 }
+
+// exactly is for notifications, which are read long after they are written.
+func exactly(t *time.Time) string { return t.UTC().Format("Mon 2 Jan 2006 at 15:04 MST") }
 
 func expiryNews(res *resource.Resource, title, description string) *resource.Notification {
 	return &resource.Notification{

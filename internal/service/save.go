@@ -56,7 +56,7 @@ func (s *Service) news(res *resource.Resource, run *resource.Run) *resource.Noti
 		Scope: fmt.Sprintf("%s/%s/%d", run.ID, run.Status, run.Attempt),
 	}
 	switch {
-	case run.Status == resource.RunFailed:
+	case run.Status == resource.RunFailed && !res.OnlyPreviewed(run):
 		news.Topic, news.Description = "failure", run.Error.Error()
 		news.Title = fmt.Sprintf("%s: the %s failed", res.Name, run.Action)
 	case run.Status == resource.RunWaiting && (run.Approval.Kind == resource.Review || !run.Options.Preview):

@@ -14,14 +14,8 @@ import (
 // Arrange changes a resource's expiry, schedule or handling of drift.
 func (s *Service) Arrange(ctx context.Context, caller resource.Caller, name string, settings resource.Settings) (*resource.Resource, error) {
 	return s.withResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
-		if err := maySettle(caller, res); err != nil {
-			return err
-		}
-		before, at := *res, now()
-		if err := res.Arrange(settings, at); err != nil {
-			return err
-		}
-		if err := s.Policy.Admit(&before, res, at); err != nil {
+		before := *res
+		if err := s.arrange(caller, res, settings, now()); err != nil {
 			return err
 		}
 		if err := tx.SaveResource(ctx, res); err != nil {
@@ -31,6 +25,30 @@ func (s *Service) Arrange(ctx context.Context, caller resource.Caller, name stri
 			Action: "resource.settings", Resource: res.Name, Detail: strings.Join(describeSettings(&before, res), "; "),
 		})
 	})
+}
+
+// Outlook judges settings as Arrange does, stores nothing, and says what they would lead to.
+func (s *Service) Outlook(ctx context.Context, caller resource.Caller, name string, settings resource.Settings) (resource.Outlook, error) {
+	res, err := s.Resource(ctx, name)
+	if err != nil {
+		return resource.Outlook{}, err
+	}
+	at := now()
+	if err := s.arrange(caller, res, settings, at); err != nil {
+		return resource.Outlook{}, err
+	}
+	return res.Outlook(at), nil
+}
+
+func (s *Service) arrange(caller resource.Caller, res *resource.Resource, settings resource.Settings, at time.Time) error {
+	if err := maySettle(caller, res); err != nil {
+		return err
+	}
+	before := *res
+	if err := res.Arrange(settings, at); err != nil {
+		return err
+	}
+	return s.Policy.Admit(&before, res, at)
 }
 
 func maySettle(caller resource.Caller, res *resource.Resource) error {

@@ -68,6 +68,8 @@ func (t *Tx) InsertResource(ctx context.Context, res *resource.Resource) error {
 // SaveResource writes back a locked resource.
 func (t *Tx) SaveResource(ctx context.Context, res *resource.Resource) error {
 	res.UpdatedAt = time.Now().UTC()
+	// Here, so that it follows the power whatever changed that.
+	res.Reschedule(res.UpdatedAt)
 	return resources.update(ctx, t.Queries, res)
 }
 

@@ -52,5 +52,12 @@ func (q Queries) ReplaceStrays(ctx context.Context, site Site, seen []Sighting, 
 
 // Strays lists what the latest sweeps found, oldest first.
 func (q Queries) Strays(ctx context.Context) ([]resource.Stray, error) {
-	return structs[resource.Stray](ctx, q, `SELECT account_id, region, type, cloud_id, resource_id, first_seen FROM strays ORDER BY first_seen, cloud_id`)
+	strays, err := structs[resource.Stray](ctx, q, `
+		SELECT strays.account_id, strays.region, type, cloud_id, resource_id, first_seen,
+		       coalesce(name, ''), coalesce(settled, ''), coalesce(last_run_id, ''), unsettled_at IS NOT NULL
+		FROM strays LEFT JOIN resources ON resources.id::text = strays.resource_id ORDER BY first_seen, cloud_id`)
+	for i := range strays {
+		strays[i].Explain()
+	}
+	return strays, err
 }

@@ -103,7 +103,15 @@ func diff(plan *resource.Plan) string {
 	add := func(sign, text string) { lines = append(lines, sign+" "+text) }
 	for _, change := range plan.Changes {
 		add(signs[change.Action], fmt.Sprintf("%s: %s", shorten(oneLine(change.Address), maxValue), change.Action))
-		for _, attribute := range change.Attributes {
+		rules, attributes := change.Rules()
+		for _, rule := range rules {
+			sign := signs[resource.Delete]
+			if rule.Added {
+				sign = signs[resource.Create]
+			}
+			add(sign, "    "+rule.Path+": "+shorten(oneLine(rule.Text), maxValue))
+		}
+		for _, attribute := range attributes {
 			add(signs[change.Action], "    "+attributeChange(attribute))
 		}
 	}

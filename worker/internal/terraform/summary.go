@@ -33,9 +33,11 @@ func summarize(changes []*tfjson.ResourceChange) resource.Plan {
 			continue
 		}
 		count(&plan, change.Action, raw.Change.Importing != nil)
-		plan.Changes = append(plan.Changes, change)
 		// Everything here was decoded from JSON, so it encodes.
 		_ = json.NewEncoder(digest).Encode([]any{idOf(raw.Change.Before), stable(change)})
+		// These repeat the attributes, so the digest does without them.
+		change.RuleLists = ruleLists(raw.Type, raw.Change)
+		plan.Changes = append(plan.Changes, change)
 	}
 	plan.Digest = hex.EncodeToString(digest.Sum(nil))
 	return plan

@@ -1,0 +1,45 @@
+package service_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/store"
+)
+
+func TestEveryAllowedRegionIsSweptOnce(t *testing.T) {
+	svc := servicetest.New(t, func(c *config.Config) {
+		c.Accounts["lab"] = config.Account{ID: "210987654321", Role: "lab"}
+		c.Defaults.Account, c.Defaults.Regions = "main", []string{"us-east-1", "eu-west-1"}
+		c.Owners = map[string]config.Guardrails{teamA: {}, teamB: {Account: "lab", Regions: []string{"us-east-1"}}}
+	})
+	servicetest.Queue(t, svc, "web-1", teamA)
+	idle, err := svc.IdleSites(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, map[string][]store.Site{
+		"123456789012": {{AccountID: "123456789012", Region: "eu-west-1"}},
+		"210987654321": {{AccountID: "210987654321", Region: "us-east-1", Owner: teamB}},
+	}, idle)
+}
+
+func TestEachStrayHasALinkAndAdvice(t *testing.T) {
+	d := newDesk(t, config.Guardrails{})
+	web := d.stored()
+	require.NoError(t, d.Store.ReplaceStrays(t.Context(), store.Site{AccountID: web.AccountID, Region: "eu-west-1"}, []store.Sighting{
+		{Type: "aws_s3_bucket", CloudID: "arn:aws:s3:::lost", ResourceID: "not-ours"},
+		{Type: "aws_instance", CloudID: "i-0123", ResourceID: web.ID},
+	}, time.Now().Add(time.Minute)))
+
+	strays, err := d.Store.Strays(t.Context())
+	require.NoError(t, err)
+	require.Len(t, strays, 2)
+	require.Equal(t, "https://console.aws.amazon.com/go/view?arn=arn%3Aaws%3As3%3A%3A%3Alost", strays[0].ConsoleURL)
+	require.Contains(t, strays[0].Advice, "Another installation")
+	require.Equal(t, "https://console.aws.amazon.com/ec2/home?region=eu-west-1#InstanceDetails:instanceId=i-0123", strays[1].ConsoleURL)
+	require.Contains(t, strays[1].Advice, "It has the tags of web-1")
+	require.Equal(t, web.LastRunID, strays[1].LastRunID)
+}
