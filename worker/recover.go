@@ -38,21 +38,31 @@ func (j *job) recover(ctx context.Context) error {
 	if err := j.keepTainted(ctx, live); err != nil {
 		return err
 	}
-	lacking := j.lacking(live)
-	if len(lacking) == 0 {
+	lacking, namesakes, err := j.lacking(ctx, live)
+	if err != nil {
+		return err
+	}
+	if len(lacking) == 0 && (len(namesakes) == 0 || j.attempt.Resource.UnsettledAt == nil) {
 		j.journal.infof("The state holds everything that carries this resource's tag.")
 		return nil
 	}
-	return j.importLacking(ctx, lacking)
+	return j.importLacking(ctx, lacking, namesakes)
 }
 
-// lacking returns the live objects that the state should hold and does not. Objects of other types, such as a snapshot
-// that copied the tags, are not the blueprint's to take.
-func (j *job) lacking(live []cloud.Object) []cloud.Object {
-	return slices.DeleteFunc(slices.Clone(live), func(object cloud.Object) bool {
-		return !slices.Contains(j.blueprint.ResourceTypes(), object.Type) ||
+// lacking returns the live objects that the state should hold and does not. Backups, and objects of other types that
+// copied the tags, are not the blueprint's to take. What the provider has reported gone is left out too, or returned as
+// a namesake if an unfinished attempt could have made another object under the same name.
+func (j *job) lacking(ctx context.Context, live []cloud.Object) (lacking, namesakes []cloud.Object, _ error) {
+	unheld := slices.DeleteFunc(slices.Clone(live), func(object cloud.Object) bool {
+		return object.IsBackup() || !slices.Contains(j.blueprint.ResourceTypes(), object.Type) ||
 			slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return same(held, object) })
 	})
+	if len(unheld) == 0 {
+		return nil, nil, nil
+	}
+	deletions, err := j.service.Store.Deletions(ctx, j.run.ResourceID)
+	gone, lacking := split(unheld, reportedGone(deletions))
+	return lacking, slices.DeleteFunc(gone, func(object cloud.Object) bool { return object.EC2ID() != "" }), err
 }
 
 // excuseDuplicate makes a passing fault of a duplicate that the attempt caused itself. When the reply to a call without
@@ -67,10 +77,11 @@ func (j *job) excuseDuplicate(ctx context.Context, err error) error {
 		slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return held.Tainted && !held.Deposed })
 	for deadline := time.Now().Add(j.config.Worker.Settle); !halfMade; {
 		live, lookErr := j.tagged(ctx)
-		if lookErr != nil && !resource.IsFinal(lookErr) {
+		lacking, namesakes, readErr := j.lacking(ctx, live)
+		if lookErr = cmp.Or(lookErr, readErr); lookErr != nil && !resource.IsFinal(lookErr) {
 			return lookErr
 		}
-		if len(j.lacking(live)) > 0 {
+		if len(lacking)+len(namesakes) > 0 {
 			break
 		}
 		if lookErr != nil || time.Now().After(deadline) || periodic.Sleep(ctx, time.Second) != nil {
@@ -117,7 +128,7 @@ func (j *job) keepTainted(ctx context.Context, live []cloud.Object) error {
 	return nil
 }
 
-func (j *job) importLacking(ctx context.Context, lacking []cloud.Object) error {
+func (j *job) importLacking(ctx context.Context, lacking, namesakes []cloud.Object) error {
 	// An address cannot be imported while the state still has its dead predecessor.
 	if len(j.state.parsed().Objects) > 0 {
 		if err := j.refresh(ctx); err != nil {
@@ -133,12 +144,40 @@ func (j *job) importLacking(ctx context.Context, lacking []cloud.Object) error {
 		return err
 	}
 	for _, found := range matches {
-		if err := j.workspace.Import(ctx, found.address, found.id); err != nil {
+		if err := j.importAt(ctx, found); err != nil {
 			return err
 		}
-		recoveries.WithLabelValues("imported").Inc()
-		j.journal.warnf("Recovered %s (%s), which an earlier attempt left in AWS.", found.address, found.id)
 	}
+	for _, object := range namesakes {
+		if err := j.importNamesake(ctx, planned.Raw.ResourceChanges, object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) importAt(ctx context.Context, found recovered) error {
+	if err := j.workspace.Import(ctx, found.address, found.id); err != nil {
+		return err
+	}
+	recoveries.WithLabelValues("imported").Inc()
+	j.journal.warnf("Recovered %s (%s), which an earlier attempt left in AWS.", found.address, found.id)
+	return nil
+}
+
+// importNamesake leaves it to the provider whether a name is only still listed, or is a new object's. It asks only if
+// the plan has a place that is still free, for otherwise no attempt can have made one.
+func (j *job) importNamesake(ctx context.Context, changes []*tfjson.ResourceChange, object cloud.Object) error {
+	free := slices.DeleteFunc(slices.Clone(changes), func(change *tfjson.ResourceChange) bool {
+		return slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return held.Address == change.Address })
+	})
+	if matches, _ := match(free, []cloud.Object{object}); len(matches) == 1 {
+		j.journal.infof("AWS lists %s, which was deleted. Asking whether it has been made again.", object.ID)
+		if err := j.importAt(ctx, matches[0]); resource.CodeOf(err) != terraform.CodeObjectNotFound {
+			return err
+		}
+	}
+	j.journal.infof("%s is gone, although AWS still lists it.", object.ID)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rigger/rigger/internal/blueprint"
@@ -12,6 +13,9 @@ import (
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/cloud"
 )
+
+// listingLag is how long a sweep believes the provider that an object is gone, rather than AWS's list of it.
+const listingLag = 24 * time.Hour
 
 // sweep lists what carries Rigger's tag wherever Rigger works. It reports what no state holds, and has the resources
 // checked that look changed. It changes nothing in AWS.
@@ -38,6 +42,11 @@ func (w *worker) sweepSite(ctx context.Context, site store.Site) error {
 		if err != nil {
 			return err
 		}
+		deletions, err := w.service.Store.DeletionsAt(ctx, site, began.Add(-listingLag))
+		if err != nil {
+			return err
+		}
+		objects = slices.DeleteFunc(slices.DeleteFunc(objects, cloud.Object.IsBackup), reportedGone(deletions))
 		seen := make([]store.Sighting, len(objects))
 		snapshots := map[string][]resource.Snapshot{}
 		for i, object := range objects {

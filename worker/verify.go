@@ -2,10 +2,12 @@ package worker
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
 // verify leaves the instance running or stopped as its owner wants, which Terraform does not see to, and takes the
@@ -87,17 +89,25 @@ func (j *job) instances() (ids []string) {
 // maxLeftoverAttempts bounds how often a destroy goes back to recover what it finds at its end.
 const maxLeftoverAttempts = 5
 
-// verifyGone lets a destroy succeed only when nothing live carries the resource's tag.
+// verifyGone lets a destroy succeed only when nothing live carries the resource's tag, backups aside.
 func (j *job) verifyGone(ctx context.Context) error {
 	j.result.Outputs = map[string]any{}
 	if j.config.Worker.DisableRecovery {
 		return nil
 	}
+	deletions, err := j.service.Store.Deletions(ctx, j.run.ResourceID)
+	if err != nil {
+		return err
+	}
 	for deadline := time.Now().Add(j.config.Worker.Settle); ; {
-		left, err := j.tagged(ctx)
+		listed, err := j.tagged(ctx)
+		backups, left := split(slices.DeleteFunc(listed, reportedGone(deletions)), cloud.Object.IsBackup)
 		switch {
 		case err != nil:
 			return err
+		case len(left) == 0 && len(backups) > 0:
+			j.journal.warnf("These backups are kept, and AWS bills them until they are deleted there: %s.", names(backups))
+			return nil
 		case len(left) == 0:
 			j.journal.infof("Nothing in AWS carries this resource's tag any more.")
 			return nil

@@ -3,6 +3,7 @@ package cloud
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,8 +31,25 @@ type Object struct {
 	traits map[string]any
 }
 
+// backups matches the ARNs of snapshots, images, backups and AWS Backup's recovery points, in any service.
+var backups = regexp.MustCompile(`^arn:[^:]*:[^:]*:[^:]*:[^:]*:((cluster-)?(snapshot|auto-backup)|serverlesscachesnapshot|image|backup|recovery-point|table/[^/]+/backup)[/:]`)
+
+// IsBackup reports whether the object is a copy of another. A copy inherits tags, so they do not say whose it is.
+func (o Object) IsBackup() bool { return backups.MatchString(o.ARN) }
+
+// EC2ID returns the id of one of EC2's objects, and otherwise nothing. Unlike a name, it is never given out again.
+func (o Object) EC2ID() string {
+	name, err := arn.Parse(o.ARN)
+	if err != nil || name.Service != "ec2" {
+		return ""
+	}
+	_, id, _ := strings.Cut(name.Resource, "/")
+	return id
+}
+
 // Tagged returns, in order of ARN, the live objects in the region whose rigger:id is resourceID or, if that is empty,
-// all that have the tag. Disks and network interfaces that belong to an instance are left out.
+// all that have the tag. Disks and network interfaces that belong to an instance are left out. Only EC2 is asked
+// whether its objects live: those of other services stay listed for a while after their deletion.
 func (c *Client) Tagged(ctx context.Context, resourceID string) ([]Object, error) {
 	var objects []Object
 	// The tagging API lags behind EC2, so EC2 itself is asked for what a duplicate or a leak would cost most.

@@ -1,0 +1,35 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Deletion is an object that the provider has reported gone.
+type Deletion struct {
+	ResourceID string
+	// CloudID is its id or its ARN. There is a Deletion for each.
+	CloudID string
+}
+
+// deletions selects what an upload of Terraform's took out of a state, and has not come back. A restored or rescued
+// state that lacks an object says nothing of its life.
+const deletions = `
+	SELECT DISTINCT resource_id::text, id FROM (
+		SELECT resource_id, source, created_at, cloud_ids,
+		       lag(cloud_ids) OVER history AS earlier, last_value(cloud_ids) OVER history AS latest
+		FROM states WHERE source <> 'rejected' AND resource_id IN (SELECT id FROM resources WHERE %s)
+		WINDOW history AS (PARTITION BY resource_id ORDER BY version ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+	) versions, unnest(earlier) AS id
+	WHERE source = 'terraform' AND created_at > $1 AND id <> '' AND id <> ALL (coalesce(cloud_ids, '{}') || latest)`
+
+// Deletions lists those of one resource.
+func (q Queries) Deletions(ctx context.Context, resourceID string) ([]Deletion, error) {
+	return structs[Deletion](ctx, q, fmt.Sprintf(deletions, `id = $2`), time.Time{}, resourceID)
+}
+
+// DeletionsAt lists those at a site since a time.
+func (q Queries) DeletionsAt(ctx context.Context, site Site, since time.Time) ([]Deletion, error) {
+	return structs[Deletion](ctx, q, fmt.Sprintf(deletions, `account_id = $2 AND region = $3 AND updated_at > $1`), since, site.AccountID, site.Region)
+}
