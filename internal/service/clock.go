@@ -59,13 +59,9 @@ func (s *Service) tickResource(ctx context.Context, tx *store.Tx, res *resource.
 }
 
 func (s *Service) expire(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
-	caller := system("expiry")
+	caller := system(viaExpiry)
 	if err := s.allows(ctx, tx.Queries, caller, res, resource.Destroy); resource.IsFinal(err) {
-		// Destroying it the moment that the obstacle goes would surprise whoever lifts a protection for another reason.
-		reprieve := max(s.Config.Upkeep.ExpiryWarning, time.Hour)
-		res.ExpiresAt, res.Expiry = new(now().Add(reprieve)), resource.ExpiryWarned
-		return s.tell(ctx, tx, res, expiryNews(res, "has expired but was kept",
-			fmt.Sprintf("%s It expires again in %s, on %s.", err, resource.FormatDuration(reprieve), exactly(res.ExpiresAt))))
+		return s.tell(ctx, tx, res, s.reprieve(res, "has expired but was kept", err))
 	}
 	res.Expiry = resource.ExpiryFired
 	return s.startOwn(ctx, tx, caller, res, resource.Destroy)

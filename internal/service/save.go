@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -27,6 +28,7 @@ func (s *Service) save(ctx context.Context, tx *store.Tx, res *resource.Resource
 
 	was := res.Status
 	res.Track(run)
+	setback := s.setBack(res, run)
 	if err := tx.SaveResource(ctx, res); err != nil {
 		return err
 	}
@@ -38,7 +40,7 @@ func (s *Service) save(ctx context.Context, tx *store.Tx, res *resource.Resource
 	if res.Status == was {
 		return nil
 	}
-	return s.tell(ctx, tx, res, s.news(res, run))
+	return s.tell(ctx, tx, res, cmp.Or(setback, s.news(res, run)))
 }
 
 // tell asks Backstage to refresh the resource's entity and, given a notification, to deliver it.

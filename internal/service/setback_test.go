@@ -1,0 +1,56 @@
+package service_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+func TestAnExpiryWhoseDestroyFailsComesAgain(t *testing.T) {
+	d := newDesk(t, config.Guardrails{})
+	for _, begun := range []bool{false, true} {
+		d.edit(func(res *resource.Resource) { res.ExpiresAt = new(time.Now().Add(-time.Minute)) })
+		require.NoError(t, d.Tick(t.Context()))
+		require.Equal(t, resource.Destroying, d.get().Status)
+		attempt, status, drift := claim(t, d.Service), resource.Ready, resource.DriftNone
+		if begun {
+			require.NoError(t, attempt.BeginApply(t.Context(), true))
+			status, drift = resource.Failed, resource.DriftUnknown
+		}
+		require.NoError(t, attempt.Abort(t.Context(), resource.Errorf("deletion_blocked", "It is full.")))
+		require.NoError(t, d.Tick(t.Context()))
+		res := d.get()
+		require.Equal(t, []any{status, drift}, []any{res.Status, res.Drift.Status})
+		require.True(t, res.ExpiresAt.After(time.Now()))
+	}
+}
+
+func TestOnlyTerraformsOwnUploadsReportADeletion(t *testing.T) {
+	d := newDesk(t, config.Guardrails{})
+	res := d.get()
+	after := func(source string, ids ...string) (gone []string) {
+		require.NoError(t, d.Store.InTx(t.Context(), func(tx *store.Tx) error {
+			return tx.AddState(t.Context(), res.ID, &store.State{StateVersion: resource.StateVersion{Source: source}, Sealed: []byte{0}, CloudIDs: ids})
+		}))
+		deletions, err := d.Store.Deletions(t.Context(), res.ID)
+		require.NoError(t, err)
+		atSite, err := d.Store.DeletionsAt(t.Context(), store.Site{AccountID: res.AccountID, Region: res.Region}, time.Now().Add(-time.Hour))
+		require.NoError(t, err)
+		require.ElementsMatch(t, deletions, atSite)
+		for _, deletion := range deletions {
+			gone = append(gone, deletion.CloudID)
+		}
+		return gone
+	}
+	require.Empty(t, after(store.StateUploaded, "a", "b", "c", ""))
+	require.Empty(t, after(store.StateRejected))
+	require.Equal(t, []string{"a"}, after(store.StateUploaded, "b", "c"))
+	require.Empty(t, after(store.StateUploaded, "a", "b", "c"), "it was made again")
+	require.Empty(t, after(store.StateRestored, "a", "b"), "what a restored state lacks is still alive")
+	require.ElementsMatch(t, []string{"a", "b"}, after(store.StateUploaded))
+}
