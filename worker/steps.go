@@ -77,6 +77,9 @@ func (j *job) check(ctx context.Context) error {
 		plan = &j.planned.Plan
 	}
 	needed, err := j.attempt.Judge(ctx, plan)
+	if err == nil {
+		err = j.checkDeletions(ctx, needed == nil && j.run.Action != resource.PlanOnly)
+	}
 	switch given := j.run.Approval; {
 	case err != nil:
 		return err

@@ -12,12 +12,13 @@ import (
 type Call struct {
 	Method, Path, Body string
 	Header             http.Header
+	Query              url.Values
 	// AccessKeyID, Service and Action are set for calls to AWS. S3 has no Action: match it by Route.
 	AccessKeyID, Service, Action string
 }
 
 func newCall(r *http.Request, body []byte) Call {
-	call := Call{Method: r.Method, Path: r.URL.Path, Body: string(body), Header: r.Header.Clone()}
+	call := Call{Method: r.Method, Path: r.URL.Path, Query: r.URL.Query(), Body: string(body), Header: r.Header.Clone()}
 	_, credential, signed := strings.Cut(r.Header.Get("Authorization"), "Credential=")
 	scope := strings.Split(credential, "/")
 	if !signed || len(scope) < 4 {
