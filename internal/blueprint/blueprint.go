@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -37,6 +39,8 @@ type Blueprint struct {
 	manifestText []byte
 	reserved     []string
 	findings     []Finding
+	rules        []inputRule
+	replacesIf   map[string]hclsyntax.Expression
 }
 
 // Output is one output of the module.
@@ -90,6 +94,7 @@ func assemble(files map[string][]byte) (*Blueprint, error) {
 	if err := b.readModule(moduleCall{dir: "."}); err != nil {
 		return nil, err
 	}
+	b.readRules()
 	slices.Sort(b.DataSources)
 	b.DataSources = slices.Compact(b.DataSources)
 	return b, nil

@@ -15,12 +15,56 @@ const (
 	maxInputBytes = 256 << 10
 	maxDepth      = 16
 	maxItems      = 1000
+	// maxUnknown bounds the unknown inputs that are each reported, with a search for the nearest name.
+	maxUnknown = 20
 )
 
 // Validate checks a resource's whole set of inputs and returns their stored form, in the Go types of encoding/json.
 // Equal meanings give equal results, and validating a result changes nothing. Defaults are not filled in, and a null
-// input is left out. An error is a *resource.Error that blames inputs.NAME and never quotes a sensitive value.
+// input is left out. An error wraps a *resource.Error that blames inputs.NAME and never quotes a sensitive value.
+// Problems lists the other bad inputs.
 func (b *Blueprint) Validate(inputs map[string]any) (map[string]any, error) {
+	clean, _, found := b.examine(inputs)
+	if found != nil {
+		return nil, found
+	}
+	return clean, nil
+}
+
+// examine reads inputs and holds them against the module's validations. The value of a bad input is unknown.
+func (b *Blueprint) examine(inputs map[string]any) (clean map[string]any, values map[string]cty.Value, found problems) {
+	if clean, values, found = b.read(inputs); values != nil {
+		found = b.runValidations(values, found)
+	}
+	return clean, values, found
+}
+
+// read returns the stored form of inputs, and the value of every input as the module sees it. There are no values if
+// the inputs are refused as a whole.
+func (b *Blueprint) read(inputs map[string]any) (clean map[string]any, values map[string]cty.Value, found problems) {
+	typed, err := asJSON(inputs)
+	if err != nil {
+		found.add(err)
+		return nil, nil, found
+	}
+	for _, name := range slices.Sorted(maps.Keys(typed)) {
+		if b.Variable(name) == nil && len(found) < maxUnknown {
+			found.add(b.unknownInput(name))
+		}
+	}
+	clean, values = map[string]any{}, b.reservedValues()
+	for _, v := range b.Variables {
+		stored, value, err := b.readInput(&v, typed[v.Name])
+		if values[v.Name] = value; err != nil {
+			found.add(err)
+		} else if stored != nil {
+			clean[v.Name] = stored
+		}
+	}
+	return clean, values, found
+}
+
+func asJSON(inputs map[string]any) (typed map[string]any, err error) {
 	data, err := json.Marshal(inputs)
 	if err != nil {
 		return nil, resource.Invalid("inputs", "The inputs are not JSON values.")
@@ -28,47 +72,38 @@ func (b *Blueprint) Validate(inputs map[string]any) (map[string]any, error) {
 	if len(data) > maxInputBytes {
 		return nil, resource.Invalid("inputs", "The inputs take %d KiB; the limit is %d.", len(data)>>10, maxInputBytes>>10)
 	}
-	var typed map[string]any
 	if err := decodeJSON(string(data), &typed); err != nil {
 		return nil, resource.Invalid("inputs", "The inputs are nested more than %d deep.", maxDepth)
 	}
-	for _, name := range slices.Sorted(maps.Keys(typed)) {
-		if b.Variable(name) == nil {
-			return nil, b.unknownInput(name)
-		}
-	}
+	return typed, nil
+}
 
-	clean := map[string]any{}
-	values := map[string]cty.Value{}
-	for _, v := range b.Variables {
-		value, err := b.normaliser(&v).value(typed[v.Name], v.ctyType, place{path: v.Name})
-		switch {
-		case err != nil:
-			return nil, err
-		case value == nil && v.Required:
-			return nil, resource.Invalid(field(v.Name), "The input %s is required.", v.Name).WithHint("%s", v.Description)
-		case value == nil:
-			values[v.Name] = v.defaultValue
-			continue
-		}
-		given, err := toCty(value)
-		if err == nil {
-			values[v.Name], err = v.complete(given)
-		}
-		if err != nil {
-			return nil, resource.Invalid(field(v.Name), "The input %s is not a %s.", v.Name, v.Type)
-		}
-		clean[v.Name] = value
+func (b *Blueprint) readInput(v *Variable, typed any) (stored any, value cty.Value, err error) {
+	stored, err = b.normaliser(v).value(typed, v.ctyType, place{path: v.Name})
+	switch {
+	case err != nil:
+		return nil, cty.DynamicVal, err
+	case stored == nil && v.Required:
+		return nil, cty.DynamicVal, resource.Invalid(field(v.Name), "The input %s is required.", v.Name).WithHint("%s", v.Description)
+	case stored == nil:
+		return nil, v.defaultValue, nil
 	}
-	if err := b.runValidations(values); err != nil {
-		return nil, err
+	if value, err = toCty(stored); err == nil {
+		value, err = v.complete(value)
 	}
-	return clean, nil
+	if err != nil {
+		return nil, cty.DynamicVal, resource.Invalid(field(v.Name), "The input %s is not a %s.", v.Name, v.Type)
+	}
+	return stored, value, nil
 }
 
 // Merge lays changes over a resource's current inputs and validates the result. A null removes an input, even one
 // that this version of the blueprint no longer has.
 func (b *Blueprint) Merge(current, changes map[string]any) (map[string]any, error) {
+	return b.Validate(overlay(current, changes))
+}
+
+func overlay(current, changes map[string]any) map[string]any {
 	merged := map[string]any{}
 	maps.Copy(merged, current)
 	for name, value := range changes {
@@ -78,7 +113,7 @@ func (b *Blueprint) Merge(current, changes map[string]any) (map[string]any, erro
 			merged[name] = value
 		}
 	}
-	return b.Validate(merged)
+	return merged
 }
 
 // Split separates the inputs that may be shown and committed from those that must be encrypted. Neither map is nil.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -35,6 +36,14 @@ type Manifest struct {
 	Repeatable []string `yaml:"repeatable"`
 	// Attributes maps a resource attribute, as ADDRESS.PATH, to the input that sets it.
 	Attributes map[string]string `yaml:"attributes"`
+	// Restarts and Replaces list the inputs whose change does that. ReplacesIf decides, by a condition, for an input
+	// of which only some changes replace.
+	Restarts   []string          `yaml:"restarts"`
+	Replaces   []string          `yaml:"replaces"`
+	ReplacesIf map[string]string `yaml:"replaces_if"`
+	Rules      []Rule            `yaml:"rules"`
+	// Retroactive holds what is newly given to a resource on an earlier version against this version's validations.
+	Retroactive bool `yaml:"retroactive"`
 }
 
 // Allow lifts the refusals of ways to run programs on the worker.
@@ -76,19 +85,17 @@ func (b *Blueprint) checkManifest() error {
 	if _, err := resource.ParseName(b.Name); err != nil {
 		return manifestError(lineOf(root, "name"), "%v", err)
 	}
-	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root), b.checkRecover(root))
+	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root), b.checkRecover(root), b.checkRules(root))
 }
 
 func (b *Blueprint) checkInputNames(root *yaml.Node) error {
 	m := b.Manifest
-	for _, name := range m.Lowercase {
-		if err := b.checkInput(name, lineOf(root, "lowercase", name)); err != nil {
-			return err
-		}
-	}
-	for _, name := range m.Trim {
-		if err := b.checkInput(name, lineOf(root, "trim", name)); err != nil {
-			return err
+	lists := map[string][]string{"lowercase": m.Lowercase, "trim": m.Trim, "restarts": m.Restarts, "replaces": m.Replaces}
+	for _, key := range slices.Sorted(maps.Keys(lists)) {
+		for _, name := range lists[key] {
+			if err := b.checkInput(name, lineOf(root, key, name)); err != nil {
+				return err
+			}
 		}
 	}
 	if m.InstanceTypeInput == "" {
@@ -144,6 +151,13 @@ func (b *Blueprint) checkRecover(root *yaml.Node) error {
 
 // checkKeys refuses each key under node that the type has no field for, naming the nearest that it has.
 func checkKeys(node *yaml.Node, into reflect.Type) error {
+	if node.Kind == yaml.SequenceNode && into.Kind() == reflect.Slice {
+		for _, item := range node.Content {
+			if err := checkKeys(item, into.Elem()); err != nil {
+				return err
+			}
+		}
+	}
 	if node.Kind != yaml.MappingNode {
 		return nil
 	}
@@ -168,11 +182,16 @@ func checkKeys(node *yaml.Node, into reflect.Type) error {
 	return nil
 }
 
-// lineOf returns the line of the key or list item at a path, or of as much of the path as exists.
+// lineOf returns the line of the key or list item at a path, or of as much of the path as exists. An item that is a
+// mapping goes by its index.
 func lineOf(node *yaml.Node, path ...string) int {
 	line := node.Line
 	for _, step := range path {
 		for i, child := range node.Content {
+			if node.Kind == yaml.SequenceNode && child.Kind == yaml.MappingNode && strconv.Itoa(i) == step {
+				line, node = child.Line, child
+				break
+			}
 			if child.Value != step || node.Kind == yaml.MappingNode && i%2 == 1 {
 				continue
 			}

@@ -26,51 +26,80 @@ func readValidation(block *hclsyntax.Block) (rule validation, obstacle string) {
 		return rule, "lacks a condition or an error_message"
 	}
 	for _, reference := range condition.Expr.Variables() {
-		if reference.RootName() != "var" {
+		if reference.RootName() != nameVar {
 			obstacle = "refers to " + reference.RootName()
 		}
 	}
-	_ = hclsyntax.VisitAll(condition.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
+	if name := unknownFunction(condition.Expr); name != "" {
+		obstacle = "calls " + name
+	}
+	return validation{condition: condition.Expr, message: message.Expr}, obstacle
+}
+
+func unknownFunction(expr hclsyntax.Expression) (name string) {
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
 			if _, known := functions[call.Name]; !known {
-				obstacle = "calls " + call.Name
+				name = call.Name
 			}
 		}
 		return nil
 	})
-	return validation{condition: condition.Expr, message: message.Expr}, obstacle
+	return name
 }
 
-// runValidations evaluates the module's own rules over the value of every input. A rule that depends on a reserved
-// variable has no result yet, and is left to the plan.
-func (b *Blueprint) runValidations(values map[string]cty.Value) error {
+// runValidations evaluates the module's own rules over the value of every input, and adds to the problems found. A bad
+// value becomes unknown, so that it is not held against another input too.
+func (b *Blueprint) runValidations(values map[string]cty.Value, found problems) problems {
+	scope := newScope(values)
+	for _, v := range b.Variables {
+		for _, rule := range v.validations {
+			if !found.blame(v.Name) && rule.broken(scope) {
+				found = append(found, rule.problem(v.Name, newScope(b.public(values))))
+				values[v.Name] = cty.DynamicVal
+				scope = newScope(values)
+			}
+		}
+	}
+	return found
+}
+
+// reservedValues leaves the reserved variables unknown. A rule that depends on one has no result, and is left to the plan.
+func (b *Blueprint) reservedValues() map[string]cty.Value {
+	values := map[string]cty.Value{}
 	for _, name := range b.reserved {
 		values[name] = cty.UnknownVal(reservedTypes[name])
 	}
+	return values
+}
+
+// public returns the values that a message may quote.
+func (b *Blueprint) public(values map[string]cty.Value) map[string]cty.Value {
 	public := maps.Clone(values)
 	for _, v := range b.Variables {
 		if v.Sensitive {
 			public[v.Name] = cty.DynamicVal
 		}
 	}
-	scope := newScope(values)
-	for _, v := range b.Variables {
-		for _, rule := range v.validations {
-			if holds, ok := evaluate(rule.condition, scope, cty.Bool); ok && (!holds.IsKnown() || holds.True()) {
-				continue
-			}
-			reason := "It breaks a rule of the module."
-			if message, ok := evaluate(rule.message, newScope(public), cty.String); ok && message.IsKnown() {
-				reason = strings.TrimSpace(message.AsString())
-			}
-			return resource.Invalid(field(v.Name), "The input %s%s is not valid. %s", v.Name, quoted(public[v.Name]), reason)
-		}
+	return public
+}
+
+func (rule validation) broken(scope *hcl.EvalContext) bool {
+	holds, ok := evaluate(rule.condition, scope, cty.Bool)
+	return !ok || holds.IsKnown() && holds.False()
+}
+
+func (rule validation) problem(input string, public *hcl.EvalContext) problem {
+	reason := "It breaks a rule of the module."
+	if message, ok := evaluate(rule.message, public, cty.String); ok && message.IsKnown() {
+		reason = strings.TrimSpace(message.AsString())
 	}
-	return nil
+	value := quoted(public.Variables[nameVar].GetAttr(input))
+	return problem{resource.Invalid(field(input), "The input %s%s is not valid. %s", input, value, reason), reason}
 }
 
 func newScope(values map[string]cty.Value) *hcl.EvalContext {
-	return &hcl.EvalContext{Variables: map[string]cty.Value{"var": cty.ObjectVal(values)}, Functions: functions}
+	return &hcl.EvalContext{Variables: map[string]cty.Value{nameVar: cty.ObjectVal(values)}, Functions: functions}
 }
 
 func evaluate(expr hcl.Expression, scope *hcl.EvalContext, want cty.Type) (cty.Value, bool) {

@@ -45,7 +45,7 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 		return wanted, err
 	}
 
-	if err := s.revise(ctx, tx, wanted, order); err != nil {
+	if err := s.revise(ctx, tx, current, wanted, order); err != nil {
 		return nil, err
 	}
 	at := now()
@@ -146,7 +146,7 @@ func (s *Service) allows(ctx context.Context, q store.Queries, caller resource.C
 }
 
 // revise lays an order over the Spec of wanted.
-func (s *Service) revise(ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order) error {
+func (s *Service) revise(ctx context.Context, tx *store.Tx, current, wanted *resource.Resource, order Order) error {
 	if order.Revision != 0 {
 		earlier, err := s.at(ctx, tx.Queries, wanted, order.Revision)
 		if err != nil {
@@ -201,7 +201,11 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, wanted *resource.Res
 	if err != nil {
 		return err
 	}
-	after, err := bp.Merge(before, changes)
+	change, err := s.change(ctx, tx.Queries, current, wanted)
+	if err != nil {
+		return err
+	}
+	after, err := bp.Revise(before, changes, change)
 	if err != nil {
 		return err
 	}

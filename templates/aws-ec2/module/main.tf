@@ -38,6 +38,8 @@ resource "aws_instance" "this" {
   root_block_device {
     volume_size = var.disk_size_gb
     volume_type = var.disk_type
+    # The other types report a figure, which accepted drift may have put in the input, but take none.
+    iops = contains(["gp3", "io1", "io2"], var.disk_type) ? var.disk_iops : null
     # Never false: in an account that encrypts by default, that would plan a replacement for ever.
     encrypted = var.disk_encrypted ? true : null
   }

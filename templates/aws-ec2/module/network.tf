@@ -4,6 +4,26 @@ data "aws_subnet" "this" {
   id = var.subnet_id
 }
 
+# Each rule is spelt as AWS reports it, or every plan would differ.
+locals {
+  protocol_names = { all = "-1", "1" = "icmp", "6" = "tcp", "17" = "udp", "58" = "icmpv6" }
+  protocols      = [for rule in var.ingress : lookup(local.protocol_names, lower(rule.protocol), lower(rule.protocol))]
+
+  ingress = [
+    for i, rule in var.ingress : merge(rule, {
+      protocol         = local.protocols[i]
+      ipv6_cidr_blocks = [for block in rule.ipv6_cidr_blocks : cidrsubnet(block, 0, 0)]
+
+      # For ICMP the two ports are the type and the code, and -1 is every code. Other protocols have no ports.
+      from_port = contains(["tcp", "udp", "icmp", "icmpv6"], local.protocols[i]) ? rule.from_port : 0
+      to_port = (
+        contains(["tcp", "udp"], local.protocols[i]) ? coalesce(rule.to_port, rule.from_port) :
+        contains(["icmp", "icmpv6"], local.protocols[i]) ? coalesce(rule.to_port, -1) : 0
+      )
+    })
+  ]
+}
+
 resource "aws_security_group" "this" {
   count = var.create_security_group ? 1 : 0
 
@@ -14,12 +34,7 @@ resource "aws_security_group" "this" {
   tags        = merge(var.tags, { Name = var.name })
 
   # Assigned as a list, the rules are exclusive even when there are none: one opened by hand shows in the next plan.
-  ingress = [
-    for rule in var.ingress : merge(rule, {
-      protocol = lower(rule.protocol)
-      to_port  = coalesce(rule.to_port, rule.from_port)
-    })
-  ]
+  ingress = local.ingress
 
   egress {
     description      = "All outbound traffic"

@@ -1,3 +1,6 @@
+# A validation here refuses only what no instance can have, since Terraform runs it for adopted and upgraded ones too.
+# What holds for a new value or for a change is among the rules of blueprint.yaml.
+
 # Set by Rigger.
 
 variable "name" {
@@ -38,8 +41,8 @@ variable "ami" {
   default     = null
 
   validation {
-    condition     = var.ami == null || can(regex("^ami-[0-9a-f]{8,17}$", var.ami))
-    error_message = "An image id is ami- followed by 8 to 17 hexadecimal digits."
+    condition     = var.ami == null || can(regex("^ami-([0-9a-f]{8}|[0-9a-f]{17})$", var.ami))
+    error_message = "An image id is ami- followed by 8 or 17 hexadecimal digits."
   }
 }
 
@@ -117,6 +120,14 @@ variable "disk_size_gb" {
     condition     = var.disk_size_gb >= 1 && var.disk_size_gb <= 65536 && floor(var.disk_size_gb) == var.disk_size_gb
     error_message = "The disk size is a whole number of GiB from 1 to 65536."
   }
+
+  validation {
+    condition = (
+      var.disk_size_gb >= (contains(["io1", "io2"], var.disk_type) ? 4 : 1) &&
+      var.disk_size_gb <= try({ gp2 = 16384, io1 = 16384, standard = 1024 }[var.disk_type], 65536)
+    )
+    error_message = "A disk of type ${var.disk_type} has ${try({ gp2 = "1 to 16384", io1 = "4 to 16384", io2 = "4 to 65536", standard = "1 to 1024" }[var.disk_type], "1 to 65536")} GiB."
+  }
 }
 
 variable "disk_type" {
@@ -128,6 +139,32 @@ variable "disk_type" {
   validation {
     condition     = contains(["gp3", "gp2", "io1", "io2", "standard"], var.disk_type)
     error_message = "A root disk is gp3, gp2, io1, io2 or standard."
+  }
+}
+
+variable "disk_iops" {
+  description = "Operations a second to provision for the root disk. The types io1 and io2 need it; gp3 has 3000 without it."
+  type        = number
+  default     = null
+
+  validation {
+    condition     = var.disk_iops == null ? true : floor(var.disk_iops) == var.disk_iops
+    error_message = "IOPS are a whole number."
+  }
+
+  validation {
+    condition     = var.disk_iops == null || var.disk_type != "gp3" ? true : var.disk_iops >= 3000 && var.disk_iops <= min(80000, max(3000, 500 * var.disk_size_gb))
+    error_message = "A gp3 disk takes 3000 to 80000 IOPS, and above 3000 at most 500 for each GiB."
+  }
+
+  validation {
+    condition     = var.disk_iops == null || var.disk_type != "io1" ? true : var.disk_iops >= 100 && var.disk_iops <= min(64000, 50 * var.disk_size_gb)
+    error_message = "An io1 disk takes 100 to 64000 IOPS, and at most 50 for each GiB."
+  }
+
+  validation {
+    condition     = var.disk_iops == null || var.disk_type != "io2" ? true : var.disk_iops >= 100 && var.disk_iops <= min(256000, 1000 * var.disk_size_gb)
+    error_message = "An io2 disk takes 100 to 256000 IOPS, and at most 1000 for each GiB."
   }
 }
 
@@ -146,8 +183,8 @@ variable "subnet_id" {
   default     = null
 
   validation {
-    condition     = var.subnet_id == null || can(regex("^subnet-[0-9a-f]{8,17}$", var.subnet_id))
-    error_message = "A subnet id is subnet- followed by 8 to 17 hexadecimal digits."
+    condition     = var.subnet_id == null || can(regex("^subnet-([0-9a-f]{8}|[0-9a-f]{17})$", var.subnet_id))
+    error_message = "A subnet id is subnet- followed by 8 or 17 hexadecimal digits."
   }
 }
 
@@ -165,68 +202,18 @@ variable "security_group_ids" {
   nullable    = false
 
   validation {
-    condition     = alltrue([for id in var.security_group_ids : can(regex("^sg-[0-9a-f]{8,17}$", id))])
-    error_message = "A security group id is sg- followed by 8 to 17 hexadecimal digits."
+    condition     = alltrue([for id in var.security_group_ids : can(regex("^sg-([0-9a-f]{8}|[0-9a-f]{17})$", id))])
+    error_message = "A security group id is sg- followed by 8 or 17 hexadecimal digits."
   }
 
   validation {
     condition     = var.create_security_group || length(var.security_group_ids) > 0
     error_message = "An instance without a security group of its own needs a shared one."
   }
-}
-
-# The attributes are those of the provider's rule, so that a rule opened by hand can be accepted as it stands.
-variable "ingress" {
-  description = "Traffic that the instance's own security group admits. A rule without to_port opens one port."
-  type = list(object({
-    from_port        = number
-    to_port          = optional(number)
-    protocol         = optional(string, "tcp")
-    cidr_blocks      = optional(list(string), [])
-    ipv6_cidr_blocks = optional(list(string), [])
-    prefix_list_ids  = optional(list(string), [])
-    security_groups  = optional(set(string), [])
-    self             = optional(bool, false)
-    description      = optional(string, "")
-  }))
-  default  = []
-  nullable = false
 
   validation {
-    condition     = var.create_security_group || length(var.ingress) == 0
-    error_message = "Ingress rules need create_security_group: shared groups are never changed."
-  }
-
-  validation {
-    condition     = alltrue([for rule in var.ingress : can(regex("^(tcp|udp|icmp|icmpv6|-1|[0-9]{1,3})$", lower(rule.protocol)))])
-    error_message = "A rule's protocol is tcp, udp, icmp, icmpv6, a protocol number, or -1 for all."
-  }
-
-  validation {
-    condition = alltrue([
-      for rule in var.ingress : 0 <= rule.from_port && rule.from_port <= coalesce(rule.to_port, rule.from_port) && coalesce(rule.to_port, rule.from_port) <= 65535
-      if contains(["tcp", "udp"], lower(rule.protocol))
-    ])
-    error_message = "Ports run from 0 to 65535, and from_port is not above to_port."
-  }
-
-  validation {
-    condition     = alltrue([for rule in var.ingress : rule.from_port == 0 && coalesce(rule.to_port, 0) == 0 if rule.protocol == "-1"])
-    error_message = "A rule for all protocols has no ports: set from_port to 0."
-  }
-
-  validation {
-    condition = alltrue([
-      for rule in var.ingress : rule.self || length(concat(rule.cidr_blocks, rule.ipv6_cidr_blocks, rule.prefix_list_ids)) + length(rule.security_groups) > 0
-    ])
-    error_message = "Each rule needs a source: cidr_blocks, ipv6_cidr_blocks, prefix_list_ids, security_groups or self."
-  }
-
-  validation {
-    condition = alltrue([
-      for block in flatten([for rule in var.ingress : concat(rule.cidr_blocks, rule.ipv6_cidr_blocks)]) : can(cidrhost(block, 0))
-    ])
-    error_message = "Write each address range in CIDR notation, such as 10.0.0.0/16 or 203.0.113.7/32."
+    condition     = length(var.security_group_ids) + (var.create_security_group ? 1 : 0) <= 16
+    error_message = "An instance can be in 16 security groups at most, its own included."
   }
 }
 
@@ -238,7 +225,7 @@ variable "name_tag" {
   default     = null
 
   validation {
-    condition     = var.name_tag == null ? true : length(var.name_tag) <= 256
+    condition     = var.name_tag == null || can(regex("^(?s).{0,256}$", var.name_tag))
     error_message = "A tag's value has at most 256 characters."
   }
 }
@@ -261,7 +248,13 @@ variable "tags" {
   }
 
   validation {
-    condition     = length(var.tags) <= 47 && alltrue([for key, value in var.tags : length(key) >= 1 && length(key) <= 128 && length(value) <= 256])
-    error_message = "There is room for 47 tags, with keys of 1 to 128 characters and values of up to 256."
+    condition     = length(merge(var.tags, var.name_tag == "" && !var.create_security_group ? {} : { Name = "" })) <= 48
+    error_message = "There is room for 47 tags: AWS allows 50, of which Name is one and two are Rigger's."
+  }
+
+  # A pattern counts characters as AWS does, where length() takes a letter and its accents for one.
+  validation {
+    condition     = alltrue([for key, value in var.tags : can(regex("^(?s).{1,128}$", key)) && can(regex("^(?s).{0,256}$", value))])
+    error_message = "A tag has a key of 1 to 128 characters and a value of up to 256."
   }
 }

@@ -57,7 +57,13 @@ variable "tags" {
   }
 
   validation {
-    condition     = length(var.tags) <= 48 && alltrue([for key, value in var.tags : length(key) >= 1 && length(key) <= 128 && length(value) <= 256])
-    error_message = "There is room for 48 tags, with keys of 1 to 128 characters and values of up to 256."
+    condition     = length(var.tags) <= 48
+    error_message = "There is room for 48 tags: AWS allows 50, of which two are Rigger's."
+  }
+
+  # A pattern counts characters as AWS does, where length() takes a letter and its accents for one.
+  validation {
+    condition     = alltrue([for key, value in var.tags : can(regex("^(?s).{1,128}$", key)) && can(regex("^(?s).{0,256}$", value))])
+    error_message = "A tag has a key of 1 to 128 characters and a value of up to 256."
   }
 }

@@ -137,6 +137,48 @@ run "an_adopted_instance_is_described_as_it_is" {
   }
 }
 
+run "rules_are_spelt_as_aws_reports_them" {
+  command = plan
+
+  variables {
+    ingress = [
+      { description = "ping", protocol = "icmp", from_port = 8, cidr_blocks = ["10.0.0.0/8"] },
+      { description = "ping6", protocol = "58", from_port = 128, ipv6_cidr_blocks = ["2001:DB8:0::/48"] },
+      { description = "too big", protocol = "icmp", from_port = 3, to_port = 4, self = true },
+      { description = "all", protocol = "ALL", from_port = -1, self = true },
+      { description = "esp", protocol = "50", from_port = 500, self = true },
+      { description = "dns", protocol = "17", from_port = 53, self = true },
+    ]
+  }
+
+  assert {
+    condition = { for rule in aws_security_group.this[0].ingress : rule.description => "${rule.protocol} ${rule.from_port} ${rule.to_port}" } == {
+      ping = "icmp 8 -1", ping6 = "icmpv6 128 -1", "too big" = "icmp 3 4", all = "-1 0 0", esp = "50 0 0", dns = "udp 53 53"
+    }
+    error_message = "An ICMP type must admit every code, and only TCP, UDP and ICMP have ports."
+  }
+
+  assert {
+    condition     = flatten(aws_security_group.this[0].ingress[*].ipv6_cidr_blocks) == ["2001:db8::/48"]
+    error_message = "An IPv6 range must be in its short form."
+  }
+}
+
+run "a_provisioned_disk_and_binary_user_data" {
+  command = plan
+
+  variables {
+    disk_type        = "io2"
+    disk_iops        = 4000
+    user_data_base64 = "H4sI\nAA==\n"
+  }
+
+  assert {
+    condition     = aws_instance.this.root_block_device[0].iops == 4000 && aws_instance.this.user_data_base64 == "H4sIAA=="
+    error_message = "The instance must be launched anew with the IOPS, and with the user data on one line."
+  }
+}
+
 run "bad_inputs_are_refused" {
   command = plan
 
