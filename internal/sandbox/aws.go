@@ -13,6 +13,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/sandbox/awsfront"
+	"github.com/rigger/rigger/internal/sandbox/awsrights"
 	"github.com/rigger/rigger/internal/sandbox/process"
 )
 
@@ -71,7 +72,7 @@ func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) 
 		return nil, err
 	}
 	a.Front = awsfront.New(address, a.SDK(homeRegion))
-	a.front = httptest.NewServer(a.Front)
+	a.front = httptest.NewServer(awsrights.New(a.Front, a.SDK))
 	a.Endpoint = a.front.URL
 	return a, nil
 }

@@ -48,7 +48,8 @@ func explain(ctx context.Context, err error) error {
 	case "AuthFailure", "InvalidClientTokenId", "InvalidAccessKeyId", "UnrecognizedClient", "SignatureDoesNotMatch", "InvalidSignature":
 		// The message can quote the signed request, with its session token.
 		message = "the credentials are not accepted"
-		return refusal(CodeRejected, "An administrator should check the account's credentials in Vault, and that the region is enabled.")
+		return refusal(CodeRejected, "An administrator should check the account's credentials in Vault, and that the region is enabled. "+
+			"A region that must be opted into also rejects tokens from the global STS endpoint: set sts_region in deploy/vault-iam.")
 	case "UnauthorizedOperation", "AccessDenied", "OptInRequired":
 		return refusal(CodeDenied, "An administrator should allow this call in the IAM policy behind the account's Vault role.")
 	case "InsufficientInstanceCapacity":

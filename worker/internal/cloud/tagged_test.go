@@ -36,8 +36,7 @@ type fixture struct {
 func setUp(t *testing.T) fixture {
 	moto := sandboxtest.SharedAWS(t)
 	proxy := sandboxtest.Proxy(t, moto.Endpoint)
-	keys := aws.Credentials{AccessKeyID: moto.AccessKeyID, SecretAccessKey: moto.SecretAccessKey}
-	client := cloud.New(config.AWS{Endpoint: proxy.URL}, region, keys)
+	client := cloud.New(config.AWS{Endpoint: proxy.URL}, region, moto.RiggerKeys())
 	return fixture{t, client, proxy, ec2.NewFromConfig(moto.SDK(region)), strings.ToLower(rand.Text())}
 }
 
