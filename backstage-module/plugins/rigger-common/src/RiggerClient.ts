@@ -1,5 +1,6 @@
 import { RiggerError, unreachable } from './RiggerError';
 import { resumeRunStream, type FollowOptions } from './runStream';
+import { isRetired } from './status';
 import type * as T from './types';
 
 /** How a {@link RiggerClient} reaches Rigger. */
@@ -45,6 +46,11 @@ export class RiggerClient {
     return this.#json('POST', '/requests/validate', { body: request });
   }
 
+  /** Says what a request would do, or every reason to refuse it, and stores nothing. */
+  forecast(request: T.Request): Promise<T.Forecast> {
+    return this.#json('POST', '/requests/forecast', { body: request });
+  }
+
   listResources(query?: T.ResourceFilter & T.Paging): Promise<T.Page<T.Resource>> {
     return this.#json('GET', '/resources', { query });
   }
@@ -53,8 +59,27 @@ export class RiggerClient {
     return this.#json('GET', path`/resources/${resource}`);
   }
 
+  /** Gives the live resource that has a name, if one has. */
+  async findResource(typed: string): Promise<T.Resource | undefined> {
+    const name = typed.trim().toLowerCase();
+    try {
+      const resource = await this.getResource(name);
+      return resource.name === name && !isRetired(resource) ? resource : undefined;
+    } catch (error) {
+      const nobodys =
+        error instanceof RiggerError && [400, 404, 422].includes(error.problem.status);
+      if (nobodys) return undefined;
+      throw error;
+    }
+  }
+
   updateSettings(resource: string, settings: T.Settings): Promise<T.Resource> {
     return this.#json('PATCH', path`/resources/${resource}`, { body: settings });
+  }
+
+  /** Says what settings would lead to, and stores nothing. */
+  validateSettings(resource: string, settings: T.Settings): Promise<T.Outlook> {
+    return this.#json('POST', path`/resources/${resource}/settings/validate`, { body: settings });
   }
 
   listRevisions(resource: string, query?: T.Paging): Promise<T.Page<T.Revision>> {

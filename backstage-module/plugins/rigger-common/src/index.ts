@@ -5,6 +5,7 @@
  */
 export { backOff } from './backOff';
 export * from './catalog';
+export * from './form';
 export { RiggerClient, type RiggerClientOptions } from './RiggerClient';
 export { RiggerError, unreachable, type Problem } from './RiggerError';
 export type { FollowOptions } from './runStream';

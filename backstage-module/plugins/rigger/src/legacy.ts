@@ -5,7 +5,7 @@ import {
 } from '@backstage/core-plugin-api';
 import { createScaffolderFieldExtension } from '@backstage/plugin-scaffolder-react';
 import { riggerApiFactory } from './api';
-import { instanceTypeField, nameField, regionField } from './fields';
+import { formField, instanceTypeField, nameField, regionField } from './fields';
 import { rootRouteRef, runRouteRef } from './routes';
 
 /** The plugin, for a legacy app. */
@@ -38,6 +38,11 @@ export const EntityRiggerCard = riggerPlugin.provide(
     name: 'EntityRiggerCard',
     component: { lazy: () => import('./resource/OverviewCard').then(m => m.OverviewCard) },
   }),
+);
+
+/** The `RiggerForm` field, which is a whole page of a form. */
+export const RiggerFormFieldExtension = riggerPlugin.provide(
+  createScaffolderFieldExtension(formField),
 );
 
 /** The `RiggerName` form field. */

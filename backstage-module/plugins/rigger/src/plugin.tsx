@@ -4,7 +4,7 @@ import { createFormField, FormFieldBlueprint } from '@backstage/plugin-scaffolde
 import { RiServerLine } from '@remixicon/react';
 import { riggerApiFactory } from './api';
 import { isRiggerAvailable } from './entity';
-import { instanceTypeField, nameField, regionField } from './fields';
+import { formField, instanceTypeField, nameField, regionField } from './fields';
 import { rootRouteRef, runRouteRef } from './routes';
 
 const api = ApiBlueprint.make({ params: define => define(riggerApiFactory) });
@@ -37,6 +37,7 @@ const card = EntityCardBlueprint.make({
 });
 
 const fields = Object.entries({
+  form: formField,
   name: nameField,
   region: regionField,
   'instance-type': instanceTypeField,

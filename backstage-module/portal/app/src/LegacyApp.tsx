@@ -2,11 +2,17 @@ import { createApp } from '@backstage/app-defaults';
 import { AppRouter, FlatRoutes } from '@backstage/core-app-api';
 import { AlertDisplay, SignInPage } from '@backstage/core-components';
 import { CatalogEntityPage, CatalogIndexPage, EntityLayout } from '@backstage/plugin-catalog';
+import { ScaffolderPage } from '@backstage/plugin-scaffolder';
+import { ScaffolderFieldExtensions } from '@backstage/plugin-scaffolder-react';
 import {
   EntityRiggerCard,
   EntityRiggerContent,
   isRiggerAvailable,
+  RiggerFormFieldExtension,
+  RiggerInstanceTypeFieldExtension,
+  RiggerNameFieldExtension,
   RiggerPage,
+  RiggerRegionFieldExtension,
 } from '@rigger/backstage-plugin';
 import { Route } from 'react-router-dom';
 
@@ -29,6 +35,14 @@ const Root = app.createRoot(
               <EntityRiggerContent />
             </EntityLayout.Route>
           </EntityLayout>
+        </Route>
+        <Route path="/legacy/create" element={<ScaffolderPage />}>
+          <ScaffolderFieldExtensions>
+            <RiggerFormFieldExtension />
+            <RiggerNameFieldExtension />
+            <RiggerRegionFieldExtension />
+            <RiggerInstanceTypeFieldExtension />
+          </ScaffolderFieldExtensions>
         </Route>
         <Route path="/legacy/rigger" element={<RiggerPage />} />
       </FlatRoutes>

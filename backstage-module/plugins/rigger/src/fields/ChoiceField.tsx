@@ -37,7 +37,9 @@ export function ChoiceField({ field, label, offered, failed }: ChoiceFieldProps)
   const destroying = answersIn(field.formContext?.formData).action === 'destroy';
   const unlisted = !!offered?.size && !!value && !destroying && matching.length === 0;
   let help = offered?.get(value) ?? schema.description;
-  if (unlisted) help = `${value} is not among the choices for this owner.`;
+  // The form prints its own errors under the field.
+  if (unlisted && rawErrors.length === 0)
+    help = `${value} is not among the choices for this owner.`;
   if (failed && !offered) help = 'Rigger could not list the choices. You can still type one.';
 
   return (
@@ -67,7 +69,7 @@ export function ChoiceField({ field, label, offered, failed }: ChoiceFieldProps)
           label={schema.title ?? label}
           required={field.required}
           margin="normal"
-          error={unlisted || (rawErrors.length > 0 && !text)}
+          error={unlisted || rawErrors.length > 0}
           helperText={help}
         />
       )}

@@ -12,7 +12,7 @@ async function judge(rigger: RiggerClient, typed: string | undefined, form: Answ
   if (!name) return undefined;
   const [check, caller] = await Promise.all([rigger.checkName(name), rigger.getCaller()]);
   const holder = check.owner ? await rigger.getResource(check.name) : undefined;
-  return nameVerdict(check, caller, form, holder?.instance_type);
+  return nameVerdict(check, caller, form, holder);
 }
 
 /** Holds the form back on a name that cannot work. Without an answer from Rigger, any name passes. */

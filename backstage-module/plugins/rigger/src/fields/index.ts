@@ -1,7 +1,9 @@
+import { RiggerForm } from '../form/RiggerForm';
 import { InstanceTypeField } from './InstanceTypeField';
 import { NameField, validateName } from './NameField';
 import { RegionField } from './RegionField';
 
+export const formField = { name: 'RiggerForm', component: RiggerForm };
 export const nameField = { name: 'RiggerName', component: NameField, validation: validateName };
 export const regionField = { name: 'RiggerRegion', component: RegionField };
 export const instanceTypeField = { name: 'RiggerInstanceType', component: InstanceTypeField };

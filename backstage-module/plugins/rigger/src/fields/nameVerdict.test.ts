@@ -28,9 +28,17 @@ it.each([
   expect(nameVerdict(check, caller, form)).toEqual({ ok, message });
 });
 
+it('refuses what Rigger denies the caller now', () => {
+  const holder = { denied: { destroy: 'web is protected.' } };
+  const verdict = (action: string) => nameVerdict(takenBy(teamA), caller, { action }, holder);
+
+  expect(verdict('destroy')).toEqual({ ok: false, message: 'web is protected.' });
+  expect(verdict('apply').ok).toBe(true);
+});
+
 it('warns when the form would resize an existing instance', () => {
   const message = (instanceType: string) =>
-    nameVerdict(takenBy(teamA), caller, { instanceType }, 'm5.large').message;
+    nameVerdict(takenBy(teamA), caller, { instanceType }, { instance_type: 'm5.large' }).message;
 
   expect(message('t3.micro')).toContain(
     'restart as a t3.micro, unless you choose its present type, m5.large',

@@ -1,4 +1,4 @@
-import type { Caller, NameCheck } from '@rigger/backstage-plugin-common';
+import type { Caller, NameCheck, Resource } from '@rigger/backstage-plugin-common';
 import { shortRef } from '../text/names';
 import type { Answers } from './form';
 
@@ -7,12 +7,12 @@ export interface Verdict {
   message: string;
 }
 
-/** Whether a name suits the request that the form is about to make. `typeNow` is its holder's instance type. */
+/** Whether a name suits the request that the form is about to make. */
 export function nameVerdict(
   check: NameCheck,
   caller: Caller,
   form: Answers,
-  typeNow?: string,
+  holder?: Pick<Resource, 'instance_type' | 'denied'>,
 ): Verdict {
   const { name, owner, reason, suggestion } = check;
   const refuse = (cause = `${name} cannot be used.`): Verdict => ({
@@ -20,6 +20,8 @@ export function nameVerdict(
     message: suggestion && !cause.includes(suggestion) ? `${cause} Try ${suggestion}.` : cause,
   });
   if (!check.valid) return refuse(reason);
+  const denial = holder?.denied?.[form.action ?? 'apply'];
+  if (denial) return { ok: false, message: denial };
   if (form.action === 'destroy') {
     return check.available
       ? { ok: false, message: `No resource is named ${name}, so there is nothing to destroy.` }
@@ -36,6 +38,7 @@ export function nameVerdict(
       ? ` and transferred to ${shortRef(form.owner)}`
       : '';
   // The form's type has a default, which would otherwise resize an instance unnoticed.
+  const typeNow = holder?.instance_type;
   const resize =
     typeNow && form.instanceType && form.instanceType !== typeNow
       ? ` It will restart as a ${form.instanceType}, unless you choose its present type, ${typeNow}.`

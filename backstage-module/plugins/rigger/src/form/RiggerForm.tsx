@@ -1,0 +1,132 @@
+import { useTemplateSecrets } from '@backstage/plugin-scaffolder-react';
+import LinearProgress from '@material-ui/core/LinearProgress';
+import Typography from '@material-ui/core/Typography';
+import { isBlank, isSame } from '@rigger/backstage-plugin-common';
+import { Fragment, useEffect } from 'react';
+import { useDebounced } from '../data/useDebounced';
+import { useQuery } from '../data/useQuery';
+import { destroys, fieldFor, formFrom, isFixed, isUsed, nameOf, type Mapping } from './mapping';
+import { fieldNote, nameNote } from './notes';
+import { outlookOf } from './outlook';
+import { Row, type PageProps } from './Row';
+import { inWords, summaryOf } from './summary';
+import { useHeldSubmit } from './useHeldSubmit';
+import { useLoadedAnswers } from './useLoadedAnswers';
+
+/** An objection can lapse by itself, as when a run ends. */
+const RECHECK_MS = 5_000;
+
+interface Options {
+  blueprint?: string;
+  /** For each parameter, its place in the request. */
+  fields?: Record<string, string>;
+  /** A heading to put above a parameter. */
+  headings?: Record<string, string>;
+}
+
+function mappingOf({ schema, uiSchema }: PageProps, options: Options): Mapping {
+  const fields = Object.entries(options.fields ?? {}).flatMap(([parameter, path]) => {
+    const own = schema.properties?.[parameter];
+    if (typeof own !== 'object') return [];
+    const secret = uiSchema[parameter]?.['ui:field'] === 'Secret';
+    const title = own.title ?? parameter;
+    return { parameter, path, title, type: own.type, default: own.default, secret };
+  });
+  return { blueprint: options.blueprint, fields };
+}
+
+/**
+ * A whole page of a template's form. It loads an existing resource, shows Rigger's objections at
+ * their fields, and leaves a summary for the last page.
+ */
+export function RiggerForm(page: PageProps) {
+  const { formData: answers = {}, schema, uiSchema, onChange } = page;
+  const options = (uiSchema['ui:options'] ?? {}) as Options;
+  const mapping = mappingOf(page, options);
+  const { resource, settled, answer } = useLoadedAnswers(mapping, answers, onChange);
+  const submit = useHeldSubmit();
+
+  const form = formFrom(mapping, answers, useTemplateSecrets().secrets);
+  const question = settled && nameOf(answers) ? JSON.stringify(form) : '';
+  const asked = useDebounced(question);
+  const query = useQuery(
+    async rigger => (asked ? outlookOf(rigger, JSON.parse(asked)) : { objections: [] }),
+    [asked, submit.attempts],
+    ({ objections }) => (objections.length ? RECHECK_MS : undefined),
+  );
+  const answered = settled && asked === question && Boolean(query.value ?? query.error);
+  const outlook = answered ? query.value : undefined;
+
+  const objections = (outlook?.objections ?? []).map(({ field: blamed, message }) => {
+    const field = fieldFor(mapping, blamed, message, answers);
+    return { message, parameter: field && isUsed(field, answers) ? field.parameter : 'name' };
+  });
+
+  useEffect(() => {
+    if (!submit.held || !answered) return;
+    const free = Boolean(outlook?.forecast && !outlook.forecast.current);
+    const reviewed = {
+      ...answers,
+      rigger_loaded: answers.rigger_loaded?.id ? answers.rigger_loaded : { free },
+      rigger_summary: summaryOf(mapping, answers, outlook),
+    };
+    if (objections.length > 0) {
+      submit.drop();
+      submit.anchor.current
+        ?.querySelector<HTMLElement>('[data-refused] :is(input, textarea)')
+        ?.focus();
+    } else if (isSame(reviewed, answers)) {
+      submit.release();
+    } else {
+      onChange(reviewed);
+    }
+  });
+
+  function row(parameter: string) {
+    const field = mapping.fields.find(candidate => candidate.parameter === parameter);
+    if (field && !isUsed(field, answers)) return null;
+    const value = answers[parameter];
+    const heading = !destroys(answers) && options.headings?.[parameter];
+    // Nobody is told off for a field that they have not come to yet.
+    const due = submit.attempts > 0 || !isBlank(value) || resource;
+    const said = objections.filter(objection => due && objection.parameter === parameter);
+
+    let note = field && resource && fieldNote(field, answers, resource);
+    if (parameter === 'name' && question && answered && said.length === 0) {
+      note = outlook
+        ? nameNote(answers, resource)
+        : 'Rigger could not check the name. It will when you submit.';
+    }
+    const fixed = field && resource && isFixed(field, answers, resource);
+    const why = field?.path === 'owner' ? 'Its present owner.' : 'Fixed: it cannot be changed.';
+    const needed = !destroys(answers) && ['owner', 'region'].includes(field?.path ?? '');
+    return (
+      <Fragment key={parameter}>
+        {heading && (
+          <Typography variant="h6" component="h3" style={{ marginTop: 32 }} gutterBottom>
+            {heading}
+          </Typography>
+        )}
+        <Row
+          page={page}
+          parameter={parameter}
+          required={needed || Boolean(schema.required?.includes(parameter))}
+          fixed={fixed ? { text: inWords(field, value), why } : undefined}
+          note={note}
+          objections={said.map(objection => objection.message)}
+          onChange={given => answer(parameter, given)}
+        />
+      </Fragment>
+    );
+  }
+
+  const shown = Object.keys(schema.properties ?? {}).filter(
+    parameter => uiSchema[parameter]?.['ui:widget'] !== 'hidden',
+  );
+  return (
+    <div ref={submit.anchor}>
+      {shown.map(row)}
+      {submit.held && <LinearProgress aria-label="Checking with Rigger" />}
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+import { DESTROY_INPUTS, isBlank, isSame } from '@rigger/backstage-plugin-common';
+import { shortRef } from '../text/names';
+import {
+  destroys,
+  inputOf,
+  isUsed,
+  nameOf,
+  valueAt,
+  type Answers,
+  type Field,
+  type Mapping,
+} from './mapping';
+import type { Outlook } from './outlook';
+
+const MOST_CHARACTERS = 200;
+
+/** The rows of the form's last page. */
+export type Summary = { outcome: string[]; details: string[] };
+
+/** Says what submitting the answers will do. Without an outlook, Rigger could not be asked. */
+export function summaryOf(mapping: Mapping, answers: Answers, outlook?: Outlook): Summary {
+  const { forecast, first } = outlook ?? {};
+  const details = detailsOf(mapping, answers);
+  if (!forecast) {
+    const name = nameOf(answers);
+    const asked = destroys(answers)
+      ? `This asks to destroy ${name} for good.`
+      : `This asks to create ${name} or, if it exists, to give it the values below.`;
+    const outcome = [asked, 'Rigger could not check it beforehand, and will when you submit.'];
+    return { outcome, details };
+  }
+  const outcome = [...forecast.summary];
+  const force = mapping.fields.find(field => DESTROY_INPUTS.includes(inputOf(field) ?? ''));
+  if (force && destroys(answers) && answers[force.parameter] !== undefined) {
+    outcome.push(
+      answers[force.parameter]
+        ? 'All that it holds is deleted with it.'
+        : 'It is destroyed only if it is empty.',
+    );
+  }
+  if (first) {
+    outcome.push('The settings below are applied first, and stay should the destroy not go ahead.');
+    if (first.approval) outcome.push(`They need approval. ${first.approval.reasons.join(' ')}`);
+  }
+  return { outcome, details };
+}
+
+/** A value in the form's own words. */
+export function inWords(field: Field, value: unknown): string {
+  if (isBlank(value)) return 'not set';
+  if (field.secret) return 'hidden';
+  if (typeof value === 'boolean') return value ? 'yes' : 'no';
+  if (field.path === 'owner') return shortRef(String(value));
+  const plain = (item: unknown) => (typeof item === 'string' ? item : JSON.stringify(item));
+  let text = plain(value);
+  if (Array.isArray(value))
+    text = value
+      .filter(item => !isBlank(item))
+      .map(plain)
+      .join(', ');
+  else if (typeof value === 'object') {
+    const entries = Object.entries(value ?? {}).filter(([, item]) => item !== undefined);
+    text = entries.map(([key, item]) => `${key} = ${plain(item)}`).join(', ');
+  }
+  return text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
+}
+
+/** Lists the changes of an update, and otherwise every answer that is used. */
+function detailsOf({ fields }: Mapping, answers: Answers): string[] {
+  const loaded = answers.rigger_loaded?.id ? answers.rigger_loaded : undefined;
+  const lines = fields
+    .filter(field => isUsed(field, answers))
+    .flatMap(field => {
+      const after = answers[field.parameter];
+      const before = loaded && valueAt(loaded, field);
+      const line = `${field.title}: ${inWords(field, after)}`;
+      if (isSame(after, before)) return destroys(answers) && !isBlank(after) ? line : [];
+      if (!loaded || field.secret || field.path === 'ttl') return line;
+      return `${field.title}: ${inWords(field, before)} → ${inWords(field, after)}`;
+    });
+  if (!loaded || destroys(answers)) return lines;
+  return [...lines, lines.length ? 'Everything else stays as it is.' : 'You have changed nothing.'];
+}

@@ -1,0 +1,70 @@
+import { isSame, type Resource } from '@rigger/backstage-plugin-common';
+import { useEffect, useRef, useState } from 'react';
+import useLatest from 'react-use/esm/useLatest';
+import { useDebounced } from '../data/useDebounced';
+import { useQuery } from '../data/useQuery';
+import { load, nameOf, unload, type Answers, type Mapping } from './mapping';
+
+interface LoadedAnswers {
+  /** The resource whose values the form shows. */
+  resource?: Resource;
+  /** Whether the answers are in step with the name, or cannot be while Rigger is away. */
+  settled: boolean;
+  answer(parameter: string, value: unknown): void;
+}
+
+/** Keeps a form's answers in step with the resource that its name stands for. */
+export function useLoadedAnswers(
+  mapping: Mapping,
+  answers: Answers,
+  onChange: (answers: Answers) => void,
+): LoadedAnswers {
+  const latest = useLatest({ answers, onChange });
+  // What the person has answered since typing the name. A link may have brought some answers along.
+  const [chosen] = useState(() => {
+    const given = mapping.fields.filter(field => !isSame(answers[field.parameter], field.default));
+    return new Set(given.map(field => field.parameter));
+  });
+  // On the way to web-10 the name is web-1, which must not cost the person their answers.
+  const beforeLoading = useRef<Answers>();
+
+  const name = nameOf(answers);
+  const paused = useDebounced(name);
+  const { value, error } = useQuery(
+    async rigger => ({ found: paused ? await rigger.findResource(paused) : undefined }),
+    [paused],
+  );
+  const known = paused === name ? value : undefined;
+  const { blueprint = known?.found?.blueprint } = mapping;
+  const resource = known?.found?.blueprint === blueprint ? known?.found : undefined;
+
+  let wanted = answers;
+  const loadedId = answers.rigger_loaded?.id;
+  if (known && loadedId && loadedId !== resource?.id) {
+    wanted = unload(mapping, answers, beforeLoading.current);
+  } else if (resource) {
+    wanted = load(mapping, answers, resource, chosen);
+  }
+  const inStep = isSame(wanted, answers);
+  useEffect(() => {
+    if (inStep) return;
+    if (!loadedId) beforeLoading.current = answers;
+    else if (!wanted.rigger_loaded?.id) chosen.clear();
+    onChange(wanted);
+  });
+
+  return {
+    resource,
+    settled: paused === name && Boolean(value ?? error) && inStep,
+    answer(parameter, given) {
+      let next: Answers = { ...latest.current.answers, [parameter]: given };
+      if (parameter !== 'name') {
+        chosen.add(parameter);
+      } else if (nameOf(next) !== nameOf(latest.current.answers)) {
+        chosen.clear();
+        if (next.rigger_loaded?.id) next = unload(mapping, next, beforeLoading.current);
+      }
+      latest.current.onChange(next);
+    },
+  };
+}
