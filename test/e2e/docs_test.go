@@ -101,7 +101,9 @@ func (s *stack) setTheScene(command, name string) {
 		consoleOf(s.t, s.get(name)).tag("Owner", "someone")
 	case strings.HasPrefix(command, "rigger drift accept"):
 		aws := consoleOf(s.t, s.get(name))
+		aws.stop()
 		aws.resize("t3.small")
+		aws.start()
 		aws.tag("Patched", "monday")
 		s.checkDrift(name)
 	case strings.HasPrefix(command, "git clone"):
