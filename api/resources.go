@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -14,6 +15,7 @@ import (
 func (s *server) resourceRoutes(api huma.API) {
 	route(s, api, answering(http.StatusAccepted, operation("submitRequest", "POST /v1/requests", "Ask something of a resource")), s.submit)
 	route(s, api, operation("validateRequest", "POST /v1/requests/validate", "See what a request would make of a resource"), s.validate)
+	route(s, api, operation("forecastRequest", "POST /v1/requests/forecast", "See what a request would do and cost, or all that is wrong with it"), s.forecast)
 	route(s, api, operation("listResources", "GET /v1/resources", "List resources by name"), s.listResources)
 	route(s, api, operation("getResource", "GET /v1/resources/{name}", "Read a resource"), s.getResource)
 	route(s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule or automatic revert"), s.arrange)
@@ -41,6 +43,13 @@ func (s *server) validate(ctx context.Context, caller resource.Caller, in *struc
 		return nil, err
 	}
 	return s.service.Validate(ctx, caller, in.Body)
+}
+
+func (s *server) forecast(ctx context.Context, caller resource.Caller, in *struct{ Body resource.Request }) (*resource.Forecast, error) {
+	return s.service.Forecast(ctx, caller, in.Body, func(wanted *resource.Resource) *resource.Error {
+		refusal, _ := errors.AsType[*resource.Error](s.checkRepo(wanted.Repo))
+		return refusal
+	})
 }
 
 // checkRepo refuses a location that the forge could never give. A resource's own name is always a valid default.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -12,7 +13,14 @@ func (a *app) submit(ctx context.Context, request resource.Request) error {
 	if err != nil {
 		return err
 	}
+	a.warn(submission.Warnings)
 	return a.conclude(ctx, submission, a.watch(submission.Run))
+}
+
+func (a *app) warn(warnings []*resource.Error) {
+	for _, warning := range warnings {
+		a.log.say(yellow, "%s", warning)
+	}
 }
 
 // dryRun shows the resource as the request would leave it.
@@ -22,6 +30,11 @@ func (a *app) dryRun(ctx context.Context, request resource.Request) error {
 		return err
 	}
 	defer a.log.say(green, "The request would be accepted. Nothing was changed.")
+	// An older API has no forecast, and the answer above stands without one.
+	if forecast, err := a.api.Forecast(ctx, request); err == nil {
+		a.warn(forecast.Warnings)
+		defer a.log.say(plain, "%s", strings.Join(forecast.Summary, " "))
+	}
 	return a.result(res, func() { a.out.spec(res) })
 }
 

@@ -29,6 +29,11 @@ func (c *Client) Validate(ctx context.Context, request resource.Request) (*resou
 	return post[resource.Resource](ctx, c, route("requests", "validate"), request)
 }
 
+// Forecast says what a request would do, or all that is wrong with it, and stores nothing.
+func (c *Client) Forecast(ctx context.Context, request resource.Request) (*resource.Forecast, error) {
+	return post[resource.Forecast](ctx, c, route("requests", "forecast"), request)
+}
+
 // ResourceFilter narrows a list of resources. The zero value selects all that Rigger still manages.
 type ResourceFilter struct {
 	Owner, Region, Blueprint string

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,25 +15,44 @@ import (
 // wanted Spec. plan is nil for a run that makes none. A rule that cannot be evaluated denies, whatever its effect.
 func (p *Policy) Evaluate(run *resource.Run, res *resource.Resource, plan *resource.Plan) (review []string, err error) {
 	plan = cmp.Or(plan, &resource.Plan{CostBefore: res.Cost, CostAfter: res.Cost})
-	facts := rule.NewFacts(run, res, plan)
+	outlook, err := p.judge(rule.NewFacts(run, res, plan), run, res, plan)
+	return outlook.Review, err
+}
+
+// Outlook is what the rules say of a run that has no plan yet.
+type Outlook struct {
+	// Review holds the reasons that stand whatever the plan turns out to be.
+	Review []string
+	// Open is set if the plan could still make a rule hold.
+	Open bool
+}
+
+// Foresee is Evaluate for a plan of which only the costs are known.
+func (p *Policy) Foresee(run *resource.Run, res *resource.Resource, costs *resource.Plan) (Outlook, error) {
+	return p.judge(rule.NewFacts(run, res, costs).Unplanned(), run, res, costs)
+}
+
+func (p *Policy) judge(facts rule.Facts, run *resource.Run, res *resource.Resource, plan *resource.Plan) (outlook Outlook, err error) {
 	for _, r := range p.rules {
 		holds, err := r.condition.Holds(facts)
 		switch {
+		case errors.Is(err, rule.ErrUnplanned):
+			outlook.Open = true
 		case err != nil:
-			return nil, denied("", "The rule %q could not be evaluated, so it denies the run: %.200s.", r.Name, err).
+			return Outlook{}, denied("", "The rule %q could not be evaluated, so it denies the run: %.200s.", r.Name, err).
 				WithHint("Ask an administrator to correct the rule.")
 		case holds && r.Effect == config.EffectReview:
-			review = append(review, r.Message)
+			outlook.Review = append(outlook.Review, r.Message)
 		case holds:
-			return nil, denied("", "The rule %q denies the run: %s", r.Name, r.Message)
+			return Outlook{}, denied("", "The rule %q denies the run: %s", r.Name, r.Message)
 		}
 	}
 	if slices.Contains([]resource.Action{resource.Apply, resource.PlanOnly, resource.Adopt}, run.Action) {
 		if reason := costReview(p.Guardrails(res.Owner).ApprovalAboveUSD, res, plan); reason != "" {
-			review = append(review, reason)
+			outlook.Review = append(outlook.Review, reason)
 		}
 	}
-	return review, nil
+	return outlook, nil
 }
 
 func costReview(limit float64, res *resource.Resource, plan *resource.Plan) string {

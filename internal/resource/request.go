@@ -34,7 +34,8 @@ type Submission struct {
 	Resource *Resource `json:"resource"`
 	Run      *Run      `json:"run"`
 	// PullRequestURL is set for a review-only owner, whose run only plans.
-	PullRequestURL string `json:"pull_request_url,omitempty" doc:"For a review-only owner: the pull request that applies the change when merged. The run only plans it."`
+	PullRequestURL string   `json:"pull_request_url,omitempty" doc:"For a review-only owner: the pull request that applies the change when merged. The run only plans it."`
+	Warnings       []*Error `json:"warnings,omitempty" doc:"The fields of the request that were not used."`
 }
 
 // Settings changes how a resource is looked after, without a run.

@@ -120,18 +120,12 @@ func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (needed *resou
 	if plan == nil {
 		judged = &resource.Plan{}
 	} else {
-		plan.CostBefore, plan.CostAfter = a.costs()
-	}
-	weighed := plan
-	if plan != nil && a.Resource.Owner != a.Wanted.Owner {
-		// To its new owner the whole cost is new. Otherwise a resize under a laxer owner could be handed back unseen.
-		weighed = new(*plan)
-		weighed.CostBefore = &resource.Cost{}
+		plan.CostBefore, plan.CostAfter = costs(a.Run.Action, a.Resource, a.Wanted)
 	}
 	var refusal error
 	err = a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 		var review []string
-		if review, refusal = a.service.Policy.Evaluate(run, a.Wanted, weighed); refusal == nil {
+		if review, refusal = a.service.Policy.Evaluate(run, a.Wanted, weigh(a.Resource, a.Wanted, plan)); refusal == nil {
 			needed, refusal = resource.Gate(res, run, judged, review)
 		}
 		// A resumed run goes on showing the whole plan that it began to apply, not the remainder.
@@ -146,15 +140,27 @@ func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (needed *resou
 	return needed, refusal
 }
 
-func (a *Attempt) costs() (before, after *resource.Cost) {
-	before, after = a.Resource.Cost, a.Wanted.Cost
-	if !a.Resource.Applied && a.Run.Action != resource.Adopt {
-		before = &resource.Cost{}
+// costs returns what a resource, which is nil if it is new, costs before an action and after it.
+func costs(action resource.Action, current, wanted *resource.Resource) (before, after *resource.Cost) {
+	before, after = &resource.Cost{}, wanted.Cost
+	if current != nil && (current.Applied || action == resource.Adopt) {
+		before = current.Cost
 	}
-	if a.Run.Action == resource.Destroy {
+	if action == resource.Destroy {
 		after = &resource.Cost{}
 	}
 	return before, after
+}
+
+// weigh returns a plan as the guardrails should see it. To its new owner the whole cost of a resource is new.
+// Otherwise a resize under a laxer owner could be handed back unseen.
+func weigh(current, wanted *resource.Resource, plan *resource.Plan) *resource.Plan {
+	if plan == nil || current == nil || current.Owner == wanted.Owner {
+		return plan
+	}
+	weighed := *plan
+	weighed.CostBefore = &resource.Cost{}
+	return &weighed
 }
 
 // Hold gives the run up until a person has decided.

@@ -67,7 +67,12 @@ func (s *Service) mayDecide(caller resource.Caller, res *resource.Resource, run 
 func (s *Service) Cancel(ctx context.Context, caller resource.Caller, id string) (*resource.Run, error) {
 	actor := caller
 	if actor.User == "" {
-		actor.User = "plugin:" + caller.Via
+		// A plugin cancels only the runs that it started, when the task of the person who asked for them is cancelled.
+		run, err := s.Run(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		actor.User = run.Requester
 	}
 	return s.withRun(ctx, actor, id, resource.AuditEntry{Action: "run.cancel"}, func(res *resource.Resource, run *resource.Run) error {
 		if err := mayCancel(caller, res, run); err != nil {

@@ -32,13 +32,7 @@ func newDesk(t *testing.T, forTeamA config.Guardrails) desk {
 }
 
 func (d desk) ask(request resource.Request) (*resource.Submission, error) {
-	if request.Name == "" {
-		request.Name = "web-1"
-	}
-	if request.Action == "" {
-		request.Action = resource.Apply
-	}
-	return d.Submit(d.t.Context(), servicetest.Admin, service.Order{Request: request})
+	return d.Submit(d.t.Context(), servicetest.Admin, service.Order{Request: onWeb(request)})
 }
 
 func (d desk) queue(request resource.Request) *resource.Run {

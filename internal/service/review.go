@@ -37,7 +37,11 @@ func (s *Service) SubmitOrPropose(ctx context.Context, caller resource.Caller, o
 		})
 		return err
 	})
-	return accepted, err == nil && accepted.Run.Action != order.Action, err
+	if err != nil {
+		return nil, false, err
+	}
+	accepted.Warnings = order.Unused(accepted.Resource)
+	return accepted, accepted.Run.Action != order.Action, nil
 }
 
 // underReview reports whether an order could change inputs that only a merge may.
@@ -72,21 +76,29 @@ func reviewRequired(res *resource.Resource) *resource.Error {
 		WithHint("Apply the new values in a request of their own, which opens one.")
 }
 
-// propose plans an order instead of applying it. Its expiry and schedule need no run, and hold at once.
-func (s *Service) propose(ctx context.Context, tx *store.Tx, caller resource.Caller, current, wanted *resource.Resource, order Order) (*resource.Submission, error) {
+// proposable says why no pull request could carry a change, or returns nil.
+func proposable(current, wanted *resource.Resource) error {
 	if slices.Contains(current.RepoDiffers, blueprint.TFVarsFile) {
-		return nil, resource.Errorf(resource.CodeConflict, "The repository of %s has values that were never applied, so a pull request would not show this change.", current.Name).
+		return resource.Errorf(resource.CodeConflict, "The repository of %s has values that were never applied, so a pull request would not show this change.", current.Name).
 			WithHint("Restore the repository first.")
 	}
 	for input, reference := range wanted.References {
 		if reference != current.References[input] {
-			return nil, reviewRequired(current).WithHint("A pull request cannot carry a reference: give %s the value itself.", input)
+			return reviewRequired(current).WithHint("A pull request cannot carry a reference: give %s the value itself.", input)
 		}
 	}
 	rest := wanted.Spec
 	rest.Inputs, rest.References = current.Inputs, current.References
 	if !sameJSON(rest, current.Spec) || string(rest.Secrets) != string(current.Secrets) {
-		return nil, reviewRequired(current).WithHint("A pull request carries nothing else, so ask for the rest, sensitive inputs included, in a request of its own.")
+		return reviewRequired(current).WithHint("A pull request carries nothing else, so ask for the rest, sensitive inputs included, in a request of its own.")
+	}
+	return nil
+}
+
+// propose plans an order instead of applying it. Its expiry and schedule need no run, and hold at once.
+func (s *Service) propose(ctx context.Context, tx *store.Tx, caller resource.Caller, current, wanted *resource.Resource, order Order) (*resource.Submission, error) {
+	if err := proposable(current, wanted); err != nil {
+		return nil, err
 	}
 	order.Action, order.Preview, order.AllowReplace, order.InPlaceOnly, order.PullRequest = resource.PlanOnly, false, false, false, 0
 	accepted, err := s.start(ctx, tx, caller, current, order)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -79,6 +80,16 @@ func nearestField(complaint string) string {
 // Facts are the values of request, resource and plan for one run.
 type Facts struct {
 	variables map[string]any
+	unknown   []*cel.AttributePatternType
+}
+
+// Unplanned returns the facts with all of the plan but its costs unknown.
+func (f Facts) Unplanned() Facts {
+	f.unknown = nil
+	for _, field := range []string{"add", "change", "destroy", "changes"} {
+		f.unknown = append(f.unknown, cel.AttributePattern("plan").QualString(field))
+	}
+	return f
 }
 
 // NewFacts describes a run to the rules. res carries the wanted Spec.
@@ -89,7 +100,7 @@ func NewFacts(run *resource.Run, res *resource.Resource, plan *resource.Plan) Fa
 		action = resource.Apply
 	}
 	request := map[string]any{"action": string(action), "requester": run.Requester, "via": run.Via, "time": run.CreatedAt}
-	return Facts{map[string]any{"request": request, "resource": resourceFacts(res), "plan": planFacts(action, plan)}}
+	return Facts{variables: map[string]any{"request": request, "resource": resourceFacts(res), "plan": planFacts(action, plan)}}
 }
 
 func resourceFacts(res *resource.Resource) map[string]any {

@@ -56,18 +56,28 @@ func Compile(when string) (*Condition, error) {
 	if result := ast.OutputType(); !result.IsAssignableType(cel.BoolType) {
 		return nil, fmt.Errorf("it gives a %s, not true or false", result)
 	}
-	program, err := env.Program(ast, cel.CostLimit(maxCost))
+	program, err := env.Program(ast, cel.CostLimit(maxCost), cel.EvalOptions(cel.OptPartialEval))
 	if err != nil {
 		return nil, err
 	}
 	return &Condition{program}, nil
 }
 
+// ErrUnplanned says that a condition turns on a plan that has not been made.
+var ErrUnplanned = errors.New("it depends on the plan")
+
 // Holds evaluates the condition.
 func (c *Condition) Holds(facts Facts) (bool, error) {
-	value, _, err := c.program.Eval(facts.variables)
+	variables, err := cel.PartialVars(facts.variables, facts.unknown...)
 	if err != nil {
 		return false, err
+	}
+	value, _, err := c.program.Eval(variables)
+	if err != nil {
+		return false, err
+	}
+	if types.IsUnknown(value) {
+		return false, ErrUnplanned
 	}
 	holds, ok := value.Value().(bool)
 	if !ok {

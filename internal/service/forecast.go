@@ -1,0 +1,230 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// maxProblems bounds how often one forecast drafts its request.
+const maxProblems = 12
+
+// Forecast says what a request would do, and stores nothing. A draft stops at its first refusal, so the field at fault
+// is set aside and the rest drafted again, until a form can show every problem at once. outside may object to a new
+// resource for reasons that the database does not hold.
+func (s *Service) Forecast(ctx context.Context, caller resource.Caller, request resource.Request, outside func(*resource.Resource) *resource.Error) (*resource.Forecast, error) {
+	forecast := &resource.Forecast{Name: resource.Fold(request.Name), Problems: []*resource.Error{}, Changes: []resource.FieldChange{}}
+	for more := true; more && len(forecast.Problems) < maxProblems; {
+		wanted, err := s.foretell(ctx, caller, request, forecast)
+		if err != nil && !resource.IsFinal(err) {
+			return nil, err
+		}
+		refusals := blueprint.Problems(err)
+		if err == nil && (forecast.Current == nil || forecast.Current.RepoURL == "") {
+			if refusal := outside(wanted); refusal != nil {
+				refusals = append(refusals, refusal)
+			}
+		}
+		more = false
+		for _, refusal := range refusals {
+			problem := atField(refusal, request, forecast.Current)
+			if !slices.ContainsFunc(forecast.Problems, func(known *resource.Error) bool { return known.Field == problem.Field }) {
+				forecast.Problems = append(forecast.Problems, problem)
+				more = err != nil && s.setAside(&request, problem, forecast.Current)
+			}
+		}
+	}
+	if len(forecast.Problems) == 0 {
+		return forecast, nil
+	}
+	refused := &resource.Forecast{
+		Effect: resource.EffectRefused, Name: forecast.Name, Problems: forecast.Problems, Current: forecast.Current,
+		Changes: []resource.FieldChange{},
+	}
+	for _, problem := range forecast.Problems {
+		refused.Summary = append(refused.Summary, problem.Error())
+	}
+	return refused, nil
+}
+
+// atField gives a refusal of the whole request the field at which a form should show it.
+func atField(refusal *resource.Error, request resource.Request, current *resource.Resource) *resource.Error {
+	problem := *refusal
+	switch {
+	case problem.Field != "":
+	case problem.Code == resource.CodeQuota, current == nil && problem.Code == resource.CodeForbidden:
+		problem.Field = "owner"
+	case problem.Code == CodeReviewRequired && len(request.Inputs) > 0:
+		problem.Field = "inputs"
+	default:
+		problem.Field = "name"
+	}
+	return &problem
+}
+
+// setAside takes the field that a problem blames out of a request, and reports whether the rest can be judged without it.
+func (s *Service) setAside(request *resource.Request, problem *resource.Error, current *resource.Resource) bool {
+	field, key, _ := strings.Cut(problem.Field, ".")
+	if end := strings.IndexAny(key, ".["); end >= 0 {
+		key = key[:end]
+	}
+	switch field {
+	case "name":
+		request.Name = uuid.NewString()
+		return problem.Code == resource.CodeInvalid
+	case "region":
+		if request.Region = ""; current == nil {
+			owner, _ := resource.ParseOwner(request.Owner)
+			request.Region = slices.Concat(s.Policy.Guardrails(owner).Regions, resource.Regions)[0]
+		}
+	case "owner":
+		request.Owner = ""
+	case "inputs":
+		request.Inputs = maps.Clone(request.Inputs)
+		delete(request.Inputs, key)
+	case "references":
+		request.References = nil
+	case "description":
+		request.Description = nil
+	case "tags":
+		request.Tags = nil
+	case "ttl":
+		request.TTL = ""
+	case "schedule":
+		request.Schedule = nil
+	case "repo":
+		request.Repo = resource.Repo{}
+	default:
+		return false
+	}
+	return true
+}
+
+// foretell drafts a request once, and fills in the forecast as far as it gets.
+func (s *Service) foretell(ctx context.Context, caller resource.Caller, request resource.Request, forecast *resource.Forecast) (wanted *resource.Resource, err error) {
+	if request, err = request.Normalize(); err != nil {
+		return nil, err
+	}
+	order := Order{Request: request}
+	err = s.Store.InTx(ctx, func(tx *store.Tx) (err error) {
+		if forecast.Current, err = tx.LockName(ctx, request.Name); err == nil {
+			wanted, err = s.draft(ctx, tx, caller, forecast.Current, order)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	bp, err := s.Blueprint(ctx, wanted.BlueprintDigest)
+	if err != nil {
+		return nil, err
+	}
+	current := forecast.Current
+	if forecast.Changes, err = s.fieldChanges(ctx, current, wanted); err != nil {
+		return nil, err
+	}
+	forecast.Effect, forecast.Warnings, forecast.ExpiresAt = effectOf(request.Action, current, forecast.Changes), request.Unused(wanted), wanted.ExpiresAt
+	forecast.CostBefore, forecast.CostAfter = costs(request.Action, current, wanted)
+
+	outlook, err := s.Policy.Foresee(newRun(ctx, caller, wanted, order), wanted, weigh(current, wanted, &resource.Plan{
+		CostBefore: forecast.CostBefore, CostAfter: forecast.CostAfter,
+	}))
+	if err != nil {
+		return nil, err
+	}
+	if forecast.Approval, err = s.foreseeWait(current, wanted, order, forecast.Changes, outlook.Review); err != nil {
+		return nil, err
+	}
+	forecast.Summary = summarize(forecast, request.Action, bp.Info().Title, wanted, outlook.Open)
+	return wanted, nil
+}
+
+func effectOf(action resource.Action, current *resource.Resource, changes []resource.FieldChange) resource.Effect {
+	switch {
+	case action == resource.Destroy:
+		return resource.EffectDestroy
+	case action != resource.Apply:
+		return resource.EffectOther
+	case current == nil || !current.Applied:
+		return resource.EffectCreate
+	case len(changes) == 0:
+		return resource.EffectNone
+	}
+	return resource.EffectUpdate
+}
+
+// foreseeWait returns whom an order is sure to wait for, or nil.
+func (s *Service) foreseeWait(current, wanted *resource.Resource, order Order, changes []resource.FieldChange, review []string) (*resource.Wait, error) {
+	replaces := slices.ContainsFunc(changes, func(change resource.FieldChange) bool { return change.Consequence == resource.Replaces })
+	switch {
+	case replaces && current.Protected:
+		return nil, resource.Errorf(resource.CodeProtected, "%s is protected, and this change would replace it.", current.Name).
+			WithHint("Lift the protection first, in a request of its own.")
+	case s.needsReview(current, wanted, order):
+		reasons := append([]string{"The inputs of " + wanted.Name + " change only by pull request."}, review...)
+		return &resource.Wait{Kind: resource.ByPullRequest, Reasons: reasons, Approvers: []string{current.Owner}}, proposable(current, wanted)
+	case len(review) > 0:
+		return &resource.Wait{Kind: string(resource.Review), Reasons: review, Approvers: append([]string{}, s.Policy.Approvers(wanted.Owner)...)}, nil
+	case replaces && !order.AllowReplace:
+		return &resource.Wait{Kind: string(resource.Confirmation), Reasons: []string{"It replaces something."}, Approvers: []string{current.Owner}}, nil
+	case order.Preview:
+		return &resource.Wait{Kind: string(resource.Confirmation), Reasons: []string{"A preview was asked for."}, Approvers: []string{wanted.Owner}}, nil
+	}
+	return nil, nil
+}
+
+// fieldChanges lists what differs between a resource, which is nil if it is new, and its draft.
+func (s *Service) fieldChanges(ctx context.Context, current, wanted *resource.Resource) ([]resource.FieldChange, error) {
+	before := cmp.Or(current, &resource.Resource{Spec: resource.Spec{Owner: wanted.Owner, BlueprintDigest: wanted.BlueprintDigest}})
+	had, err := s.Inputs(ctx, before.ID, before.Spec)
+	if err != nil {
+		return nil, err
+	}
+	has, err := s.Inputs(ctx, wanted.ID, wanted.Spec)
+	if err != nil {
+		return nil, err
+	}
+	effects, err := s.Effects(ctx, s.Store.Queries, current, wanted)
+	if err != nil {
+		return nil, err
+	}
+	changes := []resource.FieldChange{}
+	for _, name := range changedInputs(resource.Spec{Inputs: had}, resource.Spec{Inputs: has}) {
+		change := resource.FieldChange{Field: "inputs." + name, Before: before.Inputs[name], After: wanted.Inputs[name]}
+		change.Sensitive = slices.Contains(before.SensitiveInputs, name) || slices.Contains(wanted.SensitiveInputs, name)
+		if slices.Contains(effects.Replaces, name) {
+			change.Consequence = resource.Replaces
+		} else if slices.Contains(effects.Restarts, name) {
+			change.Consequence = resource.Restarts
+		}
+		changes = append(changes, change)
+	}
+	for _, change := range []resource.FieldChange{
+		{Field: "owner", Before: before.Owner, After: wanted.Owner},
+		{Field: "description", Before: before.Description, After: wanted.Description},
+		{Field: "tags", Before: append([]string{}, before.Tags...), After: append([]string{}, wanted.Tags...)},
+		{Field: "references", Before: before.References, After: wanted.References},
+		{Field: "protected", Before: before.Protected, After: wanted.Protected},
+		{Field: "ignore", Before: before.Ignore, After: wanted.Ignore},
+		{Field: "ttl", Before: before.ExpiresAt, After: wanted.ExpiresAt},
+		{Field: "schedule", Before: before.Schedule, After: wanted.Schedule},
+		{Field: "upgrade", Before: before.BlueprintDigest, After: wanted.BlueprintDigest},
+	} {
+		if unset := blank(change.Before) && blank(change.After); !unset && !sameJSON(change.Before, change.After) {
+			changes = append(changes, change)
+		}
+	}
+	return changes, nil
+}
+
+func blank(value any) bool {
+	return slices.Contains([]string{"null", "{}", "[]", `""`}, jsonText(value))
+}

@@ -1,0 +1,147 @@
+package service_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/servicetest"
+)
+
+var (
+	memberOfA = resource.Caller{User: "user:default/a", Groups: []string{teamA}, Via: "scaffolder"}
+	memberOfB = resource.Caller{User: "user:default/b", Groups: []string{teamB}, Via: "scaffolder"}
+)
+
+func (d desk) forecast(caller resource.Caller, request resource.Request) *resource.Forecast {
+	d.t.Helper()
+	forecast, err := d.Forecast(d.t.Context(), caller, onWeb(request), func(*resource.Resource) *resource.Error { return nil })
+	require.NoError(d.t, err)
+	return forecast
+}
+
+func onWeb(request resource.Request) resource.Request {
+	if request.Name == "" {
+		request.Name = "web-1"
+	}
+	if request.Action == "" {
+		request.Action = resource.Apply
+	}
+	return request
+}
+
+func fieldsOf(problems []*resource.Error) (fields []string) {
+	for _, problem := range problems {
+		fields = append(fields, problem.Field)
+	}
+	return fields
+}
+
+func TestAForecastNamesEveryFieldAtFault(t *testing.T) {
+	d := newDesk(t, config.Guardrails{Regions: []string{"us-east-1"}})
+	forecast := d.forecast(memberOfA, resource.Request{
+		Name: "my vm", Owner: "team-a", Region: "eu-west-1", TTL: "soon", Tags: []string{"No Good"},
+		Inputs: map[string]any{"instance_type": "t3.micro", "disk_size_gb": "big", "ami": "ubuntu"},
+	})
+	require.Equal(t, resource.EffectRefused, forecast.Effect)
+	require.ElementsMatch(t, []string{"name", "region", "ttl", "tags", "inputs.disk_size_gb", "inputs.ami"}, fieldsOf(forecast.Problems))
+}
+
+func TestAForecastBlamesTheNameOrTheOwnerForARefusalOfTheWhole(t *testing.T) {
+	d := newDesk(t, config.Guardrails{})
+	blames := func(field, code string, caller resource.Caller, request resource.Request) {
+		t.Helper()
+		problems := d.forecast(caller, request).Problems
+		require.Equal(t, []string{field}, fieldsOf(problems))
+		require.Equal(t, code, problems[0].Code)
+	}
+	blames("name", resource.CodeForbidden, memberOfB, resize("t3.small"))
+	blames("owner", resource.CodeForbidden, memberOfB, resource.Request{Name: "web-2", Owner: teamA, Region: "us-east-1"})
+	blames("name", resource.CodeNotFound, memberOfA, resource.Request{Name: "web-2", Action: resource.Destroy})
+	blames("blueprint", resource.CodeInvalid, memberOfA, resource.Request{Action: resource.Destroy, Blueprint: "aws-s3-bucket"})
+	d.queue(resource.Request{Protected: new(true)})
+	blames("name", resource.CodeRunActive, memberOfA, resize("t3.small"))
+	d.succeed()
+	blames("name", resource.CodeProtected, memberOfA, resource.Request{Action: resource.Destroy})
+	blames("name", resource.CodeProtected, memberOfA, resource.Request{Inputs: map[string]any{"key_name": "ops"}})
+}
+
+func TestAForecastSaysWhatHappensWhatItCostsAndWhoApproves(t *testing.T) {
+	d := newDesk(t, config.Guardrails{ApprovalAboveUSD: 100, Approvers: []string{"group:default/leads"}})
+	said := func(effect resource.Effect, request resource.Request) string {
+		t.Helper()
+		forecast := d.forecast(memberOfA, request)
+		require.Equal(t, effect, forecast.Effect, forecast.Summary)
+		return strings.Join(forecast.Summary, "\n")
+	}
+	require.Equal(t, `Rigger will change the EC2 instance web-1 in us-east-1: instance type from t3.micro to m5.xlarge.
+That restarts it, and its public address may change.
+Its cost goes from $7.59 to $140.16 a month.
+Nothing changes until someone else approves it (leads). The cost rises to 140.16 USD a month; more than 100.00 needs approval.`,
+		said(resource.EffectUpdate, resize(" M5.XLarge")))
+	require.Equal(t, `Rigger will destroy the EC2 instance web-1 (t3.micro) in us-east-1, which belongs to team-a, and archive its repository. This cannot be undone.
+That saves $7.59 a month.
+Nobody has to approve it.`, said(resource.EffectDestroy, resource.Request{Action: resource.Destroy}))
+	require.Contains(t, said(resource.EffectNone, resize("t3.micro")), "Its cost stays at $7.59 a month.")
+	require.Contains(t, said(resource.EffectUpdate, resource.Request{Inputs: map[string]any{"key_name": "ops"}}), "someone in team-a confirms")
+	require.Contains(t, said(resource.EffectCreate, resource.Request{Name: "files", Owner: teamA, Region: "eu-west-1", Blueprint: "aws-s3-bucket"}),
+		"Rigger has no price for it.")
+	require.Equal(t, 1, d.get().Revision, "nothing was stored")
+}
+
+func TestAForecastJudgesOnlyTheRulesThatNeedNoPlan(t *testing.T) {
+	d := desk{servicetest.New(t, func(c *config.Config) {
+		c.Rules = []config.Rule{
+			{Name: "idle", When: `resource.name == "idle" && plan.add == 0`, Effect: config.EffectDeny, Message: "It adds nothing."},
+			{Name: "large", When: `resource.instance_type.endsWith("large")`, Effect: config.EffectDeny, Message: "Too large."},
+		}
+	}), t}
+	forecast := func(name, instanceType string) *resource.Forecast {
+		request := resize(instanceType)
+		request.Name, request.Owner, request.Region = name, teamA, "us-east-1"
+		return d.forecast(memberOfA, request)
+	}
+	require.Contains(t, forecast("idle", "t3.micro").Summary, "Nobody has to approve it, unless a rule objects to its plan.")
+	require.Contains(t, forecast("busy", "t3.micro").Summary, "Nobody has to approve it.")
+	require.Equal(t, []string{`The rule "large" denies the run: Too large.`}, forecast("busy", "t3.large").Summary)
+}
+
+func TestAForecastKnowsOfThePullRequestThatAnOwnerNeeds(t *testing.T) {
+	d := newDesk(t, config.Guardrails{ReviewOnly: new(true)})
+	request := resize("t3.small")
+	require.Equal(t, resource.ByPullRequest, d.forecast(memberOfA, request).Approval.Kind)
+	request.Description = new("Bigger")
+	require.Equal(t, service.CodeReviewRequired, d.forecast(memberOfA, request).Problems[0].Code)
+}
+
+func TestAFieldThatIsNotUsedIsNamed(t *testing.T) {
+	d := newDesk(t, config.Guardrails{})
+	unused := func(request resource.Request) []string {
+		accepted, _, err := d.SubmitOrPropose(t.Context(), memberOfA, service.Order{Request: onWeb(request)})
+		require.NoError(t, err)
+		d.cancel(accepted.Run)
+		return fieldsOf(accepted.Warnings)
+	}
+	require.Equal(t, []string{"repo.name"}, unused(resource.Request{Repo: resource.Repo{Owner: "Infra", Name: "other"}}))
+	require.Empty(t, unused(resource.Request{Repo: resource.Repo{Name: "Web-1"}, TTL: "1d", Protected: new(false)}))
+	for _, action := range []resource.Action{resource.Destroy, resource.Stop, resource.Start} {
+		request := resize("t3.small")
+		request.Action, request.Owner, request.TTL, request.Protected = action, "Team-A", "1d", new(true)
+		require.Equal(t, []string{"inputs", "ttl", "protected"}, unused(request))
+	}
+}
+
+func TestATaskThatIsCancelledNamesItsPerson(t *testing.T) {
+	d := newDesk(t, config.Guardrails{})
+	accepted, err := d.Submit(t.Context(), memberOfA, service.Order{Request: onWeb(resize("t3.small"))})
+	require.NoError(t, err)
+	_, err = d.Cancel(t.Context(), resource.Caller{Via: "catalog"}, accepted.Run.ID)
+	require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
+	run, err := d.Cancel(t.Context(), resource.Caller{Via: "scaffolder"}, accepted.Run.ID)
+	require.NoError(t, err)
+	require.Equal(t, memberOfA.User, run.CancelledBy)
+}

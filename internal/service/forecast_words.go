@@ -1,0 +1,155 @@
+package service
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// summarize puts a forecast into sentences: what happens, what it costs, and who must agree. kind is the blueprint's
+// title, and open says that a rule can only be judged once there is a plan.
+func summarize(f *resource.Forecast, action resource.Action, kind string, wanted *resource.Resource, open bool) []string {
+	sentences := slices.Concat(happenings(f, action, kind, wanted), []string{costSentence(f, wanted)})
+	if f.ExpiresAt != nil && f.Effect != resource.EffectDestroy {
+		sentences = append(sentences, "It expires, and is then destroyed, on "+f.ExpiresAt.UTC().Format("2 January 2006 at 15:04")+" UTC.")
+	}
+	return slices.DeleteFunc(append(sentences, waitSentence(f.Approval, open)), func(sentence string) bool { return sentence == "" })
+}
+
+func happenings(f *resource.Forecast, action resource.Action, kind string, wanted *resource.Resource) []string {
+	subject := fmt.Sprintf("the %s %s", kind, wanted.Name)
+	if wanted.InstanceType != "" && f.Effect != resource.EffectUpdate {
+		subject += " (" + wanted.InstanceType + ")"
+	}
+	subject += " in " + wanted.Region
+	switch f.Effect {
+	case resource.EffectCreate:
+		return []string{fmt.Sprintf("Rigger will create %s for %s, with a repository and a page in the catalog.", subject, shortRef(wanted.Owner))}
+	case resource.EffectDestroy:
+		return []string{fmt.Sprintf("Rigger will destroy %s, which belongs to %s, and archive its repository. This cannot be undone.", subject, shortRef(wanted.Owner))}
+	case resource.EffectOther, resource.EffectRefused:
+		return []string{fmt.Sprintf("Rigger will %s %s.", action, subject)}
+	case resource.EffectNone:
+		return append([]string{"Nothing here differs from " + subject + "."}, driftSentence(wanted))
+	case resource.EffectUpdate:
+	}
+	var phrases []string
+	consequences := map[string]bool{}
+	for _, change := range f.Changes {
+		phrases, consequences[change.Consequence] = append(phrases, phrase(change)), true
+	}
+	sentences := []string{fmt.Sprintf("Rigger will change %s: %s.", subject, strings.Join(phrases, "; "))}
+	switch {
+	case consequences[resource.Replaces]:
+		sentences = append(sentences, "That replaces it with a new one, so what it holds is lost.")
+	case consequences[resource.Restarts] && wanted.Halted:
+		sentences = append(sentences, "It stays stopped.")
+	case consequences[resource.Restarts]:
+		sentences = append(sentences, "That restarts it, and its public address may change.")
+	}
+	return append(sentences, driftSentence(wanted))
+}
+
+func driftSentence(res *resource.Resource) string {
+	switch res.Drift.Status {
+	case resource.DriftMissing:
+		return "What was deleted outside Rigger will be created again."
+	case resource.DriftFound:
+		return "What was changed outside Rigger will be put back: " + few(slices.Sorted(maps.Keys(res.Drift.Attributes()))) + "."
+	case resource.DriftNone, resource.DriftUnknown:
+	}
+	return ""
+}
+
+// phrase names a change, with its values if they are short enough to read in a sentence.
+func phrase(change resource.FieldChange) string {
+	const longest = 40
+	name := strings.ReplaceAll(strings.TrimPrefix(change.Field, "inputs."), "_", " ")
+	before, after := wording(change.Before), wording(change.After)
+	switch {
+	case change.Field == "ttl":
+		return "its expiry"
+	case change.Field == "upgrade":
+		return "the version of its blueprint"
+	case change.Sensitive || max(len(before), len(after)) > longest:
+		return name
+	case blank(change.After):
+		return fmt.Sprintf("%s no longer %s", name, before)
+	case blank(change.Before):
+		return fmt.Sprintf("%s to %s", name, after)
+	}
+	return fmt.Sprintf("%s from %s to %s", name, before, after)
+}
+
+func wording(value any) string {
+	switch value := value.(type) {
+	case string:
+		if !strings.ContainsAny(value, " \n") {
+			return shortRef(value)
+		}
+	case []string:
+		return strings.Join(value, ", ")
+	}
+	return jsonText(value)
+}
+
+func jsonText(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // It was decoded from JSON, so it encodes.
+	return strings.TrimSpace(text.String())
+}
+
+func costSentence(f *resource.Forecast, wanted *resource.Resource) string {
+	before, after := f.CostBefore, f.CostAfter
+	switch {
+	case f.Effect == resource.EffectOther:
+		return ""
+	case f.Effect == resource.EffectDestroy && (before == nil || before.MonthlyUSD == 0 || wanted.Halted):
+		return ""
+	case f.Effect == resource.EffectDestroy:
+		return "That saves " + monthly(before) + "."
+	case after == nil:
+		return "Rigger has no price for it."
+	case before == nil || before.MonthlyUSD == 0:
+		return "It will cost " + monthly(after) + " while it runs, without disks and traffic."
+	case before.MonthlyUSD == after.MonthlyUSD:
+		return "Its cost stays at " + monthly(after) + "."
+	}
+	return fmt.Sprintf("Its cost goes from $%.2f to %s.", before.MonthlyUSD, monthly(after))
+}
+
+func monthly(cost *resource.Cost) string {
+	return fmt.Sprintf("%s$%.2f a month", map[bool]string{true: "about "}[cost.Approximate], cost.MonthlyUSD)
+}
+
+func waitSentence(wait *resource.Wait, open bool) string {
+	switch {
+	case wait == nil && open:
+		return "Nobody has to approve it, unless a rule objects to its plan."
+	case wait == nil:
+		return "Nobody has to approve it."
+	}
+	var names []string
+	for _, ref := range wait.Approvers {
+		names = append(names, shortRef(ref))
+	}
+	who, why := strings.Join(names, " or "), strings.Join(wait.Reasons, " ")
+	switch wait.Kind {
+	case resource.ByPullRequest:
+		return fmt.Sprintf("Nothing changes until someone in %s merges the pull request that this opens. %s", who, why)
+	case string(resource.Review):
+		return fmt.Sprintf("Nothing changes until someone else approves it (%s). %s", who, why)
+	}
+	return fmt.Sprintf("Nothing changes until someone in %s confirms the plan. %s", who, why)
+}
+
+// shortRef leaves out what people leave out of a group's reference.
+func shortRef(ref string) string {
+	return strings.TrimPrefix(ref, "group:default/")
+}
