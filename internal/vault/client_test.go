@@ -185,6 +185,9 @@ func TestFailuresAreClassifiedAndHoldNoSecret(t *testing.T) {
 	client := connect(t, proxy.URL, server.APIAuth)
 	require.NoError(t, use(t, client))
 	token := lastToken(proxy)
+	refusal := func(text string) faultproxy.Fault {
+		return faultproxy.Answer(http.StatusBadRequest, nil, `{"errors":["`+text+`"]}`)
+	}
 	for _, c := range []struct {
 		fault faultproxy.Fault
 		code  string
@@ -194,6 +197,13 @@ func TestFailuresAreClassifiedAndHoldNoSecret(t *testing.T) {
 		{faultproxy.Answer(http.StatusTooManyRequests, nil, `{"errors":["rate limit quota exceeded"]}`), vault.CodeUnavailable},
 		{faultproxy.Answer(http.StatusPreconditionFailed, nil, `{"errors":["required index state not present"]}`), vault.CodeUnavailable},
 		{faultproxy.Answer(http.StatusOK, nil, `{"data":{}}`), vault.CodeUnavailable},
+		{refusal("Error assuming role: NoCredentialProviders: no valid providers in chain"), vault.CodeUnavailable},
+		{refusal("Error assuming role: get identity: get credentials: failed to refresh cached credentials"), vault.CodeUnavailable},
+		{refusal("Error assuming role: ExpiredToken: The security token included in the request is expired"), vault.CodeUnavailable},
+		{refusal("Error creating IAM user: ConcurrentModification: status code: 409"), vault.CodeUnavailable},
+		{refusal("Error putting user policy: NoSuchEntity: The user with name vault-1 cannot be found"), vault.CodeUnavailable},
+		{refusal("Error attaching user policy: NoSuchEntity: Policy arn:aws:iam::aws:policy/x does not exist"), vault.CodeMisconfigured},
+		{refusal("number of regions does not match number of endpoints"), vault.CodeMisconfigured},
 		{faultproxy.Answer(http.StatusBadRequest, nil, `{"errors":["bad `+token+`"]}`), vault.CodeMisconfigured},
 	} {
 		proxy.Reset()

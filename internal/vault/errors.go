@@ -23,7 +23,14 @@ const (
 
 // upstreamFault matches an outage of a service behind Vault, such as AWS, which Vault reports with status 400.
 var upstreamFault = regexp.MustCompile(`(?i)send request failed|request send failed|RequestError|SerializationError|` +
-	`status ?code: (5\d\d|429)|throttl|rate exceeded|RequestLimitExceeded|deadline exceeded|context canceled|Upgrading from non-versioned`)
+	`status ?code: (5\d\d|429)|throttl|rate exceeded|RequestLimitExceeded|deadline exceeded|context canceled|Upgrading from non-versioned|` +
+	// IAM has not caught up with a user that Vault has just made.
+	`ConcurrentModification|EntityTemporarilyUnmodifiable|NoSuchEntity: The user with name`)
+
+// identityFault matches a Vault that has no working identity in AWS just now. The engine tries STS once after each
+// start or change of its settings, and hides why that failed: an outage, a key that is too new, or a wrong one.
+var identityFault = regexp.MustCompile(`(?i)could not obtain (sts|iam) client|NoCredentialProviders|EC2RoleRequestError|` +
+	`CredentialsEndpointError|WebIdentityErr|failed to refresh cached credentials|ExpiredToken`)
 
 func statusOf(err error) int {
 	if reply, ok := errors.AsType[*api.ResponseError](err); ok {
@@ -39,16 +46,20 @@ func (c *Client) explain(ctx context.Context, path string, err error, secrets ..
 	}
 	status, reason := statusOf(err), c.reason(err, secrets)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	passing := func(hint string) error {
+		fault := resource.Errorf(CodeUnavailable, "Vault cannot serve %s now: %s.", path, reason).WithHint("%s", hint)
+		fault.Temporary = true
+		return fault
+	}
 	switch {
 	case untrusted:
 		return resource.Errorf(CodeMisconfigured, "Vault's certificate is not trusted: %s.", reason).
 			WithHint("An administrator should check vault.address and vault.ca_cert.")
+	case identityFault.MatchString(reason):
+		return passing("If this lasts, check that Vault can reach STS, and the key, sts_endpoint and sts_region in the AWS engine's config/root.")
 	case status == 0 || status >= 500 || upstreamFault.MatchString(reason),
 		status == http.StatusTooManyRequests, status == http.StatusPreconditionFailed, status == http.StatusRequestTimeout:
-		passing := resource.Errorf(CodeUnavailable, "Vault cannot serve %s now: %s.", path, reason).
-			WithHint("If this lasts, check that Vault is unsealed and can be reached.")
-		passing.Temporary = true
-		return passing
+		return passing("If this lasts, check that Vault is unsealed and can be reached.")
 	case strings.HasPrefix(path, "auth/") && strings.HasSuffix(path, "/login"):
 		return resource.Errorf(CodeDenied, "Vault refused Rigger's login at %s: %s.", path, reason).
 			WithHint("An administrator should check vault_auth in Rigger's configuration.")

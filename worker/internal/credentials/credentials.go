@@ -15,6 +15,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
 // CodeUnusable marks credentials that Vault gave but that cannot serve.
@@ -99,6 +100,8 @@ func Mint(ctx context.Context, client *vault.Client, account config.Account, set
 			WithHint("An administrator should raise the role's max_sts_ttl or the mount's lease_max, or shorten the worker's timeouts.")
 	case isUser:
 		err = settle(ctx, settings, req.Region, lease.Credentials)
+	default:
+		err = CheckRegion(ctx, cloud.New(settings, req.Region, lease.Credentials), req.Region)
 	}
 	if err != nil {
 		// The first failure is the one to report, and a lease that cannot be revoked still expires.

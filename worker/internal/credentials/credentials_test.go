@@ -185,9 +185,54 @@ func TestFaultsBehindVault(t *testing.T) {
 	}
 }
 
+func TestVaultsFirstCallToSTSMayFail(t *testing.T) {
+	t.Parallel()
+	moto, server := sandboxtest.SharedAWS(t), sandboxtest.NewVault(t)
+	proxy := sandboxtest.Proxy(t, moto.Endpoint)
+	require.NoError(t, server.ConnectAWS(t.Context(), moto))
+	write(t, server, "aws/config/root", fields{"sts_endpoint": proxy.URL, "max_retries": 0})
+	client := connect(t, server.Address, server.WorkerAuth)
+
+	outage := proxy.Inject(faultproxy.Any, faultproxy.Throttle(), faultproxy.Always)
+	_, err := credentials.Mint(t.Context(), client, moto.Account(), moto.Config(), request)
+	require.ErrorContains(t, err, "could not obtain sts client")
+	require.False(t, resource.IsFinal(err), err)
+	require.Contains(t, hintOf(t, err), "config/root")
+
+	outage.Remove()
+	_, err = credentials.Mint(t.Context(), client, moto.Account(), moto.Config(), request)
+	require.NoError(t, err)
+}
+
+func hintOf(t *testing.T, err error) string {
+	var failure *resource.Error
+	require.ErrorAs(t, err, &failure)
+	return failure.Hint
+}
+
+func TestAnOptInRegionsRejectionNamesTheCause(t *testing.T) {
+	server, moto := sandboxtest.SharedVaultWithAWS(t)
+	client, proxy := connect(t, server.Address, server.WorkerAuth), sandboxtest.Proxy(t, moto.Endpoint)
+	mint := func(region string) error {
+		_, err := credentials.Mint(t.Context(), client, moto.Account(), config.AWS{Endpoint: proxy.URL}, credentials.Request{Region: region})
+		return err
+	}
+	require.NoError(t, mint("eu-west-1"))
+	require.NoError(t, mint("us-gov-west-1"))
+	require.Empty(t, proxy.Calls(faultproxy.Any), "only an opt-in region costs a call")
+	require.NoError(t, mint("af-south-1"))
+
+	proxy.Inject(faultproxy.Any, faultproxy.AWSError(http.StatusForbidden, "InvalidClientTokenId", "The token is invalid."), faultproxy.Always)
+	err := mint("af-south-1")
+	require.Equal(t, cloud.CodeRejected, resource.CodeOf(err), err)
+	require.ErrorContains(t, err, "af-south-1")
+	require.Contains(t, hintOf(t, err), "sts_region")
+}
+
 func TestEveryFormOfTheSessionToken(t *testing.T) {
 	t.Parallel()
 	moto := sandboxtest.SharedAWS(t)
+	keys := moto.RiggerKeys()
 	for tokenFields, want := range map[string]string{
 		`"security_token":"old"`:                      "old",
 		`"session_token":"new"`:                       "new",
@@ -195,7 +240,7 @@ func TestEveryFormOfTheSessionToken(t *testing.T) {
 		`"session_token":null,"security_token":null`:  "",
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			_, _ = fmt.Fprintf(w, `{"lease_duration":3600,"data":{"access_key":%q,"secret_key":%q,%s}}`, moto.AccessKeyID, moto.SecretAccessKey, tokenFields)
+			_, _ = fmt.Fprintf(w, `{"lease_duration":3600,"data":{"access_key":%q,"secret_key":%q,%s}}`, keys.AccessKeyID, keys.SecretAccessKey, tokenFields)
 		}))
 		t.Cleanup(server.Close)
 		client := connect(t, server.URL, config.VaultAuth{Method: "token", Token: "token"})
