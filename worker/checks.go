@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,22 +41,41 @@ func Checks(svc *service.Service) []probe.Check {
 
 func roleCheck(svc *service.Service, name, setting string, request credentials.Request) probe.Check {
 	account, at := svc.Config.Accounts[name], "accounts."+name
-	request.Region, request.Session = "us-east-1", "rigger-doctor"
-	if regions := svc.Config.Defaults.Regions; len(regions) > 0 {
-		request.Region = regions[0]
-	}
+	regions := regionsOf(svc.Config.Defaults, svc.Config.Owners)
+	request.Region, request.Session = regions[0], "rigger-doctor"
 	return probe.Check{Name: at + "." + setting, Run: func(ctx context.Context) (string, error) {
 		lease, err := credentials.Mint(ctx, svc.Vault, account, svc.Config.AWS, request)
 		if err != nil {
 			return "", err
 		}
-		id, err := cloud.New(svc.Config.AWS, request.Region, lease.Credentials).Account(ctx)
+		client := cloud.New(svc.Config.AWS, request.Region, lease.Credentials)
+		id, err := client.Account(ctx)
 		if err == nil && id != account.ID {
 			err = resource.Errorf(credentials.CodeUnusable, "The credentials belong to account %s, not %s.", id, account.ID).
 				WithHint("Correct %s.id, or name a role in that account.", at)
 		}
-		return "AWS accepts Vault's credentials for account " + id, errors.Join(err, lease.Revoke(ctx))
+		var lacking error
+		if err == nil && !request.ReadOnly {
+			lacking = checkRights(ctx, client, regions)
+		}
+		return "AWS accepts Vault's credentials for account " + id, cmp.Or(errors.Join(err, lease.Revoke(ctx)), lacking)
 	}}
+}
+
+// regionsOf returns the regions that the guardrails name. The first is the defaults' first, or else us-east-1.
+func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails) []string {
+	regions := slices.Clone(defaults.Regions)
+	if len(regions) == 0 {
+		regions = []string{"us-east-1"}
+	}
+	for _, owner := range slices.Sorted(maps.Keys(owners)) {
+		for _, region := range owners[owner].Regions {
+			if !slices.Contains(regions, region) {
+				regions = append(regions, region)
+			}
+		}
+	}
+	return regions
 }
 
 func checkEngine(ctx context.Context, svc *service.Service) (string, error) {

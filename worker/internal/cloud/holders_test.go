@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -26,9 +25,7 @@ func TestABucketIsEmptyOnlyWithoutVersionsAndMarkers(t *testing.T) {
 	}
 	must(buckets.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &f.id}))
 	must(buckets.PutBucketVersioning(t.Context(), &s3.PutBucketVersioningInput{Bucket: &f.id, VersioningConfiguration: &s3types.VersioningConfiguration{Status: "Enabled"}}))
-	moto := sandboxtest.SharedAWS(t)
-	keys := aws.Credentials{AccessKeyID: moto.AccessKeyID, SecretAccessKey: moto.SecretAccessKey}
-	allowed, err := cloud.New(moto.Config(), region, keys).MayEmpty(t.Context(), f.id, "a")
+	allowed, err := f.client.MayEmpty(t.Context(), f.id, "a")
 	require.NoError(t, err)
 	require.True(t, allowed)
 	require.Nil(t, first(), "the probe leaves no marker")
