@@ -103,4 +103,19 @@ func TestKubernetesAcceptsTheChart(t *testing.T) {
 	kubectl("apply", "--validate=strict", "--filename", render("--values", "testdata/every-value.yaml"))
 	require.Equal(t, "DATABASE_URL OTEL_EXPORTER_OTLP_ENDPOINT", field("deployment/rigger-worker", pod+".containers[0].env[*].name"))
 	require.Equal(t, "4500", field("deployment/rigger-worker", pod+".terminationGracePeriodSeconds"))
+
+	// A database's sslrootcert may be in any of these.
+	for _, path := range []string{
+		".containers[0].env", ".containers[0].envFrom[*].secretRef.name", ".volumes[*].secret.secretName", `.volumes[?(@.name=="blueprints")]`,
+		`.containers[0].volumeMounts[?(@.name=="blueprints")]`, `.containers[0].volumeMounts[?(@.name=="secrets")]`,
+	} {
+		ofAPI := field("deployment/rigger-api", pod+path)
+		require.NotEmpty(t, ofAPI, path)
+		require.Equal(t, ofAPI, field("job/rigger-migrate", pod+path), path)
+	}
+	kubectl("delete", "job/rigger-migrate")
+	kubectl("apply", "--validate=strict", "--filename",
+		render("--values", "testdata/every-value.yaml", "--set-json", `migrate={"volumes": [], "volumeMounts": []}`))
+	require.Equal(t, "config secrets", field("job/rigger-migrate", pod+".volumes[*].name"))
+	require.Contains(t, field("deployment/rigger-api", pod+".volumes[*].name"), "blueprints")
 }

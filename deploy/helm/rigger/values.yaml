@@ -51,6 +51,10 @@ worker:
   nodeSelector: {}
   tolerations: []
 
+# The job that migrates the database has the secret, env, volumes, volumeMounts, resources, nodeSelector and tolerations
+# of api. A key here replaces one, such as volumes that exist only once the release does.
+migrate: {}
+
 # With a host, an Ingress exposes the API and the webhook, but not /metrics.
 ingress:
   host: ""
