@@ -1,4 +1,5 @@
 # From the root of a checkout: docker build --file deploy/Dockerfile --tag rigger .
+# It is for linux/amd64 or linux/arm64; --platform chooses.
 #
 # Terraform is under the Business Source License, which the image carries in /opt/rigger/licenses. For an image without
 # it, pass --build-arg ENGINE=opentofu and set engine.name to opentofu.
