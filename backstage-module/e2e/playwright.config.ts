@@ -1,11 +1,19 @@
 import { execFileSync } from 'node:child_process';
 import { defineConfig } from '@playwright/test';
+import { Sandbox, type Forge } from './support/Sandbox';
 
 const chromium = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
 
-export default defineConfig({
+const projects = [
+  { name: 'gitea', use: { forge: 'gitea' as const } },
+  { name: 'github', use: { forge: 'github' as const }, testMatch: '*.both.spec.ts' },
+];
+const given = process.env.RIGGER_SANDBOX;
+
+export default defineConfig<{ forge: Forge }>({
   testMatch: '*.spec.ts',
-  globalSetup: './support/startSandbox.ts',
+  projects: projects.filter(({ name }) => !given || name === new Sandbox(given).forge),
+  globalSetup: './support/lendSandbox.ts',
   outputDir: '../test-results/browser',
   reporter: 'list',
   forbidOnly: true,

@@ -87,6 +87,7 @@ func sandboxCommand() *cobra.Command {
 	flags.StringVar(&options.Dir, "dir", ".sandbox", "the folder for data, logs, rigger.yaml and sandbox.json")
 	flags.StringVar(&options.Tools, "tools", "", "the folder that make tools fills (default $RIGGER_TOOLS, or the nearest .tools)")
 	flags.BoolVar(&options.ServicesOnly, "services-only", false, "start no API and no worker")
+	flags.StringVar(&options.Forge, "forge", "gitea", "gitea, or github for a stand-in with GitHub's addresses, App tokens and limits")
 	flags.StringVar(&options.Portal, "portal", "", "a checkout whose built portal to start")
 	flags.BoolVar(&options.Demo, "demo", false, "provision demo-vm through the portal's template")
 	return cmd

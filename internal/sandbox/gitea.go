@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -43,7 +44,10 @@ ISSUE_INDEXER_TYPE = db
 LEVEL = Warn
 `
 
-// Gitea is a running forge with one organization.
+// everyone is the team that stands for GitHub's base permission, Read.
+const everyone = "everyone"
+
+// Gitea is a running forge with one organization, which has the teams team-a, team-b and platform.
 type Gitea struct {
 	server
 	URL string
@@ -88,7 +92,20 @@ func StartGitea(ctx context.Context, tools Tools, dir string) (_ *Gitea, err err
 	if g.Token, err = g.issueToken(ctx, g.User); err != nil {
 		return nil, err
 	}
-	return g, g.Call(ctx, http.MethodPost, "/orgs", map[string]any{"username": g.Org}, nil)
+	if err := g.Call(ctx, http.MethodPost, "/orgs", map[string]any{"username": g.Org}, nil); err != nil {
+		return nil, err
+	}
+	return g, errors.Join(g.addTeam(ctx, everyone, "read"), g.AddTeam(ctx, "team-a"), g.AddTeam(ctx, "team-b"), g.AddTeam(ctx, "platform"))
+}
+
+// AddTeam makes a team of Org that can write to the repositories that it is given, which at first are none.
+func (g *Gitea) AddTeam(ctx context.Context, name string) error { return g.addTeam(ctx, name, "write") }
+
+func (g *Gitea) addTeam(ctx context.Context, name, level string) error {
+	return g.Call(ctx, http.MethodPost, "/orgs/"+g.Org+"/teams", map[string]any{
+		"name": name, "permission": level, "includes_all_repositories": name == everyone,
+		"units_map": map[string]string{"repo.code": level, "repo.pulls": level, "repo.issues": level},
+	}, nil)
 }
 
 // Call calls a route under /api/v1 as User, with JSON both ways. in and out may be nil.
@@ -98,13 +115,29 @@ func (g *Gitea) Call(ctx context.Context, method, route string, in, out any) err
 
 // AddUser makes another owner of Org and returns their token.
 func (g *Gitea) AddUser(ctx context.Context, login string) (string, error) {
+	return g.AddMember(ctx, login, "Owners")
+}
+
+// AddMember makes a member of one of Org's teams, who can also read every repository, and returns their token.
+func (g *Gitea) AddMember(ctx context.Context, login, team string) (string, error) {
 	user := map[string]any{"username": login, "password": g.Password, "email": login + "@example.com", "must_change_password": false}
 	if err := g.Call(ctx, http.MethodPost, "/admin/users", user, nil); err != nil {
 		return "", err
 	}
-	// Org's owners are the first team that the forge made.
-	if err := g.Call(ctx, http.MethodPut, "/teams/1/members/"+login, nil, nil); err != nil {
+	var teams []struct {
+		ID   int
+		Name string
+	}
+	if err := g.Call(ctx, http.MethodGet, "/orgs/"+g.Org+"/teams?limit=50", nil, &teams); err != nil {
 		return "", err
+	}
+	for _, found := range teams {
+		if found.Name != team && found.Name != everyone {
+			continue
+		}
+		if err := g.Call(ctx, http.MethodPut, fmt.Sprintf("/teams/%d/members/%s", found.ID, login), nil, nil); err != nil {
+			return "", err
+		}
 	}
 	return g.issueToken(ctx, login)
 }

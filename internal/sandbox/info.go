@@ -15,7 +15,10 @@ type Info struct {
 	AWSEndpoint        string `json:"aws_endpoint"`
 	AWSAccessKeyID     string `json:"aws_access_key_id"`
 	AWSSecretAccessKey string `json:"aws_secret_access_key"`
-	GitURL             string `json:"git_url"`
+	// GitKind is gitea or github, and GitAPIURL the root of that forge's REST API.
+	GitKind   string `json:"git_kind"`
+	GitURL    string `json:"git_url"`
+	GitAPIURL string `json:"git_api_url"`
 	// GitUser is not the user that Rigger acts as, and may merge for any owner.
 	GitUser     string `json:"git_user"`
 	GitPassword string `json:"git_password"`

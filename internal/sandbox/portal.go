@@ -34,16 +34,13 @@ func (s *Sandbox) startPortal(ctx context.Context) error {
 	s.mu.Lock()
 	portal, err := s.startChild("portal", process.Spec{
 		Path: s.Tools.Bin("node"), Args: []string{"portal/start.js"}, Dir: filepath.Join(s.options.Portal, "backstage-module"),
-		Env: s.Tools.Env(s.folder.path(runFolder),
+		Env: s.Tools.Env(s.folder.path(runFolder), append(s.portalForge(),
 			"PORTAL_PORT="+portOf(strings.TrimPrefix(s.PortalURL, "http://")),
 			"PORTAL_DATABASE_URL="+s.Postgres.URL("postgres"),
 			"RIGGER_URL="+s.APIURL,
 			"RIGGER_EVENTS_TOKEN="+s.Config.Backstage.EventsToken,
 			"RIGGER_TEMPLATES="+filepath.Join(s.options.Portal, "templates"),
-			"GITEA_URL="+s.Config.Forge.URL,
-			"GITEA_TOKEN="+s.Gitea.Token,
-			"GITEA_ORG="+s.Gitea.Org,
-		),
+		)...),
 	})
 	s.mu.Unlock()
 	if err != nil {

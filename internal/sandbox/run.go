@@ -51,7 +51,7 @@ func (s *Sandbox) printLinks() {
 		row("New instance", s.PortalURL+"/create/templates/default/aws-ec2")
 		row("Fleet", s.PortalURL+"/rigger")
 	}
-	row("Gitea", fmt.Sprintf("%s (sign in as %s with %s)", s.GitURL, s.GitUser, s.GitPassword))
+	row(map[string]string{"gitea": "Gitea", "github": "GitHub's stand-in"}[s.GitKind], fmt.Sprintf("%s (sign in as %s with %s)", s.GitURL, s.GitUser, s.GitPassword))
 	row("Addresses and keys", s.folder.path(infoFile))
 	row("Logs", s.folder.path(runFolder))
 	_ = table.Flush()

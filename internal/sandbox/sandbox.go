@@ -6,6 +6,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -27,6 +28,8 @@ type Options struct {
 	Tools string
 	// ServicesOnly leaves it to the caller to start the API and workers.
 	ServicesOnly bool
+	// Forge is gitea, the default, or github.
+	Forge string
 	// Portal is a checkout whose demo portal is built. Left empty, no portal runs.
 	Portal string
 	// Demo makes Run provision demo-vm through the portal.
@@ -48,6 +51,8 @@ type Sandbox struct {
 	Vault    *Vault
 	AWS      *AWS
 	Gitea    *Gitea
+	// GitHub stands before Gitea if Options.Forge asks for it, and is nil otherwise.
+	GitHub *GitHub
 	// Config is the content of ConfigFile.
 	Config     *config.Config
 	ConfigFile string
@@ -100,6 +105,9 @@ func (s *Sandbox) stop() {
 	if s.AWS != nil {
 		stopping.Go(s.AWS.Close)
 	}
+	if s.GitHub != nil {
+		stopping.Go(s.GitHub.Close)
+	}
 	if s.Gitea != nil {
 		stopping.Go(s.Gitea.Close)
 	}
@@ -112,7 +120,7 @@ func (s *Sandbox) resolveOptions() (err error) {
 	if o.Out == nil {
 		o.Out = io.Discard
 	}
-	if err := o.checkPortal(); err != nil {
+	if err := errors.Join(o.checkPortal(), o.checkForge()); err != nil {
 		return err
 	}
 	if s.Tools, err = FindTools(o.Tools); err != nil {

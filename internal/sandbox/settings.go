@@ -37,8 +37,7 @@ func (s *Sandbox) configure(ctx context.Context) (err error) {
 	s.DatabaseURL = c.Database.URL
 	s.VaultAddr, s.VaultToken = s.Vault.Address, s.Vault.RootToken
 	s.AWSEndpoint, s.AWSAccessKeyID, s.AWSSecretAccessKey = s.AWS.Endpoint, s.AWS.AccessKeyID, s.AWS.SecretAccessKey
-	s.GitURL, s.GitOrg, s.GitUser, s.GitPassword = s.Gitea.URL, s.Gitea.Org, forgeUser, s.Gitea.Password
-	if s.GitToken, err = s.Gitea.AddUser(ctx, forgeUser); err != nil {
+	if err := s.openForge(ctx, &c.Forge); err != nil {
 		return err
 	}
 
@@ -46,7 +45,7 @@ func (s *Sandbox) configure(ctx context.Context) (err error) {
 		s.options.Configure(s, c)
 	}
 	s.Config, s.ConfigFile, s.APIURL = c, s.folder.path(configFile), "http://"+c.API.Listen
-	if err := s.Gitea.AddWebhook(ctx, s.APIURL+"/webhooks/forge", c.Forge.WebhookSecret); err != nil {
+	if err := s.addWebhook(ctx); err != nil {
 		return err
 	}
 	return writeConfig(s.ConfigFile, c)

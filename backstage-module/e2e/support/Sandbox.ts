@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
@@ -5,6 +6,9 @@ import { AwsClient } from 'aws4fetch';
 import { isFinished, RiggerClient, type Request, type Run } from '@rigger/backstage-plugin-common';
 
 export type User = 'admin' | 'team-a' | 'team-b';
+export type Forge = 'gitea' | 'github';
+
+const VALUES = 'terraform.tfvars';
 
 interface Info {
   api_url: string;
@@ -12,17 +16,25 @@ interface Info {
   aws_endpoint: string;
   aws_access_key_id: string;
   aws_secret_access_key: string;
+  git_kind: Forge;
   git_url: string;
+  git_api_url: string;
   git_token: string;
   git_org: string;
   tokens: Record<User, string>;
 }
 
-/** Looks at the sandbox from outside the browser: Rigger's API, moto and Gitea. */
+/** Looks at the sandbox from outside the browser: Rigger's API, moto and the forge. */
 export class Sandbox {
-  readonly info: Info = JSON.parse(
-    readFileSync(join(process.env.RIGGER_SANDBOX ?? '', 'sandbox.json'), 'utf8'),
-  );
+  readonly info: Info;
+
+  constructor(dir: string) {
+    this.info = JSON.parse(readFileSync(join(dir, 'sandbox.json'), 'utf8'));
+  }
+
+  get forge(): Forge {
+    return this.info.git_kind;
+  }
 
   rigger(user: User = 'team-a'): RiggerClient {
     const { api_url, tokens } = this.info;
@@ -47,13 +59,13 @@ export class Sandbox {
     return String((await this.rigger().getResource(name)).outputs.instance_id);
   }
 
-  /** Calls EC2 in us-east-1 as an administrator, and returns the XML. */
-  async ec2(Action: string, params: Record<string, string>): Promise<string> {
+  /** Calls EC2 as an administrator, and returns the XML. */
+  async ec2(Action: string, params: Record<string, string>, region = 'us-east-1'): Promise<string> {
     const aws = new AwsClient({
       accessKeyId: this.info.aws_access_key_id,
       secretAccessKey: this.info.aws_secret_access_key,
       service: 'ec2',
-      region: 'us-east-1',
+      region,
     });
     const response = await aws.fetch(this.info.aws_endpoint, {
       method: 'POST',
@@ -65,8 +77,8 @@ export class Sandbox {
     return xml;
   }
 
-  async instance(id: string): Promise<{ state?: string; type?: string }> {
-    const xml = await this.ec2('DescribeInstances', { 'InstanceId.1': id });
+  async instance(id: string, region?: string): Promise<{ state?: string; type?: string }> {
+    const xml = await this.ec2('DescribeInstances', { 'InstanceId.1': id }, region);
     return {
       state: /<instanceState>.*?<name>(.*?)</s.exec(xml)?.[1],
       type: textOf(xml, 'instanceType'),
@@ -92,45 +104,83 @@ export class Sandbox {
     return id;
   }
 
-  async tag(id: string, tags: Record<string, string>): Promise<void> {
+  async tag(id: string, tags: Record<string, string>, region?: string): Promise<void> {
     const fields = Object.entries(tags).flatMap(([key, value], index) => [
       [`Tag.${index + 1}.Key`, key],
       [`Tag.${index + 1}.Value`, value],
     ]);
-    await this.ec2('CreateTags', { 'ResourceId.1': id, ...Object.fromEntries(fields) });
+    await this.ec2('CreateTags', { 'ResourceId.1': id, ...Object.fromEntries(fields) }, region);
   }
 
-  async tagsOf(id: string): Promise<Record<string, string>> {
+  async tagsOf(id: string, region?: string): Promise<Record<string, string>> {
     const filter = { 'Filter.1.Name': 'resource-id', 'Filter.1.Value.1': id };
-    const items = (await this.ec2('DescribeTags', filter)).split('<item>').slice(1);
+    const items = (await this.ec2('DescribeTags', filter, region)).split('<item>').slice(1);
     return Object.fromEntries(items.map(item => [textOf(item, 'key'), textOf(item, 'value')]));
   }
 
+  /** Takes a snapshot of an instance's disk with the instance's tags, as backup tools do. Returns its id. */
+  async snapshot(instanceId: string, region?: string): Promise<string> {
+    const instance = await this.ec2('DescribeInstances', { 'InstanceId.1': instanceId }, region);
+    const disk = { VolumeId: textOf(instance, 'volumeId') };
+    const id = textOf(await this.ec2('CreateSnapshot', disk, region), 'snapshotId');
+    await this.tag(id, await this.tagsOf(instanceId, region), region);
+    return id;
+  }
+
   repository(name: string): Promise<{ archived: boolean; private: boolean }> {
-    return this.#gitea('GET', name);
+    return this.#git('GET', name);
   }
 
   async file(name: string, path: string): Promise<{ sha: string; text: string }> {
-    const { sha, content } = await this.#gitea('GET', `${name}/contents/${path}`);
+    const { sha, content } = await this.#git('GET', `${name}/contents/${path}`);
     return { sha, text: Buffer.from(content, 'base64').toString() };
   }
 
-  /** Commits straight to the default branch, as a person with write access can. */
-  async push(name: string, path: string, text: string): Promise<void> {
+  /** Commits straight to a branch, as a person with write access can. */
+  async push(name: string, path: string, text: string, branch = 'main'): Promise<void> {
     const { sha } = await this.file(name, path);
     const content = Buffer.from(text).toString('base64');
-    await this.#gitea('PUT', `${name}/contents/${path}`, { sha, content });
+    const message = `Edit ${path}`;
+    await this.#git('PUT', `${name}/contents/${path}`, { sha, content, branch, message });
   }
 
-  async #gitea(method: string, route: string, body?: object) {
-    const { git_url, git_org, git_token } = this.info;
-    const response = await fetch(`${git_url}/api/v1/repos/${git_org}/${route}`, {
+  /** Opens a pull request that edits a repository's terraform.tfvars, and returns its number. */
+  async openPull(name: string, edit: (values: string) => string): Promise<number> {
+    const head = `change-${randomUUID()}`;
+    if (this.forge === 'github') {
+      const { object } = await this.#git('GET', `${name}/git/ref/heads/main`);
+      await this.#git('POST', `${name}/git/refs`, { ref: `refs/heads/${head}`, sha: object.sha });
+    } else {
+      await this.#git('POST', `${name}/branches`, { new_branch_name: head });
+    }
+    await this.push(name, VALUES, edit((await this.file(name, VALUES)).text), head);
+    const pull = { title: 'Change the values', head, base: 'main' };
+    return (await this.#git('POST', `${name}/pulls`, pull)).number;
+  }
+
+  /** Merges as an administrator. A forge refuses until it has worked out that it can. */
+  async mergePull(name: string, number: number): Promise<void> {
+    const [method, body] = this.forge === 'github' ? ['PUT', {}] : ['POST', { Do: 'merge' }];
+    const merge = () => this.#git(method, `${name}/pulls/${number}/merge`, body);
+    await expect(merge).toPass({ timeout: 60_000 });
+  }
+
+  /** The text of a pull request's comments. */
+  async comments(name: string, number: number): Promise<string> {
+    const all: { body: string }[] = await this.#git('GET', `${name}/issues/${number}/comments`);
+    return all.map(comment => comment.body).join('\n');
+  }
+
+  async #git(method: string, route: string, body?: object) {
+    const { git_api_url, git_org, git_token } = this.info;
+    const response = await fetch(`${git_api_url}/repos/${git_org}/${route}`, {
       method,
       headers: { Authorization: `token ${git_token}`, 'Content-Type': 'application/json' },
       body: JSON.stringify(body),
     });
-    expect(response.status, `${method} ${route}`).toBe(200);
-    return response.json();
+    const text = await response.text();
+    expect(response.ok, `${method} ${route}: ${response.status} ${text}`).toBe(true);
+    return text && JSON.parse(text);
   }
 }
 

@@ -4,22 +4,25 @@ import { cpSync, existsSync, globSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { expect } from '@playwright/test';
+import type { Forge } from './Sandbox';
 
 const checkout = resolve(__dirname, '../../..');
 const keptLogs = resolve(__dirname, '../../test-results/sandbox');
 
-/**
- * Starts a sandbox with the portal, and returns the function that stops it. RIGGER_SANDBOX names
- * the folder of one that is already running, to use instead. RIGGER_PORTAL names a folder, laid out
- * like the checkout, that holds another portal.
- */
-export default async function startSandbox() {
-  if (process.env.RIGGER_SANDBOX) return undefined;
+export interface Running {
+  dir: string;
+  stop(): Promise<void>;
+}
 
+/**
+ * Starts a sandbox with the portal. RIGGER_PORTAL names a folder, laid out like the checkout, that
+ * holds another portal.
+ */
+export async function startSandbox(forge: Forge): Promise<Running> {
   const dir = mkdtempSync(join(tmpdir(), 'rigger-browser-'));
   const tools = process.env.RIGGER_TOOLS ?? join(checkout, '.tools');
   const portal = process.env.RIGGER_PORTAL ?? checkout;
-  const args = ['sandbox', '--dir', dir, '--tools', tools, '--portal', portal];
+  const args = ['sandbox', '--dir', dir, '--tools', tools, '--portal', portal, '--forge', forge];
   const sandbox = spawn(join(checkout, 'bin/rigger'), args, { stdio: 'inherit' });
   const exited = once(sandbox, 'exit');
 
@@ -27,7 +30,7 @@ export default async function startSandbox() {
     sandbox.kill('SIGTERM');
     await exited;
     for (const log of globSync('run/*.log', { cwd: dir })) {
-      cpSync(join(dir, log), join(keptLogs, log));
+      cpSync(join(dir, log), join(keptLogs, forge, log));
     }
     rmSync(dir, { recursive: true });
   }
@@ -40,6 +43,5 @@ export default async function startSandbox() {
     await stop();
     throw error;
   }
-  process.env.RIGGER_SANDBOX = dir;
-  return stop;
+  return { dir, stop };
 }

@@ -1,14 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { test as base, expect } from '@playwright/test';
+import { borrowSandbox } from './lendSandbox';
 import { Portal } from './Portal';
-import { Sandbox } from './Sandbox';
+import type { Forge, Sandbox } from './Sandbox';
 
 export { expect };
 
 /** Each test gets the sandbox, the portal and a name that no other test uses. */
-export const test = base.extend<{ sandbox: Sandbox; portal: Portal; name: string }>({
+export const test = base.extend<{ forge: Forge; sandbox: Sandbox; portal: Portal; name: string }>({
+  forge: ['gitea', { option: true }],
+  // The wait for a sandbox, and for the other forge's tests to end, is not the test's own time.
+  sandbox: [({ forge }, provide) => borrowSandbox(forge, provide), { timeout: 0 }],
   /* eslint-disable no-empty-pattern -- Playwright reads a fixture's needs from the pattern */
-  sandbox: ({}, provide) => provide(new Sandbox()),
   name: ({}, provide) => provide(`vm-${randomBytes(3).toString('hex')}`),
   /* eslint-enable no-empty-pattern */
   baseURL: ({ sandbox }, provide) => provide(sandbox.info.portal_url),
