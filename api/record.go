@@ -97,6 +97,9 @@ func (s *server) withLedger(ctx context.Context, resourceID string, fn func(cont
 		if l.res, err = s.store.Resource(ctx, resourceID); err != nil {
 			return err
 		}
+		if !strings.EqualFold(l.res.Repo.Name, res.Repo.Name) {
+			return errors.New("the repository got another name while its lock was awaited")
+		}
 		if l.record.Repository != nil {
 			if err := json.Unmarshal(l.record.Repository, &l.repository); err != nil {
 				return err
@@ -153,7 +156,14 @@ func (l *ledger) create(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if l.repository, err = l.forge.Ensure(ctx, l.res.Repo, l.res.Description, l.res.ID, earlier); err == nil {
+	moved, err := l.move(ctx, append(earlier, l.res.ID))
+	if moved {
+		return false, err
+	}
+	if err == nil {
+		l.repository, err = l.forge.Ensure(ctx, l.res.Repo, l.res.Description, l.res.ID, earlier)
+	}
+	if err == nil {
 		l.res.Repo = resource.Repo{Owner: l.repository.Owner, Name: l.repository.Name}
 		err = l.commit(ctx, run.Revision, "Create "+l.res.Name, run.Requester)
 	}

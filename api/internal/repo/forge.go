@@ -6,7 +6,6 @@
 package repo
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,6 +17,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 	"github.com/google/go-github/v60/github"
+	"golang.org/x/time/rate"
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
@@ -32,8 +32,9 @@ type Forge struct {
 	api   *github.Client
 	git   transport.Transport
 	// app speaks as the GitHub App itself rather than as its installation. It is nil with a token.
-	app   *github.Client
-	login atomic.Pointer[string]
+	app     *github.Client
+	login   atomic.Pointer[string]
+	surveys surveys
 }
 
 // New checks the settings and returns a client. It does not call the forge.
@@ -52,6 +53,7 @@ func newForge(cfg config.Forge, network http.RoundTripper) (*Forge, error) {
 		return nil, fmt.Errorf("forge.kind is %q; use github or gitea", cfg.Kind)
 	}
 	f := &Forge{cfg: cfg, gitea: kind == "gitea", web: web}
+	f.surveys.allowance = rate.NewLimiter(rate.Every(surveyEvery), surveyBurst)
 	apiURL := f.apiURL()
 	paced := newPacer(network, !f.gitea)
 
@@ -61,7 +63,7 @@ func newForge(cfg config.Forge, network http.RoundTripper) (*Forge, error) {
 	case hasApp == (token != ""):
 		return nil, errors.New("set exactly one of forge.token and forge.app")
 	case !hasApp:
-		auth.token = func(context.Context) (string, error) { return token, nil }
+		auth.token = token
 	case f.gitea:
 		return nil, errors.New("forge.app needs GitHub; set forge.token for Gitea")
 	case cfg.App.ID == 0 || cfg.App.InstallationID == 0:
@@ -72,7 +74,7 @@ func newForge(cfg config.Forge, network http.RoundTripper) (*Forge, error) {
 			return nil, fmt.Errorf("reading forge.app.private_key_file: %w", err)
 		}
 		app.BaseURL = apiURL.String()
-		auth.token = installationToken(ghinstallation.NewFromAppsTransport(app, cfg.App.InstallationID))
+		auth.installation = &installation{app: app, id: cfg.App.InstallationID}
 		f.app = restClient(app, apiURL)
 	}
 	f.api = restClient(auth, apiURL)

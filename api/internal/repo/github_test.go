@@ -102,7 +102,7 @@ func (s *standIn) checkCredentials(op, token string) {
 	switch {
 	case s.key == nil:
 		assert.Equal(s.t, "personal", token)
-	case op != opIssueToken && op != opGetApp:
+	case op != opIssueToken && op != opGetApp && op != opGetInstalled:
 		assert.Equal(s.t, installationSecret, token)
 	default:
 		var claims jwt.Claims
@@ -204,6 +204,9 @@ func TestGitHubRepository(t *testing.T) {
 				s.expectToken()
 			}
 			s.expect(opGetOrg, nil, http.StatusOK, nil)
+			if tc.asApp {
+				s.expect(opGetInstalled, nil, http.StatusOK, fields{"account": fields{"login": "infra"}})
+			}
 			require.NoError(t, s.Check(ctx))
 
 			repo, _ := s.create()

@@ -2,35 +2,12 @@ package repo
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
 
-	"github.com/bradleyfalzon/ghinstallation/v2"
-
 	"github.com/rigger/rigger/internal/resource"
 )
-
-// installationToken keeps a refusal to issue a token from being read as the answer to the call that needed it: a 404
-// here does not mean that a repository is gone.
-func installationToken(installation *ghinstallation.Transport) func(context.Context) (string, error) {
-	// Without options the request's body is null, which GitHub's description of its API does not allow.
-	allocate(&installation.InstallationTokenOptions)
-	return func(ctx context.Context) (string, error) {
-		token, err := installation.Token(ctx)
-		if reply, ok := errors.AsType[*statusError](err); ok && reply.refuses() {
-			return "", resource.Errorf(CodeRefused, "GitHub issued no token to the App: %v.", reply).
-				WithHint("Check forge.app's id, installation_id and private key, and that the App is not suspended.")
-		}
-		return token, err
-	}
-}
-
-// allocate spares naming the type, which belongs to another major version of go-github.
-func allocate[T any](pointer **T) {
-	*pointer = new(T)
-}
 
 // Login returns the name under which Rigger's comments and pull requests appear.
 func (f *Forge) Login(ctx context.Context) (string, error) {
@@ -63,13 +40,27 @@ func (f *Forge) whoAmI(ctx context.Context) (string, error) {
 // nothing, so it cannot prove the right to create repositories.
 func (f *Forge) Check(ctx context.Context) error {
 	owner := strings.TrimSpace(f.cfg.Organization)
-	return do(ctx, "read the organization "+owner, func(ctx context.Context) error {
-		_, _, err := f.api.Organizations.Get(ctx, url.PathEscape(owner))
-		if !hasStatus(err, http.StatusNotFound) {
-			return err
-		}
+	return do(ctx, "read the organization "+owner, func(ctx context.Context) error { return f.requireOwner(ctx, owner) })
+}
+
+// requireOwner confirms that Rigger can reach the organization or account that is to own a repository.
+func (f *Forge) requireOwner(ctx context.Context, owner string) error {
+	_, _, err := f.api.Organizations.Get(ctx, url.PathEscape(owner))
+	if hasStatus(err, http.StatusNotFound) {
 		return f.requireOwnAccount(ctx, owner)
-	})
+	}
+	if err != nil || f.app == nil {
+		return err
+	}
+	// GitHub shows an App any organization, though it can act in one alone.
+	installed, _, err := f.app.Apps.GetInstallation(ctx, f.cfg.App.InstallationID)
+	if home := installed.GetAccount().GetLogin(); err == nil && !strings.EqualFold(home, owner) {
+		refusal := resource.Errorf(CodeRefused, "Rigger's App is installed in %s, and cannot reach %s.", home, owner).
+			WithHint("Keep the repository in %s.", home)
+		refusal.Field = "repo.owner"
+		return refusal
+	}
+	return err
 }
 
 // requireOwnAccount judges an owner that is no organization: only the token's own account will do instead.

@@ -40,6 +40,7 @@ const (
 	opGetOrg        = "GET /orgs/{org}"
 	opGetUser       = "GET /user"
 	opGetApp        = "GET /app"
+	opGetInstalled  = "GET /app/installations/{installation_id}"
 	opIssueToken    = "POST /app/installations/{installation_id}/access_tokens"
 )
 
@@ -47,6 +48,7 @@ var (
 	operations = []string{
 		opCreateInOrg, opCreateOwn, opGetRepo, opEditRepo, opGetTree, opGetBlob, opCreateStatus, opListPulls, opCreatePull,
 		opGetPull, opListFiles, opCompare, opListComments, opCreateComment, opEditComment, opGetOrg, opGetUser, opGetApp, opIssueToken,
+		opGetInstalled,
 	}
 	componentRef = regexp.MustCompile(`"#/components/([^/"]+)/([^/"]+)"`)
 )

@@ -109,11 +109,8 @@ func (f *Forge) reuse(ctx context.Context, want resource.Repo, description strin
 	if err != nil && !hasStatus(err, http.StatusNotFound, http.StatusForbidden) {
 		return nil, err
 	}
-	if id := marker(found.GetDescription()); id == "" || !slices.Contains(ours, id) {
-		taken := resource.Errorf(resource.CodeRepositoryTaken, "The repository %s/%s already exists and is not this resource's.", want.Owner, want.Name).
-			WithHint("Choose another name for the repository.")
-		taken.Field = "repo.name"
-		return nil, taken
+	if !(occupant{exists: true, marker: marker(found.GetDescription())}).yieldsTo(ours) {
+		return nil, taken(want)
 	}
 	// An archived repository takes no other edit, so these cannot be one call.
 	if found.GetArchived() {
@@ -125,6 +122,17 @@ func (f *Forge) reuse(ctx context.Context, want resource.Repo, description strin
 		found, _, err = f.api.Repositories.Edit(ctx, want.Owner, want.Name, &github.Repository{Description: &description})
 	}
 	return found, err
+}
+
+func (o occupant) yieldsTo(ours []string) bool {
+	return !o.exists || o.marker != "" && slices.Contains(ours, o.marker)
+}
+
+func taken(want resource.Repo) *resource.Error {
+	refusal := resource.Errorf(resource.CodeRepositoryTaken, "The repository %s/%s already exists and is not this resource's.", want.Owner, want.Name).
+		WithHint("Choose another name for the repository.")
+	refusal.Field = "repo.name"
+	return refusal
 }
 
 // await reads a repository that is known to exist, allowing a few seconds for one just created to become visible.

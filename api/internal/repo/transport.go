@@ -23,7 +23,9 @@ var gitEndpoint = regexp.MustCompile(`\.git/(info/refs|git-receive-pack)$`)
 type authenticator struct {
 	next  http.RoundTripper
 	hosts []string
-	token func(context.Context) (string, error)
+	// Either token or installation is set.
+	token        string
+	installation *installation
 }
 
 func (a *authenticator) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -31,10 +33,36 @@ func (a *authenticator) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, resource.Errorf(CodeRefused, "The forge redirected Rigger to another host, %s.", req.URL.Host).
 			WithHint("Set forge.url to the address that the forge calls its own.")
 	}
-	token, err := a.token(req.Context())
-	if err != nil {
-		return nil, err
+	if a.installation == nil {
+		return a.send(req, a.token)
 	}
+	return a.sendAsApp(req)
+}
+
+// sendAsApp waits for a new token to take effect, and replaces one that GitHub has ended early.
+func (a *authenticator) sendAsApp(req *http.Request) (*http.Response, error) {
+	began := time.Now()
+	for pause := 250 * time.Millisecond; ; pause = min(2*pause, maxPause) {
+		used, err := a.installation.credential(req.Context())
+		if err != nil {
+			return nil, err
+		}
+		young := time.Since(used.issued) < tokenLag
+		resp, err := a.send(req, used.token)
+		switch {
+		case young && unheardOf(req, err):
+			if err := sleep(req.Context(), pause); err != nil {
+				return nil, err
+			}
+		case hasStatus(err, http.StatusUnauthorized) && used.issued.Before(began):
+			a.installation.discard(used)
+		default:
+			return resp, err
+		}
+	}
+}
+
+func (a *authenticator) send(req *http.Request, token string) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	if gitEndpoint.MatchString(req.URL.Path) {
 		req.SetBasicAuth("x-access-token", token)

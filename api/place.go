@@ -1,0 +1,66 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// obstacleTimeout is how long a form waits to hear of a repository.
+const obstacleTimeout = 2 * time.Second
+
+// repositoryObstacle says why a new resource could not have the repository that it would ask for: it is somebody else's
+// (the field repo.name), or its organization is out of reach (repo.owner). It changes nothing, and returns nil also
+// when the forge does not answer in time.
+func (s *server) repositoryObstacle(ctx context.Context, wanted *resource.Resource) *resource.Error {
+	if wanted.RepoURL != "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, obstacleTimeout)
+	defer cancel()
+	earlier, err := s.store.Predecessors(ctx, wanted)
+	if err != nil {
+		return nil
+	}
+	obstacle, _ := s.forge.Obstacle(ctx, wanted.Repo, append(earlier, wanted.ID))
+	if obstacle != nil && obstacle.Code == resource.CodeRepositoryTaken {
+		if movable, err := s.mayMove(ctx, wanted); movable || err != nil {
+			return nil
+		}
+	}
+	return obstacle
+}
+
+// mayMove reports whether Rigger may choose another name for a new resource's repository: nobody asked for a name of its
+// own, and another owner's destroyed resource has had the usual one.
+func (s *server) mayMove(ctx context.Context, res *resource.Resource) (bool, error) {
+	if !strings.EqualFold(res.Repo.Name, res.Name) {
+		return false, nil
+	}
+	return s.store.LeftByAnother(ctx, res)
+}
+
+// move gives the resource another repository if another owner's archived one is in the way. The job that this queues
+// creates it, under the lock of the new name.
+func (l *ledger) move(ctx context.Context, ours []string) (moved bool, err error) {
+	if movable, err := l.mayMove(ctx, l.res); !movable || err != nil {
+		return false, err
+	}
+	// The owner's name comes before the id, so that this owner finds the same repository the next time too.
+	owner := l.res.Owner[strings.LastIndex(l.res.Owner, "/")+1:]
+	for i, suffix := range []string{"", fmt.Sprintf("-%.30s", owner), "-" + l.res.ID[len(l.res.ID)-12:]} {
+		place, err := l.forge.Locate(resource.Repo{Owner: l.res.Repo.Owner, Name: l.res.Name + suffix})
+		if err != nil {
+			return false, err
+		}
+		if free, err := l.forge.Available(ctx, place, ours); err != nil || free && i == 0 {
+			return false, err
+		} else if free {
+			return true, l.service.RepositoryMoved(ctx, l.res.ID, place)
+		}
+	}
+	return false, nil
+}
