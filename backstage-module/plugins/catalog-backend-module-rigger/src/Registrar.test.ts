@@ -23,8 +23,8 @@ async function setUp(
       };
     },
     'POST /locations/by-query': ({ body }) => {
-      const wanted = (body as { query?: { target: string } }).query?.target;
-      const targets = [...locations].filter(target => !wanted || target === wanted);
+      const wanted = (body as { query?: { target: { $in: string[] } } }).query?.target.$in;
+      const targets = [...locations].filter(target => !wanted || wanted.includes(target));
       return {
         items: targets.map(target => ({ id: registered.indexOf(target), target })),
         pageInfo: {},
@@ -63,6 +63,7 @@ async function setUp(
 }
 
 const url = aResource().catalog_url;
+const asRead = url.replace('/blob/', '/tree/');
 
 it('registers a location so that one which exists is refreshed', async () => {
   const { registrar, server } = await setUp([aResource()], [url]);
@@ -74,11 +75,11 @@ it('registers a location so that one which exists is refreshed', async () => {
   ]);
 });
 
-it('only refreshes an entity that is in the catalog', async () => {
+it.each([url, asRead])('only refreshes an entity that the catalog read from %s', async source => {
   const { registrar, server } = await setUp([aResource()], [url], {
     'POST /refresh': () => ({}),
     'GET /entities/by-name/resource/default/web-1': () => ({
-      metadata: { annotations: { 'backstage.io/managed-by-location': `url:${url}` } },
+      metadata: { annotations: { 'backstage.io/managed-by-location': `url:${source}` } },
     }),
   });
 
@@ -88,6 +89,18 @@ it('only refreshes an entity that is in the catalog', async () => {
     { body: { entityRef: 'resource:default/web-1' } },
   ]);
   expect(server.callsTo('POST /locations')).toEqual([]);
+});
+
+it('takes a location that someone registered in another spelling for its own', async () => {
+  const resource = aResource();
+  const { registrar, locations } = await setUp([resource], [asRead]);
+
+  await registrar.sync('res-1');
+  expect([...locations]).toEqual([asRead]);
+
+  resource.status = 'destroyed';
+  await registrar.reconcile();
+  expect([...locations]).toEqual([]);
 });
 
 it('asks again for an entity that the catalog could not read at first', async () => {
@@ -121,7 +134,10 @@ it('keeps the location when a late hint names a resource whose name is in use ag
 
 it('keeps a released repository that its owners described anew', async () => {
   const { registrar, locations } = await setUp([aResource({ status: 'released' })], [url], {
-    'GET /entities': () => [{ kind: 'Component', metadata: { annotations: {} } }],
+    'GET /entities': ({ query }) =>
+      query.get('filter')?.includes(asRead)
+        ? [{ kind: 'Component', metadata: { annotations: {} } }]
+        : [],
   });
 
   await registrar.reconcile();

@@ -10,6 +10,7 @@ import {
   type Resource,
   type RiggerClient,
 } from '@rigger/backstage-plugin-common';
+import { spellingsOf } from './location';
 
 const PAGE_SIZE = 500;
 /** The waits before these many further tries add up to about half a minute. */
@@ -73,7 +74,7 @@ export class Registrar {
     }
     for (const [target, { id, live }] of await this.claims()) {
       signal?.throwIfAborted();
-      if (live === registered.has(target)) continue;
+      if (live === spellingsOf(target).some(url => registered.has(url))) continue;
       await this.sync(id).catch(error => this.logger.warn(`Cannot reconcile ${target}: ${error}`));
     }
   }
@@ -96,14 +97,17 @@ export class Registrar {
 
   private async refresh(resource: Resource): Promise<Outcome> {
     const ref = entityRefOf(resource);
-    const target = resource.catalog_url;
     // This also reaches an entity that has been processed and is not visible yet.
     await this.catalog.refreshEntity(ref, this.asService).catch(unlessGone);
 
     const entity = await this.catalog.getEntityByRef(ref, this.asService);
     const annotations = entity?.metadata.annotations;
     const orphan = annotations?.['backstage.io/orphan'] === 'true';
-    if (!orphan && annotations?.[ANNOTATION_LOCATION] === `url:${target}`) return 'settled';
+    const source = annotations?.[ANNOTATION_LOCATION] ?? '';
+    if (!orphan && referencesTo(resource.catalog_url).includes(source)) return 'settled';
+
+    const [registered] = await this.locationsOf(resource.catalog_url);
+    const target = registered?.target ?? resource.catalog_url;
     await this.catalog.addLocation({ type: 'url', target, onConflict: 'refresh' }, this.asService);
     return 'pending';
   }
@@ -111,7 +115,7 @@ export class Registrar {
   private async remove(target: string): Promise<void> {
     const { items: entities } = await this.catalog.getEntities(
       {
-        filter: { [`metadata.annotations.${ANNOTATION_LOCATION}`]: `url:${target}` },
+        filter: { [`metadata.annotations.${ANNOTATION_LOCATION}`]: referencesTo(target) },
         fields: ['kind', 'metadata.annotations'],
       },
       this.asService,
@@ -121,11 +125,19 @@ export class Registrar {
     const ours = described.some(entity => entity.metadata.annotations?.[RIGGER_ID_ANNOTATION]);
     if (described.length > 0 && !ours) return;
 
-    const { items } = await this.catalog.queryLocations({ query: { target } }, this.asService);
-    for (const { id } of items) {
+    for (const { id } of await this.locationsOf(target)) {
       await this.catalog.removeLocationById(id, this.asService).catch(unlessGone);
     }
   }
+
+  private async locationsOf(url: string) {
+    const query = { target: { $in: spellingsOf(url) } };
+    return (await this.catalog.queryLocations({ query }, this.asService)).items;
+  }
+}
+
+function referencesTo(url: string): string[] {
+  return spellingsOf(url).map(spelling => `url:${spelling}`);
 }
 
 function unlessGone(error: unknown): void {

@@ -50,6 +50,14 @@ it('adds status, owner, addresses and dependencies to what the repository says',
   });
 });
 
+it("knows a GitHub repository's file by the address under which the catalog reads it", async () => {
+  const process = await setUp(() => aResource());
+
+  const read = await process(entity, aResource().catalog_url.replace('/blob/', '/tree/'));
+
+  expect(read.spec?.owner).toBe('group:default/team-a');
+});
+
 it('reports a failure and drift', async () => {
   const error = { code: 'capacity', message: 'No capacity.', hint: 'Try another type.' };
   const process = await setUp(() =>

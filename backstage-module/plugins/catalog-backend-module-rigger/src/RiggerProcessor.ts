@@ -13,6 +13,7 @@ import {
   type RiggerClient,
 } from '@rigger/backstage-plugin-common';
 import { factsOf, withFacts, type Facts } from './facts';
+import { spellingsOf } from './location';
 import { escapeMarkdown } from './markdown';
 
 /** Puts status, owner, addresses and dependencies on the entities of Rigger's resources. */
@@ -57,7 +58,7 @@ export class RiggerProcessor implements CatalogProcessor {
       // Anyone can copy the annotation, so it counts only in the resource's own repository.
       const genuine =
         resource.id === id &&
-        resource.catalog_url === location.target &&
+        spellingsOf(resource.catalog_url).includes(location.target) &&
         entityRefOf(resource) === stringifyEntityRef(entity);
       if (!genuine) return entity;
       facts = factsOf(resource);
