@@ -13,12 +13,12 @@ test('a bucket from a generated form is edited, restored and protected', async (
 
   await test.step('create', async () => {
     const form = new Form(page, 'aws-s3-bucket');
-    await form.begin(name, 'apply');
+    await form.begin(name);
     await form.pick('Region', 'eu-', 'eu-west-1');
-    await form.press('Next');
     await form.field('Bucket name').fill(`${name}-files`);
     await page.getByRole('radio', { name: 'Yes' }).first().check();
-    await form.create();
+    await form.review();
+    await form.submit();
     await portal.button('Open in catalog').click();
     await expect(portal.state).toHaveText('Ready');
     const { region, inputs } = await stored();

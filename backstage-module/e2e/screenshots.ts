@@ -46,9 +46,8 @@ test('screenshots', async ({ page, portal, sandbox }) => {
 
   await page.setViewportSize({ width: 1280, height: 1200 });
   const form = new Form(page);
-  await form.begin('web-2', 'apply');
-  await expect(page.getByText('web-2 is available.')).toBeVisible();
-  await form.field('Instance type').fill('t2.');
+  await form.load('load-test');
+  await form.field('Instance type').fill('t3.m');
   await expect(page.getByRole('option', { name: '/month' }).first()).toBeVisible();
-  await take('form', 1200);
+  await take('form', 900);
 });

@@ -27,7 +27,10 @@ test('a cancelled task is retried, and the catalog follows the resource to its e
     .toContain('Beginning step Plan');
 
   await backstage.json(`/scaffolder/v2/tasks/${task}/cancel`, {});
-  await expect.poll(runs).toEqual(['cancelled']);
+  expect((await backstage.outcome(task)).error).toContain(
+    `The apply of ${name} was cancelled by user:default/guest.`,
+  );
+  expect(await runs()).toEqual(['cancelled']);
   await backstage.json(`/scaffolder/v2/tasks/${task}/retry`, {});
 
   expect(await backstage.outcome(task)).toMatchObject({
@@ -47,7 +50,22 @@ test('a cancelled task is retried, and the catalog follows the resource to its e
     status: { items: [{ type: 'rigger/status', message: 'ready' }] },
   });
 
-  const destroy = await backstage.scaffold({ name, action: 'destroy', region: 'eu-west-1' });
+  const retag = await backstage.scaffold({ name, mainTag: 'ops' });
+  expect(await backstage.outcome(retag)).toMatchObject({ status: 'completed' });
+  expect((await sandbox.rigger().getResource(name)).tags).toEqual(['ops', 'cost-center']);
+  const further = await backstage.scaffold({ name, tags: ['web'] });
+  expect(await backstage.outcome(further)).toMatchObject({ status: 'completed' });
+  expect((await sandbox.rigger().getResource(name)).tags).toEqual(['ops', 'web']);
+
+  for (const [values, template, reason] of [
+    [{ region: 'eu-west-1' }, 'aws-ec2', 'has the region us-east-1'],
+    [{ owner: 'group:default/team-b' }, 'aws-ec2', 'has the owner group:default/team-a'],
+    [{ forceDestroy: true }, 'aws-s3-bucket', 'has the blueprint aws-ec2'],
+  ] as const) {
+    const mistaken = await backstage.scaffold({ name, action: 'destroy', ...values }, template);
+    expect((await backstage.outcome(mistaken)).error).toContain(reason);
+  }
+  const destroy = await backstage.scaffold({ name, action: 'destroy' });
 
   expect(await backstage.outcome(destroy)).toMatchObject({
     status: 'completed',
@@ -69,6 +87,8 @@ test('a refused request fails the task with the reason', async ({ backstage, nam
     status: 'failed',
     error: expect.stringContaining('team-b'),
   });
+  expect(await backstage.log(misspelt)).toContain('changed nothing');
+  expect(await backstage.log(misspelt)).not.toMatch(/^\s+at /m);
 });
 
 test('a run that needs approval ends the task with a link, and notifies the owner', async ({
@@ -82,6 +102,7 @@ test('a run that needs approval ends the task with a link, and notifies the owne
 
   const [run] = (await sandbox.rigger().listResourceRuns(name)).items;
   expect([status, run.status]).toEqual(['completed', 'awaiting_approval']);
+  expect(await backstage.log(task)).not.toContain('Finished step Apply');
   expect(links?.[0]).toMatchObject({
     title: 'Run waiting for approval',
     url: `${sandbox.info.portal_url}/rigger/runs/${run.id}`,

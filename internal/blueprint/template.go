@@ -38,6 +38,7 @@ func (b *Blueprint) Template() ([]byte, error) {
 		Required []string
 	}{Manifest: b.Manifest}
 
+	// The form's other parameters have an underscore, which no input's has.
 	taken := map[string]bool{"name": true, "action": true, "owner": true, "region": true, "description": true, "ttl": true}
 	for _, v := range b.Variables {
 		parameter := parameterName(v.Name)
@@ -46,6 +47,10 @@ func (b *Blueprint) Template() ([]byte, error) {
 		}
 		taken[parameter] = true
 		field := formField{Input: v.Name, Parameter: parameter, Source: "parameters", Schema: v.schema()}
+		if v.Name == "tags" {
+			// Beside the catalog's tags, the bare word would mean two things.
+			field.Schema.Title = "AWS tags"
+		}
 		if v.Sensitive {
 			field.Source = "secrets"
 		}

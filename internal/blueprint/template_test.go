@@ -1,7 +1,10 @@
 package blueprint_test
 
 import (
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,6 +19,10 @@ type backstageTemplate struct {
 		Parameters []struct {
 			Then       struct{ Required []string }
 			Properties map[string]map[string]any
+			Options    struct {
+				Blueprint string
+				Fields    map[string]string
+			} `yaml:"ui:options"`
 		}
 		Steps []struct {
 			Input struct {
@@ -41,10 +48,13 @@ func TestTemplateHasAFieldForEachInput(t *testing.T) {
 	require.Equal(t, "Every type: #1", template.Metadata.Title)
 	require.Equal(t, "One variable of each kind. ${{ Not a template. }}", template.Metadata.Description)
 
-	request, fields := template.Spec.Steps[0].Input, template.Spec.Parameters[1].Properties
+	request, fields := template.Spec.Steps[0].Input, template.Spec.Parameters[0].Properties
 	require.Equal(t, "every-type", request.Blueprint)
 	require.Len(t, request.Inputs, len(b.Variables))
-	require.Len(t, fields, len(b.Variables))
+	require.Len(t, fields, len(b.Variables)+len(generate(t, load(t, smallManifest, "")).Spec.Parameters[0].Properties))
+	for _, field := range fields {
+		delete(field, "ui:backstage")
+	}
 	require.Equal(t, "${{ parameters.countOf }}", request.Inputs["count_of"])
 	require.Equal(t, map[string]any{"title": "Count of", "type": "number", "description": "Default: 7."}, fields["countOf"])
 
@@ -57,8 +67,58 @@ func TestTemplateHasAFieldForEachInput(t *testing.T) {
 }
 
 func TestTemplateAsksOnlyForWhatIsNeeded(t *testing.T) {
-	require.Equal(t, []string{"instanceType"}, generate(t, embedded(t, "aws-ec2")).Spec.Parameters[1].Then.Required)
-	require.Len(t, generate(t, load(t, smallManifest, "")).Spec.Parameters, 1)
+	require.Equal(t, []string{"instanceType"}, generate(t, embedded(t, "aws-ec2")).Spec.Parameters[0].Then.Required)
+	require.Empty(t, generate(t, load(t, smallManifest, "")).Spec.Parameters[0].Then.Required)
+}
+
+// The form foretells a request by its mapping, and the step sends one by its own input.
+func TestTheFormAndTheStepAgree(t *testing.T) {
+	written, err := os.ReadFile("../../templates/aws-ec2/template.yaml")
+	require.NoError(t, err)
+	generated, err := everyType(t).Template()
+	require.NoError(t, err)
+
+	for _, text := range [][]byte{written, generated} {
+		var template backstageTemplate
+		require.NoError(t, yaml.Unmarshal(text, &template))
+		var steps struct {
+			Spec struct {
+				Steps []struct{ Input map[string]any }
+			}
+		}
+		require.NoError(t, yaml.Unmarshal(text, &steps))
+		page := template.Spec.Parameters[0]
+		require.Equal(t, template.Spec.Steps[0].Input.Blueprint, page.Options.Blueprint)
+
+		want := map[string]string{"name": "name", "action": "action", "rigger_loaded": "loaded"}
+		maps.Copy(want, page.Options.Fields)
+		require.Equal(t, want, parametersIn("", steps.Spec.Steps[0].Input))
+		require.ElementsMatch(t, append(slices.Collect(maps.Keys(want)), "rigger_summary"), slices.Collect(maps.Keys(page.Properties)))
+	}
+}
+
+// parametersIn returns the place of each parameter in a step's input.
+func parametersIn(path string, input any) map[string]string {
+	found := map[string]string{}
+	switch input := input.(type) {
+	case map[string]any:
+		for key, value := range input {
+			maps.Copy(found, parametersIn(strings.TrimPrefix(path+"."+key, "."), value))
+		}
+	case []any:
+		return parametersIn(path, map[string]any{"first": input[0], "rest": input[1]})
+	case string:
+		if _, name, ok := strings.Cut(strings.TrimSuffix(input, " }}"), "."); ok {
+			found[name] = path
+		}
+	}
+	return found
+}
+
+func TestTheBucketsTagsSayWhereTheyGo(t *testing.T) {
+	fields := generate(t, embedded(t, "aws-s3-bucket")).Spec.Parameters[0].Properties
+	require.Equal(t, "AWS tags", fields["tags"]["title"])
+	require.Equal(t, "Tags in the catalog", fields["catalog_tags"]["title"])
 }
 
 func TestTheBucketsTemplateIsInStep(t *testing.T) {

@@ -12,15 +12,55 @@ spec:
   EXPERIMENTAL_recovery:
     EXPERIMENTAL_strategy: startOver
 
-  # Optional fields have no defaults: on an existing instance, a default would overwrite its value.
+  presentation:
+    buttonLabels:
+      # The same button creates, changes and destroys.
+      createButtonText: Submit
+
   parameters:
     - title: Instance
-      required: [name, action, owner, region, instanceType]
+      required: [name, action]
+      ui:field: RiggerForm
+      ui:options:
+        blueprint: aws-ec2
+        # Each parameter's place in the request. The step below must say the same.
+        fields:
+          owner: owner
+          region: region
+          instanceType: inputs.instance_type
+          description: description
+          mainTag: tags.first
+          tags: tags.rest
+          ttl: ttl
+          repoOwner: repo.owner
+          repoName: repo.name
+          diskSizeGb: inputs.disk_size_gb
+          ami: inputs.ami
+          subnetId: inputs.subnet_id
+          instanceProfile: inputs.instance_profile
+          keyName: inputs.key_name
+          userData: inputs.user_data
+          awsTags: inputs.tags
+        headings:
+          description: Details (optional)
+          diskSizeGb: Machine (optional)
       properties:
+        # RiggerForm fills in these two. The last page shows the summary in place of the answers.
+        rigger_summary:
+          type: object
+          ui:widget: hidden
+          properties:
+            outcome: {title: What will happen, type: array, items: {type: string}}
+            details: {title: Details, type: array, items: {type: string}}
+        rigger_loaded:
+          type: object
+          ui:widget: hidden
+          ui:backstage: &summarised
+            review: {show: false}
         name:
           title: Name
           type: string
-          description: Names the instance, its repository and its catalog entity.
+          description: A new name creates an instance. An existing one loads it.
           ui:field: RiggerName
           ui:autofocus: true
         action:
@@ -40,12 +80,14 @@ spec:
           ui:options:
             catalogFilter:
               kind: Group
+          ui:backstage: *summarised
         region:
           title: Region
           type: string
           description: It cannot be changed later.
           default: us-east-1
           ui:field: RiggerRegion
+          ui:backstage: *summarised
         instanceType:
           title: Instance type
           type: string
@@ -53,62 +95,66 @@ spec:
           default: t3.micro
           examples: [t2.micro, t2.small, t2.medium, t3.micro, t3.small, t3.medium]
           ui:field: RiggerInstanceType
-
-    - title: Details
-      description: All optional. A field left empty keeps its current value.
-      properties:
+          ui:backstage: *summarised
         description:
           title: Description
           type: string
           description: Shown in the catalog and on the repository.
+          ui:backstage: *summarised
         mainTag:
-          title: Main tag
+          title: Main tag in the catalog
           type: string
-          description: The first catalog tag, such as infra.
+          description: A word to find it by, such as infra. It does not reach AWS.
+          ui:backstage: *summarised
         tags:
-          title: Further tags
+          title: Further tags in the catalog
           type: array
           items:
             type: string
           ui:options:
             orderable: false
+          ui:backstage: *summarised
         ttl:
           title: Lifetime
           type: string
-          description: Destroy the instance after this long, such as 8h or 7d.
+          description: Destroy the instance after this long, such as 8h or 3 days.
+          ui:backstage: *summarised
         repoOwner:
           title: Repository owner
           type: string
           description: The organisation that gets the repository. Rigger's own by default.
+          ui:backstage: *summarised
         repoName:
           title: Repository name
           type: string
           description: The instance's name by default.
-
-    - title: Machine
-      description: All optional. A field left empty keeps its current value or, on a new instance, takes its default.
-      properties:
+          ui:backstage: *summarised
         diskSizeGb:
           title: Disk size in GiB
           type: integer
           minimum: 1
           description: 20 by default. A disk can grow, but never shrink.
+          ui:backstage: *summarised
         ami:
           title: Image
           type: string
           description: An AMI id. The newest Amazon Linux 2023 by default.
+          ui:backstage: *summarised
         subnetId:
           title: Subnet
           type: string
           description: A subnet id. One of the default VPC by default.
+          ui:backstage: *summarised
         instanceProfile:
           title: Instance profile
           type: string
           description: The IAM instance profile whose role the instance takes.
+          ui:backstage: *summarised
         keyName:
           title: Key pair
           type: string
           description: The name of an EC2 key pair for SSH.
+          ui:backstage: *summarised
         userData:
           title: User data
           type: string
@@ -116,6 +162,14 @@ spec:
           ui:widget: textarea
           ui:options:
             rows: 5
+          ui:backstage: *summarised
+        awsTags:
+          title: AWS tags
+          type: object
+          description: Keys and values for the instance in AWS, such as a cost centre.
+          additionalProperties:
+            type: string
+          ui:backstage: *summarised
 
   steps:
     - id: request
@@ -128,6 +182,8 @@ spec:
         owner: ${{ parameters.owner }}
         description: ${{ parameters.description }}
         ttl: ${{ parameters.ttl }}
+        loaded: ${{ parameters.rigger_loaded }}
+        verify: true
         tags:
           - ${{ parameters.mainTag }}
           - ${{ parameters.tags }}
@@ -143,6 +199,7 @@ spec:
           instance_profile: ${{ parameters.instanceProfile }}
           key_name: ${{ parameters.keyName }}
           user_data: ${{ parameters.userData }}
+          tags: ${{ parameters.awsTags }}
 
     - id: plan
       name: Plan
@@ -153,17 +210,28 @@ spec:
 
     - id: apply
       name: Apply
+      if: ${{ steps.plan.output.status != 'awaiting_approval' and not steps.request.output.pullRequestUrl }}
       action: rigger:follow
       input:
         runId: ${{ steps.plan.output.runId }}
         after: ${{ steps.plan.output.lastLine }}
 
   output:
+    text:
+      - title: Waiting for approval
+        if: ${{ steps.plan.output.waitsFor is defined or steps.apply.output.waitsFor is defined }}
+        content: |
+          ${{ steps.apply.output.waitsFor or steps.plan.output.waitsFor }}
+
+          [See the plan and the decision](${{ steps.apply.output.runUrl or steps.plan.output.runUrl }})
+      - title: Waiting for a merge
+        if: ${{ steps.request.output.pullRequestUrl is defined }}
+        content: Nothing has changed yet. Rigger applies the change once [its pull request](${{ steps.request.output.pullRequestUrl }}) is merged.
     links:
       - title: Run waiting for approval
         icon: warning
-        if: ${{ steps.apply.output.status == 'awaiting_approval' }}
-        url: ${{ steps.apply.output.runUrl }}
+        if: ${{ steps.plan.output.waitsFor is defined or steps.apply.output.waitsFor is defined }}
+        url: ${{ steps.apply.output.runUrl or steps.plan.output.runUrl }}
       - title: Pull request to merge
         if: ${{ steps.request.output.pullRequestUrl is defined }}
         url: ${{ steps.request.output.pullRequestUrl }}
@@ -175,5 +243,5 @@ spec:
         if: ${{ steps.apply.output.repoUrl is defined }}
         url: ${{ steps.apply.output.repoUrl }}
       - title: Run
-        if: ${{ steps.apply.output.status != 'awaiting_approval' }}
-        url: ${{ steps.apply.output.runUrl }}
+        if: ${{ not (steps.plan.output.waitsFor or steps.apply.output.waitsFor) }}
+        url: ${{ steps.apply.output.runUrl or steps.plan.output.runUrl }}

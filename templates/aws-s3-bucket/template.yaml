@@ -13,14 +13,51 @@ spec:
   EXPERIMENTAL_recovery:
     EXPERIMENTAL_strategy: startOver
 
+  presentation:
+    buttonLabels:
+      # The same button creates, changes and destroys.
+      createButtonText: Submit
+
   parameters:
     - title: Resource
-      required: [name, action, owner, region]
+      required: [name, action]
+      ui:field: RiggerForm
+      ui:options:
+        blueprint: aws-s3-bucket
+        # Each parameter's place in the request. The step below must say the same.
+        fields:
+          owner: owner
+          region: region
+          bucketName: inputs.bucket_name
+          versioning: inputs.versioning
+          forceDestroy: inputs.force_destroy
+          harden: inputs.harden
+          tags: inputs.tags
+          description: description
+          catalog_tags: tags
+          ttl: ttl
+          repo_owner: repo.owner
+          repo_name: repo.name
+        headings:
+          bucketName: Settings
+          description: Details (optional)
       properties:
+        # RiggerForm fills in these two. The last page shows the summary in place of the answers.
+        rigger_summary:
+          type: object
+          ui:widget: hidden
+          properties:
+            outcome: {title: What will happen, type: array, items: {type: string}}
+            details: {title: Details, type: array, items: {type: string}}
+        rigger_loaded:
+          type: object
+          ui:widget: hidden
+          ui:backstage: &summarised
+            review: {show: false}
         name:
           title: Name
           type: string
-          description: Names the resource, its repository and its catalog entity.
+          description: A new name creates a resource. An existing one loads it.
           ui:field: RiggerName
           ui:autofocus: true
         action:
@@ -40,6 +77,7 @@ spec:
           ui:options:
             catalogFilter:
               kind: Group
+          ui:backstage: *summarised
         region:
           title: Region
           type: string
@@ -47,43 +85,66 @@ spec:
           ui:field: RiggerRegion
           ui:options:
             blueprint: aws-s3-bucket
-        description:
-          title: Description
-          type: string
-          description: Shown in the catalog and on the repository.
-        ttl:
-          title: Lifetime
-          type: string
-          description: Destroy the resource after this long, such as 8h or 7d.
-
-    - title: Settings
-      description: A field left empty keeps its current value or, on a new resource, takes its default.
-      properties:
+          ui:backstage: *summarised
         bucketName:
           title: Bucket name
           description: Name of the bucket, unique in all of AWS. By default, the resource's name with a suffix. Changing it replaces the bucket.
           type: string
+          ui:backstage: *summarised
         versioning:
           title: Versioning
           description: Whether to keep every version of an object. No suspends versioning; by default it is not managed.
           type: boolean
           ui:widget: radio
+          ui:backstage: *summarised
         forceDestroy:
           title: Force destroy
           description: 'Whether destroying the bucket deletes the objects in it. Otherwise only an empty bucket can be destroyed. Default: no.'
           type: boolean
           ui:widget: radio
+          ui:backstage: *summarised
         harden:
           title: Harden
           description: 'Whether to block public access and set default encryption. An adopted bucket keeps its own settings while this is off. Default: yes.'
           type: boolean
           ui:widget: radio
+          ui:backstage: *summarised
         tags:
-          title: Tags
+          title: AWS tags
           description: Further AWS tags.
           type: object
           additionalProperties:
             type: string
+          ui:backstage: *summarised
+        description:
+          title: Description
+          type: string
+          description: Shown in the catalog and on the repository.
+          ui:backstage: *summarised
+        catalog_tags:
+          title: Tags in the catalog
+          type: array
+          description: Words to find it by, such as infra. They do not reach AWS.
+          items:
+            type: string
+          ui:options:
+            orderable: false
+          ui:backstage: *summarised
+        ttl:
+          title: Lifetime
+          type: string
+          description: Destroy the resource after this long, such as 8h or 3 days.
+          ui:backstage: *summarised
+        repo_owner:
+          title: Repository owner
+          type: string
+          description: The organisation that gets the repository. Rigger's own by default.
+          ui:backstage: *summarised
+        repo_name:
+          title: Repository name
+          type: string
+          description: The resource's name by default.
+          ui:backstage: *summarised
 
   steps:
     - id: request
@@ -96,6 +157,12 @@ spec:
         owner: ${{ parameters.owner }}
         description: ${{ parameters.description }}
         ttl: ${{ parameters.ttl }}
+        loaded: ${{ parameters.rigger_loaded }}
+        verify: true
+        tags: ${{ parameters.catalog_tags }}
+        repo:
+          owner: ${{ parameters.repo_owner }}
+          name: ${{ parameters.repo_name }}
         blueprint: aws-s3-bucket
         inputs:
           bucket_name: ${{ parameters.bucketName }}
@@ -113,17 +180,28 @@ spec:
 
     - id: apply
       name: Apply
+      if: ${{ steps.plan.output.status != 'awaiting_approval' and not steps.request.output.pullRequestUrl }}
       action: rigger:follow
       input:
         runId: ${{ steps.plan.output.runId }}
         after: ${{ steps.plan.output.lastLine }}
 
   output:
+    text:
+      - title: Waiting for approval
+        if: ${{ steps.plan.output.waitsFor is defined or steps.apply.output.waitsFor is defined }}
+        content: |
+          ${{ steps.apply.output.waitsFor or steps.plan.output.waitsFor }}
+
+          [See the plan and the decision](${{ steps.apply.output.runUrl or steps.plan.output.runUrl }})
+      - title: Waiting for a merge
+        if: ${{ steps.request.output.pullRequestUrl is defined }}
+        content: Nothing has changed yet. Rigger applies the change once [its pull request](${{ steps.request.output.pullRequestUrl }}) is merged.
     links:
       - title: Run waiting for approval
         icon: warning
-        if: ${{ steps.apply.output.status == 'awaiting_approval' }}
-        url: ${{ steps.apply.output.runUrl }}
+        if: ${{ steps.plan.output.waitsFor is defined or steps.apply.output.waitsFor is defined }}
+        url: ${{ steps.apply.output.runUrl or steps.plan.output.runUrl }}
       - title: Pull request to merge
         if: ${{ steps.request.output.pullRequestUrl is defined }}
         url: ${{ steps.request.output.pullRequestUrl }}
@@ -135,5 +213,5 @@ spec:
         if: ${{ steps.apply.output.repoUrl is defined }}
         url: ${{ steps.apply.output.repoUrl }}
       - title: Run
-        if: ${{ steps.apply.output.status != 'awaiting_approval' }}
-        url: ${{ steps.apply.output.runUrl }}
+        if: ${{ not (steps.plan.output.waitsFor or steps.apply.output.waitsFor) }}
+        url: ${{ steps.apply.output.runUrl or steps.plan.output.runUrl }}

@@ -37,16 +37,19 @@ export class Backstage {
     await expect.poll(found).toBe(true);
   }
 
-  /** Runs the aws-ec2 template, and returns the task's id. */
-  async scaffold(values: object): Promise<string> {
-    await this.untilEntity('template/default/aws-ec2');
+  /** Runs a template, and returns the task's id. */
+  async scaffold(values: object, template = 'aws-ec2'): Promise<string> {
+    await this.untilEntity(`template/default/${template}`);
     const defaults = {
       action: 'apply',
       region: 'us-east-1',
       instanceType: 't3.micro',
       owner: 'group:default/team-a',
     };
-    const task = { templateRef: 'template:default/aws-ec2', values: { ...defaults, ...values } };
+    const task = {
+      templateRef: `template:default/${template}`,
+      values: { ...defaults, ...values },
+    };
     return (await this.json('/scaffolder/v2/tasks', task)).id;
   }
 

@@ -5,17 +5,24 @@ import { Backstage } from './Backstage';
 export class Form {
   readonly #page: Page;
   readonly #template: string;
+  readonly #app: string;
 
-  constructor(page: Page, template = 'aws-ec2') {
+  constructor(page: Page, template = 'aws-ec2', app = '') {
     this.#page = page;
     this.#template = template;
+    this.#app = app;
   }
 
   async open() {
     const backstage = new Backstage(this.#page.request);
     await backstage.untilEntity(`template/default/${this.#template}`);
     await backstage.untilEntity('group/default/team-a');
-    await this.#page.goto(`/create/templates/default/${this.#template}`);
+    await this.#page.goto(`${this.#app}/create/templates/default/${this.#template}`);
+  }
+
+  /** A field together with what is said beneath it, if Rigger objects to it. */
+  refused(name: string) {
+    return this.#page.locator('[data-refused]').filter({ has: this.field(name) });
   }
 
   field(name: string) {
@@ -27,10 +34,19 @@ export class Form {
     await this.#page.getByRole('option', { name: option }).click();
   }
 
-  async begin(name: string, action: 'apply' | 'destroy', owner = 'team-a') {
+  /** Opens the form for a resource that exists. */
+  async load(name: string, action: 'apply' | 'destroy' = 'apply') {
     await this.open();
     await this.field('Name').fill(name);
     await this.#page.getByRole('radio', { name: action }).check();
+    const note = action === 'apply' ? 'exists.' : 'will be destroyed.';
+    await expect(this.#page.getByText(`${name} ${note}`)).toBeVisible();
+  }
+
+  /** Opens the form for a new resource. */
+  async begin(name: string, owner = 'team-a') {
+    await this.open();
+    await this.field('Name').fill(name);
     await this.field('Owner').click();
     await this.#page
       .getByRole('option', { name: new RegExp(owner.replace('-', '.'), 'i') })
@@ -41,19 +57,25 @@ export class Form {
     return this.#page.getByRole('button', { name, exact: true }).click();
   }
 
-  /** Goes through the optional steps of aws-ec2 and starts the task. */
-  async submit(details: Record<string, string> = {}) {
-    await this.press('Next');
-    await expect(this.field('Description')).toBeVisible();
-    for (const [name, value] of Object.entries(details)) await this.field(name).fill(value);
-    await this.press('Next');
-    await this.create();
+  /** Goes to the last page, and returns what it says. */
+  async review(answers: Record<string, string> = {}) {
+    for (const [name, value] of Object.entries(answers)) await this.field(name).fill(value);
+    await this.press('Review');
+    const summary = this.#page.getByRole('table');
+    await expect(summary).toContainText('What will happen');
+    return summary;
   }
 
-  /** Starts the task from the last step. */
-  async create() {
-    await this.press('Review');
-    await this.press('Create');
+  /** Starts the task from the last page. */
+  async submit() {
+    await this.press('Submit');
     await this.#page.waitForURL('**/create/tasks/*');
+  }
+
+  /** Waits for the task to end well. */
+  async untilDone() {
+    const done = this.#page.getByRole('button', { name: 'Run', exact: true });
+    await expect(done.or(this.#page.getByRole('alert'))).toBeVisible();
+    expect(await this.#page.getByRole('alert').allInnerTexts()).toEqual([]);
   }
 }

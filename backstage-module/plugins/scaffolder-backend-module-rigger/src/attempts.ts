@@ -3,9 +3,9 @@ import type { JsonObject } from '@backstage/types';
 import type { RiggerClient, Run } from '@rigger/backstage-plugin-common';
 import { patiently, type Connection } from './connection';
 
-type Context = Pick<
+export type Context = Pick<
   ActionContext<JsonObject>,
-  'checkpoint' | 'getInitiatorCredentials' | 'logger' | 'signal' | 'task'
+  'checkpoint' | 'getInitiatorCredentials' | 'isDryRun' | 'logger' | 'signal' | 'step' | 'task'
 >;
 
 export function endedBadly({ status }: Run): boolean {

@@ -51,19 +51,3 @@ export async function patiently<T>(
     }
   }
 }
-
-/** Cancels the run of a cancelled task. A failure is only logged: the task is over either way. */
-export async function cancelRun(
-  rigger: Connection,
-  runId: string,
-  logger: LoggerService,
-): Promise<void> {
-  try {
-    await patiently({ logger }, () => rigger.service.cancelRun(runId));
-    logger.info('Asked Rigger to cancel the run.');
-  } catch (error) {
-    logger.warn(
-      `The run was not cancelled: ${(error as Error).message} See ${rigger.runUrl(runId)}`,
-    );
-  }
-}

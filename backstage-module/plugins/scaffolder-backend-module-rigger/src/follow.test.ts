@@ -1,6 +1,6 @@
 import type { JsonObject } from '@backstage/types';
 import type { Run } from '@rigger/backstage-plugin-common';
-import { aLine, aResource, aRun, events, inTurn, type Handler } from '@rigger/testing';
+import { aLine, aResource, aRun, events, inTurn, problem, type Handler } from '@rigger/testing';
 import { parse } from 'yaml';
 import { examples } from './follow.examples';
 import { asUser, startTask } from './__testUtils__/task';
@@ -115,18 +115,40 @@ it('ends with the plan and a link when the run waits for approval', async () => 
   const waiting = aRun({ status: 'awaiting_approval', approval });
   const { step, log } = await startWith(waiting, events(['log', aLine(1)], ['run', waiting]));
 
-  expect(await step('follow', { runId })).toMatchObject({ status: 'awaiting_approval' });
+  expect(await step('follow', { runId })).toMatchObject({
+    status: 'awaiting_approval',
+    waitsFor: expect.stringContaining('waits for an approver'),
+  });
   expect(log).toEqual(['line 1', expect.stringMatching(/rigger\/runs\/run-1.*It costs 300 USD/)]);
 });
 
 it('cancels the run with the task', async () => {
   const cancel = new AbortController();
-  const { rigger, step } = await startWith(aRun({ status: 'applying' }), () => cancel.abort(), {
-    'POST /v1/runs/run-1/cancel': () => aRun(),
+  const applying = aRun({ status: 'applying' });
+  const { rigger, step } = await startWith(applying, () => cancel.abort(), {
+    'POST /v1/runs/run-1/cancel': () => applying,
+    'GET /v1/runs/run-1': inTurn(
+      () => applying,
+      () => applying,
+      () => aRun({ status: 'cancelled', cancelled_by: 'user:default/guest' }),
+    ),
   });
 
-  await expect(step('follow', { runId }, { signal: cancel.signal })).rejects.toThrow();
+  await expect(step('follow', { runId }, { signal: cancel.signal })).rejects.toThrow(
+    /cancelled by user:default\/guest.*web-1 exists in us-east-1 as the instance i-1.*Retry/s,
+  );
   expect(rigger.callsTo('POST /v1/runs/run-1/cancel')).toHaveLength(1);
+});
+
+it('says that the run may go on when it cannot be cancelled', async () => {
+  const cancel = new AbortController();
+  const { step } = await startWith(aRun({ status: 'applying' }), () => cancel.abort(), {
+    'POST /v1/runs/run-1/cancel': problem(403, 'forbidden', 'Not yours.'),
+  });
+
+  await expect(step('follow', { runId }, { signal: cancel.signal })).rejects.toThrow(
+    /may go on. Not yours.*runs\/run-1/,
+  );
 });
 
 it('gives no entity for a destroyed resource', async () => {

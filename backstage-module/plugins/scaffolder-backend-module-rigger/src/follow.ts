@@ -1,9 +1,11 @@
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
-import { entityRefOf, isRetired, type Run } from '@rigger/backstage-plugin-common';
+import { entityRefOf, isRetired, RiggerError } from '@rigger/backstage-plugin-common';
 import { currentAttempt, endedBadly, markReported } from './attempts';
-import { cancelRun, patiently, type Connection } from './connection';
+import { patiently, type Connection } from './connection';
 import { awaitEntity, type CatalogAccess } from './entity';
 import { examples } from './follow.examples';
+import { cancelRun, outcomeOf, waitOf } from './outcome';
+import { asMarkdown, plainly } from './plainly';
 import { watch } from './watch';
 
 /** Creates `rigger:follow`. */
@@ -30,6 +32,8 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
         status: z => z.string().describe("The run's status."),
         runId: z => z.string().describe('The run that was followed: a new one after Retry.'),
         runUrl: z => z.string().describe("The run's page."),
+        waitsFor: z =>
+          z.string().optional().describe('While the run waits: for whom and why, in Markdown.'),
         lastLine: z => z.number().describe('The number of the last log line shown.'),
         repoUrl: z => z.string().optional().describe("The resource's repository."),
         entityRef: z => z.string().optional().describe('The catalog entity, while there is one.'),
@@ -38,7 +42,7 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
       },
     },
 
-    async handler(ctx) {
+    handler: plainly(async ctx => {
       const { logger, signal } = ctx;
       const { runId, until = 'finished' } = ctx.input;
       if (ctx.isDryRun) {
@@ -47,58 +51,49 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
         return;
       }
 
+      let id = runId;
       const follow = async () => {
-        let id = runId;
-        try {
-          ({ id } = await currentAttempt(rigger, ctx, runId));
-          const after = id === runId ? (ctx.input.after ?? 0) : 0;
-          const { run, lastLine } = await watch(rigger.service, id, {
-            until,
-            after,
-            logger,
-            signal,
-          });
-          if (endedBadly(run)) {
-            await markReported(ctx, id);
-            const message = `${reasonOf(run)} See ${rigger.runUrl(id)}`;
-            // The task's log ends with the stack, which would push Terraform's error out of view.
-            throw Object.assign(new Error(message), { stack: message });
-          }
-          return {
-            id,
-            lastLine,
-            status: run.status,
-            resourceId: run.resource_id,
-            reasons: run.approval?.reasons,
-          };
-        } catch (error) {
-          if (signal?.aborted) {
-            await markReported(ctx, id);
-            await cancelRun(rigger, id, logger);
-          }
-          throw error;
+        ({ id } = await currentAttempt(rigger, ctx, runId));
+        const after = id === runId ? (ctx.input.after ?? 0) : 0;
+        const { run, lastLine } = await watch(rigger.service, id, { until, after, logger, signal });
+        if (endedBadly(run)) {
+          await markReported(ctx, id);
+          throw new Error(await outcomeOf(rigger, run));
         }
+        const wait = run.status === 'awaiting_approval' ? waitOf(run) : undefined;
+        return { id, lastLine, status: run.status, resourceId: run.resource_id, wait };
       };
-      // A plan step that has passed stays passed, which leaves Retry to the step that failed.
-      const seen = await (until === 'planned'
-        ? ctx.checkpoint({ key: `planned.${runId}`, fn: follow })
-        : follow());
-
-      const resource = await patiently(ctx, () => rigger.service.getResource(seen.resourceId));
-      if (until === 'finished') {
-        if (seen.status === 'awaiting_approval') {
-          logger.info(
-            `The run waits for approval at ${rigger.runUrl(seen.id)} ${seen.reasons?.join(' ')}`,
-          );
-        }
+      const observe = async () => {
+        // A plan step that has passed stays passed, which leaves Retry to the step that failed.
+        const seen = await (until === 'planned'
+          ? ctx.checkpoint({ key: `planned.${runId}`, fn: follow })
+          : follow());
+        const resource = await patiently(ctx, () => rigger.service.getResource(seen.resourceId));
         // The run stands whatever the catalog does, so a slow catalog does not fail the task.
-        if (resource.catalog_url) {
-          await awaitEntity(catalog, resource, signal).catch(error =>
-            logger.warn(`The catalog may not show ${resource.name} as it is yet. ${error.message}`),
-          );
+        if (until === 'finished' && resource.catalog_url) {
+          await awaitEntity(catalog, resource, signal).catch(error => {
+            if (signal?.aborted) return;
+            logger.warn(`The catalog may not show ${resource.name} as it is yet. ${error.message}`);
+          });
         }
-      }
+        signal?.throwIfAborted();
+        return { seen, resource };
+      };
+      const { seen, resource } = await observe().catch(async error => {
+        if (signal?.aborted) {
+          await markReported(ctx, id);
+          throw new Error(await cancelRun(rigger, id, logger));
+        }
+        if (!(error instanceof RiggerError && error.temporary)) throw error;
+        throw new Error(
+          `${error.message} The run goes on without this task, and Retry follows it again. See ${rigger.runUrl(id)}`,
+        );
+      });
 
+      if (seen.wait) {
+        logger.warn(`Waiting at ${rigger.runUrl(seen.id)} ${seen.wait}`);
+        ctx.output('waitsFor', asMarkdown(seen.wait));
+      }
       ctx.output('status', seen.status);
       ctx.output('runId', seen.id);
       ctx.output('runUrl', rigger.runUrl(seen.id));
@@ -107,15 +102,6 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
       if (resource.repo_url) ctx.output('repoUrl', resource.repo_url);
       if (resource.catalog_url && !isRetired(resource))
         ctx.output('entityRef', entityRefOf(resource));
-    },
+    }),
   });
-}
-
-function reasonOf({ action, approval, cancelled_by, error, resource_name, status }: Run): string {
-  const subject = `The ${action} of ${resource_name}`;
-  const cause = [error?.message, error?.hint].filter(Boolean).join(' ');
-  if (status === 'failed') return `${subject} failed. ${cause}`;
-  if (approval?.decision === 'rejected')
-    return `${subject} was rejected by ${approval.decided_by}.`;
-  return `${subject} was cancelled${cancelled_by ? ` by ${cancelled_by}` : ''}. ${cause}`.trim();
 }

@@ -50,7 +50,63 @@ it('fails with the reason and the hint when Rigger refuses', async () => {
     ),
   });
 
-  await expect(step('request', input)).rejects.toThrow('No such region. Did you mean us-east-1?');
+  const said = /^No such region. Did you mean us-east-1\? \n.*changed nothing.*Start Over.*$/;
+  await expect(step('request', input)).rejects.toMatchObject({
+    message: expect.stringMatching(said),
+    stack: expect.stringMatching(said),
+  });
+});
+
+it.each([
+  [
+    ['ops', undefined],
+    ['ops', 'web', 'shop'],
+  ],
+  [
+    ['ops', []],
+    ['ops', 'web', 'shop'],
+  ],
+  [
+    [undefined, ['db']],
+    ['infra', 'db'],
+  ],
+  [
+    ['ops', ['db']],
+    ['ops', 'db'],
+  ],
+  [
+    ['ops', 'db'],
+    ['ops', 'db'],
+  ],
+  [['ops'], ['ops']],
+  [['', []], undefined],
+])('given the tags %j, asks for %j', async (tags, wanted) => {
+  const { rigger, step } = await startTask({
+    'GET /v1/resources/web-1': () => aResource({ tags: ['infra', 'web', 'shop'] }),
+    'POST /v1/requests': accept,
+  });
+
+  await step('request', { ...input, tags });
+
+  expect(rigger.callsTo('POST /v1/requests')[0].body).toEqual({ ...input, tags: wanted });
+});
+
+it('does not change a resource when the form promised a new one', async () => {
+  const { rigger, step } = await startTask({ 'GET /v1/resources/web-1': () => aResource() });
+
+  await expect(step('request', { ...input, loaded: { free: true } })).rejects.toThrow(
+    'has been taken since',
+  );
+  expect(rigger.callsTo('POST /v1/requests')).toEqual([]);
+});
+
+it('logs what Rigger did not use', async () => {
+  const warnings = [{ code: 'not_used', message: 'The repository stays as it is.' }];
+  const { step, log } = await startTask({ 'POST /v1/requests': () => ({ ...accept(), warnings }) });
+
+  await step('request', { ...input, tags: ['new', []], repo: { name: 'other' } });
+
+  expect(log[0]).toContain('The repository stays as it is.');
 });
 
 it('only validates in a dry run', async () => {
@@ -68,7 +124,9 @@ it('cancels the run if the task was cancelled meanwhile', async () => {
     'POST /v1/runs/run-1/cancel': () => aRun(),
   });
 
-  await step('request', input, { signal: AbortSignal.abort() });
+  await expect(step('request', input, { signal: AbortSignal.abort() })).rejects.toThrow(
+    'had finished before it could be cancelled',
+  );
 
   expect(rigger.callsTo('POST /v1/runs/run-1/cancel')).toHaveLength(1);
 });

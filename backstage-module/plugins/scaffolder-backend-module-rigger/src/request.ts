@@ -1,9 +1,23 @@
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
-import { cancelRun, patiently, type Connection } from './connection';
-import { requestFrom } from './form';
+import type { JsonObject } from '@backstage/types';
+import {
+  DESTROY_INPUTS,
+  isBlank,
+  isDestroy,
+  requestFrom,
+  RiggerError,
+  type Form,
+  type Request,
+} from '@rigger/backstage-plugin-common';
+import type { Context } from './attempts';
+import { patiently, type Connection } from './connection';
+import { awaitPreparation, inputsToPrepare } from './destroy';
+import { cancelRun } from './outcome';
+import { plainly } from './plainly';
+import { hasHalfTheTags, mismatchOf, withPresentTags } from './present';
 import { examples } from './request.examples';
 
-/** Creates `rigger:request`. However often the step runs, one task gives one run. */
+/** Creates `rigger:request`. However often the step runs, it asks for each thing once. */
 export function createRequestAction(rigger: Connection) {
   return createTemplateAction({
     id: 'rigger:request',
@@ -17,16 +31,21 @@ export function createRequestAction(rigger: Connection) {
           action: z
             .string()
             .describe(
-              'apply, destroy, stop, start, check, plan or release. Only apply and plan read more than the name.',
+              'apply, destroy, stop, start, check, plan or release. Only apply and plan read all of the rest.',
             ),
           name: z.string().describe('The name of the resource.'),
           region: z.string().optional().describe('The AWS region. Needed for a new resource.'),
           owner: z.string().optional().describe('A group or user. Needed for a new resource.'),
-          blueprint: z.string().optional().describe('aws-ec2 by default.'),
+          blueprint: z
+            .string()
+            .optional()
+            .describe('aws-ec2 by default for a new resource. One of another kind is refused.'),
           inputs: z
             .record(z.unknown())
             .optional()
-            .describe("The blueprint's inputs. A blank keeps its value, and null removes it."),
+            .describe(
+              "The blueprint's inputs. A blank keeps its value, and null removes it. A destroy applies force_destroy and force_delete first.",
+            ),
           description: z
             .string()
             .optional()
@@ -34,7 +53,9 @@ export function createRequestAction(rigger: Connection) {
           tags: z
             .array(z.union([z.string(), z.array(z.string())]).nullish())
             .optional()
-            .describe('Catalog tags. Lists within the list are joined.'),
+            .describe(
+              'Catalog tags. Lists within the list are joined. Of [main tag, further tags], a blank half keeps its value.',
+            ),
           repo: z
             .object({ owner: z.string().optional(), name: z.string().optional() })
             .optional()
@@ -42,6 +63,16 @@ export function createRequestAction(rigger: Connection) {
               "Where to create the repository. Rigger's organisation and the resource's name by default.",
             ),
           ttl: z.string().optional().describe('Destroy the resource after this long, such as 72h.'),
+          loaded: z
+            .record(z.unknown())
+            .optional()
+            .describe(
+              'The values that RiggerForm loaded. Only what differs from them is sent, and a blank removes one.',
+            ),
+          verify: z
+            .boolean()
+            .optional()
+            .describe("Refuse a destroy whose owner or region is not the resource's."),
         }),
       output: {
         runId: z => z.string().describe('The run, for rigger:follow.'),
@@ -56,36 +87,17 @@ export function createRequestAction(rigger: Connection) {
       },
     },
 
-    async handler(ctx) {
-      const request = requestFrom(ctx.input);
-      const client = rigger.as(await ctx.getInitiatorCredentials());
-
+    handler: plainly(async ctx => {
+      const accepted = await send(rigger, ctx, ctx.input).catch(error => {
+        throw explained(error, ctx);
+      });
       if (ctx.isDryRun) {
-        const { name } = await client.validate(request);
-        ctx.logger.info(`Rigger would accept this request for ${name}.`);
-        ctx.output('name', name);
-        ctx.output('runId', 'dry-run');
+        ctx.logger.info(`Rigger would accept this request for ${accepted.name}.`);
+        ctx.output('name', accepted.name);
+        ctx.output('runId', accepted.runId);
         return;
       }
-
-      // The checkpoint covers a repeat of the step; the idempotency key covers a crash before the
-      // checkpoint is saved. Under `each`, one step sends several requests.
-      const key = [ctx.task.id, ctx.step?.id, encodeURIComponent(request.name)].join('/');
-      const accepted = await ctx.checkpoint({
-        key: `request.${request.name}`,
-        async fn() {
-          const { resource, run, pull_request_url } = await patiently(ctx, () =>
-            client.submit(request, key),
-          );
-          return {
-            runId: run.id,
-            resourceId: resource.id,
-            name: resource.name,
-            pullRequestUrl: pull_request_url,
-          };
-        },
-      });
-      if (ctx.signal?.aborted) await cancelRun(rigger, accepted.runId, ctx.logger);
+      if (ctx.signal?.aborted) throw new Error(await cancelRun(rigger, accepted.runId, ctx.logger));
 
       const runUrl = rigger.runUrl(accepted.runId);
       ctx.logger.info(`Rigger accepted the request for ${accepted.name}: ${runUrl}`);
@@ -94,6 +106,84 @@ export function createRequestAction(rigger: Connection) {
       ctx.output('resourceId', accepted.resourceId);
       ctx.output('name', accepted.name);
       if (accepted.pullRequestUrl) ctx.output('pullRequestUrl', accepted.pullRequestUrl);
-    },
+    }),
   });
+}
+
+type Accepted = { runId: string; resourceId: string; name: string; pullRequestUrl?: string };
+
+async function send(
+  rigger: Connection,
+  ctx: Context,
+  given: Form & { verify?: boolean },
+): Promise<Accepted> {
+  const client = rigger.as(await ctx.getInitiatorCredentials());
+  // The checkpoints cover a repeat of the step; the idempotency key covers a crash before one is
+  // saved. Under `each`, one step sends several requests.
+  const key = [ctx.task.id, ctx.step?.id, encodeURIComponent(given.name)].join('/');
+  const once = <T extends JsonObject>(what: string, call: () => Promise<T>) =>
+    ctx.isDryRun
+      ? call()
+      : ctx.checkpoint({ key: `${what}.${given.name}`, fn: () => patiently(ctx, call) });
+  const submit = (what: 'first' | 'request', request: Request) =>
+    once(what, async (): Promise<Accepted> => {
+      const answer = await client.submit(request, what === 'first' ? `${key}/first` : key);
+      for (const { message, hint } of answer.warnings ?? [])
+        ctx.logger.warn(`${message} ${hint ?? ''}`);
+      const { resource, run, pull_request_url: pullRequestUrl } = answer;
+      return { runId: run.id, resourceId: resource.id, name: resource.name, pullRequestUrl };
+    });
+
+  let form: Form = given;
+  const destroying = isDestroy(form);
+  const hasDestroyInputs = destroying && DESTROY_INPUTS.some(name => !isBlank(form.inputs?.[name]));
+  const verify = destroying && given.verify;
+  const halfTheTags = !destroying && hasHalfTheTags(form);
+  if (form.loaded?.id || form.loaded?.free || verify || hasDestroyInputs || halfTheTags) {
+    // Looked at once: by the time of a repeat, the request may have changed the resource.
+    const found = await once('present', async () => {
+      const resource = await client.findResource(form.name);
+      const mismatch = mismatchOf({ ...form, verify }, resource);
+      if (mismatch) throw new RiggerError({ status: 409, code: 'conflict', detail: mismatch });
+      const first =
+        destroying && resource ? await inputsToPrepare(client, form, resource) : undefined;
+      return { tags: resource?.tags ?? [], first };
+    });
+    if (halfTheTags) form = withPresentTags(form, found.tags);
+    if (found.first && !ctx.isDryRun) {
+      const { name, blueprint } = form;
+      const first = await submit('first', {
+        action: 'apply',
+        name,
+        blueprint,
+        inputs: found.first,
+      });
+      if (first.pullRequestUrl) {
+        throw new Error(
+          `Nothing was destroyed, since its settings must be applied first. Merge ${first.pullRequestUrl} and then fill in the form again.`,
+        );
+      }
+      await awaitPreparation(rigger, ctx, first.runId);
+    }
+  }
+
+  const request = requestFrom(form);
+  if (ctx.isDryRun) {
+    const { id, name } = await client.validate(request);
+    return { runId: 'dry-run', resourceId: id, name };
+  }
+  return submit('request', request);
+}
+
+/** Adds to a call's failure what became of the request, and what to do next. */
+function explained(error: unknown, { signal }: Context): unknown {
+  const unsure = 'Retry finds out whether the request arrived, and never sends it twice.';
+  if (!(error instanceof RiggerError)) {
+    const aborted = signal?.aborted && (error as Error).name === 'AbortError';
+    return aborted ? new Error(`The task was cancelled while Rigger was away. ${unsure}`) : error;
+  }
+  const next = error.temporary
+    ? unsure
+    : 'The request was refused, and changed nothing. Start Over reopens the form with your answers.';
+  return new Error(`${error.message} \n${next}`);
 }

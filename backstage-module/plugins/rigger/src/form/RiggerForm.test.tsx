@@ -1,0 +1,255 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { errorApiRef, featureFlagsApiRef } from '@backstage/core-plugin-api';
+import { translationApiRef } from '@backstage/frontend-plugin-api';
+import { SecretsContextProvider } from '@backstage/plugin-scaffolder-react';
+import { Stepper } from '@backstage/plugin-scaffolder-react/alpha';
+import type { Forecast, Request, Resource } from '@rigger/backstage-plugin-common';
+import { aResource, hangUp, type Handler } from '@rigger/testing';
+import { fireEvent, screen, waitFor } from '@testing-library/react';
+import type { ComponentProps } from 'react';
+import { parse } from 'yaml';
+import { press, show } from '../__testUtils__/show';
+import { formField, instanceTypeField, regionField } from '../fields';
+import type { FieldProps } from '../fields/form';
+
+const web = aResource({
+  region: 'eu-west-1',
+  description: 'The shop',
+  tags: ['infra', 'shop'],
+  inputs: { instance_type: 't3.small', key_name: 'ops', disk_type: 'gp2' },
+});
+const db = aResource({ id: 'res-2', name: 'db', inputs: { instance_type: 'm5.large' } });
+const logs = aResource({ id: 'res-3', name: 'logs', blueprint: 'aws-s3-bucket', inputs: {} });
+
+const translations = {
+  getTranslation: (ref: { getDefaultMessages?: () => Record<string, string> }) => ({
+    ready: true,
+    t: (key: string) => ref.getDefaultMessages?.()[key] ?? key,
+  }),
+  translation$: () => ({ subscribe: () => ({ unsubscribe() {} }) }),
+};
+
+/** In place of the picker, which needs a catalog. */
+const ownerField = {
+  name: 'OwnerPicker',
+  component: ({ formData = '', onChange }: FieldProps) => (
+    <input aria-label="Owner" value={formData} onChange={event => onChange(event.target.value)} />
+  ),
+};
+
+beforeAll(() => jest.spyOn(window, 'scrollTo').mockImplementation());
+
+interface Setting {
+  blueprint?: string;
+  refuse?: (request: Request) => Forecast['problems'];
+  routes?: Record<string, Handler>;
+  answers?: ComponentProps<typeof Stepper>['initialState'];
+}
+
+/** A shipped template in the scaffolder's own stepper. */
+async function open({ blueprint = 'aws-ec2', refuse, routes, answers }: Setting = {}) {
+  const file = resolve(__dirname, `../../../../../templates/${blueprint}/template.yaml`);
+  const { parameters, presentation } = parse(readFileSync(file, 'utf8')).spec;
+  const manifest = { title: '', presentation, steps: [{ title: 'Page', schema: parameters[0] }] };
+  const resources: Resource[] = [web, db, logs];
+  const onCreate = jest.fn();
+  const rigger = await show(
+    <SecretsContextProvider>
+      <Stepper
+        manifest={manifest}
+        initialState={answers}
+        extensions={[formField, regionField, instanceTypeField, ownerField] as never}
+        onCreate={onCreate}
+      />
+    </SecretsContextProvider>,
+    {
+      apis: [
+        [featureFlagsApiRef, { isActive: () => false }],
+        [errorApiRef, { post() {} }],
+        [translationApiRef, translations],
+      ],
+      routes: {
+        ...Object.fromEntries(resources.map(r => [`GET /v1/resources/${r.name}`, () => r])),
+        'GET /v1/options': () => ({ regions: [], instance_types: [] }),
+        'POST /v1/requests/forecast': ({ body }) => {
+          const request = body as Request;
+          return {
+            problems: refuse?.(request) ?? [],
+            current: resources.find(({ name }) => name === request.name),
+            summary: [`Rigger will ${request.action} ${request.name}.`],
+          };
+        },
+        ...routes,
+      },
+    },
+  );
+  const asked = () => rigger.callsTo('POST /v1/requests/forecast').at(-1)?.body;
+  return { asked, onCreate };
+}
+
+const field = (title: string) =>
+  screen.getByLabelText<HTMLInputElement>(new RegExp(`^${title}(\\s\\*)?$`));
+const type = (title: string, value: string) =>
+  fireEvent.change(field(title), { target: { value } });
+
+async function name(text: string, note: RegExp) {
+  type('Name', text);
+  await screen.findByText(note);
+}
+
+async function review() {
+  fireEvent.submit(document.querySelector('form')!);
+  await screen.findByText('What will happen');
+  return document.querySelector('table')!.textContent;
+}
+
+it('loads an existing resource, and asks only for what was changed or cleared', async () => {
+  const { asked, onCreate } = await open();
+  await name(' Web-1 ', /web-1 exists/);
+
+  expect(field('Region')).toMatchObject({ value: 'eu-west-1', disabled: true });
+  expect(field('Repository name')).toMatchObject({ value: 'web-1', disabled: true });
+  expect(field('Instance type').value).toBe('t3.small');
+  expect(field('Description').value).toBe('The shop');
+
+  type('Instance type', 't3.large');
+  type('Main tag in the catalog', 'sales');
+  type('Key pair', '');
+  const page = await review();
+
+  expect(asked()).toEqual({
+    action: 'apply',
+    name: ' Web-1 ',
+    blueprint: 'aws-ec2',
+    inputs: { instance_type: 't3.large', key_name: null },
+    tags: ['sales', 'shop'],
+  });
+  expect(page).toContain('Instance type: t3.small → t3.large');
+  expect(page).toContain('Key pair: ops → not set');
+  expect(page).not.toContain('The shop');
+
+  await press('Back');
+  await screen.findByText(/web-1 exists/);
+  expect(field('Instance type').value).toBe('t3.large');
+  expect(await review()).toBe(page);
+  await press('Submit');
+  await waitFor(() => expect(onCreate).toHaveBeenCalled());
+  expect(onCreate.mock.calls[0][0]).toMatchObject({ rigger_loaded: { id: 'res-1' } });
+});
+
+it("leaves none of a resource's values behind, and gives back what was typed before", async () => {
+  const { asked } = await open();
+  await name('web', /web is available/);
+  type('Image', 'ami-1');
+  await name('web-1', /web-1 exists/);
+  expect(field('Image').value).toBe('');
+  type('Description', 'The shop, edited');
+
+  await name('db', /db exists/);
+  expect(asked()).toEqual({ action: 'apply', name: 'db', blueprint: 'aws-ec2' });
+
+  await name('web-10', /web-10 is available/);
+  expect(asked()).toEqual({
+    action: 'apply',
+    name: 'web-10',
+    blueprint: 'aws-ec2',
+    region: 'us-east-1',
+    inputs: { instance_type: 't3.micro', ami: 'ami-1' },
+  });
+});
+
+it('tells the task that it promised a new resource', async () => {
+  const { onCreate } = await open();
+  await name('web', /web is available/);
+  await review();
+  await press('Submit');
+
+  await waitFor(() => expect(onCreate).toHaveBeenCalled());
+  expect(onCreate.mock.calls[0][0].rigger_loaded).toEqual({ free: true });
+});
+
+it('keeps an answer that was given before the resource had loaded', async () => {
+  const { asked } = await open();
+  type('Name', 'web-1');
+  type('Instance type', 't3.large');
+  await review();
+
+  expect(asked()).toEqual({
+    action: 'apply',
+    name: 'web-1',
+    blueprint: 'aws-ec2',
+    inputs: { instance_type: 't3.large' },
+  });
+});
+
+it('does not undo what changed since the answers of Start Over were loaded', async () => {
+  const inputs = { instance_type: 't3.nano' };
+  const rigger_loaded = { id: 'res-1', name: 'web-1', inputs };
+  const answers = { name: 'web-1', instanceType: 't3.nano', diskSizeGb: 50, rigger_loaded };
+  const { asked } = await open({ answers });
+  await screen.findByText(/web-1 exists/);
+
+  expect(asked()).toHaveProperty('inputs', { disk_size_gb: 50 });
+});
+
+it('says each refusal at its field, and stays on the page', async () => {
+  await open({
+    refuse: ({ inputs }) =>
+      inputs?.disk_size_gb
+        ? [
+            { code: 'x', field: 'inputs.disk_size_gb', message: 'Too small.', hint: 'Grow it.' },
+            { code: 'x', field: 'inputs.disk_type', message: 'Not on the form.' },
+          ]
+        : [],
+  });
+  await name('web-1', /web-1 exists/);
+  type('Disk size in GiB', '4');
+  fireEvent.submit(document.querySelector('form')!);
+
+  const rowOf = async (text: string) => (await screen.findByText(text)).closest('[data-refused]');
+  expect((await rowOf('Too small. Grow it.'))?.contains(field('Disk size in GiB'))).toBe(true);
+  expect((await rowOf('Not on the form.'))?.contains(field('Name'))).toBe(true);
+  await waitFor(() => expect(screen.queryByRole('progressbar')).toBeNull());
+
+  type('Disk size in GiB', '');
+  expect(await review()).toContain('You have changed nothing.');
+});
+
+it('shows for a destroy only what the destroy uses', async () => {
+  const { asked } = await open({ blueprint: 'aws-s3-bucket' });
+  await name('logs', /logs exists/);
+  type('Description', 'Unused');
+  type('Owner', 'team-b');
+  fireEvent.click(screen.getByLabelText('destroy'));
+  await screen.findByText(/logs will be destroyed/);
+
+  expect(field('Owner')).toMatchObject({ value: 'team-a', disabled: true });
+  expect(screen.queryByText('Harden')).toBeNull();
+  fireEvent.click(screen.getByLabelText('Yes'));
+  const page = await review();
+
+  expect(asked()).toEqual({ action: 'apply', name: 'logs', inputs: { force_destroy: true } });
+  expect(page).toContain('Rigger will destroy logs.');
+  expect(page).toContain('All that it holds is deleted with it.');
+  expect(page).toContain('Force destroy: not set → yes');
+  expect(page).not.toMatch(/Unused|Description|team-b/);
+  expect(screen.queryByRole('button', { name: 'Create' })).toBeNull();
+});
+
+it('loads nothing from a resource of another kind', async () => {
+  const refusal = { code: 'x', field: 'blueprint', message: 'web-1 is not a bucket.' };
+  await open({ blueprint: 'aws-s3-bucket', refuse: () => [refusal] });
+  await name('web-1', /web-1 is not a bucket/);
+
+  expect(field('Description').value).toBe('');
+});
+
+it('goes on without Rigger, and says so', async () => {
+  await open({
+    routes: { 'GET /v1/resources/web-1': hangUp, 'POST /v1/requests/forecast': hangUp },
+  });
+  await name('web-1', /could not check the name/);
+
+  expect(await review()).toMatch(/could not check it beforehand.*Instance type: t3.micro/);
+});

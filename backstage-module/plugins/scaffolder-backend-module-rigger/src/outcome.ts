@@ -1,0 +1,78 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import { backOff, isFinished, type Resource, type Run } from '@rigger/backstage-plugin-common';
+import { patiently, type Connection } from './connection';
+
+/** Terraform finishes the call that it is making before it stops. */
+const MAX_STOP_MS = 2 * 60_000;
+
+/** Says how a run ended, what exists now and what to do next. */
+export async function outcomeOf(rigger: Connection, run: Run): Promise<string> {
+  const resource = await rigger.service.getResource(run.resource_id).catch(() => undefined);
+  const parts = [`${reasonOf(run)} See ${rigger.runUrl(run.id)}`, resource && standingOf(resource)];
+  if (run.status !== 'succeeded') parts.push('Retry runs it again; Start Over reopens the form.');
+  return parts.filter(Boolean).join(' \n');
+}
+
+/** Cancels the run of a cancelled task, and says what came of that. */
+export async function cancelRun(
+  rigger: Connection,
+  runId: string,
+  logger: LoggerService,
+): Promise<string> {
+  const read = () => patiently({ logger }, () => rigger.service.getRun(runId));
+  try {
+    let run = await patiently({ logger }, () => rigger.service.cancelRun(runId)).catch(
+      async error => {
+        const ended = await read();
+        if (isFinished(ended)) return ended;
+        throw error;
+      },
+    );
+    if (!isFinished(run)) logger.info('Asked Rigger to cancel the run. Waiting for it to stop.');
+    for (const deadline = Date.now() + MAX_STOP_MS; !isFinished(run); run = await read()) {
+      if (Date.now() > deadline) {
+        return `The ${run.action} of ${run.resource_name} is cancelled, but has not stopped yet. What it leaves will show at ${rigger.runUrl(runId)}`;
+      }
+      await backOff(0);
+    }
+    return await outcomeOf(rigger, run);
+  } catch (error) {
+    return `The task is cancelled, but its run may go on. ${(error as Error).message} Cancel the run at ${rigger.runUrl(runId)}`;
+  }
+}
+
+/** Says what a run waits for. */
+export function waitOf({ action, approval, resource_name }: Run): string {
+  const who = approval?.kind === 'confirmation' ? 'an owner to confirm it' : 'an approver';
+  return [
+    `The ${action} of ${resource_name} waits for ${who}, and its plan has not been applied.`,
+    ...(approval?.reasons ?? []),
+    'It goes on by itself once it is approved.',
+  ].join(' ');
+}
+
+function reasonOf({ action, approval, cancelled_by, error, resource_name, status }: Run): string {
+  const subject = `The ${action} of ${resource_name}`;
+  const cause = [error?.message, error?.hint].filter(Boolean).join(' ');
+  if (status === 'succeeded') return `${subject} had finished before it could be cancelled.`;
+  if (status === 'failed') return `${subject} failed. ${cause}`;
+  if (approval?.decision === 'rejected')
+    return `${subject} was rejected by ${approval.decided_by}. ${approval.comment ?? ''}`.trim();
+  return `${subject} was cancelled${cancelled_by ? ` by ${cancelled_by}` : ''}. ${cause}`.trim();
+}
+
+function standingOf({ name, region, status, outputs }: Resource): string {
+  const instance = outputs.instance_id ? ` as the instance ${outputs.instance_id}` : '';
+  switch (status) {
+    case 'destroyed':
+      return `${name} no longer exists.`;
+    case 'released':
+      return `Rigger no longer manages ${name}.`;
+    case 'pending':
+      return `${name} holds its name, and has not been created.`;
+    case 'failed':
+      return `${name} is marked as failed. Whatever was made for it in ${region}${instance} stays, and may cost money, until you apply it again or destroy it.`;
+    default:
+      return `${name} exists in ${region}${instance}, and is ${status.replaceAll('_', ' ')}.`;
+  }
+}
