@@ -1,3 +1,4 @@
+import { expectLegible } from './support/legible';
 import { expect, test } from './support/test';
 
 test('an instance is adopted, changed outside Rigger and released', async ({
@@ -47,6 +48,7 @@ test('an instance is adopted, changed outside Rigger and released', async ({
     await sandbox.tag(id, { Team: 'shop', Patched: 'june', Tier: 'tin' });
     await portal.button('Check for drift').click();
     await expect(drift.getByRole('row', { name: 'Team' })).toContainText('"web" → "shop"');
+    await expectLegible(card);
     await expect
       .poll(async () => (await portal.entity(name))?.metadata.labels)
       .toMatchObject({ 'rigger/drift': 'drifted' });

@@ -1,4 +1,5 @@
 import type { Page } from '@playwright/test';
+import { expectLegible } from './support/legible';
 import { expect, test } from './support/test';
 
 const lines = (page: Page) => page.getByRole('log').locator('[data-seq]');
@@ -55,6 +56,8 @@ test('a run is cancelled, retried and approved on the tab, and its log arrives l
     type: 'm5.4xlarge',
   });
   await expect(page.getByRole('list', { name: 'Steps' })).toContainText(/Apply\d/);
+  for (const part of ['Runs', `Apply ${name}`, 'Plan', 'Log'])
+    await expectLegible(portal.region(part));
 
   await page.getByRole('searchbox', { name: 'Search the log' }).fill('AWS_INSTANCE.this: creation');
   await expect(lines(page)).toHaveCount(1);

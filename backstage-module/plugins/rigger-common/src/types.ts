@@ -20,6 +20,7 @@ export type InstanceType = Schemas['InstanceType'];
 export type LogLine = Schemas['LogLine'];
 export type NameCheck = Schemas['NameCheck'];
 export type Options = Schemas['Options'];
+export type Outlook = Schemas['Outlook'];
 export type OwnerSummary = Schemas['OwnerSummary'];
 export type Plan = Schemas['Plan'];
 export type Repo = Schemas['Repo'];

@@ -2,15 +2,18 @@ import { Route, Routes } from 'react-router-dom';
 import { PluginHeader } from '@backstage/ui';
 import { RiServerLine } from '@remixicon/react';
 import { FleetPage } from './fleet/FleetPage';
+import { useLegible } from './parts/useLegible';
 import { runRouteRef } from './routes';
 import { RunPage } from './run/RunPage';
 
 export function Router() {
   return (
-    <Routes>
-      <Route path={runRouteRef.path} element={<RunPage />} />
-      <Route path="/:section?" element={<FleetPage />} />
-    </Routes>
+    <div className={useLegible()} style={{ display: 'contents' }}>
+      <Routes>
+        <Route path={runRouteRef.path} element={<RunPage />} />
+        <Route path="/:section?" element={<FleetPage />} />
+      </Routes>
+    </div>
   );
 }
 

@@ -13,6 +13,9 @@ import { rootRouteRef, runRouteRef } from '../routes';
 
 configure({ asyncUtilTimeout: 20_000 });
 
+// jsdom lays nothing out, and so lacks this.
+Element.prototype.scrollIntoView = () => {};
+
 const paths = new Map<unknown, (params: Record<string, string>) => string>([
   [rootRouteRef, () => '/rigger'],
   [runRouteRef, ({ id }) => `/rigger/runs/${id}`],

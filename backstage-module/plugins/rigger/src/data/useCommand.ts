@@ -20,5 +20,6 @@ export function useCommand() {
       setState({ busy: false, error: error as Error });
     }
   }
-  return { ...state, send };
+  const clear = () => setState(({ busy }) => ({ busy }));
+  return { ...state, send, clear };
 }

@@ -11,17 +11,24 @@ export interface Pages<T> extends Query<Page<T>> {
   previous?: () => void;
 }
 
-/** Reads a list one page at a time. A new key goes back to the first page. */
+/** The cursors that led to the current page, and the way to change them. */
+export type Trail = [cursors: string[], set: (cursors: string[]) => void];
+
+/** Reads a list one page at a time. A new key goes back to the first page, unless the caller keeps the trail. */
 export function usePages<T>(
   load: (rigger: RiggerClient, paging: Paging) => Promise<Page<T>>,
   keyParts: unknown[],
-  { limit = 25, refreshMs = 10_000 } = {},
+  {
+    limit = 25,
+    refreshMs = 10_000,
+    trail,
+  }: { limit?: number; refreshMs?: number; trail?: Trail } = {},
 ): Pages<T> {
   const key = JSON.stringify(keyParts);
   // Cursors only lead forward, so the way back is remembered.
-  const [trail, setTrail] = useState({ key, cursors: [] as string[] });
-  if (trail.key !== key) setTrail({ key, cursors: [] });
-  const { cursors } = trail;
+  const [own, setOwn] = useState({ key, cursors: [] as string[] });
+  if (own.key !== key) setOwn({ key, cursors: [] });
+  const [cursors, setCursors]: Trail = trail ?? [own.cursors, to => setOwn({ key, cursors: to })];
   const cursor = cursors.at(-1);
 
   const query = useQuery(
@@ -33,7 +40,7 @@ export function usePages<T>(
   return {
     ...query,
     number: cursors.length + 1,
-    next: following ? () => setTrail({ key, cursors: [...cursors, following] }) : undefined,
-    previous: cursor ? () => setTrail({ key, cursors: cursors.slice(0, -1) }) : undefined,
+    next: following ? () => setCursors([...cursors, following]) : undefined,
+    previous: cursor ? () => setCursors(cursors.slice(0, -1)) : undefined,
   };
 }

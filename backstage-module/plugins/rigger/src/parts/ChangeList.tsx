@@ -2,6 +2,7 @@ import { makeStyles } from '@material-ui/core/styles';
 import type { AttributeChange, Change } from '@rigger/backstage-plugin-common';
 import { sidesOf } from '../text/diff';
 import { count } from '../text/names';
+import { entryChanges, type EntryChange } from '../text/rules';
 
 const useStyles = makeStyles({
   change: {
@@ -58,31 +59,49 @@ function Line({ attribute, action }: { attribute: AttributeChange; action: Chang
   );
 }
 
+function Entry({ entry: { path, added, text } }: { entry: EntryChange }) {
+  return (
+    <tr>
+      <th scope="row">{path}</th>
+      <td>
+        <Mark tone={added ? 'warning' : 'announcement'}>{added ? 'added' : 'removed'}</Mark>{' '}
+        {added ? <strong>{text}</strong> : text}
+      </td>
+    </tr>
+  );
+}
+
+function ChangedObject({ change }: { change: Change }) {
+  const classes = useStyles();
+  const { address, action } = change;
+  const { entries, others } = entryChanges(change);
+  const changed = new Set([...entries, ...others].map(({ path }) => path)).size;
+  return (
+    <details className={classes.change} open={action === 'update' || action === 'replace'}>
+      <summary>
+        <Mark tone={tones[action]}>{action}</Mark> <code>{address}</code>{' '}
+        {changed > 0 && <span className={classes.note}>{count(changed, 'attribute')}</span>}
+      </summary>
+      <table aria-label={address}>
+        <tbody>
+          {entries.map((entry, index) => (
+            <Entry key={index} entry={entry} />
+          ))}
+          {others.map(attribute => (
+            <Line key={attribute.path} attribute={attribute} action={action} />
+          ))}
+        </tbody>
+      </table>
+    </details>
+  );
+}
+
 /** Objects and their attributes as a diff. What is wholly new or wholly gone starts folded. */
 export function ChangeList({ changes }: { changes: Change[] }) {
-  const classes = useStyles();
   return (
     <div>
-      {changes.map(({ address, action, attributes = [] }) => (
-        <details
-          key={address}
-          className={classes.change}
-          open={action === 'update' || action === 'replace'}
-        >
-          <summary>
-            <Mark tone={tones[action]}>{action}</Mark> <code>{address}</code>{' '}
-            {attributes.length > 0 && (
-              <span className={classes.note}>{count(attributes.length, 'attribute')}</span>
-            )}
-          </summary>
-          <table aria-label={address}>
-            <tbody>
-              {attributes.map(attribute => (
-                <Line key={attribute.path} attribute={attribute} action={action} />
-              ))}
-            </tbody>
-          </table>
-        </details>
+      {changes.map(change => (
+        <ChangedObject key={change.address} change={change} />
       ))}
     </div>
   );

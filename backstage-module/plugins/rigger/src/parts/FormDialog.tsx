@@ -1,7 +1,9 @@
-import { useId, type FormEvent, type ReactNode } from 'react';
+import { useId, useState, type FormEvent, type ReactNode } from 'react';
 import { Button, Dialog, DialogBody, DialogFooter, DialogHeader, Flex } from '@backstage/ui';
 import { useCommand, type Command } from '../data/useCommand';
+import { Refusal } from './AtField';
 import { ErrorAlert } from './ErrorAlert';
+import { useLegible } from './useLegible';
 
 interface FormDialogProps {
   title: string;
@@ -10,6 +12,8 @@ interface FormDialogProps {
   ready?: boolean;
   destructive?: boolean;
   width?: number;
+  /** What Rigger has already said against the values on the screen. */
+  refusal?: Error;
   onSubmit: Command;
   onClose: () => void;
   children: ReactNode;
@@ -19,7 +23,10 @@ interface FormDialogProps {
 export function FormDialog(props: FormDialogProps) {
   const { ready = true, width = 520, onClose } = props;
   const formId = useId();
-  const { busy, error, send } = useCommand();
+  const legible = useLegible();
+  const { busy, send, clear, ...sent } = useCommand();
+  const error = sent.error ?? props.refusal;
+  const [shownAtField, setShown] = useState(false);
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -27,16 +34,16 @@ export function FormDialog(props: FormDialogProps) {
   }
 
   return (
-    <Dialog isOpen isDismissable={false} width={width} onOpenChange={onClose}>
+    <Dialog className={legible} isOpen isDismissable={false} width={width} onOpenChange={onClose}>
       <DialogHeader>{props.title}</DialogHeader>
       <DialogBody>
-        <form id={formId} onSubmit={submit}>
+        <form id={formId} onSubmit={submit} onChange={clear}>
           <Flex direction="column" gap="4">
-            {props.children}
+            <Refusal.Provider value={{ error, setShown, clear }}>{props.children}</Refusal.Provider>
           </Flex>
         </form>
       </DialogBody>
-      {error && (
+      {error && !shownAtField && (
         <Flex direction="column" px="3" pb="3">
           <ErrorAlert error={error} />
         </Flex>

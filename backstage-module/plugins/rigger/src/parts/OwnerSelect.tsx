@@ -4,6 +4,7 @@ import { useApi } from '@backstage/core-plugin-api';
 import { catalogApiRef } from '@backstage/plugin-catalog-react';
 import { Select } from '@backstage/ui';
 import { shortRef } from '../text/names';
+import { AtField } from './AtField';
 import { ErrorAlert } from './ErrorAlert';
 
 interface OwnerSelectProps {
@@ -22,13 +23,18 @@ export function OwnerSelect({ label, value, onChange }: OwnerSelectProps) {
   }, [catalog]);
   return (
     <>
-      <Select
-        label={label}
-        search
-        value={value ?? null}
-        onChange={key => onChange(String(key))}
-        options={(groups.value ?? []).map(id => ({ id, label: shortRef(id) }))}
-      />
+      <AtField name="owner" choice={value}>
+        {marks => (
+          <Select
+            {...marks}
+            label={label}
+            search
+            value={value ?? null}
+            onChange={key => onChange(String(key))}
+            options={(groups.value ?? []).map(id => ({ id, label: shortRef(id) }))}
+          />
+        )}
+      </AtField>
       <ErrorAlert error={groups.error} />
     </>
   );

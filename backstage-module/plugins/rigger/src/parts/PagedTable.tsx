@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Cell, Column, Row, TableBody, TableHeader, TableRoot } from '@backstage/ui';
+import { Cell, Column, Row, TableBody, TableHeader, TableRoot, Text } from '@backstage/ui';
 import type { Pages } from '../data/usePages';
 import { Loaded } from './Loaded';
 import { Pager } from './Pager';
@@ -13,10 +13,19 @@ interface PagedTableProps<T> {
   empty: ReactNode;
 }
 
-/** Text that wraps within a cell. Anything else stays on one line, so that no id is split. */
-export function Prose({ children }: { children: ReactNode }) {
-  const style = { whiteSpace: 'normal', overflowWrap: 'anywhere', minWidth: 140 } as const;
+/** Wraps within a cell, down to a width. Anything else stays on one line, so that no id is split. */
+export function Prose({ width = 140, children }: { width?: number; children: ReactNode }) {
+  const style = { whiteSpace: 'normal', overflowWrap: 'anywhere', minWidth: width } as const;
   return <div style={style}>{children}</div>;
+}
+
+/** A lesser fact, under a cell's main one. */
+export function Aside({ children }: { children: ReactNode }) {
+  return (
+    <Text as="div" variant="body-small" color="secondary">
+      {children}
+    </Text>
+  );
 }
 
 /** A table over a list that Rigger pages. */

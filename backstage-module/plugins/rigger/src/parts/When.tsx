@@ -1,15 +1,30 @@
 import useInterval from 'react-use/esm/useInterval';
 import useUpdate from 'react-use/esm/useUpdate';
-import { DateTime } from 'luxon';
+import { Text } from '@backstage/ui';
+import { exactTime, relativeTime } from '../text/time';
 
-/** A moment relative to now, with the exact time as its tooltip. */
-export function When({ time }: { time: string }) {
+interface WhenProps {
+  time: string;
+  /** The reader's own by default. */
+  zone?: string;
+  /** Puts the exact time on a line of its own. */
+  stacked?: boolean;
+}
+
+/** A moment: how far it is from now, and when it is exactly. */
+export function When({ time, zone, stacked }: WhenProps) {
   useInterval(useUpdate(), 30_000);
-  const moment = DateTime.fromISO(time, { locale: 'en' });
-  const seconds = moment.diffNow().as('seconds');
+  const exact = exactTime(time, zone);
   return (
-    <time dateTime={time} title={moment.toLocaleString(DateTime.DATETIME_FULL_WITH_SECONDS)}>
-      {seconds < 1 && seconds > -60 ? 'just now' : moment.toRelative({ rounding: 'round' })}
+    <time dateTime={time}>
+      {relativeTime(time)}{' '}
+      {stacked ? (
+        <Text as="div" variant="body-small" color="secondary">
+          {exact}
+        </Text>
+      ) : (
+        <span style={{ whiteSpace: 'nowrap' }}>({exact})</span>
+      )}
     </time>
   );
 }

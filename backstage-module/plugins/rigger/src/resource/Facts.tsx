@@ -11,7 +11,7 @@ import { instanceConsoleUrl } from '../text/consoleUrl';
 import { showValue } from '../text/diff';
 import { monthly } from '../text/money';
 import { count, words } from '../text/names';
-import { describeSchedule } from '../text/time';
+import { describeSchedule, turnAt } from '../text/time';
 import type { ResourceProps } from './props';
 
 const useStyles = makeStyles({
@@ -49,11 +49,10 @@ function Fact({ label, children }: { label: string; children: ReactNode }) {
   );
 }
 
-function Note({ label, time }: { label: string; time?: string }) {
-  if (!time) return null;
+function Note({ children }: { children: ReactNode }) {
   return (
     <Text as="div" variant="body-small" color="secondary">
-      {label} <When time={time} />
+      {children}
     </Text>
   );
 }
@@ -74,6 +73,7 @@ export function Facts({ resource, onChange }: ResourceProps) {
   const classes = useStyles();
   const { busy, error, send } = useCommand();
   const { region, instance_type: type, expires_at, schedule, drift, ignore, repo } = resource;
+  const next = resource.scheduled_at;
   const { instance_id: instanceId, ...outputs } = resource.outputs ?? {};
   const present = Object.entries(outputs).filter(([, value]) => value !== null && value !== '');
   // An instance is looked up for its addresses; its other outputs would bury them.
@@ -103,7 +103,7 @@ export function Facts({ resource, onChange }: ResourceProps) {
         <Fact label="Expires">
           {expires_at ? (
             <Flex align="center" gap="2" style={{ flexWrap: 'wrap' }}>
-              <When time={expires_at} />
+              <When stacked time={expires_at} />
               <ActionButton denied={resource.denied?.settings} isPending={busy} onPress={extend}>
                 Extend by a day
               </ActionButton>
@@ -115,14 +115,23 @@ export function Facts({ resource, onChange }: ResourceProps) {
         {type && (
           <Fact label="Schedule">
             {schedule ? describeSchedule(schedule) : 'None'}
-            <Note label="Next change" time={resource.scheduled_at} />
+            {schedule && next && (
+              <Note>
+                Next change: {turnAt(schedule, next)} <When time={next} zone={schedule.time_zone} />
+              </Note>
+            )}
           </Fact>
         )}
         <Fact label="Protection">{resource.protected ? 'Protected' : 'Not protected'}</Fact>
         <Fact label="Drift">
           {driftWords[drift.status]}
           {!!ignore?.length && `, ${count(ignore.length, 'attribute')} ignored`}
-          <Note label="Checked" time={drift.checked_at} />
+          {resource.auto_revert && <Note>Reverted automatically</Note>}
+          {drift.checked_at && (
+            <Note>
+              Checked <When time={drift.checked_at} />
+            </Note>
+          )}
         </Fact>
         {references.length > 0 && (
           <Fact label="References">

@@ -20,6 +20,13 @@ export function RunNotice({ resource }: { resource: Resource }) {
   if (active)
     return <Alert icon status="info" title="A run is in progress." customActions={link} />;
   if (!error) return null;
+  if (status !== 'failed') {
+    const title = 'The last request failed, and changed nothing.';
+    const description = [error.message, error.hint].filter(Boolean).join(' ');
+    return (
+      <Alert icon status="warning" title={title} description={description} customActions={link} />
+    );
+  }
   return (
     <Alert
       icon

@@ -1,4 +1,4 @@
-import type { Variable } from '@rigger/backstage-plugin-common';
+import { RiggerError, type Variable } from '@rigger/backstage-plugin-common';
 
 /** An input's value as it is edited: a string as itself, anything else as JSON. */
 export function textOf(value: unknown): string {
@@ -13,9 +13,13 @@ export function valueOf({ name, type }: Pick<Variable, 'name' | 'type'>, text: s
   try {
     return JSON.parse(type === 'bool' ? text.trim().toLowerCase() : text.trim());
   } catch {
-    throw new Error(
-      `The value of ${name} cannot be read. Write it as JSON, such as ${example(type)}.`,
-    );
+    const detail = `The value of ${name} cannot be read. Write it as JSON, such as ${example(type)}.`;
+    throw new RiggerError({
+      status: 422,
+      code: 'invalid_request',
+      field: `inputs.${name}`,
+      detail,
+    });
   }
 }
 

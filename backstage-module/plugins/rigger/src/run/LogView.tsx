@@ -64,7 +64,7 @@ export function LogView({ log: { lines, state, error } }: { log: Log }) {
 
   const aside = (
     <Flex align="center" gap="3">
-      <Text color={state === 'reconnecting' ? 'warning' : 'secondary'} style={{ flex: 'none' }}>
+      <Text color={state === 'reconnecting' ? 'danger' : 'secondary'} style={{ flex: 'none' }}>
         {[notes[state], tally].filter(Boolean).join(' · ')}
       </Text>
       <SearchField aria-label="Search the log" value={typed} onChange={setTyped} />

@@ -40,10 +40,13 @@ export function RunHistory({ runs, selected, hrefOf }: RunHistoryProps) {
               <StatusLabel status={run.status} />
             </Flex>
             <Text as="div" variant="body-small" color="secondary" truncate>
-              {requesterOf(run)} · <When time={run.created_at} />
+              {requesterOf(run)}
               {run.started_at &&
                 run.finished_at &&
                 ` · ${duration(Date.parse(run.finished_at) - Date.parse(run.started_at))}`}
+            </Text>
+            <Text as="div" variant="body-small" color="secondary">
+              <When time={run.created_at} />
             </Text>
           </Link>
         </li>

@@ -1,4 +1,6 @@
+import { DateTime } from 'luxon';
 import type { Schedule } from '@rigger/backstage-plugin-common';
+import { count } from './names';
 
 export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
 export const WEEKDAYS = DAYS.slice(0, 5);
@@ -12,6 +14,42 @@ export function duration(ms: number): string {
   const minutes = Math.floor(seconds / 60);
   if (minutes < 60) return `${minutes} min ${seconds % 60} s`;
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** How far off a moment is. What lies ahead gets two units, because people plan by it. */
+export function relativeTime(time: string, now = Date.now()): string {
+  const ms = Date.parse(time) - now;
+  if (ms < 1_000 && ms > -60_000) return 'just now';
+  const minutes = Math.max(1, Math.round(Math.abs(ms) / 60_000));
+  const hours = Math.round(minutes / 60);
+  const parts = (
+    minutes < 24 * 60
+      ? ([
+          [Math.floor(minutes / 60), 'hour'],
+          [minutes % 60, 'minute'],
+        ] as const)
+      : ([
+          [Math.floor(hours / 24), 'day'],
+          [hours % 24, 'hour'],
+        ] as const)
+  ).flatMap(([n, unit]) => (n ? [count(n, unit)] : []));
+  return ms > 0 ? `in ${parts.join(' ')}` : `${parts[0]} ago`;
+}
+
+/** Such as "Mon 5 Jan, 18:00 UTC", with the year if it is another. */
+export function exactTime(time: string, zone?: string): string {
+  const zoned = DateTime.fromISO(time, { locale: 'en', zone });
+  // Rigger may know a zone that the browser does not.
+  const moment = zoned.isValid ? zoned : DateTime.fromISO(time, { locale: 'en' });
+  const year = moment.year === DateTime.now().year ? '' : ' yyyy';
+  return moment.toFormat(`ccc d LLL${year}, HH:mm ZZZZ`);
+}
+
+/** Whether a schedule starts or stops the instance at a moment. */
+export function turnAt({ start, stop, time_zone }: Schedule, time: string): string | undefined {
+  const clock = DateTime.fromISO(time, { locale: 'en', zone: time_zone }).toFormat('HH:mm');
+  if (clock === start) return 'starts';
+  return clock === stop ? 'stops' : undefined;
 }
 
 export function dayName(day: string): string {

@@ -1,25 +1,61 @@
 import { useState } from 'react';
-import { TextField } from '@backstage/ui';
+import { Text, TextField } from '@backstage/ui';
+import type { Resource } from '@rigger/backstage-plugin-common';
+import { useOutlook } from '../../data/useOutlook';
+import { AtField } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
+import { When } from '../../parts/When';
 import type { DialogProps } from '../props';
+
+function Consequence({ resource, time }: { resource: Resource; time?: string }) {
+  if (!time) return <>{resource.name} will not expire.</>;
+  return (
+    <>
+      Rigger will destroy {resource.name} <When time={time} />
+      {resource.protected && ', unless it is still protected then'}.
+    </>
+  );
+}
 
 /** Sets or removes the time at which the resource is destroyed. */
 export function ExpiryDialog({ resource, onChange, onClose }: DialogProps) {
   const [ttl, setTtl] = useState('');
+  const ready = ttl.trim() !== '';
+  const outlook = useOutlook(resource.id, ready ? { ttl } : undefined);
   return (
     <FormDialog
       title={`Expiry of ${resource.name}`}
       submitLabel="Save"
-      ready={ttl.trim() !== ''}
+      ready={ready}
+      refusal={outlook.error}
       onSubmit={rigger => rigger.updateSettings(resource.id, { ttl }).then(onChange)}
       onClose={onClose}
     >
-      <TextField
-        label="Destroy after"
-        description="Counted from now: 90m, 72h, 7d, or never. The owner is warned beforehand."
-        value={ttl}
-        onChange={setTtl}
-      />
+      <Text as="p">
+        At present it{' '}
+        {resource.expires_at ? (
+          <>
+            expires <When time={resource.expires_at} />
+          </>
+        ) : (
+          'does not expire'
+        )}
+        .
+      </Text>
+      <AtField name="ttl">
+        {marks => (
+          <TextField
+            {...marks}
+            label="Destroy after"
+            description="From now, such as 36 hours, 3 days, 2 weeks or never. The owner is warned first."
+            value={ttl}
+            onChange={setTtl}
+          />
+        )}
+      </AtField>
+      <Text as="p" role="status" weight="bold">
+        {outlook.value && <Consequence resource={resource} time={outlook.value.expires_at} />}
+      </Text>
     </FormDialog>
   );
 }

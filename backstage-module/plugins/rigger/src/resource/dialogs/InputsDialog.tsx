@@ -3,6 +3,7 @@ import { Text, TextAreaField } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
 import type { Resource, Variable } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../../data/useQuery';
+import { AtField } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
 import { editedInputs, textOf } from '../inputs';
@@ -43,18 +44,22 @@ export function InputsDialog(props: DialogProps) {
     const { name } = variable;
     const text = typed[name] ?? textOf(inputs[name]);
     return (
-      <TextAreaField
-        key={name}
-        label={name}
-        secondaryLabel={variable.type.replace(/\(.*/s, '')}
-        description={variable.description}
-        placeholder={placeholderOf(variable, resource)}
-        className={variable.sensitive && text ? classes.masked : undefined}
-        isDisabled={!!resource.references?.[name]}
-        rows={rowsFor(text)}
-        value={text}
-        onChange={value => setTyped({ ...typed, [name]: value })}
-      />
+      <AtField key={name} name={`inputs.${name}`}>
+        {marks => (
+          <TextAreaField
+            {...marks}
+            label={name}
+            secondaryLabel={variable.type.replace(/\(.*/s, '')}
+            description={variable.description}
+            placeholder={placeholderOf(variable, resource)}
+            className={variable.sensitive && text ? classes.masked : undefined}
+            isDisabled={!!resource.references?.[name]}
+            rows={rowsFor(text)}
+            value={text}
+            onChange={value => setTyped({ ...typed, [name]: value })}
+          />
+        )}
+      </AtField>
     );
   }
   return (
@@ -74,12 +79,17 @@ export function InputsDialog(props: DialogProps) {
         {outdated &&
           ' This resource is on an earlier version of its blueprint, and takes inputs added since only after rigger upgrade.'}
       </Text>
-      <TextAreaField
-        label="Description"
-        rows={2}
-        value={description ?? resource.description}
-        onChange={setDescription}
-      />
+      <AtField name="description">
+        {marks => (
+          <TextAreaField
+            {...marks}
+            label="Description"
+            rows={2}
+            value={description ?? resource.description}
+            onChange={setDescription}
+          />
+        )}
+      </AtField>
       <Loaded query={query}>{() => variables.map(field)}</Loaded>
     </FormDialog>
   );

@@ -14,6 +14,7 @@ import { isFinished, type Submission } from '@rigger/backstage-plugin-common';
 import { useCommand } from '../../data/useCommand';
 import { useQuery } from '../../data/useQuery';
 import { ErrorAlert } from '../../parts/ErrorAlert';
+import { useLegible } from '../../parts/useLegible';
 import { useRunHref } from '../../routes';
 import { PlanView } from '../../run/PlanView';
 import { RunNotices } from '../../run/RunNotices';
@@ -39,6 +40,7 @@ function PullRequest({ url }: { url: string }) {
 export function PreviewDialog(props: { submission: Submission; onClose: () => void }) {
   const { submission, onClose } = props;
   const { id } = submission.run;
+  const legible = useLegible();
   const runHref = useRunHref();
   const { busy, error, send } = useCommand();
   const query = useQuery(
@@ -60,7 +62,13 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
     send(rigger => rigger.approveRun(id, { plan_digest: run.plan?.digest }).then(onClose));
 
   return (
-    <Dialog isOpen isDismissable={false} width={760} onOpenChange={undecided ? discard : onClose}>
+    <Dialog
+      className={legible}
+      isOpen
+      isDismissable={false}
+      width={760}
+      onOpenChange={undecided ? discard : onClose}
+    >
       <DialogHeader>Plan for {run.resource_name}</DialogHeader>
       <DialogBody>
         <Flex direction="column" gap="4">

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { Select, Text } from '@backstage/ui';
 import { useQuery } from '../../data/useQuery';
+import { AtField } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
 import { monthly } from '../../text/money';
@@ -34,19 +35,24 @@ export function ResizeDialog(props: DialogProps) {
         A type of another architecture replaces both, which the preview shows.
       </Text>
       <Loaded query={query}>
-        {({ types }) => (
-          <Select
-            label="New type"
-            search
-            value={type ?? null}
-            onChange={key => setType(String(key))}
-            options={types
-              .filter(({ name }) => name !== current)
-              .map(choice => ({
-                id: choice.name,
-                label: `${choice.name} · ${monthly(choice.cost)}`,
-              }))}
-          />
+        {({ types, input }) => (
+          <AtField name={`inputs.${input}`} choice={type}>
+            {marks => (
+              <Select
+                {...marks}
+                label="New type"
+                search
+                value={type ?? null}
+                onChange={key => setType(String(key))}
+                options={types
+                  .filter(({ name }) => name !== current)
+                  .map(choice => ({
+                    id: choice.name,
+                    label: `${choice.name} · ${monthly(choice.cost)}`,
+                  }))}
+              />
+            )}
+          </AtField>
         )}
       </Loaded>
     </FormDialog>

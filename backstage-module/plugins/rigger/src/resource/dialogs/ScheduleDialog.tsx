@@ -1,12 +1,39 @@
 import { useState } from 'react';
-import { Checkbox, CheckboxGroup, Grid, Select, Switch, TextField } from '@backstage/ui';
-import type { Schedule } from '@rigger/backstage-plugin-common';
+import { Checkbox, CheckboxGroup, Grid, Select, Switch, Text, TextField } from '@backstage/ui';
+import type { Outlook, RiggerClient, Schedule } from '@rigger/backstage-plugin-common';
+import { useOutlook } from '../../data/useOutlook';
+import { AtField } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
+import { When } from '../../parts/When';
+import { words } from '../../text/names';
 import { dayName, DAYS, WEEKDAYS } from '../../text/time';
-import type { DialogProps } from '../props';
+import { request, type DialogProps } from '../props';
 
-/** Sets or removes the working hours of an instance. */
-export function ScheduleDialog({ resource, onChange, onClose }: DialogProps) {
+type Power = 'start' | 'stop';
+
+/** What would bring an instance in line with its hours at once. The schedule itself never does. */
+function catchUpFor(status: string, outlook?: Outlook): Power | undefined {
+  if (status === 'ready' && outlook?.off_hours) return 'stop';
+  return status === 'stopped' && outlook && !outlook.off_hours ? 'start' : undefined;
+}
+
+function Consequence(props: { outlook: Outlook; zone: string; stopped: boolean; now?: Power }) {
+  const { outlook, zone, now } = props;
+  const stopped = now ? now === 'stop' : props.stopped;
+  const next = stopped ? outlook.next_start : outlook.next_stop;
+  const meanwhile = stopped ? 'stays stopped' : 'keeps running';
+  return (
+    <>
+      It is now {outlook.off_hours ? 'outside' : 'within'} these hours. The instance{' '}
+      {now ? `${now}s when you save` : meanwhile}, and {stopped ? 'starts' : 'stops'}{' '}
+      {next && <When time={next} zone={zone} />}.
+    </>
+  );
+}
+
+/** Sets or removes the working hours of an instance, and says what that leads to. */
+export function ScheduleDialog(props: DialogProps) {
+  const { resource, onChange, onClose } = props;
   const [enabled, setEnabled] = useState(true);
   const [schedule, setSchedule] = useState<Required<Schedule>>({
     time_zone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
@@ -15,17 +42,48 @@ export function ScheduleDialog({ resource, onChange, onClose }: DialogProps) {
     stop: '18:00',
     ...resource.schedule,
   });
+  // A stopped instance was stopped on purpose, so it is not started unasked.
+  const [ticked, setTicked] = useState({ stop: true, start: false });
   const edit = (fields: Schedule) => setSchedule({ ...schedule, ...fields });
   const zones = new Set(['UTC', schedule.time_zone, ...Intl.supportedValuesOf('timeZone')]);
+
+  const complete = enabled && schedule.days.length > 0;
+  const outlook = useOutlook(resource.id, complete ? { schedule } : undefined);
+  const stopped = ['stopped', 'stopping'].includes(resource.status);
+  const needed = catchUpFor(resource.status, outlook.value);
+  const offered = needed && !resource.denied?.[needed] ? needed : undefined;
+  const now = offered && ticked[offered] ? offered : undefined;
+
+  async function save(rigger: RiggerClient) {
+    await rigger.updateSettings(resource.id, { schedule: enabled ? schedule : {} });
+    onChange();
+    if (!now) return;
+    await request(props, { action: now })(rigger).catch((cause: Error) => {
+      throw new Error(`The hours are saved, but the instance did not ${now}. ${cause.message}`);
+    });
+  }
+  const clock = (key: Power) => (
+    <AtField name={`schedule.${key}`}>
+      {marks => (
+        <TextField
+          {...marks}
+          label={`${words(key)} at`}
+          isDisabled={!enabled}
+          value={schedule[key]}
+          onChange={time => edit({ [key]: time })}
+        />
+      )}
+    </AtField>
+  );
 
   return (
     <FormDialog
       title={`Working hours of ${resource.name}`}
       submitLabel="Save"
-      ready={!enabled || schedule.days.length > 0}
-      onSubmit={rigger =>
-        rigger.updateSettings(resource.id, { schedule: enabled ? schedule : {} }).then(onChange)
-      }
+      // Saving may stop the instance, so it waits until the dialog has said so.
+      ready={!enabled || !!(outlook.value ?? outlook.error)}
+      refusal={outlook.error}
+      onSubmit={save}
       onClose={onClose}
     >
       <Switch label="Run during these hours only" isSelected={enabled} onChange={setEnabled} />
@@ -43,27 +101,46 @@ export function ScheduleDialog({ resource, onChange, onClose }: DialogProps) {
         ))}
       </CheckboxGroup>
       <Grid.Root columns="2">
-        <TextField
-          label="Start at"
-          isDisabled={!enabled}
-          value={schedule.start}
-          onChange={start => edit({ start })}
-        />
-        <TextField
-          label="Stop at"
-          isDisabled={!enabled}
-          value={schedule.stop}
-          onChange={stop => edit({ stop })}
-        />
+        {clock('start')}
+        {clock('stop')}
       </Grid.Root>
-      <Select
-        label="Time zone"
-        search
-        isDisabled={!enabled}
-        value={schedule.time_zone}
-        onChange={zone => edit({ time_zone: String(zone) })}
-        options={[...zones].map(id => ({ id, label: id }))}
-      />
+      <AtField name="schedule.time_zone" choice={schedule.time_zone}>
+        {marks => (
+          <Select
+            {...marks}
+            label="Time zone"
+            search
+            isDisabled={!enabled}
+            value={schedule.time_zone}
+            onChange={zone => edit({ time_zone: String(zone) })}
+            options={[...zones].map(id => ({ id, label: id }))}
+          />
+        )}
+      </AtField>
+      {/* Its room is kept, so that the fields do not move while the answer is on its way. */}
+      <div style={{ minHeight: 76 }}>
+        <Text as="p" role="status" weight="bold" style={{ marginBottom: 12 }}>
+          {!enabled &&
+            `The instance stays ${stopped ? 'stopped' : 'running'} until you change that.`}
+          {enabled && !complete && 'Choose at least one day.'}
+          {outlook.value && (
+            <Consequence
+              outlook={outlook.value}
+              zone={schedule.time_zone}
+              stopped={stopped}
+              now={now}
+            />
+          )}
+        </Text>
+        {offered && (
+          <Checkbox
+            isSelected={ticked[offered]}
+            onChange={on => setTicked({ ...ticked, [offered]: on })}
+          >
+            {words(offered)} it now
+          </Checkbox>
+        )}
+      </div>
     </FormDialog>
   );
 }

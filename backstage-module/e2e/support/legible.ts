@@ -1,0 +1,45 @@
+import { expect, type Locator } from '@playwright/test';
+
+/** Lists the text under an element whose contrast is below 4.5. It runs in the browser. */
+function faintText(root: Element): string[] {
+  const paint = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true })!;
+  // Painting the layers lets the browser blend them, in whatever notation they come.
+  function luminance(layers: string[]): number {
+    for (const colour of ['white', ...layers]) {
+      paint.fillStyle = colour;
+      paint.fillRect(0, 0, 1, 1);
+    }
+    const [r, g, b] = [...paint.getImageData(0, 0, 1, 1).data]
+      .map(value => value / 255)
+      .map(value => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b;
+  }
+  return [...root.querySelectorAll('*')].flatMap(element => {
+    const own = [...element.childNodes].filter(node => node instanceof Text);
+    const text = own.map(node => node.data).join('');
+    // What is disabled is meant to be faint.
+    const exempt = element.closest('[data-disabled], :disabled');
+    if (!text.trim() || exempt || !element.checkVisibility()) return [];
+    const behind: string[] = [];
+    for (let layer: Element | null = element; layer; layer = layer.parentElement) {
+      behind.unshift(getComputedStyle(layer).backgroundColor);
+    }
+    const [a, b] = [behind, [...behind, getComputedStyle(element).color]].map(luminance);
+    const contrast = (Math.max(a, b) + 0.05) / (Math.min(a, b) + 0.05);
+    return contrast < 4.5 ? [`${text}: ${contrast.toFixed(2)}`] : [];
+  });
+}
+
+/**
+ * Checks that all text in a part of the page can be read, in the dark theme and in the light. A
+ * change of theme starts the page afresh, so a part such as a dialog needs a way to open it.
+ */
+export async function expectLegible(part: Locator, open?: () => Promise<void>) {
+  const page = part.page();
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    await expect(page.locator('body')).toHaveAttribute('data-theme-mode', colorScheme);
+    await open?.();
+    await expect.poll(() => part.evaluate(faintText), { timeout: 15_000 }).toEqual([]);
+  }
+}

@@ -1,0 +1,16 @@
+import { makeStyles } from '@material-ui/core/styles';
+
+const useStyles = makeStyles({
+  legible: {
+    '--bui-fg-danger': 'var(--bui-negative-fg-subdued)',
+    '[data-theme-mode=dark] &': { '--bui-fg-secondary': 'var(--bui-gray-4)' },
+  },
+});
+
+/**
+ * Gives the class for the root of a page, card or dialog. On a card, Backstage's own red, and its
+ * grey in the dark theme, fall short of the contrast of 4.5 that small text needs.
+ */
+export function useLegible(): string {
+  return useStyles().legible;
+}

@@ -1,0 +1,73 @@
+import { EntityProvider } from '@backstage/plugin-catalog-react';
+import { screen } from '@testing-library/react';
+import { RIGGER_ID_ANNOTATION, type Change, type Resource } from '@rigger/backstage-plugin-common';
+import { aResource } from '@rigger/testing';
+import { show } from '../__testUtils__/show';
+import { ChangeList } from '../parts/ChangeList';
+import { OverviewCard } from './OverviewCard';
+
+async function showCard(changes: Partial<Resource>) {
+  const metadata = { name: 'web-1', annotations: { [RIGGER_ID_ANNOTATION]: 'res-1' } };
+  await show(
+    <EntityProvider entity={{ apiVersion: 'v1', kind: 'Resource', metadata }}>
+      <OverviewCard />
+    </EntityProvider>,
+    { routes: { 'GET /v1/resources/res-1': () => aResource(changes) } },
+  );
+  await screen.findByText('Region');
+  return screen.getByRole('region', { name: 'Rigger' });
+}
+
+const rows = () => screen.getAllByRole('row').map(row => row.textContent);
+const tcp = (port: number, ...cidr_blocks: string[]) => ({
+  protocol: 'tcp',
+  from_port: port,
+  to_port: port,
+  cidr_blocks,
+  security_groups: null,
+});
+const group: Change = { address: 'group', type: 'aws_security_group', action: 'update' };
+
+it('names the port that was opened outside Rigger, and no rule that stayed', async () => {
+  const before = [tcp(22, '10.0.0.0/8'), { ...tcp(0), protocol: '-1', self: true }];
+  const after = [tcp(22, '0.0.0.0/0', '10.0.0.0/8')];
+  const changes = [{ ...group, attributes: [{ path: 'ingress', before, after }] }];
+  await showCard({ drift: { status: 'drifted', changes } });
+  expect(rows()).toEqual([
+    'ingressadded TCP port 22 from 0.0.0.0/0 (anywhere)',
+    "ingressremoved All traffic from the group's own members",
+  ]);
+});
+
+it("shows a plan's new rule, not the shift of the rules after it", async () => {
+  const before = [tcp(443, '10.0.0.0/8')];
+  const change: Change = {
+    ...group,
+    rule_lists: [{ path: 'ingress', before, after: [tcp(22, '10.0.0.0/8'), ...before] }],
+    attributes: [
+      { path: 'ingress[0].from_port', before: 443, after: 22 },
+      { path: 'tags["a"]', after: 'b' },
+    ],
+  };
+  await show(<ChangeList changes={[change]} />);
+  expect(rows()).toEqual(['ingressadded TCP port 22 from 10.0.0.0/8', 'tags["a"]null → "b" ']);
+});
+
+it('shows automatic revert, and what the schedule does next', async () => {
+  const card = await showCard({
+    auto_revert: true,
+    instance_type: 't3.micro',
+    schedule: { start: '08:00', stop: '18:00', time_zone: 'Asia/Tokyo' },
+    scheduled_at: '2099-01-05T09:00:00Z',
+  });
+  expect(card.textContent).toContain('Reverted automatically');
+  expect(card.textContent).toMatch(/Next change: stops in .*\(Mon 5 Jan 2099, 18:00 GMT\+9\)/);
+});
+
+it.each([
+  ['ready', 'warning'],
+  ['failed', 'danger'],
+] as const)('gives the error of a %s resource the tone %s', async (status, tone) => {
+  const card = await showCard({ status, error: { code: 'policy_denied', message: 'Not that.' } });
+  expect(card.querySelector(`[data-status=${tone}]`)?.textContent).toContain('Not that.');
+});
