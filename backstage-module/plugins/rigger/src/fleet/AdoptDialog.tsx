@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { useNavigate } from 'react-router-dom';
 import { Text, TextField } from '@backstage/ui';
 import type { Discovery } from '@rigger/backstage-plugin-common';
+import { AtField } from '../parts/AtField';
 import { FormDialog } from '../parts/FormDialog';
 import { OwnerSelect } from '../parts/OwnerSelect';
 import { useRunHref } from '../routes';
@@ -28,7 +29,9 @@ export function AdoptDialog({ found, onClose }: { found: Discovery; onClose: () 
         Rigger imports it and gives it a repository and an entity. In AWS only Rigger's own tags
         change.
       </Text>
-      <TextField label="Name" value={name} onChange={setName} />
+      <AtField name="name">
+        {marks => <TextField {...marks} label="Name" value={name} onChange={setName} />}
+      </AtField>
       <OwnerSelect label="Owner" value={owner} onChange={setOwner} />
     </FormDialog>
   );

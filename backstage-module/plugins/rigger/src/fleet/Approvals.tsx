@@ -8,6 +8,7 @@ import { useRunHref } from '../routes';
 import { planTotals } from '../text/diff';
 import { costChange } from '../text/money';
 import { requesterOf, shortRef, words } from '../text/names';
+import { useAddressTrail } from './address';
 
 /** The runs that wait for a person. Each is decided on its own page, beside its whole plan. */
 export function Approvals() {
@@ -15,6 +16,7 @@ export function Approvals() {
   const pages = usePages(
     (rigger, paging) => rigger.listRuns({ status: 'awaiting_approval', ...paging }),
     [],
+    { trail: useAddressTrail() },
   );
   return (
     <Panel title="Waiting for a decision">
@@ -25,12 +27,14 @@ export function Approvals() {
         empty={<Empty title="Nothing is waiting">Runs that need a decision will show here.</Empty>}
         columns={{
           Run: run => (
-            <Link href={runHref(run.id)} weight="bold">
-              {words(run.action)} {run.resource_name}
-            </Link>
+            <Prose>
+              <Link href={runHref(run.id)} weight="bold">
+                {words(run.action)} {run.resource_name}
+              </Link>
+            </Prose>
           ),
-          Owner: ({ owner }) => shortRef(owner),
-          Requester: requesterOf,
+          Owner: ({ owner }) => <Prose width={70}>{shortRef(owner)}</Prose>,
+          Requester: run => <Prose width={80}>{requesterOf(run)}</Prose>,
           Why: ({ approval }) => (
             <Prose>
               {approval?.kind === 'confirmation' && 'An owner must confirm. '}
@@ -44,7 +48,7 @@ export function Approvals() {
                 {costChange(plan)}
               </Prose>
             ),
-          Expires: ({ approval }) => approval && <When time={approval.expires_at} />,
+          Expires: ({ approval }) => approval && <When stacked time={approval.expires_at} />,
         }}
       />
     </Panel>

@@ -14,6 +14,7 @@ const useStyles = makeStyles({
     '& th, & td': { padding: '4px 16px 4px 0', whiteSpace: 'nowrap' },
     '& th': { textAlign: 'left', fontWeight: 'normal' },
   },
+  owner: { width: 'max-content', maxWidth: 240, whiteSpace: 'normal', overflowWrap: 'anywhere' },
   track: { width: '100%' },
   bar: { height: 16, borderRadius: 3, background: 'var(--bui-accent-bg)' },
   amount: { textAlign: 'right', fontWeight: 600, fontVariantNumeric: 'tabular-nums' },
@@ -47,7 +48,9 @@ export function CostChart({ summaries }: { summaries: OwnerSummary[] }) {
         <tbody>
           {bars.map(bar => (
             <tr key={bar.owner}>
-              <th scope="row">{shortRef(bar.owner)}</th>
+              <th scope="row">
+                <div className={classes.owner}>{shortRef(bar.owner)}</div>
+              </th>
               <td aria-hidden className={classes.track}>
                 <div
                   className={classes.bar}

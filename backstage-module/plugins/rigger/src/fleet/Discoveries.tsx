@@ -1,13 +1,14 @@
 import { useState } from 'react';
-import { Flex, Link, SearchField } from '@backstage/ui';
+import { useSearchParams } from 'react-router-dom';
+import { Flex, Link } from '@backstage/ui';
 import type { Discovery } from '@rigger/backstage-plugin-common';
-import { useDebounced } from '../data/useDebounced';
 import { usePages } from '../data/usePages';
 import { ActionButton } from '../parts/ButtonRow';
 import { Empty } from '../parts/Empty';
-import { PagedTable, Prose } from '../parts/PagedTable';
+import { Aside, PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { useRunHref } from '../routes';
+import { FilterField, useAddressTrail } from './address';
 import { AdoptDialog } from './AdoptDialog';
 import { ScanBar } from './ScanBar';
 
@@ -26,18 +27,18 @@ function tagsOf({ tags }: Discovery) {
 /** What exists in AWS and is not managed by Rigger. */
 export function Discoveries() {
   const runHref = useRunHref();
-  const [id, setId] = useState('');
-  const [tag, setTag] = useState('');
+  const [params] = useSearchParams();
   const [adopting, setAdopting] = useState<Discovery>();
-  const filter = { id: useDebounced(id).trim(), tag: useDebounced(tag).trim() };
+  const filter = { id: params.get('id')?.trim(), tag: params.get('tag')?.trim() };
   const pages = usePages(
     (rigger, paging) => rigger.listDiscoveries({ ...filter, ...paging }),
     [filter],
+    { trail: useAddressTrail() },
   );
 
   function adoption(found: Discovery) {
     if (found.run_id) return <Link href={runHref(found.run_id)}>Being adopted</Link>;
-    if (found.skipped) return <Prose>{found.skipped}</Prose>;
+    if (found.skipped) return <Prose width={240}>{found.skipped}</Prose>;
     return <ActionButton onPress={() => setAdopting(found)}>Adopt</ActionButton>;
   }
   const empty =
@@ -49,8 +50,8 @@ export function Discoveries() {
   return (
     <Flex direction="column" gap="4">
       <Flex role="search" gap="3">
-        <SearchField label="Id" placeholder="Instance id or bucket" value={id} onChange={setId} />
-        <SearchField label="Tag" placeholder="KEY or KEY=VALUE" value={tag} onChange={setTag} />
+        <FilterField name="id" label="Id" placeholder="Instance id or bucket" />
+        <FilterField name="tag" label="Tag" placeholder="KEY or KEY=VALUE" />
       </Flex>
       <Panel title="Not managed by Rigger">
         <Flex direction="column" gap="3">
@@ -61,10 +62,13 @@ export function Discoveries() {
             keyOf={found => `${found.account_id}/${found.region}/${found.cloud_id}`}
             empty={empty}
             columns={{
-              Object: found => found.cloud_id,
+              Object: found => <Prose width={170}>{found.cloud_id}</Prose>,
               Type: typeOf,
-              Account: found => found.account_id,
-              Region: found => found.region,
+              Region: found => (
+                <>
+                  {found.region} <Aside>{found.account_id}</Aside>
+                </>
+              ),
               Tags: tagsOf,
               Adoption: adoption,
             }}

@@ -1,32 +1,22 @@
-import { useState } from 'react';
 import { useSearchParams } from 'react-router-dom';
-import useDebounce from 'react-use/esm/useDebounce';
-import { Flex, SearchField, Select, Switch } from '@backstage/ui';
+import { Flex, Select, Switch } from '@backstage/ui';
 import { useQuery } from '../data/useQuery';
 import { shortRef, words } from '../text/names';
-import { STATUS_CHOICES } from './filter';
+import { FilterField, useSetFilter } from './address';
+import { chosen, STATUS_CHOICES } from './filter';
 
 const ALL = '*';
 
 /** Narrows the fleet. The choices live in the page's address. */
 export function Filters() {
-  const [params, setParams] = useSearchParams();
-  const [name, setName] = useState(params.get('q') ?? '');
-
-  function set(key: string, value: string) {
-    if (value === (params.get(key) ?? '')) return;
-    const next = new URLSearchParams(params);
-    if (value) next.set(key, value);
-    else next.delete(key);
-    setParams(next, { replace: true });
-  }
-  useDebounce(() => set('q', name), 250, [name]);
+  const [params] = useSearchParams();
+  const set = useSetFilter();
 
   const owners = useQuery(rigger => rigger.getSummary({ retired: true }), []).value?.items;
   const choices = useQuery(rigger => rigger.getChoices({}), []).value;
 
   function select(key: string, ids: string[] = [], labelOf = (id: string) => id) {
-    const value = params.get(key);
+    const value = chosen(params, key);
     const options = [...new Set(value ? [...ids, value] : ids)].map(id => ({
       id,
       label: labelOf(id),
@@ -44,7 +34,7 @@ export function Filters() {
   }
   return (
     <Flex role="search" align="end" gap="3" style={{ flexWrap: 'wrap' }}>
-      <SearchField label="Name" style={{ flex: '2 1 180px' }} value={name} onChange={setName} />
+      <FilterField name="q" label="Name" style={{ flex: '2 1 180px' }} />
       {select(
         'owner',
         owners?.map(({ owner }) => owner),
@@ -56,7 +46,7 @@ export function Filters() {
       <Flex pb="1.5">
         <Switch
           label="Include retired"
-          isSelected={params.get('retired') === 'true'}
+          isSelected={chosen(params, 'retired') === 'true'}
           onChange={on => set('retired', on ? 'true' : '')}
         />
       </Flex>

@@ -2,17 +2,20 @@ import type { ReactNode } from 'react';
 import { useSearchParams } from 'react-router-dom';
 import { useRouteRef } from '@backstage/core-plugin-api';
 import { entityRouteParams, entityRouteRef } from '@backstage/plugin-catalog-react';
-import { Badge, Card, CardBody, Flex, Link } from '@backstage/ui';
+import { Badge, Card, CardBody, Flex, Link, Text } from '@backstage/ui';
 import { entityRefOf, isRetired, type Resource } from '@rigger/backstage-plugin-common';
 import { usePages } from '../data/usePages';
 import { useQuery } from '../data/useQuery';
 import { Empty } from '../parts/Empty';
-import { PagedTable } from '../parts/PagedTable';
+import { ErrorAlert } from '../parts/ErrorAlert';
+import { Aside, PagedTable, Prose } from '../parts/PagedTable';
+import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
 import { useRunHref } from '../routes';
 import { monthly } from '../text/money';
 import { shortRef } from '../text/names';
+import { useAddressTrail } from './address';
 import { CostChart } from './CostChart';
 import { filterOf } from './filter';
 import { Filters } from './Filters';
@@ -33,20 +36,29 @@ function Name({ resource }: { resource: Resource }) {
 }
 
 const columns: Record<string, (resource: Resource) => ReactNode> = {
-  Name: resource => <Name resource={resource} />,
+  Name: resource => (
+    <Prose>
+      <Name resource={resource} />
+    </Prose>
+  ),
   State: ({ status, drift }) => (
-    <Flex align="center" gap="2">
+    <Flex direction="column" align="start" gap="1">
       <StatusLabel status={status} />
       {['drifted', 'missing'].includes(drift.status) && <Badge>{drift.status}</Badge>}
     </Flex>
   ),
-  Owner: ({ owner }) => shortRef(owner),
+  Owner: ({ owner }) => <Prose width={70}>{shortRef(owner)}</Prose>,
   Region: ({ region }) => region,
-  Blueprint: ({ blueprint }) => blueprint,
-  Type: ({ instance_type }) => instance_type,
-  Cost: resource => !isRetired(resource) && resource.status !== 'stopped' && monthly(resource.cost),
+  Type: ({ instance_type, blueprint }) => (
+    <Prose width={100}>
+      {instance_type ?? blueprint} {instance_type && <Aside>{blueprint}</Aside>}
+    </Prose>
+  ),
+  Cost: resource =>
+    !isRetired(resource) &&
+    resource.status !== 'stopped' && <Prose width={120}>{monthly(resource.cost)}</Prose>,
   Expires: resource =>
-    !isRetired(resource) && resource.expires_at && <When time={resource.expires_at} />,
+    !isRetired(resource) && resource.expires_at && <When stacked time={resource.expires_at} />,
 };
 
 /** The filtered list of resources, under a chart of what the same resources cost. */
@@ -56,12 +68,14 @@ export function Resources() {
   const pages = usePages(
     (rigger, paging) => rigger.listResources({ ...filter, ...paging }),
     [filter],
+    { trail: useAddressTrail() },
   );
-  const summaries = useQuery(
+  const summary = useQuery(
     rigger => rigger.getSummary(filter),
     [filter],
     () => 30_000,
-  ).value?.items;
+  );
+  const summaries = summary.value?.items;
 
   const empty = Object.values(filter).some(Boolean) ? (
     <Empty title="No resource matches">Try fewer filters.</Empty>
@@ -71,7 +85,17 @@ export function Resources() {
   return (
     <Flex direction="column" gap="4">
       <Filters />
-      {!!summaries?.length && <CostChart summaries={summaries} />}
+      {/* When the list has failed too, its alert says it all. */}
+      {summary.error && pages.value && !pages.error ? (
+        <Panel
+          title="Monthly cost by team"
+          aside={<Text color="secondary">The costs could not be loaded.</Text>}
+        >
+          <ErrorAlert error={summary.error} onRetry={summary.reload} />
+        </Panel>
+      ) : (
+        !!summaries?.length && <CostChart summaries={summaries} />
+      )}
       <Card>
         <CardBody>
           <PagedTable

@@ -23,9 +23,15 @@ export const STATUS_CHOICES = new Map<string, Status[]>([
   ['released', ['released']],
 ]);
 
+/** The value of one filter, as it is applied. A status that is none of the choices is not. */
+export function chosen(params: URLSearchParams, key: string): string | undefined {
+  const value = params.get(key)?.trim().toLowerCase() || undefined;
+  return key === 'status' && !STATUS_CHOICES.has(value ?? '') ? undefined : value;
+}
+
 /** Reads the filter from the page's address, so that a filtered view can be shared. */
 export function filterOf(params: URLSearchParams): ResourceFilter {
-  const text = (name: string) => params.get(name)?.trim().toLowerCase() || undefined;
+  const text = (name: string) => chosen(params, name);
   const status = text('status') ?? '';
   const retired = text('retired') === 'true' || status === 'destroyed' || status === 'released';
   return {
