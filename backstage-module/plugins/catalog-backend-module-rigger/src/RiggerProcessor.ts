@@ -14,7 +14,7 @@ import {
 } from '@rigger/backstage-plugin-common';
 import { factsOf, withFacts, type Facts } from './facts';
 import { spellingsOf } from './location';
-import { escapeMarkdown } from './markdown';
+import { disarmMarkdown } from './markdown';
 
 /** Puts status, owner, addresses and dependencies on the entities of Rigger's resources. */
 export class RiggerProcessor implements CatalogProcessor {
@@ -38,7 +38,7 @@ export class RiggerProcessor implements CatalogProcessor {
     if (typeof description !== 'string' || !annotations?.[RIGGER_ID_ANNOTATION]) return entity;
     return {
       ...entity,
-      metadata: { ...entity.metadata, description: escapeMarkdown(description) },
+      metadata: { ...entity.metadata, description: disarmMarkdown(description) },
     };
   }
 

@@ -1,18 +1,26 @@
 import fc from 'fast-check';
-import { escapeMarkdown } from './markdown';
+import { disarmMarkdown } from './markdown';
 
 it.each([
-  ['R&D build_agent #2 (eu-west-1): 50% > 10.', 'R&D build_agent #2 (eu-west-1): 50% > 10.'],
-  ['<img src=x> ![a](b) _c_ &lt;', '\\<img src=x> !\\[a](b) \\_c\\_ \\&lt;'],
-  ['a\n# b', 'a\n\\# b'],
-])('writes %j as %j', (text, expected) => {
-  expect(escapeMarkdown(text)).toBe(expected);
+  'R&D build_agent #2 (eu-west-1): 50% > 10.',
+  '[prod] ~5 to ~10 users | a < b, 2 * 3, C:\\data, *.example.com',
+  '#1 in line\n-5 degrees',
+])('leaves %j as it is', text => {
+  expect(disarmMarkdown(text)).toBe(text);
 });
 
-it('loses nothing of the text', () => {
+it.each([
+  ['<img src=x> ![a](b) &lt; \\*', '<^img src=x> ![a]^(b) &^lt; \\^*'],
+  ['*a* __b__ ~c~', '*^a* __^b__ ~^c~'],
+  ['a\n# b\n1. c\n---', 'a\n^# b\n^1. c\n^---'],
+])('interrupts %j as %j', (text, expected) => {
+  expect(disarmMarkdown(text).replace(/[\u200b\ufeff]/g, '^')).toBe(expected);
+});
+
+it('adds nothing that can be seen, and loses nothing', () => {
   fc.assert(
     fc.property(fc.string(), text => {
-      expect(escapeMarkdown(text).replace(/\\(.)/g, '$1')).toBe(text);
+      expect(disarmMarkdown(text).replace(/[\u200b\ufeff]/g, '')).toBe(text);
     }),
     { seed: 1 },
   );
