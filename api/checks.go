@@ -16,6 +16,7 @@ import (
 func Checks(svc *service.Service) []probe.Check {
 	return []probe.Check{
 		{Name: "forge", Run: func(ctx context.Context) (string, error) { return checkForge(ctx, svc.Config.Forge) }},
+		{Name: "forge teams", Run: func(ctx context.Context) (string, error) { return checkTeams(ctx, svc) }},
 		{Name: "Backstage keys", Run: func(ctx context.Context) (string, error) {
 			if svc.Config.Backstage.URL == "" {
 				return "backstage.url is not set, so only API tokens are accepted", nil
@@ -26,7 +27,7 @@ func Checks(svc *service.Service) []probe.Check {
 }
 
 func checkForge(ctx context.Context, settings config.Forge) (string, error) {
-	forge, err := repo.New(settings)
+	forge, err := repo.New(settings, nil)
 	if err != nil {
 		return "", err
 	}

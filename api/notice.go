@@ -34,14 +34,12 @@ func (l *ledger) announce(ctx context.Context, pull *store.Pull) error {
 			return err
 		}
 	}
-	if mark := digest(pull.HeadSHA, notice.State, notice.Description(), notice.RunURL); mark != pull.Marked {
-		if err := l.forge.SetStatus(ctx, l.repository, pull.HeadSHA, notice.State, notice.Description(), notice.RunURL); err != nil {
-			return err
-		}
+	mark := digest(pull.HeadSHA, notice.State, notice.Description(), notice.RunURL)
+	if mark != pull.Marked && l.mark(ctx, pull.HeadSHA, notice.State, notice.Description(), notice.RunURL) {
 		pull.Marked = mark
 	}
 	// A merge whose run did not succeed is followed for as long as a retry could stand for it.
-	pull.Done = pull.Merged() && !pull.Waiting() &&
+	pull.Done = pull.Merged() && !pull.Waiting() && pull.Marked == mark &&
 		(run == nil || run.Status.Finished() && (run.Revision <= l.record.Revision && run.Revision <= l.res.Revision || l.res.Retired()))
 	return l.store.SavePull(ctx, pull)
 }

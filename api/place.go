@@ -9,16 +9,13 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// obstacleTimeout is how long a form waits to hear of a repository.
-const obstacleTimeout = 2 * time.Second
+// obstacleTimeout is how long a form waits to hear of a repository. It allows for a new token to take effect.
+const obstacleTimeout = 6 * time.Second
 
 // repositoryObstacle says why a new resource could not have the repository that it would ask for: it is somebody else's
 // (the field repo.name), or its organization is out of reach (repo.owner). It changes nothing, and returns nil also
 // when the forge does not answer in time.
 func (s *server) repositoryObstacle(ctx context.Context, wanted *resource.Resource) *resource.Error {
-	if wanted.RepoURL != "" {
-		return nil
-	}
 	ctx, cancel := context.WithTimeout(ctx, obstacleTimeout)
 	defer cancel()
 	earlier, err := s.store.Predecessors(ctx, wanted)
@@ -35,15 +32,15 @@ func (s *server) repositoryObstacle(ctx context.Context, wanted *resource.Resour
 }
 
 // mayMove reports whether Rigger may choose another name for a new resource's repository: nobody asked for a name of its
-// own, and another owner's destroyed resource has had the usual one.
+// own, and the usual one belongs to a retired resource whose repository cannot be taken over.
 func (s *server) mayMove(ctx context.Context, res *resource.Resource) (bool, error) {
 	if !strings.EqualFold(res.Repo.Name, res.Name) {
 		return false, nil
 	}
-	return s.store.LeftByAnother(ctx, res)
+	return s.store.LeftBehind(ctx, res)
 }
 
-// move gives the resource another repository if another owner's archived one is in the way. The job that this queues
+// move gives the resource another repository if one that was left behind is in the way. The job that this queues
 // creates it, under the lock of the new name.
 func (l *ledger) move(ctx context.Context, ours []string) (moved bool, err error) {
 	if movable, err := l.mayMove(ctx, l.res); !movable || err != nil {

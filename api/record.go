@@ -1,10 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -13,7 +13,6 @@ import (
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -66,6 +65,8 @@ type ledger struct {
 	repository repo.Repository
 	// looked is set once the forge has been asked for news under this hold.
 	looked bool
+	// unmarked is why a commit status could not be set under this hold.
+	unmarked error
 }
 
 // requestLedger is withLedger for a caller who waits for the answer.
@@ -120,8 +121,11 @@ func (l *ledger) catchUp(ctx context.Context) error {
 			return err
 		}
 	}
-	// Each part goes ahead though another fails: a status that is rate-limited must not hold a merge up.
-	var unseen error
+	// Each part goes ahead though another fails.
+	var ungranted, unseen error
+	if l.record.GrantedFor != l.res.Owner && !l.res.Retired() {
+		ungranted = l.grant(ctx)
+	}
 	if l.record.Unread && !l.res.Retired() {
 		unseen = l.look(ctx)
 	}
@@ -129,18 +133,12 @@ func (l *ledger) catchUp(ctx context.Context) error {
 	if l.res.Retired() && resource.IsFinal(unfollowed) {
 		unfollowed = nil // A last comment that the forge refuses is not worth keeping the repository open for.
 	}
-	if err := errors.Join(unseen, unreported, unfollowed, l.compare(ctx)); err != nil || l.res.Settled != resource.Destroyed {
-		return err
+	err := errors.Join(ungranted, unseen, unreported, unfollowed, l.compare(ctx))
+	if err == nil && l.res.Settled == resource.Destroyed {
+		err = l.forge.Archive(ctx, l.repository)
 	}
-	return l.forge.Archive(ctx, l.repository)
-}
-
-func (l *ledger) reportRuns(ctx context.Context) error {
-	reports, err := l.store.OpenReports(ctx, l.res.ID)
-	for i := 0; err == nil && i < len(reports); i++ {
-		err = l.report(ctx, reports[i])
-	}
-	return err
+	// Work that has failed sets the time of the next try, since a status may ask for a long wait.
+	return cmp.Or(err, l.unmarked)
 }
 
 // create makes the repository that a queued create waits for. If the forge refuses, that run fails.
@@ -213,57 +211,4 @@ func (l *ledger) commit(ctx context.Context, revision int, message, author strin
 		return err
 	}
 	return l.saveComparison(ctx, merging, nil)
-}
-
-// report commits a run's inputs once it has begun to apply them, so that a rejected or previewed change leaves no
-// commit, and shows the run's status on the commit that it belongs to.
-func (l *ledger) report(ctx context.Context, r *store.Report) error {
-	var err error
-	switch {
-	case r.Action == resource.Release && r.Status == resource.RunSucceeded:
-		if l.res.Settled != resource.Released {
-			return nil // It ended after the resource was read, and has queued the job that will report it.
-		}
-		err = l.commit(ctx, r.Revision, "Release "+l.res.Name+" from Rigger", r.Requester)
-	case r.Action.CarriesSpec() && r.AppliedAt != nil && r.Revision != l.record.Revision:
-		err = l.commit(ctx, r.Revision, fmt.Sprintf("Update %s to revision %d", l.res.Name, r.Revision), r.Requester)
-	}
-	if err != nil {
-		return err
-	}
-	state, description := commitStatus(&r.Run)
-	if string(state) == r.Reported && r.CommitSHA == l.record.CommitSHA {
-		return nil
-	}
-	// The commit that the run started from must not stay pending for ever.
-	if r.CommitSHA != "" && r.CommitSHA != l.record.CommitSHA {
-		if err := l.forge.SetStatus(ctx, l.repository, r.CommitSHA, repo.Success, "Superseded by a later revision", l.runURL(r.ID)); err != nil {
-			return err
-		}
-	}
-	if err := l.forge.SetStatus(ctx, l.repository, l.record.CommitSHA, state, description, l.runURL(r.ID)); err != nil {
-		return err
-	}
-	r.Reported, r.CommitSHA = string(state), l.record.CommitSHA
-	return l.store.SaveReport(ctx, r)
-}
-
-func commitStatus(run *resource.Run) (repo.State, string) {
-	switch run.Status {
-	case resource.RunSucceeded:
-		return repo.Success, fmt.Sprintf("The %s succeeded", run.Action)
-	case resource.RunFailed:
-		return repo.Failure, fmt.Sprintf("The %s failed: %s", run.Action, run.Error.Message)
-	case resource.RunCancelled:
-		return repo.Errored, fmt.Sprintf("The %s was cancelled", run.Action)
-	}
-	return repo.Pending, fmt.Sprintf("The %s is under way", run.Action)
-}
-
-// runURL is a run's page in the portal, or "" if there is no portal.
-func (s *server) runURL(runID string) string {
-	if app := s.service.Config.Backstage.AppURL; app != "" {
-		return app + service.RunPath(runID)
-	}
-	return ""
 }

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -47,8 +46,10 @@ func (s *server) validate(ctx context.Context, caller resource.Caller, in *struc
 
 func (s *server) forecast(ctx context.Context, caller resource.Caller, in *struct{ Body resource.Request }) (*resource.Forecast, error) {
 	return s.service.Forecast(ctx, caller, in.Body, func(wanted *resource.Resource) *resource.Error {
-		refusal, _ := errors.AsType[*resource.Error](s.checkRepo(wanted.Repo))
-		return refusal
+		if !resource.Action(resource.Fold(string(in.Body.Action))).CarriesSpec() {
+			return nil
+		}
+		return s.repositoryObstacle(ctx, wanted)
 	})
 }
 

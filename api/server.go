@@ -45,7 +45,7 @@ type server struct {
 
 // Run serves until ctx ends.
 func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
-	forge, err := repo.New(svc.Config.Forge)
+	forge, err := repo.New(svc.Config.Forge, svc.Store)
 	if err != nil {
 		return err
 	}
@@ -100,6 +100,7 @@ func (s *server) keepRecords(ctx context.Context) error {
 		periodic.Task{Name: "redispatch records", Every: time.Second, Pass: s.store.RedispatchRecords},
 		periodic.Task{Name: "wake pull requests", Every: time.Second, Pass: s.store.WakePulls},
 		periodic.Task{Name: "poll repositories", Every: pollPause, Pass: s.poll},
+		periodic.Task{Name: "give owners their repositories", Every: s.regrantEvery(), Pass: s.regrant},
 	)
 	<-queue.Stopped()
 	return nil

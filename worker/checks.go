@@ -36,7 +36,8 @@ func Checks(svc *service.Service) []probe.Check {
 	}
 	return append(checks,
 		probe.Check{Name: "engine", Run: func(ctx context.Context) (string, error) { return checkEngine(ctx, svc) }},
-		probe.Check{Name: "Backstage events", Run: func(ctx context.Context) (string, error) { return checkEvents(ctx, svc.Config.Backstage) }})
+		probe.Check{Name: "Backstage events", Run: func(ctx context.Context) (string, error) { return checkEvents(ctx, svc.Config.Backstage) }},
+		probe.Check{Name: "Backstage catalog", Run: func(ctx context.Context) (string, error) { return checkCatalog(ctx, svc.Config) }})
 }
 
 func roleCheck(svc *service.Service, name, setting string, request credentials.Request) probe.Check {

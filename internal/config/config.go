@@ -123,6 +123,8 @@ type Forge struct {
 	WebhookSecret string `yaml:"webhook_secret,omitempty"`
 	// PollInterval is how often repositories are read in case a webhook was lost.
 	PollInterval time.Duration `yaml:"poll_interval"`
+	// Teams maps an owner to the team that may push to its repositories, where their names differ. An empty name is nobody.
+	Teams map[string]string `yaml:"teams,omitempty"`
 }
 
 // GitHubApp is an alternative to a token.

@@ -32,6 +32,7 @@ func (c *Config) normalizePolicy(r *report) {
 	}
 	c.Defaults = r.guardrails("defaults", c.Defaults, c.Accounts, c.MinTTL)
 	r.rules(c.Rules)
+	c.Forge.Teams = r.teams(c.Forge.Teams)
 
 	typed := c.Owners
 	if typed != nil {
@@ -48,6 +49,25 @@ func (c *Config) normalizePolicy(r *report) {
 			c.Owners[owner] = r.guardrails(at, typed[name], c.Accounts, c.MinTTL)
 		}
 	}
+}
+
+func (r *report) teams(typed map[string]string) (teams map[string]string) {
+	if typed != nil {
+		teams = map[string]string{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(typed)) {
+		at, team := join("forge.teams", name), resource.Fold(typed[name])
+		owner, err := resource.ParseOwner(name)
+		if _, repeated := teams[owner]; err != nil {
+			r.add(at, "%s", err)
+		} else if repeated {
+			r.add(at, "%s is listed twice.", owner)
+		} else if team != "" && !loginPattern.MatchString(team) {
+			r.add(at, "Expected the team's name as it ends the team's address, not %.80q.", team)
+		}
+		teams[owner] = team
+	}
+	return teams
 }
 
 // refs takes a bare name for a group, as the catalog does.

@@ -27,13 +27,16 @@ type Record struct {
 	Unread bool
 	// Head is the default branch as last seen. Compared names what the resource's RepoDiffers was worked out from.
 	Head, Compared string
+	// Granted are the teams and users who were given the repository. GrantedFor is the owner for whom that was last tried.
+	Granted    []string
+	GrantedFor string
 }
 
 var records = newTable("records", func(r *Record) []column {
 	return []column{
 		{"resource_id", &r.ResourceID}, {"repository", &r.Repository}, {"revision", &r.Revision},
 		{"commit_sha", &r.CommitSHA}, {"generation", &r.Generation}, {"failures", &r.Failures}, {"due_at", &r.DueAt},
-		{"unread", &r.Unread}, {"head", &r.Head}, {"compared", &r.Compared},
+		{"unread", &r.Unread}, {"head", &r.Head}, {"compared", &r.Compared}, {"granted", &r.Granted}, {"granted_for", &r.GrantedFor},
 	}
 })
 

@@ -12,7 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 )
 
-// portalDoor answers the two calls of rigger doctor as Backstage does.
+// portalDoor answers the calls of rigger doctor as Backstage does.
 func portalDoor(t *testing.T) func(*config.Config) {
 	const token = "the-events-token"
 	routes := http.NewServeMux()
@@ -24,6 +24,7 @@ func portalDoor(t *testing.T) func(*config.Config) {
 		}
 		w.WriteHeader(http.StatusBadRequest)
 	})
+	routes.HandleFunc("GET /api/rigger/obstacles", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(`{"obstacles": []}`)) })
 	portal := httptest.NewServer(routes)
 	t.Cleanup(portal.Close)
 	return func(c *config.Config) { c.Backstage.URL, c.Backstage.EventsToken = portal.URL, token }
@@ -39,7 +40,7 @@ func TestDoctorNamesEachBrokenSetting(t *testing.T) {
 	}
 	report, code := doctor(t, func(*config.Config) {})
 	require.Zero(t, code, report)
-	require.Equal(t, 9, strings.Count(report, "ok    "), report)
+	require.Equal(t, 11, strings.Count(report, "ok    "), report)
 
 	withoutWorkerSecret := func(c *config.Config) { c.Worker.VaultAuth.SecretID = "" }
 	report, code = doctor(t, withoutWorkerSecret, "--only", "api")

@@ -14,17 +14,31 @@ import (
 
 var createRepository = faultproxy.Route(http.MethodPost, "/api/v1/orgs/*/repos")
 
+// foreseen returns the field and the code of each problem in a request's forecast.
+func (s *stack) foreseen(c *client.Client, request resource.Request) (problems []string) {
+	forecast, err := c.Forecast(s.t.Context(), request)
+	require.NoError(s.t, err)
+	for _, problem := range forecast.Problems {
+		problems = append(problems, problem.Field+" "+problem.Code)
+	}
+	return problems
+}
+
 func TestSomeoneElsesRepositoryStopsACreate(t *testing.T) {
 	s := newStack(t)
 	theirs := map[string]any{"name": "taken", "description": "theirs", "auto_init": true}
 	require.NoError(t, servers.Gitea.Call(t.Context(), http.MethodPost, "/orgs/"+servers.GitOrg+"/repos", theirs, nil))
 
+	elsewhere := bucket("taken")
+	elsewhere.Repo.Name = "taken-2"
+	require.Equal(t, []string{"repo.name " + resource.CodeRepositoryTaken}, s.foreseen(s.a, bucket("taken")))
+	require.Empty(t, s.foreseen(s.a, elsewhere))
+
 	failed := s.await(s.submit(s.a, bucket("taken")), resource.RunFailed)
 	require.Equal(t, resource.CodeRepositoryTaken, failed.Error.Code)
 	require.Empty(t, s.aws.Calls(faultproxy.Any))
+	require.Empty(t, s.foreseen(s.a, action("taken", resource.Destroy)))
 
-	elsewhere := bucket("taken")
-	elsewhere.Repo.Name = "taken-2"
 	s.do(elsewhere)
 	require.Contains(t, s.get("taken").RepoURL, "/taken-2")
 	require.Equal(t, "theirs", gitea[struct{ Description string }](t, "taken", "").Description)
@@ -60,7 +74,11 @@ func TestADestroyedNameIsFreeAgain(t *testing.T) {
 
 	foreign := bucket("reborn")
 	foreign.Owner = "team-b"
-	require.Equal(t, resource.CodeRepositoryTaken, s.await(s.submit(s.b, foreign), resource.RunFailed).Error.Code)
+	require.Empty(t, s.foreseen(s.b, foreign))
+	theirs := s.await(s.submit(s.b, foreign), resource.RunSucceeded)
+	require.Equal(t, "reborn-team-b", s.get("reborn").Repo.Name)
+	require.Contains(t, repoFile(t, "reborn-team-b", "catalog-info.yaml"), theirs.ResourceID)
+	require.True(t, gitea[repository](t, "reborn", "").Archived)
 	s.await(s.submit(s.b, action("reborn", resource.Destroy)), resource.RunSucceeded)
 
 	second := s.do(bucket("reborn"))

@@ -23,6 +23,8 @@ const (
 	CodeArchived = "repository_archived"
 	// CodeTooLarge means that the repository, a file or a pull request is past a limit.
 	CodeTooLarge = "repository_too_large"
+	// CodeStatusRefused means that the forge will never take a commit status.
+	CodeStatusRefused = "status_refused"
 	// CodeRefused means that the forge rejects Rigger's credentials or what it asked for.
 	CodeRefused = "forge_refused"
 )

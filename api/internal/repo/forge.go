@@ -37,12 +37,12 @@ type Forge struct {
 	surveys surveys
 }
 
-// New checks the settings and returns a client. It does not call the forge.
-func New(cfg config.Forge) (*Forge, error) {
-	return newForge(cfg, http.DefaultTransport)
+// New checks the settings and returns a client. It does not call the forge. A client that only reads needs no budget.
+func New(cfg config.Forge, budget Budget) (*Forge, error) {
+	return newForge(cfg, budget, http.DefaultTransport)
 }
 
-func newForge(cfg config.Forge, network http.RoundTripper) (*Forge, error) {
+func newForge(cfg config.Forge, budget Budget, network http.RoundTripper) (*Forge, error) {
 	web, err := url.Parse(strings.TrimRight(strings.TrimSpace(cfg.URL), "/"))
 	if err != nil || web.Host == "" || (web.Scheme != "http" && web.Scheme != "https") {
 		return nil, fmt.Errorf("forge.url %q is not an http or https address", cfg.URL)
@@ -55,7 +55,10 @@ func newForge(cfg config.Forge, network http.RoundTripper) (*Forge, error) {
 	f := &Forge{cfg: cfg, gitea: kind == "gitea", web: web}
 	f.surveys.allowance = rate.NewLimiter(rate.Every(surveyEvery), surveyBurst)
 	apiURL := f.apiURL()
-	paced := newPacer(network, !f.gitea)
+	paced := &pacer{network: network}
+	if !f.gitea {
+		paced.budget = budget
+	}
 
 	token := strings.TrimSpace(cfg.Token)
 	auth := &authenticator{next: paced, hosts: []string{web.Host, apiURL.Host}}

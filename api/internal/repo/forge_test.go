@@ -24,7 +24,7 @@ func TestBadSettings(t *testing.T) {
 		"installation_id":  {Kind: "github", URL: "https://example.test", App: config.GitHubApp{ID: 1}},
 		"private_key_file": {Kind: "github", URL: "https://example.test", App: app},
 	} {
-		_, err := New(cfg)
+		_, err := New(cfg, nil)
 		require.ErrorContains(t, err, cause)
 	}
 }
@@ -37,7 +37,7 @@ func TestAPIAddress(t *testing.T) {
 		"gitea http://example.test/git/":  "http://example.test/git/api/v1/",
 	} {
 		kind, address, _ := strings.Cut(settings, " ")
-		f, err := New(config.Forge{Kind: kind, URL: address, Token: "t"})
+		f, err := New(config.Forge{Kind: kind, URL: address, Token: "t"}, nil)
 		require.NoError(t, err)
 		require.Equal(t, want, f.api.BaseURL.String())
 	}
@@ -54,7 +54,7 @@ func TestFinalFailures(t *testing.T) {
 	} {
 		cfg := b.cfg
 		edit(&cfg)
-		f, err := New(cfg)
+		f, err := New(cfg, nil)
 		require.NoError(t, err)
 		requireFinal(t, f.Check(t.Context()), CodeRefused, cause)
 		_, err = f.Ensure(t.Context(), b.want, "", testID, nil)

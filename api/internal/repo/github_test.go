@@ -93,7 +93,7 @@ func newStandIn(t *testing.T, web, api string, asApp bool) *standIn {
 		assert.Empty(t, s.script, "calls that were never made")
 	})
 	var err error
-	s.Forge, err = newForge(cfg, toServer{server})
+	s.Forge, err = newForge(cfg, nil, toServer{server})
 	require.NoError(t, err)
 	return s
 }

@@ -38,6 +38,13 @@ const (
 	opCreateComment = "POST /repos/{owner}/{repo}/issues/{issue_number}/comments"
 	opEditComment   = "PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}"
 	opGetOrg        = "GET /orgs/{org}"
+	opGetTeam       = "GET /orgs/{org}/teams/{team_slug}"
+	opGetTeamRepo   = "GET /orgs/{org}/teams/{team_slug}/repos/{owner}/{repo}"
+	opAddTeamRepo   = "PUT /orgs/{org}/teams/{team_slug}/repos/{owner}/{repo}"
+	opDropTeamRepo  = "DELETE /orgs/{org}/teams/{team_slug}/repos/{owner}/{repo}"
+	opGetLevel      = "GET /repos/{owner}/{repo}/collaborators/{username}/permission"
+	opAddUser       = "PUT /repos/{owner}/{repo}/collaborators/{username}"
+	opDropUser      = "DELETE /repos/{owner}/{repo}/collaborators/{username}"
 	opGetUser       = "GET /user"
 	opGetApp        = "GET /app"
 	opGetInstalled  = "GET /app/installations/{installation_id}"
@@ -48,7 +55,7 @@ var (
 	operations = []string{
 		opCreateInOrg, opCreateOwn, opGetRepo, opEditRepo, opGetTree, opGetBlob, opCreateStatus, opListPulls, opCreatePull,
 		opGetPull, opListFiles, opCompare, opListComments, opCreateComment, opEditComment, opGetOrg, opGetUser, opGetApp, opIssueToken,
-		opGetInstalled,
+		opGetInstalled, opGetTeam, opGetTeamRepo, opAddTeamRepo, opDropTeamRepo, opGetLevel, opAddUser, opDropUser,
 	}
 	componentRef = regexp.MustCompile(`"#/components/([^/"]+)/([^/"]+)"`)
 )

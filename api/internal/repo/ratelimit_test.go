@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	database "github.com/rigger/rigger/internal/store"
 )
 
 func TestShortLimitsAreWaitedOut(t *testing.T) {
@@ -67,15 +69,41 @@ func TestWritesStayUnderGitHubsLimits(t *testing.T) {
 	require.Less(t, writeBurst+writesPerHour/60, 80)
 	require.Less(t, writeBurst+writesPerHour, 500)
 
-	p := newPacer(nil, true)
+	budget := newBudget(t)
+	processes := []*pacer{{budget: budget}, {budget: budget}}
 	admitted := func(method, path string) (n int) {
-		for n < 1000 && p.admit(httptest.NewRequest(method, path, nil)) == 0 {
-			n++
+		for ; n < 1000; n++ {
+			wait, err := processes[n%2].admit(httptest.NewRequest(method, path, nil))
+			require.NoError(t, err)
+			if wait > 0 {
+				break
+			}
 		}
 		return n
 	}
-	require.InDelta(t, writeBurst-statusReserve, admitted(http.MethodPost, "/repos/a/b/statuses/c"), 1)
-	require.InDelta(t, statusReserve, admitted(http.MethodPost, "/orgs/a/repos"), 1, "statuses leave room for creations")
+	began := time.Now()
+	forStatuses, forCreations := admitted(http.MethodPost, "/repos/a/b/statuses/c"), admitted(http.MethodPost, "/orgs/a/repos")
+	earned := float64(time.Since(began)/writeCost) + 1
+	require.InDelta(t, writeBurst-statusReserve, forStatuses, earned)
+	require.InDelta(t, statusReserve, forCreations, earned, "statuses leave room for creations")
 	require.Equal(t, 1000, admitted(http.MethodGet, "/repos/a/b"))
 	require.Equal(t, 1000, admitted(http.MethodPost, "/a/b.git/git-receive-pack"))
+}
+
+func TestALimitThatOneProcessMeetsPausesTheWritesOfAll(t *testing.T) {
+	t.Parallel()
+	budget := newBudget(t)
+	(&pacer{budget: budget}).holdBack(t.Context(), time.Hour)
+	wait, err := (&pacer{budget: budget}).admit(httptest.NewRequest(http.MethodPatch, "/repos/a/b", nil))
+	require.NoError(t, err)
+	require.Greater(t, wait, writeBurst*writeCost)
+}
+
+func newBudget(t *testing.T) Budget {
+	t.Helper()
+	db, err := database.Open(t.Context(), sandboxtest.Database(t))
+	require.NoError(t, err)
+	t.Cleanup(db.Close)
+	require.NoError(t, db.Migrate(t.Context()))
+	return db
 }

@@ -58,7 +58,7 @@ func newBench(t testing.TB) *bench {
 	b.pass = &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { b.route(r).ServeHTTP(w, r) }))
 	t.Cleanup(proxy.Close)
-	b.Forge, err = New(config.Forge{Kind: "gitea", URL: proxy.URL, Organization: gitea.Org, Token: gitea.Token, WebhookSecret: "secret"})
+	b.Forge, err = New(config.Forge{Kind: "gitea", URL: proxy.URL, Organization: gitea.Org, Token: gitea.Token, WebhookSecret: "secret"}, nil)
 	require.NoError(t, err)
 	return b
 }

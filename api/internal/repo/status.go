@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/google/go-github/v60/github"
 
@@ -30,7 +31,7 @@ func (f *Forge) SetStatus(ctx context.Context, repo Repository, sha string, stat
 	status := &github.RepoStatus{
 		Context:     new(statusContext),
 		State:       new(string(state)),
-		Description: new(shorten(oneLine(description), maxStatusDescription)),
+		Description: new(shorten(oneLine(narrow(description)), maxStatusDescription)),
 	}
 	if targetURL != "" {
 		status.TargetURL = &targetURL
@@ -40,6 +41,10 @@ func (f *Forge) SetStatus(ctx context.Context, repo Repository, sha string, stat
 			return nil, archived(repo)
 		}
 		created, _, err := f.api.Repositories.CreateStatus(ctx, repo.Owner, repo.Name, sha, status)
+		// GitHub takes 1,000 statuses for a commit, which a schedule reaches within a year.
+		if hasStatus(err, http.StatusUnprocessableEntity) {
+			return nil, resource.Errorf(CodeStatusRefused, "The forge refuses a status for %.12s in %s: %v.", sha, repo, err)
+		}
 		return created, err
 	})
 	if resource.CodeOf(err) == CodeArchived {

@@ -28,7 +28,7 @@ func onGitHub(t *testing.T, rules ...func(*githubfront.Rules)) (*bench, *sandbox
 	}
 	var settings config.Forge
 	hub.Use(&settings)
-	b.Forge, err = New(settings)
+	b.Forge, err = New(settings, nil)
 	require.NoError(t, err)
 	return b, hub
 }
@@ -119,4 +119,31 @@ func TestObstaclesAreSeenWithoutWriting(t *testing.T) {
 	require.Equal(t, "repo.name", field(b.want, "another"))
 	hub.Close()
 	require.Equal(t, "repo.name", field(b.want, "another"), "the answer is remembered")
+}
+
+func TestAThrottledCreationPausesCreationsAlone(t *testing.T) {
+	t.Parallel()
+	b, hub := onGitHub(t)
+	repo := b.ensure()
+	hub.Adjust(func(r *githubfront.Rules) { r.ThrottledCreations = 1 })
+	budget := newBudget(t)
+	// The second process would succeed if it asked.
+	for range 2 {
+		process, err := New(b.cfg, budget)
+		require.NoError(t, err)
+		_, err = process.Ensure(t.Context(), resource.Repo{Name: newName()}, "", testID, nil)
+		var limited *RateLimitError
+		require.ErrorAs(t, err, &limited)
+		require.NoError(t, process.Archive(t.Context(), repo))
+	}
+}
+
+func TestStatusesThatGitHubWouldRefuse(t *testing.T) {
+	t.Parallel()
+	b, _ := onGitHub(t, func(r *githubfront.Rules) { r.StatusesPerCommit = 1 })
+	repo := b.ensure()
+	sha := b.commit(repo, sized("t3.micro"))
+	b.history()
+	require.NoError(t, b.SetStatus(t.Context(), repo, sha, Failure, "No 🚀 today", ""))
+	require.Equal(t, CodeStatusRefused, resource.CodeOf(b.SetStatus(t.Context(), repo, sha, Success, "Applied", "")))
 }

@@ -67,7 +67,7 @@ func TestGitHubDelivery(t *testing.T) {
 		"huge":                {secret: "s", signedWith: "s", contentType: asJSON, body: push + strings.Repeat(" ", maxWebhookBytes), code: resource.CodeInvalid},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f, err := New(config.Forge{Kind: "github", URL: "https://example.test", Token: "t", WebhookSecret: tc.secret})
+			f, err := New(config.Forge{Kind: "github", URL: "https://example.test", Token: "t", WebhookSecret: tc.secret}, nil)
 			require.NoError(t, err)
 			r := httptest.NewRequest(http.MethodPost, "/webhooks/forge", strings.NewReader(tc.body))
 			r.Header.Set("Content-Type", tc.contentType)

@@ -27,9 +27,11 @@ interface Info {
 /** Looks at the sandbox from outside the browser: Rigger's API, moto and the forge. */
 export class Sandbox {
   readonly info: Info;
+  readonly configFile: string;
 
   constructor(dir: string) {
     this.info = JSON.parse(readFileSync(join(dir, 'sandbox.json'), 'utf8'));
+    this.configFile = join(dir, 'rigger.yaml');
   }
 
   get forge(): Forge {

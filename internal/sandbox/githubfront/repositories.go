@@ -24,6 +24,9 @@ func (f *Front) repositoryRoutes() {
 	f.route("GET "+repositoryRoute, http.StatusOK, forward, "metadata:read")
 	f.route("PATCH "+repositoryRoute, http.StatusOK, editRepository, "administration:write")
 	f.route("DELETE "+repositoryRoute, http.StatusNoContent, forward, "administration:write")
+	f.route("GET "+repositoryRoute+"/collaborators/{login}/permission", http.StatusOK, forward, "metadata:read")
+	f.route("PUT "+repositoryRoute+"/collaborators/{login}", http.StatusNoContent, addCollaborator, "administration:write")
+	f.route("DELETE "+repositoryRoute+"/collaborators/{login}", http.StatusNoContent, forward, "administration:write")
 	f.route("POST "+repositoryRoute+"/statuses/{sha}", http.StatusCreated, createStatus, "statuses:write")
 	f.route("GET "+repositoryRoute+"/commits/{ref}/status", http.StatusOK, readStatuses, "statuses:read")
 	f.route("GET "+repositoryRoute+"/commits/{ref}/statuses", http.StatusOK, readStatuses, "statuses:read")
@@ -52,6 +55,17 @@ func editRepository(c *call) (any, error) {
 	if err := checkDescription(c); err != nil {
 		return nil, err
 	}
+	return forward(c)
+}
+
+// addCollaborator treats everyone as a member of the organization, who needs no invitation.
+func addCollaborator(c *call) (any, error) {
+	levels := map[string]string{"pull": "read", "triage": "read", "": "write", "push": "write", "maintain": "write", "admin": "admin"}
+	level, known := levels[field[string](c.body, "permission")]
+	if !known {
+		return nil, invalid("Repository", "permission", "permission is not included in the list")
+	}
+	c.body["permission"] = level
 	return forward(c)
 }
 

@@ -165,3 +165,15 @@ describe('/events', () => {
     expect(published).toEqual([]);
   });
 });
+
+it('tells Rigger, and no user, what keeps entities out of the catalog', async () => {
+  const { call } = await start();
+
+  const answer = await call('/obstacles?kind=gitea&host=Git.example', service);
+
+  expect((await answer.json()).obstacles).toMatchObject([
+    { message: expect.stringContaining('catalog.rules') },
+    { hint: expect.stringContaining('integrations.gitea') },
+  ]);
+  expect((await call('/obstacles', user)).status).toBe(403);
+});

@@ -5,8 +5,9 @@ import express from 'express';
 import Router from 'express-promise-router';
 import { receiveEvent } from './events';
 import { forwardToRigger } from './forward';
+import { listObstacles } from './obstacles';
 
-/** Serves `/api/rigger/v1/*` and `/api/rigger/events`. */
+/** Serves `/api/rigger/v1/*`, `/api/rigger/events` and `/api/rigger/obstacles`. */
 export const riggerPlugin = createBackendPlugin({
   pluginId: 'rigger',
   register(env) {
@@ -29,6 +30,7 @@ export const riggerPlugin = createBackendPlugin({
 
         const router = Router();
         router.post('/events', express.json(), receiveEvent(services));
+        router.get('/obstacles', listObstacles(config, services.httpAuth));
         router.use(
           '/v1',
           express.raw({ type: () => true, limit: '1mb' }),

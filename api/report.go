@@ -1,0 +1,86 @@
+package api
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rigger/rigger/api/internal/repo"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+func (l *ledger) reportRuns(ctx context.Context) error {
+	reports, err := l.store.OpenReports(ctx, l.res.ID)
+	for i := 0; err == nil && i < len(reports); i++ {
+		err = l.report(ctx, reports[i], i < len(reports)-1 || l.res.Retired())
+	}
+	return err
+}
+
+// report commits a run's inputs once it has begun to apply them, so that a rejected or previewed change leaves no
+// commit, and shows the run's status on the commit that it belongs to. A run that is overtaken, by a later one or by
+// the resource's end, goes without its status rather than wait: reporting it again would commit over what came later.
+func (l *ledger) report(ctx context.Context, r *store.Report, overtaken bool) error {
+	var err error
+	switch {
+	case r.Action == resource.Release && r.Status == resource.RunSucceeded:
+		if l.res.Settled != resource.Released {
+			return nil // It ended after the resource was read, and has queued the job that will report it.
+		}
+		err = l.commit(ctx, r.Revision, "Release "+l.res.Name+" from Rigger", r.Requester)
+	case r.Action.CarriesSpec() && r.AppliedAt != nil && r.Revision != l.record.Revision:
+		err = l.commit(ctx, r.Revision, fmt.Sprintf("Update %s to revision %d", l.res.Name, r.Revision), r.Requester)
+	}
+	if err != nil {
+		return err
+	}
+	state, description := commitStatus(&r.Run)
+	if string(state) == r.Reported && r.CommitSHA == l.record.CommitSHA {
+		return nil
+	}
+	// The commit that the run started from must not stay pending for ever.
+	if r.CommitSHA != "" && r.CommitSHA != l.record.CommitSHA {
+		l.mark(ctx, r.CommitSHA, repo.Success, "Superseded by a later revision", l.runURL(r.ID))
+	}
+	if !l.mark(ctx, l.record.CommitSHA, state, description, l.runURL(r.ID)) && !overtaken {
+		return nil
+	}
+	r.Reported, r.CommitSHA = string(state), l.record.CommitSHA
+	return l.store.SaveReport(ctx, r)
+}
+
+// mark sets a commit status, and reports whether that is dealt with. After a failure that may pass, the rest of the work
+// goes on without statuses, and catchUp asks for another try at its end.
+func (l *ledger) mark(ctx context.Context, sha string, state repo.State, description, link string) bool {
+	if l.unmarked != nil {
+		return false
+	}
+	err := l.forge.SetStatus(ctx, l.repository, sha, state, description, link)
+	if resource.CodeOf(err) == repo.CodeStatusRefused {
+		l.log.Warn("a commit goes without its status", "resource", l.res.Name, "error", err)
+		return true
+	}
+	l.unmarked = err
+	return err == nil
+}
+
+func commitStatus(run *resource.Run) (repo.State, string) {
+	switch run.Status {
+	case resource.RunSucceeded:
+		return repo.Success, fmt.Sprintf("The %s succeeded", run.Action)
+	case resource.RunFailed:
+		return repo.Failure, fmt.Sprintf("The %s failed: %s", run.Action, run.Error.Message)
+	case resource.RunCancelled:
+		return repo.Errored, fmt.Sprintf("The %s was cancelled", run.Action)
+	}
+	return repo.Pending, fmt.Sprintf("The %s is under way", run.Action)
+}
+
+// runURL is a run's page in the portal, or "" if there is no portal.
+func (s *server) runURL(runID string) string {
+	if app := s.service.Config.Backstage.AppURL; app != "" {
+		return app + service.RunPath(runID)
+	}
+	return ""
+}
