@@ -92,7 +92,7 @@ func newFixture(t testing.TB, module string) *fixture {
 
 func (f *fixture) useCloud(cloud *sandbox.AWS) {
 	f.cloud, f.proxy = cloud, sandboxtest.Proxy(f.t, cloud.Endpoint)
-	f.keys = aws.Credentials{AccessKeyID: cloud.AccessKeyID, SecretAccessKey: cloud.SecretAccessKey}
+	f.keys = cloud.RiggerKeys()
 	f.options.Endpoint = f.proxy.URL
 }
 

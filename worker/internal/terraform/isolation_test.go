@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
@@ -40,8 +41,7 @@ func assumeRoleIn(t *testing.T, cloud *sandbox.AWS, account string) aws.Credenti
 	_, err = identities.CreateRole(t.Context(), &iam.CreateRoleInput{RoleName: new("runs"), AssumeRolePolicyDocument: new("{}")})
 	require.NoError(t, err)
 	_, err = identities.PutRolePolicy(t.Context(), &iam.PutRolePolicyInput{
-		RoleName: new("runs"), PolicyName: new("all"),
-		PolicyDocument: new(`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}`),
+		RoleName: new("runs"), PolicyName: new("rigger"), PolicyDocument: &vaultiam.ApplyPolicy,
 	})
 	require.NoError(t, err)
 	return keys

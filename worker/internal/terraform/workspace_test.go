@@ -50,7 +50,7 @@ func TestCreateThenNoChange(t *testing.T) {
 	require.NotContains(t, string(summary)+f.log(), "correct-horse")
 	require.NotContains(t, f.log(), "warn ")
 	require.NotContains(t, f.log(), "Drift")
-	for _, secret := range []string{f.cloud.SecretAccessKey, f.options.Backend.Password} {
+	for _, secret := range []string{f.keys.SecretAccessKey, f.options.Backend.Password} {
 		require.NotContains(t, filesUnder(t, w)+string(f.rawState()), secret)
 	}
 
