@@ -38,3 +38,33 @@ resource "aws_iam_role_policy" "instance_roles" {
     }]
   })
 }
+
+# The actions that EBS's guide requires of whoever launches or starts an instance with such a disk. They hold only when
+# EC2 calls KMS for the role, so the role itself can decrypt nothing and grant nothing.
+resource "aws_iam_role_policy" "ebs_keys" {
+  count = length(var.ebs_key_arns) > 0 ? 1 : 0
+
+  name = "rigger-ebs-keys"
+  role = aws_iam_role.this["apply"].id
+
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [
+      {
+        Effect    = "Allow"
+        Action    = ["kms:Decrypt", "kms:GenerateDataKeyWithoutPlaintext", "kms:ReEncryptFrom", "kms:ReEncryptTo"]
+        Resource  = var.ebs_key_arns
+        Condition = { StringLike = { "kms:ViaService" = "ec2.*.amazonaws.com" } }
+      },
+      {
+        Effect   = "Allow"
+        Action   = "kms:CreateGrant"
+        Resource = var.ebs_key_arns
+        Condition = {
+          StringLike = { "kms:ViaService" = "ec2.*.amazonaws.com" }
+          Bool       = { "kms:GrantIsForAWSResource" = "true" }
+        }
+      },
+    ]
+  })
+}

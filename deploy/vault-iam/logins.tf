@@ -3,10 +3,13 @@ resource "vault_policy" "this" {
 
   name   = "rigger-${each.key}"
   policy = file("${path.module}/policies/vault-${each.key}.hcl")
+
+  # The policies tell a later account that the plain role names are taken, so they come second.
+  depends_on = [vault_aws_secret_backend_role.this]
 }
 
 resource "vault_auth_backend" "approle" {
-  count = var.kubernetes == null && !contains(var.existing_mounts, "approle") ? 1 : 0
+  count = var.kubernetes == null && !local.further_account && contains(local.new_mounts, "approle") ? 1 : 0
 
   type = "approle"
 }

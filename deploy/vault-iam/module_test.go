@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 	vaultapi "github.com/hashicorp/vault/api"
 	"github.com/stretchr/testify/require"
 
@@ -36,14 +37,14 @@ func bareServers(t *testing.T) (*sandbox.Vault, *sandbox.AWS) {
 	return vault, cloud
 }
 
-func TestModuleSetsUpVaultAndIAM(t *testing.T) {
-	ctx, tools, dir := t.Context(), sandboxtest.Tools(t), t.TempDir()
-	vault, cloud := bareServers(t)
-	require.NoError(t, os.CopyFS(dir, os.DirFS(".")))
+// install copies a version of the module to dir, and returns Terraform there, as an administrator of both servers.
+func install(t *testing.T, module, dir string, vault *sandbox.Vault, cloud *sandbox.AWS, keys aws.Credentials) func(args ...string) string {
+	tools := sandboxtest.Tools(t)
+	require.NoError(t, os.CopyFS(dir, os.DirFS(module)))
 	terraform := func(args ...string) string {
-		out, err := process.Output(ctx, process.Spec{Path: tools.Bin("terraform"), Args: args, Dir: dir, Env: tools.Env(dir,
-			"VAULT_ADDR="+vault.Address, "VAULT_TOKEN="+vault.RootToken, "AWS_REGION=us-east-1", "AWS_ENDPOINT_URL="+cloud.Endpoint,
-			"AWS_ACCESS_KEY_ID="+cloud.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+cloud.SecretAccessKey,
+		out, err := process.Output(t.Context(), process.Spec{Path: tools.Bin("terraform"), Args: args, Dir: dir, Env: tools.Env(dir,
+			"VAULT_ADDR="+vault.Address, "VAULT_TOKEN="+vault.RootToken, "AWS_REGION=eu-west-1", "AWS_ENDPOINT_URL="+cloud.Endpoint,
+			"AWS_ACCESS_KEY_ID="+keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+keys.SecretAccessKey, "AWS_SESSION_TOKEN="+keys.SessionToken,
 			"TF_VAR_vault_principal_arn=arn:aws:iam::"+sandbox.AccountID+":user/administrator",
 			`TF_VAR_instance_role_arns=["arn:aws:iam::`+sandbox.AccountID+`:role/web"]`,
 		)})
@@ -51,7 +52,54 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 		return out
 	}
 	terraform("init", "-plugin-dir", tools.Plugins())
-	terraform("apply", "-auto-approve")
+	return terraform
+}
+
+func administrator(cloud *sandbox.AWS) aws.Credentials {
+	return aws.Credentials{AccessKeyID: cloud.AccessKeyID, SecretAccessKey: cloud.SecretAccessKey}
+}
+
+func read(t *testing.T, vault *sandbox.Vault, path string) map[string]any {
+	var secret struct{ Data map[string]any }
+	require.NoError(t, vault.Call(t.Context(), http.MethodGet, path, nil, &secret))
+	return secret.Data
+}
+
+const diskKey = "arn:aws:kms:eu-west-1:" + sandbox.AccountID + ":key/1234abcd"
+
+func requireDiskKeyServesOnlyEC2(t *testing.T, identities *iam.Client) {
+	allowed := func(role, key string, context map[string]string) (actions []string) {
+		input := &iam.SimulatePrincipalPolicyInput{
+			PolicySourceArn: new("arn:aws:iam::" + sandbox.AccountID + ":role/" + role), ResourceArns: []string{key},
+			ActionNames: []string{"kms:Decrypt", "kms:GenerateDataKeyWithoutPlaintext", "kms:ReEncryptFrom", "kms:ReEncryptTo", "kms:CreateGrant"},
+		}
+		for name, value := range context {
+			input.ContextEntries = append(input.ContextEntries, types.ContextEntry{ContextKeyName: &name, ContextKeyValues: []string{value}})
+		}
+		simulated, err := identities.SimulatePrincipalPolicy(t.Context(), input)
+		require.NoError(t, err)
+		for _, result := range simulated.EvaluationResults {
+			if result.EvalDecision == types.PolicyEvaluationDecisionTypeAllowed {
+				actions = append(actions, *result.EvalActionName)
+			}
+		}
+		return actions
+	}
+	byEC2 := map[string]string{"kms:ViaService": "ec2.eu-west-1.amazonaws.com", "kms:GrantIsForAWSResource": "true"}
+	require.Len(t, allowed(sandbox.ApplyRole, diskKey, byEC2), 5)
+	require.Empty(t, allowed(sandbox.ApplyRole, diskKey, nil))
+	require.Empty(t, allowed(sandbox.ApplyRole, diskKey+"0", byEC2))
+	require.Empty(t, allowed(sandbox.PlanRole, diskKey, byEC2))
+}
+
+func TestModuleSetsUpVaultAndIAM(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	vault, cloud := bareServers(t)
+	terraform := install(t, ".", t.TempDir(), vault, cloud, administrator(cloud))
+	terraform("apply", "-auto-approve", "-var", `ebs_key_arns=["`+diskKey+`"]`)
+	engine := read(t, vault, "aws/config/root")
+	require.Equal(t, []any{"https://sts.eu-west-1.amazonaws.com", "eu-west-1"}, []any{engine["sts_endpoint"], engine["sts_region"]})
 	require.NoError(t, vault.Call(ctx, http.MethodPost, "aws/config/root", map[string]string{
 		"access_key": cloud.AccessKeyID, "secret_key": cloud.SecretAccessKey,
 		"iam_endpoint": cloud.Endpoint, "sts_endpoint": cloud.Endpoint, "region": "us-east-1", "sts_region": "us-east-1",
@@ -66,6 +114,8 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 		require.NoError(t, err)
 		require.JSONEq(t, policy, document)
 	}
+
+	requireDiskKeyServesOnlyEC2(t, identities)
 
 	var logins map[string]map[string]string
 	require.NoError(t, json.Unmarshal([]byte(terraform("output", "-json", "vault_auth")), &logins))
@@ -106,6 +156,7 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 	require.Error(t, vault.Call(ctx, http.MethodGet, backup, nil, nil))
 	terraform("apply", "-auto-approve", "-var", `kubernetes={namespace="platform"}`, "-var", "exportable_key=true")
 	require.NoError(t, vault.Call(ctx, http.MethodGet, backup, nil, nil))
+	require.Equal(t, cloud.Endpoint, read(t, vault, "aws/config/root")["sts_endpoint"], "what an administrator wrote stays")
 	var bound struct{ Data map[string]any }
 	require.NoError(t, vault.Call(ctx, http.MethodGet, "auth/kubernetes/role/rigger-worker", nil, &bound))
 	require.Equal(t, []any{"rigger-worker"}, bound.Data["bound_service_account_names"])

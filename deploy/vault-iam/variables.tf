@@ -15,6 +15,35 @@ variable "instance_role_arns" {
   nullable    = false
 }
 
+variable "ebs_key_arns" {
+  description = "The customer-managed KMS keys that encrypt instances' disks, their images, or new disks by default."
+  type        = list(string)
+  default     = []
+  nullable    = false
+
+  validation {
+    condition     = alltrue([for arn in var.ebs_key_arns : can(regex("^arn:[a-z-]+:kms:[a-z0-9*-]+:[0-9]{12}:key/[a-z0-9*-]+$", arn))])
+    error_message = "Give each key's own ARN, such as arn:aws:kms:eu-west-1:123456789012:key/ID. In a policy, an alias grants nothing."
+  }
+}
+
+variable "sts_region" {
+  description = "The region whose STS endpoint Vault asks. By default the provider's for a new engine, and no change to one that exists."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.sts_region == null || can(regex("^[a-z]+(-[a-z]+)+-[0-9]+$", var.sts_region))
+    error_message = "Give a region, such as eu-west-1."
+  }
+}
+
+variable "further_account" {
+  description = "Adds only this account's roles, to a Vault that the module has set up for another account. By default, true if aws is among existing_mounts and Rigger's policies are there at the first apply."
+  type        = bool
+  default     = null
+}
+
 variable "existing_mounts" {
   description = "Those of aws, transit and approle that Vault already has at these paths, and that the module leaves alone."
   type        = set(string)
