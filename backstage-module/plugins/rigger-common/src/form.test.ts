@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { inputsBeforeDestroy, requestFrom } from './form';
+import { destroySettings, requestFrom } from './form';
+import type { BlueprintInfo } from './types';
 
 const base = { action: 'apply', name: 'web-1' };
 
@@ -113,20 +114,23 @@ describe('with loaded values', () => {
   });
 });
 
+const [on, off] = [{ force_destroy: true }, { force_destroy: false }];
+
 it.each([
-  [{ force_destroy: true, harden: false }, undefined, {}, { force_destroy: true }],
-  [{ force_destroy: true }, undefined, { force_destroy: true }, {}],
-  [{}, undefined, { force_destroy: true }, {}],
-  [{}, { force_destroy: true }, { force_destroy: true }, { force_destroy: null }],
+  [{ ...on, harden: false }, undefined, {}, { first: on, forced: true }],
+  [on, undefined, on, { forced: true }],
+  [{}, undefined, on, { forced: true }],
+  [{}, undefined, {}, { forced: false }],
+  [off, undefined, {}, { forced: false }],
+  [{}, on, on, { first: { force_destroy: null }, forced: false }],
   // Someone turned it on after the form had shown it as off.
-  [
-    { force_destroy: false },
-    { force_destroy: false },
-    { force_destroy: true },
-    { force_destroy: false },
-  ],
-])('before a destroy with %j, loaded as %j and now %j, applies %j', (inputs, was, now, first) => {
+  [off, off, on, { first: off, forced: false }],
+])('a destroy with %j, loaded as %j and now %j, has %j', async (inputs, was, now, settings) => {
+  const variables = [{ name: 'force_destroy', default: false }, { name: 'harden' }];
+  const rigger = {
+    listBlueprints: async () => ({ items: [{ name: 'b', variables } as BlueprintInfo] }),
+  };
   const form = { action: 'destroy', name: 'logs', inputs, loaded: { inputs: was } };
 
-  expect(inputsBeforeDestroy(form, now)).toStrictEqual(first);
+  expect(await destroySettings(rigger, form, { blueprint: 'b', inputs: now })).toEqual(settings);
 });

@@ -1,4 +1,5 @@
-import type { Request } from './types';
+import type { RiggerClient } from './RiggerClient';
+import type { Request, Resource } from './types';
 
 /** The part of a request that a form's fields fill in. */
 export interface FormValues {
@@ -61,15 +62,32 @@ export function requestFrom(form: Form): Request {
   };
 }
 
-/** The inputs to apply before a destroy, so that it goes as the form says. */
-export function inputsBeforeDestroy(form: Form, present: Record<string, unknown>) {
-  const asked = Object.entries({
-    ...changes(form.inputs, form.loaded?.inputs, null),
-    ...filledIn(form.inputs),
-  });
-  return Object.fromEntries(
-    asked.filter(([name, value]) => DESTROY_INPUTS.includes(name) && !isSame(value, present[name])),
-  );
+/** How a destroy will go. */
+export interface DestroySettings {
+  /** The inputs to apply before it, so that it goes as the form says. */
+  first?: Record<string, unknown>;
+  /** Whether it deletes what the object holds. Absent if the blueprint offers no such choice. */
+  forced?: boolean;
+}
+
+/** Holds a form's answers against a resource's inputs and its blueprint's defaults. */
+export async function destroySettings(
+  rigger: Pick<RiggerClient, 'listBlueprints'>,
+  form: Form,
+  resource: Pick<Resource, 'blueprint' | 'inputs'>,
+): Promise<DestroySettings> {
+  const { items } = await rigger.listBlueprints();
+  const variables = items.find(({ name }) => name === resource.blueprint)?.variables ?? [];
+  const asked = { ...changes(form.inputs, form.loaded?.inputs, null), ...filledIn(form.inputs) };
+  const settings: DestroySettings = {};
+  for (const { name, default: byDefault } of variables) {
+    if (!DESTROY_INPUTS.includes(name)) continue;
+    const present = resource.inputs[name] ?? byDefault;
+    const wanted = name in asked ? (asked[name] ?? byDefault) : present;
+    if (!isSame(wanted, present)) settings.first = { ...settings.first, [name]: asked[name] };
+    settings.forced ||= wanted === true;
+  }
+  return settings;
 }
 
 function tagsOf({ tags }: FormValues): string[] {

@@ -1,7 +1,6 @@
 import type { JsonObject } from '@backstage/types';
 import {
-  inputsBeforeDestroy,
-  isBlank,
+  destroySettings,
   requestFrom,
   type Form,
   type Resource,
@@ -14,15 +13,10 @@ import { watch } from './watch';
 
 /** The inputs that must be applied before a destroy, which takes none itself. */
 export async function inputsToPrepare(client: RiggerClient, form: Form, resource: Resource) {
-  if (isBlank(Object.keys(inputsBeforeDestroy(form, resource.inputs)))) return undefined;
-  const { items } = await client.listBlueprints();
-  const variables = items.find(({ name }) => name === resource.blueprint)?.variables ?? [];
-  const defaults = Object.fromEntries(variables.map(v => [v.name, v.default]));
-  const inputs = inputsBeforeDestroy(form, { ...defaults, ...resource.inputs });
-  if (isBlank(Object.keys(inputs))) return undefined;
+  const { first } = await destroySettings(client, form, resource);
   // A destroy that is refused must leave the resource as it was.
-  await client.validate(requestFrom(form));
-  return inputs as JsonObject;
+  if (first) await client.validate(requestFrom(form));
+  return first as JsonObject | undefined;
 }
 
 /** Follows the apply of those inputs, and fails unless the destroy can come next. */

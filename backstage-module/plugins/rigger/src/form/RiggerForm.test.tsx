@@ -17,7 +17,12 @@ const web = aResource({
   region: 'eu-west-1',
   description: 'The shop',
   tags: ['infra', 'shop'],
-  inputs: { instance_type: 't3.small', key_name: 'ops', disk_type: 'gp2' },
+  inputs: {
+    instance_type: 't3.small',
+    key_name: 'ops',
+    disk_type: 'gp2',
+    tags: { 'kubernetes.io/role': 'node' },
+  },
 });
 const db = aResource({ id: 'res-2', name: 'db', inputs: { instance_type: 'm5.large' } });
 const logs = aResource({ id: 'res-3', name: 'logs', blueprint: 'aws-s3-bucket', inputs: {} });
@@ -72,6 +77,9 @@ async function open({ blueprint = 'aws-ec2', refuse, routes, answers }: Setting 
       routes: {
         ...Object.fromEntries(resources.map(r => [`GET /v1/resources/${r.name}`, () => r])),
         'GET /v1/options': () => ({ regions: [], instance_types: [] }),
+        'GET /v1/blueprints': () => ({
+          items: [{ name: logs.blueprint, variables: [{ name: 'force_destroy', default: false }] }],
+        }),
         'POST /v1/requests/forecast': ({ body }) => {
           const request = body as Request;
           return {
@@ -226,6 +234,9 @@ it('shows for a destroy only what the destroy uses', async () => {
 
   expect(field('Owner')).toMatchObject({ value: 'team-a', disabled: true });
   expect(screen.queryByText('Harden')).toBeNull();
+  expect(await review()).toContain('It is destroyed only if it is empty.');
+  await press('Back');
+  await screen.findByText(/logs will be destroyed/);
   fireEvent.click(screen.getByLabelText('Yes'));
   const page = await review();
 

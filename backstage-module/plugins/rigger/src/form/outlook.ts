@@ -1,5 +1,5 @@
 import {
-  inputsBeforeDestroy,
+  destroySettings,
   isDestroy,
   requestFrom,
   RiggerError,
@@ -20,6 +20,8 @@ export interface Outlook {
   forecast?: Forecast;
   /** For a destroy: the apply that comes first. */
   first?: Forecast;
+  /** For a destroy that has the choice: whether it deletes what the object holds. */
+  forced?: boolean;
 }
 
 /** Asks Rigger what the form's task would bring about. */
@@ -30,12 +32,11 @@ export async function outlookOf(rigger: RiggerClient, form: Form): Promise<Outlo
     if (!isDestroy(form) || !forecast.current || objections.length > 0) {
       return { objections, forecast };
     }
-    const inputs = inputsBeforeDestroy(form, forecast.current.inputs);
-    const [input] = Object.keys(inputs);
-    if (!input) return { objections, forecast };
+    const { first: inputs, forced } = await destroySettings(rigger, form, forecast.current);
+    if (!inputs) return { objections, forecast, forced };
 
     const first = await rigger.forecast({ action: 'apply', name: form.name, inputs });
-    const field = `inputs.${input}`;
+    const field = `inputs.${Object.keys(inputs)[0]}`;
     if (first.approval?.kind === 'pull_request') {
       const message =
         'This owner changes settings by pull request. Apply this one first, and destroy once that is merged.';
@@ -45,6 +46,7 @@ export async function outlookOf(rigger: RiggerClient, form: Form): Promise<Outlo
       objections: objectionsOf(first).map(({ message }) => ({ field, message })),
       forecast,
       first,
+      forced,
     };
   } catch (error) {
     // A body that breaks the API's own schema gets no forecast.

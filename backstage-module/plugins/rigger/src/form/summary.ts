@@ -1,8 +1,7 @@
-import { DESTROY_INPUTS, isBlank, isSame } from '@rigger/backstage-plugin-common';
+import { isBlank, isSame } from '@rigger/backstage-plugin-common';
 import { shortRef } from '../text/names';
 import {
   destroys,
-  inputOf,
   isUsed,
   nameOf,
   valueAt,
@@ -19,7 +18,7 @@ export type Summary = { outcome: string[]; details: string[] };
 
 /** Says what submitting the answers will do. Without an outlook, Rigger could not be asked. */
 export function summaryOf(mapping: Mapping, answers: Answers, outlook?: Outlook): Summary {
-  const { forecast, first } = outlook ?? {};
+  const { forecast, first, forced } = outlook ?? {};
   const details = detailsOf(mapping, answers);
   if (!forecast) {
     const name = nameOf(answers);
@@ -30,14 +29,8 @@ export function summaryOf(mapping: Mapping, answers: Answers, outlook?: Outlook)
     return { outcome, details };
   }
   const outcome = [...forecast.summary];
-  const force = mapping.fields.find(field => DESTROY_INPUTS.includes(inputOf(field) ?? ''));
-  if (force && destroys(answers) && answers[force.parameter] !== undefined) {
-    outcome.push(
-      answers[force.parameter]
-        ? 'All that it holds is deleted with it.'
-        : 'It is destroyed only if it is empty.',
-    );
-  }
+  if (forced) outcome.push('All that it holds is deleted with it.');
+  if (forced === false) outcome.push('It is destroyed only if it is empty.');
   if (first) {
     outcome.push('The settings below are applied first, and stay should the destroy not go ahead.');
     if (first.approval) outcome.push(`They need approval. ${first.approval.reasons.join(' ')}`);
