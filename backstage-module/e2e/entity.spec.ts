@@ -1,3 +1,4 @@
+import { expectLegible } from './support/legible';
 import { expect, test } from './support/test';
 
 test('an owner resizes, extends, stops, starts and destroys from the entity page', async ({
@@ -19,20 +20,28 @@ test('an owner resizes, extends, stops, starts and destroys from the entity page
     await expect(card).toContainText('in 3 days');
     await portal.button('Extend by a day').click();
     await expect(card).toContainText('in 4 days');
+    await portal.more('Set expiry');
+    await dialog.getByLabel('Destroy after').fill('2 weeks');
+    await expect(dialog).toContainText(`destroy ${name} in 14 days`);
+    await portal.button('Save').click();
+    await expect(card).toContainText('in 14 days');
+    await expectLegible(card);
   });
 
   await test.step('schedule', async () => {
-    await portal.button('Schedule').click();
-    await dialog.getByLabel('Start at').fill('25:00');
-    await portal.button('Save').click();
-    await expect(dialog.getByRole('alert')).toContainText('25:00');
+    await expectLegible(dialog, async () => {
+      await portal.button('Schedule').click();
+      await dialog.getByLabel('Start at').fill('25:00');
+      await expect(dialog.getByRole('alert')).toContainText('The start time "25:00"');
+    });
     // These hours hold the present, so that the schedule leaves the instance running.
     const clock = (hours: number) =>
       new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 16);
     const [start, stop] = [clock(-2), clock(2)];
     await dialog.getByLabel('Start at').fill(start);
     await dialog.getByLabel('Stop at').fill(stop);
-    for (const day of ['Sat', 'Sun']) await dialog.getByText(day).click();
+    for (const day of ['Sat', 'Sun']) await dialog.getByText(day, { exact: true }).click();
+    await expect(dialog).toContainText('within these hours. The instance keeps running, and stops');
     await portal.button('Save').click();
     await expect(card).toContainText(`Mon–Sun ${start}–${stop} (UTC)`);
   });
@@ -86,6 +95,14 @@ test('an owner resizes, extends, stops, starts and destroys from the entity page
       /^Apply/,
       /^Apply/,
     ]);
+  });
+
+  await test.step('its catalog address leads to the history, in either frontend system', async () => {
+    await expect.poll(() => portal.entity(name)).toBeUndefined();
+    for (const app of ['', '/legacy']) {
+      await page.goto(`${app}/catalog/default/resource/${name}`);
+      await expect(page.getByText(`${name} was destroyed. This is its history.`)).toBeVisible();
+    }
   });
 });
 

@@ -7,6 +7,7 @@ import { createScaffolderFieldExtension } from '@backstage/plugin-scaffolder-rea
 import { riggerApiFactory } from './api';
 import { formField, instanceTypeField, nameField, regionField } from './fields';
 import { rootRouteRef, runRouteRef } from './routes';
+import { HistoryRedirect } from './run/HistoryRedirect';
 
 /** The plugin, for a legacy app. */
 export const riggerPlugin = createPlugin({
@@ -22,6 +23,11 @@ export const RiggerPage = riggerPlugin.provide(
     mountPoint: rootRouteRef,
     component: () => import('./Router').then(m => m.LegacyRouter),
   }),
+);
+
+/** Leads from the catalog address of a retired resource to its runs. Put it inside `AppRouter`. */
+export const RiggerHistoryRedirect = riggerPlugin.provide(
+  createComponentExtension({ name: 'RiggerHistoryRedirect', component: { sync: HistoryRedirect } }),
 );
 
 /** The CI/CD tab of an `EntityPage`. */

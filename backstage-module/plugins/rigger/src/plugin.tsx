@@ -1,4 +1,9 @@
-import { ApiBlueprint, createFrontendPlugin, PageBlueprint } from '@backstage/frontend-plugin-api';
+import {
+  ApiBlueprint,
+  AppRootElementBlueprint,
+  createFrontendPlugin,
+  PageBlueprint,
+} from '@backstage/frontend-plugin-api';
 import { EntityCardBlueprint, EntityContentBlueprint } from '@backstage/plugin-catalog-react/alpha';
 import { createFormField, FormFieldBlueprint } from '@backstage/plugin-scaffolder-react/alpha';
 import { RiServerLine } from '@remixicon/react';
@@ -6,6 +11,7 @@ import { riggerApiFactory } from './api';
 import { isRiggerAvailable } from './entity';
 import { formField, instanceTypeField, nameField, regionField } from './fields';
 import { rootRouteRef, runRouteRef } from './routes';
+import { HistoryRedirect } from './run/HistoryRedirect';
 
 const api = ApiBlueprint.make({ params: define => define(riggerApiFactory) });
 
@@ -36,6 +42,11 @@ const card = EntityCardBlueprint.make({
   },
 });
 
+const history = AppRootElementBlueprint.make({
+  name: 'history-redirect',
+  params: { element: <HistoryRedirect /> },
+});
+
 const fields = Object.entries({
   form: formField,
   name: nameField,
@@ -51,5 +62,5 @@ export default createFrontendPlugin({
   title: 'Rigger',
   icon: <RiServerLine />,
   routes: { root: rootRouteRef, run: runRouteRef },
-  extensions: [api, page, tab, card, ...fields],
+  extensions: [api, page, tab, card, history, ...fields],
 });

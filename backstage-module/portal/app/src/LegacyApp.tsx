@@ -9,6 +9,7 @@ import {
   EntityRiggerContent,
   isRiggerAvailable,
   RiggerFormFieldExtension,
+  RiggerHistoryRedirect,
   RiggerInstanceTypeFieldExtension,
   RiggerNameFieldExtension,
   RiggerPage,
@@ -24,6 +25,7 @@ const Root = app.createRoot(
   <>
     <AlertDisplay />
     <AppRouter>
+      <RiggerHistoryRedirect />
       <FlatRoutes>
         <Route path="/legacy/catalog" element={<CatalogIndexPage initialKind="resource" />} />
         <Route path="/legacy/catalog/:namespace/:kind/:name" element={<CatalogEntityPage />}>

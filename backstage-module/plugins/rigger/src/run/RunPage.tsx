@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { useParams } from 'react-router-dom';
 import { EntityRefLink } from '@backstage/plugin-catalog-react';
-import { Container, Header } from '@backstage/ui';
+import { Alert, Container, Header, Link } from '@backstage/ui';
 import { entityRefOf, isRetired } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { useResource } from '../data/useResource';
@@ -20,8 +20,38 @@ function ResourceHeader({ id }: { id: string }) {
     ...(resource.repo_url && !isRetired(resource)
       ? [{ label: 'Catalog', value: <EntityRefLink entityRef={entityRefOf(resource)} hideIcon /> }]
       : []),
+    ...(resource.repo_url && isRetired(resource)
+      ? [
+          {
+            label: 'Repository',
+            value: (
+              <Link href={resource.repo_url} target="_blank" rel="noreferrer">
+                {resource.repo.owner}/{resource.repo.name}
+              </Link>
+            ),
+          },
+        ]
+      : []),
   ];
-  return <Header title={resource?.name ?? 'Run'} metadata={metadata} />;
+  return (
+    <>
+      <Header title={resource?.name ?? 'Run'} metadata={metadata} />
+      {resource && isRetired(resource) && (
+        <Container mb="4">
+          <Alert
+            icon
+            status="info"
+            title={`${resource.name} was ${resource.status}. This is its history.`}
+            description={
+              resource.status === 'released'
+                ? 'Rigger no longer manages it, and left it in AWS. It has no page in the catalog.'
+                : 'It has no page in the catalog any more.'
+            }
+          />
+        </Container>
+      )}
+    </>
+  );
 }
 
 /** A run's own page. It needs no entity, so it also holds the history of retired resources. */
