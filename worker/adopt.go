@@ -83,7 +83,7 @@ func (j *job) planImport(ctx context.Context) (err error) {
 	if len(addresses) != 1 {
 		return j.leaveAlone(fmt.Sprintf("The blueprint %s does not have just one %s.", j.blueprint.Name, adoptedType[j.blueprint.Name]))
 	}
-	if j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{Imports: map[string]string{addresses[0]: j.run.Options.CloudID}}); err != nil {
+	if j.planned, err = j.planKeepingBytes(ctx, terraform.PlanOptions{Imports: map[string]string{addresses[0]: j.run.Options.CloudID}}); err != nil {
 		return err
 	}
 	if excess := beyondTagging(j.planned.Plan, addresses[0]); len(excess) > 0 {
@@ -127,6 +127,6 @@ func (j *job) applyImport(ctx context.Context) error {
 	if err := j.workspace.Apply(ctx); err != nil {
 		return err
 	}
-	j.takeResult()
-	return nil
+	j.takeOutputs()
+	return j.takeAccess(ctx)
 }

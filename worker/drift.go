@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -14,16 +15,21 @@ import (
 
 // compare reads the drift off the plan. Terraform's own list of drift would not do: it holds values that AWS computes,
 // and lacks whatever a refresh has since written into the state.
-func (j *job) compare(context.Context) error {
-	res := j.attempt.Wanted
-	j.result.Drift = driftOf(res, j.planned)
-	var objects []resource.Snapshot
+func (j *job) compare(ctx context.Context) error {
+	var objects []terraform.Object
 	for _, raw := range j.planned.Raw.ResourceChanges {
 		if attributes, ok := raw.Change.Before.(map[string]any); ok && raw.Mode == tfjson.ManagedResourceMode {
-			objects = append(objects, resource.Snapshot{Type: raw.Type, Attributes: attributes})
+			objects = append(objects, terraform.Object{Address: raw.Address, Type: raw.Type, ID: text(attributes, "id"), Attributes: attributes})
 		}
 	}
-	j.result.Fingerprint = res.Fingerprint(objects, j.config.AWS.IgnoreTags)
+	instances, err := j.survey(ctx, objects)
+	if err != nil {
+		return err
+	}
+	unplanned := j.accessDrift(instances, func(address, path string) bool { return !updates(&j.planned.Plan, address, path) })
+	j.result.Drift = resource.NewDrift(driftOf(j.attempt.Wanted, j.planned), nil).With(unplanned).Changes
+	j.result.Lasting = attributeNames(slices.Concat(grownDisks(j.planned.Plan), unplanned))
+	j.result.Access, j.result.Fingerprint = expectations(instances), j.fingerprintOf(objects, instances)
 
 	if len(j.result.Drift) == 0 {
 		j.journal.infof("AWS has what Rigger applied.")
@@ -124,11 +130,21 @@ func marked(mask any) bool {
 	return mask == true
 }
 
-// fingerprint is that of the state, which after an apply is what a sweep should see.
-func (j *job) fingerprint() resource.Fingerprint {
-	var objects []resource.Snapshot
-	for _, object := range j.state.parsed().Objects {
-		objects = append(objects, resource.Snapshot{Type: object.Type, Attributes: object.Attributes})
+// fingerprintOf returns what a sweep should see of the objects.
+func (j *job) fingerprintOf(objects []terraform.Object, instances []surveyed) resource.Fingerprint {
+	snapshots := make([]resource.Snapshot, len(objects))
+	for i, object := range objects {
+		snapshots[i] = resource.Snapshot{Type: object.Type, Attributes: maps.Clone(object.Attributes)}
+		if at := slices.IndexFunc(instances, func(s surveyed) bool { return s.id == object.ID }); at >= 0 {
+			snapshots[i].Attributes[resource.AccessAttribute] = instances[at].actual
+		}
 	}
-	return j.attempt.Outcome().Fingerprint(objects, j.config.AWS.IgnoreTags)
+	outcome := j.attempt.Outcome()
+	outcome.Watch.Access = expectations(instances)
+	return outcome.Fingerprint(snapshots, j.config.AWS.IgnoreTags)
+}
+
+// attributeNames returns the ADDRESS.PATH of each attribute.
+func attributeNames(changes []resource.Change) []string {
+	return slices.Sorted(maps.Keys(resource.Drift{Changes: changes}.Attributes()))
 }

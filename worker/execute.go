@@ -43,6 +43,10 @@ type job struct {
 	// writable is set once the credentials in use can change things.
 	writable bool
 	planned  *terraform.PlanResult
+	// grown are the disks that the plan leaves larger than their inputs, as drift.
+	grown []resource.Change
+	// reverts is the access that the run puts back beside Terraform, by instance id.
+	reverts map[string]resource.Access
 	// approval is set when the run must wait for a person.
 	approval *resource.Approval
 	result   service.Result
@@ -70,7 +74,7 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 		attribute.String("rigger.run_id", run.ID), attribute.String("rigger.resource", run.ResourceName), attribute.Int("rigger.attempt", run.Attempt)))
 	defer span.End()
 
-	err := j.takeSteps(span)
+	err := j.fallBack(j.takeSteps(span))
 	if j.state != nil {
 		err = errors.Join(err, j.state.secure(j.workspace))
 	}

@@ -27,6 +27,11 @@ type stateKeeper struct {
 	state   *terraform.State
 	// unsaved is the latest upload if it could not be stored.
 	unsaved []byte
+	// drafting keeps uploads in memory alone.
+	drafting bool
+
+	// opening is the state as the attempt found it.
+	opening *terraform.State
 }
 
 // openState loads the current state, after storing any that an earlier attempt on this machine could not.
@@ -48,7 +53,31 @@ func (j *job) openState(ctx context.Context) (*stateKeeper, error) {
 			err = k.takeIn(ctx, orphans[i])
 		}
 	}
+	k.opening = k.state
 	return k, err
+}
+
+// draft serves the state as write and then edit leave it, and stores neither. A run that only plans thus leaves no
+// trace, and an apply stores a state that builds on the draft.
+func (k *stateKeeper) draft(write func() error, edit func([]byte) ([]byte, error)) error {
+	k.mu.Lock()
+	k.drafting = true
+	k.mu.Unlock()
+	err := write()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.drafting = false; err != nil {
+		return err
+	}
+	data, err := edit(k.current)
+	if err != nil {
+		return err
+	}
+	state, err := terraform.ReadState(data)
+	if err == nil {
+		k.current, k.state = data, state
+	}
+	return err
 }
 
 // takeIn stores an orphan. Attempts on other machines may have written since, with lower serials, so one that lacks an
@@ -101,7 +130,8 @@ func (k *stateKeeper) upload(ctx context.Context, data []byte) error {
 func (k *stateKeeper) store(ctx context.Context, data []byte, source string) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if bytes.Equal(data, k.current) {
+	if k.drafting || bytes.Equal(data, k.current) {
+		k.current = data
 		return nil
 	}
 	sealed, state, err := sealState(k.sealer, k.job.run.ResourceID, data)

@@ -63,7 +63,10 @@ func stepsFor(run *resource.Run, res *resource.Resource) []step {
 }
 
 func (j *job) plan(ctx context.Context) (err error) {
-	j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{Destroy: j.run.Action == resource.Destroy})
+	j.planned, err = j.planKeepingBytes(ctx, terraform.PlanOptions{Destroy: j.run.Action == resource.Destroy})
+	if err == nil && (j.run.Action == resource.Apply || j.run.Action == resource.PlanOnly) {
+		err = j.adaptPlan(ctx)
+	}
 	if err == nil && !j.planned.Plan.Empty() {
 		j.journal.infof("The plan has %s", j.planned.Plan.Totals())
 	}
@@ -97,7 +100,7 @@ func (j *job) check(ctx context.Context) error {
 
 func (j *job) apply(ctx context.Context) error {
 	plan := j.planned.Plan
-	if !j.planned.Pending && j.planned.Drift.Empty() {
+	if !j.planned.Pending && j.planned.Drift.Empty() && len(j.reverts)+len(j.attempt.Owed()) == 0 {
 		j.journal.infof("There is nothing to change.")
 		return j.attempt.BeginApply(ctx, false)
 	}
@@ -106,6 +109,9 @@ func (j *job) apply(ctx context.Context) error {
 	}
 	if err := j.attempt.BeginApply(ctx, plan.Add+plan.Destroy+plan.Import > 0); err != nil {
 		return err
+	}
+	if j.run.Action == resource.Apply {
+		return j.applyChange(ctx)
 	}
 	return j.workspace.Apply(ctx)
 }

@@ -23,13 +23,15 @@ func (j *job) verify(ctx context.Context) error {
 			return err
 		}
 	}
-	j.takeResult()
-	return nil
+	j.takeOutputs()
+	if j.planned == nil {
+		return nil
+	}
+	return j.takeAccess(ctx)
 }
 
-// takeResult reads the outputs and the fingerprint from the state.
-func (j *job) takeResult() {
-	j.result.Outputs, j.result.Fingerprint = map[string]any{}, j.fingerprint()
+func (j *job) takeOutputs() {
+	j.result.Outputs = map[string]any{}
 	for name, output := range j.state.parsed().Outputs {
 		if !output.Sensitive {
 			j.result.Outputs[name] = output.Value

@@ -98,7 +98,7 @@ func digest(value any) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Watch is what the search for drift remembers of a resource.
+// Watch is what Rigger remembers of a resource's objects beside their state.
 type Watch struct {
 	// Known is the fingerprint of the objects as Terraform last read them.
 	Known Fingerprint `json:"known,omitempty"`
@@ -110,6 +110,11 @@ type Watch struct {
 	// Reverted is the digest of the drift that an automatic revert was started for, until that drift ends.
 	Reverted string `json:"reverted,omitempty"`
 	Brief    Brief  `json:"brief,omitzero"`
+	// Access is, by instance id, what Rigger made, adopted or was told to accept.
+	Access map[string]Access `json:"access,omitempty"`
+	// Lasting is the drift that an apply leaves as it is, as ADDRESS.PATH: Access that no input sets, and a grown disk.
+	Lasting  []string `json:"lasting,omitempty"`
+	Fallback Fallback `json:"fallback,omitzero"`
 }
 
 // Brief is what one run must know about the drift that started it.
@@ -121,6 +126,10 @@ type Brief struct {
 	Spared []string `json:"spared,omitempty"`
 	// Halted is set when a stop or a start is among what was accepted.
 	Halted *bool `json:"halted,omitempty"`
+	// Accepted holds, by ADDRESS.PATH, the accepted values of Access that no input set.
+	Accepted map[string]any `json:"accepted,omitempty"`
+	// Reverted is the lasting drift that a person has asked to have put back.
+	Reverted []string `json:"reverted,omitempty"`
 }
 
 // BriefFor returns the brief of a run, which for most is empty.
@@ -141,5 +150,5 @@ func (w *Watch) Learn(run *Run, known Fingerprint, now time.Time) {
 	if seen := w.BriefFor(run).Seen; seen != "" || known != w.Known {
 		w.Seen = seen
 	}
-	w.Known, w.PlannedAt, w.Brief = known, &now, Brief{}
+	w.Known, w.PlannedAt, w.Brief, w.Fallback = known, &now, Brief{}, Fallback{}
 }

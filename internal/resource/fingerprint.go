@@ -51,6 +51,18 @@ func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags []string) Fingerp
 			if _, wrong := r.PowerDrift(attributes[PowerPath]); wrong {
 				mark = wrongPower
 			}
+			// A state lacks much of this, so only its differences count.
+			if actual, listed := attributes[AccessAttribute].(Access); listed {
+				expected, watched := r.Watch.Access[fmt.Sprint(id)]
+				if !watched {
+					note(AccessAttribute, "unwatched")
+				}
+				for _, change := range expected.Differences(actual) {
+					if !r.IgnoresAccess(change.Path) {
+						note(change.Path, change.After)
+					}
+				}
+			}
 		case "aws_security_group":
 			note("ingress", permits(id, attributes["ingress"])...)
 			note("egress", permits(id, attributes["egress"])...)

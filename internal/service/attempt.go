@@ -24,6 +24,8 @@ type Attempt struct {
 	service *Service
 	// ignore is the revision's own list. Wanted's also has the drift that this run spares.
 	ignore []string
+	// cancelNote says how a cancelled run has left things.
+	cancelNote *resource.Error
 }
 
 // Claim leases the run that is next in line. It returns nil if there is none.
@@ -167,7 +169,7 @@ func weigh(current, wanted *resource.Resource, plan *resource.Plan) *resource.Pl
 func (a *Attempt) Hold(ctx context.Context, approval resource.Approval) error {
 	return a.advance(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
 		if run.CancelledBy != "" {
-			return run.Finish(resource.RunCancelled, nil, now())
+			return run.Finish(resource.RunCancelled, a.cancelNote, now())
 		}
 		approval.ExpiresAt = now().Add(a.service.Config.ApprovalTTL)
 		return errors.Join(run.Hold(approval, now()), tx.FreeAfter(ctx, run.ID, 0))
@@ -196,9 +198,9 @@ func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
 
 // Requeue gives the run up for another attempt after a wait.
 func (a *Attempt) Requeue(ctx context.Context, wait time.Duration) error {
-	return a.advance(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
-		if run.CancelledBy != "" {
-			return run.Finish(resource.RunCancelled, nil, now())
+	return a.advance(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+		if run.CancelledBy != "" && len(res.Watch.Owed(run)) == 0 {
+			return run.Finish(resource.RunCancelled, a.cancelNote, now())
 		}
 		return errors.Join(run.Requeue(now()), tx.FreeAfter(ctx, run.ID, wait))
 	})
@@ -211,7 +213,7 @@ func (a *Attempt) Abort(ctx context.Context, cause *resource.Error) error {
 	}
 	return a.advance(ctx, func(_ *store.Tx, _ *resource.Resource, run *resource.Run) error {
 		if cause == nil {
-			return run.Finish(resource.RunCancelled, nil, now())
+			return run.Finish(resource.RunCancelled, a.cancelNote, now())
 		}
 		return run.Finish(resource.RunFailed, cause, now())
 	})
@@ -223,8 +225,11 @@ type Result struct {
 	Outputs map[string]any
 	// Halted is set when an adopted instance turns out to be stopped.
 	Halted bool
-	// Drift is what a check found.
+	// Drift is what a check found, or an apply left.
 	Drift []resource.Change
+	// Lasting and Access replace those of the resource's Watch.
+	Lasting []string
+	Access  map[string]resource.Access
 	// Fingerprint is that of the resource's objects as the run last read them.
 	Fingerprint resource.Fingerprint
 }
@@ -238,6 +243,8 @@ func (a *Attempt) endCheck(ctx context.Context, result Result, cause *resource.E
 			if status, drift.Status = resource.RunFailed, resource.DriftUnknown; len(res.Drift.Changes) > 0 {
 				drift = res.Drift
 			}
+		} else {
+			res.Watch.Access, res.Watch.Lasting = result.Access, result.Lasting
 		}
 		if err := run.Finish(status, cause, now()); err != nil {
 			return err
@@ -255,13 +262,13 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 	if a.Run.Action == resource.Check {
 		return a.endCheck(ctx, result, nil)
 	}
-	return a.advance(ctx, func(_ *store.Tx, res *resource.Resource, run *resource.Run) error {
+	return a.advance(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 		if result.Outputs != nil {
 			res.Outputs = result.Outputs
 		}
 		switch run.Action {
 		case resource.Apply, resource.Adopt:
-			outcome, spared := a.Outcome(), res.Watch.BriefFor(run).Spared
+			outcome, spared, known := a.Outcome(), res.Watch.BriefFor(run).Spared, res.Drift
 			res.Revision, res.Spec = outcome.Revision, outcome.Spec
 			res.InstanceType, res.Cost, res.DependsOn = outcome.InstanceType, outcome.Cost, outcome.DependsOn
 			res.Applied, res.UnsettledAt, res.Halted = true, nil, outcome.Halted || result.Halted
@@ -271,6 +278,9 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 			}
 			res.Watch.Learn(run, result.Fingerprint, now())
 			res.Watch.Reverted = ""
+			if err := a.service.recordLasting(ctx, tx, res, run, known, result); err != nil {
+				return err
+			}
 		case resource.Destroy, resource.Release:
 			res.UnsettledAt, res.ScheduledAt, res.Drift = nil, nil, resource.NewDrift(nil, new(now()))
 		case resource.Stop, resource.Start:

@@ -90,8 +90,9 @@ func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.R
 		return err
 	}
 	var reverting bool
+	undoable := drift.Keep(func(address, path string) bool { return !slices.Contains(res.Watch.Lasting, address+"."+path) })
 	// After a failure the difference may be half of someone's apply, which is for a person to finish or undo.
-	if res.AutoRevert && run.Status == resource.RunSucceeded && drift.InPlace() && res.Settled != resource.Failed && res.Watch.Reverted != drift.Digest() {
+	if res.AutoRevert && run.Status == resource.RunSucceeded && undoable.InPlace() && res.Settled != resource.Failed && res.Watch.Reverted != drift.Digest() {
 		res.Watch.Reverted = drift.Digest()
 		order := Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: true}
 		_, err := s.start(ctx, tx, system("drift"), res, order)
@@ -104,6 +105,19 @@ func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.R
 		return nil
 	}
 	return s.tell(ctx, tx, res, driftNews(res, run, reverting))
+}
+
+// recordLasting lists the drift that a successful apply has left, and tells the owner if some was not among the known.
+func (s *Service) recordLasting(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, known resource.Drift, result Result) error {
+	spared := res.Drift.Attributes()
+	res.Watch.Lasting = slices.DeleteFunc(res.Watch.Lasting, func(attribute string) bool { return spared[attribute].Path == "" })
+	res.Watch.Lasting = slices.Compact(slices.Sorted(slices.Values(slices.Concat(res.Watch.Lasting, result.Lasting))))
+	res.Watch.Access, res.Drift = result.Access, res.Drift.With(result.Drift)
+	told := known.Attributes()
+	if !slices.ContainsFunc(result.Lasting, func(attribute string) bool { return told[attribute].Path == "" }) {
+		return nil
+	}
+	return s.tell(ctx, tx, res, driftNews(res, run, false))
 }
 
 func driftNews(res *resource.Resource, run *resource.Run, reverting bool) *resource.Notification {
@@ -121,6 +135,9 @@ func driftNews(res *resource.Resource, run *resource.Run, reverting bool) *resou
 		next := "Revert, accept or ignore it on the resource's page."
 		if reverting {
 			next = "Rigger is reverting it."
+		}
+		if reverting && len(res.Watch.Lasting) > 0 {
+			next = fmt.Sprintf("Rigger is reverting it, except %s. Decide on that on the resource's page.", few(res.Watch.Lasting))
 		}
 		differing := slices.Sorted(maps.Keys(res.Drift.Attributes()))
 		if len(differing) == 0 {

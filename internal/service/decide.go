@@ -78,6 +78,11 @@ func (s *Service) Cancel(ctx context.Context, caller resource.Caller, id string)
 		if err := mayCancel(caller, res, run); err != nil {
 			return err
 		}
+		// Only a worker can put back what an interrupted attempt has stopped.
+		if len(res.Watch.Owed(run)) > 0 {
+			run.CancelledBy = actor.User
+			return nil
+		}
 		return run.Cancel(actor.User, now())
 	})
 }

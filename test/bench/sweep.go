@@ -155,7 +155,7 @@ func (r *rig) copyInstance(ctx context.Context, db *pgxpool.Pool, original *reso
 		known := res.Fingerprint([]resource.Snapshot{{Type: "aws_instance", Attributes: attributes}}, nil)
 		// The copied state is sealed for the original, so a sweep that opened it would fail.
 		_, err = db.Exec(ctx, `
-			WITH watched AS (UPDATE resources SET watch = watch || jsonb_build_object('known', $2::text) WHERE id = $1)
+			WITH watched AS (UPDATE resources SET watch = watch || jsonb_build_object('known', $2::text, 'access', jsonb_build_object($3::text, '{}'::jsonb)) WHERE id = $1)
 			INSERT INTO states SELECT $1, 1, serial, size, source, '', sealed, ARRAY[$3::text] FROM states WHERE resource_id = $4 ORDER BY version DESC LIMIT 1`,
 			res.ID, string(known), id, original.ResourceID)
 		if err != nil {

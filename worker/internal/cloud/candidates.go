@@ -160,3 +160,12 @@ func (c *Client) TerminationProtected(ctx context.Context, id string) (bool, err
 	}
 	return reply.DisableApiTermination != nil && aws.ToBool(reply.DisableApiTermination.Value), nil
 }
+
+// UserData returns an instance's user data in base64.
+func (c *Client) UserData(ctx context.Context, id string) (string, error) {
+	reply, err := c.ec2.DescribeInstanceAttribute(ctx, &ec2.DescribeInstanceAttributeInput{InstanceId: &id, Attribute: types.InstanceAttributeNameUserData})
+	if err != nil || reply.UserData == nil {
+		return "", explain(ctx, err)
+	}
+	return aws.ToString(reply.UserData.Value), nil
+}

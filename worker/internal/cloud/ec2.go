@@ -19,15 +19,20 @@ func (c *Client) instances(ctx context.Context, resourceID string) ([]Object, er
 	alive := filter("instance-state-name", "pending", "running", "stopping", "stopped")
 	input := &ec2.DescribeInstancesInput{Filters: append(tagFilter(resourceID), alive), MaxResults: new(pageSize)}
 	var objects []Object
+	var addresses []types.Address
 	for pages := ec2.NewDescribeInstancesPaginator(c.ec2, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
+		// Only a sweep, which lists all resources at once, compares addresses.
+		if err == nil && resourceID == "" && addresses == nil && len(page.Reservations) > 0 {
+			addresses, err = c.elasticAddresses(ctx)
+		}
 		if err != nil {
 			return nil, err
 		}
 		for _, reservation := range page.Reservations {
 			for _, instance := range reservation.Instances {
 				object := c.object("aws_instance", "instance", reservation.OwnerId, instance.InstanceId, instance.Tags)
-				object.traits = instanceTraits(instance)
+				object.traits = instanceTraits(instance, addresses)
 				if instance.State != nil {
 					object.State = string(instance.State.Name)
 				}

@@ -2,10 +2,14 @@ package cloud
 
 import (
 	"context"
+	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -13,6 +17,8 @@ const (
 	recreateHint = "If it was terminated outside Rigger, apply to create a new one, or destroy the resource."
 	firstPoll    = 100 * time.Millisecond
 	slowestPoll  = 2 * time.Second
+	// typeNotSpread is in EC2's answer to a start that comes too soon after a change of type.
+	typeNotSpread = "LaunchPlan instance type does not match"
 )
 
 // InstanceState returns pending, running, stopping, stopped, shutting-down or terminated. An instance that AWS does not
@@ -23,21 +29,51 @@ func (c *Client) InstanceState(ctx context.Context, id string) (string, error) {
 }
 
 func (c *Client) describeState(ctx context.Context, id string) (state, reason string, err error) {
+	instance, err := c.describe(ctx, id)
+	if err != nil {
+		return "", "", err
+	}
+	if instance.StateReason != nil {
+		reason = aws.ToString(instance.StateReason.Message)
+	}
+	return string(instance.State.Name), reason, nil
+}
+
+func (c *Client) describe(ctx context.Context, id string) (*types.Instance, error) {
 	reply, err := c.ec2.DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: []string{id}})
 	if err != nil {
-		return "", "", explain(ctx, err)
+		return nil, explain(ctx, err)
 	}
 	for _, reservation := range reply.Reservations {
 		for _, instance := range reservation.Instances {
-			if instance.StateReason != nil && instance.StateReason.Message != nil {
-				reason = *instance.StateReason.Message
-			}
 			if instance.State != nil {
-				return string(instance.State.Name), reason, nil
+				return &instance, nil
 			}
 		}
 	}
-	return "", "", resource.Errorf(CodeMissing, "AWS does not list the instance %s.", id).WithHint(recreateHint)
+	return nil, resource.Errorf(CodeMissing, "AWS does not list the instance %s.", id).WithHint(recreateHint)
+}
+
+// SetType gives an instance a type and waits until EC2 shows it. Unless it has the type already, it is left stopped.
+func (c *Client) SetType(ctx context.Context, id, instanceType string) error {
+	for asked, pause := false, firstPoll; ; pause = min(2*pause, slowestPoll) {
+		instance, err := c.describe(ctx, id)
+		if err != nil || string(instance.InstanceType) == instanceType {
+			return err
+		}
+		if !asked {
+			if err := c.SetPower(ctx, id, false); err != nil {
+				return err
+			}
+			_, err := c.ec2.ModifyInstanceAttribute(ctx, &ec2.ModifyInstanceAttributeInput{InstanceId: &id, InstanceType: &types.AttributeValue{Value: &instanceType}})
+			if asked = err == nil; !asked && !hasCode(err, "IncorrectInstanceState") {
+				return explain(ctx, err)
+			}
+		}
+		if err := periodic.Sleep(ctx, pause); err != nil {
+			return err
+		}
+	}
 }
 
 // SetPower starts or stops an instance and waits until it has, for as long as ctx allows. It can be repeated, and it
@@ -66,14 +102,12 @@ func (c *Client) SetPower(ctx context.Context, instanceID string, running bool) 
 		default:
 			if err := c.switchPower(ctx, instanceID, running); err == nil {
 				asked = true
-			} else if !hasCode(err, "IncorrectInstanceState") {
+			} else if !hasCode(err, "IncorrectInstanceState") && !strings.Contains(err.Error(), typeNotSpread) {
 				return explain(ctx, err)
 			}
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := periodic.Sleep(ctx, pause); err != nil {
+			return err
 		}
 	}
 }

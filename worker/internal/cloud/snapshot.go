@@ -20,8 +20,9 @@ func (o Object) Snapshot() resource.Snapshot {
 	return resource.Snapshot{Type: o.Type, Attributes: attributes}
 }
 
-func instanceTraits(instance types.Instance) map[string]any {
+func instanceTraits(instance types.Instance, addresses []types.Address) map[string]any {
 	return map[string]any{
+		resource.AccessAttribute: accessOf(instance, addresses),
 		"instance_type":          string(instance.InstanceType),
 		"vpc_security_group_ids": each(instance.SecurityGroups, func(g types.GroupIdentifier) *string { return g.GroupId }),
 	}

@@ -1,0 +1,72 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+const codeDiskShrinks = "disk_cannot_shrink"
+
+// diskSizes names, by type, the attribute that AWS lets grow and never shrink.
+var diskSizes = map[string]string{"aws_instance": "root_block_device[0].volume_size", "aws_ebs_volume": "size"}
+
+// grownDisks returns, as drift, the disks that a plan would make smaller.
+func grownDisks(plan resource.Plan) (grown []resource.Change) {
+	for _, change := range plan.Changes {
+		for _, size := range change.Attributes {
+			if change.Action == resource.Update && size.Path == diskSizes[change.Type] && size.After != nil && number(size.After) < number(size.Before) {
+				size.Before, size.After = size.After, size.Before
+				grown = append(grown, resource.Change{Address: change.Address, Type: change.Type, Action: resource.Update, Attributes: []resource.AttributeChange{size}})
+			}
+		}
+	}
+	return grown
+}
+
+// keepGrownDisks plans again without the sizes that would shrink a disk, unless the run itself asks for such a size.
+func (j *job) keepGrownDisks(ctx context.Context) (err error) {
+	if j.grown = grownDisks(j.planned.Plan); len(j.grown) == 0 {
+		return nil
+	}
+	for _, disk := range j.grown {
+		size := disk.Attributes[0]
+		if input := j.blueprint.Variable(j.blueprint.Manifest.Attributes[disk.Address+"."+size.Path]); input != nil {
+			applied, given := j.attempt.Resource.Inputs[input.Name]
+			if !given {
+				applied = input.Default
+			}
+			if applied != nil && number(size.Before) > number(applied) {
+				return shrinks(disk, input.Name)
+			}
+		}
+		j.journal.warnf("The disk of %s has %v GiB, where the inputs say %v. A disk cannot shrink, so it stays; accept the drift to make that the input.",
+			disk.Address, size.After, size.Before)
+		if err := j.workspace.Ignore(disk.Address, size.Path); err != nil {
+			return err
+		}
+	}
+	if j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{}); err != nil {
+		return err
+	}
+	// Nothing can be ignored inside a child module.
+	if left := grownDisks(j.planned.Plan); len(left) > 0 {
+		return shrinks(left[0], "its size")
+	}
+	return nil
+}
+
+func shrinks(disk resource.Change, input string) error {
+	size := disk.Attributes[0]
+	return resource.Errorf(codeDiskShrinks, "The disk of %s already has %v GiB in AWS, and cannot shrink to %v.", disk.Address, size.After, size.Before).
+		WithHint("Set %s to %v or more.", input, size.After)
+}
+
+// number reads a number however it was decoded. Anything else is zero.
+func number(value any) float64 {
+	n, _ := strconv.ParseFloat(fmt.Sprint(value), 64)
+	return n
+}
