@@ -10,7 +10,7 @@ import { watch } from './watch';
 
 /** Creates `rigger:follow`. */
 export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
-  return createTemplateAction({
+  const action = createTemplateAction({
     id: 'rigger:follow',
     description:
       "Shows a Rigger run's log, and fails if the run fails. A run that waits for approval ends the step.",
@@ -42,7 +42,7 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
       },
     },
 
-    handler: plainly(async ctx => {
+    async handler(ctx) {
       const { logger, signal } = ctx;
       const { runId, until = 'finished' } = ctx.input;
       if (ctx.isDryRun) {
@@ -102,6 +102,7 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
       if (resource.repo_url) ctx.output('repoUrl', resource.repo_url);
       if (resource.catalog_url && !isRetired(resource))
         ctx.output('entityRef', entityRefOf(resource));
-    }),
+    },
   });
+  return { ...action, handler: plainly(action.handler) };
 }

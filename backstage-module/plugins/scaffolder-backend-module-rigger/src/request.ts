@@ -19,7 +19,7 @@ import { examples } from './request.examples';
 
 /** Creates `rigger:request`. However often the step runs, it asks for each thing once. */
 export function createRequestAction(rigger: Connection) {
-  return createTemplateAction({
+  const action = createTemplateAction({
     id: 'rigger:request',
     description:
       'Asks Rigger to create, change or destroy a resource, as the person who runs the template.',
@@ -87,7 +87,7 @@ export function createRequestAction(rigger: Connection) {
       },
     },
 
-    handler: plainly(async ctx => {
+    async handler(ctx) {
       const accepted = await send(rigger, ctx, ctx.input).catch(error => {
         throw explained(error, ctx);
       });
@@ -106,8 +106,9 @@ export function createRequestAction(rigger: Connection) {
       ctx.output('resourceId', accepted.resourceId);
       ctx.output('name', accepted.name);
       if (accepted.pullRequestUrl) ctx.output('pullRequestUrl', accepted.pullRequestUrl);
-    }),
+    },
   });
+  return { ...action, handler: plainly(action.handler) };
 }
 
 type Accepted = { runId: string; resourceId: string; name: string; pullRequestUrl?: string };

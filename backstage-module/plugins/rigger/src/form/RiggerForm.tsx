@@ -7,7 +7,7 @@ import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
 import { destroys, fieldFor, formFrom, isFixed, isUsed, nameOf, type Mapping } from './mapping';
 import { fieldNote, nameNote } from './notes';
-import { outlookOf } from './outlook';
+import { outlookOf, type Outlook } from './outlook';
 import { Row, type PageProps } from './Row';
 import { inWords, summaryOf } from './summary';
 import { useHeldSubmit } from './useHeldSubmit';
@@ -49,7 +49,7 @@ export function RiggerForm(page: PageProps) {
   const form = formFrom(mapping, answers, useTemplateSecrets().secrets);
   const question = settled && nameOf(answers) ? JSON.stringify(form) : '';
   const asked = useDebounced(question);
-  const query = useQuery(
+  const query = useQuery<Outlook>(
     async rigger => (asked ? outlookOf(rigger, JSON.parse(asked)) : { objections: [] }),
     [asked, submit.attempts],
     ({ objections }) => (objections.length ? RECHECK_MS : undefined),
