@@ -60,7 +60,8 @@ func TestTheOwnersTeamCanPush(t *testing.T) {
 		t.Helper()
 		eventually(t, func(c *assert.CollectT) {
 			for team, level := range map[string]string{"team-a": a, "team-b": b} {
-				require.Equal(c, level, gitea[struct{ Permission string }](c, name, "/collaborators/pusher-"+team+"/permission").Permission, team)
+				may := gitea[struct{ Permissions struct{ Push bool } }](c, name, "?sudo=pusher-"+team).Permissions
+				require.Equal(c, level == "write", may.Push, team)
 			}
 		})
 	}
