@@ -67,7 +67,7 @@ func TestBadRequestsAreRefusedBeforeAnythingExists(t *testing.T) {
 		{`"apply"`, `"aply"`, "action", `\"apply\"`},
 		{"instance_type", "instance_typ", "inputs.instance_typ", `\"instance_type\"`},
 		{`"owner":"team-a",`, "", "owner", "needs an owner"},
-		{`"action"`, `"ttl":"soon","action"`, "ttl", "72h"},
+		{`"action"`, `"ttl":"soon","action"`, "ttl", "36 hours"},
 		{`"action"`, `"tags":["a b"],"action"`, "tags", `\"a-b\"`},
 		{`"action"`, `"description":"\u0000","action"`, "", "NUL"},
 	} {

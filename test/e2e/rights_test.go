@@ -82,7 +82,7 @@ func TestForceDestroyWorksOnceDoctorsAdviceIsTaken(t *testing.T) {
 	require.NoError(t, err)
 	require.NotNil(t, marker.VersionId)
 
-	require.Regexp(t, `warn  accounts.sandbox.role: .*s3:DeleteObjectVersion, which force_destroy needs`, doctor())
+	require.Regexp(t, `(?s)warn  accounts.sandbox.role: .*s3:DeleteObjectVersion, which force_destroy needs`, doctor())
 	refusal := s.await(s.submit(s.a, action(name, resource.Destroy)), resource.RunFailed)
 	require.Contains(t, refusal.Error.Hint, "s3:DeleteObjectVersion")
 	_, err = buckets().GetPublicAccessBlock(t.Context(), &s3.GetPublicAccessBlockInput{Bucket: &name})
