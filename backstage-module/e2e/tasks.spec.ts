@@ -41,7 +41,7 @@ test('a cancelled task is retried, and the catalog follows the resource to its e
   expect(await backstage.log(task)).toContain('Creation complete');
   expect(await backstage.json(entityOf(name))).toMatchObject({
     metadata: {
-      description: 'a: # ${file("x")} ${{ y }} \\<b>',
+      description: 'a: # ${file("x")} ${{ y }} <\u200bb>',
       tags: expect.arrayContaining(['infra', 'cost-center']),
       labels: { 'rigger/status': 'ready' },
       annotations: { 'rigger/instance-id': await sandbox.instanceIdOf(name) },

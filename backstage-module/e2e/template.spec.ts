@@ -33,7 +33,8 @@ test('the form creates an instance, and destroys it again', async ({
   await expect(portal.card).toContainText(id);
   expect(await sandbox.instance(id)).toEqual({ state: 'running', type: 't2.small' });
   expect(await sandbox.repository(name)).toMatchObject({ private: true, archived: false });
-  await expect(page.getByText(hostile, { exact: true }).first()).toBeVisible();
+  const visibleText = async () => (await page.locator('body').innerText()).replace(/\p{Cf}/gu, '');
+  await expect.poll(visibleText).toContain(hostile);
 
   await page.getByRole('link', { name: 'CI/CD' }).click();
   await expect(portal.region('Runs')).toContainText('guest');

@@ -75,7 +75,9 @@ export class Form {
   /** Waits for the task to end well. */
   async untilDone() {
     const done = this.#page.getByRole('button', { name: 'Run', exact: true });
-    await expect(done.or(this.#page.getByRole('alert'))).toBeVisible();
-    expect(await this.#page.getByRole('alert').allInnerTexts()).toEqual([]);
+    // Other tests' notifications pop up as alerts too.
+    const failure = this.#page.getByRole('alert').filter({ hasText: /Error/ });
+    await expect(done.or(failure)).toBeVisible();
+    expect(await failure.allInnerTexts()).toEqual([]);
   }
 }
