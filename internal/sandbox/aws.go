@@ -48,7 +48,7 @@ func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) 
 	motoURL := "http://" + address
 	a := &AWS{Endpoint: motoURL, AccessKeyID: "unchecked", SecretAccessKey: "unchecked"}
 	a.moto.spec = process.Spec{
-		Path: tools.Bin("moto_server"), Args: []string{"--host", "127.0.0.1", "--port", portOf(address)},
+		Path: tools.Bin("python"), Args: []string{"-c", motoServer, "--host", "127.0.0.1", "--port", portOf(address)},
 		Dir: dir, Log: filepath.Join(dir, "moto.log"),
 		Env: tools.Env(dir, "MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION=true", "MOTO_ENABLE_AMI_VALIDATION=true"),
 	}
@@ -104,3 +104,25 @@ func (a *AWS) Close() {
 		a.front.Close()
 	}
 }
+
+// motoServer is moto_server with one fault mended. A destroy suspends a bucket's versioning before it empties the
+// bucket. S3 still deletes by version then, where moto takes the bucket for unversioned and fails on a delete marker.
+const motoServer = `
+from moto.s3.models import FakeBucket, S3Backend
+from moto.server import main
+import threading
+
+deleting, delete = threading.local(), S3Backend.delete_object
+
+def delete_object(self, bucket_name, key_name, version_id=None, bypass=False):
+    deleting.version = version_id
+    try:
+        return delete(self, bucket_name, key_name, version_id, bypass)
+    finally:
+        deleting.version = None
+
+S3Backend.delete_object = delete_object
+FakeBucket.is_versioned = property(
+    lambda self: self.versioning_status == "Enabled" or self.versioning_status == "Suspended" and bool(getattr(deleting, "version", None)))
+main()
+`

@@ -84,7 +84,7 @@ async function open({ blueprint = 'aws-ec2', refuse, routes, answers }: Setting 
           const request = body as Request;
           return {
             problems: refuse?.(request) ?? [],
-            current: resources.find(({ name }) => name === request.name),
+            current: resources.find(found => found.name === request.name),
             summary: [`Rigger will ${request.action} ${request.name}.`],
           };
         },

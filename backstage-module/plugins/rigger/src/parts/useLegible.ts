@@ -2,6 +2,7 @@ import { makeStyles } from '@material-ui/core/styles';
 
 const useStyles = makeStyles({
   legible: {
+    // eslint-disable-next-line @backstage/no-deprecated-bui-tokens -- Backstage's own fields still read it
     '--bui-fg-danger': 'var(--bui-negative-fg-subdued)',
     '[data-theme-mode=dark] &': { '--bui-fg-secondary': 'var(--bui-gray-4)' },
   },
