@@ -3,6 +3,10 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/rigger/rigger/api/internal/backstage"
 	"github.com/rigger/rigger/api/internal/repo"
@@ -17,6 +21,7 @@ func Checks(svc *service.Service) []probe.Check {
 	return []probe.Check{
 		{Name: "forge", Run: func(ctx context.Context) (string, error) { return checkForge(ctx, svc.Config.Forge) }},
 		{Name: "forge teams", Run: func(ctx context.Context) (string, error) { return checkTeams(ctx, svc) }},
+		{Name: "guardrails", Run: func(context.Context) (string, error) { return checkLimitedInputs(svc) }},
 		{Name: "Backstage keys", Run: func(ctx context.Context) (string, error) {
 			if svc.Config.Backstage.URL == "" {
 				return "backstage.url is not set, so only API tokens are accepted", nil
@@ -46,4 +51,25 @@ func checkForge(ctx context.Context, settings config.Forge) (string, error) {
 		found += "; forge.webhook_secret is not set, so pull requests wait for the next poll"
 	}
 	return found, err
+}
+
+// checkLimitedInputs warns of a misspelt input, whose limit would hold nothing.
+func checkLimitedInputs(svc *service.Service) (string, error) {
+	var known []string
+	for _, bp := range svc.Blueprints.All() {
+		for _, variable := range bp.Variables {
+			known = append(known, variable.Name)
+		}
+	}
+	for _, guardrails := range append(slices.Collect(maps.Values(svc.Config.Owners)), svc.Config.Defaults) {
+		for path := range guardrails.Inputs {
+			if name, _, _ := strings.Cut(path, "."); !slices.Contains(known, name) {
+				return "", &probe.Warning{
+					Message: fmt.Sprintf("A guardrail limits the input %s, which no blueprint has.", name),
+					Hint:    fmt.Sprintf("Did you mean %s?", resource.Nearest(name, known)),
+				}
+			}
+		}
+	}
+	return "every input that is limited is some blueprint's", nil
 }

@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rigger/rigger/api/internal/repo"
-	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 )
 
 // maxDiffering bounds the paths that a resource lists as differing.
@@ -120,28 +117,4 @@ func (l *ledger) spareValues(ctx context.Context, revision int, files repo.Files
 		files[repo.ValuesFile] = values
 	}
 	return merging, err
-}
-
-func (s *server) restore(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
-	res, err := s.service.Resource(ctx, in.Name)
-	if err != nil {
-		return nil, err
-	}
-	if err := service.MayRestore(caller, res); err != nil {
-		return nil, err
-	}
-	err = s.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error {
-		if err := service.MayRestore(caller, l.res); err != nil {
-			return err
-		}
-		entry := resource.AuditEntry{Action: "repository.restore", Resource: res.Name, Detail: strings.Join(l.res.RepoDiffers, ", ")}
-		if err := l.commit(ctx, l.record.Revision, "Restore the managed files of "+res.Name, caller.User); err != nil {
-			return err
-		}
-		return s.store.Audit(ctx, caller, entry)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return s.getResource(ctx, caller, &Named{Name: res.ID})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"reflect"
 	"strings"
@@ -53,8 +54,15 @@ func (s *server) getLogs(ctx context.Context, caller resource.Caller, in *logsIn
 	if err != nil {
 		return nil, err
 	}
-	after := max(in.After, in.LastEventID)
-	if strings.Contains(in.Accept, eventStream) {
+	after, streaming := max(in.After, in.LastEventID), strings.Contains(in.Accept, eventStream)
+	if err := s.service.MayReadRun(caller, run); err != nil {
+		if !streaming || caller.User != "" || caller.Via != run.Via {
+			return nil, err
+		}
+		// The plugin that started the run follows its status. It gets no line, since others can read a task's log.
+		after = math.MaxInt64
+	}
+	if streaming {
 		release, err := s.limits.openStream(caller)
 		if err != nil {
 			return nil, err
@@ -128,6 +136,7 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, caller resou
 			if shown.Denied, err = s.service.RunDenials(ctx, caller, run); err != nil {
 				return err
 			}
+			s.service.Conceal(caller, &shown)
 			writeEvent(out, "run", shown)
 			if sent = run; run.Status.Finished() {
 				writeEvent(out, "end", shown)

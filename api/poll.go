@@ -37,7 +37,7 @@ func (s *server) pollOne(ctx context.Context, last store.Poll) error {
 	if err := json.Unmarshal(last.Repository, &repository); err != nil {
 		return err
 	}
-	glance, err := s.forge.Peek(ctx, repository)
+	glance, err := s.forge.Sound(ctx, repository)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s *server) pollOne(ctx context.Context, last store.Poll) error {
 	if !moved && !last.Moved {
 		return nil
 	}
-	news := glance.Pulls || glance.Head != last.Head
+	news := glance.Pulls || glance.Head != last.Head || glance.Closed != (last.State != "")
 	last.Refs, last.Moved = glance.Digest, moved
 	if err := s.store.SavePoll(ctx, last, news); err != nil || !news || s.service.Config.Forge.Kind != "github" {
 		return err

@@ -14,6 +14,9 @@ import (
 // order submits a person's order, or opens a pull request for it if its owner is review-only. Should the forge fail,
 // only a plan has been run, and repeating the order goes on from there.
 func (s *server) order(ctx context.Context, caller resource.Caller, order service.Order) (*resource.Submission, error) {
+	if err := s.examineBeforeRelease(ctx, caller, order); err != nil {
+		return nil, err
+	}
 	accepted, proposal, err := s.service.SubmitOrPropose(ctx, caller, order)
 	if err != nil || !proposal {
 		return accepted, err
@@ -38,6 +41,13 @@ func (s *server) order(ctx context.Context, caller resource.Caller, order servic
 
 // propose returns the pull request for the values that a run plans: an open one that has just those, or a new one.
 func (l *ledger) propose(ctx context.Context, run *resource.Run) (*store.Pull, error) {
+	if err := l.examine(ctx); err != nil {
+		return nil, err
+	}
+	if state := l.res.RepoState; state != "" {
+		return nil, resource.Errorf(resource.CodeConflict, "The repository of %s is %s, so no pull request can be opened.", l.res.Name, state).
+			WithHint("Restore the repository first.")
+	}
 	files, err := l.render(ctx, run.Revision)
 	if err != nil {
 		return nil, err

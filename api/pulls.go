@@ -12,7 +12,6 @@ import (
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -31,6 +30,9 @@ func (l *ledger) look(ctx context.Context) error {
 		return nil
 	}
 	glance, err := l.forge.Glance(ctx, l.repository)
+	if glance.Archived && l.res.RepoState == "" {
+		err = l.examine(ctx)
+	}
 	if err == nil && glance.Pulls {
 		err = l.listPulls(ctx)
 	}
@@ -126,7 +128,7 @@ func (l *ledger) advance(ctx context.Context, pull *store.Pull, mayStart bool) e
 		if err != nil {
 			return err
 		}
-		if displaced := run != nil && run.Error != nil && run.Error.Code == service.CodeSuperseded; displaced || pull.Basis != l.res.Revision {
+		if displaced := run != nil && run.Error != nil && run.Error.Code == resource.CodeSuperseded; displaced || pull.Basis != l.res.Revision {
 			pull.RunID, pull.Refusal = "", nil
 			if err := l.store.SavePull(ctx, pull); err != nil {
 				return err

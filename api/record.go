@@ -43,6 +43,9 @@ func (w *recordWorker) Work(ctx context.Context, job *river.Job[store.RecordJob]
 			return nil
 		}
 		err := l.catchUp(ctx)
+		if !l.res.Retired() && l.res.RepoURL != "" && (unwritable(err) || l.res.RepoState != "") {
+			err = cmp.Or(l.examine(ctx), err)
+		}
 		if err == nil || resource.CodeOf(err) == repo.CodeGone {
 			return w.store.RecordCaughtUp(ctx, l.record)
 		}

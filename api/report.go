@@ -72,9 +72,12 @@ func commitStatus(run *resource.Run) (repo.State, string) {
 	case resource.RunFailed:
 		return repo.Failure, fmt.Sprintf("The %s failed: %s", run.Action, run.Error.Message)
 	case resource.RunCancelled:
+		if run.Error != nil && run.Error.Code == resource.CodeRejected {
+			return repo.Errored, fmt.Sprintf("The %s was rejected", run.Action)
+		}
 		return repo.Errored, fmt.Sprintf("The %s was cancelled", run.Action)
 	}
-	return repo.Pending, fmt.Sprintf("The %s is under way", run.Action)
+	return repo.Pending, fmt.Sprintf("The %s waits or is under way", run.Action)
 }
 
 // runURL is a run's page in the portal, or "" if there is no portal.

@@ -21,7 +21,8 @@ func (s *server) resourceRoutes(api huma.API) {
 	route(s, api, operation("validateSettings", "POST /v1/resources/{name}/settings/validate", "See what an expiry or a schedule would do"), s.outlook)
 	route(s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions", "List the revisions that have been in force"), s.listRevisions)
 	route(s, api, operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
-	route(s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore", "Rewrite the managed files; audited"), s.restore)
+	route(s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore", "Rewrite the managed files, in a new repository if it is gone; audited"), s.restore)
+	route(s, api, operation("cutReferences", "DELETE /v1/resources/{name}/used-by/{user}", "End another resource's references to this one; audited"), s.cut)
 	route(s, api, operation("getSummary", "GET /v1/summary", "Total resources and cost by owner"), s.summary)
 }
 
@@ -106,6 +107,9 @@ func (s *server) summary(ctx context.Context, _ resource.Caller, in *ResourceQue
 
 func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
 	res, err := s.service.Resource(ctx, in.Name)
+	if err == nil && !res.Retired() {
+		res.UsedBy, err = s.store.Dependents(ctx, res.Name)
+	}
 	if err == nil {
 		res.Denied, err = s.service.Denials(ctx, caller, res)
 	}
@@ -130,8 +134,11 @@ type numberedListInput struct {
 	PageByNumber
 }
 
-func (s *server) listRevisions(ctx context.Context, _ resource.Caller, in *numberedListInput) (page resource.Page[*resource.Revision], err error) {
+func (s *server) listRevisions(ctx context.Context, caller resource.Caller, in *numberedListInput) (page resource.Page[*resource.Revision], err error) {
 	res, err := s.service.Resource(ctx, in.Name)
+	if err == nil {
+		err = s.service.MayRead(caller, res)
+	}
 	if err != nil {
 		return page, err
 	}
@@ -140,4 +147,25 @@ func (s *server) listRevisions(ctx context.Context, _ resource.Caller, in *numbe
 
 func (s *server) getSecrets(ctx context.Context, caller resource.Caller, in *Named) (map[string]any, error) {
 	return s.service.SensitiveOutputs(ctx, caller, in.Name)
+}
+
+type cutInput struct {
+	Named
+	User string `path:"user" maxLength:"200" doc:"The resource that refers to it."`
+}
+
+func (s *server) cut(ctx context.Context, caller resource.Caller, in *cutInput) (*resource.Resource, error) {
+	user, err := s.service.Cut(ctx, caller, in.Name, in.User)
+	if err != nil {
+		return nil, err
+	}
+	if user.RepoURL != "" && !user.Retired() {
+		// The cut stands without its commit, which the next change makes up for.
+		if err := s.requestLedger(ctx, user.ID, func(ctx context.Context, l *ledger) error {
+			return l.commit(ctx, l.res.Revision, "End references of "+user.Name, caller.User)
+		}); err != nil {
+			s.log.WarnContext(ctx, "a cut reference stays in its repository", "resource", user.Name, "error", err)
+		}
+	}
+	return s.getResource(ctx, caller, &in.Named)
 }

@@ -26,10 +26,14 @@ func answering(status int, op huma.Operation) huma.Operation {
 	return op
 }
 
-// route registers an operation whose handler gets the verified caller and returns the reply's body.
+// route registers an operation whose handler gets the verified caller and returns the reply's body. What a private
+// owner keeps from the caller is taken out here, so that no handler can forget to.
 func route[In, Out any](s *server, api huma.API, op huma.Operation, handle func(context.Context, resource.Caller, *In) (Out, error)) {
 	register(s, api, op, func(ctx context.Context, caller resource.Caller, in *In) (*reply[Out], error) {
 		body, err := handle(ctx, caller, in)
+		if err == nil {
+			s.service.Conceal(caller, body)
+		}
 		return &reply[Out]{Body: body}, err
 	})
 }

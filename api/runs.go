@@ -22,8 +22,9 @@ func (s *server) runRoutes(api huma.API) {
 
 // RunQuery narrows a list of runs.
 type RunQuery struct {
-	Status []string `query:"status" maxItems:"20" doc:"Separated by commas."`
-	Owner  string   `query:"owner"`
+	Status   []string `query:"status" maxItems:"20" doc:"Separated by commas."`
+	Owner    string   `query:"owner"`
+	Previews bool     `query:"previews" default:"true" doc:"Include the previews that wait for their requesters."`
 	PageByID
 }
 
@@ -45,7 +46,7 @@ func (s *server) listResourceRuns(ctx context.Context, _ resource.Caller, in *li
 }
 
 func (s *server) runs(ctx context.Context, resourceID string, in *RunQuery) (page resource.Page[*resource.Run], err error) {
-	filter := store.RunFilter{ResourceID: resourceID}
+	filter := store.RunFilter{ResourceID: resourceID, NoPreviews: !in.Previews}
 	if filter.Owner, err = parseOptionalOwner(in.Owner); err != nil {
 		return page, err
 	}

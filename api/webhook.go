@@ -10,7 +10,7 @@ import (
 func (s *server) webhook(w http.ResponseWriter, r *http.Request) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
 	delivery, err := s.forge.ParseWebhook(r)
-	if err == nil && (delivery.Event == "push" || delivery.Event == "pull_request") {
+	if err == nil && (delivery.Event == "push" || delivery.Event == "pull_request" || delivery.Event == "repository") {
 		err = s.store.HintRepository(r.Context(), delivery.RepoID)
 	}
 	if err != nil {

@@ -222,8 +222,8 @@ func (j *job) takeAccess(ctx context.Context) error {
 	for _, name := range attributeNames(left) {
 		j.journal.warnf("%s was changed outside Rigger. No input sets it, so it stays until someone reverts, accepts or ignores it.", name)
 	}
-	j.result.Drift = resource.NewDrift(j.grown, nil).With(left).Changes
-	j.result.Lasting = attributeNames(j.result.Drift)
+	lasting := resource.NewDrift(j.grown, nil).With(left)
+	j.result.Drift, j.result.Lasting = lasting.With(j.spared).Changes, attributeNames(lasting.Changes)
 	j.result.Access, j.result.Fingerprint = expectations(instances), j.fingerprintOf(objects, instances)
 	return nil
 }

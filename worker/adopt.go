@@ -127,6 +127,6 @@ func (j *job) applyImport(ctx context.Context) error {
 	if err := j.workspace.Apply(ctx); err != nil {
 		return err
 	}
-	j.takeOutputs()
+	j.takeResult()
 	return j.takeAccess(ctx)
 }

@@ -16,13 +16,31 @@ func (j *job) adaptPlan(ctx context.Context) error {
 	if err := j.keepGrownDisks(ctx); err != nil {
 		return err
 	}
+	if err := j.spareDrift(ctx); err != nil {
+		return err
+	}
 	if err := j.checkFit(ctx); err != nil {
 		return err
 	}
 	if _, err := j.regroupings(); err != nil {
 		return err
 	}
+	j.planPower()
 	return j.planAccess(ctx)
+}
+
+// planPower adds the stop or start that the run will make, which Terraform knows nothing of.
+func (j *job) planPower() {
+	wanted := j.attempt.Outcome()
+	var switches []resource.Change
+	for _, instance := range j.changesOf("aws_instance") {
+		power, differs := wanted.PowerDrift(text(instance.Change.Before, resource.PowerPath))
+		if differs && stays(instance) && j.run.SetsPower(wanted) {
+			power.Before, power.After = power.After, power.Before
+			switches = append(switches, resource.Change{Address: instance.Address, Type: instance.Type, Action: resource.Update, Attributes: []resource.AttributeChange{power}})
+		}
+	}
+	j.planned.Plan.Amend(switches)
 }
 
 // applyChange makes through AWS's API the changes that the provider makes badly or not at all, and has Terraform apply

@@ -17,8 +17,8 @@ func reportedGone(deletions []store.Deletion) func(cloud.Object) bool {
 	return func(object cloud.Object) bool {
 		// Other ids are names, which objects of different types can share. A log group's ARN has two spellings.
 		owner := object.Tags[resource.TagID]
-		return gone[store.Deletion{ResourceID: owner, CloudID: object.EC2ID()}] ||
-			gone[store.Deletion{ResourceID: owner, CloudID: strings.TrimSuffix(object.ARN, ":*")}]
+		return gone[store.DeletionOf(owner, object.EC2ID())] ||
+			gone[store.DeletionOf(owner, strings.TrimSuffix(object.ARN, ":*"))]
 	}
 }
 

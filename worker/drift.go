@@ -18,8 +18,8 @@ import (
 func (j *job) compare(ctx context.Context) error {
 	var objects []terraform.Object
 	for _, raw := range j.planned.Raw.ResourceChanges {
-		if attributes, ok := raw.Change.Before.(map[string]any); ok && raw.Mode == tfjson.ManagedResourceMode {
-			objects = append(objects, terraform.Object{Address: raw.Address, Type: raw.Type, ID: text(attributes, "id"), Attributes: attributes})
+		if attributes, ok := raw.Change.Before.(map[string]any); ok && raw.Mode == tfjson.ManagedResourceMode && !slices.Contains(j.foreign, raw.Address) {
+			objects = append(objects, terraform.Object{Address: raw.Address, Type: raw.Type, ID: text(attributes, "id"), ARN: text(attributes, "arn"), Attributes: attributes})
 		}
 	}
 	instances, err := j.survey(ctx, objects)
@@ -27,14 +27,21 @@ func (j *job) compare(ctx context.Context) error {
 		return err
 	}
 	unplanned := j.accessDrift(instances, func(address, path string) bool { return !updates(&j.planned.Plan, address, path) })
-	j.result.Drift = resource.NewDrift(driftOf(j.attempt.Wanted, j.planned), nil).With(unplanned).Changes
+	drift := resource.NewDrift(driftOf(j.attempt.Wanted, j.planned), nil).With(unplanned)
+	j.result.Drift = slices.DeleteFunc(drift.Changes, func(change resource.Change) bool { return slices.Contains(j.foreign, change.Address) })
+	for _, object := range existingIn(j.planned.Raw.ResourceChanges) {
+		if slices.Contains(j.foreign, object.address) {
+			j.result.Drift = append(j.result.Drift, resource.Change{Address: object.address, Type: object.kind, Action: resource.Delete})
+		}
+	}
 	j.result.Lasting = attributeNames(slices.Concat(grownDisks(j.planned.Plan), unplanned))
 	j.result.Access, j.result.Fingerprint = expectations(instances), j.fingerprintOf(objects, instances)
 
 	if len(j.result.Drift) == 0 {
 		j.journal.infof("AWS has what Rigger applied.")
 	}
-	for _, change := range j.result.Drift {
+	found := j.attempt.Resource.Watch.Outside(resource.NewDrift(j.result.Drift, nil))
+	for _, change := range found.Changes {
 		if change.Action == resource.Delete {
 			j.journal.warnf("%s is gone from AWS.", change.Address)
 		}
@@ -42,7 +49,8 @@ func (j *job) compare(ctx context.Context) error {
 			j.journal.warnf("%s.%s was changed outside Rigger.", change.Address, attribute.Path)
 		}
 	}
-	return nil
+	j.result.Seen, err = j.observeAside(ctx, objects, found.Status == resource.DriftMissing)
+	return err
 }
 
 // driftOf turns a plan around: what it would undo is what happened.

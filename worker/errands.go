@@ -14,6 +14,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/cloud"
 	"github.com/rigger/rigger/worker/internal/credentials"
@@ -21,6 +22,11 @@ import (
 
 // deliver posts an event to the backend plugin.
 func (w *worker) deliver(ctx context.Context, job *river.Job[store.EventJob]) error {
+	if id := job.Args.WaitingRun; id != "" {
+		if run, err := w.service.Run(ctx, id); err != nil || run.Status != resource.RunWaiting {
+			return err
+		}
+	}
 	body, err := json.Marshal(job.Args.Event)
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -38,13 +39,19 @@ type job struct {
 
 	blueprint *blueprint.Blueprint
 	state     *stateKeeper
+	backend   terraform.Backend
 	workspace *terraform.Workspace
+	keys      aws.Credentials
 	cloud     *cloud.Client
 	// writable is set once the credentials in use can change things.
 	writable bool
 	planned  *terraform.PlanResult
 	// grown are the disks that the plan leaves larger than their inputs, as drift.
 	grown []resource.Change
+	// spared is the drift that a narrow run leaves.
+	spared []resource.Change
+	// foreign are the addresses at which a check found another resource's objects.
+	foreign []string
 	// reverts is the access that the run puts back beside Terraform, by instance id.
 	reverts map[string]resource.Access
 	// approval is set when the run must wait for a person.
@@ -77,6 +84,9 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 	err := j.fallBack(j.takeSteps(span))
 	if j.state != nil {
 		err = errors.Join(err, j.state.secure(j.workspace))
+	}
+	if j.attempt.Began && (j.approval != nil || errors.Is(err, service.ErrCancelled) || j.failsWith(err)) {
+		j.lookBack()
 	}
 	for _, cleanup := range slices.Backward(j.cleanups) {
 		if err := cleanup(); err != nil {
@@ -158,7 +168,7 @@ func (j *job) conclude(err error) (outcome string) {
 	case errors.Is(err, service.ErrCancelled):
 		j.journal.warnf("The run was cancelled.")
 		outcome, record = "cancelled", func(ctx context.Context) error { return j.attempt.Abort(ctx, nil) }
-	case resource.IsFinal(err) || j.outOfPatience() && !errors.Is(err, errShutdown):
+	case j.failsWith(err):
 		cause := j.explain(err)
 		j.journal.add(resource.LevelError, cause.Error())
 		outcome, record = "failed", func(ctx context.Context) error { return j.attempt.Abort(ctx, cause) }
@@ -171,6 +181,11 @@ func (j *job) conclude(err error) (outcome string) {
 		return "lost"
 	}
 	return outcome
+}
+
+// failsWith reports whether an error ends the run, and not just the attempt.
+func (j *job) failsWith(err error) bool {
+	return err != nil && (resource.IsFinal(err) || j.outOfPatience() && !errors.Is(err, errShutdown))
 }
 
 func (j *job) outOfPatience() bool {

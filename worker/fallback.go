@@ -33,19 +33,20 @@ func (j *job) fallBack(cause error) error {
 		return cmp.Or(context.Cause(j.tenure.working), failure)
 	}
 
-	found, report := j.aftermath(ctx, owed, failure)
+	report := j.report(ctx, owed, failure)
 	j.journal.warnf("%s", report)
+	var note *resource.Error
 	if errors.Is(cause, service.ErrCancelled) {
-		found.Note = resource.Errorf("cancelled", "%s", report)
+		note = resource.Errorf(resource.CodeCancelled, "%s", report)
 	}
-	if err := j.persist(func(ctx context.Context) error { return j.attempt.FellBack(ctx, found) }); err != nil {
+	if err := j.persist(func(ctx context.Context) error { return j.attempt.FellBack(ctx, note) }); err != nil {
 		return err
 	}
 	var told resource.Error
 	switch {
-	case failure != nil && found.Note != nil:
+	case failure != nil && note != nil:
 		told = resource.Error{Code: j.explain(failure).Code, Message: "The run was cancelled. " + report}
-	case found.Note != nil || cause == nil || !resource.IsFinal(cause) && resource.CodeOf(cause) == "":
+	case note != nil || cause == nil || !resource.IsFinal(cause) && resource.CodeOf(cause) == "":
 		return cause
 	default:
 		told = *j.explain(cause)
@@ -83,24 +84,16 @@ func (j *job) restore(ctx context.Context, owed []resource.Stance) error {
 	return cmp.Or(failure, ctx.Err())
 }
 
-// aftermath brings the state in line with AWS and says how the instances are.
-func (j *job) aftermath(ctx context.Context, owed []resource.Stance, failure error) (found service.Aftermath, report string) {
-	refreshed := j.cloud != nil && j.refresh(ctx) == nil
-	if refreshed {
-		j.takeOutputs()
-		found.Outputs = j.result.Outputs
-	}
+// report says how the instances are.
+func (j *job) report(ctx context.Context, owed []resource.Stance, failure error) string {
 	var sentences []string
 	for _, stance := range owed {
 		actual, power := "", ""
 		if failure == nil {
 			actual, power = stance.Type, map[bool]string{true: "running", false: "stopped"}[stance.Running]
-		} else if refreshed {
-			for _, object := range j.state.parsed().Objects {
-				if object.ID == stance.ID {
-					actual, power = text(object.Attributes, "instance_type"), text(object.Attributes, resource.PowerPath)
-				}
-			}
+		} else if j.cloud != nil {
+			found, _ := j.cloud.Instance(ctx, stance.ID)
+			actual, power = text(found.Attributes, "instance_type"), text(found.Attributes, resource.PowerPath)
 		}
 		switch {
 		case actual == "":
@@ -114,12 +107,9 @@ func (j *job) aftermath(ctx context.Context, owed []resource.Stance, failure err
 		default:
 			sentences = append(sentences, fmt.Sprintf("Instance %s is still stopped, on its old type, %s.", stance.ID, actual))
 		}
-		if actual != "" && len(j.instances()) == 1 {
-			found.InstanceType = actual
-		}
 	}
 	if failure != nil {
 		sentences = append(sentences, "Putting it back failed too. "+j.explain(failure).Message)
 	}
-	return found, strings.Join(sentences, " ")
+	return strings.Join(sentences, " ")
 }

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"strings"
 	"time"
@@ -26,13 +27,6 @@ func (j *job) prepare(ctx context.Context) (err error) {
 	}
 	res := j.attempt.Wanted
 	j.journal.infof("Starting the %s of %s, revision %d, in %s.", j.run.Action, res.Name, res.Revision, res.Region)
-	if j.blueprint, err = j.service.Blueprint(ctx, res.BlueprintDigest); err != nil {
-		return err
-	}
-	inputs, err := j.service.Inputs(ctx, res.ID, res.Spec)
-	if err != nil {
-		return err
-	}
 	if j.state, err = j.openState(ctx); err != nil {
 		return err
 	}
@@ -41,15 +35,46 @@ func (j *job) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	j.cleanups = append(j.cleanups, backend.Close)
-
-	options := j.workspaceOptions(inputs)
-	options.Backend = terraform.Backend{Address: backend.Address, Password: backend.Password}
-	if j.workspace, err = j.engine.Open(ctx, options); err != nil {
+	j.backend = terraform.Backend{Address: backend.Address, Password: backend.Password}
+	if err := j.openWorkspace(ctx, j.journal.add); err != nil {
 		return err
 	}
-	context.AfterFunc(j.tenure.held, j.workspace.Kill)
 	j.cleanups = append(j.cleanups, j.workspace.Close)
 	return j.authorize(ctx, reading)
+}
+
+func (j *job) openWorkspace(ctx context.Context, log func(level, text string)) (err error) {
+	res := j.attempt.Wanted
+	if j.blueprint, err = j.service.Blueprint(ctx, res.BlueprintDigest); err != nil {
+		return err
+	}
+	inputs, err := j.service.Inputs(ctx, res.ID, res.Spec)
+	if err != nil {
+		return err
+	}
+	options := j.workspaceOptions(inputs)
+	options.Backend, options.Log = j.backend, log
+	if j.workspace, err = j.engine.Open(ctx, options); err == nil {
+		context.AfterFunc(j.tenure.held, j.workspace.Kill)
+	}
+	return err
+}
+
+// under does some work as if the run were of another revision, on the same state. Terraform's words on it stay out of
+// the log, where they would read as the run's own plan.
+func (j *job) under(ctx context.Context, revision int, work func(context.Context) error) error {
+	other, err := j.service.At(ctx, j.attempt.Resource, revision)
+	if err != nil {
+		return err
+	}
+	wanted, bp, workspace := j.attempt.Wanted, j.blueprint, j.workspace
+	defer func() { j.attempt.Wanted, j.blueprint, j.workspace = wanted, bp, workspace }()
+	j.attempt.Wanted = other
+	if err := j.openWorkspace(ctx, func(_, _ string) {}); err != nil {
+		return err
+	}
+	j.workspace.UseCredentials(j.keys)
+	return errors.Join(work(ctx), j.workspace.Close())
 }
 
 func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
@@ -59,7 +84,7 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 		DefaultTags:   map[string]string{resource.TagID: res.ID, resource.TagOwner: res.Owner},
 		IgnoreChanges: map[string][]string{},
 		Endpoint:      settings.Endpoint, HTTPProxy: settings.HTTPProxy, MaxRetries: settings.MaxRetries,
-		StateTypes: j.state.parsed().Types, Log: j.journal.add, Permit: j.tenure.safe,
+		StateTypes: j.state.parsed().Types, Permit: j.tenure.safe,
 	}
 	if j.run.Action == resource.Release {
 		options.DefaultTags = nil // The plan then takes Rigger's tags off.
@@ -126,7 +151,8 @@ func (j *job) authorize(ctx context.Context, p phase) error {
 	}
 	j.cleanups = append(j.cleanups, func() error { return lease.Revoke(ctx) })
 	j.journal.infof("Vault issued credentials of %s for account %s.", role, res.AccountID)
-	j.workspace.UseCredentials(lease.Credentials)
+	j.keys = lease.Credentials
+	j.workspace.UseCredentials(j.keys)
 	j.cloud, j.writable = cloud.New(j.config.AWS, res.Region, lease.Credentials), !request.ReadOnly
 	return nil
 }

@@ -31,6 +31,20 @@ func (j *job) recover(ctx context.Context) error {
 			return err
 		}
 	}
+	// What an abandoned update made may have no place in this run's revision.
+	begun, err := j.service.Store.LastBegun(ctx, j.run.ResourceID)
+	if err == nil && begun != 0 && begun != j.run.Revision && j.attempt.Resource.UnsettledAt != nil {
+		if err = j.under(ctx, begun, j.takeIn); err == nil {
+			return nil
+		}
+	}
+	if err != nil && !resource.IsFinal(err) {
+		return err
+	}
+	return j.takeIn(ctx)
+}
+
+func (j *job) takeIn(ctx context.Context) error {
 	live, err := j.tagged(ctx)
 	if err != nil {
 		return err

@@ -90,7 +90,7 @@ func (j *job) resize(ctx context.Context) (acted bool, err error) {
 
 // shouldRun reports whether an instance is to run when the run has succeeded.
 func (j *job) shouldRun(was resource.Stance) bool {
-	if wanted := j.attempt.Wanted; wanted.InstanceType == "" || wanted.Ignores(resource.PowerPath) {
+	if !j.run.SetsPower(j.attempt.Wanted) {
 		return was.Running
 	}
 	return !j.attempt.Outcome().Halted

@@ -195,10 +195,7 @@ func sealState(sealer *vault.Sealer, resourceID string, data []byte) (*store.Sta
 	if err != nil {
 		return nil, nil, err
 	}
-	sealed := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data)}}
-	for _, object := range state.Objects {
-		sealed.CloudIDs = append(sealed.CloudIDs, object.ID, object.ARN)
-	}
+	sealed := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data)}, CloudIDs: state.CloudIDs()}
 	sealed.Sealed, err = sealer.Seal(data, service.StateContext(resourceID))
 	return sealed, state, err
 }

@@ -37,7 +37,7 @@ var (
 func stepsFor(run *resource.Run, res *resource.Resource) []step {
 	switch run.Action {
 	case resource.Destroy:
-		if !res.Applied && res.UnsettledAt == nil {
+		if !res.Exists() {
 			return nil // Nothing was ever made, so the name can be freed even while AWS or Vault is the trouble.
 		}
 		gone := verifyStep
@@ -63,7 +63,10 @@ func stepsFor(run *resource.Run, res *resource.Resource) []step {
 }
 
 func (j *job) plan(ctx context.Context) (err error) {
-	j.planned, err = j.planKeepingBytes(ctx, terraform.PlanOptions{Destroy: j.run.Action == resource.Destroy})
+	options := terraform.PlanOptions{Destroy: j.run.Action == resource.Destroy}
+	if j.planned, err = j.planKeepingBytes(ctx, options); err == nil {
+		err = j.disown(ctx, options)
+	}
 	if err == nil && (j.run.Action == resource.Apply || j.run.Action == resource.PlanOnly) {
 		err = j.adaptPlan(ctx)
 	}
@@ -75,9 +78,9 @@ func (j *job) plan(ctx context.Context) (err error) {
 
 // check holds the plan against the guardrails, and stops the run if a person must decide.
 func (j *job) check(ctx context.Context) error {
-	var plan *resource.Plan
-	if j.planned != nil {
-		plan = &j.planned.Plan
+	plan, err := j.forTheGate(ctx)
+	if err != nil {
+		return err
 	}
 	needed, err := j.attempt.Judge(ctx, plan)
 	if err == nil {
@@ -89,8 +92,10 @@ func (j *job) check(ctx context.Context) error {
 	case needed != nil && j.run.Background:
 		j.journal.infof("Applying this will need a %s. %s", needed.Kind, strings.Join(needed.Reasons, " "))
 		return nil
-	case needed != nil && given != nil:
+	case needed != nil && given != nil && given.PlanDigest != needed.PlanDigest:
 		j.journal.warnf("The plan is no longer the one that %s approved.", given.DecidedBy)
+	case given != nil && given.Kind == resource.Confirmation:
+		j.journal.infof("%s confirmed this plan.", given.DecidedBy)
 	case given != nil:
 		j.journal.infof("%s approved this plan.", given.DecidedBy)
 	}
@@ -101,7 +106,9 @@ func (j *job) check(ctx context.Context) error {
 func (j *job) apply(ctx context.Context) error {
 	plan := j.planned.Plan
 	if !j.planned.Pending && j.planned.Drift.Empty() && len(j.reverts)+len(j.attempt.Owed()) == 0 {
-		j.journal.infof("There is nothing to change.")
+		if plan.Empty() {
+			j.journal.infof("There is nothing to change.")
+		}
 		return j.attempt.BeginApply(ctx, false)
 	}
 	if err := j.authorize(ctx, changing); err != nil {

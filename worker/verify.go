@@ -10,8 +10,8 @@ import (
 	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
-// verify leaves the instance running or stopped as its owner wants, which Terraform does not see to, and takes the
-// outputs.
+// verify leaves the instance running or stopped as its owner wants, which Terraform does not see to, and takes what
+// exists.
 func (j *job) verify(ctx context.Context) error {
 	switched, err := j.ensurePower(ctx)
 	if err != nil {
@@ -23,20 +23,11 @@ func (j *job) verify(ctx context.Context) error {
 			return err
 		}
 	}
-	j.takeOutputs()
+	j.takeResult()
 	if j.planned == nil {
 		return nil
 	}
 	return j.takeAccess(ctx)
-}
-
-func (j *job) takeOutputs() {
-	j.result.Outputs = map[string]any{}
-	for name, output := range j.state.parsed().Outputs {
-		if !output.Sensitive {
-			j.result.Outputs[name] = output.Value
-		}
-	}
 }
 
 func (j *job) switchPower(ctx context.Context) error {
@@ -52,8 +43,7 @@ func (j *job) switchPower(ctx context.Context) error {
 
 // ensurePower stops or starts the resource's instances as needed, and reports whether any was.
 func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
-	asked := j.run.Action == resource.Start || j.run.Action == resource.Stop
-	if !asked && j.attempt.Wanted.Ignores(resource.PowerPath) {
+	if !j.run.SetsPower(j.attempt.Wanted) {
 		return false, nil
 	}
 	running := !j.attempt.Outcome().Halted
@@ -93,7 +83,7 @@ const maxLeftoverAttempts = 5
 
 // verifyGone lets a destroy succeed only when nothing live carries the resource's tag, backups aside.
 func (j *job) verifyGone(ctx context.Context) error {
-	j.result.Outputs = map[string]any{}
+	j.result.Seen = &resource.Observation{Outputs: map[string]any{}}
 	if j.config.Worker.DisableRecovery {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (b *Blueprint) readVariable(block *hclsyntax.Block) error {
 	v := Variable{ctyType: cty.DynamicPseudoType}
 	v.Name = block.Labels[0]
 	v.Description = constantString(block, "description")
-	v.Sensitive = constantBool(block, "sensitive", false)
+	v.Sensitive = constantBool(block, "sensitive", false) || constantBool(block, "ephemeral", false)
 	if b.Variable(v.Name) != nil || slices.Contains(b.reserved, v.Name) {
 		return errorAt(CodeInvalid, block.DefRange(), "The variable %q is declared twice.", v.Name)
 	}

@@ -20,12 +20,15 @@ func (a *app) actionCommands() []*cobra.Command {
 		{"start NAME", "Start a stopped instance", resource.Request{Action: resource.Start}},
 		{"check NAME", "Look for changes made outside Rigger", resource.Request{Action: resource.Check}},
 		{"transfer NAME OWNER", "Give a resource to another owner", resource.Request{Action: resource.Apply}},
+		{"share NAME [OWNER...]", "Set the owners who may refer to a resource and use its objects", resource.Request{Action: resource.Apply, SharedWith: []string{}}},
 		{"protect NAME", "Keep a resource from being destroyed or replaced", resource.Request{Action: resource.Apply, Protected: new(true)}},
 		{"unprotect NAME", "Lift a resource's protection", resource.Request{Action: resource.Apply, Protected: new(false)}},
 	} {
 		request, dryRun := row.request, false
 		cmd := a.followFlags(a.remote(row.use, row.short, func(ctx context.Context, args []string) error {
-			if request.Name = args[0]; len(args) > 1 {
+			if request.Name = args[0]; request.SharedWith != nil {
+				request.SharedWith = args[1:]
+			} else if len(args) > 1 {
 				request.Owner = args[1]
 			}
 			// An apply of a mistyped name would be read as the creation of a resource.

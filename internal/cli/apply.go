@@ -73,6 +73,7 @@ func (a *app) specCommand(action resource.Action, short string) *cobra.Command {
 	flags.StringVar(&description, "description", "", "the description in the catalog")
 	flags.StringSliceVar(&request.Tags, "tag", nil, `catalog tags, which replace the present ones; "" removes all`)
 	flags.StringSliceVar(&request.Ignore, "ignore", nil, "the `ADDRESS.PATH` of each attribute whose drift is ignored; \"\" for none")
+	flags.StringSliceVar(&request.SharedWith, "shared-with", nil, `the owners who may refer to it and use its objects; "" for none`)
 	flags.StringVar(&repo, "repo", "", "the repository of a new resource, as `[OWNER/]NAME`")
 	flags.IntVar(&request.Revision, "revision", 0, "go back to the inputs of this revision")
 	flags.BoolVar(&request.Upgrade, "upgrade", false, "move to the blueprint's current version")

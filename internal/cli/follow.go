@@ -166,8 +166,17 @@ func activity(run *resource.Run) string {
 
 func waiting(run *resource.Run) *resource.Error {
 	by := "An owner can confirm it"
+	if run.Options.Preview {
+		by = who(run.Requester) + " can confirm it"
+	}
 	if run.Approval.Kind == resource.Review {
-		by = "An approver other than " + who(run.Requester) + " can approve it"
+		var awaited []string
+		for _, review := range run.Signoffs() {
+			if review.ApprovedBy == "" {
+				awaited = append(awaited, cmp.Or(when(review.Consent, "a member of "), "an approver for ")+who(review.Owner))
+			}
+		}
+		by = "Other than " + who(run.Requester) + ", " + cmp.Or(strings.Join(awaited, " and "), "an approver") + " can approve it"
 	}
 	return resource.Errorf(string(resource.RunWaiting), "The %s of %s awaits approval. %s", run.Action, run.ResourceName, strings.Join(run.Approval.Reasons, " ")).
 		WithHint("%s until %s:\n  rigger approve %s\n  rigger reject %[3]s", by, moment(&run.Approval.ExpiresAt), run.ID)
@@ -176,12 +185,13 @@ func waiting(run *resource.Run) *resource.Error {
 // verdict returns the exit for a run that has ended badly or is waiting.
 func verdict(run *resource.Run) error {
 	cause := *cmp.Or(run.Error, &resource.Error{Code: string(run.Status)})
+	cause.Message = strings.TrimSpace(cause.Message + " " + strings.Join(run.Effects, " "))
 	switch run.Status {
 	case resource.RunWaiting:
 		return &exit{exitWaiting, waiting(run)}
 	case resource.RunCancelled:
-		cause.Message = strings.TrimSpace(fmt.Sprintf("The %s of %s was cancelled%s. %s",
-			run.Action, run.ResourceName, when(run.CancelledBy != "", " by "+who(run.CancelledBy)), cause.Message))
+		cause.Message = strings.TrimSpace(fmt.Sprintf("The %s of %s was %s%s. %s",
+			run.Action, run.ResourceName, standing(run), when(run.CancelledBy != "", " by "+who(run.CancelledBy)), cause.Message))
 		return &exit{exitCancelled, &cause}
 	case resource.RunFailed:
 		cause.Message = fmt.Sprintf("The %s of %s failed. %s", run.Action, run.ResourceName, cause.Message)

@@ -34,7 +34,7 @@ func (a *app) listCommand() *cobra.Command {
 		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES", func(r resource.Resource) []string {
 			kind := cmp.Or(r.InstanceType, r.Blueprint)
 			drift := when(r.Drift.Status == resource.DriftFound || r.Drift.Status == resource.DriftMissing, string(r.Drift.Status))
-			return []string{r.Name, string(r.Status), who(r.Owner), r.Region, kind, when(!retired(&r), price(r.Cost)), drift, relative(r.ExpiresAt)}
+			return []string{r.Name, string(r.Status), who(r.Owner), r.Region, kind, when(!retired(&r) && r.Power != resource.PowerStopped, price(r.Cost)), drift, relative(r.ExpiresAt)}
 		})
 	})
 	cmd.Aliases = []string{"ls"}
@@ -89,13 +89,32 @@ func (a *app) revisionsCommand() *cobra.Command {
 
 func (a *app) repoCommand() *cobra.Command {
 	return group("repo", "Look after a resource's repository",
-		a.remote("restore NAME", "Rewrite the managed files that were changed behind Rigger's back", func(ctx context.Context, args []string) error {
+		a.remote("restore NAME", "Rewrite the managed files, and make the repository again if it is gone or archived", func(ctx context.Context, args []string) error {
 			res, err := a.api.RestoreRepository(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			return a.result(res, func() { a.out.say(plain, "Rigger will rewrite the managed files of %s.", res.RepoURL) })
 		}))
+}
+
+func (a *app) cutCommand() *cobra.Command {
+	return a.remote("cut NAME USER", "End the references of the resource USER to NAME; for administrators", func(ctx context.Context, args []string) error {
+		res, err := a.api.CutReferences(ctx, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		return a.result(res, func() {
+			a.out.say(plain, "%s no longer refers to %s. Its inputs keep their values.", resource.Fold(args[1]), res.Name)
+		})
+	})
+}
+
+func each[T any](items []T, text func(T) string) (texts []string) {
+	for _, item := range items {
+		texts = append(texts, text(item))
+	}
+	return texts
 }
 
 // wanted lists what the owner has asked of a resource.
@@ -112,6 +131,8 @@ func wanted(res *resource.Resource) (f fields) {
 	f.add("Schedule", hours(res.Schedule))
 	f.add("Next change", nextChange(res))
 	f.add("Depends on", strings.Join(res.DependsOn, ", "))
+	f.add("Shared with", strings.Join(each(res.SharedWith, who), ", "))
+	f.add("Used by", strings.Join(each(res.UsedBy, func(user resource.Dependent) string { return user.Name + " (" + who(user.Owner) + ")" }), ", "))
 	f.add("Ignored drift", strings.Join(res.Ignore, ", "))
 	return f
 }
@@ -126,12 +147,14 @@ func (s *screen) spec(res *resource.Resource) {
 func (s *screen) resource(res *resource.Resource) {
 	var f fields
 	f.add("Status", string(res.Status))
+	f.add("Instance", when(res.Status == resource.Failed, string(res.Power)))
+	f.add("Private", when(res.Concealed, "inputs and outputs are for the owner, its approvers and administrators"))
 	if res.Error != nil {
 		f.add("Last error", res.Error.Error())
 	}
 	f = append(f, wanted(res)...)
 	f.add("Drift", string(res.Drift.Status)+when(res.Drift.CheckedAt != nil, ", checked "+relative(res.Drift.CheckedAt))+when(res.AutoRevert, ", reverted automatically"))
-	f.add("Repository", res.RepoURL)
+	f.add("Repository", res.RepoURL+when(res.RepoState != "", " ("+string(res.RepoState)+"; rigger repo restore mends that)"))
 	f.add("Repository differs", strings.Join(res.RepoDiffers, ", "))
 	f.add("Revision", strconv.Itoa(res.Revision))
 	f.add("Last run", res.LastRunID)

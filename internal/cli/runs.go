@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"net/http"
@@ -57,7 +58,7 @@ func (a *app) runsCommand() *cobra.Command {
 		}
 		return list(a, runs, limit, "RUN RESOURCE ACTION STATUS CHANGES BY CREATED TOOK", func(r resource.Run) []string {
 			return []string{
-				r.ID, r.ResourceName, string(r.Action), string(r.Status), tally(r.Plan), who(r.Requester),
+				r.ID, r.ResourceName, string(r.Action), standing(&r), tally(r.Plan), who(r.Requester),
 				relative(&r.CreatedAt), when(r.FinishedAt != nil, took(r.CreatedAt, r.FinishedAt)),
 			}
 		})
@@ -74,18 +75,31 @@ func (a *app) showCommand() *cobra.Command {
 	})
 }
 
+// standing is the run's status, except that a rejection is told from a cancel.
+func standing(run *resource.Run) string {
+	if run.Approval != nil && run.Approval.Decision == resource.Rejected {
+		return resource.Rejected
+	}
+	return string(run.Status)
+}
+
 func (s *screen) run(run *resource.Run) {
 	var f fields
-	f.add("Status", string(run.Status))
+	f.add("Status", standing(run))
 	if run.Error != nil {
 		f.add("Cause", run.Error.Error())
 	}
+	f.add("Effects", strings.Join(run.Effects, " "))
+	f.add("Also asks", strings.Join(run.Asks, " "))
 	f.add("Requested", moment(&run.CreatedAt)+" by "+who(run.Requester)+" via "+run.Via)
 	f.add("Owner", who(run.Owner))
 	f.add("Revision", when(run.Revision > 0, strconv.Itoa(run.Revision)))
 	f.add("Cancelled by", who(run.CancelledBy))
 	if approval := run.Approval; approval != nil {
 		f.add("Needs "+string(approval.Kind), strings.Join(approval.Reasons, " "))
+		for _, review := range approval.Reviews {
+			f.add("For "+who(review.Owner), when(len(approval.Reviews) > 1, cmp.Or(when(review.ApprovedBy != "", "approved by "+who(review.ApprovedBy)), "not approved")))
+		}
 		f.add("Plan digest", approval.PlanDigest)
 		f.add("Decision", when(approval.Decision != "", approval.Decision+" by "+who(approval.DecidedBy)+when(approval.Comment != "", ": "+approval.Comment)))
 	}
@@ -124,13 +138,18 @@ func (a *app) logsCommand() *cobra.Command {
 }
 
 func (a *app) retryCommand() *cobra.Command {
-	return a.followFlags(a.onRun("retry", "Repeat a run that failed or was cancelled", func(ctx context.Context, run *resource.Run) error {
+	return a.yesFlag(a.followFlags(a.onRun("retry", "Repeat a run that failed or was cancelled", func(ctx context.Context, run *resource.Run) error {
+		if run.Action == resource.Destroy && a.interactive && run.Denied["retry"] == "" {
+			if err := a.confirmByName(ctx, resource.Request{Action: resource.Destroy, Name: run.ResourceName}); err != nil {
+				return err
+			}
+		}
 		submission, err := a.api.Retry(ctx, run.ID)
 		if err != nil {
 			return err
 		}
 		return a.conclude(ctx, submission, a.watch(submission.Run))
-	}))
+	})))
 }
 
 func (a *app) cancelCommand() *cobra.Command {

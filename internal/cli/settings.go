@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,9 @@ func (a *app) settingCommands() []*cobra.Command {
 
 func (a *app) configure(ctx context.Context, name string, settings resource.Settings, describe func(*resource.Resource)) error {
 	res, err := a.api.Configure(ctx, name, settings)
+	if refusal, ok := errors.AsType[*resource.Error](err); ok && refusal.Code == "review_required" {
+		return explain(ctx, err).problem.WithHint("To ask for one, use rigger apply %s --ttl, or rigger schedule --for-review.", name)
+	}
 	if err != nil {
 		return err
 	}
@@ -69,10 +73,16 @@ func nextChange(res *resource.Resource) string {
 
 func (a *app) scheduleCommand() *cobra.Command {
 	var given resource.Schedule
-	var off bool
+	var off, forReview bool
+	set := func(ctx context.Context, name string, schedule *resource.Schedule) error {
+		if forReview {
+			return a.submit(ctx, resource.Request{Action: resource.Apply, Name: name, Schedule: schedule})
+		}
+		return a.configure(ctx, name, resource.Settings{Schedule: schedule}, a.saySchedule)
+	}
 	cmd := a.remote("schedule NAME", "Show or set the hours in which an instance runs", func(ctx context.Context, args []string) error {
 		if off {
-			return a.configure(ctx, args[0], resource.Settings{Schedule: &resource.Schedule{}}, a.saySchedule)
+			return set(ctx, args[0], &resource.Schedule{})
 		}
 		res, err := a.api.Resource(ctx, args[0])
 		if err != nil {
@@ -91,7 +101,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 		if next.Start == "" || next.Stop == "" || next.TimeZone == "" {
 			return usage("A new schedule needs --start, --stop and --zone.")
 		}
-		return a.configure(ctx, args[0], resource.Settings{Schedule: &next}, a.saySchedule)
+		return set(ctx, args[0], &next)
 	})
 	cmd.Example = "  rigger schedule web-1 --start 08:00 --stop 19:00 --zone Europe/Berlin --days mon-fri"
 	flags := cmd.Flags()
@@ -100,6 +110,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 	flags.StringVar(&given.TimeZone, "zone", "", "an IANA time zone")
 	flags.StringSliceVar(&given.Days, "days", nil, "the days on which it starts (default mon-fri)")
 	flags.BoolVar(&off, "off", false, "remove the schedule")
+	flags.BoolVar(&forReview, "for-review", false, "send it with an apply, which can wait for a review")
 	for _, name := range []string{"start", "stop", "zone", "days"} {
 		cmd.MarkFlagsMutuallyExclusive("off", name)
 	}

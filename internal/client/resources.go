@@ -96,6 +96,11 @@ func (c *Client) RestoreRepository(ctx context.Context, name string) (*resource.
 	return post[resource.Resource](ctx, c, route("resources", name, "repository", "restore"), nil)
 }
 
+// CutReferences ends the references of the resource user to the resource name, and returns the latter.
+func (c *Client) CutReferences(ctx context.Context, name, user string) (*resource.Resource, error) {
+	return decode[resource.Resource](ctx, c, call{method: http.MethodDelete, path: route("resources", name, "used-by", user)})
+}
+
 // Options returns what an owner may ask for. The blueprint and the region may be empty.
 func (c *Client) Options(ctx context.Context, owner, blueprint, region string) (*resource.Choices, error) {
 	return get[resource.Choices](ctx, c, route("options"), query("owner", owner, "blueprint", blueprint, "region", region))

@@ -18,6 +18,7 @@ var (
 	// regionPattern admits regions that are newer than resource.Regions, or outside the commercial partition.
 	regionPattern = regexp.MustCompile(`^[a-z]{2,4}(-gov|-de)?-(central|(north|south)(east|west)?|east|west)-\d$`)
 	globPattern   = regexp.MustCompile(`^[a-z0-9.*?\[\]-]+$`)
+	inputPattern  = regexp.MustCompile(`^[\w-]+(\.[^.]+)*$`)
 	loginPattern  = regexp.MustCompile(`^[\w.-]+$`)
 )
 
@@ -115,6 +116,12 @@ func (r *report) guardrails(at string, g Guardrails, accounts map[string]Account
 		if !loginPattern.MatchString(owner) {
 			r.add(join(at+".repo_owners", i), "Expected the name of one organization or user on the forge, not %.80q.", owner)
 		}
+	}
+	for _, input := range slices.Sorted(maps.Keys(g.Inputs)) {
+		if !inputPattern.MatchString(input) {
+			r.add(join(at+".inputs", input), "Expected the name of an input, such as instance_profile or ingress.cidr_blocks.")
+		}
+		foldAll(g.Inputs[input])
 	}
 	r.refs(join(at, "approvers"), g.Approvers)
 	if g.MaxTTL > 0 && g.MaxTTL < minTTL {

@@ -59,6 +59,10 @@ type Guardrails struct {
 	Approvers []string `yaml:"approvers,omitempty"`
 	// ReviewOnly turns a change of inputs into a pull request.
 	ReviewOnly *bool `yaml:"review_only,omitempty"`
+	// Inputs limits inputs, or the attributes within one such as ingress.cidr_blocks, to values or patterns with *.
+	Inputs map[string][]string `yaml:"inputs,omitempty"`
+	// Private keeps plans, logs, inputs and outputs to the owner, its approvers and administrators.
+	Private *bool `yaml:"private,omitempty"`
 }
 
 // Rule is a CEL condition over the request and its plan.

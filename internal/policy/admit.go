@@ -102,6 +102,6 @@ func sameTime(a, b *time.Time) bool {
 	return a == b || a != nil && b != nil && a.Equal(*b)
 }
 
-func notAllowed(field, noun, owner, value string, allowed []string) error {
+func notAllowed(field, noun, owner, value string, allowed []string) *resource.Error {
 	return denied(field, "%s may not use the %s %.80q.", owner, noun, value).WithHint("Allowed: %s.", strings.Join(allowed, ", "))
 }

@@ -11,48 +11,79 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Evaluate judges a plan, and returns the reasons why it needs a review or the error that denies it. res carries the
-// wanted Spec. plan is nil for a run that makes none. A rule that cannot be evaluated denies, whatever its effect.
-func (p *Policy) Evaluate(run *resource.Run, res *resource.Resource, plan *resource.Plan) (review []string, err error) {
-	plan = cmp.Or(plan, &resource.Plan{CostBefore: res.Cost, CostAfter: res.Cost})
-	outlook, err := p.judge(rule.NewFacts(run, res, plan), run, res, plan)
-	return outlook.Review, err
+// Change is what the rules judge.
+type Change struct {
+	Run *resource.Run
+	// Before is nil for a resource of which nothing exists. After carries the wanted Spec.
+	Before, After *resource.Resource
+	// Plan is nil for a run that makes none.
+	Plan *resource.Plan
+	// Unplanned is set while only the plan's costs are known.
+	Unplanned bool
 }
 
-// Outlook is what the rules say of a run that has no plan yet.
-type Outlook struct {
-	// Review holds the reasons that stand whatever the plan turns out to be.
-	Review []string
-	// Open is set if the plan could still make a rule hold.
+// Verdict is what the rules say of a change that they do not deny.
+type Verdict struct {
+	Reviews []resource.Signoff
+	// Open is set if a plan that is yet to be made could make a rule hold.
 	Open bool
 }
 
-// Foresee is Evaluate for a plan of which only the costs are known.
-func (p *Policy) Foresee(run *resource.Run, res *resource.Resource, costs *resource.Plan) (Outlook, error) {
-	return p.judge(rule.NewFacts(run, res, costs).Unplanned(), run, res, costs)
+// Evaluate judges a change. A rule that cannot be evaluated on the wanted resource denies, whatever its effect.
+func (p *Policy) Evaluate(c Change) (verdict Verdict, err error) {
+	c.Plan = cmp.Or(c.Plan, &resource.Plan{CostBefore: c.After.Cost, CostAfter: c.After.Cost})
+	for _, r := range p.rules {
+		for _, seen := range c.views(r) {
+			facts := rule.NewFacts(c.Run, c.Before, seen.as, c.Plan)
+			if c.Unplanned {
+				facts = facts.Unplanned()
+			}
+			holds, err := r.condition.Holds(facts)
+			switch {
+			case errors.Is(err, rule.ErrUnplanned):
+				verdict.Open = true
+			case err != nil && seen.as == c.After:
+				return Verdict{}, denied("", "The rule %q could not be evaluated, so it denies the run: %.200s.", r.Name, err).
+					WithHint("Ask an administrator to correct the rule.")
+			case holds && r.Effect == config.EffectReview:
+				verdict.Reviews = resource.Demand(verdict.Reviews, seen.owner, false, r.Message)
+			// A rule against a mere state must let a resource that is in that state leave it.
+			case holds && (seen.as != c.Before || r.condition.ReadsPlan()):
+				return Verdict{}, denied("", "The rule %q denies the run: %s", r.Name, r.Message)
+			}
+		}
+	}
+	if c.Run.Action.CarriesSpec() {
+		if reason := costReview(p.Guardrails(c.After.Owner).ApprovalAboveUSD, c.After, c.Plan); reason != "" {
+			verdict.Reviews = resource.Demand(verdict.Reviews, c.After.Owner, false, reason)
+		}
+	}
+	return verdict, nil
 }
 
-func (p *Policy) judge(facts rule.Facts, run *resource.Run, res *resource.Resource, plan *resource.Plan) (outlook Outlook, err error) {
-	for _, r := range p.rules {
-		holds, err := r.condition.Holds(facts)
-		switch {
-		case errors.Is(err, rule.ErrUnplanned):
-			outlook.Open = true
-		case err != nil:
-			return Outlook{}, denied("", "The rule %q could not be evaluated, so it denies the run: %.200s.", r.Name, err).
-				WithHint("Ask an administrator to correct the rule.")
-		case holds && r.Effect == config.EffectReview:
-			outlook.Review = append(outlook.Review, r.Message)
-		case holds:
-			return Outlook{}, denied("", "The rule %q denies the run: %s", r.Name, r.Message)
-		}
+// view is one reading of a rule's resource, with the owner whose review it calls for.
+type view struct {
+	as    *resource.Resource
+	owner string
+}
+
+// views has a rule hold if it does after the change, before it, or of the change made under the owner and tags of
+// before. A rule that reads before itself has said what it means.
+func (c Change) views(r compiledRule) []view {
+	switch {
+	case c.Before == nil:
+		return []view{{c.After, c.After.Owner}}
+	case r.condition.ReadsBefore():
+		return []view{{c.After, c.Before.Owner}}
 	}
-	if slices.Contains([]resource.Action{resource.Apply, resource.PlanOnly, resource.Adopt}, run.Action) {
-		if reason := costReview(p.Guardrails(res.Owner).ApprovalAboveUSD, res, plan); reason != "" {
-			outlook.Review = append(outlook.Review, reason)
-		}
+	kept := *c.After
+	kept.Owner = c.Before.Owner
+	kept.Tags = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Before.Tags, c.After.Tags))))
+	views := []view{{c.After, c.After.Owner}, {c.Before, c.Before.Owner}}
+	if kept.Owner != c.After.Owner || len(kept.Tags) != len(c.After.Tags) {
+		views = append(views, view{&kept, c.Before.Owner})
 	}
-	return outlook, nil
+	return views
 }
 
 func costReview(limit float64, res *resource.Resource, plan *resource.Plan) string {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -49,10 +50,10 @@ func TestRulesSeeTheRequestTheResourceAndThePlan(t *testing.T) {
 		`plan.changes[0].attributes.exists(a, a.path == "instance_type" && a.before == "t3.micro" && a.after == "t3.large" &&
 			!a.unknown && !a.sensitive && !a.forces_replacement)`,
 	} {
-		review, err := newPolicy(t, reviewRule(when), reviewRule("!("+when+")")).Evaluate(apply, res, plan)
+		review, err := evaluate(newPolicy(t, reviewRule(when), reviewRule("!("+when+")")), apply, res, plan)
 		require.NoError(t, err, when)
 		require.Len(t, review, 1, when)
-		review, err = newPolicy(t, reviewRule(when)).Evaluate(apply, res, plan)
+		review, err = evaluate(newPolicy(t, reviewRule(when)), apply, res, plan)
 		require.NoError(t, err, when)
 		require.Equal(t, []string{"Look at this."}, review, when)
 	}
@@ -65,7 +66,7 @@ func TestRulesOverAbsentValues(t *testing.T) {
 		resource.Destroy:  `plan.cost_after == 0.0`,
 		resource.Stop:     `!has(resource.expires_at) && !has(resource.inputs.x) && size(resource.tags) + size(plan.changes) == 0`,
 	} {
-		review, err := newPolicy(t, reviewRule(when)).Evaluate(&resource.Run{Action: action}, bucket, nil)
+		review, err := evaluate(newPolicy(t, reviewRule(when)), &resource.Run{Action: action}, bucket, nil)
 		require.NoError(t, err, when)
 		require.Len(t, review, 1, when)
 	}
@@ -73,8 +74,7 @@ func TestRulesOverAbsentValues(t *testing.T) {
 
 func TestDenialBeatsReview(t *testing.T) {
 	res, plan := resize("", "t3.micro")
-	_, err := newPolicy(t, reviewRule("true"), config.Rule{Name: "freeze", When: "true", Effect: config.EffectDeny, Message: "Not today."}).
-		Evaluate(apply, res, plan)
+	_, err := evaluate(newPolicy(t, reviewRule("true"), config.Rule{Name: "freeze", When: "true", Effect: config.EffectDeny, Message: "Not today."}), apply, res, plan)
 	require.Equal(t, resource.CodeDenied, resource.CodeOf(err))
 	require.EqualError(t, err, `The rule "freeze" denies the run: Not today.`)
 }
@@ -88,7 +88,7 @@ func TestARuleThatCannotBeEvaluatedDenies(t *testing.T) {
 		`resource.inputs.word`:       "not true or false",
 		`resource.inputs.list.all(a, resource.inputs.list.all(b, resource.inputs.list.all(c, true)))`: "cost limit exceeded",
 	} {
-		_, err := newPolicy(t, reviewRule(when)).Evaluate(apply, res, plan)
+		_, err := evaluate(newPolicy(t, reviewRule(when)), apply, res, plan)
 		require.Equal(t, resource.CodeDenied, resource.CodeOf(err), when)
 		require.ErrorContains(t, err, cause)
 	}
@@ -107,7 +107,7 @@ func TestCostAsksForReview(t *testing.T) {
 		{"z99.large", "z99.large", ""},
 	} {
 		res, plan := resize(c.from, c.to)
-		review, err := p.Evaluate(apply, res, plan)
+		review, err := evaluate(p, apply, res, plan)
 		require.NoError(t, err)
 		if c.reason == "" {
 			require.Empty(t, review, c)
@@ -117,7 +117,12 @@ func TestCostAsksForReview(t *testing.T) {
 		}
 	}
 	res := instance(bounded, "m5.4xlarge")
-	review, err := p.Evaluate(&resource.Run{Action: resource.Destroy}, res, &resource.Plan{Destroy: 1, CostBefore: res.Cost})
+	review, err := evaluate(p, &resource.Run{Action: resource.Destroy}, res, &resource.Plan{Destroy: 1, CostBefore: res.Cost})
 	require.NoError(t, err)
 	require.Empty(t, review)
+}
+
+func evaluate(p *policy.Policy, run *resource.Run, res *resource.Resource, plan *resource.Plan) ([]string, error) {
+	verdict, err := p.Evaluate(policy.Change{Run: run, After: res, Plan: plan})
+	return resource.Reasons(verdict.Reviews), err
 }

@@ -43,9 +43,15 @@ func (p *Policy) IsAdmin(caller resource.Caller) bool {
 	return caller.Is(p.config.Administrators...)
 }
 
-// Guardrails returns the owner's own settings over the defaults. A limit of zero is no limit, and ReviewOnly is never nil.
+// Guardrails returns the owner's own settings over the defaults. A limit of zero is no limit, and no switch is nil.
 func (p *Policy) Guardrails(owner string) config.Guardrails {
 	own, base := p.config.Owners[owner], p.config.Defaults
+	inputs := maps.Clone(base.Inputs)
+	if inputs == nil {
+		inputs = own.Inputs
+	} else {
+		maps.Copy(inputs, own.Inputs)
+	}
 	return config.Guardrails{
 		Account:          cmp.Or(own.Account, base.Account),
 		Regions:          mergeList(own.Regions, base.Regions),
@@ -58,6 +64,8 @@ func (p *Policy) Guardrails(owner string) config.Guardrails {
 		MaxTTL:           max(0, cmp.Or(own.MaxTTL, base.MaxTTL)),
 		ApprovalAboveUSD: max(0, cmp.Or(own.ApprovalAboveUSD, base.ApprovalAboveUSD)),
 		ReviewOnly:       new(*cmp.Or(own.ReviewOnly, base.ReviewOnly, new(false))),
+		Private:          new(*cmp.Or(own.Private, base.Private, new(false))),
+		Inputs:           inputs,
 	}
 }
 
@@ -101,6 +109,19 @@ func (p *Policy) Approvers(owner string) []string {
 	approvers := slices.Concat(p.Guardrails(owner).Approvers, p.config.Administrators)
 	slices.Sort(approvers)
 	return slices.Compact(approvers)
+}
+
+// Deciders returns the users and groups that may give one part of a review.
+func (p *Policy) Deciders(review resource.Signoff) []string {
+	if review.Consent {
+		return append([]string{review.Owner}, p.Approvers(review.Owner)...)
+	}
+	return p.Approvers(review.Owner)
+}
+
+// MayRead reports whether the caller may see an owner's plans, logs, inputs and outputs.
+func (p *Policy) MayRead(caller resource.Caller, owner string) bool {
+	return !*p.Guardrails(owner).Private || caller.Owns(owner) || caller.Is(p.Approvers(owner)...)
 }
 
 // ForgeCaller returns whom a forge login stands for when it merges a pull request.

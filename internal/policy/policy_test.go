@@ -29,10 +29,10 @@ func newPolicy(t *testing.T, rules ...config.Rule) *policy.Policy {
 		Defaults: config.Guardrails{
 			Account: "a", Regions: []string{"us-east-1", "us-gov-west-1"}, InstanceTypes: []string{"t3.*", "m5.4xlarge", "z99.large"},
 			Blueprints: []string{"aws-ec2"}, RepoOwners: []string{"Labs"}, MaxResources: 3, MaxMonthlyUSD: 100, MaxTTL: 7 * day,
-			ApprovalAboveUSD: 200, ReviewOnly: new(true),
+			ApprovalAboveUSD: 200, Private: new(false), ReviewOnly: new(true),
 		},
 		Owners: map[string]config.Guardrails{free: {
-			Account: "b", Regions: []string{}, InstanceTypes: []string{}, Blueprints: []string{}, ReviewOnly: new(false),
+			Account: "b", Regions: []string{}, InstanceTypes: []string{}, Blueprints: []string{}, Private: new(false), ReviewOnly: new(false),
 			MaxResources: config.Unlimited, MaxMonthlyUSD: config.Unlimited, MaxTTL: config.Unlimited, Approvers: []string{platform, free},
 		}},
 		ForgeUsers: map[string][]string{"octocat": {bounded, "user:default/octo"}, "root": {free}, "bot": {platform}},
@@ -54,7 +54,7 @@ func TestOwnersOverrideDefaultsFieldByField(t *testing.T) {
 	p := newPolicy(t)
 	require.Equal(t, config.Guardrails{
 		Account: "b", Regions: []string{}, InstanceTypes: []string{}, Blueprints: []string{}, RepoOwners: []string{"Labs"},
-		ApprovalAboveUSD: 200, Approvers: []string{platform, free}, ReviewOnly: new(false),
+		ApprovalAboveUSD: 200, Approvers: []string{platform, free}, Private: new(false), ReviewOnly: new(false),
 	}, p.Guardrails(free))
 	require.Equal(t, 3, p.Guardrails(bounded).MaxResources)
 	require.Equal(t, []string{platform, free, "user:default/root"}, p.Approvers(free))

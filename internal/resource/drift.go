@@ -86,6 +86,12 @@ func (d Drift) Keep(differs func(address, path string) bool) Drift {
 	return NewDrift(left, d.CheckedAt)
 }
 
+// Only returns the drift of some attributes, given as ADDRESS.PATH, and of no whole object.
+func (d Drift) Only(attributes []string) Drift {
+	kept := d.Keep(func(address, path string) bool { return slices.Contains(attributes, address+"."+path) })
+	return NewDrift(slices.DeleteFunc(slices.Clone(kept.Changes), func(change Change) bool { return len(change.Attributes) == 0 }), d.CheckedAt)
+}
+
 // Digest is equal for checks that found the same.
 func (d Drift) Digest() string {
 	return digest([]any{d.Status, d.Changes})
@@ -115,6 +121,19 @@ type Watch struct {
 	// Lasting is the drift that an apply leaves as it is, as ADDRESS.PATH: Access that no input sets, and a grown disk.
 	Lasting  []string `json:"lasting,omitempty"`
 	Fallback Fallback `json:"fallback,omitzero"`
+	// Left is what runs that ended early have changed. Rigger did that itself, so it is no drift.
+	Left []Change `json:"left,omitempty"`
+	// UnseenUSD is the share of a quota kept for a run that ended early, when nobody could look at what it left.
+	UnseenUSD float64 `json:"unseen_usd,omitempty"`
+}
+
+// Outside returns the drift that is not Left.
+func (w Watch) Outside(drift Drift) Drift {
+	left, found := Drift{Changes: w.Left}.Attributes(), drift.Attributes()
+	return drift.Keep(func(address, path string) bool {
+		own, changed := left[address+"."+path]
+		return !changed || digest(own.After) != digest(found[address+"."+path].After)
+	})
 }
 
 // Brief is what one run must know about the drift that started it.
@@ -122,8 +141,6 @@ type Brief struct {
 	RunID string `json:"run_id"`
 	// Seen is what the sweep saw.
 	Seen Fingerprint `json:"seen,omitempty"`
-	// Spared is the drift that the owner has yet to decide on, as ADDRESS.PATH. The run leaves it as it is.
-	Spared []string `json:"spared,omitempty"`
 	// Halted is set when a stop or a start is among what was accepted.
 	Halted *bool `json:"halted,omitempty"`
 	// Accepted holds, by ADDRESS.PATH, the accepted values of Access that no input set.

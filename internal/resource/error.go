@@ -15,6 +15,11 @@ const (
 	CodeRunActive       = "run_active"
 	CodeProtected       = "protected"
 	CodeInUse           = "in_use"
+	CodeCancelled       = "cancelled"
+	CodeRejected        = "rejected"
+	CodeSuperseded      = "superseded"
+	CodeMissing         = "missing"
+	CodeNotInPlace      = "not_in_place"
 	CodeStalePlan       = "stale_plan"
 	CodeDenied          = "policy_denied"
 	CodeQuota           = "quota_exceeded"
@@ -30,7 +35,7 @@ type Error struct {
 	Message string `json:"message" doc:"The cause."`
 	Hint    string `json:"hint,omitempty" doc:"What to do next."`
 	Field   string `json:"field,omitempty" doc:"The request field at fault."`
-	RunID   string `json:"run_id,omitempty" doc:"The run that stands in the way."`
+	RunID   string `json:"run_id,omitempty" doc:"The run that stands in the way, or that the error comes from."`
 
 	// Temporary marks a passing fault: the same work may succeed later.
 	Temporary bool `json:"-"`
@@ -74,4 +79,11 @@ func CodeOf(err error) string {
 func IsFinal(err error) bool {
 	known, ok := errors.AsType[*Error](err)
 	return ok && !known.Temporary
+}
+
+func (e *Error) code() string {
+	if e == nil {
+		return ""
+	}
+	return e.Code
 }

@@ -14,6 +14,6 @@ type Notification struct {
 	Title       string   `json:"title"`
 	Description string   `json:"description"`
 	Link        string   `json:"link" doc:"A path in the portal."`
-	Severity    string   `json:"severity" enum:"normal,high"`
-	Scope       string   `json:"scope" doc:"Equal on redelivery, so that the message shows once."`
+	Severity    string   `json:"severity" enum:"low,normal,high"`
+	Scope       string   `json:"scope" doc:"A message takes the place of an earlier one with the same scope."`
 }

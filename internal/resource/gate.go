@@ -7,15 +7,15 @@ import (
 )
 
 // Gate decides whether a run may apply a plan. It returns an error if it never may, the approval to wait for if a
-// person must decide, and neither if it can go on. The review reasons come from the guardrails.
-func Gate(res *Resource, run *Run, plan *Plan, review []string) (*Approval, error) {
+// person must decide, and neither if it can go on. The reviews come from the guardrails.
+func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, error) {
 	losses := strings.Join(plan.Losses(), ", ")
 	if losses != "" && res.Protected {
 		return nil, Errorf(CodeProtected, "%s is protected, and the plan would delete or replace %s.", res.Name, losses).
 			WithHint("Lift the protection first, in a request of its own.")
 	}
 	if run.Options.InPlaceOnly && plan.Add+plan.Destroy > 0 {
-		return nil, Errorf("not_in_place", "The plan would create, replace or delete something, which this run may not.").
+		return nil, Errorf(CodeNotInPlace, "The plan would create, replace or delete something, which this run may not.").
 			WithHint("Apply %s yourself to see and confirm the plan.", res.Name)
 	}
 
@@ -23,24 +23,70 @@ func Gate(res *Resource, run *Run, plan *Plan, review []string) (*Approval, erro
 	if losses != "" && run.Action != Destroy && !run.Options.AllowReplace {
 		confirm = append(confirm, fmt.Sprintf("The plan deletes or replaces %s.", losses))
 	}
-	if run.Options.Preview {
+	review := Reasons(reviews)
+	switch cleared := run.cleared(plan); {
+	case run.Options.Preview && !cleared:
+		// No approver is asked before the requester has said that they want it.
 		confirm = append(confirm, "A preview was asked for.")
-	}
-	needed := Approval{Kind: Confirmation, Reasons: slices.Concat(review, confirm), PlanDigest: plan.Digest}
-	if len(review) > 0 {
-		needed.Kind = Review
-	}
-	if len(needed.Reasons) == 0 || run.cleared(needed.Kind, plan) {
+		if len(review) > 0 {
+			confirm = append(confirm, "Once confirmed, it waits for a review. "+strings.Join(review, " "))
+		}
+	case len(reviews) > 0 && (!cleared || !run.reviewed(reviews)):
+		return &Approval{Kind: Review, Reasons: slices.Concat(review, confirm), Reviews: reviews, PlanDigest: plan.Digest}, nil
+	case cleared || len(confirm) == 0:
 		return nil, nil
 	}
-	return &needed, nil
+	return &Approval{Kind: Confirmation, Reasons: confirm, PlanDigest: plan.Digest}, nil
+}
+
+// Demand adds a reason to the review that is due on behalf of an owner.
+func Demand(reviews []Signoff, owner string, consent bool, reason string) []Signoff {
+	at := slices.IndexFunc(reviews, Signoff{Owner: owner, Consent: consent}.same)
+	if at < 0 {
+		return append(reviews, Signoff{Owner: owner, Consent: consent, Reasons: []string{reason}})
+	}
+	if !slices.Contains(reviews[at].Reasons, reason) {
+		reviews[at].Reasons = append(reviews[at].Reasons, reason)
+	}
+	return reviews
+}
+
+func (s Signoff) same(other Signoff) bool {
+	return s.Owner == other.Owner && s.Consent == other.Consent
+}
+
+// Reasons lists those of all the reviews, each once.
+func Reasons(reviews []Signoff) (reasons []string) {
+	for _, review := range reviews {
+		for _, reason := range review.Reasons {
+			if !slices.Contains(reasons, reason) {
+				reasons = append(reasons, reason)
+			}
+		}
+	}
+	return reasons
+}
+
+// Signoffs returns the parts of the run's review. One that was stored without any is its owner's.
+func (r *Run) Signoffs() []Signoff {
+	switch {
+	case r.Approval == nil || r.Approval.Kind != Review:
+		return nil
+	case len(r.Approval.Reviews) == 0:
+		return []Signoff{{Owner: r.Owner, Reasons: r.Approval.Reasons}}
+	}
+	return r.Approval.Reviews
+}
+
+func (r *Run) reviewed(due []Signoff) bool {
+	return !slices.ContainsFunc(due, func(review Signoff) bool { return !slices.ContainsFunc(r.Signoffs(), review.same) })
 }
 
 // cleared reports whether the run's approval covers the plan. After an interruption the plan is what remains of the
 // approved one, so it passes if it does nothing that the approved plan did not.
-func (r *Run) cleared(kind ApprovalKind, plan *Plan) bool {
+func (r *Run) cleared(plan *Plan) bool {
 	given := r.Approval
-	if given == nil || given.Decision != Approved || kind == Review && given.Kind != Review {
+	if given == nil || given.Decision != Approved {
 		return false
 	}
 	if given.PlanDigest == plan.Digest {

@@ -1,6 +1,10 @@
 package resource
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+)
 
 // Actions lists everything that a request can ask for.
 var Actions = []Action{Apply, Destroy, Stop, Start, Check, PlanOnly, Adopt, Release}
@@ -15,19 +19,24 @@ func (a Action) CarriesSpec() bool {
 	return a == Apply || a == Adopt || a == PlanOnly
 }
 
+// Powers reports whether the action is a stop or a start, which makes no plan.
+func (a Action) Powers() bool {
+	return a == Stop || a == Start
+}
+
 // Allows says why the resource cannot take the action now, or returns nil.
 func (r *Resource) Allows(action Action) error {
 	switch {
 	case r.Retired():
 		return Errorf(CodeConflict, "%s is %s.", r.Name, r.Settled)
-	case r.ActiveRunID != "":
+	case r.ActiveRunID != "" && !r.Previewing:
 		err := Errorf(CodeRunActive, "%s is busy with run %s.", r.Name, r.ActiveRunID).WithHint("Wait for that run, or cancel it.")
 		err.RunID = r.ActiveRunID
 		return err
 	}
 	switch action {
 	case Destroy:
-		if r.Protected {
+		if r.Protected && r.Exists() {
 			return Errorf(CodeProtected, "%s is protected.", r.Name).WithHint("Lift the protection first.")
 		}
 	case Adopt:
@@ -35,7 +44,7 @@ func (r *Resource) Allows(action Action) error {
 			return Errorf(CodeConflict, "Rigger already manages %s.", r.Name).WithHint("Adopt under another name.")
 		}
 	case Stop, Start, Check, Release:
-		if (action == Stop || action == Start) && r.InstanceType == "" {
+		if action.Powers() && r.InstanceType == "" {
 			return Errorf(CodeConflict, "%s is not an instance, so it cannot be stopped or started.", r.Name)
 		}
 		if !r.Applied {
@@ -44,9 +53,21 @@ func (r *Resource) Allows(action Action) error {
 		if (action == Check || action == Release) && r.UnsettledAt != nil {
 			return Errorf(CodeConflict, "The last change to %s did not finish, so its state may lack objects.", r.Name).WithHint("Apply it first.")
 		}
+		if action == Release {
+			return r.Releasable()
+		}
 	case Apply, PlanOnly:
 	}
 	return nil
+}
+
+// Releasable refuses a release that could not leave its configuration behind.
+func (r *Resource) Releasable() error {
+	if r.RepoState == "" {
+		return nil
+	}
+	return Errorf(CodeConflict, "The repository of %s is %s, so a release could not leave the configuration there.", r.Name, r.RepoState).
+		WithHint("Restore the repository first.")
 }
 
 // Track brings the resource's status in line with its latest run. Call it after each transition of that run.
@@ -54,16 +75,92 @@ func (r *Resource) Track(run *Run) {
 	if run.Background {
 		return
 	}
-	r.LastRunID, r.Error = run.ID, nil
+	r.LastRunID, r.Error, r.Previewing = run.ID, nil, run.Unconfirmed()
 	if !run.Status.Finished() {
 		r.ActiveRunID, r.Status = run.ID, r.busyWith(run)
 		return
 	}
-	r.Settled = r.settledAfter(run)
-	r.ActiveRunID, r.Status = "", r.Settled
-	if run.Status == RunFailed && !r.OnlyPreviewed(run) {
-		r.Error = run.Error
+	touched := run.AppliedAt != nil && (run.Status == RunFailed || len(run.Effects) > 0 || r.UnsettledAt != nil)
+	switch ending := run.ending(); {
+	case run.Status == RunSucceeded:
+		r.succeed(run)
+	case r.abandoned(run):
+		r.Settled, r.Failure, r.Error = Destroyed, nil, ending
+	case touched || !r.Applied && (run.Status == RunFailed || r.Failure == nil && run.Error.code() != CodeSuperseded):
+		r.Settled, r.Failure = Failed, ending
+	case run.AppliedAt != nil || run.Status == RunFailed && !r.OnlyPreviewed(run):
+		r.Error = ending
 	}
+	r.ActiveRunID = ""
+	r.Settle()
+}
+
+func (r *Resource) succeed(run *Run) {
+	switch {
+	case run.Action == Destroy:
+		r.Settled, r.Failure = Destroyed, nil
+	case run.Action == Release:
+		r.Settled, r.Failure = Released, nil
+	case r.UnsettledAt == nil:
+		r.Settled, r.Failure = Ready, nil
+	default:
+		r.Settled = Failed // A stop or a start does not mend a half-made apply.
+	}
+}
+
+// Settle makes the status of a resource without an active run follow what exists.
+func (r *Resource) Settle() {
+	if r.Failure.code() == CodeMissing {
+		if r.Error.code() == CodeMissing {
+			r.Error = nil
+		}
+		r.Settled, r.Failure = Ready, nil
+	}
+	switch {
+	case r.Settled != Ready && r.Settled != Stopped:
+	case r.Drift.Status == DriftMissing:
+		gone := strings.Join((&Plan{Changes: r.Drift.Changes}).Addresses(Delete), ", ")
+		r.Settled = Failed
+		r.Failure = Errorf(CodeMissing, "This is gone from AWS: %.300s.", gone).WithHint("Apply %s to create it again, or destroy it.", r.Name)
+	case r.Power == PowerStopped || r.Power == "" && r.Halted:
+		r.Settled = Stopped
+	default:
+		r.Settled = Ready
+	}
+	if r.Status = r.Settled; r.Error == nil {
+		r.Error = r.Failure
+	}
+}
+
+// abandoned reports whether a create has ended in a way that leaves nothing to keep: called off, rejected, never
+// approved, or refused its repository. One that failed for a cause which can be mended keeps its name.
+func (r *Resource) abandoned(run *Run) bool {
+	first := run.Action == Apply || run.Action == Adopt && r.Settled == Pending
+	calledOff := run.Status == RunCancelled || run.StartedAt == nil || run.Error.code() == CodeStalePlan
+	return first && calledOff && !r.Exists() && run.AppliedAt == nil && run.Error.code() != CodeSuperseded
+}
+
+// ending says how a run ended early and what it did change, or returns nil if it succeeded.
+func (r *Run) ending() *Error {
+	if r.Status == RunSucceeded {
+		return nil
+	}
+	var ending Error
+	if r.Error != nil {
+		ending = *r.Error
+	}
+	if r.Status == RunCancelled && ending.Code != CodeRejected {
+		if len(r.Effects) > 0 {
+			ending.Message = "" // The effects say all that the worker's note does.
+		}
+		ending.Code, ending.Message = CodeCancelled, fmt.Sprintf("The %s was cancelled. %s", r.Action, ending.Message)
+	}
+	const most = 5
+	ending.Message = strings.Join(strings.Fields(ending.Message+" "+strings.Join(r.Effects[:min(len(r.Effects), most)], " ")), " ")
+	if ending.RunID = r.ID; ending.Hint == "" && len(r.Effects) > 0 {
+		ending.Hint = "Retry the run to finish it, or apply or destroy the resource."
+	}
+	return &ending
 }
 
 // OnlyPreviewed reports whether a run was a look at a change to a sound resource, which nobody went on with. Its
@@ -85,24 +182,6 @@ func (r *Resource) busyWith(run *Run) Status {
 		return Creating
 	}
 	return busyStatus[run.Action]
-}
-
-func (r *Resource) settledAfter(run *Run) Status {
-	switch {
-	case run.Status != RunSucceeded && run.AppliedAt == nil && r.Applied:
-		return r.Settled // The run touched nothing.
-	case run.Status != RunSucceeded:
-		return Failed
-	case run.Action == Destroy:
-		return Destroyed
-	case run.Action == Release:
-		return Released
-	case r.UnsettledAt != nil:
-		return Failed // A stop or a start does not mend a half-made apply.
-	case r.Halted:
-		return Stopped
-	}
-	return Ready
 }
 
 // ExpireAt sets or, given nil, removes the expiry. Its warning is due afresh.

@@ -28,6 +28,26 @@ type Plan struct {
 	Changes    []Change `json:"changes,omitempty" doc:"Left out of lists of runs."`
 	CostBefore *Cost    `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
 	CostAfter  *Cost    `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
+
+	// Objects and Uses are for the gate alone. They may hold sensitive values, and are never stored.
+	Objects []Object `json:"-"`
+	Uses    []Use    `json:"-"`
+}
+
+// Object is one of a resource's objects, changed by a plan or not, with the provider's attributes. Before is nil if it
+// does not exist yet and After if it will not. Unknown is true at each attribute that only the apply tells.
+type Object struct {
+	Address, Type          string
+	Before, After, Unknown map[string]any
+	// Fresh is set if the plan creates or replaces it.
+	Fresh bool
+}
+
+// Use is an argument that comes to name an object outside the resource.
+type Use struct {
+	Address, Argument, CloudID string
+	// Tags are that object's in AWS, or nil if they cannot be read.
+	Tags map[string]string
 }
 
 // Change is what happens to one object.

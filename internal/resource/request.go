@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -21,6 +22,7 @@ type Request struct {
 	Schedule    *Schedule         `json:"schedule,omitempty"`
 	Protected   *bool             `json:"protected,omitempty"`
 	Ignore      []string          `json:"ignore,omitzero" required:"false" doc:"Replaces the list of attributes whose drift is ignored."`
+	SharedWith  []string          `json:"shared_with,omitzero" required:"false" maxItems:"100" doc:"Replaces the list of owners who may refer to the resource and use its objects."`
 	Revision    int               `json:"revision,omitempty" minimum:"0" doc:"Go back to the inputs of this revision."`
 	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest."`
 
@@ -66,6 +68,11 @@ func (r Request) Normalize() (Request, error) {
 			return r, err
 		}
 	}
+	if r.SharedWith != nil {
+		if r.SharedWith, err = parseOwners("shared_with", r.SharedWith); err != nil {
+			return r, err
+		}
+	}
 	if r.Description != nil {
 		text, err := ParseDescription(*r.Description)
 		if err != nil {
@@ -80,6 +87,28 @@ func (r Request) Normalize() (Request, error) {
 		return r, Invalid("cloud_id", "The action adopt needs a cloud_id, and no other action takes one.")
 	}
 	return r, nil
+}
+
+func parseOwners(field string, typed []string) ([]string, error) {
+	owners := []string{}
+	for _, text := range typed {
+		if Fold(text) == "" {
+			continue
+		}
+		owner, err := ParseRef(field, text, "group")
+		if err != nil {
+			return nil, err
+		}
+		owners = append(owners, owner)
+	}
+	slices.Sort(owners)
+	return slices.Compact(owners), nil
+}
+
+// OnlyGuards reports whether the request changes who may destroy or use the resource, and nothing else of its Spec.
+func (r Request) OnlyGuards() bool {
+	more := len(r.Inputs)+len(r.References)+r.Revision > 0 || r.Upgrade || r.Description != nil || r.Tags != nil || r.Ignore != nil
+	return r.Action == Apply && (r.Protected != nil || r.SharedWith != nil) && !more
 }
 
 // Arrange applies settings to the resource.

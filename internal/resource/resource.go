@@ -49,6 +49,7 @@ type Spec struct {
 	Tags            []string          `json:"tags" nullable:"false" doc:"Catalog tags."`
 	Protected       bool              `json:"protected" doc:"Nothing may destroy or replace the resource."`
 	Ignore          []string          `json:"ignore,omitempty" doc:"Attributes whose drift is ignored, as ADDRESS.PATH."`
+	SharedWith      []string          `json:"shared_with,omitempty" doc:"Owners who may refer to the resource and use its objects."`
 
 	// Secrets holds the sensitive inputs, encrypted.
 	Secrets []byte `json:"-"`
@@ -63,7 +64,7 @@ type Revision struct {
 }
 
 // Resource is one named use of a blueprint. Its Spec is the one last applied or, until an apply has succeeded, the one
-// last asked for.
+// last asked for. Its type, power, cost and outputs are those of what exists.
 type Resource struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
@@ -75,7 +76,9 @@ type Resource struct {
 	Spec
 	Outputs      map[string]any `json:"outputs" doc:"Sensitive outputs are left out."`
 	InstanceType string         `json:"instance_type,omitempty" doc:"Set when the blueprint is an instance, which can be stopped and started."`
-	Cost         *Cost          `json:"cost,omitempty" doc:"Absent when the price is unknown."`
+	Power        Power          `json:"power,omitempty" enum:"running,stopped,absent" doc:"Of its instances, as last seen."`
+	Cost         *Cost          `json:"cost,omitempty" doc:"While it runs. Absent when the price is unknown."`
+	Applied      bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
 	DependsOn    []string       `json:"depends_on,omitempty" doc:"Names of the resources that this one refers to."`
 	Drift        Drift          `json:"drift"`
 	AutoRevert   bool           `json:"auto_revert" doc:"Drift is reverted unasked, unless that would replace or recreate something."`
@@ -85,20 +88,29 @@ type Resource struct {
 	Repo         Repo           `json:"repo"`
 	RepoURL      string         `json:"repo_url" doc:"Empty until the repository exists."`
 	CatalogURL   string         `json:"catalog_url" doc:"The catalog location: the address of catalog-info.yaml."`
+	RepoState    RepoState      `json:"repo_state,omitempty" enum:"gone,archived" doc:"Set while Rigger cannot write to the repository."`
 	RepoDiffers  []string       `json:"repo_differs,omitempty" doc:"Managed files that were changed behind Rigger's back."`
 	ActiveRunID  string         `json:"active_run_id,omitempty" doc:"The requested run in progress. Background runs do not show here."`
 	LastRunID    string         `json:"last_run_id,omitempty" doc:"The latest requested run."`
-	Error        *Error         `json:"error,omitempty" doc:"Why the latest requested run failed."`
+	Error        *Error         `json:"error,omitempty" doc:"Why the resource is failed, or how its latest requested run ended early."`
 	CreatedBy    string         `json:"created_by"`
 	CreatedAt    time.Time      `json:"created_at"`
 	UpdatedAt    time.Time      `json:"updated_at"`
 
-	Denied map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings) that the caller may not do now, with the reason."`
+	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings, cut) that the caller may not do now, with the reason."`
+	UsedBy    []Dependent       `json:"used_by,omitempty" doc:"Only on a single resource: those that refer to it."`
+	Concealed bool              `json:"concealed,omitempty" doc:"Its owner is private, so inputs, outputs and the details of drift and errors are left out for this caller."`
 
 	// Settled is the status that the resource has while no run is active.
 	Settled Status `json:"-"`
-	// Applied is set once a run has brought the resource into being.
-	Applied bool `json:"-"`
+	// Failure is why Settled is Failed.
+	Failure *Error `json:"-"`
+	// Previewing is set while the active run is a preview that waits for its requester, and so gives way.
+	Previewing bool `json:"-"`
+	// Instances are as last seen. Nil means that they are taken to be as asked.
+	Instances []Instance `json:"-"`
+	// AskedUSD is what the inputs cost a month while they are meant to run.
+	AskedUSD float64 `json:"-"`
 	// Halted records that the instance is meant to be stopped.
 	Halted bool `json:"-"`
 	// UnsettledAt is set while AWS may hold objects that the state lacks: from the start of an apply until one ends well.
@@ -123,6 +135,26 @@ const (
 func (r *Resource) Retired() bool {
 	return r.Settled == Destroyed || r.Settled == Released
 }
+
+// Exists reports whether AWS may hold anything of the resource.
+func (r *Resource) Exists() bool {
+	return r.Applied || r.UnsettledAt != nil
+}
+
+// Dependent is a resource that refers to another.
+type Dependent struct {
+	Name  string `json:"name"`
+	Owner string `json:"owner"`
+}
+
+// RepoState says why Rigger cannot write to a repository. It is empty if it can.
+type RepoState string
+
+// The states of such a repository.
+const (
+	RepoGone     RepoState = "gone"
+	RepoArchived RepoState = "archived"
+)
 
 // Repo names a repository on the forge.
 type Repo struct {

@@ -55,6 +55,8 @@ type Run struct {
 	Plan         *Plan     `json:"plan,omitempty"`
 	Approval     *Approval `json:"approval,omitempty"`
 	Error        *Error    `json:"error,omitempty"`
+	Asks         []string  `json:"asks,omitempty" doc:"What the request changes beside objects, such as the owner or the expiry."`
+	Effects      []string  `json:"effects,omitempty" doc:"What a run that ended early did change."`
 	Steps        []Step    `json:"steps" nullable:"false"`
 	Attempt      int       `json:"attempt" doc:"How often a worker has taken the run up."`
 	CancelledBy  string    `json:"cancelled_by,omitempty" doc:"Set as soon as someone asks to cancel."`
@@ -66,6 +68,12 @@ type Run struct {
 
 	Denied map[string]string `json:"denied,omitempty" doc:"Only on a single run: each operation (approve, reject, cancel, retry) that the caller may not do now, with the reason."`
 
+	Concealed bool `json:"concealed,omitempty" doc:"Its owner is private, so the plan's changes and the details of an error are left out for this caller, who cannot read the log."`
+
+	// Caller is the requester as they were then. Runs from before it was kept have none.
+	Caller *Caller `json:"-"`
+	// Timing is the expiry and the schedule that the request asks for.
+	Timing *Timing `json:"-"`
 	// Trace is the W3C traceparent of the request, which the worker continues.
 	Trace string `json:"-"`
 }
@@ -75,6 +83,8 @@ type Options struct {
 	Preview      bool   `json:"preview,omitempty"`
 	AllowReplace bool   `json:"allow_replace,omitempty"`
 	InPlaceOnly  bool   `json:"in_place_only,omitempty" doc:"The run fails if its plan creates, replaces or deletes."`
+	Narrow       bool   `json:"narrow,omitempty" doc:"The run makes only the change that was asked for, and leaves drift as it is."`
+	From         string `json:"from,omitempty" doc:"For a transfer: the former owner."`
 	CloudID      string `json:"cloud_id,omitempty"`
 	PullRequest  int    `json:"pull_request,omitempty" doc:"The number of the pull request that the run plans or applies."`
 }
@@ -92,7 +102,7 @@ type Step struct {
 type ApprovalKind string
 
 const (
-	// Confirmation is given by an owner, the requester included.
+	// Confirmation is given by an owner, the requester included. That of a preview is the requester's alone.
 	Confirmation ApprovalKind = "confirmation"
 	// Review is given by an approver who is not the requester.
 	Review ApprovalKind = "review"
@@ -102,12 +112,21 @@ const (
 type Approval struct {
 	Kind       ApprovalKind `json:"kind" enum:"confirmation,review" doc:"An owner gives a confirmation; an approver other than the requester gives a review."`
 	Reasons    []string     `json:"reasons" nullable:"false"`
+	Reviews    []Signoff    `json:"reviews,omitempty" doc:"For a review: each owner on whose behalf it must be given."`
 	PlanDigest string       `json:"plan_digest"`
 	ExpiresAt  time.Time    `json:"expires_at"`
 	Decision   string       `json:"decision,omitempty" enum:"approved,rejected"`
 	DecidedBy  string       `json:"decided_by,omitempty"`
 	DecidedAt  *time.Time   `json:"decided_at,omitempty"`
 	Comment    string       `json:"comment,omitempty"`
+}
+
+// Signoff is one owner's part in a review.
+type Signoff struct {
+	Owner      string   `json:"owner"`
+	Consent    bool     `json:"consent,omitempty" doc:"The run would use something of this owner's, so its members may decide too."`
+	Reasons    []string `json:"reasons" nullable:"false"`
+	ApprovedBy string   `json:"approved_by,omitempty"`
 }
 
 // Decision is the optional body of an approval or a rejection.

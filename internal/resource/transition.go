@@ -94,8 +94,9 @@ func (r *Run) Hold(approval Approval, now time.Time) error {
 	return nil
 }
 
-// Decide records an approval, which queues the run again, or a rejection, which cancels it.
-func (r *Run) Decide(by, verdict string, decision Decision, now time.Time) error {
+// Decide records a rejection, which cancels the run, or an approval. That goes to each part of a review for which may
+// holds, and queues the run again once none is left.
+func (r *Run) Decide(by, verdict string, decision Decision, may func(Signoff) bool, now time.Time) error {
 	if r.Status != RunWaiting {
 		return Errorf(CodeConflict, "Run %s is %s, not awaiting approval.", r.ID, r.Status)
 	}
@@ -106,14 +107,27 @@ func (r *Run) Decide(by, verdict string, decision Decision, now time.Time) error
 		if decision.PlanDigest != "" && decision.PlanDigest != r.Approval.PlanDigest {
 			return Errorf(CodeStalePlan, "The plan has changed since you saw it.").WithHint("Read the new plan, then decide.")
 		}
+		for i, review := range r.Approval.Reviews {
+			if review.ApprovedBy == "" && may(review) {
+				r.Approval.Reviews[i].ApprovedBy = by
+			}
+		}
+		if slices.ContainsFunc(r.Approval.Reviews, func(review Signoff) bool { return review.ApprovedBy == "" }) {
+			return nil
+		}
 	}
 	r.Approval.Decision, r.Approval.DecidedBy, r.Approval.DecidedAt, r.Approval.Comment = verdict, by, &now, decision.Comment
 	if verdict == Approved {
 		return r.move(RunQueued, now)
 	}
-	r.Error = Errorf("rejected", "%s rejected the plan.", by)
+	r.Error = Errorf(CodeRejected, "%s rejected the plan.", by)
 	r.Error.Hint = decision.Comment
 	return r.move(RunCancelled, now)
+}
+
+// Unconfirmed reports whether the run is a preview that waits for its requester, with nothing changed.
+func (r *Run) Unconfirmed() bool {
+	return r.Status == RunWaiting && r.Options.Preview && r.Approval.Kind == Confirmation && r.AppliedAt == nil
 }
 
 // PlanExpired is the failure of a run that nobody approved in time.
@@ -121,13 +135,14 @@ func PlanExpired() *Error {
 	return Errorf(CodeStalePlan, "The plan expired before it was approved.").WithHint("Retry the run for a fresh plan.")
 }
 
-// Cancel ends a run that no worker is changing anything for. Otherwise it asks the worker to stop.
+// Cancel ends a run that no worker is changing anything for. Otherwise it asks a worker to stop it: only a worker can
+// put back what an interrupted attempt has stopped, and see what it has left.
 func (r *Run) Cancel(by string, now time.Time) error {
 	if r.Status.Finished() {
 		return Errorf(CodeConflict, "Run %s has already ended: it %s.", r.ID, r.Status)
 	}
 	r.CancelledBy = by
-	if r.Held() && !r.Background {
+	if r.Held() && !r.Background || r.Status == RunQueued && r.AppliedAt != nil {
 		return nil
 	}
 	return r.Finish(RunCancelled, nil, now)

@@ -24,8 +24,8 @@ func TestRunsKeepTheirInvariants(t *testing.T) {
 			"apply":   func() error { return run.BeginApply(now) },
 			"requeue": func() error { return run.Requeue(now) },
 			"hold":    func() error { return run.Hold(Approval{ExpiresAt: now.Add(3 * time.Minute)}, now) },
-			"approve": func() error { return run.Decide("a", Approved, Decision{}, now) },
-			"reject":  func() error { return run.Decide("a", Rejected, Decision{}, now) },
+			"approve": func() error { return run.Decide("a", Approved, Decision{}, nil, now) },
+			"reject":  func() error { return run.Decide("a", Rejected, Decision{}, nil, now) },
 			"cancel":  func() error { return run.Cancel("a", now) },
 			"fail":    func() error { return run.Finish(RunFailed, Errorf("x", "x"), now) },
 			"succeed": func() error { return run.Finish(RunSucceeded, nil, now) },
@@ -56,7 +56,8 @@ func TestRunsKeepTheirInvariants(t *testing.T) {
 				require.Contains(t, Statuses, res.Status)
 				if run.Status != RunSucceeded {
 					require.False(t, res.Retired())
-					require.Equal(t, run.Status.Finished() && run.AppliedAt != nil, res.Settled == Failed, "only a run that began to apply can spoil a resource")
+					require.Equal(t, run.Status == RunFailed && run.AppliedAt != nil, res.Settled == Failed, "only a run that began to apply can spoil a resource")
+					require.True(t, res.Settled != Failed || res.Error != nil, "a failure has its reason")
 				}
 			}
 		}
@@ -102,7 +103,7 @@ func TestNoLossPassesTheGateUnasked(t *testing.T) {
 			require.Subset(t, approved.Losses(), next.Losses())
 		}
 
-		if needed, err = Gate(res, run, approved, []string{"It is dear."}); err == nil {
+		if needed, err = Gate(res, run, approved, Demand(nil, "team-a", false, "It is dear.")); err == nil {
 			require.Equal(t, Review, needed.Kind, "a confirmation never stands in for a review")
 		}
 	})

@@ -21,6 +21,7 @@ func (r Request) Unused(res *Resource) (warnings []*Error) {
 		{"schedule", r.Schedule != nil, settings},
 		{"protected", r.Protected != nil, spec},
 		{"ignore", r.Ignore != nil, spec},
+		{"shared_with", r.SharedWith != nil, spec},
 		{"revision", r.Revision != 0, spec},
 		{"upgrade", r.Upgrade, spec},
 	} {

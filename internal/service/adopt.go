@@ -51,7 +51,6 @@ func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *res
 	if err != nil {
 		return err
 	}
-	// Protection would keep a failed adoption from being destroyed.
 	wanted.Inputs, wanted.Protected, wanted.Halted = map[string]any{}, false, false
 	const rescan = "If that has changed since the last scan, run rigger discover."
 	switch {
@@ -114,11 +113,17 @@ func (a *Attempt) Derive(ctx context.Context, inputs map[string]any, protected, 
 				return err
 			}
 		}
-		if err := tx.ClaimCost(ctx, run.ID, wanted); err != nil {
+		if err := s.Policy.AdmitInputs(wanted.Owner, nil, inputs, nil); err != nil {
+			return err
+		}
+		if err := tx.ClaimCost(ctx, run.ID, monthlyUSD(wanted)); err != nil {
 			return err
 		}
 		// The object costs what it did before, so its adoption is no rise that needs approval.
-		res.InstanceType, res.Cost, res.Halted = wanted.InstanceType, wanted.Cost, halted
+		res.Revision, res.Spec, res.Halted = run.Revision, wanted.Spec, halted
+		if err := s.appraise(ctx, tx.Queries, res, true); err != nil {
+			return err
+		}
 		if err := tx.SaveResource(ctx, res); err != nil {
 			return err
 		}

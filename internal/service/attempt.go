@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -20,10 +19,13 @@ type Attempt struct {
 	Wanted   *resource.Resource
 	// TakenOver is set if the run's last worker fell silent.
 	TakenOver bool
+	// Shown is the plan that the run shows, and Began says whether any attempt has begun to apply it.
+	Shown *resource.Plan
+	Began bool
 
 	service *Service
-	// ignore is the revision's own list. Wanted's also has the drift that this run spares.
-	ignore []string
+	// saw is set once the worker has looked at what the run has left.
+	saw bool
 	// cancelNote says how a cancelled run has left things.
 	cancelNote *resource.Error
 }
@@ -44,6 +46,7 @@ func (s *Service) Claim(ctx context.Context) (*Attempt, error) {
 		}
 		attempt = &Attempt{
 			Lease: store.Lease{RunID: run.ID, Attempt: run.Attempt}, Run: run, Resource: res, TakenOver: takenOver, service: s,
+			Shown: run.Plan, Began: run.AppliedAt != nil,
 		}
 		if err := tx.FreeAfter(ctx, run.ID, s.Config.Worker.Lease); err != nil {
 			return err
@@ -58,28 +61,15 @@ func (s *Service) Claim(ctx context.Context) (*Attempt, error) {
 
 // Load fills in Wanted.
 func (a *Attempt) Load(ctx context.Context) (err error) {
-	if a.Wanted, err = a.service.At(ctx, a.Resource, a.Run.Revision); err != nil {
-		return err
-	}
-	a.ignore = a.Wanted.Ignore
-	bp, err := a.service.Blueprint(ctx, a.Wanted.BlueprintDigest)
-	if err != nil {
-		return err
-	}
-	for _, attribute := range a.Resource.Watch.BriefFor(a.Run).Spared {
-		if address, path, ok := SplitAttribute(bp, attribute); ok {
-			a.Wanted.Ignore = append(slices.Clip(a.Wanted.Ignore), address+"."+path)
-		}
-	}
-	return nil
+	a.Wanted, err = a.service.At(ctx, a.Resource, a.Run.Revision)
+	return err
 }
 
 // Outcome returns Wanted as the run's success will leave it.
 func (a *Attempt) Outcome() *resource.Resource {
 	outcome := *a.Wanted
-	outcome.Ignore = a.ignore
 	switch halted := a.Resource.Watch.BriefFor(a.Run).Halted; {
-	case a.Run.Action == resource.Stop || a.Run.Action == resource.Start:
+	case a.Run.Action.Powers():
 		outcome.Halted = a.Run.Action == resource.Stop
 	case halted != nil:
 		outcome.Halted = *halted
@@ -115,59 +105,12 @@ func (a *Attempt) Enter(ctx context.Context, step string) error {
 	})
 }
 
-// Judge prices a plan, records it, and holds it against the guardrails. plan is nil for an action that makes none. It
-// returns the approval that the run needs before it may go on, if any. A denial is a final error.
-func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (needed *resource.Approval, err error) {
-	judged := plan
-	if plan == nil {
-		judged = &resource.Plan{}
-	} else {
-		plan.CostBefore, plan.CostAfter = costs(a.Run.Action, a.Resource, a.Wanted)
-	}
-	var refusal error
-	err = a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		var review []string
-		if review, refusal = a.service.Policy.Evaluate(run, a.Wanted, weigh(a.Resource, a.Wanted, plan)); refusal == nil {
-			needed, refusal = resource.Gate(res, run, judged, review)
-		}
-		// A resumed run goes on showing the whole plan that it began to apply, not the remainder.
-		if run.AppliedAt == nil || needed != nil || refusal != nil {
-			run.Plan = plan
-		}
-		return tx.SaveRun(ctx, run)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return needed, refusal
-}
-
-// costs returns what a resource, which is nil if it is new, costs before an action and after it.
-func costs(action resource.Action, current, wanted *resource.Resource) (before, after *resource.Cost) {
-	before, after = &resource.Cost{}, wanted.Cost
-	if current != nil && (current.Applied || action == resource.Adopt) {
-		before = current.Cost
-	}
-	if action == resource.Destroy {
-		after = &resource.Cost{}
-	}
-	return before, after
-}
-
-// weigh returns a plan as the guardrails should see it. To its new owner the whole cost of a resource is new.
-// Otherwise a resize under a laxer owner could be handed back unseen.
-func weigh(current, wanted *resource.Resource, plan *resource.Plan) *resource.Plan {
-	if plan == nil || current == nil || current.Owner == wanted.Owner {
-		return plan
-	}
-	weighed := *plan
-	weighed.CostBefore = &resource.Cost{}
-	return &weighed
-}
-
 // Hold gives the run up until a person has decided.
 func (a *Attempt) Hold(ctx context.Context, approval resource.Approval) error {
-	return a.advance(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
+	return a.advance(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+		if err := a.presumeTheWorst(ctx, tx, res, run); err != nil {
+			return err
+		}
 		if run.CancelledBy != "" {
 			return run.Finish(resource.RunCancelled, a.cancelNote, now())
 		}
@@ -192,14 +135,19 @@ func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
 		if run.Status == resource.RunApplying {
 			return nil
 		}
-		return run.BeginApply(now())
+		// Until now a half-made resource kept the Spec that made it, for the rules to see.
+		if !res.Applied && run.Action == resource.Apply {
+			res.Revision, res.Spec = a.Wanted.Revision, a.Wanted.Spec
+		}
+		a.Began = true
+		return errors.Join(run.Timing.Commit(res, now()), run.BeginApply(now()))
 	})
 }
 
 // Requeue gives the run up for another attempt after a wait.
 func (a *Attempt) Requeue(ctx context.Context, wait time.Duration) error {
-	return a.advance(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		if run.CancelledBy != "" && len(res.Watch.Owed(run)) == 0 {
+	return a.advance(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
+		if run.CancelledBy != "" && run.AppliedAt == nil {
 			return run.Finish(resource.RunCancelled, a.cancelNote, now())
 		}
 		return errors.Join(run.Requeue(now()), tx.FreeAfter(ctx, run.ID, wait))
@@ -211,7 +159,10 @@ func (a *Attempt) Abort(ctx context.Context, cause *resource.Error) error {
 	if a.Run.Action == resource.Check && cause != nil {
 		return a.endCheck(ctx, Result{Fingerprint: a.Resource.Watch.Known}, cause)
 	}
-	return a.advance(ctx, func(_ *store.Tx, _ *resource.Resource, run *resource.Run) error {
+	return a.advance(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+		if err := a.presumeTheWorst(ctx, tx, res, run); err != nil {
+			return err
+		}
 		if cause == nil {
 			return run.Finish(resource.RunCancelled, a.cancelNote, now())
 		}
@@ -221,8 +172,8 @@ func (a *Attempt) Abort(ctx context.Context, cause *resource.Error) error {
 
 // Result is what a successful run learnt.
 type Result struct {
-	// Outputs replaces the resource's, unless it is nil.
-	Outputs map[string]any
+	// Seen is what exists now. Given nil, the resource is taken to be as asked.
+	Seen *resource.Observation
 	// Halted is set when an adopted instance turns out to be stopped.
 	Halted bool
 	// Drift is what a check found, or an apply left.
@@ -237,7 +188,7 @@ type Result struct {
 // endCheck ends a check with its result or, given a cause, as failed.
 func (a *Attempt) endCheck(ctx context.Context, result Result, cause *resource.Error) error {
 	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		status, drift := resource.RunSucceeded, resource.NewDrift(result.Drift, new(now()))
+		status, drift := resource.RunSucceeded, res.Watch.Outside(resource.NewDrift(result.Drift, new(now())))
 		if cause != nil {
 			// Drift that is known stays so; its absence no longer is.
 			if status, drift.Status = resource.RunFailed, resource.DriftUnknown; len(res.Drift.Changes) > 0 {
@@ -245,6 +196,7 @@ func (a *Attempt) endCheck(ctx context.Context, result Result, cause *resource.E
 			}
 		} else {
 			res.Watch.Access, res.Watch.Lasting = result.Access, result.Lasting
+			res.Observe(result.Seen)
 		}
 		if err := run.Finish(status, cause, now()); err != nil {
 			return err
@@ -263,22 +215,18 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 		return a.endCheck(ctx, result, nil)
 	}
 	return a.advance(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		if result.Outputs != nil {
-			res.Outputs = result.Outputs
+		if run.Effects = nil; !run.Background {
+			res.Observe(result.Seen)
 		}
 		switch run.Action {
 		case resource.Apply, resource.Adopt:
-			outcome, spared, known := a.Outcome(), res.Watch.BriefFor(run).Spared, res.Drift
+			outcome, known := a.Outcome(), res.Drift
 			res.Revision, res.Spec = outcome.Revision, outcome.Spec
-			res.InstanceType, res.Cost, res.DependsOn = outcome.InstanceType, outcome.Cost, outcome.DependsOn
 			res.Applied, res.UnsettledAt, res.Halted = true, nil, outcome.Halted || result.Halted
-			res.Drift = res.Drift.Keep(func(address, path string) bool { return slices.Contains(spared, address+"."+path) })
-			if spared == nil {
-				res.Drift = resource.NewDrift(nil, new(now()))
-			}
+			res.Drift = resource.NewDrift(result.Drift, new(now()))
 			res.Watch.Learn(run, result.Fingerprint, now())
-			res.Watch.Reverted = ""
-			if err := a.service.recordLasting(ctx, tx, res, run, known, result); err != nil {
+			res.Watch.Access, res.Watch.Lasting, res.Watch.Reverted, res.Watch.Left = result.Access, result.Lasting, "", nil
+			if err := errors.Join(run.Timing.Commit(res, now()), a.service.tellOfDrift(ctx, tx, res, run, known)); err != nil {
 				return err
 			}
 		case resource.Destroy, resource.Release:

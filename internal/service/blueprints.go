@@ -113,7 +113,7 @@ func sameJSON(a, b any) bool {
 	return errLeft == nil && errRight == nil && string(left) == string(right)
 }
 
-// shape derives the fields of a resource that follow from its Spec.
+// shape gives a resource the type, cost and dependencies that its Spec asks for.
 func (s *Service) shape(ctx context.Context, q store.Queries, res *resource.Resource) error {
 	bp, err := s.blueprintAt(ctx, q, res.BlueprintDigest)
 	if err != nil {
@@ -135,11 +135,11 @@ func (s *Service) shape(ctx context.Context, q store.Queries, res *resource.Reso
 	return nil
 }
 
-// at returns a copy of res as it is with one of its revisions in force.
+// at returns a copy of res as one of its revisions asks for it, whatever type and cost exist.
 func (s *Service) at(ctx context.Context, q store.Queries, res *resource.Resource, number int) (*resource.Resource, error) {
 	revised := *res
 	if number == res.Revision {
-		return &revised, nil
+		return &revised, s.shape(ctx, q, &revised)
 	}
 	revision, err := q.Revision(ctx, res.ID, number)
 	if err != nil {
@@ -149,7 +149,7 @@ func (s *Service) at(ctx context.Context, q store.Queries, res *resource.Resourc
 	return &revised, s.shape(ctx, q, &revised)
 }
 
-// At returns a copy of res as it is with one of its revisions in force.
+// At returns a copy of res as one of its revisions asks for it.
 func (s *Service) At(ctx context.Context, res *resource.Resource, revision int) (*resource.Resource, error) {
 	return s.at(ctx, s.Store.Queries, res, revision)
 }

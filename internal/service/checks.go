@@ -41,7 +41,9 @@ func (s *Service) CheckSuspects(ctx context.Context, site store.Site, objects ma
 	var suspects []string
 	seen := map[string]resource.Fingerprint{}
 	for _, res := range watched {
-		if seen[res.ID] = res.Fingerprint(objects[res.ID], s.Config.AWS.IgnoreTags); res.Watch.Suspects(seen[res.ID]) {
+		seen[res.ID] = res.Fingerprint(objects[res.ID], s.Config.AWS.IgnoreTags)
+		// A check that failed would fail again at each sweep.
+		if res.Watch.Suspects(seen[res.ID]) || res.Outdated(objects[res.ID]) && res.Drift.Status != resource.DriftUnknown {
 			suspects = append(suspects, res.ID)
 		}
 	}
@@ -86,6 +88,11 @@ func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.R
 	if res.Drift = drift; drift.Status == resource.DriftNone {
 		res.Watch.Reverted = ""
 	}
+	was := res.Status
+	if err := s.appraise(ctx, tx.Queries, res, false); err != nil {
+		return err
+	}
+	res.Settle()
 	if err := tx.SaveResource(ctx, res); err != nil {
 		return err
 	}
@@ -101,20 +108,23 @@ func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.R
 			return err
 		}
 	}
-	if !changed {
+	switch {
+	case !changed && res.Status == was:
 		return nil
+	case !changed:
+		return s.tell(ctx, tx, res, nil)
 	}
 	return s.tell(ctx, tx, res, driftNews(res, run, reverting))
 }
 
-// recordLasting lists the drift that a successful apply has left, and tells the owner if some was not among the known.
-func (s *Service) recordLasting(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, known resource.Drift, result Result) error {
-	spared := res.Drift.Attributes()
-	res.Watch.Lasting = slices.DeleteFunc(res.Watch.Lasting, func(attribute string) bool { return spared[attribute].Path == "" })
-	res.Watch.Lasting = slices.Compact(slices.Sorted(slices.Values(slices.Concat(res.Watch.Lasting, result.Lasting))))
-	res.Watch.Access, res.Drift = result.Access, res.Drift.With(result.Drift)
+// tellOfDrift tells the owner if a successful apply has left drift that was not among the known.
+func (s *Service) tellOfDrift(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, known resource.Drift) error {
 	told := known.Attributes()
-	if !slices.ContainsFunc(result.Lasting, func(attribute string) bool { return told[attribute].Path == "" }) {
+	fresh := res.Drift.Status == resource.DriftMissing && known.Status != resource.DriftMissing
+	for attribute := range res.Drift.Attributes() {
+		fresh = fresh || told[attribute].Path == ""
+	}
+	if !fresh {
 		return nil
 	}
 	return s.tell(ctx, tx, res, driftNews(res, run, false))

@@ -38,7 +38,7 @@ func (s *Service) Prune(ctx context.Context) error {
 func (s *Service) tickResource(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
 	at := now()
 	reached := func(t *time.Time, early time.Duration) bool { return t != nil && !at.Before(t.Add(-early)) }
-	idle := res.ActiveRunID == ""
+	idle := res.ActiveRunID == "" || res.Previewing
 	var err error
 	switch {
 	case res.Retired():

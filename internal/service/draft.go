@@ -3,9 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -21,7 +19,10 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if order.ResourceID != "" && (current == nil || current.ID != order.ResourceID) {
 		return nil, resource.Errorf(resource.CodeConflict, "That %s no longer exists.", order.Name).WithHint("Apply the name afresh.")
 	}
-	var wanted *resource.Resource
+	if order.Afresh && current != nil {
+		return nil, resource.Errorf(resource.CodeConflict, "Another %s has been made since.", order.Name)
+	}
+	var wanted, held *resource.Resource
 	var err error
 	if order.Action == resource.Adopt {
 		if err := RequireAdmin(caller); err != nil {
@@ -31,10 +32,15 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 			return nil, err
 		}
 	}
-	if current == nil {
+	switch {
+	case current == nil && order.Action == resource.Destroy:
+		return abandoned(ctx, tx.Queries, caller, order.Name)
+	case current == nil:
 		wanted, err = s.draftNew(caller, order)
-	} else {
-		wanted, err = s.draftExisting(ctx, tx, caller, current, order)
+	default:
+		if wanted, err = s.draftExisting(ctx, tx, caller, current, order); err == nil {
+			held, err = s.at(ctx, tx.Queries, current, current.Revision)
+		}
 	}
 	if err == nil && order.Action == resource.Start {
 		running := *wanted
@@ -45,7 +51,7 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 		return wanted, err
 	}
 
-	if err := s.revise(ctx, tx, current, wanted, order); err != nil {
+	if err := s.revise(ctx, tx, caller, current, wanted, order); err != nil {
 		return nil, err
 	}
 	at := now()
@@ -57,7 +63,7 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 			return nil, err
 		}
 	}
-	if wanted.Applied && wanted.InstanceType != current.InstanceType && wanted.Ignores("instance_type") {
+	if wanted.Applied && wanted.InstanceType != held.InstanceType && wanted.InstanceType != current.InstanceType && wanted.Ignores("instance_type") {
 		return nil, resource.Invalid("inputs.instance_type", "The type of %s is ignored, so changing it would resize nothing.", wanted.Name).
 			WithHint("Take it off the ignore list in the same request.")
 	}
@@ -65,10 +71,23 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if longest := s.Policy.Guardrails(wanted.Owner).MaxTTL; current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 {
 		wanted.ExpireAt(new(at.Add(longest)))
 	}
-	if err := s.Policy.Admit(current, wanted, at); err != nil {
+	if err := s.Policy.Admit(held, wanted, at); err != nil {
 		return nil, err
 	}
-	return wanted, s.checkQuota(ctx, tx, current, wanted)
+	return wanted, s.checkQuota(ctx, tx, held, wanted)
+}
+
+// abandoned returns the last bearer of a free name if its create was abandoned. Whoever cleans up after a create need
+// not know how it ended.
+func abandoned(ctx context.Context, q store.Queries, caller resource.Caller, name string) (*resource.Resource, error) {
+	last, err := q.Resource(ctx, name)
+	if err == nil && (last.Name != name || last.Applied || last.Error == nil) {
+		err = store.ErrNotFound
+	}
+	if err != nil {
+		return nil, missing(err, "live resource", name)
+	}
+	return last, mayChange(caller, last)
 }
 
 func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resource, error) {
@@ -105,6 +124,11 @@ func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resou
 }
 
 func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Resource, error) {
+	if order.Action == resource.Destroy || order.Action == resource.Release {
+		if err := tx.LockReferences(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.allows(ctx, tx.Queries, caller, current, order.Action); err != nil {
 		return nil, err
 	}
@@ -114,13 +138,13 @@ func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resour
 				WithHint("Leave the %s out, or use another name for a new resource.", field)
 		}
 	}
-	if order.Exactly == 0 || !order.Action.CarriesSpec() {
+	if order.Retries == nil {
 		return new(*current), nil
 	}
-	if err := notOvertaken(current, order.Action, order.Exactly); err != nil {
-		return nil, err
+	if err := notOvertaken(ctx, tx.Queries, current, order.Retries); err != nil || !order.Action.CarriesSpec() {
+		return new(*current), err
 	}
-	return s.at(ctx, tx.Queries, current, order.Exactly)
+	return s.at(ctx, tx.Queries, current, order.Retries.Revision)
 }
 
 // allows says why the caller cannot ask an action of an existing resource now, or returns nil.
@@ -139,90 +163,20 @@ func (s *Service) allows(ctx context.Context, q store.Queries, caller resource.C
 	}
 	users, err := q.Dependents(ctx, res.Name)
 	if len(users) > 0 {
-		return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, strings.Join(users, ", ")).
-			WithHint("Destroy those first, or end their references.")
+		return inUse(res, users)
 	}
 	return err
-}
-
-// revise lays an order over the Spec of wanted.
-func (s *Service) revise(ctx context.Context, tx *store.Tx, current, wanted *resource.Resource, order Order) error {
-	if order.Revision != 0 {
-		earlier, err := s.at(ctx, tx.Queries, wanted, order.Revision)
-		if err != nil {
-			return err
-		}
-		wanted.Inputs, wanted.SensitiveInputs, wanted.Secrets = earlier.Inputs, earlier.SensitiveInputs, earlier.Secrets
-		wanted.References = earlier.References
-	}
-	if order.Upgrade {
-		latest, err := s.Blueprints.Get(wanted.Blueprint)
-		if err != nil {
-			return err
-		}
-		wanted.BlueprintDigest = latest.Digest
-	}
-	wanted.Owner = cmp.Or(order.Owner, wanted.Owner)
-	if order.Description != nil {
-		wanted.Description = *order.Description
-	}
-	if order.Tags != nil {
-		wanted.Tags = order.Tags
-	}
-	// A reference that has moved may call for a replacement, which would keep the protection from ever being lifted.
-	onlyLifts := wanted.Protected && order.Protected != nil && !*order.Protected && len(order.Inputs)+len(order.References)+order.Revision == 0
-	if order.Protected != nil {
-		wanted.Protected = *order.Protected
-	}
-	if wanted.RepoURL == "" {
-		wanted.Repo = resource.Repo{Owner: cmp.Or(order.Repo.Owner, wanted.Repo.Owner), Name: cmp.Or(order.Repo.Name, wanted.Repo.Name)}
-	}
-
-	bp, err := s.blueprintAt(ctx, tx.Queries, wanted.BlueprintDigest)
-	if err != nil {
-		return err
-	}
-	if order.Ignore != nil {
-		if wanted.Ignore, err = parseIgnore(bp, order.Ignore); err != nil {
-			return err
-		}
-	}
-	if order.Action == resource.Adopt {
-		return s.foreseeAdoption(ctx, tx, wanted, order.CloudID)
-	}
-	changes := map[string]any{}
-	maps.Copy(changes, order.Inputs)
-	if !onlyLifts {
-		if err := s.resolveReferences(ctx, tx, wanted, bp, order.References, changes); err != nil {
-			return err
-		}
-	}
-	before, err := s.Inputs(ctx, wanted.ID, wanted.Spec)
-	if err != nil {
-		return err
-	}
-	change, err := s.change(ctx, tx.Queries, current, wanted)
-	if err != nil {
-		return err
-	}
-	after, err := bp.Revise(before, changes, change)
-	if err != nil {
-		return err
-	}
-	if err := s.setInputs(ctx, wanted, bp, before, after); err != nil {
-		return err
-	}
-	return s.shape(ctx, tx.Queries, wanted)
 }
 
 // checkTransfer lets an owner hand a resource over as it is. Changing it on the way would borrow the new owner's
 // guardrails, which only that owner may do.
 func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resource.Resource) error {
-	if !caller.Owns(wanted.Owner) && (!current.Applied || len(changedInputs(current.Spec, wanted.Spec)) > 0) {
+	changed := len(changedInputs(current.Spec, wanted.Spec)) > 0 || !slices.Equal(current.SharedWith, wanted.SharedWith)
+	if !caller.Owns(wanted.Owner) && (!current.Applied || changed) {
 		return resource.Errorf(resource.CodeForbidden, "You are not in %s, so you can only hand it a created resource as it is.", wanted.Owner).
 			WithHint("Change the owner in a request of its own.")
 	}
-	// A new expiry holds at once, and stays should the transfer be cancelled.
+	// A new expiry may show at once, while the old owner still has the resource.
 	kept := *current
 	kept.ExpiresAt = wanted.ExpiresAt
 	if err := s.Policy.Admit(current, &kept, now()); err != nil {
@@ -250,6 +204,9 @@ func (s *Service) checkQuota(ctx context.Context, tx *store.Tx, current, wanted 
 // Denials returns, by operation, why the caller cannot do it to the resource now.
 func (s *Service) Denials(ctx context.Context, caller resource.Caller, res *resource.Resource) (map[string]string, error) {
 	refusals := map[string]error{"settings": maySettle(caller, res)}
+	if len(res.UsedBy) > 0 {
+		refusals["cut"] = RequireAdmin(caller)
+	}
 	for _, action := range slices.DeleteFunc(slices.Clone(resource.Actions), func(a resource.Action) bool {
 		return a == resource.Adopt || a == resource.PlanOnly
 	}) {

@@ -37,12 +37,12 @@ func (s *Service) answerDrift(ctx context.Context, tx *store.Tx, caller resource
 	if err := s.allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
 		return nil, err
 	}
-	chosen, spared, err := divideDrift(res, verdict, typed)
+	chosen, err := chooseDrift(res, verdict, typed)
 	if err != nil {
 		return nil, err
 	}
-	order := Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: verdict != revertDrift}
-	brief := resource.Brief{Spared: spared}
+	order := Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: verdict != revertDrift, Narrow: verdict != revertDrift}
+	var brief resource.Brief
 	switch verdict {
 	case revertDrift:
 		brief.Reverted = res.Watch.Lasting
@@ -63,20 +63,21 @@ func (s *Service) answerDrift(ctx context.Context, tx *store.Tx, caller resource
 	})
 }
 
-// divideDrift parts the attributes that drifted into those that a decision means and the rest.
-func divideDrift(res *resource.Resource, verdict string, typed []string) (chosen, spared []string, err error) {
+// chooseDrift returns the attributes that a decision means.
+func chooseDrift(res *resource.Resource, verdict string, typed []string) (chosen []string, err error) {
+	var spared []string
 	drifted := slices.Sorted(maps.Keys(res.Drift.Attributes()))
 	switch status := res.Drift.Status; {
 	case status == resource.DriftNone || status == resource.DriftUnknown:
-		return nil, nil, resource.Errorf(resource.CodeConflict, "No drift of %s is known.", res.Name).WithHint("Check it first.")
+		return nil, resource.Errorf(resource.CodeConflict, "No drift of %s is known.", res.Name).WithHint("Check it first.")
 	case verdict != revertDrift && (status == resource.DriftMissing || len(drifted) == 0):
-		return nil, nil, resource.Errorf(resource.CodeConflict, "%s differs by whole objects, which nobody can %s.", res.Name, verdict).
+		return nil, resource.Errorf(resource.CodeConflict, "%s differs by whole objects, which nobody can %s.", res.Name, verdict).
 			WithHint("Revert to create what is gone, or destroy the resource.")
 	}
 	for _, attribute := range typed {
 		attribute = strings.TrimSpace(attribute)
 		if !slices.Contains(drifted, attribute) {
-			return nil, nil, resource.Invalid("attributes", "%.120q has not drifted.", attribute).WithHint("Choose from %s.", few(drifted))
+			return nil, resource.Invalid("attributes", "%.120q has not drifted.", attribute).WithHint("Choose from %s.", few(drifted))
 		}
 		chosen = append(chosen, attribute)
 	}
@@ -88,14 +89,14 @@ func divideDrift(res *resource.Resource, verdict string, typed []string) (chosen
 		case !slices.Contains(chosen, attribute):
 			spared = append(spared, attribute)
 		case verdict != revertDrift && (strings.HasSuffix(attribute, `["`+resource.TagID+`"]`) || strings.HasSuffix(attribute, `["`+resource.TagOwner+`"]`)):
-			return nil, nil, resource.Invalid("attributes", "%s is one of Rigger's own tags.", attribute).WithHint("Revert it.")
+			return nil, resource.Invalid("attributes", "%s is one of Rigger's own tags.", attribute).WithHint("Revert it.")
 		}
 	}
 	if verdict == revertDrift && spared != nil {
-		return nil, nil, resource.Invalid("attributes", "A revert puts back everything that drifted.").
+		return nil, resource.Invalid("attributes", "A revert puts back everything that drifted.").
 			WithHint("First accept or ignore what should stay: %s.", few(spared))
 	}
-	return chosen, spared, nil
+	return chosen, nil
 }
 
 // acceptValues makes an order ask for the values that the chosen attributes have in AWS.

@@ -96,6 +96,8 @@ func (s *Service) setAside(request *resource.Request, problem *resource.Error, c
 		request.Description = nil
 	case "tags":
 		request.Tags = nil
+	case "shared_with":
+		request.SharedWith = nil
 	case "ttl":
 		request.TTL = ""
 	case "schedule":
@@ -134,13 +136,11 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 	forecast.Effect, forecast.Warnings, forecast.ExpiresAt = effectOf(request.Action, current, forecast.Changes), request.Unused(wanted), wanted.ExpiresAt
 	forecast.CostBefore, forecast.CostAfter = costs(request.Action, current, wanted)
 
-	outlook, err := s.Policy.Foresee(newRun(ctx, caller, wanted, order), wanted, weigh(current, wanted, &resource.Plan{
-		CostBefore: forecast.CostBefore, CostAfter: forecast.CostAfter,
-	}))
+	outlook, err := s.foresee(ctx, s.Store.Queries, newRun(ctx, caller, current, wanted, order), current, wanted)
 	if err != nil {
 		return nil, err
 	}
-	if forecast.Approval, err = s.foreseeWait(current, wanted, order, forecast.Changes, outlook.Review); err != nil {
+	if forecast.Approval, err = s.foreseeWait(current, wanted, order, forecast.Changes, outlook.Reviews); err != nil {
 		return nil, err
 	}
 	forecast.Summary = summarize(forecast, request.Action, bp.Info().Title, wanted, outlook.Open)
@@ -162,7 +162,12 @@ func effectOf(action resource.Action, current *resource.Resource, changes []reso
 }
 
 // foreseeWait returns whom an order is sure to wait for, or nil.
-func (s *Service) foreseeWait(current, wanted *resource.Resource, order Order, changes []resource.FieldChange, review []string) (*resource.Wait, error) {
+func (s *Service) foreseeWait(current, wanted *resource.Resource, order Order, changes []resource.FieldChange, reviews []resource.Signoff) (*resource.Wait, error) {
+	review, deciders := resource.Reasons(reviews), []string{}
+	for _, due := range reviews {
+		deciders = append(deciders, s.Policy.Deciders(due)...)
+	}
+	slices.Sort(deciders)
 	replaces := slices.ContainsFunc(changes, func(change resource.FieldChange) bool { return change.Consequence == resource.Replaces })
 	switch {
 	case replaces && current.Protected:
@@ -172,7 +177,7 @@ func (s *Service) foreseeWait(current, wanted *resource.Resource, order Order, c
 		reasons := append([]string{"The inputs of " + wanted.Name + " change only by pull request."}, review...)
 		return &resource.Wait{Kind: resource.ByPullRequest, Reasons: reasons, Approvers: []string{current.Owner}}, proposable(current, wanted)
 	case len(review) > 0:
-		return &resource.Wait{Kind: string(resource.Review), Reasons: review, Approvers: append([]string{}, s.Policy.Approvers(wanted.Owner)...)}, nil
+		return &resource.Wait{Kind: string(resource.Review), Reasons: review, Approvers: slices.Compact(deciders)}, nil
 	case replaces && !order.AllowReplace:
 		return &resource.Wait{Kind: string(resource.Confirmation), Reasons: []string{"It replaces something."}, Approvers: []string{current.Owner}}, nil
 	case order.Preview:
@@ -207,6 +212,11 @@ func (s *Service) fieldChanges(ctx context.Context, current, wanted *resource.Re
 		}
 		changes = append(changes, change)
 	}
+	return append(changes, otherChanges(before, wanted)...), nil
+}
+
+// otherChanges lists what differs beside the inputs.
+func otherChanges(before, wanted *resource.Resource) (changes []resource.FieldChange) {
 	for _, change := range []resource.FieldChange{
 		{Field: "owner", Before: before.Owner, After: wanted.Owner},
 		{Field: "description", Before: before.Description, After: wanted.Description},
@@ -214,6 +224,7 @@ func (s *Service) fieldChanges(ctx context.Context, current, wanted *resource.Re
 		{Field: "references", Before: before.References, After: wanted.References},
 		{Field: "protected", Before: before.Protected, After: wanted.Protected},
 		{Field: "ignore", Before: before.Ignore, After: wanted.Ignore},
+		{Field: "shared_with", Before: before.SharedWith, After: wanted.SharedWith},
 		{Field: "ttl", Before: before.ExpiresAt, After: wanted.ExpiresAt},
 		{Field: "schedule", Before: before.Schedule, After: wanted.Schedule},
 		{Field: "upgrade", Before: before.BlueprintDigest, After: wanted.BlueprintDigest},
@@ -222,7 +233,7 @@ func (s *Service) fieldChanges(ctx context.Context, current, wanted *resource.Re
 			changes = append(changes, change)
 		}
 	}
-	return changes, nil
+	return changes
 }
 
 func blank(value any) bool {

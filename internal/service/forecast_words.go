@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -65,6 +66,29 @@ func driftSentence(res *resource.Resource) string {
 	return ""
 }
 
+// asks says what a request changes that no plan shows, for whoever must decide on it.
+func asks(current, wanted *resource.Resource, order Order) (sentences []string) {
+	for _, change := range otherChanges(current, wanted) {
+		text := "Change " + phrase(change)
+		switch {
+		case change.Field == "ttl" && wanted.ExpiresAt == nil:
+			text = "Never expire"
+		case change.Field == "ttl":
+			text = "Expire after " + order.TTL
+		case change.Field == "schedule":
+			text = "Schedule: " + describeClock(&resource.Resource{ExpiresAt: wanted.ExpiresAt, Schedule: current.Schedule}, wanted)[0]
+		case change.Field == "protected":
+			text = map[bool]string{true: "Protect it", false: "Lift its protection"}[wanted.Protected]
+		case change.Field == "shared_with":
+			text = "Share it with " + cmp.Or(wording(wanted.SharedWith), "nobody")
+		case change.Field == "tags":
+			text = fmt.Sprintf("Change its catalog tags from %s to %s", cmp.Or(wording(current.Tags), "none"), cmp.Or(wording(wanted.Tags), "none"))
+		}
+		sentences = append(sentences, text+".")
+	}
+	return sentences
+}
+
 // phrase names a change, with its values if they are short enough to read in a sentence.
 func phrase(change resource.FieldChange) string {
 	const longest = 40
@@ -92,7 +116,7 @@ func wording(value any) string {
 			return shortRef(value)
 		}
 	case []string:
-		return strings.Join(value, ", ")
+		return strings.ReplaceAll(strings.Join(value, ", "), "group:default/", "")
 	}
 	return jsonText(value)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// change describes a resource to the rules of its blueprint. current is nil if the name is free.
-func (s *Service) change(ctx context.Context, q store.Queries, current, wanted *resource.Resource) (c blueprint.Change, err error) {
+// describe presents a resource to the rules of its blueprint. current is nil if the name is free.
+func (s *Service) describe(ctx context.Context, q store.Queries, current, wanted *resource.Resource) (c blueprint.Change, err error) {
 	c.Name = wanted.Name
 	// A blueprint that was taken out of the catalog leaves each resource to the rules of its own version.
 	c.Latest, _ = s.Blueprints.Get(wanted.Blueprint)

@@ -44,7 +44,10 @@ func (d desk) queue(request resource.Request) *resource.Run {
 
 func (d desk) succeed() {
 	d.t.Helper()
-	require.NoError(d.t, claim(d.t, d.Service).Succeed(d.t.Context(), service.Result{Outputs: map[string]any{"security_group_id": "sg-0123456789abcdef0"}}))
+	require.NoError(d.t, claim(d.t, d.Service).Succeed(d.t.Context(), service.Result{}))
+	d.edit(func(res *resource.Resource) {
+		res.Outputs = map[string]any{"security_group_id": "sg-0123456789abcdef0"}
+	})
 }
 
 func (d desk) cancel(run *resource.Run) {

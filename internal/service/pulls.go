@@ -117,9 +117,13 @@ func (s *Service) Foresee(ctx context.Context, res *resource.Resource, run *reso
 	if err != nil {
 		return nil, err
 	}
-	review, err := s.Policy.Evaluate(run, wanted, run.Plan)
+	c, err := s.changeOf(ctx, s.Store.Queries, res, run, wanted)
 	if err != nil {
 		return nil, err
 	}
-	return resource.Gate(res, run, run.Plan, review)
+	verdict, err := s.judge(ctx, s.Store.Queries, c, run.Plan, false)
+	if err != nil {
+		return nil, err
+	}
+	return resource.Gate(res, run, run.Plan, verdict.Reviews)
 }

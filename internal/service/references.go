@@ -3,8 +3,8 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,17 +13,24 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-const (
-	maxReferences = 20
-	maxIgnored    = 100
-)
+const maxReferences = 20
 
-// resolveReferences updates the references of wanted, and puts each one's current value in changes. An input that is
-// given a value of its own stops being a reference.
-func (s *Service) resolveReferences(ctx context.Context, tx *store.Tx, wanted *resource.Resource, bp *blueprint.Blueprint, asked map[string]string, changes map[string]any) error {
+// resolver reads the references of one request. current is nil if the name is free.
+type resolver struct {
+	*Service
+	tx              *store.Tx
+	caller          resource.Caller
+	current, wanted *resource.Resource
+	// narrow leaves the values of the references in force as they are.
+	narrow bool
+}
+
+// resolve updates the references of wanted, and puts each one's current value in changes. An input that is given a
+// value of its own stops being a reference.
+func (r resolver) resolve(ctx context.Context, bp *blueprint.Blueprint, asked map[string]string, changes map[string]any) error {
 	references := map[string]string{}
-	for input, reference := range wanted.References {
-		if value, given := changes[input]; !given || sameJSON(value, wanted.Inputs[input]) {
+	for input, reference := range r.wanted.References {
+		if value, given := changes[input]; !given || sameJSON(value, r.wanted.Inputs[input]) {
 			references[input] = reference
 		}
 	}
@@ -41,16 +48,27 @@ func (s *Service) resolveReferences(ctx context.Context, tx *store.Tx, wanted *r
 			}
 			continue
 		}
-		value, err := output(ctx, tx, wanted, "references."+input, references[input])
+		standing := r.current != nil && r.current.Exists() && r.current.References[input] == references[input]
+		if standing && r.narrow {
+			continue
+		}
+		source, key, err := r.source(ctx, "references."+input, references[input], standing)
 		if err != nil {
 			return err
 		}
-		if _, many := value.([]any); !many && takesMany(bp.Variable(input)) {
+		value, has := source.Outputs[key]
+		switch _, many := value.([]any); {
+		case !has && standing:
+			continue // Its object is gone, which is no reason to refuse every change here.
+		case !has:
+			return resource.Invalid("references."+input, "%s has no output %.80q.", source.Name, key).
+				WithHint("Did you mean %q?", resource.Nearest(key, slices.Collect(maps.Keys(source.Outputs))))
+		case !many && takesMany(bp.Variable(input)):
 			value = []any{value}
 		}
 		changes[input] = value
 	}
-	wanted.References = references
+	r.wanted.References = references
 	return nil
 }
 
@@ -58,66 +76,143 @@ func takesMany(variable *blueprint.Variable) bool {
 	return variable != nil && (strings.HasPrefix(variable.Type, "list") || strings.HasPrefix(variable.Type, "set"))
 }
 
-// output reads RESOURCE.OUTPUT, and keeps that resource from being destroyed before the transaction ends.
-func output(ctx context.Context, tx *store.Tx, user *resource.Resource, field, reference string) (any, error) {
+// source finds the resource in RESOURCE.OUTPUT. A standing reference has kept it from being destroyed; for a new one,
+// a lock does until the transaction ends.
+func (r resolver) source(ctx context.Context, field, reference string, standing bool) (source *resource.Resource, key string, err error) {
 	name, key, ok := strings.Cut(reference, ".")
-	if !ok || name == user.Name {
-		return nil, resource.Invalid(field, "%.80q does not name another resource's output.", reference).WithHint("Write RESOURCE.OUTPUT.")
+	if !ok || name == r.wanted.Name {
+		return nil, "", resource.Invalid(field, "%.80q does not name another resource's output.", reference).WithHint("Write RESOURCE.OUTPUT.")
 	}
-	source, err := tx.ShareName(ctx, name)
+	if !standing {
+		if err := r.tx.LockReferences(ctx); err != nil {
+			return nil, "", err
+		}
+	}
+	source, err = r.tx.Resource(ctx, name)
 	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return nil, resource.Invalid(field, "There is no resource %.80q to refer to.", name)
-	case err != nil:
-		return nil, err
-	case !source.Applied:
-		return nil, resource.Invalid(field, "%s has not been created, so it cannot be referred to yet.", name)
+	case errors.Is(err, store.ErrNotFound) || err == nil && (source.Retired() || source.Name != name):
+		return nil, "", resource.Invalid(field, "There is no resource %.80q to refer to.", name)
+	case err != nil || standing:
+		return source, key, err
 	}
-	if source.ActiveRunID != "" {
-		run, err := tx.Run(ctx, source.ActiveRunID)
+	return source, key, r.mayRefer(ctx, field, source)
+}
+
+func (r resolver) mayRefer(ctx context.Context, field string, source *resource.Resource) error {
+	if !source.Applied {
+		return resource.Invalid(field, "%s has not been created, so it cannot be referred to yet.", source.Name)
+	}
+	// The request would show the output before anyone had been asked.
+	if !r.Policy.MayRead(r.caller, source.Owner) && !mayUse(&r.caller, r.wanted.Owner, source) {
+		refusal := resource.Errorf(resource.CodeForbidden, "The outputs of %s are private to %s.", source.Name, source.Owner)
+		refusal.Field = field
+		return refusal.WithHint("Ask that owner to share it with %s.", r.wanted.Owner)
+	}
+	if source.ActiveRunID != "" && !source.Previewing {
+		run, err := r.tx.Run(ctx, source.ActiveRunID)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if run.Action == resource.Destroy || run.Action == resource.Release {
-			return nil, resource.Invalid(field, "A %s of %s has been asked for, so it cannot be referred to.", run.Action, name)
+			return resource.Invalid(field, "A %s of %s has been asked for, so it cannot be referred to.", run.Action, source.Name)
 		}
 	}
-	value, ok := source.Outputs[key]
-	if !ok {
-		return nil, resource.Invalid(field, "%s has no output %.80q.", name, key).
-			WithHint("Did you mean %q?", resource.Nearest(key, slices.Collect(maps.Keys(source.Outputs))))
-	}
-	return value, nil
+	return refuseCycle(ctx, r.tx, field, source.Name, r.wanted.Name)
 }
 
-var attributePath = regexp.MustCompile(`^[a-z_][a-z0-9_]*(\.[a-z_][a-z0-9_]*|\[\d+\]|\["([^"\\]|\\.)*"\])*$`)
-
-// SplitAttribute divides ADDRESS.PATH into a resource block of the blueprint and a path within it. An instance key
-// after the address is dropped, as Terraform can only ignore an attribute for a whole block.
-func SplitAttribute(bp *blueprint.Blueprint, attribute string) (address, path string, ok bool) {
-	for _, block := range bp.Resources {
-		rest, found := strings.CutPrefix(attribute, block.Address)
-		if path, dotted := strings.CutPrefix(instanceKey.ReplaceAllString(rest, ""), "."); found && dotted && attributePath.MatchString(path) {
-			return block.Address, path, true
-		}
+func refuseCycle(ctx context.Context, tx *store.Tx, field, source, user string) error {
+	cycle, err := tx.Reaches(ctx, source, user)
+	if cycle {
+		return resource.Invalid(field, "%s already refers to %s, directly or through others, so neither could ever be destroyed.", source, user).
+			WithHint("Give one of the two inputs the value itself.")
 	}
-	return "", "", false
+	return err
 }
 
-var instanceKey = regexp.MustCompile(`^\[(\d+|"([^"\\]|\\.)*")\]`)
-
-func parseIgnore(bp *blueprint.Blueprint, typed []string) ([]string, error) {
-	if len(typed) > maxIgnored {
-		return nil, resource.Invalid("ignore", "There are %d attributes to ignore; the limit is %d.", len(typed), maxIgnored)
+// reclaim checks again, for a preview that is confirmed, what its wait did not reserve.
+func (s *Service) reclaim(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+	if err := tx.LockReferences(ctx); err != nil {
+		return err
 	}
-	var attributes []string
-	for _, attribute := range typed {
-		address, path, ok := SplitAttribute(bp, strings.TrimSpace(attribute))
-		if !ok || strings.HasPrefix(address, "module.") {
-			return nil, resource.Invalid("ignore", "%.120q is not an attribute of a resource in the root module of %s.", attribute, bp.Name).
-				WithHint(`Write it like aws_instance.this.tags["Team"].`)
+	if !run.Action.CarriesSpec() {
+		return s.allows(ctx, tx.Queries, system(run.Via), res, run.Action)
+	}
+	wanted, err := s.at(ctx, tx.Queries, res, run.Revision)
+	if err != nil {
+		return err
+	}
+	r := resolver{Service: s, tx: tx, caller: system(run.Via), current: res, wanted: wanted}
+	for input, reference := range wanted.References {
+		if _, _, err := r.source(ctx, "references."+input, reference, res.Exists() && res.References[input] == reference); err != nil {
+			return err
 		}
-		attributes = append(attributes, address+"."+path)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(attributes))), nil
+	return nil
+}
+
+func inUse(res *resource.Resource, users []resource.Dependent) error {
+	names := make([]string, len(users))
+	for i, user := range users {
+		if names[i] = user.Name; user.Owner != res.Owner {
+			names[i] += " (" + shortRef(user.Owner) + ")"
+		}
+	}
+	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, few(names)).
+		WithHint("Destroy those first, or end their references. An administrator can cut them.")
+}
+
+// Cut ends the references of one resource to another, and returns the first. Its inputs keep their values, so nothing
+// changes in AWS and no run is needed. A request of its that has not begun to apply is cancelled.
+func (s *Service) Cut(ctx context.Context, caller resource.Caller, sourceName, userName string) (*resource.Resource, error) {
+	if err := RequireAdmin(caller); err != nil {
+		return nil, err
+	}
+	source, err := s.Resource(ctx, sourceName)
+	if err != nil {
+		return nil, err
+	}
+	return s.withResource(ctx, userName, func(tx *store.Tx, user *resource.Resource) error {
+		users, err := tx.Dependents(ctx, source.Name)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(users, func(found resource.Dependent) bool { return found.Name == user.Name }) {
+			return resource.Errorf(resource.CodeConflict, "%s does not refer to %s.", user.Name, source.Name)
+		}
+		if err := s.callOff(ctx, tx, caller, user); err != nil {
+			return err
+		}
+		if slices.Contains(user.DependsOn, source.Name) && !user.Retired() {
+			maps.DeleteFunc(user.References, func(_, reference string) bool { return strings.HasPrefix(reference, source.Name+".") })
+			user.DependsOn = slices.DeleteFunc(user.DependsOn, func(name string) bool { return name == source.Name })
+			if user.Revision, err = tx.AddRevision(ctx, user.ID, user.Spec, caller.User); err != nil {
+				return err
+			}
+		}
+		return errors.Join(tx.SaveResource(ctx, user),
+			tx.Audit(ctx, caller, resource.AuditEntry{Action: "reference.cut", Resource: user.Name, Detail: "to " + source.Name}),
+			s.tell(ctx, tx, user, &resource.Notification{
+				Recipients: []string{user.Owner}, Topic: "drift", Severity: "high", Link: entityPath(user),
+				Title:       fmt.Sprintf("%s no longer refers to %s", user.Name, source.Name),
+				Description: fmt.Sprintf("An administrator ended that, so %s may be destroyed. The inputs keep their values.", source.Name),
+				Scope:       fmt.Sprintf("%s/cut/%s/%d", user.ID, source.ID, user.Revision),
+			}))
+	})
+}
+
+// callOff cancels a resource's unfinished run, or refuses if that takes a worker.
+func (s *Service) callOff(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource) error {
+	run, err := tx.LockActiveRun(ctx, res.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := run.Cancel(caller.User, now()); err != nil {
+		return err
+	}
+	if !run.Status.Finished() {
+		return res.Allows(resource.Apply)
+	}
+	return s.save(ctx, tx, res, run)
 }

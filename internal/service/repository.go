@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
@@ -47,6 +48,28 @@ func (s *Service) RepositoryDiffers(ctx context.Context, resourceID string, path
 			return err
 		}
 		return s.tell(ctx, tx, res, nil)
+	})
+	return err
+}
+
+// RepositoryFound notes whether a resource's repository can be written to, and tells the owner when it no longer can.
+func (s *Service) RepositoryFound(ctx context.Context, resourceID string, state resource.RepoState) error {
+	_, err := s.withResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
+		if res.RepoState == state || res.Retired() {
+			return nil
+		}
+		var news *resource.Notification
+		if res.RepoState = state; state != "" {
+			news = &resource.Notification{
+				Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: entityPath(res), Scope: res.ID + "/repository",
+				Title:       fmt.Sprintf("The repository of %s is %s", res.Name, state),
+				Description: "Nothing in AWS is affected, but changes are not recorded there. Restore it from the resource's page, or with rigger repo restore.",
+			}
+		}
+		if err := tx.SaveResource(ctx, res); err != nil {
+			return err
+		}
+		return s.tell(ctx, tx, res, news)
 	})
 	return err
 }

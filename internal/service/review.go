@@ -52,8 +52,8 @@ func (s *Service) underReview(current *resource.Resource, order Order) bool {
 	return *s.Policy.Guardrails(current.Owner).ReviewOnly || order.Owner != "" && *s.Policy.Guardrails(order.Owner).ReviewOnly
 }
 
-// needsReview reports whether an order changes an input that the repository shows. An input that merely follows its
-// reference is not the requester's change.
+// needsReview reports whether an order changes an input that the repository shows. No pull request can carry one that
+// follows its reference, so the gate has that reviewed.
 func (s *Service) needsReview(current, wanted *resource.Resource, order Order) bool {
 	if !s.underReview(current, order) {
 		return false
@@ -66,6 +66,10 @@ func (s *Service) needsReview(current, wanted *resource.Resource, order Order) b
 			if variable := latest.Variable(name); variable == nil || variable.Required && !had {
 				return false
 			}
+		}
+		// An input that has become sensitive leaves the file, whatever its value.
+		if slices.Contains(wanted.SensitiveInputs, name) {
+			return false
 		}
 		return wanted.References[name] == "" || wanted.References[name] != current.References[name]
 	})
@@ -95,7 +99,7 @@ func proposable(current, wanted *resource.Resource) error {
 	return nil
 }
 
-// propose plans an order instead of applying it. Its expiry and schedule need no run, and hold at once.
+// propose plans an order instead of applying it. Its expiry and schedule need no run, and are judged as settings.
 func (s *Service) propose(ctx context.Context, tx *store.Tx, caller resource.Caller, current, wanted *resource.Resource, order Order) (*resource.Submission, error) {
 	if err := proposable(current, wanted); err != nil {
 		return nil, err
@@ -106,7 +110,9 @@ func (s *Service) propose(ctx context.Context, tx *store.Tx, caller resource.Cal
 		return accepted, err
 	}
 	res := accepted.Resource
-	res.ExpiresAt, res.Expiry, res.Schedule, res.ScheduledAt = wanted.ExpiresAt, wanted.Expiry, wanted.Schedule, wanted.ScheduledAt
+	if err := s.arrange(ctx, tx.Queries, caller, res, resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, now()); err != nil {
+		return nil, err
+	}
 	return accepted, tx.SaveResource(ctx, res)
 }
 

@@ -27,8 +27,10 @@ func (s *Service) setBack(res *resource.Resource, run *resource.Run) *resource.N
 		res.Drift.Status = resource.DriftUnknown
 	}
 	switch {
-	case run.Status != resource.RunFailed || run.Via != viaExpiry || res.Expiry != resource.ExpiryFired:
+	case run.Via != viaExpiry || res.Expiry != resource.ExpiryFired:
 		return nil
+	case run.Status == resource.RunCancelled:
+		return s.reprieve(res, "has expired but was kept", resource.Errorf(resource.CodeCancelled, "Its destroy was called off."))
 	case run.AppliedAt == nil:
 		return s.reprieve(res, "has expired but was kept", run.Error)
 	}

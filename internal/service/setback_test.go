@@ -1,6 +1,7 @@
 package service_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -42,9 +43,12 @@ func TestOnlyTerraformsOwnUploadsReportADeletion(t *testing.T) {
 		atSite, err := d.Store.DeletionsAt(t.Context(), store.Site{AccountID: res.AccountID, Region: res.Region}, time.Now().Add(-time.Hour))
 		require.NoError(t, err)
 		require.ElementsMatch(t, deletions, atSite)
-		for _, deletion := range deletions {
-			gone = append(gone, deletion.CloudID)
+		for _, id := range []string{"a", "b", "c"} {
+			if slices.Contains(deletions, store.DeletionOf(res.ID, id)) {
+				gone = append(gone, id)
+			}
 		}
+		require.Len(t, deletions, len(gone))
 		return gone
 	}
 	require.Empty(t, after(store.StateUploaded, "a", "b", "c", ""))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -15,8 +16,18 @@ import (
 func (s *Service) Arrange(ctx context.Context, caller resource.Caller, name string, settings resource.Settings) (*resource.Resource, error) {
 	return s.withResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
 		before := *res
-		if err := s.arrange(caller, res, settings, now()); err != nil {
+		if err := s.arrange(ctx, tx.Queries, caller, res, settings, now()); err != nil {
 			return err
+		}
+		if res.ActiveRunID != "" {
+			run, err := tx.LockActiveRun(ctx, res.ID)
+			if err != nil {
+				return err
+			}
+			run.Timing.Overtake(settings)
+			if err := tx.SaveRun(ctx, run); err != nil {
+				return err
+			}
 		}
 		if err := tx.SaveResource(ctx, res); err != nil {
 			return err
@@ -34,13 +45,13 @@ func (s *Service) Outlook(ctx context.Context, caller resource.Caller, name stri
 		return resource.Outlook{}, err
 	}
 	at := now()
-	if err := s.arrange(caller, res, settings, at); err != nil {
+	if err := s.arrange(ctx, s.Store.Queries, caller, res, settings, at); err != nil {
 		return resource.Outlook{}, err
 	}
 	return res.Outlook(at), nil
 }
 
-func (s *Service) arrange(caller resource.Caller, res *resource.Resource, settings resource.Settings, at time.Time) error {
+func (s *Service) arrange(ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource, settings resource.Settings, at time.Time) error {
 	if err := maySettle(caller, res); err != nil {
 		return err
 	}
@@ -48,7 +59,30 @@ func (s *Service) arrange(caller resource.Caller, res *resource.Resource, settin
 	if err := res.Arrange(settings, at); err != nil {
 		return err
 	}
-	return s.Policy.Admit(&before, res, at)
+	if err := s.Policy.Admit(&before, res, at); err != nil || len(describeClock(&before, res)) == 0 {
+		return err
+	}
+	return s.unruled(ctx, q, caller, &before, res)
+}
+
+// unruled refuses an expiry or a schedule, changed with no run to hold, that a rule would hold or deny in an apply.
+func (s *Service) unruled(ctx context.Context, q store.Queries, caller resource.Caller, before, after *resource.Resource) error {
+	if before.ActiveRunID != "" {
+		// What the active run only shows for now must not count as settled.
+		active, err := q.Run(ctx, before.ActiveRunID)
+		if err != nil {
+			return err
+		}
+		before = new(*before)
+		active.Timing.Without(before)
+	}
+	run := newRun(ctx, caller, before, after, Order{Request: resource.Request{Action: resource.Apply}})
+	verdict, err := s.Policy.Evaluate(policy.Change{Run: run, Before: before, After: after})
+	if err != nil || len(verdict.Reviews) == 0 {
+		return err
+	}
+	return resource.Errorf(CodeReviewRequired, "This change to %s needs a review. %s", before.Name, strings.Join(resource.Reasons(verdict.Reviews), " ")).
+		WithHint("Send the ttl or the schedule with an apply, which waits for one.")
 }
 
 func maySettle(caller resource.Caller, res *resource.Resource) error {
@@ -62,7 +96,14 @@ func maySettle(caller resource.Caller, res *resource.Resource) error {
 }
 
 func describeSettings(before, after *resource.Resource) []string {
-	var parts []string
+	parts := describeClock(before, after)
+	if before.AutoRevert != after.AutoRevert {
+		parts = append(parts, fmt.Sprintf("auto_revert %t", after.AutoRevert))
+	}
+	return parts
+}
+
+func describeClock(before, after *resource.Resource) (parts []string) {
 	switch {
 	case sameJSON(before.ExpiresAt, after.ExpiresAt):
 	case after.ExpiresAt == nil:
@@ -76,9 +117,6 @@ func describeSettings(before, after *resource.Resource) []string {
 		parts = append(parts, "no schedule")
 	default:
 		parts = append(parts, fmt.Sprintf("runs %s %s-%s %s", strings.Join(schedule.Days, ","), schedule.Start, schedule.Stop, schedule.TimeZone))
-	}
-	if before.AutoRevert != after.AutoRevert {
-		parts = append(parts, fmt.Sprintf("auto_revert %t", after.AutoRevert))
 	}
 	return parts
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -9,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"go.opentelemetry.io/otel/propagation"
@@ -24,10 +26,19 @@ type Order struct {
 	Key string
 	// ResourceID, if set, refuses the order should the name have passed to another resource.
 	ResourceID string
-	// Exactly starts from the whole Spec of that revision, where Request.Revision takes only its inputs.
-	Exactly     int
+	// Retries starts from the whole Spec of that run's revision, where Request.Revision takes only its inputs.
+	Retries     *resource.Run
 	InPlaceOnly bool
+	// Narrow leaves drift and references as they are.
+	Narrow      bool
 	PullRequest int
+	// Afresh refuses the order unless the name is free.
+	Afresh bool
+}
+
+// narrow reports whether the order's run must make only the change that is asked for. current may be nil.
+func (o Order) narrow(current *resource.Resource) bool {
+	return o.Narrow || o.OnlyGuards() && current != nil && current.Exists() && cmp.Or(o.Owner, current.Owner) == current.Owner
 }
 
 // Submit accepts an order and queues its run.
@@ -100,13 +111,17 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if err != nil {
 		return nil, err
 	}
-	if s.needsReview(current, wanted, order) {
+	switch {
+	case wanted.Retired():
+		return s.alreadyGone(ctx, tx, caller, wanted, order)
+	case s.needsReview(current, wanted, order):
 		return nil, reviewRequired(current)
 	}
 	if current == nil {
 		err = tx.InsertResource(ctx, wanted)
 	} else {
 		err = s.makeWay(ctx, tx, current, order.Action)
+		wanted.Status = current.Status
 	}
 	if err != nil {
 		return nil, err
@@ -119,37 +134,59 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 		wanted.Revision = current.Revision
 	}
 
-	run := newRun(ctx, caller, wanted, order)
+	run, detail := newRun(ctx, caller, current, wanted, order), describeChange(current, wanted)
+	res, err := s.accept(ctx, tx, current, wanted, run)
+	if err != nil {
+		return nil, err
+	}
 	if err := tx.InsertRun(ctx, run, wanted); err != nil {
 		return nil, err
 	}
-	res := accept(current, wanted, run)
 	if err := s.save(ctx, tx, res, run); err != nil {
 		return nil, err
 	}
 	if caller.User != resource.System || !run.Background {
 		err = tx.Audit(ctx, caller, resource.AuditEntry{
-			Action: "request." + string(run.Action), Resource: res.Name, RunID: run.ID, Detail: describeChange(current, wanted),
+			Action: "request." + string(run.Action), Resource: res.Name, RunID: run.ID, Detail: detail,
 		})
 	}
 	return &resource.Submission{Resource: res, Run: run}, err
 }
 
-// accept returns the resource to store with a new run. A Spec waits for its run to succeed, unless there is no applied
-// one to keep; expiry and schedule need no run and hold at once.
-func accept(current, wanted *resource.Resource, run *resource.Run) *resource.Resource {
+// accept returns the resource to store with a new run. A Spec waits for its run, unless nothing exists that was made
+// from another. Expiry and schedule show at once, unless the run is sure to be held.
+func (s *Service) accept(ctx context.Context, tx *store.Tx, current, wanted *resource.Resource, run *resource.Run) (*resource.Resource, error) {
 	switch {
 	case run.Background:
-		return current
-	case current == nil || !current.Applied:
-		return wanted
+		return current, nil
+	case current == nil || !current.Exists():
+		return new(*wanted), nil
+	case run.Timing == nil:
+		return current, nil
 	}
-	current.ExpiresAt, current.Expiry = wanted.ExpiresAt, wanted.Expiry
-	current.Schedule, current.ScheduledAt = wanted.Schedule, wanted.ScheduledAt
-	return current
+	verdict, err := s.foresee(ctx, tx.Queries, run, current, wanted)
+	if err != nil && !resource.IsFinal(err) {
+		return nil, err
+	}
+	if run.Timing.Deferred = err != nil || len(verdict.Reviews) > 0 || run.Options.Preview; !run.Timing.Deferred {
+		run.Timing.Replaced = new(current.Clock())
+		current.SetClock(wanted.Clock())
+	}
+	return current, nil
 }
 
-// makeWay cancels a background run, which has changed nothing. A check does not displace a plan that someone waits for.
+// alreadyGone answers the destroy of a create that was abandoned, with a run that has nothing to do.
+func (s *Service) alreadyGone(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, order Order) (*resource.Submission, error) {
+	run := newRun(ctx, caller, res, res, order)
+	if err := errors.Join(run.Claim(now()), run.Finish(resource.RunSucceeded, nil, now()), tx.InsertRun(ctx, run, res)); err != nil {
+		return nil, err
+	}
+	entry := resource.AuditEntry{Action: "request.destroy", Resource: res.Name, RunID: run.ID, Detail: "it was never created"}
+	return &resource.Submission{Resource: res, Run: run}, tx.Audit(ctx, caller, entry)
+}
+
+// makeWay cancels a background run or an unconfirmed preview, which has changed nothing. A check does not displace a
+// plan that someone waits for.
 func (s *Service) makeWay(ctx context.Context, tx *store.Tx, res *resource.Resource, action resource.Action) error {
 	run, err := tx.LockActiveRun(ctx, res.ID)
 	if errors.Is(err, store.ErrNotFound) {
@@ -165,25 +202,40 @@ func (s *Service) makeWay(ctx context.Context, tx *store.Tx, res *resource.Resou
 	if err := run.Cancel(resource.System, now()); err != nil {
 		return err
 	}
-	run.Error = resource.Errorf(CodeSuperseded, "The run gave way to a newer request.")
-	return tx.SaveRun(ctx, run)
+	run.Error = resource.Errorf(resource.CodeSuperseded, "The run gave way to a newer request.")
+	return s.save(ctx, tx, res, run)
 }
 
-// CodeSuperseded is the error of a background run that a request displaced.
-const CodeSuperseded = "superseded"
-
-func newRun(ctx context.Context, caller resource.Caller, wanted *resource.Resource, order Order) *resource.Run {
+// newRun returns the run of an order. current is nil if the name is free.
+func newRun(ctx context.Context, caller resource.Caller, current, wanted *resource.Resource, order Order) *resource.Run {
 	carrier := propagation.MapCarrier{}
 	propagation.TraceContext{}.Inject(ctx, carrier)
-	return &resource.Run{
+	run := &resource.Run{
 		ID: uuid.NewString(), ResourceID: wanted.ID, ResourceName: wanted.Name, Owner: wanted.Owner,
 		Action: order.Action, Status: resource.RunQueued, Revision: wanted.Revision, Background: order.Action.ReadOnly(),
 		Requester: caller.User, Via: caller.Via, Steps: []resource.Step{}, CreatedAt: now(), Trace: carrier.Get("traceparent"),
 		Options: resource.Options{
 			Preview: order.Preview, AllowReplace: order.AllowReplace, InPlaceOnly: order.InPlaceOnly,
-			CloudID: order.CloudID, PullRequest: order.PullRequest,
+			Narrow: order.narrow(current), CloudID: order.CloudID, PullRequest: order.PullRequest,
 		},
+		Caller: &caller,
 	}
+	if current != nil && current.Owner != wanted.Owner {
+		run.Options.From = current.Owner
+	}
+	if run.Background || !order.Action.CarriesSpec() {
+		return run
+	}
+	if current == nil && order.TTL == "" && wanted.ExpiresAt != nil {
+		order.TTL = resource.FormatDuration(wanted.ExpiresAt.Sub(wanted.CreatedAt).Round(time.Second))
+	}
+	if order.TTL != "" || order.Schedule != nil {
+		run.Timing = &resource.Timing{TTL: order.TTL, Schedule: order.Schedule}
+	}
+	if current != nil && current.Exists() {
+		run.Asks = asks(current, wanted, order)
+	}
+	return run
 }
 
 // describeChange sums a request up for the audit record. It names inputs without their values, which the revision has.
@@ -200,6 +252,9 @@ func describeChange(current, wanted *resource.Resource) string {
 	}
 	if current.Protected != wanted.Protected {
 		parts = append(parts, map[bool]string{true: "protection set", false: "protection lifted"}[wanted.Protected])
+	}
+	if !slices.Equal(current.SharedWith, wanted.SharedWith) {
+		parts = append(parts, "shared with "+cmp.Or(strings.Join(wanted.SharedWith, ", "), "nobody"))
 	}
 	return strings.Join(append(parts, describeSettings(current, wanted)...), "; ")
 }

@@ -55,12 +55,3 @@ func (q Queries) Taggers(ctx context.Context, tagValues []string) (map[string]Ta
 	}
 	return taggers, err
 }
-
-// ClaimCost records what a locked run's resource will cost if the run succeeds, for quotas to count.
-func (t *Tx) ClaimCost(ctx context.Context, runID string, wanted *resource.Resource) error {
-	var monthlyUSD float64
-	if wanted.Cost != nil && !wanted.Halted {
-		monthlyUSD = wanted.Cost.MonthlyUSD
-	}
-	return t.exec(ctx, `UPDATE runs SET monthly_usd = $2 WHERE id = $1`, runID, monthlyUSD)
-}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"time"
 )
@@ -9,8 +10,13 @@ import (
 // Deletion is an object that the provider has reported gone.
 type Deletion struct {
 	ResourceID string
-	// CloudID is its id or its ARN. There is a Deletion for each.
-	CloudID string
+	// Key is the digest of its id or its ARN. There is a Deletion for each.
+	Key string
+}
+
+// DeletionOf returns the Deletion that an object would have. Its Key is as SQL's cloud_key gives it.
+func DeletionOf(resourceID, cloudID string) Deletion {
+	return Deletion{resourceID, fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(cloudID)))}
 }
 
 // deletions selects what an upload of Terraform's took out of a state, and has not come back. A restored or rescued

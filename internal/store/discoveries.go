@@ -70,7 +70,7 @@ var (
 func holding(cloudID string) string {
 	return fmt.Sprintf(`
 		SELECT resources.id, resources.name FROM states JOIN resources ON resources.id = states.resource_id
-		WHERE states.cloud_ids @> ARRAY[%s COLLATE "default"] AND NOT resources.retired AND resources.applied AND states.version = (
+		WHERE states.cloud_ids @> ARRAY[cloud_key(%s) COLLATE "default"] AND NOT resources.retired AND resources.applied AND states.version = (
 			SELECT max(version) FROM states later WHERE later.resource_id = resources.id AND later.source <> 'rejected')`, cloudID)
 }
 

@@ -7,9 +7,11 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// checkable matches the resources that Rigger may check of its own accord: made, settled, and with no run of any kind.
+// checkable matches the resources that Rigger may check of its own accord: made, settled, and with no run of any kind
+// but a preview that has been left for a quarter of an hour.
 const checkable = `NOT retired AND applied AND unsettled_at IS NULL
-	AND NOT EXISTS (SELECT FROM runs WHERE runs.resource_id = resources.id AND finished_at IS NULL)`
+	AND NOT EXISTS (SELECT FROM runs WHERE runs.resource_id = resources.id AND finished_at IS NULL
+		AND NOT (` + unconfirmed + ` AND runs.started_at < now() - interval '15 minutes'))`
 
 // Checkable reports whether Rigger may check a locked resource of its own accord.
 func (t *Tx) Checkable(ctx context.Context, id string) (bool, error) {

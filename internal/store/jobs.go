@@ -46,7 +46,11 @@ func (RecordJob) InsertOpts() river.InsertOpts {
 }
 
 // EventJob carries an event to Backstage.
-type EventJob struct{ resource.Event }
+type EventJob struct {
+	resource.Event
+	// WaitingRun is set if the notification says that this run waits. Delivered late, it would replace the decision.
+	WaitingRun string `json:"waiting_run,omitempty"`
+}
 
 // Kind names the job to River.
 func (EventJob) Kind() string { return "event" }

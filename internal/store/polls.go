@@ -14,6 +14,8 @@ type Poll struct {
 	Head, Refs string
 	// Moved is set if the last poll found Refs changed.
 	Moved bool
+	// State is the resource's RepoState.
+	State string
 }
 
 // ClaimPolls returns up to limit repositories of live resources that have gone unpolled for an interval, longest first.
@@ -28,7 +30,7 @@ func (q Queries) ClaimPolls(ctx context.Context, interval, pause time.Duration, 
 			SELECT resource_id FROM records JOIN resources ON id = resource_id
 			WHERE EXISTS (SELECT FROM turn) AND polled_at <= now() - $1::interval AND repository IS NOT NULL AND NOT retired
 			ORDER BY polled_at LIMIT $3 FOR NO KEY UPDATE OF records SKIP LOCKED
-		) RETURNING resource_id, repository, head, refs, moved`, interval, pause, limit)
+		) RETURNING resource_id, repository, head, refs, moved, (SELECT repo_state FROM resources WHERE id = resource_id)`, interval, pause, limit)
 }
 
 // DelayPolls puts the next batch off.

@@ -21,6 +21,7 @@ func (q Queries) Prices(ctx context.Context) ([]RegionPrices, error) {
 func (q Queries) SavePrices(ctx context.Context, prices RegionPrices, costs map[string]*resource.Cost) error {
 	return q.exec(ctx, `
 		WITH saved AS (INSERT INTO prices VALUES ($1, $2) ON CONFLICT (region) DO UPDATE SET hourly = excluded.hourly)
-		UPDATE resources SET cost = $3::jsonb -> instance_type WHERE region = $1 AND NOT retired AND $3::jsonb ? instance_type`,
+		UPDATE resources SET cost = $3::jsonb -> instance_type WHERE region = $1 AND NOT retired AND $3::jsonb ? instance_type
+		   AND (power <> 'absent' OR active_run_id <> '') AND coalesce(jsonb_array_length(instances), 1) <= 1`,
 		prices.Region, prices.Hourly, costs)
 }

@@ -123,3 +123,12 @@ func (q Queries) Predecessors(ctx context.Context, res *resource.Resource) ([]st
 func (q Queries) Succeeded(ctx context.Context, res *resource.Resource) (bool, error) {
 	return scalar[bool](ctx, q, `SELECT EXISTS (SELECT FROM resources WHERE repo_url = $1 AND created_at > $2)`, res.RepoURL, res.CreatedAt)
 }
+
+// ForgetRepository drops all that was noted of a resource's repository, before another takes its place. The new one
+// numbers its pull requests from 1 again, and lacks the commits that ended runs would be reported on.
+func (q Queries) ForgetRepository(ctx context.Context, resourceID string) error {
+	return q.exec(ctx, `
+		WITH pulled AS (DELETE FROM pulls WHERE resource_id = $1),
+		     reported AS (UPDATE runs SET commit_sha = '', reported = CASE WHEN status = 'succeeded' THEN 'success' ELSE reported END WHERE resource_id = $1)
+		UPDATE records SET granted = '{}', granted_for = '', refs = '', compared = '' WHERE resource_id = $1`, resourceID)
+}

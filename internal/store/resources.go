@@ -21,6 +21,8 @@ var resources = newTable("resources", func(r *resource.Resource) []column {
 		{"active_run_id", &r.ActiveRunID}, {"last_run_id", &r.LastRunID}, {"error", &r.Error}, {"applied", &r.Applied},
 		{"halted", &r.Halted}, {"unsettled_at", &r.UnsettledAt}, {"created_by", &r.CreatedBy},
 		{"created_at", &r.CreatedAt}, {"updated_at", &r.UpdatedAt}, {"watch", &r.Watch},
+		{"instances", &r.Instances}, {"power", &r.Power}, {"asked_usd", &r.AskedUSD}, {"failure", &r.Failure},
+		{"previewing", &r.Previewing}, {"repo_state", &r.RepoState},
 	}
 })
 
@@ -53,11 +55,6 @@ func (t *Tx) LockName(ctx context.Context, name string) (*resource.Resource, err
 		return nil, nil
 	}
 	return res, err
-}
-
-// ShareName reads the live resource with a name and keeps it unchanged until the transaction ends.
-func (t *Tx) ShareName(ctx context.Context, name string) (*resource.Resource, error) {
-	return resources.one(ctx, t.Queries, `WHERE name = $1 AND NOT retired FOR SHARE`, name)
 }
 
 // InsertResource stores a new resource.
@@ -102,13 +99,13 @@ func (q Queries) Summary(ctx context.Context, f ResourceFilter) ([]resource.Owne
 	where := f.where()
 	return structs[resource.OwnerSummary](ctx, q, `
 		SELECT owner, count(*),
-		       coalesce(round(sum((cost ->> 'monthly_usd')::numeric) FILTER (WHERE applied AND NOT halted AND NOT retired), 2), 0)::float8,
+		       coalesce(round(sum((cost ->> 'monthly_usd')::numeric) FILTER (WHERE power <> 'stopped' AND NOT retired), 2), 0)::float8,
 		       count(*) FILTER (WHERE cost IS NULL AND NOT retired)
 		FROM resources `+where.String()+` GROUP BY owner ORDER BY 3 DESC, 1`, where.args...)
 }
 
-// Usage totals what an owner has or has asked for, apart from one resource. It locks the owner's quota, so the figures
-// hold until the transaction ends.
+// Usage totals an owner's resources but one, each at the most of what runs, what was asked for and what a run will make.
+// It locks the owner's quota, so the figures hold until the transaction ends.
 func (t *Tx) Usage(ctx context.Context, owner, exceptID string) (usage resource.OwnerSummary, err error) {
 	if err := t.Lock(ctx, "quota:"+owner); err != nil {
 		return usage, err
@@ -117,31 +114,22 @@ func (t *Tx) Usage(ctx context.Context, owner, exceptID string) (usage resource.
 	err = t.db.QueryRow(ctx, `
 		SELECT count(*), coalesce(sum(usd), 0) FROM (
 			SELECT max(usd) AS usd FROM (
-				SELECT id, CASE WHEN NOT halted THEN (cost ->> 'monthly_usd')::float8 END AS usd FROM resources WHERE owner = $1 AND NOT retired
+				SELECT id, greatest(asked_usd, CASE WHEN power = 'running' THEN (cost ->> 'monthly_usd')::float8 END) AS usd
+				FROM resources WHERE owner = $1 AND NOT retired
 				UNION ALL
-				SELECT resource_id, monthly_usd FROM runs WHERE owner = $1 AND finished_at IS NULL AND NOT background
+				SELECT resource_id, monthly_usd FROM runs WHERE owner = $1 AND `+claiming+`
 			) claims WHERE id <> $2 GROUP BY id
 		) each_resource`, owner, exceptID).Scan(&usage.Resources, &usage.MonthlyUSD)
 	return usage, err
 }
 
-// Dependents names the live resources that refer to one, or are about to. One that was never made uses nothing.
-func (q Queries) Dependents(ctx context.Context, name string) ([]string, error) {
-	return scalars[string](ctx, q, `
-		SELECT name FROM resources WHERE NOT retired AND depends_on IS NOT NULL AND depends_on @> ARRAY[$1]
-		   AND (applied OR unsettled_at IS NOT NULL)
-		UNION
-		SELECT resource_name FROM runs WHERE finished_at IS NULL AND NOT background AND depends_on @> ARRAY[$1]
-		ORDER BY 1 LIMIT 20`, name)
-}
-
 // Timely returns the ids of the resources whose schedule, expiry or expiry warning is due. All but the warning wait for
-// an active run to end.
+// an active run to end, unless that is a preview.
 func (q Queries) Timely(ctx context.Context, now time.Time, warning time.Duration) ([]string, error) {
 	return scalars[string](ctx, q, `
-		SELECT id FROM resources WHERE NOT retired AND scheduled_at <= $1 AND active_run_id = ''
+		SELECT id FROM resources WHERE NOT retired AND scheduled_at <= $1 AND (active_run_id = '' OR previewing)
 		UNION
 		SELECT id FROM resources WHERE NOT retired AND expiry < 2 AND expires_at <= $2
-		   AND (expiry = 0 OR expires_at <= $1 AND active_run_id = '')
+		   AND (expiry = 0 OR expires_at <= $1 AND (active_run_id = '' OR previewing))
 		LIMIT 500`, now, now.Add(warning))
 }

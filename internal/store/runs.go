@@ -15,8 +15,17 @@ var runs = newTable("runs", func(r *resource.Run) []column {
 		{"approval", &r.Approval}, {"error", &r.Error}, {"steps", &r.Steps}, {"attempt", &r.Attempt},
 		{"cancelled_by", &r.CancelledBy}, {"trace", &r.Trace}, {"created_at", &r.CreatedAt},
 		{"started_at", &r.StartedAt}, {"applied_at", &r.AppliedAt}, {"finished_at", &r.FinishedAt},
+		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks}, {"effects", &r.Effects},
 	}
 })
+
+const (
+	// unconfirmed matches a preview that waits for its requester, as Run.Unconfirmed does.
+	unconfirmed = `(runs.status = 'awaiting_approval' AND runs.options @> '{"preview": true}'
+		AND runs.approval ->> 'kind' = 'confirmation' AND runs.applied_at IS NULL)`
+	// claiming matches the runs that have a share of a quota, and keep what they refer to.
+	claiming = `runs.finished_at IS NULL AND NOT runs.background AND NOT ` + unconfirmed
+)
 
 // Run reads one run.
 func (q Queries) Run(ctx context.Context, id string) (*resource.Run, error) {
@@ -56,6 +65,30 @@ func (t *Tx) InsertRun(ctx context.Context, run *resource.Run, wanted *resource.
 	return t.exec(ctx, `UPDATE runs SET monthly_usd = $2, depends_on = $3 WHERE id = $1`, run.ID, monthlyUSD, wanted.DependsOn)
 }
 
+// ClaimCost records what a locked run's resource will cost a month if the run succeeds, for quotas to count.
+func (t *Tx) ClaimCost(ctx context.Context, runID string, monthlyUSD float64) error {
+	return t.exec(ctx, `UPDATE runs SET monthly_usd = $2 WHERE id = $1`, runID, monthlyUSD)
+}
+
+// Claimed returns what a run has claimed.
+func (q Queries) Claimed(ctx context.Context, runID string) (float64, error) {
+	return scalar[float64](ctx, q, `SELECT monthly_usd FROM runs WHERE id = $1`, runID)
+}
+
+// Overtaken reports whether a later run of the same resource has begun to change it.
+func (q Queries) Overtaken(ctx context.Context, run *resource.Run) (bool, error) {
+	return scalar[bool](ctx, q, `
+		SELECT EXISTS (SELECT FROM runs WHERE resource_id = $1 AND applied_at IS NOT NULL AND seq > (SELECT seq FROM runs WHERE id = $2))`,
+		run.ResourceID, run.ID)
+}
+
+// LastBegun returns the revision of the latest apply of a resource that began to change it, or 0.
+func (q Queries) LastBegun(ctx context.Context, resourceID string) (int, error) {
+	return scalar[int](ctx, q, `
+		SELECT coalesce((SELECT revision FROM runs WHERE resource_id = $1 AND action = 'apply' AND applied_at IS NOT NULL ORDER BY seq DESC LIMIT 1), 0)`,
+		resourceID)
+}
+
 // SaveRun writes back a locked run and wakes those who watch it.
 func (t *Tx) SaveRun(ctx context.Context, run *resource.Run) error {
 	if err := runs.update(ctx, t.Queries, run); err != nil {
@@ -68,6 +101,8 @@ func (t *Tx) SaveRun(ctx context.Context, run *resource.Run) error {
 type RunFilter struct {
 	ResourceID, Owner string
 	Statuses          []string
+	// NoPreviews leaves out those that wait for their requesters.
+	NoPreviews bool
 }
 
 // Runs lists runs, newest first.
@@ -76,6 +111,7 @@ func (q Queries) Runs(ctx context.Context, f RunFilter, paging Paging) (resource
 		given("resource_id = ?", f.ResourceID).
 		given("owner = ?", f.Owner).
 		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
+		when(f.NoPreviews, "NOT "+unconfirmed).
 		given("seq < (SELECT seq FROM runs WHERE id = ?)", paging.Cursor)
 	return runs.page(ctx, q, where, "seq DESC", paging.Limit, func(r *resource.Run) string { return r.ID })
 }

@@ -18,7 +18,8 @@ const (
 // State is one encrypted version of a resource's Terraform state.
 type State struct {
 	resource.StateVersion
-	Sealed   []byte
+	Sealed []byte
+	// CloudIDs are the ids and ARNs of its objects in AWS. The database keeps only their digests.
 	CloudIDs []string
 }
 

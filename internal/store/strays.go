@@ -42,7 +42,7 @@ func (q Queries) ReplaceStrays(ctx context.Context, site Site, seen []Sighting, 
 			) state ON true
 			WHERE resources.id IS NULL
 			   OR resources.active_run_id = '' AND resources.updated_at < $4 AND resources.settled <> 'released'
-			  AND NOT seen.cloud_id = ANY (coalesce(state.cloud_ids, '{}'))
+			  AND NOT cloud_key(seen.cloud_id) = ANY (coalesce(state.cloud_ids, '{}'))
 		), gone AS (
 			DELETE FROM strays WHERE account_id = $1 AND region = $2 AND cloud_id NOT IN (SELECT cloud_id FROM found)
 		)

@@ -107,6 +107,7 @@ func TestAFailureIsToldAndEarlierInputsReturn(t *testing.T) {
 	failed := s.await(s.submit(s.a, change("earlier", "versioning", true)), resource.RunFailed)
 	denied.Remove()
 	res := s.get("earlier")
+	failed.Error.RunID = failed.ID
 	require.Equal(t, []any{resource.Failed, 2, failed.Error}, []any{res.Status, res.Revision, res.Error})
 	eventually(t, func(c *assert.CollectT) {
 		require.Len(c, notifications(), 1)

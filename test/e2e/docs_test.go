@@ -94,6 +94,8 @@ func (s *stack) follow(page string) {
 // setTheScene brings about what a page takes for granted before a command.
 func (s *stack) setTheScene(command, name string) {
 	switch {
+	case strings.HasPrefix(command, "rigger share "+name+" team-b"):
+		s.do(bucket(name))
 	case strings.HasPrefix(command, "rigger check"):
 		if _, err := s.a.Resource(s.t.Context(), name); resource.CodeOf(err) == resource.CodeNotFound {
 			s.do(instance(name))

@@ -60,6 +60,10 @@ func (c console) start() {
 	c.must(c.ec2.StartInstances(c.t.Context(), &ec2.StartInstancesInput{InstanceIds: []string{c.id}}))
 }
 
+func (c console) allowTermination() {
+	c.must(c.ec2.ModifyInstanceAttribute(c.t.Context(), &ec2.ModifyInstanceAttributeInput{InstanceId: &c.id, DisableApiTermination: &types.AttributeBooleanValue{Value: new(false)}}))
+}
+
 func (c console) terminate() {
 	c.must(c.ec2.TerminateInstances(c.t.Context(), &ec2.TerminateInstancesInput{InstanceIds: []string{c.id}}))
 }

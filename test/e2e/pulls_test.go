@@ -111,6 +111,7 @@ func TestMergedPullRequestResizesTheInstance(t *testing.T) {
 func TestPollingAloneAppliesOnlyAnOwnersMerge(t *testing.T) {
 	s := newStack(t, pollEvery(time.Second), func(c *config.Config) {
 		c.ForgeUsers = map[string][]string{"poll-owner": {"user:default/ada", teamA}, "poll-neighbour": {"user:default/bob", teamB}}
+		c.Rules = []config.Rule{{Name: "described", When: "before.description != resource.description", Effect: config.EffectReview, Message: "It is described anew."}}
 	})
 	repo, request := forgeRepo{t, "pull-poll"}, bucket("pull-poll")
 	request.Inputs = map[string]any{"force_destroy": true, "tags": map[string]any{"Team": "a"}}
@@ -134,9 +135,9 @@ func TestPollingAloneAppliesOnlyAnOwnersMerge(t *testing.T) {
 	require.Equal(t, 1, s.get(repo.name).Revision)
 
 	// The merge removes one line, from a file that still holds the pushed one, while another change is under way.
-	previewed := change(repo.name, "tags", map[string]any{"Team": "b"})
-	previewed.Preview = true
-	ahead := s.await(s.submit(s.a, previewed), resource.RunWaiting)
+	held := change(repo.name, "tags", map[string]any{"Team": "b"})
+	held.Description = new("Held")
+	ahead := s.await(s.submit(s.a, held), resource.RunWaiting)
 	pull := repo.open(map[string]string{valuesFile: "tags = { Team = \"a\" }\nharden = false\n"})
 	pull.merge(forgeLogin(t, "poll-owner"), "rebase")
 	pull.says("waiting for its turn")
@@ -144,7 +145,7 @@ func TestPollingAloneAppliesOnlyAnOwnersMerge(t *testing.T) {
 	// What the branch gets after the merge is no part of it.
 	pull.push(map[string]string{valuesFile: "versioning = true\n"})
 
-	_, err := s.a.Approve(t.Context(), ahead.ID, resource.Decision{})
+	_, err := s.admin.Approve(t.Context(), ahead.ID, resource.Decision{})
 	require.NoError(t, err)
 	pull.says("### Applied")
 	require.Equal(t, map[string]any{"tags": map[string]any{"Team": "b"}}, s.get(repo.name).Inputs)

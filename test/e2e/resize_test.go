@@ -76,7 +76,7 @@ func TestAResizeThatFailsLeavesTheOldTypeRunning(t *testing.T) {
 	require.Contains(t, failed.Error.Message, "is stopped, as "+old+". Putting it back failed too.")
 	s.requireInstance(name, types.InstanceStateNameStopped, old)
 
-	require.True(t, s.do(action(name, resource.Apply)).Plan.Empty())
+	require.Equal(t, map[string][2]any{"aws_instance.this.instance_state": {"stopped", "running"}}, fromTo(resource.Drift{Changes: s.do(action(name, resource.Apply)).Plan.Changes}))
 	s.requireInstance(name, types.InstanceStateNameRunning, old)
 }
 

@@ -323,7 +323,7 @@ func TestGitHubPullRequest(t *testing.T) {
 	require.Equal(t, []string{"fork", pull.HeadSHA}, []string{base, head})
 
 	// The script is empty here, so polling makes no call to the REST API.
-	glance, err := s.Peek(ctx, repo)
+	glance, err := s.peek(ctx, repo)
 	require.NoError(t, err)
 	require.True(t, glance.Pulls)
 

@@ -5,8 +5,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // Glance is what a repository's references tell of it.
@@ -17,21 +20,45 @@ type Glance struct {
 	Pulls bool
 	// Digest changes when the default branch moves, and when a pull request is opened or pushed to.
 	Digest string
+	// Archived is set by Glance. Closed is set by Sound, for a repository that seems gone or takes no push.
+	Archived, Closed bool
 }
 
 // Glance reads the repository's references.
 func (f *Forge) Glance(ctx context.Context, repo Repository) (Glance, error) {
-	return within(ctx, f, repo, "read", f.Peek)
+	return within(ctx, f, repo, "read", f.peek)
 }
 
-// Peek is one try at Glance that costs nothing of the REST API's allowance. It does not make sure that the name still
+// Sound is one try at Glance that costs nothing of the REST API's allowance. It does not make sure that the name still
 // stands for the same repository, so its answer is only a hint.
-func (f *Forge) Peek(ctx context.Context, repo Repository) (Glance, error) {
+func (f *Forge) Sound(ctx context.Context, repo Repository) (Glance, error) {
+	glance, err := f.peek(ctx, repo)
+	if err == nil {
+		_, err = f.connect(ctx, repo, true)
+	}
+	if hasStatus(err, http.StatusNotFound, http.StatusForbidden, http.StatusLocked) {
+		glance.Closed, glance.Digest, err = true, "closed "+glance.Digest, nil
+	}
+	return glance, err
+}
+
+// State says why the repository cannot be written to, or returns "".
+func (f *Forge) State(ctx context.Context, repo Repository) (resource.RepoState, error) {
+	state, err := within(ctx, f, repo, "read", func(_ context.Context, now Repository) (resource.RepoState, error) {
+		return map[bool]resource.RepoState{true: resource.RepoArchived}[now.archived], nil
+	})
+	if resource.CodeOf(err) == CodeGone {
+		return resource.RepoGone, nil
+	}
+	return state, err
+}
+
+func (f *Forge) peek(ctx context.Context, repo Repository) (Glance, error) {
 	remote, err := f.connect(ctx, repo, false)
 	if err != nil {
 		return Glance{}, err
 	}
-	var glance Glance
+	glance := Glance{Archived: repo.archived}
 	if remote.head != nil {
 		glance.Head = remote.head.String()
 	}

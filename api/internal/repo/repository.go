@@ -176,6 +176,15 @@ func (f *Forge) Archive(ctx context.Context, repo Repository) error {
 	return err
 }
 
+// Unarchive opens the repository again.
+func (f *Forge) Unarchive(ctx context.Context, repo Repository) error {
+	_, err := within(ctx, f, repo, "unarchive", func(ctx context.Context, repo Repository) (*github.Repository, error) {
+		edited, _, err := f.api.Repositories.Edit(ctx, repo.Owner, repo.Name, &github.Repository{Archived: new(false)})
+		return edited, err
+	})
+	return err
+}
+
 func (f *Forge) describe(found *github.Repository, id string) Repository {
 	browse := "/blob/"
 	if f.gitea {

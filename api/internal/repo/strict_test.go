@@ -49,7 +49,7 @@ func TestATokenThatEndsEarlyIsReplaced(t *testing.T) {
 	b, hub := onGitHub(t)
 	repo := b.ensure()
 	hub.Adjust(func(r *githubfront.Rules) { r.TokenLife = tokenLag })
-	require.Never(t, func() bool { _, err := b.Peek(t.Context(), repo); return err != nil }, tokenLag+2*time.Second, time.Second)
+	require.Never(t, func() bool { _, err := b.Sound(t.Context(), repo); return err != nil }, tokenLag+2*time.Second, time.Second)
 }
 
 func TestAPersonChangesValuesThroughGitHubsAPI(t *testing.T) {

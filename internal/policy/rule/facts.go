@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -28,7 +29,8 @@ var fields = map[string]map[string]*types.Type{
 		"name": types.StringType, "owner": types.StringType, "region": types.StringType, "account_id": types.StringType,
 		"blueprint": types.StringType, "instance_type": types.StringType, "description": types.StringType,
 		"inputs": types.NewMapType(types.StringType, types.DynType), "tags": types.NewListType(types.StringType),
-		"new": types.BoolType, "protected": types.BoolType, "scheduled": types.BoolType, "expires_at": types.TimestampType,
+		"shared_with": types.NewListType(types.StringType),
+		"new":         types.BoolType, "protected": types.BoolType, "scheduled": types.BoolType, "expires_at": types.TimestampType,
 	},
 	planType.TypeName(): {
 		"add": types.IntType, "change": types.IntType, "destroy": types.IntType, "changes": types.NewListType(changeType),
@@ -77,7 +79,7 @@ func nearestField(complaint string) string {
 	return " (the nearest is '" + resource.Nearest(strings.Trim(field, "'"), names) + "')"
 }
 
-// Facts are the values of request, resource and plan for one run.
+// Facts are the values of request, before, resource and plan for one run.
 type Facts struct {
 	variables map[string]any
 	unknown   []*cel.AttributePatternType
@@ -92,22 +94,24 @@ func (f Facts) Unplanned() Facts {
 	return f
 }
 
-// NewFacts describes a run to the rules. res carries the wanted Spec.
-func NewFacts(run *resource.Run, res *resource.Resource, plan *resource.Plan) Facts {
+// NewFacts describes a run to the rules. before is nil for a new resource, and then reads as an empty one.
+func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.Plan) Facts {
 	action := run.Action
 	if action == resource.PlanOnly {
 		// A pull request's plan must meet the verdict that its merge will.
 		action = resource.Apply
 	}
 	request := map[string]any{"action": string(action), "requester": run.Requester, "via": run.Via, "time": run.CreatedAt}
-	return Facts{variables: map[string]any{"request": request, "resource": resourceFacts(res), "plan": planFacts(action, plan)}}
+	return Facts{variables: map[string]any{
+		"request": request, "before": resourceFacts(cmp.Or(before, &resource.Resource{})), "resource": resourceFacts(res), "plan": planFacts(action, plan),
+	}}
 }
 
 func resourceFacts(res *resource.Resource) map[string]any {
 	facts := map[string]any{
 		"name": res.Name, "owner": res.Owner, "region": res.Region, "account_id": res.AccountID,
 		"blueprint": res.Blueprint, "instance_type": res.InstanceType, "description": res.Description,
-		"inputs": res.Inputs, "tags": res.Tags,
+		"inputs": res.Inputs, "tags": res.Tags, "shared_with": res.SharedWith,
 		"new": !res.Applied, "protected": res.Protected, "scheduled": res.Schedule != nil,
 	}
 	if res.ExpiresAt != nil {

@@ -28,6 +28,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		cel.CustomTypeProvider(schema{registry}),
 		cel.Variable("request", requestType),
 		cel.Variable("resource", resourceType),
+		cel.Variable("before", resourceType),
 		cel.Variable("plan", planType),
 		cel.CrossTypeNumericComparisons(true),
 		cel.ParserExpressionSizeLimit(maxLength),
@@ -39,7 +40,15 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 // Condition is a compiled expression. Goroutines can share it.
 type Condition struct {
 	program cel.Program
+	// reads holds the names of the variables in it.
+	reads map[string]bool
 }
+
+// ReadsBefore reports whether the condition looks at the resource as it was.
+func (c *Condition) ReadsBefore() bool { return c.reads["before"] }
+
+// ReadsPlan reports whether the condition looks at the plan.
+func (c *Condition) ReadsPlan() bool { return c.reads["plan"] }
 
 // Compile checks an expression, the names and types of its fields included.
 func Compile(when string) (*Condition, error) {
@@ -60,7 +69,11 @@ func Compile(when string) (*Condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Condition{program}, nil
+	reads := map[string]bool{}
+	for _, reference := range ast.NativeRep().ReferenceMap() {
+		reads[reference.Name] = true
+	}
+	return &Condition{program, reads}, nil
 }
 
 // ErrUnplanned says that a condition turns on a plan that has not been made.

@@ -25,7 +25,8 @@ func New(t *testing.T, adjust ...func(*config.Config)) *service.Service {
 	for _, change := range adjust {
 		change(cfg)
 	}
-	db, err := store.Open(t.Context(), sandboxtest.Database(t))
+	cfg.Database.URL = sandboxtest.Database(t)
+	db, err := store.Open(t.Context(), cfg.Database.URL)
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
 	require.NoError(t, db.Migrate(t.Context()))

@@ -95,15 +95,18 @@ func (c *Client) others(ctx context.Context, resourceID string) ([]Object, error
 }
 
 func (c *Client) listByTag(ctx context.Context, resourceID string) ([]Object, error) {
-	client := tagging.NewFromConfig(c.sdk, func(o *tagging.Options) {
-		// The SDK prefers CBOR, which AWS accepts beside JSON and which stand-ins for AWS lack.
-		o.Protocol = awsjson.New11(schemas.ResourceGroupsTaggingAPI_20170126)
-	})
 	filter := taggingtypes.TagFilter{Key: aws.String(resource.TagID)}
 	if resourceID != "" {
 		filter.Values = []string{resourceID}
 	}
-	input := &tagging.GetResourcesInput{TagFilters: []taggingtypes.TagFilter{filter}, ResourcesPerPage: aws.Int32(100)}
+	return c.list(ctx, &tagging.GetResourcesInput{TagFilters: []taggingtypes.TagFilter{filter}, ResourcesPerPage: aws.Int32(100)})
+}
+
+func (c *Client) list(ctx context.Context, input *tagging.GetResourcesInput) ([]Object, error) {
+	client := tagging.NewFromConfig(c.sdk, func(o *tagging.Options) {
+		// The SDK prefers CBOR, which AWS accepts beside JSON and which stand-ins for AWS lack.
+		o.Protocol = awsjson.New11(schemas.ResourceGroupsTaggingAPI_20170126)
+	})
 	var objects []Object
 	for pages := tagging.NewGetResourcesPaginator(client, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)

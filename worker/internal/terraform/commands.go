@@ -29,6 +29,8 @@ type PlanOptions struct {
 	RefreshOnly bool
 	// Imports maps addresses to the ids of existing objects that the plan adopts.
 	Imports map[string]string
+	// Targets limits the plan to these addresses and what they depend on.
+	Targets []string
 }
 
 // PlanResult is a saved plan.
@@ -58,9 +60,11 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 
 	var result PlanResult
 	err = w.run(ctx, "plan", func(ctx context.Context, out io.Writer) (err error) {
-		result.Pending, err = w.tf.PlanJSON(ctx, out, w.fast.reattach(), tfexec.Out(planFile),
-			tfexec.Destroy(options.Destroy), tfexec.RefreshOnly(options.RefreshOnly))
-		if err != nil {
+		flags := []tfexec.PlanOption{w.fast.reattach(), tfexec.Out(planFile), tfexec.Destroy(options.Destroy), tfexec.RefreshOnly(options.RefreshOnly)}
+		for _, address := range options.Targets {
+			flags = append(flags, tfexec.Target(address))
+		}
+		if result.Pending, err = w.tf.PlanJSON(ctx, out, flags...); err != nil {
 			return err
 		}
 		// The writer stays attached, and would receive the plan with its sensitive values.
@@ -110,6 +114,17 @@ func (w *Workspace) Untaint(ctx context.Context, address string) error {
 	}
 	return w.run(ctx, "untaint", func(ctx context.Context, _ io.Writer) error {
 		return w.tf.Untaint(ctx, address)
+	})
+}
+
+// Forget takes an object out of the state, and leaves it as it is in AWS.
+func (w *Workspace) Forget(ctx context.Context, address string) error {
+	w.planned = false
+	if _, err := parseReference(address); err != nil {
+		return err
+	}
+	return w.run(ctx, "state rm", func(ctx context.Context, _ io.Writer) error {
+		return w.tf.StateRm(ctx, address)
 	})
 }
 

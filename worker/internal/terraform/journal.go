@@ -81,6 +81,7 @@ type subject struct {
 	Resource struct {
 		Type string `json:"resource_type"`
 	} `json:"resource"`
+	ID string `json:"id_value"`
 }
 
 // bookkeeping reports whether the object exists only in the state.
@@ -108,6 +109,8 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 	case (message.Change.bookkeeping() || message.Hook.bookkeeping()) && !strings.HasPrefix(message.Type, "provision_"):
 	case m.applying && (message.Type == "version" || message.Type == "planned_change"):
 		// The plan has already said it.
+	case message.Hook.ID != "" && !InCloud(message.Hook.Resource.Type):
+		m.journal.log(resource.LevelInfo, strings.Replace(message.Text, " [id="+message.Hook.ID+"]", "", 1))
 	default:
 		m.journal.log(resource.LevelInfo, message.Text)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -30,6 +31,22 @@ type Object struct {
 	// Deposed marks an object that was replaced and awaits deletion. It shares its address with its successor.
 	Deposed    bool
 	Attributes map[string]any
+}
+
+// InCloud reports whether a type's objects are in AWS. The id of any other may be its whole content, as a
+// random_string's is, so it is kept nowhere but in the state.
+func InCloud(objectType string) bool {
+	return strings.HasPrefix(objectType, "aws_") || strings.HasPrefix(objectType, "awscc_")
+}
+
+// CloudIDs returns the ids and ARNs of the objects in AWS.
+func (s *State) CloudIDs() (ids []string) {
+	for _, object := range s.Objects {
+		if InCloud(object.Type) {
+			ids = append(ids, object.ID, object.ARN)
+		}
+	}
+	return ids
 }
 
 // Output is one output of the root module.

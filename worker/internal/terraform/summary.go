@@ -25,6 +25,9 @@ func summarize(changes []*tfjson.ResourceChange) resource.Plan {
 		}
 		change := resource.Change{Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change)}
 		change.Attributes = diff(raw.Change, change.Action)
+		if !InCloud(raw.Type) {
+			hideID(change.Attributes, idOf(raw.Change.Before))
+		}
 		if change.Action == resource.Update && len(change.Attributes) == 0 {
 			// Only the spelling of emptiness changed, as when the first refresh turns null tags into {}.
 			change.Action = unchanged(raw.Change)
@@ -41,6 +44,15 @@ func summarize(changes []*tfjson.ResourceChange) resource.Plan {
 	}
 	plan.Digest = hex.EncodeToString(digest.Sum(nil))
 	return plan
+}
+
+// hideID hides each value that is the object's id.
+func hideID(attributes []resource.AttributeChange, id string) {
+	for i, attribute := range attributes {
+		if attribute.Before == id {
+			attributes[i].Before, attributes[i].After, attributes[i].Sensitive = nil, nil, true
+		}
+	}
 }
 
 func actionOf(change *tfjson.Change) resource.ChangeAction {

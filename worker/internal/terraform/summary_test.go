@@ -109,3 +109,18 @@ func TestSummaryNeverShowsASensitiveValue(t *testing.T) {
 		require.NotContains(t, string(summary), "secret")
 	})
 }
+
+func TestAnIDOutsideAWSReachesNeitherPlanNorLog(t *testing.T) {
+	plan := summarize([]*tfjson.ResourceChange{{
+		Address: "random_string.key", Type: "random_string", Mode: tfjson.ManagedResourceMode,
+		Change: &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionDelete}, Before: map[string]any{"id": "hunter2", "result": "hunter2"}},
+	}})
+	require.Equal(t, []resource.AttributeChange{{Path: "id", Sensitive: true}}, plan.Changes[0].Attributes)
+
+	var logged string
+	out := &messageWriter{journal: &journal{sink: func(_, text string) { logged += text }}}
+	_, err := out.Write([]byte(`{"@message": "random_string.key: Creation complete after 0s [id=hunter2]", "type": "apply_complete",
+		"hook": {"resource": {"resource_type": "random_string"}, "id_value": "hunter2"}}`))
+	require.NoError(t, err)
+	require.Equal(t, "random_string.key: Creation complete after 0s", logged)
+}

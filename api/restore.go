@@ -1,0 +1,115 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/api/internal/repo"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// maxRewritten is how many of the latest revisions a new repository gets as commits.
+const maxRewritten = 20
+
+// examine notes on the resource whether its repository is still there and open.
+func (l *ledger) examine(ctx context.Context) error {
+	state, err := l.forge.State(ctx, l.repository)
+	if err != nil || state == l.res.RepoState {
+		return err
+	}
+	l.res.RepoState = state
+	return l.service.RepositoryFound(ctx, l.res.ID, state)
+}
+
+// examineBeforeRelease has a release judged by how the repository is now, not at the last poll.
+func (s *server) examineBeforeRelease(ctx context.Context, caller resource.Caller, order service.Order) error {
+	if resource.Action(resource.Fold(string(order.Action))) != resource.Release {
+		return nil
+	}
+	// Whatever else is wrong with the request, submitting it says best.
+	res, _ := s.service.Resource(ctx, order.Name)
+	if res == nil || service.MayRestore(caller, res) != nil {
+		return nil
+	}
+	return s.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error { return l.examine(ctx) })
+}
+
+func (s *server) restore(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
+	res, err := s.service.Resource(ctx, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	if err := service.MayRestore(caller, res); err != nil {
+		return nil, err
+	}
+	err = s.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error {
+		if err := service.MayRestore(caller, l.res); err != nil {
+			return err
+		}
+		if err := l.examine(ctx); err != nil {
+			return err
+		}
+		entry := resource.AuditEntry{Action: "repository.restore", Resource: res.Name, Detail: strings.Join(l.res.RepoDiffers, ", ")}
+		if state := l.res.RepoState; state != "" {
+			entry.Detail = "it was " + string(state)
+			if err := l.reopen(ctx); err != nil {
+				return err
+			}
+		}
+		if err := l.commit(ctx, l.record.Revision, "Restore the managed files of "+res.Name, caller.User); err != nil {
+			return err
+		}
+		return s.store.Audit(ctx, caller, entry)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.getResource(ctx, caller, &Named{Name: res.ID})
+}
+
+// reopen unarchives the repository or, if it is gone, makes it again from the resource's revisions.
+func (l *ledger) reopen(ctx context.Context) (err error) {
+	if l.res.RepoState == resource.RepoArchived {
+		err = l.forge.Unarchive(ctx, l.repository)
+	} else {
+		err = l.rewrite(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if err := l.examine(ctx); err != nil {
+		return err
+	}
+	return l.store.InTx(ctx, func(tx *store.Tx) error { return tx.RecordLags(ctx, l.res.ID) })
+}
+
+func (l *ledger) rewrite(ctx context.Context) (err error) {
+	if l.repository, err = l.forge.Ensure(ctx, l.res.Repo, l.res.Description, l.res.ID, nil); err != nil {
+		return err
+	}
+	if err := l.store.ForgetRepository(ctx, l.res.ID); err != nil {
+		return err
+	}
+	revisions, err := l.store.Revisions(ctx, l.res, store.Paging{Limit: maxRewritten})
+	if err != nil {
+		return err
+	}
+	// Without an address it is written as a new repository is, with no merge to look for.
+	l.res.RepoURL = ""
+	for _, revision := range slices.Backward(revisions.Items) {
+		if err := l.commit(ctx, revision.Number, fmt.Sprintf("Record revision %d of %s", revision.Number, l.res.Name), revision.Author); err != nil {
+			return err
+		}
+	}
+	l.res.RepoURL, l.res.CatalogURL = l.repository.URL, l.repository.CatalogURL
+	return l.service.RepositoryReady(ctx, l.res.ID, l.res.Repo, l.res.RepoURL, l.res.CatalogURL)
+}
+
+// unwritable reports whether an error may come from a repository that is gone or archived.
+func unwritable(err error) bool {
+	return resource.CodeOf(err) == repo.CodeGone || resource.CodeOf(err) == repo.CodeArchived
+}

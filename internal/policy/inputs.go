@@ -1,0 +1,68 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// AdmitInputs holds the values of inputs against the owner's limits on them. Those that before has too pass, so it is
+// nil for a resource that is new to the owner. A refusal does not quote a sensitive input.
+func (p *Policy) AdmitInputs(owner string, before, after map[string]any, sensitive []string) error {
+	limits := p.Guardrails(owner).Inputs
+	for _, name := range slices.Sorted(maps.Keys(limits)) {
+		steps := strings.Split(name, ".")
+		had := valuesAt(before, steps)
+		for _, value := range valuesAt(after, steps) {
+			if len(limits[name]) == 0 || slices.Contains(had, value) || slices.ContainsFunc(limits[name], matching(value)) {
+				continue
+			}
+			if slices.Contains(sensitive, steps[0]) {
+				value = "(sensitive)"
+			}
+			return notAllowed("inputs."+steps[0], name, owner, value, limits[name])
+		}
+	}
+	return nil
+}
+
+// valuesAt returns as text the values that lie under a path, in whatever lists are on the way.
+func valuesAt(value any, steps []string) (found []string) {
+	switch value := value.(type) {
+	case nil:
+	case []any:
+		for _, item := range value {
+			found = append(found, valuesAt(item, steps)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if len(steps) == 0 {
+				found = append(found, valuesAt(value[key], nil)...)
+			} else if strings.EqualFold(key, steps[0]) {
+				found = append(found, valuesAt(value[key], steps[1:])...)
+			}
+		}
+	case float64:
+		if len(steps) == 0 {
+			return []string{strconv.FormatFloat(value, 'f', -1, 64)}
+		}
+	default:
+		if len(steps) == 0 {
+			return []string{fmt.Sprint(value)}
+		}
+	}
+	return found
+}
+
+// matching tests patterns in which * stands for any text, slashes included, as ranges and ARNs have those.
+func matching(value string) func(pattern string) bool {
+	return func(pattern string) bool {
+		expression := strings.ReplaceAll(regexp.QuoteMeta(resource.Fold(pattern)), `\*`, ".*")
+		return regexp.MustCompile("^" + expression + "$").MatchString(resource.Fold(value))
+	}
+}

@@ -1,0 +1,29 @@
+package resource
+
+// Conceal leaves out what only a private owner's own people may read.
+func (r *Resource) Conceal() {
+	r.Concealed, r.Inputs, r.Outputs = true, map[string]any{}, map[string]any{}
+	r.SensitiveInputs, r.References, r.Ignore, r.Drift.Changes = nil, nil, nil, nil
+	r.Error = r.Error.concealed()
+}
+
+// Conceal leaves out what only a private owner's own people may read.
+func (r *Run) Conceal() {
+	r.Concealed, r.Asks, r.Effects, r.Error, r.Options.CloudID = true, nil, nil, r.Error.concealed(), ""
+	if r.Plan != nil {
+		totals := *r.Plan
+		totals.Changes, r.Plan = nil, &totals
+	}
+	if r.Approval != nil {
+		wait := *r.Approval
+		wait.Reasons, wait.Reviews, wait.Comment, r.Approval = []string{}, nil, "", &wait
+	}
+}
+
+// concealed keeps the code alone, since a message can quote an input.
+func (e *Error) concealed() *Error {
+	if e == nil {
+		return nil
+	}
+	return &Error{Code: e.Code, RunID: e.RunID, Message: "The details are for the owner, its approvers and administrators."}
+}

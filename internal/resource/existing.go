@@ -1,0 +1,132 @@
+package resource
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Power says whether instances run.
+type Power string
+
+// The kinds of Power. Absent is that of an instance which is yet to be made, or gone.
+const (
+	PowerRunning Power = "running"
+	PowerStopped Power = "stopped"
+	PowerAbsent  Power = "absent"
+)
+
+// PowerOf reads EC2's state of an instance. One on its way counts as having arrived.
+func PowerOf(state any) Power {
+	switch state {
+	case "stopped", "stopping":
+		return PowerStopped
+	case "terminated", "shutting-down":
+		return PowerAbsent
+	}
+	return PowerRunning
+}
+
+// Instance is one machine, as it exists or as a plan would leave it. Its Type is empty if that is not known yet.
+type Instance struct {
+	Type   string `json:"type"`
+	Region string `json:"region"`
+	Power  Power  `json:"power"`
+}
+
+// PowerAmong is running if any of the instances is.
+func PowerAmong(instances []Instance) Power {
+	switch {
+	case len(instances) == 0:
+		return PowerAbsent
+	case slices.ContainsFunc(instances, func(instance Instance) bool { return instance.Power == PowerRunning }):
+		return PowerRunning
+	}
+	return PowerStopped
+}
+
+// Observation is what a worker found to exist.
+type Observation struct {
+	Instances []Instance
+	// Outputs replace the resource's, unless they are nil.
+	Outputs map[string]any
+}
+
+// Observe makes an observation the resource's. Given nil, it takes the resource to be as asked.
+func (r *Resource) Observe(seen *Observation) {
+	if r.Instances, r.Watch.UnseenUSD = nil, 0; seen == nil {
+		return
+	}
+	if r.Instances = append([]Instance{}, seen.Instances...); seen.Outputs != nil {
+		r.Outputs = seen.Outputs
+	}
+}
+
+// Outdated reports whether a listing of the resource's objects shows its only instance with another type or power than
+// the record has. Ignoring those keeps them out of the fingerprint, but not out of the cost.
+func (r *Resource) Outdated(objects []Snapshot) bool {
+	return len(r.Instances) < 2 && r.InstanceType != "" && slices.ContainsFunc(objects, func(object Snapshot) bool {
+		return object.Type == "aws_instance" && object.Attributes["id"] == r.Outputs["instance_id"] &&
+			(object.Attributes["instance_type"] != r.InstanceType || PowerOf(object.Attributes[PowerPath]) != r.Power)
+	})
+}
+
+// Done returns the part of a plan that is no longer in a later one, rest.
+func (p *Plan) Done(rest *Plan) (done []Change) {
+	for _, change := range p.Changes {
+		at := slices.IndexFunc(rest.Changes, func(left Change) bool { return left.Address == change.Address })
+		if at < 0 {
+			done = append(done, change)
+			continue
+		}
+		switch left := rest.Changes[at]; {
+		case change.Action == Create && left.Action != Create:
+			done = append(done, change)
+		case change.Action == Replace && left.Action == Create:
+			done = append(done, Change{Address: change.Address, Type: change.Type, Action: Delete})
+		case change.Action == Update && left.Action == Update:
+			change.Attributes = slices.DeleteFunc(slices.Clone(change.Attributes), func(a AttributeChange) bool {
+				return slices.ContainsFunc(left.Attributes, func(still AttributeChange) bool { return still.Path == a.Path })
+			})
+			done = append(done, change)
+		}
+	}
+	return done
+}
+
+var pastTense = map[ChangeAction]string{Create: "created", Replace: "replaced", Delete: "deleted", Import: "imported"}
+
+// Effects puts changes that were made into sentences.
+func Effects(done []Change) (sentences []string) {
+	for _, change := range done {
+		if change.Action != Update {
+			sentences = append(sentences, fmt.Sprintf("It %s %s.", pastTense[change.Action], change.Address))
+			continue
+		}
+		paths := map[string]bool{}
+		for _, attribute := range change.Attributes {
+			if name, _, _ := strings.Cut(attribute.Path, "["); !attribute.Unknown && name != PowerPath {
+				paths[name] = true
+			}
+		}
+		if len(paths) > 0 {
+			sentences = append(sentences, fmt.Sprintf("It changed %s of %s.", strings.Join(slices.Sorted(maps.Keys(paths)), " and "), change.Address))
+		}
+	}
+	return sentences
+}
+
+// WantedPower is the power that the owner has asked for.
+func (r *Resource) WantedPower() Power {
+	if r.Halted {
+		return PowerStopped
+	}
+	return PowerRunning
+}
+
+// SetsPower reports whether the run leaves the instances of wanted with their WantedPower, and not as it finds them.
+func (r *Run) SetsPower(wanted *Resource) bool {
+	plain := (r.Action == Apply || r.Action == PlanOnly) && !r.Options.Narrow && !wanted.Ignores(PowerPath)
+	return wanted.InstanceType != "" && (plain || r.Action.Powers())
+}

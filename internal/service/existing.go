@@ -1,0 +1,139 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+const instanceKind = "aws_instance"
+
+// appraise makes a resource's type, power and cost those of its instances. Without any it shows what was asked for, and
+// costs that only while a run is on its way to make them.
+func (s *Service) appraise(ctx context.Context, q store.Queries, res *resource.Resource, underway bool) error {
+	if err := s.shape(ctx, q, res); err != nil {
+		return err
+	}
+	res.AskedUSD, res.Power = max(monthlyUSD(res), res.Watch.UnseenUSD), ""
+	instances := res.Instances
+	if visible, err := s.hasInstances(ctx, q, res); err != nil {
+		return err
+	} else if instances == nil || !visible {
+		instances = presumed(res)
+	}
+	if len(instances) == 0 {
+		if res.InstanceType != "" {
+			res.Power = resource.PowerAbsent
+		}
+		if res.InstanceType != "" && !underway {
+			res.Cost = &resource.Cost{}
+		}
+		return nil
+	}
+	actual, err := s.with(ctx, q, res, instances)
+	if err != nil {
+		return err
+	}
+	if res.Power, res.Cost = resource.PowerAmong(instances), actual.Cost; res.InstanceType != "" {
+		res.InstanceType = instances[0].Type
+	}
+	return nil
+}
+
+// hasInstances tells a blueprint whose instances a state shows from one that has none, or leaves them to a scaling group.
+func (s *Service) hasInstances(ctx context.Context, q store.Queries, res *resource.Resource) (bool, error) {
+	bp, err := s.blueprintAt(ctx, q, res.BlueprintDigest)
+	return err == nil && slices.Contains(bp.ResourceTypes(), instanceKind), err
+}
+
+// presumed returns the instance that a resource has if it is as asked.
+func presumed(res *resource.Resource) []resource.Instance {
+	if res.InstanceType == "" || !res.Exists() {
+		return nil
+	}
+	return []resource.Instance{{Type: res.InstanceType, Region: res.Region, Power: res.WantedPower()}}
+}
+
+// with returns a resource as if just these instances had been asked for, so that a quota can judge them.
+func (s *Service) with(ctx context.Context, q store.Queries, res *resource.Resource, instances []resource.Instance) (*resource.Resource, error) {
+	prices, err := s.priceTable(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	view, total, priced := *res, resource.Cost{}, true
+	var types []string
+	for _, instance := range instances {
+		if cost := prices.Monthly(instance.Region, instance.Type); cost != nil {
+			total = resource.Cost{MonthlyUSD: math.Round((total.MonthlyUSD+cost.MonthlyUSD)*100) / 100, Approximate: total.Approximate || cost.Approximate}
+		} else {
+			priced = false
+		}
+		types = append(types, map[bool]string{true: "(not known yet)", false: instance.Type}[instance.Type == ""])
+	}
+	view.InstanceType, view.Halted, view.Cost = strings.Join(types, ", "), resource.PowerAmong(instances) != resource.PowerRunning, nil
+	if priced {
+		view.Cost = &total
+	}
+	return &view, nil
+}
+
+func monthlyUSD(res *resource.Resource) float64 {
+	if res.Halted || res.Cost == nil {
+		return 0
+	}
+	return res.Cost.MonthlyUSD
+}
+
+// Aftermath is what a run that began to apply has left, by the time that it ends early or waits again.
+type Aftermath struct {
+	resource.Observation
+	// Done is the part of its plan that came about.
+	Done []resource.Change
+	// Unsure is set if only the instances could be looked at.
+	Unsure bool
+}
+
+// Saw makes the resource show what exists, and the run what it did.
+func (a *Attempt) Saw(ctx context.Context, found Aftermath) error {
+	err := a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+		res.Observe(&found.Observation)
+		res.Watch.Left = resource.Drift{Changes: res.Watch.Left}.With(found.Done).Changes
+		if err := a.service.appraise(ctx, tx.Queries, res, true); err != nil {
+			return err
+		}
+		run.Effects = resource.Effects(found.Done)
+		if found.Unsure {
+			run.Effects = append(run.Effects, "Rigger could not tell how much of the plan was applied.")
+		}
+		switch was := a.Resource; {
+		case res.InstanceType == "" || res.Power == was.Power && (res.InstanceType == was.InstanceType || res.Power == resource.PowerAbsent):
+		case res.Power == resource.PowerAbsent:
+			run.Effects = append(run.Effects, "The instance is gone.")
+		default:
+			run.Effects = append(run.Effects, fmt.Sprintf("The instance is now %s, as %s.", res.Power, res.InstanceType))
+		}
+		if err := tx.SaveResource(ctx, res); err != nil {
+			return err
+		}
+		return tx.SaveRun(ctx, run)
+	})
+	a.saw = err == nil
+	return err
+}
+
+// presumeTheWorst stands in for Saw when the worker could not look. The run keeps its share of the quota until
+// somebody has.
+func (a *Attempt) presumeTheWorst(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+	if a.saw || run.AppliedAt == nil || run.Action == resource.Adopt {
+		return nil
+	}
+	claimed, err := tx.Claimed(ctx, run.ID)
+	res.Watch.UnseenUSD = max(res.Watch.UnseenUSD, claimed)
+	run.Effects = []string{"Rigger could not look at what it left, so the resource may not be as shown."}
+	return err
+}

@@ -1,0 +1,88 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// tell asks Backstage to refresh the resource's entity and, given a notification, to deliver it.
+func (s *Service) tell(ctx context.Context, tx *store.Tx, res *resource.Resource, notification *resource.Notification) error {
+	return s.send(ctx, tx, res, store.EventJob{Event: resource.Event{Notification: notification}})
+}
+
+func (s *Service) send(ctx context.Context, tx *store.Tx, res *resource.Resource, job store.EventJob) error {
+	if s.Config.Backstage.URL == "" || res.CatalogURL == "" && job.Notification == nil {
+		return nil
+	}
+	job.ResourceID, job.Name = res.ID, res.Name
+	return tx.Enqueue(ctx, job)
+}
+
+// announce tells people of a run's new status. waited says that it has just stopped waiting, and setback is news to
+// tell in place of a failure.
+func (s *Service) announce(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, waited bool, setback *resource.Notification) error {
+	// Whoever asks for a preview is looking at it.
+	if (waited || run.Status == resource.RunWaiting) && (run.Approval.Kind == resource.Review || !run.Options.Preview) {
+		job := store.EventJob{Event: resource.Event{Notification: s.approvalNews(res, run)}}
+		if run.Status == resource.RunWaiting {
+			job.WaitingRun = run.ID
+		}
+		if err := s.send(ctx, tx, res, job); err != nil || setback == nil {
+			return err
+		}
+	}
+	if setback == nil && run.Status == resource.RunFailed && !res.OnlyPreviewed(run) {
+		setback = &resource.Notification{
+			Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: RunPath(run.ID),
+			Title: fmt.Sprintf("%s: the %s failed", res.Name, run.Action), Description: cmp.Or(res.Error, run.Error).Error(),
+			Scope: fmt.Sprintf("%s/%s/%d", run.ID, run.Status, run.Attempt),
+		}
+	}
+	return s.tell(ctx, tx, res, setback)
+}
+
+// approvalNews says that a run waits, or how its wait ended. Both have the same recipients and scope, so each person
+// has one notice of the run, and it is the current one.
+func (s *Service) approvalNews(res *resource.Resource, run *resource.Run) *resource.Notification {
+	news := &resource.Notification{Recipients: []string{res.Owner}, Topic: "approval", Link: RunPath(run.ID), Scope: run.ID + "/approval"}
+	if strings.HasPrefix(run.Requester, "user:") {
+		news.Recipients = append(news.Recipients, run.Requester)
+	}
+	for _, review := range run.Signoffs() {
+		news.Recipients = append(news.Recipients, s.Policy.Deciders(review)...)
+	}
+	slices.Sort(news.Recipients)
+	news.Recipients = slices.Compact(news.Recipients)
+
+	// Backstage draws a normal notice with a green tick, which only an approval deserves.
+	var outcome string
+	approval := run.Approval
+	decider, comment := strings.TrimPrefix(approval.DecidedBy, "user:default/"), cmp.Or(approval.Comment, "There is no comment.")
+	switch {
+	case run.Status == resource.RunWaiting:
+		outcome, news.Description, news.Severity = "waits for a "+string(approval.Kind), strings.Join(approval.Reasons, " "), "high"
+	case approval.Decision == resource.Rejected:
+		outcome, news.Description, news.Severity = "was rejected by "+decider, comment, "high"
+	case approval.Decision == resource.Approved && approval.Kind == resource.Confirmation:
+		outcome, news.Description, news.Severity = "was confirmed by "+decider, comment, "normal"
+	case approval.Decision == resource.Approved:
+		outcome, news.Description, news.Severity = "was approved by "+decider, comment, "normal"
+	case run.Status == resource.RunFailed:
+		outcome, news.Description, news.Severity, news.Topic = "was not approved in time", run.Error.Error(), "high", "failure"
+	default:
+		outcome, news.Description, news.Severity = "was cancelled by "+strings.TrimPrefix(run.CancelledBy, "user:default/"), "It needs no decision any more.", "low"
+	}
+	news.Title = fmt.Sprintf("%s: the %s %s", res.Name, run.Action, outcome)
+	return news
+}
+
+// RunPath is a run's page in the portal.
+func RunPath(runID string) string { return "/rigger/runs/" + runID }
+
+func entityPath(res *resource.Resource) string { return "/catalog/default/resource/" + res.Name }

@@ -1,0 +1,395 @@
+package service_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/price"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/store"
+)
+
+var games = flag.Int("games", 12, "how many seeds TestNoSequenceOfChangesWalksRoundTheGuardrails plays")
+
+const (
+	movesAGame = 400
+	quotaUSD   = 100
+)
+
+var (
+	names    = []string{"one", "two", "three", "four"}
+	types    = []string{"t3.nano", "t3.medium", "m5.large", "m5.xlarge"}
+	devs     = map[string]resource.Caller{teamA: devA, teamB: devB}
+	leads    = map[string]resource.Caller{teamA: leadA, teamB: leadB}
+	ignoring = [][]string{{}, {instanceAddress + ".instance_type"}, {instanceAddress + "." + resource.PowerPath}}
+)
+
+// guarded has a limit on cost, a rule on a tag and a rule on an owner. The game's own checks restate them.
+func guarded(c *config.Config) {
+	c.Defaults.MaxMonthlyUSD = quotaUSD
+	c.Owners = map[string]config.Guardrails{teamA: {Approvers: []string{leadsA}}, teamB: {Approvers: []string{leadsB}}}
+	c.Rules = []config.Rule{
+		{Name: "production", Effect: config.EffectReview, Message: "It is in production.",
+			When: `"production" in resource.tags && request.action in ["apply", "destroy"]`},
+		{Name: "team-a-resizes", Effect: config.EffectReview, Message: "It is resized.",
+			When: `resource.owner == "` + teamA + `" && plan.change > 0`},
+	}
+}
+
+// TestNoSequenceOfChangesWalksRoundTheGuardrails lets two teams, their approvers, the clock, the worker and someone in
+// AWS's console take random turns. Each seed is a subtest, so -run replays one.
+func TestNoSequenceOfChangesWalksRoundTheGuardrails(t *testing.T) {
+	for seed := range *games {
+		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
+			t.Parallel()
+			g := &game{world: world{servicetest.New(t, guarded), t, map[string]machine{}}, expiries: map[string]string{}, confirmed: map[string]bool{}}
+			g.Rand = rand.New(rand.NewPCG(uint64(seed), 0))
+			defer func() {
+				if t.Failed() {
+					t.Log(strings.Join(g.moves[max(0, len(g.moves)-40):], "\n"))
+				}
+			}()
+			for before := g.look(); len(g.moves) < movesAGame; {
+				move := g.move(before)
+				g.moves = append(g.moves, move.text)
+				after := g.look()
+				g.requireTrueRecord(after)
+				if !move.outside {
+					g.requireQuotas(before, after)
+					g.requireReviews(before, after, move)
+					g.requireConsents(before, after, move)
+				}
+				before = after
+			}
+		})
+	}
+}
+
+type game struct {
+	world
+	*rand.Rand
+	moves []string
+	// expiries has, by run, the expiry that its resource had before it.
+	expiries map[string]string
+	// confirmed has the runs that their requesters have said yes to.
+	confirmed map[string]bool
+}
+
+// position is the database and the cloud between two moves.
+type position struct {
+	resources map[string]*resource.Resource
+	cloud     map[string]machine
+}
+
+func (g *game) look() position {
+	page, err := g.Store.Resources(g.t.Context(), store.ResourceFilter{}, store.Paging{Limit: 100})
+	require.NoError(g.t, err)
+	p := position{map[string]*resource.Resource{}, maps.Clone(g.cloud)}
+	for _, res := range page.Items {
+		p.resources[res.ID] = res
+	}
+	return p
+}
+
+// move is one turn. by is whoever took it, if a person did, and run is the one that the worker attempted.
+type move struct {
+	text    string
+	by      *resource.Caller
+	run     *resource.Run
+	outside bool
+}
+
+func pick[T any](g *game, choices ...T) T { return choices[g.IntN(len(choices))] }
+
+func (g *game) move(p position) move {
+	// Ids differ from run to run, so resources are picked by name.
+	live := slices.SortedFunc(maps.Values(p.resources), func(a, b *resource.Resource) int { return strings.Compare(a.Name, b.Name) })
+	for _, res := range live {
+		if run := g.activeRun(res); run != nil && run.Status == resource.RunQueued && g.IntN(10) > 0 {
+			run = g.work(pick(g, completes, completes, completes, completes, completes, failsPlanning, failsHalfWay, isCancelledHalfWay, isInterrupted))
+			return move{text: fmt.Sprint("worker: ", run.Action, " ", run.ResourceName, " is ", run.Status, " ", run.Error), run: run}
+		}
+	}
+	name := pick(g, names...)
+	at := slices.IndexFunc(live, func(res *resource.Resource) bool { return res.Name == name })
+	if at < 0 {
+		owner := pick(g, teamA, teamB)
+		request := resource.Request{Action: resource.Apply, Name: name, Owner: owner, Region: "us-east-1", Inputs: map[string]any{"instance_type": pick(g, types...)}}
+		request.Tags, request.Preview = pick(g, nil, nil, []string{"production"}), g.IntN(8) == 0
+		return g.person(devs[owner], fmt.Sprintf("%+v", request), func(by resource.Caller) error { _, err := g.ask(by, service.Order{Request: request}); return err })
+	}
+	res := live[at]
+	if run := g.activeRun(res); run != nil && g.IntN(8) > 0 {
+		return g.decide(res, run)
+	}
+	return g.change(res, pick(g, live...))
+}
+
+func (g *game) activeRun(res *resource.Resource) *resource.Run {
+	if res.ActiveRunID == "" {
+		return nil
+	}
+	run, err := g.Run(g.t.Context(), res.ActiveRunID)
+	require.NoError(g.t, err)
+	return run
+}
+
+// person takes a turn that may be refused, but never with an unexplained error.
+func (g *game) person(by resource.Caller, what string, do func(resource.Caller) error) move {
+	err := do(by)
+	require.True(g.t, err == nil || resource.IsFinal(err), "%s: %v", what, err)
+	return move{text: fmt.Sprint(by.User, ": ", what, ": ", err), by: &by}
+}
+
+func (g *game) decide(res *resource.Resource, run *resource.Run) move {
+	ctx, verb := g.t.Context(), pick(g, "approve", "approve", "approve", "approve", "reject", "cancel")
+	by := pick(g, devA, devB, leadA, leadB, leads[res.Owner], leads[res.Owner])
+	if verb == "cancel" || run.Unconfirmed() {
+		by = pick(g, devs[res.Owner], devs[res.Owner], by)
+	}
+	return g.person(by, verb+" "+res.Name, func(by resource.Caller) (err error) {
+		switch verb {
+		case "approve":
+			_, err = g.Approve(ctx, by, run.ID, resource.Decision{})
+			g.confirmed[run.ID] = g.confirmed[run.ID] || err == nil && by.User == run.Requester
+		case "reject":
+			_, err = g.Reject(ctx, by, run.ID, resource.Decision{})
+		default:
+			_, err = g.Cancel(ctx, by, run.ID)
+		}
+		return err
+	})
+}
+
+func (g *game) change(res, other *resource.Resource) move {
+	ctx, by := g.t.Context(), devs[res.Owner]
+	if g.IntN(10) == 0 {
+		by = pick(g, devA, devB)
+	}
+	request := resource.Request{Action: resource.Apply, Name: res.Name, Preview: g.IntN(6) == 0}
+	switch g.IntN(16) {
+	case 0, 1:
+		request.Action, request.Preview = pick(g, resource.Stop, resource.Stop, resource.Start, resource.Start, resource.Destroy), false
+	case 2:
+		ttl := pick(g, "3h", "never")
+		return g.person(by, "set the ttl of "+res.Name, func(by resource.Caller) error {
+			_, err := g.Arrange(ctx, by, res.Name, resource.Settings{TTL: ttl})
+			return err
+		})
+	case 3, 4:
+		return g.byHand(res)
+	case 5:
+		decision := resource.DriftDecision{Decision: pick(g, "revert", "accept", "ignore")}
+		return g.person(by, decision.Decision+" drift of "+res.Name, func(by resource.Caller) error {
+			_, err := g.DecideDrift(ctx, by, res.Name, "", decision)
+			return err
+		})
+	case 6:
+		return g.person(by, "retry "+res.Name, func(by resource.Caller) error {
+			order, err := g.RetryOrder(ctx, res.LastRunID, "")
+			if err == nil {
+				_, err = g.ask(by, order)
+			}
+			return err
+		})
+	case 7:
+		return g.expire(res)
+	default:
+		for range 1 + g.IntN(3) {
+			g.vary(&request, other)
+		}
+	}
+	return g.person(by, fmt.Sprintf("%+v", request), func(by resource.Caller) error { _, err := g.ask(by, service.Order{Request: request}); return err })
+}
+
+func (g *game) vary(request *resource.Request, other *resource.Resource) {
+	switch g.IntN(12) {
+	case 0, 1, 2:
+		request.Inputs = map[string]any{"instance_type": pick(g, types...)}
+	case 3, 4:
+		request.Tags = pick(g, []string{}, []string{"production"})
+	case 5:
+		request.Owner = pick(g, teamA, teamB)
+	case 6:
+		request.TTL = pick(g, "2h", "never")
+	case 7, 8:
+		request.Ignore = pick(g, ignoring...)
+	case 9:
+		request.Inputs = map[string]any{"security_group_ids": pick(g, []any{}, []any{groupOf(other.ID)}, []any{groupOf(other.ID)})}
+	case 10:
+		request.References = map[string]string{"security_group_ids": pick(g, "", other.Name+".security_group_id")}
+	default:
+		request.SharedWith, request.Protected = pick(g, []string{}, []string{}, []string{teamA, teamB}), pick(g, nil, new(true), new(false))
+	}
+}
+
+// byHand changes an instance in AWS, and has it checked as the next sweep would.
+func (g *game) byHand(res *resource.Resource) move {
+	m, exists := g.cloud[res.ID]
+	queued, err := g.Store.Runs(g.t.Context(), store.RunFilter{Statuses: []string{string(resource.RunQueued)}}, store.Paging{Limit: 1})
+	if require.NoError(g.t, err); !exists || res.Allows(resource.Check) != nil || len(queued.Items) > 0 {
+		return move{text: "nothing happens"}
+	}
+	m.Type, m.Power = pick(g, m.Type, m.Type, pick(g, types...)), pick(g, resource.PowerRunning, resource.PowerStopped)
+	if g.cloud[res.ID] = m; g.IntN(8) == 0 {
+		delete(g.cloud, res.ID)
+	}
+	_, err = g.ask(servicetest.Admin, service.Order{Request: resource.Request{Action: resource.Check, Name: res.Name}})
+	require.NoError(g.t, err)
+	g.work(completes)
+	return move{text: fmt.Sprint("by hand: ", res.Name, " is ", g.cloud[res.ID]), outside: true}
+}
+
+func (g *game) expire(res *resource.Resource) move {
+	if res.ExpiresAt == nil || res.ActiveRunID != "" && !res.Previewing {
+		return move{text: "nothing happens"}
+	}
+	aged := *res
+	aged.ExpiresAt = new(time.Now().Add(-time.Second))
+	require.NoError(g.t, g.Store.InTx(g.t.Context(), func(tx *store.Tx) error { return tx.SaveResource(g.t.Context(), &aged) }))
+	require.NoError(g.t, g.Tick(g.t.Context()))
+	return move{text: res.Name + " expires", outside: true}
+}
+
+func usd(m machine) float64 { return price.Shipped().Monthly("us-east-1", m.Type).MonthlyUSD }
+
+// running totals what runs of an owner's.
+func (p position) running(owner string) (total float64) {
+	for id, m := range p.cloud {
+		if p.resources[id].Owner == owner && m.Power == resource.PowerRunning {
+			total += usd(m)
+		}
+	}
+	return total
+}
+
+func (g *game) requireTrueRecord(p position) {
+	for id := range p.cloud {
+		require.Contains(g.t, p.resources, id, "an instance has no live resource")
+	}
+	rows := map[string]float64{}
+	for id, res := range p.resources {
+		if res.Power != resource.PowerStopped {
+			rows[res.Owner] += res.Cost.MonthlyUSD
+		}
+		run := g.activeRun(res)
+		if run != nil && run.AppliedAt != nil && run.Status == resource.RunQueued {
+			continue // The next attempt will look.
+		}
+		m, exists := p.cloud[id]
+		if exists {
+			require.Equal(g.t, []any{m.Type, m.Power, usd(m)}, []any{res.InstanceType, res.Power, res.Cost.MonthlyUSD}, "the record of %s", res.Name)
+		} else {
+			require.Equal(g.t, resource.PowerAbsent, res.Power, "the record of %s", res.Name)
+		}
+		switch {
+		case run != nil:
+			require.Equal(g.t, run.Status == resource.RunWaiting, res.Status == resource.Waiting, "%s waits with its run", res.Name)
+		case res.Status == resource.Failed:
+			require.NotNil(g.t, res.Error, "%s is failed without a reason", res.Name)
+			require.True(g.t, res.Exists() || res.Error.Code != resource.CodeRejected && res.Error.Code != resource.CodeCancelled, "%s should have retired", res.Name)
+		default:
+			require.Equal(g.t, map[resource.Status]resource.Power{resource.Ready: resource.PowerRunning, resource.Stopped: resource.PowerStopped}[res.Status], m.Power,
+				"%s is %s", res.Name, res.Status)
+		}
+		require.True(g.t, run != nil || res.Expiry != resource.ExpiryFired, "the expiry of %s will never come again", res.Name)
+	}
+	totals, err := g.Store.Summary(g.t.Context(), store.ResourceFilter{})
+	require.NoError(g.t, err)
+	for _, total := range totals {
+		require.InDelta(g.t, rows[total.Owner], total.MonthlyUSD, 0.01, "the fleet's total")
+	}
+}
+
+// requireQuotas allows an owner to be over the limit through changes by hand, but not to get there or further by Rigger.
+func (g *game) requireQuotas(before, after position) {
+	for _, owner := range []string{teamA, teamB} {
+		if now := after.running(owner); now > quotaUSD && !before.overByHand(owner) {
+			require.LessOrEqual(g.t, now, before.running(owner)+0.01, "%s is over its quota", owner)
+		}
+	}
+}
+
+// overByHand reports whether what runs has outgrown, outside Rigger, the room that was kept for what was asked.
+func (p position) overByHand(owner string) bool {
+	var kept float64
+	var outgrown bool
+	for id, res := range p.resources {
+		if m, exists := p.cloud[id]; res.Owner == owner && exists && m.Power == resource.PowerRunning && usd(m) > res.AskedUSD {
+			kept, outgrown = kept+usd(m), true
+		} else if res.Owner == owner {
+			kept += res.AskedUSD
+		}
+	}
+	return outgrown && kept > quotaUSD
+}
+
+func approvedBy(run *resource.Run, people ...resource.Caller) bool {
+	return run != nil && slices.ContainsFunc(run.Signoffs(), func(review resource.Signoff) bool {
+		return run.Approval.Decision == resource.Approved && review.ApprovedBy != run.Requester &&
+			slices.ContainsFunc(people, func(person resource.Caller) bool { return person.User == review.ApprovedBy })
+	})
+}
+
+func (g *game) requireReviews(before, after position, m move) {
+	if m.run != nil && m.run.Options.Preview && m.run.AppliedAt != nil {
+		require.True(g.t, g.confirmed[m.run.ID], "a preview was applied that its requester never confirmed")
+	}
+	for id, was := range before.resources {
+		is := after.resources[id]
+		had, has := before.cloud[id], after.cloud[id]
+		if !was.Exists() {
+			continue
+		}
+		if is != nil && is.ActiveRunID != was.ActiveRunID {
+			g.expiries[is.ActiveRunID] = fmt.Sprint(was.ExpiresAt)
+		}
+		// Settings that are changed later, or that a displaced request had shown, move the mark.
+		if is != nil && (strings.Contains(m.text, "set the ttl") || was.Previewing) {
+			delete(g.expiries, is.ActiveRunID)
+		}
+		reprieved := was.Expiry == resource.ExpiryFired
+		changed := is == nil || had.Type != has.Type || was.Revision != is.Revision || !reprieved && fmt.Sprint(was.ExpiresAt) != fmt.Sprint(is.ExpiresAt)
+		held := changed && slices.Contains(was.Tags, "production") || was.Owner == teamA && had.Type != "" && has.Type != "" && had.Type != has.Type
+		require.True(g.t, !held || approvedBy(m.run, leads[was.Owner]), "%s changed without its review", was.Name)
+		if is != nil && is.Status == resource.Waiting && !reprieved {
+			run := g.activeRun(is)
+			require.True(g.t, run.AppliedAt != nil || g.expiries[run.ID] == "" || g.expiries[run.ID] == fmt.Sprint(is.ExpiresAt), "the ttl of a request that waits is in force on %s", is.Name)
+		}
+	}
+}
+
+func (g *game) requireConsents(before, after position, m move) {
+	for id, was := range before.resources {
+		is := after.resources[id]
+		if m.by != nil && !m.by.Is(was.Owner) && was.ActiveRunID == "" {
+			require.Equal(g.t, was, is, "%s changed another team's resource", m.by.User)
+		}
+		if m.run == nil || m.run.ResourceID != id {
+			require.Equal(g.t, before.cloud[id], after.cloud[id], "%s changed with no run of its own", was.Name)
+			continue
+		}
+		has := after.cloud[id]
+		for sourceID, source := range before.resources {
+			_, exists := before.cloud[sourceID]
+			joined := slices.Contains(has.Groups, groupOf(sourceID)) && (!slices.Contains(before.cloud[id].Groups, groupOf(sourceID)) || has.Owner != before.cloud[id].Owner)
+			standing := was.Applied && was.Owner == has.Owner && slices.Contains(was.DependsOn, source.Name)
+			if !exists || !joined || sourceID == id || source.Owner == has.Owner || standing {
+				continue
+			}
+			allowed := slices.Contains(source.SharedWith, has.Owner) || m.run.Requester == devs[source.Owner].User
+			require.True(g.t, allowed || approvedBy(m.run, devs[source.Owner], leads[source.Owner]), "%s got into the group of %s", was.Name, source.Name)
+		}
+	}
+}

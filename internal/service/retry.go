@@ -1,0 +1,81 @@
+package service
+
+import (
+	"context"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// RetryOrder returns the order that asks again for what a failed or cancelled run was to do. It is judged afresh.
+func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error) {
+	run, err := s.Run(ctx, id)
+	if err != nil {
+		return Order{}, err
+	}
+	res, err := s.Store.Resource(ctx, run.ResourceID)
+	if err != nil {
+		return Order{}, err
+	}
+	order := Order{Key: key, Request: resource.Request{
+		Action: run.Action, Name: run.ResourceName, Preview: run.Options.Preview, CloudID: run.Options.CloudID,
+	}}
+	if run.Timing != nil && run.AppliedAt == nil {
+		order.TTL, order.Schedule = run.Timing.TTL, run.Timing.Schedule
+	}
+	if err := retriable(run); err != nil || !startsOver(res, run) {
+		order.ResourceID, order.Retries, order.Narrow, order.PullRequest = res.ID, run, run.Options.Narrow, run.Options.PullRequest
+		return order, err
+	}
+	order.Afresh, order.Owner, order.Region, order.Blueprint, order.Repo = true, res.Owner, res.Region, res.Blueprint, res.Repo
+	order.Description, order.Tags, order.Ignore, order.SharedWith = &res.Description, res.Tags, res.Ignore, res.SharedWith
+	if run.Action == resource.Apply {
+		order.References, order.Protected = res.References, &res.Protected
+		order.Inputs, err = s.Inputs(ctx, res.ID, res.Spec)
+	}
+	return order, err
+}
+
+// startsOver reports whether a run is the create whose end retired its resource, so that a retry makes a new one.
+func startsOver(res *resource.Resource, run *resource.Run) bool {
+	return res.Retired() && run.ID == res.LastRunID && run.Action.CarriesSpec()
+}
+
+func retriable(run *resource.Run) error {
+	switch {
+	case run.Status != resource.RunFailed && run.Status != resource.RunCancelled:
+		return resource.Errorf(resource.CodeConflict, "Only a failed or cancelled run can be retried.")
+	case run.Options.InPlaceOnly:
+		return resource.Errorf(resource.CodeConflict, "A decision on drift cannot be retried.").WithHint("Check %s, and decide again.", run.ResourceName)
+	}
+	return nil
+}
+
+// notOvertaken refuses to ask again for what would undo, or destroy, all that came since.
+func notOvertaken(ctx context.Context, q store.Queries, res *resource.Resource, run *resource.Run) error {
+	refusal := resource.Errorf(resource.CodeConflict, "%s has been changed since this run.", res.Name)
+	switch {
+	case run.Action.CarriesSpec() && run.Revision < res.Revision:
+		return refusal.WithHint("To have its inputs, go back to revision %d.", run.Revision)
+	case run.Action.CarriesSpec() || run.Background:
+		return nil
+	}
+	overtaken, err := q.Overtaken(ctx, run)
+	if overtaken {
+		return refusal.WithHint("If you still want to %s it, ask for that afresh.", run.Action)
+	}
+	return err
+}
+
+func (s *Service) mayRetry(ctx context.Context, caller resource.Caller, res *resource.Resource, run *resource.Run) error {
+	if err := retriable(run); err != nil {
+		return err
+	}
+	if startsOver(res, run) {
+		return mayChange(caller, res)
+	}
+	if err := notOvertaken(ctx, s.Store.Queries, res, run); err != nil {
+		return err
+	}
+	return s.allows(ctx, s.Store.Queries, caller, res, run.Action)
+}

@@ -1,0 +1,87 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"maps"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// revise lays an order over the Spec of wanted.
+func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Caller, current, wanted *resource.Resource, order Order) error {
+	if order.Revision != 0 {
+		earlier, err := s.at(ctx, tx.Queries, wanted, order.Revision)
+		if err != nil {
+			return err
+		}
+		wanted.Inputs, wanted.SensitiveInputs, wanted.Secrets = earlier.Inputs, earlier.SensitiveInputs, earlier.Secrets
+		wanted.References = earlier.References
+	}
+	if order.Upgrade {
+		latest, err := s.Blueprints.Get(wanted.Blueprint)
+		if err != nil {
+			return err
+		}
+		wanted.BlueprintDigest = latest.Digest
+	}
+	wanted.Owner = cmp.Or(order.Owner, wanted.Owner)
+	if order.Description != nil {
+		wanted.Description = *order.Description
+	}
+	if order.Tags != nil {
+		wanted.Tags = order.Tags
+	}
+	if order.SharedWith != nil {
+		wanted.SharedWith = order.SharedWith
+	}
+	if order.Protected != nil {
+		wanted.Protected = *order.Protected
+	}
+	if wanted.RepoURL == "" {
+		wanted.Repo = resource.Repo{Owner: cmp.Or(order.Repo.Owner, wanted.Repo.Owner), Name: cmp.Or(order.Repo.Name, wanted.Repo.Name)}
+	}
+
+	bp, err := s.blueprintAt(ctx, tx.Queries, wanted.BlueprintDigest)
+	if err != nil {
+		return err
+	}
+	if order.Ignore != nil {
+		if wanted.Ignore, err = parseIgnore(bp, order.Ignore); err != nil {
+			return err
+		}
+	}
+	if order.Action == resource.Adopt {
+		return s.foreseeAdoption(ctx, tx, wanted, order.CloudID)
+	}
+	changes := map[string]any{}
+	maps.Copy(changes, order.Inputs)
+	resolver := resolver{s, tx, caller, current, wanted, order.narrow(current)}
+	if err := resolver.resolve(ctx, bp, order.References, changes); err != nil {
+		return err
+	}
+	before, err := s.Inputs(ctx, wanted.ID, wanted.Spec)
+	if err != nil {
+		return err
+	}
+	change, err := s.describe(ctx, tx.Queries, current, wanted)
+	if err != nil {
+		return err
+	}
+	after, err := bp.Revise(before, changes, change)
+	if err != nil {
+		return err
+	}
+	if err := s.setInputs(ctx, wanted, bp, before, after); err != nil {
+		return err
+	}
+	admitted := change.Held.Inputs
+	if current != nil && current.Owner != wanted.Owner {
+		admitted = nil
+	}
+	if err := s.Policy.AdmitInputs(wanted.Owner, admitted, after, wanted.SensitiveInputs); err != nil {
+		return err
+	}
+	return s.shape(ctx, tx.Queries, wanted)
+}

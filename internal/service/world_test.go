@@ -1,0 +1,229 @@
+package service_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+)
+
+const instanceAddress = "aws_instance.this"
+
+// machine is an instance in a world's cloud.
+type machine struct {
+	Type, Owner string
+	Power       resource.Power
+	// Groups are those of other resources that it is in.
+	Groups []string
+}
+
+// world is a Service on a real database, with a model of AWS and of the worker around it.
+type world struct {
+	*service.Service
+	t *testing.T
+	// cloud has the instances by resource id. Each resource also has a security group, named by groupOf.
+	cloud map[string]machine
+}
+
+func groupOf(resourceID string) string { return "sg-" + strings.ReplaceAll(resourceID, "-", "")[:17] }
+
+// fate is how far an attempt gets.
+type fate int
+
+const (
+	completes fate = iota
+	failsPlanning
+	failsHalfWay
+	isCancelledHalfWay
+	isInterrupted
+)
+
+// work claims the next run and makes one attempt. It returns the run, or nil if there is none.
+func (w *world) work(fate fate) *resource.Run {
+	ctx := w.t.Context()
+	a, err := w.Claim(ctx)
+	if require.NoError(w.t, err); a == nil {
+		return nil
+	}
+	require.NoError(w.t, a.Load(ctx))
+	require.NoError(w.t, w.attempt(a, fate))
+	run, err := w.Run(ctx, a.RunID)
+	require.NoError(w.t, err)
+	return run
+}
+
+func (w *world) attempt(a *service.Attempt, fate fate) error {
+	ctx, run, id := w.t.Context(), a.Run, a.Resource.ID
+	found, exists := w.cloud[id]
+	end := func(cause *resource.Error) error {
+		if a.Began {
+			rest, _ := w.plan(a)
+			require.NoError(w.t, a.Saw(ctx, service.Aftermath{Observation: *w.observe(id), Done: cmp.Or(a.Shown, rest).Done(rest)}))
+		}
+		return a.Abort(ctx, cause)
+	}
+	switch {
+	case run.CancelledBy != "":
+		return end(nil)
+	case fate == failsPlanning || run.Action.Powers() && !exists:
+		return end(resource.Errorf("aws_error", "AWS said no."))
+	case run.Action == resource.Destroy && !a.Resource.Exists():
+		return a.Succeed(ctx, service.Result{})
+	case run.Action == resource.Check:
+		return a.Succeed(ctx, service.Result{Seen: w.observe(id), Drift: w.drift(a.Wanted)})
+	}
+	plan, next := w.plan(a)
+	needed, err := a.Judge(ctx, plan)
+	if problem, denied := err.(*resource.Error); denied { //nolint:errorlint // Judge returns a denial as it is.
+		return end(problem)
+	}
+	switch require.NoError(w.t, err); {
+	case needed != nil && a.Began:
+		require.NoError(w.t, a.Saw(ctx, service.Aftermath{Observation: *w.observe(id)}))
+		fallthrough
+	case needed != nil:
+		return a.Hold(ctx, *needed)
+	}
+	require.NoError(w.t, a.BeginApply(ctx, plan.Add+plan.Destroy > 0))
+	if fate != completes && exists && next != nil {
+		// The type has changed, and the run has got no further.
+		next = &machine{Type: next.Type, Owner: found.Owner, Power: resource.PowerStopped, Groups: found.Groups}
+	} else if fate != completes && next != nil {
+		next.Power = resource.PowerRunning
+	}
+	if delete(w.cloud, id); next != nil {
+		w.cloud[id] = *next
+	}
+	switch fate {
+	case isInterrupted:
+		return a.Requeue(ctx, 0)
+	case isCancelledHalfWay:
+		return end(nil)
+	case failsHalfWay:
+		return end(resource.Errorf("aws_error", "AWS said no."))
+	case completes, failsPlanning:
+	}
+	result := service.Result{Seen: w.observe(id)}
+	if run.Options.Narrow {
+		result.Drift = w.drift(a.Outcome())
+	}
+	return a.Succeed(ctx, result)
+}
+
+// plan returns what the worker would show the gate, and the instance that applying it would leave.
+func (w *world) plan(a *service.Attempt) (plan *resource.Plan, next *machine) {
+	wanted, run := a.Outcome(), a.Run
+	found, exists := w.cloud[wanted.ID]
+	switch {
+	case run.Action == resource.Destroy || !exists && (run.Options.Narrow || run.Action.Powers()):
+	case run.Action.Powers() || run.Options.Narrow:
+		next = new(found)
+	default:
+		next = &machine{Type: wanted.InstanceType, Owner: wanted.Owner, Power: cmp.Or(found.Power, resource.PowerRunning)}
+		groups, _ := wanted.Inputs["security_group_ids"].([]any)
+		for _, group := range groups {
+			next.Groups = append(next.Groups, group.(string))
+		}
+		if exists && wanted.Ignores("instance_type") {
+			next.Type = found.Type
+		}
+	}
+	if next != nil && run.SetsPower(wanted) {
+		next.Power = wanted.WantedPower()
+	}
+
+	object := resource.Object{Address: instanceAddress, Type: "aws_instance", Fresh: !exists}
+	change := resource.Change{Address: instanceAddress, Type: "aws_instance", Action: resource.Update}
+	plan = &resource.Plan{Digest: fmt.Sprint(found, next)}
+	if exists {
+		object.Before = map[string]any{"instance_type": found.Type, resource.PowerPath: string(found.Power)}
+	}
+	if next != nil {
+		object.After = map[string]any{"instance_type": next.Type}
+		plan.Uses = w.uses(found, *next)
+	}
+	switch {
+	case !exists && next != nil:
+		change.Action, plan.Add = resource.Create, 1
+	case exists && next == nil:
+		change.Action, plan.Destroy = resource.Delete, 1
+	case exists && next.Type != found.Type:
+		change.Attributes, plan.Change = []resource.AttributeChange{{Path: "instance_type", Before: found.Type, After: next.Type}}, 1
+	}
+	if plan.Objects = []resource.Object{object}; !plan.Empty() {
+		plan.Changes = []resource.Change{change}
+	}
+	return plan, next
+}
+
+func (w *world) uses(found, next machine) (uses []resource.Use) {
+	for _, group := range next.Groups {
+		if slices.Contains(found.Groups, group) && found.Owner == next.Owner {
+			continue
+		}
+		use := resource.Use{Address: instanceAddress, Argument: "vpc_security_group_ids", CloudID: group, Tags: map[string]string{}}
+		for id, other := range w.cloud {
+			if groupOf(id) == group {
+				use.Tags = map[string]string{resource.TagID: id, resource.TagOwner: other.Owner}
+			}
+		}
+		uses = append(uses, use)
+	}
+	return uses
+}
+
+func (w *world) observe(id string) *resource.Observation {
+	seen := &resource.Observation{Outputs: map[string]any{}}
+	if m, exists := w.cloud[id]; exists {
+		seen.Instances, seen.Outputs["security_group_id"] = []resource.Instance{{Type: m.Type, Region: "us-east-1", Power: m.Power}}, groupOf(id)
+	}
+	return seen
+}
+
+func (w *world) drift(wanted *resource.Resource) []resource.Change {
+	m, exists := w.cloud[wanted.ID]
+	change := resource.Change{Address: instanceAddress, Type: "aws_instance", Action: resource.Update}
+	if !exists {
+		change.Action = resource.Delete
+		return []resource.Change{change}
+	}
+	if m.Type != wanted.InstanceType && !wanted.Ignores("instance_type") {
+		change.Attributes = []resource.AttributeChange{{Path: "instance_type", Before: wanted.InstanceType, After: m.Type}}
+	}
+	if power, differs := wanted.PowerDrift(string(m.Power)); differs {
+		change.Attributes = append(change.Attributes, power)
+	}
+	if change.Attributes == nil {
+		return nil
+	}
+	return []resource.Change{change}
+}
+
+// ask submits a request, and reports a new resource's repository as made.
+func (w *world) ask(caller resource.Caller, order service.Order) (*resource.Run, error) {
+	accepted, err := w.Submit(w.t.Context(), caller, order)
+	if err != nil {
+		return nil, err
+	}
+	if res := accepted.Resource; res.RepoURL == "" {
+		require.NoError(w.t, w.RepositoryReady(w.t.Context(), res.ID, res.Repo, "http://127.0.0.1/infra/"+res.Name, ""))
+	}
+	return accepted.Run, nil
+}
+
+func member(name, group string) resource.Caller {
+	return resource.Caller{User: "user:default/" + name, Groups: []string{group}, Via: "token"}
+}
+
+const leadsA, leadsB = "group:default/leads-a", "group:default/leads-b"
+
+var (
+	devA, devB   = member("dev-a", teamA), member("dev-b", teamB)
+	leadA, leadB = member("lead-a", leadsA), member("lead-b", leadsB)
+)

@@ -1,0 +1,80 @@
+package worker
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+const codeForeign = "object_not_ours"
+
+// othersObject reports whether an object carries the id of another resource, of this installation or any. A tag that is
+// no id, or that of a resource which has ended, is only drift.
+func (j *job) othersObject(ctx context.Context, attributes map[string]any) (bool, error) {
+	id := text(attributes["tags_all"], resource.TagID)
+	if id == j.run.ResourceID || uuid.Validate(id) != nil {
+		return false, nil
+	}
+	taggers, err := j.service.Store.Taggers(ctx, []string{id})
+	tagger, known := taggers[id]
+	return tagger.Owns || !known, err
+}
+
+// disown keeps a run away from objects that have passed to another resource, as a bucket's name does when the bucket is
+// deleted and someone else makes one. What has no tags of its own, such as a bucket's settings, goes with what it names.
+func (j *job) disown(ctx context.Context, options terraform.PlanOptions) (err error) {
+	objects := existingIn(j.planned.Raw.ResourceChanges)
+	var taken []existing
+	for _, object := range objects {
+		if others, err := j.othersObject(ctx, object.attributes); err != nil {
+			return err
+		} else if others {
+			taken = append(taken, object)
+		}
+	}
+	for _, object := range objects {
+		own := text(object.attributes["tags_all"], resource.TagID) == j.run.ResourceID
+		if !own && slices.ContainsFunc(taken, func(other existing) bool {
+			return other.address == object.address || mentions(object, other.text("id")) || other.text("arn") != "" && mentions(object, other.text("arn"))
+		}) {
+			j.foreign = append(j.foreign, object.address)
+		}
+	}
+	if len(taken) == 0 || j.run.Action == resource.Check {
+		return nil
+	}
+	// After any other run, the next would make the object again under the same name.
+	if at := slices.IndexFunc(taken, j.stillWanted); at >= 0 {
+		return notOurs(taken[at].address, taken[at].text("id"))
+	}
+	for _, address := range j.foreign {
+		j.journal.warnf("%s now belongs to another resource, so Rigger forgets it and leaves it as it is.", address)
+		if err := j.workspace.Forget(ctx, address); err != nil {
+			return err
+		}
+	}
+	j.planned, err = j.planKeepingBytes(ctx, options)
+	return err
+}
+
+func (j *job) stillWanted(object existing) bool {
+	switch {
+	case j.run.Action == resource.Destroy || j.run.Options.Narrow:
+		return false
+	case j.run.Action != resource.Apply:
+		return true
+	}
+	return !slices.ContainsFunc(j.planned.Plan.Changes, func(change resource.Change) bool {
+		renamed := slices.ContainsFunc(change.Attributes, func(a resource.AttributeChange) bool { return a.ForcesReplacement && a.Before == object.text("id") })
+		return change.Address == object.address && (change.Action == resource.Delete || renamed)
+	})
+}
+
+func notOurs(address, id string) error {
+	return resource.Errorf(codeForeign, "%s (%s) now carries another resource's %s tag, so Rigger leaves it alone.", address, id, resource.TagID).
+		WithHint("Give this resource's object another name, or destroy the resource, which does not touch that one.")
+}

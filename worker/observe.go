@@ -1,0 +1,160 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+// lookLimit bounds the look at what a run left, for which someone who cancelled it is waiting.
+const lookLimit = time.Minute
+
+// takeResult notes what exists, from a state that a successful run has brought up to date.
+func (j *job) takeResult() {
+	state := j.state.parsed()
+	j.result.Seen = j.observation(state.Objects, plainOutputs(state), resource.NewDrift(j.spared, nil).Status == resource.DriftMissing)
+}
+
+func plainOutputs(state *terraform.State) map[string]any {
+	outputs := map[string]any{}
+	for name, output := range state.Outputs {
+		if !output.Sensitive {
+			outputs[name] = output.Value
+		}
+	}
+	return outputs
+}
+
+// observation sums objects up. Terraform keeps the old value of an output whose object is gone, so if some are lacking
+// it leaves out each text that none of the rest accounts for.
+func (j *job) observation(objects []terraform.Object, outputs map[string]any, lacking bool) *resource.Observation {
+	seen := &resource.Observation{Outputs: outputs}
+	for _, object := range objects {
+		if power := resource.PowerOf(object.Attributes[resource.PowerPath]); object.Type == "aws_instance" && power != resource.PowerAbsent {
+			seen.Instances = append(seen.Instances, resource.Instance{
+				Type: text(object.Attributes, "instance_type"), Region: cmp.Or(text(object.Attributes, "region"), j.attempt.Wanted.Region), Power: power,
+			})
+		}
+	}
+	maps.DeleteFunc(outputs, func(_ string, value any) bool {
+		output, isText := value.(string)
+		return lacking && value == nil || lacking && isText && !slices.ContainsFunc(objects, func(object terraform.Object) bool {
+			return object.ID != "" && strings.Contains(output, object.ID) || slices.Contains(texts(object.Attributes), output)
+		})
+	})
+	return seen
+}
+
+// observeAside is for a check, which writes no state. Where AWS has moved, only a plan to refresh it has the outputs.
+func (j *job) observeAside(ctx context.Context, objects []terraform.Object, lacking bool) (*resource.Observation, error) {
+	outputs := plainOutputs(j.state.parsed())
+	if lacking || j.planned.Drift.Empty() {
+		return j.observation(objects, outputs, lacking), nil
+	}
+	refreshed, err := j.workspace.Plan(ctx, terraform.PlanOptions{RefreshOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	for name, output := range refreshed.Raw.OutputChanges {
+		if _, shown := outputs[name]; shown && !marked(output.AfterUnknown) && !marked(output.AfterSensitive) {
+			outputs[name] = output.After
+		}
+	}
+	return j.observation(objects, outputs, false), nil
+}
+
+// lookBack records what a run that began to apply has left, when it ends early or waits again. It never changes how
+// the run ends: if it cannot look, the service says so.
+func (j *job) lookBack() {
+	ctx, cancel := context.WithTimeout(j.tenure.working, min(lookLimit, j.config.Worker.PlanTimeout))
+	defer cancel()
+	if j.run.Action == resource.Adopt || !j.tenure.safe() {
+		return
+	}
+	j.journal.infof("Looking at what the run has left.")
+	found, err := j.aftermath(ctx)
+	if j.state != nil {
+		err = cmp.Or(j.state.secure(j.workspace), err)
+	}
+	if err == nil {
+		err = j.persist(func(ctx context.Context) error { return j.attempt.Saw(ctx, found) })
+	}
+	if err != nil {
+		j.journal.warnf("Rigger could not look. %s", j.explain(cmp.Or(context.Cause(ctx), err)).Message)
+	}
+}
+
+func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error) {
+	if j.workspace == nil {
+		err = j.prepare(ctx)
+	} else if j.cloud == nil {
+		err = j.authorize(ctx, reading)
+	}
+	if err != nil {
+		return found, err
+	}
+	// AWS is asked first: it fails fastest, and knows of an instance whose launch Terraform did not live to note.
+	live, err := j.tagged(ctx)
+	if err != nil {
+		return found, err
+	}
+	rest, err := j.remainder(ctx)
+	state := j.state.parsed()
+	if found.Unsure = err != nil; err == nil && j.attempt.Shown != nil {
+		found.Done = j.attempt.Shown.Done(rest)
+	}
+	objects := slices.DeleteFunc(slices.Clone(state.Objects), func(held terraform.Object) bool {
+		// A state that could not be refreshed may hold an instance that is gone.
+		return found.Unsure && held.Type == "aws_instance" && cmp.Or(text(held.Attributes, "region"), j.attempt.Wanted.Region) == j.attempt.Wanted.Region
+	})
+	for _, object := range live {
+		if object.Type == "aws_instance" && !slices.ContainsFunc(objects, func(held terraform.Object) bool { return same(held, object) }) {
+			objects = append(objects, terraform.Object{Type: object.Type, ID: object.ID, Attributes: object.Snapshot().Attributes})
+		}
+	}
+	for _, object := range state.Objects {
+		power, differs := j.attempt.Resource.PowerDrift(object.Attributes[resource.PowerPath])
+		if differs && object.Type == "aws_instance" && power.After != string(j.attempt.Resource.Power) {
+			found.Done = append(found.Done, resource.Change{Address: object.Address, Type: object.Type, Action: resource.Update, Attributes: []resource.AttributeChange{power}})
+		}
+	}
+	// They were read under the run's inputs, which may leave one empty although its object is still there.
+	outputs := maps.Clone(j.attempt.Resource.Outputs)
+	for name, value := range plainOutputs(state) {
+		if outputs != nil && value != nil {
+			outputs[name] = value
+		}
+	}
+	lost := slices.ContainsFunc(found.Done, func(change resource.Change) bool { return change.Action == resource.Delete })
+	found.Observation = *j.observation(objects, outputs, lost)
+	return found, nil
+}
+
+// remainder refreshes the state, and returns what the run would still have to do.
+func (j *job) remainder(ctx context.Context) (*resource.Plan, error) {
+	destroying := j.run.Action == resource.Destroy
+	switch empty := len(j.state.parsed().Objects) == 0; {
+	case empty && destroying:
+		return &resource.Plan{}, nil
+	case empty && !j.attempt.Resource.Applied:
+		return j.attempt.Shown, nil
+	}
+	if err := j.refresh(ctx); err != nil || j.attempt.Shown == nil {
+		return nil, err
+	}
+	rest, err := j.workspace.Plan(ctx, terraform.PlanOptions{Destroy: destroying})
+	if err != nil {
+		return nil, err
+	}
+	// Terraform does not plan the access that the run was to put back, so it cannot tell whether that is done.
+	asked := j.attempt.Resource.Watch.BriefFor(j.run).Reverted
+	rest.Plan.Amend(resource.Drift{Changes: j.attempt.Shown.Changes}.Only(asked).Changes)
+	return &rest.Plan, nil
+}
