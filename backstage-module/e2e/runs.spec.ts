@@ -16,13 +16,14 @@ async function watchLogSizes(page: Page): Promise<() => Promise<number[]>> {
   return () => seen.evaluate(sizes => [...sizes]);
 }
 
-test('a run is cancelled, retried and approved on the tab, and its log arrives line by line', async ({
+test('a run is cancelled, retried and approved, and its log arrives line by line', async ({
   page,
   portal,
   sandbox,
   name,
 }) => {
-  await sandbox.untilRun(await sandbox.request(name, expensive), 'awaiting_approval');
+  const first = await sandbox.request(name, expensive);
+  await sandbox.untilRun(first, 'awaiting_approval');
   // Left to itself, Chromium is answered in Brotli.
   await page.setExtraHTTPHeaders({ 'Accept-Encoding': 'gzip' });
   const compressed = page.waitForResponse(
@@ -33,11 +34,15 @@ test('a run is cancelled, retried and approved on the tab, and its log arrives l
   await compressed;
   await expect(portal.region('Plan')).toContainText('aws_instance.this');
   await expect(portal.region('Plan')).toContainText(/\$\d+\.\d\d\/month/);
+  // A cancelled create leaves the catalog, and its run's own page remains.
+  await page.goto(`/rigger/runs/${first.id}`);
   await portal.button('Cancel run').click();
   await expect(portal.runStatus).toHaveText('Cancelled');
+  await expect(page.getByText(`${name} was never created.`)).toBeVisible();
 
   await portal.button('Retry').click();
-  await expect(portal.region('Runs').getByRole('link')).toHaveCount(2);
+  await expect(page).not.toHaveURL(new RegExp(first.id));
+  await portal.openEntity(name, { tab: '/ci-cd' });
   await expect(portal.runStatus).toHaveText('Awaiting approval');
   await expect(portal.button('Approve')).toBeDisabled();
   await expect(page.getByText('Nobody approves their own request.')).toBeVisible();

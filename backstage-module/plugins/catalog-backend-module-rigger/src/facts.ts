@@ -37,7 +37,9 @@ export function factsOf(resource: Resource): Facts {
   const status: StatusItem[] = [{ type: 'rigger/status', level: 'info', message: resource.status }];
   if (resource.error) {
     const message = [resource.error.message, resource.error.hint].filter(Boolean).join(' ');
-    status.push({ type: 'rigger/run', level: 'error', message });
+    const level =
+      resource.error.code === 'cancelled' && resource.status !== 'failed' ? 'info' : 'error';
+    status.push({ type: 'rigger/run', level, message });
   }
   const drift = DRIFT_MESSAGES[resource.drift.status];
   if (drift) status.push({ type: 'rigger/drift', level: 'warning', message: drift });

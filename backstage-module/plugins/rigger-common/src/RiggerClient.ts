@@ -98,7 +98,14 @@ export class RiggerClient {
     return this.#json('POST', path`/resources/${resource}/repository/restore`);
   }
 
-  listRuns(query?: { status?: T.RunStatus; owner?: string } & T.Paging): Promise<T.Page<T.Run>> {
+  /** Ends the references of `user` to `resource`. For administrators. */
+  cutReferences(resource: string, user: string): Promise<T.Resource> {
+    return this.#json('DELETE', path`/resources/${resource}/used-by/${user}`);
+  }
+
+  listRuns(
+    query?: { status?: T.RunStatus; owner?: string; previews?: 'true' | 'false' } & T.Paging,
+  ): Promise<T.Page<T.Run>> {
     return this.#json('GET', '/runs', { query });
   }
 

@@ -9,3 +9,11 @@ export function isRetired({ status }: Pick<Resource, 'status'>): boolean {
 export function isFinished({ status }: Pick<Run, 'status'>): boolean {
   return status === 'succeeded' || status === 'failed' || status === 'cancelled';
 }
+
+/** A run's status, except that a rejection and a discarded preview are told from a cancel. */
+export function standingOf({ status, approval, options }: Run) {
+  if (status !== 'cancelled') return status;
+  if (options.preview && approval?.kind === 'confirmation' && approval.decision !== 'approved')
+    return 'discarded';
+  return approval?.decision === 'rejected' ? 'rejected' : status;
+}

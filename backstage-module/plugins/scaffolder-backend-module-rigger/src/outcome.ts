@@ -8,7 +8,8 @@ const MAX_STOP_MS = 2 * 60_000;
 /** Says how a run ended, what exists now and what to do next. */
 export async function outcomeOf(rigger: Connection, run: Run): Promise<string> {
   const resource = await rigger.service.getResource(run.resource_id).catch(() => undefined);
-  const parts = [`${reasonOf(run)} See ${rigger.runUrl(run.id)}`, resource && standingOf(resource)];
+  const reason = [reasonOf(run), ...(run.effects ?? [])].join(' ');
+  const parts = [`${reason} See ${rigger.runUrl(run.id)}`, resource && standingOf(resource)];
   if (run.status !== 'succeeded') parts.push('Retry runs it again; Start Over reopens the form.');
   return parts.filter(Boolean).join(' \n');
 }
@@ -61,16 +62,20 @@ function reasonOf({ action, approval, cancelled_by, error, resource_name, status
   return `${subject} was cancelled${cancelled_by ? ` by ${cancelled_by}` : ''}. ${cause}`.trim();
 }
 
-function standingOf({ name, region, status, outputs }: Resource): string {
+function standingOf({ name, region, status, outputs, applied, power }: Resource): string {
   const instance = outputs.instance_id ? ` as the instance ${outputs.instance_id}` : '';
   switch (status) {
     case 'destroyed':
-      return `${name} no longer exists.`;
+      return applied
+        ? `${name} no longer exists.`
+        : `${name} was never created, and its name is free.`;
     case 'released':
       return `Rigger no longer manages ${name}.`;
     case 'pending':
       return `${name} holds its name, and has not been created.`;
     case 'failed':
+      if (power === 'absent')
+        return `${name} is marked as failed, and has no instance. It holds its name until you apply it again or destroy it.`;
       return `${name} is marked as failed. Whatever was made for it in ${region}${instance} stays, and may cost money, until you apply it again or destroy it.`;
     default:
       return `${name} exists in ${region}${instance}, and is ${status.replaceAll('_', ' ')}.`;

@@ -1,20 +1,22 @@
 import { Link } from '@backstage/ui';
 import { usePages } from '../data/usePages';
 import { Empty } from '../parts/Empty';
-import { PagedTable, Prose } from '../parts/PagedTable';
+import { Aside, PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { When } from '../parts/When';
 import { useRunHref } from '../routes';
+import { awaited } from '../run/RunNotices';
 import { planTotals } from '../text/diff';
 import { costChange } from '../text/money';
 import { requesterOf, shortRef, words } from '../text/names';
 import { useAddressTrail } from './address';
 
-/** The runs that wait for a person. Each is decided on its own page, beside its whole plan. */
+/** The runs that wait for a person, previews aside. Each is decided on its own page. */
 export function Approvals() {
   const runHref = useRunHref();
   const pages = usePages(
-    (rigger, paging) => rigger.listRuns({ status: 'awaiting_approval', ...paging }),
+    (rigger, paging) =>
+      rigger.listRuns({ status: 'awaiting_approval', previews: 'false', ...paging }),
     [],
     { trail: useAddressTrail() },
   );
@@ -35,10 +37,9 @@ export function Approvals() {
           ),
           Owner: ({ owner }) => <Prose width={70}>{shortRef(owner)}</Prose>,
           Requester: run => <Prose width={80}>{requesterOf(run)}</Prose>,
-          Why: ({ approval }) => (
+          Why: run => (
             <Prose>
-              {approval?.kind === 'confirmation' && 'An owner must confirm. '}
-              {approval?.reasons.join(' ')}
+              {run.approval?.reasons.join(' ')} <Aside>For {awaited(run)}</Aside>
             </Prose>
           ),
           Plan: ({ plan }) =>

@@ -23,7 +23,8 @@ export function FleetPage() {
   const { section } = useParams();
   const caller = useQuery(rigger => rigger.getCaller(), []).value;
   const waiting = useQuery(
-    rigger => rigger.listRuns({ status: 'awaiting_approval', limit: BADGE_LIMIT }),
+    rigger =>
+      rigger.listRuns({ status: 'awaiting_approval', previews: 'false', limit: BADGE_LIMIT }),
     [],
     () => 10_000,
   ).value;

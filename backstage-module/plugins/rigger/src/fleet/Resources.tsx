@@ -56,7 +56,7 @@ const columns: Record<string, (resource: Resource) => ReactNode> = {
   ),
   Cost: resource =>
     !isRetired(resource) &&
-    resource.status !== 'stopped' && <Prose width={120}>{monthly(resource.cost)}</Prose>,
+    resource.power !== 'stopped' && <Prose width={120}>{monthly(resource.cost)}</Prose>,
   Expires: resource =>
     !isRetired(resource) && resource.expires_at && <When stacked time={resource.expires_at} />,
 };

@@ -13,7 +13,7 @@ import {
 import type { RunStatus, Status } from '@rigger/backstage-plugin-common';
 import { words } from '../text/names';
 
-type AnyStatus = Status | RunStatus;
+type AnyStatus = Status | RunStatus | 'rejected' | 'discarded';
 
 // Every other status means work in progress.
 const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
@@ -25,6 +25,8 @@ const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
   queued: [RiTimeLine, 'secondary'],
   stopped: [RiStopCircleLine, 'secondary'],
   cancelled: [RiForbidLine, 'secondary'],
+  discarded: [RiForbidLine, 'secondary'],
+  rejected: [RiForbidLine, 'negative'],
   destroyed: [RiArchiveLine, 'secondary'],
   released: [RiArchiveLine, 'secondary'],
 };

@@ -5,6 +5,7 @@ const useStyles = makeStyles({
     // eslint-disable-next-line @backstage/no-deprecated-bui-tokens -- Backstage's own fields still read it
     '--bui-fg-danger': 'var(--bui-negative-fg-subdued)',
     '[data-theme-mode=dark] &': { '--bui-fg-secondary': 'var(--bui-gray-4)' },
+    '[data-theme-mode=dark] & [data-destructive=true]': { '--bg-solid-danger': '#dc2626' },
   },
 });
 

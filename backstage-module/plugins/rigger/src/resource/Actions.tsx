@@ -11,6 +11,7 @@ import { ResizeDialog } from './dialogs/ResizeDialog';
 import { DestroyDialog, ReleaseDialog } from './dialogs/RetireDialog';
 import { RevisionDialog } from './dialogs/RevisionDialog';
 import { ScheduleDialog } from './dialogs/ScheduleDialog';
+import { ShareDialog } from './dialogs/ShareDialog';
 import { StopDialog } from './dialogs/StopDialog';
 import { TransferDialog } from './dialogs/TransferDialog';
 import { preview, request, type DialogProps, type ResourceProps } from './props';
@@ -25,10 +26,11 @@ interface Action {
 }
 
 function buttonsFor(props: ResourceProps): Action[] {
-  const { instance_type: isInstance, status } = props.resource;
-  const power: Action = ['stopped', 'starting'].includes(status)
-    ? { label: 'Start', needs: 'start', command: request(props, { action: 'start' }) }
-    : { label: 'Stop', needs: 'stop', Dialog: StopDialog };
+  const { instance_type: isInstance, power: found } = props.resource;
+  const power: Action =
+    found === 'stopped'
+      ? { label: 'Start', needs: 'start', command: request(props, { action: 'start' }) }
+      : { label: 'Stop', needs: 'stop', Dialog: StopDialog };
   const forInstances: Action[] = [
     { label: 'Resize', needs: 'apply', Dialog: ResizeDialog },
     power,
@@ -47,6 +49,7 @@ function menuFor(props: ResourceProps): Action[] {
   return [
     { label: 'Set expiry', needs: 'settings', Dialog: ExpiryDialog },
     { label: 'Go back to a revision', needs: 'apply', Dialog: RevisionDialog },
+    { label: 'Share', needs: 'apply', Dialog: ShareDialog },
     { label: 'Transfer', needs: 'apply', Dialog: TransferDialog },
     {
       label: isProtected ? 'Lift protection' : 'Protect',

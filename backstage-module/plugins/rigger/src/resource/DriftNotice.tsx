@@ -41,7 +41,11 @@ export function DriftNotice(props: ResourceProps) {
         icon
         status="warning"
         title="Changed outside Rigger"
-        description="Each line goes from what Rigger applied to what AWS has now."
+        description={
+          props.resource.concealed
+            ? 'The details are private to the owner.'
+            : 'Each line goes from what Rigger applied to what AWS has now.'
+        }
       />
       <ChangeList changes={drift.changes ?? []} />
       <ButtonRow>

@@ -10,9 +10,9 @@ import { When } from '../parts/When';
 import { instanceConsoleUrl } from '../text/consoleUrl';
 import { showValue } from '../text/diff';
 import { monthly } from '../text/money';
-import { count, words } from '../text/names';
+import { count, shortRef, words } from '../text/names';
 import { describeSchedule, turnAt } from '../text/time';
-import type { ResourceProps } from './props';
+import { arrange, type ResourceProps } from './props';
 
 const useStyles = makeStyles({
   facts: {
@@ -38,6 +38,12 @@ const driftWords: Record<Drift['status'], string> = {
   drifted: 'Changed outside Rigger',
   missing: 'Missing from AWS',
   unknown: 'Unknown',
+};
+
+const powerWords = {
+  running: 'The instance is running',
+  stopped: 'The instance is stopped',
+  absent: 'There is no instance',
 };
 
 function Fact({ label, children }: { label: string; children: ReactNode }) {
@@ -69,7 +75,8 @@ function outputFact([name, value]: [string, unknown]) {
 }
 
 /** What the resource is, where it is and how it is looked after. */
-export function Facts({ resource, onChange }: ResourceProps) {
+export function Facts(props: ResourceProps) {
+  const { resource } = props;
   const classes = useStyles();
   const { busy, error, send } = useCommand();
   const { region, instance_type: type, expires_at, schedule, drift, ignore, repo } = resource;
@@ -80,8 +87,10 @@ export function Facts({ resource, onChange }: ResourceProps) {
   const shown = present.filter(([name]) => !type || name.endsWith('_ip'));
   const folded = present.filter(output => !shown.includes(output));
   const references = Object.entries(resource.references ?? {});
-  const extend = () =>
-    send(rigger => rigger.updateSettings(resource.id, { extend: '24h' }).then(onChange));
+  const extend = () => send(arrange(props, { extend: '24h' }));
+  // Ready and Stopped say it themselves.
+  const powerNote =
+    !['ready', 'stopped'].includes(resource.status) && resource.power && powerWords[resource.power];
 
   return (
     <>
@@ -93,10 +102,16 @@ export function Facts({ resource, onChange }: ResourceProps) {
             </Link>
           </Fact>
         )}
-        {type && <Fact label="Type">{type}</Fact>}
+        {type && (
+          <Fact label="Type">
+            {type}
+            {powerNote && <Note>{powerNote}</Note>}
+          </Fact>
+        )}
         <Fact label="Cost">
           {monthly(resource.cost)}
-          {resource.cost && resource.status === 'stopped' && ' when running'}
+          {resource.cost && resource.power === 'stopped' && ' when running'}
+          {resource.power === 'absent' && resource.active_run_id && ' once created'}
         </Fact>
         <Fact label="Region">{region}</Fact>
         {shown.map(outputFact)}
@@ -145,7 +160,11 @@ export function Facts({ resource, onChange }: ResourceProps) {
             ))}
           </Fact>
         )}
-        {resource.repo_url && (
+        {!!resource.shared_with?.length && (
+          <Fact label="Shared with">{resource.shared_with.map(shortRef).join(', ')}</Fact>
+        )}
+        {resource.concealed && <Fact label="Inputs and outputs">Private to the owner</Fact>}
+        {resource.repo_url && resource.repo_state !== 'gone' && (
           <Fact label="Repository">
             <Link href={resource.repo_url} target="_blank" rel="noreferrer">
               {repo.owner}/{repo.name}

@@ -71,3 +71,13 @@ it.each([
   const card = await showCard({ status, error: { code: 'policy_denied', message: 'Not that.' } });
   expect(card.querySelector(`[data-status=${tone}]`)?.textContent).toContain('Not that.');
 });
+
+it('offers to make a repository again, and links to none that is gone', async () => {
+  const card = await showCard({ repo_state: 'gone' });
+  expect(card.textContent).toMatch(/The repository is gone.*Restore repository/);
+  expect(screen.queryByText('Repository')).toBeNull();
+});
+
+it('says that a private owner’s values are left out', async () => {
+  expect((await showCard({ concealed: true, outputs: {} })).textContent).toContain('Private to');
+});

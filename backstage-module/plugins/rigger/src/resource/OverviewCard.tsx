@@ -7,6 +7,7 @@ import { Loaded } from '../parts/Loaded';
 import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
 import { useRunHref } from '../routes';
+import { fateOf } from '../text/names';
 import { Actions } from './Actions';
 import { CheckNotice } from './CheckNotice';
 import { PreviewDialog } from './dialogs/PreviewDialog';
@@ -14,6 +15,7 @@ import { DriftNotice } from './DriftNotice';
 import { Facts } from './Facts';
 import { RepositoryNotice } from './RepositoryNotice';
 import { RunNotice } from './RunNotice';
+import { UsedBy } from './UsedBy';
 
 function ResourceCard({ id }: { id: string }) {
   const query = useResource(id);
@@ -45,7 +47,7 @@ function ResourceCard({ id }: { id: string }) {
           if (isRetired(resource)) {
             return (
               <Text as="p">
-                This resource was {resource.status}, and is leaving the catalog.{' '}
+                This resource was {fateOf(resource)}, and is leaving the catalog.{' '}
                 {resource.last_run_id && (
                   <Link href={runHref(resource.last_run_id)}>Its history remains.</Link>
                 )}
@@ -59,6 +61,7 @@ function ResourceCard({ id }: { id: string }) {
               <DriftNotice {...props} />
               <RepositoryNotice {...props} />
               <Facts {...props} />
+              <UsedBy {...props} />
               <Actions {...props} />
             </>
           );

@@ -4,24 +4,34 @@ import { ActionButton } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import type { ResourceProps } from './props';
 
-/** Says which managed files were changed behind Rigger's back, and offers to rewrite them. */
+const unwritable = {
+  gone: 'Rigger can make it again from its revisions. What else it held is not brought back.',
+  archived: 'Restoring opens it again, and records what has changed since.',
+};
+
+/** Says what happened to the repository behind Rigger's back, and offers to restore it. */
 export function RepositoryNotice({ resource, onChange }: ResourceProps) {
   const { busy, error, send } = useCommand();
-  if (!resource.repo_differs?.length) return null;
+  const { repo_state: state, repo_differs: differing } = resource;
+  if (!state && !differing?.length) return null;
   return (
     <>
       <Alert
         icon
         status="warning"
-        title="The repository differs"
-        description={`Nothing was run from the changes to ${resource.repo_differs.join(', ')}.`}
+        title={state ? `The repository is ${state}` : 'The repository differs'}
+        description={
+          state
+            ? `Nothing in AWS is affected. ${unwritable[state]}`
+            : `Nothing was run from the changes to ${differing?.join(', ')}.`
+        }
         customActions={
           <ActionButton
             denied={resource.denied?.settings}
             isPending={busy}
             onPress={() => send(rigger => rigger.restoreRepository(resource.id).then(onChange))}
           >
-            Restore files
+            {state ? 'Restore repository' : 'Restore files'}
           </ActionButton>
         }
       />

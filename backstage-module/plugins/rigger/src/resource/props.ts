@@ -1,4 +1,11 @@
-import type { Request, Resource, RiggerClient, Submission } from '@rigger/backstage-plugin-common';
+import {
+  RiggerError,
+  type Request,
+  type Resource,
+  type RiggerClient,
+  type Settings,
+  type Submission,
+} from '@rigger/backstage-plugin-common';
 
 /** What each part of the Overview card is given. */
 export interface ResourceProps {
@@ -22,4 +29,29 @@ export function request({ resource, onSubmitted }: ResourceProps, fields: Omit<R
 /** Any apply also undoes drift, so the card never sends one without showing its plan first. */
 export function preview(props: ResourceProps, fields: Omit<Request, 'name' | 'action'>) {
   return request(props, { ...fields, action: 'apply', preview: true });
+}
+
+/** Whether a rule holds some settings, so that only an apply can carry them to a review. */
+export function needsReview(error: unknown): boolean {
+  return error instanceof RiggerError && error.problem.code === 'review_required';
+}
+
+/**
+ * The command that changes the expiry or the schedule, and says whether that is done. If a rule
+ * holds the change, it previews an apply of it instead.
+ */
+export function arrange(props: ResourceProps, settings: Settings) {
+  return async (rigger: RiggerClient): Promise<boolean> => {
+    try {
+      await rigger.updateSettings(props.resource.id, settings).then(props.onChange);
+      return true;
+    } catch (error) {
+      if (!needsReview(error)) throw error;
+    }
+    const { ttl, extend, schedule } = settings;
+    const left = Date.parse(props.resource.expires_at ?? '') - Date.now();
+    const extended = extend && `${Math.max(Math.round(left / 60_000), 0)}m ${extend}`;
+    await preview(props, { ttl: ttl ?? extended, schedule })(rigger);
+    return false;
+  };
 }

@@ -5,7 +5,7 @@ import { planTotals } from '../text/diff';
 import { costChange } from '../text/money';
 
 /** What a run changes, and what that does to the cost. */
-export function PlanView({ plan }: { plan: Plan }) {
+export function PlanView({ plan, asks }: { plan: Plan; asks?: string[] | null }) {
   const changes = plan.changes ?? [];
   const replaced = changes.filter(({ action }) => action === 'replace');
   return (
@@ -14,6 +14,7 @@ export function PlanView({ plan }: { plan: Plan }) {
         <Text weight="bold">{planTotals(plan)}</Text>
         <Text>{costChange(plan)}</Text>
       </Flex>
+      {!!asks?.length && <Text as="p">It also asks: {asks.join(' ')}</Text>}
       {replaced.length > 0 && (
         <Alert
           icon

@@ -4,6 +4,7 @@ import { isFinished, type Run, type Submission } from '@rigger/backstage-plugin-
 import { useCommand, type Command } from '../data/useCommand';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
+import { NameDialog } from '../parts/NameDialog';
 
 interface RunActionsProps {
   run: Run;
@@ -15,6 +16,9 @@ interface RunActionsProps {
 export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
   const { busy, error, send } = useCommand();
   const [comment, setComment] = useState('');
+  const [naming, setNaming] = useState(false);
+  const retiring = run.action === 'destroy' || run.action === 'release' ? run.action : undefined;
+  const retry: Command = rigger => rigger.retryRun(run.id).then(onRetried);
   const waiting = run.status === 'awaiting_approval';
   const review = waiting && run.approval?.kind === 'review';
   // The digest is that of the plan on the screen, so nobody approves a plan they have not seen.
@@ -43,7 +47,7 @@ export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
       id: 'retry',
       label: 'Retry',
       shown: run.status === 'failed' || run.status === 'cancelled',
-      command: rigger => rigger.retryRun(run.id).then(onRetried),
+      command: retiring ? async () => setNaming(true) : retry,
     },
   ];
   const offered = actions.filter(({ shown }) => shown);
@@ -68,6 +72,14 @@ export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
         ))}
       </ButtonRow>
       <ErrorAlert error={error} />
+      {naming && retiring && (
+        <NameDialog
+          action={retiring}
+          name={run.resource_name}
+          onSubmit={retry}
+          onClose={() => setNaming(false)}
+        />
+      )}
     </>
   );
 }

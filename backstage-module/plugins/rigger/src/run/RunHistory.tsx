@@ -1,7 +1,7 @@
 import { Link } from 'react-router-dom';
 import { Flex, Text } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
-import type { Run } from '@rigger/backstage-plugin-common';
+import { standingOf, type Run } from '@rigger/backstage-plugin-common';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
 import { requesterOf, words } from '../text/names';
@@ -37,7 +37,7 @@ export function RunHistory({ runs, selected, hrefOf }: RunHistoryProps) {
           <Link to={hrefOf(run.id)} className={classes.run} aria-current={run.id === selected}>
             <Flex justify="between" align="center">
               <Text weight="bold">{words(run.action)}</Text>
-              <StatusLabel status={run.status} />
+              <StatusLabel status={standingOf(run)} />
             </Flex>
             <Text as="div" variant="body-small" color="secondary" truncate>
               {requesterOf(run)}

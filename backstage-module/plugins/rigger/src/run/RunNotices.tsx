@@ -1,5 +1,5 @@
 import { Alert, Text } from '@backstage/ui';
-import type { Approval, Run } from '@rigger/backstage-plugin-common';
+import { isFinished, type Approval, type Run } from '@rigger/backstage-plugin-common';
 import { When } from '../parts/When';
 import { shortRef, words } from '../text/names';
 
@@ -8,40 +8,71 @@ function verdict({ kind, decision = 'approved' }: Approval): string {
   return kind === 'confirmation' && decision === 'approved' ? 'Confirmed' : words(decision);
 }
 
-function Waiting({ approval }: { approval: Approval }) {
-  const title =
-    approval.kind === 'review'
-      ? 'Waiting for an approver other than the requester'
-      : 'Waiting for an owner to confirm the plan';
+/** Whom a run waits for. */
+export function awaited({ approval, options, requester }: Run): string {
+  if (approval?.kind !== 'review') {
+    return `${options.preview ? shortRef(requester) : 'an owner'} to confirm the plan`;
+  }
+  const open = (approval.reviews ?? []).filter(({ approved_by }) => !approved_by);
+  const people = open.map(
+    ({ owner, consent }) => `${consent ? 'a member of' : 'an approver for'} ${shortRef(owner)}`,
+  );
+  return `${people.join(' and ') || 'an approver'}, other than the requester`;
+}
+
+function Waiting({ run, approval }: { run: Run; approval: Approval }) {
+  const given = (approval.reviews ?? []).flatMap(({ owner, approved_by }) =>
+    approved_by ? [`${shortRef(approved_by)} has approved it for ${shortRef(owner)}.`] : [],
+  );
   const description = (
     <>
-      {approval.reasons.map(reason => (
-        <div key={reason}>{reason}</div>
+      {[...new Set([...approval.reasons, ...given])].map(line => (
+        <div key={line}>{line}</div>
       ))}
       The plan expires <When time={approval.expires_at} />.
     </>
   );
-  return <Alert icon status="warning" title={title} description={description} />;
+  return (
+    <Alert icon status="warning" title={`Waiting for ${awaited(run)}`} description={description} />
+  );
+}
+
+/** What a run that ended early has left. */
+function Effects({ run: { effects, applied_at, concealed } }: { run: Run }) {
+  if (!effects?.length) {
+    return applied_at || concealed ? null : <Text as="p">It changed nothing.</Text>;
+  }
+  return (
+    <Alert
+      icon
+      status="warning"
+      title="It had begun to apply"
+      description={effects.map(effect => (
+        <div key={effect}>{effect}</div>
+      ))}
+    />
+  );
 }
 
 /** Why a run waits or failed, and who decided what about it. */
-export function RunNotices({ run: { status, approval, error, cancelled_by } }: { run: Run }) {
+export function RunNotices({ run }: { run: Run }) {
+  const { status, approval, error, cancelled_by } = run;
   return (
     <>
-      {status === 'awaiting_approval' && approval && <Waiting approval={approval} />}
+      {status === 'awaiting_approval' && approval && <Waiting run={run} approval={approval} />}
       {approval?.decision && (
         <Text as="p" color="secondary">
           {verdict(approval)} by {shortRef(approval.decided_by ?? '')}
           {approval.comment ? `: ${approval.comment}` : '.'}
         </Text>
       )}
-      {cancelled_by && (
+      {cancelled_by && error?.code !== 'superseded' && (
         <Text as="p" color="secondary">
           {status === 'cancelled' ? 'Cancelled by' : 'Cancellation requested by'}{' '}
           {shortRef(cancelled_by)}.
         </Text>
       )}
-      {error && (
+      {error && error.code !== 'rejected' && (
         <Alert
           icon
           status={status === 'failed' ? 'danger' : 'info'}
@@ -49,6 +80,7 @@ export function RunNotices({ run: { status, approval, error, cancelled_by } }: {
           description={error.hint}
         />
       )}
+      {isFinished(run) && status !== 'succeeded' && !run.background && <Effects run={run} />}
     </>
   );
 }

@@ -5,6 +5,7 @@ import { Alert, Container, Header, Link } from '@backstage/ui';
 import { entityRefOf, isRetired } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { useResource } from '../data/useResource';
+import { fateOf } from '../text/names';
 import { Loaded } from '../parts/Loaded';
 import { StatusLabel } from '../parts/StatusLabel';
 import { useRunHref } from '../routes';
@@ -41,7 +42,7 @@ function ResourceHeader({ id }: { id: string }) {
           <Alert
             icon
             status="info"
-            title={`${resource.name} was ${resource.status}. This is its history.`}
+            title={`${resource.name} was ${fateOf(resource)}. This is its history.`}
             description={
               resource.status === 'released'
                 ? 'Rigger no longer manages it, and left it in AWS. It has no page in the catalog.'

@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
-import { Flex, Link, Text } from '@backstage/ui';
-import type { Submission } from '@rigger/backstage-plugin-common';
+import { Alert, Flex, Link, Text } from '@backstage/ui';
+import { standingOf, type Submission } from '@rigger/backstage-plugin-common';
 import { Loaded } from '../parts/Loaded';
 import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
@@ -38,7 +38,7 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
             title={`${words(run.action)} ${run.resource_name}`}
             aside={
               <div role="status" aria-label="Run status">
-                <StatusLabel status={run.status} />
+                <StatusLabel status={standingOf(run)} />
               </div>
             }
           >
@@ -54,10 +54,18 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
           </Panel>
           {run.plan && (
             <Panel title="Plan">
-              <PlanView plan={run.plan} />
+              <PlanView plan={run.plan} asks={run.asks} />
             </Panel>
           )}
-          <LogView log={log} />
+          {run.concealed ? (
+            <Alert
+              icon
+              title="The plan's changes and the log are private."
+              description="Only the owner, its approvers and administrators can read them."
+            />
+          ) : (
+            <LogView log={log} />
+          )}
         </>
       )}
     </Loaded>

@@ -1,4 +1,4 @@
-import type { Run } from '@rigger/backstage-plugin-common';
+import type { Resource, Run } from '@rigger/backstage-plugin-common';
 
 /** Drops the kind and the default namespace from a user's or a group's reference. */
 export function shortRef(ref: string): string {
@@ -18,4 +18,9 @@ export function requesterOf({ requester, via, options }: Run): string {
 
 export function count(n: number, noun: string): string {
   return `${n.toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;
+}
+
+/** What became of a retired resource. */
+export function fateOf({ status, applied, error }: Resource): string {
+  return !applied && error ? 'never created' : status;
 }

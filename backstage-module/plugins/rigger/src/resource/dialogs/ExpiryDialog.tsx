@@ -5,7 +5,8 @@ import { useOutlook } from '../../data/useOutlook';
 import { AtField } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
 import { When } from '../../parts/When';
-import type { DialogProps } from '../props';
+import { arrange, needsReview, type DialogProps } from '../props';
+import { ReviewNote } from './ReviewNote';
 
 function Consequence({ resource, time }: { resource: Resource; time?: string }) {
   if (!time) return <>{resource.name} will not expire.</>;
@@ -18,17 +19,19 @@ function Consequence({ resource, time }: { resource: Resource; time?: string }) 
 }
 
 /** Sets or removes the time at which the resource is destroyed. */
-export function ExpiryDialog({ resource, onChange, onClose }: DialogProps) {
+export function ExpiryDialog(props: DialogProps) {
+  const { resource, onClose } = props;
   const [ttl, setTtl] = useState('');
   const ready = ttl.trim() !== '';
   const outlook = useOutlook(resource.id, ready ? { ttl } : undefined);
+  const held = needsReview(outlook.error);
   return (
     <FormDialog
       title={`Expiry of ${resource.name}`}
-      submitLabel="Save"
+      submitLabel={held ? 'Preview' : 'Save'}
       ready={ready}
-      refusal={outlook.error}
-      onSubmit={rigger => rigger.updateSettings(resource.id, { ttl }).then(onChange)}
+      refusal={held ? undefined : outlook.error}
+      onSubmit={arrange(props, { ttl })}
       onClose={onClose}
     >
       <Text as="p">
@@ -56,6 +59,7 @@ export function ExpiryDialog({ resource, onChange, onClose }: DialogProps) {
       <Text as="p" role="status" weight="bold">
         {outlook.value && <Consequence resource={resource} time={outlook.value.expires_at} />}
       </Text>
+      <ReviewNote error={outlook.error} />
     </FormDialog>
   );
 }

@@ -51,8 +51,8 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
   const run = query.value ?? submission.run;
   const pullRequest = submission.pull_request_url;
   const confirmable = run.status === 'awaiting_approval' && run.approval?.kind === 'confirmation';
-  // An unanswered preview would block the resource, so leaving the dialog discards it. A run that
-  // waits for an approver, or plans a pull request, is meant to go on.
+  const afterwards = confirmable && run.approval?.reasons.find(line => line.startsWith('Once '));
+  // Leaving the dialog discards a preview. A run that plans a pull request is meant to go on.
   const undecided =
     !pullRequest && (confirmable || run.status === 'queued' || run.status === 'planning');
 
@@ -75,7 +75,8 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
           {pullRequest && <PullRequest url={pullRequest} />}
           <Timeline run={run} />
           {!confirmable && <RunNotices run={run} />}
-          {run.plan && <PlanView plan={run.plan} />}
+          {afterwards && <Alert icon status="warning" title={afterwards} />}
+          {run.plan && <PlanView plan={run.plan} asks={run.asks} />}
           <Text as="p" color="secondary">
             {undecided && 'Nothing changes until you apply the plan. '}
             <Link href={runHref(id)}>View run</Link>

@@ -7,7 +7,8 @@ import { FormDialog } from '../../parts/FormDialog';
 import { When } from '../../parts/When';
 import { words } from '../../text/names';
 import { dayName, DAYS, WEEKDAYS } from '../../text/time';
-import { request, type DialogProps } from '../props';
+import { arrange, needsReview, request, type DialogProps } from '../props';
+import { ReviewNote } from './ReviewNote';
 
 type Power = 'start' | 'stop';
 
@@ -33,7 +34,7 @@ function Consequence(props: { outlook: Outlook; zone: string; stopped: boolean; 
 
 /** Sets or removes the working hours of an instance, and says what that leads to. */
 export function ScheduleDialog(props: DialogProps) {
-  const { resource, onChange, onClose } = props;
+  const { resource, onClose } = props;
   const [enabled, setEnabled] = useState(true);
   const [schedule, setSchedule] = useState<Required<Schedule>>({
     time_zone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
@@ -50,14 +51,14 @@ export function ScheduleDialog(props: DialogProps) {
   const complete = enabled && schedule.days.length > 0;
   const outlook = useOutlook(resource.id, complete ? { schedule } : undefined);
   const stopped = ['stopped', 'stopping'].includes(resource.status);
+  const held = needsReview(outlook.error);
   const needed = catchUpFor(resource.status, outlook.value);
   const offered = needed && !resource.denied?.[needed] ? needed : undefined;
   const now = offered && ticked[offered] ? offered : undefined;
 
   async function save(rigger: RiggerClient) {
-    await rigger.updateSettings(resource.id, { schedule: enabled ? schedule : {} });
-    onChange();
-    if (!now) return;
+    const saved = await arrange(props, { schedule: enabled ? schedule : {} })(rigger);
+    if (!saved || !now) return;
     await request(props, { action: now })(rigger).catch((cause: Error) => {
       throw new Error(`The hours are saved, but the instance did not ${now}. ${cause.message}`);
     });
@@ -79,10 +80,10 @@ export function ScheduleDialog(props: DialogProps) {
   return (
     <FormDialog
       title={`Working hours of ${resource.name}`}
-      submitLabel="Save"
+      submitLabel={held ? 'Preview' : 'Save'}
       // Saving may stop the instance, so it waits until the dialog has said so.
       ready={!enabled || !!(outlook.value ?? outlook.error)}
-      refusal={outlook.error}
+      refusal={held ? undefined : outlook.error}
       onSubmit={save}
       onClose={onClose}
     >
@@ -141,6 +142,7 @@ export function ScheduleDialog(props: DialogProps) {
           </Checkbox>
         )}
       </div>
+      <ReviewNote error={outlook.error} />
     </FormDialog>
   );
 }

@@ -108,3 +108,17 @@ it('says exactly when an expiry falls before it is saved', async () => {
   expect(page.callsTo(LOOK)[0].body).toEqual({ ttl: '1 day 12 hours' });
   expect(page.callsTo(SAVE)).toEqual([]);
 });
+
+it('previews an apply of an expiry that a rule holds', async () => {
+  const held: Handler = (_call, res) => {
+    res.writeHead(409).end(JSON.stringify({ code: 'review_required', detail: 'It needs one.' }));
+  };
+  const page = await open(ExpiryDialog, { [LOOK]: held, [SAVE]: held });
+  fill('Destroy after', 'never');
+  await screen.findByText('It needs one.');
+  await press('Preview');
+  await page.closed();
+  expect(page.callsTo(ASK).map(call => call.body)).toEqual([
+    { action: 'apply', name: 'web-1', ttl: 'never', preview: true },
+  ]);
+});

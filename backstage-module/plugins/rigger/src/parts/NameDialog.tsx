@@ -1,0 +1,44 @@
+import { useState } from 'react';
+import { Text, TextField } from '@backstage/ui';
+import type { Command } from '../data/useCommand';
+import { words } from '../text/names';
+import { FormDialog } from './FormDialog';
+
+const consequences = {
+  destroy:
+    'Rigger deletes everything that it made in AWS, data included, and archives the repository. This cannot be undone.',
+  release:
+    'Rigger stops managing the resource and leaves it running. You keep the repository, and can pull the state for plain Terraform with the command line.',
+};
+
+interface NameDialogProps {
+  action: keyof typeof consequences;
+  name: string;
+  onSubmit: Command;
+  onClose: () => void;
+}
+
+/** Has a resource's name typed before it is destroyed or released. */
+export function NameDialog({ action, name, onSubmit, onClose }: NameDialogProps) {
+  const [typed, setTyped] = useState('');
+  return (
+    <FormDialog
+      title={`${words(action)} ${name}`}
+      submitLabel={words(action)}
+      destructive
+      ready={typed.trim().toLowerCase() === name}
+      onSubmit={onSubmit}
+      onClose={onClose}
+    >
+      <Text as="p">{consequences[action]}</Text>
+      <TextField
+        label={`Type ${name} to confirm`}
+        // eslint-disable-next-line jsx-a11y/no-autofocus -- the only field of a modal dialog
+        autoFocus
+        autoComplete="off"
+        value={typed}
+        onChange={setTyped}
+      />
+    </FormDialog>
+  );
+}

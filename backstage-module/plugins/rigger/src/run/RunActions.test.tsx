@@ -1,0 +1,20 @@
+import { screen, waitFor } from '@testing-library/react';
+import { aResource, aRun } from '@rigger/testing';
+import { fill, press, show } from '../__testUtils__/show';
+import { RunActions } from './RunActions';
+
+it('has the name typed before a destroy is retried', async () => {
+  const run = aRun({ action: 'destroy', status: 'cancelled' });
+  const retry = `POST /v1/runs/${run.id}/retry`;
+  const onRetried = jest.fn();
+  const page = await show(<RunActions run={run} onChange={() => {}} onRetried={onRetried} />, {
+    routes: { [retry]: () => ({ resource: aResource(), run }) },
+  });
+
+  await press('Retry');
+  expect(await screen.findByRole('button', { name: 'Destroy' })).toHaveProperty('disabled', true);
+  expect(page.callsTo(retry)).toEqual([]);
+  fill(`Type ${run.resource_name} to confirm`, run.resource_name);
+  await press('Destroy');
+  await waitFor(() => expect(onRetried).toHaveBeenCalled());
+});
