@@ -61,12 +61,12 @@ func TestOtherSourcesOfCredentials(t *testing.T) {
 	}
 }
 
-// vaultTap stands before Vault and notes every AWS secret that it issues.
-func vaultTap(t *testing.T) (address string, issued func() []string) {
+// vaultTap stands before Vault and notes every AWS secret that it issues, by the name of the session.
+func vaultTap(t *testing.T) (address string, issued func() map[string][]string) {
 	target, err := url.Parse(servers.VaultAddr)
 	require.NoError(t, err)
 	var mu sync.Mutex
-	var secrets []string
+	secrets := map[string][]string{}
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ModifyResponse = func(reply *http.Response) error {
 		body, err := io.ReadAll(reply.Body)
@@ -80,16 +80,17 @@ func vaultTap(t *testing.T) (address string, issued func() []string) {
 		if json.Unmarshal(body, &secret) == nil && secret.Data.SecretKey != "" {
 			mu.Lock()
 			defer mu.Unlock()
-			secrets = append(secrets, secret.Data.SecretKey, secret.Data.SessionToken)
+			session := reply.Request.URL.Query().Get("role_session_name")
+			secrets[session] = append(secrets[session], secret.Data.SecretKey, secret.Data.SessionToken)
 		}
 		return err
 	}
 	server := httptest.NewServer(proxy)
 	t.Cleanup(server.Close)
-	return server.URL, func() []string {
+	return server.URL, func() map[string][]string {
 		mu.Lock()
 		defer mu.Unlock()
-		return append([]string{}, secrets...)
+		return maps.Clone(secrets)
 	}
 }
 
@@ -173,9 +174,10 @@ func TestIssuedSecretsAreFoundNowhere(t *testing.T) {
 	require.NoError(t, s.db.QueryRow(t.Context(), `SELECT bool_or(position($1::bytea IN sealed) > 0) FROM states`, []byte(id)).Scan(&plain))
 	require.False(t, plain, "state is encrypted at rest")
 
-	require.Len(t, issued(), 4, "a key and a token for the plan, and the same for the apply")
+	// The worker's upkeep may have been given some too, under a session of its own.
+	require.Len(t, issued()["rigger-"+run.ID], 4, "a key and a token for the plan, and the same for the apply")
 	for place, content := range places {
-		for _, secret := range issued() {
+		for _, secret := range slices.Concat(slices.Collect(maps.Values(issued()))...) {
 			require.False(t, strings.Contains(content, secret), "%s holds a secret", place)
 		}
 	}
