@@ -11,16 +11,6 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// adoptSteps can be repeated from any point: Terraform passes over an import that the state already has, and the tags
-// are set to what they may already be.
-var adoptSteps = []step{
-	{name: "inspect", do: (*job).inspect},
-	prepareStep,
-	{name: "plan", do: (*job).planImport},
-	checkStep,
-	{name: "import", phase: changing, do: (*job).applyImport},
-}
-
 var adoptedType = map[string]string{resource.InstanceBlueprint: "aws_instance", resource.BucketBlueprint: "aws_s3_bucket"}
 
 // inspect reads the object afresh, whatever a scan saw, and makes its description the run's revision.

@@ -104,7 +104,7 @@ func (j *job) takeSteps(span trace.Span) error {
 		j.journal.warnf("The worker of attempt %d fell silent. This is attempt %d.", j.run.Attempt-1, j.run.Attempt)
 	}
 	deadlines := map[phase]time.Time{}
-	for _, step := range stepsFor(j.run, j.attempt.Resource) {
+	for _, step := range stepsFor(j.run.Action, j.attempt.Resource) {
 		ctx, limit := j.tenure.wanted, j.config.Worker.PlanTimeout
 		if step.phase == changing {
 			limit = j.config.Worker.ApplyTimeout

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -22,53 +23,62 @@ type step struct {
 	// committed marks a step that only records or confirms what is already done, so that cancelling it would mislead.
 	committed bool
 	do        func(*job, context.Context) error
+	// skip, if set, says when a resource can do without the step.
+	skip func(*resource.Resource) bool
 }
 
 var (
 	prepareStep = step{name: "prepare", do: (*job).prepare}
-	recoverStep = step{name: "recover", do: (*job).recover}
-	planStep    = step{name: "plan", do: (*job).plan}
+	planStep    = step{name: "plan", do: (*job).planChange}
 	checkStep   = step{name: "check", do: (*job).check}
 	applyStep   = step{name: "apply", phase: changing, do: (*job).apply}
 	verifyStep  = step{name: "verify", phase: changing, committed: true, do: (*job).verify}
 )
 
-// stepsFor lists what a run does. Every step can be repeated, since an attempt always starts from the first.
-func stepsFor(run *resource.Run, res *resource.Resource) []step {
-	switch run.Action {
-	case resource.Destroy:
-		if !res.Exists() {
-			return nil // Nothing was ever made, so the name can be freed even while AWS or Vault is the trouble.
-		}
-		gone := verifyStep
-		gone.do = (*job).verifyGone
-		return []step{prepareStep, recoverStep, planStep, checkStep, applyStep, gone}
-	case resource.Stop, resource.Start:
-		return []step{prepareStep, checkStep, {name: string(run.Action), phase: changing, do: (*job).switchPower}, verifyStep}
-	case resource.PlanOnly:
-		return []step{prepareStep, planStep, checkStep}
-	case resource.Check:
-		return []step{prepareStep, planStep, {name: "compare", do: (*job).compare}}
-	case resource.Release:
-		untag := step{name: "untag", phase: changing, committed: true, do: (*job).untag}
-		return []step{prepareStep, {name: "plan", do: (*job).planRelease}, checkStep, applyStep, untag}
-	case resource.Adopt:
-		return adoptSteps
-	case resource.Apply:
-	}
-	if res.UnsettledAt == nil {
-		return []step{prepareStep, planStep, checkStep, applyStep, verifyStep}
-	}
-	return []step{prepareStep, recoverStep, planStep, checkStep, applyStep, verifyStep}
+// steps lists what each action does. Every step can be repeated, since an attempt always starts from the first.
+var steps = map[resource.Action][]step{
+	resource.Apply: {
+		prepareStep, {name: "recover", do: (*job).recover, skip: func(res *resource.Resource) bool { return res.UnsettledAt == nil }},
+		planStep, checkStep, applyStep, verifyStep,
+	},
+	resource.PlanOnly: {prepareStep, planStep, checkStep},
+	resource.Check:    {prepareStep, {name: "plan", do: (*job).plan}, {name: "compare", do: (*job).compare}},
+	resource.Stop:     {prepareStep, checkStep, {name: "stop", phase: changing, do: (*job).switchPower}, verifyStep},
+	resource.Start:    {prepareStep, checkStep, {name: "start", phase: changing, do: (*job).switchPower}, verifyStep},
+	resource.Destroy: {
+		prepareStep, {name: "recover", do: (*job).recover}, {name: "plan", do: (*job).plan}, checkStep, applyStep,
+		{name: "verify", phase: changing, committed: true, do: (*job).verifyGone},
+	},
+	resource.Release: {
+		prepareStep, {name: "plan", do: (*job).planRelease}, checkStep, applyStep,
+		{name: "untag", phase: changing, committed: true, do: (*job).untag},
+	},
+	// Terraform passes over an import that the state already has, and the tags are set to what they may already be.
+	resource.Adopt: {
+		{name: "inspect", do: (*job).inspect}, prepareStep, {name: "plan", do: (*job).planImport}, checkStep,
+		{name: "import", phase: changing, do: (*job).applyImport},
+	},
 }
 
-func (j *job) plan(ctx context.Context) (err error) {
+// stepsFor returns those of an action's steps that a resource needs.
+func stepsFor(action resource.Action, res *resource.Resource) []step {
+	if action.Retires() && !res.Exists() {
+		return nil // Nothing was ever made, so the name can be freed even while AWS or Vault is the trouble.
+	}
+	return slices.DeleteFunc(slices.Clone(steps[action]), func(s step) bool { return s.skip != nil && s.skip(res) })
+}
+
+func (j *job) plan(ctx context.Context) error { return j.planWith(ctx, nil) }
+
+func (j *job) planChange(ctx context.Context) error { return j.planWith(ctx, j.adaptPlan) }
+
+func (j *job) planWith(ctx context.Context, adapt func(context.Context) error) (err error) {
 	options := terraform.PlanOptions{Destroy: j.run.Action == resource.Destroy}
 	if j.planned, err = j.planKeepingBytes(ctx, options); err == nil {
 		err = j.disown(ctx, options)
 	}
-	if err == nil && (j.run.Action == resource.Apply || j.run.Action == resource.PlanOnly) {
-		err = j.adaptPlan(ctx)
+	if err == nil && adapt != nil {
+		err = adapt(ctx)
 	}
 	if err == nil && !j.planned.Plan.Empty() {
 		j.journal.infof("The plan has %s", j.planned.Plan.Totals())
@@ -84,7 +94,7 @@ func (j *job) check(ctx context.Context) error {
 	}
 	needed, err := j.attempt.Judge(ctx, plan)
 	if err == nil {
-		err = j.checkDeletions(ctx, needed == nil && j.run.Action != resource.PlanOnly)
+		err = j.checkDeletions(ctx, needed == nil && !j.run.Background)
 	}
 	switch given := j.run.Approval; {
 	case err != nil:

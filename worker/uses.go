@@ -22,7 +22,7 @@ func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 	}
 	plan := &j.planned.Plan
 	plan.Objects = objectsOf(j.planned.Raw.ResourceChanges)
-	if j.run.Action != resource.Apply && j.run.Action != resource.PlanOnly {
+	if !j.run.Action.Converges() {
 		return plan, nil
 	}
 	plan.Uses = newUses(plan.Objects, veiled(j.planned.Raw, plan.Objects), j.state.opening.Objects, j.attempt.Resource.Owner != j.attempt.Wanted.Owner)

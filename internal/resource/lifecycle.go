@@ -6,24 +6,6 @@ import (
 	"time"
 )
 
-// Actions lists everything that a request can ask for.
-var Actions = []Action{Apply, Destroy, Stop, Start, Check, PlanOnly, Adopt, Release}
-
-// ReadOnly reports whether the action changes nothing, so that its run stays in the background.
-func (a Action) ReadOnly() bool {
-	return a == Check || a == PlanOnly
-}
-
-// CarriesSpec reports whether a request with this action may change inputs, description, owner and the like.
-func (a Action) CarriesSpec() bool {
-	return a == Apply || a == Adopt || a == PlanOnly
-}
-
-// Powers reports whether the action is a stop or a start, which makes no plan.
-func (a Action) Powers() bool {
-	return a == Stop || a == Start
-}
-
 // Allows says why the resource cannot take the action now, or returns nil.
 func (r *Resource) Allows(action Action) error {
 	switch {
@@ -34,29 +16,45 @@ func (r *Resource) Allows(action Action) error {
 		err.RunID = r.ActiveRunID
 		return err
 	}
-	switch action {
-	case Destroy:
-		if r.Protected && r.Exists() {
-			return Errorf(CodeProtected, "%s is protected.", r.Name).WithHint("Lift the protection first.")
+	for _, need := range actions[action].needs {
+		if err := need(r); err != nil {
+			return err
 		}
-	case Adopt:
-		if r.Applied {
-			return Errorf(CodeConflict, "Rigger already manages %s.", r.Name).WithHint("Adopt under another name.")
-		}
-	case Stop, Start, Check, Release:
-		if action.Powers() && r.InstanceType == "" {
-			return Errorf(CodeConflict, "%s is not an instance, so it cannot be stopped or started.", r.Name)
-		}
-		if !r.Applied {
-			return Errorf(CodeConflict, "%s has not been created yet.", r.Name).WithHint("Apply it first.")
-		}
-		if (action == Check || action == Release) && r.UnsettledAt != nil {
-			return Errorf(CodeConflict, "The last change to %s did not finish, so its state may lack objects.", r.Name).WithHint("Apply it first.")
-		}
-		if action == Release {
-			return r.Releasable()
-		}
-	case Apply, PlanOnly:
+	}
+	return nil
+}
+
+func (r *Resource) unprotected() error {
+	if r.Protected && r.Exists() {
+		return Errorf(CodeProtected, "%s is protected.", r.Name).WithHint("Lift the protection first.")
+	}
+	return nil
+}
+
+func (r *Resource) unmanaged() error {
+	if r.Applied {
+		return Errorf(CodeConflict, "Rigger already manages %s.", r.Name).WithHint("Adopt under another name.")
+	}
+	return nil
+}
+
+func (r *Resource) powered() error {
+	if r.InstanceType == "" {
+		return Errorf(CodeConflict, "%s is not an instance, so it cannot be stopped or started.", r.Name)
+	}
+	return nil
+}
+
+func (r *Resource) created() error {
+	if !r.Applied {
+		return Errorf(CodeConflict, "%s has not been created yet.", r.Name).WithHint("Apply it first.")
+	}
+	return nil
+}
+
+func (r *Resource) whole() error {
+	if r.UnsettledAt != nil {
+		return Errorf(CodeConflict, "The last change to %s did not finish, so its state may lack objects.", r.Name).WithHint("Apply it first.")
 	}
 	return nil
 }
@@ -97,10 +95,8 @@ func (r *Resource) Track(run *Run) {
 
 func (r *Resource) succeed(run *Run) {
 	switch {
-	case run.Action == Destroy:
-		r.Settled, r.Failure = Destroyed, nil
-	case run.Action == Release:
-		r.Settled, r.Failure = Released, nil
+	case run.Action.Retires():
+		r.Settled, r.Failure = actions[run.Action].leaves, nil
 	case r.UnsettledAt == nil:
 		r.Settled, r.Failure = Ready, nil
 	default:
@@ -170,10 +166,6 @@ func (r *Resource) OnlyPreviewed(run *Run) bool {
 	return run.Options.Preview && !decided && run.AppliedAt == nil && r.Settled != Failed
 }
 
-var busyStatus = map[Action]Status{
-	Apply: Updating, Destroy: Destroying, Stop: Stopping, Start: Starting, Adopt: Adopting, Release: Releasing,
-}
-
 func (r *Resource) busyWith(run *Run) Status {
 	switch {
 	case run.Status == RunWaiting:
@@ -181,7 +173,7 @@ func (r *Resource) busyWith(run *Run) Status {
 	case run.Action == Apply && !r.Applied:
 		return Creating
 	}
-	return busyStatus[run.Action]
+	return actions[run.Action].busy
 }
 
 // ExpireAt sets or, given nil, removes the expiry. Its warning is due afresh.

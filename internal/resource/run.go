@@ -2,21 +2,6 @@ package resource
 
 import "time"
 
-// Action is what a request asks for.
-type Action string
-
-// The actions. Plan only shows what an apply would do.
-const (
-	Apply    Action = "apply"
-	Destroy  Action = "destroy"
-	Stop     Action = "stop"
-	Start    Action = "start"
-	Check    Action = "check"
-	PlanOnly Action = "plan"
-	Adopt    Action = "adopt"
-	Release  Action = "release"
-)
-
 // RunStatus is where a run stands.
 type RunStatus string
 

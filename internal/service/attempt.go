@@ -218,8 +218,8 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 		if run.Effects = nil; !run.Background {
 			res.Observe(result.Seen)
 		}
-		switch run.Action {
-		case resource.Apply, resource.Adopt:
+		switch {
+		case run.Action.Creates():
 			outcome, known := a.Outcome(), res.Drift
 			res.Revision, res.Spec = outcome.Revision, outcome.Spec
 			res.Applied, res.UnsettledAt, res.Halted = true, nil, outcome.Halted || result.Halted
@@ -229,14 +229,13 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 			if err := errors.Join(run.Timing.Commit(res, now()), a.service.tellOfDrift(ctx, tx, res, run, known)); err != nil {
 				return err
 			}
-		case resource.Destroy, resource.Release:
+		case run.Action.Retires():
 			res.UnsettledAt, res.ScheduledAt, res.Drift = nil, nil, resource.NewDrift(nil, new(now()))
-		case resource.Stop, resource.Start:
+		case run.Action.Powers():
 			// No plan was made, so nothing but the power is known to be right.
 			res.Halted = run.Action == resource.Stop
 			res.Drift = res.Drift.Keep(func(_, path string) bool { return path != resource.PowerPath })
 			res.Watch.Known, res.Watch.Seen = res.Watch.Known.Powered(), res.Watch.Seen.Powered()
-		case resource.Check, resource.PlanOnly:
 		}
 		return run.Finish(resource.RunSucceeded, nil, now())
 	})

@@ -92,7 +92,7 @@ func abandoned(ctx context.Context, q store.Queries, caller resource.Caller, nam
 
 func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resource, error) {
 	switch {
-	case order.Action != resource.Apply && order.Action != resource.Adopt:
+	case !order.Action.Creates():
 		return nil, missing(store.ErrNotFound, "live resource", order.Name)
 	case order.Owner == "":
 		return nil, resource.Invalid("owner", "A new resource needs an owner.")
@@ -124,7 +124,7 @@ func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resou
 }
 
 func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Resource, error) {
-	if order.Action == resource.Destroy || order.Action == resource.Release {
+	if order.Action.Retires() {
 		if err := tx.LockReferences(ctx); err != nil {
 			return nil, err
 		}
@@ -155,10 +155,10 @@ func (s *Service) allows(ctx context.Context, q store.Queries, caller resource.C
 	if err := res.Allows(action); err != nil {
 		return err
 	}
-	if !res.Applied && (action == resource.Apply || action == resource.PlanOnly) {
+	if !res.Applied && action.Converges() {
 		return refuseUnadopted(ctx, q, res)
 	}
-	if action != resource.Destroy && action != resource.Release {
+	if !action.Retires() {
 		return nil
 	}
 	users, err := q.Dependents(ctx, res.Name)

@@ -58,14 +58,13 @@ func (s *Service) gate(ctx context.Context, tx *store.Tx, res *resource.Resource
 		return nil, err
 	}
 	var unsure []string
-	switch run.Action {
-	case resource.Apply, resource.PlanOnly:
+	switch {
+	case run.Action.Converges():
 		if err = s.Policy.Admit(c.held, c.wanted, run.CreatedAt); err == nil {
 			unsure, err = s.Policy.AdmitObjects(c.wanted, c.held.Owner != c.wanted.Owner, append(slices.Clip(plan.Objects), c.inputs()))
 		}
-	case resource.Release:
+	case run.Action == resource.Release:
 		err = res.Releasable()
-	case resource.Adopt, resource.Destroy, resource.Stop, resource.Start, resource.Check:
 	}
 	if err == nil && (run.Action.CarriesSpec() || run.Action == resource.Start) {
 		err = s.claimQuota(ctx, tx, c, found, planned)

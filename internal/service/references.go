@@ -113,7 +113,7 @@ func (r resolver) mayRefer(ctx context.Context, field string, source *resource.R
 		if err != nil {
 			return err
 		}
-		if run.Action == resource.Destroy || run.Action == resource.Release {
+		if run.Action.Retires() {
 			return resource.Invalid(field, "A %s of %s has been asked for, so it cannot be referred to.", run.Action, source.Name)
 		}
 	}

@@ -96,11 +96,7 @@ func (f Facts) Unplanned() Facts {
 
 // NewFacts describes a run to the rules. before is nil for a new resource, and then reads as an empty one.
 func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.Plan) Facts {
-	action := run.Action
-	if action == resource.PlanOnly {
-		// A pull request's plan must meet the verdict that its merge will.
-		action = resource.Apply
-	}
+	action := run.Action.JudgedAs()
 	request := map[string]any{"action": string(action), "requester": run.Requester, "via": run.Via, "time": run.CreatedAt}
 	return Facts{variables: map[string]any{
 		"request": request, "before": resourceFacts(cmp.Or(before, &resource.Resource{})), "resource": resourceFacts(res), "plan": planFacts(action, plan),
