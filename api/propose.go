@@ -17,8 +17,8 @@ func (s *server) order(ctx context.Context, caller resource.Caller, order servic
 	if err := s.examineBeforeRelease(ctx, caller, order); err != nil {
 		return nil, err
 	}
-	accepted, proposal, err := s.service.SubmitOrPropose(ctx, caller, order)
-	if err != nil || !proposal {
+	accepted, err := s.service.Submit(ctx, caller, order)
+	if err != nil || string(accepted.Run.Action) == resource.Fold(string(order.Action)) {
 		return accepted, err
 	}
 	return accepted, s.requestLedger(ctx, accepted.Resource.ID, func(ctx context.Context, l *ledger) error {

@@ -121,7 +121,7 @@ func TestAForecastKnowsOfThePullRequestThatAnOwnerNeeds(t *testing.T) {
 func TestAFieldThatIsNotUsedIsNamed(t *testing.T) {
 	d := newDesk(t, config.Guardrails{})
 	unused := func(request resource.Request) []string {
-		accepted, _, err := d.SubmitOrPropose(t.Context(), memberOfA, service.Order{Request: onWeb(request)})
+		accepted, err := d.Submit(t.Context(), memberOfA, service.Order{Request: onWeb(request)})
 		require.NoError(t, err)
 		d.cancel(accepted.Run)
 		return fieldsOf(accepted.Warnings)

@@ -12,36 +12,16 @@ import (
 // CodeReviewRequired refuses a change that needs a pull request and cannot be made into one.
 const CodeReviewRequired = "review_required"
 
-// SubmitOrPropose is Submit, except that it only plans a change which a review-only owner has to merge. It then
-// reports a proposal, for which the caller must open the pull request.
-func (s *Service) SubmitOrPropose(ctx context.Context, caller resource.Caller, order Order) (accepted *resource.Submission, proposal bool, err error) {
-	if order.Request, err = order.Normalize(); err != nil {
-		return nil, false, err
+// startOrPropose is start for a review-only owner.
+func (s *Service) startOrPropose(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Submission, error) {
+	wanted, err := s.draft(ctx, tx, caller, current, order)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.needsReview(current, wanted, order):
+		return s.propose(ctx, tx, caller, current, wanted, order)
 	}
-	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		accepted, err = s.once(ctx, tx, caller, order, func() (*resource.Submission, error) {
-			current, err := tx.LockName(ctx, order.Name)
-			if err != nil {
-				return nil, err
-			}
-			if s.underReview(current, order) {
-				wanted, err := s.draft(ctx, tx, caller, current, order)
-				if err != nil {
-					return nil, err
-				}
-				if s.needsReview(current, wanted, order) {
-					return s.propose(ctx, tx, caller, current, wanted, order)
-				}
-			}
-			return s.start(ctx, tx, caller, current, order)
-		})
-		return err
-	})
-	if err != nil {
-		return nil, false, err
-	}
-	accepted.Warnings = order.Unused(accepted.Resource)
-	return accepted, accepted.Run.Action != order.Action, nil
+	return s.start(ctx, tx, caller, current, order)
 }
 
 // underReview reports whether an order could change inputs that only a merge may.

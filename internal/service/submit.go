@@ -41,7 +41,8 @@ func (o Order) narrow(current *resource.Resource) bool {
 	return o.Narrow || o.OnlyGuards() && current != nil && current.Exists() && cmp.Or(o.Owner, current.Owner) == current.Owner
 }
 
-// Submit accepts an order and queues its run.
+// Submit accepts an order and queues its run. It only plans a change that a review-only owner has to merge: the
+// run's action then differs from the order's, and the caller must open the pull request.
 func (s *Service) Submit(ctx context.Context, caller resource.Caller, order Order) (accepted *resource.Submission, err error) {
 	if order.Request, err = order.Normalize(); err != nil {
 		return nil, err
@@ -52,10 +53,16 @@ func (s *Service) Submit(ctx context.Context, caller resource.Caller, order Orde
 			if err != nil {
 				return nil, err
 			}
+			if s.underReview(current, order) {
+				return s.startOrPropose(ctx, tx, caller, current, order)
+			}
 			return s.start(ctx, tx, caller, current, order)
 		})
 		return err
 	})
+	if err == nil {
+		accepted.Warnings = order.Unused(accepted.Resource)
+	}
 	return accepted, err
 }
 
