@@ -49,7 +49,7 @@ func (w *recordWorker) Work(ctx context.Context, job *river.Job[store.RecordJob]
 		if err == nil || resource.CodeOf(err) == repo.CodeGone {
 			return w.store.RecordCaughtUp(ctx, l.record)
 		}
-		wait := periodic.Backoff(l.record.Failures + 1)
+		wait := periodic.Patient.After(l.record.Failures + 1)
 		if limit, ok := errors.AsType[*repo.RateLimitError](err); ok {
 			wait = limit.Wait
 		} else if resource.IsFinal(err) {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
@@ -35,7 +33,9 @@ func (w *worker) derive(bp *blueprint.Blueprint, candidate cloud.Candidate, tagg
 		return nil, candidate.Obstacle
 	}
 	inputs, tags := maps.Clone(candidate.Inputs), maps.Clone(candidate.Tags)
-	maps.DeleteFunc(tags, func(key, _ string) bool { return w.setByOthers(key) })
+	maps.DeleteFunc(tags, func(key, _ string) bool {
+		return key == resource.TagID || key == resource.TagOwner || resource.TagPatterns(w.config.AWS.IgnoreTags).SetByOthers(key)
+	})
 	if candidate.Blueprint == resource.InstanceBlueprint {
 		if inputs["name_tag"] = tags["Name"]; tags["Name"] != "" {
 			delete(tags, "Name")
@@ -49,12 +49,4 @@ func (w *worker) derive(bp *blueprint.Blueprint, candidate cloud.Candidate, tagg
 		return nil, "The blueprint cannot express it. " + refusal.Message
 	}
 	return inputs, ""
-}
-
-// setByOthers reports whether a tag is not for the inputs: AWS's, Rigger's own, or one that the provider is told to ignore.
-func (w *worker) setByOthers(key string) bool {
-	return slices.ContainsFunc(slices.Concat([]string{"aws:*", resource.TagID, resource.TagOwner}, w.config.AWS.IgnoreTags), func(pattern string) bool {
-		prefix, wild := strings.CutSuffix(pattern, "*")
-		return key == pattern || wild && strings.HasPrefix(key, prefix)
-	})
 }

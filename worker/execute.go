@@ -154,7 +154,7 @@ func (j *job) take(ctx context.Context, step step) error {
 // conclude gives the run up, in the way that err calls for, and names that outcome.
 func (j *job) conclude(err error) (outcome string) {
 	var record func(context.Context) error
-	wait := periodic.Backoff(j.run.Attempt)
+	wait := periodic.Patient.After(j.run.Attempt)
 	switch {
 	case errors.Is(err, store.ErrLeaseLost):
 		j.journal.abandon()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/rigger/rigger/internal/blueprint"
@@ -90,13 +89,7 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 		options.DefaultTags = nil // The plan then takes Rigger's tags off.
 	}
 	options.Files[blueprint.TFVarsFile] = j.blueprint.TFVars(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Protected: res.Protected})
-	for _, tag := range settings.IgnoreTags {
-		if prefix, ok := strings.CutSuffix(tag, "*"); ok {
-			options.IgnoreTagPrefixes = append(options.IgnoreTagPrefixes, prefix)
-		} else {
-			options.IgnoreTagKeys = append(options.IgnoreTagKeys, tag)
-		}
-	}
+	options.IgnoreTagKeys, options.IgnoreTagPrefixes = resource.TagPatterns(settings.IgnoreTags).Split()
 	for _, attribute := range res.Ignore {
 		if address, path, ok := service.SplitAttribute(j.blueprint, attribute); ok {
 			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)

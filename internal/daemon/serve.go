@@ -78,7 +78,7 @@ func awaitDatabase(ctx context.Context, db *store.Store, log *slog.Logger) error
 			return err
 		}
 		log.Warn("waiting for the database", "error", err)
-		if err := periodic.Sleep(ctx, min(periodic.Backoff(failures), 5*time.Second)); err != nil {
+		if err := periodic.Sleep(ctx, min(periodic.Patient.After(failures), 5*time.Second)); err != nil {
 			return err
 		}
 	}

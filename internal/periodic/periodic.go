@@ -44,7 +44,19 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Backoff returns the wait after a number of failures in a row: a second, doubling to half a minute.
-func Backoff(failures int) time.Duration {
-	return min(time.Second<<min(max(failures-1, 0), 5), 30*time.Second)
+// Backoff is a wait that doubles with each failure in a row.
+type Backoff struct{ First, Longest time.Duration }
+
+// The usual waits: Patient for an outage, and Eager for what should change in a moment.
+var (
+	Patient = Backoff{First: time.Second, Longest: 30 * time.Second}
+	Eager   = Backoff{First: 100 * time.Millisecond, Longest: 2 * time.Second}
+)
+
+// After returns the wait after a number of failures, counted from 1.
+func (b Backoff) After(failures int) time.Duration {
+	return min(b.First<<min(max(failures-1, 0), 16), b.Longest)
 }
+
+// Sleep waits that long, or until ctx ends.
+func (b Backoff) Sleep(ctx context.Context, failures int) error { return Sleep(ctx, b.After(failures)) }

@@ -26,8 +26,8 @@ type Snapshot struct {
 }
 
 // Fingerprint digests the objects that carry the resource's tag. It leaves out the resource's ignored attributes, and
-// the ignored tags, of which one that ends in * is a prefix.
-func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags []string) Fingerprint {
+// the ignored tags.
+func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags TagPatterns) Fingerprint {
 	var traits []string
 	var mark string
 	for _, object := range objects {
@@ -71,7 +71,7 @@ func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags []string) Fingerp
 		}
 		note("id", "")
 		for key, value := range tags {
-			if !r.Ignores("tags") && !ignoredTag(key, ignoredTags) {
+			if !r.Ignores("tags") && !ignoredTags.SetByOthers(key) {
 				note("tags["+strconv.Quote(key)+"]", value)
 			}
 		}
@@ -93,13 +93,6 @@ func (r *Resource) PowerDrift(state any) (change AttributeChange, drifted bool) 
 	halted := state == "stopped" || state == "stopping"
 	change = AttributeChange{Path: PowerPath, Before: words[r.Halted], After: words[halted]}
 	return change, halted != r.Halted && r.InstanceType != "" && !r.Ignores(PowerPath)
-}
-
-func ignoredTag(key string, ignored []string) bool {
-	return strings.HasPrefix(key, "aws:") || slices.ContainsFunc(ignored, func(pattern string) bool {
-		prefix, wild := strings.CutSuffix(pattern, "*")
-		return key == pattern || wild && strings.HasPrefix(key, prefix)
-	})
 }
 
 // permits lists a group's rules one source at a time, as Terraform and AWS bundle sources differently.

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/rigger/rigger/internal/periodic"
 )
 
 const (
@@ -62,7 +64,7 @@ func (p *pacer) RoundTrip(req *http.Request) (*http.Response, error) {
 			if wait > time.Until(giveUp) {
 				return nil, &RateLimitError{Wait: wait}
 			}
-			if err := sleep(req.Context(), wait); err != nil {
+			if err := periodic.Sleep(req.Context(), wait); err != nil {
 				return nil, err
 			}
 			continue

@@ -9,6 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // KeepIgnoring writes into the files of a released resource what Rigger ignored for it, which plain Terraform would
@@ -63,17 +65,17 @@ func ignoreChanges(block *hclwrite.Block, attributes []string) {
 	}
 }
 
-func ignoreTags(provider *hclwrite.Block, tags []string) {
-	var keys, prefixes []cty.Value
-	for _, tag := range tags {
-		if prefix, ok := strings.CutSuffix(tag, "*"); ok {
-			prefixes = append(prefixes, cty.StringVal(prefix))
-		} else {
-			keys = append(keys, cty.StringVal(tag))
+func ignoreTags(provider *hclwrite.Block, tags resource.TagPatterns) {
+	tuple := func(texts []string) cty.Value {
+		var values []cty.Value
+		for _, text := range texts {
+			values = append(values, cty.StringVal(text))
 		}
+		return cty.TupleVal(values)
 	}
+	keys, prefixes := tags.Split()
 	provider.Body().AppendNewline()
 	body := provider.Body().AppendNewBlock("ignore_tags", nil).Body()
-	body.SetAttributeValue("keys", cty.TupleVal(keys))
-	body.SetAttributeValue("key_prefixes", cty.TupleVal(prefixes))
+	body.SetAttributeValue("keys", tuple(keys))
+	body.SetAttributeValue("key_prefixes", tuple(prefixes))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-github/v60/github"
 
+	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -137,12 +138,13 @@ func taken(want resource.Repo) *resource.Error {
 
 // await reads a repository that is known to exist, allowing a few seconds for one just created to become visible.
 func (f *Forge) await(ctx context.Context, want resource.Repo) (*github.Repository, error) {
-	for pause := 100 * time.Millisecond; ; pause *= 2 {
+	const mostTries = 8
+	for tries := 1; ; tries++ {
 		found, _, err := f.api.Repositories.Get(ctx, want.Owner, want.Name)
-		if !hasStatus(err, http.StatusNotFound) || pause > 2*maxPause {
+		if !hasStatus(err, http.StatusNotFound) || tries == mostTries {
 			return found, err
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := periodic.Eager.Sleep(ctx, tries); err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -16,7 +17,6 @@ const (
 	maxFaults = 3
 	// propagation is how long after its creation a repository may still answer 404 or 409.
 	propagation = 30 * time.Second
-	maxPause    = 2 * time.Second
 )
 
 // errUnsettled marks an outcome that is expected to change in a moment. It is retried until callTimeout.
@@ -28,7 +28,7 @@ func attempt[T any](ctx context.Context, activity string, op func(context.Contex
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	faults := 0
-	for pause := 100 * time.Millisecond; ; pause = min(2*pause, maxPause) {
+	for tries := 1; ; tries++ {
 		result, err := op(ctx)
 		if err == nil {
 			return result, nil
@@ -38,7 +38,7 @@ func attempt[T any](ctx context.Context, activity string, op func(context.Contex
 			faults++
 		}
 		_, limited := errors.AsType[*RateLimitError](err)
-		if limited || resource.IsFinal(err) || faults == maxFaults || sleep(ctx, pause) != nil {
+		if limited || resource.IsFinal(err) || faults == maxFaults || periodic.Eager.Sleep(ctx, tries) != nil {
 			var none T
 			return none, err
 		}
@@ -68,13 +68,4 @@ func within[T any](ctx context.Context, f *Forge, repo Repository, activity stri
 		}
 		return result, err
 	})
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return ctx.Err()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -42,7 +43,7 @@ func (a *authenticator) RoundTrip(req *http.Request) (*http.Response, error) {
 // sendAsApp waits for a new token to take effect, and replaces one that GitHub has ended early.
 func (a *authenticator) sendAsApp(req *http.Request) (*http.Response, error) {
 	began := time.Now()
-	for pause := 250 * time.Millisecond; ; pause = min(2*pause, maxPause) {
+	for tries := 1; ; tries++ {
 		used, err := a.installation.credential(req.Context())
 		if err != nil {
 			return nil, err
@@ -51,7 +52,7 @@ func (a *authenticator) sendAsApp(req *http.Request) (*http.Response, error) {
 		resp, err := a.send(req, used.token)
 		switch {
 		case young && unheardOf(req, err):
-			if err := sleep(req.Context(), pause); err != nil {
+			if err := periodic.Eager.Sleep(req.Context(), tries); err != nil {
 				return nil, err
 			}
 		case hasStatus(err, http.StatusUnauthorized) && used.issued.Before(began):

@@ -3,7 +3,6 @@ package cloud
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -15,8 +14,6 @@ import (
 
 const (
 	recreateHint = "If it was terminated outside Rigger, apply to create a new one, or destroy the resource."
-	firstPoll    = 100 * time.Millisecond
-	slowestPoll  = 2 * time.Second
 	// typeNotSpread is in EC2's answer to a start that comes too soon after a change of type.
 	typeNotSpread = "LaunchPlan instance type does not match"
 )
@@ -56,7 +53,7 @@ func (c *Client) describe(ctx context.Context, id string) (*types.Instance, erro
 
 // SetType gives an instance a type and waits until EC2 shows it. Unless it has the type already, it is left stopped.
 func (c *Client) SetType(ctx context.Context, id, instanceType string) error {
-	for asked, pause := false, firstPoll; ; pause = min(2*pause, slowestPoll) {
+	for asked, tries := false, 1; ; tries++ {
 		instance, err := c.describe(ctx, id)
 		if err != nil || string(instance.InstanceType) == instanceType {
 			return err
@@ -70,7 +67,7 @@ func (c *Client) SetType(ctx context.Context, id, instanceType string) error {
 				return explain(ctx, err)
 			}
 		}
-		if err := periodic.Sleep(ctx, pause); err != nil {
+		if err := periodic.Eager.Sleep(ctx, tries); err != nil {
 			return err
 		}
 	}
@@ -85,7 +82,7 @@ func (c *Client) SetPower(ctx context.Context, instanceID string, running bool) 
 	}
 	// EC2 may show the old state for a moment after it was asked, so only a return to that state is a failure.
 	asked, moved := false, false
-	for pause := firstPoll; ; pause = min(2*pause, slowestPoll) {
+	for tries := 1; ; tries++ {
 		state, reason, err := c.describeState(ctx, instanceID)
 		switch {
 		case err != nil:
@@ -106,7 +103,7 @@ func (c *Client) SetPower(ctx context.Context, instanceID string, running bool) 
 				return explain(ctx, err)
 			}
 		}
-		if err := periodic.Sleep(ctx, pause); err != nil {
+		if err := periodic.Eager.Sleep(ctx, tries); err != nil {
 			return err
 		}
 	}
