@@ -37,6 +37,7 @@ type Blueprint struct {
 	DataSources []string
 
 	manifestText []byte
+	setup        Setup
 	reserved     []string
 	findings     []Finding
 	rules        []inputRule

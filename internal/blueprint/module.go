@@ -34,6 +34,7 @@ func (b *Blueprint) readModule(call moduleCall) error {
 			continue
 		}
 		b.inspectFile(name)
+		b.setup.readFile(name, b.Files[name])
 		if path.Ext(name) != ".tf" {
 			continue
 		}
@@ -46,6 +47,7 @@ func (b *Blueprint) readModule(call moduleCall) error {
 			if err := b.readBlock(call, block); err != nil {
 				return err
 			}
+			b.setup.readBlock(block, file.Bytes, len(call.callers) == 0)
 		}
 	}
 	if !found {
@@ -96,6 +98,7 @@ func (b *Blueprint) readCall(caller moduleCall, block *hclsyntax.Block) error {
 	dir := path.Join(caller.dir, source)
 	local := strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
 	if !local || !fs.ValidPath(dir) {
+		b.setup.Obstacle = "the blueprint calls a module that it does not contain"
 		b.refuse(block.DefRange(), "The module %q comes from outside the blueprint, so the digest would not cover it. Copy it into a folder under %s/.", block.Labels[0], moduleDir)
 		return nil
 	}

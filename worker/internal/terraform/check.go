@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/worker/internal/terraform/provider"
 )
 
@@ -24,15 +25,15 @@ func (e *Engine) Version(ctx context.Context) (string, error) {
 
 // CheckMirror confirms that the mirror has the AWS provider that a module asks for.
 func (e *Engine) CheckMirror(files map[string][]byte) error {
-	mod, err := parseModule(files)
+	mod, err := blueprint.ReadSetup(files)
 	if err != nil {
 		return err
 	}
-	source := mod.providerSource(e.registry)
+	source := mod.ProviderSource(e.registry)
 	// Only the engine can read a packed release, so those are taken on trust.
 	if packed, _ := filepath.Glob(filepath.Join(e.mirror, source, "*.zip")); len(packed) > 0 {
 		return nil
 	}
-	_, err = provider.Find(e.mirror, source, mod.constraints)
+	_, err = provider.Find(e.mirror, source, mod.Constraints)
 	return err
 }

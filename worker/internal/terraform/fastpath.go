@@ -73,16 +73,16 @@ func (w *Workspace) startProvider(ctx context.Context) (err error) {
 }
 
 func (w *Workspace) newFastPath(ctx context.Context) (*fastPath, error) {
-	if w.module.obstacle != "" {
-		return nil, errors.New(w.module.obstacle)
+	if w.module.Obstacle != "" {
+		return nil, errors.New(w.module.Obstacle)
 	}
 	// Terraform checks no version of a provider that it attaches to, so the choice is made here.
-	source := w.module.providerSource(w.engine.registry)
-	program, err := provider.Find(w.engine.mirror, source, w.module.constraints)
+	source := w.module.ProviderSource(w.engine.registry)
+	program, err := provider.Find(w.engine.mirror, source, w.module.Constraints)
 	if err != nil {
 		return nil, err
 	}
-	schema, err := w.engine.cache.Schema(ctx, w.launch(program), append(w.module.types, w.options.StateTypes...))
+	schema, err := w.engine.cache.Schema(ctx, w.launch(program), append(w.module.Types, w.options.StateTypes...))
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -84,12 +85,12 @@ func providerBlock(options Options) []byte {
 
 // overrideBlocks sets the backend, whatever the blueprint says, and extends ignore_changes. An override replaces the
 // whole list, so it repeats the blueprint's own entries: without them a pinned image would come loose.
-func overrideBlocks(m *module, ignore map[string][]string) ([]byte, error) {
+func overrideBlocks(m *blueprint.Setup, ignore map[string][]string) ([]byte, error) {
 	added := map[string][]string{}
 	for address, attributes := range ignore {
 		// Instances share their block's lifecycle. An entry for a resource that the blueprint has dropped is moot.
 		block, _, _ := strings.Cut(address, "[")
-		if _, declared := m.ignored[block]; !declared {
+		if _, declared := m.Ignored[block]; !declared {
 			continue
 		}
 		for _, attribute := range attributes {
@@ -103,7 +104,7 @@ func overrideBlocks(m *module, ignore map[string][]string) ([]byte, error) {
 	text := []byte("terraform {\n  backend \"http\" {}\n}\n")
 	for _, block := range slices.Sorted(maps.Keys(added)) {
 		kind, name, _ := strings.Cut(block, ".")
-		entries := slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.ignored[block], added[block]))))
+		entries := slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.Ignored[block], added[block]))))
 		text = fmt.Appendf(text, "\nresource %q %q {\n  lifecycle {\n    ignore_changes = [%s]\n  }\n}\n",
 			kind, name, strings.Join(entries, ", "))
 	}

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
@@ -10,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -21,14 +23,14 @@ func TestTagsStayText(t *testing.T) {
 		file, diags := hclsyntax.ParseConfig(source, providerFile, hcl.InitialPos)
 		require.Empty(t, diags)
 		body, _ := file.Body.(*hclsyntax.Body)
-		tags, diags := nestedAttribute(body.Blocks[0], "default_tags", "tags").Expr.Value(nil)
+		tags, diags := defaultTags(body.Blocks[0]).Expr.Value(nil)
 		require.Empty(t, diags)
 		require.True(t, tags.RawEquals(cty.ObjectVal(map[string]cty.Value{key: cty.StringVal(value)})), string(source))
 	})
 }
 
 func TestOverridesExtendIgnoreChanges(t *testing.T) {
-	m, err := parseModule(map[string][]byte{"main.tf": []byte("\ufeff" +
+	m, err := blueprint.ReadSetup(map[string][]byte{"main.tf": []byte("\ufeff" +
 		"resource \"aws_instance\" \"pinned\" {\r\n lifecycle {\r\n ignore_changes = [\r\n ami, # Pinned.\r\n ]\r\n }\r\n}\r\n" +
 		"resource \"aws_instance\" \"free\" {\n lifecycle {\n ignore_changes = all\n }\n}\n")})
 	require.NoError(t, err)
@@ -50,9 +52,9 @@ func TestWhatKeepsAModuleOffTheFastPath(t *testing.T) {
 		`module "far" { source = "acme/net/aws" }`: true,
 		`provider "aws" { alias = "west" }`:        true,
 	} {
-		m, err := parseModule(map[string][]byte{"main.tf": []byte(source)})
+		m, err := blueprint.ReadSetup(map[string][]byte{"main.tf": []byte(source), "near/main.tf": nil})
 		require.NoError(t, err)
-		require.Equal(t, obstacle, m.obstacle != "", source)
+		require.Equal(t, obstacle, m.Obstacle != "", source)
 	}
 }
 
@@ -67,4 +69,9 @@ func TestBadFilesAreRefusedAndLeaveNothing(t *testing.T) {
 		require.NoError(t, err)
 		require.Empty(t, left)
 	}
+}
+
+func defaultTags(provider *hclsyntax.Block) *hclsyntax.Attribute {
+	at := slices.IndexFunc(provider.Body.Blocks, func(nested *hclsyntax.Block) bool { return nested.Type == "default_tags" })
+	return provider.Body.Blocks[at].Body.Attributes["tags"]
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/rigger/rigger/internal/blueprint"
 )
 
 // ErrKilled is the error of every command that Kill ended or forestalled.
@@ -68,7 +70,7 @@ type Workspace struct {
 	dir     directory
 	unlock  func()
 	tf      *tfexec.Terraform
-	module  *module
+	module  *blueprint.Setup
 	journal *journal
 	replies *replyWatcher
 
@@ -89,7 +91,7 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 	if options.AccountID == "" || options.Region == "" {
 		return nil, errors.New("a workspace needs an account and a region")
 	}
-	mod, err := parseModule(options.Files)
+	mod, err := blueprint.ReadSetup(options.Files)
 	if err != nil {
 		return nil, err
 	}
