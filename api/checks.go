@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/api/internal/backstage"
+	"github.com/rigger/rigger/api/internal/record"
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/probe"
@@ -20,7 +21,7 @@ import (
 func Checks(svc *service.Service) []probe.Check {
 	return []probe.Check{
 		{Name: "forge", Run: func(ctx context.Context) (string, error) { return checkForge(ctx, svc.Config.Forge) }},
-		{Name: "forge teams", Run: func(ctx context.Context) (string, error) { return checkTeams(ctx, svc) }},
+		{Name: "forge teams", Run: func(ctx context.Context) (string, error) { return record.CheckTeams(ctx, svc) }},
 		{Name: "guardrails", Run: func(context.Context) (string, error) { return checkLimitedInputs(svc) }},
 		{Name: "Backstage keys", Run: func(ctx context.Context) (string, error) {
 			if svc.Config.Backstage.URL == "" {

@@ -35,7 +35,7 @@ func (s *server) submit(ctx context.Context, caller resource.Caller, in *submitI
 	if err := s.checkRepo(in.Body.Repo); err != nil {
 		return nil, err
 	}
-	return s.order(ctx, caller, service.Order{Request: in.Body, Key: in.Key})
+	return s.records.Submit(ctx, caller, service.Order{Request: in.Body, Key: in.Key})
 }
 
 func (s *server) validate(ctx context.Context, caller resource.Caller, in *struct{ Body resource.Request }) (*resource.Resource, error) {
@@ -50,7 +50,7 @@ func (s *server) forecast(ctx context.Context, caller resource.Caller, in *struc
 		if !resource.Action(resource.Fold(string(in.Body.Action))).CarriesSpec() {
 			return nil
 		}
-		return s.repositoryObstacle(ctx, wanted)
+		return s.records.Obstacle(ctx, wanted)
 	})
 }
 
@@ -149,6 +149,17 @@ func (s *server) getSecrets(ctx context.Context, caller resource.Caller, in *Nam
 	return s.service.SensitiveOutputs(ctx, caller, in.Name)
 }
 
+func (s *server) restore(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
+	res, err := s.service.Resource(ctx, in.Name)
+	if err == nil {
+		err = s.records.Restore(ctx, caller, res)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.getResource(ctx, caller, &Named{Name: res.ID})
+}
+
 type cutInput struct {
 	Named
 	User string `path:"user" maxLength:"200" doc:"The resource that refers to it."`
@@ -159,13 +170,9 @@ func (s *server) cut(ctx context.Context, caller resource.Caller, in *cutInput) 
 	if err != nil {
 		return nil, err
 	}
-	if user.RepoURL != "" && !user.Retired() {
-		// The cut stands without its commit, which the next change makes up for.
-		if err := s.requestLedger(ctx, user.ID, func(ctx context.Context, l *ledger) error {
-			return l.commit(ctx, l.res.Revision, "End references of "+user.Name, caller.User)
-		}); err != nil {
-			s.log.WarnContext(ctx, "a cut reference stays in its repository", "resource", user.Name, "error", err)
-		}
+	// The cut stands without its commit, which the next change makes up for.
+	if err := s.records.Commit(ctx, user, "End references of "+user.Name, caller.User); err != nil {
+		s.log.WarnContext(ctx, "a cut reference stays in its repository", "resource", user.Name, "error", err)
 	}
 	return s.getResource(ctx, caller, &in.Named)
 }

@@ -104,5 +104,5 @@ func (s *server) retry(ctx context.Context, caller resource.Caller, in *retryInp
 	if err != nil {
 		return nil, err
 	}
-	return s.order(ctx, caller, order)
+	return s.records.Submit(ctx, caller, order)
 }

@@ -14,13 +14,11 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
-	"github.com/riverqueue/river"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/rigger/rigger/api/internal/backstage"
+	"github.com/rigger/rigger/api/internal/record"
 	"github.com/rigger/rigger/api/internal/repo"
-	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -33,12 +31,11 @@ type server struct {
 	service  *service.Service
 	store    *store.Store
 	forge    *repo.Forge
+	records  *record.Keeper
 	verifier *backstage.Verifier
 	watcher  *store.Watcher
 	limits   *limiter
 	log      *slog.Logger
-	// ledgers bounds the requests that hold a repository's lock.
-	ledgers *semaphore.Weighted
 	// stopping is closed when streams must end, so that their clients move to another process.
 	stopping <-chan struct{}
 }
@@ -60,12 +57,12 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	s := &server{
 		service: svc, store: svc.Store, forge: forge, verifier: backstage.NewVerifier(svc.Config.Backstage),
 		watcher: svc.Store.Watch(ctx), limits: newLimiter(svc.Config.API.RequestsPerSecond), log: log, stopping: ctx.Done(),
-		ledgers: semaphore.NewWeighted(ledgersAtOnce),
+		records: record.New(svc, forge, log),
 	}
 	router, _ := s.router()
 	web := &http.Server{Handler: router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
 
-	group.Go(func() error { return s.keepRecords(ctx) })
+	group.Go(func() error { return s.records.Run(ctx) })
 	group.Go(func() error {
 		log.Info("the API is ready", "address", listener.Addr().String())
 		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -83,27 +80,6 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 		return nil
 	})
 	return group.Wait()
-}
-
-// keepRecords works the queue of repositories that lag. A job that the shutdown cuts off is dispatched again.
-func (s *server) keepRecords(ctx context.Context) error {
-	jobs := river.NewWorkers()
-	river.AddWorker(jobs, &recordWorker{server: s})
-	queue, err := s.store.Consumer(jobs, map[string]int{store.RecordQueue: recordsAtOnce}, false, s.log)
-	if err != nil {
-		return err
-	}
-	if err := queue.Start(ctx); err != nil {
-		return fmt.Errorf("joining the queue: %w", err)
-	}
-	periodic.Run(ctx, s.log,
-		periodic.Task{Name: "redispatch records", Every: time.Second, Pass: s.store.RedispatchRecords},
-		periodic.Task{Name: "wake pull requests", Every: time.Second, Pass: s.store.WakePulls},
-		periodic.Task{Name: "poll repositories", Every: pollPause, Pass: s.poll},
-		periodic.Task{Name: "give owners their repositories", Every: s.regrantEvery(), Pass: s.regrant},
-	)
-	<-queue.Stopped()
-	return nil
 }
 
 func (s *server) router() (http.Handler, huma.API) {

@@ -1,4 +1,4 @@
-package api
+package record
 
 import (
 	"context"
@@ -68,20 +68,20 @@ func (l *ledger) grant(ctx context.Context) error {
 	return errors.Join(passing, l.store.SaveGrants(ctx, l.record))
 }
 
-func (s *server) regrantEvery() time.Duration {
-	return min(regrantPause, s.service.Config.Forge.PollInterval)
+func (k *Keeper) regrantEvery() time.Duration {
+	return min(regrantPause, k.service.Config.Forge.PollInterval)
 }
 
 // regrant sees to one repository whose access is not as it should be: its team was missing, the configuration has
 // changed, or it dates from a release that gave none.
-func (s *server) regrant(ctx context.Context) error {
-	if due, err := s.store.TakeTurn(ctx, "regrant", s.regrantEvery()); !due {
+func (k *Keeper) regrant(ctx context.Context) error {
+	if due, err := k.store.TakeTurn(ctx, "regrant", k.regrantEvery()); !due {
 		return err
 	}
-	grants, err := s.store.Grants(ctx, s.service.Config.Forge.PollInterval)
+	grants, err := k.store.Grants(ctx, k.service.Config.Forge.PollInterval)
 	for _, found := range grants {
-		if !slices.Equal(found.Granted, granteesOf(s.service.Config, found.Owner)) {
-			return s.withLedger(ctx, found.ResourceID, func(ctx context.Context, l *ledger) error { return l.grant(ctx) })
+		if !slices.Equal(found.Granted, granteesOf(k.service.Config, found.Owner)) {
+			return k.withLedger(ctx, found.ResourceID, func(ctx context.Context, l *ledger) error { return l.grant(ctx) })
 		}
 	}
 	return err

@@ -1,4 +1,4 @@
-package api
+package record
 
 import (
 	"context"
@@ -15,9 +15,9 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// checkTeams only warns, since resources work though their owners cannot push. The checks of the forge and the database
+// CheckTeams only warns, since resources work though their owners cannot push. The checks of the forge and the database
 // say why either cannot be asked.
-func checkTeams(ctx context.Context, svc *service.Service) (string, error) {
+func CheckTeams(ctx context.Context, svc *service.Service) (string, error) {
 	forge, err := repo.New(svc.Config.Forge, nil)
 	if err != nil {
 		return "", &probe.Warning{Message: "The forge cannot be asked."}

@@ -1,4 +1,4 @@
-package api
+package record
 
 import (
 	"cmp"
@@ -26,18 +26,18 @@ const (
 	refusedWait = 15 * time.Minute
 )
 
-// recordWorker brings a repository up to date with its resource. It goes by what the database says now, not by what the
+// catcher brings a repository up to date with its resource. It goes by what the database says now, not by what the
 // job was queued for, so jobs may be lost, repeated or reordered.
-type recordWorker struct {
+type catcher struct {
 	river.WorkerDefaults[store.RecordJob]
-	*server
+	*Keeper
 }
 
 // Timeout leaves time to wait for another job's lock.
-func (*recordWorker) Timeout(*river.Job[store.RecordJob]) time.Duration { return 2 * recordTimeout }
+func (*catcher) Timeout(*river.Job[store.RecordJob]) time.Duration { return 2 * recordTimeout }
 
 // Work makes one try, and schedules the next if that fails.
-func (w *recordWorker) Work(ctx context.Context, job *river.Job[store.RecordJob]) error {
+func (w *catcher) Work(ctx context.Context, job *river.Job[store.RecordJob]) error {
 	return w.withLedger(ctx, job.Args.ResourceID, func(ctx context.Context, l *ledger) error {
 		if l.record.DueAt == nil {
 			return nil
@@ -62,7 +62,7 @@ func (w *recordWorker) Work(ctx context.Context, job *river.Job[store.RecordJob]
 
 // ledger is one resource's repository, held against every other writer.
 type ledger struct {
-	*server
+	*Keeper
 	res        *resource.Resource
 	record     *store.Record
 	repository repo.Repository
@@ -73,32 +73,32 @@ type ledger struct {
 }
 
 // requestLedger is withLedger for a caller who waits for the answer.
-func (s *server) requestLedger(ctx context.Context, resourceID string, fn func(context.Context, *ledger) error) error {
-	if err := s.ledgers.Acquire(ctx, 1); err != nil {
+func (k *Keeper) requestLedger(ctx context.Context, resourceID string, fn func(context.Context, *ledger) error) error {
+	if err := k.ledgers.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer s.ledgers.Release(1)
-	err := s.withLedger(ctx, resourceID, fn)
+	defer k.ledgers.Release(1)
+	err := k.withLedger(ctx, resourceID, fn)
 	if err == nil || resource.CodeOf(err) != "" || store.Unreachable(err) || store.Refused(err) {
 		return err
 	}
-	s.log.WarnContext(ctx, "a request could not reach a repository", "resource_id", resourceID, "error", err)
+	k.log.WarnContext(ctx, "a request could not reach a repository", "resource_id", resourceID, "error", err)
 	return resource.Errorf(resource.CodeUnavailable, "The forge does not answer, or limits Rigger's requests.").WithHint("Try again shortly.")
 }
 
-func (s *server) withLedger(ctx context.Context, resourceID string, fn func(context.Context, *ledger) error) error {
-	res, err := s.store.Resource(ctx, resourceID)
+func (k *Keeper) withLedger(ctx context.Context, resourceID string, fn func(context.Context, *ledger) error) error {
+	res, err := k.store.Resource(ctx, resourceID)
 	if err != nil {
 		return err
 	}
 	// The lock goes by the repository's name, which a destroyed resource shares with its successor.
-	return s.store.Exclusive(ctx, "repository:"+strings.ToLower(res.Repo.Name), recordTimeout, func(ctx context.Context) error {
-		l := &ledger{server: s}
+	return k.store.Exclusive(ctx, "repository:"+strings.ToLower(res.Repo.Name), recordTimeout, func(ctx context.Context) error {
+		l := &ledger{Keeper: k}
 		// The record is read first: a change after this point raises its generation, and is not taken for recorded.
-		if l.record, err = s.store.Record(ctx, resourceID); err != nil {
+		if l.record, err = k.store.Record(ctx, resourceID); err != nil {
 			return err
 		}
-		if l.res, err = s.store.Resource(ctx, resourceID); err != nil {
+		if l.res, err = k.store.Resource(ctx, resourceID); err != nil {
 			return err
 		}
 		if !strings.EqualFold(l.res.Repo.Name, res.Repo.Name) {

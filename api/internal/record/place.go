@@ -1,4 +1,4 @@
-package api
+package record
 
 import (
 	"context"
@@ -12,19 +12,19 @@ import (
 // obstacleTimeout is how long a form waits to hear of a repository. It allows for a new token to take effect.
 const obstacleTimeout = 6 * time.Second
 
-// repositoryObstacle says why a new resource could not have the repository that it would ask for: it is somebody else's
+// Obstacle says why a new resource could not have the repository that it would ask for: it is somebody else's
 // (the field repo.name), or its organization is out of reach (repo.owner). It changes nothing, and returns nil also
 // when the forge does not answer in time.
-func (s *server) repositoryObstacle(ctx context.Context, wanted *resource.Resource) *resource.Error {
+func (k *Keeper) Obstacle(ctx context.Context, wanted *resource.Resource) *resource.Error {
 	ctx, cancel := context.WithTimeout(ctx, obstacleTimeout)
 	defer cancel()
-	earlier, err := s.store.Predecessors(ctx, wanted)
+	earlier, err := k.store.Predecessors(ctx, wanted)
 	if err != nil {
 		return nil
 	}
-	obstacle, _ := s.forge.Obstacle(ctx, wanted.Repo, append(earlier, wanted.ID))
+	obstacle, _ := k.forge.Obstacle(ctx, wanted.Repo, append(earlier, wanted.ID))
 	if obstacle != nil && obstacle.Code == resource.CodeRepositoryTaken {
-		if movable, err := s.mayMove(ctx, wanted); movable || err != nil {
+		if movable, err := k.mayMove(ctx, wanted); movable || err != nil {
 			return nil
 		}
 	}
@@ -33,11 +33,11 @@ func (s *server) repositoryObstacle(ctx context.Context, wanted *resource.Resour
 
 // mayMove reports whether Rigger may choose another name for a new resource's repository: nobody asked for a name of its
 // own, and the usual one belongs to a retired resource whose repository cannot be taken over.
-func (s *server) mayMove(ctx context.Context, res *resource.Resource) (bool, error) {
+func (k *Keeper) mayMove(ctx context.Context, res *resource.Resource) (bool, error) {
 	if !strings.EqualFold(res.Repo.Name, res.Name) {
 		return false, nil
 	}
-	return s.store.LeftBehind(ctx, res)
+	return k.store.LeftBehind(ctx, res)
 }
 
 // move gives the resource another repository if one that was left behind is in the way. The job that this queues

@@ -1,4 +1,4 @@
-package api
+package record
 
 import (
 	"context"
@@ -20,24 +20,24 @@ const (
 )
 
 // poll looks at the references of the repositories whose turn it is, and has those read in which something moved.
-func (s *server) poll(ctx context.Context) error {
-	due, err := s.store.ClaimPolls(ctx, s.service.Config.Forge.PollInterval, pollPause, pollsAtOnce)
+func (k *Keeper) poll(ctx context.Context) error {
+	due, err := k.store.ClaimPolls(ctx, k.service.Config.Forge.PollInterval, pollPause, pollsAtOnce)
 	if err != nil {
 		return err
 	}
 	var polls errgroup.Group
 	for _, last := range due {
-		polls.Go(func() error { return s.pollOne(ctx, last) })
+		polls.Go(func() error { return k.pollOne(ctx, last) })
 	}
 	return polls.Wait()
 }
 
-func (s *server) pollOne(ctx context.Context, last store.Poll) error {
+func (k *Keeper) pollOne(ctx context.Context, last store.Poll) error {
 	var repository repo.Repository
 	if err := json.Unmarshal(last.Repository, &repository); err != nil {
 		return err
 	}
-	glance, err := s.forge.Sound(ctx, repository)
+	glance, err := k.forge.Sound(ctx, repository)
 	if err != nil {
 		return err
 	}
@@ -48,8 +48,8 @@ func (s *server) pollOne(ctx context.Context, last store.Poll) error {
 	}
 	news := glance.Pulls || glance.Head != last.Head || glance.Closed != (last.State != "")
 	last.Refs, last.Moved = glance.Digest, moved
-	if err := s.store.SavePoll(ctx, last, news); err != nil || !news || s.service.Config.Forge.Kind != "github" {
+	if err := k.store.SavePoll(ctx, last, news); err != nil || !news || k.service.Config.Forge.Kind != "github" {
 		return err
 	}
-	return s.store.DelayPolls(ctx, readPause)
+	return k.store.DelayPolls(ctx, readPause)
 }

@@ -1,4 +1,4 @@
-package api
+package record
 
 import (
 	"context"
@@ -11,26 +11,26 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// order submits a person's order, or opens a pull request for it if its owner is review-only. Should the forge fail,
+// Submit submits a person's order, or opens a pull request for it if its owner is review-only. Should the forge fail,
 // only a plan has been run, and repeating the order goes on from there.
-func (s *server) order(ctx context.Context, caller resource.Caller, order service.Order) (*resource.Submission, error) {
-	if err := s.examineBeforeRelease(ctx, caller, order); err != nil {
+func (k *Keeper) Submit(ctx context.Context, caller resource.Caller, order service.Order) (*resource.Submission, error) {
+	if err := k.examineBeforeRelease(ctx, caller, order); err != nil {
 		return nil, err
 	}
-	accepted, err := s.service.Submit(ctx, caller, order)
+	accepted, err := k.service.Submit(ctx, caller, order)
 	if err != nil || string(accepted.Run.Action) == resource.Fold(string(order.Action)) {
 		return accepted, err
 	}
-	return accepted, s.requestLedger(ctx, accepted.Resource.ID, func(ctx context.Context, l *ledger) error {
-		run, err := s.store.Run(ctx, accepted.Run.ID)
+	return accepted, k.requestLedger(ctx, accepted.Resource.ID, func(ctx context.Context, l *ledger) error {
+		run, err := k.store.Run(ctx, accepted.Run.ID)
 		if err != nil {
 			return err
 		}
 		var pull *store.Pull
 		if run.Options.PullRequest != 0 {
-			pull, err = s.store.Pull(ctx, run.ResourceID, run.Options.PullRequest)
+			pull, err = k.store.Pull(ctx, run.ResourceID, run.Options.PullRequest)
 		} else if pull, err = l.propose(ctx, run); err == nil {
-			run, err = s.service.Proposed(ctx, caller, pull)
+			run, err = k.service.Proposed(ctx, caller, pull)
 		}
 		if err == nil {
 			accepted.Run, accepted.PullRequestURL = run, pull.URL

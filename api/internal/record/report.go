@@ -1,4 +1,4 @@
-package api
+package record
 
 import (
 	"context"
@@ -81,8 +81,8 @@ func commitStatus(run *resource.Run) (repo.State, string) {
 }
 
 // runURL is a run's page in the portal, or "" if there is no portal.
-func (s *server) runURL(runID string) string {
-	if app := s.service.Config.Backstage.AppURL; app != "" {
+func (k *Keeper) runURL(runID string) string {
+	if app := k.service.Config.Backstage.AppURL; app != "" {
 		return app + service.RunPath(runID)
 	}
 	return ""

@@ -1,4 +1,4 @@
-package api
+package record
 
 import (
 	"context"
@@ -26,27 +26,24 @@ func (l *ledger) examine(ctx context.Context) error {
 }
 
 // examineBeforeRelease has a release judged by how the repository is now, not at the last poll.
-func (s *server) examineBeforeRelease(ctx context.Context, caller resource.Caller, order service.Order) error {
+func (k *Keeper) examineBeforeRelease(ctx context.Context, caller resource.Caller, order service.Order) error {
 	if resource.Action(resource.Fold(string(order.Action))) != resource.Release {
 		return nil
 	}
 	// Whatever else is wrong with the request, submitting it says best.
-	res, _ := s.service.Resource(ctx, order.Name)
+	res, _ := k.service.Resource(ctx, order.Name)
 	if res == nil || service.MayRestore(caller, res) != nil {
 		return nil
 	}
-	return s.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error { return l.examine(ctx) })
+	return k.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error { return l.examine(ctx) })
 }
 
-func (s *server) restore(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
-	res, err := s.service.Resource(ctx, in.Name)
-	if err != nil {
-		return nil, err
-	}
+// Restore rewrites a resource's managed files, after opening or remaking its repository if need be.
+func (k *Keeper) Restore(ctx context.Context, caller resource.Caller, res *resource.Resource) error {
 	if err := service.MayRestore(caller, res); err != nil {
-		return nil, err
+		return err
 	}
-	err = s.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error {
+	return k.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error {
 		if err := service.MayRestore(caller, l.res); err != nil {
 			return err
 		}
@@ -63,12 +60,8 @@ func (s *server) restore(ctx context.Context, caller resource.Caller, in *Named)
 		if err := l.commit(ctx, l.record.Revision, "Restore the managed files of "+res.Name, caller.User); err != nil {
 			return err
 		}
-		return s.store.Audit(ctx, caller, entry)
+		return k.store.Audit(ctx, caller, entry)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return s.getResource(ctx, caller, &Named{Name: res.ID})
 }
 
 // reopen unarchives the repository or, if it is gone, makes it again from the resource's revisions.
