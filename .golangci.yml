@@ -5,6 +5,7 @@ linters:
   enable:
     - bidichk
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - godox
@@ -15,6 +16,47 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # main → daemon → api, worker → service → store, blueprint, policy → resource
+    depguard:
+      rules:
+        resource:
+          files: ['**/internal/resource/*.go', '!$test']
+          deny:
+            - {pkg: github.com/rigger/rigger, desc: the domain does no I/O}
+            - {pkg: github.com/aws, desc: the domain does no I/O}
+            - {pkg: github.com/jackc, desc: the domain does no I/O}
+        below-service:
+          files: ['**/internal/store/**', '**/internal/blueprint/**', '**/internal/policy/**', '!$test']
+          deny:
+            - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/service, desc: imports point one way}
+            - {pkg: github.com/aws, desc: imports point one way}
+        service:
+          files: ['**/internal/service/*.go', '!$test']
+          deny:
+            - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
+            - {pkg: github.com/aws, desc: imports point one way}
+        api:
+          files: ['${base-path}/api/**', '!$test']
+          deny:
+            - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/sandbox, desc: imports point one way}
+            - {pkg: github.com/aws, desc: imports point one way}
+        worker:
+          files: ['${base-path}/worker/**', '!$test']
+          deny:
+            - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/sandbox, desc: imports point one way}
     errcheck:
       exclude-functions:
         # Deferred after a commit, it has nothing to report.
