@@ -18,9 +18,11 @@ PORTAL := backstage-module/portal/app/dist/index.html
 PORTAL_SOURCES := $(shell find backstage-module/plugins backstage-module/portal \
 	\( -name node_modules -o -name dist \) -prune -o -type f -print 2>/dev/null)
 MODULES := $(wildcard templates/*/module)
+# The browser tests that make test runs. make test-long has the rest.
+MAIN_JOURNEYS := journey.both.spec|approval.spec
 
 .PHONY: help demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
-	test-browser test-install lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos chromium node-modules go-modules
+	test-browser test-long test-install lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos chromium node-modules go-modules
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -53,10 +55,10 @@ freeze-api:
 
 portal: $(PORTAL) ## Build the demo portal
 
-test: test-go test-ts test-terraform test-browser ## Run every test; test-go, test-ts, test-terraform and test-browser run a part
+test: test-go test-ts test-terraform test-browser ## Run the tests; test-go, test-ts, test-terraform and test-browser run a part
 
 test-go: deploy-tools go-modules portal
-	go test -ldflags=-w -vet=off -timeout 25m ./...
+	go test -ldflags=-w -vet=off -timeout 25m $$(go list ./... | grep -v /test/chaos)
 
 test-ts: node-modules
 	$(YARN) test
@@ -65,7 +67,13 @@ test-terraform: tools
 	@scripts/test-modules "$(RIGGER_TOOLS)/plugins" $(MODULES)
 
 test-browser: tools chromium build portal
-	$(YARN) e2e
+	$(YARN) e2e --grep '$(MAIN_JOURNEYS)'
+
+test-long: test-install chromium build portal ## Run the slow suites: faults, more seeds, the other browser tests, installation
+	go test -ldflags=-w -vet=off -timeout 25m ./test/chaos
+	go test -ldflags=-w -vet=off ./internal/service -run NoSequence -games 100
+	$(YARN) e2e --grep-invert '$(MAIN_JOURNEYS)'
+	backstage-module/e2e/try-packed
 
 test-install: deploy-tools go-modules ## Provision and destroy an instance from a release archive, and from make install
 	scripts/test-install
