@@ -57,6 +57,10 @@ linters:
             - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/sandbox, desc: imports point one way}
+        worker-itself:
+          files: ['${base-path}/worker/*.go', '!$test']
+          deny:
+            - {pkg: github.com/aws, desc: AWS belongs in worker/internal}
     errcheck:
       exclude-functions:
         # Deferred after a commit, it has nothing to report.

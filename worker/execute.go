@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -23,6 +22,7 @@ import (
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/cloud"
+	"github.com/rigger/rigger/worker/internal/credentials"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -41,7 +41,7 @@ type job struct {
 	state     *stateKeeper
 	backend   terraform.Backend
 	workspace *terraform.Workspace
-	keys      aws.Credentials
+	keys      credentials.Lease
 	cloud     *cloud.Client
 	// writable is set once the credentials in use can change things.
 	writable bool

@@ -72,7 +72,7 @@ func (j *job) under(ctx context.Context, revision int, work func(context.Context
 	if err := j.openWorkspace(ctx, func(_, _ string) {}); err != nil {
 		return err
 	}
-	j.workspace.UseCredentials(j.keys)
+	j.workspace.UseCredentials(j.keys.Credentials)
 	return errors.Join(work(ctx), j.workspace.Close())
 }
 
@@ -144,8 +144,8 @@ func (j *job) authorize(ctx context.Context, p phase) error {
 	}
 	j.cleanups = append(j.cleanups, func() error { return lease.Revoke(ctx) })
 	j.journal.infof("Vault issued credentials of %s for account %s.", role, res.AccountID)
-	j.keys = lease.Credentials
-	j.workspace.UseCredentials(j.keys)
+	j.keys = *lease
+	j.workspace.UseCredentials(j.keys.Credentials)
 	j.cloud, j.writable = cloud.New(j.config.AWS, res.Region, lease.Credentials), !request.ReadOnly
 	return nil
 }
