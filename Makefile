@@ -15,8 +15,9 @@ export YARN_ENABLE_TELEMETRY := 0
 YARN := cd backstage-module && yarn
 NODE_MODULES := backstage-module/node_modules/.yarn-state.yml
 PORTAL := backstage-module/portal/app/dist/index.html
+# schema.ts holds only types, and every type check writes it anew.
 PORTAL_SOURCES := $(shell find backstage-module/plugins backstage-module/portal \
-	\( -name node_modules -o -name dist \) -prune -o -type f -print 2>/dev/null)
+	\( -name node_modules -o -name dist -o -name schema.ts \) -prune -o -type f -print 2>/dev/null)
 MODULES := $(wildcard templates/*/module)
 # The browser tests that make test runs. make test-long has the rest.
 MAIN_JOURNEYS := journey.both.spec|approval.spec
