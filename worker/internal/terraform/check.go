@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/worker/internal/terraform/provider"
 )
 
@@ -25,7 +24,7 @@ func (e *Engine) Version(ctx context.Context) (string, error) {
 
 // CheckMirror confirms that the mirror has the AWS provider that a module asks for.
 func (e *Engine) CheckMirror(files map[string][]byte) error {
-	mod, err := blueprint.ReadSetup(files)
+	mod, err := readSetup(files)
 	if err != nil {
 		return err
 	}

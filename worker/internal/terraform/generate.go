@@ -83,6 +83,15 @@ func providerBlock(options Options) []byte {
 	return file.Bytes()
 }
 
+// readSetup reads a stored blueprint. Whoever meets a fault in it did not write it, so the error says whom to tell.
+func readSetup(files map[string][]byte) (*blueprint.Setup, error) {
+	setup, err := blueprint.ReadSetup(files)
+	if err != nil {
+		return nil, resource.Errorf(CodeInvalidBlueprint, "The blueprint cannot be read: %v", err).WithHint(hintBlueprint)
+	}
+	return setup, nil
+}
+
 // overrideBlocks sets the backend, whatever the blueprint says, and extends ignore_changes. An override replaces the
 // whole list, so it repeats the blueprint's own entries: without them a pinned image would come loose.
 func overrideBlocks(m *blueprint.Setup, ignore map[string][]string) ([]byte, error) {

@@ -91,7 +91,7 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 	if options.AccountID == "" || options.Region == "" {
 		return nil, errors.New("a workspace needs an account and a region")
 	}
-	mod, err := blueprint.ReadSetup(options.Files)
+	mod, err := readSetup(options.Files)
 	if err != nil {
 		return nil, err
 	}
