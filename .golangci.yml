@@ -23,7 +23,6 @@ linters:
           files: ['**/internal/resource/*.go', '!$test']
           deny:
             - {pkg: github.com/rigger/rigger, desc: the domain does no I/O}
-            - {pkg: github.com/aws, desc: the domain does no I/O}
             - {pkg: github.com/jackc, desc: the domain does no I/O}
         below-service:
           files: ['**/internal/store/**', '**/internal/blueprint/**', '**/internal/policy/**', '!$test']
@@ -33,7 +32,6 @@ linters:
             - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/service, desc: imports point one way}
-            - {pkg: github.com/aws, desc: imports point one way}
         service:
           files: ['**/internal/service/*.go', '!$test']
           deny:
@@ -41,7 +39,6 @@ linters:
             - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
-            - {pkg: github.com/aws, desc: imports point one way}
         api:
           files: ['${base-path}/api/**', '!$test']
           deny:
@@ -49,7 +46,6 @@ linters:
             - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/sandbox, desc: imports point one way}
-            - {pkg: github.com/aws, desc: imports point one way}
         worker:
           files: ['${base-path}/worker/**', '!$test']
           deny:
@@ -57,10 +53,14 @@ linters:
             - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/sandbox, desc: imports point one way}
-        worker-itself:
-          files: ['${base-path}/worker/*.go', '!$test']
+        one-cloud:
+          files: ['**/*.go', '!$test', '!**/internal/cloud/*/**', '!**/internal/sandbox/**', '!${base-path}/test/**']
           deny:
-            - {pkg: github.com/aws, desc: AWS belongs in worker/internal}
+            - {pkg: github.com/aws, desc: a cloud's SDK belongs under internal/cloud}
+        which-cloud:
+          files: ['**/*.go', '!$test', '!**/internal/daemon/**']
+          deny:
+            - {pkg: github.com/rigger/rigger/internal/cloud/, desc: only the daemon knows which clouds there are}
     errcheck:
       exclude-functions:
         # Deferred after a commit, it has nothing to report.

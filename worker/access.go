@@ -9,9 +9,9 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/cloud"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -23,12 +23,16 @@ type surveyed struct {
 
 // survey reads the access of the instances among the objects.
 func (j *job) survey(ctx context.Context, objects []terraform.Object) (instances []surveyed, err error) {
+	keeper, ok := j.session.(cloud.AccessKeeper)
+	if !ok {
+		return nil, nil
+	}
 	accepted := j.attempt.Resource.Watch.BriefFor(j.run).Accepted
 	for _, object := range objects {
-		if object.Type != "aws_instance" || object.Deposed {
+		if object.Type != j.dialect.Machine.Type || object.Deposed {
 			continue
 		}
-		actual, err := j.cloud.Access(ctx, object.ID)
+		actual, err := keeper.Access(ctx, object.ID)
 		if resource.CodeOf(err) == cloud.CodeMissing {
 			continue
 		} else if err != nil {
@@ -37,7 +41,7 @@ func (j *job) survey(ctx context.Context, objects []terraform.Object) (instances
 		expected := maps.Clone(actual)
 		remembered, watched := j.attempt.Resource.Watch.Access[object.ID]
 		if !watched {
-			remembered = j.accessInState(object, actual)
+			remembered = j.accessInState(keeper, object, actual)
 		}
 		maps.Copy(expected, remembered)
 		for path := range actual {
@@ -53,34 +57,21 @@ func (j *job) survey(ctx context.Context, objects []terraform.Object) (instances
 }
 
 // accessInState tells what an instance that is not watched yet had when its state was written.
-func (j *job) accessInState(instance terraform.Object, actual resource.Access) resource.Access {
-	access, state := resource.Access{}, j.state.opening
-	at := slices.IndexFunc(state.Objects, func(object terraform.Object) bool { return object.Type == instance.Type && object.ID == instance.ID })
-	if at < 0 {
-		return access
-	}
-	attributes := state.Objects[at].Attributes
-	// Any apply takes a profile that was attached by hand into the state, so the input is the better witness.
-	input := j.blueprint.Manifest.Attributes[instance.Address+"."+resource.ProfilePath]
-	access[resource.ProfilePath] = nil
-	if text(attributes, resource.ProfilePath) != "" && (input == "" || j.attempt.Resource.Inputs[input] != nil) {
-		access[resource.ProfilePath] = attributes[resource.ProfilePath]
-	}
-	if check := attributes[resource.SourceCheckPath]; check != nil {
-		access[resource.SourceCheckPath] = check
-	}
-	blocks, _ := attributes["metadata_options"].([]any)
-	for path := range actual {
-		if name, ok := strings.CutPrefix(path, resource.MetadataPrefix); ok && len(blocks) == 1 && valueOf(blocks[0], name) != nil {
-			access[path] = valueOf(blocks[0], name)
+func (j *job) accessInState(keeper cloud.AccessKeeper, instance terraform.Object, actual resource.Access) resource.Access {
+	var attributes map[string]any
+	var all []map[string]any
+	for _, object := range j.state.opening.Objects {
+		if all = append(all, object.Attributes); object.Type == instance.Type && object.ID == instance.ID {
+			attributes = object.Attributes
 		}
 	}
-	// A state does not tell an elastic address from an assigned one, but one that it has never seen is new.
-	elastic := texts(actual[resource.ElasticAddressesPath])
-	if !slices.ContainsFunc(state.Objects, func(object terraform.Object) bool {
-		return slices.Contains(elastic, text(object.Attributes, "public_ip"))
-	}) {
-		access[resource.ElasticAddressesPath] = []any{}
+	if attributes == nil {
+		return nil
+	}
+	access := keeper.AccessInState(attributes, all, actual)
+	// Any apply takes a profile that was attached by hand into the state, so the input is the better witness.
+	if input := j.blueprint.Manifest.Attributes[instance.Address+"."+resource.ProfilePath]; input != "" && j.attempt.Resource.Inputs[input] == nil {
+		access[resource.ProfilePath] = nil
 	}
 	return access
 }
@@ -121,7 +112,7 @@ func (j *job) accessDrift(instances []surveyed, counts func(address, path string
 			return outcome.IgnoresAccess(a.Path) || !counts(instance.address, a.Path)
 		})
 		if len(differences) > 0 {
-			drift = append(drift, resource.Change{Address: instance.address, Type: "aws_instance", Action: resource.Update, Attributes: differences})
+			drift = append(drift, resource.Change{Address: instance.address, Type: j.dialect.Machine.Type, Action: resource.Update, Attributes: differences})
 		}
 	}
 	return drift
@@ -142,9 +133,9 @@ func (j *job) planAccess(ctx context.Context) error {
 		return nil
 	}
 	var staying []terraform.Object
-	for _, raw := range j.changesOf("aws_instance") {
-		if stays(raw) {
-			staying = append(staying, terraform.Object{Address: raw.Address, Type: raw.Type, ID: text(raw.Change.Before, "id")})
+	for _, raw := range j.instanceChanges() {
+		if cloud.Stays(raw) {
+			staying = append(staying, terraform.Object{Address: raw.Address, Type: raw.Type, ID: cloud.Text(raw.Change.Before, "id")})
 		}
 	}
 	instances, err := j.survey(ctx, staying)
@@ -167,16 +158,17 @@ func (j *job) planAccess(ctx context.Context) error {
 	return nil
 }
 
-// revertAccess carries out what planAccess added, and succeeds only once AWS shows it.
+// revertAccess carries out what planAccess added, and succeeds only once the cloud shows it.
 func (j *job) revertAccess(ctx context.Context) (acted bool, err error) {
+	keeper, _ := j.session.(cloud.AccessKeeper) // Without one, nothing was found to put back.
 	for _, id := range slices.Sorted(maps.Keys(j.reverts)) {
 		wanted := j.reverts[id]
 		j.journal.infof("Putting back %s of instance %s.", strings.Join(slices.Sorted(maps.Keys(wanted)), ", "), id)
-		if err := j.cloud.SetAccess(ctx, id, wanted); err != nil {
+		if err := keeper.SetAccess(ctx, id, wanted); err != nil {
 			return true, err
 		}
 		for deadline := time.Now().Add(j.config.Worker.Settle); ; {
-			actual, err := j.cloud.Access(ctx, id)
+			actual, err := keeper.Access(ctx, id)
 			if err != nil {
 				return true, err
 			}
@@ -186,7 +178,7 @@ func (j *job) revertAccess(ctx context.Context) (acted bool, err error) {
 			}
 			if time.Now().After(deadline) {
 				return true, resource.Errorf("not_reverted", "Rigger could not put back %s of instance %s: it is %v, and was %v.", left[0].Path, id, left[0].After, left[0].Before).
-					WithHint("Put it back in AWS, or accept or ignore it.")
+					WithHint("Put it back in %s, or accept or ignore it.", j.dialect.Name)
 			}
 			if err := periodic.Sleep(ctx, time.Second); err != nil {
 				return true, err
@@ -204,15 +196,13 @@ func (j *job) takeAccess(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	keeper, _ := j.session.(cloud.AccessKeeper)
 	// The run's own plan is that of an earlier attempt, if there was one.
 	for _, plan := range []*resource.Plan{&j.planned.Plan, j.run.Plan} {
-		rewired := plan != nil && slices.ContainsFunc(plan.Changes, func(change resource.Change) bool {
-			return strings.HasPrefix(change.Type, "aws_eip") || strings.HasPrefix(change.Type, "aws_network_interface")
-		})
 		for _, instance := range instances {
 			for path, value := range instance.actual {
-				wiring := path == resource.ElasticAddressesPath || path == resource.PublicAddressPath || path == resource.InterfacesPath
-				if updates(plan, instance.address, path) || rewired && wiring {
+				rewired := plan != nil && slices.ContainsFunc(plan.Changes, func(change resource.Change) bool { return keeper.Rewires(change.Type, path) })
+				if updates(plan, instance.address, path) || rewired {
 					instance.expected[path] = value
 				}
 			}

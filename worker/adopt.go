@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/cloud"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
-
-var adoptedType = map[string]string{resource.InstanceBlueprint: "aws_instance", resource.BucketBlueprint: "aws_s3_bucket"}
 
 // inspect reads the object afresh, whatever a scan saw, and makes its description the run's revision.
 func (j *job) inspect(ctx context.Context) error {
@@ -23,38 +21,37 @@ func (j *job) inspect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var found []cloud.Candidate
-	var protected bool
-	err = j.reading(ctx, account, res.Region, func(client *cloud.Client) (err error) {
-		if res.Blueprint == resource.BucketBlueprint {
-			found, err = client.BucketCandidate(ctx, res.AccountID, id)
-		} else if found, err = client.InstanceCandidates(ctx, id); len(found) > 0 {
-			protected, err = client.TerminationProtected(ctx, id)
+	var found *cloud.Candidate
+	err = j.reading(ctx, account, res.Region, func(session cloud.Session) (err error) {
+		scanner, ok := session.(cloud.Scanner)
+		if !ok {
+			return j.leaveAlone("Rigger cannot describe objects in " + j.dialect.Name + ".")
 		}
+		found, err = scanner.Inspect(ctx, res.Blueprint, id)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if len(found) == 0 {
-		return resource.Errorf(terraform.CodeObjectNotFound, "Account %s has no %s in %s.", res.AccountID, id, res.Region).
+	if found == nil {
+		return resource.Errorf(cloud.CodeObjectNotFound, "Account %s has no %s in %s.", res.AccountID, id, res.Region).
 			WithHint("Check the id and the region. Destroying %s frees the name.", res.Name)
 	}
 	bp, err := j.service.Blueprint(ctx, res.BlueprintDigest)
 	if err != nil {
 		return err
 	}
-	taggers, err := j.taggers(ctx, found)
+	taggers, err := j.taggers(ctx, []cloud.Candidate{*found})
 	if err != nil {
 		return err
 	}
-	inputs, obstacle := j.derive(bp, found[0], taggers)
+	inputs, obstacle := j.derive(bp, *found, taggers)
 	if obstacle != "" {
 		return j.leaveAlone(obstacle)
 	}
 	j.journal.infof("Read the inputs of %s from %s.", res.Name, id)
-	j.result.Halted = found[0].Stopped
-	return j.attempt.Derive(ctx, inputs, protected, found[0].Stopped)
+	j.adoptedType, j.result.Halted = found.Type, found.Stopped
+	return j.attempt.Derive(ctx, inputs, found.Protected, found.Stopped)
 }
 
 func (j *job) leaveAlone(reason string) error {
@@ -66,14 +63,14 @@ func (j *job) leaveAlone(reason string) error {
 func (j *job) planImport(ctx context.Context) (err error) {
 	var addresses []string
 	for _, block := range j.blueprint.Resources {
-		if block.Type == adoptedType[j.blueprint.Name] && !block.Keyed {
+		if block.Type == j.adoptedType && !block.Keyed {
 			addresses = append(addresses, block.Address+map[bool]string{true: "[0]"}[block.Counted])
 		}
 	}
 	if len(addresses) != 1 {
-		return j.leaveAlone(fmt.Sprintf("The blueprint %s does not have just one %s.", j.blueprint.Name, adoptedType[j.blueprint.Name]))
+		return j.leaveAlone(fmt.Sprintf("The blueprint %s does not have just one %s.", j.blueprint.Name, j.adoptedType))
 	}
-	if j.planned, err = j.planKeepingBytes(ctx, terraform.PlanOptions{Imports: map[string]string{addresses[0]: j.run.Options.CloudID}}); err != nil {
+	if j.planned, err = j.planMended(ctx, terraform.PlanOptions{Imports: map[string]string{addresses[0]: j.run.Options.CloudID}}); err != nil {
 		return err
 	}
 	if excess := beyondTagging(j.planned.Plan, addresses[0]); len(excess) > 0 {

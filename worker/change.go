@@ -7,11 +7,12 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// adaptPlan makes an apply's plan one that AWS can carry out, and refuses what AWS would refuse half way.
+// adaptPlan makes an apply's plan one that the cloud can carry out, and refuses what the cloud would refuse half way.
 func (j *job) adaptPlan(ctx context.Context) error {
 	if err := j.keepGrownDisks(ctx); err != nil {
 		return err
@@ -19,10 +20,7 @@ func (j *job) adaptPlan(ctx context.Context) error {
 	if err := j.spareDrift(ctx); err != nil {
 		return err
 	}
-	if err := j.checkFit(ctx); err != nil {
-		return err
-	}
-	if _, err := j.regroupings(); err != nil {
+	if err := j.checkChanges(ctx); err != nil {
 		return err
 	}
 	j.planPower()
@@ -33,9 +31,9 @@ func (j *job) adaptPlan(ctx context.Context) error {
 func (j *job) planPower() {
 	wanted := j.attempt.Outcome()
 	var switches []resource.Change
-	for _, instance := range j.changesOf("aws_instance") {
-		power, differs := wanted.PowerDrift(text(instance.Change.Before, resource.PowerPath))
-		if differs && stays(instance) && j.run.SetsPower(wanted) {
+	for _, instance := range j.instanceChanges() {
+		power, differs := wanted.PowerDrift(cloud.Text(instance.Change.Before, resource.PowerPath))
+		if differs && cloud.Stays(instance) && j.run.SetsPower(wanted) {
 			power.Before, power.After = power.After, power.Before
 			switches = append(switches, resource.Change{Address: instance.Address, Type: instance.Type, Action: resource.Update, Attributes: []resource.AttributeChange{power}})
 		}
@@ -43,12 +41,12 @@ func (j *job) planPower() {
 	j.planned.Plan.Amend(switches)
 }
 
-// applyChange makes through AWS's API the changes that the provider makes badly or not at all, and has Terraform apply
+// applyChange makes through the cloud's API the changes that the provider makes badly or not at all, and has Terraform apply
 // what is left of the plan.
 func (j *job) applyChange(ctx context.Context) error {
 	var acted bool
 	// The resize is the likeliest to fail, and can be undone, so it goes first.
-	for _, act := range []func(context.Context) (bool, error){j.resize, j.leaveGroups, j.revertAccess} {
+	for _, act := range []func(context.Context) (bool, error){j.resize, j.takeDetours, j.revertAccess} {
 		did, err := act(ctx)
 		if err != nil {
 			return err
@@ -78,19 +76,18 @@ func (j *job) applyChange(ctx context.Context) error {
 	return j.powerOwed(ctx)
 }
 
-// changesOf returns what the plan holds on the managed objects of a type, changed or not. Those that name another
-// region than the resource's are left to the provider.
-func (j *job) changesOf(objectType string) []*tfjson.ResourceChange {
+// localChanges returns what the plan holds on managed objects, changed or not. Those that name another region than the
+// resource's are left to the provider.
+func (j *job) localChanges() []*tfjson.ResourceChange {
 	home := j.attempt.Wanted.Region
 	return slices.DeleteFunc(slices.Clone(j.planned.Raw.ResourceChanges), func(change *tfjson.ResourceChange) bool {
-		region := cmp.Or(text(change.Change.After, "region"), text(change.Change.Before, "region"), home)
-		return change.Type != objectType || change.Mode != tfjson.ManagedResourceMode || region != home
+		region := cmp.Or(cloud.Text(change.Change.After, "region"), cloud.Text(change.Change.Before, "region"), home)
+		return change.Mode != tfjson.ManagedResourceMode || region != home
 	})
 }
 
-// stays reports whether an object exists and the plan keeps it.
-func stays(change *tfjson.ResourceChange) bool {
-	return change.Change.Actions.Update() || change.Change.Actions.NoOp()
+func (j *job) instanceChanges() []*tfjson.ResourceChange {
+	return slices.DeleteFunc(j.localChanges(), func(change *tfjson.ResourceChange) bool { return change.Type != j.dialect.Machine.Type })
 }
 
 // updates reports whether a plan gives an attribute a known new value.
@@ -99,15 +96,4 @@ func updates(plan *resource.Plan, address, path string) bool {
 		return change.Address == address && change.Action == resource.Update &&
 			slices.ContainsFunc(change.Attributes, func(a resource.AttributeChange) bool { return a.Path == path && !a.Unknown })
 	})
-}
-
-func valueOf(object any, name string) any {
-	attributes, _ := object.(map[string]any)
-	return attributes[name]
-}
-
-// text returns an attribute of an object in a plan or a state, or "" if it is unset or not known yet.
-func text(object any, name string) string {
-	value, _ := valueOf(object, name).(string)
-	return value
 }

@@ -10,64 +10,66 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
-	"github.com/rigger/rigger/worker/internal/cloud"
-	"github.com/rigger/rigger/worker/internal/credentials"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // Checks returns the checks of what only a worker depends on.
-func Checks(svc *service.Service) []probe.Check {
+func Checks(svc *service.Service, vendor cloud.Cloud) []probe.Check {
 	var checks []probe.Check
 	limits := svc.Config.Worker
 	for _, name := range slices.Sorted(maps.Keys(svc.Config.Accounts)) {
 		// Each asks for as much time as a run would.
 		if svc.Config.Accounts[name].PlanRole == "" {
-			checks = append(checks, roleCheck(svc, name, "role", credentials.Request{TTL: limits.PlanTimeout + limits.ApplyTimeout + stopGrace}))
+			checks = append(checks, roleCheck(svc.Config, vendor, name, false, limits.PlanTimeout+limits.ApplyTimeout+stopGrace))
 			continue
 		}
 		checks = append(checks,
-			roleCheck(svc, name, "role", credentials.Request{TTL: limits.ApplyTimeout + stopGrace}),
-			roleCheck(svc, name, "plan_role", credentials.Request{TTL: limits.PlanTimeout + stopGrace, ReadOnly: true}))
+			roleCheck(svc.Config, vendor, name, false, limits.ApplyTimeout+stopGrace),
+			roleCheck(svc.Config, vendor, name, true, limits.PlanTimeout+stopGrace))
 	}
 	return append(checks,
-		probe.Check{Name: "engine", Run: func(ctx context.Context) (string, error) { return checkEngine(ctx, svc) }},
+		probe.Check{Name: "engine", Run: func(ctx context.Context) (string, error) { return checkEngine(ctx, svc, vendor.Dialect()) }},
 		probe.Check{Name: "Backstage events", Run: func(ctx context.Context) (string, error) { return checkEvents(ctx, svc.Config.Backstage) }},
 		probe.Check{Name: "Backstage catalog", Run: func(ctx context.Context) (string, error) { return checkCatalog(ctx, svc.Config) }})
 }
 
-func roleCheck(svc *service.Service, name, setting string, request credentials.Request) probe.Check {
-	account, at := svc.Config.Accounts[name], "accounts."+name
-	regions := regionsOf(svc.Config.Defaults, svc.Config.Owners)
-	request.Region, request.Session = regions[0], "rigger-doctor"
-	return probe.Check{Name: at + "." + setting, Run: func(ctx context.Context) (string, error) {
-		lease, err := credentials.Mint(ctx, svc.Vault, account, svc.Config.AWS, request)
+func roleCheck(c *config.Config, vendor cloud.Cloud, name string, readOnly bool, ttl time.Duration) probe.Check {
+	account, at, setting := c.Accounts[name], "accounts."+name, ".role"
+	if readOnly {
+		setting = ".plan_role"
+	}
+	regions := regionsOf(c.Defaults, c.Owners, vendor.Dialect().HomeRegion)
+	return probe.Check{Name: at + setting, Run: func(ctx context.Context) (string, error) {
+		access := cloud.Access{Account: account, ReadOnly: readOnly, Name: "rigger-doctor"}
+		session, err := vendor.Connect(ctx, cloud.Target{AccountID: account.ID, Region: regions[0]}, access, ttl)
 		if err != nil {
 			return "", err
 		}
-		client := cloud.New(svc.Config.AWS, request.Region, lease.Credentials)
-		id, err := client.Account(ctx)
+		id, err := session.Account(ctx)
 		if err == nil && id != account.ID {
-			err = resource.Errorf(credentials.CodeUnusable, "The credentials belong to account %s, not %s.", id, account.ID).
+			err = resource.Errorf(cloud.CodeUnusable, "The credentials belong to account %s, not %s.", id, account.ID).
 				WithHint("Correct %s.id, or name a role in that account.", at)
 		}
 		var lacking error
-		if err == nil && !request.ReadOnly {
-			lacking = checkRights(ctx, client, regions)
+		if checker, ok := session.(cloud.RightsChecker); ok && err == nil && !readOnly {
+			lacking = checker.CheckRights(ctx, regions)
 		}
-		return "AWS accepts Vault's credentials for account " + id, cmp.Or(errors.Join(err, lease.Revoke(ctx)), lacking)
+		return vendor.Dialect().Name + " accepts Vault's credentials for account " + id, cmp.Or(errors.Join(err, session.Close(ctx)), lacking)
 	}}
 }
 
-// regionsOf returns the regions that the guardrails name. The first is the defaults' first, or else us-east-1.
-func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails) []string {
+// regionsOf returns the regions that the guardrails name. The first is the defaults' first, or else home.
+func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails, home string) []string {
 	regions := slices.Clone(defaults.Regions)
 	if len(regions) == 0 {
-		regions = []string{"us-east-1"}
+		regions = []string{home}
 	}
 	for _, owner := range slices.Sorted(maps.Keys(owners)) {
 		for _, region := range owners[owner].Regions {
@@ -79,7 +81,7 @@ func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails) 
 	return regions
 }
 
-func checkEngine(ctx context.Context, svc *service.Service) (string, error) {
+func checkEngine(ctx context.Context, svc *service.Service, dialect *cloud.Dialect) (string, error) {
 	var version string
 	engine, err := terraform.NewEngine(ctx, svc.Config.Engine)
 	if err == nil {
@@ -90,12 +92,12 @@ func checkEngine(ctx context.Context, svc *service.Service) (string, error) {
 			WithHint("Correct that setting. The image, and scripts/install-engine, provide an engine and a mirror.")
 	}
 	for _, bp := range svc.Blueprints.All() {
-		if err := engine.CheckMirror(bp.Files); err != nil {
+		if err := engine.CheckMirror(bp.Files, dialect); err != nil {
 			return "", resource.Errorf(resource.CodeUnavailable, "%s cannot run: %v.", bp.Name, err).
 				WithHint("Unpack the provider into HOST/NAMESPACE/TYPE/VERSION/%s_%s under engine.plugin_dir.", runtime.GOOS, runtime.GOARCH)
 		}
 	}
-	return version + " runs, and the mirror has the AWS provider for every blueprint", nil
+	return version + " runs, and the mirror has the " + dialect.Name + " provider for every blueprint", nil
 }
 
 // checkEvents posts an empty event. The plugin calls it invalid only after it has accepted the token.

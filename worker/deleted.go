@@ -1,24 +1,21 @@
 package worker
 
 import (
-	"strings"
+	"slices"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
-// reportedGone returns a test for the objects that AWS lists although the provider has seen them go.
+// reportedGone returns a test for the objects that the cloud lists although the provider has seen them go.
 func reportedGone(deletions []store.Deletion) func(cloud.Object) bool {
 	gone := map[store.Deletion]bool{}
 	for _, deletion := range deletions {
 		gone[deletion] = true
 	}
 	return func(object cloud.Object) bool {
-		// Other ids are names, which objects of different types can share. A log group's ARN has two spellings.
-		owner := object.Tags[resource.TagID]
-		return gone[store.DeletionOf(owner, object.EC2ID())] ||
-			gone[store.DeletionOf(owner, strings.TrimSuffix(object.ARN, ":*"))]
+		return slices.ContainsFunc(object.Spellings, func(id string) bool { return gone[store.DeletionOf(object.Tags[resource.TagID], id)] })
 	}
 }
 
@@ -33,3 +30,5 @@ func split(objects []cloud.Object, test func(cloud.Object) bool) (passed, rest [
 	}
 	return passed, rest
 }
+
+func isBackup(object cloud.Object) bool { return object.Backup }

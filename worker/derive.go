@@ -7,9 +7,9 @@ import (
 	"maps"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
 // taggers looks up the resources whose tags the candidates carry.
@@ -34,11 +34,11 @@ func (w *worker) derive(bp *blueprint.Blueprint, candidate cloud.Candidate, tagg
 	}
 	inputs, tags := maps.Clone(candidate.Inputs), maps.Clone(candidate.Tags)
 	maps.DeleteFunc(tags, func(key, _ string) bool {
-		return key == resource.TagID || key == resource.TagOwner || resource.TagPatterns(w.config.AWS.IgnoreTags).SetByOthers(key)
+		return key == resource.TagID || key == resource.TagOwner || w.dialect.IgnoredTags.SetByOthers(key)
 	})
-	if candidate.Blueprint == resource.InstanceBlueprint {
-		if inputs["name_tag"] = tags["Name"]; tags["Name"] != "" {
-			delete(tags, "Name")
+	for tag, input := range candidate.TagInputs {
+		if inputs[input] = tags[tag]; tags[tag] != "" {
+			delete(tags, tag)
 		}
 	}
 	if len(tags) > 0 {

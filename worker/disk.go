@@ -11,14 +11,11 @@ import (
 
 const codeDiskShrinks = "disk_cannot_shrink"
 
-// diskSizes names, by type, the attribute that AWS lets grow and never shrink.
-var diskSizes = map[string]string{"aws_instance": "root_block_device[0].volume_size", "aws_ebs_volume": "size"}
-
 // grownDisks returns, as drift, the disks that a plan would make smaller.
-func grownDisks(plan resource.Plan) (grown []resource.Change) {
-	for _, change := range plan.Changes {
+func (j *job) grownDisks() (grown []resource.Change) {
+	for _, change := range j.planned.Plan.Changes {
 		for _, size := range change.Attributes {
-			if change.Action == resource.Update && size.Path == diskSizes[change.Type] && size.After != nil && number(size.After) < number(size.Before) {
+			if change.Action == resource.Update && size.Path == j.dialect.GrowsOnly[change.Type] && size.After != nil && number(size.After) < number(size.Before) {
 				size.Before, size.After = size.After, size.Before
 				grown = append(grown, resource.Change{Address: change.Address, Type: change.Type, Action: resource.Update, Attributes: []resource.AttributeChange{size}})
 			}
@@ -29,7 +26,7 @@ func grownDisks(plan resource.Plan) (grown []resource.Change) {
 
 // keepGrownDisks plans again without the sizes that would shrink a disk, unless the run itself asks for such a size.
 func (j *job) keepGrownDisks(ctx context.Context) (err error) {
-	if j.grown = grownDisks(j.planned.Plan); len(j.grown) == 0 {
+	if j.grown = j.grownDisks(); len(j.grown) == 0 {
 		return nil
 	}
 	for _, disk := range j.grown {
@@ -40,7 +37,7 @@ func (j *job) keepGrownDisks(ctx context.Context) (err error) {
 				applied = input.Default
 			}
 			if applied != nil && number(size.Before) > number(applied) {
-				return shrinks(disk, input.Name)
+				return j.shrinks(disk, input.Name)
 			}
 		}
 		j.journal.warnf("The disk of %s has %v GiB, where the inputs say %v. A disk cannot shrink, so it stays; accept the drift to make that the input.",
@@ -53,15 +50,15 @@ func (j *job) keepGrownDisks(ctx context.Context) (err error) {
 		return err
 	}
 	// Nothing can be ignored inside a child module.
-	if left := grownDisks(j.planned.Plan); len(left) > 0 {
-		return shrinks(left[0], "its size")
+	if left := j.grownDisks(); len(left) > 0 {
+		return j.shrinks(left[0], "its size")
 	}
 	return nil
 }
 
-func shrinks(disk resource.Change, input string) error {
+func (j *job) shrinks(disk resource.Change, input string) error {
 	size := disk.Attributes[0]
-	return resource.Errorf(codeDiskShrinks, "The disk of %s already has %v GiB in AWS, and cannot shrink to %v.", disk.Address, size.After, size.Before).
+	return resource.Errorf(codeDiskShrinks, "The disk of %s already has %v GiB in %s, and cannot shrink to %v.", disk.Address, size.After, j.dialect.Name, size.Before).
 		WithHint("Set %s to %v or more.", input, size.After)
 }
 

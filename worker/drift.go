@@ -9,17 +9,18 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// compare reads the drift off the plan. Terraform's own list of drift would not do: it holds values that AWS computes,
+// compare reads the drift off the plan. Terraform's own list of drift would not do: it holds values that the cloud computes,
 // and lacks whatever a refresh has since written into the state.
 func (j *job) compare(ctx context.Context) error {
 	var objects []terraform.Object
 	for _, raw := range j.planned.Raw.ResourceChanges {
 		if attributes, ok := raw.Change.Before.(map[string]any); ok && raw.Mode == tfjson.ManagedResourceMode && !slices.Contains(j.foreign, raw.Address) {
-			objects = append(objects, terraform.Object{Address: raw.Address, Type: raw.Type, ID: text(attributes, "id"), ARN: text(attributes, "arn"), Attributes: attributes})
+			objects = append(objects, terraform.Object{Address: raw.Address, Type: raw.Type, ID: cloud.Text(attributes, "id"), ARN: cloud.Text(attributes, "arn"), Attributes: attributes})
 		}
 	}
 	instances, err := j.survey(ctx, objects)
@@ -27,23 +28,23 @@ func (j *job) compare(ctx context.Context) error {
 		return err
 	}
 	unplanned := j.accessDrift(instances, func(address, path string) bool { return !updates(&j.planned.Plan, address, path) })
-	drift := resource.NewDrift(driftOf(j.attempt.Wanted, j.planned), nil).With(unplanned)
+	drift := resource.NewDrift(j.driftOf(j.attempt.Wanted, j.planned), nil).With(unplanned)
 	j.result.Drift = slices.DeleteFunc(drift.Changes, func(change resource.Change) bool { return slices.Contains(j.foreign, change.Address) })
-	for _, object := range existingIn(j.planned.Raw.ResourceChanges) {
-		if slices.Contains(j.foreign, object.address) {
-			j.result.Drift = append(j.result.Drift, resource.Change{Address: object.address, Type: object.kind, Action: resource.Delete})
+	for _, object := range cloud.ExistingIn(j.planned.Raw.ResourceChanges) {
+		if slices.Contains(j.foreign, object.Address) {
+			j.result.Drift = append(j.result.Drift, resource.Change{Address: object.Address, Type: object.Type, Action: resource.Delete})
 		}
 	}
-	j.result.Lasting = attributeNames(slices.Concat(grownDisks(j.planned.Plan), unplanned))
+	j.result.Lasting = attributeNames(slices.Concat(j.grownDisks(), unplanned))
 	j.result.Access, j.result.Fingerprint = expectations(instances), j.fingerprintOf(objects, instances)
 
 	if len(j.result.Drift) == 0 {
-		j.journal.infof("AWS has what Rigger applied.")
+		j.journal.infof("%s has what Rigger applied.", j.dialect.Name)
 	}
 	found := j.attempt.Resource.Watch.Outside(resource.NewDrift(j.result.Drift, nil))
 	for _, change := range found.Changes {
 		if change.Action == resource.Delete {
-			j.journal.warnf("%s is gone from AWS.", change.Address)
+			j.journal.warnf("%s is gone from %s.", change.Address, j.dialect.Name)
 		}
 		for _, attribute := range change.Attributes {
 			j.journal.warnf("%s.%s was changed outside Rigger.", change.Address, attribute.Path)
@@ -54,7 +55,7 @@ func (j *job) compare(ctx context.Context) error {
 }
 
 // driftOf turns a plan around: what it would undo is what happened.
-func driftOf(res *resource.Resource, planned *terraform.PlanResult) []resource.Change {
+func (j *job) driftOf(res *resource.Resource, planned *terraform.PlanResult) []resource.Change {
 	intended := map[string]resource.Change{}
 	for _, change := range planned.Plan.Changes {
 		intended[change.Address] = change
@@ -71,7 +72,7 @@ func driftOf(res *resource.Resource, planned *terraform.PlanResult) []resource.C
 			found.Action, found.Attributes = change.Action, reversed(change, raw.Change)
 		case resource.Import:
 		}
-		if actual, ok := raw.Change.Before.(map[string]any); ok && raw.Type == "aws_instance" && raw.Mode == tfjson.ManagedResourceMode {
+		if actual, ok := raw.Change.Before.(map[string]any); ok && raw.Type == j.dialect.Machine.Type && raw.Mode == tfjson.ManagedResourceMode {
 			if power, drifted := res.PowerDrift(actual[resource.PowerPath]); drifted {
 				found.Attributes = append(found.Attributes, power)
 			}
@@ -149,7 +150,7 @@ func (j *job) fingerprintOf(objects []terraform.Object, instances []surveyed) re
 	}
 	outcome := j.attempt.Outcome()
 	outcome.Watch.Access = expectations(instances)
-	return outcome.Fingerprint(snapshots, j.config.AWS.IgnoreTags)
+	return outcome.Fingerprint(snapshots, j.dialect.IgnoredTags)
 }
 
 // attributeNames returns the ADDRESS.PATH of each attribute.

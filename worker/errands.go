@@ -13,11 +13,10 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/worker/internal/cloud"
-	"github.com/rigger/rigger/worker/internal/credentials"
 )
 
 // deliver posts an event to the backend plugin.
@@ -53,8 +52,12 @@ func (w *worker) deliver(ctx context.Context, job *river.Job[store.EventJob]) er
 func (w *worker) refreshPrices(ctx context.Context, job *river.Job[store.PriceJob]) error {
 	// Prices are the same for everyone, so any account will do.
 	account := w.config.Accounts[slices.Min(slices.Collect(maps.Keys(w.config.Accounts)))]
-	return w.reading(ctx, account, job.Args.Region, func(client *cloud.Client) error {
-		hourly, err := client.Prices(ctx, job.Args.Region)
+	return w.reading(ctx, account, job.Args.Region, func(session cloud.Session) error {
+		pricer, ok := session.(cloud.Pricer)
+		if !ok {
+			return nil
+		}
+		hourly, err := pricer.Prices(ctx, job.Args.Region)
 		if err != nil {
 			return err
 		}
@@ -62,13 +65,12 @@ func (w *worker) refreshPrices(ctx context.Context, job *river.Job[store.PriceJo
 	})
 }
 
-// reading gives fn a client that may read an account in one region.
-func (w *worker) reading(ctx context.Context, account config.Account, region string, fn func(*cloud.Client) error) error {
-	lease, err := credentials.Mint(ctx, w.service.Vault, account, w.config.AWS, credentials.Request{
-		Region: region, ReadOnly: true, TTL: w.config.Worker.PlanTimeout, Session: "rigger-upkeep",
-	})
+// reading gives fn a session that may read an account in one region.
+func (w *worker) reading(ctx context.Context, account config.Account, region string, fn func(cloud.Session) error) error {
+	access := cloud.Access{Account: account, ReadOnly: true, Name: "rigger-upkeep"}
+	session, err := w.cloud.Connect(ctx, cloud.Target{AccountID: account.ID, Region: region}, access, w.config.Worker.PlanTimeout)
 	if err != nil {
 		return err
 	}
-	return errors.Join(fn(cloud.New(w.config.AWS, region, lease.Credentials)), lease.Revoke(ctx))
+	return errors.Join(fn(session), session.Close(ctx))
 }

@@ -17,12 +17,11 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/worker/internal/cloud"
-	"github.com/rigger/rigger/worker/internal/credentials"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -41,11 +40,12 @@ type job struct {
 	state     *stateKeeper
 	backend   terraform.Backend
 	workspace *terraform.Workspace
-	keys      credentials.Lease
-	cloud     *cloud.Client
+	session   cloud.Session
 	// writable is set once the credentials in use can change things.
 	writable bool
 	planned  *terraform.PlanResult
+	// adoptedType is that of the object that an adoption has inspected.
+	adoptedType string
 	// grown are the disks that the plan leaves larger than their inputs, as drift.
 	grown []resource.Change
 	// spared is the drift that a narrow run leaves.

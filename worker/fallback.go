@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -58,7 +59,7 @@ func (j *job) fallBack(cause error) error {
 	return &told
 }
 
-// staleFor is the most that is waited for EC2 to show a stop that was asked for just before an interruption.
+// staleFor is the most that is waited for the cloud to show a stop that was asked for just before an interruption.
 const staleFor = 5 * time.Second
 
 func (j *job) restore(ctx context.Context, owed []resource.Stance) error {
@@ -78,7 +79,7 @@ func (j *job) restore(ctx context.Context, owed []resource.Stance) error {
 		}
 		for _, stance := range owed {
 			// Should the old type be refused, it is still better running on the new one.
-			failure = cmp.Or(failure, j.cloud.SetType(ctx, stance.ID, stance.Type), j.cloud.SetPower(ctx, stance.ID, stance.Running))
+			failure = cmp.Or(failure, j.powerer().SetType(ctx, stance.ID, stance.Type), j.powerer().SetPower(ctx, stance.ID, stance.Running))
 		}
 	}
 	return cmp.Or(failure, ctx.Err())
@@ -91,9 +92,9 @@ func (j *job) report(ctx context.Context, owed []resource.Stance, failure error)
 		actual, power := "", ""
 		if failure == nil {
 			actual, power = stance.Type, map[bool]string{true: "running", false: "stopped"}[stance.Running]
-		} else if j.cloud != nil {
-			found, _ := j.cloud.Instance(ctx, stance.ID)
-			actual, power = text(found.Attributes, "instance_type"), text(found.Attributes, resource.PowerPath)
+		} else if j.session != nil {
+			found, _ := j.powerer().Instance(ctx, stance.ID)
+			actual, power = cloud.Text(found.Attributes, j.dialect.Machine.SizePath), cloud.Text(found.Attributes, resource.PowerPath)
 		}
 		switch {
 		case actual == "":

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
@@ -15,7 +16,7 @@ const codeForeign = "object_not_ours"
 // othersObject reports whether an object carries the id of another resource, of this installation or any. A tag that is
 // no id, or that of a resource which has ended, is only drift.
 func (j *job) othersObject(ctx context.Context, attributes map[string]any) (bool, error) {
-	id := text(attributes["tags_all"], resource.TagID)
+	id := j.dialect.Holder(attributes)
 	if id == j.run.ResourceID || uuid.Validate(id) != nil {
 		return false, nil
 	}
@@ -27,21 +28,21 @@ func (j *job) othersObject(ctx context.Context, attributes map[string]any) (bool
 // disown keeps a run away from objects that have passed to another resource, as a bucket's name does when the bucket is
 // deleted and someone else makes one. What has no tags of its own, such as a bucket's settings, goes with what it names.
 func (j *job) disown(ctx context.Context, options terraform.PlanOptions) (err error) {
-	objects := existingIn(j.planned.Raw.ResourceChanges)
-	var taken []existing
+	objects := cloud.ExistingIn(j.planned.Raw.ResourceChanges)
+	var taken []cloud.Existing
 	for _, object := range objects {
-		if others, err := j.othersObject(ctx, object.attributes); err != nil {
+		if others, err := j.othersObject(ctx, object.Attributes); err != nil {
 			return err
 		} else if others {
 			taken = append(taken, object)
 		}
 	}
 	for _, object := range objects {
-		own := text(object.attributes["tags_all"], resource.TagID) == j.run.ResourceID
-		if !own && slices.ContainsFunc(taken, func(other existing) bool {
-			return other.address == object.address || mentions(object, other.text("id")) || other.text("arn") != "" && mentions(object, other.text("arn"))
+		own := j.dialect.Holder(object.Attributes) == j.run.ResourceID
+		if !own && slices.ContainsFunc(taken, func(other cloud.Existing) bool {
+			return other.Address == object.Address || object.Mentions(other.Text("id")) || other.Text("arn") != "" && object.Mentions(other.Text("arn"))
 		}) {
-			j.foreign = append(j.foreign, object.address)
+			j.foreign = append(j.foreign, object.Address)
 		}
 	}
 	if len(taken) == 0 || j.run.Action == resource.Check {
@@ -49,7 +50,7 @@ func (j *job) disown(ctx context.Context, options terraform.PlanOptions) (err er
 	}
 	// After any other run, the next would make the object again under the same name.
 	if at := slices.IndexFunc(taken, j.stillWanted); at >= 0 {
-		return notOurs(taken[at].address, taken[at].text("id"))
+		return notOurs(taken[at].Address, taken[at].Text("id"))
 	}
 	for _, address := range j.foreign {
 		j.journal.warnf("%s now belongs to another resource, so Rigger forgets it and leaves it as it is.", address)
@@ -57,11 +58,11 @@ func (j *job) disown(ctx context.Context, options terraform.PlanOptions) (err er
 			return err
 		}
 	}
-	j.planned, err = j.planKeepingBytes(ctx, options)
+	j.planned, err = j.planMended(ctx, options)
 	return err
 }
 
-func (j *job) stillWanted(object existing) bool {
+func (j *job) stillWanted(object cloud.Existing) bool {
 	switch {
 	case j.run.Action == resource.Destroy || j.run.Options.Narrow:
 		return false
@@ -69,8 +70,8 @@ func (j *job) stillWanted(object existing) bool {
 		return true
 	}
 	return !slices.ContainsFunc(j.planned.Plan.Changes, func(change resource.Change) bool {
-		renamed := slices.ContainsFunc(change.Attributes, func(a resource.AttributeChange) bool { return a.ForcesReplacement && a.Before == object.text("id") })
-		return change.Address == object.address && (change.Action == resource.Delete || renamed)
+		renamed := slices.ContainsFunc(change.Attributes, func(a resource.AttributeChange) bool { return a.ForcesReplacement && a.Before == object.Text("id") })
+		return change.Address == object.Address && (change.Action == resource.Delete || renamed)
 	})
 }
 

@@ -48,9 +48,9 @@ func (j *job) spareDrift(ctx context.Context) error {
 func (j *job) sparing(unasked *terraform.PlanResult) []resource.Change {
 	var attributes map[string]resource.AttributeChange
 	if unasked.Raw != nil {
-		attributes = resource.Drift{Changes: driftOf(j.attempt.Resource, unasked)}.Attributes()
+		attributes = resource.Drift{Changes: j.driftOf(j.attempt.Resource, unasked)}.Attributes()
 	}
-	found := resource.NewDrift(driftOf(j.attempt.Outcome(), j.planned), nil).Keep(func(address, path string) bool {
+	found := resource.NewDrift(j.driftOf(j.attempt.Outcome(), j.planned), nil).Keep(func(address, path string) bool {
 		// The provider's default tags, which are Rigger's own, cannot be ignored.
 		return path == resource.PowerPath || attributes[address+"."+path].Path != "" && !strings.HasPrefix(path, "tags_all")
 	})

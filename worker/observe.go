@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -37,22 +38,22 @@ func plainOutputs(state *terraform.State) map[string]any {
 func (j *job) observation(objects []terraform.Object, outputs map[string]any, lacking bool) *resource.Observation {
 	seen := &resource.Observation{Outputs: outputs}
 	for _, object := range objects {
-		if power := resource.PowerOf(object.Attributes[resource.PowerPath]); object.Type == "aws_instance" && power != resource.PowerAbsent {
+		if power := resource.PowerOf(object.Attributes[resource.PowerPath]); object.Type == j.dialect.Machine.Type && power != resource.PowerAbsent {
 			seen.Instances = append(seen.Instances, resource.Instance{
-				Type: text(object.Attributes, "instance_type"), Region: cmp.Or(text(object.Attributes, "region"), j.attempt.Wanted.Region), Power: power,
+				Type: cloud.Text(object.Attributes, j.dialect.Machine.SizePath), Region: cmp.Or(cloud.Text(object.Attributes, "region"), j.attempt.Wanted.Region), Power: power,
 			})
 		}
 	}
 	maps.DeleteFunc(outputs, func(_ string, value any) bool {
 		output, isText := value.(string)
 		return lacking && value == nil || lacking && isText && !slices.ContainsFunc(objects, func(object terraform.Object) bool {
-			return object.ID != "" && strings.Contains(output, object.ID) || slices.Contains(texts(object.Attributes), output)
+			return object.ID != "" && strings.Contains(output, object.ID) || slices.Contains(cloud.Texts(object.Attributes), output)
 		})
 	})
 	return seen
 }
 
-// observeAside is for a check, which writes no state. Where AWS has moved, only a plan to refresh it has the outputs.
+// observeAside is for a check, which writes no state. Where the cloud has moved, only a plan to refresh it has the outputs.
 func (j *job) observeAside(ctx context.Context, objects []terraform.Object, lacking bool) (*resource.Observation, error) {
 	outputs := plainOutputs(j.state.parsed())
 	if lacking || j.planned.Drift.Empty() {
@@ -94,13 +95,13 @@ func (j *job) lookBack() {
 func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error) {
 	if j.workspace == nil {
 		err = j.prepare(ctx)
-	} else if j.cloud == nil {
+	} else if j.session == nil {
 		err = j.authorize(ctx, reading)
 	}
 	if err != nil {
 		return found, err
 	}
-	// AWS is asked first: it fails fastest, and knows of an instance whose launch Terraform did not live to note.
+	// The cloud is asked first: it fails fastest, and knows of an instance whose launch Terraform did not live to note.
 	live, err := j.tagged(ctx)
 	if err != nil {
 		return found, err
@@ -112,16 +113,16 @@ func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error
 	}
 	objects := slices.DeleteFunc(slices.Clone(state.Objects), func(held terraform.Object) bool {
 		// A state that could not be refreshed may hold an instance that is gone.
-		return found.Unsure && held.Type == "aws_instance" && cmp.Or(text(held.Attributes, "region"), j.attempt.Wanted.Region) == j.attempt.Wanted.Region
+		return found.Unsure && held.Type == j.dialect.Machine.Type && cmp.Or(cloud.Text(held.Attributes, "region"), j.attempt.Wanted.Region) == j.attempt.Wanted.Region
 	})
 	for _, object := range live {
-		if object.Type == "aws_instance" && !slices.ContainsFunc(objects, func(held terraform.Object) bool { return same(held, object) }) {
-			objects = append(objects, terraform.Object{Type: object.Type, ID: object.ID, Attributes: object.Snapshot().Attributes})
+		if object.Type == j.dialect.Machine.Type && !slices.ContainsFunc(objects, func(held terraform.Object) bool { return same(held, object) }) {
+			objects = append(objects, terraform.Object{Type: object.Type, ID: object.ID, Attributes: object.Attributes})
 		}
 	}
 	for _, object := range state.Objects {
 		power, differs := j.attempt.Resource.PowerDrift(object.Attributes[resource.PowerPath])
-		if differs && object.Type == "aws_instance" && power.After != string(j.attempt.Resource.Power) {
+		if differs && object.Type == j.dialect.Machine.Type && power.After != string(j.attempt.Resource.Power) {
 			found.Done = append(found.Done, resource.Change{Address: object.Address, Type: object.Type, Action: resource.Update, Attributes: []resource.AttributeChange{power}})
 		}
 	}

@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
-	"github.com/rigger/rigger/worker/internal/cloud"
-	"github.com/rigger/rigger/worker/internal/credentials"
 	"github.com/rigger/rigger/worker/internal/terraform"
 	"github.com/rigger/rigger/worker/internal/tfstate"
 )
@@ -72,50 +71,30 @@ func (j *job) under(ctx context.Context, revision int, work func(context.Context
 	if err := j.openWorkspace(ctx, func(_, _ string) {}); err != nil {
 		return err
 	}
-	j.workspace.UseCredentials(j.keys.Credentials)
+	j.workspace.UseCredentials(j.session.Credentials())
 	return errors.Join(work(ctx), j.workspace.Close())
 }
 
 func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
-	res, settings := j.attempt.Wanted, j.config.AWS
-	options := terraform.Options{
-		Label: res.ID, Files: maps.Clone(j.blueprint.Files), Region: res.Region, AccountID: res.AccountID,
-		DefaultTags:   map[string]string{resource.TagID: res.ID, resource.TagOwner: res.Owner},
-		IgnoreChanges: map[string][]string{},
-		Endpoint:      settings.Endpoint, HTTPProxy: settings.HTTPProxy, MaxRetries: settings.MaxRetries,
-		StateTypes: j.state.parsed().Types, Permit: j.tenure.safe,
-	}
+	res := j.attempt.Wanted
+	labels := cloud.Labels{ResourceID: res.ID, Owner: res.Owner}
 	if j.run.Action == resource.Release {
-		options.DefaultTags = nil // The plan then takes Rigger's tags off.
+		labels = cloud.Labels{}
+	}
+	options := terraform.Options{
+		Label: res.ID, Files: maps.Clone(j.blueprint.Files), Provider: j.cloud.Provider(j.target(), labels),
+		IgnoreChanges: map[string][]string{}, StateTypes: j.state.parsed().Types, Permit: j.tenure.safe,
 	}
 	options.Files[blueprint.TFVarsFile] = j.blueprint.TFVars(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Protected: res.Protected})
-	options.IgnoreTagKeys, options.IgnoreTagPrefixes = resource.TagPatterns(settings.IgnoreTags).Split()
 	for _, attribute := range res.Ignore {
 		if address, path, ok := service.SplitAttribute(j.blueprint, attribute); ok {
 			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)
 		}
 	}
 	for _, name := range res.SensitiveInputs {
-		options.Secrets = append(options.Secrets, texts(inputs[name])...)
+		options.Secrets = append(options.Secrets, cloud.Texts(inputs[name])...)
 	}
 	return options
-}
-
-// texts returns every string in a JSON value.
-func texts(value any) (found []string) {
-	switch value := value.(type) {
-	case string:
-		return []string{value}
-	case []any:
-		for _, item := range value {
-			found = append(found, texts(item)...)
-		}
-	case map[string]any:
-		for _, item := range value {
-			found = append(found, texts(item)...)
-		}
-	}
-	return found
 }
 
 // authorize gets the credentials for a phase. Where an account has no read-only role, one set serves both phases,
@@ -129,23 +108,25 @@ func (j *job) authorize(ctx context.Context, p phase) error {
 	if err != nil {
 		return err
 	}
-	request := credentials.Request{Region: res.Region, Session: "rigger-" + j.run.ID, TTL: limits.ApplyTimeout + stopGrace}
-	role := account.Role
+	access, role, ttl := cloud.Access{Account: account, Name: "rigger-" + j.run.ID}, account.Role, limits.ApplyTimeout+stopGrace
 	switch {
 	case p == reading && account.PlanRole != "":
 		// They may have to last through an apply that changes nothing, but that is a matter of a few calls.
-		request.ReadOnly, request.TTL, role = true, limits.PlanTimeout+stopGrace, account.PlanRole
+		access.ReadOnly, role, ttl = true, account.PlanRole, limits.PlanTimeout+stopGrace
 	case p == reading:
-		request.TTL += limits.PlanTimeout
+		ttl += limits.PlanTimeout
 	}
-	lease, err := credentials.Mint(ctx, j.service.Vault, account, j.config.AWS, request)
+	session, err := j.cloud.Connect(ctx, j.target(), access, ttl)
 	if err != nil {
 		return err
 	}
-	j.cleanups = append(j.cleanups, func() error { return lease.Revoke(ctx) })
+	j.cleanups = append(j.cleanups, func() error { return session.Close(ctx) })
 	j.journal.infof("Vault issued credentials of %s for account %s.", role, res.AccountID)
-	j.keys = *lease
-	j.workspace.UseCredentials(j.keys.Credentials)
-	j.cloud, j.writable = cloud.New(j.config.AWS, res.Region, lease.Credentials), !request.ReadOnly
+	j.session, j.writable = session, !access.ReadOnly
+	j.workspace.UseCredentials(session.Credentials())
 	return nil
+}
+
+func (j *job) target() cloud.Target {
+	return cloud.Target{AccountID: j.attempt.Wanted.AccountID, Region: j.attempt.Wanted.Region}
 }

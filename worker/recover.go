@@ -10,9 +10,9 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/cloud"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -26,7 +26,7 @@ func (j *job) recover(ctx context.Context) error {
 	}
 	limits := j.config.Worker
 	if since := j.attempt.Resource.UnsettledAt; since != nil && time.Since(*since) < limits.ApplyTimeout+stopGrace+limits.Settle {
-		j.journal.infof("An earlier attempt did not finish. Giving AWS %s to list what it left.", limits.Settle)
+		j.journal.infof("An earlier attempt did not finish. Giving %s %s to list what it left.", j.dialect.Name, limits.Settle)
 		if err := periodic.Sleep(ctx, limits.Settle); err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func (j *job) takeIn(ctx context.Context) error {
 // a namesake if an unfinished attempt could have made another object under the same name.
 func (j *job) lacking(ctx context.Context, live []cloud.Object) (lacking, namesakes []cloud.Object, _ error) {
 	unheld := slices.DeleteFunc(slices.Clone(live), func(object cloud.Object) bool {
-		return object.IsBackup() || !slices.Contains(j.blueprint.ResourceTypes(), object.Type) ||
+		return object.Backup || !slices.Contains(j.blueprint.ResourceTypes(), object.Type) ||
 			slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return same(held, object) })
 	})
 	if len(unheld) == 0 {
@@ -76,15 +76,15 @@ func (j *job) lacking(ctx context.Context, live []cloud.Object) (lacking, namesa
 	}
 	deletions, err := j.service.Store.Deletions(ctx, j.run.ResourceID)
 	gone, lacking := split(unheld, reportedGone(deletions))
-	return lacking, slices.DeleteFunc(gone, func(object cloud.Object) bool { return object.EC2ID() != "" }), err
+	return lacking, slices.DeleteFunc(gone, func(object cloud.Object) bool { return object.Unique }), err
 }
 
 // excuseDuplicate makes a passing fault of a duplicate that the attempt caused itself. When the reply to a call without
-// an idempotency token is lost, the provider repeats the call and AWS refuses it. That leaves an object outside the
+// an idempotency token is lost, the provider repeats the call and the cloud refuses it. That leaves an object outside the
 // state, or a half-made one tainted. The next attempt recovers either, so a true duplicate then fails for good.
 func (j *job) excuseDuplicate(ctx context.Context, err error) error {
 	refusal, ok := errors.AsType[*resource.Error](err)
-	if !ok || refusal.Code != terraform.CodeDuplicate || j.config.Worker.DisableRecovery {
+	if !ok || refusal.Code != j.dialect.Duplicate || j.config.Worker.DisableRecovery {
 		return err
 	}
 	halfMade := !j.blueprint.Manifest.Allow.Provisioners &&
@@ -110,7 +110,7 @@ func (j *job) excuseDuplicate(ctx context.Context, err error) error {
 
 // tagged lists what carries the resource's tag, with the type and import id of each where the blueprint knows them.
 func (j *job) tagged(ctx context.Context) ([]cloud.Object, error) {
-	objects, err := j.cloud.Tagged(ctx, j.run.ResourceID)
+	objects, err := j.session.Find(ctx, j.run.ResourceID)
 	for i, object := range objects {
 		if object.Type == "" {
 			objects[i].Type, objects[i].ID, _ = j.blueprint.Recovery().Identify(object.ARN)
@@ -153,7 +153,7 @@ func (j *job) importLacking(ctx context.Context, lacking, namesakes []cloud.Obje
 	if err != nil {
 		return err
 	}
-	matches, err := match(planned.Raw.ResourceChanges, lacking)
+	matches, err := j.match(planned.Raw.ResourceChanges, lacking)
 	if err != nil {
 		return err
 	}
@@ -175,7 +175,7 @@ func (j *job) importAt(ctx context.Context, found recovered) error {
 		return err
 	}
 	recoveries.WithLabelValues("imported").Inc()
-	j.journal.warnf("Recovered %s (%s), which an earlier attempt left in AWS.", found.address, found.id)
+	j.journal.warnf("Recovered %s (%s), which an earlier attempt left in %s.", found.address, found.id, j.dialect.Name)
 	return nil
 }
 
@@ -185,13 +185,13 @@ func (j *job) importNamesake(ctx context.Context, changes []*tfjson.ResourceChan
 	free := slices.DeleteFunc(slices.Clone(changes), func(change *tfjson.ResourceChange) bool {
 		return slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return held.Address == change.Address })
 	})
-	if matches, _ := match(free, []cloud.Object{object}); len(matches) == 1 {
-		j.journal.infof("AWS lists %s, which was deleted. Asking whether it has been made again.", object.ID)
-		if err := j.importAt(ctx, matches[0]); resource.CodeOf(err) != terraform.CodeObjectNotFound {
+	if matches, _ := j.match(free, []cloud.Object{object}); len(matches) == 1 {
+		j.journal.infof("%s lists %s, which was deleted. Asking whether it has been made again.", j.dialect.Name, object.ID)
+		if err := j.importAt(ctx, matches[0]); resource.CodeOf(err) != cloud.CodeObjectNotFound {
 			return err
 		}
 	}
-	j.journal.infof("%s is gone, although AWS still lists it.", object.ID)
+	j.journal.infof("%s is gone, although %s still lists it.", object.ID, j.dialect.Name)
 	return nil
 }
 
@@ -199,7 +199,7 @@ type recovered struct{ address, id string }
 
 // match pairs each object with the one address that a plan would create it at. Where a type has several addresses, the
 // tags in the plan tell them apart. Anything short of one to one is for a person to settle.
-func match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([]recovered, error) {
+func (j *job) match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([]recovered, error) {
 	var matches []recovered
 	for _, object := range lacking {
 		var places []*tfjson.ResourceChange
@@ -214,7 +214,7 @@ func match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([]recovere
 		if len(places) != 1 || slices.ContainsFunc(matches, func(taken recovered) bool { return taken.address == places[0].Address }) {
 			rivals := slices.DeleteFunc(slices.Clone(lacking), func(other cloud.Object) bool { return other.Type != object.Type })
 			return nil, resource.Errorf(codeAmbiguous, "Rigger cannot tell where these belong. They carry this resource's tag and are not in its state: %s.", names(rivals)).
-				WithHint("In AWS, delete each one that is not wanted or remove its %s tag, then retry.", resource.TagID)
+				WithHint("In %s, delete each one that is not wanted or remove its %s tag, then retry.", j.dialect.Name, j.dialect.IDLabel)
 		}
 		matches = append(matches, recovered{places[0].Address, object.ID})
 	}

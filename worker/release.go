@@ -12,7 +12,7 @@ func (j *job) planRelease(ctx context.Context) error {
 	if err := j.plan(ctx); err != nil {
 		return err
 	}
-	drift := resource.NewDrift(driftOf(j.attempt.Wanted, j.planned), nil).Keep(func(_, path string) bool {
+	drift := resource.NewDrift(j.driftOf(j.attempt.Wanted, j.planned), nil).Keep(func(_, path string) bool {
 		return path != resource.PowerPath && !strings.HasSuffix(path, `["`+resource.TagID+`"]`) && !strings.HasSuffix(path, `["`+resource.TagOwner+`"]`)
 	})
 	var differing []string
@@ -31,15 +31,15 @@ func (j *job) untag(ctx context.Context) error {
 	if err := j.authorize(ctx, changing); err != nil {
 		return err
 	}
-	if err := j.cloud.UntagEC2(ctx, j.run.ResourceID); err != nil {
+	if err := j.session.Untag(ctx, j.run.ResourceID); err != nil {
 		return err
 	}
 	if err := j.refresh(ctx); err != nil {
 		return err
 	}
 	for _, object := range j.state.parsed().Objects {
-		if tags, _ := object.Attributes["tags_all"].(map[string]any); tags[resource.TagID] == j.run.ResourceID {
-			j.journal.warnf("%s keeps Rigger's tags, because changes to its tags are ignored. Remove them in AWS.", object.Address)
+		if j.dialect.Holder(object.Attributes) == j.run.ResourceID {
+			j.journal.warnf("%s keeps Rigger's tags, because changes to its tags are ignored. Remove them in %s.", object.Address, j.dialect.Name)
 		}
 	}
 	j.journal.infof("Fetch the state with: rigger state pull %s", j.run.ResourceID)

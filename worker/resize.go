@@ -5,60 +5,31 @@ import (
 	"context"
 	"slices"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/cloud"
 )
-
-// restarting lists the attributes that the provider changes by stopping an instance and starting it again.
-var restarting = []string{"instance_type", "user_data", "user_data_base64", "cpu_options[0].core_count", "cpu_options[0].threads_per_core",
-	"capacity_reservation_specification[0].capacity_reservation_preference"}
-
-// checkFit holds every instance that the plan launches or resizes against its zone and its image.
-func (j *job) checkFit(ctx context.Context) error {
-	for _, instance := range j.changesOf("aws_instance") {
-		before, after := instance.Change.Before, instance.Change.After
-		placing := cloud.Placing{
-			Type: text(after, "instance_type"), Zone: text(after, "availability_zone"), SubnetID: text(after, "subnet_id"), Image: text(after, "ami"),
-		}
-		launched := slices.Contains(instance.Change.Actions, tfjson.ActionCreate)
-		if !launched {
-			placing.ID = text(before, "id")
-		}
-		if placing.Type == "" || !launched && placing.Type == text(before, "instance_type") {
-			continue
-		}
-		if err := j.cloud.CheckFit(ctx, placing); resource.CodeOf(err) == cloud.CodeDenied {
-			j.journal.warnf("Rigger could not check that %s fits the zone and the image. %s", placing.Type, err)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // resize gives instances their new type. The provider would start a stopped instance to do so, and leave a running one
 // stopped if the new type cannot start.
 func (j *job) resize(ctx context.Context) (acted bool, err error) {
 	var owed []resource.Stance
 	types := map[string]string{}
-	for _, instance := range j.changesOf("aws_instance") {
-		before, id := instance.Change.Before, text(instance.Change.Before, "id")
+	for _, instance := range j.instanceChanges() {
+		before, id := instance.Change.Before, cloud.Text(instance.Change.Before, "id")
 		earlier := slices.IndexFunc(j.attempt.Owed(), func(stance resource.Stance) bool { return stance.ID == id })
 		switch {
-		case !stays(instance):
+		case !cloud.Stays(instance):
 			continue
 		case earlier >= 0:
-			// What AWS shows now may be the work of the attempt that was interrupted.
+			// What the cloud shows now may be the work of the attempt that was interrupted.
 			owed, acted = append(owed, j.attempt.Owed()[earlier]), true
-		case slices.ContainsFunc(restarting, func(path string) bool { return updates(&j.planned.Plan, instance.Address, path) }):
-			running := slices.Contains([]string{"running", "pending"}, text(before, resource.PowerPath))
-			owed = append(owed, resource.Stance{ID: id, Type: text(before, "instance_type"), Running: running})
+		case slices.ContainsFunc(j.dialect.Machine.Restarting, func(path string) bool { return updates(&j.planned.Plan, instance.Address, path) }):
+			running := slices.Contains([]string{"running", "pending"}, cloud.Text(before, resource.PowerPath))
+			owed = append(owed, resource.Stance{ID: id, Type: cloud.Text(before, j.dialect.Machine.SizePath), Running: running})
 		default:
 			continue
 		}
-		types[id] = cmp.Or(text(instance.Change.After, "instance_type"), text(before, "instance_type"))
+		types[id] = cmp.Or(cloud.Text(instance.Change.After, j.dialect.Machine.SizePath), cloud.Text(before, j.dialect.Machine.SizePath))
 	}
 	if len(owed)+len(j.attempt.Owed()) == 0 {
 		return false, nil
@@ -74,10 +45,10 @@ func (j *job) resize(ctx context.Context) (acted bool, err error) {
 			continue
 		}
 		acted = true
-		if err := j.cloud.SetType(ctx, stance.ID, wanted); err != nil {
+		if err := j.powerer().SetType(ctx, stance.ID, wanted); err != nil {
 			return acted, err
 		}
-		if err := j.cloud.SetPower(ctx, stance.ID, j.shouldRun(stance)); err != nil {
+		if err := j.powerer().SetPower(ctx, stance.ID, j.shouldRun(stance)); err != nil {
 			return acted, err
 		}
 		owed[i].Type, owed[i].Resized = wanted, stance.Resized || wanted != stance.Type
@@ -98,7 +69,7 @@ func (j *job) shouldRun(was resource.Stance) bool {
 
 func (j *job) powerOwed(ctx context.Context) error {
 	for _, stance := range j.attempt.Owed() {
-		if err := j.cloud.SetPower(ctx, stance.ID, j.shouldRun(stance)); err != nil {
+		if err := j.powerer().SetPower(ctx, stance.ID, j.shouldRun(stance)); err != nil {
 			return err
 		}
 	}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
 type scanWorker struct {
@@ -72,33 +72,29 @@ func (s *scanning) note(accountID, region string, err error) {
 func (s *scanning) account(ctx context.Context, account config.Account) error {
 	home := s.scan.Regions[0]
 	// Unlike the first in the alphabet, this region cannot be switched off.
-	if slices.Contains(s.scan.Regions, "us-east-1") {
-		home = "us-east-1"
+	if slices.Contains(s.scan.Regions, s.dialect.HomeRegion) {
+		home = s.dialect.HomeRegion
 	}
-	return s.reading(ctx, account, home, func(client *cloud.Client) error {
-		enabled, err := client.EnabledRegions(ctx)
+	return s.reading(ctx, account, home, func(session cloud.Session) error {
+		scanner, ok := session.(cloud.Scanner)
+		if !ok {
+			return nil
+		}
+		enabled, err := session.EnabledRegions(ctx)
 		if err != nil {
 			return err
 		}
 		regions := slices.DeleteFunc(enabled, func(region string) bool { return !slices.Contains(s.scan.Regions, region) })
-		buckets, err := client.BucketCandidates(ctx, account.ID, regions)
-		if err != nil {
-			return err
-		}
-		for _, region := range regions {
-			here := slices.DeleteFunc(slices.Clone(buckets), func(bucket cloud.Candidate) bool { return bucket.Region != region })
-			s.note(account.ID, region, s.site(ctx, client.In(region), store.Site{AccountID: account.ID, Region: region}, here))
-		}
-		return nil
+		return scanner.Scan(ctx, regions, func(region string, candidates []cloud.Candidate, err error) {
+			if err == nil {
+				err = s.site(ctx, store.Site{AccountID: account.ID, Region: region}, candidates)
+			}
+			s.note(account.ID, region, err)
+		})
 	})
 }
 
-func (s *scanning) site(ctx context.Context, client *cloud.Client, site store.Site, buckets []cloud.Candidate) error {
-	instances, err := client.InstanceCandidates(ctx)
-	if err != nil {
-		return err
-	}
-	candidates := slices.Concat(instances, buckets)
+func (s *scanning) site(ctx context.Context, site store.Site, candidates []cloud.Candidate) error {
 	taggers, err := s.taggers(ctx, candidates)
 	if err != nil {
 		return err

@@ -83,7 +83,7 @@ func (k *stateKeeper) draft(write func() error, edit func([]byte) ([]byte, error
 // takeIn stores an orphan. Attempts on other machines may have written since, with lower serials, so one that lacks an
 // object of the current state is kept aside: made current, it would have that object created again.
 func (k *stateKeeper) takeIn(ctx context.Context, orphan terraform.Orphan) error {
-	sealed, state, err := sealState(k.sealer, orphan.Label, orphan.State)
+	sealed, state, err := k.job.sealState(k.sealer, orphan.Label, orphan.State)
 	if err != nil {
 		// Terraform died while writing it. Recovery finds what it would have told.
 		k.job.log.Warn("an unreadable state stays on disk", "error", err)
@@ -134,7 +134,7 @@ func (k *stateKeeper) store(ctx context.Context, data []byte, source string) err
 		k.current = data
 		return nil
 	}
-	sealed, state, err := sealState(k.sealer, k.job.run.ResourceID, data)
+	sealed, state, err := k.job.sealState(k.sealer, k.job.run.ResourceID, data)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (k *stateKeeper) store(ctx context.Context, data []byte, source string) err
 // rescue stores a state that missed its upload. It becomes current only if the attempt still holds the run and nothing
 // newer has been stored since; otherwise it is kept for an administrator.
 func (k *stateKeeper) rescue(ctx context.Context, data []byte) error {
-	sealed, state, err := sealState(k.sealer, k.job.run.ResourceID, data)
+	sealed, state, err := k.job.sealState(k.sealer, k.job.run.ResourceID, data)
 	if err != nil {
 		return err
 	}
@@ -190,12 +190,12 @@ func (k *stateKeeper) secure(workspace *terraform.Workspace) error {
 	return workspace.DiscardErroredState()
 }
 
-func sealState(sealer *vault.Sealer, resourceID string, data []byte) (*store.State, *terraform.State, error) {
+func (w *worker) sealState(sealer *vault.Sealer, resourceID string, data []byte) (*store.State, *terraform.State, error) {
 	state, err := terraform.ReadState(data)
 	if err != nil {
 		return nil, nil, err
 	}
-	sealed := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data)}, CloudIDs: state.CloudIDs()}
+	sealed := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data)}, CloudIDs: state.CloudIDs(w.dialect)}
 	sealed.Sealed, err = sealer.Seal(data, service.StateContext(resourceID))
 	return sealed, state, err
 }
@@ -219,7 +219,7 @@ func (w *worker) keepOrphan(ctx context.Context, orphan terraform.Orphan) error 
 	if err != nil {
 		return err
 	}
-	sealed, _, err := sealState(sealer, orphan.Label, orphan.State)
+	sealed, _, err := w.sealState(sealer, orphan.Label, orphan.State)
 	if err != nil {
 		return err
 	}

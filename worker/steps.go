@@ -63,7 +63,7 @@ var steps = map[resource.Action][]step{
 // stepsFor returns those of an action's steps that a resource needs.
 func stepsFor(action resource.Action, res *resource.Resource) []step {
 	if action.Retires() && !res.Exists() {
-		return nil // Nothing was ever made, so the name can be freed even while AWS or Vault is the trouble.
+		return nil // Nothing was ever made, so the name can be freed even while the cloud or Vault is the trouble.
 	}
 	return slices.DeleteFunc(slices.Clone(steps[action]), func(s step) bool { return s.skip != nil && s.skip(res) })
 }
@@ -74,7 +74,7 @@ func (j *job) planChange(ctx context.Context) error { return j.planWith(ctx, j.a
 
 func (j *job) planWith(ctx context.Context, adapt func(context.Context) error) (err error) {
 	options := terraform.PlanOptions{Destroy: j.run.Action == resource.Destroy}
-	if j.planned, err = j.planKeepingBytes(ctx, options); err == nil {
+	if j.planned, err = j.planMended(ctx, options); err == nil {
 		err = j.disown(ctx, options)
 	}
 	if err == nil && adapt != nil {
@@ -133,7 +133,7 @@ func (j *job) apply(ctx context.Context) error {
 	return j.workspace.Apply(ctx)
 }
 
-// refresh brings the state and its outputs in line with AWS, and changes nothing there.
+// refresh brings the state and its outputs in line with the cloud, and changes nothing there.
 func (j *job) refresh(ctx context.Context) error {
 	if _, err := j.workspace.Plan(ctx, terraform.PlanOptions{RefreshOnly: true}); err != nil {
 		return err

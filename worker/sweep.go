@@ -9,16 +9,16 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
-// listingLag is how long a sweep believes the provider that an object is gone, rather than AWS's list of it.
+// listingLag is how long a sweep believes the provider that an object is gone, rather than the cloud's list of it.
 const listingLag = 24 * time.Hour
 
 // sweep lists what carries Rigger's tag wherever Rigger works. It reports what no state holds, and has the resources
-// checked that look changed. It changes nothing in AWS.
+// checked that look changed. It changes nothing in the cloud.
 func (w *worker) sweep(ctx context.Context) error {
 	sites, err := w.service.Store.Sites(ctx)
 	for _, site := range sites {
@@ -37,8 +37,8 @@ func (w *worker) sweepSite(ctx context.Context, site store.Site) error {
 	ctx, cancel := context.WithTimeout(ctx, w.config.Worker.PlanTimeout)
 	defer cancel()
 	began := time.Now()
-	return w.reading(ctx, account, site.Region, func(client *cloud.Client) error {
-		objects, err := client.Tagged(ctx, "")
+	return w.reading(ctx, account, site.Region, func(session cloud.Session) error {
+		objects, err := session.Find(ctx, "")
 		if err != nil {
 			return err
 		}
@@ -46,12 +46,12 @@ func (w *worker) sweepSite(ctx context.Context, site store.Site) error {
 		if err != nil {
 			return err
 		}
-		objects = slices.DeleteFunc(slices.DeleteFunc(objects, cloud.Object.IsBackup), reportedGone(deletions))
+		objects = slices.DeleteFunc(slices.DeleteFunc(objects, isBackup), reportedGone(deletions))
 		seen := make([]store.Sighting, len(objects))
 		snapshots := map[string][]resource.Snapshot{}
 		for i, object := range objects {
 			id := object.Tags[resource.TagID]
-			snapshots[id] = append(snapshots[id], object.Snapshot())
+			snapshots[id] = append(snapshots[id], resource.Snapshot{Type: object.Type, Attributes: object.Attributes})
 			guessed, _, _ := blueprint.BuiltinRecovery().Identify(object.ARN)
 			seen[i] = store.Sighting{Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: id}
 		}

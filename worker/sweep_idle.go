@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
 // sweepIdle looks for strays in the allowed regions that have no resources. It runs apart from the ordinary sweep, so
@@ -37,13 +37,13 @@ func (w *worker) enabledRegions(ctx context.Context, sites []store.Site) (enable
 		return nil, err
 	}
 	// Unlike the first in the alphabet, this region cannot be switched off.
-	if slices.Contains(w.service.Regions(), "us-east-1") {
-		home.Region = "us-east-1"
+	if slices.Contains(w.service.Regions(), w.dialect.HomeRegion) {
+		home.Region = w.dialect.HomeRegion
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.config.Worker.PlanTimeout)
 	defer cancel()
-	err = w.reading(ctx, account, home.Region, func(client *cloud.Client) (err error) {
-		enabled, err = client.EnabledRegions(ctx)
+	err = w.reading(ctx, account, home.Region, func(session cloud.Session) (err error) {
+		enabled, err = session.EnabledRegions(ctx)
 		return err
 	})
 	return enabled, err

@@ -10,8 +10,8 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/cloud"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -21,18 +21,19 @@ func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 		return j.powerPlan(ctx)
 	}
 	plan := &j.planned.Plan
-	plan.Objects = objectsOf(j.planned.Raw.ResourceChanges)
+	plan.Objects = objectsOf(j.dialect, j.planned.Raw.ResourceChanges)
 	if !j.run.Action.Converges() {
 		return plan, nil
 	}
-	plan.Uses = newUses(plan.Objects, veiled(j.planned.Raw, plan.Objects), j.state.opening.Objects, j.attempt.Resource.Owner != j.attempt.Wanted.Owner)
+	hidden := veiled(j.dialect, j.planned.Raw, plan.Objects)
+	plan.Uses = newUses(j.dialect, plan.Objects, hidden, j.state.opening.Objects, j.attempt.Resource.Owner != j.attempt.Wanted.Owner)
 	for i, use := range plan.Uses {
 		region := j.attempt.Wanted.Region
 		if at := slices.IndexFunc(plan.Objects, func(o resource.Object) bool { return o.Address == use.Address }); at >= 0 {
-			region = cmp.Or(text(plan.Objects[at].After, "region"), region)
+			region = cmp.Or(cloud.Text(plan.Objects[at].After, "region"), region)
 		}
 		var err error
-		if plan.Uses[i].Tags, err = j.cloud.In(region).TagsOf(ctx, use.Argument, use.CloudID); err != nil {
+		if plan.Uses[i].Tags, err = j.session.Region(region).TagsOf(ctx, use.Argument, use.CloudID); err != nil {
 			return nil, err
 		}
 	}
@@ -43,7 +44,7 @@ func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 func (j *job) powerPlan(ctx context.Context) (*resource.Plan, error) {
 	var plan resource.Plan
 	for _, id := range j.instances() {
-		instance, err := j.cloud.Instance(ctx, id)
+		instance, err := j.powerer().Instance(ctx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -55,9 +56,9 @@ func (j *job) powerPlan(ctx context.Context) (*resource.Plan, error) {
 	return &plan, nil
 }
 
-func objectsOf(changes []*tfjson.ResourceChange) (objects []resource.Object) {
+func objectsOf(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) (objects []resource.Object) {
 	for _, raw := range changes {
-		if raw.Mode == tfjson.ManagedResourceMode && terraform.InCloud(raw.Type) {
+		if raw.Mode == tfjson.ManagedResourceMode && dialect.Holds(raw.Type) {
 			object := resource.Object{Address: raw.Address, Type: raw.Type, Fresh: slices.Contains(raw.Change.Actions, tfjson.ActionCreate)}
 			object.Before, _ = raw.Change.Before.(map[string]any)
 			object.After, _ = raw.Change.After.(map[string]any)
@@ -68,13 +69,13 @@ func objectsOf(changes []*tfjson.ResourceChange) (objects []resource.Object) {
 	return objects
 }
 
-// newUses lists the objects that a plan names and that neither AWS nor the state had the resource use. To a new owner
+// newUses lists the objects that a plan names and that neither the cloud nor the state had the resource use. To a new owner
 // all are new.
-func newUses(objects []resource.Object, veiled []resource.Use, held []terraform.Object, newOwner bool) (uses []resource.Use) {
+func newUses(dialect *cloud.Dialect, objects []resource.Object, veiled []resource.Use, held []terraform.Object, newOwner bool) (uses []resource.Use) {
 	known := map[string]bool{"": true}
 	note := func(attributes map[string]any) {
-		known[text(attributes, "id")], known[text(attributes, "arn")] = true, true
-		for _, use := range named("", attributes) {
+		known[cloud.Text(attributes, "id")], known[cloud.Text(attributes, "arn")] = true, true
+		for _, use := range named(dialect, "", attributes) {
 			known[use.CloudID] = known[use.CloudID] || !newOwner
 		}
 	}
@@ -83,12 +84,12 @@ func newUses(objects []resource.Object, veiled []resource.Use, held []terraform.
 	}
 	for _, object := range objects {
 		note(object.Before)
-		if argument := ownName[object.Type]; argument != "" {
-			known[text(object.After, argument)] = true
+		if argument := dialect.OwnName[object.Type]; argument != "" {
+			known[cloud.Text(object.After, argument)] = true
 		}
 	}
 	for _, object := range objects {
-		for _, use := range named("", object.After) {
+		for _, use := range named(dialect, "", object.After) {
 			if !known[use.CloudID] {
 				use.Address, known[use.CloudID] = object.Address, true
 				uses = append(uses, use)
@@ -106,11 +107,11 @@ func newUses(objects []resource.Object, veiled []resource.Use, held []terraform.
 // veiled returns the inputs that may have gone into an argument which the plan leaves unknown, as a list of groups is
 // once a new group is among them. Those are the inputs that are called like such an argument or are written into one,
 // and any other id or ARN that shows nowhere in the plan.
-func veiled(plan *tfjson.Plan, objects []resource.Object) (uses []resource.Use) {
+func veiled(dialect *cloud.Dialect, plan *tfjson.Plan, objects []resource.Object) (uses []resource.Use) {
 	var shown []string
 	var unsure bool
 	for _, object := range objects {
-		shown = append(shown, texts(object.After)...)
+		shown = append(shown, cloud.Texts(object.After)...)
 		unsure = unsure || object.After != nil && marked(object.Unknown)
 	}
 	if !unsure {
@@ -120,7 +121,7 @@ func veiled(plan *tfjson.Plan, objects []resource.Object) (uses []resource.Use) 
 	if plan.Config != nil && plan.Config.RootModule != nil {
 		for _, block := range plan.Config.RootModule.Resources {
 			for argument, expression := range block.Expressions {
-				if naming.MatchString(argument) && expression != nil && expression.ExpressionData != nil {
+				if dialect.Naming.MatchString(argument) && expression != nil && expression.ExpressionData != nil {
 					for _, reference := range expression.References {
 						arguments[reference] = argument
 					}
@@ -133,9 +134,9 @@ func veiled(plan *tfjson.Plan, objects []resource.Object) (uses []resource.Use) 
 		if name == "name" || name == "resource_id" || freeForm.MatchString(name) {
 			continue
 		}
-		uses = append(uses, named(cmp.Or(arguments["var."+name], name), value)...)
-		for _, id := range texts(value) {
-			if cloud.IsID(id) && !slices.Contains(shown, id) {
+		uses = append(uses, named(dialect, cmp.Or(arguments["var."+name], name), value)...)
+		for _, id := range cloud.Texts(value) {
+			if dialect.IsID(id) && !slices.Contains(shown, id) {
 				uses = append(uses, resource.Use{Argument: name, CloudID: id})
 			}
 		}
@@ -143,36 +144,26 @@ func veiled(plan *tfjson.Plan, objects []resource.Object) (uses []resource.Use) 
 	return uses
 }
 
-var (
-	// naming matches the provider's names for arguments that point at an object. An id in a tag, a description or a
-	// script gives no access to anything.
-	naming = regexp.MustCompile(`(^|_)(ids?|arns?|ami|bucket|groups?|instances?|key_name|profile|roles?|subnets?|queue_url|(function|table|group|role|cluster)_names?|identifier)$`)
-	// freeForm matches the maps whose keys are the user's own.
-	freeForm = regexp.MustCompile(`(^|_)(tags|tags_all|variables|metadata|parameters|labels)$`)
-	// ownName has the types whose own name is given in an argument that elsewhere points at another object.
-	ownName = map[string]string{
-		"aws_s3_bucket": "bucket", "aws_key_pair": "key_name", "aws_lambda_function": "function_name", "aws_db_instance": "identifier",
-		"aws_rds_cluster": "cluster_identifier",
-	}
-)
+// freeForm matches the maps whose keys are the user's own.
+var freeForm = regexp.MustCompile(`(^|_)(tags|tags_all|variables|metadata|parameters|labels)$`)
 
 // named returns each value, at any depth, of an argument that names an object.
-func named(argument string, value any) (uses []resource.Use) {
+func named(dialect *cloud.Dialect, argument string, value any) (uses []resource.Use) {
 	switch value := value.(type) {
 	case string:
-		if naming.MatchString(argument) {
+		if dialect.Naming.MatchString(argument) {
 			return []resource.Use{{Argument: argument, CloudID: value}}
 		}
 	case []any:
 		for _, item := range value {
-			uses = append(uses, named(argument, item)...)
+			uses = append(uses, named(dialect, argument, item)...)
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			if key == "name" && strings.HasSuffix(argument, "profile") {
-				uses = append(uses, named(argument, value[key])...)
+				uses = append(uses, named(dialect, argument, value[key])...)
 			} else if !freeForm.MatchString(key) {
-				uses = append(uses, named(key, value[key])...)
+				uses = append(uses, named(dialect, key, value[key])...)
 			}
 		}
 	}

@@ -6,9 +6,13 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/cloud/aws"
+	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
+
+var dialect = aws.New(config.AWS{}, nil).Dialect()
 
 func TestOnlyArgumentsThatNameANewObjectAreUses(t *testing.T) {
 	type values = map[string]any
@@ -25,7 +29,7 @@ func TestOnlyArgumentsThatNameANewObjectAreUses(t *testing.T) {
 	}
 	held := []terraform.Object{{Attributes: values{"ami": "ami-applied", "tags": values{"group_id": "sg-once-a-tag"}}}}
 	ids := func(newOwner bool) (found []string) {
-		for _, use := range newUses(objects, nil, held, newOwner) {
+		for _, use := range newUses(dialect, objects, nil, held, newOwner) {
 			found = append(found, use.CloudID)
 		}
 		return found
@@ -44,10 +48,10 @@ func TestAnIDThatAnUnknownArgumentHidesIsAUse(t *testing.T) {
 		"vpc_security_group_ids": {ExpressionData: &tfjson.ExpressionData{References: []string{"var.written_in"}}},
 	}}}}}}
 	objects := []resource.Object{{After: values{"tags": values{"a": "sg-0000000a", "c": "sg-0000000c", "d": "sg-0000000d"}}}}
-	require.Empty(t, veiled(plan, objects))
+	require.Empty(t, veiled(dialect, plan, objects))
 	objects[0].Unknown = values{"vpc_security_group_ids": true}
 	var ids []string
-	for _, use := range newUses(objects, veiled(plan, objects), nil, false) {
+	for _, use := range newUses(dialect, objects, veiled(dialect, plan, objects), nil, false) {
 		ids = append(ids, use.CloudID)
 	}
 	require.ElementsMatch(t, []string{"sg-0000000a", "sg-0000000b", "sg-0000000c"}, ids)
@@ -58,5 +62,5 @@ func TestOnlyIDsInAWSAreKeptBesideAState(t *testing.T) {
 		{"mode": "managed", "type": "random_string", "name": "a", "instances": [{"attributes": {"id": "hunter2"}}]},
 		{"mode": "managed", "type": "aws_instance", "name": "a", "instances": [{"attributes": {"id": "i-1", "arn": "arn:1"}}]}]}`))
 	require.NoError(t, err)
-	require.Equal(t, []string{"i-1", "arn:1"}, state.CloudIDs())
+	require.Equal(t, []string{"i-1", "arn:1"}, state.CloudIDs(dialect))
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/cloud"
 )
 
 // verify leaves the instance running or stopped as its owner wants, which Terraform does not see to, and takes what
@@ -49,10 +49,11 @@ func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
 	running := !j.attempt.Outcome().Halted
 	wanted := map[bool]string{true: "running", false: "stopped"}[running]
 	for _, id := range j.instances() {
-		actual, err := j.cloud.InstanceState(ctx, id)
+		instance, err := j.powerer().Instance(ctx, id)
 		if err != nil {
 			return false, err
 		}
+		actual := cloud.Text(instance.Attributes, resource.PowerPath)
 		if actual == wanted {
 			continue
 		}
@@ -60,7 +61,7 @@ func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
 			return false, err
 		}
 		j.journal.infof("Instance %s is %s; waiting until it is %s.", id, actual, wanted)
-		if err := j.cloud.SetPower(ctx, id, running); err != nil {
+		if err := j.powerer().SetPower(ctx, id, running); err != nil {
 			return false, err
 		}
 		switched = true
@@ -68,10 +69,13 @@ func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
 	return switched, nil
 }
 
+// powerer must be asked for only where there is an instance: a cloud that has machines can stop them.
+func (j *job) powerer() cloud.Powerer { return j.session.(cloud.Powerer) }
+
 // instances returns the ids of the instances whose power Rigger looks after.
 func (j *job) instances() (ids []string) {
 	for _, object := range j.state.parsed().Objects {
-		if object.Type == "aws_instance" && !object.Deposed && j.attempt.Wanted.InstanceType != "" {
+		if object.Type == j.dialect.Machine.Type && !object.Deposed && j.attempt.Wanted.InstanceType != "" {
 			ids = append(ids, object.ID)
 		}
 	}
@@ -93,19 +97,19 @@ func (j *job) verifyGone(ctx context.Context) error {
 	}
 	for deadline := time.Now().Add(j.config.Worker.Settle); ; {
 		listed, err := j.tagged(ctx)
-		backups, left := split(slices.DeleteFunc(listed, reportedGone(deletions)), cloud.Object.IsBackup)
+		backups, left := split(slices.DeleteFunc(listed, reportedGone(deletions)), isBackup)
 		switch {
 		case err != nil:
 			return err
 		case len(left) == 0 && len(backups) > 0:
-			j.journal.warnf("These backups are kept, and AWS bills them until they are deleted there: %s.", names(backups))
+			j.journal.warnf("These backups are kept, and %s bills them until they are deleted there: %s.", j.dialect.Name, names(backups))
 			return nil
 		case len(left) == 0:
-			j.journal.infof("Nothing in AWS carries this resource's tag any more.")
+			j.journal.infof("Nothing in %s carries this resource's tag any more.", j.dialect.Name)
 			return nil
 		case time.Now().After(deadline):
 			leftover := resource.Errorf("objects_remain", "These still carry the resource's tag: %s.", names(left)).
-				WithHint("In AWS, delete them or remove their %s tag, then destroy again.", resource.TagID)
+				WithHint("In %s, delete them or remove their %s tag, then destroy again.", j.dialect.Name, j.dialect.IDLabel)
 			leftover.Temporary = j.run.Attempt < maxLeftoverAttempts
 			return leftover
 		}

@@ -3,6 +3,8 @@ package worker
 import (
 	"context"
 	"runtime/debug"
+
+	"github.com/rigger/rigger/internal/cloud"
 )
 
 // warm fills the provider cache for each blueprint. A run that comes meanwhile waits for the same entry.
@@ -10,7 +12,7 @@ func (w *worker) warm(ctx context.Context) {
 	// The whole schema passes through memory on its way to disk.
 	defer debug.FreeOSMemory()
 	for _, b := range w.service.Blueprints.All() {
-		if err := w.engine.Warm(ctx, b.Files); err != nil && ctx.Err() == nil {
+		if err := w.engine.Warm(ctx, b.Files, w.cloud.Provider(cloud.Target{}, cloud.Labels{})); err != nil && ctx.Err() == nil {
 			w.log.Warn("the fast path is not ready for a blueprint", "blueprint", b.Name, "error", err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/probe"
@@ -30,6 +31,8 @@ const errandsAtOnce = 8
 type worker struct {
 	service *service.Service
 	config  *config.Config
+	cloud   cloud.Cloud
+	dialect *cloud.Dialect
 	engine  *terraform.Engine
 	log     *slog.Logger
 	watcher *store.Watcher
@@ -38,7 +41,7 @@ type worker struct {
 }
 
 // Run works until ctx ends. It then takes no new run, and lets those in progress finish for up to worker.drain.
-func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
+func Run(ctx context.Context, svc *service.Service, vendor cloud.Cloud, log *slog.Logger) error {
 	engine, err := terraform.NewEngine(ctx, svc.Config.Engine)
 	if err != nil {
 		return err
@@ -48,8 +51,8 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	working, interrupt := context.WithCancelCause(lifetime)
 	defer interrupt(nil)
 	w := &worker{
-		service: svc, config: svc.Config, engine: engine, log: log, watcher: svc.Store.Watch(lifetime),
-		accepting: ctx, working: working,
+		service: svc, config: svc.Config, cloud: vendor, dialect: vendor.Dialect(),
+		engine: engine, log: log, watcher: svc.Store.Watch(lifetime), accepting: ctx, working: working,
 	}
 	exportMetrics()
 	if err := w.serveProbes(lifetime); err != nil {

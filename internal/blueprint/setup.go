@@ -15,9 +15,9 @@ import (
 // Setup is what a workspace must know of a module before Terraform reads it. Like all that is read of a blueprint, it
 // comes from the root module and those that it calls. An example beside them counts for nothing.
 type Setup struct {
-	// Types holds the AWS provider's types in use, and may hold more.
+	// Types holds the provider's types in use, and may hold more.
 	Types []string
-	// Constraints come from the required_providers entries named aws.
+	// Constraints come from the required_providers entries of its name.
 	Constraints []string
 	// Ignored holds each resource of the root module, with the source text of its ignore_changes entries. One that
 	// ignores all is left out.
@@ -25,18 +25,19 @@ type Setup struct {
 	// Obstacle says why one trimmed provider cannot serve the module, if it cannot.
 	Obstacle string
 
-	source string
+	// provider is the name of the one that all this is about, and source what the root module says of it.
+	provider, source string
 }
 
-// ReadSetup reads a module's files, which need no manifest beside them.
-func ReadSetup(files map[string][]byte) (*Setup, error) {
-	b := &Blueprint{Files: files}
+// ReadSetup reads a module's files, which need no manifest beside them, for the provider of a name.
+func ReadSetup(files map[string][]byte, provider string) (*Setup, error) {
+	b := &Blueprint{Files: files, setup: Setup{provider: provider}}
 	return &b.setup, b.readModule(moduleCall{dir: "."})
 }
 
-// ProviderSource returns the AWS provider's address in full.
+// ProviderSource returns the provider's address in full.
 func (s *Setup) ProviderSource(registry string) string {
-	source := strings.ToLower(cmp.Or(s.source, "hashicorp/aws"))
+	source := strings.ToLower(cmp.Or(s.source, "hashicorp/"+s.provider))
 	if strings.Count(source, "/") == 1 {
 		return registry + "/" + source
 	}
@@ -45,7 +46,7 @@ func (s *Setup) ProviderSource(registry string) string {
 
 // typeName matches more than the types in use, such as attribute names. A surplus name costs nothing, while a missing
 // one would fail the run.
-var typeName = regexp.MustCompile(`\baws_\w+`)
+var typeName = regexp.MustCompile(`\b([a-z0-9]+)_\w+`)
 
 func (s *Setup) readFile(name string, content []byte) {
 	switch {
@@ -54,18 +55,22 @@ func (s *Setup) readFile(name string, content []byte) {
 	case strings.HasSuffix(name, ".tf.json"), strings.HasSuffix(name, ".tofu"), strings.HasSuffix(name, ".tofu.json"):
 		s.Obstacle = name + " is not a .tf file"
 	case path.Ext(name) == ".tf":
-		s.Types = append(s.Types, typeName.FindAllString(string(content), -1)...)
+		for _, match := range typeName.FindAllStringSubmatch(string(content), -1) {
+			if match[1] == s.provider {
+				s.Types = append(s.Types, match[0])
+			}
+		}
 	}
 }
 
 func (s *Setup) readBlock(block *hclsyntax.Block, source []byte, root bool) {
 	switch {
 	case block.Type == "terraform":
-		if entry := nestedAttribute(block, "required_providers", "aws"); entry != nil {
+		if entry := nestedAttribute(block, "required_providers", s.provider); entry != nil {
 			s.require(entry.Expr, root)
 		}
-	case block.Type == "provider" && slices.Contains(block.Labels, "aws"):
-		s.Obstacle = "the blueprint configures the AWS provider itself, and one process holds one configuration"
+	case block.Type == "provider" && slices.Contains(block.Labels, s.provider):
+		s.Obstacle = "the blueprint configures the provider " + s.provider + " itself, so the provider must check that block"
 	case block.Type == "resource" && root:
 		s.readIgnored(block, source)
 	}

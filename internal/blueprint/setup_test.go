@@ -15,12 +15,12 @@ func TestOnlyWhatIsCalledCounts(t *testing.T) {
 		"examples/full/old.tf.json": []byte("{}"),
 		"examples/broken/main.tf":   []byte("resource {"),
 	}
-	setup, err := ReadSetup(files)
+	setup, err := ReadSetup(files, "aws")
 	require.NoError(t, err)
-	require.Equal(t, &Setup{Types: []string{"aws_sqs_queue"}}, setup)
+	require.Equal(t, &Setup{Types: []string{"aws_sqs_queue"}, provider: "aws"}, setup)
 
 	files["modules/queue/provider.tf"] = []byte(`provider "aws" {}`)
-	setup, err = ReadSetup(files)
+	setup, err = ReadSetup(files, "aws")
 	require.NoError(t, err)
-	require.Contains(t, setup.Obstacle, "configures the AWS provider itself")
+	require.Contains(t, setup.Obstacle, "configures the provider aws itself")
 }

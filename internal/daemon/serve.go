@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/api"
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/probe"
@@ -37,10 +39,16 @@ var (
 		auth: func(cfg *config.Config) config.VaultAuth { return cfg.API.VaultAuth },
 	}
 	workerRole = role{
-		name: "worker", check: (*config.Config).CheckWorker, run: worker.Run, checks: worker.Checks,
-		auth: func(cfg *config.Config) config.VaultAuth { return cfg.Worker.VaultAuth },
+		name: "worker", check: (*config.Config).CheckWorker,
+		run: func(ctx context.Context, svc *service.Service, log *slog.Logger) error {
+			return worker.Run(ctx, svc, cloudOf(svc), log)
+		},
+		checks: func(svc *service.Service) []probe.Check { return worker.Checks(svc, cloudOf(svc)) },
+		auth:   func(cfg *config.Config) config.VaultAuth { return cfg.Worker.VaultAuth },
 	}
 )
+
+func cloudOf(svc *service.Service) cloud.Cloud { return aws.New(svc.Config.AWS, svc.Vault) }
 
 func serveCommand(use, short string, roles ...role) *cobra.Command {
 	return configured(use, short, func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {

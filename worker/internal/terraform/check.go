@@ -7,13 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rigger/rigger/worker/internal/terraform/provider"
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/worker/internal/provider"
 )
 
 // Version runs the program and returns what it calls itself, such as "Terraform v1.15.5".
 func (e *Engine) Version(ctx context.Context) (string, error) {
 	cmd := exec.CommandContext(ctx, e.program, "version")
-	cmd.Env = []string{"CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true"}
+	cmd.Env = []string{"CHECKPOINT_DISABLE=1"}
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("running %s, the program at engine.path: %w", e.program, err)
@@ -22,9 +23,9 @@ func (e *Engine) Version(ctx context.Context) (string, error) {
 	return name, nil
 }
 
-// CheckMirror confirms that the mirror has the AWS provider that a module asks for.
-func (e *Engine) CheckMirror(files map[string][]byte) error {
-	mod, err := readSetup(files)
+// CheckMirror confirms that the mirror has the cloud's provider that a module asks for.
+func (e *Engine) CheckMirror(files map[string][]byte, dialect *cloud.Dialect) error {
+	mod, err := readSetup(files, dialect)
 	if err != nil {
 		return err
 	}

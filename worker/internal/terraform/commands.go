@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -35,9 +36,9 @@ type PlanOptions struct {
 
 // PlanResult is a saved plan.
 type PlanResult struct {
-	// Plan is what an apply would do in AWS.
+	// Plan is what an apply would do in the cloud.
 	Plan resource.Plan
-	// Drift is what changed in AWS since the state was written: Before is the state and After is AWS.
+	// Drift is what changed in the cloud since the state was written: Before is the state and After is the cloud.
 	Drift resource.Plan
 	// Pending reports whether an apply has anything to do. Outputs and terraform_data count, unlike in Plan.
 	Pending bool
@@ -75,7 +76,8 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	if err != nil {
 		return nil, err
 	}
-	result.Plan, result.Drift = summarize(result.Raw.ResourceChanges), summarize(result.Raw.ResourceDrift)
+	dialect := w.options.Provider.Dialect
+	result.Plan, result.Drift = summarize(dialect, result.Raw.ResourceChanges), summarize(dialect, result.Raw.ResourceDrift)
 	w.planned = true
 	return &result, nil
 }
@@ -99,7 +101,7 @@ func (w *Workspace) Import(ctx context.Context, address, id string) error {
 	}
 	if strings.HasPrefix(id, "-") {
 		// Terraform would take it for an option.
-		return resource.Errorf(CodeObjectNotFound, "%q is not the id of an object.", id).WithHint("Check the id.")
+		return resource.Errorf(cloud.CodeObjectNotFound, "%q is not the id of an object.", id).WithHint("Check the id.")
 	}
 	return w.run(ctx, "import", func(ctx context.Context, _ io.Writer) error {
 		return w.tf.Import(ctx, address, id, w.fast.reattach())
@@ -117,7 +119,7 @@ func (w *Workspace) Untaint(ctx context.Context, address string) error {
 	})
 }
 
-// Forget takes an object out of the state, and leaves it as it is in AWS.
+// Forget takes an object out of the state, and leaves it as it is in the cloud.
 func (w *Workspace) Forget(ctx context.Context, address string) error {
 	w.planned = false
 	if _, err := parseReference(address); err != nil {
@@ -141,7 +143,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	defer context.AfterFunc(w.alive, cancel)()
 
 	w.replies.reset()
-	out := &messageWriter{journal: w.journal, applying: name == "apply"}
+	out := &messageWriter{journal: w.journal, dialect: w.options.Provider.Dialect, applying: name == "apply"}
 	err := w.prepare(running)
 	if err == nil {
 		err = command(running, out)
@@ -150,14 +152,14 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 		return nil
 	}
 
-	// Nothing of a failed command may go on calling AWS, and the next command deserves a provider in a known state.
+	// Nothing of a failed command may go on calling the cloud, and the next command deserves a provider in a known state.
 	w.fast.stopProvider()
 	w.dir.killProcesses()
 	switch {
 	case w.alive.Err() != nil:
 		return ErrKilled
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return &timeoutError{explainTimeout(name, w.replies.last())}
+		return &timeoutError{explainTimeout(w.options.Provider.Dialect, name, w.replies.last())}
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s was interrupted: %w", name, ctx.Err())
 	}
@@ -173,7 +175,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 		w.leaveFastPath("the engine could not use the trimmed provider")
 		return w.run(ctx, name, command)
 	}
-	return explain(out.failures)
+	return explain(w.options.Provider.Dialect, out.failures)
 }
 
 // prepare starts the provider if need be, and initializes the directory once.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/worker/internal/terraform/provider"
+	"github.com/rigger/rigger/worker/internal/provider"
 )
 
 // Engine is an installed Terraform or OpenTofu with its provider mirror. It is safe for concurrent use, and several

@@ -9,32 +9,27 @@ import (
 const markerVariable = "RIGGER_WORKSPACE"
 
 // inherited is all that a child learns of the worker's own environment.
-var inherited = []string{"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "AWS_CA_BUNDLE"}
+var inherited = []string{"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR"}
 
 // environment is the whole environment of Terraform and of the provider. Secrets travel here and nowhere else:
 // variables and backend settings would be copied into the plan file.
 func (w *Workspace) environment() map[string]string {
 	env := map[string]string{
-		markerVariable:              string(w.dir),
-		"HOME":                      string(w.dir),
-		"TMPDIR":                    w.dir.sockets(),
-		"CHECKPOINT_DISABLE":        "1",
-		"AWS_EC2_METADATA_DISABLED": "true",
-		"AWS_ACCESS_KEY_ID":         w.credentials.AccessKeyID,
-		"AWS_SECRET_ACCESS_KEY":     w.credentials.SecretAccessKey,
-		"AWS_SESSION_TOKEN":         w.credentials.SessionToken,
-		"AWS_ENDPOINT_URL":          w.options.Endpoint,
-		"HTTP_PROXY":                w.options.HTTPProxy,
-		"HTTPS_PROXY":               w.options.HTTPProxy,
-		"TF_HTTP_ADDRESS":           w.options.Backend.Address,
-		"TF_HTTP_USERNAME":          "rigger",
-		"TF_HTTP_PASSWORD":          w.options.Backend.Password,
+		markerVariable:       string(w.dir),
+		"HOME":               string(w.dir),
+		"TMPDIR":             w.dir.sockets(),
+		"CHECKPOINT_DISABLE": "1",
+		"TF_HTTP_ADDRESS":    w.options.Backend.Address,
+		"TF_HTTP_USERNAME":   "rigger",
+		"TF_HTTP_PASSWORD":   w.options.Backend.Password,
 		// An upload outlasts an outage of half a minute. After that the state goes to errored.tfstate.
 		"TF_HTTP_RETRY_MAX":      "16",
 		"TF_HTTP_RETRY_WAIT_MAX": "2",
 		// Providers otherwise format a trace of every call, which nobody reads.
 		"TF_LOG_SDK": "off",
 	}
+	maps.Copy(env, w.options.Provider.Environment)
+	maps.Copy(env, w.credentials)
 	if !w.plain {
 		// Without the whole schema the heaps are small, and collecting them less often costs little memory.
 		env["GOGC"] = "400"

@@ -7,6 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/rigger/rigger/internal/cloud"
+	amazon "github.com/rigger/rigger/internal/cloud/aws"
 )
 
 func TestPrecedenceOfCauses(t *testing.T) {
@@ -14,13 +17,13 @@ func TestPrecedenceOfCauses(t *testing.T) {
 		throttled = "api error RequestLimitExceeded: Request limit exceeded."
 		denied    = "api error UnauthorizedOperation: No. Encoded authorization failure message: AAAA"
 	)
-	require.Equal(t, CodeAccessDenied, explain([]string{throttled, denied}).Code)
-	require.Equal(t, CodeThrottled, explain([]string{"something else", throttled}).Code)
-	require.Equal(t, CodeInvalidInput, explain([]string{"Invalid value for variable: Throttling is not a size."}).Code)
-	require.Equal(t, CodeObjectNotFound, explain([]string{"no matching EC2 Subnet found"}).Code)
-	require.NotContains(t, explain([]string{denied}).Message, "AAAA")
+	require.Equal(t, amazon.CodeDenied, explain(dialect, []string{throttled, denied}).Code)
+	require.Equal(t, amazon.CodeThrottled, explain(dialect, []string{"something else", throttled}).Code)
+	require.Equal(t, CodeInvalidInput, explain(dialect, []string{"Invalid value for variable: Throttling is not a size."}).Code)
+	require.Equal(t, cloud.CodeObjectNotFound, explain(dialect, []string{"no matching EC2 Subnet found"}).Code)
+	require.NotContains(t, explain(dialect, []string{denied}).Message, "AAAA")
 
-	unknown := explain([]string{"something\n  else"})
+	unknown := explain(dialect, []string{"something\n  else"})
 	require.Equal(t, CodeFailed, unknown.Code)
 	require.Equal(t, "Terraform failed: Something else.", unknown.Message)
 	require.False(t, unknown.Temporary)
@@ -38,7 +41,7 @@ func TestLogLinesAreStorableAndHoldNoSecret(t *testing.T) {
 		j.hide(secret[10:], secret)
 		padding := strings.Repeat("x", rapid.SampledFrom([]int{0, maxLine - 20, maxLine - 10}).Draw(t, "padding"))
 		noise := string(rapid.SliceOfN(rapid.Byte(), 0, 20).Draw(t, "noise"))
-		_, err := (&messageWriter{journal: j}).Write([]byte(padding + noise + secret + noise))
+		_, err := (&messageWriter{journal: j, dialect: dialect}).Write([]byte(padding + noise + secret + noise))
 		require.NoError(t, err)
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	amazon "github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
@@ -27,19 +28,19 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		temporary             bool
 		arrange               func(*fixture)
 	}{
-		{CodeAccessDenied, "group", "CreateSecurityGroup", false, refuse("CreateSecurityGroup", 403, "UnauthorizedOperation")},
-		{CodeExpiredCredentials, "group", "ExpiredToken", true, refuse("GetCallerIdentity", 403, "ExpiredToken")},
-		{CodeThrottled, "group", "RequestLimitExceeded", true, refuse("CreateSecurityGroup", 503, "RequestLimitExceeded")},
-		{CodeAWSUnavailable, "group", "InternalError", true, refuse("CreateSecurityGroup", 500, "InternalError")},
-		{CodeAWSUnavailable, "group", "refused", true, func(f *fixture) { f.proxy.Close() }},
-		{CodeWrongAccount, "group", "123456789012", false, func(f *fixture) { f.options.AccountID = "210987654321" }},
+		{amazon.CodeDenied, "group", "CreateSecurityGroup", false, refuse("CreateSecurityGroup", 403, "UnauthorizedOperation")},
+		{amazon.CodeExpiredCredentials, "group", "ExpiredToken", true, refuse("GetCallerIdentity", 403, "ExpiredToken")},
+		{amazon.CodeThrottled, "group", "RequestLimitExceeded", true, refuse("CreateSecurityGroup", 503, "RequestLimitExceeded")},
+		{amazon.CodeUnavailable, "group", "InternalError", true, refuse("CreateSecurityGroup", 500, "InternalError")},
+		{amazon.CodeUnavailable, "group", "refused", true, func(f *fixture) { f.proxy.Close() }},
+		{amazon.CodeWrongAccount, "group", "123456789012", false, func(f *fixture) { f.accountID = "210987654321" }},
 		{CodeInvalidInput, "group", "at least three characters", false, inputs(`name = "x"`)},
-		{CodeNoCapacity, "instance", "In AWS's words", false, refuse("RunInstances", 500, "InsufficientInstanceCapacity")},
-		{CodeAWSQuota, "instance", "VcpuLimitExceeded", false, refuse("RunInstances", 400, "VcpuLimitExceeded")},
-		{CodeNoDefaultVPC, "instance", "VPCIdNotSpecified", false, refuse("CreateSecurityGroup", 400, "VPCIdNotSpecified")},
-		{CodeUnsupportedType, "instance", "Unsupported", false, refuse("RunInstances", 400, "Unsupported")},
-		{CodeUnsupportedType, "instance", "t9.nothing", false, inputs(`instance_type = "t9.nothing"`)},
-		{CodeInvalidImage, "instance", "", false, inputs(`ami = "ami-00000000000000000"`)},
+		{amazon.CodeCapacity, "instance", "In AWS's words", false, refuse("RunInstances", 500, "InsufficientInstanceCapacity")},
+		{amazon.CodeQuota, "instance", "VcpuLimitExceeded", false, refuse("RunInstances", 400, "VcpuLimitExceeded")},
+		{amazon.CodeNoDefaultVPC, "instance", "VPCIdNotSpecified", false, refuse("CreateSecurityGroup", 400, "VPCIdNotSpecified")},
+		{amazon.CodeUnsupportedType, "instance", "Unsupported", false, refuse("RunInstances", 400, "Unsupported")},
+		{amazon.CodeUnsupportedType, "instance", "t9.nothing", false, inputs(`instance_type = "t9.nothing"`)},
+		{amazon.CodeInvalidImage, "instance", "", false, inputs(`ami = "ami-00000000000000000"`)},
 		{CodeProviderMissing, "group", "hashicorp/aws", false, func(f *fixture) {
 			f.options.Files["versions.tf"] = bytes.ReplaceAll(f.options.Files["versions.tf"], []byte("~> 6.0"), []byte("~> 2.0"))
 		}},
@@ -86,7 +87,7 @@ func (d deadline) Err() error {
 func TestDeadlineNamesWhatTheProviderWasRetrying(t *testing.T) {
 	t.Parallel()
 	eachPath(t, "instance", func(t *testing.T, f *fixture) {
-		f.options.MaxRetries = 1000
+		f.aws.MaxRetries = 1000
 		refusal := faultproxy.AWSError(http.StatusInternalServerError, "InsufficientInstanceCapacity", "None left.")
 		f.proxy.Inject(faultproxy.Action("RunInstances"), refusal, faultproxy.Always)
 		w := f.open()
@@ -98,7 +99,7 @@ func TestDeadlineNamesWhatTheProviderWasRetrying(t *testing.T) {
 		close(ctx.passed)
 		err := <-applied
 		require.ErrorIs(t, err, context.DeadlineExceeded)
-		require.False(t, requireCode(t, err, CodeNoCapacity).Temporary)
+		require.False(t, requireCode(t, err, amazon.CodeCapacity).Temporary)
 		require.Contains(t, f.log(), "warn AWS answered InsufficientInstanceCapacity.")
 		require.Len(t, f.state().Objects, 1, "the security group is in the state")
 	})

@@ -7,11 +7,12 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/terraform/provider"
+	"github.com/rigger/rigger/worker/internal/provider"
 )
 
-// fastPath is the AWS provider that a workspace runs itself. Left alone, Terraform hashes the provider's gigabyte,
+// fastPath is the the cloud provider that a workspace runs itself. Left alone, Terraform hashes the provider's gigabyte,
 // starts it several times and decodes thousands of schemas on every command. A nil fastPath is the plain way.
 type fastPath struct {
 	source  string
@@ -27,11 +28,11 @@ var unserved = regexp.MustCompile(`(?i)TF_REATTACH_PROVIDERS|reattach|(load|obta
 
 // Warm digests the provider and trims its schema for a module, so that the first run need not. The provider that it
 // starts gets no credentials and no configuration.
-func (e *Engine) Warm(ctx context.Context, files map[string][]byte) error {
+func (e *Engine) Warm(ctx context.Context, files map[string][]byte, own cloud.Provider) error {
 	if !e.fast {
 		return nil
 	}
-	w, err := e.Open(ctx, Options{Files: files, Region: "none", AccountID: "none"})
+	w, err := e.Open(ctx, Options{Files: files, Provider: own})
 	if err != nil {
 		return err
 	}

@@ -16,12 +16,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/cloud"
+	amazon "github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
-	"github.com/rigger/rigger/worker/internal/terraform/provider"
+	"github.com/rigger/rigger/worker/internal/provider"
 	"github.com/rigger/rigger/worker/internal/tfstate"
 )
 
@@ -32,6 +34,8 @@ const (
 	// cacheVariable names the provider cache that all tests share, so that the schema is fetched once.
 	cacheVariable = "RIGGER_TEST_CACHE"
 )
+
+var dialect = amazon.New(config.AWS{}, nil).Dialect()
 
 func TestMain(m *testing.M) {
 	if os.Getenv(workerVariable) != "" {
@@ -51,13 +55,15 @@ func TestMain(m *testing.M) {
 
 // fixture is one resource: its stored state, its log and its own fault proxy in front of moto.
 type fixture struct {
-	t        testing.TB
-	name     string
-	settings config.Engine
-	options  Options
-	cloud    *sandbox.AWS
-	keys     aws.Credentials
-	proxy    *faultproxy.Proxy
+	t         testing.TB
+	name      string
+	settings  config.Engine
+	options   Options
+	aws       config.AWS
+	accountID string
+	moto      *sandbox.AWS
+	keys      aws.Credentials
+	proxy     *faultproxy.Proxy
 
 	mu        sync.Mutex
 	stored    []byte
@@ -68,16 +74,15 @@ type fixture struct {
 func newFixture(t testing.TB, module string) *fixture {
 	t.Helper()
 	f := &fixture{
-		t: t, name: "group-" + rand.Text(),
+		t: t, name: "group-" + rand.Text(), aws: config.AWS{MaxRetries: 1}, accountID: sandbox.AccountID,
 		settings: config.Engine{Name: "terraform", Path: launchers.Bin("terraform"), PluginDir: launchers.Plugins(), DataDir: t.TempDir()},
 	}
 	backend, err := tfstate.Serve(f.load, f.save)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, backend.Close()) })
 	f.options = Options{
-		Label: f.name, Files: map[string][]byte{}, Region: region, AccountID: sandbox.AccountID, MaxRetries: 1,
-		DefaultTags: map[string]string{"rigger:id": f.name},
-		Backend:     Backend{Address: backend.Address, Password: backend.Password}, Log: f.record,
+		Label: f.name, Files: map[string][]byte{},
+		Backend: Backend{Address: backend.Address, Password: backend.Password}, Log: f.record,
 	}
 	f.useCloud(sandboxtest.SharedAWS(t))
 	for _, name := range []string{"main.tf", "versions.tf"} {
@@ -90,10 +95,18 @@ func newFixture(t testing.TB, module string) *fixture {
 	return f
 }
 
-func (f *fixture) useCloud(cloud *sandbox.AWS) {
-	f.cloud, f.proxy = cloud, sandboxtest.Proxy(f.t, cloud.Endpoint)
-	f.keys = cloud.RiggerKeys()
-	f.options.Endpoint = f.proxy.URL
+func (f *fixture) useCloud(moto *sandbox.AWS) {
+	f.moto, f.proxy = moto, sandboxtest.Proxy(f.t, moto.Endpoint)
+	f.keys = moto.RiggerKeys()
+	f.aws.Endpoint = f.proxy.URL
+}
+
+// configured returns the options, with the provider as the fixture's fields have it now.
+func (f *fixture) configured() Options {
+	options := f.options
+	target := cloud.Target{AccountID: f.accountID, Region: region}
+	options.Provider = amazon.New(f.aws, nil).Provider(target, cloud.Labels{ResourceID: f.options.Label, Owner: "team-a"})
+	return options
 }
 
 func (f *fixture) useOpenTofu() {
@@ -122,10 +135,10 @@ func (f *fixture) engine() *Engine {
 func (f *fixture) open() *Workspace {
 	f.t.Helper()
 	f.options.StateTypes = f.state().Types
-	w, err := f.engine().Open(f.t.Context(), f.options)
+	w, err := f.engine().Open(f.t.Context(), f.configured())
 	require.NoError(f.t, err)
 	f.t.Cleanup(func() { require.NoError(f.t, w.Close()) })
-	w.UseCredentials(f.keys)
+	w.UseCredentials(amazon.Variables(f.keys))
 	return w
 }
 
@@ -146,10 +159,10 @@ func (f *fixture) converge(options PlanOptions) *PlanResult {
 	return result
 }
 
-func (f *fixture) ec2() *ec2.Client { return ec2.NewFromConfig(actingAs(f.cloud, f.keys)) }
+func (f *fixture) ec2() *ec2.Client { return ec2.NewFromConfig(actingAs(f.moto, f.keys)) }
 
-func actingAs(cloud *sandbox.AWS, keys aws.Credentials) aws.Config {
-	settings := cloud.SDK(region)
+func actingAs(moto *sandbox.AWS, keys aws.Credentials) aws.Config {
+	settings := moto.SDK(region)
 	settings.Credentials = credentials.StaticCredentialsProvider{Value: keys}
 	return settings
 }

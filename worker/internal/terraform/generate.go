@@ -15,6 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -30,7 +31,7 @@ func (w *Workspace) writeModule() error {
 	if err != nil {
 		return err
 	}
-	files := map[string][]byte{providerFile: providerBlock(w.options), overrideFile: overrides}
+	files := map[string][]byte{providerFile: w.options.Provider.Block, overrideFile: overrides}
 	for name, content := range w.options.Files {
 		if files[name] != nil || name == importsFile || name == "errored.tfstate" {
 			return resource.Errorf(CodeInvalidBlueprint, "The blueprint holds %s, a name that Rigger uses.", name).WithHint(hintBlueprint)
@@ -53,39 +54,9 @@ func (w *Workspace) writeModule() error {
 	return nil
 }
 
-func providerBlock(options Options) []byte {
-	file := hclwrite.NewEmptyFile()
-	body := file.Body().AppendNewBlock("provider", []string{"aws"}).Body()
-	body.SetAttributeValue("region", cty.StringVal(options.Region))
-	body.SetAttributeValue("allowed_account_ids", stringList([]string{options.AccountID}))
-	if options.MaxRetries > 0 {
-		body.SetAttributeValue("max_retries", cty.NumberIntVal(int64(options.MaxRetries)))
-	}
-	if options.Endpoint != "" {
-		body.SetAttributeValue("s3_use_path_style", cty.True)
-	}
-	if len(options.DefaultTags) > 0 {
-		// Keys are always quoted: a bare "for" would open a for expression.
-		var tags []hclwrite.ObjectAttrTokens
-		for _, key := range slices.Sorted(maps.Keys(options.DefaultTags)) {
-			tags = append(tags, hclwrite.ObjectAttrTokens{
-				Name:  hclwrite.TokensForValue(cty.StringVal(key)),
-				Value: hclwrite.TokensForValue(cty.StringVal(options.DefaultTags[key])),
-			})
-		}
-		body.AppendNewBlock("default_tags", nil).Body().SetAttributeRaw("tags", hclwrite.TokensForObject(tags))
-	}
-	if len(options.IgnoreTagKeys)+len(options.IgnoreTagPrefixes) > 0 {
-		ignore := body.AppendNewBlock("ignore_tags", nil).Body()
-		ignore.SetAttributeValue("keys", stringList(options.IgnoreTagKeys))
-		ignore.SetAttributeValue("key_prefixes", stringList(options.IgnoreTagPrefixes))
-	}
-	return file.Bytes()
-}
-
 // readSetup reads a stored blueprint. Whoever meets a fault in it did not write it, so the error says whom to tell.
-func readSetup(files map[string][]byte) (*blueprint.Setup, error) {
-	setup, err := blueprint.ReadSetup(files)
+func readSetup(files map[string][]byte, dialect *cloud.Dialect) (*blueprint.Setup, error) {
+	setup, err := blueprint.ReadSetup(files, dialect.Provider)
 	if err != nil {
 		return nil, resource.Errorf(CodeInvalidBlueprint, "The blueprint cannot be read: %v", err).WithHint(hintBlueprint)
 	}
@@ -142,12 +113,4 @@ func parseReference(text string) (hcl.Traversal, error) {
 			WithHint(`Write it as a plan shows it, such as aws_instance.this or tags["Name"].`)
 	}
 	return reference, nil
-}
-
-func stringList(items []string) cty.Value {
-	values := make([]cty.Value, len(items))
-	for i, item := range items {
-		values[i] = cty.StringVal(item)
-	}
-	return cty.TupleVal(values)
 }

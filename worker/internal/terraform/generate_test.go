@@ -2,37 +2,18 @@ package terraform
 
 import (
 	"path/filepath"
-	"slices"
 	"testing"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/stretchr/testify/require"
-	"github.com/zclconf/go-cty/cty"
-	"pgregory.net/rapid"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 )
 
-func TestTagsStayText(t *testing.T) {
-	text := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"for", "null", `${file("x")}`, "%{ if true }", "$${a}", "$$${a}", "\"\n}"}))
-	rapid.Check(t, func(t *rapid.T) {
-		key, value := text.Draw(t, "key"), text.Draw(t, "value")
-		source := providerBlock(Options{Region: region, AccountID: "1", DefaultTags: map[string]string{key: value}})
-		file, diags := hclsyntax.ParseConfig(source, providerFile, hcl.InitialPos)
-		require.Empty(t, diags)
-		body, _ := file.Body.(*hclsyntax.Body)
-		tags, diags := defaultTags(body.Blocks[0]).Expr.Value(nil)
-		require.Empty(t, diags)
-		require.True(t, tags.RawEquals(cty.ObjectVal(map[string]cty.Value{key: cty.StringVal(value)})), string(source))
-	})
-}
-
 func TestOverridesExtendIgnoreChanges(t *testing.T) {
 	m, err := blueprint.ReadSetup(map[string][]byte{"main.tf": []byte("\ufeff" +
 		"resource \"aws_instance\" \"pinned\" {\r\n lifecycle {\r\n ignore_changes = [\r\n ami, # Pinned.\r\n ]\r\n }\r\n}\r\n" +
-		"resource \"aws_instance\" \"free\" {\n lifecycle {\n ignore_changes = all\n }\n}\n")})
+		"resource \"aws_instance\" \"free\" {\n lifecycle {\n ignore_changes = all\n }\n}\n")}, "aws")
 	require.NoError(t, err)
 	text, err := overrideBlocks(m, map[string][]string{
 		"aws_instance.pinned[0]": {` tags["A"] `, "ami"}, "aws_instance.pinned[1]": {"disk[0].size"}, "aws_instance.free": {"ami"},
@@ -52,7 +33,7 @@ func TestWhatKeepsAModuleOffTheFastPath(t *testing.T) {
 		`module "far" { source = "acme/net/aws" }`: true,
 		`provider "aws" { alias = "west" }`:        true,
 	} {
-		m, err := blueprint.ReadSetup(map[string][]byte{"main.tf": []byte(source), "near/main.tf": nil})
+		m, err := blueprint.ReadSetup(map[string][]byte{"main.tf": []byte(source), "near/main.tf": nil}, "aws")
 		require.NoError(t, err)
 		require.Equal(t, obstacle, m.Obstacle != "", source)
 	}
@@ -63,15 +44,10 @@ func TestBadFilesAreRefusedAndLeaveNothing(t *testing.T) {
 		f := newFixture(t, "group")
 		f.options.Files[name] = []byte(content)
 		engine := f.engine()
-		_, err := engine.Open(t.Context(), f.options)
+		_, err := engine.Open(t.Context(), f.configured())
 		require.Contains(t, requireCode(t, err, CodeInvalidBlueprint).Message, name)
 		left, err := filepath.Glob(filepath.Join(engine.workDir, "*"))
 		require.NoError(t, err)
 		require.Empty(t, left)
 	}
-}
-
-func defaultTags(provider *hclsyntax.Block) *hclsyntax.Attribute {
-	at := slices.IndexFunc(provider.Body.Blocks, func(nested *hclsyntax.Block) bool { return nested.Type == "default_tags" })
-	return provider.Body.Blocks[at].Body.Attributes["tags"]
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/cloud"
+	amazon "github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
@@ -147,10 +149,10 @@ func actAsWorker() {
 	must(json.NewDecoder(os.Stdin).Decode(&j))
 	engine, err := newTestEngine(context.Background(), j.Settings)
 	must(err)
-	w, err := engine.Open(context.Background(),
-		Options{Files: j.Files, Region: region, AccountID: j.AccountID, Endpoint: j.Endpoint, Backend: j.Backend})
+	own := amazon.New(config.AWS{Endpoint: j.Endpoint}, nil).Provider(cloud.Target{AccountID: j.AccountID, Region: region}, cloud.Labels{})
+	w, err := engine.Open(context.Background(), Options{Files: j.Files, Provider: own, Backend: j.Backend})
 	must(err)
-	w.UseCredentials(j.Credentials)
+	w.UseCredentials(amazon.Variables(j.Credentials))
 	_, err = w.Plan(context.Background(), PlanOptions{})
 	must(err)
 }
@@ -159,7 +161,7 @@ func TestKilledWorkerLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	eachPath(t, "group", func(t *testing.T, f *fixture) {
 		held := f.proxy.Inject(faultproxy.Action("GetCallerIdentity"), faultproxy.HoldRequest(), faultproxy.Always)
-		input, err := json.Marshal(job{f.settings, f.options.Files, f.options.AccountID, f.options.Endpoint, f.options.Backend, f.keys})
+		input, err := json.Marshal(job{f.settings, f.options.Files, f.accountID, f.aws.Endpoint, f.options.Backend, f.keys})
 		require.NoError(t, err)
 		worker := exec.CommandContext(t.Context(), os.Args[0])
 		worker.Env, worker.Stdin, worker.Stderr = append(os.Environ(), workerVariable+"=1"), strings.NewReader(string(input)), os.Stderr

@@ -16,28 +16,29 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
+	amazon "github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
-	"github.com/rigger/rigger/worker/internal/terraform/provider"
+	"github.com/rigger/rigger/worker/internal/provider"
 )
 
 // assumeRoleIn makes a role in an account of moto's, and returns the keys of a session.
-func assumeRoleIn(t *testing.T, cloud *sandbox.AWS, account string) aws.Credentials {
+func assumeRoleIn(t *testing.T, moto *sandbox.AWS, account string) aws.Credentials {
 	// No user of the account exists to make the role, so moto is told to let the next three calls through unchecked.
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, cloud.Endpoint+"/moto-api/reset-auth", strings.NewReader("3"))
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, moto.Endpoint+"/moto-api/reset-auth", strings.NewReader("3"))
 	require.NoError(t, err)
 	request.Header.Set("Content-Type", "text/plain")
 	reply, err := http.DefaultClient.Do(request)
 	require.NoError(t, err)
 	require.NoError(t, reply.Body.Close())
 
-	session, err := sts.NewFromConfig(cloud.SDK(region)).AssumeRole(t.Context(),
+	session, err := sts.NewFromConfig(moto.SDK(region)).AssumeRole(t.Context(),
 		&sts.AssumeRoleInput{RoleArn: new("arn:aws:iam::" + account + ":role/runs"), RoleSessionName: new("test")})
 	require.NoError(t, err)
 	issued := session.Credentials
 	keys := aws.Credentials{AccessKeyID: *issued.AccessKeyId, SecretAccessKey: *issued.SecretAccessKey, SessionToken: *issued.SessionToken}
-	identities := iam.NewFromConfig(actingAs(cloud, keys))
+	identities := iam.NewFromConfig(actingAs(moto, keys))
 	_, err = identities.CreateRole(t.Context(), &iam.CreateRoleInput{RoleName: new("runs"), AssumeRolePolicyDocument: new("{}")})
 	require.NoError(t, err)
 	_, err = identities.PutRolePolicy(t.Context(), &iam.PutRolePolicyInput{
@@ -49,13 +50,13 @@ func assumeRoleIn(t *testing.T, cloud *sandbox.AWS, account string) aws.Credenti
 
 func TestConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
 	t.Parallel()
-	cloud, accounts := sandboxtest.NewAWS(t), []string{"111111111111", "222222222222"}
-	keys := []aws.Credentials{assumeRoleIn(t, cloud, accounts[0]), assumeRoleIn(t, cloud, accounts[1])}
+	moto, accounts := sandboxtest.NewAWS(t), []string{"111111111111", "222222222222"}
+	keys := []aws.Credentials{assumeRoleIn(t, moto, accounts[0]), assumeRoleIn(t, moto, accounts[1])}
 	fixtures := make([]*fixture, 8)
 	for i := range fixtures {
 		f := newFixture(t, "group")
-		f.useCloud(cloud)
-		f.options.AccountID, f.keys, fixtures[i] = accounts[i%2], keys[i%2], f
+		f.useCloud(moto)
+		f.accountID, f.keys, fixtures[i] = accounts[i%2], keys[i%2], f
 	}
 	// They share an engine whose cache is cold, and one of them runs the plain way.
 	engine := fixtures[0].engine()
@@ -66,12 +67,12 @@ func TestConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
 	var runs errgroup.Group
 	for _, f := range fixtures {
 		runs.Go(func() error {
-			w, err := engine.Open(t.Context(), f.options)
+			w, err := engine.Open(t.Context(), f.configured())
 			if err != nil {
 				return err
 			}
 			defer func() { _ = w.Close() }()
-			w.UseCredentials(f.keys)
+			w.UseCredentials(amazon.Variables(f.keys))
 			if _, err := w.Plan(t.Context(), PlanOptions{}); err != nil {
 				return err
 			}
@@ -88,8 +89,8 @@ func TestConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
 		}
 		found, err := f.ec2().DescribeSecurityGroups(t.Context(), &ec2.DescribeSecurityGroupsInput{GroupNames: []string{f.name}})
 		require.NoError(t, err)
-		require.Equal(t, f.options.AccountID, *found.SecurityGroups[0].OwnerId)
-		require.Equal(t, "In "+f.options.AccountID, *found.SecurityGroups[0].Description, "the provider's own idea of its account")
+		require.Equal(t, f.accountID, *found.SecurityGroups[0].OwnerId)
+		require.Equal(t, "In "+f.accountID, *found.SecurityGroups[0].Description, "the provider's own idea of its account")
 		tags := map[string]string{}
 		for _, tag := range found.SecurityGroups[0].Tags {
 			tags[*tag.Key] = *tag.Value
@@ -119,14 +120,14 @@ func TestApplyUsesTheCredentialsGivenAfterThePlan(t *testing.T) {
 	w := f.open()
 	f.plan(w, PlanOptions{})
 	planner := w.fast.process
-	w.UseCredentials(f.keys)
+	w.UseCredentials(amazon.Variables(f.keys))
 	require.False(t, planner.Exited(), "the same keys need no restart")
 
-	w.UseCredentials(aws.Credentials{AccessKeyID: "AKIAOTHER", SecretAccessKey: "other"})
+	w.UseCredentials(amazon.Variables(aws.Credentials{AccessKeyID: "AKIAOTHER", SecretAccessKey: "other"}))
 	require.True(t, planner.Exited())
-	_ = requireCode(t, w.Apply(t.Context()), CodeInvalidCredentials)
+	_ = requireCode(t, w.Apply(t.Context()), amazon.CodeRejected)
 
-	w.UseCredentials(f.keys)
+	w.UseCredentials(amazon.Variables(f.keys))
 	f.plan(w, PlanOptions{})
 	require.NoError(t, w.Apply(t.Context()))
 }

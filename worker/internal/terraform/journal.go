@@ -10,6 +10,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -71,6 +72,7 @@ func cut(text string, limit int) string {
 // time, however long.
 type messageWriter struct {
 	journal  *journal
+	dialect  *cloud.Dialect
 	applying bool
 	// failures are already redacted.
 	failures []string
@@ -109,7 +111,7 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 	case (message.Change.bookkeeping() || message.Hook.bookkeeping()) && !strings.HasPrefix(message.Type, "provision_"):
 	case m.applying && (message.Type == "version" || message.Type == "planned_change"):
 		// The plan has already said it.
-	case message.Hook.ID != "" && !InCloud(message.Hook.Resource.Type):
+	case message.Hook.ID != "" && !m.dialect.Holds(message.Hook.Resource.Type):
 		m.journal.log(resource.LevelInfo, strings.Replace(message.Text, " [id="+message.Hook.ID+"]", "", 1))
 	default:
 		m.journal.log(resource.LevelInfo, message.Text)

@@ -5,15 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"sync"
 	"syscall"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
-
-// retriedReply finds an error code that the provider retries, in a reply body within a plain or a JSON log line.
-var retriedReply = regexp.MustCompile(`Code(?:>|\\u003e)(` + capacityCodes + `|` + throttlingCodes + `|` + outageCodes + `)(?:<|\\u003c)`)
 
 // replyWatcher reads the provider's debug log for the errors that it retries in silence. When a deadline interrupts
 // those retries, the diagnostic says only "context canceled", and this is the one trace of the cause. The log holds
@@ -26,7 +23,7 @@ type replyWatcher struct {
 	code string
 }
 
-func watchReplies(path string, journal *journal) (*replyWatcher, error) {
+func watchReplies(path string, dialect *cloud.Dialect, journal *journal) (*replyWatcher, error) {
 	if err := syscall.Mkfifo(path, 0o600); err != nil {
 		return nil, err
 	}
@@ -36,14 +33,14 @@ func watchReplies(path string, journal *journal) (*replyWatcher, error) {
 		return nil, err
 	}
 	r := &replyWatcher{pipe: pipe, done: make(chan struct{})}
-	go r.read(journal)
+	go r.read(dialect, journal)
 	return r, nil
 }
 
 // endOfLog wakes the reader. Closing the pipe would not, on systems that cannot poll one.
 const endOfLog = "\x00end\n"
 
-func (r *replyWatcher) read(journal *journal) {
+func (r *replyWatcher) read(dialect *cloud.Dialect, journal *journal) {
 	defer close(r.done)
 	lines := bufio.NewReaderSize(r.pipe, 64<<10)
 	for {
@@ -51,8 +48,8 @@ func (r *replyWatcher) read(journal *journal) {
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) || string(line) == endOfLog {
 			return
 		}
-		if match := retriedReply.FindSubmatch(line); match != nil && r.note(string(match[1])) {
-			journal.log(resource.LevelWarn, fmt.Sprintf("AWS answered %s.", match[1]))
+		if match := dialect.Retried.FindSubmatch(line); match != nil && r.note(string(match[1])) {
+			journal.log(resource.LevelWarn, fmt.Sprintf("%s answered %s.", dialect.Name, match[1]))
 		}
 	}
 }

@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/cloud"
 )
 
 // State is what a state file says. Attributes and outputs hold sensitive values in the clear.
@@ -21,7 +22,7 @@ type State struct {
 	Types []string
 }
 
-// Object is one thing in AWS that a state holds.
+// Object is one thing in the cloud that a state holds.
 type Object struct {
 	Address string
 	Type    string
@@ -33,16 +34,10 @@ type Object struct {
 	Attributes map[string]any
 }
 
-// InCloud reports whether a type's objects are in AWS. The id of any other may be its whole content, as a
-// random_string's is, so it is kept nowhere but in the state.
-func InCloud(objectType string) bool {
-	return strings.HasPrefix(objectType, "aws_") || strings.HasPrefix(objectType, "awscc_")
-}
-
-// CloudIDs returns the ids and ARNs of the objects in AWS.
-func (s *State) CloudIDs() (ids []string) {
+// CloudIDs returns the ids and ARNs of the objects in the cloud.
+func (s *State) CloudIDs(dialect *cloud.Dialect) (ids []string) {
 	for _, object := range s.Objects {
-		if InCloud(object.Type) {
+		if dialect.Holds(object.Type) {
 			ids = append(ids, object.ID, object.ARN)
 		}
 	}

@@ -9,11 +9,12 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// summarize reduces Terraform's changes to those that touch AWS, without sensitive values.
-func summarize(changes []*tfjson.ResourceChange) resource.Plan {
+// summarize reduces Terraform's changes to those that touch the cloud, without sensitive values.
+func summarize(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) resource.Plan {
 	changes = slices.SortedFunc(slices.Values(changes), func(a, b *tfjson.ResourceChange) int {
 		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.DeposedKey, b.DeposedKey))
 	})
@@ -25,7 +26,7 @@ func summarize(changes []*tfjson.ResourceChange) resource.Plan {
 		}
 		change := resource.Change{Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change)}
 		change.Attributes = diff(raw.Change, change.Action)
-		if !InCloud(raw.Type) {
+		if !dialect.Holds(raw.Type) {
 			hideID(change.Attributes, idOf(raw.Change.Before))
 		}
 		if change.Action == resource.Update && len(change.Attributes) == 0 {
@@ -69,7 +70,7 @@ func actionOf(change *tfjson.Change) resource.ChangeAction {
 	return unchanged(change)
 }
 
-// unchanged returns the action of an object that stays as it is in AWS: an import, or none.
+// unchanged returns the action of an object that stays as it is in the cloud: an import, or none.
 func unchanged(change *tfjson.Change) resource.ChangeAction {
 	if change.Importing != nil {
 		return resource.Import
@@ -92,7 +93,7 @@ func count(plan *resource.Plan, action resource.ChangeAction, importing bool) {
 	}
 }
 
-// stable drops the old values of attributes that AWS will compute anew, such as a public address. They move by
+// stable drops the old values of attributes that the cloud will compute anew, such as a public address. They move by
 // themselves, and would void an approval although the plan does the same.
 func stable(change resource.Change) resource.Change {
 	change.Attributes = slices.Clone(change.Attributes)

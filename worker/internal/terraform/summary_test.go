@@ -51,14 +51,14 @@ func TestSummaryAttributes(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.Equal(t, c.want, summarize(instanceChange(t, c.change)).Changes[0].Attributes)
+			require.Equal(t, c.want, summarize(dialect, instanceChange(t, c.change)).Changes[0].Attributes)
 		})
 	}
 }
 
 func TestDigestFollowsTheRealChanges(t *testing.T) {
 	digest := func(id, address, size string) string {
-		return summarize(instanceChange(t, `{"actions": ["update"], "after_unknown": {"ip": true},
+		return summarize(dialect, instanceChange(t, `{"actions": ["update"], "after_unknown": {"ip": true},
 			"before": {"id": "`+id+`", "ip": "`+address+`", "size": "small"}, "after": {"id": "`+id+`", "size": "`+size+`"}}`)).Digest
 	}
 	approved := digest("i-1", "10.0.0.1", "large")
@@ -104,14 +104,14 @@ func TestSummaryNeverShowsASensitiveValue(t *testing.T) {
 		}
 		encoded, err := json.Marshal(change)
 		require.NoError(t, err)
-		summary, err := json.Marshal(summarize(instanceChange(t, string(encoded))))
+		summary, err := json.Marshal(summarize(dialect, instanceChange(t, string(encoded))))
 		require.NoError(t, err)
 		require.NotContains(t, string(summary), "secret")
 	})
 }
 
 func TestAnIDOutsideAWSReachesNeitherPlanNorLog(t *testing.T) {
-	plan := summarize([]*tfjson.ResourceChange{{
+	plan := summarize(dialect, []*tfjson.ResourceChange{{
 		Address: "random_string.key", Type: "random_string", Mode: tfjson.ManagedResourceMode,
 		Change: &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionDelete}, Before: map[string]any{"id": "hunter2", "result": "hunter2"}},
 	}})

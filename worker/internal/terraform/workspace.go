@@ -5,13 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
 )
 
 // ErrKilled is the error of every command that Kill ended or forestalled.
@@ -24,20 +26,9 @@ type Options struct {
 	// Files is the root module with its terraform.tfvars, by slash-separated path. It has no provider block.
 	Files map[string][]byte
 
-	Region string
-	// AccountID is the only account that the provider agrees to work in.
-	AccountID         string
-	DefaultTags       map[string]string
-	IgnoreTagKeys     []string
-	IgnoreTagPrefixes []string
+	Provider cloud.Provider
 	// IgnoreChanges adds attributes, spelt as in a plan summary, to the ignore_changes of root module resources.
 	IgnoreChanges map[string][]string
-
-	// Endpoint replaces the address of every AWS service.
-	Endpoint  string
-	HTTPProxy string
-	// MaxRetries bounds the provider's attempts at one call. Zero leaves the provider's default.
-	MaxRetries int
 
 	Backend Backend
 	// StateTypes are the types in the current state (State.Types), which the files may no longer mention.
@@ -74,7 +65,7 @@ type Workspace struct {
 	journal *journal
 	replies *replyWatcher
 
-	credentials aws.Credentials
+	credentials map[string]string
 	// plain means that Terraform starts the provider itself. Otherwise the first command sets fast.
 	plain       bool
 	fast        *fastPath
@@ -88,10 +79,7 @@ type Workspace struct {
 
 // Open writes a workspace. It starts no process: the first command initializes the directory.
 func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) {
-	if options.AccountID == "" || options.Region == "" {
-		return nil, errors.New("a workspace needs an account and a region")
-	}
-	mod, err := readSetup(options.Files)
+	mod, err := readSetup(options.Files, options.Provider.Dialect)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +111,7 @@ func (w *Workspace) populate() (err error) {
 	if err := w.writeModule(); err != nil {
 		return fmt.Errorf("writing the module: %w", err)
 	}
-	if w.replies, err = watchReplies(w.dir.path("provider.log"), w.journal); err != nil {
+	if w.replies, err = watchReplies(w.dir.path("provider.log"), w.options.Provider.Dialect, w.journal); err != nil {
 		return fmt.Errorf("watching the provider's log: %w", err)
 	}
 	if w.tf, err = tfexec.NewTerraform(w.dir.module(), w.engine.program); err != nil {
@@ -132,13 +120,14 @@ func (w *Workspace) populate() (err error) {
 	return w.tf.SetWaitDelay(interruptGrace)
 }
 
-// UseCredentials sets the keys for the commands that follow. A provider process never sees two sets.
-func (w *Workspace) UseCredentials(credentials aws.Credentials) {
-	if credentials != w.credentials {
+// UseCredentials sets the variables that carry the keys for the commands that follow. A provider process never sees two
+// sets.
+func (w *Workspace) UseCredentials(credentials map[string]string) {
+	if !maps.Equal(credentials, w.credentials) {
 		w.fast.stopProvider()
 	}
 	w.credentials = credentials
-	w.journal.hide(credentials.AccessKeyID, credentials.SecretAccessKey, credentials.SessionToken)
+	w.journal.hide(slices.Collect(maps.Values(credentials))...)
 }
 
 // ErroredState returns the state that Terraform failed to upload, or nil. Until DiscardErroredState, commands are

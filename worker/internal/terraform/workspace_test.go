@@ -15,6 +15,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/cloud"
+	amazon "github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -90,7 +92,7 @@ func TestDriftAndWhatIsIgnored(t *testing.T) {
 	_, err := f.ec2().CreateTags(t.Context(), &ec2.CreateTagsInput{Resources: []string{f.state().Objects[0].ID}, Tags: tags})
 	require.NoError(t, err)
 
-	f.options.IgnoreTagKeys, f.options.IgnoreTagPrefixes = []string{"Backup"}, []string{"scan:"}
+	f.aws.IgnoreTags = []string{"Backup", "scan:*"}
 	w := f.open()
 	refreshed := f.plan(w, PlanOptions{RefreshOnly: true})
 	require.True(t, refreshed.Plan.Empty())
@@ -133,9 +135,9 @@ func TestImportAndUntaint(t *testing.T) {
 
 			w := f.open()
 			f.plan(w, PlanOptions{})
-			_ = requireCode(t, w.Apply(t.Context()), CodeDuplicate)
-			_ = requireCode(t, w.Import(t.Context(), group, "sg-0123456789abcdef0"), CodeObjectNotFound)
-			_ = requireCode(t, w.Import(t.Context(), group, "-version"), CodeObjectNotFound)
+			_ = requireCode(t, w.Apply(t.Context()), amazon.CodeDuplicate)
+			_ = requireCode(t, w.Import(t.Context(), group, "sg-0123456789abcdef0"), cloud.CodeObjectNotFound)
+			_ = requireCode(t, w.Import(t.Context(), group, "-version"), cloud.CodeObjectNotFound)
 			require.NoError(t, w.Import(t.Context(), group, id))
 			require.Equal(t, id, f.state().Objects[0].ID)
 
@@ -222,16 +224,16 @@ func TestWarmLeavesTheFirstRunNothingToCompute(t *testing.T) {
 	f := newFixture(t, "group")
 	engine, err := NewEngine(t.Context(), f.settings)
 	require.NoError(t, err)
-	require.NoError(t, engine.Warm(t.Context(), f.options.Files))
+	require.NoError(t, engine.Warm(t.Context(), f.options.Files, f.configured().Provider))
 	cache := listing(t, filepath.Join(f.settings.DataDir, "providers"))
 	left, err := os.ReadDir(engine.workDir)
 	require.NoError(t, err)
 	require.Empty(t, left)
 
-	w, err := engine.Open(t.Context(), f.options)
+	w, err := engine.Open(t.Context(), f.configured())
 	require.NoError(t, err)
 	defer func() { require.NoError(t, w.Close()) }()
-	w.UseCredentials(f.keys)
+	w.UseCredentials(amazon.Variables(f.keys))
 	f.plan(w, PlanOptions{})
 	require.NotContains(t, f.log(), "without the fast path")
 	require.Equal(t, cache, listing(t, filepath.Join(f.settings.DataDir, "providers")))

@@ -1,0 +1,88 @@
+package cloud
+
+import (
+	"context"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Powerer is a Session that stops, starts and resizes machines. A machine that is gone gives CodeMissing.
+type Powerer interface {
+	// Instance returns a machine as it is now. Its resource.PowerPath is running or stopped, unless it is changing.
+	Instance(ctx context.Context, id string) (resource.Snapshot, error)
+	// SetPower starts or stops a machine, and waits until it has. It can be repeated.
+	SetPower(ctx context.Context, id string, running bool) error
+	// SetType resizes a machine. Unless it has the size already, it is left stopped.
+	SetType(ctx context.Context, id, size string) error
+}
+
+// AccessKeeper is a Session that watches what a machine may do and who may reach it, where no input says.
+type AccessKeeper interface {
+	Access(ctx context.Context, id string) (resource.Access, error)
+	// SetAccess asks for the values in wanted, and deletes nothing. Not all can be put back, so look afterwards.
+	SetAccess(ctx context.Context, id string, wanted resource.Access) error
+	// AccessInState tells what a machine had when a state was written, given the attributes of all objects in it.
+	AccessInState(machine map[string]any, all []map[string]any, actual resource.Access) resource.Access
+	// Rewires reports whether a change to an object of some type changes a path of a machine's access.
+	Rewires(objectType, path string) bool
+}
+
+// Pilot is a Session that knows where the cloud or its provider would fail a plan half way.
+type Pilot interface {
+	// CheckChange refuses a change that cannot work. If it may not look, it says so in the warning.
+	CheckChange(ctx context.Context, change *tfjson.ResourceChange) (warning string, err error)
+	// Obstacle returns what keeps an object from being deleted, or nil. Some checks need the credentials of an apply:
+	// writer gets them, and is nil while the plan is not about to be applied.
+	Obstacle(ctx context.Context, object Existing, all []Existing, writer func() (Session, error)) (*Obstacle, error)
+	// Detours returns what must be done before Terraform applies some changes, in the order given.
+	Detours(changes []*tfjson.ResourceChange) ([]Detour, error)
+	// Mend returns the values that an object's state must have for a saved plan to work, if it lacks them, and why.
+	Mend(ctx context.Context, change *tfjson.ResourceChange) (values map[string]any, reason string, err error)
+}
+
+// Obstacle is a reason why a cloud would refuse a deletion, with the way around it.
+type Obstacle struct{ Reason, Remedy string }
+
+// Detour is a change that goes through the cloud's own API.
+type Detour struct {
+	// Announcement is a sentence for the run's log.
+	Announcement string
+	Take         func(context.Context) error
+}
+
+// Scanner is a Session that describes objects for adoption.
+type Scanner interface {
+	// Scan calls found for each of the regions. It returns the failure that concerns them all.
+	Scan(ctx context.Context, regions []string, found func(region string, candidates []Candidate, err error)) error
+	// Inspect describes one object of a blueprint's kind. It returns nil if the session's region has none with that id.
+	Inspect(ctx context.Context, blueprint, id string) (*Candidate, error)
+}
+
+// Candidate is an object as an adoption sees it.
+type Candidate struct {
+	ID, Type, Region, Blueprint string
+	Tags                        map[string]string
+	// Inputs describe it to its blueprint, apart from its tags.
+	Inputs map[string]any
+	// TagInputs names, by tag, the inputs that stand for a single tag.
+	TagInputs map[string]string
+	Stopped   bool
+	// Protected is known only to Inspect.
+	Protected bool
+	// Obstacle is a sentence on what the blueprint cannot express, if anything.
+	Obstacle string
+}
+
+// Pricer is a Session that knows list prices.
+type Pricer interface {
+	// Prices returns the price of each size of machine in a region, in USD an hour.
+	Prices(ctx context.Context, region string) (map[string]float64, error)
+}
+
+// RightsChecker is a Session that can tell rigger doctor which optional rights its role lacks.
+type RightsChecker interface {
+	// CheckRights only reads. What it finds is a *probe.Warning.
+	CheckRights(ctx context.Context, regions []string) error
+}

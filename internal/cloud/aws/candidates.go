@@ -1,0 +1,136 @@
+package aws
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// InstanceCandidates describes the live instances with the given ids or, given none, all in the region.
+func (c *Client) InstanceCandidates(ctx context.Context, ids ...string) ([]cloud.Candidate, error) {
+	input := &ec2.DescribeInstancesInput{
+		Filters: []types.Filter{filter("instance-state-name", "pending", "running", "stopping", "stopped")}, InstanceIds: ids,
+	}
+	if len(ids) == 0 {
+		input.MaxResults = new(pageSize)
+	}
+	var instances []types.Instance
+	for pages := ec2.NewDescribeInstancesPaginator(c.ec2, input); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if hasCode(err, "InvalidInstanceID.NotFound") || hasCode(err, "InvalidInstanceID.Malformed") {
+			return nil, nil
+		} else if err != nil {
+			return nil, explain(ctx, err)
+		}
+		for _, reservation := range page.Reservations {
+			instances = append(instances, reservation.Instances...)
+		}
+	}
+	disks, err := c.rootDisks(ctx, instances)
+	if err != nil {
+		return nil, explain(ctx, err)
+	}
+	candidates := make([]cloud.Candidate, len(instances))
+	for i, instance := range instances {
+		candidates[i] = describeInstance(instance, disks[rootDiskID(instance)])
+		candidates[i].Region = c.sdk.Region
+	}
+	return candidates, nil
+}
+
+func rootDiskID(instance types.Instance) string {
+	for _, device := range instance.BlockDeviceMappings {
+		if device.Ebs != nil && aws.ToString(device.DeviceName) == aws.ToString(instance.RootDeviceName) {
+			return aws.ToString(device.Ebs.VolumeId)
+		}
+	}
+	return ""
+}
+
+// rootDisks asks by a filter, which unlike a list of ids does not fail when one disk has just gone.
+func (c *Client) rootDisks(ctx context.Context, instances []types.Instance) (map[string]*types.Volume, error) {
+	const valuesInFilter = 200
+	disks := map[string]*types.Volume{}
+	for _, instance := range instances {
+		disks[rootDiskID(instance)] = nil
+	}
+	delete(disks, "")
+	for ids := range slices.Chunk(slices.Sorted(maps.Keys(disks)), valuesInFilter) {
+		input := &ec2.DescribeVolumesInput{Filters: []types.Filter{filter("volume-id", ids...)}}
+		for pages := ec2.NewDescribeVolumesPaginator(c.ec2, input); pages.HasMorePages(); {
+			page, err := pages.NextPage(ctx)
+			if err != nil {
+				return nil, err
+			}
+			for _, volume := range page.Volumes {
+				disks[aws.ToString(volume.VolumeId)] = &volume
+			}
+		}
+	}
+	return disks, nil
+}
+
+func describeInstance(instance types.Instance, disk *types.Volume) cloud.Candidate {
+	found := cloud.Candidate{
+		ID: aws.ToString(instance.InstanceId), Type: "aws_instance", Blueprint: resource.InstanceBlueprint,
+		Tags: map[string]string{}, TagInputs: map[string]string{"Name": "name_tag"},
+	}
+	for _, tag := range instance.Tags {
+		found.Tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+	}
+	if state := instance.State; state != nil {
+		found.Stopped = state.Name == types.InstanceStateNameStopped || state.Name == types.InstanceStateNameStopping
+	}
+	switch {
+	case found.Tags["aws:autoscaling:groupName"] != "":
+		found.Obstacle = "It is a member of the Auto Scaling group " + found.Tags["aws:autoscaling:groupName"] + "."
+	case found.Tags["aws:ec2:fleet-id"]+found.Tags["aws:ec2spot:fleet-request-id"] != "":
+		found.Obstacle = "It is a member of an EC2 fleet."
+	case instance.Operator != nil && aws.ToBool(instance.Operator.Managed):
+		found.Obstacle = "An AWS service manages it."
+	case instance.InstanceLifecycle != "":
+		found.Obstacle = "It is a " + string(instance.InstanceLifecycle) + " instance, and the blueprint describes on-demand ones."
+	case disk == nil:
+		found.Obstacle = "It has no EBS root disk."
+	}
+	if found.Obstacle != "" {
+		return found
+	}
+
+	var groups []string
+	for _, group := range instance.SecurityGroups {
+		groups = append(groups, aws.ToString(group.GroupId))
+	}
+	found.Inputs = map[string]any{
+		"instance_type": string(instance.InstanceType), "ami": instance.ImageId, "subnet_id": instance.SubnetId,
+		"create_security_group": false, "security_group_ids": groups,
+		"disk_size_gb": disk.Size, "disk_type": string(disk.VolumeType), "disk_encrypted": aws.ToBool(disk.Encrypted),
+		"require_imdsv2": instance.MetadataOptions != nil && instance.MetadataOptions.HttpTokens == types.HttpTokensStateRequired,
+	}
+	if key := aws.ToString(instance.KeyName); key != "" {
+		found.Inputs["key_name"] = key
+	}
+	if profile := instance.IamInstanceProfile; profile != nil && aws.ToString(profile.Arn) != "" {
+		found.Inputs["instance_profile"] = path.Base(*profile.Arn)
+	}
+	return found
+}
+
+// TerminationProtected reports whether EC2 refuses to terminate an instance.
+func (c *Client) TerminationProtected(ctx context.Context, id string) (bool, error) {
+	reply, err := c.ec2.DescribeInstanceAttribute(ctx, &ec2.DescribeInstanceAttributeInput{
+		InstanceId: &id, Attribute: types.InstanceAttributeNameDisableApiTermination,
+	})
+	if err != nil {
+		return false, explain(ctx, err)
+	}
+	return reply.DisableApiTermination != nil && aws.ToBool(reply.DisableApiTermination.Value), nil
+}

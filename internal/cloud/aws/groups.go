@@ -1,0 +1,63 @@
+package aws
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+const groupsPath = "vpc_security_group_ids"
+
+// regroupings returns, by id, the groups of each instance that must leave a security group before the plan is applied.
+// Terraform deletes before it updates, and AWS keeps a group that is in use. An instance that cannot leave is an error.
+func regroupings(changes []*tfjson.ResourceChange) (map[string][]string, error) {
+	// doomed holds for each group that goes whether it is made again afterwards.
+	doomed := map[string]bool{}
+	for _, group := range changes {
+		if actions := group.Change.Actions; group.Type == "aws_security_group" && (actions.Delete() || actions.DestroyBeforeCreate()) {
+			doomed[cloud.Text(group.Change.Before, "id")] = actions.Replace()
+		}
+	}
+	isDoomed := func(group string) bool { _, found := doomed[group]; return found }
+	moves := map[string][]string{}
+	for _, instance := range changes {
+		id := cloud.Text(instance.Change.Before, "id")
+		had, wanted := cloud.Texts(cloud.Value(instance.Change.Before, groupsPath)), cloud.Texts(cloud.Value(instance.Change.After, groupsPath))
+		at := slices.IndexFunc(had, isDoomed)
+		if instance.Type != "aws_instance" || at < 0 || !cloud.Stays(instance) {
+			continue
+		}
+		meanwhile := wanted
+		if len(wanted) == 0 { // They are not known yet.
+			meanwhile = slices.DeleteFunc(slices.Clone(had), isDoomed)
+		}
+		switch {
+		case slices.ContainsFunc(wanted, isDoomed):
+			return nil, resource.Errorf(cloud.CodeBlocked, "The security group %s would be deleted, but instance %s would stay in it.", had[at], id).
+				WithHint("Give the instance another group, and take %s off the ignore list if it is there.", groupsPath)
+		case len(meanwhile) > 0:
+			moves[id] = meanwhile
+		case doomed[had[at]]:
+			return nil, resource.Errorf(cloud.CodeBlocked, "The security group %s would be deleted before its successor is made, and instance %s has no other.", had[at], id).
+				WithHint("First give the instance a second group, or set create_before_destroy on the group in the blueprint.")
+		}
+	}
+	return moves, nil
+}
+
+// Detours takes instances out of the security groups that the changes delete.
+func (c *Client) Detours(changes []*tfjson.ResourceChange) (detours []cloud.Detour, _ error) {
+	moves, err := regroupings(changes)
+	for _, id := range slices.Sorted(maps.Keys(moves)) {
+		detours = append(detours, cloud.Detour{
+			Announcement: "Taking instance " + id + " out of the security group that is to be deleted.",
+			Take:         func(ctx context.Context) error { return c.SetGroups(ctx, id, moves[id]) },
+		})
+	}
+	return detours, err
+}

@@ -1,0 +1,88 @@
+package aws
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+var naming = regexp.MustCompile(`(^|_)(ids?|arns?|ami|bucket|groups?|instances?|key_name|profile|roles?|subnets?|queue_url|(function|table|group|role|cluster)_names?|identifier)$`)
+
+// Dialect is that of the provider hashicorp/aws.
+func (c *Cloud) Dialect() *cloud.Dialect {
+	return &cloud.Dialect{
+		Name: "AWS", Provider: "aws", Prefixes: []string{"aws_", "awscc_"}, HomeRegion: "us-east-1",
+		LabelsAttribute: "tags_all", IDLabel: resource.TagID, IgnoredTags: c.settings.IgnoreTags,
+		Machine: cloud.Machine{Type: "aws_instance", SizePath: "instance_type", Restarting: []string{
+			"instance_type", "user_data", "user_data_base64", "cpu_options[0].core_count", "cpu_options[0].threads_per_core",
+			"capacity_reservation_specification[0].capacity_reservation_preference",
+		}},
+		GrowsOnly: map[string]string{"aws_instance": "root_block_device[0].volume_size", "aws_ebs_volume": "size"},
+		Naming:    naming, IsID: isID,
+		OwnName: map[string]string{
+			"aws_s3_bucket": "bucket", "aws_key_pair": "key_name", "aws_lambda_function": "function_name", "aws_db_instance": "identifier",
+			"aws_rds_cluster": "cluster_identifier",
+		},
+		Causes: causes, Duplicate: CodeDuplicate, Retried: retriedReply,
+	}
+}
+
+// Provider agrees to work in the target's account alone, and never asks the machine that it runs on for credentials.
+func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provider {
+	var tags map[string]string
+	if labels.ResourceID != "" {
+		tags = map[string]string{resource.TagID: labels.ResourceID, resource.TagOwner: labels.Owner}
+	}
+	return cloud.Provider{Dialect: c.Dialect(), Block: c.providerBlock(target, tags), Environment: map[string]string{
+		"AWS_EC2_METADATA_DISABLED": "true",
+		"AWS_CA_BUNDLE":             os.Getenv("AWS_CA_BUNDLE"),
+		"AWS_ENDPOINT_URL":          c.settings.Endpoint,
+		"HTTP_PROXY":                c.settings.HTTPProxy,
+		"HTTPS_PROXY":               c.settings.HTTPProxy,
+	}}
+}
+
+func (c *Cloud) providerBlock(target cloud.Target, defaultTags map[string]string) []byte {
+	file := hclwrite.NewEmptyFile()
+	body := file.Body().AppendNewBlock("provider", []string{"aws"}).Body()
+	body.SetAttributeValue("region", cty.StringVal(target.Region))
+	body.SetAttributeValue("allowed_account_ids", stringList([]string{target.AccountID}))
+	if c.settings.MaxRetries > 0 {
+		body.SetAttributeValue("max_retries", cty.NumberIntVal(int64(c.settings.MaxRetries)))
+	}
+	if c.settings.Endpoint != "" {
+		body.SetAttributeValue("s3_use_path_style", cty.True)
+	}
+	if len(defaultTags) > 0 {
+		// Keys are always quoted: a bare "for" would open a for expression.
+		var tags []hclwrite.ObjectAttrTokens
+		for _, key := range slices.Sorted(maps.Keys(defaultTags)) {
+			tags = append(tags, hclwrite.ObjectAttrTokens{
+				Name:  hclwrite.TokensForValue(cty.StringVal(key)),
+				Value: hclwrite.TokensForValue(cty.StringVal(defaultTags[key])),
+			})
+		}
+		body.AppendNewBlock("default_tags", nil).Body().SetAttributeRaw("tags", hclwrite.TokensForObject(tags))
+	}
+	if keys, prefixes := c.Dialect().IgnoredTags.Split(); len(keys)+len(prefixes) > 0 {
+		ignore := body.AppendNewBlock("ignore_tags", nil).Body()
+		ignore.SetAttributeValue("keys", stringList(keys))
+		ignore.SetAttributeValue("key_prefixes", stringList(prefixes))
+	}
+	return file.Bytes()
+}
+
+func stringList(items []string) cty.Value {
+	values := make([]cty.Value, len(items))
+	for i, item := range items {
+		values[i] = cty.StringVal(item)
+	}
+	return cty.TupleVal(values)
+}

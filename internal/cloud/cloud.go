@@ -1,0 +1,85 @@
+// Package cloud is what a worker needs of a cloud, beside its Terraform provider. Each folder beneath it is one cloud,
+// which only package daemon imports. Errors are *resource.Error values, or the context's own.
+package cloud
+
+import (
+	"context"
+	"time"
+
+	"github.com/rigger/rigger/internal/config"
+)
+
+// Cloud is one vendor's cloud. It is safe for concurrent use.
+type Cloud interface {
+	// Dialect is the same at every call.
+	Dialect() *Dialect
+	// Provider configures the Terraform provider. That stays the same through a run, whose credentials do not.
+	Provider(Target, Labels) Provider
+	// Connect gets credentials that work at once, and for at least ttl.
+	Connect(ctx context.Context, target Target, access Access, ttl time.Duration) (Session, error)
+}
+
+// Target is where a run works.
+type Target struct{ AccountID, Region string }
+
+// Access says which credentials are wanted.
+type Access struct {
+	Account config.Account
+	// ReadOnly selects the account's plan role, if it has one.
+	ReadOnly bool
+	// Name is how the cloud's audit log shows the session.
+	Name string
+}
+
+// Labels go on every object that a provider makes. Without a resource id there are none, so a plan takes them off.
+type Labels struct{ ResourceID, Owner string }
+
+// Session is one set of credentials in one region. See abilities.go for what else it may be able to do.
+type Session interface {
+	// Credentials returns the variables through which a provider gets them. Every value is a secret.
+	Credentials() map[string]string
+	// Account asks the cloud whose credentials they are.
+	Account(context.Context) (string, error)
+	// EnabledRegions lists the regions that the account can use.
+	EnabledRegions(context.Context) ([]string, error)
+	// Region returns the session for another region. It needs no closing.
+	Region(name string) Session
+
+	// Find lists the live objects that carry a resource's id or, given none, any resource's.
+	Find(ctx context.Context, resourceID string) ([]Object, error)
+	// TagsOf returns the tags of the object that an argument names with a value. They are empty if there is no such
+	// object, and nil if the cloud cannot or may not be asked.
+	TagsOf(ctx context.Context, argument, value string) (map[string]string, error)
+	// Untag takes Rigger's labels off those objects of a resource that Terraform does not look after.
+	Untag(ctx context.Context, resourceID string) error
+
+	// Close ends the credentials where that is possible, even if ctx is cancelled.
+	Close(context.Context) error
+}
+
+// Object is something that exists in a cloud.
+type Object struct {
+	// Type is the Terraform type and ID the import id. Where they are empty, the blueprint maps them from the ARN.
+	Type, ID string
+	// ARN is the object's name in full, among all that the cloud has.
+	ARN  string
+	Tags map[string]string
+	// Attributes are what the listing tells, spelt as a state would.
+	Attributes map[string]any
+	// Backup marks a copy of another object. It inherits tags, so they do not say whose it is.
+	Backup bool
+	// Unique marks an object whose id, unlike a name, is never given out again.
+	Unique bool
+	// Spellings are the ids under which a provider may have reported it deleted.
+	Spellings []string
+}
+
+// Codes of the errors that a worker acts on, whichever the cloud.
+const (
+	// CodeUnusable marks credentials that Vault gave but that cannot serve.
+	CodeUnusable = "credentials_unusable"
+	CodeMissing  = "instance_missing"
+	CodeBlocked  = "deletion_blocked"
+	// CodeObjectNotFound means that an input or an import names nothing.
+	CodeObjectNotFound = "object_not_found"
+)

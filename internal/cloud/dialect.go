@@ -1,0 +1,90 @@
+package cloud
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Dialect is how a cloud and its Terraform provider spell things.
+type Dialect struct {
+	// Name is the cloud's name in a sentence, and Provider its provider's name in a module.
+	Name, Provider string
+	// Prefixes begin the types whose objects are in the cloud.
+	Prefixes []string
+	// HomeRegion cannot be switched off in any account.
+	HomeRegion string
+	// LabelsAttribute holds all of an object's labels, and IDLabel is the one that has the resource's id.
+	LabelsAttribute, IDLabel string
+	// IgnoredTags are set by others, and are never drift.
+	IgnoredTags resource.TagPatterns
+
+	// Machine is the type that can be stopped and resized. A cloud that has one is a Powerer.
+	Machine Machine
+	// GrowsOnly names, by type, the size that can grow and never shrink.
+	GrowsOnly map[string]string
+
+	// Naming matches the arguments that point at an object. An id in a tag, a description or a script gives no access.
+	Naming *regexp.Regexp
+	// OwnName has the types whose own name is given in an argument that elsewhere points at another object.
+	OwnName map[string]string
+	// IsID reports whether text has the form of an object's id.
+	IsID func(text string) bool
+
+	// Causes explain the provider's errors, in order of precedence.
+	Causes []Cause
+	// Duplicate is the code of the cause which says that an object exists already.
+	Duplicate string
+	// Retried finds, as its first group, an error that the provider retries in silence, in a line of its debug log.
+	Retried *regexp.Regexp
+}
+
+// Machine describes a cloud's virtual machines.
+type Machine struct {
+	Type string
+	// SizePath is the attribute that a resize changes.
+	SizePath string
+	// Restarting lists the attributes that the provider changes by stopping a machine and starting it again.
+	Restarting []string
+}
+
+// Holds reports whether a type's objects are in the cloud. The id of any other may be its whole content, as a
+// random_string's is, so it is kept nowhere but in the state.
+func (d *Dialect) Holds(objectType string) bool {
+	return slices.ContainsFunc(d.Prefixes, func(prefix string) bool { return strings.HasPrefix(objectType, prefix) })
+}
+
+// Holder returns the resource id that an object carries, if any.
+func (d *Dialect) Holder(attributes map[string]any) string {
+	return Text(attributes[d.LabelsAttribute], d.IDLabel)
+}
+
+// Provider is a cloud's Terraform provider, as one run needs it.
+type Provider struct {
+	*Dialect
+	// Block is the provider block, in HCL. It holds no secret.
+	Block []byte
+	// Environment is added to that of Terraform and its providers.
+	Environment map[string]string
+}
+
+// Cause is one kind of failure, known by the text of a diagnostic.
+type Cause struct {
+	Pattern             *regexp.Regexp
+	Code, Message, Hint string
+	Temporary           bool
+}
+
+// Final returns a cause that another attempt would meet again.
+func Final(pattern, code, message, hint string) Cause {
+	return Cause{Pattern: regexp.MustCompile(pattern), Code: code, Message: message, Hint: hint}
+}
+
+// Passing returns a cause that is worth another attempt.
+func Passing(pattern, code, message, hint string) Cause {
+	cause := Final(pattern, code, message, hint)
+	cause.Temporary = true
+	return cause
+}
