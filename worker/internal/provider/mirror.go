@@ -1,9 +1,11 @@
-// Package provider runs a Terraform provider on Terraform's behalf, behind a gRPC pass-through that offers only the
-// schemas in use. A process reads its credentials from its own environment, so it serves one run and one set of keys.
+// Package provider runs a Terraform provider on Terraform's behalf, behind a gRPC proxy that checks the run's lease
+// and can trim the schema. A process reads its credentials from its own environment, so it serves one run and one set of keys.
 package provider
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,6 +22,16 @@ func Find(mirror, source string, constraints []string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("reading the version constraints of %s: %w", source, err)
 	}
+	program, err := find(mirror, source, wanted.Check)
+	if errors.Is(err, errNoRelease) {
+		return "", fmt.Errorf("the mirror has no unpacked release of %s that meets %q", source, constraints)
+	}
+	return program, err
+}
+
+var errNoRelease = errors.New("no release of the provider suits this machine")
+
+func find(mirror, source string, wanted func(*version.Version) bool) (string, error) {
 	base := filepath.Join(mirror, filepath.FromSlash(source))
 	releases, err := os.ReadDir(base)
 	if err != nil {
@@ -29,7 +41,7 @@ func Find(mirror, source string, constraints []string) (string, error) {
 	var program string
 	for _, release := range releases {
 		v, err := version.NewVersion(release.Name())
-		if err != nil || !wanted.Check(v) || newest != nil && v.LessThan(newest) {
+		if err != nil || !wanted(v) || newest != nil && v.LessThan(newest) {
 			continue
 		}
 		dir := filepath.Join(base, release.Name(), runtime.GOOS+"_"+runtime.GOARCH)
@@ -42,7 +54,18 @@ func Find(mirror, source string, constraints []string) (string, error) {
 		}
 	}
 	if program == "" {
-		return "", fmt.Errorf("the mirror has no unpacked release of %s that meets %q", source, constraints)
+		return "", fmt.Errorf("%s: %w", source, errNoRelease)
 	}
 	return program, nil
+}
+
+// Installed returns, by source, the programs that terraform init has put into a directory.
+func Installed(dir string) (map[string]string, error) {
+	root := filepath.Join(dir, ".terraform", "providers")
+	sources, err := fs.Glob(os.DirFS(root), "*/*/*")
+	programs := map[string]string{}
+	for i := 0; err == nil && i < len(sources); i++ {
+		programs[sources[i]], err = find(root, sources[i], func(*version.Version) bool { return true })
+	}
+	return programs, err
 }

@@ -7,22 +7,17 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-exec/tfexec"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 )
 
 const (
-	// protocol is the version of the plugin protocol whose messages this package can trim.
-	protocol = 5
 	// magicCookie tells a provider that it was started as a plugin. It is public, and no secret.
 	magicCookie  = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
 	startTimeout = 2 * time.Minute
@@ -43,35 +38,17 @@ type Launch struct {
 	Permit func() bool
 }
 
-// Process is a running provider. On Linux it dies with the process that started it.
-type Process struct {
-	cmd    *exec.Cmd
-	exited chan struct{}
-	conn   *grpc.ClientConn
-	proxy  *grpc.Server
-	// backSocket is the provider's own, and frontSocket that of the pass-through.
-	backSocket, frontSocket string
-}
-
-// Start runs a provider that presents the given schema. The context bounds only the start.
-func Start(ctx context.Context, launch Launch, schema Schema) (*Process, error) {
-	p, err := spawn(ctx, launch)
-	if err != nil {
-		return nil, err
-	}
-	p.frontSocket = filepath.Join(launch.SocketDir, "proxy"+strconv.Itoa(p.cmd.Process.Pid))
-	listener, err := new(net.ListenConfig).Listen(ctx, "unix", p.frontSocket)
-	if err != nil {
-		p.Stop()
-		return nil, fmt.Errorf("listening for Terraform: %w", err)
-	}
-	p.proxy = newProxy(p.conn, schema, launch.Permit)
-	go func() { _ = p.proxy.Serve(listener) }()
-	return p, nil
+// process is a running provider. On Linux it dies with the process that started it.
+type process struct {
+	cmd      *exec.Cmd
+	exited   chan struct{}
+	conn     *grpc.ClientConn
+	socket   string
+	protocol int
 }
 
 // spawn starts the program and connects to it.
-func spawn(ctx context.Context, launch Launch) (*Process, error) {
+func spawn(ctx context.Context, launch Launch) (*process, error) {
 	log, err := os.OpenFile(launch.Log, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return nil, fmt.Errorf("opening the provider's log: %w", err)
@@ -83,7 +60,7 @@ func spawn(ctx context.Context, launch Launch) (*Process, error) {
 	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = launch.Dir, log, childAttributes()
 	cmd.Env = []string{
 		"TF_PLUGIN_MAGIC_COOKIE=" + magicCookie,
-		"PLUGIN_PROTOCOL_VERSIONS=" + strconv.Itoa(protocol),
+		"PLUGIN_PROTOCOL_VERSIONS=5,6",
 		"PLUGIN_UNIX_SOCKET_DIR=" + launch.SocketDir,
 	}
 	for name, value := range launch.Env {
@@ -96,7 +73,7 @@ func spawn(ctx context.Context, launch Launch) (*Process, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting the provider: %w", err)
 	}
-	p := &Process{cmd: cmd, exited: make(chan struct{})}
+	p := &process{cmd: cmd, exited: make(chan struct{})}
 	greeting := make(chan string, 1)
 	go func() {
 		defer close(p.exited)
@@ -115,35 +92,27 @@ func spawn(ctx context.Context, launch Launch) (*Process, error) {
 		err = errors.New("it did not answer")
 	}
 	if err != nil {
-		p.Stop()
+		p.stop()
 		return nil, fmt.Errorf("starting the provider: %w", err)
 	}
 	return p, nil
 }
 
 // connect follows go-plugin's handshake: CORE-VERSION|PROTOCOL-VERSION|NETWORK|ADDRESS|TRANSPORT|CERTIFICATE.
-func (p *Process) connect(greeting string) (err error) {
+func (p *process) connect(greeting string) (err error) {
 	fields := strings.Split(strings.TrimSpace(greeting), "|")
-	if len(fields) < 5 || fields[0] != "1" || fields[1] != strconv.Itoa(protocol) || fields[2] != "unix" || fields[4] != "grpc" {
-		return fmt.Errorf("it does not offer plugin protocol %d on a socket: it said %.100q", protocol, greeting)
+	if len(fields) < 5 || fields[0] != "1" || fields[1] != "5" && fields[1] != "6" || fields[2] != "unix" || fields[4] != "grpc" {
+		return fmt.Errorf("it does not offer plugin protocol 5 or 6 on a socket: it said %.100q", greeting)
 	}
-	p.backSocket = fields[3]
-	p.conn, err = grpc.NewClient("unix:"+p.backSocket,
+	p.socket = fields[3]
+	p.protocol, _ = strconv.Atoi(fields[1])
+	p.conn, err = grpc.NewClient("unix:"+p.socket,
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.ForceCodec(rawCodec{}), grpc.MaxCallRecvMsgSize(math.MaxInt32)))
 	return err
 }
 
-// ReattachConfig tells Terraform where the provider is. Test keeps Terraform from stopping it after each command.
-func (p *Process) ReattachConfig() tfexec.ReattachConfig {
-	return tfexec.ReattachConfig{
-		Protocol: "grpc", ProtocolVersion: protocol, Pid: p.cmd.Process.Pid, Test: true,
-		Addr: tfexec.ReattachConfigAddr{Network: "unix", String: p.frontSocket},
-	}
-}
-
-// Exited reports whether the provider has ended.
-func (p *Process) Exited() bool {
+func (p *process) ended() bool {
 	select {
 	case <-p.exited:
 		return true
@@ -152,15 +121,12 @@ func (p *Process) Exited() bool {
 	}
 }
 
-// Stop kills the provider, which holds nothing worth saving, and waits for its end.
-func (p *Process) Stop() {
+// stop kills the provider, which holds nothing worth saving, and waits for its end.
+func (p *process) stop() {
 	_ = p.cmd.Process.Kill()
-	if p.proxy != nil {
-		p.proxy.Stop()
-	}
 	if p.conn != nil {
 		_ = p.conn.Close()
-		_ = os.Remove(p.backSocket)
+		_ = os.Remove(p.socket)
 	}
 	<-p.exited
 }

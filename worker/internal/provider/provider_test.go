@@ -88,9 +88,9 @@ func TestDigestFollowsTheProgram(t *testing.T) {
 }
 
 func TestProviderThatCannotBeServedIsStopped(t *testing.T) {
-	for _, body := range []string{"exit 1", "echo '1|6|unix|socket|grpc|'; exec sleep 600"} {
+	for _, body := range []string{"exit 1", "echo '1|4|unix|socket|grpc|'; exec sleep 600"} {
 		dir := t.TempDir()
 		_, err := Start(t.Context(), Launch{Program: script(t, filepath.Join(dir, "provider"), body), Dir: dir, SocketDir: dir, Log: os.DevNull}, nil)
-		require.ErrorContains(t, err, "does not offer plugin protocol 5")
+		require.ErrorContains(t, err, "does not offer plugin protocol 5 or 6")
 	}
 }

@@ -1,91 +1,110 @@
 package provider
 
 import (
-	"bytes"
-	"errors"
+	"context"
 	"fmt"
-	"io"
+	"maps"
 	"math"
+	"net"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
+	"github.com/hashicorp/terraform-exec/tfexec"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
 
 // validateProviderBlock makes a provider audit the schemas of all its types, which is a third of its work in a run.
-// The only block that it would see is the worker's own, which the engine has checked against the schema and the
-// provider checks again when it is configured. So the call gets an empty reply, which means that all is well.
+// Where the schema is trimmed, the only block that it would see is the worker's own, which the engine has checked
+// against the schema and the provider checks again when it is configured. So the call gets an empty reply, which means
+// that all is well.
 const validateProviderBlock = "/tfplugin5.Provider/PrepareProviderConfig"
 
-// newProxy returns a server that answers the costly calls itself and relays the others without decoding them.
-func newProxy(provider *grpc.ClientConn, schema Schema, permit func() bool) *grpc.Server {
-	handle := func(_ any, terraform grpc.ServerStream) error {
-		method, _ := grpc.MethodFromServerStream(terraform)
-		if reply, ok := schema[method]; ok || method == validateProviderBlock {
-			if err := terraform.RecvMsg(new([]byte)); err != nil {
-				return err
-			}
-			return terraform.SendMsg(&reply)
-		}
-		if strings.HasPrefix(method, "/plugin.GRPCController/") {
-			return status.Error(codes.Unimplemented, "the worker decides when the provider stops")
-		}
-		if permit != nil && !permit() {
-			return status.Error(codes.Aborted, "the worker may no longer act for this run")
-		}
-		return relay(terraform, provider, method)
-	}
-	return grpc.NewServer(grpc.UnknownServiceHandler(handle), grpc.ForceServerCodec(rawCodec{}), grpc.MaxRecvMsgSize(math.MaxInt32))
+// Proxy stands between Terraform and one provider.
+type Proxy struct {
+	launch Launch
+	schema Schema
+	server *grpc.Server
+	socket string
+	// first serves the first configuration, and every call that needs none.
+	first *process
+
+	mu sync.Mutex
+	// configured holds the process of each configuration. It is nil once the proxy has stopped.
+	configured map[string]*process
 }
 
-// relay treats every call as a stream in both directions, which on the wire covers all kinds. The provider's call
-// shares the context of Terraform's, so it is cancelled if Terraform dies.
-func relay(terraform grpc.ServerStream, provider *grpc.ClientConn, method string) error {
-	call, err := provider.NewStream(terraform.Context(), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, method)
+// Start runs a provider behind a proxy. Given a schema, the proxy presents that in place of the provider's own. The
+// context bounds only the start.
+func Start(ctx context.Context, launch Launch, schema Schema) (*Proxy, error) {
+	first, err := spawn(ctx, launch)
+	if err != nil {
+		return nil, err
+	}
+	p := &Proxy{
+		launch: launch, schema: schema, first: first, configured: map[string]*process{},
+		socket: filepath.Join(launch.SocketDir, "proxy"+strconv.Itoa(first.cmd.Process.Pid)),
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", p.socket)
+	if err != nil {
+		first.stop()
+		return nil, fmt.Errorf("listening for Terraform: %w", err)
+	}
+	p.server = grpc.NewServer(grpc.UnknownServiceHandler(p.handle), grpc.StatsHandler(router{p}),
+		grpc.ForceServerCodec(rawCodec{}), grpc.MaxRecvMsgSize(math.MaxInt32))
+	go func() { _ = p.server.Serve(listener) }()
+	return p, nil
+}
+
+// handle answers the costly calls itself, and relays the others without decoding them.
+func (p *Proxy) handle(_ any, terraform grpc.ServerStream) error {
+	method, _ := grpc.MethodFromServerStream(terraform)
+	if reply, ok := p.schema[method]; ok || p.schema != nil && method == validateProviderBlock {
+		if err := terraform.RecvMsg(new([]byte)); err != nil {
+			return err
+		}
+		return terraform.SendMsg(&reply)
+	}
+	if strings.HasPrefix(method, "/plugin.GRPCController/") {
+		return status.Error(codes.Unimplemented, "the worker decides when the provider stops")
+	}
+	if p.launch.Permit != nil && !p.launch.Permit() {
+		return status.Error(codes.Aborted, "the worker may no longer act for this run")
+	}
+	to, read, err := p.route(terraform, method)
 	if err != nil {
 		return err
 	}
-	go func() {
-		// A failure in this direction also ends the other, which reports it.
-		_ = copyMessages(call.SendMsg, terraform.RecvMsg)
-		_ = call.CloseSend()
-	}()
-	return copyMessages(terraform.SendMsg, call.RecvMsg)
+	return relay(terraform, to.conn, method, read)
 }
 
-func copyMessages(send, receive func(any) error) error {
-	for {
-		var message []byte
-		if err := receive(&message); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := send(&message); err != nil {
-			return err
-		}
+// ReattachConfig tells Terraform where the provider is. Test keeps Terraform from stopping it after each command.
+func (p *Proxy) ReattachConfig() tfexec.ReattachConfig {
+	return tfexec.ReattachConfig{
+		Protocol: "grpc", ProtocolVersion: p.first.protocol, Pid: p.first.cmd.Process.Pid, Test: true,
+		Addr: tfexec.ReattachConfigAddr{Network: "unix", String: p.socket},
 	}
 }
 
-// rawCodec passes messages as *[]byte.
-type rawCodec struct{}
-
-func (rawCodec) Name() string { return "proto" }
-
-func (rawCodec) Marshal(v any) ([]byte, error) {
-	message, ok := v.(*[]byte)
-	if !ok {
-		return nil, fmt.Errorf("cannot send a %T", v)
-	}
-	return *message, nil
+// Exited reports whether any of the provider's processes has ended.
+func (p *Proxy) Exited() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.first.ended() || slices.ContainsFunc(slices.Collect(maps.Values(p.configured)), (*process).ended)
 }
 
-func (rawCodec) Unmarshal(data []byte, v any) error {
-	message, ok := v.(*[]byte)
-	if !ok {
-		return fmt.Errorf("cannot receive into a %T", v)
+// Stop ends the proxy and kills the provider.
+func (p *Proxy) Stop() {
+	p.first.stop()
+	p.server.Stop()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, process := range p.configured {
+		process.stop()
 	}
-	*message = bytes.Clone(data)
-	return nil
+	p.configured = nil
 }

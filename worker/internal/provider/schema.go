@@ -12,7 +12,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// Schema holds a provider's encoded replies to the calls that describe it, by gRPC method.
+// Schema holds a provider's encoded replies to the calls that describe it, by gRPC method. Only protocol 5
+// is read: a provider that speaks 6 has none, and so keeps its whole schema.
 type Schema map[string][]byte
 
 // schemaCalls gives the field numbers, from tfplugin5.proto, that matter in each reply. Working on the wire format
@@ -36,7 +37,7 @@ func fetchSchema(ctx context.Context, launch Launch) (Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer p.Stop()
+	defer p.stop()
 	schema := Schema{}
 	for method := range schemaCalls {
 		var reply []byte
@@ -77,18 +78,21 @@ func (s Schema) trim(types []string) (Schema, error) {
 }
 
 // mapKey returns the key of an encoded map field: an entry whose field 1 is a string.
-func mapKey(field []byte) string {
-	for entry := payload(field); len(entry) > 0; {
-		number, _, size := protowire.ConsumeField(entry)
+func mapKey(field []byte) string { return string(fieldOf(payload(field), 1)) }
+
+// fieldOf returns the content of a length-delimited field of a message, or nothing.
+func fieldOf(message []byte, wanted protowire.Number) []byte {
+	for len(message) > 0 {
+		number, _, size := protowire.ConsumeField(message)
 		if size < 0 {
 			break
 		}
-		if number == 1 {
-			return string(payload(entry))
+		if number == wanted {
+			return payload(message)
 		}
-		entry = entry[size:]
+		message = message[size:]
 	}
-	return ""
+	return nil
 }
 
 // payload returns the content of the well-formed, length-delimited field that data starts with.

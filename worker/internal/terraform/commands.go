@@ -61,7 +61,7 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 
 	var result PlanResult
 	err = w.run(ctx, "plan", func(ctx context.Context, out io.Writer) (err error) {
-		flags := []tfexec.PlanOption{w.fast.reattach(), tfexec.Out(planFile), tfexec.Destroy(options.Destroy), tfexec.RefreshOnly(options.RefreshOnly)}
+		flags := []tfexec.PlanOption{w.reattach(), tfexec.Out(planFile), tfexec.Destroy(options.Destroy), tfexec.RefreshOnly(options.RefreshOnly)}
 		for _, address := range options.Targets {
 			flags = append(flags, tfexec.Target(address))
 		}
@@ -70,7 +70,7 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 		}
 		// The writer stays attached, and would receive the plan with its sensitive values.
 		w.tf.SetStdout(io.Discard)
-		result.Raw, err = w.tf.ShowPlanFile(ctx, planFile, w.fast.reattach())
+		result.Raw, err = w.tf.ShowPlanFile(ctx, planFile, w.reattach())
 		return err
 	})
 	if err != nil {
@@ -89,7 +89,7 @@ func (w *Workspace) Apply(ctx context.Context) error {
 	}
 	w.planned = false
 	return w.run(ctx, "apply", func(ctx context.Context, out io.Writer) error {
-		return w.tf.ApplyJSON(ctx, out, w.fast.reattach(), tfexec.DirOrPlan(planFile))
+		return w.tf.ApplyJSON(ctx, out, w.reattach(), tfexec.DirOrPlan(planFile))
 	})
 }
 
@@ -104,7 +104,7 @@ func (w *Workspace) Import(ctx context.Context, address, id string) error {
 		return resource.Errorf(cloud.CodeObjectNotFound, "%q is not the id of an object.", id).WithHint("Check the id.")
 	}
 	return w.run(ctx, "import", func(ctx context.Context, _ io.Writer) error {
-		return w.tf.Import(ctx, address, id, w.fast.reattach())
+		return w.tf.Import(ctx, address, id, w.reattach())
 	})
 }
 
@@ -153,7 +153,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	}
 
 	// Nothing of a failed command may go on calling the cloud, and the next command deserves a provider in a known state.
-	w.fast.stopProvider()
+	w.stopProviders()
 	w.dir.killProcesses()
 	switch {
 	case w.alive.Err() != nil:
@@ -171,34 +171,9 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 		return errUnstoredState()
 	}
 	// Only an apply can have changed anything, so the others can be tried again.
-	if !w.plain && !out.applying && slices.ContainsFunc(out.failures, unserved.MatchString) {
+	if w.fast && !out.applying && slices.ContainsFunc(out.failures, unserved.MatchString) {
 		w.leaveFastPath("the engine could not use the trimmed provider")
 		return w.run(ctx, name, command)
 	}
 	return explain(w.options.Provider.Dialect, out.failures)
-}
-
-// prepare starts the provider if need be, and initializes the directory once.
-func (w *Workspace) prepare(ctx context.Context) error {
-	w.tf.SetStdout(io.Discard)
-	if err := w.startFastPath(ctx); err != nil {
-		return err
-	}
-	if err := w.tf.SetEnv(w.environment()); err != nil {
-		return err
-	}
-	if w.initialized {
-		return nil
-	}
-	if w.plain {
-		if err := errors.Join(w.tf.SetLogProvider("DEBUG"), w.tf.SetLogPath(w.replies.pipe.Name())); err != nil {
-			return err
-		}
-	}
-	// With -plugin-dir, Terraform asks no registry and only links to the mirror's files.
-	if err := w.tf.Init(ctx, tfexec.PluginDir(w.engine.mirror), w.fast.reattach()); err != nil {
-		return err
-	}
-	w.initialized = true
-	return nil
 }

@@ -21,8 +21,9 @@ type Engine struct {
 	registry string
 	mirror   string
 	workDir  string
-	fast     bool
-	cache    *provider.Cache
+	// bypass leaves it to the program to start providers, with no proxy.
+	bypass bool
+	cache  *provider.Cache
 }
 
 // NewEngine finds or installs the program, and clears away what dead workers left, except for their Orphans.
@@ -34,7 +35,7 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 	e := &Engine{
 		registry: "registry.terraform.io",
 		workDir:  filepath.Join(dataDir, "work"),
-		fast:     !settings.DisableFastPath,
+		bypass:   settings.DisableFastPath,
 		cache:    provider.NewCache(filepath.Join(dataDir, "providers")),
 	}
 	if settings.Name == openTofu {

@@ -30,7 +30,7 @@ func (w *Workspace) environment() map[string]string {
 	}
 	maps.Copy(env, w.options.Provider.Environment)
 	maps.Copy(env, w.credentials)
-	if !w.plain {
+	if w.fast {
 		// Without the whole schema the heaps are small, and collecting them less often costs little memory.
 		env["GOGC"] = "400"
 	}

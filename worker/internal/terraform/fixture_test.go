@@ -28,9 +28,10 @@ import (
 )
 
 const (
-	region   = "us-east-1"
-	patience = 2 * time.Minute
-	tick     = 20 * time.Millisecond
+	region    = "us-east-1"
+	awsSource = "registry.terraform.io/hashicorp/aws"
+	patience  = 2 * time.Minute
+	tick      = 20 * time.Millisecond
 	// cacheVariable names the provider cache that all tests share, so that the schema is fetched once.
 	cacheVariable = "RIGGER_TEST_CACHE"
 )

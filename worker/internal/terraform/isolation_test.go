@@ -58,7 +58,7 @@ func TestConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
 		f.useCloud(moto)
 		f.accountID, f.keys, fixtures[i] = accounts[i%2], keys[i%2], f
 	}
-	// They share an engine whose cache is cold, and one of them runs the plain way.
+	// They share an engine whose cache is cold, and one of them has no fast path.
 	engine := fixtures[0].engine()
 	engine.cache = provider.NewCache(t.TempDir())
 	fixtures[0].options.Files["empty.tf.json"] = []byte("{}")
@@ -119,7 +119,7 @@ func TestApplyUsesTheCredentialsGivenAfterThePlan(t *testing.T) {
 	f := newFixture(t, "group")
 	w := f.open()
 	f.plan(w, PlanOptions{})
-	planner := w.fast.process
+	planner := w.providers[awsSource].proxy
 	w.UseCredentials(amazon.Variables(f.keys))
 	require.False(t, planner.Exited(), "the same keys need no restart")
 

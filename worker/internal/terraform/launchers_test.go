@@ -20,7 +20,7 @@ func writeLaunchers(dir string) (sandbox.Tools, error) {
 	if err != nil {
 		return "", err
 	}
-	programs, err := filepath.Glob(filepath.Join(tools.Plugins(), "*", "hashicorp", "aws", "*", "*", "terraform-provider-aws*"))
+	programs, err := filepath.Glob(filepath.Join(tools.Plugins(), "*", "hashicorp", "*", "*", "*", "terraform-provider-*"))
 	for _, program := range append(programs, tools.Bin("terraform"), tools.Bin("tofu")) {
 		path := filepath.Join(dir, strings.TrimPrefix(program, string(tools)))
 		script := fmt.Appendf(nil, "#!/bin/sh\nGOGC=off GOMEMLIMIT=1GiB exec %q \"$@\"\n", program)

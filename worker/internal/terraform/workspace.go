@@ -34,7 +34,7 @@ type Options struct {
 	// StateTypes are the types in the current state (State.Types), which the files may no longer mention.
 	StateTypes []string
 
-	// Permit, if set, is asked before each call to the provider on the fast path. It stops a worker that thaws after a
+	// Permit, if set, is asked before each call to a provider. It stops a worker that thaws after a
 	// freeze from acting in the instant before Kill.
 	Permit func() bool
 
@@ -66,9 +66,10 @@ type Workspace struct {
 	replies *replyWatcher
 
 	credentials map[string]string
-	// plain means that Terraform starts the provider itself. Otherwise the first command sets fast.
-	plain       bool
-	fast        *fastPath
+	// providers holds, by source, those that the first command found to be needed.
+	providers map[string]*proxied
+	// fast is set until the fast path is found to be closed.
+	fast        bool
 	initialized bool
 	planned     bool
 
@@ -88,7 +89,7 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 		return nil, fmt.Errorf("creating a workspace: %w", err)
 	}
 	w := &Workspace{
-		engine: e, options: options, dir: dir, unlock: unlock, module: mod, plain: !e.fast,
+		engine: e, options: options, dir: dir, unlock: unlock, module: mod, fast: !e.bypass, providers: map[string]*proxied{},
 		journal: &journal{sink: options.Log},
 	}
 	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))
@@ -124,7 +125,7 @@ func (w *Workspace) populate() (err error) {
 // sets.
 func (w *Workspace) UseCredentials(credentials map[string]string) {
 	if !maps.Equal(credentials, w.credentials) {
-		w.fast.stopProvider()
+		w.stopProviders()
 	}
 	w.credentials = credentials
 	w.journal.hide(slices.Collect(maps.Values(credentials))...)
@@ -160,7 +161,7 @@ func (w *Workspace) Close() error {
 func (w *Workspace) release() error {
 	defer w.unlock()
 	w.kill()
-	w.fast.stopProvider()
+	w.stopProviders()
 	if w.replies != nil {
 		w.replies.close()
 	}

@@ -168,7 +168,7 @@ func TestBlueprintsBackendIsOverridden(t *testing.T) {
 	require.Len(t, f.state().Objects, 1)
 }
 
-func TestMissingSchemaFallsBackToThePlainWay(t *testing.T) {
+func TestMissingSchemaFallsBackToTheWholeOne(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "group")
 	f.converge(PlanOptions{})

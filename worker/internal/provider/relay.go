@@ -1,0 +1,63 @@
+package provider
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"google.golang.org/grpc"
+)
+
+// relay treats every call as a stream in both directions, which on the wire covers all kinds. The provider's call
+// shares the context of Terraform's, so it is cancelled if Terraform dies. first, if set, was read already.
+func relay(terraform grpc.ServerStream, provider *grpc.ClientConn, method string, first []byte) error {
+	call, err := provider.NewStream(terraform.Context(), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, method)
+	if err != nil {
+		return err
+	}
+	go func() {
+		// A failure in this direction also ends the other, which reports it.
+		if first == nil || call.SendMsg(&first) == nil {
+			_ = copyMessages(call.SendMsg, terraform.RecvMsg)
+		}
+		_ = call.CloseSend()
+	}()
+	return copyMessages(terraform.SendMsg, call.RecvMsg)
+}
+
+func copyMessages(send, receive func(any) error) error {
+	for {
+		var message []byte
+		if err := receive(&message); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := send(&message); err != nil {
+			return err
+		}
+	}
+}
+
+// rawCodec passes messages as *[]byte.
+type rawCodec struct{}
+
+func (rawCodec) Name() string { return "proto" }
+
+func (rawCodec) Marshal(v any) ([]byte, error) {
+	message, ok := v.(*[]byte)
+	if !ok {
+		return nil, fmt.Errorf("cannot send a %T", v)
+	}
+	return *message, nil
+}
+
+func (rawCodec) Unmarshal(data []byte, v any) error {
+	message, ok := v.(*[]byte)
+	if !ok {
+		return fmt.Errorf("cannot receive into a %T", v)
+	}
+	*message = bytes.Clone(data)
+	return nil
+}

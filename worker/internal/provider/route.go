@@ -1,0 +1,81 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/stats"
+	"google.golang.org/grpc/status"
+)
+
+// A process holds one configuration, while a module may have several of one provider, under aliases. Terraform opens a
+// connection for each, so a connection's calls go to the process that has the configuration which it sent.
+
+// maxConfigurations bounds the processes of one provider in one run. AWS has fewer regions.
+const maxConfigurations = 40
+
+// calls names, by protocol, the call that describes a provider and the one that configures it.
+var calls = map[int]struct{ describe, configure string }{
+	5: {"/tfplugin5.Provider/GetSchema", "/tfplugin5.Provider/Configure"},
+	6: {"/tfplugin6.Provider/GetProviderSchema", "/tfplugin6.Provider/ConfigureProvider"},
+}
+
+// configurationField is that of the provider block's values, in the request that configures.
+const configurationField = 2
+
+// route returns the process for a call, and the call's first message if that had to be read.
+func (p *Proxy) route(terraform grpc.ServerStream, method string) (to *process, read []byte, err error) {
+	chosen := terraform.Context().Value(router{p}).(*atomic.Pointer[process])
+	if method != calls[p.first.protocol].configure {
+		return cmp.Or(chosen.Load(), p.first), nil, nil
+	}
+	if err := terraform.RecvMsg(&read); err != nil {
+		return nil, nil, err
+	}
+	to, err = p.processFor(terraform.Context(), string(fieldOf(read, configurationField)))
+	chosen.Store(to)
+	return to, read, err
+}
+
+func (p *Proxy) processFor(ctx context.Context, configuration string) (*process, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch known := p.configured[configuration]; {
+	case known != nil:
+		return known, nil
+	case p.configured == nil:
+		return nil, status.Error(codes.Aborted, "the provider has been stopped")
+	case len(p.configured) == 0:
+		p.configured[configuration] = p.first
+		return p.first, nil
+	case len(p.configured) == maxConfigurations:
+		return nil, status.Errorf(codes.ResourceExhausted, "a module may configure one provider in at most %d ways", maxConfigurations)
+	}
+	another, err := spawn(ctx, p.launch)
+	if err != nil {
+		return nil, err
+	}
+	if p.schema == nil {
+		// Some providers set themselves up only when asked for their schema, and Terraform has asked the first.
+		if err := another.conn.Invoke(ctx, calls[another.protocol].describe, new([]byte), new([]byte)); err != nil {
+			another.stop()
+			return nil, err
+		}
+	}
+	p.configured[configuration] = another
+	return another, nil
+}
+
+// router gives each connection a place for its process. It is a stats.Handler, since only that hears of connections.
+type router struct{ proxy *Proxy }
+
+func (r router) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
+	return context.WithValue(ctx, r, new(atomic.Pointer[process]))
+}
+
+func (router) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context { return ctx }
+func (router) HandleConn(context.Context, stats.ConnStats)                     {}
+func (router) HandleRPC(context.Context, stats.RPCStats)                       {}

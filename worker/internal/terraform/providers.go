@@ -1,0 +1,164 @@
+package terraform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"regexp"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/provider"
+)
+
+// A workspace runs every provider itself, behind a proxy that checks the lease. The engine chooses and installs them,
+// except on the fast path: left alone, Terraform hashes the gigabyte of the cloud's provider and decodes thousands of
+// schemas on every command, so the workspace chooses that one, and trims its schema.
+
+// proxied is a provider that a workspace runs.
+type proxied struct {
+	program string
+	// schema is set on the fast path.
+	schema provider.Schema
+	// proxy is nil until a command needs it.
+	proxy *provider.Proxy
+}
+
+// unserved matches the errors of an engine that misses a schema.
+var unserved = regexp.MustCompile(`(?i)TF_REATTACH_PROVIDERS|reattach|(load|obtain|retrieve)\w* (plugin|provider) schema|no schema (is )?(available|found)|` +
+	`Invalid (resource type|data source)|(unsupported|unknown|not support) (resource|data source)`)
+
+// Warm digests the cloud's provider and trims its schema for a module, so that the first run need not. The process that
+// it starts gets no credentials and no configuration.
+func (e *Engine) Warm(ctx context.Context, files map[string][]byte, own cloud.Provider) error {
+	if e.bypass {
+		return nil
+	}
+	w, err := e.Open(ctx, Options{Files: files, Provider: own})
+	if err != nil {
+		return err
+	}
+	return errors.Join(w.trim(ctx), w.Close())
+}
+
+// prepare initializes the directory once, and starts the providers that do not run.
+func (w *Workspace) prepare(ctx context.Context) error {
+	w.tf.SetStdout(io.Discard)
+	if !w.initialized {
+		if err := w.initialize(ctx); err != nil {
+			return err
+		}
+	}
+	return errors.Join(w.tf.SetEnv(w.environment()), w.startProviders(ctx))
+}
+
+func (w *Workspace) initialize(ctx context.Context) error {
+	if w.fast {
+		err := w.trim(ctx)
+		if err == nil {
+			err = w.startProviders(ctx)
+		}
+		if err != nil && ctx.Err() != nil {
+			return err
+		} else if err != nil {
+			w.leaveFastPath(err.Error())
+		}
+	}
+	if err := w.tf.SetEnv(w.environment()); err != nil {
+		return err
+	}
+	if w.engine.bypass {
+		if err := errors.Join(w.tf.SetLogProvider("DEBUG"), w.tf.SetLogPath(w.replies.pipe.Name())); err != nil {
+			return err
+		}
+	}
+	// With -plugin-dir, Terraform asks no registry and only links to the mirror's files.
+	if err := w.tf.Init(ctx, tfexec.PluginDir(w.engine.mirror), w.reattach()); err != nil {
+		return err
+	}
+	if !w.engine.bypass {
+		programs, err := provider.Installed(w.dir.module())
+		if err != nil {
+			return err
+		}
+		for source, program := range programs {
+			w.providers[source] = cmp.Or(w.providers[source], &proxied{program: program})
+		}
+	}
+	w.initialized = true
+	return nil
+}
+
+// trim chooses the cloud's provider, and readies a schema with only the types in use.
+func (w *Workspace) trim(ctx context.Context) error {
+	if w.module.Obstacle != "" {
+		return errors.New(w.module.Obstacle)
+	}
+	// Terraform checks no version of a provider that it attaches to, so the choice is made here.
+	source := w.module.ProviderSource(w.engine.registry)
+	program, err := provider.Find(w.engine.mirror, source, w.module.Constraints)
+	if err != nil {
+		return err
+	}
+	schema, err := w.engine.cache.Schema(ctx, w.launch(program), append(w.module.Types, w.options.StateTypes...))
+	if err == nil {
+		w.stopProviders()
+		w.providers[source] = &proxied{program: program, schema: schema}
+	}
+	return err
+}
+
+func (w *Workspace) leaveFastPath(reason string) {
+	w.journal.log(resource.LevelWarn, "Running without the fast path, which is slower: "+reason+".")
+	w.stopProviders()
+	clear(w.providers)
+	w.fast, w.initialized = false, false
+}
+
+func (w *Workspace) startProviders(ctx context.Context) (err error) {
+	for _, p := range w.providers {
+		if p.proxy != nil && !p.proxy.Exited() {
+			continue
+		}
+		p.stop()
+		if p.proxy, err = provider.Start(ctx, w.launch(p.program), p.schema); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Workspace) launch(program string) provider.Launch {
+	return provider.Launch{
+		Program: program, Dir: w.dir.module(), SocketDir: w.dir.sockets(), Env: w.environment(), Log: w.replies.pipe.Name(),
+		Permit: w.options.Permit,
+	}
+}
+
+func (w *Workspace) stopProviders() {
+	for _, p := range w.providers {
+		p.stop()
+	}
+}
+
+func (p *proxied) stop() {
+	if p.proxy != nil {
+		p.proxy.Stop()
+		p.proxy = nil
+	}
+}
+
+// reattach points Terraform at the proxies. Without any, the option has no effect.
+func (w *Workspace) reattach() *tfexec.ReattachOption {
+	if len(w.providers) == 0 {
+		return tfexec.Reattach(nil)
+	}
+	info := tfexec.ReattachInfo{}
+	for source, p := range w.providers {
+		info[source] = p.proxy.ReattachConfig()
+	}
+	return tfexec.Reattach(info)
+}
