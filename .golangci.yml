@@ -16,7 +16,7 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    # main → daemon → api, worker → service → store, blueprint, policy → resource
+    # main → daemon → api, worker → drift, adoption → service → store, blueprint, policy → resource
     depguard:
       rules:
         resource:
@@ -24,16 +24,31 @@ linters:
           deny:
             - {pkg: github.com/rigger/rigger, desc: the domain does no I/O}
             - {pkg: github.com/jackc, desc: the domain does no I/O}
+        client:
+          files: ['${base-path}/client/**', '!$test']
+          deny:
+            - {pkg: github.com/rigger/rigger, desc: the public client stands alone}
         below-service:
-          files: ['**/internal/store/**', '**/internal/blueprint/**', '**/internal/policy/**', '!$test']
+          files: ['**/internal/store/**', '**/internal/blueprint/**', '**/internal/policy/**', '**/internal/cloud/**', '!$test']
           deny:
             - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/service, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/drift, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/adoption, desc: imports point one way}
         service:
           files: ['**/internal/service/*.go', '!$test']
+          deny:
+            - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/drift, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/internal/adoption, desc: imports point one way}
+        above-service:
+          files: ['**/internal/drift/**', '**/internal/adoption/**', '!$test']
           deny:
             - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}

@@ -8,17 +8,18 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
 
 func (s *server) adminRoutes(api huma.API) {
-	route(s, api, operation("listStateVersions", "GET /v1/resources/{name}/state", "List stored states"), s.listStates)
+	route[client.Page[client.StateVersion]](s, api, operation("listStateVersions", "GET /v1/resources/{name}/state", "List stored states"), s.listStates)
 	register(s, api, operation("pullState", "GET /v1/resources/{name}/state/{version}", "Read a state; audited"), s.pullState)
-	route(s, api, operation("restoreState", "POST /v1/resources/{name}/state/{version}/restore", "Make a state current; audited"), s.restoreState)
-	route(s, api, operation("listAudit", "GET /v1/audit", "List who did what, newest first"), s.listAudit)
-	route(s, api, operation("listStrays", "GET /v1/strays", "List tagged objects that no state holds"), s.listStrays)
+	route[client.StateVersion](s, api, operation("restoreState", "POST /v1/resources/{name}/state/{version}/restore", "Make a state current; audited"), s.restoreState)
+	route[client.Page[client.AuditEntry]](s, api, operation("listAudit", "GET /v1/audit", "List who did what, newest first"), s.listAudit)
+	route[client.Page[client.Stray]](s, api, operation("listStrays", "GET /v1/strays", "List tagged objects that no state holds"), s.listStrays)
 	register(s, api, answering(http.StatusAccepted, operation("refreshPrices", "POST /v1/prices/refresh", "Fetch prices from AWS")), s.refreshPrices)
 }
 

@@ -8,15 +8,17 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
 
 func (s *server) discoveryRoutes(api huma.API) {
-	route(s, api, answering(http.StatusAccepted, operation("startScan", "POST /v1/discoveries", "Start a scan for unmanaged objects")), s.startScan)
-	route(s, api, operation("listDiscoveries", "GET /v1/discoveries", "List the unmanaged objects that scans found"), s.listDiscoveries)
-	route(s, api, operation("getScan", "GET /v1/scans/{id}", "Read a scan by its id, or the latest"), s.getScan)
+	route[client.Scan](s, api, answering(http.StatusAccepted, operation("startScan", "POST /v1/discoveries", "Start a scan for unmanaged objects")), s.startScan)
+	route[client.Page[client.Discovery]](s, api, operation("listDiscoveries", "GET /v1/discoveries", "List the unmanaged objects that scans found"), s.listDiscoveries)
+	route[client.Scan](s, api, operation("getScan", "GET /v1/scans/{id}", "Read a scan by its id, or the latest"), s.getScan)
 }
 
 type scanInput struct {
@@ -24,11 +26,11 @@ type scanInput struct {
 }
 
 func (s *server) startScan(ctx context.Context, caller resource.Caller, in *scanInput) (*resource.Scan, error) {
-	return s.service.StartScan(ctx, caller, in.Regions)
+	return adoption.StartScan(ctx, s.service, caller, in.Regions)
 }
 
 func (s *server) getScan(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Scan, error) {
-	return s.service.Scan(ctx, caller, in.ID)
+	return adoption.Scan(ctx, s.service, caller, in.ID)
 }
 
 type discoveriesInput struct {

@@ -5,13 +5,14 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
 func (s *server) formRoutes(api huma.API) {
-	route(s, api, operation("getOptions", "GET /v1/options", "List what an owner may ask for, with prices"), s.getOptions)
-	route(s, api, operation("checkName", "GET /v1/names/{name}", "See whether a name is valid and free"), s.checkName)
-	route(s, api, operation("listBlueprints", "GET /v1/blueprints", "List the current blueprints"), s.listBlueprints)
+	route[client.Choices](s, api, operation("getOptions", "GET /v1/options", "List what an owner may ask for, with prices"), s.getOptions)
+	route[client.NameCheck](s, api, operation("checkName", "GET /v1/names/{name}", "See whether a name is valid and free"), s.checkName)
+	route[client.Page[client.BlueprintInfo]](s, api, operation("listBlueprints", "GET /v1/blueprints", "List the current blueprints"), s.listBlueprints)
 }
 
 type optionsInput struct {

@@ -14,7 +14,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/wire"
 )
 
 const (
@@ -34,7 +36,7 @@ func (s *server) logRoutes(api huma.API) {
 	op.Description = "The stream's events are `log` (a LogLine, with its seq as the id), `run` (the Run, at the start and on each " +
 		"change) and `end` (the Run, once it has finished and every line has been sent)."
 	text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
-	lines := api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[resource.Page[resource.LogLine]](), true, "")
+	lines := api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[client.Page[client.LogLine]](), true, "")
 	op.Responses = map[string]*huma.Response{"200": {
 		Description: "The log, in the form that Accept asks for.",
 		Content:     map[string]*huma.MediaType{"text/plain": text, "application/json": {Schema: lines}, eventStream: text},
@@ -75,8 +77,8 @@ func (s *server) getLogs(ctx context.Context, caller resource.Caller, in *logsIn
 		}}, nil
 	}
 
-	page := resource.Page[resource.LogLine]{Items: []resource.LogLine{}}
-	if err := s.eachLine(ctx, run.ID, &after, func(line resource.LogLine) { page.Items = append(page.Items, line) }); err != nil {
+	page := client.Page[client.LogLine]{Items: []client.LogLine{}}
+	if err := s.eachLine(ctx, run.ID, &after, func(line client.LogLine) { page.Items = append(page.Items, line) }); err != nil {
 		return nil, err
 	}
 	return &huma.StreamResponse{Body: func(c huma.Context) {
@@ -93,11 +95,11 @@ func (s *server) getLogs(ctx context.Context, caller resource.Caller, in *logsIn
 }
 
 // eachLine visits the lines that follow *after, and moves it on.
-func (s *server) eachLine(ctx context.Context, runID string, after *int64, visit func(resource.LogLine)) error {
+func (s *server) eachLine(ctx context.Context, runID string, after *int64, visit func(client.LogLine)) error {
 	for {
 		lines, err := s.store.Log(ctx, runID, *after, logBatch)
 		for _, line := range lines {
-			visit(line)
+			visit(client.LogLine(line))
 			*after = line.Seq
 		}
 		if err != nil || len(lines) < logBatch {
@@ -125,7 +127,7 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, caller resou
 			return err
 		}
 		out := bytes.NewBufferString(": alive\n\n")
-		if err := s.eachLine(ctx, runID, &after, func(line resource.LogLine) {
+		if err := s.eachLine(ctx, runID, &after, func(line client.LogLine) {
 			fmt.Fprintf(out, "id: %d\n", line.Seq)
 			writeEvent(out, "log", line)
 		}); err != nil {
@@ -137,9 +139,9 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, caller resou
 				return err
 			}
 			s.service.Conceal(caller, &shown)
-			writeEvent(out, "run", shown)
+			writeEvent(out, "run", wire.As[client.Run](shown))
 			if sent = run; run.Status.Finished() {
-				writeEvent(out, "end", shown)
+				writeEvent(out, "end", wire.As[client.Run](shown))
 			}
 		}
 		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))

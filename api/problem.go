@@ -11,6 +11,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
@@ -128,8 +129,8 @@ func humaProblem(status int, message string, causes ...error) huma.StatusError {
 	return newProblem(status, err)
 }
 
-var bodyFields = fieldNames(resource.Request{}, resource.Repo{}, resource.Schedule{}, resource.Settings{},
-	resource.Decision{}, resource.DriftDecision{}, resource.TokenRequest{})
+var bodyFields = fieldNames(client.Request{}, client.Repo{}, client.Schedule{}, client.Settings{},
+	client.Decision{}, client.DriftDecision{}, client.TokenRequest{})
 
 func fieldNames(bodies ...any) (names []string) {
 	for _, body := range bodies {

@@ -6,47 +6,51 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/wire"
 )
 
 func (s *server) resourceRoutes(api huma.API) {
-	route(s, api, answering(http.StatusAccepted, operation("submitRequest", "POST /v1/requests", "Ask something of a resource")), s.submit)
-	route(s, api, operation("validateRequest", "POST /v1/requests/validate", "See what a request would make of a resource"), s.validate)
-	route(s, api, operation("forecastRequest", "POST /v1/requests/forecast", "See what a request would do and cost, or all that is wrong with it"), s.forecast)
-	route(s, api, operation("listResources", "GET /v1/resources", "List resources by name"), s.listResources)
-	route(s, api, operation("getResource", "GET /v1/resources/{name}", "Read a resource"), s.getResource)
-	route(s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule or automatic revert"), s.arrange)
-	route(s, api, operation("validateSettings", "POST /v1/resources/{name}/settings/validate", "See what an expiry or a schedule would do"), s.outlook)
-	route(s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions", "List the revisions that have been in force"), s.listRevisions)
-	route(s, api, operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
-	route(s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore", "Rewrite the managed files, in a new repository if it is gone; audited"), s.restore)
-	route(s, api, operation("cutReferences", "DELETE /v1/resources/{name}/used-by/{user}", "End another resource's references to this one; audited"), s.cut)
-	route(s, api, operation("getSummary", "GET /v1/summary", "Total resources and cost by owner"), s.summary)
+	route[client.Submission](s, api, answering(http.StatusAccepted, operation("submitRequest", "POST /v1/requests", "Ask something of a resource")), s.submit)
+	route[client.Resource](s, api, operation("validateRequest", "POST /v1/requests/validate", "See what a request would make of a resource"), s.validate)
+	route[client.Forecast](s, api, operation("forecastRequest", "POST /v1/requests/forecast", "See what a request would do and cost, or all that is wrong with it"), s.forecast)
+	route[client.Page[client.Resource]](s, api, operation("listResources", "GET /v1/resources", "List resources by name"), s.listResources)
+	route[client.Resource](s, api, operation("getResource", "GET /v1/resources/{name}", "Read a resource"), s.getResource)
+	route[client.Resource](s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule or automatic revert"), s.arrange)
+	route[client.Outlook](s, api, operation("validateSettings", "POST /v1/resources/{name}/settings/validate", "See what an expiry or a schedule would do"), s.outlook)
+	route[client.Page[client.Revision]](s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions", "List the revisions that have been in force"), s.listRevisions)
+	route[map[string]any](s, api, operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
+	route[client.Resource](s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore", "Rewrite the managed files, in a new repository if it is gone; audited"), s.restore)
+	route[client.Resource](s, api, operation("cutReferences", "DELETE /v1/resources/{name}/used-by/{user}", "End another resource's references to this one; audited"), s.cut)
+	route[client.Page[client.OwnerSummary]](s, api, operation("getSummary", "GET /v1/summary", "Total resources and cost by owner"), s.summary)
 }
 
 type submitInput struct {
 	Keyed
-	Body resource.Request
+	Body client.Request
 }
 
 func (s *server) submit(ctx context.Context, caller resource.Caller, in *submitInput) (*resource.Submission, error) {
-	if err := s.checkRepo(in.Body.Repo); err != nil {
+	request := wire.As[resource.Request](in.Body)
+	if err := s.checkRepo(request.Repo); err != nil {
 		return nil, err
 	}
-	return s.records.Submit(ctx, caller, service.Order{Request: in.Body, Key: in.Key})
+	return s.records.Submit(ctx, caller, service.Order{Request: request, Key: in.Key})
 }
 
-func (s *server) validate(ctx context.Context, caller resource.Caller, in *struct{ Body resource.Request }) (*resource.Resource, error) {
-	if err := s.checkRepo(in.Body.Repo); err != nil {
+func (s *server) validate(ctx context.Context, caller resource.Caller, in *struct{ Body client.Request }) (*resource.Resource, error) {
+	request := wire.As[resource.Request](in.Body)
+	if err := s.checkRepo(request.Repo); err != nil {
 		return nil, err
 	}
-	return s.service.Validate(ctx, caller, in.Body)
+	return s.service.Validate(ctx, caller, request)
 }
 
-func (s *server) forecast(ctx context.Context, caller resource.Caller, in *struct{ Body resource.Request }) (*resource.Forecast, error) {
-	return s.service.Forecast(ctx, caller, in.Body, func(wanted *resource.Resource) *resource.Error {
+func (s *server) forecast(ctx context.Context, caller resource.Caller, in *struct{ Body client.Request }) (*resource.Forecast, error) {
+	return s.service.Forecast(ctx, caller, wire.As[resource.Request](in.Body), func(wanted *resource.Resource) *resource.Error {
 		if !resource.Action(resource.Fold(string(in.Body.Action))).CarriesSpec() {
 			return nil
 		}
@@ -118,15 +122,15 @@ func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Na
 
 type arrangeInput struct {
 	Named
-	Body resource.Settings
+	Body client.Settings
 }
 
 func (s *server) arrange(ctx context.Context, caller resource.Caller, in *arrangeInput) (*resource.Resource, error) {
-	return s.service.Arrange(ctx, caller, in.Name, in.Body)
+	return s.service.Arrange(ctx, caller, in.Name, wire.As[resource.Settings](in.Body))
 }
 
 func (s *server) outlook(ctx context.Context, caller resource.Caller, in *arrangeInput) (resource.Outlook, error) {
-	return s.service.Outlook(ctx, caller, in.Name, in.Body)
+	return s.service.Outlook(ctx, caller, in.Name, wire.As[resource.Settings](in.Body))
 }
 
 type numberedListInput struct {

@@ -3,12 +3,14 @@ package api
 import (
 	"context"
 	"net/http"
+	"reflect"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/wire"
 )
 
 // maxBodyBytes bounds a request's body.
@@ -26,15 +28,19 @@ func answering(status int, op huma.Operation) huma.Operation {
 	return op
 }
 
-// route registers an operation whose handler gets the verified caller and returns the reply's body. What a private
-// owner keeps from the caller is taken out here, so that no handler can forget to.
-func route[In, Out any](s *server, api huma.API, op huma.Operation, handle func(context.Context, resource.Caller, *In) (Out, error)) {
-	register(s, api, op, func(ctx context.Context, caller resource.Caller, in *In) (*reply[Out], error) {
-		body, err := handle(ctx, caller, in)
-		if err == nil {
-			s.service.Conceal(caller, body)
+// route registers an operation whose handler gets the verified caller, and returns what becomes the reply's Body. What a
+// private owner keeps from the caller is taken out here, so that no handler can forget to.
+func route[Body, In, Out any](s *server, api huma.API, op huma.Operation, handle func(context.Context, resource.Caller, *In) (Out, error)) {
+	if err := wire.Covers(reflect.TypeFor[Body](), reflect.TypeFor[Out]()); err != nil {
+		panic(err)
+	}
+	register(s, api, op, func(ctx context.Context, caller resource.Caller, in *In) (*reply[Body], error) {
+		out, err := handle(ctx, caller, in)
+		if err != nil {
+			return nil, err
 		}
-		return &reply[Out]{Body: body}, err
+		s.service.Conceal(caller, out)
+		return &reply[Body]{Body: wire.As[Body](out)}, nil
 	})
 }
 

@@ -6,18 +6,20 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/wire"
 )
 
 func (s *server) runRoutes(api huma.API) {
-	route(s, api, operation("listRuns", "GET /v1/runs", "List runs, newest first"), s.listRuns)
-	route(s, api, operation("listResourceRuns", "GET /v1/resources/{name}/runs", "List a resource's runs, newest first"), s.listResourceRuns)
-	route(s, api, operation("getRun", "GET /v1/runs/{id}", "Read a run"), s.getRun)
-	route(s, api, operation("approveRun", "POST /v1/runs/{id}/approve", "Let a waiting run go on"), s.approve)
-	route(s, api, operation("rejectRun", "POST /v1/runs/{id}/reject", "End a waiting run"), s.reject)
-	route(s, api, operation("cancelRun", "POST /v1/runs/{id}/cancel", "Stop a run"), s.cancel)
-	route(s, api, answering(http.StatusAccepted, operation("retryRun", "POST /v1/runs/{id}/retry", "Ask again for what a run was to do")), s.retry)
+	route[client.Page[client.Run]](s, api, operation("listRuns", "GET /v1/runs", "List runs, newest first"), s.listRuns)
+	route[client.Page[client.Run]](s, api, operation("listResourceRuns", "GET /v1/resources/{name}/runs", "List a resource's runs, newest first"), s.listResourceRuns)
+	route[client.Run](s, api, operation("getRun", "GET /v1/runs/{id}", "Read a run"), s.getRun)
+	route[client.Run](s, api, operation("approveRun", "POST /v1/runs/{id}/approve", "Let a waiting run go on"), s.approve)
+	route[client.Run](s, api, operation("rejectRun", "POST /v1/runs/{id}/reject", "End a waiting run"), s.reject)
+	route[client.Run](s, api, operation("cancelRun", "POST /v1/runs/{id}/cancel", "Stop a run"), s.cancel)
+	route[client.Submission](s, api, answering(http.StatusAccepted, operation("retryRun", "POST /v1/runs/{id}/retry", "Ask again for what a run was to do")), s.retry)
 }
 
 // RunQuery narrows a list of runs.
@@ -72,22 +74,15 @@ func (s *server) getRun(ctx context.Context, caller resource.Caller, in *Identif
 
 type decisionInput struct {
 	Identified
-	Body *resource.Decision
-}
-
-func (in *decisionInput) decision() resource.Decision {
-	if in.Body == nil {
-		return resource.Decision{}
-	}
-	return *in.Body
+	Body *client.Decision
 }
 
 func (s *server) approve(ctx context.Context, caller resource.Caller, in *decisionInput) (*resource.Run, error) {
-	return s.service.Approve(ctx, caller, in.ID, in.decision())
+	return s.service.Approve(ctx, caller, in.ID, wire.As[resource.Decision](in.Body))
 }
 
 func (s *server) reject(ctx context.Context, caller resource.Caller, in *decisionInput) (*resource.Run, error) {
-	return s.service.Reject(ctx, caller, in.ID, in.decision())
+	return s.service.Reject(ctx, caller, in.ID, wire.As[resource.Decision](in.Body))
 }
 
 func (s *server) cancel(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Run, error) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
@@ -17,41 +16,16 @@ func (j *job) inspect(ctx context.Context) error {
 		return err
 	}
 	res, id := j.attempt.Wanted, j.run.Options.CloudID
-	account, err := j.service.Policy.AccountFor(res.Owner, res.AccountID)
+	found, err := j.finder().Describe(ctx, res, id)
 	if err != nil {
 		return err
 	}
-	var found *cloud.Candidate
-	err = j.reading(ctx, account, res.Region, func(session cloud.Session) (err error) {
-		scanner, ok := session.(cloud.Scanner)
-		if !ok {
-			return j.leaveAlone("Rigger cannot describe objects in " + j.dialect.Name + ".")
-		}
-		found, err = scanner.Inspect(ctx, res.Blueprint, id)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if found == nil {
-		return resource.Errorf(cloud.CodeObjectNotFound, "Account %s has no %s in %s.", res.AccountID, id, res.Region).
-			WithHint("Check the id and the region. Destroying %s frees the name.", res.Name)
-	}
-	bp, err := j.service.Blueprint(ctx, res.BlueprintDigest)
-	if err != nil {
-		return err
-	}
-	taggers, err := j.taggers(ctx, []cloud.Candidate{*found})
-	if err != nil {
-		return err
-	}
-	inputs, obstacle := j.derive(bp, *found, taggers)
-	if obstacle != "" {
-		return j.leaveAlone(obstacle)
+	if found.Obstacle != "" {
+		return j.leaveAlone(found.Obstacle)
 	}
 	j.journal.infof("Read the inputs of %s from %s.", res.Name, id)
 	j.adoptedType, j.result.Halted = found.Type, found.Stopped
-	return j.attempt.Derive(ctx, inputs, found.Protected, found.Stopped)
+	return j.attempt.Derive(ctx, found.Inputs, found.Protected, found.Stopped)
 }
 
 func (j *job) leaveAlone(reason string) error {

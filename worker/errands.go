@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -13,8 +12,8 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -52,7 +51,7 @@ func (w *worker) deliver(ctx context.Context, job *river.Job[store.EventJob]) er
 func (w *worker) refreshPrices(ctx context.Context, job *river.Job[store.PriceJob]) error {
 	// Prices are the same for everyone, so any account will do.
 	account := w.config.Accounts[slices.Min(slices.Collect(maps.Keys(w.config.Accounts)))]
-	return w.reading(ctx, account, job.Args.Region, func(session cloud.Session) error {
+	return cloud.Read(ctx, w.cloud, account, job.Args.Region, w.config.Worker.PlanTimeout, func(session cloud.Session) error {
 		pricer, ok := session.(cloud.Pricer)
 		if !ok {
 			return nil
@@ -65,12 +64,18 @@ func (w *worker) refreshPrices(ctx context.Context, job *river.Job[store.PriceJo
 	})
 }
 
-// reading gives fn a session that may read an account in one region.
-func (w *worker) reading(ctx context.Context, account config.Account, region string, fn func(cloud.Session) error) error {
-	access := cloud.Access{Account: account, ReadOnly: true, Name: "rigger-upkeep"}
-	session, err := w.cloud.Connect(ctx, cloud.Target{AccountID: account.ID, Region: region}, access, w.config.Worker.PlanTimeout)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fn(session), session.Close(ctx))
+type scanWorker struct {
+	river.WorkerDefaults[store.ScanJob]
+	*worker
 }
+
+// Timeout leaves time to store the outcome of a scan that reached its own deadline.
+func (w *scanWorker) Timeout(*river.Job[store.ScanJob]) time.Duration {
+	return w.config.Worker.PlanTimeout + time.Minute
+}
+
+func (w *scanWorker) Work(ctx context.Context, job *river.Job[store.ScanJob]) error {
+	return w.finder().Run(ctx, w.working, job.Args.ScanID, w.log)
+}
+
+func (w *worker) finder() adoption.Finder { return adoption.Finder{Service: w.service, Cloud: w.cloud} }

@@ -11,6 +11,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -75,7 +76,7 @@ func (j *job) lacking(ctx context.Context, live []cloud.Object) (lacking, namesa
 		return nil, nil, nil
 	}
 	deletions, err := j.service.Store.Deletions(ctx, j.run.ResourceID)
-	gone, lacking := split(unheld, reportedGone(deletions))
+	gone, lacking := split(unheld, drift.ReportedGone(deletions))
 	return lacking, slices.DeleteFunc(gone, func(object cloud.Object) bool { return object.Unique }), err
 }
 

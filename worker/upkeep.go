@@ -4,18 +4,20 @@ import (
 	"context"
 	"time"
 
+	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/periodic"
 )
 
 func (w *worker) upkeep() []periodic.Task {
+	sweeper := drift.Sweeper{Service: w.service, Cloud: w.cloud}
 	checkEvery := min(w.config.Upkeep.CheckInterval/4, time.Minute)
 	return []periodic.Task{
 		{Name: "redispatch", Every: time.Second, Pass: w.service.Store.Redispatch},
 		{Name: "clock", Every: time.Second, Pass: w.service.Tick},
 		{Name: "orphans", Every: time.Minute, Pass: w.keepOrphans},
-		w.shared("sweep", w.config.Upkeep.SweepInterval, w.sweep),
-		after(w.config.Upkeep.SweepInterval, w.shared("sweep-idle", w.config.Upkeep.SweepInterval, w.sweepIdle)),
-		w.shared("checks", checkEvery, func(ctx context.Context) error { return w.service.CheckDue(ctx, checkEvery) }),
+		w.shared("sweep", w.config.Upkeep.SweepInterval, sweeper.Sweep),
+		after(w.config.Upkeep.SweepInterval, w.shared("sweep-idle", w.config.Upkeep.SweepInterval, sweeper.SweepIdle)),
+		w.shared("checks", checkEvery, func(ctx context.Context) error { return drift.CheckDue(ctx, w.service, checkEvery) }),
 		w.shared("retention", time.Hour, w.service.Prune),
 	}
 }

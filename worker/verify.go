@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -75,11 +76,23 @@ func (j *job) powerer() cloud.Powerer { return j.session.(cloud.Powerer) }
 // instances returns the ids of the instances whose power Rigger looks after.
 func (j *job) instances() (ids []string) {
 	for _, object := range j.state.parsed().Objects {
-		if object.Type == j.dialect.Machine.Type && !object.Deposed && j.attempt.Wanted.InstanceType != "" {
+		if object.Type == j.dialect.Machine.Type && !object.Deposed && j.attempt.Wanted.CanPower() {
 			ids = append(ids, object.ID)
 		}
 	}
 	return ids
+}
+
+// split parts objects into those that pass a test and the rest.
+func split(objects []cloud.Object, test func(cloud.Object) bool) (passed, rest []cloud.Object) {
+	for _, object := range objects {
+		if test(object) {
+			passed = append(passed, object)
+		} else {
+			rest = append(rest, object)
+		}
+	}
+	return passed, rest
 }
 
 // maxLeftoverAttempts bounds how often a destroy goes back to recover what it finds at its end.
@@ -97,7 +110,7 @@ func (j *job) verifyGone(ctx context.Context) error {
 	}
 	for deadline := time.Now().Add(j.config.Worker.Settle); ; {
 		listed, err := j.tagged(ctx)
-		backups, left := split(slices.DeleteFunc(listed, reportedGone(deletions)), isBackup)
+		backups, left := split(slices.DeleteFunc(listed, drift.ReportedGone(deletions)), cloud.Object.IsBackup)
 		switch {
 		case err != nil:
 			return err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 // actionCommands returns the commands whose arguments are the whole request.
@@ -13,16 +13,16 @@ func (a *app) actionCommands() []*cobra.Command {
 	var commands []*cobra.Command
 	for _, row := range []struct {
 		use, short string
-		request    resource.Request
+		request    client.Request
 	}{
-		{"destroy NAME", "Destroy a resource and archive its repository", resource.Request{Action: resource.Destroy}},
-		{"stop NAME", "Stop an instance, keeping its disk", resource.Request{Action: resource.Stop}},
-		{"start NAME", "Start a stopped instance", resource.Request{Action: resource.Start}},
-		{"check NAME", "Look for changes made outside Rigger", resource.Request{Action: resource.Check}},
-		{"transfer NAME OWNER", "Give a resource to another owner", resource.Request{Action: resource.Apply}},
-		{"share NAME [OWNER...]", "Set the owners who may refer to a resource and use its objects", resource.Request{Action: resource.Apply, SharedWith: []string{}}},
-		{"protect NAME", "Keep a resource from being destroyed or replaced", resource.Request{Action: resource.Apply, Protected: new(true)}},
-		{"unprotect NAME", "Lift a resource's protection", resource.Request{Action: resource.Apply, Protected: new(false)}},
+		{"destroy NAME", "Destroy a resource and archive its repository", client.Request{Action: client.Destroy}},
+		{"stop NAME", "Stop an instance, keeping its disk", client.Request{Action: client.Stop}},
+		{"start NAME", "Start a stopped instance", client.Request{Action: client.Start}},
+		{"check NAME", "Look for changes made outside Rigger", client.Request{Action: client.Check}},
+		{"transfer NAME OWNER", "Give a resource to another owner", client.Request{Action: client.Apply}},
+		{"share NAME [OWNER...]", "Set the owners who may refer to a resource and use its objects", client.Request{Action: client.Apply, SharedWith: []string{}}},
+		{"protect NAME", "Keep a resource from being destroyed or replaced", client.Request{Action: client.Apply, Protected: new(true)}},
+		{"unprotect NAME", "Lift a resource's protection", client.Request{Action: client.Apply, Protected: new(false)}},
 	} {
 		request, dryRun := row.request, false
 		cmd := a.followFlags(a.remote(row.use, row.short, func(ctx context.Context, args []string) error {
@@ -32,7 +32,7 @@ func (a *app) actionCommands() []*cobra.Command {
 				request.Owner = args[1]
 			}
 			// An apply of a mistyped name would be read as the creation of a resource.
-			if request.Action == resource.Apply {
+			if request.Action == client.Apply {
 				if _, err := a.api.Resource(ctx, request.Name); err != nil {
 					return err
 				}
@@ -40,22 +40,22 @@ func (a *app) actionCommands() []*cobra.Command {
 			if dryRun {
 				return a.dryRun(ctx, request)
 			}
-			if request.Action == resource.Destroy && !request.Preview {
+			if request.Action == client.Destroy && !request.Preview {
 				if err := a.confirmByName(ctx, request); err != nil {
 					return err
 				}
 			}
 			return a.submit(ctx, request)
 		}))
-		if request.Action == resource.Check {
+		if request.Action == client.Check {
 			cmd.Flags().BoolVar(&a.exitCode, "exit-code", false, "exit with 9 if there is drift")
 		} else {
 			dryRunFlag(cmd, &dryRun)
 		}
-		if request.Action == resource.Destroy || request.Action == resource.Apply {
+		if request.Action == client.Destroy || request.Action == client.Apply {
 			previewFlag(cmd, &request)
 		}
-		if request.Action == resource.Destroy {
+		if request.Action == client.Destroy {
 			a.yesFlag(cmd)
 		}
 		commands = append(commands, cmd)
@@ -67,6 +67,6 @@ func dryRunFlag(cmd *cobra.Command, dryRun *bool) {
 	cmd.Flags().BoolVar(dryRun, "dry-run", false, "only say whether the request would be accepted")
 }
 
-func previewFlag(cmd *cobra.Command, request *resource.Request) {
+func previewFlag(cmd *cobra.Command, request *client.Request) {
 	cmd.Flags().BoolVar(&request.Preview, "preview", false, "show the plan and wait for confirmation")
 }

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 func (a *app) straysCommand() *cobra.Command {
 	return a.remote("strays", "List AWS objects that carry Rigger's tag and that no state holds", func(ctx context.Context, _ []string) error {
-		var strays []resource.Stray
-		err := list(a, a.api.Strays(ctx), 0, "OBJECT TYPE ACCOUNT REGION RESOURCE SEEN", func(s resource.Stray) []string {
+		var strays []client.Stray
+		err := list(a, a.api.Strays(ctx), 0, "OBJECT TYPE ACCOUNT REGION RESOURCE SEEN", func(s client.Stray) []string {
 			strays = append(strays, s)
 			return []string{s.CloudID, s.Type, s.AccountID, s.Region, s.ResourceID, relative(&s.FirstSeen)}
 		})
@@ -51,7 +51,7 @@ func (a *app) whoamiCommand() *cobra.Command {
 }
 
 func (a *app) tokenCommand() *cobra.Command {
-	var request resource.TokenRequest
+	var request client.TokenRequest
 	create := a.remote("create LABEL", "Issue an API token and print its secret, this once", func(ctx context.Context, args []string) error {
 		request.Name = args[0]
 		issued, err := a.api.CreateToken(ctx, request)
@@ -69,7 +69,7 @@ func (a *app) tokenCommand() *cobra.Command {
 
 	return group("token", "Issue, list and revoke API tokens", create,
 		a.remote("list", "List tokens", func(ctx context.Context, _ []string) error {
-			return list(a, a.api.Tokens(ctx), 0, "ID LABEL USER GROUPS CREATED EXPIRES", func(t resource.Token) []string {
+			return list(a, a.api.Tokens(ctx), 0, "ID LABEL USER GROUPS CREATED EXPIRES", func(t client.Token) []string {
 				ends := relative(&t.ExpiresAt)
 				if t.RevokedAt != nil {
 					ends = "revoked"

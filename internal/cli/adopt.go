@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -126,13 +126,13 @@ func (a *app) adopt(ctx context.Context, o adoptOptions, ids []string) error {
 }
 
 // undiscovered accounts for the ids that were asked for and not found.
-func (a *app) undiscovered(ctx context.Context, ids []string, found []resource.Discovery) ([]*adoption, error) {
+func (a *app) undiscovered(ctx context.Context, ids []string, found []client.Discovery) ([]*adoption, error) {
 	all := []*adoption{}
 	for _, id := range ids {
-		if !slices.ContainsFunc(found, func(d resource.Discovery) bool { return among([]string{id}, d.CloudID) }) {
+		if !slices.ContainsFunc(found, func(d client.Discovery) bool { return among([]string{id}, d.CloudID) }) {
 			all = append(all, &adoption{
-				CloudID: resource.Fold(id), Result: string(resource.RunFailed),
-				Error: resource.Errorf(resource.CodeNotFound, "No such object matches in the regions that were scanned."),
+				CloudID: resource.Fold(id), Result: string(client.RunFailed),
+				Error: resource.Errorf(client.CodeNotFound, "No such object matches in the regions that were scanned."),
 			})
 		}
 	}
@@ -152,7 +152,7 @@ func (a *app) undiscovered(ctx context.Context, ids []string, found []resource.D
 	return all, nil
 }
 
-func (o adoptOptions) foresee(found resource.Discovery) *adoption {
+func (o adoptOptions) foresee(found client.Discovery) *adoption {
 	d := &adoption{
 		CloudID: found.CloudID, Region: found.Region, Blueprint: found.Blueprint, Name: found.Name, Inputs: found.Inputs,
 		Result: adoptable, RunID: found.RunID,
@@ -201,7 +201,7 @@ func (a *app) adoptAll(ctx context.Context, o adoptOptions, due []*adoption) err
 				if end.code == exitInterrupted || end.code == exitUnavailable {
 					return err
 				}
-				d.Result, d.Error = string(resource.RunFailed), end.problem
+				d.Result, d.Error = string(client.RunFailed), end.problem
 			}
 			n := int(done.Add(1))
 			progress.set(bar(n, len(due)))
@@ -221,8 +221,8 @@ func bar(done, total int) string {
 }
 
 func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
-	request := resource.Request{
-		Action: resource.Adopt, CloudID: d.CloudID, Name: d.Name, Region: d.Region, Blueprint: d.Blueprint, Owner: d.Owner, TTL: o.ttl,
+	request := client.Request{
+		Action: client.Adopt, CloudID: d.CloudID, Name: d.Name, Region: d.Region, Blueprint: d.Blueprint, Owner: d.Owner, TTL: o.ttl,
 	}
 	if o.repoPrefix != "" {
 		request.Repo.Name = o.repoPrefix + resource.Fold(d.Name)
@@ -240,11 +240,11 @@ func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
 		}
 		d.RunID = submission.Run.ID
 	}
-	run, err := a.api.Wait(ctx, d.RunID, resource.RunWaiting)
+	run, err := a.api.Wait(ctx, d.RunID, client.RunWaiting)
 	if err != nil {
 		return err
 	}
-	if d.Name, d.Owner, d.Result, d.Error = run.ResourceName, run.Owner, string(run.Status), run.Error; run.Status == resource.RunSucceeded {
+	if d.Name, d.Owner, d.Result, d.Error = run.ResourceName, run.Owner, string(run.Status), (*resource.Error)(run.Error); run.Status == client.RunSucceeded {
 		d.Result = adopted
 	}
 	return nil
@@ -264,9 +264,9 @@ func (a *app) sumUp(all []*adoption, o adoptOptions) error {
 		a.log.say(bold, "%s.%s", strings.Join(parts, ", "), when(o.dryRun, " Nothing was changed."))
 	}
 	switch {
-	case counts[string(resource.RunFailed)]+counts[string(resource.RunCancelled)] > 0 || !o.all && counts[skipped] > 0:
+	case counts[string(client.RunFailed)]+counts[string(client.RunCancelled)] > 0 || !o.all && counts[skipped] > 0:
 		return &exit{code: exitFailed}
-	case counts[string(resource.RunWaiting)] > 0:
+	case counts[string(client.RunWaiting)] > 0:
 		return &exit{code: exitWaiting}
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -16,17 +16,17 @@ const defaultBlueprint = "aws-ec2"
 
 // specCommands returns apply and plan, which take the same description of a resource.
 func (a *app) specCommands() []*cobra.Command {
-	apply := a.specCommand(resource.Apply, "Create a resource, or change one; what is left out keeps its value")
+	apply := a.specCommand(client.Apply, "Create a resource, or change one; what is left out keeps its value")
 	apply.Example = `  rigger apply web-1 --region us-east-1 --type t3.micro --owner team-a
   rigger apply web-1 --type t3.small --preview
   rigger apply assets --blueprint aws-s3-bucket --region eu-west-1 --owner team-a --ttl 7d`
-	return []*cobra.Command{apply, a.specCommand(resource.PlanOnly, "Show what an apply would change, and what it would cost")}
+	return []*cobra.Command{apply, a.specCommand(client.PlanOnly, "Show what an apply would change, and what it would cost")}
 }
 
-func (a *app) specCommand(action resource.Action, short string) *cobra.Command {
+func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 	var (
 		cmd                             *cobra.Command
-		request                         = resource.Request{Action: action}
+		request                         = client.Request{Action: action}
 		inputs                          inputFlags
 		instanceType, description, repo string
 		dryRun                          bool
@@ -37,7 +37,7 @@ func (a *app) specCommand(action resource.Action, short string) *cobra.Command {
 			request.Description = &description
 		}
 		if owner, name, both := strings.Cut(repo, "/"); both {
-			request.Repo = resource.Repo{Owner: owner, Name: name}
+			request.Repo = client.Repo{Owner: owner, Name: name}
 		} else {
 			request.Repo.Name = repo
 		}
@@ -58,7 +58,7 @@ func (a *app) specCommand(action resource.Action, short string) *cobra.Command {
 			return a.dryRun(ctx, request)
 		}
 		err = a.submit(ctx, request)
-		if action == resource.PlanOnly && client.StatusOf(err) == http.StatusNotFound {
+		if action == client.PlanOnly && client.StatusOf(err) == http.StatusNotFound {
 			return explain(ctx, err).problem.WithHint("To see the plan of a new resource before it is created, use rigger apply --preview.")
 		}
 		return err
@@ -77,7 +77,7 @@ func (a *app) specCommand(action resource.Action, short string) *cobra.Command {
 	flags.StringVar(&repo, "repo", "", "the repository of a new resource, as `[OWNER/]NAME`")
 	flags.IntVar(&request.Revision, "revision", 0, "go back to the inputs of this revision")
 	flags.BoolVar(&request.Upgrade, "upgrade", false, "move to the blueprint's current version")
-	if action == resource.Apply {
+	if action == client.Apply {
 		flags.StringVar(&request.TTL, "ttl", "", "destroy the resource this long from now (90m, 72h, 7d), or never")
 		flags.BoolVar(&request.AllowReplace, "allow-replace", false, "confirm beforehand a plan that replaces or deletes something")
 		previewFlag(cmd, &request)
@@ -89,13 +89,13 @@ func (a *app) specCommand(action resource.Action, short string) *cobra.Command {
 }
 
 // typeInput returns the input that --type stands for in the request's blueprint.
-func (a *app) typeInput(ctx context.Context, request resource.Request) (string, error) {
+func (a *app) typeInput(ctx context.Context, request client.Request) (string, error) {
 	name := resource.Fold(request.Blueprint)
 	if name == "" {
 		// If there is no such resource, or the name is wrong, the request itself gets the right answer.
 		if res, err := a.api.Resource(ctx, request.Name); err == nil && !retired(res) {
 			name = res.Blueprint
-		} else if err != nil && !resource.IsFinal(err) {
+		} else if err != nil && !client.IsFinal(err) {
 			return "", err
 		}
 	}
@@ -110,6 +110,6 @@ func (a *app) typeInput(ctx context.Context, request resource.Request) (string, 
 	return info.InstanceTypeInput, nil
 }
 
-func retired(res *resource.Resource) bool {
-	return res.Status == resource.Destroyed || res.Status == resource.Released
+func retired(res *client.Resource) bool {
+	return res.Status == client.Destroyed || res.Status == client.Released
 }

@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 func (a *app) approveCommand() *cobra.Command {
-	var decision resource.Decision
-	cmd := a.onRun("approve", "Show a waiting run's plan, approve it and follow the run", func(ctx context.Context, run *resource.Run) error {
+	var decision client.Decision
+	cmd := a.onRun("approve", "Show a waiting run's plan, approve it and follow the run", func(ctx context.Context, run *client.Run) error {
 		w := a.watch(run)
 		// Anything else is about to be refused, and the API says best why.
-		if run.Status == resource.RunWaiting && run.Denied["approve"] == "" {
+		if run.Status == client.RunWaiting && run.Denied["approve"] == "" {
 			a.log.run(run)
 			a.log.write("\n")
 			if err := a.confirm(ctx, "Approve this plan?"); err != nil {
@@ -36,7 +36,7 @@ func (a *app) approveCommand() *cobra.Command {
 		if run, err = a.api.Approve(ctx, run.ID, decision); err != nil {
 			return err
 		}
-		return a.conclude(ctx, &resource.Submission{Resource: res, Run: run}, w)
+		return a.conclude(ctx, &client.Submission{Resource: res, Run: run}, w)
 	})
 	cmd.Flags().StringVarP(&decision.Comment, "comment", "m", "", "a note for the record")
 	cmd.Flags().StringVar(&decision.PlanDigest, "plan-digest", "", "approve only if this is still the run's plan")
@@ -44,8 +44,8 @@ func (a *app) approveCommand() *cobra.Command {
 }
 
 func (a *app) rejectCommand() *cobra.Command {
-	var decision resource.Decision
-	cmd := a.onRun("reject", "Reject a waiting run", func(ctx context.Context, run *resource.Run) error {
+	var decision client.Decision
+	cmd := a.onRun("reject", "Reject a waiting run", func(ctx context.Context, run *client.Run) error {
 		run, err := a.api.Reject(ctx, run.ID, decision)
 		if err != nil {
 			return err

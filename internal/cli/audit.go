@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -40,7 +40,7 @@ func (a *app) auditCommand() *cobra.Command {
 		case asCSV:
 			return a.exportAudit(entries, limit)
 		}
-		return list(a, entries, limit, "TIME ACTOR VIA ACTION RESOURCE DETAIL", func(e resource.AuditEntry) []string {
+		return list(a, entries, limit, "TIME ACTOR VIA ACTION RESOURCE DETAIL", func(e client.AuditEntry) []string {
 			return []string{e.Time.Local().Format(time.DateTime), who(e.Actor), e.Via, e.Action, e.Resource, e.Detail}
 		})
 	})
@@ -73,7 +73,7 @@ func parseTime(flag, typed string) (time.Time, error) {
 	return time.Time{}, resource.Invalid(flag, "--%s %.80q is not a time.", flag, typed).WithHint("Write it like 7d, 2026-03-01 or 2026-03-01T09:00:00Z.")
 }
 
-func (a *app) exportAudit(entries iter.Seq2[resource.AuditEntry, error], limit int) error {
+func (a *app) exportAudit(entries iter.Seq2[client.AuditEntry, error], limit int) error {
 	sheet := csv.NewWriter(a.out)
 	if err := sheet.Write(strings.Fields("id time actor via action resource run_id detail")); err != nil {
 		return err

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -126,7 +126,7 @@ func (a *app) templateCommand() *cobra.Command {
 
 func (a *app) listBlueprints(ctx context.Context, args []string) error {
 	if len(args) == 0 {
-		return list(a, a.api.Blueprints(ctx), 0, "NAME DIGEST TITLE", func(b resource.BlueprintInfo) []string {
+		return list(a, a.api.Blueprints(ctx), 0, "NAME DIGEST TITLE", func(b client.BlueprintInfo) []string {
 			return []string{b.Name, shortDigest(b.Digest), b.Title}
 		})
 	}
@@ -145,7 +145,7 @@ func (a *app) listBlueprints(ctx context.Context, args []string) error {
 	})
 }
 
-func (a *app) blueprintNamed(ctx context.Context, typed string) (*resource.BlueprintInfo, error) {
+func (a *app) blueprintNamed(ctx context.Context, typed string) (*client.BlueprintInfo, error) {
 	all, err := client.Collect(a.api.Blueprints(ctx))
 	if err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -46,13 +46,13 @@ func words[T any](items iter.Seq2[T, error], word func(T) string) (all []string)
 }
 
 func (a *app) resourceNames(ctx context.Context, _ *cobra.Command, prefix string) []string {
-	return words(a.api.Resources(ctx, client.ResourceFilter{Contains: prefix}), func(r resource.Resource) string {
+	return words(a.api.Resources(ctx, client.ResourceFilter{Contains: prefix}), func(r client.Resource) string {
 		return r.Name + "\t" + string(r.Status) + ", " + who(r.Owner)
 	})
 }
 
 func (a *app) blueprintNames(ctx context.Context, _ *cobra.Command, _ string) []string {
-	return words(a.api.Blueprints(ctx), func(b resource.BlueprintInfo) string { return b.Name })
+	return words(a.api.Blueprints(ctx), func(b client.BlueprintInfo) string { return b.Name })
 }
 
 func (a *app) ownGroups(ctx context.Context, _ *cobra.Command, _ string) (groups []string) {

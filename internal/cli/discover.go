@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -34,7 +34,7 @@ func (a *app) discoverCommand() *cobra.Command {
 			return err
 		}
 		_ = a.result(found, func() {
-			tabulate(a, found, "OBJECT TYPE ACCOUNT REGION NAME NOTE", func(d resource.Discovery) []string {
+			tabulate(a, found, "OBJECT TYPE ACCOUNT REGION NAME NOTE", func(d client.Discovery) []string {
 				kind, _ := d.Inputs["instance_type"].(string)
 				if kind == "" {
 					kind = map[string]string{resource.InstanceBlueprint: "instance", resource.BucketBlueprint: "bucket"}[d.Blueprint]
@@ -51,7 +51,7 @@ func (a *app) discoverCommand() *cobra.Command {
 
 // discover scans, and returns what matches and has one of the ids, if any are given. gaps are the places that the scan
 // could not read.
-func (a *app) discover(ctx context.Context, s search, ids []string) (found []resource.Discovery, gaps []resource.ScanFailure, err error) {
+func (a *app) discover(ctx context.Context, s search, ids []string) (found []client.Discovery, gaps []client.ScanFailure, err error) {
 	filter := client.DiscoveryFilter{Type: s.kind}
 	// A filter that the API refuses should not cost a scan first.
 	for _, tag := range append(slices.Clone(s.tags), "") {
@@ -69,7 +69,7 @@ func (a *app) discover(ctx context.Context, s search, ids []string) (found []res
 	if found, err = client.Collect(a.api.Discoveries(ctx, filter)); err != nil {
 		return nil, nil, err
 	}
-	return slices.DeleteFunc(found, func(d resource.Discovery) bool {
+	return slices.DeleteFunc(found, func(d client.Discovery) bool {
 		return !among(ids, d.CloudID) || !among(s.regions, d.Region) || slices.ContainsFunc(s.tags, func(tag string) bool { return !hasTag(d, tag) })
 	}), gaps, nil
 }
@@ -79,13 +79,13 @@ func among(typed []string, value string) bool {
 	return len(typed) == 0 || slices.ContainsFunc(typed, func(text string) bool { return resource.Fold(text) == resource.Fold(value) })
 }
 
-func hasTag(d resource.Discovery, tag string) bool {
+func hasTag(d client.Discovery, tag string) bool {
 	key, wanted, valued := strings.Cut(tag, "=")
 	value, has := d.Tags[strings.TrimSpace(key)]
 	return has && (!valued || value == strings.TrimSpace(wanted))
 }
 
-func (a *app) scan(ctx context.Context, regions []string) ([]resource.ScanFailure, error) {
+func (a *app) scan(ctx context.Context, regions []string) ([]client.ScanFailure, error) {
 	progress := startProgress(a.log)
 	defer progress.stop()
 	scan, err := a.api.Discover(ctx, regions...)
@@ -105,7 +105,7 @@ func (a *app) scan(ctx context.Context, regions []string) ([]resource.ScanFailur
 }
 
 // incomplete fails a command that has done what it could with a partial scan.
-func incomplete(gaps []resource.ScanFailure) error {
+func incomplete(gaps []client.ScanFailure) error {
 	if len(gaps) == 0 {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -22,7 +23,7 @@ func (a *app) driftCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.configure(ctx, args[0], resource.Settings{AutoRevert: new(choice == "on")}, func(res *resource.Resource) {
+			return a.configure(ctx, args[0], client.Settings{AutoRevert: new(choice == "on")}, func(res *client.Resource) {
 				a.out.say(plain, "Automatic revert is %s for %s.", choice, res.Name)
 			})
 		}))
@@ -32,7 +33,7 @@ func (a *app) driftCommand() *cobra.Command {
 		{"ignore", " NAME [ADDRESS.PATH...]", "Stop watching some attributes that drifted, or all"},
 	} {
 		cmd.AddCommand(a.followFlags(a.remote(row.decision+row.places, row.short, func(ctx context.Context, args []string) error {
-			submission, err := a.api.DecideDrift(ctx, args[0], resource.DriftDecision{Decision: row.decision, Attributes: args[1:]})
+			submission, err := a.api.DecideDrift(ctx, args[0], client.DriftDecision{Decision: row.decision, Attributes: args[1:]})
 			if err != nil {
 				return err
 			}
@@ -42,14 +43,14 @@ func (a *app) driftCommand() *cobra.Command {
 	return cmd
 }
 
-func (s *screen) drift(res *resource.Resource) {
+func (s *screen) drift(res *client.Resource) {
 	checked := when(res.Drift.CheckedAt != nil, " (checked "+relative(res.Drift.CheckedAt)+")")
 	switch res.Drift.Status {
-	case resource.DriftNone:
+	case client.DriftNone:
 		s.say(green, "%s has no drift%s.", res.Name, checked)
-	case resource.DriftUnknown:
+	case client.DriftUnknown:
 		s.say(plain, "It is not known whether %s has drifted%s. Find out with: rigger check %[1]s", res.Name, checked)
-	case resource.DriftMissing:
+	case client.DriftMissing:
 		s.say(red, "%s, or a part of it, is gone from AWS%s.", res.Name, checked)
 		s.changes(res.Drift.Changes)
 		s.say(plain, "Create it again with rigger drift revert %s, or give it up with rigger destroy %[1]s.", res.Name)

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -27,20 +27,20 @@ const (
 
 var (
 	exitByCode = map[string]int{
-		resource.CodeInvalid:         exitInvalid,
-		resource.CodeUnauthenticated: exitForbidden,
-		resource.CodeForbidden:       exitForbidden,
-		resource.CodeDenied:          exitForbidden,
-		resource.CodeQuota:           exitForbidden,
-		resource.CodeNotFound:        exitNotFound,
-		resource.CodeConflict:        exitConflict,
-		resource.CodeRunActive:       exitConflict,
-		resource.CodeProtected:       exitConflict,
-		resource.CodeInUse:           exitConflict,
-		resource.CodeStalePlan:       exitConflict,
-		resource.CodeRepositoryTaken: exitConflict,
-		resource.CodeRateLimited:     exitUnavailable,
-		resource.CodeUnavailable:     exitUnavailable,
+		client.CodeInvalid:         exitInvalid,
+		client.CodeUnauthenticated: exitForbidden,
+		client.CodeForbidden:       exitForbidden,
+		client.CodeDenied:          exitForbidden,
+		client.CodeQuota:           exitForbidden,
+		client.CodeNotFound:        exitNotFound,
+		client.CodeConflict:        exitConflict,
+		client.CodeRunActive:       exitConflict,
+		client.CodeProtected:       exitConflict,
+		client.CodeInUse:           exitConflict,
+		client.CodeStalePlan:       exitConflict,
+		client.CodeRepositoryTaken: exitConflict,
+		client.CodeRateLimited:     exitUnavailable,
+		client.CodeUnavailable:     exitUnavailable,
 	}
 	// exitByStatus places the codes that this version does not know.
 	exitByStatus = map[int]int{
@@ -66,7 +66,16 @@ func (e *exit) Error() string {
 }
 
 func usage(format string, args ...any) *resource.Error {
-	return resource.Errorf(resource.CodeInvalid, format, args...)
+	return resource.Errorf(client.CodeInvalid, format, args...)
+}
+
+// problemIn returns the API's refusal or the command's own, and nil for any other error.
+func problemIn(err error) *resource.Error {
+	if refusal, ok := errors.AsType[*client.Error](err); ok {
+		return (*resource.Error)(refusal)
+	}
+	own, _ := errors.AsType[*resource.Error](err)
+	return own
 }
 
 // explain turns any error into an exit.
@@ -77,8 +86,8 @@ func explain(ctx context.Context, err error) *exit {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return &exit{exitInterrupted, resource.Errorf("interrupted", "Interrupted.")}
 	}
-	problem, ok := errors.AsType[*resource.Error](err)
-	if !ok {
+	problem := problemIn(err)
+	if problem == nil {
 		return &exit{exitFailed, resource.Errorf("error", "%v", err)}
 	}
 	if activity, wrapped := strings.CutSuffix(err.Error(), problem.Error()); wrapped {

@@ -8,12 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/wire"
 )
 
-var levelLooks = map[string]style{resource.LevelWarn: yellow, resource.LevelError: red}
+var levelLooks = map[string]style{client.LevelWarn: yellow, client.LevelError: red}
 
-func (s *screen) logLine(line *resource.LogLine) {
+func (s *screen) logLine(line *client.LogLine) {
 	prefix := s.paint(dim, fmt.Sprintf("%s %-7s ", line.Time.Local().Format("15:04:05"), line.Step))
 	s.write(prefix + s.paint(cmp.Or(levelLooks[line.Level], plain), line.Text) + "\n")
 }
@@ -30,16 +32,16 @@ func (a *app) followFlags(cmd *cobra.Command) *cobra.Command {
 // watcher shows one run, and remembers how much of it has been shown.
 type watcher struct {
 	*app
-	run      *resource.Run
-	showLine func(*resource.LogLine)
+	run      *client.Run
+	showLine func(*client.LogLine)
 	// showPlans is off when the log alone is wanted, or the plan is the command's result.
 	showPlans bool
 	seq       int64
 	digest    string
 }
 
-func (a *app) watch(run *resource.Run) *watcher {
-	return &watcher{app: a, run: run, showPlans: !run.Action.ReadOnly(), showLine: func(line *resource.LogLine) {
+func (a *app) watch(run *client.Run) *watcher {
+	return &watcher{app: a, run: run, showPlans: !resource.Action(run.Action).ReadOnly(), showLine: func(line *client.LogLine) {
 		if !a.quiet {
 			a.log.logLine(line)
 		}
@@ -58,8 +60,8 @@ func (w *watcher) follow(ctx context.Context, mayConfirm bool) (err error) {
 			return err
 		}
 		switch {
-		case w.run.Status != resource.RunWaiting:
-		case mayConfirm && w.interactive && w.run.Approval.Kind == resource.Confirmation && w.run.Denied["approve"] == "":
+		case w.run.Status != client.RunWaiting:
+		case mayConfirm && w.interactive && w.run.Approval.Kind == client.Confirmation && w.run.Denied["approve"] == "":
 			if err := w.decide(ctx); err != nil {
 				return err
 			}
@@ -85,11 +87,11 @@ func (w *watcher) stream(ctx context.Context, untilWaiting bool) error {
 			progress.above(func() { w.showLine(update.Line) })
 			continue
 		}
-		if w.run = update.Run; w.run.Status == resource.RunWaiting && untilWaiting {
+		if w.run = update.Run; w.run.Status == client.RunWaiting && untilWaiting {
 			break
 		}
 		progress.set(activity(w.run))
-		if w.run.Status == resource.RunApplying || w.run.Status.Finished() {
+		if w.run.Status == client.RunApplying || w.run.Status.Finished() {
 			progress.above(w.showPlan)
 		}
 	}
@@ -133,7 +135,7 @@ func (w *watcher) decide(ctx context.Context) error {
 	if agreed {
 		answer = w.api.Approve
 	}
-	_, err = answer(ctx, w.run.ID, resource.Decision{PlanDigest: w.run.Approval.PlanDigest})
+	_, err = answer(ctx, w.run.ID, client.Decision{PlanDigest: w.run.Approval.PlanDigest})
 	return err
 }
 
@@ -156,7 +158,7 @@ func (w *watcher) lost(ctx context.Context, err error) error {
 	return end
 }
 
-func activity(run *resource.Run) string {
+func activity(run *client.Run) string {
 	text := run.ResourceName + ": " + strings.ReplaceAll(string(run.Status), "_", " ")
 	if n := len(run.Steps); n > 0 && run.Steps[n-1].FinishedAt == nil {
 		text += " (" + run.Steps[n-1].Name + ")"
@@ -164,36 +166,36 @@ func activity(run *resource.Run) string {
 	return text + when(run.Attempt > 1 && run.Approval == nil, fmt.Sprintf(", attempt %d", run.Attempt)) + when(run.CancelledBy != "", ", cancelling")
 }
 
-func waiting(run *resource.Run) *resource.Error {
+func waiting(run *client.Run) *resource.Error {
 	by := "An owner can confirm it"
 	if run.Options.Preview {
 		by = who(run.Requester) + " can confirm it"
 	}
-	if run.Approval.Kind == resource.Review {
+	if run.Approval.Kind == client.Review {
 		var awaited []string
-		for _, review := range run.Signoffs() {
+		for _, review := range wire.As[*resource.Run](run).Signoffs() {
 			if review.ApprovedBy == "" {
 				awaited = append(awaited, cmp.Or(when(review.Consent, "a member of "), "an approver for ")+who(review.Owner))
 			}
 		}
 		by = "Other than " + who(run.Requester) + ", " + cmp.Or(strings.Join(awaited, " and "), "an approver") + " can approve it"
 	}
-	return resource.Errorf(string(resource.RunWaiting), "The %s of %s awaits approval. %s", run.Action, run.ResourceName, strings.Join(run.Approval.Reasons, " ")).
+	return resource.Errorf(string(client.RunWaiting), "The %s of %s awaits approval. %s", run.Action, run.ResourceName, strings.Join(run.Approval.Reasons, " ")).
 		WithHint("%s until %s:\n  rigger approve %s\n  rigger reject %[3]s", by, moment(&run.Approval.ExpiresAt), run.ID)
 }
 
 // verdict returns the exit for a run that has ended badly or is waiting.
-func verdict(run *resource.Run) error {
-	cause := *cmp.Or(run.Error, &resource.Error{Code: string(run.Status)})
+func verdict(run *client.Run) error {
+	cause := *cmp.Or((*resource.Error)(run.Error), &resource.Error{Code: string(run.Status)})
 	cause.Message = strings.TrimSpace(cause.Message + " " + strings.Join(run.Effects, " "))
 	switch run.Status {
-	case resource.RunWaiting:
+	case client.RunWaiting:
 		return &exit{exitWaiting, waiting(run)}
-	case resource.RunCancelled:
+	case client.RunCancelled:
 		cause.Message = strings.TrimSpace(fmt.Sprintf("The %s of %s was %s%s. %s",
 			run.Action, run.ResourceName, standing(run), when(run.CancelledBy != "", " by "+who(run.CancelledBy)), cause.Message))
 		return &exit{exitCancelled, &cause}
-	case resource.RunFailed:
+	case client.RunFailed:
 		cause.Message = fmt.Sprintf("The %s of %s failed. %s", run.Action, run.ResourceName, cause.Message)
 		return &exit{exitFailed, &cause}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -80,7 +81,7 @@ func people(refs []string) string {
 	return strings.Join(short, ", ")
 }
 
-func price(cost *resource.Cost) string {
+func price(cost *client.Cost) string {
 	if cost == nil {
 		return "unknown"
 	}

@@ -5,37 +5,39 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/wire"
 )
 
-var marks = map[resource.ChangeAction]cell{
-	resource.Create:  {"+", green},
-	resource.Update:  {"~", yellow},
-	resource.Replace: {"-/+", red},
-	resource.Delete:  {"-", red},
-	resource.Import:  {"<=", cyan},
+var marks = map[client.ChangeAction]cell{
+	client.Create:  {"+", green},
+	client.Update:  {"~", yellow},
+	client.Replace: {"-/+", red},
+	client.Delete:  {"-", red},
+	client.Import:  {"<=", cyan},
 }
 
 // plan writes the diff, the totals and the cost.
-func (s *screen) plan(plan *resource.Plan) {
+func (s *screen) plan(plan *client.Plan) {
 	if plan.Empty() {
 		s.say(bold, "No changes.")
 		return
 	}
 	s.changes(plan.Changes)
-	s.say(bold, "Plan: %s", plan.Totals())
+	s.say(bold, "Plan: %s", wire.As[*resource.Plan](plan).Totals())
 	s.say(bold, "Cost a month: %s", costChange(plan))
 }
 
-func (s *screen) changes(changes []resource.Change) {
+func (s *screen) changes(changes []client.Change) {
 	for _, change := range changes {
 		mark := cmp.Or(marks[change.Action], cell{"?", plain})
 		s.say(mark.look, "%s %s (%s)", mark.text, change.Address, change.Action)
-		if change.Action == resource.Delete {
+		if change.Action == client.Delete {
 			continue
 		}
 		var rows [][]cell
-		rules, attributes := change.Rules()
+		rules, attributes := wire.As[resource.Change](change).Rules()
 		for _, rule := range rules {
 			line := cell{"- " + rule.Text, red}
 			if rule.Added {
@@ -45,10 +47,10 @@ func (s *screen) changes(changes []resource.Change) {
 		}
 		for _, attribute := range attributes {
 			// Most of a new object is unknown, which tells the reader nothing.
-			if attribute.Unknown && attribute.Before == nil && !attribute.ForcesReplacement && change.Action != resource.Update {
+			if attribute.Unknown && attribute.Before == nil && !attribute.ForcesReplacement && change.Action != client.Update {
 				continue
 			}
-			value := cell{difference(attribute, change.Action == resource.Create), plain}
+			value := cell{difference(client.AttributeChange(attribute), change.Action == client.Create), plain}
 			if attribute.ForcesReplacement {
 				value = cell{value.text + "  # forces replacement", red}
 			}
@@ -58,7 +60,7 @@ func (s *screen) changes(changes []resource.Change) {
 	}
 }
 
-func difference(attribute resource.AttributeChange, created bool) string {
+func difference(attribute client.AttributeChange, created bool) string {
 	after := literal(attribute.After)
 	if attribute.Unknown {
 		after = "(known after apply)"
@@ -72,7 +74,7 @@ func difference(attribute resource.AttributeChange, created bool) string {
 	return literal(attribute.Before) + " -> " + after
 }
 
-func costChange(plan *resource.Plan) string {
+func costChange(plan *client.Plan) string {
 	before, after := plan.CostBefore, plan.CostAfter
 	if price(before) == price(after) {
 		return price(after)
@@ -89,7 +91,7 @@ func costChange(plan *resource.Plan) string {
 }
 
 // tally sums a plan up for a table.
-func tally(plan *resource.Plan) string {
+func tally(plan *client.Plan) string {
 	switch {
 	case plan == nil:
 		return ""

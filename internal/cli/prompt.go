@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -63,7 +64,7 @@ func (a *app) confirm(ctx context.Context, question string) error {
 }
 
 // confirmByName has a person, if there is one, type the name of the resource that the request would end.
-func (a *app) confirmByName(ctx context.Context, request resource.Request) error {
+func (a *app) confirmByName(ctx context.Context, request client.Request) error {
 	if !a.interactive || a.yes {
 		return nil
 	}

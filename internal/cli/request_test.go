@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 func TestCommandsSendOnlyWhatWasGiven(t *testing.T) {
@@ -26,8 +26,8 @@ func TestCommandsSendOnlyWhatWasGiven(t *testing.T) {
 		"unprotect web-1":                                 `"action":"apply","protected":false`,
 	} {
 		api := newScript(t)
-		api.play(resource.Run{})
-		api.answer("GET /v1/blueprints", page(resource.BlueprintInfo{Name: "aws-ec2", InstanceTypeInput: "size"}))
+		api.play(client.Run{})
+		api.answer("GET /v1/blueprints", page(client.BlueprintInfo{Name: "aws-ec2", InstanceTypeInput: "size"}))
 		got := piped(t, strings.Fields(line+" --no-wait")...)
 		require.Equal(t, "r1\n", got.stdout, line, got.stderr)
 		require.Len(t, api.sent(), 1)
@@ -79,11 +79,11 @@ func TestARefusalHasItsExitCodeAndHint(t *testing.T) {
 		code   string
 		exit   int
 	}{
-		{http.StatusUnprocessableEntity, resource.CodeInvalid, 2},
-		{http.StatusUnauthorized, resource.CodeUnauthenticated, 3},
-		{http.StatusNotFound, resource.CodeNotFound, 4},
+		{http.StatusUnprocessableEntity, client.CodeInvalid, 2},
+		{http.StatusUnauthorized, client.CodeUnauthenticated, 3},
+		{http.StatusNotFound, client.CodeNotFound, 4},
 		{http.StatusConflict, "from_a_later_version", 5},
-		{http.StatusInternalServerError, resource.CodeInternal, 1},
+		{http.StatusInternalServerError, client.CodeInternal, 1},
 	} {
 		newScript(t).refuse("/v1/requests", c.status, c.code)
 		got := piped(t, "stop", "web-1", "--json")
@@ -96,7 +96,7 @@ func TestARefusalHasItsExitCodeAndHint(t *testing.T) {
 func TestDestroyAsksAPersonForTheName(t *testing.T) {
 	for answer, code := range map[string]int{" Web-1\r\n": 0, "y\n": exitCancelled, "": exitCancelled} {
 		api := newScript(t)
-		api.play(resource.Run{Status: resource.RunSucceeded})
+		api.play(client.Run{Status: client.RunSucceeded})
 		require.Equal(t, code, typed(t, answer, "destroy", "web-1").code)
 		require.Equal(t, code == 0, strings.Contains(strings.Join(api.sent(), ""), "/v1/requests {"))
 	}
@@ -105,7 +105,7 @@ func TestDestroyAsksAPersonForTheName(t *testing.T) {
 func TestReleaseSavesAPrivateStateAndOverwritesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	api := newScript(t)
-	api.play(resource.Run{Action: resource.Release, Status: resource.RunSucceeded})
+	api.play(client.Run{Action: client.Release, Status: client.RunSucceeded})
 	api.answer("GET /v1/resources/id-1/state/latest", map[string]int{"serial": 7})
 	require.Zero(t, piped(t, "release", "Web-1").code)
 	require.Equal(t, exitConflict, piped(t, "release", "web-1").code)
@@ -121,7 +121,7 @@ func TestReleaseSavesAPrivateStateAndOverwritesNothing(t *testing.T) {
 }
 
 func TestNamesComplete(t *testing.T) {
-	newScript(t).answer("GET /v1/resources", page(*web, resource.Resource{Name: "old-web"}))
+	newScript(t).answer("GET /v1/resources", page(*web, client.Resource{Name: "old-web"}))
 	require.Regexp(t, "^web-1\t.*\n:4\n$", piped(t, "__complete", "drift", "accept", "we").stdout)
 	require.Equal(t, ":4\n", piped(t, "__complete", "get", "web-1", "").stdout)
 }

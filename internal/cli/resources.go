@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -31,10 +31,10 @@ func (a *app) listCommand() *cobra.Command {
 	var filter client.ResourceFilter
 	cmd := a.remote("list [TEXT]", "List resources, or those whose name contains TEXT", func(ctx context.Context, args []string) error {
 		filter.Contains = strings.Join(args, "")
-		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES", func(r resource.Resource) []string {
+		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES", func(r client.Resource) []string {
 			kind := cmp.Or(r.InstanceType, r.Blueprint)
-			drift := when(r.Drift.Status == resource.DriftFound || r.Drift.Status == resource.DriftMissing, string(r.Drift.Status))
-			return []string{r.Name, string(r.Status), who(r.Owner), r.Region, kind, when(!retired(&r) && r.Power != resource.PowerStopped, price(r.Cost)), drift, relative(r.ExpiresAt)}
+			drift := when(r.Drift.Status == client.DriftFound || r.Drift.Status == client.DriftMissing, string(r.Drift.Status))
+			return []string{r.Name, string(r.Status), who(r.Owner), r.Region, kind, when(!retired(&r) && r.Power != client.PowerStopped, price(r.Cost)), drift, relative(r.ExpiresAt)}
 		})
 	})
 	cmd.Aliases = []string{"ls"}
@@ -46,8 +46,8 @@ func (a *app) listCommand() *cobra.Command {
 func (a *app) costsCommand() *cobra.Command {
 	var filter client.ResourceFilter
 	return a.filterFlags(a.remote("costs", "Total the monthly cost by owner", func(ctx context.Context, _ []string) error {
-		return list(a, a.api.Summary(ctx, filter), 0, "OWNER RESOURCES MONTHLY UNPRICED", func(s resource.OwnerSummary) []string {
-			return []string{who(s.Owner), strconv.Itoa(s.Resources), price(&resource.Cost{MonthlyUSD: s.MonthlyUSD}), strconv.Itoa(s.Unpriced)}
+		return list(a, a.api.Summary(ctx, filter), 0, "OWNER RESOURCES MONTHLY UNPRICED", func(s client.OwnerSummary) []string {
+			return []string{who(s.Owner), strconv.Itoa(s.Resources), price(&client.Cost{MonthlyUSD: s.MonthlyUSD}), strconv.Itoa(s.Unpriced)}
 		})
 	}), &filter)
 }
@@ -77,7 +77,7 @@ func (a *app) secretsCommand() *cobra.Command {
 func (a *app) revisionsCommand() *cobra.Command {
 	var limit int
 	return limitFlag(a.remote("revisions NAME", "List the versions of a resource's inputs", func(ctx context.Context, args []string) error {
-		return list(a, a.api.Revisions(ctx, args[0]), limit, "REVISION CREATED AUTHOR OWNER INPUTS", func(r resource.Revision) []string {
+		return list(a, a.api.Revisions(ctx, args[0]), limit, "REVISION CREATED AUTHOR OWNER INPUTS", func(r client.Revision) []string {
 			var pairs []string
 			for _, row := range inputs(&r.Spec) {
 				pairs = append(pairs, strings.TrimSpace(row[0].text)+"="+row[1].text)
@@ -118,7 +118,7 @@ func each[T any](items []T, text func(T) string) (texts []string) {
 }
 
 // wanted lists what the owner has asked of a resource.
-func wanted(res *resource.Resource) (f fields) {
+func wanted(res *client.Resource) (f fields) {
 	f.add("Description", res.Description)
 	f.add("Owner", who(res.Owner))
 	f.add("Blueprint", res.Blueprint+" ("+shortDigest(res.BlueprintDigest)+")")
@@ -132,22 +132,22 @@ func wanted(res *resource.Resource) (f fields) {
 	f.add("Next change", nextChange(res))
 	f.add("Depends on", strings.Join(res.DependsOn, ", "))
 	f.add("Shared with", strings.Join(each(res.SharedWith, who), ", "))
-	f.add("Used by", strings.Join(each(res.UsedBy, func(user resource.Dependent) string { return user.Name + " (" + who(user.Owner) + ")" }), ", "))
+	f.add("Used by", strings.Join(each(res.UsedBy, func(user client.Dependent) string { return user.Name + " (" + who(user.Owner) + ")" }), ", "))
 	f.add("Ignored drift", strings.Join(res.Ignore, ", "))
 	return f
 }
 
 // spec describes a resource that a dry run made up.
-func (s *screen) spec(res *resource.Resource) {
+func (s *screen) spec(res *client.Resource) {
 	s.say(bold, "%s", res.Name)
 	s.table(wanted(res))
 	s.section("Inputs", inputs(&res.Spec))
 }
 
-func (s *screen) resource(res *resource.Resource) {
+func (s *screen) resource(res *client.Resource) {
 	var f fields
 	f.add("Status", string(res.Status))
-	f.add("Instance", when(res.Status == resource.Failed, string(res.Power)))
+	f.add("Instance", when(res.Status == client.Failed, string(res.Power)))
 	f.add("Private", when(res.Concealed, "inputs and outputs are for the owner, its approvers and administrators"))
 	if res.Error != nil {
 		f.add("Last error", res.Error.Error())
@@ -183,7 +183,7 @@ func values(named map[string]any) (f fields) {
 	return f
 }
 
-func inputs(spec *resource.Spec) fields {
+func inputs(spec *client.Spec) fields {
 	shown := map[string]any{}
 	maps.Copy(shown, spec.Inputs)
 	for name, source := range spec.References {
@@ -196,14 +196,14 @@ func inputs(spec *resource.Spec) fields {
 }
 
 // outputs lists what a person needs to use a resource that a run has just changed.
-func outputs(res *resource.Resource) fields {
+func outputs(res *client.Resource) fields {
 	f := values(res.Outputs)
 	f.add("  repository", res.RepoURL)
 	f.add("  expires", moment(res.ExpiresAt))
 	return f
 }
 
-func hours(schedule *resource.Schedule) string {
+func hours(schedule *client.Schedule) string {
 	if schedule == nil {
 		return ""
 	}

@@ -18,7 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -168,7 +168,7 @@ func (a *app) connect() error {
 		return usage("RIGGER_URL is %q, not an http or https address.", address).WithHint("Set it to the API's address, such as https://rigger.example.com.")
 	}
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return resource.Errorf(resource.CodeUnauthenticated, "RIGGER_TOKEN does not hold a token.").
+		return resource.Errorf(client.CodeUnauthenticated, "RIGGER_TOKEN does not hold a token.").
 			WithHint("Set it to an API token. An administrator can issue one with rigger token create.")
 	}
 	a.api = client.New(address, token)

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
 // onRun returns a command whose argument is a run's id, or the name of a resource, which means its latest run.
-func (a *app) onRun(verb, short string, do func(context.Context, *resource.Run) error) *cobra.Command {
+func (a *app) onRun(verb, short string, do func(context.Context, *client.Run) error) *cobra.Command {
 	return a.remote(verb+" RUN|NAME", short, func(ctx context.Context, args []string) error {
 		run, err := a.findRun(ctx, args[0])
 		if err != nil {
@@ -26,19 +26,19 @@ func (a *app) onRun(verb, short string, do func(context.Context, *resource.Run) 
 }
 
 // findRun tries the id first, so that no resource can be named to stand in for a run.
-func (a *app) findRun(ctx context.Context, ref string) (*resource.Run, error) {
+func (a *app) findRun(ctx context.Context, ref string) (*client.Run, error) {
 	run, err := a.api.Run(ctx, resource.Fold(ref))
-	if client.StatusOf(err) != http.StatusNotFound && resource.CodeOf(err) != resource.CodeInvalid {
+	if client.StatusOf(err) != http.StatusNotFound && client.CodeOf(err) != client.CodeInvalid {
 		return run, err
 	}
 	res, err := a.api.Resource(ctx, ref)
 	switch {
-	case resource.CodeOf(err) == resource.CodeNotFound:
-		return nil, resource.Errorf(resource.CodeNotFound, "There is no run or resource %q.", ref).WithHint("rigger runs and rigger list show them.")
+	case client.CodeOf(err) == client.CodeNotFound:
+		return nil, resource.Errorf(client.CodeNotFound, "There is no run or resource %q.", ref).WithHint("rigger runs and rigger list show them.")
 	case err != nil:
 		return nil, err
 	case res.LastRunID == "":
-		return nil, resource.Errorf(resource.CodeNotFound, "Nobody has requested a run of %s.", res.Name)
+		return nil, resource.Errorf(client.CodeNotFound, "Nobody has requested a run of %s.", res.Name)
 	}
 	return a.api.Run(ctx, res.LastRunID)
 }
@@ -47,16 +47,16 @@ func (a *app) runsCommand() *cobra.Command {
 	var status, owner string
 	var limit int
 	cmd := a.remote("runs [NAME]", "List runs, newest first", func(ctx context.Context, args []string) error {
-		var runs iter.Seq2[resource.Run, error]
+		var runs iter.Seq2[client.Run, error]
 		switch {
 		case len(args) == 0:
-			runs = a.api.Runs(ctx, client.RunFilter{Status: resource.RunStatus(status), Owner: owner})
+			runs = a.api.Runs(ctx, client.RunFilter{Status: client.RunStatus(status), Owner: owner})
 		case status+owner == "":
 			runs = a.api.RunsOf(ctx, args[0])
 		default:
 			return usage("--status and --owner narrow the runs of all resources, not of one.").WithHint("Leave out the flags, or the name.")
 		}
-		return list(a, runs, limit, "RUN RESOURCE ACTION STATUS CHANGES BY CREATED TOOK", func(r resource.Run) []string {
+		return list(a, runs, limit, "RUN RESOURCE ACTION STATUS CHANGES BY CREATED TOOK", func(r client.Run) []string {
 			return []string{
 				r.ID, r.ResourceName, string(r.Action), standing(&r), tally(r.Plan), who(r.Requester),
 				relative(&r.CreatedAt), when(r.FinishedAt != nil, took(r.CreatedAt, r.FinishedAt)),
@@ -70,20 +70,20 @@ func (a *app) runsCommand() *cobra.Command {
 }
 
 func (a *app) showCommand() *cobra.Command {
-	return a.onRun("show", "Show a run with its steps and its plan", func(_ context.Context, run *resource.Run) error {
+	return a.onRun("show", "Show a run with its steps and its plan", func(_ context.Context, run *client.Run) error {
 		return a.result(run, func() { a.out.run(run) })
 	})
 }
 
 // standing is the run's status, except that a rejection is told from a cancel.
-func standing(run *resource.Run) string {
+func standing(run *client.Run) string {
 	if run.Approval != nil && run.Approval.Decision == resource.Rejected {
 		return resource.Rejected
 	}
 	return string(run.Status)
 }
 
-func (s *screen) run(run *resource.Run) {
+func (s *screen) run(run *client.Run) {
 	var f fields
 	f.add("Status", standing(run))
 	if run.Error != nil {
@@ -118,11 +118,11 @@ func (s *screen) run(run *resource.Run) {
 
 func (a *app) logsCommand() *cobra.Command {
 	var follow bool
-	cmd := a.onRun("logs", "Print a run's log", func(ctx context.Context, run *resource.Run) error {
+	cmd := a.onRun("logs", "Print a run's log", func(ctx context.Context, run *client.Run) error {
 		w := &watcher{app: a, run: run, showLine: a.out.logLine}
 		if a.json {
 			a.answered = true
-			w.showLine = func(line *resource.LogLine) { a.out.json(line, "") }
+			w.showLine = func(line *client.LogLine) { a.out.json(line, "") }
 		}
 		if !follow {
 			return w.catchUp(ctx)
@@ -138,9 +138,9 @@ func (a *app) logsCommand() *cobra.Command {
 }
 
 func (a *app) retryCommand() *cobra.Command {
-	return a.yesFlag(a.followFlags(a.onRun("retry", "Repeat a run that failed or was cancelled", func(ctx context.Context, run *resource.Run) error {
-		if run.Action == resource.Destroy && a.interactive && run.Denied["retry"] == "" {
-			if err := a.confirmByName(ctx, resource.Request{Action: resource.Destroy, Name: run.ResourceName}); err != nil {
+	return a.yesFlag(a.followFlags(a.onRun("retry", "Repeat a run that failed or was cancelled", func(ctx context.Context, run *client.Run) error {
+		if run.Action == client.Destroy && a.interactive && run.Denied["retry"] == "" {
+			if err := a.confirmByName(ctx, client.Request{Action: client.Destroy, Name: run.ResourceName}); err != nil {
 				return err
 			}
 		}
@@ -153,7 +153,7 @@ func (a *app) retryCommand() *cobra.Command {
 }
 
 func (a *app) cancelCommand() *cobra.Command {
-	cmd := a.onRun("cancel", "Cancel a run", func(ctx context.Context, run *resource.Run) error {
+	cmd := a.onRun("cancel", "Cancel a run", func(ctx context.Context, run *client.Run) error {
 		run, err := a.api.Cancel(ctx, run.ID)
 		if err != nil {
 			return err
@@ -166,7 +166,7 @@ func (a *app) cancelCommand() *cobra.Command {
 		}
 		return a.result(run, func() {
 			switch {
-			case run.Status == resource.RunCancelled:
+			case run.Status == client.RunCancelled:
 				a.out.say(plain, "The %s of %s is cancelled.", run.Action, run.ResourceName)
 			case run.Status.Finished():
 				a.out.say(yellow, "The %s of %s %s before it could be cancelled.", run.Action, run.ResourceName, run.Status)

@@ -3,11 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -15,18 +15,18 @@ import (
 func (a *app) settingCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.remote("extend NAME DURATION", "Put a resource's expiry off, by 90m, 72h, \"3 days\" or the like", func(ctx context.Context, args []string) error {
-			return a.configure(ctx, args[0], resource.Settings{Extend: args[1]}, a.sayExpiry)
+			return a.configure(ctx, args[0], client.Settings{Extend: args[1]}, a.sayExpiry)
 		}),
 		a.remote("expire NAME DURATION|never", "Set how long from now a resource is destroyed", func(ctx context.Context, args []string) error {
-			return a.configure(ctx, args[0], resource.Settings{TTL: args[1]}, a.sayExpiry)
+			return a.configure(ctx, args[0], client.Settings{TTL: args[1]}, a.sayExpiry)
 		}),
 		a.scheduleCommand(),
 	}
 }
 
-func (a *app) configure(ctx context.Context, name string, settings resource.Settings, describe func(*resource.Resource)) error {
+func (a *app) configure(ctx context.Context, name string, settings client.Settings, describe func(*client.Resource)) error {
 	res, err := a.api.Configure(ctx, name, settings)
-	if refusal, ok := errors.AsType[*resource.Error](err); ok && refusal.Code == "review_required" {
+	if refusal := problemIn(err); refusal != nil && refusal.Code == "review_required" {
 		return explain(ctx, err).problem.WithHint("To ask for one, use rigger apply %s --ttl, or rigger schedule --for-review.", name)
 	}
 	if err != nil {
@@ -35,7 +35,7 @@ func (a *app) configure(ctx context.Context, name string, settings resource.Sett
 	return a.result(res, func() { describe(res) })
 }
 
-func (a *app) sayExpiry(res *resource.Resource) {
+func (a *app) sayExpiry(res *client.Resource) {
 	if res.ExpiresAt == nil {
 		a.out.say(plain, "%s does not expire.", res.Name)
 		return
@@ -43,7 +43,7 @@ func (a *app) sayExpiry(res *resource.Resource) {
 	a.out.say(plain, "%s expires on %s.", res.Name, moment(res.ExpiresAt))
 }
 
-func (a *app) saySchedule(res *resource.Resource) {
+func (a *app) saySchedule(res *client.Resource) {
 	if res.Schedule == nil {
 		a.out.say(plain, "%s has no schedule.", res.Name)
 		return
@@ -52,37 +52,37 @@ func (a *app) saySchedule(res *resource.Resource) {
 	if res.ScheduledAt != nil {
 		a.out.say(plain, "The next change is on %s.", nextChange(res))
 	}
-	switch inHours := res.Schedule.Running(time.Now()); {
-	case res.Status == resource.Ready && !inHours:
+	switch inHours := (*resource.Schedule)(res.Schedule).Running(time.Now()); {
+	case res.Status == client.Ready && !inHours:
 		a.out.say(yellow, "It is outside these hours, and keeps running until then. To stop it now: rigger stop %s", res.Name)
-	case res.Status == resource.Stopped && inHours:
+	case res.Status == client.Stopped && inHours:
 		a.out.say(yellow, "It is within these hours, and stays stopped until then. To start it now: rigger start %s", res.Name)
 	}
 }
 
 // nextChange says when the schedule next acts, and how.
-func nextChange(res *resource.Resource) string {
+func nextChange(res *client.Resource) string {
 	switch {
 	case res.ScheduledAt == nil:
 		return ""
-	case res.Schedule.Running(*res.ScheduledAt):
+	case (*resource.Schedule)(res.Schedule).Running(*res.ScheduledAt):
 		return moment(res.ScheduledAt) + ", when it starts"
 	}
 	return moment(res.ScheduledAt) + ", when it stops"
 }
 
 func (a *app) scheduleCommand() *cobra.Command {
-	var given resource.Schedule
+	var given client.Schedule
 	var off, forReview bool
-	set := func(ctx context.Context, name string, schedule *resource.Schedule) error {
+	set := func(ctx context.Context, name string, schedule *client.Schedule) error {
 		if forReview {
-			return a.submit(ctx, resource.Request{Action: resource.Apply, Name: name, Schedule: schedule})
+			return a.submit(ctx, client.Request{Action: client.Apply, Name: name, Schedule: schedule})
 		}
-		return a.configure(ctx, name, resource.Settings{Schedule: schedule}, a.saySchedule)
+		return a.configure(ctx, name, client.Settings{Schedule: schedule}, a.saySchedule)
 	}
 	cmd := a.remote("schedule NAME", "Show or set the hours in which an instance runs", func(ctx context.Context, args []string) error {
 		if off {
-			return set(ctx, args[0], &resource.Schedule{})
+			return set(ctx, args[0], &client.Schedule{})
 		}
 		res, err := a.api.Resource(ctx, args[0])
 		if err != nil {
@@ -91,8 +91,8 @@ func (a *app) scheduleCommand() *cobra.Command {
 		if given.Start+given.Stop+given.TimeZone == "" && len(given.Days) == 0 {
 			return a.result(res, func() { a.saySchedule(res) })
 		}
-		old := cmp.Or(res.Schedule, &resource.Schedule{})
-		next := resource.Schedule{
+		old := cmp.Or(res.Schedule, &client.Schedule{})
+		next := client.Schedule{
 			Start: cmp.Or(given.Start, old.Start), Stop: cmp.Or(given.Stop, old.Stop), TimeZone: cmp.Or(given.TimeZone, old.TimeZone), Days: old.Days,
 		}
 		if len(given.Days) > 0 {

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 // script is a local API that gives set answers and remembers what it was sent.
@@ -37,7 +37,7 @@ func newScript(t *testing.T) *script {
 	t.Cleanup(server.Close)
 	t.Setenv("RIGGER_URL", server.URL)
 	t.Setenv("RIGGER_TOKEN", "secret")
-	s.refuse("/", http.StatusNotFound, resource.CodeNotFound)
+	s.refuse("/", http.StatusNotFound, client.CodeNotFound)
 	return s
 }
 
@@ -58,24 +58,24 @@ func (s *script) refuse(pattern string, status int, code string) {
 	})
 }
 
-func page[T any](items ...T) resource.Page[T] { return resource.Page[T]{Items: items} }
+func page[T any](items ...T) client.Page[T] { return client.Page[T]{Items: items} }
 
 func event(w io.Writer, name string, data any) {
 	_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, literal(data))
 }
 
-var web = &resource.Resource{ID: "id-1", Name: "web-1", Blueprint: "aws-ec2", Status: resource.Ready, Outputs: map[string]any{"instance_id": "i-1"}}
+var web = &client.Resource{ID: "id-1", Name: "web-1", Blueprint: "aws-ec2", Status: client.Ready, Outputs: map[string]any{"instance_id": "i-1"}}
 
 // play has every request start the run r1 of web-1, which logs a line and takes on the status of end. If that is a
 // wait, a decision ends the run.
-func (s *script) play(end resource.Run) {
+func (s *script) play(end client.Run) {
 	end.ID, end.ResourceID, end.ResourceName = "r1", web.ID, web.Name
 	if end.Action == "" {
-		end.Action = resource.Apply
+		end.Action = client.Apply
 	}
 	queued := end
-	queued.Status = resource.RunQueued
-	s.answer("POST /v1/requests", resource.Submission{Resource: web, Run: &queued})
+	queued.Status = client.RunQueued
+	s.answer("POST /v1/requests", client.Submission{Resource: web, Run: &queued})
 	s.answer("POST /v1/requests/validate", web)
 	s.answer("POST /v1/runs/r1/{decision}", queued)
 	s.answer("GET /v1/runs/r1", end)
@@ -83,14 +83,14 @@ func (s *script) play(end resource.Run) {
 	s.answer("GET /v1/resources/web-1", web)
 	s.HandleFunc("GET /v1/runs/r1/logs", func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Accept") != "text/event-stream" {
-			_ = json.NewEncoder(w).Encode(page[resource.LogLine]())
+			_ = json.NewEncoder(w).Encode(page[client.LogLine]())
 			return
 		}
 		if r.FormValue("after") == "" {
-			event(w, "log", resource.LogLine{Seq: 1, Text: "hello\x1b]0;title\a"})
+			event(w, "log", client.LogLine{Seq: 1, Text: "hello\x1b]0;title\a"})
 		}
 		now := end
-		for verb, status := range map[string]resource.RunStatus{"/approve": resource.RunSucceeded, "/reject": resource.RunCancelled} {
+		for verb, status := range map[string]client.RunStatus{"/approve": client.RunSucceeded, "/reject": client.RunCancelled} {
 			if strings.Contains(strings.Join(s.sent(), ""), verb) {
 				now.Status = status
 			}

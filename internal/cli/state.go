@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -18,7 +19,7 @@ func (a *app) stateCommand() *cobra.Command {
 	var limit int
 	return group("state", "List, pull and restore Terraform states",
 		limitFlag(a.remote("list NAME", "List the stored versions", func(ctx context.Context, args []string) error {
-			return list(a, a.api.StateVersions(ctx, args[0]), limit, "VERSION SERIAL BYTES SOURCE RUN CREATED", func(v resource.StateVersion) []string {
+			return list(a, a.api.StateVersions(ctx, args[0]), limit, "VERSION SERIAL BYTES SOURCE RUN CREATED", func(v client.StateVersion) []string {
 				return []string{strconv.Itoa(v.Version), strconv.FormatInt(v.Serial, 10), strconv.Itoa(v.Size), v.Source, v.RunID, relative(&v.CreatedAt)}
 			})
 		}), &limit, 20),
@@ -84,7 +85,7 @@ func (a *app) pullCommand() *cobra.Command {
 func saveState(path string, state []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return resource.Errorf(resource.CodeConflict, "%s already exists.", path).WithHint("Choose another file with --output.")
+		return resource.Errorf(client.CodeConflict, "%s already exists.", path).WithHint("Choose another file with --output.")
 	}
 	if err != nil {
 		return fmt.Errorf("saving the state: %w", err)
@@ -103,13 +104,13 @@ func (a *app) releaseCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.release(ctx, resource.Request{Action: resource.Release, Name: name}, cmp.Or(path, name+".tfstate"))
+		return a.release(ctx, client.Request{Action: client.Release, Name: name}, cmp.Or(path, name+".tfstate"))
 	})
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the new `FILE` for the state (default NAME.tfstate)")
 	return a.yesFlag(a.followFlags(cmd))
 }
 
-func (a *app) release(ctx context.Context, request resource.Request, path string) error {
+func (a *app) release(ctx context.Context, request client.Request, path string) error {
 	// A release cannot be taken back, so find out first whether the file can be written.
 	if !a.noWait {
 		if err := saveState(path, nil); err != nil {
@@ -128,14 +129,14 @@ func (a *app) release(ctx context.Context, request resource.Request, path string
 	}
 	saved := false
 	defer func() {
-		if !saved && submission.Run.Status != resource.RunFailed && submission.Run.Status != resource.RunCancelled {
+		if !saved && submission.Run.Status != client.RunFailed && submission.Run.Status != client.RunCancelled {
 			a.log.say(plain, "Once it is released, save its state with: rigger state pull %s --output %s", submission.Run.ResourceID, path)
 		}
 	}()
 	if err := a.settle(ctx, submission, a.watch(submission.Run)); err != nil {
 		return err
 	}
-	if a.noWait || submission.Run.Status != resource.RunSucceeded {
+	if a.noWait || submission.Run.Status != client.RunSucceeded {
 		return a.outcome(submission)
 	}
 	state, err := a.api.State(ctx, submission.Run.ResourceID, 0)
@@ -147,7 +148,7 @@ func (a *app) release(ctx context.Context, request resource.Request, path string
 	}
 	saved = true
 	return a.result(struct {
-		*resource.Submission
+		*client.Submission
 		StateFile string `json:"state_file"`
 	}{submission, path}, func() {
 		a.out.say(green, "%s is released, and still exists in AWS.", request.Name)

@@ -4,11 +4,11 @@ import (
 	"context"
 	"strings"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 // submit sends a request and sees its run through.
-func (a *app) submit(ctx context.Context, request resource.Request) error {
+func (a *app) submit(ctx context.Context, request client.Request) error {
 	submission, err := a.api.Submit(ctx, request)
 	if err != nil {
 		return err
@@ -17,14 +17,14 @@ func (a *app) submit(ctx context.Context, request resource.Request) error {
 	return a.conclude(ctx, submission, a.watch(submission.Run))
 }
 
-func (a *app) warn(warnings []*resource.Error) {
+func (a *app) warn(warnings []*client.Error) {
 	for _, warning := range warnings {
 		a.log.say(yellow, "%s", warning)
 	}
 }
 
 // dryRun shows the resource as the request would leave it.
-func (a *app) dryRun(ctx context.Context, request resource.Request) error {
+func (a *app) dryRun(ctx context.Context, request client.Request) error {
 	res, err := a.api.Validate(ctx, request)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (a *app) dryRun(ctx context.Context, request resource.Request) error {
 }
 
 // settle follows a submission's run, unless --no-wait is set, and brings the submission up to date.
-func (a *app) settle(ctx context.Context, submission *resource.Submission, w *watcher) error {
+func (a *app) settle(ctx context.Context, submission *client.Submission, w *watcher) error {
 	if a.noWait {
 		return nil
 	}
@@ -57,28 +57,28 @@ func (a *app) settle(ctx context.Context, submission *resource.Submission, w *wa
 }
 
 // conclude settles a submission and writes its outcome.
-func (a *app) conclude(ctx context.Context, submission *resource.Submission, w *watcher) error {
+func (a *app) conclude(ctx context.Context, submission *client.Submission, w *watcher) error {
 	if err := a.settle(ctx, submission, w); err != nil {
 		return err
 	}
 	return a.outcome(submission)
 }
 
-func (a *app) outcome(submission *resource.Submission) error {
+func (a *app) outcome(submission *client.Submission) error {
 	run, res := submission.Run, submission.Resource
 	_ = a.result(submission, func() {
 		switch {
 		case a.noWait:
 			a.out.say(plain, "%s", run.ID)
 			a.log.say(dim, "Follow it with: rigger logs -f %s", run.ID)
-		case run.Status != resource.RunSucceeded:
-		case run.Action == resource.PlanOnly && run.Plan != nil:
+		case run.Status != client.RunSucceeded:
+		case run.Action == client.PlanOnly && run.Plan != nil:
 			a.out.plan(run.Plan)
-		case run.Action == resource.Check:
+		case run.Action == client.Check:
 			a.out.drift(res)
 		default:
 			a.out.say(green, "%s is %s (%s).", res.Name, res.Status, took(run.CreatedAt, run.FinishedAt))
-			if run.Action != resource.Destroy {
+			if run.Action != client.Destroy {
 				a.out.table(outputs(res))
 			}
 		}
@@ -92,7 +92,7 @@ func (a *app) outcome(submission *resource.Submission) error {
 	if err := verdict(run); err != nil || !a.exitCode {
 		return err
 	}
-	if run.Action == resource.Check && res.Drift.Status != resource.DriftNone || run.Action == resource.PlanOnly && run.Plan != nil && !run.Plan.Empty() {
+	if run.Action == client.Check && res.Drift.Status != client.DriftNone || run.Action == client.PlanOnly && run.Plan != nil && !run.Plan.Empty() {
 		return &exit{code: exitChanges}
 	}
 	return nil

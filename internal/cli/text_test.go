@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 	_ "github.com/rigger/rigger/internal/seeded"
 )
 
@@ -42,7 +42,7 @@ func TestNoCellOfAnExportStartsAFormula(t *testing.T) {
 }
 
 func TestAnExportHoldsEveryEntry(t *testing.T) {
-	entries := make([]resource.AuditEntry, 60)
+	entries := make([]client.AuditEntry, 60)
 	entries[0].Detail = "=1+1, \"two\"\nlines"
 	newScript(t).answer("GET /v1/audit", page(entries...))
 	rows, err := csv.NewReader(strings.NewReader(piped(t, "audit", "--csv").stdout)).ReadAll()

@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/wire"
 )
 
 // previewsAtOnce leaves room in the queue, and under the API's limit on streams, for everybody else.
@@ -31,7 +32,7 @@ type upgrade struct {
 	From           string          `json:"from"`
 	To             string          `json:"to"`
 	Result         string          `json:"result"`
-	Plan           *resource.Plan  `json:"plan,omitempty"`
+	Plan           *client.Plan    `json:"plan,omitempty"`
 	RunID          string          `json:"run_id,omitempty"`
 	PullRequestURL string          `json:"pull_request_url,omitempty"`
 	Error          *resource.Error `json:"error,omitempty"`
@@ -96,15 +97,15 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 		if err != nil {
 			return nil, err
 		}
-		chosen := named[res.ID] || len(names) == 0 && me.Owns(res.Owner)
+		chosen := named[res.ID] || len(names) == 0 && wire.As[resource.Caller](me).Owns(res.Owner)
 		if !chosen || current[res.Blueprint] == res.BlueprintDigest {
 			continue
 		}
 		u := &upgrade{Name: res.Name, From: res.BlueprintDigest, To: current[res.Blueprint]}
 		if u.To == "" {
-			u.Result, u.Error = skipped, resource.Errorf(resource.CodeNotFound, "The blueprint %s is no longer offered.", res.Blueprint)
-		} else if res.Status != resource.Ready && res.Status != resource.Stopped {
-			u.Result, u.Error = skipped, resource.Errorf(resource.CodeConflict, "Its status is %s.", res.Status)
+			u.Result, u.Error = skipped, resource.Errorf(client.CodeNotFound, "The blueprint %s is no longer offered.", res.Blueprint)
+		} else if res.Status != client.Ready && res.Status != client.Stopped {
+			u.Result, u.Error = skipped, resource.Errorf(client.CodeConflict, "Its status is %s.", res.Status)
 		}
 		all = append(all, u)
 	}
@@ -126,7 +127,7 @@ func (a *app) previewAll(ctx context.Context, due []*upgrade) error {
 				if end.code == exitInterrupted || end.code == exitUnavailable {
 					return err
 				}
-				u.Result, u.Error = string(resource.RunFailed), end.problem
+				u.Result, u.Error = string(client.RunFailed), end.problem
 				failed.Add(1)
 			}
 			progress.set(fmt.Sprintf("planned %d of %d", done.Add(1), len(due)))
@@ -148,11 +149,11 @@ func (a *app) previewAll(ctx context.Context, due []*upgrade) error {
 }
 
 func (a *app) preview(ctx context.Context, u *upgrade) error {
-	submission, err := a.api.Submit(ctx, resource.Request{Action: resource.PlanOnly, Name: u.Name, Upgrade: true})
+	submission, err := a.api.Submit(ctx, client.Request{Action: client.PlanOnly, Name: u.Name, Upgrade: true})
 	if err != nil {
 		return err
 	}
-	run, err := a.api.Wait(ctx, submission.Run.ID, resource.RunWaiting)
+	run, err := a.api.Wait(ctx, submission.Run.ID, client.RunWaiting)
 	if err != nil {
 		return err
 	}
@@ -179,9 +180,9 @@ func (a *app) rollOut(ctx context.Context, due []*upgrade, allowReplace bool) er
 func (a *app) upgradeOne(ctx context.Context, u *upgrade, allowReplace bool) error {
 	// A loss that the preview did not show still stops for confirmation.
 	foreseen := u.Plan != nil && u.Plan.Destroy > 0
-	submission, err := a.api.Submit(ctx, resource.Request{Action: resource.Apply, Name: u.Name, Upgrade: true, AllowReplace: allowReplace && foreseen})
+	submission, err := a.api.Submit(ctx, client.Request{Action: client.Apply, Name: u.Name, Upgrade: true, AllowReplace: allowReplace && foreseen})
 	if err != nil {
-		u.Result, u.Error = string(resource.RunFailed), explain(ctx, err).problem
+		u.Result, u.Error = string(client.RunFailed), explain(ctx, err).problem
 		return fmt.Errorf("%s: %w", u.Name, err)
 	}
 	w := a.watch(submission.Run)
@@ -189,8 +190,8 @@ func (a *app) upgradeOne(ctx context.Context, u *upgrade, allowReplace bool) err
 		w.digest = u.Plan.Digest
 	}
 	err = a.settle(ctx, submission, w)
-	u.Result, u.RunID, u.Error, u.PullRequestURL = string(w.run.Status), w.run.ID, w.run.Error, submission.PullRequestURL
-	if err != nil || w.run.Status != resource.RunSucceeded {
+	u.Result, u.RunID, u.Error, u.PullRequestURL = string(w.run.Status), w.run.ID, (*resource.Error)(w.run.Error), submission.PullRequestURL
+	if err != nil || w.run.Status != client.RunSucceeded {
 		return cmp.Or(err, verdict(w.run))
 	}
 	if u.Result = upgraded; u.PullRequestURL != "" {

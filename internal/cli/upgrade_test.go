@@ -8,31 +8,31 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 // fleet serves resources in need of an upgrade, and others. The run named ACTION-NAME by failing fails.
 func fleet(t *testing.T, failing string) {
 	api := newScript(t)
-	old := func(name string, status resource.Status, owner, digest string) resource.Resource {
-		return resource.Resource{Name: name, Status: status, Blueprint: "b", Spec: resource.Spec{Owner: owner, BlueprintDigest: digest}}
+	old := func(name string, status client.Status, owner, digest string) client.Resource {
+		return client.Resource{Name: name, Status: status, Blueprint: "b", Spec: client.Spec{Owner: owner, BlueprintDigest: digest}}
 	}
-	api.answer("GET /v1/me", resource.Caller{User: "me"})
-	api.answer("GET /v1/blueprints", page(resource.BlueprintInfo{Name: "b", Digest: "new"}))
+	api.answer("GET /v1/me", client.Caller{User: "me"})
+	api.answer("GET /v1/blueprints", page(client.BlueprintInfo{Name: "b", Digest: "new"}))
 	api.answer("GET /v1/resources/id-1", web)
 	api.answer("GET /v1/resources", page(
-		old("a", resource.Ready, "me", "old"), old("b", resource.Stopped, "me", "old"), old("c", resource.Ready, "me", "old"),
-		old("busy", resource.Updating, "me", "old"), old("current", resource.Ready, "me", "new"), old("theirs", resource.Ready, "you", "old")))
+		old("a", client.Ready, "me", "old"), old("b", client.Stopped, "me", "old"), old("c", client.Ready, "me", "old"),
+		old("busy", client.Updating, "me", "old"), old("current", client.Ready, "me", "new"), old("theirs", client.Ready, "you", "old")))
 	api.HandleFunc("POST /v1/requests", func(w http.ResponseWriter, r *http.Request) {
-		var request resource.Request
+		var request client.Request
 		if json.NewDecoder(r.Body).Decode(&request) == nil && request.Upgrade {
-			_ = json.NewEncoder(w).Encode(resource.Submission{Run: &resource.Run{ID: string(request.Action) + "-" + request.Name}})
+			_ = json.NewEncoder(w).Encode(client.Submission{Run: &client.Run{ID: string(request.Action) + "-" + request.Name}})
 		}
 	})
 	api.HandleFunc("GET /v1/runs/{id}/logs", func(w http.ResponseWriter, r *http.Request) {
-		run := resource.Run{ID: r.PathValue("id"), ResourceID: web.ID, Status: resource.RunSucceeded, Plan: resize}
+		run := client.Run{ID: r.PathValue("id"), ResourceID: web.ID, Status: client.RunSucceeded, Plan: resize}
 		if run.ID == failing {
-			run.Status = resource.RunFailed
+			run.Status = client.RunFailed
 		}
 		event(w, "end", run)
 	})

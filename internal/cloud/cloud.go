@@ -4,6 +4,7 @@ package cloud
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rigger/rigger/internal/config"
@@ -74,6 +75,9 @@ type Object struct {
 	Spellings []string
 }
 
+// IsBackup returns Backup, as a test for a list.
+func (o Object) IsBackup() bool { return o.Backup }
+
 // Codes of the errors that a worker acts on, whichever the cloud.
 const (
 	// CodeUnusable marks credentials that Vault gave but that cannot serve.
@@ -83,3 +87,13 @@ const (
 	// CodeObjectNotFound means that an input or an import names nothing.
 	CodeObjectNotFound = "object_not_found"
 )
+
+// Read gives fn a session that may read an account in one region, for work that belongs to no run.
+func Read(ctx context.Context, vendor Cloud, account config.Account, region string, ttl time.Duration, fn func(Session) error) error {
+	access := Access{Account: account, ReadOnly: true, Name: "rigger-upkeep"}
+	session, err := vendor.Connect(ctx, Target{AccountID: account.ID, Region: region}, access, ttl)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fn(session), session.Close(ctx))
+}

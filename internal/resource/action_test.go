@@ -8,11 +8,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/client"
 )
 
 func TestEveryActionIsInTheTableAndOnTheWire(t *testing.T) {
 	require.ElementsMatch(t, Actions, slices.Collect(maps.Keys(actions)))
-	field, _ := reflect.TypeFor[Run]().FieldByName("Action")
+	field, _ := reflect.TypeFor[client.Run]().FieldByName("Action")
 	var wire []Action
 	for name := range strings.SplitSeq(field.Tag.Get("enum"), ",") {
 		wire = append(wire, Action(name))

@@ -10,10 +10,10 @@ const System = "rigger"
 
 // Caller is a verified identity.
 type Caller struct {
-	User   string   `json:"user" doc:"An entity reference. Empty for a Backstage plugin that acts for nobody."`
-	Groups []string `json:"groups" nullable:"false"`
+	User   string   `json:"user"`
+	Groups []string `json:"groups"`
 	Admin  bool     `json:"admin"`
-	Via    string   `json:"via" doc:"token, or the id of the Backstage plugin that called."`
+	Via    string   `json:"via"`
 
 	// Until is when the API token in use expires. No token that it issues lives longer.
 	Until *time.Time `json:"-"`
@@ -36,7 +36,7 @@ type Token struct {
 	ID        string     `json:"id"`
 	Name      string     `json:"name"`
 	User      string     `json:"user"`
-	Groups    []string   `json:"groups" nullable:"false"`
+	Groups    []string   `json:"groups"`
 	CreatedAt time.Time  `json:"created_at"`
 	ExpiresAt time.Time  `json:"expires_at"`
 	RevokedAt *time.Time `json:"revoked_at,omitempty"`
@@ -44,10 +44,10 @@ type Token struct {
 
 // TokenRequest asks for an API token.
 type TokenRequest struct {
-	Name   string   `json:"name" maxLength:"100"`
-	TTL    string   `json:"ttl,omitempty" doc:"90d by default, 365d at most."`
-	User   string   `json:"user,omitempty" doc:"Administrators only: whom the token stands for."`
-	Groups []string `json:"groups,omitempty" maxItems:"200" doc:"Administrators only: that user's groups."`
+	Name   string   `json:"name"`
+	TTL    string   `json:"ttl,omitempty"`
+	User   string   `json:"user,omitempty"`
+	Groups []string `json:"groups,omitempty"`
 }
 
 // IssuedToken is a new token with its secret, which is shown this once.

@@ -23,12 +23,12 @@ type Discovery struct {
 	Region    string            `json:"region"`
 	Blueprint string            `json:"blueprint"`
 	CloudID   string            `json:"cloud_id"`
-	Name      string            `json:"name" doc:"A valid name to adopt it under: one that was free at the scan, or that of an unfinished adoption."`
+	Name      string            `json:"name"`
 	Tags      map[string]string `json:"tags"`
 	Inputs    map[string]any    `json:"inputs,omitempty"`
 	Stopped   bool              `json:"stopped,omitempty"`
-	Skipped   string            `json:"skipped,omitempty" doc:"Why it cannot be adopted."`
-	RunID     string            `json:"run_id,omitempty" doc:"The run that is adopting it now."`
+	Skipped   string            `json:"skipped,omitempty"`
+	RunID     string            `json:"run_id,omitempty"`
 	SeenAt    time.Time         `json:"seen_at"`
 }
 
@@ -46,10 +46,10 @@ const (
 // Scan is one search for discoveries, in every account.
 type Scan struct {
 	ID         string        `json:"id"`
-	Status     ScanStatus    `json:"status" enum:"queued,running,succeeded,failed"`
-	Regions    []string      `json:"regions" nullable:"false"`
-	Found      int           `json:"found" doc:"How many unmanaged objects it saw."`
-	Failures   []ScanFailure `json:"failures" nullable:"false" doc:"Where it could not look. The earlier discoveries there are kept."`
+	Status     ScanStatus    `json:"status"`
+	Regions    []string      `json:"regions"`
+	Found      int           `json:"found"`
+	Failures   []ScanFailure `json:"failures"`
 	Requester  string        `json:"requester"`
 	CreatedAt  time.Time     `json:"created_at"`
 	StartedAt  *time.Time    `json:"started_at,omitempty"`

@@ -16,7 +16,7 @@ func TestEveryErrorCodeIsInTheManual(t *testing.T) {
 	manual, err := fs.ReadFile(root, "docs/errors.md")
 	require.NoError(t, err)
 	var found int
-	for _, dir := range []string{"api", "worker", "internal/resource", "internal/service", "internal/blueprint", "internal/policy", "internal/vault", "internal/cloud"} {
+	for _, dir := range []string{"api", "worker", "internal/resource", "internal/service", "internal/blueprint", "internal/policy", "internal/vault", "internal/cloud", "internal/drift", "internal/adoption"} {
 		require.NoError(t, fs.WalkDir(root, dir, func(name string, _ fs.DirEntry, err error) error {
 			if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 				return err

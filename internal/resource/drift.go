@@ -24,15 +24,15 @@ const PowerPath = "instance_state"
 
 // Drift is the result of the latest check.
 type Drift struct {
-	Status    DriftStatus `json:"status" enum:"none,drifted,missing,unknown"`
+	Status    DriftStatus `json:"status"`
 	CheckedAt *time.Time  `json:"checked_at,omitempty"`
-	Changes   []Change    `json:"changes,omitempty" doc:"Before is what Rigger applied; after is what AWS has."`
+	Changes   []Change    `json:"changes,omitempty"`
 }
 
 // DriftDecision is the owner's answer to drift.
 type DriftDecision struct {
-	Decision   string   `json:"decision" doc:"revert, accept or ignore."`
-	Attributes []string `json:"attributes,omitempty" maxItems:"100" doc:"ADDRESS.PATH of each attribute meant; all that drifted by default."`
+	Decision   string   `json:"decision"`
+	Attributes []string `json:"attributes,omitempty"`
 }
 
 // NewDrift sums up the changes that a check found. An object that is gone has the action Delete, and one that only a

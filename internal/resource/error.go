@@ -31,11 +31,11 @@ const (
 
 // Error is a failure that a person can act on.
 type Error struct {
-	Code    string `json:"code" doc:"Stable reason, for programs."`
-	Message string `json:"message" doc:"The cause."`
-	Hint    string `json:"hint,omitempty" doc:"What to do next."`
-	Field   string `json:"field,omitempty" doc:"The request field at fault."`
-	RunID   string `json:"run_id,omitempty" doc:"The run that stands in the way, or that the error comes from."`
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+	Field   string `json:"field,omitempty"`
+	RunID   string `json:"run_id,omitempty"`
 
 	// Temporary marks a passing fault: the same work may succeed later.
 	Temporary bool `json:"-"`

@@ -9,11 +9,11 @@ type Event struct {
 
 // Notification is a message for people in Backstage.
 type Notification struct {
-	Recipients  []string `json:"recipients" nullable:"false" doc:"Entity references."`
-	Topic       string   `json:"topic" enum:"failure,expiry,drift,approval"`
+	Recipients  []string `json:"recipients"`
+	Topic       string   `json:"topic"`
 	Title       string   `json:"title"`
 	Description string   `json:"description"`
-	Link        string   `json:"link" doc:"A path in the portal."`
-	Severity    string   `json:"severity" enum:"low,normal,high"`
-	Scope       string   `json:"scope" doc:"A message takes the place of an earlier one with the same scope."`
+	Link        string   `json:"link"`
+	Severity    string   `json:"severity"`
+	Scope       string   `json:"scope"`
 }

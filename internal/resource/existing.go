@@ -128,5 +128,5 @@ func (r *Resource) WantedPower() Power {
 // SetsPower reports whether the run leaves the instances of wanted with their WantedPower, and not as it finds them.
 func (r *Run) SetsPower(wanted *Resource) bool {
 	plain := r.Action.Converges() && !r.Options.Narrow && !wanted.Ignores(PowerPath)
-	return wanted.InstanceType != "" && (plain || r.Action.Powers())
+	return wanted.CanPower() && (plain || r.Action.Powers())
 }

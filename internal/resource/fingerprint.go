@@ -92,7 +92,7 @@ func (r *Resource) PowerDrift(state any) (change AttributeChange, drifted bool) 
 	words := map[bool]string{true: "stopped", false: "running"}
 	halted := state == "stopped" || state == "stopping"
 	change = AttributeChange{Path: PowerPath, Before: words[r.Halted], After: words[halted]}
-	return change, halted != r.Halted && r.InstanceType != "" && !r.Ignores(PowerPath)
+	return change, halted != r.Halted && r.CanPower() && !r.Ignores(PowerPath)
 }
 
 // permits lists a group's rules one source at a time, as Terraform and AWS bundle sources differently.

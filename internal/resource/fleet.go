@@ -4,16 +4,16 @@ import "time"
 
 // Page is one part of a list.
 type Page[T any] struct {
-	Items      []T    `json:"items" nullable:"false"`
-	NextCursor string `json:"next_cursor,omitempty" doc:"Pass as cursor for the next page. Absent on the last."`
+	Items      []T
+	NextCursor string
 }
 
 // OwnerSummary totals one owner's resources.
 type OwnerSummary struct {
 	Owner      string  `json:"owner"`
 	Resources  int     `json:"resources"`
-	MonthlyUSD float64 `json:"monthly_usd" doc:"The sum of the known prices of resources that are not stopped."`
-	Unpriced   int     `json:"unpriced" doc:"How many resources have no known price."`
+	MonthlyUSD float64 `json:"monthly_usd"`
+	Unpriced   int     `json:"unpriced"`
 }
 
 // AuditEntry records who did what.
@@ -22,7 +22,7 @@ type AuditEntry struct {
 	Time     time.Time `json:"time"`
 	Actor    string    `json:"actor"`
 	Via      string    `json:"via"`
-	Action   string    `json:"action" doc:"Such as request.apply, run.approve or state.pull."`
+	Action   string    `json:"action"`
 	Resource string    `json:"resource,omitempty"`
 	RunID    string    `json:"run_id,omitempty"`
 	Detail   string    `json:"detail,omitempty"`
@@ -33,7 +33,7 @@ type StateVersion struct {
 	Version   int       `json:"version"`
 	Serial    int64     `json:"serial"`
 	Size      int       `json:"size"`
-	Source    string    `json:"source" enum:"terraform,rescued,restored,rejected" doc:"A rejected version came from a worker that had lost its lease. It is kept, and never current."`
+	Source    string    `json:"source"`
 	RunID     string    `json:"run_id,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 }

@@ -6,14 +6,14 @@ type BlueprintInfo struct {
 	Digest            string     `json:"digest"`
 	Title             string     `json:"title"`
 	Description       string     `json:"description"`
-	InstanceTypeInput string     `json:"instance_type_input,omitempty" doc:"The input that holds an EC2 instance type."`
-	Variables         []Variable `json:"variables" nullable:"false"`
+	InstanceTypeInput string     `json:"instance_type_input,omitempty"`
+	Variables         []Variable `json:"variables"`
 }
 
 // Variable is one input of a blueprint.
 type Variable struct {
 	Name        string `json:"name"`
-	Type        string `json:"type" doc:"As in HCL: string, number, bool, list(string), ..."`
+	Type        string `json:"type"`
 	Description string `json:"description"`
 	Default     any    `json:"default,omitempty"`
 	Required    bool   `json:"required"`
@@ -22,11 +22,11 @@ type Variable struct {
 
 // Choices is what one owner may ask for.
 type Choices struct {
-	Regions       []string       `json:"regions" nullable:"false"`
-	Blueprints    []string       `json:"blueprints" nullable:"false"`
-	InstanceTypes []InstanceType `json:"instance_types" nullable:"false"`
+	Regions       []string       `json:"regions"`
+	Blueprints    []string       `json:"blueprints"`
+	InstanceTypes []InstanceType `json:"instance_types"`
 	MaxTTL        string         `json:"max_ttl,omitempty"`
-	ReviewOnly    bool           `json:"review_only" doc:"Changes open a pull request instead of applying."`
+	ReviewOnly    bool           `json:"review_only"`
 }
 
 // InstanceType is an EC2 instance type with its price in one region.
@@ -37,10 +37,10 @@ type InstanceType struct {
 
 // NameCheck says whether a new resource could have a name.
 type NameCheck struct {
-	Name       string `json:"name" doc:"The name as Rigger would store it."`
+	Name       string `json:"name"`
 	Valid      bool   `json:"valid"`
 	Available  bool   `json:"available"`
-	Owner      string `json:"owner,omitempty" doc:"Who has the name."`
+	Owner      string `json:"owner,omitempty"`
 	Reason     string `json:"reason,omitempty"`
 	Suggestion string `json:"suggestion,omitempty"`
 }

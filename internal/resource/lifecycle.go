@@ -39,7 +39,7 @@ func (r *Resource) unmanaged() error {
 }
 
 func (r *Resource) powered() error {
-	if r.InstanceType == "" {
+	if !r.CanPower() {
 		return Errorf(CodeConflict, "%s is not an instance, so it cannot be stopped or started.", r.Name)
 	}
 	return nil

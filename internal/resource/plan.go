@@ -24,10 +24,10 @@ type Plan struct {
 	Change     int      `json:"change"`
 	Destroy    int      `json:"destroy"`
 	Import     int      `json:"import,omitempty"`
-	Digest     string   `json:"digest" doc:"Equal for plans that make the same changes."`
-	Changes    []Change `json:"changes,omitempty" doc:"Left out of lists of runs."`
-	CostBefore *Cost    `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
-	CostAfter  *Cost    `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
+	Digest     string   `json:"digest"`
+	Changes    []Change `json:"changes,omitempty"`
+	CostBefore *Cost    `json:"cost_before,omitempty"`
+	CostAfter  *Cost    `json:"cost_after,omitempty"`
 
 	// Objects and Uses are for the gate alone. They may hold sensitive values, and are never stored.
 	Objects []Object `json:"-"`
@@ -54,18 +54,18 @@ type Use struct {
 type Change struct {
 	Address    string            `json:"address"`
 	Type       string            `json:"type"`
-	Action     ChangeAction      `json:"action" enum:"create,update,replace,delete,import"`
+	Action     ChangeAction      `json:"action"`
 	Attributes []AttributeChange `json:"attributes,omitempty"`
-	RuleLists  []AttributeChange `json:"rule_lists,omitempty" doc:"In a plan for a security group: ingress and egress whole, where they change. The attributes have the same by position."`
+	RuleLists  []AttributeChange `json:"rule_lists,omitempty"`
 }
 
 // AttributeChange is one line of a diff.
 type AttributeChange struct {
-	Path              string `json:"path" doc:"As in HCL: instance_type, tags[\"Name\"], root_block_device[0].volume_size."`
+	Path              string `json:"path"`
 	Before            any    `json:"before,omitempty"`
 	After             any    `json:"after,omitempty"`
-	Unknown           bool   `json:"unknown,omitempty" doc:"The new value is known only after the apply."`
-	Sensitive         bool   `json:"sensitive,omitempty" doc:"Both values are hidden."`
+	Unknown           bool   `json:"unknown,omitempty"`
+	Sensitive         bool   `json:"sensitive,omitempty"`
 	ForcesReplacement bool   `json:"forces_replacement,omitempty"`
 }
 

@@ -8,43 +8,43 @@ import (
 
 // Request is what a person asks of a resource. Whatever it leaves out keeps its value.
 type Request struct {
-	Action      Action            `json:"action" doc:"apply, destroy, stop, start, check, plan, adopt or release."`
+	Action      Action            `json:"action"`
 	Name        string            `json:"name"`
-	Region      string            `json:"region,omitempty" doc:"Needed for a new resource, and fixed from then on."`
-	Owner       string            `json:"owner,omitempty" doc:"Needed for a new resource. With apply, another owner transfers it."`
-	Blueprint   string            `json:"blueprint,omitempty" doc:"aws-ec2 by default."`
-	Inputs      map[string]any    `json:"inputs,omitempty" doc:"Merged into the current inputs; null removes one."`
-	References  map[string]string `json:"references,omitempty" doc:"Inputs to take from other resources, as input: RESOURCE.OUTPUT. An empty value ends a reference."`
+	Region      string            `json:"region,omitempty"`
+	Owner       string            `json:"owner,omitempty"`
+	Blueprint   string            `json:"blueprint,omitempty"`
+	Inputs      map[string]any    `json:"inputs,omitempty"`
+	References  map[string]string `json:"references,omitempty"`
 	Description *string           `json:"description,omitempty"`
-	Tags        []string          `json:"tags,omitzero" required:"false" doc:"Catalog tags. An empty list removes them all."`
-	Repo        Repo              `json:"repo,omitzero" required:"false"`
-	TTL         string            `json:"ttl,omitempty" doc:"Destroy the resource this long from now (90m, 72h, 3 days, 2 weeks), or never."`
+	Tags        []string          `json:"tags,omitzero"`
+	Repo        Repo              `json:"repo,omitzero"`
+	TTL         string            `json:"ttl,omitempty"`
 	Schedule    *Schedule         `json:"schedule,omitempty"`
 	Protected   *bool             `json:"protected,omitempty"`
-	Ignore      []string          `json:"ignore,omitzero" required:"false" doc:"Replaces the list of attributes whose drift is ignored."`
-	SharedWith  []string          `json:"shared_with,omitzero" required:"false" maxItems:"100" doc:"Replaces the list of owners who may refer to the resource and use its objects."`
-	Revision    int               `json:"revision,omitempty" minimum:"0" doc:"Go back to the inputs of this revision."`
-	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest."`
+	Ignore      []string          `json:"ignore,omitzero"`
+	SharedWith  []string          `json:"shared_with,omitzero"`
+	Revision    int               `json:"revision,omitempty"`
+	Upgrade     bool              `json:"upgrade,omitempty"`
 
-	Preview      bool   `json:"preview,omitempty" doc:"Wait for confirmation after the plan."`
-	AllowReplace bool   `json:"allow_replace,omitempty" doc:"Confirm beforehand a plan that replaces or deletes something."`
-	CloudID      string `json:"cloud_id,omitempty" doc:"With adopt: the instance id or bucket name."`
+	Preview      bool   `json:"preview,omitempty"`
+	AllowReplace bool   `json:"allow_replace,omitempty"`
+	CloudID      string `json:"cloud_id,omitempty"`
 }
 
 // Submission is the answer to an accepted request.
 type Submission struct {
-	Resource *Resource `json:"resource"`
-	Run      *Run      `json:"run"`
+	Resource *Resource
+	Run      *Run
 	// PullRequestURL is set for a review-only owner, whose run only plans.
-	PullRequestURL string   `json:"pull_request_url,omitempty" doc:"For a review-only owner: the pull request that applies the change when merged. The run only plans it."`
-	Warnings       []*Error `json:"warnings,omitempty" doc:"The fields of the request that were not used."`
+	PullRequestURL string
+	Warnings       []*Error
 }
 
 // Settings changes how a resource is looked after, without a run.
 type Settings struct {
-	TTL        string    `json:"ttl,omitempty" doc:"Expire this long from now, or never."`
-	Extend     string    `json:"extend,omitempty" doc:"Put the expiry off by this long."`
-	Schedule   *Schedule `json:"schedule,omitempty" doc:"An empty object removes the schedule."`
+	TTL        string    `json:"ttl,omitempty"`
+	Extend     string    `json:"extend,omitempty"`
+	Schedule   *Schedule `json:"schedule,omitempty"`
 	AutoRevert *bool     `json:"auto_revert,omitempty"`
 }
 
@@ -128,7 +128,7 @@ func (r *Resource) Arrange(s Settings, now time.Time) error {
 	}
 	r.Schedule, r.ScheduledAt = schedule, nil
 	if schedule != nil {
-		if r.InstanceType == "" {
+		if !r.CanPower() {
 			return Invalid("schedule", "%s is not an instance, so it cannot follow a schedule.", r.Name)
 		}
 		r.ScheduledAt = new(schedule.Next(now))

@@ -42,14 +42,14 @@ const (
 type Spec struct {
 	Owner           string            `json:"owner"`
 	BlueprintDigest string            `json:"blueprint_digest"`
-	Inputs          map[string]any    `json:"inputs" doc:"Sensitive inputs are left out."`
-	SensitiveInputs []string          `json:"sensitive_inputs,omitempty" doc:"Names of the sensitive inputs that are set."`
-	References      map[string]string `json:"references,omitempty" doc:"Inputs taken from other resources, as input: RESOURCE.OUTPUT."`
+	Inputs          map[string]any    `json:"inputs"`
+	SensitiveInputs []string          `json:"sensitive_inputs,omitempty"`
+	References      map[string]string `json:"references,omitempty"`
 	Description     string            `json:"description"`
-	Tags            []string          `json:"tags" nullable:"false" doc:"Catalog tags."`
-	Protected       bool              `json:"protected" doc:"Nothing may destroy or replace the resource."`
-	Ignore          []string          `json:"ignore,omitempty" doc:"Attributes whose drift is ignored, as ADDRESS.PATH."`
-	SharedWith      []string          `json:"shared_with,omitempty" doc:"Owners who may refer to the resource and use its objects."`
+	Tags            []string          `json:"tags"`
+	Protected       bool              `json:"protected"`
+	Ignore          []string          `json:"ignore,omitempty"`
+	SharedWith      []string          `json:"shared_with,omitempty"`
 
 	// Secrets holds the sensitive inputs, encrypted.
 	Secrets []byte `json:"-"`
@@ -66,59 +66,59 @@ type Revision struct {
 // Resource is one named use of a blueprint. Its Spec is the one last applied or, until an apply has succeeded, the one
 // last asked for. Its type, power, cost and outputs are those of what exists.
 type Resource struct {
-	ID        string `json:"id"`
-	Name      string `json:"name"`
-	Region    string `json:"region"`
-	AccountID string `json:"account_id"`
-	Blueprint string `json:"blueprint"`
-	Status    Status `json:"status" enum:"pending,ready,stopped,failed,destroyed,released,creating,updating,stopping,starting,destroying,adopting,releasing,awaiting_approval"`
-	Revision  int    `json:"revision"`
+	ID        string
+	Name      string
+	Region    string
+	AccountID string
+	Blueprint string
+	Status    Status
+	Revision  int
 	Spec
-	Outputs      map[string]any `json:"outputs" doc:"Sensitive outputs are left out."`
-	InstanceType string         `json:"instance_type,omitempty" doc:"Set when the blueprint is an instance, which can be stopped and started."`
-	Power        Power          `json:"power,omitempty" enum:"running,stopped,absent" doc:"Of its instances, as last seen."`
-	Cost         *Cost          `json:"cost,omitempty" doc:"While it runs. Absent when the price is unknown."`
-	Applied      bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
-	DependsOn    []string       `json:"depends_on,omitempty" doc:"Names of the resources that this one refers to."`
-	Drift        Drift          `json:"drift"`
-	AutoRevert   bool           `json:"auto_revert" doc:"Drift is reverted unasked, unless that would replace or recreate something."`
-	ExpiresAt    *time.Time     `json:"expires_at,omitempty"`
-	Schedule     *Schedule      `json:"schedule,omitempty"`
-	ScheduledAt  *time.Time     `json:"scheduled_at,omitempty" doc:"When the schedule next stops or starts the instance."`
-	Repo         Repo           `json:"repo"`
-	RepoURL      string         `json:"repo_url" doc:"Empty until the repository exists."`
-	CatalogURL   string         `json:"catalog_url" doc:"The catalog location: the address of catalog-info.yaml."`
-	RepoState    RepoState      `json:"repo_state,omitempty" enum:"gone,archived" doc:"Set while Rigger cannot write to the repository."`
-	RepoDiffers  []string       `json:"repo_differs,omitempty" doc:"Managed files that were changed behind Rigger's back."`
-	ActiveRunID  string         `json:"active_run_id,omitempty" doc:"The requested run in progress. Background runs do not show here."`
-	LastRunID    string         `json:"last_run_id,omitempty" doc:"The latest requested run."`
-	Error        *Error         `json:"error,omitempty" doc:"Why the resource is failed, or how its latest requested run ended early."`
-	CreatedBy    string         `json:"created_by"`
-	CreatedAt    time.Time      `json:"created_at"`
-	UpdatedAt    time.Time      `json:"updated_at"`
+	Outputs      map[string]any
+	InstanceType string
+	Power        Power
+	Cost         *Cost
+	Applied      bool
+	DependsOn    []string
+	Drift        Drift
+	AutoRevert   bool
+	ExpiresAt    *time.Time
+	Schedule     *Schedule
+	ScheduledAt  *time.Time
+	Repo         Repo
+	RepoURL      string
+	CatalogURL   string
+	RepoState    RepoState
+	RepoDiffers  []string
+	ActiveRunID  string
+	LastRunID    string
+	Error        *Error
+	CreatedBy    string
+	CreatedAt    time.Time
+	UpdatedAt    time.Time
 
-	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings, cut) that the caller may not do now, with the reason."`
-	UsedBy    []Dependent       `json:"used_by,omitempty" doc:"Only on a single resource: those that refer to it."`
-	Concealed bool              `json:"concealed,omitempty" doc:"Its owner is private, so inputs, outputs and the details of drift and errors are left out for this caller."`
+	Denied    map[string]string
+	UsedBy    []Dependent
+	Concealed bool
 
 	// Settled is the status that the resource has while no run is active.
-	Settled Status `json:"-"`
+	Settled Status
 	// Failure is why Settled is Failed.
-	Failure *Error `json:"-"`
+	Failure *Error
 	// Previewing is set while the active run is a preview that waits for its requester, and so gives way.
-	Previewing bool `json:"-"`
+	Previewing bool
 	// Instances are as last seen. Nil means that they are taken to be as asked.
-	Instances []Instance `json:"-"`
+	Instances []Instance
 	// AskedUSD is what the inputs cost a month while they are meant to run.
-	AskedUSD float64 `json:"-"`
+	AskedUSD float64
 	// Halted records that the instance is meant to be stopped.
-	Halted bool `json:"-"`
+	Halted bool
 	// UnsettledAt is set while AWS may hold objects that the state lacks: from the start of an apply until one ends well.
-	UnsettledAt *time.Time `json:"-"`
+	UnsettledAt *time.Time
 	// Expiry records how far ExpiresAt has been acted on, so that each stage happens once.
-	Expiry ExpiryStage `json:"-"`
+	Expiry ExpiryStage
 	// Watch is what the search for drift remembers.
-	Watch Watch `json:"-"`
+	Watch Watch
 }
 
 // ExpiryStage counts the steps taken towards an expiry.
@@ -158,12 +158,23 @@ const (
 
 // Repo names a repository on the forge.
 type Repo struct {
-	Owner string `json:"owner,omitempty" maxLength:"200"`
-	Name  string `json:"name,omitempty" maxLength:"200"`
+	Owner string `json:"owner,omitempty"`
+	Name  string `json:"name,omitempty"`
 }
 
 // Cost is a monthly estimate at on-demand prices.
 type Cost struct {
 	MonthlyUSD  float64 `json:"monthly_usd"`
-	Approximate bool    `json:"approximate,omitempty" doc:"The price is borrowed from another region."`
+	Approximate bool    `json:"approximate,omitempty"`
+}
+
+// CanPower reports whether the resource can be stopped and started, by request or by a schedule.
+func (r *Resource) CanPower() bool { return r.InstanceType != "" }
+
+// Abilities names what the resource can do beyond what all can.
+func (r *Resource) Abilities() []string {
+	if !r.CanPower() {
+		return nil
+	}
+	return []string{"power", "resize"}
 }

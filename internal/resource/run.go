@@ -26,57 +26,57 @@ func (s RunStatus) Finished() bool {
 
 // Run is the work that one request starts.
 type Run struct {
-	ID           string    `json:"id"`
-	ResourceID   string    `json:"resource_id"`
-	ResourceName string    `json:"resource_name"`
-	Owner        string    `json:"owner"`
-	Action       Action    `json:"action" enum:"apply,destroy,stop,start,check,plan,adopt,release"`
-	Status       RunStatus `json:"status" enum:"queued,planning,awaiting_approval,applying,succeeded,failed,cancelled"`
-	Revision     int       `json:"revision"`
-	Requester    string    `json:"requester" doc:"A user's entity reference, or rigger for its own runs."`
-	Via          string    `json:"via" doc:"token, the Backstage plugin's id, schedule, expiry, drift or pull_request."`
-	Background   bool      `json:"background,omitempty" doc:"The run changes nothing and gives way to any request."`
-	Options      Options   `json:"options"`
-	Plan         *Plan     `json:"plan,omitempty"`
-	Approval     *Approval `json:"approval,omitempty"`
-	Error        *Error    `json:"error,omitempty"`
-	Asks         []string  `json:"asks,omitempty" doc:"What the request changes beside objects, such as the owner or the expiry."`
-	Effects      []string  `json:"effects,omitempty" doc:"What a run that ended early did change."`
-	Steps        []Step    `json:"steps" nullable:"false"`
-	Attempt      int       `json:"attempt" doc:"How often a worker has taken the run up."`
-	CancelledBy  string    `json:"cancelled_by,omitempty" doc:"Set as soon as someone asks to cancel."`
+	ID           string
+	ResourceID   string
+	ResourceName string
+	Owner        string
+	Action       Action
+	Status       RunStatus
+	Revision     int
+	Requester    string
+	Via          string
+	Background   bool
+	Options      Options
+	Plan         *Plan
+	Approval     *Approval
+	Error        *Error
+	Asks         []string
+	Effects      []string
+	Steps        []Step
+	Attempt      int
+	CancelledBy  string
 
-	CreatedAt  time.Time  `json:"created_at"`
-	StartedAt  *time.Time `json:"started_at,omitempty"`
-	AppliedAt  *time.Time `json:"applied_at,omitempty" doc:"When the run began to change things."`
-	FinishedAt *time.Time `json:"finished_at,omitempty"`
+	CreatedAt  time.Time
+	StartedAt  *time.Time
+	AppliedAt  *time.Time
+	FinishedAt *time.Time
 
-	Denied map[string]string `json:"denied,omitempty" doc:"Only on a single run: each operation (approve, reject, cancel, retry) that the caller may not do now, with the reason."`
+	Denied map[string]string
 
-	Concealed bool `json:"concealed,omitempty" doc:"Its owner is private, so the plan's changes and the details of an error are left out for this caller, who cannot read the log."`
+	Concealed bool
 
 	// Caller is the requester as they were then. Runs from before it was kept have none.
-	Caller *Caller `json:"-"`
+	Caller *Caller
 	// Timing is the expiry and the schedule that the request asks for.
-	Timing *Timing `json:"-"`
+	Timing *Timing
 	// Trace is the W3C traceparent of the request, which the worker continues.
-	Trace string `json:"-"`
+	Trace string
 }
 
 // Options are the parts of a request that bind its run alone.
 type Options struct {
 	Preview      bool   `json:"preview,omitempty"`
 	AllowReplace bool   `json:"allow_replace,omitempty"`
-	InPlaceOnly  bool   `json:"in_place_only,omitempty" doc:"The run fails if its plan creates, replaces or deletes."`
-	Narrow       bool   `json:"narrow,omitempty" doc:"The run makes only the change that was asked for, and leaves drift as it is."`
-	From         string `json:"from,omitempty" doc:"For a transfer: the former owner."`
+	InPlaceOnly  bool   `json:"in_place_only,omitempty"`
+	Narrow       bool   `json:"narrow,omitempty"`
+	From         string `json:"from,omitempty"`
 	CloudID      string `json:"cloud_id,omitempty"`
-	PullRequest  int    `json:"pull_request,omitempty" doc:"The number of the pull request that the run plans or applies."`
+	PullRequest  int    `json:"pull_request,omitempty"`
 }
 
 // Step is one named part of a run's timeline.
 type Step struct {
-	Name       string     `json:"name" doc:"prepare, recover, plan, check, apply, verify, ..."`
+	Name       string     `json:"name"`
 	Attempt    int        `json:"attempt"`
 	StartedAt  time.Time  `json:"started_at"`
 	FinishedAt *time.Time `json:"finished_at,omitempty"`
@@ -95,12 +95,12 @@ const (
 
 // Approval is a run's wait for a person. It binds to one plan.
 type Approval struct {
-	Kind       ApprovalKind `json:"kind" enum:"confirmation,review" doc:"An owner gives a confirmation; an approver other than the requester gives a review."`
-	Reasons    []string     `json:"reasons" nullable:"false"`
-	Reviews    []Signoff    `json:"reviews,omitempty" doc:"For a review: each owner on whose behalf it must be given."`
+	Kind       ApprovalKind `json:"kind"`
+	Reasons    []string     `json:"reasons"`
+	Reviews    []Signoff    `json:"reviews,omitempty"`
 	PlanDigest string       `json:"plan_digest"`
 	ExpiresAt  time.Time    `json:"expires_at"`
-	Decision   string       `json:"decision,omitempty" enum:"approved,rejected"`
+	Decision   string       `json:"decision,omitempty"`
 	DecidedBy  string       `json:"decided_by,omitempty"`
 	DecidedAt  *time.Time   `json:"decided_at,omitempty"`
 	Comment    string       `json:"comment,omitempty"`
@@ -109,15 +109,15 @@ type Approval struct {
 // Signoff is one owner's part in a review.
 type Signoff struct {
 	Owner      string   `json:"owner"`
-	Consent    bool     `json:"consent,omitempty" doc:"The run would use something of this owner's, so its members may decide too."`
-	Reasons    []string `json:"reasons" nullable:"false"`
+	Consent    bool     `json:"consent,omitempty"`
+	Reasons    []string `json:"reasons"`
 	ApprovedBy string   `json:"approved_by,omitempty"`
 }
 
 // Decision is the optional body of an approval or a rejection.
 type Decision struct {
-	PlanDigest string `json:"plan_digest,omitempty" doc:"The plan that the approver saw. The approval is refused if the run has another by now."`
-	Comment    string `json:"comment,omitempty" maxLength:"1000"`
+	PlanDigest string `json:"plan_digest,omitempty"`
+	Comment    string `json:"comment,omitempty"`
 }
 
 // Levels of a LogLine.
@@ -129,9 +129,9 @@ const (
 
 // LogLine is one line of a run's log.
 type LogLine struct {
-	Seq   int64     `json:"seq" doc:"Counts from 1 within a run."`
+	Seq   int64     `json:"seq"`
 	Time  time.Time `json:"time"`
-	Level string    `json:"level" enum:"info,warn,error"`
+	Level string    `json:"level"`
 	Step  string    `json:"step"`
 	Text  string    `json:"text"`
 }

@@ -10,10 +10,10 @@ import (
 
 // Schedule keeps an instance running during working hours only.
 type Schedule struct {
-	TimeZone string   `json:"time_zone,omitempty" doc:"An IANA name such as Europe/Berlin."`
-	Days     []string `json:"days,omitempty" maxItems:"7" doc:"The days on which the instance starts, mon to sun; Monday to Friday by default."`
-	Start    string   `json:"start,omitempty" doc:"Local time, such as 08:00."`
-	Stop     string   `json:"stop,omitempty" doc:"Local time. One before start falls on the next day."`
+	TimeZone string   `json:"time_zone,omitempty"`
+	Days     []string `json:"days,omitempty"`
+	Start    string   `json:"start,omitempty"`
+	Stop     string   `json:"stop,omitempty"`
 }
 
 const clockLayout = "15:04"
@@ -165,9 +165,9 @@ func (r *Resource) Reschedule(now time.Time) {
 // Outlook is what a resource's expiry and schedule will do.
 type Outlook struct {
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
-	OffHours  bool       `json:"off_hours" doc:"The present is outside the schedule's hours."`
-	NextStart *time.Time `json:"next_start,omitempty" doc:"When the hours next begin."`
-	NextStop  *time.Time `json:"next_stop,omitempty" doc:"When the hours next end."`
+	OffHours  bool       `json:"off_hours"`
+	NextStart *time.Time `json:"next_start,omitempty"`
+	NextStop  *time.Time `json:"next_stop,omitempty"`
 }
 
 // Outlook looks ahead from now.

@@ -13,16 +13,16 @@ type Stray struct {
 	Region         string    `json:"region"`
 	Type           string    `json:"type"`
 	CloudID        string    `json:"cloud_id"`
-	ResourceID     string    `json:"resource_id" doc:"The value of the rigger:id tag."`
+	ResourceID     string    `json:"resource_id"`
 	FirstSeen      time.Time `json:"first_seen"`
-	ResourceName   string    `json:"resource_name,omitempty" doc:"Absent when this installation has no resource with that id."`
+	ResourceName   string    `json:"resource_name,omitempty"`
 	ResourceStatus Status    `json:"resource_status,omitempty"`
-	LastRunID      string    `json:"last_run_id,omitempty" doc:"The resource's latest requested run."`
+	LastRunID      string    `json:"last_run_id,omitempty"`
 	// Unsettled is set while the resource's last apply is unfinished.
 	Unsettled bool `json:"-"`
 
-	ConsoleURL string `json:"console_url,omitempty" db:"-" doc:"The object in the AWS console, for someone signed in to its account."`
-	Advice     string `json:"advice,omitempty" db:"-" doc:"How it came about, and what to do."`
+	ConsoleURL string `json:"console_url,omitempty" db:"-"`
+	Advice     string `json:"advice,omitempty" db:"-"`
 }
 
 // Explain fills in where the stray can be seen and what to do about it.

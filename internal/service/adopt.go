@@ -102,10 +102,10 @@ func (a *Attempt) Derive(ctx context.Context, inputs map[string]any, protected, 
 		// The request was admitted, except for what only AWS could tell.
 		admitted := *res
 		admitted.InstanceType, admitted.Cost = "", nil
-		if err := s.Policy.Admit(&admitted, wanted, now()); err != nil {
+		if err := s.Policy.Admit(&admitted, wanted, Now()); err != nil {
 			return err
 		}
-		if err := s.checkQuota(ctx, tx, &admitted, wanted); err != nil {
+		if err := s.CheckQuota(ctx, tx, &admitted, wanted); err != nil {
 			return err
 		}
 		if !sameJSON(assumed, wanted.Spec) {

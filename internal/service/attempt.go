@@ -41,7 +41,7 @@ func (s *Service) Claim(ctx context.Context) (*Attempt, error) {
 			return err
 		}
 		takenOver := run.Held()
-		if err := run.Claim(now()); err != nil {
+		if err := run.Claim(Now()); err != nil {
 			return err
 		}
 		attempt = &Attempt{
@@ -100,7 +100,7 @@ func (a *Attempt) advance(ctx context.Context, fn func(*store.Tx, *resource.Reso
 // Enter begins a step of the run's timeline.
 func (a *Attempt) Enter(ctx context.Context, step string) error {
 	return a.fenced(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
-		run.Enter(step, now())
+		run.Enter(step, Now())
 		return tx.SaveRun(ctx, run)
 	})
 }
@@ -112,10 +112,10 @@ func (a *Attempt) Hold(ctx context.Context, approval resource.Approval) error {
 			return err
 		}
 		if run.CancelledBy != "" {
-			return run.Finish(resource.RunCancelled, a.cancelNote, now())
+			return run.Finish(resource.RunCancelled, a.cancelNote, Now())
 		}
-		approval.ExpiresAt = now().Add(a.service.Config.ApprovalTTL)
-		return errors.Join(run.Hold(approval, now()), tx.FreeAfter(ctx, run.ID, 0))
+		approval.ExpiresAt = Now().Add(a.service.Config.ApprovalTTL)
+		return errors.Join(run.Hold(approval, Now()), tx.FreeAfter(ctx, run.ID, 0))
 	})
 }
 
@@ -130,7 +130,7 @@ func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
 			return ErrCancelled
 		}
 		if unsettles {
-			res.UnsettledAt = new(now())
+			res.UnsettledAt = new(Now())
 		}
 		if run.Status == resource.RunApplying {
 			return nil
@@ -140,7 +140,7 @@ func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
 			res.Revision, res.Spec = a.Wanted.Revision, a.Wanted.Spec
 		}
 		a.Began = true
-		return errors.Join(run.Timing.Commit(res, now()), run.BeginApply(now()))
+		return errors.Join(run.Timing.Commit(res, Now()), run.BeginApply(Now()))
 	})
 }
 
@@ -148,9 +148,9 @@ func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
 func (a *Attempt) Requeue(ctx context.Context, wait time.Duration) error {
 	return a.advance(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
 		if run.CancelledBy != "" && run.AppliedAt == nil {
-			return run.Finish(resource.RunCancelled, a.cancelNote, now())
+			return run.Finish(resource.RunCancelled, a.cancelNote, Now())
 		}
-		return errors.Join(run.Requeue(now()), tx.FreeAfter(ctx, run.ID, wait))
+		return errors.Join(run.Requeue(Now()), tx.FreeAfter(ctx, run.ID, wait))
 	})
 }
 
@@ -164,9 +164,9 @@ func (a *Attempt) Abort(ctx context.Context, cause *resource.Error) error {
 			return err
 		}
 		if cause == nil {
-			return run.Finish(resource.RunCancelled, a.cancelNote, now())
+			return run.Finish(resource.RunCancelled, a.cancelNote, Now())
 		}
-		return run.Finish(resource.RunFailed, cause, now())
+		return run.Finish(resource.RunFailed, cause, Now())
 	})
 }
 
@@ -188,7 +188,7 @@ type Result struct {
 // endCheck ends a check with its result or, given a cause, as failed.
 func (a *Attempt) endCheck(ctx context.Context, result Result, cause *resource.Error) error {
 	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		status, drift := resource.RunSucceeded, res.Watch.Outside(resource.NewDrift(result.Drift, new(now())))
+		status, drift := resource.RunSucceeded, res.Watch.Outside(resource.NewDrift(result.Drift, new(Now())))
 		if cause != nil {
 			// Drift that is known stays so; its absence no longer is.
 			if status, drift.Status = resource.RunFailed, resource.DriftUnknown; len(res.Drift.Changes) > 0 {
@@ -198,13 +198,13 @@ func (a *Attempt) endCheck(ctx context.Context, result Result, cause *resource.E
 			res.Watch.Access, res.Watch.Lasting = result.Access, result.Lasting
 			res.Observe(result.Seen)
 		}
-		if err := run.Finish(status, cause, now()); err != nil {
+		if err := run.Finish(status, cause, Now()); err != nil {
 			return err
 		}
 		if err := a.service.save(ctx, tx, res, run); err != nil {
 			return err
 		}
-		res.Watch.Learn(run, result.Fingerprint, now())
+		res.Watch.Learn(run, result.Fingerprint, Now())
 		return a.service.recordCheck(ctx, tx, res, run, drift)
 	})
 }
@@ -223,21 +223,21 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 			outcome, known := a.Outcome(), res.Drift
 			res.Revision, res.Spec = outcome.Revision, outcome.Spec
 			res.Applied, res.UnsettledAt, res.Halted = true, nil, outcome.Halted || result.Halted
-			res.Drift = resource.NewDrift(result.Drift, new(now()))
-			res.Watch.Learn(run, result.Fingerprint, now())
+			res.Drift = resource.NewDrift(result.Drift, new(Now()))
+			res.Watch.Learn(run, result.Fingerprint, Now())
 			res.Watch.Access, res.Watch.Lasting, res.Watch.Reverted, res.Watch.Left = result.Access, result.Lasting, "", nil
-			if err := errors.Join(run.Timing.Commit(res, now()), a.service.tellOfDrift(ctx, tx, res, run, known)); err != nil {
+			if err := errors.Join(run.Timing.Commit(res, Now()), a.service.tellOfDrift(ctx, tx, res, run, known)); err != nil {
 				return err
 			}
 		case run.Action.Retires():
-			res.UnsettledAt, res.ScheduledAt, res.Drift = nil, nil, resource.NewDrift(nil, new(now()))
+			res.UnsettledAt, res.ScheduledAt, res.Drift = nil, nil, resource.NewDrift(nil, new(Now()))
 		case run.Action.Powers():
 			// No plan was made, so nothing but the power is known to be right.
 			res.Halted = run.Action == resource.Stop
 			res.Drift = res.Drift.Keep(func(_, path string) bool { return path != resource.PowerPath })
 			res.Watch.Known, res.Watch.Seen = res.Watch.Known.Powered(), res.Watch.Seen.Powered()
 		}
-		return run.Finish(resource.RunSucceeded, nil, now())
+		return run.Finish(resource.RunSucceeded, nil, Now())
 	})
 }
 

@@ -16,10 +16,10 @@ import (
 
 // Blueprint returns the version of a blueprint that a digest names.
 func (s *Service) Blueprint(ctx context.Context, digest string) (*blueprint.Blueprint, error) {
-	return s.blueprintAt(ctx, s.Store.Queries, digest)
+	return s.BlueprintAt(ctx, s.Store.Queries, digest)
 }
 
-func (s *Service) blueprintAt(ctx context.Context, q store.Queries, digest string) (*blueprint.Blueprint, error) {
+func (s *Service) BlueprintAt(ctx context.Context, q store.Queries, digest string) (*blueprint.Blueprint, error) {
 	if cached, ok := s.stored.Load(digest); ok {
 		return cached.(*blueprint.Blueprint), nil
 	}
@@ -115,7 +115,7 @@ func sameJSON(a, b any) bool {
 
 // shape gives a resource the type, cost and dependencies that its Spec asks for.
 func (s *Service) shape(ctx context.Context, q store.Queries, res *resource.Resource) error {
-	bp, err := s.blueprintAt(ctx, q, res.BlueprintDigest)
+	bp, err := s.BlueprintAt(ctx, q, res.BlueprintDigest)
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func (s *Service) at(ctx context.Context, q store.Queries, res *resource.Resourc
 	}
 	revision, err := q.Revision(ctx, res.ID, number)
 	if err != nil {
-		return nil, missing(err, "revision", fmt.Sprint(number))
+		return nil, Missing(err, "revision", fmt.Sprint(number))
 	}
 	revised.Revision, revised.Spec = number, revision.Spec
 	return &revised, s.shape(ctx, q, &revised)

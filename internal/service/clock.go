@@ -13,13 +13,13 @@ import (
 // Tick does what has fallen due: expiries and their warnings, schedules, and the end of plans that nobody approved.
 // Each is checked again and marked done under the resource's lock, so it happens once however many workers tick.
 func (s *Service) Tick(ctx context.Context) error {
-	due, err := s.Store.Timely(ctx, now(), s.Config.Upkeep.ExpiryWarning)
+	due, err := s.Store.Timely(ctx, Now(), s.Config.Upkeep.ExpiryWarning)
 	problems := []error{err}
 	for _, id := range due {
-		_, err := s.withResource(ctx, id, func(tx *store.Tx, res *resource.Resource) error { return s.tickResource(ctx, tx, res) })
+		_, err := s.WithResource(ctx, id, func(tx *store.Tx, res *resource.Resource) error { return s.tickResource(ctx, tx, res) })
 		problems = append(problems, err)
 	}
-	stale, err := s.Store.StaleRuns(ctx, now())
+	stale, err := s.Store.StaleRuns(ctx, Now())
 	problems = append(problems, err)
 	for _, id := range stale {
 		problems = append(problems, s.expirePlan(ctx, id))
@@ -32,11 +32,11 @@ func (s *Service) Prune(ctx context.Context) error {
 	if s.Config.Upkeep.Retention == 0 {
 		return nil
 	}
-	return s.Store.Prune(ctx, now().Add(-s.Config.Upkeep.Retention))
+	return s.Store.Prune(ctx, Now().Add(-s.Config.Upkeep.Retention))
 }
 
 func (s *Service) tickResource(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
-	at := now()
+	at := Now()
 	reached := func(t *time.Time, early time.Duration) bool { return t != nil && !at.Before(t.Add(-early)) }
 	idle := res.ActiveRunID == "" || res.Previewing
 	var err error
@@ -59,8 +59,8 @@ func (s *Service) tickResource(ctx context.Context, tx *store.Tx, res *resource.
 }
 
 func (s *Service) expire(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
-	caller := system(viaExpiry)
-	if err := s.allows(ctx, tx.Queries, caller, res, resource.Destroy); resource.IsFinal(err) {
+	caller := System(viaExpiry)
+	if err := s.Allows(ctx, tx.Queries, caller, res, resource.Destroy); resource.IsFinal(err) {
 		return s.tell(ctx, tx, res, s.reprieve(res, "has expired but was kept", err))
 	}
 	res.Expiry = resource.ExpiryFired
@@ -76,7 +76,7 @@ func (s *Service) followSchedule(ctx context.Context, tx *store.Tx, res *resourc
 	case !res.Applied || running != res.Halted:
 		return nil
 	case running:
-		err := s.startOwn(ctx, tx, system("schedule"), res, resource.Start)
+		err := s.startOwn(ctx, tx, System("schedule"), res, resource.Start)
 		if resource.CodeOf(err) != resource.CodeQuota {
 			return err
 		}
@@ -85,7 +85,7 @@ func (s *Service) followSchedule(ctx context.Context, tx *store.Tx, res *resourc
 			Title: res.Name + " was not started", Description: err.Error(), Scope: fmt.Sprintf("%s/schedule/%d", res.ID, at.Unix()),
 		})
 	}
-	return s.startOwn(ctx, tx, system("schedule"), res, resource.Stop)
+	return s.startOwn(ctx, tx, System("schedule"), res, resource.Stop)
 }
 
 // startOwn queues one of Rigger's own runs for a locked resource, and brings res up to date.
@@ -111,10 +111,10 @@ func expiryNews(res *resource.Resource, title, description string) *resource.Not
 func (s *Service) expirePlan(ctx context.Context, runID string) error {
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		res, run, err := tx.LockRun(ctx, runID)
-		if err != nil || run.Status != resource.RunWaiting || now().Before(run.Approval.ExpiresAt) {
+		if err != nil || run.Status != resource.RunWaiting || Now().Before(run.Approval.ExpiresAt) {
 			return err
 		}
-		if err := run.Finish(resource.RunFailed, resource.PlanExpired(), now()); err != nil {
+		if err := run.Finish(resource.RunFailed, resource.PlanExpired(), Now()); err != nil {
 			return err
 		}
 		return s.save(ctx, tx, res, run)

@@ -40,7 +40,7 @@ func (s *Service) consents(ctx context.Context, q store.Queries, c change, uses 
 		}
 		source, err := q.Resource(ctx, name)
 		if err != nil {
-			return nil, missing(err, "resource", name)
+			return nil, Missing(err, "resource", name)
 		}
 		// A preview keeps nothing from being destroyed.
 		if source.Retired() {

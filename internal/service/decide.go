@@ -14,7 +14,7 @@ func (s *Service) withRun(ctx context.Context, caller resource.Caller, id string
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		var res *resource.Resource
 		if res, run, err = tx.LockRun(ctx, resource.Fold(id)); err != nil {
-			return missing(err, "run", id)
+			return Missing(err, "run", id)
 		}
 		if err := fn(tx, res, run); err != nil {
 			return err
@@ -49,7 +49,7 @@ func (s *Service) decide(ctx context.Context, caller resource.Caller, id, action
 				return err
 			}
 		}
-		return run.Decide(caller.User, verdict, decision, s.speaksFor(caller), now())
+		return run.Decide(caller.User, verdict, decision, s.speaksFor(caller), Now())
 	})
 }
 
@@ -99,7 +99,7 @@ func (s *Service) Cancel(ctx context.Context, caller resource.Caller, id string)
 		if err := mayCancel(caller, res, run); err != nil {
 			return err
 		}
-		return run.Cancel(actor.User, now())
+		return run.Cancel(actor.User, Now())
 	})
 }
 

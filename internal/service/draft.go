@@ -45,7 +45,7 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if err == nil && order.Action == resource.Start {
 		running := *wanted
 		running.Halted = false
-		err = s.checkQuota(ctx, tx, current, &running)
+		err = s.CheckQuota(ctx, tx, current, &running)
 	}
 	if err != nil || !order.Action.CarriesSpec() {
 		return wanted, err
@@ -54,7 +54,7 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if err := s.revise(ctx, tx, caller, current, wanted, order); err != nil {
 		return nil, err
 	}
-	at := now()
+	at := Now()
 	if err := wanted.Arrange(resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, at); err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if err := s.Policy.Admit(held, wanted, at); err != nil {
 		return nil, err
 	}
-	return wanted, s.checkQuota(ctx, tx, held, wanted)
+	return wanted, s.CheckQuota(ctx, tx, held, wanted)
 }
 
 // abandoned returns the last bearer of a free name if its create was abandoned. Whoever cleans up after a create need
@@ -85,7 +85,7 @@ func abandoned(ctx context.Context, q store.Queries, caller resource.Caller, nam
 		err = store.ErrNotFound
 	}
 	if err != nil {
-		return nil, missing(err, "live resource", name)
+		return nil, Missing(err, "live resource", name)
 	}
 	return last, mayChange(caller, last)
 }
@@ -93,7 +93,7 @@ func abandoned(ctx context.Context, q store.Queries, caller resource.Caller, nam
 func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resource, error) {
 	switch {
 	case !order.Action.Creates():
-		return nil, missing(store.ErrNotFound, "live resource", order.Name)
+		return nil, Missing(store.ErrNotFound, "live resource", order.Name)
 	case order.Owner == "":
 		return nil, resource.Invalid("owner", "A new resource needs an owner.")
 	}
@@ -111,7 +111,7 @@ func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resou
 	if err != nil {
 		return nil, err
 	}
-	created := now()
+	created := Now()
 	return &resource.Resource{
 		ID: uuid.NewString(), Name: order.Name, Region: order.Region, AccountID: account.ID, Blueprint: bp.Name,
 		Status: resource.Pending, Settled: resource.Pending, Outputs: map[string]any{},
@@ -129,7 +129,7 @@ func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resour
 			return nil, err
 		}
 	}
-	if err := s.allows(ctx, tx.Queries, caller, current, order.Action); err != nil {
+	if err := s.Allows(ctx, tx.Queries, caller, current, order.Action); err != nil {
 		return nil, err
 	}
 	for _, fixed := range [][3]string{{"region", order.Region, current.Region}, {"blueprint", order.Blueprint, current.Blueprint}} {
@@ -147,8 +147,8 @@ func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resour
 	return s.at(ctx, tx.Queries, current, order.Retries.Revision)
 }
 
-// allows says why the caller cannot ask an action of an existing resource now, or returns nil.
-func (s *Service) allows(ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource, action resource.Action) error {
+// Allows says why the caller cannot ask an action of an existing resource now, or returns nil.
+func (s *Service) Allows(ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource, action resource.Action) error {
 	if err := mayChange(caller, res); err != nil {
 		return err
 	}
@@ -179,7 +179,7 @@ func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resourc
 	// A new expiry may show at once, while the old owner still has the resource.
 	kept := *current
 	kept.ExpiresAt = wanted.ExpiresAt
-	if err := s.Policy.Admit(current, &kept, now()); err != nil {
+	if err := s.Policy.Admit(current, &kept, Now()); err != nil {
 		return err
 	}
 	account, err := s.Policy.Account(wanted.Owner)
@@ -190,7 +190,7 @@ func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resourc
 	return err
 }
 
-func (s *Service) checkQuota(ctx context.Context, tx *store.Tx, current, wanted *resource.Resource) error {
+func (s *Service) CheckQuota(ctx context.Context, tx *store.Tx, current, wanted *resource.Resource) error {
 	if limits := s.Policy.Guardrails(wanted.Owner); limits.MaxResources <= 0 && limits.MaxMonthlyUSD <= 0 {
 		return nil
 	}
@@ -210,7 +210,7 @@ func (s *Service) Denials(ctx context.Context, caller resource.Caller, res *reso
 	for _, action := range slices.DeleteFunc(slices.Clone(resource.Actions), func(a resource.Action) bool {
 		return a == resource.Adopt || a == resource.PlanOnly
 	}) {
-		refusals[string(action)] = s.allows(ctx, s.Store.Queries, caller, res, action)
+		refusals[string(action)] = s.Allows(ctx, s.Store.Queries, caller, res, action)
 	}
 	return reasons(refusals)
 }

@@ -47,7 +47,7 @@ func (s *Service) appraise(ctx context.Context, q store.Queries, res *resource.R
 
 // hasInstances tells a blueprint whose instances a state shows from one that has none, or leaves them to a scaling group.
 func (s *Service) hasInstances(ctx context.Context, q store.Queries, res *resource.Resource) (bool, error) {
-	bp, err := s.blueprintAt(ctx, q, res.BlueprintDigest)
+	bp, err := s.BlueprintAt(ctx, q, res.BlueprintDigest)
 	return err == nil && slices.Contains(bp.ResourceTypes(), instanceKind), err
 }
 

@@ -60,7 +60,7 @@ func driftSentence(res *resource.Resource) string {
 	case resource.DriftMissing:
 		return "What was deleted outside Rigger will be created again."
 	case resource.DriftFound:
-		return "What was changed outside Rigger will be put back: " + few(slices.Sorted(maps.Keys(res.Drift.Attributes()))) + "."
+		return "What was changed outside Rigger will be put back: " + resource.Few(slices.Sorted(maps.Keys(res.Drift.Attributes()))) + "."
 	case resource.DriftNone, resource.DriftUnknown:
 	}
 	return ""

@@ -145,12 +145,12 @@ func instancesIn(objects []resource.Object, run *resource.Run, wanted *resource.
 
 // claimQuota counts the greater of what is asked for and what the plan will have running.
 func (s *Service) claimQuota(ctx context.Context, tx *store.Tx, c change, found, planned *resource.Resource) error {
-	if err := s.checkQuota(ctx, tx, c.held, c.wanted); err != nil {
+	if err := s.CheckQuota(ctx, tx, c.held, c.wanted); err != nil {
 		return err
 	}
-	err := s.checkQuota(ctx, tx, c.held, planned)
+	err := s.CheckQuota(ctx, tx, c.held, planned)
 	if resource.CodeOf(err) == resource.CodeQuota {
-		err = s.checkQuota(ctx, tx, found, planned)
+		err = s.CheckQuota(ctx, tx, found, planned)
 	}
 	if err != nil {
 		return err

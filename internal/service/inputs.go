@@ -49,7 +49,7 @@ func (s *Service) Effects(ctx context.Context, q store.Queries, current, wanted 
 }
 
 func (s *Service) version(ctx context.Context, q store.Queries, res *resource.Resource) (v blueprint.Version, err error) {
-	if v.Blueprint, err = s.blueprintAt(ctx, q, res.BlueprintDigest); err == nil {
+	if v.Blueprint, err = s.BlueprintAt(ctx, q, res.BlueprintDigest); err == nil {
 		v.Inputs, err = s.Inputs(ctx, res.ID, res.Spec)
 	}
 	return v, err

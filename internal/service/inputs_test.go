@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
@@ -62,6 +63,6 @@ func TestWhatACheckSawInAWSCanBeAccepted(t *testing.T) {
 	}))
 	_, err := d.ask(resource.Request{Inputs: map[string]any{"disk_type": "io1"}})
 	require.ErrorContains(t, err, "needs a number of IOPS")
-	_, err = d.DecideDrift(t.Context(), servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "accept"})
+	_, err = drift.Decide(t.Context(), d.Service, servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "accept"})
 	require.NoError(t, err)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/servicetest"
@@ -106,7 +107,7 @@ func TestARetryDoesNotUndoALaterChange(t *testing.T) {
 func TestADecisionOnDriftIsNotRetried(t *testing.T) {
 	d := newDesk(t, config.Guardrails{})
 	d.edit(resizedInAWS)
-	accepted, err := d.DecideDrift(t.Context(), servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "accept"})
+	accepted, err := drift.Decide(t.Context(), d.Service, servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "accept"})
 	require.NoError(t, err)
 	d.cancel(accepted.Run)
 	require.ErrorContains(t, d.retry(accepted.Run), "decide again")
@@ -115,9 +116,9 @@ func TestADecisionOnDriftIsNotRetried(t *testing.T) {
 func TestAcceptingDriftDoesNotBypassReview(t *testing.T) {
 	d := newDesk(t, config.Guardrails{ReviewOnly: new(true)})
 	d.edit(resizedInAWS)
-	_, err := d.DecideDrift(t.Context(), servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "accept"})
+	_, err := drift.Decide(t.Context(), d.Service, servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "accept"})
 	require.Equal(t, service.CodeReviewRequired, resource.CodeOf(err))
-	_, err = d.DecideDrift(t.Context(), servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "revert"})
+	_, err = drift.Decide(t.Context(), d.Service, servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "revert"})
 	require.NoError(t, err)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -192,7 +193,7 @@ func (g *game) change(res, other *resource.Resource) move {
 	case 5:
 		decision := resource.DriftDecision{Decision: pick(g, "revert", "accept", "ignore")}
 		return g.person(by, decision.Decision+" drift of "+res.Name, func(by resource.Caller) error {
-			_, err := g.DecideDrift(ctx, by, res.Name, "", decision)
+			_, err := drift.Decide(ctx, g.Service, by, res.Name, "", decision)
 			return err
 		})
 	case 6:

@@ -72,7 +72,7 @@ func (s *Service) startPull(ctx context.Context, tx *store.Tx, res *resource.Res
 		return nil, err
 	}
 	order.Action = resource.PlanOnly
-	return s.start(ctx, tx, system(viaPullRequest), current, order)
+	return s.start(ctx, tx, System(viaPullRequest), current, order)
 }
 
 // merger returns whom the merging login stands for. One that stands for nobody still gets a name for the audit record.

@@ -135,13 +135,13 @@ func (s *Service) reclaim(ctx context.Context, tx *store.Tx, res *resource.Resou
 		return err
 	}
 	if !run.Action.CarriesSpec() {
-		return s.allows(ctx, tx.Queries, system(run.Via), res, run.Action)
+		return s.Allows(ctx, tx.Queries, System(run.Via), res, run.Action)
 	}
 	wanted, err := s.at(ctx, tx.Queries, res, run.Revision)
 	if err != nil {
 		return err
 	}
-	r := resolver{Service: s, tx: tx, caller: system(run.Via), current: res, wanted: wanted}
+	r := resolver{Service: s, tx: tx, caller: System(run.Via), current: res, wanted: wanted}
 	for input, reference := range wanted.References {
 		if _, _, err := r.source(ctx, "references."+input, reference, res.Exists() && res.References[input] == reference); err != nil {
 			return err
@@ -157,7 +157,7 @@ func inUse(res *resource.Resource, users []resource.Dependent) error {
 			names[i] += " (" + shortRef(user.Owner) + ")"
 		}
 	}
-	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, few(names)).
+	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, resource.Few(names)).
 		WithHint("Destroy those first, or end their references. An administrator can cut them.")
 }
 
@@ -171,7 +171,7 @@ func (s *Service) Cut(ctx context.Context, caller resource.Caller, sourceName, u
 	if err != nil {
 		return nil, err
 	}
-	return s.withResource(ctx, userName, func(tx *store.Tx, user *resource.Resource) error {
+	return s.WithResource(ctx, userName, func(tx *store.Tx, user *resource.Resource) error {
 		users, err := tx.Dependents(ctx, source.Name)
 		if err != nil {
 			return err
@@ -208,7 +208,7 @@ func (s *Service) callOff(ctx context.Context, tx *store.Tx, caller resource.Cal
 	} else if err != nil {
 		return err
 	}
-	if err := run.Cancel(caller.User, now()); err != nil {
+	if err := run.Cancel(caller.User, Now()); err != nil {
 		return err
 	}
 	if !run.Status.Finished() {

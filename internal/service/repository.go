@@ -11,7 +11,7 @@ import (
 
 // RepositoryReady notes that a resource's repository has its first commit, which lets the create go on.
 func (s *Service) RepositoryReady(ctx context.Context, resourceID string, repo resource.Repo, url, catalogURL string) error {
-	_, err := s.withResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
+	_, err := s.WithResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
 		res.Repo, res.RepoURL, res.CatalogURL = repo, url, catalogURL
 		if err := tx.SaveResource(ctx, res); err != nil {
 			return err
@@ -33,7 +33,7 @@ func (s *Service) RepositoryRefused(ctx context.Context, runID string, cause *re
 		} else if err != nil {
 			return err
 		}
-		if err := run.Finish(resource.RunFailed, cause, now()); err != nil {
+		if err := run.Finish(resource.RunFailed, cause, Now()); err != nil {
 			return err
 		}
 		return s.save(ctx, tx, res, run)
@@ -42,7 +42,7 @@ func (s *Service) RepositoryRefused(ctx context.Context, runID string, cause *re
 
 // RepositoryDiffers notes which managed files are not as Rigger wrote them.
 func (s *Service) RepositoryDiffers(ctx context.Context, resourceID string, paths []string) error {
-	_, err := s.withResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
+	_, err := s.WithResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
 		res.RepoDiffers = paths
 		if err := tx.SaveResource(ctx, res); err != nil {
 			return err
@@ -54,7 +54,7 @@ func (s *Service) RepositoryDiffers(ctx context.Context, resourceID string, path
 
 // RepositoryFound notes whether a resource's repository can be written to, and tells the owner when it no longer can.
 func (s *Service) RepositoryFound(ctx context.Context, resourceID string, state resource.RepoState) error {
-	_, err := s.withResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
+	_, err := s.WithResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
 		if res.RepoState == state || res.Retired() {
 			return nil
 		}

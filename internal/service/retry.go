@@ -77,5 +77,5 @@ func (s *Service) mayRetry(ctx context.Context, caller resource.Caller, res *res
 	if err := notOvertaken(ctx, s.Store.Queries, res, run); err != nil {
 		return err
 	}
-	return s.allows(ctx, s.Store.Queries, caller, res, run.Action)
+	return s.Allows(ctx, s.Store.Queries, caller, res, run.Action)
 }

@@ -90,7 +90,7 @@ func (s *Service) propose(ctx context.Context, tx *store.Tx, caller resource.Cal
 		return accepted, err
 	}
 	res := accepted.Resource
-	if err := s.arrange(ctx, tx.Queries, caller, res, resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, now()); err != nil {
+	if err := s.arrange(ctx, tx.Queries, caller, res, resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, Now()); err != nil {
 		return nil, err
 	}
 	return accepted, tx.SaveResource(ctx, res)

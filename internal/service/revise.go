@@ -43,7 +43,7 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 		wanted.Repo = resource.Repo{Owner: cmp.Or(order.Repo.Owner, wanted.Repo.Owner), Name: cmp.Or(order.Repo.Name, wanted.Repo.Name)}
 	}
 
-	bp, err := s.blueprintAt(ctx, tx.Queries, wanted.BlueprintDigest)
+	bp, err := s.BlueprintAt(ctx, tx.Queries, wanted.BlueprintDigest)
 	if err != nil {
 		return err
 	}

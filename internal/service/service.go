@@ -44,13 +44,13 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client) (*Service, 
 	return &Service{Config: cfg, Store: db, Policy: rules, Blueprints: blueprints, Vault: secrets}, nil
 }
 
-// now has the database's precision, so that a value reads back as it was written.
-func now() time.Time {
+// Now has the database's precision, so that a value reads back as it was written.
+func Now() time.Time {
 	return time.Now().UTC().Truncate(time.Microsecond)
 }
 
-// system is the caller behind the runs that Rigger starts by itself.
-func system(via string) resource.Caller {
+// System is the caller behind the runs that Rigger starts by itself.
+func System(via string) resource.Caller {
 	return resource.Caller{User: resource.System, Admin: true, Via: via}
 }
 
@@ -69,8 +69,8 @@ func RequireAdmin(caller resource.Caller) error {
 	return resource.Errorf(resource.CodeForbidden, "Only an administrator may do this.")
 }
 
-// missing turns the store's ErrNotFound into an error for people, and passes any other on.
-func missing(err error, kind, name string) error {
+// Missing turns the store's ErrNotFound into an error for people, and passes any other on.
+func Missing(err error, kind, name string) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return resource.Errorf(resource.CodeNotFound, "There is no %s %.80q.", kind, name)
 	}
@@ -80,17 +80,17 @@ func missing(err error, kind, name string) error {
 // Resource finds a resource by name or id.
 func (s *Service) Resource(ctx context.Context, nameOrID string) (*resource.Resource, error) {
 	res, err := s.Store.Resource(ctx, resource.Fold(nameOrID))
-	return res, missing(err, "resource", nameOrID)
+	return res, Missing(err, "resource", nameOrID)
 }
 
 // Run finds a run.
 func (s *Service) Run(ctx context.Context, id string) (*resource.Run, error) {
 	run, err := s.Store.Run(ctx, resource.Fold(id))
-	return run, missing(err, "run", id)
+	return run, Missing(err, "run", id)
 }
 
-// withResource locks a resource, by name or id, for the length of fn.
-func (s *Service) withResource(ctx context.Context, nameOrID string, fn func(*store.Tx, *resource.Resource) error) (*resource.Resource, error) {
+// WithResource locks a resource, by name or id, for the length of fn.
+func (s *Service) WithResource(ctx context.Context, nameOrID string, fn func(*store.Tx, *resource.Resource) error) (*resource.Resource, error) {
 	res, err := s.Resource(ctx, nameOrID)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ const viaExpiry = "expiry"
 // the moment that the obstacle goes would surprise whoever lifts a protection for another reason.
 func (s *Service) reprieve(res *resource.Resource, title string, cause error) *resource.Notification {
 	wait := max(s.Config.Upkeep.ExpiryWarning, time.Hour)
-	res.ExpiresAt, res.Expiry = new(now().Add(wait)), resource.ExpiryWarned
+	res.ExpiresAt, res.Expiry = new(Now().Add(wait)), resource.ExpiryWarned
 	return expiryNews(res, title, fmt.Sprintf("%s It expires again in %s, on %s.", cause, resource.FormatDuration(wait), exactly(res.ExpiresAt)))
 }
 

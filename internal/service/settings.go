@@ -14,9 +14,9 @@ import (
 
 // Arrange changes a resource's expiry, schedule or handling of drift.
 func (s *Service) Arrange(ctx context.Context, caller resource.Caller, name string, settings resource.Settings) (*resource.Resource, error) {
-	return s.withResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
+	return s.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
 		before := *res
-		if err := s.arrange(ctx, tx.Queries, caller, res, settings, now()); err != nil {
+		if err := s.arrange(ctx, tx.Queries, caller, res, settings, Now()); err != nil {
 			return err
 		}
 		if res.ActiveRunID != "" {
@@ -44,7 +44,7 @@ func (s *Service) Outlook(ctx context.Context, caller resource.Caller, name stri
 	if err != nil {
 		return resource.Outlook{}, err
 	}
-	at := now()
+	at := Now()
 	if err := s.arrange(ctx, s.Store.Queries, caller, res, settings, at); err != nil {
 		return resource.Outlook{}, err
 	}

@@ -30,7 +30,7 @@ func (s *Service) OpenState(ctx context.Context, resourceID string, version int)
 
 // KeepRejected stores a state from a worker that holds no lease. It never becomes current by itself.
 func (s *Service) KeepRejected(ctx context.Context, resourceID string, state *store.State) error {
-	_, err := s.withResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
+	_, err := s.WithResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
 		state.Source = store.StateRejected
 		return tx.AddState(ctx, res.ID, state)
 	})
@@ -119,18 +119,18 @@ func (s *Service) RestoreState(ctx context.Context, caller resource.Caller, name
 		return nil, err
 	}
 	var state *store.State
-	_, err := s.withResource(ctx, name, func(tx *store.Tx, res *resource.Resource) (err error) {
-		if err := s.allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
+	_, err := s.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) (err error) {
+		if err := s.Allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
 			return err
 		}
 		if state, err = tx.State(ctx, res.ID, version); err != nil {
-			return missing(err, "state version", fmt.Sprint(version))
+			return Missing(err, "state version", fmt.Sprint(version))
 		}
 		if err := s.makeWay(ctx, tx, res, resource.Apply); err != nil {
 			return err
 		}
 		detail := fmt.Sprintf("version %d", state.Version)
-		state.Source, state.RunID, res.UnsettledAt = store.StateRestored, "", new(now())
+		state.Source, state.RunID, res.UnsettledAt = store.StateRestored, "", new(Now())
 		if err := tx.AddState(ctx, res.ID, state); err != nil {
 			return err
 		}

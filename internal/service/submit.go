@@ -48,7 +48,7 @@ func (s *Service) Submit(ctx context.Context, caller resource.Caller, order Orde
 		return nil, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		accepted, err = s.once(ctx, tx, caller, order, func() (*resource.Submission, error) {
+		accepted, err = s.Once(ctx, tx, caller, order, func() (*resource.Submission, error) {
 			current, err := tx.LockName(ctx, order.Name)
 			if err != nil {
 				return nil, err
@@ -81,8 +81,8 @@ func (s *Service) Validate(ctx context.Context, caller resource.Caller, request 
 	return wanted, err
 }
 
-// once calls submit unless the order's key has been used, in which case it returns the first answer's run.
-func (s *Service) once(ctx context.Context, tx *store.Tx, caller resource.Caller, order Order, submit func() (*resource.Submission, error)) (*resource.Submission, error) {
+// Once calls submit unless the order's key has been used, in which case it returns the first answer's run.
+func (s *Service) Once(ctx context.Context, tx *store.Tx, caller resource.Caller, order Order, submit func() (*resource.Submission, error)) (*resource.Submission, error) {
 	if order.Key == "" {
 		return submit()
 	}
@@ -185,7 +185,7 @@ func (s *Service) accept(ctx context.Context, tx *store.Tx, current, wanted *res
 // alreadyGone answers the destroy of a create that was abandoned, with a run that has nothing to do.
 func (s *Service) alreadyGone(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, order Order) (*resource.Submission, error) {
 	run := newRun(ctx, caller, res, res, order)
-	if err := errors.Join(run.Claim(now()), run.Finish(resource.RunSucceeded, nil, now()), tx.InsertRun(ctx, run, res)); err != nil {
+	if err := errors.Join(run.Claim(Now()), run.Finish(resource.RunSucceeded, nil, Now()), tx.InsertRun(ctx, run, res)); err != nil {
 		return nil, err
 	}
 	entry := resource.AuditEntry{Action: "request.destroy", Resource: res.Name, RunID: run.ID, Detail: "it was never created"}
@@ -206,7 +206,7 @@ func (s *Service) makeWay(ctx context.Context, tx *store.Tx, res *resource.Resou
 		busy.RunID = run.ID
 		return busy
 	}
-	if err := run.Cancel(resource.System, now()); err != nil {
+	if err := run.Cancel(resource.System, Now()); err != nil {
 		return err
 	}
 	run.Error = resource.Errorf(resource.CodeSuperseded, "The run gave way to a newer request.")
@@ -220,7 +220,7 @@ func newRun(ctx context.Context, caller resource.Caller, current, wanted *resour
 	run := &resource.Run{
 		ID: uuid.NewString(), ResourceID: wanted.ID, ResourceName: wanted.Name, Owner: wanted.Owner,
 		Action: order.Action, Status: resource.RunQueued, Revision: wanted.Revision, Background: order.Action.ReadOnly(),
-		Requester: caller.User, Via: caller.Via, Steps: []resource.Step{}, CreatedAt: now(), Trace: carrier.Get("traceparent"),
+		Requester: caller.User, Via: caller.Via, Steps: []resource.Step{}, CreatedAt: Now(), Trace: carrier.Get("traceparent"),
 		Options: resource.Options{
 			Preview: order.Preview, AllowReplace: order.AllowReplace, InPlaceOnly: order.InPlaceOnly,
 			Narrow: order.narrow(current), CloudID: order.CloudID, PullRequest: order.PullRequest,

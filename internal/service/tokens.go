@@ -44,7 +44,7 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (resource.Cal
 // IssueToken makes an API token with the caller's identity or, for an administrator, anyone's. The token keeps the
 // groups it was issued with until it ends.
 func (s *Service) IssueToken(ctx context.Context, caller resource.Caller, request resource.TokenRequest) (*resource.IssuedToken, error) {
-	token := resource.Token{ID: uuid.NewString(), Name: strings.TrimSpace(request.Name), CreatedAt: now()}
+	token := resource.Token{ID: uuid.NewString(), Name: strings.TrimSpace(request.Name), CreatedAt: Now()}
 	if token.Name == "" {
 		return nil, resource.Invalid("name", "A token needs a name that says what it is for.")
 	}
@@ -127,7 +127,7 @@ func (s *Service) RevokeToken(ctx context.Context, caller resource.Caller, id st
 	}
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := tx.RevokeToken(ctx, resource.Fold(id), user); err != nil {
-			return missing(err, "token", id)
+			return Missing(err, "token", id)
 		}
 		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "token.revoke", Detail: resource.Fold(id)})
 	})

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox"
@@ -128,16 +128,16 @@ func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) ([]
 	if err != nil {
 		return nil, err
 	}
-	next := func() resource.Request {
+	next := func() client.Request {
 		d := found[0]
 		found = found[1:]
-		return resource.Request{Action: resource.Adopt, Name: d.Name, Region: d.Region, Owner: owner, Blueprint: d.Blueprint, CloudID: d.CloudID, Inputs: d.Inputs}
+		return client.Request{Action: client.Adopt, Name: d.Name, Region: d.Region, Owner: owner, Blueprint: d.Blueprint, CloudID: d.CloudID, Inputs: d.Inputs}
 	}
 	var ours, theirs []cost
 	for i := range sample + 1 {
 		request := next()
 		request.Inputs = nil
-		var run *resource.Run
+		var run *client.Run
 		spent, err := r.measure(func() error {
 			accepted, err := r.admin.Submit(ctx, request)
 			if err == nil {
@@ -166,7 +166,7 @@ func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) ([]
 }
 
 // plainImport tags its object as another installation's, which keeps rigger adopt --all from it.
-func (r *rig) plainImport(ctx context.Context, engine, kind string, request resource.Request) (cost, error) {
+func (r *rig) plainImport(ctx context.Context, engine, kind string, request client.Request) (cost, error) {
 	address := map[string]string{"instance": "aws_instance.this", "bucket": "aws_s3_bucket.this"}[kind]
 	job, err := r.newPlainJob(engine, request, map[string][]byte{
 		"import.tf":   fmt.Appendf(nil, "import {\n  to = %s\n  id = %q\n}\n", address, request.CloudID),
@@ -189,7 +189,7 @@ func (r *rig) countEmptyPlans(ctx context.Context) (int, error) {
 	plans.SetLimit(plansAtOnce)
 	for _, res := range all {
 		plans.Go(func() error {
-			accepted, err := r.admin.Submit(ctx, resource.Request{Action: resource.PlanOnly, Name: res.Name})
+			accepted, err := r.admin.Submit(ctx, client.Request{Action: client.PlanOnly, Name: res.Name})
 			if err != nil {
 				return err
 			}

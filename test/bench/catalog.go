@@ -6,7 +6,7 @@ import (
 	"log"
 	"time"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/sandbox"
 )
 
@@ -37,14 +37,14 @@ func catalog(ctx context.Context, s *session) ([]row, error) {
 	var rows []row
 	for _, kind := range []struct {
 		name    string
-		request func(i int) resource.Request
+		request func(i int) client.Request
 	}{
-		{"stop or start", func(i int) resource.Request {
-			return resource.Request{Action: []resource.Action{resource.Stop, resource.Start}[i%2], Name: "switched"}
+		{"stop or start", func(i int) client.Request {
+			return client.Request{Action: []client.Action{client.Stop, client.Start}[i%2], Name: "switched"}
 		}},
 		// A bucket is made so quickly that the catalog has the least time to learn of the new entity.
-		{"create", func(i int) resource.Request {
-			return resource.Request{Action: resource.Apply, Name: fmt.Sprint("bench-bucket-", i), Region: region, Owner: owner, Blueprint: "aws-s3-bucket"}
+		{"create", func(i int) client.Request {
+			return client.Request{Action: client.Apply, Name: fmt.Sprint("bench-bucket-", i), Region: region, Owner: owner, Blueprint: "aws-s3-bucket"}
 		}},
 	} {
 		var lags []time.Duration
@@ -65,7 +65,7 @@ func catalog(ctx context.Context, s *session) ([]row, error) {
 }
 
 // catalogLag carries out a request that changes a resource's status.
-func (r *rig) catalogLag(ctx context.Context, token string, request resource.Request) (time.Duration, error) {
+func (r *rig) catalogLag(ctx context.Context, token string, request client.Request) (time.Duration, error) {
 	run, err := r.do(ctx, request)
 	if err != nil {
 		return 0, err

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/sandbox"
 )
 
@@ -33,7 +33,7 @@ func create(ctx context.Context, s *session) ([]row, error) {
 	var ours []cost
 	theirs := map[string][]cost{}
 	for i := range s.size(3, 1) {
-		var run *resource.Run
+		var run *client.Run
 		spent, err := r.measure(func() (err error) {
 			run, err = r.do(ctx, instance(fmt.Sprint("rigger-", i)))
 			return err
@@ -65,7 +65,7 @@ func create(ctx context.Context, s *session) ([]row, error) {
 }
 
 // timeline says where a run's time went.
-func timeline(run *resource.Run) string {
+func timeline(run *client.Run) string {
 	parts := []string{"queue " + span(run.StartedAt.Sub(run.CreatedAt))}
 	for _, step := range run.Steps {
 		if step.FinishedAt != nil {

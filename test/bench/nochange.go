@@ -5,7 +5,7 @@ import (
 	"errors"
 	"log"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/sandbox"
 )
 
@@ -38,7 +38,7 @@ func noChange(ctx context.Context, s *session) ([]row, error) {
 
 	var ours, theirs []cost
 	for range s.size(5, 2) {
-		var run *resource.Run
+		var run *client.Run
 		spent, err := r.measure(func() (err error) {
 			run, err = r.do(ctx, instance("rigger"))
 			return err

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox"
 )
 
@@ -47,7 +47,7 @@ type plainJob struct {
 }
 
 // newPlainJob lays out what a request asks for. more adds files by name, such as import blocks.
-func (r *rig) newPlainJob(engine string, request resource.Request, more map[string][]byte) (*plainJob, error) {
+func (r *rig) newPlainJob(engine string, request client.Request, more map[string][]byte) (*plainJob, error) {
 	catalog, err := blueprint.LoadCatalog("")
 	if err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func (j *plainJob) exec(ctx context.Context, args ...string) (cost, error) {
 }
 
 // plain runs commands on a new job for a request.
-func (r *rig) plain(ctx context.Context, engine string, request resource.Request, commands ...string) (cost, error) {
+func (r *rig) plain(ctx context.Context, engine string, request client.Request, commands ...string) (cost, error) {
 	job, err := r.newPlainJob(engine, request, nil)
 	if err != nil {
 		return cost{}, err

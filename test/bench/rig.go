@@ -7,9 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox"
 )
 
@@ -51,9 +50,9 @@ func (s *session) start(ctx context.Context, options sandbox.Options) (_ *rig, e
 }
 
 // instance asks for a t3.micro with its security group.
-func instance(name string) resource.Request {
-	return resource.Request{
-		Action: resource.Apply, Name: name, Region: region, Owner: owner, Inputs: map[string]any{"instance_type": "t3.micro"},
+func instance(name string) client.Request {
+	return client.Request{
+		Action: client.Apply, Name: name, Region: region, Owner: owner, Inputs: map[string]any{"instance_type": "t3.micro"},
 	}
 }
 
@@ -65,14 +64,14 @@ func (r *rig) warmUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err = r.member.Wait(ctx, accepted.Run.ID, resource.RunWaiting); err == nil {
+	if _, err = r.member.Wait(ctx, accepted.Run.ID, client.RunWaiting); err == nil {
 		_, err = r.member.Cancel(ctx, accepted.Run.ID)
 	}
 	return err
 }
 
 // do submits a request as a member and waits until its run has succeeded.
-func (r *rig) do(ctx context.Context, request resource.Request) (*resource.Run, error) {
+func (r *rig) do(ctx context.Context, request client.Request) (*client.Run, error) {
 	accepted, err := r.member.Submit(ctx, request)
 	if err != nil {
 		return nil, fmt.Errorf("submitting the %s of %s: %w", request.Action, request.Name, err)
@@ -81,9 +80,9 @@ func (r *rig) do(ctx context.Context, request resource.Request) (*resource.Run, 
 }
 
 // await waits until a run has succeeded.
-func (r *rig) await(ctx context.Context, runID string) (*resource.Run, error) {
-	run, err := r.admin.Wait(ctx, runID, resource.RunWaiting)
-	if err == nil && run.Status != resource.RunSucceeded {
+func (r *rig) await(ctx context.Context, runID string) (*client.Run, error) {
+	run, err := r.admin.Wait(ctx, runID, client.RunWaiting)
+	if err == nil && run.Status != client.RunSucceeded {
 		err = fmt.Errorf("the %s of %s is %s: %s", run.Action, run.ResourceName, run.Status, fmt.Sprint(run.Error))
 	}
 	return run, err

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox"
 )
 
@@ -48,7 +48,7 @@ var calls = []call{
 	reading("list of runs", func(string) string { return "/runs?limit=50" }),
 	reading("list of a resource's runs", func(name string) string { return "/resources/" + name + "/runs" }),
 	{"submit", func(ctx context.Context, f *fleet, name string) (func() error, error) {
-		accepted, err := f.admin.Submit(ctx, resource.Request{Action: resource.Apply, Name: name, Inputs: map[string]any{"instance_type": "t3.small"}})
+		accepted, err := f.admin.Submit(ctx, client.Request{Action: client.Apply, Name: name, Inputs: map[string]any{"instance_type": "t3.small"}})
 		return func() error {
 			_, err := f.admin.Cancel(ctx, accepted.Run.ID)
 			return err

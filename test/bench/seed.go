@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 func seededName(n int) string { return fmt.Sprint("seeded-", n) }
 
 // seed copies a finished run's resource count times, each with a revision, a record and runsEach runs.
-func seed(ctx context.Context, databaseURL string, original *resource.Run, count int) error {
+func seed(ctx context.Context, databaseURL string, original *client.Run, count int) error {
 	db, err := pgx.Connect(ctx, databaseURL)
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
@@ -76,7 +77,7 @@ func nextPage(call faultproxy.Call) bool {
 }
 
 // samplePlans returns the median CPU of a plain plan that finds nothing to change.
-func (r *rig) samplePlans(ctx context.Context, request resource.Request, sample int) (time.Duration, error) {
+func (r *rig) samplePlans(ctx context.Context, request client.Request, sample int) (time.Duration, error) {
 	engine, err := r.baselineEngine(ctx)
 	if err != nil {
 		return 0, err
@@ -124,7 +125,7 @@ func (r *rig) sweepOnce(ctx context.Context, db *pgxpool.Pool) (cpu time.Duratio
 
 // copyInstance launches instances like the original's, and gives each the rows that its own apply would have left. Its
 // fingerprint comes from the original's state with the ids changed, never from what moto lists.
-func (r *rig) copyInstance(ctx context.Context, db *pgxpool.Pool, original *resource.Run, group string, count int) error {
+func (r *rig) copyInstance(ctx context.Context, db *pgxpool.Pool, original *client.Run, group string, count int) error {
 	attributes, err := r.instanceInState(ctx, original.ResourceName)
 	if err != nil {
 		return err

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigger/rigger/internal/client"
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 const region = "us-east-1"
@@ -25,25 +24,25 @@ func (h *harness) work(ctx, storm context.Context, user int) (subjects []*subjec
 	api := h.clients[user%len(h.clients)]
 	for life := 0; storm.Err() == nil; life++ {
 		s := &subject{name: fmt.Sprintf("vm-%d-%d", user, life)}
-		create := resource.Request{Action: resource.Apply, Region: region, Owner: "team-a"}
+		create := client.Request{Action: client.Apply, Region: region, Owner: "team-a"}
 		ended := h.request(ctx, api, s, "create", create, "t3.micro")
 		if s.id == "" {
 			return subjects
 		}
 		subjects = append(subjects, s)
 		if ended && (user+life)%3 == 1 {
-			ended = h.request(ctx, api, s, "resize", resource.Request{Action: resource.Apply}, "t3.small")
+			ended = h.request(ctx, api, s, "resize", client.Request{Action: client.Apply}, "t3.small")
 		}
 		// Some are kept, so that the final judgement also sees living resources.
 		if ended && (user+life)%5 != 4 {
-			h.request(ctx, api, s, "destroy", resource.Request{Action: resource.Destroy}, "")
+			h.request(ctx, api, s, "destroy", client.Request{Action: client.Destroy}, "")
 		}
 	}
 	return subjects
 }
 
 // request submits a request, waits for its run, judges what that left, and reports whether the run ended.
-func (h *harness) request(ctx context.Context, api *client.Client, s *subject, label string, request resource.Request, instanceType string) bool {
+func (h *harness) request(ctx context.Context, api *client.Client, s *subject, label string, request client.Request, instanceType string) bool {
 	request.Name = s.name
 	if instanceType != "" {
 		request.Inputs = map[string]any{"instance_type": instanceType}
@@ -54,7 +53,7 @@ func (h *harness) request(ctx context.Context, api *client.Client, s *subject, l
 		return false
 	}
 	s.id, s.instanceType = accepted.Resource.ID, ""
-	run, err := api.Wait(ctx, accepted.Run.ID, resource.RunWaiting)
+	run, err := api.Wait(ctx, accepted.Run.ID, client.RunWaiting)
 	if err != nil || !run.Status.Finished() {
 		h.report.end(label+" unfinished", 0)
 		h.report.violate(unfinished, "the %s of %s did not end (%v)\n%s", label, s.name, err, h.tail(ctx, api, accepted.Run.ID))
@@ -62,8 +61,8 @@ func (h *harness) request(ctx context.Context, api *client.Client, s *subject, l
 	}
 	h.report.end(label+" "+string(run.Status), run.Attempt)
 	h.log.Printf("the %s of %s %s at attempt %d", label, s.name, run.Status, run.Attempt)
-	if run.Status == resource.RunSucceeded {
-		s.instanceType, s.destroyed = instanceType, request.Action == resource.Destroy
+	if run.Status == client.RunSucceeded {
+		s.instanceType, s.destroyed = instanceType, request.Action == client.Destroy
 	} else {
 		// Every fault passes, so none excuses a failure.
 		h.report.violate(failed, "the %s of %s %s: %v\n%s", label, s.name, run.Status, run.Error, h.tail(ctx, api, run.ID))

@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 )
 
 const (
@@ -55,7 +55,7 @@ func TestAccessThatNoInputSetsIsDriftAndOnlyAPersonRevertsIt(t *testing.T) {
 	request := instance(name)
 	request.Region = "ap-south-1" // Where a sweep has little to list.
 	s.do(request)
-	_, err := s.a.Configure(t.Context(), name, resource.Settings{AutoRevert: new(true)})
+	_, err := s.a.Configure(t.Context(), name, client.Settings{AutoRevert: new(true)})
 	require.NoError(t, err)
 	aws := consoleOf(t, s.get(name))
 	hops := *aws.instance().MetadataOptions.HttpPutResponseHopLimit
@@ -78,7 +78,7 @@ func TestAccessThatNoInputSetsIsDriftAndOnlyAPersonRevertsIt(t *testing.T) {
 	require.Equal(t, expected, fromTo(s.get(name).Drift), "the rest outlasts that apply")
 	require.NotNil(t, aws.instance().IamInstanceProfile)
 
-	require.Contains(t, resource.Drift{Changes: s.settleDrift(name, "revert").Plan.Changes}.Attributes(), profileAttribute)
+	require.Contains(t, attributesOf(client.Drift{Changes: s.settleDrift(name, "revert").Plan.Changes}), profileAttribute)
 	reverted := aws.instance()
 	require.Nil(t, reverted.IamInstanceProfile)
 	require.Equal(t, []any{hops, true}, []any{*reverted.MetadataOptions.HttpPutResponseHopLimit, *reverted.SourceDestCheck})
@@ -97,11 +97,11 @@ func TestAccessIsAcceptedOrIgnored(t *testing.T) {
 	aws.metadata(types.HttpTokensStateOptional, 5)
 	aws.attachAddress()
 	aws.must(aws.ec2.ModifyInstanceAttribute(t.Context(), &ec2.ModifyInstanceAttributeInput{InstanceId: &aws.id, Groups: []string{aws.group, shared}}))
-	drifted := s.checkDrift(name).Attributes()
+	drifted := attributesOf(s.checkDrift(name))
 	require.Len(t, drifted, 5, drifted)
 
 	require.True(t, s.settleDrift(name, "ignore", elasticAttribute).Plan.Empty())
 	require.True(t, s.settleDrift(name, "accept", profileAttribute, hopsAttribute, tokensAttribute, groupsAttribute).Plan.Empty())
 	require.Subset(t, s.get(name).Inputs, map[string]any{"instance_profile": name, "require_imdsv2": false, "security_group_ids": []any{shared}})
-	require.Equal(t, resource.DriftNone, s.checkDrift(name).Status)
+	require.Equal(t, client.DriftNone, s.checkDrift(name).Status)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
@@ -42,35 +43,35 @@ resource "aws_s3_bucket_public_access_block" "always" {
 	}
 	forbidden := sized(types.InstanceTypeM5Large)
 	for name, refusal := range map[string]struct{ id, code, says string }{
-		"refused-type":    {forbidden, resource.CodeDenied, "m5.large"},
-		"refused-quota":   {sized(types.InstanceTypeT3Large), resource.CodeQuota, "limit is 20"},
+		"refused-type":    {forbidden, client.CodeDenied, "m5.large"},
+		"refused-quota":   {sized(types.InstanceTypeT3Large), client.CodeQuota, "limit is 20"},
 		"refused-foreign": {h.instance(group, map[string]string{resource.TagID: "elsewhere"}), resource.CodeNotAdoptable, "another installation"},
 		"refused-absent":  {"i-0123456789abcdef0", "object_not_found", "has no i-0123456789abcdef0"},
 		"refused-abroad":  {byHand(t, "eu-west-1").bucket("refused-abroad", nil), "object_not_found", "in us-east-1"},
 		"refused-plan":    {h.bucket("refused-plan", nil), resource.CodeNotAdoptable, "create aws_s3_bucket_public_access_block.always"},
 	} {
-		run := s.await(s.submit(s.admin, adoption(name, refusal.id)), resource.RunFailed)
+		run := s.await(s.submit(s.admin, adoption(name, refusal.id)), client.RunFailed)
 		require.Equal(t, refusal.code, run.Error.Code, run.Error.Message)
 		require.Contains(t, run.Error.Message, refusal.says)
-		_, err := s.a.Submit(ctx, action(name, resource.Apply))
-		refused(t, err, http.StatusConflict, resource.CodeConflict)
-		s.do(action(name, resource.Destroy))
+		_, err := s.a.Submit(ctx, action(name, client.Apply))
+		refused(t, err, http.StatusConflict, client.CodeConflict)
+		s.do(action(name, client.Destroy))
 	}
 	require.Empty(t, s.aws.Calls(changesAWS))
 
-	for field, spoil := range map[string]func(*resource.Request){
-		"inputs":    func(r *resource.Request) { r.Inputs = map[string]any{"instance_type": "t3.micro"} },
-		"cloud_id":  func(r *resource.Request) { r.CloudID = "i-nonsense" },
-		"blueprint": func(r *resource.Request) { r.Blueprint = "orders-table" },
+	for field, spoil := range map[string]func(*client.Request){
+		"inputs":    func(r *client.Request) { r.Inputs = map[string]any{"instance_type": "t3.micro"} },
+		"cloud_id":  func(r *client.Request) { r.CloudID = "i-nonsense" },
+		"blueprint": func(r *client.Request) { r.Blueprint = "orders-table" },
 	} {
 		request := adoption("refused-early", forbidden)
 		spoil(&request)
 		_, err := s.admin.Submit(ctx, request)
-		require.Equal(t, field, refused(t, err, http.StatusUnprocessableEntity, resource.CodeInvalid).Field)
+		require.Equal(t, field, refused(t, err, http.StatusUnprocessableEntity, client.CodeInvalid).Field)
 	}
 
 	// After a scan the type is known, so even a dry run is refused. A scan that fails says so, and keeps what was known.
-	require.Equal(t, resource.CodeDenied, s.adoptAll(1, forbidden, "--owner", "team-a", "--region", region, "--dry-run")[forbidden].Error.Code)
+	require.Equal(t, client.CodeDenied, s.adoptAll(1, forbidden, "--owner", "team-a", "--region", region, "--dry-run")[forbidden].Error.Code)
 	s.aws.Inject(faultproxy.Action("DescribeInstances"), faultproxy.AWSError(http.StatusForbidden, "UnauthorizedOperation", "no"), faultproxy.Always)
 	stdout, stderr, code := s.cli(s.admin, "discover", "--region", region, "--id", forbidden)
 	require.Equal(t, 1, code, stdout+stderr)
@@ -92,14 +93,14 @@ func TestAdoptThatStopsHalfwayNeverHarmsTheObject(t *testing.T) {
 	_, err := s.admin.Cancel(ctx, run.ID)
 	require.NoError(t, err)
 	s.worker = s.startWorker()
-	s.await(run, resource.RunCancelled)
+	s.await(run, client.RunCancelled)
 	onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning)
 
 	_, err = s.a.Submit(ctx, instance("halfway"))
-	refused(t, err, http.StatusConflict, resource.CodeConflict)
+	refused(t, err, http.StatusConflict, client.CodeConflict)
 	_, err = s.admin.Submit(ctx, adoption("halfway-rival", id))
-	refused(t, err, http.StatusConflict, resource.CodeConflict)
-	s.do(action("halfway", resource.Destroy))
+	refused(t, err, http.StatusConflict, client.CodeConflict)
+	s.do(action("halfway", client.Destroy))
 
 	// The object is free again. This time both the command and the worker die, and the same command carries on.
 	tagging = s.aws.Inject(faultproxy.Action("CreateTags"), faultproxy.HoldReply(), 1)
@@ -115,10 +116,10 @@ func TestAdoptThatStopsHalfwayNeverHarmsTheObject(t *testing.T) {
 	s.adoptAll(0, command...)
 
 	res := s.get("halfway-again")
-	require.Equal(t, resource.Ready, res.Status)
+	require.Equal(t, client.Ready, res.Status)
 	after, tagsAfter := h.describe(id)
 	require.Equal(t, before, after)
 	require.Equal(t, withRiggersTags(tags, res), tagsAfter)
-	require.Empty(t, s.do(action(res.Name, resource.PlanOnly)).Plan.Changes)
+	require.Empty(t, s.do(action(res.Name, client.PlanOnly)).Plan.Changes)
 	require.Len(t, s.aws.Calls(changesAWS), 2)
 }

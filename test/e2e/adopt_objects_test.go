@@ -10,6 +10,7 @@ import (
 	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -93,12 +94,12 @@ func (h *handMade) bucketTags(name string) map[string]string {
 }
 
 // withRiggersTags returns the tags that an object should have once a resource has adopted it.
-func withRiggersTags(tags map[string]string, res *resource.Resource) map[string]string {
+func withRiggersTags(tags map[string]string, res *client.Resource) map[string]string {
 	all := maps.Clone(tags)
 	all[resource.TagID], all[resource.TagOwner] = res.ID, res.Owner
 	return all
 }
 
-func adoption(name, cloudID string) resource.Request {
-	return resource.Request{Action: resource.Adopt, Name: name, Region: region, Owner: "team-a", CloudID: cloudID}
+func adoption(name, cloudID string) client.Request {
+	return client.Request{Action: client.Adopt, Name: name, Region: region, Owner: "team-a", CloudID: cloudID}
 }

@@ -14,16 +14,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
 type adoptResult struct {
 	CloudID             string `json:"cloud_id"`
 	Name, Owner, Result string
-	Error               *resource.Error
+	Error               *client.Error
 }
 
 // adoptAll runs rigger adopt, requires an exit code, and returns the results by object.
@@ -112,7 +111,7 @@ func TestAdoptTakesAFleetAsItIs(t *testing.T) {
 	require.Equal(t, []string{teamB, teamA, "user:default/ada"}, []string{results[old].Owner, results[large].Owner, results[logs].Owner})
 	require.Regexp(t, `^fleet-web-\w{6}$`, results[old].Name)
 	require.Equal(t, stopped, results[stopped].Name)
-	var plans []*resource.Run
+	var plans []*client.Run
 	for id, tags := range tagsBefore {
 		res := s.get(results[id].Name)
 		if id == logs {
@@ -122,12 +121,12 @@ func TestAdoptTakesAFleetAsItIs(t *testing.T) {
 			require.Equal(t, before[id], after)
 			require.Equal(t, withRiggersTags(tags, res), tagsAfter)
 		}
-		require.Equal(t, map[bool]resource.Status{true: resource.Stopped, false: resource.Ready}[id == stopped], res.Status)
+		require.Equal(t, map[bool]client.Status{true: client.Stopped, false: client.Ready}[id == stopped], res.Status)
 		require.Equal(t, id == large, res.Protected)
-		plans = append(plans, s.submit(s.admin, action(res.Name, resource.PlanOnly)))
+		plans = append(plans, s.submit(s.admin, action(res.Name, client.PlanOnly)))
 	}
 	for _, plan := range plans {
-		require.Empty(t, s.await(plan, resource.RunSucceeded).Plan.Changes)
+		require.Empty(t, s.await(plan, client.RunSucceeded).Plan.Changes)
 	}
 	for _, call := range s.aws.Calls(changesAWS) {
 		require.Contains(t, call.Body, "rigger", "%s %s", call.Action, call.Path)
@@ -149,16 +148,16 @@ func TestAdoptNeedsNoScanAndDestroyLeavesTheSharedGroup(t *testing.T) {
 	id := h.instance(shared, nil)
 
 	_, err := s.a.Submit(ctx, adoption("lone", id))
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	_, err = s.a.Discover(ctx)
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	_, err = s.a.WaitForScan(ctx, "latest")
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	_, err = client.Collect(s.a.Discoveries(ctx, client.DiscoveryFilter{}))
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 
 	type answer struct {
-		accepted *resource.Submission
+		accepted *client.Submission
 		err      error
 	}
 	answers := make(chan answer)
@@ -173,16 +172,16 @@ func TestAdoptNeedsNoScanAndDestroyLeavesTheSharedGroup(t *testing.T) {
 		won, lost = lost, won
 	}
 	require.NoError(t, won.err)
-	refused(t, lost.err, http.StatusConflict, resource.CodeConflict)
-	run := s.await(won.accepted.Run, resource.RunSucceeded)
+	refused(t, lost.err, http.StatusConflict, client.CodeConflict)
+	run := s.await(won.accepted.Run, client.RunSucceeded)
 	require.Equal(t, []int{1, 0, 0}, []int{run.Plan.Import, run.Plan.Add, run.Plan.Destroy})
 	res := s.get(run.ResourceName)
 	require.Equal(t, []any{id, "t3.micro"}, []any{res.Outputs["instance_id"], res.InstanceType})
 	eventually(t, func(c *assert.CollectT) { require.Contains(c, repoFile(c, res.Name, "terraform.tfvars"), shared) })
 	_, err = s.admin.Submit(ctx, adoption("lone-3", id))
-	require.Contains(t, refused(t, err, http.StatusConflict, resource.CodeConflict).Message, res.Name)
+	require.Contains(t, refused(t, err, http.StatusConflict, client.CodeConflict).Message, res.Name)
 
-	s.do(action(res.Name, resource.Destroy))
+	s.do(action(res.Name, client.Destroy))
 	gone, _ := h.describe(id)
 	require.Equal(t, types.InstanceStateNameTerminated, gone.State.Name)
 	groups, err := h.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{GroupIds: []string{shared}})

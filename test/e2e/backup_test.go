@@ -8,8 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 )
 
@@ -46,6 +46,6 @@ func TestABackupRestoredIntoEmptyServersResizesAndDestroys(t *testing.T) {
 	resized := s.do(change(name, "instance_type", "t3.small"))
 	require.Equal(t, []int{0, 1, 0}, []int{resized.Plan.Add, resized.Plan.Change, resized.Plan.Destroy})
 	require.Equal(t, types.InstanceTypeT3Small, onlyInstance(t, res.ID, types.InstanceStateNameRunning).InstanceType)
-	s.do(action(name, resource.Destroy))
+	s.do(action(name, client.Destroy))
 	onlyInstance(t, res.ID, types.InstanceStateNameTerminated)
 }

@@ -10,9 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
@@ -79,19 +78,19 @@ func TestABlueprintAddedByFilesRunsFromItsGeneratedForm(t *testing.T) {
 	res := s.get("orders")
 	require.Equal(t, map[string]any{"settings": "7 true shop+billing"}, res.Outputs)
 	require.Equal(t, []string{"signing_key"}, res.SensitiveInputs)
-	require.Contains(t, s.log(&resource.Run{ID: res.LastRunID}), "Recovered aws_dynamodb_table.this (orders)")
+	require.Contains(t, s.log(&client.Run{ID: res.LastRunID}), "Recovered aws_dynamodb_table.this (orders)")
 	require.Len(t, s.aws.Calls(faultproxy.Action("CreateTable")), 1)
 
 	require.NoError(t, box.RunTemplate(ctx, tableBlueprint, map[string]any{"name": "orders", "action": "destroy", "owner": teamA, "region": region}, nil))
 	require.Len(t, s.aws.Calls(faultproxy.Action("DeleteTable")), 1)
-	require.Equal(t, resource.Destroyed, s.get("orders").Status)
+	require.Equal(t, client.Destroyed, s.get("orders").Status)
 }
 
 func TestSensitiveValuesStayHiddenThroughAnUpgrade(t *testing.T) {
 	dir := blueprintDir(t)
 	s := newStack(t, func(c *config.Config) { c.BlueprintDir = dir })
-	s.do(resource.Request{
-		Action: resource.Apply, Name: "upgraded", Owner: teamA, Region: region, Blueprint: tableBlueprint,
+	s.do(client.Request{
+		Action: client.Apply, Name: "upgraded", Owner: teamA, Region: region, Blueprint: tableBlueprint,
 		Inputs: map[string]any{"hash_key": map[string]any{"name": "id"}, "signing_key": signingKey},
 	})
 	before := s.get("upgraded")

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
@@ -47,13 +47,13 @@ func portalInbox(t *testing.T) (use func(*config.Config), received func() []reso
 }
 
 // comeDue moves one of the resources' times to the present, and waits for the run that this starts.
-func (s *stack) comeDue(name, column string, expected resource.Action) {
+func (s *stack) comeDue(name, column string, expected client.Action) {
 	s.t.Helper()
 	before := s.get(name).LastRunID
 	_, err := s.db.Exec(s.t.Context(), `UPDATE resources SET `+column+` = now() WHERE name = $1`, name)
 	require.NoError(s.t, err)
 	eventually(s.t, func(c *assert.CollectT) { require.NotEqual(c, before, s.get(name).LastRunID) })
-	require.Equal(s.t, expected, s.await(&resource.Run{ID: s.get(name).LastRunID}, resource.RunSucceeded).Action)
+	require.Equal(s.t, expected, s.await(&client.Run{ID: s.get(name).LastRunID}, client.RunSucceeded).Action)
 }
 
 func TestSchedulesAndExpiriesFireOnceWithTwoWorkers(t *testing.T) {
@@ -61,29 +61,29 @@ func TestSchedulesAndExpiriesFireOnceWithTwoWorkers(t *testing.T) {
 	s := newStack(t, portal)
 	s.startWorker()
 	// window is a daily schedule that starts and stops some hours from now.
-	window := func(start, stop int) *resource.Schedule {
+	window := func(start, stop int) *client.Schedule {
 		at := func(hours int) string { return time.Now().UTC().Add(time.Duration(hours) * time.Hour).Format("15:04") }
-		return &resource.Schedule{TimeZone: "UTC", Days: []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}, Start: at(start), Stop: at(stop)}
+		return &client.Schedule{TimeZone: "UTC", Days: []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}, Start: at(start), Stop: at(stop)}
 	}
 	request := instance("timed")
 	request.TTL, request.Schedule = "2d", window(2, 4)
 	run := s.do(request)
 	id := *onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning).InstanceId
 
-	s.comeDue("timed", "scheduled_at", resource.Stop)
+	s.comeDue("timed", "scheduled_at", client.Stop)
 	onlyInstance(t, run.ResourceID, types.InstanceStateNameStopped)
 	require.True(t, s.get("timed").ScheduledAt.After(time.Now()))
-	_, err := s.a.Configure(t.Context(), "timed", resource.Settings{Schedule: window(-2, 2), TTL: "1h"})
+	_, err := s.a.Configure(t.Context(), "timed", client.Settings{Schedule: window(-2, 2), TTL: "1h"})
 	require.NoError(t, err)
-	s.comeDue("timed", "scheduled_at", resource.Start)
+	s.comeDue("timed", "scheduled_at", client.Start)
 	require.Equal(t, id, *onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning).InstanceId)
 
 	eventually(t, func(c *assert.CollectT) { require.NotEmpty(c, notifications()) })
 	warned := s.get("timed").ExpiresAt
-	extended, err := s.a.Configure(t.Context(), "timed", resource.Settings{Extend: "2d"})
+	extended, err := s.a.Configure(t.Context(), "timed", client.Settings{Extend: "2d"})
 	require.NoError(t, err)
 	require.Equal(t, 48*time.Hour, extended.ExpiresAt.Sub(*warned))
-	s.comeDue("timed", "expires_at", resource.Destroy)
+	s.comeDue("timed", "expires_at", client.Destroy)
 	onlyInstance(t, run.ResourceID, types.InstanceStateNameTerminated)
 
 	var history []string
@@ -104,18 +104,18 @@ func TestAFailureIsToldAndEarlierInputsReturn(t *testing.T) {
 
 	denied := s.aws.Inject(func(call faultproxy.Call) bool { return strings.Contains(call.Body, "VersioningConfiguration") },
 		faultproxy.AWSError(http.StatusForbidden, "AccessDenied", "No."), faultproxy.Always)
-	failed := s.await(s.submit(s.a, change("earlier", "versioning", true)), resource.RunFailed)
+	failed := s.await(s.submit(s.a, change("earlier", "versioning", true)), client.RunFailed)
 	denied.Remove()
 	res := s.get("earlier")
 	failed.Error.RunID = failed.ID
-	require.Equal(t, []any{resource.Failed, 2, failed.Error}, []any{res.Status, res.Revision, res.Error})
+	require.Equal(t, []any{client.Failed, 2, failed.Error}, []any{res.Status, res.Revision, res.Error})
 	eventually(t, func(c *assert.CollectT) {
 		require.Len(c, notifications(), 1)
 		require.Equal(c, "failure", gitea[struct{ State string }](c, "earlier", "/commits/main/status").State)
 	})
 	require.Equal(t, "/rigger/runs/"+failed.ID, notifications()[0].Link)
 
-	last := s.do(resource.Request{Action: resource.Apply, Name: "earlier", Revision: 1})
+	last := s.do(client.Request{Action: client.Apply, Name: "earlier", Revision: 1})
 	require.Empty(t, s.get("earlier").Inputs)
 	revisions, err := client.Collect(s.a.Revisions(t.Context(), "earlier"))
 	require.NoError(t, err)
@@ -135,5 +135,5 @@ func TestAFailureIsToldAndEarlierInputsReturn(t *testing.T) {
 	})
 	require.Empty(t, s.log(first))
 	require.NotEmpty(t, s.log(last))
-	require.True(t, s.do(action("earlier", resource.Apply)).Plan.Empty())
+	require.True(t, s.do(action("earlier", client.Apply)).Plan.Empty())
 }

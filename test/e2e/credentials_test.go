@@ -21,9 +21,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
@@ -39,13 +38,13 @@ func usingAccount(change func(*config.Account)) func(*config.Config) {
 
 func TestARoleThatIsDeniedEC2FailsTheRun(t *testing.T) {
 	s := newStack(t, usingAccount(func(account *config.Account) { account.Role = sandbox.PlanRole }))
-	failed := s.await(s.submit(s.a, instance("denied")), resource.RunFailed)
+	failed := s.await(s.submit(s.a, instance("denied")), client.RunFailed)
 	require.Equal(t, "aws_access_denied", failed.Error.Code)
 	require.Contains(t, failed.Error.Message, "CreateSecurityGroup")
 	require.NotEmpty(t, failed.Error.Hint)
 	require.Equal(t, 1, failed.Attempt)
 	require.Empty(t, instancesOf(t, failed.ResourceID))
-	require.Equal(t, resource.Failed, s.get("denied").Status)
+	require.Equal(t, client.Failed, s.get("denied").Status)
 }
 
 func TestOtherSourcesOfCredentials(t *testing.T) {
@@ -116,7 +115,7 @@ func filesUnder(t *testing.T, dir string) map[string]string {
 }
 
 // workspace finds the folder in which a run's Terraform is working.
-func (s *stack) workspace(run *resource.Run) (dir string) {
+func (s *stack) workspace(run *client.Run) (dir string) {
 	// Other tests' workspaces come and go meanwhile, so errors are passed over.
 	_ = filepath.WalkDir(s.config.Engine.DataDir, func(path string, _ fs.DirEntry, _ error) error {
 		if filepath.Base(path) == "terraform.tfvars" {
@@ -157,7 +156,7 @@ func TestIssuedSecretsAreFoundNowhere(t *testing.T) {
 	require.True(t, slices.ContainsFunc(slices.Collect(maps.Keys(places)), func(path string) bool { return strings.HasSuffix(path, ".tfplan/tfplan") }),
 		"the saved plan is among the files searched")
 	launch.Remove()
-	s.await(run, resource.RunSucceeded)
+	s.await(run, client.RunSucceeded)
 	id := *onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning).InstanceId
 
 	maps.Copy(places, s.traces("secretless"))

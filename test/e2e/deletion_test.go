@@ -13,21 +13,21 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
 // blocked requires that a run is refused for an obstacle to a deletion, before it applies anything.
-func (s *stack) blocked(run *resource.Run, words ...string) {
+func (s *stack) blocked(run *client.Run, words ...string) {
 	s.t.Helper()
-	run = s.await(run, resource.RunFailed)
+	run = s.await(run, client.RunFailed)
 	require.Equal(s.t, "deletion_blocked", run.Error.Code, run.Error.Error())
 	for _, word := range words {
 		require.Contains(s.t, run.Error.Error(), word)
 	}
 	require.Nil(s.t, run.AppliedAt)
-	require.Equal(s.t, resource.Ready, s.get(run.ResourceName).Status)
+	require.Equal(s.t, client.Ready, s.get(run.ResourceName).Status)
 }
 
 func fill(t *testing.T, bucket string) {
@@ -44,26 +44,26 @@ func TestAFullBucketIsKeptWhole(t *testing.T) {
 	s.do(request)
 
 	// It fills while its renaming waits for a confirmation.
-	renaming := s.await(s.submit(s.a, change(name, "bucket_name", name+"-2")), resource.RunWaiting)
+	renaming := s.await(s.submit(s.a, change(name, "bucket_name", name+"-2")), client.RunWaiting)
 	fill(t, name)
-	_, err := s.a.Approve(t.Context(), renaming.ID, resource.Decision{})
+	_, err := s.a.Approve(t.Context(), renaming.ID, client.Decision{})
 	require.NoError(t, err)
 	s.blocked(renaming, name, "holds objects", "force_destroy")
 
 	_, err = buckets().DeleteObject(t.Context(), &s3.DeleteObjectInput{Bucket: new(name), Key: new("report.txt")})
 	require.NoError(t, err)
-	s.blocked(s.submit(s.a, action(name, resource.Destroy)), "old versions or delete markers", "force_destroy")
+	s.blocked(s.submit(s.a, action(name, client.Destroy)), "old versions or delete markers", "force_destroy")
 
 	_, err = s.db.Exec(t.Context(), `UPDATE resources SET expires_at = now()`)
 	require.NoError(t, err)
 	eventually(t, func(c *assert.CollectT) { require.NotEmpty(c, box.about(s, "expiry")) })
 	require.Contains(t, box.about(s, "expiry")[0].Description, "force_destroy")
 	require.True(t, s.get(name).ExpiresAt.After(time.Now()), "the expiry comes again")
-	require.Equal(t, resource.DriftNone, s.checkDrift(name).Status)
+	require.Equal(t, client.DriftNone, s.checkDrift(name).Status)
 
 	s.do(change(name, "force_destroy", true))
 	s.aws.Inject(faultproxy.Route(http.MethodDelete, "/"+name+"/*"), faultproxy.AWSError(http.StatusForbidden, "AccessDenied", "Access Denied"), faultproxy.Always)
-	s.blocked(s.submit(s.a, action(name, resource.Destroy)), "s3:DeleteObjectVersion")
+	s.blocked(s.submit(s.a, action(name, client.Destroy)), "s3:DeleteObjectVersion")
 }
 
 func TestABucketsSafeguardsDriftAndADeniedCheckBlocksNothing(t *testing.T) {
@@ -99,7 +99,7 @@ func TestABucketsSafeguardsDriftAndADeniedCheckBlocksNothing(t *testing.T) {
 
 	listing := func(call faultproxy.Call) bool { return call.Query.Has("versions") }
 	s.aws.Inject(listing, faultproxy.AWSError(http.StatusForbidden, "AccessDenied", "Access Denied"), faultproxy.Always)
-	require.Contains(t, s.log(s.do(action(name, resource.Destroy))), "could not tell whether aws_s3_bucket.this can be deleted")
+	require.Contains(t, s.log(s.do(action(name, client.Destroy))), "could not tell whether aws_s3_bucket.this can be deleted")
 }
 
 func TestAnInstanceIsDestroyedWholeOrNotAtAllAndLeavesItsBackups(t *testing.T) {
@@ -133,13 +133,13 @@ func TestAnInstanceIsDestroyedWholeOrNotAtAllAndLeavesItsBackups(t *testing.T) {
 	aws.must(aws.ec2.AuthorizeSecurityGroupIngress(ctx, &ec2.AuthorizeSecurityGroupIngressInput{GroupId: &database, IpPermissions: []types.IpPermission{
 		{IpProtocol: new("-1"), UserIdGroupPairs: []types.UserIdGroupPair{{GroupId: &aws.group}}},
 	}}))
-	s.blocked(s.submit(s.a, action(res.Name, resource.Destroy)), "termination protection", lodger, "a rule of "+database)
+	s.blocked(s.submit(s.a, action(res.Name, client.Destroy)), "termination protection", lodger, "a rule of "+database)
 	require.Equal(t, types.InstanceStateNameRunning, aws.instance().State.Name)
 
 	protect(false)
 	aws.must(aws.ec2.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{lodger}}))
 	aws.must(aws.ec2.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: &database}))
-	destroyed := s.do(action(res.Name, resource.Destroy))
+	destroyed := s.do(action(res.Name, client.Destroy))
 	require.Equal(t, 1, destroyed.Attempt)
 	require.Regexp(t, "These backups are kept.*"+*image.ImageId+".*"+*snapshot.SnapshotId, s.log(destroyed))
 	aws.must(aws.ec2.DescribeSnapshots(ctx, &ec2.DescribeSnapshotsInput{SnapshotIds: []string{*snapshot.SnapshotId}}))
@@ -149,7 +149,7 @@ func TestAnInstanceIsDestroyedWholeOrNotAtAllAndLeavesItsBackups(t *testing.T) {
 func TestADeletedBucketThatIsStillListedIsNotRecovered(t *testing.T) {
 	s := newStack(t)
 	const name = "listed-bucket"
-	named := func(bucketName string) resource.Request {
+	named := func(bucketName string) client.Request {
 		request := bucket(name)
 		request.Inputs, request.AllowReplace = map[string]any{"bucket_name": bucketName}, true
 		return request
@@ -159,7 +159,7 @@ func TestADeletedBucketThatIsStillListedIsNotRecovered(t *testing.T) {
 
 	// The old bucket goes and no new one comes, which leaves its place in the state free.
 	s.aws.Inject(faultproxy.Route(http.MethodPut, "/"+name+"-2"), faultproxy.AWSError(http.StatusBadRequest, "TooManyBuckets", "No more."), 1)
-	s.await(s.submit(s.a, named(name+"-2")), resource.RunFailed)
+	s.await(s.submit(s.a, named(name+"-2")), client.RunFailed)
 	log := s.log(s.do(named(name + "-2")))
 	require.Contains(t, log, name+" is gone, although AWS still lists it")
 	require.NotContains(t, log, "Recovered")
@@ -171,9 +171,9 @@ func TestADeletedBucketThatIsStillListedIsNotRecovered(t *testing.T) {
 	s.worker.Kill()
 	made.Remove()
 	s.startWorker()
-	require.Contains(t, s.log(s.await(back, resource.RunSucceeded)), "Recovered aws_s3_bucket.this ("+name+")")
+	require.Contains(t, s.log(s.await(back, client.RunSucceeded)), "Recovered aws_s3_bucket.this ("+name+")")
 
-	require.Equal(t, 1, s.do(action(name, resource.Destroy)).Attempt)
+	require.Equal(t, 1, s.do(action(name, client.Destroy)).Attempt)
 	_, err := buckets().HeadBucket(t.Context(), &s3.HeadBucketInput{Bucket: new(name)})
 	require.ErrorContains(t, err, "NotFound")
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 var (
@@ -97,7 +97,7 @@ func (s *stack) setTheScene(command, name string) {
 	case strings.HasPrefix(command, "rigger share "+name+" team-b"):
 		s.do(bucket(name))
 	case strings.HasPrefix(command, "rigger check"):
-		if _, err := s.a.Resource(s.t.Context(), name); resource.CodeOf(err) == resource.CodeNotFound {
+		if _, err := s.a.Resource(s.t.Context(), name); client.CodeOf(err) == client.CodeNotFound {
 			s.do(instance(name))
 		}
 		consoleOf(s.t, s.get(name)).tag("Owner", "someone")

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
@@ -32,7 +33,7 @@ type console struct {
 	id, group string
 }
 
-func consoleOf(t *testing.T, res *resource.Resource) console {
+func consoleOf(t *testing.T, res *client.Resource) console {
 	return console{t, ec2.NewFromConfig(servers.AWS.SDK(res.Region)), res.Outputs["instance_id"].(string), res.Outputs["security_group_id"].(string)}
 }
 
@@ -135,27 +136,27 @@ func (b *inbox) about(s *stack, topic string) (found []resource.Notification) {
 	return found
 }
 
-func (s *stack) checkDrift(name string) resource.Drift {
+func (s *stack) checkDrift(name string) client.Drift {
 	s.t.Helper()
-	s.do(action(name, resource.Check))
+	s.do(action(name, client.Check))
 	return s.get(name).Drift
 }
 
-func (s *stack) decideDrift(name, decision string, attributes ...string) (*resource.Submission, error) {
-	return s.a.DecideDrift(s.t.Context(), name, resource.DriftDecision{Decision: decision, Attributes: attributes})
+func (s *stack) decideDrift(name, decision string, attributes ...string) (*client.Submission, error) {
+	return s.a.DecideDrift(s.t.Context(), name, client.DriftDecision{Decision: decision, Attributes: attributes})
 }
 
-func (s *stack) settleDrift(name, decision string, attributes ...string) *resource.Run {
+func (s *stack) settleDrift(name, decision string, attributes ...string) *client.Run {
 	s.t.Helper()
 	accepted, err := s.decideDrift(name, decision, attributes...)
 	require.NoError(s.t, err)
-	return s.await(accepted.Run, resource.RunSucceeded)
+	return s.await(accepted.Run, client.RunSucceeded)
 }
 
 // fromTo returns each drifted attribute's applied and actual value.
-func fromTo(drift resource.Drift) map[string][2]any {
+func fromTo(drift client.Drift) map[string][2]any {
 	values := map[string][2]any{}
-	for name, attribute := range drift.Attributes() {
+	for name, attribute := range attributesOf(drift) {
 		values[name] = [2]any{attribute.Before, attribute.After}
 	}
 	return values
@@ -166,9 +167,9 @@ func TestDriftIsShownOnceAndReverted(t *testing.T) {
 	s := newStack(t, box.configure)
 	const name = "drift-revert"
 	s.do(instance(name))
-	require.Equal(t, resource.DriftNone, s.checkDrift(name).Status)
+	require.Equal(t, client.DriftNone, s.checkDrift(name).Status)
 	_, err := s.decideDrift(name, "revert")
-	refused(t, err, http.StatusConflict, resource.CodeConflict)
+	refused(t, err, http.StatusConflict, client.CodeConflict)
 
 	aws := consoleOf(t, s.get(name))
 	aws.stop()
@@ -179,7 +180,7 @@ func TestDriftIsShownOnceAndReverted(t *testing.T) {
 	require.NoError(t, err)
 	s.aws.Reset()
 	drift := s.checkDrift(name)
-	require.Equal(t, resource.DriftFound, drift.Status)
+	require.Equal(t, client.DriftFound, drift.Status)
 	found := fromTo(drift)
 	require.Empty(t, found[ingressAttribute][0])
 	require.Subset(t, found[ingressAttribute][1].([]any)[0], map[string]any{"from_port": 22.0, "cidr_blocks": []any{"0.0.0.0/0"}})
@@ -200,24 +201,24 @@ func TestDriftIsShownOnceAndReverted(t *testing.T) {
 	require.Equal(t, []string{teamA}, news[0].Recipients)
 	require.Contains(t, news[0].Description, typeAttribute)
 
-	_, err = s.b.DecideDrift(t.Context(), name, resource.DriftDecision{Decision: "revert"})
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	_, err = s.b.DecideDrift(t.Context(), name, client.DriftDecision{Decision: "revert"})
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	_, err = s.decideDrift(name, "revert", typeAttribute)
-	refused(t, err, http.StatusUnprocessableEntity, resource.CodeInvalid)
+	refused(t, err, http.StatusUnprocessableEntity, client.CodeInvalid)
 	_, stderr, code := s.cli(s.a, "drift", "revert", name)
 	require.Zero(t, code, stderr)
 	require.Equal(t, types.InstanceTypeT3Micro, onlyInstance(t, s.get(name).ID, types.InstanceStateNameRunning).InstanceType)
 	require.NotContains(t, aws.tags(), "Team")
 	require.Empty(t, aws.openPorts())
-	require.Equal(t, resource.DriftNone, s.get(name).Drift.Status)
+	require.Equal(t, client.DriftNone, s.get(name).Drift.Status)
 
 	aws.terminate()
 	drift = s.checkDrift(name)
-	require.Equal(t, resource.DriftMissing, drift.Status)
-	require.Equal(t, []resource.Change{{Address: "aws_instance.this", Type: "aws_instance", Action: resource.Delete}}, drift.Changes)
+	require.Equal(t, client.DriftMissing, drift.Status)
+	require.Equal(t, []client.Change{{Address: "aws_instance.this", Type: "aws_instance", Action: client.Delete}}, drift.Changes)
 	require.Len(t, box.about(s, "drift"), 2)
 	_, err = s.decideDrift(name, "accept")
-	refused(t, err, http.StatusConflict, resource.CodeConflict)
+	refused(t, err, http.StatusConflict, client.CodeConflict)
 }
 
 func TestDriftIsAcceptedOrIgnored(t *testing.T) {
@@ -230,9 +231,9 @@ func TestDriftIsAcceptedOrIgnored(t *testing.T) {
 	aws.tag("Team", "data")
 	aws.tag("Patched", "monday")
 	aws.open(443)
-	require.Len(t, s.checkDrift(name).Attributes(), 5)
+	require.Len(t, attributesOf(s.checkDrift(name)), 5)
 	_, err := s.decideDrift(name, "accept", "aws_instance.this.ami")
-	refused(t, err, http.StatusUnprocessableEntity, resource.CodeInvalid)
+	refused(t, err, http.StatusUnprocessableEntity, client.CodeInvalid)
 
 	// What is not yet decided stays as it is, and stays shown.
 	require.True(t, s.settleDrift(name, " Ignore", tagAttribute("Patched")).Plan.Empty())
@@ -243,9 +244,9 @@ func TestDriftIsAcceptedOrIgnored(t *testing.T) {
 	require.Equal(t, "t3.large", res.InstanceType)
 
 	s.settleDrift(name, "accept")
-	require.Equal(t, resource.Stopped, s.get(name).Status)
+	require.Equal(t, client.Stopped, s.get(name).Status)
 	aws.tag("Patched", "tuesday")
-	require.True(t, s.do(action(name, resource.Apply)).Plan.Empty())
+	require.True(t, s.do(action(name, client.Apply)).Plan.Empty())
 	require.Equal(t, types.InstanceTypeT3Large, onlyInstance(t, res.ID, types.InstanceStateNameStopped).InstanceType)
 	require.Subset(t, aws.tags(), map[string]string{"Team": "data", "Patched": "tuesday"})
 	require.Equal(t, []int32{443}, aws.openPorts())
@@ -255,7 +256,7 @@ func TestDriftIsAcceptedOrIgnored(t *testing.T) {
 
 	aws.start()
 	require.Equal(t, map[string][2]any{powerAttribute: {"stopped", "running"}}, fromTo(s.checkDrift(name)))
-	require.Equal(t, resource.Start, s.settleDrift(name, "accept").Action)
+	require.Equal(t, client.Start, s.settleDrift(name, "accept").Action)
 	res = s.get(name)
-	require.Equal(t, []any{resource.Ready, resource.DriftNone}, []any{res.Status, res.Drift.Status})
+	require.Equal(t, []any{client.Ready, client.DriftNone}, []any{res.Status, res.Drift.Status})
 }

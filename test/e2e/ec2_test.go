@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
@@ -22,27 +22,27 @@ func TestAnInstanceIsReplacedOnlyWhenConfirmed(t *testing.T) {
 	require.NoError(t, err)
 	published := s.aws.Inject(faultproxy.Action("GetParameter"), faultproxy.Answer(http.StatusOK, nil,
 		`{"Parameter": {"Name": "latest", "Type": "String", "Version": 2, "Value": "`+*image.ImageId+`"}}`), faultproxy.Always)
-	require.True(t, s.do(action("pinned", resource.Apply)).Plan.Empty())
+	require.True(t, s.do(action("pinned", client.Apply)).Plan.Empty())
 	require.Positive(t, published.Hits())
 
-	s.do(action("pinned", resource.Stop))
-	require.Equal(t, resource.Stopped, s.get("pinned").Status)
-	require.True(t, s.do(action("pinned", resource.Apply)).Plan.Empty())
+	s.do(action("pinned", client.Stop))
+	require.Equal(t, client.Stopped, s.get("pinned").Status)
+	require.True(t, s.do(action("pinned", client.Apply)).Plan.Empty())
 	onlyInstance(t, run.ResourceID, types.InstanceStateNameStopped)
-	s.do(action("pinned", resource.Start))
+	s.do(action("pinned", client.Start))
 	restarted, res := onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning), s.get("pinned")
-	require.Equal(t, []any{resource.Ready, *original.InstanceId, *restarted.PublicIpAddress},
+	require.Equal(t, []any{client.Ready, *original.InstanceId, *restarted.PublicIpAddress},
 		[]any{res.Status, res.Outputs["instance_id"], res.Outputs["public_ip"]})
 
-	replacing := s.await(s.submit(s.a, change("pinned", "ami", *image.ImageId)), resource.RunWaiting)
-	require.Equal(t, resource.Confirmation, replacing.Approval.Kind)
+	replacing := s.await(s.submit(s.a, change("pinned", "ami", *image.ImageId)), client.RunWaiting)
+	require.Equal(t, client.Confirmation, replacing.Approval.Kind)
 	require.Equal(t, []string{"aws_instance.this"}, replacing.Plan.Losses())
-	_, err = s.b.Approve(t.Context(), replacing.ID, resource.Decision{})
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	_, err = s.b.Approve(t.Context(), replacing.ID, client.Decision{})
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning)
-	_, err = s.a.Approve(t.Context(), replacing.ID, resource.Decision{PlanDigest: replacing.Plan.Digest})
+	_, err = s.a.Approve(t.Context(), replacing.ID, client.Decision{PlanDigest: replacing.Plan.Digest})
 	require.NoError(t, err)
-	s.await(replacing, resource.RunSucceeded)
+	s.await(replacing, client.RunSucceeded)
 	require.Equal(t, *image.ImageId, s.get("pinned").Outputs["ami"])
 	require.Len(t, instancesOf(t, run.ResourceID), 2)
 }
@@ -65,12 +65,12 @@ func TestAWSRefusalsEndWithACauseAndANextStep(t *testing.T) {
 				}
 			})
 			s.aws.Inject(launches, faultproxy.AWSError(c.status, c.awsCode, "Refused."), faultproxy.Always)
-			failed := s.await(s.submit(s.a, instance(c.name)), resource.RunFailed)
+			failed := s.await(s.submit(s.a, instance(c.name)), client.RunFailed)
 			require.Equal(t, c.code, failed.Error.Code)
 			require.NotEmpty(t, failed.Error.Hint)
 			require.Equal(t, 1, failed.Attempt)
 
-			s.do(action(c.name, resource.Destroy))
+			s.do(action(c.name, client.Destroy))
 			require.Empty(t, groupsOf(t, failed.ResourceID))
 		})
 	}

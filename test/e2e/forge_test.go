@@ -11,9 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 )
 
 const valuesFile = "terraform.tfvars"
@@ -116,7 +115,7 @@ func (s *stack) differs(name string, paths ...string) {
 }
 
 // pullRuns returns a pull request's runs with an action, newest first.
-func (s *stack) pullRuns(p forgePull, action resource.Action) (runs []resource.Run) {
+func (s *stack) pullRuns(p forgePull, action client.Action) (runs []client.Run) {
 	all, err := client.Collect(s.admin.RunsOf(s.t.Context(), p.name))
 	require.NoError(s.t, err)
 	for _, run := range all {

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/githubfront"
 )
@@ -33,7 +33,7 @@ func TestGitHubsLimitsHoldNothingUpForGood(t *testing.T) {
 	s.awaitLog(s.api, "rate limit lifts")
 	_, err := s.db.Exec(t.Context(), `UPDATE forge_limits SET until = now(); UPDATE records SET due_at = now()`)
 	require.NoError(t, err)
-	s.await(run, resource.RunSucceeded)
+	s.await(run, client.RunSucceeded)
 
 	s.do(change(name, "versioning", true))
 	recorded("true")
@@ -41,10 +41,10 @@ func TestGitHubsLimitsHoldNothingUpForGood(t *testing.T) {
 
 	// This refusal may pass, so the status is tried again, and still holds up neither commits nor the archiving.
 	hub.Adjust(func(r *githubfront.Rules) { delete(r.Permissions, "statuses") })
-	s.do(action(name, resource.Check))
+	s.do(action(name, client.Check))
 	s.do(change(name, "versioning", false))
 	recorded("false")
-	s.do(action(name, resource.Destroy))
+	s.do(action(name, client.Destroy))
 	eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, name, "").Archived) })
 	recorded("false")
 }
@@ -81,6 +81,6 @@ func TestTheOwnersTeamCanPush(t *testing.T) {
 	require.Regexp(t, `(?s)warn  forge teams: .*no team absent.*forge.teams`,
 		doctor(func(c *config.Config) { c.Forge.Teams = map[string]string{"Team-A": "Absent"} }))
 
-	s.await(s.submit(s.admin, resource.Request{Action: resource.Apply, Name: name, Owner: "team-b"}), resource.RunSucceeded)
+	s.await(s.submit(s.admin, client.Request{Action: client.Apply, Name: name, Owner: "team-b"}), client.RunSucceeded)
 	levels("read", "write")
 }

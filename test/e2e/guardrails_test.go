@@ -13,9 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
@@ -25,18 +24,18 @@ func TestCostlyInstanceWaitsForAnotherPersonsApproval(t *testing.T) {
 	})
 	ctx, request := t.Context(), instance("guard-costly")
 	request.Inputs["instance_type"] = "m5.4xlarge"
-	run := s.await(s.submit(s.a, request), resource.RunWaiting)
-	require.Equal(t, resource.Review, run.Approval.Kind)
+	run := s.await(s.submit(s.a, request), client.RunWaiting)
+	require.Equal(t, client.Review, run.Approval.Kind)
 	require.Greater(t, run.Plan.CostAfter.MonthlyUSD, 200.0)
 	require.Empty(t, instancesOf(t, run.ResourceID))
 	require.Empty(t, s.aws.Calls(faultproxy.Action("RunInstances", "CreateSecurityGroup")))
 
 	for _, outsider := range []*client.Client{s.a, s.b} {
-		_, err := outsider.Approve(ctx, run.ID, resource.Decision{})
-		refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+		_, err := outsider.Approve(ctx, run.ID, client.Decision{})
+		refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	}
-	_, err := s.admin.Approve(ctx, run.ID, resource.Decision{PlanDigest: "another"})
-	refused(t, err, http.StatusConflict, resource.CodeStalePlan)
+	_, err := s.admin.Approve(ctx, run.ID, client.Decision{PlanDigest: "another"})
+	refused(t, err, http.StatusConflict, client.CodeStalePlan)
 
 	// The plan's credentials expire before the approval comes.
 	old := map[string]bool{}
@@ -47,29 +46,29 @@ func TestCostlyInstanceWaitsForAnotherPersonsApproval(t *testing.T) {
 	expired := s.aws.Inject(func(call faultproxy.Call) bool { return old[call.AccessKeyID] },
 		faultproxy.AWSError(http.StatusBadRequest, "ExpiredToken", "The security token has expired."), faultproxy.Always)
 	approvedAfter := time.Now()
-	_, err = s.admin.Approve(ctx, run.ID, resource.Decision{PlanDigest: run.Plan.Digest})
+	_, err = s.admin.Approve(ctx, run.ID, client.Decision{PlanDigest: run.Plan.Digest})
 	require.NoError(t, err)
-	s.await(run, resource.RunSucceeded)
+	s.await(run, client.RunSucceeded)
 	launched := onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning)
 	require.Equal(t, types.InstanceTypeM54xlarge, launched.InstanceType)
 	require.Zero(t, expired.Hits())
 
 	// By the time this plan is approved, applying it would do more than the approver saw.
-	run = s.await(s.submit(s.a, change(request.Name, "tags", map[string]any{"Team": "a"})), resource.RunWaiting)
+	run = s.await(s.submit(s.a, change(request.Name, "tags", map[string]any{"Team": "a"})), client.RunWaiting)
 	require.Equal(t, []string{"Tags drive billing."}, run.Approval.Reasons)
 	_, err = cloud().CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{*launched.InstanceId}, Tags: []types.Tag{{Key: new("Keep"), Value: new("me")}}})
 	require.NoError(t, err)
-	_, err = s.admin.Approve(ctx, run.ID, resource.Decision{PlanDigest: run.Plan.Digest})
+	_, err = s.admin.Approve(ctx, run.ID, client.Decision{PlanDigest: run.Plan.Digest})
 	require.NoError(t, err)
-	again := s.await(run, resource.RunWaiting)
+	again := s.await(run, client.RunWaiting)
 	require.NotEqual(t, run.Plan.Digest, again.Plan.Digest)
 	require.Empty(t, again.Approval.Decision)
 
-	rejected, err := s.admin.Reject(ctx, run.ID, resource.Decision{Comment: "Not now."})
+	rejected, err := s.admin.Reject(ctx, run.ID, client.Decision{Comment: "Not now."})
 	require.NoError(t, err)
-	require.Equal(t, resource.RunCancelled, rejected.Status)
+	require.Equal(t, client.RunCancelled, rejected.Status)
 	require.Nil(t, rejected.AppliedAt)
-	require.Equal(t, resource.Ready, s.get(request.Name).Status)
+	require.Equal(t, client.Ready, s.get(request.Name).Status)
 	require.Len(t, onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning).Tags, len(launched.Tags)+1)
 
 	require.Equal(t, []string{"run.reject by admin", "run.approve by admin", "run.approve by admin"}, s.audited(client.AuditFilter{Action: "run"}))
@@ -78,7 +77,7 @@ func TestCostlyInstanceWaitsForAnotherPersonsApproval(t *testing.T) {
 	require.Empty(t, s.audited(client.AuditFilter{Resource: request.Name, Until: run.CreatedAt.Add(-time.Hour)}))
 	require.Empty(t, s.audited(client.AuditFilter{Since: time.Now().Add(time.Hour)}))
 	_, err = client.Collect(s.a.Audit(ctx, client.AuditFilter{}))
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	_, err = s.db.Exec(ctx, `DELETE FROM audit`)
 	require.ErrorContains(t, err, "append-only")
 }
@@ -93,19 +92,19 @@ func TestRulesDenyOrHoldAndPlansExpire(t *testing.T) {
 	})
 	request := bucket("guard-denied")
 	request.Inputs = map[string]any{"force_destroy": true}
-	denied := s.await(s.submit(s.admin, request), resource.RunFailed)
-	require.Equal(t, resource.CodeDenied, denied.Error.Code)
+	denied := s.await(s.submit(s.admin, request), client.RunFailed)
+	require.Equal(t, client.CodeDenied, denied.Error.Code)
 	require.Contains(t, denied.Error.Message, "Buckets keep their objects.")
 
 	held := s.submit(s.a, bucket("guard-expired"))
 	eventually(t, func(c *assert.CollectT) {
 		run, err := s.a.Run(t.Context(), held.ID)
 		require.NoError(c, err)
-		require.Equal(c, resource.RunFailed, run.Status)
+		require.Equal(c, client.RunFailed, run.Status)
 		require.Equal(c, []string{"Something is created."}, run.Approval.Reasons)
 	})
-	_, err := s.admin.Approve(t.Context(), held.ID, resource.Decision{})
-	refused(t, err, http.StatusConflict, resource.CodeStalePlan)
+	_, err := s.admin.Approve(t.Context(), held.ID, client.Decision{})
+	refused(t, err, http.StatusConflict, client.CodeStalePlan)
 	require.Empty(t, s.aws.Calls(func(call faultproxy.Call) bool { return call.Method == http.MethodPut }))
 }
 
@@ -135,7 +134,7 @@ func TestSimultaneousRequestsCannotExceedAQuota(t *testing.T) {
 			if err == nil {
 				accepted++
 			} else {
-				refused(t, err, http.StatusForbidden, resource.CodeQuota)
+				refused(t, err, http.StatusForbidden, client.CodeQuota)
 			}
 		}
 		stored, err := client.Collect(s.admin.Resources(t.Context(), client.ResourceFilter{Owner: owner}))

@@ -16,10 +16,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/internal/wire"
 )
 
 const (
@@ -31,26 +32,26 @@ const (
 )
 
 // instance asks for a t3.micro for team-a.
-func instance(name string) resource.Request {
-	return resource.Request{
-		Action: resource.Apply, Name: name, Region: region, Owner: "team-a", Inputs: map[string]any{"instance_type": "t3.micro"},
+func instance(name string) client.Request {
+	return client.Request{
+		Action: client.Apply, Name: name, Region: region, Owner: "team-a", Inputs: map[string]any{"instance_type": "t3.micro"},
 	}
 }
 
 // bucket asks for a bucket for team-a. It is made at once, where an instance takes ten seconds.
-func bucket(name string) resource.Request {
-	return resource.Request{Action: resource.Apply, Name: name, Region: region, Owner: "team-a", Blueprint: "aws-s3-bucket"}
+func bucket(name string) client.Request {
+	return client.Request{Action: client.Apply, Name: name, Region: region, Owner: "team-a", Blueprint: "aws-s3-bucket"}
 }
 
-func action(name string, a resource.Action) resource.Request {
-	return resource.Request{Action: a, Name: name}
+func action(name string, a client.Action) client.Request {
+	return client.Request{Action: a, Name: name}
 }
 
-func change(name, input string, value any) resource.Request {
-	return resource.Request{Action: resource.Apply, Name: name, Inputs: map[string]any{input: value}}
+func change(name, input string, value any) client.Request {
+	return client.Request{Action: client.Apply, Name: name, Inputs: map[string]any{input: value}}
 }
 
-func (s *stack) submit(c *client.Client, request resource.Request) *resource.Run {
+func (s *stack) submit(c *client.Client, request client.Request) *client.Run {
 	s.t.Helper()
 	accepted, err := c.Submit(s.t.Context(), request)
 	require.NoError(s.t, err)
@@ -58,11 +59,11 @@ func (s *stack) submit(c *client.Client, request resource.Request) *resource.Run
 }
 
 // await waits until a run has finished or awaits approval, and requires that status.
-func (s *stack) await(run *resource.Run, status resource.RunStatus) *resource.Run {
+func (s *stack) await(run *client.Run, status client.RunStatus) *client.Run {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
 	defer cancel()
-	ended, err := s.admin.Wait(ctx, run.ID, resource.RunWaiting)
+	ended, err := s.admin.Wait(ctx, run.ID, client.RunWaiting)
 	if err != nil || ended.Status != status {
 		s.t.Log(s.log(run))
 	}
@@ -72,19 +73,19 @@ func (s *stack) await(run *resource.Run, status resource.RunStatus) *resource.Ru
 }
 
 // do submits a request as a member of team-a and requires its run to succeed.
-func (s *stack) do(request resource.Request) *resource.Run {
+func (s *stack) do(request client.Request) *client.Run {
 	s.t.Helper()
-	return s.await(s.submit(s.a, request), resource.RunSucceeded)
+	return s.await(s.submit(s.a, request), client.RunSucceeded)
 }
 
-func (s *stack) get(name string) *resource.Resource {
+func (s *stack) get(name string) *client.Resource {
 	s.t.Helper()
 	res, err := s.admin.Resource(s.t.Context(), name)
 	require.NoError(s.t, err)
 	return res
 }
 
-func (s *stack) log(run *resource.Run) string {
+func (s *stack) log(run *client.Run) string {
 	s.t.Helper()
 	var text strings.Builder
 	for line, err := range s.admin.Logs(s.t.Context(), run.ID, 0) {
@@ -108,9 +109,9 @@ func (s *stack) cli(c *client.Client, args ...string) (stdout, stderr string, co
 }
 
 // refused requires an API error with a status and a code.
-func refused(t *testing.T, err error, status int, code string) resource.Error {
+func refused(t *testing.T, err error, status int, code string) client.Error {
 	t.Helper()
-	problem, ok := errors.AsType[*resource.Error](err)
+	problem, ok := errors.AsType[*client.Error](err)
 	require.True(t, ok, "expected a refusal, got %v", err)
 	require.Equal(t, []any{status, code}, []any{client.StatusOf(err), problem.Code}, problem.Error())
 	return *problem
@@ -178,4 +179,8 @@ func (s *stack) awaitLog(p *process.Process, text string) {
 		require.NoError(c, err)
 		require.Contains(c, string(log), text)
 	})
+}
+
+func attributesOf(drift client.Drift) map[string]resource.AttributeChange {
+	return wire.As[resource.Drift](drift).Attributes()
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 )
 
 func TestResourcesOfTheReleasedBlueprintsChangeAndUpgradeInPlace(t *testing.T) {
@@ -20,16 +20,16 @@ func TestResourcesOfTheReleasedBlueprintsChangeAndUpgradeInPlace(t *testing.T) {
 	web := instance("released-web")
 	web.Inputs["user_data"] = "#!/bin/sh\r\necho hello\r\n"
 	web.Inputs["ingress"] = `[{"from_port": 443, "cidr_blocks": ["10.0.0.0/8"], "ipv6_cidr_blocks": ["2001:db8::/32"]}]`
-	both := func(request func(name string) resource.Request) (runs []*resource.Run) {
+	both := func(request func(name string) client.Request) (runs []*client.Run) {
 		for _, name := range []string{web.Name, "released-files"} {
 			runs = append(runs, s.submit(s.a, request(name)))
 		}
 		for i, run := range runs {
-			runs[i] = s.await(run, resource.RunSucceeded)
+			runs[i] = s.await(run, client.RunSucceeded)
 		}
 		return runs
 	}
-	both(func(name string) resource.Request {
+	both(func(name string) client.Request {
 		if name == web.Name {
 			return web
 		}
@@ -39,14 +39,14 @@ func TestResourcesOfTheReleasedBlueprintsChangeAndUpgradeInPlace(t *testing.T) {
 	s.api.Kill()
 	s.api = s.startAPI(func(c *config.Config) { c.BlueprintDir = "" })
 
-	for _, run := range both(func(name string) resource.Request { return action(name, resource.PlanOnly) }) {
+	for _, run := range both(func(name string) client.Request { return action(name, client.PlanOnly) }) {
 		require.True(t, run.Plan.Empty(), "%+v", run.Plan)
 	}
 	_, err = s.a.Submit(t.Context(), change(web.Name, "ingress", `[{"from_port": 22, "cidr_blocks": ["203.0.113.91/29"]}]`))
-	refusal := refused(t, err, http.StatusUnprocessableEntity, resource.CodeInvalid)
+	refusal := refused(t, err, http.StatusUnprocessableEntity, client.CodeInvalid)
 	require.Equal(t, "inputs.ingress", refusal.Field)
 	require.Contains(t, refusal.Message, "203.0.113.88/29")
-	both(func(name string) resource.Request {
+	both(func(name string) client.Request {
 		request := change(name, "tags", map[string]any{"Team": "a"})
 		if name == web.Name {
 			request.Inputs["instance_type"], request.Inputs["disk_size_gb"] = "t3.small", 30
@@ -56,8 +56,8 @@ func TestResourcesOfTheReleasedBlueprintsChangeAndUpgradeInPlace(t *testing.T) {
 	require.Equal(t, types.InstanceTypeT3Small, onlyInstance(t, before.ID, types.InstanceStateNameRunning).InstanceType)
 	require.Equal(t, before.BlueprintDigest, s.get(web.Name).BlueprintDigest)
 
-	for _, run := range both(func(name string) resource.Request {
-		return resource.Request{Action: resource.Apply, Name: name, Upgrade: true}
+	for _, run := range both(func(name string) client.Request {
+		return client.Request{Action: client.Apply, Name: name, Upgrade: true}
 	}) {
 		require.True(t, run.Plan.Empty(), "%+v", run.Plan)
 	}
@@ -95,6 +95,6 @@ func TestAProvisionedDiskAndAPingRuleReachAWSAndStay(t *testing.T) {
 	require.EqualValues(t, "io1", disks.Volumes[0].VolumeType)
 	require.Equal(t, new(int32(500)), disks.Volumes[0].Iops)
 
-	again := s.do(action(request.Name, resource.Apply))
+	again := s.do(action(request.Name, client.Apply))
 	require.True(t, again.Plan.Empty(), "%+v", again.Plan)
 }

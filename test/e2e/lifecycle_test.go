@@ -8,9 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 )
 
 type repository struct{ Private, Archived bool }
@@ -24,11 +23,11 @@ func TestMainPath(t *testing.T) {
 
 			stdout, stderr, code := s.cli(s.a, "apply", name, "--region", region, "--type", "t3.micro", "--owner", "team-a", "--json")
 			require.Zero(t, code, stderr)
-			var created resource.Submission
+			var created client.Submission
 			require.NoError(t, json.Unmarshal([]byte(stdout), &created))
 			require.Contains(t, s.log(created.Run), map[string]string{"terraform": "Terraform 1.", "opentofu": "OpenTofu 1."}[engine])
 			res := s.get(name)
-			require.Equal(t, resource.Ready, res.Status)
+			require.Equal(t, client.Ready, res.Status)
 			launched := onlyInstance(t, res.ID, types.InstanceStateNameRunning)
 			require.Equal(t, *launched.InstanceId, res.Outputs["instance_id"])
 			require.Equal(t, repository{Private: true}, gitea[repository](t, name, ""))
@@ -53,7 +52,7 @@ func TestMainPath(t *testing.T) {
 			_, stderr, code = s.cli(s.a, "destroy", name)
 			require.Zero(t, code, stderr)
 			onlyInstance(t, res.ID, types.InstanceStateNameTerminated)
-			require.Equal(t, resource.Destroyed, s.get(name).Status)
+			require.Equal(t, client.Destroyed, s.get(name).Status)
 			eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, name, "").Archived) })
 			history, err := client.Collect(s.b.RunsOf(t.Context(), name))
 			require.NoError(t, err)

@@ -9,8 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 func TestResourceInUseIsKept(t *testing.T) {
@@ -23,29 +22,29 @@ func TestResourceInUseIsKept(t *testing.T) {
 	for _, reference := range []string{source, source + ".security_group", "refer-nothing.arn", user + ".arn"} {
 		request.References = map[string]string{"security_group_ids": reference}
 		_, err := s.a.Submit(t.Context(), request)
-		require.Equal(t, "references.security_group_ids", refused(t, err, http.StatusUnprocessableEntity, resource.CodeInvalid).Field)
+		require.Equal(t, "references.security_group_ids", refused(t, err, http.StatusUnprocessableEntity, client.CodeInvalid).Field)
 	}
 	request.References = map[string]string{"security_group_ids": " Refer-Source.security_group_id"}
 	request.Inputs["create_security_group"] = false
 	creating := s.submit(s.a, request)
 	inUse := func() {
-		for _, a := range []resource.Action{resource.Destroy, resource.Release} {
+		for _, a := range []client.Action{client.Destroy, client.Release} {
 			_, err := s.a.Submit(t.Context(), action(source, a))
-			require.Contains(t, refused(t, err, http.StatusConflict, resource.CodeInUse).Message, user)
+			require.Contains(t, refused(t, err, http.StatusConflict, client.CodeInUse).Message, user)
 		}
 	}
 	inUse()
-	s.await(creating, resource.RunSucceeded)
+	s.await(creating, client.RunSucceeded)
 	inUse()
 	res := s.get(user)
 	require.Equal(t, []string{source}, res.DependsOn)
 	require.Equal(t, group, *onlyInstance(t, res.ID, types.InstanceStateNameRunning).SecurityGroups[0].GroupId)
 	require.Regexp(t, `dependsOn:\s+- "resource:default/`+source+`"`, repoFile(t, user, "catalog-info.yaml"))
 
-	s.do(action(user, resource.Destroy))
+	s.do(action(user, client.Destroy))
 	_, err := cloud().DescribeSecurityGroups(t.Context(), &ec2.DescribeSecurityGroupsInput{GroupIds: []string{group}})
 	require.NoError(t, err)
-	_, err = s.a.Validate(t.Context(), action(source, resource.Destroy))
+	_, err = s.a.Validate(t.Context(), action(source, client.Destroy))
 	require.NoError(t, err)
 }
 
@@ -53,8 +52,8 @@ func TestProtectedResourceIsKept(t *testing.T) {
 	box := newInbox(t)
 	s := newStack(t, box.configure)
 	const name = "protect-db"
-	protect := func(on bool) resource.Request {
-		return resource.Request{Action: resource.Apply, Name: name, Protected: &on}
+	protect := func(on bool) client.Request {
+		return client.Request{Action: client.Apply, Name: name, Protected: &on}
 	}
 	s.do(instance(name))
 	res := s.get(name)
@@ -68,13 +67,13 @@ func TestProtectedResourceIsKept(t *testing.T) {
 	s.do(protect(true))
 	require.False(t, terminable())
 
-	_, err := s.admin.Submit(t.Context(), action(name, resource.Destroy))
-	refused(t, err, http.StatusConflict, resource.CodeProtected)
+	_, err := s.admin.Submit(t.Context(), action(name, client.Destroy))
+	refused(t, err, http.StatusConflict, client.CodeProtected)
 
 	// Not even when the same request confirms the replacement, upgrades and lifts the protection.
 	replace := change(name, "user_data", "#!/bin/sh")
 	replace.AllowReplace, replace.Upgrade, replace.Protected = true, true, new(false)
-	require.Equal(t, resource.CodeProtected, s.await(s.submit(s.a, replace), resource.RunFailed).Error.Code)
+	require.Equal(t, client.CodeProtected, s.await(s.submit(s.a, replace), client.RunFailed).Error.Code)
 	require.True(t, s.get(name).Protected)
 
 	_, err = s.db.Exec(t.Context(), `UPDATE resources SET expires_at = now()`)
@@ -89,6 +88,6 @@ func TestProtectedResourceIsKept(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{lifted.ID, "user:default/team-a-member"}, []string{entries[0].RunID, entries[0].Actor})
 	require.Contains(t, entries[0].Detail, "protection lifted")
-	_, err = s.a.Validate(t.Context(), action(name, resource.Destroy))
+	_, err = s.a.Validate(t.Context(), action(name, client.Destroy))
 	require.NoError(t, err)
 }

@@ -13,9 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
@@ -60,7 +59,7 @@ func TestMergedPullRequestResizesTheInstance(t *testing.T) {
 	pull.shows("failure")
 	pull.push(sized(`"t3.mirco"`))
 	require.Contains(t, pull.says("Did you mean &#34;t3.micro&#34;?"), "line 3")
-	require.Empty(t, s.pullRuns(pull, resource.PlanOnly))
+	require.Empty(t, s.pullRuns(pull, client.PlanOnly))
 	pull.push(sized(`"m5.4xlarge"`))
 	require.Contains(t, pull.says("Will need a review"), "more than 200.00 needs approval")
 	pull.push(sized(`"t3.small"`))
@@ -91,13 +90,13 @@ func TestMergedPullRequestResizesTheInstance(t *testing.T) {
 	code.merge(servers.GitUser, "squash")
 	code.says("Merged, but nothing was run")
 	s.differs(repo.name, "extra.tf")
-	require.Empty(t, append(s.pullRuns(code, resource.PlanOnly), s.pullRuns(code, resource.Apply)...))
-	applies := s.pullRuns(pull, resource.Apply)
+	require.Empty(t, append(s.pullRuns(code, client.PlanOnly), s.pullRuns(code, client.Apply)...))
+	applies := s.pullRuns(pull, client.Apply)
 	require.Len(t, applies, 1)
 	require.Equal(t, []string{"user:default/" + servers.GitUser, "pull_request"}, []string{applies[0].Requester, applies[0].Via})
 
 	_, err := s.b.RestoreRepository(t.Context(), repo.name)
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	restored, err := s.a.RestoreRepository(t.Context(), repo.name)
 	require.NoError(t, err)
 	require.Empty(t, restored.RepoDiffers)
@@ -123,7 +122,7 @@ func TestPollingAloneAppliesOnlyAnOwnersMerge(t *testing.T) {
 		pull.merge(forgeLogin(t, login), "squash")
 		require.Contains(t, pull.says("Merged, but nothing was run"), login)
 		s.differs(repo.name, valuesFile)
-		require.Empty(t, s.pullRuns(pull, resource.Apply))
+		require.Empty(t, s.pullRuns(pull, client.Apply))
 		_, err := s.a.RestoreRepository(t.Context(), repo.name)
 		require.NoError(t, err)
 		require.Equal(t, written, repo.values())
@@ -137,7 +136,7 @@ func TestPollingAloneAppliesOnlyAnOwnersMerge(t *testing.T) {
 	// The merge removes one line, from a file that still holds the pushed one, while another change is under way.
 	held := change(repo.name, "tags", map[string]any{"Team": "b"})
 	held.Description = new("Held")
-	ahead := s.await(s.submit(s.a, held), resource.RunWaiting)
+	ahead := s.await(s.submit(s.a, held), client.RunWaiting)
 	pull := repo.open(map[string]string{valuesFile: "tags = { Team = \"a\" }\nharden = false\n"})
 	pull.merge(forgeLogin(t, "poll-owner"), "rebase")
 	pull.says("waiting for its turn")
@@ -145,11 +144,11 @@ func TestPollingAloneAppliesOnlyAnOwnersMerge(t *testing.T) {
 	// What the branch gets after the merge is no part of it.
 	pull.push(map[string]string{valuesFile: "versioning = true\n"})
 
-	_, err := s.admin.Approve(t.Context(), ahead.ID, resource.Decision{})
+	_, err := s.admin.Approve(t.Context(), ahead.ID, client.Decision{})
 	require.NoError(t, err)
 	pull.says("### Applied")
 	require.Equal(t, map[string]any{"tags": map[string]any{"Team": "b"}}, s.get(repo.name).Inputs)
-	require.Equal(t, "user:default/ada", s.pullRuns(pull, resource.Apply)[0].Requester)
+	require.Equal(t, "user:default/ada", s.pullRuns(pull, client.Apply)[0].Requester)
 	eventually(t, func(c *assert.CollectT) {
 		require.Equal(c, strings.NewReplacer(`"a"`, `"b"`, "force_destroy = true\n", "").Replace(written), repoFile(c, repo.name, valuesFile))
 	})
@@ -165,11 +164,11 @@ func TestReviewOnlyOwnerChangesInputsByPullRequest(t *testing.T) {
 	})
 	ctx, repo := t.Context(), forgeRepo{t, "pull-review"}
 	s.do(bucket(repo.name))
-	proposed := func(accepted *resource.Submission, err error) forgePull {
+	proposed := func(accepted *client.Submission, err error) forgePull {
 		t.Helper()
 		require.NoError(t, err)
 		number := accepted.Run.Options.PullRequest
-		require.Equal(t, resource.PlanOnly, accepted.Run.Action)
+		require.Equal(t, client.PlanOnly, accepted.Run.Action)
 		require.Equal(t, fmt.Sprintf("%s/pulls/%d", accepted.Resource.RepoURL, number), accepted.PullRequestURL)
 		return forgePull{forgeRepo: repo, number: number}
 	}
@@ -186,7 +185,7 @@ func TestReviewOnlyOwnerChangesInputsByPullRequest(t *testing.T) {
 	require.Equal(t, 3, outage.Hits())
 	require.Equal(t, pull, proposed(s.a.SubmitWithKey(ctx, "first", tagged)))
 	require.Contains(t, pull.says("Ready to merge"), "@everyone")
-	require.Len(t, s.pullRuns(pull, resource.PlanOnly), 1)
+	require.Len(t, s.pullRuns(pull, client.PlanOnly), 1)
 	require.Equal(t, pull, proposed(s.admin.Submit(ctx, tagged)))
 	require.Len(t, gitea[[]any](t, repo.name, "/pulls?state=all"), 1)
 	require.Empty(t, s.get(repo.name).Inputs)
@@ -196,17 +195,17 @@ func TestReviewOnlyOwnerChangesInputsByPullRequest(t *testing.T) {
 	require.Equal(t, tagged.Inputs, s.get(repo.name).Inputs)
 
 	// A change of anything else needs no pull request. Retrying one after a merge would bring old inputs back.
-	described := resource.Request{Action: resource.Apply, Name: repo.name, Preview: true}
-	waiting := s.await(s.submit(s.a, described), resource.RunWaiting)
-	_, err = s.a.Reject(ctx, waiting.ID, resource.Decision{})
+	described := client.Request{Action: client.Apply, Name: repo.name, Preview: true}
+	waiting := s.await(s.submit(s.a, described), client.RunWaiting)
+	_, err = s.a.Reject(ctx, waiting.ID, client.Decision{})
 	require.NoError(t, err)
-	back := proposed(s.a.Submit(ctx, resource.Request{Action: resource.Apply, Name: repo.name, Revision: 1}))
+	back := proposed(s.a.Submit(ctx, client.Request{Action: client.Apply, Name: repo.name, Revision: 1}))
 	back.merge(servers.GitUser, "squash")
 	back.says("### Applied")
 	_, err = s.a.Retry(ctx, waiting.ID)
-	refused(t, err, http.StatusConflict, resource.CodeConflict)
+	refused(t, err, http.StatusConflict, client.CodeConflict)
 	require.Empty(t, s.get(repo.name).Inputs)
 
-	s.do(action(repo.name, resource.Destroy))
+	s.do(action(repo.name, client.Destroy))
 	eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, repo.name, "").Archived) })
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
@@ -21,7 +21,7 @@ import (
 var launches = faultproxy.Action("RunInstances")
 
 // launch starts a create and returns when AWS has launched the instance and Terraform has yet to hear of it.
-func (s *stack) launch(name string) (run *resource.Run, instanceID string, reply *faultproxy.Rule) {
+func (s *stack) launch(name string) (run *client.Run, instanceID string, reply *faultproxy.Rule) {
 	s.t.Helper()
 	reply = s.aws.Inject(launches, faultproxy.HoldReply(), 1)
 	run = s.submit(s.a, instance(name))
@@ -43,12 +43,12 @@ func TestAWorkerKilledAfterTheLaunchIsTakenOver(t *testing.T) {
 	s.worker.Kill()
 	s.startWorker()
 
-	require.Equal(t, 2, s.await(run, resource.RunSucceeded).Attempt)
+	require.Equal(t, 2, s.await(run, client.RunSucceeded).Attempt)
 	onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning)
 	require.Len(t, groupsOf(t, run.ResourceID), 1)
 	require.Equal(t, id, s.get("killed").Outputs["instance_id"])
 	require.Contains(t, s.log(run), "Recovered aws_instance.this ("+id+")")
-	require.True(t, s.do(action("killed", resource.Apply)).Plan.Empty())
+	require.True(t, s.do(action("killed", client.Apply)).Plan.Empty())
 }
 
 func TestADestroyAfterAKillLeavesNothing(t *testing.T) {
@@ -58,16 +58,16 @@ func TestADestroyAfterAKillLeavesNothing(t *testing.T) {
 	_, err := s.a.Cancel(t.Context(), run.ID)
 	require.NoError(t, err)
 	s.startWorker(func(c *config.Config) { c.Upkeep.SweepInterval = 5 * time.Second })
-	s.await(run, resource.RunCancelled)
+	s.await(run, client.RunCancelled)
 
 	eventually(t, func(c *assert.CollectT) {
 		strays, err := client.Collect(s.admin.Strays(t.Context()))
 		require.NoError(c, err)
-		require.True(c, slices.ContainsFunc(strays, func(stray resource.Stray) bool { return stray.CloudID == id }))
+		require.True(c, slices.ContainsFunc(strays, func(stray client.Stray) bool { return stray.CloudID == id }))
 	})
 	onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning)
 
-	s.do(action("killed-destroyed", resource.Destroy))
+	s.do(action("killed-destroyed", client.Destroy))
 	onlyInstance(t, run.ResourceID, types.InstanceStateNameTerminated)
 	require.Empty(t, groupsOf(t, run.ResourceID))
 }
@@ -81,7 +81,7 @@ func TestAThawedWorkerCanWriteNothing(t *testing.T) {
 	require.NoError(t, s.worker.Signal(syscall.SIGSTOP))
 	group.Remove()
 	s.startWorker()
-	s.await(run, resource.RunSucceeded)
+	s.await(run, client.RunSucceeded)
 
 	stored := func() (all string) {
 		require.NoError(t, s.db.QueryRow(t.Context(), `SELECT concat(
@@ -105,23 +105,23 @@ func TestSIGTERMDrains(t *testing.T) {
 	s.awaitLog(s.worker, "the worker is draining")
 	later := s.submit(s.a, bucket("drained-later"))
 	reply.Remove()
-	require.Equal(t, 1, s.await(run, resource.RunSucceeded).Attempt)
+	require.Equal(t, 1, s.await(run, client.RunSucceeded).Attempt)
 	require.Zero(t, s.worker.ExitCode())
 
 	untouched, err := s.a.Run(t.Context(), later.ID)
 	require.NoError(t, err)
 	require.Zero(t, untouched.Attempt)
 	s.startWorker()
-	s.await(later, resource.RunSucceeded)
+	s.await(later, client.RunSucceeded)
 }
 
 func TestCancelInEveryPhase(t *testing.T) {
 	s := newStack(t)
-	cancel := func(run *resource.Run, held *faultproxy.Rule) {
+	cancel := func(run *client.Run, held *faultproxy.Rule) {
 		struck(t, held)
 		_, err := s.a.Cancel(t.Context(), run.ID)
 		require.NoError(t, err)
-		require.Equal(t, "user:default/team-a-member", s.await(run, resource.RunCancelled).CancelledBy)
+		require.Equal(t, "user:default/team-a-member", s.await(run, client.RunCancelled).CancelledBy)
 		held.Remove()
 	}
 	queued := s.forge.Inject(faultproxy.Any, faultproxy.HoldRequest(), 1)
@@ -131,7 +131,7 @@ func TestCancelInEveryPhase(t *testing.T) {
 
 	preview := instance("cancelled")
 	preview.Preview = true
-	waiting := s.await(s.submit(s.a, preview), resource.RunWaiting)
+	waiting := s.await(s.submit(s.a, preview), client.RunWaiting)
 	_, err := s.a.Cancel(t.Context(), waiting.ID)
 	require.NoError(t, err)
 	require.Empty(t, instancesOf(t, waiting.ResourceID))
@@ -144,7 +144,7 @@ func TestCancelInEveryPhase(t *testing.T) {
 
 	retried, err := s.a.Retry(t.Context(), run.ID)
 	require.NoError(t, err)
-	s.await(retried.Run, resource.RunSucceeded)
+	s.await(retried.Run, client.RunSucceeded)
 	require.Contains(t, s.log(retried.Run), "it is alive, so it is kept")
 	require.Equal(t, id, *onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning).InstanceId)
 }
@@ -161,7 +161,7 @@ func TestTwinsStopForAPerson(t *testing.T) {
 	require.NoError(t, err)
 	s.startWorker()
 
-	failed := s.await(run, resource.RunFailed)
+	failed := s.await(run, client.RunFailed)
 	require.Equal(t, "recovery_ambiguous", failed.Error.Code)
 	twins := instancesOf(t, run.ResourceID)
 	require.Len(t, twins, 2)
@@ -179,7 +179,7 @@ func TestAStateThatCannotBeUploadedSurvives(t *testing.T) {
 	_, err = s.db.Exec(t.Context(), `DROP TRIGGER broken ON states`)
 	require.NoError(t, err)
 
-	s.await(run, resource.RunSucceeded)
+	s.await(run, client.RunSucceeded)
 	log := s.log(run)
 	require.Contains(t, log, "Stored a state that Terraform could not upload")
 	require.NotContains(t, log, "Recovered", "the rescued state was whole")
@@ -193,7 +193,7 @@ func TestStateIsListedPulledAndRestored(t *testing.T) {
 	s.do(change("versions", "tags", map[string]any{"Team": "second"}))
 
 	_, err := s.a.State(t.Context(), "versions", 0)
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	first, stderr, code := s.cli(s.admin, "state", "pull", "versions", "1")
 	require.Zero(t, code, stderr)
 	require.NotContains(t, first, "second")
@@ -205,7 +205,7 @@ func TestStateIsListedPulledAndRestored(t *testing.T) {
 	require.Equal(t, "restored", restored.Source)
 	latest, _, _ = s.cli(s.admin, "state", "pull", "versions")
 	require.Equal(t, first, latest)
-	require.True(t, s.do(action("versions", resource.Apply)).Plan.Empty())
+	require.True(t, s.do(action("versions", client.Apply)).Plan.Empty())
 
 	audited, err := client.Collect(s.admin.Audit(t.Context(), client.AuditFilter{Action: "state"}))
 	require.NoError(t, err)

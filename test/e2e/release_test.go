@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
@@ -28,27 +29,27 @@ func TestReleasedInstancePlansEmptyUnderPlainTerraform(t *testing.T) {
 	aws.tag("Patched", "monday")
 	aws.open(22)
 
-	require.Equal(t, "drifted", s.await(s.submit(s.a, action(name, resource.Release)), resource.RunFailed).Error.Code)
+	require.Equal(t, "drifted", s.await(s.submit(s.a, action(name, client.Release)), client.RunFailed).Error.Code)
 	require.Equal(t, res.ID, aws.tags()[resource.TagID])
 	s.checkDrift(name)
 	s.settleDrift(name, "ignore")
 	_, err := s.a.State(t.Context(), name, 0)
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 
 	// The worker dies when some tags are off and its state does not know it.
 	launched := aws.instance().LaunchTime
 	s.aws.Reset()
 	held := s.aws.Inject(faultproxy.Action("DeleteTags"), faultproxy.HoldReply(), 1)
-	run := s.submit(s.a, action(name, resource.Release))
+	run := s.submit(s.a, action(name, client.Release))
 	struck(t, held)
 	s.worker.Kill()
 	held.Remove()
 	_, err = s.db.Exec(t.Context(), `UPDATE runs SET free_at = now() WHERE id = $1`, run.ID)
 	require.NoError(t, err)
 	s.startWorker()
-	s.await(run, resource.RunSucceeded)
+	s.await(run, client.RunSucceeded)
 
-	require.Equal(t, resource.Released, s.get(name).Status)
+	require.Equal(t, client.Released, s.get(name).Status)
 	for _, call := range s.aws.Calls(faultproxy.Any) {
 		require.Regexp(t, `^(Describe|Get|DeleteTags$)`, call.Action)
 	}
@@ -84,7 +85,7 @@ func TestReleasedBucketLosesOnlyRiggersTags(t *testing.T) {
 	request := bucket("release-store")
 	request.Inputs = map[string]any{"tags": map[string]any{"Team": "data"}}
 	s.do(request)
-	s.do(action(request.Name, resource.Release))
+	s.do(action(request.Name, client.Release))
 	reply, err := buckets().GetBucketTagging(t.Context(), &s3.GetBucketTaggingInput{Bucket: new(s.get(request.Name).Outputs["bucket_name"].(string))})
 	require.NoError(t, err)
 	require.Len(t, reply.TagSet, 1)

@@ -7,15 +7,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
 var createRepository = faultproxy.Route(http.MethodPost, "/api/v1/orgs/*/repos")
 
 // foreseen returns the field and the code of each problem in a request's forecast.
-func (s *stack) foreseen(c *client.Client, request resource.Request) (problems []string) {
+func (s *stack) foreseen(c *client.Client, request client.Request) (problems []string) {
 	forecast, err := c.Forecast(s.t.Context(), request)
 	require.NoError(s.t, err)
 	for _, problem := range forecast.Problems {
@@ -31,13 +30,13 @@ func TestSomeoneElsesRepositoryStopsACreate(t *testing.T) {
 
 	elsewhere := bucket("taken")
 	elsewhere.Repo.Name = "taken-2"
-	require.Equal(t, []string{"repo.name " + resource.CodeRepositoryTaken}, s.foreseen(s.a, bucket("taken")))
+	require.Equal(t, []string{"repo.name " + client.CodeRepositoryTaken}, s.foreseen(s.a, bucket("taken")))
 	require.Empty(t, s.foreseen(s.a, elsewhere))
 
-	failed := s.await(s.submit(s.a, bucket("taken")), resource.RunFailed)
-	require.Equal(t, resource.CodeRepositoryTaken, failed.Error.Code)
+	failed := s.await(s.submit(s.a, bucket("taken")), client.RunFailed)
+	require.Equal(t, client.CodeRepositoryTaken, failed.Error.Code)
 	require.Empty(t, s.aws.Calls(faultproxy.Any))
-	require.Empty(t, s.foreseen(s.a, action("taken", resource.Destroy)))
+	require.Empty(t, s.foreseen(s.a, action("taken", client.Destroy)))
 
 	s.do(elsewhere)
 	require.Contains(t, s.get("taken").RepoURL, "/taken-2")
@@ -55,13 +54,13 @@ func TestOnlyACreateWaitsForTheForge(t *testing.T) {
 	down := s.forge.Inject(faultproxy.Any, faultproxy.DropRequest(), faultproxy.Always)
 	waiting := s.submit(s.a, bucket("outage-2"))
 	s.do(change("outage", "versioning", true))
-	s.do(action("outage", resource.Destroy))
+	s.do(action("outage", client.Destroy))
 	still, err := s.a.Run(t.Context(), waiting.ID)
 	require.NoError(t, err)
-	require.Equal(t, resource.RunQueued, still.Status)
+	require.Equal(t, client.RunQueued, still.Status)
 
 	down.Remove()
-	s.await(waiting, resource.RunSucceeded)
+	s.await(waiting, client.RunSucceeded)
 	eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, "outage", "").Archived) })
 	require.Contains(t, repoFile(t, "outage", "terraform.tfvars"), "versioning")
 }
@@ -69,17 +68,17 @@ func TestOnlyACreateWaitsForTheForge(t *testing.T) {
 func TestADestroyedNameIsFreeAgain(t *testing.T) {
 	s := newStack(t)
 	first := s.do(bucket("reborn"))
-	s.do(action("reborn", resource.Destroy))
+	s.do(action("reborn", client.Destroy))
 	eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, "reborn", "").Archived) })
 
 	foreign := bucket("reborn")
 	foreign.Owner = "team-b"
 	require.Empty(t, s.foreseen(s.b, foreign))
-	theirs := s.await(s.submit(s.b, foreign), resource.RunSucceeded)
+	theirs := s.await(s.submit(s.b, foreign), client.RunSucceeded)
 	require.Equal(t, "reborn-team-b", s.get("reborn").Repo.Name)
 	require.Contains(t, repoFile(t, "reborn-team-b", "catalog-info.yaml"), theirs.ResourceID)
 	require.True(t, gitea[repository](t, "reborn", "").Archived)
-	s.await(s.submit(s.b, action("reborn", resource.Destroy)), resource.RunSucceeded)
+	s.await(s.submit(s.b, action("reborn", client.Destroy)), client.RunSucceeded)
 
 	second := s.do(bucket("reborn"))
 	require.NotEqual(t, first.ResourceID, second.ResourceID)

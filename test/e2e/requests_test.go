@@ -14,9 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
@@ -49,7 +48,7 @@ func TestBadRequestsAreRefusedBeforeAnythingExists(t *testing.T) {
 	s := newStack(t)
 	for _, name := range []string{"my vm", "-a", "a-", "x.git", "café", strings.Repeat("a", 64)} {
 		_, err := s.a.Submit(t.Context(), instance(name))
-		problem := refused(t, err, http.StatusUnprocessableEntity, resource.CodeInvalid)
+		problem := refused(t, err, http.StatusUnprocessableEntity, client.CodeInvalid)
 		require.Contains(t, problem.Message, "1 to 63 letters")
 		var suggestion string
 		_, err = fmt.Sscanf(problem.Hint, "Try %q.", &suggestion)
@@ -94,7 +93,7 @@ func TestBadRequestsAreRefusedBeforeAnythingExists(t *testing.T) {
 
 func TestRequestsAreReadAsPeopleTypeThem(t *testing.T) {
 	s := newStack(t)
-	wanted, err := s.a.Validate(t.Context(), resource.Request{
+	wanted, err := s.a.Validate(t.Context(), client.Request{
 		Action: "Apply", Name: " Typed-1 ", Region: " US-East-1 ", Owner: " Team-A", Tags: []string{"Cost-Center", ""},
 		Inputs: map[string]any{"instance_type": "T3.Micro"},
 	})
@@ -116,13 +115,13 @@ func TestRequestsAreReadAsPeopleTypeThem(t *testing.T) {
 	require.Equal(t, text, entity.Metadata.Description)
 	require.Contains(t, entity.Metadata.Tags, "cost-center")
 
-	second := s.do(action(strings.ToUpper(name), resource.Apply))
+	second := s.do(action(strings.ToUpper(name), client.Apply))
 	require.Equal(t, first.ResourceID, second.ResourceID)
 	require.Equal(t, text, s.get(name).Description, "what is left out keeps its value")
 
 	request.Region = "eu-west-1"
 	_, err = s.a.Submit(t.Context(), request)
-	require.Equal(t, "region", refused(t, err, http.StatusUnprocessableEntity, resource.CodeInvalid).Field)
+	require.Equal(t, "region", refused(t, err, http.StatusUnprocessableEntity, client.CodeInvalid).Field)
 }
 
 func TestOnlyOwnersChangeAResource(t *testing.T) {
@@ -130,26 +129,26 @@ func TestOnlyOwnersChangeAResource(t *testing.T) {
 	run := s.do(bucket("owned"))
 	takeover := bucket("owned")
 	takeover.Owner = "team-b"
-	for _, request := range []resource.Request{bucket("owned"), takeover, action("owned", resource.Destroy), bucket("not-theirs")} {
+	for _, request := range []client.Request{bucket("owned"), takeover, action("owned", client.Destroy), bucket("not-theirs")} {
 		_, err := s.b.Submit(t.Context(), request)
-		refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+		refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	}
 	_, err := s.b.Cancel(t.Context(), run.ID)
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
-	_, err = s.b.Configure(t.Context(), "owned", resource.Settings{TTL: "1h"})
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
+	_, err = s.b.Configure(t.Context(), "owned", client.Settings{TTL: "1h"})
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	seen, err := s.b.Resource(t.Context(), "owned")
 	require.NoError(t, err)
 	require.Contains(t, seen.Denied["destroy"], teamA)
 
 	takeover.Inputs = map[string]any{"versioning": true}
 	_, err = s.a.Submit(t.Context(), takeover)
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 	takeover.Inputs = nil
 	s.do(takeover)
 	require.Equal(t, teamB, s.get("owned").Owner)
-	_, err = s.a.Submit(t.Context(), action("owned", resource.Destroy))
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	_, err = s.a.Submit(t.Context(), action("owned", client.Destroy))
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 }
 
 func TestTokens(t *testing.T) {
@@ -158,8 +157,8 @@ func TestTokens(t *testing.T) {
 	for _, token := range []string{"", "rgr_UNKNOWN", "a.b.c"} {
 		require.Equal(t, http.StatusUnauthorized, status(token))
 	}
-	issue := func(c *client.Client, ttl string) *resource.IssuedToken {
-		issued, err := c.CreateToken(t.Context(), resource.TokenRequest{Name: "ci", TTL: ttl})
+	issue := func(c *client.Client, ttl string) *client.IssuedToken {
+		issued, err := c.CreateToken(t.Context(), client.TokenRequest{Name: "ci", TTL: ttl})
 		require.NoError(t, err)
 		require.Equal(t, http.StatusOK, status(issued.Secret))
 		return issued
@@ -171,12 +170,12 @@ func TestTokens(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, http.StatusUnauthorized, status(expiring.Secret))
 
-	refused(t, s.b.RevokeToken(t.Context(), revoked.ID), http.StatusNotFound, resource.CodeNotFound)
+	refused(t, s.b.RevokeToken(t.Context(), revoked.ID), http.StatusNotFound, client.CodeNotFound)
 	require.NoError(t, s.a.RevokeToken(t.Context(), revoked.ID))
 	require.Equal(t, http.StatusUnauthorized, status(revoked.Secret))
 
-	_, err = s.a.CreateToken(t.Context(), resource.TokenRequest{Name: "ci", Groups: []string{"platform"}})
-	refused(t, err, http.StatusForbidden, resource.CodeForbidden)
+	_, err = s.a.CreateToken(t.Context(), client.TokenRequest{Name: "ci", Groups: []string{"platform"}})
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 }
 
 func TestARepeatedKeyStartsOneRun(t *testing.T) {
@@ -190,14 +189,14 @@ func TestARepeatedKeyStartsOneRun(t *testing.T) {
 	require.Equal(t, first.Run.ID, again.Run.ID)
 	_, err = s.a.SubmitWithKey(t.Context(), "task-1", bucket("keyed-2"))
 	refused(t, err, http.StatusUnprocessableEntity, "idempotency_key_reused")
-	s.await(first.Run, resource.RunSucceeded)
+	s.await(first.Run, client.RunSucceeded)
 }
 
 func TestFiftyCreatesOfOneName(t *testing.T) {
 	s := newStack(t)
 	s.startWorker()
 	launch := s.aws.Inject(faultproxy.Action("RunInstances"), faultproxy.HoldRequest(), 1)
-	accepted, errs := make([]*resource.Submission, 50), make([]error, 50)
+	accepted, errs := make([]*client.Submission, 50), make([]error, 50)
 	var callers sync.WaitGroup
 	for i := range accepted {
 		callers.Go(func() { accepted[i], errs[i] = s.a.Submit(t.Context(), instance("fifty")) })
@@ -206,16 +205,16 @@ func TestFiftyCreatesOfOneName(t *testing.T) {
 	launch.Remove()
 
 	res := s.get("fifty")
-	var runs []*resource.Run
+	var runs []*client.Run
 	for i, err := range errs {
 		if err == nil {
 			runs = append(runs, accepted[i].Run)
 		} else {
-			require.Equal(t, res.LastRunID, refused(t, err, http.StatusConflict, resource.CodeRunActive).RunID)
+			require.Equal(t, res.LastRunID, refused(t, err, http.StatusConflict, client.CodeRunActive).RunID)
 		}
 	}
 	require.Len(t, runs, 1)
-	s.await(runs[0], resource.RunSucceeded)
+	s.await(runs[0], client.RunSucceeded)
 	onlyInstance(t, res.ID, types.InstanceStateNameRunning)
 	require.Len(t, s.forge.Calls(faultproxy.Route(http.MethodPost, "/api/v1/orgs/*/repos")), 1)
 }
@@ -234,7 +233,7 @@ func TestListsAreFilteredAndPaged(t *testing.T) {
 	list := func(query string) (names []string) {
 		for cursor := ""; ; {
 			reply := s.call(s.tokens[s.admin], http.MethodGet, "/v1/resources?limit=2&"+query+cursor, "")
-			var page resource.Page[resource.Resource]
+			var page client.Page[client.Resource]
 			require.NoError(t, json.Unmarshal([]byte(reply.body), &page))
 			require.NotNil(t, page.Items, reply.body)
 			for _, res := range page.Items {

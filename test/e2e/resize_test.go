@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
@@ -21,7 +21,7 @@ func releasedBlueprints(t *testing.T) func(*config.Config) {
 	return func(c *config.Config) { c.BlueprintDir = dir }
 }
 
-func (s *stack) resize(name, to string) *resource.Run {
+func (s *stack) resize(name, to string) *client.Run {
 	s.t.Helper()
 	return s.submit(s.a, change(name, "instance_type", to))
 }
@@ -53,30 +53,30 @@ func TestAResizeThatFailsLeavesTheOldTypeRunning(t *testing.T) {
 	request.Inputs = map[string]any{"instance_type": old, "subnet_id": *subnets.Subnets[0].SubnetId}
 	s.do(request)
 
-	failed := s.await(s.resize(name, "t3.small"), resource.RunFailed)
+	failed := s.await(s.resize(name, "t3.small"), client.RunFailed)
 	require.Equal(t, "aws_unsupported_type", failed.Error.Code)
 	require.Contains(t, failed.Error.Message, "t3.small in us-east-1e")
 	require.Empty(t, s.aws.Calls(faultproxy.Action("StopInstances")))
-	require.Equal(t, resource.Ready, s.get(name).Status)
+	require.Equal(t, client.Ready, s.get(name).Status)
 
 	s.aws.Inject(retyping("t2.large"), faultproxy.AWSError(http.StatusBadRequest, "InvalidParameterCombination", "Not this one."), faultproxy.Always)
-	failed = s.await(s.resize(name, "t2.large"), resource.RunFailed)
+	failed = s.await(s.resize(name, "t2.large"), client.RunFailed)
 	require.Regexp(t, "Not this one.*is running on its old type, "+old, failed.Error.Message)
 	s.requireInstance(name, types.InstanceStateNameRunning, old)
 
 	defer servers.AWS.NoCapacity(region, scarce)()
-	failed = s.await(s.resize(name, scarce), resource.RunFailed)
+	failed = s.await(s.resize(name, scarce), client.RunFailed)
 	require.Equal(t, "aws_no_capacity", failed.Error.Code)
 	require.Contains(t, failed.Error.Message, "is running on its old type, "+old)
 	s.requireInstance(name, types.InstanceStateNameRunning, old)
 
 	end := servers.AWS.NoCapacity(region, old)
-	failed = s.await(s.resize(name, scarce), resource.RunFailed)
+	failed = s.await(s.resize(name, scarce), client.RunFailed)
 	end()
 	require.Contains(t, failed.Error.Message, "is stopped, as "+old+". Putting it back failed too.")
 	s.requireInstance(name, types.InstanceStateNameStopped, old)
 
-	require.Equal(t, map[string][2]any{"aws_instance.this.instance_state": {"stopped", "running"}}, fromTo(resource.Drift{Changes: s.do(action(name, resource.Apply)).Plan.Changes}))
+	require.Equal(t, map[string][2]any{"aws_instance.this.instance_state": {"stopped", "running"}}, fromTo(client.Drift{Changes: s.do(action(name, client.Apply)).Plan.Changes}))
 	s.requireInstance(name, types.InstanceStateNameRunning, old)
 }
 
@@ -84,12 +84,12 @@ func TestACancelledResizeIsUndoneEvenByAnotherWorker(t *testing.T) {
 	s := newStack(t)
 	const name = "resize-cancelled"
 	s.do(instance(name))
-	cancel := func(run *resource.Run) {
+	cancel := func(run *client.Run) {
 		_, err := s.a.Cancel(t.Context(), run.ID)
 		require.NoError(t, err)
 	}
-	undone := func(run *resource.Run) {
-		ended := s.await(run, resource.RunCancelled)
+	undone := func(run *client.Run) {
+		ended := s.await(run, client.RunCancelled)
 		s.requireInstance(name, types.InstanceStateNameRunning, "t3.micro")
 		require.Contains(t, ended.Error.Message, "is running on its old type, t3.micro")
 	}
@@ -116,7 +116,7 @@ func TestACancelledResizeIsUndoneEvenByAnotherWorker(t *testing.T) {
 
 	retried, err := s.a.Retry(t.Context(), run.ID)
 	require.NoError(t, err)
-	s.await(retried.Run, resource.RunSucceeded)
+	s.await(retried.Run, client.RunSucceeded)
 	s.requireInstance(name, types.InstanceStateNameRunning, "t3.small")
 }
 
@@ -124,16 +124,16 @@ func TestAStoppedInstanceIsResizedWithoutAStart(t *testing.T) {
 	s := newStack(t)
 	const name = "resize-stopped"
 	s.do(instance(name))
-	s.do(action(name, resource.Stop))
-	s.await(s.resize(name, "t3.small"), resource.RunSucceeded)
+	s.do(action(name, client.Stop))
+	s.await(s.resize(name, "t3.small"), client.RunSucceeded)
 	s.requireInstance(name, types.InstanceStateNameStopped, "t3.small")
-	require.Equal(t, resource.Stopped, s.get(name).Status)
+	require.Equal(t, client.Stopped, s.get(name).Status)
 
 	// What fails after the resize does not undo it, and the resource shows so.
 	s.aws.Inject(faultproxy.Action("ModifyVolume"), faultproxy.AWSError(http.StatusBadRequest, "VolumeModificationRateExceeded", "Too often."), faultproxy.Always)
 	both := change(name, "instance_type", "t3.medium")
 	both.Inputs["disk_size_gb"] = 30
-	failed := s.await(s.submit(s.a, both), resource.RunFailed)
+	failed := s.await(s.submit(s.a, both), client.RunFailed)
 	require.Contains(t, failed.Error.Message, "is stopped on its new type, t3.medium")
 	s.requireInstance(name, types.InstanceStateNameStopped, "t3.medium")
 	require.Empty(t, s.aws.Calls(faultproxy.Action("StartInstances")))
@@ -146,17 +146,17 @@ func TestAnInstanceLeavesItsGroupFirstAndKeepsAGrownDisk(t *testing.T) {
 	aws, shared := consoleOf(t, s.get(name)), byHand(t, region).group("regrouped-shared")
 	aws.must(aws.ec2.ModifyVolume(t.Context(), &ec2.ModifyVolumeInput{VolumeId: aws.instance().BlockDeviceMappings[0].Ebs.VolumeId, Size: new(int32(40))}))
 
-	failed := s.await(s.submit(s.a, change(name, "disk_size_gb", 30)), resource.RunFailed)
+	failed := s.await(s.submit(s.a, change(name, "disk_size_gb", 30)), client.RunFailed)
 	require.Equal(t, []string{"disk_cannot_shrink", "Set disk_size_gb to 40 or more."}, []string{failed.Error.Code, failed.Error.Hint})
 
 	request := change(name, "create_security_group", false)
 	request.Inputs["security_group_ids"], request.AllowReplace = []string{shared}, true
 	stuck := request
 	stuck.Ignore = []string{groupsAttribute}
-	require.Equal(t, "deletion_blocked", s.await(s.submit(s.a, stuck), resource.RunFailed).Error.Code)
+	require.Equal(t, "deletion_blocked", s.await(s.submit(s.a, stuck), client.RunFailed).Error.Code)
 
 	run := s.do(request)
-	require.NotContains(t, resource.Drift{Changes: run.Plan.Changes}.Attributes(), sizeAttribute)
+	require.NotContains(t, attributesOf(client.Drift{Changes: run.Plan.Changes}), sizeAttribute)
 	require.Empty(t, s.aws.Calls(faultproxy.Action("ModifyVolume")))
 	require.Len(t, s.aws.Calls(faultproxy.Action("DeleteSecurityGroup")), 1)
 	require.Empty(t, groupsOf(t, id))
@@ -167,5 +167,5 @@ func TestAnInstanceLeavesItsGroupFirstAndKeepsAGrownDisk(t *testing.T) {
 	require.Equal(t, map[string][2]any{sizeAttribute: {20.0, 40.0}}, fromTo(s.get(name).Drift))
 	require.True(t, s.settleDrift(name, "accept").Plan.Empty())
 	require.EqualValues(t, 40, s.get(name).Inputs["disk_size_gb"])
-	require.Equal(t, resource.DriftNone, s.get(name).Drift.Status)
+	require.Equal(t, client.DriftNone, s.get(name).Drift.Status)
 }

@@ -7,9 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 )
 
 func TestRetentionDropsOnlyWhatIsOldAndSuperseded(t *testing.T) {
@@ -27,7 +26,7 @@ func TestRetentionDropsOnlyWhatIsOldAndSuperseded(t *testing.T) {
 		return runs
 	}
 	// age moves a run two months back, and starts a worker whose turn it is to prune.
-	age := func(run *resource.Run) {
+	age := func(run *client.Run) {
 		s.worker.Kill()
 		for _, statement := range []string{
 			`UPDATE runs SET finished_at = finished_at - interval '60 days' WHERE id = $1`,
@@ -43,11 +42,11 @@ func TestRetentionDropsOnlyWhatIsOldAndSuperseded(t *testing.T) {
 	}
 
 	age(created)
-	summary := s.await(created, resource.RunSucceeded).Plan
+	summary := s.await(created, client.RunSucceeded).Plan
 	require.Empty(t, summary.Changes)
 	require.Equal(t, created.Plan.Add, summary.Add)
 	require.NotEmpty(t, s.log(changed))
-	require.NotEmpty(t, s.await(changed, resource.RunSucceeded).Plan.Changes)
+	require.NotEmpty(t, s.await(changed, client.RunSucceeded).Plan.Changes)
 	require.Contains(t, stateRuns(t), created.ID, "it was superseded only today")
 
 	age(changed)

@@ -10,9 +10,9 @@ import (
 	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 )
 
 // releasedRights makes roles and logins with the policies of 30017da and a label in their names, and configures Rigger to use them.
@@ -51,15 +51,15 @@ func TestTheReleasedPoliciesStillServe(t *testing.T) {
 	request.Inputs = map[string]any{"bucket_name": store}
 	require.Contains(t, s.log(s.do(request)), "credentials of rigger-30017da-apply")
 	require.True(t, bucketExists(t, store))
-	s.do(action(store, resource.Destroy))
+	s.do(action(store, client.Destroy))
 	require.False(t, bucketExists(t, store))
 
-	id := s.await(launch, resource.RunSucceeded).ResourceID
+	id := s.await(launch, client.RunSucceeded).ResourceID
 	s.do(change(vm, "instance_type", "t3.small"))
 	require.Equal(t, types.InstanceTypeT3Small, onlyInstance(t, id, types.InstanceStateNameRunning).InstanceType)
-	s.do(action(vm, resource.Stop))
+	s.do(action(vm, client.Stop))
 	onlyInstance(t, id, types.InstanceStateNameStopped)
-	s.do(action(vm, resource.Destroy))
+	s.do(action(vm, client.Destroy))
 	onlyInstance(t, id, types.InstanceStateNameTerminated)
 }
 
@@ -83,13 +83,13 @@ func TestForceDestroyWorksOnceDoctorsAdviceIsTaken(t *testing.T) {
 	require.NotNil(t, marker.VersionId)
 
 	require.Regexp(t, `(?s)warn  accounts.sandbox.role: .*s3:DeleteObjectVersion, which force_destroy needs`, doctor())
-	refusal := s.await(s.submit(s.a, action(name, resource.Destroy)), resource.RunFailed)
+	refusal := s.await(s.submit(s.a, action(name, client.Destroy)), client.RunFailed)
 	require.Contains(t, refusal.Error.Hint, "s3:DeleteObjectVersion")
 	_, err = buckets().GetPublicAccessBlock(t.Context(), &s3.GetPublicAccessBlockInput{Bucket: &name})
 	require.NoError(t, err)
 
 	require.NoError(t, servers.AWS.SetRolePolicy(t.Context(), "rigger-"+name+"-apply", vaultiam.ApplyPolicy))
 	require.NotContains(t, doctor(), "s3:")
-	s.do(action(name, resource.Destroy))
+	s.do(action(name, client.Destroy))
 	require.False(t, bucketExists(t, name))
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 )
 
 var shellFence = regexp.MustCompile("(?ms)^ *```(?:sh|bash)\n(.*?)^ *```$")

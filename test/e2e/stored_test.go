@@ -13,7 +13,7 @@ import (
 	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/process"
@@ -29,14 +29,14 @@ func TestAStoredDatabaseMigratesAndItsResourcesAreDestroyed(t *testing.T) {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			s := storedStack(t, folder)
 			web, files := s.get("stored-web"), s.get("stored-files")
-			require.Equal(t, []resource.Status{resource.Ready, resource.Ready}, []resource.Status{web.Status, files.Status})
+			require.Equal(t, []client.Status{client.Ready, client.Ready}, []client.Status{web.Status, files.Status})
 			bucketName := files.Outputs["bucket_name"].(string)
 			recreateBucket(t, files, bucketName)
 			recreateInstance(t, web)
 
-			runs := []*resource.Run{s.submit(s.a, action(files.Name, resource.Destroy)), s.submit(s.a, action(web.Name, resource.Destroy))}
+			runs := []*client.Run{s.submit(s.a, action(files.Name, client.Destroy)), s.submit(s.a, action(web.Name, client.Destroy))}
 			for _, run := range runs {
-				s.await(run, resource.RunSucceeded)
+				s.await(run, client.RunSucceeded)
 			}
 			require.Contains(t, s.log(runs[0]), "The state holds everything", "the stored state was read")
 			_, err := buckets().GetBucketVersioning(t.Context(), &s3.GetBucketVersioningInput{Bucket: &bucketName})
@@ -73,7 +73,7 @@ func storedStack(t *testing.T, folder string) *stack {
 	return s
 }
 
-func recreateBucket(t *testing.T, res *resource.Resource, name string) {
+func recreateBucket(t *testing.T, res *client.Resource, name string) {
 	_, err := buckets().CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &name})
 	require.NoError(t, err)
 	_, err = buckets().PutBucketTagging(t.Context(), &s3.PutBucketTaggingInput{
@@ -83,7 +83,7 @@ func recreateBucket(t *testing.T, res *resource.Resource, name string) {
 }
 
 // recreateInstance cannot choose the instance's id, so the destroy must also find it by its tag.
-func recreateInstance(t *testing.T, res *resource.Resource) {
+func recreateInstance(t *testing.T, res *client.Resource) {
 	_, err := cloud().RunInstances(t.Context(), &ec2.RunInstancesInput{
 		ImageId: new(res.Outputs["ami"].(string)), InstanceType: ec2types.InstanceTypeT3Micro, MinCount: new(int32(1)), MaxCount: new(int32(1)),
 		TagSpecifications: []ec2types.TagSpecification{{

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -30,7 +30,7 @@ func TestAStrayIsFoundInARegionWithoutResources(t *testing.T) {
 		eventually(t, func(c *assert.CollectT) {
 			strays, err := client.Collect(s.admin.Strays(t.Context()))
 			require.NoError(c, err)
-			require.Equal(c, want, slices.ContainsFunc(strays, func(stray resource.Stray) bool { return stray.CloudID == *group.GroupId }))
+			require.Equal(c, want, slices.ContainsFunc(strays, func(stray client.Stray) bool { return stray.CloudID == *group.GroupId }))
 		})
 	}
 	listed(true)

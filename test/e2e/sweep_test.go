@@ -10,9 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
@@ -76,9 +75,9 @@ func TestSweepPlansOnlySuspects(t *testing.T) {
 	require.Equal(t, []string{checked}, s.ownRuns(name), "known drift is not planned again")
 	aws.start()
 	s.sweepNow()
-	require.Equal(t, resource.DriftNone, s.get(name).Drift.Status)
+	require.Equal(t, client.DriftNone, s.get(name).Drift.Status)
 
-	_, err := s.a.Configure(t.Context(), name, resource.Settings{AutoRevert: new(true)})
+	_, err := s.a.Configure(t.Context(), name, client.Settings{AutoRevert: new(true)})
 	require.NoError(t, err)
 	aws.open(22)
 	s.sweepNow()
@@ -89,7 +88,7 @@ func TestSweepPlansOnlySuspects(t *testing.T) {
 	denial := s.aws.Inject(faultproxy.Action("DeleteTags"), faultproxy.AWSError(http.StatusForbidden, "UnauthorizedOperation", "Denied."), faultproxy.Always)
 	aws.tag("Team", "data")
 	s.sweepNow()
-	require.Equal(t, resource.DriftFound, s.checkDrift(name).Status)
+	require.Equal(t, client.DriftFound, s.checkDrift(name).Status)
 	s.sweepNow()
 	require.Equal(t, []string{checked, "apply failed"}, s.ownRuns(name)[4:], "a failed revert is not repeated")
 	denial.Remove()
@@ -97,7 +96,7 @@ func TestSweepPlansOnlySuspects(t *testing.T) {
 
 	aws.terminate()
 	s.sweepNow()
-	require.Equal(t, resource.DriftMissing, s.get(name).Drift.Status)
+	require.Equal(t, client.DriftMissing, s.get(name).Drift.Status)
 	require.Equal(t, []string{checked}, s.ownRuns(name)[6:], "what is gone is not made again unasked")
 	require.Len(t, box.about(s, "drift"), 4)
 	require.Empty(t, s.ownRuns(store.Name))
@@ -114,9 +113,9 @@ func TestScheduledCheckFindsWhatTheSweepCannot(t *testing.T) {
 	})
 	require.NoError(t, err)
 
-	eventually(t, func(c *assert.CollectT) { require.Equal(c, resource.DriftFound, s.get(request.Name).Drift.Status) })
+	eventually(t, func(c *assert.CollectT) { require.Equal(c, client.DriftFound, s.get(request.Name).Drift.Status) })
 	const attribute = "aws_s3_bucket_versioning.this[0].versioning_configuration[0].status"
 	require.Equal(t, map[string][2]any{attribute: {"Enabled", "Suspended"}}, fromTo(s.get(request.Name).Drift))
 	_, err = s.decideDrift(request.Name, "accept")
-	require.Contains(t, refused(t, err, http.StatusUnprocessableEntity, resource.CodeInvalid).Message, "No input of the blueprint aws-s3-bucket sets "+attribute)
+	require.Contains(t, refused(t, err, http.StatusUnprocessableEntity, client.CodeInvalid).Message, "No input of the blueprint aws-s3-bucket sets "+attribute)
 }

@@ -22,8 +22,8 @@ import (
 	tracev1 "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/process"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 )
@@ -161,7 +161,7 @@ func TestABucketsLifeIsTracedMeasuredAndLogged(t *testing.T) {
 		`count(rigger_resources{status="ready"} == 1) == 2`, `max(rigger_queue_depth) == 0`, `absent(ALERTS{severity="critical"})`)
 
 	s.worker.Kill()
-	destroy := s.submit(s.a, action(name, resource.Destroy))
+	destroy := s.submit(s.a, action(name, client.Destroy))
 	prometheus.await(t, `ALERTS{alertname="RiggerNoWorker"}`, `rigger_queue_depth == 1`, `rigger_queue_oldest_seconds > 0`)
 	var exported struct{ Data []string }
 	require.NoError(t, json.Unmarshal(prometheus.get(t, "label/__name__/values"), &exported))
@@ -177,7 +177,7 @@ func TestABucketsLifeIsTracedMeasuredAndLogged(t *testing.T) {
 	require.NotRegexp(t, `"health":"(err|unknown)"`, string(prometheus.get(t, "rules")))
 
 	s.startWorker()
-	s.await(destroy, resource.RunSucceeded)
+	s.await(destroy, client.RunSucceeded)
 	_, err = objects.GetBucketVersioning(t.Context(), stored)
 	require.ErrorContains(t, err, "NoSuchBucket")
 }

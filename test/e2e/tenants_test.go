@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -54,8 +54,8 @@ func TestAModulesInputsCannotLeadRoundTheGuardrails(t *testing.T) {
 		"the tag rigger:id":   {"where": nil, "labels": map[string]string{resource.TagID: "another"}},
 	} {
 		request.Inputs = inputs
-		denied := s.await(s.submit(s.a, request), resource.RunFailed).Error
-		require.Equal(t, resource.CodeDenied, denied.Code)
+		denied := s.await(s.submit(s.a, request), client.RunFailed).Error
+		require.Equal(t, client.CodeDenied, denied.Code)
 		require.Contains(t, denied.Message, refusal)
 		require.False(t, bucketExists(t, name))
 	}
@@ -82,17 +82,17 @@ func TestAnotherTeamsGroupAndProfileWaitForItsConsent(t *testing.T) {
 	request := instance(name)
 	request.Owner, request.Inputs["instance_profile"] = "team-b", "team-a-admin"
 	_, err = s.b.Submit(t.Context(), request)
-	require.Equal(t, "inputs.instance_profile", refused(t, err, http.StatusForbidden, resource.CodeDenied).Field)
+	require.Equal(t, "inputs.instance_profile", refused(t, err, http.StatusForbidden, client.CodeDenied).Field)
 
 	request.Inputs["instance_profile"], request.Inputs["security_group_ids"] = "lent-by-a", []string{group}
-	run := s.await(s.submit(s.b, request), resource.RunWaiting)
-	require.Equal(t, []resource.Signoff{{Owner: teamA, Consent: true, Reasons: []string{
+	run := s.await(s.submit(s.b, request), client.RunWaiting)
+	require.Equal(t, []client.Signoff{{Owner: teamA, Consent: true, Reasons: []string{
 		"It would use lent-by-a (iam_instance_profile), which team-a has not shared with team-b.",
 		"It would use " + group + " (vpc_security_group_ids), which team-a has not shared with team-b.",
 	}}}, run.Approval.Reviews)
 	_, stderr, code := s.cli(s.a, "reject", run.ID, "-m", "Use your own.")
 	require.Zero(t, code, stderr)
-	require.Equal(t, resource.Destroyed, s.get(name).Status)
+	require.Equal(t, client.Destroyed, s.get(name).Status)
 	eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, name, "").Archived) })
 	_, stderr, code = s.cli(s.b, "destroy", name, "--yes")
 	require.Zero(t, code, stderr)
@@ -101,13 +101,13 @@ func TestAnotherTeamsGroupAndProfileWaitForItsConsent(t *testing.T) {
 	require.Zero(t, code, stderr)
 	request.Inputs = map[string]any{"instance_type": "t3.micro"}
 	request.References = map[string]string{"security_group_ids": "guarded-db.security_group_id"}
-	s.await(s.submit(s.b, request), resource.RunSucceeded)
+	s.await(s.submit(s.b, request), client.RunSucceeded)
 	shown, _, _ := s.cli(s.a, "get", "guarded-db")
 	require.Regexp(t, `Used by +intruding \(team-b\)`, shown)
 	_, stderr, code = s.cli(s.admin, "cut", "guarded-db", name)
 	require.Zero(t, code, stderr)
 	require.NotContains(t, repoFile(t, name, "catalog-info.yaml"), "guarded-db")
-	require.True(t, s.await(s.submit(s.b, action(name, resource.Apply)), resource.RunSucceeded).Plan.Empty(), "an id in use keeps working")
+	require.True(t, s.await(s.submit(s.b, action(name, client.Apply)), client.RunSucceeded).Plan.Empty(), "an id in use keeps working")
 }
 
 func TestNoRunTouchesABucketThatHasPassedToAnotherResource(t *testing.T) {
@@ -116,18 +116,18 @@ func TestNoRunTouchesABucketThatHasPassedToAnotherResource(t *testing.T) {
 	former, present := bucket("bucket-of-b"), bucket("bucket-of-a")
 	former.Owner, former.Inputs = "team-b", map[string]any{"bucket_name": contested}
 	present.Protected, present.Inputs = new(true), former.Inputs
-	s.await(s.submit(s.b, former), resource.RunSucceeded)
+	s.await(s.submit(s.b, former), client.RunSucceeded)
 	_, err := buckets().DeleteBucket(t.Context(), &s3.DeleteBucketInput{Bucket: new(contested)})
 	require.NoError(t, err)
 	s.do(present)
 
-	for _, asked := range []resource.Action{resource.Apply, resource.Release} {
-		require.Equal(t, "object_not_ours", s.await(s.submit(s.b, action(former.Name, asked)), resource.RunFailed).Error.Code)
+	for _, asked := range []client.Action{client.Apply, client.Release} {
+		require.Equal(t, "object_not_ours", s.await(s.submit(s.b, action(former.Name, asked)), client.RunFailed).Error.Code)
 	}
-	s.await(s.submit(s.b, action(former.Name, resource.Check)), resource.RunSucceeded)
-	require.Equal(t, resource.DriftMissing, s.get(former.Name).Drift.Status)
-	require.True(t, s.await(s.submit(s.b, action(former.Name, resource.Destroy)), resource.RunSucceeded).Plan.Empty())
-	require.Equal(t, resource.DriftNone, s.checkDrift(present.Name).Status)
+	s.await(s.submit(s.b, action(former.Name, client.Check)), client.RunSucceeded)
+	require.Equal(t, client.DriftMissing, s.get(former.Name).Drift.Status)
+	require.True(t, s.await(s.submit(s.b, action(former.Name, client.Destroy)), client.RunSucceeded).Plan.Empty())
+	require.Equal(t, client.DriftNone, s.checkDrift(present.Name).Status)
 }
 
 func TestAPrivateOwnersValuesReachNobodyElse(t *testing.T) {
@@ -144,5 +144,5 @@ func TestAPrivateOwnersValuesReachNobodyElse(t *testing.T) {
 	}
 	seen, err := s.b.Resource(t.Context(), name)
 	require.NoError(t, err)
-	require.Equal(t, []any{true, resource.Ready}, []any{seen.Concealed, seen.Status})
+	require.Equal(t, []any{true, client.Ready}, []any{seen.Concealed, seen.Status})
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
@@ -31,28 +31,28 @@ func TestTheRecordFollowsAnInstanceThatIsChangedInAWS(t *testing.T) {
 	require.Equal(t, map[string][2]any{
 		"aws_instance.this.instance_type": {"t3.micro", "t3.large"}, "aws_instance.this.instance_state": {"running", "stopped"},
 	}, fromTo(res.Drift))
-	require.Equal(t, []any{resource.Stopped, "t3.large", ""}, []any{res.Status, res.InstanceType, res.Outputs["public_ip"]})
+	require.Equal(t, []any{client.Stopped, "t3.large", ""}, []any{res.Status, res.InstanceType, res.Outputs["public_ip"]})
 	require.Greater(t, res.Cost.MonthlyUSD, small)
 
 	s.settleDrift(name, "accept")
 	aws.start()
 	s.checkDrift(name)
-	require.Equal(t, []any{resource.Ready, *aws.instance().PublicIpAddress}, []any{s.get(name).Status, s.get(name).Outputs["public_ip"]})
-	preview := s.await(s.submit(s.a, resource.Request{Action: resource.Apply, Name: name, Description: new("Edited"), Preview: true}), resource.RunWaiting)
-	require.Equal(t, map[string][2]any{"aws_instance.this.instance_state": {"running", "stopped"}}, fromTo(resource.Drift{Changes: preview.Plan.Changes}))
+	require.Equal(t, []any{client.Ready, *aws.instance().PublicIpAddress}, []any{s.get(name).Status, s.get(name).Outputs["public_ip"]})
+	preview := s.await(s.submit(s.a, client.Request{Action: client.Apply, Name: name, Description: new("Edited"), Preview: true}), client.RunWaiting)
+	require.Equal(t, map[string][2]any{"aws_instance.this.instance_state": {"running", "stopped"}}, fromTo(client.Drift{Changes: preview.Plan.Changes}))
 
 	aws.allowTermination()
 	aws.terminate()
 	s.checkDrift(name)
 	for range 2 {
 		res = s.get(name)
-		require.Equal(t, []any{resource.Failed, resource.CodeMissing, resource.PowerAbsent, 0.0}, []any{res.Status, res.Error.Code, res.Power, res.Cost.MonthlyUSD})
+		require.Equal(t, []any{client.Failed, client.CodeMissing, client.PowerAbsent, 0.0}, []any{res.Status, res.Error.Code, res.Power, res.Cost.MonthlyUSD})
 		require.NotContains(t, res.Outputs, "instance_id")
 		require.Equal(t, aws.group, res.Outputs["security_group_id"])
-		require.True(t, s.do(resource.Request{Action: resource.Apply, Name: name, Protected: new(false)}).Plan.Empty())
+		require.True(t, s.do(client.Request{Action: client.Apply, Name: name, Protected: new(false)}).Plan.Empty())
 		require.Len(t, instancesOf(t, res.ID), 1)
 	}
-	s.do(action(name, resource.Destroy))
+	s.do(action(name, client.Destroy))
 }
 
 func TestACancelledCreateShowsItsInstanceAndAnAbandonedUpdateIsDestroyed(t *testing.T) {
@@ -66,23 +66,23 @@ func TestACancelledCreateShowsItsInstanceAndAnAbandonedUpdateIsDestroyed(t *test
 	struck(t, launched)
 	_, err := s.a.Cancel(t.Context(), run.ID)
 	require.NoError(t, err)
-	require.Contains(t, s.await(run, resource.RunCancelled).Effects, "The instance is now running, as t3.micro.")
+	require.Contains(t, s.await(run, client.RunCancelled).Effects, "The instance is now running, as t3.micro.")
 	launched.Remove()
 	res := s.get(name)
-	require.Equal(t, []any{resource.Failed, resource.PowerRunning, run.ID}, []any{res.Status, res.Power, res.Error.RunID})
+	require.Equal(t, []any{client.Failed, client.PowerRunning, run.ID}, []any{res.Status, res.Power, res.Error.RunID})
 	total, _, _ := s.cli(s.a, "costs")
 	require.Contains(t, total, "7.59")
-	s.do(action(name, resource.Apply))
+	s.do(action(name, client.Apply))
 
 	made := s.aws.Inject(faultproxy.Action("CreateSecurityGroup"), faultproxy.HoldReply(), 1)
 	run = s.submit(s.a, change(name, "create_security_group", true))
 	struck(t, made)
 	_, err = s.a.Cancel(t.Context(), run.ID)
 	require.NoError(t, err)
-	s.await(run, resource.RunCancelled)
+	s.await(run, client.RunCancelled)
 	made.Remove()
 	require.Len(t, groupsOf(t, res.ID), 1)
-	s.do(action(name, resource.Destroy))
+	s.do(action(name, client.Destroy))
 	require.Empty(t, groupsOf(t, res.ID))
 }
 
@@ -91,7 +91,7 @@ func TestARepositoryThatIsGoneOrArchivedIsShownAndRestored(t *testing.T) {
 	const name = "unrecorded"
 	s.do(bucket(name))
 	s.do(change(name, "versioning", true))
-	s.do(resource.Request{Action: resource.Apply, Name: name, Owner: "team-b"})
+	s.do(client.Request{Action: client.Apply, Name: name, Owner: "team-b"})
 	eventually(t, func(c *assert.CollectT) { require.Contains(c, repoFile(c, name, "catalog-info.yaml"), "team-b") })
 	forge := func(method string, body any) {
 		require.NoError(t, servers.Gitea.Call(t.Context(), method, "/repos/"+servers.GitOrg+"/"+name, body, nil))
@@ -105,11 +105,11 @@ func TestARepositoryThatIsGoneOrArchivedIsShownAndRestored(t *testing.T) {
 		require.NoError(t, err)
 		require.NotEmpty(t, proposed.PullRequestURL)
 		spoil()
-		state := []resource.RepoState{resource.RepoArchived, resource.RepoGone}[i]
+		state := []client.RepoState{client.RepoArchived, client.RepoGone}[i]
 		eventually(t, func(c *assert.CollectT) { require.Equal(c, state, s.get(name).RepoState) })
-		for _, request := range []resource.Request{action(name, resource.Release), change(name, "versioning", false)} {
+		for _, request := range []client.Request{action(name, client.Release), change(name, "versioning", false)} {
 			_, err := s.b.Submit(t.Context(), request)
-			require.Equal(t, "Restore the repository first.", refused(t, err, http.StatusConflict, resource.CodeConflict).Hint)
+			require.Equal(t, "Restore the repository first.", refused(t, err, http.StatusConflict, client.CodeConflict).Hint)
 		}
 		restored, err := s.b.RestoreRepository(t.Context(), name)
 		require.NoError(t, err)

@@ -10,8 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
@@ -28,9 +28,9 @@ func TestGzippedUserDataIsAdoptedAndKept(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, h := newStack(t, blueprints), byHand(t, region)
 			id := h.instance(h.group(name), nil, func(in *ec2.RunInstancesInput) { in.UserData = &encoded })
-			run := s.await(s.submit(s.admin, adoption(name, id)), resource.RunSucceeded)
+			run := s.await(s.submit(s.admin, adoption(name, id)), client.RunSucceeded)
 			require.Equal(t, 1, run.Plan.Import)
-			require.True(t, s.do(action(name, resource.Apply)).Plan.Empty())
+			require.True(t, s.do(action(name, client.Apply)).Plan.Empty())
 			require.Empty(t, s.aws.Calls(faultproxy.Action("StopInstances", "ModifyInstanceAttribute")))
 
 			s.do(change(name, "tags", map[string]any{"Team": "a"}))

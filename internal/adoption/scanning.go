@@ -1,13 +1,12 @@
-package worker
+package adoption
 
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/riverqueue/river"
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
@@ -15,44 +14,36 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-type scanWorker struct {
-	river.WorkerDefaults[store.ScanJob]
-	*worker
-}
-
-// Timeout leaves time to store the outcome of a scan that reached its own deadline.
-func (w *scanWorker) Timeout(*river.Job[store.ScanJob]) time.Duration {
-	return w.config.Worker.PlanTimeout + time.Minute
-}
-
 // scanning gathers what one scan learns.
 type scanning struct {
-	*worker
+	Finder
+	log   *slog.Logger
 	scan  *resource.Scan
 	read  []store.Site
 	found []*resource.Discovery
 }
 
-// Work reads every account, and stores what it could read even if some of it failed.
-func (w *scanWorker) Work(ctx context.Context, job *river.Job[store.ScanJob]) error {
-	scan, err := w.service.Store.Scan(ctx, job.Args.ScanID)
+// Run carries a scan out until its deadline, or until working ends. It reads every account, and
+// stores what it could read even if some of it failed.
+func (f Finder) Run(ctx, working context.Context, scanID string, log *slog.Logger) error {
+	scan, err := f.Service.Store.Scan(ctx, scanID)
 	if err != nil {
 		return err
 	}
 	scan.Status, scan.StartedAt = resource.ScanRunning, new(time.Now().UTC())
-	if err := w.service.Store.SaveScan(ctx, scan); err != nil {
+	if err := f.Service.Store.SaveScan(ctx, scan); err != nil {
 		return err
 	}
-	limited, cancel := context.WithDeadline(w.working, w.service.ScanDeadline(scan))
+	limited, cancel := context.WithDeadline(working, deadline(f.Service, scan))
 	defer cancel()
-	s, seen := &scanning{worker: w.worker, scan: scan}, map[string]bool{}
-	for _, name := range slices.Sorted(maps.Keys(w.config.Accounts)) {
-		if account := w.config.Accounts[name]; !seen[account.ID] {
+	s, seen := &scanning{Finder: f, log: log, scan: scan}, map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(f.Service.Config.Accounts)) {
+		if account := f.Service.Config.Accounts[name]; !seen[account.ID] {
 			seen[account.ID] = true
 			s.note(account.ID, "", s.account(limited, account))
 		}
 	}
-	return w.service.FinishScan(ctx, scan, s.read, s.found)
+	return finish(ctx, f.Service, scan, s.read, s.found)
 }
 
 // note records a failure, if err is one. An unclassified error can name hosts and users, so it stays in the log.
@@ -72,10 +63,10 @@ func (s *scanning) note(accountID, region string, err error) {
 func (s *scanning) account(ctx context.Context, account config.Account) error {
 	home := s.scan.Regions[0]
 	// Unlike the first in the alphabet, this region cannot be switched off.
-	if slices.Contains(s.scan.Regions, s.dialect.HomeRegion) {
-		home = s.dialect.HomeRegion
+	if slices.Contains(s.scan.Regions, s.Cloud.Dialect().HomeRegion) {
+		home = s.Cloud.Dialect().HomeRegion
 	}
-	return s.reading(ctx, account, home, func(session cloud.Session) error {
+	return cloud.Read(ctx, s.Cloud, account, home, s.Service.Config.Worker.PlanTimeout, func(session cloud.Session) error {
 		scanner, ok := session.(cloud.Scanner)
 		if !ok {
 			return nil
@@ -103,7 +94,7 @@ func (s *scanning) site(ctx context.Context, site store.Site, candidates []cloud
 		if taggers[candidate.Tags[resource.TagID]].Owns {
 			continue
 		}
-		bp, err := s.service.Blueprints.Get(candidate.Blueprint)
+		bp, err := s.Service.Blueprints.Get(candidate.Blueprint)
 		if err != nil {
 			return err
 		}

@@ -3,20 +3,19 @@ package client
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"time"
-
-	"github.com/rigger/rigger/internal/resource"
 )
 
 const maxProblem = 1 << 20
 
-// failure is a call that went wrong. It unwraps to a *resource.Error, and to the network's error if there was one.
+// failure is a call that went wrong. It unwraps to a *Error, and to the network's error if there was one.
 type failure struct {
-	problem    *resource.Error
+	problem    *Error
 	status     int
 	retryAfter time.Duration
 	cause      error
@@ -43,21 +42,24 @@ func (c *Client) unreachable(cause error) error {
 	if wrapped, ok := errors.AsType[*url.Error](cause); ok {
 		cause = wrapped.Err
 	}
-	problem := resource.Errorf(resource.CodeUnavailable, "Rigger cannot be reached at %s: %v.", c.base, cause).
-		WithHint("Check the address, and that the API is running.")
-	problem.Temporary = true
+	problem := &Error{
+		Code: CodeUnavailable, Message: fmt.Sprintf("Rigger cannot be reached at %s: %v.", c.base, cause),
+		Hint: "Check the address, and that the API is running.", Temporary: true,
+	}
 	return &failure{problem: problem, cause: cause}
 }
 
-func (c *Client) notRigger(answer string) *resource.Error {
-	return resource.Errorf(resource.CodeUnavailable, "The answer from %s is not Rigger's: %s.", c.base, answer).
-		WithHint("Check that this is the address of the API, not of the portal, and that the API is running.")
+func (c *Client) notRigger(answer string) *Error {
+	return &Error{
+		Code: CodeUnavailable, Message: fmt.Sprintf("The answer from %s is not Rigger's: %s.", c.base, answer),
+		Hint: "Check that this is the address of the API, not of the portal, and that the API is running.",
+	}
 }
 
 // refusal reads problem details. A proxy in front of the API answers without them.
 func (c *Client) refusal(resp *http.Response) error {
 	var details struct {
-		resource.Error
+		Error
 		Detail string `json:"detail"`
 	}
 	problem := &details.Error
@@ -70,7 +72,7 @@ func (c *Client) refusal(resp *http.Response) error {
 	}
 	switch resp.StatusCode {
 	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		problem.Temporary = problem.Code != resource.CodeQuota
+		problem.Temporary = problem.Code != CodeQuota
 	}
 	seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
 	return &failure{problem: problem, status: resp.StatusCode, retryAfter: time.Duration(seconds) * time.Second}

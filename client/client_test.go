@@ -13,8 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/client"
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/client"
 )
 
 // serve answers each call with handle, which is told the call's number, counted from 1.
@@ -35,8 +34,8 @@ func TestProblemDetailsBecomeAnError(t *testing.T) {
 		say(w, `{"code":"run_active","detail":%q,"hint":%q,"run_id":"r1"}`, r.URL.EscapedPath(), r.Header.Get("Authorization"))
 	})
 	_, err := api.Resource(t.Context(), "a/b?c")
-	problem, _ := errors.AsType[*resource.Error](err)
-	require.Equal(t, &resource.Error{Code: "run_active", Message: "/v1/resources/a%2Fb%3Fc", Hint: "Bearer secret", RunID: "r1"}, problem)
+	problem, _ := errors.AsType[*client.Error](err)
+	require.Equal(t, &client.Error{Code: "run_active", Message: "/v1/resources/a%2Fb%3Fc", Hint: "Bearer secret", RunID: "r1"}, problem)
 	require.Equal(t, http.StatusConflict, client.StatusOf(err))
 }
 
@@ -66,7 +65,7 @@ func TestSubmitRepeatsUnderOneKey(t *testing.T) {
 			say(w, `{"run":{"id":"r1"}}`)
 		}
 	})
-	submission, err := api.Submit(t.Context(), resource.Request{Name: "web-1"})
+	submission, err := api.Submit(t.Context(), client.Request{Name: "web-1"})
 	require.NoError(t, err)
 	require.Equal(t, "r1", submission.Run.ID)
 	first := <-keys
@@ -81,8 +80,8 @@ func TestAnExtensionIsRepeatedOnlyIfItNeverRan(t *testing.T) {
 		}
 		w.WriteHeader(http.StatusTooManyRequests)
 	})
-	_, err := api.Configure(t.Context(), "web-1", resource.Settings{Extend: "1d"})
-	require.Equal(t, resource.CodeUnavailable, resource.CodeOf(err))
+	_, err := api.Configure(t.Context(), "web-1", client.Settings{Extend: "1d"})
+	require.Equal(t, client.CodeUnavailable, client.CodeOf(err))
 	require.EqualValues(t, 2, calls.Load())
 }
 
@@ -92,7 +91,7 @@ func TestListsFollowTheCursor(t *testing.T) {
 	})
 	all, err := client.Collect(api.Resources(t.Context(), client.ResourceFilter{Contains: "a&b"}))
 	require.NoError(t, err)
-	require.Equal(t, []resource.Resource{{Name: "a&b"}, {Name: "a&b+2"}}, all)
+	require.Equal(t, []client.Resource{{Name: "a&b"}, {Name: "a&b+2"}}, all)
 }
 
 func TestFollowResumesWithoutLosingOrRepeatingALine(t *testing.T) {
@@ -118,16 +117,16 @@ func TestFollowResumesWithoutLosingOrRepeatingALine(t *testing.T) {
 			seen = append(seen, update.Run.Status)
 		}
 	}
-	require.Equal(t, []any{1, 2, 3, resource.RunSucceeded}, seen)
+	require.Equal(t, []any{1, 2, 3, client.RunSucceeded}, seen)
 }
 
 func TestWaitEnds(t *testing.T) {
 	api, _ := serve(t, func(_ int64, w http.ResponseWriter, _ *http.Request) {
 		say(w, "event: run\ndata: {\"status\":\"awaiting_approval\"}\n\n")
 	})
-	run, err := api.Wait(t.Context(), "r1", resource.RunWaiting)
+	run, err := api.Wait(t.Context(), "r1", client.RunWaiting)
 	require.NoError(t, err)
-	require.Equal(t, resource.RunWaiting, run.Status)
+	require.Equal(t, client.RunWaiting, run.Status)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
@@ -136,5 +135,5 @@ func TestWaitEnds(t *testing.T) {
 
 	api.StreamPatience = 0
 	_, err = api.Wait(t.Context(), "r1")
-	require.Equal(t, resource.CodeUnavailable, resource.CodeOf(err))
+	require.Equal(t, client.CodeUnavailable, client.CodeOf(err))
 }

@@ -12,33 +12,31 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/rigger/rigger/internal/resource"
 )
 
 // silence is how long a stream may say nothing before it is taken for dead and opened again.
 const silence = time.Minute
 
-// Update is news of a run: exactly one field is set.
-type Update struct {
-	Line *resource.LogLine
-	Run  *resource.Run
+// Event is news of a run: exactly one field is set.
+type Event struct {
+	Line *LogLine
+	Run  *Run
 }
 
 // Follow yields a run's changes and each log line after the one numbered after, once and in order, across dropped
 // connections and restarts of the API. It ends with an error, or with the finished run after the last line. It goes on
 // while the run awaits approval.
-func (c *Client) Follow(ctx context.Context, id string, after int64) iter.Seq2[Update, error] {
-	return func(yield func(Update, error) bool) {
+func (c *Client) Follow(ctx context.Context, id string, after int64) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
 		after := after
 		pauses, heard := newPauses(), time.Now()
 		for {
-			done, err := c.listen(ctx, id, after, func(update Update) bool {
-				if update.Line != nil {
-					after = update.Line.Seq
+			done, err := c.listen(ctx, id, after, func(news Event) bool {
+				if news.Line != nil {
+					after = news.Line.Seq
 				}
 				// A heartbeat is not passed on, but it shows that the API is there.
-				more := update == (Update{}) || yield(update, nil)
+				more := news == (Event{}) || yield(news, nil)
 				pauses.Reset()
 				heard = time.Now()
 				return more
@@ -46,11 +44,11 @@ func (c *Client) Follow(ctx context.Context, id string, after int64) iter.Seq2[U
 			if done {
 				return
 			}
-			if !resource.IsFinal(err) {
+			if !IsFinal(err) {
 				err = pause(ctx, pauses, heard.Add(c.StreamPatience), err)
 			}
 			if err != nil {
-				yield(Update{}, err)
+				yield(Event{}, err)
 				return
 			}
 		}
@@ -58,13 +56,13 @@ func (c *Client) Follow(ctx context.Context, id string, after int64) iter.Seq2[U
 }
 
 // Wait returns the run once it has finished, or has one of the statuses until. A run that failed is not an error.
-func (c *Client) Wait(ctx context.Context, id string, until ...resource.RunStatus) (run *resource.Run, err error) {
+func (c *Client) Wait(ctx context.Context, id string, until ...RunStatus) (run *Run, err error) {
 	const pastEveryLine = math.MaxInt32
-	for update, err := range c.Follow(ctx, id, pastEveryLine) {
+	for news, err := range c.Follow(ctx, id, pastEveryLine) {
 		if err != nil {
 			return nil, err
 		}
-		if run = update.Run; run != nil && slices.Contains(until, run.Status) {
+		if run = news.Run; run != nil && slices.Contains(until, run.Status) {
 			break
 		}
 	}
@@ -72,7 +70,7 @@ func (c *Client) Wait(ctx context.Context, id string, until ...resource.RunStatu
 }
 
 // listen reads one connection. It returns either done, when nothing more is wanted, or why the connection ended.
-func (c *Client) listen(ctx context.Context, id string, after int64, emit func(Update) bool) (done bool, err error) {
+func (c *Client) listen(ctx context.Context, id string, after int64, emit func(Event) bool) (done bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	watchdog := time.AfterFunc(silence, cancel)
@@ -103,28 +101,28 @@ func (c *Client) listen(ctx context.Context, id string, after int64, emit func(U
 			}
 			continue
 		}
-		update, err := parseEvent(event, data)
+		news, err := parseEvent(event, data)
 		if err != nil {
 			return false, c.notRigger(err.Error())
 		}
-		if !emit(update) || event == "end" {
+		if !emit(news) || event == "end" {
 			return true, nil
 		}
 		event, data = "", ""
 	}
 }
 
-// parseEvent returns the zero Update for an event that tells nothing.
-func parseEvent(event, data string) (update Update, err error) {
+// parseEvent returns the zero Event for an event that tells nothing.
+func parseEvent(event, data string) (news Event, err error) {
 	switch event {
 	case "log":
-		err = json.Unmarshal([]byte(data), &update.Line)
+		err = json.Unmarshal([]byte(data), &news.Line)
 	case "run", "end":
-		err = json.Unmarshal([]byte(data), &update.Run)
+		err = json.Unmarshal([]byte(data), &news.Run)
 	}
 	// Lines may still follow a run event, so only the end event is allowed to say that the run has finished.
-	if event == "run" && update.Run != nil && update.Run.Status.Finished() {
-		return Update{}, err
+	if event == "run" && news.Run != nil && news.Run.Status.Finished() {
+		return Event{}, err
 	}
-	return update, err
+	return news, err
 }

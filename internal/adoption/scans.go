@@ -1,4 +1,6 @@
-package service
+// Package adoption finds the objects that Rigger does not manage, and describes one to its blueprint. The run that then
+// imports it is submitted and carried out like any other.
+package adoption
 
 import (
 	"context"
@@ -9,17 +11,18 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
 
 // StartScan asks a worker to look for unmanaged objects in some regions or, given none, in all that an owner may use.
-func (s *Service) StartScan(ctx context.Context, caller resource.Caller, regions []string) (*resource.Scan, error) {
-	if err := RequireAdmin(caller); err != nil {
+func StartScan(ctx context.Context, s *service.Service, caller resource.Caller, regions []string) (*resource.Scan, error) {
+	if err := service.RequireAdmin(caller); err != nil {
 		return nil, err
 	}
 	usable := s.Regions()
 	scan := &resource.Scan{
-		ID: uuid.NewString(), Status: resource.ScanQueued, Failures: []resource.ScanFailure{}, Requester: caller.User, CreatedAt: now(),
+		ID: uuid.NewString(), Status: resource.ScanQueued, Failures: []resource.ScanFailure{}, Requester: caller.User, CreatedAt: service.Now(),
 	}
 	if len(regions) == 0 {
 		regions = usable
@@ -48,29 +51,29 @@ const scanGrace = time.Minute
 
 // Scan finds a scan by its id, or the newest for "latest". One that is overdue shows as failed: its worker has died, or
 // there is none.
-func (s *Service) Scan(ctx context.Context, caller resource.Caller, id string) (*resource.Scan, error) {
-	if err := RequireAdmin(caller); err != nil {
+func Scan(ctx context.Context, s *service.Service, caller resource.Caller, id string) (*resource.Scan, error) {
+	if err := service.RequireAdmin(caller); err != nil {
 		return nil, err
 	}
 	scan, err := s.Store.Scan(ctx, resource.Fold(id))
 	if err != nil {
-		return nil, missing(err, "scan", id)
+		return nil, service.Missing(err, "scan", id)
 	}
-	if due := s.ScanDeadline(scan).Add(scanGrace); scan.FinishedAt == nil && now().After(due) {
+	if due := deadline(s, scan).Add(scanGrace); scan.FinishedAt == nil && service.Now().After(due) {
 		silence := resource.Errorf(resource.CodeUnavailable, "No worker finished the scan.").WithHint("Check that one is running, then scan again.")
 		scan.Status, scan.FinishedAt, scan.Failures = resource.ScanFailed, &due, []resource.ScanFailure{{Error: silence}}
 	}
 	return scan, nil
 }
 
-// ScanDeadline is when a scan must stop.
-func (s *Service) ScanDeadline(scan *resource.Scan) time.Time {
+// deadline is when a scan must stop.
+func deadline(s *service.Service, scan *resource.Scan) time.Time {
 	return scan.CreatedAt.Add(s.Config.Worker.PlanTimeout)
 }
 
-// FinishScan ends a scan, and stores what it found at the sites that it could read.
-func (s *Service) FinishScan(ctx context.Context, scan *resource.Scan, read []store.Site, found []*resource.Discovery) error {
-	scan.Status, scan.Found, scan.FinishedAt = resource.ScanSucceeded, len(found), new(now())
+// finish ends a scan, and stores what it found at the sites that it could read.
+func finish(ctx context.Context, s *service.Service, scan *resource.Scan, read []store.Site, found []*resource.Discovery) error {
+	scan.Status, scan.Found, scan.FinishedAt = resource.ScanSucceeded, len(found), new(service.Now())
 	if len(scan.Failures) > 0 {
 		scan.Status = resource.ScanFailed
 	}

@@ -1,4 +1,7 @@
-// Package client calls Rigger's HTTP API.
+// Package client calls Rigger's HTTP API, and has the types of its version 1. They gain fields and values, and lose none.
+//
+// A call that fails returns an error that holds an [*Error]. Calls that are safe to repeat are repeated while the API
+// is unreachable or busy.
 package client
 
 import (

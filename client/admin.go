@@ -7,23 +7,21 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/rigger/rigger/internal/resource"
 )
 
 // Me returns whom the token stands for.
-func (c *Client) Me(ctx context.Context) (*resource.Caller, error) {
-	return get[resource.Caller](ctx, c, route("me"), nil)
+func (c *Client) Me(ctx context.Context) (*Caller, error) {
+	return get[Caller](ctx, c, route("me"), nil)
 }
 
 // Tokens lists API tokens.
-func (c *Client) Tokens(ctx context.Context) iter.Seq2[resource.Token, error] {
-	return pages[resource.Token](ctx, c, route("tokens"), nil)
+func (c *Client) Tokens(ctx context.Context) iter.Seq2[Token, error] {
+	return pages[Token](ctx, c, route("tokens"), nil)
 }
 
 // CreateToken issues an API token.
-func (c *Client) CreateToken(ctx context.Context, request resource.TokenRequest) (*resource.IssuedToken, error) {
-	return post[resource.IssuedToken](ctx, c, route("tokens"), request)
+func (c *Client) CreateToken(ctx context.Context, request TokenRequest) (*IssuedToken, error) {
+	return post[IssuedToken](ctx, c, route("tokens"), request)
 }
 
 // RevokeToken ends an API token.
@@ -39,19 +37,19 @@ type AuditFilter struct {
 }
 
 // Audit lists entries of the audit record.
-func (c *Client) Audit(ctx context.Context, filter AuditFilter) iter.Seq2[resource.AuditEntry, error] {
+func (c *Client) Audit(ctx context.Context, filter AuditFilter) iter.Seq2[AuditEntry, error] {
 	params := query("actor", filter.Actor, "resource", filter.Resource, "action", filter.Action)
 	for name, bound := range map[string]time.Time{"since": filter.Since, "until": filter.Until} {
 		if !bound.IsZero() {
 			params.Set(name, bound.UTC().Format(time.RFC3339Nano))
 		}
 	}
-	return pages[resource.AuditEntry](ctx, c, route("audit"), params)
+	return pages[AuditEntry](ctx, c, route("audit"), params)
 }
 
 // StateVersions lists the stored states of a resource.
-func (c *Client) StateVersions(ctx context.Context, name string) iter.Seq2[resource.StateVersion, error] {
-	return pages[resource.StateVersion](ctx, c, route("resources", name, "state"), nil)
+func (c *Client) StateVersions(ctx context.Context, name string) iter.Seq2[StateVersion, error] {
+	return pages[StateVersion](ctx, c, route("resources", name, "state"), nil)
 }
 
 // State returns a Terraform state as it was stored. Version 0 is the current one.
@@ -64,13 +62,13 @@ func (c *Client) State(ctx context.Context, name string, version int) ([]byte, e
 }
 
 // RestoreState makes a copy of an earlier state the current one.
-func (c *Client) RestoreState(ctx context.Context, name string, version int) (*resource.StateVersion, error) {
-	return post[resource.StateVersion](ctx, c, route("resources", name, "state", strconv.Itoa(version), "restore"), nil)
+func (c *Client) RestoreState(ctx context.Context, name string, version int) (*StateVersion, error) {
+	return post[StateVersion](ctx, c, route("resources", name, "state", strconv.Itoa(version), "restore"), nil)
 }
 
 // Strays lists the tagged AWS objects that no state holds.
-func (c *Client) Strays(ctx context.Context) iter.Seq2[resource.Stray, error] {
-	return pages[resource.Stray](ctx, c, route("strays"), nil)
+func (c *Client) Strays(ctx context.Context) iter.Seq2[Stray, error] {
+	return pages[Stray](ctx, c, route("strays"), nil)
 }
 
 // DiscoveryFilter narrows a list of discoveries.
@@ -81,19 +79,19 @@ type DiscoveryFilter struct {
 }
 
 // Discoveries lists the AWS objects that the latest scan found unmanaged.
-func (c *Client) Discoveries(ctx context.Context, filter DiscoveryFilter) iter.Seq2[resource.Discovery, error] {
-	return pages[resource.Discovery](ctx, c, route("discoveries"), query("region", filter.Region, "type", filter.Type, "tag", filter.Tag, "id", filter.ID))
+func (c *Client) Discoveries(ctx context.Context, filter DiscoveryFilter) iter.Seq2[Discovery, error] {
+	return pages[Discovery](ctx, c, route("discoveries"), query("region", filter.Region, "type", filter.Type, "tag", filter.Tag, "id", filter.ID))
 }
 
 // Discover starts a scan for unmanaged AWS objects, in the given regions or else in all that some owner may use.
-func (c *Client) Discover(ctx context.Context, regions ...string) (*resource.Scan, error) {
-	return decode[resource.Scan](ctx, c, call{method: http.MethodPost, path: route("discoveries"), query: query("region", strings.Join(regions, ","))})
+func (c *Client) Discover(ctx context.Context, regions ...string) (*Scan, error) {
+	return decode[Scan](ctx, c, call{method: http.MethodPost, path: route("discoveries"), query: query("region", strings.Join(regions, ","))})
 }
 
 // WaitForScan returns a scan once it has ended, well or not.
-func (c *Client) WaitForScan(ctx context.Context, id string) (*resource.Scan, error) {
+func (c *Client) WaitForScan(ctx context.Context, id string) (*Scan, error) {
 	for {
-		scan, err := get[resource.Scan](ctx, c, route("scans", id), nil)
+		scan, err := get[Scan](ctx, c, route("scans", id), nil)
 		if err != nil || scan.FinishedAt != nil {
 			return scan, err
 		}

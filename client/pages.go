@@ -5,8 +5,6 @@ import (
 	"iter"
 	"maps"
 	"net/url"
-
-	"github.com/rigger/rigger/internal/resource"
 )
 
 const pageSize = "500"
@@ -17,7 +15,7 @@ func pages[T any](ctx context.Context, c *Client, path string, filter url.Values
 		params := query("limit", pageSize)
 		maps.Copy(params, filter)
 		for {
-			page, err := get[resource.Page[T]](ctx, c, path, params)
+			page, err := get[Page[T]](ctx, c, path, params)
 			if err != nil {
 				var none T
 				yield(none, err)
@@ -46,4 +44,10 @@ func Collect[T any](items iter.Seq2[T, error]) ([]T, error) {
 		all = append(all, item)
 	}
 	return all, nil
+}
+
+// Page is one part of a list.
+type Page[T any] struct {
+	Items      []T    `json:"items" nullable:"false"`
+	NextCursor string `json:"next_cursor,omitempty" doc:"Pass as cursor for the next page. Absent on the last."`
 }

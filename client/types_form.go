@@ -1,0 +1,46 @@
+package client
+
+// BlueprintInfo describes a blueprint to a form or a command line.
+type BlueprintInfo struct {
+	Name              string     `json:"name"`
+	Digest            string     `json:"digest"`
+	Title             string     `json:"title"`
+	Description       string     `json:"description"`
+	InstanceTypeInput string     `json:"instance_type_input,omitempty" doc:"The input that holds an EC2 instance type."`
+	Variables         []Variable `json:"variables" nullable:"false"`
+}
+
+// Variable is one input of a blueprint.
+type Variable struct {
+	Name        string `json:"name"`
+	Type        string `json:"type" doc:"As in HCL: string, number, bool, list(string), ..."`
+	Description string `json:"description"`
+	Default     any    `json:"default,omitempty"`
+	Required    bool   `json:"required"`
+	Sensitive   bool   `json:"sensitive"`
+}
+
+// Choices is what one owner may ask for.
+type Choices struct {
+	Regions       []string       `json:"regions" nullable:"false"`
+	Blueprints    []string       `json:"blueprints" nullable:"false"`
+	InstanceTypes []InstanceType `json:"instance_types" nullable:"false"`
+	MaxTTL        string         `json:"max_ttl,omitempty"`
+	ReviewOnly    bool           `json:"review_only" doc:"Changes open a pull request instead of applying."`
+}
+
+// InstanceType is an EC2 instance type with its price in one region.
+type InstanceType struct {
+	Name string `json:"name"`
+	Cost *Cost  `json:"cost,omitempty"`
+}
+
+// NameCheck says whether a new resource could have a name.
+type NameCheck struct {
+	Name       string `json:"name" doc:"The name as Rigger would store it."`
+	Valid      bool   `json:"valid"`
+	Available  bool   `json:"available"`
+	Owner      string `json:"owner,omitempty" doc:"Who has the name."`
+	Reason     string `json:"reason,omitempty"`
+	Suggestion string `json:"suggestion,omitempty"`
+}

@@ -1,0 +1,90 @@
+package client
+
+import (
+	"slices"
+	"time"
+)
+
+// Plan is what a run would change. It holds no sensitive value. As in Terraform, a replacement counts under both Add
+// and Destroy.
+type Plan struct {
+	Add        int      `json:"add"`
+	Change     int      `json:"change"`
+	Destroy    int      `json:"destroy"`
+	Import     int      `json:"import,omitempty"`
+	Digest     string   `json:"digest" doc:"Equal for plans that make the same changes."`
+	Changes    []Change `json:"changes,omitempty" doc:"Left out of lists of runs."`
+	CostBefore *Cost    `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
+	CostAfter  *Cost    `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
+}
+
+// Empty reports whether the plan changes no object.
+func (p *Plan) Empty() bool { return p.Add+p.Change+p.Destroy+p.Import == 0 }
+
+// Addresses lists the objects to which the plan does one of some things.
+func (p *Plan) Addresses(actions ...ChangeAction) (addresses []string) {
+	for _, change := range p.Changes {
+		if slices.Contains(actions, change.Action) {
+			addresses = append(addresses, change.Address)
+		}
+	}
+	return addresses
+}
+
+// Losses lists the objects that the plan replaces or deletes.
+func (p *Plan) Losses() []string { return p.Addresses(Replace, Delete) }
+
+// ChangeAction is what happens to one object.
+type ChangeAction string
+
+// The things that a plan can do to an object.
+const (
+	Create  ChangeAction = "create"
+	Update  ChangeAction = "update"
+	Replace ChangeAction = "replace"
+	Delete  ChangeAction = "delete"
+	Import  ChangeAction = "import"
+)
+
+// Change is what happens to one object.
+type Change struct {
+	Address    string            `json:"address"`
+	Type       string            `json:"type"`
+	Action     ChangeAction      `json:"action" enum:"create,update,replace,delete,import"`
+	Attributes []AttributeChange `json:"attributes,omitempty"`
+	RuleLists  []AttributeChange `json:"rule_lists,omitempty" doc:"In a plan for a security group: ingress and egress whole, where they change. The attributes have the same by position."`
+}
+
+// AttributeChange is one line of a diff.
+type AttributeChange struct {
+	Path              string `json:"path" doc:"As in HCL: instance_type, tags[\"Name\"], root_block_device[0].volume_size."`
+	Before            any    `json:"before,omitempty"`
+	After             any    `json:"after,omitempty"`
+	Unknown           bool   `json:"unknown,omitempty" doc:"The new value is known only after the apply."`
+	Sensitive         bool   `json:"sensitive,omitempty" doc:"Both values are hidden."`
+	ForcesReplacement bool   `json:"forces_replacement,omitempty"`
+}
+
+// DriftStatus says how AWS compares with what Rigger applied.
+type DriftStatus string
+
+// The results of a drift check.
+const (
+	DriftNone    DriftStatus = "none"
+	DriftFound   DriftStatus = "drifted"
+	DriftMissing DriftStatus = "missing"
+	DriftUnknown DriftStatus = "unknown"
+)
+
+// Drift is the result of the latest check.
+type Drift struct {
+	Status    DriftStatus `json:"status" enum:"none,drifted,missing,unknown"`
+	CheckedAt *time.Time  `json:"checked_at,omitempty"`
+	Changes   []Change    `json:"changes,omitempty" doc:"Before is what Rigger applied; after is what AWS has."`
+}
+
+// DriftDecision is the owner's answer to drift.
+type DriftDecision struct {
+	Decision   string   `json:"decision" doc:"revert, accept or ignore."`
+	Attributes []string `json:"attributes,omitempty" maxItems:"100" doc:"ADDRESS.PATH of each attribute meant; all that drifted by default."`
+}

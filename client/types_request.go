@@ -1,0 +1,104 @@
+package client
+
+import "time"
+
+// Action is what a request asks for.
+type Action string
+
+// The actions. Plan only shows what an apply would do.
+const (
+	Apply    Action = "apply"
+	Destroy  Action = "destroy"
+	Stop     Action = "stop"
+	Start    Action = "start"
+	Check    Action = "check"
+	PlanOnly Action = "plan"
+	Adopt    Action = "adopt"
+	Release  Action = "release"
+)
+
+// Request is what a person asks of a resource. Whatever it leaves out keeps its value.
+type Request struct {
+	Action      Action            `json:"action" doc:"apply, destroy, stop, start, check, plan, adopt or release."`
+	Name        string            `json:"name"`
+	Region      string            `json:"region,omitempty" doc:"Needed for a new resource, and fixed from then on."`
+	Owner       string            `json:"owner,omitempty" doc:"Needed for a new resource. With apply, another owner transfers it."`
+	Blueprint   string            `json:"blueprint,omitempty" doc:"aws-ec2 by default."`
+	Inputs      map[string]any    `json:"inputs,omitempty" doc:"Merged into the current inputs; null removes one."`
+	References  map[string]string `json:"references,omitempty" doc:"Inputs to take from other resources, as input: RESOURCE.OUTPUT. An empty value ends a reference."`
+	Description *string           `json:"description,omitempty"`
+	Tags        []string          `json:"tags,omitzero" required:"false" doc:"Catalog tags. An empty list removes them all."`
+	Repo        Repo              `json:"repo,omitzero" required:"false"`
+	TTL         string            `json:"ttl,omitempty" doc:"Destroy the resource this long from now (90m, 72h, 3 days, 2 weeks), or never."`
+	Schedule    *Schedule         `json:"schedule,omitempty"`
+	Protected   *bool             `json:"protected,omitempty"`
+	Ignore      []string          `json:"ignore,omitzero" required:"false" doc:"Replaces the list of attributes whose drift is ignored."`
+	SharedWith  []string          `json:"shared_with,omitzero" required:"false" maxItems:"100" doc:"Replaces the list of owners who may refer to the resource and use its objects."`
+	Revision    int               `json:"revision,omitempty" minimum:"0" doc:"Go back to the inputs of this revision."`
+	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest."`
+
+	Preview      bool   `json:"preview,omitempty" doc:"Wait for confirmation after the plan."`
+	AllowReplace bool   `json:"allow_replace,omitempty" doc:"Confirm beforehand a plan that replaces or deletes something."`
+	CloudID      string `json:"cloud_id,omitempty" doc:"With adopt: the instance id or bucket name."`
+}
+
+// Submission is the answer to an accepted request.
+type Submission struct {
+	Resource *Resource `json:"resource"`
+	Run      *Run      `json:"run"`
+	// PullRequestURL is set for a review-only owner, whose run only plans.
+	PullRequestURL string   `json:"pull_request_url,omitempty" doc:"For a review-only owner: the pull request that applies the change when merged. The run only plans it."`
+	Warnings       []*Error `json:"warnings,omitempty" doc:"The fields of the request that were not used."`
+}
+
+// Settings changes how a resource is looked after, without a run.
+type Settings struct {
+	TTL        string    `json:"ttl,omitempty" doc:"Expire this long from now, or never."`
+	Extend     string    `json:"extend,omitempty" doc:"Put the expiry off by this long."`
+	Schedule   *Schedule `json:"schedule,omitempty" doc:"An empty object removes the schedule."`
+	AutoRevert *bool     `json:"auto_revert,omitempty"`
+}
+
+// Effect is what a request would do, in a word.
+type Effect string
+
+// The effects. EffectOther is that of an action which is not an apply or a destroy.
+const (
+	EffectCreate  Effect = "create"
+	EffectUpdate  Effect = "update"
+	EffectNone    Effect = "none"
+	EffectDestroy Effect = "destroy"
+	EffectOther   Effect = "other"
+	EffectRefused Effect = "refused"
+)
+
+// Forecast says what a request would do, as far as that is known without a plan.
+type Forecast struct {
+	Effect     Effect        `json:"effect" enum:"create,update,none,destroy,other,refused"`
+	Name       string        `json:"name" doc:"The name as Rigger would store it."`
+	Problems   []*Error      `json:"problems" nullable:"false" doc:"Why it would be refused or denied: one for each field at fault."`
+	Warnings   []*Error      `json:"warnings,omitempty" doc:"The fields that would not be used."`
+	Current    *Resource     `json:"current,omitempty" doc:"The live resource that has the name."`
+	Changes    []FieldChange `json:"changes" nullable:"false"`
+	CostBefore *Cost         `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
+	CostAfter  *Cost         `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
+	ExpiresAt  *time.Time    `json:"expires_at,omitempty"`
+	Approval   *Wait         `json:"approval,omitempty" doc:"Set when the request is sure to wait for a person."`
+	Summary    []string      `json:"summary" nullable:"false" doc:"All of this in plain sentences."`
+}
+
+// FieldChange is one field that a request would change.
+type FieldChange struct {
+	Field       string `json:"field" doc:"As in the request: owner, tags, inputs.instance_type."`
+	Before      any    `json:"before,omitempty"`
+	After       any    `json:"after,omitempty"`
+	Sensitive   bool   `json:"sensitive,omitempty" doc:"Both values are hidden."`
+	Consequence string `json:"consequence,omitempty" enum:"restart,replace"`
+}
+
+// Wait says whom a request would wait for, and why.
+type Wait struct {
+	Kind      string   `json:"kind" enum:"confirmation,review,pull_request"`
+	Reasons   []string `json:"reasons" nullable:"false"`
+	Approvers []string `json:"approvers" nullable:"false" doc:"Entity references."`
+}

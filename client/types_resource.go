@@ -1,0 +1,154 @@
+package client
+
+import "time"
+
+// Status is where a resource stands.
+type Status string
+
+// The settled statuses, then those that last while a run is active.
+const (
+	Pending   Status = "pending"
+	Ready     Status = "ready"
+	Stopped   Status = "stopped"
+	Failed    Status = "failed"
+	Destroyed Status = "destroyed"
+	Released  Status = "released"
+
+	Creating   Status = "creating"
+	Updating   Status = "updating"
+	Stopping   Status = "stopping"
+	Starting   Status = "starting"
+	Destroying Status = "destroying"
+	Adopting   Status = "adopting"
+	Releasing  Status = "releasing"
+	Waiting    Status = "awaiting_approval"
+)
+
+// Power says whether instances run.
+type Power string
+
+// The kinds of Power. Absent is that of an instance which is yet to be made, or gone.
+const (
+	PowerRunning Power = "running"
+	PowerStopped Power = "stopped"
+	PowerAbsent  Power = "absent"
+)
+
+// RepoState says why Rigger cannot write to a repository. It is empty if it can.
+type RepoState string
+
+// The states of such a repository.
+const (
+	RepoGone     RepoState = "gone"
+	RepoArchived RepoState = "archived"
+)
+
+// Resource is one named use of a blueprint. Its Spec is the one last applied or, until an apply has succeeded, the one
+// last asked for. Its type, power, cost and outputs are those of what exists.
+type Resource struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Region    string `json:"region"`
+	AccountID string `json:"account_id"`
+	Blueprint string `json:"blueprint"`
+	Status    Status `json:"status" enum:"pending,ready,stopped,failed,destroyed,released,creating,updating,stopping,starting,destroying,adopting,releasing,awaiting_approval"`
+	Revision  int    `json:"revision"`
+	Spec
+	Outputs      map[string]any `json:"outputs" doc:"Sensitive outputs are left out."`
+	InstanceType string         `json:"instance_type,omitempty" doc:"Set when the blueprint is an instance, which can be stopped and started."`
+	Abilities    []string       `json:"abilities,omitempty" doc:"What it can do beyond apply, check and destroy: power (stop, start and follow a schedule) and resize."`
+	Power        Power          `json:"power,omitempty" enum:"running,stopped,absent" doc:"Of its instances, as last seen."`
+	Cost         *Cost          `json:"cost,omitempty" doc:"While it runs. Absent when the price is unknown."`
+	Applied      bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
+	DependsOn    []string       `json:"depends_on,omitempty" doc:"Names of the resources that this one refers to."`
+	Drift        Drift          `json:"drift"`
+	AutoRevert   bool           `json:"auto_revert" doc:"Drift is reverted unasked, unless that would replace or recreate something."`
+	ExpiresAt    *time.Time     `json:"expires_at,omitempty"`
+	Schedule     *Schedule      `json:"schedule,omitempty"`
+	ScheduledAt  *time.Time     `json:"scheduled_at,omitempty" doc:"When the schedule next stops or starts the instance."`
+	Repo         Repo           `json:"repo"`
+	RepoURL      string         `json:"repo_url" doc:"Empty until the repository exists."`
+	CatalogURL   string         `json:"catalog_url" doc:"The catalog location: the address of catalog-info.yaml."`
+	RepoState    RepoState      `json:"repo_state,omitempty" enum:"gone,archived" doc:"Set while Rigger cannot write to the repository."`
+	RepoDiffers  []string       `json:"repo_differs,omitempty" doc:"Managed files that were changed behind Rigger's back."`
+	ActiveRunID  string         `json:"active_run_id,omitempty" doc:"The requested run in progress. Background runs do not show here."`
+	LastRunID    string         `json:"last_run_id,omitempty" doc:"The latest requested run."`
+	Error        *Error         `json:"error,omitempty" doc:"Why the resource is failed, or how its latest requested run ended early."`
+	CreatedBy    string         `json:"created_by"`
+	CreatedAt    time.Time      `json:"created_at"`
+	UpdatedAt    time.Time      `json:"updated_at"`
+
+	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings, cut) that the caller may not do now, with the reason."`
+	UsedBy    []Dependent       `json:"used_by,omitempty" doc:"Only on a single resource: those that refer to it."`
+	Concealed bool              `json:"concealed,omitempty" doc:"Its owner is private, so inputs, outputs and the details of drift and errors are left out for this caller."`
+}
+
+// The abilities of a Resource.
+const (
+	CanPower  = "power"
+	CanResize = "resize"
+)
+
+// Spec is what an owner wants of a resource. Each change makes a new Revision.
+type Spec struct {
+	Owner           string            `json:"owner"`
+	BlueprintDigest string            `json:"blueprint_digest"`
+	Inputs          map[string]any    `json:"inputs" doc:"Sensitive inputs are left out."`
+	SensitiveInputs []string          `json:"sensitive_inputs,omitempty" doc:"Names of the sensitive inputs that are set."`
+	References      map[string]string `json:"references,omitempty" doc:"Inputs taken from other resources, as input: RESOURCE.OUTPUT."`
+	Description     string            `json:"description"`
+	Tags            []string          `json:"tags" nullable:"false" doc:"Catalog tags."`
+	Protected       bool              `json:"protected" doc:"Nothing may destroy or replace the resource."`
+	Ignore          []string          `json:"ignore,omitempty" doc:"Attributes whose drift is ignored, as ADDRESS.PATH."`
+	SharedWith      []string          `json:"shared_with,omitempty" doc:"Owners who may refer to the resource and use its objects."`
+}
+
+// Revision is one immutable version of a resource's Spec.
+type Revision struct {
+	Number int `json:"number"`
+	Spec
+	Author    string    `json:"author"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Dependent is a resource that refers to another.
+type Dependent struct {
+	Name  string `json:"name"`
+	Owner string `json:"owner"`
+}
+
+// Repo names a repository on the forge.
+type Repo struct {
+	Owner string `json:"owner,omitempty" maxLength:"200"`
+	Name  string `json:"name,omitempty" maxLength:"200"`
+}
+
+// Cost is a monthly estimate at on-demand prices.
+type Cost struct {
+	MonthlyUSD  float64 `json:"monthly_usd"`
+	Approximate bool    `json:"approximate,omitempty" doc:"The price is borrowed from another region."`
+}
+
+// Schedule keeps an instance running during working hours only.
+type Schedule struct {
+	TimeZone string   `json:"time_zone,omitempty" doc:"An IANA name such as Europe/Berlin."`
+	Days     []string `json:"days,omitempty" maxItems:"7" doc:"The days on which the instance starts, mon to sun; Monday to Friday by default."`
+	Start    string   `json:"start,omitempty" doc:"Local time, such as 08:00."`
+	Stop     string   `json:"stop,omitempty" doc:"Local time. One before start falls on the next day."`
+}
+
+// Outlook is what a resource's expiry and schedule will do.
+type Outlook struct {
+	ExpiresAt *time.Time `json:"expires_at,omitempty"`
+	OffHours  bool       `json:"off_hours" doc:"The present is outside the schedule's hours."`
+	NextStart *time.Time `json:"next_start,omitempty" doc:"When the hours next begin."`
+	NextStop  *time.Time `json:"next_stop,omitempty" doc:"When the hours next end."`
+}
+
+// OwnerSummary totals one owner's resources.
+type OwnerSummary struct {
+	Owner      string  `json:"owner"`
+	Resources  int     `json:"resources"`
+	MonthlyUSD float64 `json:"monthly_usd" doc:"The sum of the known prices of resources that are not stopped."`
+	Unpriced   int     `json:"unpriced" doc:"How many resources have no known price."`
+}

@@ -1,0 +1,125 @@
+package client
+
+import "time"
+
+// RunStatus is where a run stands.
+type RunStatus string
+
+// The statuses of a run, in the order it meets them.
+const (
+	RunQueued    RunStatus = "queued"
+	RunPlanning  RunStatus = "planning"
+	RunWaiting   RunStatus = "awaiting_approval"
+	RunApplying  RunStatus = "applying"
+	RunSucceeded RunStatus = "succeeded"
+	RunFailed    RunStatus = "failed"
+	RunCancelled RunStatus = "cancelled"
+)
+
+// Finished reports whether a run has ended, well or not.
+func (s RunStatus) Finished() bool { return s == RunSucceeded || s == RunFailed || s == RunCancelled }
+
+// Run is the work that one request starts.
+type Run struct {
+	ID           string    `json:"id"`
+	ResourceID   string    `json:"resource_id"`
+	ResourceName string    `json:"resource_name"`
+	Owner        string    `json:"owner"`
+	Action       Action    `json:"action" enum:"apply,destroy,stop,start,check,plan,adopt,release"`
+	Status       RunStatus `json:"status" enum:"queued,planning,awaiting_approval,applying,succeeded,failed,cancelled"`
+	Revision     int       `json:"revision"`
+	Requester    string    `json:"requester" doc:"A user's entity reference, or rigger for its own runs."`
+	Via          string    `json:"via" doc:"token, the Backstage plugin's id, schedule, expiry, drift or pull_request."`
+	Background   bool      `json:"background,omitempty" doc:"The run changes nothing and gives way to any request."`
+	Options      Options   `json:"options"`
+	Plan         *Plan     `json:"plan,omitempty"`
+	Approval     *Approval `json:"approval,omitempty"`
+	Error        *Error    `json:"error,omitempty"`
+	Asks         []string  `json:"asks,omitempty" doc:"What the request changes beside objects, such as the owner or the expiry."`
+	Effects      []string  `json:"effects,omitempty" doc:"What a run that ended early did change."`
+	Steps        []Step    `json:"steps" nullable:"false"`
+	Attempt      int       `json:"attempt" doc:"How often a worker has taken the run up."`
+	CancelledBy  string    `json:"cancelled_by,omitempty" doc:"Set as soon as someone asks to cancel."`
+
+	CreatedAt  time.Time  `json:"created_at"`
+	StartedAt  *time.Time `json:"started_at,omitempty"`
+	AppliedAt  *time.Time `json:"applied_at,omitempty" doc:"When the run began to change things."`
+	FinishedAt *time.Time `json:"finished_at,omitempty"`
+
+	Denied map[string]string `json:"denied,omitempty" doc:"Only on a single run: each operation (approve, reject, cancel, retry) that the caller may not do now, with the reason."`
+
+	Concealed bool `json:"concealed,omitempty" doc:"Its owner is private, so the plan's changes and the details of an error are left out for this caller, who cannot read the log."`
+}
+
+// Options are the parts of a request that bind its run alone.
+type Options struct {
+	Preview      bool   `json:"preview,omitempty"`
+	AllowReplace bool   `json:"allow_replace,omitempty"`
+	InPlaceOnly  bool   `json:"in_place_only,omitempty" doc:"The run fails if its plan creates, replaces or deletes."`
+	Narrow       bool   `json:"narrow,omitempty" doc:"The run makes only the change that was asked for, and leaves drift as it is."`
+	From         string `json:"from,omitempty" doc:"For a transfer: the former owner."`
+	CloudID      string `json:"cloud_id,omitempty"`
+	PullRequest  int    `json:"pull_request,omitempty" doc:"The number of the pull request that the run plans or applies."`
+}
+
+// Step is one named part of a run's timeline.
+type Step struct {
+	Name       string     `json:"name" doc:"prepare, recover, plan, check, apply, verify, ..."`
+	Attempt    int        `json:"attempt"`
+	StartedAt  time.Time  `json:"started_at"`
+	FinishedAt *time.Time `json:"finished_at,omitempty"`
+	Failed     bool       `json:"failed,omitempty"`
+}
+
+// ApprovalKind says who can let a waiting run go on.
+type ApprovalKind string
+
+const (
+	// Confirmation is given by an owner, the requester included. That of a preview is the requester's alone.
+	Confirmation ApprovalKind = "confirmation"
+	// Review is given by an approver who is not the requester.
+	Review ApprovalKind = "review"
+)
+
+// Approval is a run's wait for a person. It binds to one plan.
+type Approval struct {
+	Kind       ApprovalKind `json:"kind" enum:"confirmation,review" doc:"An owner gives a confirmation; an approver other than the requester gives a review."`
+	Reasons    []string     `json:"reasons" nullable:"false"`
+	Reviews    []Signoff    `json:"reviews,omitempty" doc:"For a review: each owner on whose behalf it must be given."`
+	PlanDigest string       `json:"plan_digest"`
+	ExpiresAt  time.Time    `json:"expires_at"`
+	Decision   string       `json:"decision,omitempty" enum:"approved,rejected"`
+	DecidedBy  string       `json:"decided_by,omitempty"`
+	DecidedAt  *time.Time   `json:"decided_at,omitempty"`
+	Comment    string       `json:"comment,omitempty"`
+}
+
+// Signoff is one owner's part in a review.
+type Signoff struct {
+	Owner      string   `json:"owner"`
+	Consent    bool     `json:"consent,omitempty" doc:"The run would use something of this owner's, so its members may decide too."`
+	Reasons    []string `json:"reasons" nullable:"false"`
+	ApprovedBy string   `json:"approved_by,omitempty"`
+}
+
+// Decision is the optional body of an approval or a rejection.
+type Decision struct {
+	PlanDigest string `json:"plan_digest,omitempty" doc:"The plan that the approver saw. The approval is refused if the run has another by now."`
+	Comment    string `json:"comment,omitempty" maxLength:"1000"`
+}
+
+// LogLine is one line of a run's log.
+type LogLine struct {
+	Seq   int64     `json:"seq" doc:"Counts from 1 within a run."`
+	Time  time.Time `json:"time"`
+	Level string    `json:"level" enum:"info,warn,error"`
+	Step  string    `json:"step"`
+	Text  string    `json:"text"`
+}
+
+// Levels of a LogLine.
+const (
+	LevelInfo  = "info"
+	LevelWarn  = "warn"
+	LevelError = "error"
+)

@@ -1,0 +1,92 @@
+package adoption
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Finder reads objects from a cloud.
+type Finder struct {
+	Service *service.Service
+	Cloud   cloud.Cloud
+}
+
+// Describe reads the object that a resource is to adopt, whatever a scan saw. The candidate has validated inputs that
+// include its tags, or else an obstacle.
+func (f Finder) Describe(ctx context.Context, res *resource.Resource, id string) (*cloud.Candidate, error) {
+	account, err := f.Service.Policy.AccountFor(res.Owner, res.AccountID)
+	if err != nil {
+		return nil, err
+	}
+	found := &cloud.Candidate{Obstacle: "Rigger cannot describe objects in " + f.Cloud.Dialect().Name + "."}
+	err = cloud.Read(ctx, f.Cloud, account, res.Region, f.Service.Config.Worker.PlanTimeout, func(session cloud.Session) (err error) {
+		if scanner, ok := session.(cloud.Scanner); ok {
+			found, err = scanner.Inspect(ctx, res.Blueprint, id)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return nil, resource.Errorf(cloud.CodeObjectNotFound, "Account %s has no %s in %s.", res.AccountID, id, res.Region).
+			WithHint("Check the id and the region. Destroying %s frees the name.", res.Name)
+	}
+	bp, err := f.Service.Blueprint(ctx, res.BlueprintDigest)
+	if err != nil {
+		return nil, err
+	}
+	taggers, err := f.taggers(ctx, []cloud.Candidate{*found})
+	if err == nil {
+		found.Inputs, found.Obstacle = f.derive(bp, *found, taggers)
+	}
+	return found, err
+}
+
+// taggers looks up the resources whose tags the candidates carry.
+func (f Finder) taggers(ctx context.Context, candidates []cloud.Candidate) (map[string]store.Tagger, error) {
+	ids := make([]string, len(candidates))
+	for i, candidate := range candidates {
+		ids[i] = candidate.Tags[resource.TagID]
+	}
+	return f.Service.Store.Taggers(ctx, ids)
+}
+
+// derive returns the validated inputs that describe a candidate, or a sentence on why it must be left alone.
+func (f Finder) derive(bp *blueprint.Blueprint, candidate cloud.Candidate, taggers map[string]store.Tagger) (inputs map[string]any, obstacle string) {
+	id, tagged := candidate.Tags[resource.TagID]
+	switch tagger, known := taggers[id]; {
+	case tagger.Owns:
+		return nil, fmt.Sprintf("It belongs to the resource %s.", tagger.Name)
+	case tagged && !known:
+		return nil, fmt.Sprintf("It has the %s tag of another installation of Rigger; remove the tag if that no longer manages it.", resource.TagID)
+	case candidate.Obstacle != "":
+		return nil, candidate.Obstacle
+	}
+	inputs, tags := maps.Clone(candidate.Inputs), maps.Clone(candidate.Tags)
+	ignored := f.Cloud.Dialect().IgnoredTags
+	maps.DeleteFunc(tags, func(key, _ string) bool {
+		return key == resource.TagID || key == resource.TagOwner || ignored.SetByOthers(key)
+	})
+	for tag, input := range candidate.TagInputs {
+		if inputs[input] = tags[tag]; tags[tag] != "" {
+			delete(tags, tag)
+		}
+	}
+	if len(tags) > 0 {
+		inputs["tags"] = tags
+	}
+	inputs, err := bp.Validate(inputs)
+	if refusal, ok := errors.AsType[*resource.Error](err); ok {
+		return nil, "The blueprint cannot express it. " + refusal.Message
+	}
+	return inputs, ""
+}
