@@ -26,18 +26,17 @@ interface Action {
 }
 
 function buttonsFor(props: ResourceProps): Action[] {
-  const { instance_type: isInstance, power: found } = props.resource;
+  const { abilities = [], power: found } = props.resource;
   const power: Action =
     found === 'stopped'
       ? { label: 'Start', needs: 'start', command: request(props, { action: 'start' }) }
       : { label: 'Stop', needs: 'stop', Dialog: StopDialog };
-  const forInstances: Action[] = [
-    { label: 'Resize', needs: 'apply', Dialog: ResizeDialog },
-    power,
-    { label: 'Schedule', needs: 'settings', Dialog: ScheduleDialog },
-  ];
+  const byAbility: Record<string, Action[]> = {
+    resize: [{ label: 'Resize', needs: 'apply', Dialog: ResizeDialog }],
+    power: [power, { label: 'Schedule', needs: 'settings', Dialog: ScheduleDialog }],
+  };
   return [
-    ...(isInstance ? forInstances : []),
+    ...Object.entries(byAbility).flatMap(([name, offered]) => (abilities.includes(name) ? offered : [])),
     { label: 'Edit inputs', needs: 'apply', Dialog: InputsDialog },
     { label: 'Check for drift', needs: 'check', command: request(props, { action: 'check' }) },
   ];

@@ -1,0 +1,93 @@
+package worker
+
+import (
+	"strings"
+	"testing"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+type attributes = map[string]any
+
+// otherCloud spells nothing as AWS does, so a rule that passes with it holds for any cloud.
+var otherCloud = &cloud.Dialect{
+	Name: "Nimbus", Prefixes: []string{"nimbus_"}, LabelsAttribute: "labels", IDLabel: "rigger-id",
+	Machine: cloud.Machine{Type: "nimbus_vm", SizePath: "flavor"}, GrowsOnly: map[string]string{"nimbus_disk": "gb"},
+}
+
+// planning returns a job that has planned some changes.
+func planning(action resource.Action, changes []resource.Change, raw ...*tfjson.ResourceChange) *job {
+	res, run := &resource.Resource{Region: "north", InstanceType: "small"}, &resource.Run{Action: action}
+	return &job{
+		worker: &worker{dialect: otherCloud}, attempt: &service.Attempt{Resource: res, Wanted: res, Run: run}, run: run,
+		planned: &terraform.PlanResult{Plan: resource.Plan{Changes: changes}, Raw: &tfjson.Plan{ResourceChanges: raw}},
+	}
+}
+
+func rawChange(address string, action tfjson.Action, before, after any) *tfjson.ResourceChange {
+	objectType, _, _ := strings.Cut(address, ".")
+	return &tfjson.ResourceChange{
+		Address: address, Type: objectType, Mode: tfjson.ManagedResourceMode,
+		Change: &tfjson.Change{Actions: tfjson.Actions{action}, Before: before, After: after},
+	}
+}
+
+func update(address string, changed ...resource.AttributeChange) resource.Change {
+	objectType, _, _ := strings.Cut(address, ".")
+	return resource.Change{Address: address, Type: objectType, Action: resource.Update, Attributes: changed}
+}
+
+// bareSession has none of the optional abilities.
+type bareSession struct{ cloud.Session }
+
+func TestACloudNeedsNoOptionalAbility(t *testing.T) {
+	j := planning(resource.Apply, nil, rawChange("nimbus_disk.a", tfjson.ActionDelete, attributes{"id": "d"}, nil))
+	j.session = bareSession{}
+	require.NoError(t, j.checkChanges(t.Context()))
+	require.NoError(t, j.checkDeletions(t.Context(), true))
+	acted, err := j.takeDetours(t.Context())
+	require.NoError(t, err)
+	require.False(t, acted)
+	watched, err := j.survey(t.Context(), []terraform.Object{{Type: "nimbus_vm", ID: "vm"}})
+	require.NoError(t, err)
+	require.Empty(t, watched)
+}
+
+func TestOnlyWhatCannotShrinkIsAGrownDisk(t *testing.T) {
+	size := func(before, after float64) resource.AttributeChange {
+		return resource.AttributeChange{Path: "gb", Before: before, After: after}
+	}
+	j := planning(resource.Apply, []resource.Change{
+		update("nimbus_disk.shrinks", size(100, 20)), update("nimbus_disk.grows", size(20, 100)), update("nimbus_cache.shrinks", size(100, 20)),
+	})
+	require.Equal(t, []resource.Change{update("nimbus_disk.shrinks", size(20, 100))}, j.grownDisks())
+}
+
+func TestAnAdoptionMaySetOnlyRiggersTags(t *testing.T) {
+	const address = "nimbus_vm.this"
+	excess := func(changes ...resource.Change) []string {
+		return beyondTagging(resource.Plan{Changes: changes}, address)
+	}
+	require.Empty(t, excess(resource.Change{Address: address, Action: resource.Import}))
+	require.Empty(t, excess(update(address, resource.AttributeChange{Path: `tags["rigger:id"]`})))
+	require.Equal(t, []string{`change tags["Name"]`, "create nimbus_disk.new"},
+		excess(update(address, resource.AttributeChange{Path: `tags["Name"]`}), resource.Change{Address: "nimbus_disk.new", Action: resource.Create}))
+}
+
+func TestWhatIsGoneTakesItsOutputsAlong(t *testing.T) {
+	objects := []terraform.Object{
+		{Type: "nimbus_vm", ID: "vm-1", Attributes: attributes{"flavor": "large", resource.PowerPath: "stopped", "ip": "10.0.0.1"}},
+		{Type: "nimbus_disk", ID: "disk-1"},
+	}
+	seen := planning(resource.Check, nil).observation(objects, attributes{"ip": "10.0.0.1", "url": "https://vm-1/", "group": "group-1", "count": 2.0}, true)
+	require.Equal(t, &resource.Observation{
+		Instances: []resource.Instance{{Type: "large", Region: "north", Power: resource.PowerStopped}},
+		Outputs:   attributes{"ip": "10.0.0.1", "url": "https://vm-1/", "count": 2.0},
+	}, seen)
+}
