@@ -5,7 +5,8 @@ SHELL := /usr/bin/env bash
 PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-export RIGGER_TOOLS ?= $(CURDIR)/.tools
+# The tools outlast a clone. .tools links to them, for the commands that look there.
+export RIGGER_TOOLS ?= $(or $(realpath .tools),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rigger/tools)
 export PATH := $(RIGGER_TOOLS)/bin:$(PATH):$(RIGGER_TOOLS)/deploy/bin
 export AWS_EC2_METADATA_DISABLED := true
 export CHECKPOINT_DISABLE := 1
@@ -19,11 +20,20 @@ PORTAL := backstage-module/portal/app/dist/index.html
 PORTAL_SOURCES := $(shell find backstage-module/plugins backstage-module/portal \
 	\( -name node_modules -o -name dist -o -name schema.ts \) -prune -o -type f -print 2>/dev/null)
 MODULES := $(wildcard templates/*/module)
-# The browser tests that make test runs. make test-long has the rest.
+OASDIFF := $(RIGGER_TOOLS)/deploy/bin/oasdiff
+GO_TEST := RIGGER_PROGRAM="$(CURDIR)/bin/rigger" go test -ldflags=-w -vet=off -timeout 40m
+UNITS = $$(go list ./... | grep -v -e /test/chaos -e /test/e2e)
+
+# make test runs the main paths of the suites that cross processes, and all but the slow tests of the others.
+# make test-long runs what is left.
 MAIN_JOURNEYS := journey.both.spec|approval.spec
+MAIN_PATHS := MainPath|AWorkerKilledAfter|AThawed|AStoredDatabase|DriftIsShownOnce|AdoptNeedsNoScan|AnotherTeamsGroup
+MAIN_PATHS := $(MAIN_PATHS)|IssuedSecrets|TheCommandsInTheDocsRun/docs/tutorial
+SLOW_UNITS := FastPathChangesNoPlan|ConcurrentRunsKeep|AnInstallationIsUpgradedInPlace|AccountsShareOneVault
 
 .PHONY: help demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
-	test-browser test-long test-install lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos chromium node-modules go-modules
+	test-units test-e2e test-browser test-long test-go-long test-browser-long test-install \
+	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos chromium node-modules go-modules
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -31,11 +41,13 @@ help: ## List the targets
 demo: tools build portal ## Start the sandbox with the portal, and provision demo-vm
 	@exec bin/rigger sandbox --dir .sandbox --tools "$(RIGGER_TOOLS)" --portal . --demo
 
-tools: ## Install the pinned programs into .tools (about 3 GB)
+tools: ## Install the pinned programs (about 3 GB) into ~/.cache/rigger/tools
 	@scripts/install-tools deploy/environment.yml "$(RIGGER_TOOLS)"
+	@test -e .tools || ln -sfn "$(RIGGER_TOOLS)" .tools
 
 deploy-tools: tools
 	@scripts/install-tools deploy/environment-deploy.yml "$(RIGGER_TOOLS)/deploy"
+	@test -x "$(OASDIFF)" || GOBIN="$(dir $(OASDIFF))" go install github.com/oasdiff/oasdiff@v1.39.0
 
 build: go-modules ## Build bin/rigger
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/rigger .
@@ -58,8 +70,13 @@ portal: $(PORTAL) ## Build the demo portal
 
 test: test-go test-ts test-terraform test-browser ## Run the tests; test-go, test-ts, test-terraform and test-browser run a part
 
-test-go: deploy-tools go-modules portal
-	go test -ldflags=-w -vet=off -timeout 25m $$(go list ./... | grep -v /test/chaos)
+test-go: test-units test-e2e
+
+test-units: deploy-tools build
+	$(GO_TEST) $(UNITS) -skip '$(SLOW_UNITS)'
+
+test-e2e: deploy-tools build
+	$(GO_TEST) ./test/e2e -run '$(MAIN_PATHS)'
 
 test-ts: node-modules
 	$(YARN) test
@@ -70,9 +87,15 @@ test-terraform: tools
 test-browser: tools chromium build portal
 	$(YARN) e2e --grep '$(MAIN_JOURNEYS)'
 
-test-long: test-install chromium build portal ## Run the slow suites: faults, more seeds, the other browser tests, installation
-	go test -ldflags=-w -vet=off -timeout 25m ./test/chaos
-	go test -ldflags=-w -vet=off ./internal/service -run NoSequence -games 100
+test-long: test-go-long test-browser-long test-install ## Run the slow suites: every other test, faults, more seeds, installation
+
+test-go-long: deploy-tools build portal
+	$(GO_TEST) $(UNITS) -run '$(SLOW_UNITS)'
+	$(GO_TEST) ./test/e2e -skip '$(MAIN_PATHS)'
+	$(GO_TEST) ./test/chaos
+	$(GO_TEST) ./internal/service -run NoSequence -games 100
+
+test-browser-long: tools chromium build portal
 	$(YARN) e2e --grep-invert '$(MAIN_JOURNEYS)'
 	backstage-module/e2e/try-packed
 

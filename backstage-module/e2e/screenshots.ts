@@ -50,4 +50,15 @@ test('screenshots', async ({ page, portal, sandbox }) => {
   await form.field('Instance type').fill('t3.m');
   await expect(page.getByRole('option', { name: '/month' }).first()).toBeVisible();
   await take('form', 900);
+
+  await sandbox.tag(await sandbox.instanceIdOf('web-1'), { Name: 'web-old', Patched: 'monday' });
+  await portal.openEntity('web-1');
+  await portal.button('Check for drift').click();
+  await expect(portal.button('Revert')).toBeVisible();
+  await take('drift', 800);
+
+  const pull = await sandbox.openPull('bastion', values => values.replace('t3.small', 't3.large'));
+  await expect.poll(() => sandbox.comments('bastion', pull)).toContain('t3.large');
+  await page.goto(`${await sandbox.makePublic('bastion')}/pulls/${pull}`);
+  await take('pull-request', 900);
 });

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -15,13 +14,13 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 )
 
 func TestSandboxServesItsTokensAndLeavesNothingRunning(t *testing.T) {
 	ctx, dir := t.Context(), t.TempDir()
-	rigger := filepath.Join(t.TempDir(), "rigger")
-	out, err := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", rigger, "../..").CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	rigger, err := sandboxtest.Program(ctx, t.TempDir())
+	require.NoError(t, err)
 
 	s, err := sandbox.Start(ctx, sandbox.Options{Dir: dir, Executable: rigger})
 	require.NoError(t, err)

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -12,10 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 )
 
-// scratch holds the program under test and each test's sandbox.
-var scratch string
+// scratch holds each test's sandbox, and program is the rigger binary under test.
+var scratch, program string
 
 func TestMain(m *testing.M) {
 	dir, remove, err := process.TempDir("")
@@ -25,8 +26,8 @@ func TestMain(m *testing.M) {
 	}
 	scratch = dir
 	code := 1
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", filepath.Join(dir, "rigger"), "../..").CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "building rigger: %v\n%s", err, out)
+	if program, err = sandboxtest.Program(context.Background(), dir); err != nil {
+		fmt.Fprintln(os.Stderr, err)
 	} else {
 		code = m.Run()
 	}
@@ -36,7 +37,7 @@ func TestMain(m *testing.M) {
 
 func runChaos(t *testing.T, o options) *report {
 	t.Parallel()
-	o.program, o.dir = filepath.Join(scratch, "rigger"), filepath.Join(scratch, t.Name())
+	o.program, o.dir = program, filepath.Join(scratch, t.Name())
 	o.seed, o.lease, o.timeout, o.progress = 1, 10*time.Second, 12*time.Minute, t.Output()
 	result, err := run(t.Context(), o)
 	require.NoError(t, err)

@@ -9,7 +9,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -54,9 +53,8 @@ func withServers(run func() int) (int, error) {
 		return 0, err
 	}
 	defer remove()
-	program = filepath.Join(dir, "rigger")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", program, "../..").CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("building rigger: %w\n%s", err, out)
+	if program, err = sandboxtest.Program(ctx, dir); err != nil {
+		return 0, err
 	}
 	if servers, err = sandbox.Start(ctx, sandbox.Options{Dir: filepath.Join(dir, "sandbox"), ServicesOnly: true, Executable: program}); err != nil {
 		return 0, err

@@ -133,6 +133,11 @@ export class Sandbox {
     return this.#git('GET', name);
   }
 
+  /** Lets a browser read a repository without signing in, and returns its address. */
+  async makePublic(name: string): Promise<string> {
+    return (await this.#git('PATCH', name, { private: false })).html_url;
+  }
+
   async file(name: string, path: string): Promise<{ sha: string; text: string }> {
     const { sha, content } = await this.#git('GET', `${name}/contents/${path}`);
     return { sha, text: Buffer.from(content, 'base64').toString() };

@@ -36,7 +36,9 @@ function buttonsFor(props: ResourceProps): Action[] {
     power: [power, { label: 'Schedule', needs: 'settings', Dialog: ScheduleDialog }],
   };
   return [
-    ...Object.entries(byAbility).flatMap(([name, offered]) => (abilities.includes(name) ? offered : [])),
+    ...Object.entries(byAbility).flatMap(([name, offered]) =>
+      abilities.includes(name) ? offered : [],
+    ),
     { label: 'Edit inputs', needs: 'apply', Dialog: InputsDialog },
     { label: 'Check for drift', needs: 'check', command: request(props, { action: 'check' }) },
   ];

@@ -81,3 +81,16 @@ it('offers to make a repository again, and links to none that is gone', async ()
 it('says that a private owner’s values are left out', async () => {
   expect((await showCard({ concealed: true, outputs: {} })).textContent).toContain('Private to');
 });
+
+it.each([
+  [undefined, []],
+  [['power'], ['Stop', 'Schedule']],
+  [
+    ['power', 'resize'],
+    ['Resize', 'Stop', 'Schedule'],
+  ],
+])('offers what a resource with the abilities %j can do', async (abilities, offered) => {
+  const card = await showCard({ abilities, instance_type: 't3.micro' });
+  const labels = Array.from(card.querySelectorAll('button'), button => button.textContent ?? '');
+  expect(labels.filter(label => /^(Resize|Stop|Schedule)$/.test(label))).toEqual(offered);
+});
