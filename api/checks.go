@@ -22,7 +22,7 @@ func Checks(svc *service.Service) []probe.Check {
 	return []probe.Check{
 		{Name: "forge", Run: func(ctx context.Context) (string, error) { return checkForge(ctx, svc.Config.Forge) }},
 		{Name: "forge teams", Run: func(ctx context.Context) (string, error) { return record.CheckTeams(ctx, svc) }},
-		{Name: "guardrails", Run: func(context.Context) (string, error) { return checkLimitedInputs(svc) }},
+		{Name: "guardrails", Run: func(ctx context.Context) (string, error) { return checkLimitedInputs(ctx, svc) }},
 		{Name: "Backstage keys", Run: func(ctx context.Context) (string, error) {
 			if svc.Config.Backstage.URL == "" {
 				return "backstage.url is not set, so only API tokens are accepted", nil
@@ -55,12 +55,10 @@ func checkForge(ctx context.Context, settings config.Forge) (string, error) {
 }
 
 // checkLimitedInputs warns of a misspelt input, whose limit would hold nothing.
-func checkLimitedInputs(svc *service.Service) (string, error) {
+func checkLimitedInputs(ctx context.Context, svc *service.Service) (string, error) {
 	var known []string
-	for _, bp := range svc.Blueprints.All() {
-		for _, variable := range bp.Variables {
-			known = append(known, variable.Name)
-		}
+	for _, bp := range svc.Reachable(ctx) {
+		known = append(known, bp.InputNames()...)
 	}
 	for _, guardrails := range append(slices.Collect(maps.Values(svc.Config.Owners)), svc.Config.Defaults) {
 		for path := range guardrails.Inputs {

@@ -12,7 +12,6 @@ import (
 func (s *server) formRoutes(api huma.API) {
 	route[client.Choices](s, api, operation("getOptions", "GET /v1/options", "List what an owner may ask for, with prices"), s.getOptions)
 	route[client.NameCheck](s, api, operation("checkName", "GET /v1/names/{name}", "See whether a name is valid and free"), s.checkName)
-	route[client.Page[client.BlueprintInfo]](s, api, operation("listBlueprints", "GET /v1/blueprints", "List the current blueprints"), s.listBlueprints)
 }
 
 type optionsInput struct {
@@ -29,7 +28,7 @@ func (s *server) getOptions(ctx context.Context, _ resource.Caller, in *optionsI
 	if choices, err = s.service.Choices(ctx, owner, resource.Fold(in.Region)); err != nil || in.Blueprint == "" {
 		return choices, err
 	}
-	bp, err := s.service.Blueprints.Get(in.Blueprint)
+	bp, err := s.service.Offered(ctx, s.store.Queries, in.Blueprint)
 	if err == nil && bp.Manifest.InstanceTypeInput == "" {
 		choices.InstanceTypes = []resource.InstanceType{}
 	}
@@ -38,11 +37,4 @@ func (s *server) getOptions(ctx context.Context, _ resource.Caller, in *optionsI
 
 func (s *server) checkName(ctx context.Context, _ resource.Caller, in *Named) (resource.NameCheck, error) {
 	return s.service.CheckName(ctx, in.Name)
-}
-
-func (s *server) listBlueprints(context.Context, resource.Caller, *struct{}) (page resource.Page[resource.BlueprintInfo], _ error) {
-	for _, bp := range s.service.Blueprints.All() {
-		page.Items = append(page.Items, bp.Info())
-	}
-	return page, nil
 }

@@ -44,8 +44,12 @@ func (s *server) guard(next http.Handler) http.Handler {
 		if err == nil {
 			err = s.limits.admit(caller)
 		}
+		limit := int64(maxBodyBytes)
+		if err == nil && r.Method == http.MethodPost && r.URL.Path == publishPath {
+			limit, err = maxBundleBytes, s.service.MayPublish(caller)
+		}
 		if err == nil {
-			err = readBody(w, r)
+			err = readBody(w, r, limit)
 		}
 		if err != nil {
 			s.refuse(w, r, err)
@@ -76,15 +80,15 @@ var escapedNUL = regexp.MustCompile(`(^|[^\\])(\\\\)*\\u0000`)
 
 // readBody bounds the body, refuses the text that PostgreSQL cannot store, and puts the body back as JSON, which is all
 // that the API takes, whatever the header says.
-func readBody(w http.ResponseWriter, r *http.Request) error {
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) error {
 	var body []byte
 	if r.Body != http.NoBody {
 		control := http.NewResponseController(w)
 		_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 		var err error
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return resource.Errorf(codeTooLarge, "The body is over the limit of %d MiB.", maxBodyBytes>>20)
+			return resource.Errorf(codeTooLarge, "The body is over the limit of %d MiB.", limit>>20)
 		} else if err != nil {
 			return resource.Errorf(resource.CodeInvalid, "The body did not arrive whole.")
 		}
@@ -94,7 +98,8 @@ func readBody(w http.ResponseWriter, r *http.Request) error {
 		r.Header.Set("Content-Type", "application/json")
 	}
 	query, _ := url.QueryUnescape(r.URL.RawQuery)
-	if address := r.URL.Path + query; !utf8.ValidString(address) || strings.Contains(address, "\x00") || !utf8.Valid(body) || escapedNUL.Match(body) {
+	if address := r.URL.Path + query; !utf8.ValidString(address) || strings.Contains(address, "\x00") || !utf8.Valid(body) ||
+		bytes.Contains(body, []byte(`\u0000`)) && escapedNUL.Match(body) {
 		return resource.Errorf(resource.CodeInvalid, "The request holds a NUL character or text that is not UTF-8.")
 	}
 	return nil

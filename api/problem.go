@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
@@ -48,6 +49,7 @@ func newProblem(status int, err *resource.Error) *Problem {
 
 var statusByCode = map[string]int{
 	resource.CodeInvalid:         http.StatusUnprocessableEntity,
+	blueprint.CodeInvalid:        http.StatusUnprocessableEntity,
 	service.CodeKeyReused:        http.StatusUnprocessableEntity,
 	resource.CodeUnauthenticated: http.StatusUnauthorized,
 	resource.CodeForbidden:       http.StatusForbidden,
@@ -130,7 +132,7 @@ func humaProblem(status int, message string, causes ...error) huma.StatusError {
 }
 
 var bodyFields = fieldNames(client.Request{}, client.Repo{}, client.Schedule{}, client.Settings{},
-	client.Decision{}, client.DriftDecision{}, client.TokenRequest{})
+	client.Decision{}, client.DriftDecision{}, client.TokenRequest{}, client.Publication{}, client.Forgetting{})
 
 func fieldNames(bodies ...any) (names []string) {
 	for _, body := range bodies {

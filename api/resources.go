@@ -73,6 +73,7 @@ type ResourceQuery struct {
 	Status    []string `query:"status" maxItems:"20" doc:"Separated by commas."`
 	Region    string   `query:"region" maxLength:"200"`
 	Blueprint string   `query:"blueprint" maxLength:"200"`
+	Digest    string   `query:"digest" maxLength:"200" doc:"One version of a blueprint."`
 	Contains  string   `query:"q" maxLength:"200" doc:"Part of the name."`
 	Retired   bool     `query:"retired" doc:"Include destroyed and released resources."`
 }
@@ -80,6 +81,7 @@ type ResourceQuery struct {
 func (q ResourceQuery) filter() (f store.ResourceFilter, err error) {
 	f = store.ResourceFilter{
 		Region: resource.Fold(q.Region), Blueprint: resource.Fold(q.Blueprint), NameContains: resource.Fold(q.Contains), Retired: q.Retired,
+		Digest: resource.Fold(q.Digest),
 	}
 	if f.Owner, err = parseOptionalOwner(q.Owner); err != nil {
 		return f, err

@@ -46,7 +46,7 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	if err := svc.Publish(ctx); err != nil {
+	if err := svc.KeepBlueprints(ctx); err != nil {
 		return err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", svc.Config.API.Listen)
@@ -103,6 +103,7 @@ func (s *server) router() (http.Handler, huma.API) {
 	s.runRoutes(api)
 	s.logRoutes(api)
 	s.formRoutes(api)
+	s.blueprintRoutes(api)
 	s.tokenRoutes(api)
 	s.adminRoutes(api)
 	s.driftRoutes(api)

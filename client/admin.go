@@ -66,6 +66,21 @@ func (c *Client) RestoreState(ctx context.Context, name string, version int) (*S
 	return post[StateVersion](ctx, c, route("resources", name, "state", strconv.Itoa(version), "restore"), nil)
 }
 
+// Forgetting names an object that a state is to lose.
+type Forgetting struct {
+	Address string `json:"address" maxLength:"1000" doc:"As a plan shows it. Without a key, every object of the block."`
+}
+
+// Forgotten says what a state has lost.
+type Forgotten struct {
+	Addresses []string `json:"addresses" nullable:"false"`
+}
+
+// Forget takes an object out of a resource's state, and leaves it as it is in the cloud.
+func (c *Client) Forget(ctx context.Context, name, address string) (*Forgotten, error) {
+	return post[Forgotten](ctx, c, route("resources", name, "state", "forget"), Forgetting{address})
+}
+
 // Strays lists the tagged AWS objects that no state holds.
 func (c *Client) Strays(ctx context.Context) iter.Seq2[Stray, error] {
 	return pages[Stray](ctx, c, route("strays"), nil)

@@ -36,6 +36,8 @@ func (c *Client) Forecast(ctx context.Context, request Request) (*Forecast, erro
 type ResourceFilter struct {
 	Owner, Region, Blueprint string
 	Statuses                 []string
+	// Digest is that of one version of a blueprint.
+	Digest string
 	// Contains is a part of the name.
 	Contains string
 	// Retired includes destroyed and released resources.
@@ -43,7 +45,7 @@ type ResourceFilter struct {
 }
 
 func (f ResourceFilter) query() url.Values {
-	params := query("owner", f.Owner, "region", f.Region, "blueprint", f.Blueprint, "status", strings.Join(f.Statuses, ","), "q", f.Contains)
+	params := query("owner", f.Owner, "region", f.Region, "blueprint", f.Blueprint, "status", strings.Join(f.Statuses, ","), "q", f.Contains, "digest", f.Digest)
 	if f.Retired {
 		params.Set("retired", "true")
 	}

@@ -52,7 +52,7 @@ type StateVersion struct {
 	Version   int       `json:"version"`
 	Serial    int64     `json:"serial"`
 	Size      int       `json:"size"`
-	Source    string    `json:"source" enum:"terraform,rescued,restored,rejected" doc:"A rejected version came from a worker that had lost its lease. It is kept, and never current."`
+	Source    string    `json:"source" enum:"terraform,rescued,restored,rejected,forgotten" doc:"A rejected version came from a worker that had lost its lease. It is kept, and never current."`
 	RunID     string    `json:"run_id,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 }

@@ -18,6 +18,10 @@ type Variable struct {
 	Default     any    `json:"default,omitempty"`
 	Required    bool   `json:"required"`
 	Sensitive   bool   `json:"sensitive"`
+	Title       string `json:"title,omitempty"`
+	Choices     []any  `json:"choices,omitempty" doc:"The only values that it, or each of its items, may have."`
+	Page        string `json:"page,omitempty" doc:"The page of the form that asks for it, if not the first."`
+	Pick        string `json:"pick,omitempty" doc:"BLUEPRINT.OUTPUT: what a reference for it would usually name."`
 }
 
 // Choices is what one owner may ask for.

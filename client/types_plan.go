@@ -8,14 +8,16 @@ import (
 // Plan is what a run would change. It holds no sensitive value. As in Terraform, a replacement counts under both Add
 // and Destroy.
 type Plan struct {
-	Add        int      `json:"add"`
-	Change     int      `json:"change"`
-	Destroy    int      `json:"destroy"`
-	Import     int      `json:"import,omitempty"`
-	Digest     string   `json:"digest" doc:"Equal for plans that make the same changes."`
-	Changes    []Change `json:"changes,omitempty" doc:"Left out of lists of runs."`
-	CostBefore *Cost    `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
-	CostAfter  *Cost    `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
+	Add        int               `json:"add"`
+	Change     int               `json:"change"`
+	Destroy    int               `json:"destroy"`
+	Import     int               `json:"import,omitempty"`
+	Digest     string            `json:"digest" doc:"Equal for plans that make the same changes."`
+	Changes    []Change          `json:"changes,omitempty" doc:"Left out of lists of runs."`
+	CostBefore *Cost             `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
+	CostAfter  *Cost             `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
+	Outputs    []AttributeChange `json:"outputs,omitempty" doc:"The outputs that change, in a plan that changes no object. Left out of lists of runs."`
+	Charges    []Charge          `json:"charges,omitempty" doc:"What each object will be billed for. Left out of lists of runs."`
 }
 
 // Empty reports whether the plan changes no object.

@@ -59,6 +59,7 @@ type Resource struct {
 	Abilities    []string       `json:"abilities,omitempty" doc:"What it can do beyond apply, check and destroy: power (stop, start and follow a schedule) and resize."`
 	Power        Power          `json:"power,omitempty" enum:"running,stopped,absent" doc:"Of its instances, as last seen."`
 	Cost         *Cost          `json:"cost,omitempty" doc:"While it runs. Absent when the price is unknown."`
+	Charges      []Charge       `json:"charges,omitempty" doc:"What each object is billed for, as last seen."`
 	Applied      bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
 	DependsOn    []string       `json:"depends_on,omitempty" doc:"Names of the resources that this one refers to."`
 	Drift        Drift          `json:"drift"`
@@ -127,6 +128,27 @@ type Repo struct {
 type Cost struct {
 	MonthlyUSD  float64 `json:"monthly_usd"`
 	Approximate bool    `json:"approximate,omitempty" doc:"The price is borrowed from another region."`
+	StoppedUSD  float64 `json:"stopped_usd,omitempty" doc:"The part that is billed even while the instances are stopped."`
+}
+
+// Basis says how a charge is known.
+type Basis string
+
+// The kinds of Basis. PriceUnknown is that of a machine, database or cache whose size has no price.
+const (
+	ListPrice    Basis = "list_price"
+	PriceUnknown Basis = "price_unknown"
+	ByUse        Basis = "by_use"
+	NotPriced    Basis = "not_priced"
+	Free         Basis = "free"
+)
+
+// Charge is one thing that an object is billed for.
+type Charge struct {
+	Address    string  `json:"address"`
+	What       string  `json:"what" doc:"In words, such as 20 GiB of gp3 disk."`
+	Basis      Basis   `json:"basis" enum:"list_price,price_unknown,by_use,not_priced,free" doc:"Only a list price counts towards the cost."`
+	MonthlyUSD float64 `json:"monthly_usd,omitempty"`
 }
 
 // Schedule keeps an instance running during working hours only.

@@ -27,22 +27,27 @@ ln -s "$PROGRAM" "$2/bin/"
 func TestOnArmTheEngineFetchesTheProvider(t *testing.T) {
 	pins, err := os.ReadFile("environment.yml")
 	require.NoError(t, err)
-	version := string(regexp.MustCompile(`terraform-provider-aws=(\S+)`).FindSubmatch(pins)[1])
+	providers := regexp.MustCompile(`terraform-provider-(aws|random|tls)=(\S+)`).FindAllStringSubmatch(string(pins), -1)
+	require.Len(t, providers, 3)
 	for engine, c := range map[string]struct{ program, registry string }{
 		"terraform": {"terraform", "registry.terraform.io"},
 		"opentofu":  {"tofu", "registry.opentofu.org"},
 	} {
 		t.Run(engine, func(t *testing.T) {
 			tools, home, target := sandboxtest.Tools(t), t.TempDir(), t.TempDir()
-			release := func(version string) string {
-				return filepath.Join("hashicorp/aws", version, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-aws")
+			release := func(name, version string) string {
+				return filepath.Join("hashicorp", name, version, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-"+name)
 			}
-			// A folder plays the registry, which has a newer release too.
-			for name, text := range map[string]string{
+			files := map[string]string{
 				"bin/uname": "#!/bin/sh\necho Linux aarch64\n", "bin/micromamba": armInstaller,
-				"registry/" + c.registry + "/" + release(version): "pinned", "registry/" + c.registry + "/" + release("6.999.0"): "newer",
 				"settings": fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", home+"/registry"),
-			} {
+			}
+			// A folder plays the registry, which has newer releases too.
+			for _, pin := range providers {
+				files["registry/"+c.registry+"/"+release(pin[1], pin[2])] = "pinned"
+				files["registry/"+c.registry+"/"+release(pin[1], "99.0.0")] = "newer"
+			}
+			for name, text := range files {
 				require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700))
 				require.NoError(t, os.WriteFile(filepath.Join(home, name), []byte(text), 0o700)) //nolint:gosec // Most are programs.
 			}
@@ -53,9 +58,11 @@ func TestOnArmTheEngineFetchesTheProvider(t *testing.T) {
 			require.NoError(t, err)
 
 			require.NoError(t, os.RemoveAll(home+"/registry"))
-			provider, err := os.ReadFile(filepath.Join(target, "plugins/registry.terraform.io", release(version)))
-			require.NoError(t, err)
-			require.Equal(t, "pinned", string(provider))
+			for _, pin := range providers {
+				provider, err := os.ReadFile(filepath.Join(target, "plugins/registry.terraform.io", release(pin[1], pin[2])))
+				require.NoError(t, err)
+				require.Equal(t, "pinned", string(provider))
+			}
 			require.FileExists(t, filepath.Join(target, "bin", c.program))
 			require.FileExists(t, filepath.Join(target, "licenses", engine, "LICENSE"))
 		})

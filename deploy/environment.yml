@@ -6,6 +6,7 @@ dependencies:
   - opentofu=1.11.5
   - terraform-provider-aws=6.46.0
   - terraform-provider-random=3.9.0
+  - terraform-provider-tls=4.3.0
   - terraform-provider-vault=5.9.0
   - vault=2.0.1
   - postgresql=18.6

@@ -12,7 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/terraform"
+	"github.com/rigger/rigger/internal/statefile"
 )
 
 // surveyed is an instance with the access that it has, and that it should have.
@@ -22,7 +22,7 @@ type surveyed struct {
 }
 
 // survey reads the access of the instances among the objects.
-func (j *job) survey(ctx context.Context, objects []terraform.Object) (instances []surveyed, err error) {
+func (j *job) survey(ctx context.Context, objects []statefile.Object) (instances []surveyed, err error) {
 	keeper, ok := j.session.(cloud.AccessKeeper)
 	if !ok {
 		return nil, nil
@@ -57,7 +57,7 @@ func (j *job) survey(ctx context.Context, objects []terraform.Object) (instances
 }
 
 // accessInState tells what an instance that is not watched yet had when its state was written.
-func (j *job) accessInState(keeper cloud.AccessKeeper, instance terraform.Object, actual resource.Access) resource.Access {
+func (j *job) accessInState(keeper cloud.AccessKeeper, instance statefile.Object, actual resource.Access) resource.Access {
 	var attributes map[string]any
 	var all []map[string]any
 	for _, object := range j.state.opening.Objects {
@@ -132,10 +132,10 @@ func (j *job) planAccess(ctx context.Context) error {
 	if len(asked) == 0 {
 		return nil
 	}
-	var staying []terraform.Object
+	var staying []statefile.Object
 	for _, raw := range j.instanceChanges() {
 		if cloud.Stays(raw) {
-			staying = append(staying, terraform.Object{Address: raw.Address, Type: raw.Type, ID: cloud.Text(raw.Change.Before, "id")})
+			staying = append(staying, statefile.Object{Address: raw.Address, Type: raw.Type, ID: cloud.Text(raw.Change.Before, "id")})
 		}
 	}
 	instances, err := j.survey(ctx, staying)

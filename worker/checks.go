@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -35,6 +36,7 @@ func Checks(svc *service.Service, vendor cloud.Cloud) []probe.Check {
 			roleCheck(svc.Config, vendor, name, true, limits.PlanTimeout+stopGrace))
 	}
 	return append(checks,
+		probe.Check{Name: "blueprints' services", Run: func(ctx context.Context) (string, error) { return checkServices(ctx, svc, vendor) }},
 		probe.Check{Name: "engine", Run: func(ctx context.Context) (string, error) { return checkEngine(ctx, svc, vendor.Dialect()) }},
 		probe.Check{Name: "Backstage events", Run: func(ctx context.Context) (string, error) { return checkEvents(ctx, svc.Config.Backstage) }},
 		probe.Check{Name: "Backstage catalog", Run: func(ctx context.Context) (string, error) { return checkCatalog(ctx, svc.Config) }})
@@ -91,13 +93,49 @@ func checkEngine(ctx context.Context, svc *service.Service, dialect *cloud.Diale
 		return "", resource.Errorf(resource.CodeUnavailable, "The engine cannot start: %v.", err).
 			WithHint("Correct that setting. The image, and scripts/install-engine, provide an engine and a mirror.")
 	}
-	for _, bp := range svc.Blueprints.All() {
-		if err := engine.CheckMirror(bp.Files, dialect); err != nil {
-			return "", resource.Errorf(resource.CodeUnavailable, "%s cannot run: %v.", bp.Name, err).
-				WithHint("Unpack the provider into HOST/NAMESPACE/TYPE/VERSION/%s_%s under engine.plugin_dir.", runtime.GOOS, runtime.GOARCH)
+	var warning probe.Warning
+	for _, bp := range svc.Reachable(ctx) {
+		lacks, err := engine.CheckMirror(bp.Files, dialect)
+		if err != nil {
+			return "", err
+		}
+		for _, lack := range lacks {
+			if lack.Name == dialect.Provider && svc.Blueprints.Named(bp.Name) == bp {
+				return "", resource.Errorf(resource.CodeUnavailable, "%s cannot run: %s.", bp.Name, lack.Problem).WithHint("%s", lack.Remedy)
+			}
+			warning.Message += fmt.Sprintf("%s cannot run: %s.\n", bp.Name, lack.Problem)
+			warning.Hint += lack.Remedy + "\n"
 		}
 	}
-	return version + " runs, and the mirror has the " + dialect.Name + " provider for every blueprint", nil
+	if warning.Message != "" {
+		return "", &probe.Warning{Message: strings.TrimSpace(warning.Message), Hint: strings.TrimSpace(warning.Hint)}
+	}
+	return version + " runs, and the mirror has the providers of every blueprint", nil
+}
+
+// checkServices warns of the blueprints that some owner may use and an account's role cannot serve. An account that
+// cannot be reached fails its own check.
+func checkServices(ctx context.Context, svc *service.Service, vendor cloud.Cloud) (string, error) {
+	owners := append(slices.Collect(maps.Keys(svc.Config.Owners)), "")
+	offered := slices.DeleteFunc(svc.Reachable(ctx), func(bp *blueprint.Blueprint) bool {
+		return !slices.ContainsFunc(owners, func(owner string) bool {
+			return len(svc.Policy.Choices(owner, "", []string{bp.Name}, price.Shipped()).Blueprints) > 0
+		})
+	})
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(svc.Config.Accounts)) {
+		sentences, err := unmanageable(ctx, svc.Config, vendor, name, offered...)
+		if err != nil {
+			sentences = []string{"It could not be asked."}
+		}
+		for _, sentence := range sentences {
+			lines = append(lines, "accounts."+name+": "+sentence)
+		}
+	}
+	if lines != nil {
+		return "", &probe.Warning{Message: strings.Join(lines, "\n"), Hint: "To offer fewer blueprints, list the others under defaults.blueprints."}
+	}
+	return "every account's role can manage them", nil
 }
 
 // checkEvents posts an empty event. The plugin calls it invalid only after it has accepted the token.

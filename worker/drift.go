@@ -11,16 +11,17 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // compare reads the drift off the plan. Terraform's own list of drift would not do: it holds values that the cloud computes,
 // and lacks whatever a refresh has since written into the state.
 func (j *job) compare(ctx context.Context) error {
-	var objects []terraform.Object
+	var objects []statefile.Object
 	for _, raw := range j.planned.Raw.ResourceChanges {
 		if attributes, ok := raw.Change.Before.(map[string]any); ok && raw.Mode == tfjson.ManagedResourceMode && !slices.Contains(j.foreign, raw.Address) {
-			objects = append(objects, terraform.Object{Address: raw.Address, Type: raw.Type, ID: cloud.Text(attributes, "id"), ARN: cloud.Text(attributes, "arn"), Attributes: attributes})
+			objects = append(objects, statefile.Object{Address: raw.Address, Type: raw.Type, ID: cloud.Text(attributes, "id"), ARN: cloud.Text(attributes, "arn"), Attributes: attributes})
 		}
 	}
 	instances, err := j.survey(ctx, objects)
@@ -140,7 +141,7 @@ func marked(mask any) bool {
 }
 
 // fingerprintOf returns what a sweep should see of the objects.
-func (j *job) fingerprintOf(objects []terraform.Object, instances []surveyed) resource.Fingerprint {
+func (j *job) fingerprintOf(objects []statefile.Object, instances []surveyed) resource.Fingerprint {
 	snapshots := make([]resource.Snapshot, len(objects))
 	for i, object := range objects {
 		snapshots[i] = resource.Snapshot{Type: object.Type, Attributes: maps.Clone(object.Attributes)}

@@ -48,7 +48,17 @@ func (w *worker) deliver(ctx context.Context, job *river.Job[store.EventJob]) er
 	return nil
 }
 
-func (w *worker) refreshPrices(ctx context.Context, job *river.Job[store.PriceJob]) error {
+type priceWorker struct {
+	river.WorkerDefaults[store.PriceJob]
+	*worker
+}
+
+// Timeout allows for the hundred or so pages that a region's prices take.
+func (w *priceWorker) Timeout(*river.Job[store.PriceJob]) time.Duration {
+	return w.config.Worker.PlanTimeout
+}
+
+func (w *priceWorker) Work(ctx context.Context, job *river.Job[store.PriceJob]) error {
 	// Prices are the same for everyone, so any account will do.
 	account := w.config.Accounts[slices.Min(slices.Collect(maps.Keys(w.config.Accounts)))]
 	return cloud.Read(ctx, w.cloud, account, job.Args.Region, w.config.Worker.PlanTimeout, func(session cloud.Session) error {

@@ -29,28 +29,28 @@ func (j *job) othersObject(ctx context.Context, attributes map[string]any) (bool
 // deleted and someone else makes one. What has no tags of its own, such as a bucket's settings, goes with what it names.
 func (j *job) disown(ctx context.Context, options terraform.PlanOptions) (err error) {
 	objects := cloud.ExistingIn(j.planned.Raw.ResourceChanges)
-	var taken []cloud.Existing
+	var passed []cloud.Existing
 	for _, object := range objects {
 		if others, err := j.othersObject(ctx, object.Attributes); err != nil {
 			return err
 		} else if others {
-			taken = append(taken, object)
+			passed = append(passed, object)
 		}
 	}
 	for _, object := range objects {
 		own := j.dialect.Holder(object.Attributes) == j.run.ResourceID
-		if !own && slices.ContainsFunc(taken, func(other cloud.Existing) bool {
+		if !own && slices.ContainsFunc(passed, func(other cloud.Existing) bool {
 			return other.Address == object.Address || object.Mentions(other.Text("id")) || other.Text("arn") != "" && object.Mentions(other.Text("arn"))
 		}) {
 			j.foreign = append(j.foreign, object.Address)
 		}
 	}
-	if len(taken) == 0 || j.run.Action == resource.Check {
+	if len(passed) == 0 || j.run.Action == resource.Check {
 		return nil
 	}
 	// After any other run, the next would make the object again under the same name.
-	if at := slices.IndexFunc(taken, j.stillWanted); at >= 0 {
-		return notOurs(taken[at].Address, taken[at].Text("id"))
+	if at := slices.IndexFunc(passed, j.stillWanted); at >= 0 {
+		return notOurs(passed[at].Address, passed[at].Text("id"))
 	}
 	for _, address := range j.foreign {
 		j.journal.warnf("%s now belongs to another resource, so Rigger forgets it and leaves it as it is.", address)

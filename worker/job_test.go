@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -54,7 +55,7 @@ func TestACloudNeedsNoOptionalAbility(t *testing.T) {
 	acted, err := j.takeDetours(t.Context())
 	require.NoError(t, err)
 	require.False(t, acted)
-	watched, err := j.survey(t.Context(), []terraform.Object{{Type: "nimbus_vm", ID: "vm"}})
+	watched, err := j.survey(t.Context(), []statefile.Object{{Type: "nimbus_vm", ID: "vm"}})
 	require.NoError(t, err)
 	require.Empty(t, watched)
 }
@@ -81,7 +82,7 @@ func TestAnAdoptionMaySetOnlyRiggersTags(t *testing.T) {
 }
 
 func TestWhatIsGoneTakesItsOutputsAlong(t *testing.T) {
-	objects := []terraform.Object{
+	objects := []statefile.Object{
 		{Type: "nimbus_vm", ID: "vm-1", Attributes: attributes{"flavor": "large", resource.PowerPath: "stopped", "ip": "10.0.0.1"}},
 		{Type: "nimbus_disk", ID: "disk-1"},
 	}
@@ -89,5 +90,6 @@ func TestWhatIsGoneTakesItsOutputsAlong(t *testing.T) {
 	require.Equal(t, &resource.Observation{
 		Instances: []resource.Instance{{Type: "large", Region: "north", Power: resource.PowerStopped}},
 		Outputs:   attributes{"ip": "10.0.0.1", "url": "https://vm-1/", "count": 2.0},
+		Charges:   []resource.Charge{{Address: "vm-1", What: "nimbus_vm", Basis: resource.NotPriced}, {Address: "disk-1", What: "nimbus_disk", Basis: resource.NotPriced}},
 	}, seen)
 }

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -23,7 +25,7 @@ func (j *job) takeResult() {
 	j.result.Seen = j.observation(state.Objects, plainOutputs(state), resource.NewDrift(j.spared, nil).Status == resource.DriftMissing)
 }
 
-func plainOutputs(state *terraform.State) map[string]any {
+func plainOutputs(state *statefile.State) map[string]any {
 	outputs := map[string]any{}
 	for name, output := range state.Outputs {
 		if !output.Sensitive {
@@ -35,9 +37,12 @@ func plainOutputs(state *terraform.State) map[string]any {
 
 // observation sums objects up. Terraform keeps the old value of an output whose object is gone, so if some are lacking
 // it leaves out each text that none of the rest accounts for.
-func (j *job) observation(objects []terraform.Object, outputs map[string]any, lacking bool) *resource.Observation {
+func (j *job) observation(objects []statefile.Object, outputs map[string]any, lacking bool) *resource.Observation {
 	seen := &resource.Observation{Outputs: outputs}
 	for _, object := range objects {
+		if j.dialect.Holds(object.Type) {
+			seen.Charges = append(seen.Charges, price.Charges(cmp.Or(object.Address, object.ID), object.Type, j.attempt.Wanted.Region, object.Attributes)...)
+		}
 		if power := resource.PowerOf(object.Attributes[resource.PowerPath]); object.Type == j.dialect.Machine.Type && power != resource.PowerAbsent {
 			seen.Instances = append(seen.Instances, resource.Instance{
 				Type: cloud.Text(object.Attributes, j.dialect.Machine.SizePath), Region: cmp.Or(cloud.Text(object.Attributes, "region"), j.attempt.Wanted.Region), Power: power,
@@ -46,7 +51,7 @@ func (j *job) observation(objects []terraform.Object, outputs map[string]any, la
 	}
 	maps.DeleteFunc(outputs, func(_ string, value any) bool {
 		output, isText := value.(string)
-		return lacking && value == nil || lacking && isText && !slices.ContainsFunc(objects, func(object terraform.Object) bool {
+		return lacking && value == nil || lacking && isText && !slices.ContainsFunc(objects, func(object statefile.Object) bool {
 			return object.ID != "" && strings.Contains(output, object.ID) || slices.Contains(cloud.Texts(object.Attributes), output)
 		})
 	})
@@ -54,7 +59,7 @@ func (j *job) observation(objects []terraform.Object, outputs map[string]any, la
 }
 
 // observeAside is for a check, which writes no state. Where the cloud has moved, only a plan to refresh it has the outputs.
-func (j *job) observeAside(ctx context.Context, objects []terraform.Object, lacking bool) (*resource.Observation, error) {
+func (j *job) observeAside(ctx context.Context, objects []statefile.Object, lacking bool) (*resource.Observation, error) {
 	outputs := plainOutputs(j.state.parsed())
 	if lacking || j.planned.Drift.Empty() {
 		return j.observation(objects, outputs, lacking), nil
@@ -111,13 +116,13 @@ func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error
 	if found.Unsure = err != nil; err == nil && j.attempt.Shown != nil {
 		found.Done = j.attempt.Shown.Done(rest)
 	}
-	objects := slices.DeleteFunc(slices.Clone(state.Objects), func(held terraform.Object) bool {
+	objects := slices.DeleteFunc(slices.Clone(state.Objects), func(held statefile.Object) bool {
 		// A state that could not be refreshed may hold an instance that is gone.
 		return found.Unsure && held.Type == j.dialect.Machine.Type && cmp.Or(cloud.Text(held.Attributes, "region"), j.attempt.Wanted.Region) == j.attempt.Wanted.Region
 	})
 	for _, object := range live {
-		if object.Type == j.dialect.Machine.Type && !slices.ContainsFunc(objects, func(held terraform.Object) bool { return same(held, object) }) {
-			objects = append(objects, terraform.Object{Type: object.Type, ID: object.ID, Attributes: object.Attributes})
+		if object.Type == j.dialect.Machine.Type && !slices.ContainsFunc(objects, func(held statefile.Object) bool { return same(held, object) }) {
+			objects = append(objects, statefile.Object{Type: object.Type, ID: object.ID, Attributes: object.Attributes})
 		}
 	}
 	for _, object := range state.Objects {

@@ -6,6 +6,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -34,7 +35,7 @@ func (j *job) planMended(ctx context.Context, options terraform.PlanOptions) (*t
 				return nil
 			}
 			return j.workspace.Import(ctx, raw.Address, id)
-		}, func(state []byte) ([]byte, error) { return terraform.WithAttributes(state, raw.Type, id, values) })
+		}, func(state []byte) ([]byte, error) { return statefile.WithAttributes(state, raw.Type, id, values) })
 		if err != nil {
 			return nil, err
 		}

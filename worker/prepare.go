@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"maps"
 	"time"
 
 	"github.com/rigger/rigger/internal/blueprint"
@@ -82,10 +81,10 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 		labels = cloud.Labels{}
 	}
 	options := terraform.Options{
-		Label: res.ID, Files: maps.Clone(j.blueprint.Files), Provider: j.cloud.Provider(j.target(), labels),
+		Label: res.ID, Provider: j.cloud.Provider(j.target(), labels), Others: j.providerSettings, Creates: createLog{j},
 		IgnoreChanges: map[string][]string{}, StateTypes: j.state.parsed().Types, Permit: j.tenure.safe,
 	}
-	options.Files[blueprint.TFVarsFile] = j.blueprint.TFVars(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Protected: res.Protected})
+	options.Files = j.blueprint.Layout(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Protected: res.Protected})
 	for _, attribute := range res.Ignore {
 		if address, path, ok := service.SplitAttribute(j.blueprint, attribute); ok {
 			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)

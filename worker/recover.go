@@ -14,13 +14,14 @@ import (
 	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 const codeAmbiguous = "recovery_ambiguous"
 
-// recover brings into the state whatever carries the resource's tag and is missing from it, so that the plan neither
-// creates it again nor, in a destroy, overlooks it.
+// recover brings into the state what it lacks, so that the plan neither creates that again nor, in a destroy, overlooks
+// it: first what the create journal tells of, then whatever else carries the resource's tag.
 func (j *job) recover(ctx context.Context) error {
 	if j.config.Worker.DisableRecovery {
 		return nil
@@ -39,13 +40,16 @@ func (j *job) recover(ctx context.Context) error {
 			return nil
 		}
 	}
-	if err != nil && !resource.IsFinal(err) {
+	if err != nil && (!resource.IsFinal(err) || resource.CodeOf(err) == codeUnsure) {
 		return err
 	}
 	return j.takeIn(ctx)
 }
 
 func (j *job) takeIn(ctx context.Context) error {
+	if _, err := j.replay(ctx); err != nil {
+		return err
+	}
 	live, err := j.tagged(ctx)
 	if err != nil {
 		return err
@@ -70,7 +74,7 @@ func (j *job) takeIn(ctx context.Context) error {
 func (j *job) lacking(ctx context.Context, live []cloud.Object) (lacking, namesakes []cloud.Object, _ error) {
 	unheld := slices.DeleteFunc(slices.Clone(live), func(object cloud.Object) bool {
 		return object.Backup || !slices.Contains(j.blueprint.ResourceTypes(), object.Type) ||
-			slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return same(held, object) })
+			slices.ContainsFunc(j.state.parsed().Objects, func(held statefile.Object) bool { return same(held, object) })
 	})
 	if len(unheld) == 0 {
 		return nil, nil, nil
@@ -85,11 +89,11 @@ func (j *job) lacking(ctx context.Context, live []cloud.Object) (lacking, namesa
 // state, or a half-made one tainted. The next attempt recovers either, so a true duplicate then fails for good.
 func (j *job) excuseDuplicate(ctx context.Context, err error) error {
 	refusal, ok := errors.AsType[*resource.Error](err)
-	if !ok || refusal.Code != j.dialect.Duplicate || j.config.Worker.DisableRecovery {
+	if !ok || refusal.Code != j.dialect.Duplicate && (refusal.Code != terraform.CodeFailed || !taken.MatchString(refusal.Message)) || j.session == nil || j.config.Worker.DisableRecovery {
 		return err
 	}
 	halfMade := !j.blueprint.Manifest.Allow.Provisioners &&
-		slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return held.Tainted && !held.Deposed })
+		slices.ContainsFunc(j.state.parsed().Objects, func(held statefile.Object) bool { return held.Tainted && !held.Deposed })
 	for deadline := time.Now().Add(j.config.Worker.Settle); !halfMade; {
 		live, lookErr := j.tagged(ctx)
 		lacking, namesakes, readErr := j.lacking(ctx, live)
@@ -99,7 +103,10 @@ func (j *job) excuseDuplicate(ctx context.Context, err error) error {
 		if len(lacking)+len(namesakes) > 0 {
 			break
 		}
-		if lookErr != nil || time.Now().After(deadline) || periodic.Sleep(ctx, time.Second) != nil {
+		if lookErr == nil && time.Now().Before(deadline) && periodic.Sleep(ctx, time.Second) == nil {
+			continue
+		}
+		if halfMade, _ = j.replay(ctx); !halfMade {
 			return err
 		}
 	}
@@ -110,17 +117,29 @@ func (j *job) excuseDuplicate(ctx context.Context, err error) error {
 }
 
 // tagged lists what carries the resource's tag, with the type and import id of each where the blueprint knows them.
-func (j *job) tagged(ctx context.Context) ([]cloud.Object, error) {
-	objects, err := j.session.Find(ctx, j.run.ResourceID)
+func (j *job) tagged(ctx context.Context) ([]cloud.Object, error) { return j.taggedIn(ctx, j.session) }
+
+func (j *job) taggedIn(ctx context.Context, session cloud.Session) ([]cloud.Object, error) {
+	objects, err := session.Find(ctx, j.run.ResourceID)
+	if err != nil {
+		return nil, err
+	}
+	recovery := j.blueprint.Recovery()
 	for i, object := range objects {
 		if object.Type == "" {
-			objects[i].Type, objects[i].ID, _ = j.blueprint.Recovery().Identify(object.ARN)
+			objects[i].Type, objects[i].ID, _ = recovery.Identify(object.ARN)
 		}
 	}
-	return objects, err
+	return j.remembered(ctx, objects)
 }
 
-func same(held terraform.Object, live cloud.Object) bool {
+// remembered leaves out what the state was told to forget. That keeps its tag, and a sweep lists it as a stray.
+func (j *job) remembered(ctx context.Context, objects []cloud.Object) ([]cloud.Object, error) {
+	forgotten, err := j.service.Store.Forgotten(ctx, j.run.ResourceID)
+	return slices.DeleteFunc(objects, drift.ReportedGone(forgotten)), err
+}
+
+func same(held statefile.Object, live cloud.Object) bool {
 	return held.ARN == live.ARN || held.Type == live.Type && held.ID == live.ID
 }
 
@@ -184,7 +203,7 @@ func (j *job) importAt(ctx context.Context, found recovered) error {
 // the plan has a place that is still free, for otherwise no attempt can have made one.
 func (j *job) importNamesake(ctx context.Context, changes []*tfjson.ResourceChange, object cloud.Object) error {
 	free := slices.DeleteFunc(slices.Clone(changes), func(change *tfjson.ResourceChange) bool {
-		return slices.ContainsFunc(j.state.parsed().Objects, func(held terraform.Object) bool { return held.Address == change.Address })
+		return slices.ContainsFunc(j.state.parsed().Objects, func(held statefile.Object) bool { return held.Address == change.Address })
 	})
 	if matches, _ := j.match(free, []cloud.Object{object}); len(matches) == 1 {
 		j.journal.infof("%s lists %s, which was deleted. Asking whether it has been made again.", j.dialect.Name, object.ID)
@@ -212,14 +231,18 @@ func (j *job) match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([
 		if len(places) > 1 {
 			places = slices.DeleteFunc(places, func(change *tfjson.ResourceChange) bool { return !carries(object, change) })
 		}
-		if len(places) != 1 || slices.ContainsFunc(matches, func(taken recovered) bool { return taken.address == places[0].Address }) {
+		if len(places) != 1 || slices.ContainsFunc(matches, func(other recovered) bool { return other.address == places[0].Address }) {
 			rivals := slices.DeleteFunc(slices.Clone(lacking), func(other cloud.Object) bool { return other.Type != object.Type })
-			return nil, resource.Errorf(codeAmbiguous, "Rigger cannot tell where these belong. They carry this resource's tag and are not in its state: %s.", names(rivals)).
-				WithHint("In %s, delete each one that is not wanted or remove its %s tag, then retry.", j.dialect.Name, j.dialect.IDLabel)
+			return nil, j.ambiguous(names(rivals))
 		}
 		matches = append(matches, recovered{places[0].Address, object.ID})
 	}
 	return matches, nil
+}
+
+func (j *job) ambiguous(objects string) error {
+	return resource.Errorf(codeAmbiguous, "Rigger cannot tell where these belong. They carry this resource's tag and are not in its state: %s.", objects).
+		WithHint("In %s, delete each one that is not wanted or remove its %s tag, then retry.", j.dialect.Name, j.dialect.IDLabel)
 }
 
 func carries(object cloud.Object, change *tfjson.ResourceChange) bool {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/terraform"
+	"github.com/rigger/rigger/internal/statefile"
 )
 
 func TestAnObjectIsRecoveredOnlyToItsOnePlace(t *testing.T) {
@@ -33,8 +33,8 @@ func TestAnObjectIsRecoveredOnlyToItsOnePlace(t *testing.T) {
 }
 
 func TestAStateThatLacksAnObjectDoesNotHoldAll(t *testing.T) {
-	one := &terraform.State{Objects: []terraform.Object{{Type: "nimbus_vm", ID: "a"}}}
-	two := &terraform.State{Objects: []terraform.Object{{Type: "nimbus_disk", ID: "a"}, {Type: "nimbus_vm", ID: "a"}}}
+	one := &statefile.State{Objects: []statefile.Object{{Type: "nimbus_vm", ID: "a"}}}
+	two := &statefile.State{Objects: []statefile.Object{{Type: "nimbus_disk", ID: "a"}, {Type: "nimbus_vm", ID: "a"}}}
 	require.True(t, holdsAll(two, one))
 	require.False(t, holdsAll(one, two))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -24,14 +25,14 @@ type stateKeeper struct {
 
 	mu      sync.Mutex
 	current []byte
-	state   *terraform.State
+	state   *statefile.State
 	// unsaved is the latest upload if it could not be stored.
 	unsaved []byte
 	// drafting keeps uploads in memory alone.
 	drafting bool
 
 	// opening is the state as the attempt found it.
-	opening *terraform.State
+	opening *statefile.State
 }
 
 // openState loads the current state, after storing any that an earlier attempt on this machine could not.
@@ -44,7 +45,7 @@ func (j *job) openState(ctx context.Context) (*stateKeeper, error) {
 	if k.current, err = j.service.OpenState(ctx, j.run.ResourceID, 0); err != nil {
 		return nil, err
 	}
-	if k.state, err = terraform.ReadState(k.current); err != nil {
+	if k.state, err = statefile.Read(k.current); err != nil {
 		return nil, err
 	}
 	orphans, err := j.engine.Orphans()
@@ -73,11 +74,31 @@ func (k *stateKeeper) draft(write func() error, edit func([]byte) ([]byte, error
 	if err != nil {
 		return err
 	}
-	state, err := terraform.ReadState(data)
+	state, err := statefile.Read(data)
 	if err == nil {
 		k.current, k.state = data, state
 	}
 	return err
+}
+
+// without serves, for the length of some work that only reads, a state that lacks an address.
+func (k *stateKeeper) without(address string, work func() error) error {
+	k.mu.Lock()
+	whole := k.current
+	data, removed, err := statefile.Without(whole, address)
+	if removed != nil {
+		k.current = data
+	}
+	k.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	defer func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.current = whole
+	}()
+	return work()
 }
 
 // takeIn stores an orphan. Attempts on other machines may have written since, with lower serials, so one that lacks an
@@ -101,13 +122,13 @@ func (k *stateKeeper) takeIn(ctx context.Context, orphan terraform.Orphan) error
 	return orphan.Discard()
 }
 
-func holdsAll(state, other *terraform.State) bool {
-	return !slices.ContainsFunc(other.Objects, func(wanted terraform.Object) bool {
-		return !slices.ContainsFunc(state.Objects, func(held terraform.Object) bool { return held.Type == wanted.Type && held.ID == wanted.ID })
+func holdsAll(state, other *statefile.State) bool {
+	return !slices.ContainsFunc(other.Objects, func(wanted statefile.Object) bool {
+		return !slices.ContainsFunc(state.Objects, func(held statefile.Object) bool { return held.Type == wanted.Type && held.ID == wanted.ID })
 	})
 }
 
-func (k *stateKeeper) parsed() *terraform.State {
+func (k *stateKeeper) parsed() *statefile.State {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return k.state
@@ -190,8 +211,8 @@ func (k *stateKeeper) secure(workspace *terraform.Workspace) error {
 	return workspace.DiscardErroredState()
 }
 
-func (w *worker) sealState(sealer *vault.Sealer, resourceID string, data []byte) (*store.State, *terraform.State, error) {
-	state, err := terraform.ReadState(data)
+func (w *worker) sealState(sealer *vault.Sealer, resourceID string, data []byte) (*store.State, *statefile.State, error) {
+	state, err := statefile.Read(data)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -82,6 +82,8 @@ func (j *job) planWith(ctx context.Context, adapt func(context.Context) error) (
 	}
 	if err == nil && !j.planned.Plan.Empty() {
 		j.journal.infof("The plan has %s", j.planned.Plan.Totals())
+	} else if err == nil && len(j.planned.Plan.Outputs) > 0 {
+		j.journal.infof("The plan changes no object, only outputs.")
 	}
 	return err
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/terraform"
+	"github.com/rigger/rigger/internal/statefile"
 )
 
 // forTheGate returns the plan with the values of its objects, and with what they come to use.
@@ -71,7 +71,7 @@ func objectsOf(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) (object
 
 // newUses lists the objects that a plan names and that neither the cloud nor the state had the resource use. To a new owner
 // all are new.
-func newUses(dialect *cloud.Dialect, objects []resource.Object, veiled []resource.Use, held []terraform.Object, newOwner bool) (uses []resource.Use) {
+func newUses(dialect *cloud.Dialect, objects []resource.Object, veiled []resource.Use, held []statefile.Object, newOwner bool) (uses []resource.Use) {
 	known := map[string]bool{"": true}
 	note := func(attributes map[string]any) {
 		known[cloud.Text(attributes, "id")], known[cloud.Text(attributes, "arn")] = true, true

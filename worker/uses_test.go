@@ -9,7 +9,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/terraform"
+	"github.com/rigger/rigger/internal/statefile"
 )
 
 var dialect = aws.New(config.AWS{}, nil).Dialect()
@@ -27,7 +27,7 @@ func TestOnlyArgumentsThatNameANewObjectAreUses(t *testing.T) {
 		{Type: "aws_s3_bucket", After: values{"bucket": "own-bucket"}},
 		{Type: "aws_s3_bucket_logging", After: values{"bucket": "own-bucket", "target_bucket": "their-bucket"}},
 	}
-	held := []terraform.Object{{Attributes: values{"ami": "ami-applied", "tags": values{"group_id": "sg-once-a-tag"}}}}
+	held := []statefile.Object{{Attributes: values{"ami": "ami-applied", "tags": values{"group_id": "sg-once-a-tag"}}}}
 	ids := func(newOwner bool) (found []string) {
 		for _, use := range newUses(dialect, objects, nil, held, newOwner) {
 			found = append(found, use.CloudID)
@@ -58,7 +58,7 @@ func TestAnIDThatAnUnknownArgumentHidesIsAUse(t *testing.T) {
 }
 
 func TestOnlyIDsInAWSAreKeptBesideAState(t *testing.T) {
-	state, err := terraform.ReadState([]byte(`{"version": 4, "resources": [
+	state, err := statefile.Read([]byte(`{"version": 4, "resources": [
 		{"mode": "managed", "type": "random_string", "name": "a", "instances": [{"attributes": {"id": "hunter2"}}]},
 		{"mode": "managed", "type": "aws_instance", "name": "a", "instances": [{"attributes": {"id": "i-1", "arn": "arn:1"}}]}]}`))
 	require.NoError(t, err)

@@ -4,14 +4,15 @@ import (
 	"context"
 	"runtime/debug"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 )
 
 // warm fills the provider cache for each blueprint. A run that comes meanwhile waits for the same entry.
-func (w *worker) warm(ctx context.Context) {
+func (w *worker) warm(ctx context.Context, blueprints ...*blueprint.Blueprint) {
 	// The whole schema passes through memory on its way to disk.
 	defer debug.FreeOSMemory()
-	for _, b := range w.service.Blueprints.All() {
+	for _, b := range blueprints {
 		if err := w.engine.Warm(ctx, b.Files, w.cloud.Provider(cloud.Target{}, cloud.Labels{})); err != nil && ctx.Err() == nil {
 			w.log.Warn("the fast path is not ready for a blueprint", "blueprint", b.Name, "error", err)
 		}

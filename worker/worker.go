@@ -67,7 +67,7 @@ func Run(ctx context.Context, svc *service.Service, vendor cloud.Cloud, log *slo
 	if err := queue.Start(lifetime); err != nil {
 		return fmt.Errorf("joining the queue: %w", err)
 	}
-	go w.warm(ctx)
+	go func() { w.warm(ctx, svc.Reachable(ctx)...) }()
 	log.Info("the worker is ready", "concurrency", slots)
 	periodic.Run(ctx, log, w.upkeep()...)
 
@@ -81,7 +81,8 @@ func (w *worker) jobs() *river.Workers {
 	river.AddWorker(jobs, &runWorker{worker: w})
 	river.AddWorker(jobs, &scanWorker{worker: w})
 	river.AddWorker(jobs, river.WorkFunc(w.deliver))
-	river.AddWorker(jobs, river.WorkFunc(w.refreshPrices))
+	river.AddWorker(jobs, &priceWorker{worker: w})
+	river.AddWorker(jobs, river.WorkFunc(w.review))
 	return jobs
 }
 

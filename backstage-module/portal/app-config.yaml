@@ -40,6 +40,7 @@ rigger:
   baseUrl: ${RIGGER_URL}
   catalog:
     reconcileInterval: { seconds: 30 }
+    templateInterval: { seconds: 5 }
 
 auth:
   providers:

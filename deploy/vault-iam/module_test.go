@@ -97,7 +97,7 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 	ctx := t.Context()
 	vault, cloud := bareServers(t)
 	terraform := install(t, ".", t.TempDir(), vault, cloud, administrator(cloud))
-	terraform("apply", "-auto-approve", "-var", `ebs_key_arns=["`+diskKey+`"]`)
+	terraform("apply", "-auto-approve", "-var", `ebs_key_arns=["`+diskKey+`"]`, "-var", everyService(t), "-var", "iam_boundary_arn="+boundary)
 	engine := read(t, vault, "aws/config/root")
 	require.Equal(t, []any{"https://sts.eu-west-1.amazonaws.com", "eu-west-1"}, []any{engine["sts_endpoint"], engine["sts_region"]})
 	require.NoError(t, vault.Call(ctx, http.MethodPost, "aws/config/root", map[string]string{
@@ -105,7 +105,7 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 		"iam_endpoint": cloud.Endpoint, "sts_endpoint": cloud.Endpoint, "region": "us-east-1", "sts_region": "us-east-1",
 	}, nil))
 
-	// The sandbox's roles, on which the end-to-end tests run every blueprint, have these documents and no others.
+	// The sandbox's roles, on which the end-to-end tests run every blueprint, have these documents.
 	identities := iam.NewFromConfig(cloud.SDK("us-east-1"))
 	for role, policy := range map[string]string{sandbox.ApplyRole: vaultiam.ApplyPolicy, sandbox.PlanRole: vaultiam.PlanPolicy} {
 		installed, err := identities.GetRolePolicy(ctx, &iam.GetRolePolicyInput{RoleName: &role, PolicyName: aws.String("rigger")})
@@ -116,6 +116,7 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 	}
 
 	requireDiskKeyServesOnlyEC2(t, identities)
+	requireServicesAndBoundedIAM(t, identities)
 
 	var logins map[string]map[string]string
 	require.NoError(t, json.Unmarshal([]byte(terraform("output", "-json", "vault_auth")), &logins))

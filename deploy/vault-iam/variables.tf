@@ -8,6 +8,29 @@ variable "vault_principal_arn" {
   }
 }
 
+variable "services" {
+  description = "Further services that blueprints may manage, beside instances, buckets and tables. policies/services.json has the rights of each."
+  type        = set(string)
+  default     = []
+  nullable    = false
+
+  validation {
+    condition     = length(setsubtract(var.services, keys(local.services))) == 0
+    error_message = "The services are ${join(", ", keys(local.services))}. For IAM, set iam_boundary_arn."
+  }
+}
+
+variable "iam_boundary_arn" {
+  description = "Lets blueprints manage roles, policies and instance profiles under the path /rigger/. Each role must have this permissions boundary."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.iam_boundary_arn == null || can(regex("^arn:[a-z-]+:iam::([0-9]{12}|aws):policy/.+$", var.iam_boundary_arn)) && !can(regex(":policy/rigger/", var.iam_boundary_arn))
+    error_message = "Give the ARN of a managed policy outside the path /rigger/, where a run could change it."
+  }
+}
+
 variable "instance_role_arns" {
   description = "The roles of the instance profiles that people may attach to their instances."
   type        = list(string)

@@ -20,9 +20,9 @@ type archive struct {
 
 // Archive returns the blueprint in the form that FromArchive reads.
 func (b *Blueprint) Archive() []byte {
-	stored := archive{Format: archiveFormat, Files: map[string][]byte{manifestFile: b.manifestText}}
+	stored := archive{Format: archiveFormat, Files: map[string][]byte{ManifestFile: b.manifestText}}
 	for name, content := range b.Files {
-		stored.Files[moduleDir+"/"+name] = content
+		stored.Files[ModuleDir+"/"+name] = content
 	}
 	data, _ := json.Marshal(stored) // Bytes and strings always encode.
 	return data

@@ -15,9 +15,10 @@ import (
 // CodeInvalid is the code of an Error about a blueprint itself, as opposed to its inputs.
 const CodeInvalid = "invalid_blueprint"
 
+// The two parts of a blueprint's folder.
 const (
-	manifestFile = "blueprint.yaml"
-	moduleDir    = "module"
+	ManifestFile = "blueprint.yaml"
+	ModuleDir    = "module"
 )
 
 // Blueprint is a Terraform root module and its manifest. It is never changed once loaded, so it can be shared.
@@ -28,7 +29,7 @@ type Blueprint struct {
 	Manifest Manifest
 	// Files holds the module to run, without its tests, by slash-separated path inside the module.
 	Files map[string][]byte
-	// Variables holds the inputs in the order declared. The reserved variables are not among them.
+	// Variables holds the inputs that can be set, in the manifest's order or else the module's.
 	Variables []Variable
 	Outputs   []Output
 	// Resources holds the resource blocks of the module and of the local modules that it calls.
@@ -39,9 +40,11 @@ type Blueprint struct {
 	manifestText []byte
 	setup        Setup
 	reserved     []string
-	findings     []Finding
-	rules        []inputRule
-	replacesIf   map[string]hclsyntax.Expression
+	// closed holds the variables that no request sets.
+	closed     []Variable
+	findings   []Finding
+	rules      []inputRule
+	replacesIf map[string]hclsyntax.Expression
 }
 
 // Output is one output of the module.
@@ -63,8 +66,12 @@ type Resource struct {
 }
 
 // Load reads the blueprint whose folder is the root of fsys. It does not apply the refusals of Check.
-func Load(fsys fs.FS) (*Blueprint, error) {
-	files, err := readFiles(fsys)
+func Load(fsys fs.FS) (*Blueprint, error) { return checked(readFolder(fsys)) }
+
+// FromFiles is Load for files that are keyed by their path in the blueprint's folder.
+func FromFiles(files map[string][]byte) (*Blueprint, error) { return checked(readUpload(files)) }
+
+func checked(files map[string][]byte, err error) (*Blueprint, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -81,18 +88,21 @@ func Load(fsys fs.FS) (*Blueprint, error) {
 // assemble parses files, which are keyed by their path in the blueprint's folder. Stored blueprints come through here
 // too, so it must never become stricter: new rules belong in checkManifest or Check.
 func assemble(files map[string][]byte) (*Blueprint, error) {
-	b := &Blueprint{Digest: digest(files), Files: map[string][]byte{}, manifestText: files[manifestFile]}
+	b := &Blueprint{Digest: digest(files), Files: map[string][]byte{}, manifestText: files[ManifestFile]}
 	for path, content := range files {
-		if inside, ok := strings.CutPrefix(path, moduleDir+"/"); ok {
+		if inside, ok := strings.CutPrefix(path, ModuleDir+"/"); ok {
 			b.Files[inside] = content
 		}
 	}
 	var err error
-	if b.Manifest, err = parseManifest(b.manifestText); err != nil {
+	if b.Manifest, err = ParseManifest(b.manifestText); err != nil {
 		return nil, err
 	}
 	b.Name = b.Manifest.Name
 	if err := b.readModule(moduleCall{dir: "."}); err != nil {
+		return nil, err
+	}
+	if err := b.shape(); err != nil {
 		return nil, err
 	}
 	b.readRules()
@@ -150,7 +160,8 @@ func (b *Blueprint) InstanceType(inputs map[string]any) string {
 	return name
 }
 
-func (b *Blueprint) inputNames() []string {
+// InputNames returns the names of Variables.
+func (b *Blueprint) InputNames() []string {
 	names := make([]string, len(b.Variables))
 	for i, v := range b.Variables {
 		names[i] = v.Name

@@ -53,7 +53,7 @@ const (
 func TestLoadDescribesTheModule(t *testing.T) {
 	b := embedded(t, " AWS-EC2 ")
 	require.Equal(t, []string{"aws_instance", "aws_security_group", "terraform_data"}, b.ResourceTypes())
-	require.Equal(t, []string{"aws_ec2_instance_type", "aws_ssm_parameter", "aws_subnet"}, b.DataSources)
+	require.Equal(t, []string{"aws_ec2_instance_type", "aws_ssm_parameter", "aws_subnet", "aws_subnets"}, b.DataSources)
 	require.Contains(t, b.Resources, blueprint.Resource{Address: "aws_security_group.this", Type: "aws_security_group", Counted: true})
 	require.Nil(t, b.Variable("name"), "a reserved variable is not an input")
 	require.True(t, b.Info().Variables[0].Required)
@@ -130,7 +130,7 @@ func TestBadBlueprintsNameTheLine(t *testing.T) {
 		"name: a\nrepeatable: [aws_x]\n":         `line 2: The module has no resource of type "aws_x"`,
 		"name: a\nattributes:\n  a.b.c: size\n":  "line 3: The module has no resource with the attribute a.b.c",
 
-		"name: a\nrecover:\n  aws_dynamodb_table: {}\n":                                  "line 3: The rule for aws_dynamodb_table needs a service",
+		"name: a\nrecover:\n  aws_dynamodb_table: {}\n":                                  "line 3: The rule for aws_dynamodb_table needs an id, or a service",
 		"name: a\nrecover:\n  aws_dynamodb_table:\n    service: x\n    import_id: key\n": "line 5: The import_id is one of",
 	} {
 		_, err := blueprint.Load(folder(manifest, module))
@@ -167,7 +167,7 @@ func TestCatalogAddsAConfiguredDirectory(t *testing.T) {
 		names = append(names, b.Name)
 		require.Empty(t, b.Check(), b.Name)
 	}
-	require.Equal(t, []string{"aws-ec2", "aws-s3-bucket", "my-topic"}, names)
+	require.Equal(t, []string{"aws-ec2", "aws-rds-postgres", "aws-s3-bucket", "aws-sqs-queue", "aws-vpc", "my-topic"}, names)
 	_, err = catalog.Get("aws-ec3")
 	require.ErrorContains(t, err, `Did you mean "aws-ec2"?`)
 

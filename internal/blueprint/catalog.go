@@ -12,9 +12,11 @@ import (
 	"github.com/rigger/rigger/templates"
 )
 
-// Catalog holds the current version of each blueprint.
+// Catalog holds the blueprints that a process starts with. It never changes.
 type Catalog struct {
 	byName map[string]*Blueprint
+	// folders names those that come from blueprint_dir.
+	folders map[string]bool
 }
 
 // LoadCatalog reads the embedded blueprints and, unless dir is empty, each folder of dir. A folder takes the place of
@@ -24,10 +26,16 @@ func LoadCatalog(dir string) (*Catalog, error) {
 	if err := c.addAll(templates.FS); err != nil {
 		return nil, fmt.Errorf("loading the embedded blueprints: %w", err)
 	}
-	if dir != "" {
-		if err := c.addAll(os.DirFS(dir)); err != nil {
-			return nil, fmt.Errorf("loading the blueprints in %s: %w", dir, err)
-		}
+	if dir == "" {
+		return c, nil
+	}
+	own := &Catalog{byName: map[string]*Blueprint{}}
+	if err := own.addAll(os.DirFS(dir)); err != nil {
+		return nil, fmt.Errorf("loading the blueprints in %s: %w", dir, err)
+	}
+	c.folders = map[string]bool{}
+	for name, b := range own.byName {
+		c.byName[name], c.folders[name] = b, true
 	}
 	return c, nil
 }
@@ -64,7 +72,7 @@ func (c *Catalog) add(fsys fs.FS, folder string) error {
 	}
 	// Otherwise a copied folder would silently take the place of its original.
 	if b.Name != resource.Fold(folder) {
-		return resource.Errorf(CodeInvalid, "%s names the blueprint %q, but its folder is %q.", manifestFile, b.Name, folder).
+		return resource.Errorf(CodeInvalid, "%s names the blueprint %q, but its folder is %q.", ManifestFile, b.Name, folder).
 			WithHint("Give both the same name.")
 	}
 	if err := b.Check().Err(); err != nil {
@@ -73,6 +81,24 @@ func (c *Catalog) add(fsys fs.FS, folder string) error {
 	c.byName[b.Name] = b
 	return nil
 }
+
+// With returns the catalog with published blueprints in it. One takes the place of an embedded blueprint, which a later
+// release may bring under its name, but not of a folder.
+func (c *Catalog) With(published []*Blueprint) *Catalog {
+	all := &Catalog{byName: maps.Clone(c.byName), folders: c.folders}
+	for _, b := range published {
+		if !c.folders[b.Name] {
+			all.byName[b.Name] = b
+		}
+	}
+	return all
+}
+
+// Named returns the blueprint with exactly that name, or nil.
+func (c *Catalog) Named(name string) *Blueprint { return c.byName[name] }
+
+// InFolder reports whether a blueprint comes from blueprint_dir.
+func (c *Catalog) InFolder(name string) bool { return c.folders[name] }
 
 // Get returns the blueprint that name spells, or an Error that names the nearest.
 func (c *Catalog) Get(name string) (*Blueprint, error) {

@@ -33,7 +33,7 @@ type Change struct {
 // resource holds already, or has in AWS, is never held against it by those.
 func (b *Blueprint) Revise(base, changes map[string]any, c Change) (map[string]any, error) {
 	latest := cmp.Or(c.Latest, b)
-	clean, values, found := b.examine(overlay(base, changes))
+	clean, values, found := b.examine(b.overlay(base, changes))
 	if values == nil {
 		return nil, found
 	}
@@ -131,7 +131,7 @@ func (b *Blueprint) Effects(name string, before, after Version) Effects {
 
 func (b *Blueprint) effects(before, after map[string]cty.Value) (effects Effects) {
 	scope := changeScope(before, after, false, nil)
-	for _, name := range b.inputNames() {
+	for _, name := range b.InputNames() {
 		if !before[name].IsKnown() || !after[name].IsKnown() || before[name].RawEquals(after[name]) {
 			continue
 		}

@@ -2,6 +2,7 @@ package blueprint
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -41,62 +42,46 @@ func (f Findings) Err() error {
 	return resource.Errorf(CodeInvalid, "%s", strings.Join(refusals, "\n"))
 }
 
-// Check says why the blueprint may not run, and warns of what Rigger cannot do for it: recover a type after a crash,
-// or evaluate a validation before the plan.
+// Check says why the blueprint may not run, and warns of what Rigger cannot do for it: tell after a crash whether an
+// object was made, or evaluate a validation before the plan.
 func (b *Blueprint) Check() Findings {
 	findings := slices.Clone(b.findings)
 	recovery := b.Recovery()
-	for _, r := range b.Resources {
-		if reason := b.unrecoverable(r, recovery); reason != "" {
-			findings = append(findings, Finding{Message: fmt.Sprintf("%s cannot be recovered after a crash: %s.", r.Address, reason)})
-		}
+	if unsure := slices.DeleteFunc(b.ResourceTypes(), recovery.Knows); len(unsure) > 0 {
+		findings = append(findings, Finding{Message: fmt.Sprintf(
+			"A crash in the middle of one create may need a person, for: %s. To prevent that, list the type under recover or repeatable in %s.",
+			strings.Join(unsure, ", "), ManifestFile)})
 	}
 	return findings
 }
 
-func (b *Blueprint) unrecoverable(r Resource, recovery Recovery) (reason string) {
-	rule, known := recovery.Rule(r.Type)
-	switch {
-	case slices.Contains(recovery.Repeatable, r.Type):
-		return ""
-	case !known:
-		return fmt.Sprintf("Rigger does not know the type %s. List it under recover in %s, or under repeatable if creating it twice is harmless", r.Type, manifestFile)
-	case r.Keyed:
-		return "the tag that finds its objects does not say which key each has"
-	}
-	for _, other := range b.Resources {
-		if alike, ok := recovery.Rule(other.Type); ok && other != r && alike.Service == rule.Service && alike.ResourceType == rule.ResourceType {
-			return "the tag that finds it does not tell it from " + other.Address
-		}
-	}
-	return ""
-}
-
 func (b *Blueprint) inspectFile(name string) {
-	at := hcl.Range{Filename: path.Join(moduleDir, name), Start: hcl.InitialPos}
+	at := hcl.Range{Filename: path.Join(ModuleDir, name), Start: hcl.InitialPos}
 	if unread.MatchString(path.Base(name)) {
 		b.refuse(at, "Rigger does not read JSON, .tofu, override or tfvars files, so it cannot check this one. Move its content into a plain .tf file.")
 	}
-	if strings.HasPrefix(name, "rigger_") && path.Ext(name) == ".tf" {
+	if strings.HasPrefix(name, "rigger_") && path.Dir(name) == "." && path.Ext(name) == ".tf" {
 		b.refuse(at, "Names that start with rigger_ are kept for the files that Rigger adds. Rename this one.")
 	}
 }
 
 // inspectBlock looks at one top-level block, or at the data source of a check block.
-func (b *Blueprint) inspectBlock(block *hclsyntax.Block) {
+func (b *Blueprint) inspectBlock(block *hclsyntax.Block, root bool) {
 	allow := b.Manifest.Allow
 	switch block.Type {
 	case "provider":
-		b.refuse(block.DefRange(), "Rigger configures the provider, with the owner's account and credentials. Remove this block.")
+		if slices.Contains(credentialed, block.Labels[0]) {
+			b.inspectCloudProvider(block, root)
+		}
 	case "data":
 		if block.Labels[0] == "external" && !allow.ExternalDataSources {
-			b.refuse(block.DefRange(), "An external data source runs a program on the worker. Remove it, or set allow.external_data_sources in %s.", manifestFile)
+			b.refuse(block.DefRange(), "An external data source runs a program on the worker. Remove it, or set allow.external_data_sources in %s.", ManifestFile)
 		}
 	}
 	for _, nested := range block.Body.Blocks {
 		switch {
 		case nested.Type == "provisioner" && !allow.Provisioners:
-			b.refuse(nested.DefRange(), "A provisioner runs a program on the worker. Remove it, or set allow.provisioners in %s.", manifestFile)
+			b.refuse(nested.DefRange(), "A provisioner runs a program on the worker. Remove it, or set allow.provisioners in %s.", ManifestFile)
 		case block.Type == "terraform" && slices.Contains([]string{"backend", "cloud", "state_store", "encryption"}, nested.Type):
 			b.refuse(nested.DefRange(), "Rigger keeps the state. Remove this %s block.", nested.Type)
 		case block.Type == "terraform" && nested.Type == "required_providers":
@@ -105,15 +90,33 @@ func (b *Blueprint) inspectBlock(block *hclsyntax.Block) {
 	}
 }
 
-func (b *Blueprint) inspectProviders(block *hclsyntax.Block) {
-	var others []string
-	for name := range block.Body.Attributes {
-		if name != "aws" {
-			others = append(others, name)
-		}
+// credentialed lists the providers that take a run's cloud credentials, and harmless the arguments that a module may
+// give them. Any other could choose credentials, a role or endpoints, or hide Rigger's tags.
+var (
+	credentialed = []string{"aws", "awscc"}
+	harmless     = []string{"alias", "region", "default_tags", "max_retries", "retry_mode", "version", "skip_metadata_api_check", "user_agent"}
+)
+
+func (b *Blueprint) inspectCloudProvider(block *hclsyntax.Block, root bool) {
+	arguments := slices.Sorted(maps.Keys(block.Body.Attributes))
+	for _, nested := range block.Body.Blocks {
+		arguments = append(arguments, nested.Type)
 	}
-	if slices.Sort(others); others != nil {
-		b.warn(block.DefRange(), "Workers download nothing, so their provider mirror must also hold: %s.", strings.Join(others, ", "))
+	if arguments = slices.DeleteFunc(arguments, func(name string) bool { return slices.Contains(harmless, name) }); len(arguments) > 0 {
+		b.refuse(block.DefRange(), "Rigger configures the provider, with the owner's account, credentials and tags. Remove %s from this block.", strings.Join(arguments, ", "))
+	}
+	if region := constantString(block, "region"); root && region != "" && block.Body.Attributes["alias"] == nil {
+		b.warn(block.DefRange(), "The resource's own region takes the place of %s.", region)
+	}
+}
+
+func (b *Blueprint) inspectProviders(block *hclsyntax.Block) {
+	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
+		var entry Requirement
+		entry.require(block.Body.Attributes[name].Expr, true)
+		if kind := strings.ToLower(path.Base(entry.source)); kind != name && slices.Contains(credentialed, kind) {
+			b.refuse(block.DefRange(), "Rigger configures this provider only under the name %s, not %s.", kind, name)
+		}
 	}
 }
 

@@ -19,13 +19,16 @@ func TestCheckRefuses(t *testing.T) {
 		external:                                 "line 1: An external data source",
 		"check \"a\" {\n" + external + "}":       "line 2: An external data source",
 		"removed {\n provisioner \"file\" {}\n}": "line 2: A provisioner",
-		`provider "aws" {}`:                      "Rigger configures the provider",
-		"terraform {\n backend \"s3\" {}\n}":     "line 2: Rigger keeps the state",
-		"terraform {\n cloud {}\n}":              "Rigger keeps the state",
-		`module "a" { source = "acme/vpc/aws" }`: "outside the blueprint",
-		`module "a" { source = "./x/../../up" }`: "outside the blueprint",
-		`module "a" { source = "./child" }`:      "module/child/main.tf, line 2: A provisioner",
-		`variable "protected" { type = string }`: "Rigger sets the variable",
+		`provider "aws" { profile = "root" }`:    "Remove profile",
+		"provider \"aws\" {\n assume_role {}\n endpoints {}\n}":                            "Remove assume_role, endpoints",
+		"provider \"aws\" {\n dynamic \"ignore_tags\" {}\n}":                               "Remove dynamic",
+		"terraform {\n required_providers {\n own = { source = \"hashicorp/aws\" }\n }\n}": "only under the name aws",
+		"terraform {\n backend \"s3\" {}\n}":                                               "line 2: Rigger keeps the state",
+		"terraform {\n cloud {}\n}":                                                        "Rigger keeps the state",
+		`module "a" { source = "acme/vpc/aws" }`:                                           "outside the blueprint",
+		`module "a" { source = "./x/../../up" }`:                                           "outside the blueprint",
+		`module "a" { source = "./child" }`:                                                "module/child/main.tf, line 2: A provisioner",
+		`variable "protected" { type = string }`:                                           "Rigger sets the variable",
 	} {
 		b := load(t, smallManifest, module, "module/child/main.tf", provisioner)
 		require.ErrorContains(t, b.Check().Err(), want)
@@ -40,10 +43,8 @@ func TestCheckRefuses(t *testing.T) {
 
 func TestCheckWarns(t *testing.T) {
 	for module, want := range map[string]string{
-		`resource "aws_dynamodb_table" "a" {}`:                         "aws_dynamodb_table.a cannot be recovered after a crash",
-		`resource "aws_eip" "a" { for_each = {} }`:                     "does not say which key",
-		"resource \"aws_eip\" \"a\" {}\nresource \"aws_eip\" \"b\" {}": "does not tell it from aws_eip.b",
-		"terraform {\n required_providers {\n random = {}\n }\n}":      "must also hold: random",
+		`resource "aws_sns_topic_subscription" "a" {}`: "may need a person, for: aws_sns_topic_subscription",
+		`provider "aws" { region = "us-west-1" }`:      "takes the place of us-west-1",
 	} {
 		findings := load(t, smallManifest, module).Check()
 		require.NoError(t, findings.Err())

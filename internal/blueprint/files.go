@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,60 +20,98 @@ import (
 
 // Limits on one blueprint.
 const (
-	maxFiles = 500
-	maxBytes = 8 << 20
+	MaxFiles = 2000
+	MaxBytes = 16 << 20
 )
 
-// readFiles returns the manifest and the module's files, with text in one encoding whichever editor saved it.
-func readFiles(fsys fs.FS) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	room := int64(maxBytes)
-	read := func(name string) error {
-		file, err := fsys.Open(name)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }()
-		content, err := io.ReadAll(io.LimitReader(file, room+1))
-		if err != nil {
-			return err
-		}
-		if room -= int64(len(content)); room < 0 || len(files) == maxFiles {
-			return resource.Errorf(CodeInvalid, "A blueprint holds at most %d files and %d MiB; %s is past that.", maxFiles, maxBytes>>20, name)
-		}
-		if name == manifestFile || path.Ext(name) == ".tf" || utf8.Valid(content) && !bytes.Contains(content, []byte{0}) {
-			content, err = plainText(content)
-		}
-		files[name] = content
+// Bundle gathers a blueprint's files within the limits, with text in one encoding whichever editor saved it.
+type Bundle struct {
+	// Files is keyed by the path in the blueprint's folder.
+	Files map[string][]byte
+	size  int
+}
+
+// Add reads one file. It passes over those that no run needs.
+func (b *Bundle) Add(name string, file io.Reader) error {
+	switch {
+	case !fs.ValidPath(name) || strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '\\' }),
+		name != ManifestFile && !strings.HasPrefix(name, ModuleDir+"/"):
+		return resource.Errorf(CodeInvalid, "A blueprint cannot hold a file named %.200q.", name)
+	case LeftOut(name) || b.Files[name] != nil:
+		return nil
+	}
+	content, err := io.ReadAll(io.LimitReader(file, int64(MaxBytes-b.size+1)))
+	if err != nil {
 		return err
 	}
+	if b.size += len(content); b.size > MaxBytes || len(b.Files) == MaxFiles {
+		return resource.Errorf(CodeInvalid, "A blueprint holds at most %d files and %d MiB; %s is past that.", MaxFiles, MaxBytes>>20, name)
+	}
+	if name == ManifestFile || path.Ext(name) == ".tf" || utf8.Valid(content) && !bytes.Contains(content, []byte{0}) {
+		content, err = plainText(content)
+	}
+	if b.Files == nil {
+		b.Files = map[string][]byte{}
+	}
+	b.Files[name] = append([]byte{}, content...)
+	return err
+}
 
-	err := read(manifestFile)
+// Copy adds a file of fsys under a name.
+func (b *Bundle) Copy(name string, fsys fs.FS, from string) error {
+	file, err := fsys.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	return b.Add(name, file)
+}
+
+// readFolder returns the manifest and the module's files.
+func readFolder(fsys fs.FS) (map[string][]byte, error) {
+	var bundle Bundle
+	err := bundle.Copy(ManifestFile, fsys, ManifestFile)
 	if err == nil {
-		err = fs.WalkDir(fsys, moduleDir, func(name string, entry fs.DirEntry, err error) error {
+		err = fs.WalkDir(fsys, ModuleDir, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
 				return err
-			case leftOut(name) && entry.IsDir():
+			case entry.IsDir() && LeftOut(name):
 				return fs.SkipDir
-			case leftOut(name) || entry.IsDir():
+			case entry.IsDir() || LeftOut(name):
 				return nil
 			}
-			return read(name)
+			return bundle.Copy(name, fsys, name)
 		})
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, resource.Errorf(CodeInvalid, "The blueprint lacks a file (%v).", err).
-			WithHint("A blueprint is a folder with %s and %s/*.tf.", manifestFile, moduleDir)
+			WithHint("A blueprint is a folder with %s and %s/*.tf. One with a source must be published.", ManifestFile, ModuleDir)
 	}
-	return files, err
+	return bundle.Files, err
 }
 
-// leftOut reports whether a path holds tests, or something that an editor or a local run of Terraform left behind.
-func leftOut(name string) bool {
-	base := path.Base(name)
-	return name == moduleDir+"/tests" || strings.HasPrefix(base, ".") || strings.HasSuffix(base, "~") ||
-		strings.HasSuffix(base, ".tftest.hcl") || strings.Contains(base, ".tfstate")
+// readUpload holds files that anybody may have put together to what a folder could give.
+func readUpload(files map[string][]byte) (map[string][]byte, error) {
+	var bundle Bundle
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := bundle.Add(name, bytes.NewReader(files[name])); err != nil {
+			return nil, err
+		}
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			if bundle.Files[dir] != nil {
+				return nil, resource.Errorf(CodeInvalid, "%.200q is both a file and a folder.", dir)
+			}
+		}
+	}
+	return bundle.Files, nil
+}
+
+// LeftOut reports whether a path holds tests, or something that an editor or a local run of Terraform left behind.
+func LeftOut(name string) bool {
+	return strings.HasPrefix(name+"/", ModuleDir+"/tests/") || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return strings.HasPrefix(part, ".") || strings.HasSuffix(part, "~") || strings.HasSuffix(part, ".tftest.hcl") || strings.Contains(part, ".tfstate")
+	})
 }
 
 // plainText returns text as UTF-8 without a byte order mark, and with Unix line ends.

@@ -24,11 +24,7 @@ const (
 // input is left out. An error wraps a *resource.Error that blames inputs.NAME and never quotes a sensitive value.
 // Problems lists the other bad inputs.
 func (b *Blueprint) Validate(inputs map[string]any) (map[string]any, error) {
-	clean, _, found := b.examine(inputs)
-	if found != nil {
-		return nil, found
-	}
-	return clean, nil
+	return b.Merge(nil, inputs)
 }
 
 // examine reads inputs and holds them against the module's validations. The value of a bad input is unknown.
@@ -54,6 +50,10 @@ func (b *Blueprint) read(inputs map[string]any) (clean map[string]any, values ma
 	}
 	clean, values = map[string]any{}, b.reservedValues()
 	for _, v := range b.Variables {
+		if given, ok := typed[v.Name]; ok && given == nil && v.nullable && !v.Sensitive && (v.Required || !v.defaultValue.IsNull()) {
+			clean[v.Name], values[v.Name] = nil, cty.NullVal(v.ctyType)
+			continue
+		}
 		stored, value, err := b.readInput(&v, typed[v.Name])
 		if values[v.Name] = value; err != nil {
 			found.add(err)
@@ -80,6 +80,9 @@ func asJSON(inputs map[string]any) (typed map[string]any, err error) {
 
 func (b *Blueprint) readInput(v *Variable, typed any) (stored any, value cty.Value, err error) {
 	stored, err = b.normaliser(v).value(typed, v.ctyType, place{path: v.Name})
+	if err == nil {
+		stored, err = v.choose(stored)
+	}
 	switch {
 	case err != nil:
 		return nil, cty.DynamicVal, err
@@ -97,17 +100,23 @@ func (b *Blueprint) readInput(v *Variable, typed any) (stored any, value cty.Val
 	return stored, value, nil
 }
 
-// Merge lays changes over a resource's current inputs and validates the result. A null removes an input, even one
-// that this version of the blueprint no longer has.
+// Merge lays changes over a resource's current inputs and validates the result. A nil removes an input, even one that
+// this version of the blueprint no longer has. A resource.Null makes it null, as Terraform would read that in a file.
 func (b *Blueprint) Merge(current, changes map[string]any) (map[string]any, error) {
-	return b.Validate(overlay(current, changes))
+	clean, _, found := b.examine(b.overlay(current, changes))
+	if found != nil {
+		return nil, found
+	}
+	return clean, nil
 }
 
-func overlay(current, changes map[string]any) map[string]any {
+func (b *Blueprint) overlay(current, changes map[string]any) map[string]any {
 	merged := map[string]any{}
 	maps.Copy(merged, current)
+	// What an earlier version asked for gives way to the value that this one fixes.
+	maps.DeleteFunc(merged, func(name string, _ any) bool { return b.closedInput(name) != nil && b.closedInput(name).preset })
 	for name, value := range changes {
-		if _, set := current[name]; set && value == nil {
+		if _, set := current[name]; value == nil && (set || b.Variable(name) != nil) {
 			delete(merged, name)
 		} else {
 			merged[name] = value
@@ -134,7 +143,12 @@ func (b *Blueprint) unknownInput(name string) error {
 		return resource.Invalid(field(name), "Rigger sets %s itself, so it is not an input.", name).
 			WithHint("Leave it out of the inputs.")
 	}
-	return suggest(resource.Invalid(field(name), "The blueprint %s has no input %.80q.", b.Name, name), name, b.inputNames())
+	if v := b.closedInput(name); v != nil && v.preset {
+		return resource.Invalid(field(name), "The blueprint %s fixes %s, so it cannot be set.", b.Name, name)
+	} else if v != nil {
+		return resource.Invalid(field(name), "The blueprint %s does not offer %s.", b.Name, name).WithHint("Its publisher can list it under inputs.")
+	}
+	return suggest(resource.Invalid(field(name), "The blueprint %s has no input %.80q.", b.Name, name), name, b.InputNames())
 }
 
 func field(input string) string {

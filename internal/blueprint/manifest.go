@@ -22,6 +22,11 @@ type Manifest struct {
 	Name        string `yaml:"name"`
 	Title       string `yaml:"title"`
 	Description string `yaml:"description"`
+	// Source is where publishing fetches the module from, and Version narrows a registry's releases.
+	Source  string `yaml:"source"`
+	Version string `yaml:"version"`
+	// Inputs, if the key is there, lists all that can be set.
+	Inputs map[string]Input `yaml:"inputs"`
 	// Type is the spec.type of the catalog entity. It defaults to Name, as Title does.
 	Type string `yaml:"type"`
 	// Lowercase lists the inputs whose text is trimmed and lower-cased; Trim those that are only trimmed.
@@ -52,12 +57,13 @@ type Allow struct {
 	ExternalDataSources bool `yaml:"external_data_sources"`
 }
 
-func parseManifest(text []byte) (Manifest, error) {
+// ParseManifest reads blueprint.yaml without holding it against a module.
+func ParseManifest(text []byte) (Manifest, error) {
 	var m Manifest
 	if err := yaml.Unmarshal(text, &m); err != nil {
-		return m, resource.Errorf(CodeInvalid, "%s: %s.", manifestFile, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
+		return m, resource.Errorf(CodeInvalid, "%s: %s.", ManifestFile, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
 	}
-	m.Name = resource.Fold(m.Name)
+	m.Name, m.Source, m.Version = resource.Fold(m.Name), strings.TrimSpace(m.Source), strings.TrimSpace(m.Version)
 	m.Title = cmp.Or(strings.TrimSpace(m.Title), m.Name)
 	m.Description = strings.TrimSpace(m.Description)
 	m.Type = cmp.Or(resource.Fold(m.Type), m.Name)
@@ -85,7 +91,7 @@ func (b *Blueprint) checkManifest() error {
 	if _, err := resource.ParseName(b.Name); err != nil {
 		return manifestError(lineOf(root, "name"), "%v", err)
 	}
-	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root), b.checkRecover(root), b.checkRules(root))
+	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root), b.checkRecover(root), b.checkRules(root), b.checkPresets(root))
 }
 
 func (b *Blueprint) checkInputNames(root *yaml.Node) error {
@@ -112,7 +118,7 @@ func (b *Blueprint) checkInput(name string, line int) error {
 	if b.Variable(name) != nil {
 		return nil
 	}
-	return suggest(manifestError(line, "The module has no input %q.", name), name, b.inputNames())
+	return suggest(manifestError(line, "The module has no input %q.", name), name, b.InputNames())
 }
 
 func (b *Blueprint) checkAttributes(root *yaml.Node) error {
@@ -135,8 +141,8 @@ func (b *Blueprint) checkRecover(root *yaml.Node) error {
 		switch rule := b.Manifest.Recover[name]; {
 		case !slices.Contains(types, name):
 			return suggest(manifestError(lineOf(root, "recover", name), "The module has no resource of type %q.", name), name, types)
-		case rule.Service == "":
-			return manifestError(lineOf(root, "recover", name), "The rule for %s needs a service: the third field of the ARN.", name)
+		case rule.Service == "" && rule.ID == "":
+			return manifestError(lineOf(root, "recover", name), "The rule for %s needs an id, or a service: the third field of the ARN.", name)
 		case !slices.Contains(importForms, rule.ImportID):
 			return manifestError(lineOf(root, "recover", name, "import_id"), "The import_id is one of %s.", strings.Join(importForms, ", "))
 		}
@@ -158,7 +164,7 @@ func checkKeys(node *yaml.Node, into reflect.Type) error {
 			}
 		}
 	}
-	if node.Kind != yaml.MappingNode {
+	if node.Kind != yaml.MappingNode || into == reflect.TypeFor[yaml.Node]() {
 		return nil
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
@@ -206,7 +212,7 @@ func lineOf(node *yaml.Node, path ...string) int {
 }
 
 func manifestError(line int, format string, args ...any) *resource.Error {
-	return resource.Errorf(CodeInvalid, "%s, line %d: "+format, append([]any{manifestFile, line}, args...)...)
+	return resource.Errorf(CodeInvalid, "%s, line %d: "+format, append([]any{ManifestFile, line}, args...)...)
 }
 
 // suggest adds the candidate nearest to word as a hint, if there is one.

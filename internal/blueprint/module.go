@@ -24,7 +24,7 @@ type moduleCall struct {
 }
 
 // labelCounts lists the blocks whose labels are read.
-var labelCounts = map[string]int{"variable": 1, "output": 1, "module": 1, "resource": 2, "data": 2}
+var labelCounts = map[string]int{"variable": 1, "output": 1, "module": 1, "provider": 1, "resource": 2, "data": 2}
 
 // readModule records what a module declares, and what Check has to say about it.
 func (b *Blueprint) readModule(call moduleCall) error {
@@ -35,11 +35,11 @@ func (b *Blueprint) readModule(call moduleCall) error {
 		}
 		b.inspectFile(name)
 		b.setup.readFile(name, b.Files[name])
-		if path.Ext(name) != ".tf" {
+		if path.Ext(name) != ".tf" || name == presetsFile {
 			continue
 		}
 		found = true
-		file, diags := hclsyntax.ParseConfig(b.Files[name], path.Join(moduleDir, name), hcl.InitialPos)
+		file, diags := hclsyntax.ParseConfig(b.Files[name], path.Join(ModuleDir, name), hcl.InitialPos)
 		if diags.HasErrors() {
 			return diagnosticError(CodeInvalid, diags)
 		}
@@ -47,11 +47,11 @@ func (b *Blueprint) readModule(call moduleCall) error {
 			if err := b.readBlock(call, block); err != nil {
 				return err
 			}
-			b.setup.readBlock(block, file.Bytes, len(call.callers) == 0)
+			b.setup.readBlock(block, name, file.Bytes, len(call.callers) == 0)
 		}
 	}
 	if !found {
-		return resource.Errorf(CodeInvalid, "The folder %s has no .tf file.", path.Join(moduleDir, call.dir))
+		return resource.Errorf(CodeInvalid, "The folder %s has no .tf file.", path.Join(ModuleDir, call.dir))
 	}
 	return nil
 }
@@ -60,9 +60,9 @@ func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
 	if want, read := labelCounts[block.Type]; read && len(block.Labels) != want {
 		return errorAt(CodeInvalid, block.DefRange(), "A %s block has %d labels, not %d.", block.Type, want, len(block.Labels))
 	}
-	b.inspectBlock(block)
 	attributes := block.Body.Attributes
 	root := len(call.callers) == 0
+	b.inspectBlock(block, root)
 	switch {
 	case block.Type == "variable" && root:
 		return b.readVariable(block)
@@ -96,10 +96,9 @@ func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
 func (b *Blueprint) readCall(caller moduleCall, block *hclsyntax.Block) error {
 	source := constantString(block, "source")
 	dir := path.Join(caller.dir, source)
-	local := strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
-	if !local || !fs.ValidPath(dir) {
+	if !IsLocal(source) || !fs.ValidPath(dir) {
 		b.setup.Obstacle = "the blueprint calls a module that it does not contain"
-		b.refuse(block.DefRange(), "The module %q comes from outside the blueprint, so the digest would not cover it. Copy it into a folder under %s/.", block.Labels[0], moduleDir)
+		b.refuse(block.DefRange(), "The module %q comes from outside the blueprint, so the digest would not cover it. Publish the blueprint, which fetches it.", block.Labels[0])
 		return nil
 	}
 	callers := append(slices.Clone(caller.callers), caller.dir)

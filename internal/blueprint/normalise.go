@@ -181,12 +181,13 @@ func (n normaliser) object(typed any, want cty.Type, at place) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if value != nil {
+		// Where the module can tell a null from an absent key, it stays.
+		if needed := want.IsObjectType() && !want.AttributeOptional(key); value != nil || entries[typedKey] == nil && (needed || partType(want, 0, key) == cty.DynamicPseudoType) {
 			clean[key] = value
 		}
 	}
 	for _, name := range attributes {
-		if clean[name] == nil && !want.AttributeOptional(name) {
+		if _, given := clean[name]; !given && !want.AttributeOptional(name) {
 			return nil, n.invalid(at, "needs the attribute %s", name)
 		}
 	}

@@ -25,6 +25,8 @@ type RecoveryRule struct {
 	Service      string `yaml:"service"`
 	ResourceType string `yaml:"resource_type"`
 	ImportID     string `yaml:"import_id"`
+	// ID is the import id as the planned arguments give it, such as {role}:{name}.
+	ID string `yaml:"id"`
 }
 
 // Recovery says what to do about each type after a run that may have created objects without recording them.
@@ -33,27 +35,30 @@ type Recovery struct {
 	Rules []RecoveryRule
 	// Repeatable lists types that carry no tags and are safe to create again, such as a bucket's settings.
 	Repeatable []string
+	// IDs holds, by type, the import id that an object has if a create made it.
+	IDs map[string]string
 }
 
 // BuiltinRecovery returns what Rigger knows without a manifest.
 func BuiltinRecovery() Recovery {
 	return Recovery{
+		IDs: maps.Clone(plannedIDs),
 		Rules: []RecoveryRule{
-			{"aws_instance", "ec2", "instance", ImportLastSegment},
-			{"aws_security_group", "ec2", "security-group", ImportLastSegment},
-			{"aws_vpc_security_group_ingress_rule", "ec2", "security-group-rule", ImportLastSegment},
-			{"aws_vpc_security_group_egress_rule", "ec2", "security-group-rule", ImportLastSegment},
-			{"aws_ebs_volume", "ec2", "volume", ImportLastSegment},
-			{"aws_eip", "ec2", "elastic-ip", ImportLastSegment},
-			{"aws_vpc", "ec2", "vpc", ImportLastSegment},
-			{"aws_subnet", "ec2", "subnet", ImportLastSegment},
-			{"aws_s3_bucket", "s3", "", ImportLastSegment},
-			{"aws_sns_topic", "sns", "", ImportARN},
-			{"aws_db_instance", "rds", "db", ImportLastSegment},
-			{"aws_lambda_function", "lambda", "function", ImportLastSegment},
-			{"aws_ecr_repository", "ecr", "repository", ImportName},
-			{"aws_cloudwatch_log_group", "logs", "log-group", ImportName},
-			{"aws_secretsmanager_secret", "secretsmanager", "secret", ImportARN},
+			{"aws_instance", "ec2", "instance", ImportLastSegment, ""},
+			{"aws_security_group", "ec2", "security-group", ImportLastSegment, ""},
+			{"aws_vpc_security_group_ingress_rule", "ec2", "security-group-rule", ImportLastSegment, ""},
+			{"aws_vpc_security_group_egress_rule", "ec2", "security-group-rule", ImportLastSegment, ""},
+			{"aws_ebs_volume", "ec2", "volume", ImportLastSegment, ""},
+			{"aws_eip", "ec2", "elastic-ip", ImportLastSegment, ""},
+			{"aws_vpc", "ec2", "vpc", ImportLastSegment, ""},
+			{"aws_subnet", "ec2", "subnet", ImportLastSegment, ""},
+			{"aws_s3_bucket", "s3", "", ImportLastSegment, ""},
+			{"aws_sns_topic", "sns", "", ImportARN, ""},
+			{"aws_db_instance", "rds", "db", ImportLastSegment, ""},
+			{"aws_lambda_function", "lambda", "function", ImportLastSegment, ""},
+			{"aws_ecr_repository", "ecr", "repository", ImportName, ""},
+			{"aws_cloudwatch_log_group", "logs", "log-group", ImportName, ""},
+			{"aws_secretsmanager_secret", "secretsmanager", "secret", ImportARN, ""},
 		},
 		Repeatable: []string{
 			"terraform_data",
@@ -65,6 +70,10 @@ func BuiltinRecovery() Recovery {
 			"aws_s3_bucket_server_side_encryption_configuration",
 			"aws_s3_bucket_versioning",
 			"aws_sns_topic_policy",
+			"aws_default_network_acl",
+			"aws_default_route_table",
+			"aws_default_security_group",
+			"aws_vpc_dhcp_options_association",
 		},
 	}
 }
@@ -75,12 +84,18 @@ func (b *Blueprint) Recovery() Recovery {
 	merged.Repeatable = append(merged.Repeatable, b.Manifest.Repeatable...)
 	var declared, others []RecoveryRule
 	for _, name := range slices.Sorted(maps.Keys(b.Manifest.Recover)) {
-		declared = append(declared, b.Manifest.Recover[name])
+		rule := b.Manifest.Recover[name]
+		if rule.ID != "" {
+			merged.IDs[name] = rule.ID
+		}
+		if rule.Service != "" {
+			declared = append(declared, rule)
+		}
 	}
 	types := b.ResourceTypes()
 	for _, rule := range merged.Rules {
-		switch _, overridden := b.Manifest.Recover[rule.Type]; {
-		case overridden:
+		switch {
+		case b.Manifest.Recover[rule.Type].Service != "":
 		case slices.Contains(types, rule.Type):
 			declared = append(declared, rule)
 		default:

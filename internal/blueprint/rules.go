@@ -40,7 +40,7 @@ type inputRule struct {
 // readRules parses the manifest's expressions. One that does not parse stays nil, and checkRules refuses it.
 func (b *Blueprint) readRules() {
 	for _, rule := range b.Manifest.Rules {
-		message, diags := hclsyntax.ParseTemplate([]byte(rule.ErrorMessage), manifestFile, hcl.InitialPos)
+		message, diags := hclsyntax.ParseTemplate([]byte(rule.ErrorMessage), ManifestFile, hcl.InitialPos)
 		if diags.HasErrors() {
 			message = nil
 		}
@@ -54,7 +54,7 @@ func (b *Blueprint) readRules() {
 
 func parseCondition(text string) hclsyntax.Expression {
 	// Between parentheses, an expression may span lines.
-	condition, diags := hclsyntax.ParseExpression([]byte("("+text+"\n)"), manifestFile, hcl.InitialPos)
+	condition, diags := hclsyntax.ParseExpression([]byte("("+text+"\n)"), ManifestFile, hcl.InitialPos)
 	if diags.HasErrors() {
 		return nil
 	}

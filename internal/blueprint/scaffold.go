@@ -46,12 +46,12 @@ func writeScaffold(folder, name string) error {
 	if err := os.CopyFS(folder, source); err != nil {
 		return err
 	}
-	manifest, err := fs.ReadFile(source, manifestFile)
+	manifest, err := fs.ReadFile(source, ManifestFile)
 	if err != nil {
 		return err
 	}
 	manifest = bytes.ReplaceAll(manifest, []byte("BLUEPRINT_NAME"), []byte(name))
-	if err := os.WriteFile(filepath.Join(folder, manifestFile), manifest, 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(folder, ManifestFile), manifest, 0o644); err != nil {
 		return err
 	}
 	b, err := Load(os.DirFS(folder))

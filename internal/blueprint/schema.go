@@ -1,6 +1,7 @@
 package blueprint
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -24,6 +25,8 @@ type schema struct {
 	AdditionalProperties *schema            `yaml:"additionalProperties,omitempty"`
 	Field                string             `yaml:"ui:field,omitempty"`
 	Widget               string             `yaml:"ui:widget,omitempty"`
+	Options              map[string]any     `yaml:"ui:options,omitempty"`
+	Unique               bool               `yaml:"uniqueItems,omitempty"`
 }
 
 func (v *Variable) schema() *schema {
@@ -38,10 +41,14 @@ func (v *Variable) schema() *schema {
 	case s.Type == "object" && s.Required != nil && !v.Required:
 		// The form would demand the attributes even of an object that is left out. Validate still checks them.
 		s.Required = nil
+	case v.Choices != nil && s.Items != nil:
+		s.Items.Enum, s.Unique, s.Widget = v.Choices, true, "checkboxes"
+	case v.Choices != nil:
+		s.Enum = v.Choices
 	case v.ctyType == cty.String || v.ctyType == cty.Number:
 		s.Enum = v.choices()
 	}
-	s.Title = fieldTitle(v.Name)
+	s.Title = cmp.Or(v.Title, fieldTitle(v.Name))
 	s.Description = oneLine(v.Description + " " + s.Description + " " + defaultNote(v.Default))
 	return s
 }
@@ -104,7 +111,7 @@ func fieldTitle(name string) string {
 
 func defaultNote(value any) string {
 	data, _ := json.Marshal(value)
-	switch text := string(data); text {
+	switch text := placeholder.ReplaceAllString(string(data), "<$1>"); text {
 	case "null", `""`, "[]", "{}":
 		return ""
 	case "true":

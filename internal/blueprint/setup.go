@@ -15,33 +15,62 @@ import (
 // Setup is what a workspace must know of a module before Terraform reads it. Like all that is read of a blueprint, it
 // comes from the root module and those that it calls. An example beside them counts for nothing.
 type Setup struct {
-	// Types holds the provider's types in use, and may hold more.
+	// Types holds the types in use of the provider that ReadSetup was asked about, and may hold more.
 	Types []string
-	// Constraints come from the required_providers entries of its name.
-	Constraints []string
+	// Providers holds those in use, by their name in the module.
+	Providers map[string]*Requirement
 	// Ignored holds each resource of the root module, with the source text of its ignore_changes entries. One that
 	// ignores all is left out.
 	Ignored map[string][]string
 	// Obstacle says why one trimmed provider cannot serve the module, if it cannot.
 	Obstacle string
 
-	// provider is the name of the one that all this is about, and source what the root module says of it.
-	provider, source string
+	provider string
+}
+
+// Requirement is a module's use of one provider.
+type Requirement struct {
+	// Constraints come from its required_providers entries.
+	Constraints []string
+
+	source string
+	// declared is set if the root module has such an entry.
+	declared bool
+	// aliases are the configurations that the root module expects, and configured those that it has a block for. The
+	// default one is "".
+	aliases, configured []string
+	// files have a provider block for it.
+	files []string
 }
 
 // ReadSetup reads a module's files, which need no manifest beside them, for the provider of a name.
 func ReadSetup(files map[string][]byte, provider string) (*Setup, error) {
 	b := &Blueprint{Files: files, setup: Setup{provider: provider}}
+	b.setup.use(provider)
 	return &b.setup, b.readModule(moduleCall{dir: "."})
 }
 
-// ProviderSource returns the provider's address in full.
-func (s *Setup) ProviderSource(registry string) string {
-	source := strings.ToLower(cmp.Or(s.source, "hashicorp/"+s.provider))
+// Source returns the address in full of the provider of a name.
+func (s *Setup) Source(name, registry string) string {
+	source := strings.ToLower(cmp.Or(s.Providers[name].source, "hashicorp/"+name))
 	if strings.Count(source, "/") == 1 {
 		return registry + "/" + source
 	}
 	return source
+}
+
+// builtIn is the provider that the engine has within itself.
+const builtIn = "terraform"
+
+func (s *Setup) use(name string) *Requirement {
+	if name == builtIn || name == "" {
+		return &Requirement{}
+	}
+	if s.Providers == nil {
+		s.Providers = map[string]*Requirement{}
+	}
+	s.Providers[name] = cmp.Or(s.Providers[name], &Requirement{})
+	return s.Providers[name]
 }
 
 // typeName matches more than the types in use, such as attribute names. A surplus name costs nothing, while a missing
@@ -63,31 +92,54 @@ func (s *Setup) readFile(name string, content []byte) {
 	}
 }
 
-func (s *Setup) readBlock(block *hclsyntax.Block, source []byte, root bool) {
+func (s *Setup) readBlock(block *hclsyntax.Block, file string, source []byte, root bool) {
 	switch {
 	case block.Type == "terraform":
-		if entry := nestedAttribute(block, "required_providers", s.provider); entry != nil {
-			s.require(entry.Expr, root)
+		for _, nested := range block.Body.Blocks {
+			for name, entry := range nested.Body.Attributes {
+				if nested.Type == "required_providers" {
+					s.use(name).require(entry.Expr, root)
+				}
+			}
 		}
-	case block.Type == "provider" && slices.Contains(block.Labels, s.provider):
-		s.Obstacle = "the blueprint configures the provider " + s.provider + " itself, so the provider must check that block"
-	case block.Type == "resource" && root:
-		s.readIgnored(block, source)
+	case block.Type == "provider" && len(block.Labels) == 1:
+		used := s.use(block.Labels[0])
+		if !slices.Contains(used.files, file) {
+			used.files = append(used.files, file)
+		}
+		if root {
+			used.configured = append(used.configured, constantString(block, "alias"))
+		}
+	case slices.Contains([]string{"resource", "data", "ephemeral"}, block.Type) && len(block.Labels) == 2:
+		name, _, _ := strings.Cut(block.Labels[0], "_")
+		if chosen := block.Body.Attributes["provider"]; chosen != nil && len(chosen.Expr.Variables()) > 0 {
+			name = chosen.Expr.Variables()[0].RootName()
+		}
+		if s.use(name); block.Type == "resource" && root {
+			s.readIgnored(block, source)
+		}
 	}
 }
 
-func (s *Setup) require(entry hcl.Expression, root bool) {
+func (r *Requirement) require(entry hcl.Expression, root bool) {
+	r.declared = r.declared || root
 	pairs, diags := hcl.ExprMap(entry)
 	if diags.HasErrors() {
 		// The old form: aws = "~> 6.0".
-		s.Constraints = append(s.Constraints, constantText(entry))
+		r.Constraints = append(r.Constraints, constantText(entry))
 	}
 	for _, pair := range pairs {
 		switch key := constantText(pair.Key); {
 		case key == "version":
-			s.Constraints = append(s.Constraints, constantText(pair.Value))
-		case key == "source" && root:
-			s.source = constantText(pair.Value)
+			r.Constraints = append(r.Constraints, constantText(pair.Value))
+		case key == "source" && (root || !r.declared):
+			r.source = constantText(pair.Value)
+		case key == "configuration_aliases" && root:
+			for _, reference := range pair.Value.Variables() {
+				if alias, ok := reference[len(reference)-1].(hcl.TraverseAttr); ok {
+					r.aliases = append(r.aliases, alias.Name)
+				}
+			}
 		}
 	}
 }

@@ -1,8 +1,11 @@
 package blueprint
 
 import (
+	"fmt"
 	"testing"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/stretchr/testify/require"
 )
 
@@ -17,10 +20,62 @@ func TestOnlyWhatIsCalledCounts(t *testing.T) {
 	}
 	setup, err := ReadSetup(files, "aws")
 	require.NoError(t, err)
-	require.Equal(t, &Setup{Types: []string{"aws_sqs_queue"}, provider: "aws"}, setup)
+	require.Equal(t, &Setup{Types: []string{"aws_sqs_queue"}, Providers: map[string]*Requirement{"aws": {}}, provider: "aws"}, setup)
+}
 
-	files["modules/queue/provider.tf"] = []byte(`provider "aws" {}`)
-	setup, err = ReadSetup(files, "aws")
+func TestEveryConfigurationOfTheCloudsProviderIsRiggers(t *testing.T) {
+	files := map[string][]byte{
+		"main.tf": []byte(`
+terraform {
+  required_providers {
+    aws = { configuration_aliases = [aws.backup] }
+  }
+}
+provider "aws" {
+  region = "us-west-1"
+  default_tags {
+    tags = { Team = "a", "rigger:id" = "another" }
+  }
+}
+provider "aws" {
+  alias  = "edge"
+  region = "us-east-1"
+}
+module "own" { source = "./own" }
+module "passed" { source = "./passed" }
+`),
+		"own/main.tf":    []byte(`provider "aws" { region = "sa-east-1" }`),
+		"passed/main.tf": []byte(`provider "aws" { alias = "given" }`),
+	}
+	setup, err := ReadSetup(files, "aws")
 	require.NoError(t, err)
-	require.Contains(t, setup.Obstacle, "configures the provider aws itself")
+	require.Empty(t, setup.Obstacle)
+	setup.Configure(files, []byte("provider \"aws\" {\nregion = \"eu-west-1\"\nallowed_account_ids = [\"1\"]\ndefault_tags {\ntags = { \"rigger:id\" = \"ours\" }\n}\n}\n"),
+		Settings{"aws.backup": {"region": "eu-north-1"}})
+
+	found := map[string]string{}
+	for name, content := range files {
+		file, diags := hclsyntax.ParseConfig(content, name, hcl.InitialPos)
+		require.Empty(t, diags, string(content))
+		for _, block := range file.Body.(*hclsyntax.Body).Blocks {
+			if block.Type != "provider" {
+				continue
+			}
+			text := constantString(block, "region")
+			if tags := nestedAttribute(block, "default_tags", "tags"); tags != nil && block.Body.Attributes["allowed_account_ids"] != nil {
+				value, diags := tags.Expr.Value(&hcl.EvalContext{Functions: functions})
+				require.Empty(t, diags)
+				plain, _ := fromCty(value)
+				text += fmt.Sprint(" ", plain)
+			}
+			found[name+" "+constantString(block, "alias")] = text
+		}
+	}
+	require.Equal(t, map[string]string{
+		"main.tf ":                  "eu-west-1 map[Team:a rigger:id:ours]",
+		"main.tf edge":              "us-east-1 map[rigger:id:ours]",
+		"rigger_provider.tf backup": "eu-north-1 map[rigger:id:ours]",
+		"own/main.tf ":              "sa-east-1 map[rigger:id:ours]",
+		"passed/main.tf given":      "",
+	}, found)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 	"text/template"
 	"unicode"
@@ -21,50 +22,96 @@ var templateText string
 var backstageTemplate = template.Must(template.New(TemplateFile).Delims("<<", ">>").
 	Funcs(template.FuncMap{"yaml": indentedYAML}).Parse(templateText))
 
-// formField ties a parameter of the form to an input.
+// formField ties a parameter of the form to an input, or to its reference.
 type formField struct {
 	Input     string
 	Parameter string
+	// Part is the field of a request that it fills: inputs or references.
+	Part string
 	// Source is where the scaffolder keeps the value: parameters, or secrets, which it does not store with the task.
 	Source string
 	Schema *schema
+	Page   int
+}
+
+// formPage is one page of the form. The first also asks for what every resource has.
+type formPage struct {
+	Title    string
+	Fields   []formField
+	Required []string
 }
 
 // Template returns the blueprint's Backstage template: a form for its inputs, and the steps that submit it.
 func (b *Blueprint) Template() ([]byte, error) {
+	pages := b.formPages()
 	form := struct {
 		Manifest
-		Fields   []formField
-		Required []string
-	}{Manifest: b.Manifest}
-
-	// The form's other parameters have an underscore, which no input's has.
-	taken := map[string]bool{"name": true, "action": true, "owner": true, "region": true, "description": true, "ttl": true}
-	for _, v := range b.Variables {
-		parameter := parameterName(v.Name)
-		for taken[parameter] {
-			parameter += "Input"
-		}
-		taken[parameter] = true
-		field := formField{Input: v.Name, Parameter: parameter, Source: "parameters", Schema: v.schema()}
-		if v.Name == "tags" {
-			// Beside the catalog's tags, the bare word would mean two things.
-			field.Schema.Title = "AWS tags"
-		}
-		if v.Sensitive {
-			field.Source = "secrets"
-		}
-		form.Fields = append(form.Fields, field)
-		if v.Required {
-			form.Required = append(form.Required, parameter)
+		First              formPage
+		Further            []formPage
+		Fields             []formField
+		Values, References []formField
+	}{Manifest: b.Manifest, First: pages[0], Further: pages[1:]}
+	for _, page := range pages {
+		for _, field := range page.Fields {
+			if form.Fields = append(form.Fields, field); field.Part == "inputs" {
+				form.Values = append(form.Values, field)
+			} else {
+				form.References = append(form.References, field)
+			}
 		}
 	}
-
 	var text bytes.Buffer
 	if err := backstageTemplate.Execute(&text, form); err != nil {
 		return nil, fmt.Errorf("generating the template of %s: %w", b.Name, err)
 	}
 	return text.Bytes(), nil
+}
+
+func (b *Blueprint) formPages() []formPage {
+	// The form's other parameters have an underscore, which no input's has.
+	taken := map[string]bool{"name": true, "action": true, "owner": true, "region": true, "description": true, "ttl": true}
+	unique := func(parameter string) string {
+		for taken[parameter] {
+			parameter += "Input"
+		}
+		taken[parameter] = true
+		return parameter
+	}
+	pages := []formPage{{}}
+	for _, v := range b.Variables {
+		at := slices.IndexFunc(pages, func(page formPage) bool { return strings.EqualFold(page.Title, v.Page) })
+		if at < 0 {
+			at, pages = len(pages), append(pages, formPage{Title: v.Page})
+		}
+		page := &pages[at]
+		field := formField{Input: v.Name, Parameter: unique(parameterName(v.Name)), Part: "inputs", Source: "parameters", Schema: v.schema(), Page: at}
+		if v.Name == "tags" && v.Title == "" {
+			// Beside the catalog's tags, the bare word would mean two things.
+			field.Schema.Title = "AWS tags"
+		}
+		if v.Pick != "" {
+			picker := field
+			picker.Parameter, picker.Part = unique(field.Parameter+"From"), "references"
+			picker.Schema = &schema{Type: "string", Title: field.Schema.Title + " from", Options: map[string]any{"pick": v.Pick}}
+			page.Fields = append(page.Fields, picker)
+		} else if v.Required {
+			page.Required = append(page.Required, field.Parameter)
+		}
+		if v.Sensitive {
+			field.Source = "secrets"
+		}
+		page.Fields = append(page.Fields, field)
+	}
+	return pages
+}
+
+// Entity returns Template as the object that a catalog takes.
+func (b *Blueprint) Entity() (entity map[string]any, err error) {
+	text, err := b.Template()
+	if err == nil {
+		err = yaml.Unmarshal(text, &entity)
+	}
+	return entity, err
 }
 
 // parameterName turns disk_size_gb into diskSizeGb, which Backstage's expressions can name.

@@ -20,6 +20,7 @@ var (
 type Reserved struct {
 	Name       string
 	ResourceID string
+	Region     string
 	Protected  bool
 }
 

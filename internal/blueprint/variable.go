@@ -24,11 +24,14 @@ type Variable struct {
 	typeDefaults *typeexpr.Defaults
 	defaultValue cty.Value
 	validations  []validation
+	nullable     bool
+	// preset is set if the default is the manifest's, not the module's.
+	preset bool
 }
 
 func (b *Blueprint) readVariable(block *hclsyntax.Block) error {
 	v := Variable{ctyType: cty.DynamicPseudoType}
-	v.Name = block.Labels[0]
+	v.Name, v.nullable = block.Labels[0], constantBool(block, "nullable", true)
 	v.Description = constantString(block, "description")
 	v.Sensitive = constantBool(block, "sensitive", false) || constantBool(block, "ephemeral", false)
 	if b.Variable(v.Name) != nil || slices.Contains(b.reserved, v.Name) {

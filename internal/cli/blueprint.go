@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rigger/rigger/client"
+	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/blueprint/source"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -28,16 +30,27 @@ func (a *app) blueprintCommand() *cobra.Command {
 		})
 	})
 	scaffold.Flags().StringVar(&dir, "dir", ".", "the directory of blueprints")
-	return group("blueprint", "Write, check and list blueprints", scaffold, a.templateCommand(),
+	return group("blueprint", "Write, publish and roll out blueprints", scaffold, a.templateCommand(), a.publishCommand(), a.versionsCommand(), a.retireCommand(), a.rolloutCommand(),
 		a.local("check [FOLDER...]", "Say what Rigger would refuse in a blueprint, or could not recover", a.checkBlueprints),
 		a.remote("list [BLUEPRINT]", "List the API's blueprints, or the inputs of one", a.listBlueprints))
 }
 
-func loadBlueprint(folder string) (*blueprint.Blueprint, error) {
+// loadBlueprint reads a folder as blueprint_dir would or, if it needs what lies outside it, as publishing would.
+func loadBlueprint(ctx context.Context, folder string) (b *blueprint.Blueprint, whole bool, err error) {
 	if _, err := os.ReadDir(folder); err != nil {
-		return nil, usage("%v.", err).WithHint("Name the folder that holds blueprint.yaml.")
+		return nil, false, usage("%v.", err).WithHint("Name the folder that holds blueprint.yaml.")
 	}
-	return blueprint.Load(os.DirFS(folder))
+	if b, err = blueprint.Load(os.DirFS(folder)); err == nil && b.Check().Err() == nil {
+		return b, true, nil
+	}
+	if _, absent := os.Stat(filepath.Join(folder, blueprint.ManifestFile)); absent != nil {
+		return nil, false, err
+	}
+	resolved, err := source.Resolve(ctx, folder, source.Options{})
+	if err != nil {
+		return nil, false, err
+	}
+	return resolved.Blueprint, b != nil && b.Digest == resolved.Digest, nil
 }
 
 // inspection is what blueprint check found in one folder.
@@ -48,19 +61,31 @@ type inspection struct {
 	Findings blueprint.Findings `json:"findings"`
 }
 
-func inspect(folder string) inspection {
+func inspect(ctx context.Context, folder string) inspection {
 	found := inspection{Folder: folder, Findings: blueprint.Findings{}}
 	note := func(refused bool, format string, args ...any) {
 		found.Findings = append(found.Findings, blueprint.Finding{Refused: refused, Message: fmt.Sprintf(format, args...)})
 	}
-	b, err := loadBlueprint(folder)
+	b, whole, err := loadBlueprint(ctx, folder)
 	if err != nil {
 		note(true, "%v", err)
 		return found
 	}
 	found.Name, found.Digest, found.Findings = b.Name, b.Digest, append(found.Findings, b.Check()...)
-	if whole, err := filepath.Abs(folder); err == nil && resource.Fold(filepath.Base(whole)) != b.Name {
-		note(false, "Rigger loads this blueprint only from a folder named %s.", b.Name)
+	needs, _ := vaultiam.Needs(b.ResourceTypes())
+	for _, need := range needs {
+		if !need.Shipped {
+			note(false, "By default Rigger's role cannot manage %s. %s", need, need.Remedy())
+		}
+	}
+	if others := slices.DeleteFunc(b.ProviderNames(), func(name string) bool { return name == "aws" }); len(others) > 0 {
+		note(false, "Workers download nothing, so their provider mirror must also hold: %s.", strings.Join(others, ", "))
+	}
+	if !whole {
+		return found
+	}
+	if path, err := filepath.Abs(folder); err == nil && resource.Fold(filepath.Base(path)) != b.Name {
+		note(false, "In blueprint_dir, Rigger loads this blueprint only from a folder named %s.", b.Name)
 	}
 	template, err := b.Template()
 	if err != nil {
@@ -71,13 +96,13 @@ func inspect(folder string) inspection {
 	return found
 }
 
-func (a *app) checkBlueprints(_ context.Context, folders []string) error {
+func (a *app) checkBlueprints(ctx context.Context, folders []string) error {
 	if len(folders) == 0 {
 		folders = []string{"."}
 	}
 	var all []inspection
 	for _, folder := range folders {
-		all = append(all, inspect(folder))
+		all = append(all, inspect(ctx, folder))
 	}
 	_ = a.result(all, func() {
 		for _, found := range all {
@@ -89,7 +114,7 @@ func (a *app) checkBlueprints(_ context.Context, folders []string) error {
 				}
 			}
 			if found.Findings.Err() == nil {
-				a.out.say(green, "%s: %s (%s) can run.", found.Folder, found.Name, shortDigest(found.Digest))
+				a.out.say(green, "%s: %s (%s) can run.", found.Folder, found.Name, resource.ShortDigest(found.Digest))
 			}
 		}
 	})
@@ -101,9 +126,9 @@ func (a *app) checkBlueprints(_ context.Context, folders []string) error {
 
 func (a *app) templateCommand() *cobra.Command {
 	var write bool
-	cmd := a.local("template [FOLDER]", "Print the Backstage template that a blueprint's variables give", func(_ context.Context, args []string) error {
+	cmd := a.local("template [FOLDER]", "Print the Backstage template that a blueprint's variables give", func(ctx context.Context, args []string) error {
 		folder := cmp.Or(strings.Join(args, ""), ".")
-		b, err := loadBlueprint(folder)
+		b, _, err := loadBlueprint(ctx, folder)
 		if err != nil {
 			return err
 		}
@@ -127,7 +152,7 @@ func (a *app) templateCommand() *cobra.Command {
 func (a *app) listBlueprints(ctx context.Context, args []string) error {
 	if len(args) == 0 {
 		return list(a, a.api.Blueprints(ctx), 0, "NAME DIGEST TITLE", func(b client.BlueprintInfo) []string {
-			return []string{b.Name, shortDigest(b.Digest), b.Title}
+			return []string{b.Name, resource.ShortDigest(b.Digest), b.Title}
 		})
 	}
 	info, err := a.blueprintNamed(ctx, args[0])
@@ -138,7 +163,8 @@ func (a *app) listBlueprints(ctx context.Context, args []string) error {
 		a.out.say(bold, "%s: %s", info.Name, info.Title)
 		a.out.say(plain, "%s", strings.TrimSpace(info.Description))
 		for _, v := range info.Variables {
-			traits := strings.Join(strings.Fields(v.Type), " ") + when(v.Required, ", required") + when(v.Sensitive, ", sensitive") + when(v.Default != nil, ", default "+literal(v.Default))
+			traits := strings.Join(strings.Fields(v.Type), " ") + when(v.Required, ", required") + when(v.Sensitive, ", sensitive") + when(v.Default != nil, ", default "+literal(v.Default)) +
+				when(v.Choices != nil, ", one of "+literal(v.Choices)) + when(v.Pick != "", ", usually from "+v.Pick)
 			a.out.write("\n" + a.out.paint(bold, v.Name) + a.out.paint(dim, " ("+traits+")") + "\n")
 			a.out.say(plain, "  %s", oneLine.Replace(strings.TrimSpace(v.Description)))
 		}

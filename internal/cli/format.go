@@ -156,7 +156,3 @@ func bare(value any) string {
 	}
 	return literal(value)
 }
-
-func shortDigest(digest string) string {
-	return fmt.Sprintf("%.12s", strings.TrimPrefix(digest, "sha256:"))
-}

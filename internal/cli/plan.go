@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
@@ -20,6 +21,15 @@ var marks = map[client.ChangeAction]cell{
 
 // plan writes the diff, the totals and the cost.
 func (s *screen) plan(plan *client.Plan) {
+	if plan.Empty() && len(plan.Outputs) > 0 {
+		s.say(bold, "No object changes, but outputs do:")
+		var rows [][]cell
+		for _, output := range plan.Outputs {
+			rows = append(rows, []cell{{"    " + output.Path, plain}, {difference(output, false), plain}})
+		}
+		s.table(rows)
+		return
+	}
 	if plan.Empty() {
 		s.say(bold, "No changes.")
 		return
@@ -27,6 +37,34 @@ func (s *screen) plan(plan *client.Plan) {
 	s.changes(plan.Changes)
 	s.say(bold, "Plan: %s", wire.As[*resource.Plan](plan).Totals())
 	s.say(bold, "Cost a month: %s", costChange(plan))
+	if lines := chargeLines(plan.Charges); len(lines) > 0 {
+		s.say(dim, "  %s", strings.Join(lines, "\n  "))
+	}
+}
+
+// chargeLines says what a cost is made of and what it leaves out, with like charges on one line.
+func chargeLines(charges []client.Charge) (lines []string) {
+	type kind struct {
+		basis client.Basis
+		what  string
+	}
+	var order []kind
+	count, usd := map[kind]int{}, map[kind]float64{}
+	for _, charge := range charges {
+		k := kind{charge.Basis, charge.What}
+		if charge.Basis == client.ByUse || charge.Basis == client.NotPriced {
+			k.what = charge.Address
+		}
+		if count[k]++; count[k] == 1 && charge.Basis != client.Free {
+			order = append(order, k)
+		}
+		usd[k] += charge.MonthlyUSD
+	}
+	for _, k := range order {
+		amount := cmp.Or(map[client.Basis]string{client.PriceUnknown: "price unknown", client.ByUse: "billed by use", client.NotPriced: "not priced"}[k.basis], fmt.Sprintf("$%.2f", usd[k]))
+		lines = append(lines, when(count[k] > 1, fmt.Sprintf("%d × ", count[k]))+k.what+": "+amount)
+	}
+	return lines
 }
 
 func (s *screen) changes(changes []client.Change) {

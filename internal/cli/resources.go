@@ -121,10 +121,11 @@ func each[T any](items []T, text func(T) string) (texts []string) {
 func wanted(res *client.Resource) (f fields) {
 	f.add("Description", res.Description)
 	f.add("Owner", who(res.Owner))
-	f.add("Blueprint", res.Blueprint+" ("+shortDigest(res.BlueprintDigest)+")")
+	f.add("Blueprint", res.Blueprint+" ("+resource.ShortDigest(res.BlueprintDigest)+")")
 	f.add("Region", res.Region+when(res.AccountID != "", ", account "+res.AccountID))
 	f.add("Type", res.InstanceType)
 	f.add("Cost a month", when(!retired(res), price(res.Cost)))
+	f.add("Billed for", strings.Join(chargeLines(res.Charges), "; "))
 	f.add("Tags", strings.Join(res.Tags, ", "))
 	f.add("Protected", when(res.Protected, "yes"))
 	f.add("Expires", moment(res.ExpiresAt))

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,8 @@ import (
 
 func (a *app) stateCommand() *cobra.Command {
 	var limit int
-	return group("state", "List, pull and restore Terraform states",
+	return group("state", "List, pull and restore Terraform states, or drop an object from one",
+		a.yesFlag(a.remote("forget NAME ADDRESS", "Take an object out of the state, and leave it as it is in the cloud", a.forget)),
 		limitFlag(a.remote("list NAME", "List the stored versions", func(ctx context.Context, args []string) error {
 			return list(a, a.api.StateVersions(ctx, args[0]), limit, "VERSION SERIAL BYTES SOURCE RUN CREATED", func(v client.StateVersion) []string {
 				return []string{strconv.Itoa(v.Version), strconv.FormatInt(v.Serial, 10), strconv.Itoa(v.Size), v.Source, v.RunID, relative(&v.CreatedAt)}
@@ -25,6 +27,19 @@ func (a *app) stateCommand() *cobra.Command {
 		}), &limit, 20),
 		a.pullCommand(),
 		a.yesFlag(a.remote("restore NAME VERSION", "Make a copy of an earlier version the current state", a.restoreState)))
+}
+
+func (a *app) forget(ctx context.Context, args []string) error {
+	if err := a.confirm(ctx, fmt.Sprintf("Have %s forget %s? It stays in the cloud, and Rigger no longer looks after it.", args[0], args[1])); err != nil {
+		return err
+	}
+	forgotten, err := a.api.Forget(ctx, args[0], args[1])
+	if err != nil {
+		return err
+	}
+	return a.result(forgotten, func() {
+		a.out.say(plain, "Forgot %s. Whatever of it exists is yours to delete; the next apply makes it anew.", strings.Join(forgotten.Addresses, ", "))
+	})
 }
 
 func parseVersion(text string) (int, error) {

@@ -92,7 +92,7 @@ func (a *app) outcome(submission *client.Submission) error {
 	if err := verdict(run); err != nil || !a.exitCode {
 		return err
 	}
-	if run.Action == client.Check && res.Drift.Status != client.DriftNone || run.Action == client.PlanOnly && run.Plan != nil && !run.Plan.Empty() {
+	if run.Action == client.Check && res.Drift.Status != client.DriftNone || run.Action == client.PlanOnly && run.Plan != nil && (!run.Plan.Empty() || len(run.Plan.Outputs) > 0) {
 		return &exit{code: exitChanges}
 	}
 	return nil

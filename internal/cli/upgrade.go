@@ -18,6 +18,8 @@ import (
 // previewsAtOnce leaves room in the queue, and under the API's limit on streams, for everybody else.
 const previewsAtOnce = 4
 
+const maxBatch = 50
+
 // The results of an upgrade, beside the status of a run that did not succeed.
 const (
 	planned  = "planned"
@@ -36,31 +38,62 @@ type upgrade struct {
 	RunID          string          `json:"run_id,omitempty"`
 	PullRequestURL string          `json:"pull_request_url,omitempty"`
 	Error          *resource.Error `json:"error,omitempty"`
+
+	fromLabel, toLabel string
+}
+
+// pace says how a rollout goes.
+type pace struct {
+	batch                int
+	dryRun, allowReplace bool
 }
 
 func (a *app) upgradeCommand() *cobra.Command {
 	var filter client.ResourceFilter
-	var dryRun, allowReplace bool
+	how := pace{batch: 1}
 	cmd := a.remote("upgrade [NAME...]", "Plan the move to the current blueprints, then roll it out until one fails", func(ctx context.Context, names []string) error {
-		all, err := a.outdated(ctx, filter, names)
+		return a.upgrade(ctx, filter, names, how)
+	})
+	return a.paceFlags(a.filterFlags(cmd, &filter), &how)
+}
+
+func (a *app) rolloutCommand() *cobra.Command {
+	how := pace{batch: 5}
+	return a.paceFlags(a.remote("rollout BLUEPRINT", "Move a blueprint's resources to its current version, in batches", func(ctx context.Context, args []string) error {
+		info, err := a.blueprintNamed(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		if len(all) == 0 {
-			return a.result(all, func() { a.out.say(green, "Nothing to upgrade.") })
-		}
-		due := slices.DeleteFunc(slices.Clone(all), func(u *upgrade) bool { return u.Result == skipped })
-		if err = a.previewAll(ctx, due); err == nil && !dryRun && len(due) > 0 {
-			err = a.rollOut(ctx, due, allowReplace)
-		}
-		_ = a.result(all, func() { tabulate(a, all, "NAME FROM TO CHANGES RESULT NOTE", (*upgrade).row) })
-		return err
-	})
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only show the plans")
-	cmd.Flags().BoolVar(&allowReplace, "allow-replace", false, "confirm beforehand the replacements and deletions that the plans show")
+		return a.upgrade(ctx, client.ResourceFilter{Blueprint: info.Name}, nil, how)
+	}), &how)
+}
+
+func (a *app) paceFlags(cmd *cobra.Command, how *pace) *cobra.Command {
+	cmd.Flags().IntVar(&how.batch, "batch", how.batch, "how many to apply at once")
+	cmd.Flags().BoolVar(&how.dryRun, "dry-run", false, "only show the plans")
+	cmd.Flags().BoolVar(&how.allowReplace, "allow-replace", false, "confirm beforehand the replacements and deletions that the plans show")
 	cmd.Flags().BoolVar(&a.waitApproval, "wait-approval", false, "wait for a run that needs approval, instead of stopping")
 	cmd.Flags().BoolVarP(&a.quiet, "quiet", "q", false, "leave out the runs' logs")
-	return a.yesFlag(a.filterFlags(cmd, &filter))
+	return a.yesFlag(cmd)
+}
+
+func (a *app) upgrade(ctx context.Context, filter client.ResourceFilter, names []string, how pace) error {
+	if how.batch < 1 || how.batch > maxBatch {
+		return usage("A batch has 1 to %d resources.", maxBatch)
+	}
+	all, err := a.outdated(ctx, filter, names)
+	if err != nil {
+		return err
+	}
+	if len(all) == 0 {
+		return a.result(all, func() { a.out.say(green, "Nothing to upgrade.") })
+	}
+	due := slices.DeleteFunc(slices.Clone(all), func(u *upgrade) bool { return u.Result == skipped })
+	if err = a.previewAll(ctx, due); err == nil && !how.dryRun && len(due) > 0 {
+		err = a.rollOut(ctx, due, how)
+	}
+	_ = a.result(all, func() { tabulate(a, all, "NAME FROM TO CHANGES RESULT NOTE", (*upgrade).row) })
+	return err
 }
 
 func (u *upgrade) row() []string {
@@ -68,7 +101,7 @@ func (u *upgrade) row() []string {
 	if u.Error != nil {
 		note = u.Error.Message
 	}
-	return []string{u.Name, shortDigest(u.From), shortDigest(u.To), tally(u.Plan), u.Result, note}
+	return []string{u.Name, cmp.Or(u.fromLabel, resource.ShortDigest(u.From)), cmp.Or(u.toLabel, resource.ShortDigest(u.To)), tally(u.Plan), u.Result, note}
 }
 
 // outdated returns the resources on an old digest: those named or, without names, all that the caller owns.
@@ -77,12 +110,14 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 	if err != nil {
 		return nil, err
 	}
-	current := map[string]string{}
-	for info, err := range a.api.Blueprints(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		current[info.Name] = info.Digest
+	current, err := a.currentDigests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	labels := map[string]string{}
+	// An API of the release before has no labels.
+	for version := range a.api.BlueprintVersions(ctx, "") {
+		labels[version.Digest] = version.Label
 	}
 	named := map[string]bool{}
 	for _, name := range names {
@@ -102,7 +137,7 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 			continue
 		}
 		u := &upgrade{Name: res.Name, From: res.BlueprintDigest, To: current[res.Blueprint]}
-		if u.To == "" {
+		if u.fromLabel, u.toLabel = labels[u.From], labels[u.To]; u.To == "" {
 			u.Result, u.Error = skipped, resource.Errorf(client.CodeNotFound, "The blueprint %s is no longer offered.", res.Blueprint)
 		} else if res.Status != client.Ready && res.Status != client.Stopped {
 			u.Result, u.Error = skipped, resource.Errorf(client.CodeConflict, "Its status is %s.", res.Status)
@@ -110,6 +145,17 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 		all = append(all, u)
 	}
 	return all, nil
+}
+
+func (a *app) currentDigests(ctx context.Context) (map[string]string, error) {
+	current := map[string]string{}
+	for info, err := range a.api.Blueprints(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		current[info.Name] = info.Digest
+	}
+	return current, nil
 }
 
 // previewAll plans every upgrade, and fails if any plan does.
@@ -159,43 +205,4 @@ func (a *app) preview(ctx context.Context, u *upgrade) error {
 	}
 	u.Result, u.Plan, u.RunID = planned, run.Plan, run.ID
 	return verdict(run)
-}
-
-func (a *app) rollOut(ctx context.Context, due []*upgrade, allowReplace bool) error {
-	changing := slices.DeleteFunc(slices.Clone(due), func(u *upgrade) bool { return u.Plan == nil || u.Plan.Empty() })
-	a.log.say(bold, "%d to upgrade, %d of them with changes in AWS.", len(due), len(changing))
-	if err := a.confirm(ctx, "Roll it out?"); err != nil {
-		return err
-	}
-	for i, u := range due {
-		a.log.write(a.log.paint(dim, fmt.Sprintf("\n[%d/%d] ", i+1, len(due))))
-		if err := a.upgradeOne(ctx, u, allowReplace); err != nil {
-			return err
-		}
-	}
-	a.log.write("\n")
-	return nil
-}
-
-func (a *app) upgradeOne(ctx context.Context, u *upgrade, allowReplace bool) error {
-	// A loss that the preview did not show still stops for confirmation.
-	foreseen := u.Plan != nil && u.Plan.Destroy > 0
-	submission, err := a.api.Submit(ctx, client.Request{Action: client.Apply, Name: u.Name, Upgrade: true, AllowReplace: allowReplace && foreseen})
-	if err != nil {
-		u.Result, u.Error = string(client.RunFailed), explain(ctx, err).problem
-		return fmt.Errorf("%s: %w", u.Name, err)
-	}
-	w := a.watch(submission.Run)
-	if u.Plan != nil {
-		w.digest = u.Plan.Digest
-	}
-	err = a.settle(ctx, submission, w)
-	u.Result, u.RunID, u.Error, u.PullRequestURL = string(w.run.Status), w.run.ID, (*resource.Error)(w.run.Error), submission.PullRequestURL
-	if err != nil || w.run.Status != client.RunSucceeded {
-		return cmp.Or(err, verdict(w.run))
-	}
-	if u.Result = upgraded; u.PullRequestURL != "" {
-		u.Result = proposed
-	}
-	return nil
 }

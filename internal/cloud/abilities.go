@@ -75,9 +75,15 @@ type Candidate struct {
 	Obstacle string
 }
 
+// Locator is a Session that has a quicker or surer way than Find to list the tagged objects of some types.
+type Locator interface {
+	// Locate returns nothing for any other type. What it lists may be gone.
+	Locate(ctx context.Context, resourceID, objectType string) ([]Object, error)
+}
+
 // Pricer is a Session that knows list prices.
 type Pricer interface {
-	// Prices returns the price of each size of machine in a region, in USD an hour.
+	// Prices returns the price of each item of package price in a region, in USD an hour.
 	Prices(ctx context.Context, region string) (map[string]float64, error)
 }
 
@@ -85,4 +91,6 @@ type Pricer interface {
 type RightsChecker interface {
 	// CheckRights only reads. What it finds is a *probe.Warning.
 	CheckRights(ctx context.Context, regions []string) error
+	// Unmanageable returns a sentence, with the remedy, for each service behind some types that the role cannot manage.
+	Unmanageable(ctx context.Context, objectTypes []string) ([]string, error)
 }

@@ -16,6 +16,8 @@ type Dialect struct {
 	Prefixes []string
 	// HomeRegion cannot be switched off in any account.
 	HomeRegion string
+	// Partition names the part of the cloud that a region is in, as import ids spell it.
+	Partition func(region string) string
 	// LabelsAttribute holds all of an object's labels, and IDLabel is the one that has the resource's id.
 	LabelsAttribute, IDLabel string
 	// IgnoredTags are set by others, and are never drift.
@@ -57,8 +59,8 @@ func (d *Dialect) Holds(objectType string) bool {
 }
 
 // Holder returns the resource id that an object carries, if any.
-func (d *Dialect) Holder(attributes map[string]any) string {
-	return Text(attributes[d.LabelsAttribute], d.IDLabel)
+func (d *Dialect) Holder(attributes any) string {
+	return Text(Value(attributes, d.LabelsAttribute), d.IDLabel)
 }
 
 // Provider is a cloud's Terraform provider, as one run needs it.

@@ -14,6 +14,8 @@ type Config struct {
 	Forge     Forge     `yaml:"forge"`
 	Backstage Backstage `yaml:"backstage,omitempty"`
 	Upkeep    Upkeep    `yaml:"upkeep"`
+	// Providers is keyed by a provider's name in a module, or by NAME.ALIAS.
+	Providers map[string]Provider `yaml:"providers,omitempty"`
 	// BlueprintDir holds one folder a blueprint, beside the embedded ones.
 	BlueprintDir string `yaml:"blueprint_dir,omitempty"`
 	Policy       `yaml:",inline"`

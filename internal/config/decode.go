@@ -29,6 +29,8 @@ func (r *report) decode(path string, node *yaml.Node, v reflect.Value) {
 	node = resolve(node)
 	switch {
 	case node.ShortTag() == "!!null":
+	case v.Kind() == reflect.Interface:
+		v.Set(reflect.ValueOf(r.freeForm(path, node)))
 	case v.Kind() == reflect.Struct, v.Kind() == reflect.Map:
 		r.decodeSection(path, node, v)
 	case v.Kind() == reflect.Slice:
@@ -40,6 +42,25 @@ func (r *report) decode(path string, node *yaml.Node, v reflect.Value) {
 			r.decodeScalar(path, text, v)
 		}
 	}
+}
+
+// freeForm reads a value whose form is another program's business. Its keys keep their case, and its scalars stay text.
+func (r *report) freeForm(path string, node *yaml.Node) any {
+	switch node = resolve(node); node.Kind {
+	case yaml.MappingNode:
+		entries := map[string]any{}
+		for pair := range slices.Chunk(node.Content, 2) {
+			entries[pair[0].Value] = r.freeForm(path, pair[1])
+		}
+		return entries
+	case yaml.SequenceNode:
+		items := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			items[i] = r.freeForm(path, item)
+		}
+		return items
+	}
+	return r.substitute(path, node.Value)
 }
 
 func resolve(node *yaml.Node) *yaml.Node {

@@ -38,6 +38,7 @@ func (c *Config) normalize(r *report, dir string) {
 		r.add("vault.transit_key", "Expected the bare name of a Transit key, such as rigger.")
 	}
 	foldAll(c.Backstage.Callers)
+	r.providers(c.Providers)
 
 	for path, address := range map[string]*string{
 		"engine.releases_url": &c.Engine.ReleasesURL, "vault.address": &c.Vault.Address, "forge.url": &c.Forge.URL,

@@ -25,6 +25,7 @@ var (
 // normalizePolicy checks the Policy, and rewrites it in its one spelling.
 func (c *Config) normalizePolicy(r *report) {
 	r.refs("administrators", c.Administrators)
+	r.refs("publishers", c.Publishers)
 	for login, refs := range c.ForgeUsers {
 		r.refs(join("forge_users", login), refs)
 	}

@@ -15,6 +15,8 @@ const (
 type Policy struct {
 	// Administrators are the users and groups that may change any resource.
 	Administrators []string `yaml:"administrators"`
+	// Publishers may publish and retire blueprints. Without any, nobody may.
+	Publishers []string `yaml:"publishers,omitempty"`
 	// Accounts are the AWS accounts, by a name that Guardrails refer to.
 	Accounts map[string]Account `yaml:"accounts"`
 	// Defaults hold for every owner, field by field, unless Owners sets the field.

@@ -58,7 +58,7 @@ func bootstrapCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		issued, err := svc.IssueToken(cmd.Context(), resource.Caller{User: resource.System, Admin: true, Via: "bootstrap"}, request)
+		issued, err := svc.IssueToken(cmd.Context(), resource.Caller{User: resource.System, Admin: true, Via: "bootstrap", Direct: true}, request)
 		if err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func bootstrapCommand() *cobra.Command {
 }
 
 func sandboxCommand() *cobra.Command {
-	var options sandbox.Options
+	options := sandbox.Options{Wide: true}
 	cmd := &cobra.Command{
 		Use: "sandbox", Short: "Run Rigger on this machine, with moto as AWS", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

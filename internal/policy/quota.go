@@ -16,7 +16,7 @@ func (p *Policy) Quota(owner string, others resource.OwnerSummary, before, after
 		return resource.Errorf(resource.CodeQuota, "%s has reached its limit on resources: %d of %d.", owner, others.Resources, g.MaxResources).
 			WithHint("Destroy one, or ask an administrator to raise max_resources.")
 	}
-	if g.MaxMonthlyUSD == 0 || will.instanceType != "" && will.instanceType == was.instanceType {
+	if g.MaxMonthlyUSD == 0 || will.instanceType != "" && will.instanceType == was.instanceType && will.besideUSD <= was.besideUSD {
 		return nil
 	}
 	if will.instanceType != "" && after.Cost == nil {
@@ -31,23 +31,23 @@ func (p *Policy) Quota(owner string, others resource.OwnerSummary, before, after
 	return nil
 }
 
-// use is what one resource takes of an owner's quota. A stopped instance counts, but costs nothing.
+// use is what one resource takes of an owner's quota. A stopped instance counts, but costs only what is beside it.
 type use struct {
-	counts       bool
-	instanceType string
-	monthlyUSD   float64
+	counts                bool
+	instanceType          string
+	monthlyUSD, besideUSD float64
 }
 
 func useOf(owner string, res *resource.Resource) use {
 	if res == nil || res.Retired() || res.Owner != owner {
 		return use{}
 	}
-	u := use{counts: true}
+	u := use{counts: true, monthlyUSD: res.AskedMonthly()}
 	if !res.Halted {
 		u.instanceType = res.InstanceType
-		if res.Cost != nil {
-			u.monthlyUSD = res.Cost.MonthlyUSD
-		}
+	}
+	if res.Cost != nil {
+		u.besideUSD = res.Cost.StoppedUSD
 	}
 	return u
 }

@@ -1,4 +1,4 @@
-// Package price estimates what an EC2 instance costs a month.
+// Package price estimates what objects in AWS cost a month, at list prices.
 package price
 
 import (
@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	hoursPerMonth = 730
+	// HoursPerMonth is AWS's own figure.
+	HoursPerMonth = 730
 	// baseRegion lends its prices to the regions that have none.
 	baseRegion = "us-east-1"
 )
@@ -26,20 +27,27 @@ const (
 //go:embed us-east-1.csv
 var shippedCSV string
 
-// Table holds hourly prices by region and instance type. It never changes, so goroutines can share it.
+// The prices of other items, each with its unit of time, its date and where it was read.
+//
+//go:embed us-east-1-items.csv
+var itemsCSV string
+
+// Table holds hourly prices by region and item. An item with no colon in it is an instance type. It never changes, so goroutines can share it.
 type Table struct {
 	hourly map[string]map[string]float64
 	types  []string
 }
 
 var shipped = sync.OnceValue(func() *Table {
-	rows, err := csv.NewReader(strings.NewReader(shippedCSV)).ReadAll()
-	if err != nil {
-		panic(fmt.Errorf("reading the embedded prices: %w", err))
-	}
-	hourly := make(map[string]float64, len(rows))
-	for _, row := range rows[1:] {
-		if hourly[row[0]], err = strconv.ParseFloat(row[1], 64); err != nil {
+	hourly := map[string]float64{}
+	for _, text := range []string{shippedCSV, itemsCSV} {
+		rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+		for i := 1; err == nil && i < len(rows); i++ {
+			if hourly[rows[i][0]], err = strconv.ParseFloat(rows[i][1], 64); slices.Contains(rows[i], "month") {
+				hourly[rows[i][0]] /= HoursPerMonth
+			}
+		}
+		if err != nil {
 			panic(fmt.Errorf("reading the embedded prices: %w", err))
 		}
 	}
@@ -67,21 +75,78 @@ func (t *Table) With(region string, hourly map[string]float64) *Table {
 	next.hourly[region] = prices
 	next.types = slices.AppendSeq(slices.Clone(t.types), maps.Keys(prices))
 	slices.Sort(next.types)
-	next.types = slices.Compact(next.types)
+	next.types = slices.DeleteFunc(slices.Compact(next.types), func(item string) bool { return !isMachine(item) })
 	return next
 }
 
 // Monthly returns the cost of running an instance for 730 hours, to the cent, or nil if the price is unknown.
 func (t *Table) Monthly(region, instanceType string) *resource.Cost {
-	instanceType = resource.Fold(instanceType)
-	usd, exact := t.hourly[resource.Fold(region)][instanceType]
+	return t.monthly(region, instanceType, 1)
+}
+
+func (t *Table) monthly(region, item string, quantity float64) *resource.Cost {
+	item = resource.Fold(item)
+	usd, exact := t.hourly[resource.Fold(region)][item]
 	if !exact {
-		usd = t.hourly[baseRegion][instanceType]
+		usd = t.hourly[baseRegion][item]
 	}
 	if usd == 0 {
 		return nil
 	}
-	return &resource.Cost{MonthlyUSD: math.Round(usd*hoursPerMonth*100) / 100, Approximate: !exact}
+	return &resource.Cost{MonthlyUSD: cents(usd * quantity * HoursPerMonth), Approximate: !exact}
+}
+
+// cents rounds half a cent up, whichever way the binary fraction has fallen.
+func cents(usd float64) float64 { return math.Round(usd*100+1e-6) / 100 }
+
+func isMachine(item string) bool { return item != "" && !strings.Contains(item, ":") }
+
+// Price returns charges with the table's prices.
+func (t *Table) Price(charges []resource.Charge) []resource.Charge {
+	charges = slices.Clone(charges)
+	for i := range charges {
+		charge := &charges[i]
+		switch cost := t.monthly(charge.Region, charge.Item, charge.Quantity); {
+		case charge.Item == "":
+		case cost != nil:
+			charge.Basis, charge.MonthlyUSD, charge.Approximate = resource.ListPrice, cost.MonthlyUSD, cost.Approximate
+		case isMachine(charge.Item) || strings.HasPrefix(charge.Item, "rds:") || strings.HasPrefix(charge.Item, "cache:"):
+			charge.Basis = resource.PriceUnknown
+		default:
+			charge.Basis = resource.NotPriced
+		}
+	}
+	return charges
+}
+
+// Beside sums what priced charges come to apart from the instances, and returns those whose price is unknown.
+func Beside(charges []resource.Charge) (sum resource.Cost, unknown []resource.Charge) {
+	for _, charge := range charges {
+		if isMachine(charge.Item) {
+			continue
+		}
+		if charge.Basis == resource.PriceUnknown {
+			unknown = append(unknown, charge)
+		}
+		sum = resource.Cost{MonthlyUSD: cents(sum.MonthlyUSD + charge.MonthlyUSD), Approximate: sum.Approximate || charge.Approximate}
+	}
+	return sum, unknown
+}
+
+// Total adds priced charges to the cost of a resource's instances, if it has any. It is nil where a figure would
+// mislead: a machine, database or cache has no price, or all that is billed is billed in other ways.
+func Total(hasInstances bool, instances *resource.Cost, charges []resource.Charge) *resource.Cost {
+	sum, unknown := Beside(charges)
+	free := len(charges) > 0 && !slices.ContainsFunc(charges, func(charge resource.Charge) bool { return charge.Basis != resource.Free })
+	switch {
+	case unknown != nil, hasInstances && instances == nil, !hasInstances && sum.MonthlyUSD == 0 && !free:
+		return nil
+	case !hasInstances:
+		return &sum
+	}
+	return &resource.Cost{
+		MonthlyUSD: cents(instances.MonthlyUSD + sum.MonthlyUSD), Approximate: instances.Approximate || sum.Approximate, StoppedUSD: sum.MonthlyUSD,
+	}
 }
 
 // Types returns, in order of name, the instance types that have a price in any region.

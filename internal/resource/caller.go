@@ -17,6 +17,8 @@ type Caller struct {
 
 	// Until is when the API token in use expires. No token that it issues lives longer.
 	Until *time.Time `json:"-"`
+	// Direct is set if nothing that Backstage could sign has vouched for the caller, now or when the token was issued.
+	Direct bool `json:"-"`
 }
 
 // Is reports whether the caller is one of the users, or in one of the groups, that refs name.
@@ -40,6 +42,8 @@ type Token struct {
 	CreatedAt time.Time  `json:"created_at"`
 	ExpiresAt time.Time  `json:"expires_at"`
 	RevokedAt *time.Time `json:"revoked_at,omitempty"`
+	// Direct is as for the Caller who issued it.
+	Direct bool `json:"-"`
 }
 
 // TokenRequest asks for an API token.

@@ -3,7 +3,7 @@ package resource
 // Conceal leaves out what only a private owner's own people may read.
 func (r *Resource) Conceal() {
 	r.Concealed, r.Inputs, r.Outputs = true, map[string]any{}, map[string]any{}
-	r.SensitiveInputs, r.References, r.Ignore, r.Drift.Changes = nil, nil, nil, nil
+	r.SensitiveInputs, r.References, r.Ignore, r.Drift.Changes, r.Charges = nil, nil, nil, nil, nil
 	r.Error = r.Error.concealed()
 }
 
@@ -12,7 +12,7 @@ func (r *Run) Conceal() {
 	r.Concealed, r.Asks, r.Effects, r.Error, r.Options.CloudID = true, nil, nil, r.Error.concealed(), ""
 	if r.Plan != nil {
 		totals := *r.Plan
-		totals.Changes, r.Plan = nil, &totals
+		totals.Changes, totals.Outputs, totals.Charges, totals.Unpriced, r.Plan = nil, nil, nil, nil, &totals
 	}
 	if r.Approval != nil {
 		wait := *r.Approval

@@ -17,14 +17,25 @@ type Edit struct {
 	Lines map[string]int `json:"lines"`
 }
 
+// Null is a change that makes an input null, where a nil would remove it. Only a file can ask for that.
+type Null struct{}
+
+// MarshalJSON writes null.
+func (Null) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
+
 // Over returns the changes, as in Request.Inputs, that make the edit to the current inputs.
 func (e *Edit) Over(current map[string]any) map[string]any {
 	edited := editEntries(e.Before, e.After, current)
 	changes := map[string]any{}
 	for _, inputs := range []map[string]any{current, edited} {
 		for name := range inputs {
-			if !reflect.DeepEqual(current[name], edited[name]) {
-				changes[name] = edited[name]
+			before, had := current[name]
+			switch after, has := edited[name]; {
+			case had == has && reflect.DeepEqual(before, after):
+			case has && after == nil:
+				changes[name] = Null{}
+			default:
+				changes[name] = after
 			}
 		}
 	}

@@ -49,6 +49,7 @@ func PowerAmong(instances []Instance) Power {
 // Observation is what a worker found to exist.
 type Observation struct {
 	Instances []Instance
+	Charges   []Charge
 	// Outputs replace the resource's, unless they are nil.
 	Outputs map[string]any
 }
@@ -58,7 +59,7 @@ func (r *Resource) Observe(seen *Observation) {
 	if r.Instances, r.Watch.UnseenUSD = nil, 0; seen == nil {
 		return
 	}
-	if r.Instances = append([]Instance{}, seen.Instances...); seen.Outputs != nil {
+	if r.Instances, r.Charges = append([]Instance{}, seen.Instances...), seen.Charges; seen.Outputs != nil {
 		r.Outputs = seen.Outputs
 	}
 }

@@ -18,6 +18,10 @@ type Variable struct {
 	Default     any    `json:"default,omitempty"`
 	Required    bool   `json:"required"`
 	Sensitive   bool   `json:"sensitive"`
+	Title       string `json:"title,omitempty"`
+	Choices     []any  `json:"choices,omitempty"`
+	Page        string `json:"page,omitempty"`
+	Pick        string `json:"pick,omitempty"`
 }
 
 // Choices is what one owner may ask for.

@@ -28,6 +28,12 @@ type Plan struct {
 	Changes    []Change `json:"changes,omitempty"`
 	CostBefore *Cost    `json:"cost_before,omitempty"`
 	CostAfter  *Cost    `json:"cost_after,omitempty"`
+	// Outputs are those that change, in a plan that changes no object.
+	Outputs []AttributeChange `json:"outputs,omitempty"`
+	// Charges are those of the objects that the plan leaves.
+	Charges []Charge `json:"charges,omitempty"`
+	// Unpriced names the databases and caches of unknown price, if the plan may raise the cost.
+	Unpriced []string `json:"unpriced,omitempty"`
 
 	// Objects and Uses are for the gate alone. They may hold sensitive values, and are never stored.
 	Objects []Object `json:"-"`

@@ -78,6 +78,7 @@ type Resource struct {
 	InstanceType string
 	Power        Power
 	Cost         *Cost
+	Charges      []Charge
 	Applied      bool
 	DependsOn    []string
 	Drift        Drift
@@ -166,6 +167,19 @@ type Repo struct {
 type Cost struct {
 	MonthlyUSD  float64 `json:"monthly_usd"`
 	Approximate bool    `json:"approximate,omitempty"`
+	// StoppedUSD is the part that is billed even while the instances are stopped.
+	StoppedUSD float64 `json:"stopped_usd,omitempty"`
+}
+
+// AskedMonthly is what the resource costs with the power that its owner has asked for, as far as that is known.
+func (r *Resource) AskedMonthly() float64 {
+	switch {
+	case r.Cost == nil:
+		return 0
+	case r.Halted:
+		return r.Cost.StoppedUSD
+	}
+	return r.Cost.MonthlyUSD
 }
 
 // CanPower reports whether the resource can be stopped and started, by request or by a schedule.

@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -63,8 +65,31 @@ func (a *AWS) seedIAM(ctx context.Context) (err error) {
 		if err := a.addRole(ctx, role, policy); err != nil {
 			return err
 		}
+		if err := a.SetServices(ctx, role, vaultiam.ServiceActions(role == PlanRole)...); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// SetServices replaces what a role may do beyond its shipped policy. At first that is all that deploy/vault-iam can
+// opt into, apart from IAM.
+func (a *AWS) SetServices(ctx context.Context, role string, actions ...string) error {
+	document, _ := json.Marshal(map[string]any{"Version": "2012-10-17", "Statement": []any{
+		map[string]any{"Effect": "Allow", "Action": append([]string{"sts:GetCallerIdentity"}, actions...), "Resource": "*"},
+	}})
+	_, err := iam.NewFromConfig(a.SDK(homeRegion)).PutRolePolicy(ctx,
+		&iam.PutRolePolicyInput{RoleName: &role, PolicyName: aws.String(policyName + "-services"), PolicyDocument: new(string(document))})
+	return err
+}
+
+// Widen lets the roles manage the common services whole, so that any module can be tried.
+func (a *AWS) Widen(ctx context.Context) error {
+	reads, writes := vaultiam.ServiceActions(true), vaultiam.ServiceActions(false)
+	for _, service := range []string{"ec2", "s3", "dynamodb", "sqs", "sns", "ecr", "iam", "kms", "rds", "logs", "secretsmanager", "ssm", "lambda"} {
+		reads, writes = append(reads, service+":Describe*", service+":Get*", service+":Head*", service+":List*"), append(writes, service+":*")
+	}
+	return errors.Join(a.SetServices(ctx, PlanRole, reads...), a.SetServices(ctx, ApplyRole, writes...))
 }
 
 // addRole makes a role that Vault may assume.

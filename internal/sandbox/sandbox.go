@@ -32,6 +32,8 @@ type Options struct {
 	Forge string
 	// Portal is a checkout whose demo portal is built. Left empty, no portal runs.
 	Portal string
+	// Wide gives the AWS roles far more than deploy/vault-iam would. See AWS.Widen.
+	Wide bool
 	// Demo makes Run provision demo-vm through the portal.
 	Demo bool
 	// Executable is the rigger program. It defaults to the running one.
@@ -144,6 +146,11 @@ func (s *Sandbox) startServers(ctx context.Context) error {
 	group.Go(func() (err error) { s.Gitea, err = StartGitea(starting, s.Tools, dir); return err })
 	if err := group.Wait(); err != nil {
 		return err
+	}
+	if s.options.Wide {
+		if err := s.AWS.Widen(ctx); err != nil {
+			return err
+		}
 	}
 	return s.Vault.ConnectAWS(ctx, s.AWS)
 }

@@ -101,7 +101,7 @@ func TestVaultGivesOnlyTheWorkerCredentialsAndMotoEnforcesThem(t *testing.T) {
 		require.NoError(t, err)
 		_, err = compute.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{GroupName: &role, Description: &role})
 		require.Equal(t, mayWrite, err == nil, "%s: %v", role, err)
-		_, err = compute.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: aws.String("10.0.0.0/16")})
+		_, err = compute.CreateTransitGateway(ctx, nil)
 		require.ErrorContains(t, err, "StatusCode: 403")
 		require.NoError(t, worker.Sys().Revoke(secret.LeaseID))
 	}

@@ -66,7 +66,7 @@ func (s *Sandbox) settings() *config.Config {
 	c.Upkeep.SweepInterval = time.Minute
 	c.MinTTL = 30 * time.Second
 
-	c.Administrators = []string{administrators}
+	c.Administrators, c.Publishers = []string{administrators}, []string{administrators}
 	c.ForgeUsers = map[string][]string{forgeUser: {"user:default/" + forgeUser, administrators}}
 	c.Accounts = map[string]config.Account{accountName: s.AWS.Account()}
 	c.Defaults = config.Guardrails{

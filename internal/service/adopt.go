@@ -116,7 +116,7 @@ func (a *Attempt) Derive(ctx context.Context, inputs map[string]any, protected, 
 		if err := s.Policy.AdmitInputs(wanted.Owner, nil, inputs, nil); err != nil {
 			return err
 		}
-		if err := tx.ClaimCost(ctx, run.ID, monthlyUSD(wanted)); err != nil {
+		if err := tx.ClaimCost(ctx, run.ID, wanted.AskedMonthly()); err != nil {
 			return err
 		}
 		// The object costs what it did before, so its adoption is no rise that needs approval.

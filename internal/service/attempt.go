@@ -218,6 +218,11 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 		if run.Effects = nil; !run.Background {
 			res.Observe(result.Seen)
 		}
+		if run.Action.Creates() || run.Action.Retires() {
+			if err := tx.DropCreate(ctx, res.ID, ""); err != nil {
+				return err
+			}
+		}
 		switch {
 		case run.Action.Creates():
 			outcome, known := a.Outcome(), res.Drift
@@ -246,5 +251,19 @@ func (a *Attempt) SaveState(ctx context.Context, state *store.State) error {
 	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, _ *resource.Run) error {
 		state.RunID = a.RunID
 		return tx.AddState(ctx, res.ID, state)
+	})
+}
+
+// Intend writes down a create before it is made.
+func (a *Attempt) Intend(ctx context.Context, create store.Create) error {
+	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, _ *resource.Run) error {
+		return tx.AddCreate(ctx, res.ID, create)
+	})
+}
+
+// Settle takes a create out of the journal, once the state has its object or there is none.
+func (a *Attempt) Settle(ctx context.Context, createID string) error {
+	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, _ *resource.Run) error {
+		return tx.DropCreate(ctx, res.ID, createID)
 	})
 }

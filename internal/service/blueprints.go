@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
@@ -19,6 +20,7 @@ func (s *Service) Blueprint(ctx context.Context, digest string) (*blueprint.Blue
 	return s.BlueprintAt(ctx, s.Store.Queries, digest)
 }
 
+// BlueprintAt is Blueprint within a transaction.
 func (s *Service) BlueprintAt(ctx context.Context, q store.Queries, digest string) (*blueprint.Blueprint, error) {
 	if cached, ok := s.stored.Load(digest); ok {
 		return cached.(*blueprint.Blueprint), nil
@@ -39,8 +41,8 @@ func (s *Service) BlueprintAt(ctx context.Context, q store.Queries, digest strin
 	return bp, nil
 }
 
-// Publish stores the current blueprints, so that every process can run them from then on.
-func (s *Service) Publish(ctx context.Context) error {
+// KeepBlueprints stores those that the process started with, so that every process can run them from then on.
+func (s *Service) KeepBlueprints(ctx context.Context) error {
 	for _, bp := range s.Blueprints.All() {
 		if err := s.Store.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()); err != nil {
 			return fmt.Errorf("storing blueprint %s: %w", bp.Name, err)
@@ -113,7 +115,8 @@ func sameJSON(a, b any) bool {
 	return errLeft == nil && errRight == nil && string(left) == string(right)
 }
 
-// shape gives a resource the type, cost and dependencies that its Spec asks for.
+// shape gives a resource the type, cost and dependencies that its Spec asks for. Only a plan tells what a Spec does to
+// the other objects, so they count as they are.
 func (s *Service) shape(ctx context.Context, q store.Queries, res *resource.Resource) error {
 	bp, err := s.BlueprintAt(ctx, q, res.BlueprintDigest)
 	if err != nil {
@@ -124,7 +127,8 @@ func (s *Service) shape(ctx context.Context, q store.Queries, res *resource.Reso
 		return err
 	}
 	res.InstanceType = bp.InstanceType(res.Inputs)
-	res.Cost = prices.Monthly(res.Region, res.InstanceType)
+	res.Charges = prices.Price(res.Charges)
+	res.Cost = price.Total(res.InstanceType != "", prices.Monthly(res.Region, res.InstanceType), res.Charges)
 	res.DependsOn = nil
 	for _, reference := range res.References {
 		name, _, _ := strings.Cut(reference, ".")

@@ -36,7 +36,7 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	case current == nil && order.Action == resource.Destroy:
 		return abandoned(ctx, tx.Queries, caller, order.Name)
 	case current == nil:
-		wanted, err = s.draftNew(caller, order)
+		wanted, err = s.draftNew(ctx, tx, caller, order)
 	default:
 		if wanted, err = s.draftExisting(ctx, tx, caller, current, order); err == nil {
 			held, err = s.at(ctx, tx.Queries, current, current.Revision)
@@ -90,7 +90,7 @@ func abandoned(ctx context.Context, q store.Queries, caller resource.Caller, nam
 	return last, mayChange(caller, last)
 }
 
-func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resource, error) {
+func (s *Service) draftNew(ctx context.Context, tx *store.Tx, caller resource.Caller, order Order) (*resource.Resource, error) {
 	switch {
 	case !order.Action.Creates():
 		return nil, Missing(store.ErrNotFound, "live resource", order.Name)
@@ -103,7 +103,7 @@ func (s *Service) draftNew(caller resource.Caller, order Order) (*resource.Resou
 	if order.Region == "" {
 		return nil, resource.Invalid("region", "A new resource needs a region.")
 	}
-	bp, err := s.Blueprints.Get(cmp.Or(order.Blueprint, defaultBlueprint))
+	bp, err := s.Offered(ctx, tx.Queries, cmp.Or(order.Blueprint, defaultBlueprint))
 	if err != nil {
 		return nil, err
 	}
@@ -190,6 +190,7 @@ func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resourc
 	return err
 }
 
+// CheckQuota refuses a change that would take its owner past a limit. current is nil for a new resource.
 func (s *Service) CheckQuota(ctx context.Context, tx *store.Tx, current, wanted *resource.Resource) error {
 	if limits := s.Policy.Guardrails(wanted.Owner); limits.MaxResources <= 0 && limits.MaxMonthlyUSD <= 0 {
 		return nil

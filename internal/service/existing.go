@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -19,7 +20,7 @@ func (s *Service) appraise(ctx context.Context, q store.Queries, res *resource.R
 	if err := s.shape(ctx, q, res); err != nil {
 		return err
 	}
-	res.AskedUSD, res.Power = max(monthlyUSD(res), res.Watch.UnseenUSD), ""
+	res.AskedUSD, res.Power = max(res.AskedMonthly(), res.Watch.UnseenUSD), ""
 	instances := res.Instances
 	if visible, err := s.hasInstances(ctx, q, res); err != nil {
 		return err
@@ -31,7 +32,7 @@ func (s *Service) appraise(ctx context.Context, q store.Queries, res *resource.R
 			res.Power = resource.PowerAbsent
 		}
 		if res.InstanceType != "" && !underway {
-			res.Cost = &resource.Cost{}
+			res.Cost = price.Total(true, &resource.Cost{}, res.Charges)
 		}
 		return nil
 	}
@@ -77,16 +78,9 @@ func (s *Service) with(ctx context.Context, q store.Queries, res *resource.Resou
 	}
 	view.InstanceType, view.Halted, view.Cost = strings.Join(types, ", "), resource.PowerAmong(instances) != resource.PowerRunning, nil
 	if priced {
-		view.Cost = &total
+		view.Cost = price.Total(true, &total, res.Charges)
 	}
 	return &view, nil
-}
-
-func monthlyUSD(res *resource.Resource) float64 {
-	if res.Halted || res.Cost == nil {
-		return 0
-	}
-	return res.Cost.MonthlyUSD
 }
 
 // Aftermath is what a run that began to apply has left, by the time that it ends early or waits again.

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -143,8 +144,27 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 	if forecast.Approval, err = s.foreseeWait(current, wanted, order, forecast.Changes, outlook.Reviews); err != nil {
 		return nil, err
 	}
-	forecast.Summary = summarize(forecast, request.Action, bp.Info().Title, wanted, outlook.Open)
+	forecast.Summary = summarize(forecast, request.Action, bp.Info().Title, wanted, s.unknownsOf(forecast, bp, wanted, outlook.Open))
 	return wanted, nil
+}
+
+// unknowns is what only a plan can tell.
+type unknowns struct {
+	rules, cost bool
+	// limitUSD is the cost above which a review is due, or zero.
+	limitUSD float64
+}
+
+func (s *Service) unknownsOf(f *resource.Forecast, bp *blueprint.Blueprint, wanted *resource.Resource, rules bool) unknowns {
+	cost := slices.ContainsFunc(bp.ResourceTypes(), func(kind string) bool {
+		return price.Metered(kind) && (kind != instanceKind || wanted.InstanceType == "")
+	})
+	for attribute, input := range bp.Manifest.Attributes {
+		cost = cost || strings.Contains(attribute, "block_device") &&
+			slices.ContainsFunc(f.Changes, func(change resource.FieldChange) bool { return change.Field == "inputs."+input })
+	}
+	cost = cost && (f.Effect == resource.EffectCreate || f.Effect == resource.EffectUpdate)
+	return unknowns{rules, cost, s.Policy.Guardrails(wanted.Owner).ApprovalAboveUSD}
 }
 
 func effectOf(action resource.Action, current *resource.Resource, changes []resource.FieldChange) resource.Effect {

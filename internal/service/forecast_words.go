@@ -12,9 +12,9 @@ import (
 )
 
 // summarize puts a forecast into sentences: what happens, what it costs, and who must agree. kind is the blueprint's
-// title, and open says that a rule can only be judged once there is a plan.
-func summarize(f *resource.Forecast, action resource.Action, kind string, wanted *resource.Resource, open bool) []string {
-	sentences := slices.Concat(happenings(f, action, kind, wanted), []string{costSentence(f, wanted)})
+// title.
+func summarize(f *resource.Forecast, action resource.Action, kind string, wanted *resource.Resource, open unknowns) []string {
+	sentences := slices.Concat(happenings(f, action, kind, wanted), []string{costSentence(f, wanted, open.cost)})
 	if f.ExpiresAt != nil && f.Effect != resource.EffectDestroy {
 		sentences = append(sentences, "It expires, and is then destroyed, on "+f.ExpiresAt.UTC().Format("2 January 2006 at 15:04")+" UTC.")
 	}
@@ -129,7 +129,7 @@ func jsonText(value any) string {
 	return strings.TrimSpace(text.String())
 }
 
-func costSentence(f *resource.Forecast, wanted *resource.Resource) string {
+func costSentence(f *resource.Forecast, wanted *resource.Resource, open bool) string {
 	before, after := f.CostBefore, f.CostAfter
 	switch {
 	case f.Effect == resource.EffectOther:
@@ -138,6 +138,10 @@ func costSentence(f *resource.Forecast, wanted *resource.Resource) string {
 		return ""
 	case f.Effect == resource.EffectDestroy:
 		return "That saves " + monthly(before) + "."
+	case open && wanted.InstanceType == "":
+		return "Its plan will show what it costs."
+	case open && before != nil && after != nil && before.MonthlyUSD == after.MonthlyUSD:
+		return "It costs " + monthly(before) + " now. Its plan will show what the change costs."
 	case after == nil:
 		return "Rigger has no price for it."
 	case before == nil || before.MonthlyUSD == 0:
@@ -152,9 +156,11 @@ func monthly(cost *resource.Cost) string {
 	return fmt.Sprintf("%s$%.2f a month", map[bool]string{true: "about "}[cost.Approximate], cost.MonthlyUSD)
 }
 
-func waitSentence(wait *resource.Wait, open bool) string {
+func waitSentence(wait *resource.Wait, open unknowns) string {
 	switch {
-	case wait == nil && open:
+	case wait == nil && open.cost && open.limitUSD > 0:
+		return fmt.Sprintf("Nobody has to approve it, unless its plan may cost more than $%.2f a month%s.", open.limitUSD, map[bool]string{true: " or a rule objects"}[open.rules])
+	case wait == nil && open.rules:
 		return "Nobody has to approve it, unless a rule objects to its plan."
 	case wait == nil:
 		return "Nobody has to approve it."

@@ -67,7 +67,7 @@ func (s *Service) gate(ctx context.Context, tx *store.Tx, res *resource.Resource
 		err = res.Releasable()
 	}
 	if err == nil && (run.Action.CarriesSpec() || run.Action == resource.Start) {
-		err = s.claimQuota(ctx, tx, c, found, planned)
+		err = s.claimQuota(ctx, tx, c, found, planned, plan.Unpriced)
 	}
 	if err != nil {
 		return nil, err
@@ -92,70 +92,6 @@ func (c change) inputs() resource.Object {
 		object.Before = map[string]any{"inputs": c.held.Inputs}
 	}
 	return object
-}
-
-// price gives a plan its costs, and returns the resource with the instances that it found and with those that it leaves.
-func (s *Service) price(ctx context.Context, q store.Queries, c change, plan *resource.Plan) (found, planned *resource.Resource, err error) {
-	plan.CostBefore, plan.CostAfter = costs(c.run.Action, c.held, c.wanted)
-	before, after := instancesIn(plan.Objects, c.run, c.wanted)
-	found, planned = c.held, c.wanted
-	if len(before) > 0 {
-		if found, err = s.with(ctx, q, c.held, before); err != nil {
-			return nil, nil, err
-		}
-		if c.held.Applied || c.run.Action == resource.Adopt {
-			plan.CostBefore = found.Cost
-		}
-	}
-	if len(after) > 0 {
-		if planned, err = s.with(ctx, q, c.wanted, after); err != nil {
-			return nil, nil, err
-		}
-		plan.CostAfter, planned.Instances = planned.Cost, after
-	}
-	return found, planned, nil
-}
-
-// instancesIn returns a plan's instances before and after. A new one counts as running, since it starts before it can
-// be stopped.
-func instancesIn(objects []resource.Object, run *resource.Run, wanted *resource.Resource) (before, after []resource.Instance) {
-	read := func(attributes map[string]any) resource.Instance {
-		instanceType, _ := attributes["instance_type"].(string)
-		region, _ := attributes["region"].(string)
-		return resource.Instance{Type: instanceType, Region: cmp.Or(region, wanted.Region), Power: resource.PowerOf(attributes[resource.PowerPath])}
-	}
-	for _, object := range objects {
-		if object.Type == instanceKind && object.Before != nil {
-			before = append(before, read(object.Before))
-		}
-		if object.Type != instanceKind || object.After == nil {
-			continue
-		}
-		instance := read(object.After)
-		switch instance.Power = read(object.Before).Power; {
-		case object.Fresh:
-			instance.Power = resource.PowerRunning
-		case run.SetsPower(wanted):
-			instance.Power = wanted.WantedPower()
-		}
-		after = append(after, instance)
-	}
-	return before, after
-}
-
-// claimQuota counts the greater of what is asked for and what the plan will have running.
-func (s *Service) claimQuota(ctx context.Context, tx *store.Tx, c change, found, planned *resource.Resource) error {
-	if err := s.CheckQuota(ctx, tx, c.held, c.wanted); err != nil {
-		return err
-	}
-	err := s.CheckQuota(ctx, tx, c.held, planned)
-	if resource.CodeOf(err) == resource.CodeQuota {
-		err = s.CheckQuota(ctx, tx, found, planned)
-	}
-	if err != nil {
-		return err
-	}
-	return tx.ClaimCost(ctx, c.run.ID, max(monthlyUSD(c.wanted), monthlyUSD(planned)))
 }
 
 // judge asks the rules and the other owners. With unplanned set, only the plan's costs are known.

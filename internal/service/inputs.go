@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/rigger/rigger/internal/blueprint"
@@ -12,9 +13,8 @@ import (
 func (s *Service) describe(ctx context.Context, q store.Queries, current, wanted *resource.Resource) (c blueprint.Change, err error) {
 	c.Name = wanted.Name
 	// A blueprint that was taken out of the catalog leaves each resource to the rules of its own version.
-	c.Latest, _ = s.Blueprints.Get(wanted.Blueprint)
-	if current == nil {
-		return c, nil
+	if c.Latest, err = s.latest(ctx, q, wanted.Blueprint); err != nil || current == nil {
+		return c, err
 	}
 	if c.Held, err = s.version(ctx, q, current); err != nil {
 		return c, err
@@ -41,11 +41,11 @@ func (s *Service) Effects(ctx context.Context, q store.Queries, current, wanted 
 	if err != nil {
 		return none, err
 	}
-	latest, err := s.Blueprints.Get(wanted.Blueprint)
+	latest, err := s.latest(ctx, q, wanted.Blueprint)
 	if err != nil {
-		latest = after.Blueprint
+		return none, err
 	}
-	return latest.Effects(wanted.Name, before, after), nil
+	return cmp.Or(latest, after.Blueprint).Effects(wanted.Name, before, after), nil
 }
 
 func (s *Service) version(ctx context.Context, q store.Queries, res *resource.Resource) (v blueprint.Version, err error) {

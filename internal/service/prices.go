@@ -44,8 +44,12 @@ func (s *Service) Choices(ctx context.Context, owner, region string) (resource.C
 	if err != nil {
 		return resource.Choices{}, err
 	}
+	catalog, err := s.Catalog(ctx)
+	if err != nil {
+		return resource.Choices{}, err
+	}
 	var names []string
-	for _, bp := range s.Blueprints.All() {
+	for _, bp := range catalog.All() {
 		names = append(names, bp.Name)
 	}
 	return s.Policy.Choices(owner, region, names, prices), nil
@@ -75,15 +79,18 @@ func (s *Service) Regions() []string {
 	return slices.Compact(slices.Sorted(slices.Values(regions)))
 }
 
-// SavePrices stores one region's hourly prices and prices its instances anew.
+// SavePrices stores one region's hourly prices and prices its resources anew.
 func (s *Service) SavePrices(ctx context.Context, region string, hourly map[string]float64) error {
-	table := price.Shipped().With(region, hourly)
-	costs := map[string]*resource.Cost{}
-	for instanceType, usd := range hourly {
-		if usd > 0 {
-			costs[instanceType] = table.Monthly(region, instanceType)
-		}
+	ids, err := s.Store.SavePrices(ctx, store.RegionPrices{Region: region, Hourly: hourly})
+	s.prices.Store(nil)
+	for i := 0; err == nil && i < len(ids); i++ {
+		_, err = s.WithResource(ctx, ids[i], func(tx *store.Tx, res *resource.Resource) error {
+			was := jsonText([]any{res.Cost, res.Charges})
+			if err := s.appraise(ctx, tx.Queries, res, res.ActiveRunID != ""); err != nil || was == jsonText([]any{res.Cost, res.Charges}) {
+				return err
+			}
+			return tx.SaveResource(ctx, res)
+		})
 	}
-	defer s.prices.Store(nil)
-	return s.Store.SavePrices(ctx, store.RegionPrices{Region: region, Hourly: hourly}, costs)
+	return err
 }

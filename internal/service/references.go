@@ -35,7 +35,13 @@ func (r resolver) resolve(ctx context.Context, bp *blueprint.Blueprint, asked ma
 		}
 	}
 	for input, reference := range asked {
-		references[resource.Fold(input)] = resource.Fold(reference)
+		name, key, dotted := strings.Cut(strings.TrimSpace(reference), ".")
+		if input, reference = spelt(input, bp.InputNames()), resource.Fold(name); dotted {
+			reference += "." + strings.TrimSpace(key)
+		}
+		if !strings.EqualFold(references[input], reference) {
+			references[input] = reference
+		}
 	}
 	if len(references) > maxReferences {
 		return resource.Invalid("references", "There are %d references; the limit is %d.", len(references), maxReferences)
@@ -56,7 +62,11 @@ func (r resolver) resolve(ctx context.Context, bp *blueprint.Blueprint, asked ma
 		if err != nil {
 			return err
 		}
+		key = spelt(key, slices.Sorted(maps.Keys(source.Outputs)))
 		value, has := source.Outputs[key]
+		if has {
+			references[input] = source.Name + "." + key
+		}
 		switch _, many := value.([]any); {
 		case !has && standing:
 			continue // Its object is gone, which is no reason to refuse every change here.
@@ -70,6 +80,15 @@ func (r resolver) resolve(ctx context.Context, bp *blueprint.Blueprint, asked ma
 	}
 	r.wanted.References = references
 	return nil
+}
+
+// spelt returns a name as the module spells it, in whichever case it was typed.
+func spelt(typed string, names []string) string {
+	typed = strings.TrimSpace(typed)
+	if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, typed) }); at >= 0 && !slices.Contains(names, typed) {
+		return names[at]
+	}
+	return typed
 }
 
 func takesMany(variable *blueprint.Variable) bool {

@@ -20,7 +20,7 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 		wanted.References = earlier.References
 	}
 	if order.Upgrade {
-		latest, err := s.Blueprints.Get(wanted.Blueprint)
+		latest, err := s.Offered(ctx, tx.Queries, wanted.Blueprint)
 		if err != nil {
 			return err
 		}

@@ -19,9 +19,10 @@ import (
 
 // Service is safe for concurrent use, by any number of processes on one database.
 type Service struct {
-	Config     *config.Config
-	Store      *store.Store
-	Policy     *policy.Policy
+	Config *config.Config
+	Store  *store.Store
+	Policy *policy.Policy
+	// Blueprints are the embedded ones and those in blueprint_dir. Catalog has the published ones too.
 	Blueprints *blueprint.Catalog
 	// Vault is nil in a process that has no identity there.
 	Vault *vault.Client

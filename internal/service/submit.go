@@ -270,7 +270,8 @@ func changedInputs(before, after resource.Spec) []string {
 	var names []string
 	for _, inputs := range []map[string]any{before.Inputs, after.Inputs} {
 		for name := range inputs {
-			if !sameJSON(before.Inputs[name], after.Inputs[name]) {
+			was, had := before.Inputs[name]
+			if is, has := after.Inputs[name]; had != has || !sameJSON(was, is) {
 				names = append(names, name)
 			}
 		}

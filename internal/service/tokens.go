@@ -38,13 +38,13 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (resource.Cal
 	} else if err != nil {
 		return resource.Caller{}, err
 	}
-	return resource.Caller{User: token.User, Groups: token.Groups, Via: "token", Until: &token.ExpiresAt}, nil
+	return resource.Caller{User: token.User, Groups: token.Groups, Via: "token", Until: &token.ExpiresAt, Direct: token.Direct}, nil
 }
 
 // IssueToken makes an API token with the caller's identity or, for an administrator, anyone's. The token keeps the
 // groups it was issued with until it ends.
 func (s *Service) IssueToken(ctx context.Context, caller resource.Caller, request resource.TokenRequest) (*resource.IssuedToken, error) {
-	token := resource.Token{ID: uuid.NewString(), Name: strings.TrimSpace(request.Name), CreatedAt: Now()}
+	token := resource.Token{ID: uuid.NewString(), Name: strings.TrimSpace(request.Name), CreatedAt: Now(), Direct: caller.Direct}
 	if token.Name == "" {
 		return nil, resource.Invalid("name", "A token needs a name that says what it is for.")
 	}

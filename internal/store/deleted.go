@@ -19,8 +19,8 @@ func DeletionOf(resourceID, cloudID string) Deletion {
 	return Deletion{resourceID, fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(cloudID)))}
 }
 
-// deletions selects what an upload of Terraform's took out of a state, and has not come back. A restored or rescued
-// state that lacks an object says nothing of its life.
+// deletions selects what a version from one source took out of a state, and has not come back. Only an upload of
+// Terraform's tells of an object's life: a restored or rescued state that lacks it says nothing.
 const deletions = `
 	SELECT DISTINCT resource_id::text, id FROM (
 		SELECT resource_id, source, created_at, cloud_ids,
@@ -28,14 +28,19 @@ const deletions = `
 		FROM states WHERE source <> 'rejected' AND resource_id IN (SELECT id FROM resources WHERE %s)
 		WINDOW history AS (PARTITION BY resource_id ORDER BY version ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 	) versions, unnest(earlier) AS id
-	WHERE source = 'terraform' AND created_at > $1 AND id <> '' AND id <> ALL (coalesce(cloud_ids, '{}') || latest)`
+	WHERE source = '%s' AND created_at > $1 AND id <> '' AND id <> ALL (coalesce(cloud_ids, '{}') || latest)`
 
 // Deletions lists those of one resource.
 func (q Queries) Deletions(ctx context.Context, resourceID string) ([]Deletion, error) {
-	return structs[Deletion](ctx, q, fmt.Sprintf(deletions, `id = $2`), time.Time{}, resourceID)
+	return structs[Deletion](ctx, q, fmt.Sprintf(deletions, `id = $2`, StateUploaded), time.Time{}, resourceID)
 }
 
 // DeletionsAt lists those at a site since a time.
 func (q Queries) DeletionsAt(ctx context.Context, site Site, since time.Time) ([]Deletion, error) {
-	return structs[Deletion](ctx, q, fmt.Sprintf(deletions, `account_id = $2 AND region = $3 AND updated_at > $1`), since, site.AccountID, site.Region)
+	return structs[Deletion](ctx, q, fmt.Sprintf(deletions, `account_id = $2 AND region = $3 AND updated_at > $1`, StateUploaded), since, site.AccountID, site.Region)
+}
+
+// Forgotten lists the objects of one resource that its state was told to forget.
+func (q Queries) Forgotten(ctx context.Context, resourceID string) ([]Deletion, error) {
+	return structs[Deletion](ctx, q, fmt.Sprintf(deletions, `id = $2`, StateForgotten), time.Time{}, resourceID)
 }

@@ -76,6 +76,19 @@ func (PriceJob) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 3, Priority: 3}
 }
 
+// ReviewJob has a worker see whether its mirror and the accounts' roles can serve a published blueprint.
+type ReviewJob struct {
+	Digest string `json:"digest"`
+}
+
+// Kind names the job to River.
+func (ReviewJob) Kind() string { return "review" }
+
+// InsertOpts tries again, since a worker of the release before does not know the job.
+func (ReviewJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 5}
+}
+
 // ScanJob looks through AWS for objects that Rigger does not manage.
 type ScanJob struct {
 	ScanID string `json:"scan_id"`

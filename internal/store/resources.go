@@ -22,7 +22,7 @@ var resources = newTable("resources", func(r *resource.Resource) []column {
 		{"halted", &r.Halted}, {"unsettled_at", &r.UnsettledAt}, {"created_by", &r.CreatedBy},
 		{"created_at", &r.CreatedAt}, {"updated_at", &r.UpdatedAt}, {"watch", &r.Watch},
 		{"instances", &r.Instances}, {"power", &r.Power}, {"asked_usd", &r.AskedUSD}, {"failure", &r.Failure},
-		{"previewing", &r.Previewing}, {"repo_state", &r.RepoState},
+		{"previewing", &r.Previewing}, {"repo_state", &r.RepoState}, {"charges", &r.Charges},
 	}
 })
 
@@ -72,8 +72,8 @@ func (t *Tx) SaveResource(ctx context.Context, res *resource.Resource) error {
 
 // ResourceFilter narrows a list of resources. Empty fields match anything.
 type ResourceFilter struct {
-	Owner, Region, Blueprint, NameContains string
-	Statuses                               []string
+	Owner, Region, Blueprint, Digest, NameContains string
+	Statuses                                       []string
 	// Retired includes destroyed and released resources, as does asking for their status.
 	Retired bool
 }
@@ -83,6 +83,7 @@ func (f ResourceFilter) where() *filter {
 		given("owner = ?", f.Owner).
 		given("region = ?", f.Region).
 		given("blueprint = ?", f.Blueprint).
+		given("spec ->> 'blueprint_digest' = ?", f.Digest).
 		given("strpos(name, ?) > 0", f.NameContains).
 		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
 		when(len(f.Statuses) == 0 && !f.Retired, "NOT retired")
@@ -99,7 +100,7 @@ func (q Queries) Summary(ctx context.Context, f ResourceFilter) ([]resource.Owne
 	where := f.where()
 	return structs[resource.OwnerSummary](ctx, q, `
 		SELECT owner, count(*),
-		       coalesce(round(sum((cost ->> 'monthly_usd')::numeric) FILTER (WHERE power <> 'stopped' AND NOT retired), 2), 0)::float8,
+		       coalesce(round(sum((cost ->> CASE power WHEN 'stopped' THEN 'stopped_usd' ELSE 'monthly_usd' END)::numeric) FILTER (WHERE NOT retired), 2), 0)::float8,
 		       count(*) FILTER (WHERE cost IS NULL AND NOT retired)
 		FROM resources `+where.String()+` GROUP BY owner ORDER BY 3 DESC, 1`, where.args...)
 }

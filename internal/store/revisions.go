@@ -33,13 +33,3 @@ func (q Queries) Revisions(ctx context.Context, res *resource.Resource, paging P
 		given("number < ?::bigint", paging.Cursor)
 	return revisions.page(ctx, q, where, "number DESC", paging.Limit, func(r *resource.Revision) string { return strconv.Itoa(r.Number) })
 }
-
-// KeepBlueprint stores a blueprint under its digest, once.
-func (q Queries) KeepBlueprint(ctx context.Context, digest, name string, archive []byte) error {
-	return q.exec(ctx, `INSERT INTO blueprints VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, digest, name, archive)
-}
-
-// Blueprint returns the archive stored under a digest.
-func (q Queries) Blueprint(ctx context.Context, digest string) ([]byte, error) {
-	return scalar[[]byte](ctx, q, `SELECT archive FROM blueprints WHERE digest = $1`, digest)
-}

@@ -9,10 +9,11 @@ import (
 
 // Where a state version came from.
 const (
-	StateUploaded = "terraform"
-	StateRescued  = "rescued"
-	StateRestored = "restored"
-	StateRejected = "rejected"
+	StateUploaded  = "terraform"
+	StateRescued   = "rescued"
+	StateRestored  = "restored"
+	StateRejected  = "rejected"
+	StateForgotten = "forgotten"
 )
 
 // State is one encrypted version of a resource's Terraform state.

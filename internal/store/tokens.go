@@ -9,13 +9,14 @@ import (
 var tokens = newTable("tokens", func(t *resource.Token) []column {
 	return []column{
 		{"id", &t.ID}, {"name", &t.Name}, {"user_ref", &t.User}, {"groups", &t.Groups},
-		{"created_at", &t.CreatedAt}, {"expires_at", &t.ExpiresAt}, {"revoked_at", &t.RevokedAt},
+		{"created_at", &t.CreatedAt}, {"expires_at", &t.ExpiresAt}, {"revoked_at", &t.RevokedAt}, {"direct", &t.Direct},
 	}
 })
 
 // InsertToken stores a token under the hash of its secret.
 func (q Queries) InsertToken(ctx context.Context, t *resource.Token, hash []byte) error {
-	return q.exec(ctx, `INSERT INTO tokens VALUES ($1, $2, $3, $4, $5, $6, $7)`, t.ID, hash, t.Name, t.User, t.Groups, t.CreatedAt, t.ExpiresAt)
+	return q.exec(ctx, `INSERT INTO tokens VALUES ($1, $2, $3, $4, $5, $6, $7, NULL, $8)`,
+		t.ID, hash, t.Name, t.User, t.Groups, t.CreatedAt, t.ExpiresAt, t.Direct)
 }
 
 // ValidToken finds the token with a hash, unless it has expired or been revoked.

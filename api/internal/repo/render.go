@@ -35,18 +35,16 @@ func (f Files) Guarded(paths []string) []string {
 // make no commit. For a released resource they are a stand-alone Terraform configuration instead. appURL is the
 // portal's address, or empty. res.Repo should hold the owner and name that Ensure returned.
 func Render(res *resource.Resource, spec resource.Spec, bp *blueprint.Blueprint, appURL string) Files {
-	files := Files{}
-	maps.Copy(files, bp.Files)
 	plain, _ := bp.Split(spec.Inputs)
-	files[ValuesFile] = bp.TFVars(plain, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Protected: spec.Protected})
+	files := Files(bp.Layout(plain, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Protected: spec.Protected}))
 	if res.Settled == resource.Released {
-		files[providerFile] = standaloneProvider(res)
+		bp.Configure(files, standaloneProvider(res))
 		files[readmeFile] = readme("released", res, spec, nil)
 		files[".gitignore"] = []byte(gitignore)
 		return files
 	}
 	links := portalLinks(res, appURL)
-	files[providerFile] = managedProvider(res, spec)
+	bp.Configure(files, managedProvider(res, spec))
 	files[backendFile] = []byte(blockingBackend)
 	files[catalogFile] = catalogInfo(res, spec, bp.Manifest.Type, links)
 	files[readmeFile] = readme("managed", res, spec, links)

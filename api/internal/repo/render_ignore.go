@@ -28,7 +28,7 @@ func (f Files) KeepIgnoring(attributes, tags []string) {
 			switch {
 			case block.Type() == "resource":
 				ignoreChanges(block, attributes)
-			case name == providerFile && len(tags) > 0:
+			case block.Type() == "provider" && slices.Equal(block.Labels(), []string{"aws"}) && len(tags) > 0:
 				ignoreTags(block, tags)
 			}
 		}

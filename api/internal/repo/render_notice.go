@@ -47,7 +47,7 @@ func (n Notice) Markdown() string {
 	}
 	if n.Plan != nil {
 		blocks = append(blocks, "**Plan:** "+n.Plan.Totals()+"\n**Cost:** "+costChange(n.Plan))
-		if len(n.Plan.Changes) > 0 {
+		if len(n.Plan.Changes)+len(n.Plan.Outputs) > 0 {
 			blocks = append(blocks, diff(n.Plan))
 		}
 	}
@@ -114,6 +114,9 @@ func diff(plan *resource.Plan) string {
 		for _, attribute := range attributes {
 			add(signs[change.Action], "    "+attributeChange(attribute))
 		}
+	}
+	for _, output := range plan.Outputs {
+		add(signs[resource.Update], "output "+attributeChange(output))
 	}
 	if more := len(lines) - maxDiffLines; more > 0 {
 		lines = append(lines[:maxDiffLines], fmt.Sprintf("# and %d more lines, which the run shows", more))

@@ -7,11 +7,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// The prefix keeps these names clear of a blueprint's own files.
-const (
-	providerFile = "rigger_provider.tf"
-	backendFile  = "rigger_backend.tf"
-)
+// The prefix keeps this name clear of a blueprint's own files.
+const backendFile = "rigger_backend.tf"
 
 const blockingBackend = `# Rigger holds this resource's state. An apply from a clone would start with none and create everything a second
 # time, so this address makes "terraform init" fail. To validate the files, run "terraform init -backend=false".

@@ -66,7 +66,7 @@ spec:
 `, string(files[catalogFile]))
 	require.Equal(t, "README.md\ncatalog-info.yaml\nmain.tf\nrigger_backend.tf\nrigger_provider.tf\nterraform.tfvars\n", string(files[listingFile]))
 	require.Equal(t, bp.Files["main.tf"], files["main.tf"])
-	require.Regexp(t, `"rigger:id" += "0b6f2c1e-first"`, string(files[providerFile]))
+	require.Regexp(t, `"rigger:id" += "0b6f2c1e-first"`, string(files[blueprint.ProviderFile]))
 	require.Contains(t, string(files[readmeFile]), "- [Status and runs](<https://portal.example.test/catalog/default/resource/1e3>)\n")
 	require.Contains(t, string(files[readmeFile]), "- `password`\n")
 	for path, content := range files {
@@ -82,8 +82,8 @@ func TestRenderReleased(t *testing.T) {
 	res, spec, bp := example(t)
 	res.Settled = resource.Released
 	files := Render(res, spec, bp, "https://portal.example.test")
-	require.Equal(t, []string{".gitignore", readmeFile, "main.tf", providerFile, ValuesFile}, slices.Sorted(maps.Keys(files)))
-	require.NotContains(t, string(files[providerFile]), "rigger:")
+	require.Equal(t, []string{".gitignore", readmeFile, "main.tf", blueprint.ProviderFile, ValuesFile}, slices.Sorted(maps.Keys(files)))
+	require.NotContains(t, string(files[blueprint.ProviderFile]), "rigger:")
 	require.Contains(t, string(files[".gitignore"]), "*.tfstate\n")
 	require.Contains(t, string(files[readmeFile]), "rigger state pull "+testID)
 }

@@ -31,6 +31,14 @@ func TestPrices(t *testing.T) {
 		reply := map[string]any{}
 		switch {
 		case !strings.Contains(r.Header.Get("Authorization"), "/us-east-1/pricing/"):
+		case slices.Contains(query.Filters, filter{"productFamily", "Cache Instance"}):
+			node := func(usage, usd string) string {
+				return strings.Replace(offer("cache.t4g.micro", usd), `"attributes":{`, `"attributes":{"cacheEngine":"Redis","usagetype":"`+usage+`",`, 1)
+			}
+			reply["PriceList"] = []string{node("SAE1-NodeUsage:cache.t4g.micro", "0.03"), node("SAE1-ExtendedSupportYr3-NodeUsage:cache.t4g.micro", "0.05")}
+		case slices.Contains(query.Filters, filter{"productFamily", "Storage"}):
+			disk := strings.NewReplacer(`"instanceType":""`, `"volumeApiName":"gp3","usagetype":"SAE1-EBS:VolumeUsage.gp3"`, "Hrs", "GB-Mo")
+			reply["PriceList"] = []string{disk.Replace(offer("", "730"))}
 		case len(query.Filters) != 6 || !slices.Contains(query.Filters, filter{"regionCode", "sa-east-1"}):
 		case query.NextToken == "":
 			reply["NextToken"], reply["PriceList"] = "2", []string{offer("t3.micro", "0.0168000000"), offer("p5e.48xlarge", "0.0000000000")}
@@ -44,7 +52,7 @@ func TestPrices(t *testing.T) {
 
 	hourly, err := client.Prices(t.Context(), "sa-east-1")
 	require.NoError(t, err)
-	require.Equal(t, map[string]float64{"t3.micro": 0.0168, "m5.large": 0.153}, hourly)
+	require.Equal(t, map[string]float64{"cache:redis:cache.t4g.micro": 0.03, "disk:gp3": 1, "t3.micro": 0.0168, "m5.large": 0.153}, hourly)
 	_, err = client.Prices(t.Context(), "ap-east-9")
 	require.ErrorContains(t, err, "lists no prices")
 }

@@ -18,7 +18,7 @@ var naming = regexp.MustCompile(`(^|_)(ids?|arns?|ami|bucket|groups?|instances?|
 // Dialect is that of the provider hashicorp/aws.
 func (c *Cloud) Dialect() *cloud.Dialect {
 	return &cloud.Dialect{
-		Name: "AWS", Provider: "aws", Prefixes: []string{"aws_", "awscc_"}, HomeRegion: "us-east-1",
+		Name: "AWS", Provider: "aws", Prefixes: []string{"aws_", "awscc_"}, HomeRegion: "us-east-1", Partition: partitionOf,
 		LabelsAttribute: "tags_all", IDLabel: resource.TagID, IgnoredTags: c.settings.IgnoreTags,
 		Machine: cloud.Machine{Type: "aws_instance", SizePath: "instance_type", Restarting: []string{
 			"instance_type", "user_data", "user_data_base64", "cpu_options[0].core_count", "cpu_options[0].threads_per_core",

@@ -32,7 +32,7 @@ func New(t *testing.T, adjust ...func(*config.Config)) *service.Service {
 	require.NoError(t, db.Migrate(t.Context()))
 	svc, err := service.New(cfg, db, nil)
 	require.NoError(t, err)
-	require.NoError(t, svc.Publish(t.Context()))
+	require.NoError(t, svc.KeepBlueprints(t.Context()))
 	return svc
 }
 

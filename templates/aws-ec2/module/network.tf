@@ -1,7 +1,13 @@
-data "aws_subnet" "this" {
-  count = var.create_security_group && var.subnet_id != null ? 1 : 0
+# A count cannot ask whether subnet_id is null, since a subnet that the same plan makes has no id yet. So some subnet is
+# always read, and it counts only if it is the one that was given.
+data "aws_subnets" "any" {
+  count = var.create_security_group ? 1 : 0
+}
 
-  id = var.subnet_id
+data "aws_subnet" "this" {
+  count = var.create_security_group ? 1 : 0
+
+  id = try(coalesce(var.subnet_id, try(sort(data.aws_subnets.any[0].ids)[0], null)), null)
 }
 
 # Each rule is spelt as AWS reports it, or every plan would differ.
@@ -30,7 +36,7 @@ resource "aws_security_group" "this" {
   # A fixed name makes AWS refuse a second group when a run is repeated after a crash.
   name        = "rigger-${var.name}-${substr(var.resource_id, -8, 8)}"
   description = "Instance ${var.name}"
-  vpc_id      = one(data.aws_subnet.this[*].vpc_id)
+  vpc_id      = var.subnet_id == null ? null : data.aws_subnet.this[0].vpc_id
   tags        = merge(var.tags, { Name = var.name })
 
   # Assigned as a list, the rules are exclusive even when there are none: one opened by hand shows in the next plan.

@@ -36,6 +36,8 @@ type Launch struct {
 	Log string
 	// Permit, if set, is asked before each call is relayed. A call that it refuses never reaches the provider.
 	Permit func() bool
+	// Journal, if set, hears of every create.
+	Journal Journal
 }
 
 // process is a running provider. On Linux it dies with the process that started it.

@@ -19,8 +19,8 @@ import (
 )
 
 // validateProviderBlock makes a provider audit the schemas of all its types, which is a third of its work in a run.
-// Where the schema is trimmed, the only block that it would see is the worker's own, which the engine has checked
-// against the schema and the provider checks again when it is configured. So the call gets an empty reply, which means
+// Where the schema is trimmed, it would see only the worker's own block and a few harmless arguments, which the engine
+// has checked against the schema and the provider checks again when it is configured. So the call gets an empty reply, which means
 // that all is well.
 const validateProviderBlock = "/tfplugin5.Provider/PrepareProviderConfig"
 
@@ -60,7 +60,7 @@ func Start(ctx context.Context, launch Launch, schema Schema) (*Proxy, error) {
 	return p, nil
 }
 
-// handle answers the costly calls itself, and relays the others without decoding them.
+// handle answers the costly calls itself, and relays the others. It decodes only creates.
 func (p *Proxy) handle(_ any, terraform grpc.ServerStream) error {
 	method, _ := grpc.MethodFromServerStream(terraform)
 	if reply, ok := p.schema[method]; ok || p.schema != nil && method == validateProviderBlock {
@@ -78,6 +78,9 @@ func (p *Proxy) handle(_ any, terraform grpc.ServerStream) error {
 	to, read, err := p.route(terraform, method)
 	if err != nil {
 		return err
+	}
+	if p.launch.Journal != nil && strings.HasSuffix(method, applyCall) {
+		return p.apply(terraform, to, method)
 	}
 	return relay(terraform, to.conn, method, read)
 }

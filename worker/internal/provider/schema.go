@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -82,17 +83,24 @@ func mapKey(field []byte) string { return string(fieldOf(payload(field), 1)) }
 
 // fieldOf returns the content of a length-delimited field of a message, or nothing.
 func fieldOf(message []byte, wanted protowire.Number) []byte {
-	for len(message) > 0 {
-		number, _, size := protowire.ConsumeField(message)
-		if size < 0 {
-			break
-		}
+	for number, content := range fieldsOf(message) {
 		if number == wanted {
-			return payload(message)
+			return content
 		}
-		message = message[size:]
 	}
 	return nil
+}
+
+func fieldsOf(message []byte) iter.Seq2[protowire.Number, []byte] {
+	return func(yield func(protowire.Number, []byte) bool) {
+		for len(message) > 0 {
+			number, kind, size := protowire.ConsumeField(message)
+			if size < 0 || kind == protowire.BytesType && !yield(number, payload(message)) {
+				return
+			}
+			message = message[size:]
+		}
+	}
 }
 
 // payload returns the content of the well-formed, length-delimited field that data starts with.

@@ -3,8 +3,11 @@ package terraform
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/internal/cloud"
@@ -23,17 +26,30 @@ func (e *Engine) Version(ctx context.Context) (string, error) {
 	return name, nil
 }
 
-// CheckMirror confirms that the mirror has the cloud's provider that a module asks for.
-func (e *Engine) CheckMirror(files map[string][]byte, dialect *cloud.Dialect) error {
+// Lack is a provider that the mirror cannot supply.
+type Lack struct {
+	// Name is the provider's name in the module.
+	Name            string
+	Problem, Remedy string
+}
+
+// CheckMirror returns the providers that a module asks for and the mirror lacks.
+func (e *Engine) CheckMirror(files map[string][]byte, dialect *cloud.Dialect) (lacks []Lack, _ error) {
 	mod, err := readSetup(files, dialect)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	source := mod.ProviderSource(e.registry)
-	// Only the engine can read a packed release, so those are taken on trust.
-	if packed, _ := filepath.Glob(filepath.Join(e.mirror, source, "*.zip")); len(packed) > 0 {
-		return nil
+	for _, name := range slices.Sorted(maps.Keys(mod.Providers)) {
+		source := mod.Source(name, e.registry)
+		// Only the engine can read a packed release, so those are taken on trust.
+		if packed, _ := filepath.Glob(filepath.Join(e.mirror, source, "*.zip")); len(packed) > 0 {
+			continue
+		}
+		if _, err := provider.Find(e.mirror, source, mod.Providers[name].Constraints); err != nil {
+			lacks = append(lacks, Lack{name, err.Error(), fmt.Sprintf(
+				"Unpack the provider into %s/VERSION/%s_%s under engine.plugin_dir on every worker, or run %s providers mirror with that folder.",
+				source, runtime.GOOS, runtime.GOARCH, filepath.Base(e.program))})
+		}
 	}
-	_, err = provider.Find(e.mirror, source, mod.Constraints)
-	return err
+	return lacks, nil
 }

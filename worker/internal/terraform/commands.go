@@ -32,6 +32,8 @@ type PlanOptions struct {
 	Imports map[string]string
 	// Targets limits the plan to these addresses and what they depend on.
 	Targets []string
+	// Quiet keeps Terraform's words out of the log, for a plan that is only a question.
+	Quiet bool
 }
 
 // PlanResult is a saved plan.
@@ -59,6 +61,9 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	}
 	defer func() { _ = os.Remove(path) }()
 
+	w.journal.muted.Store(options.Quiet)
+	defer w.journal.muted.Store(false)
+
 	var result PlanResult
 	err = w.run(ctx, "plan", func(ctx context.Context, out io.Writer) (err error) {
 		flags := []tfexec.PlanOption{w.reattach(), tfexec.Out(planFile), tfexec.Destroy(options.Destroy), tfexec.RefreshOnly(options.RefreshOnly)}
@@ -78,6 +83,10 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	}
 	dialect := w.options.Provider.Dialect
 	result.Plan, result.Drift = summarize(dialect, result.Raw.ResourceChanges), summarize(dialect, result.Raw.ResourceDrift)
+	if result.Plan.Empty() && !options.Destroy && !options.RefreshOnly {
+		result.Plan.Outputs = outputChanges(result.Raw.OutputChanges)
+	}
+	w.scribe.expect(result.Raw)
 	w.planned = true
 	return &result, nil
 }
@@ -143,7 +152,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	defer context.AfterFunc(w.alive, cancel)()
 
 	w.replies.reset()
-	out := &messageWriter{journal: w.journal, dialect: w.options.Provider.Dialect, applying: name == "apply"}
+	out := &messageWriter{journal: w.journal, scribe: w.scribe, dialect: w.options.Provider.Dialect, applying: name == "apply"}
 	err := w.prepare(running)
 	if err == nil {
 		err = command(running, out)

@@ -23,6 +23,7 @@ import (
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/provider"
 	"github.com/rigger/rigger/worker/internal/tfstate"
 )
@@ -189,8 +190,8 @@ func (f *fixture) rawState() []byte {
 	return f.stored
 }
 
-func (f *fixture) state() *State {
-	state, err := ReadState(f.rawState())
+func (f *fixture) state() *statefile.State {
+	state, err := statefile.Read(f.rawState())
 	require.NoError(f.t, err)
 	return state
 }

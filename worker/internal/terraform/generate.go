@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,23 +22,27 @@ import (
 
 // The files that a workspace adds to a blueprint's.
 const (
-	providerFile = "rigger_provider.tf"
 	overrideFile = "rigger_override.tf"
 	importsFile  = "rigger_imports.tf"
 )
 
-func (w *Workspace) writeModule() error {
+func (w *Workspace) writeModule(ctx context.Context) error {
 	overrides, err := overrideBlocks(w.module, w.options.IgnoreChanges)
 	if err != nil {
 		return err
 	}
-	files := map[string][]byte{providerFile: w.options.Provider.Block, overrideFile: overrides}
+	files := map[string][]byte{overrideFile: overrides}
 	for name, content := range w.options.Files {
-		if files[name] != nil || name == importsFile || name == "errored.tfstate" {
+		if files[name] != nil || name == importsFile || name == blueprint.ProviderFile || name == "errored.tfstate" {
 			return resource.Errorf(CodeInvalidBlueprint, "The blueprint holds %s, a name that Rigger uses.", name).WithHint(hintBlueprint)
 		}
 		files[name] = content
 	}
+	settings, err := w.providerSettings(ctx)
+	if err != nil {
+		return err
+	}
+	w.module.Configure(files, w.options.Provider.Block, settings)
 	if err := os.Mkdir(w.dir.module(), 0o700); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func TestWhatKeepsAModuleOffTheFastPath(t *testing.T) {
 }
 
 func TestBadFilesAreRefusedAndLeaveNothing(t *testing.T) {
-	for name, content := range map[string]string{"../outside.tf": "", "/absolute.tf": "", providerFile: "", "main.tf": "resource {{"} {
+	for name, content := range map[string]string{"../outside.tf": "", "/absolute.tf": "", blueprint.ProviderFile: "", "main.tf": "resource {{"} {
 		f := newFixture(t, "group")
 		f.options.Files[name] = []byte(content)
 		engine := f.engine()

@@ -18,6 +18,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/tfstate"
 )
 
@@ -106,7 +107,7 @@ func TestFailedUploadSurvivesUntilItIsDiscarded(t *testing.T) {
 	_ = requireCode(t, w.Apply(t.Context()), CodeStateUnavailable)
 	errored, err := w.ErroredState()
 	require.NoError(t, err)
-	state, err := ReadState(errored)
+	state, err := statefile.Read(errored)
 	require.NoError(t, err)
 	require.Len(t, state.Objects, 1)
 	_, err = w.Plan(t.Context(), PlanOptions{})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -23,6 +24,8 @@ type journal struct {
 
 	mu      sync.Mutex
 	secrets []string
+	// muted drops every line.
+	muted atomic.Bool
 }
 
 func (j *journal) hide(secrets ...string) {
@@ -47,7 +50,7 @@ func (j *journal) redact(text string) string {
 }
 
 func (j *journal) log(level, text string) {
-	if j.sink == nil {
+	if j.sink == nil || j.muted.Load() {
 		return
 	}
 	text = j.redact(text)
@@ -73,6 +76,7 @@ func cut(text string, limit int) string {
 type messageWriter struct {
 	journal  *journal
 	dialect  *cloud.Dialect
+	scribe   *scribe
 	applying bool
 	// failures are already redacted.
 	failures []string
@@ -81,9 +85,12 @@ type messageWriter struct {
 // subject is the object that a message is about.
 type subject struct {
 	Resource struct {
-		Type string `json:"resource_type"`
+		Address string `json:"addr"`
+		Type    string `json:"resource_type"`
 	} `json:"resource"`
-	ID string `json:"id_value"`
+	Action string `json:"action"`
+	Key    string `json:"id_key"`
+	ID     string `json:"id_value"`
 }
 
 // bookkeeping reports whether the object exists only in the state.
@@ -97,7 +104,11 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 		Change     subject            `json:"change"`
 		Hook       subject            `json:"hook"`
 	}
-	switch err := json.Unmarshal(line, &message); {
+	err := json.Unmarshal(line, &message)
+	if failed := message.Type == "apply_errored"; message.Hook.Action == "create" && (failed || message.Type == "apply_complete") {
+		m.scribe.ended(message.Hook, failed)
+	}
+	switch {
 	case err != nil:
 		m.journal.log(resource.LevelInfo, string(line))
 	case message.Diagnostic != nil:

@@ -98,8 +98,9 @@ func (w *Workspace) trim(ctx context.Context) error {
 		return errors.New(w.module.Obstacle)
 	}
 	// Terraform checks no version of a provider that it attaches to, so the choice is made here.
-	source := w.module.ProviderSource(w.engine.registry)
-	program, err := provider.Find(w.engine.mirror, source, w.module.Constraints)
+	name := w.options.Provider.Provider
+	source := w.module.Source(name, w.engine.registry)
+	program, err := provider.Find(w.engine.mirror, source, w.module.Providers[name].Constraints)
 	if err != nil {
 		return err
 	}
@@ -119,12 +120,14 @@ func (w *Workspace) leaveFastPath(reason string) {
 }
 
 func (w *Workspace) startProviders(ctx context.Context) (err error) {
-	for _, p := range w.providers {
+	for source, p := range w.providers {
 		if p.proxy != nil && !p.proxy.Exited() {
 			continue
 		}
 		p.stop()
-		if p.proxy, err = provider.Start(ctx, w.launch(p.program), p.schema); err != nil {
+		launch := w.launch(p.program)
+		launch.Journal = w.scribe.journalFor(source)
+		if p.proxy, err = provider.Start(ctx, launch, p.schema); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -45,6 +46,21 @@ func summarize(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) resourc
 	}
 	plan.Digest = hex.EncodeToString(digest.Sum(nil))
 	return plan
+}
+
+// outputChanges lists the outputs that get another value, leaving out a null that becomes an empty collection.
+func outputChanges(changes map[string]*tfjson.Change) (outputs []resource.AttributeChange) {
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		change := changes[name]
+		output := resource.AttributeChange{Path: name, Unknown: covers(change.AfterUnknown), Sensitive: covers(change.BeforeSensitive) || covers(change.AfterSensitive)}
+		if !output.Sensitive {
+			output.Before, output.After = change.Before, change.After
+		}
+		if !change.Actions.NoOp() && (output.Unknown || !empty(change.Before) || !empty(change.After)) {
+			outputs = append(outputs, output)
+		}
+	}
+	return outputs
 }
 
 // hideID hides each value that is the object's id.

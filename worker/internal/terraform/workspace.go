@@ -23,10 +23,14 @@ var ErrKilled = errors.New("the workspace was killed")
 type Options struct {
 	// Label comes back with an Orphan, to say whose state it is.
 	Label string
-	// Files is the root module with its terraform.tfvars, by slash-separated path. It has no provider block.
+	// Files is the root module with its terraform.tfvars, by slash-separated path.
 	Files map[string][]byte
 
 	Provider cloud.Provider
+	// Others returns the settings of a further provider, or of an alias, given NAME or NAME.ALIAS. It may be nil.
+	Others func(ctx context.Context, key string) (map[string]any, error)
+	// Creates, if set, hears of each create before it is made.
+	Creates CreateLog
 	// IgnoreChanges adds attributes, spelt as in a plan summary, to the ignore_changes of root module resources.
 	IgnoreChanges map[string][]string
 
@@ -64,6 +68,7 @@ type Workspace struct {
 	module  *blueprint.Setup
 	journal *journal
 	replies *replyWatcher
+	scribe  *scribe
 
 	credentials map[string]string
 	// providers holds, by source, those that the first command found to be needed.
@@ -90,26 +95,26 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 	}
 	w := &Workspace{
 		engine: e, options: options, dir: dir, unlock: unlock, module: mod, fast: !e.bypass, providers: map[string]*proxied{},
-		journal: &journal{sink: options.Log},
+		journal: &journal{sink: options.Log}, scribe: &scribe{log: options.Creates, turn: make(chan struct{}, 1)},
 	}
 	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))
 	w.close = sync.OnceValue(w.release)
 	w.journal.hide(options.Backend.Password)
 	w.journal.hide(options.Secrets...)
-	if err := w.populate(); err != nil {
+	if err := w.populate(ctx); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
 }
 
-func (w *Workspace) populate() (err error) {
+func (w *Workspace) populate(ctx context.Context) (err error) {
 	if err := os.Mkdir(w.dir.sockets(), 0o700); err != nil {
 		return fmt.Errorf("creating a workspace: %w", err)
 	}
 	if err := os.WriteFile(w.dir.label(), []byte(w.options.Label), 0o600); err != nil {
 		return fmt.Errorf("creating a workspace: %w", err)
 	}
-	if err := w.writeModule(); err != nil {
+	if err := w.writeModule(ctx); err != nil {
 		return fmt.Errorf("writing the module: %w", err)
 	}
 	if w.replies, err = watchReplies(w.dir.path("provider.log"), w.options.Provider.Dialect, w.journal); err != nil {

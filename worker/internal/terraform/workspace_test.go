@@ -18,6 +18,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	amazon "github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
 )
 
 const group = "aws_security_group.this"
@@ -39,7 +40,7 @@ func TestCreateThenNoChange(t *testing.T) {
 	require.Len(t, state.Objects, 1)
 	require.Equal(t, group, state.Objects[0].Address)
 	require.Contains(t, state.Objects[0].ARN, state.Objects[0].ID)
-	require.Equal(t, map[string]Output{"id": {Value: state.Objects[0].ID}, "password": {Value: "correct-horse", Sensitive: true}}, state.Outputs)
+	require.Equal(t, map[string]statefile.Output{"id": {Value: state.Objects[0].ID}, "password": {Value: "correct-horse", Sensitive: true}}, state.Outputs)
 	require.Contains(t, f.log(), "info "+group+": Creation complete")
 
 	again := f.plan(w, PlanOptions{})

@@ -9,10 +9,12 @@ import {
 } from '@rigger/backstage-plugin-common';
 import { Registrar } from './Registrar';
 import { RiggerProcessor } from './RiggerProcessor';
+import { TemplateProvider } from './TemplateProvider';
 
-const INTERVAL_KEY = 'rigger.catalog.reconcileInterval';
-
-/** Registers each resource's repository with the catalog, and adds Rigger's facts to its entity. */
+/**
+ * Registers each resource's repository with the catalog, adds Rigger's facts to its entity, and
+ * provides the templates of published blueprints.
+ */
 export const catalogModuleRigger = createBackendModule({
   pluginId: 'catalog',
   moduleId: 'rigger',
@@ -30,13 +32,25 @@ export const catalogModuleRigger = createBackendModule({
       async init({ auth, catalog, config, events, logger, processing, scheduler }) {
         const credentials = await auth.getOwnServiceCredentials();
         const tokenRequest = { onBehalfOf: credentials, targetPluginId: 'rigger' };
+        const baseUrl = config.getString('rigger.baseUrl');
+        const every = (key: string, otherwise: { seconds: number }) =>
+ config.has(key) ? readDurationFromConfig(config, { key }) : otherwise;
         const rigger = new RiggerClient({
-          baseUrl: config.getString('rigger.baseUrl'),
+          baseUrl,
           token: async () => (await auth.getPluginRequestToken(tokenRequest)).token,
           // A call that hangs holds one of the catalog's few processing slots.
           timeoutMs: 5000,
         });
         processing.addProcessor(new RiggerProcessor(rigger, logger));
+
+        const templates = new TemplateProvider(rigger, baseUrl);
+        processing.addEntityProvider(templates);
+        await scheduler.scheduleTask({
+          id: 'rigger-templates',
+          frequency: every('rigger.catalog.templateInterval', { seconds: 15 }),
+          timeout: { minutes: 1 },
+          fn: () => templates.refresh(),
+        });
 
         const registrar = new Registrar(rigger, catalog, { credentials }, logger);
         await events.subscribe({
@@ -47,9 +61,7 @@ export const catalogModuleRigger = createBackendModule({
         });
         await scheduler.scheduleTask({
           id: 'rigger-reconcile',
-          frequency: config.has(INTERVAL_KEY)
-            ? readDurationFromConfig(config, { key: INTERVAL_KEY })
-            : { minutes: 5 },
+          frequency: every('rigger.catalog.reconcileInterval', { seconds: 300 }),
           initialDelay: { seconds: 10 },
           timeout: { minutes: 30 },
           fn: signal => registrar.reconcile(signal),

@@ -163,6 +163,21 @@ export class RiggerClient {
     return this.#json('GET', '/blueprints');
   }
 
+  /** Lists the versions of one blueprint, or of all, and who is on each. */
+  listBlueprintVersions(blueprint?: string): Promise<T.Page<T.BlueprintVersion>> {
+    return this.#json('GET', '/blueprint-versions', { query: { blueprint } });
+  }
+
+  /** Lists the forms of the published blueprints. */
+  listTemplates(): Promise<T.Page<T.Template>> {
+    return this.#json('GET', '/templates');
+  }
+
+  /** Takes an object out of a resource's state, and leaves it as it is in the cloud. */
+  forgetObject(resource: string, address: string): Promise<{ addresses: string[] }> {
+    return this.#json('POST', path`/resources/${resource}/state/forget`, { body: { address } });
+  }
+
   getCaller(): Promise<T.Caller> {
     return this.#json('GET', '/me');
   }

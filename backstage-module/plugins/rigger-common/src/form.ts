@@ -6,6 +6,8 @@ export interface FormValues {
   region?: string;
   owner?: string;
   inputs?: Record<string, unknown>;
+  /** For an input, the `RESOURCE.OUTPUT` that it takes its value from. */
+  references?: Record<string, string | undefined>;
   description?: string;
   tags?: (string | string[] | null | undefined)[];
   repo?: { owner?: string; name?: string };
@@ -52,13 +54,19 @@ export function requestFrom(form: Form): Request {
   const { region, owner, description, ttl } = form;
   const tags = tagsOf(form);
   const inputs = form.loaded ? changes(form.inputs, loaded.inputs, null) : filledIn(form.inputs);
+  const references = changes(form.references, loaded.references, '');
+  for (const [input, source] of Object.entries({ ...form.references, ...references })) {
+    // An input follows its reference, and keeps the value on the screen when that ends.
+    if (!isBlank(source)) delete inputs[input];
+    else if (input in references) inputs[input] = isBlank(form.inputs?.[input]) ? null : form.inputs?.[input];
+  }
   const repo = changes(form.repo, loaded.repo);
   return {
     ...subject,
     ...changes({ region, owner, ttl }, loaded),
     ...changes({ description }, { description: loaded.description }, ''),
     ...changes({ tags }, { tags: tagsOf(loaded) }, []),
-    ...filledIn({ inputs, repo }),
+    ...filledIn({ inputs, references, repo }),
   };
 }
 

@@ -6,8 +6,10 @@ type Schemas = components['schemas'];
 export type Approval = Schemas['Approval'];
 export type AttributeChange = Schemas['AttributeChange'];
 export type BlueprintInfo = Schemas['BlueprintInfo'];
+export type BlueprintVersion = Schemas['BlueprintVersion'];
 export type Caller = Schemas['Caller'];
 export type Change = Schemas['Change'];
+export type Charge = Schemas['Charge'];
 export type Choices = Schemas['Choices'];
 export type Cost = Schemas['Cost'];
 export type Decision = Schemas['Decision'];
@@ -34,6 +36,7 @@ export type Settings = Schemas['Settings'];
 export type Step = Schemas['Step'];
 export type Stray = Schemas['Stray'];
 export type Submission = Schemas['Submission'];
+export type Template = Schemas['Template'];
 export type Variable = Schemas['Variable'];
 
 export type Status = Resource['status'];
@@ -55,6 +58,8 @@ export type ResourceFilter = {
   status?: Status[];
   region?: string;
   blueprint?: string;
+  /** That of one version of a blueprint. */
+  digest?: string;
   /** Part of the name. */
   q?: string;
   /** Include destroyed and released resources. */

@@ -46,6 +46,10 @@ export function createRequestAction(rigger: Connection) {
             .describe(
               "The blueprint's inputs. A blank keeps its value, and null removes it. A destroy applies force_destroy and force_delete first.",
             ),
+          references: z
+            .record(z.string().optional())
+            .optional()
+            .describe('For an input, the RESOURCE.OUTPUT that it takes its value from.'),
           description: z
             .string()
             .optional()

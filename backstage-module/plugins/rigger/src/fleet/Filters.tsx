@@ -15,6 +15,13 @@ export function Filters() {
   const owners = useQuery(rigger => rigger.getSummary({ retired: true }), []).value?.items;
   const choices = useQuery(rigger => rigger.getChoices({}), []).value;
 
+  const blueprint = chosen(params, 'blueprint');
+  const versions = useQuery(
+    async rigger => (blueprint ? (await rigger.listBlueprintVersions(blueprint)).items : []),
+    [blueprint],
+  ).value;
+  const labels = new Map(versions?.map(({ digest, label }) => [digest, label]));
+
   function select(key: string, ids: string[] = [], labelOf = (id: string) => id) {
     const value = chosen(params, key);
     const options = [...new Set(value ? [...ids, value] : ids)].map(id => ({
@@ -43,6 +50,7 @@ export function Filters() {
       {select('status', [...STATUS_CHOICES.keys()], words)}
       {select('region', choices?.regions)}
       {select('blueprint', choices?.blueprints)}
+      {(labels.size > 1 || chosen(params, 'version')) && select('version', [...labels.keys()], digest => labels.get(digest) ?? 'Another')}
       <Flex pb="1.5">
         <Switch
           label="Include retired"

@@ -4,6 +4,7 @@ import { Container, Header } from '@backstage/ui';
 import { useQuery } from '../data/useQuery';
 import { rootRouteRef } from '../routes';
 import { Approvals } from './Approvals';
+import { Blueprints } from './Blueprints';
 import { Discoveries } from './Discoveries';
 import { Resources } from './Resources';
 import { Strays } from './Strays';
@@ -11,6 +12,7 @@ import { Strays } from './Strays';
 const sections = [
   { id: 'resources', label: 'Resources', Content: Resources },
   { id: 'approvals', label: 'Approvals', Content: Approvals },
+  { id: 'blueprints', label: 'Blueprints', Content: Blueprints },
   { id: 'unmanaged', label: 'Unmanaged', Content: Discoveries, forAdmins: true },
   { id: 'strays', label: 'Strays', Content: Strays, forAdmins: true },
 ];

@@ -13,7 +13,7 @@ import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
 import { useRunHref } from '../routes';
-import { monthly } from '../text/money';
+import { costOf, dollars } from '../text/money';
 import { shortRef } from '../text/names';
 import { useAddressTrail } from './address';
 import { CostChart } from './CostChart';
@@ -33,6 +33,12 @@ function Name({ resource }: { resource: Resource }) {
       {resource.name}
     </Link>
   );
+}
+
+function presentCost(resource: Resource): string {
+  if (resource.power !== 'stopped') return costOf(resource);
+  const stopped = resource.cost?.stopped_usd;
+  return stopped ? `${dollars(stopped)}/month` : '';
 }
 
 const columns: Record<string, (resource: Resource) => ReactNode> = {
@@ -55,8 +61,7 @@ const columns: Record<string, (resource: Resource) => ReactNode> = {
     </Prose>
   ),
   Cost: resource =>
-    !isRetired(resource) &&
-    resource.power !== 'stopped' && <Prose width={120}>{monthly(resource.cost)}</Prose>,
+    !isRetired(resource) && <Prose width={120}>{presentCost(resource)}</Prose>,
   Expires: resource =>
     !isRetired(resource) && resource.expires_at && <When stacked time={resource.expires_at} />,
 };

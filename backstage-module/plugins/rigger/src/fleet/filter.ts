@@ -39,6 +39,7 @@ export function filterOf(params: URLSearchParams): ResourceFilter {
     owner: text('owner'),
     region: text('region'),
     blueprint: text('blueprint'),
+    digest: text('version'),
     status: STATUS_CHOICES.get(status),
     retired: retired || undefined,
   };

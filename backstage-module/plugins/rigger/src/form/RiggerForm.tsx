@@ -5,7 +5,7 @@ import { isBlank, isSame } from '@rigger/backstage-plugin-common';
 import { Fragment, useEffect } from 'react';
 import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
-import { destroys, fieldFor, formFrom, isFixed, isUsed, nameOf, type Mapping } from './mapping';
+import { destroys, fieldFor, formFrom, isFixed, isPicked, isUsed, nameOf, type Field, type Mapping } from './mapping';
 import { fieldNote, nameNote } from './notes';
 import { outlookOf, type Outlook } from './outlook';
 import { Row, type PageProps } from './Row';
@@ -22,11 +22,15 @@ interface Options {
   fields?: Record<string, string>;
   /** A heading to put above a parameter. */
   headings?: Record<string, string>;
+  /** In a form of several pages: every parameter, since a page has the schema of its own alone. */
+  described?: Record<string, Pick<Field, 'page' | 'title' | 'type' | 'secret'>>;
 }
 
 function mappingOf({ schema, uiSchema }: PageProps, options: Options): Mapping {
-  const fields = Object.entries(options.fields ?? {}).flatMap(([parameter, path]) => {
+  const fields = Object.entries(options.fields ?? {}).flatMap<Field>(([parameter, path]) => {
     const own = schema.properties?.[parameter];
+    const described = options.described?.[parameter];
+    if (described) return { parameter, path, ...described };
     if (typeof own !== 'object') return [];
     const secret = uiSchema[parameter]?.['ui:field'] === 'Secret';
     const title = own.title ?? parameter;
@@ -57,10 +61,21 @@ export function RiggerForm(page: PageProps) {
   const answered = settled && asked === question && Boolean(query.value ?? query.error);
   const outlook = answered ? query.value : undefined;
 
-  const objections = (outlook?.objections ?? []).map(({ field: blamed, message }) => {
-    const field = fieldFor(mapping, blamed, message, answers);
-    return { message, parameter: field && isUsed(field, answers) ? field.parameter : 'name' };
+  const shown = Object.keys(schema.properties ?? {}).filter(
+    parameter => uiSchema[parameter]?.['ui:widget'] !== 'hidden',
+  );
+  const here = mapping.fields.find(({ parameter }) => shown.includes(parameter))?.page ?? 0;
+  const all = (outlook?.objections ?? []).map(({ field: blamed, message }) => {
+    let field = fieldFor(mapping, blamed, message, answers);
+    if (field && isPicked(mapping, field, answers)) {
+      field = fieldFor(mapping, field.path.replace('inputs.', 'references.'));
+    }
+    if (!field || !isUsed(field, answers)) return { message, parameter: 'name', page: 0 };
+    return { message, parameter: field.parameter, page: field.page ?? 0 };
   });
+  // What is wrong on a later page must not keep anybody from getting there.
+  const objections = all.filter(objection => objection.page <= here);
+  const earlier = objections.filter(objection => objection.page < here);
 
   useEffect(() => {
     if (!submit.held || !answered) return;
@@ -84,7 +99,7 @@ export function RiggerForm(page: PageProps) {
 
   function row(parameter: string) {
     const field = mapping.fields.find(candidate => candidate.parameter === parameter);
-    if (field && !isUsed(field, answers)) return null;
+    if (field && (!isUsed(field, answers) || isPicked(mapping, field, answers))) return null;
     const value = answers[parameter];
     const heading = !destroys(answers) && options.headings?.[parameter];
     // Nobody is told off for a field that they have not come to yet.
@@ -120,12 +135,15 @@ export function RiggerForm(page: PageProps) {
     );
   }
 
-  const shown = Object.keys(schema.properties ?? {}).filter(
-    parameter => uiSchema[parameter]?.['ui:widget'] !== 'hidden',
-  );
+  const rows = shown.map(row);
   return (
     <div ref={submit.anchor}>
-      {shown.map(row)}
+      {earlier.map(({ message }) => (
+        <Typography key={message} color="error" role="alert" paragraph>
+          On an earlier page: {message}
+        </Typography>
+      ))}
+      {rows.some(Boolean) ? rows : <Typography paragraph>A destroy needs nothing here.</Typography>}
       {submit.held && <LinearProgress aria-label="Checking with Rigger" />}
     </div>
   );

@@ -1,9 +1,12 @@
 import type { FieldExtensionComponentProps } from '@backstage/plugin-scaffolder-react';
 import Button from '@material-ui/core/Button';
+import FormHelperText from '@material-ui/core/FormHelperText';
 import { makeStyles } from '@material-ui/core/styles';
 import TextField from '@material-ui/core/TextField';
 import Typography from '@material-ui/core/Typography';
 import type { ComponentProps } from 'react';
+import type { FieldProps } from '../fields/form';
+import { PickField } from '../fields/PickField';
 import type { Answers } from './mapping';
 
 export type PageProps = FieldExtensionComponentProps<Answers>;
@@ -51,6 +54,16 @@ export function Row({ page, parameter, required, fixed, note, objections, onChan
     onChange: (given: unknown) =>
       onChange(given ?? (typeof schema.default === 'string' ? '' : given)),
   } as unknown as ComponentProps<typeof SchemaField>;
+  const pick = ui['ui:options']?.pick;
+  const input =
+    typeof pick === 'string' ? (
+      <>
+        <PickField field={field as unknown as FieldProps} pick={pick} />
+        {objections.length > 0 && <FormHelperText error>{objections.join(' ')}</FormHelperText>}
+      </>
+    ) : (
+      <SchemaField {...field} />
+    );
   const clearable =
     schema.type === 'boolean' && schema.default === undefined && value !== undefined;
 
@@ -67,7 +80,7 @@ export function Row({ page, parameter, required, fixed, note, objections, onChan
           fullWidth
         />
       ) : (
-        <SchemaField {...field} />
+        input
       )}
       {clearable && (
         <Button size="small" color="primary" onClick={() => onChange(undefined)}>

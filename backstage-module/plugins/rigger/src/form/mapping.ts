@@ -23,6 +23,8 @@ export interface Field {
   default?: unknown;
   /** The form keeps its value among the task's secrets, and Rigger never shows it again. */
   secret?: boolean;
+  /** Its page, counted from 0, in a form that has several. */
+  page?: number;
 }
 
 /** Ties a template's form to Rigger's requests. The parameters `name` and `action` need no field. */
@@ -55,6 +57,12 @@ export function isUsed(field: Field, answers: Answers): boolean {
     ['owner', 'region'].includes(field.path) ||
     DESTROY_INPUTS.includes(inputOf(field) ?? '')
   );
+}
+
+/** Whether the field's input is taken from another resource, so that its own value means nothing. */
+export function isPicked({ fields }: Mapping, field: Field, answers: Answers): boolean {
+  const picker = fields.find(({ path }) => path === `references.${inputOf(field)}`);
+  return !!picker && !isBlank(answers[picker.parameter]);
 }
 
 /** Whether the request cannot change what the field shows of the resource. */

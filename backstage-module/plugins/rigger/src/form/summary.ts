@@ -2,6 +2,7 @@ import { isBlank, isSame } from '@rigger/backstage-plugin-common';
 import { shortRef } from '../text/names';
 import {
   destroys,
+  isPicked,
   isUsed,
   nameOf,
   valueAt,
@@ -59,10 +60,10 @@ export function inWords(field: Field, value: unknown): string {
 }
 
 /** Lists the changes of an update, and otherwise every answer that is used. */
-function detailsOf({ fields }: Mapping, answers: Answers): string[] {
+function detailsOf(mapping: Mapping, answers: Answers): string[] {
   const loaded = answers.rigger_loaded?.id ? answers.rigger_loaded : undefined;
-  const lines = fields
-    .filter(field => isUsed(field, answers))
+  const lines = mapping.fields
+    .filter(field => isUsed(field, answers) && !isPicked(mapping, field, answers))
     .flatMap(field => {
       const after = answers[field.parameter];
       const before = loaded && valueAt(loaded, field);

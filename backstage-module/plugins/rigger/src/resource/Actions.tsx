@@ -5,6 +5,7 @@ import { useCommand, type Command } from '../data/useCommand';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import { ExpiryDialog } from './dialogs/ExpiryDialog';
+import { ForgetDialog } from './dialogs/ForgetDialog';
 import { IgnoredDialog } from './dialogs/IgnoredDialog';
 import { InputsDialog } from './dialogs/InputsDialog';
 import { ResizeDialog } from './dialogs/ResizeDialog';
@@ -14,6 +15,7 @@ import { ScheduleDialog } from './dialogs/ScheduleDialog';
 import { ShareDialog } from './dialogs/ShareDialog';
 import { StopDialog } from './dialogs/StopDialog';
 import { TransferDialog } from './dialogs/TransferDialog';
+import { UpgradeDialog } from './dialogs/UpgradeDialog';
 import { preview, request, type DialogProps, type ResourceProps } from './props';
 
 /** An action either opens a dialog or sends a command at once. */
@@ -50,6 +52,7 @@ function menuFor(props: ResourceProps): Action[] {
   return [
     { label: 'Set expiry', needs: 'settings', Dialog: ExpiryDialog },
     { label: 'Go back to a revision', needs: 'apply', Dialog: RevisionDialog },
+    { label: 'Upgrade', needs: 'apply', Dialog: UpgradeDialog },
     { label: 'Share', needs: 'apply', Dialog: ShareDialog },
     { label: 'Transfer', needs: 'apply', Dialog: TransferDialog },
     {
@@ -64,6 +67,7 @@ function menuFor(props: ResourceProps): Action[] {
         rigger.updateSettings(id, { auto_revert: !auto_revert }).then(props.onChange),
     },
     ...(ignore?.length ? [watch] : []),
+    { label: 'Forget an object', needs: 'apply', Dialog: ForgetDialog },
     { label: 'Release', needs: 'release', Dialog: ReleaseDialog },
   ];
 }

@@ -2,14 +2,16 @@ import type { ReactNode } from 'react';
 import { EntityRefLink } from '@backstage/plugin-catalog-react';
 import { Flex, Link, Text } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
-import { entityRefOf, type Drift } from '@rigger/backstage-plugin-common';
+import { entityRefOf, isBlank, type Drift } from '@rigger/backstage-plugin-common';
 import { useCommand } from '../data/useCommand';
+import { useVersion } from '../data/useVersion';
 import { ActionButton } from '../parts/ButtonRow';
+import { Charges } from '../parts/Charges';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import { When } from '../parts/When';
 import { instanceConsoleUrl } from '../text/consoleUrl';
 import { showValue } from '../text/diff';
-import { monthly } from '../text/money';
+import { costOf, dollars } from '../text/money';
 import { count, shortRef, words } from '../text/names';
 import { describeSchedule, turnAt } from '../text/time';
 import { arrange, type ResourceProps } from './props';
@@ -32,6 +34,9 @@ const useStyles = makeStyles({
     '&[open] summary': { marginBottom: 12 },
   },
 });
+
+/** More than these would bury the other facts, so they are all folded away. */
+const MOST_OUTPUTS = 8;
 
 const driftWords: Record<Drift['status'], string> = {
   none: 'None',
@@ -78,13 +83,15 @@ function outputFact([name, value]: [string, unknown]) {
 export function Facts(props: ResourceProps) {
   const { resource } = props;
   const classes = useStyles();
+  const version = useVersion(resource);
   const { busy, error, send } = useCommand();
   const { region, instance_type: type, expires_at, schedule, drift, ignore, repo } = resource;
   const next = resource.scheduled_at;
   const { instance_id: instanceId, ...outputs } = resource.outputs ?? {};
-  const present = Object.entries(outputs).filter(([, value]) => value !== null && value !== '');
+  const present = Object.entries(outputs).filter(([, value]) => !isBlank(value));
   // An instance is looked up for its addresses; its other outputs would bury them.
-  const shown = present.filter(([name]) => !type || name.endsWith('_ip'));
+  const wanted = present.filter(([name]) => !type || name.endsWith('_ip'));
+  const shown = wanted.length > MOST_OUTPUTS ? [] : wanted;
   const folded = present.filter(output => !shown.includes(output));
   const references = Object.entries(resource.references ?? {});
   const extend = () => send(arrange(props, { extend: '24h' }));
@@ -109,11 +116,17 @@ export function Facts(props: ResourceProps) {
           </Fact>
         )}
         <Fact label="Cost">
-          {monthly(resource.cost)}
+          {costOf(resource)}
           {resource.cost && resource.power === 'stopped' && ' when running'}
           {resource.power === 'absent' && resource.active_run_id && ' once created'}
+          {resource.power === 'stopped' && !!resource.cost?.stopped_usd && (<Note>{dollars(resource.cost.stopped_usd)}/month while stopped</Note>)}
         </Fact>
         <Fact label="Region">{region}</Fact>
+        <Fact label="Blueprint">
+          {resource.blueprint} {version.held?.published_by && version.held.label}
+          {version.held?.retired_at && <Note>This version is retired</Note>}
+          {version.newer && <Note>Version {version.newer.label} is current</Note>}
+        </Fact>
         {shown.map(outputFact)}
         <Fact label="Expires">
           {expires_at ? (
@@ -174,10 +187,11 @@ export function Facts(props: ResourceProps) {
       </dl>
       {folded.length > 0 && (
         <details className={classes.more}>
-          <summary>More outputs</summary>
+          <summary>{shown.length ? 'More outputs' : 'Outputs'}</summary>
           <dl className={classes.facts}>{folded.map(outputFact)}</dl>
         </details>
       )}
+      <Charges charges={resource.charges} />
       <ErrorAlert error={error} />
     </>
   );

@@ -22,5 +22,5 @@ export function sidesOf(
 export function planTotals(plan: Plan): string {
   const totals = { import: plan.import, add: plan.add, change: plan.change, destroy: plan.destroy };
   const parts = Object.entries(totals).flatMap(([verb, n]) => (n ? [`${n} to ${verb}`] : []));
-  return parts.join(', ') || 'No changes';
+  return parts.join(', ') || (plan.outputs?.length ? 'Only outputs change' : 'No changes');
 }

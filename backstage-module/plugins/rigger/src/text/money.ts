@@ -1,4 +1,4 @@
-import type { Cost, Plan } from '@rigger/backstage-plugin-common';
+import type { Charge, Cost, Plan, Resource } from '@rigger/backstage-plugin-common';
 
 const usd = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
 
@@ -22,4 +22,23 @@ export function costChange(plan: Pick<Plan, 'cost_before' | 'cost_after'>): stri
   if (cents === 0) return `${monthly(after)}, unchanged`;
   if (before.monthly_usd === 0) return both;
   return `${both} (${cents > 0 ? '+' : '−'}${dollars(Math.abs(cents) / 100)})`;
+}
+
+const unpriced = {
+  price_unknown: 'price unknown',
+  by_use: 'billed by use',
+  not_priced: 'not priced',
+  free: 'free',
+};
+
+export function chargeAmount({ basis, monthly_usd = 0 }: Charge): string {
+  return basis === 'list_price' ? `${dollars(monthly_usd)}/month` : unpriced[basis];
+}
+
+/** A resource's cost while it runs or, if it has no figure, the reason. */
+export function costOf({ cost, charges }: Pick<Resource, 'cost' | 'charges'>): string {
+  const reason = (['price_unknown', 'by_use', 'not_priced'] as const).find(basis =>
+    charges?.some(charge => charge.basis === basis),
+  );
+  return cost || !reason ? monthly(cost) : unpriced[reason];
 }

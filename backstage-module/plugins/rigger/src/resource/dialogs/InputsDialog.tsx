@@ -77,7 +77,7 @@ export function InputsDialog(props: DialogProps) {
       <Text as="p" color="secondary">
         An empty input takes its default. Write lists and maps as JSON.
         {outdated &&
-          ' This resource is on an earlier version of its blueprint, and takes inputs added since only after rigger upgrade.'}
+          ' This resource is on an earlier version of its blueprint, and takes inputs added since only after an upgrade.'}
       </Text>
       <AtField name="description">
         {marks => (

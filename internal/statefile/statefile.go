@@ -1,4 +1,5 @@
-package terraform
+// Package statefile reads and edits Terraform's state files.
+package statefile
 
 import (
 	"encoding/json"
@@ -18,7 +19,7 @@ type State struct {
 	// Objects are the managed objects, without data sources and terraform_data.
 	Objects []Object
 	Outputs map[string]Output
-	// Types are those of every entry, data sources included, for Options.StateTypes.
+	// Types are those of every entry, data sources included.
 	Types []string
 }
 
@@ -74,8 +75,8 @@ type stateResource struct {
 	} `json:"instances"`
 }
 
-// ReadState parses a state file. A nil file is the empty state of a resource that has never been applied.
-func ReadState(data []byte) (*State, error) {
+// Read parses a state file. A nil file is the empty state of a resource that has never been applied.
+func Read(data []byte) (*State, error) {
 	if data == nil {
 		return &State{}, nil
 	}
@@ -97,7 +98,7 @@ func ReadState(data []byte) (*State, error) {
 		for _, instance := range entry.Instances {
 			arn, _ := instance.Attributes["arn"].(string)
 			state.Objects = append(state.Objects, Object{
-				Address: entry.address(instance.Key), Type: entry.Type, ID: idOf(instance.Attributes), ARN: arn,
+				Address: entry.address(instance.Key), Type: entry.Type, ID: cloud.Text(instance.Attributes, "id"), ARN: arn,
 				Tainted: instance.Status == "tainted", Deposed: instance.Deposed != "", Attributes: instance.Attributes,
 			})
 		}

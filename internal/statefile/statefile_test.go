@@ -1,4 +1,4 @@
-package terraform
+package statefile
 
 import (
 	"testing"
@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestReadState(t *testing.T) {
-	state, err := ReadState([]byte(`{"version": 4, "serial": 7, "lineage": "l", "resources": [
+func TestRead(t *testing.T) {
+	state, err := Read([]byte(`{"version": 4, "serial": 7, "lineage": "l", "resources": [
 		{"mode": "data", "type": "aws_ami", "name": "this", "instances": [{"attributes": {"id": "ami-1"}}]},
 		{"mode": "managed", "type": "terraform_data", "name": "pin", "instances": [{"attributes": {"id": "x"}}]},
 		{"mode": "managed", "type": "aws_instance", "name": "this", "instances": [
@@ -30,7 +30,7 @@ func TestReadState(t *testing.T) {
 
 func TestDamagedStateIsNotAnEmptyOne(t *testing.T) {
 	for _, damaged := range []string{"", "null", "{}", `{"version": 3}`, `{"version": 4, "resources": [`} {
-		_, err := ReadState([]byte(damaged))
+		_, err := Read([]byte(damaged))
 		require.Error(t, err, damaged)
 	}
 }

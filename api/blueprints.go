@@ -1,0 +1,71 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+const (
+	publishPath = "/v1/blueprints"
+	// maxBundleBytes leaves room for base64 and the files' names.
+	maxBundleBytes = blueprint.MaxBytes / 2 * 3
+)
+
+func (s *server) blueprintRoutes(api huma.API) {
+	route[client.Page[client.BlueprintInfo]](s, api, operation("listBlueprints", "GET /v1/blueprints", "List the current blueprints"), s.listBlueprints)
+	publish := answering(http.StatusCreated, operation("publishBlueprint", "POST "+publishPath, "Make a bundle the current version of its blueprint; audited"))
+	publish.MaxBodyBytes = maxBundleBytes
+	route[client.BlueprintVersion](s, api, publish, s.publish)
+	route[client.Page[client.BlueprintVersion]](s, api, operation("listBlueprintVersions", "GET /v1/blueprint-versions", "List versions, and who is on each"), s.listVersions)
+	route[client.BlueprintVersion](s, api, operation("retireBlueprintVersion", "POST /v1/blueprints/{name}/versions/{version}/retire", "Keep new resources and upgrades off a version; audited"), s.retire)
+	route[client.Page[client.Template]](s, api, operation("listTemplates", "GET /v1/templates", "List the Backstage templates of the published blueprints"), s.listTemplates)
+}
+
+func (s *server) listBlueprints(ctx context.Context, _ resource.Caller, _ *struct{}) (page resource.Page[resource.BlueprintInfo], _ error) {
+	catalog, err := s.service.Catalog(ctx)
+	if err != nil {
+		return page, err
+	}
+	for _, bp := range catalog.All() {
+		page.Items = append(page.Items, bp.Info())
+	}
+	return page, nil
+}
+
+func (s *server) publish(ctx context.Context, caller resource.Caller, in *struct{ Body client.Publication }) (*resource.BlueprintVersion, error) {
+	return s.service.Publish(ctx, caller, in.Body.Files, in.Body.Label, in.Body.Ref)
+}
+
+type versionsInput struct {
+	Blueprint string `query:"blueprint" maxLength:"200"`
+}
+
+func (s *server) listVersions(ctx context.Context, _ resource.Caller, in *versionsInput) (page resource.Page[resource.BlueprintVersion], err error) {
+	versions, err := s.service.Versions(ctx, resource.Fold(in.Blueprint))
+	page.Items = append([]resource.BlueprintVersion{}, versions...)
+	return page, err
+}
+
+type retireInput struct {
+	Name    string `path:"name" maxLength:"200"`
+	Version string `path:"version" maxLength:"200" doc:"Its label or digest."`
+}
+
+func (s *server) retire(ctx context.Context, caller resource.Caller, in *retireInput) (*resource.BlueprintVersion, error) {
+	return s.service.Retire(ctx, caller, in.Name, in.Version)
+}
+
+func (s *server) listTemplates(ctx context.Context, _ resource.Caller, _ *struct{}) (page resource.Page[client.Template], _ error) {
+	entities, err := s.service.Templates(ctx)
+	page.Items = []client.Template{}
+	for _, entity := range entities {
+		page.Items = append(page.Items, client.Template{Entity: entity})
+	}
+	return page, err
+}

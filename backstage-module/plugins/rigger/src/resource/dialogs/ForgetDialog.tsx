@@ -1,0 +1,30 @@
+import { useState } from 'react';
+import { Text, TextField } from '@backstage/ui';
+import { FormDialog } from '../../parts/FormDialog';
+import type { DialogProps } from '../props';
+
+/** Takes one object out of the resource's state. */
+export function ForgetDialog({ resource, onChange, onClose }: DialogProps) {
+  const [address, setAddress] = useState('');
+  return (
+    <FormDialog
+      title={`Forget an object of ${resource.name}`}
+      submitLabel="Forget"
+      destructive
+      ready={address.trim() !== ''}
+      onSubmit={rigger => rigger.forgetObject(resource.id, address).then(onChange)}
+      onClose={onClose}
+    >
+      <Text as="p">
+        This is the way out when an object cannot be read and stops every run. Whatever of it exists
+        stays in AWS and is yours to delete. The next apply makes it anew.
+      </Text>
+      <TextField
+        label="Address"
+        description="As the failed run names it, such as aws_s3_bucket_policy.this[0]."
+        value={address}
+        onChange={setAddress}
+      />
+    </FormDialog>
+  );
+}

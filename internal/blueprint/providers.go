@@ -1,0 +1,176 @@
+package blueprint
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// ProviderFile holds the configurations of the cloud's provider that a module has no block for.
+const ProviderFile = "rigger_provider.tf"
+
+// The settings of other providers are JSON, in which the provider's schema tells a block from an object.
+const (
+	settingsFile         = "rigger_settings.tf.json"
+	settingsOverrideFile = "rigger_settings_override.tf.json"
+)
+
+// Settings holds the arguments of providers, by NAME or NAME.ALIAS.
+type Settings map[string]map[string]any
+
+// SecretFile is an argument whose value the provider gets from a file, so that no plan or state holds it.
+type SecretFile string
+
+// Configurations returns the NAME or NAME.ALIAS of each configuration of a provider that the root module has.
+func (s *Setup) Configurations(name string) (keys []string) {
+	used := s.Providers[name]
+	for _, alias := range slices.Compact(slices.Sorted(slices.Values(slices.Concat([]string{""}, used.aliases, used.configured)))) {
+		keys = append(keys, strings.TrimSuffix(name+"."+alias, "."))
+	}
+	return keys
+}
+
+// ProviderNames returns those that the module uses, sorted.
+func (b *Blueprint) ProviderNames() []string { return slices.Sorted(maps.Keys(b.setup.Providers)) }
+
+// Configure adds the cloud's provider block to the files of Layout.
+func (b *Blueprint) Configure(files map[string][]byte, block []byte) {
+	b.setup.Configure(files, block, nil)
+}
+
+// Configure makes every configuration of the cloud's provider in a module's files as block says, and gives the other
+// providers their settings. Of its own block a module keeps its default tags, and the region of an alias.
+func (s *Setup) Configure(files map[string][]byte, block []byte, settings Settings) {
+	parsed, _ := hclwrite.ParseConfig(block, ProviderFile, hcl.InitialPos)
+	name := parsed.Body().Blocks()[0].Labels()[0]
+	own := Setup{Providers: map[string]*Requirement{name: {}}}
+	if used := s.Providers[name]; used != nil {
+		own.Providers[name] = used
+	}
+	for _, file := range own.Providers[name].files {
+		edited, _ := hclwrite.ParseConfig(files[file], file, hcl.InitialPos)
+		for _, theirs := range edited.Body().Blocks() {
+			if theirs.Type() == "provider" && theirs.Labels()[0] == name {
+				impose(block, theirs.Body(), path.Dir(file) == ".")
+			}
+		}
+		files[file] = edited.Bytes()
+	}
+	for _, key := range own.Configurations(name) {
+		_, alias, _ := strings.Cut(key, ".")
+		if slices.Contains(own.Providers[name].configured, alias) {
+			continue
+		}
+		added, _ := hclwrite.ParseConfig(block, ProviderFile, hcl.InitialPos)
+		if body := added.Body().Blocks()[0].Body(); alias != "" {
+			body.SetAttributeValue("alias", cty.StringVal(alias))
+			if region, ok := settings[key][regionVariable].(string); ok {
+				body.SetAttributeValue(regionVariable, cty.StringVal(region))
+			}
+		}
+		files[ProviderFile] = append(files[ProviderFile], added.Bytes()...)
+	}
+	s.configureOthers(files, name, settings)
+}
+
+// impose lays Rigger's block over a module's.
+func impose(block []byte, theirs *hclwrite.Body, root bool) {
+	_, aliased := theirs.Attributes()["alias"]
+	if settings := len(theirs.Attributes()) + len(theirs.Blocks()); !root && (settings == 0 || settings == 1 && aliased) {
+		return // It only stands for a configuration that its caller passes.
+	}
+	parsed, _ := hclwrite.ParseConfig(block, ProviderFile, hcl.InitialPos)
+	ours := parsed.Body().Blocks()[0].Body()
+	// A block that was written on one line has room for no more.
+	attributes, blocks := theirs.Attributes(), theirs.Blocks()
+	theirs.Clear()
+	theirs.AppendNewline()
+	for name, attribute := range ours.Attributes() {
+		if name != regionVariable || attributes[name] == nil || root && !aliased {
+			attributes[name] = attribute
+		}
+	}
+	var text []byte
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		text = fmt.Appendf(text, "%s = %s\n", name, attributes[name].Expr().BuildTokens(nil).Bytes())
+	}
+	for _, nested := range ours.Blocks() {
+		at := slices.IndexFunc(blocks, func(b *hclwrite.Block) bool { return b.Type() == nested.Type() })
+		if at < 0 {
+			blocks = append(blocks, nested)
+			continue
+		}
+		if tags := blocks[at].Body().GetAttribute("tags"); tags != nil {
+			nested.Body().SetAttributeRaw("tags", hclwrite.TokensForFunctionCall("merge",
+				tags.Expr().BuildTokens(nil), nested.Body().GetAttribute("tags").Expr().BuildTokens(nil)))
+		}
+		blocks[at] = nested
+	}
+	for _, nested := range blocks {
+		text = append(append(text, strings.TrimSpace(string(nested.BuildTokens(nil).Bytes()))...), '\n')
+	}
+	merged, _ := hclwrite.ParseConfig(text, ProviderFile, hcl.InitialPos)
+	theirs.AppendUnstructuredTokens(merged.BuildTokens(nil))
+}
+
+func (s *Setup) configureOthers(files map[string][]byte, own string, settings Settings) {
+	added, overridden, sources := map[string][]any{}, map[string][]any{}, map[string]any{}
+	for name, used := range s.Providers {
+		for _, key := range s.Configurations(name) {
+			_, alias, _ := strings.Cut(key, ".")
+			configured := slices.Contains(used.configured, alias)
+			if name == own || settings[key] == nil && (configured || alias == "") {
+				continue
+			}
+			arguments := templated(settings[key]).(map[string]any)
+			if alias != "" {
+				arguments["alias"] = alias
+			}
+			if configured {
+				overridden[name] = append(overridden[name], arguments)
+			} else {
+				added[name] = append(added[name], arguments)
+			}
+			if !used.declared && used.source != "" {
+				sources[name] = map[string]string{"source": used.source}
+			}
+		}
+	}
+	// Settings came from YAML, so they encode.
+	if len(added) > 0 {
+		files[settingsFile], _ = json.Marshal(map[string]any{"provider": added})
+	}
+	if len(overridden)+len(sources) > 0 {
+		files[settingsOverrideFile], _ = json.Marshal(map[string]any{"provider": overridden, "terraform": map[string]any{"required_providers": sources}})
+	}
+}
+
+// templated writes a value for Terraform's JSON, in which all text is a template.
+func templated(value any) any {
+	switch value := value.(type) {
+	case SecretFile:
+		return "${sensitive(file(" + quote(string(value)) + "))}"
+	case string:
+		return "${" + quote(value) + "}"
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = templated(item)
+		}
+		return items
+	case map[string]any:
+		entries := map[string]any{}
+		for key, item := range value {
+			entries[key] = templated(item)
+		}
+		return entries
+	}
+	return value
+}

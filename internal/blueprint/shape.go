@@ -1,0 +1,217 @@
+package blueprint
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Input is what the manifest says of one variable.
+type Input struct {
+	Title       string `yaml:"title"`
+	Description string `yaml:"description"`
+	Required    bool   `yaml:"required"`
+	// Page is the title of a further page of the form.
+	Page string `yaml:"page"`
+	// Pick is BLUEPRINT.OUTPUT. The form offers that output of each resource of that blueprint.
+	Pick    string      `yaml:"pick"`
+	Choices []yaml.Node `yaml:"choices"`
+	Default yaml.Node   `yaml:"default"`
+	Fixed   yaml.Node   `yaml:"fixed"`
+}
+
+// regionVariable is filled by Rigger in a module that was not written for it, which would otherwise ask for the region twice.
+const regionVariable = "region"
+
+var (
+	placeholder = regexp.MustCompile(`\$\{rigger\.(name|region|id)\}`)
+	pickPattern = regexp.MustCompile(`^[a-z0-9-]+\.[\w-]+$`)
+)
+
+// shape narrows the module's variables to the inputs that the manifest lists, and lays its settings over them.
+func (b *Blueprint) shape() error {
+	var document struct{ Inputs yaml.Node }
+	_ = yaml.Unmarshal(b.manifestText, &document) // ParseManifest has read it.
+	listing := &document.Inputs
+	_, regionListed := b.Manifest.Inputs[regionVariable]
+	if v := b.Variable(regionVariable); v != nil && v.ctyType == cty.String && !regionListed && (b.Manifest.Source != "" || !listing.IsZero()) {
+		v.setPreset("${rigger.region}", cty.DynamicVal)
+		b.closed = append(b.closed, *v)
+		b.Variables = slices.DeleteFunc(b.Variables, func(v Variable) bool { return v.Name == regionVariable })
+	}
+	if listing.IsZero() {
+		return nil
+	}
+	var asked []Variable
+	for pair := range slices.Chunk(listing.Content, 2) {
+		name, line := pair[0].Value, pair[0].Line
+		if slices.Contains(b.reserved, name) {
+			return manifestError(line, "Rigger sets %s itself, so it is not an input.", name)
+		}
+		if err := b.checkInput(name, line); err != nil {
+			return err
+		}
+		v, input := *b.Variable(name), b.Manifest.Inputs[name]
+		if err := b.shapeInput(&v, input); err != nil {
+			return manifestError(line, "%s", Problems(err)[0].Message)
+		}
+		if input.Fixed.IsZero() {
+			asked = append(asked, v)
+		} else {
+			b.closed = append(b.closed, v)
+		}
+	}
+	for _, v := range b.Variables {
+		if _, listed := b.Manifest.Inputs[v.Name]; !listed && v.Required {
+			return manifestError(listing.Line, "The module requires %s, which inputs does not list.", v.Name).WithHint("List it, or give it a fixed value.")
+		} else if !listed {
+			b.closed = append(b.closed, v)
+		}
+	}
+	b.Variables = asked
+	return nil
+}
+
+func (b *Blueprint) shapeInput(v *Variable, input Input) error {
+	v.Title, v.Page, v.Pick = oneLine(input.Title), oneLine(input.Page), strings.TrimSpace(input.Pick)
+	if text := strings.TrimSpace(input.Description); text != "" {
+		v.Description = text
+	}
+	fixed, preset := !input.Fixed.IsZero(), &input.Default
+	if fixed {
+		preset = &input.Fixed
+	}
+	switch {
+	case fixed && (input.Required || !input.Default.IsZero() || input.Choices != nil || v.Pick != ""):
+		return resource.Invalid("", "%s is fixed, so it takes no default, choices, pick or required.", v.Name)
+	case input.Required && !preset.IsZero():
+		return resource.Invalid("", "%s is required, so it takes no default.", v.Name)
+	case v.Sensitive && (valueOf(preset) != nil || input.Choices != nil || v.Pick != ""):
+		return resource.Invalid("", "%s is sensitive, so its value cannot come from the manifest or another resource.", v.Name)
+	case v.Pick != "" && !pickPattern.MatchString(v.Pick):
+		return resource.Invalid("", "Write the pick of %s as BLUEPRINT.OUTPUT, such as aws-vpc.vpc_id.", v.Name)
+	case input.Choices != nil && (len(input.Choices) == 0 || !v.itemType().IsPrimitiveType()):
+		return resource.Invalid("", "The choices of %s need at least one value, and an input of text or numbers, or a list of those.", v.Name)
+	}
+	for _, node := range input.Choices {
+		choice, err := b.normaliser(v).value(valueOf(&node), v.itemType(), place{path: v.Name})
+		if err != nil || choice == nil {
+			return resource.Invalid("", "The choice %.80q of %s is not a %s.", node.Value, v.Name, v.itemType().FriendlyName())
+		}
+		v.Choices = append(v.Choices, choice)
+	}
+	if input.Required {
+		v.Required, v.Default, v.nullable = true, nil, false
+	}
+	if preset.IsZero() {
+		return nil
+	}
+	v.Required, v.defaultValue = false, cty.NullVal(v.ctyType)
+	stored, value, err := b.readInput(v, valueOf(preset))
+	if text, _ := json.Marshal(stored); placeholder.Match(text) {
+		value = cty.DynamicVal
+	}
+	if err == nil && stored == nil && !v.nullable {
+		return resource.Invalid("", "The module does not let %s be null.", v.Name)
+	}
+	v.setPreset(stored, value)
+	return err
+}
+
+// setPreset gives a variable another default than the module's.
+func (v *Variable) setPreset(stored any, value cty.Value) {
+	v.Required, v.Default, v.defaultValue, v.preset = false, stored, value, true
+}
+
+// valueOf keeps a number as it was written, so that 16.10 can be a version.
+func valueOf(node *yaml.Node) any {
+	switch node.Kind {
+	case yaml.AliasNode:
+		return valueOf(node.Alias)
+	case yaml.SequenceNode:
+		items := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			items[i] = valueOf(item)
+		}
+		return items
+	case yaml.MappingNode:
+		entries := map[string]any{}
+		for pair := range slices.Chunk(node.Content, 2) {
+			entries[pair[0].Value] = valueOf(pair[1])
+		}
+		return entries
+	}
+	switch node.ShortTag() {
+	case "!!null":
+		return nil
+	case "!!bool":
+		return strings.EqualFold(node.Value, "true")
+	case "!!int", "!!float":
+		return json.Number(node.Value)
+	}
+	return node.Value
+}
+
+// checkPresets holds the manifest's own values against the module's validations, which would refuse every request.
+func (b *Blueprint) checkPresets(root *yaml.Node) error {
+	values := b.reservedValues()
+	for _, v := range b.Variables {
+		if values[v.Name] = cty.DynamicVal; v.preset {
+			values[v.Name] = v.defaultValue
+		}
+	}
+	for _, v := range slices.Concat(b.Variables, b.closed) {
+		for _, rule := range v.validations {
+			if v.preset && rule.broken(newScope(values)) {
+				return manifestError(lineOf(root, "inputs", v.Name), "%s", rule.problem(v.Name, newScope(values)).refusal.Message)
+			}
+		}
+	}
+	return nil
+}
+
+// itemType is the type of the variable or, for a list or a set, of its items.
+func (v *Variable) itemType() cty.Type {
+	if v.ctyType.IsListType() || v.ctyType.IsSetType() {
+		return v.ctyType.ElementType()
+	}
+	return v.ctyType
+}
+
+// choose returns a value, or each of a list, as the manifest's choices spell it.
+func (v *Variable) choose(stored any) (any, error) {
+	if items, many := stored.([]any); many && v.Choices != nil {
+		for i, item := range items {
+			var err error
+			if items[i], err = v.choose(item); err != nil {
+				return nil, err
+			}
+		}
+		return items, nil
+	}
+	if v.Choices == nil || stored == nil || slices.Contains(v.Choices, stored) {
+		return stored, nil
+	}
+	names := make([]string, len(v.Choices))
+	for i, choice := range v.Choices {
+		names[i] = strings.Trim(literal(choice), `"`)
+		if text, ok := stored.(string); ok && resource.Fold(text) == resource.Fold(names[i]) {
+			return choice, nil
+		}
+	}
+	return nil, resource.Invalid(field(v.Name), "The input %s must be one of %s, not %.80s.", v.Name, strings.Join(names, ", "), literal(stored))
+}
+
+// closedInput returns the variable of that name if no request can set it.
+func (b *Blueprint) closedInput(name string) *Variable {
+	if at := slices.IndexFunc(b.closed, func(v Variable) bool { return v.Name == name }); at >= 0 {
+		return &b.closed[at]
+	}
+	return nil
+}

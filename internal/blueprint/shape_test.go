@@ -1,0 +1,170 @@
+package blueprint_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+const wideModule = `
+variable "name" { default = "" }
+variable "region" {
+  type    = string
+  default = null
+}
+variable "cidr" {
+  type    = string
+  default = "10.0.0.0/16"
+}
+variable "azs" {
+  type    = list(string)
+  default = []
+}
+variable "release" {
+  type    = string
+  default = "15"
+}
+variable "bucket" { type = string }
+variable "days" {
+  type    = number
+  default = 30
+  validation {
+    condition     = var.days == null ? true : var.days < 100
+    error_message = "At most 99."
+  }
+}
+variable "split" {
+  type    = object({ share = number, strategy = string })
+  default = null
+}
+variable "hidden" { default = "module's own" }
+`
+
+const shaped = `name: network
+inputs:
+  release: {choices: [16.10, Edge], default: 16.10}
+  cidr: {title: Address range, required: true}
+  azs: {default: ["${rigger.region}a"], page: Placement, pick: aws-vpc.zones}
+  bucket: {fixed: "${rigger.name}-${other}"}
+  days:
+  split: {}
+`
+
+func TestTheManifestSaysWhatCanBeSet(t *testing.T) {
+	b := load(t, shaped, wideModule)
+	require.Equal(t, []string{"release", "cidr", "azs", "days", "split"}, b.InputNames())
+
+	clean, err := b.Validate(inputs{"cidr": "10.1.0.0/16", "release": " EDGE "})
+	require.NoError(t, err)
+	require.Equal(t, inputs{"cidr": "10.1.0.0/16", "release": "Edge"}, clean)
+	for want, given := range map[string]inputs{
+		"cidr is required":        {},
+		"one of 16.10, Edge":      {"cidr": "a", "release": "16.1"},
+		"fixes bucket":            {"cidr": "a", "bucket": "mine"},
+		"fixes region":            {"cidr": "a", "region": "us-east-1"},
+		"does not offer hidden":   {"cidr": "a", "hidden": "mine"},
+		"needs the attribute str": {"cidr": "a", "split": inputs{"share": 1}},
+	} {
+		_, err := b.Validate(given)
+		require.ErrorContains(t, err, want)
+	}
+
+	upgraded, err := b.Merge(inputs{"cidr": "a", "bucket": "from before"}, nil)
+	require.NoError(t, err)
+	require.Equal(t, inputs{"cidr": "a"}, upgraded)
+
+	presets := string(b.Layout(clean, blueprint.Reserved{Name: "shop", Region: "eu-west-1"})["rigger_inputs_override.tf"])
+	for _, want := range []string{`"eu-west-1"`, `["eu-west-1a"]`, `"shop-$${other}"`, `"16.10"`} {
+		require.Contains(t, presets, "default = "+want)
+	}
+	stored, err := blueprint.FromArchive(b.Archive())
+	require.NoError(t, err)
+	require.Equal(t, b.Info(), stored.Info())
+}
+
+func TestAManifestThatNoRequestCouldMeetIsRefused(t *testing.T) {
+	for listed, want := range map[string]string{
+		"cidr: {}":                                       "line 3: The module requires bucket",
+		"bucket: {}\n  cird: {}":                         `line 4: The module has no input "cird"`,
+		"bucket: {titel: B}":                             `Did you mean "title"`,
+		"bucket: {fixed: a, default: b}":                 "is fixed, so",
+		"bucket: {choices: [a], default: b}":             "must be one of a",
+		"bucket: {}\n  days: {fixed: 100}":               "At most 99",
+		"bucket: {}\n  days: {default: soon}":            "must be a number",
+		"bucket: {}\n  split: {choices: [a]}":            "The choices of split",
+		"bucket: {pick: nothing}":                        "BLUEPRINT.OUTPUT",
+		"bucket: {}\n  name: {title: What it is called}": "Rigger sets name",
+	} {
+		_, err := blueprint.Load(folder("name: network\ninputs:\n  "+listed, wideModule))
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestNullMeansWhatItDoesToTerraform(t *testing.T) {
+	b := load(t, shaped, wideModule)
+	held := inputs{"cidr": "a", "days": 7.0}
+	edit, err := b.ReadEdit([]byte("cidr = \"a\"\ndays = 7"), []byte("cidr = \"a\"\ndays = null\nsplit = { share = 20, strategy = null }"), held, blueprint.Reserved{})
+	require.NoError(t, err)
+	nulled, err := b.Merge(held, edit.Over(held))
+	require.NoError(t, err)
+	require.Equal(t, inputs{"cidr": "a", "days": nil, "split": inputs{"share": 20.0, "strategy": nil}}, nulled)
+	require.Regexp(t, `days += null`, string(b.TFVars(nulled, blueprint.Reserved{})))
+
+	kept, err := b.Merge(nulled, inputs{"cidr": "b"})
+	require.NoError(t, err)
+	require.Contains(t, kept, "days")
+	removed, err := b.Merge(nulled, inputs{"days": nil})
+	require.NoError(t, err)
+	require.NotContains(t, removed, "days")
+	_, err = b.Merge(nulled, inputs{"cidr": resource.Null{}})
+	require.ErrorContains(t, err, "required")
+}
+
+func TestAShapedFormHasItsPagesAndPickers(t *testing.T) {
+	text, err := load(t, shaped, wideModule).Template()
+	require.NoError(t, err)
+	var template struct {
+		Spec struct {
+			Parameters []struct {
+				Title      string
+				Properties map[string]struct {
+					Title string
+					Enum  []string
+				}
+			}
+			Steps []struct{ Input map[string]any }
+		}
+	}
+	require.NoError(t, yaml.Unmarshal(text, &template), string(text))
+	first, second := template.Spec.Parameters[0], template.Spec.Parameters[1]
+	require.Equal(t, "Address range", first.Properties["cidr"].Title)
+	require.Equal(t, []string{"16.10", "Edge"}, first.Properties["release"].Enum)
+	require.NotContains(t, first.Properties, "regionInput")
+	require.Equal(t, "Placement", second.Title)
+	require.Len(t, second.Properties, 2)
+	require.Equal(t, inputs{"azs": "${{ parameters.azsFrom }}"}, template.Spec.Steps[0].Input["references"])
+}
+
+func TestAnUploadHoldsOnlyWhatAFolderCould(t *testing.T) {
+	with := func(name string) (*blueprint.Blueprint, error) {
+		return blueprint.FromFiles(map[string][]byte{"blueprint.yaml": []byte(smallManifest), "module/main.tf": {}, name: []byte("x")})
+	}
+	for _, name := range []string{"module/../../etc/cron", "/module/a", "beside.tf", "module/a\nb", `module/a\b`, "module/main.tf/inner"} {
+		_, err := with(name)
+		require.Equal(t, blueprint.CodeInvalid, resource.CodeOf(err), name)
+	}
+	b, err := with("module/.github/workflows/run.yml")
+	require.NoError(t, err)
+	require.Len(t, b.Files, 1)
+}
+
+func TestAPlannedIDNeedsAllItsParts(t *testing.T) {
+	recovery := load(t, smallManifest+"recover:\n  postgresql_role: {id: '{name}'}\n", `resource "postgresql_role" "a" {}`).Recovery()
+	require.Equal(t, "app", recovery.PlannedID("postgresql_role", inputs{"name": "app"}))
+	require.Equal(t, "rtb-1_::/0", recovery.PlannedID("aws_route", inputs{"route_table_id": "rtb-1", "destination_ipv6_cidr_block": "::/0"}))
+	require.Empty(t, recovery.PlannedID("aws_iam_role_policy", inputs{"role": "app", "name": nil}))
+}

@@ -1,0 +1,122 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/rigger/rigger/internal/price"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// price gives a plan its costs, and returns the resource with the objects that it found and with those that it leaves.
+func (s *Service) price(ctx context.Context, q store.Queries, c change, plan *resource.Plan) (found, planned *resource.Resource, err error) {
+	plan.CostBefore, plan.CostAfter = costs(c.run.Action, c.held, c.wanted)
+	before, after := instancesIn(plan.Objects, c.run, c.wanted)
+	was, will := c.held.Charges, c.held.Charges
+	if !c.run.Action.Powers() {
+		was, will = chargesIn(plan.Objects, c.wanted.Region)
+	}
+	if found, err = s.holding(ctx, q, c.held, before, was); err != nil {
+		return nil, nil, err
+	}
+	if planned, err = s.holding(ctx, q, c.wanted, after, will); err != nil {
+		return nil, nil, err
+	}
+	if len(was) > 0 && (c.held.Applied || c.run.Action == resource.Adopt) {
+		plan.CostBefore = found.Cost
+	}
+	if c.run.Action != resource.Destroy {
+		plan.CostAfter = planned.Cost
+	}
+	if plan.Charges = planned.Charges; len(after) > 0 {
+		planned.Instances = after
+	}
+	had := found.Charges
+	if c.held.Owner != c.wanted.Owner || !c.held.Applied {
+		had = nil
+	}
+	plan.Unpriced = unpriced(had, planned.Charges)
+	return found, planned, nil
+}
+
+func (s *Service) holding(ctx context.Context, q store.Queries, res *resource.Resource, instances []resource.Instance, charges []resource.Charge) (*resource.Resource, error) {
+	view := *res
+	view.Charges = charges
+	if err := s.shape(ctx, q, &view); err != nil || len(instances) == 0 {
+		return &view, err
+	}
+	return s.with(ctx, q, &view, instances)
+}
+
+func chargesIn(objects []resource.Object, region string) (before, after []resource.Charge) {
+	for _, object := range objects {
+		if object.Before != nil {
+			before = append(before, price.Charges(object.Address, object.Type, region, object.Before)...)
+		}
+		if object.After != nil {
+			after = append(after, price.Charges(object.Address, object.Type, region, object.After)...)
+		}
+	}
+	return before, after
+}
+
+// unpriced names what has no price, unless the change leaves all of that as it is and adds nothing beside it.
+func unpriced(before, after []resource.Charge) (names []string) {
+	had, _ := price.Beside(before)
+	has, unknown := price.Beside(after)
+	if has.MonthlyUSD <= had.MonthlyUSD && !slices.ContainsFunc(unknown, func(charge resource.Charge) bool { return !slices.Contains(before, charge) }) {
+		return nil
+	}
+	for _, charge := range unknown {
+		names = append(names, charge.Address+" ("+charge.What+")")
+	}
+	return names
+}
+
+// instancesIn returns a plan's instances before and after. A new one counts as running, since it starts before it can
+// be stopped.
+func instancesIn(objects []resource.Object, run *resource.Run, wanted *resource.Resource) (before, after []resource.Instance) {
+	read := func(attributes map[string]any) resource.Instance {
+		instanceType, _ := attributes["instance_type"].(string)
+		region, _ := attributes["region"].(string)
+		return resource.Instance{Type: instanceType, Region: cmp.Or(region, wanted.Region), Power: resource.PowerOf(attributes[resource.PowerPath])}
+	}
+	for _, object := range objects {
+		if object.Type == instanceKind && object.Before != nil {
+			before = append(before, read(object.Before))
+		}
+		if object.Type != instanceKind || object.After == nil {
+			continue
+		}
+		instance := read(object.After)
+		switch instance.Power = read(object.Before).Power; {
+		case object.Fresh:
+			instance.Power = resource.PowerRunning
+		case run.SetsPower(wanted):
+			instance.Power = wanted.WantedPower()
+		}
+		after = append(after, instance)
+	}
+	return before, after
+}
+
+// claimQuota counts the greater of what is asked for and what the plan will have running.
+func (s *Service) claimQuota(ctx context.Context, tx *store.Tx, c change, found, planned *resource.Resource, unpriced []string) error {
+	if len(unpriced) > 0 && s.Policy.Guardrails(c.wanted.Owner).MaxMonthlyUSD > 0 {
+		return resource.Errorf(resource.CodeQuota, "There is no known price for %s, and %s has a limit on cost.", resource.Few(unpriced), c.wanted.Owner).
+			WithHint("Choose another size, or ask an administrator to refresh the prices.")
+	}
+	if err := s.CheckQuota(ctx, tx, c.held, c.wanted); err != nil {
+		return err
+	}
+	err := s.CheckQuota(ctx, tx, c.held, planned)
+	if resource.CodeOf(err) == resource.CodeQuota {
+		err = s.CheckQuota(ctx, tx, found, planned)
+	}
+	if err != nil {
+		return err
+	}
+	return tx.ClaimCost(ctx, c.run.ID, max(c.wanted.AskedMonthly(), planned.AskedMonthly()))
+}

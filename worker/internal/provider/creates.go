@@ -1,0 +1,135 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// Journal hears of a create before the provider does, with the planned values, in which an unknown one is nil. An error
+// keeps the create from being made. Terraform gets the reply only once record has returned.
+type Journal func(ctx context.Context, objectType string, planned map[string]any) (record func(Outcome), err error)
+
+// Outcome is a provider's reply to a create.
+type Outcome struct {
+	// State is nil if the provider knows of no object.
+	State   map[string]any
+	Private []byte
+	Errors  []string
+}
+
+// applyCall ends the name of the call that changes an object. Its fields have the same numbers in both protocols.
+const applyCall = ".Provider/ApplyResourceChange"
+
+const (
+	typeField, priorField, plannedField           = 1, 2, 3
+	newStateField, privateField, diagnosticsField = 1, 2, 3
+)
+
+// apply relays a change, and has it journalled if it is a create.
+func (p *Proxy) apply(terraform grpc.ServerStream, to *process, method string) error {
+	var request, reply []byte
+	if err := terraform.RecvMsg(&request); err != nil {
+		return err
+	}
+	prior, err := valueOf(fieldOf(request, priorField))
+	if err != nil || prior != nil {
+		return relay(terraform, to.conn, method, request)
+	}
+	planned, err := valueOf(fieldOf(request, plannedField))
+	if err != nil {
+		return status.Errorf(codes.InvalidArgument, "reading the planned object: %v", err)
+	}
+	record, err := p.launch.Journal(terraform.Context(), string(fieldOf(request, typeField)), planned)
+	if err != nil || p.launch.Permit != nil && !p.launch.Permit() {
+		return status.Error(codes.Aborted, "the create could not be written down, so it was not made")
+	}
+	if err := to.conn.Invoke(terraform.Context(), method, &request, &reply); err != nil {
+		return err
+	}
+	if state, err := valueOf(fieldOf(reply, newStateField)); err == nil {
+		record(Outcome{State: state, Private: fieldOf(reply, privateField), Errors: errorsIn(reply)})
+	}
+	return terraform.SendMsg(&reply)
+}
+
+func errorsIn(reply []byte) (texts []string) {
+	// A diagnostic starts with its severity, of which 1 is an error, and goes on with a summary and a detail.
+	isError := protowire.AppendVarint(protowire.AppendTag(nil, 1, protowire.VarintType), 1)
+	for number, content := range fieldsOf(reply) {
+		if number == diagnosticsField && bytes.HasPrefix(content, isError) {
+			texts = append(texts, string(fieldOf(content, 2))+": "+string(fieldOf(content, 3)))
+		}
+	}
+	return texts
+}
+
+// valueOf reads a DynamicValue as a state file would spell it, which takes no schema.
+func valueOf(message []byte) (object map[string]any, err error) {
+	if text := fieldOf(message, 2); len(text) > 0 {
+		err = json.Unmarshal(text, &object)
+		return object, err
+	}
+	packed := fieldOf(message, 1)
+	if len(packed) == 0 {
+		return nil, nil
+	}
+	value, err := unpack(msgpack.NewDecoder(bytes.NewReader(packed)))
+	object, _ = value.(map[string]any)
+	return object, err
+}
+
+func unpack(d *msgpack.Decoder) (any, error) {
+	code, err := d.PeekCode()
+	switch {
+	case err != nil:
+		return nil, err
+	case msgpcode.IsExt(code):
+		return nil, d.Skip()
+	case msgpcode.IsBin(code):
+		text, err := d.DecodeBytes()
+		return json.RawMessage(text), err
+	case msgpcode.IsFixedMap(code) || code == msgpcode.Map16 || code == msgpcode.Map32:
+		return unpackMap(d)
+	case msgpcode.IsFixedArray(code) || code == msgpcode.Array16 || code == msgpcode.Array32:
+		return unpackList(d)
+	}
+	return d.DecodeInterfaceLoose()
+}
+
+func unpackMap(d *msgpack.Decoder) (any, error) {
+	size, err := d.DecodeMapLen()
+	entries := map[string]any{}
+	for ; err == nil && size > 0; size-- {
+		var key any
+		if key, err = unpack(d); err == nil {
+			entries[fmt.Sprint(key)], err = unpack(d)
+		}
+	}
+	return entries, err
+}
+
+func unpackList(d *msgpack.Decoder) (any, error) {
+	size, err := d.DecodeArrayLen()
+	items := []any{}
+	for ; err == nil && size > 0; size-- {
+		var item any
+		item, err = unpack(d)
+		items = append(items, item)
+	}
+	// A value of no fixed type comes after its type, which is the only thing that is sent as bytes.
+	if len(items) == 2 {
+		if kind, dynamic := items[0].(json.RawMessage); dynamic {
+			return map[string]any{"type": kind, "value": items[1]}, err
+		}
+	}
+	return items, err
+}

@@ -1,0 +1,129 @@
+package terraform
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/worker/internal/provider"
+)
+
+// Create is what is known of one create that a provider was asked for. It holds sensitive values.
+type Create struct {
+	ID   string `json:"-"`
+	Type string `json:"type"`
+	// Planned has nil for each value that was not known yet.
+	Planned map[string]any `json:"planned"`
+	// Made has attributes once the provider has returned an object, and an address once Terraform has named it.
+	statefile.Made
+	// Errors are those of the provider's reply.
+	Errors []string `json:"errors,omitempty"`
+}
+
+// CreateLog stores creates.
+type CreateLog interface {
+	// Intend must have stored a create when it returns nil.
+	Intend(context.Context, Create) error
+	// Update does its best.
+	Update(Create)
+}
+
+// namingLimit bounds the wait for Terraform to name an object, which a provisioner delays.
+const namingLimit = 2 * time.Second
+
+// scribe pairs the creates that the proxies see, which carry no address, with Terraform's messages, which do. It lets
+// one reply through at a time, so the next message that ends a create is about that one. Nor does a further create
+// start meanwhile, so none can build on an object whose address is not written down.
+type scribe struct {
+	log  CreateLog
+	turn chan struct{}
+
+	mu sync.Mutex
+	// versions holds the schema version of each type in the saved plan.
+	versions map[string]uint64
+	unnamed  []*unnamed
+}
+
+type unnamed struct {
+	Create
+	id    any
+	named chan struct{}
+}
+
+func (s *scribe) expect(plan *tfjson.Plan) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.versions, s.unnamed = map[string]uint64{}, nil
+	for _, object := range plannedObjects(plan) {
+		s.versions[object.Type] = object.SchemaVersion
+	}
+}
+
+func plannedObjects(plan *tfjson.Plan) (objects []*tfjson.StateResource) {
+	if plan.PlannedValues == nil || plan.PlannedValues.RootModule == nil {
+		return nil
+	}
+	for modules := []*tfjson.StateModule{plan.PlannedValues.RootModule}; len(modules) > 0; modules = append(modules[1:], modules[0].ChildModules...) {
+		objects = append(objects, modules[0].Resources...)
+	}
+	return slices.DeleteFunc(objects, func(object *tfjson.StateResource) bool { return object.Mode != tfjson.ManagedResourceMode })
+}
+
+// journalFor returns the journal of the provider with a source.
+func (s *scribe) journalFor(source string) provider.Journal {
+	if s.log == nil {
+		return nil
+	}
+	return func(ctx context.Context, objectType string, planned map[string]any) (func(provider.Outcome), error) {
+		s.turn <- struct{}{}
+		<-s.turn
+		s.mu.Lock()
+		create := Create{ID: uuid.NewString(), Type: objectType, Planned: planned, Made: statefile.Made{Provider: source, SchemaVersion: s.versions[objectType]}}
+		s.mu.Unlock()
+		return func(outcome provider.Outcome) { s.record(create, outcome) }, s.log.Intend(ctx, create)
+	}
+}
+
+func (s *scribe) record(create Create, outcome provider.Outcome) {
+	if create.Errors = outcome.Errors; outcome.State != nil {
+		create.Attributes, _ = json.Marshal(outcome.State) // Without them, the object is sought as if no reply had come.
+		create.Private, create.Tainted = outcome.Private, len(outcome.Errors) > 0
+	}
+	s.log.Update(create)
+	waiting := &unnamed{Create: create, id: outcome.State["id"], named: make(chan struct{})}
+	s.turn <- struct{}{}
+	s.mu.Lock()
+	s.unnamed = append(s.unnamed, waiting)
+	s.mu.Unlock()
+	go func() {
+		select {
+		case <-waiting.named:
+		case <-time.After(namingLimit):
+		}
+		<-s.turn
+	}()
+}
+
+// ended takes Terraform's word that a create has ended, well or not.
+func (s *scribe) ended(about subject, failed bool) {
+	s.mu.Lock()
+	var found *unnamed
+	for _, waiting := range s.unnamed {
+		if waiting.Type == about.Resource.Type && (about.Key != "id" || waiting.id == about.ID) && (failed || waiting.Errors == nil) {
+			found = waiting
+		}
+	}
+	s.unnamed = slices.DeleteFunc(s.unnamed, func(waiting *unnamed) bool { return waiting == found })
+	s.mu.Unlock()
+	if found != nil {
+		found.Address, found.Tainted = about.Resource.Address, failed
+		s.log.Update(found.Create)
+		close(found.named)
+	}
+}

@@ -1,0 +1,48 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+// providerSettings returns the configured arguments of a provider, with its secrets read from Vault.
+func (w *worker) providerSettings(ctx context.Context, key string) (map[string]any, error) {
+	configured, ok := w.config.Providers[key]
+	if !ok {
+		return nil, nil
+	}
+	arguments := copyOf(configured.Settings)
+	for argument, place := range configured.Secrets {
+		path, field, _ := strings.Cut(place, "#")
+		mount, name, _ := strings.Cut(path, "/")
+		secret, err := w.service.Vault.Read(ctx, mount+"/data/"+name, nil)
+		if err != nil {
+			return nil, err
+		}
+		value := cloud.Value(secret.Data["data"], field)
+		if value == nil {
+			return nil, resource.Errorf(cloud.CodeUnusable, "The secret at %s is deleted, or has no field %s.", path, field).
+				WithHint("An administrator should store it, or correct providers.%s.secrets.", key)
+		}
+		steps, block := strings.Split(argument, "."), arguments
+		for _, step := range steps[:len(steps)-1] {
+			inner, _ := block[step].(map[string]any)
+			block[step] = copyOf(inner)
+			block = block[step].(map[string]any)
+		}
+		block[steps[len(steps)-1]] = terraform.Secret(fmt.Sprint(value))
+	}
+	return arguments, nil
+}
+
+func copyOf(entries map[string]any) map[string]any {
+	copied := map[string]any{}
+	maps.Copy(copied, entries)
+	return copied
+}
