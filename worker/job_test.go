@@ -90,6 +90,6 @@ func TestWhatIsGoneTakesItsOutputsAlong(t *testing.T) {
 	require.Equal(t, &resource.Observation{
 		Instances: []resource.Instance{{Type: "large", Region: "north", Power: resource.PowerStopped}},
 		Outputs:   attributes{"ip": "10.0.0.1", "url": "https://vm-1/", "count": 2.0},
-		Charges:   []resource.Charge{{Address: "vm-1", What: "nimbus_vm", Basis: resource.NotPriced}, {Address: "disk-1", What: "nimbus_disk", Basis: resource.NotPriced}},
+		Charges:   []resource.Charge{{Address: "vm-1", What: "The object", Basis: resource.NotPriced}, {Address: "disk-1", What: "The object", Basis: resource.NotPriced}},
 	}, seen)
 }

@@ -29,9 +29,11 @@ func bareServers(t *testing.T) (*sandbox.Vault, *sandbox.AWS) {
 	}
 	identities := iam.NewFromConfig(cloud.SDK("us-east-1"))
 	for _, role := range []string{sandbox.ApplyRole, sandbox.PlanRole} {
-		_, err := identities.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: aws.String("rigger")})
-		require.NoError(t, err)
-		_, err = identities.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &role})
+		for _, policy := range []string{"rigger", "rigger-services"} {
+			_, err := identities.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &policy})
+			require.NoError(t, err)
+		}
+		_, err := identities.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &role})
 		require.NoError(t, err)
 	}
 	return vault, cloud

@@ -142,7 +142,7 @@ func TestBadBlueprintsNameTheLine(t *testing.T) {
 		"\n\nvariable \"a\" {":               "module/main.tf, line 3",
 		"variable \"a\" {\n type = strng\n}": "module/main.tf, line 2",
 		smallModule + smallModule:            "line 4: The variable \"size\" is declared twice",
-		strings.Repeat("#", 9<<20):           "at most 500 files and 8 MiB",
+		strings.Repeat("#", 17<<20):          "16 MiB",
 	} {
 		_, err := blueprint.Load(folder(smallManifest, module))
 		require.ErrorContains(t, err, want)
@@ -171,7 +171,7 @@ func TestCatalogAddsAConfiguredDirectory(t *testing.T) {
 	_, err = catalog.Get("aws-ec3")
 	require.ErrorContains(t, err, `Did you mean "aws-ec2"?`)
 
-	require.NoError(t, os.WriteFile(filepath.Join(topic, "module", "provider.tf"), []byte(`provider "aws" {}`), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(topic, "module", "provider.tf"), []byte(`provider "aws" { profile = "root" }`), 0o600))
 	_, err = blueprint.LoadCatalog(dir)
 	require.ErrorContains(t, err, "my-topic: module/provider.tf, line 1")
 

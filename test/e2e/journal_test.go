@@ -119,12 +119,6 @@ func (s *stack) requireTwentyOnce(run *client.Run) {
 		return objects
 	}
 	require.Len(t, ofTheResource(), 10, "a key, a VPC, three subnets, a gateway, a table, a group and two buckets")
-	for kind, calls := range twentyCalls {
-		// A setting may be sent again, and a call that the kill cut off on its way makes nothing.
-		if made := len(s.aws.Calls(calls.match)); kind != "versioning" && made != calls.count {
-			t.Logf("%d calls for %d of %s", made, calls.count, kind)
-		}
-	}
 	s.do(action(run.ResourceName, client.Destroy))
 	require.Empty(t, ofTheResource())
 }

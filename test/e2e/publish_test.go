@@ -177,7 +177,7 @@ func TestARolloutStopsAtTheResourceThatItWouldReplace(t *testing.T) {
 	require.Regexp(t, `rolled-13 +v1 +2.0 +\+1 ~0 -1 +awaiting_approval`, stdout)
 	require.Empty(t, s.aws.Calls(faultproxy.Action("DeleteTopic")))
 	versions, _, _ := s.cli(s.b, "blueprint", "versions", "topic")
-	require.Regexp(t, `(?s)2.0 +\w+ +current +12 +team-a.*v1 +\w+ +8 `, versions)
+	require.Regexp(t, `(?s)2.0 +\w+ +current +12 +team-a.*v1 +\w+ +- +8 `, versions)
 
 	_, stderr, code = s.cli(s.admin, "blueprint", "retire", "topic", "v1")
 	require.Zero(t, code, stderr)

@@ -31,7 +31,7 @@ func TestWhatKeepsAModuleOffTheFastPath(t *testing.T) {
 		`module "near" { source = "./near" }`:      false,
 		`provider "random" {}`:                     false,
 		`module "far" { source = "acme/net/aws" }`: true,
-		`provider "aws" { alias = "west" }`:        true,
+		`provider "aws" { alias = "west" }`:        false,
 	} {
 		m, err := blueprint.ReadSetup(map[string][]byte{"main.tf": []byte(source), "near/main.tf": nil}, "aws")
 		require.NoError(t, err)

@@ -66,7 +66,7 @@ export function requestFrom(form: Form): Request {
     ...changes({ region, owner, ttl }, loaded),
     ...changes({ description }, { description: loaded.description }, ''),
     ...changes({ tags }, { tags: tagsOf(loaded) }, []),
-    ...filledIn({ inputs, references, repo }),
+    ...filledIn({ inputs, references: references as Request['references'], repo }),
   };
 }
 
