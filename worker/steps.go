@@ -137,7 +137,8 @@ func (j *job) apply(ctx context.Context) error {
 
 // refresh brings the state and its outputs in line with the cloud, and changes nothing there.
 func (j *job) refresh(ctx context.Context) error {
-	if _, err := j.workspace.Plan(ctx, terraform.PlanOptions{RefreshOnly: true}); err != nil {
+	// Terraform refuses to apply a refresh that found nothing while an output still waits for its first value.
+	if planned, err := j.workspace.Plan(ctx, terraform.PlanOptions{RefreshOnly: true}); err != nil || !planned.Pending {
 		return err
 	}
 	return j.workspace.Apply(ctx)
