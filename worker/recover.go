@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -233,7 +234,13 @@ func (j *job) match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([
 		}
 		if len(places) != 1 || slices.ContainsFunc(matches, func(other recovered) bool { return other.address == places[0].Address }) {
 			rivals := slices.DeleteFunc(slices.Clone(lacking), func(other cloud.Object) bool { return other.Type != object.Type })
-			return nil, j.ambiguous(names(rivals))
+			listed := names(rivals)
+			for _, held := range j.state.parsed().Objects {
+				if held.Type == object.Type && held.ID != "" {
+					listed += fmt.Sprintf("; it has %s as %s", held.ID, held.Address)
+				}
+			}
+			return nil, j.ambiguous(listed)
 		}
 		matches = append(matches, recovered{places[0].Address, object.ID})
 	}

@@ -105,11 +105,13 @@ func (a *AWS) Close() {
 	}
 }
 
-// motoServer is moto_server with one fault mended. A destroy suspends a bucket's versioning before it empties the
+// motoServer is moto_server with two faults mended. A destroy suspends a bucket's versioning before it empties the
 // bucket. S3 still deletes by version then, where moto takes the bucket for unversioned and fails on a delete marker.
+// And SQS returns a redrive policy without spaces, which the provider relies on.
 const motoServer = `
 from moto.s3.models import FakeBucket, S3Backend
 from moto.server import main
+from moto.sqs.models import Queue
 import threading
 
 deleting, delete = threading.local(), S3Backend.delete_object
@@ -124,5 +126,8 @@ def delete_object(self, bucket_name, key_name, version_id=None, bypass=False):
 S3Backend.delete_object = delete_object
 FakeBucket.is_versioned = property(
     lambda self: self.versioning_status == "Enabled" or self.versioning_status == "Suspended" and bool(getattr(deleting, "version", None)))
+
+attributes = Queue.attributes.fget
+Queue.attributes = property(lambda self: {k: v.replace(" ", "") if k == "RedrivePolicy" and v else v for k, v in attributes(self).items()})
 main()
 `
