@@ -20,11 +20,26 @@ const (
 func (s *server) blueprintRoutes(api huma.API) {
 	route[client.Page[client.BlueprintInfo]](s, api, operation("listBlueprints", "GET /v1/blueprints", "List the current blueprints"), s.listBlueprints)
 	publish := answering(http.StatusCreated, operation("publishBlueprint", "POST "+publishPath, "Make a bundle the current version of its blueprint; audited"))
-	publish.MaxBodyBytes = maxBundleBytes
 	route[client.BlueprintVersion](s, api, publish, s.publish)
 	route[client.Page[client.BlueprintVersion]](s, api, operation("listBlueprintVersions", "GET /v1/blueprint-versions", "List versions, and who is on each"), s.listVersions)
 	route[client.BlueprintVersion](s, api, operation("retireBlueprintVersion", "POST /v1/blueprints/{name}/versions/{version}/retire", "Keep new resources and upgrades off a version; audited"), s.retire)
 	route[client.Page[client.Template]](s, api, operation("listTemplates", "GET /v1/templates", "List the Backstage templates of the published blueprints"), s.listTemplates)
+	route[client.Folder](s, api, operation("getModule", "GET /v1/resources/{name}/module", "Read the version of its blueprint that a resource is on"), s.getModule)
+}
+
+func (s *server) getModule(ctx context.Context, caller resource.Caller, in *Named) (*client.Folder, error) {
+	res, err := s.service.Resource(ctx, in.Name)
+	if err == nil {
+		err = s.service.MayRead(caller, res)
+	}
+	if err != nil {
+		return nil, err
+	}
+	bp, err := s.service.Blueprint(ctx, res.BlueprintDigest)
+	if err != nil {
+		return nil, err
+	}
+	return &client.Folder{Blueprint: res.Blueprint, Files: bp.Folder()}, nil
 }
 
 func (s *server) listBlueprints(ctx context.Context, _ resource.Caller, _ *struct{}) (page resource.Page[resource.BlueprintInfo], _ error) {

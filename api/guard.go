@@ -24,6 +24,10 @@ import (
 const (
 	codeTooLarge = "too_large"
 	bodyTimeout  = 30 * time.Second
+
+	// An administrator's request may bring a state.
+	requestsPath  = "/v1/requests"
+	maxStateBytes = 64 << 20
 )
 
 type callerKey struct{}
@@ -47,6 +51,8 @@ func (s *server) guard(next http.Handler) http.Handler {
 		limit := int64(maxBodyBytes)
 		if err == nil && r.Method == http.MethodPost && r.URL.Path == publishPath {
 			limit, err = maxBundleBytes, s.service.MayPublish(caller)
+		} else if caller.Admin && strings.HasPrefix(r.URL.Path, requestsPath) {
+			limit = maxStateBytes
 		}
 		if err == nil {
 			err = readBody(w, r, limit)

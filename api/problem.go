@@ -132,7 +132,7 @@ func humaProblem(status int, message string, causes ...error) huma.StatusError {
 }
 
 var bodyFields = fieldNames(client.Request{}, client.Repo{}, client.Schedule{}, client.Settings{},
-	client.Decision{}, client.DriftDecision{}, client.TokenRequest{}, client.Publication{}, client.Forgetting{})
+	client.Decision{}, client.DriftDecision{}, client.TokenRequest{}, client.Publication{}, client.Forgetting{}, client.Selection{})
 
 func fieldNames(bodies ...any) (names []string) {
 	for _, body := range bodies {

@@ -20,7 +20,8 @@ type reply[T any] struct{ Body T }
 
 func operation(id, pattern, summary string) huma.Operation {
 	method, path, _ := strings.Cut(pattern, " ")
-	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: maxBodyBytes, DefaultStatus: http.StatusOK}
+	// The guard has read the body, within the caller's own limit.
+	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: -1, DefaultStatus: http.StatusOK}
 }
 
 func answering(status int, op huma.Operation) huma.Operation {

@@ -100,15 +100,26 @@ func (c *Client) Discoveries(ctx context.Context, filter DiscoveryFilter) iter.S
 
 // Discover starts a scan for unmanaged AWS objects, in the given regions or else in all that some owner may use.
 func (c *Client) Discover(ctx context.Context, regions ...string) (*Scan, error) {
-	return decode[Scan](ctx, c, call{method: http.MethodPost, path: route("discoveries"), query: query("region", strings.Join(regions, ","))})
+	return c.DiscoverTypes(ctx, nil, regions...)
+}
+
+// DiscoverTypes is Discover for some Terraform types, or for "all".
+func (c *Client) DiscoverTypes(ctx context.Context, types []string, regions ...string) (*Scan, error) {
+	return decode[Scan](ctx, c, call{
+		method: http.MethodPost, path: route("discoveries"), query: query("region", strings.Join(regions, ","), "type", strings.Join(types, ",")),
+	})
 }
 
 // WaitForScan returns a scan once it has ended, well or not.
 func (c *Client) WaitForScan(ctx context.Context, id string) (*Scan, error) {
+	return poll(ctx, c, route("scans", id), func(scan *Scan) bool { return scan.FinishedAt != nil })
+}
+
+func poll[T any](ctx context.Context, c *Client, path string, ended func(*T) bool) (*T, error) {
 	for {
-		scan, err := get[Scan](ctx, c, route("scans", id), nil)
-		if err != nil || scan.FinishedAt != nil {
-			return scan, err
+		value, err := get[T](ctx, c, path, nil)
+		if err != nil || ended(value) {
+			return value, err
 		}
 		select {
 		case <-ctx.Done():

@@ -86,6 +86,10 @@ type Discovery struct {
 	Skipped   string            `json:"skipped,omitempty" doc:"Why it cannot be adopted."`
 	RunID     string            `json:"run_id,omitempty" doc:"The run that is adopting it now."`
 	SeenAt    time.Time         `json:"seen_at"`
+
+	Type   string `json:"type,omitempty" doc:"Its Terraform type, if it was listed by one. The blueprint is then empty."`
+	PartOf string `json:"part_of,omitempty" doc:"The id of the object whose adoption brings this one along."`
+	Parts  int    `json:"parts,omitempty" doc:"How many objects it brings along."`
 }
 
 // ScanStatus is where a scan stands.
@@ -104,6 +108,8 @@ type Scan struct {
 	ID         string        `json:"id"`
 	Status     ScanStatus    `json:"status" enum:"queued,running,succeeded,failed"`
 	Regions    []string      `json:"regions" nullable:"false"`
+	Types      []string      `json:"types,omitempty" doc:"The Terraform types that it looks for, or all. Without any: instances and buckets."`
+	Unlisted   []Unlisted    `json:"unlisted,omitempty"`
 	Found      int           `json:"found" doc:"How many unmanaged objects it saw."`
 	Failures   []ScanFailure `json:"failures" nullable:"false" doc:"Where it could not look. The earlier discoveries there are kept."`
 	Requester  string        `json:"requester"`

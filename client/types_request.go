@@ -1,6 +1,9 @@
 package client
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Action is what a request asks for.
 type Action string
@@ -39,7 +42,14 @@ type Request struct {
 
 	Preview      bool   `json:"preview,omitempty" doc:"Wait for confirmation after the plan."`
 	AllowReplace bool   `json:"allow_replace,omitempty" doc:"Confirm beforehand a plan that replaces or deletes something."`
-	CloudID      string `json:"cloud_id,omitempty" doc:"With adopt: the instance id or bucket name."`
+	CloudID      string `json:"cloud_id,omitempty" doc:"With adopt: the instance id or bucket name or, with a type, the import id."`
+
+	Type        string            `json:"type,omitempty" maxLength:"200" doc:"With adopt: the object's Terraform type. Rigger generates a module for it and its parts."`
+	LeaveOut    []string          `json:"leave_out,omitempty" maxItems:"5000" doc:"With a type: the ids or types of parts that are not to be adopted."`
+	Export      string            `json:"export,omitempty" doc:"With a type: the id of an export of that object, whose code is then the module."`
+	Imports     map[string]string `json:"imports,omitempty" doc:"With adopt and a blueprint: import ids, by address in its module."`
+	State       json.RawMessage   `json:"state,omitempty" doc:"With adopt and a blueprint: a Terraform state, as a JSON object of up to 64 MiB."`
+	StateModule string            `json:"state_module,omitempty" doc:"Where the state has the blueprint's module, if it has it more than once: module.NAME, or root."`
 }
 
 // Submission is the answer to an accepted request.

@@ -1,79 +1,107 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rigger/rigger/internal/adoption/inventory"
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// inspect reads the object afresh, whatever a scan saw, and makes its description the run's revision.
-func (j *job) inspect(ctx context.Context) error {
-	if err := j.attempt.Load(ctx); err != nil {
-		return err
-	}
-	res, id := j.attempt.Wanted, j.run.Options.CloudID
-	found, err := j.finder().Describe(ctx, res, id)
-	if err != nil {
-		return err
-	}
-	if found.Obstacle != "" {
-		return j.leaveAlone(found.Obstacle)
-	}
-	j.journal.infof("Read the inputs of %s from %s.", res.Name, id)
-	j.adoptedType, j.result.Halted = found.Type, found.Stopped
-	return j.attempt.Derive(ctx, found.Inputs, found.Protected, found.Stopped)
-}
-
 func (j *job) leaveAlone(reason string) error {
-	return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s", j.run.Options.CloudID, reason).
+	return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s", cmp.Or(j.run.Options.CloudID, j.run.ResourceName), reason).
 		WithHint("Remove the cause and retry, or destroy %s, which frees the name and leaves the object alone.", j.run.ResourceName)
 }
 
-// planImport plans the import, and refuses a plan that would do anything else but set Rigger's tags.
+// planImport plans the imports, and refuses a plan that would do anything else but set Rigger's tags.
 func (j *job) planImport(ctx context.Context) (err error) {
-	var addresses []string
-	for _, block := range j.blueprint.Resources {
-		if block.Type == j.adoptedType && !block.Keyed {
-			addresses = append(addresses, block.Address+map[bool]string{true: "[0]"}[block.Counted])
-		}
-	}
-	if len(addresses) != 1 {
-		return j.leaveAlone(fmt.Sprintf("The blueprint %s does not have just one %s.", j.blueprint.Name, j.adoptedType))
-	}
-	if j.planned, err = j.planMended(ctx, terraform.PlanOptions{Imports: map[string]string{addresses[0]: j.run.Options.CloudID}}); err != nil {
+	options := terraform.PlanOptions{Imports: j.imports}
+	if j.planned, err = j.planMended(ctx, options); err != nil {
 		return err
 	}
-	if excess := beyondTagging(j.planned.Plan, addresses[0]); len(excess) > 0 {
-		return j.leaveAlone("The blueprint cannot express it: the plan would " + strings.Join(excess, ", ") + ".")
+	if err := j.claim(ctx); err != nil {
+		return err
 	}
-	return nil
+	excess, unsure := beyondTagging(j.dialect.Conventions.Local, j.planned.Plan)
+	if len(excess) == 0 && len(unsure) > 0 {
+		// A data source that reads a retagged object waits for the apply. Without the tags, it is read at once.
+		j.unlabelled, options.Quiet = true, true
+		err = j.under(ctx, j.run.Revision, func(ctx context.Context) error {
+			untagged, err := j.workspace.Plan(ctx, options)
+			if err == nil {
+				excess, unsure = beyondTagging(j.dialect.Conventions.Local, untagged.Plan)
+				excess = append(excess, unsure...)
+			}
+			return err
+		})
+		j.unlabelled = false
+	}
+	if len(excess) > 0 {
+		return j.leaveAlone(fmt.Sprintf("The blueprint cannot express it: the plan would %.1500s.", strings.Join(excess, ", ")))
+	}
+	return err
 }
 
-// beyondTagging lists what a plan does other than import the object at an address and set Rigger's tags on it.
-func beyondTagging(plan resource.Plan, address string) (excess []string) {
-	// The provider keeps force_destroy to itself, and an import leaves it unset. It leaves all of tags_all unknown if one
-	// tag is empty; a change to any tag but Rigger's then still shows in tags.
-	harmless := []string{"force_destroy", "tags_all"}
+// claim makes sure that no object of the plan is another resource's, and keeps it so.
+func (j *job) claim(ctx context.Context) error {
+	objects, addresses := cloud.ExistingIn(j.planned.Raw.ResourceChanges), map[string]string{}
+	for _, object := range objects {
+		if j.dialect.Holds(object.Type) {
+			addresses[inventory.Key(object.Attributes)] = object.Address
+		}
+		if object.Type == j.dialect.Machine.Type && j.attempt.Wanted.CanPower() {
+			j.result.Halted = resource.PowerOf(object.Attributes[resource.PowerPath]) == resource.PowerStopped
+		}
+	}
+	if err := j.attempt.Claim(ctx, addresses); err != nil {
+		return err
+	}
+	for _, object := range objects {
+		if others, err := j.othersObject(ctx, object.Attributes); err != nil {
+			return err
+		} else if others {
+			return j.leaveAlone(fmt.Sprintf("%s has the %s tag of another resource.", object.Address, resource.TagID))
+		}
+	}
+	refusal, err := j.finder().Refusal(ctx, j.session, objects)
+	if refusal != "" {
+		return j.leaveAlone(refusal)
+	}
+	return err
+}
+
+// beyondTagging lists what a plan does other than import objects and set Rigger's tags on them. Apart from that, it lists
+// the values that the plan leaves open. local matches the arguments that the provider keeps to itself.
+func beyondTagging(local *regexp.Regexp, plan resource.Plan) (excess, unsure []string) {
+	// The provider leaves all of tags_all unknown if one tag is empty; a change to any tag but Rigger's then still shows in tags.
+	ours := []string{"tags_all"}
 	for _, tag := range []string{resource.TagID, resource.TagOwner} {
-		harmless = append(harmless, fmt.Sprintf("tags[%q]", tag), fmt.Sprintf("tags_all[%q]", tag))
+		ours = append(ours, fmt.Sprintf("tags[%q]", tag), fmt.Sprintf("tags_all[%q]", tag))
 	}
 	for _, change := range plan.Changes {
-		switch {
-		case change.Address != address || change.Action != resource.Import && change.Action != resource.Update:
+		if change.Action != resource.Import && change.Action != resource.Update {
 			excess = append(excess, fmt.Sprint(change.Action, " ", change.Address))
-		case change.Action == resource.Update:
-			for _, attribute := range change.Attributes {
-				if !slices.Contains(harmless, attribute.Path) {
-					excess = append(excess, "change "+attribute.Path)
-				}
+		}
+		for _, attribute := range change.Attributes {
+			// An import leaves unset what the cloud does not hold.
+			unread := attribute.Before == nil && !attribute.Sensitive && !attribute.Unknown &&
+				(cloud.IsZero(attribute.After) && !strings.HasPrefix(attribute.Path, "tags") || local.MatchString(attribute.Path) || strings.HasPrefix(attribute.Path, "timeouts"))
+			switch text := fmt.Sprintf("change %s of %s", attribute.Path, change.Address); {
+			case change.Action != resource.Update || unread || slices.Contains(ours, attribute.Path):
+			case attribute.Unknown:
+				unsure = append(unsure, text)
+			default:
+				excess = append(excess, text)
 			}
 		}
 	}
-	return excess
+	return excess, unsure
 }
 
 // applyImport never marks the resource unsettled, as it creates nothing. That mark would let the destroy of a failed

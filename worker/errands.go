@@ -88,4 +88,23 @@ func (w *scanWorker) Work(ctx context.Context, job *river.Job[store.ScanJob]) er
 	return w.finder().Run(ctx, w.working, job.Args.ScanID, w.log)
 }
 
-func (w *worker) finder() adoption.Finder { return adoption.Finder{Service: w.service, Cloud: w.cloud} }
+type surveyWorker struct {
+	river.WorkerDefaults[store.SurveyJob]
+	*worker
+}
+
+// Timeout is as for a scan.
+func (w *surveyWorker) Timeout(*river.Job[store.SurveyJob]) time.Duration {
+	return w.config.Worker.PlanTimeout + time.Minute
+}
+
+func (w *surveyWorker) Work(ctx context.Context, job *river.Job[store.SurveyJob]) error {
+	if job.Args.ScanID != "" {
+		return w.finder().Run(ctx, w.working, job.Args.ScanID, w.log)
+	}
+	return w.finder().RunExport(ctx, w.working, job.Args.ExportID, w.log)
+}
+
+func (w *worker) finder() adoption.Finder {
+	return adoption.Finder{Service: w.service, Cloud: w.cloud, Read: w.engine.Read}
+}

@@ -44,8 +44,10 @@ type job struct {
 	// writable is set once the credentials in use can change things.
 	writable bool
 	planned  *terraform.PlanResult
-	// adoptedType is that of the object that an adoption has inspected.
-	adoptedType string
+	// imports maps the addresses that an adoption takes in to their ids.
+	imports map[string]string
+	// unlabelled opens workspaces whose provider sets none of Rigger's labels.
+	unlabelled bool
 	// grown are the disks that the plan leaves larger than their inputs, as drift.
 	grown []resource.Change
 	// spared is the drift that a narrow run leaves.

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -73,11 +74,14 @@ func TestOnlyWhatCannotShrinkIsAGrownDisk(t *testing.T) {
 func TestAnAdoptionMaySetOnlyRiggersTags(t *testing.T) {
 	const address = "nimbus_vm.this"
 	excess := func(changes ...resource.Change) []string {
-		return beyondTagging(resource.Plan{Changes: changes}, address)
+		found, _ := beyondTagging(regexp.MustCompile("^force$"), resource.Plan{Changes: changes})
+		return found
 	}
 	require.Empty(t, excess(resource.Change{Address: address, Action: resource.Import}))
+	require.Empty(t, excess(update(address, resource.AttributeChange{Path: "force", After: true}, resource.AttributeChange{Path: "quiet", After: false})))
+	require.Len(t, excess(update(address, resource.AttributeChange{Path: "key", After: "a"}, resource.AttributeChange{Path: "open", Before: true, After: false})), 2)
 	require.Empty(t, excess(update(address, resource.AttributeChange{Path: `tags["rigger:id"]`})))
-	require.Equal(t, []string{`change tags["Name"]`, "create nimbus_disk.new"},
+	require.Equal(t, []string{`change tags["Name"] of nimbus_vm.this`, "create nimbus_disk.new"},
 		excess(update(address, resource.AttributeChange{Path: `tags["Name"]`}), resource.Change{Address: "nimbus_disk.new", Action: resource.Create}))
 }
 

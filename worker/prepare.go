@@ -77,7 +77,7 @@ func (j *job) under(ctx context.Context, revision int, work func(context.Context
 func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 	res := j.attempt.Wanted
 	labels := cloud.Labels{ResourceID: res.ID, Owner: res.Owner}
-	if j.run.Action == resource.Release {
+	if j.run.Action == resource.Release || j.unlabelled {
 		labels = cloud.Labels{}
 	}
 	options := terraform.Options{

@@ -80,6 +80,7 @@ func (w *worker) jobs() *river.Workers {
 	jobs := river.NewWorkers()
 	river.AddWorker(jobs, &runWorker{worker: w})
 	river.AddWorker(jobs, &scanWorker{worker: w})
+	river.AddWorker(jobs, &surveyWorker{worker: w})
 	river.AddWorker(jobs, river.WorkFunc(w.deliver))
 	river.AddWorker(jobs, &priceWorker{worker: w})
 	river.AddWorker(jobs, river.WorkFunc(w.review))

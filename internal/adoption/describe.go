@@ -1,6 +1,7 @@
 package adoption
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 type Finder struct {
 	Service *service.Service
 	Cloud   cloud.Cloud
+	// Read gives fn the provider, with some credentials.
+	Read func(ctx context.Context, own cloud.Provider, credentials map[string]string, fn func(cloud.Reader) error) error
 }
 
 // Describe reads the object that a resource is to adopt, whatever a scan saw. The candidate has validated inputs that
@@ -60,16 +63,24 @@ func (f Finder) taggers(ctx context.Context, candidates []cloud.Candidate) (map[
 	return f.Service.Store.Taggers(ctx, ids)
 }
 
-// derive returns the validated inputs that describe a candidate, or a sentence on why it must be left alone.
-func (f Finder) derive(bp *blueprint.Blueprint, candidate cloud.Candidate, taggers map[string]store.Tagger) (inputs map[string]any, obstacle string) {
-	id, tagged := candidate.Tags[resource.TagID]
+// whose says in a sentence who has an object, going by its tags, and whether that is a resource of this installation.
+func whose(tags map[string]string, taggers map[string]store.Tagger) (sentence string, ours bool) {
+	id, tagged := tags[resource.TagID]
 	switch tagger, known := taggers[id]; {
 	case tagger.Owns:
-		return nil, fmt.Sprintf("It belongs to the resource %s.", tagger.Name)
+		return belongsTo(tagger.Name), true
 	case tagged && !known:
-		return nil, fmt.Sprintf("It has the %s tag of another installation of Rigger; remove the tag if that no longer manages it.", resource.TagID)
-	case candidate.Obstacle != "":
-		return nil, candidate.Obstacle
+		return fmt.Sprintf("It has the %s tag of another installation of Rigger; remove the tag if that no longer manages it.", resource.TagID), false
+	}
+	return "", false
+}
+
+func belongsTo(name string) string { return "It belongs to the resource " + name + "." }
+
+// derive returns the validated inputs that describe a candidate, or a sentence on why it must be left alone.
+func (f Finder) derive(bp *blueprint.Blueprint, candidate cloud.Candidate, taggers map[string]store.Tagger) (inputs map[string]any, obstacle string) {
+	if taken, _ := whose(candidate.Tags, taggers); taken != "" || candidate.Obstacle != "" {
+		return nil, cmp.Or(taken, candidate.Obstacle)
 	}
 	inputs, tags := maps.Clone(candidate.Inputs), maps.Clone(candidate.Tags)
 	ignored := f.Cloud.Dialect().IgnoredTags

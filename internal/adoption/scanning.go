@@ -11,6 +11,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -21,6 +22,8 @@ type scanning struct {
 	scan  *resource.Scan
 	read  []store.Site
 	found []*resource.Discovery
+	// stocks takes the place of both in a scan by type.
+	stocks []store.Stock
 }
 
 // Run carries a scan out until its deadline, or until working ends. It reads every account, and
@@ -43,21 +46,46 @@ func (f Finder) Run(ctx, working context.Context, scanID string, log *slog.Logge
 			s.note(account.ID, "", s.account(limited, account))
 		}
 	}
-	return finish(ctx, f.Service, scan, s.read, s.found)
+	return s.finish(ctx)
 }
 
-// note records a failure, if err is one. An unclassified error can name hosts and users, so it stays in the log.
+// note records a failure, if err is one.
 func (s *scanning) note(accountID, region string, err error) {
-	if err == nil {
-		return
+	if err != nil {
+		s.log.Warn("scanning", "account", accountID, "region", region, "error", err)
+		s.scan.Failures = append(s.scan.Failures, resource.ScanFailure{AccountID: accountID, Region: region, Error: classified(err)})
 	}
-	s.log.Warn("scanning", "account", accountID, "region", region, "error", err)
-	cause, known := errors.AsType[*resource.Error](err)
-	if !known {
-		cause = resource.Errorf(resource.CodeUnavailable, "The scan was interrupted or ran out of time.").
-			WithHint("Scan again, perhaps fewer regions. The worker's log has the details.")
+}
+
+// classified keeps an unclassified error, which can name hosts and users, for the log.
+func classified(err error) *resource.Error {
+	if cause, known := errors.AsType[*resource.Error](err); known {
+		return cause
 	}
-	s.scan.Failures = append(s.scan.Failures, resource.ScanFailure{AccountID: accountID, Region: region, Error: cause})
+	return resource.Errorf(resource.CodeUnavailable, "The scan was interrupted or ran out of time.").
+		WithHint("Scan again, perhaps fewer regions. The worker's log has the details.")
+}
+
+// finish ends a scan, and stores what it found at the sites that it could read.
+func (s *scanning) finish(ctx context.Context) error {
+	scan := s.scan
+	scan.Status, scan.Found, scan.FinishedAt = resource.ScanSucceeded, len(s.found), new(service.Now())
+	if len(scan.Failures) > 0 {
+		scan.Status = resource.ScanFailed
+	}
+	return s.Service.Store.InTx(ctx, func(tx *store.Tx) error {
+		err, unmanaged := tx.ReplaceDiscoveries(ctx, s.read, s.found), map[[4]string]bool{}
+		for _, stock := range s.stocks {
+			for _, d := range stock.Found {
+				if !d.Managed {
+					unmanaged[[4]string{d.AccountID, d.Site, d.Type, d.CloudID}] = true
+				}
+			}
+			err = errors.Join(err, tx.ReplaceInventory(ctx, scan.Types, stock))
+		}
+		scan.Found += len(unmanaged)
+		return errors.Join(err, tx.SaveScan(ctx, scan))
+	})
 }
 
 func (s *scanning) account(ctx context.Context, account config.Account) error {
@@ -76,6 +104,16 @@ func (s *scanning) account(ctx context.Context, account config.Account) error {
 			return err
 		}
 		regions := slices.DeleteFunc(enabled, func(region string) bool { return !slices.Contains(s.scan.Regions, region) })
+		if s.scan.Types != nil {
+			// What is in no region goes under the last, which is best the home region.
+			if at := slices.Index(regions, home); at >= 0 {
+				regions = append(slices.Delete(regions, at, at+1), home)
+			}
+			for _, region := range regions {
+				s.note(account.ID, region, s.takeStock(ctx, session.Region(region), store.Site{AccountID: account.ID, Region: region}))
+			}
+			return nil
+		}
 		return scanner.Scan(ctx, regions, func(region string, candidates []cloud.Candidate, err error) {
 			if err == nil {
 				err = s.site(ctx, store.Site{AccountID: account.ID, Region: region}, candidates)

@@ -1,5 +1,5 @@
-// Package adoption finds the objects that Rigger does not manage, and describes one to its blueprint. The run that then
-// imports it is submitted and carried out like any other.
+// Package adoption finds the objects that Rigger does not manage, and describes one to its blueprint or writes a
+// module for it. The run that then imports it is submitted and carried out like any other.
 package adoption
 
 import (
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/riverqueue/river"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -16,13 +17,20 @@ import (
 )
 
 // StartScan asks a worker to look for unmanaged objects in some regions or, given none, in all that an owner may use.
-func StartScan(ctx context.Context, s *service.Service, caller resource.Caller, regions []string) (*resource.Scan, error) {
+// Without Terraform types, it looks for instances and buckets.
+func StartScan(ctx context.Context, s *service.Service, caller resource.Caller, regions, types []string) (_ *resource.Scan, err error) {
 	if err := service.RequireAdmin(caller); err != nil {
 		return nil, err
 	}
 	usable := s.Regions()
 	scan := &resource.Scan{
 		ID: uuid.NewString(), Status: resource.ScanQueued, Failures: []resource.ScanFailure{}, Requester: caller.User, CreatedAt: service.Now(),
+	}
+	var job river.JobArgs = store.ScanJob{ScanID: scan.ID}
+	if scan.Types, err = resource.ParseTypes(types); err != nil {
+		return nil, err
+	} else if scan.Types != nil {
+		job = store.SurveyJob{ScanID: scan.ID}
 	}
 	if len(regions) == 0 {
 		regions = usable
@@ -39,10 +47,10 @@ func StartScan(ctx context.Context, s *service.Service, caller resource.Caller, 
 		if err := tx.InsertScan(ctx, scan); err != nil {
 			return err
 		}
-		if err := tx.Enqueue(ctx, store.ScanJob{ScanID: scan.ID}); err != nil {
+		if err := tx.Enqueue(ctx, job); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "discovery.scan", Detail: strings.Join(scan.Regions, ", ")})
+		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "discovery.scan", Detail: strings.Join(slices.Concat(scan.Regions, scan.Types), ", ")})
 	})
 }
 
@@ -69,18 +77,4 @@ func Scan(ctx context.Context, s *service.Service, caller resource.Caller, id st
 // deadline is when a scan must stop.
 func deadline(s *service.Service, scan *resource.Scan) time.Time {
 	return scan.CreatedAt.Add(s.Config.Worker.PlanTimeout)
-}
-
-// finish ends a scan, and stores what it found at the sites that it could read.
-func finish(ctx context.Context, s *service.Service, scan *resource.Scan, read []store.Site, found []*resource.Discovery) error {
-	scan.Status, scan.Found, scan.FinishedAt = resource.ScanSucceeded, len(found), new(service.Now())
-	if len(scan.Failures) > 0 {
-		scan.Status = resource.ScanFailed
-	}
-	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if err := tx.ReplaceDiscoveries(ctx, read, found); err != nil {
-			return err
-		}
-		return tx.SaveScan(ctx, scan)
-	})
 }

@@ -18,13 +18,18 @@ type archive struct {
 	Files map[string][]byte `json:"files"`
 }
 
+// Folder returns the manifest and the module, by their paths in the blueprint's folder.
+func (b *Blueprint) Folder() map[string][]byte {
+	files := map[string][]byte{ManifestFile: b.manifestText}
+	for name, content := range b.Files {
+		files[ModuleDir+"/"+name] = content
+	}
+	return files
+}
+
 // Archive returns the blueprint in the form that FromArchive reads.
 func (b *Blueprint) Archive() []byte {
-	stored := archive{Format: archiveFormat, Files: map[string][]byte{ManifestFile: b.manifestText}}
-	for name, content := range b.Files {
-		stored.Files[ModuleDir+"/"+name] = content
-	}
-	data, _ := json.Marshal(stored) // Bytes and strings always encode.
+	data, _ := json.Marshal(archive{Format: archiveFormat, Files: b.Folder()}) // Bytes and strings always encode.
 	return data
 }
 

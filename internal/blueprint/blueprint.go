@@ -147,6 +147,14 @@ func (b *Blueprint) ResourceTypes() []string {
 	return slices.Compact(types)
 }
 
+// Addresses returns those of Resources.
+func (b *Blueprint) Addresses() (addresses []string) {
+	for _, r := range b.Resources {
+		addresses = append(addresses, r.Address)
+	}
+	return addresses
+}
+
 // InstanceType returns the EC2 instance type that inputs ask for, or "" if the blueprint is not an instance.
 func (b *Blueprint) InstanceType(inputs map[string]any) string {
 	v := b.Variable(b.Manifest.InstanceTypeInput)

@@ -47,6 +47,8 @@ type Manifest struct {
 	Replaces   []string          `yaml:"replaces"`
 	ReplacesIf map[string]string `yaml:"replaces_if"`
 	Rules      []Rule            `yaml:"rules"`
+	// Unlisted gives the blueprint no template and no new resources, as suits one that describes certain objects.
+	Unlisted bool `yaml:"unlisted"`
 	// Retroactive holds what is newly given to a resource on an earlier version against this version's validations.
 	Retroactive bool `yaml:"retroactive"`
 }

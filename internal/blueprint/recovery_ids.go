@@ -101,6 +101,11 @@ func (r Recovery) PlannedID(terraformType string, arguments map[string]any) stri
 	return id
 }
 
+// ImportID is PlannedID for any blueprint.
+func ImportID(terraformType string, arguments map[string]any) string {
+	return Recovery{IDs: plannedIDs}.PlannedID(terraformType, arguments)
+}
+
 func idText(value any) string {
 	switch value := value.(type) {
 	case nil:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -29,6 +30,7 @@ const (
 // adoption is what becomes of one object.
 type adoption struct {
 	CloudID   string          `json:"cloud_id"`
+	Type      string          `json:"type,omitempty"`
 	Region    string          `json:"region,omitempty"`
 	Blueprint string          `json:"blueprint,omitempty"`
 	Name      string          `json:"name,omitempty"`
@@ -37,6 +39,10 @@ type adoption struct {
 	Result    string          `json:"result"`
 	RunID     string          `json:"run_id,omitempty"`
 	Error     *resource.Error `json:"error,omitempty"`
+	// Code is the generated module, in a dry run.
+	Code string `json:"code,omitempty"`
+
+	account string
 }
 
 func (d *adoption) row() []string {
@@ -52,15 +58,26 @@ type adoptOptions struct {
 	all, dryRun                            bool
 	name, owner, ownerTag, repoPrefix, ttl string
 	parallel                               int
+	leaveOut                               []string
+	preview                                bool
+	into
 }
 
 func (a *app) adoptCommand() *cobra.Command {
 	var o adoptOptions
-	cmd := a.remote("adopt [ID...]", "Take existing instances and buckets into Rigger's care, as they are", func(ctx context.Context, ids []string) error {
+	cmd := a.remote("adopt [ID...]", "Take existing objects into Rigger's care, as they are", func(ctx context.Context, ids []string) error {
+		if o.blueprint != "" || o.state != "" || o.imports != nil {
+			return a.adoptInto(ctx, o, ids)
+		}
 		return a.adopt(ctx, o, ids)
 	})
-	cmd.Example = "  rigger adopt i-0123456789abcdef0 --owner team-a --name web-1\n  rigger adopt --all --owner-tag Team --dry-run"
+	cmd.Example = "  rigger adopt i-0123456789abcdef0 --owner team-a --name web-1\n  rigger adopt --all --owner-tag Team --dry-run\n" +
+		"  rigger adopt vpc-0123456789abcdef0 --type aws_vpc --owner team-a\n" +
+		"  rigger adopt --blueprint network --state terraform.tfstate --name core --region us-east-1 --owner team-a --set cidr=10.0.0.0/16"
 	o.flags(cmd)
+	o.into.register(cmd)
+	cmd.Flags().StringArrayVar(&o.leaveOut, "leave-out", nil, "for a single ID with a Terraform type: do not bring the part with this id, or the parts of this type")
+	cmd.Flags().BoolVar(&o.preview, "preview", false, "have each adoption wait for your confirmation of its plan")
 	cmd.Flags().BoolVar(&o.all, "all", false, "adopt everything that the filters match")
 	cmd.Flags().StringVar(&o.owner, "owner", "", "the owner; with --owner-tag, of the objects that lack the tag")
 	cmd.Flags().StringVar(&o.ownerTag, "owner-tag", "", "read each owner from the tag with this key")
@@ -68,7 +85,7 @@ func (a *app) adoptCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.repoPrefix, "repo-prefix", "", "put this before each repository's name")
 	cmd.Flags().StringVar(&o.ttl, "ttl", "", "destroy each resource this long from now, for an owner who must have an expiry")
 	cmd.Flags().IntVar(&o.parallel, "parallel", 4, "how many adoptions to have under way")
-	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "only check each adoption against the guardrails")
+	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "only check each adoption against the guardrails, and show any generated code")
 	return a.yesFlag(cmd)
 }
 
@@ -78,6 +95,8 @@ func (o adoptOptions) check(ids []string) error {
 		return usage("Give either the ids of objects or --all.").WithHint("rigger discover lists them.")
 	case o.name != "" && len(ids) != 1:
 		return usage("--name goes with a single ID.")
+	case o.leaveOut != nil && (len(ids) != 1 || !o.byType()):
+		return usage("--leave-out goes with a single ID and a Terraform type.")
 	case o.parallel < 1 || o.parallel > maxAdoptionsAtOnce:
 		return usage("--parallel is from 1 to %d.", maxAdoptionsAtOnce)
 	case o.owner == "" && o.ownerTag == "":
@@ -99,6 +118,7 @@ func (a *app) adopt(ctx context.Context, o adoptOptions, ids []string) error {
 	if err != nil {
 		return err
 	}
+	found = o.narrow(ids, found)
 	all, err := a.undiscovered(ctx, ids, found)
 	if err != nil {
 		return err
@@ -121,8 +141,37 @@ func (a *app) adopt(ctx context.Context, o adoptOptions, ids []string) error {
 	} else if err != nil {
 		return err
 	}
-	_ = a.result(all, func() { tabulate(a, all, "OBJECT REGION NAME OWNER RESULT NOTE", (*adoption).row) })
+	_ = a.result(all, func() {
+		for _, d := range all {
+			if d.Code != "" {
+				a.out.say(plain, "# %s\n%s", d.Name, d.Code)
+			}
+		}
+		tabulate(a, all, "OBJECT REGION NAME OWNER RESULT NOTE", (*adoption).row)
+	})
 	return cmp.Or(a.sumUp(all, o), incomplete(gaps))
+}
+
+// narrow leaves a part to the whole that brings it. Given a type and a region, an id needs no scan to have found it.
+func (o adoptOptions) narrow(ids []string, found []client.Discovery) []client.Discovery {
+	wholes := map[string]bool{}
+	for _, d := range found {
+		wholes[d.CloudID] = wholes[d.CloudID] || d.PartOf == ""
+	}
+	found = slices.DeleteFunc(found, func(d client.Discovery) bool { return wholes[d.PartOf] })
+	for _, id := range ids {
+		// Names that differ only in letter case are different objects.
+		if id = strings.TrimSpace(id); o.byType() && slices.ContainsFunc(found, func(d client.Discovery) bool { return d.CloudID == id }) {
+			found = slices.DeleteFunc(found, func(d client.Discovery) bool {
+				return strings.EqualFold(d.CloudID, id) && !slices.Contains(ids, d.CloudID) && d.CloudID != id
+			})
+		}
+		known := slices.ContainsFunc(found, func(d client.Discovery) bool { return among([]string{id}, d.CloudID) })
+		if !known && o.byType() && len(o.kinds) == 1 && resource.Fold(o.kinds[0]) != resource.AllTypes && len(o.regions) == 1 && o.tags == nil {
+			found = append(found, client.Discovery{Type: o.kinds[0], CloudID: id, Region: o.regions[0], Name: resource.SuggestName(path.Base(id))})
+		}
+	}
+	return found
 }
 
 // undiscovered accounts for the ids that were asked for and not found.
@@ -155,7 +204,7 @@ func (a *app) undiscovered(ctx context.Context, ids []string, found []client.Dis
 func (o adoptOptions) foresee(found client.Discovery) *adoption {
 	d := &adoption{
 		CloudID: found.CloudID, Region: found.Region, Blueprint: found.Blueprint, Name: found.Name, Inputs: found.Inputs,
-		Result: adoptable, RunID: found.RunID,
+		Type: found.Type, Result: adoptable, RunID: found.RunID, account: found.AccountID,
 	}
 	if d.RunID != "" {
 		return d
@@ -223,15 +272,29 @@ func bar(done, total int) string {
 func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
 	request := client.Request{
 		Action: client.Adopt, CloudID: d.CloudID, Name: d.Name, Region: d.Region, Blueprint: d.Blueprint, Owner: d.Owner, TTL: o.ttl,
+		Type: d.Type, LeaveOut: o.leaveOut, Preview: o.preview,
 	}
 	if o.repoPrefix != "" {
 		request.Repo.Name = o.repoPrefix + resource.Fold(d.Name)
+	}
+	// Another account may have an object of the same name.
+	if d.Type != "" && d.account != "" && d.RunID == "" {
+		if wanted, err := a.api.Validate(ctx, request); err == nil && wanted.AccountID != d.account {
+			return resource.Invalid("owner", "%s is in AWS account %s, and %s uses %s.", d.CloudID, d.account, d.Owner, wanted.AccountID)
+		}
 	}
 	switch {
 	case o.dryRun && d.RunID != "":
 		return nil
 	case o.dryRun:
-		_, err := a.api.Validate(ctx, request)
+		wanted, err := a.api.Validate(ctx, request)
+		if err != nil || d.Type == "" {
+			return err
+		}
+		export, err := a.export(ctx, client.Selection{Account: wanted.AccountID, Region: d.Region, Types: []string{d.Type}, CloudID: d.CloudID, LeaveOut: o.leaveOut})
+		if err == nil {
+			d.Code = export.Files["main.tf"]
+		}
 		return err
 	case d.RunID == "":
 		submission, err := a.api.Submit(ctx, request)

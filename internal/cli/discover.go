@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,22 +15,24 @@ import (
 
 // search is what discover and adopt look for.
 type search struct {
-	regions, tags []string
-	kind          string
-	noScan        bool
+	regions, tags, kinds []string
+	noScan               bool
 }
 
 func (s *search) flags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&s.regions, "region", nil, "only in these regions (default: all that some owner may use)")
-	cmd.Flags().StringVar(&s.kind, "type", "", "only of this type: instance, bucket, or an instance type such as t3.micro")
+	cmd.Flags().StringSliceVar(&s.kinds, "type", nil, "Terraform types such as aws_vpc, or all; or else instance, bucket, or an instance type such as t3.micro")
 	cmd.Flags().StringArrayVar(&s.tags, "tag", nil, "only with this tag, as KEY or KEY=VALUE; repeat it to require several")
 	cmd.Flags().BoolVar(&s.noScan, "no-scan", false, "use what the last scan found")
 }
 
+// byType reports whether the search is by Terraform type, and so for generated modules.
+func (s search) byType() bool { return slices.ContainsFunc(s.kinds, resource.IsType) }
+
 func (a *app) discoverCommand() *cobra.Command {
 	var s search
 	var ids []string
-	cmd := a.remote("discover [ID...]", "List the instances and buckets that Rigger does not manage", func(ctx context.Context, args []string) error {
+	cmd := a.remote("discover [ID...]", "List the objects that Rigger does not manage", func(ctx context.Context, args []string) error {
 		found, gaps, err := a.discover(ctx, s, slices.Concat(args, ids))
 		if err != nil {
 			return err
@@ -39,35 +43,54 @@ func (a *app) discoverCommand() *cobra.Command {
 				if kind == "" {
 					kind = map[string]string{resource.InstanceBlueprint: "instance", resource.BucketBlueprint: "bucket"}[d.Blueprint]
 				}
-				return []string{d.CloudID, kind, d.AccountID, d.Region, d.Name, d.Skipped}
+				note := cmp.Or(d.Skipped, when(d.PartOf != "", "Part of "+d.PartOf+"."), when(d.Parts > 0, fmt.Sprintf("Parts that come with it: %d.", d.Parts)))
+				return []string{d.CloudID, cmp.Or(d.Type, kind), d.AccountID, d.Region, d.Name, note}
 			})
+			if slices.ContainsFunc(s.kinds, func(kind string) bool { return resource.Fold(kind) == resource.AllTypes }) {
+				a.coverage(ctx)
+			}
 		})
 		return incomplete(gaps)
 	})
 	s.flags(cmd)
-	cmd.Flags().StringSliceVar(&ids, "id", nil, "only these instance ids and bucket names, like the arguments")
+	cmd.Flags().StringSliceVar(&ids, "id", nil, "only these ids, like the arguments")
 	return cmd
 }
 
 // discover scans, and returns what matches and has one of the ids, if any are given. gaps are the places that the scan
 // could not read.
 func (a *app) discover(ctx context.Context, s search, ids []string) (found []client.Discovery, gaps []client.ScanFailure, err error) {
-	filter := client.DiscoveryFilter{Type: s.kind}
+	kinds := s.kinds
+	if kinds == nil {
+		kinds = []string{""}
+	} else if s.byType() && slices.ContainsFunc(kinds, func(kind string) bool { return !resource.IsType(kind) }) {
+		return nil, nil, usage("--type takes either Terraform types, or instance, bucket and instance types.")
+	}
 	// A filter that the API refuses should not cost a scan first.
-	for _, tag := range append(slices.Clone(s.tags), "") {
-		for _, err := range a.api.Discoveries(ctx, client.DiscoveryFilter{Type: s.kind, Tag: tag, ID: "-"}) {
-			if err != nil {
+	for _, kind := range kinds {
+		for _, tag := range append(slices.Clone(s.tags), "") {
+			if _, err := client.Collect(a.api.Discoveries(ctx, client.DiscoveryFilter{Type: kind, Tag: tag, ID: "-"})); err != nil {
 				return nil, nil, err
 			}
 		}
 	}
 	if !s.noScan {
-		if gaps, err = a.scan(ctx, s.regions); err != nil {
+		if gaps, err = a.scan(ctx, s); err != nil {
 			return nil, nil, err
 		}
 	}
-	if found, err = client.Collect(a.api.Discoveries(ctx, filter)); err != nil {
-		return nil, nil, err
+	found, asked := []client.Discovery{}, []string{""}
+	if s.byType() && len(ids) > 0 {
+		asked = ids // Among all types, a part shows only by its id.
+	}
+	for _, kind := range kinds {
+		for _, id := range asked {
+			some, err := client.Collect(a.api.Discoveries(ctx, client.DiscoveryFilter{Type: kind, ID: id}))
+			if err != nil {
+				return nil, nil, err
+			}
+			found = append(found, some...)
+		}
 	}
 	return slices.DeleteFunc(found, func(d client.Discovery) bool {
 		return !among(ids, d.CloudID) || !among(s.regions, d.Region) || slices.ContainsFunc(s.tags, func(tag string) bool { return !hasTag(d, tag) })
@@ -85,10 +108,10 @@ func hasTag(d client.Discovery, tag string) bool {
 	return has && (!valued || value == strings.TrimSpace(wanted))
 }
 
-func (a *app) scan(ctx context.Context, regions []string) ([]client.ScanFailure, error) {
+func (a *app) scan(ctx context.Context, s search) ([]client.ScanFailure, error) {
 	progress := startProgress(a.log)
 	defer progress.stop()
-	scan, err := a.api.Discover(ctx, regions...)
+	scan, err := a.api.DiscoverTypes(ctx, slices.DeleteFunc(slices.Clone(s.kinds), func(kind string) bool { return !resource.IsType(kind) }), s.regions...)
 	if err != nil {
 		return nil, err
 	}
@@ -100,8 +123,27 @@ func (a *app) scan(ctx context.Context, regions []string) ([]client.ScanFailure,
 		for _, gap := range scan.Failures {
 			a.log.say(yellow, "%s: %s", strings.Join(strings.Fields("Not scanned "+gap.AccountID+" "+gap.Region), " "), gap.Error)
 		}
+		a.unlisted(scan.Unlisted)
 	})
 	return scan.Failures, nil
+}
+
+// manyTypes is more than fit on a line.
+const manyTypes = 5
+
+func (a *app) unlisted(gaps []client.Unlisted) {
+	for _, gap := range gaps {
+		shown := min(len(gap.Types), manyTypes)
+		a.log.say(yellow, "Not listed: %s%s. %s", strings.Join(gap.Types[:shown], ", "), when(len(gap.Types) > shown, fmt.Sprintf(" and %d more types", len(gap.Types)-shown)), gap.Reason)
+	}
+}
+
+func (a *app) coverage(ctx context.Context) {
+	for c, err := range a.api.Coverage(ctx) {
+		if err == nil {
+			a.log.say(plain, "Account %s: %d managed, %d to adopt, %d left out.", c.AccountID, c.Managed, c.Unmanaged, c.LeftOut)
+		}
+	}
 }
 
 // incomplete fails a command that has done what it could with a partial scan.

@@ -92,7 +92,7 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 	section("Change a resource:", slices.Concat(a.specCommands(), a.actionCommands(), a.settingCommands(), []*cobra.Command{a.releaseCommand()})...)
 	section("Look at resources:", a.listCommand(), a.getCommand(), a.secretsCommand(), a.revisionsCommand(), a.costsCommand(), a.driftCommand())
 	section("Runs:", a.runsCommand(), a.showCommand(), a.logsCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand())
-	section("Administer:", a.blueprintCommand(), a.upgradeCommand(), a.discoverCommand(), a.adoptCommand(), a.stateCommand(), a.repoCommand(), a.cutCommand(), a.straysCommand(), a.auditCommand(), a.pricesCommand())
+	section("Administer:", a.blueprintCommand(), a.upgradeCommand(), a.discoverCommand(), a.adoptCommand(), a.exportCommand(), a.stateCommand(), a.repoCommand(), a.cutCommand(), a.straysCommand(), a.auditCommand(), a.pricesCommand())
 	root.AddCommand(a.tokenCommand(), a.whoamiCommand(), a.local("version", "Print the version", func(context.Context, []string) error {
 		return a.result(map[string]string{"version": version}, func() { a.out.say(plain, "rigger version %s", version) })
 	}))

@@ -35,10 +35,15 @@ type Dialect struct {
 	// IsID reports whether text has the form of an object's id.
 	IsID func(text string) bool
 
+	// Conventions is set if objects of any type can be adopted. Its sessions are then Surveyors.
+	Conventions *Conventions
+
 	// Causes explain the provider's errors, in order of precedence.
 	Causes []Cause
 	// Duplicate is the code of the cause which says that an object exists already.
 	Duplicate string
+	// Denied is that of the cause which says that a role lacks a right.
+	Denied string
 	// Retried finds, as its first group, an error that the provider retries in silence, in a line of its debug log.
 	Retried *regexp.Regexp
 }

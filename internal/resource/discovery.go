@@ -1,8 +1,10 @@
 package resource
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 	"time"
@@ -30,6 +32,15 @@ type Discovery struct {
 	Skipped   string            `json:"skipped,omitempty"`
 	RunID     string            `json:"run_id,omitempty"`
 	SeenAt    time.Time         `json:"seen_at"`
+
+	// The rest is known of an object that was found by its Terraform type. It then has no Blueprint.
+	Type string `json:"type,omitempty"`
+	// PartOf is the id of the object that brings this one along, and Parts counts what this one brings.
+	PartOf string `json:"part_of,omitempty"`
+	Parts  int    `json:"parts,omitempty"`
+	// Key is its id in a state. Site is its region, or empty if it is in none.
+	Key, Site string `json:"-"`
+	Managed   bool   `json:"-"`
 }
 
 // ScanStatus is where a scan stands.
@@ -48,6 +59,8 @@ type Scan struct {
 	ID         string        `json:"id"`
 	Status     ScanStatus    `json:"status"`
 	Regions    []string      `json:"regions"`
+	Types      []string      `json:"types,omitempty"`
+	Unlisted   []Unlisted    `json:"unlisted,omitempty"`
 	Found      int           `json:"found"`
 	Failures   []ScanFailure `json:"failures"`
 	Requester  string        `json:"requester"`
@@ -76,11 +89,12 @@ func AdoptionBlueprint(asked, cloudID string) (string, error) {
 	case asked == "":
 		asked = BucketBlueprint
 	case cloudIDPatterns[asked] == nil:
-		return "", Invalid("blueprint", "Objects can be adopted into %s and %s, not %.80q.", InstanceBlueprint, BucketBlueprint, asked)
+		return "", Invalid("blueprint", "Objects can be adopted into %s and %s, not %.80q.", InstanceBlueprint, BucketBlueprint, asked).
+			WithHint("For any other blueprint, give imports or a state in place of the cloud_id.")
 	}
 	if !cloudIDPatterns[asked].MatchString(cloudID) {
 		return "", Invalid("cloud_id", "The blueprint %s cannot adopt %.80q.", asked, cloudID).
-			WithHint("Give an instance id, such as i-0123456789abcdef0, or the name of a bucket.")
+			WithHint("Give an instance id, such as i-0123456789abcdef0, or the name of a bucket. For any other object, give its type too.")
 	}
 	return asked, nil
 }
@@ -94,7 +108,7 @@ func NameDiscoveries(found []*Discovery, taken []string) {
 		uses[name]++
 	}
 	for _, d := range found {
-		text := d.CloudID
+		text := cmp.Or(d.Name, d.CloudID)
 		// SuggestName invents a name for text that has nothing usable in it.
 		if tag := d.Tags["Name"]; d.Blueprint == InstanceBlueprint && SuggestName("x-"+tag) != "x" {
 			text = tag
@@ -102,13 +116,21 @@ func NameDiscoveries(found []*Discovery, taken []string) {
 		d.Name = SuggestName(text)
 		uses[d.Name]++
 	}
+	// Objects of different types often have the name of what they serve.
+	shared := maps.Clone(uses)
+	for _, d := range found {
+		if d.Type != "" && shared[d.Name] > 1 {
+			d.Name = SuggestName(d.Name + "-" + d.Type[strings.LastIndex(d.Type, "_")+1:])
+			uses[d.Name]++
+		}
+	}
 	for _, d := range found {
 		if uses[d.Name] == 1 {
 			continue
 		}
 		stem := strings.TrimRight(d.Name[:min(len(d.Name), MaxName-suffixLength-1)], "-")
 		for try := 0; uses[d.Name] > 0; try++ {
-			d.Name = fmt.Sprintf("%s-%.*x", stem, suffixLength/2, sha256.Sum256(fmt.Append(nil, d.CloudID, try)))
+			d.Name = fmt.Sprintf("%s-%.*x", stem, suffixLength/2, sha256.Sum256(fmt.Append(nil, d.Type+d.CloudID, try)))
 		}
 		uses[d.Name]++
 	}

@@ -81,6 +81,14 @@ func IsFinal(err error) bool {
 	return ok && !known.Temporary
 }
 
+// MessageOf returns an error's message, without its hint.
+func MessageOf(err error) string {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known.Message
+	}
+	return "The provider did not answer."
+}
+
 func (e *Error) code() string {
 	if e == nil {
 		return ""

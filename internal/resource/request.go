@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,13 @@ type Request struct {
 	Preview      bool   `json:"preview,omitempty"`
 	AllowReplace bool   `json:"allow_replace,omitempty"`
 	CloudID      string `json:"cloud_id,omitempty"`
+
+	Type        string            `json:"type,omitempty"`
+	LeaveOut    []string          `json:"leave_out,omitempty"`
+	Export      string            `json:"export,omitempty"`
+	Imports     map[string]string `json:"imports,omitempty"`
+	State       json.RawMessage   `json:"state,omitempty"`
+	StateModule string            `json:"state_module,omitempty"`
 }
 
 // Submission is the answer to an accepted request.
@@ -82,11 +90,7 @@ func (r Request) Normalize() (Request, error) {
 	}
 	r.Region, r.Blueprint, r.TTL = Fold(r.Region), Fold(r.Blueprint), Fold(r.TTL)
 	r.Repo = Repo{Owner: strings.TrimSpace(r.Repo.Owner), Name: strings.TrimSpace(r.Repo.Name)}
-	r.CloudID = Fold(r.CloudID)
-	if (r.Action == Adopt) != (r.CloudID != "") {
-		return r, Invalid("cloud_id", "The action adopt needs a cloud_id, and no other action takes one.")
-	}
-	return r, nil
+	return r.normalizeAdoption()
 }
 
 func parseOwners(field string, typed []string) ([]string, error) {

@@ -72,6 +72,8 @@ type Options struct {
 	From         string `json:"from,omitempty"`
 	CloudID      string `json:"cloud_id,omitempty"`
 	PullRequest  int    `json:"pull_request,omitempty"`
+
+	Adoption *Adoption `json:"adoption,omitempty"`
 }
 
 // Step is one named part of a run's timeline.

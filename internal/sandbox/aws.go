@@ -105,10 +105,11 @@ func (a *AWS) Close() {
 	}
 }
 
-// motoServer is moto_server with two faults mended. A destroy suspends a bucket's versioning before it empties the
+// motoServer is moto_server with some faults mended. A destroy suspends a bucket's versioning before it empties the
 // bucket. S3 still deletes by version then, where moto takes the bucket for unversioned and fails on a delete marker.
-// And SQS returns a redrive policy without spaces, which the provider relies on.
+// SQS returns a redrive policy without spaces, which the provider relies on. And a launch template's tags can change.
 const motoServer = `
+from moto.ec2.models.launch_templates import LaunchTemplate
 from moto.s3.models import FakeBucket, S3Backend
 from moto.server import main
 from moto.sqs.models import Queue
@@ -129,5 +130,6 @@ FakeBucket.is_versioned = property(
 
 attributes = Queue.attributes.fget
 Queue.attributes = property(lambda self: {k: v.replace(" ", "") if k == "RedrivePolicy" and v else v for k, v in attributes(self).items()})
+LaunchTemplate.tags = property(LaunchTemplate.get_tags, lambda self, tags: None)
 main()
 `

@@ -2,7 +2,10 @@ package service
 
 import (
 	"context"
+	"maps"
+	"slices"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -12,6 +15,12 @@ import (
 
 // adoptionBlueprint checks what an adoption asks for, and returns its blueprint. current is nil if the name is free.
 func adoptionBlueprint(current *resource.Resource, request resource.Request) (string, error) {
+	if request.IntoBlueprint() {
+		if request.Blueprint == "" && current == nil {
+			return "", resource.Invalid("blueprint", "An adoption with imports or a state needs the blueprint that they belong to.")
+		}
+		return request.Blueprint, nil
+	}
 	for _, part := range []struct {
 		field string
 		given bool
@@ -24,7 +33,14 @@ func adoptionBlueprint(current *resource.Resource, request resource.Request) (st
 				WithHint("Adopt it first, then apply the change.")
 		}
 	}
-	if request.Blueprint == "" && current != nil && !current.Applied {
+	switch generated := current != nil && current.Blueprint == resource.GeneratedBlueprint(current.Name, current.ID); {
+	case request.Type != "" && request.Blueprint != "" && (!generated || request.Blueprint != current.Blueprint):
+		return "", resource.Invalid("blueprint", "An adoption by type gets a generated module, not a blueprint.").WithHint("Leave one of them out, or give imports.")
+	case request.Type != "" && current != nil && !current.Applied && !generated:
+		return "", resource.Errorf(resource.CodeConflict, "%s is meant for the blueprint %s.", current.Name, current.Blueprint).WithHint("Adopt under another name, or destroy it first.")
+	case request.Type != "":
+		return "", nil
+	case request.Blueprint == "" && current != nil && !current.Applied:
 		request.Blueprint = current.Blueprint
 	}
 	return resource.AdoptionBlueprint(request.Blueprint, request.CloudID)
@@ -37,37 +53,70 @@ func refuseUnadopted(ctx context.Context, q store.Queries, res *resource.Resourc
 	if adoption == nil {
 		return err
 	}
-	return resource.Errorf(resource.CodeConflict, "%s has not adopted %s yet.", res.Name, adoption.Options.CloudID).
+	return resource.Errorf(resource.CodeConflict, "%s has not adopted %s yet.", res.Name, adoption.Adopts()).
 		WithHint("Retry the adoption, or destroy %s, which frees the name and leaves the object alone.", res.Name)
 }
 
-// foreseeAdoption reserves the object for wanted, and gives wanted the inputs that the latest scan saw, so that most
+// foreseeAdoption gives wanted the inputs that the latest scan saw, so that most
 // refusals come at once and most repositories need one commit. Without a scan it has none until the worker has looked.
-func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *resource.Resource, cloudID string) error {
-	if err := reserveObject(ctx, tx, wanted, cloudID); err != nil {
-		return err
-	}
+func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order) error {
+	cloudID := order.CloudID
 	seen, err := tx.Discovery(ctx, cloudID)
+	if order.Type != "" {
+		seen, err = foreseeGenerated(ctx, tx, wanted, order)
+	}
 	if err != nil {
 		return err
 	}
 	wanted.Inputs, wanted.Protected, wanted.Halted = map[string]any{}, false, false
 	const rescan = "If that has changed since the last scan, run rigger discover."
 	switch {
-	case seen == nil || seen.Blueprint != wanted.Blueprint:
+	case seen == nil || order.Type == "" && seen.Blueprint != wanted.Blueprint:
 	case seen.AccountID != wanted.AccountID:
 		return resource.Invalid("owner", "%s is in AWS account %s, and %s uses %s.", cloudID, seen.AccountID, wanted.Owner, wanted.AccountID).WithHint(rescan)
-	case seen.Region != wanted.Region:
+	case order.Type == "" && seen.Region != wanted.Region:
 		return resource.Invalid("region", "%s is in %s, not %.80q.", cloudID, seen.Region, wanted.Region).WithHint(rescan)
 	case seen.Skipped != "":
 		return resource.Invalid("cloud_id", "%s cannot be adopted. %s", cloudID, seen.Skipped).WithHint(rescan)
-	default:
+	case order.Type == "":
 		wanted.Inputs, wanted.Halted = seen.Inputs, seen.Stopped
 	}
 	return s.shape(ctx, tx.Queries, wanted)
 }
 
-func reserveObject(ctx context.Context, tx *store.Tx, res *resource.Resource, cloudID string) error {
+// foreseeGenerated checks the export that an order names, and returns what the latest scan saw of its object.
+func foreseeGenerated(ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order) (*resource.Discovery, error) {
+	if order.Export != "" {
+		export, err := tx.Export(ctx, order.Export)
+		if err != nil {
+			return nil, Missing(err, "export", order.Export)
+		}
+		switch of := export.Selection; {
+		case of.Account != wanted.AccountID:
+			return nil, resource.Invalid("owner", "%s is in AWS account %s, and %s uses %s.", order.CloudID, of.Account, wanted.Owner, wanted.AccountID)
+		case export.Files == nil || of.Region != wanted.Region || of.CloudID != order.CloudID || !slices.Equal(of.Types, []string{order.Type}) || order.LeaveOut != nil:
+			return nil, resource.Invalid("export", "The export is not a finished one of just this object in %s.", wanted.Region).WithHint("Give leave_out to the export, not beside it.")
+		}
+	}
+	seen, err := tx.Inventoried(ctx, store.Site{AccountID: wanted.AccountID, Region: wanted.Region}, order.Type, order.CloudID)
+	if seen == nil {
+		return nil, err
+	}
+	held, err := tx.Holds(ctx, []string{seen.Key})
+	if len(held) > 0 {
+		return nil, belongsTo(order.CloudID, held[0].Name)
+	} else if seen.Managed {
+		return nil, err // It has been released since, or the worker will say whose it is.
+	}
+	return seen, err
+}
+
+func belongsTo(object, holder string) error {
+	return resource.Errorf(resource.CodeConflict, "%s belongs to the resource %s.", object, holder).WithHint("See rigger get %s.", holder)
+}
+
+// reserveObject refuses an adoption that would cross another, as far as that shows before a plan.
+func reserveObject(ctx context.Context, tx *store.Tx, res *resource.Resource, order Order) error {
 	earlier, err := tx.Adoption(ctx, res.ID)
 	switch {
 	case err != nil:
@@ -75,27 +124,53 @@ func reserveObject(ctx context.Context, tx *store.Tx, res *resource.Resource, cl
 	case earlier == nil && res.LastRunID != "":
 		return resource.Errorf(resource.CodeConflict, "%s is a resource whose creation did not finish.", res.Name).
 			WithHint("Adopt under another name, or destroy it first.")
-	case earlier != nil && earlier.AppliedAt != nil && earlier.Options.CloudID != cloudID:
-		return resource.Errorf(resource.CodeConflict, "%s has begun to adopt %s.", res.Name, earlier.Options.CloudID).
-			WithHint("Adopt under another name, or destroy %s, which leaves that object alone.", res.Name)
+	case earlier != nil && earlier.AppliedAt != nil && (earlier.Options.CloudID != order.CloudID || !sameJSON(earlier.Options.Adoption, order.Adoption())):
+		return resource.Errorf(resource.CodeConflict, "%s has begun to adopt %s.", res.Name, earlier.Adopts()).
+			WithHint("Retry that run, adopt under another name, or destroy %s, which leaves that object alone.", res.Name)
+	case order.Adoption() != nil:
+		return nil
 	}
-	holder, err := tx.LockObject(ctx, cloudID, res.ID)
+	holder, err := tx.LockObject(ctx, order.CloudID, res.ID)
 	if holder != "" {
-		return resource.Errorf(resource.CodeConflict, "%s belongs to the resource %s.", cloudID, holder).WithHint("See rigger get %s.", holder)
+		return belongsTo(order.CloudID, holder)
 	}
 	return err
 }
 
+// Claim reserves some objects for an adopt run. It takes their addresses, by id or ARN.
+func (a *Attempt) Claim(ctx context.Context, addresses map[string]string) error {
+	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, _ *resource.Run) error {
+		held, err := tx.ClaimObjects(ctx, res.ID, slices.Sorted(maps.Keys(addresses)))
+		if len(held) > 0 {
+			return belongsTo(addresses[held[0].Key], held[0].Name)
+		}
+		return err
+	})
+}
+
+// Derived is what a worker read from the cloud. Blueprint is set if it wrote one.
+type Derived struct {
+	Blueprint         *blueprint.Blueprint
+	Inputs            map[string]any
+	Protected, Halted bool
+}
+
 // Derive makes what the worker read from AWS the revision of an adopt run, if the owner's guardrails and quota admit it.
-func (a *Attempt) Derive(ctx context.Context, inputs map[string]any, protected, halted bool) error {
-	s := a.service
+func (a *Attempt) Derive(ctx context.Context, derived Derived) error {
+	s, inputs, halted := a.service, derived.Inputs, derived.Halted
 	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 		wanted, err := s.at(ctx, tx.Queries, res, run.Revision)
 		if err != nil {
 			return err
 		}
 		assumed := wanted.Spec
-		wanted.Inputs, wanted.Protected, wanted.Halted = inputs, protected, halted
+		wanted.Inputs, wanted.Protected, wanted.Halted = inputs, derived.Protected, halted
+		if bp := derived.Blueprint; bp != nil {
+			if err := tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()); err != nil {
+				return err
+			}
+			wanted.BlueprintDigest = bp.Digest
+		}
 		if err := s.shape(ctx, tx.Queries, wanted); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -103,7 +104,8 @@ func (s *Service) draftNew(ctx context.Context, tx *store.Tx, caller resource.Ca
 	if order.Region == "" {
 		return nil, resource.Invalid("region", "A new resource needs a region.")
 	}
-	bp, err := s.Offered(ctx, tx.Queries, cmp.Or(order.Blueprint, defaultBlueprint))
+	id := uuid.NewString()
+	name, digest, err := s.firstBlueprint(ctx, tx, order, id)
 	if err != nil {
 		return nil, err
 	}
@@ -113,14 +115,32 @@ func (s *Service) draftNew(ctx context.Context, tx *store.Tx, caller resource.Ca
 	}
 	created := Now()
 	return &resource.Resource{
-		ID: uuid.NewString(), Name: order.Name, Region: order.Region, AccountID: account.ID, Blueprint: bp.Name,
+		ID: id, Name: order.Name, Region: order.Region, AccountID: account.ID, Blueprint: name,
 		Status: resource.Pending, Settled: resource.Pending, Outputs: map[string]any{},
-		Spec:  resource.Spec{Owner: order.Owner, BlueprintDigest: bp.Digest, Tags: []string{}},
+		Spec:  resource.Spec{Owner: order.Owner, BlueprintDigest: digest, Tags: []string{}},
 		Drift: resource.Drift{Status: resource.DriftUnknown},
 		Repo:  resource.Repo{Owner: s.Config.Forge.Organization, Name: order.Name},
 
 		CreatedBy: caller.User, CreatedAt: created, UpdatedAt: created,
 	}, nil
+}
+
+// firstBlueprint returns the blueprint of a new resource. One that is yet to be generated has a stand-in's digest.
+func (s *Service) firstBlueprint(ctx context.Context, tx *store.Tx, order Order, id string) (name, digest string, _ error) {
+	if order.Type != "" {
+		bp, err := blueprint.Generated(resource.GeneratedPrefix+"object", order.Type, nil)
+		if err != nil {
+			return "", "", err
+		}
+		return resource.GeneratedBlueprint(order.Name, id), bp.Digest, tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive())
+	}
+	bp, err := s.Offered(ctx, tx.Queries, cmp.Or(order.Blueprint, defaultBlueprint))
+	if err != nil {
+		return "", "", err
+	} else if bp.Manifest.Unlisted && order.Action != resource.Adopt {
+		return "", "", resource.Invalid("blueprint", "The blueprint %s is unlisted, so it makes no new resources.", bp.Name)
+	}
+	return bp.Name, bp.Digest, nil
 }
 
 func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Resource, error) {

@@ -208,7 +208,7 @@ func (s *Service) Templates(ctx context.Context) (entities []map[string]any, err
 		return nil, err
 	}
 	for _, bp := range catalog.All() {
-		if bp == s.Blueprints.Named(bp.Name) {
+		if bp == s.Blueprints.Named(bp.Name) || bp.Manifest.Unlisted {
 			continue
 		}
 		entity, err := bp.Entity()

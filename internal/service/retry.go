@@ -20,6 +20,14 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 	order := Order{Key: key, Request: resource.Request{
 		Action: run.Action, Name: run.ResourceName, Preview: run.Options.Preview, CloudID: run.Options.CloudID,
 	}}
+	if adoption := run.Options.Adoption; adoption != nil {
+		order.Type, order.LeaveOut, order.Export, order.Imports = adoption.Type, adoption.LeaveOut, adoption.Export, adoption.Imports
+		if adoption.FromState {
+			if order.State, err = s.OpenState(ctx, res.ID, 0); err != nil {
+				return Order{}, err
+			}
+		}
+	}
 	if run.Timing != nil && run.AppliedAt == nil {
 		order.TTL, order.Schedule = run.Timing.TTL, run.Timing.Schedule
 	}
@@ -29,7 +37,10 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 	}
 	order.Afresh, order.Owner, order.Region, order.Blueprint, order.Repo = true, res.Owner, res.Region, res.Blueprint, res.Repo
 	order.Description, order.Tags, order.Ignore, order.SharedWith = &res.Description, res.Tags, res.Ignore, res.SharedWith
-	if run.Action == resource.Apply {
+	if order.Type != "" {
+		order.Blueprint = ""
+	}
+	if run.Action == resource.Apply || order.IntoBlueprint() {
 		order.References, order.Protected = res.References, &res.Protected
 		order.Inputs, err = s.Inputs(ctx, res.ID, res.Spec)
 	}

@@ -53,7 +53,15 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 		}
 	}
 	if order.Action == resource.Adopt {
-		return s.foreseeAdoption(ctx, tx, wanted, order.CloudID)
+		err := cmp.Or(reserveObject(ctx, tx, wanted, order), checkImports(bp, order.Imports))
+		if err == nil && order.State != nil {
+			_, err = readState(bp, wanted, order)
+		}
+		if err != nil {
+			return err
+		} else if !order.IntoBlueprint() {
+			return s.foreseeAdoption(ctx, tx, wanted, order)
+		}
 	}
 	changes := map[string]any{}
 	maps.Copy(changes, order.Inputs)

@@ -61,7 +61,7 @@ func (s *Service) Submit(ctx context.Context, caller resource.Caller, order Orde
 		return err
 	})
 	if err == nil {
-		accepted.Warnings = order.Unused(accepted.Resource)
+		accepted.Warnings = append(accepted.Warnings, order.Unused(accepted.Resource)...)
 	}
 	return accepted, err
 }
@@ -141,6 +141,13 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 		wanted.Revision = current.Revision
 	}
 
+	var warnings []*resource.Error
+	if order.Action == resource.Adopt {
+		if warnings, err = s.keepState(ctx, tx, wanted, order); err != nil {
+			return nil, err
+		}
+	}
+
 	run, detail := newRun(ctx, caller, current, wanted, order), describeChange(current, wanted)
 	res, err := s.accept(ctx, tx, current, wanted, run)
 	if err != nil {
@@ -157,7 +164,7 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 			Action: "request." + string(run.Action), Resource: res.Name, RunID: run.ID, Detail: detail,
 		})
 	}
-	return &resource.Submission{Resource: res, Run: run}, err
+	return &resource.Submission{Resource: res, Run: run, Warnings: warnings}, err
 }
 
 // accept returns the resource to store with a new run. A Spec waits for its run, unless nothing exists that was made
@@ -223,7 +230,7 @@ func newRun(ctx context.Context, caller resource.Caller, current, wanted *resour
 		Requester: caller.User, Via: caller.Via, Steps: []resource.Step{}, CreatedAt: Now(), Trace: carrier.Get("traceparent"),
 		Options: resource.Options{
 			Preview: order.Preview, AllowReplace: order.AllowReplace, InPlaceOnly: order.InPlaceOnly,
-			Narrow: order.narrow(current), CloudID: order.CloudID, PullRequest: order.PullRequest,
+			Narrow: order.narrow(current), CloudID: order.CloudID, PullRequest: order.PullRequest, Adoption: order.Adoption(),
 		},
 		Caller: &caller,
 	}

@@ -17,9 +17,37 @@ func (t *Tx) LockObject(ctx context.Context, cloudID, exceptID string) (holder s
 		SELECT coalesce(min(name), '') FROM (`+holding("$1::text")+`
 			UNION ALL
 			SELECT resources.id, resources.name FROM runs JOIN resources ON resources.id = runs.resource_id
-			WHERE runs.action = 'adopt' AND runs.options ->> 'cloud_id' = $1 AND NOT retired AND NOT applied
+			WHERE runs.action = 'adopt' AND runs.options ->> 'cloud_id' = $1 AND runs.options -> 'adoption' IS NULL AND NOT retired AND NOT applied
 			  AND (runs.finished_at IS NULL OR runs.applied_at IS NOT NULL)
 		) holders WHERE id <> $2`, cloudID, exceptID)
+}
+
+// Hold says that a resource has an object.
+type Hold struct{ Key, Name string }
+
+// Holds returns those of some objects, by id or ARN, that the state of a resource has.
+func (q Queries) Holds(ctx context.Context, keys []string) ([]Hold, error) {
+	return structs[Hold](ctx, q, `SELECT key, name FROM unnest($1::text[]) key, LATERAL (`+holding("key")+`) holders WHERE key <> ''`, keys)
+}
+
+// ClaimObjects reserves some objects for an adoption, in place of any that it had. It returns those that another
+// resource has or is adopting, and then reserves none.
+func (t *Tx) ClaimObjects(ctx context.Context, resourceID string, keys []string) ([]Hold, error) {
+	if err := errors.Join(t.Lock(ctx, "claims"), t.exec(ctx, `DELETE FROM claims WHERE resource_id = $1`, resourceID)); err != nil {
+		return nil, err
+	}
+	// One statement, so that an adoption which succeeds meanwhile shows on one side or the other.
+	held, err := structs[Hold](ctx, t.Queries, `
+		SELECT wanted, name FROM unnest($1::text[]) wanted, LATERAL (`+holding("wanted")+`
+			UNION ALL
+			SELECT resources.id, resources.name FROM claims JOIN resources ON resources.id = claims.resource_id
+			WHERE claims.key = cloud_key(wanted) AND NOT retired AND NOT applied AND EXISTS (
+				SELECT FROM runs WHERE runs.resource_id = resources.id AND (finished_at IS NULL OR applied_at IS NOT NULL))
+		) holders WHERE wanted <> '' AND id <> $2`, keys, resourceID)
+	if err != nil || len(held) > 0 {
+		return held, err
+	}
+	return nil, t.exec(ctx, `INSERT INTO claims SELECT DISTINCT cloud_key(key), $2::uuid FROM unnest($1::text[]) key`, keys, resourceID)
 }
 
 // Adoption returns the adopt run that says most about a resource: the latest that began to import, or else the latest.

@@ -23,7 +23,7 @@ func (q Queries) CurrentDigests(ctx context.Context, name string) ([]string, err
 }
 
 // BlueprintVersions lists the versions that are published, in use or among some digests, of one blueprint or of all.
-// It leaves Current unset, and Label too for a version that was not published.
+// Among all, it passes over the generated ones. It leaves Current unset, and Label too for a version that was not published.
 func (q Queries) BlueprintVersions(ctx context.Context, name string, digests []string) ([]resource.BlueprintVersion, error) {
 	return structs[resource.BlueprintVersion](ctx, q, `
 		SELECT blueprints.name, digest, coalesce(label, ''), coalesce(source, ''), false, coalesce(published_by, ''), published_at,
@@ -32,8 +32,8 @@ func (q Queries) BlueprintVersions(ctx context.Context, name string, digests []s
 			SELECT spec ->> 'blueprint_digest' AS digest, count(*) AS resources, array_agg(DISTINCT owner) AS owners
 			FROM resources WHERE NOT retired AND $1 IN ('', blueprint) GROUP BY 1
 		) used USING (digest)
-		WHERE $1 IN ('', blueprints.name) AND (seq IS NOT NULL OR resources > 0 OR digest = ANY ($2))
-		ORDER BY 1, seq DESC NULLS LAST, digest = ANY ($2) DESC, digest`, name, digests)
+		WHERE $1 IN ('', blueprints.name) AND (seq IS NOT NULL OR digest = ANY ($2) OR resources > 0 AND ($1 <> '' OR NOT starts_with(blueprints.name, $3)))
+		ORDER BY 1, seq DESC NULLS LAST, digest = ANY ($2) DESC, digest`, name, digests, resource.GeneratedPrefix)
 }
 
 // AddVersion makes a stored blueprint the current one of its name, even if it was retired, and due for a review.

@@ -13,6 +13,7 @@ var scans = newTable("scans", func(s *resource.Scan) []column {
 	return []column{
 		{"id", &s.ID}, {"status", &s.Status}, {"regions", &s.Regions}, {"found", &s.Found}, {"failures", &s.Failures},
 		{"requester", &s.Requester}, {"created_at", &s.CreatedAt}, {"started_at", &s.StartedAt}, {"finished_at", &s.FinishedAt},
+		{"types", &s.Types}, {"unlisted", &s.Unlisted},
 	}
 })
 
@@ -56,15 +57,19 @@ var (
 	listedDiscoveries = newTable(`(
 		SELECT cloud_id, account_id, region, blueprint, coalesce(adopter, name) AS name, tags, inputs, stopped, seen_at,
 		       CASE WHEN run_id <> '' THEN 'It is being adopted.' ELSE skipped END AS skipped, coalesce(run_id, '') AS run_id
-		FROM discoveries LEFT JOIN LATERAL (
-			SELECT resources.name AS adopter, CASE WHEN runs.finished_at IS NULL THEN runs.id::text ELSE '' END AS run_id
-			FROM runs JOIN resources ON resources.id = runs.resource_id
-			WHERE runs.action = 'adopt' AND runs.options ->> 'cloud_id' = discoveries.cloud_id AND NOT retired AND NOT applied
-			ORDER BY runs.seq DESC LIMIT 1
-		) adoption ON true
+		FROM discoveries LEFT JOIN LATERAL (`+adopting("discoveries.cloud_id", "''")+` ORDER BY runs.seq DESC LIMIT 1) adoption ON true
 		WHERE NOT EXISTS (`+holding("discoveries.cloud_id")+`)
 	) listed`, func(d *resource.Discovery) []column { return append(discoveryColumns(d), column{"run_id", &d.RunID}) })
 )
+
+// adopting selects the name of the resource whose adoption of an object has not succeeded, and its run unless that has ended.
+func adopting(cloudID, objectType string) string {
+	return fmt.Sprintf(`
+		SELECT resources.name AS adopter, CASE WHEN runs.finished_at IS NULL THEN runs.id::text ELSE '' END AS run_id
+		FROM runs JOIN resources ON resources.id = runs.resource_id
+		WHERE runs.action = 'adopt' AND runs.options ->> 'cloud_id' = %s AND coalesce(runs.options #>> '{adoption,type}', '') = %s
+		  AND NOT retired AND NOT applied`, cloudID, objectType)
+}
 
 // holding selects the id and name of each resource, created or adopted, whose current state has an object.
 func holding(cloudID string) string {
@@ -86,6 +91,8 @@ func (q Queries) Discovery(ctx context.Context, cloudID string) (*resource.Disco
 // DiscoveryFilter narrows a list of discoveries. Empty fields match anything.
 type DiscoveryFilter struct {
 	Region, Blueprint, InstanceType, CloudID, TagKey string
+	// Type lists from the scans by Terraform type. With resource.AllTypes, a part shows only if its id is asked for.
+	Type string
 	// TagValue, if set, is the value that TagKey must have.
 	TagValue *string
 }
@@ -93,12 +100,15 @@ type DiscoveryFilter struct {
 // Discoveries lists, by id, what the scans found and no resource has come to manage since.
 func (q Queries) Discoveries(ctx context.Context, f DiscoveryFilter, paging Paging) (resource.Page[*resource.Discovery], error) {
 	where := new(filter).
-		given("region = ?", f.Region).
-		given("blueprint = ?", f.Blueprint).
-		given("inputs ->> 'instance_type' = ?", f.InstanceType).
 		given("lower(cloud_id) = ?", f.CloudID).
 		given("jsonb_exists(tags, ?)", f.TagKey).
-		when(f.TagValue != nil, "tags @> ?", map[string]*string{f.TagKey: f.TagValue}).
+		when(f.TagValue != nil, "tags @> ?", map[string]*string{f.TagKey: f.TagValue})
+	if f.Type != "" {
+		return q.inventoryPage(ctx, where, f, paging)
+	}
+	where.given("region = ?", f.Region).
+		given("blueprint = ?", f.Blueprint).
+		given("inputs ->> 'instance_type' = ?", f.InstanceType).
 		given("cloud_id > ?", paging.Cursor)
 	return listedDiscoveries.page(ctx, q, where, "cloud_id", paging.Limit, func(d *resource.Discovery) string { return d.CloudID })
 }

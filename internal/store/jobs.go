@@ -102,6 +102,18 @@ func (ScanJob) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 1}
 }
 
+// SurveyJob carries out a scan by Terraform type, or else an export.
+type SurveyJob struct {
+	ScanID   string `json:"scan_id,omitempty"`
+	ExportID string `json:"export_id,omitempty"`
+}
+
+// Kind names the job to River.
+func (SurveyJob) Kind() string { return "survey" }
+
+// InsertOpts is as for a ScanJob.
+func (SurveyJob) InsertOpts() river.InsertOpts { return ScanJob{}.InsertOpts() }
+
 // Enqueue adds a job, which becomes visible when the transaction commits.
 func (t *Tx) Enqueue(ctx context.Context, job river.JobArgs) error {
 	_, err := t.jobs.InsertTx(ctx, t.tx, job, nil)

@@ -14,6 +14,7 @@ const (
 	StateRestored  = "restored"
 	StateRejected  = "rejected"
 	StateForgotten = "forgotten"
+	StateAdopted   = "adopted"
 )
 
 // State is one encrypted version of a resource's Terraform state.

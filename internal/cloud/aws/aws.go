@@ -30,6 +30,9 @@ func (c *Cloud) Connect(ctx context.Context, target cloud.Target, access cloud.A
 	}
 	client := NewClient(c.settings, target.Region, lease.Credentials)
 	client.lease, client.account = lease, target.AccountID
+	client.writer = func(ctx context.Context) (cloud.Session, error) {
+		return c.Connect(ctx, target, cloud.Access{Account: access.Account, Name: access.Name}, callTimeout)
+	}
 	return client, nil
 }
 
@@ -39,6 +42,7 @@ var _ interface {
 	cloud.AccessKeeper
 	cloud.Pilot
 	cloud.Scanner
+	cloud.Surveyor
 	cloud.Pricer
 	cloud.RightsChecker
 } = (*Client)(nil)

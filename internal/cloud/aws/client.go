@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 )
 
@@ -30,6 +31,8 @@ type Client struct {
 	// Only Connect sets these.
 	lease   *Lease
 	account string
+	// writer connects with the role that applies.
+	writer func(context.Context) (cloud.Session, error)
 }
 
 // NewClient returns a client that uses nothing but its arguments: no variable, profile or instance role.
@@ -68,7 +71,7 @@ func (c *Client) Ping(ctx context.Context) error {
 func (c *Client) In(region string) *Client {
 	sdk := c.sdk.Copy()
 	sdk.Region = region
-	return &Client{sdk: sdk, ec2: ec2.NewFromConfig(sdk), lease: c.lease, account: c.account}
+	return &Client{sdk: sdk, ec2: ec2.NewFromConfig(sdk), lease: c.lease, account: c.account, writer: c.writer}
 }
 
 // EnabledRegions leaves out the regions that the account has not opted in to.

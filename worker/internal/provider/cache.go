@@ -38,18 +38,27 @@ func (c *Cache) Schema(ctx context.Context, launch Launch, types []string) (Sche
 	}
 	types = slices.Compact(slices.Sorted(slices.Values(types)))
 	return cached(ctx, c.path("trimmed", digest, types), func() (Schema, error) {
-		whole, err := cached(ctx, c.path("schema", digest), func() (Schema, error) {
-			whole, err := fetchSchema(ctx, launch)
-			if err == nil {
-				// A reply that cannot be trimmed is not kept.
-				_, err = whole.trim(nil)
-			}
-			return whole, err
-		})
+		whole, err := c.Whole(ctx, launch)
 		if err != nil {
 			return nil, err
 		}
 		return whole.trim(types)
+	})
+}
+
+// Whole returns the program's schema with every type.
+func (c *Cache) Whole(ctx context.Context, launch Launch) (Schema, error) {
+	digest, err := c.digest(ctx, launch.Program)
+	if err != nil {
+		return nil, fmt.Errorf("digesting the provider: %w", err)
+	}
+	return cached(ctx, c.path("schema", digest), func() (Schema, error) {
+		whole, err := fetchSchema(ctx, launch)
+		if err == nil {
+			// A reply that cannot be trimmed is not kept.
+			_, err = whole.trim(nil)
+		}
+		return whole, err
 	})
 }
 

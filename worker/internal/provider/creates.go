@@ -11,7 +11,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // Journal hears of a create before the provider does, with the planned values, in which an unknown one is nil. An error
@@ -56,20 +55,9 @@ func (p *Proxy) apply(terraform grpc.ServerStream, to *process, method string) e
 		return err
 	}
 	if state, err := valueOf(fieldOf(reply, newStateField)); err == nil {
-		record(Outcome{State: state, Private: fieldOf(reply, privateField), Errors: errorsIn(reply)})
+		record(Outcome{State: state, Private: fieldOf(reply, privateField), Errors: errorsIn(reply, diagnosticsField)})
 	}
 	return terraform.SendMsg(&reply)
-}
-
-func errorsIn(reply []byte) (texts []string) {
-	// A diagnostic starts with its severity, of which 1 is an error, and goes on with a summary and a detail.
-	isError := protowire.AppendVarint(protowire.AppendTag(nil, 1, protowire.VarintType), 1)
-	for number, content := range fieldsOf(reply) {
-		if number == diagnosticsField && bytes.HasPrefix(content, isError) {
-			texts = append(texts, string(fieldOf(content, 2))+": "+string(fieldOf(content, 3)))
-		}
-	}
-	return texts
 }
 
 // valueOf reads a DynamicValue as a state file would spell it, which takes no schema.

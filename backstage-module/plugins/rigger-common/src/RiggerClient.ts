@@ -191,8 +191,22 @@ export class RiggerClient {
   }
 
   /** Starts a search for unmanaged objects, in every region that some owner may use. */
-  startScan(): Promise<T.Scan> {
-    return this.#json('POST', '/discoveries');
+  startScan(type?: string): Promise<T.Scan> {
+    return this.#json('POST', '/discoveries', { query: { type } });
+  }
+
+  /** Says how much of each account is managed, as the scans by Terraform type saw it. */
+  listCoverage(): Promise<T.Page<T.Coverage>> {
+    return this.#json('GET', '/coverage');
+  }
+
+  /** Has a module written for existing objects. It changes nothing. */
+  startExport(body: T.Selection): Promise<T.Export> {
+    return this.#json('POST', '/exports', { body });
+  }
+
+  getExport(id: string): Promise<T.Export> {
+    return this.#json('GET', path`/exports/${id}`);
   }
 
   /** Reads a scan by its id, or the newest for `latest`. */

@@ -13,7 +13,10 @@ export type Charge = Schemas['Charge'];
 export type Choices = Schemas['Choices'];
 export type Cost = Schemas['Cost'];
 export type Decision = Schemas['Decision'];
+export type Coverage = Schemas['Coverage'];
 export type Discovery = Schemas['Discovery'];
+export type Export = Schemas['Export'];
+export type Selection = Schemas['Selection'];
 export type Drift = Schemas['Drift'];
 export type DriftDecision = Schemas['DriftDecision'];
 export type FieldChange = Schemas['FieldChange'];
@@ -69,11 +72,11 @@ export type ResourceFilter = {
 /** Narrows the list of unmanaged objects. */
 export type DiscoveryFilter = {
   region?: string;
-  /** `instance`, `bucket`, or an instance type. */
+  /** `instance`, `bucket` or an instance type. A Terraform type, or `all`, lists from the scans by type. */
   type?: string;
   /** `KEY` or `KEY=VALUE`. */
   tag?: string;
-  /** An instance id or a bucket's name. */
+  /** An instance id, a bucket's name or an import id. */
   id?: string;
 };
 

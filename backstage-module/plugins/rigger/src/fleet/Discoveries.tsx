@@ -1,19 +1,34 @@
-import { useState } from 'react';
+import { useCallback, useState } from 'react';
 import { useSearchParams } from 'react-router-dom';
-import { Flex, Link } from '@backstage/ui';
+import { Flex, Link, Select } from '@backstage/ui';
 import type { Discovery } from '@rigger/backstage-plugin-common';
 import { usePages } from '../data/usePages';
+import { useQuery } from '../data/useQuery';
 import { ActionButton } from '../parts/ButtonRow';
 import { Empty } from '../parts/Empty';
 import { Aside, PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { useRunHref } from '../routes';
-import { FilterField, useAddressTrail } from './address';
+import { count } from '../text/names';
+import { FilterField, useAddressTrail, useSetFilter } from './address';
 import { AdoptDialog } from './AdoptDialog';
+import { Coverage } from './Coverage';
 import { ScanBar } from './ScanBar';
 
-function typeOf({ blueprint, inputs, stopped }: Discovery): string {
-  return `${inputs?.instance_type ?? blueprint}${stopped ? ', stopped' : ''}`;
+const views = [
+  { id: 'blueprints', label: 'Instances and buckets' },
+  { id: 'all', label: 'Every type' },
+];
+
+function typeOf({ type, parts, part_of, blueprint, inputs, stopped }: Discovery) {
+  if (!type) return `${inputs?.instance_type ?? blueprint}${stopped ? ', stopped' : ''}`;
+  return (
+    <>
+      {type}
+      {!!parts && <Aside>with {count(parts, 'part')}</Aside>}
+      {part_of && <Aside>part of {part_of}</Aside>}
+    </>
+  );
 }
 
 function tagsOf({ tags }: Discovery) {
@@ -29,12 +44,23 @@ export function Discoveries() {
   const runHref = useRunHref();
   const [params] = useSearchParams();
   const [adopting, setAdopting] = useState<Discovery>();
-  const filter = { id: params.get('id')?.trim(), tag: params.get('tag')?.trim() };
+  const setFilter = useSetFilter();
+  const byType = params.get('view') === 'all';
+  const sought = byType ? params.get('type')?.trim() : undefined;
+  const type = byType ? sought || 'all' : undefined;
+  const filter = { type, id: params.get('id')?.trim(), tag: params.get('tag')?.trim() };
+  const { value: coverage, reload: recount } = useQuery(rigger => rigger.listCoverage(), []);
   const pages = usePages(
     (rigger, paging) => rigger.listDiscoveries({ ...filter, ...paging }),
     [filter],
     { trail: useAddressTrail() },
   );
+
+  const { reload } = pages;
+  const scanned = useCallback(() => {
+    reload();
+    recount();
+  }, [reload, recount]);
 
   function adoption(found: Discovery) {
     if (found.run_id) return <Link href={runHref(found.run_id)}>Being adopted</Link>;
@@ -42,24 +68,27 @@ export function Discoveries() {
     return <ActionButton onPress={() => setAdopting(found)}>Adopt</ActionButton>;
   }
   const empty =
-    filter.id || filter.tag ? (
-      <Empty title="No object matches">An id or a tag must be given in full.</Empty>
+    filter.id || filter.tag || sought ? (
+      <Empty title="No object matches">An id, a tag or a type must be given in full.</Empty>
     ) : (
-      <Empty title="Nothing found">Scan AWS to look for instances and buckets.</Empty>
+      <Empty title="Nothing found">Scan AWS to look for {byType ? 'objects of every type' : 'instances and buckets'}.</Empty>
     );
   return (
     <Flex direction="column" gap="4">
-      <Flex role="search" gap="3">
-        <FilterField name="id" label="Id" placeholder="Instance id or bucket" />
+      <Coverage accounts={coverage?.items} />
+      <Flex role="search" align="end" gap="3" style={{ flexWrap: 'wrap' }}>
+        <Select label="Look for" style={{ flex: '1 1 200px' }} options={views} value={byType ? 'all' : 'blueprints'} onChange={id => setFilter('view', id === 'all' ? 'all' : '')} />
+        {byType && <FilterField name="type" label="Type" placeholder="aws_vpc" />}
+        <FilterField name="id" label="Id" placeholder={byType ? 'Import id' : 'Instance id or bucket'} />
         <FilterField name="tag" label="Tag" placeholder="KEY or KEY=VALUE" />
       </Flex>
       <Panel title="Not managed by Rigger">
         <Flex direction="column" gap="3">
-          <ScanBar onFinished={pages.reload} />
+          <ScanBar type={type} onFinished={scanned} />
           <PagedTable
             label="Unmanaged objects"
             pages={pages}
-            keyOf={found => `${found.account_id}/${found.region}/${found.cloud_id}`}
+            keyOf={found => `${found.account_id}/${found.region}/${found.type}/${found.cloud_id}`}
             empty={empty}
             columns={{
               Object: found => <Prose width={170}>{found.cloud_id}</Prose>,

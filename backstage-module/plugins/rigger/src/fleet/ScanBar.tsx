@@ -7,6 +7,7 @@ import { ActionButton } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import { When } from '../parts/When';
 import { count } from '../text/names';
+import { Unlisted } from './Unlisted';
 
 /** Gives null if nobody has scanned yet. */
 async function latestScan(rigger: RiggerClient): Promise<Scan | null> {
@@ -21,10 +22,11 @@ async function latestScan(rigger: RiggerClient): Promise<Scan | null> {
 function Progress({ scan }: { scan: Scan | null }) {
   if (!scan) return <>AWS has not been scanned yet.</>;
   const regions = count(scan.regions.length, 'region');
-  if (!scan.finished_at) return <>Scanning {regions}…</>;
+  const sought = scan.types?.join(', ').replace(/^all$/, 'every type') ?? 'instances and buckets';
+  if (!scan.finished_at) return <>Scanning {regions} for {sought}…</>;
   return (
     <>
-      Scanned {regions} <When time={scan.finished_at} /> and found {count(scan.found, 'object')}.
+      Scanned {regions} for {sought} <When time={scan.finished_at} /> and found {count(scan.found, 'object')}.
     </>
   );
 }
@@ -44,7 +46,7 @@ function Failures({ failures }: Pick<Scan, 'failures'>) {
 }
 
 /** Starts a scan of AWS, and says how the latest one stands. */
-export function ScanBar({ onFinished }: { onFinished: () => void }) {
+export function ScanBar({ type, onFinished }: { type?: string; onFinished: () => void }) {
   const query = useQuery(latestScan, [], scan => (scan && !scan.finished_at ? 1_000 : 30_000));
   const { busy, error, send } = useCommand();
   const scan = query.value;
@@ -61,13 +63,14 @@ export function ScanBar({ onFinished }: { onFinished: () => void }) {
         </Text>
         <ActionButton
           isPending={busy || (!!scan && !finishedAt)}
-          onPress={() => send(rigger => rigger.startScan().then(query.reload))}
+          onPress={() => send(rigger => rigger.startScan(type).then(query.reload))}
         >
           Scan AWS
         </ActionButton>
       </Flex>
       <ErrorAlert error={error ?? query.error} />
       {!!scan?.failures.length && <Failures failures={scan.failures} />}
+      {type && <Unlisted gaps={scan?.unlisted} />}
     </>
   );
 }

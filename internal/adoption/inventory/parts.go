@@ -1,0 +1,130 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/cloud"
+)
+
+// grow gives some objects their parts, and those theirs.
+func (s *Survey) grow(ctx context.Context, parents []*Object) error {
+	grown := map[*Object]bool{}
+	for len(parents) > 0 {
+		if err := s.judge(ctx); err != nil {
+			return err
+		}
+		var parts []*Object
+		byType := map[string][]*Object{}
+		for _, parent := range parents {
+			if s.inherit(ctx, parent); !grown[parent] {
+				grown[parent], byType[parent.Type] = true, append(byType[parent.Type], parent)
+			}
+		}
+		for parentType, some := range byType {
+			for _, partType := range s.partTypes(parentType) {
+				found, err := s.partsOf(ctx, some, partType)
+				if err != nil {
+					return err
+				}
+				parts = append(parts, found...)
+			}
+		}
+		for _, parent := range parents {
+			slices.SortFunc(parent.Parts, compare)
+		}
+		parents = parts
+	}
+	return nil
+}
+
+func (s *Survey) partsOf(ctx context.Context, parents []*Object, partType string) (parts []*Object, err error) {
+	join := func(parent, part *Object) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if part.Parent == nil {
+			part.Parent, parent.Parts, parts = parent, append(parent.Parts, part), append(parts, part)
+		}
+	}
+	if !s.throughParent(partType) {
+		err = s.load(ctx, []string{partType})
+		for _, part := range s.objects[partType] {
+			named := part.Text(s.linkOf(partType).argument)
+			if at := slices.IndexFunc(parents, func(parent *Object) bool { return parent.AnswersTo(named) }); at >= 0 {
+				join(parents[at], part)
+			}
+		}
+		return parts, err
+	}
+	err = each(ctx, parents, func(parent *Object) {
+		switch {
+		case parent.Exclusion != nil && !parent.Exclusion.PartsFree && !parent.Managed:
+		case s.Conventions.Settings.MatchString(partType):
+			imported, err := s.Reader.Import(ctx, partType, parent.ID)
+			if s.note(partType, err); imported != nil {
+				join(parent, s.add(partType, imported.Values))
+			}
+		default:
+			for _, part := range s.list(ctx, partType, s.listArguments(partType, parent)) {
+				join(parent, part)
+			}
+		}
+	})
+	return parts, err
+}
+
+// judge finds which of the new objects must not be adopted, each for itself.
+func (s *Survey) judge(ctx context.Context) error {
+	objects := s.unjudged
+	s.unjudged = nil
+	for _, object := range objects {
+		if object.Exclusion == nil {
+			object.Exclusion = Excluded(s.Conventions, s.exclusions, object)
+		}
+	}
+	return s.Claim(ctx, objects)
+}
+
+// Excluded says why an object must not be adopted, whoever has it, or returns nil.
+func Excluded(conventions *cloud.Conventions, exclusions []cloud.Exclusion, object *Object) *cloud.Exclusion {
+	for _, exclusion := range exclusions {
+		if strings.HasSuffix(object.Type, exclusion.Type) && object.AnswersTo(exclusion.ID) {
+			return &exclusion
+		}
+	}
+	return conventions.Judge(object.Type, object.Values, object.Tags)
+}
+
+// inherit leaves a part with what it is part of, where that is left out. What is only contained in another is free.
+func (s *Survey) inherit(ctx context.Context, part *Object) {
+	link, parent := s.linkOf(part.Type), part.Parent
+	if link.parent == "" || link.argument == s.Conventions.Container || part.Exclusion != nil {
+		return
+	}
+	if named := part.Text(link.argument); parent == nil && named != "" {
+		parent = s.parentNamed(ctx, link.parent, named)
+	}
+	if parent != nil && parent.Exclusion != nil && !parent.Exclusion.PartsFree {
+		part.Managed = parent.Managed
+		part.Exclusion = &cloud.Exclusion{Hidden: parent.Exclusion.Hidden || !parent.Managed && s.loaded[parent.Type], Reason: "It is part of " + parent.ID + ". " + parent.Exclusion.Reason}
+	}
+}
+
+// parentNamed finds what a part belongs to where only the part was asked for. If it cannot, the part stands alone.
+func (s *Survey) parentNamed(ctx context.Context, parentType, name string) *Object {
+	for _, known := range s.objects[parentType] {
+		if known.AnswersTo(name) {
+			return known
+		}
+	}
+	imported, _ := s.Reader.Import(ctx, parentType, name)
+	if imported == nil {
+		return nil
+	}
+	parent := s.add(parentType, imported.Values)
+	if s.judge(ctx) != nil {
+		return nil
+	}
+	return parent
+}

@@ -1,0 +1,162 @@
+package aws
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	stacktypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+const ownRole = "Rigger itself works through it."
+
+// Tagged lists what has, or has had, a tag in the region.
+func (c *Client) Tagged(ctx context.Context) ([]cloud.Object, error) {
+	objects, err := c.list(ctx, &tagging.GetResourcesInput{ResourcesPerPage: aws.Int32(100)})
+	return objects, explain(ctx, err)
+}
+
+// Exclusions lists Rigger's own identities, AWS's default networks, root disks and what stacks hold.
+func (c *Client) Exclusions(ctx context.Context) (all []cloud.Exclusion, _ error) {
+	for _, list := range []func(context.Context) ([]cloud.Exclusion, error){c.ownIdentities, c.defaultNetworks, c.disksOfInstances, c.stacked} {
+		found, err := list(ctx)
+		if err != nil {
+			return nil, explain(ctx, err)
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// ownIdentities asks who Rigger is, since its configuration has only Vault's names for the roles.
+func (c *Client) ownIdentities(ctx context.Context) (own []cloud.Exclusion, err error) {
+	writer, err := c.writer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, writer.Close(ctx)) }()
+	for _, client := range []*Client{c, writer.(*Client)} {
+		identity, err := sts.NewFromConfig(client.sdk).GetCallerIdentity(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		name, _ := arn.Parse(aws.ToString(identity.Arn))
+		if role, assumed := strings.CutPrefix(name.Resource, "assumed-role/"); assumed {
+			own = append(own, cloud.Exclusion{Type: "iam_role", ID: path.Dir(role), Reason: ownRole, Hidden: true})
+		} else {
+			own = append(own, cloud.Exclusion{Type: "iam_user", ID: path.Base(name.Resource), Reason: ownRole, Hidden: true})
+		}
+	}
+	return own, nil
+}
+
+// A region has few enough of each of these for one reply.
+func (c *Client) defaultNetworks(ctx context.Context) (found []cloud.Exclusion, _ error) {
+	vpcs, vpcErr := c.ec2.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{Filters: []types.Filter{filter("is-default", "true")}})
+	subnets, subnetErr := c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: []types.Filter{filter("default-for-az", "true")}})
+	tables, tableErr := c.ec2.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: []types.Filter{filter("association.main", "true")}})
+	groups, groupErr := c.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{Filters: []types.Filter{filter("group-name", "default")}})
+	gateways, gatewayErr := c.ec2.DescribeInternetGateways(ctx, nil)
+	if err := cmp.Or(vpcErr, subnetErr, tableErr, groupErr, gatewayErr); err != nil {
+		return nil, err
+	}
+	add := func(objectType string, id, vpc *string) {
+		found = append(found, cloud.Exclusion{Type: objectType, ID: aws.ToString(id), Container: aws.ToString(vpc), Reason: ownDefault})
+	}
+	isDefault := map[string]bool{}
+	for _, vpc := range vpcs.Vpcs {
+		add("aws_vpc", vpc.VpcId, nil)
+		isDefault[aws.ToString(vpc.VpcId)] = true
+	}
+	for _, subnet := range subnets.Subnets {
+		add("aws_subnet", subnet.SubnetId, subnet.VpcId)
+	}
+	for _, group := range groups.SecurityGroups {
+		add("aws_security_group", group.GroupId, group.VpcId)
+	}
+	for _, table := range tables.RouteTables {
+		add("aws_route_table", table.RouteTableId, table.VpcId)
+		// In any other VPC, someone added its routes.
+		found[len(found)-1].PartsFree = !isDefault[aws.ToString(table.VpcId)]
+	}
+	for _, gateway := range gateways.InternetGateways {
+		if len(gateway.Attachments) > 0 && isDefault[aws.ToString(gateway.Attachments[0].VpcId)] {
+			add("aws_internet_gateway", gateway.InternetGatewayId, gateway.Attachments[0].VpcId)
+		}
+	}
+	return found, nil
+}
+
+func (c *Client) disksOfInstances(ctx context.Context) (found []cloud.Exclusion, _ error) {
+	for pages := ec2.NewDescribeInstancesPaginator(c.ec2, &ec2.DescribeInstancesInput{MaxResults: new(pageSize)}); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, reservation := range page.Reservations {
+			for _, instance := range reservation.Instances {
+				for _, device := range instance.BlockDeviceMappings {
+					if device.Ebs != nil {
+						found = append(found, cloud.Exclusion{Type: "ebs_volume", ID: aws.ToString(device.Ebs.VolumeId), Hidden: true,
+							Reason: "It is part of the instance " + aws.ToString(instance.InstanceId) + "."})
+					}
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+var lastWord = regexp.MustCompile(`[A-Z]+[a-z]*$`)
+
+// stacked covers what CloudFormation does not tag, such as roles. Without the right to ask, its tags alone tell.
+func (c *Client) stacked(ctx context.Context) (found []cloud.Exclusion, _ error) {
+	client := cloudformation.NewFromConfig(c.sdk)
+	for stacks := cloudformation.NewListStacksPaginator(client, nil); stacks.HasMorePages(); {
+		page, err := stacks.NextPage(ctx)
+		if err != nil {
+			return found, unlessDenied(ctx, err)
+		}
+		for _, stack := range page.StackSummaries {
+			pages := cloudformation.NewListStackResourcesPaginator(client, &cloudformation.ListStackResourcesInput{StackName: stack.StackId})
+			for stack.StackStatus != stacktypes.StackStatusDeleteComplete && pages.HasMorePages() {
+				held, err := pages.NextPage(ctx)
+				if err != nil {
+					return found, unlessDenied(ctx, err)
+				}
+				for _, object := range held.StackResourceSummaries {
+					exclusion := cloud.Exclusion{ID: aws.ToString(object.PhysicalResourceId), Reason: "The CloudFormation stack " + aws.ToString(stack.StackName) + " manages it."}
+					// Objects of different types can share a name, but no id.
+					if !isID(exclusion.ID) {
+						exclusion.Type = strings.ToLower(lastWord.FindString(aws.ToString(object.ResourceType)))
+					}
+					if exclusion.Type == "queue" {
+						exclusion.ID = path.Base(exclusion.ID)
+					}
+					found = append(found, exclusion)
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+func unlessDenied(ctx context.Context, err error) error {
+	if resource.IsFinal(explain(ctx, err)) {
+		return nil
+	}
+	return err
+}

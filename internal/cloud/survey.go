@@ -1,0 +1,56 @@
+package cloud
+
+import (
+	"context"
+	"regexp"
+)
+
+// Surveyor is a Session that helps a Reader take stock of a region.
+type Surveyor interface {
+	// Tagged lists whatever has a tag, with the tags that a provider hides.
+	Tagged(ctx context.Context) ([]Object, error)
+	// Exclusions lists what must not be adopted, where the object's own values do not say so.
+	Exclusions(ctx context.Context) ([]Exclusion, error)
+}
+
+// Exclusion keeps an object, and its parts, from being adopted.
+type Exclusion struct {
+	// Type ends the object's type. Given whole, it also has the object listed where the provider passes it over.
+	Type, ID string
+	// Container is the id of what holds it, if anything.
+	Container string
+	Reason    string
+	// Hidden keeps it out of every list, and PartsFree leaves its parts to be adopted.
+	Hidden, PartsFree bool
+}
+
+// Conventions are what adoption must know of a provider, beyond its schema. They are rules over all its types.
+type Conventions struct {
+	// Requirement is the entry in required_providers.
+	Source, Version string
+	// Family groups the types of which one can be part of another.
+	Family func(objectType string) string
+	// Container is the optional argument that puts an object in another, of which it can yet be adopted apart.
+	Container string
+	// Stems maps the stem of an argument to the end of the type that it names, where they differ.
+	Stems map[string]string
+	// Passed matches the types that are data, or that repeat an argument of another. They are never looked for.
+	Passed *regexp.Regexp
+	// Identity matches the types that Rigger itself could be working through, which no blueprint may adopt unchecked.
+	Identity *regexp.Regexp
+	// Settings matches the types that set something on another object, and are imported by its id.
+	Settings *regexp.Regexp
+	// Separate matches TYPE.ARGUMENT where parts of their own say the same.
+	Separate *regexp.Regexp
+	// Secret matches the arguments that often hold secrets, although the provider does not call them sensitive.
+	Secret *regexp.Regexp
+	// Local matches the arguments that only steer the provider, so that an import leaves them unset.
+	Local *regexp.Regexp
+
+	// Judge says from an object's values and tags why it must not be adopted, or returns nil.
+	Judge func(objectType string, values map[string]any, tags map[string]string) *Exclusion
+	// IsDefault reports whether the cloud gives an argument that value by itself.
+	IsDefault func(argument string, value any) bool
+	// Guess returns, likeliest first, the types and import ids that an ARN may stand for.
+	Guess func(arn string, types []string) (likely, ids []string)
+}

@@ -1,0 +1,47 @@
+package terraform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/provider"
+)
+
+// Read gives fn the cloud's provider to ask directly. It runs as it would for Terraform, in a workspace of its own.
+func (e *Engine) Read(ctx context.Context, own cloud.Provider, credentials map[string]string, fn func(cloud.Reader) error) (err error) {
+	w, err := e.Open(ctx, Options{Provider: own, Files: map[string][]byte{"versions.tf": fmt.Appendf(nil,
+		"terraform {\n required_providers {\n %s = { source = %q, version = %q }\n }\n}\n", own.Provider, own.Conventions.Source, own.Conventions.Version)}})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, w.Close()) }()
+	program, err := provider.Find(e.mirror, w.module.Source(own.Provider, e.registry), w.module.Providers[own.Provider].Constraints)
+	if err != nil {
+		return resource.Errorf(CodeProviderMissing, "The provider mirror lacks %s %s.", own.Conventions.Source, own.Conventions.Version).
+			WithHint("Add it to engine.plugin_dir.")
+	}
+	schema, err := e.cache.Whole(ctx, w.launch(program))
+	if err != nil {
+		return err
+	}
+	// The settings of the fast path suit a provider that serves few types.
+	w.fast = false
+	w.UseCredentials(credentials)
+	reader, err := provider.NewReader(ctx, w.launch(program), schema, own.Block, func(diagnostics []string) error {
+		for i, text := range diagnostics {
+			diagnostics[i] = w.journal.redact(text)
+		}
+		if cause := explain(own.Dialect, diagnostics); cause.Code != CodeFailed {
+			return cause
+		}
+		return resource.Errorf(CodeFailed, "The provider says: %s", detail(diagnostics[0]))
+	})
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	return fn(reader)
+}
