@@ -27,7 +27,7 @@ var otherCloud = &cloud.Dialect{
 func planning(action resource.Action, changes []resource.Change, raw ...*tfjson.ResourceChange) *job {
 	res, run := &resource.Resource{Region: "north", InstanceType: "small"}, &resource.Run{Action: action}
 	return &job{
-		worker: &worker{dialect: otherCloud}, attempt: &service.Attempt{Resource: res, Wanted: res, Run: run}, run: run,
+		worker: &worker{dialect: otherCloud}, attempt: &service.Attempt{Resource: res, Wanted: res, Run: run}, run: run, state: &stateKeeper{state: &statefile.State{}},
 		planned: &terraform.PlanResult{Plan: resource.Plan{Changes: changes}, Raw: &tfjson.Plan{ResourceChanges: raw}},
 	}
 }

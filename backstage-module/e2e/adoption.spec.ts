@@ -13,7 +13,9 @@ test('an administrator finds a network, reads its code, leaves a part out and ad
   await sandbox.tag(vpc, { Name: name, Note: '<img src=x>' });
   const subnets = [];
   for (const [n, Name] of ['front', 'back'].entries()) {
-    subnets.push(await make('CreateSubnet', { VpcId: vpc, CidrBlock: `10.71.${n}.0/24` }, 'subnetId'));
+    subnets.push(
+      await make('CreateSubnet', { VpcId: vpc, CidrBlock: `10.71.${n}.0/24` }, 'subnetId'),
+    );
     await sandbox.tag(subnets[n], { Name });
   }
 

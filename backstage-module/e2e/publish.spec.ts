@@ -68,10 +68,15 @@ test('a published blueprint gets a form of pages, picks an output, and follows i
   publish('Open port');
   await expect(async () => {
     await form.open();
-    await expect(page.getByRole('spinbutton', { name: 'Open port' })).toBeVisible({ timeout: 3000 });
+    await expect(page.getByRole('spinbutton', { name: 'Open port' })).toBeVisible({
+      timeout: 3000,
+    });
   }).toPass();
   await page.goto('/rigger/blueprints');
-  await page.getByRole('row', { name: blueprint }).getByRole('link', { name: '1 resource' }).click();
+  await page
+    .getByRole('row', { name: blueprint })
+    .getByRole('link', { name: '1 resource' })
+    .click();
   await page.getByRole('link', { name, exact: true }).click();
   await expect(portal.card).toContainText('Version v2 is current');
   await portal.button('More').click();

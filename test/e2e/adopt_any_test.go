@@ -119,7 +119,7 @@ func TestAnAccountMadeByHandIsAdopted(t *testing.T) {
 		require.Empty(t, s.await(run, client.RunSucceeded).Plan.Changes, run.ResourceName)
 	}
 	types := slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`resource "\w+"`).FindAllString(all, -1))))
-	require.Len(t, types, 34, all)
+	require.Len(t, types, 36, all)
 	require.Empty(t, s.aws.Calls(changesMoreThanTags))
 	require.NotRegexp(t, strings.Join(network, "|"), s.code("shop-vpc"))
 	require.NotRegexp(t, `do-not-write|= (null|\[\]|\{\})\n|tags_all`, all)
@@ -264,4 +264,38 @@ func TestImportsFillABlueprintAfterAPreview(t *testing.T) {
 	s.as(s.admin, "approve", waiting.ID, "--yes")
 	require.Equal(t, 2, s.await(waiting, client.RunSucceeded).Plan.Import)
 	require.Empty(t, s.do(action("filled", client.Apply)).Plan.Changes)
+}
+
+func TestALargeStateIsAdoptedAndNeverShown(t *testing.T) {
+	s := newStack(t)
+	laptop := folder(t, "main.tf", `
+		resource "random_password" "this" { length = 30 }
+		resource "terraform_data" "ballast" { triggers_replace = format("%30000000s", "") }
+		resource "aws_vpc" "this" { cidr_block = "10.65.0.0/16" }`)
+	s.publish(laptop, "--name", "large")
+	require.NoError(t, os.WriteFile(filepath.Join(laptop, "provider.tf"), []byte(`provider "aws" { region = "us-east-1" }`), 0o600))
+	outside(t, laptop, "terraform", "init", "-plugin-dir", servers.Tools.Plugins())
+	outside(t, laptop, "terraform", "apply", "-auto-approve")
+	state, err := os.ReadFile(filepath.Join(laptop, "terraform.tfstate"))
+	require.NoError(t, err)
+	password := regexp.MustCompile(`"bcrypt_hash": "(.+)"`).FindSubmatch(state)[1]
+
+	request := from("large", "large-state", nil)
+	request.Action, request.State = client.Adopt, state
+	_, err = s.a.Submit(t.Context(), request)
+	require.Error(t, err)
+	request.Region = "eu-west-1"
+	_, err = s.admin.Submit(t.Context(), request)
+	require.Contains(t, refused(t, err, http.StatusUnprocessableEntity, client.CodeInvalid).Message, "are in us-east-1")
+	request.Region = region
+	run := s.await(s.submit(s.admin, request), client.RunSucceeded)
+	shown, _ := json.Marshal(run)
+	require.NotContains(t, string(shown)+s.log(run), string(password))
+	var clear int
+	require.NoError(t, s.db.QueryRow(t.Context(), `SELECT count(*) FROM states WHERE position($1 IN sealed) > 0`, password).Scan(&clear))
+	require.Zero(t, clear)
+
+	request.Name, request.State = "larger-state", []byte(`"`+strings.Repeat("a", 65<<20)+`"`)
+	_, err = s.admin.Submit(t.Context(), request)
+	require.Contains(t, refused(t, err, http.StatusRequestEntityTooLarge, "too_large").Message, "64 MiB")
 }

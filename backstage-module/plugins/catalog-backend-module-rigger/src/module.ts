@@ -34,7 +34,7 @@ export const catalogModuleRigger = createBackendModule({
         const tokenRequest = { onBehalfOf: credentials, targetPluginId: 'rigger' };
         const baseUrl = config.getString('rigger.baseUrl');
         const every = (key: string, otherwise: { seconds: number }) =>
- config.has(key) ? readDurationFromConfig(config, { key }) : otherwise;
+          config.has(key) ? readDurationFromConfig(config, { key }) : otherwise;
         const rigger = new RiggerClient({
           baseUrl,
           token: async () => (await auth.getPluginRequestToken(tokenRequest)).token,

@@ -58,7 +58,8 @@ export function requestFrom(form: Form): Request {
   for (const [input, source] of Object.entries({ ...form.references, ...references })) {
     // An input follows its reference, and keeps the value on the screen when that ends.
     if (!isBlank(source)) delete inputs[input];
-    else if (input in references) inputs[input] = isBlank(form.inputs?.[input]) ? null : form.inputs?.[input];
+    else if (input in references)
+      inputs[input] = isBlank(form.inputs?.[input]) ? null : form.inputs?.[input];
   }
   const repo = changes(form.repo, loaded.repo);
   return {

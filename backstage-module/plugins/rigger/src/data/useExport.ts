@@ -10,7 +10,13 @@ export function useExport(found: Discovery, leaveOut: string[]): Query<Export> {
   const started = useQuery(
     async rigger =>
       type
-        ? rigger.startExport({ account, region, cloud_id, types: [type], leave_out: JSON.parse(asked) })
+        ? rigger.startExport({
+            account,
+            region,
+            cloud_id,
+            types: [type],
+            leave_out: JSON.parse(asked),
+          })
         : undefined,
     [type, cloud_id, asked],
   );

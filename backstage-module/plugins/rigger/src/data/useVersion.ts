@@ -11,7 +11,10 @@ interface Version {
 
 /** Where a resource stands among the versions of its blueprint. */
 export function useVersion({ blueprint, blueprint_digest: digest }: Resource): Version {
-  const { value } = useQuery(rigger => rigger.listBlueprintVersions(blueprint), [blueprint, digest]);
+  const { value } = useQuery(
+    rigger => rigger.listBlueprintVersions(blueprint),
+    [blueprint, digest],
+  );
   return {
     held: value?.items.find(version => version.digest === digest),
     newer: value?.items.find(version => version.current && version.digest !== digest),

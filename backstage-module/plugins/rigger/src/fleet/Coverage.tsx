@@ -14,11 +14,18 @@ function Account({ account_id, managed, unmanaged, left_out, seen_at }: Counts) 
         {account_id}: {percent}% managed
       </Text>
       <div aria-hidden style={{ height: 8, borderRadius: 4, background: 'var(--bui-border-2)' }}>
-        <div style={{ height: 8, borderRadius: 4, width: `${percent}%`, background: 'var(--bui-bg-solid)' }} />
+        <div
+          style={{
+            height: 8,
+            borderRadius: 4,
+            width: `${percent}%`,
+            background: 'var(--bui-accent-bg)',
+          }}
+        />
       </div>
       <Text variant="body-small" color="secondary">
-        {managed} of {count(total, 'object')}, without the {left_out} that cannot be adopted. Scanned{' '}
-        <When time={seen_at} />.
+        {managed} of {count(total, 'object')}, without the {left_out} that cannot be adopted.
+        Scanned <When time={seen_at} />.
       </Text>
     </Flex>
   );

@@ -71,15 +71,27 @@ export function Discoveries() {
     filter.id || filter.tag || sought ? (
       <Empty title="No object matches">An id, a tag or a type must be given in full.</Empty>
     ) : (
-      <Empty title="Nothing found">Scan AWS to look for {byType ? 'objects of every type' : 'instances and buckets'}.</Empty>
+      <Empty title="Nothing found">
+        {`Scan AWS to look for ${byType ? 'objects of every type' : 'instances and buckets'}.`}
+      </Empty>
     );
   return (
     <Flex direction="column" gap="4">
       <Coverage accounts={coverage?.items} />
       <Flex role="search" align="end" gap="3" style={{ flexWrap: 'wrap' }}>
-        <Select label="Look for" style={{ flex: '1 1 200px' }} options={views} value={byType ? 'all' : 'blueprints'} onChange={id => setFilter('view', id === 'all' ? 'all' : '')} />
+        <Select
+          label="Look for"
+          style={{ flex: '1 1 200px' }}
+          options={views}
+          value={byType ? 'all' : 'blueprints'}
+          onChange={id => setFilter('view', id === 'all' ? 'all' : '')}
+        />
         {byType && <FilterField name="type" label="Type" placeholder="aws_vpc" />}
-        <FilterField name="id" label="Id" placeholder={byType ? 'Import id' : 'Instance id or bucket'} />
+        <FilterField
+          name="id"
+          label="Id"
+          placeholder={byType ? 'Import id' : 'Instance id or bucket'}
+        />
         <FilterField name="tag" label="Tag" placeholder="KEY or KEY=VALUE" />
       </Flex>
       <Panel title="Not managed by Rigger">

@@ -50,7 +50,8 @@ export function Filters() {
       {select('status', [...STATUS_CHOICES.keys()], words)}
       {select('region', choices?.regions)}
       {select('blueprint', choices?.blueprints)}
-      {(labels.size > 1 || chosen(params, 'version')) && select('version', [...labels.keys()], digest => labels.get(digest) ?? 'Another')}
+      {(labels.size > 1 || chosen(params, 'version')) &&
+        select('version', [...labels.keys()], digest => labels.get(digest) ?? 'Another')}
       <Flex pb="1.5">
         <Switch
           label="Include retired"

@@ -38,7 +38,8 @@ export function GeneratedCode({ query, leaveOut, onChange }: GeneratedCodeProps)
   const isIn = (part?: Part): boolean =>
     !part ||
     (!leaveOut.includes(keyOf(part)) &&
-      (part.part_of === whole.cloud_id || isIn(parts.find(other => other !== part && other.cloud_id === part.part_of))));
+      (part.part_of === whole.cloud_id ||
+        isIn(parts.find(other => other !== part && other.cloud_id === part.part_of))));
   const choose = (keys: string[]) =>
     onChange([
       ...leaveOut.filter(key => !keys.includes(key)),
@@ -48,9 +49,17 @@ export function GeneratedCode({ query, leaveOut, onChange }: GeneratedCodeProps)
   return (
     <>
       {offered.length > 0 && (
-        <CheckboxGroup label="Parts to bring along" value={offered.filter(isIn).map(keyOf)} onChange={choose}>
+        <CheckboxGroup
+          label="Parts to bring along"
+          value={offered.filter(isIn).map(keyOf)}
+          onChange={choose}
+        >
           {offered.map(part => (
-            <Checkbox key={part.address} value={keyOf(part)} isDisabled={!isIn(part) && !leaveOut.includes(keyOf(part))}>
+            <Checkbox
+              key={part.address}
+              value={keyOf(part)}
+              isDisabled={!isIn(part) && !leaveOut.includes(keyOf(part))}
+            >
               {part.address}
             </Checkbox>
           ))}
@@ -70,7 +79,13 @@ export function GeneratedCode({ query, leaveOut, onChange }: GeneratedCodeProps)
       <Unlisted gaps={written?.unlisted} />
       <ErrorAlert error={query.error} onRetry={query.reload} />
       {written?.error && (
-        <Alert role="alert" icon status="danger" title={written.error.message} description={written.error.hint} />
+        <Alert
+          role="alert"
+          icon
+          status="danger"
+          title={written.error.message}
+          description={written.error.hint}
+        />
       )}
       {!written?.error && !query.error && (
         <Text role="status" aria-label="Code" weight="bold">

@@ -60,8 +60,7 @@ const columns: Record<string, (resource: Resource) => ReactNode> = {
       {instance_type ?? blueprint} {instance_type && <Aside>{blueprint}</Aside>}
     </Prose>
   ),
-  Cost: resource =>
-    !isRetired(resource) && <Prose width={120}>{presentCost(resource)}</Prose>,
+  Cost: resource => !isRetired(resource) && <Prose width={120}>{presentCost(resource)}</Prose>,
   Expires: resource =>
     !isRetired(resource) && resource.expires_at && <When stacked time={resource.expires_at} />,
 };

@@ -23,10 +23,16 @@ function Progress({ scan }: { scan: Scan | null }) {
   if (!scan) return <>AWS has not been scanned yet.</>;
   const regions = count(scan.regions.length, 'region');
   const sought = scan.types?.join(', ').replace(/^all$/, 'every type') ?? 'instances and buckets';
-  if (!scan.finished_at) return <>Scanning {regions} for {sought}…</>;
+  if (!scan.finished_at)
+    return (
+      <>
+        Scanning {regions} for {sought}…
+      </>
+    );
   return (
     <>
-      Scanned {regions} for {sought} <When time={scan.finished_at} /> and found {count(scan.found, 'object')}.
+      Scanned {regions} for {sought} <When time={scan.finished_at} /> and found{' '}
+      {count(scan.found, 'object')}.
     </>
   );
 }

@@ -5,7 +5,17 @@ import { isBlank, isSame } from '@rigger/backstage-plugin-common';
 import { Fragment, useEffect } from 'react';
 import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
-import { destroys, fieldFor, formFrom, isFixed, isPicked, isUsed, nameOf, type Field, type Mapping } from './mapping';
+import {
+  destroys,
+  fieldFor,
+  formFrom,
+  isFixed,
+  isPicked,
+  isUsed,
+  nameOf,
+  type Field,
+  type Mapping,
+} from './mapping';
 import { fieldNote, nameNote } from './notes';
 import { outlookOf, type Outlook } from './outlook';
 import { Row, type PageProps } from './Row';

@@ -119,7 +119,9 @@ export function Facts(props: ResourceProps) {
           {costOf(resource)}
           {resource.cost && resource.power === 'stopped' && ' when running'}
           {resource.power === 'absent' && resource.active_run_id && ' once created'}
-          {resource.power === 'stopped' && !!resource.cost?.stopped_usd && (<Note>{dollars(resource.cost.stopped_usd)}/month while stopped</Note>)}
+          {resource.power === 'stopped' && !!resource.cost?.stopped_usd && (
+            <Note>{dollars(resource.cost.stopped_usd)}/month while stopped</Note>
+          )}
         </Fact>
         <Fact label="Region">{region}</Fact>
         <Fact label="Blueprint">

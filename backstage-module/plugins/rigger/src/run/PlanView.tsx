@@ -26,7 +26,9 @@ export function PlanView({ plan, asks }: { plan: Plan; asks?: string[] | null })
       )}
       {changes.length > 0 && <ChangeList changes={changes} />}
       {!!plan.outputs?.length && (
-        <ChangeList changes={[{ address: 'outputs', type: '', action: 'update', attributes: plan.outputs }]} />
+        <ChangeList
+          changes={[{ address: 'outputs', type: '', action: 'update', attributes: plan.outputs }]}
+        />
       )}
       <Charges charges={plan.charges} />
     </Flex>
