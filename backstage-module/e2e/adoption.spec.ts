@@ -26,19 +26,20 @@ test('an administrator finds a network, reads its code, leaves a part out and ad
   const row = page.getByRole('row', { name: vpc }).filter({ hasText: 'with 2 parts' });
   await page.getByRole('searchbox', { name: 'Type' }).fill('AWS_VPC');
   await expect(row).toBeVisible({ timeout: 300_000 });
-  await expect(page.getByRole('row', { name: 'AWS made it by default' }).first()).toBeVisible();
+  await expect(page.getByText('AWS made it by default').first()).toBeVisible();
   await expect(portal.region('Coverage')).toContainText(/\d+% managed/);
 
-  await row.getByRole('button', { name: 'Adopt' }).click();
   const dialog = page.getByRole('dialog');
   const code = dialog.getByRole('region', { name: 'Generated code' });
-  await expect(code).toContainText('resource "aws_subnet" "back"');
+  await expectLegible(dialog, async () => {
+    await row.getByRole('button', { name: 'Adopt' }).click();
+    await expect(code).toContainText('resource "aws_subnet" "back"');
+  });
   await expect(code).toContainText('"<img src=x>"');
   await expect(code).not.toContainText(vpc);
   await dialog.getByText('aws_subnet.back').click();
   await expect(dialog.getByRole('status', { name: 'Code' })).toHaveText('main.tf, with 2 objects');
   await expect(code).not.toContainText('"back"');
-  await expectLegible(dialog);
   await portal.choose('Owner', 'team-b');
   await dialog.getByRole('button', { name: 'Adopt' }).click();
   await expect(portal.runStatus).toHaveText('Succeeded');

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -24,7 +25,7 @@ var (
 	listedInventory = newTable(`(
 		SELECT account_id, site, type, cloud_id, region, key, coalesce(adopter, name) AS name, tags, part_of, parts, managed, seen_at,
 		       CASE WHEN run_id <> '' THEN 'It is being adopted.' ELSE skipped END AS skipped, coalesce(run_id, '') AS run_id,
-		       concat_ws(' ', type, account_id, site, cloud_id) COLLATE "C" AS place
+		       concat_ws(' ', (skipped <> '' AND coalesce(run_id, '') = '')::text, type, account_id, site, cloud_id) COLLATE "C" AS place
 		FROM inventory LEFT JOIN LATERAL (`+adopting("inventory.cloud_id", "inventory.type")+`
 			AND resources.account_id = inventory.account_id AND inventory.site IN ('', resources.region) ORDER BY runs.seq DESC LIMIT 1
 		) adoption ON true
@@ -32,13 +33,14 @@ var (
 	) listed`, func(d *resource.Discovery) []column { return append(inventoryColumns(d), column{"run_id", &d.RunID}) })
 )
 
+// inventoryPage has what can be adopted first.
 func (q Queries) inventoryPage(ctx context.Context, where *filter, f DiscoveryFilter, paging Paging) (resource.Page[*resource.Discovery], error) {
 	where.given("site IN ('', ?)", f.Region).
 		when(f.Type != resource.AllTypes, "type = ?", f.Type).
 		when(f.Type == resource.AllTypes && f.CloudID == "", "part_of = ''").
 		given("place > ?", paging.Cursor)
 	return listedInventory.page(ctx, q, where, "place", paging.Limit, func(d *resource.Discovery) string {
-		return strings.Join([]string{d.Type, d.AccountID, d.Site, d.CloudID}, " ")
+		return strings.Join([]string{strconv.FormatBool(d.Skipped != "" && d.RunID == ""), d.Type, d.AccountID, d.Site, d.CloudID}, " ")
 	})
 }
 

@@ -71,13 +71,16 @@ func (s *stack) code(name string) string {
 	return string(folder.Files["module/main.tf"])
 }
 
-var readsOrTags = regexp.MustCompile(`^(Describe|Get|List|Simulate|Tag|CreateTags$|AddTags)`)
+var (
+	readsOrTags = regexp.MustCompile(`^(Describe|Get|List|Simulate|Tag|CreateTags$|AddTags)`)
+	readingPath = regexp.MustCompile(`(?i)/(list|describe|get$|tags/)`)
+)
 
 func changesMoreThanTags(call faultproxy.Call) bool {
 	if call.Action != "" {
 		return !readsOrTags.MatchString(call.Action)
 	}
-	return call.Method != http.MethodGet && call.Method != http.MethodHead && !call.Query.Has("tagging") && !strings.Contains(call.Path, "/tags/")
+	return call.Method != http.MethodGet && call.Method != http.MethodHead && !call.Query.Has("tagging") && !readingPath.MatchString(call.Path)
 }
 
 func TestAnAccountMadeByHandIsAdopted(t *testing.T) {
