@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"iter"
 	"time"
 )
@@ -32,7 +33,7 @@ type Publication struct {
 
 // Template is the form of a published blueprint.
 type Template struct {
-	Entity map[string]any `json:"entity" doc:"A Backstage entity of the kind Template."`
+	Entity json.RawMessage `json:"entity" doc:"A Backstage entity of the kind Template."`
 }
 
 // Publish makes a bundle the current version of its blueprint. Publishing the same one again changes nothing.

@@ -49,6 +49,9 @@ test('a published blueprint gets a form of pages, picks an output, and follows i
 
   const form = new Form(page, blueprint);
   await form.begin(name);
+  await expect(
+    page.locator('form label').filter({ hasText: /^(Name|Description|Port)/ }),
+  ).toHaveText([/Name/, /Port/, /Description/]);
   await form.pick('Region', 'us-east-1');
   await page.getByRole('spinbutton', { name: 'Port' }).fill('8443');
   await expect(page.getByText('Unasked')).toHaveCount(0);

@@ -49,7 +49,12 @@ func (v *Variable) schema() *schema {
 		s.Enum = v.choices()
 	}
 	s.Title = cmp.Or(v.Title, fieldTitle(v.Name))
-	s.Description = oneLine(v.Description + " " + s.Description + " " + defaultNote(v.Default))
+	// Many modules begin a description with "(Optional)", which a manifest can make untrue, and end it without a stop.
+	description := strings.TrimSpace(strings.TrimPrefix(v.Description, "(Optional)"))
+	if description != "" && !strings.ContainsAny(description[len(description)-1:], ".?!") && s.Description+defaultNote(v.Default) != "" {
+		description += "."
+	}
+	s.Description = oneLine(description + " " + s.Description + " " + defaultNote(v.Default))
 	return s
 }
 

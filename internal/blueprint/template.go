@@ -105,15 +105,6 @@ func (b *Blueprint) formPages() []formPage {
 	return pages
 }
 
-// Entity returns Template as the object that a catalog takes.
-func (b *Blueprint) Entity() (entity map[string]any, err error) {
-	text, err := b.Template()
-	if err == nil {
-		err = yaml.Unmarshal(text, &entity)
-	}
-	return entity, err
-}
-
 // parameterName turns disk_size_gb into diskSizeGb, which Backstage's expressions can name.
 func parameterName(input string) string {
 	name := ""

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -202,7 +203,7 @@ func (s *Service) Versions(ctx context.Context, name string) ([]resource.Bluepri
 }
 
 // Templates returns the Backstage template of each published blueprint. The others' are registered as files.
-func (s *Service) Templates(ctx context.Context) (entities []map[string]any, err error) {
+func (s *Service) Templates(ctx context.Context) (entities []json.RawMessage, err error) {
 	catalog, err := s.Catalog(ctx)
 	if err != nil {
 		return nil, err

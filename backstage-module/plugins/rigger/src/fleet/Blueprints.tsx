@@ -65,9 +65,9 @@ export function Blueprints() {
           'In use': version => <InUse version={version} />,
           Published: ({ published_at, published_by = '' }) =>
             published_at ? (
-              <>
+              <Prose width={110}>
                 <When time={published_at} /> <Aside>{shortRef(published_by)}</Aside>
-              </>
+              </Prose>
             ) : (
               <Text color="secondary">With Rigger</Text>
             ),
