@@ -75,7 +75,7 @@ func (a *app) adoptCommand() *cobra.Command {
 		"  rigger adopt vpc-0123456789abcdef0 --type aws_vpc --owner team-a\n" +
 		"  rigger adopt --blueprint network --state terraform.tfstate --name core --region us-east-1 --owner team-a --set cidr=10.0.0.0/16"
 	o.flags(cmd)
-	o.into.register(cmd)
+	o.register(cmd)
 	cmd.Flags().StringArrayVar(&o.leaveOut, "leave-out", nil, "for a single ID with a Terraform type: do not bring the part with this id, or the parts of this type")
 	cmd.Flags().BoolVar(&o.preview, "preview", false, "have each adoption wait for your confirmation of its plan")
 	cmd.Flags().BoolVar(&o.all, "all", false, "adopt everything that the filters match")

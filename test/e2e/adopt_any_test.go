@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -121,8 +122,8 @@ func TestAnAccountMadeByHandIsAdopted(t *testing.T) {
 	for _, run := range checks {
 		require.Empty(t, s.await(run, client.RunSucceeded).Plan.Changes, run.ResourceName)
 	}
-	types := slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`resource "\w+"`).FindAllString(all, -1))))
-	require.Len(t, types, 36, all)
+	kinds := slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`resource "\w+"`).FindAllString(all, -1))))
+	require.Len(t, kinds, 36, all)
 	require.Empty(t, s.aws.Calls(changesMoreThanTags))
 	require.NotRegexp(t, strings.Join(network, "|"), s.code("shop-vpc"))
 	require.NotRegexp(t, `do-not-write|= (null|\[\]|\{\})\n|tags_all`, all)
@@ -164,7 +165,13 @@ func TestAGeneratedModuleIsPulledEditedAndPublished(t *testing.T) {
 	twice := s.await(s.submit(s.admin, adoptByType("grown-twice", "aws_subnet", subnets[0])), client.RunFailed)
 	require.Contains(t, twice.Error.Message, "belongs to the resource grown")
 	s.await(s.submit(s.admin, adoptByType("grown-rest", "aws_subnet", subnets[1])), client.RunSucceeded)
-	s.do(action("grown-rest", client.Destroy))
+	s.do(action("grown-rest", client.Release))
+	s.await(s.submit(s.admin, adoptByType("grown-again", "aws_subnet", subnets[1])), client.RunSucceeded)
+	_, err = cloud().CreateTags(t.Context(), &ec2.CreateTagsInput{Resources: subnets[1:], Tags: []types.Tag{{Key: new("By"), Value: new("hand")}}})
+	require.NoError(t, err)
+	s.do(action("grown-again", client.Check))
+	require.Len(t, s.get("grown-again").Drift.Changes, 1)
+	s.do(action("grown-again", client.Destroy))
 
 	dir := filepath.Join(t.TempDir(), "grown")
 	s.as(s.a, "blueprint", "pull", "grown", dir)
@@ -294,9 +301,9 @@ func TestALargeStateIsAdoptedAndNeverShown(t *testing.T) {
 	run := s.await(s.submit(s.admin, request), client.RunSucceeded)
 	shown, _ := json.Marshal(run)
 	require.NotContains(t, string(shown)+s.log(run), string(password))
-	var clear int
-	require.NoError(t, s.db.QueryRow(t.Context(), `SELECT count(*) FROM states WHERE position($1 IN sealed) > 0`, password).Scan(&clear))
-	require.Zero(t, clear)
+	var readable int
+	require.NoError(t, s.db.QueryRow(t.Context(), `SELECT count(*) FROM states WHERE position($1 IN sealed) > 0`, password).Scan(&readable))
+	require.Zero(t, readable)
 
 	request.Name, request.State = "larger-state", []byte(`"`+strings.Repeat("a", 65<<20)+`"`)
 	_, err = s.admin.Submit(t.Context(), request)

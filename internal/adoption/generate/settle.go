@@ -47,7 +47,9 @@ func (o outcome) compare(other outcome) int {
 
 // settle returns nil once the code plans empty with as little in it as can be.
 func (t *trial) settle(ctx context.Context) error {
-	for t.now = t.try(ctx); t.err == nil && t.now.compare(outcome{}) > 0 && t.improve(ctx); {
+	t.now = t.try(ctx)
+	for better := true; better && t.err == nil && t.now.compare(outcome{}) > 0; {
+		better = t.improve(ctx)
 	}
 	for _, name := range t.now.changed {
 		// The import did not read it, so nothing says that the provider's default is the truth.
