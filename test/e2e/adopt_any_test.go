@@ -93,7 +93,7 @@ func TestAnAccountMadeByHandIsAdopted(t *testing.T) {
 	require.Regexp(t, `stacked .*The service cloudformation manages it`, listed)
 	require.Regexp(t, `aws_vpc .*AWS made it by default`, listed)
 	require.Regexp(t, `aws_lambda_function .*It cannot be read`, listed, "moto refuses the signature of GetFunction")
-	require.NotRegexp(t, `provisioner|rigger-apply|rigger-plan`, listed)
+	require.NotRegexp(t, `provisioner|rigger-apply|rigger-plan|vault`, listed)
 
 	exported := filepath.Join(t.TempDir(), "network")
 	s.as(s.admin, "export", "--region", handRegion, "--type", "AWS_VPC", "--out", exported)

@@ -90,7 +90,8 @@ func (t *trial) try(ctx context.Context) (o outcome) {
 	if o.invalid, t.err = t.reader.Validate(ctx, t.objectType, config); len(o.invalid) > 0 || t.err != nil {
 		return o
 	}
-	for _, name := range t.ignoring() {
+	ignored := t.ignoring()
+	for _, name := range ignored {
 		config[name], proposed[name] = t.prior.Values[name], t.prior.Values[name]
 	}
 	var planned map[string]any
@@ -99,7 +100,7 @@ func (t *trial) try(ctx context.Context) (o outcome) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(planned)) {
 		before := t.prior.Values[name]
-		if !same(before, planned[name]) && (before != nil || !t.conventions.Local.MatchString(name)) {
+		if !same(before, planned[name]) && !slices.Contains(ignored, name) && (before != nil || !t.conventions.Local.MatchString(name)) {
 			o.changed = append(o.changed, name)
 		}
 	}

@@ -30,7 +30,7 @@ var conventions = &cloud.Conventions{
 	Stems:     map[string]string{"target_key": "key", "load_balancer": "lb"},
 	Passed: regexp.MustCompile(`^aws_(s3_(bucket_)?object\w*|secretsmanager_secret_version|iam_access_key|sagemaker_\w+_job|(organizations|ssoadmin)_\w+|` +
 		`securityhub_standards_control|sns_topic_policy|sqs_queue_\w*policy|dynamodb_global_secondary_index|route53_zone_association|` +
-		`vpc_endpoint_route_table_association|volume_attachment|default_\w+|ami\w*|\w+_snapshot\w*)$`),
+		`vpc_endpoint_route_table_association|volume_attachment|cloudformation_\w+|default_\w+|ami\w*|\w+_snapshot\w*)$`),
 	Identity: regexp.MustCompile(`^aws_iam_(role|user)$`),
 	Settings: regexp.MustCompile(`^aws_(s3_bucket_(acl|logging|notification|ownership_controls|policy|public_access_block|versioning|` +
 		`(cors|lifecycle|replication|server_side_encryption|website)_configuration)|ecr_(lifecycle|repository)_policy)$`),
@@ -70,7 +70,7 @@ var verdicts = []struct {
 var managers = regexp.MustCompile(`^(?:aws:(cloudformation|autoscaling|ec2spot|eks|elasticmapreduce|servicecatalog|secretsmanager|batch):|aws:(ec2):fleet|(elasticbeanstalk|eks):)`)
 
 func judge(objectType string, values map[string]any, tags map[string]string) *cloud.Exclusion {
-	if objectType == "aws_iam_role" && strings.HasPrefix(cloud.Text(values, "name"), "rigger-") {
+	if (objectType == "aws_iam_role" || objectType == "aws_iam_user") && strings.HasPrefix(cloud.Text(values, "name"), "rigger-") {
 		return &cloud.Exclusion{Reason: ownRole, Hidden: true}
 	}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
@@ -100,11 +100,11 @@ var defaults = map[string]string{
 	"kms_data_key_reuse_period_seconds": "300", "log_group_class": "STANDARD", "private_dns_hostname_type_on_launch": "ip-name",
 	"public_ipv4_pool": "amazon", "tenancy": "default", "tier": "Standard", "sqs_managed_sse_enabled": "true", "log_format": "Text",
 	"availability_mode": "zonal", "capacity_reservation_preference": "open", "auto_recovery": "default", "hostname_type": "ip-name",
-	"mode": "PassThrough", "size": "512", "transition_default_minimum_object_size": "all_storage_classes_128K",
+	"deduplication_scope": "queue", "fifo_throughput_limit": "perQueue", "mode": "PassThrough", "size": "512", "transition_default_minimum_object_size": "all_storage_classes_128K",
 }
 
 // derived matches the arguments that can be set but seldom are, as AWS works them out from the others.
-var derived = regexp.MustCompile(`^(arn|(code_sha256|source_code_hash)|network_border_group|cpu_options|secondary_private_ip\w+|availability_zone_id|insecure_value)$`)
+var derived = regexp.MustCompile(`^(arn|(code_sha256|source_code_hash)|network_(border_group|interface)|cpu_options|secondary_private_ip\w+|availability_zone_id|insecure_value)$`)
 
 func isDefault(argument string, value any) bool {
 	if argument != "policy" {

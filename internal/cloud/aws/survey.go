@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/url"
 	"path"
 	"regexp"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	stacktypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
 	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
@@ -56,11 +58,31 @@ func (c *Client) ownIdentities(ctx context.Context) (own []cloud.Exclusion, err 
 		name, _ := arn.Parse(aws.ToString(identity.Arn))
 		if role, assumed := strings.CutPrefix(name.Resource, "assumed-role/"); assumed {
 			own = append(own, cloud.Exclusion{Type: "iam_role", ID: path.Dir(role), Reason: ownRole, Hidden: true})
+			trusted, err := c.trustedBy(ctx, path.Dir(role))
+			if err != nil {
+				return nil, err
+			}
+			own = append(own, trusted...)
 		} else {
 			own = append(own, cloud.Exclusion{Type: "iam_user", ID: path.Base(name.Resource), Reason: ownRole, Hidden: true})
 		}
 	}
 	return own, nil
+}
+
+var principal = regexp.MustCompile(`arn:[\w-]+:iam::\d+:(role|user)/[^"]+`)
+
+// trustedBy lists who may assume a role, as Vault does. A role that may not read itself cannot list them either.
+func (c *Client) trustedBy(ctx context.Context, role string) (trusted []cloud.Exclusion, _ error) {
+	reply, err := iam.NewFromConfig(c.sdk).GetRole(ctx, &iam.GetRoleInput{RoleName: &role})
+	if err != nil {
+		return nil, unlessDenied(ctx, err)
+	}
+	policy, err := url.PathUnescape(aws.ToString(reply.Role.AssumeRolePolicyDocument))
+	for _, name := range principal.FindAllString(policy, -1) {
+		trusted = append(trusted, cloud.Exclusion{ID: name, Reason: ownRole, Hidden: true})
+	}
+	return trusted, err
 }
 
 // A region has few enough of each of these for one reply.
