@@ -96,6 +96,11 @@ func (s *stack) setTheScene(command, name string) {
 	switch {
 	case strings.HasPrefix(command, "rigger share "+name+" team-b"):
 		s.do(bucket(name))
+	case strings.HasPrefix(command, "rigger blueprint pull shop-net"):
+		vpc, _ := handMadeNetwork(s.t, "10.66")
+		request := adoptByType("shop-net", "aws_vpc", vpc)
+		request.Repo.Name = "docs-shop-net"
+		s.await(s.submit(s.admin, request), client.RunSucceeded)
 	case strings.HasPrefix(command, "rigger check"):
 		if _, err := s.a.Resource(s.t.Context(), name); client.CodeOf(err) == client.CodeNotFound {
 			s.do(instance(name))

@@ -1,13 +1,19 @@
 # A count cannot ask whether subnet_id is null, since a subnet that the same plan makes has no id yet. So some subnet is
 # always read, and it counts only if it is the one that was given.
+# A default one is best for that, as nobody is about to delete it.
 data "aws_subnets" "any" {
-  count = var.create_security_group ? 1 : 0
+  for_each = var.create_security_group ? { default = ["true"], other = ["false"] } : {}
+
+  filter {
+    name   = "default-for-az"
+    values = each.value
+  }
 }
 
 data "aws_subnet" "this" {
   count = var.create_security_group ? 1 : 0
 
-  id = try(coalesce(var.subnet_id, try(sort(data.aws_subnets.any[0].ids)[0], null)), null)
+  id = try(coalesce(var.subnet_id, try(sort(data.aws_subnets.any["default"].ids)[0], sort(data.aws_subnets.any["other"].ids)[0], null)), null)
 }
 
 # Each rule is spelt as AWS reports it, or every plan would differ.
