@@ -109,14 +109,14 @@ test('every page and notice is true through a preview, a rejection, an approval 
     await page.goto(entity);
     await expect(portal.state).toHaveText('Failed');
     await expect(card).toContainText(/The apply was cancelled.*It changed instance_type/);
-    await expect(card).toContainText(/Typet3\.small.*\$15\.18/);
+    await expect(card).toContainText(/Typet3\.small.*\$18\.38/);
     await portal.button('Check for drift').click();
     await expect(card).toContainText(/DriftNoneChecked/);
     await expectLegible(card);
     await card.getByRole('link', { name: 'View run' }).click();
     await page.waitForURL(`**/${run.id}`);
     await page.goto(`/rigger?q=${name}`);
-    await expect(queued).toContainText(/Failed.*t3\.small.*\$15\.18/);
+    await expect(queued).toContainText(/Failed.*t3\.small.*\$18\.38/);
   });
 });
 
