@@ -28,7 +28,7 @@ UNITS = $$(go list ./... | grep -v -e /test/chaos -e /test/e2e)
 # make test-long runs what is left.
 MAIN_JOURNEYS := gitea.*journey.both.spec|an owner shares
 MAIN_PATHS := MainPath|AWorkerKilledAfter|AThawed|AStoredDatabase|DriftIsShownOnce|AdoptNeedsNoScan|AnotherTeamsGroup
-MAIN_PATHS := $(MAIN_PATHS)|IssuedSecrets|TheCommandsInTheDocsRun/docs/tutorial
+MAIN_PATHS := $(MAIN_PATHS)|IssuedSecrets|AGeneratedModule|TheCommandsInTheDocsRun/docs/tutorial
 SLOW_UNITS := FastPathChangesNoPlan|ConcurrentRunsKeep|AnInstallationIsUpgradedInPlace|AccountsShareOneVault
 
 .PHONY: help demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
