@@ -26,7 +26,7 @@ type Exclusion struct {
 
 // Conventions are what adoption must know of a provider, beyond its schema. They are rules over all its types.
 type Conventions struct {
-	// Requirement is the entry in required_providers.
+	// Source and Version make the entry in required_providers.
 	Source, Version string
 	// Family groups the types of which one can be part of another.
 	Family func(objectType string) string

@@ -61,8 +61,11 @@ func refuseUnadopted(ctx context.Context, q store.Queries, res *resource.Resourc
 // refusals come at once and most repositories need one commit. Without a scan it has none until the worker has looked.
 func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order) error {
 	cloudID := order.CloudID
-	seen, err := tx.Discovery(ctx, cloudID)
-	if order.Type != "" {
+	var seen *resource.Discovery
+	var err error
+	if order.Type == "" {
+		seen, err = tx.Discovery(ctx, cloudID)
+	} else {
 		seen, err = foreseeGenerated(ctx, tx, wanted, order)
 	}
 	if err != nil {

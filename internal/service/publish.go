@@ -93,8 +93,11 @@ func (s *Service) Publish(ctx context.Context, caller resource.Caller, files map
 	if err != nil {
 		return nil, err
 	}
-	if _, err := bp.Entity(); err != nil || bp.Check().Err() != nil {
-		return nil, cmp.Or(err, bp.Check().Err())
+	if _, err := bp.Entity(); err != nil {
+		return nil, err
+	}
+	if err := bp.Check().Err(); err != nil {
+		return nil, err
 	}
 	return s.changeVersions(ctx, bp.Name, func(tx *store.Tx, versions []resource.BlueprintVersion) (digest string, err error) {
 		if own := s.Blueprints.Named(bp.Name); own != nil && (s.Blueprints.InFolder(bp.Name) || !slices.ContainsFunc(versions, isPublished)) {

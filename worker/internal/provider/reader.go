@@ -24,7 +24,7 @@ const service5 = "/tfplugin5.Provider/"
 const listSilence = time.Minute
 
 // Reader is a cloud.Reader. It makes the calls that Terraform makes for a query, an import and a plan, which costs
-// milliseconds where a command costs a second, and works under OpenTofu too. The numbers are those of tfplugin5.proto.
+// milliseconds where a command costs a second. The numbers are those of tfplugin5.proto.
 type Reader struct {
 	process          *process
 	resources, lists map[string][]byte
