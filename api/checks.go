@@ -11,6 +11,7 @@ import (
 	"github.com/rigger/rigger/api/internal/backstage"
 	"github.com/rigger/rigger/api/internal/record"
 	"github.com/rigger/rigger/api/internal/repo"
+	"github.com/rigger/rigger/api/internal/workload"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
@@ -23,6 +24,13 @@ func Checks(svc *service.Service) []probe.Check {
 		{Name: "forge", Run: func(ctx context.Context) (string, error) { return checkForge(ctx, svc.Config.Forge) }},
 		{Name: "forge teams", Run: func(ctx context.Context) (string, error) { return record.CheckTeams(ctx, svc) }},
 		{Name: "guardrails", Run: func(ctx context.Context) (string, error) { return checkLimitedInputs(ctx, svc) }},
+		{Name: "OIDC issuers", Run: func(ctx context.Context) (string, error) {
+			verifier, err := workload.NewVerifier(svc.Config.OIDC)
+			if err != nil || len(svc.Config.OIDC) == 0 {
+				return "none is configured, so CI needs API tokens", err
+			}
+			return "each publishes its keys", verifier.Check(ctx)
+		}},
 		{Name: "Backstage keys", Run: func(ctx context.Context) (string, error) {
 			if svc.Config.Backstage.URL == "" {
 				return "backstage.url is not set, so only API tokens are accepted", nil
@@ -60,7 +68,11 @@ func checkLimitedInputs(ctx context.Context, svc *service.Service) (string, erro
 	for _, bp := range svc.Reachable(ctx) {
 		known = append(known, bp.InputNames()...)
 	}
-	for _, guardrails := range append(slices.Collect(maps.Values(svc.Config.Owners)), svc.Config.Defaults) {
+	all := append(slices.Collect(maps.Values(svc.Config.Owners)), svc.Config.Defaults)
+	for _, environment := range svc.Config.Environments {
+		all = append(all, environment.Guardrails)
+	}
+	for _, guardrails := range all {
 		for path := range guardrails.Inputs {
 			if name, _, _ := strings.Cut(path, "."); !slices.Contains(known, name) {
 				return "", &probe.Warning{

@@ -15,9 +15,10 @@ func (s *server) formRoutes(api huma.API) {
 }
 
 type optionsInput struct {
-	Owner     string `query:"owner" doc:"Left out, the defaults are given."`
-	Region    string `query:"region" maxLength:"200" doc:"The region to price instance types in."`
-	Blueprint string `query:"blueprint" maxLength:"200" doc:"No instance types are listed for a blueprint that is not an instance."`
+	Owner       string `query:"owner" doc:"Left out, the defaults are given."`
+	Environment string `query:"environment" maxLength:"200" doc:"Narrows the choices to what its guardrails allow too."`
+	Region      string `query:"region" maxLength:"200" doc:"The region to price instance types in."`
+	Blueprint   string `query:"blueprint" maxLength:"200" doc:"No instance types are listed for a blueprint that is not an instance."`
 }
 
 func (s *server) getOptions(ctx context.Context, _ resource.Caller, in *optionsInput) (choices resource.Choices, err error) {
@@ -25,7 +26,7 @@ func (s *server) getOptions(ctx context.Context, _ resource.Caller, in *optionsI
 	if err != nil {
 		return choices, err
 	}
-	if choices, err = s.service.Choices(ctx, owner, resource.Fold(in.Region)); err != nil || in.Blueprint == "" {
+	if choices, err = s.service.Choices(ctx, resource.Scope{Owner: owner, Environment: resource.Fold(in.Environment)}, resource.Fold(in.Region)); err != nil || in.Blueprint == "" {
 		return choices, err
 	}
 	bp, err := s.service.Offered(ctx, s.store.Queries, in.Blueprint)

@@ -74,6 +74,8 @@ func (s *server) authenticate(r *http.Request) (caller resource.Caller, err erro
 		return caller, resource.Errorf(resource.CodeUnauthenticated, "The request has no token.").WithHint("Send Authorization: Bearer TOKEN.")
 	case strings.HasPrefix(token, service.TokenPrefix):
 		caller, err = s.service.Authenticate(r.Context(), token)
+	case s.workloads.Knows(token):
+		caller, err = s.workloads.Verify(r.Context(), token)
 	default:
 		caller, err = s.verifier.Verify(r.Context(), token)
 	}

@@ -59,6 +59,7 @@ var statusByCode = map[string]int{
 	resource.CodeConflict:        http.StatusConflict,
 	resource.CodeRunActive:       http.StatusConflict,
 	resource.CodeProtected:       http.StatusConflict,
+	resource.CodeSecretTaken:     http.StatusConflict,
 	resource.CodeInUse:           http.StatusConflict,
 	resource.CodeStalePlan:       http.StatusConflict,
 	resource.CodeRepositoryTaken: http.StatusConflict,
@@ -132,7 +133,8 @@ func humaProblem(status int, message string, causes ...error) huma.StatusError {
 }
 
 var bodyFields = fieldNames(client.Request{}, client.Repo{}, client.Schedule{}, client.Settings{},
-	client.Decision{}, client.DriftDecision{}, client.TokenRequest{}, client.Publication{}, client.Forgetting{}, client.Selection{})
+	client.Decision{}, client.DriftDecision{}, client.TokenRequest{}, client.Publication{}, client.Forgetting{}, client.Selection{},
+	client.Deliver{}, client.Login{})
 
 func fieldNames(bodies ...any) (names []string) {
 	for _, body := range bodies {

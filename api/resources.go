@@ -19,9 +19,10 @@ func (s *server) resourceRoutes(api huma.API) {
 	route[client.Forecast](s, api, operation("forecastRequest", "POST /v1/requests/forecast", "See what a request would do and cost, or all that is wrong with it"), s.forecast)
 	route[client.Page[client.Resource]](s, api, operation("listResources", "GET /v1/resources", "List resources by name"), s.listResources)
 	route[client.Resource](s, api, operation("getResource", "GET /v1/resources/{name}", "Read a resource"), s.getResource)
-	route[client.Resource](s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule or automatic revert"), s.arrange)
+	route[client.Resource](s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule, or what is applied unasked"), s.arrange)
 	route[client.Outlook](s, api, operation("validateSettings", "POST /v1/resources/{name}/settings/validate", "See what an expiry or a schedule would do"), s.outlook)
 	route[client.Page[client.Revision]](s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions", "List the revisions that have been in force"), s.listRevisions)
+	route[client.Page[client.Resource]](s, api, operation("listSiblings", "GET /v1/resources/{name}/siblings", "List a resource with those that promotions tie to it, oldest first"), s.listSiblings)
 	route[map[string]any](s, api, operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
 	route[client.Resource](s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore", "Rewrite the managed files, in a new repository if it is gone; audited"), s.restore)
 	route[client.Resource](s, api, operation("cutReferences", "DELETE /v1/resources/{name}/used-by/{user}", "End another resource's references to this one; audited"), s.cut)
@@ -51,7 +52,7 @@ func (s *server) validate(ctx context.Context, caller resource.Caller, in *struc
 
 func (s *server) forecast(ctx context.Context, caller resource.Caller, in *struct{ Body client.Request }) (*resource.Forecast, error) {
 	return s.service.Forecast(ctx, caller, wire.As[resource.Request](in.Body), func(wanted *resource.Resource) *resource.Error {
-		if !resource.Action(resource.Fold(string(in.Body.Action))).CarriesSpec() {
+		if action := resource.Action(resource.Fold(string(in.Body.Action))); action != resource.Promote && !action.CarriesSpec() {
 			return nil
 		}
 		return s.records.Obstacle(ctx, wanted)
@@ -69,19 +70,28 @@ func (s *server) checkRepo(repo resource.Repo) error {
 
 // ResourceQuery narrows a list of resources.
 type ResourceQuery struct {
-	Owner     string   `query:"owner"`
-	Status    []string `query:"status" maxItems:"20" doc:"Separated by commas."`
-	Region    string   `query:"region" maxLength:"200"`
-	Blueprint string   `query:"blueprint" maxLength:"200"`
-	Digest    string   `query:"digest" maxLength:"200" doc:"One version of a blueprint."`
-	Contains  string   `query:"q" maxLength:"200" doc:"Part of the name."`
-	Retired   bool     `query:"retired" doc:"Include destroyed and released resources."`
+	Owner       string   `query:"owner"`
+	Status      []string `query:"status" maxItems:"20" doc:"Separated by commas."`
+	Region      string   `query:"region" maxLength:"200"`
+	Blueprint   string   `query:"blueprint" maxLength:"200"`
+	Digest      string   `query:"digest" maxLength:"200" doc:"One version of a blueprint."`
+	Environment string   `query:"environment" maxLength:"200"`
+	Component   string   `query:"component" maxLength:"200"`
+	System      string   `query:"system" maxLength:"200"`
+	Contains    string   `query:"q" maxLength:"200" doc:"Part of the name."`
+	Retired     bool     `query:"retired" doc:"Include destroyed and released resources."`
 }
 
 func (q ResourceQuery) filter() (f store.ResourceFilter, err error) {
 	f = store.ResourceFilter{
 		Region: resource.Fold(q.Region), Blueprint: resource.Fold(q.Blueprint), NameContains: resource.Fold(q.Contains), Retired: q.Retired,
-		Digest: resource.Fold(q.Digest),
+		Digest: resource.Fold(q.Digest), Environment: resource.Fold(q.Environment),
+	}
+	if f.Component, err = resource.ParseEntity("component", q.Component); err != nil {
+		return f, err
+	}
+	if f.System, err = resource.ParseEntity("system", q.System); err != nil {
+		return f, err
 	}
 	if f.Owner, err = parseOptionalOwner(q.Owner); err != nil {
 		return f, err
@@ -103,10 +113,23 @@ func (s *server) listResources(ctx context.Context, _ resource.Caller, in *listR
 	return s.store.Resources(ctx, filter, in.paging())
 }
 
-func (s *server) summary(ctx context.Context, _ resource.Caller, in *ResourceQuery) (page resource.Page[resource.OwnerSummary], err error) {
+func (s *server) listSiblings(ctx context.Context, _ resource.Caller, in *Named) (page resource.Page[*resource.Resource], err error) {
+	res, err := s.service.Resource(ctx, in.Name)
+	if err == nil {
+		page.Items, err = s.store.Siblings(ctx, res.FamilyID())
+	}
+	return page, err
+}
+
+type summaryInput struct {
+	ResourceQuery
+	ByEnvironment bool `query:"by_environment" doc:"Give each owner one total for each environment."`
+}
+
+func (s *server) summary(ctx context.Context, _ resource.Caller, in *summaryInput) (page resource.Page[resource.OwnerSummary], err error) {
 	filter, err := in.filter()
 	if err == nil {
-		page.Items, err = s.store.Summary(ctx, filter)
+		page.Items, err = s.store.Summary(ctx, filter, in.ByEnvironment)
 	}
 	return page, err
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/rigger/rigger/api/internal/backstage"
 	"github.com/rigger/rigger/api/internal/record"
 	"github.com/rigger/rigger/api/internal/repo"
+	"github.com/rigger/rigger/api/internal/workload"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -28,14 +29,15 @@ import (
 const shutdownGrace = 10 * time.Second
 
 type server struct {
-	service  *service.Service
-	store    *store.Store
-	forge    *repo.Forge
-	records  *record.Keeper
-	verifier *backstage.Verifier
-	watcher  *store.Watcher
-	limits   *limiter
-	log      *slog.Logger
+	service   *service.Service
+	store     *store.Store
+	forge     *repo.Forge
+	records   *record.Keeper
+	verifier  *backstage.Verifier
+	workloads *workload.Verifier
+	watcher   *store.Watcher
+	limits    *limiter
+	log       *slog.Logger
 	// stopping is closed when streams must end, so that their clients move to another process.
 	stopping <-chan struct{}
 }
@@ -43,6 +45,10 @@ type server struct {
 // Run serves until ctx ends.
 func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	forge, err := repo.New(svc.Config.Forge, svc.Store)
+	if err != nil {
+		return err
+	}
+	workloads, err := workload.NewVerifier(svc.Config.OIDC)
 	if err != nil {
 		return err
 	}
@@ -57,7 +63,7 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	s := &server{
 		service: svc, store: svc.Store, forge: forge, verifier: backstage.NewVerifier(svc.Config.Backstage),
 		watcher: svc.Store.Watch(ctx), limits: newLimiter(svc.Config.API.RequestsPerSecond), log: log, stopping: ctx.Done(),
-		records: record.New(svc, forge, log),
+		records: record.New(svc, forge, log), workloads: workloads,
 	}
 	router, _ := s.router()
 	web := &http.Server{Handler: router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
@@ -90,12 +96,13 @@ func (s *server) router() (http.Handler, huma.API) {
 	})
 	probe.Mount(router, s.store.Ping)
 	router.Post("/webhooks/forge", s.webhook)
+	router.Get("/login", s.loginPage)
 
 	settings := huma.DefaultConfig("Rigger", "1")
 	settings.Info.Description = "Self-service cloud resources for Backstage."
 	settings.DocsPath, settings.SchemasPath, settings.CreateHooks = "", "", nil
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
-		"bearer": {Type: "http", Scheme: "bearer", Description: "An API token, or a Backstage plugin token for the audience rigger."},
+		"bearer": {Type: "http", Scheme: "bearer", Description: "An API token, an OIDC token that is mapped to an owner, or a Backstage plugin token for the audience rigger."},
 	}
 	settings.Security = []map[string][]string{{"bearer": {}}}
 	api := humachi.New(router, settings)

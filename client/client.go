@@ -36,6 +36,9 @@ type Client struct {
 	// StreamPatience is how long Follow and Wait keep reconnecting without hearing from the API.
 	StreamPatience time.Duration
 
+	// SignIn, if set, is asked before each call, in place of the token given to New.
+	SignIn TokenSource
+
 	base, token string
 }
 
@@ -142,7 +145,13 @@ func (c *Client) open(ctx context.Context, call call) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("building the request: %w", err)
 	}
 	req.URL.RawQuery = call.query.Encode()
-	req.Header.Set("Authorization", "Bearer "+c.token)
+	token := c.token
+	if c.SignIn != nil {
+		if token, err = c.SignIn(ctx); err != nil {
+			return nil, err
+		}
+	}
+	req.Header.Set("Authorization", "Bearer "+token)
 	req.Header.Set("Accept", "application/json")
 	if body != nil {
 		req.Header.Set("Content-Type", "application/json")

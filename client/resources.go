@@ -36,6 +36,8 @@ func (c *Client) Forecast(ctx context.Context, request Request) (*Forecast, erro
 type ResourceFilter struct {
 	Owner, Region, Blueprint string
 	Statuses                 []string
+	// Component and System are names or references in the catalog.
+	Environment, Component, System string
 	// Digest is that of one version of a blueprint.
 	Digest string
 	// Contains is a part of the name.
@@ -45,7 +47,8 @@ type ResourceFilter struct {
 }
 
 func (f ResourceFilter) query() url.Values {
-	params := query("owner", f.Owner, "region", f.Region, "blueprint", f.Blueprint, "status", strings.Join(f.Statuses, ","), "q", f.Contains, "digest", f.Digest)
+	params := query("owner", f.Owner, "region", f.Region, "blueprint", f.Blueprint, "status", strings.Join(f.Statuses, ","), "q", f.Contains, "digest", f.Digest,
+		"environment", f.Environment, "component", f.Component, "system", f.System)
 	if f.Retired {
 		params.Set("retired", "true")
 	}
@@ -60,6 +63,18 @@ func (c *Client) Resources(ctx context.Context, filter ResourceFilter) iter.Seq2
 // Summary totals resources by owner.
 func (c *Client) Summary(ctx context.Context, filter ResourceFilter) iter.Seq2[OwnerSummary, error] {
 	return pages[OwnerSummary](ctx, c, route("summary"), filter.query())
+}
+
+// SummaryByEnvironment totals resources by owner and environment.
+func (c *Client) SummaryByEnvironment(ctx context.Context, filter ResourceFilter) iter.Seq2[OwnerSummary, error] {
+	params := filter.query()
+	params.Set("by_environment", "true")
+	return pages[OwnerSummary](ctx, c, route("summary"), params)
+}
+
+// Siblings lists a resource with those that promotions tie to it, oldest first.
+func (c *Client) Siblings(ctx context.Context, name string) iter.Seq2[Resource, error] {
+	return pages[Resource](ctx, c, route("resources", name, "siblings"), nil)
 }
 
 // Resource returns the resource with a name or an id.

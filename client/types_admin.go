@@ -4,10 +4,20 @@ import "time"
 
 // Caller is a verified identity.
 type Caller struct {
-	User   string   `json:"user" doc:"An entity reference. Empty for a Backstage plugin that acts for nobody."`
-	Groups []string `json:"groups" nullable:"false"`
-	Admin  bool     `json:"admin"`
-	Via    string   `json:"via" doc:"token, or the id of the Backstage plugin that called."`
+	User         string     `json:"user" doc:"An entity reference. Empty for a Backstage plugin that acts for nobody."`
+	Groups       []string   `json:"groups" nullable:"false"`
+	Admin        bool       `json:"admin"`
+	Via          string     `json:"via" doc:"token, oidc, or the id of the Backstage plugin that called."`
+	TokenID      string     `json:"token_id,omitempty" doc:"The API token in use."`
+	Until        *time.Time `json:"expires_at,omitempty" doc:"When the API token or the OIDC token in use expires."`
+	Subject      string     `json:"subject,omitempty" doc:"That of an OIDC token."`
+	Environments []string   `json:"environments,omitempty" doc:"The only environments that this sign-in may change."`
+}
+
+// Login is a person's consent, in the portal, to a sign-in at a command line.
+type Login struct {
+	Challenge string `json:"challenge" pattern:"^[0-9a-f]{64}$" patternDescription:"the challenge in the link from rigger login" doc:"The SHA-256 of a secret that only the command line has."`
+	Code      string `json:"code" maxLength:"40" doc:"The code that the command line shows."`
 }
 
 // Token describes an API token. Only a hash of its secret is stored.
@@ -52,7 +62,7 @@ type StateVersion struct {
 	Version   int       `json:"version"`
 	Serial    int64     `json:"serial"`
 	Size      int       `json:"size"`
-	Source    string    `json:"source" enum:"terraform,rescued,restored,rejected,forgotten" doc:"A rejected version came from a worker that had lost its lease. It is kept, and never current."`
+	Source    string    `json:"source" enum:"terraform,rescued,restored,rejected,forgotten,adopted" doc:"A rejected version came from a worker that had lost its lease. It is kept, and never current."`
 	RunID     string    `json:"run_id,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 }

@@ -31,6 +31,14 @@ type Choices struct {
 	InstanceTypes []InstanceType `json:"instance_types" nullable:"false"`
 	MaxTTL        string         `json:"max_ttl,omitempty"`
 	ReviewOnly    bool           `json:"review_only" doc:"Changes open a pull request instead of applying."`
+	Environments  []Environment  `json:"environments,omitempty" doc:"Those that the owner may use."`
+}
+
+// Environment is a place for resources, with its own account and guardrails.
+type Environment struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	Reviewed    bool   `json:"reviewed,omitempty" doc:"Every change there waits for a review."`
 }
 
 // InstanceType is an EC2 instance type with its price in one region.

@@ -18,11 +18,13 @@ const (
 	PlanOnly Action = "plan"
 	Adopt    Action = "adopt"
 	Release  Action = "release"
+	// Promote is an apply that takes its inputs from another resource. Its run has the action Apply.
+	Promote Action = "promote"
 )
 
 // Request is what a person asks of a resource. Whatever it leaves out keeps its value.
 type Request struct {
-	Action      Action            `json:"action" doc:"apply, destroy, stop, start, check, plan, adopt or release."`
+	Action      Action            `json:"action" doc:"apply, destroy, stop, start, check, plan, promote, adopt or release."`
 	Name        string            `json:"name"`
 	Region      string            `json:"region,omitempty" doc:"Needed for a new resource, and fixed from then on."`
 	Owner       string            `json:"owner,omitempty" doc:"Needed for a new resource. With apply, another owner transfers it."`
@@ -37,6 +39,11 @@ type Request struct {
 	Protected   *bool             `json:"protected,omitempty"`
 	Ignore      []string          `json:"ignore,omitzero" required:"false" doc:"Replaces the list of attributes whose drift is ignored."`
 	SharedWith  []string          `json:"shared_with,omitzero" required:"false" maxItems:"100" doc:"Replaces the list of owners who may refer to the resource and use its objects."`
+	Environment string            `json:"environment,omitempty" maxLength:"200" doc:"A configured environment. It is fixed once the resource exists."`
+	From        string            `json:"from,omitempty" maxLength:"200" doc:"With promote: the resource whose blueprint version and inputs are taken. The inputs given here override those, now and in later promotions; null ends an override."`
+	Component   *string           `json:"component,omitempty" maxLength:"200" doc:"The catalog's Component that uses it. An empty value removes it."`
+	System      *string           `json:"system,omitempty" maxLength:"200" doc:"The catalog's System that it is part of. An empty value removes it."`
+	Deliver     *Deliver          `json:"deliver,omitempty" doc:"Keep the outputs in Vault. An empty object ends that, and removes the secret."`
 	Revision    int               `json:"revision,omitempty" minimum:"0" doc:"Go back to the inputs of this revision."`
 	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest."`
 
@@ -67,6 +74,7 @@ type Settings struct {
 	Extend     string    `json:"extend,omitempty" doc:"Put the expiry off by this long."`
 	Schedule   *Schedule `json:"schedule,omitempty" doc:"An empty object removes the schedule."`
 	AutoRevert *bool     `json:"auto_revert,omitempty"`
+	AutoFollow *bool     `json:"auto_follow,omitempty" doc:"Apply a change of a referenced output, and not just plan it."`
 }
 
 // Effect is what a request would do, in a word.

@@ -46,38 +46,42 @@ const (
 // Resource is one named use of a blueprint. Its Spec is the one last applied or, until an apply has succeeded, the one
 // last asked for. Its type, power, cost and outputs are those of what exists.
 type Resource struct {
-	ID        string `json:"id"`
-	Name      string `json:"name"`
-	Region    string `json:"region"`
-	AccountID string `json:"account_id"`
-	Blueprint string `json:"blueprint"`
-	Status    Status `json:"status" enum:"pending,ready,stopped,failed,destroyed,released,creating,updating,stopping,starting,destroying,adopting,releasing,awaiting_approval"`
-	Revision  int    `json:"revision"`
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Region      string `json:"region"`
+	AccountID   string `json:"account_id"`
+	Environment string `json:"environment,omitempty"`
+	Blueprint   string `json:"blueprint"`
+	Status      Status `json:"status" enum:"pending,ready,stopped,failed,destroyed,released,creating,updating,stopping,starting,destroying,adopting,releasing,awaiting_approval"`
+	Revision    int    `json:"revision"`
 	Spec
-	Outputs      map[string]any `json:"outputs" doc:"Sensitive outputs are left out."`
-	InstanceType string         `json:"instance_type,omitempty" doc:"Set when the blueprint is an instance, which can be stopped and started."`
-	Abilities    []string       `json:"abilities,omitempty" doc:"What it can do beyond apply, check and destroy: power (stop, start and follow a schedule) and resize."`
-	Power        Power          `json:"power,omitempty" enum:"running,stopped,absent" doc:"Of its instances, as last seen."`
-	Cost         *Cost          `json:"cost,omitempty" doc:"While it runs. Absent when the price is unknown."`
-	Charges      []Charge       `json:"charges,omitempty" doc:"What each object is billed for, as last seen."`
-	Applied      bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
-	DependsOn    []string       `json:"depends_on,omitempty" doc:"Names of the resources that this one refers to."`
-	Drift        Drift          `json:"drift"`
-	AutoRevert   bool           `json:"auto_revert" doc:"Drift is reverted unasked, unless that would replace or recreate something."`
-	ExpiresAt    *time.Time     `json:"expires_at,omitempty"`
-	Schedule     *Schedule      `json:"schedule,omitempty"`
-	ScheduledAt  *time.Time     `json:"scheduled_at,omitempty" doc:"When the schedule next stops or starts the instance."`
-	Repo         Repo           `json:"repo"`
-	RepoURL      string         `json:"repo_url" doc:"Empty until the repository exists."`
-	CatalogURL   string         `json:"catalog_url" doc:"The catalog location: the address of catalog-info.yaml."`
-	RepoState    RepoState      `json:"repo_state,omitempty" enum:"gone,archived" doc:"Set while Rigger cannot write to the repository."`
-	RepoDiffers  []string       `json:"repo_differs,omitempty" doc:"Managed files that were changed behind Rigger's back."`
-	ActiveRunID  string         `json:"active_run_id,omitempty" doc:"The requested run in progress. Background runs do not show here."`
-	LastRunID    string         `json:"last_run_id,omitempty" doc:"The latest requested run."`
-	Error        *Error         `json:"error,omitempty" doc:"Why the resource is failed, or how its latest requested run ended early."`
-	CreatedBy    string         `json:"created_by"`
-	CreatedAt    time.Time      `json:"created_at"`
-	UpdatedAt    time.Time      `json:"updated_at"`
+	Outputs         map[string]any `json:"outputs" doc:"Sensitive outputs are left out."`
+	InstanceType    string         `json:"instance_type,omitempty" doc:"Set when the blueprint is an instance, which can be stopped and started."`
+	Abilities       []string       `json:"abilities,omitempty" doc:"What it can do beyond apply, check and destroy: power (stop, start and follow a schedule) and resize."`
+	Power           Power          `json:"power,omitempty" enum:"running,stopped,absent" doc:"Of its instances, as last seen."`
+	Cost            *Cost          `json:"cost,omitempty" doc:"While it runs. Absent when the price is unknown."`
+	Charges         []Charge       `json:"charges,omitempty" doc:"What each object is billed for, as last seen."`
+	Applied         bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
+	DependsOn       []string       `json:"depends_on,omitempty" doc:"Names of the resources that this one refers to."`
+	Drift           Drift          `json:"drift"`
+	AutoRevert      bool           `json:"auto_revert" doc:"Drift is reverted unasked, unless that would replace or recreate something."`
+	AutoFollow      bool           `json:"auto_follow,omitempty" doc:"A change of a referenced output is applied unasked. A replacement still waits for a confirmation."`
+	StaleReferences []string       `json:"stale_references,omitempty" doc:"The inputs whose references now give other values than were applied."`
+	Delivered       *Delivered     `json:"delivered,omitempty" doc:"The secret in Vault that holds the outputs."`
+	ExpiresAt       *time.Time     `json:"expires_at,omitempty"`
+	Schedule        *Schedule      `json:"schedule,omitempty"`
+	ScheduledAt     *time.Time     `json:"scheduled_at,omitempty" doc:"When the schedule next stops or starts the instance."`
+	Repo            Repo           `json:"repo"`
+	RepoURL         string         `json:"repo_url" doc:"Empty until the repository exists."`
+	CatalogURL      string         `json:"catalog_url" doc:"The catalog location: the address of catalog-info.yaml."`
+	RepoState       RepoState      `json:"repo_state,omitempty" enum:"gone,archived" doc:"Set while Rigger cannot write to the repository."`
+	RepoDiffers     []string       `json:"repo_differs,omitempty" doc:"Managed files that were changed behind Rigger's back."`
+	ActiveRunID     string         `json:"active_run_id,omitempty" doc:"The requested run in progress. Background runs do not show here."`
+	LastRunID       string         `json:"last_run_id,omitempty" doc:"The latest requested run."`
+	Error           *Error         `json:"error,omitempty" doc:"Why the resource is failed, or how its latest requested run ended early."`
+	CreatedBy       string         `json:"created_by"`
+	CreatedAt       time.Time      `json:"created_at"`
+	UpdatedAt       time.Time      `json:"updated_at"`
 
 	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings, cut) that the caller may not do now, with the reason."`
 	UsedBy    []Dependent       `json:"used_by,omitempty" doc:"Only on a single resource: those that refer to it."`
@@ -102,6 +106,25 @@ type Spec struct {
 	Protected       bool              `json:"protected" doc:"Nothing may destroy or replace the resource."`
 	Ignore          []string          `json:"ignore,omitempty" doc:"Attributes whose drift is ignored, as ADDRESS.PATH."`
 	SharedWith      []string          `json:"shared_with,omitempty" doc:"Owners who may refer to the resource and use its objects."`
+	Component       string            `json:"component,omitempty" doc:"The catalog's Component that uses it."`
+	System          string            `json:"system,omitempty" doc:"The catalog's System that it is part of."`
+	Deliver         *Deliver          `json:"deliver,omitempty"`
+	PromotedFrom    string            `json:"promoted_from,omitempty" doc:"The resource that it was last promoted from."`
+	Overrides       []string          `json:"overrides,omitempty" doc:"The inputs that a promotion leaves as they are."`
+}
+
+// Deliver asks for a resource's outputs to be kept in Vault.
+type Deliver struct {
+	VaultPath string `json:"vault_path,omitempty" maxLength:"400" doc:"A path within the owner's own folder, such as orders/database."`
+}
+
+// Delivered is the secret in Vault's KV v2 that holds a resource's outputs, sensitive ones too.
+type Delivered struct {
+	Mount          string   `json:"mount"`
+	Path           string   `json:"path"`
+	Keys           []string `json:"keys" nullable:"false"`
+	ExternalSecret string   `json:"external_secret" doc:"The manifest with which External Secrets reads it."`
+	VaultAgent     string   `json:"vault_agent" doc:"The block with which Vault Agent reads it."`
 }
 
 // Revision is one immutable version of a resource's Spec.
@@ -169,8 +192,9 @@ type Outlook struct {
 
 // OwnerSummary totals one owner's resources.
 type OwnerSummary struct {
-	Owner      string  `json:"owner"`
-	Resources  int     `json:"resources"`
-	MonthlyUSD float64 `json:"monthly_usd" doc:"The sum of the known prices of resources that are not stopped."`
-	Unpriced   int     `json:"unpriced" doc:"How many resources have no known price."`
+	Owner       string  `json:"owner"`
+	Resources   int     `json:"resources"`
+	MonthlyUSD  float64 `json:"monthly_usd" doc:"The sum of the known prices of resources that are not stopped."`
+	Unpriced    int     `json:"unpriced" doc:"How many resources have no known price."`
+	Environment string  `json:"environment,omitempty" doc:"Only with by_environment."`
 }

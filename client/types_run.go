@@ -25,11 +25,12 @@ type Run struct {
 	ResourceID   string    `json:"resource_id"`
 	ResourceName string    `json:"resource_name"`
 	Owner        string    `json:"owner"`
+	Environment  string    `json:"environment,omitempty"`
 	Action       Action    `json:"action" enum:"apply,destroy,stop,start,check,plan,adopt,release"`
 	Status       RunStatus `json:"status" enum:"queued,planning,awaiting_approval,applying,succeeded,failed,cancelled"`
 	Revision     int       `json:"revision"`
 	Requester    string    `json:"requester" doc:"A user's entity reference, or rigger for its own runs."`
-	Via          string    `json:"via" doc:"token, the Backstage plugin's id, schedule, expiry, drift or pull_request."`
+	Via          string    `json:"via" doc:"token, oidc, the Backstage plugin's id, schedule, expiry, drift, reference or pull_request."`
 	Background   bool      `json:"background,omitempty" doc:"The run changes nothing and gives way to any request."`
 	Options      Options   `json:"options"`
 	Plan         *Plan     `json:"plan,omitempty"`
@@ -60,6 +61,7 @@ type Options struct {
 	From         string `json:"from,omitempty" doc:"For a transfer: the former owner."`
 	CloudID      string `json:"cloud_id,omitempty"`
 	PullRequest  int    `json:"pull_request,omitempty" doc:"The number of the pull request that the run plans or applies."`
+	PromotedFrom string `json:"promoted_from,omitempty" doc:"For a promotion: the resource whose inputs it takes."`
 }
 
 // Step is one named part of a run's timeline.
@@ -96,10 +98,11 @@ type Approval struct {
 
 // Signoff is one owner's part in a review.
 type Signoff struct {
-	Owner      string   `json:"owner"`
-	Consent    bool     `json:"consent,omitempty" doc:"The run would use something of this owner's, so its members may decide too."`
-	Reasons    []string `json:"reasons" nullable:"false"`
-	ApprovedBy string   `json:"approved_by,omitempty"`
+	Owner       string   `json:"owner"`
+	Environment string   `json:"environment,omitempty" doc:"Set if this part is for that environment's own approvers."`
+	Consent     bool     `json:"consent,omitempty" doc:"The run would use something of this owner's, so its members may decide too."`
+	Reasons     []string `json:"reasons" nullable:"false"`
+	ApprovedBy  string   `json:"approved_by,omitempty"`
 }
 
 // Decision is the optional body of an approval or a rejection.

@@ -116,10 +116,9 @@ func checkEngine(ctx context.Context, svc *service.Service, dialect *cloud.Diale
 // checkServices warns of the blueprints that some owner may use and an account's role cannot serve. An account that
 // cannot be reached fails its own check.
 func checkServices(ctx context.Context, svc *service.Service, vendor cloud.Cloud) (string, error) {
-	owners := append(slices.Collect(maps.Keys(svc.Config.Owners)), "")
 	offered := slices.DeleteFunc(svc.Reachable(ctx), func(bp *blueprint.Blueprint) bool {
-		return !slices.ContainsFunc(owners, func(owner string) bool {
-			return len(svc.Policy.Choices(owner, "", []string{bp.Name}, price.Shipped()).Blueprints) > 0
+		return !slices.ContainsFunc(svc.Policy.Scopes(), func(scope resource.Scope) bool {
+			return len(svc.Policy.Choices(scope, "", []string{bp.Name}, price.Shipped()).Blueprints) > 0
 		})
 	})
 	var lines []string

@@ -94,7 +94,7 @@ func (j *job) exportFor(ctx context.Context, adoption *resource.Adoption) (*reso
 			return export, err
 		}
 	}
-	account, err := j.service.Policy.AccountFor(res.Owner, res.AccountID)
+	account, err := j.service.Policy.AccountFor(res.Scope(), res.AccountID)
 	if err != nil {
 		return nil, err
 	}

@@ -103,7 +103,7 @@ func (j *job) authorize(ctx context.Context, p phase) error {
 		return nil
 	}
 	res, limits := j.attempt.Wanted, j.config.Worker
-	account, err := j.service.Policy.AccountFor(res.Owner, res.AccountID)
+	account, err := j.service.Policy.AccountFor(res.Scope(), res.AccountID)
 	if err != nil {
 		return err
 	}

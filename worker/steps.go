@@ -32,7 +32,7 @@ var (
 	planStep    = step{name: "plan", do: (*job).planChange}
 	checkStep   = step{name: "check", do: (*job).check}
 	applyStep   = step{name: "apply", phase: changing, do: (*job).apply}
-	verifyStep  = step{name: "verify", phase: changing, committed: true, do: (*job).verify}
+	verifyStep  = step{name: "verify", phase: changing, committed: true, do: thenDeliver((*job).verify)}
 )
 
 // steps lists what each action does. Every step can be repeated, since an attempt always starts from the first.
@@ -47,7 +47,7 @@ var steps = map[resource.Action][]step{
 	resource.Start:    {prepareStep, checkStep, {name: "start", phase: changing, do: (*job).switchPower}, verifyStep},
 	resource.Destroy: {
 		prepareStep, {name: "recover", do: (*job).recover}, {name: "plan", do: (*job).plan}, checkStep, applyStep,
-		{name: "verify", phase: changing, committed: true, do: (*job).verifyGone},
+		{name: "verify", phase: changing, committed: true, do: thenDeliver((*job).verifyGone)},
 	},
 	resource.Release: {
 		prepareStep, {name: "plan", do: (*job).planRelease}, checkStep, applyStep,
@@ -56,7 +56,7 @@ var steps = map[resource.Action][]step{
 	// Terraform passes over an import that the state already has, and the tags are set to what they may already be.
 	resource.Adopt: {
 		{name: "inspect", do: (*job).inspect}, prepareStep, {name: "plan", do: (*job).planImport}, checkStep,
-		{name: "import", phase: changing, do: (*job).applyImport},
+		{name: "import", phase: changing, do: thenDeliver((*job).applyImport)},
 	},
 }
 
@@ -95,8 +95,10 @@ func (j *job) check(ctx context.Context) error {
 		return err
 	}
 	needed, err := j.attempt.Judge(ctx, plan)
-	if err == nil {
-		err = j.checkDeletions(ctx, needed == nil && !j.run.Background)
+	for _, check := range []func(context.Context, bool) error{j.checkDeletions, j.checkDelivery} {
+		if err == nil {
+			err = check(ctx, needed == nil && !j.run.Background)
+		}
 	}
 	switch given := j.run.Approval; {
 	case err != nil:

@@ -20,4 +20,8 @@ var (
 	// WorkerPolicy is the worker's Vault policy.
 	//go:embed policies/vault-worker.hcl
 	WorkerPolicy string
+
+	// ReaderPolicy lets applications read the secrets in the folder that stands for OWNER.
+	//go:embed policies/vault-reader.hcl
+	ReaderPolicy string
 )

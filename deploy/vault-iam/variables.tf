@@ -96,3 +96,14 @@ variable "exportable_key" {
   default     = false
   nullable    = false
 }
+
+variable "secret_readers" {
+  description = "Groups, such as team-a, that each get a Vault policy rigger-apps-NAME to read what Rigger delivers for them."
+  type        = set(string)
+  default     = []
+
+  validation {
+    condition     = alltrue([for name in var.secret_readers : can(regex("^[a-z0-9][a-z0-9._-]*$", name))])
+    error_message = "Give each group's bare name, in lower case."
+  }
+}

@@ -25,7 +25,7 @@ type Finder struct {
 // Describe reads the object that a resource is to adopt, whatever a scan saw. The candidate has validated inputs that
 // include its tags, or else an obstacle.
 func (f Finder) Describe(ctx context.Context, res *resource.Resource, id string) (*cloud.Candidate, error) {
-	account, err := f.Service.Policy.AccountFor(res.Owner, res.AccountID)
+	account, err := f.Service.Policy.AccountFor(res.Scope(), res.AccountID)
 	if err != nil {
 		return nil, err
 	}

@@ -49,9 +49,9 @@ func StartExport(ctx context.Context, s *service.Service, caller resource.Caller
 	})
 }
 
-// accountNamed finds an account by its name or id or, given neither, the only one.
+// accountNamed finds an account by its name or id or, given neither, the default or the only one.
 func accountNamed(c *config.Config, typed string) (found config.Account, _ error) {
-	names, typed := slices.Sorted(maps.Keys(c.Accounts)), resource.Fold(typed)
+	names, typed := slices.Sorted(maps.Keys(c.Accounts)), cmp.Or(resource.Fold(typed), c.Defaults.Account)
 	for _, name := range names {
 		switch account := c.Accounts[name]; {
 		case typed != "" && (typed == resource.Fold(name) || typed == account.ID):

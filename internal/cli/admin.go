@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -44,6 +45,9 @@ func (a *app) whoamiCommand() *cobra.Command {
 			var f fields
 			f.add("User", me.User)
 			f.add("Groups", people(me.Groups))
+			f.add("Subject", me.Subject)
+			f.add("Environments", strings.Join(me.Environments, ", "))
+			f.add("Until", moment(me.Until))
 			f.add("Administrator", when(me.Admin, "yes"))
 			a.out.table(f)
 		})

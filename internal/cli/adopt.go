@@ -55,11 +55,11 @@ func (d *adoption) row() []string {
 
 type adoptOptions struct {
 	search
-	all, dryRun                            bool
-	name, owner, ownerTag, repoPrefix, ttl string
-	parallel                               int
-	leaveOut                               []string
-	preview                                bool
+	all, dryRun                                         bool
+	name, owner, environment, ownerTag, repoPrefix, ttl string
+	parallel                                            int
+	leaveOut                                            []string
+	preview                                             bool
 	into
 }
 
@@ -80,6 +80,7 @@ func (a *app) adoptCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.preview, "preview", false, "have each adoption wait for your confirmation of its plan")
 	cmd.Flags().BoolVar(&o.all, "all", false, "adopt everything that the filters match")
 	cmd.Flags().StringVar(&o.owner, "owner", "", "the owner; with --owner-tag, of the objects that lack the tag")
+	cmd.Flags().StringVar(&o.environment, "environment", "", "the environment of each resource")
 	cmd.Flags().StringVar(&o.ownerTag, "owner-tag", "", "read each owner from the tag with this key")
 	cmd.Flags().StringVar(&o.name, "name", "", "the resource's name, for a single ID (default: from the Name tag or the id)")
 	cmd.Flags().StringVar(&o.repoPrefix, "repo-prefix", "", "put this before each repository's name")
@@ -271,7 +272,7 @@ func bar(done, total int) string {
 
 func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
 	request := client.Request{
-		Action: client.Adopt, CloudID: d.CloudID, Name: d.Name, Region: d.Region, Blueprint: d.Blueprint, Owner: d.Owner, TTL: o.ttl,
+		Action: client.Adopt, CloudID: d.CloudID, Name: d.Name, Region: d.Region, Blueprint: d.Blueprint, Owner: d.Owner, Environment: o.environment, TTL: o.ttl,
 		Type: d.Type, LeaveOut: o.leaveOut, Preview: o.preview,
 	}
 	if o.repoPrefix != "" {

@@ -42,7 +42,7 @@ func (a *app) adoptInto(ctx context.Context, o adoptOptions, ids []string) (err 
 		return usage("An adoption into a blueprint needs --blueprint, --name, --owner, one --region, and --import or --state.")
 	}
 	request := client.Request{
-		Action: client.Adopt, Name: o.name, Region: o.regions[0], Owner: o.owner, Blueprint: o.blueprint, TTL: o.ttl, Preview: o.preview,
+		Action: client.Adopt, Name: o.name, Region: o.regions[0], Owner: o.owner, Environment: o.environment, Blueprint: o.blueprint, TTL: o.ttl, Preview: o.preview,
 		StateModule: o.module, Imports: map[string]string{}, Repo: client.Repo{Name: when(o.repoPrefix != "", o.repoPrefix+resource.Fold(o.name))},
 	}
 	for _, pair := range o.imports {

@@ -14,27 +14,42 @@ import (
 
 const defaultBlueprint = "aws-ec2"
 
-// specCommands returns apply and plan, which take the same description of a resource.
+// specCommands returns apply, plan and promote, which take the same description of a resource.
 func (a *app) specCommands() []*cobra.Command {
 	apply := a.specCommand(client.Apply, "Create a resource, or change one; what is left out keeps its value")
 	apply.Example = `  rigger apply web-1 --region us-east-1 --type t3.micro --owner team-a
   rigger apply web-1 --type t3.small --preview
   rigger apply assets --blueprint aws-s3-bucket --region eu-west-1 --owner team-a --ttl 7d`
-	return []*cobra.Command{apply, a.specCommand(client.PlanOnly, "Show what an apply would change, and what it would cost")}
+	promote := a.specCommand(client.Promote, "Give a resource what its sibling in another environment last applied")
+	promote.Example = `  rigger promote db-prod --from db-dev --environment prod --set instance_class=db.m5.large
+  rigger promote db-prod --preview`
+	return []*cobra.Command{apply, a.specCommand(client.PlanOnly, "Show what an apply would change, and what it would cost"), promote}
 }
 
 func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 	var (
-		cmd                             *cobra.Command
-		request                         = client.Request{Action: action}
-		inputs                          inputFlags
-		instanceType, description, repo string
-		dryRun                          bool
+		cmd                *cobra.Command
+		request            = client.Request{Action: action}
+		inputs             inputFlags
+		instanceType, repo string
+		dryRun             bool
 	)
 	cmd = a.followFlags(a.remote(string(action)+" NAME", short, func(ctx context.Context, args []string) (err error) {
 		request.Name = args[0]
-		if cmd.Flags().Changed("description") {
-			request.Description = &description
+		given := func(name string) *string {
+			if flag := cmd.Flag(name); flag.Changed {
+				return new(flag.Value.String())
+			}
+			return nil
+		}
+		request.Description, request.Component, request.System = given("description"), given("component"), given("system")
+		if path := given("deliver"); path != nil {
+			request.Deliver = &client.Deliver{VaultPath: *path}
+		}
+		if action == client.Promote && request.From == "" {
+			if res, err := a.api.Resource(ctx, request.Name); err == nil && !retired(res) {
+				request.From = res.PromotedFrom
+			}
 		}
 		if owner, name, both := strings.Cut(repo, "/"); both {
 			request.Repo = client.Repo{Owner: owner, Name: name}
@@ -70,14 +85,23 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 	flags.StringVar(&request.Blueprint, "blueprint", "", "the blueprint of a new resource (default "+defaultBlueprint+")")
 	flags.StringVar(&instanceType, "type", "", "the EC2 instance type")
 	inputs.register(cmd)
-	flags.StringVar(&description, "description", "", "the description in the catalog")
+	flags.StringVar(&request.Environment, "environment", "", "the environment of a new resource")
+	flags.String("description", "", "the description in the catalog")
+	flags.String("component", "", `the catalog's Component that uses it; "" for none`)
+	flags.String("system", "", `the catalog's System that it is part of; "" for none`)
+	flags.String("deliver", "", "keep the outputs in Vault, at this `PATH` in the owner's folder; \"\" removes them")
 	flags.StringSliceVar(&request.Tags, "tag", nil, `catalog tags, which replace the present ones; "" removes all`)
 	flags.StringSliceVar(&request.Ignore, "ignore", nil, "the `ADDRESS.PATH` of each attribute whose drift is ignored; \"\" for none")
 	flags.StringSliceVar(&request.SharedWith, "shared-with", nil, `the owners who may refer to it and use its objects; "" for none`)
 	flags.StringVar(&repo, "repo", "", "the repository of a new resource, as `[OWNER/]NAME`")
-	flags.IntVar(&request.Revision, "revision", 0, "go back to the inputs of this revision")
-	flags.BoolVar(&request.Upgrade, "upgrade", false, "move to the blueprint's current version")
-	if action == client.Apply {
+	if action == client.Promote {
+		flags.StringVar(&request.From, "from", "", "the resource to promote (default: that of the last promotion)")
+		flags.Lookup("unset").Usage = "let an `INPUT` follow promotions again"
+	} else {
+		flags.IntVar(&request.Revision, "revision", 0, "go back to the inputs of this revision")
+		flags.BoolVar(&request.Upgrade, "upgrade", false, "move to the blueprint's current version")
+	}
+	if action != client.PlanOnly {
 		flags.StringVar(&request.TTL, "ttl", "", "destroy the resource this long from now (90m, 72h, 7d), or never")
 		flags.BoolVar(&request.AllowReplace, "allow-replace", false, "confirm beforehand a plan that replaces or deletes something")
 		previewFlag(cmd, &request)
@@ -93,7 +117,7 @@ func (a *app) typeInput(ctx context.Context, request client.Request) (string, er
 	name := resource.Fold(request.Blueprint)
 	if name == "" {
 		// If there is no such resource, or the name is wrong, the request itself gets the right answer.
-		if res, err := a.api.Resource(ctx, request.Name); err == nil && !retired(res) {
+		if res, err := a.api.Resource(ctx, cmp.Or(request.From, request.Name)); err == nil && !retired(res) {
 			name = res.Blueprint
 		} else if err != nil && !client.IsFinal(err) {
 			return "", err

@@ -74,6 +74,14 @@ func (a *app) instanceTypes(ctx context.Context, cmd *cobra.Command, _ string) (
 	return types
 }
 
+func (a *app) environments(ctx context.Context, _ *cobra.Command, _ string) []string {
+	choices, err := a.api.Options(ctx, "", "", "")
+	if err != nil {
+		return nil
+	}
+	return each(choices.Environments, func(e client.Environment) string { return e.Name + "\t" + e.Description })
+}
+
 // completeArgs completes each argument by its placeholder.
 func (a *app) completeArgs(places []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
@@ -96,11 +104,13 @@ func (a *app) completeArgs(places []string) cobra.CompletionFunc {
 // completeFlags adds completion to those of the usual flags that cmd has.
 func (a *app) completeFlags(cmd *cobra.Command) *cobra.Command {
 	for name, complete := range map[string]cobra.CompletionFunc{
-		"region":    cobra.FixedCompletions(resource.Regions, cobra.ShellCompDirectiveNoFileComp),
-		"blueprint": a.offer(a.blueprintNames),
-		"owner":     a.offer(a.ownGroups),
-		"type":      a.offer(a.instanceTypes),
-		"resource":  a.offer(a.resourceNames),
+		"region":      cobra.FixedCompletions(resource.Regions, cobra.ShellCompDirectiveNoFileComp),
+		"blueprint":   a.offer(a.blueprintNames),
+		"owner":       a.offer(a.ownGroups),
+		"type":        a.offer(a.instanceTypes),
+		"environment": a.offer(a.environments),
+		"from":        a.offer(a.resourceNames),
+		"resource":    a.offer(a.resourceNames),
 	} {
 		_ = cmd.RegisterFlagCompletionFunc(name, complete) // It fails for a flag that cmd lacks.
 	}

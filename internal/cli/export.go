@@ -46,7 +46,7 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd.Example = "  rigger export --region us-east-1 --type aws_vpc --out network"
 	cmd.Flags().StringVar(&of.Region, "region", "", "the region to read")
 	cmd.Flags().StringSliceVar(&of.Types, "type", nil, "only these Terraform types, with their parts (default: all)")
-	cmd.Flags().StringVar(&of.Account, "account", "", "the account's name or id, if there are several")
+	cmd.Flags().StringVar(&of.Account, "account", "", "the account's name or id, if it is not the default one")
 	cmd.Flags().StringArrayVar(&of.LeaveOut, "leave-out", nil, "leave out the object with this id, or those of this type")
 	cmd.Flags().StringVar(&out, "out", "", "a new or empty `FOLDER`")
 	return cmd

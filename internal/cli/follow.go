@@ -175,7 +175,7 @@ func waiting(run *client.Run) *resource.Error {
 		var awaited []string
 		for _, review := range wire.As[*resource.Run](run).Signoffs() {
 			if review.ApprovedBy == "" {
-				awaited = append(awaited, cmp.Or(when(review.Consent, "a member of "), "an approver for ")+who(review.Owner))
+				awaited = append(awaited, strings.Replace(review.Awaited(), review.Owner, who(review.Owner), 1))
 			}
 		}
 		by = "Other than " + who(run.Requester) + ", " + cmp.Or(strings.Join(awaited, " and "), "an approver") + " can approve it"

@@ -19,6 +19,9 @@ func (a *app) filterFlags(cmd *cobra.Command, filter *client.ResourceFilter) *co
 	cmd.Flags().StringVar(&filter.Owner, "owner", "", "only this owner's")
 	cmd.Flags().StringVar(&filter.Region, "region", "", "only in this region")
 	cmd.Flags().StringVar(&filter.Blueprint, "blueprint", "", "only of this blueprint")
+	cmd.Flags().StringVar(&filter.Environment, "environment", "", "only in this environment")
+	cmd.Flags().StringVar(&filter.Component, "component", "", "only those that this Component uses")
+	cmd.Flags().StringVar(&filter.System, "system", "", "only in this System")
 	return a.completeFlags(cmd)
 }
 
@@ -31,10 +34,10 @@ func (a *app) listCommand() *cobra.Command {
 	var filter client.ResourceFilter
 	cmd := a.remote("list [TEXT]", "List resources, or those whose name contains TEXT", func(ctx context.Context, args []string) error {
 		filter.Contains = strings.Join(args, "")
-		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES", func(r client.Resource) []string {
+		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES ENVIRONMENT", func(r client.Resource) []string {
 			kind := cmp.Or(r.InstanceType, r.Blueprint)
 			drift := when(r.Drift.Status == client.DriftFound || r.Drift.Status == client.DriftMissing, string(r.Drift.Status))
-			return []string{r.Name, string(r.Status), who(r.Owner), r.Region, kind, when(!retired(&r) && r.Power != client.PowerStopped, price(r.Cost)), drift, relative(r.ExpiresAt)}
+			return []string{r.Name, string(r.Status), who(r.Owner), r.Region, kind, when(!retired(&r) && r.Power != client.PowerStopped, price(r.Cost)), drift, relative(r.ExpiresAt), r.Environment}
 		})
 	})
 	cmd.Aliases = []string{"ls"}
@@ -45,11 +48,22 @@ func (a *app) listCommand() *cobra.Command {
 
 func (a *app) costsCommand() *cobra.Command {
 	var filter client.ResourceFilter
-	return a.filterFlags(a.remote("costs", "Total the monthly cost by owner", func(ctx context.Context, _ []string) error {
-		return list(a, a.api.Summary(ctx, filter), 0, "OWNER RESOURCES MONTHLY UNPRICED", func(s client.OwnerSummary) []string {
-			return []string{who(s.Owner), strconv.Itoa(s.Resources), price(&client.Cost{MonthlyUSD: s.MonthlyUSD}), strconv.Itoa(s.Unpriced)}
+	var byEnvironment bool
+	cmd := a.remote("costs", "Total the monthly cost by owner", func(ctx context.Context, _ []string) error {
+		totals := a.api.Summary
+		if byEnvironment {
+			totals = a.api.SummaryByEnvironment
+		}
+		return list(a, totals(ctx, filter), 0, "OWNER RESOURCES MONTHLY UNPRICED"+when(byEnvironment, " ENVIRONMENT"), func(s client.OwnerSummary) []string {
+			row := []string{who(s.Owner), strconv.Itoa(s.Resources), price(&client.Cost{MonthlyUSD: s.MonthlyUSD}), strconv.Itoa(s.Unpriced)}
+			if byEnvironment {
+				row = append(row, s.Environment)
+			}
+			return row
 		})
-	}), &filter)
+	})
+	cmd.Flags().BoolVar(&byEnvironment, "by-environment", false, "give each owner one total for each environment")
+	return a.filterFlags(cmd, &filter)
 }
 
 func (a *app) getCommand() *cobra.Command {
@@ -123,6 +137,10 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Owner", who(res.Owner))
 	f.add("Blueprint", res.Blueprint+" ("+resource.ShortDigest(res.BlueprintDigest)+")")
 	f.add("Region", res.Region+when(res.AccountID != "", ", account "+res.AccountID))
+	f.add("Environment", res.Environment)
+	f.add("Promoted from", res.PromotedFrom+when(len(res.Overrides) > 0, ", with its own "+strings.Join(res.Overrides, ", ")))
+	f.add("Component", res.Component)
+	f.add("System", res.System)
 	f.add("Type", res.InstanceType)
 	f.add("Cost a month", when(!retired(res), price(res.Cost)))
 	f.add("Billed for", strings.Join(chargeLines(res.Charges), "; "))
@@ -131,7 +149,8 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Expires", moment(res.ExpiresAt))
 	f.add("Schedule", hours(res.Schedule))
 	f.add("Next change", nextChange(res))
-	f.add("Depends on", strings.Join(res.DependsOn, ", "))
+	f.add("Depends on", strings.Join(res.DependsOn, ", ")+when(res.AutoFollow && len(res.DependsOn) > 0, ", followed automatically"))
+	f.add("Out of date", strings.Join(res.StaleReferences, ", ")+when(len(res.StaleReferences) > 0, " (rigger apply "+res.Name+" takes the new values)"))
 	f.add("Shared with", strings.Join(each(res.SharedWith, who), ", "))
 	f.add("Used by", strings.Join(each(res.UsedBy, func(user client.Dependent) string { return user.Name + " (" + who(user.Owner) + ")" }), ", "))
 	f.add("Ignored drift", strings.Join(res.Ignore, ", "))
@@ -155,6 +174,7 @@ func (s *screen) resource(res *client.Resource) {
 	}
 	f = append(f, wanted(res)...)
 	f.add("Drift", string(res.Drift.Status)+when(res.Drift.CheckedAt != nil, ", checked "+relative(res.Drift.CheckedAt))+when(res.AutoRevert, ", reverted automatically"))
+	f.add("Secret in Vault", secretOf(res))
 	f.add("Repository", res.RepoURL+when(res.RepoState != "", " ("+string(res.RepoState)+"; rigger repo restore mends that)"))
 	f.add("Repository differs", strings.Join(res.RepoDiffers, ", "))
 	f.add("Revision", strconv.Itoa(res.Revision))
@@ -199,6 +219,7 @@ func inputs(spec *client.Spec) fields {
 // outputs lists what a person needs to use a resource that a run has just changed.
 func outputs(res *client.Resource) fields {
 	f := values(res.Outputs)
+	f.add("  secret in Vault", secretOf(res))
 	f.add("  repository", res.RepoURL)
 	f.add("  expires", moment(res.ExpiresAt))
 	return f

@@ -8,18 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rigger/rigger/client"
-	"github.com/rigger/rigger/internal/resource"
 )
 
 // app is the state of one invocation.
@@ -75,7 +72,7 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 		Use:   "rigger",
 		Short: "Self-service cloud resources for Backstage",
 		Long: "Rigger creates cloud resources from blueprints and looks after them until they are destroyed.\n\n" +
-			"Set RIGGER_URL to the address of the API and RIGGER_TOKEN to an API token.",
+			"Sign in with rigger login URL, or set RIGGER_URL to the address of the API and RIGGER_TOKEN to a token.",
 		Example:       "  rigger apply web-1 --region us-east-1 --type t3.micro --owner team-a",
 		Version:       version,
 		SilenceErrors: true,
@@ -90,10 +87,10 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 		}
 	}
 	section("Change a resource:", slices.Concat(a.specCommands(), a.actionCommands(), a.settingCommands(), []*cobra.Command{a.releaseCommand()})...)
-	section("Look at resources:", a.listCommand(), a.getCommand(), a.secretsCommand(), a.revisionsCommand(), a.costsCommand(), a.driftCommand())
+	section("Look at resources:", a.listCommand(), a.getCommand(), a.siblingsCommand(), a.secretsCommand(), a.deliveryCommand(), a.revisionsCommand(), a.costsCommand(), a.driftCommand())
 	section("Runs:", a.runsCommand(), a.showCommand(), a.logsCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand())
 	section("Administer:", a.blueprintCommand(), a.upgradeCommand(), a.discoverCommand(), a.adoptCommand(), a.exportCommand(), a.stateCommand(), a.repoCommand(), a.cutCommand(), a.straysCommand(), a.auditCommand(), a.pricesCommand())
-	root.AddCommand(a.tokenCommand(), a.whoamiCommand(), a.local("version", "Print the version", func(context.Context, []string) error {
+	root.AddCommand(a.loginCommand(), a.logoutCommand(), a.tokenCommand(), a.whoamiCommand(), a.local("version", "Print the version", func(context.Context, []string) error {
 		return a.result(map[string]string{"version": version}, func() { a.out.say(plain, "rigger version %s", version) })
 	}))
 
@@ -160,19 +157,4 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
 	return cmd
-}
-
-func (a *app) connect() error {
-	address, token := strings.TrimSpace(os.Getenv("RIGGER_URL")), strings.TrimSpace(os.Getenv("RIGGER_TOKEN"))
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return usage("RIGGER_URL is %q, not an http or https address.", address).WithHint("Set it to the API's address, such as https://rigger.example.com.")
-	}
-	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return resource.Errorf(client.CodeUnauthenticated, "RIGGER_TOKEN does not hold a token.").
-			WithHint("Set it to an API token. An administrator can issue one with rigger token create.")
-	}
-	a.api = client.New(address, token)
-	// A mistyped address should fail soon. Following a run keeps the client's long patience.
-	a.api.Patience = 4 * time.Second
-	return nil
 }

@@ -21,6 +21,7 @@ func (a *app) settingCommands() []*cobra.Command {
 			return a.configure(ctx, args[0], client.Settings{TTL: args[1]}, a.sayExpiry)
 		}),
 		a.scheduleCommand(),
+		a.followCommand(),
 	}
 }
 

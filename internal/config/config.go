@@ -84,6 +84,8 @@ type Vault struct {
 	CACert       string `yaml:"ca_cert,omitempty"`
 	TransitMount string `yaml:"transit_mount"`
 	TransitKey   string `yaml:"transit_key"`
+	// DeliveryMount is the KV v2 mount that receives outputs.
+	DeliveryMount string `yaml:"delivery_mount"`
 }
 
 // VaultAuth is one process's identity in Vault.
@@ -169,11 +171,11 @@ func Default() *Config {
 			ApplyTimeout: 30 * time.Minute, RetryFor: 24 * time.Hour, Drain: 30 * time.Minute,
 		},
 		Engine:    Engine{Name: "terraform", Version: "1.15.5"},
-		Vault:     Vault{TransitMount: "transit", TransitKey: "rigger"},
+		Vault:     Vault{TransitMount: "transit", TransitKey: "rigger", DeliveryMount: "secret"},
 		AWS:       AWS{MaxRetries: 5},
 		Forge:     Forge{Kind: "github", URL: "https://github.com", PollInterval: 10 * time.Minute},
 		Backstage: Backstage{Callers: []string{"rigger", "scaffolder", "catalog"}},
 		Upkeep:    Upkeep{SweepInterval: 15 * time.Minute, CheckInterval: 24 * time.Hour, ExpiryWarning: 24 * time.Hour},
-		Policy:    Policy{MinTTL: 10 * time.Minute, ApprovalTTL: 24 * time.Hour},
+		Policy:    Policy{MinTTL: 10 * time.Minute, ApprovalTTL: 24 * time.Hour, LoginTTL: 8 * time.Hour},
 	}
 }

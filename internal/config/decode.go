@@ -20,7 +20,7 @@ var (
 	variablePattern = regexp.MustCompile(`\$\$\{|\$\{[^}]*\}?`)
 	variableName    = regexp.MustCompile(`^\$\{\s*([A-Za-z_]\w*)\s*\}$`)
 	// restriction matches the settings in which an empty value would silently allow more.
-	restriction = regexp.MustCompile(`^(defaults|owners|rules)\.`)
+	restriction = regexp.MustCompile(`^(defaults|owners|environments|rules|oidc)\.`)
 )
 
 // decode fills v from a node. The YAML library's own decoding would lose the lines that later checks name, and knows

@@ -16,7 +16,7 @@ import (
 
 func readDocs(t *testing.T) (text string) {
 	t.Helper()
-	for _, page := range []string{"configuration", "guardrails"} {
+	for _, page := range []string{"configuration", "guardrails", "environments", "sign-in"} {
 		content, err := os.ReadFile("../../docs/" + page + ".md")
 		require.NoError(t, err)
 		text += string(content)
@@ -61,7 +61,7 @@ func TestEverySettingIsDocumentedWithItsDefault(t *testing.T) {
 			require.True(t, regexp.MustCompile(want).MatchString(docs), "the docs lack %s", want)
 		}
 	}
-	for _, section := range []any{*config.Default(), config.Account{}, config.Rule{}} {
+	for _, section := range []any{*config.Default(), config.Account{}, config.Rule{}, config.Environment{}, config.Workload{}} {
 		walk(reflect.ValueOf(section))
 	}
 }

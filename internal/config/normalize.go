@@ -34,11 +34,13 @@ func (c *Config) normalize(r *report, dir string) {
 		r.add("engine.version", "Expected a full version such as %s.", Default().Engine.Version)
 	}
 	c.Vault.TransitMount = strings.Trim(c.Vault.TransitMount, "/")
+	c.Vault.DeliveryMount = strings.Trim(c.Vault.DeliveryMount, "/")
 	if !keyPattern.MatchString(c.Vault.TransitKey) {
 		r.add("vault.transit_key", "Expected the bare name of a Transit key, such as rigger.")
 	}
 	foldAll(c.Backstage.Callers)
 	r.providers(c.Providers)
+	c.normalizeWorkloads(r, dir)
 
 	for path, address := range map[string]*string{
 		"engine.releases_url": &c.Engine.ReleasesURL, "vault.address": &c.Vault.Address, "forge.url": &c.Forge.URL,
@@ -51,7 +53,7 @@ func (c *Config) normalize(r *report, dir string) {
 
 	for path, d := range map[string]time.Duration{
 		"worker.lease": c.Worker.Lease, "worker.plan_timeout": c.Worker.PlanTimeout, "worker.apply_timeout": c.Worker.ApplyTimeout,
-		"forge.poll_interval": c.Forge.PollInterval, "approval_ttl": c.ApprovalTTL,
+		"forge.poll_interval": c.Forge.PollInterval, "approval_ttl": c.ApprovalTTL, "login_ttl": c.LoginTTL,
 		"upkeep.sweep_interval": c.Upkeep.SweepInterval, "upkeep.check_interval": c.Upkeep.CheckInterval,
 	} {
 		if d == 0 {

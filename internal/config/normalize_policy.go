@@ -33,6 +33,15 @@ func (c *Config) normalizePolicy(r *report) {
 		c.Accounts[name] = r.account(join("accounts", name), account)
 	}
 	c.Defaults = r.guardrails("defaults", c.Defaults, c.Accounts, c.MinTTL)
+	for name, environment := range c.Environments {
+		at := join("environments", name)
+		if _, err := resource.ParseName(name); err != nil {
+			r.add(at, "Expected a name of letters, digits and hyphens, such as %s.", resource.SuggestName(name))
+		}
+		r.refs(join(at, "owners"), environment.Owners)
+		environment.Guardrails = r.guardrails(at, environment.Guardrails, c.Accounts, c.MinTTL)
+		c.Environments[name] = environment
+	}
 	r.rules(c.Rules)
 	c.Forge.Teams = r.teams(c.Forge.Teams)
 

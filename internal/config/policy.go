@@ -23,7 +23,13 @@ type Policy struct {
 	Defaults Guardrails `yaml:"defaults"`
 	// Owners is keyed by entity reference.
 	Owners map[string]Guardrails `yaml:"owners,omitempty"`
-	Rules  []Rule                `yaml:"rules,omitempty"`
+	// Environments is keyed by name.
+	Environments map[string]Environment `yaml:"environments,omitempty"`
+	// OIDC lets workloads sign in as owners. The first entry that matches a token counts.
+	OIDC []Workload `yaml:"oidc,omitempty"`
+	// LoginTTL is how long a token from rigger login lasts.
+	LoginTTL time.Duration `yaml:"login_ttl"`
+	Rules    []Rule        `yaml:"rules,omitempty"`
 	// ForgeUsers maps a forge login to the users and groups it stands for when it merges a pull request.
 	ForgeUsers  map[string][]string `yaml:"forge_users,omitempty"`
 	MinTTL      time.Duration       `yaml:"min_ttl"`
@@ -59,12 +65,22 @@ type Guardrails struct {
 	ApprovalAboveUSD float64 `yaml:"approval_above_usd,omitempty"`
 	// Approvers may review, beside the administrators.
 	Approvers []string `yaml:"approvers,omitempty"`
+	// ReviewEveryChange holds for review whatever changes a resource, apart from its own expiry and schedule.
+	ReviewEveryChange *bool `yaml:"review_every_change,omitempty"`
 	// ReviewOnly turns a change of inputs into a pull request.
 	ReviewOnly *bool `yaml:"review_only,omitempty"`
 	// Inputs limits inputs, or the attributes within one such as ingress.cidr_blocks, to values or patterns with *.
 	Inputs map[string][]string `yaml:"inputs,omitempty"`
 	// Private keeps plans, logs, inputs and outputs to the owner, its approvers and administrators.
 	Private *bool `yaml:"private,omitempty"`
+}
+
+// Environment is a place for resources. Its guardrails hold for each owner there, beside that owner's own.
+type Environment struct {
+	Description string `yaml:"description,omitempty"`
+	// Owners may use it. Left empty, all may.
+	Owners     []string `yaml:"owners,omitempty"`
+	Guardrails `yaml:",inline"`
 }
 
 // Rule is a CEL condition over the request and its plan.

@@ -37,7 +37,7 @@ func (w Sweeper) Sweep(ctx context.Context) error {
 }
 
 func (w Sweeper) sweepSite(ctx context.Context, site store.Site) error {
-	account, err := w.Service.Policy.AccountFor(site.Owner, site.AccountID)
+	account, err := w.Service.Policy.AccountFor(site.Scope, site.AccountID)
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -35,7 +33,7 @@ func (w Sweeper) SweepIdle(ctx context.Context) error {
 // enabledRegions lists the regions that the account of some sites can use.
 func (w Sweeper) enabledRegions(ctx context.Context, sites []store.Site) (enabled []string, err error) {
 	home := sites[0]
-	account, err := w.Service.Policy.AccountFor(home.Owner, home.AccountID)
+	account, err := w.Service.Policy.AccountFor(home.Scope, home.AccountID)
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +58,14 @@ func IdleSites(ctx context.Context, s *service.Service) (map[string][]store.Site
 		return nil, err
 	}
 	idle := map[string][]store.Site{}
-	// The empty owner stands for all who have only the defaults.
-	for _, owner := range append([]string{""}, slices.Sorted(maps.Keys(s.Config.Owners))...) {
-		account, err := s.Policy.Account(owner)
+	for _, scope := range s.Policy.Scopes() {
+		account, err := s.Policy.Account(scope)
 		if err != nil {
 			continue // An owner without an account can create nowhere.
 		}
-		for _, region := range s.Policy.Choices(owner, "", nil, price.Shipped()).Regions {
+		for _, region := range s.Policy.Regions(scope) {
 			if !slices.ContainsFunc(known, func(site store.Site) bool { return site.AccountID == account.ID && site.Region == region }) {
-				site := store.Site{AccountID: account.ID, Region: region, Owner: owner}
+				site := store.Site{AccountID: account.ID, Region: region, Scope: scope}
 				known, idle[account.ID] = append(known, site), append(idle[account.ID], site)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -22,6 +23,6 @@ func TestEveryAllowedRegionIsSweptOnce(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, map[string][]store.Site{
 		"123456789012": {{AccountID: "123456789012", Region: "eu-west-1"}},
-		"210987654321": {{AccountID: "210987654321", Region: "us-east-1", Owner: teamB}},
+		"210987654321": {{AccountID: "210987654321", Region: "us-east-1", Scope: resource.Scope{Owner: teamB}}},
 	}, idle)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -17,28 +16,42 @@ const instanceTypeField = "inputs.instance_type"
 var instanceTypePattern = regexp.MustCompile(
 	`^[a-z][a-z0-9-]{1,19}\.(nano|micro|small|medium|large|\d{0,4}xlarge|metal(-\d{1,4}xl)?)$`)
 
-// Admit checks a wanted resource against its owner's guardrails. before is nil for a new one. Values that stay as they
+// Admit checks a wanted resource against the guardrails of its scope. before is nil for a new one. Values that stay as they
 // are pass unless the owner changes, so tightening a guardrail does not freeze what exists.
 func (p *Policy) Admit(before, after *resource.Resource, now time.Time) error {
-	g := p.Guardrails(after.Owner)
 	arrives := before == nil || before.Retired() || before.Owner != after.Owner
+	if arrives {
+		if err := p.AdmitScope(after.Scope()); err != nil {
+			return err
+		}
+	}
+	for _, layer := range p.Layers(after.Scope()) {
+		if err := p.admitUnder(layer, before, after, arrives, now); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Policy) admitUnder(g Layer, before, after *resource.Resource, arrives bool, now time.Time) error {
 	if arrives || before.Region != after.Region {
 		if err := admitRegion(g, after); err != nil {
 			return err
 		}
 	}
 	if (arrives || before.Blueprint != after.Blueprint) && !allows(g.Blueprints, resource.Fold(after.Blueprint)) {
-		return notAllowed("blueprint", "blueprint", after.Owner, after.Blueprint, g.Blueprints)
+		return notAllowed("blueprint", "blueprint", g, after.Blueprint, g.Blueprints)
 	}
 	if after.InstanceType != "" && (arrives || before.InstanceType != after.InstanceType) {
 		if err := admitInstanceType(g, after); err != nil {
 			return err
 		}
 	}
-	if after.Repo.Owner != "" && (arrives || !strings.EqualFold(before.Repo.Owner, after.Repo.Owner)) {
+	// An environment that names no repository owners leaves that to the owner's guardrails.
+	if after.Repo.Owner != "" && (g.Environment == "" || g.RepoOwners != nil) && (arrives || !strings.EqualFold(before.Repo.Owner, after.Repo.Owner)) {
 		owners := append([]string{p.organization}, g.RepoOwners...)
 		if !slices.ContainsFunc(owners, func(s string) bool { return resource.Fold(s) == resource.Fold(after.Repo.Owner) }) {
-			return notAllowed("repo.owner", "repository owner", after.Owner, after.Repo.Owner, owners)
+			return notAllowed("repo.owner", "repository owner", g, after.Repo.Owner, owners)
 		}
 	}
 	if arrives || !sameTime(before.ExpiresAt, after.ExpiresAt) {
@@ -47,28 +60,30 @@ func (p *Policy) Admit(before, after *resource.Resource, now time.Time) error {
 	return nil
 }
 
-func admitRegion(g config.Guardrails, res *resource.Resource) error {
+func admitRegion(g Layer, res *resource.Resource) error {
 	// The guardrails may name a region that Rigger does not list.
 	region, err := resource.ParseChoice("region", res.Region, slices.Concat(resource.Regions, g.Regions))
-	if err != nil {
+	if err != nil && g.Environment == "" {
 		return err
+	} else if err != nil {
+		region = res.Region
 	}
 	if !allows(g.Regions, region) {
-		return notAllowed("region", "region", res.Owner, region, g.Regions)
+		return notAllowed("region", "region", g, region, g.Regions)
 	}
 	return nil
 }
 
-func admitInstanceType(g config.Guardrails, res *resource.Resource) error {
+func admitInstanceType(g Layer, res *resource.Resource) error {
 	name, prices := resource.Fold(res.InstanceType), price.Shipped()
 	switch {
 	case !instanceTypePattern.MatchString(name):
 		return resource.Invalid(instanceTypeField, "The instance type %.80q is not known.", res.InstanceType).
 			WithHint("Did you mean %q?", nearestInstanceType(name))
 	case !allows(g.InstanceTypes, name):
-		return notAllowed(instanceTypeField, "instance type", res.Owner, name, g.InstanceTypes)
+		return notAllowed(instanceTypeField, "instance type", g, name, g.InstanceTypes)
 	case g.MaxMonthlyUSD > 0 && res.Cost == nil && prices.Monthly(res.Region, name) == nil:
-		return denied(instanceTypeField, "The instance type %q has no known price, and %s has a limit on cost.", name, res.Owner).
+		return denied(instanceTypeField, "The instance type %q has no known price, and %s has a limit on cost.", name, g).
 			WithHint("Did you mean %q? If the type is new, ask an administrator to refresh the prices.", nearestInstanceType(name))
 	}
 	return nil
@@ -79,12 +94,12 @@ func nearestInstanceType(name string) string {
 	return resource.Nearest(name[:min(len(name), longest)], price.Shipped().Types())
 }
 
-func (p *Policy) admitExpiry(g config.Guardrails, before, after *resource.Resource, now time.Time) error {
+func (p *Policy) admitExpiry(g Layer, before, after *resource.Resource, now time.Time) error {
 	// Expiries are rounded, and worked out a moment before they are checked.
 	const slack = time.Second
 	if g.MaxTTL > 0 && (after.ExpiresAt == nil || after.ExpiresAt.Sub(now) >= g.MaxTTL+slack) {
 		longest := resource.FormatDuration(g.MaxTTL)
-		return denied("ttl", "Resources of %s must expire within %s.", after.Owner, longest).
+		return denied("ttl", "Resources of %s must expire within %s.", g, longest).
 			WithHint("Set it to expire in %s or less; it can be extended later.", longest)
 	}
 	if after.ExpiresAt == nil {
@@ -102,6 +117,6 @@ func sameTime(a, b *time.Time) bool {
 	return a == b || a != nil && b != nil && a.Equal(*b)
 }
 
-func notAllowed(field, noun, owner, value string, allowed []string) *resource.Error {
-	return denied(field, "%s may not use the %s %.80q.", owner, noun, value).WithHint("Allowed: %s.", strings.Join(allowed, ", "))
+func notAllowed(field, noun string, bounded Layer, value string, allowed []string) *resource.Error {
+	return denied(field, "%s may not use the %s %.80q.", bounded, noun, value).WithHint("Allowed: %s.", strings.Join(allowed, ", "))
 }

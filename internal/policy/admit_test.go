@@ -106,7 +106,7 @@ func TestQuota(t *testing.T) {
 		"an unknown price":         {0, 0, micro, unpriced, "no known price"},
 		"keeping an unknown price": {0, 500, unpriced, unpriced, ""},
 	} {
-		err := p.Quota(bounded, resource.OwnerSummary{Resources: c.count, MonthlyUSD: c.usd}, c.before, c.after)
+		err := p.Layers(resource.Scope{Owner: bounded})[0].Quota(resource.OwnerSummary{Resources: c.count, MonthlyUSD: c.usd}, c.before, c.after)
 		if c.refusal == "" {
 			require.NoError(t, err, name)
 			continue
@@ -114,7 +114,7 @@ func TestQuota(t *testing.T) {
 		require.ErrorContains(t, err, c.refusal, name)
 		require.Equal(t, resource.CodeQuota, resource.CodeOf(err))
 	}
-	require.NoError(t, p.Quota(free, resource.OwnerSummary{Resources: 99, MonthlyUSD: 1e6}, nil, instance(free, "z99.large")))
+	require.NoError(t, p.Layers(resource.Scope{Owner: free})[0].Quota(resource.OwnerSummary{Resources: 99, MonthlyUSD: 1e6}, nil, instance(free, "z99.large")))
 }
 
 func TestAcceptedChangesStayWithinTheQuota(t *testing.T) {
@@ -137,7 +137,7 @@ func TestAcceptedChangesStayWithinTheQuota(t *testing.T) {
 			after := instance(bounded, rapid.SampledFrom([]string{"t3.nano", "t3.medium", "t3.large", "t3.xlarge"}).Draw(t, "type"))
 			after.Halted = rapid.Bool().Draw(t, "halted")
 			before := fleet[slot]
-			if err := p.Quota(bounded, total(fleet, slot), before, after); err == nil {
+			if err := p.Layers(resource.Scope{Owner: bounded})[0].Quota(total(fleet, slot), before, after); err == nil {
 				fleet[slot] = after
 			} else if before != nil {
 				require.True(t, !after.Halted && (before.Halted || after.Cost.MonthlyUSD > before.Cost.MonthlyUSD), "refused without an increase")

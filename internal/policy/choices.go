@@ -11,36 +11,47 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Choices returns what a form may offer the owner, out of the blueprints that exist, with prices for one region.
+// Choices returns what a form may offer in a scope, out of the blueprints that exist, with prices for one region.
 // Instance types come by family, and the cheapest first.
-func (p *Policy) Choices(owner, region string, blueprints []string, prices *price.Table) resource.Choices {
-	g := p.Guardrails(owner)
+func (p *Policy) Choices(scope resource.Scope, region string, blueprints []string, prices *price.Table) resource.Choices {
+	limits := p.Limits(scope)
 	choices := resource.Choices{
-		Regions: g.Regions, Blueprints: []string{}, InstanceTypes: []resource.InstanceType{}, ReviewOnly: *g.ReviewOnly,
+		Regions: p.Regions(scope), Blueprints: append([]string{}, blueprints...), InstanceTypes: []resource.InstanceType{},
+		ReviewOnly: limits.ReviewOnly, Environments: p.Environments(scope.Owner),
 	}
-	if len(g.Regions) == 0 {
-		choices.Regions = slices.Clone(resource.Regions)
+	if limits.MaxTTL > 0 {
+		choices.MaxTTL = resource.FormatDuration(limits.MaxTTL)
 	}
-	if g.MaxTTL > 0 {
-		choices.MaxTTL = resource.FormatDuration(g.MaxTTL)
+	layers, names := p.Layers(scope), prices.Types()
+	for _, layer := range layers {
+		// The guardrails may name a type that is newer than the prices.
+		names = append(names, layer.InstanceTypes...)
 	}
-	for _, name := range blueprints {
-		if allows(g.Blueprints, name) {
-			choices.Blueprints = append(choices.Blueprints, name)
-		}
+	for _, layer := range layers {
+		choices.Blueprints, names = allowed(layer.Blueprints, choices.Blueprints), allowed(layer.InstanceTypes, names)
 	}
-
-	// The guardrails may name a type that is newer than the prices.
-	names := append(prices.Types(), g.InstanceTypes...)
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		cost := prices.Monthly(region, name)
-		if instanceTypePattern.MatchString(name) && allows(g.InstanceTypes, name) && (cost != nil || g.MaxMonthlyUSD == 0) {
+		if cost := prices.Monthly(region, name); instanceTypePattern.MatchString(name) && (cost != nil || limits.MaxMonthlyUSD == 0) {
 			choices.InstanceTypes = append(choices.InstanceTypes, resource.InstanceType{Name: name, Cost: cost})
 		}
 	}
 	slices.SortStableFunc(choices.InstanceTypes, byFamilyAndPrice)
 	return choices
+}
+
+// Regions lists those that a scope may use.
+func (p *Policy) Regions(scope resource.Scope) []string {
+	layers := p.Layers(scope)
+	regions := slices.Clone(orDefault(layers[0].Regions, resource.Regions))
+	for _, layer := range layers[1:] {
+		regions = allowed(layer.Regions, regions)
+	}
+	return regions
+}
+
+func allowed(patterns, values []string) []string {
+	return slices.DeleteFunc(values, func(value string) bool { return !allows(patterns, value) })
 }
 
 func byFamilyAndPrice(a, b resource.InstanceType) int {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/rigger/rigger/internal/config"
@@ -46,19 +47,41 @@ func (p *Policy) Evaluate(c Change) (verdict Verdict, err error) {
 				return Verdict{}, denied("", "The rule %q could not be evaluated, so it denies the run: %.200s.", r.Name, err).
 					WithHint("Ask an administrator to correct the rule.")
 			case holds && r.Effect == config.EffectReview:
-				verdict.Reviews = resource.Demand(verdict.Reviews, seen.owner, false, r.Message)
+				verdict.Reviews = resource.Demand(verdict.Reviews, resource.Signoff{Owner: seen.owner}, r.Message)
 			// A rule against a mere state must let a resource that is in that state leave it.
 			case holds && (seen.as != c.Before || r.condition.ReadsPlan()):
 				return Verdict{}, denied("", "The rule %q denies the run: %s", r.Name, r.Message)
 			}
 		}
 	}
-	if c.Run.Action.CarriesSpec() {
-		if reason := costReview(p.Guardrails(c.After.Owner).ApprovalAboveUSD, c.After, c.Plan); reason != "" {
-			verdict.Reviews = resource.Demand(verdict.Reviews, c.After.Owner, false, reason)
+	for _, layer := range p.Layers(c.After.Scope()) {
+		if reason := costReview(layer.ApprovalAboveUSD, c.After, c.Plan); reason != "" && c.Run.Action.CarriesSpec() {
+			verdict.Reviews = resource.Demand(verdict.Reviews, layer.review, reason)
 		}
 	}
+	// A transfer is a change to its former owner too.
+	for _, layer := range slices.Concat(p.Layers(cmp.Or(c.Before, c.After).Scope()), p.Layers(c.After.Scope())) {
+		if *layer.ReviewEveryChange && c.changes() {
+			reason := "Every change in " + layer.Environment + " is reviewed."
+			if layer.Environment == "" {
+				reason = "Every change to a resource of " + layer.Owner + " is reviewed."
+			}
+			verdict.Reviews = resource.Demand(verdict.Reviews, layer.review, reason)
+		}
+		verdict.Open = verdict.Open || *layer.ReviewEveryChange && c.Unplanned
+	}
 	return verdict, nil
+}
+
+// changes reports whether the run does anything that nobody has reviewed. An expiry or a schedule was, when it was set.
+func (c Change) changes() bool {
+	switch {
+	case c.Run.Requester == resource.System && !c.Run.Action.CarriesSpec():
+		return false
+	case c.Before == nil || !c.Before.Applied || !c.Run.Action.Converges() || !c.Plan.Empty():
+		return true
+	}
+	return !c.Before.Spec.Equal(c.After.Spec) || !sameTime(c.Before.ExpiresAt, c.After.ExpiresAt) || !reflect.DeepEqual(c.Before.Schedule, c.After.Schedule)
 }
 
 // view is one reading of a rule's resource, with the owner whose review it calls for.

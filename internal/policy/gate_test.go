@@ -90,11 +90,11 @@ func TestAnOwnerIsLimitedToSomeValuesOfAnInput(t *testing.T) {
 	})
 	type values = map[string]any
 	open := values{"ingress": []any{values{"cidr_blocks": []any{"10.1.0.0/16", "0.0.0.0/0"}}}}
-	require.ErrorContains(t, p.AdmitInputs(first, nil, open, nil), `ingress.cidr_blocks "0.0.0.0/0"`)
-	require.NoError(t, p.AdmitInputs(first, open, open, nil))
-	require.NoError(t, p.AdmitInputs(first, nil, values{"instance_profile": "First-web", "disk_size_gb": 1000000.0}, nil))
-	require.ErrorContains(t, p.AdmitInputs(first, nil, values{"instance_profile": "not-first-web"}, nil), "Allowed: first-*.")
-	require.NotContains(t, p.AdmitInputs(first, nil, values{"instance_profile": "hidden"}, []string{"instance_profile"}).Error(), "hidden")
-	require.NoError(t, p.AdmitInputs(second, nil, values{"instance_profile": "any", "disk_size_gb": 50.0}, nil))
-	require.Error(t, p.AdmitInputs(second, nil, values{"disk_size_gb": 500.0}, nil))
+	require.ErrorContains(t, p.AdmitInputs(resource.Scope{Owner: first}, nil, open, nil), `ingress.cidr_blocks "0.0.0.0/0"`)
+	require.NoError(t, p.AdmitInputs(resource.Scope{Owner: first}, open, open, nil))
+	require.NoError(t, p.AdmitInputs(resource.Scope{Owner: first}, nil, values{"instance_profile": "First-web", "disk_size_gb": 1000000.0}, nil))
+	require.ErrorContains(t, p.AdmitInputs(resource.Scope{Owner: first}, nil, values{"instance_profile": "not-first-web"}, nil), "Allowed: first-*.")
+	require.NotContains(t, p.AdmitInputs(resource.Scope{Owner: first}, nil, values{"instance_profile": "hidden"}, []string{"instance_profile"}).Error(), "hidden")
+	require.NoError(t, p.AdmitInputs(resource.Scope{Owner: second}, nil, values{"instance_profile": "any", "disk_size_gb": 50.0}, nil))
+	require.Error(t, p.AdmitInputs(resource.Scope{Owner: second}, nil, values{"disk_size_gb": 500.0}, nil))
 }

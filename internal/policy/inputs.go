@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -11,10 +12,17 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// AdmitInputs holds the values of inputs against the owner's limits on them. Those that before has too pass, so it is
+// AdmitInputs holds the values of inputs against a scope's limits on them. Those that before has too pass, so it is
 // nil for a resource that is new to the owner. A refusal does not quote a sensitive input.
-func (p *Policy) AdmitInputs(owner string, before, after map[string]any, sensitive []string) error {
-	limits := p.Guardrails(owner).Inputs
+func (p *Policy) AdmitInputs(scope resource.Scope, before, after map[string]any, sensitive []string) (err error) {
+	for _, layer := range p.Layers(scope) {
+		err = cmp.Or(err, layer.admitInputs(before, after, sensitive))
+	}
+	return err
+}
+
+func (l Layer) admitInputs(before, after map[string]any, sensitive []string) error {
+	limits := l.Inputs
 	for _, name := range slices.Sorted(maps.Keys(limits)) {
 		steps := strings.Split(name, ".")
 		had := valuesAt(before, steps)
@@ -25,7 +33,7 @@ func (p *Policy) AdmitInputs(owner string, before, after map[string]any, sensiti
 			if slices.Contains(sensitive, steps[0]) {
 				value = "(sensitive)"
 			}
-			return notAllowed("inputs."+steps[0], name, owner, value, limits[name])
+			return notAllowed("inputs."+steps[0], name, l, value, limits[name])
 		}
 	}
 	return nil

@@ -8,11 +8,21 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// AdmitObjects holds every object of a plan against the guardrails of the resource's owner, since a module can make of
+// AdmitObjects holds every object of a plan against the guardrails of the resource's scope, since a module can make of
 // its inputs whatever it likes. As in Admit, a value that an object already has passes unless the resource arrives at
 // a new owner. It returns the reasons for a review: limited values that only the apply will tell.
 func (p *Policy) AdmitObjects(res *resource.Resource, arrives bool, objects []resource.Object) (review []string, err error) {
-	g := p.Guardrails(res.Owner)
+	for _, layer := range p.Layers(res.Scope()) {
+		unsure, err := layer.admitObjects(res, arrives, objects)
+		if err != nil {
+			return nil, err
+		}
+		review = append(review, unsure...)
+	}
+	return review, nil
+}
+
+func (l Layer) admitObjects(res *resource.Resource, arrives bool, objects []resource.Object) (review []string, err error) {
 	for _, object := range objects {
 		had := traitsOf(object.Before)
 		for _, has := range traitsOf(object.After) {
@@ -22,16 +32,16 @@ func (p *Policy) AdmitObjects(res *resource.Resource, arrives bool, objects []re
 			switch own := map[string]string{resource.TagID: res.ID, resource.TagOwner: res.Owner}[has.kind]; {
 			case own != "" && has.value != own:
 				return nil, denied("", "The plan has the tag %s in %s, and only Rigger sets that.", has.kind, object.Address).WithHint("Take it out of the inputs.")
-			case has.kind == regionTrait && has.value != res.Region && !allows(orDefault(g.Regions, resource.Regions), has.value):
-				return nil, atObject(object, notAllowed("", "region", res.Owner, has.value, orDefault(g.Regions, resource.Regions)))
-			case has.kind == typeTrait && has.value != res.InstanceType && !allows(g.InstanceTypes, has.value):
-				return nil, atObject(object, notAllowed("", "instance type", res.Owner, has.value, g.InstanceTypes))
+			case has.kind == regionTrait && has.value != res.Region && !allows(orDefault(l.Regions, resource.Regions), has.value):
+				return nil, atObject(object, notAllowed("", "region", l, has.value, orDefault(l.Regions, resource.Regions)))
+			case has.kind == typeTrait && has.value != res.InstanceType && !allows(l.InstanceTypes, has.value):
+				return nil, atObject(object, notAllowed("", "instance type", l, has.value, l.InstanceTypes))
 			}
 		}
 		for _, limit := range []struct {
 			attribute string
 			set       bool
-		}{{"region", len(g.Regions) > 0}, {"instance_type", len(g.InstanceTypes) > 0}} {
+		}{{"region", len(l.Regions) > 0}, {"instance_type", len(l.InstanceTypes) > 0}} {
 			if limit.set && object.Unknown[limit.attribute] == true {
 				review = append(review, fmt.Sprintf("The %s of %s is known only after the apply.", limit.attribute, object.Address))
 			}

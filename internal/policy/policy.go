@@ -40,12 +40,15 @@ func New(cfg config.Policy, forgeOrganization string) (*Policy, error) {
 
 // IsAdmin reports whether the configuration names the caller, or one of its groups, as an administrator.
 func (p *Policy) IsAdmin(caller resource.Caller) bool {
-	return caller.Is(p.config.Administrators...)
+	return caller.Holds(p.config.Administrators...)
 }
 
 // Guardrails returns the owner's own settings over the defaults. A limit of zero is no limit, and no switch is nil.
 func (p *Policy) Guardrails(owner string) config.Guardrails {
-	own, base := p.config.Owners[owner], p.config.Defaults
+	return merge(p.config.Owners[owner], p.config.Defaults)
+}
+
+func merge(own, base config.Guardrails) config.Guardrails {
 	inputs := maps.Clone(base.Inputs)
 	if inputs == nil {
 		inputs = own.Inputs
@@ -53,19 +56,20 @@ func (p *Policy) Guardrails(owner string) config.Guardrails {
 		maps.Copy(inputs, own.Inputs)
 	}
 	return config.Guardrails{
-		Account:          cmp.Or(own.Account, base.Account),
-		Regions:          mergeList(own.Regions, base.Regions),
-		InstanceTypes:    mergeList(own.InstanceTypes, base.InstanceTypes),
-		Blueprints:       mergeList(own.Blueprints, base.Blueprints),
-		RepoOwners:       mergeList(own.RepoOwners, base.RepoOwners),
-		Approvers:        mergeList(own.Approvers, base.Approvers),
-		MaxResources:     max(0, cmp.Or(own.MaxResources, base.MaxResources)),
-		MaxMonthlyUSD:    max(0, cmp.Or(own.MaxMonthlyUSD, base.MaxMonthlyUSD)),
-		MaxTTL:           max(0, cmp.Or(own.MaxTTL, base.MaxTTL)),
-		ApprovalAboveUSD: max(0, cmp.Or(own.ApprovalAboveUSD, base.ApprovalAboveUSD)),
-		ReviewOnly:       new(*cmp.Or(own.ReviewOnly, base.ReviewOnly, new(false))),
-		Private:          new(*cmp.Or(own.Private, base.Private, new(false))),
-		Inputs:           inputs,
+		Account:           cmp.Or(own.Account, base.Account),
+		Regions:           mergeList(own.Regions, base.Regions),
+		InstanceTypes:     mergeList(own.InstanceTypes, base.InstanceTypes),
+		Blueprints:        mergeList(own.Blueprints, base.Blueprints),
+		RepoOwners:        mergeList(own.RepoOwners, base.RepoOwners),
+		Approvers:         mergeList(own.Approvers, base.Approvers),
+		MaxResources:      max(0, cmp.Or(own.MaxResources, base.MaxResources)),
+		MaxMonthlyUSD:     max(0, cmp.Or(own.MaxMonthlyUSD, base.MaxMonthlyUSD)),
+		MaxTTL:            max(0, cmp.Or(own.MaxTTL, base.MaxTTL)),
+		ApprovalAboveUSD:  max(0, cmp.Or(own.ApprovalAboveUSD, base.ApprovalAboveUSD)),
+		ReviewOnly:        new(*cmp.Or(own.ReviewOnly, base.ReviewOnly, new(false))),
+		ReviewEveryChange: new(*cmp.Or(own.ReviewEveryChange, base.ReviewEveryChange, new(false))),
+		Private:           new(*cmp.Or(own.Private, base.Private, new(false))),
+		Inputs:            inputs,
 	}
 }
 
@@ -77,22 +81,23 @@ func mergeList(own, base []string) []string {
 	return slices.Clone(base)
 }
 
-// Account returns the account in which the owner's new resources go. A sole account serves everyone.
-func (p *Policy) Account(owner string) (config.Account, error) {
-	name := p.Guardrails(owner).Account
+// Account returns the account in which new resources go: the environment's, or else the owner's. A sole account serves
+// everyone.
+func (p *Policy) Account(scope resource.Scope) (config.Account, error) {
+	name := cmp.Or(p.config.Environments[scope.Environment].Account, p.Guardrails(scope.Owner).Account)
 	for candidate, account := range p.config.Accounts {
 		if candidate == name || name == "" && len(p.config.Accounts) == 1 {
 			return account, nil
 		}
 	}
-	return config.Account{}, denied("owner", "%s has no AWS account.", owner).
+	return config.Account{}, denied("owner", "%s has no AWS account.", scope.Owner).
 		WithHint("Ask an administrator to set account for this owner in Rigger's configuration.")
 }
 
 // AccountFor returns the way into the account where a resource lives. It prefers the owner's entry, and otherwise takes
 // any with that id, so that a resource can still be destroyed after its owner has moved to another account.
-func (p *Policy) AccountFor(owner, accountID string) (config.Account, error) {
-	if account, err := p.Account(owner); err == nil && account.ID == accountID {
+func (p *Policy) AccountFor(scope resource.Scope, accountID string) (config.Account, error) {
+	if account, err := p.Account(scope); err == nil && account.ID == accountID {
 		return account, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.config.Accounts)) {
@@ -113,15 +118,24 @@ func (p *Policy) Approvers(owner string) []string {
 
 // Deciders returns the users and groups that may give one part of a review.
 func (p *Policy) Deciders(review resource.Signoff) []string {
-	if review.Consent {
+	switch {
+	case review.Consent:
 		return append([]string{review.Owner}, p.Approvers(review.Owner)...)
+	case review.Environment != "":
+		return slices.Concat(p.config.Environments[review.Environment].Approvers, p.config.Administrators)
 	}
 	return p.Approvers(review.Owner)
 }
 
-// MayRead reports whether the caller may see an owner's plans, logs, inputs and outputs.
-func (p *Policy) MayRead(caller resource.Caller, owner string) bool {
-	return !*p.Guardrails(owner).Private || caller.Owns(owner) || caller.Is(p.Approvers(owner)...)
+// MayRead reports whether the caller may see the plans, logs, inputs and outputs in a scope.
+func (p *Policy) MayRead(caller resource.Caller, scope resource.Scope) bool {
+	return !p.Limits(scope).Private || p.Inside(caller, scope)
+}
+
+// Inside reports whether the caller is an owner or an approver in a scope.
+func (p *Policy) Inside(caller resource.Caller, scope resource.Scope) bool {
+	return caller.Owns(scope.Owner) && caller.Reaches(scope.Environment) ||
+		slices.ContainsFunc(p.Layers(scope), func(l Layer) bool { return caller.Holds(p.Deciders(l.review)...) })
 }
 
 // ForgeCaller returns whom a forge login stands for when it merges a pull request.

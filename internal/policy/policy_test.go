@@ -29,10 +29,10 @@ func newPolicy(t *testing.T, rules ...config.Rule) *policy.Policy {
 		Defaults: config.Guardrails{
 			Account: "a", Regions: []string{"us-east-1", "us-gov-west-1"}, InstanceTypes: []string{"t3.*", "m5.4xlarge", "z99.large"},
 			Blueprints: []string{"aws-ec2"}, RepoOwners: []string{"Labs"}, MaxResources: 3, MaxMonthlyUSD: 100, MaxTTL: 7 * day,
-			ApprovalAboveUSD: 200, Private: new(false), ReviewOnly: new(true),
+			ApprovalAboveUSD: 200, Private: new(false), ReviewEveryChange: new(false), ReviewOnly: new(true),
 		},
 		Owners: map[string]config.Guardrails{free: {
-			Account: "b", Regions: []string{}, InstanceTypes: []string{}, Blueprints: []string{}, Private: new(false), ReviewOnly: new(false),
+			Account: "b", Regions: []string{}, InstanceTypes: []string{}, Blueprints: []string{}, Private: new(false), ReviewEveryChange: new(false), ReviewOnly: new(false),
 			MaxResources: config.Unlimited, MaxMonthlyUSD: config.Unlimited, MaxTTL: config.Unlimited, Approvers: []string{platform, free},
 		}},
 		ForgeUsers: map[string][]string{"octocat": {bounded, "user:default/octo"}, "root": {free}, "bot": {platform}},
@@ -54,7 +54,7 @@ func TestOwnersOverrideDefaultsFieldByField(t *testing.T) {
 	p := newPolicy(t)
 	require.Equal(t, config.Guardrails{
 		Account: "b", Regions: []string{}, InstanceTypes: []string{}, Blueprints: []string{}, RepoOwners: []string{"Labs"},
-		ApprovalAboveUSD: 200, Approvers: []string{platform, free}, Private: new(false), ReviewOnly: new(false),
+		ApprovalAboveUSD: 200, Approvers: []string{platform, free}, Private: new(false), ReviewEveryChange: new(false), ReviewOnly: new(false),
 	}, p.Guardrails(free))
 	require.Equal(t, 3, p.Guardrails(bounded).MaxResources)
 	require.Equal(t, []string{platform, free, "user:default/root"}, p.Approvers(free))
@@ -63,24 +63,24 @@ func TestOwnersOverrideDefaultsFieldByField(t *testing.T) {
 func TestAccounts(t *testing.T) {
 	p := newPolicy(t)
 	for id, role := range map[string]string{"1": "b", "2": "old"} {
-		account, err := p.AccountFor(free, id)
+		account, err := p.AccountFor(resource.Scope{Owner: free}, id)
 		require.NoError(t, err)
 		require.Equal(t, role, account.Role)
 	}
-	_, err := p.AccountFor(free, "3")
+	_, err := p.AccountFor(resource.Scope{Owner: free}, "3")
 	require.Equal(t, resource.CodeDenied, resource.CodeOf(err))
 
 	accounts := map[string]config.Account{"only": {ID: "1"}}
 	p, err = policy.New(config.Policy{Accounts: accounts}, "")
 	require.NoError(t, err)
-	account, err := p.Account(bounded)
+	account, err := p.Account(resource.Scope{Owner: bounded})
 	require.NoError(t, err)
 	require.Equal(t, "1", account.ID)
 
 	accounts["second"] = config.Account{ID: "2"}
 	p, err = policy.New(config.Policy{Accounts: accounts}, "")
 	require.NoError(t, err)
-	_, err = p.Account(bounded)
+	_, err = p.Account(resource.Scope{Owner: bounded})
 	require.ErrorContains(t, err, "has no AWS account")
 }
 
@@ -103,7 +103,7 @@ func TestForgeCaller(t *testing.T) {
 func TestChoicesAreWhatAdmitAccepts(t *testing.T) {
 	p := newPolicy(t)
 	blueprints := []string{"aws-ec2", "aws-s3-bucket"}
-	choices := p.Choices(bounded, "us-east-1", blueprints, price.Shipped())
+	choices := p.Choices(resource.Scope{Owner: bounded}, "us-east-1", blueprints, price.Shipped())
 	require.Equal(t, []string{"aws-ec2"}, choices.Blueprints)
 	require.Equal(t, "7d", choices.MaxTTL)
 	require.True(t, choices.ReviewOnly)
@@ -113,7 +113,7 @@ func TestChoicesAreWhatAdmitAccepts(t *testing.T) {
 	}
 	require.Equal(t, []string{"m5.4xlarge", "t3.nano", "t3.micro", "t3.small", "t3.medium", "t3.large", "t3.xlarge", "t3.2xlarge"}, names)
 
-	choices = p.Choices(free, "eu-west-1", blueprints, price.Shipped())
+	choices = p.Choices(resource.Scope{Owner: free}, "eu-west-1", blueprints, price.Shipped())
 	require.Equal(t, resource.Regions, choices.Regions)
 	require.Len(t, choices.InstanceTypes, len(price.Shipped().Types()))
 	for _, offered := range choices.InstanceTypes {

@@ -15,8 +15,11 @@ const (
 	Release  Action = "release"
 )
 
-// Actions lists everything that a request can ask for.
+// Actions lists everything that a run can do.
 var Actions = []Action{Apply, Destroy, Stop, Start, Check, PlanOnly, Adopt, Release}
+
+// Promote is an apply that takes its inputs from another resource. Only a request has it: its run is an apply.
+const Promote Action = "promote"
 
 // traits is what the domain knows of an action. The worker has a table of each one's steps.
 type traits struct {

@@ -19,6 +19,19 @@ type Caller struct {
 	Until *time.Time `json:"-"`
 	// Direct is set if nothing that Backstage could sign has vouched for the caller, now or when the token was issued.
 	Direct bool `json:"-"`
+	// TokenID is that of the API token in use.
+	TokenID string `json:"-"`
+	// Subject is set for a workload that signed in through OIDC. Environments, unless empty, are all that it may change.
+	Subject      string   `json:"subject,omitempty"`
+	Environments []string `json:"environments,omitempty"`
+}
+
+// Holds reports whether the caller has an office, such as administrator or approver, that refs fill. A workload has none.
+func (c Caller) Holds(refs ...string) bool { return c.Subject == "" && c.Is(refs...) }
+
+// Reaches reports whether the caller's sign-in covers an environment, or the resources that have none.
+func (c Caller) Reaches(environment string) bool {
+	return len(c.Environments) == 0 || slices.Contains(c.Environments, environment)
 }
 
 // Is reports whether the caller is one of the users, or in one of the groups, that refs name.

@@ -4,7 +4,7 @@ package resource
 func (r *Resource) Conceal() {
 	r.Concealed, r.Inputs, r.Outputs = true, map[string]any{}, map[string]any{}
 	r.SensitiveInputs, r.References, r.Ignore, r.Drift.Changes, r.Charges = nil, nil, nil, nil, nil
-	r.Error = r.Error.concealed()
+	r.Overrides, r.StaleReferences, r.Deliver, r.Delivered, r.Error = nil, nil, nil, nil, r.Error.concealed()
 }
 
 // Conceal leaves out what only a private owner's own people may read.

@@ -10,10 +10,11 @@ type Page[T any] struct {
 
 // OwnerSummary totals one owner's resources.
 type OwnerSummary struct {
-	Owner      string  `json:"owner"`
-	Resources  int     `json:"resources"`
-	MonthlyUSD float64 `json:"monthly_usd"`
-	Unpriced   int     `json:"unpriced"`
+	Owner       string  `json:"owner"`
+	Resources   int     `json:"resources"`
+	MonthlyUSD  float64 `json:"monthly_usd"`
+	Unpriced    int     `json:"unpriced"`
+	Environment string  `json:"environment,omitempty"`
 }
 
 // AuditEntry records who did what.

@@ -31,6 +31,14 @@ type Choices struct {
 	InstanceTypes []InstanceType `json:"instance_types"`
 	MaxTTL        string         `json:"max_ttl,omitempty"`
 	ReviewOnly    bool           `json:"review_only"`
+	Environments  []Environment  `json:"environments,omitempty"`
+}
+
+// Environment is one that an owner may use.
+type Environment struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	Reviewed    bool   `json:"reviewed,omitempty"`
 }
 
 // InstanceType is an EC2 instance type with its price in one region.

@@ -39,11 +39,12 @@ func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, er
 	return &Approval{Kind: Confirmation, Reasons: confirm, PlanDigest: plan.Digest}, nil
 }
 
-// Demand adds a reason to the review that is due on behalf of an owner.
-func Demand(reviews []Signoff, owner string, consent bool, reason string) []Signoff {
-	at := slices.IndexFunc(reviews, Signoff{Owner: owner, Consent: consent}.same)
+// Demand adds a reason to one part of a review.
+func Demand(reviews []Signoff, due Signoff, reason string) []Signoff {
+	at := slices.IndexFunc(reviews, due.same)
 	if at < 0 {
-		return append(reviews, Signoff{Owner: owner, Consent: consent, Reasons: []string{reason}})
+		due.Reasons = []string{reason}
+		return append(reviews, due)
 	}
 	if !slices.Contains(reviews[at].Reasons, reason) {
 		reviews[at].Reasons = append(reviews[at].Reasons, reason)
@@ -51,8 +52,19 @@ func Demand(reviews []Signoff, owner string, consent bool, reason string) []Sign
 	return reviews
 }
 
+// Awaited says in words who can give this part.
+func (s Signoff) Awaited() string {
+	switch {
+	case s.Consent:
+		return "a member of " + s.Owner
+	case s.Environment != "":
+		return "an approver for the environment " + s.Environment
+	}
+	return "an approver for " + s.Owner
+}
+
 func (s Signoff) same(other Signoff) bool {
-	return s.Owner == other.Owner && s.Consent == other.Consent
+	return s.Owner == other.Owner && s.Environment == other.Environment && s.Consent == other.Consent
 }
 
 // Reasons lists those of all the reviews, each once.

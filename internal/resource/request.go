@@ -24,6 +24,11 @@ type Request struct {
 	Protected   *bool             `json:"protected,omitempty"`
 	Ignore      []string          `json:"ignore,omitzero"`
 	SharedWith  []string          `json:"shared_with,omitzero"`
+	Environment string            `json:"environment,omitempty"`
+	From        string            `json:"from,omitempty"`
+	Component   *string           `json:"component,omitempty"`
+	System      *string           `json:"system,omitempty"`
+	Deliver     *Deliver          `json:"deliver,omitempty"`
 	Revision    int               `json:"revision,omitempty"`
 	Upgrade     bool              `json:"upgrade,omitempty"`
 
@@ -54,13 +59,14 @@ type Settings struct {
 	Extend     string    `json:"extend,omitempty"`
 	Schedule   *Schedule `json:"schedule,omitempty"`
 	AutoRevert *bool     `json:"auto_revert,omitempty"`
+	AutoFollow *bool     `json:"auto_follow,omitempty"`
 }
 
 // Normalize returns the request with each field in its stored spelling. It leaves the region, the blueprint and the
 // inputs to be judged by those who know the owner's choices.
 func (r Request) Normalize() (Request, error) {
 	var err error
-	if r.Action, err = ParseChoice("action", string(r.Action), Actions); err != nil {
+	if r.Action, err = ParseChoice("action", string(r.Action), append(slices.Clip(Actions), Promote)); err != nil {
 		return r, err
 	}
 	if r.Name, err = ParseName(r.Name); err != nil {
@@ -90,7 +96,37 @@ func (r Request) Normalize() (Request, error) {
 	}
 	r.Region, r.Blueprint, r.TTL = Fold(r.Region), Fold(r.Blueprint), Fold(r.TTL)
 	r.Repo = Repo{Owner: strings.TrimSpace(r.Repo.Owner), Name: strings.TrimSpace(r.Repo.Name)}
+	if r, err = r.normalizeService(); err != nil {
+		return r, err
+	}
 	return r.normalizeAdoption()
+}
+
+// normalizeService covers the fields that tie a resource to a running service.
+func (r Request) normalizeService() (_ Request, err error) {
+	r.Environment, r.From = Fold(r.Environment), Fold(r.From)
+	switch {
+	case r.Action == Promote && r.From == "":
+		return r, Invalid("from", "A promotion needs from: the resource whose inputs it takes.")
+	case r.Action == Promote:
+		r.Action = Apply
+	case r.From != "" && !r.Action.Converges():
+		return r, Invalid("from", "The field from goes with the action promote.")
+	}
+	if r.From != "" && (r.Upgrade || r.Revision != 0) {
+		return r, Invalid("from", "A promotion takes its version and inputs from %.80q, so it takes no upgrade and no revision.", r.From)
+	}
+	for kind, typed := range map[string]**string{"component": &r.Component, "system": &r.System} {
+		if *typed != nil {
+			ref, err := ParseEntity(kind, **typed)
+			if err != nil {
+				return r, err
+			}
+			*typed = &ref
+		}
+	}
+	r.Deliver, err = r.Deliver.normalize()
+	return r, err
 }
 
 func parseOwners(field string, typed []string) ([]string, error) {
@@ -111,7 +147,8 @@ func parseOwners(field string, typed []string) ([]string, error) {
 
 // OnlyGuards reports whether the request changes who may destroy or use the resource, and nothing else of its Spec.
 func (r Request) OnlyGuards() bool {
-	more := len(r.Inputs)+len(r.References)+r.Revision > 0 || r.Upgrade || r.Description != nil || r.Tags != nil || r.Ignore != nil
+	more := len(r.Inputs)+len(r.References)+r.Revision > 0 || r.Upgrade || r.Description != nil || r.Tags != nil || r.Ignore != nil ||
+		r.From != "" || r.Component != nil || r.System != nil || r.Deliver != nil
 	return r.Action == Apply && (r.Protected != nil || r.SharedWith != nil) && !more
 }
 
@@ -122,6 +159,9 @@ func (r *Resource) Arrange(s Settings, now time.Time) error {
 	}
 	if s.AutoRevert != nil {
 		r.AutoRevert = *s.AutoRevert
+	}
+	if s.AutoFollow != nil && *s.AutoFollow != r.AutoFollow {
+		r.AutoFollow, r.Watch.Followed = *s.AutoFollow, ""
 	}
 	if s.Schedule == nil {
 		return nil

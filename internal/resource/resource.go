@@ -2,7 +2,11 @@
 // tags are the wire format of the API.
 package resource
 
-import "time"
+import (
+	"bytes"
+	"cmp"
+	"time"
+)
 
 // Status is where a resource stands.
 type Status string
@@ -51,6 +55,14 @@ type Spec struct {
 	Ignore          []string          `json:"ignore,omitempty"`
 	SharedWith      []string          `json:"shared_with,omitempty"`
 
+	Component string   `json:"component,omitempty"`
+	System    string   `json:"system,omitempty"`
+	Deliver   *Deliver `json:"deliver,omitempty"`
+	// PromotedFrom names the source of the latest promotion, and Family is the id of the first among the siblings.
+	PromotedFrom string `json:"promoted_from,omitempty"`
+	Family       string `json:"family,omitempty"`
+	// Overrides are the inputs that a promotion leaves as they are.
+	Overrides []string `json:"overrides,omitempty"`
 	// Secrets holds the sensitive inputs, encrypted.
 	Secrets []byte `json:"-"`
 }
@@ -66,37 +78,41 @@ type Revision struct {
 // Resource is one named use of a blueprint. Its Spec is the one last applied or, until an apply has succeeded, the one
 // last asked for. Its type, power, cost and outputs are those of what exists.
 type Resource struct {
-	ID        string
-	Name      string
-	Region    string
-	AccountID string
-	Blueprint string
-	Status    Status
-	Revision  int
+	ID          string
+	Name        string
+	Region      string
+	AccountID   string
+	Environment string
+	Blueprint   string
+	Status      Status
+	Revision    int
 	Spec
-	Outputs      map[string]any
-	InstanceType string
-	Power        Power
-	Cost         *Cost
-	Charges      []Charge
-	Applied      bool
-	DependsOn    []string
-	Drift        Drift
-	AutoRevert   bool
-	ExpiresAt    *time.Time
-	Schedule     *Schedule
-	ScheduledAt  *time.Time
-	Repo         Repo
-	RepoURL      string
-	CatalogURL   string
-	RepoState    RepoState
-	RepoDiffers  []string
-	ActiveRunID  string
-	LastRunID    string
-	Error        *Error
-	CreatedBy    string
-	CreatedAt    time.Time
-	UpdatedAt    time.Time
+	Outputs         map[string]any
+	InstanceType    string
+	Power           Power
+	Cost            *Cost
+	Charges         []Charge
+	Applied         bool
+	DependsOn       []string
+	Drift           Drift
+	AutoRevert      bool
+	AutoFollow      bool
+	StaleReferences []string
+	Delivered       *Delivered
+	ExpiresAt       *time.Time
+	Schedule        *Schedule
+	ScheduledAt     *time.Time
+	Repo            Repo
+	RepoURL         string
+	CatalogURL      string
+	RepoState       RepoState
+	RepoDiffers     []string
+	ActiveRunID     string
+	LastRunID       string
+	Error           *Error
+	CreatedBy       string
+	CreatedAt       time.Time
+	UpdatedAt       time.Time
 
 	Denied    map[string]string
 	UsedBy    []Dependent
@@ -191,4 +207,18 @@ func (r *Resource) Abilities() []string {
 		return nil
 	}
 	return []string{"power", "resize"}
+}
+
+// Scope is whose guardrails hold: an owner's and, if there is one, an environment's.
+type Scope struct{ Owner, Environment string }
+
+// Scope returns the resource's.
+func (r *Resource) Scope() Scope { return Scope{r.Owner, r.Environment} }
+
+// FamilyID is the same for a resource and all that were promoted from it, directly or not.
+func (r *Resource) FamilyID() string { return cmp.Or(r.Family, r.ID) }
+
+// Equal reports whether two specs ask for the same.
+func (s Spec) Equal(other Spec) bool {
+	return digest(s) == digest(other) && bytes.Equal(s.Secrets, other.Secrets)
 }

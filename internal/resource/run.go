@@ -29,6 +29,7 @@ type Run struct {
 	ID           string
 	ResourceID   string
 	ResourceName string
+	Environment  string
 	Owner        string
 	Action       Action
 	Status       RunStatus
@@ -73,6 +74,8 @@ type Options struct {
 	CloudID      string `json:"cloud_id,omitempty"`
 	PullRequest  int    `json:"pull_request,omitempty"`
 
+	PromotedFrom string `json:"promoted_from,omitempty"`
+
 	Adoption *Adoption `json:"adoption,omitempty"`
 }
 
@@ -110,10 +113,11 @@ type Approval struct {
 
 // Signoff is one owner's part in a review.
 type Signoff struct {
-	Owner      string   `json:"owner"`
-	Consent    bool     `json:"consent,omitempty"`
-	Reasons    []string `json:"reasons"`
-	ApprovedBy string   `json:"approved_by,omitempty"`
+	Owner       string   `json:"owner"`
+	Environment string   `json:"environment,omitempty"`
+	Consent     bool     `json:"consent,omitempty"`
+	Reasons     []string `json:"reasons"`
+	ApprovedBy  string   `json:"approved_by,omitempty"`
 }
 
 // Decision is the optional body of an approval or a rejection.

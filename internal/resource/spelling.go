@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -105,6 +106,19 @@ func ParseRef(field, s, defaultKind string) (string, error) {
 // ParseOwner returns the full entity reference of an owner.
 func ParseOwner(s string) (string, error) {
 	return ParseRef("owner", s, "group")
+}
+
+// ParseEntity returns the full reference of a component or a system. A blank gives "".
+func ParseEntity(kind, s string) (string, error) {
+	name, _ := strings.CutPrefix(Fold(s), kind+":")
+	match := refPattern.FindStringSubmatch(name)
+	switch {
+	case Fold(s) == "":
+		return "", nil
+	case match == nil || match[1] != "":
+		return "", Invalid(kind, "%.80q does not name a %s in the catalog.", s, kind).WithHint("Write NAME or %s:NAMESPACE/NAME.", kind)
+	}
+	return kind + ":" + cmp.Or(match[2], "default") + "/" + match[3], nil
 }
 
 // ParseChoice returns the one of choices that s spells, or an error that names the nearest.

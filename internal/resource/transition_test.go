@@ -103,7 +103,7 @@ func TestNoLossPassesTheGateUnasked(t *testing.T) {
 			require.Subset(t, approved.Losses(), next.Losses())
 		}
 
-		if needed, err = Gate(res, run, approved, Demand(nil, "team-a", false, "It is dear.")); err == nil {
+		if needed, err = Gate(res, run, approved, Demand(nil, Signoff{Owner: "team-a"}, "It is dear.")); err == nil {
 			require.Equal(t, Review, needed.Kind, "a confirmation never stands in for a review")
 		}
 	})

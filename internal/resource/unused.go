@@ -22,6 +22,9 @@ func (r Request) Unused(res *Resource) (warnings []*Error) {
 		{"protected", r.Protected != nil, spec},
 		{"ignore", r.Ignore != nil, spec},
 		{"shared_with", r.SharedWith != nil, spec},
+		{"component", r.Component != nil, spec},
+		{"system", r.System != nil, spec},
+		{"deliver", r.Deliver != nil, spec},
 		{"revision", r.Revision != 0, spec},
 		{"upgrade", r.Upgrade, spec},
 	} {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -17,8 +18,11 @@ import (
 	"github.com/rigger/rigger/internal/sandbox/process"
 )
 
-// AccountID is the account that moto plays.
-const AccountID = "123456789012"
+// The accounts that moto plays: the usual one, and that of the environment prod.
+const (
+	AccountID    = "123456789012"
+	ProductionID = "210987654321"
+)
 
 // Image is an x86_64 image of Ubuntu that moto has in every region. Its root device is /dev/sda1.
 const Image = "ami-1e749f67"
@@ -34,6 +38,10 @@ type AWS struct {
 	// Front has the controls ListLate, ListDeleted and NoCapacity.
 	*awsfront.Front
 
+	// Production is the other account, at the same endpoint. It has no Production itself.
+	Production *AWS
+
+	id                  string
 	vaultKey, staticKey aws.Credentials
 	moto                server
 	front               *httptest.Server
@@ -46,7 +54,8 @@ func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) 
 		return nil, err
 	}
 	motoURL := "http://" + address
-	a := &AWS{Endpoint: motoURL, AccessKeyID: "unchecked", SecretAccessKey: "unchecked"}
+	a := &AWS{Endpoint: motoURL, AccessKeyID: "unchecked", SecretAccessKey: "unchecked", id: AccountID}
+	a.Production = &AWS{Endpoint: motoURL, AccessKeyID: "unchecked", SecretAccessKey: "unchecked", id: ProductionID}
 	a.moto.spec = process.Spec{
 		Path: tools.Bin("python"), Args: []string{"-c", motoServer, "--host", "127.0.0.1", "--port", portOf(address)},
 		Dir: dir, Log: filepath.Join(dir, "moto.log"),
@@ -58,7 +67,7 @@ func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) 
 	if err := a.moto.Restart(ctx); err != nil {
 		return nil, err
 	}
-	if err := a.seedIAM(ctx); err != nil {
+	if err := errors.Join(a.seedIAM(ctx), a.Production.seedIAM(ctx)); err != nil {
 		return nil, err
 	}
 
@@ -71,9 +80,14 @@ func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) 
 	if _, err := send(enforce); err != nil {
 		return nil, err
 	}
-	a.Front = awsfront.New(address, a.SDK(homeRegion))
-	a.front = httptest.NewServer(awsrights.New(a.Front, a.SDK))
-	a.Endpoint = a.front.URL
+	accounts := &accountRouter{fronts: map[string]http.Handler{}}
+	for _, account := range []*AWS{a, a.Production} {
+		account.Front = awsfront.New(address, account.SDK(homeRegion))
+		accounts.fronts[account.id] = awsrights.New(account.Front, account.SDK)
+		accounts.keys.Store(account.AccessKeyID, account.id)
+	}
+	a.front = httptest.NewServer(accounts)
+	a.Endpoint, a.Production.Endpoint = a.front.URL, a.front.URL
 	return a, nil
 }
 
@@ -86,7 +100,7 @@ func (a *AWS) Config() config.AWS {
 
 // Account is the entry for moto among the accounts of rigger.yaml.
 func (a *AWS) Account() config.Account {
-	return config.Account{ID: AccountID, Engine: "aws", Mount: "aws", Role: ApplyRole, PlanRole: PlanRole}
+	return config.Account{ID: a.id, Engine: "aws", Mount: "aws", Role: a.vaultRole(ApplyRole), PlanRole: a.vaultRole(PlanRole)}
 }
 
 // SDK configures a client that acts as the administrator. An S3 client also needs UsePathStyle.

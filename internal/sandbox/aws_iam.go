@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
 )
@@ -33,7 +34,7 @@ var motoDialect = strings.NewReplacer(
 	`"arn:*:s3:::*/*"`, `"arn:*:s3:::*"`,
 )
 
-func roleARN(role string) string { return "arn:aws:iam::" + AccountID + ":role/" + role }
+func (a *AWS) roleARN(role string) string { return "arn:aws:iam::" + a.id + ":role/" + role }
 
 // RiggerKeys have the shipped rights of ApplyRole. A test gives them to Rigger's own code, and keeps the
 // administrator's for setting up and looking.
@@ -48,7 +49,8 @@ func (a *AWS) SetRolePolicy(ctx context.Context, role, document string) error {
 }
 
 func (a *AWS) seedIAM(ctx context.Context) (err error) {
-	identities := iam.NewFromConfig(a.SDK(homeRegion))
+	// Until the account has a key of its own, only this header leads there.
+	identities := iam.NewFromConfig(a.SDK(homeRegion), iam.WithAPIOptions(smithyhttp.SetHeaderValue("x-moto-account-id", a.id)))
 	if a.vaultKey, err = addUser(ctx, identities, "vault", vaultPolicy); err != nil {
 		return err
 	}

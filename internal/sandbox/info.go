@@ -15,6 +15,9 @@ type Info struct {
 	AWSEndpoint        string `json:"aws_endpoint"`
 	AWSAccessKeyID     string `json:"aws_access_key_id"`
 	AWSSecretAccessKey string `json:"aws_secret_access_key"`
+	// These are an administrator's in the account of the environment prod.
+	AWSProdAccessKeyID     string `json:"aws_prod_access_key_id"`
+	AWSProdSecretAccessKey string `json:"aws_prod_secret_access_key"`
 	// GitKind is gitea or github, and GitAPIURL the root of that forge's REST API.
 	GitKind   string `json:"git_kind"`
 	GitURL    string `json:"git_url"`

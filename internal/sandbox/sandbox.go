@@ -32,7 +32,7 @@ type Options struct {
 	Forge string
 	// Portal is a checkout whose demo portal is built. Left empty, no portal runs.
 	Portal string
-	// Wide gives the AWS roles far more than deploy/vault-iam would. See AWS.Widen.
+	// Wide gives the AWS roles far more than deploy/vault-iam would, and configures every account and environment.
 	Wide bool
 	// Demo makes Run provision demo-vm through the portal.
 	Demo bool
@@ -148,7 +148,7 @@ func (s *Sandbox) startServers(ctx context.Context) error {
 		return err
 	}
 	if s.options.Wide {
-		if err := s.AWS.Widen(ctx); err != nil {
+		if err := errors.Join(s.AWS.Widen(ctx), s.AWS.Production.Widen(ctx)); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ const (
 	administrators = "group:default/platform"
 	forgeUser      = "maintainer"
 	accountName    = "sandbox"
+	productionName = "sandbox-prod"
 )
 
 // configure writes rigger.yaml and fills in Info.
@@ -37,6 +38,7 @@ func (s *Sandbox) configure(ctx context.Context) (err error) {
 	s.DatabaseURL = c.Database.URL
 	s.VaultAddr, s.VaultToken = s.Vault.Address, s.Vault.RootToken
 	s.AWSEndpoint, s.AWSAccessKeyID, s.AWSSecretAccessKey = s.AWS.Endpoint, s.AWS.AccessKeyID, s.AWS.SecretAccessKey
+	s.AWSProdAccessKeyID, s.AWSProdSecretAccessKey = s.AWS.Production.AccessKeyID, s.AWS.Production.SecretAccessKey
 	if err := s.openForge(ctx, &c.Forge); err != nil {
 		return err
 	}
@@ -74,7 +76,19 @@ func (s *Sandbox) settings() *config.Config {
 		Regions:          []string{"us-east-1", "us-west-2", "eu-west-1", "sa-east-1", "ap-south-1"},
 		ApprovalAboveUSD: 200,
 	}
+	if s.options.Wide {
+		s.AddEnvironments(c)
+	}
 	return c
+}
+
+// AddEnvironments configures dev, in the usual account, and prod, which has its own and reviews every change.
+func (s *Sandbox) AddEnvironments(c *config.Config) {
+	c.Accounts[productionName] = s.AWS.Production.Account()
+	c.Environments = map[string]config.Environment{
+		"dev":  {Description: "For trying things out.", Guardrails: config.Guardrails{Account: accountName}},
+		"prod": {Description: "What customers use.", Guardrails: config.Guardrails{Account: productionName, ReviewEveryChange: new(true)}},
+	}
 }
 
 func writeConfig(path string, c *config.Config) error {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
@@ -118,6 +119,7 @@ func (v *Vault) seed(ctx context.Context) error {
 		vaultWrite{"sys/mounts/transit", fields{"type": "transit"}},
 		vaultWrite{"transit/keys/rigger", fields{}},
 		vaultWrite{"sys/auth/approle", fields{"type": "approle"}},
+		readerPolicy("team-a"), readerPolicy("team-b"),
 	)
 	if err != nil {
 		return err
@@ -138,4 +140,8 @@ func (v *Vault) AddAppRole(ctx context.Context, name, policy string) (config.Vau
 		vaultWrite{role, fields{"role_id": auth.RoleID, "token_policies": name, "token_ttl": "1h"}},
 		vaultWrite{role + "/custom-secret-id", fields{"secret_id": auth.SecretID}},
 	)
+}
+
+func readerPolicy(team string) vaultWrite {
+	return vaultWrite{"sys/policies/acl/rigger-apps-" + team, fields{"policy": strings.ReplaceAll(vaultiam.ReaderPolicy, "OWNER", team)}}
 }

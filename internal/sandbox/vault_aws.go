@@ -28,8 +28,7 @@ func (v *Vault) ConnectAWS(ctx context.Context, cloud *AWS) error {
 			"access_key": cloud.vaultKey.AccessKeyID, "secret_key": cloud.vaultKey.SecretAccessKey,
 			"iam_endpoint": cloud.Endpoint, "sts_endpoint": cloud.Endpoint, "region": homeRegion, "sts_region": homeRegion,
 		}},
-		assumed(ApplyRole),
-		assumed(PlanRole),
+		cloud.assumed(ApplyRole), cloud.assumed(PlanRole), cloud.Production.assumed(ApplyRole), cloud.Production.assumed(PlanRole),
 		vaultWrite{"aws/roles/" + UserRole, fields{"credential_type": "iam_user", "policy_document": motoDialect.Replace(vaultiam.ApplyPolicy)}},
 	)
 	if err != nil {
@@ -47,9 +46,9 @@ func (v *Vault) AddRole(ctx context.Context, cloud *AWS, role, policy string) er
 	if err := cloud.addRole(ctx, role, policy); err != nil {
 		return err
 	}
-	return v.write(ctx, assumed(role))
+	return v.write(ctx, cloud.assumed(role))
 }
 
-func assumed(role string) vaultWrite {
-	return vaultWrite{"aws/roles/" + role, fields{"credential_type": "assumed_role", "role_arns": roleARN(role)}}
+func (a *AWS) assumed(role string) vaultWrite {
+	return vaultWrite{"aws/roles/" + a.vaultRole(role), fields{"credential_type": "assumed_role", "role_arns": a.roleARN(role)}}
 }

@@ -191,7 +191,7 @@ func (a *Attempt) Derive(ctx context.Context, derived Derived) error {
 				return err
 			}
 		}
-		if err := s.Policy.AdmitInputs(wanted.Owner, nil, inputs, nil); err != nil {
+		if err := s.Policy.AdmitInputs(wanted.Scope(), nil, inputs, nil); err != nil {
 			return err
 		}
 		if err := tx.ClaimCost(ctx, run.ID, wanted.AskedMonthly()); err != nil {

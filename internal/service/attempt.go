@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -174,6 +175,8 @@ func (a *Attempt) Abort(ctx context.Context, cause *resource.Error) error {
 type Result struct {
 	// Seen is what exists now. Given nil, the resource is taken to be as asked.
 	Seen *resource.Observation
+	// Delivered is the secret that the run has left in Vault, if any.
+	Delivered *resource.Delivered
 	// Halted is set when an adopted instance turns out to be stopped.
 	Halted bool
 	// Drift is what a check found, or an apply left.
@@ -217,6 +220,7 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 	return a.advance(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 		if run.Effects = nil; !run.Background {
 			res.Observe(result.Seen)
+			res.Delivered = result.Delivered
 		}
 		if run.Action.Creates() || run.Action.Retires() {
 			if err := tx.DropCreate(ctx, res.ID, ""); err != nil {
@@ -226,6 +230,8 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 		switch {
 		case run.Action.Creates():
 			outcome, known := a.Outcome(), res.Drift
+			changed := changedInputs(res.Spec, outcome.Spec)
+			res.StaleReferences = slices.DeleteFunc(res.StaleReferences, func(input string) bool { return slices.Contains(changed, input) })
 			res.Revision, res.Spec = outcome.Revision, outcome.Spec
 			res.Applied, res.UnsettledAt, res.Halted = true, nil, outcome.Halted || result.Halted
 			res.Drift = resource.NewDrift(result.Drift, new(Now()))

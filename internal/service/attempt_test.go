@@ -106,7 +106,7 @@ func TestRefreshedPricesReachResourcesAndForms(t *testing.T) {
 	res, err := svc.Resource(ctx, "web-1")
 	require.NoError(t, err)
 	require.Equal(t, &resource.Cost{MonthlyUSD: 73}, res.Cost)
-	choices, err := svc.Choices(ctx, res.Owner, "eu-west-1")
+	choices, err := svc.Choices(ctx, res.Scope(), "eu-west-1")
 	require.NoError(t, err)
 	require.Contains(t, choices.InstanceTypes, resource.InstanceType{Name: "t3.micro", Cost: &resource.Cost{MonthlyUSD: 73, Approximate: true}})
 }

@@ -10,13 +10,20 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// Tick does what has fallen due: expiries and their warnings, schedules, and the end of plans that nobody approved.
+// Tick does what has fallen due: expiries and their warnings, schedules, references that have moved, and the
+// end of plans that nobody approved.
 // Each is checked again and marked done under the resource's lock, so it happens once however many workers tick.
 func (s *Service) Tick(ctx context.Context) error {
 	due, err := s.Store.Timely(ctx, Now(), s.Config.Upkeep.ExpiryWarning)
 	problems := []error{err}
 	for _, id := range due {
 		_, err := s.WithResource(ctx, id, func(tx *store.Tx, res *resource.Resource) error { return s.tickResource(ctx, tx, res) })
+		problems = append(problems, err)
+	}
+	followers, err := s.Store.Followers(ctx)
+	problems = append(problems, err)
+	for _, id := range followers {
+		_, err := s.WithResource(ctx, id, func(tx *store.Tx, res *resource.Resource) error { return s.followReferences(ctx, tx, res) })
 		problems = append(problems, err)
 	}
 	stale, err := s.Store.StaleRuns(ctx, Now())

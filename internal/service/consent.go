@@ -27,7 +27,7 @@ func (c change) stands(input string) bool {
 func (s *Service) consents(ctx context.Context, q store.Queries, c change, uses []resource.Use, reviews []resource.Signoff) ([]resource.Signoff, error) {
 	ask := func(source *resource.Resource, what string) {
 		if !mayUse(c.run.Caller, c.wanted.Owner, source) {
-			reviews = resource.Demand(reviews, source.Owner, true,
+			reviews = resource.Demand(reviews, resource.Signoff{Owner: source.Owner, Consent: true},
 				fmt.Sprintf("It would use %s, which %s has not shared with %s.", what, shortRef(source.Owner), shortRef(c.wanted.Owner)))
 		}
 	}
@@ -83,14 +83,17 @@ func whose(ctx context.Context, q store.Queries, use resource.Use) (source *reso
 func (s *Service) reviewReferences(c change, reviews []resource.Signoff) []resource.Signoff {
 	changed := changedInputs(c.held.Spec, c.wanted.Spec)
 	for _, owner := range []string{c.held.Owner, c.wanted.Owner} {
-		if !c.held.Applied || !*s.Policy.Guardrails(owner).ReviewOnly {
+		if !c.held.Applied || !s.Policy.Limits(resource.Scope{Owner: owner, Environment: c.wanted.Environment}).ReviewOnly {
 			continue
+		}
+		if from := c.run.Options.PromotedFrom; from != "" && len(changed) > 0 {
+			reviews = resource.Demand(reviews, resource.Signoff{Owner: owner}, fmt.Sprintf("The promotion from %s changes %s, with no pull request.", from, resource.Few(changed)))
 		}
 		for _, input := range slices.Sorted(maps.Keys(c.wanted.References)) {
 			if reference := c.wanted.References[input]; reference != c.held.References[input] {
-				reviews = resource.Demand(reviews, owner, false, fmt.Sprintf("%s would follow %s, with no pull request.", input, reference))
+				reviews = resource.Demand(reviews, resource.Signoff{Owner: owner}, fmt.Sprintf("%s would follow %s, with no pull request.", input, reference))
 			} else if slices.Contains(changed, input) {
-				reviews = resource.Demand(reviews, owner, false, fmt.Sprintf("%s changes with %s, with no pull request.", input, reference))
+				reviews = resource.Demand(reviews, resource.Signoff{Owner: owner}, fmt.Sprintf("%s changes with %s, with no pull request.", input, reference))
 			}
 		}
 	}

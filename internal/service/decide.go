@@ -75,13 +75,13 @@ func (s *Service) mayDecide(caller resource.Caller, res *resource.Resource, run 
 		if s.speaksFor(caller)(review) {
 			return nil
 		}
-		awaited = append(awaited, map[bool]string{true: "a member of ", false: "an approver for "}[review.Consent]+review.Owner)
+		awaited = append(awaited, review.Awaited())
 	}
 	return resource.Errorf(resource.CodeForbidden, "Only %s may decide on this run.", strings.Join(slices.Compact(awaited), " or "))
 }
 
 func (s *Service) speaksFor(caller resource.Caller) func(resource.Signoff) bool {
-	return func(review resource.Signoff) bool { return caller.Admin || caller.Is(s.Policy.Deciders(review)...) }
+	return func(review resource.Signoff) bool { return caller.Admin || caller.Holds(s.Policy.Deciders(review)...) }
 }
 
 // Cancel ends a run, or tells its worker to. The run may still succeed if it was about to.

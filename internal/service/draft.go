@@ -24,7 +24,10 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 		return nil, resource.Errorf(resource.CodeConflict, "Another %s has been made since.", order.Name)
 	}
 	var wanted, held *resource.Resource
-	var err error
+	order, err := s.promote(ctx, tx.Queries, caller, current, order)
+	if err != nil {
+		return nil, err
+	}
 	if order.Action == resource.Adopt {
 		if err := RequireAdmin(caller); err != nil {
 			return nil, err
@@ -69,13 +72,16 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 			WithHint("Take it off the ignore list in the same request.")
 	}
 	// What is adopted has been running without an expiry, and must not get one unasked.
-	if longest := s.Policy.Guardrails(wanted.Owner).MaxTTL; current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 {
+	if longest := s.Policy.Limits(wanted.Scope()).MaxTTL; current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 {
 		wanted.ExpireAt(new(at.Add(longest)))
 	}
 	if err := s.Policy.Admit(held, wanted, at); err != nil {
 		return nil, err
 	}
-	return wanted, s.CheckQuota(ctx, tx, held, wanted)
+	if err := s.CheckQuota(ctx, tx, held, wanted); err != nil {
+		return wanted, err
+	}
+	return wanted, s.secretFree(ctx, tx, wanted)
 }
 
 // abandoned returns the last bearer of a free name if its create was abandoned. Whoever cleans up after a create need
@@ -101,6 +107,10 @@ func (s *Service) draftNew(ctx context.Context, tx *store.Tx, caller resource.Ca
 	if !caller.Owns(order.Owner) {
 		return nil, resource.Errorf(resource.CodeForbidden, "Only %s or an administrator may do this.", order.Owner)
 	}
+	scope := resource.Scope{Owner: order.Owner, Environment: order.Environment}
+	if err := cmp.Or(s.Policy.AdmitScope(scope), mayReach(caller, order.Environment)); err != nil {
+		return nil, err
+	}
 	if order.Region == "" {
 		return nil, resource.Invalid("region", "A new resource needs a region.")
 	}
@@ -109,13 +119,13 @@ func (s *Service) draftNew(ctx context.Context, tx *store.Tx, caller resource.Ca
 	if err != nil {
 		return nil, err
 	}
-	account, err := s.Policy.Account(order.Owner)
+	account, err := s.Policy.Account(scope)
 	if err != nil {
 		return nil, err
 	}
 	created := Now()
 	return &resource.Resource{
-		ID: id, Name: order.Name, Region: order.Region, AccountID: account.ID, Blueprint: name,
+		ID: id, Name: order.Name, Region: order.Region, AccountID: account.ID, Environment: order.Environment, Blueprint: name,
 		Status: resource.Pending, Settled: resource.Pending, Outputs: map[string]any{},
 		Spec:  resource.Spec{Owner: order.Owner, BlueprintDigest: digest, Tags: []string{}},
 		Drift: resource.Drift{Status: resource.DriftUnknown},
@@ -127,6 +137,9 @@ func (s *Service) draftNew(ctx context.Context, tx *store.Tx, caller resource.Ca
 
 // firstBlueprint returns the blueprint of a new resource. One that is yet to be generated has a stand-in's digest.
 func (s *Service) firstBlueprint(ctx context.Context, tx *store.Tx, order Order, id string) (name, digest string, _ error) {
+	if order.promotion != nil {
+		return order.Blueprint, order.promotion.source.BlueprintDigest, nil
+	}
 	if order.Type != "" {
 		bp, err := blueprint.Generated(resource.GeneratedPrefix+"object", order.Type, nil)
 		if err != nil {
@@ -152,9 +165,11 @@ func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resour
 	if err := s.Allows(ctx, tx.Queries, caller, current, order.Action); err != nil {
 		return nil, err
 	}
-	for _, fixed := range [][3]string{{"region", order.Region, current.Region}, {"blueprint", order.Blueprint, current.Blueprint}} {
+	for _, fixed := range [][3]string{
+		{"region", order.Region, current.Region}, {"blueprint", order.Blueprint, current.Blueprint}, {"environment", order.Environment, current.Environment},
+	} {
 		if field, asked, actual := fixed[0], fixed[1], fixed[2]; asked != "" && asked != actual {
-			return nil, resource.Invalid(field, "%s has the %s %s, not %.80q, and that never changes.", current.Name, field, actual, asked).
+			return nil, resource.Invalid(field, "%s has the %s %s, not %.80q, and that never changes.", current.Name, field, cmp.Or(actual, "(none)"), asked).
 				WithHint("Leave the %s out, or use another name for a new resource.", field)
 		}
 	}
@@ -191,7 +206,8 @@ func (s *Service) Allows(ctx context.Context, q store.Queries, caller resource.C
 // checkTransfer lets an owner hand a resource over as it is. Changing it on the way would borrow the new owner's
 // guardrails, which only that owner may do.
 func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resource.Resource) error {
-	changed := len(changedInputs(current.Spec, wanted.Spec)) > 0 || !slices.Equal(current.SharedWith, wanted.SharedWith)
+	changed := len(changedInputs(current.Spec, wanted.Spec)) > 0 || !slices.Equal(current.SharedWith, wanted.SharedWith) ||
+		wanted.Deliver != nil && !sameJSON(current.Deliver, wanted.Deliver)
 	if !caller.Owns(wanted.Owner) && (!current.Applied || changed) {
 		return resource.Errorf(resource.CodeForbidden, "You are not in %s, so you can only hand it a created resource as it is.", wanted.Owner).
 			WithHint("Change the owner in a request of its own.")
@@ -202,7 +218,7 @@ func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resourc
 	if err := s.Policy.Admit(current, &kept, Now()); err != nil {
 		return err
 	}
-	account, err := s.Policy.Account(wanted.Owner)
+	account, err := s.Policy.Account(wanted.Scope())
 	if err == nil && account.ID != current.AccountID {
 		return resource.Errorf(resource.CodeDenied, "%s uses AWS account %s, and %s is in %s.", wanted.Owner, account.ID, current.Name, current.AccountID).
 			WithHint("A resource never changes its account.")
@@ -210,16 +226,22 @@ func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resourc
 	return err
 }
 
-// CheckQuota refuses a change that would take its owner past a limit. current is nil for a new resource.
+// CheckQuota refuses a change that would take its owner past a limit, overall or in the environment. current is nil for a
+// new resource.
 func (s *Service) CheckQuota(ctx context.Context, tx *store.Tx, current, wanted *resource.Resource) error {
-	if limits := s.Policy.Guardrails(wanted.Owner); limits.MaxResources <= 0 && limits.MaxMonthlyUSD <= 0 {
-		return nil
+	for _, layer := range s.Policy.Layers(wanted.Scope()) {
+		if layer.MaxResources == 0 && layer.MaxMonthlyUSD == 0 {
+			continue
+		}
+		others, err := tx.Usage(ctx, layer.Scope, wanted.ID)
+		if err == nil {
+			err = layer.Quota(others, current, wanted)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	others, err := tx.Usage(ctx, wanted.Owner, wanted.ID)
-	if err != nil {
-		return err
-	}
-	return s.Policy.Quota(wanted.Owner, others, current, wanted)
+	return nil
 }
 
 // Denials returns, by operation, why the caller cannot do it to the resource now.

@@ -84,7 +84,7 @@ func (s *Service) setAside(request *resource.Request, problem *resource.Error, c
 	case "region":
 		if request.Region = ""; current == nil {
 			owner, _ := resource.ParseOwner(request.Owner)
-			request.Region = slices.Concat(s.Policy.Guardrails(owner).Regions, resource.Regions)[0]
+			request.Region = slices.Concat(s.Policy.Regions(resource.Scope{Owner: owner, Environment: resource.Fold(request.Environment)}), resource.Regions)[0]
 		}
 	case "owner":
 		request.Owner = ""
@@ -95,6 +95,15 @@ func (s *Service) setAside(request *resource.Request, problem *resource.Error, c
 		request.References = nil
 	case "description":
 		request.Description = nil
+	case "environment":
+		request.Environment = ""
+		return request.From == ""
+	case "component":
+		request.Component = nil
+	case "system":
+		request.System = nil
+	case "deliver":
+		request.Deliver = nil
 	case "tags":
 		request.Tags = nil
 	case "shared_with":
@@ -119,6 +128,9 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 	order := Order{Request: request}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) (err error) {
 		if forecast.Current, err = tx.LockName(ctx, request.Name); err == nil {
+			order, err = s.promote(ctx, tx.Queries, caller, forecast.Current, order)
+		}
+		if err == nil {
 			wanted, err = s.draft(ctx, tx, caller, forecast.Current, order)
 		}
 		return err
@@ -134,7 +146,7 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 	if forecast.Changes, err = s.fieldChanges(ctx, current, wanted); err != nil {
 		return nil, err
 	}
-	forecast.Effect, forecast.Warnings, forecast.ExpiresAt = effectOf(request.Action, current, forecast.Changes), request.Unused(wanted), wanted.ExpiresAt
+	forecast.Effect, forecast.Warnings, forecast.ExpiresAt = effectOf(request.Action, current, forecast.Changes), append(order.warnings(), request.Unused(wanted)...), wanted.ExpiresAt
 	forecast.CostBefore, forecast.CostAfter = costs(request.Action, current, wanted)
 
 	outlook, err := s.foresee(ctx, s.Store.Queries, newRun(ctx, caller, current, wanted, order), current, wanted)
@@ -164,7 +176,7 @@ func (s *Service) unknownsOf(f *resource.Forecast, bp *blueprint.Blueprint, want
 			slices.ContainsFunc(f.Changes, func(change resource.FieldChange) bool { return change.Field == "inputs."+input })
 	}
 	cost = cost && (f.Effect == resource.EffectCreate || f.Effect == resource.EffectUpdate)
-	return unknowns{rules, cost, s.Policy.Guardrails(wanted.Owner).ApprovalAboveUSD}
+	return unknowns{rules, cost, s.Policy.Limits(wanted.Scope()).ApprovalAboveUSD}
 }
 
 func effectOf(action resource.Action, current *resource.Resource, changes []resource.FieldChange) resource.Effect {
@@ -245,6 +257,9 @@ func otherChanges(before, wanted *resource.Resource) (changes []resource.FieldCh
 		{Field: "protected", Before: before.Protected, After: wanted.Protected},
 		{Field: "ignore", Before: before.Ignore, After: wanted.Ignore},
 		{Field: "shared_with", Before: before.SharedWith, After: wanted.SharedWith},
+		{Field: "component", Before: before.Component, After: wanted.Component},
+		{Field: "system", Before: before.System, After: wanted.System},
+		{Field: "deliver", Before: before.SecretPath(), After: wanted.SecretPath()},
 		{Field: "ttl", Before: before.ExpiresAt, After: wanted.ExpiresAt},
 		{Field: "schedule", Before: before.Schedule, After: wanted.Schedule},
 		{Field: "upgrade", Before: before.BlueprintDigest, After: wanted.BlueprintDigest},

@@ -26,7 +26,9 @@ func happenings(f *resource.Forecast, action resource.Action, kind string, wante
 	if wanted.InstanceType != "" && f.Effect != resource.EffectUpdate {
 		subject += " (" + wanted.InstanceType + ")"
 	}
-	subject += " in " + wanted.Region
+	if subject += " in " + wanted.Region; wanted.Environment != "" {
+		subject += " (" + wanted.Environment + ")"
+	}
 	switch f.Effect {
 	case resource.EffectCreate:
 		return []string{fmt.Sprintf("Rigger will create %s for %s, with a repository and a page in the catalog.", subject, shortRef(wanted.Owner))}
@@ -68,6 +70,9 @@ func driftSentence(res *resource.Resource) string {
 
 // asks says what a request changes that no plan shows, for whoever must decide on it.
 func asks(current, wanted *resource.Resource, order Order) (sentences []string) {
+	if order.PromotedFrom != "" {
+		sentences = append(sentences, "Promote "+order.PromotedFrom+" to it.")
+	}
 	for _, change := range otherChanges(current, wanted) {
 		text := "Change " + phrase(change)
 		switch {
@@ -79,6 +84,10 @@ func asks(current, wanted *resource.Resource, order Order) (sentences []string) 
 			text = "Schedule: " + describeClock(&resource.Resource{ExpiresAt: wanted.ExpiresAt, Schedule: current.Schedule}, wanted)[0]
 		case change.Field == "protected":
 			text = map[bool]string{true: "Protect it", false: "Lift its protection"}[wanted.Protected]
+		case change.Field == "deliver" && wanted.Deliver == nil:
+			text = "Remove its secret from Vault"
+		case change.Field == "deliver":
+			text = "Keep its outputs in Vault, at " + wanted.SecretPath()
 		case change.Field == "shared_with":
 			text = "Share it with " + cmp.Or(wording(wanted.SharedWith), "nobody")
 		case change.Field == "tags":
@@ -97,6 +106,8 @@ func phrase(change resource.FieldChange) string {
 	switch {
 	case change.Field == "ttl":
 		return "its expiry"
+	case change.Field == "deliver":
+		return "its secret in Vault"
 	case change.Field == "upgrade":
 		return "the version of its blueprint"
 	case change.Sensitive || max(len(before), len(after)) > longest:

@@ -53,7 +53,7 @@ func (s *Service) mayForget(caller resource.Caller, res *resource.Resource, addr
 	if err := mayChange(caller, res); err != nil {
 		return err
 	}
-	limits := s.Policy.Guardrails(res.Owner)
+	limits := s.Policy.Limits(res.Scope())
 	billed := slices.ContainsFunc(res.Charges, func(charge resource.Charge) bool {
 		return statefile.Within(charge.Address, address) && (charge.Basis == resource.ListPrice || charge.Basis == resource.PriceUnknown)
 	}) || res.Charges == nil && res.InstanceType != ""

@@ -80,7 +80,7 @@ func (s *Service) gate(ctx context.Context, tx *store.Tx, res *resource.Resource
 		return nil, err
 	}
 	for _, reason := range unsure {
-		verdict.Reviews = resource.Demand(verdict.Reviews, wanted.Owner, false, reason)
+		verdict.Reviews = resource.Demand(verdict.Reviews, resource.Signoff{Owner: wanted.Owner}, reason)
 	}
 	return resource.Gate(res, run, plan, verdict.Reviews)
 }

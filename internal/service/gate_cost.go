@@ -104,7 +104,7 @@ func instancesIn(objects []resource.Object, run *resource.Run, wanted *resource.
 
 // claimQuota counts the greater of what is asked for and what the plan will have running.
 func (s *Service) claimQuota(ctx context.Context, tx *store.Tx, c change, found, planned *resource.Resource, unpriced []string) error {
-	if len(unpriced) > 0 && s.Policy.Guardrails(c.wanted.Owner).MaxMonthlyUSD > 0 {
+	if len(unpriced) > 0 && s.Policy.Limits(c.wanted.Scope()).MaxMonthlyUSD > 0 {
 		return resource.Errorf(resource.CodeQuota, "There is no known price for %s, and %s has a limit on cost.", resource.Few(unpriced), c.wanted.Owner).
 			WithHint("Choose another size, or ask an administrator to refresh the prices.")
 	}

@@ -38,8 +38,8 @@ func (s *Service) priceTable(ctx context.Context, q store.Queries) (*price.Table
 	return table, nil
 }
 
-// Choices returns what a form may offer an owner.
-func (s *Service) Choices(ctx context.Context, owner, region string) (resource.Choices, error) {
+// Choices returns what a form may offer in a scope.
+func (s *Service) Choices(ctx context.Context, scope resource.Scope, region string) (resource.Choices, error) {
 	prices, err := s.priceTable(ctx, s.Store.Queries)
 	if err != nil {
 		return resource.Choices{}, err
@@ -52,7 +52,7 @@ func (s *Service) Choices(ctx context.Context, owner, region string) (resource.C
 	for _, bp := range catalog.All() {
 		names = append(names, bp.Name)
 	}
-	return s.Policy.Choices(owner, region, names, prices), nil
+	return s.Policy.Choices(scope, region, names, prices), nil
 }
 
 // RefreshPrices asks a worker to fetch the prices of every region that some owner may use.
@@ -71,10 +71,9 @@ func (s *Service) RefreshPrices(ctx context.Context, caller resource.Caller) err
 }
 
 // Regions returns every region that some owner may use.
-func (s *Service) Regions() []string {
-	regions := s.Policy.Choices("", "", nil, price.Shipped()).Regions
-	for owner := range s.Config.Owners {
-		regions = slices.Concat(regions, s.Policy.Choices(owner, "", nil, price.Shipped()).Regions)
+func (s *Service) Regions() (regions []string) {
+	for _, scope := range s.Policy.Scopes() {
+		regions = append(regions, s.Policy.Regions(scope)...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(regions)))
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -8,7 +9,7 @@ import (
 
 // MayRead refuses whoever may not see a resource's inputs and outputs.
 func (s *Service) MayRead(caller resource.Caller, res *resource.Resource) error {
-	if s.Policy.MayRead(caller, res.Owner) {
+	if s.Policy.MayRead(caller, res.Scope()) {
 		return nil
 	}
 	return private(res.Name, res.Owner)
@@ -18,12 +19,9 @@ func (s *Service) MayRead(caller resource.Caller, res *resource.Resource) error 
 func (s *Service) MayReadRun(caller resource.Caller, run *resource.Run) error {
 	involved := caller.Is(run.Requester) || slices.ContainsFunc(run.Signoffs(), s.speaksFor(caller))
 	// A transfer is its former owner's too, and is private if either is.
-	owners := []string{run.Owner, run.Options.From}
-	if run.Options.From == "" {
-		owners = owners[:1]
-	}
-	insider := slices.ContainsFunc(owners, func(owner string) bool { return caller.Owns(owner) || caller.Is(s.Policy.Approvers(owner)...) })
-	if involved || insider || !slices.ContainsFunc(owners, func(owner string) bool { return !s.Policy.MayRead(caller, owner) }) {
+	now := resource.Scope{Owner: run.Owner, Environment: run.Environment}
+	before := resource.Scope{Owner: cmp.Or(run.Options.From, run.Owner), Environment: run.Environment}
+	if involved || s.Policy.Inside(caller, now) || s.Policy.Inside(caller, before) || s.Policy.MayRead(caller, now) && s.Policy.MayRead(caller, before) {
 		return nil
 	}
 	return private(run.ResourceName, run.Owner)

@@ -306,7 +306,7 @@ func (g *game) requireTrueRecord(p position) {
 		}
 		require.True(g.t, run != nil || res.Expiry != resource.ExpiryFired, "the expiry of %s will never come again", res.Name)
 	}
-	totals, err := g.Store.Summary(g.t.Context(), store.ResourceFilter{})
+	totals, err := g.Store.Summary(g.t.Context(), store.ResourceFilter{}, false)
 	require.NoError(g.t, err)
 	for _, total := range totals {
 		require.InDelta(g.t, rows[total.Owner], total.MonthlyUSD, 0.01, "the fleet's total")

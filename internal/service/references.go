@@ -122,7 +122,7 @@ func (r resolver) mayRefer(ctx context.Context, field string, source *resource.R
 		return resource.Invalid(field, "%s has not been created, so it cannot be referred to yet.", source.Name)
 	}
 	// The request would show the output before anyone had been asked.
-	if !r.Policy.MayRead(r.caller, source.Owner) && !mayUse(&r.caller, r.wanted.Owner, source) {
+	if !r.Policy.MayRead(r.caller, source.Scope()) && !mayUse(&r.caller, r.wanted.Owner, source) {
 		refusal := resource.Errorf(resource.CodeForbidden, "The outputs of %s are private to %s.", source.Name, source.Owner)
 		refusal.Field = field
 		return refusal.WithHint("Ask that owner to share it with %s.", r.wanted.Owner)

@@ -2,6 +2,8 @@ package service
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
@@ -33,16 +35,23 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 	}
 	if err := retriable(run); err != nil || !startsOver(res, run) {
 		order.ResourceID, order.Retries, order.Narrow, order.PullRequest = res.ID, run, run.Options.Narrow, run.Options.PullRequest
+		order.PromotedFrom = run.Options.PromotedFrom
 		return order, err
 	}
 	order.Afresh, order.Owner, order.Region, order.Blueprint, order.Repo = true, res.Owner, res.Region, res.Blueprint, res.Repo
 	order.Description, order.Tags, order.Ignore, order.SharedWith = &res.Description, res.Tags, res.Ignore, res.SharedWith
+	order.Environment, order.Component, order.System, order.Deliver = res.Environment, &res.Component, &res.System, res.Deliver
 	if order.Type != "" {
 		order.Blueprint = ""
 	}
 	if run.Action == resource.Apply || order.IntoBlueprint() {
 		order.References, order.Protected = res.References, &res.Protected
 		order.Inputs, err = s.Inputs(ctx, res.ID, res.Spec)
+	}
+	if order.From = res.PromotedFrom; order.From != "" {
+		maps.DeleteFunc(order.Inputs, func(name string, _ any) bool {
+			return !slices.Contains(slices.Concat(res.Overrides, res.SensitiveInputs), name)
+		})
 	}
 	return order, err
 }

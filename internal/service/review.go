@@ -26,10 +26,10 @@ func (s *Service) startOrPropose(ctx context.Context, tx *store.Tx, caller resou
 
 // underReview reports whether an order could change inputs that only a merge may.
 func (s *Service) underReview(current *resource.Resource, order Order) bool {
-	if current == nil || !current.Applied || order.Action != resource.Apply || order.PullRequest != 0 {
+	if current == nil || !current.Applied || order.Action != resource.Apply || order.PullRequest != 0 || order.PromotedFrom != "" {
 		return false
 	}
-	return *s.Policy.Guardrails(current.Owner).ReviewOnly || order.Owner != "" && *s.Policy.Guardrails(order.Owner).ReviewOnly
+	return s.Policy.Limits(current.Scope()).ReviewOnly || order.Owner != "" && *s.Policy.Guardrails(order.Owner).ReviewOnly
 }
 
 // needsReview reports whether an order changes an input that the repository shows. No pull request can carry one that
@@ -74,8 +74,8 @@ func proposable(current, wanted *resource.Resource) error {
 		}
 	}
 	rest := wanted.Spec
-	rest.Inputs, rest.References = current.Inputs, current.References
-	if !sameJSON(rest, current.Spec) || string(rest.Secrets) != string(current.Secrets) {
+	rest.Inputs, rest.References, rest.Overrides = current.Inputs, current.References, current.Overrides
+	if !rest.Equal(current.Spec) {
 		return reviewRequired(current).WithHint("A pull request carries nothing else, so ask for the rest, sensitive inputs included, in a request of its own.")
 	}
 	return nil

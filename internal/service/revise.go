@@ -11,6 +11,10 @@ import (
 
 // revise lays an order over the Spec of wanted.
 func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Caller, current, wanted *resource.Resource, order Order) error {
+	unrevised := wanted.Spec
+	if order.promotion != nil {
+		wanted.BlueprintDigest = order.promotion.source.BlueprintDigest
+	}
 	if order.Revision != 0 {
 		earlier, err := s.at(ctx, tx.Queries, wanted, order.Revision)
 		if err != nil {
@@ -38,6 +42,10 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	}
 	if order.Protected != nil {
 		wanted.Protected = *order.Protected
+	}
+	wanted.Component, wanted.System = *cmp.Or(order.Component, &wanted.Component), *cmp.Or(order.System, &wanted.System)
+	if wanted.Deliver = cmp.Or(order.Deliver, wanted.Deliver); wanted.Deliver != nil && wanted.Deliver.VaultPath == "" {
+		wanted.Deliver = nil
 	}
 	if wanted.RepoURL == "" {
 		wanted.Repo = resource.Repo{Owner: cmp.Or(order.Repo.Owner, wanted.Repo.Owner), Name: cmp.Or(order.Repo.Name, wanted.Repo.Name)}
@@ -84,11 +92,12 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	if err := s.setInputs(ctx, wanted, bp, before, after); err != nil {
 		return err
 	}
+	noteOverrides(unrevised, wanted, order)
 	admitted := change.Held.Inputs
 	if current != nil && current.Owner != wanted.Owner {
 		admitted = nil
 	}
-	if err := s.Policy.AdmitInputs(wanted.Owner, admitted, after, wanted.SensitiveInputs); err != nil {
+	if err := s.Policy.AdmitInputs(wanted.Scope(), admitted, after, wanted.SensitiveInputs); err != nil {
 		return err
 	}
 	return s.shape(ctx, tx.Queries, wanted)

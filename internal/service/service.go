@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -57,9 +58,18 @@ func System(via string) resource.Caller {
 
 func mayChange(caller resource.Caller, res *resource.Resource) error {
 	if caller.Owns(res.Owner) {
-		return nil
+		return mayReach(caller, res.Environment)
 	}
 	return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may change it.", res.Name, res.Owner)
+}
+
+func mayReach(caller resource.Caller, environment string) error {
+	if caller.Reaches(environment) {
+		return nil
+	}
+	refusal := resource.Errorf(resource.CodeForbidden, "This sign-in covers only the resources in %s.", strings.Join(caller.Environments, ", "))
+	refusal.Field = "environment"
+	return refusal
 }
 
 // RequireAdmin refuses everyone but an administrator.

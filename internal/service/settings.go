@@ -100,6 +100,9 @@ func describeSettings(before, after *resource.Resource) []string {
 	if before.AutoRevert != after.AutoRevert {
 		parts = append(parts, fmt.Sprintf("auto_revert %t", after.AutoRevert))
 	}
+	if before.AutoFollow != after.AutoFollow {
+		parts = append(parts, fmt.Sprintf("auto_follow %t", after.AutoFollow))
+	}
 	return parts
 }
 

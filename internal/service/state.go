@@ -55,7 +55,7 @@ func (s *Service) PullState(ctx context.Context, caller resource.Caller, name st
 	if err != nil {
 		return nil, err
 	}
-	if res.Settled != resource.Released || !caller.Owns(res.Owner) {
+	if res.Settled != resource.Released || mayChange(caller, res) != nil {
 		if err := RequireAdmin(caller); err != nil {
 			return nil, err
 		}

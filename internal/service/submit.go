@@ -34,6 +34,12 @@ type Order struct {
 	PullRequest int
 	// Afresh refuses the order unless the name is free.
 	Afresh bool
+	// Follows takes the references' present values, and leaves drift as it is.
+	Follows bool
+	// PromotedFrom marks a promotion, or the retry of one.
+	PromotedFrom string
+
+	promotion *promotion
 }
 
 // narrow reports whether the order's run must make only the change that is asked for. current may be nil.
@@ -53,10 +59,7 @@ func (s *Service) Submit(ctx context.Context, caller resource.Caller, order Orde
 			if err != nil {
 				return nil, err
 			}
-			if s.underReview(current, order) {
-				return s.startOrPropose(ctx, tx, caller, current, order)
-			}
-			return s.start(ctx, tx, caller, current, order)
+			return s.submit(ctx, tx, caller, current, order)
 		})
 		return err
 	})
@@ -64,6 +67,16 @@ func (s *Service) Submit(ctx context.Context, caller resource.Caller, order Orde
 		accepted.Warnings = append(accepted.Warnings, order.Unused(accepted.Resource)...)
 	}
 	return accepted, err
+}
+
+func (s *Service) submit(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (_ *resource.Submission, err error) {
+	if order, err = s.promote(ctx, tx.Queries, caller, current, order); err != nil {
+		return nil, err
+	}
+	if s.underReview(current, order) {
+		return s.startOrPropose(ctx, tx, caller, current, order)
+	}
+	return s.start(ctx, tx, caller, current, order)
 }
 
 // Validate returns the resource as a request would leave it, and stores nothing.
@@ -133,7 +146,7 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if err != nil {
 		return nil, err
 	}
-	if current == nil || !sameJSON(current.Spec, wanted.Spec) || string(current.Secrets) != string(wanted.Secrets) {
+	if current == nil || !current.Spec.Equal(wanted.Spec) {
 		if wanted.Revision, err = tx.AddRevision(ctx, wanted.ID, wanted.Spec, caller.User); err != nil {
 			return nil, err
 		}
@@ -141,7 +154,7 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 		wanted.Revision = current.Revision
 	}
 
-	var warnings []*resource.Error
+	warnings := order.warnings()
 	if order.Action == resource.Adopt {
 		if warnings, err = s.keepState(ctx, tx, wanted, order); err != nil {
 			return nil, err
@@ -149,6 +162,9 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 	}
 
 	run, detail := newRun(ctx, caller, current, wanted, order), describeChange(current, wanted)
+	if order.promotion != nil {
+		detail += fmt.Sprintf("; promoted from revision %d of %s", order.promotion.source.Revision, order.PromotedFrom)
+	}
 	res, err := s.accept(ctx, tx, current, wanted, run)
 	if err != nil {
 		return nil, err
@@ -225,12 +241,13 @@ func newRun(ctx context.Context, caller resource.Caller, current, wanted *resour
 	carrier := propagation.MapCarrier{}
 	propagation.TraceContext{}.Inject(ctx, carrier)
 	run := &resource.Run{
-		ID: uuid.NewString(), ResourceID: wanted.ID, ResourceName: wanted.Name, Owner: wanted.Owner,
+		ID: uuid.NewString(), ResourceID: wanted.ID, ResourceName: wanted.Name, Owner: wanted.Owner, Environment: wanted.Environment,
 		Action: order.Action, Status: resource.RunQueued, Revision: wanted.Revision, Background: order.Action.ReadOnly(),
 		Requester: caller.User, Via: caller.Via, Steps: []resource.Step{}, CreatedAt: Now(), Trace: carrier.Get("traceparent"),
 		Options: resource.Options{
 			Preview: order.Preview, AllowReplace: order.AllowReplace, InPlaceOnly: order.InPlaceOnly,
-			Narrow: order.narrow(current), CloudID: order.CloudID, PullRequest: order.PullRequest, Adoption: order.Adoption(),
+			Narrow: order.narrow(current) || order.Follows, CloudID: order.CloudID, PullRequest: order.PullRequest, Adoption: order.Adoption(),
+			PromotedFrom: order.PromotedFrom,
 		},
 		Caller: &caller,
 	}
@@ -263,6 +280,9 @@ func describeChange(current, wanted *resource.Resource) string {
 	}
 	if changed := changedInputs(current.Spec, wanted.Spec); len(changed) > 0 {
 		parts = append(parts, "inputs "+strings.Join(changed, ", "))
+	}
+	if current.SecretPath() != wanted.SecretPath() {
+		parts = append(parts, "delivers to "+cmp.Or(wanted.SecretPath(), "nowhere"))
 	}
 	if current.Protected != wanted.Protected {
 		parts = append(parts, map[bool]string{true: "protection set", false: "protection lifted"}[wanted.Protected])

@@ -38,7 +38,7 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (resource.Cal
 	} else if err != nil {
 		return resource.Caller{}, err
 	}
-	return resource.Caller{User: token.User, Groups: token.Groups, Via: "token", Until: &token.ExpiresAt, Direct: token.Direct}, nil
+	return resource.Caller{User: token.User, Groups: token.Groups, Via: "token", Until: &token.ExpiresAt, Direct: token.Direct, TokenID: token.ID}, nil
 }
 
 // IssueToken makes an API token with the caller's identity or, for an administrator, anyone's. The token keeps the
@@ -73,6 +73,24 @@ func (s *Service) IssueToken(ctx context.Context, caller resource.Caller, reques
 	})
 }
 
+// Login makes a command line's secret, of which only the hash is known, a short-lived token of a person in the portal.
+func (s *Service) Login(ctx context.Context, caller resource.Caller, hash []byte) (*resource.Token, error) {
+	// A token that could sign in again would never end.
+	if caller.User == "" || caller.Until != nil {
+		return nil, resource.Errorf(resource.CodeForbidden, "Only a person who is signed in to the portal can let a command line in.")
+	}
+	token := &resource.Token{ID: uuid.NewString(), Name: "rigger login", User: caller.User, Groups: append([]string{}, caller.Groups...), CreatedAt: Now()}
+	token.ExpiresAt = token.CreatedAt.Add(s.Config.LoginTTL)
+	return token, s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.InsertToken(ctx, token, hash); errors.Is(err, store.ErrNotFound) {
+			return resource.Errorf(resource.CodeConflict, "This link has been used.").WithHint("Run rigger login again.")
+		} else if err != nil {
+			return err
+		}
+		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "token.login", Detail: token.ID})
+	})
+}
+
 func bearer(caller resource.Caller, request resource.TokenRequest) (user string, groups []string, err error) {
 	if err := requireUser(caller); err != nil {
 		return "", nil, err
@@ -98,6 +116,8 @@ func bearer(caller resource.Caller, request resource.TokenRequest) (user string,
 func requireUser(caller resource.Caller) error {
 	if caller.User == "" {
 		return resource.Errorf(resource.CodeForbidden, "A plugin that acts for nobody has no tokens.")
+	} else if caller.Subject != "" {
+		return resource.Errorf(resource.CodeForbidden, "A workload that signs in through OIDC has no API tokens.")
 	}
 	return nil
 }

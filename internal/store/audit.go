@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -17,6 +18,9 @@ var audit = newTable("audit", func(e *resource.AuditEntry) []column {
 
 // Audit appends an entry in the caller's name.
 func (q Queries) Audit(ctx context.Context, by resource.Caller, e resource.AuditEntry) error {
+	if by.Subject != "" {
+		e.Detail = strings.TrimPrefix(e.Detail+"; signed in as "+by.Subject, "; ")
+	}
 	return q.exec(ctx, `INSERT INTO audit (actor, via, action, resource, run_id, detail) VALUES ($1, $2, $3, $4, $5, $6)`,
 		by.User, by.Via, e.Action, e.Resource, e.RunID, e.Detail)
 }

@@ -36,3 +36,15 @@ func (q Queries) Reaches(ctx context.Context, from, to string) (bool, error) {
 func (q Queries) Holder(ctx context.Context, cloudID string) (*resource.Resource, error) {
 	return resources.one(ctx, q, `WHERE id IN (SELECT id FROM (`+holding("$1::text")+`) holders) LIMIT 1`, cloudID)
 }
+
+// Followers returns the ids of idle resources whose references may have moved.
+func (q Queries) Followers(ctx context.Context) ([]string, error) {
+	return scalars[string](ctx, q, `
+		SELECT DISTINCT resource_id FROM followers
+		WHERE NOT EXISTS (SELECT FROM runs WHERE runs.resource_id = followers.resource_id AND finished_at IS NULL) LIMIT 500`)
+}
+
+// TakeFollower takes a locked resource off that list. Read its sources afterwards, so that no change is missed.
+func (t *Tx) TakeFollower(ctx context.Context, resourceID string) error {
+	return t.exec(ctx, `DELETE FROM followers WHERE resource_id = $1`, resourceID)
+}

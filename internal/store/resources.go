@@ -23,6 +23,7 @@ var resources = newTable("resources", func(r *resource.Resource) []column {
 		{"created_at", &r.CreatedAt}, {"updated_at", &r.UpdatedAt}, {"watch", &r.Watch},
 		{"instances", &r.Instances}, {"power", &r.Power}, {"asked_usd", &r.AskedUSD}, {"failure", &r.Failure},
 		{"previewing", &r.Previewing}, {"repo_state", &r.RepoState}, {"charges", &r.Charges},
+		{"environment", &r.Environment}, {"auto_follow", &r.AutoFollow}, {"stale_references", &r.StaleReferences}, {"delivered", &r.Delivered},
 	}
 })
 
@@ -73,6 +74,7 @@ func (t *Tx) SaveResource(ctx context.Context, res *resource.Resource) error {
 // ResourceFilter narrows a list of resources. Empty fields match anything.
 type ResourceFilter struct {
 	Owner, Region, Blueprint, Digest, NameContains string
+	Environment, Component, System                 string
 	Statuses                                       []string
 	// Retired includes destroyed and released resources, as does asking for their status.
 	Retired bool
@@ -84,6 +86,9 @@ func (f ResourceFilter) where() *filter {
 		given("region = ?", f.Region).
 		given("blueprint = ?", f.Blueprint).
 		given("spec ->> 'blueprint_digest' = ?", f.Digest).
+		given("environment <> '' AND environment = ?", f.Environment).
+		given("spec ->> 'component' = ?", f.Component).
+		given("spec ->> 'system' = ?", f.System).
 		given("strpos(name, ?) > 0", f.NameContains).
 		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
 		when(len(f.Statuses) == 0 && !f.Retired, "NOT retired")
@@ -95,32 +100,32 @@ func (q Queries) Resources(ctx context.Context, f ResourceFilter, paging Paging)
 	return resources.page(ctx, q, where, "name, id", paging.Limit, func(r *resource.Resource) string { return r.ID })
 }
 
-// Summary totals resources by owner, dearest first.
-func (q Queries) Summary(ctx context.Context, f ResourceFilter) ([]resource.OwnerSummary, error) {
+// Summary totals resources by owner, and by environment too if asked, dearest first.
+func (q Queries) Summary(ctx context.Context, f ResourceFilter, byEnvironment bool) ([]resource.OwnerSummary, error) {
 	where := f.where()
 	return structs[resource.OwnerSummary](ctx, q, `
 		SELECT owner, count(*),
 		       coalesce(round(sum((cost ->> CASE power WHEN 'stopped' THEN 'stopped_usd' ELSE 'monthly_usd' END)::numeric) FILTER (WHERE NOT retired), 2), 0)::float8,
-		       count(*) FILTER (WHERE cost IS NULL AND NOT retired)
-		FROM resources `+where.String()+` GROUP BY owner ORDER BY 3 DESC, 1`, where.args...)
+		       count(*) FILTER (WHERE cost IS NULL AND NOT retired), `+map[bool]string{true: "environment", false: "''::text"}[byEnvironment]+`
+		FROM resources `+where.String()+` GROUP BY 1, 5 ORDER BY 3 DESC, 1, 5`, where.args...)
 }
 
-// Usage totals an owner's resources but one, each at the most of what runs, what was asked for and what a run will make.
+// Usage totals a scope's resources but one, each at the most of what runs, what was asked for and what a run will make.
 // It locks the owner's quota, so the figures hold until the transaction ends.
-func (t *Tx) Usage(ctx context.Context, owner, exceptID string) (usage resource.OwnerSummary, err error) {
-	if err := t.Lock(ctx, "quota:"+owner); err != nil {
+func (t *Tx) Usage(ctx context.Context, scope resource.Scope, exceptID string) (usage resource.OwnerSummary, err error) {
+	if err := t.Lock(ctx, "quota:"+scope.Owner); err != nil {
 		return usage, err
 	}
-	usage.Owner = owner
+	usage.Owner = scope.Owner
 	err = t.db.QueryRow(ctx, `
 		SELECT count(*), coalesce(sum(usd), 0) FROM (
 			SELECT max(usd) AS usd FROM (
 				SELECT id, greatest(asked_usd, CASE WHEN power = 'running' THEN (cost ->> 'monthly_usd')::float8 END) AS usd
-				FROM resources WHERE owner = $1 AND NOT retired
+				FROM resources WHERE owner = $1 AND $3 IN ('', environment) AND NOT retired
 				UNION ALL
-				SELECT resource_id, monthly_usd FROM runs WHERE owner = $1 AND `+claiming+`
+				SELECT resource_id, monthly_usd FROM runs WHERE owner = $1 AND $3 IN ('', environment) AND `+claiming+`
 			) claims WHERE id <> $2 GROUP BY id
-		) each_resource`, owner, exceptID).Scan(&usage.Resources, &usage.MonthlyUSD)
+		) each_resource`, scope.Owner, exceptID, scope.Environment).Scan(&usage.Resources, &usage.MonthlyUSD)
 	return usage, err
 }
 
@@ -133,4 +138,10 @@ func (q Queries) Timely(ctx context.Context, now time.Time, warning time.Duratio
 		SELECT id FROM resources WHERE NOT retired AND expiry < 2 AND expires_at <= $2
 		   AND (expiry = 0 OR expires_at <= $1 AND (active_run_id = '' OR previewing))
 		LIMIT 500`, now, now.Add(warning))
+}
+
+// Siblings lists, oldest first, the first 100 live resources of a family.
+func (q Queries) Siblings(ctx context.Context, familyID string) ([]*resource.Resource, error) {
+	return resources.all(ctx, q, `
+		WHERE NOT retired AND (spec ->> 'family' = $1::text OR id = $1::text::uuid AND spec ->> 'family' IS NULL) ORDER BY created_at LIMIT 100`, familyID)
 }

@@ -57,7 +57,7 @@ func TestUsageCountsWhatIsOnlyAskedFor(t *testing.T) {
 	b.queue("web-2", teamA)
 	b.queue("web-3", teamB)
 	b.inTx(func(tx *store.Tx) error {
-		all, others := must(tx.Usage(t.Context(), teamA, uuid.NewString())), must(tx.Usage(t.Context(), teamA, one.ResourceID))
+		all, others := must(tx.Usage(t.Context(), resource.Scope{Owner: teamA}, uuid.NewString())), must(tx.Usage(t.Context(), resource.Scope{Owner: teamA}, one.ResourceID))
 		require.Equal(t, []int{2, 1}, []int{all.Resources, others.Resources})
 		require.Positive(t, others.MonthlyUSD)
 		require.InDelta(t, 2*others.MonthlyUSD, all.MonthlyUSD, 0.001)

@@ -15,7 +15,7 @@ var runs = newTable("runs", func(r *resource.Run) []column {
 		{"approval", &r.Approval}, {"error", &r.Error}, {"steps", &r.Steps}, {"attempt", &r.Attempt},
 		{"cancelled_by", &r.CancelledBy}, {"trace", &r.Trace}, {"created_at", &r.CreatedAt},
 		{"started_at", &r.StartedAt}, {"applied_at", &r.AppliedAt}, {"finished_at", &r.FinishedAt},
-		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks}, {"effects", &r.Effects},
+		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks}, {"effects", &r.Effects}, {"environment", &r.Environment},
 	}
 })
 

@@ -10,14 +10,14 @@ import (
 // Site is an account and a region in which Rigger has made something.
 type Site struct {
 	AccountID, Region string
-	// Owner is one of the owners there, to find credentials by.
-	Owner string
+	// Scope is one of those that work there, to find credentials by.
+	resource.Scope
 }
 
 // Sites lists the places to sweep. One is left alone once nothing has been live there for a week and it has no strays.
 func (q Queries) Sites(ctx context.Context) ([]Site, error) {
 	return structs[Site](ctx, q, `
-		SELECT account_id, region, coalesce(min(owner) FILTER (WHERE NOT retired), min(owner)) FROM resources GROUP BY 1, 2
+		SELECT account_id, region, coalesce(min(owner) FILTER (WHERE NOT retired), min(owner)), max(environment) FROM resources GROUP BY 1, 2
 		HAVING bool_or(NOT retired OR updated_at > now() - interval '7 days')
 		    OR (account_id, region) IN (SELECT account_id, region FROM strays)
 		ORDER BY 1, 2`)

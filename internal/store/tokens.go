@@ -13,10 +13,11 @@ var tokens = newTable("tokens", func(t *resource.Token) []column {
 	}
 })
 
-// InsertToken stores a token under the hash of its secret.
+// InsertToken stores a token under the hash of its secret. It returns ErrNotFound if another has that hash.
 func (q Queries) InsertToken(ctx context.Context, t *resource.Token, hash []byte) error {
-	return q.exec(ctx, `INSERT INTO tokens VALUES ($1, $2, $3, $4, $5, $6, $7, NULL, $8)`,
+	_, err := scalar[string](ctx, q, `INSERT INTO tokens VALUES ($1, $2, $3, $4, $5, $6, $7, NULL, $8) ON CONFLICT (hash) DO NOTHING RETURNING id`,
 		t.ID, hash, t.Name, t.User, t.Groups, t.CreatedAt, t.ExpiresAt, t.Direct)
+	return err
 }
 
 // ValidToken finds the token with a hash, unless it has expired or been revoked.

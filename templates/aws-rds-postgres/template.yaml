@@ -27,6 +27,7 @@ spec:
         # Each parameter's place in the request. The step below must say the same.
         fields:
           owner: owner
+          rigger_environment: environment
           region: region
           instanceClass: inputs.instance_class
           storageGb: inputs.storage_gb
@@ -43,6 +44,9 @@ spec:
           allowedCidrBlocks: inputs.allowed_cidr_blocks
           description: description
           catalog_tags: tags
+          catalog_component: component
+          catalog_system: system
+          vault_path: deliver.vault_path
           ttl: ttl
           repo_owner: repo.owner
           repo_name: repo.name
@@ -52,6 +56,7 @@ spec:
         # What each page must know of the others' parameters.
         described:
           owner: {page: 0, title: Owner, type: string}
+          rigger_environment: {page: 0, title: Environment, type: string}
           region: {page: 0, title: Region, type: string}
           instanceClass:
             page: 0
@@ -120,6 +125,9 @@ spec:
             secret: false
           description: {page: 0, title: Description, type: string}
           catalog_tags: {page: 0, title: Tags in the catalog, type: array}
+          catalog_component: {page: 0, title: Component, type: string}
+          catalog_system: {page: 0, title: System, type: string}
+          vault_path: {page: 0, title: Secret in Vault, type: string}
           ttl: {page: 0, title: Lifetime, type: string}
           repo_owner: {page: 0, title: Repository owner, type: string}
           repo_name: {page: 0, title: Repository name, type: string}
@@ -159,6 +167,12 @@ spec:
           ui:options:
             catalogFilter:
               kind: Group
+          ui:backstage: *summarised
+        rigger_environment:
+          title: Environment
+          type: string
+          description: It decides the account, and cannot be changed later.
+          ui:field: RiggerEnvironment
           ui:backstage: *summarised
         region:
           title: Region
@@ -226,6 +240,29 @@ spec:
           ui:options:
             orderable: false
           ui:backstage: *summarised
+        catalog_component:
+          title: Component
+          type: string
+          description: The service that uses it. Its page then lists this.
+          ui:field: EntityPicker
+          ui:options:
+            catalogFilter:
+              kind: Component
+          ui:backstage: *summarised
+        catalog_system:
+          title: System
+          type: string
+          description: The system that it is part of.
+          ui:field: EntityPicker
+          ui:options:
+            catalogFilter:
+              kind: System
+          ui:backstage: *summarised
+        vault_path:
+          title: Secret in Vault
+          type: string
+          description: Keep the outputs, secret ones too, at this path in the owner's folder, such as orders/database.
+          ui:backstage: *summarised
         ttl:
           title: Lifetime
           type: string
@@ -290,6 +327,11 @@ spec:
         region: ${{ parameters.region }}
         owner: ${{ parameters.owner }}
         description: ${{ parameters.description }}
+        environment: ${{ parameters.rigger_environment }}
+        component: ${{ parameters.catalog_component }}
+        system: ${{ parameters.catalog_system }}
+        deliver:
+          vault_path: ${{ parameters.vault_path }}
         ttl: ${{ parameters.ttl }}
         loaded: ${{ parameters.rigger_loaded }}
         verify: true

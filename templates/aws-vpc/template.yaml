@@ -27,6 +27,7 @@ spec:
         # Each parameter's place in the request. The step below must say the same.
         fields:
           owner: owner
+          rigger_environment: environment
           region: region
           cidr: inputs.cidr
           zoneCount: inputs.zone_count
@@ -34,6 +35,9 @@ spec:
           tags: inputs.tags
           description: description
           catalog_tags: tags
+          catalog_component: component
+          catalog_system: system
+          vault_path: deliver.vault_path
           ttl: ttl
           repo_owner: repo.owner
           repo_name: repo.name
@@ -76,6 +80,12 @@ spec:
           ui:options:
             catalogFilter:
               kind: Group
+          ui:backstage: *summarised
+        rigger_environment:
+          title: Environment
+          type: string
+          description: It decides the account, and cannot be changed later.
+          ui:field: RiggerEnvironment
           ui:backstage: *summarised
         region:
           title: Region
@@ -122,6 +132,29 @@ spec:
           ui:options:
             orderable: false
           ui:backstage: *summarised
+        catalog_component:
+          title: Component
+          type: string
+          description: The service that uses it. Its page then lists this.
+          ui:field: EntityPicker
+          ui:options:
+            catalogFilter:
+              kind: Component
+          ui:backstage: *summarised
+        catalog_system:
+          title: System
+          type: string
+          description: The system that it is part of.
+          ui:field: EntityPicker
+          ui:options:
+            catalogFilter:
+              kind: System
+          ui:backstage: *summarised
+        vault_path:
+          title: Secret in Vault
+          type: string
+          description: Keep the outputs, secret ones too, at this path in the owner's folder, such as orders/database.
+          ui:backstage: *summarised
         ttl:
           title: Lifetime
           type: string
@@ -148,6 +181,11 @@ spec:
         region: ${{ parameters.region }}
         owner: ${{ parameters.owner }}
         description: ${{ parameters.description }}
+        environment: ${{ parameters.rigger_environment }}
+        component: ${{ parameters.catalog_component }}
+        system: ${{ parameters.catalog_system }}
+        deliver:
+          vault_path: ${{ parameters.vault_path }}
         ttl: ${{ parameters.ttl }}
         loaded: ${{ parameters.rigger_loaded }}
         verify: true

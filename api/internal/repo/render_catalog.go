@@ -17,14 +17,17 @@ type entity struct {
 	Metadata   struct {
 		Name        quoted            `yaml:"name"`
 		Description quoted            `yaml:"description,omitempty"`
+		Labels      map[string]quoted `yaml:"labels,omitempty"`
 		Annotations map[string]quoted `yaml:"annotations"`
 		Tags        []quoted          `yaml:"tags,omitempty"`
 		Links       []link            `yaml:"links,omitempty"`
 	} `yaml:"metadata"`
 	Spec struct {
-		Type      quoted   `yaml:"type"`
-		Owner     quoted   `yaml:"owner"`
-		DependsOn []quoted `yaml:"dependsOn,omitempty"`
+		Type         quoted   `yaml:"type"`
+		Owner        quoted   `yaml:"owner"`
+		DependsOn    []quoted `yaml:"dependsOn,omitempty"`
+		System       quoted   `yaml:"system,omitempty"`
+		DependencyOf []quoted `yaml:"dependencyOf,omitempty"`
 	} `yaml:"spec"`
 }
 
@@ -53,6 +56,12 @@ func catalogInfo(res *resource.Resource, spec resource.Spec, entityType string, 
 		e.Metadata.Tags = append(e.Metadata.Tags, quoted(tag))
 	}
 	e.Metadata.Links = links
+	if res.Environment != "" {
+		e.Metadata.Labels = map[string]quoted{"rigger/environment": quoted(res.Environment)}
+	}
+	if e.Spec.System = quoted(spec.System); spec.Component != "" {
+		e.Spec.DependencyOf = []quoted{quoted(spec.Component)}
+	}
 	e.Spec.Type = quoted(entityType)
 	e.Spec.Owner = quoted(spec.Owner)
 	for _, reference := range spec.References {

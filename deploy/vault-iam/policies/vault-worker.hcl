@@ -21,6 +21,15 @@ path "secret/data/rigger/*" {
   capabilities = ["read"]
 }
 
+# The outputs that owners ask to have delivered.
+path "secret/data/rigger/apps/*" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "secret/metadata/rigger/apps/*" {
+  capabilities = ["create", "read", "update", "delete"]
+}
+
 # Revoking its lease deletes an IAM user once a phase is over.
 path "sys/leases/revoke" {
   capabilities = ["update"]

@@ -24,11 +24,13 @@ var (
 var fields = map[string]map[string]*types.Type{
 	requestType.TypeName(): {
 		"action": types.StringType, "requester": types.StringType, "via": types.StringType, "time": types.TimestampType,
+		"promoted_from": types.StringType,
 	},
 	resourceType.TypeName(): {
 		"name": types.StringType, "owner": types.StringType, "region": types.StringType, "account_id": types.StringType,
 		"blueprint": types.StringType, "instance_type": types.StringType, "description": types.StringType,
 		"inputs": types.NewMapType(types.StringType, types.DynType), "tags": types.NewListType(types.StringType),
+		"environment": types.StringType, "component": types.StringType, "system": types.StringType, "vault_path": types.StringType,
 		"shared_with": types.NewListType(types.StringType),
 		"new":         types.BoolType, "protected": types.BoolType, "scheduled": types.BoolType, "expires_at": types.TimestampType,
 	},
@@ -97,7 +99,9 @@ func (f Facts) Unplanned() Facts {
 // NewFacts describes a run to the rules. before is nil for a new resource, and then reads as an empty one.
 func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.Plan) Facts {
 	action := run.Action.JudgedAs()
-	request := map[string]any{"action": string(action), "requester": run.Requester, "via": run.Via, "time": run.CreatedAt}
+	request := map[string]any{
+		"action": string(action), "requester": run.Requester, "via": run.Via, "time": run.CreatedAt, "promoted_from": run.Options.PromotedFrom,
+	}
 	return Facts{variables: map[string]any{
 		"request": request, "before": resourceFacts(cmp.Or(before, &resource.Resource{})), "resource": resourceFacts(res), "plan": planFacts(action, plan),
 	}}
@@ -108,6 +112,7 @@ func resourceFacts(res *resource.Resource) map[string]any {
 		"name": res.Name, "owner": res.Owner, "region": res.Region, "account_id": res.AccountID,
 		"blueprint": res.Blueprint, "instance_type": res.InstanceType, "description": res.Description,
 		"inputs": res.Inputs, "tags": res.Tags, "shared_with": res.SharedWith,
+		"environment": res.Environment, "component": res.Component, "system": res.System, "vault_path": cmp.Or(res.Deliver, &resource.Deliver{}).VaultPath,
 		"new": !res.Applied, "protected": res.Protected, "scheduled": res.Schedule != nil,
 	}
 	if res.ExpiresAt != nil {

@@ -1,0 +1,191 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// promotion is what an order takes from the resource that it promotes.
+type promotion struct {
+	source    *resource.Resource
+	overrides []string
+	warnings  []*resource.Error
+}
+
+// promote turns an order with a From into the apply that it stands for. current is nil if the name is free.
+func (s *Service) promote(ctx context.Context, q store.Queries, caller resource.Caller, current *resource.Resource, order Order) (Order, error) {
+	if order.From == "" || order.promotion != nil {
+		return order, nil
+	}
+	source, err := q.Resource(ctx, order.From)
+	if errors.Is(err, store.ErrNotFound) || err == nil && source.Retired() {
+		return order, resource.Invalid("from", "There is no resource %.80q to promote.", order.From)
+	} else if err != nil {
+		return order, err
+	}
+	target := cmp.Or(current, &resource.Resource{Region: source.Region, Spec: resource.Spec{Owner: source.Owner}})
+	order.Owner, order.Region = cmp.Or(order.Owner, target.Owner), cmp.Or(order.Region, target.Region)
+	order.Environment, order.Blueprint = cmp.Or(order.Environment, target.Environment), cmp.Or(order.Blueprint, source.Blueprint)
+	bp, err := s.promotable(ctx, q, caller, source, target, order)
+	if err != nil {
+		return order, err
+	}
+	order.promotion, order.PromotedFrom = &promotion{source: source}, source.Name
+	if current == nil {
+		if order.Description = cmp.Or(order.Description, &source.Description); order.Tags == nil {
+			order.Tags = source.Tags
+		}
+	}
+	order.Component = cmp.Or(order.Component, new(cmp.Or(target.Component, source.Component)))
+	order.System = cmp.Or(order.System, new(cmp.Or(target.System, source.System)))
+	return order, order.inherit(ctx, q, bp, target)
+}
+
+// promotable returns the version that a promotion would bring, or the reason why there can be none.
+func (s *Service) promotable(ctx context.Context, q store.Queries, caller resource.Caller, source, target *resource.Resource, order Order) (*blueprint.Blueprint, error) {
+	switch {
+	case !mayUse(&caller, order.Owner, source) || !caller.Owns(order.Owner):
+		refusal := resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members, and the owners that it is shared with, may promote it.", source.Name, source.Owner)
+		refusal.Field = "from"
+		return nil, refusal
+	case !source.Applied:
+		return nil, resource.Invalid("from", "%s has not been created, so it has applied nothing to promote.", source.Name)
+	case order.Environment == "":
+		return nil, resource.Invalid("environment", "A promotion needs the environment that it goes to.")
+	case order.Environment == source.Environment:
+		return nil, resource.Invalid("environment", "%s is in %s itself.", source.Name, source.Environment).WithHint("Promote it to another environment.")
+	case order.Blueprint != source.Blueprint || target.ID != "" && target.Blueprint != source.Blueprint:
+		return nil, resource.Invalid("from", "%s has the blueprint %s, and %s would not.", source.Name, source.Blueprint, order.Name)
+	}
+	if source.Owner == order.Owner {
+		if err := s.MayRead(caller, source); err != nil {
+			return nil, err
+		}
+	}
+	bp, err := s.BlueprintAt(ctx, q, source.BlueprintDigest)
+	if err != nil || target.BlueprintDigest == bp.Digest {
+		return bp, err
+	}
+	versions, err := q.BlueprintVersions(ctx, source.Blueprint, nil)
+	switch {
+	case err != nil:
+		return nil, err
+	case bp.Manifest.Unlisted || strings.HasPrefix(source.Blueprint, resource.GeneratedPrefix) && !slices.ContainsFunc(versions, isPublished):
+		return nil, resource.Invalid("from", "The blueprint of %s makes no new resources.", source.Name)
+	case slices.ContainsFunc(versions, func(v resource.BlueprintVersion) bool { return v.Digest == bp.Digest && v.RetiredAt != nil }):
+		return nil, resource.Invalid("from", "%s is on a retired version of %s.", source.Name, source.Blueprint).WithHint("Upgrade it first.")
+	}
+	return bp, nil
+}
+
+// inherit adds the source's inputs to the order, apart from the target's overrides, references and secrets.
+func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blueprint, target *resource.Resource) error {
+	source, inputs, references := o.promotion.source, map[string]any{}, map[string]string{}
+	own := map[string]bool{}
+	for _, name := range target.Overrides {
+		own[name] = true
+	}
+	for name, value := range o.Inputs {
+		name = spelt(name, bp.InputNames())
+		if own[name] = value != nil; value != nil || bp.Variable(name) == nil || bp.Variable(name).Sensitive {
+			inputs[name] = value
+		}
+	}
+	for name, reference := range o.References {
+		references[spelt(name, bp.InputNames())] = reference
+	}
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(target.Inputs)), target.SensitiveInputs) {
+		if bp.Variable(name) == nil && !own[name] {
+			inputs[name] = nil
+		}
+	}
+	for _, variable := range bp.Variables {
+		name := variable.Name
+		reference, given := references[name]
+		switch refers := reference != "" || !given && target.References[name] != ""; {
+		case variable.Sensitive:
+			if slices.Contains(source.SensitiveInputs, name) && !slices.Contains(target.SensitiveInputs, name) && inputs[name] == nil && !refers {
+				o.promotion.warn(name, "%s is a secret of %s, so it was not copied.", name, source.Name)
+			}
+		case own[name] && reference == "":
+			o.promotion.overrides = append(o.promotion.overrides, name)
+		case refers:
+		case source.References[name] != "":
+			// The value is an id of the source's environment.
+			twin, err := counterpart(ctx, q, source.References[name], o.Environment)
+			if err != nil {
+				return err
+			} else if twin != "" {
+				references[name] = twin
+			} else {
+				o.promotion.warn(name, "%s takes %s from %s, which has no sibling in %s, so it was not copied.", source.Name, name, source.References[name], o.Environment)
+			}
+		default:
+			value, set := source.Inputs[name]
+			if inputs[name] = value; set && value == nil {
+				inputs[name] = resource.Null{}
+			}
+		}
+	}
+	slices.Sort(o.promotion.overrides)
+	o.Inputs, o.References = inputs, references
+	return nil
+}
+
+func (p *promotion) warn(input, format string, args ...any) {
+	warning := resource.Errorf(resource.CodeNotUsed, format, args...).WithHint("Give it a value or a reference of its own.")
+	warning.Field = "inputs." + input
+	p.warnings = append(p.warnings, warning)
+}
+
+// counterpart returns a reference to the same output of the one sibling that the referent's owner has in an environment,
+// or "" if there is not just one.
+func counterpart(ctx context.Context, q store.Queries, reference, environment string) (string, error) {
+	name, output, _ := strings.Cut(reference, ".")
+	referent, err := q.Resource(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	siblings, err := q.Siblings(ctx, referent.FamilyID())
+	siblings = slices.DeleteFunc(siblings, func(other *resource.Resource) bool {
+		return other.Environment != environment || other.Owner != referent.Owner
+	})
+	if len(siblings) != 1 {
+		return "", err
+	}
+	return siblings[0].Name + "." + output, nil
+}
+
+// noteOverrides keeps the list of a promoted resource's own inputs. What someone changes there by hand is its own from
+// then on, or the next promotion would undo it.
+func noteOverrides(before resource.Spec, wanted *resource.Resource, order Order) {
+	switch {
+	case order.promotion != nil:
+		source := order.promotion.source
+		wanted.PromotedFrom, wanted.Family, wanted.Overrides = source.Name, source.FamilyID(), order.promotion.overrides
+	case wanted.PromotedFrom != "":
+		changed := changedInputs(resource.Spec{Inputs: before.Inputs}, resource.Spec{Inputs: wanted.Inputs})
+		if order.Upgrade {
+			// The upgrade itself may drop and add inputs.
+			changed = slices.DeleteFunc(changed, func(name string) bool { return order.Inputs[name] == nil })
+		}
+		own := slices.DeleteFunc(slices.Concat(before.Overrides, changed), func(name string) bool { return wanted.References[name] != "" })
+		wanted.Overrides = slices.Compact(slices.Sorted(slices.Values(own)))
+	}
+}
+
+// warnings are about what a promotion left behind.
+func (o Order) warnings() []*resource.Error {
+	if o.promotion == nil {
+		return nil
+	}
+	return o.promotion.warnings
+}
