@@ -75,7 +75,7 @@ catalog:
     - type: file
       target: portal/org.yaml
       rules:
-        - allow: [Group, User]
+        - allow: [Group, User, Component, System]
     - type: file
       target: ${RIGGER_TEMPLATES}/*/template.yaml
       rules:

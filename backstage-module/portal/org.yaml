@@ -45,3 +45,22 @@ metadata:
 spec:
   type: team
   children: []
+---
+apiVersion: backstage.io/v1alpha1
+kind: System
+metadata:
+  name: shop
+  description: A system to try resources on.
+spec:
+  owner: team-a
+---
+apiVersion: backstage.io/v1alpha1
+kind: Component
+metadata:
+  name: orders
+  description: A service to try resources on.
+spec:
+  type: service
+  lifecycle: experimental
+  owner: team-a
+  system: shop

@@ -41,5 +41,8 @@ export async function expectLegible(part: Locator, open?: () => Promise<void>) {
     await expect(page.locator('body')).toHaveAttribute('data-theme-mode', colorScheme);
     await open?.();
     await expect.poll(() => part.evaluate(faintText), { timeout: 15_000 }).toEqual([]);
+    // For whoever wants to look as well.
+    const folder = process.env.RIGGER_SHOTS;
+    if (folder) await page.screenshot({ path: `${folder}/${Date.now()}-${colorScheme}.png` });
   }
 }

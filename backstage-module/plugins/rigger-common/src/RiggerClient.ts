@@ -86,6 +86,11 @@ export class RiggerClient {
     return this.#json('GET', path`/resources/${resource}/revisions`, { query });
   }
 
+  /** Lists a resource with those that promotions tie to it, oldest first. */
+  listSiblings(resource: string): Promise<T.Page<T.Resource>> {
+    return this.#json('GET', path`/resources/${resource}/siblings`);
+  }
+
   listResourceRuns(resource: string, query?: T.Paging): Promise<T.Page<T.Run>> {
     return this.#json('GET', path`/resources/${resource}/runs`, { query });
   }
@@ -151,7 +156,12 @@ export class RiggerClient {
     return this.#json('GET', '/summary', { query });
   }
 
-  getChoices(query: { owner?: string; blueprint?: string; region?: string }): Promise<T.Choices> {
+  getChoices(query: {
+    owner?: string;
+    environment?: string;
+    blueprint?: string;
+    region?: string;
+  }): Promise<T.Choices> {
     return this.#json('GET', '/options', { query });
   }
 
@@ -180,6 +190,11 @@ export class RiggerClient {
 
   getCaller(): Promise<T.Caller> {
     return this.#json('GET', '/me');
+  }
+
+  /** Lets the command line that shows the code sign in as the user. */
+  confirmLogin(challenge: string, code: string): Promise<T.Token> {
+    return this.#json('POST', '/logins', { body: { challenge, code } });
   }
 
   listStrays(): Promise<T.Page<T.Stray>> {

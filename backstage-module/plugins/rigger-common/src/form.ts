@@ -5,6 +5,10 @@ import type { Request, Resource } from './types';
 export interface FormValues {
   region?: string;
   owner?: string;
+  environment?: string;
+  component?: string;
+  system?: string;
+  deliver?: { vault_path?: string };
   inputs?: Record<string, unknown>;
   /** For an input, the `RESOURCE.OUTPUT` that it takes its value from. */
   references?: Record<string, string | undefined>;
@@ -51,7 +55,7 @@ export function requestFrom(form: Form): Request {
   const subject = { action, name, ...filledIn({ blueprint }) };
   if (NAME_ONLY.has(action.trim().toLowerCase())) return subject;
 
-  const { region, owner, description, ttl } = form;
+  const { region, owner, environment, description, component, system, ttl } = form;
   const tags = tagsOf(form);
   const inputs = form.loaded ? changes(form.inputs, loaded.inputs, null) : filledIn(form.inputs);
   const references = changes(form.references, loaded.references, '');
@@ -62,12 +66,18 @@ export function requestFrom(form: Form): Request {
       inputs[input] = isBlank(form.inputs?.[input]) ? null : form.inputs?.[input];
   }
   const repo = changes(form.repo, loaded.repo);
+  const deliver = changes(form.deliver, loaded.deliver, '');
   return {
     ...subject,
-    ...changes({ region, owner, ttl }, loaded),
-    ...changes({ description }, { description: loaded.description }, ''),
+    ...changes({ region, owner, environment, ttl }, loaded),
+    ...changes(
+      { description, component, system },
+      { description: loaded.description, component: loaded.component, system: loaded.system },
+      '',
+    ),
     ...changes({ tags }, { tags: tagsOf(loaded) }, []),
     ...filledIn({ inputs, references: references as Request['references'], repo }),
+    ...('vault_path' in deliver && { deliver }),
   };
 }
 

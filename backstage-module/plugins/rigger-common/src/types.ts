@@ -14,6 +14,7 @@ export type Choices = Schemas['Choices'];
 export type Cost = Schemas['Cost'];
 export type Decision = Schemas['Decision'];
 export type Coverage = Schemas['Coverage'];
+export type Delivered = Schemas['Delivered'];
 export type Discovery = Schemas['Discovery'];
 export type Export = Schemas['Export'];
 export type Selection = Schemas['Selection'];
@@ -40,6 +41,7 @@ export type Step = Schemas['Step'];
 export type Stray = Schemas['Stray'];
 export type Submission = Schemas['Submission'];
 export type Template = Schemas['Template'];
+export type Token = Schemas['Token'];
 export type Variable = Schemas['Variable'];
 
 export type Status = Resource['status'];
@@ -61,6 +63,10 @@ export type ResourceFilter = {
   status?: Status[];
   region?: string;
   blueprint?: string;
+  environment?: string;
+  /** A name or a reference in the catalog, as is `system`. */
+  component?: string;
+  system?: string;
   /** That of one version of a blueprint. */
   digest?: string;
   /** Part of the name. */

@@ -2,6 +2,7 @@ import { Route, Routes } from 'react-router-dom';
 import { PluginHeader } from '@backstage/ui';
 import { RiServerLine } from '@remixicon/react';
 import { FleetPage } from './fleet/FleetPage';
+import { LoginPage } from './login/LoginPage';
 import { useLegible } from './parts/useLegible';
 import { runRouteRef } from './routes';
 import { RunPage } from './run/RunPage';
@@ -11,6 +12,7 @@ export function Router() {
     <div className={useLegible()} style={{ display: 'contents' }}>
       <Routes>
         <Route path={runRouteRef.path} element={<RunPage />} />
+        <Route path="/login" element={<LoginPage />} />
         <Route path="/:section?" element={<FleetPage />} />
       </Routes>
     </div>

@@ -5,7 +5,7 @@ import {
 } from '@backstage/core-plugin-api';
 import { createScaffolderFieldExtension } from '@backstage/plugin-scaffolder-react';
 import { riggerApiFactory } from './api';
-import { formField, instanceTypeField, nameField, regionField } from './fields';
+import { environmentField, formField, instanceTypeField, nameField, regionField } from './fields';
 import { rootRouteRef, runRouteRef } from './routes';
 import { HistoryRedirect } from './run/HistoryRedirect';
 
@@ -64,4 +64,25 @@ export const RiggerRegionFieldExtension = riggerPlugin.provide(
 /** The `RiggerInstanceType` form field. */
 export const RiggerInstanceTypeFieldExtension = riggerPlugin.provide(
   createScaffolderFieldExtension(instanceTypeField),
+);
+
+/** The `RiggerEnvironment` form field. */
+export const RiggerEnvironmentFieldExtension = riggerPlugin.provide(
+  createScaffolderFieldExtension(environmentField),
+);
+
+/** The card that shows a resource beside its siblings in other environments. */
+export const EntityRiggerEnvironmentsCard = riggerPlugin.provide(
+  createComponentExtension({
+    name: 'EntityRiggerEnvironmentsCard',
+    component: { lazy: () => import('./service/SiblingsCard').then(m => m.SiblingsCard) },
+  }),
+);
+
+/** The card that lists the resources of a Component or a System. */
+export const EntityRiggerResourcesCard = riggerPlugin.provide(
+  createComponentExtension({
+    name: 'EntityRiggerResourcesCard',
+    component: { lazy: () => import('./service/ResourcesCard').then(m => m.ResourcesCard) },
+  }),
 );

@@ -9,7 +9,7 @@ import { createFormField, FormFieldBlueprint } from '@backstage/plugin-scaffolde
 import { RiServerLine } from '@remixicon/react';
 import { riggerApiFactory } from './api';
 import { isRiggerAvailable } from './entity';
-import { formField, instanceTypeField, nameField, regionField } from './fields';
+import { environmentField, formField, instanceTypeField, nameField, regionField } from './fields';
 import { rootRouteRef, runRouteRef } from './routes';
 import { HistoryRedirect } from './run/HistoryRedirect';
 
@@ -42,6 +42,24 @@ const card = EntityCardBlueprint.make({
   },
 });
 
+const siblings = EntityCardBlueprint.make({
+  name: 'environments',
+  params: {
+    type: 'content',
+    filter: isRiggerAvailable,
+    loader: () => import('./service/SiblingsCard').then(({ SiblingsCard }) => <SiblingsCard />),
+  },
+});
+
+const resources = EntityCardBlueprint.make({
+  name: 'resources',
+  params: {
+    type: 'content',
+    filter: { kind: { $in: ['component', 'system'] } },
+    loader: () => import('./service/ResourcesCard').then(({ ResourcesCard }) => <ResourcesCard />),
+  },
+});
+
 const history = AppRootElementBlueprint.make({
   name: 'history-redirect',
   params: { element: <HistoryRedirect /> },
@@ -50,17 +68,18 @@ const history = AppRootElementBlueprint.make({
 const fields = Object.entries({
   form: formField,
   name: nameField,
+  environment: environmentField,
   region: regionField,
   'instance-type': instanceTypeField,
 }).map(([name, field]) =>
   FormFieldBlueprint.make({ name, params: { field: async () => createFormField(field) } }),
 );
 
-/** The fleet page, the CI/CD tab, the Overview card and the form fields. */
+/** The fleet page, the CI/CD tab, the Overview cards and the form fields. */
 export default createFrontendPlugin({
   pluginId: 'rigger',
   title: 'Rigger',
   icon: <RiServerLine />,
   routes: { root: rootRouteRef, run: runRouteRef },
-  extensions: [api, page, tab, card, history, ...fields],
+  extensions: [api, page, tab, card, siblings, resources, history, ...fields],
 });

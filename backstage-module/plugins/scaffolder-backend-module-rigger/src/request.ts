@@ -36,6 +36,16 @@ export function createRequestAction(rigger: Connection) {
           name: z.string().describe('The name of the resource.'),
           region: z.string().optional().describe('The AWS region. Needed for a new resource.'),
           owner: z.string().optional().describe('A group or user. Needed for a new resource.'),
+          environment: z
+            .string()
+            .optional()
+            .describe("One of Rigger's environments. It is fixed once the resource exists."),
+          component: z.string().optional().describe('The Component that uses the resource.'),
+          system: z.string().optional().describe('The System that it is part of.'),
+          deliver: z
+            .object({ vault_path: z.string().optional() })
+            .optional()
+            .describe("Keep the outputs in Vault, at this path in the owner's folder."),
           blueprint: z
             .string()
             .optional()

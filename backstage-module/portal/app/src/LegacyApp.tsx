@@ -10,6 +10,7 @@ import {
   EntityRiggerCard,
   EntityRiggerContent,
   isRiggerAvailable,
+  RiggerEnvironmentFieldExtension,
   RiggerFormFieldExtension,
   RiggerHistoryRedirect,
   RiggerInstanceTypeFieldExtension,
@@ -51,6 +52,7 @@ const Root = app.createRoot(
           <ScaffolderFieldExtensions>
             <RiggerFormFieldExtension />
             <RiggerNameFieldExtension />
+            <RiggerEnvironmentFieldExtension />
             <RiggerRegionFieldExtension />
             <RiggerInstanceTypeFieldExtension />
           </ScaffolderFieldExtensions>

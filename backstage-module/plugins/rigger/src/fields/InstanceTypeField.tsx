@@ -7,9 +7,10 @@ const WHOLE_REGION = /^[a-z]+(-[a-z]+)+-\d+$/;
 
 /** The instance types that the form's owner may use, priced for the form's region. */
 export function InstanceTypeField(field: FieldProps) {
-  const { owner, region = '' } = answersIn(field.formContext?.formData);
+  const { owner, environment, region = '' } = answersIn(field.formContext?.formData);
   const filter = {
     owner,
+    environment,
     region: WHOLE_REGION.test(region) ? region : undefined,
     blueprint: blueprintOf(field),
   };

@@ -6,6 +6,7 @@ export type FieldProps = FieldExtensionComponentProps<string>;
 export interface Answers {
   action?: string;
   owner?: string;
+  environment?: string;
   region?: string;
   instanceType?: string;
 }
@@ -19,6 +20,7 @@ export function answersIn(formData: Record<string, unknown> = {}): Answers {
   return {
     action: fold(formData.action),
     owner: fold(formData.owner),
+    environment: fold(formData.rigger_environment),
     region: fold(formData.region),
     instanceType: fold(formData.instanceType),
   };

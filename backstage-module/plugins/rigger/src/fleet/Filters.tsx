@@ -47,6 +47,11 @@ export function Filters() {
         owners?.map(({ owner }) => owner),
         shortRef,
       )}
+      {(choices?.environments || chosen(params, 'environment')) &&
+        select(
+          'environment',
+          choices?.environments?.map(({ name }) => name),
+        )}
       {select('status', [...STATUS_CHOICES.keys()], words)}
       {select('region', choices?.regions)}
       {select('blueprint', choices?.blueprints)}

@@ -1,50 +1,28 @@
 import type { ReactNode } from 'react';
 import { useSearchParams } from 'react-router-dom';
-import { useRouteRef } from '@backstage/core-plugin-api';
-import { entityRouteParams, entityRouteRef } from '@backstage/plugin-catalog-react';
-import { Badge, Card, CardBody, Flex, Link, Text } from '@backstage/ui';
-import { entityRefOf, isRetired, type Resource } from '@rigger/backstage-plugin-common';
+import { Badge, Card, CardBody, Flex, Text } from '@backstage/ui';
+import { isRetired, type Resource } from '@rigger/backstage-plugin-common';
 import { usePages } from '../data/usePages';
 import { useQuery } from '../data/useQuery';
 import { Empty } from '../parts/Empty';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import { Aside, PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
+import { ResourceLink } from '../parts/ResourceLink';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
-import { useRunHref } from '../routes';
-import { costOf, dollars } from '../text/money';
+import { presentCost } from '../text/money';
 import { shortRef } from '../text/names';
 import { useAddressTrail } from './address';
 import { CostChart } from './CostChart';
 import { filterOf } from './filter';
 import { Filters } from './Filters';
 
-// A resource has an entity only while it has a live repository. Otherwise its runs stand in.
-function Name({ resource }: { resource: Resource }) {
-  const entityHref = useRouteRef(entityRouteRef);
-  const runHref = useRunHref();
-  const href =
-    resource.last_run_id && (isRetired(resource) || !resource.repo_url)
-      ? runHref(resource.last_run_id)
-      : entityHref(entityRouteParams(entityRefOf(resource)));
-  return (
-    <Link href={href} weight="bold">
-      {resource.name}
-    </Link>
-  );
-}
-
-function presentCost(resource: Resource): string {
-  if (resource.power !== 'stopped') return costOf(resource);
-  const stopped = resource.cost?.stopped_usd;
-  return stopped ? `${dollars(stopped)}/month` : '';
-}
-
 const columns: Record<string, (resource: Resource) => ReactNode> = {
   Name: resource => (
     <Prose>
-      <Name resource={resource} />
+      <ResourceLink resource={resource} />
+      {resource.environment && <Aside>{resource.environment}</Aside>}
     </Prose>
   ),
   State: ({ status, drift }) => (

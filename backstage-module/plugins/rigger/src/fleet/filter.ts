@@ -37,6 +37,7 @@ export function filterOf(params: URLSearchParams): ResourceFilter {
   return {
     q: text('q'),
     owner: text('owner'),
+    environment: text('environment'),
     region: text('region'),
     blueprint: text('blueprint'),
     digest: text('version'),

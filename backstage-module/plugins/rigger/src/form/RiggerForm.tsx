@@ -111,6 +111,7 @@ export function RiggerForm(page: PageProps) {
     const field = mapping.fields.find(candidate => candidate.parameter === parameter);
     if (field && (!isUsed(field, answers) || isPicked(mapping, field, answers))) return null;
     const value = answers[parameter];
+    if (field?.path === 'environment' && resource && !resource.environment) return null;
     const heading = !destroys(answers) && options.headings?.[parameter];
     // Nobody is told off for a field that they have not come to yet.
     const due = submit.attempts > 0 || !isBlank(value) || resource;

@@ -68,7 +68,8 @@ export function isPicked({ fields }: Mapping, field: Field, answers: Answers): b
 /** Whether the request cannot change what the field shows of the resource. */
 export function isFixed({ path }: Field, answers: Answers, resource: Resource): boolean {
   if (path === 'owner') return destroys(answers);
-  return path === 'region' || (path.startsWith('repo.') && resource.repo_url !== '');
+  if (path === 'region' || path === 'environment') return true;
+  return path.startsWith('repo.') && resource.repo_url !== '';
 }
 
 /** The field that a problem blames, such as the one of `inputs.tags` for `inputs.tags["a"]`. */

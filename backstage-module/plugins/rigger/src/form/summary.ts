@@ -45,6 +45,7 @@ export function inWords(field: Field, value: unknown): string {
   if (field.secret) return 'hidden';
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (field.path === 'owner') return shortRef(String(value));
+  if (field.path === 'component' || field.path === 'system') return shortRef(String(value));
   const plain = (item: unknown) => (typeof item === 'string' ? item : JSON.stringify(item));
   let text = plain(value);
   if (Array.isArray(value))

@@ -12,6 +12,7 @@ import { ResizeDialog } from './dialogs/ResizeDialog';
 import { DestroyDialog, ReleaseDialog } from './dialogs/RetireDialog';
 import { RevisionDialog } from './dialogs/RevisionDialog';
 import { ScheduleDialog } from './dialogs/ScheduleDialog';
+import { ServiceDialog } from './dialogs/ServiceDialog';
 import { ShareDialog } from './dialogs/ShareDialog';
 import { StopDialog } from './dialogs/StopDialog';
 import { TransferDialog } from './dialogs/TransferDialog';
@@ -47,12 +48,26 @@ function buttonsFor(props: ResourceProps): Action[] {
 }
 
 function menuFor(props: ResourceProps): Action[] {
-  const { id, protected: isProtected, auto_revert, ignore } = props.resource;
+  const {
+    id,
+    protected: isProtected,
+    auto_revert,
+    auto_follow,
+    depends_on,
+    ignore,
+  } = props.resource;
   const watch: Action = { label: 'Stop ignoring drift', needs: 'apply', Dialog: IgnoredDialog };
+  const follow: Action = {
+    label: auto_follow ? 'Stop following references' : 'Follow references automatically',
+    needs: 'settings',
+    command: rigger =>
+      rigger.updateSettings(id, { auto_follow: !auto_follow }).then(props.onChange),
+  };
   return [
     { label: 'Set expiry', needs: 'settings', Dialog: ExpiryDialog },
     { label: 'Go back to a revision', needs: 'apply', Dialog: RevisionDialog },
     { label: 'Upgrade', needs: 'apply', Dialog: UpgradeDialog },
+    { label: 'Connect to a service', needs: 'apply', Dialog: ServiceDialog },
     { label: 'Share', needs: 'apply', Dialog: ShareDialog },
     { label: 'Transfer', needs: 'apply', Dialog: TransferDialog },
     {
@@ -66,6 +81,7 @@ function menuFor(props: ResourceProps): Action[] {
       command: rigger =>
         rigger.updateSettings(id, { auto_revert: !auto_revert }).then(props.onChange),
     },
+    ...(depends_on?.length ? [follow] : []),
     ...(ignore?.length ? [watch] : []),
     { label: 'Forget an object', needs: 'apply', Dialog: ForgetDialog },
     { label: 'Release', needs: 'release', Dialog: ReleaseDialog },

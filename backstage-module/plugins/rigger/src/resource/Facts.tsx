@@ -15,6 +15,7 @@ import { costOf, dollars } from '../text/money';
 import { count, shortRef, words } from '../text/names';
 import { describeSchedule, turnAt } from '../text/time';
 import { arrange, type ResourceProps } from './props';
+import { Readers } from './Readers';
 
 const useStyles = makeStyles({
   facts: {
@@ -123,6 +124,20 @@ export function Facts(props: ResourceProps) {
             <Note>{dollars(resource.cost.stopped_usd)}/month while stopped</Note>
           )}
         </Fact>
+        {resource.environment && (
+          <Fact label="Environment">
+            {resource.environment}
+            <Note>Account {resource.account_id}</Note>
+          </Fact>
+        )}
+        {Object.entries({ Component: resource.component, System: resource.system }).map(
+          ([label, ref]) =>
+            ref && (
+              <Fact key={label} label={label}>
+                <EntityRefLink entityRef={ref} hideIcon />
+              </Fact>
+            ),
+        )}
         <Fact label="Region">{region}</Fact>
         <Fact label="Blueprint">
           {resource.blueprint} {version.held?.published_by && version.held.label}
@@ -173,10 +188,16 @@ export function Facts(props: ResourceProps) {
                 </EntityRefLink>
               </div>
             ))}
+            {resource.auto_follow && <Note>Followed automatically</Note>}
           </Fact>
         )}
         {!!resource.shared_with?.length && (
           <Fact label="Shared with">{resource.shared_with.map(shortRef).join(', ')}</Fact>
+        )}
+        {resource.delivered && (
+          <Fact label="Secret in Vault">
+            {resource.delivered.mount}/{resource.delivered.path}
+          </Fact>
         )}
         {resource.concealed && <Fact label="Inputs and outputs">Private to the owner</Fact>}
         {resource.repo_url && resource.repo_state !== 'gone' && (
@@ -191,6 +212,12 @@ export function Facts(props: ResourceProps) {
         <details className={classes.more}>
           <summary>{shown.length ? 'More outputs' : 'Outputs'}</summary>
           <dl className={classes.facts}>{folded.map(outputFact)}</dl>
+        </details>
+      )}
+      {resource.delivered && (
+        <details className={classes.more}>
+          <summary>How an application reads the secret</summary>
+          <Readers delivered={resource.delivered} />
         </details>
       )}
       <Charges charges={resource.charges} />

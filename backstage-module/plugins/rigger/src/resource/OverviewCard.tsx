@@ -13,6 +13,7 @@ import { CheckNotice } from './CheckNotice';
 import { PreviewDialog } from './dialogs/PreviewDialog';
 import { DriftNotice } from './DriftNotice';
 import { Facts } from './Facts';
+import { ReferenceNotice } from './ReferenceNotice';
 import { RepositoryNotice } from './RepositoryNotice';
 import { RunNotice } from './RunNotice';
 import { UsedBy } from './UsedBy';
@@ -59,6 +60,7 @@ function ResourceCard({ id }: { id: string }) {
               <RunNotice resource={resource} />
               {checkId && <CheckNotice key={checkId} runId={checkId} onFinished={onChange} />}
               <DriftNotice {...props} />
+              <ReferenceNotice {...props} />
               <RepositoryNotice {...props} />
               <Facts {...props} />
               <UsedBy {...props} />

@@ -15,7 +15,8 @@ export function awaited({ approval, options, requester }: Run): string {
   }
   const open = (approval.reviews ?? []).filter(({ approved_by }) => !approved_by);
   const people = open.map(
-    ({ owner, consent }) => `${consent ? 'a member of' : 'an approver for'} ${shortRef(owner)}`,
+    ({ owner, consent, environment }) =>
+      `${consent ? 'a member of' : 'an approver for'} ${environment ? `the environment ${environment}` : shortRef(owner)}`,
   );
   return `${people.join(' and ') || 'an approver'}, other than the requester`;
 }

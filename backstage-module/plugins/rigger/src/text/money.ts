@@ -42,3 +42,10 @@ export function costOf({ cost, charges }: Pick<Resource, 'cost' | 'charges'>): s
   );
   return cost || !reason ? monthly(cost) : unpriced[reason];
 }
+
+/** What a resource costs with the power that it has. */
+export function presentCost(resource: Resource): string {
+  if (resource.power !== 'stopped') return costOf(resource);
+  const stopped = resource.cost?.stopped_usd;
+  return stopped ? `${dollars(stopped)}/month` : '';
+}

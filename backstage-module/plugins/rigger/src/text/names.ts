@@ -1,8 +1,8 @@
 import type { Resource, Run } from '@rigger/backstage-plugin-common';
 
-/** Drops the kind and the default namespace from a user's or a group's reference. */
+/** Drops the kind and the default namespace from an entity's reference. */
 export function shortRef(ref: string): string {
-  return ref.replace(/^(user|group):(default\/)?/, '');
+  return ref.replace(/^(user|group|component|system):(default\/)?/, '');
 }
 
 /** Turns an identifier such as awaiting_approval into words that can start a sentence. */

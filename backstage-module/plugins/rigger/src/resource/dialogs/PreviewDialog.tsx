@@ -73,6 +73,9 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
       <DialogBody>
         <Flex direction="column" gap="4">
           {pullRequest && <PullRequest url={pullRequest} />}
+          {submission.warnings?.map(({ message, hint }) => (
+            <Alert key={message} icon status="warning" title={message} description={hint} />
+          ))}
           <Timeline run={run} />
           {!confirmable && <RunNotices run={run} />}
           {afterwards && <Alert icon status="warning" title={afterwards} />}

@@ -1,0 +1,21 @@
+import { useQuery } from '../data/useQuery';
+import { ChoiceField } from './ChoiceField';
+import { answersIn, type FieldProps } from './form';
+
+/** The environments that the form's owner may use. Where there are none, there is no field. */
+export function EnvironmentField(field: FieldProps) {
+  const all = useQuery(rigger => rigger.getChoices({}), []);
+  const { owner } = answersIn(field.formContext?.formData);
+  const { value, error } = useQuery(rigger => rigger.getChoices({ owner }), [owner]);
+  if (!all.value?.environments && !all.error && !field.formData) return null;
+  const offered =
+    value &&
+    new Map(
+      value.environments?.map(({ name, description, reviewed }) => [
+        name,
+        [description, reviewed && 'Every change is reviewed.'].filter(Boolean).join(' ') ||
+          undefined,
+      ]),
+    );
+  return <ChoiceField field={field} label="Environment" offered={offered} failed={!!error} />;
+}

@@ -1,0 +1,49 @@
+import { useState } from 'react';
+import { TextField } from '@backstage/ui';
+import { AtField } from '../../parts/AtField';
+import { FormDialog } from '../../parts/FormDialog';
+import { preview, type DialogProps } from '../props';
+
+const fields = [
+  ['component', 'Component', 'The service that uses it. Its page then lists this resource.'],
+  ['system', 'System', 'The system that it is part of.'],
+  [
+    'deliver',
+    'Secret in Vault',
+    "A path in the owner's folder, such as orders/database. Emptying it removes the secret.",
+  ],
+] as const;
+
+/** Ties the resource to the service that uses it. */
+export function ServiceDialog(props: DialogProps) {
+  const { name, component = '', system = '', deliver } = props.resource;
+  const present = {
+    component: component.replace('component:default/', ''),
+    system: system.replace('system:default/', ''),
+    deliver: deliver?.vault_path ?? '',
+  };
+  const [typed, setTyped] = useState(present);
+  return (
+    <FormDialog
+      title={`Connect ${name} to a service`}
+      submitLabel="Preview"
+      ready={fields.some(([key]) => typed[key] !== present[key])}
+      onSubmit={preview(props, { ...typed, deliver: { vault_path: typed.deliver } })}
+      onClose={props.onClose}
+    >
+      {fields.map(([key, label, description]) => (
+        <AtField key={key} name={key}>
+          {marks => (
+            <TextField
+              {...marks}
+              label={label}
+              description={description}
+              value={typed[key]}
+              onChange={value => setTyped({ ...typed, [key]: value })}
+            />
+          )}
+        </AtField>
+      ))}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,131 @@
+import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import { catalogApiRef, useEntity } from '@backstage/plugin-catalog-react';
+import { useApi } from '@backstage/core-plugin-api';
+import { Button, Menu, MenuItem, MenuTrigger, Text } from '@backstage/ui';
+import { RiArrowDownSLine } from '@remixicon/react';
+import type { Resource } from '@rigger/backstage-plugin-common';
+import { useQuery } from '../data/useQuery';
+import { Empty } from '../parts/Empty';
+import { Loaded } from '../parts/Loaded';
+import { Aside } from '../parts/PagedTable';
+import { Panel } from '../parts/Panel';
+import { ResourceLink } from '../parts/ResourceLink';
+import { StatusLabel } from '../parts/StatusLabel';
+import { dollars, presentCost } from '../text/money';
+import { shortRef } from '../text/names';
+import { useGrid } from './useGrid';
+
+const MOST_SHOWN = 200;
+
+const relation = (entity: Entity, type: string, kind: string) =>
+  entity.relations?.find(r => r.type === type && r.targetRef.startsWith(`${kind}:`))?.targetRef;
+
+/** Opens a template's form with the entity, and its owner, filled in. */
+function AddMenu({ entity }: { entity: Entity }) {
+  const catalog = useApi(catalogApiRef);
+  const templates = useQuery(
+    () => catalog.getEntities({ filter: { kind: 'template', 'metadata.tags': 'rigger' } }),
+    [],
+  ).value?.items;
+  const formData = JSON.stringify({
+    owner: relation(entity, 'ownedBy', 'group'),
+    catalog_system: relation(entity, 'partOf', 'system'),
+    [`catalog_${entity.kind.toLowerCase()}`]: stringifyEntityRef(entity),
+  });
+  if (!templates?.length) return null;
+  return (
+    <MenuTrigger>
+      <Button size="small" variant="secondary" iconEnd={<RiArrowDownSLine />}>
+        Add a resource
+      </Button>
+      <Menu>
+        {templates
+          .map(({ metadata }) => ({ ...metadata, title: metadata.title ?? metadata.name }))
+          .sort((a, b) => a.title.localeCompare(b.title))
+          .map(({ namespace = 'default', name, title }) => (
+            <MenuItem
+              key={name}
+              href={`/create/templates/${namespace}/${name}?${new URLSearchParams({ formData })}`}
+            >
+              {title}
+            </MenuItem>
+          ))}
+      </Menu>
+    </MenuTrigger>
+  );
+}
+
+function total(resources: Resource[]): string {
+  const amounts = resources.map(({ cost, power }) =>
+    power === 'stopped' ? cost?.stopped_usd : cost?.monthly_usd,
+  );
+  const sum = amounts.reduce<number>((all, amount) => all + (amount ?? 0), 0);
+  if (resources.every(({ cost }) => cost)) return `${dollars(sum)}/month`;
+  return sum ? `at least ${dollars(sum)}/month` : '';
+}
+
+function ByEnvironment({ resources, owner }: { resources: Resource[]; owner?: string }) {
+  const classes = useGrid();
+  const environments = [...new Set(resources.map(({ environment }) => environment))].sort();
+  return (
+    <div className={classes.scroller}>
+      <table className={classes.table}>
+        {environments.map(environment => {
+          const here = resources.filter(resource => resource.environment === environment);
+          return (
+            <tbody key={environment ?? ''}>
+              <tr>
+                <th scope="rowgroup" colSpan={3}>
+                  {environment ?? 'No environment'}
+                </th>
+                <th scope="rowgroup">{total(here)}</th>
+              </tr>
+              {here.map(resource => (
+                <tr key={resource.id}>
+                  <td style={{ paddingLeft: 16 }}>
+                    <ResourceLink resource={resource} />
+                    {resource.owner !== owner && <Aside>of {shortRef(resource.owner)}</Aside>}
+                  </td>
+                  <td>{resource.blueprint}</td>
+                  <td>
+                    <StatusLabel status={resource.status} />
+                  </td>
+                  <td>{presentCost(resource)}</td>
+                </tr>
+              ))}
+            </tbody>
+          );
+        })}
+      </table>
+    </div>
+  );
+}
+
+/** The resources of a Component or a System, by environment. */
+export function ResourcesCard() {
+  const { entity } = useEntity();
+  const filter = { [entity.kind.toLowerCase()]: stringifyEntityRef(entity), limit: MOST_SHOWN };
+  const query = useQuery(
+    rigger => rigger.listResources(filter),
+    [filter],
+    () => 10_000,
+  );
+  return (
+    <Panel title="Cloud resources" aside={<AddMenu entity={entity} />}>
+      <Loaded query={query}>
+        {({ items, next_cursor }) =>
+          items.length ? (
+            <>
+              <ByEnvironment resources={items} owner={relation(entity, 'ownedBy', 'group')} />
+              {next_cursor && <Text color="secondary">These are the first {MOST_SHOWN}.</Text>}
+            </>
+          ) : (
+            <Empty title="No resources yet">
+              Add one, or choose Connect to a service on the page of one that exists.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
