@@ -56,7 +56,7 @@ func (s *server) getScan(ctx context.Context, caller resource.Caller, in *Identi
 type discoveriesInput struct {
 	Region string `query:"region" maxLength:"200"`
 	Type   string `query:"type" maxLength:"200" doc:"instance, bucket, a blueprint, or an instance type such as t3.micro. A Terraform type, or all, lists from the scans by type."`
-	Tag    string `query:"tag" maxLength:"400" doc:"KEY or KEY=VALUE. As in AWS, case matters."`
+	Tag    string `query:"tag" maxLength:"400" doc:"KEY or KEY=VALUE. Case matters."`
 	ID     string `query:"id" maxLength:"2048" doc:"An instance id, a bucket's name or an import id."`
 	Cursor string `query:"cursor" maxLength:"2400" doc:"The next_cursor of the page before."`
 	Limit  int    `query:"limit" minimum:"1" maximum:"500" default:"100"`

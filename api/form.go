@@ -18,7 +18,7 @@ type optionsInput struct {
 	Owner       string `query:"owner" doc:"Left out, the defaults are given."`
 	Environment string `query:"environment" maxLength:"200" doc:"Narrows the choices to what its guardrails allow too."`
 	Region      string `query:"region" maxLength:"200" doc:"The region to price instance types in."`
-	Blueprint   string `query:"blueprint" maxLength:"200" doc:"No instance types are listed for a blueprint that is not an instance."`
+	Blueprint   string `query:"blueprint" maxLength:"200" doc:"Narrows regions and instance types to its cloud. One that is not an instance has no types."`
 }
 
 func (s *server) getOptions(ctx context.Context, _ resource.Caller, in *optionsInput) (choices resource.Choices, err error) {
@@ -26,11 +26,21 @@ func (s *server) getOptions(ctx context.Context, _ resource.Caller, in *optionsI
 	if err != nil {
 		return choices, err
 	}
-	if choices, err = s.service.Choices(ctx, resource.Scope{Owner: owner, Environment: resource.Fold(in.Environment)}, resource.Fold(in.Region)); err != nil || in.Blueprint == "" {
-		return choices, err
+	scope, region := resource.Scope{Owner: owner, Environment: resource.Fold(in.Environment)}, resource.Fold(in.Region)
+	if in.Blueprint == "" {
+		return s.service.Choices(ctx, scope, region)
 	}
 	bp, err := s.service.Offered(ctx, s.store.Queries, in.Blueprint)
-	if err == nil && bp.Manifest.InstanceTypeInput == "" {
+	if err != nil {
+		return choices, err
+	}
+	if resource.VendorOf(region) != bp.Vendor() {
+		region = bp.Vendor().HomeRegion
+	}
+	if choices, err = s.service.Choices(ctx, scope, region); bp.NeedsCloud() {
+		choices.Regions = bp.Vendor().Among(choices.Regions)
+	}
+	if bp.Manifest.InstanceTypeInput == "" {
 		choices.InstanceTypes = []resource.InstanceType{}
 	}
 	return choices, err

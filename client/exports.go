@@ -47,7 +47,7 @@ type Coverage struct {
 	AccountID string    `json:"account_id"`
 	Managed   int       `json:"managed"`
 	Unmanaged int       `json:"unmanaged" doc:"Those that can be adopted."`
-	LeftOut   int       `json:"left_out" doc:"AWS's defaults, and what something else manages."`
+	LeftOut   int       `json:"left_out" doc:"The cloud's defaults, and what something else manages."`
 	SeenAt    time.Time `json:"seen_at"`
 }
 

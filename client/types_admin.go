@@ -79,7 +79,7 @@ type Stray struct {
 	ResourceStatus Status    `json:"resource_status,omitempty"`
 	LastRunID      string    `json:"last_run_id,omitempty" doc:"The resource's latest requested run."`
 
-	ConsoleURL string `json:"console_url,omitempty" doc:"The object in the AWS console, for someone signed in to its account."`
+	ConsoleURL string `json:"console_url,omitempty" doc:"The object in the cloud's console, for someone signed in to its account."`
 	Advice     string `json:"advice,omitempty" doc:"How it came about, and what to do."`
 }
 

@@ -82,7 +82,7 @@ const (
 type Drift struct {
 	Status    DriftStatus `json:"status" enum:"none,drifted,missing,unknown"`
 	CheckedAt *time.Time  `json:"checked_at,omitempty"`
-	Changes   []Change    `json:"changes,omitempty" doc:"Before is what Rigger applied; after is what AWS has."`
+	Changes   []Change    `json:"changes,omitempty" doc:"Before is what Rigger applied; after is what the cloud has."`
 }
 
 // DriftDecision is the owner's answer to drift.

@@ -18,6 +18,7 @@ WORKDIR /src
 COPY deploy/environment.yml deploy/
 COPY scripts/install-engine scripts/install-tools scripts/
 ARG ENGINE=terraform
+ARG PROVIDERS=
 RUN scripts/install-engine /opt/rigger "$ENGINE"
 
 FROM debian:13-slim

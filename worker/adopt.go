@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,14 +27,14 @@ func (j *job) planImport(ctx context.Context) (err error) {
 	if err := j.claim(ctx); err != nil {
 		return err
 	}
-	excess, unsure := beyondTagging(j.dialect.Conventions.Local, j.planned.Plan)
+	excess, unsure := beyondTagging(j.dialect, j.planned.Plan)
 	if len(excess) == 0 && len(unsure) > 0 {
 		// A data source that reads a retagged object waits for the apply. Without the tags, it is read at once.
 		j.unlabelled, options.Quiet = true, true
 		err = j.under(ctx, j.run.Revision, func(ctx context.Context) error {
 			untagged, err := j.workspace.Plan(ctx, options)
 			if err == nil {
-				excess, unsure = beyondTagging(j.dialect.Conventions.Local, untagged.Plan)
+				excess, unsure = beyondTagging(j.dialect, untagged.Plan)
 				excess = append(excess, unsure...)
 			}
 			return err
@@ -56,7 +55,7 @@ func (j *job) claim(ctx context.Context) error {
 			addresses[inventory.Key(object.Attributes)] = object.Address
 		}
 		if object.Type == j.dialect.Machine.Type && j.attempt.Wanted.CanPower() {
-			j.result.Halted = resource.PowerOf(object.Attributes[resource.PowerPath]) == resource.PowerStopped
+			j.result.Halted = resource.PowerOf(j.dialect.Machine.State(object.Attributes)) == resource.PowerStopped
 		}
 	}
 	if err := j.attempt.Claim(ctx, addresses); err != nil {
@@ -66,10 +65,10 @@ func (j *job) claim(ctx context.Context) error {
 		if others, err := j.othersObject(ctx, object.Attributes); err != nil {
 			return err
 		} else if others {
-			return j.leaveAlone(fmt.Sprintf("%s has the %s tag of another resource.", object.Address, resource.TagID))
+			return j.leaveAlone(fmt.Sprintf("%s has the %s %s of another resource.", object.Address, j.dialect.Labels.ID, j.dialect.Labels.Noun))
 		}
 	}
-	refusal, err := j.finder().Refusal(ctx, j.session, objects)
+	refusal, err := j.finder().Refusal(ctx, j.dialect, j.session, objects)
 	if refusal != "" {
 		return j.leaveAlone(refusal)
 	}
@@ -77,13 +76,9 @@ func (j *job) claim(ctx context.Context) error {
 }
 
 // beyondTagging lists what a plan does other than import objects and set Rigger's tags on them. Apart from that, it lists
-// the values that the plan leaves open. local matches the arguments that the provider keeps to itself.
-func beyondTagging(local *regexp.Regexp, plan resource.Plan) (excess, unsure []string) {
-	// The provider leaves all of tags_all unknown if one tag is empty; a change to any tag but Rigger's then still shows in tags.
-	ours := []string{"tags_all"}
-	for _, tag := range []string{resource.TagID, resource.TagOwner} {
-		ours = append(ours, fmt.Sprintf("tags[%q]", tag), fmt.Sprintf("tags_all[%q]", tag))
-	}
+// the values that the plan leaves open.
+func beyondTagging(dialect *cloud.Dialect, plan resource.Plan) (excess, unsure []string) {
+	labels, local := dialect.Labels, dialect.Conventions.Local
 	for _, change := range plan.Changes {
 		if change.Action != resource.Import && change.Action != resource.Update {
 			excess = append(excess, fmt.Sprint(change.Action, " ", change.Address))
@@ -91,9 +86,11 @@ func beyondTagging(local *regexp.Regexp, plan resource.Plan) (excess, unsure []s
 		for _, attribute := range change.Attributes {
 			// An import leaves unset what the cloud does not hold.
 			unread := attribute.Before == nil && !attribute.Sensitive && !attribute.Unknown &&
-				(cloud.IsZero(attribute.After) && !strings.HasPrefix(attribute.Path, "tags") || local.MatchString(attribute.Path) || strings.HasPrefix(attribute.Path, "timeouts"))
+				(cloud.IsZero(attribute.After) && !strings.HasPrefix(attribute.Path, labels.Given()) && !labels.Derived(attribute.Path) || local.MatchString(attribute.Path) || strings.HasPrefix(attribute.Path, "timeouts"))
+			// The provider may leave all the tags unknown if one is empty; a change to any but Rigger's then still shows in those given.
+			ours := labels.IsOwn(attribute.Path) || slices.Contains(labels.Attributes[1:], attribute.Path)
 			switch text := fmt.Sprintf("change %s of %s", attribute.Path, change.Address); {
-			case change.Action != resource.Update || unread || slices.Contains(ours, attribute.Path):
+			case change.Action != resource.Update || unread || ours:
 			case attribute.Unknown:
 				unsure = append(unsure, text)
 			default:

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -32,7 +31,7 @@ func (j *job) planPower() {
 	wanted := j.attempt.Outcome()
 	var switches []resource.Change
 	for _, instance := range j.instanceChanges() {
-		power, differs := wanted.PowerDrift(cloud.Text(instance.Change.Before, resource.PowerPath))
+		power, differs := wanted.PowerDrift(j.dialect.Machine.State(instance.Change.Before))
 		if differs && cloud.Stays(instance) && j.run.SetsPower(wanted) {
 			power.Before, power.After = power.After, power.Before
 			switches = append(switches, resource.Change{Address: instance.Address, Type: instance.Type, Action: resource.Update, Attributes: []resource.AttributeChange{power}})
@@ -81,7 +80,7 @@ func (j *job) applyChange(ctx context.Context) error {
 func (j *job) localChanges() []*tfjson.ResourceChange {
 	home := j.attempt.Wanted.Region
 	return slices.DeleteFunc(slices.Clone(j.planned.Raw.ResourceChanges), func(change *tfjson.ResourceChange) bool {
-		region := cmp.Or(cloud.Text(change.Change.After, "region"), cloud.Text(change.Change.Before, "region"), home)
+		region := j.dialect.RegionOf(change.Change.After, j.dialect.RegionOf(change.Change.Before, home))
 		return change.Mode != tfjson.ManagedResourceMode || region != home
 	})
 }

@@ -22,10 +22,11 @@ import (
 )
 
 // Checks returns the checks of what only a worker depends on.
-func Checks(svc *service.Service, vendor cloud.Cloud) []probe.Check {
+func Checks(svc *service.Service, clouds cloud.Clouds) []probe.Check {
 	var checks []probe.Check
 	limits := svc.Config.Worker
 	for _, name := range slices.Sorted(maps.Keys(svc.Config.Accounts)) {
+		vendor := clouds.Of(svc.Config.Accounts[name].Vendor())
 		// Each asks for as much time as a run would.
 		if svc.Config.Accounts[name].PlanRole == "" {
 			checks = append(checks, roleCheck(svc.Config, vendor, name, false, limits.PlanTimeout+limits.ApplyTimeout+stopGrace))
@@ -36,8 +37,8 @@ func Checks(svc *service.Service, vendor cloud.Cloud) []probe.Check {
 			roleCheck(svc.Config, vendor, name, true, limits.PlanTimeout+stopGrace))
 	}
 	return append(checks,
-		probe.Check{Name: "blueprints' services", Run: func(ctx context.Context) (string, error) { return checkServices(ctx, svc, vendor) }},
-		probe.Check{Name: "engine", Run: func(ctx context.Context) (string, error) { return checkEngine(ctx, svc, vendor.Dialect()) }},
+		probe.Check{Name: "blueprints' services", Run: func(ctx context.Context) (string, error) { return checkServices(ctx, svc, clouds) }},
+		probe.Check{Name: "engine", Run: func(ctx context.Context) (string, error) { return checkEngine(ctx, svc, clouds) }},
 		probe.Check{Name: "Backstage events", Run: func(ctx context.Context) (string, error) { return checkEvents(ctx, svc.Config.Backstage) }},
 		probe.Check{Name: "Backstage catalog", Run: func(ctx context.Context) (string, error) { return checkCatalog(ctx, svc.Config) }})
 }
@@ -47,7 +48,7 @@ func roleCheck(c *config.Config, vendor cloud.Cloud, name string, readOnly bool,
 	if readOnly {
 		setting = ".plan_role"
 	}
-	regions := regionsOf(c.Defaults, c.Owners, vendor.Dialect().HomeRegion)
+	regions := regionsOf(c.Defaults, c.Owners, account.Vendor())
 	return probe.Check{Name: at + setting, Run: func(ctx context.Context) (string, error) {
 		access := cloud.Access{Account: account, ReadOnly: readOnly, Name: "rigger-doctor"}
 		session, err := vendor.Connect(ctx, cloud.Target{AccountID: account.ID, Region: regions[0]}, access, ttl)
@@ -63,18 +64,18 @@ func roleCheck(c *config.Config, vendor cloud.Cloud, name string, readOnly bool,
 		if checker, ok := session.(cloud.RightsChecker); ok && err == nil && !readOnly {
 			lacking = checker.CheckRights(ctx, regions)
 		}
-		return vendor.Dialect().Name + " accepts Vault's credentials for account " + id, cmp.Or(errors.Join(err, session.Close(ctx)), lacking)
+		return vendor.Dialect().Name + " accepts Vault's credentials for " + account.Vendor().AccountNoun + " " + id, cmp.Or(errors.Join(err, session.Close(ctx)), lacking)
 	}}
 }
 
-// regionsOf returns the regions that the guardrails name. The first is the defaults' first, or else home.
-func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails, home string) []string {
-	regions := slices.Clone(defaults.Regions)
+// regionsOf returns the regions of a cloud that the guardrails name. The first is the defaults' first, or else its home.
+func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails, vendor *resource.Vendor) []string {
+	regions := vendor.Among(defaults.Regions)
 	if len(regions) == 0 {
-		regions = []string{home}
+		regions = []string{vendor.HomeRegion}
 	}
 	for _, owner := range slices.Sorted(maps.Keys(owners)) {
-		for _, region := range owners[owner].Regions {
+		for _, region := range vendor.Among(owners[owner].Regions) {
 			if !slices.Contains(regions, region) {
 				regions = append(regions, region)
 			}
@@ -83,7 +84,7 @@ func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails, 
 	return regions
 }
 
-func checkEngine(ctx context.Context, svc *service.Service, dialect *cloud.Dialect) (string, error) {
+func checkEngine(ctx context.Context, svc *service.Service, clouds cloud.Clouds) (string, error) {
 	var version string
 	engine, err := terraform.NewEngine(ctx, svc.Config.Engine)
 	if err == nil {
@@ -95,12 +96,13 @@ func checkEngine(ctx context.Context, svc *service.Service, dialect *cloud.Diale
 	}
 	var warning probe.Warning
 	for _, bp := range svc.Reachable(ctx) {
+		dialect := clouds.Of(bp.Vendor()).Dialect()
 		lacks, err := engine.CheckMirror(bp.Files, dialect)
 		if err != nil {
 			return "", err
 		}
 		for _, lack := range lacks {
-			if lack.Name == dialect.Provider && svc.Blueprints.Named(bp.Name) == bp {
+			if lack.Name == dialect.Provider() && svc.Blueprints.Named(bp.Name) == bp {
 				return "", resource.Errorf(resource.CodeUnavailable, "%s cannot run: %s.", bp.Name, lack.Problem).WithHint("%s", lack.Remedy)
 			}
 			warning.Message += fmt.Sprintf("%s cannot run: %s.\n", bp.Name, lack.Problem)
@@ -115,7 +117,7 @@ func checkEngine(ctx context.Context, svc *service.Service, dialect *cloud.Diale
 
 // checkServices warns of the blueprints that some owner may use and an account's role cannot serve. An account that
 // cannot be reached fails its own check.
-func checkServices(ctx context.Context, svc *service.Service, vendor cloud.Cloud) (string, error) {
+func checkServices(ctx context.Context, svc *service.Service, clouds cloud.Clouds) (string, error) {
 	offered := slices.DeleteFunc(svc.Reachable(ctx), func(bp *blueprint.Blueprint) bool {
 		return !slices.ContainsFunc(svc.Policy.Scopes(), func(scope resource.Scope) bool {
 			return len(svc.Policy.Choices(scope, "", []string{bp.Name}, price.Shipped()).Blueprints) > 0
@@ -123,7 +125,7 @@ func checkServices(ctx context.Context, svc *service.Service, vendor cloud.Cloud
 	})
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(svc.Config.Accounts)) {
-		sentences, err := unmanageable(ctx, svc.Config, vendor, name, offered...)
+		sentences, err := unmanageable(ctx, svc.Config, clouds, name, offered...)
 		if err != nil {
 			sentences = []string{"It could not be asked."}
 		}

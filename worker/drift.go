@@ -74,7 +74,7 @@ func (j *job) driftOf(res *resource.Resource, planned *terraform.PlanResult) []r
 		case resource.Import:
 		}
 		if actual, ok := raw.Change.Before.(map[string]any); ok && raw.Type == j.dialect.Machine.Type && raw.Mode == tfjson.ManagedResourceMode {
-			if power, drifted := res.PowerDrift(actual[resource.PowerPath]); drifted {
+			if power, drifted := res.PowerDrift(j.dialect.Machine.State(actual)); drifted {
 				found.Attributes = append(found.Attributes, power)
 			}
 		}

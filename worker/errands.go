@@ -5,9 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -60,8 +58,12 @@ func (w *priceWorker) Timeout(*river.Job[store.PriceJob]) time.Duration {
 
 func (w *priceWorker) Work(ctx context.Context, job *river.Job[store.PriceJob]) error {
 	// Prices are the same for everyone, so any account will do.
-	account := w.config.Accounts[slices.Min(slices.Collect(maps.Keys(w.config.Accounts)))]
-	return cloud.Read(ctx, w.cloud, account, job.Args.Region, w.config.Worker.PlanTimeout, func(session cloud.Session) error {
+	names := w.config.AccountsIn(resource.VendorOf(job.Args.Region))
+	if len(names) == 0 {
+		return nil
+	}
+	account := w.config.Accounts[names[0]]
+	return w.clouds.Read(ctx, account, job.Args.Region, w.config.Worker.PlanTimeout, func(session cloud.Session) error {
 		pricer, ok := session.(cloud.Pricer)
 		if !ok {
 			return nil
@@ -106,5 +108,5 @@ func (w *surveyWorker) Work(ctx context.Context, job *river.Job[store.SurveyJob]
 }
 
 func (w *worker) finder() adoption.Finder {
-	return adoption.Finder{Service: w.service, Cloud: w.cloud, Read: w.engine.Read}
+	return adoption.Finder{Service: w.service, Clouds: w.clouds, Read: w.engine.Read}
 }

@@ -35,6 +35,8 @@ type job struct {
 	tenure  *tenure
 	journal *journal
 	log     *slog.Logger
+	cloud   cloud.Cloud
+	dialect *cloud.Dialect
 
 	blueprint *blueprint.Blueprint
 	state     *stateKeeper
@@ -70,6 +72,8 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 		log: w.log.With("run_id", run.ID, "resource", run.ResourceName, "action", run.Action, "attempt", run.Attempt),
 	}
 	defer j.tenure.release()
+	j.cloud = w.clouds.In(attempt.Resource.Region)
+	j.dialect = j.cloud.Dialect()
 	j.journal = newJournal(w.service.Store, attempt.Lease)
 	activeRuns.Inc()
 	defer activeRuns.Dec()

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -94,7 +93,7 @@ func (j *job) report(ctx context.Context, owed []resource.Stance, failure error)
 			actual, power = stance.Type, map[bool]string{true: "running", false: "stopped"}[stance.Running]
 		} else if j.session != nil {
 			found, _ := j.powerer().Instance(ctx, stance.ID)
-			actual, power = cloud.Text(found.Attributes, j.dialect.Machine.SizePath), cloud.Text(found.Attributes, resource.PowerPath)
+			actual, power = j.dialect.Machine.Size(found.Attributes), j.dialect.Machine.State(found.Attributes)
 		}
 		switch {
 		case actual == "":

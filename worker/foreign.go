@@ -16,7 +16,7 @@ const codeForeign = "object_not_ours"
 // othersObject reports whether an object carries the id of another resource, of this installation or any. A tag that is
 // no id, or that of a resource which has ended, is only drift.
 func (j *job) othersObject(ctx context.Context, attributes map[string]any) (bool, error) {
-	id := j.dialect.Holder(attributes)
+	id := j.dialect.Labels.Holder(attributes)
 	if id == j.run.ResourceID || uuid.Validate(id) != nil {
 		return false, nil
 	}
@@ -38,7 +38,7 @@ func (j *job) disown(ctx context.Context, options terraform.PlanOptions) (err er
 		}
 	}
 	for _, object := range objects {
-		own := j.dialect.Holder(object.Attributes) == j.run.ResourceID
+		own := j.dialect.Labels.Holder(object.Attributes) == j.run.ResourceID
 		if !own && slices.ContainsFunc(passed, func(other cloud.Existing) bool {
 			return other.Address == object.Address || object.Mentions(other.Text("id")) || other.Text("arn") != "" && object.Mentions(other.Text("arn"))
 		}) {
@@ -50,7 +50,7 @@ func (j *job) disown(ctx context.Context, options terraform.PlanOptions) (err er
 	}
 	// After any other run, the next would make the object again under the same name.
 	if at := slices.IndexFunc(passed, j.stillWanted); at >= 0 {
-		return notOurs(passed[at].Address, passed[at].Text("id"))
+		return j.notOurs(passed[at].Address, passed[at].Text("id"))
 	}
 	for _, address := range j.foreign {
 		j.journal.warnf("%s now belongs to another resource, so Rigger forgets it and leaves it as it is.", address)
@@ -75,7 +75,7 @@ func (j *job) stillWanted(object cloud.Existing) bool {
 	})
 }
 
-func notOurs(address, id string) error {
-	return resource.Errorf(codeForeign, "%s (%s) now carries another resource's %s tag, so Rigger leaves it alone.", address, id, resource.TagID).
+func (j *job) notOurs(address, id string) error {
+	return resource.Errorf(codeForeign, "%s (%s) now carries another resource's %s %s, so Rigger leaves it alone.", address, id, j.dialect.Labels.ID, j.dialect.Labels.Noun).
 		WithHint("Give this resource's object another name, or destroy the resource, which does not touch that one.")
 }

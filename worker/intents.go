@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -64,10 +63,10 @@ func (j *job) settleIntents(ctx context.Context, intents []terraform.Create, pla
 // seek returns the object that a create made or, if it finds none, why there may be one all the same.
 func (j *job) seek(ctx context.Context, intent terraform.Create, pending []terraform.Create) (found *tfjson.ResourceChange, doubt string, err error) {
 	recovery := j.blueprint.Recovery()
-	tagged := j.dialect.Holder(intent.Planned) == j.run.ResourceID
+	tagged := j.dialect.Labels.Holder(intent.Planned) == j.run.ResourceID
 	arguments := copyOf(intent.Planned)
 	arguments["account"], arguments["partition"] = j.attempt.Wanted.AccountID, j.dialect.Partition(j.attempt.Wanted.Region)
-	arguments["region"] = cmp.Or(cloud.Text(intent.Planned, "region"), j.attempt.Wanted.Region)
+	arguments["region"] = j.dialect.RegionOf(intent.Planned, j.attempt.Wanted.Region)
 	if id := recovery.PlannedID(intent.Type, arguments); id != "" {
 		found, err := j.probe(ctx, intent, id)
 		switch {
@@ -77,9 +76,9 @@ func (j *job) seek(ctx context.Context, intent terraform.Create, pending []terra
 			return nil, "looking for it failed (" + strings.TrimSuffix(j.explain(err).Message, ".") + ")", nil
 		case found == nil:
 			return nil, "", nil
-		case tagged && j.dialect.Holder(found.Change.Before) == j.run.ResourceID, !tagged && !anyMatches(taken, intent.Errors):
+		case tagged && j.dialect.Labels.Holder(found.Change.Before) == j.run.ResourceID, !tagged && !anyMatches(taken, intent.Errors):
 			return found, "", nil
-		case j.dialect.Holder(found.Change.Before) == "":
+		case j.dialect.Labels.Holder(found.Change.Before) == "":
 			return nil, "an object of that name is there without Rigger's tag, and may be somebody else's", nil
 		}
 		return nil, "", nil
@@ -101,7 +100,7 @@ func (j *job) seekByTag(ctx context.Context, intent terraform.Create, pending []
 	if err != nil {
 		return nil, err
 	}
-	labels := intent.Planned[j.dialect.LabelsAttribute]
+	labels := intent.Planned[j.dialect.Labels.All()]
 	var fitting []*tfjson.ResourceChange
 	var names []string
 	for _, id := range ids {
@@ -109,14 +108,14 @@ func (j *job) seekByTag(ctx context.Context, intent terraform.Create, pending []
 		if err != nil && (!resource.IsFinal(err) || ctx.Err() != nil) {
 			return nil, err
 		}
-		if found != nil && !found.Change.Actions.Replace() && reflect.DeepEqual(cloud.Value(found.Change.Before, j.dialect.LabelsAttribute), labels) {
+		if found != nil && !found.Change.Actions.Replace() && reflect.DeepEqual(cloud.Value(found.Change.Before, j.dialect.Labels.All()), labels) {
 			if name := cloud.Text(found.Change.Before, "id"); !slices.Contains(names, name) {
 				fitting, names = append(fitting, found), append(names, name)
 			}
 		}
 	}
 	alike := slices.DeleteFunc(slices.Clone(pending), func(other terraform.Create) bool {
-		return other.Type != intent.Type || !reflect.DeepEqual(other.Planned[j.dialect.LabelsAttribute], labels)
+		return other.Type != intent.Type || !reflect.DeepEqual(other.Planned[j.dialect.Labels.All()], labels)
 	})
 	switch {
 	case len(fitting) == 0:
@@ -155,7 +154,7 @@ func (j *job) unheldIDs(ctx context.Context, objectType, region string) (ids []s
 // probe plans to import an id at a create's address, and returns what the provider read. It is nil if there is no such
 // object, or the state has it.
 func (j *job) probe(ctx context.Context, intent terraform.Create, id string) (found *tfjson.ResourceChange, err error) {
-	if region := cloud.Text(intent.Planned, "region"); region != "" && region != j.attempt.Wanted.Region {
+	if region := cloud.Text(intent.Planned, "region"); region != "" && region != j.attempt.Wanted.Region && !strings.Contains(id, "/"+region+"/") {
 		id += "@" + region
 	}
 	err = j.state.without(intent.Address, func() error {

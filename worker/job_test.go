@@ -19,15 +19,19 @@ type attributes = map[string]any
 
 // otherCloud spells nothing as AWS does, so a rule that passes with it holds for any cloud.
 var otherCloud = &cloud.Dialect{
-	Name: "Nimbus", Prefixes: []string{"nimbus_"}, LabelsAttribute: "labels", IDLabel: "rigger-id",
-	Machine: cloud.Machine{Type: "nimbus_vm", SizePath: "flavor"}, GrowsOnly: map[string]string{"nimbus_disk": "gb"},
+	Vendor: &resource.Vendor{
+		Name: "Nimbus", Providers: []string{"nimbus"}, RegionAttributes: []string{"region"},
+		Labels:  resource.Labelling{Attributes: []string{"labels"}, ID: "rigger-id", Owner: "rigger-owner"},
+		Machine: resource.Machine{Type: "nimbus_vm", SizePath: "flavor", StatePath: resource.PowerPath},
+	},
+	GrowsOnly: map[string]string{"nimbus_disk": "gb"},
 }
 
 // planning returns a job that has planned some changes.
 func planning(action resource.Action, changes []resource.Change, raw ...*tfjson.ResourceChange) *job {
 	res, run := &resource.Resource{Region: "north", InstanceType: "small"}, &resource.Run{Action: action}
 	return &job{
-		worker: &worker{dialect: otherCloud}, attempt: &service.Attempt{Resource: res, Wanted: res, Run: run}, run: run, state: &stateKeeper{state: &statefile.State{}},
+		worker: &worker{}, dialect: otherCloud, attempt: &service.Attempt{Resource: res, Wanted: res, Run: run}, run: run, state: &stateKeeper{state: &statefile.State{}},
 		planned: &terraform.PlanResult{Plan: resource.Plan{Changes: changes}, Raw: &tfjson.Plan{ResourceChanges: raw}},
 	}
 }

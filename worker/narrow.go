@@ -52,7 +52,7 @@ func (j *job) sparing(unasked *terraform.PlanResult) []resource.Change {
 	}
 	found := resource.NewDrift(j.driftOf(j.attempt.Outcome(), j.planned), nil).Keep(func(address, path string) bool {
 		// The provider's default tags, which are Rigger's own, cannot be ignored.
-		return path == resource.PowerPath || attributes[address+"."+path].Path != "" && !strings.HasPrefix(path, "tags_all")
+		return path == resource.PowerPath || attributes[address+"."+path].Path != "" && !j.dialect.Labels.Derived(path)
 	})
 	return slices.DeleteFunc(found.Changes, func(change resource.Change) bool {
 		return len(change.Attributes) == 0 && !slices.Contains(unasked.Plan.Addresses(resource.Create, resource.Replace, resource.Delete), change.Address)

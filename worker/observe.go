@@ -43,10 +43,8 @@ func (j *job) observation(objects []statefile.Object, outputs map[string]any, la
 		if j.dialect.Holds(object.Type) {
 			seen.Charges = append(seen.Charges, price.Charges(cmp.Or(object.Address, object.ID), object.Type, j.attempt.Wanted.Region, object.Attributes)...)
 		}
-		if power := resource.PowerOf(object.Attributes[resource.PowerPath]); object.Type == j.dialect.Machine.Type && power != resource.PowerAbsent {
-			seen.Instances = append(seen.Instances, resource.Instance{
-				Type: cloud.Text(object.Attributes, j.dialect.Machine.SizePath), Region: cmp.Or(cloud.Text(object.Attributes, "region"), j.attempt.Wanted.Region), Power: power,
-			})
+		if instance := j.dialect.Instance(object.Attributes, j.attempt.Wanted.Region); object.Type == j.dialect.Machine.Type && instance.Power != resource.PowerAbsent {
+			seen.Instances = append(seen.Instances, instance)
 		}
 	}
 	maps.DeleteFunc(outputs, func(_ string, value any) bool {
@@ -118,7 +116,7 @@ func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error
 	}
 	objects := slices.DeleteFunc(slices.Clone(state.Objects), func(held statefile.Object) bool {
 		// A state that could not be refreshed may hold an instance that is gone.
-		return found.Unsure && held.Type == j.dialect.Machine.Type && cmp.Or(cloud.Text(held.Attributes, "region"), j.attempt.Wanted.Region) == j.attempt.Wanted.Region
+		return found.Unsure && held.Type == j.dialect.Machine.Type && j.dialect.RegionOf(held.Attributes, j.attempt.Wanted.Region) == j.attempt.Wanted.Region
 	})
 	for _, object := range live {
 		if object.Type == j.dialect.Machine.Type && !slices.ContainsFunc(objects, func(held statefile.Object) bool { return same(held, object) }) {
@@ -126,7 +124,7 @@ func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error
 		}
 	}
 	for _, object := range state.Objects {
-		power, differs := j.attempt.Resource.PowerDrift(object.Attributes[resource.PowerPath])
+		power, differs := j.attempt.Resource.PowerDrift(j.dialect.Machine.State(object.Attributes))
 		if differs && object.Type == j.dialect.Machine.Type && power.After != string(j.attempt.Resource.Power) {
 			found.Done = append(found.Done, resource.Change{Address: object.Address, Type: object.Type, Action: resource.Update, Attributes: []resource.AttributeChange{power}})
 		}

@@ -84,7 +84,7 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 		Label: res.ID, Provider: j.cloud.Provider(j.target(), labels), Others: j.providerSettings, Creates: createLog{j},
 		IgnoreChanges: map[string][]string{}, StateTypes: j.state.parsed().Types, Permit: j.tenure.safe,
 	}
-	options.Files = j.blueprint.Layout(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Protected: res.Protected})
+	options.Files = j.blueprint.Layout(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID, Protected: res.Protected})
 	for _, attribute := range res.Ignore {
 		if address, path, ok := service.SplitAttribute(j.blueprint, attribute); ok {
 			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)
@@ -120,7 +120,7 @@ func (j *job) authorize(ctx context.Context, p phase) error {
 		return err
 	}
 	j.cleanups = append(j.cleanups, func() error { return session.Close(ctx) })
-	j.journal.infof("Vault issued credentials of %s for account %s.", role, res.AccountID)
+	j.journal.infof("Vault issued credentials of %s for %s %s.", role, j.dialect.AccountNoun, res.AccountID)
 	j.session, j.writable = session, !access.ReadOnly
 	j.workspace.UseCredentials(session.Credentials())
 	return nil

@@ -230,7 +230,7 @@ func (j *job) match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([
 			}
 		}
 		if len(places) > 1 {
-			places = slices.DeleteFunc(places, func(change *tfjson.ResourceChange) bool { return !carries(object, change) })
+			places = slices.DeleteFunc(places, func(change *tfjson.ResourceChange) bool { return !j.carries(object, change) })
 		}
 		if len(places) != 1 || slices.ContainsFunc(matches, func(other recovered) bool { return other.address == places[0].Address }) {
 			rivals := slices.DeleteFunc(slices.Clone(lacking), func(other cloud.Object) bool { return other.Type != object.Type })
@@ -249,12 +249,12 @@ func (j *job) match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([
 
 func (j *job) ambiguous(objects string) error {
 	return resource.Errorf(codeAmbiguous, "Rigger cannot tell where these belong. They carry this resource's tag and are not in its state: %s.", objects).
-		WithHint("In %s, delete each one that is not wanted or remove its %s tag, then retry.", j.dialect.Name, j.dialect.IDLabel)
+		WithHint("In %s, delete each one that is not wanted or remove its %s tag, then retry.", j.dialect.Name, j.dialect.Labels.ID)
 }
 
-func carries(object cloud.Object, change *tfjson.ResourceChange) bool {
+func (j *job) carries(object cloud.Object, change *tfjson.ResourceChange) bool {
 	after, _ := change.Change.After.(map[string]any)
-	tags, _ := after["tags"].(map[string]any)
+	tags, _ := after[j.dialect.Labels.Given()].(map[string]any)
 	for key, value := range tags {
 		if object.Tags[key] != value {
 			return false

@@ -13,7 +13,7 @@ func (j *job) planRelease(ctx context.Context) error {
 		return err
 	}
 	drift := resource.NewDrift(j.driftOf(j.attempt.Wanted, j.planned), nil).Keep(func(_, path string) bool {
-		return path != resource.PowerPath && !strings.HasSuffix(path, `["`+resource.TagID+`"]`) && !strings.HasSuffix(path, `["`+resource.TagOwner+`"]`)
+		return path != resource.PowerPath && !j.dialect.Labels.IsOwn(path)
 	})
 	var differing []string
 	for _, change := range drift.Changes {
@@ -38,7 +38,7 @@ func (j *job) untag(ctx context.Context) error {
 		return err
 	}
 	for _, object := range j.state.parsed().Objects {
-		if j.dialect.Holder(object.Attributes) == j.run.ResourceID {
+		if j.dialect.Labels.Holder(object.Attributes) == j.run.ResourceID {
 			j.journal.warnf("%s keeps Rigger's tags, because changes to its tags are ignored. Remove them in %s.", object.Address, j.dialect.Name)
 		}
 	}

@@ -19,9 +19,9 @@ import (
 
 var (
 	// unanswered matches the errors of a create that may have gone through all the same.
-	unanswered = regexp.MustCompile(`(?i)cancell?ed|deadline exceeded|StatusCode: (5\d\d|0)\b|request send failed|\bEOF\b|connection (reset|refused)|timeout`)
+	unanswered = regexp.MustCompile(`(?i)cancell?ed|deadline exceeded|StatusCode: (5\d\d|0)\b|Error 5\d\d\b|request send failed|\bEOF\b|connection (reset|refused)|timeout`)
 	// taken matches those of a create that may have run into the object of its own first call.
-	taken = regexp.MustCompile(`(?i)already ?(exist|owned)|duplicate|ResourceInUse`)
+	taken = regexp.MustCompile(`(?i)already ?(exist|own)|duplicate|ResourceInUse`)
 )
 
 func anyMatches(pattern *regexp.Regexp, texts []string) bool {

@@ -24,12 +24,12 @@ func (j *job) resize(ctx context.Context) (acted bool, err error) {
 			// What the cloud shows now may be the work of the attempt that was interrupted.
 			owed, acted = append(owed, j.attempt.Owed()[earlier]), true
 		case slices.ContainsFunc(j.dialect.Machine.Restarting, func(path string) bool { return updates(&j.planned.Plan, instance.Address, path) }):
-			running := slices.Contains([]string{"running", "pending"}, cloud.Text(before, resource.PowerPath))
-			owed = append(owed, resource.Stance{ID: id, Type: cloud.Text(before, j.dialect.Machine.SizePath), Running: running})
+			running := slices.Contains([]string{"running", "pending"}, j.dialect.Machine.State(before))
+			owed = append(owed, resource.Stance{ID: id, Type: j.dialect.Machine.Size(before), Running: running})
 		default:
 			continue
 		}
-		types[id] = cmp.Or(cloud.Text(instance.Change.After, j.dialect.Machine.SizePath), cloud.Text(before, j.dialect.Machine.SizePath))
+		types[id] = cmp.Or(j.dialect.Machine.Size(instance.Change.After), j.dialect.Machine.Size(before))
 	}
 	if len(owed)+len(j.attempt.Owed()) == 0 {
 		return false, nil

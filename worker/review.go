@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,7 +25,7 @@ func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) er
 	if err != nil {
 		return err
 	}
-	lacks, err := w.engine.CheckMirror(bp.Files, w.dialect)
+	lacks, err := w.engine.CheckMirror(bp.Files, w.clouds.Of(bp.Vendor()).Dialect())
 	if err != nil {
 		return err
 	}
@@ -34,8 +33,12 @@ func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) er
 	for _, lack := range lacks {
 		warnings = append(warnings, fmt.Sprintf("No run can use the provider %s: %s. %s", lack.Name, lack.Problem, lack.Remedy))
 	}
-	for _, name := range slices.Sorted(maps.Keys(w.config.Accounts)) {
-		sentences, err := unmanageable(ctx, w.config, w.cloud, name, bp)
+	accounts := w.config.AccountsIn(bp.Vendor())
+	if len(accounts) == 0 {
+		warnings = append(warnings, "No account is in "+bp.Vendor().Name+", so nobody can use the blueprint yet.")
+	}
+	for _, name := range accounts {
+		sentences, err := unmanageable(ctx, w.config, w.clouds, name, bp)
 		if err != nil {
 			w.log.Warn("an account's rights could not be checked", "account", name, "error", err)
 			sentences = []string{"Its rights could not be checked. rigger doctor says why."}
@@ -52,11 +55,12 @@ func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) er
 }
 
 // unmanageable says which services of some blueprints an account's role cannot manage.
-func unmanageable(ctx context.Context, c *config.Config, vendor cloud.Cloud, account string, blueprints ...*blueprint.Blueprint) (sentences []string, _ error) {
+func unmanageable(ctx context.Context, c *config.Config, clouds cloud.Clouds, account string, blueprints ...*blueprint.Blueprint) (sentences []string, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, reviewLimit)
 	defer cancel()
+	vendor := clouds.Of(c.Accounts[account].Vendor())
 	dialect := vendor.Dialect()
-	target := cloud.Target{AccountID: c.Accounts[account].ID, Region: regionsOf(c.Defaults, c.Owners, dialect.HomeRegion)[0]}
+	target := cloud.Target{AccountID: c.Accounts[account].ID, Region: regionsOf(c.Defaults, c.Owners, dialect.Vendor)[0]}
 	session, err := vendor.Connect(ctx, target, cloud.Access{Account: c.Accounts[account], Name: "rigger-review"}, reviewLimit)
 	if err != nil {
 		return nil, err

@@ -216,7 +216,7 @@ func (w *worker) sealState(sealer *vault.Sealer, resourceID string, data []byte)
 	if err != nil {
 		return nil, nil, err
 	}
-	sealed := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data)}, CloudIDs: state.CloudIDs(w.dialect)}
+	sealed := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data)}, CloudIDs: state.CloudIDs()}
 	sealed.Sealed, err = sealer.Seal(data, service.StateContext(resourceID))
 	return sealed, state, err
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func (w *worker) upkeep() []periodic.Task {
-	sweeper := drift.Sweeper{Service: w.service, Cloud: w.cloud}
+	sweeper := drift.Sweeper{Service: w.service, Clouds: w.clouds}
 	checkEvery := min(w.config.Upkeep.CheckInterval/4, time.Minute)
 	return []periodic.Task{
 		{Name: "redispatch", Every: time.Second, Pass: w.service.Store.Redispatch},

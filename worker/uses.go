@@ -30,7 +30,7 @@ func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 	for i, use := range plan.Uses {
 		region := j.attempt.Wanted.Region
 		if at := slices.IndexFunc(plan.Objects, func(o resource.Object) bool { return o.Address == use.Address }); at >= 0 {
-			region = cmp.Or(cloud.Text(plan.Objects[at].After, "region"), region)
+			region = j.dialect.RegionOf(plan.Objects[at].After, region)
 		}
 		var err error
 		if plan.Uses[i].Tags, err = j.session.Region(region).TagsOf(ctx, use.Argument, use.CloudID); err != nil {
@@ -49,7 +49,7 @@ func (j *job) powerPlan(ctx context.Context) (*resource.Plan, error) {
 			return nil, err
 		}
 		if others, err := j.othersObject(ctx, instance.Attributes); err != nil || others {
-			return nil, cmp.Or(err, notOurs("The instance", id))
+			return nil, cmp.Or(err, j.notOurs("The instance", id))
 		}
 		plan.Objects = append(plan.Objects, resource.Object{Address: id, Type: instance.Type, Before: instance.Attributes, After: instance.Attributes})
 	}

@@ -54,7 +54,7 @@ func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		actual := cloud.Text(instance.Attributes, resource.PowerPath)
+		actual := j.dialect.Machine.State(instance.Attributes)
 		if actual == wanted {
 			continue
 		}
@@ -122,7 +122,7 @@ func (j *job) verifyGone(ctx context.Context) error {
 			return nil
 		case time.Now().After(deadline):
 			leftover := resource.Errorf("objects_remain", "These still carry the resource's tag: %s.", names(left)).
-				WithHint("In %s, delete them or remove their %s tag, then destroy again.", j.dialect.Name, j.dialect.IDLabel)
+				WithHint("In %s, delete them or remove their %s tag, then destroy again.", j.dialect.Name, j.dialect.Labels.ID)
 			leftover.Temporary = j.run.Attempt < maxLeftoverAttempts
 			return leftover
 		}

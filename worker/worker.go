@@ -31,8 +31,7 @@ const errandsAtOnce = 8
 type worker struct {
 	service *service.Service
 	config  *config.Config
-	cloud   cloud.Cloud
-	dialect *cloud.Dialect
+	clouds  cloud.Clouds
 	engine  *terraform.Engine
 	log     *slog.Logger
 	watcher *store.Watcher
@@ -41,7 +40,7 @@ type worker struct {
 }
 
 // Run works until ctx ends. It then takes no new run, and lets those in progress finish for up to worker.drain.
-func Run(ctx context.Context, svc *service.Service, vendor cloud.Cloud, log *slog.Logger) error {
+func Run(ctx context.Context, svc *service.Service, clouds cloud.Clouds, log *slog.Logger) error {
 	engine, err := terraform.NewEngine(ctx, svc.Config.Engine)
 	if err != nil {
 		return err
@@ -51,7 +50,7 @@ func Run(ctx context.Context, svc *service.Service, vendor cloud.Cloud, log *slo
 	working, interrupt := context.WithCancelCause(lifetime)
 	defer interrupt(nil)
 	w := &worker{
-		service: svc, config: svc.Config, cloud: vendor, dialect: vendor.Dialect(),
+		service: svc, config: svc.Config, clouds: clouds,
 		engine: engine, log: log, watcher: svc.Store.Watch(lifetime), accepting: ctx, working: working,
 	}
 	exportMetrics()

@@ -17,7 +17,7 @@ import (
 // Finder reads objects from a cloud.
 type Finder struct {
 	Service *service.Service
-	Cloud   cloud.Cloud
+	Clouds  cloud.Clouds
 	// Read gives fn the provider, with some credentials.
 	Read func(ctx context.Context, own cloud.Provider, credentials map[string]string, fn func(cloud.Reader) error) error
 }
@@ -29,8 +29,8 @@ func (f Finder) Describe(ctx context.Context, res *resource.Resource, id string)
 	if err != nil {
 		return nil, err
 	}
-	found := &cloud.Candidate{Obstacle: "Rigger cannot describe objects in " + f.Cloud.Dialect().Name + "."}
-	err = cloud.Read(ctx, f.Cloud, account, res.Region, f.Service.Config.Worker.PlanTimeout, func(session cloud.Session) (err error) {
+	found := &cloud.Candidate{Obstacle: "Rigger cannot describe objects in " + res.Cloud() + "."}
+	err = f.Clouds.Read(ctx, account, res.Region, f.Service.Config.Worker.PlanTimeout, func(session cloud.Session) (err error) {
 		if scanner, ok := session.(cloud.Scanner); ok {
 			found, err = scanner.Inspect(ctx, res.Blueprint, id)
 		}
@@ -64,13 +64,13 @@ func (f Finder) taggers(ctx context.Context, candidates []cloud.Candidate) (map[
 }
 
 // whose says in a sentence who has an object, going by its tags, and whether that is a resource of this installation.
-func whose(tags map[string]string, taggers map[string]store.Tagger) (sentence string, ours bool) {
+func whose(labels resource.Labelling, tags map[string]string, taggers map[string]store.Tagger) (sentence string, ours bool) {
 	id, tagged := tags[resource.TagID]
 	switch tagger, known := taggers[id]; {
 	case tagger.Owns:
 		return belongsTo(tagger.Name), true
 	case tagged && !known:
-		return fmt.Sprintf("It has the %s tag of another installation of Rigger; remove the tag if that no longer manages it.", resource.TagID), false
+		return fmt.Sprintf("It has the %s %s of another installation of Rigger; remove the %[2]s if that no longer manages it.", labels.ID, labels.Noun), false
 	}
 	return "", false
 }
@@ -79,11 +79,11 @@ func belongsTo(name string) string { return "It belongs to the resource " + name
 
 // derive returns the validated inputs that describe a candidate, or a sentence on why it must be left alone.
 func (f Finder) derive(bp *blueprint.Blueprint, candidate cloud.Candidate, taggers map[string]store.Tagger) (inputs map[string]any, obstacle string) {
-	if taken, _ := whose(candidate.Tags, taggers); taken != "" || candidate.Obstacle != "" {
+	if taken, _ := whose(bp.Vendor().Labels, candidate.Tags, taggers); taken != "" || candidate.Obstacle != "" {
 		return nil, cmp.Or(taken, candidate.Obstacle)
 	}
 	inputs, tags := maps.Clone(candidate.Inputs), maps.Clone(candidate.Tags)
-	ignored := f.Cloud.Dialect().IgnoredTags
+	ignored := f.Clouds.Of(bp.Vendor()).Dialect().IgnoredTags
 	maps.DeleteFunc(tags, func(key, _ string) bool {
 		return key == resource.TagID || key == resource.TagOwner || ignored.SetByOthers(key)
 	})

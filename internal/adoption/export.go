@@ -36,7 +36,7 @@ func StartExport(ctx context.Context, s *service.Service, caller resource.Caller
 	} else if of.Types == nil {
 		of.Types = []string{resource.AllTypes}
 	}
-	account, err := accountNamed(s.Config, of.Account)
+	account, err := accountNamed(s.Config, of)
 	if err != nil {
 		return nil, err
 	}
@@ -49,9 +49,13 @@ func StartExport(ctx context.Context, s *service.Service, caller resource.Caller
 	})
 }
 
-// accountNamed finds an account by its name or id or, given neither, the default or the only one.
-func accountNamed(c *config.Config, typed string) (found config.Account, _ error) {
-	names, typed := slices.Sorted(maps.Keys(c.Accounts)), cmp.Or(resource.Fold(typed), c.Defaults.Account)
+// accountNamed finds a selection's account by its name or id or, given neither, the default or the only one in its cloud.
+func accountNamed(c *config.Config, of resource.Selection) (found config.Account, _ error) {
+	vendor := resource.VendorOf(of.Region)
+	names, typed := c.AccountsIn(vendor), cmp.Or(resource.Fold(of.Account), c.AccountOf(c.Defaults, vendor))
+	if len(names) == 0 {
+		return found, resource.Invalid("region", "%s is in %s, where no account is configured.", of.Region, vendor.Name)
+	}
 	for _, name := range names {
 		switch account := c.Accounts[name]; {
 		case typed != "" && (typed == resource.Fold(name) || typed == account.ID):
@@ -91,7 +95,7 @@ func (f Finder) RunExport(ctx, working context.Context, id string, log *slog.Log
 	}
 	limited, cancel := context.WithDeadline(working, export.CreatedAt.Add(f.Service.Config.Worker.PlanTimeout))
 	defer cancel()
-	account, err := accountNamed(f.Service.Config, export.Selection.Account)
+	account, err := accountNamed(f.Service.Config, export.Selection)
 	if err == nil {
 		err = f.Generate(limited, account, export)
 	}
@@ -110,8 +114,8 @@ func (f Finder) Keep(ctx context.Context, export *resource.Export) error {
 
 // Generate fills in an export. One of a single object fails unless that object is in the module.
 func (f Finder) Generate(ctx context.Context, account config.Account, export *resource.Export) error {
-	of, dialect := export.Selection, f.Cloud.Dialect()
-	return cloud.Read(ctx, f.Cloud, account, of.Region, f.Service.Config.Worker.PlanTimeout, func(session cloud.Session) error {
+	of, dialect := export.Selection, f.Clouds.Of(account.Vendor()).Dialect()
+	return f.Clouds.Read(ctx, account, of.Region, f.Service.Config.Worker.PlanTimeout, func(session cloud.Session) error {
 		return f.survey(ctx, session, store.Site{AccountID: account.ID, Region: of.Region}, func(survey *inventory.Survey) error {
 			found, err := selected(ctx, survey, of)
 			if err != nil {
@@ -136,7 +140,7 @@ func (f Finder) Generate(ctx context.Context, account config.Account, export *re
 			if of.CloudID != "" && addresses[found[0]] == "" {
 				return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s", of.CloudID, skipped[found[0]])
 			}
-			maps.Copy(files, generate.Standalone(dialect, of.Region, blocks))
+			maps.Copy(files, generate.Standalone(dialect, cloud.Target{AccountID: account.ID, Region: of.Region}, blocks))
 			export.Files, export.Unlisted, export.Objects = files, f.unlisted(nil, survey.Gaps), exported(found, addresses, skipped)
 			return nil
 		})

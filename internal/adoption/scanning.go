@@ -89,14 +89,19 @@ func (s *scanning) finish(ctx context.Context) error {
 }
 
 func (s *scanning) account(ctx context.Context, account config.Account) error {
-	home := s.scan.Regions[0]
-	// Unlike the first in the alphabet, this region cannot be switched off.
-	if slices.Contains(s.scan.Regions, s.Cloud.Dialect().HomeRegion) {
-		home = s.Cloud.Dialect().HomeRegion
+	vendor := account.Vendor()
+	wanted := vendor.Among(s.scan.Regions)
+	if len(wanted) == 0 || s.scan.Types != nil && len(typesIn(vendor, s.scan.Types)) == 0 {
+		return nil
 	}
-	return cloud.Read(ctx, s.Cloud, account, home, s.Service.Config.Worker.PlanTimeout, func(session cloud.Session) error {
+	home := wanted[0]
+	// Unlike the first in the alphabet, this region cannot be switched off.
+	if slices.Contains(wanted, vendor.HomeRegion) {
+		home = vendor.HomeRegion
+	}
+	return s.Clouds.Read(ctx, account, home, s.Service.Config.Worker.PlanTimeout, func(session cloud.Session) error {
 		scanner, ok := session.(cloud.Scanner)
-		if !ok {
+		if !ok && s.scan.Types == nil {
 			return nil
 		}
 		enabled, err := session.EnabledRegions(ctx)
@@ -145,4 +150,9 @@ func (s *scanning) site(ctx context.Context, site store.Site, candidates []cloud
 	}
 	s.read = append(s.read, site)
 	return nil
+}
+
+// typesIn returns those of a scan's types that a cloud could have.
+func typesIn(vendor *resource.Vendor, types []string) []string {
+	return slices.DeleteFunc(slices.Clone(types), func(kind string) bool { return kind != resource.AllTypes && resource.VendorOfType(kind) != vendor })
 }

@@ -17,14 +17,15 @@ import (
 
 // survey gives fn a look at one site, through a session there.
 func (f Finder) survey(ctx context.Context, session cloud.Session, site store.Site, fn func(*inventory.Survey) error) error {
-	dialect := f.Cloud.Dialect()
+	vendor := f.Clouds.In(site.Region)
+	dialect := vendor.Dialect()
 	surveyor, ok := session.(cloud.Surveyor)
 	if !ok {
 		return resource.Errorf(resource.CodeNotAdoptable, "Rigger cannot describe objects in %s.", dialect.Name)
 	}
-	provider := f.Cloud.Provider(cloud.Target{AccountID: site.AccountID, Region: site.Region}, cloud.Labels{})
+	provider := vendor.Provider(cloud.Target{AccountID: site.AccountID, Region: site.Region}, cloud.Labels{})
 	return f.Read(ctx, provider, session.Credentials(), func(reader cloud.Reader) error {
-		s := &inventory.Survey{Reader: reader, Conventions: dialect.Conventions, Claim: f.claim, ImportID: func(objectType string, values map[string]any) string {
+		s := &inventory.Survey{Reader: reader, Vendor: dialect.Vendor, Conventions: dialect.Conventions, Claim: f.claim, ImportID: func(objectType string, values map[string]any) string {
 			arguments := maps.Clone(values)
 			arguments["account"], arguments["partition"], arguments["region"] = site.AccountID, dialect.Partition(site.Region), site.Region
 			return blueprint.ImportID(objectType, arguments)
@@ -49,7 +50,7 @@ func (f Finder) claim(ctx context.Context, objects []*inventory.Object) error {
 		holders[hold.Key] = hold.Name
 	}
 	for i, object := range objects {
-		reason, ours := whose(object.Tags, taggers)
+		reason, ours := whose(resource.VendorOfType(object.Type).Labels, object.Tags, taggers)
 		if holder := holders[keys[i]]; holder != "" {
 			reason, ours = belongsTo(holder), true
 		}
@@ -61,17 +62,17 @@ func (f Finder) claim(ctx context.Context, objects []*inventory.Object) error {
 }
 
 // Refusal says why some objects that a plan would take in must not be adopted, or returns "".
-func (f Finder) Refusal(ctx context.Context, session cloud.Session, planned []cloud.Existing) (string, error) {
+func (f Finder) Refusal(ctx context.Context, dialect *cloud.Dialect, session cloud.Session, planned []cloud.Existing) (string, error) {
 	surveyor, ok := session.(cloud.Surveyor)
 	if !ok || !slices.ContainsFunc(planned, func(object cloud.Existing) bool {
-		return f.Cloud.Dialect().Conventions.Identity.MatchString(object.Type)
+		return dialect.Conventions.Identity.MatchString(object.Type)
 	}) {
 		return "", nil
 	}
 	exclusions, err := surveyor.Exclusions(ctx)
 	for _, object := range planned {
 		found := &inventory.Object{Type: object.Type, ID: object.Text("id"), Values: object.Attributes}
-		if exclusion := inventory.Excluded(f.Cloud.Dialect().Conventions, exclusions, found); exclusion != nil && f.Cloud.Dialect().Conventions.Identity.MatchString(object.Type) {
+		if exclusion := inventory.Excluded(dialect.Conventions, exclusions, found); exclusion != nil && dialect.Conventions.Identity.MatchString(object.Type) {
 			return object.Address + ": " + exclusion.Reason, nil
 		}
 	}
@@ -82,7 +83,7 @@ func (f Finder) Refusal(ctx context.Context, session cloud.Session, planned []cl
 func (f Finder) unlisted(known []resource.Unlisted, gaps map[string]error) []resource.Unlisted {
 	for _, objectType := range slices.Sorted(maps.Keys(gaps)) {
 		reason := "The service did not answer as the provider expects."
-		if cause, ok := errors.AsType[*resource.Error](gaps[objectType]); ok && cause.Code == f.Cloud.Dialect().Denied {
+		if cause, ok := errors.AsType[*resource.Error](gaps[objectType]); ok && cause.Code == f.Clouds.Of(resource.VendorOfType(objectType)).Dialect().Denied {
 			reason = "The account's role may not read them."
 		}
 		at := slices.IndexFunc(known, func(u resource.Unlisted) bool { return u.Reason == reason })
@@ -97,7 +98,7 @@ func (f Finder) unlisted(known []resource.Unlisted, gaps map[string]error) []res
 // takeStock lists the objects of a scan's types at one site.
 func (s *scanning) takeStock(ctx context.Context, session cloud.Session, site store.Site) error {
 	return s.survey(ctx, session, site, func(survey *inventory.Survey) error {
-		objects, err := survey.All(ctx, s.scan.Types)
+		objects, err := survey.All(ctx, typesIn(survey.Vendor, s.scan.Types))
 		if err != nil {
 			return err
 		}

@@ -94,6 +94,13 @@ func (c *Catalog) With(published []*Blueprint) *Catalog {
 	return all
 }
 
+// For returns the catalog without the embedded blueprints of the clouds that an installation does not serve.
+func (c *Catalog) For(serves func(*resource.Vendor) bool) *Catalog {
+	some := &Catalog{byName: maps.Clone(c.byName), folders: c.folders}
+	maps.DeleteFunc(some.byName, func(name string, b *Blueprint) bool { return !c.folders[name] && !serves(b.Vendor()) })
+	return some
+}
+
 // Named returns the blueprint with exactly that name, or nil.
 func (c *Catalog) Named(name string) *Blueprint { return c.byName[name] }
 

@@ -23,6 +23,8 @@ type Finding struct {
 	Refused bool `json:"refused"`
 	// Message starts with the file and line, where there is one.
 	Message string `json:"message"`
+	// vendor, if set, is the only cloud for which it counts.
+	vendor *resource.Vendor
 }
 
 // Findings is the result of Check.
@@ -45,7 +47,12 @@ func (f Findings) Err() error {
 // Check says why the blueprint may not run, and warns of what Rigger cannot do for it: tell after a crash whether an
 // object was made, or evaluate a validation before the plan.
 func (b *Blueprint) Check() Findings {
-	findings := slices.Clone(b.findings)
+	findings := slices.DeleteFunc(slices.Clone(b.findings), func(f Finding) bool { return f.vendor != nil && f.vendor != b.Vendor() })
+	for _, other := range resource.Vendors {
+		if other != b.Vendor() && b.uses(other) {
+			findings = append(findings, Finding{Message: fmt.Sprintf("A run gets credentials for %s alone, and none for %s.", b.Vendor().Name, other.Name)})
+		}
+	}
 	recovery := b.Recovery()
 	if unsure := slices.DeleteFunc(b.ResourceTypes(), recovery.Knows); len(unsure) > 0 {
 		findings = append(findings, Finding{Message: fmt.Sprintf(
@@ -70,9 +77,7 @@ func (b *Blueprint) inspectBlock(block *hclsyntax.Block, root bool) {
 	allow := b.Manifest.Allow
 	switch block.Type {
 	case "provider":
-		if slices.Contains(credentialed, block.Labels[0]) {
-			b.inspectCloudProvider(block, root)
-		}
+		b.forCloudOf(block.Labels[0], func(vendor *resource.Vendor) { b.inspectCloudProvider(vendor, block, root) })
 	case "data":
 		if block.Labels[0] == "external" && !allow.ExternalDataSources {
 			b.refuse(block.DefRange(), "An external data source runs a program on the worker. Remove it, or set allow.external_data_sources in %s.", ManifestFile)
@@ -90,19 +95,25 @@ func (b *Blueprint) inspectBlock(block *hclsyntax.Block, root bool) {
 	}
 }
 
-// credentialed lists the providers that take a run's cloud credentials, and harmless the arguments that a module may
-// give them. Any other could choose credentials, a role or endpoints, or hide Rigger's tags.
-var (
-	credentialed = []string{"aws", "awscc"}
-	harmless     = []string{"alias", "region", "default_tags", "max_retries", "retry_mode", "version", "skip_metadata_api_check", "user_agent"}
-)
+// forCloudOf inspects a provider that takes a cloud's credentials. The findings count if that is the blueprint's cloud.
+func (b *Blueprint) forCloudOf(provider string, inspect func(*resource.Vendor)) {
+	for _, vendor := range resource.Vendors {
+		if known := len(b.findings); slices.Contains(vendor.Providers, provider) {
+			inspect(vendor)
+			for i := range b.findings[known:] {
+				b.findings[known+i].vendor = vendor
+			}
+		}
+	}
+}
 
-func (b *Blueprint) inspectCloudProvider(block *hclsyntax.Block, root bool) {
+// inspectCloudProvider refuses the arguments that could choose credentials, a role or endpoints, or hide Rigger's tags.
+func (b *Blueprint) inspectCloudProvider(vendor *resource.Vendor, block *hclsyntax.Block, root bool) {
 	arguments := slices.Sorted(maps.Keys(block.Body.Attributes))
 	for _, nested := range block.Body.Blocks {
 		arguments = append(arguments, nested.Type)
 	}
-	if arguments = slices.DeleteFunc(arguments, func(name string) bool { return slices.Contains(harmless, name) }); len(arguments) > 0 {
+	if arguments = slices.DeleteFunc(arguments, func(name string) bool { return slices.Contains(vendor.Harmless, name) }); len(arguments) > 0 {
 		b.refuse(block.DefRange(), "Rigger configures the provider, with the owner's account, credentials and tags. Remove %s from this block.", strings.Join(arguments, ", "))
 	}
 	if region := constantString(block, "region"); root && region != "" && block.Body.Attributes["alias"] == nil {
@@ -114,7 +125,7 @@ func (b *Blueprint) inspectProviders(block *hclsyntax.Block) {
 	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
 		var entry Requirement
 		entry.require(block.Body.Attributes[name].Expr, true)
-		if kind := strings.ToLower(path.Base(entry.source)); kind != name && slices.Contains(credentialed, kind) {
+		if kind := strings.ToLower(path.Base(entry.source)); kind != name && slices.Contains(resource.VendorOfType(kind).Providers, kind) {
 			b.refuse(block.DefRange(), "Rigger configures this provider only under the name %s, not %s.", kind, name)
 		}
 	}

@@ -32,7 +32,7 @@ func (r Reserved) fill(value any) any {
 	switch value := value.(type) {
 	case string:
 		return placeholder.ReplaceAllStringFunc(value, func(found string) string {
-			return map[string]string{"name": r.Name, "region": r.Region, "id": r.ResourceID}[placeholder.FindStringSubmatch(found)[1]]
+			return map[string]string{"name": r.Name, "region": r.Region, "account": r.Account, "id": r.ResourceID}[placeholder.FindStringSubmatch(found)[1]]
 		})
 	case []any:
 		items := make([]any, len(value))

@@ -9,8 +9,11 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // ProviderFile holds the configurations of the cloud's provider that a module has no block for.
@@ -39,6 +42,18 @@ func (s *Setup) Configurations(name string) (keys []string) {
 
 // ProviderNames returns those that the module uses, sorted.
 func (b *Blueprint) ProviderNames() []string { return slices.Sorted(maps.Keys(b.setup.Providers)) }
+
+// Vendor returns the cloud whose credentials the module gets: the first whose provider it uses, or else the first of all.
+func (b *Blueprint) Vendor() *resource.Vendor {
+	return resource.Vendors[max(0, slices.IndexFunc(resource.Vendors, b.uses))]
+}
+
+// NeedsCloud reports whether the module uses any cloud's provider. If not, it can go in any region.
+func (b *Blueprint) NeedsCloud() bool { return b.uses(b.Vendor()) }
+
+func (b *Blueprint) uses(vendor *resource.Vendor) bool {
+	return slices.ContainsFunc(vendor.Providers, func(name string) bool { return b.setup.Providers[name] != nil })
+}
 
 // Configure adds the cloud's provider block to the files of Layout.
 func (b *Blueprint) Configure(files map[string][]byte, block []byte) {
@@ -93,6 +108,11 @@ func impose(block []byte, theirs *hclwrite.Body, root bool) {
 	theirs.Clear()
 	theirs.AppendNewline()
 	for name, attribute := range ours.Attributes() {
+		// A map of Rigger's holds its labels, beside which the module's stay.
+		if value := attribute.Expr().BuildTokens(nil); attributes[name] != nil && value[0].Type == hclsyntax.TokenOBrace {
+			ours.SetAttributeRaw(name, hclwrite.TokensForFunctionCall("merge", attributes[name].Expr().BuildTokens(nil), value))
+			attribute = ours.GetAttribute(name)
+		}
 		if name != regionVariable || attributes[name] == nil || root && !aliased {
 			attributes[name] = attribute
 		}

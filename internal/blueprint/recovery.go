@@ -42,7 +42,7 @@ type Recovery struct {
 // BuiltinRecovery returns what Rigger knows without a manifest.
 func BuiltinRecovery() Recovery {
 	return Recovery{
-		IDs: maps.Clone(plannedIDs),
+		IDs: plannedIDs(),
 		Rules: []RecoveryRule{
 			{"aws_instance", "ec2", "instance", ImportLastSegment, ""},
 			{"aws_security_group", "ec2", "security-group", ImportLastSegment, ""},

@@ -30,7 +30,7 @@ type Input struct {
 const regionVariable = "region"
 
 var (
-	placeholder = regexp.MustCompile(`\$\{rigger\.(name|region|id)\}`)
+	placeholder = regexp.MustCompile(`\$\{rigger\.(name|region|account|id)\}`)
 	pickPattern = regexp.MustCompile(`^[a-z0-9-]+\.[\w-]+$`)
 )
 

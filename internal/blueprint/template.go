@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // TemplateFile is the name of the Backstage template in a blueprint's folder.
@@ -46,11 +48,12 @@ func (b *Blueprint) Template() ([]byte, error) {
 	pages := b.formPages()
 	form := struct {
 		Manifest
+		Vendor             *resource.Vendor
 		First              formPage
 		Further            []formPage
 		Fields             []formField
 		Values, References []formField
-	}{Manifest: b.Manifest, First: pages[0], Further: pages[1:]}
+	}{Manifest: b.Manifest, Vendor: b.Vendor(), First: pages[0], Further: pages[1:]}
 	for _, page := range pages {
 		for _, field := range page.Fields {
 			if form.Fields = append(form.Fields, field); field.Part == "inputs" {
@@ -85,9 +88,12 @@ func (b *Blueprint) formPages() []formPage {
 		}
 		page := &pages[at]
 		field := formField{Input: v.Name, Parameter: unique(parameterName(v.Name)), Part: "inputs", Source: "parameters", Schema: v.schema(), Page: at}
-		if v.Name == "tags" && v.Title == "" {
+		if vendor := b.Vendor(); v.Name == vendor.Labels.Given() && v.Title == "" {
 			// Beside the catalog's tags, the bare word would mean two things.
-			field.Schema.Title = "AWS tags"
+			field.Schema.Title = vendor.Name + " " + v.Name
+		}
+		if v.Name == b.Manifest.InstanceTypeInput && v.Choices == nil {
+			field.Schema.Field, field.Schema.Options = "RiggerInstanceType", map[string]any{"blueprint": b.Name}
 		}
 		if v.Pick != "" {
 			picker := field

@@ -18,6 +18,8 @@ var (
 
 // Reserved holds the variables that Rigger fills itself.
 type Reserved struct {
+	// Account is only for the placeholders of a manifest.
+	Account    string
 	Name       string
 	ResourceID string
 	Region     string

@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) straysCommand() *cobra.Command {
-	return a.remote("strays", "List AWS objects that carry Rigger's tag and that no state holds", func(ctx context.Context, _ []string) error {
+	return a.remote("strays", "List the objects that carry Rigger's tag and that no state holds", func(ctx context.Context, _ []string) error {
 		var strays []client.Stray
 		err := list(a, a.api.Strays(ctx), 0, "OBJECT TYPE ACCOUNT REGION RESOURCE SEEN", func(s client.Stray) []string {
 			strays = append(strays, s)

@@ -281,7 +281,7 @@ func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
 	// Another account may have an object of the same name.
 	if d.Type != "" && d.account != "" && d.RunID == "" {
 		if wanted, err := a.api.Validate(ctx, request); err == nil && wanted.AccountID != d.account {
-			return resource.Invalid("owner", "%s is in AWS account %s, and %s uses %s.", d.CloudID, d.account, d.Owner, wanted.AccountID)
+			return resource.Invalid("owner", "%s is in %s, and %s uses %s.", d.CloudID, resource.VendorOf(wanted.Region).Account(d.account), d.Owner, wanted.AccountID)
 		}
 	}
 	switch {

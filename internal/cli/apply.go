@@ -80,7 +80,7 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 	}))
 
 	flags := cmd.Flags()
-	flags.StringVar(&request.Region, "region", "", "the AWS region of a new resource")
+	flags.StringVar(&request.Region, "region", "", "the region of a new resource")
 	flags.StringVar(&request.Owner, "owner", "", "the owner of a new resource: team-a, or user:NAME")
 	flags.StringVar(&request.Blueprint, "blueprint", "", "the blueprint of a new resource (default "+defaultBlueprint+")")
 	flags.StringVar(&instanceType, "type", "", "the EC2 instance type")

@@ -78,7 +78,7 @@ func inspect(ctx context.Context, folder string) inspection {
 			note(false, "By default Rigger's role cannot manage %s. %s", need, need.Remedy())
 		}
 	}
-	if others := slices.DeleteFunc(b.ProviderNames(), func(name string) bool { return name == "aws" }); len(others) > 0 {
+	if others := slices.DeleteFunc(b.ProviderNames(), func(name string) bool { return name == b.Vendor().Provider() }); len(others) > 0 {
 		note(false, "Workers download nothing, so their provider mirror must also hold: %s.", strings.Join(others, ", "))
 	}
 	if !whole {

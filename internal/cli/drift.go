@@ -28,8 +28,8 @@ func (a *app) driftCommand() *cobra.Command {
 			})
 		}))
 	for _, row := range []struct{ decision, places, short string }{
-		{"revert", " NAME", "Change AWS back to what Rigger applied"},
-		{"accept", " NAME [ADDRESS.PATH...]", "Make the values in AWS the inputs, for some attributes or all"},
+		{"revert", " NAME", "Change the cloud back to what Rigger applied"},
+		{"accept", " NAME [ADDRESS.PATH...]", "Make the values in the cloud the inputs, for some attributes or all"},
 		{"ignore", " NAME [ADDRESS.PATH...]", "Stop watching some attributes that drifted, or all"},
 	} {
 		cmd.AddCommand(a.followFlags(a.remote(row.decision+row.places, row.short, func(ctx context.Context, args []string) error {
@@ -51,11 +51,11 @@ func (s *screen) drift(res *client.Resource) {
 	case client.DriftUnknown:
 		s.say(plain, "It is not known whether %s has drifted%s. Find out with: rigger check %[1]s", res.Name, checked)
 	case client.DriftMissing:
-		s.say(red, "%s, or a part of it, is gone from AWS%s.", res.Name, checked)
+		s.say(red, "%s, or a part of it, is gone from %s%s.", res.Name, resource.VendorOf(res.Region).Name, checked)
 		s.changes(res.Drift.Changes)
 		s.say(plain, "Create it again with rigger drift revert %s, or give it up with rigger destroy %[1]s.", res.Name)
 	default:
-		s.say(yellow, "%s has drifted%s. Applied -> found in AWS:", res.Name, checked)
+		s.say(yellow, "%s has drifted%s. Applied -> found in %s:", res.Name, checked, resource.VendorOf(res.Region).Name)
 		s.changes(res.Drift.Changes)
 		s.say(plain, "Settle it with: rigger drift revert|accept|ignore %s", res.Name)
 	}

@@ -14,7 +14,7 @@ import (
 // rollOut applies upgrades in order, a batch at a time, and starts no batch after one in which a run did not succeed.
 func (a *app) rollOut(ctx context.Context, due []*upgrade, how pace) error {
 	changing := slices.DeleteFunc(slices.Clone(due), func(u *upgrade) bool { return u.Plan == nil || u.Plan.Empty() })
-	a.log.say(bold, "%d to upgrade, %d of them with changes in AWS.", len(due), len(changing))
+	a.log.say(bold, "%d to upgrade, %d of them with changes in the cloud.", len(due), len(changing))
 	if at := slices.IndexFunc(due, (*upgrade).loses); at >= 0 && !how.allowReplace {
 		a.log.say(yellow, "It will stop at %s, whose plan replaces or deletes something.", due[at].Name)
 	}

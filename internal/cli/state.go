@@ -166,7 +166,7 @@ func (a *app) release(ctx context.Context, request client.Request, path string) 
 		*client.Submission
 		StateFile string `json:"state_file"`
 	}{submission, path}, func() {
-		a.out.say(green, "%s is released, and still exists in AWS.", request.Name)
+		a.out.say(green, "%s is released, and still exists in the cloud.", request.Name)
 		a.out.say(plain, "Its state is in %s. That file can hold secrets: never commit it.", path)
 		a.out.say(plain, "Its Terraform code is in %s", submission.Resource.RepoURL)
 	})

@@ -10,7 +10,7 @@ import (
 
 // Powerer is a Session that stops, starts and resizes machines. A machine that is gone gives CodeMissing.
 type Powerer interface {
-	// Instance returns a machine as it is now. Its resource.PowerPath is running or stopped, unless it is changing.
+	// Instance returns a machine as it is now. Its attributes are spelt as in a state.
 	Instance(ctx context.Context, id string) (resource.Snapshot, error)
 	// SetPower starts or stops a machine, and waits until it has. It can be repeated.
 	SetPower(ctx context.Context, id string, running bool) error

@@ -5,9 +5,11 @@ package cloud
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // Cloud is one vendor's cloud. It is safe for concurrent use.
@@ -19,6 +21,17 @@ type Cloud interface {
 	// Connect gets credentials that work at once, and for at least ttl.
 	Connect(ctx context.Context, target Target, access Access, ttl time.Duration) (Session, error)
 }
+
+// Clouds has one Cloud for each of resource.Vendors.
+type Clouds []Cloud
+
+// Of returns a vendor's cloud.
+func (c Clouds) Of(vendor *resource.Vendor) Cloud {
+	return c[slices.IndexFunc(c, func(one Cloud) bool { return one.Dialect().Vendor == vendor })]
+}
+
+// In returns the cloud that has a region.
+func (c Clouds) In(region string) Cloud { return c.Of(resource.VendorOf(region)) }
 
 // Target is where a run works.
 type Target struct{ AccountID, Region string }
@@ -63,7 +76,8 @@ type Object struct {
 	// Type is the Terraform type and ID the import id. Where they are empty, the blueprint maps them from the ARN.
 	Type, ID string
 	// ARN is the object's name in full, among all that the cloud has.
-	ARN  string
+	ARN string
+	// Tags has Rigger's own under resource.TagID and resource.TagOwner, however the cloud spells them.
 	Tags map[string]string
 	// Attributes are what the listing tells, spelt as a state would.
 	Attributes map[string]any
@@ -89,9 +103,9 @@ const (
 )
 
 // Read gives fn a session that may read an account in one region, for work that belongs to no run.
-func Read(ctx context.Context, vendor Cloud, account config.Account, region string, ttl time.Duration, fn func(Session) error) error {
+func (c Clouds) Read(ctx context.Context, account config.Account, region string, ttl time.Duration, fn func(Session) error) error {
 	access := Access{Account: account, ReadOnly: true, Name: "rigger-upkeep"}
-	session, err := vendor.Connect(ctx, Target{AccountID: account.ID, Region: region}, access, ttl)
+	session, err := c.Of(account.Vendor()).Connect(ctx, Target{AccountID: account.ID, Region: region}, access, ttl)
 	if err != nil {
 		return err
 	}

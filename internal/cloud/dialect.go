@@ -2,29 +2,18 @@ package cloud
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Dialect is how a cloud and its Terraform provider spell things.
+// Dialect is what a worker must know of a cloud and its Terraform provider, beyond what the API does.
 type Dialect struct {
-	// Name is the cloud's name in a sentence, and Provider its provider's name in a module.
-	Name, Provider string
-	// Prefixes begin the types whose objects are in the cloud.
-	Prefixes []string
-	// HomeRegion cannot be switched off in any account.
-	HomeRegion string
+	*resource.Vendor
 	// Partition names the part of the cloud that a region is in, as import ids spell it.
 	Partition func(region string) string
-	// LabelsAttribute holds all of an object's labels, and IDLabel is the one that has the resource's id.
-	LabelsAttribute, IDLabel string
 	// IgnoredTags are set by others, and are never drift.
 	IgnoredTags resource.TagPatterns
 
-	// Machine is the type that can be stopped and resized. A cloud that has one is a Powerer.
-	Machine Machine
 	// GrowsOnly names, by type, the size that can grow and never shrink.
 	GrowsOnly map[string]string
 
@@ -46,26 +35,6 @@ type Dialect struct {
 	Denied string
 	// Retried finds, as its first group, an error that the provider retries in silence, in a line of its debug log.
 	Retried *regexp.Regexp
-}
-
-// Machine describes a cloud's virtual machines.
-type Machine struct {
-	Type string
-	// SizePath is the attribute that a resize changes.
-	SizePath string
-	// Restarting lists the attributes that the provider changes by stopping a machine and starting it again.
-	Restarting []string
-}
-
-// Holds reports whether a type's objects are in the cloud. The id of any other may be its whole content, as a
-// random_string's is, so it is kept nowhere but in the state.
-func (d *Dialect) Holds(objectType string) bool {
-	return slices.ContainsFunc(d.Prefixes, func(prefix string) bool { return strings.HasPrefix(objectType, prefix) })
-}
-
-// Holder returns the resource id that an object carries, if any.
-func (d *Dialect) Holder(attributes any) string {
-	return Text(Value(attributes, d.LabelsAttribute), d.IDLabel)
 }
 
 // Provider is a cloud's Terraform provider, as one run needs it.

@@ -49,8 +49,8 @@ type Conventions struct {
 
 	// Judge says from an object's values and tags why it must not be adopted, or returns nil.
 	Judge func(objectType string, values map[string]any, tags map[string]string) *Exclusion
-	// IsDefault reports whether the cloud gives an argument that value by itself.
-	IsDefault func(argument string, value any) bool
+	// IsDefault reports whether the cloud gives an argument that value by itself. The type is "" within a block.
+	IsDefault func(objectType, argument string, value any) bool
 	// Guess returns, likeliest first, the types and import ids that an ARN may stand for.
 	Guess func(arn string, types []string) (likely, ids []string)
 }

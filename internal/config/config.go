@@ -11,6 +11,7 @@ type Config struct {
 	Engine    Engine    `yaml:"engine"`
 	Vault     Vault     `yaml:"vault"`
 	AWS       AWS       `yaml:"aws,omitempty"`
+	GCP       GCP       `yaml:"gcp,omitempty"`
 	Forge     Forge     `yaml:"forge"`
 	Backstage Backstage `yaml:"backstage,omitempty"`
 	Upkeep    Upkeep    `yaml:"upkeep"`
@@ -111,6 +112,15 @@ type AWS struct {
 	MaxRetries int `yaml:"max_retries,omitempty"`
 	// IgnoreTags are tag keys that others manage. One that ends in * is a prefix.
 	IgnoreTags []string `yaml:"ignore_tags,omitempty"`
+}
+
+// GCP holds what applies to every Google project.
+type GCP struct {
+	// Endpoint replaces the addresses of Cloud Storage, Compute Engine, Resource Manager and the token service.
+	Endpoint  string `yaml:"endpoint,omitempty"`
+	HTTPProxy string `yaml:"http_proxy,omitempty"`
+	// IgnoreLabels are label keys that others manage. One that ends in * is a prefix.
+	IgnoreLabels []string `yaml:"ignore_labels,omitempty"`
 }
 
 // Forge locates GitHub, GitHub Enterprise Server or Gitea.

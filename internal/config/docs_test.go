@@ -16,7 +16,7 @@ import (
 
 func readDocs(t *testing.T) (text string) {
 	t.Helper()
-	for _, page := range []string{"configuration", "guardrails", "environments", "sign-in"} {
+	for _, page := range []string{"configuration", "guardrails", "environments", "sign-in", "google-cloud"} {
 		content, err := os.ReadFile("../../docs/" + page + ".md")
 		require.NoError(t, err)
 		text += string(content)

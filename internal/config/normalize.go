@@ -44,7 +44,7 @@ func (c *Config) normalize(r *report, dir string) {
 
 	for path, address := range map[string]*string{
 		"engine.releases_url": &c.Engine.ReleasesURL, "vault.address": &c.Vault.Address, "forge.url": &c.Forge.URL,
-		"aws.endpoint": &c.AWS.Endpoint, "aws.http_proxy": &c.AWS.HTTPProxy,
+		"aws.endpoint": &c.AWS.Endpoint, "aws.http_proxy": &c.AWS.HTTPProxy, "gcp.endpoint": &c.GCP.Endpoint, "gcp.http_proxy": &c.GCP.HTTPProxy,
 		"backstage.url": &c.Backstage.URL, "backstage.app_url": &c.Backstage.AppURL,
 	} {
 		r.address(path, address)

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -14,12 +13,9 @@ import (
 )
 
 var (
-	accountIDPattern = regexp.MustCompile(`^\d{12}$`)
-	// regionPattern admits regions that are newer than resource.Regions, or outside the commercial partition.
-	regionPattern = regexp.MustCompile(`^[a-z]{2,4}(-gov|-de)?-(central|(north|south)(east|west)?|east|west)-\d$`)
-	globPattern   = regexp.MustCompile(`^[a-z0-9.*?\[\]-]+$`)
-	inputPattern  = regexp.MustCompile(`^[\w-]+(\.[^.]+)*$`)
-	loginPattern  = regexp.MustCompile(`^[\w.-]+$`)
+	globPattern  = regexp.MustCompile(`^[a-z0-9.*?\[\]-]+$`)
+	inputPattern = regexp.MustCompile(`^[\w-]+(\.[^.]+)*$`)
+	loginPattern = regexp.MustCompile(`^[\w.-]+$`)
 )
 
 // normalizePolicy checks the Policy, and rewrites it in its one spelling.
@@ -91,33 +87,20 @@ func (r *report) refs(at string, refs []string) {
 	}
 }
 
-func (r *report) account(at string, a Account) Account {
-	// The AWS console shows an id as 1234-5678-9012.
-	if a.ID = strings.ReplaceAll(a.ID, "-", ""); !accountIDPattern.MatchString(a.ID) {
-		r.add(join(at, "id"), "Expected the 12 digits of an AWS account id, not %.80q.", a.ID)
-	}
-	a.Engine = cmp.Or(a.Engine, "aws")
-	r.choice(join(at, "engine"), &a.Engine, "aws", "kv")
-	a.Mount = cmp.Or(strings.Trim(a.Mount, "/"), map[string]string{"aws": "aws", "kv": "secret"}[a.Engine])
-	a.Role, a.PlanRole = strings.Trim(a.Role, "/"), strings.Trim(a.PlanRole, "/")
-	return a
-}
-
 func (r *report) guardrails(at string, g Guardrails, accounts map[string]Account, minTTL time.Duration) Guardrails {
 	g.Account = resource.Fold(g.Account)
-	if _, ok := accounts[g.Account]; !ok && g.Account != "" {
-		r.add(join(at, "account"), "There is no account %.80q. The accounts are: %s.",
-			g.Account, cmp.Or(strings.Join(slices.Sorted(maps.Keys(accounts)), ", "), "none"))
-	}
+	foldAll(g.Accounts)
+	r.accountNames(at, g, accounts)
 	foldAll(g.Regions)
 	for i, region := range g.Regions {
-		if !regionPattern.MatchString(region) {
+		if !resource.VendorOf(region).RegionPattern.MatchString(region) {
 			r.add(join(at+".regions", i), "The region %.80q is not known. Did you mean %q?", region, resource.Nearest(region, resource.Regions))
 		}
 	}
 	r.patterns(join(at, "instance_types"), g.InstanceTypes)
 	for i, pattern := range g.InstanceTypes {
-		if globPattern.MatchString(pattern) && !strings.ContainsAny(pattern, ".*") {
+		whole := slices.ContainsFunc(resource.Vendors, func(v *resource.Vendor) bool { return v.Machine.SizePattern.MatchString(pattern) })
+		if globPattern.MatchString(pattern) && !whole && !strings.ContainsAny(pattern, ".*") {
 			r.add(join(at+".instance_types", i), "%.80q matches no instance type. For a whole family, write \"%.80s.*\".", pattern, pattern)
 		}
 	}

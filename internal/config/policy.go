@@ -17,7 +17,7 @@ type Policy struct {
 	Administrators []string `yaml:"administrators"`
 	// Publishers may publish and retire blueprints. Without any, nobody may.
 	Publishers []string `yaml:"publishers,omitempty"`
-	// Accounts are the AWS accounts, by a name that Guardrails refer to.
+	// Accounts are the AWS accounts and Google projects, by a name that Guardrails refer to.
 	Accounts map[string]Account `yaml:"accounts"`
 	// Defaults hold for every owner, field by field, unless Owners sets the field.
 	Defaults Guardrails `yaml:"defaults"`
@@ -36,23 +36,12 @@ type Policy struct {
 	ApprovalTTL time.Duration       `yaml:"approval_ttl"`
 }
 
-// Account is an AWS account and the way to credentials for it.
-type Account struct {
-	ID string `yaml:"id"`
-	// Engine is aws, Vault's AWS secrets engine and the default, or kv, a KV v2 secret.
-	Engine string `yaml:"engine,omitempty"`
-	// Mount defaults to aws or secret.
-	Mount string `yaml:"mount,omitempty"`
-	// Role is the Vault role, or the path of the KV secret.
-	Role string `yaml:"role"`
-	// PlanRole, if set, is used instead wherever reading is enough.
-	PlanRole string `yaml:"plan_role,omitempty"`
-}
-
 // Guardrails bound one owner. A nil list or a zero limit is left to the defaults. An empty list allows anything.
 type Guardrails struct {
-	Account string   `yaml:"account,omitempty"`
-	Regions []string `yaml:"regions,omitempty"`
+	// Account and Accounts together name at most one account in each cloud.
+	Account  string   `yaml:"account,omitempty"`
+	Accounts []string `yaml:"accounts,omitempty"`
+	Regions  []string `yaml:"regions,omitempty"`
 	// InstanceTypes may hold patterns such as t3.*.
 	InstanceTypes []string `yaml:"instance_types,omitempty"`
 	Blueprints    []string `yaml:"blueprints,omitempty"`

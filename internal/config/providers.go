@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // Provider configures one Terraform provider for every blueprint that uses it.
@@ -29,8 +31,8 @@ func (r *report) providers(providers map[string]Provider) {
 		switch _, named := provider.Settings["alias"]; {
 		case !providerPattern.MatchString(key) || named:
 			r.add(at, "Expected a provider's name in a module, such as postgresql, or postgresql.replica for an alias.")
-		case name == "aws" && (alias == "" || !region || len(provider.Settings)+len(provider.Secrets) > 1):
-			r.add(at, "Rigger configures aws from accounts. Here an alias, such as aws.replica, can be given a region and nothing else.")
+		case name == resource.VendorOfType(name).Provider() && (alias == "" || !region || len(provider.Settings)+len(provider.Secrets) > 1):
+			r.add(at, "Rigger configures %s from accounts. Here an alias, such as %[1]s.replica, can be given a region and nothing else.", name)
 		}
 		for _, argument := range slices.Sorted(maps.Keys(provider.Secrets)) {
 			if !argumentPattern.MatchString(argument) || !secretPattern.MatchString(provider.Secrets[argument]) {

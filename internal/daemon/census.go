@@ -51,7 +51,7 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	byStatus("rigger_unfinished_runs", "Runs that have not ended, by status.", counts.Runs)
 	gauge("rigger_queue_depth", "Runs that are due and have no worker.", counts.QueueDepth, nil)
 	gauge("rigger_queue_oldest_seconds", "The longest that a requested run has been due without a worker.", counts.QueueSeconds, nil)
-	gauge("rigger_strays", "AWS objects that carry Rigger's tag and that no state holds.", counts.Strays, nil)
+	gauge("rigger_strays", "Objects that carry Rigger's tag and that no state holds.", counts.Strays, nil)
 	gauge("rigger_lagging_repositories", "Repositories whose latest update failed.", counts.FailingRecords, nil)
 }
 

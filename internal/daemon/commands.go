@@ -77,7 +77,7 @@ func bootstrapCommand() *cobra.Command {
 func sandboxCommand() *cobra.Command {
 	options := sandbox.Options{Wide: true}
 	cmd := &cobra.Command{
-		Use: "sandbox", Short: "Run Rigger on this machine, with moto as AWS", Args: cobra.NoArgs,
+		Use: "sandbox", Short: "Run Rigger on this machine, with stand-ins for the clouds", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Out = cmd.OutOrStdout()
 			return sandbox.Run(cmd.Context(), options)

@@ -14,6 +14,7 @@ import (
 	"github.com/rigger/rigger/api"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/cloud/aws"
+	"github.com/rigger/rigger/internal/cloud/gcp"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/probe"
@@ -41,14 +42,16 @@ var (
 	workerRole = role{
 		name: "worker", check: (*config.Config).CheckWorker,
 		run: func(ctx context.Context, svc *service.Service, log *slog.Logger) error {
-			return worker.Run(ctx, svc, cloudOf(svc), log)
+			return worker.Run(ctx, svc, cloudsOf(svc), log)
 		},
-		checks: func(svc *service.Service) []probe.Check { return worker.Checks(svc, cloudOf(svc)) },
+		checks: func(svc *service.Service) []probe.Check { return worker.Checks(svc, cloudsOf(svc)) },
 		auth:   func(cfg *config.Config) config.VaultAuth { return cfg.Worker.VaultAuth },
 	}
 )
 
-func cloudOf(svc *service.Service) cloud.Cloud { return aws.New(svc.Config.AWS, svc.Vault) }
+func cloudsOf(svc *service.Service) cloud.Clouds {
+	return cloud.Clouds{aws.New(svc.Config.AWS, svc.Vault), gcp.New(svc.Config.GCP, svc.Vault)}
+}
 
 func serveCommand(use, short string, roles ...role) *cobra.Command {
 	return configured(use, short, func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {

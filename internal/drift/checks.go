@@ -35,7 +35,7 @@ func (w Sweeper) checkSuspects(ctx context.Context, site store.Site, objects map
 		return err
 	}
 	var suspects []string
-	ignored := w.Cloud.Dialect().IgnoredTags
+	ignored := w.Clouds.In(site.Region).Dialect().IgnoredTags
 	seen := map[string]resource.Fingerprint{}
 	for _, res := range watched {
 		seen[res.ID] = res.Fingerprint(objects[res.ID], ignored)

@@ -91,7 +91,7 @@ func choose(res *resource.Resource, verdict string, typed []string) (chosen []st
 		switch {
 		case !slices.Contains(chosen, attribute):
 			spared = append(spared, attribute)
-		case verdict != revertDrift && (strings.HasSuffix(attribute, `["`+resource.TagID+`"]`) || strings.HasSuffix(attribute, `["`+resource.TagOwner+`"]`)):
+		case verdict != revertDrift && res.Vendor().Labels.IsOwn(attribute):
 			return nil, resource.Invalid("attributes", "%s is one of Rigger's own tags.", attribute).WithHint("Revert it.")
 		}
 	}

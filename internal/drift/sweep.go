@@ -18,7 +18,7 @@ import (
 // Sweeper lists what carries Rigger's tag, which is far cheaper than a plan of each resource.
 type Sweeper struct {
 	Service *service.Service
-	Cloud   cloud.Cloud
+	Clouds  cloud.Clouds
 }
 
 // listingLag is how long a sweep believes the provider that an object is gone, rather than the cloud's list of it.
@@ -44,7 +44,7 @@ func (w Sweeper) sweepSite(ctx context.Context, site store.Site) error {
 	ctx, cancel := context.WithTimeout(ctx, w.Service.Config.Worker.PlanTimeout)
 	defer cancel()
 	began := time.Now()
-	return cloud.Read(ctx, w.Cloud, account, site.Region, w.Service.Config.Worker.PlanTimeout, func(session cloud.Session) error {
+	return w.Clouds.Read(ctx, account, site.Region, w.Service.Config.Worker.PlanTimeout, func(session cloud.Session) error {
 		objects, err := session.Find(ctx, "")
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -38,12 +39,12 @@ func (w Sweeper) enabledRegions(ctx context.Context, sites []store.Site) (enable
 		return nil, err
 	}
 	// Unlike the first in the alphabet, this region cannot be switched off.
-	if slices.Contains(w.Service.Regions(), w.Cloud.Dialect().HomeRegion) {
-		home.Region = w.Cloud.Dialect().HomeRegion
+	if slices.Contains(w.Service.Regions(), account.Vendor().HomeRegion) {
+		home.Region = account.Vendor().HomeRegion
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.Service.Config.Worker.PlanTimeout)
 	defer cancel()
-	err = cloud.Read(ctx, w.Cloud, account, home.Region, w.Service.Config.Worker.PlanTimeout, func(session cloud.Session) (err error) {
+	err = w.Clouds.Read(ctx, account, home.Region, w.Service.Config.Worker.PlanTimeout, func(session cloud.Session) (err error) {
 		enabled, err = session.EnabledRegions(ctx)
 		return err
 	})
@@ -59,11 +60,11 @@ func IdleSites(ctx context.Context, s *service.Service) (map[string][]store.Site
 	}
 	idle := map[string][]store.Site{}
 	for _, scope := range s.Policy.Scopes() {
-		account, err := s.Policy.Account(scope)
-		if err != nil {
-			continue // An owner without an account can create nowhere.
-		}
 		for _, region := range s.Policy.Regions(scope) {
+			account, err := s.Policy.Account(scope, resource.VendorOf(region))
+			if err != nil {
+				continue // An owner without an account can create nothing there.
+			}
 			if !slices.ContainsFunc(known, func(site store.Site) bool { return site.AccountID == account.ID && site.Region == region }) {
 				site := store.Site{AccountID: account.ID, Region: region, Scope: scope}
 				known, idle[account.ID] = append(known, site), append(idle[account.ID], site)

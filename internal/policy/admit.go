@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,10 +10,6 @@ import (
 )
 
 const instanceTypeField = "inputs.instance_type"
-
-// instanceTypePattern spells out the sizes, so that t3.mirco is a typing error and not a type newer than the prices.
-var instanceTypePattern = regexp.MustCompile(
-	`^[a-z][a-z0-9-]{1,19}\.(nano|micro|small|medium|large|\d{0,4}xlarge|metal(-\d{1,4}xl)?)$`)
 
 // Admit checks a wanted resource against the guardrails of its scope. before is nil for a new one. Values that stay as they
 // are pass unless the owner changes, so tightening a guardrail does not freeze what exists.
@@ -77,21 +72,21 @@ func admitRegion(g Layer, res *resource.Resource) error {
 func admitInstanceType(g Layer, res *resource.Resource) error {
 	name, prices := resource.Fold(res.InstanceType), price.Shipped()
 	switch {
-	case !instanceTypePattern.MatchString(name):
+	case !res.Vendor().Machine.SizePattern.MatchString(name):
 		return resource.Invalid(instanceTypeField, "The instance type %.80q is not known.", res.InstanceType).
-			WithHint("Did you mean %q?", nearestInstanceType(name))
+			WithHint("Did you mean %q?", nearestInstanceType(res.Vendor(), name))
 	case !allows(g.InstanceTypes, name):
 		return notAllowed(instanceTypeField, "instance type", g, name, g.InstanceTypes)
 	case g.MaxMonthlyUSD > 0 && res.Cost == nil && prices.Monthly(res.Region, name) == nil:
 		return denied(instanceTypeField, "The instance type %q has no known price, and %s has a limit on cost.", name, g).
-			WithHint("Did you mean %q? If the type is new, ask an administrator to refresh the prices.", nearestInstanceType(name))
+			WithHint("Did you mean %q? If the type is new, ask an administrator to refresh the prices.", nearestInstanceType(res.Vendor(), name))
 	}
 	return nil
 }
 
-func nearestInstanceType(name string) string {
+func nearestInstanceType(vendor *resource.Vendor, name string) string {
 	const longest = 40 // The search takes time in proportion to the length.
-	return resource.Nearest(name[:min(len(name), longest)], price.Shipped().Types())
+	return resource.Nearest(name[:min(len(name), longest)], price.Shipped().Types(vendor))
 }
 
 func (p *Policy) admitExpiry(g Layer, before, after *resource.Resource, now time.Time) error {

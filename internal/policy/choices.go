@@ -22,7 +22,7 @@ func (p *Policy) Choices(scope resource.Scope, region string, blueprints []strin
 	if limits.MaxTTL > 0 {
 		choices.MaxTTL = resource.FormatDuration(limits.MaxTTL)
 	}
-	layers, names := p.Layers(scope), prices.Types()
+	layers, names, vendor := p.Layers(scope), prices.Types(resource.VendorOf(region)), resource.VendorOf(region)
 	for _, layer := range layers {
 		// The guardrails may name a type that is newer than the prices.
 		names = append(names, layer.InstanceTypes...)
@@ -32,7 +32,7 @@ func (p *Policy) Choices(scope resource.Scope, region string, blueprints []strin
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if cost := prices.Monthly(region, name); instanceTypePattern.MatchString(name) && (cost != nil || limits.MaxMonthlyUSD == 0) {
+		if cost := prices.Monthly(region, name); vendor.Machine.SizePattern.MatchString(name) && (cost != nil || limits.MaxMonthlyUSD == 0) {
 			choices.InstanceTypes = append(choices.InstanceTypes, resource.InstanceType{Name: name, Cost: cost})
 		}
 	}
@@ -43,7 +43,7 @@ func (p *Policy) Choices(scope resource.Scope, region string, blueprints []strin
 // Regions lists those that a scope may use.
 func (p *Policy) Regions(scope resource.Scope) []string {
 	layers := p.Layers(scope)
-	regions := slices.Clone(orDefault(layers[0].Regions, resource.Regions))
+	regions := slices.DeleteFunc(slices.Clone(orDefault(layers[0].Regions, resource.Regions)), func(region string) bool { return !p.Serves(resource.VendorOf(region)) })
 	for _, layer := range layers[1:] {
 		regions = allowed(layer.Regions, regions)
 	}
@@ -55,13 +55,20 @@ func allowed(patterns, values []string) []string {
 }
 
 func byFamilyAndPrice(a, b resource.InstanceType) int {
-	familyA, _, _ := strings.Cut(a.Name, ".")
-	familyB, _, _ := strings.Cut(b.Name, ".")
+	familyA, familyB := family(a.Name), family(b.Name)
 	unknown := &resource.Cost{MonthlyUSD: math.MaxFloat64}
 	return cmp.Or(
 		cmp.Compare(familyA, familyB),
 		cmp.Compare(cmp.Or(a.Cost, unknown).MonthlyUSD, cmp.Or(b.Cost, unknown).MonthlyUSD),
 	)
+}
+
+func family(instanceType string) string {
+	name, _, dotted := strings.Cut(instanceType, ".")
+	if !dotted {
+		name, _, _ = strings.Cut(name, "-")
+	}
+	return name
 }
 
 // allows reports whether value matches one of the patterns. An empty list allows anything.

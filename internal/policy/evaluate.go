@@ -81,7 +81,7 @@ func (c Change) changes() bool {
 	case c.Before == nil || !c.Before.Applied || !c.Run.Action.Converges() || !c.Plan.Empty():
 		return true
 	}
-	return !c.Before.Spec.Equal(c.After.Spec) || !sameTime(c.Before.ExpiresAt, c.After.ExpiresAt) || !reflect.DeepEqual(c.Before.Schedule, c.After.Schedule)
+	return !c.Before.Equal(c.After.Spec) || !sameTime(c.Before.ExpiresAt, c.After.ExpiresAt) || !reflect.DeepEqual(c.Before.Schedule, c.After.Schedule)
 }
 
 // view is one reading of a rule's resource, with the owner whose review it calls for.
@@ -127,9 +127,10 @@ func costReview(limit float64, res *resource.Resource, plan *resource.Plan) stri
 
 // sizesInstance reports whether a change brings in an instance or gives one another type.
 func sizesInstance(change resource.Change) bool {
-	if change.Type == "aws_instance" && (change.Action == resource.Create || change.Action == resource.Import) {
+	machine := resource.VendorOfType(change.Type).Machine
+	if change.Type == machine.Type && (change.Action == resource.Create || change.Action == resource.Import) {
 		return true
 	}
 	return change.Action != resource.Delete &&
-		slices.ContainsFunc(change.Attributes, func(a resource.AttributeChange) bool { return a.Path == "instance_type" })
+		slices.ContainsFunc(change.Attributes, func(a resource.AttributeChange) bool { return a.Path == machine.SizePath })
 }

@@ -3,7 +3,10 @@ package policy
 import (
 	"fmt"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -23,15 +26,20 @@ func (p *Policy) AdmitObjects(res *resource.Resource, arrives bool, objects []re
 }
 
 func (l Layer) admitObjects(res *resource.Resource, arrives bool, objects []resource.Object) (review []string, err error) {
+	vendor := res.Vendor()
+	ours := vendor.Labels.Own(res.ID, res.Owner)
 	for _, object := range objects {
-		had := traitsOf(object.Before)
-		for _, has := range traitsOf(object.After) {
-			if slices.Contains(had, has) && (!arrives || has.kind == resource.TagID || has.kind == resource.TagOwner) {
+		if account, _ := object.After[vendor.AccountAttribute].(string); account != "" && path.Base(account) != res.AccountID && !byNumber.MatchString(account) {
+			return nil, atObject(object, denied("", "%s is in %s, and cannot reach %.80q.", res.Name, vendor.Account(res.AccountID), account))
+		}
+		had := traitsOf(vendor, object.Before)
+		for _, has := range traitsOf(vendor, object.After) {
+			if slices.Contains(had, has) && (!arrives || ours[has.kind] != "") {
 				continue
 			}
-			switch own := map[string]string{resource.TagID: res.ID, resource.TagOwner: res.Owner}[has.kind]; {
+			switch own := ours[has.kind]; {
 			case own != "" && has.value != own:
-				return nil, denied("", "The plan has the tag %s in %s, and only Rigger sets that.", has.kind, object.Address).WithHint("Take it out of the inputs.")
+				return nil, denied("", "The plan has the %s %s in %s, and only Rigger sets that.", vendor.Labels.Noun, has.kind, object.Address).WithHint("Take it out of the inputs.")
 			case has.kind == regionTrait && has.value != res.Region && !allows(orDefault(l.Regions, resource.Regions), has.value):
 				return nil, atObject(object, notAllowed("", "region", l, has.value, orDefault(l.Regions, resource.Regions)))
 			case has.kind == typeTrait && has.value != res.InstanceType && !allows(l.InstanceTypes, has.value):
@@ -41,7 +49,7 @@ func (l Layer) admitObjects(res *resource.Resource, arrives bool, objects []reso
 		for _, limit := range []struct {
 			attribute string
 			set       bool
-		}{{"region", len(l.Regions) > 0}, {"instance_type", len(l.InstanceTypes) > 0}} {
+		}{{"region", len(l.Regions) > 0}, {vendor.Machine.SizePath, len(l.InstanceTypes) > 0}} {
 			if limit.set && object.Unknown[limit.attribute] == true {
 				review = append(review, fmt.Sprintf("The %s of %s is known only after the apply.", limit.attribute, object.Address))
 			}
@@ -49,6 +57,9 @@ func (l Layer) admitObjects(res *resource.Resource, arrives bool, objects []reso
 	}
 	return review, nil
 }
+
+// byNumber matches an account that is named by a number in place of its id. Only its own rights keep a run out of it.
+var byNumber = regexp.MustCompile(`^(\w+/)?\d+$`)
 
 func atObject(object resource.Object, refusal *resource.Error) error {
 	refusal.Message += fmt.Sprintf(" The plan has it in %s.", object.Address)
@@ -70,39 +81,43 @@ const (
 	typeTrait   = "instance_type"
 )
 
-func traitsOf(attributes map[string]any) (traits []trait) {
+func traitsOf(vendor *resource.Vendor, attributes map[string]any) (traits []trait) {
+	if region := vendor.RegionOf(attributes, ""); region != "" {
+		traits = append(traits, trait{regionTrait, region})
+	}
 	// Deeper down, a region is mostly that of something which is only referred to.
-	for _, path := range [][]string{{"region"}, {"replica", "region"}, {"replica", "region_name"}} {
+	for _, path := range [][]string{{"replica", "region"}, {"replica", "region_name"}} {
 		for _, region := range valuesAt(attributes, path) {
 			if region != "" {
 				traits = append(traits, trait{regionTrait, region})
 			}
 		}
 	}
-	return append(traits, nestedTraits("", attributes)...)
+	return append(traits, nestedTraits(vendor, "", attributes)...)
 }
 
 // nestedTraits looks at every depth, as disks, launch templates and scaling groups each have their own place for these.
-func nestedTraits(name string, value any) (traits []trait) {
+func nestedTraits(vendor *resource.Vendor, name string, value any) (traits []trait) {
+	labels, machine := vendor.Labels, vendor.Machine
 	switch value := value.(type) {
 	case string:
 		switch {
-		case name == resource.TagID || name == resource.TagOwner:
+		case name == labels.ID || name == labels.Owner:
 			return []trait{{name, value}}
-		case (name == "instance_type" || name == "instance_types") && instanceTypePattern.MatchString(value):
+		case strings.TrimSuffix(name, "s") == machine.SizePath && machine.SizePattern.MatchString(value):
 			return []trait{{typeTrait, value}}
 		}
 	case []any:
 		for _, item := range value {
-			traits = append(traits, nestedTraits(name, item)...)
+			traits = append(traits, nestedTraits(vendor, name, item)...)
 		}
 	case map[string]any:
-		if key, ok := value["key"].(string); ok && (key == resource.TagID || key == resource.TagOwner) {
-			traits = nestedTraits(key, value["value"])
+		if key, ok := value["key"].(string); ok && (key == labels.ID || key == labels.Owner) {
+			traits = nestedTraits(vendor, key, value["value"])
 		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if tag := name == "tags" || name == "tags_all"; !tag || key == resource.TagID || key == resource.TagOwner {
-				traits = append(traits, nestedTraits(key, value[key])...)
+			if tag := slices.Contains(labels.Attributes, name); !tag || key == labels.ID || key == labels.Owner {
+				traits = append(traits, nestedTraits(vendor, key, value[key])...)
 			}
 		}
 	}

@@ -81,34 +81,6 @@ func mergeList(own, base []string) []string {
 	return slices.Clone(base)
 }
 
-// Account returns the account in which new resources go: the environment's, or else the owner's. A sole account serves
-// everyone.
-func (p *Policy) Account(scope resource.Scope) (config.Account, error) {
-	name := cmp.Or(p.config.Environments[scope.Environment].Account, p.Guardrails(scope.Owner).Account)
-	for candidate, account := range p.config.Accounts {
-		if candidate == name || name == "" && len(p.config.Accounts) == 1 {
-			return account, nil
-		}
-	}
-	return config.Account{}, denied("owner", "%s has no AWS account.", scope.Owner).
-		WithHint("Ask an administrator to set account for this owner in Rigger's configuration.")
-}
-
-// AccountFor returns the way into the account where a resource lives. It prefers the owner's entry, and otherwise takes
-// any with that id, so that a resource can still be destroyed after its owner has moved to another account.
-func (p *Policy) AccountFor(scope resource.Scope, accountID string) (config.Account, error) {
-	if account, err := p.Account(scope); err == nil && account.ID == accountID {
-		return account, nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.config.Accounts)) {
-		if account := p.config.Accounts[name]; account.ID == accountID {
-			return account, nil
-		}
-	}
-	return config.Account{}, denied("", "The AWS account %s is not configured any more.", accountID).
-		WithHint("Ask an administrator to put it back under accounts in Rigger's configuration.")
-}
-
 // Approvers returns the users and groups that may review the owner's runs, administrators included.
 func (p *Policy) Approvers(owner string) []string {
 	approvers := slices.Concat(p.Guardrails(owner).Approvers, p.config.Administrators)

@@ -73,14 +73,14 @@ func TestAccounts(t *testing.T) {
 	accounts := map[string]config.Account{"only": {ID: "1"}}
 	p, err = policy.New(config.Policy{Accounts: accounts}, "")
 	require.NoError(t, err)
-	account, err := p.Account(resource.Scope{Owner: bounded})
+	account, err := p.Account(resource.Scope{Owner: bounded}, resource.Vendors[0])
 	require.NoError(t, err)
 	require.Equal(t, "1", account.ID)
 
 	accounts["second"] = config.Account{ID: "2"}
 	p, err = policy.New(config.Policy{Accounts: accounts}, "")
 	require.NoError(t, err)
-	_, err = p.Account(resource.Scope{Owner: bounded})
+	_, err = p.Account(resource.Scope{Owner: bounded}, resource.Vendors[0])
 	require.ErrorContains(t, err, "has no AWS account")
 }
 
@@ -115,7 +115,7 @@ func TestChoicesAreWhatAdmitAccepts(t *testing.T) {
 
 	choices = p.Choices(resource.Scope{Owner: free}, "eu-west-1", blueprints, price.Shipped())
 	require.Equal(t, resource.Regions, choices.Regions)
-	require.Len(t, choices.InstanceTypes, len(price.Shipped().Types()))
+	require.Len(t, choices.InstanceTypes, len(price.Shipped().Types(resource.Vendors[0])))
 	for _, offered := range choices.InstanceTypes {
 		require.True(t, offered.Cost.Approximate)
 		require.NoError(t, p.Admit(nil, instance(free, offered.Name), now))

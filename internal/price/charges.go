@@ -3,17 +3,9 @@ package price
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
-)
-
-var (
-	byUse = regexp.MustCompile(`^aws_(s3_bucket|s3_object|sqs_queue|sns_topic|dynamodb_table|lambda_function|cloudwatch_log_group|flow_log|ecr_repository|efs_file_system)$`)
-	free  = regexp.MustCompile(`^aws_(vpc|subnet|route|route_table\w*|(egress_only_)?internet_gateway|network_acl\w*|default_\w+|(vpc_)?security_group\w*|` +
-		`vpc_dhcp_options\w*|vpc_ipv[46]_cidr_block_association|iam_\w+|\w+_(subnet|parameter|option)_group|s3_bucket_\w+|sqs_queue_\w+|sns_topic_policy|` +
-		`a?lb_(listener|target_group)\w*|kms_alias|key_pair|launch_template|volume_attachment|eip_association|secretsmanager_secret_version)$`)
 )
 
 // meters holds the types that have list prices.
@@ -33,19 +25,23 @@ var meters = map[string]func(*bill, attributes){
 }
 
 // Metered reports whether the objects of a type can have a list price.
-func Metered(objectType string) bool { return meters[objectType] != nil }
+func Metered(objectType string) bool {
+	return meters[objectType] != nil || objectType == resource.VendorOfType(objectType).Machine.Type
+}
 
 // Charges returns what one object is billed for, without prices. Attributes that are not known yet are absent, and
 // region holds for an object that names none.
 func Charges(address, objectType, region string, values map[string]any) []resource.Charge {
-	a := attributes(values)
-	b := &bill{address: address, region: cmp.Or(a.text("region"), region)}
+	a, vendor := attributes(values), resource.VendorOf(region)
+	b := &bill{address: address, region: vendor.RegionOf(values, region)}
 	switch meter := meters[objectType]; {
 	case meter != nil:
 		meter(b, a)
-	case byUse.MatchString(objectType):
+	case objectType == vendor.Machine.Type:
+		b.machine(vendor.Machine, values)
+	case vendor.ByUse.MatchString(objectType):
 		b.note(resource.ByUse, "Use")
-	case !free.MatchString(objectType):
+	case !vendor.Free.MatchString(objectType):
 		b.note(resource.NotPriced, "The object")
 	}
 	if b.charges == nil {
@@ -97,6 +93,21 @@ func (b *bill) instance(a attributes) {
 				b.disk(attributes(disk).text("volume_type"), attributes(disk).number("volume_size"), disk)
 			}
 		}
+	}
+}
+
+// machine is the meter of a machine that has none of its own.
+func (b *bill) machine(machine resource.Machine, values map[string]any) {
+	size := cmp.Or(machine.Size(values), notKnownYet)
+	b.add(size, 1, "%s instance", size)
+	for _, name := range machine.Disk {
+		blocks, _ := values[name].([]any)
+		values, _ = append(blocks, nil)[0].(map[string]any)
+	}
+	if disk := attributes(values); disk.text("type") == "" {
+		b.note(resource.NotPriced, "A disk whose type is not known yet")
+	} else {
+		b.disk(disk.text("type"), disk.number("size"), disk)
 	}
 }
 

@@ -45,5 +45,5 @@ func TestADiskIsBilledWhileItsInstanceIsStopped(t *testing.T) {
 		"instance_type": "t3.micro", "root_block_device": []any{values{"volume_type": "gp3", "volume_size": 20.0}},
 	}))
 	require.Equal(t, &resource.Cost{MonthlyUSD: 9.19, StoppedUSD: 1.6}, price.Total(true, table.Monthly("us-east-1", "t3.micro"), charges))
-	require.NotContains(t, table.Types(), "disk:gp3")
+	require.NotContains(t, table.Types(resource.Vendors[0]), "disk:gp3")
 }

@@ -1,10 +1,12 @@
-// Package price estimates what objects in AWS cost a month, at list prices.
+// Package price estimates what objects in a cloud cost a month, at list prices.
 package price
 
 import (
-	_ "embed"
+	"bytes"
+	"embed"
 	"encoding/csv"
 	"fmt"
+	"io/fs"
 	"maps"
 	"math"
 	"slices"
@@ -15,43 +17,40 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-const (
-	// HoursPerMonth is AWS's own figure.
-	HoursPerMonth = 730
-	// baseRegion lends its prices to the regions that have none.
-	baseRegion = "us-east-1"
-)
+// HoursPerMonth is the figure that the clouds use.
+const HoursPerMonth = 730
 
-// AWS's on-demand Linux prices in USD an hour on 2026-07-20, as listed by aws/karpenter-provider-aws.
+// lists are named after a cloud's home region. A row is an item and its price in USD, an hour unless it says month, with
+// its date and source. Those of us-east-1.csv are on-demand Linux prices on 2026-07-20, from aws/karpenter-provider-aws.
 //
-//go:embed us-east-1.csv
-var shippedCSV string
-
-// The prices of other items, each with its unit of time, its date and where it was read.
-//
-//go:embed us-east-1-items.csv
-var itemsCSV string
+//go:embed *.csv
+var lists embed.FS
 
 // Table holds hourly prices by region and item. An item with no colon in it is an instance type. It never changes, so goroutines can share it.
 type Table struct {
 	hourly map[string]map[string]float64
-	types  []string
 }
 
 var shipped = sync.OnceValue(func() *Table {
-	hourly := map[string]float64{}
-	for _, text := range []string{shippedCSV, itemsCSV} {
-		rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-		for i := 1; err == nil && i < len(rows); i++ {
-			if hourly[rows[i][0]], err = strconv.ParseFloat(rows[i][1], 64); slices.Contains(rows[i], "month") {
-				hourly[rows[i][0]] /= HoursPerMonth
+	table := new(Table)
+	for _, vendor := range resource.Vendors {
+		hourly := map[string]float64{}
+		names, _ := fs.Glob(lists, vendor.HomeRegion+"*")
+		for _, name := range names {
+			text, _ := lists.ReadFile(name)
+			rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+			for i := 1; err == nil && i < len(rows); i++ {
+				if hourly[rows[i][0]], err = strconv.ParseFloat(rows[i][1], 64); slices.Contains(rows[i], "month") {
+					hourly[rows[i][0]] /= HoursPerMonth
+				}
+			}
+			if err != nil {
+				panic(fmt.Errorf("reading the embedded prices: %w", err))
 			}
 		}
-		if err != nil {
-			panic(fmt.Errorf("reading the embedded prices: %w", err))
-		}
+		table = table.With(vendor.HomeRegion, hourly)
 	}
-	return new(Table).With(baseRegion, hourly)
+	return table
 })
 
 // Shipped returns the prices that are built into the program.
@@ -73,9 +72,6 @@ func (t *Table) With(region string, hourly map[string]float64) *Table {
 	next := &Table{hourly: map[string]map[string]float64{}}
 	maps.Copy(next.hourly, t.hourly)
 	next.hourly[region] = prices
-	next.types = slices.AppendSeq(slices.Clone(t.types), maps.Keys(prices))
-	slices.Sort(next.types)
-	next.types = slices.DeleteFunc(slices.Compact(next.types), func(item string) bool { return !isMachine(item) })
 	return next
 }
 
@@ -88,7 +84,7 @@ func (t *Table) monthly(region, item string, quantity float64) *resource.Cost {
 	item = resource.Fold(item)
 	usd, exact := t.hourly[resource.Fold(region)][item]
 	if !exact {
-		usd = t.hourly[baseRegion][item]
+		usd = t.hourly[resource.VendorOf(resource.Fold(region)).HomeRegion][item]
 	}
 	if usd == 0 {
 		return nil
@@ -149,7 +145,10 @@ func Total(hasInstances bool, instances *resource.Cost, charges []resource.Charg
 	}
 }
 
-// Types returns, in order of name, the instance types that have a price in any region.
-func (t *Table) Types() []string {
-	return slices.Clone(t.types)
+// Types returns, in order of name, the instance types that have a price in any region of a cloud.
+func (t *Table) Types(vendor *resource.Vendor) (types []string) {
+	for _, region := range vendor.Among(slices.Collect(maps.Keys(t.hourly))) {
+		types = slices.AppendSeq(types, maps.Keys(t.hourly[region]))
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(types))), func(item string) bool { return !isMachine(item) })
 }

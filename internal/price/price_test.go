@@ -19,7 +19,7 @@ func TestMonthly(t *testing.T) {
 }
 
 func TestEveryShippedTypeHasAPrice(t *testing.T) {
-	types := price.Shipped().Types()
+	types := price.Shipped().Types(resource.Vendors[0])
 	require.Greater(t, len(types), 1000)
 	require.IsIncreasing(t, types)
 	for _, name := range types {
@@ -36,9 +36,9 @@ func TestWithRefreshesACopy(t *testing.T) {
 	require.Equal(t, &resource.Cost{MonthlyUSD: 15.18, Approximate: true}, table.Monthly("sa-east-1", "t3.small"))
 	require.Equal(t, &resource.Cost{MonthlyUSD: 7.3}, table.Monthly("us-east-1", "t3.nano"))
 	require.Equal(t, &resource.Cost{MonthlyUSD: 7.59}, table.Monthly("us-east-1", "t3.micro"))
-	require.Contains(t, table.Types(), "z99.large")
+	require.Contains(t, table.Types(resource.Vendors[0]), "z99.large")
 	require.Nil(t, table.Monthly("us-east-1", "z99.large"))
 
-	require.NotContains(t, price.Shipped().Types(), "z99.large")
+	require.NotContains(t, price.Shipped().Types(resource.Vendors[0]), "z99.large")
 	require.Equal(t, &resource.Cost{MonthlyUSD: 3.8}, price.Shipped().Monthly("us-east-1", "t3.nano"))
 }

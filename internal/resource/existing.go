@@ -17,7 +17,7 @@ const (
 	PowerAbsent  Power = "absent"
 )
 
-// PowerOf reads EC2's state of an instance. One on its way counts as having arrived.
+// PowerOf reads the state of an instance. One on its way counts as having arrived.
 func PowerOf(state any) Power {
 	switch state {
 	case "stopped", "stopping":
@@ -67,9 +67,10 @@ func (r *Resource) Observe(seen *Observation) {
 // Outdated reports whether a listing of the resource's objects shows its only instance with another type or power than
 // the record has. Ignoring those keeps them out of the fingerprint, but not out of the cost.
 func (r *Resource) Outdated(objects []Snapshot) bool {
+	machine := r.Vendor().Machine
 	return len(r.Instances) < 2 && r.InstanceType != "" && slices.ContainsFunc(objects, func(object Snapshot) bool {
-		return object.Type == "aws_instance" && object.Attributes["id"] == r.Outputs["instance_id"] &&
-			(object.Attributes["instance_type"] != r.InstanceType || PowerOf(object.Attributes[PowerPath]) != r.Power)
+		return object.Type == machine.Type && object.Attributes["id"] == r.Outputs["instance_id"] &&
+			(machine.Size(object.Attributes) != r.InstanceType || PowerOf(machine.State(object.Attributes)) != r.Power)
 	})
 }
 

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -30,10 +31,11 @@ type Snapshot struct {
 func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags TagPatterns) Fingerprint {
 	var traits []string
 	var mark string
+	labels, machine := r.Vendor().Labels, r.Vendor().Machine
 	for _, object := range objects {
 		attributes := object.Attributes
-		tags, _ := attributes["tags_all"].(map[string]any)
-		if tags[TagID] != r.ID {
+		tags, _ := attributes[labels.All()].(map[string]any)
+		if tags[labels.ID] != r.ID {
 			continue
 		}
 		id := attributes["id"]
@@ -45,10 +47,10 @@ func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags TagPatterns) Fing
 			}
 		}
 		switch object.Type {
-		case "aws_instance":
-			note("instance_type", attributes["instance_type"])
+		case machine.Type:
+			note(machine.SizePath, attributes[machine.SizePath])
 			note("vpc_security_group_ids", items(attributes["vpc_security_group_ids"])...)
-			if _, wrong := r.PowerDrift(attributes[PowerPath]); wrong {
+			if _, wrong := r.PowerDrift(machine.State(attributes)); wrong {
 				mark = wrongPower
 			}
 			// A state lacks much of this, so only its differences count.
@@ -67,12 +69,12 @@ func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags TagPatterns) Fing
 			note("ingress", permits(id, attributes["ingress"])...)
 			note("egress", permits(id, attributes["egress"])...)
 		default:
-			id = attributes["arn"]
+			id = cmp.Or(attributes["arn"], id)
 		}
 		note("id", "")
 		for key, value := range tags {
-			if !r.Ignores("tags") && !ignoredTags.SetByOthers(key) {
-				note("tags["+strconv.Quote(key)+"]", value)
+			if !r.Ignores(labels.Given()) && !ignoredTags.SetByOthers(key) {
+				note(labels.Given()+"["+strconv.Quote(key)+"]", value)
 			}
 		}
 	}

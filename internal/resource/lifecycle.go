@@ -117,7 +117,7 @@ func (r *Resource) Settle() {
 	case r.Drift.Status == DriftMissing:
 		gone := strings.Join((&Plan{Changes: r.Drift.Changes}).Addresses(Delete), ", ")
 		r.Settled = Failed
-		r.Failure = Errorf(CodeMissing, "This is gone from AWS: %.300s.", gone).WithHint("Apply %s to create it again, or destroy it.", r.Name)
+		r.Failure = Errorf(CodeMissing, "This is gone from %s: %.300s.", r.Cloud(), gone).WithHint("Apply %s to create it again, or destroy it.", r.Name)
 	case r.Power == PowerStopped || r.Power == "" && r.Halted:
 		r.Settled = Stopped
 	default:

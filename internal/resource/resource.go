@@ -36,7 +36,7 @@ var Statuses = []Status{
 	Creating, Updating, Stopping, Starting, Destroying, Adopting, Releasing, Waiting,
 }
 
-// AWS tags that Rigger puts on every object it manages.
+// The tags that Rigger puts on every object it manages. A Labelling may spell them otherwise.
 const (
 	TagID    = "rigger:id"
 	TagOwner = "rigger:owner"

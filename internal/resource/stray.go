@@ -2,8 +2,6 @@ package resource
 
 import (
 	"fmt"
-	"net/url"
-	"strings"
 	"time"
 )
 
@@ -27,8 +25,9 @@ type Stray struct {
 
 // Explain fills in where the stray can be seen and what to do about it.
 func (s *Stray) Explain() {
-	s.ConsoleURL = s.consoleURL()
-	const settle = "delete it in AWS, or remove its " + TagID + " tag to keep it."
+	vendor := VendorOf(s.Region)
+	s.ConsoleURL = vendor.ConsoleURL(s.AccountID, s.Region, s.Type, s.CloudID)
+	settle := fmt.Sprintf("delete it in %s, or remove its %s %s to keep it.", vendor.Name, vendor.Labels.ID, vendor.Labels.Noun)
 	switch {
 	case s.ResourceName == "":
 		s.Advice = "Another installation of Rigger made it, or this one did after the backup that it was restored from. " +
@@ -40,18 +39,4 @@ func (s *Stray) Explain() {
 	default:
 		s.Advice = fmt.Sprintf("It has the tags of %s, perhaps as a copy, but is no part of it. Ask its owner, then %s", s.ResourceName, settle)
 	}
-}
-
-func (s *Stray) consoleURL() string {
-	const console = "https://console.aws.amazon.com/"
-	region, id := "?region="+url.QueryEscape(s.Region), url.QueryEscape(s.CloudID)
-	switch {
-	case strings.HasPrefix(s.CloudID, "arn:"):
-		return console + "go/view?arn=" + id
-	case s.Type == "aws_instance":
-		return console + "ec2/home" + region + "#InstanceDetails:instanceId=" + id
-	case s.Type == "aws_security_group":
-		return console + "ec2/home" + region + "#SecurityGroup:groupId=" + id
-	}
-	return console + "resource-groups/tag-editor/find-resources" + region
 }

@@ -1,6 +1,8 @@
 package resource
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -24,4 +26,62 @@ func (p TagPatterns) Split() (keys, prefixes []string) {
 func (p TagPatterns) SetByOthers(key string) bool {
 	keys, prefixes := p.Split()
 	return slices.Contains(keys, key) || slices.ContainsFunc(append(prefixes, "aws:"), func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+}
+
+// Labelling is how a cloud spells tags.
+type Labelling struct {
+	Noun string
+	// Attributes hold an object's tags: first those that its module gives, and last all that it has.
+	Attributes []string
+	// Defaults leads to the provider's argument that tags every object.
+	Defaults []string
+	// ID and Owner are the keys of TagID and TagOwner.
+	ID, Owner string
+	// Forbidden and Longest bound a value, if they are set.
+	Forbidden *regexp.Regexp
+	Longest   int
+}
+
+// Given is the attribute that a module sets.
+func (l Labelling) Given() string { return l.Attributes[0] }
+
+// All is the attribute that has every tag.
+func (l Labelling) All() string { return l.Attributes[len(l.Attributes)-1] }
+
+// Own returns the tags that Rigger puts on a resource's objects.
+func (l Labelling) Own(resourceID, owner string) map[string]string {
+	if l.Forbidden != nil {
+		owner = l.Forbidden.ReplaceAllString(owner, "_")
+		owner = owner[:min(len(owner), l.Longest)]
+	}
+	return map[string]string{l.ID: resourceID, l.Owner: owner}
+}
+
+// Holder returns the resource id that an object carries, if any.
+func (l Labelling) Holder(object any) string {
+	attributes, _ := object.(map[string]any)
+	return textIn(attributes[l.All()], l.ID)
+}
+
+// Of returns an object's tags, with Rigger's own under TagID and TagOwner.
+func (l Labelling) Of(object map[string]any) map[string]string {
+	all, usual := map[string]string{}, map[string]string{l.ID: TagID, l.Owner: TagOwner}
+	for _, attribute := range l.Attributes {
+		tags, _ := object[attribute].(map[string]any)
+		for key := range tags {
+			all[cmp.Or(usual[key], key)] = textIn(tags, key)
+		}
+	}
+	return all
+}
+
+// IsOwn reports whether a path, or an ADDRESS.PATH, is that of one of Rigger's tags.
+func (l Labelling) IsOwn(path string) bool {
+	return strings.HasSuffix(path, `["`+l.ID+`"]`) || strings.HasSuffix(path, `["`+l.Owner+`"]`)
+}
+
+// Derived reports whether a path lies in an attribute that the provider works out from Given.
+func (l Labelling) Derived(path string) bool {
+	name, _, _ := strings.Cut(path, "[")
+	return slices.Contains(l.Attributes[1:], name)
 }

@@ -76,7 +76,7 @@ func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *res
 	switch {
 	case seen == nil || order.Type == "" && seen.Blueprint != wanted.Blueprint:
 	case seen.AccountID != wanted.AccountID:
-		return resource.Invalid("owner", "%s is in AWS account %s, and %s uses %s.", cloudID, seen.AccountID, wanted.Owner, wanted.AccountID).WithHint(rescan)
+		return resource.Invalid("owner", "%s is in %s, and %s uses %s.", cloudID, wanted.Vendor().Account(seen.AccountID), wanted.Owner, wanted.AccountID).WithHint(rescan)
 	case order.Type == "" && seen.Region != wanted.Region:
 		return resource.Invalid("region", "%s is in %s, not %.80q.", cloudID, seen.Region, wanted.Region).WithHint(rescan)
 	case seen.Skipped != "":
@@ -96,7 +96,7 @@ func foreseeGenerated(ctx context.Context, tx *store.Tx, wanted *resource.Resour
 		}
 		switch of := export.Selection; {
 		case of.Account != wanted.AccountID:
-			return nil, resource.Invalid("owner", "%s is in AWS account %s, and %s uses %s.", order.CloudID, of.Account, wanted.Owner, wanted.AccountID)
+			return nil, resource.Invalid("owner", "%s is in %s, and %s uses %s.", order.CloudID, wanted.Vendor().Account(of.Account), wanted.Owner, wanted.AccountID)
 		case export.Files == nil || of.Region != wanted.Region || of.CloudID != order.CloudID || !slices.Equal(of.Types, []string{order.Type}) || order.LeaveOut != nil:
 			return nil, resource.Invalid("export", "The export is not a finished one of just this object in %s.", wanted.Region).WithHint("Give leave_out to the export, not beside it.")
 		}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -45,10 +46,12 @@ func readState(bp *blueprint.Blueprint, res *resource.Resource, order Order) (br
 	for _, object := range brought.Objects {
 		// An ARN goes on with a partition, a service, a region and an account.
 		parts := append(strings.SplitN(object.ARN, ":", 6), "", "", "", "", "")
-		if account := parts[4]; len(account) == len(res.AccountID) && account != res.AccountID {
-			return brought, resource.Invalid("state", "%.200s is in AWS account %s, and %s uses %s.", object.Address, account, res.Owner, res.AccountID)
-		} else if slices.Contains(resource.Regions, parts[3]) {
-			regions[parts[3]] = true
+		vendor := res.Vendor()
+		named, _ := object.Attributes[vendor.AccountAttribute].(string)
+		if account := cmp.Or(named, parts[4]); (named != "" || len(account) == len(res.AccountID)) && account != res.AccountID {
+			return brought, resource.Invalid("state", "%.200s is in %.200s, and %s uses %s.", object.Address, vendor.Account(account), res.Owner, res.AccountID)
+		} else if region := cmp.Or(parts[3], vendor.RegionOf(object.Attributes, "")); slices.Contains(resource.Regions, region) && (object.ARN == "" || parts[3] != "") {
+			regions[region] = true
 		}
 	}
 	if len(regions) > 0 && !regions[res.Region] {

@@ -67,7 +67,7 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 			return nil, err
 		}
 	}
-	if wanted.Applied && wanted.InstanceType != held.InstanceType && wanted.InstanceType != current.InstanceType && wanted.Ignores("instance_type") {
+	if wanted.Applied && wanted.InstanceType != held.InstanceType && wanted.InstanceType != current.InstanceType && wanted.Ignores(wanted.Vendor().Machine.SizePath) {
 		return nil, resource.Invalid("inputs.instance_type", "The type of %s is ignored, so changing it would resize nothing.", wanted.Name).
 			WithHint("Take it off the ignore list in the same request.")
 	}
@@ -119,7 +119,11 @@ func (s *Service) draftNew(ctx context.Context, tx *store.Tx, caller resource.Ca
 	if err != nil {
 		return nil, err
 	}
-	account, err := s.Policy.Account(scope)
+	vendor, err := s.vendorFor(ctx, tx.Queries, scope, order, digest)
+	if err != nil {
+		return nil, err
+	}
+	account, err := s.Policy.Account(scope, vendor)
 	if err != nil {
 		return nil, err
 	}
@@ -133,6 +137,33 @@ func (s *Service) draftNew(ctx context.Context, tx *store.Tx, caller resource.Ca
 
 		CreatedBy: caller.User, CreatedAt: created, UpdatedAt: created,
 	}, nil
+}
+
+// vendorFor returns the cloud of a new resource. Its blueprint decides, and its region must agree.
+func (s *Service) vendorFor(ctx context.Context, q store.Queries, scope resource.Scope, order Order, digest string) (*resource.Vendor, error) {
+	bp, err := s.BlueprintAt(ctx, q, digest)
+	if err != nil {
+		return nil, err
+	}
+	subject, vendor, there := bp.Name, bp.Vendor(), resource.VendorOf(order.Region)
+	switch {
+	case order.Type != "":
+		subject, vendor = order.Type, resource.VendorOfType(order.Type)
+	case !bp.NeedsCloud():
+		vendor = there
+	}
+	// A region of no cloud is for the guardrails to refuse, which name the nearest.
+	if vendor == there || !there.RegionPattern.MatchString(order.Region) && vendor == resource.Vendors[0] {
+		return vendor, nil
+	}
+	refusal := resource.Invalid("region", "%s is for %s, which has no region %.80q.", subject, vendor.Name, order.Region)
+	switch regions := vendor.Among(s.Policy.Regions(scope)); {
+	case order.Action == resource.Adopt && order.Adoption() == nil:
+		return nil, refusal.WithHint("Give the object's Terraform type too, such as %s.", there.Machine.Type)
+	case len(regions) > 0:
+		return nil, refusal.WithHint("Did you mean %q?", resource.Nearest(order.Region[:min(len(order.Region), 40)], regions))
+	}
+	return nil, refusal.WithHint("%s may use no region there. Ask an administrator to allow one.", scope.Owner)
 }
 
 // firstBlueprint returns the blueprint of a new resource. One that is yet to be generated has a stand-in's digest.
@@ -218,9 +249,9 @@ func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resourc
 	if err := s.Policy.Admit(current, &kept, Now()); err != nil {
 		return err
 	}
-	account, err := s.Policy.Account(wanted.Scope())
+	account, err := s.Policy.Account(wanted.Scope(), wanted.Vendor())
 	if err == nil && account.ID != current.AccountID {
-		return resource.Errorf(resource.CodeDenied, "%s uses AWS account %s, and %s is in %s.", wanted.Owner, account.ID, current.Name, current.AccountID).
+		return resource.Errorf(resource.CodeDenied, "%s uses %s, and %s is in %s.", wanted.Owner, wanted.Vendor().Account(account.ID), current.Name, current.AccountID).
 			WithHint("A resource never changes its account.")
 	}
 	return err

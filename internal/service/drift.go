@@ -79,7 +79,7 @@ func driftNews(res *resource.Resource, run *resource.Run, reverting bool) *resou
 	case resource.DriftMissing:
 		gone := (&resource.Plan{Changes: res.Drift.Changes}).Addresses(resource.Delete)
 		news.Title, news.Severity = res.Name+" was deleted outside Rigger", "high"
-		news.Description = fmt.Sprintf("Gone from AWS: %s. Create it again, or destroy the resource.", resource.Few(gone))
+		news.Description = fmt.Sprintf("Gone from %s: %s. Create it again, or destroy the resource.", res.Cloud(), resource.Few(gone))
 	case resource.DriftFound:
 		next := "Revert, accept or ignore it on the resource's page."
 		if reverting {

@@ -12,8 +12,6 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-const instanceKind = "aws_instance"
-
 // appraise makes a resource's type, power and cost those of its instances. Without any it shows what was asked for, and
 // costs that only while a run is on its way to make them.
 func (s *Service) appraise(ctx context.Context, q store.Queries, res *resource.Resource, underway bool) error {
@@ -49,7 +47,7 @@ func (s *Service) appraise(ctx context.Context, q store.Queries, res *resource.R
 // hasInstances tells a blueprint whose instances a state shows from one that has none, or leaves them to a scaling group.
 func (s *Service) hasInstances(ctx context.Context, q store.Queries, res *resource.Resource) (bool, error) {
 	bp, err := s.BlueprintAt(ctx, q, res.BlueprintDigest)
-	return err == nil && slices.Contains(bp.ResourceTypes(), instanceKind), err
+	return err == nil && slices.Contains(bp.ResourceTypes(), res.Vendor().Machine.Type), err
 }
 
 // presumed returns the instance that a resource has if it is as asked.

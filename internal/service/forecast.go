@@ -39,7 +39,7 @@ func (s *Service) Forecast(ctx context.Context, caller resource.Caller, request 
 			problem := atField(refusal, request, forecast.Current)
 			if !slices.ContainsFunc(forecast.Problems, func(known *resource.Error) bool { return known.Field == problem.Field }) {
 				forecast.Problems = append(forecast.Problems, problem)
-				more = err != nil && s.setAside(&request, problem, forecast.Current)
+				more = err != nil && s.setAside(ctx, &request, problem, forecast.Current)
 			}
 		}
 	}
@@ -72,7 +72,7 @@ func atField(refusal *resource.Error, request resource.Request, current *resourc
 }
 
 // setAside takes the field that a problem blames out of a request, and reports whether the rest can be judged without it.
-func (s *Service) setAside(request *resource.Request, problem *resource.Error, current *resource.Resource) bool {
+func (s *Service) setAside(ctx context.Context, request *resource.Request, problem *resource.Error, current *resource.Resource) bool {
 	field, key, _ := strings.Cut(problem.Field, ".")
 	if end := strings.IndexAny(key, ".["); end >= 0 {
 		key = key[:end]
@@ -84,7 +84,12 @@ func (s *Service) setAside(request *resource.Request, problem *resource.Error, c
 	case "region":
 		if request.Region = ""; current == nil {
 			owner, _ := resource.ParseOwner(request.Owner)
-			request.Region = slices.Concat(s.Policy.Regions(resource.Scope{Owner: owner, Environment: resource.Fold(request.Environment)}), resource.Regions)[0]
+			regions := slices.Concat(s.Policy.Regions(resource.Scope{Owner: owner, Environment: resource.Fold(request.Environment)}), resource.Regions)
+			vendor := resource.Vendors[0]
+			if bp, err := s.Offered(ctx, s.Store.Queries, request.Blueprint); err == nil {
+				vendor = bp.Vendor()
+			}
+			request.Region = vendor.Among(regions)[0]
 		}
 	case "owner":
 		request.Owner = ""
@@ -169,7 +174,7 @@ type unknowns struct {
 
 func (s *Service) unknownsOf(f *resource.Forecast, bp *blueprint.Blueprint, wanted *resource.Resource, rules bool) unknowns {
 	cost := slices.ContainsFunc(bp.ResourceTypes(), func(kind string) bool {
-		return price.Metered(kind) && (kind != instanceKind || wanted.InstanceType == "")
+		return price.Metered(kind) && (kind != wanted.Vendor().Machine.Type || wanted.InstanceType == "")
 	})
 	for attribute, input := range bp.Manifest.Attributes {
 		cost = cost || strings.Contains(attribute, "block_device") &&

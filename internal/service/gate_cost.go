@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -78,16 +77,13 @@ func unpriced(before, after []resource.Charge) (names []string) {
 // instancesIn returns a plan's instances before and after. A new one counts as running, since it starts before it can
 // be stopped.
 func instancesIn(objects []resource.Object, run *resource.Run, wanted *resource.Resource) (before, after []resource.Instance) {
-	read := func(attributes map[string]any) resource.Instance {
-		instanceType, _ := attributes["instance_type"].(string)
-		region, _ := attributes["region"].(string)
-		return resource.Instance{Type: instanceType, Region: cmp.Or(region, wanted.Region), Power: resource.PowerOf(attributes[resource.PowerPath])}
-	}
+	vendor := wanted.Vendor()
+	read := func(attributes map[string]any) resource.Instance { return vendor.Instance(attributes, wanted.Region) }
 	for _, object := range objects {
-		if object.Type == instanceKind && object.Before != nil {
+		if object.Type == vendor.Machine.Type && object.Before != nil {
 			before = append(before, read(object.Before))
 		}
-		if object.Type != instanceKind || object.After == nil {
+		if object.Type != vendor.Machine.Type || object.After == nil {
 			continue
 		}
 		instance := read(object.After)

@@ -50,7 +50,10 @@ func (s *Service) Choices(ctx context.Context, scope resource.Scope, region stri
 	}
 	var names []string
 	for _, bp := range catalog.All() {
-		names = append(names, bp.Name)
+		// An owner is offered no blueprint of a second cloud in which it has no account.
+		if _, err := s.Policy.Account(scope, bp.Vendor()); err == nil || scope.Owner == "" || bp.Vendor() == resource.Vendors[0] {
+			names = append(names, bp.Name)
+		}
 	}
 	return s.Policy.Choices(scope, region, names, prices), nil
 }

@@ -63,7 +63,7 @@ func (s *Service) RepositoryFound(ctx context.Context, resourceID string, state 
 			news = &resource.Notification{
 				Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: entityPath(res), Scope: res.ID + "/repository",
 				Title:       fmt.Sprintf("The repository of %s is %s", res.Name, state),
-				Description: "Nothing in AWS is affected, but changes are not recorded there. Restore it from the resource's page, or with rigger repo restore.",
+				Description: "Nothing in " + res.Cloud() + " is affected, but changes are not recorded there. Restore it from the resource's page, or with rigger repo restore.",
 			}
 		}
 		if err := tx.SaveResource(ctx, res); err != nil {

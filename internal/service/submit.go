@@ -146,7 +146,7 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if err != nil {
 		return nil, err
 	}
-	if current == nil || !current.Spec.Equal(wanted.Spec) {
+	if current == nil || !current.Equal(wanted.Spec) {
 		if wanted.Revision, err = tx.AddRevision(ctx, wanted.ID, wanted.Spec, caller.User); err != nil {
 			return nil, err
 		}

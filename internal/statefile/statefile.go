@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // State is what a state file says. Attributes and outputs hold sensitive values in the clear.
@@ -36,9 +37,9 @@ type Object struct {
 }
 
 // CloudIDs returns the ids and ARNs of the objects in the cloud.
-func (s *State) CloudIDs(dialect *cloud.Dialect) (ids []string) {
+func (s *State) CloudIDs() (ids []string) {
 	for _, object := range s.Objects {
-		if dialect.Holds(object.Type) {
+		if resource.VendorOfType(object.Type).Holds(object.Type) {
 			ids = append(ids, object.ID, object.ARN)
 		}
 	}

@@ -110,7 +110,7 @@ func explain(activity string, err error) error {
 
 func gone(repo Repository) *resource.Error {
 	return resource.Errorf(CodeGone, "The resource's repository is no longer at %s.", repo.URL).
-		WithHint("Have Rigger restore it, or give Rigger access to it again. Nothing in AWS is affected.")
+		WithHint("Have Rigger restore it, or give Rigger access to it again. Nothing in the cloud is affected.")
 }
 
 func archived(repo Repository) *resource.Error {

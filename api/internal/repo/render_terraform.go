@@ -22,10 +22,15 @@ terraform {
 func managedProvider(res *resource.Resource, spec resource.Spec) []byte {
 	file, provider := providerBlock(res)
 	provider.AppendNewline()
-	provider.AppendNewBlock("default_tags", nil).Body().SetAttributeValue("tags", cty.ObjectVal(map[string]cty.Value{
-		resource.TagID:    cty.StringVal(res.ID),
-		resource.TagOwner: cty.StringVal(spec.Owner),
-	}))
+	labels, tags := res.Vendor().Labels, map[string]cty.Value{}
+	for key, value := range labels.Own(res.ID, spec.Owner) {
+		tags[key] = cty.StringVal(value)
+	}
+	last := len(labels.Defaults) - 1
+	for _, name := range labels.Defaults[:last] {
+		provider = provider.AppendNewBlock(name, nil).Body()
+	}
+	provider.SetAttributeValue(labels.Defaults[last], cty.ObjectVal(tags))
 	return file.Bytes()
 }
 
@@ -35,11 +40,13 @@ func standaloneProvider(res *resource.Resource) []byte {
 }
 
 func providerBlock(res *resource.Resource) (*hclwrite.File, *hclwrite.Body) {
-	file := hclwrite.NewEmptyFile()
-	provider := file.Body().AppendNewBlock("provider", []string{"aws"}).Body()
+	file, vendor := hclwrite.NewEmptyFile(), res.Vendor()
+	provider := file.Body().AppendNewBlock("provider", []string{vendor.Provider()}).Body()
 	provider.SetAttributeValue("region", cty.StringVal(res.Region))
-	if res.AccountID != "" {
-		provider.SetAttributeValue("allowed_account_ids", cty.ListVal([]cty.Value{cty.StringVal(res.AccountID)}))
+	if account := cty.StringVal(res.AccountID); vendor.AccountAttribute != "" {
+		provider.SetAttributeValue(vendor.AccountArgument, account)
+	} else if res.AccountID != "" {
+		provider.SetAttributeValue(vendor.AccountArgument, cty.ListVal([]cty.Value{account}))
 	}
 	return file, provider
 }

@@ -1,4 +1,4 @@
-# The worker encrypts and decrypts state, and gets AWS credentials.
+# The worker encrypts and decrypts state, and gets cloud credentials.
 
 path "transit/datakey/plaintext/rigger" {
   capabilities = ["update"]
@@ -16,7 +16,11 @@ path "aws/sts/rigger-*" {
   capabilities = ["read", "update"]
 }
 
-# Keys in KV v2, for an account that the AWS engine does not serve.
+path "gcp/impersonated-account/rigger-*" {
+  capabilities = ["read"]
+}
+
+# Keys in KV v2, for an account that no engine serves.
 path "secret/data/rigger/*" {
   capabilities = ["read"]
 }

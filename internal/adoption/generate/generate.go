@@ -37,7 +37,7 @@ func Module(ctx context.Context, reader cloud.Reader, dialect *cloud.Dialect, ob
 	for i, object := range objects {
 		blocks[i] = &Block{Object: object}
 		trials.Go(func() error {
-			err := blocks[i].settle(ctx, reader, dialect.Conventions)
+			err := blocks[i].settle(ctx, reader, dialect)
 			if resource.IsFinal(err) {
 				blocks[i].Skipped, err = resource.MessageOf(err), nil
 			}
@@ -56,7 +56,7 @@ func Module(ctx context.Context, reader cloud.Reader, dialect *cloud.Dialect, ob
 		outputs = append(outputs, block.outputs(dialect.Conventions)...)
 	}
 	files := map[string]string{"main.tf": format(resources...), "versions.tf": format(fmt.Sprintf(
-		"terraform {\nrequired_providers {\n%s = {\nsource = %q\nversion = %q\n}\n}\n}\n", dialect.Provider, dialect.Conventions.Source, dialect.Conventions.Version))}
+		"terraform {\nrequired_providers {\n%s = {\nsource = %q\nversion = %q\n}\n}\n}\n", dialect.Provider(), dialect.Conventions.Source, dialect.Conventions.Version))}
 	if outputs != nil {
 		files["outputs.tf"] = format(outputs...)
 	}
@@ -64,7 +64,11 @@ func Module(ctx context.Context, reader cloud.Reader, dialect *cloud.Dialect, ob
 }
 
 // Standalone returns the files with which plain Terraform imports a module's objects.
-func Standalone(dialect *cloud.Dialect, region string, blocks []*Block) map[string]string {
+func Standalone(dialect *cloud.Dialect, target cloud.Target, blocks []*Block) map[string]string {
+	place := fmt.Sprintf("region = %q\n", target.Region)
+	if dialect.AccountAttribute != "" {
+		place += fmt.Sprintf("%s = %q\n", dialect.AccountArgument, target.AccountID)
+	}
 	var imports []string
 	for _, block := range blocks {
 		if block.Address != "" {
@@ -73,7 +77,7 @@ func Standalone(dialect *cloud.Dialect, region string, blocks []*Block) map[stri
 	}
 	return map[string]string{
 		resource.ImportsFile:  format(imports...),
-		resource.ProviderFile: format(fmt.Sprintf("provider %q {\nregion = %q\n}\n", dialect.Provider, region)),
+		resource.ProviderFile: format(fmt.Sprintf("provider %q {\n%s}\n", dialect.Provider(), place)),
 	}
 }
 
@@ -82,16 +86,23 @@ func format(blocks ...string) string {
 }
 
 // settle imports the object afresh, since a listing may return other values than an import, and finds its code.
-func (b *Block) settle(ctx context.Context, reader cloud.Reader, conventions *cloud.Conventions) error {
+func (b *Block) settle(ctx context.Context, reader cloud.Reader, dialect *cloud.Dialect) error {
+	conventions, labels := dialect.Conventions, dialect.Labels
 	prior, err := reader.Import(ctx, b.Type, b.ID)
 	if err != nil {
 		return err
 	} else if prior == nil {
 		return resource.Errorf(cloud.CodeObjectNotFound, "The provider cannot import it by that id.")
 	}
-	for _, attribute := range []string{"tags", "tags_all"} {
-		if tags, ok := prior.Values[attribute].(map[string]any); ok {
-			maps.DeleteFunc(tags, func(key string, _ any) bool { return key == resource.TagID || key == resource.TagOwner })
+	// The code gives every tag but Rigger's and those that others set. An import may have left them all out of that argument.
+	if all, ok := prior.Values[labels.All()].(map[string]any); ok {
+		maps.DeleteFunc(all, func(key string, _ any) bool { return key == labels.ID || key == labels.Owner })
+		given := maps.Clone(all)
+		maps.DeleteFunc(given, func(key string, _ any) bool { return dialect.IgnoredTags.SetByOthers(key) })
+		for _, attribute := range labels.Attributes[:len(labels.Attributes)-1] {
+			if _, has := prior.Values[attribute]; has {
+				prior.Values[attribute] = given
+			}
 		}
 	}
 	b.Values = prior.Values

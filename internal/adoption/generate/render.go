@@ -55,7 +55,7 @@ func (l *linker) body(block *Block, settings body) string {
 			value = l.expression(block, s.Name, s.value)
 		}
 		switch line := s.Name + " = " + value + "\n"; {
-		case s.Name == "tags":
+		case s.Name == l.dialect.Labels.Given():
 			tags = "\n" + line
 		case strings.Contains(value, "\n"):
 			long += "\n" + line

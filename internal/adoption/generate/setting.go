@@ -45,7 +45,7 @@ func newBody(conventions *cloud.Conventions, path string, fields cloud.Fields, v
 			}
 		}
 		says := !cloud.IsZero(s.value) && !field.Deprecated && !s.secret
-		given := conventions.IsDefault(field.Name, s.value) && (field.Computed || field.IsBlock || path == "")
+		given := conventions.IsDefault(path, field.Name, s.value) && (field.Computed || field.IsBlock || path == "")
 		s.on = field.Required || says && !given
 		settings = append(settings, s)
 	}

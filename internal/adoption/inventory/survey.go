@@ -7,6 +7,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -21,6 +22,7 @@ const callsAtOnce = 6
 // Survey is one look at a region. It is not safe for concurrent use.
 type Survey struct {
 	Reader      cloud.Reader
+	Vendor      *resource.Vendor
 	Conventions *cloud.Conventions
 	// ImportID returns the id that a type's arguments make, or "" if the object's own serves.
 	ImportID func(objectType string, values map[string]any) string
@@ -184,7 +186,7 @@ func (s *Survey) list(ctx context.Context, objectType string, arguments map[stri
 	fields := s.Reader.Schema(objectType)
 	for _, values := range listed {
 		// A listing may leave the tags out, and the search by tag does not reach what is in no region.
-		if fields.Named("region") == nil && fields.Named("tags") != nil && cloud.IsZero(values["tags"]) && s.Conventions.Judge(objectType, values, nil) == nil {
+		if given := s.Vendor.Labels.Given(); fields.Named("region") == nil && fields.Named(given) != nil && cloud.IsZero(values[given]) && s.Conventions.Judge(objectType, values, nil) == nil {
 			if imported, _ := s.Reader.Import(ctx, objectType, cloud.Text(values, "id")); imported != nil {
 				values = imported.Values
 			}
@@ -225,16 +227,12 @@ func (s *Survey) note(objectType string, err error) {
 
 // add returns the one Object for some values.
 func (s *Survey) add(objectType string, values map[string]any) *Object {
-	object := &Object{Type: objectType, Values: values, Tags: map[string]string{}}
+	object := &Object{Type: objectType, Values: values, Tags: s.Vendor.Labels.Of(values)}
 	object.ID = cmp.Or(s.ImportID(objectType, values), object.Text("id"), object.Text("arn"), object.Text("name"))
 	fields := s.Reader.Schema(objectType)
-	object.Global = fields != nil && fields.Named("region") == nil
-	for _, attribute := range []string{"tags", "tags_all"} {
-		tags, _ := values[attribute].(map[string]any)
-		for key := range tags {
-			object.Tags[key] = cloud.Text(tags, key)
-		}
-	}
+	placed := slices.ContainsFunc(s.Vendor.RegionAttributes, func(name string) bool { return fields.Named(name) != nil })
+	// The name of a place that spans regions has no hyphen.
+	object.Global = fields != nil && (!placed || !strings.Contains(s.Vendor.RegionOf(values, s.Vendor.HomeRegion), "-"))
 	for _, tagged := range s.tagged[objectType] {
 		if slices.ContainsFunc(tagged.Spellings, object.AnswersTo) {
 			maps.Copy(object.Tags, tagged.Tags)

@@ -93,23 +93,24 @@ func judge(objectType string, values map[string]any, tags map[string]string) *cl
 	return nil
 }
 
-// defaults are the values that AWS gives an argument, where the provider's schema does not know them.
+// defaults are the values that AWS gives an argument, where the provider's schema does not know them. A common name comes
+// after its type and a dot, or after the dot alone within a block.
 var defaults = map[string]string{
 	"bucket_namespace": "global", "connectivity_type": "public", "data_type": "text", "domain": "vpc", "encryption_type": "AES256", "http_endpoint": "enabled",
 	"http_put_response_hop_limit": "1", "instance_initiated_shutdown_behavior": "stop", "instance_metadata_tags": "disabled",
 	"kms_data_key_reuse_period_seconds": "300", "log_group_class": "STANDARD", "private_dns_hostname_type_on_launch": "ip-name",
-	"public_ipv4_pool": "amazon", "tenancy": "default", "tier": "Standard", "sqs_managed_sse_enabled": "true", "log_format": "Text",
+	"public_ipv4_pool": "amazon", "tenancy": "default", "aws_ssm_parameter.tier": "Standard", "sqs_managed_sse_enabled": "true", "log_format": "Text",
 	"availability_mode": "zonal", "capacity_reservation_preference": "open", "auto_recovery": "default", "hostname_type": "ip-name",
-	"deduplication_scope": "queue", "fifo_throughput_limit": "perQueue", "mode": "PassThrough", "size": "512", "transition_default_minimum_object_size": "all_storage_classes_128K",
+	"deduplication_scope": "queue", "fifo_throughput_limit": "perQueue", ".mode": "PassThrough", ".size": "512", "transition_default_minimum_object_size": "all_storage_classes_128K",
 }
 
 // derived matches the arguments that can be set but seldom are, as AWS works them out from the others.
 var derived = regexp.MustCompile(`^(arn|(code_sha256|source_code_hash)|network_(border_group|interface)|cpu_options|secondary_private_ip\w+|availability_zone_id|insecure_value)$`)
 
-func isDefault(argument string, value any) bool {
+func isDefault(objectType, argument string, value any) bool {
 	if argument != "policy" {
-		wanted, known := defaults[argument]
-		return known && fmt.Sprint(value) == wanted || derived.MatchString(argument)
+		wanted := cmp.Or(defaults[objectType+"."+argument], defaults[argument])
+		return wanted != "" && fmt.Sprint(value) == wanted || derived.MatchString(argument)
 	}
 	var policy struct {
 		ID        string

@@ -32,7 +32,7 @@ func TestAnARNLeadsToItsType(t *testing.T) {
 }
 
 func TestOnlyAnUntouchedPolicyIsADefault(t *testing.T) {
-	require.True(t, isDefault("policy", `{"Id": "key-default-1", "Statement": [{}]}`))
-	require.False(t, isDefault("policy", `{"Id": "key-default-1", "Statement": [{}, {}]}`))
-	require.False(t, isDefault("policy", `{"Id": "__default_policy_ID", "Statement": [{"Principal": "*"}]}`))
+	require.True(t, isDefault("", "policy", `{"Id": "key-default-1", "Statement": [{}]}`))
+	require.False(t, isDefault("", "policy", `{"Id": "key-default-1", "Statement": [{}, {}]}`))
+	require.False(t, isDefault("", "policy", `{"Id": "__default_policy_ID", "Statement": [{"Principal": "*"}]}`))
 }

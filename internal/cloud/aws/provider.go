@@ -18,12 +18,7 @@ var naming = regexp.MustCompile(`(^|_)(ids?|arns?|ami|bucket|groups?|instances?|
 // Dialect is that of the provider hashicorp/aws.
 func (c *Cloud) Dialect() *cloud.Dialect {
 	return &cloud.Dialect{
-		Name: "AWS", Provider: "aws", Prefixes: []string{"aws_", "awscc_"}, HomeRegion: "us-east-1", Partition: partitionOf,
-		LabelsAttribute: "tags_all", IDLabel: resource.TagID, IgnoredTags: c.settings.IgnoreTags,
-		Machine: cloud.Machine{Type: "aws_instance", SizePath: "instance_type", Restarting: []string{
-			"instance_type", "user_data", "user_data_base64", "cpu_options[0].core_count", "cpu_options[0].threads_per_core",
-			"capacity_reservation_specification[0].capacity_reservation_preference",
-		}},
+		Vendor: resource.VendorNamed("aws"), Partition: partitionOf, IgnoredTags: c.settings.IgnoreTags,
 		GrowsOnly: map[string]string{"aws_instance": "root_block_device[0].volume_size", "aws_ebs_volume": "size"},
 		Naming:    naming, IsID: isID,
 		OwnName: map[string]string{

@@ -17,6 +17,7 @@ import (
 // node is one place in an object before and after a change. The masks mirror the values' shape, with true at and
 // above every place that they cover.
 type node struct {
+	labels resource.Labelling
 	// steps holds the attribute names and map keys (string) and the indexes (int) that lead here.
 	steps                          []any
 	before, after                  any
@@ -24,8 +25,9 @@ type node struct {
 }
 
 // diff lists the attributes that a reviewer needs to see.
-func diff(change *tfjson.Change, action resource.ChangeAction) []resource.AttributeChange {
+func diff(labels resource.Labelling, change *tfjson.Change, action resource.ChangeAction) []resource.AttributeChange {
 	root := node{
+		labels: labels,
 		before: change.Before, after: change.After,
 		unknown: change.AfterUnknown, hideBefore: change.BeforeSensitive, hideAfter: change.AfterSensitive,
 	}
@@ -37,10 +39,14 @@ func diff(change *tfjson.Change, action resource.ChangeAction) []resource.Attrib
 	for _, child := range children {
 		all = append(all, child.differences(change.ReplacePaths)...)
 	}
-	tags := map[string]bool{}
+	paths := map[string]bool{}
+	for _, a := range all {
+		paths[a.Path] = true
+	}
 	return slices.DeleteFunc(all, func(a resource.AttributeChange) bool {
-		tags[a.Path] = true
-		if key, ok := strings.CutPrefix(a.Path, "tags_all"); ok && tags["tags"+key] {
+		// A tag is shown in the first attribute that has it.
+		name, _, _ := strings.Cut(a.Path, "[")
+		if at := slices.Index(labels.Attributes, name); at > 0 && slices.ContainsFunc(labels.Attributes[:at], func(first string) bool { return paths[first+a.Path[len(name):]] }) {
 			return true
 		}
 		// Most attributes of a new object are unknown, which tells nothing.
@@ -96,12 +102,13 @@ func (n node) children() []node {
 }
 
 func (n node) child(step any) node {
-	// The provider copies tags into tags_all without their sensitivity.
+	// The provider copies tags into other attributes without their sensitivity.
 	masked := step
-	if step == "tags_all" && (covers(member(n.hideBefore, "tags")) || covers(member(n.hideAfter, "tags"))) {
-		masked = "tags"
+	if name, _ := step.(string); n.labels.Derived(name) && (covers(member(n.hideBefore, n.labels.Given())) || covers(member(n.hideAfter, n.labels.Given()))) {
+		masked = n.labels.Given()
 	}
 	return node{
+		labels: n.labels,
 		steps:  append(slices.Clone(n.steps), step),
 		before: member(n.before, step), after: member(n.after, step), unknown: member(n.unknown, step),
 		hideBefore: member(n.hideBefore, masked), hideAfter: member(n.hideAfter, masked),

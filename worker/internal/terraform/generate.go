@@ -61,7 +61,7 @@ func (w *Workspace) writeModule(ctx context.Context) error {
 
 // readSetup reads a stored blueprint. Whoever meets a fault in it did not write it, so the error says whom to tell.
 func readSetup(files map[string][]byte, dialect *cloud.Dialect) (*blueprint.Setup, error) {
-	setup, err := blueprint.ReadSetup(files, dialect.Provider)
+	setup, err := blueprint.ReadSetup(files, dialect.Provider())
 	if err != nil {
 		return nil, resource.Errorf(CodeInvalidBlueprint, "The blueprint cannot be read: %v", err).WithHint(hintBlueprint)
 	}

@@ -98,7 +98,7 @@ func (w *Workspace) trim(ctx context.Context) error {
 		return errors.New(w.module.Obstacle)
 	}
 	// Terraform checks no version of a provider that it attaches to, so the choice is made here.
-	name := w.options.Provider.Provider
+	name := w.options.Provider.Provider()
 	source := w.module.Source(name, w.engine.registry)
 	program, err := provider.Find(w.engine.mirror, source, w.module.Providers[name].Constraints)
 	if err != nil {

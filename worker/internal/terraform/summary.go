@@ -26,7 +26,7 @@ func summarize(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) resourc
 			continue
 		}
 		change := resource.Change{Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change)}
-		change.Attributes = diff(raw.Change, change.Action)
+		change.Attributes = diff(dialect.Labels, raw.Change, change.Action)
 		if !dialect.Holds(raw.Type) {
 			hideID(change.Attributes, idOf(raw.Change.Before))
 		}

@@ -1,0 +1,126 @@
+// Package gcp is Google Cloud, reached through its JSON APIs with access tokens from Vault. An account is a project.
+package gcp
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/vault"
+)
+
+// Cloud is Google Cloud.
+type Cloud struct {
+	settings config.GCP
+	vault    *vault.Client
+	http     *http.Client
+}
+
+// New returns Google Cloud as the settings describe it. Only Connect needs Vault.
+func New(settings config.GCP, secrets *vault.Client) *Cloud {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Minute, ForceAttemptHTTP2: true}
+	if proxy, err := url.Parse(settings.HTTPProxy); err == nil && proxy.Host != "" {
+		transport.Proxy = http.ProxyURL(proxy)
+	}
+	return &Cloud{settings: settings, vault: secrets, http: &http.Client{Transport: transport, Timeout: callTimeout}}
+}
+
+const (
+	bucketType   = "google_storage_bucket"
+	instanceType = "google_compute_instance"
+)
+
+var (
+	vendor = resource.VendorNamed("gcp")
+	naming = regexp.MustCompile(`(^|_)(bucket(_name)?|instance|network|subnetwork|source|topic|service_account(_email)?|email|kms_key_\w+)$`)
+	idForm = regexp.MustCompile(`^(https://[\w.]+googleapis\.com/\S+/)?projects/[^/]+/\S+$`)
+	// retried finds, in the provider's log, a status that it tries again after.
+	retried = regexp.MustCompile(`Dismissed an error as retryable\..*(Error (?:429|5\d\d))`)
+)
+
+// Dialect is that of the provider hashicorp/google.
+func (c *Cloud) Dialect() *cloud.Dialect {
+	return &cloud.Dialect{
+		Vendor: vendor, Partition: func(string) string { return "" },
+		IgnoredTags: append(resource.TagPatterns{"goog-*"}, c.settings.IgnoreLabels...),
+		GrowsOnly:   map[string]string{"google_compute_disk": "size"},
+		Naming:      naming, IsID: idForm.MatchString,
+		Conventions: conventions, Causes: causes, Duplicate: CodeDuplicate, Denied: CodeDenied, Retried: retried,
+	}
+}
+
+// Provider works in the target's project, and never asks the machine that it runs on for credentials.
+func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provider {
+	file := hclwrite.NewEmptyFile()
+	body := file.Body().AppendNewBlock("provider", []string{vendor.Provider()}).Body()
+	body.SetAttributeValue("project", cty.StringVal(target.AccountID))
+	body.SetAttributeValue("region", cty.StringVal(target.Region))
+	body.SetAttributeValue("add_terraform_attribution_label", cty.False)
+	if labels.ResourceID != "" {
+		own := map[string]cty.Value{}
+		for key, value := range vendor.Labels.Own(labels.ResourceID, labels.Owner) {
+			own[key] = cty.StringVal(value)
+		}
+		body.SetAttributeValue("default_labels", cty.ObjectVal(own))
+	}
+	env := map[string]string{
+		// A name that cannot resolve takes the place of the metadata server. The other two are for google-beta.
+		"GCE_METADATA_HOST": "metadata.invalid", "GOOGLE_PROJECT": target.AccountID, "GOOGLE_REGION": target.Region,
+		"HTTP_PROXY": c.settings.HTTPProxy, "HTTPS_PROXY": c.settings.HTTPProxy,
+	}
+	if c.settings.Endpoint != "" {
+		for name, service := range map[string]service{"STORAGE": storage, "COMPUTE": compute, "RESOURCE_MANAGER": projects} {
+			env["GOOGLE_"+name+"_CUSTOM_ENDPOINT"] = c.address(service)
+		}
+	}
+	return cloud.Provider{Dialect: c.Dialect(), Block: file.Bytes(), Environment: env}
+}
+
+// Connect returns a session with a token that lasts for ttl.
+func (c *Cloud) Connect(ctx context.Context, target cloud.Target, access cloud.Access, ttl time.Duration) (cloud.Session, error) {
+	token, err := c.mint(ctx, access, ttl)
+	if err != nil {
+		return nil, err
+	}
+	return &session{Cloud: c, project: target.AccountID, region: target.Region, token: token}, nil
+}
+
+type session struct {
+	*Cloud
+	project, region, token string
+}
+
+var _ interface {
+	cloud.Session
+	cloud.Powerer
+	cloud.Pilot
+	cloud.Surveyor
+	cloud.RightsChecker
+} = (*session)(nil)
+
+func (s *session) Credentials() map[string]string {
+	return map[string]string{"GOOGLE_OAUTH_ACCESS_TOKEN": s.token}
+}
+
+func (s *session) Region(name string) cloud.Session {
+	other := *s
+	other.region = name
+	return &other
+}
+
+// EnabledRegions asks nothing, since a project need not opt in to any.
+func (s *session) EnabledRegions(context.Context) ([]string, error) {
+	return slices.Clone(vendor.Regions), nil
+}
+
+// Close has nothing to end: a service account's token cannot be revoked.
+func (*session) Close(context.Context) error { return nil }

@@ -1,0 +1,117 @@
+package gcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Buckets and instances are all that Rigger lists. Any other object is known from the state, or found by its name.
+
+type bucket struct {
+	Name, Location string
+	Labels         map[string]any
+}
+
+type instance struct {
+	Name, Zone, MachineType, Status string
+	Labels                          map[string]any
+}
+
+func (b bucket) object() cloud.Object {
+	return newObject(bucketType, storage, b.Name, b.Labels, map[string]any{"location": b.Location})
+}
+
+func (i instance) object(project string) cloud.Object {
+	zone := path.Base(i.Zone)
+	return newObject(instanceType, compute, fmt.Sprintf("projects/%s/zones/%s/instances/%s", project, zone, i.Name), i.Labels,
+		map[string]any{"zone": zone, "machine_type": path.Base(i.MachineType), "current_status": i.Status})
+}
+
+func newObject(objectType string, of service, id string, labels, attributes map[string]any) cloud.Object {
+	attributes["id"], attributes[vendor.Labels.All()] = id, labels
+	return cloud.Object{
+		Type: objectType, ID: id, ARN: "//" + of.host + ".googleapis.com/" + id, Spellings: []string{id},
+		Tags: vendor.Labels.Of(attributes), Attributes: attributes,
+	}
+}
+
+// list returns the project's buckets, and its instances that match a filter. A service that is off holds nothing.
+func (s *session) list(ctx context.Context, filter string) (objects []cloud.Object, _ error) {
+	failures := []error{
+		pages(ctx, s, storage, "b", url.Values{"project": {s.project}}, func(page struct{ Items []bucket }) {
+			for _, found := range page.Items {
+				objects = append(objects, found.object())
+			}
+		}),
+		pages(ctx, s, compute, "projects/"+s.project+"/aggregated/instances", url.Values{"filter": {filter}},
+			func(page struct {
+				Items map[string]struct{ Instances []instance }
+			}) {
+				for _, zone := range page.Items {
+					for _, found := range zone.Instances {
+						objects = append(objects, found.object(s.project))
+					}
+				}
+			}),
+	}
+	for _, err := range failures {
+		if err = explain(ctx, err); err != nil && resource.CodeOf(err) != CodeDisabled {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+func (s *session) Find(ctx context.Context, resourceID string) ([]cloud.Object, error) {
+	filter := "labels." + vendor.Labels.ID + ":*"
+	if resourceID != "" {
+		filter = "labels." + vendor.Labels.ID + "=" + resourceID
+	}
+	objects, err := s.list(ctx, filter)
+	return slices.DeleteFunc(objects, func(object cloud.Object) bool {
+		holder := object.Tags[resource.TagID]
+		return holder == "" || holder != cmp.Or(resourceID, holder) || resourceID == "" && !s.near(object)
+	}), err
+}
+
+// near reports whether an object is in the session's region, or spans several.
+func (s *session) near(object cloud.Object) bool {
+	region := vendor.RegionOf(object.Attributes, s.region)
+	return region == s.region || !strings.Contains(region, "-")
+}
+
+// Tagged lists every bucket and instance, since Google needs no label to list one.
+func (s *session) Tagged(ctx context.Context) ([]cloud.Object, error) {
+	objects, err := s.list(ctx, "")
+	return slices.DeleteFunc(objects, func(object cloud.Object) bool { return !s.near(object) }), err
+}
+
+// TagsOf can tell of a bucket. For anything else, the states know whose it is.
+func (s *session) TagsOf(ctx context.Context, argument, value string) (map[string]string, error) {
+	if !strings.Contains(argument, "bucket") {
+		return nil, nil
+	}
+	var found bucket
+	switch err := s.call(ctx, http.MethodGet, storage, "b/"+url.PathEscape(strings.TrimPrefix(value, "b/")), nil, &found); {
+	case statusOf(err) == http.StatusNotFound:
+		return map[string]string{}, nil
+	case err != nil && passing(statusOf(err)):
+		return nil, explain(ctx, err)
+	case err != nil:
+		return nil, nil
+	}
+	// The owner's label cannot be turned back into a reference.
+	return map[string]string{resource.TagID: found.object().Tags[resource.TagID]}, nil
+}
+
+// Untag has nothing to do: the provider labels only what it looks after.
+func (*session) Untag(context.Context, string) error { return nil }

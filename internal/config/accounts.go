@@ -1,0 +1,91 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Account is an AWS account or a Google project, and the way to credentials for it.
+type Account struct {
+	ID string `yaml:"id"`
+	// Cloud is aws or gcp. It defaults to the engine's, and beside kv to aws.
+	Cloud string `yaml:"cloud,omitempty"`
+	// Engine is Vault's secrets engine for the cloud, aws or gcp, or else kv, a KV v2 secret.
+	Engine string `yaml:"engine,omitempty"`
+	// Mount defaults to aws, gcp or secret.
+	Mount string `yaml:"mount,omitempty"`
+	// Role is the Vault role, or the path of the KV secret.
+	Role string `yaml:"role"`
+	// PlanRole, if set, is used instead wherever reading is enough.
+	PlanRole string `yaml:"plan_role,omitempty"`
+}
+
+// Vendor returns the account's cloud.
+func (a Account) Vendor() *resource.Vendor { return resource.VendorNamed(a.Cloud) }
+
+// AccountsIn returns the names of the accounts in a cloud, sorted.
+func (p *Policy) AccountsIn(vendor *resource.Vendor) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Accounts)), func(name string) bool { return p.Accounts[name].Vendor() != vendor })
+}
+
+// AccountNames returns all that the guardrails name.
+func (g Guardrails) AccountNames() []string {
+	return slices.DeleteFunc(append([]string{g.Account}, g.Accounts...), func(name string) bool { return name == "" })
+}
+
+// AccountOf returns the name of the account in a cloud that some guardrails name, or "".
+func (p *Policy) AccountOf(g Guardrails, vendor *resource.Vendor) string {
+	return cmp.Or(slices.DeleteFunc(g.AccountNames(), func(name string) bool { return p.Accounts[name].Vendor() != vendor })...)
+}
+
+var (
+	awsAccountPattern = regexp.MustCompile(`^\d{12}$`)
+	// An old project's id has its organisation's domain in front.
+	projectPattern = regexp.MustCompile(`^([a-z][a-z0-9.-]+:)?[a-z][a-z0-9-]{4,28}[a-z0-9]$`)
+)
+
+func (r *report) account(at string, a Account) Account {
+	if a.Cloud, a.Engine = resource.Fold(a.Cloud), resource.Fold(a.Engine); a.Cloud == "" {
+		a.Cloud = resource.VendorNamed(a.Engine).Key
+	}
+	r.choice(join(at, "cloud"), &a.Cloud, "aws", "gcp")
+	a.Engine = cmp.Or(a.Engine, a.Vendor().Key)
+	r.choice(join(at, "engine"), &a.Engine, a.Vendor().Key, "kv")
+
+	// The AWS console shows an id as 1234-5678-9012.
+	switch digits := strings.ReplaceAll(a.ID, "-", ""); {
+	case a.Cloud == "gcp":
+		if a.ID = resource.Fold(a.ID); !projectPattern.MatchString(a.ID) {
+			r.add(join(at, "id"), "Expected the id of a Google project, such as shop-prod, and not its name or number: %.80q.", a.ID)
+		}
+	case projectPattern.MatchString(a.ID):
+		r.add(join(at, "id"), "Expected the 12 digits of an AWS account id, not %.80q. For a Google project, set cloud to gcp.", a.ID)
+	case !awsAccountPattern.MatchString(digits):
+		r.add(join(at, "id"), "Expected the 12 digits of an AWS account id, not %.80q.", digits)
+	default:
+		a.ID = digits
+	}
+	a.Mount = cmp.Or(strings.Trim(a.Mount, "/"), map[bool]string{true: "secret", false: a.Engine}[a.Engine == "kv"])
+	a.Role, a.PlanRole = strings.Trim(a.Role, "/"), strings.Trim(a.PlanRole, "/")
+	return a
+}
+
+func (r *report) accountNames(at string, g Guardrails, accounts map[string]Account) {
+	taken := map[*resource.Vendor]string{}
+	for _, name := range g.AccountNames() {
+		setting := join(at, map[bool]string{true: "account", false: "accounts"}[name == g.Account])
+		switch account, known := accounts[name]; {
+		case !known:
+			r.add(setting, "There is no account %.80q. The accounts are: %s.", name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(accounts)), ", "), "none"))
+		case cmp.Or(taken[account.Vendor()], name) != name:
+			r.add(setting, "Both %s and %s are in %s. Name one account in each cloud.", taken[account.Vendor()], name, account.Vendor().Name)
+		default:
+			taken[account.Vendor()] = name
+		}
+	}
+}

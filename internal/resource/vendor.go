@@ -1,0 +1,127 @@
+package resource
+
+import (
+	"cmp"
+	_ "embed"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Vendor is how one cloud and its Terraform provider spell things. A region belongs to one, and so does a type.
+type Vendor struct {
+	// Key is its name in the configuration, and Name in a sentence.
+	Key, Name string
+	// Providers take a run's credentials. Rigger configures the first, and a module may give them only Harmless arguments.
+	Providers, Harmless []string
+	AccountNoun         string `yaml:"account_noun"`
+	// AccountArgument ties the provider to an account. Where objects name theirs in AccountAttribute, it is a single id.
+	AccountArgument  string `yaml:"account_argument"`
+	AccountAttribute string `yaml:"account_attribute"`
+	// HomeRegion is in every account, and lends its prices to the regions that have none.
+	HomeRegion string `yaml:"home_region"`
+	// Regions are those known to exist. RegionPattern admits newer ones too.
+	Regions       []string
+	RegionPattern *regexp.Regexp `yaml:"region_pattern"`
+	// RegionAttributes name an object's region or zone. The first that is set counts.
+	RegionAttributes []string `yaml:"region_attributes"`
+	Labels           Labelling
+	Machine          Machine
+	// ByUse and Free match the types that are billed so, and Settings those that a second create does not change.
+	ByUse          *regexp.Regexp `yaml:"by_use"`
+	Free, Settings *regexp.Regexp
+	// Console has the page of an object by its type, of an ARN, and under "" of anything else.
+	Console map[string]string
+	// ImportIDs follow from an object's arguments, {account}, {partition} and {region}. In {a|b} the first that is set counts.
+	ImportIDs map[string]string `yaml:"import_ids"`
+}
+
+//go:embed vendors.yaml
+var vendorsText []byte
+
+// Vendors lists the clouds. The first holds wherever nothing names one.
+var Vendors = func() (vendors []*Vendor) {
+	if err := yaml.Unmarshal(vendorsText, &vendors); err != nil {
+		panic(err)
+	}
+	return vendors
+}()
+
+// Regions lists the known regions of every cloud.
+var Regions = func() (regions []string) {
+	for _, vendor := range Vendors {
+		regions = append(regions, vendor.Regions...)
+	}
+	return regions
+}()
+
+func vendorWith(test func(*Vendor) bool) *Vendor {
+	return Vendors[max(0, slices.IndexFunc(Vendors, test))]
+}
+
+// VendorNamed returns the cloud with a key.
+func VendorNamed(key string) *Vendor {
+	return vendorWith(func(v *Vendor) bool { return v.Key == key })
+}
+
+// VendorOf returns the cloud that has a region.
+func VendorOf(region string) *Vendor {
+	return vendorWith(func(v *Vendor) bool { return v.RegionPattern.MatchString(region) })
+}
+
+// VendorOfType returns the cloud that holds the objects of a Terraform type.
+func VendorOfType(objectType string) *Vendor {
+	return vendorWith(func(v *Vendor) bool { return v.Holds(objectType) })
+}
+
+// Vendor returns the resource's cloud.
+func (r *Resource) Vendor() *Vendor { return VendorOf(r.Region) }
+
+// Cloud is the name of the resource's cloud in a sentence.
+func (r *Resource) Cloud() string { return r.Vendor().Name }
+
+// Provider is the name in a module of the provider that Rigger configures.
+func (v *Vendor) Provider() string { return v.Providers[0] }
+
+// Holds reports whether a type's objects are in the cloud. The id of any other may be its whole content, as a
+// random_string's is, so it is kept nowhere but in the state.
+func (v *Vendor) Holds(objectType string) bool {
+	prefix, _, _ := strings.Cut(objectType, "_")
+	return slices.Contains(v.Providers, prefix)
+}
+
+// Account names an account in a sentence.
+func (v *Vendor) Account(id string) string { return v.Name + " " + v.AccountNoun + " " + id }
+
+// Among returns those of some regions that are the cloud's.
+func (v *Vendor) Among(regions []string) []string {
+	return slices.DeleteFunc(slices.Clone(regions), func(region string) bool { return VendorOf(region) != v })
+}
+
+var zoneEnd = regexp.MustCompile(`(\d)-[a-z]$`)
+
+// RegionOf returns the region that an object's attributes name, or else home.
+func (v *Vendor) RegionOf(object any, home string) string {
+	for _, name := range v.RegionAttributes {
+		if place := zoneEnd.ReplaceAllString(Fold(textIn(object, name)), "$1"); place != "" && place != "global" {
+			return place
+		}
+	}
+	return home
+}
+
+// ConsoleURL returns the page at which a person can see an object.
+func (v *Vendor) ConsoleURL(account, region, objectType, id string) string {
+	scheme, _, _ := strings.Cut(id, ":")
+	page := cmp.Or(v.Console[map[bool]string{true: scheme, false: objectType}[scheme == "arn"]], v.Console[""])
+	return strings.NewReplacer("{account}", url.QueryEscape(account), "{region}", url.QueryEscape(region), "{id}", url.QueryEscape(id)).Replace(page)
+}
+
+func textIn(object any, name string) string {
+	attributes, _ := object.(map[string]any)
+	text, _ := attributes[name].(string)
+	return text
+}
