@@ -19,7 +19,8 @@ PORTAL := backstage-module/portal/app/dist/index.html
 # schema.ts holds only types, and every type check writes it anew.
 PORTAL_SOURCES := $(shell find backstage-module/plugins backstage-module/portal \
 	\( -name node_modules -o -name dist -o -name schema.ts \) -prune -o -type f -print 2>/dev/null)
-MODULES := $(wildcard templates/*/module)
+MODULES := $(wildcard templates/*/module) deploy/vault-gcp
+FAKE_GCS := $(RIGGER_TOOLS)/bin/fake-gcs-server
 OASDIFF := $(RIGGER_TOOLS)/deploy/bin/oasdiff
 GO_TEST := RIGGER_PROGRAM="$(CURDIR)/bin/rigger" go test -ldflags=-w -vet=off -timeout 40m
 UNITS = $$(go list ./... | grep -v -e /test/chaos -e /test/e2e)
@@ -43,6 +44,7 @@ demo: tools build portal ## Start the sandbox with the portal, and provision dem
 
 tools: ## Install the pinned programs (about 3 GB) into ~/.cache/rigger/tools
 	@scripts/install-tools deploy/environment.yml "$(RIGGER_TOOLS)"
+	@test -x "$(FAKE_GCS)" || GOBIN="$(dir $(FAKE_GCS))" go install -ldflags="-s -w" github.com/fsouza/fake-gcs-server@v1.56.1
 	@test -e .tools || ln -sfn "$(RIGGER_TOOLS)" .tools
 
 deploy-tools: tools

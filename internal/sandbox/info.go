@@ -18,6 +18,11 @@ type Info struct {
 	// These are an administrator's in the account of the environment prod.
 	AWSProdAccessKeyID     string `json:"aws_prod_access_key_id"`
 	AWSProdSecretAccessKey string `json:"aws_prod_secret_access_key"`
+	GCPEndpoint            string `json:"gcp_endpoint"`
+	GCPProject             string `json:"gcp_project"`
+	// GCPAccessToken is an owner's in that project.
+	GCPAccessToken string `json:"gcp_access_token"`
+
 	// GitKind is gitea or github, and GitAPIURL the root of that forge's REST API.
 	GitKind   string `json:"git_kind"`
 	GitURL    string `json:"git_url"`

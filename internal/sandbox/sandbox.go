@@ -1,5 +1,5 @@
 // Package sandbox runs Rigger and everything it talks to on loopback: the real PostgreSQL, Vault and Gitea, and
-// moto in place of AWS. Each server can also be started alone.
+// stand-ins for AWS and Google Cloud. Each server can also be started alone.
 //
 // It drives Rigger as a program and imports none of its layers, so that all their tests can use it.
 package sandbox
@@ -52,6 +52,7 @@ type Sandbox struct {
 	Postgres *Postgres
 	Vault    *Vault
 	AWS      *AWS
+	Google   *Google
 	Gitea    *Gitea
 	// GitHub stands before Gitea if Options.Forge asks for it, and is nil otherwise.
 	GitHub *GitHub
@@ -107,6 +108,9 @@ func (s *Sandbox) stop() {
 	if s.AWS != nil {
 		stopping.Go(s.AWS.Close)
 	}
+	if s.Google != nil {
+		stopping.Go(s.Google.Close)
+	}
 	if s.GitHub != nil {
 		stopping.Go(s.GitHub.Close)
 	}
@@ -136,12 +140,18 @@ func (s *Sandbox) resolveOptions() (err error) {
 	return err
 }
 
-func (s *Sandbox) startServers(ctx context.Context) error {
+func (s *Sandbox) startServers(ctx context.Context) (err error) {
 	s.say("Starting PostgreSQL, Vault, moto and Gitea")
 	dir := s.folder.path(runFolder)
+	if s.Google, err = StartGoogle(s.Tools, dir); err != nil {
+		return err
+	}
 	group, starting := errgroup.WithContext(ctx)
 	group.Go(func() (err error) { s.Postgres, err = StartPostgres(starting, s.Tools, dir); return err })
-	group.Go(func() (err error) { s.Vault, err = StartVault(starting, s.Tools, dir); return err })
+	group.Go(func() (err error) {
+		s.Vault, err = startVault(starting, s.Tools, dir, s.Google.vaultEnv())
+		return err
+	})
 	group.Go(func() (err error) { s.AWS, err = StartAWS(starting, s.Tools, dir); return err })
 	group.Go(func() (err error) { s.Gitea, err = StartGitea(starting, s.Tools, dir); return err })
 	if err := group.Wait(); err != nil {
@@ -152,7 +162,10 @@ func (s *Sandbox) startServers(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.Vault.ConnectAWS(ctx, s.AWS)
+	if err := s.Vault.ConnectAWS(ctx, s.AWS); err != nil {
+		return err
+	}
+	return s.Vault.connectGoogle(ctx, s.Google)
 }
 
 func (s *Sandbox) say(format string, args ...any) {

@@ -15,6 +15,7 @@ const (
 	administrators = "group:default/platform"
 	forgeUser      = "maintainer"
 	accountName    = "sandbox"
+	googleName     = "sandbox-gcp"
 	productionName = "sandbox-prod"
 )
 
@@ -39,6 +40,7 @@ func (s *Sandbox) configure(ctx context.Context) (err error) {
 	s.VaultAddr, s.VaultToken = s.Vault.Address, s.Vault.RootToken
 	s.AWSEndpoint, s.AWSAccessKeyID, s.AWSSecretAccessKey = s.AWS.Endpoint, s.AWS.AccessKeyID, s.AWS.SecretAccessKey
 	s.AWSProdAccessKeyID, s.AWSProdSecretAccessKey = s.AWS.Production.AccessKeyID, s.AWS.Production.SecretAccessKey
+	s.GCPEndpoint, s.GCPProject, s.GCPAccessToken = s.Google.Endpoint, s.Google.Account().ID, s.Google.OwnerToken
 	if err := s.openForge(ctx, &c.Forge); err != nil {
 		return err
 	}
@@ -78,6 +80,7 @@ func (s *Sandbox) settings() *config.Config {
 	}
 	if s.options.Wide {
 		s.AddEnvironments(c)
+		s.AddGoogle(c)
 	}
 	return c
 }

@@ -37,7 +37,11 @@ type Vault struct {
 }
 
 // StartVault starts a server that keeps its data in memory and its log in dir.
-func StartVault(ctx context.Context, tools Tools, dir string) (_ *Vault, err error) {
+func StartVault(ctx context.Context, tools Tools, dir string) (*Vault, error) {
+	return startVault(ctx, tools, dir, nil)
+}
+
+func startVault(ctx context.Context, tools Tools, dir string, env []string) (_ *Vault, err error) {
 	address, err := FreeAddress()
 	if err != nil {
 		return nil, err
@@ -50,7 +54,7 @@ func StartVault(ctx context.Context, tools Tools, dir string) (_ *Vault, err err
 	v.server.spec = process.Spec{
 		Path: tools.Bin("vault"), Args: []string{"server", "-config", settings}, Dir: dir, Log: filepath.Join(dir, "vault.log"),
 		// Without an address, Vault's keyring library starts a D-Bus daemon that outlives it.
-		Env: tools.Env(dir, "DBUS_SESSION_BUS_ADDRESS=disabled:"),
+		Env: append(tools.Env(dir, "DBUS_SESSION_BUS_ADDRESS=disabled:"), env...),
 	}
 	v.server.stopSignal = syscall.SIGKILL
 	v.server.ready = answers(v.Address + "/v1/sys/seal-status")

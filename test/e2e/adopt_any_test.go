@@ -47,13 +47,15 @@ func widely(t *testing.T) func(*config.Config) {
 	}
 }
 
-// outside runs a program as AWS's administrator.
+// outside runs a program as an administrator of both clouds.
 func outside(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
 	out, err := process.Output(t.Context(), process.Spec{
 		Path: servers.Tools.Bin(program), Args: args, Dir: dir,
 		Env: servers.Tools.Env(dir, "AWS_ENDPOINT_URL="+servers.AWSEndpoint, "HTTP_PROXY="+servers.AWSEndpoint, "AWS_DEFAULT_REGION="+handRegion,
-			"AWS_ACCESS_KEY_ID="+servers.AWS.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+servers.AWS.SecretAccessKey),
+			"AWS_ACCESS_KEY_ID="+servers.AWS.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+servers.AWS.SecretAccessKey,
+			"GOOGLE_OAUTH_ACCESS_TOKEN="+servers.GCPAccessToken, "HTTPS_PROXY="+servers.GCPEndpoint, "GCE_METADATA_HOST=metadata.invalid",
+			"GOOGLE_STORAGE_CUSTOM_ENDPOINT="+servers.GCPEndpoint+"/storage/v1/", "GOOGLE_COMPUTE_CUSTOM_ENDPOINT="+servers.GCPEndpoint+"/compute/v1/"),
 	})
 	require.NoError(t, err, out)
 	return out
