@@ -22,7 +22,7 @@ test('an administrator finds a network, reads its code, leaves a part out and ad
   await portal.actAs('admin');
   await page.goto('/rigger/unmanaged');
   await portal.choose('Look for', 'Every type');
-  await portal.button('Scan AWS').click();
+  await portal.button('Scan accounts').click();
   const row = page.getByRole('row', { name: vpc }).filter({ hasText: 'with 2 parts' });
   await page.getByRole('searchbox', { name: 'Type' }).fill('AWS_VPC');
   await expect(row).toBeVisible({ timeout: 300_000 });

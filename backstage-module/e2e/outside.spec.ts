@@ -25,7 +25,7 @@ test('an instance is adopted, changed outside Rigger and released', async ({
     await portal.actAs('admin');
     await page.goto('/rigger');
     await page.getByRole('link', { name: 'Unmanaged' }).click();
-    await portal.button('Scan AWS').click();
+    await portal.button('Scan accounts').click();
     await expect(page.getByRole('status', { name: 'Scan' })).toContainText('Scanned 5 regions');
     const row = page.getByRole('row', { name: id });
     await expect(row).toContainText('t3.small');

@@ -13,6 +13,8 @@ const VALUES = 'terraform.tfvars';
 interface Info {
   api_url: string;
   portal_url: string;
+  gcp_endpoint: string;
+  gcp_access_token: string;
   aws_endpoint: string;
   aws_access_key_id: string;
   aws_secret_access_key: string;

@@ -22,8 +22,8 @@ const OUTPUT_ANNOTATIONS = {
 };
 
 const DRIFT_MESSAGES: Record<string, string | undefined> = {
-  drifted: 'AWS differs from what Rigger applied.',
-  missing: 'The resource no longer exists in AWS.',
+  drifted: 'The cloud differs from what Rigger applied.',
+  missing: 'The resource no longer exists in the cloud.',
 };
 
 /** Picks out of a resource what the catalog shows. */

@@ -34,7 +34,7 @@ export function createRequestAction(rigger: Connection) {
               'apply, destroy, stop, start, check, plan or release. Only apply and plan read all of the rest.',
             ),
           name: z.string().describe('The name of the resource.'),
-          region: z.string().optional().describe('The AWS region. Needed for a new resource.'),
+          region: z.string().optional().describe('The region. Needed for a new resource.'),
           owner: z.string().optional().describe('A group or user. Needed for a new resource.'),
           environment: z
             .string()

@@ -3,7 +3,7 @@ import { monthly } from '../text/money';
 import { ChoiceField } from './ChoiceField';
 import { answersIn, blueprintOf, type FieldProps } from './form';
 
-const WHOLE_REGION = /^[a-z]+(-[a-z]+)+-\d+$/;
+const WHOLE_REGION = /^[a-z]+(-[a-z]+)+-?\d+$/;
 
 /** The instance types that the form's owner may use, priced for the form's region. */
 export function InstanceTypeField(field: FieldProps) {
@@ -17,5 +17,12 @@ export function InstanceTypeField(field: FieldProps) {
   const { value, error } = useQuery(rigger => rigger.getChoices(filter), [filter]);
   const offered =
     value && new Map(value.instance_types.map(({ name, cost }) => [name, monthly(cost)]));
-  return <ChoiceField field={field} label="Instance type" offered={offered} failed={!!error} />;
+  return (
+    <ChoiceField
+      field={field}
+      label={field.schema.title ?? 'Instance type'}
+      offered={offered}
+      failed={!!error}
+    />
+  );
 }

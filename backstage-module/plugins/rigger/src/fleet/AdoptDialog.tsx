@@ -32,8 +32,8 @@ export function AdoptDialog({ found, onClose }: { found: Discovery; onClose: () 
       onClose={onClose}
     >
       <Text as="p">
-        Rigger imports it and gives it a repository and an entity. In AWS only Rigger's own tags
-        change.
+        Rigger imports it and gives it a repository and an entity. In the cloud only Rigger's own
+        tags change.
       </Text>
       <AtField name="name">
         {marks => <TextField {...marks} label="Name" value={name} onChange={setName} />}

@@ -39,7 +39,7 @@ function tagsOf({ tags }: Discovery) {
   ));
 }
 
-/** What exists in AWS and is not managed by Rigger. */
+/** What exists in the cloud and is not managed by Rigger. */
 export function Discoveries() {
   const runHref = useRunHref();
   const [params] = useSearchParams();
@@ -72,7 +72,7 @@ export function Discoveries() {
       <Empty title="No object matches">An id, a tag or a type must be given in full.</Empty>
     ) : (
       <Empty title="Nothing found">
-        {`Scan AWS to look for ${byType ? 'objects of every type' : 'instances and buckets'}.`}
+        {`Scan the accounts to look for ${byType ? 'objects of every type' : 'EC2 instances and S3 buckets'}.`}
       </Empty>
     );
   return (

@@ -19,7 +19,7 @@ const sections = [
 
 const BADGE_LIMIT = 99;
 
-/** Every resource, the runs that wait for a person, and what Rigger found in AWS. */
+/** Every resource, the runs that wait for a person, and what Rigger found in the cloud. */
 export function FleetPage() {
   const root = useRouteRef(rootRouteRef)();
   const { section } = useParams();

@@ -91,7 +91,7 @@ export function GeneratedCode({ query, leaveOut, onChange }: GeneratedCodeProps)
         <Text role="status" aria-label="Code" weight="bold">
           {written
             ? `main.tf, with ${count(written.objects?.filter(object => object.address).length ?? 0, 'object')}`
-            : 'Reading AWS and writing the code…'}
+            : 'Reading the cloud and writing the code…'}
         </Text>
       )}
       {written?.files && (

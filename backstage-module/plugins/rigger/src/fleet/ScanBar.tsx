@@ -20,7 +20,7 @@ async function latestScan(rigger: RiggerClient): Promise<Scan | null> {
 }
 
 function Progress({ scan }: { scan: Scan | null }) {
-  if (!scan) return <>AWS has not been scanned yet.</>;
+  if (!scan) return <>Nothing has been scanned yet.</>;
   const regions = count(scan.regions.length, 'region');
   const sought = scan.types?.join(', ').replace(/^all$/, 'every type') ?? 'instances and buckets';
   if (!scan.finished_at)
@@ -51,7 +51,7 @@ function Failures({ failures }: Pick<Scan, 'failures'>) {
   return <Alert role="alert" icon status="warning" title={title} description={lines} />;
 }
 
-/** Starts a scan of AWS, and says how the latest one stands. */
+/** Starts a scan of the accounts, and says how the latest one stands. */
 export function ScanBar({ type, onFinished }: { type?: string; onFinished: () => void }) {
   const query = useQuery(latestScan, [], scan => (scan && !scan.finished_at ? 1_000 : 30_000));
   const { busy, error, send } = useCommand();
@@ -71,7 +71,7 @@ export function ScanBar({ type, onFinished }: { type?: string; onFinished: () =>
           isPending={busy || (!!scan && !finishedAt)}
           onPress={() => send(rigger => rigger.startScan(type).then(query.reload))}
         >
-          Scan AWS
+          Scan accounts
         </ActionButton>
       </Flex>
       <ErrorAlert error={error ?? query.error} />

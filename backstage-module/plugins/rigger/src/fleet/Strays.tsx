@@ -28,7 +28,7 @@ function TaggedFor({ stray }: { stray: Stray }) {
   );
 }
 
-/** What carries Rigger's tag in AWS although no state holds it. */
+/** What carries Rigger's tag in the cloud although no state holds it. */
 export function Strays() {
   const pages = usePages(rigger => rigger.listStrays(), [], { refreshMs: 60_000 });
   return (

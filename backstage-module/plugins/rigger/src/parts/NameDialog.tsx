@@ -6,7 +6,7 @@ import { FormDialog } from './FormDialog';
 
 const consequences = {
   destroy:
-    'Rigger deletes everything that it made in AWS, data included, and archives the repository. This cannot be undone.',
+    'Rigger deletes everything that it made in the cloud, data included, and archives the repository. This cannot be undone.',
   release:
     'Rigger stops managing the resource and leaves it running. You keep the repository, and can pull the state for plain Terraform with the command line.',
 };

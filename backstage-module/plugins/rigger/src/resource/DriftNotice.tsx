@@ -10,7 +10,7 @@ import { words } from '../text/names';
 
 const answers: DriftAnswer[] = ['revert', 'accept', 'ignore'];
 
-/** Shows what changed in AWS, from what to what, and offers the owner's answers. */
+/** Shows what changed in the cloud, from what to what, and offers the owner's answers. */
 export function DriftNotice(props: ResourceProps) {
   const { drift, denied } = props.resource;
   const [answer, setAnswer] = useState<DriftAnswer>();
@@ -44,7 +44,7 @@ export function DriftNotice(props: ResourceProps) {
         description={
           props.resource.concealed
             ? 'The details are private to the owner.'
-            : 'Each line goes from what Rigger applied to what AWS has now.'
+            : `Each line goes from what Rigger applied to what ${resource.cloud ?? 'AWS'} has now.`
         }
       />
       <ChangeList changes={drift.changes ?? []} />

@@ -42,7 +42,7 @@ const MOST_OUTPUTS = 8;
 const driftWords: Record<Drift['status'], string> = {
   none: 'None',
   drifted: 'Changed outside Rigger',
-  missing: 'Missing from AWS',
+  missing: 'Missing from the cloud',
   unknown: 'Unknown',
 };
 
@@ -106,7 +106,7 @@ export function Facts(props: ResourceProps) {
         {typeof instanceId === 'string' && (
           <Fact label="Instance">
             <Link href={instanceConsoleUrl(region, instanceId)} target="_blank" rel="noreferrer">
-              {instanceId}
+              {instanceId.split('/').at(-1)}
             </Link>
           </Fact>
         )}

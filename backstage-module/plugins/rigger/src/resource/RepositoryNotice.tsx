@@ -22,7 +22,7 @@ export function RepositoryNotice({ resource, onChange }: ResourceProps) {
         title={state ? `The repository is ${state}` : 'The repository differs'}
         description={
           state
-            ? `Nothing in AWS is affected. ${unwritable[state]}`
+            ? `Nothing in the cloud is affected. ${unwritable[state]}`
             : `Nothing was run from the changes to ${differing?.join(', ')}.`
         }
         customActions={

@@ -36,7 +36,7 @@ export function UsedBy({ resource, onChange }: ResourceProps) {
         >
           <Text as="p">
             {cutting} stops following {resource.name}, and its owner is told. Its inputs keep their
-            values, so nothing changes in AWS. A request of its that waits is cancelled.
+            values, so nothing changes in the cloud. A request of its that waits is cancelled.
           </Text>
         </FormDialog>
       )}

@@ -45,7 +45,7 @@ function ResourceHeader({ id }: { id: string }) {
             title={`${resource.name} was ${fateOf(resource)}. This is its history.`}
             description={
               resource.status === 'released'
-                ? 'Rigger no longer manages it, and left it in AWS. It has no page in the catalog.'
+                ? 'Rigger no longer manages it, and left it in the cloud. It has no page in the catalog.'
                 : 'It has no page in the catalog any more.'
             }
           />

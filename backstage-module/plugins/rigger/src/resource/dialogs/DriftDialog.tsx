@@ -6,7 +6,7 @@ import type { DialogProps } from '../props';
 
 const effects = {
   revert: 'Rigger puts back everything that it applied. That may restart an instance.',
-  accept: 'The values in AWS become the inputs, and are committed to the repository.',
+  accept: 'The values in the cloud become the inputs, and are committed to the repository.',
   ignore: 'From now on Rigger leaves these attributes as it finds them.',
 };
 

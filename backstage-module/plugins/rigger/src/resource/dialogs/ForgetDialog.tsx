@@ -17,7 +17,7 @@ export function ForgetDialog({ resource, onChange, onClose }: DialogProps) {
     >
       <Text as="p">
         This is the way out when an object cannot be read and stops every run. Whatever of it exists
-        stays in AWS and is yours to delete. The next apply makes it anew.
+        stays in the cloud and is yours to delete. The next apply makes it anew.
       </Text>
       <TextField
         label="Address"
