@@ -73,7 +73,7 @@ func (s *server) listDiscoveries(ctx context.Context, caller resource.Caller, in
 	}
 	filter := store.DiscoveryFilter{CloudID: resource.Fold(in.ID)}
 	if resource.Fold(in.Region) != "" {
-		if filter.Region, err = resource.ParseChoice("region", in.Region, slices.Concat(resource.Regions, s.service.Regions())); err != nil {
+		if filter.Region, err = resource.ParseChoice("region", in.Region, slices.Concat(s.service.Config.Regions(), s.service.Regions())); err != nil {
 			return page, err
 		}
 	}

@@ -64,6 +64,7 @@ var statusByCode = map[string]int{
 	resource.CodeStalePlan:       http.StatusConflict,
 	resource.CodeRepositoryTaken: http.StatusConflict,
 	service.CodeReviewRequired:   http.StatusConflict,
+	resource.CodeStale:           http.StatusPreconditionFailed,
 	resource.CodeRateLimited:     http.StatusTooManyRequests,
 	resource.CodeUnavailable:     http.StatusServiceUnavailable,
 	codeTooLarge:                 http.StatusRequestEntityTooLarge,
@@ -134,7 +135,7 @@ func humaProblem(status int, message string, causes ...error) huma.StatusError {
 
 var bodyFields = fieldNames(client.Request{}, client.Repo{}, client.Schedule{}, client.Settings{},
 	client.Decision{}, client.DriftDecision{}, client.TokenRequest{}, client.Publication{}, client.Forgetting{}, client.Selection{},
-	client.Deliver{}, client.Login{})
+	client.Deliver{}, client.Login{}, client.Desired{})
 
 func fieldNames(bodies ...any) (names []string) {
 	for _, body := range bodies {

@@ -18,7 +18,6 @@ func (s *server) resourceRoutes(api huma.API) {
 	route[client.Resource](s, api, operation("validateRequest", "POST /v1/requests/validate", "See what a request would make of a resource"), s.validate)
 	route[client.Forecast](s, api, operation("forecastRequest", "POST /v1/requests/forecast", "See what a request would do and cost, or all that is wrong with it"), s.forecast)
 	route[client.Page[client.Resource]](s, api, operation("listResources", "GET /v1/resources", "List resources by name"), s.listResources)
-	route[client.Resource](s, api, operation("getResource", "GET /v1/resources/{name}", "Read a resource"), s.getResource)
 	route[client.Resource](s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule, or what is applied unasked"), s.arrange)
 	route[client.Outlook](s, api, operation("validateSettings", "POST /v1/resources/{name}/settings/validate", "See what an expiry or a schedule would do"), s.outlook)
 	route[client.Page[client.Revision]](s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions", "List the revisions that have been in force"), s.listRevisions)
@@ -51,8 +50,12 @@ func (s *server) validate(ctx context.Context, caller resource.Caller, in *struc
 }
 
 func (s *server) forecast(ctx context.Context, caller resource.Caller, in *struct{ Body client.Request }) (*resource.Forecast, error) {
-	return s.service.Forecast(ctx, caller, wire.As[resource.Request](in.Body), func(wanted *resource.Resource) *resource.Error {
-		if action := resource.Action(resource.Fold(string(in.Body.Action))); action != resource.Promote && !action.CarriesSpec() {
+	return s.foresee(ctx, caller, service.Order{Request: wire.As[resource.Request](in.Body)})
+}
+
+func (s *server) foresee(ctx context.Context, caller resource.Caller, order service.Order) (*resource.Forecast, error) {
+	return s.service.Forecast(ctx, caller, order, func(wanted *resource.Resource) *resource.Error {
+		if action := resource.Action(resource.Fold(string(order.Action))); action != resource.Promote && !action.CarriesSpec() {
 			return nil
 		}
 		return s.records.Obstacle(ctx, wanted)

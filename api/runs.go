@@ -67,6 +67,7 @@ func (s *server) runs(ctx context.Context, resourceID string, in *RunQuery) (pag
 func (s *server) getRun(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Run, error) {
 	run, err := s.service.Run(ctx, in.ID)
 	if err == nil {
+		s.service.Direct(run)
 		run.Denied, err = s.service.RunDenials(ctx, caller, run)
 	}
 	return run, err

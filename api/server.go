@@ -107,6 +107,7 @@ func (s *server) router() (http.Handler, huma.API) {
 	settings.Security = []map[string][]string{{"bearer": {}}}
 	api := humachi.New(router, settings)
 	s.resourceRoutes(api)
+	s.declarativeRoutes(api)
 	s.runRoutes(api)
 	s.logRoutes(api)
 	s.formRoutes(api)

@@ -177,7 +177,7 @@ func (call call) repeatable(err error) bool {
 	}
 	network, ok := errors.AsType[*net.OpError](err)
 	neverRan := ok && network.Op == "dial" || failure.status == http.StatusTooManyRequests
-	return neverRan || call.method == http.MethodGet || call.header.Get(idempotencyKey) != ""
+	return neverRan || call.method == http.MethodGet || call.method == http.MethodPut || call.header.Get(idempotencyKey) != ""
 }
 
 func newPauses() *backoff.ExponentialBackOff {

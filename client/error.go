@@ -24,6 +24,7 @@ const (
 	CodeDenied          = "policy_denied"
 	CodeQuota           = "quota_exceeded"
 	CodeRepositoryTaken = "repository_taken"
+	CodeStale           = "precondition_failed"
 	CodeRateLimited     = "rate_limited"
 	CodeUnavailable     = "unavailable"
 	CodeInternal        = "internal"

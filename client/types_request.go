@@ -75,6 +75,7 @@ type Settings struct {
 	Schedule   *Schedule `json:"schedule,omitempty" doc:"An empty object removes the schedule."`
 	AutoRevert *bool     `json:"auto_revert,omitempty"`
 	AutoFollow *bool     `json:"auto_follow,omitempty" doc:"Apply a change of a referenced output, and not just plan it."`
+	ManagedBy  *string   `json:"managed_by,omitempty" maxLength:"400" doc:"An empty value says that no tool manages it any more."`
 }
 
 // Effect is what a request would do, in a word.

@@ -69,6 +69,9 @@ type Resource struct {
 	AutoFollow      bool           `json:"auto_follow,omitempty" doc:"A change of a referenced output is applied unasked. A replacement still waits for a confirmation."`
 	StaleReferences []string       `json:"stale_references,omitempty" doc:"The inputs whose references now give other values than were applied."`
 	Delivered       *Delivered     `json:"delivered,omitempty" doc:"The secret in Vault that holds the outputs."`
+	ManagedBy       string         `json:"managed_by,omitempty" doc:"The tool that declares it, and may undo a change by hand."`
+	TTL             string         `json:"ttl,omitempty" doc:"The lifetime that its expiry was last set from."`
+	ETag            string         `json:"etag,omitempty" doc:"For If-Match. It changes with each request and each change of what is wanted."`
 	ExpiresAt       *time.Time     `json:"expires_at,omitempty"`
 	Schedule        *Schedule      `json:"schedule,omitempty"`
 	ScheduledAt     *time.Time     `json:"scheduled_at,omitempty" doc:"When the schedule next stops or starts the instance."`

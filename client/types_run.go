@@ -47,7 +47,9 @@ type Run struct {
 	AppliedAt  *time.Time `json:"applied_at,omitempty" doc:"When the run began to change things."`
 	FinishedAt *time.Time `json:"finished_at,omitempty"`
 
-	Denied map[string]string `json:"denied,omitempty" doc:"Only on a single run: each operation (approve, reject, cancel, retry) that the caller may not do now, with the reason."`
+	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single run: each operation (approve, reject, cancel, retry) that the caller may not do now, with the reason."`
+	URL       string            `json:"url,omitempty" doc:"Only on a single run: its page in the portal."`
+	Approvers []string          `json:"approvers,omitempty" doc:"Only on a single run that waits: who can let it go on."`
 
 	Concealed bool `json:"concealed,omitempty" doc:"Its owner is private, so the plan's changes and the details of an error are left out for this caller, who cannot read the log."`
 }

@@ -10,7 +10,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG VERSION=dev
-RUN make build VERSION="$VERSION"
+RUN make build bin/rigger-controller VERSION="$VERSION"
 
 FROM mambaorg/micromamba:2 AS engine
 USER root
@@ -27,7 +27,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home --home-dir /var/lib/rigger rigger
 COPY --from=engine /opt/rigger /opt/rigger
-COPY --from=rigger /src/bin/rigger /opt/rigger/bin/
+COPY --from=rigger /src/bin/rigger /src/bin/rigger-controller /opt/rigger/bin/
 COPY LICENSE /opt/rigger/licenses/rigger
 ENV PATH=/opt/rigger/bin:$PATH
 USER 10001:10001

@@ -38,6 +38,7 @@ func Checks(svc *service.Service, clouds cloud.Clouds) []probe.Check {
 	}
 	return append(checks,
 		probe.Check{Name: "blueprints' services", Run: func(ctx context.Context) (string, error) { return checkServices(ctx, svc, clouds) }},
+		probe.Check{Name: "vault.delivery_mount", Run: func(ctx context.Context) (string, error) { return checkDeliveries(ctx, svc) }},
 		probe.Check{Name: "engine", Run: func(ctx context.Context) (string, error) { return checkEngine(ctx, svc, clouds) }},
 		probe.Check{Name: "Backstage events", Run: func(ctx context.Context) (string, error) { return checkEvents(ctx, svc.Config.Backstage) }},
 		probe.Check{Name: "Backstage catalog", Run: func(ctx context.Context) (string, error) { return checkCatalog(ctx, svc.Config) }})

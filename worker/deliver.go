@@ -5,7 +5,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/google/uuid"
+
+	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
 )
@@ -76,4 +80,15 @@ func (j *job) deliver(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// checkDeliveries only warns, since an installation that delivers nothing needs no right to.
+func checkDeliveries(ctx context.Context, svc *service.Service) (string, error) {
+	if err := svc.Vault.Keep(svc.Config.Vault.DeliveryMount, "rigger/apps/doctor/"+uuid.NewString(), "doctor").Check(ctx); err != nil {
+		return "", &probe.Warning{
+			Message: "No outputs can be delivered. " + resource.MessageOf(err),
+			Hint:    "Apply deploy/vault-iam again, and check that the mount is a KV v2.",
+		}
+	}
+	return "the worker may look after delivered secrets", nil
 }

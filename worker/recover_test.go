@@ -13,7 +13,7 @@ import (
 
 func TestAnObjectIsRecoveredOnlyToItsOnePlace(t *testing.T) {
 	place := func(address, role string) *tfjson.ResourceChange {
-		return rawChange(address, tfjson.ActionCreate, nil, attributes{"tags": attributes{"Role": role}})
+		return rawChange(address, tfjson.ActionCreate, nil, attributes{"labels": attributes{"Role": role}})
 	}
 	vm := func(id, role string) cloud.Object {
 		return cloud.Object{Type: "nimbus_vm", ID: id, Tags: map[string]string{"Role": role}}

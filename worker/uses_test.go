@@ -62,5 +62,5 @@ func TestOnlyIDsInAWSAreKeptBesideAState(t *testing.T) {
 		{"mode": "managed", "type": "random_string", "name": "a", "instances": [{"attributes": {"id": "hunter2"}}]},
 		{"mode": "managed", "type": "aws_instance", "name": "a", "instances": [{"attributes": {"id": "i-1", "arn": "arn:1"}}]}]}`))
 	require.NoError(t, err)
-	require.Equal(t, []string{"i-1", "arn:1"}, state.CloudIDs(dialect))
+	require.Equal(t, []string{"i-1", "arn:1"}, state.CloudIDs())
 }

@@ -14,13 +14,15 @@ for (const [blueprint, route] of [
   }) => {
     const instance = blueprint.endsWith('instance');
     const form = new Form(page, blueprint);
-    await form.begin(name);
+    await form.open();
+    await expectLegible(page.locator('form'), async () => {
+ await form.begin(name);
     await form.field('Region').click();
     await expect(page.getByRole('option')).toHaveText(['us-central1']);
     await form.pick('Region', 'us-central1');
     if (instance) await form.pick('Machine type', 'e2-sm', /^e2-small/);
     else await form.field('Bucket name').fill(name);
-    await expectLegible(page.locator('form'), () => expect(form.field('Region')).toBeVisible());
+});
     await expect(await form.review()).toContainText('in us-central1 for team-a');
     await form.submit();
     await form.untilDone();

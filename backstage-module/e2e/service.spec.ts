@@ -102,3 +102,24 @@ test("a queue is added on its Component's page, and promoted with a review", asy
   await expect(page.getByRole('link', { name: prod })).toBeVisible();
   await expect(page.getByRole('link', { name: dev })).toBeHidden();
 });
+
+test('the card and the form warn of a resource that a tool manages', async ({
+  page,
+  portal,
+  sandbox,
+  name,
+}) => {
+  const declared = await page.request.put(`${sandbox.info.api_url}/v1/resources/${name}`, {
+    headers: { Authorization: `Bearer ${sandbox.info.tokens['team-a']}` },
+    data: { blueprint: 'aws-s3-bucket', region: 'eu-west-1', owner: 'team-a', managed_by: 'pulumi' },
+  });
+  await sandbox.untilRun((await declared.json()).run, 'succeeded');
+  const form = new Form(page, 'aws-s3-bucket');
+  await form.load(name);
+  await expect(await form.review({ Description: 'By hand' })).toContainText('managed by pulumi');
+
+  await portal.openEntity(name);
+  await expectLegible(portal.card, () => expect(portal.card).toContainText('Managed by pulumi'));
+  await portal.button('No longer so').click();
+  await expect(portal.card).not.toContainText('Managed by');
+});

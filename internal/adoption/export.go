@@ -25,7 +25,7 @@ func StartExport(ctx context.Context, s *service.Service, caller resource.Caller
 	if err := service.RequireAdmin(caller); err != nil {
 		return nil, err
 	}
-	if of.Region, err = resource.ParseChoice("region", of.Region, slices.Concat(resource.Regions, s.Regions())); err != nil {
+	if of.Region, err = resource.ParseChoice("region", of.Region, slices.Concat(s.Config.Regions(), s.Regions())); err != nil {
 		return nil, err
 	}
 	if of.Types, err = resource.ParseTypes(of.Types); err != nil {

@@ -36,7 +36,7 @@ func StartScan(ctx context.Context, s *service.Service, caller resource.Caller, 
 		regions = usable
 	}
 	for _, typed := range regions {
-		region, err := resource.ParseChoice("region", typed, slices.Concat(resource.Regions, usable))
+		region, err := resource.ParseChoice("region", typed, slices.Concat(s.Config.Regions(), usable))
 		if err != nil {
 			return nil, err
 		}

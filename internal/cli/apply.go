@@ -19,7 +19,9 @@ func (a *app) specCommands() []*cobra.Command {
 	apply := a.specCommand(client.Apply, "Create a resource, or change one; what is left out keeps its value")
 	apply.Example = `  rigger apply web-1 --region us-east-1 --type t3.micro --owner team-a
   rigger apply web-1 --type t3.small --preview
-  rigger apply assets --blueprint aws-s3-bucket --region eu-west-1 --owner team-a --ttl 7d`
+  rigger apply assets --blueprint aws-s3-bucket --region eu-west-1 --owner team-a --ttl 7d
+  rigger apply -f resources.yaml --dry-run`
+	a.orFromFile(apply)
 	promote := a.specCommand(client.Promote, "Give a resource what its sibling in another environment last applied")
 	promote.Example = `  rigger promote db-prod --from db-dev --environment prod --set instance_class=db.m5.large
   rigger promote db-prod --preview`

@@ -138,6 +138,7 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Blueprint", res.Blueprint+" ("+resource.ShortDigest(res.BlueprintDigest)+")")
 	f.add("Region", res.Region+when(res.AccountID != "", ", account "+res.AccountID))
 	f.add("Environment", res.Environment)
+	f.add("Managed by", res.ManagedBy)
 	f.add("Promoted from", res.PromotedFrom+when(len(res.Overrides) > 0, ", with its own "+strings.Join(res.Overrides, ", ")))
 	f.add("Component", res.Component)
 	f.add("System", res.System)

@@ -33,6 +33,21 @@ func (p *Policy) AccountsIn(vendor *resource.Vendor) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Accounts)), func(name string) bool { return p.Accounts[name].Vendor() != vendor })
 }
 
+// Serves reports whether the installation has a cloud. Without any account, it has the first.
+func (p *Policy) Serves(vendor *resource.Vendor) bool {
+	return len(p.AccountsIn(vendor)) > 0 || len(p.Accounts) == 0 && vendor == resource.Vendors[0]
+}
+
+// Regions lists the known regions of the clouds that it serves.
+func (p *Policy) Regions() (regions []string) {
+	for _, vendor := range resource.Vendors {
+		if p.Serves(vendor) {
+			regions = append(regions, vendor.Regions...)
+		}
+	}
+	return regions
+}
+
 // AccountNames returns all that the guardrails name.
 func (g Guardrails) AccountNames() []string {
 	return slices.DeleteFunc(append([]string{g.Account}, g.Accounts...), func(name string) bool { return name == "" })

@@ -74,7 +74,7 @@ func TestLoadFillsInDefaultsAndNormalises(t *testing.T) {
 	require.Equal(t, time.Minute, c.Worker.Lease)
 	require.Equal(t, "token", c.Worker.VaultAuth.Method)
 	require.Equal(t, []string{"group:default/platform"}, c.Administrators)
-	require.Equal(t, config.Account{ID: "012345678901", Engine: "aws", Mount: "aws", Role: "rigger-apply"}, c.Accounts["main"])
+	require.Equal(t, config.Account{ID: "012345678901", Cloud: "aws", Engine: "aws", Mount: "aws", Role: "rigger-apply"}, c.Accounts["main"])
 	require.Equal(t, map[string]config.Guardrails{
 		"group:default/team-a": {Account: "main", InstanceTypes: []string{"t3.*"}, MaxTTL: config.Unlimited},
 	}, c.Owners)

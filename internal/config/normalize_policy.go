@@ -93,8 +93,9 @@ func (r *report) guardrails(at string, g Guardrails, accounts map[string]Account
 	r.accountNames(at, g, accounts)
 	foldAll(g.Regions)
 	for i, region := range g.Regions {
-		if !resource.VendorOf(region).RegionPattern.MatchString(region) {
-			r.add(join(at+".regions", i), "The region %.80q is not known. Did you mean %q?", region, resource.Nearest(region, resource.Regions))
+		// us-east1 is a region of Google's, and without a project there a slip for us-east-1.
+		if vendor := resource.VendorOf(region); !vendor.RegionPattern.MatchString(region) || !(&Policy{Accounts: accounts}).Serves(vendor) {
+			r.add(join(at+".regions", i), "The region %.80q is not known. Did you mean %q?", region, resource.Nearest(region, (&Policy{Accounts: accounts}).Regions()))
 		}
 	}
 	r.patterns(join(at, "instance_types"), g.InstanceTypes)

@@ -48,8 +48,3 @@ func (p *Policy) AccountFor(scope resource.Scope, accountID string) (config.Acco
 	return config.Account{}, denied("", "The account %s is not configured any more.", accountID).
 		WithHint("Ask an administrator to put it back under accounts in Rigger's configuration.")
 }
-
-// Serves reports whether the installation has a cloud. Without any account, it has the first.
-func (p *Policy) Serves(vendor *resource.Vendor) bool {
-	return len(p.config.AccountsIn(vendor)) > 0 || len(p.config.Accounts) == 0 && vendor == resource.Vendors[0]
-}

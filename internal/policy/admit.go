@@ -30,7 +30,7 @@ func (p *Policy) Admit(before, after *resource.Resource, now time.Time) error {
 
 func (p *Policy) admitUnder(g Layer, before, after *resource.Resource, arrives bool, now time.Time) error {
 	if arrives || before.Region != after.Region {
-		if err := admitRegion(g, after); err != nil {
+		if err := p.admitRegion(g, after); err != nil {
 			return err
 		}
 	}
@@ -55,9 +55,9 @@ func (p *Policy) admitUnder(g Layer, before, after *resource.Resource, arrives b
 	return nil
 }
 
-func admitRegion(g Layer, res *resource.Resource) error {
+func (p *Policy) admitRegion(g Layer, res *resource.Resource) error {
 	// The guardrails may name a region that Rigger does not list.
-	region, err := resource.ParseChoice("region", res.Region, slices.Concat(resource.Regions, g.Regions))
+	region, err := resource.ParseChoice("region", res.Region, slices.Concat(p.config.Regions(), g.Regions))
 	if err != nil && g.Environment == "" {
 		return err
 	} else if err != nil {

@@ -43,7 +43,7 @@ func (p *Policy) Choices(scope resource.Scope, region string, blueprints []strin
 // Regions lists those that a scope may use.
 func (p *Policy) Regions(scope resource.Scope) []string {
 	layers := p.Layers(scope)
-	regions := slices.DeleteFunc(slices.Clone(orDefault(layers[0].Regions, resource.Regions)), func(region string) bool { return !p.Serves(resource.VendorOf(region)) })
+	regions := slices.Clone(orDefault(layers[0].Regions, p.config.Regions()))
 	for _, layer := range layers[1:] {
 		regions = allowed(layer.Regions, regions)
 	}

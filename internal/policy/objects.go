@@ -40,8 +40,8 @@ func (l Layer) admitObjects(res *resource.Resource, arrives bool, objects []reso
 			switch own := ours[has.kind]; {
 			case own != "" && has.value != own:
 				return nil, denied("", "The plan has the %s %s in %s, and only Rigger sets that.", vendor.Labels.Noun, has.kind, object.Address).WithHint("Take it out of the inputs.")
-			case has.kind == regionTrait && has.value != res.Region && !allows(orDefault(l.Regions, resource.Regions), has.value):
-				return nil, atObject(object, notAllowed("", "region", l, has.value, orDefault(l.Regions, resource.Regions)))
+			case has.kind == regionTrait && has.value != res.Region && !allows(orDefault(l.Regions, vendor.Regions), has.value):
+				return nil, atObject(object, notAllowed("", "region", l, has.value, orDefault(l.Regions, vendor.Regions)))
 			case has.kind == typeTrait && has.value != res.InstanceType && !allows(l.InstanceTypes, has.value):
 				return nil, atObject(object, notAllowed("", "instance type", l, has.value, l.InstanceTypes))
 			}

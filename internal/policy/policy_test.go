@@ -114,7 +114,7 @@ func TestChoicesAreWhatAdmitAccepts(t *testing.T) {
 	require.Equal(t, []string{"m5.4xlarge", "t3.nano", "t3.micro", "t3.small", "t3.medium", "t3.large", "t3.xlarge", "t3.2xlarge"}, names)
 
 	choices = p.Choices(resource.Scope{Owner: free}, "eu-west-1", blueprints, price.Shipped())
-	require.Equal(t, resource.Regions, choices.Regions)
+	require.Equal(t, resource.Vendors[0].Regions, choices.Regions)
 	require.Len(t, choices.InstanceTypes, len(price.Shipped().Types(resource.Vendors[0])))
 	for _, offered := range choices.InstanceTypes {
 		require.True(t, offered.Cost.Approximate)

@@ -60,6 +60,7 @@ type Settings struct {
 	Schedule   *Schedule `json:"schedule,omitempty"`
 	AutoRevert *bool     `json:"auto_revert,omitempty"`
 	AutoFollow *bool     `json:"auto_follow,omitempty"`
+	ManagedBy  *string   `json:"managed_by,omitempty"`
 }
 
 // Normalize returns the request with each field in its stored spelling. It leaves the region, the blueprint and the
@@ -157,6 +158,13 @@ func (r *Resource) Arrange(s Settings, now time.Time) error {
 	if err := r.arrangeExpiry(Fold(s.TTL), Fold(s.Extend), now); err != nil {
 		return err
 	}
+	if s.ManagedBy != nil {
+		tool, err := ParseManager(*s.ManagedBy)
+		if err != nil {
+			return err
+		}
+		r.ManagedBy = tool
+	}
 	if s.AutoRevert != nil {
 		r.AutoRevert = *s.AutoRevert
 	}
@@ -187,6 +195,7 @@ func (r *Resource) arrangeExpiry(ttl, extend string, now time.Time) error {
 	case ttl != "" && extend != "":
 		return Invalid("extend", "Give ttl or extend, not both.")
 	case ttl == Never:
+		r.TTL = ""
 		r.ExpireAt(nil)
 		return nil
 	case extend != "" && r.ExpiresAt == nil:
@@ -202,6 +211,9 @@ func (r *Resource) arrangeExpiry(ttl, extend string, now time.Time) error {
 	d, err := ParseDuration(field, text)
 	if err == nil {
 		r.ExpireAt(new(from.Add(d)))
+	}
+	if err == nil && extend == "" {
+		r.TTL = FormatDuration(d)
 	}
 	return err
 }

@@ -99,6 +99,8 @@ type Resource struct {
 	AutoFollow      bool
 	StaleReferences []string
 	Delivered       *Delivered
+	ManagedBy       string
+	TTL             string
 	ExpiresAt       *time.Time
 	Schedule        *Schedule
 	ScheduledAt     *time.Time

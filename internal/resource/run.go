@@ -52,7 +52,9 @@ type Run struct {
 	AppliedAt  *time.Time
 	FinishedAt *time.Time
 
-	Denied map[string]string
+	Denied    map[string]string
+	URL       string   `json:"-"`
+	Approvers []string `json:"-"`
 
 	Concealed bool
 

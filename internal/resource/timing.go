@@ -19,14 +19,17 @@ type Clock struct {
 	Expiry      ExpiryStage `json:"expiry,omitempty"`
 	Schedule    *Schedule   `json:"schedule,omitempty"`
 	ScheduledAt *time.Time  `json:"scheduled_at,omitempty"`
+	TTL         string      `json:"ttl,omitempty"`
 }
 
 // Clock returns the resource's.
-func (r *Resource) Clock() Clock { return Clock{r.ExpiresAt, r.Expiry, r.Schedule, r.ScheduledAt} }
+func (r *Resource) Clock() Clock {
+	return Clock{r.ExpiresAt, r.Expiry, r.Schedule, r.ScheduledAt, r.TTL}
+}
 
 // SetClock replaces the resource's.
 func (r *Resource) SetClock(c Clock) {
-	r.ExpiresAt, r.Expiry, r.Schedule, r.ScheduledAt = c.ExpiresAt, c.Expiry, c.Schedule, c.ScheduledAt
+	r.ExpiresAt, r.Expiry, r.Schedule, r.ScheduledAt, r.TTL = c.ExpiresAt, c.Expiry, c.Schedule, c.ScheduledAt, c.TTL
 }
 
 // Without gives res the clock that it would have without the request.
@@ -35,7 +38,7 @@ func (t *Timing) Without(res *Resource) {
 		return
 	}
 	if t.TTL != "" {
-		res.ExpiresAt, res.Expiry = t.Replaced.ExpiresAt, t.Replaced.Expiry
+		res.ExpiresAt, res.Expiry, res.TTL = t.Replaced.ExpiresAt, t.Replaced.Expiry, t.Replaced.TTL
 	}
 	if t.Schedule != nil {
 		res.Schedule, res.ScheduledAt = t.Replaced.Schedule, t.Replaced.ScheduledAt

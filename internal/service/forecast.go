@@ -21,10 +21,11 @@ const maxProblems = 12
 // Forecast says what a request would do, and stores nothing. A draft stops at its first refusal, so the field at fault
 // is set aside and the rest drafted again, until a form can show every problem at once. outside may object to a new
 // resource for reasons that the database does not hold.
-func (s *Service) Forecast(ctx context.Context, caller resource.Caller, request resource.Request, outside func(*resource.Resource) *resource.Error) (*resource.Forecast, error) {
+func (s *Service) Forecast(ctx context.Context, caller resource.Caller, order Order, outside func(*resource.Resource) *resource.Error) (*resource.Forecast, error) {
+	request := order.Request
 	forecast := &resource.Forecast{Name: resource.Fold(request.Name), Problems: []*resource.Error{}, Changes: []resource.FieldChange{}}
 	for more := true; more && len(forecast.Problems) < maxProblems; {
-		wanted, err := s.foretell(ctx, caller, request, forecast)
+		wanted, err := s.foretell(ctx, caller, request, order.Declared, forecast)
 		if err != nil && !resource.IsFinal(err) {
 			return nil, err
 		}
@@ -126,7 +127,7 @@ func (s *Service) setAside(ctx context.Context, request *resource.Request, probl
 }
 
 // foretell drafts a request once, and fills in the forecast as far as it gets.
-func (s *Service) foretell(ctx context.Context, caller resource.Caller, request resource.Request, forecast *resource.Forecast) (wanted *resource.Resource, err error) {
+func (s *Service) foretell(ctx context.Context, caller resource.Caller, request resource.Request, declared *resource.Declaration, forecast *resource.Forecast) (wanted *resource.Resource, err error) {
 	if request, err = request.Normalize(); err != nil {
 		return nil, err
 	}
@@ -134,6 +135,9 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 	err = s.Store.InTx(ctx, func(tx *store.Tx) (err error) {
 		if forecast.Current, err = tx.LockName(ctx, request.Name); err == nil {
 			order, err = s.promote(ctx, tx.Queries, caller, forecast.Current, order)
+		}
+		if declared != nil {
+			order = s.spellOut(forecast.Current, order)
 		}
 		if err == nil {
 			wanted, err = s.draft(ctx, tx, caller, forecast.Current, order)
@@ -152,6 +156,9 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 		return nil, err
 	}
 	forecast.Effect, forecast.Warnings, forecast.ExpiresAt = effectOf(request.Action, current, forecast.Changes), append(order.warnings(), request.Unused(wanted)...), wanted.ExpiresAt
+	if declared != nil && forecast.Effect == resource.EffectNone && current.Settled == resource.Failed {
+		forecast.Effect = resource.EffectUpdate
+	}
 	forecast.CostBefore, forecast.CostAfter = costs(request.Action, current, wanted)
 
 	outlook, err := s.foresee(ctx, s.Store.Queries, newRun(ctx, caller, current, wanted, order), current, wanted)
@@ -162,6 +169,9 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 		return nil, err
 	}
 	forecast.Summary = summarize(forecast, request.Action, bp.Info().Title, wanted, s.unknownsOf(forecast, bp, wanted, outlook.Open))
+	if warning := current.Overruled(request.Action); warning != nil && declared == nil {
+		forecast.Summary = slices.Insert(forecast.Summary, 0, warning.Error())
+	}
 	return wanted, nil
 }
 

@@ -19,7 +19,7 @@ var (
 
 func (d desk) forecast(caller resource.Caller, request resource.Request) *resource.Forecast {
 	d.t.Helper()
-	forecast, err := d.Forecast(d.t.Context(), caller, onWeb(request), func(*resource.Resource) *resource.Error { return nil })
+	forecast, err := d.Forecast(d.t.Context(), caller, service.Order{Request: onWeb(request)}, func(*resource.Resource) *resource.Error { return nil })
 	require.NoError(d.t, err)
 	return forecast
 }

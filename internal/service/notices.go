@@ -86,3 +86,22 @@ func (s *Service) approvalNews(res *resource.Resource, run *resource.Run) *resou
 func RunPath(runID string) string { return "/rigger/runs/" + runID }
 
 func entityPath(res *resource.Resource) string { return "/catalog/default/resource/" + res.Name }
+
+// Direct tells, of a single run, where a person can see it and who can let it go on.
+func (s *Service) Direct(run *resource.Run) {
+	if portal := s.Config.Backstage.AppURL; portal != "" {
+		run.URL = portal + RunPath(run.ID)
+	}
+	if run.Status != resource.RunWaiting {
+		return
+	}
+	if run.Approval.Kind == resource.Confirmation {
+		run.Approvers = []string{run.Owner}
+	}
+	for _, review := range run.Signoffs() {
+		if review.ApprovedBy == "" {
+			run.Approvers = append(run.Approvers, s.Policy.Deciders(review)...)
+		}
+	}
+	run.Approvers = slices.Compact(slices.Sorted(slices.Values(run.Approvers)))
+}

@@ -166,7 +166,7 @@ func TestAPromotionCopiesNoIDOfAnotherEnvironment(t *testing.T) {
 	user.References = map[string]string{"security_group_ids": "lb-dev.security_group_id"}
 	w.once(user, resource.RunSucceeded)
 
-	forecast, err := w.Forecast(t.Context(), devA, promotion("web-prod", "web-dev", nil), func(*resource.Resource) *resource.Error { return nil })
+	forecast, err := w.Forecast(t.Context(), devA, service.Order{Request: promotion("web-prod", "web-dev", nil)}, func(*resource.Resource) *resource.Error { return nil })
 	require.NoError(t, err)
 	require.Contains(t, forecast.Warnings[0].Message, "no sibling in prod")
 	w.once(promotion("web-prod", "web-dev", nil), resource.RunSucceeded)

@@ -43,7 +43,7 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client) (*Service, 
 	if err != nil {
 		return nil, fmt.Errorf("loading blueprints: %w", err)
 	}
-	return &Service{Config: cfg, Store: db, Policy: rules, Blueprints: blueprints.For(rules.Serves), Vault: secrets}, nil
+	return &Service{Config: cfg, Store: db, Policy: rules, Blueprints: blueprints.For(cfg.Serves), Vault: secrets}, nil
 }
 
 // Now has the database's precision, so that a value reads back as it was written.

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,6 +98,9 @@ func maySettle(caller resource.Caller, res *resource.Resource) error {
 
 func describeSettings(before, after *resource.Resource) []string {
 	parts := describeClock(before, after)
+	if before.ManagedBy != after.ManagedBy {
+		parts = append(parts, "managed by "+cmp.Or(after.ManagedBy, "no tool"))
+	}
 	if before.AutoRevert != after.AutoRevert {
 		parts = append(parts, fmt.Sprintf("auto_revert %t", after.AutoRevert))
 	}

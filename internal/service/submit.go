@@ -38,6 +38,8 @@ type Order struct {
 	Follows bool
 	// PromotedFrom marks a promotion, or the retry of one.
 	PromotedFrom string
+	// Declared makes the request the whole of what is wanted.
+	Declared *resource.Declaration
 
 	promotion *promotion
 }
@@ -59,12 +61,18 @@ func (s *Service) Submit(ctx context.Context, caller resource.Caller, order Orde
 			if err != nil {
 				return nil, err
 			}
+			if order.Declared != nil {
+				return s.declare(ctx, tx, caller, current, order)
+			}
 			return s.submit(ctx, tx, caller, current, order)
 		})
 		return err
 	})
 	if err == nil {
 		accepted.Warnings = append(accepted.Warnings, order.Unused(accepted.Resource)...)
+		if warning := accepted.Resource.Overruled(order.Action); warning != nil && order.Declared == nil {
+			accepted.Warnings = append(accepted.Warnings, warning)
+		}
 	}
 	return accepted, err
 }

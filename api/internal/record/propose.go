@@ -18,7 +18,7 @@ func (k *Keeper) Submit(ctx context.Context, caller resource.Caller, order servi
 		return nil, err
 	}
 	accepted, err := k.service.Submit(ctx, caller, order)
-	if err != nil || accepted.Run.Action != resource.PlanOnly || resource.Fold(string(order.Action)) == string(resource.PlanOnly) {
+	if err != nil || accepted.Run == nil || accepted.Run.Action != resource.PlanOnly || resource.Fold(string(order.Action)) == string(resource.PlanOnly) {
 		return accepted, err
 	}
 	return accepted, k.requestLedger(ctx, accepted.Resource.ID, func(ctx context.Context, l *ledger) error {

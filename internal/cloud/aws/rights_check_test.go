@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -100,11 +101,13 @@ func TestDoctorNamesEveryRightAddedSinceTheRelease(t *testing.T) {
 		require.NoError(t, err)
 		return string(text)
 	}
-	for file, shipped := range map[string]string{
-		"iam-plan.json": vaultiam.PlanPolicy, "vault-api.hcl": vaultiam.APIPolicy, "vault-worker.hcl": vaultiam.WorkerPolicy,
-	} {
+	for file, shipped := range map[string]string{"iam-plan.json": vaultiam.PlanPolicy, "vault-api.hcl": vaultiam.APIPolicy} {
 		require.Equal(t, released(file), shipped, "doctor looks for no new right in %s", file)
 	}
+	paths := regexp.MustCompile(`path "(.+)"`)
+	added := slices.DeleteFunc(paths.FindAllString(vaultiam.WorkerPolicy, -1), func(path string) bool { return strings.Contains(released("vault-worker.hcl"), path) })
+	require.Equal(t, []string{`path "gcp/impersonated-account/rigger-*"`, `path "secret/data/rigger/apps/*"`, `path "secret/metadata/rigger/apps/*"`}, added,
+		"doctor tries these with a project's role and with the delivery check, and no other")
 
 	moto, old := sandboxtest.NewAWS(t), released("iam-apply.json")
 	_, err := iam.NewFromConfig(moto.SDK("us-east-1")).PutUserPolicy(t.Context(),

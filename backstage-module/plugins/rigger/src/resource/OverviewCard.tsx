@@ -13,6 +13,7 @@ import { CheckNotice } from './CheckNotice';
 import { PreviewDialog } from './dialogs/PreviewDialog';
 import { DriftNotice } from './DriftNotice';
 import { Facts } from './Facts';
+import { ManagedNotice } from './ManagedNotice';
 import { ReferenceNotice } from './ReferenceNotice';
 import { RepositoryNotice } from './RepositoryNotice';
 import { RunNotice } from './RunNotice';
@@ -60,6 +61,7 @@ function ResourceCard({ id }: { id: string }) {
               <RunNotice resource={resource} />
               {checkId && <CheckNotice key={checkId} runId={checkId} onFinished={onChange} />}
               <DriftNotice {...props} />
+              <ManagedNotice {...props} />
               <ReferenceNotice {...props} />
               <RepositoryNotice {...props} />
               <Facts {...props} />

@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+const maxDeclarations = 200
+
+// declaration is one resource of a file.
+type declaration struct {
+	Name string `json:"name"`
+	client.Desired
+	// InputsFromEnv names, by input, the variable that holds its value.
+	InputsFromEnv map[string]string `json:"inputs_from_env"`
+	// after are the file's other resources that it refers to.
+	after []string
+}
+
+func (a *app) readDeclarations(ctx context.Context, path string) ([]*declaration, error) {
+	read := func() (string, error) { return readFile(path) }
+	if path == "-" {
+		read = func() (string, error) { return readText(a.in) }
+	}
+	text, err := interruptible(ctx, read)
+	var all []*declaration
+	if err == nil {
+		all, err = parseDeclarations(text)
+	}
+	if err != nil && ctx.Err() == nil {
+		return nil, resource.Invalid("file", "%s: %s.", path, strings.TrimSuffix(strings.Join(strings.Fields(err.Error()), " "), "."))
+	}
+	return all, err
+}
+
+// parseDeclarations reads documents that each hold a resource or a list of them. Sources come before their users.
+func parseDeclarations(text string) (all []*declaration, _ error) {
+	for decoder := yaml.NewDecoder(strings.NewReader(text + "\n")); ; {
+		var document yaml.Node
+		var content any
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err == nil {
+			// This finds repeated keys, and aliases that loop or multiply.
+			err = document.Decode(&content)
+		}
+		if err != nil {
+			return nil, err
+		} else if content == nil {
+			continue
+		}
+		nodes := document.Content
+		if nodes[0].Kind == yaml.SequenceNode {
+			nodes = nodes[0].Content
+		}
+		for _, node := range nodes {
+			one, err := parseDeclaration(node)
+			if err == nil && slices.ContainsFunc(all, func(other *declaration) bool { return other.Name == one.Name }) {
+				err = fmt.Errorf("%s is declared twice", one.Name)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("line %d: %w", node.Line, err)
+			}
+			all = append(all, one)
+		}
+	}
+	if len(all) == 0 || len(all) > maxDeclarations {
+		return nil, fmt.Errorf("it declares %d resources, and must have 1 to %d", len(all), maxDeclarations)
+	}
+	return inOrder(all)
+}
+
+func parseDeclaration(node *yaml.Node) (one *declaration, err error) {
+	fields, ok := valueOf(node, false).(map[string]any)
+	if !ok {
+		return nil, errors.New("expected fields of the form name: value, with an ordinary space after the colon")
+	}
+	known := map[string]reflect.Type{}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[declaration]()) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			known[name] = field.Type
+		}
+	}
+	for name, value := range fields {
+		switch kind := known[name]; {
+		case kind == nil:
+			return nil, fmt.Errorf("there is no field %.80q. Did you mean %q", name, resource.Nearest(resource.Fold(name), slices.Collect(maps.Keys(known))))
+		case kind.Kind() == reflect.Bool || kind == reflect.TypeFor[*bool]():
+			fields[name] = cmp.Or(map[string]any{"true": true, "false": false}[resource.Fold(fmt.Sprint(value))], value)
+		}
+	}
+	encoded, _ := json.Marshal(fields) // It holds only what valueOf gives.
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.DisallowUnknownFields()
+	decoder.UseNumber()
+	if err := decoder.Decode(&one); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			err = fmt.Errorf("%s cannot be a %s", strings.TrimPrefix(wrong.Field, "Desired."), wrong.Value)
+		}
+		return nil, err
+	}
+	for input, variable := range one.InputsFromEnv {
+		value, set := os.LookupEnv(strings.TrimSpace(variable))
+		if _, given := one.Inputs[input]; given || !set {
+			return nil, fmt.Errorf("the input %s is given twice, or its environment variable is not set", input)
+		} else if one.Inputs == nil {
+			one.Inputs = map[string]any{}
+		}
+		one.Inputs[input] = value
+	}
+	one.Name, err = resource.ParseName(one.Name)
+	return one, err
+}
+
+// valueOf keeps each scalar as it was written. Only among inputs are there numbers and booleans.
+func valueOf(node *yaml.Node, input bool) any {
+	switch tag := node.ShortTag(); {
+	case node.Kind == yaml.AliasNode:
+		return valueOf(node.Alias, input)
+	case node.Kind == yaml.SequenceNode:
+		items := []any{}
+		for _, item := range node.Content {
+			items = append(items, valueOf(item, input))
+		}
+		return items
+	case node.Kind == yaml.MappingNode:
+		var nodes map[string]yaml.Node
+		_ = node.Decode(&nodes) // The whole document has been decoded.
+		entries := map[string]any{}
+		for key, item := range nodes {
+			entries[key] = valueOf(&item, input || key == "inputs")
+		}
+		return entries
+	case tag == "!!null":
+		return nil
+	case input && tag == "!!bool":
+		return strings.EqualFold(node.Value, "true")
+	case input && (tag == "!!int" || tag == "!!float") && json.Valid([]byte(node.Value)):
+		return json.Number(node.Value)
+	}
+	return node.Value
+}
+
+func inOrder(all []*declaration) (ordered []*declaration, _ error) {
+	among := func(some []*declaration) func(string) bool {
+		return func(name string) bool {
+			return slices.ContainsFunc(some, func(one *declaration) bool { return one.Name == name })
+		}
+	}
+	var names []string
+	for _, one := range all {
+		for _, reference := range one.References {
+			if source, _, _ := strings.Cut(resource.Fold(reference), "."); among(all)(source) {
+				one.after = append(one.after, source)
+			}
+		}
+		one.after = slices.Compact(slices.Sorted(slices.Values(one.after)))
+	}
+	for len(all) > 0 {
+		next := slices.IndexFunc(all, func(one *declaration) bool { return !slices.ContainsFunc(one.after, among(all)) })
+		if next < 0 {
+			for _, one := range all {
+				names = append(names, one.Name)
+			}
+			return nil, fmt.Errorf("the references of %s go round in a circle", resource.Few(names))
+		}
+		ordered, all = append(ordered, all[next]), slices.Delete(all, next, next+1)
+	}
+	return ordered, nil
+}
