@@ -28,6 +28,10 @@ linters:
           files: ['${base-path}/client/**', '!$test']
           deny:
             - {pkg: github.com/rigger/rigger, desc: the public client stands alone}
+        integrations:
+          files: ['${base-path}/integrations/**']
+          deny:
+            - {pkg: github.com/rigger/rigger/internal, desc: an integration uses only the public client}
         below-service:
           files: ['**/internal/store/**', '**/internal/blueprint/**', '**/internal/policy/**', '**/internal/cloud/**', '!$test']
           deny:

@@ -61,3 +61,18 @@ ingress:
   className: ""
   tlsSecret: rigger-tls
   annotations: {}
+
+# The controller for CloudResource objects. docs/kubernetes.md says how a namespace signs in.
+controller:
+  enabled: false
+  # Each must exist. It gets the service account, and the controller may read and write Secrets there.
+  namespaces: []
+  serviceAccount: rigger
+  # The API's address. This release's by default.
+  url: ""
+  # Tells this cluster's objects from another's.
+  cluster: kubernetes
+  interval: 10m
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 512Mi}

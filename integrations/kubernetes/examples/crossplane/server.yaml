@@ -1,0 +1,7 @@
+apiVersion: platform.example.org/v1alpha1
+kind: Server
+metadata:
+  name: cache
+  namespace: shop
+spec:
+  size: small

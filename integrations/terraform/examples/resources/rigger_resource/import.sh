@@ -1,0 +1,1 @@
+terraform import rigger_resource.web shop-web
