@@ -44,6 +44,16 @@ type Provider struct {
 	Block []byte
 	// Environment is added to that of Terraform and its providers.
 	Environment map[string]string
+	// Fetch is set if the provider can fetch its credentials as it goes, so that one process lasts through a run.
+	Fetch *Fetch
+}
+
+// Fetch is how a provider gets credentials from a loopback address.
+type Fetch struct {
+	// Variables name the address, and the value of the Authorization header.
+	Variables func(url, authorization string) map[string]string
+	// Reply spells a Session's Credentials for JSON, in a way that has the provider ask again before each call.
+	Reply func(credentials map[string]string) any
 }
 
 // Cause is one kind of failure, known by the text of a diagnostic.

@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"net/http"
+	"os"
 	"os/exec"
 	"reflect"
 	"strings"
@@ -21,12 +23,14 @@ import (
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 )
 
+var adoptions = flag.Int("objects", 500, "how many objects the benchmark adopt takes over")
+
 func init() { benchmarks["adopt"] = adopt }
 
 // adopt takes over a varied fleet. A sample is adopted one at a time, to compare like with like, and the rest with
 // rigger adopt --all.
 func adopt(ctx context.Context, s *session) (rows []row, err error) {
-	each, sample := s.size(250, 8), s.size(3, 1)
+	each, sample := s.size(max(*adoptions/2, 8), 8), s.size(3, 1)
 	// Rigger's calls to AWS go through a proxy that records them.
 	var calls *faultproxy.Proxy
 	var proxyErr error
@@ -57,8 +61,10 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 		return nil, err
 	}
 	rows = append(rows, row{measure: fmt.Sprintf("Discovering %d objects", 2*(each+sample)), rigger: span(scanned.wall)})
+	var plain time.Duration
 	for _, kind := range []string{"instance", "bucket"} {
-		compared, err := r.compareAdoptions(ctx, kind, sample)
+		compared, baseline, err := r.compareAdoptions(ctx, kind, sample)
+		plain += baseline / 2
 		if rows = append(rows, compared...); err != nil {
 			return rows, err
 		}
@@ -71,9 +77,7 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 	if err != nil {
 		return rows, err
 	}
-	rows = append(rows, row{
-		measure: fmt.Sprintf("rigger adopt --all, %d objects", rest), rigger: bulk.String(), result: span(bulk.wall/time.Duration(rest)) + " each",
-	})
+	rows = append(rows, speedup(fmt.Sprintf("rigger adopt --all, each of %d objects", rest), bulk.wall/time.Duration(rest), plain, 10))
 	log.Printf("Adopted in %s; planning each", bulk)
 	empty, err := r.countEmptyPlans(ctx)
 	if err != nil {
@@ -110,7 +114,7 @@ func neitherReadsNorTags(call faultproxy.Call) bool {
 // command runs Rigger's command line as the administrator.
 func (r *rig) command(ctx context.Context, args ...string) error {
 	cmd := exec.CommandContext(ctx, r.session.program, args...)
-	cmd.Env = []string{"RIGGER_URL=" + r.APIURL, "RIGGER_TOKEN=" + r.Tokens["admin"]}
+	cmd.Env = []string{"RIGGER_URL=" + r.APIURL, "RIGGER_TOKEN=" + r.Tokens["admin"], "PATH=" + os.Getenv("PATH")}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("rigger %s: %w\n%s", args[0], err, out)
 	}
@@ -119,14 +123,14 @@ func (r *rig) command(ctx context.Context, args ...string) error {
 
 // compareAdoptions times Rigger from the request to the end of the run, repository included, against an init and an
 // importing apply that are handed the inputs.
-func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) ([]row, error) {
+func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) (_ []row, plain time.Duration, _ error) {
 	engine, err := r.baselineEngine(ctx)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	found, err := client.Collect(r.admin.Discoveries(ctx, client.DiscoveryFilter{Type: kind}))
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	next := func() client.Request {
 		d := found[0]
@@ -146,7 +150,7 @@ func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) ([]
 			return err
 		})
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		log.Printf("Rigger, %s: %s (%s)", kind, spent, timeline(run))
 		if i == 0 {
@@ -154,7 +158,7 @@ func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) ([]
 		}
 		ours = append(ours, spent)
 		if spent, err = r.plainImport(ctx, engine, kind, next()); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		log.Printf("%s, %s: %s", engine, kind, spent)
 		theirs = append(theirs, spent)
@@ -162,7 +166,7 @@ func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) ([]
 	rigger, baseline := medianCost(ours), medianCost(theirs)
 	cpu := speedup("Adopting one "+kind+", CPU", rigger.cpu, baseline.cpu, 0)
 	cpu.target = ""
-	return []row{speedup("Adopting one "+kind+", wall time, against "+engine, rigger.wall, baseline.wall, 3), cpu}, nil
+	return []row{speedup("Adopting one "+kind+", wall time, against "+engine, rigger.wall, baseline.wall, 3), cpu}, baseline.wall, nil
 }
 
 // plainImport tags its object as another installation's, which keeps rigger adopt --all from it.

@@ -52,8 +52,8 @@ func burst(ctx context.Context, s *session) ([]row, error) {
 		return nil, err
 	}
 	return []row{
-		speedup(fmt.Sprintf("%d creates, against %s jobs %d at a time", count, s.engine, limit), rigger, baseline, 4),
-		speedup("The same, had those jobs never left a core idle", rigger, floor, 4),
+		speedup(fmt.Sprintf("%d creates, against %s jobs %d at a time", count, s.engine, limit), rigger, baseline, 7),
+		speedup("The same, had those jobs never left a core idle", rigger, floor, 7),
 	}, nil
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	activeLimit = 250e6
+	activeLimit = 180e6
 	idleLimit   = 120e6
 	// flatLimit is the growth that still counts as none. A Go heap wavers by about this much between collections.
 	flatLimit = 1.15

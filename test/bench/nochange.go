@@ -11,7 +11,6 @@ import (
 
 func init() { benchmarks["nochange"] = noChange }
 
-// noChange times an apply that has nothing to do against a bare plan in a folder that is already initialized.
 func noChange(ctx context.Context, s *session) ([]row, error) {
 	r, err := s.start(ctx, sandbox.Options{})
 	if err != nil {
@@ -26,21 +25,26 @@ func noChange(ctx context.Context, s *session) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.compareNoChange(ctx, "A no-change run", instance("rigger"), job, 10)
+}
+
+// compareNoChange times an apply that has nothing to do against a bare plan in a folder that is already initialized.
+func (r *rig) compareNoChange(ctx context.Context, measure string, request client.Request, job *plainJob, target float64) ([]row, error) {
 	created := make(chan error)
 	go func() {
-		_, err := r.do(ctx, instance("rigger"))
+		_, err := r.do(ctx, request)
 		created <- err
 	}()
-	_, err = job.run(ctx, "init", "apply")
+	_, err := job.run(ctx, "init", "apply")
 	if err := errors.Join(err, <-created); err != nil {
 		return nil, err
 	}
 
 	var ours, theirs []cost
-	for range s.size(5, 2) {
+	for range r.session.size(5, 2) {
 		var run *client.Run
 		spent, err := r.measure(func() (err error) {
-			run, err = r.do(ctx, instance("rigger"))
+			run, err = r.do(ctx, request)
 			return err
 		})
 		if err != nil {
@@ -55,11 +59,11 @@ func noChange(ctx context.Context, s *session) ([]row, error) {
 			return nil, err
 		}
 		ours, theirs = append(ours, spent), append(theirs, planned)
-		log.Printf("Rigger: %s (%s); %s: %s", spent, timeline(run), engine, planned)
+		log.Printf("Rigger: %s (%s); %s: %s", spent, timeline(run), job.engine, planned)
 	}
 	rigger, baseline := medianCost(ours), medianCost(theirs)
 	return []row{
-		speedup("A no-change run, against `"+engine+" plan`", rigger.wall, baseline.wall, 3),
-		{measure: "A no-change run, CPU", rigger: span(rigger.cpu), baseline: span(baseline.cpu)},
+		speedup(measure+", against `"+job.engine+" plan`", rigger.wall, baseline.wall, target),
+		{measure: measure + ", CPU", rigger: span(rigger.cpu), baseline: span(baseline.cpu)},
 	}, nil
 }

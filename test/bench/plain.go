@@ -67,6 +67,10 @@ func (r *rig) newPlainJob(engine string, request client.Request, more map[string
 	files[blueprint.TFVarsFile] = b.TFVars(inputs, blueprint.Reserved{Name: request.Name, ResourceID: id})
 	files["provider.tf"] = fmt.Appendf(nil, providerBlock, request.Region, sandbox.AccountID, id, request.Owner)
 	maps.Copy(files, more)
+	return r.layOut(engine, files)
+}
+
+func (r *rig) layOut(engine string, files map[string][]byte) (_ *plainJob, err error) {
 
 	job := &plainJob{rig: r, engine: engine}
 	if job.dir, err = os.MkdirTemp(r.session.dir, "plain-"); err != nil {

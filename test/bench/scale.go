@@ -58,7 +58,7 @@ var calls = []call{
 
 // scale calls a small fleet and a large one in turn, so that whatever else the machine does falls on both alike.
 func scale(ctx context.Context, s *session) (rows []row, err error) {
-	fleets := []*fleet{{size: smallFleet}, {size: s.size(10_000, 1000)}}
+	fleets := []*fleet{{size: smallFleet}, {size: s.size(100_000, 1000)}}
 	var starting errgroup.Group
 	for _, f := range fleets {
 		starting.Go(func() error { return f.start(ctx, s) })

@@ -42,8 +42,11 @@ type Launch struct {
 
 // process is a running provider. On Linux it dies with the process that started it.
 type process struct {
-	cmd      *exec.Cmd
-	exited   chan struct{}
+	cmd    *exec.Cmd
+	exited chan struct{}
+	// What follows is set once greeted is closed.
+	greeted  chan struct{}
+	failure  error
 	conn     *grpc.ClientConn
 	socket   string
 	protocol int
@@ -51,6 +54,19 @@ type process struct {
 
 // spawn starts the program and connects to it.
 func spawn(ctx context.Context, launch Launch) (*process, error) {
+	p, err := begin(ctx, launch)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.await(ctx); err != nil {
+		p.stop()
+		return nil, err
+	}
+	return p, nil
+}
+
+// begin starts the program, which takes a while to answer.
+func begin(ctx context.Context, launch Launch) (*process, error) {
 	log, err := os.OpenFile(launch.Log, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return nil, fmt.Errorf("opening the provider's log: %w", err)
@@ -75,29 +91,32 @@ func spawn(ctx context.Context, launch Launch) (*process, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting the provider: %w", err)
 	}
-	p := &process{cmd: cmd, exited: make(chan struct{})}
-	greeting := make(chan string, 1)
+	p := &process{cmd: cmd, exited: make(chan struct{}), greeted: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
 		line, _ := bufio.NewReader(stdout).ReadString('\n')
-		greeting <- line
+		p.failure = p.connect(line)
+		close(p.greeted)
 		_, _ = io.Copy(io.Discard, stdout)
 		_ = cmd.Wait()
 	}()
+	return p, nil
+}
 
+// await returns when the program can be called.
+func (p *process) await(ctx context.Context) (err error) {
 	select {
-	case line := <-greeting:
-		err = p.connect(line)
+	case <-p.greeted:
+		err = p.failure
 	case <-ctx.Done():
 		err = ctx.Err()
 	case <-time.After(startTimeout):
 		err = errors.New("it did not answer")
 	}
 	if err != nil {
-		p.stop()
-		return nil, fmt.Errorf("starting the provider: %w", err)
+		return fmt.Errorf("starting the provider: %w", err)
 	}
-	return p, nil
+	return nil
 }
 
 // connect follows go-plugin's handshake: CORE-VERSION|PROTOCOL-VERSION|NETWORK|ADDRESS|TRANSPORT|CERTIFICATE.
@@ -126,7 +145,7 @@ func (p *process) ended() bool {
 // stop kills the provider, which holds nothing worth saving, and waits for its end.
 func (p *process) stop() {
 	_ = p.cmd.Process.Kill()
-	if p.conn != nil {
+	if <-p.greeted; p.conn != nil {
 		_ = p.conn.Close()
 		_ = os.Remove(p.socket)
 	}

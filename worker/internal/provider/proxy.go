@@ -26,10 +26,11 @@ const validateProviderBlock = "/tfplugin5.Provider/PrepareProviderConfig"
 
 // Proxy stands between Terraform and one provider.
 type Proxy struct {
-	launch Launch
-	schema Schema
-	server *grpc.Server
-	socket string
+	launch   Launch
+	schema   Schema
+	server   *grpc.Server
+	socket   string
+	protocol int
 	// first serves the first configuration, and every call that needs none.
 	first *process
 
@@ -41,12 +42,22 @@ type Proxy struct {
 // Start runs a provider behind a proxy. Given a schema, the proxy presents that in place of the provider's own. The
 // context bounds only the start.
 func Start(ctx context.Context, launch Launch, schema Schema) (*Proxy, error) {
-	first, err := spawn(ctx, launch)
+	// A schema tells the protocol, so Terraform can start up while the provider does.
+	start, protocol := spawn, 0
+	for version, call := range calls {
+		if _, spoken := schema[call.describe]; spoken {
+			start, protocol = begin, version
+		}
+	}
+	first, err := start(ctx, launch)
 	if err != nil {
 		return nil, err
 	}
+	if protocol == 0 {
+		protocol = first.protocol
+	}
 	p := &Proxy{
-		launch: launch, schema: schema, first: first, configured: map[string]*process{},
+		launch: launch, schema: schema, first: first, protocol: protocol, configured: map[string]*process{},
 		socket: filepath.Join(launch.SocketDir, "proxy"+strconv.Itoa(first.cmd.Process.Pid)),
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", p.socket)
@@ -72,6 +83,9 @@ func (p *Proxy) handle(_ any, terraform grpc.ServerStream) error {
 	if strings.HasPrefix(method, "/plugin.GRPCController/") {
 		return status.Error(codes.Unimplemented, "the worker decides when the provider stops")
 	}
+	if err := p.first.await(terraform.Context()); err != nil {
+		return status.Error(codes.Unavailable, err.Error())
+	}
 	if p.launch.Permit != nil && !p.launch.Permit() {
 		return status.Error(codes.Aborted, "the worker may no longer act for this run")
 	}
@@ -88,7 +102,7 @@ func (p *Proxy) handle(_ any, terraform grpc.ServerStream) error {
 // ReattachConfig tells Terraform where the provider is. Test keeps Terraform from stopping it after each command.
 func (p *Proxy) ReattachConfig() tfexec.ReattachConfig {
 	return tfexec.ReattachConfig{
-		Protocol: "grpc", ProtocolVersion: p.first.protocol, Pid: p.first.cmd.Process.Pid, Test: true,
+		Protocol: "grpc", ProtocolVersion: p.protocol, Pid: p.first.cmd.Process.Pid, Test: true,
 		Addr: tfexec.ReattachConfigAddr{Network: "unix", String: p.socket},
 	}
 }

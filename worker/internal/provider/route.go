@@ -29,7 +29,7 @@ const configurationField = 2
 // route returns the process for a call, and the call's first message if that had to be read.
 func (p *Proxy) route(terraform grpc.ServerStream, method string) (to *process, read []byte, err error) {
 	chosen := terraform.Context().Value(router{p}).(*atomic.Pointer[process])
-	if method != calls[p.first.protocol].configure {
+	if method != calls[p.protocol].configure {
 		return cmp.Or(chosen.Load(), p.first), nil, nil
 	}
 	if err := terraform.RecvMsg(&read); err != nil {

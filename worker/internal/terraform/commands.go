@@ -48,6 +48,14 @@ type PlanResult struct {
 	Raw *tfjson.Plan
 }
 
+// Summarize works Plan and Drift out of Raw.
+func (r *PlanResult) Summarize(dialect *cloud.Dialect, options PlanOptions) {
+	r.Plan, r.Drift = summarize(dialect, r.Raw.ResourceChanges), summarize(dialect, r.Raw.ResourceDrift)
+	if r.Plan.Empty() && !options.Destroy && !options.RefreshOnly {
+		r.Plan.Outputs = outputChanges(r.Raw.OutputChanges)
+	}
+}
+
 // Plan makes a plan and saves it for Apply.
 func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult, error) {
 	w.planned = false
@@ -81,11 +89,7 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	if err != nil {
 		return nil, err
 	}
-	dialect := w.options.Provider.Dialect
-	result.Plan, result.Drift = summarize(dialect, result.Raw.ResourceChanges), summarize(dialect, result.Raw.ResourceDrift)
-	if result.Plan.Empty() && !options.Destroy && !options.RefreshOnly {
-		result.Plan.Outputs = outputChanges(result.Raw.OutputChanges)
-	}
+	result.Summarize(w.options.Provider.Dialect, options)
 	w.scribe.expect(result.Raw)
 	w.planned = true
 	return &result, nil

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/worker/internal/provider"
@@ -24,6 +25,8 @@ type Engine struct {
 	// bypass leaves it to the program to start providers, with no proxy.
 	bypass bool
 	cache  *provider.Cache
+	// inits has what init wrote, by Workspace.initKey.
+	inits sync.Map
 }
 
 // NewEngine finds or installs the program, and clears away what dead workers left, except for their Orphans.

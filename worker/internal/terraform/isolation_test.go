@@ -120,14 +120,31 @@ func TestApplyUsesTheCredentialsGivenAfterThePlan(t *testing.T) {
 	w := f.open()
 	f.plan(w, PlanOptions{})
 	planner := w.providers[awsSource].proxy
-	w.UseCredentials(amazon.Variables(f.keys))
-	require.False(t, planner.Exited(), "the same keys need no restart")
+	reply, err := http.Get(w.keyring.url) //nolint:noctx // The listener is the test's own.
+	require.NoError(t, err)
+	require.NoError(t, reply.Body.Close())
+	require.Equal(t, http.StatusForbidden, reply.StatusCode, "only the provider has the token")
 
 	w.UseCredentials(amazon.Variables(aws.Credentials{AccessKeyID: "AKIAOTHER", SecretAccessKey: "other"}))
-	require.True(t, planner.Exited())
+	require.False(t, planner.Exited(), "one process serves the run")
 	_ = requireCode(t, w.Apply(t.Context()), amazon.CodeRejected)
 
 	w.UseCredentials(amazon.Variables(f.keys))
 	f.plan(w, PlanOptions{})
 	require.NoError(t, w.Apply(t.Context()))
+}
+
+func TestARememberedInitHoldsNothingOfItsRun(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "group")
+	w := f.open()
+	f.plan(w, PlanOptions{})
+	written, known := w.engine.inits.Load(w.initKey())
+	require.True(t, known)
+	for _, content := range written.(map[string][]byte) {
+		require.NotContains(t, string(content), w.options.Backend.Address)
+		require.NotContains(t, string(content), w.options.Backend.Password)
+	}
+	require.NoError(t, w.Apply(t.Context()))
+	require.False(t, f.plan(f.open(), PlanOptions{}).Pending, "the next workspace reads the same state")
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"regexp"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -75,6 +76,9 @@ func (w *Workspace) initialize(ctx context.Context) error {
 			return err
 		}
 	}
+	if w.initialized = w.fast && w.restoreInit(); w.initialized {
+		return nil
+	}
 	// With -plugin-dir, Terraform asks no registry and only links to the mirror's files.
 	if err := w.tf.Init(ctx, tfexec.PluginDir(w.engine.mirror), w.reattach()); err != nil {
 		return err
@@ -88,7 +92,9 @@ func (w *Workspace) initialize(ctx context.Context) error {
 			w.providers[source] = cmp.Or(w.providers[source], &proxied{program: program})
 		}
 	}
-	w.initialized = true
+	if w.initialized = true; w.fast && len(w.providers) == 1 {
+		w.rememberInit()
+	}
 	return nil
 }
 
@@ -127,12 +133,19 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 		p.stop()
 		launch := w.launch(p.program)
 		launch.Journal = w.scribe.journalFor(source)
+		if w.fetches(p) {
+			maps.DeleteFunc(launch.Env, func(name, _ string) bool { return w.credentials[name] != "" })
+			maps.Copy(launch.Env, w.keyring.fetch.Variables(w.keyring.url, w.keyring.authorization))
+		}
 		if p.proxy, err = provider.Start(ctx, launch, p.schema); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// fetches reports whether a provider gets its credentials from the keyring. Only the cloud's own is trimmed.
+func (w *Workspace) fetches(p *proxied) bool { return w.keyring != nil && p.schema != nil }
 
 func (w *Workspace) launch(program string) provider.Launch {
 	return provider.Launch{

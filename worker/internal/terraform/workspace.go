@@ -71,6 +71,8 @@ type Workspace struct {
 	scribe  *scribe
 
 	credentials map[string]string
+	// keyring is nil unless the cloud's provider can fetch its credentials.
+	keyring *keyring
 	// providers holds, by source, those that the first command found to be needed.
 	providers map[string]*proxied
 	// fast is set until the fast path is found to be closed.
@@ -120,17 +122,28 @@ func (w *Workspace) populate(ctx context.Context) (err error) {
 	if w.replies, err = watchReplies(w.dir.path("provider.log"), w.options.Provider.Dialect, w.journal); err != nil {
 		return fmt.Errorf("watching the provider's log: %w", err)
 	}
+	if fetch := w.options.Provider.Fetch; fetch != nil {
+		if w.keyring, err = openKeyring(ctx, fetch); err != nil {
+			return err
+		}
+		w.journal.hide(w.keyring.authorization)
+	}
 	if w.tf, err = tfexec.NewTerraform(w.dir.module(), w.engine.program); err != nil {
 		return err
 	}
 	return w.tf.SetWaitDelay(interruptGrace)
 }
 
-// UseCredentials sets the variables that carry the keys for the commands that follow. A provider process never sees two
-// sets.
+// UseCredentials sets the variables that carry the keys for the commands that follow. A provider that has them in
+// its environment starts again.
 func (w *Workspace) UseCredentials(credentials map[string]string) {
-	if !maps.Equal(credentials, w.credentials) {
-		w.stopProviders()
+	for _, p := range w.providers {
+		if !w.fetches(p) && !maps.Equal(credentials, w.credentials) {
+			p.stop()
+		}
+	}
+	if w.keyring != nil {
+		w.keyring.keys.Store(&credentials)
 	}
 	w.credentials = credentials
 	w.journal.hide(slices.Collect(maps.Values(credentials))...)
@@ -169,6 +182,9 @@ func (w *Workspace) release() error {
 	w.stopProviders()
 	if w.replies != nil {
 		w.replies.close()
+	}
+	if w.keyring != nil {
+		_ = w.keyring.Close()
 	}
 	return w.dir.clear()
 }
