@@ -9,11 +9,19 @@ import (
 	"strings"
 )
 
-// findChild returns the Terraform or the provider that descends from a worker and signs its calls with a key, or nil.
-// Each phase of a run has a key of its own. It needs Linux's /proc.
+// findChild returns the Terraform or the provider that descends from a worker and works with a key, or nil. Each phase
+// of a run has a key of its own, which is in Terraform's environment. It needs Linux's /proc.
 func findChild(worker int, accessKeyID string, provider bool) *os.Process {
+	child, env := childWith(worker, "AWS_ACCESS_KEY_ID="+accessKeyID, false)
+	if at := slices.IndexFunc(env, func(v string) bool { return strings.HasPrefix(v, "RIGGER_WORKSPACE=") }); provider && at >= 0 {
+		child, _ = childWith(worker, env[at], true)
+	}
+	return child
+}
+
+func childWith(worker int, variable string, provider bool) (*os.Process, []string) {
 	if worker == 0 {
-		return nil
+		return nil, nil
 	}
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
@@ -28,12 +36,11 @@ func findChild(worker int, accessKeyID string, provider bool) *os.Process {
 		}
 		program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
 		env, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-		if strings.HasPrefix(filepath.Base(program), "terraform-provider") == provider &&
-			slices.Contains(strings.Split(string(env), "\x00"), "AWS_ACCESS_KEY_ID="+accessKeyID) {
-			return child
+		if variables := strings.Split(string(env), "\x00"); strings.HasPrefix(filepath.Base(program), "terraform-provider") == provider && slices.Contains(variables, variable) {
+			return child, variables
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func descends(pid, ancestor int) bool {

@@ -19,6 +19,36 @@ type subject struct {
 	destroyed    bool
 }
 
+type turn struct {
+	label   string
+	request client.Request
+	// instanceType is asked for, and must then be running.
+	instanceType string
+}
+
+// lives are what can happen to a resource between its create and its destroy.
+var lives = [][]turn{
+	nil,
+	{{"resize", client.Request{Action: client.Apply}, "t3.small"}},
+	{{"stop", client.Request{Action: client.Stop}, ""}, {"start", client.Request{Action: client.Start}, ""}, {"apply", client.Request{Action: client.Apply}, "t3.micro"}},
+	{{"declaration", client.Request{}, "t3.small"}, {"check", client.Request{Action: client.Check}, ""}},
+	{{"protection", client.Request{Action: client.Apply, Protected: new(true)}, "t3.micro"}, {"end of protection", client.Request{Action: client.Apply, Protected: new(false)}, "t3.micro"}},
+	{{"delivery", client.Request{Action: client.Apply, Deliver: &client.Deliver{}}, "t3.micro"}, {"plan", client.Request{Action: client.PlanOnly}, ""}},
+}
+
+// submit takes a request without an action for a declaration.
+func submit(ctx context.Context, api *client.Client, request client.Request) (*client.Submission, error) {
+	if request.Action != "" {
+		return api.Submit(ctx, request)
+	}
+	declared, err := api.Declare(ctx, request.Name, client.Desired{Region: region, Owner: "team-a", Inputs: request.Inputs})
+	if err != nil {
+		return nil, err
+	}
+	// The repeat of a declaration whose reply was lost starts no run.
+	return &client.Submission{Resource: declared.Resource, Run: &client.Run{ID: declared.Resource.LastRunID}}, nil
+}
+
 // work plays one user, who sees one resource after another through its life, and begins no new one once storm ends.
 func (h *harness) work(ctx, storm context.Context, user int) (subjects []*subject) {
 	api := h.clients[user%len(h.clients)]
@@ -30,8 +60,8 @@ func (h *harness) work(ctx, storm context.Context, user int) (subjects []*subjec
 			return subjects
 		}
 		subjects = append(subjects, s)
-		if ended && (user+life)%3 == 1 {
-			ended = h.request(ctx, api, s, "resize", client.Request{Action: client.Apply}, "t3.small")
+		for _, next := range lives[(user+life)%len(lives)] {
+			ended = ended && h.request(ctx, api, s, next.label, next.request, next.instanceType)
 		}
 		// Some are kept, so that the final judgement also sees living resources.
 		if ended && (user+life)%5 != 4 {
@@ -44,10 +74,13 @@ func (h *harness) work(ctx, storm context.Context, user int) (subjects []*subjec
 // request submits a request, waits for its run, judges what that left, and reports whether the run ended.
 func (h *harness) request(ctx context.Context, api *client.Client, s *subject, label string, request client.Request, instanceType string) bool {
 	request.Name = s.name
+	if request.Deliver != nil {
+		request.Deliver = &client.Deliver{VaultPath: s.name}
+	}
 	if instanceType != "" {
 		request.Inputs = map[string]any{"instance_type": instanceType}
 	}
-	accepted, err := api.Submit(ctx, request)
+	accepted, err := submit(ctx, api, request)
 	if err != nil {
 		h.report.violate(failed, "the %s of %s was not accepted: %v", label, s.name, err)
 		return false
