@@ -21,6 +21,8 @@ PORTAL_SOURCES := $(shell find backstage-module/plugins backstage-module/portal 
 	\( -name node_modules -o -name dist -o -name schema.ts \) -prune -o -type f -print 2>/dev/null)
 MODULES := $(wildcard templates/*/module) deploy/vault-gcp
 FAKE_GCS := $(RIGGER_TOOLS)/bin/fake-gcs-server
+INTEGRATIONS := $(addprefix integrations/,harness terraform pulumi kubernetes)
+JUDGES := $(RIGGER_TOOLS)/integrations/bin
 OASDIFF := $(RIGGER_TOOLS)/deploy/bin/oasdiff
 GO_TEST := RIGGER_PROGRAM="$(CURDIR)/bin/rigger" go test -ldflags=-w -vet=off -timeout 40m
 UNITS = $$(go list ./... | grep -v -e /test/chaos -e /test/e2e)
@@ -30,11 +32,12 @@ UNITS = $$(go list ./... | grep -v -e /test/chaos -e /test/e2e)
 MAIN_JOURNEYS := gitea.*journey.both.spec|an owner shares
 MAIN_PATHS := MainPath|AWorkerKilledAfter|AThawed|AStoredDatabase|DriftIsShownOnce|AdoptNeedsNoScan|AnotherTeamsGroup
 MAIN_PATHS := $(MAIN_PATHS)|IssuedSecrets|AGeneratedModule|TheCommandsInTheDocsRun/docs/tutorial
-SLOW_UNITS := FastPathChangesNoPlan|ConcurrentRunsKeep|AnInstallationIsUpgradedInPlace|AccountsShareOneVault
+SLOW_UNITS := FastPathChangesNoPlan|ConcurrentRunsKeep|AnInstallationIsUpgradedInPlace|AccountsShareOneVault|EachRemovedSafeguard
 
 .PHONY: help demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
 	test-units test-e2e test-browser test-long test-go-long test-browser-long test-install \
-	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos chromium node-modules go-modules
+	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos simulate chromium node-modules go-modules \
+	integrations bin/terraform-provider-rigger bin/rigger-controller integration-tools provider-docs test-integrations lint-integrations
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -53,6 +56,27 @@ deploy-tools: tools
 
 build: go-modules ## Build bin/rigger
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/rigger .
+
+integrations: bin/terraform-provider-rigger bin/rigger-controller ## Build the Terraform provider and the Kubernetes controller
+
+bin/terraform-provider-rigger:
+	go -C integrations/terraform build -ldflags "-X main.version=$(VERSION)" -o "$(CURDIR)/$@" .
+
+bin/rigger-controller:
+	go -C integrations/kubernetes build -o "$(CURDIR)/$@" .
+
+# Pulumi, and the parts of Argo CD and Crossplane that judge the integrations, have no package. They are built once.
+integration-tools: export GOBIN := $(JUDGES)
+integration-tools: deploy-tools
+	test -x "$(JUDGES)/pulumi-resource-terraform-provider" || { go -C integrations/pulumi/tools install -ldflags="-s -w" tool && \
+		mv "$(JUDGES)/dynamic" "$(JUDGES)/pulumi-resource-terraform-provider"; }
+	test -x "$(JUDGES)/argocd-health" || go -C integrations/kubernetes/testdata/argocd install -ldflags="-s -w" .
+	test -x "$(JUDGES)/crank" || go install -ldflags="-s -w" github.com/crossplane/crossplane/v2/cmd/crank@v2.1.3
+	test -x "$(JUDGES)/function-patch-and-transform" || scripts/install-go-tool github.com/crossplane-contrib/function-patch-and-transform@v0.11.3 \
+		github.com/crossplane/crossplane-runtime/v2@v2.4.3
+
+provider-docs: tools ## Generate the Terraform provider's reference
+	cd integrations/terraform && go run github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0 generate --provider-name rigger
 
 install: build ## Install PREFIX/bin/rigger
 	install -d "$(DESTDIR)$(PREFIX)/bin"
@@ -89,13 +113,17 @@ test-terraform: tools
 test-browser: tools chromium build portal
 	$(YARN) e2e --grep '$(MAIN_JOURNEYS)'
 
-test-long: test-go-long test-browser-long test-install ## Run the slow suites: every other test, faults, more seeds, installation
+test-long: test-go-long test-integrations test-browser-long test-install ## Run the slow suites: every other test, faults, more seeds, installation
 
 test-go-long: deploy-tools build portal
 	$(GO_TEST) $(UNITS) -run '$(SLOW_UNITS)'
 	$(GO_TEST) ./test/e2e -skip '$(MAIN_PATHS)'
 	$(GO_TEST) ./test/chaos
 	$(GO_TEST) ./internal/service -run NoSequence -games 100
+
+test-integrations: build integrations integration-tools provider-docs lint-integrations
+	git diff --exit-code integrations/terraform/docs
+	for module in $(INTEGRATIONS); do go -C "$$module" test -count=1 -timeout 30m ./...; done
 
 test-browser-long: tools chromium build portal
 	$(YARN) e2e --grep-invert '$(MAIN_JOURNEYS)'
@@ -109,12 +137,15 @@ lint: lint-go lint-ts lint-terraform lint-shell lint-release ## Run every linter
 lint-go: tools go-modules
 	golangci-lint run
 
+lint-integrations: tools
+	for module in $(INTEGRATIONS); do (cd "$$module" && golangci-lint run); done
+
 lint-ts: node-modules
 	$(YARN) tsc
 	$(YARN) lint
 
 lint-terraform: tools
-	terraform fmt -check -diff -recursive templates deploy
+	terraform fmt -check -diff -recursive templates deploy integrations
 	for module in $(MODULES) deploy/vault-iam; do tflint --chdir="$$module" --config="$(CURDIR)/.tflint.hcl"; done
 
 lint-shell: tools
@@ -129,6 +160,12 @@ bench: tools build ## Measure Rigger against a plain Terraform job
 
 chaos: tools build ## Inject faults into real processes, and check that nothing leaks
 	go run ./test/chaos $(ARGS)
+
+FAULTS ?= 1000
+SEED ?= 1
+simulate: tools ## Play FAULTS=1000 faults of SEED=1 on models of the cloud, the forge and Terraform
+	@go test -c -o bin/simulate ./test/simulate
+	@cd test/simulate && ../../bin/simulate -test.run TestSimulation -test.v -faults $(FAULTS) -seed $(SEED) -moves '$(MOVES)' | grep -v -e '^=== ' -e '^ *--- '
 
 chromium:
 	@scripts/install-chromium

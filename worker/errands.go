@@ -108,5 +108,5 @@ func (w *surveyWorker) Work(ctx context.Context, job *river.Job[store.SurveyJob]
 }
 
 func (w *worker) finder() adoption.Finder {
-	return adoption.Finder{Service: w.service, Clouds: w.clouds, Read: w.engine.Read}
+	return adoption.Finder{Service: w.service, Clouds: w.clouds, Read: w.program.Read}
 }

@@ -41,7 +41,7 @@ type job struct {
 	blueprint *blueprint.Blueprint
 	state     *stateKeeper
 	backend   terraform.Backend
-	workspace *terraform.Workspace
+	workspace Workspace
 	session   cloud.Session
 	// writable is set once the credentials in use can change things.
 	writable bool
@@ -75,6 +75,7 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 	j.cloud = w.clouds.In(attempt.Resource.Region)
 	j.dialect = j.cloud.Dialect()
 	j.journal = newJournal(w.service.Store, attempt.Lease)
+	defer j.journal.abandon()
 	activeRuns.Inc()
 	defer activeRuns.Dec()
 	if run.Attempt == 1 {
@@ -140,7 +141,9 @@ func (j *job) take(ctx context.Context, step step) error {
 	began := time.Now()
 	err := j.attempt.Enter(ctx, step.name)
 	if err == nil {
+		j.log.Debug("step begun", "step", step.name)
 		err = j.excuseDuplicate(ctx, step.do(j, ctx))
+		j.log.Debug("step ended", "step", step.name)
 	}
 	stepSeconds.WithLabelValues(step.name).Observe(time.Since(began).Seconds())
 	if err == nil {

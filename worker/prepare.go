@@ -10,7 +10,6 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/worker/internal/terraform"
-	"github.com/rigger/rigger/worker/internal/tfstate"
 )
 
 // stopGrace is how long credentials outlive a deadline, for Terraform to stop in.
@@ -27,12 +26,11 @@ func (j *job) prepare(ctx context.Context) (err error) {
 	if j.state, err = j.openState(ctx); err != nil {
 		return err
 	}
-	backend, err := tfstate.Serve(j.state.load, j.state.upload)
+	backend, stop, err := j.engine.Serve(j.state.load, j.state.upload)
 	if err != nil {
 		return err
 	}
-	j.cleanups = append(j.cleanups, backend.Close)
-	j.backend = terraform.Backend{Address: backend.Address, Password: backend.Password}
+	j.backend, j.cleanups = backend, append(j.cleanups, stop)
 	if err := j.openWorkspace(ctx, j.journal.add); err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) er
 	if err != nil {
 		return err
 	}
-	lacks, err := w.engine.CheckMirror(bp.Files, w.clouds.Of(bp.Vendor()).Dialect())
+	lacks, err := w.program.CheckMirror(bp.Files, w.clouds.Of(bp.Vendor()).Dialect())
 	if err != nil {
 		return err
 	}

@@ -189,7 +189,7 @@ func (k *stateKeeper) rescue(ctx context.Context, data []byte) error {
 
 // secure stores, once Terraform has ended, whatever it failed to upload. If even that fails, an errored state stays on
 // disk for the next attempt.
-func (k *stateKeeper) secure(workspace *terraform.Workspace) error {
+func (k *stateKeeper) secure(workspace Workspace) error {
 	if workspace == nil {
 		return nil
 	}

@@ -13,7 +13,7 @@ func (w *worker) warm(ctx context.Context, blueprints ...*blueprint.Blueprint) {
 	// The whole schema passes through memory on its way to disk.
 	defer debug.FreeOSMemory()
 	for _, b := range blueprints {
-		if err := w.engine.Warm(ctx, b.Files, w.clouds.Of(b.Vendor()).Provider(cloud.Target{}, cloud.Labels{})); err != nil && ctx.Err() == nil {
+		if err := w.program.Warm(ctx, b.Files, w.clouds.Of(b.Vendor()).Provider(cloud.Target{}, cloud.Labels{})); err != nil && ctx.Err() == nil {
 			w.log.Warn("the fast path is not ready for a blueprint", "blueprint", b.Name, "error", err)
 		}
 	}

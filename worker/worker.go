@@ -32,7 +32,9 @@ type worker struct {
 	service *service.Service
 	config  *config.Config
 	clouds  cloud.Clouds
-	engine  *terraform.Engine
+	// engine serves runs, and program all else.
+	engine  Engine
+	program *terraform.Engine
 	log     *slog.Logger
 	watcher *store.Watcher
 	// accepting ends when the worker is told to stop, and working when the drain that follows runs out.
@@ -51,7 +53,7 @@ func Run(ctx context.Context, svc *service.Service, clouds cloud.Clouds, log *sl
 	defer interrupt(nil)
 	w := &worker{
 		service: svc, config: svc.Config, clouds: clouds,
-		engine: engine, log: log, watcher: svc.Store.Watch(lifetime), accepting: ctx, working: working,
+		engine: installed{engine}, program: engine, log: log, watcher: svc.Store.Watch(lifetime), accepting: ctx, working: working,
 	}
 	exportMetrics()
 	if err := w.serveProbes(lifetime); err != nil {
@@ -115,11 +117,22 @@ func (w *runWorker) Work(ctx context.Context, _ *river.Job[store.RunJob]) error 
 	if w.accepting.Err() != nil {
 		return nil
 	}
+	_, err := w.next(ctx)
+	return err
+}
+
+// Once makes one attempt at the run that is next in line, with no queue and no upkeep, and reports whether there was one.
+func Once(ctx context.Context, svc *service.Service, clouds cloud.Clouds, engine Engine, log *slog.Logger) (bool, error) {
+	w := &worker{service: svc, config: svc.Config, clouds: clouds, engine: engine, log: log, watcher: new(store.Watcher), accepting: ctx, working: ctx}
+	return w.next(ctx)
+}
+
+func (w *worker) next(ctx context.Context) (bool, error) {
 	asked := time.Now()
 	attempt, err := w.service.Claim(ctx)
 	if err != nil || attempt == nil {
-		return err
+		return false, err
 	}
 	w.execute(attempt, asked)
-	return nil
+	return true, nil
 }

@@ -15,7 +15,8 @@ func (q Queries) announce(ctx context.Context, runID string) error {
 	return q.exec(ctx, `SELECT pg_notify($1, $2)`, runChannel, runID)
 }
 
-// Watcher shares one listening connection among everyone in a process who waits for news of a run.
+// Watcher shares one listening connection among everyone in a process who waits for news of a run. The zero Watcher
+// has none to tell.
 type Watcher struct {
 	mu      sync.Mutex
 	waiting map[chan struct{}]string
@@ -23,7 +24,7 @@ type Watcher struct {
 
 // Watch listens until ctx ends, and reconnects as needed.
 func (s *Store) Watch(ctx context.Context) *Watcher {
-	w := &Watcher{waiting: map[chan struct{}]string{}}
+	w := new(Watcher)
 	go func() {
 		for ctx.Err() == nil {
 			w.listen(ctx, s.pool.Config().ConnConfig)
@@ -74,6 +75,9 @@ func (w *Watcher) Subscribe(runID string) (<-chan struct{}, func()) {
 	signal := make(chan struct{}, 1)
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.waiting == nil {
+		w.waiting = map[chan struct{}]string{}
+	}
 	w.waiting[signal] = runID
 	return signal, func() {
 		w.mu.Lock()

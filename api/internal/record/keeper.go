@@ -10,7 +10,6 @@ import (
 	"github.com/riverqueue/river"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -21,14 +20,14 @@ import (
 type Keeper struct {
 	service *service.Service
 	store   *store.Store
-	forge   *repo.Forge
+	forge   Forge
 	log     *slog.Logger
 	// ledgers bounds the requests that hold a repository's lock.
 	ledgers *semaphore.Weighted
 }
 
 // New returns a Keeper, which does nothing by itself until Run.
-func New(svc *service.Service, forge *repo.Forge, log *slog.Logger) *Keeper {
+func New(svc *service.Service, forge Forge, log *slog.Logger) *Keeper {
 	return &Keeper{service: svc, store: svc.Store, forge: forge, log: log, ledgers: semaphore.NewWeighted(ledgersAtOnce)}
 }
 
@@ -46,7 +45,7 @@ func (k *Keeper) Run(ctx context.Context) error {
 	periodic.Run(ctx, k.log,
 		periodic.Task{Name: "redispatch records", Every: time.Second, Pass: k.store.RedispatchRecords},
 		periodic.Task{Name: "wake pull requests", Every: time.Second, Pass: k.store.WakePulls},
-		periodic.Task{Name: "poll repositories", Every: pollPause, Pass: k.poll},
+		periodic.Task{Name: "poll repositories", Every: pollPause, Pass: k.Poll},
 		periodic.Task{Name: "give owners their repositories", Every: k.regrantEvery(), Pass: k.regrant},
 	)
 	<-queue.Stopped()

@@ -36,9 +36,13 @@ type catcher struct {
 // Timeout leaves time to wait for another job's lock.
 func (*catcher) Timeout(*river.Job[store.RecordJob]) time.Duration { return 2 * recordTimeout }
 
-// Work makes one try, and schedules the next if that fails.
 func (w *catcher) Work(ctx context.Context, job *river.Job[store.RecordJob]) error {
-	return w.withLedger(ctx, job.Args.ResourceID, func(ctx context.Context, l *ledger) error {
+	return w.CatchUp(ctx, job.Args.ResourceID)
+}
+
+// CatchUp makes one try at a repository that lags, and schedules the next if that fails.
+func (k *Keeper) CatchUp(ctx context.Context, resourceID string) error {
+	return k.withLedger(ctx, resourceID, func(ctx context.Context, l *ledger) error {
 		if l.record.DueAt == nil {
 			return nil
 		}
@@ -47,7 +51,7 @@ func (w *catcher) Work(ctx context.Context, job *river.Job[store.RecordJob]) err
 			err = cmp.Or(l.examine(ctx), err)
 		}
 		if err == nil || resource.CodeOf(err) == repo.CodeGone {
-			return w.store.RecordCaughtUp(ctx, l.record)
+			return k.store.RecordCaughtUp(ctx, l.record)
 		}
 		wait := periodic.Patient.After(l.record.Failures + 1)
 		if limit, ok := errors.AsType[*repo.RateLimitError](err); ok {
@@ -55,8 +59,8 @@ func (w *catcher) Work(ctx context.Context, job *river.Job[store.RecordJob]) err
 		} else if resource.IsFinal(err) {
 			wait = refusedWait
 		}
-		w.log.Warn("a repository lags behind", "resource", l.res.Name, "retry_in", wait, "error", err)
-		return w.store.PostponeRecord(ctx, l.res.ID, wait)
+		k.log.Warn("a repository lags behind", "resource", l.res.Name, "retry_in", wait, "error", err)
+		return k.store.PostponeRecord(ctx, l.res.ID, wait)
 	})
 }
 

@@ -19,8 +19,8 @@ const (
 	readPause = 15 * time.Second
 )
 
-// poll looks at the references of the repositories whose turn it is, and has those read in which something moved.
-func (k *Keeper) poll(ctx context.Context) error {
+// Poll looks at the references of the repositories whose turn it is, and has those read in which something moved.
+func (k *Keeper) Poll(ctx context.Context) error {
 	due, err := k.store.ClaimPolls(ctx, k.service.Config.Forge.PollInterval, pollPause, pollsAtOnce)
 	if err != nil {
 		return err

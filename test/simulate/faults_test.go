@@ -1,0 +1,151 @@
+package simulate
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/worker"
+	"github.com/rigger/rigger/worker/workertest"
+)
+
+// One moment in so many meets a fault. The odds are shortest around a change to the cloud.
+const changeOdds, callOdds, boundaryOdds, forgeOdds = 6, 12, 26, 10
+
+// attempt hears a worker's log, which tells of each boundary between steps.
+type attempt struct {
+	game  *game
+	runID string
+	// thawed is set once the worker has frozen for longer than its lease.
+	thawed bool
+}
+
+func (*attempt) Enabled(context.Context, slog.Level) bool { return true }
+func (a *attempt) WithGroup(string) slog.Handler          { return a }
+
+func (a *attempt) WithAttrs(attrs []slog.Attr) slog.Handler {
+	a.runID = attrs[0].Value.String()
+	a.game.tell("  a worker begins %v", attrs[1:])
+	return a
+}
+
+func (a *attempt) Handle(_ context.Context, record slog.Record) error {
+	said := map[string]any{}
+	record.Attrs(func(attr slog.Attr) bool { said[attr.Key] = attr.Value.Any(); return true })
+	switch g := a.game; record.Message {
+	case "step begun", "step ended":
+		g.At(fmt.Sprint(record.Message, ": ", said["step"]))
+	case "attempt ended":
+		err, _ := said["error"].(error)
+		g.tell("  the attempt has ended: %v (%v)", said["outcome"], err)
+		g.counts[fmt.Sprint("attempt: ", said["outcome"])]++
+		g.judgeAttempt(a, err)
+	}
+	return nil
+}
+
+// work lets a worker make one attempt, and reports whether it found a run.
+func (g *game) work() bool {
+	outer, a := g.attempt, &attempt{game: g}
+	g.attempt = a
+	g.within(func() {
+		_, err := worker.Once(g.ctx, g.Service, cloud.Clouds{g.cloud}, &workertest.Engine{Cloud: g.cloud}, slog.New(a))
+		g.must(err)
+	})
+	g.attempt = outer
+	return a.runID != ""
+}
+
+func (g *game) fault(kind, moment string) {
+	g.counts["fault: "+kind]++
+	g.tell("    %s, at %s", kind, moment)
+}
+
+func (g *game) At(moment string, possible ...workertest.Fault) workertest.Fault {
+	g.tellTime()
+	odds := changeOdds
+	if len(possible) == 1 {
+		odds = callOdds
+	} else if strings.HasPrefix(moment, "step") {
+		odds = boundaryOdds
+	}
+	if g.calm || g.attempt == nil || g.IntN(odds) > 0 {
+		return workertest.None
+	}
+	switch roll := g.IntN(12); {
+	case possible != nil && roll < 7:
+		fault := pick(g, possible...)
+		g.fault([]string{workertest.Throttled: "a call is throttled", workertest.Refused: "a call is refused", workertest.Lost: "a reply is lost"}[fault], moment)
+		return fault
+	case roll%4 == 0 && !g.attempt.thawed:
+		g.fault("a worker freezes", moment)
+		g.freeze()
+	case roll == 9:
+		g.fault("a run is cancelled under its worker", moment)
+		_, err := g.Cancel(g.ctx, service.System("game"), g.attempt.runID)
+		g.hold(err == nil || resource.IsFinal(err), "no unexplained error", "%v", err)
+		g.wait(pick(g, 0, g.Config.Worker.Lease/4))
+	default:
+		g.fault("a worker is killed", moment)
+		runtime.Goexit()
+	}
+	return workertest.None
+}
+
+// freeze holds the worker still until its lease has run out. Another may work meanwhile, and then this one goes on.
+func (g *game) freeze() {
+	g.attempt.thawed = true
+	g.column(`UPDATE clock SET frozen = $1 RETURNING frozen`, g.attempt.runID)
+	g.wait(g.Config.Worker.Lease + time.Second)
+	g.column(`UPDATE clock SET frozen = '' RETURNING frozen`)
+	if g.IntN(4) > 0 {
+		g.work()
+	}
+	g.tell("  the frozen worker goes on")
+}
+
+// Lag stays under worker.settle, which is all that Rigger asks of a cloud's lists.
+func (g *game) Lag() time.Duration { return time.Duration(g.IntN(29)) * time.Second }
+
+func (g *game) Misled() {
+	// A worker that waits for a list asks each second, which is one fault.
+	if time.Since(g.misled) > g.Config.Worker.Settle {
+		g.fault("a list is out of date", "a list")
+		g.misled = time.Now()
+	}
+}
+
+func (g *game) forgeFails(moment string) bool {
+	if g.calm || g.IntN(forgeOdds) > 0 {
+		return false
+	}
+	if g.IntN(3) == 0 {
+		g.fault("the API is killed", moment)
+		runtime.Goexit()
+	}
+	g.fault("the forge does not answer", moment)
+	return true
+}
+
+// record lets the API see to each repository that lags, and reports whether there was one.
+func (g *game) record() bool {
+	due := g.column(`SELECT id::text FROM records JOIN resources ON id = resource_id WHERE due_at IS NOT NULL ORDER BY created_at, name`)
+	for _, id := range due {
+		g.within(func() { g.must(g.forge.Keeper(g.Service, quiet).CatchUp(g.ctx, id)) })
+	}
+	return len(due) > 0
+}
+
+// poll gives every repository its turn.
+func (g *game) poll() {
+	for range 2 {
+		g.wait(2 * time.Second)
+		g.must(g.forge.Keeper(g.Service, quiet).Poll(g.ctx))
+	}
+}

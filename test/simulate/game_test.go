@@ -1,0 +1,240 @@
+package simulate
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	mathrand "math/rand/v2"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/api/apitest"
+	"github.com/rigger/rigger/internal/cloud/aws"
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/worker/workertest"
+)
+
+const (
+	teamA, teamB, teamC = "group:default/team-a", "group:default/team-b", "group:default/team-c"
+	leads               = "group:default/leads"
+	maxResources        = 3
+)
+
+var (
+	names    = []string{"web", "api", "job", "net", "mesh"}
+	teams    = []string{teamA, teamB, teamC}
+	sizes    = []string{"t3.nano", "t3.small", "m5.large"}
+	accounts = map[string]string{"": "111111111111", "dev": "111111111111", "prod": "222222222222"}
+	lead     = resource.Caller{User: "user:default/lead", Groups: []string{leads}, Via: "token"}
+)
+
+func developer(team string) resource.Caller {
+	return resource.Caller{User: "user:default/" + login(team), Groups: []string{team}, Via: "token"}
+}
+
+func login(team string) string { return "dev-" + team[len(team)-1:] }
+
+// settings are the defaults, with guardrails that the rules restate.
+func settings() *config.Config {
+	c := config.Default()
+	c.Forge.Organization, c.Forge.Kind, c.Forge.PollInterval, c.BlueprintDir = "infra", "gitea", time.Second, "testdata/blueprints"
+	c.Accounts = map[string]config.Account{"main": {ID: accounts["dev"], Role: "apply", PlanRole: "plan"}, "live": {ID: accounts["prod"], Role: "apply"}}
+	c.Defaults.Account, c.Defaults.MaxResources, c.Defaults.InstanceTypes, c.Defaults.Approvers = "main", maxResources, sizes, []string{leads}
+	c.Environments = map[string]config.Environment{"dev": {}, "prod": {Guardrails: config.Guardrails{Account: "live", ReviewEveryChange: new(true)}}}
+	c.Owners, c.ForgeUsers = map[string]config.Guardrails{teamC: {ReviewOnly: new(true)}}, map[string][]string{}
+	for _, team := range teams {
+		c.ForgeUsers[login(team)] = []string{developer(team).User, team}
+	}
+	return c
+}
+
+type violation struct{ rule, detail string }
+
+type outcome struct {
+	violation *violation
+	// played counts the moves up to the violation.
+	played int
+	story  []string
+	counts map[string]int
+}
+
+type game struct {
+	*service.Service
+	*mathrand.Rand
+	outcome
+	ctx   context.Context
+	cloud *workertest.Cloud
+	forge *apitest.Forge
+	// db is the game's own connection, and told is the time that it last gave the database.
+	db   *pgx.Conn
+	told time.Time
+	// misled is when a list was last out of date.
+	misled time.Time
+	// calm turns the faults off.
+	calm bool
+	// attempt is that of the worker that runs now.
+	attempt *attempt
+	// touched has the resources that were changed by hand.
+	touched map[string]bool
+	// nonce keeps the game's secrets apart from those of others.
+	nonce string
+}
+
+// databaseClock shadows PostgreSQL's clock with a table.
+const databaseClock = `
+	CREATE TABLE clock (at timestamptz, frozen text);
+	INSERT INTO clock VALUES ('2000-01-01Z', '');
+	CREATE FUNCTION public.now() RETURNS timestamptz STABLE LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT at FROM clock); END';
+	CREATE FUNCTION public.clock_timestamp() RETURNS timestamptz STABLE LANGUAGE sql AS 'SELECT public.now()';
+	CREATE FUNCTION refuse_frozen() RETURNS trigger LANGUAGE plpgsql AS
+		$$BEGIN IF OLD.id::text = (SELECT frozen FROM clock) THEN RAISE 'frozen'; END IF; RETURN NEW; END$$`
+
+// play plays one game on a new database. In a bubble of synctest, time passes only while all goroutines sleep.
+func play(t *testing.T, moves []uint32) (result outcome) {
+	t.Run("game", func(t *testing.T) {
+		c, secrets := settings(), sandboxtest.SharedVault(t)
+		c.Database.URL = sandboxtest.Database(t) + "&search_path=public,pg_catalog"
+		// A connection that is kept open has a reader which never sleeps, and would stop the clock.
+		address, _ := url.Parse(secrets.Address)
+		front := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(address))
+		front.Config.SetKeepAlivesEnabled(false)
+		front.Start()
+		defer front.Close()
+		c.Vault.Address = front.URL
+
+		synctest.Test(t, func(t *testing.T) {
+			g := newGame(t, c, secrets.WorkerAuth)
+			g.process(func() {
+				for _, move := range moves {
+					g.played++
+					g.move(move)
+					g.judgeMove()
+				}
+				g.finish()
+			})
+			result = g.outcome
+		})
+	})
+	if t.Failed() {
+		t.FailNow()
+	}
+	return result
+}
+
+func newGame(t *testing.T, c *config.Config, auth config.VaultAuth) *game {
+	ctx := t.Context()
+	g := &game{ctx: ctx, outcome: outcome{counts: map[string]int{}}, touched: map[string]bool{}, nonce: strings.ToLower(rand.Text())}
+	var err error
+	g.db, err = pgx.Connect(ctx, c.Database.URL)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		_, _ = g.db.Exec(context.Background(), `DROP SCHEMA public CASCADE`)
+		_ = g.db.Close(context.Background())
+	})
+	_, err = g.db.Exec(ctx, databaseClock)
+	require.NoError(t, err)
+	db, err := store.Open(ctx, c.Database.URL+"&pool_health_check_period=100000h&pool_max_conn_lifetime=100000h")
+	require.NoError(t, err)
+	t.Cleanup(db.Close)
+	require.NoError(t, db.Migrate(ctx))
+	_, err = g.db.Exec(ctx, `CREATE TRIGGER frozen BEFORE UPDATE OF free_at ON runs FOR EACH ROW EXECUTE FUNCTION refuse_frozen()`)
+	require.NoError(t, err)
+	secrets, err := vault.New(c.Vault, auth, quiet)
+	require.NoError(t, err)
+	t.Cleanup(secrets.Close)
+	g.Service, err = service.New(c, db, secrets)
+	require.NoError(t, err)
+	require.NoError(t, g.KeepBlueprints(ctx))
+	g.cloud = &workertest.Cloud{Director: g, Speaks: aws.New(c.AWS, nil).Dialect()}
+	g.forge = &apitest.Forge{Fails: g.forgeFails, Repositories: map[string]*apitest.Repository{}}
+	return g
+}
+
+var quiet = slog.New(slog.DiscardHandler)
+
+// process runs some work that can be stopped dead, by runtime.Goexit.
+func (g *game) process(work func()) {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		work()
+	}()
+	<-ended
+}
+
+// within is process for a part of the game, which ends with the part if that broke a rule.
+func (g *game) within(work func()) {
+	if g.process(work); g.violation != nil {
+		runtime.Goexit()
+	}
+	g.tellTime()
+}
+
+func (g *game) hold(held bool, rule, format string, args ...any) {
+	if !held {
+		if g.violation == nil {
+			g.violation = &violation{rule, fmt.Sprintf(format, args...)}
+		}
+		runtime.Goexit()
+	}
+}
+
+func (g *game) must(err error) { g.hold(err == nil, "no unexplained error", "%v", err) }
+
+func (g *game) tell(format string, args ...any) {
+	g.story = append(g.story, time.Now().UTC().Format("Jan 2 15:04:05 ")+fmt.Sprintf(format, args...))
+}
+
+func (g *game) tellTime() {
+	if now := time.Now(); !now.Equal(g.told) {
+		_, err := g.db.Exec(g.ctx, `UPDATE clock SET at = $1`, now)
+		g.must(err)
+		g.told = now
+	}
+}
+
+func (g *game) wait(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+	g.tellTime()
+}
+
+func (g *game) column(query string, args ...any) []string {
+	rows, _ := g.db.Query(g.ctx, query, args...)
+	values, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	g.must(err)
+	return values
+}
+
+// live returns the resource that has a name, or nil.
+func (g *game) live(name string) *resource.Resource {
+	res, err := g.Resource(g.ctx, name)
+	if resource.CodeOf(err) == resource.CodeNotFound || err == nil && res.Retired() {
+		return nil
+	}
+	g.must(err)
+	return res
+}
+
+func (g *game) run(id string) *resource.Run {
+	run, err := g.Run(g.ctx, id)
+	g.must(err)
+	return run
+}
+
+func pick[T any](g *game, choices ...T) T { return choices[g.IntN(len(choices))] }

@@ -1,0 +1,241 @@
+package simulate
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/drift"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/worker/workertest"
+)
+
+func subjectOf(move uint32) string { return names[move%uint32(len(names))] }
+
+func isNetwork(name string) bool { return name == "net" || name == "mesh" }
+
+// move has someone do something about one name. Then, most often, the API and the workers get some turns.
+func (g *game) move(seed uint32) {
+	g.Rand = rand.New(rand.NewPCG(uint64(seed), 0))
+	g.wait(time.Second)
+	switch res := g.live(subjectOf(seed)); {
+	case res == nil:
+		g.create(subjectOf(seed))
+	case res.ActiveRunID != "" && g.IntN(8) > 0:
+		g.decide(res)
+	default:
+		pick(g, g.change, g.change, g.change, g.change, g.change, g.act, g.act, g.act, g.declare, g.promote, g.pull, g.byHand, g.decideDrift, g.retry, g.passTime)(res)
+	}
+	for range pick(g, 0, 3, 4, 6) {
+		if g.record(); !g.work() {
+			break
+		}
+		g.wait(pick(g, time.Second, 4*time.Second, g.Config.Worker.Lease+time.Second, g.Config.Worker.Lease+time.Second))
+	}
+}
+
+// person has a team's developer, and now and then another team's, ask for something. A refusal must say why.
+func (g *game) person(owner, kind string, what any, do func(resource.Caller) error) {
+	team := owner
+	if !g.calm && g.IntN(12) == 0 {
+		team = pick(g, teams...)
+	}
+	text, _ := json.Marshal(what)
+	g.tell("%s: %s %s", login(team), kind, text)
+	g.within(func() {
+		err := do(developer(team))
+		g.hold(err == nil || resource.CodeOf(err) != "", "no unexplained error", "%v", err)
+		g.hold(err != nil || team == owner, "guardrails hold", "%s acted for %s", team, owner)
+		if err != nil {
+			g.tell("  refused: %v", err)
+		} else {
+			g.counts["accepted: "+kind]++
+		}
+	})
+}
+
+// submit now and then sends its request twice, as a client does that lost the reply.
+func (g *game) submit(owner, kind string, order service.Order) {
+	if order.Declared == nil {
+		order.Key = fmt.Sprint("key-", len(g.story))
+	}
+	g.person(owner, kind, order.Request, func(by resource.Caller) error {
+		keeper := g.forge.Keeper(g.Service, quiet)
+		first, err := keeper.Submit(g.ctx, by, order)
+		if err == nil && order.Declared == nil && g.IntN(6) == 0 {
+			again, err := keeper.Submit(g.ctx, by, order)
+			g.hold(err != nil || again.Run.ID == first.Run.ID, "nothing is made twice", "one key gave two runs")
+		}
+		return err
+	})
+}
+
+func (g *game) inputs(name string) map[string]any {
+	if isNetwork(name) {
+		return map[string]any{"subnets": float64(1 + g.IntN(4))}
+	}
+	return map[string]any{"instance_type": pick(g, slices.Concat(sizes, sizes, sizes, []string{"m5.24xlarge"})...)}
+}
+
+func (g *game) create(name string) {
+	request := resource.Request{
+		Action: resource.Apply, Name: name, Owner: pick(g, teamA, teamA, teamB, teamB, teamC), Region: "us-east-1", Environment: pick(g, "", "dev", "dev", "prod"),
+		Blueprint: map[bool]string{true: "network", false: "aws-ec2"}[isNetwork(name)], Inputs: g.inputs(name), Preview: g.IntN(8) == 0,
+	}
+	kind := "create"
+	if isNetwork(name) && g.IntN(4) == 0 {
+		tags := map[string]any{"Name": name}
+		vpc := g.cloud.Add(accounts[request.Environment], "aws_vpc", map[string]any{"tags": tags, "tags_all": tags})
+		request.Action, request.Inputs, request.Imports, kind = resource.Adopt, map[string]any{"subnets": 0.0}, map[string]string{"aws_vpc.this": vpc.ID}, "adopt"
+	}
+	g.submit(request.Owner, kind, service.Order{Request: request})
+}
+
+func (g *game) change(res *resource.Resource) {
+	request := resource.Request{Action: resource.Apply, Name: res.Name, Preview: g.IntN(8) == 0}
+	kind := pick(g, "inputs", "inputs", "inputs", "inputs", "replace", "transfer", "expiry", "schedule", "protect", "share", "refer", "deliver", "roll back")
+	switch kind {
+	case "inputs":
+		request.Inputs = g.inputs(res.Name)
+	case "replace":
+		request.Inputs, request.AllowReplace = map[string]any{"user_data": fmt.Sprint("#!/bin/sh\necho ", g.IntN(9))}, g.IntN(2) == 0
+	case "transfer":
+		request.Owner = pick(g, teams...)
+	case "expiry":
+		request.TTL = pick(g, "2h", "never")
+	case "schedule":
+		request.Schedule = &resource.Schedule{TimeZone: "UTC", Days: []string{"sat", "sun", "mon"}, Start: "02:00", Stop: "05:00"}
+	case "protect":
+		request.Protected = new(!res.Protected)
+	case "share":
+		request.SharedWith = pick(g, []string{}, teams)
+	case "refer":
+		request.References = map[string]string{"security_group_ids": pick(g, "", "web.security_group_id", "api.security_group_id")}
+	case "deliver":
+		request.Deliver = &resource.Deliver{VaultPath: g.nonce + pick(g, "/one", "/two")}
+	default:
+		request.Revision = 1 + g.IntN(max(res.Revision, 1))
+	}
+	g.submit(res.Owner, kind, service.Order{Request: request})
+}
+
+func (g *game) act(res *resource.Resource) {
+	action := pick(g, resource.Stop, resource.Start, resource.Destroy, resource.Destroy, resource.Destroy, resource.Check, resource.PlanOnly, resource.Release)
+	g.submit(res.Owner, string(action), service.Order{Request: resource.Request{Action: action, Name: res.Name}})
+}
+
+func (g *game) declare(res *resource.Resource) {
+	request := resource.Request{
+		Action: resource.Apply, Name: res.Name, Owner: res.Owner, Region: res.Region, Environment: res.Environment, Blueprint: res.Blueprint, Inputs: g.inputs(res.Name),
+	}
+	g.submit(res.Owner, "declare", service.Order{Request: request, Declared: &resource.Declaration{ManagedBy: "terraform", IfMatch: res.ETag()}})
+}
+
+func (g *game) promote(res *resource.Resource) {
+	name := pick(g, names...)
+	if isNetwork(name) == isNetwork(res.Name) {
+		owner := res.Owner
+		if target := g.live(name); target != nil {
+			owner = target.Owner
+		}
+		g.submit(owner, "promote", service.Order{Request: resource.Request{Action: resource.Promote, Name: name, From: res.Name, Environment: "prod"}})
+	}
+}
+
+func (g *game) retry(res *resource.Resource) {
+	if order, err := g.RetryOrder(g.ctx, res.LastRunID, ""); err == nil {
+		g.submit(res.Owner, "retry", order)
+	}
+}
+
+func (g *game) decide(res *resource.Resource) {
+	run := g.run(res.ActiveRunID)
+	verb := pick(g, "approve", "approve", "approve", "approve", "approve", "approve", "reject", "cancel")
+	if run.Status != resource.RunWaiting && verb != "cancel" {
+		return
+	}
+	deciders := []resource.Caller{pick(g, lead, developer(res.Owner), developer(pick(g, teams...))), lead, developer(res.Owner)}
+	for _, by := range deciders {
+		var err error
+		switch verb {
+		case "approve":
+			_, err = g.Approve(g.ctx, by, run.ID, resource.Decision{})
+		case "reject":
+			_, err = g.Reject(g.ctx, by, run.ID, resource.Decision{})
+		default:
+			_, err = g.Cancel(g.ctx, by, run.ID)
+		}
+		if g.hold(err == nil || resource.IsFinal(err), "no unexplained error", "%v", err); err == nil {
+			g.counts["accepted: "+verb]++
+			g.tell("%s: %s %s", by.User, verb, res.Name)
+			return
+		}
+	}
+}
+
+var value = regexp.MustCompile(`(?m)^(instance_type|subnets) *=.*$`)
+
+// pull opens a pull request, merges one, or both.
+func (g *game) pull(res *resource.Resource) {
+	if res.RepoURL == "" {
+		return
+	}
+	if g.IntN(4) > 0 {
+		for name, input := range g.inputs(res.Name) {
+			g.tell("a pull request for %s sets %s to %v", res.Name, name, input)
+			g.forge.Propose(res.Repo.Name, "edit", value.ReplaceAll(g.forge.Values(res.Repo.Name), fmt.Appendf(nil, "%s = %#v", name, input)))
+		}
+		g.poll()
+	}
+	if by := login(pick(g, res.Owner, res.Owner, res.Owner, teamA)); g.IntN(4) > 0 && g.forge.Merge(res.Repo.Name, by) {
+		g.counts["accepted: merge"]++
+		g.tell("%s merges a pull request of %s", by, res.Name)
+		g.poll()
+	}
+}
+
+// byHand changes or deletes an instance at the console, and lets a sweep pass.
+func (g *game) byHand(res *resource.Resource) {
+	o := g.instanceOf(res)
+	if o == nil {
+		return
+	}
+	g.touched[res.ID] = true
+	o.Attributes["instance_type"], o.Attributes["instance_state"] = pick(g, sizes...), pick(g, "running", "stopped")
+	if g.IntN(5) == 0 {
+		g.must(g.cloud.Remove(o))
+	}
+	g.counts["by hand"]++
+	g.tell("by hand: %s is %v, %v, gone: %t", res.Name, o.Attributes["instance_type"], o.Attributes["instance_state"], o.Gone)
+	g.must(drift.Sweeper{Service: g.Service, Clouds: cloud.Clouds{g.cloud}}.Sweep(g.ctx))
+}
+
+func (g *game) instanceOf(res *resource.Resource) *workertest.Object {
+	for _, o := range g.cloud.Objects {
+		if !o.Gone && o.Type == workertest.Instance && o.Holder() == res.ID {
+			return o
+		}
+	}
+	return nil
+}
+
+func (g *game) decideDrift(res *resource.Resource) {
+	decision := resource.DriftDecision{Decision: pick(g, "revert", "accept", "ignore")}
+	g.person(res.Owner, "decide on drift", []string{res.Name, decision.Decision}, func(by resource.Caller) error {
+		_, err := drift.Decide(g.ctx, g.Service, by, res.Name, "", decision)
+		return err
+	})
+}
+
+// passTime lets expiries, schedules and the ends of reviews fall due.
+func (g *game) passTime(*resource.Resource) {
+	d := pick(g, time.Hour, 3*time.Hour, 25*time.Hour)
+	g.tell("%s pass", d)
+	g.wait(d)
+	g.must(g.Tick(g.ctx))
+}

@@ -1,0 +1,183 @@
+package simulate
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/api/apitest"
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/worker/workertest"
+)
+
+const (
+	noLeak     = "nothing is leaked"
+	noLoss     = "nothing is lost"
+	noTwin     = "nothing is made twice"
+	guardrails = "guardrails hold"
+	ends       = "every request ends"
+	agreement  = "record, repository and cloud agree"
+)
+
+// Writes judges each change to the cloud as it is made.
+func (g *game) Writes(by workertest.Keys, verb string, o *workertest.Object) {
+	g.tell("    %s %s %s", verb, o.Type, o.ID)
+	run := g.run(by.RunID)
+	res, err := g.Store.Resource(g.ctx, run.ResourceID)
+	g.must(err)
+	g.hold(!g.attempt.thawed && run.Held(), guardrails, "a worker without the lease changed %s", o.ID)
+	g.hold(!by.ReadOnly && !run.Background, guardrails, "a %s with the right to read changed %s", run.Action, o.ID)
+	g.hold(o.Account == accounts[res.Environment], guardrails, "%s is in the wrong account", o.ID)
+	g.hold(o.Holder() == res.ID || o.Holder() == "" && (run.Action == resource.Adopt || o.Maker == res.ID), guardrails, "%s changed %s, which is not its own", res.Name, o.ID)
+	approved := run.Approval != nil && run.Approval.Decision == resource.Approved
+	reviewed := slices.ContainsFunc(run.Signoffs(), func(s resource.Signoff) bool { return s.ApprovedBy == lead.User })
+	g.hold(res.Environment != "prod" || reviewed || run.Requester == resource.System || run.AppliedAt != nil && verb != "create" && verb != "delete" && len(run.Effects) > 0,
+		guardrails, "%s changed in prod with no review", res.Name)
+	g.hold(!run.Options.Preview || run.Approval != nil, guardrails, "a preview was applied unasked")
+
+	switch verb {
+	case "create":
+		g.hold(!slices.ContainsFunc(g.cloud.Objects, func(other *workertest.Object) bool {
+			return other != o && !other.Gone && other.Maker == o.Maker && other.Address == o.Address
+		}), noTwin, "%s has a second %s", res.Name, o.Address)
+	case "delete":
+		g.hold(!res.Protected || o.Type != workertest.Instance && run.Action != resource.Destroy, noLoss, "%s is protected, and lost %s", res.Name, o.ID)
+		g.hold(run.Action == resource.Destroy || o.Type != "aws_vpc" && o.Type != "aws_security_group" && (o.Type != workertest.Instance || run.Options.AllowReplace || approved || !res.Applied),
+			noLoss, "the %s of %s deleted %s unasked", run.Action, res.Name, o.ID)
+		g.hold(o.Maker != "" || res.Applied, noLoss, "%s was never adopted, and is deleted", o.ID)
+	}
+}
+
+// judgeAttempt lets no run fail for a reason that recovery should have dealt with.
+func (g *game) judgeAttempt(a *attempt, err error) {
+	g.hold(a.thawed || !slices.Contains([]string{"recovery_ambiguous", "recovery_unsure", "aws_duplicate", resource.CodeInternal}, resource.CodeOf(err)) || !resource.IsFinal(err),
+		"recovery needs no person", "%v", err)
+}
+
+func (g *game) judgeMove() {
+	destroyed := g.column(`SELECT id::text FROM resources WHERE status = 'destroyed'`)
+	for _, o := range g.cloud.Objects {
+		g.hold(o.Gone || !slices.Contains(destroyed, o.Maker), noLeak, "%s outlives its resource", o.ID)
+		g.hold(o.Type != workertest.Instance || slices.Contains(sizes, cloud.Text(o.Attributes, "instance_type")), guardrails, "%s has a forbidden size", o.ID)
+	}
+	over := g.column(`SELECT owner FROM resources WHERE NOT retired GROUP BY owner HAVING count(*) > $1`, maxResources)
+	g.hold(len(over) == 0, guardrails, "%v has too many resources", over)
+}
+
+// quieten approves what waits, and gives turns until nothing is left to do.
+func (g *game) quieten() {
+	for round := 0; ; round++ {
+		g.must(g.Tick(g.ctx))
+		g.poll()
+		busy := g.record()
+		for g.work() {
+			busy = true
+		}
+		open := g.column(`SELECT id::text FROM runs WHERE finished_at IS NULL ORDER BY seq`)
+		if !busy && len(open) == 0 {
+			return
+		}
+		g.hold(round < 40, ends, "these runs go on: %v, and a repository lags: %t", open, busy)
+		for _, id := range open {
+			if g.run(id).Status == resource.RunWaiting {
+				for _, by := range []resource.Caller{lead, developer(teamA), developer(teamB), developer(teamC)} {
+					_, _ = g.Approve(g.ctx, by, id, resource.Decision{})
+				}
+			}
+		}
+		// What nobody may approve ends with its time.
+		g.wait(map[bool]time.Duration{true: g.Config.ApprovalTTL, false: g.Config.Worker.Lease + time.Second}[round%15 == 14])
+	}
+}
+
+// finish ends the faults, compares all that is left, and then destroys it.
+func (g *game) finish() {
+	g.Rand, g.calm = rand.New(rand.NewPCG(0, 0)), true
+	g.tell("the faults end")
+	g.quieten()
+	g.compareAll()
+	for range 4 {
+		for _, name := range names {
+			if res := g.live(name); res != nil {
+				request := resource.Request{Action: resource.Destroy, Name: name}
+				if res.Protected {
+					request.Action, request.Protected = resource.Apply, new(false)
+				}
+				g.submit(res.Owner, "clearing up", service.Order{Request: request})
+			}
+		}
+		g.quieten()
+	}
+	g.compareAll()
+}
+
+func (g *game) compareAll() {
+	g.judgeMove()
+	for _, id := range g.column(`SELECT id::text FROM resources ORDER BY created_at, name`) {
+		res, err := g.Store.Resource(g.ctx, id)
+		g.must(err)
+		g.compareCloud(res)
+		if found := g.forge.Repositories[res.Repo.Name]; found != nil && found.ResourceID == res.ID && res.RepoURL != "" {
+			g.compareRepository(res, found)
+		}
+		if res.Status == resource.Destroyed {
+			places, err := g.Store.Secrets(g.ctx, id)
+			g.hold(err == nil && len(places) == 0, noLeak, "%s has left secrets: %v %v", res.Name, places, err)
+		}
+	}
+}
+
+func (g *game) compareCloud(res *resource.Resource) {
+	var live, held []string
+	for _, o := range g.cloud.Objects {
+		if !o.Gone && o.Holder() == res.ID {
+			live = append(live, o.ID)
+			g.hold(res.Status != resource.Released, agreement, "%s keeps the tag of %s, which is released", o.ID, res.Name)
+		}
+	}
+	if res.Retired() {
+		return
+	}
+	if o := g.instanceOf(res); o != nil && !g.touched[res.ID] && res.Status != resource.Failed {
+		has, shown := fmt.Sprint(o.Attributes["instance_type"], " ", o.Attributes["instance_state"]), fmt.Sprint(res.InstanceType, " ", res.Power)
+		g.hold(has == shown, agreement, "%s is %s, and shown as %s", res.Name, has, shown)
+	}
+	if g.touched[res.ID] || res.Status == resource.Failed || res.UnsettledAt != nil {
+		return
+	}
+	data, err := g.OpenState(g.ctx, res.ID, 0)
+	g.must(err)
+	state, err := statefile.Read(data)
+	g.must(err)
+	for _, o := range state.Objects {
+		held = append(held, o.ID)
+	}
+	slices.Sort(held)
+	slices.Sort(live)
+	g.hold(slices.Equal(held, live), agreement, "the state of %s holds %v, and the cloud %v", res.Name, held, live)
+}
+
+func (g *game) compareRepository(res *resource.Resource, found *apitest.Repository) {
+	g.hold(found.Archived == (res.Status == resource.Destroyed), agreement, "%s is %s, and its repository is archived: %t", res.Name, res.Status, found.Archived)
+	if res.Retired() {
+		return
+	}
+	team := "team:" + strings.TrimPrefix(res.Owner, "group:default/")
+	g.hold(maps.Equal(found.Grantees, map[string]bool{team: true}), agreement, "%v may push to %s, which is %s's", found.Grantees, res.Name, res.Owner)
+	// The repository has what was last begun, and the record says so if it has anything else.
+	begun, err := g.Store.LastBegun(g.ctx, res.ID)
+	g.must(err)
+	values, err := workertest.Values(g.forge.Values(res.Repo.Name))
+	g.must(err)
+	if begun == res.Revision && res.Applied && len(res.RepoDiffers) == 0 {
+		for _, input := range []string{"instance_type", "subnets"} {
+			g.hold(fmt.Sprint(values[input]) == fmt.Sprint(res.Inputs[input]), agreement, "the %s of %s is %v, and %v in its repository", input, res.Name, res.Inputs[input], values[input])
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package simulate
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+var removals = []struct{ safeguard, file, text, without, rule string }{
+	{"a create looks for what an earlier attempt left", "worker/recover.go", "if j.config.Worker.DisableRecovery {\n\t\treturn nil", "if true {\n\t\treturn nil", noTwin},
+	{"recovery waits for the cloud's lists", "worker/recover.go", "periodic.Sleep(ctx, limits.Settle)", "periodic.Sleep(ctx, 0)", noTwin},
+	{"a run waits for its review", "worker/steps.go", "j.approval = needed", "_ = needed", guardrails},
+	{"only an owner changes a resource", "internal/service/service.go", "if caller.Owns(res.Owner) {", "if true {", guardrails},
+	{"a destroy archives the repository", "api/internal/record/ledger.go", "l.res.Settled == resource.Destroyed", "false", agreement},
+}
+
+// TestEachRemovedSafeguardIsCaught builds the simulation over a copy of one file that lacks a safeguard.
+func TestEachRemovedSafeguardIsCaught(t *testing.T) {
+	for _, r := range removals {
+		t.Run(r.safeguard, func(t *testing.T) {
+			path, err := filepath.Abs("../../" + r.file)
+			require.NoError(t, err)
+			source, err := os.ReadFile(path)
+			require.NoError(t, err)
+			require.Equal(t, 1, strings.Count(string(source), r.text))
+			changed, overlay := filepath.Join(t.TempDir(), "changed.go"), filepath.Join(t.TempDir(), "overlay.json")
+			replace, _ := json.Marshal(map[string]any{"Replace": map[string]string{path: changed}})
+			require.NoError(t, os.WriteFile(changed, []byte(strings.Replace(string(source), r.text, r.without, 1)), 0o600))
+			require.NoError(t, os.WriteFile(overlay, replace, 0o600))
+
+			out, err := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-ldflags=-w",
+				"-run", "TestSimulation", "-faults", "5000", "-shrink", flag.Lookup("shrink").Value.String()).CombinedOutput()
+			require.Error(t, err)
+			require.Contains(t, string(out), "broke the rule \""+r.rule)
+			require.Contains(t, string(out), "make simulate MOVES=")
+			t.Log(string(out))
+		})
+	}
+}

@@ -1,0 +1,105 @@
+package workertest
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+type session struct {
+	cloud *Cloud
+	keys  Keys
+}
+
+func (s *session) Credentials() map[string]string {
+	text, _ := json.Marshal(s.keys)
+	return map[string]string{"keys": string(text)}
+}
+
+func (s *session) Account(context.Context) (string, error)        { return s.keys.Account, nil }
+func (*session) EnabledRegions(context.Context) ([]string, error) { return []string{"us-east-1"}, nil }
+func (s *session) Region(string) cloud.Session                    { return s }
+func (*session) Untag(context.Context, string) error              { return nil }
+func (*session) Close(context.Context) error                      { return nil }
+
+// Find is late to show a new object. It goes on showing a deleted bucket, as the tagging API does.
+func (s *session) Find(_ context.Context, resourceID string) (found []cloud.Object, _ error) {
+	if err := failure(s.cloud.At("a list", Throttled)); err != nil {
+		return nil, err
+	}
+	for _, o := range s.cloud.Objects {
+		if o.Account != s.keys.Account || o.Holder() == "" || resourceID != "" && o.Holder() != resourceID {
+			continue
+		}
+		late := time.Now().Before(o.settled) && (!o.Gone || o.Type == bucket)
+		if late {
+			s.cloud.Misled()
+		}
+		if o.Gone == late {
+			arn := cloud.Text(o.Attributes, "arn")
+			found = append(found, cloud.Object{
+				Type: o.Type, ID: o.ID, ARN: arn, Tags: tagsOf(o), Attributes: plain(o.Attributes), Unique: o.Type != bucket, Spellings: []string{o.ID, arn},
+			})
+		}
+	}
+	return found, nil
+}
+
+func tagsOf(o *Object) map[string]string {
+	tags := map[string]string{}
+	if o != nil {
+		all, _ := o.Attributes["tags_all"].(map[string]any)
+		for key := range all {
+			tags[key] = cloud.Text(all, key)
+		}
+	}
+	return tags
+}
+
+func (s *session) TagsOf(_ context.Context, _, value string) (map[string]string, error) {
+	return tagsOf(s.cloud.Live(value)), failure(s.cloud.At("a look at tags", Throttled))
+}
+
+func missing(id string) error { return resource.Errorf(cloud.CodeMissing, "Instance %s is gone.", id) }
+
+func (s *session) Instance(_ context.Context, id string) (resource.Snapshot, error) {
+	if err := failure(s.cloud.At("a look at an instance", Throttled)); err != nil {
+		return resource.Snapshot{}, err
+	}
+	if o := s.cloud.Live(id); o != nil {
+		return resource.Snapshot{Type: o.Type, Attributes: plain(o.Attributes)}, nil
+	}
+	return resource.Snapshot{}, missing(id)
+}
+
+func (s *session) set(ctx context.Context, id, verb, attribute, value string) error {
+	if o := s.cloud.Live(id); o != nil && o.Attributes[attribute] == value {
+		return nil
+	}
+	return s.cloud.call(ctx, s.keys, "setting "+attribute, func() error {
+		o := s.cloud.Live(id)
+		if o == nil {
+			return missing(id)
+		}
+		s.cloud.Writes(s.keys, verb, o)
+		o.Attributes[attribute] = value
+		return nil
+	})
+}
+
+func (s *session) SetPower(ctx context.Context, id string, running bool) error {
+	return s.set(ctx, id, "power", "instance_state", map[bool]string{true: "running", false: "stopped"}[running])
+}
+
+func (s *session) SetType(ctx context.Context, id, size string) error {
+	if o := s.cloud.Live(id); o != nil && o.Attributes["instance_type"] == size {
+		return nil
+	}
+	if err := s.SetPower(ctx, id, false); err != nil {
+		return err
+	}
+	return s.set(ctx, id, "update", "instance_type", size)
+}
