@@ -16,7 +16,7 @@ func TestADeclaredResourceOnTheMainPath(t *testing.T) {
 	ctx, name := t.Context(), "declared"
 	desired := client.Desired{
 		Region: " US-East-1", Owner: "Team-A", Blueprint: "aws-s3-bucket", TTL: "3 days", Description: new("Assets"), Protected: new(true),
-		Inputs: map[string]any{"versioning": "true"}, Tags: []string{"Shop"}, ManagedBy: "Terraform",
+		Inputs: map[string]any{"tags": map[string]any{"Floor": 3}}, Tags: []string{"Shop"}, ManagedBy: "Terraform",
 	}
 	first, err := s.a.DeclareOver(ctx, name, nil, desired)
 	require.NoError(t, err)

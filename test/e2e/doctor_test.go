@@ -40,7 +40,7 @@ func TestDoctorNamesEachBrokenSetting(t *testing.T) {
 	}
 	report, code := doctor(t, func(*config.Config) {})
 	require.Zero(t, code, report)
-	require.Equal(t, 14, strings.Count(report, "ok    "), report)
+	require.Equal(t, 15, strings.Count(report, "ok    "), report)
 
 	withoutWorkerSecret := func(c *config.Config) { c.Worker.VaultAuth.SecretID = "" }
 	report, code = doctor(t, withoutWorkerSecret, "--only", "api")
