@@ -69,6 +69,9 @@ func (g *game) fault(kind, moment string) {
 
 func (g *game) At(moment string, possible ...workertest.Fault) workertest.Fault {
 	g.tellTime()
+	if moment == g.refused {
+		return workertest.Refused
+	}
 	odds := changeOdds
 	if len(possible) == 1 {
 		odds = callOdds

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	mathrand "math/rand/v2"
+	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -87,6 +89,8 @@ type game struct {
 	misled time.Time
 	// calm turns the faults off.
 	calm bool
+	// refused is a moment at which the cloud refuses, however calm.
+	refused string
 	// attempt is that of the worker that runs now.
 	attempt *attempt
 	// touched has the resources that were changed by hand.
@@ -104,10 +108,26 @@ const databaseClock = `
 	CREATE FUNCTION refuse_frozen() RETURNS trigger LANGUAGE plpgsql AS
 		$$BEGIN IF OLD.id::text = (SELECT frozen FROM clock) THEN RAISE 'frozen'; END IF; RETURN NEW; END$$`
 
-// play plays one game on a new database. In a bubble of synctest, time passes only while all goroutines sleep.
-func play(t *testing.T, moves []uint32) (result outcome) {
+var mountKV sync.Once
+
+func play(t *testing.T, moves []uint32) outcome {
+	return stage(t, func(g *game) {
+		for _, move := range moves {
+			g.played++
+			g.move(move)
+			g.judgeMove()
+		}
+		g.finish()
+	})
+}
+
+// stage gives a script a game on a new database. In a bubble of synctest, time passes only while all goroutines sleep.
+func stage(t *testing.T, script func(*game)) (result outcome) {
 	t.Run("game", func(t *testing.T) {
 		c, secrets := settings(), sandboxtest.SharedVault(t)
+		mountKV.Do(func() {
+			require.NoError(t, secrets.Call(t.Context(), http.MethodPost, "sys/mounts/secret", map[string]any{"type": "kv-v2"}, nil))
+		})
 		c.Database.URL = sandboxtest.Database(t) + "&search_path=public,pg_catalog"
 		// A connection that is kept open has a reader which never sleeps, and would stop the clock.
 		address, _ := url.Parse(secrets.Address)
@@ -119,14 +139,7 @@ func play(t *testing.T, moves []uint32) (result outcome) {
 
 		synctest.Test(t, func(t *testing.T) {
 			g := newGame(t, c, secrets.WorkerAuth)
-			g.process(func() {
-				for _, move := range moves {
-					g.played++
-					g.move(move)
-					g.judgeMove()
-				}
-				g.finish()
-			})
+			g.process(func() { script(g) })
 			result = g.outcome
 		})
 	})

@@ -70,8 +70,14 @@ func (l *ledger) merging(ctx context.Context, revision int) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if pull.Waiting() || run != nil && run.Revision > revision && (!run.Status.Finished() || run.AppliedAt != nil) {
+		if pull.Waiting() || run != nil && run.Revision > revision && !run.Status.Finished() {
 			return true, nil
+		}
+		if run != nil && run.Revision > revision && run.AppliedAt != nil {
+			// A merge that failed half way is on its way no more once a later run has gone back to an earlier revision.
+			if begun, err := l.store.LastBegun(ctx, l.res.ID); err != nil || begun >= run.Revision {
+				return err == nil, err
+			}
 		}
 	}
 	return false, nil
