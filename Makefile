@@ -145,7 +145,7 @@ lint-ts: node-modules
 	$(YARN) lint
 
 lint-terraform: tools
-	terraform fmt -check -diff -recursive templates deploy integrations
+	terraform fmt -check -diff -recursive templates deploy integrations test/simulate
 	for module in $(MODULES) deploy/vault-iam; do tflint --chdir="$$module" --config="$(CURDIR)/.tflint.hcl"; done
 
 lint-shell: tools

@@ -55,6 +55,7 @@ func Run(ctx context.Context, svc *service.Service, clouds cloud.Clouds, log *sl
 		service: svc, config: svc.Config, clouds: clouds,
 		engine: installed{engine}, program: engine, log: log, watcher: svc.Store.Watch(lifetime), accepting: ctx, working: working,
 	}
+	engine.KeepSpare(ctx)
 	exportMetrics()
 	if err := w.serveProbes(lifetime); err != nil {
 		return err

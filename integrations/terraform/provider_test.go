@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -115,7 +116,7 @@ func secretsAndReferences(t *testing.T, s *harness.Sandbox) []resource.TestStep 
 			return resource.TestCheckResourceAttr("data.rigger_resource.user", "outputs.text", "text")(state)
 		}
 	}
-	return []resource.TestStep{
+	steps := []resource.TestStep{
 		{Config: config("hush-1", "us-east-1"), Check: logins("user:hush-1", "user:user:hush-1")},
 		{Config: config("hush-2", "us-east-1"), Check: logins("user:hush-2", "user:user:hush-1")},
 		{Config: config("hush-2", "eu-west-1"), ConfigPlanChecks: planned(plancheck.ResourceActionReplace, "rigger_resource.user"), Check: logins("user:hush-2", "user:user:hush-2")},
@@ -124,6 +125,13 @@ func secretsAndReferences(t *testing.T, s *harness.Sandbox) []resource.TestStep 
 			Config:    config("hush-2", "eu-west-1"), ConfigPlanChecks: planned(plancheck.ResourceActionCreate, "rigger_resource.user"),
 		},
 	}
+	// OpenTofu lists the opening of an ephemeral resource in its plan, which the test library takes for a change.
+	for i := range steps {
+		steps[i].ExpectNonEmptyPlan = strings.Contains(t.Name(), "tofu")
+		steps[i].ConfigPlanChecks.PostApplyPostRefresh = slices.Concat(
+			planned(plancheck.ResourceActionNoop, "rigger_resource.source").PreApply, planned(plancheck.ResourceActionNoop, "rigger_resource.user").PreApply)
+	}
+	return steps
 }
 
 func review(t *testing.T, s *harness.Sandbox) []resource.TestStep {

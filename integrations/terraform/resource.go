@@ -97,7 +97,7 @@ func (r *declared) Delete(ctx context.Context, req resource.DeleteRequest, resp 
 	found, err := r.Live(ctx, state.text("id"))
 	if found != nil {
 		var accepted *client.Submission
-		if accepted, err = r.Client.Destroy(ctx, found); err == nil {
+		if accepted, err = r.Destroy(ctx, found); err == nil {
 			_, err = r.await(ctx, (*client.Declared)(accepted), state, "delete")
 		}
 	}

@@ -93,5 +93,6 @@ func (r *rig) measure(work func() error) (cost, error) {
 	before, began := cpuTime(r.API.PID(), r.Worker.PID()), time.Now()
 	err := work()
 	wall := time.Since(began)
+	time.Sleep(time.Second) // The worker starts a provider for the next run, which is this one's cost.
 	return cost{wall, cpuTime(r.API.PID(), r.Worker.PID()) - before}, err
 }

@@ -38,6 +38,8 @@ type Launch struct {
 	Permit func() bool
 	// Journal, if set, hears of every create.
 	Journal Journal
+	// Early, if set, may spare a start.
+	Early *Early
 }
 
 // process is a running provider. On Linux it dies with the process that started it.
@@ -67,6 +69,9 @@ func spawn(ctx context.Context, launch Launch) (*process, error) {
 
 // begin starts the program, which takes a while to answer.
 func begin(ctx context.Context, launch Launch) (*process, error) {
+	if p := launch.Early.take(launch); p != nil {
+		return p, nil
+	}
 	log, err := os.OpenFile(launch.Log, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return nil, fmt.Errorf("opening the provider's log: %w", err)

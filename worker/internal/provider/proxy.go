@@ -53,7 +53,7 @@ func Start(ctx context.Context, launch Launch, schema Schema) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	if protocol == 0 {
+	if launch.Early = nil; protocol == 0 {
 		protocol = first.protocol
 	}
 	p := &Proxy{

@@ -27,6 +27,7 @@ type Engine struct {
 	cache  *provider.Cache
 	// inits has what init wrote, by Workspace.initKey.
 	inits sync.Map
+	spare spare
 }
 
 // NewEngine finds or installs the program, and clears away what dead workers left, except for their Orphans.

@@ -43,9 +43,6 @@ func (w *Workspace) writeModule(ctx context.Context) error {
 		return err
 	}
 	w.module.Configure(files, w.options.Provider.Block, settings)
-	if err := os.Mkdir(w.dir.module(), 0o700); err != nil {
-		return err
-	}
 	root, err := os.OpenRoot(w.dir.module())
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -146,5 +147,41 @@ func TestARememberedInitHoldsNothingOfItsRun(t *testing.T) {
 		require.NotContains(t, string(content), w.options.Backend.Password)
 	}
 	require.NoError(t, w.Apply(t.Context()))
-	require.False(t, f.plan(f.open(), PlanOptions{}).Pending, "the next workspace reads the same state")
+	next, err := w.engine.Open(t.Context(), w.options)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, next.Close()) }()
+	next.UseCredentials(w.credentials)
+	require.False(t, f.plan(next, PlanOptions{}).Pending, "the next workspace reads the same state")
+}
+
+func TestASpareProviderServesOneRun(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "group")
+	first := f.open()
+	engine := first.engine
+	engine.KeepSpare(t.Context())
+	open := func() *Workspace {
+		w, err := engine.Open(t.Context(), first.options)
+		require.NoError(t, err)
+		t.Cleanup(func() { require.NoError(t, w.Close()) })
+		w.UseCredentials(first.credentials)
+		return w
+	}
+	f.plan(first, PlanOptions{})
+	used := first.providers[awsSource].proxy
+	require.NoError(t, first.Close())
+	require.True(t, used.Exited())
+	var spare *Workspace
+	require.Eventually(t, func() bool {
+		engine.spare.mu.Lock()
+		defer engine.spare.mu.Unlock()
+		spare = engine.spare.workspace
+		return spare != nil
+	}, time.Minute, 10*time.Millisecond)
+	require.Nil(t, spare.keyring.keys.Load())
+
+	require.Same(t, spare, open())
+	f.plan(spare, PlanOptions{})
+	require.NoError(t, spare.Apply(t.Context()))
+	require.NotSame(t, spare, open())
 }

@@ -28,6 +28,12 @@ type journal struct {
 	muted atomic.Bool
 }
 
+func (j *journal) tell(sink func(level, text string)) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.sink = sink
+}
+
 func (j *journal) hide(secrets ...string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -50,14 +56,14 @@ func (j *journal) redact(text string) string {
 }
 
 func (j *journal) log(level, text string) {
-	if j.sink == nil || j.muted.Load() {
+	if j.muted.Load() {
 		return
 	}
 	text = j.redact(text)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, " \r\n"); line != "" {
+		if line = strings.TrimRight(line, " \r\n"); line != "" && j.sink != nil {
 			j.sink(level, cut(line, maxLine))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"regexp"
+	"strings"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
@@ -134,8 +135,7 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 		launch := w.launch(p.program)
 		launch.Journal = w.scribe.journalFor(source)
 		if w.fetches(p) {
-			maps.DeleteFunc(launch.Env, func(name, _ string) bool { return w.credentials[name] != "" })
-			maps.Copy(launch.Env, w.keyring.fetch.Variables(w.keyring.url, w.keyring.authorization))
+			launch = w.fetching(launch)
 		}
 		if p.proxy, err = provider.Start(ctx, launch, p.schema); err != nil {
 			return err
@@ -146,6 +146,14 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 
 // fetches reports whether a provider gets its credentials from the keyring. Only the cloud's own is trimmed.
 func (w *Workspace) fetches(p *proxied) bool { return w.keyring != nil && p.schema != nil }
+
+// fetching takes out of a launch all secrets of the run, and names the keyring.
+func (w *Workspace) fetching(launch provider.Launch) provider.Launch {
+	maps.DeleteFunc(launch.Env, func(name, _ string) bool { return w.credentials[name] != "" || strings.HasPrefix(name, "TF_HTTP_") })
+	maps.Copy(launch.Env, w.keyring.fetch.Variables(w.keyring.url, w.keyring.authorization))
+	launch.Early = w.early
+	return launch
+}
 
 func (w *Workspace) launch(program string) provider.Launch {
 	return provider.Launch{

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/worker/internal/provider"
 )
 
 // ErrKilled is the error of every command that Kill ended or forestalled.
@@ -73,6 +74,8 @@ type Workspace struct {
 	credentials map[string]string
 	// keyring is nil unless the cloud's provider can fetch its credentials.
 	keyring *keyring
+	// early is set in a workspace that was the spare.
+	early *provider.Early
 	// providers holds, by source, those that the first command found to be needed.
 	providers map[string]*proxied
 	// fast is set until the fast path is found to be closed.
@@ -91,33 +94,44 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 	if err != nil {
 		return nil, err
 	}
+	w, err := e.workspaceFor(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	w.options, w.module, w.scribe.log = options, mod, options.Creates
+	w.journal.tell(options.Log)
+	w.journal.hide(options.Backend.Password)
+	w.journal.hide(options.Secrets...)
+	if err := os.WriteFile(w.dir.label(), []byte(options.Label), 0o600); err != nil {
+		return nil, errors.Join(fmt.Errorf("creating a workspace: %w", err), w.Close())
+	}
+	if err := w.writeModule(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("writing the module: %w", err), w.Close())
+	}
+	return w, nil
+}
+
+// empty makes a workspace with all that is the same in every run on a cloud.
+func (e *Engine) empty(ctx context.Context, own cloud.Provider) (*Workspace, error) {
 	dir, unlock, err := e.newDirectory()
 	if err != nil {
 		return nil, fmt.Errorf("creating a workspace: %w", err)
 	}
 	w := &Workspace{
-		engine: e, options: options, dir: dir, unlock: unlock, module: mod, fast: !e.bypass, providers: map[string]*proxied{},
-		journal: &journal{sink: options.Log}, scribe: &scribe{log: options.Creates, turn: make(chan struct{}, 1)},
+		engine: e, options: Options{Provider: own}, dir: dir, unlock: unlock, fast: !e.bypass, providers: map[string]*proxied{},
+		journal: &journal{}, scribe: &scribe{turn: make(chan struct{}, 1)},
 	}
 	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))
 	w.close = sync.OnceValue(w.release)
-	w.journal.hide(options.Backend.Password)
-	w.journal.hide(options.Secrets...)
-	if err := w.populate(ctx); err != nil {
+	if err := w.furnish(ctx); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
 }
 
-func (w *Workspace) populate(ctx context.Context) (err error) {
-	if err := os.Mkdir(w.dir.sockets(), 0o700); err != nil {
+func (w *Workspace) furnish(ctx context.Context) (err error) {
+	if err := errors.Join(os.Mkdir(w.dir.sockets(), 0o700), os.Mkdir(w.dir.module(), 0o700)); err != nil {
 		return fmt.Errorf("creating a workspace: %w", err)
-	}
-	if err := os.WriteFile(w.dir.label(), []byte(w.options.Label), 0o600); err != nil {
-		return fmt.Errorf("creating a workspace: %w", err)
-	}
-	if err := w.writeModule(ctx); err != nil {
-		return fmt.Errorf("writing the module: %w", err)
 	}
 	if w.replies, err = watchReplies(w.dir.path("provider.log"), w.options.Provider.Dialect, w.journal); err != nil {
 		return fmt.Errorf("watching the provider's log: %w", err)
@@ -180,6 +194,12 @@ func (w *Workspace) release() error {
 	defer w.unlock()
 	w.kill()
 	w.stopProviders()
+	w.early.Stop()
+	for _, p := range w.providers {
+		if w.fetches(p) && w.initialized {
+			go w.engine.refill(w.options.Provider, p.program)
+		}
+	}
 	if w.replies != nil {
 		w.replies.close()
 	}
