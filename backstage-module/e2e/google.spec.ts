@@ -16,13 +16,13 @@ for (const [blueprint, route] of [
     const form = new Form(page, blueprint);
     await form.open();
     await expectLegible(page.locator('form'), async () => {
- await form.begin(name);
-    await form.field('Region').click();
-    await expect(page.getByRole('option')).toHaveText(['us-central1']);
-    await form.pick('Region', 'us-central1');
-    if (instance) await form.pick('Machine type', 'e2-sm', /^e2-small/);
-    else await form.field('Bucket name').fill(name);
-});
+      await form.begin(name);
+      await form.field('Region').click();
+      await expect(page.getByRole('option')).toHaveText(['us-central1']);
+      await form.pick('Region', 'us-central1');
+      if (instance) await form.pick('Machine type', 'e2-sm', /^e2-small/);
+      else await form.field('Bucket name').fill(name);
+    });
     await expect(await form.review()).toContainText('in us-central1 for team-a');
     await form.submit();
     await form.untilDone();
@@ -38,7 +38,7 @@ for (const [blueprint, route] of [
 
     await form.load(name);
     if (instance) await form.pick('Machine type', 'e2-med', /^e2-medium/);
-    else await page.getByRole('checkbox', { name: 'Versioning' }).check();
+    else await page.getByRole('radio', { name: 'Yes' }).first().check();
     await form.review();
     await form.submit();
     await form.untilDone();

@@ -111,7 +111,12 @@ test('the card and the form warn of a resource that a tool manages', async ({
 }) => {
   const declared = await page.request.put(`${sandbox.info.api_url}/v1/resources/${name}`, {
     headers: { Authorization: `Bearer ${sandbox.info.tokens['team-a']}` },
-    data: { blueprint: 'aws-s3-bucket', region: 'eu-west-1', owner: 'team-a', managed_by: 'pulumi' },
+    data: {
+      blueprint: 'aws-s3-bucket',
+      region: 'eu-west-1',
+      owner: 'team-a',
+      managed_by: 'pulumi',
+    },
   });
   await sandbox.untilRun((await declared.json()).run, 'succeeded');
   const form = new Form(page, 'aws-s3-bucket');
@@ -120,6 +125,6 @@ test('the card and the form warn of a resource that a tool manages', async ({
 
   await portal.openEntity(name);
   await expectLegible(portal.card, () => expect(portal.card).toContainText('Managed by pulumi'));
-  await portal.button('No longer so').click();
+  await portal.button('Manage here instead').click();
   await expect(portal.card).not.toContainText('Managed by');
 });

@@ -44,7 +44,7 @@ export function DriftNotice(props: ResourceProps) {
         description={
           props.resource.concealed
             ? 'The details are private to the owner.'
-            : `Each line goes from what Rigger applied to what ${resource.cloud ?? 'AWS'} has now.`
+            : `Each line goes from what Rigger applied to what ${props.resource.cloud ?? 'AWS'} has now.`
         }
       />
       <ChangeList changes={drift.changes ?? []} />

@@ -20,7 +20,7 @@ export function ManagedNotice(props: ResourceProps) {
         description="Make changes there. It may undo one that is made here, or create the resource again."
         customActions={
           <ActionButton denied={denied?.settings} isPending={busy} onPress={forget}>
-            No longer so
+            Manage here instead
           </ActionButton>
         }
       />
