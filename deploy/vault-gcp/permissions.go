@@ -10,7 +10,7 @@ import (
 var text []byte
 
 // Read is what both service accounts may do, and Write what the one that applies may do as well.
-var Read, Write = func() ([]string, []string) {
+var Read, Write = func() ([]string, []string) { //nolint:revive // One reading of the file gives both.
 	var permissions struct{ Read, Write []string }
 	if err := json.Unmarshal(text, &permissions); err != nil {
 		panic(err)

@@ -78,7 +78,7 @@ func discovery(t *testing.T) map[string]*document {
 func (d *document) holds(t *testing.T, at string, s *schema, value any) {
 	require.NotNil(t, s, "%s is not in the document", at)
 	s = cmp.Or(d.Schemas[s.Ref], s)
-	kind := ""
+	var kind string
 	switch value := value.(type) {
 	case object:
 		for key, inner := range value {

@@ -46,7 +46,7 @@ func New(objects func() (*url.URL, error)) (*Front, error) {
 	f := &Front{
 		Objects: objects, buckets: map[string]object{}, instances: map[string]object{}, disks: map[string]object{}, operations: map[string]object{},
 	}
-	return f, f.identities.init()
+	return f, f.init()
 }
 
 // endpoint is one method of Google's. Method and Path are as its discovery document has them.
