@@ -46,6 +46,7 @@ func (g *game) person(owner, kind string, what any, do func(resource.Caller) err
 		team = pick(g, teams...)
 	}
 	text, _ := json.Marshal(what)
+	g.counts["asked: "+kind]++
 	g.tell("%s: %s %s", login(team), kind, text)
 	g.within(func() {
 		err := do(developer(team))
@@ -65,6 +66,8 @@ func (g *game) submit(owner, kind string, order service.Order) {
 		order.Key = fmt.Sprint("key-", len(g.story))
 	}
 	g.person(owner, kind, order.Request, func(by resource.Caller) error {
+		// Only an administrator adopts.
+		by.Admin = order.Action == resource.Adopt && by.Is(owner)
 		keeper := g.forge.Keeper(g.Service, quiet)
 		first, err := keeper.Submit(g.ctx, by, order)
 		if err == nil && order.Declared == nil && g.IntN(6) == 0 {
@@ -88,7 +91,7 @@ func (g *game) create(name string) {
 		Blueprint: map[bool]string{true: "network", false: "aws-ec2"}[isNetwork(name)], Inputs: g.inputs(name), Preview: g.IntN(8) == 0,
 	}
 	kind := "create"
-	if isNetwork(name) && g.IntN(4) == 0 {
+	if isNetwork(name) && g.IntN(3) == 0 {
 		tags := map[string]any{"Name": name}
 		vpc := g.cloud.Add(accounts[request.Environment], "aws_vpc", map[string]any{"tags": tags, "tags_all": tags})
 		request.Action, request.Inputs, request.Imports, kind = resource.Adopt, map[string]any{"subnets": 0.0}, map[string]string{"aws_vpc.this": vpc.ID}, "adopt"

@@ -59,7 +59,11 @@ func TestSimulation(t *testing.T) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		t.Logf("%6d %s", counts[name], name)
+		if kind, asked := strings.CutPrefix(name, "asked: "); !asked {
+			t.Logf("%6d %s", counts[name], name)
+		} else if counts[name] >= 100 && counts["accepted: "+kind] == 0 {
+			t.Errorf("Every %s was refused, so none was put to the test.", kind)
+		}
 	}
 }
 
