@@ -35,10 +35,6 @@ func publicModule(ctx context.Context, s *session) ([]row, error) {
 		return nil, err
 	}
 	defer r.Close()
-	engine, err := r.baselineEngine(ctx)
-	if err != nil {
-		return nil, err
-	}
 	dir, err := os.MkdirTemp(s.dir, "blueprint-")
 	if err != nil {
 		return nil, err
@@ -49,7 +45,8 @@ func publicModule(ctx context.Context, s *session) ([]row, error) {
 	if err := r.command(ctx, "blueprint", "publish", dir); err != nil {
 		return nil, err
 	}
-	job, err := r.layOut(engine, map[string][]byte{
+	// OpenTofu would look for the module's provider under its own registry, which the mirror lacks.
+	job, err := r.layOut("terraform", map[string][]byte{
 		"main.tf": fmt.Appendf(nil, vpcCall, *vpcSource), "provider.tf": fmt.Appendf(nil, providerBlock, region, sandbox.AccountID, "plain", owner),
 	})
 	if err != nil {

@@ -3,10 +3,14 @@ package terraform
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
+
+// spareLife is how long a spare waits. Its provider holds over 100 MB, which an idle worker should not.
+const spareLife = time.Minute
 
 // spare is an empty workspace whose provider has started, for the next run. It has no credentials until a run has it,
 // and serves that run alone.
@@ -53,6 +57,13 @@ func (e *Engine) refill(own cloud.Provider, program string) {
 		return
 	}
 	s.workspace = w
+	time.AfterFunc(spareLife, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.workspace == w {
+			s.workspace, _ = nil, w.Close()
+		}
+	})
 }
 
 // workspaceFor returns the spare if it suits a run, and else a new workspace.
