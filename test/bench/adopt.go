@@ -56,7 +56,7 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 	if err != nil {
 		return nil, err
 	}
-	scanned, err := r.measure(func() error { return r.command(ctx, "discover") })
+	scanned, err := r.measure(1, func() error { return r.command(ctx, "discover") })
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 	}
 
 	rest := 2 * (each - sample - 1)
-	bulk, err := r.measure(func() error {
+	bulk, err := r.measure(rest, func() error {
 		return r.command(ctx, "adopt", "--all", "--owner-tag", "Team", "--owner", owner)
 	})
 	if err != nil {
@@ -142,7 +142,7 @@ func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) (_ 
 		request := next()
 		request.Inputs = nil
 		var run *client.Run
-		spent, err := r.measure(func() error {
+		spent, err := r.measure(1, func() error {
 			accepted, err := r.admin.Submit(ctx, request)
 			if err == nil {
 				run, err = r.await(ctx, accepted.Run.ID)

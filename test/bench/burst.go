@@ -24,7 +24,7 @@ func init() { benchmarks["burst"] = burst }
 // burst times thirty creates. Each side has a fresh moto.
 func burst(ctx context.Context, s *session) ([]row, error) {
 	count := s.size(30, 4)
-	rigger, _, err := timeBurst(ctx, s, func(ctx context.Context, r *rig, jobs *errgroup.Group) {
+	rigger, _, err := timeBurst(ctx, s, count, func(ctx context.Context, r *rig, jobs *errgroup.Group) {
 		for i := range count {
 			jobs.Go(func() error {
 				_, err := r.do(ctx, instance(fmt.Sprint("rigger-", i)))
@@ -36,7 +36,7 @@ func burst(ctx context.Context, s *session) ([]row, error) {
 		return nil, err
 	}
 	limit := max(*baselineJobs, 1)
-	baseline, floor, err := timeBurst(ctx, s, func(ctx context.Context, r *rig, jobs *errgroup.Group) {
+	baseline, floor, err := timeBurst(ctx, s, count, func(ctx context.Context, r *rig, jobs *errgroup.Group) {
 		jobs.SetLimit(limit)
 		for i := range count {
 			if i > 0 && i < limit {
@@ -59,7 +59,7 @@ func burst(ctx context.Context, s *session) ([]row, error) {
 
 // timeBurst returns how long the jobs took, and how long their work would have taken with every core busy throughout.
 // No other concurrency can beat the second figure.
-func timeBurst(ctx context.Context, s *session, launch func(context.Context, *rig, *errgroup.Group)) (wall, floor time.Duration, err error) {
+func timeBurst(ctx context.Context, s *session, count int, launch func(context.Context, *rig, *errgroup.Group)) (wall, floor time.Duration, err error) {
 	r, err := s.start(ctx, sandbox.Options{})
 	if err != nil {
 		return 0, 0, err
@@ -73,7 +73,7 @@ func timeBurst(ctx context.Context, s *session, launch func(context.Context, *ri
 	}
 	jobs, ctx := errgroup.WithContext(ctx)
 	before := cpuTime(self)
-	spent, err := r.measure(func() error {
+	spent, err := r.measure(count, func() error {
 		launch(ctx, r, jobs)
 		return jobs.Wait()
 	})

@@ -34,7 +34,7 @@ func create(ctx context.Context, s *session) ([]row, error) {
 	theirs := map[string][]cost{}
 	for i := range s.size(3, 1) {
 		var run *client.Run
-		spent, err := r.measure(func() (err error) {
+		spent, err := r.measure(1, func() (err error) {
 			run, err = r.do(ctx, instance(fmt.Sprint("rigger-", i)))
 			return err
 		})

@@ -20,6 +20,7 @@ const (
 
 	samplePause = 10 * time.Millisecond
 	idleWindow  = 3 * time.Second
+	spareLife   = time.Minute
 )
 
 func init() { benchmarks["memory"] = memory }
@@ -55,11 +56,18 @@ func memory(ctx context.Context, s *session) ([]row, error) {
 		return rows, err
 	}
 	growth := float64(late) / float64(early)
+	api := r.API.PID()
+	spare := privateMemory(descendants(worker)...)
+	time.Sleep(spareLife)
+	atRest := privateMemory(append(descendants(worker), api, worker)...)
 	return append(rows,
 		row{measure: fmt.Sprintf("Private memory of the idle API and worker after %d runs", total), rigger: megabytes(late),
 			target: "at most " + megabytes(idleLimit), met: late <= idleLimit},
 		row{fmt.Sprintf("The same, against that after %d runs", total/10), megabytes(late), megabytes(early),
 			fmt.Sprintf("%.2f times", growth), fmt.Sprintf("flat: at most %g", flatLimit), growth <= flatLimit},
+		row{measure: "Private memory of the spare provider, which waits for a minute", rigger: megabytes(spare)},
+		row{measure: "Private memory of the API, the worker and its children after that minute", rigger: megabytes(atRest),
+			target: "at most " + megabytes(idleLimit), met: atRest <= idleLimit},
 	), nil
 }
 
@@ -80,7 +88,7 @@ func (r *rig) idleAfter(ctx context.Context, runs int) (int64, error) {
 	}
 	api, worker := r.API.PID(), r.Worker.PID()
 	log.Printf("After %d more runs the API holds %s, and the worker %s", runs, megabytes(privateMemory(api)), megabytes(privateMemory(worker)))
-	return peak(func() int64 { return privateMemory(append(descendants(worker), api, worker)...) }, func() error {
+	return peak(func() int64 { return privateMemory(api, worker) }, func() error {
 		time.Sleep(idleWindow)
 		return nil
 	})

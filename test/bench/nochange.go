@@ -43,7 +43,7 @@ func (r *rig) compareNoChange(ctx context.Context, measure string, request clien
 	var ours, theirs []cost
 	for range r.session.size(5, 2) {
 		var run *client.Run
-		spent, err := r.measure(func() (err error) {
+		spent, err := r.measure(1, func() (err error) {
 			run, err = r.do(ctx, request)
 			return err
 		})

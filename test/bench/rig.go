@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"time"
@@ -89,7 +90,10 @@ func (r *rig) await(ctx context.Context, runID string) (*client.Run, error) {
 }
 
 // measure returns how long work took, and the CPU that the API, the worker, Terraform and the provider used meanwhile.
-func (r *rig) measure(work func() error) (cost, error) {
+// It logs where the CPU of each of n jobs went.
+func (r *rig) measure(n int, work func() error) (cost, error) {
+	earlier := r.profile()
+	defer func() { log.Printf("CPU of each: %s", r.profile().since(earlier, n)) }()
 	before, began := cpuTime(r.API.PID(), r.Worker.PID()), time.Now()
 	err := work()
 	wall := time.Since(began)
