@@ -27,6 +27,14 @@ func (b *Blueprint) Layout(inputs map[string]any, reserved Reserved) map[string]
 	return files
 }
 
+// CodeOf returns the files of a Layout that are the same for every resource.
+func CodeOf(layout map[string][]byte) map[string][]byte {
+	code := maps.Clone(layout)
+	delete(code, TFVarsFile)
+	delete(code, presetsFile)
+	return code
+}
+
 // fill replaces the placeholders in a value of the manifest.
 func (r Reserved) fill(value any) any {
 	switch value := value.(type) {

@@ -22,16 +22,19 @@ func StartEarly(ctx context.Context, launch Launch) (*Early, error) {
 
 // take returns the process if it is just what launch would start. Either way, e is spent.
 func (e *Early) take(launch Launch) *process {
-	if e == nil || e.process == nil {
+	if e == nil || e.process == nil || e.process.ended() || e.launch.Program != launch.Program || !maps.Equal(e.launch.Env, launch.Env) {
+		e.Stop()
 		return nil
 	}
 	p := e.process
-	if e.process = nil; p.ended() || e.launch.Program != launch.Program || !maps.Equal(e.launch.Env, launch.Env) {
-		p.stop()
-		return nil
-	}
+	e.process = nil
 	return p
 }
 
 // Stop ends a provider that was never taken.
-func (e *Early) Stop() { e.take(Launch{}) }
+func (e *Early) Stop() {
+	if e != nil && e.process != nil {
+		e.process.stop()
+		e.process = nil
+	}
+}

@@ -99,8 +99,11 @@ func begin(ctx context.Context, launch Launch) (*process, error) {
 	p := &process{cmd: cmd, exited: make(chan struct{}), greeted: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
+		patience := time.AfterFunc(startTimeout, func() { _ = cmd.Process.Kill() })
 		line, _ := bufio.NewReader(stdout).ReadString('\n')
-		p.failure = p.connect(line)
+		if p.failure = errors.New("it did not answer"); patience.Stop() {
+			p.failure = p.connect(line)
+		}
 		close(p.greeted)
 		_, _ = io.Copy(io.Discard, stdout)
 		_ = cmd.Wait()
@@ -115,8 +118,6 @@ func (p *process) await(ctx context.Context) (err error) {
 		err = p.failure
 	case <-ctx.Done():
 		err = ctx.Err()
-	case <-time.After(startTimeout):
-		err = errors.New("it did not answer")
 	}
 	if err != nil {
 		return fmt.Errorf("starting the provider: %w", err)

@@ -12,7 +12,7 @@ func (w *Workspace) Ignore(address, path string) error {
 	ignore := map[string][]string{}
 	maps.Copy(ignore, w.options.IgnoreChanges)
 	ignore[address] = append(slices.Clone(ignore[address]), path)
-	overrides, err := overrideBlocks(w.module, ignore)
+	overrides, err := overrideBlocks(w.module.Setup, ignore)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/worker/internal/provider"
@@ -25,9 +26,12 @@ type Engine struct {
 	// bypass leaves it to the program to start providers, with no proxy.
 	bypass bool
 	cache  *provider.Cache
-	// inits has what init wrote, by Workspace.initKey.
-	inits sync.Map
-	spare spare
+	// known has the modules that ran last, by their digest.
+	known *lru.Cache[string, *code]
+	// drivers has the idle ones, and linkDir the links of the others.
+	drivers chan *driver
+	linkDir string
+	spare   spare
 }
 
 // NewEngine finds or installs the program, and clears away what dead workers left, except for their Orphans.
@@ -41,6 +45,11 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 		workDir:  filepath.Join(dataDir, "work"),
 		bypass:   settings.DisableFastPath,
 		cache:    provider.NewCache(filepath.Join(dataDir, "providers")),
+		drivers:  make(chan *driver, maxIdleDrivers),
+		linkDir:  filepath.Join(dataDir, "links"),
+	}
+	if e.known, err = lru.New[string, *code](maxKnownCode); err != nil {
+		return nil, err
 	}
 	if settings.Name == openTofu {
 		e.registry = "registry.opentofu.org"
@@ -54,7 +63,7 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 	if _, err := os.ReadDir(e.mirror); err != nil {
 		return nil, fmt.Errorf("reading engine.plugin_dir: %w", err)
 	}
-	if err := os.MkdirAll(e.workDir, 0o700); err != nil {
+	if err := errors.Join(os.MkdirAll(e.workDir, 0o700), os.MkdirAll(e.linkDir, 0o700)); err != nil {
 		return nil, fmt.Errorf("creating engine.data_dir: %w", err)
 	}
 	if e.program, err = findProgram(ctx, settings, filepath.Join(dataDir, "terraform"), hashiCorpKey); err != nil {
@@ -63,6 +72,7 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 	if _, err := e.Orphans(); err != nil {
 		return nil, err
 	}
+	e.dropDeadLinks()
 	return e, nil
 }
 

@@ -30,13 +30,19 @@ func (w *Workspace) environment() map[string]string {
 	}
 	maps.Copy(env, w.options.Provider.Environment)
 	maps.Copy(env, w.credentials)
-	if w.fast {
-		// Without the whole schema the heaps are small, and collecting them less often costs little memory.
-		env["GOGC"] = "400"
-	}
 	for _, name := range inherited {
 		env[name] = os.Getenv(name)
 	}
 	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
 	return env
+}
+
+// setEnvironment gives Terraform its own.
+func (w *Workspace) setEnvironment() error {
+	env := w.environment()
+	if w.fast {
+		// Without the whole schema its heap is small, and collecting it less often costs little memory. A provider's is not.
+		env["GOGC"] = "400"
+	}
+	return w.tf.SetEnv(env)
 }

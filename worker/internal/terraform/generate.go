@@ -27,7 +27,7 @@ const (
 )
 
 func (w *Workspace) writeModule(ctx context.Context) error {
-	overrides, err := overrideBlocks(w.module, w.options.IgnoreChanges)
+	overrides, err := overrideBlocks(w.module.Setup, w.options.IgnoreChanges)
 	if err != nil {
 		return err
 	}

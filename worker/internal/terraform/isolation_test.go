@@ -3,7 +3,9 @@ package terraform
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
+	"github.com/rigger/rigger/internal/blueprint"
 	amazon "github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
@@ -140,7 +143,7 @@ func TestARememberedInitHoldsNothingOfItsRun(t *testing.T) {
 	f := newFixture(t, "group")
 	w := f.open()
 	f.plan(w, PlanOptions{})
-	written, known := w.engine.inits.Load(w.initKey())
+	written, known := w.module.inits.Load(w.initKey())
 	require.True(t, known)
 	for _, content := range written.(map[string][]byte) {
 		require.NotContains(t, string(content), w.options.Backend.Address)
@@ -184,4 +187,31 @@ func TestASpareProviderServesOneRun(t *testing.T) {
 	f.plan(spare, PlanOptions{})
 	require.NoError(t, spare.Apply(t.Context()))
 	require.NotSame(t, spare, open())
+}
+
+func TestWorkspacesShareADriverAndKnownCodeButNoValue(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "group")
+	first := f.open()
+	engine := first.engine
+	f.plan(first, PlanOptions{})
+	require.NoError(t, first.Close())
+
+	options := first.options
+	options.Files = maps.Clone(options.Files)
+	options.Files[blueprint.TFVarsFile] = []byte(`name = "another"`)
+	next, err := engine.Open(t.Context(), options)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, next.Close()) }()
+	require.Same(t, first.tf, next.tf)
+	require.Same(t, first.module, next.module)
+	require.NotEqual(t, first.dir, next.dir)
+	next.UseCredentials(first.credentials)
+	require.Equal(t, "another", f.plan(next, PlanOptions{}).Raw.Variables["name"].Value)
+
+	dead := filepath.Join(engine.linkDir, "of-a-dead-worker")
+	require.NoError(t, os.Symlink(first.dir.module(), dead))
+	engine.dropDeadLinks()
+	require.NoFileExists(t, dead)
+	require.FileExists(t, next.tf.link)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -54,7 +55,7 @@ func (w *Workspace) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return errors.Join(w.tf.SetEnv(w.environment()), w.startProviders(ctx))
+	return errors.Join(w.setEnvironment(), w.startProviders(ctx))
 }
 
 func (w *Workspace) initialize(ctx context.Context) error {
@@ -69,7 +70,7 @@ func (w *Workspace) initialize(ctx context.Context) error {
 			w.leaveFastPath(err.Error())
 		}
 	}
-	if err := w.tf.SetEnv(w.environment()); err != nil {
+	if err := w.setEnvironment(); err != nil {
 		return err
 	}
 	if w.engine.bypass {
@@ -111,7 +112,7 @@ func (w *Workspace) trim(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	schema, err := w.engine.cache.Schema(ctx, w.launch(program), append(w.module.Types, w.options.StateTypes...))
+	schema, err := w.engine.cache.Schema(ctx, w.launch(program), slices.Concat(w.module.Types, w.options.StateTypes))
 	if err == nil {
 		w.stopProviders()
 		w.providers[source] = &proxied{program: program, schema: schema}

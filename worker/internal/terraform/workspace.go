@@ -10,9 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hashicorp/terraform-exec/tfexec"
-
-	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
@@ -65,8 +62,8 @@ type Workspace struct {
 	options Options
 	dir     directory
 	unlock  func()
-	tf      *tfexec.Terraform
-	module  *blueprint.Setup
+	tf      *driver
+	module  *code
 	journal *journal
 	replies *replyWatcher
 	scribe  *scribe
@@ -90,7 +87,7 @@ type Workspace struct {
 
 // Open writes a workspace. It starts no process: the first command initializes the directory.
 func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) {
-	mod, err := readSetup(options.Files, options.Provider.Dialect)
+	mod, err := e.read(options.Files, options.Provider.Dialect)
 	if err != nil {
 		return nil, err
 	}
@@ -142,10 +139,8 @@ func (w *Workspace) furnish(ctx context.Context) (err error) {
 		}
 		w.journal.hide(w.keyring.authorization)
 	}
-	if w.tf, err = tfexec.NewTerraform(w.dir.module(), w.engine.program); err != nil {
-		return err
-	}
-	return w.tf.SetWaitDelay(interruptGrace)
+	w.tf, err = w.engine.driverFor(w.dir.module())
+	return err
 }
 
 // UseCredentials sets the variables that carry the keys for the commands that follow. A provider that has them in
@@ -205,6 +200,9 @@ func (w *Workspace) release() error {
 	}
 	if w.keyring != nil {
 		_ = w.keyring.Close()
+	}
+	if w.tf != nil {
+		w.engine.park(w.tf)
 	}
 	return w.dir.clear()
 }
