@@ -27,19 +27,26 @@ var caseless = []string{"repository", "repository_owner", "project_path", "names
 
 // Verifier is safe for concurrent use.
 type Verifier struct {
-	mappings []config.Workload
+	mappings []mapping
 	// issuers are the configured ones. A token chooses among them, never an address to fetch from.
 	issuers map[string]*issuer
 }
 
+// mapping is an entry of the configuration, with its claims' patterns compiled.
+type mapping struct {
+	config.Workload
+	wanted map[string]*regexp.Regexp
+}
+
 // NewVerifier calls no issuer until one of its tokens comes.
-func NewVerifier(mappings []config.Workload) (*Verifier, error) {
-	v := &Verifier{mappings: mappings, issuers: map[string]*issuer{}}
-	for _, mapping := range mappings {
+func NewVerifier(entries []config.Workload) (*Verifier, error) {
+	v := &Verifier{issuers: map[string]*issuer{}}
+	for _, entry := range entries {
 		var err error
-		if v.issuers[mapping.Issuer], err = newIssuer(mapping); err != nil {
-			return nil, fmt.Errorf("the oidc entry %s: %w", mapping.Name, err)
+		if v.issuers[entry.Issuer], err = newIssuer(entry); err != nil {
+			return nil, fmt.Errorf("the oidc entry %s: %w", entry.Name, err)
 		}
+		v.mappings = append(v.mappings, mapping{entry, compile(entry.Claims)})
 	}
 	return v, nil
 }
@@ -72,7 +79,7 @@ func (v *Verifier) Verify(ctx context.Context, token string) (resource.Caller, e
 		return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated, "The OIDC token is not signed by %s, is not valid yet, or has no subject.", from.url)
 	}
 	for _, mapping := range v.mappings {
-		if mapping.Issuer == from.url && slices.Contains(verified.Audience, mapping.Audience) && holds(mapping.Claims, claims) {
+		if mapping.Issuer == from.url && slices.Contains(verified.Audience, mapping.Audience) && holds(mapping.wanted, claims) {
 			return resource.Caller{
 				User: "user:oidc/" + mapping.Name, Groups: []string{mapping.Owner}, Via: "oidc", Until: &verified.Expiry,
 				Subject: verified.Subject, Environments: mapping.Environments,
@@ -91,8 +98,23 @@ func (v *Verifier) Check(ctx context.Context) (err error) {
 	return err
 }
 
-func holds(wanted map[string][]string, claims map[string]any) bool {
-	for name, patterns := range wanted {
+// compile gives each claim one expression, which matches if any of its patterns does.
+func compile(claims map[string][]string) map[string]*regexp.Regexp {
+	wanted := map[string]*regexp.Regexp{}
+	for name, patterns := range claims {
+		// The first choice matches nothing, so neither does a claim without patterns.
+		choices := []string{`[^\s\S]`}
+		for _, pattern := range patterns {
+			choices = append(choices, strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*"))
+		}
+		flags := map[bool]string{true: "i"}[slices.Contains(caseless, name)]
+		wanted[name] = regexp.MustCompile("^(?" + flags + ":" + strings.Join(choices, "|") + ")$")
+	}
+	return wanted
+}
+
+func holds(wanted map[string]*regexp.Regexp, claims map[string]any) bool {
+	for name, pattern := range wanted {
 		var value string
 		switch claim := claims[name].(type) {
 		case string:
@@ -104,10 +126,7 @@ func holds(wanted map[string][]string, claims map[string]any) bool {
 		default:
 			return false
 		}
-		flags := map[bool]string{true: "(?i)"}[slices.Contains(caseless, name)]
-		if !slices.ContainsFunc(patterns, func(pattern string) bool {
-			return regexp.MustCompile(flags + "^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$").MatchString(value)
-		}) {
+		if !pattern.MatchString(value) {
 			return false
 		}
 	}
