@@ -18,8 +18,9 @@ type Vendor struct {
 	// Providers take a run's credentials. Rigger configures the first, and a module may give them only Harmless arguments.
 	Providers, Harmless []string
 	AccountNoun         string `yaml:"account_noun"`
-	// AccountArgument ties the provider to an account. Where objects name theirs in AccountAttribute, it is a single id.
+	// AccountArgument ties the provider to an account. Objects name theirs in AccountAttribute, if anywhere.
 	AccountArgument  string `yaml:"account_argument"`
+	AccountInList    bool   `yaml:"account_in_list"`
 	AccountAttribute string `yaml:"account_attribute"`
 	// HomeRegion is in every account, and lends its prices to the regions that have none.
 	HomeRegion string `yaml:"home_region"`

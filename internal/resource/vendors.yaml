@@ -6,6 +6,7 @@
   harmless: [alias, region, default_tags, max_retries, retry_mode, version, skip_metadata_api_check, user_agent]
   account_noun: account
   account_argument: allowed_account_ids
+  account_in_list: true
   home_region: us-east-1
   region_pattern: ^[a-z]{2,4}(-gov|-de)?-(central|(north|south)(east|west)?|east|west)-\d$
   region_attributes: [region]

@@ -153,7 +153,7 @@ func (s *Service) vendorFor(ctx context.Context, q store.Queries, scope resource
 		vendor = there
 	}
 	// A region of no cloud is for the guardrails to refuse, which name the nearest.
-	if vendor == there || !there.RegionPattern.MatchString(order.Region) && vendor == resource.Vendors[0] {
+	if vendor == there {
 		return vendor, nil
 	}
 	refusal := resource.Invalid("region", "%s is for %s, which has no region %.80q.", subject, vendor.Name, order.Region)

@@ -43,10 +43,12 @@ func providerBlock(res *resource.Resource) (*hclwrite.File, *hclwrite.Body) {
 	file, vendor := hclwrite.NewEmptyFile(), res.Vendor()
 	provider := file.Body().AppendNewBlock("provider", []string{vendor.Provider()}).Body()
 	provider.SetAttributeValue("region", cty.StringVal(res.Region))
-	if account := cty.StringVal(res.AccountID); vendor.AccountAttribute != "" {
+	account := cty.StringVal(res.AccountID)
+	if vendor.AccountInList {
+		account = cty.ListVal([]cty.Value{account})
+	}
+	if res.AccountID != "" {
 		provider.SetAttributeValue(vendor.AccountArgument, account)
-	} else if res.AccountID != "" {
-		provider.SetAttributeValue(vendor.AccountArgument, cty.ListVal([]cty.Value{account}))
 	}
 	return file, provider
 }
