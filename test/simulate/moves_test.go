@@ -24,12 +24,13 @@ func (g *game) move(seed uint32) {
 	g.Rand = rand.New(rand.NewPCG(uint64(seed), 0))
 	g.wait(time.Second)
 	switch res := g.live(subjectOf(seed)); {
+	case (res == nil || res.Environment == "prod" && res.ActiveRunID == "") && g.IntN(2) == 0 && g.promote(subjectOf(seed)):
 	case res == nil:
 		g.create(subjectOf(seed))
 	case res.ActiveRunID != "" && g.IntN(8) > 0:
 		g.decide(res)
 	default:
-		pick(g, g.change, g.change, g.change, g.change, g.change, g.act, g.act, g.act, g.declare, g.promote, g.pull, g.byHand, g.decideDrift, g.retry, g.passTime)(res)
+		pick(g, g.change, g.change, g.change, g.change, g.change, g.act, g.act, g.act, g.declare, g.pull, g.byHand, g.decideDrift, g.retry, g.passTime)(res)
 	}
 	for range pick(g, 0, 3, 4, 6) {
 		if g.record(); !g.work() {
@@ -139,15 +140,18 @@ func (g *game) declare(res *resource.Resource) {
 	g.submit(res.Owner, "declare", service.Order{Request: request, Declared: &resource.Declaration{ManagedBy: "terraform", IfMatch: res.ETag()}})
 }
 
-func (g *game) promote(res *resource.Resource) {
-	name := pick(g, names...)
-	if isNetwork(name) == isNetwork(res.Name) {
-		owner := res.Owner
-		if target := g.live(name); target != nil {
-			owner = target.Owner
+// promote takes a resource in dev to a name in prod, which may be free, and reports whether there was one to take.
+func (g *game) promote(name string) bool {
+	target := g.live(name)
+	for _, from := range names {
+		source := g.live(from)
+		if source == nil || source.Environment != "dev" || !source.Applied || isNetwork(from) != isNetwork(name) || target != nil && target.Owner != source.Owner {
+			continue
 		}
-		g.submit(owner, "promote", service.Order{Request: resource.Request{Action: resource.Promote, Name: name, From: res.Name, Environment: "prod"}})
+		g.submit(source.Owner, "promote", service.Order{Request: resource.Request{Action: resource.Promote, Name: name, From: from, Environment: "prod"}})
+		return true
 	}
+	return false
 }
 
 func (g *game) retry(res *resource.Resource) {
