@@ -38,6 +38,9 @@ type job struct {
 	cloud   cloud.Cloud
 	dialect *cloud.Dialect
 
+	// ahead is set while the run is not known to have its repository.
+	ahead bool
+
 	blueprint *blueprint.Blueprint
 	state     *stateKeeper
 	backend   terraform.Backend
@@ -68,7 +71,7 @@ type job struct {
 func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 	run := attempt.Run
 	j := &job{
-		worker: w, attempt: attempt, run: run, tenure: w.keepLease(attempt, asked),
+		worker: w, attempt: attempt, run: run, tenure: w.keepLease(attempt, asked), ahead: run.AwaitsRepository(attempt.Resource),
 		log: w.log.With("run_id", run.ID, "resource", run.ResourceName, "action", run.Action, "attempt", run.Attempt),
 	}
 	defer j.tenure.release()
@@ -89,6 +92,9 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 	defer span.End()
 
 	err := j.fallBack(j.takeSteps(span))
+	if resource.IsFinal(err) {
+		err = cmp.Or(j.awaitRepository(j.tenure.wanted), err)
+	}
 	if j.state != nil {
 		err = errors.Join(err, j.state.secure(j.workspace))
 	}
@@ -194,7 +200,7 @@ func (j *job) conclude(err error) (outcome string) {
 
 // failsWith reports whether an error ends the run, and not just the attempt.
 func (j *job) failsWith(err error) bool {
-	return err != nil && (resource.IsFinal(err) || j.outOfPatience() && !errors.Is(err, errShutdown))
+	return err != nil && !j.ahead && (resource.IsFinal(err) || j.outOfPatience() && !errors.Is(err, errShutdown))
 }
 
 func (j *job) outOfPatience() bool {

@@ -90,6 +90,9 @@ func (j *job) planWith(ctx context.Context, adapt func(context.Context) error) (
 
 // check holds the plan against the guardrails, and stops the run if a person must decide.
 func (j *job) check(ctx context.Context) error {
+	if err := j.awaitRepository(ctx); err != nil {
+		return err
+	}
 	plan, err := j.forTheGate(ctx)
 	if err != nil {
 		return err

@@ -84,6 +84,11 @@ func (r *Run) Held() bool {
 	return r.Status == RunPlanning || r.Status == RunApplying
 }
 
+// AwaitsRepository reports whether the run is a create whose repository is not ready, so that it may plan at most.
+func (r *Run) AwaitsRepository(res *Resource) bool {
+	return r.Action.Creates() && res.RepoURL == ""
+}
+
 // Hold makes the run wait for a person.
 func (r *Run) Hold(approval Approval, now time.Time) error {
 	if err := r.move(RunWaiting, now); err != nil {

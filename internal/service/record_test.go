@@ -264,3 +264,19 @@ func TestAnOvertakenDestroyIsNotRetried(t *testing.T) {
 	_, err = w.retry(devB, run)
 	require.ErrorContains(t, err, "has been changed since")
 }
+
+func TestARefusedFirstCommitEndsACreateThatIsPlanning(t *testing.T) {
+	w := newWorld(t)
+	queued, err := w.Submit(t.Context(), devA, service.Order{Request: onWeb(creation("", teamA, "t3.nano"))})
+	require.NoError(t, err)
+	attempt, err := w.Claim(t.Context())
+	require.NoError(t, err)
+	require.Nil(t, attempt, "the forge has not made the repository")
+
+	require.NoError(t, w.Store.GiveHeadStart(t.Context(), queued.Run.ID))
+	attempt, err = w.Claim(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, w.RepositoryRefused(t.Context(), queued.Run.ID, resource.Errorf(resource.CodeForbidden, "A ruleset forbids the push.")))
+	require.ErrorIs(t, attempt.BeginApply(t.Context(), true), store.ErrLeaseLost)
+	require.Equal(t, resource.Destroyed, w.get(queued.Resource.Name).Status, "the name is free again")
+}

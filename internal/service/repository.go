@@ -28,16 +28,25 @@ func (s *Service) RepositoryReady(ctx context.Context, resourceID string, repo r
 func (s *Service) RepositoryRefused(ctx context.Context, runID string, cause *resource.Error) error {
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		res, run, err := tx.LockRun(ctx, runID)
-		if errors.Is(err, store.ErrNotFound) || err == nil && run.Status != resource.RunQueued {
+		if errors.Is(err, store.ErrNotFound) || err == nil && (res.RepoURL != "" || run.Status.Finished()) {
 			return nil
 		} else if err != nil {
 			return err
 		}
+		forgetHeadStart(res, run)
 		if err := run.Finish(resource.RunFailed, cause, Now()); err != nil {
 			return err
 		}
 		return s.save(ctx, tx, res, run)
 	})
+}
+
+// forgetHeadStart makes a create that is still without its repository one that has not started. Its name is then free if it
+// fails, and its time for retries has not begun to run.
+func forgetHeadStart(res *resource.Resource, run *resource.Run) {
+	if run.AwaitsRepository(res) {
+		run.StartedAt = nil
+	}
 }
 
 // RepositoryDiffers notes which managed files are not as Rigger wrote them.

@@ -21,11 +21,11 @@ type Lease struct {
 const leaseHeld = `id = $1 AND attempt = $2 AND status IN ('planning', 'applying')`
 
 // claimable matches the runs that a worker may take: queued ones, and those whose lease ran out. A create waits for its
-// repository, so that nothing is spent on a resource that cannot be recorded.
+// repository, so that nothing is spent on a resource that cannot be recorded. Given a head start, it makes one attempt before.
 const claimable = `
 	FROM runs JOIN resources ON resources.id = runs.resource_id
 	WHERE runs.finished_at IS NULL AND runs.status <> 'awaiting_approval' AND runs.free_at <= now()
-	  AND (resources.repo_url <> '' OR runs.action NOT IN ('apply', 'adopt'))`
+	  AND (resources.repo_url <> '' OR runs.action NOT IN ('apply', 'adopt') OR runs.status <> 'queued' OR runs.head_start AND runs.attempt = 0)`
 
 // LockNextRun picks the run to work on next. Requests go before background runs, and owners with the fewest runs in
 // progress go first, so that one team's burst cannot starve another.
@@ -58,6 +58,16 @@ func (t *Tx) LockNextRun(ctx context.Context) (*resource.Resource, *resource.Run
 			return res, run, err
 		}
 	}
+}
+
+// GiveHeadStart lets a create plan while its repository gets its first commit.
+func (s *Store) GiveHeadStart(ctx context.Context, runID string) error {
+	return s.InTx(ctx, func(tx *Tx) error {
+		if err := tx.exec(ctx, `UPDATE runs SET head_start = true WHERE id = $1`, runID); err != nil {
+			return err
+		}
+		return tx.Enqueue(ctx, RunJob{})
+	})
 }
 
 // FreeAfter sets how long from now no worker may claim a locked run.

@@ -40,6 +40,9 @@ func (a *attempt) Handle(_ context.Context, record slog.Record) error {
 	record.Attrs(func(attr slog.Attr) bool { said[attr.Key] = attr.Value.Any(); return true })
 	switch g := a.game; record.Message {
 	case "step begun", "step ended":
+		if g.busyAPI || !g.calm && g.IntN(8) == 0 {
+			g.record()
+		}
 		g.At(fmt.Sprint(record.Message, ": ", said["step"]))
 	case "attempt ended":
 		err, _ := said["error"].(error)

@@ -89,6 +89,8 @@ type game struct {
 	misled time.Time
 	// calm turns the faults off.
 	calm bool
+	// busyAPI gives the API a turn at each of a worker's boundaries, and not just at some.
+	busyAPI bool
 	// refused is a moment at which the cloud refuses, however calm.
 	refused string
 	// attempt is that of the worker that runs now.

@@ -32,6 +32,7 @@ func (g *game) Writes(by workertest.Keys, verb string, o *workertest.Object) {
 	res, err := g.Store.Resource(g.ctx, run.ResourceID)
 	g.must(err)
 	g.hold(!g.attempt.thawed && run.Held(), guardrails, "a worker without the lease changed %s", o.ID)
+	g.hold(res.RepoURL != "", agreement, "%s changed %s before it had a repository", res.Name, o.ID)
 	g.hold(!by.ReadOnly && !run.Background, guardrails, "a %s with the right to read changed %s", run.Action, o.ID)
 	g.hold(o.Account == accounts[res.Environment], guardrails, "%s is in the wrong account", o.ID)
 	g.hold(o.Holder() == res.ID || o.Holder() == "" && (run.Action == resource.Adopt || o.Maker == res.ID), guardrails, "%s changed %s, which is not its own", res.Name, o.ID)
@@ -123,6 +124,7 @@ func (g *game) compareAll() {
 		res, err := g.Store.Resource(g.ctx, id)
 		g.must(err)
 		g.compareCloud(res)
+		g.hold(res.RepoURL != "" || res.Retired(), agreement, "%s is %s, and has no repository", res.Name, res.Status)
 		if found := g.forge.Repositories[res.Repo.Name]; found != nil && found.ResourceID == res.ID && res.RepoURL != "" {
 			g.compareRepository(res, found)
 		}

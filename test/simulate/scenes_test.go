@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -30,4 +31,38 @@ func TestAnApplyAfterAFailedMergePutsItsValuesBack(t *testing.T) {
 	require.Nil(t, result.violation)
 	require.Contains(t, values[0], "m5.large")
 	require.Contains(t, values[1], "t3.nano", strings.Join(result.story, "\n"))
+}
+
+func TestACreateWithAHeadStartGoesNoFurtherThanItsPlan(t *testing.T) {
+	for _, scene := range []struct {
+		name, refused string
+		inTime        bool
+		first, last   resource.RunStatus
+	}{
+		{"the commit comes in time", "", true, resource.RunSucceeded, resource.RunSucceeded},
+		{"the commit is late", "", false, resource.RunQueued, resource.RunSucceeded},
+		{"the run fails, and the commit comes in time", "a plan", true, resource.RunFailed, resource.RunFailed},
+		{"the run fails, and the commit is late", "a plan", false, resource.RunQueued, resource.RunFailed},
+	} {
+		var first, last *resource.Run
+		var claimedAgain bool
+		result := stage(t, func(g *game) {
+			g.Rand, g.calm, g.refused = rand.New(rand.NewPCG(0, 0)), true, scene.refused
+			g.submit(teamA, "create", service.Order{Request: resource.Request{
+				Action: resource.Apply, Name: "web", Owner: teamA, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.nano"},
+			}})
+			id := g.live("web").ActiveRunID
+			g.forge.Fails = func(moment string) bool { return strings.Contains(moment, "Commit") }
+			g.record()
+			g.forge.Fails, g.busyAPI = g.forgeFails, scene.inTime
+			g.work()
+			g.wait(time.Hour)
+			first, claimedAgain = g.run(id), g.work()
+			g.quieten()
+			last = g.run(id)
+			g.compareAll()
+		})
+		require.Nil(t, result.violation, scene.name)
+		require.Equal(t, []any{scene.first, 1, false, scene.last}, []any{first.Status, first.Attempt, claimedAgain, last.Status}, "%s\n%s", scene.name, strings.Join(result.story, "\n"))
+	}
 }

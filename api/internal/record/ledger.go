@@ -148,7 +148,7 @@ func (l *ledger) catchUp(ctx context.Context) error {
 	return cmp.Or(err, l.unmarked)
 }
 
-// create makes the repository that a queued create waits for. If the forge refuses, that run fails.
+// create makes the repository that a create waits for. If the forge refuses, that run fails.
 func (l *ledger) create(ctx context.Context) (bool, error) {
 	if l.res.Status != resource.Creating && l.res.Status != resource.Adopting {
 		return false, nil
@@ -167,6 +167,9 @@ func (l *ledger) create(ctx context.Context) (bool, error) {
 	}
 	if err == nil {
 		l.repository, err = l.forge.Ensure(ctx, l.res.Repo, l.res.Description, l.res.ID, earlier)
+	}
+	if err == nil {
+		err = l.store.GiveHeadStart(ctx, run.ID)
 	}
 	if err == nil {
 		l.res.Repo = resource.Repo{Owner: l.repository.Owner, Name: l.repository.Name}
