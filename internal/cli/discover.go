@@ -85,7 +85,7 @@ func (a *app) discover(ctx context.Context, s search, ids []string) (found []cli
 	}
 	for _, kind := range kinds {
 		for _, id := range asked {
-			some, err := client.Collect(a.api.Discoveries(ctx, client.DiscoveryFilter{Type: kind, ID: id}))
+			some, err := a.discoveriesIn(ctx, s.regions, client.DiscoveryFilter{Type: kind, ID: id})
 			if err != nil {
 				return nil, nil, err
 			}
@@ -93,8 +93,30 @@ func (a *app) discover(ctx context.Context, s search, ids []string) (found []cli
 		}
 	}
 	return slices.DeleteFunc(found, func(d client.Discovery) bool {
-		return !among(ids, d.CloudID) || !among(s.regions, d.Region) || slices.ContainsFunc(s.tags, func(tag string) bool { return !hasTag(d, tag) })
+		return !among(ids, d.CloudID) || slices.ContainsFunc(s.tags, func(tag string) bool { return !hasTag(d, tag) })
 	}), gaps, nil
+}
+
+// discoveriesIn lists what is in any of some regions, or in all. An object of no region, such as a role, is filed under
+// whichever was scanned last; here it comes once, in the first that it suits.
+func (a *app) discoveriesIn(ctx context.Context, regions []string, filter client.DiscoveryFilter) (found []client.Discovery, _ error) {
+	if len(regions) == 0 {
+		return client.Collect(a.api.Discoveries(ctx, filter))
+	}
+	seen := map[[4]string]bool{}
+	for _, region := range regions {
+		filter.Region = resource.Fold(region)
+		for d, err := range a.api.Discoveries(ctx, filter) {
+			if err != nil {
+				return nil, err
+			}
+			if key := [4]string{d.AccountID, d.Region, d.Type, d.CloudID}; !seen[key] {
+				seen[key], d.Region = true, filter.Region
+				found = append(found, d)
+			}
+		}
+	}
+	return found, nil
 }
 
 // among reports whether a filter's values hold one. An empty filter holds everything.

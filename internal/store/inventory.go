@@ -35,7 +35,9 @@ var (
 
 // inventoryPage has what can be adopted first.
 func (q Queries) inventoryPage(ctx context.Context, where *filter, f DiscoveryFilter, paging Paging) (resource.Page[*resource.Discovery], error) {
+	// An object of no region belongs to every region of its cloud.
 	where.given("site IN ('', ?)", f.Region).
+		when(f.Region != "", "(site <> '' OR region ~ ?)", resource.VendorOf(f.Region).RegionPattern.String()).
 		when(f.Type != resource.AllTypes, "type = ?", f.Type).
 		when(f.Type == resource.AllTypes && f.CloudID == "", "part_of = ''").
 		given("place > ?", paging.Cursor)

@@ -97,6 +97,10 @@ func TestAnAccountMadeByHandIsAdopted(t *testing.T) {
 	require.Regexp(t, `aws_lambda_function .*It cannot be read`, listed, "moto refuses the signature of GetFunction")
 	require.NotRegexp(t, `provisioner|rigger-apply|rigger-plan|vault`, listed)
 
+	roles := s.as(s.admin, "discover", "--type", "aws_iam_role", "--region", "US-East-1,eu-west-1", "--no-scan")
+	require.Contains(t, roles, " us-east-1 ", "a role is in every region, whichever was scanned")
+	require.NotContains(t, roles, " eu-west-1 ", "and is listed once")
+
 	exported := filepath.Join(t.TempDir(), "network")
 	s.as(s.admin, "export", "--region", handRegion, "--type", "AWS_VPC", "--out", exported)
 	outside(t, exported, "terraform", "fmt", "-check", "-diff")
