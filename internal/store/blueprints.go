@@ -29,8 +29,9 @@ func (q Queries) BlueprintVersions(ctx context.Context, name string, digests []s
 		SELECT blueprints.name, digest, coalesce(label, ''), coalesce(source, ''), false, coalesce(published_by, ''), published_at,
 		       retired_at, warnings, reviewed_at, coalesce(resources, 0), owners
 		FROM blueprints LEFT JOIN blueprint_versions USING (digest) LEFT JOIN (
-			SELECT spec ->> 'blueprint_digest' AS digest, count(*) AS resources, array_agg(DISTINCT owner) AS owners
-			FROM resources WHERE NOT retired AND $1 IN ('', blueprint) GROUP BY 1
+			SELECT digest, sum(n)::bigint AS resources, array_agg(owner ORDER BY owner) AS owners FROM (
+				SELECT digest, owner, sum(resources) AS n FROM tallies WHERE NOT retired AND $1 IN ('', blueprint) GROUP BY 1, 2
+			) each_owner WHERE n > 0 GROUP BY 1
 		) used USING (digest)
 		WHERE $1 IN ('', blueprints.name) AND (seq IS NOT NULL OR digest = ANY ($2) OR resources > 0 AND ($1 <> '' OR NOT starts_with(blueprints.name, $3)))
 		ORDER BY 1, seq DESC NULLS LAST, digest = ANY ($2) DESC, digest`, name, digests, resource.GeneratedPrefix)

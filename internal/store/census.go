@@ -16,11 +16,11 @@ type Census struct {
 // Census takes every count from one snapshot.
 func (q Queries) Census(ctx context.Context) (c Census, err error) {
 	err = q.db.QueryRow(ctx, `
-		WITH live AS (SELECT status, drift ->> 'status' AS drift FROM resources WHERE NOT retired),
+		WITH live AS (SELECT status, drift, resources FROM tallies WHERE NOT retired),
 		due AS (SELECT runs.free_at, runs.background `+claimable+`)
 		SELECT
-			(SELECT jsonb_object_agg(status, n) FROM (SELECT status, count(*) AS n FROM live GROUP BY 1) counted),
-			(SELECT jsonb_object_agg(drift, n) FROM (SELECT drift, count(*) AS n FROM live WHERE drift <> '' GROUP BY 1) counted),
+			(SELECT jsonb_object_agg(status, n) FROM (SELECT status, sum(resources) AS n FROM live GROUP BY 1) counted WHERE n > 0),
+			(SELECT jsonb_object_agg(drift, n) FROM (SELECT drift, sum(resources) AS n FROM live WHERE drift <> '' GROUP BY 1) counted WHERE n > 0),
 			(SELECT jsonb_object_agg(status, n) FROM (SELECT status, count(*) AS n FROM runs WHERE finished_at IS NULL GROUP BY 1) counted),
 			(SELECT count(*)::float8 FROM due),
 			(SELECT coalesce(extract(epoch FROM now() - min(free_at)), 0)::float8 FROM due WHERE NOT background),

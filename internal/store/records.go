@@ -115,7 +115,7 @@ func (q Queries) SaveReport(ctx context.Context, r *Report) error {
 // Predecessors returns the ids of an owner's destroyed resources that asked for the same repository as res.
 func (q Queries) Predecessors(ctx context.Context, res *resource.Resource) ([]string, error) {
 	return scalars[string](ctx, q, `
-		SELECT id FROM resources WHERE owner = $1 AND settled = 'destroyed' AND (name = $2 OR lower(repo ->> 'name') = lower($3))`,
+		SELECT id FROM resources WHERE owner = $1 AND retired AND settled = 'destroyed' AND (name = $2 OR lower(repo ->> 'name') = lower($3))`,
 		res.Owner, res.Name, res.Repo.Name)
 }
 

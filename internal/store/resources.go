@@ -81,53 +81,30 @@ type ResourceFilter struct {
 	Retired bool
 }
 
-func (f ResourceFilter) where() *filter {
+// kinds has the conditions that a tally can answer too, but for the digest.
+func (f ResourceFilter) kinds() *filter {
 	return new(filter).
 		given("owner = ?", f.Owner).
 		given("region = ?", f.Region).
 		given("blueprint = ?", f.Blueprint).
-		given("spec ->> 'blueprint_digest' = ?", f.Digest).
 		given("environment <> '' AND environment = ?", f.Environment).
+		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
+		when(len(f.Statuses) == 0 && !f.Retired, "NOT retired")
+}
+
+func (f ResourceFilter) where() *filter {
+	return f.kinds().
+		given("spec ->> 'blueprint_digest' = ?", f.Digest).
 		given("spec ->> 'component' = ?", f.Component).
 		given("spec ->> 'system' = ?", f.System).
 		given("strpos(name, ?) > 0", f.NameContains).
-		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
-		when(len(f.Statuses) == 0 && !f.Retired, "NOT retired")
+		when(len(f.NameContains) >= 3, `trigrams(name COLLATE "default") @> trigrams(?)`, f.NameContains)
 }
 
 // Resources lists resources by name.
 func (q Queries) Resources(ctx context.Context, f ResourceFilter, paging Paging) (resource.Page[*resource.Resource], error) {
 	where := f.where().given("(name, id) > ((SELECT name FROM resources WHERE id = ?), ?)", paging.Cursor)
 	return resources.page(ctx, q, where, "name, id", paging.Limit, func(r *resource.Resource) string { return r.ID })
-}
-
-// Summary totals resources by owner, and by environment too if asked, dearest first.
-func (q Queries) Summary(ctx context.Context, f ResourceFilter, byEnvironment bool) ([]resource.OwnerSummary, error) {
-	where := f.where()
-	return structs[resource.OwnerSummary](ctx, q, `
-		SELECT owner, count(*),
-		       coalesce(round(sum((cost ->> CASE power WHEN 'stopped' THEN 'stopped_usd' ELSE 'monthly_usd' END)::numeric) FILTER (WHERE NOT retired), 2), 0)::float8,
-		       count(*) FILTER (WHERE cost IS NULL AND NOT retired), `+map[bool]string{true: "environment", false: "''::text"}[byEnvironment]+`
-		FROM resources `+where.String()+` GROUP BY 1, 5 ORDER BY 3 DESC, 1, 5`, where.args...)
-}
-
-// Usage totals a scope's resources but one, each at the most of what runs, what was asked for and what a run will make.
-// It locks the owner's quota, so the figures hold until the transaction ends.
-func (t *Tx) Usage(ctx context.Context, scope resource.Scope, exceptID string) (usage resource.OwnerSummary, err error) {
-	if err := t.Lock(ctx, "quota:"+scope.Owner); err != nil {
-		return usage, err
-	}
-	usage.Owner = scope.Owner
-	err = t.db.QueryRow(ctx, `
-		SELECT count(*), coalesce(sum(usd), 0) FROM (
-			SELECT max(usd) AS usd FROM (
-				SELECT id, greatest(asked_usd, CASE WHEN power = 'running' THEN (cost ->> 'monthly_usd')::float8 END) AS usd
-				FROM resources WHERE owner = $1 AND $3 IN ('', environment) AND NOT retired
-				UNION ALL
-				SELECT resource_id, monthly_usd FROM runs WHERE owner = $1 AND $3 IN ('', environment) AND `+claiming+`
-			) claims WHERE id <> $2 GROUP BY id
-		) each_resource`, scope.Owner, exceptID, scope.Environment).Scan(&usage.Resources, &usage.MonthlyUSD)
-	return usage, err
 }
 
 // Timely returns the ids of the resources whose schedule, expiry or expiry warning is due. All but the warning wait for

@@ -45,6 +45,10 @@ func reading(name string, path func(resourceName string) string) call {
 var calls = []call{
 	reading("get", func(name string) string { return "/resources/" + name }),
 	reading("list of resources", func(string) string { return "/resources?limit=50" }),
+	reading("search by name", func(string) string { return "/resources?q=original" }),
+	reading("filter that finds nothing", func(string) string { return "/resources?region=eu-west-1" }),
+	reading("totals by owner", func(string) string { return "/summary" }),
+	reading("blueprint versions in use", func(string) string { return "/blueprint-versions" }),
 	reading("list of runs", func(string) string { return "/runs?limit=50" }),
 	reading("list of a resource's runs", func(name string) string { return "/resources/" + name + "/runs" }),
 	{"submit", func(ctx context.Context, f *fleet, name string) (func() error, error) {
