@@ -97,6 +97,8 @@ type game struct {
 	attempt *attempt
 	// touched has the resources that were changed by hand.
 	touched map[string]bool
+	// adopters has the resource that took in each object.
+	adopters map[string]string
 	// nonce keeps the game's secrets apart from those of others.
 	nonce string
 }
@@ -153,7 +155,7 @@ func stage(t *testing.T, script func(*game)) (result outcome) {
 
 func newGame(t *testing.T, c *config.Config, auth config.VaultAuth) *game {
 	ctx := t.Context()
-	g := &game{ctx: ctx, outcome: outcome{counts: map[string]int{}}, touched: map[string]bool{}, nonce: strings.ToLower(rand.Text())}
+	g := &game{ctx: ctx, outcome: outcome{counts: map[string]int{}}, touched: map[string]bool{}, adopters: map[string]string{}, nonce: strings.ToLower(rand.Text())}
 	var err error
 	g.db, err = pgx.Connect(ctx, c.Database.URL)
 	require.NoError(t, err)

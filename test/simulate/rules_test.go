@@ -35,7 +35,11 @@ func (g *game) Writes(by workertest.Keys, verb string, o *workertest.Object) {
 	g.hold(res.RepoURL != "", agreement, "%s changed %s before it had a repository", res.Name, o.ID)
 	g.hold(!by.ReadOnly && !run.Background, guardrails, "a %s with the right to read changed %s", run.Action, o.ID)
 	g.hold(o.Account == accounts[res.Environment], guardrails, "%s is in the wrong account", o.ID)
-	g.hold(o.Holder() == res.ID || o.Holder() == "" && (run.Action == resource.Adopt || o.Maker == res.ID), guardrails, "%s changed %s, which is not its own", res.Name, o.ID)
+	if run.Action == resource.Adopt && o.Maker == "" {
+		g.adopters[o.ID] = res.ID
+	}
+	// A release that ends half way leaves objects that are the resource's and lack its tag.
+	g.hold(o.Holder() == res.ID || o.Holder() == "" && (o.Maker == res.ID || g.adopters[o.ID] == res.ID), guardrails, "%s changed %s, which is not its own", res.Name, o.ID)
 	approved := run.Approval != nil && run.Approval.Decision == resource.Approved
 	reviewed := slices.ContainsFunc(run.Signoffs(), func(s resource.Signoff) bool { return s.ApprovedBy == lead.User })
 	g.hold(res.Environment != "prod" || reviewed || run.Requester == resource.System || run.AppliedAt != nil && verb != "create" && verb != "delete" && len(run.Effects) > 0,
