@@ -126,6 +126,7 @@ func (j *job) apply(ctx context.Context) error {
 		if plan.Empty() {
 			j.journal.infof("There is nothing to change.")
 		}
+		j.untouched = true
 		return j.attempt.BeginApply(ctx, false)
 	}
 	if err := j.authorize(ctx, changing); err != nil {
