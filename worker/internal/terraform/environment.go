@@ -42,7 +42,7 @@ func (w *Workspace) setEnvironment() error {
 	env := w.environment()
 	if w.fast {
 		// Without the whole schema its heap is small, and collecting it less often costs little memory. A provider's is not.
-		env["GOGC"] = "400"
+		env["GOGC"] = "250"
 	}
 	return w.tf.SetEnv(env)
 }

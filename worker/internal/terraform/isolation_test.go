@@ -184,6 +184,9 @@ func TestASpareProviderServesOneRun(t *testing.T) {
 	require.Nil(t, spare.keyring.keys.Load())
 
 	require.Same(t, spare, open())
+	engine.spare.mu.Lock()
+	require.False(t, engine.spare.expiry.Stop(), "no timer holds on to the run")
+	engine.spare.mu.Unlock()
 	f.plan(spare, PlanOptions{})
 	require.NoError(t, spare.Apply(t.Context()))
 	require.NotSame(t, spare, open())

@@ -19,6 +19,8 @@ type spare struct {
 	// wanted ends when no more are to be made. It is nil if none ever were.
 	wanted    context.Context
 	workspace *Workspace
+	// expiry must stop when a run takes the workspace, or it would keep all of that run in memory.
+	expiry *time.Timer
 }
 
 // KeepSpare has the engine start a provider for the next run whenever one ends, until ctx does.
@@ -36,7 +38,9 @@ func (e *Engine) KeepSpare(ctx context.Context) {
 func (s *spare) take() (w *Workspace) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w, s.workspace = s.workspace, nil
+	if w, s.workspace = s.workspace, nil; w != nil {
+		s.expiry.Stop()
+	}
 	return w
 }
 
@@ -57,7 +61,7 @@ func (e *Engine) refill(own cloud.Provider, program string) {
 		return
 	}
 	s.workspace = w
-	time.AfterFunc(spareLife, func() {
+	s.expiry = time.AfterFunc(spareLife, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.workspace == w {
