@@ -49,8 +49,6 @@ type job struct {
 	// writable is set once the credentials in use can change things.
 	writable bool
 	planned  *terraform.PlanResult
-	// untouched is set if there was nothing to apply, so that what the plan read still holds.
-	untouched bool
 	// imports maps the addresses that an adoption takes in to their ids.
 	imports map[string]string
 	// unlabelled opens workspaces whose provider sets none of Rigger's labels.

@@ -126,7 +126,6 @@ func (j *job) apply(ctx context.Context) error {
 		if plan.Empty() {
 			j.journal.infof("There is nothing to change.")
 		}
-		j.untouched = true
 		return j.attempt.BeginApply(ctx, false)
 	}
 	if err := j.authorize(ctx, changing); err != nil {

@@ -50,9 +50,6 @@ func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
 	running := !j.attempt.Outcome().Halted
 	wanted := map[bool]string{true: "running", false: "stopped"}[running]
 	for _, id := range j.instances() {
-		if j.untouched && j.plannedPower(id) == wanted {
-			continue
-		}
 		instance, err := j.powerer().Instance(ctx, id)
 		if err != nil {
 			return false, err
@@ -71,16 +68,6 @@ func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
 		switched = true
 	}
 	return switched, nil
-}
-
-// plannedPower returns the state in which the plan found an instance, or "" if it did not look.
-func (j *job) plannedPower(id string) string {
-	for _, instance := range j.instanceChanges() {
-		if cloud.Text(instance.Change.Before, "id") == id {
-			return j.dialect.Machine.State(instance.Change.Before)
-		}
-	}
-	return ""
 }
 
 // powerer must be asked for only where there is an instance: a cloud that has machines can stop them.

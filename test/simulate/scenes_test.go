@@ -12,20 +12,19 @@ import (
 	"github.com/rigger/rigger/internal/service"
 )
 
-var nano = service.Order{Request: resource.Request{Action: resource.Apply, Name: "web", Owner: teamA, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.nano"}}}
-
 func TestAnApplyAfterAFailedMergePutsItsValuesBack(t *testing.T) {
 	var values []string
 	result := stage(t, func(g *game) {
 		g.Rand, g.calm = rand.New(rand.NewPCG(0, 0)), true
-		g.submit(teamA, "create", nano)
+		apply := service.Order{Request: resource.Request{Action: resource.Apply, Name: "web", Owner: teamA, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.nano"}}}
+		g.submit(teamA, "create", apply)
 		g.quieten()
 		g.forge.Propose("web", "edit", value.ReplaceAll(g.forge.Values("web"), []byte(`instance_type = "m5.large"`)))
 		g.forge.Merge("web", login(teamA))
 		g.refused = "setting instance_type"
 		g.quieten()
 		values = append(values, string(g.forge.Values("web")))
-		g.submit(teamA, "apply", nano)
+		g.submit(teamA, "apply", apply)
 		g.quieten()
 		values = append(values, string(g.forge.Values("web")))
 	})
@@ -49,7 +48,9 @@ func TestACreateWithAHeadStartGoesNoFurtherThanItsPlan(t *testing.T) {
 		var claimedAgain bool
 		result := stage(t, func(g *game) {
 			g.Rand, g.calm, g.refused = rand.New(rand.NewPCG(0, 0)), true, scene.refused
-			g.submit(teamA, "create", nano)
+			g.submit(teamA, "create", service.Order{Request: resource.Request{
+				Action: resource.Apply, Name: "web", Owner: teamA, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.nano"},
+			}})
 			id := g.live("web").ActiveRunID
 			g.forge.Fails = func(moment string) bool { return strings.Contains(moment, "Commit") }
 			g.record()
@@ -64,26 +65,4 @@ func TestACreateWithAHeadStartGoesNoFurtherThanItsPlan(t *testing.T) {
 		require.Nil(t, result.violation, scene.name)
 		require.Equal(t, []any{scene.first, 1, false, scene.last}, []any{first.Status, first.Attempt, claimedAgain, last.Status}, "%s\n%s", scene.name, strings.Join(result.story, "\n"))
 	}
-}
-
-func TestAnApplyWithNothingToDoTakesThePowerFromItsPlan(t *testing.T) {
-	var status resource.RunStatus
-	var power any
-	result := stage(t, func(g *game) {
-		g.Rand, g.calm = rand.New(rand.NewPCG(0, 0)), true
-		apply := func() {
-			g.submit(teamA, "apply", nano)
-			g.quieten()
-		}
-		apply()
-		g.refused = "a look at an instance"
-		apply()
-		status, g.refused = g.run(g.live("web").LastRunID).Status, ""
-		instance := g.instanceOf(g.live("web"))
-		instance.Attributes["instance_state"] = "stopped"
-		apply()
-		power = instance.Attributes["instance_state"]
-	})
-	require.Nil(t, result.violation)
-	require.Equal(t, []any{resource.RunSucceeded, "running"}, []any{status, power}, strings.Join(result.story, "\n"))
 }
