@@ -58,6 +58,8 @@ func TestAnInstallationIsUpgradedInPlace(t *testing.T) {
 			}
 			require.Equal(t, map[string]string{
 				`aws_iam_role_policy.blueprints["apply"]`: "update",
+				// A worker may now deliver secrets.
+				`vault_policy.this["worker"]`: "update",
 				// Neither of these reaches Vault or AWS.
 				"terraform_data.first_region": "create", "vault_transit_secret_backend_key.state[0]": "move",
 			}, changes)
