@@ -66,6 +66,9 @@ func (a *app) discover(ctx context.Context, s search, ids []string) (found []cli
 	} else if s.byType() && slices.ContainsFunc(kinds, func(kind string) bool { return !resource.IsType(kind) }) {
 		return nil, nil, usage("--type takes either Terraform types, or instance, bucket and instance types.")
 	}
+	if slices.ContainsFunc(s.regions, func(region string) bool { return resource.Fold(region) == "" }) {
+		return nil, nil, usage("--region holds an empty name. Leave the flag out to look in every region.")
+	}
 	// A filter that the API refuses should not cost a scan first.
 	for _, kind := range kinds {
 		for _, tag := range append(slices.Clone(s.tags), "") {

@@ -62,6 +62,7 @@ func TestMistakesAreRefusedBeforeAnythingIsSent(t *testing.T) {
 		"apply a --set-env password=hunter2": "is not set",
 		"apply a --set x=hunter2 --unset x":  "more than once",
 		"schedule a --off --start 8am":       "none of the others",
+		"discover --no-scan --region a,":     "holds an empty name",
 		"state pull a 0":                     "from 1 up",
 		"audit --since 01/02/2026":           "is not a time",
 	} {
