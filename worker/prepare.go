@@ -78,9 +78,10 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 	if j.run.Action == resource.Release || j.unlabelled {
 		labels = cloud.Labels{}
 	}
+	state := j.state.parsed()
 	options := terraform.Options{
 		Label: res.ID, Provider: j.cloud.Provider(j.target(), labels), Others: j.providerSettings, Creates: createLog{j},
-		IgnoreChanges: map[string][]string{}, StateTypes: j.state.parsed().Types, Permit: j.tenure.safe,
+		IgnoreChanges: map[string][]string{}, StateTypes: state.Types, StateProviders: state.Providers, Permit: j.tenure.safe,
 	}
 	options.Files = j.blueprint.Layout(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID, Protected: res.Protected})
 	for _, attribute := range res.Ignore {

@@ -4,6 +4,7 @@ package statefile
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -22,6 +23,8 @@ type State struct {
 	Outputs map[string]Output
 	// Types are those of every entry, data sources included.
 	Types []string
+	// Providers are the sources of those that the entries belong to. A type does not tell google from google-beta.
+	Providers []string
 }
 
 // Object is one thing in the cloud that a state holds.
@@ -68,6 +71,7 @@ type stateResource struct {
 	Mode      string `json:"mode"`
 	Type      string `json:"type"`
 	Name      string `json:"name"`
+	Provider  string `json:"provider"`
 	Instances []struct {
 		Key        any            `json:"index_key"`
 		Status     string         `json:"status"`
@@ -75,6 +79,9 @@ type stateResource struct {
 		Attributes map[string]any `json:"attributes"`
 	} `json:"instances"`
 }
+
+// providerAddress finds the source in an address such as module.net.provider["hashicorp/aws"].east.
+var providerAddress = regexp.MustCompile(`provider\["([^"]+)"\]`)
 
 // Read parses a state file. A nil file is the empty state of a resource that has never been applied.
 func Read(data []byte) (*State, error) {
@@ -92,6 +99,9 @@ func Read(data []byte) (*State, error) {
 	for _, entry := range file.Resources {
 		if !slices.Contains(state.Types, entry.Type) {
 			state.Types = append(state.Types, entry.Type)
+		}
+		if found := providerAddress.FindStringSubmatch(entry.Provider); found != nil && !slices.Contains(state.Providers, found[1]) {
+			state.Providers = append(state.Providers, found[1])
 		}
 		if entry.Mode != "managed" || entry.Type == "terraform_data" {
 			continue

@@ -34,3 +34,12 @@ func TestDamagedStateIsNotAnEmptyOne(t *testing.T) {
 		require.Error(t, err, damaged)
 	}
 }
+
+func TestProvidersOfOneTypeAreToldApart(t *testing.T) {
+	state, err := Read([]byte(`{"version": 4, "resources": [
+		{"type": "google_storage_bucket", "provider": "provider[\"hashicorp/google\"]"},
+		{"type": "google_storage_bucket", "provider": "provider[\"hashicorp/google\"].europe"},
+		{"type": "google_storage_bucket", "provider": "module.logs.provider[\"hashicorp/google-beta\"]"}]}`))
+	require.NoError(t, err)
+	require.Equal(t, []string{"hashicorp/google", "hashicorp/google-beta"}, state.Providers)
+}

@@ -35,7 +35,7 @@ type Lack struct {
 
 // CheckMirror returns the providers that a module asks for and the mirror lacks.
 func (e *Engine) CheckMirror(files map[string][]byte, dialect *cloud.Dialect) (lacks []Lack, _ error) {
-	mod, err := readSetup(files, dialect)
+	mod, err := e.read(files, dialect)
 	if err != nil {
 		return nil, err
 	}

@@ -50,16 +50,12 @@ func (e *Engine) read(layout map[string][]byte, dialect *cloud.Dialect) (*code, 
 // the same code.
 var initFiles = []string{".terraform/terraform.tfstate", ".terraform/modules/modules.json"}
 
-// initKey names the providers of the state's types, since a state can need one that the code has dropped.
+// initKey names the state's other providers, since a state can need one that the code has dropped.
 func (w *Workspace) initKey() string {
-	names := map[string]bool{}
-	for _, objectType := range w.options.StateTypes {
-		name, _, _ := strings.Cut(objectType, "_")
-		names[name] = true
-	}
-	delete(names, w.options.Provider.Provider())
-	delete(names, "terraform") // That one is built in.
-	return strings.Join(slices.Sorted(maps.Keys(names)), " ")
+	own := w.module.Source(w.options.Provider.Provider(), w.engine.registry)
+	return strings.Join(slices.DeleteFunc(slices.Sorted(slices.Values(w.options.StateProviders)), func(source string) bool {
+		return source == own || strings.HasSuffix(source, "/builtin/terraform")
+	}), " ")
 }
 
 func (w *Workspace) rememberInit() {

@@ -136,7 +136,7 @@ func (f *fixture) engine() *Engine {
 
 func (f *fixture) open() *Workspace {
 	f.t.Helper()
-	f.options.StateTypes = f.state().Types
+	f.options.StateTypes, f.options.StateProviders = f.state().Types, f.state().Providers
 	w, err := f.engine().Open(f.t.Context(), f.configured())
 	require.NoError(f.t, err)
 	f.t.Cleanup(func() { require.NoError(f.t, w.Close()) })

@@ -155,6 +155,11 @@ func TestARememberedInitHoldsNothingOfItsRun(t *testing.T) {
 	defer func() { require.NoError(t, next.Close()) }()
 	next.UseCredentials(w.credentials)
 	require.False(t, f.plan(next, PlanOptions{}).Pending, "the next workspace reads the same state")
+
+	next.options.StateProviders = f.state().Providers
+	require.True(t, next.restoreInit())
+	next.options.StateProviders = append(next.options.StateProviders, awsSource+"-beta")
+	require.False(t, next.restoreInit(), "init must install a provider that only the state names")
 }
 
 func TestASpareProviderServesOneRun(t *testing.T) {

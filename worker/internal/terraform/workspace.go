@@ -33,8 +33,8 @@ type Options struct {
 	IgnoreChanges map[string][]string
 
 	Backend Backend
-	// StateTypes are the types in the current state (State.Types), which the files may no longer mention.
-	StateTypes []string
+	// StateTypes and StateProviders are those of the current state, which the files may no longer mention.
+	StateTypes, StateProviders []string
 
 	// Permit, if set, is asked before each call to a provider. It stops a worker that thaws after a
 	// freeze from acting in the instant before Kill.
