@@ -132,7 +132,7 @@ func (r *Resource) Settle() {
 // approved, or refused its repository. One that failed for a cause which can be mended keeps its name.
 func (r *Resource) abandoned(run *Run) bool {
 	first := run.Action == Apply || run.Action == Adopt && r.Settled == Pending
-	calledOff := run.Status == RunCancelled || run.StartedAt == nil || run.Error.code() == CodeStalePlan
+	calledOff := run.Status == RunCancelled || run.StartedAt == nil || run.AwaitsRepository(r) || run.Error.code() == CodeStalePlan
 	return first && calledOff && !r.Exists() && run.AppliedAt == nil && run.Error.code() != CodeSuperseded
 }
 

@@ -148,7 +148,10 @@ func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
 // Requeue gives the run up for another attempt after a wait.
 func (a *Attempt) Requeue(ctx context.Context, wait time.Duration) error {
 	return a.advance(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		forgetHeadStart(res, run)
+		// A forge's outage must not use up the time for retries, which runs from the start.
+		if run.AwaitsRepository(res) {
+			run.StartedAt = nil
+		}
 		if run.CancelledBy != "" && run.AppliedAt == nil {
 			return run.Finish(resource.RunCancelled, a.cancelNote, Now())
 		}

@@ -33,20 +33,11 @@ func (s *Service) RepositoryRefused(ctx context.Context, runID string, cause *re
 		} else if err != nil {
 			return err
 		}
-		forgetHeadStart(res, run)
 		if err := run.Finish(resource.RunFailed, cause, Now()); err != nil {
 			return err
 		}
 		return s.save(ctx, tx, res, run)
 	})
-}
-
-// forgetHeadStart makes a create that is still without its repository one that has not started. Its name is then free if it
-// fails, and its time for retries has not begun to run.
-func forgetHeadStart(res *resource.Resource, run *resource.Run) {
-	if run.AwaitsRepository(res) {
-		run.StartedAt = nil
-	}
 }
 
 // RepositoryDiffers notes which managed files are not as Rigger wrote them.

@@ -12,19 +12,24 @@ import (
 	"github.com/rigger/rigger/internal/service"
 )
 
+func smallWeb() service.Order {
+	return service.Order{Request: resource.Request{
+		Action: resource.Apply, Name: "web", Owner: teamA, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.nano"},
+	}}
+}
+
 func TestAnApplyAfterAFailedMergePutsItsValuesBack(t *testing.T) {
 	var values []string
 	result := stage(t, func(g *game) {
 		g.Rand, g.calm = rand.New(rand.NewPCG(0, 0)), true
-		apply := service.Order{Request: resource.Request{Action: resource.Apply, Name: "web", Owner: teamA, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.nano"}}}
-		g.submit(teamA, "create", apply)
+		g.submit(teamA, "create", smallWeb())
 		g.quieten()
 		g.forge.Propose("web", "edit", value.ReplaceAll(g.forge.Values("web"), []byte(`instance_type = "m5.large"`)))
 		g.forge.Merge("web", login(teamA))
 		g.refused = "setting instance_type"
 		g.quieten()
 		values = append(values, string(g.forge.Values("web")))
-		g.submit(teamA, "apply", apply)
+		g.submit(teamA, "apply", smallWeb())
 		g.quieten()
 		values = append(values, string(g.forge.Values("web")))
 	})
@@ -48,9 +53,7 @@ func TestACreateWithAHeadStartGoesNoFurtherThanItsPlan(t *testing.T) {
 		var claimedAgain bool
 		result := stage(t, func(g *game) {
 			g.Rand, g.calm, g.refused = rand.New(rand.NewPCG(0, 0)), true, scene.refused
-			g.submit(teamA, "create", service.Order{Request: resource.Request{
-				Action: resource.Apply, Name: "web", Owner: teamA, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.nano"},
-			}})
+			g.submit(teamA, "create", smallWeb())
 			id := g.live("web").ActiveRunID
 			g.forge.Fails = func(moment string) bool { return strings.Contains(moment, "Commit") }
 			g.record()
