@@ -4,19 +4,21 @@ import (
 	"context"
 	"time"
 
-	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 )
 
 const (
 	// repositoryPatience is how long a create that has planned keeps its place. After that it waits in the queue.
 	repositoryPatience = 15 * time.Second
-	repositoryPause    = 20 * time.Millisecond
+	// repositoryPause is how often it looks for itself, in case a notification is lost.
+	repositoryPause = time.Second
 )
 
 // awaitRepository holds up a create that had a head start. Such a run is neither judged nor failed before its repository
 // is ready, since people look for both outcomes in the catalog.
 func (j *job) awaitRepository(ctx context.Context) error {
+	changed, unsubscribe := j.watcher.Subscribe(j.run.ID)
+	defer unsubscribe()
 	for deadline := time.Now().Add(repositoryPatience); j.ahead; {
 		res, err := j.service.Store.Resource(ctx, j.run.ResourceID)
 		if err != nil {
@@ -30,8 +32,11 @@ func (j *job) awaitRepository(ctx context.Context) error {
 			late.Temporary = true
 			return late
 		}
-		if periodic.Sleep(ctx, repositoryPause) != nil {
+		select {
+		case <-ctx.Done():
 			return context.Cause(ctx)
+		case <-changed:
+		case <-time.After(repositoryPause):
 		}
 	}
 	return nil

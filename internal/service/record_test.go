@@ -280,3 +280,18 @@ func TestARefusedFirstCommitEndsACreateThatIsPlanning(t *testing.T) {
 	require.ErrorIs(t, attempt.BeginApply(t.Context(), true), store.ErrLeaseLost)
 	require.Equal(t, resource.Destroyed, w.get(queued.Resource.Name).Status, "the name is free again")
 }
+
+func TestAFirstCommitWakesTheWorkerThatWaitsForIt(t *testing.T) {
+	w := newWorld(t)
+	queued, err := w.Submit(t.Context(), devA, service.Order{Request: onWeb(creation("", teamA, "t3.nano"))})
+	require.NoError(t, err)
+	watcher := w.Store.Watch(t.Context())
+	probe, stop := watcher.Subscribe("probe")
+	defer stop()
+	require.Eventually(t, func() bool { return w.Store.Announce(t.Context(), "probe") == nil && len(probe) > 0 }, time.Minute, 10*time.Millisecond)
+
+	changed, stop := watcher.Subscribe(queued.Run.ID)
+	defer stop()
+	require.NoError(t, w.RepositoryReady(t.Context(), queued.Resource.ID, queued.Resource.Repo, "http://127.0.0.1/infra/web", ""))
+	require.Eventually(t, func() bool { return len(changed) > 0 }, time.Minute, 10*time.Millisecond)
+}

@@ -16,8 +16,14 @@ func (s *Service) RepositoryReady(ctx context.Context, resourceID string, repo r
 		if err := tx.SaveResource(ctx, res); err != nil {
 			return err
 		}
+		// The run is either in the queue, or with a worker that has planned it.
 		if err := tx.Enqueue(ctx, store.RunJob{}); err != nil {
 			return err
+		}
+		if res.ActiveRunID != "" {
+			if err := tx.Announce(ctx, res.ActiveRunID); err != nil {
+				return err
+			}
 		}
 		return s.tell(ctx, tx, res, nil)
 	})

@@ -94,7 +94,7 @@ func (t *Tx) SaveRun(ctx context.Context, run *resource.Run) error {
 	if err := runs.update(ctx, t.Queries, run); err != nil {
 		return err
 	}
-	return t.announce(ctx, run.ID)
+	return t.Announce(ctx, run.ID)
 }
 
 // RunFilter narrows a list of runs. Empty fields match anything.

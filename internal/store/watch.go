@@ -11,7 +11,8 @@ import (
 // runChannel carries the id of each run that changed or gained log lines.
 const runChannel = "rigger_run"
 
-func (q Queries) announce(ctx context.Context, runID string) error {
+// Announce wakes those who wait for news of a run, once the transaction commits.
+func (q Queries) Announce(ctx context.Context, runID string) error {
 	return q.exec(ctx, `SELECT pg_notify($1, $2)`, runChannel, runID)
 }
 
