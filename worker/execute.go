@@ -148,7 +148,7 @@ func (j *job) take(ctx context.Context, step step) error {
 	err := j.attempt.Enter(ctx, step.name)
 	if err == nil {
 		j.log.Debug("step begun", "step", step.name)
-		err = j.excuseDuplicate(ctx, step.do(j, ctx))
+		err = j.excuseRepeat(ctx, step.do(j, ctx))
 		j.log.Debug("step ended", "step", step.name)
 	}
 	stepSeconds.WithLabelValues(step.name).Observe(time.Since(began).Seconds())

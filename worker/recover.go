@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,38 +82,6 @@ func (j *job) lacking(ctx context.Context, live []cloud.Object) (lacking, namesa
 	deletions, err := j.service.Store.Deletions(ctx, j.run.ResourceID)
 	gone, lacking := split(unheld, drift.ReportedGone(deletions))
 	return lacking, slices.DeleteFunc(gone, func(object cloud.Object) bool { return object.Unique }), err
-}
-
-// excuseDuplicate makes a passing fault of a duplicate that the attempt caused itself. When the reply to a call without
-// an idempotency token is lost, the provider repeats the call and the cloud refuses it. That leaves an object outside the
-// state, or a half-made one tainted. The next attempt recovers either, so a true duplicate then fails for good.
-func (j *job) excuseDuplicate(ctx context.Context, err error) error {
-	refusal, ok := errors.AsType[*resource.Error](err)
-	if !ok || refusal.Code != j.dialect.Duplicate && (refusal.Code != terraform.CodeFailed || !taken.MatchString(refusal.Message)) || j.session == nil || j.config.Worker.DisableRecovery {
-		return err
-	}
-	halfMade := !j.blueprint.Manifest.Allow.Provisioners &&
-		slices.ContainsFunc(j.state.parsed().Objects, func(held statefile.Object) bool { return held.Tainted && !held.Deposed })
-	for deadline := time.Now().Add(j.config.Worker.Settle); !halfMade; {
-		live, lookErr := j.tagged(ctx)
-		lacking, namesakes, readErr := j.lacking(ctx, live)
-		if lookErr = cmp.Or(lookErr, readErr); lookErr != nil && !resource.IsFinal(lookErr) {
-			return lookErr
-		}
-		if len(lacking)+len(namesakes) > 0 {
-			break
-		}
-		if lookErr == nil && time.Now().Before(deadline) && periodic.Sleep(ctx, time.Second) == nil {
-			continue
-		}
-		if halfMade, _ = j.replay(ctx); !halfMade {
-			return err
-		}
-	}
-	passing := *refusal
-	passing.Temporary = true
-	passing.Message += " A lost reply may have made the provider repeat its call."
-	return &passing
 }
 
 // tagged lists what carries the resource's tag, with the type and import id of each where the blueprint knows them.

@@ -31,6 +31,8 @@ type Dialect struct {
 	Causes []Cause
 	// Duplicate is the code of the cause which says that an object exists already.
 	Duplicate string
+	// AlreadyDone, if set, matches the refusals of a change within an object that has been made already.
+	AlreadyDone *regexp.Regexp
 	// Denied is that of the cause which says that a role lacks a right.
 	Denied string
 	// Retried finds, as its first group, an error that the provider retries in silence, in a line of its debug log.

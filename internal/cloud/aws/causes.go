@@ -25,6 +25,9 @@ const (
 // retriedReply finds an error code that the provider retries, in a reply body within a plain or a JSON log line.
 var retriedReply = regexp.MustCompile(`Code(?:>|\\u003e)(` + capacityCodes + `|` + throttlingCodes + `|` + outageCodes + `)(?:<|\\u003c)`)
 
+// alreadyDone is EC2's answer to revoking a group's rule that is gone, or to adding one that is there.
+var alreadyDone = regexp.MustCompile(`\bInvalidPermission\.(NotFound|Duplicate)\b`)
+
 const hintRetried = "This usually passes; if it lasts, check AWS's status and the worker's network."
 
 // causes is in order of precedence. A lack of capacity comes before outages because AWS reports it with status 500.

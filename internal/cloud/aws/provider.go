@@ -26,7 +26,7 @@ func (c *Cloud) Dialect() *cloud.Dialect {
 			"aws_s3_bucket": "bucket", "aws_key_pair": "key_name", "aws_lambda_function": "function_name", "aws_db_instance": "identifier",
 			"aws_rds_cluster": "cluster_identifier",
 		},
-		Conventions: conventions, Causes: causes, Duplicate: CodeDuplicate, Denied: CodeDenied, Retried: retriedReply,
+		Conventions: conventions, Causes: causes, Duplicate: CodeDuplicate, AlreadyDone: alreadyDone, Denied: CodeDenied, Retried: retriedReply,
 	}
 }
 
