@@ -121,13 +121,15 @@ func (a *AWS) Close() {
 
 // motoServer is moto_server with some faults mended. A destroy suspends a bucket's versioning before it empties the
 // bucket. S3 still deletes by version then, where moto takes the bucket for unversioned and fails on a delete marker.
-// SQS returns a redrive policy without spaces, which the provider relies on. And a launch template's tags can change.
+// SQS returns a redrive policy without spaces, which the provider relies on. A launch template's tags can change.
+// And each database has a resource id of its own, by which the provider finds it.
 const motoServer = `
 from moto.ec2.models.launch_templates import LaunchTemplate
+from moto.rds.models import DBInstance
 from moto.s3.models import FakeBucket, S3Backend
 from moto.server import main
 from moto.sqs.models import Queue
-import threading
+import threading, uuid
 
 deleting, delete = threading.local(), S3Backend.delete_object
 
@@ -145,5 +147,6 @@ FakeBucket.is_versioned = property(
 attributes = Queue.attributes.fget
 Queue.attributes = property(lambda self: {k: v.replace(" ", "") if k == "RedrivePolicy" and v else v for k, v in attributes(self).items()})
 LaunchTemplate.tags = property(LaunchTemplate.get_tags, lambda self, tags: None)
+DBInstance.dbi_resource_id = property(lambda self: self.__dict__.setdefault("own_id", "db-" + uuid.uuid4().hex[:26].upper()), lambda self, shared: None)
 main()
 `
