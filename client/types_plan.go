@@ -16,12 +16,13 @@ type Plan struct {
 	Changes    []Change          `json:"changes,omitempty" doc:"Left out of lists of runs."`
 	CostBefore *Cost             `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
 	CostAfter  *Cost             `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
+	Actions    []Invocation      `json:"actions,omitempty" doc:"The Terraform actions that the apply will invoke."`
 	Outputs    []AttributeChange `json:"outputs,omitempty" doc:"The outputs that change, in a plan that changes no object. Left out of lists of runs."`
 	Charges    []Charge          `json:"charges,omitempty" doc:"What each object will be billed for. Left out of lists of runs."`
 }
 
-// Empty reports whether the plan changes no object.
-func (p *Plan) Empty() bool { return p.Add+p.Change+p.Destroy+p.Import == 0 }
+// Empty reports whether the plan changes no object, and invokes no action.
+func (p *Plan) Empty() bool { return p.Add+p.Change+p.Destroy+p.Import+len(p.Actions) == 0 }
 
 // Addresses lists the objects to which the plan does one of some things.
 func (p *Plan) Addresses(actions ...ChangeAction) (addresses []string) {
@@ -55,6 +56,14 @@ type Change struct {
 	Action     ChangeAction      `json:"action" enum:"create,update,replace,delete,import"`
 	Attributes []AttributeChange `json:"attributes,omitempty"`
 	RuleLists  []AttributeChange `json:"rule_lists,omitempty" doc:"In a plan for a security group: ingress and egress whole, where they change. The attributes have the same by position."`
+}
+
+// Invocation is a Terraform action that a plan will invoke, such as one that stops an instance.
+type Invocation struct {
+	Address string         `json:"address" doc:"Empty in a concealed run."`
+	Type    string         `json:"type"`
+	Trigger string         `json:"trigger,omitempty" doc:"The address of the object whose change invokes it."`
+	Values  map[string]any `json:"values,omitempty" doc:"Its arguments, without those that are unset, unknown or sensitive."`
 }
 
 // AttributeChange is one line of a diff.

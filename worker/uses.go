@@ -21,7 +21,7 @@ func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 		return j.powerPlan(ctx)
 	}
 	plan := &j.planned.Plan
-	plan.Objects = objectsOf(j.dialect, j.planned.Raw.ResourceChanges)
+	plan.Objects = j.planned.Objects()
 	if !j.run.Action.Converges() {
 		return plan, nil
 	}
@@ -54,19 +54,6 @@ func (j *job) powerPlan(ctx context.Context) (*resource.Plan, error) {
 		plan.Objects = append(plan.Objects, resource.Object{Address: id, Type: instance.Type, Before: instance.Attributes, After: instance.Attributes})
 	}
 	return &plan, nil
-}
-
-func objectsOf(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) (objects []resource.Object) {
-	for _, raw := range changes {
-		if raw.Mode == tfjson.ManagedResourceMode && dialect.Holds(raw.Type) {
-			object := resource.Object{Address: raw.Address, Type: raw.Type, Fresh: slices.Contains(raw.Change.Actions, tfjson.ActionCreate)}
-			object.Before, _ = raw.Change.Before.(map[string]any)
-			object.After, _ = raw.Change.After.(map[string]any)
-			object.Unknown, _ = raw.Change.AfterUnknown.(map[string]any)
-			objects = append(objects, object)
-		}
-	}
-	return objects
 }
 
 // newUses lists the objects that a plan names and that neither the cloud nor the state had the resource use. To a new owner

@@ -110,7 +110,7 @@ func (s *Setup) readBlock(block *hclsyntax.Block, file string, source []byte, ro
 		if root {
 			used.configured = append(used.configured, constantString(block, "alias"))
 		}
-	case slices.Contains([]string{"resource", "data", "ephemeral"}, block.Type) && len(block.Labels) == 2:
+	case slices.Contains([]string{"resource", "data", "ephemeral", "action"}, block.Type) && len(block.Labels) == 2:
 		name, _, _ := strings.Cut(block.Labels[0], "_")
 		if chosen := block.Body.Attributes["provider"]; chosen != nil && len(chosen.Expr.Variables()) > 0 {
 			name = chosen.Expr.Variables()[0].RootName()

@@ -35,6 +35,7 @@ func (s *screen) plan(plan *client.Plan) {
 		return
 	}
 	s.changes(plan.Changes)
+	s.actions(plan.Actions)
 	s.say(bold, "Plan: %s", wire.As[*resource.Plan](plan).Totals())
 	s.say(bold, "Cost a month: %s", costChange(plan))
 	if lines := chargeLines(plan.Charges); len(lines) > 0 {
@@ -98,6 +99,17 @@ func (s *screen) changes(changes []client.Change) {
 	}
 }
 
+func (s *screen) actions(actions []client.Invocation) {
+	for _, action := range actions {
+		s.say(yellow, "! %s (invoke)", action.Address)
+		var rows [][]cell
+		for _, argument := range resource.Invocation(action).Arguments() {
+			rows = append(rows, []cell{{"    " + argument.Path, plain}, {literal(argument.After), plain}})
+		}
+		s.table(rows)
+	}
+}
+
 func difference(attribute client.AttributeChange, created bool) string {
 	after := literal(attribute.After)
 	if attribute.Unknown {
@@ -136,5 +148,7 @@ func tally(plan *client.Plan) string {
 	case plan.Empty():
 		return "none"
 	}
-	return fmt.Sprintf("+%d ~%d -%d", plan.Add, plan.Change, plan.Destroy) + when(plan.Import > 0, fmt.Sprintf(" <=%d", plan.Import))
+	return fmt.Sprintf("+%d ~%d -%d", plan.Add, plan.Change, plan.Destroy) +
+		when(plan.Import > 0, fmt.Sprintf(" <=%d", plan.Import)) +
+		when(len(plan.Actions) > 0, fmt.Sprintf(" !%d", len(plan.Actions)))
 }

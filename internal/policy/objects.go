@@ -29,6 +29,10 @@ func (l Layer) admitObjects(res *resource.Resource, arrives bool, objects []reso
 	vendor := res.Vendor()
 	ours := vendor.Labels.Own(res.ID, res.Owner)
 	for _, object := range objects {
+		// Another provider may mean anything by "region". The inputs, which have no type, do count.
+		if object.Type != "" && !object.InCloud() {
+			continue
+		}
 		if account, _ := object.After[vendor.AccountAttribute].(string); account != "" && path.Base(account) != res.AccountID && !byNumber.MatchString(account) {
 			return nil, atObject(object, denied("", "%s is in %s, and cannot reach %.80q.", res.Name, vendor.Account(res.AccountID), account))
 		}

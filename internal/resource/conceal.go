@@ -13,6 +13,10 @@ func (r *Run) Conceal() {
 	r.Options.Adoption = nil
 	if r.Plan != nil {
 		totals := *r.Plan
+		totals.Actions = nil
+		for _, action := range r.Plan.Actions {
+			totals.Actions = append(totals.Actions, Invocation{Type: action.Type})
+		}
 		totals.Changes, totals.Outputs, totals.Charges, totals.Unpriced, r.Plan = nil, nil, nil, nil, &totals
 	}
 	if r.Approval != nil {

@@ -108,6 +108,11 @@ func (r *Run) cleared(plan *Plan) bool {
 }
 
 func (p *Plan) covers(rest *Plan) bool {
+	for _, action := range rest.Actions {
+		if !slices.ContainsFunc(p.Actions, func(shown Invocation) bool { return shown.Address == action.Address }) {
+			return false
+		}
+	}
 	touched, lost := p.Addresses(Create, Update, Replace, Delete, Import), p.Losses()
 	return !slices.ContainsFunc(rest.Changes, func(change Change) bool {
 		if change.Action == Replace || change.Action == Delete {

@@ -28,6 +28,8 @@ type Plan struct {
 	Changes    []Change `json:"changes,omitempty"`
 	CostBefore *Cost    `json:"cost_before,omitempty"`
 	CostAfter  *Cost    `json:"cost_after,omitempty"`
+	// Actions are the Terraform actions that the apply will invoke.
+	Actions []Invocation `json:"actions,omitempty"`
 	// Outputs are those that change, in a plan that changes no object.
 	Outputs []AttributeChange `json:"outputs,omitempty"`
 	// Charges are those of the objects that the plan leaves.
@@ -45,9 +47,16 @@ type Plan struct {
 type Object struct {
 	Address, Type          string
 	Before, After, Unknown map[string]any
+	// Action is empty if the plan leaves it as it is.
+	Action ChangeAction
+	// Sensitive and WasSensitive are Terraform's masks of After and Before, for Unmasked.
+	Sensitive, WasSensitive any
 	// Fresh is set if the plan creates or replaces it.
 	Fresh bool
 }
+
+// InCloud tells an object of a cloud from one of any other provider, such as a random password.
+func (o Object) InCloud() bool { return VendorOfType(o.Type).Holds(o.Type) }
 
 // Use is an argument that comes to name an object outside the resource.
 type Use struct {
@@ -75,18 +84,21 @@ type AttributeChange struct {
 	ForcesReplacement bool   `json:"forces_replacement,omitempty"`
 }
 
-// Empty reports whether the plan leaves every object as it is.
+// Empty reports whether the plan leaves every object as it is, and invokes nothing.
 func (p *Plan) Empty() bool {
-	return p.Add+p.Change+p.Destroy+p.Import == 0
+	return p.Add+p.Change+p.Destroy+p.Import+len(p.Actions) == 0
 }
 
 // Totals sums the plan up in Terraform's words.
 func (p *Plan) Totals() string {
-	totals := fmt.Sprintf("%d to add, %d to change, %d to destroy.", p.Add, p.Change, p.Destroy)
+	totals := fmt.Sprintf("%d to add, %d to change, %d to destroy", p.Add, p.Change, p.Destroy)
 	if p.Import > 0 {
-		return fmt.Sprintf("%d to import, %s", p.Import, totals)
+		totals = fmt.Sprintf("%d to import, %s", p.Import, totals)
 	}
-	return totals
+	if len(p.Actions) > 0 {
+		totals += fmt.Sprintf(", %d to invoke", len(p.Actions))
+	}
+	return totals + "."
 }
 
 // Addresses returns the objects that the plan treats with one of the actions.

@@ -51,6 +51,9 @@ func (s *Service) holding(ctx context.Context, q store.Queries, res *resource.Re
 
 func chargesIn(objects []resource.Object, region string) (before, after []resource.Charge) {
 	for _, object := range objects {
+		if !object.InCloud() {
+			continue
+		}
 		if object.Before != nil {
 			before = append(before, price.Charges(object.Address, object.Type, region, object.Before)...)
 		}

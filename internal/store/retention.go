@@ -14,7 +14,7 @@ func (q Queries) Prune(ctx context.Context, before time.Time) error {
 	for {
 		pruned, err := scalar[int](ctx, q, `
 			WITH old AS (
-				UPDATE runs SET pruned = true, plan = plan - 'changes' - 'outputs'
+				UPDATE runs SET pruned = true, plan = plan - 'changes' - 'outputs' - 'actions'
 				WHERE id IN (SELECT id FROM runs WHERE NOT pruned AND finished_at < $1 LIMIT $2) RETURNING id
 			), logs AS (
 				DELETE FROM log_lines WHERE run_id IN (SELECT id FROM old)

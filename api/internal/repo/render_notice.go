@@ -47,7 +47,7 @@ func (n Notice) Markdown() string {
 	}
 	if n.Plan != nil {
 		blocks = append(blocks, "**Plan:** "+n.Plan.Totals()+"\n**Cost:** "+costChange(n.Plan))
-		if len(n.Plan.Changes)+len(n.Plan.Outputs) > 0 {
+		if len(n.Plan.Changes)+len(n.Plan.Actions)+len(n.Plan.Outputs) > 0 {
 			blocks = append(blocks, diff(n.Plan))
 		}
 	}
@@ -113,6 +113,12 @@ func diff(plan *resource.Plan) string {
 		}
 		for _, attribute := range attributes {
 			add(signs[change.Action], "    "+attributeChange(attribute))
+		}
+	}
+	for _, action := range plan.Actions {
+		add(signs[resource.Update], shorten(oneLine(action.Address), maxValue)+": invoke")
+		for _, argument := range action.Arguments() {
+			add(signs[resource.Update], "    "+attributeChange(argument))
 		}
 	}
 	for _, output := range plan.Outputs {

@@ -51,6 +51,7 @@ type PlanResult struct {
 // Summarize works Plan and Drift out of Raw.
 func (r *PlanResult) Summarize(dialect *cloud.Dialect, options PlanOptions) {
 	r.Plan, r.Drift = summarize(dialect, r.Raw.ResourceChanges), summarize(dialect, r.Raw.ResourceDrift)
+	addActions(&r.Plan, r.Raw.ActionInvocations)
 	if r.Plan.Empty() && !options.Destroy && !options.RefreshOnly {
 		r.Plan.Outputs = outputChanges(r.Raw.OutputChanges)
 	}

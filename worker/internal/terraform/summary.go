@@ -48,6 +48,47 @@ func summarize(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) resourc
 	return plan
 }
 
+// addActions adds to a plan the actions that it will invoke. They count in its digest, which an approval is bound to.
+func addActions(plan *resource.Plan, invocations []*tfjson.ActionInvocation) {
+	for _, raw := range invocations {
+		action := resource.Invocation{Address: raw.Address, Type: raw.Type}
+		if raw.LifecycleActionTrigger != nil {
+			action.Trigger = raw.LifecycleActionTrigger.TriggeringResourceAddress
+		}
+		action.Values, _ = resource.Unmasked(raw.ConfigValues, raw.ConfigUnknown, raw.ConfigSensitive).(map[string]any)
+		maps.DeleteFunc(action.Values, func(_ string, value any) bool { return empty(value) })
+		plan.Actions = append(plan.Actions, action)
+	}
+	if plan.Actions == nil {
+		return
+	}
+	slices.SortStableFunc(plan.Actions, func(a, b resource.Invocation) int {
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Trigger, b.Trigger))
+	})
+	digest := sha256.New()
+	_ = json.NewEncoder(digest).Encode([]any{plan.Digest, plan.Actions})
+	plan.Digest = hex.EncodeToString(digest.Sum(nil))
+}
+
+// Objects returns every managed object of the plan, changed or not, for the gate.
+func (r *PlanResult) Objects() (objects []resource.Object) {
+	for _, raw := range r.Raw.ResourceChanges {
+		if raw.Mode != tfjson.ManagedResourceMode {
+			continue
+		}
+		object := resource.Object{
+			Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change),
+			Sensitive: raw.Change.AfterSensitive, WasSensitive: raw.Change.BeforeSensitive,
+			Fresh: slices.Contains(raw.Change.Actions, tfjson.ActionCreate),
+		}
+		object.Before, _ = raw.Change.Before.(map[string]any)
+		object.After, _ = raw.Change.After.(map[string]any)
+		object.Unknown, _ = raw.Change.AfterUnknown.(map[string]any)
+		objects = append(objects, object)
+	}
+	return objects
+}
+
 // outputChanges lists the outputs that get another value, leaving out a null that becomes an empty collection.
 func outputChanges(changes map[string]*tfjson.Change) (outputs []resource.AttributeChange) {
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
