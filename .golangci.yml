@@ -21,6 +21,8 @@ linters:
       rules:
         resource:
           files: ['**/internal/resource/*.go', '!$test']
+          list-mode: lax
+          allow: [github.com/rigger/rigger/internal/yaml]
           deny:
             - {pkg: github.com/rigger/rigger, desc: the domain does no I/O}
             - {pkg: github.com/jackc, desc: the domain does no I/O}
@@ -76,6 +78,16 @@ linters:
           files: ['**/*.go', '!$test', '!**/internal/cloud/*/**', '!**/internal/sandbox/**', '!${base-path}/test/**']
           deny:
             - {pkg: github.com/aws, desc: a cloud's SDK belongs under internal/cloud}
+        one-yaml:
+          files: ['**/*.go', '!$test', '!**/internal/yaml/*.go']
+          deny:
+            - {pkg: go.yaml.in, desc: internal/yaml reads YAML within limits}
+            - {pkg: gopkg.in/yaml, desc: internal/yaml reads YAML within limits}
+            - {pkg: sigs.k8s.io/yaml, desc: internal/yaml reads YAML within limits}
+            - {pkg: k8s.io/apimachinery/pkg/util/yaml, desc: internal/yaml reads YAML within limits}
+            - {pkg: github.com/goccy/go-yaml, desc: internal/yaml reads YAML within limits}
+            - {pkg: github.com/ghodss/yaml, desc: internal/yaml reads YAML within limits}
+            - {pkg: github.com/zclconf/go-cty-yaml, desc: internal/yaml reads YAML within limits}
         which-cloud:
           files: ['**/*.go', '!$test', '!**/internal/daemon/**']
           deny:

@@ -43,7 +43,7 @@ func FromArchive(data []byte) (*Blueprint, error) {
 	if stored.Format != archiveFormat {
 		return nil, fmt.Errorf("reading a stored blueprint: format %d needs a newer Rigger", stored.Format)
 	}
-	return assemble(stored.Files)
+	return assemble(stored.Files, nil)
 }
 
 // digest hashes "PATH NUL LENGTH NUL CONTENT" for each file, in the order of the paths.

@@ -75,19 +75,26 @@ func checked(files map[string][]byte, err error) (*Blueprint, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := assemble(files)
+	limits := &admission{}
+	b, err := assemble(files, limits)
 	if err != nil {
 		return nil, err
 	}
 	if err := b.checkManifest(); err != nil {
 		return nil, err
 	}
+	if err := limits.conditions(b); err != nil {
+		return nil, err
+	}
 	return b, nil
 }
 
 // assemble parses files, which are keyed by their path in the blueprint's folder. Stored blueprints come through here
-// too, so it must never become stricter: new rules belong in checkManifest or Check.
-func assemble(files map[string][]byte) (*Blueprint, error) {
+// too, so it must never become stricter: new rules belong in admission, checkManifest or Check.
+func assemble(files map[string][]byte, limits *admission) (*Blueprint, error) {
+	if err := limits.texts(files); err != nil {
+		return nil, err
+	}
 	b := &Blueprint{Digest: digest(files), Files: map[string][]byte{}, manifestText: files[ManifestFile]}
 	for path, content := range files {
 		if inside, ok := strings.CutPrefix(path, ModuleDir+"/"); ok {
@@ -95,11 +102,11 @@ func assemble(files map[string][]byte) (*Blueprint, error) {
 		}
 	}
 	var err error
-	if b.Manifest, err = ParseManifest(b.manifestText); err != nil {
+	if b.Manifest, err = rereadManifest(b.manifestText); err != nil {
 		return nil, err
 	}
 	b.Name = b.Manifest.Name
-	if err := b.readModule(moduleCall{dir: "."}); err != nil {
+	if err := b.readModule(moduleCall{dir: ".", limits: limits}); err != nil {
 		return nil, err
 	}
 	if err := b.shape(); err != nil {

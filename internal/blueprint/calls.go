@@ -17,6 +17,10 @@ func IsLocal(source string) bool {
 // RedirectCalls returns a .tf file in which each module call has the source that redirect gives it. A file in which
 // none changes stays as it is.
 func RedirectCalls(name string, content []byte, redirect func(source, version string) (string, error)) ([]byte, error) {
+	var limits admission
+	if diags := limits.syntax.Check(content, name, hclsyntax.LexConfig); diags.HasErrors() {
+		return nil, diagnosticError(CodeInvalid, diags)
+	}
 	file, diags := hclsyntax.ParseConfig(content, name, hcl.InitialPos)
 	if diags.HasErrors() {
 		return nil, diagnosticError(CodeInvalid, diags)
@@ -25,6 +29,9 @@ func RedirectCalls(name string, content []byte, redirect func(source, version st
 	for i, block := range file.Body.(*hclsyntax.Body).Blocks {
 		if block.Type != "module" {
 			continue
+		}
+		if err := limits.block(block, content, 0); err != nil {
+			return nil, err
 		}
 		source := constantString(block, "source")
 		if source == "" {

@@ -7,6 +7,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/bounded"
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // Version is a resource's whole set of inputs, with the version of the blueprint that they are for.
@@ -61,12 +64,23 @@ func (b *Blueprint) Revise(base, changes map[string]any, c Change) (map[string]a
 	public := changeScope(latest.public(old), latest.public(after), absent, replacing)
 	unchanged := changeScope(held, held, absent, nil)
 
+	work := new(bounded.Work)
 	for _, rule := range latest.rulesFor(b) {
-		inherited := c.Held.Blueprint != nil && held[rule.input].RawEquals(after[rule.input]) && rule.broken(unchanged)
-		if found.blame(rule.input) || inherited || !rule.broken(scope) {
+		kept := c.Held.Blueprint != nil && held[rule.input].RawEquals(after[rule.input])
+		if found.blame(rule.input) || kept && rule.broken(work, unchanged) {
 			continue
 		}
-		p := rule.problem(rule.input, public)
+		broken := rule.broken(work, scope)
+		// No plan checks these rules, so a new value must not pass them by being too much to check.
+		if work.Spent() && !kept {
+			found.add(resource.Invalid(field(rule.input), "The inputs are too large to check against the rule for %s.", rule.input).
+				WithHint("Give fewer or shorter values."))
+			break
+		}
+		if !broken {
+			continue
+		}
+		p := rule.problem(work, rule.input, public)
 		if b.Variable(rule.input) == nil {
 			p.refusal.Hint = needsUpgrade(rule.input)
 		}
@@ -130,14 +144,14 @@ func (b *Blueprint) Effects(name string, before, after Version) Effects {
 }
 
 func (b *Blueprint) effects(before, after map[string]cty.Value) (effects Effects) {
-	scope := changeScope(before, after, false, nil)
+	work, scope := new(bounded.Work), changeScope(before, after, false, nil)
 	for _, name := range b.InputNames() {
 		if !before[name].IsKnown() || !after[name].IsKnown() || before[name].RawEquals(after[name]) {
 			continue
 		}
 		replaces := slices.Contains(b.Manifest.Replaces, name)
 		if condition := b.replacesIf[name]; condition != nil {
-			holds, ok := evaluate(condition, scope, cty.Bool)
+			holds, ok := evaluate(work, condition, scope, cty.Bool)
 			replaces = ok && holds.RawEquals(cty.True)
 		}
 		if replaces {

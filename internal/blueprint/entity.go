@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 // Entity returns Template as the JSON that a catalog takes. Its keys keep their order, which is that of the form's fields.
@@ -15,7 +15,7 @@ func (b *Blueprint) Entity() (json.RawMessage, error) {
 		return nil, err
 	}
 	var entity ordered
-	if err := yaml.Unmarshal(text, &entity); err != nil {
+	if err := yaml.Reread(text, &entity); err != nil {
 		return nil, err
 	}
 	return json.Marshal(entity)

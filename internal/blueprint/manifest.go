@@ -1,10 +1,7 @@
 package blueprint
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
-	"io"
 	"maps"
 	"reflect"
 	"slices"
@@ -12,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 // Manifest is blueprint.yaml: what Rigger must know that a Terraform module cannot say.
@@ -61,9 +58,21 @@ type Allow struct {
 
 // ParseManifest reads blueprint.yaml without holding it against a module.
 func ParseManifest(text []byte) (Manifest, error) {
+	if _, err := yaml.Documents(text); err != nil {
+		return Manifest{}, unreadableManifest(err)
+	}
+	return rereadManifest(text)
+}
+
+func unreadableManifest(err error) error {
+	return resource.Errorf(CodeInvalid, "%s: %s.", ManifestFile, oneLine(err.Error()))
+}
+
+// rereadManifest is for a text that ParseManifest has accepted, now or in an earlier release.
+func rereadManifest(text []byte) (Manifest, error) {
 	var m Manifest
-	if err := yaml.Unmarshal(text, &m); err != nil {
-		return m, resource.Errorf(CodeInvalid, "%s: %s.", ManifestFile, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
+	if err := yaml.Reread(text, &m); err != nil {
+		return m, unreadableManifest(err)
 	}
 	m.Name, m.Source, m.Version = resource.Fold(m.Name), strings.TrimSpace(m.Source), strings.TrimSpace(m.Version)
 	m.Title = cmp.Or(strings.TrimSpace(m.Title), m.Name)
@@ -78,15 +87,16 @@ func ParseManifest(text []byte) (Manifest, error) {
 
 // checkManifest refuses unknown keys, and values that do not fit the module.
 func (b *Blueprint) checkManifest() error {
-	decoder := yaml.NewDecoder(bytes.NewReader(b.manifestText))
-	var document, next yaml.Node
-	if err := decoder.Decode(&document); err != nil {
+	documents, err := yaml.Documents(b.manifestText)
+	switch {
+	case err != nil:
+		return unreadableManifest(err)
+	case len(documents) == 0:
 		return manifestError(1, "The file is empty.").WithHint("It needs at least a name.")
+	case len(documents) > 1:
+		return manifestError(documents[1].Line, "The file holds a second YAML document.")
 	}
-	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) && (err != nil || next.Content[0].Tag != "!!null") {
-		return manifestError(max(next.Line, 1), "The file holds a second YAML document.")
-	}
-	root := document.Content[0]
+	root := documents[0].Content[0]
 	if err := checkKeys(root, reflect.TypeFor[Manifest]()); err != nil {
 		return err
 	}
@@ -219,7 +229,7 @@ func manifestError(line int, format string, args ...any) *resource.Error {
 
 // suggest adds the candidate nearest to word as a hint, if there is one.
 func suggest(err *resource.Error, word string, candidates []string) *resource.Error {
-	if nearest := resource.Nearest(word[:min(len(word), 200)], candidates); nearest != "" {
+	if nearest := resource.Nearest(word, candidates); nearest != "" {
 		return err.WithHint("Did you mean %q?", nearest)
 	}
 	return err

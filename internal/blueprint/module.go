@@ -21,6 +21,9 @@ type moduleCall struct {
 	prefix  string
 	keyed   bool
 	callers []string
+	limits  *admission
+	// parsed holds the code of each folder, which is read once however often it is called.
+	parsed map[string][]*hcl.File
 }
 
 // labelCounts lists the blocks whose labels are read.
@@ -28,9 +31,34 @@ var labelCounts = map[string]int{"variable": 1, "output": 1, "module": 1, "provi
 
 // readModule records what a module declares, and what Check has to say about it.
 func (b *Blueprint) readModule(call moduleCall) error {
-	found := false
+	if call.parsed == nil {
+		call.parsed = map[string][]*hcl.File{}
+	}
+	if call.parsed[call.dir] == nil {
+		files, err := b.parseFolder(call.dir)
+		if err != nil {
+			return err
+		}
+		call.parsed[call.dir] = files
+	}
+	for _, file := range call.parsed[call.dir] {
+		for _, block := range file.Body.(*hclsyntax.Body).Blocks {
+			if err := call.limits.block(block, file.Bytes, len(call.callers)); err != nil {
+				return err
+			}
+			if err := b.readBlock(call, block); err != nil {
+				return err
+			}
+			name := strings.TrimPrefix(block.TypeRange.Filename, ModuleDir+"/")
+			b.setup.readBlock(block, name, file.Bytes, len(call.callers) == 0)
+		}
+	}
+	return nil
+}
+
+func (b *Blueprint) parseFolder(dir string) (files []*hcl.File, _ error) {
 	for _, name := range slices.Sorted(maps.Keys(b.Files)) {
-		if path.Dir(name) != call.dir {
+		if path.Dir(name) != dir {
 			continue
 		}
 		b.inspectFile(name)
@@ -38,22 +66,16 @@ func (b *Blueprint) readModule(call moduleCall) error {
 		if path.Ext(name) != ".tf" || name == presetsFile {
 			continue
 		}
-		found = true
 		file, diags := hclsyntax.ParseConfig(b.Files[name], path.Join(ModuleDir, name), hcl.InitialPos)
 		if diags.HasErrors() {
-			return diagnosticError(CodeInvalid, diags)
+			return nil, diagnosticError(CodeInvalid, diags)
 		}
-		for _, block := range file.Body.(*hclsyntax.Body).Blocks {
-			if err := b.readBlock(call, block); err != nil {
-				return err
-			}
-			b.setup.readBlock(block, name, file.Bytes, len(call.callers) == 0)
-		}
+		files = append(files, file)
 	}
-	if !found {
-		return resource.Errorf(CodeInvalid, "The folder %s has no .tf file.", path.Join(ModuleDir, call.dir))
+	if files == nil {
+		return nil, resource.Errorf(CodeInvalid, "The folder %s has no .tf file.", path.Join(ModuleDir, dir))
 	}
-	return nil
+	return files, nil
 }
 
 func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
@@ -110,6 +132,8 @@ func (b *Blueprint) readCall(caller moduleCall, block *hclsyntax.Block) error {
 		prefix:  caller.prefix + "module." + block.Labels[0] + ".",
 		keyed:   caller.keyed || block.Body.Attributes["count"] != nil || block.Body.Attributes["for_each"] != nil,
 		callers: callers,
+		limits:  caller.limits,
+		parsed:  caller.parsed,
 	})
 }
 

@@ -7,7 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"go.yaml.in/yaml/v3"
+
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 // Rule is a condition that a request must meet. Unlike a validation it can compare an input with what the resource had,

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/bounded"
 )
 
 // schema is the JSON Schema of one field of a Backstage form. It never has a default: the form would send that along,
@@ -96,7 +98,7 @@ func (v *Variable) choices() []any {
 		if !ok || len(subject.Traversal) != 2 || traversedName(subject) != v.Name {
 			continue
 		}
-		if list, ok := evaluate(call.Args[0], nil, cty.List(v.ctyType)); ok {
+		if list, ok := evaluate(new(bounded.Work), call.Args[0], nil, cty.List(v.ctyType)); ok {
 			plain, _ := fromCty(list)
 			choices, _ := plain.([]any)
 			return choices

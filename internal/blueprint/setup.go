@@ -83,7 +83,7 @@ func (s *Setup) readFile(name string, content []byte) {
 		s.Obstacle = "the blueprint has a lock file, which only the engine can verify"
 	case strings.HasSuffix(name, ".tf.json"), strings.HasSuffix(name, ".tofu"), strings.HasSuffix(name, ".tofu.json"):
 		s.Obstacle = name + " is not a .tf file"
-	case path.Ext(name) == ".tf":
+	case path.Ext(name) == ".tf" && s.provider != "":
 		for _, match := range typeName.FindAllStringSubmatch(string(content), -1) {
 			if match[1] == s.provider {
 				s.Types = append(s.Types, match[0])

@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
-	"go.yaml.in/yaml/v3"
 
+	"github.com/rigger/rigger/internal/bounded"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 // Input is what the manifest says of one variable.
@@ -37,7 +38,7 @@ var (
 // shape narrows the module's variables to the inputs that the manifest lists, and lays its settings over them.
 func (b *Blueprint) shape() error {
 	var document struct{ Inputs yaml.Node }
-	_ = yaml.Unmarshal(b.manifestText, &document) // ParseManifest has read it.
+	_ = yaml.Reread(b.manifestText, &document) // ParseManifest has read it.
 	listing := &document.Inputs
 	_, regionListed := b.Manifest.Inputs[regionVariable]
 	if v := b.Variable(regionVariable); v != nil && v.ctyType == cty.String && !regionListed && (b.Manifest.Source != "" || !listing.IsZero()) {
@@ -166,10 +167,11 @@ func (b *Blueprint) checkPresets(root *yaml.Node) error {
 			values[v.Name] = v.defaultValue
 		}
 	}
+	work, scope := new(bounded.Work), newScope(values)
 	for _, v := range slices.Concat(b.Variables, b.closed) {
 		for _, rule := range v.validations {
-			if v.preset && rule.broken(newScope(values)) {
-				return manifestError(lineOf(root, "inputs", v.Name), "%s", rule.problem(v.Name, newScope(values)).refusal.Message)
+			if v.preset && rule.broken(work, scope) {
+				return manifestError(lineOf(root, "inputs", v.Name), "%s", rule.problem(work, v.Name, scope).refusal.Message)
 			}
 		}
 	}

@@ -9,9 +9,8 @@ import (
 	"text/template"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 // TemplateFile is the name of the Backstage template in a blueprint's folder.
@@ -142,13 +141,11 @@ func indentedYAML(spaces int, value any) (string, error) {
 	if text, ok := value.(string); ok {
 		value = oneLine(text)
 	}
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(value); err != nil {
+	text, err := yaml.Marshal(value, 2)
+	if err != nil {
 		return "", err
 	}
-	return strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), "\n", "\n"+strings.Repeat(" ", spaces)), nil
+	return strings.ReplaceAll(strings.TrimSuffix(string(text), "\n"), "\n", "\n"+strings.Repeat(" ", spaces)), nil
 }
 
 func oneLine(text string) string {

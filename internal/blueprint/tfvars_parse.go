@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/rigger/rigger/internal/bounded"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -73,6 +74,9 @@ func (r Reserved) Verify(parsed map[string]any) error {
 
 // checkTokens refuses operators, templates and deep nesting before they reach the parser, which recurses on them.
 func checkTokens(text []byte) error {
+	if diags := new(bounded.Syntax).Check(text, TFVarsFile, hclsyntax.LexConfig); diags.HasErrors() {
+		return diagnosticError(resource.CodeInvalid, diags)
+	}
 	tokens, diags := hclsyntax.LexConfig(text, TFVarsFile, hcl.InitialPos)
 	if diags.HasErrors() {
 		return diagnosticError(resource.CodeInvalid, diags)

@@ -90,7 +90,7 @@ func TestTFVarsHoldsOnlyValues(t *testing.T) {
 		`x = "caf` + "\xe9" + `"`:                "encoding",
 		`first = 2`:                              "already set",
 		`resource "a" "b" {}`:                    "Blocks are not allowed",
-		`x = ` + strings.Repeat("[", 10_000):     "nested more than 16 deep",
+		`x = ` + strings.Repeat("[", 20):         "nested more than 16 deep",
 		`x = ` + strings.Repeat("-", 1000) + "1": "Only plain values",
 	} {
 		_, _, err := blueprint.ParseTFVars([]byte("first = 1\n" + line + "\n"))

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/rigger/rigger/internal/bounded"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -51,11 +52,11 @@ func unknownFunction(expr hclsyntax.Expression) (name string) {
 // runValidations evaluates the module's own rules over the value of every input, and adds to the problems found. A bad
 // value becomes unknown, so that it is not held against another input too.
 func (b *Blueprint) runValidations(values map[string]cty.Value, found problems) problems {
-	scope := newScope(values)
+	work, scope := new(bounded.Work), newScope(values)
 	for _, v := range b.Variables {
 		for _, rule := range v.validations {
-			if !found.blame(v.Name) && rule.broken(scope) {
-				found = append(found, rule.problem(v.Name, newScope(b.public(values))))
+			if !found.blame(v.Name) && rule.broken(work, scope) {
+				found = append(found, rule.problem(work, v.Name, newScope(b.public(values))))
 				values[v.Name] = cty.DynamicVal
 				scope = newScope(values)
 			}
@@ -90,14 +91,15 @@ func (b *Blueprint) public(values map[string]cty.Value) map[string]cty.Value {
 	return public
 }
 
-func (rule validation) broken(scope *hcl.EvalContext) bool {
-	holds, ok := evaluate(rule.condition, scope, cty.Bool)
+// broken is false for a rule that has no result, because a value is unknown or the work is too much.
+func (rule validation) broken(work *bounded.Work, scope *hcl.EvalContext) bool {
+	holds, ok := evaluate(work, rule.condition, scope, cty.Bool)
 	return !ok || holds.IsKnown() && holds.False()
 }
 
-func (rule validation) problem(input string, public *hcl.EvalContext) problem {
+func (rule validation) problem(work *bounded.Work, input string, public *hcl.EvalContext) problem {
 	reason := "It breaks a rule of the module."
-	if message, ok := evaluate(rule.message, public, cty.String); ok && message.IsKnown() {
+	if message, ok := evaluate(work, rule.message, public, cty.String); ok && message.IsKnown() {
 		reason = strings.TrimSpace(message.AsString())
 	}
 	value := quoted(public.Variables[nameVar].GetAttr(input))
@@ -108,8 +110,8 @@ func newScope(values map[string]cty.Value) *hcl.EvalContext {
 	return &hcl.EvalContext{Variables: map[string]cty.Value{nameVar: cty.ObjectVal(values)}, Functions: functions}
 }
 
-func evaluate(expr hcl.Expression, scope *hcl.EvalContext, want cty.Type) (cty.Value, bool) {
-	value, diags := expr.Value(scope)
+func evaluate(work *bounded.Work, expr hclsyntax.Expression, scope *hcl.EvalContext, want cty.Type) (cty.Value, bool) {
+	value, diags := work.Value(expr, scope)
 	if diags.HasErrors() || value.IsNull() {
 		return cty.NilVal, false
 	}

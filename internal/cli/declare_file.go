@@ -7,17 +7,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"reflect"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 const maxDeclarations = 200
@@ -50,38 +48,30 @@ func (a *app) readDeclarations(ctx context.Context, path string) ([]*declaration
 
 // parseDeclarations reads documents that each hold a resource or a list of them. Sources come before their users.
 func parseDeclarations(text string) (all []*declaration, _ error) {
-	for decoder := yaml.NewDecoder(strings.NewReader(text + "\n")); ; {
-		var document yaml.Node
-		var content any
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err == nil {
-			// This finds repeated keys, and aliases that loop or multiply.
-			err = document.Decode(&content)
+	documents, err := yaml.Documents([]byte(text + "\n"))
+	if err != nil {
+		return nil, err
+	}
+	var nodes []*yaml.Node
+	for _, document := range documents {
+		entries := document.Content
+		if entries[0].Kind == yaml.SequenceNode {
+			entries = entries[0].Content
+		}
+		nodes = append(nodes, entries...)
+	}
+	if len(nodes) == 0 || len(nodes) > maxDeclarations {
+		return nil, fmt.Errorf("it declares %d resources, and must have 1 to %d", len(nodes), maxDeclarations)
+	}
+	for _, node := range nodes {
+		one, err := parseDeclaration(node)
+		if err == nil && slices.ContainsFunc(all, func(other *declaration) bool { return other.Name == one.Name }) {
+			err = fmt.Errorf("%s is declared twice", one.Name)
 		}
 		if err != nil {
-			return nil, err
-		} else if content == nil {
-			continue
+			return nil, fmt.Errorf("line %d: %w", node.Line, err)
 		}
-		nodes := document.Content
-		if nodes[0].Kind == yaml.SequenceNode {
-			nodes = nodes[0].Content
-		}
-		for _, node := range nodes {
-			one, err := parseDeclaration(node)
-			if err == nil && slices.ContainsFunc(all, func(other *declaration) bool { return other.Name == one.Name }) {
-				err = fmt.Errorf("%s is declared twice", one.Name)
-			}
-			if err != nil {
-				return nil, fmt.Errorf("line %d: %w", node.Line, err)
-			}
-			all = append(all, one)
-		}
-	}
-	if len(all) == 0 || len(all) > maxDeclarations {
-		return nil, fmt.Errorf("it declares %d resources, and must have 1 to %d", len(all), maxDeclarations)
+		all = append(all, one)
 	}
 	return inOrder(all)
 }

@@ -11,9 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 var (

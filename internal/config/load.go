@@ -1,19 +1,15 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/rigger/rigger/internal/yaml"
 )
-
-const maxFileSize = 4 << 20
 
 // Load reads a configuration, fills in the defaults and brings every value to its one spelling. Its error lists each
 // problem with its line. What only one kind of process needs is left to CheckAPI and CheckWorker.
@@ -47,39 +43,20 @@ func parseFile(path string) (*yaml.Node, error) {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
 	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	text, err := io.ReadAll(io.LimitReader(file, yaml.MaxBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
-	if len(text) > maxFileSize {
-		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB", path, maxFileSize>>20)
-	}
-
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		var content any
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err == nil {
-			// This finds repeated keys, and aliases that loop or multiply, before anything follows them.
-			err = document.Decode(&content)
-		}
-		switch {
-		case err != nil:
-			reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
-			return nil, fmt.Errorf("%s: %s (the file must be plain YAML in UTF-8, without tabs or no-break spaces)", path, reason)
-		case content == nil:
-		case root != nil:
-			return nil, fmt.Errorf("%s: line %d: a second YAML document starts here; remove the ---", path, document.Line)
-		default:
-			root = document.Content[0]
-		}
-	}
-	if root == nil {
+	documents, err := yaml.Documents(text)
+	switch {
+	case errors.Is(err, yaml.ErrLimit):
+		return nil, fmt.Errorf("%s: %w", path, err)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w (the file must be plain YAML in UTF-8, without tabs or no-break spaces)", path, err)
+	case len(documents) == 0:
 		return nil, fmt.Errorf("%s: the file holds no settings", path)
+	case len(documents) > 1:
+		return nil, fmt.Errorf("%s: line %d: a second YAML document starts here; remove the ---", path, documents[1].Line)
 	}
-	return root, nil
+	return documents[0].Content[0], nil
 }

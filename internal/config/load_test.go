@@ -172,7 +172,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		rule + "plan.add == 'x'":                      "no matching overload",
 		"# nothing":                                   "holds no settings",
 		"owners: &a\n  b: *a":                         "contains itself",
-		strings.Repeat("#", 4<<20+1):                  "larger than the limit of 4 MiB",
+		strings.Repeat("#", 4<<20+1):                  "larger than 4 MiB",
 	} {
 		_, err := load(t, text)
 		require.ErrorContains(t, err, want)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 // Vendor is how one cloud and its Terraform provider spell things. A region belongs to one, and so does a type.
@@ -45,7 +45,7 @@ var vendorsText []byte
 
 // Vendors lists the clouds. The first holds wherever nothing names one.
 var Vendors = func() (vendors []*Vendor) {
-	if err := yaml.Unmarshal(vendorsText, &vendors); err != nil {
+	if err := yaml.Reread(vendorsText, &vendors); err != nil {
 		panic(err)
 	}
 	return vendors

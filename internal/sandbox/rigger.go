@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 // StartAPI starts an API process and waits until it is ready. Close stops it, unless the caller has.
@@ -104,10 +103,10 @@ func (s *Sandbox) started() []*process.Process {
 }
 
 func cloneConfig(c *config.Config) (*config.Config, error) {
-	text, err := yaml.Marshal(c)
+	text, err := yaml.Marshal(c, 4)
 	if err != nil {
 		return nil, err
 	}
 	clone := &config.Config{}
-	return clone, yaml.Unmarshal(text, clone)
+	return clone, yaml.Reread(text, clone)
 }

@@ -6,9 +6,8 @@ import (
 	"os"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 const (
@@ -95,7 +94,7 @@ func (s *Sandbox) AddEnvironments(c *config.Config) {
 }
 
 func writeConfig(path string, c *config.Config) error {
-	text, err := yaml.Marshal(c)
+	text, err := yaml.Marshal(c, 4)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rigger/rigger/internal/bounded"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -21,6 +22,9 @@ var (
 	// providerHome matches the module that configured a provider, and OpenTofu's registry, which it reads Terraform's as.
 	providerHome = regexp.MustCompile(`^.*provider\["registry\.(opentofu\.org|terraform\.io)/`)
 )
+
+// MaxValues bounds a state that someone brings. Those that Terraform writes for Rigger are never refused for it.
+const MaxValues = 2_000_000
 
 // rootModule is how a person names the module that has no address.
 const rootModule = "root"
@@ -74,6 +78,9 @@ func checkForeign(data []byte) error {
 		EncryptedData any `json:"encrypted_data"`
 	}
 	const pull = "Give what terraform state pull prints."
+	if err := bounded.JSON(data, MaxValues); err != nil {
+		return resource.Invalid("state", "The state %v.", err)
+	}
 	if json.Unmarshal(data, &head) != nil {
 		return resource.Invalid("state", "The state is not a JSON object.").WithHint(pull)
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -96,11 +95,15 @@ func Read(data []byte) (*State, error) {
 		return nil, fmt.Errorf("reading the state: its format is version %d, not %d", file.Version, stateFormat)
 	}
 	state := &State{Serial: file.Serial, Lineage: file.Lineage, Outputs: file.Outputs}
+	types, providers := map[string]bool{}, map[string]bool{}
 	for _, entry := range file.Resources {
-		if !slices.Contains(state.Types, entry.Type) {
+		if !types[entry.Type] {
+			types[entry.Type] = true
 			state.Types = append(state.Types, entry.Type)
 		}
-		if found := providerAddress.FindStringSubmatch(entry.Provider); found != nil && !slices.Contains(state.Providers, found[1]) {
+		found := providerAddress.FindStringSubmatch(entry.Provider)
+		if found != nil && !providers[found[1]] {
+			providers[found[1]] = true
 			state.Providers = append(state.Providers, found[1])
 		}
 		if entry.Mode != "managed" || entry.Type == "terraform_data" {

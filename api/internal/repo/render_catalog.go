@@ -1,13 +1,11 @@
 package repo
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 // entity is a Backstage Resource. It has no status, for which the catalog would reject the file.
@@ -71,13 +69,8 @@ func catalogInfo(res *resource.Resource, spec resource.Spec, entityType string, 
 	slices.Sort(e.Spec.DependsOn)
 	e.Spec.DependsOn = slices.Compact(e.Spec.DependsOn)
 
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	// Valid text in a fixed structure always encodes.
-	_ = encoder.Encode(e)
-	_ = encoder.Close()
-	return out.Bytes()
+	text, _ := yaml.Marshal(e, 2) // Valid text in a fixed structure always encodes.
+	return text
 }
 
 // portalLinks returns the resource's own page and then the fleet's, or nothing without a portal.

@@ -13,10 +13,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 // Options stand in for the manifest of a module that has none.
@@ -91,7 +90,7 @@ func (g *gatherer) readManifest(ctx context.Context, start place, address string
 		text, _ := yaml.Marshal(struct {
 			Name, Source string
 			Version      string `yaml:",omitempty"`
-		}{name, address, options.Version})
+		}{name, address, options.Version}, 2)
 		return start, g.bundle.Add(blueprint.ManifestFile, bytes.NewReader(text))
 	} else if err != nil {
 		return place{}, start.explain(blueprint.ManifestFile, err)
