@@ -57,7 +57,7 @@ func (s *server) getLogs(ctx context.Context, caller resource.Caller, in *logsIn
 		return nil, err
 	}
 	after, streaming := max(in.After, in.LastEventID), strings.Contains(in.Accept, eventStream)
-	if err := s.service.MayReadRun(caller, run); err != nil {
+	if err := s.service.MayReadLog(caller, run); err != nil {
 		if !streaming || caller.User != "" || caller.Via != run.Via {
 			return nil, err
 		}

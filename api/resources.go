@@ -174,7 +174,7 @@ func (s *server) listRevisions(ctx context.Context, caller resource.Caller, in *
 	if err != nil {
 		return page, err
 	}
-	return s.store.Revisions(ctx, res, in.paging())
+	return s.service.Revisions(ctx, res, in.paging())
 }
 
 func (s *server) getSecrets(ctx context.Context, caller resource.Caller, in *Named) (map[string]any, error) {

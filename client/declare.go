@@ -28,6 +28,8 @@ type Desired struct {
 	System      *string           `json:"system,omitempty" maxLength:"200"`
 	Deliver     *Deliver          `json:"deliver,omitempty"`
 
+	SensitiveInputs []string `json:"sensitive_inputs,omitempty" maxItems:"1000" doc:"Names of the inputs whose values are secrets. The request is refused unless the blueprint keeps each of them secret."`
+
 	Upgrade      bool   `json:"upgrade,omitempty" doc:"Follow the blueprint's current version."`
 	Preview      bool   `json:"preview,omitempty" doc:"Wait for confirmation after the plan."`
 	AllowReplace bool   `json:"allow_replace,omitempty" doc:"Confirm beforehand a plan that replaces or deletes something."`

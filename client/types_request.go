@@ -47,6 +47,8 @@ type Request struct {
 	Revision    int               `json:"revision,omitempty" minimum:"0" doc:"Go back to the inputs of this revision."`
 	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest."`
 
+	SensitiveInputs []string `json:"sensitive_inputs,omitempty" maxItems:"1000" doc:"Names of the inputs whose values are secrets. The request is refused unless the blueprint keeps each of them secret."`
+
 	Preview      bool   `json:"preview,omitempty" doc:"Wait for confirmation after the plan."`
 	AllowReplace bool   `json:"allow_replace,omitempty" doc:"Confirm beforehand a plan that replaces or deletes something."`
 	CloudID      string `json:"cloud_id,omitempty" doc:"With adopt: the instance id or bucket name or, with a type, the import id."`

@@ -51,7 +51,7 @@ type Run struct {
 	URL       string            `json:"url,omitempty" doc:"Only on a single run: its page in the portal."`
 	Approvers []string          `json:"approvers,omitempty" doc:"Only on a single run that waits: who can let it go on."`
 
-	Concealed bool `json:"concealed,omitempty" doc:"Its owner is private, so the plan's changes and the details of an error are left out for this caller, who cannot read the log."`
+	Concealed bool `json:"concealed,omitempty" doc:"This caller cannot read the log or the details of an error, since the resource has sensitive inputs or a private owner. A private owner's plan lacks its changes too."`
 }
 
 // Options are the parts of a request that bind its run alone.

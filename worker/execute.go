@@ -108,7 +108,7 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 	}
 	outcome := j.conclude(err)
 	attempts.WithLabelValues(string(run.Action), outcome).Inc()
-	j.log.Info("attempt ended", "outcome", outcome, "error", err)
+	j.log.Info("attempt ended", "outcome", outcome, "error", j.journal.secrets.Hide(fmt.Sprint(err)))
 }
 
 func (j *job) takeSteps(span trace.Span) error {
@@ -215,7 +215,7 @@ func (j *job) outOfPatience() bool {
 // worker's own log.
 func (j *job) explain(err error) *resource.Error {
 	if known, ok := errors.AsType[*resource.Error](err); ok {
-		return known
+		return j.masked(known)
 	}
 	for _, plain := range []error{errShutdown, errLeaseLapsed} {
 		if errors.Is(err, plain) {

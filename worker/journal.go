@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/worker/internal/mask"
 )
 
 // Limits on a run's log. Whatever passes them is visibly cut.
@@ -21,8 +22,9 @@ const (
 
 // journal writes a run's log in batches. Adding a line never waits for the database, so Terraform never blocks on it.
 type journal struct {
-	store *store.Store
-	lease store.Lease
+	store   *store.Store
+	lease   store.Lease
+	secrets mask.Mask
 
 	mu      sync.Mutex
 	step    string
@@ -60,6 +62,7 @@ func (j *journal) warnf(format string, args ...any) {
 }
 
 func (j *journal) add(level, text string) {
+	text = j.secrets.Hide(text)
 	if over := len(text) - maxLineBytes; over > 0 {
 		text = fmt.Sprintf("%s [%d more bytes cut]", text[:maxLineBytes], over)
 	}

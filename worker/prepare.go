@@ -49,6 +49,9 @@ func (j *job) openWorkspace(ctx context.Context, log func(level, text string)) (
 	}
 	options := j.workspaceOptions(inputs)
 	options.Backend, options.Log = j.backend, log
+	if err := j.keepSecrets(ctx, inputs, &options); err != nil {
+		return err
+	}
 	if j.workspace, err = j.engine.Open(ctx, options); err == nil {
 		context.AfterFunc(j.tenure.held, j.workspace.Kill)
 	}
@@ -88,9 +91,6 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 		if address, path, ok := service.SplitAttribute(j.blueprint, attribute); ok {
 			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)
 		}
-	}
-	for _, name := range res.SensitiveInputs {
-		options.Secrets = append(options.Secrets, cloud.Texts(inputs[name])...)
 	}
 	return options
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,16 +20,17 @@ import (
 // writtenFor marks a Secret with what it was written for, since Rigger audits each reading of the sensitive outputs.
 const writtenFor = group + "/written-for"
 
-// readInputs adds each key of the spec's Secret as an input.
-func (l *look) readInputs(ctx context.Context, inputs map[string]any) error {
+// readInputs adds each key of the spec's Secret as a sensitive input.
+func (l *look) readInputs(ctx context.Context, desired *client.Desired) error {
 	if l.spec.InputsSecret == "" {
 		return nil
 	}
 	var secret corev1.Secret
 	err := l.kube.Get(ctx, kube.ObjectKey{Namespace: l.object.GetNamespace(), Name: l.spec.InputsSecret}, &secret)
 	for name, value := range secret.Data {
-		inputs[name] = string(value)
+		desired.Inputs[name] = string(value)
 	}
+	desired.SensitiveInputs = slices.Sorted(maps.Keys(secret.Data))
 	return err
 }
 

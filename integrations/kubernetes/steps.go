@@ -58,7 +58,10 @@ func (l *look) desired(ctx context.Context) (client.Desired, error) {
 		}
 		desired.Owner = cmp.Or(me.Groups...)
 	}
-	return desired, l.readInputs(ctx, desired.Inputs)
+	if err := l.readInputs(ctx, &desired); err != nil {
+		return desired, err
+	}
+	return desired, nil
 }
 
 // follow says where the generation's run stands. It has no verdict once there is none to wait for.

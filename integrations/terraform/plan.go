@@ -35,7 +35,9 @@ func (a *api) withSecrets(plan, config, state object) client.Desired {
 			desired.Inputs = map[string]any{}
 		}
 		desired.Inputs[name] = plain(secret)
+		desired.SensitiveInputs = append(desired.SensitiveInputs, name)
 	}
+	slices.Sort(desired.SensitiveInputs)
 	return desired
 }
 

@@ -71,6 +71,7 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 		if request.Inputs, request.References, err = inputs.read(ctx, a.in); err != nil {
 			return err
 		}
+		request.SensitiveInputs = inputs.secrets()
 		if dryRun {
 			return a.dryRun(ctx, request)
 		}

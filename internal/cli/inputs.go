@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,7 +29,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.set, "set", nil, "set an input, as `INPUT=VALUE`; a list or an object is JSON")
 	flags.StringArrayVar(&f.file, "set-file", nil, "set an input from a file, as `INPUT=PATH`; - is standard input")
-	flags.StringArrayVar(&f.env, "set-env", nil, "set an input from the environment, as `INPUT=VARIABLE`")
+	flags.StringArrayVar(&f.env, "set-env", nil, "set a sensitive input from the environment, as `INPUT=VARIABLE`")
 	flags.StringArrayVar(&f.ref, "ref", nil, "take an input from another resource, as `INPUT=RESOURCE.OUTPUT`; INPUT= ends that")
 	flags.StringSliceVar(&f.unset, "unset", nil, "return an `INPUT` to its default")
 }
@@ -62,6 +64,9 @@ func (f *inputFlags) read(ctx context.Context, stdin io.Reader) (map[string]any,
 				return nil, nil, ctx.Err()
 			case err != nil:
 				return nil, nil, resource.Invalid("inputs."+name, "The input %s cannot be read: %v.", name, err)
+			case source.flag == "set-file" && strings.TrimSpace(value) == "":
+				return nil, nil, resource.Invalid("inputs."+name, "The file for the input %s is empty.", name).
+					WithHint("To give it no value, use --unset.")
 			case inputs[name] != nil && (source.flag != "ref" || value != ""), references[name] != "":
 				return nil, nil, givenTwice(name)
 			case source.flag == "ref":
@@ -85,11 +90,30 @@ func givenTwice(name string) error {
 }
 
 func fromEnvironment(variable string) (string, error) {
-	value, ok := os.LookupEnv(strings.TrimSpace(variable))
-	if !ok {
-		return "", errors.New("its environment variable is not set (--set-env takes the variable's name, without $)")
+	variable = strings.TrimSpace(variable)
+	value, set := os.LookupEnv(variable)
+	switch {
+	case !set && !variableName.MatchString(variable):
+		return "", errors.New("its environment variable is not set (give the variable's name, without $)")
+	case !set:
+		return "", fmt.Errorf("the environment variable %s is not set", variable)
+	case strings.TrimSpace(value) == "":
+		// This is how CI gives a secret that it does not have.
+		return "", fmt.Errorf("the environment variable %s is empty", variable)
 	}
 	return value, nil
+}
+
+// variableName matches how variables are usually named. Anything else may be the secret itself, given by mistake.
+var variableName = regexp.MustCompile(`^[A-Z]+(_[A-Z0-9]+)*$`)
+
+// secrets names the inputs that come from the environment.
+func (f *inputFlags) secrets() (names []string) {
+	for _, pair := range f.env {
+		name, _, _ := strings.Cut(pair, "=")
+		names = append(names, strings.TrimSpace(name))
+	}
+	return names
 }
 
 func readFile(path string) (string, error) {

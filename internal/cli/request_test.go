@@ -19,7 +19,7 @@ func TestCommandsSendOnlyWhatWasGiven(t *testing.T) {
 		"apply web-1 --tag= --description=":               `"action":"apply","tags":[],"description":""`,
 		"apply web-1 --type t3.micro --repo org/web":      `"action":"apply","inputs":{"size":"t3.micro"},"repo":{"owner":"org","name":"web"}`,
 		"apply web-1 --set a=1,b=2 --unset c --ref d=x.y": `"action":"apply","inputs":{"a":"1,b=2","c":null},"references":{"d":"x.y"}`,
-		"apply web-1 --set-env password=PASSWORD":         `"action":"apply","inputs":{"password":"s3cret"}`,
+		"apply web-1 --set-env password=PASSWORD":         `"action":"apply","inputs":{"password":"s3cret"},"sensitive_inputs":["password"]`,
 		"plan web-1 --revision 2":                         `"action":"plan","revision":2`,
 		"destroy web-1":                                   `"action":"destroy"`,
 		"transfer web-1 team-b":                           `"action":"apply","owner":"team-b"`,

@@ -25,6 +25,20 @@ func (r *Run) Conceal() {
 	}
 }
 
+// ConcealError leaves out the words of the error, which can quote a secret.
+func (r *Resource) ConcealError() { r.Error = r.Error.concealed() }
+
+// ConcealLog leaves out the words of the error, and says that the log is closed.
+func (r *Run) ConcealLog() { r.Concealed, r.Error = true, r.Error.concealed() }
+
+// PublicError is the run's error as it may stand on the forge, whose readers Rigger does not know.
+func (r *Run) PublicError() *Error {
+	if r.HasSecrets {
+		return r.Error.concealed()
+	}
+	return r.Error
+}
+
 // concealed keeps the code alone, since a message can quote an input.
 func (e *Error) concealed() *Error {
 	if e == nil {

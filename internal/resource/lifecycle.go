@@ -73,6 +73,7 @@ func (r *Resource) Track(run *Run) {
 	if run.Background {
 		return
 	}
+	r.HasSecrets = r.HasSecrets || run.HasSecrets
 	r.LastRunID, r.Error, r.Previewing = run.ID, nil, run.Unconfirmed()
 	if !run.Status.Finished() {
 		r.ActiveRunID, r.Status = run.ID, r.busyWith(run)

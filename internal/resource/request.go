@@ -32,6 +32,9 @@ type Request struct {
 	Revision    int               `json:"revision,omitempty"`
 	Upgrade     bool              `json:"upgrade,omitempty"`
 
+	// SensitiveInputs names the inputs that the sender takes for secrets.
+	SensitiveInputs []string `json:"sensitive_inputs,omitempty"`
+
 	Preview      bool   `json:"preview,omitempty"`
 	AllowReplace bool   `json:"allow_replace,omitempty"`
 	CloudID      string `json:"cloud_id,omitempty"`

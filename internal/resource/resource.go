@@ -120,6 +120,8 @@ type Resource struct {
 	UsedBy    []Dependent
 	Concealed bool
 
+	// HasSecrets is set for good once a run has brought a sensitive input.
+	HasSecrets bool
 	// Settled is the status that the resource has while no run is active.
 	Settled Status
 	// Failure is why Settled is Failed.

@@ -57,6 +57,8 @@ type Run struct {
 	Approvers []string `json:"-"`
 
 	Concealed bool
+	// HasSecrets is set if the run asks for a sensitive input, or its resource has had one.
+	HasSecrets bool
 
 	// Caller is the requester as they were then. Runs from before it was kept have none.
 	Caller *Caller

@@ -252,6 +252,9 @@ func (s *Service) fieldChanges(ctx context.Context, current, wanted *resource.Re
 	for _, name := range changedInputs(resource.Spec{Inputs: had}, resource.Spec{Inputs: has}) {
 		change := resource.FieldChange{Field: "inputs." + name, Before: before.Inputs[name], After: wanted.Inputs[name]}
 		change.Sensitive = slices.Contains(before.SensitiveInputs, name) || slices.Contains(wanted.SensitiveInputs, name)
+		if change.Sensitive {
+			change.Before, change.After = nil, nil
+		}
 		if slices.Contains(effects.Replaces, name) {
 			change.Consequence = resource.Replaces
 		} else if slices.Contains(effects.Restarts, name) {

@@ -27,6 +27,22 @@ func (s *Service) MayReadRun(caller resource.Caller, run *resource.Run) error {
 	return private(run.ResourceName, run.Owner)
 }
 
+// MayReadLog refuses whoever may not see a run's log and the words of its error. A module can turn a secret into a form
+// that no mask knows, so with secrets those are not even for another owner whose consent the run needs.
+func (s *Service) MayReadLog(caller resource.Caller, run *resource.Run) error {
+	if err := s.MayReadRun(caller, run); err != nil || !run.HasSecrets {
+		return err
+	}
+	holder := resource.Scope{Owner: cmp.Or(run.Options.From, run.Owner), Environment: run.Environment}
+	receiver := resource.Scope{Owner: run.Owner, Environment: run.Environment}
+	handedOver := run.AppliedAt != nil && s.Policy.Inside(caller, receiver)
+	if caller.Is(run.Requester) || s.Policy.Inside(caller, holder) || handedOver {
+		return nil
+	}
+	return resource.Errorf(resource.CodeForbidden,
+		"%s has sensitive inputs, so its logs and errors are for %s, its approvers and administrators.", run.ResourceName, holder.Owner)
+}
+
 func private(name, owner string) error {
 	return resource.Errorf(resource.CodeForbidden, "The plans, logs, inputs and outputs of %s are for %s, its approvers and administrators.", name, owner)
 }
@@ -37,10 +53,14 @@ func (s *Service) Conceal(caller resource.Caller, reply any) {
 	case *resource.Resource:
 		if reply != nil && s.MayRead(caller, reply) != nil {
 			reply.Conceal()
+		} else if reply != nil && reply.HasSecrets && !s.Policy.Inside(caller, reply.Scope()) {
+			reply.ConcealError()
 		}
 	case *resource.Run:
 		if reply != nil && s.MayReadRun(caller, reply) != nil {
 			reply.Conceal()
+		} else if reply != nil && s.MayReadLog(caller, reply) != nil {
+			reply.ConcealLog()
 		}
 	case resource.Page[*resource.Resource]:
 		for _, item := range reply.Items {

@@ -46,7 +46,8 @@ func (s *Service) promote(ctx context.Context, q store.Queries, caller resource.
 	}
 	order.Component = cmp.Or(order.Component, new(cmp.Or(target.Component, source.Component)))
 	order.System = cmp.Or(order.System, new(cmp.Or(target.System, source.System)))
-	return order, order.inherit(ctx, q, bp, target)
+	order.inheritedSecrets = slices.Concat(order.inheritedSecrets, source.SensitiveInputs, target.SensitiveInputs)
+	return order, order.inherit(ctx, q, bp.WithSensitive(order.inheritedSecrets), target)
 }
 
 // promotable returns the version that a promotion would bring, or the reason why there can be none.
@@ -65,10 +66,9 @@ func (s *Service) promotable(ctx context.Context, q store.Queries, caller resour
 	case order.Blueprint != source.Blueprint || target.ID != "" && target.Blueprint != source.Blueprint:
 		return nil, resource.Invalid("from", "%s has the blueprint %s, and %s would not.", source.Name, source.Blueprint, order.Name)
 	}
-	if source.Owner == order.Owner {
-		if err := s.MayRead(caller, source); err != nil {
-			return nil, err
-		}
+	// Sharing opens a private resource's outputs. A promotion would copy its inputs to where the caller reads them.
+	if err := s.MayRead(caller, source); err != nil {
+		return nil, err
 	}
 	bp, err := s.BlueprintAt(ctx, q, source.BlueprintDigest)
 	if err != nil || target.BlueprintDigest == bp.Digest {

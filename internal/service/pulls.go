@@ -107,7 +107,7 @@ func (s *Service) Yields(ctx context.Context, res *resource.Resource, edit *reso
 		return false, err
 	}
 	edited, invalid := bp.Merge(inputs, edit.Over(res.Inputs))
-	plain, _ := bp.Split(edited)
+	plain, _ := bp.WithSensitive(res.SensitiveInputs).Split(edited)
 	return invalid == nil && len(changedInputs(resource.Spec{Inputs: plain}, resource.Spec{Inputs: want.Inputs})) == 0, nil
 }
 

@@ -46,6 +46,7 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 	}
 	if run.Action == resource.Apply || order.IntoBlueprint() {
 		order.References, order.Protected = res.References, &res.Protected
+		order.inheritedSecrets = res.SensitiveInputs
 		order.Inputs, err = s.Inputs(ctx, res.ID, res.Spec)
 	}
 	if order.From = res.PromotedFrom; order.From != "" {

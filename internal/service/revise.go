@@ -51,7 +51,7 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 		wanted.Repo = resource.Repo{Owner: cmp.Or(order.Repo.Owner, wanted.Repo.Owner), Name: cmp.Or(order.Repo.Name, wanted.Repo.Name)}
 	}
 
-	bp, err := s.BlueprintAt(ctx, tx.Queries, wanted.BlueprintDigest)
+	bp, err := s.secretKeeping(ctx, tx.Queries, current, wanted, order)
 	if err != nil {
 		return err
 	}

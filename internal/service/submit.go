@@ -42,6 +42,8 @@ type Order struct {
 	Declared *resource.Declaration
 
 	promotion *promotion
+	// inheritedSecrets names the inputs that are secret in the resource which the order takes its inputs from.
+	inheritedSecrets []string
 }
 
 // narrow reports whether the order's run must make only the change that is asked for. current may be nil.
@@ -257,7 +259,7 @@ func newRun(ctx context.Context, caller resource.Caller, current, wanted *resour
 			Narrow: order.narrow(current) || order.Follows, CloudID: order.CloudID, PullRequest: order.PullRequest, Adoption: order.Adoption(),
 			PromotedFrom: order.PromotedFrom,
 		},
-		Caller: &caller,
+		Caller: &caller, HasSecrets: wanted.HasSecrets || len(wanted.SensitiveInputs) > 0,
 	}
 	if current != nil && current.Owner != wanted.Owner {
 		run.Options.From = current.Owner

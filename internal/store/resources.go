@@ -24,7 +24,7 @@ var resources = newTable("resources", func(r *resource.Resource) []column {
 		{"instances", &r.Instances}, {"power", &r.Power}, {"asked_usd", &r.AskedUSD}, {"failure", &r.Failure},
 		{"previewing", &r.Previewing}, {"repo_state", &r.RepoState}, {"charges", &r.Charges},
 		{"environment", &r.Environment}, {"auto_follow", &r.AutoFollow}, {"stale_references", &r.StaleReferences}, {"delivered", &r.Delivered},
-		{"managed_by", &r.ManagedBy}, {"ttl", &r.TTL},
+		{"managed_by", &r.ManagedBy}, {"ttl", &r.TTL}, {"has_secrets", &r.HasSecrets},
 	}
 })
 

@@ -24,12 +24,22 @@ func (q Queries) Revision(ctx context.Context, resourceID string, number int) (*
 	return revisions.one(ctx, q, `WHERE resource_id = $1 AND number = $2::bigint`, resourceID, number)
 }
 
+// inForce matches the revisions of the resource $1 that are or have been in force, given the number of its own.
+const inForce = `(number = ? OR number IN (
+	SELECT revision FROM runs WHERE resource_id = $1 AND status = 'succeeded' AND NOT background))`
+
+// SecretInputs names the inputs that are secret in any revision that is or has been in force.
+func (q Queries) SecretInputs(ctx context.Context, res *resource.Resource) ([]string, error) {
+	where := new(filter).given("resource_id = ?", res.ID).when(true, inForce, res.Revision)
+	query := `SELECT DISTINCT jsonb_array_elements_text(spec -> 'sensitive_inputs') FROM revisions ` + where.String()
+	return scalars[string](ctx, q, query, where.args...)
+}
+
 // Revisions lists, newest first, the revisions that are or have been in force.
 func (q Queries) Revisions(ctx context.Context, res *resource.Resource, paging Paging) (resource.Page[*resource.Revision], error) {
 	where := new(filter).
 		given("resource_id = ?", res.ID).
-		when(true, `(number = ? OR number IN (
-			SELECT revision FROM runs WHERE resource_id = $1 AND status = 'succeeded' AND NOT background))`, res.Revision).
+		when(true, inForce, res.Revision).
 		given("number < ?::bigint", paging.Cursor)
 	return revisions.page(ctx, q, where, "number DESC", paging.Limit, func(r *resource.Revision) string { return strconv.Itoa(r.Number) })
 }

@@ -16,6 +16,7 @@ var runs = newTable("runs", func(r *resource.Run) []column {
 		{"cancelled_by", &r.CancelledBy}, {"trace", &r.Trace}, {"created_at", &r.CreatedAt},
 		{"started_at", &r.StartedAt}, {"applied_at", &r.AppliedAt}, {"finished_at", &r.FinishedAt},
 		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks}, {"effects", &r.Effects}, {"environment", &r.Environment},
+		{"has_secrets", &r.HasSecrets},
 	}
 })
 

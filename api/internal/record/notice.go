@@ -67,7 +67,7 @@ func (l *ledger) notice(ctx context.Context, pull *store.Pull, run *resource.Run
 		return repo.Notice{State: repo.Pending, Headline: "Planning", Advice: "The plan will appear here, after any other run of the resource."}, nil
 	case run.Status == resource.RunFailed:
 		return repo.Notice{
-			State: repo.Failure, Headline: "The plan failed", Reasons: []string{run.Error.Error()}, Plan: run.Plan,
+			State: repo.Failure, Headline: "The plan failed", Reasons: []string{run.PublicError().Error()}, Plan: run.Plan,
 			Advice: "Push a commit, or retry the run, to plan again.",
 		}, nil
 	case run.Status == resource.RunCancelled:
@@ -118,7 +118,7 @@ func mergeNotice(run *resource.Run) repo.Notice {
 			notice.Headline = "Merged, but the apply did not finish"
 		}
 		if notice.Reasons = []string{"The run was cancelled."}; run.Error != nil {
-			notice.Reasons = []string{run.Error.Error()}
+			notice.Reasons = []string{run.PublicError().Error()}
 		}
 	default:
 		// Without the plan, which comes and goes with attempts, the comment is written once for the whole run.

@@ -231,5 +231,6 @@ func (l *ledger) parseEdit(ctx context.Context, res *resource.Resource, before, 
 	if err != nil {
 		return nil, err
 	}
+	bp = bp.WithSensitive(res.SensitiveInputs)
 	return bp.ReadEdit(before, after, res.Inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Protected: res.Protected})
 }

@@ -70,7 +70,7 @@ func commitStatus(run *resource.Run) (repo.State, string) {
 	case resource.RunSucceeded:
 		return repo.Success, fmt.Sprintf("The %s succeeded", run.Action)
 	case resource.RunFailed:
-		return repo.Failure, fmt.Sprintf("The %s failed: %s", run.Action, run.Error.Message)
+		return repo.Failure, fmt.Sprintf("The %s failed: %s", run.Action, run.PublicError().Message)
 	case resource.RunCancelled:
 		if run.Error != nil && run.Error.Code == resource.CodeRejected {
 			return repo.Errored, fmt.Sprintf("The %s was rejected", run.Action)

@@ -91,6 +91,7 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 		return nil, err
 	}
 	result.Summarize(w.options.Provider.Dialect, options)
+	w.hideCopies(&result.Plan)
 	w.scribe.expect(result.Raw)
 	w.planned = true
 	return &result, nil
@@ -158,6 +159,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 
 	w.replies.reset()
 	out := &messageWriter{journal: w.journal, scribe: w.scribe, dialect: w.options.Provider.Dialect, applying: name == "apply"}
+	out.marking = name == "plan" && len(w.options.Unmarked.Variables) > 0
 	err := w.prepare(running)
 	if err == nil {
 		err = command(running, out)
@@ -176,6 +178,12 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 		return &timeoutError{explainTimeout(w.options.Provider.Dialect, name, w.replies.last())}
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s was interrupted: %w", name, ctx.Err())
+	}
+	if len(out.failures) == 0 && len(out.exposed) > 0 && !slices.Contains(w.options.Unmarked.Outputs, out.exposed[0]) {
+		if err := w.markOutputs(out.exposed); err != nil {
+			return err
+		}
+		return w.run(ctx, name, command)
 	}
 	if len(out.failures) == 0 {
 		out.failures = []string{w.journal.redact(plainDiagnostic(err))}

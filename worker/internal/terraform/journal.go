@@ -1,10 +1,8 @@
 package terraform
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/mask"
 )
 
 // maxLine bounds a log line, in bytes.
@@ -23,7 +22,7 @@ type journal struct {
 	sink func(level, text string)
 
 	mu      sync.Mutex
-	secrets []string
+	secrets mask.Mask
 	// muted drops every line.
 	muted atomic.Bool
 }
@@ -34,26 +33,9 @@ func (j *journal) tell(sink func(level, text string)) {
 	j.sink = sink
 }
 
-func (j *journal) hide(secrets ...string) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	for _, secret := range secrets {
-		if secret != "" && !slices.Contains(j.secrets, secret) {
-			j.secrets = append(j.secrets, secret)
-		}
-	}
-	// Longest first, or a secret within another would leave the rest of that one in view.
-	slices.SortFunc(j.secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-}
+func (j *journal) hide(secrets ...string) { j.secrets.Add(secrets...) }
 
-func (j *journal) redact(text string) string {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	for _, secret := range j.secrets {
-		text = strings.ReplaceAll(text, secret, "[hidden]")
-	}
-	return text
-}
+func (j *journal) redact(text string) string { return j.secrets.Hide(text) }
 
 func (j *journal) log(level, text string) {
 	if j.muted.Load() {
@@ -86,6 +68,9 @@ type messageWriter struct {
 	applying bool
 	// failures are already redacted.
 	failures []string
+	// marking is set if the outputs that show a secret are to be made secret. exposed then gathers them.
+	marking bool
+	exposed []string
 }
 
 // subject is the object that a message is about.
@@ -117,6 +102,8 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 	switch {
 	case err != nil:
 		m.journal.log(resource.LevelInfo, string(line))
+	case message.Diagnostic != nil && m.marking && exposedOutput(message.Diagnostic) != "":
+		m.exposed = append(m.exposed, exposedOutput(message.Diagnostic))
 	case message.Diagnostic != nil:
 		m.diagnostic(message.Diagnostic)
 	case message.Type == "outputs", message.Type == "resource_drift":

@@ -41,7 +41,8 @@ type Options struct {
 	Permit func() bool
 
 	// Secrets are hidden in logs and errors, as credentials are.
-	Secrets []string
+	Secrets  []string
+	Unmarked Unmarked
 	// Log receives one line at a time, never concurrently, with a level from package resource.
 	Log func(level, text string)
 }
@@ -102,7 +103,7 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 	if err := os.WriteFile(w.dir.label(), []byte(options.Label), 0o600); err != nil {
 		return nil, errors.Join(fmt.Errorf("creating a workspace: %w", err), w.Close())
 	}
-	if err := w.writeModule(ctx); err != nil {
+	if err := errors.Join(w.writeModule(ctx), w.writeUnmarked()); err != nil {
 		return nil, errors.Join(fmt.Errorf("writing the module: %w", err), w.Close())
 	}
 	return w, nil
