@@ -17,13 +17,17 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/rigger/rigger/internal/bounded"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/statefile"
 )
 
 const (
 	codeTooLarge = "too_large"
 	bodyTimeout  = 30 * time.Second
+	// maxBodyValues is more than the largest inputs can have.
+	maxBodyValues = 150_000
 
 	// An administrator's request may bring a state.
 	requestsPath  = "/v1/requests"
@@ -45,17 +49,19 @@ func (s *server) guard(next http.Handler) http.Handler {
 			return
 		}
 		caller, err := s.authenticate(r)
-		if err == nil {
-			err = s.limits.admit(caller)
+		if err != nil {
+			s.refuse(w, r, s.strangers.count(r, err))
+			return
 		}
-		limit := int64(maxBodyBytes)
+		err = s.limits.admit(caller)
+		limit, values := int64(maxBodyBytes), maxBodyValues
 		if err == nil && r.Method == http.MethodPost && r.URL.Path == publishPath {
 			limit, err = maxBundleBytes, s.service.MayPublish(caller)
 		} else if caller.Admin && strings.HasPrefix(r.URL.Path, requestsPath) {
-			limit = maxStateBytes
+			limit, values = maxStateBytes, statefile.MaxValues
 		}
 		if err == nil {
-			err = readBody(w, r, limit)
+			err = readBody(w, r, limit, values)
 		}
 		if err != nil {
 			s.refuse(w, r, err)
@@ -73,7 +79,10 @@ func (s *server) authenticate(r *http.Request) (caller resource.Caller, err erro
 	case !strings.EqualFold(scheme, "Bearer") || token == "":
 		return caller, resource.Errorf(resource.CodeUnauthenticated, "The request has no token.").WithHint("Send Authorization: Bearer TOKEN.")
 	case strings.HasPrefix(token, service.TokenPrefix):
-		caller, err = s.service.Authenticate(r.Context(), token)
+		err = s.strangers.lookUp(r, token, func() error {
+			caller, err = s.service.Authenticate(r.Context(), token)
+			return err
+		})
 	case s.workloads.Knows(token):
 		caller, err = s.workloads.Verify(r.Context(), token)
 	default:
@@ -88,7 +97,11 @@ var escapedNUL = regexp.MustCompile(`(^|[^\\])(\\\\)*\\u0000`)
 
 // readBody bounds the body, refuses the text that PostgreSQL cannot store, and puts the body back as JSON, which is all
 // that the API takes, whatever the header says.
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) error {
+func readBody(w http.ResponseWriter, r *http.Request, limit int64, values int) error {
+	tooLong := resource.Errorf(codeTooLarge, "The body is over the limit of %d MiB.", limit>>20)
+	if r.ContentLength > limit {
+		return tooLong
+	}
 	var body []byte
 	if r.Body != http.NoBody {
 		control := http.NewResponseController(w)
@@ -96,11 +109,14 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) error {
 		var err error
 		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return resource.Errorf(codeTooLarge, "The body is over the limit of %d MiB.", limit>>20)
+			return tooLong
 		} else if err != nil {
 			return resource.Errorf(resource.CodeInvalid, "The body did not arrive whole.")
 		}
 		_ = control.SetReadDeadline(time.Time{})
+		if err := bounded.JSON(body, values); err != nil {
+			return resource.Errorf(codeTooLarge, "The body %v.", err)
+		}
 		body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		r.Header.Set("Content-Type", "application/json")

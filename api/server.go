@@ -37,6 +37,7 @@ type server struct {
 	workloads *workload.Verifier
 	watcher   *store.Watcher
 	limits    *limiter
+	strangers *strangers
 	log       *slog.Logger
 	// stopping is closed when streams must end, so that their clients move to another process.
 	stopping <-chan struct{}
@@ -63,7 +64,7 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	s := &server{
 		service: svc, store: svc.Store, forge: forge, verifier: backstage.NewVerifier(svc.Config.Backstage),
 		watcher: svc.Store.Watch(ctx), limits: newLimiter(svc.Config.API.RequestsPerSecond), log: log, stopping: ctx.Done(),
-		records: record.New(svc, forge, log), workloads: workloads,
+		records: record.New(svc, forge, log), workloads: workloads, strangers: newStrangers(),
 	}
 	router, _ := s.router()
 	web := &http.Server{Handler: router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}

@@ -22,8 +22,9 @@ func (s *Service) Blueprint(ctx context.Context, digest string) (*blueprint.Blue
 
 // BlueprintAt is Blueprint within a transaction.
 func (s *Service) BlueprintAt(ctx context.Context, q store.Queries, digest string) (*blueprint.Blueprint, error) {
-	if cached, ok := s.stored.Load(digest); ok {
-		return cached.(*blueprint.Blueprint), nil
+	cached := s.stored.get(digest)
+	if cached != nil {
+		return cached, nil
 	}
 	archive, err := q.Blueprint(ctx, digest)
 	if err != nil {
@@ -37,7 +38,7 @@ func (s *Service) BlueprintAt(ctx context.Context, q store.Queries, digest strin
 		return nil, resource.Errorf(blueprint.CodeInvalid, "The stored blueprint %s does not match its digest.", digest).
 			WithHint("Restore the blueprints table from a backup.")
 	}
-	s.stored.Store(digest, bp)
+	s.stored.add(bp)
 	return bp, nil
 }
 
@@ -47,7 +48,7 @@ func (s *Service) KeepBlueprints(ctx context.Context) error {
 		if err := s.Store.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()); err != nil {
 			return fmt.Errorf("storing blueprint %s: %w", bp.Name, err)
 		}
-		s.stored.Store(bp.Digest, bp)
+		s.stored.keep(bp)
 	}
 	return nil
 }

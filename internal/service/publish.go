@@ -38,6 +38,7 @@ func (s *Service) catalog(ctx context.Context, q store.Queries, name string) (*b
 	if err != nil {
 		return nil, err
 	}
+	s.stored.offer(name, published)
 	return s.Blueprints.With(published), nil
 }
 

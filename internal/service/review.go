@@ -39,9 +39,8 @@ func (s *Service) needsReview(current, wanted *resource.Resource, order Order) b
 		return false
 	}
 	changed := changedInputs(resource.Spec{Inputs: current.Inputs}, resource.Spec{Inputs: wanted.Inputs})
-	// The draft has read it.
-	drafted, _ := s.stored.Load(wanted.BlueprintDigest)
-	latest, _ := drafted.(*blueprint.Blueprint)
+	// The draft of an upgrade has found it on offer.
+	latest := s.stored.get(wanted.BlueprintDigest)
 	return slices.ContainsFunc(changed, func(name string) bool {
 		if _, had := current.Inputs[name]; order.Upgrade && latest != nil {
 			// No pull request can drop or add what the upgrade itself does, since it is read against the old version.

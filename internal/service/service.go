@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/rigger/rigger/internal/blueprint"
@@ -28,8 +27,7 @@ type Service struct {
 	// Vault is nil in a process that has no identity there.
 	Vault *vault.Client
 
-	// stored caches blueprints by digest, once they are known to be in the database.
-	stored sync.Map
+	stored blueprintCache
 	prices priceCache
 }
 
