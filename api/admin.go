@@ -17,8 +17,7 @@ import (
 func (s *server) adminRoutes(api huma.API) {
 	route[client.Page[client.StateVersion]](s, api, operation("listStateVersions", "GET /v1/resources/{name}/state", "List stored states"), s.listStates)
 	register(s, api, operation("pullState", "GET /v1/resources/{name}/state/{version}", "Read a state; audited"), s.pullState)
-	route[client.StateVersion](s, api, operation("restoreState", "POST /v1/resources/{name}/state/{version}/restore", "Make a state current; audited"), s.restoreState)
-	route[client.Forgotten](s, api, operation("forgetObject", "POST /v1/resources/{name}/state/forget", "Take an object out of the state, and leave it in the cloud; audited"), s.forget)
+	s.handEditRoutes(api)
 	route[client.Page[client.AuditEntry]](s, api, operation("listAudit", "GET /v1/audit", "List who did what, newest first"), s.listAudit)
 	route[client.Page[client.Stray]](s, api, operation("listStrays", "GET /v1/strays", "List tagged objects that no state holds"), s.listStrays)
 	register(s, api, answering(http.StatusAccepted, operation("refreshPrices", "POST /v1/prices/refresh", "Fetch prices from AWS")), s.refreshPrices)
@@ -47,20 +46,6 @@ type rawJSON struct {
 func (s *server) pullState(ctx context.Context, caller resource.Caller, in *stateInput) (*rawJSON, error) {
 	state, err := s.service.PullState(ctx, caller, in.Name, in.number())
 	return &rawJSON{ContentType: "application/json", Body: state}, err
-}
-
-func (s *server) restoreState(ctx context.Context, caller resource.Caller, in *stateInput) (*resource.StateVersion, error) {
-	return s.service.RestoreState(ctx, caller, in.Name, in.number())
-}
-
-type forgetInput struct {
-	Named
-	Body client.Forgetting
-}
-
-func (s *server) forget(ctx context.Context, caller resource.Caller, in *forgetInput) (forgotten client.Forgotten, err error) {
-	forgotten.Addresses, err = s.service.Forget(ctx, caller, in.Name, in.Body.Address)
-	return forgotten, err
 }
 
 type auditInput struct {

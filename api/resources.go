@@ -24,7 +24,6 @@ func (s *server) resourceRoutes(api huma.API) {
 	route[client.Page[client.Resource]](s, api, operation("listSiblings", "GET /v1/resources/{name}/siblings", "List a resource with those that promotions tie to it, oldest first"), s.listSiblings)
 	route[map[string]any](s, api, operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
 	route[client.Resource](s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore", "Rewrite the managed files, in a new repository if it is gone; audited"), s.restore)
-	route[client.Resource](s, api, operation("cutReferences", "DELETE /v1/resources/{name}/used-by/{user}", "End another resource's references to this one; audited"), s.cut)
 	route[client.Page[client.OwnerSummary]](s, api, operation("getSummary", "GET /v1/summary", "Total resources and cost by owner"), s.summary)
 }
 
@@ -190,21 +189,4 @@ func (s *server) restore(ctx context.Context, caller resource.Caller, in *Named)
 		return nil, err
 	}
 	return s.getResource(ctx, caller, &Named{Name: res.ID})
-}
-
-type cutInput struct {
-	Named
-	User string `path:"user" maxLength:"200" doc:"The resource that refers to it."`
-}
-
-func (s *server) cut(ctx context.Context, caller resource.Caller, in *cutInput) (*resource.Resource, error) {
-	user, err := s.service.Cut(ctx, caller, in.Name, in.User)
-	if err != nil {
-		return nil, err
-	}
-	// The cut stands without its commit, which the next change makes up for.
-	if err := s.records.Commit(ctx, user, "End references of "+user.Name, caller.User); err != nil {
-		s.log.WarnContext(ctx, "a cut reference stays in its repository", "resource", user.Name, "error", err)
-	}
-	return s.getResource(ctx, caller, &in.Named)
 }

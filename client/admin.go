@@ -74,6 +74,7 @@ type Forgetting struct {
 // Forgotten says what a state has lost.
 type Forgotten struct {
 	Addresses []string `json:"addresses" nullable:"false"`
+	Run       *Run     `json:"run,omitempty" doc:"Set if it waits for a review. Nothing has been forgotten yet."`
 }
 
 // Forget takes an object out of a resource's state, and leaves it as it is in the cloud.

@@ -9,6 +9,7 @@ type Caller struct {
 	Admin        bool       `json:"admin"`
 	Via          string     `json:"via" doc:"token, oidc, or the id of the Backstage plugin that called."`
 	TokenID      string     `json:"token_id,omitempty" doc:"The API token in use."`
+	TokenIssuers []string   `json:"token_issuers,omitempty" doc:"The other people who issued the API token in use."`
 	Until        *time.Time `json:"expires_at,omitempty" doc:"When the API token or the OIDC token in use expires."`
 	Subject      string     `json:"subject,omitempty" doc:"That of an OIDC token."`
 	Environments []string   `json:"environments,omitempty" doc:"The only environments that this sign-in may change."`
@@ -29,6 +30,7 @@ type Token struct {
 	CreatedAt time.Time  `json:"created_at"`
 	ExpiresAt time.Time  `json:"expires_at"`
 	RevokedAt *time.Time `json:"revoked_at,omitempty"`
+	Issuers   []string   `json:"issuers,omitempty" doc:"The other people who issued it. It cannot approve their requests."`
 }
 
 // TokenRequest asks for an API token.
@@ -65,6 +67,7 @@ type StateVersion struct {
 	Source    string    `json:"source" enum:"terraform,rescued,restored,rejected,forgotten,adopted" doc:"A rejected version came from a worker that had lost its lease. It is kept, and never current."`
 	RunID     string    `json:"run_id,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
+	Run       *Run      `json:"run,omitempty" doc:"Only in the answer to a restore that waits for a review. Nothing has changed yet."`
 }
 
 // Stray is an AWS object that carries Rigger's tag and that no state holds.

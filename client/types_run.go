@@ -31,6 +31,7 @@ type Run struct {
 	Revision     int       `json:"revision"`
 	Requester    string    `json:"requester" doc:"A user's entity reference, or rigger for its own runs."`
 	Via          string    `json:"via" doc:"token, oidc, the Backstage plugin's id, schedule, expiry, drift, reference or pull_request."`
+	TokenIssuers []string  `json:"token_issuers,omitempty" doc:"The other people who issued the requester's API token."`
 	Background   bool      `json:"background,omitempty" doc:"The run changes nothing and gives way to any request."`
 	Options      Options   `json:"options"`
 	Plan         *Plan     `json:"plan,omitempty"`
@@ -96,6 +97,8 @@ type Approval struct {
 	DecidedBy  string       `json:"decided_by,omitempty"`
 	DecidedAt  *time.Time   `json:"decided_at,omitempty"`
 	Comment    string       `json:"comment,omitempty"`
+
+	TokenIssuers []string `json:"token_issuers,omitempty" doc:"The other people who issued the API tokens of those who decided."`
 }
 
 // Signoff is one owner's part in a review.

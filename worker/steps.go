@@ -94,6 +94,9 @@ func (j *job) check(ctx context.Context) error {
 		return err
 	}
 	plan, err := j.forTheGate(ctx)
+	if err == nil {
+		err = j.addUnplanned(ctx, plan)
+	}
 	if err != nil {
 		return err
 	}

@@ -47,6 +47,7 @@ func (a *app) whoamiCommand() *cobra.Command {
 			f.add("Groups", people(me.Groups))
 			f.add("Subject", me.Subject)
 			f.add("Environments", strings.Join(me.Environments, ", "))
+			f.add("Token issued by", people(me.TokenIssuers))
 			f.add("Until", moment(me.Until))
 			f.add("Administrator", when(me.Admin, "yes"))
 			a.out.table(f)
@@ -73,14 +74,14 @@ func (a *app) tokenCommand() *cobra.Command {
 
 	return group("token", "Issue, list and revoke API tokens", create,
 		a.remote("list", "List tokens", func(ctx context.Context, _ []string) error {
-			return list(a, a.api.Tokens(ctx), 0, "ID LABEL USER GROUPS CREATED EXPIRES", func(t client.Token) []string {
+			return list(a, a.api.Tokens(ctx), 0, "ID LABEL USER GROUPS CREATED EXPIRES ISSUER", func(t client.Token) []string {
 				ends := relative(&t.ExpiresAt)
 				if t.RevokedAt != nil {
 					ends = "revoked"
 				} else if t.ExpiresAt.Before(time.Now()) {
 					ends = "expired"
 				}
-				return []string{t.ID, t.Name, who(t.User), people(t.Groups), relative(&t.CreatedAt), ends}
+				return []string{t.ID, t.Name, who(t.User), people(t.Groups), relative(&t.CreatedAt), ends, people(t.Issuers)}
 			})
 		}),
 		a.remote("revoke ID", "Revoke a token", func(ctx context.Context, args []string) error {

@@ -28,7 +28,7 @@ func (a *app) driftCommand() *cobra.Command {
 			})
 		}))
 	for _, row := range []struct{ decision, places, short string }{
-		{"revert", " NAME", "Change the cloud back to what Rigger applied"},
+		{"revert", " NAME [ADDRESS.PATH...]", "Change the cloud back to what Rigger applied; refused if more has drifted than is named"},
 		{"accept", " NAME [ADDRESS.PATH...]", "Make the values in the cloud the inputs, for some attributes or all"},
 		{"ignore", " NAME [ADDRESS.PATH...]", "Stop watching some attributes that drifted, or all"},
 	} {

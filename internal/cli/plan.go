@@ -103,7 +103,7 @@ func (s *screen) actions(actions []client.Invocation) {
 	for _, action := range actions {
 		s.say(yellow, "! %s (invoke)", action.Address)
 		var rows [][]cell
-		for _, argument := range resource.Invocation(action).Arguments() {
+		for _, argument := range (resource.Invocation{Values: action.Values}).Arguments() {
 			rows = append(rows, []cell{{"    " + argument.Path, plain}, {literal(argument.After), plain}})
 		}
 		s.table(rows)

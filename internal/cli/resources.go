@@ -118,6 +118,17 @@ func (a *app) cutCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		user, err := a.api.Resource(ctx, args[1])
+		if err != nil {
+			return err
+		}
+		if slices.Contains(user.DependsOn, res.Name) && user.ActiveRunID != "" {
+			run, err := a.api.Run(ctx, user.ActiveRunID)
+			if err != nil {
+				return err
+			}
+			return a.followEdit(ctx, run)
+		}
 		return a.result(res, func() {
 			a.out.say(plain, "%s no longer refers to %s. Its inputs keep their values.", resource.Fold(args[1]), res.Name)
 		})

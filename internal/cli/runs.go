@@ -92,6 +92,7 @@ func (s *screen) run(run *client.Run) {
 	f.add("Effects", strings.Join(run.Effects, " "))
 	f.add("Also asks", strings.Join(run.Asks, " "))
 	f.add("Requested", moment(&run.CreatedAt)+" by "+who(run.Requester)+" via "+run.Via)
+	f.add("Token issued by", people(run.TokenIssuers))
 	f.add("Owner", who(run.Owner))
 	f.add("Revision", when(run.Revision > 0, strconv.Itoa(run.Revision)))
 	f.add("Cancelled by", who(run.CancelledBy))
@@ -102,6 +103,7 @@ func (s *screen) run(run *client.Run) {
 		}
 		f.add("Plan digest", approval.PlanDigest)
 		f.add("Decision", when(approval.Decision != "", approval.Decision+" by "+who(approval.DecidedBy)+when(approval.Comment != "", ": "+approval.Comment)))
+		f.add("Decider's token issued by", people(approval.TokenIssuers))
 	}
 	var steps []string
 	for _, step := range run.Steps {

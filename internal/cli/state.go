@@ -19,14 +19,14 @@ import (
 func (a *app) stateCommand() *cobra.Command {
 	var limit int
 	return group("state", "List, pull and restore Terraform states, or drop an object from one",
-		a.yesFlag(a.remote("forget NAME ADDRESS", "Take an object out of the state, and leave it as it is in the cloud", a.forget)),
+		a.yesFlag(a.followFlags(a.remote("forget NAME ADDRESS", "Take an object out of the state, and leave it as it is in the cloud", a.forget))),
 		limitFlag(a.remote("list NAME", "List the stored versions", func(ctx context.Context, args []string) error {
 			return list(a, a.api.StateVersions(ctx, args[0]), limit, "VERSION SERIAL BYTES SOURCE RUN CREATED", func(v client.StateVersion) []string {
 				return []string{strconv.Itoa(v.Version), strconv.FormatInt(v.Serial, 10), strconv.Itoa(v.Size), v.Source, v.RunID, relative(&v.CreatedAt)}
 			})
 		}), &limit, 20),
 		a.pullCommand(),
-		a.yesFlag(a.remote("restore NAME VERSION", "Make a copy of an earlier version the current state", a.restoreState)))
+		a.yesFlag(a.followFlags(a.remote("restore NAME VERSION", "Make a copy of an earlier version the current state", a.restoreState))))
 }
 
 func (a *app) forget(ctx context.Context, args []string) error {
@@ -37,9 +37,24 @@ func (a *app) forget(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	if forgotten.Run != nil {
+		return a.followEdit(ctx, forgotten.Run)
+	}
 	return a.result(forgotten, func() {
 		a.out.say(plain, "Forgot %s. Whatever of it exists is yours to delete; the next apply makes it anew.", strings.Join(forgotten.Addresses, ", "))
 	})
+}
+
+// followEdit follows the run of a forget, a restore or a cut that has to wait.
+func (a *app) followEdit(ctx context.Context, run *client.Run) error {
+	submission := &client.Submission{Run: run}
+	if err := a.settle(ctx, submission, a.watch(run)); err != nil {
+		return err
+	}
+	if submission.Run.Status != client.RunSucceeded {
+		return a.outcome(submission)
+	}
+	return a.result(submission, func() { a.out.say(green, "Done: %s", strings.Join(run.Asks, " ")) })
 }
 
 func parseVersion(text string) (int, error) {
@@ -61,6 +76,9 @@ func (a *app) restoreState(ctx context.Context, args []string) error {
 	restored, err := a.api.RestoreState(ctx, args[0], version)
 	if err != nil {
 		return err
+	}
+	if restored.Run != nil {
+		return a.followEdit(ctx, restored.Run)
 	}
 	return a.result(restored, func() {
 		a.out.say(plain, "Version %d is current again, as version %d. See the effect with: rigger plan %s", version, restored.Version, args[0])

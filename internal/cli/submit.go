@@ -29,12 +29,16 @@ func (a *app) dryRun(ctx context.Context, request client.Request) error {
 	if err != nil {
 		return err
 	}
-	defer a.log.say(green, "The request would be accepted. Nothing was changed.")
-	// An older API has no forecast, and the answer above stands without one.
-	if forecast, err := a.api.Forecast(ctx, request); err == nil {
-		a.warn(forecast.Warnings)
-		defer a.log.say(plain, "%s", strings.Join(forecast.Summary, " "))
+	forecast, err := a.api.Forecast(ctx, request)
+	if err != nil {
+		return err
 	}
+	if len(forecast.Problems) > 0 {
+		return forecast.Problems[0]
+	}
+	a.warn(forecast.Warnings)
+	defer a.log.say(green, "The request would be accepted. Nothing was changed.")
+	defer a.log.say(plain, "%s", strings.Join(forecast.Summary, " "))
 	return a.result(res, func() { a.out.spec(res) })
 }
 

@@ -24,6 +24,10 @@ func (c *Config) normalizePolicy(r *report) {
 	r.refs("publishers", c.Publishers)
 	for login, refs := range c.ForgeUsers {
 		r.refs(join("forge_users", login), refs)
+		// Without a user, whoever merges could approve the run under their name in the catalog.
+		if !slices.ContainsFunc(refs, func(ref string) bool { return strings.HasPrefix(ref, "user:") }) {
+			r.add(join("forge_users", login), "Expected the login's user among these, such as user:%s.", login)
+		}
 	}
 	for name, account := range c.Accounts {
 		c.Accounts[name] = r.account(join("accounts", name), account)

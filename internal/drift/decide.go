@@ -48,7 +48,7 @@ func answer(ctx context.Context, s *service.Service, tx *store.Tx, caller resour
 	var brief resource.Brief
 	switch verdict {
 	case revertDrift:
-		brief.Reverted = res.Watch.Lasting
+		order.Reverts, brief.Reverted = true, res.Watch.Lasting
 	case acceptDrift:
 		err = acceptValues(ctx, s, tx, res, chosen, &order, &brief)
 	case ignoreDrift:

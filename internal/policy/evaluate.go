@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/policy/rule"
@@ -21,6 +22,8 @@ type Change struct {
 	Plan *resource.Plan
 	// Unplanned is set while only the plan's costs are known.
 	Unplanned bool
+	// Now is the time of judging.
+	Now time.Time
 }
 
 // Verdict is what the rules say of a change that they do not deny.
@@ -35,7 +38,7 @@ func (p *Policy) Evaluate(c Change) (verdict Verdict, err error) {
 	c.Plan = cmp.Or(c.Plan, &resource.Plan{CostBefore: c.After.Cost, CostAfter: c.After.Cost})
 	for _, r := range p.rules {
 		for _, seen := range c.views(r) {
-			facts := rule.NewFacts(c.Run, c.Before, seen.as, c.Plan)
+			facts := rule.NewFacts(c.Run, c.Before, seen.as, c.Plan, c.Now)
 			if c.Unplanned {
 				facts = facts.Unplanned()
 			}
@@ -43,6 +46,9 @@ func (p *Policy) Evaluate(c Change) (verdict Verdict, err error) {
 			switch {
 			case errors.Is(err, rule.ErrUnplanned):
 				verdict.Open = true
+			case errors.Is(err, rule.ErrUnknown):
+				reason := fmt.Sprintf("The rule %q depends on a value that only the apply will tell. %s", r.Name, r.Message)
+				verdict.Reviews = resource.Demand(verdict.Reviews, resource.Signoff{Owner: seen.owner}, reason)
 			case err != nil && seen.as == c.After:
 				return Verdict{}, denied("", "The rule %q could not be evaluated, so it denies the run: %.200s.", r.Name, err).
 					WithHint("Ask an administrator to correct the rule.")
@@ -73,12 +79,17 @@ func (p *Policy) Evaluate(c Change) (verdict Verdict, err error) {
 	return verdict, nil
 }
 
+// Mentions reports whether any rule may read a field of that name.
+func (p *Policy) Mentions(field string) bool {
+	return slices.ContainsFunc(p.rules, func(r compiledRule) bool { return r.condition.Mentions(field) })
+}
+
 // changes reports whether the run does anything that nobody has reviewed. An expiry or a schedule was, when it was set.
 func (c Change) changes() bool {
 	switch {
 	case c.Run.Requester == resource.System && !c.Run.Action.CarriesSpec():
 		return false
-	case c.Before == nil || !c.Before.Applied || !c.Run.Action.Converges() || !c.Plan.Empty():
+	case c.Before == nil || !c.Before.Applied || !c.Run.Action.Converges() || !c.Plan.Empty() || c.Run.Options.Edit != nil:
 		return true
 	}
 	return !c.Before.Equal(c.After.Spec) || !sameTime(c.Before.ExpiresAt, c.After.ExpiresAt) || !reflect.DeepEqual(c.Before.Schedule, c.After.Schedule)

@@ -21,6 +21,11 @@ func (p *Policy) AdmitInputs(scope resource.Scope, before, after map[string]any,
 	return err
 }
 
+// LimitsInputs reports whether AdmitInputs could refuse anything in a scope.
+func (p *Policy) LimitsInputs(scope resource.Scope) bool {
+	return slices.ContainsFunc(p.Layers(scope), func(l Layer) bool { return len(l.Inputs) > 0 })
+}
+
 func (l Layer) admitInputs(before, after map[string]any, sensitive []string) error {
 	limits := l.Inputs
 	for _, name := range slices.Sorted(maps.Keys(limits)) {

@@ -19,6 +19,9 @@ type Caller struct {
 	Until *time.Time `json:"-"`
 	// Direct is set if nothing that Backstage could sign has vouched for the caller, now or when the token was issued.
 	Direct bool `json:"-"`
+	// TokenIssuers are the other people who issued the API token in use, or one that it descends from. Each has seen a
+	// secret that acts in User's name.
+	TokenIssuers []string `json:"token_issuers,omitempty"`
 	// TokenID is that of the API token in use.
 	TokenID string `json:"-"`
 	// Subject is set for a workload that signed in through OIDC. Environments, unless empty, are all that it may change.
@@ -46,6 +49,14 @@ func (c Caller) Owns(owner string) bool {
 	return c.Admin || c.Is(owner)
 }
 
+// IssuersFor returns the Issuers of a token that the caller issues for a user. The host's own command is nobody.
+func (c Caller) IssuersFor(user string) []string {
+	issuers := append([]string{c.User}, c.TokenIssuers...)
+	issuers = slices.DeleteFunc(issuers, func(issuer string) bool { return issuer == user || issuer == System })
+	slices.Sort(issuers)
+	return slices.Compact(issuers)
+}
+
 // Token describes an API token. Only a hash of its secret is stored.
 type Token struct {
 	ID        string     `json:"id"`
@@ -55,6 +66,8 @@ type Token struct {
 	CreatedAt time.Time  `json:"created_at"`
 	ExpiresAt time.Time  `json:"expires_at"`
 	RevokedAt *time.Time `json:"revoked_at,omitempty"`
+	// Issuers become the TokenIssuers of whoever uses it.
+	Issuers []string `json:"issuers,omitempty"`
 	// Direct is as for the Caller who issued it.
 	Direct bool `json:"-"`
 }

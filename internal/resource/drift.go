@@ -123,6 +123,8 @@ type Watch struct {
 	Fallback Fallback `json:"fallback,omitzero"`
 	// Left is what runs that ended early have changed. Rigger did that itself, so it is no drift.
 	Left []Change `json:"left,omitempty"`
+	// Forgotten are the addresses that a person has taken out of the state since the last apply.
+	Forgotten []string `json:"forgotten,omitempty"`
 	// Followed is the digest of the referenced values that the owner was last told of.
 	Followed string `json:"followed,omitempty"`
 	// UnseenUSD is the share of a quota kept for a run that ended early, when nobody could look at what it left.

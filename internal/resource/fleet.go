@@ -37,4 +37,6 @@ type StateVersion struct {
 	Source    string    `json:"source"`
 	RunID     string    `json:"run_id,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
+	// Run is set in the answer to a restore that waits for a review.
+	Run *Run `json:"-"`
 }

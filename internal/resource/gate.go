@@ -23,6 +23,12 @@ func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, er
 	if losses != "" && run.Action != Destroy && !run.Options.AllowReplace {
 		confirm = append(confirm, fmt.Sprintf("The plan deletes or replaces %s.", losses))
 	}
+	// Once a revert has begun, what is left of it may include its own steps, such as starting what it stopped.
+	if run.Options.Reverts && run.AppliedAt == nil {
+		if unlisted := res.Drift.Unlisted(plan); len(unlisted) > 0 {
+			confirm = append(confirm, fmt.Sprintf("The revert does more than the drift listed: %s.", Few(unlisted)))
+		}
+	}
 	review := Reasons(reviews)
 	switch cleared := run.cleared(plan); {
 	case run.Options.Preview && !cleared:

@@ -13,6 +13,8 @@ type Invocation struct {
 	Trigger string `json:"trigger,omitempty"`
 	// Values are its arguments, without those that are unset, unknown or sensitive.
 	Values map[string]any `json:"values,omitempty"`
+	// Whole has all its arguments as After, for the gate alone. It is never stored.
+	Whole *Object `json:"-"`
 }
 
 // Arguments gives the values as the lines of a diff, in order.

@@ -81,6 +81,8 @@ func (r *Resource) Track(run *Run) {
 	}
 	touched := run.AppliedAt != nil && (run.Status == RunFailed || len(run.Effects) > 0 || r.UnsettledAt != nil)
 	switch ending := run.ending(); {
+	case run.Options.Edit != nil:
+		// It has mended nothing in the cloud, and broken nothing.
 	case run.Status == RunSucceeded:
 		r.succeed(run)
 	case r.abandoned(run):
@@ -116,9 +118,7 @@ func (r *Resource) Settle() {
 	switch {
 	case r.Settled != Ready && r.Settled != Stopped:
 	case r.Drift.Status == DriftMissing:
-		gone := strings.Join((&Plan{Changes: r.Drift.Changes}).Addresses(Delete), ", ")
-		r.Settled = Failed
-		r.Failure = Errorf(CodeMissing, "This is gone from %s: %.300s.", r.Cloud(), gone).WithHint("Apply %s to create it again, or destroy it.", r.Name)
+		r.Settled, r.Failure = Failed, r.missing()
 	case r.Power == PowerStopped || r.Power == "" && r.Halted:
 		r.Settled = Stopped
 	default:

@@ -17,6 +17,9 @@ const (
 	Import  ChangeAction = "import"
 )
 
+// Forget is what happens to an object that leaves the state and stays in the cloud. Only an Object has it.
+const Forget ChangeAction = "forget"
+
 // Plan is what a run would change. It holds no sensitive value. As in Terraform, a replacement counts under both Add
 // and Destroy.
 type Plan struct {
@@ -37,6 +40,9 @@ type Plan struct {
 	// Unpriced names the databases and caches of unknown price, if the plan may raise the cost.
 	Unpriced []string `json:"unpriced,omitempty"`
 
+	// Reviews are those that the gate called for, kept so that a pull request can say what its merge will wait for.
+	Reviews []Signoff `json:"reviews,omitempty"`
+
 	// Objects and Uses are for the gate alone. They may hold sensitive values, and are never stored.
 	Objects []Object `json:"-"`
 	Uses    []Use    `json:"-"`
@@ -51,6 +57,8 @@ type Object struct {
 	Action ChangeAction
 	// Sensitive and WasSensitive are Terraform's masks of After and Before, for Unmasked.
 	Sensitive, WasSensitive any
+	// Computed are the Unknown attributes that the module does not set, so that the provider fills them in.
+	Computed []string
 	// Fresh is set if the plan creates or replaces it.
 	Fresh bool
 }

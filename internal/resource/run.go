@@ -68,6 +68,14 @@ type Run struct {
 	Trace string
 }
 
+// TokenIssuers are those of the token that the run was asked for with.
+func (r *Run) TokenIssuers() []string {
+	if r.Caller == nil {
+		return nil
+	}
+	return r.Caller.TokenIssuers
+}
+
 // Options are the parts of a request that bind its run alone.
 type Options struct {
 	Preview      bool   `json:"preview,omitempty"`
@@ -79,8 +87,11 @@ type Options struct {
 	PullRequest  int    `json:"pull_request,omitempty"`
 
 	PromotedFrom string `json:"promoted_from,omitempty"`
+	// Reverts is set if the run answers the drift that the resource lists.
+	Reverts bool `json:"reverts,omitempty"`
 
 	Adoption *Adoption `json:"adoption,omitempty"`
+	Edit     *HandEdit `json:"edit,omitempty"`
 }
 
 // Step is one named part of a run's timeline.
@@ -113,6 +124,8 @@ type Approval struct {
 	DecidedBy  string       `json:"decided_by,omitempty"`
 	DecidedAt  *time.Time   `json:"decided_at,omitempty"`
 	Comment    string       `json:"comment,omitempty"`
+	// TokenIssuers are those of the tokens with which anyone has decided.
+	TokenIssuers []string `json:"token_issuers,omitempty"`
 }
 
 // Signoff is one owner's part in a review.

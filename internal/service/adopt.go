@@ -159,6 +159,7 @@ type Derived struct {
 }
 
 // Derive makes what the worker read from AWS the revision of an adopt run, if the owner's guardrails and quota admit it.
+// Like any revision, it comes into force only once its plan has passed the gate.
 func (a *Attempt) Derive(ctx context.Context, derived Derived) error {
 	s, inputs, halted := a.service, derived.Inputs, derived.Halted
 	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
@@ -191,7 +192,7 @@ func (a *Attempt) Derive(ctx context.Context, derived Derived) error {
 				return err
 			}
 		}
-		if err := s.Policy.AdmitInputs(wanted.Scope(), nil, inputs, nil); err != nil {
+		if err := s.admitInputs(ctx, tx.Queries, nil, wanted); err != nil {
 			return err
 		}
 		if err := tx.ClaimCost(ctx, run.ID, wanted.AskedMonthly()); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -25,6 +26,9 @@ type Attempt struct {
 	Began bool
 
 	service *Service
+	// judged is what Judge last asked the gate, and pass what BeginApply got from it.
+	judged *gate.Change
+	pass   gate.Pass
 	// saw is set once the worker has looked at what the run has left.
 	saw bool
 	// cancelNote says how a cancelled run has left things.
@@ -84,6 +88,7 @@ func (a *Attempt) fenced(ctx context.Context, fn func(*store.Tx, *resource.Resou
 		if err != nil {
 			return err
 		}
+		tx.Present(a.pass)
 		return fn(tx, res, run)
 	})
 }
@@ -123,13 +128,17 @@ func (a *Attempt) Hold(ctx context.Context, approval resource.Approval) error {
 // ErrCancelled says that someone has asked to cancel the run.
 var ErrCancelled = errors.New("the run was cancelled")
 
-// BeginApply must succeed before anything is changed in AWS. If objects may be created or deleted, it marks the
-// resource unsettled, so that whichever run comes next looks for what this one leaves.
+// BeginApply must succeed before anything is changed in the cloud. It asks the gate again. If objects may be created
+// or deleted, it marks the resource unsettled, so that whichever run comes next looks for what this one leaves.
 func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
-	return a.advance(ctx, func(_ *store.Tx, res *resource.Resource, run *resource.Run) error {
+	return a.advance(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) (err error) {
 		if run.CancelledBy != "" {
 			return ErrCancelled
 		}
+		if a.pass, err = a.judgeAgain(); err != nil {
+			return err
+		}
+		tx.Present(a.pass)
 		if unsettles {
 			res.UnsettledAt = new(Now())
 		}
@@ -241,6 +250,7 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 			res.Drift = resource.NewDrift(result.Drift, new(Now()))
 			res.Watch.Learn(run, result.Fingerprint, Now())
 			res.Watch.Access, res.Watch.Lasting, res.Watch.Reverted, res.Watch.Left = result.Access, result.Lasting, "", nil
+			res.Watch.Forgotten = nil
 			if err := errors.Join(run.Timing.Commit(res, Now()), a.service.tellOfDrift(ctx, tx, res, run, known)); err != nil {
 				return err
 			}

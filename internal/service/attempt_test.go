@@ -81,7 +81,7 @@ func TestOneTeamsBurstDoesNotStarveAnother(t *testing.T) {
 func TestABackgroundRunGivesWayToARequest(t *testing.T) {
 	ctx, svc := t.Context(), servicetest.New(t)
 	servicetest.Queue(t, svc, "web-1", "team-a")
-	require.NoError(t, claim(t, svc).Succeed(ctx, service.Result{}))
+	require.NoError(t, servicetest.Begin(t, claim(t, svc), false).Succeed(ctx, service.Result{}))
 	submit := func(action resource.Action) (*resource.Submission, error) {
 		return svc.Submit(ctx, servicetest.Admin, service.Order{Request: resource.Request{Action: action, Name: "web-1"}})
 	}

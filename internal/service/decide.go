@@ -49,7 +49,15 @@ func (s *Service) decide(ctx context.Context, caller resource.Caller, id, action
 				return err
 			}
 		}
-		return run.Decide(caller.User, verdict, decision, s.speaksFor(caller), Now())
+		issuers := slices.Concat(run.Approval.TokenIssuers, caller.TokenIssuers)
+		run.Approval.TokenIssuers = slices.Compact(slices.Sorted(slices.Values(issuers)))
+		if err := run.Decide(caller.User, verdict, decision, s.speaksFor(caller), Now()); err != nil {
+			return err
+		}
+		if run.Options.Edit != nil && run.Status == resource.RunQueued {
+			return s.resumeEdit(ctx, tx, res, run)
+		}
+		return nil
 	})
 }
 
@@ -66,6 +74,9 @@ func (s *Service) mayDecide(caller resource.Caller, res *resource.Resource, run 
 		return mayChange(caller, res)
 	case verdict == resource.Approved && caller.User == run.Requester:
 		return resource.Errorf(resource.CodeForbidden, "Nobody approves their own request.").WithHint("Ask another approver.")
+	case verdict == resource.Approved && slices.Contains(caller.TokenIssuers, run.Requester):
+		return resource.Errorf(resource.CodeForbidden, "%s asked for this run, and also issued this token.", run.Requester).
+			WithHint("Nobody approves their own request. Sign in with rigger login, or approve it in the portal.")
 	}
 	var awaited []string
 	for _, review := range run.Signoffs() {

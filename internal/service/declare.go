@@ -58,7 +58,7 @@ func (s *Service) underway(ctx context.Context, tx *store.Tx, current *resource.
 		return current, nil, nil
 	}
 	run, err := tx.Run(ctx, current.ActiveRunID)
-	if err != nil || run.Action != resource.Apply || current.Previewing {
+	if err != nil || run.Action != resource.Apply || current.Previewing || run.Options.Edit != nil {
 		return current, nil, err
 	}
 	coming, err := s.at(ctx, tx.Queries, current, run.Revision)

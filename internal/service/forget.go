@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,8 +13,8 @@ import (
 )
 
 // Forget takes the objects at an address out of a resource's state and its create journal, and returns their addresses.
-// It asks nothing of the cloud, so it works when no plan does.
-func (s *Service) Forget(ctx context.Context, caller resource.Caller, name, address string) (forgotten []string, err error) {
+// It asks nothing of the cloud, so it works when no plan does. If it has to wait for a review, it returns that run instead.
+func (s *Service) Forget(ctx context.Context, caller resource.Caller, name, address string) (forgotten []string, waiting *resource.Run, err error) {
 	address = strings.TrimSpace(address)
 	_, err = s.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
 		if err := s.mayForget(caller, res, address); err != nil {
@@ -22,30 +23,70 @@ func (s *Service) Forget(ctx context.Context, caller resource.Caller, name, addr
 		if err := s.makeWay(ctx, tx, res, resource.Apply); err != nil {
 			return err
 		}
-		var held []string
-		if forgotten, held, err = s.forgetInState(ctx, tx, res, address); err != nil {
+		var e editing
+		if e, forgotten, err = s.forgetting(ctx, tx, res, address); err != nil {
 			return err
 		}
-		creates, err := tx.Creates(ctx, res.ID)
+		waiting, err = s.edit(ctx, tx, caller, res, resource.HandEdit{Forget: address}, e)
+		return err
+	})
+	if waiting != nil {
+		return []string{}, waiting, err
+	}
+	return forgotten, nil, err
+}
+
+func (s *Service) forgetting(ctx context.Context, tx *store.Tx, res *resource.Resource, address string) (_ editing, forgotten []string, _ error) {
+	objects, err := s.objectsAt(ctx, tx.Queries, res.ID, 0)
+	if err != nil {
+		return editing{}, nil, err
+	}
+	creates, err := tx.Creates(ctx, res.ID)
+	if err != nil {
+		return editing{}, nil, err
+	}
+	var held []string
+	var lost []resource.Object
+	for i, object := range objects {
+		held = append(held, object.Address)
+		if statefile.Within(object.Address, address) {
+			objects[i], lost = losing(object), append(lost, object)
+		}
+	}
+	creates = slices.DeleteFunc(creates, func(create store.Create) bool { return create.Address == "" })
+	for _, create := range creates {
+		held = append(held, create.Address)
+	}
+	forgotten = slices.DeleteFunc(slices.Clone(held), func(found string) bool { return !statefile.Within(found, address) })
+	forgotten = slices.Compact(slices.Sorted(slices.Values(forgotten)))
+	if len(forgotten) == 0 {
+		return editing{}, nil, nothingAt(res, address, held)
+	}
+
+	write := func() error {
 		for _, create := range creates {
-			if held = append(held, create.Address); create.Address != "" && statefile.Within(create.Address, address) {
-				forgotten, err = append(forgotten, create.Address), errors.Join(err, tx.DropCreate(ctx, res.ID, create.ID))
+			if slices.Contains(forgotten, create.Address) {
+				err = errors.Join(err, tx.DropCreate(ctx, res.ID, create.ID))
 			}
-		}
-		if forgotten = slices.Compact(slices.Sorted(slices.Values(forgotten))); err != nil {
-			return err
-		} else if len(forgotten) == 0 {
-			refusal := resource.Errorf(resource.CodeNotFound, "The state of %s has nothing at %.200q.", res.Name, address)
-			if nearest := resource.Nearest(address[:min(len(address), 200)], held); nearest != "" {
-				return refusal.WithHint("Did you mean %s?", nearest)
-			}
-			return refusal
 		}
 		res.Charges = slices.DeleteFunc(res.Charges, func(charge resource.Charge) bool { return slices.Contains(forgotten, charge.Address) })
-		return errors.Join(s.appraise(ctx, tx.Queries, res, false), tx.SaveResource(ctx, res),
-			tx.Audit(ctx, caller, resource.AuditEntry{Action: "state.forget", Resource: res.Name, Detail: strings.Join(forgotten, ", ")}))
-	})
-	return forgotten, err
+		res.Lack(lost)
+		return errors.Join(err, s.forgetInState(ctx, tx, res, address))
+	}
+	listed := strings.Join(forgotten, ", ")
+	return editing{
+		asks: fmt.Sprintf("Forget %.2000s, and leave whatever exists as it is.", listed), spec: res.Spec, objects: objects,
+		entry: resource.AuditEntry{Action: "state.forget", Detail: listed}, write: write,
+	}, forgotten, nil
+}
+
+func nothingAt(res *resource.Resource, address string, held []string) error {
+	refusal := resource.Errorf(resource.CodeNotFound, "The state of %s has nothing at %.200q.", res.Name, address)
+	nearest := resource.Nearest(address[:min(len(address), 200)], held)
+	if nearest == "" {
+		return refusal
+	}
+	return refusal.WithHint("Did you mean %s?", nearest)
 }
 
 // mayForget keeps an owner from forgetting its way round protection or a limit: the object stays, and is made again.
@@ -68,43 +109,39 @@ func (s *Service) mayForget(caller resource.Caller, res *resource.Resource, addr
 	return res.Allows(resource.Apply)
 }
 
-// forgetInState returns the addresses that it removed, and those that are left.
-func (s *Service) forgetInState(ctx context.Context, tx *store.Tx, res *resource.Resource, address string) (removed, left []string, err error) {
+func (s *Service) forgetInState(ctx context.Context, tx *store.Tx, res *resource.Resource, address string) error {
 	stored, err := tx.State(ctx, res.ID, 0)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil, nil
+		return nil
 	} else if err != nil {
-		return nil, nil, err
+		return err
 	}
 	secrets, err := s.vault()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	data, err := secrets.Open(ctx, stored.Sealed, StateContext(res.ID))
-	if err == nil {
-		data, removed, err = statefile.Without(data, address)
-	}
 	if err != nil {
-		return nil, nil, err
+		return err
+	}
+	data, removed, err := statefile.Without(data, address)
+	if err != nil || removed == nil {
+		return err
 	}
 	state, err := statefile.Read(data)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	next := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data), Source: store.StateForgotten}, CloudIDs: []string{}}
 	for _, object := range state.Objects {
-		left = append(left, object.Address)
 		for _, id := range []string{object.ID, object.ARN} {
 			if slices.Contains(stored.CloudIDs, store.DeletionOf(res.ID, id).Key) {
 				next.CloudIDs = append(next.CloudIDs, id)
 			}
 		}
 	}
-	if removed == nil {
-		return nil, left, nil
-	}
 	if next.Sealed, err = secrets.Seal(ctx, data, StateContext(res.ID)); err != nil {
-		return nil, nil, err
+		return err
 	}
-	return removed, left, tx.AddState(ctx, res.ID, next)
+	return tx.AddState(ctx, res.ID, next)
 }

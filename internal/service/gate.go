@@ -5,18 +5,19 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
 
-// Judge is the one gate that every change passes, whatever asked for it. It prices a plan, records it, and holds it
-// against the guardrails. The plan of a stop or a start has only its objects. It returns the approval that the run
+// Judge prices a plan, records it, and takes it to the gate.
+// The plan of a stop or a start has only its objects. It returns the approval that the run
 // needs before it may go on, if any. A denial is a final error.
 func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (needed *resource.Approval, err error) {
 	var refusal error
 	err = a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		if needed, refusal = a.service.gate(ctx, tx, res, run, a.Outcome(), plan); refusal != nil && !resource.IsFinal(refusal) {
+		if needed, refusal = a.judge(ctx, tx, res, run, plan); refusal != nil && !resource.IsFinal(refusal) {
 			return refusal
 		}
 		// A resumed run goes on showing the whole plan that it began to apply, not the remainder.
@@ -48,8 +49,9 @@ func (s *Service) changeOf(ctx context.Context, q store.Queries, res *resource.R
 	return change{run, &existing, held, &after}, cmp.Or(err, run.Timing.With(&after, run.CreatedAt))
 }
 
-func (s *Service) gate(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, wanted *resource.Resource, plan *resource.Plan) (*resource.Approval, error) {
-	c, err := s.changeOf(ctx, tx.Queries, res, run, wanted)
+func (a *Attempt) judge(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, plan *resource.Plan) (*resource.Approval, error) {
+	s := a.service
+	c, err := s.changeOf(ctx, tx.Queries, res, run, a.Outcome())
 	if err != nil {
 		return nil, err
 	}
@@ -57,67 +59,94 @@ func (s *Service) gate(ctx context.Context, tx *store.Tx, res *resource.Resource
 	if err != nil {
 		return nil, err
 	}
-	var unsure []string
-	switch {
-	case run.Action.Converges():
-		if err = s.Policy.Admit(c.held, c.wanted, run.CreatedAt); err == nil {
-			unsure, err = s.Policy.AdmitObjects(c.wanted, c.held.Owner != c.wanted.Owner, append(slices.Clip(plan.Objects), c.inputs()))
+	if s.Policy.Mentions("objects") {
+		bp, err := s.BlueprintAt(ctx, tx.Queries, c.wanted.BlueprintDigest)
+		if err != nil {
+			return nil, err
 		}
-	case run.Action == resource.Release:
-		err = res.Releasable()
+		bp.MarkComputed(plan.Objects)
 	}
+	question, err := s.questionOfRun(ctx, tx.Queries, c, plan)
+	if err != nil {
+		return nil, err
+	}
+	if c.wanted.InstanceType != "" && len(planned.Instances) == 1 {
+		question.After.InstanceType = planned.InstanceType
+	}
+	verdict, err := gate.Judge(s.Policy, question)
 	if err == nil && (run.Action.CarriesSpec() || run.Action == resource.Start) {
 		err = s.claimQuota(ctx, tx, c, found, planned, plan.Unpriced)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if c.wanted.InstanceType != "" && len(planned.Instances) == 1 {
-		c.wanted.InstanceType = planned.InstanceType
-	}
-	verdict, err := s.judge(ctx, tx.Queries, c, plan, false)
-	if err != nil {
-		return nil, err
-	}
-	for _, reason := range unsure {
-		verdict.Reviews = resource.Demand(verdict.Reviews, resource.Signoff{Owner: wanted.Owner}, reason)
-	}
-	return resource.Gate(res, run, plan, verdict.Reviews)
+	a.judged, plan.Reviews = &question, verdict.Reviews
+	return verdict.Approval, nil
 }
 
-// inputs presents them as one more object, since a map of tags is unknown in the plan as soon as one of its keys is.
-func (c change) inputs() resource.Object {
-	object := resource.Object{Address: "an input", After: map[string]any{"inputs": c.wanted.Inputs}}
-	if c.held.Applied {
-		object.Before = map[string]any{"inputs": c.held.Inputs}
+// judgeAgain asks the gate once more, just before the apply. Only the time has moved since Judge.
+func (a *Attempt) judgeAgain() (gate.Pass, error) {
+	if a.judged == nil {
+		return gate.Pass{}, store.ErrNoPass
 	}
-	return object
+	a.judged.Now = Now()
+	verdict, err := gate.Judge(a.service.Policy, *a.judged)
+	if verdict.Approval != nil {
+		// The next attempt's Judge says the same, and that attempt waits.
+		due := resource.Errorf(CodeReviewRequired, "The change has come to need a review since it was checked.")
+		due.Temporary = true
+		return gate.Pass{}, due
+	}
+	return verdict.Pass, err
 }
 
-// judge asks the rules and the other owners. With unplanned set, only the plan's costs are known.
-func (s *Service) judge(ctx context.Context, q store.Queries, c change, plan *resource.Plan, unplanned bool) (policy.Verdict, error) {
-	question := policy.Change{Run: c.run, After: c.wanted, Plan: weigh(c, plan), Unplanned: unplanned}
+// question puts a change as the gate takes it, whatever its way in.
+func (s *Service) question(ctx context.Context, q store.Queries, c change, plan *resource.Plan) (question gate.Change, err error) {
+	question = gate.Change{
+		Change:   policy.Change{Run: c.run, Plan: weigh(c, plan), Now: Now()},
+		Existing: c.existing, Held: c.held, Wanted: c.wanted,
+	}
+	if question.After, err = s.forRules(ctx, q, c.wanted); err != nil {
+		return question, err
+	}
 	if c.existing.Exists() {
-		question.Before = c.existing
+		question.Before, err = s.forRules(ctx, q, c.existing)
 	}
-	verdict, err := s.Policy.Evaluate(question)
+	if err == nil && c.run.Action.CarriesSpec() && c.run.Options.Edit == nil {
+		question.Inputs, err = s.limitedInputs(ctx, q, c.held, c.wanted)
+	}
+	return question, err
+}
+
+// questionOfRun adds the reviews that other owners and resources call for.
+func (s *Service) questionOfRun(ctx context.Context, q store.Queries, c change, plan *resource.Plan) (gate.Change, error) {
+	question, err := s.question(ctx, q, c, plan)
 	if err != nil || !c.run.Action.CarriesSpec() {
-		return verdict, err
+		return question, err
 	}
-	verdict.Reviews, err = s.consents(ctx, q, c, plan.Uses, s.reviewReferences(c, verdict.Reviews))
-	return verdict, err
+	question.Consents, err = s.consents(ctx, q, c, plan.Uses, askReceiver(c, s.reviewReferences(c, nil)))
+	return question, err
 }
 
 // foresee gives on arrival as much of the gate's answer as needs no plan. current is nil if the name is free.
-func (s *Service) foresee(ctx context.Context, q store.Queries, run *resource.Run, current, wanted *resource.Resource) (policy.Verdict, error) {
+func (s *Service) foresee(ctx context.Context, q store.Queries, run *resource.Run, current, wanted *resource.Resource) (gate.Verdict, error) {
 	existing := cmp.Or(current, wanted)
+	// These runs never come to the gate, as they change nothing in the cloud.
+	if run.Action == resource.Check || run.Action.Retires() && !existing.Exists() {
+		return gate.Verdict{}, nil
+	}
 	held, err := s.at(ctx, q, existing, existing.Revision)
 	if err != nil {
-		return policy.Verdict{}, err
+		return gate.Verdict{}, err
 	}
 	var plan resource.Plan
 	plan.CostBefore, plan.CostAfter = costs(run.Action, held, wanted)
-	return s.judge(ctx, q, change{run, existing, held, wanted}, &plan, true)
+	question, err := s.questionOfRun(ctx, q, change{run, existing, held, wanted}, &plan)
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+	question.Unplanned = true
+	return gate.Judge(s.Policy, question)
 }
 
 // costs returns what a resource, which is nil if it is new, costs before an action and after it.

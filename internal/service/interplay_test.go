@@ -11,7 +11,6 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/servicetest"
-	"github.com/rigger/rigger/internal/store"
 )
 
 const (
@@ -45,7 +44,7 @@ func (d desk) queue(request resource.Request) *resource.Run {
 
 func (d desk) succeed() {
 	d.t.Helper()
-	require.NoError(d.t, claim(d.t, d.Service).Succeed(d.t.Context(), service.Result{}))
+	require.NoError(d.t, servicetest.Begin(d.t, claim(d.t, d.Service), false).Succeed(d.t.Context(), service.Result{}))
 	d.edit(func(res *resource.Resource) {
 		res.Outputs = map[string]any{"security_group_id": "sg-0123456789abcdef0"}
 	})
@@ -69,7 +68,7 @@ func (d desk) edit(change func(*resource.Resource)) {
 	d.t.Helper()
 	res := d.get()
 	change(res)
-	require.NoError(d.t, d.Store.InTx(d.t.Context(), func(tx *store.Tx) error { return tx.SaveResource(d.t.Context(), res) }))
+	servicetest.Overwrite(d.t, d.Service, res)
 }
 
 func (d desk) get() *resource.Resource {

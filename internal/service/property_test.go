@@ -258,7 +258,7 @@ func (g *game) expire(res *resource.Resource) move {
 	}
 	aged := *res
 	aged.ExpiresAt = new(time.Now().Add(-time.Second))
-	require.NoError(g.t, g.Store.InTx(g.t.Context(), func(tx *store.Tx) error { return tx.SaveResource(g.t.Context(), &aged) }))
+	servicetest.Overwrite(g.t, g.Service, &aged)
 	require.NoError(g.t, g.Tick(g.t.Context()))
 	return move{text: res.Name + " expires", outside: true}
 }

@@ -112,18 +112,6 @@ func (s *Service) Yields(ctx context.Context, res *resource.Resource, edit *reso
 }
 
 // Foresee returns the approval that applying the plan of a successful plan-only run would wait for, or nil.
-func (s *Service) Foresee(ctx context.Context, res *resource.Resource, run *resource.Run) (*resource.Approval, error) {
-	wanted, err := s.At(ctx, res, run.Revision)
-	if err != nil {
-		return nil, err
-	}
-	c, err := s.changeOf(ctx, s.Store.Queries, res, run, wanted)
-	if err != nil {
-		return nil, err
-	}
-	verdict, err := s.judge(ctx, s.Store.Queries, c, run.Plan, false)
-	if err != nil {
-		return nil, err
-	}
-	return resource.Gate(res, run, run.Plan, verdict.Reviews)
+func Foresee(res *resource.Resource, run *resource.Run) (*resource.Approval, error) {
+	return resource.Gate(res, run, run.Plan, run.Plan.Reviews)
 }

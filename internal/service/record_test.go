@@ -80,7 +80,7 @@ func (w *world) get(name string) *resource.Resource {
 func (w *world) edit(name string, change func(*resource.Resource)) {
 	res := w.get(name)
 	change(res)
-	require.NoError(w.t, w.Store.InTx(w.t.Context(), func(tx *store.Tx) error { return tx.SaveResource(w.t.Context(), res) }))
+	servicetest.Overwrite(w.t, w.Service, res)
 }
 
 func (w *world) retry(by resource.Caller, run *resource.Run) (*resource.Run, error) {
@@ -127,7 +127,7 @@ func TestARunThatCannotBeLookedAtKeepsItsShareOfTheQuota(t *testing.T) {
 	_, err := w.try(devB, typed("web", "m5.large"))
 	require.NoError(t, err)
 	attempt := claim(t, w.Service)
-	require.NoError(t, attempt.BeginApply(t.Context(), false))
+	servicetest.Begin(t, attempt, false)
 	require.NoError(t, attempt.Abort(t.Context(), nil))
 	require.Contains(t, w.get("web").Error.Message, "could not look")
 	_, err = w.try(devB, creation("other", teamB, "m5.large"))

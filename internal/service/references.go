@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -178,60 +177,4 @@ func inUse(res *resource.Resource, users []resource.Dependent) error {
 	}
 	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, resource.Few(names)).
 		WithHint("Destroy those first, or end their references. An administrator can cut them.")
-}
-
-// Cut ends the references of one resource to another, and returns the first. Its inputs keep their values, so nothing
-// changes in AWS and no run is needed. A request of its that has not begun to apply is cancelled.
-func (s *Service) Cut(ctx context.Context, caller resource.Caller, sourceName, userName string) (*resource.Resource, error) {
-	if err := RequireAdmin(caller); err != nil {
-		return nil, err
-	}
-	source, err := s.Resource(ctx, sourceName)
-	if err != nil {
-		return nil, err
-	}
-	return s.WithResource(ctx, userName, func(tx *store.Tx, user *resource.Resource) error {
-		users, err := tx.Dependents(ctx, source.Name)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(users, func(found resource.Dependent) bool { return found.Name == user.Name }) {
-			return resource.Errorf(resource.CodeConflict, "%s does not refer to %s.", user.Name, source.Name)
-		}
-		if err := s.callOff(ctx, tx, caller, user); err != nil {
-			return err
-		}
-		if slices.Contains(user.DependsOn, source.Name) && !user.Retired() {
-			maps.DeleteFunc(user.References, func(_, reference string) bool { return strings.HasPrefix(reference, source.Name+".") })
-			user.DependsOn = slices.DeleteFunc(user.DependsOn, func(name string) bool { return name == source.Name })
-			if user.Revision, err = tx.AddRevision(ctx, user.ID, user.Spec, caller.User); err != nil {
-				return err
-			}
-		}
-		return errors.Join(tx.SaveResource(ctx, user),
-			tx.Audit(ctx, caller, resource.AuditEntry{Action: "reference.cut", Resource: user.Name, Detail: "to " + source.Name}),
-			s.tell(ctx, tx, user, &resource.Notification{
-				Recipients: []string{user.Owner}, Topic: "drift", Severity: "high", Link: entityPath(user),
-				Title:       fmt.Sprintf("%s no longer refers to %s", user.Name, source.Name),
-				Description: fmt.Sprintf("An administrator ended that, so %s may be destroyed. The inputs keep their values.", source.Name),
-				Scope:       fmt.Sprintf("%s/cut/%s/%d", user.ID, source.ID, user.Revision),
-			}))
-	})
-}
-
-// callOff cancels a resource's unfinished run, or refuses if that takes a worker.
-func (s *Service) callOff(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource) error {
-	run, err := tx.LockActiveRun(ctx, res.ID)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if err := run.Cancel(caller.User, Now()); err != nil {
-		return err
-	}
-	if !run.Status.Finished() {
-		return res.Allows(resource.Apply)
-	}
-	return s.save(ctx, tx, res, run)
 }

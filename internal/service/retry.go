@@ -35,7 +35,7 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 	}
 	if err := retriable(run); err != nil || !startsOver(res, run) {
 		order.ResourceID, order.Retries, order.Narrow, order.PullRequest = res.ID, run, run.Options.Narrow, run.Options.PullRequest
-		order.PromotedFrom = run.Options.PromotedFrom
+		order.PromotedFrom, order.Reverts = run.Options.PromotedFrom, run.Options.Reverts
 		return order, err
 	}
 	order.Afresh, order.Owner, order.Region, order.Blueprint, order.Repo = true, res.Owner, res.Region, res.Blueprint, res.Repo
@@ -66,6 +66,8 @@ func retriable(run *resource.Run) error {
 	switch {
 	case run.Status != resource.RunFailed && run.Status != resource.RunCancelled:
 		return resource.Errorf(resource.CodeConflict, "Only a failed or cancelled run can be retried.")
+	case run.Options.Edit != nil:
+		return resource.Errorf(resource.CodeConflict, "A forget, a restore or a cut cannot be retried.").WithHint("Ask for it afresh.")
 	case run.Options.InPlaceOnly:
 		return resource.Errorf(resource.CodeConflict, "A decision on drift cannot be retried.").WithHint("Check %s, and decide again.", run.ResourceName)
 	}

@@ -91,9 +91,11 @@ func (s *Service) propose(ctx context.Context, tx *store.Tx, caller resource.Cal
 		return accepted, err
 	}
 	res := accepted.Resource
-	if err := s.arrange(ctx, tx.Queries, caller, res, resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, Now()); err != nil {
+	pass, err := s.arrange(ctx, tx.Queries, caller, res, resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, Now())
+	if err != nil {
 		return nil, err
 	}
+	tx.Present(pass)
 	return accepted, tx.SaveResource(ctx, res)
 }
 

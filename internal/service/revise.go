@@ -93,11 +93,7 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 		return err
 	}
 	noteOverrides(unrevised, wanted, order)
-	admitted := change.Held.Inputs
-	if current != nil && current.Owner != wanted.Owner {
-		admitted = nil
-	}
-	if err := s.Policy.AdmitInputs(wanted.Scope(), admitted, after, wanted.SensitiveInputs); err != nil {
+	if err := s.admitInputs(ctx, tx.Queries, current, wanted); err != nil {
 		return err
 	}
 	return s.shape(ctx, tx.Queries, wanted)

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 
+	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -11,7 +12,7 @@ import (
 // people to tell. It all commits together, so no outage can lose a part.
 func (s *Service) save(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 	if run.AppliedAt == nil && run.Status != resource.RunSucceeded && (run.Status == resource.RunWaiting || run.Status.Finished()) {
-		run.Timing.Withdraw(res)
+		tx.Present(gate.Withdraw(run, res))
 	}
 	if err := tx.SaveRun(ctx, run); err != nil {
 		return err

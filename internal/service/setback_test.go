@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -20,7 +21,7 @@ func TestAnExpiryWhoseDestroyFailsComesAgain(t *testing.T) {
 		require.Equal(t, resource.Destroying, d.get().Status)
 		attempt, status, drift := claim(t, d.Service), resource.Ready, resource.DriftNone
 		if begun {
-			require.NoError(t, attempt.BeginApply(t.Context(), true))
+			servicetest.Begin(t, attempt, true)
 			status, drift = resource.Failed, resource.DriftUnknown
 		}
 		require.NoError(t, attempt.Abort(t.Context(), resource.Errorf("deletion_blocked", "It is full.")))
@@ -35,9 +36,8 @@ func TestOnlyTerraformsOwnUploadsReportADeletion(t *testing.T) {
 	d := newDesk(t, config.Guardrails{})
 	res := d.get()
 	after := func(source string, ids ...string) (gone []string) {
-		require.NoError(t, d.Store.InTx(t.Context(), func(tx *store.Tx) error {
-			return tx.AddState(t.Context(), res.ID, &store.State{StateVersion: resource.StateVersion{Source: source}, Sealed: []byte{0}, CloudIDs: ids})
-		}))
+		state := &store.State{StateVersion: resource.StateVersion{Source: source}, Sealed: []byte{0}, CloudIDs: ids}
+		servicetest.AddState(t, d.Service, res.ID, state)
 		deletions, err := d.Store.Deletions(t.Context(), res.ID)
 		require.NoError(t, err)
 		atSite, err := d.Store.DeletionsAt(t.Context(), store.Site{AccountID: res.AccountID, Region: res.Region}, time.Now().Add(-time.Hour))

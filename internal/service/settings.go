@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigger/rigger/internal/policy"
+	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -17,9 +17,11 @@ import (
 func (s *Service) Arrange(ctx context.Context, caller resource.Caller, name string, settings resource.Settings) (*resource.Resource, error) {
 	return s.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
 		before := *res
-		if err := s.arrange(ctx, tx.Queries, caller, res, settings, Now()); err != nil {
+		pass, err := s.arrange(ctx, tx.Queries, caller, res, settings, Now())
+		if err != nil {
 			return err
 		}
+		tx.Present(pass)
 		if res.ActiveRunID != "" {
 			run, err := tx.LockActiveRun(ctx, res.ID)
 			if err != nil {
@@ -46,44 +48,53 @@ func (s *Service) Outlook(ctx context.Context, caller resource.Caller, name stri
 		return resource.Outlook{}, err
 	}
 	at := Now()
-	if err := s.arrange(ctx, s.Store.Queries, caller, res, settings, at); err != nil {
+	if _, err := s.arrange(ctx, s.Store.Queries, caller, res, settings, at); err != nil {
 		return resource.Outlook{}, err
 	}
 	return res.Outlook(at), nil
 }
 
-func (s *Service) arrange(ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource, settings resource.Settings, at time.Time) error {
+// arrange lays settings over res. Only an expiry and a schedule are changes to judge: the rest start runs, which are
+// judged in their turn.
+func (s *Service) arrange(ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource, settings resource.Settings, at time.Time) (gate.Pass, error) {
 	if err := maySettle(caller, res); err != nil {
-		return err
+		return gate.Pass{}, err
 	}
 	before := *res
-	if err := res.Arrange(settings, at); err != nil {
-		return err
+	if err := res.Arrange(settings, at); err != nil || len(describeClock(&before, res)) == 0 {
+		return gate.Pass{}, err
 	}
-	if err := s.Policy.Admit(&before, res, at); err != nil || len(describeClock(&before, res)) == 0 {
-		return err
+	verdict, err := s.judgeClock(ctx, q, caller, &before, res)
+	if verdict.Approval != nil {
+		reasons := strings.Join(verdict.Approval.Reasons, " ")
+		err = resource.Errorf(CodeReviewRequired, "This change to %s needs a review. %s", res.Name, reasons).
+			WithHint("Send the ttl or the schedule with an apply, which waits for one.")
 	}
-	return s.unruled(ctx, q, caller, &before, res)
+	return verdict.Pass, err
 }
 
-// unruled refuses an expiry or a schedule, changed with no run to hold, that a rule would hold or deny in an apply.
-func (s *Service) unruled(ctx context.Context, q store.Queries, caller resource.Caller, before, after *resource.Resource) error {
+// judgeClock takes an expiry or a schedule to the gate as an apply that leaves every object as it is.
+func (s *Service) judgeClock(ctx context.Context, q store.Queries, caller resource.Caller, before, after *resource.Resource) (gate.Verdict, error) {
+	settled := *before
 	if before.ActiveRunID != "" {
 		// What the active run only shows for now must not count as settled.
 		active, err := q.Run(ctx, before.ActiveRunID)
 		if err != nil {
-			return err
+			return gate.Verdict{}, err
 		}
-		before = new(*before)
-		active.Timing.Without(before)
+		active.Timing.Without(&settled)
+	}
+	objects, err := s.objectsForRules(ctx, q, before.ID)
+	if err != nil {
+		return gate.Verdict{}, err
 	}
 	run := newRun(ctx, caller, before, after, Order{Request: resource.Request{Action: resource.Apply}})
-	verdict, err := s.Policy.Evaluate(policy.Change{Run: run, Before: before, After: after})
-	if err != nil || len(verdict.Reviews) == 0 {
-		return err
+	plan := &resource.Plan{Objects: objects, CostBefore: after.Cost, CostAfter: after.Cost}
+	question, err := s.question(ctx, q, change{run, &settled, before, after}, plan)
+	if err != nil {
+		return gate.Verdict{}, err
 	}
-	return resource.Errorf(CodeReviewRequired, "This change to %s needs a review. %s", before.Name, strings.Join(resource.Reasons(verdict.Reviews), " ")).
-		WithHint("Send the ttl or the schedule with an apply, which waits for one.")
+	return gate.Judge(s.Policy, question)
 }
 
 func maySettle(caller resource.Caller, res *resource.Resource) error {

@@ -112,35 +112,3 @@ func (s *Service) reveal(ctx context.Context, caller resource.Caller, res *resou
 	}
 	return plain, nil
 }
-
-// RestoreState makes a copy of an earlier version the current one. The next run looks for whatever that version lacks.
-func (s *Service) RestoreState(ctx context.Context, caller resource.Caller, name string, version int) (*resource.StateVersion, error) {
-	if err := RequireAdmin(caller); err != nil {
-		return nil, err
-	}
-	var state *store.State
-	_, err := s.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) (err error) {
-		if err := s.Allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
-			return err
-		}
-		if state, err = tx.State(ctx, res.ID, version); err != nil {
-			return Missing(err, "state version", fmt.Sprint(version))
-		}
-		if err := s.makeWay(ctx, tx, res, resource.Apply); err != nil {
-			return err
-		}
-		detail := fmt.Sprintf("version %d", state.Version)
-		state.Source, state.RunID, res.UnsettledAt = store.StateRestored, "", new(Now())
-		if err := tx.AddState(ctx, res.ID, state); err != nil {
-			return err
-		}
-		if err := tx.SaveResource(ctx, res); err != nil {
-			return err
-		}
-		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "state.restore", Resource: res.Name, Detail: detail})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &state.StateVersion, nil
-}

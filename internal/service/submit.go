@@ -32,6 +32,8 @@ type Order struct {
 	// Narrow leaves drift and references as they are.
 	Narrow      bool
 	PullRequest int
+	// Reverts has the run wait for a confirmation if its plan goes beyond the drift that the resource lists.
+	Reverts bool
 	// Afresh refuses the order unless the name is free.
 	Afresh bool
 	// Follows takes the references' present values, and leaves drift as it is.
@@ -89,16 +91,24 @@ func (s *Service) submit(ctx context.Context, tx *store.Tx, caller resource.Call
 	return s.start(ctx, tx, caller, current, order)
 }
 
-// Validate returns the resource as a request would leave it, and stores nothing.
+// Validate returns the resource as a request would leave it, unless the gate is sure to refuse that. It stores nothing.
 func (s *Service) Validate(ctx context.Context, caller resource.Caller, request resource.Request) (wanted *resource.Resource, err error) {
 	if request, err = request.Normalize(); err != nil {
 		return nil, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		current, err := tx.LockName(ctx, request.Name)
-		if err == nil {
-			wanted, err = s.draft(ctx, tx, caller, current, Order{Request: request})
+		if err != nil {
+			return err
 		}
+		order := Order{Request: request}
+		if order, err = s.promote(ctx, tx.Queries, caller, current, order); err != nil {
+			return err
+		}
+		if wanted, err = s.draft(ctx, tx, caller, current, order); err != nil {
+			return err
+		}
+		_, err = s.foresee(ctx, tx.Queries, newRun(ctx, caller, current, wanted, order), current, wanted)
 		return err
 	})
 	return wanted, err
@@ -208,7 +218,9 @@ func (s *Service) accept(ctx context.Context, tx *store.Tx, current, wanted *res
 	if err != nil && !resource.IsFinal(err) {
 		return nil, err
 	}
-	if run.Timing.Deferred = err != nil || len(verdict.Reviews) > 0 || run.Options.Preview; !run.Timing.Deferred {
+	run.Timing.Deferred = err != nil || verdict.Approval != nil
+	if !run.Timing.Deferred {
+		tx.Present(verdict.Pass)
 		run.Timing.Replaced = new(current.Clock())
 		current.SetClock(wanted.Clock())
 	}
@@ -257,7 +269,7 @@ func newRun(ctx context.Context, caller resource.Caller, current, wanted *resour
 		Options: resource.Options{
 			Preview: order.Preview, AllowReplace: order.AllowReplace, InPlaceOnly: order.InPlaceOnly,
 			Narrow: order.narrow(current) || order.Follows, CloudID: order.CloudID, PullRequest: order.PullRequest, Adoption: order.Adoption(),
-			PromotedFrom: order.PromotedFrom,
+			PromotedFrom: order.PromotedFrom, Reverts: order.Reverts,
 		},
 		Caller: &caller, HasSecrets: wanted.HasSecrets || len(wanted.SensitiveInputs) > 0,
 	}

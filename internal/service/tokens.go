@@ -38,7 +38,10 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (resource.Cal
 	} else if err != nil {
 		return resource.Caller{}, err
 	}
-	return resource.Caller{User: token.User, Groups: token.Groups, Via: "token", Until: &token.ExpiresAt, Direct: token.Direct, TokenID: token.ID}, nil
+	return resource.Caller{
+		User: token.User, Groups: token.Groups, Via: "token", Until: &token.ExpiresAt, Direct: token.Direct,
+		TokenID: token.ID, TokenIssuers: token.Issuers,
+	}, nil
 }
 
 // IssueToken makes an API token with the caller's identity or, for an administrator, anyone's. The token keeps the
@@ -52,6 +55,7 @@ func (s *Service) IssueToken(ctx context.Context, caller resource.Caller, reques
 	if token.User, token.Groups, err = bearer(caller, request); err != nil {
 		return nil, err
 	}
+	token.Issuers = caller.IssuersFor(token.User)
 	ttl, err := resource.ParseDuration("ttl", cmp.Or(request.TTL, defaultTokenTTL))
 	if err != nil {
 		return nil, err

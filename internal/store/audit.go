@@ -21,6 +21,9 @@ func (q Queries) Audit(ctx context.Context, by resource.Caller, e resource.Audit
 	if by.Subject != "" {
 		e.Detail = strings.TrimPrefix(e.Detail+"; signed in as "+by.Subject, "; ")
 	}
+	if len(by.TokenIssuers) > 0 {
+		e.Detail = strings.TrimPrefix(e.Detail+"; with a token issued by "+strings.Join(by.TokenIssuers, ", "), "; ")
+	}
 	return q.exec(ctx, `INSERT INTO audit (actor, via, action, resource, run_id, detail) VALUES ($1, $2, $3, $4, $5, $6)`,
 		by.User, by.Via, e.Action, e.Resource, e.RunID, e.Detail)
 }

@@ -64,8 +64,11 @@ func (t *Tx) InsertResource(ctx context.Context, res *resource.Resource) error {
 	return resources.insert(ctx, t.Queries, res)
 }
 
-// SaveResource writes back a locked resource.
+// SaveResource writes back a locked resource. It returns ErrNoPass for a change that the gate has not allowed.
 func (t *Tx) SaveResource(ctx context.Context, res *resource.Resource) error {
+	if err := t.requirePass(ctx, res); err != nil {
+		return err
+	}
 	res.UpdatedAt = time.Now().UTC()
 	// Here, so that it follows the power whatever changed that.
 	res.Reschedule(res.UpdatedAt)

@@ -41,6 +41,9 @@ var (
 
 // AddState stores the next version of a locked resource's state, and sets its number and time.
 func (t *Tx) AddState(ctx context.Context, resourceID string, s *State) error {
+	if err := t.requireStatePass(resourceID, s); err != nil {
+		return err
+	}
 	return t.db.QueryRow(ctx, `
 		INSERT INTO states (resource_id, version, serial, size, source, run_id, sealed, cloud_ids)
 		SELECT $1, coalesce(max(version), 0) + 1, $2, $3, $4, $5, $6, $7 FROM states WHERE resource_id = $1

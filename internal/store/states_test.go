@@ -13,7 +13,7 @@ import (
 
 func (b bench) addState(resourceID, source string, cloudIDs ...string) {
 	state := &store.State{StateVersion: resource.StateVersion{Source: source}, Sealed: []byte("sealed"), CloudIDs: cloudIDs}
-	b.inTx(func(tx *store.Tx) error { return tx.AddState(b.t.Context(), resourceID, state) })
+	servicetest.AddState(b.t, b.svc, resourceID, state)
 }
 
 func TestARejectedStateIsKeptAndNeverCurrent(t *testing.T) {

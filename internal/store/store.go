@@ -15,6 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/rigger/rigger/internal/gate"
 )
 
 // ErrNotFound says that no row matched.
@@ -44,6 +46,8 @@ type Tx struct {
 	Queries
 	tx   pgx.Tx
 	jobs *river.Client[pgx.Tx]
+	// passes are what the gate has allowed it.
+	passes gate.Passes
 }
 
 // Open prepares a pool. It connects on first use, so a process can start while the database is away.

@@ -10,13 +10,15 @@ var tokens = newTable("tokens", func(t *resource.Token) []column {
 	return []column{
 		{"id", &t.ID}, {"name", &t.Name}, {"user_ref", &t.User}, {"groups", &t.Groups},
 		{"created_at", &t.CreatedAt}, {"expires_at", &t.ExpiresAt}, {"revoked_at", &t.RevokedAt}, {"direct", &t.Direct},
+		{"issuers", &t.Issuers},
 	}
 })
 
 // InsertToken stores a token under the hash of its secret. It returns ErrNotFound if another has that hash.
 func (q Queries) InsertToken(ctx context.Context, t *resource.Token, hash []byte) error {
-	_, err := scalar[string](ctx, q, `INSERT INTO tokens VALUES ($1, $2, $3, $4, $5, $6, $7, NULL, $8) ON CONFLICT (hash) DO NOTHING RETURNING id`,
-		t.ID, hash, t.Name, t.User, t.Groups, t.CreatedAt, t.ExpiresAt, t.Direct)
+	_, err := scalar[string](ctx, q, `
+		INSERT INTO tokens VALUES ($1, $2, $3, $4, $5, $6, $7, NULL, $8, $9) ON CONFLICT (hash) DO NOTHING RETURNING id`,
+		t.ID, hash, t.Name, t.User, t.Groups, t.CreatedAt, t.ExpiresAt, t.Direct, t.Issuers)
 	return err
 }
 

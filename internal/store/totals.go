@@ -30,10 +30,13 @@ func (t *Tx) Usage(ctx context.Context, scope resource.Scope, exceptID string) (
 	}
 	usage.Owner = scope.Owner
 	const inScope = `owner = $1 AND $3 IN ('', environment)`
+	// A transfer that waits takes nothing from its receiver. The gate checks the quota again once it is accepted.
+	const offered = `(status = 'awaiting_approval' AND options ->> 'from' IS NOT NULL)`
 	// The few resources that have a run, and the exception, are taken out of the tallies and counted by themselves.
 	err = t.db.QueryRow(ctx, `
 		WITH claims AS (
 			SELECT resource_id AS id, monthly_usd::numeric AS usd FROM runs WHERE `+inScope+` AND `+claiming+`
+			   AND NOT `+offered+`
 		), apart AS (
 			SELECT id, quota_usd AS usd FROM (
 				SELECT id, resources AS r FROM resources WHERE id = ANY (ARRAY(SELECT id FROM claims) || $2::uuid) OFFSET 0

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -77,7 +78,7 @@ func (l *ledger) notice(ctx context.Context, pull *store.Pull, run *resource.Run
 		State: repo.Success, Headline: "Ready to merge", Plan: run.Plan,
 		Advice: fmt.Sprintf("This is applied when `%s` or an administrator merges it.", l.res.Owner),
 	}
-	approval, err := l.service.Foresee(ctx, l.res, run)
+	approval, err := service.Foresee(l.res, run)
 	if resource.IsFinal(err) {
 		return wouldNotApply(err), nil
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
@@ -18,25 +19,38 @@ var (
 	planType      = types.NewObjectType("rigger.Plan")
 	changeType    = types.NewObjectType("rigger.Change")
 	attributeType = types.NewObjectType("rigger.Attribute")
+	objectType    = types.NewObjectType("rigger.Object")
+	actionType    = types.NewObjectType("rigger.Action")
+
+	valuesType = types.NewMapType(types.StringType, types.DynType)
+	namesType  = types.NewListType(types.StringType)
 )
 
 // fields is what a rule can read. NewFacts must supply values to match.
 var fields = map[string]map[string]*types.Type{
 	requestType.TypeName(): {
 		"action": types.StringType, "requester": types.StringType, "via": types.StringType, "time": types.TimestampType,
-		"promoted_from": types.StringType,
+		"promoted_from": types.StringType, "groups": namesType,
 	},
 	resourceType.TypeName(): {
 		"name": types.StringType, "owner": types.StringType, "region": types.StringType, "account_id": types.StringType,
 		"blueprint": types.StringType, "instance_type": types.StringType, "description": types.StringType,
-		"inputs": types.NewMapType(types.StringType, types.DynType), "tags": types.NewListType(types.StringType),
+		"inputs": valuesType, "tags": namesType,
 		"environment": types.StringType, "component": types.StringType, "system": types.StringType, "vault_path": types.StringType,
-		"shared_with": types.NewListType(types.StringType),
+		"shared_with": namesType,
 		"new":         types.BoolType, "protected": types.BoolType, "scheduled": types.BoolType, "expires_at": types.TimestampType,
 	},
 	planType.TypeName(): {
 		"add": types.IntType, "change": types.IntType, "destroy": types.IntType, "changes": types.NewListType(changeType),
 		"cost_before": types.DoubleType, "cost_after": types.DoubleType,
+		"objects": types.NewListType(objectType), "actions": types.NewListType(actionType),
+	},
+	objectType.TypeName(): {
+		"address": types.StringType, "type": types.StringType, "action": types.StringType,
+		"values": valuesType, "before": valuesType, "unknown": namesType, "sensitive": namesType,
+	},
+	actionType.TypeName(): {
+		"address": types.StringType, "type": types.StringType, "trigger": types.StringType, "values": valuesType,
 	},
 	changeType.TypeName(): {
 		"address": types.StringType, "type": types.StringType, "action": types.StringType,
@@ -81,28 +95,31 @@ func nearestField(complaint string) string {
 	return " (the nearest is '" + resource.Nearest(strings.Trim(field, "'"), names) + "')"
 }
 
-// Facts are the values of request, before, resource and plan for one run.
+// Facts are the values of request, before, resource, plan and now for one run.
 type Facts struct {
 	variables map[string]any
 	unknown   []*cel.AttributePatternType
+	plan      *resource.Plan
 }
 
 // Unplanned returns the facts with all of the plan but its costs unknown.
 func (f Facts) Unplanned() Facts {
 	f.unknown = nil
-	for _, field := range []string{"add", "change", "destroy", "changes"} {
+	for _, field := range []string{"add", "change", "destroy", "changes", "objects", "actions"} {
 		f.unknown = append(f.unknown, cel.AttributePattern("plan").QualString(field))
 	}
 	return f
 }
 
 // NewFacts describes a run to the rules. before is nil for a new resource, and then reads as an empty one.
-func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.Plan) Facts {
+func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.Plan, now time.Time) Facts {
 	action := run.Action.JudgedAs()
 	request := map[string]any{
 		"action": string(action), "requester": run.Requester, "via": run.Via, "time": run.CreatedAt, "promoted_from": run.Options.PromotedFrom,
+		"groups": cmp.Or(run.Caller, &resource.Caller{}).Groups,
 	}
-	return Facts{variables: map[string]any{
+	return Facts{plan: plan, variables: map[string]any{
+		"now":     now,
 		"request": request, "before": resourceFacts(cmp.Or(before, &resource.Resource{})), "resource": resourceFacts(res), "plan": planFacts(action, plan),
 	}}
 }

@@ -30,6 +30,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable("resource", resourceType),
 		cel.Variable("before", resourceType),
 		cel.Variable("plan", planType),
+		cel.Variable("now", cel.TimestampType),
 		cel.CrossTypeNumericComparisons(true),
 		cel.ParserExpressionSizeLimit(maxLength),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals()),
@@ -42,6 +43,7 @@ type Condition struct {
 	program cel.Program
 	// reads holds the names of the variables in it.
 	reads map[string]bool
+	text  string
 }
 
 // ReadsBefore reports whether the condition looks at the resource as it was.
@@ -49,6 +51,9 @@ func (c *Condition) ReadsBefore() bool { return c.reads["before"] }
 
 // ReadsPlan reports whether the condition looks at the plan.
 func (c *Condition) ReadsPlan() bool { return c.reads["plan"] }
+
+// Mentions reports whether the condition may read a field of that name. It spares the work of supplying one.
+func (c *Condition) Mentions(field string) bool { return strings.Contains(c.text, field) }
 
 // Compile checks an expression, the names and types of its fields included.
 func Compile(when string) (*Condition, error) {
@@ -73,14 +78,40 @@ func Compile(when string) (*Condition, error) {
 	for _, reference := range ast.NativeRep().ReferenceMap() {
 		reads[reference.Name] = true
 	}
-	return &Condition{program, reads}, nil
+	return &Condition{program, reads, when}, nil
 }
 
 // ErrUnplanned says that a condition turns on a plan that has not been made.
 var ErrUnplanned = errors.New("it depends on the plan")
 
-// Holds evaluates the condition.
+// ErrUnknown says that a condition turns on a value that only the apply will tell.
+var ErrUnknown = errors.New("it depends on a value that is known only after the apply")
+
+// Holds evaluates the condition. It sees no value that is unknown or sensitive, but those must be no way round it. So
+// if one could change the answer, it is asked again with the sensitive ones in place.
 func (c *Condition) Holds(facts Facts) (bool, error) {
+	if facts.unknown != nil || !c.Mentions("objects") && !c.Mentions("actions") {
+		return c.evaluate(facts)
+	}
+	holds, err := c.evaluate(facts.through(shown))
+	if holds {
+		return true, nil
+	}
+	if _, doubt := c.evaluate(facts.through(veiled)); !errors.Is(doubt, ErrUnplanned) {
+		return false, err
+	}
+	holds, err = c.evaluate(facts.through(revealed))
+	switch {
+	case errors.Is(err, ErrUnplanned):
+		return false, ErrUnknown
+	case err != nil:
+		// CEL's own message can quote the value.
+		return false, errors.New("it fails on an object that has sensitive or unknown values")
+	}
+	return holds, nil
+}
+
+func (c *Condition) evaluate(facts Facts) (bool, error) {
 	variables, err := cel.PartialVars(facts.variables, facts.unknown...)
 	if err != nil {
 		return false, err

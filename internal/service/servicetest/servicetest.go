@@ -4,9 +4,12 @@ package servicetest
 import (
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/gate"
+	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	"github.com/rigger/rigger/internal/service"
@@ -34,6 +37,45 @@ func New(t *testing.T, adjust ...func(*config.Config)) *service.Service {
 	require.NoError(t, err)
 	require.NoError(t, svc.KeepBlueprints(t.Context()))
 	return svc
+}
+
+// Overwrite stores a record as the passing of time or a run might have left it, with no regard for the gate.
+func Overwrite(t *testing.T, svc *service.Service, res *resource.Resource) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), svc.Config.Database.URL)
+	require.NoError(t, err)
+	defer conn.Close(t.Context())
+	_, err = conn.Exec(t.Context(), `
+		UPDATE resources SET (spec, expires_at, schedule, applied, unsettled_at) = ($2, $3, $4, $5, $6) WHERE id = $1`,
+		res.ID, res.Spec, res.ExpiresAt, res.Schedule, res.Applied, res.UnsettledAt)
+	require.NoError(t, err)
+	require.NoError(t, svc.Store.InTx(t.Context(), func(tx *store.Tx) error { return tx.SaveResource(t.Context(), res) }))
+}
+
+// Begin takes an attempt through the gate with an empty plan, and begins to apply that.
+func Begin(t *testing.T, attempt *service.Attempt, unsettles bool) *service.Attempt {
+	t.Helper()
+	require.NoError(t, attempt.Load(t.Context()))
+	needed, err := attempt.Judge(t.Context(), &resource.Plan{})
+	require.NoError(t, err)
+	require.Nil(t, needed)
+	require.NoError(t, attempt.BeginApply(t.Context(), unsettles))
+	return attempt
+}
+
+// AddState stores a version of a state, with the gate's pass in case it is a person's edit.
+func AddState(t *testing.T, svc *service.Service, resourceID string, state *store.State) {
+	t.Helper()
+	_, err := svc.WithResource(t.Context(), resourceID, func(tx *store.Tx, res *resource.Resource) error {
+		run := &resource.Run{Action: resource.Apply, Options: resource.Options{Edit: &resource.HandEdit{}}}
+		verdict, err := gate.Judge(svc.Policy, gate.Change{
+			Change: policy.Change{Run: run, After: res, Plan: &resource.Plan{}}, Existing: res, Held: res, Wanted: res,
+		})
+		require.NoError(t, err)
+		tx.Present(verdict.Pass)
+		return tx.AddState(t.Context(), resourceID, state)
+	})
+	require.NoError(t, err)
 }
 
 // Queue asks for an instance and reports its repository as made, so that the run can be claimed.

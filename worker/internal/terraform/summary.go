@@ -57,6 +57,9 @@ func addActions(plan *resource.Plan, invocations []*tfjson.ActionInvocation) {
 		}
 		action.Values, _ = resource.Unmasked(raw.ConfigValues, raw.ConfigUnknown, raw.ConfigSensitive).(map[string]any)
 		maps.DeleteFunc(action.Values, func(_ string, value any) bool { return empty(value) })
+		action.Whole = &resource.Object{Sensitive: raw.ConfigSensitive}
+		action.Whole.After, _ = raw.ConfigValues.(map[string]any)
+		action.Whole.Unknown, _ = raw.ConfigUnknown.(map[string]any)
 		plan.Actions = append(plan.Actions, action)
 	}
 	if plan.Actions == nil {

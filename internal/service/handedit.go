@@ -1,0 +1,147 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/rigger/rigger/internal/gate"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// editing is a hand edit that has been worked out, with nothing stored yet.
+type editing struct {
+	// asks says what it does, for whoever reviews it.
+	asks string
+	// spec and objects are the resource's as the edit leaves them.
+	spec    resource.Spec
+	objects []resource.Object
+	entry   resource.AuditEntry
+	// write stores all of it but the resource's record, which it brings up to date.
+	write func() error
+}
+
+// edit makes a hand edit of a locked resource that has no run. If the gate calls for a review, it changes nothing and
+// returns the run that waits for that.
+func (s *Service) edit(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, edit resource.HandEdit, e editing) (*resource.Run, error) {
+	run := newRun(ctx, caller, res, res, Order{Request: resource.Request{Action: resource.Apply}})
+	run.Options.Edit, run.Asks = &edit, []string{e.asks}
+	needed, err := s.judgeEdit(ctx, tx, res, run, e)
+	switch {
+	case err != nil:
+		return nil, err
+	case needed == nil:
+		if err := s.writeEdit(ctx, tx, caller, res, e); err != nil {
+			return nil, err
+		}
+		res.Settle()
+		return nil, errors.Join(tx.SaveResource(ctx, res), s.tell(ctx, tx, res, nil))
+	}
+	if err := errors.Join(run.Claim(Now()), run.Hold(*needed, Now()), tx.InsertRun(ctx, run, res)); err != nil {
+		return nil, err
+	}
+	entry := resource.AuditEntry{Action: "request.apply", Resource: res.Name, RunID: run.ID, Detail: e.asks}
+	return run, errors.Join(s.save(ctx, tx, res, run), tx.Audit(ctx, caller, entry))
+}
+
+// resumeEdit takes the run of a hand edit, which has just been approved, to the gate again and then to its end.
+func (s *Service) resumeEdit(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+	if err := run.Claim(Now()); err != nil {
+		return err
+	}
+	var e editing
+	var err error
+	switch edit := run.Options.Edit; {
+	case edit.Forget != "":
+		e, _, err = s.forgetting(ctx, tx, res, edit.Forget)
+	case edit.Cut != "":
+		e, err = s.cutting(ctx, tx, res, edit.Cut, run.Requester)
+	default:
+		e, _, err = s.restoring(ctx, tx, res, edit.Restore)
+	}
+	var needed *resource.Approval
+	if err == nil {
+		needed, err = s.judgeEdit(ctx, tx, res, run, e)
+	}
+	refusal, refused := errors.AsType[*resource.Error](err)
+	switch {
+	case refused && resource.IsFinal(err):
+		return run.Finish(resource.RunFailed, refusal, Now())
+	case err != nil:
+		return err
+	case needed != nil:
+		return run.Hold(*needed, Now())
+	}
+	e.entry.RunID = run.ID
+	if err := errors.Join(run.BeginApply(Now()), s.writeEdit(ctx, tx, *run.Caller, res, e)); err != nil {
+		return err
+	}
+	run.Revision = res.Revision
+	return run.Finish(resource.RunSucceeded, nil, Now())
+}
+
+// judgeEdit returns the approval that a hand edit needs or, if it needs none, presents its pass.
+func (s *Service) judgeEdit(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, e editing) (*resource.Approval, error) {
+	held, err := s.at(ctx, tx.Queries, res, res.Revision)
+	if err != nil {
+		return nil, err
+	}
+	wanted := *held
+	wanted.Spec = e.spec
+	// Nothing else changes the resource while the run waits, so the run's id stands for all that was shown.
+	plan := &resource.Plan{Digest: strings.ReplaceAll(run.ID, "-", ""), Objects: e.objects, CostBefore: held.Cost, CostAfter: held.Cost}
+	question, err := s.question(ctx, tx.Queries, change{run, res, held, &wanted}, plan)
+	if err != nil {
+		return nil, err
+	}
+	verdict, err := gate.Judge(s.Policy, question)
+	tx.Present(verdict.Pass)
+	if verdict.Approval != nil {
+		verdict.Approval.ExpiresAt = Now().Add(s.Config.ApprovalTTL)
+	}
+	return verdict.Approval, err
+}
+
+func (s *Service) writeEdit(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, e editing) error {
+	if err := e.write(); err != nil {
+		return err
+	}
+	e.entry.Resource = res.Name
+	return errors.Join(s.appraise(ctx, tx.Queries, res, false), tx.Audit(ctx, caller, e.entry))
+}
+
+// objectsAt returns those of one version of a resource's state, or of the current one for version 0.
+func (s *Service) objectsAt(ctx context.Context, q store.Queries, resourceID string, version int) ([]resource.Object, error) {
+	stored, err := q.State(ctx, resourceID, version)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the state: %w", err)
+	}
+	secrets, err := s.vault()
+	if err != nil {
+		return nil, err
+	}
+	data, err := secrets.Open(ctx, stored.Sealed, StateContext(resourceID))
+	if err != nil {
+		return nil, err
+	}
+	return statefile.Judged(data)
+}
+
+// objectsForRules returns the present objects of a resource, if any rule would read them.
+func (s *Service) objectsForRules(ctx context.Context, q store.Queries, resourceID string) ([]resource.Object, error) {
+	if !s.Policy.Mentions("objects") {
+		return nil, nil
+	}
+	return s.objectsAt(ctx, q, resourceID, 0)
+}
+
+// losing returns an object as an edit that drops it from the state leaves it.
+func losing(object resource.Object) resource.Object {
+	object.Action, object.After, object.Sensitive = resource.Forget, nil, nil
+	return object
+}

@@ -1,0 +1,47 @@
+package statefile
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// Judged returns the objects of a state as the gate takes them where there is no plan: each stays as it is. An attribute
+// with a sensitive part counts as sensitive as a whole.
+func Judged(data []byte) (objects []resource.Object, _ error) {
+	if data == nil {
+		return nil, nil
+	}
+	var file struct {
+		Resources []struct {
+			stateResource
+			Instances []struct {
+				Key        any                     `json:"index_key"`
+				Attributes map[string]any          `json:"attributes"`
+				Sensitive  [][]struct{ Value any } `json:"sensitive_attributes"`
+			} `json:"instances"`
+		} `json:"resources"`
+	}
+	if err := json.Unmarshal(data, &file); err != nil {
+		return nil, fmt.Errorf("reading the state: %w", err)
+	}
+	for _, entry := range file.Resources {
+		if entry.Mode != "managed" {
+			continue
+		}
+		for _, instance := range entry.Instances {
+			mask := map[string]any{}
+			for _, path := range instance.Sensitive {
+				if len(path) > 0 {
+					mask[fmt.Sprint(path[0].Value)] = true
+				}
+			}
+			objects = append(objects, resource.Object{
+				Address: entry.address(instance.Key), Type: entry.Type,
+				Before: instance.Attributes, After: instance.Attributes, Sensitive: mask, WasSensitive: mask,
+			})
+		}
+	}
+	return objects, nil
+}
