@@ -36,6 +36,8 @@ type Manifest struct {
 	Recover map[string]RecoveryRule `yaml:"recover"`
 	// Repeatable lists further types that are safe to create a second time.
 	Repeatable []string `yaml:"repeatable"`
+	// MayExist lists the addresses whose create may take over an object that exists, if that is nobody else's.
+	MayExist []string `yaml:"may_exist"`
 	// Attributes maps a resource attribute, as ADDRESS.PATH, to the input that sets it.
 	Attributes map[string]string `yaml:"attributes"`
 	// Restarts and Replaces list the inputs whose change does that. ReplacesIf decides, by a condition, for an input
@@ -162,6 +164,11 @@ func (b *Blueprint) checkRecover(root *yaml.Node) error {
 	for _, name := range b.Manifest.Repeatable {
 		if !slices.Contains(types, name) {
 			return suggest(manifestError(lineOf(root, "repeatable", name), "The module has no resource of type %q.", name), name, types)
+		}
+	}
+	for _, address := range b.Manifest.MayExist {
+		if !slices.Contains(b.Addresses(), address) {
+			return suggest(manifestError(lineOf(root, "may_exist", address), "The module has no resource %q.", address), address, b.Addresses())
 		}
 	}
 	return nil

@@ -125,6 +125,8 @@ type Watch struct {
 	Left []Change `json:"left,omitempty"`
 	// Forgotten are the addresses that a person has taken out of the state since the last apply.
 	Forgotten []string `json:"forgotten,omitempty"`
+	// Reads are the permits for what its data sources last read of others. It is nil where that was never noted.
+	Reads []string `json:"reads,omitzero"`
 	// Followed is the digest of the referenced values that the owner was last told of.
 	Followed string `json:"followed,omitempty"`
 	// UnseenUSD is the share of a quota kept for a run that ended early, when nobody could look at what it left.

@@ -197,6 +197,8 @@ type Result struct {
 	// Lasting and Access replace those of the resource's Watch.
 	Lasting []string
 	Access  map[string]resource.Access
+	// Reads, unless nil, replaces that of the resource's Watch after an apply or an adoption.
+	Reads []string
 	// Fingerprint is that of the resource's objects as the run last read them.
 	Fingerprint resource.Fingerprint
 }
@@ -249,6 +251,9 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 			res.Applied, res.UnsettledAt, res.Halted = true, nil, outcome.Halted || result.Halted
 			res.Drift = resource.NewDrift(result.Drift, new(Now()))
 			res.Watch.Learn(run, result.Fingerprint, Now())
+			if result.Reads != nil {
+				res.Watch.Reads = result.Reads
+			}
 			res.Watch.Access, res.Watch.Lasting, res.Watch.Reverted, res.Watch.Left = result.Access, result.Lasting, "", nil
 			res.Watch.Forgotten = nil
 			if err := errors.Join(run.Timing.Commit(res, Now()), a.service.tellOfDrift(ctx, tx, res, run, known)); err != nil {

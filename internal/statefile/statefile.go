@@ -19,6 +19,8 @@ type State struct {
 	Lineage string
 	// Objects are the managed objects, without data sources and terraform_data.
 	Objects []Object
+	// Reads are the data sources, with their arguments and what they last found.
+	Reads   []Object
 	Outputs map[string]Output
 	// Types are those of every entry, data sources included.
 	Types []string
@@ -106,15 +108,20 @@ func Read(data []byte) (*State, error) {
 			providers[found[1]] = true
 			state.Providers = append(state.Providers, found[1])
 		}
-		if entry.Mode != "managed" || entry.Type == "terraform_data" {
+		if entry.Type == "terraform_data" {
 			continue
 		}
 		for _, instance := range entry.Instances {
 			arn, _ := instance.Attributes["arn"].(string)
-			state.Objects = append(state.Objects, Object{
+			object := Object{
 				Address: entry.address(instance.Key), Type: entry.Type, ID: cloud.Text(instance.Attributes, "id"), ARN: arn,
 				Tainted: instance.Status == "tainted", Deposed: instance.Deposed != "", Attributes: instance.Attributes,
-			})
+			}
+			if entry.Mode == "managed" {
+				state.Objects = append(state.Objects, object)
+			} else {
+				state.Reads = append(state.Reads, object)
+			}
 		}
 	}
 	return state, nil
