@@ -38,7 +38,7 @@ func startCluster(t *testing.T) *cluster {
 	for _, namespace := range []string{"rigger", "shop", "billing", "unlisted"} {
 		c.kubectl(t, "", "create", "namespace", namespace)
 	}
-	c.kubectl(t, "", "create", "clusterrolebinding", "keys", "--clusterrole=system:service-account-issuer-discovery", "--group=system:unauthenticated")
+	c.kubectl(t, "", "create", "serviceaccount", "rigger-api", "-n", "rigger")
 	c.apply(t, harness.Output(t, exec.Command(harness.Tool("deploy/bin/helm"), "template", "rigger", harness.Root("deploy/helm/rigger"), "--namespace=rigger",
 		"--values", harness.Root("deploy/helm/example-values.yaml"), "--set=controller.enabled=true,controller.namespaces={shop,billing}", "--show-only=templates/controller.yaml")))
 	c.kubectl(t, "", "wait", "--for=condition=Established", "crd/cloudresources."+group)
@@ -46,9 +46,10 @@ func startCluster(t *testing.T) *cluster {
 	var discovery struct{ Issuer string }
 	require.NoError(t, json.Unmarshal([]byte(c.kubectl(t, "", "get", "--raw=/.well-known/openid-configuration")), &discovery))
 	authority, settings := harness.Write(t, filepath.Join(dir, "ca.pem"), string(config.CAData)), "oidc:\n"
+	reader := harness.Write(t, filepath.Join(dir, "token"), c.kubectl(t, "", "create", "token", "rigger-api", "-n", "rigger"))
 	for namespace, owner := range map[string]string{"shop": "team-a", "billing": "team-b"} {
-		settings += fmt.Sprintf("  - {name: %s, owner: %s, audience: rigger, issuer: %q, jwks_url: %q, ca_cert: %q, claims: {sub: 'system:serviceaccount:%[1]s:rigger'}}\n",
-			namespace, owner, discovery.Issuer, strings.TrimSuffix(config.Host, "/")+"/openid/v1/jwks", authority)
+		settings += fmt.Sprintf("  - {name: %s, owner: %s, audience: rigger, issuer: %q, jwks_url: %q, ca_cert: %q, token_file: %q, claims: {sub: 'system:serviceaccount:%[1]s:rigger'}}\n",
+			namespace, owner, discovery.Issuer, strings.TrimSuffix(config.Host, "/")+"/openid/v1/jwks", authority, reader)
 	}
 	c.Sandbox = harness.Start(t, settings)
 	c.PublishNote(t)

@@ -26,6 +26,8 @@ type Workload struct {
 	// JWKSURL serves the keys of an issuer whose discovery document is out of reach. CACert is the authority to trust.
 	JWKSURL string `yaml:"jwks_url,omitempty"`
 	CACert  string `yaml:"ca_cert,omitempty"`
+	// TokenFile holds the bearer token for an issuer that does not show its keys to everybody.
+	TokenFile string `yaml:"token_file,omitempty"`
 }
 
 // boundSubject matches a pattern that leaves open only what follows a repository, a project or a namespace.
@@ -55,8 +57,10 @@ func (c *Config) normalizeWorkloads(r *report, dir string) {
 		r.require(join(at, "audience"), w.Audience, "the aud of the tokens, such as rigger")
 		r.secure(join(at, "issuer"), w.Issuer)
 		r.secure(join(at, "jwks_url"), w.JWKSURL)
-		if w.CACert != "" && !filepath.IsAbs(w.CACert) {
-			w.CACert = filepath.Join(dir, w.CACert)
+		for _, file := range []*string{&w.CACert, &w.TokenFile} {
+			if *file != "" && !filepath.IsAbs(*file) {
+				*file = filepath.Join(dir, *file)
+			}
 		}
 		if !w.binds() {
 			r.add(join(at, "claims"), "These would admit other people's jobs. Name one repository or subject, with repository, repository_id, project_path, project_id or sub.")
@@ -76,9 +80,9 @@ func (c *Config) normalizeWorkloads(r *report, dir string) {
 			r.add(join(at, "name"), "Another entry has this name.")
 		}
 		if slices.ContainsFunc(c.OIDC[:i], func(other Workload) bool {
-			return other.Issuer == w.Issuer && (other.JWKSURL != w.JWKSURL || other.CACert != w.CACert)
+			return other.Issuer == w.Issuer && (other.JWKSURL != w.JWKSURL || other.CACert != w.CACert || other.TokenFile != w.TokenFile)
 		}) {
-			r.add(at, "Another entry has this issuer with a different jwks_url or ca_cert.")
+			r.add(at, "Another entry has this issuer with a different jwks_url, ca_cert or token_file.")
 		}
 	}
 }

@@ -39,6 +39,7 @@ type issuer struct {
 }
 
 func newIssuer(mapping config.Workload) (*issuer, error) {
+	mapping = inOwnCluster(mapping, serviceAccountDir)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	if mapping.CACert != "" {
 		text, err := os.ReadFile(mapping.CACert)
@@ -49,7 +50,8 @@ func newIssuer(mapping config.Workload) (*issuer, error) {
 		transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 	}
 	fetcher := &http.Client{Transport: transport, Timeout: fetchTimeout}
-	return &issuer{url: mapping.Issuer, configuredKeys: mapping.JWKSURL, documents: &documents{client: fetcher, known: map[string]document{}}}, nil
+	fetched := &documents{client: fetcher, tokenFile: mapping.TokenFile, known: map[string]document{}}
+	return &issuer{url: mapping.Issuer, configuredKeys: mapping.JWKSURL, documents: fetched}, nil
 }
 
 // keys returns a verifier of signature, issuer and time, and where it gets the keys.
@@ -115,7 +117,8 @@ func (i *issuer) unavailable(cause error) error {
 
 // documents is a transport that fetches each address at most once in refetchAfter.
 type documents struct {
-	client *http.Client
+	client    *http.Client
+	tokenFile string
 
 	mu    sync.Mutex
 	known map[string]document
@@ -146,11 +149,26 @@ func (d *documents) get(address string) document {
 }
 
 func (d *documents) fetch(address string) ([]byte, error) {
-	reply, err := d.client.Get(address)
+	request, err := http.NewRequest(http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	if d.tokenFile != "" {
+		// Kubernetes replaces the token while the pod runs.
+		token, err := os.ReadFile(d.tokenFile)
+		if err != nil {
+			return nil, err
+		}
+		request.Header.Set("Authorization", "Bearer "+string(bytes.TrimSpace(token)))
+	}
+	reply, err := d.client.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer reply.Body.Close()
+	if reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden {
+		return nil, fmt.Errorf("%s answered %s, so it needs a token_file that it accepts", address, reply.Status)
+	}
 	if reply.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("%s answered %s", address, reply.Status)
 	}

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -40,4 +42,48 @@ func TestKeysAreFetchedSparinglyAndFollowARotation(t *testing.T) {
 	later()
 	require.Empty(t, code(known))
 	require.Equal(t, resource.CodeUnavailable, code(from.Token(nil)))
+}
+
+func TestAClustersKeysAreReadWithAServiceAccountsToken(t *testing.T) {
+	cluster, file := sandboxtest.NewIssuer(t), filepath.Join(t.TempDir(), "token")
+	entry := config.Workload{
+		Name: "shop", Issuer: cluster.URL, Audience: "rigger", Claims: map[string][]string{"repository": {"acme/orders"}},
+	}
+	verify := func(v *Verifier) error {
+		clear(v.issuers[cluster.URL].documents.known)
+		_, err := v.Verify(t.Context(), cluster.Token(nil))
+		return err
+	}
+	renew := func(token string) {
+		cluster.Reader.Store(&token)
+		require.NoError(t, os.WriteFile(file, []byte(token+"\n"), 0o600))
+	}
+	renew("first")
+	anonymous, err := NewVerifier([]config.Workload{entry})
+	require.NoError(t, err)
+	require.ErrorContains(t, verify(anonymous), "token_file")
+
+	entry.TokenFile = file
+	v, err := NewVerifier([]config.Workload{entry})
+	require.NoError(t, err)
+	require.NoError(t, verify(v))
+	renew("second")
+	cluster.Rotate()
+	require.NoError(t, verify(v), "the kubelet replaces the token every hour")
+}
+
+func TestOnlyThePodsOwnClusterGetsItsTokenUnasked(t *testing.T) {
+	const issuer, keys = "https://kubernetes.default.svc.cluster.local", "https://kubernetes.default.svc/openid/v1/jwks"
+	dir := t.TempDir()
+	require.Equal(t, config.Workload{Issuer: issuer}, inOwnCluster(config.Workload{Issuer: issuer}, dir), "outside a pod")
+	token := filepath.Join(dir, "token")
+	require.NoError(t, os.WriteFile(token, nil, 0o600))
+	require.Equal(t, config.Workload{Issuer: issuer, JWKSURL: keys, TokenFile: token, CACert: filepath.Join(dir, "ca.crt")},
+		inOwnCluster(config.Workload{Issuer: issuer}, dir))
+	require.Equal(t, token, inOwnCluster(config.Workload{Issuer: "https://oidc.example.com", JWKSURL: keys}, dir).TokenFile)
+	for _, other := range []config.Workload{
+		{Issuer: "https://kubernetes.default.svc.example.com"}, {Issuer: issuer, JWKSURL: "https://other.example.com/keys"},
+	} {
+		require.Equal(t, other, inOwnCluster(other, dir))
+	}
 }

@@ -21,6 +21,8 @@ type Issuer struct {
 	*httptest.Server
 	// Fetches counts the requests for its keys.
 	Fetches atomic.Int64
+	// Reader, once set, is the token without which it answers nobody, as a Kubernetes API server does.
+	Reader atomic.Pointer[string]
 
 	t   testing.TB
 	key atomic.Pointer[jose.JSONWebKey]
@@ -44,7 +46,14 @@ func NewIssuer(t testing.TB) *Issuer {
 		}
 		_ = json.NewEncoder(w).Encode(map[string]string{"value": i.Token(map[string]any{"aud": r.FormValue("audience")})})
 	})
-	i.Server = httptest.NewServer(routes)
+	i.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reader := i.Reader.Load()
+		if reader != nil && r.Header.Get("Authorization") != "Bearer "+*reader {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		routes.ServeHTTP(w, r)
+	}))
 	t.Cleanup(i.Close)
 	return i
 }
