@@ -67,6 +67,7 @@ resource "vault_gcp_secret_impersonated_account" "rigger" {
   impersonated_account  = "rigger-${each.key}-${replace(var.project, "/[.:]/", "-")}"
   service_account_email = google_service_account.rigger[each.key].email
   token_scopes          = ["https://www.googleapis.com/auth/cloud-platform"]
+  ttl                   = var.token_ttl_seconds
 
   depends_on = [google_service_account_iam_member.vault]
 }

@@ -19,3 +19,9 @@ variable "extra_roles" {
   type        = object({ apply = optional(set(string), []), plan = optional(set(string), []) })
   default     = {}
 }
+
+variable "token_ttl_seconds" {
+  description = "How long a token lasts. By default, an hour. Vault heeds it only up to max_ttl in the engine's config."
+  type        = number
+  default     = null
+}

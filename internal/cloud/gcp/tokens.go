@@ -51,7 +51,9 @@ func (c *Cloud) mint(ctx context.Context, access cloud.Access, ttl time.Duration
 	case time.Until(token.Expiry) < ttl-grace:
 		return "", resource.Errorf(cloud.CodeUnusable, "The token from %s lasts %s, but the run may need it for %s.",
 			path, resource.FormatDuration(time.Until(token.Expiry).Round(time.Minute)), resource.FormatDuration(ttl)).
-			WithHint("An administrator should shorten the worker's timeouts, or raise the ttl of an impersonated account. Past an hour, Google needs the policy iam.allowServiceAccountCredentialLifetimeExtension.")
+			WithHint("An administrator should shorten the worker's timeouts, or raise both the ttl of the impersonated account "+
+				"and max_ttl in %s/config. Past an hour, Google needs the policy iam.allowServiceAccountCredentialLifetimeExtension.",
+				cmp.Or(account.Mount, "gcp"))
 	}
 	return token.AccessToken, nil
 }

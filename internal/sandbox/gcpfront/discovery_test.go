@@ -107,9 +107,10 @@ func TestEveryRouteAndReplyIsAsGoogleDocumentsIt(t *testing.T) {
 	values := map[string]string{
 		"project": Project, "zone": "us-central1-b", "bucket": "one", "instance": "one", "disk": "one", "machineType": "e2-micro", "account": Applier,
 		"publisher": "debian-cloud", "family": "debian-12", "image": "debian-12" + imageDate,
+		"region": "us-central1", "subnetwork": "apps",
 	}
 	rank := func(r endpoint) int {
-		return slices.IndexFunc([]string{"insert", "stop", "setMachineType", "", "delete"}, func(verb string) bool {
+		return slices.IndexFunc([]string{"insert", "stop", "setMachineType", "updateNetworkInterface", "", "delete"}, func(verb string) bool {
 			return strings.HasSuffix(r.ID, "."+verb) || verb == "" && !strings.HasSuffix(r.ID, ".delete")
 		})
 	}
@@ -136,6 +137,9 @@ func TestEveryRouteAndReplyIsAsGoogleDocumentsIt(t *testing.T) {
 				body = object{"fingerprint": text(instance[part], "fingerprint")}
 			} else if route.ID != "compute.instances.setLabels" {
 				delete(body, "labelFingerprint")
+			}
+			if route.ID == "compute.instances.updateNetworkInterface" {
+				body = object{"fingerprint": text(instance["networkInterfaces"].([]any)[0], "fingerprint")}
 			}
 		}
 		if route.ID == "cloudresourcemanager.projects.testIamPermissions" {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-jose/go-jose/v4"
@@ -49,6 +50,8 @@ type identities struct {
 	OwnerToken string
 	// Authority is the certificate, in PEM, that a client of the proxy must trust.
 	Authority []byte
+	// LongTokens stands for the organization's policy that lets a token last up to twelve hours.
+	LongTokens atomic.Bool
 
 	tokens      sync.Map
 	key         *rsa.PrivateKey
@@ -114,8 +117,12 @@ func identityRoutes() []endpoint {
 		route("iamcredentials.projects.serviceAccounts.generateAccessToken", "POST"+account+":generateAccessToken", "iam.serviceAccounts.getAccessToken",
 			func(f *Front, c *call) (any, error) {
 				lifetime, err := time.ParseDuration(cmp.Or(text(c.body, "lifetime"), "3600s"))
-				if err != nil || lifetime > time.Hour {
-					return nil, refuse(http.StatusBadRequest, "badRequest", "The lifetime may be at most 3600s.")
+				longest := time.Hour
+				if f.LongTokens.Load() {
+					longest = 12 * time.Hour
+				}
+				if err != nil || lifetime > longest {
+					return nil, refuse(http.StatusBadRequest, "badRequest", "The lifetime may be at most %.0fs.", longest.Seconds())
 				}
 				g := grant{c.at["account"], time.Now().Add(lifetime)}
 				return object{"accessToken": f.issue(g), "expireTime": g.until.UTC().Format(time.RFC3339)}, nil

@@ -58,14 +58,12 @@ func (f *Front) insertInstance(c *call) (any, error) {
 
 // connect puts an interface in the project's only network.
 func connect(network object, region string) error {
-	for _, field := range []string{"network", "subnetwork"} {
-		if name := text(network, field); name != "" && path.Base(name) != "default" {
-			return refuse(http.StatusBadRequest, "invalid", "Invalid value for field 'resource.networkInterfaces[0].%s': '%s'. The referenced resource cannot be found.", field, name)
-		}
+	if err := place(network, region); err != nil {
+		return err
 	}
 	merge(network, object{
-		"kind": "compute#networkInterface", "name": "nic0", "stackType": "IPV4_ONLY", "subnetwork": region + "/subnetworks/default",
-		"network": computeRoot + "projects/" + Project + "/global/networks/default", "networkIP": fmt.Sprint("10.128.0.", 2+mathrand.IntN(250)),
+		"kind": "compute#networkInterface", "name": "nic0", "stackType": "IPV4_ONLY",
+		"networkIP": fmt.Sprint("10.128.0.", 2+mathrand.IntN(250)),
 	})
 	addresses, _ := network["accessConfigs"].([]any)
 	for _, address := range addresses {
