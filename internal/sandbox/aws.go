@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -43,6 +44,7 @@ type AWS struct {
 
 	id                  string
 	vaultKey, staticKey aws.Credentials
+	inOrganization      atomic.Bool
 	moto                server
 	front               *httptest.Server
 }
@@ -83,13 +85,16 @@ func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) 
 	accounts := &accountRouter{fronts: map[string]http.Handler{}}
 	for _, account := range []*AWS{a, a.Production} {
 		account.Front = awsfront.New(address, account.SDK(homeRegion))
-		accounts.fronts[account.id] = awsrights.New(account.Front, account.SDK)
+		accounts.fronts[account.id] = awsrights.New(account.Front, account.SDK, &account.inOrganization)
 		accounts.keys.Store(account.AccessKeyID, account.id)
 	}
 	a.front = httptest.NewServer(accounts)
 	a.Endpoint, a.Production.Endpoint = a.front.URL, a.front.URL
 	return a, nil
 }
+
+// LimitRegionsByOrganization puts the account under a service control policy, as far as IAM's simulator shows one.
+func (a *AWS) LimitRegionsByOrganization() { a.inOrganization.Store(true) }
 
 // Config is the aws section of rigger.yaml.
 func (a *AWS) Config() config.AWS {

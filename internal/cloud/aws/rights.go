@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -26,6 +27,8 @@ type Use struct {
 	Actions []string
 	ARN     string
 	Context map[string]string
+	// Region is where the calls would go, if not to the client's.
+	Region string
 }
 
 // Principal returns the IAM role or user behind the credentials. A session's ARN lacks its role's path, so this does too.
@@ -42,10 +45,15 @@ func (c *Client) Principal(ctx context.Context) (arn.ARN, error) {
 	return principal, err
 }
 
+var errOrganization = resource.Errorf(CodeRefused, "IAM's simulator cannot see past a policy of the organization.")
+
 // Denied returns the actions that IAM's simulator refuses a principal. It performs none of them.
 func (c *Client) Denied(ctx context.Context, principal arn.ARN, use Use) (denied []string, err error) {
 	input := &iam.SimulatePrincipalPolicyInput{PolicySourceArn: new(principal.String()), ActionNames: use.Actions, ResourceArns: []string{use.ARN}}
-	for key, value := range use.Context {
+	// Told of no region, the simulator denies whatever a policy limits to some.
+	facts := map[string]string{"aws:RequestedRegion": cmp.Or(use.Region, c.sdk.Region)}
+	maps.Copy(facts, use.Context)
+	for key, value := range facts {
 		entry := iamtypes.ContextEntry{ContextKeyName: &key, ContextKeyValues: []string{value}, ContextKeyType: iamtypes.ContextKeyTypeEnumString}
 		if value == "true" {
 			entry.ContextKeyType = iamtypes.ContextKeyTypeEnumBoolean
@@ -58,6 +66,10 @@ func (c *Client) Denied(ctx context.Context, principal arn.ARN, use Use) (denied
 			return nil, explain(ctx, err)
 		}
 		for _, result := range page.EvaluationResults {
+			// It cannot evaluate the conditions of an organization's policy, and denies what they cover.
+			if result.OrganizationsDecisionDetail != nil && !result.OrganizationsDecisionDetail.AllowedByOrganizations {
+				return nil, errOrganization
+			}
 			if result.EvalDecision != iamtypes.PolicyEvaluationDecisionTypeAllowed {
 				denied = append(denied, aws.ToString(result.EvalActionName))
 			}

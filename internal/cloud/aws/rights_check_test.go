@@ -121,3 +121,29 @@ func TestDoctorNamesEveryRightAddedSinceTheRelease(t *testing.T) {
 			"%s in %s", action, warning.Message)
 	}
 }
+
+func TestALimitOnRegionsIsNotTakenForAMissingRight(t *testing.T) {
+	ctx, moto := t.Context(), sandboxtest.NewAWS(t)
+	_, err := iam.NewFromConfig(moto.SDK(region)).PutUserPolicy(ctx, &iam.PutUserPolicyInput{
+		UserName: new("rigger-static"), PolicyName: new("regions"), PolicyDocument: new(`{"Version": "2012-10-17", "Statement": [
+			{"Effect": "Allow", "Action": "sqs:*", "Resource": "*"},
+			{"Effect": "Deny", "Action": ["s3:*", "sqs:*"], "Resource": "*",
+			"Condition": {"StringNotEquals": {"aws:RequestedRegion": ["eu-west-1", "eu-north-1"]}}}]}`),
+	})
+	require.NoError(t, err)
+	proxy := sandboxtest.Proxy(t, moto.Endpoint)
+	client := NewClient(config.AWS{Endpoint: proxy.URL}, "eu-west-1", moto.RiggerKeys())
+	unmanageable := func(c *Client) string {
+		sentences, err := c.Unmanageable(ctx, []string{"aws_s3_bucket", "aws_sqs_queue"})
+		require.NoError(t, err)
+		return strings.Join(sentences, " ")
+	}
+	require.NoError(t, client.CheckRights(ctx, []string{"eu-west-1"}))
+	require.Empty(t, unmanageable(client))
+	require.Contains(t, unmanageable(client.In("us-west-2")), "The role cannot manage sqs")
+
+	moto.LimitRegionsByOrganization()
+	require.Contains(t, unmanageable(client), "Cannot tell whether the role can manage sqs")
+	require.NotContains(t, unmanageable(client), "cannot manage")
+	require.NotContains(t, client.CheckRights(ctx, []string{"eu-west-1"}).Error(), "The role lacks")
+}

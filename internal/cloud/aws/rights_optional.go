@@ -34,5 +34,6 @@ func DiskKeyRight(key, region string) Right {
 	return Right{Use{
 		Actions: []string{"kms:CreateGrant", "kms:Decrypt", "kms:GenerateDataKeyWithoutPlaintext", "kms:ReEncryptFrom", "kms:ReEncryptTo"}, ARN: key,
 		Context: map[string]string{"kms:ViaService": "ec2." + region + ".amazonaws.com", "kms:GrantIsForAWSResource": "true"},
+		Region:  region,
 	}, "an instance needs to launch or start with a disk under the key " + key, keysHint}
 }

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"regexp"
 	"sync"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
@@ -25,12 +26,14 @@ type handler struct {
 	next          http.Handler
 	administrator func(region string) aws.Config
 	// defaultKeys holds a key's ARN by region.
-	defaultKeys sync.Map
+	defaultKeys  sync.Map
+	organization *atomic.Bool
 }
 
-// New stands before next, which still checks each caller's signature and rights.
-func New(next http.Handler, administrator func(region string) aws.Config) http.Handler {
-	return &handler{next: next, administrator: administrator}
+// New stands before next, which still checks each caller's signature and rights. While organization is set, the
+// account is under an organization's policy that limits regions.
+func New(next http.Handler, administrator func(region string) aws.Config, organization *atomic.Bool) http.Handler {
+	return &handler{next: next, administrator: administrator, organization: organization}
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -53,7 +56,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	lacking, region := reply.Code == http.StatusInternalServerError, scope[1]
 	switch action := form.Get("Action"); {
 	case action == "SimulatePrincipalPolicy" && lacking:
-		answer, err := simulate(r.Context(), iam.NewFromConfig(h.administrator(region)), form)
+		answer, err := simulate(r.Context(), iam.NewFromConfig(h.administrator(region)), form, h.organization.Load())
 		if err != nil {
 			w.WriteHeader(http.StatusBadRequest)
 			answer = "<ErrorResponse><Error><Code>InvalidInput</Code><Message>" + html.EscapeString(err.Error()) + "</Message></Error></ErrorResponse>"

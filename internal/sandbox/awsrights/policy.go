@@ -56,13 +56,15 @@ func (q question) decide(statements []statement) (string, error) {
 	for _, s := range statements {
 		applies := q.matches(s.Action, likeAnyCase, q.action) && q.matches(s.Resource, like, q.resource)
 		for name, conditions := range s.Condition {
-			operator := operators[name]
+			// A negated condition holds of a key that is not given, which is how a limit on regions denies them all.
+			negated := strings.Contains(name, "Not")
+			operator := operators[strings.Replace(name, "Not", "", 1)]
 			if operator == nil {
 				return "", fmt.Errorf("the sandbox does not know the operator %s", name)
 			}
 			for key, wanted := range conditions {
 				given, present := q.context[strings.ToLower(key)]
-				applies = applies && present && q.matches(wanted, operator, given)
+				applies = applies && negated != (present && q.matches(wanted, operator, given))
 			}
 		}
 		if applies && s.Effect == "Deny" {

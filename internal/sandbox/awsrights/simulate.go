@@ -12,8 +12,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 )
 
-// simulate answers SimulatePrincipalPolicy for one resource, from the inline policies of a role or a user.
-func simulate(ctx context.Context, identities *iam.Client, form url.Values) (string, error) {
+// simulate answers SimulatePrincipalPolicy for one resource, from the inline policies of a role or a user. Under
+// an organization's policy with a condition, the simulator denies all that is regional, whatever it is told.
+func simulate(ctx context.Context, identities *iam.Client, form url.Values, organization bool) (string, error) {
 	statements, err := statementsOf(ctx, identities, form.Get("PolicySourceArn"))
 	if err != nil {
 		return "", err
@@ -33,7 +34,13 @@ func simulate(ctx context.Context, identities *iam.Client, form url.Values) (str
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&results, "<member><EvalActionName>%s</EvalActionName><EvalDecision>%s</EvalDecision></member>", html.EscapeString(q.action), decision)
+		detail := ""
+		if organization && !strings.HasPrefix(q.action, "iam:") {
+			decision = "implicitDeny"
+			detail = "<OrganizationsDecisionDetail><AllowedByOrganizations>false</AllowedByOrganizations></OrganizationsDecisionDetail>"
+		}
+		fmt.Fprintf(&results, "<member><EvalActionName>%s</EvalActionName><EvalDecision>%s</EvalDecision>%s</member>",
+			html.EscapeString(q.action), decision, detail)
 	}
 	return "<SimulatePrincipalPolicyResponse><SimulatePrincipalPolicyResult><EvaluationResults>" + results.String() +
 		"</EvaluationResults></SimulatePrincipalPolicyResult></SimulatePrincipalPolicyResponse>", nil
