@@ -38,3 +38,17 @@ rules:
   - input: subnet_ids
     condition: fresh || (length(var.subnet_ids) == 0) == (length(old.subnet_ids) == 0)
     error_message: A database cannot move to or from the default VPC.
+
+  - input: storage_gb
+    digests:
+      - sha256:511797f849417730587c9b3baf33c603e2ca144ebe61e5c52cbd510bb1e1672f
+    condition: fresh || var.storage_gb < 400 || old.storage_gb >= 400
+    error_message: This version cannot grow to 400 GiB or more. Upgrade the resource in the same request.
+
+  - input: tags
+    condition: 'alltrue([for key, value in var.tags : can(regex("^[\\p{L}\\p{Z}\\p{N}_.:/=+@-]*$", "${key}${value}"))])'
+    error_message: A database's tags have only letters, digits, spaces and the signs _.:/=+-@.
+
+  - input: tags
+    condition: '!anytrue([for text in concat(keys(var.tags), values(var.tags)) : can(regex("^(?i)(aws|rds):", text))])'
+    error_message: RDS reserves the keys and values that start with aws or rds and a colon.

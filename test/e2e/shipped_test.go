@@ -42,6 +42,7 @@ func TestADatabaseLivesInAVPCAndWaitsIfItsPriceIsUnknown(t *testing.T) {
 	require.NoError(t, err)
 	require.Regexp(t, `^postgres://owner:\w{40}@`, secrets["url"])
 	s.cycle("shop-db", "storage_gb", 30)
+	s.cycle("shop-db", "storage_gb", 400)
 
 	large := s.await(s.submit(s.a, change("shop-db", "instance_class", "db.r6g.16xlarge")), client.RunWaiting)
 	require.Contains(t, large.Approval.Reasons[0], "db.r6g.16xlarge")

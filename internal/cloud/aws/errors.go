@@ -24,6 +24,12 @@ const (
 	CodeRefused     = "aws_refused"
 )
 
+// notYourObject is what EC2 says, with the code for bad credentials, of an object that somebody else controls.
+const (
+	notYourObject     = "You do not have permission to access the specified resource"
+	hintNotYourObject = "The object belongs to another account or to a service of AWS, so change it there."
+)
+
 // explain turns the failure of a call into a cause and a next step. It passes nil through.
 func explain(ctx context.Context, err error) error {
 	if err == nil {
@@ -43,6 +49,9 @@ func explain(ctx context.Context, err error) error {
 	code, message := reply.ErrorCode(), strings.TrimRight(reply.ErrorMessage(), ". \n")
 	refusal := func(as, hint string) error {
 		return resource.Errorf(as, "AWS refused %s with %s: %.300s.", call, code, message).WithHint("%s", hint)
+	}
+	if code == "AuthFailure" && strings.Contains(message, notYourObject) {
+		return refusal(CodeDenied, hintNotYourObject)
 	}
 	switch strings.TrimSuffix(code, "Exception") {
 	case "AuthFailure", "InvalidClientTokenId", "InvalidAccessKeyId", "UnrecognizedClient", "SignatureDoesNotMatch", "InvalidSignature":

@@ -29,6 +29,13 @@ func regroupings(changes []*tfjson.ResourceChange) (map[string][]string, error) 
 		id := cloud.Text(instance.Change.Before, "id")
 		had, wanted := cloud.Texts(cloud.Value(instance.Change.Before, groupsPath)), cloud.Texts(cloud.Value(instance.Change.After, groupsPath))
 		at := slices.IndexFunc(had, isDoomed)
+		if slices.Contains(databaseTypes, instance.Type) && cloud.Stays(instance) {
+			// A group that merely goes may have create_before_destroy, which the plan does not show.
+			replaced := slices.IndexFunc(had, func(group string) bool { return doomed[group] })
+			if replaced >= 0 {
+				return nil, heldByDatabase(had[replaced], instance.Address)
+			}
+		}
 		if instance.Type != "aws_instance" || at < 0 || !cloud.Stays(instance) {
 			continue
 		}
@@ -48,6 +55,16 @@ func regroupings(changes []*tfjson.ResourceChange) (map[string][]string, error) 
 		}
 	}
 	return moves, nil
+}
+
+// databaseTypes have interfaces that only RDS may detach.
+var databaseTypes = []string{"aws_db_instance", "aws_rds_cluster"}
+
+func heldByDatabase(group, address string) error {
+	const message = "The security group %s would be deleted before its successor is made, and the database %s is in it."
+	return resource.Errorf(cloud.CodeBlocked, message, group, address).
+		WithHint("Leave out what replaces the group, such as subnets of another VPC. " +
+			"Or give the group name_prefix and create_before_destroy in the blueprint.")
 }
 
 // Detours takes instances out of the security groups that the changes delete.

@@ -39,6 +39,8 @@ func (f *Front) answerEC2(c call) *httptest.ResponseRecorder {
 		}
 	case "CreateVolume":
 		err = cmp.Or(f.checkTags(c), diskIn(c.form, "", "Size").check())
+	case "DetachNetworkInterface":
+		err = f.checkDetach(c)
 	case "DeleteSecurityGroup":
 		err = f.checkGroupUnused(c)
 	case "CreateSecurityGroup":
@@ -56,6 +58,7 @@ func (f *Front) answerEC2(c call) *httptest.ResponseRecorder {
 	}
 	reply := f.forward(c.Request)
 	if reply.Code == http.StatusOK {
+		f.listDatabaseInterfaces(c, reply)
 		if err := cmp.Or(f.mirrorGroups(c), f.dropInterfaces(c)); err != nil {
 			return failure(err)
 		}

@@ -39,6 +39,7 @@ type Front struct {
 	facts      map[factKey][]string
 	modified   map[string]int
 	lent       map[string]bool // Interfaces that existed before the instance that has them.
+	databases  map[databaseKey]database
 	conditions []*condition
 }
 
@@ -61,6 +62,7 @@ func New(moto string, administrator aws.Config) *Front {
 		facts:         map[factKey][]string{},
 		modified:      map[string]int{},
 		lent:          map[string]bool{},
+		databases:     map[databaseKey]database{},
 	}
 }
 
@@ -90,7 +92,7 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(reply.Body.Bytes())
 }
 
-// call is one request to AWS. Only EC2's have a form.
+// call is one request to AWS. Only those of the query protocol have a form.
 type call struct {
 	*http.Request
 	region, service string
@@ -121,6 +123,8 @@ func (f *Front) answer(r *http.Request, body []byte) *httptest.ResponseRecorder 
 	switch c.service {
 	case "ec2":
 		return f.lag(c, f.answerEC2(c))
+	case "rds":
+		return f.lag(c, f.answerRDS(c))
 	case "s3":
 		if reply := cmp.Or(checkBucketTags(c), f.untagBucket(r)); reply != nil {
 			return reply

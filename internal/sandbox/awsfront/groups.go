@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
-// checkGroupUnused refuses to delete a group that an instance or an interface has, or that another group's rule names.
+// checkGroupUnused refuses to delete a group that an instance, an interface or a database has, or that another group's rule names.
 func (f *Front) checkGroupUnused(c call) error {
 	id := c.form.Get("GroupId")
 	groups, err := f.compute.DescribeSecurityGroups(c.Context(), nil, c.here)
@@ -29,7 +29,7 @@ func (f *Front) checkGroupUnused(c call) error {
 	if err != nil {
 		return err
 	}
-	if used || len(interfaces.NetworkInterfaces) > 0 {
+	if used || len(interfaces.NetworkInterfaces) > 0 || f.databaseInterfaces(c.region, id) != nil {
 		return refuse("DependencyViolation", "resource %s has a dependent object", id)
 	}
 	return nil

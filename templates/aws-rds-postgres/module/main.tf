@@ -22,6 +22,11 @@ resource "aws_db_instance" "this" {
   storage_type      = "gp3"
   storage_encrypted = true
 
+  # RDS takes neither below 400 GiB. From there on it includes this much, and refuses the 3,000 IOPS that the provider
+  # would carry over.
+  iops               = var.storage_gb >= 400 ? 12000 : null
+  storage_throughput = var.storage_gb >= 400 ? 500 : null
+
   db_name  = var.database_name
   username = "owner"
   password = random_password.this.result

@@ -27,3 +27,16 @@ run "a_new_database_is_private_encrypted_and_closed" {
     error_message = "Nothing may connect unless it is let in."
   }
 }
+
+run "from_400_gib_the_storage_has_the_baseline_of_four_volumes" {
+  command = plan
+
+  variables {
+    storage_gb = 400
+  }
+
+  assert {
+    condition     = aws_db_instance.this.iops == 12000 && aws_db_instance.this.storage_throughput == 500
+    error_message = "RDS refuses less."
+  }
+}

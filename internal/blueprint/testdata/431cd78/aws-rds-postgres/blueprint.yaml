@@ -1,0 +1,40 @@
+name: aws-rds-postgres
+title: PostgreSQL database
+description: A private, encrypted database on RDS, with backups and a password that Rigger makes.
+type: database
+lowercase: [instance_class, engine_version, database_name, subnet_ids, allowed_security_group_ids, allowed_cidr_blocks]
+attributes:
+  aws_db_instance.this.instance_class: instance_class
+  aws_db_instance.this.allocated_storage: storage_gb
+  aws_db_instance.this.multi_az: multi_az
+  aws_db_instance.this.backup_retention_period: backup_days
+  aws_db_instance.this.tags: tags
+
+inputs:
+  instance_class: {title: Size}
+  storage_gb: {title: Storage in GiB}
+  engine_version: {title: PostgreSQL version}
+  database_name: {}
+  multi_az: {title: Standby in a second zone}
+  backup_days: {title: Days of backups}
+  final_snapshot: {title: Snapshot at the destroy}
+  tags: {}
+  subnet_ids: {title: Subnets, page: Network, pick: aws-vpc.private_subnet_ids}
+  allowed_security_group_ids: {title: Security groups that may connect, page: Network, pick: aws-ec2.security_group_id}
+  allowed_cidr_blocks: {title: Address ranges that may connect, page: Network}
+
+restarts: [instance_class, engine_version]
+replaces: [database_name]
+
+rules:
+  - input: storage_gb
+    condition: fresh || var.storage_gb == old.storage_gb || var.storage_gb >= old.storage_gb * 1.1
+    error_message: Storage never shrinks, and grows by a tenth at least. This database has ${old.storage_gb} GiB.
+
+  - input: engine_version
+    condition: fresh || tonumber(split(".", var.engine_version)[0]) >= tonumber(split(".", old.engine_version)[0])
+    error_message: A database cannot go back to an earlier version. This one has ${old.engine_version}.
+
+  - input: subnet_ids
+    condition: fresh || (length(var.subnet_ids) == 0) == (length(old.subnet_ids) == 0)
+    error_message: A database cannot move to or from the default VPC.

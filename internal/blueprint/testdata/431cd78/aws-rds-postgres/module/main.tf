@@ -1,0 +1,45 @@
+locals {
+  # RDS takes 63 characters that start with a letter, and no two hyphens in a row.
+  stem       = trim(replace(substr(can(regex("^[a-z]", var.name)) ? var.name : "db-${var.name}", 0, 48), "/-+/", "-"), "-")
+  identifier = "${local.stem}-${substr(var.resource_id, -8, 8)}"
+  port       = 5432
+}
+
+# Letters and digits alone need no escaping in a URL.
+resource "random_password" "this" {
+  length  = 40
+  special = false
+}
+
+resource "aws_db_instance" "this" {
+  identifier     = local.identifier
+  engine         = "postgres"
+  engine_version = var.engine_version
+  instance_class = var.instance_class
+  multi_az       = var.multi_az
+
+  allocated_storage = var.storage_gb
+  storage_type      = "gp3"
+  storage_encrypted = true
+
+  db_name  = var.database_name
+  username = "owner"
+  password = random_password.this.result
+  port     = local.port
+
+  db_subnet_group_name   = one(aws_db_subnet_group.this[*].name)
+  vpc_security_group_ids = [aws_security_group.this.id]
+  publicly_accessible    = false
+
+  backup_retention_period   = var.backup_days
+  copy_tags_to_snapshot     = true
+  skip_final_snapshot       = !var.final_snapshot
+  final_snapshot_identifier = "${local.identifier}-final"
+  deletion_protection       = var.protected
+
+  # Left to the maintenance window, a change would read as drift until then.
+  apply_immediately           = true
+  allow_major_version_upgrade = true
+
+  tags = var.tags
+}
