@@ -17,6 +17,7 @@ func TestRead(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, &State{
 		Serial: 7, Lineage: "l", Types: []string{"aws_ami", "terraform_data", "aws_instance", "aws_subnet"},
+		Reads: []Object{{Address: "aws_ami.this", Type: "aws_ami", ID: "ami-1", Attributes: map[string]any{"id": "ami-1"}}},
 		Objects: []Object{
 			{
 				Address: "aws_instance.this[0]", Type: "aws_instance", ID: "i-2", ARN: "arn:2", Tainted: true,
