@@ -44,7 +44,10 @@ func (j *job) planImport(ctx context.Context) (err error) {
 	if len(excess) > 0 {
 		return j.leaveAlone(fmt.Sprintf("The blueprint cannot express it: the plan would %.1500s.", strings.Join(excess, ", ")))
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return j.protectData(ctx)
 }
 
 // claim makes sure that no object of the plan is another resource's, and keeps it so.
@@ -115,4 +118,15 @@ func (j *job) applyImport(ctx context.Context) error {
 	}
 	j.takeResult()
 	return j.takeAccess(ctx)
+}
+
+// protectData protects an adopted resource that holds data, so that losing it takes a second step.
+func (j *job) protectData(ctx context.Context) error {
+	for _, object := range cloud.ExistingIn(j.planned.Raw.ResourceChanges) {
+		if resource.HoldsData(object.Type) {
+			j.journal.infof("%s may hold data, so %s starts protected.", object.Address, j.run.ResourceName)
+			return j.attempt.ProtectAdopted(ctx)
+		}
+	}
+	return nil
 }

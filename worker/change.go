@@ -19,6 +19,9 @@ func (j *job) adaptPlan(ctx context.Context) error {
 	if err := j.spareDrift(ctx); err != nil {
 		return err
 	}
+	if err := j.refuseWithheld(); err != nil {
+		return err
+	}
 	if err := j.checkChanges(ctx); err != nil {
 		return err
 	}

@@ -34,7 +34,8 @@ func (j *job) settleIntents(ctx context.Context, intents []terraform.Create, pla
 			// An import cannot read back what was only sent, such as a password or a public key.
 			attributes, _ := found.Change.Before.(map[string]any)
 			for name, sent := range intent.Planned {
-				if _, plain := sent.(string); attributes[name] == nil && (plain || sent == true || sent == false) {
+				_, plain := sent.(string)
+				if (attributes[name] == nil || j.steersProvider(name)) && (plain || sent == true || sent == false) {
 					attributes[name] = sent
 				}
 			}
@@ -57,7 +58,13 @@ func (j *job) settleIntents(ctx context.Context, intents []terraform.Create, pla
 		return nil
 	}
 	return resource.Errorf(codeUnsure, "An attempt was interrupted in the middle of a create, and Rigger cannot tell whether this exists: %s.", strings.Join(doubts, "; ")).
-		WithHint("Look for it, and delete it if it is this resource's. Then run rigger state forget %s ADDRESS, and retry.", j.run.ResourceName)
+		WithHint("Look for it. If it is still being created, retry once it is ready. Otherwise run rigger state forget %s ADDRESS "+
+			"and retry, which leaves it as it is.", j.run.ResourceName)
+}
+
+// steersProvider reports whether an argument is kept in the state alone, so that an import can only guess it.
+func (j *job) steersProvider(argument string) bool {
+	return j.dialect.Conventions != nil && j.dialect.Conventions.Local.MatchString(argument)
 }
 
 // seek returns the object that a create made or, if it finds none, why there may be one all the same.
@@ -169,6 +176,13 @@ func (j *job) probe(ctx context.Context, intent terraform.Create, id string) (fo
 		}
 		return nil
 	})
+	var values any
+	if found != nil {
+		values = found.Change.Before
+	}
+	if waiting := j.unready(values, err); waiting != nil {
+		return nil, waiting
+	}
 	if resource.IsFinal(err) && absent.MatchString(err.Error()) || found != nil && slices.ContainsFunc(j.state.parsed().Objects, func(held statefile.Object) bool {
 		return held.Type == intent.Type && held.ID != "" && held.ID == cloud.Text(found.Change.Before, "id")
 	}) {

@@ -14,12 +14,15 @@ import (
 func (j *job) planMended(ctx context.Context, options terraform.PlanOptions) (*terraform.PlanResult, error) {
 	planned, err := j.workspace.Plan(ctx, options)
 	pilot, ok := j.session.(cloud.Pilot)
-	if err != nil || options.Destroy || !ok {
+	if err != nil || !ok {
 		return planned, err
 	}
-	var mended bool
+	mended, err := j.draftFinalCopies(ctx, planned)
+	if err != nil {
+		return nil, err
+	}
 	for _, raw := range planned.Raw.ResourceChanges {
-		if raw.Mode != tfjson.ManagedResourceMode {
+		if raw.Mode != tfjson.ManagedResourceMode || options.Destroy {
 			continue
 		}
 		values, reason, err := pilot.Mend(ctx, raw)

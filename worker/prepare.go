@@ -86,7 +86,7 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 		Label: res.ID, Provider: j.cloud.Provider(j.target(), labels), Others: j.providerSettings, Creates: createLog{j},
 		IgnoreChanges: map[string][]string{}, StateTypes: state.Types, StateProviders: state.Providers, Permit: j.tenure.safe,
 	}
-	options.Files = j.blueprint.Layout(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID, Protected: res.Protected})
+	options.Files = j.blueprint.Layout(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID, Protected: res.ModuleProtected()})
 	for _, attribute := range res.Ignore {
 		if address, path, ok := service.SplitAttribute(j.blueprint, attribute); ok {
 			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)

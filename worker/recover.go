@@ -15,6 +15,7 @@ import (
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -47,9 +48,17 @@ func (j *job) recover(ctx context.Context) error {
 }
 
 func (j *job) takeIn(ctx context.Context) error {
-	if _, err := j.replay(ctx); err != nil {
-		return err
+	_, err := j.replay(ctx)
+	if err == nil {
+		err = j.awaitTainted(ctx)
 	}
+	if err == nil {
+		err = j.takeInTagged(ctx)
+	}
+	return cmp.Or(j.unready(nil, err), err)
+}
+
+func (j *job) takeInTagged(ctx context.Context) error {
 	live, err := j.tagged(ctx)
 	if err != nil {
 		return err
@@ -104,6 +113,12 @@ func (j *job) taggedIn(ctx context.Context, session cloud.Session) ([]cloud.Obje
 // remembered leaves out what the state was told to forget. That keeps its tag, and a sweep lists it as a stray.
 func (j *job) remembered(ctx context.Context, objects []cloud.Object) ([]cloud.Object, error) {
 	forgotten, err := j.service.Store.Forgotten(ctx, j.run.ResourceID)
+	if slices.ContainsFunc(forgotten, func(lost store.Deletion) bool { return lost.Key == "" }) {
+		// Anything that the state lacks may be what was forgotten.
+		objects = slices.DeleteFunc(objects, func(object cloud.Object) bool {
+			return !slices.ContainsFunc(j.state.parsed().Objects, func(held statefile.Object) bool { return same(held, object) })
+		})
+	}
 	return slices.DeleteFunc(objects, drift.ReportedGone(forgotten)), err
 }
 
@@ -164,7 +179,7 @@ func (j *job) importAt(ctx context.Context, found recovered) error {
 	}
 	recoveries.WithLabelValues("imported").Inc()
 	j.journal.warnf("Recovered %s (%s), which an earlier attempt left in %s.", found.address, found.id, j.dialect.Name)
-	return nil
+	return j.keepFinalCopy(ctx, found.address)
 }
 
 // importNamesake leaves it to the provider whether a name is only still listed, or is a new object's. It asks only if
@@ -216,7 +231,7 @@ func (j *job) match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([
 
 func (j *job) ambiguous(objects string) error {
 	return resource.Errorf(codeAmbiguous, "Rigger cannot tell where these belong. They carry this resource's tag and are not in its state: %s.", objects).
-		WithHint("In %s, delete each one that is not wanted or remove its %s tag, then retry.", j.dialect.Name, j.dialect.Labels.ID)
+		WithHint("In %s, remove the %s tag from each one that is not part of this resource, then retry.", j.dialect.Name, j.dialect.Labels.ID)
 }
 
 func (j *job) carries(object cloud.Object, change *tfjson.ResourceChange) bool {

@@ -28,7 +28,7 @@ func TestAnObjectIsRecoveredOnlyToItsOnePlace(t *testing.T) {
 		_, err = j.match(places, lacking)
 		require.Equal(t, codeAmbiguous, resource.CodeOf(err), name)
 		require.ErrorContains(t, err, "vm-1")
-		require.ErrorContains(t, err, "In Nimbus, delete each one that is not wanted or remove its rigger-id tag")
+		require.ErrorContains(t, err, "In Nimbus, remove the rigger-id tag from each one")
 	}
 }
 

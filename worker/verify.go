@@ -122,7 +122,7 @@ func (j *job) verifyGone(ctx context.Context) error {
 			return nil
 		case time.Now().After(deadline):
 			leftover := resource.Errorf("objects_remain", "These still carry the resource's tag: %s.", names(left)).
-				WithHint("In %s, delete them or remove their %s tag, then destroy again.", j.dialect.Name, j.dialect.Labels.ID)
+				WithHint("In %s, remove their %s tag, which leaves them as they are. Then destroy again.", j.dialect.Name, j.dialect.Labels.ID)
 			leftover.Temporary = j.run.Attempt < maxLeftoverAttempts
 			return leftover
 		}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -105,17 +104,28 @@ func parseDeclaration(node *yaml.Node) (one *declaration, err error) {
 		}
 		return nil, err
 	}
-	for input, variable := range one.InputsFromEnv {
-		value, set := os.LookupEnv(strings.TrimSpace(variable))
-		if _, given := one.Inputs[input]; given || !set {
-			return nil, fmt.Errorf("the input %s is given twice, or its environment variable is not set", input)
-		} else if one.Inputs == nil {
-			one.Inputs = map[string]any{}
-		}
-		one.Inputs[input] = value
+	if err := one.readEnvironment(); err != nil {
+		return nil, err
 	}
 	one.Name, err = resource.ParseName(one.Name)
 	return one, err
+}
+
+// readEnvironment adds the inputs that come from the environment, as secrets.
+func (d *declaration) readEnvironment() (err error) {
+	for _, input := range slices.Sorted(maps.Keys(d.InputsFromEnv)) {
+		if _, given := d.Inputs[input]; given {
+			return fmt.Errorf("the input %s is given twice", input)
+		}
+		if d.Inputs == nil {
+			d.Inputs = map[string]any{}
+		}
+		if d.Inputs[input], err = fromEnvironment(d.InputsFromEnv[input]); err != nil {
+			return fmt.Errorf("the input %s cannot be read: %w", input, err)
+		}
+		d.SensitiveInputs = append(d.SensitiveInputs, input)
+	}
+	return nil
 }
 
 // valueOf keeps each scalar as it was written. Only among inputs are there numbers and booleans.

@@ -25,6 +25,23 @@ schedule: {start: 08:00}
 	require.Equal(t, []any{"08:00", false, "12"}, []any{all[0].Schedule.Start, *all[1].Protected, *all[2].Description})
 }
 
+func TestAnInputFromTheEnvironmentIsASecretThatMustBeThere(t *testing.T) {
+	const file = "name: a\ninputs_from_env: {password: DB_PASSWORD}"
+	for _, missing := range []string{"", " \r\n"} {
+		t.Setenv("DB_PASSWORD", missing)
+		_, err := parseDeclarations(file)
+		require.ErrorContains(t, err, "DB_PASSWORD is empty")
+		_, _, err = (&inputFlags{env: []string{"password=DB_PASSWORD"}}).read(t.Context(), nil)
+		require.ErrorContains(t, err, "DB_PASSWORD is empty")
+		_, _, err = (&inputFlags{file: []string{"password=-"}}).read(t.Context(), strings.NewReader(missing))
+		require.ErrorContains(t, err, "password is empty")
+	}
+	t.Setenv("DB_PASSWORD", "s3")
+	all, err := parseDeclarations(file)
+	require.NoError(t, err)
+	require.Equal(t, []string{"password"}, all[0].SensitiveInputs)
+}
+
 func TestABadFileSaysWhereAndWhy(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                      "declares 0",

@@ -42,6 +42,13 @@ type Pilot interface {
 	Mend(ctx context.Context, change *tfjson.ResourceChange) (values map[string]any, reason string, err error)
 }
 
+// Archivist is a Session whose provider can copy an object's data as it deletes it.
+type Archivist interface {
+	// FinalCopy returns the values that an object's state needs for that, and the copy's name, which ends in mark. It
+	// returns nil if no copy can be made or, without insist, if the state asks for none.
+	FinalCopy(object Existing, insist bool, mark string) (values map[string]any, name string)
+}
+
 // Obstacle is a reason why a cloud would refuse a deletion, with the way around it.
 type Obstacle struct{ Reason, Remedy string }
 

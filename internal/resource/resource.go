@@ -63,6 +63,8 @@ type Spec struct {
 	Family       string `json:"family,omitempty"`
 	// Overrides are the inputs that a promotion leaves as they are.
 	Overrides []string `json:"overrides,omitempty"`
+	// ProtectedAsAdopted marks a protection that Rigger set. The module is not told of it, so the objects stay as they are.
+	ProtectedAsAdopted bool `json:"protected_as_adopted,omitempty"`
 	// Secrets holds the sensitive inputs, encrypted.
 	Secrets []byte `json:"-"`
 }

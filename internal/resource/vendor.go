@@ -34,6 +34,8 @@ type Vendor struct {
 	// ByUse and Free match the types that are billed so, and Settings those that a second create does not change.
 	ByUse          *regexp.Regexp `yaml:"by_use"`
 	Free, Settings *regexp.Regexp
+	// Dataless matches the types whose objects hold nothing that their code cannot make again.
+	Dataless *regexp.Regexp
 	// Console has the page of an object by its type, of an ARN, and under "" of anything else.
 	Console map[string]string
 	// ImportIDs follow from an object's arguments, {account}, {partition} and {region}. In {a|b} the first that is set counts.

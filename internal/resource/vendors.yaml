@@ -40,6 +40,11 @@
     vpc_dhcp_options\\w*|vpc_ipv[46]_cidr_block_association|iam_\\w+|\\w+_(subnet|parameter|option)_group|s3_bucket_\\w+|sqs_queue_\\w+|\
     sns_topic_policy|a?lb_(listener|target_group)\\w*|kms_alias|key_pair|launch_template|volume_attachment|eip_association|\
     secretsmanager_secret_version)$"
+  dataless: "^aws_(vpc(_\\w+)?|subnet|route|route_table\\w*|main_route_table_association|\
+    (egress_only_)?internet_gateway\\w*|nat_gateway|eip(_association)?|network_(acl\\w*|interface\\w*)|\
+    default_\\w+|security_group\\w*|flow_log|iam_(role|user|group)(_\\w*polic\\w+)?|iam_(policy|instance_profile)|\
+    \\w+_(subnet|parameter|option)_group|a?lb(_\\w+)?|sns_topic\\w*|kms_alias|key_pair|placement_group|\
+    cloudwatch_(metric_alarm|event_(rule|target)))$"
   settings: ^aws_(s3_bucket_\w+|sqs_queue_\w*policy|dynamodb_(resource_policy|contributor_insights)|appautoscaling_(target|policy))$
   console:
     aws_instance: https://console.aws.amazon.com/ec2/home?region={region}#InstanceDetails:instanceId={id}
@@ -138,6 +143,8 @@
     disk: [boot_disk, initialize_params]
   by_use: ^google_(storage_bucket(_object)?|pubsub_(topic|subscription)|bigquery_(dataset|table)|cloud_run_\w+|cloudfunctions2?_function|artifact_registry_repository)$
   free: ^google_(compute_(network|subnetwork|firewall|route|instance_template)|service_account|project_service|\w+_iam_\w+)$
+  dataless: "^google_(compute_(network|subnetwork|firewall|route|router\\w*|(global_)?address)|project_service|\
+    pubsub_topic|\\w+_iam_(member|binding|policy))$"
   settings: ^google_(\w+_iam_(member|binding|policy)|project_service|storage_bucket_(acl|object))$
   console:
     google_compute_instance: https://console.cloud.google.com/compute/instances?project={account}

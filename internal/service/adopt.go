@@ -169,6 +169,7 @@ func (a *Attempt) Derive(ctx context.Context, derived Derived) error {
 		}
 		assumed := wanted.Spec
 		wanted.Inputs, wanted.Protected, wanted.Halted = inputs, derived.Protected, halted
+		wanted.ProtectedAsAdopted = false
 		if bp := derived.Blueprint; bp != nil {
 			if err := tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()); err != nil {
 				return err

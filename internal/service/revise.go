@@ -41,7 +41,7 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 		wanted.SharedWith = order.SharedWith
 	}
 	if order.Protected != nil {
-		wanted.Protected = *order.Protected
+		wanted.Protected, wanted.ProtectedAsAdopted = *order.Protected, false
 	}
 	wanted.Component, wanted.System = *cmp.Or(order.Component, &wanted.Component), *cmp.Or(order.System, &wanted.System)
 	if wanted.Deliver = cmp.Or(order.Deliver, wanted.Deliver); wanted.Deliver != nil && wanted.Deliver.VaultPath == "" {

@@ -47,6 +47,20 @@ func TestOnlyTheProviderCanReportAnObjectGone(t *testing.T) {
 	require.NotContains(t, must(b.State(t.Context(), id, 0)).CloudIDs, "kept", "only digests are stored")
 }
 
+func TestWhatIsForgottenStaysSoPastTheRetention(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	id := b.queue("web-1", teamA).ResourceID
+	b.addState(id, store.StateUploaded, "forgotten", "kept")
+	b.addState(id, store.StateRejected, "other")
+	b.addState(id, store.StateForgotten, "kept")
+	b.addState(id, store.StateUploaded, "kept", "successor")
+	require.NoError(t, b.Prune(ctx, time.Now().Add(time.Hour)))
+	require.Equal(t, []store.Deletion{store.DeletionOf(id, "forgotten")}, must(b.Forgotten(ctx, id)))
+
+	b.addState(id, store.StateRestored, "forgotten", "kept")
+	require.Empty(t, must(b.Forgotten(ctx, id)))
+}
+
 func TestAStrayIsWhatNoStateHolds(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
 	run := b.queue("web-1", teamA)

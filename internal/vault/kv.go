@@ -37,7 +37,7 @@ func (k Kept) metadata(ctx context.Context) (found *api.KVMetadata, err error) {
 
 func (k Kept) taken() error {
 	refusal := resource.Errorf(resource.CodeSecretTaken, "Vault has a secret at %s/%s that Rigger did not write for this resource.", k.mount, k.path).
-		WithHint("Choose another path, or delete that secret with its metadata.")
+		WithHint("Choose another path.")
 	refusal.Field = "deliver.vault_path"
 	return refusal
 }

@@ -257,7 +257,7 @@ func TestAStateIsAdoptedFromPlainTerraform(t *testing.T) {
 
 	vpc := s.get("moved-in").Outputs["vpc_id"].(string)
 	s.cycle("moved-in", "note", "ow")
-	s.do(action("moved-in", client.Destroy))
+	s.unprotectAndDestroy("moved-in")
 	require.False(t, alive(t, vpc))
 }
 

@@ -181,7 +181,7 @@ func TestAdoptNeedsNoScanAndDestroyLeavesTheSharedGroup(t *testing.T) {
 	_, err = s.admin.Submit(ctx, adoption("lone-3", id))
 	require.Contains(t, refused(t, err, http.StatusConflict, client.CodeConflict).Message, res.Name)
 
-	s.do(action(res.Name, client.Destroy))
+	s.unprotectAndDestroy(res.Name)
 	gone, _ := h.describe(id)
 	require.Equal(t, types.InstanceStateNameTerminated, gone.State.Name)
 	groups, err := h.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{GroupIds: []string{shared}})

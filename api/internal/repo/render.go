@@ -36,7 +36,7 @@ func (f Files) Guarded(paths []string) []string {
 // portal's address, or empty. res.Repo should hold the owner and name that Ensure returned.
 func Render(res *resource.Resource, spec resource.Spec, bp *blueprint.Blueprint, appURL string) Files {
 	plain, _ := bp.Split(spec.Inputs)
-	files := Files(bp.Layout(plain, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID, Protected: spec.Protected}))
+	files := Files(bp.Layout(plain, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID, Protected: spec.ModuleProtected()}))
 	if res.Settled == resource.Released {
 		bp.Configure(files, standaloneProvider(res))
 		files[readmeFile] = readme("released", res, spec, nil)

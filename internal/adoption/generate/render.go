@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // lineWidth is how long a list may be on one line.
@@ -48,7 +50,7 @@ func (l *linker) body(block *Block, settings body) string {
 		case s.Fields != nil && (s.IsBlock || s.blocks != nil):
 			continue
 		case s.stoodIn():
-			value = `"` + placeholder + `"`
+			value = `"` + resource.Placeholder + `"`
 		case s.encoded != nil:
 			value = "jsonencode(" + l.expression(block, "", s.encoded) + ")"
 		default:

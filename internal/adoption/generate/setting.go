@@ -4,10 +4,8 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
 )
-
-// placeholder stands where the provider demands a value that is secret, or that an import does not return.
-const placeholder = "kept-outside-this-module"
 
 // setting is an argument or a kind of block that an object could be given, and whether the code gives it.
 type setting struct {
@@ -90,7 +88,7 @@ func (b body) config(proposed bool) map[string]any {
 			values[s.Name] = s.value
 		case !s.on:
 		case s.stoodIn():
-			values[s.Name] = placeholder
+			values[s.Name] = resource.Placeholder
 		case s.Fields == nil:
 			values[s.Name] = s.value
 		case s.Type.IsObjectType() && len(s.blocks) > 0:

@@ -46,7 +46,7 @@ var causes = []cloud.Cause{
 		"Choose another instance type or zone, or apply again later."),
 	cloud.Passing(`\b(`+throttlingCodes+`)\b|StatusCode: 429|retry quota exceeded`, CodeThrottled, "AWS is limiting the rate of requests.", hintRetried),
 	cloud.Final(`\b\w+LimitExceeded\b|\b(TooManyBuckets|ServiceQuotaExceeded\w*)\b`, CodeQuota, "The AWS account has reached a quota in this region.",
-		"Choose a smaller size, destroy what is unused, or ask AWS to raise the quota."),
+		"Choose a smaller size, or ask AWS to raise the quota."),
 	cloud.Final(`\bVPCIdNotSpecified\b|(?i:no default (VPC|subnet))|\bDefaultVpcDoesNotExist\b|no matching EC2 VPC found`, CodeNoDefaultVPC,
 		"The region has no default VPC, or none that matches.", "Give a subnet, or ask an administrator to create a default VPC."),
 	cloud.Final(`\bInvalid(SubnetID|Group|KeyPair)\.NotFound\b|no matching EC2 (Subnet|Security Group) found|Invalid IAM Instance Profile`, cloud.CodeObjectNotFound,
@@ -56,7 +56,7 @@ var causes = []cloud.Cause{
 	cloud.Final(`api error Unsupported:|\bInvalidInstanceType\b|(?i:invalid value .* for InstanceType|instance type .* (not supported|does not exist))|no matching EC2 Instance Type`,
 		CodeUnsupportedType, "AWS does not offer this instance type here.", "Choose another instance type or zone."),
 	cloud.Final(`\w\.Duplicate\b|\b(\w*AlreadyExists\w*|BucketAlreadyOwnedByYou)\b`, CodeDuplicate, "An object of that name already exists in AWS.",
-		"Choose another name, or import or delete the existing object."),
+		"Choose another name, or have an administrator adopt the existing object."),
 	cloud.Passing(`api error (`+outageCodes+`)\b|StatusCode: 5\d\d|request send failed|deserialization failed|connection (refused|reset)|no such host|i/o timeout|TLS handshake timeout`,
 		CodeUnavailable, "AWS failed or could not be reached.", hintRetried),
 }

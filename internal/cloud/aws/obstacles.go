@@ -77,7 +77,7 @@ func contentsObstacle(ctx context.Context, client *Client, bucket cloud.Existing
 	}
 	return &cloud.Obstacle{
 		Reason: fmt.Sprintf("The bucket %s would be deleted, but it holds %s and was last applied without force_destroy.", bucket.Text("id"), what),
-		Remedy: "Empty the bucket, old versions and delete markers included. Or, to lose all that it holds, first set force_destroy to true in a request of its own.",
+		Remedy: "Move what it holds elsewhere, old versions too. Only if nobody needs any of it, set force_destroy to true in a request of its own.",
 	}, nil
 }
 
@@ -98,7 +98,7 @@ func rightsObstacle(ctx context.Context, client *Client, bucket cloud.Existing, 
 	}
 	return &cloud.Obstacle{
 		Reason: fmt.Sprintf("The bucket %s has force_destroy, but Rigger's role may not delete what it holds.", bucket.Text("id")),
-		Remedy: "Empty the bucket, or have an administrator allow s3:DeleteObject and s3:DeleteObjectVersion in the role's IAM policy.",
+		Remedy: "Move what it holds elsewhere, or have an administrator allow s3:DeleteObject and s3:DeleteObjectVersion in the role's IAM policy.",
 	}, nil
 }
 

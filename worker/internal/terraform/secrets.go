@@ -32,14 +32,14 @@ func (w *Workspace) writeUnmarked() error {
 	return os.WriteFile(filepath.Join(w.dir.module(), secretsFile), text, 0o600)
 }
 
-var outputBlock = regexp.MustCompile(`^output "([\w-]+)"$`)
+var outputBlock = regexp.MustCompile(`\boutput\s+"?([\w-]+)`)
 
 // exposedOutput returns the output that a diagnostic refuses for showing a secret, or "".
 func exposedOutput(d *tfjson.Diagnostic) string {
-	if d.Summary != "Output refers to sensitive values" || d.Snippet == nil || d.Snippet.Context == nil {
+	if d.Summary != "Output refers to sensitive values" || d.Snippet == nil {
 		return ""
 	}
-	found := outputBlock.FindStringSubmatch(*d.Snippet.Context)
+	found := outputBlock.FindStringSubmatch(d.Snippet.Code)
 	if found == nil {
 		return ""
 	}
