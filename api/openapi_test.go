@@ -3,13 +3,28 @@ package api
 import (
 	"encoding/json"
 	"flag"
+	"net/http"
 	"os"
 	"testing"
 
+	"github.com/go-chi/chi/v5"
 	"github.com/stretchr/testify/require"
 )
 
 var update = flag.Bool("update", false, "rewrite openapi.json")
+
+// The service's property test has a move for each route in the document, and for this one.
+func TestOnlyTheWebhookChangesAnythingOutsideTheDocument(t *testing.T) {
+	router, api := new(server).router()
+	var outside []string
+	require.NoError(t, chi.Walk(router.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if method != http.MethodGet && path != "/metrics" && api.OpenAPI().Paths[path] == nil {
+			outside = append(outside, method+" "+path)
+		}
+		return nil
+	}))
+	require.Equal(t, []string{"POST /webhooks/forge"}, outside)
+}
 
 func TestOpenAPIFileIsCurrent(t *testing.T) {
 	_, api := new(server).router()

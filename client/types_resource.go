@@ -65,6 +65,7 @@ type Resource struct {
 	Applied         bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
 	DependsOn       []string       `json:"depends_on,omitempty" doc:"Names of the resources that this one refers to."`
 	Drift           Drift          `json:"drift"`
+	Forgotten       []string       `json:"forgotten,omitempty" doc:"The missing objects that a person took out of the state. They may still exist."`
 	AutoRevert      bool           `json:"auto_revert" doc:"Drift is reverted unasked, unless that would replace or recreate something."`
 	AutoFollow      bool           `json:"auto_follow,omitempty" doc:"A change of a referenced output is applied unasked. A replacement still waits for a confirmation."`
 	StaleReferences []string       `json:"stale_references,omitempty" doc:"The inputs whose references now give other values than were applied."`

@@ -51,7 +51,11 @@ func (s *screen) drift(res *client.Resource) {
 	case client.DriftUnknown:
 		s.say(plain, "It is not known whether %s has drifted%s. Find out with: rigger check %[1]s", res.Name, checked)
 	case client.DriftMissing:
-		s.say(red, "%s, or a part of it, is gone from %s%s.", res.Name, resource.VendorOf(res.Region).Name, checked)
+		if len(res.Forgotten) > 0 {
+			s.say(red, "%s has forgotten %s, which may still exist.", res.Name, resource.Few(res.Forgotten))
+		} else {
+			s.say(red, "%s, or a part of it, is gone from %s%s.", res.Name, resource.VendorOf(res.Region).Name, checked)
+		}
 		s.changes(res.Drift.Changes)
 		s.say(plain, "Create it again with rigger drift revert %s, or give it up with rigger destroy %[1]s.", res.Name)
 	default:

@@ -56,11 +56,16 @@ func (r *Resource) Regain(objects []Object) {
 	}
 }
 
+// Forgotten lists what is missing because a person took it out of the state.
+func (r *Resource) Forgotten() []string {
+	gone := (&Plan{Changes: r.Drift.Changes}).Addresses(Delete)
+	return slices.DeleteFunc(gone, func(address string) bool { return !slices.Contains(r.Watch.Forgotten, address) })
+}
+
 // missing is the failure of a resource whose drift has whole objects gone.
 func (r *Resource) missing() *Error {
-	gone := (&Plan{Changes: r.Drift.Changes}).Addresses(Delete)
-	listed := strings.Join(gone, ", ")
-	if slices.ContainsFunc(gone, func(address string) bool { return slices.Contains(r.Watch.Forgotten, address) }) {
+	listed := strings.Join((&Plan{Changes: r.Drift.Changes}).Addresses(Delete), ", ")
+	if len(r.Forgotten()) > 0 {
 		return Errorf(CodeMissing, "Rigger no longer looks after %.300s, which may still be in %s.", listed, r.Cloud()).
 			WithHint("Apply %s to make it anew, or ask an administrator to restore the state.", r.Name)
 	}

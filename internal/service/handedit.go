@@ -99,7 +99,9 @@ func (s *Service) judgeEdit(ctx context.Context, tx *store.Tx, res *resource.Res
 	}
 	verdict, err := gate.Judge(s.Policy, question)
 	tx.Present(verdict.Pass)
+	run.Plan = plan
 	if verdict.Approval != nil {
+		verdict.Approval.Reasons = append([]string{"It asks: " + e.asks}, verdict.Approval.Reasons...)
 		verdict.Approval.ExpiresAt = Now().Add(s.Config.ApprovalTTL)
 	}
 	return verdict.Approval, err

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -26,11 +25,12 @@ var games = flag.Int("games", 12, "how many seeds TestNoSequenceOfChangesWalksRo
 const (
 	movesAGame = 400
 	quotaUSD   = 100
+	bannedType = "t3.small"
 )
 
 var (
 	names    = []string{"one", "two", "three", "four"}
-	types    = []string{"t3.nano", "t3.medium", "m5.large", "m5.xlarge"}
+	types    = []string{"t3.nano", "t3.nano", "t3.medium", "t3.medium", "m5.large", "m5.large", "m5.xlarge", "m5.xlarge", bannedType}
 	devs     = map[string]resource.Caller{teamA: devA, teamB: devB}
 	leads    = map[string]resource.Caller{teamA: leadA, teamB: leadB}
 	ignoring = [][]string{{}, {instanceAddress + ".instance_type"}, {instanceAddress + "." + resource.PowerPath}}
@@ -48,13 +48,24 @@ func guarded(c *config.Config) {
 	}
 }
 
+// played adds what only the game needs.
+func played(c *config.Config) {
+	guarded(c)
+	withPublishers(c)
+	c.ForgeUsers = map[string][]string{"dev-a": {devA.User, teamA}, "dev-b": {devB.User, teamB}}
+	c.Rules = append(c.Rules, config.Rule{Name: "banned", Effect: config.EffectDeny, Message: "That type is banned.",
+		When: `plan.objects.exists(o, o.action in ["create", "update"] && o.values.instance_type == "` + bannedType + `")`})
+}
+
 // TestNoSequenceOfChangesWalksRoundTheGuardrails lets two teams, their approvers, the clock, the worker and someone in
 // AWS's console take random turns. Each seed is a subtest, so -run replays one.
 func TestNoSequenceOfChangesWalksRoundTheGuardrails(t *testing.T) {
 	for seed := range *games {
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
 			t.Parallel()
-			g := &game{world: world{servicetest.New(t, guarded), t, map[string]machine{}}, expiries: map[string]string{}, confirmed: map[string]bool{}}
+			g := &game{world: world{servicetest.New(t, played), t, map[string]machine{}}, expiries: map[string]string{}, confirmed: map[string]bool{}}
+			g.secrets = map[string]string{}
+			g.keepStates()
 			g.Rand = rand.New(rand.NewPCG(uint64(seed), 0))
 			defer func() {
 				if t.Failed() {
@@ -66,10 +77,16 @@ func TestNoSequenceOfChangesWalksRoundTheGuardrails(t *testing.T) {
 				g.moves = append(g.moves, move.text)
 				after := g.look()
 				g.requireTrueRecord(after)
+				if move.idle {
+					require.Equal(t, before, after)
+				}
 				if !move.outside {
 					g.requireQuotas(before, after)
 					g.requireReviews(before, after, move)
 					g.requireConsents(before, after, move)
+					g.requireEdits(before, after, move)
+					g.requireTransfers(before, after, move)
+					g.requireNoBannedType(before, after)
 				}
 				before = after
 			}
@@ -85,30 +102,37 @@ type game struct {
 	expiries map[string]string
 	// confirmed has the runs that their requesters have said yes to.
 	confirmed map[string]bool
+	// secrets has, by id, the API tokens that have not been revoked, and lent those that the administrator issued.
+	secrets map[string]string
+	lent    []resource.Caller
 }
 
 // position is the database and the cloud between two moves.
 type position struct {
 	resources map[string]*resource.Resource
 	cloud     map[string]machine
+	states    map[string]store.State
 }
 
 func (g *game) look() position {
 	page, err := g.Store.Resources(g.t.Context(), store.ResourceFilter{}, store.Paging{Limit: 100})
 	require.NoError(g.t, err)
-	p := position{map[string]*resource.Resource{}, maps.Clone(g.cloud)}
+	p := position{map[string]*resource.Resource{}, maps.Clone(g.cloud), map[string]store.State{}}
 	for _, res := range page.Items {
-		p.resources[res.ID] = res
+		p.resources[res.ID], p.states[res.ID] = res, g.currentState(res.ID)
 	}
 	return p
 }
 
-// move is one turn. by is whoever took it, if a person did, and run is the one that the worker attempted.
+// move is one turn. by is whoever took it, if a person did, and run is the one that the worker attempted or
+// that an approval ended.
 type move struct {
 	text    string
 	by      *resource.Caller
 	run     *resource.Run
 	outside bool
+	// idle is set if it must leave every resource as it is.
+	idle bool
 }
 
 func pick[T any](g *game, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -131,10 +155,19 @@ func (g *game) move(p position) move {
 		return g.person(devs[owner], fmt.Sprintf("%+v", request), func(by resource.Caller) error { _, err := g.ask(by, service.Order{Request: request}); return err })
 	}
 	res := live[at]
-	if run := g.activeRun(res); run != nil && g.IntN(8) > 0 {
-		return g.decide(res, run)
+	turn := turn{res: res, other: pick(g, live...), run: g.activeRun(res), by: devs[res.Owner]}
+	if g.IntN(10) == 0 {
+		turn.by = pick(g, devA, devB)
 	}
-	return g.change(res, pick(g, live...))
+	switch chance := g.IntN(16); {
+	case turn.run != nil && chance > 1:
+		return g.call(turn, onRuns)
+	case chance == 0 || chance == 2:
+		return g.byHand(res)
+	case chance == 3:
+		return g.expire(res)
+	}
+	return g.call(turn, onResources)
 }
 
 func (g *game) activeRun(res *resource.Resource) *resource.Run {
@@ -151,67 +184,6 @@ func (g *game) person(by resource.Caller, what string, do func(resource.Caller) 
 	err := do(by)
 	require.True(g.t, err == nil || resource.IsFinal(err), "%s: %v", what, err)
 	return move{text: fmt.Sprint(by.User, ": ", what, ": ", err), by: &by}
-}
-
-func (g *game) decide(res *resource.Resource, run *resource.Run) move {
-	ctx, verb := g.t.Context(), pick(g, "approve", "approve", "approve", "approve", "reject", "cancel")
-	by := pick(g, devA, devB, leadA, leadB, leads[res.Owner], leads[res.Owner])
-	if verb == "cancel" || run.Unconfirmed() {
-		by = pick(g, devs[res.Owner], devs[res.Owner], by)
-	}
-	return g.person(by, verb+" "+res.Name, func(by resource.Caller) (err error) {
-		switch verb {
-		case "approve":
-			_, err = g.Approve(ctx, by, run.ID, resource.Decision{})
-			g.confirmed[run.ID] = g.confirmed[run.ID] || err == nil && by.User == run.Requester
-		case "reject":
-			_, err = g.Reject(ctx, by, run.ID, resource.Decision{})
-		default:
-			_, err = g.Cancel(ctx, by, run.ID)
-		}
-		return err
-	})
-}
-
-func (g *game) change(res, other *resource.Resource) move {
-	ctx, by := g.t.Context(), devs[res.Owner]
-	if g.IntN(10) == 0 {
-		by = pick(g, devA, devB)
-	}
-	request := resource.Request{Action: resource.Apply, Name: res.Name, Preview: g.IntN(6) == 0}
-	switch g.IntN(16) {
-	case 0, 1:
-		request.Action, request.Preview = pick(g, resource.Stop, resource.Stop, resource.Start, resource.Start, resource.Destroy), false
-	case 2:
-		ttl := pick(g, "3h", "never")
-		return g.person(by, "set the ttl of "+res.Name, func(by resource.Caller) error {
-			_, err := g.Arrange(ctx, by, res.Name, resource.Settings{TTL: ttl})
-			return err
-		})
-	case 3, 4:
-		return g.byHand(res)
-	case 5:
-		decision := resource.DriftDecision{Decision: pick(g, "revert", "accept", "ignore")}
-		return g.person(by, decision.Decision+" drift of "+res.Name, func(by resource.Caller) error {
-			_, err := drift.Decide(ctx, g.Service, by, res.Name, "", decision)
-			return err
-		})
-	case 6:
-		return g.person(by, "retry "+res.Name, func(by resource.Caller) error {
-			order, err := g.RetryOrder(ctx, res.LastRunID, "")
-			if err == nil {
-				_, err = g.ask(by, order)
-			}
-			return err
-		})
-	case 7:
-		return g.expire(res)
-	default:
-		for range 1 + g.IntN(3) {
-			g.vary(&request, other)
-		}
-	}
-	return g.person(by, fmt.Sprintf("%+v", request), func(by resource.Caller) error { _, err := g.ask(by, service.Order{Request: request}); return err })
 }
 
 func (g *game) vary(request *resource.Request, other *resource.Resource) {
@@ -371,10 +343,43 @@ func (g *game) requireReviews(before, after position, m move) {
 	}
 }
 
+// requireEdits holds the state to account: only a run of the resource's or a person's edit changes it.
+func (g *game) requireEdits(before, after position, m move) {
+	for id, is := range after.resources {
+		state := after.states[id]
+		if state.Version == before.states[id].Version {
+			continue
+		}
+		if state.Source == store.StateUploaded {
+			require.Equal(g.t, id, m.run.ResourceID, "the state of %s changed with no run of its own", is.Name)
+			continue
+		}
+		reviewed := !slices.Contains(is.Tags, "production") || approvedBy(m.run, leads[is.Owner])
+		require.True(g.t, reviewed, "the state of %s was edited without its review", is.Name)
+		if state.Source == store.StateForgotten && is.Applied {
+			require.Equal(g.t, []any{resource.Failed, resource.DriftMissing}, []any{is.Status, is.Drift.Status}, "%s hides what it lacks", is.Name)
+		}
+	}
+}
+
+func (g *game) requireTransfers(before, after position, m move) {
+	for id, was := range before.resources {
+		if is := after.resources[id]; is != nil && is.Owner != was.Owner {
+			require.True(g.t, approvedBy(m.run, devs[is.Owner], leads[is.Owner]), "%s was handed to %s unasked", is.Name, is.Owner)
+		}
+	}
+}
+
+func (g *game) requireNoBannedType(before, after position) {
+	for id, m := range after.cloud {
+		require.False(g.t, m.Type == bannedType && before.cloud[id].Type != bannedType, "a run made what a rule denies")
+	}
+}
+
 func (g *game) requireConsents(before, after position, m move) {
 	for id, was := range before.resources {
 		is := after.resources[id]
-		if m.by != nil && !m.by.Is(was.Owner) && was.ActiveRunID == "" {
+		if m.by != nil && !m.by.Owns(was.Owner) && was.ActiveRunID == "" {
 			require.Equal(g.t, was, is, "%s changed another team's resource", m.by.User)
 		}
 		if m.run == nil || m.run.ResourceID != id {

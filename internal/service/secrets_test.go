@@ -2,17 +2,14 @@ package service_test
 
 import (
 	"encoding/json"
-	"log/slog"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/internal/vault"
 )
 
 const (
@@ -30,12 +27,7 @@ const (
 // withSecrets is a staged world with a Vault, in which the blueprint hook has a version for each module.
 func withSecrets(t *testing.T, modules ...string) *world {
 	w := staged(t, config.Environment{}, withPublishers)
-	server, settings := sandboxtest.SharedVault(t), config.Default().Vault
-	settings.Address = server.Address
-	client, err := vault.New(settings, server.APIAuth, slog.New(slog.DiscardHandler))
-	require.NoError(t, err)
-	t.Cleanup(client.Close)
-	w.Vault = client
+	w.keepStates()
 	for _, module := range modules {
 		w.publishHook(module)
 	}

@@ -3,17 +3,22 @@ package service_test
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/vault"
 )
 
-const instanceAddress = "aws_instance.this"
+const instanceAddress, groupAddress = "aws_instance.this", "aws_security_group.this"
 
 // machine is an instance in a world's cloud.
 type machine struct {
@@ -109,11 +114,37 @@ func (w *world) attempt(a *service.Attempt, fate fate) error {
 		return end(resource.Errorf("aws_error", "AWS said no."))
 	case completes, failsPlanning:
 	}
+	if w.Vault != nil && next != nil && !plan.Empty() {
+		w.upload(a)
+	}
 	result := service.Result{Seen: w.observe(id)}
 	if run.Options.Narrow {
 		result.Drift = w.drift(a.Outcome())
 	}
 	return a.Succeed(ctx, result)
+}
+
+// keepStates gives the world a Vault, and so has its worker store states.
+func (w *world) keepStates() {
+	server, settings := sandboxtest.SharedVault(w.t), config.Default().Vault
+	settings.Address = server.Address
+	client, err := vault.New(settings, server.APIAuth, slog.New(slog.DiscardHandler))
+	require.NoError(w.t, err)
+	w.t.Cleanup(client.Close)
+	w.Vault = client
+}
+
+// upload stores a state that holds the resource's instance and its group.
+func (w *world) upload(a *service.Attempt) {
+	id := a.Resource.ID
+	data := fmt.Appendf(nil, `{"version": 4, "serial": 1, "lineage": %q, "resources": [
+		{"mode": "managed", "type": "aws_instance", "name": "this", "instances": [{"attributes": {"instance_type": %q}}]},
+		{"mode": "managed", "type": "aws_security_group", "name": "this", "instances": [{"attributes": {"id": %q}}]}
+	]}`, id, w.cloud[id].Type, groupOf(id))
+	sealed, err := w.Vault.Seal(w.t.Context(), data, service.StateContext(id))
+	require.NoError(w.t, err)
+	state := &store.State{StateVersion: resource.StateVersion{Source: store.StateUploaded}, Sealed: sealed, CloudIDs: []string{}}
+	require.NoError(w.t, a.SaveState(w.t.Context(), state))
 }
 
 // plan returns what the worker would show the gate, and the instance that applying it would leave.
@@ -156,9 +187,10 @@ func (w *world) plan(a *service.Attempt) (plan *resource.Plan, next *machine) {
 	case exists && next.Type != found.Type:
 		change.Attributes, plan.Change = []resource.AttributeChange{{Path: "instance_type", Before: found.Type, After: next.Type}}, 1
 	}
-	if plan.Objects = []resource.Object{object}; !plan.Empty() {
-		plan.Changes = []resource.Change{change}
+	if !plan.Empty() {
+		plan.Changes, object.Action = []resource.Change{change}, change.Action
 	}
+	plan.Objects = []resource.Object{object}
 	return plan, next
 }
 

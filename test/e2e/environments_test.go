@@ -140,7 +140,7 @@ func TestADeliveredSecretFollowsItsResource(t *testing.T) {
 	handover.Owner = "team-b"
 	_, err = s.a.Submit(ctx, handover)
 	refused(t, err, http.StatusForbidden, client.CodeForbidden)
-	s.do(client.Request{Action: client.Apply, Name: "deliver-1", Owner: "team-b"})
+	s.transfer("deliver-1")
 	require.Equal(t, []bool{false, true}, []bool{inVault(t, "team-a/files/second"), inVault(t, "team-b/files/second")})
 
 	s.await(s.submit(s.b, action("deliver-1", client.Destroy)), client.RunSucceeded)

@@ -78,6 +78,15 @@ func (s *stack) do(request client.Request) *client.Run {
 	return s.await(s.submit(s.a, request), client.RunSucceeded)
 }
 
+// transfer has team-a offer a resource to team-b, which accepts it.
+func (s *stack) transfer(name string) {
+	s.t.Helper()
+	offer := s.await(s.submit(s.a, client.Request{Action: client.Apply, Name: name, Owner: "team-b"}), client.RunWaiting)
+	_, err := s.b.Approve(s.t.Context(), offer.ID, client.Decision{})
+	require.NoError(s.t, err)
+	s.await(offer, client.RunSucceeded)
+}
+
 func (s *stack) get(name string) *client.Resource {
 	s.t.Helper()
 	res, err := s.admin.Resource(s.t.Context(), name)

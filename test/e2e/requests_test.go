@@ -144,8 +144,7 @@ func TestOnlyOwnersChangeAResource(t *testing.T) {
 	takeover.Inputs = map[string]any{"versioning": true}
 	_, err = s.a.Submit(t.Context(), takeover)
 	refused(t, err, http.StatusForbidden, client.CodeForbidden)
-	takeover.Inputs = nil
-	s.do(takeover)
+	s.transfer("owned")
 	require.Equal(t, teamB, s.get("owned").Owner)
 	_, err = s.a.Submit(t.Context(), action("owned", client.Destroy))
 	refused(t, err, http.StatusForbidden, client.CodeForbidden)

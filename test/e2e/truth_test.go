@@ -91,7 +91,7 @@ func TestARepositoryThatIsGoneOrArchivedIsShownAndRestored(t *testing.T) {
 	const name = "unrecorded"
 	s.do(bucket(name))
 	s.do(change(name, "versioning", true))
-	s.do(client.Request{Action: client.Apply, Name: name, Owner: "team-b"})
+	s.transfer(name)
 	eventually(t, func(c *assert.CollectT) { require.Contains(c, repoFile(c, name, "catalog-info.yaml"), "team-b") })
 	forge := func(method string, body any) {
 		require.NoError(t, servers.Gitea.Call(t.Context(), method, "/repos/"+servers.GitOrg+"/"+name, body, nil))

@@ -18,6 +18,8 @@ const (
 	shown lens = iota
 	// veiled has both as CEL's unknown, which any result that depends on one then is too.
 	veiled
+	// unreadable has both as an error, which only has() can look at.
+	unreadable
 	// revealed has the unknown ones so, and the sensitive ones as they are.
 	revealed
 )
@@ -56,20 +58,25 @@ func (l lens) values(values, unknown map[string]any, sensitive any) map[string]a
 	case shown:
 		seen = resource.Unmasked(values, unknown, sensitive)
 	case veiled:
-		seen = veil(veil(values, sensitive), unknown)
+		seen = veil(veil(values, sensitive, unknownValue), unknown, unknownValue)
+	case unreadable:
+		seen = veil(veil(values, sensitive, errorValue), unknown, errorValue)
 	case revealed:
-		seen = veil(values, unknown)
+		seen = veil(values, unknown, unknownValue)
 	}
 	entries, _ := seen.(map[string]any)
 	return entries
 }
 
-var unknownValue = types.NewUnknown(0, types.NewAttributeTrail("plan"))
+var (
+	unknownValue = types.NewUnknown(0, types.NewAttributeTrail("plan"))
+	errorValue   = types.NewErr("the value is hidden")
+)
 
-// veil copies a value with CEL's unknown at each place that one of Terraform's masks marks.
-func veil(value, mask any) any {
-	if value == any(unknownValue) || mask == true {
-		return unknownValue
+// veil copies a value with a cover at each place that one of Terraform's masks marks.
+func veil(value, mask, cover any) any {
+	if value == cover || mask == true {
+		return cover
 	}
 	switch mask := mask.(type) {
 	case map[string]any:
@@ -78,19 +85,19 @@ func veil(value, mask any) any {
 		maps.Copy(entries, given)
 		for key, within := range mask {
 			if marks(within) {
-				entries[key] = veil(given[key], within)
+				entries[key] = veil(given[key], within, cover)
 			}
 		}
 		return entries
 	case []any:
-		// CEL's in passes over an unknown item, so the list is unknown as a whole.
+		// CEL's in passes over an unknown item, so the list is covered as a whole.
 		if slices.Contains(mask, any(true)) {
-			return unknownValue
+			return cover
 		}
 		given, _ := value.([]any)
 		items := slices.Clone(given)
 		for i := range min(len(items), len(mask)) {
-			items[i] = veil(items[i], mask[i])
+			items[i] = veil(items[i], mask[i], cover)
 		}
 		return items
 	}

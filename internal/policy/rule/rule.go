@@ -100,6 +100,10 @@ func (c *Condition) Holds(facts Facts) (bool, error) {
 	if _, doubt := c.evaluate(facts.through(veiled)); !errors.Is(doubt, ErrUnplanned) {
 		return false, err
 	}
+	// One that only asks whether such a value is there has had its answer.
+	if there, _ := c.evaluate(facts.through(unreadable)); there {
+		return false, err
+	}
 	holds, err = c.evaluate(facts.through(revealed))
 	switch {
 	case errors.Is(err, ErrUnplanned):
