@@ -128,3 +128,31 @@ test('the card and the form warn of a resource that a tool manages', async ({
   await portal.button('Manage here instead').click();
   await expect(portal.card).not.toContainText('Managed by');
 });
+
+test("another owner's resource is listed apart until its transfer is accepted", async ({
+  page,
+  portal,
+  sandbox,
+  name,
+}) => {
+  const bucket = { blueprint: 'aws-s3-bucket', inputs: {}, component: 'orders' };
+  await sandbox.untilRun(await sandbox.request(name, bucket, 'team-b'), 'succeeded');
+  const resources = portal.region('Cloud resources');
+  const apart = resources.getByRole('group', { name: 'Attached by other owners' });
+  await page.goto('/catalog/default/component/orders');
+  await expectLegible(resources, () => expect(apart).toContainText(name));
+
+  const { run } = await sandbox.rigger('team-b').submit({ action: 'apply', name, owner: 'team-a' });
+  await page.goto(`/rigger/runs/${run.id}`);
+  await expect(page.getByText(`team-b would hand ${name} to team-a`).first()).toBeVisible();
+  await sandbox.untilRun(await sandbox.rigger('team-a').approveRun(run.id), 'succeeded');
+  await page.goto('/catalog/default/component/orders');
+  await expect(resources).toContainText(name);
+  await expect(apart.getByText(name)).toBeHidden();
+
+  const form = new Form(page, 'aws-s3-bucket');
+  await form.load(name);
+  await form.field('Component').fill('ordres');
+  await form.field('Name').click();
+  await expect(page.getByText('The catalog has no Component ordres')).toBeVisible();
+});

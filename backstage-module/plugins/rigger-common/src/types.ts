@@ -23,6 +23,7 @@ export type DriftDecision = Schemas['DriftDecision'];
 export type FieldChange = Schemas['FieldChange'];
 export type Forecast = Schemas['Forecast'];
 export type InstanceType = Schemas['InstanceType'];
+export type Invocation = Schemas['Invocation'];
 export type LogLine = Schemas['LogLine'];
 export type NameCheck = Schemas['NameCheck'];
 export type Options = Schemas['Options'];

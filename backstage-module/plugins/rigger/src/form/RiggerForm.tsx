@@ -2,9 +2,10 @@ import { useTemplateSecrets } from '@backstage/plugin-scaffolder-react';
 import LinearProgress from '@material-ui/core/LinearProgress';
 import Typography from '@material-ui/core/Typography';
 import { isBlank, isSame } from '@rigger/backstage-plugin-common';
-import { Fragment, useEffect } from 'react';
+import { Fragment, useEffect, type ReactNode } from 'react';
 import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
+import { EntityNote } from '../service/EntityNote';
 import {
   destroys,
   fieldFor,
@@ -117,11 +118,23 @@ export function RiggerForm(page: PageProps) {
     const due = submit.attempts > 0 || !isBlank(value) || resource;
     const said = objections.filter(objection => due && objection.parameter === parameter);
 
-    let note = field && resource && fieldNote(field, answers, resource);
+    let note: ReactNode = field && resource && fieldNote(field, answers, resource);
     if (parameter === 'name' && question && answered && said.length === 0) {
       note = outlook
         ? nameNote(answers, resource)
         : 'Rigger could not check the name. It will when you submit.';
+    }
+    if (
+      (field?.path === 'component' || field?.path === 'system') &&
+      typeof value === 'string' &&
+      value
+    ) {
+      const owner = typeof answers.owner === 'string' ? answers.owner : undefined;
+      note = (
+        <>
+          {note} <EntityNote kind={field.path} typed={value} owner={owner} />
+        </>
+      );
     }
     const fixed = field && resource && isFixed(field, answers, resource);
     const why = field?.path === 'owner' ? 'Its present owner.' : 'Fixed: it cannot be changed.';

@@ -4,7 +4,7 @@ import FormHelperText from '@material-ui/core/FormHelperText';
 import { makeStyles } from '@material-ui/core/styles';
 import TextField from '@material-ui/core/TextField';
 import Typography from '@material-ui/core/Typography';
-import type { ComponentProps } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 import type { FieldProps } from '../fields/form';
 import { PickField } from '../fields/PickField';
 import type { Answers } from './mapping';
@@ -24,7 +24,7 @@ interface RowProps {
   required: boolean;
   /** Set when the value cannot be changed: the value in words, and why. */
   fixed?: { text: string; why: string };
-  note?: string;
+  note?: ReactNode;
   objections: string[];
   onChange(value: unknown): void;
 }

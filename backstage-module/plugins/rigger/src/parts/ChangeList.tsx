@@ -1,6 +1,6 @@
 import { makeStyles } from '@material-ui/core/styles';
-import type { AttributeChange, Change } from '@rigger/backstage-plugin-common';
-import { sidesOf } from '../text/diff';
+import type { AttributeChange, Change, Invocation } from '@rigger/backstage-plugin-common';
+import { showValue, sidesOf } from '../text/diff';
 import { count } from '../text/names';
 import { entryChanges, type EntryChange } from '../text/rules';
 
@@ -93,6 +93,33 @@ function ChangedObject({ change }: { change: Change }) {
         </tbody>
       </table>
     </details>
+  );
+}
+
+/** The Terraform actions that a plan invokes, with their arguments. */
+export function ActionList({ actions }: { actions: Invocation[] }) {
+  const classes = useStyles();
+  return (
+    <div>
+      {actions.map(({ address, type, trigger, values }, index) => (
+        <details key={index} className={classes.change} open>
+          <summary>
+            <Mark tone="warning">invoke</Mark> <code>{address || type}</code>{' '}
+            {trigger && <span className={classes.note}>with {trigger}</span>}
+          </summary>
+          <table aria-label={address || type}>
+            <tbody>
+              {Object.entries(values ?? {}).map(([name, value]) => (
+                <tr key={name}>
+                  <th scope="row">{name}</th>
+                  <td>{showValue(value)}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </details>
+      ))}
+    </div>
   );
 }
 

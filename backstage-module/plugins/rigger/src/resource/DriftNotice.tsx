@@ -12,7 +12,7 @@ const answers: DriftAnswer[] = ['revert', 'accept', 'ignore'];
 
 /** Shows what changed in the cloud, from what to what, and offers the owner's answers. */
 export function DriftNotice(props: ResourceProps) {
-  const { drift, denied } = props.resource;
+  const { drift, denied, forgotten } = props.resource;
   const [answer, setAnswer] = useState<DriftAnswer>();
   const { error, send } = useCommand();
 
@@ -22,8 +22,12 @@ export function DriftNotice(props: ResourceProps) {
         <Alert
           icon
           status="danger"
-          title="Deleted outside Rigger"
-          description="Create it anew from the same inputs, or destroy the resource to retire it."
+          title={forgotten?.length ? 'Forgotten by Rigger' : 'Deleted outside Rigger'}
+          description={
+            forgotten?.length
+              ? `Rigger no longer looks after ${forgotten.join(', ')}. Delete whatever of it exists, then create it anew.`
+              : 'Create it anew from the same inputs, or destroy the resource to retire it.'
+          }
           customActions={
             <ActionButton denied={denied?.apply} onPress={() => send(preview(props, {}))}>
               Recreate

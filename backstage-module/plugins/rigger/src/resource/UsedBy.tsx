@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { EntityRefLink } from '@backstage/plugin-catalog-react';
-import { Flex, Text } from '@backstage/ui';
-import { entityRefOf } from '@rigger/backstage-plugin-common';
+import { Alert, Flex, Text } from '@backstage/ui';
+import { entityRefOf, type RiggerClient } from '@rigger/backstage-plugin-common';
 import { ActionButton } from '../parts/ButtonRow';
 import { FormDialog } from '../parts/FormDialog';
 import { shortRef } from '../text/names';
@@ -10,7 +10,14 @@ import type { ResourceProps } from './props';
 /** The resources that refer to this one and so keep it. An administrator can cut each. */
 export function UsedBy({ resource, onChange }: ResourceProps) {
   const [cutting, setCutting] = useState<string>();
+  const [asked, setAsked] = useState<string>();
   if (!resource.used_by?.length) return null;
+
+  async function cut(rigger: RiggerClient, user: string) {
+    const after = await rigger.cutReferences(resource.id, user);
+    setAsked(after.used_by?.find(({ name }) => name === user)?.name);
+    onChange();
+  }
   return (
     <Flex direction="column" gap="1" role="group" aria-label="Used by">
       <Text variant="body-small" color="secondary">
@@ -26,12 +33,19 @@ export function UsedBy({ resource, onChange }: ResourceProps) {
           )}
         </Flex>
       ))}
+      {resource.used_by.some(({ name }) => name === asked) && (
+        <Alert
+          icon
+          status="info"
+          title={`The cut needs a review. Its run is on the page of ${asked}.`}
+        />
+      )}
       {cutting && (
         <FormDialog
           title={`Cut the references of ${cutting}`}
           submitLabel="Cut"
           destructive
-          onSubmit={rigger => rigger.cutReferences(resource.id, cutting).then(onChange)}
+          onSubmit={rigger => cut(rigger, cutting)}
           onClose={() => setCutting(undefined)}
         >
           <Text as="p">

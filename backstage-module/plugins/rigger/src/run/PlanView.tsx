@@ -1,6 +1,6 @@
 import { Alert, Flex, Text } from '@backstage/ui';
 import type { Plan } from '@rigger/backstage-plugin-common';
-import { ChangeList } from '../parts/ChangeList';
+import { ActionList, ChangeList } from '../parts/ChangeList';
 import { Charges } from '../parts/Charges';
 import { planTotals } from '../text/diff';
 import { costChange } from '../text/money';
@@ -25,6 +25,7 @@ export function PlanView({ plan, asks }: { plan: Plan; asks?: string[] | null })
         />
       )}
       {changes.length > 0 && <ChangeList changes={changes} />}
+      {!!plan.actions?.length && <ActionList actions={plan.actions} />}
       {!!plan.outputs?.length && (
         <ChangeList
           changes={[{ address: 'outputs', type: '', action: 'update', attributes: plan.outputs }]}

@@ -1,7 +1,7 @@
 import { Alert, Text } from '@backstage/ui';
 import { isFinished, type Approval, type Run } from '@rigger/backstage-plugin-common';
 import { When } from '../parts/When';
-import { shortRef, words } from '../text/names';
+import { issuedBy, shortRef, words } from '../text/names';
 
 /** An owner's yes to their own preview is no approval, which nobody gives themselves. */
 function verdict({ kind, decision = 'approved' }: Approval): string {
@@ -64,6 +64,7 @@ export function RunNotices({ run }: { run: Run }) {
       {approval?.decision && (
         <Text as="p" color="secondary">
           {verdict(approval)} by {shortRef(approval.decided_by ?? '')}
+          {issuedBy(approval.token_issuers)}
           {approval.comment ? `: ${approval.comment}` : '.'}
         </Text>
       )}

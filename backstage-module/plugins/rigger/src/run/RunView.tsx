@@ -6,7 +6,7 @@ import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
 import { useRunHref } from '../routes';
-import { requesterOf, words } from '../text/names';
+import { issuedBy, requesterOf, words } from '../text/names';
 import { LogView } from './LogView';
 import { PlanView } from './PlanView';
 import { RunActions } from './RunActions';
@@ -44,7 +44,8 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
           >
             <Flex direction="column" gap="4">
               <Text as="p" color="secondary">
-                Requested by {requesterOf(run)} <When time={run.created_at} /> · revision{' '}
+                Requested by {requesterOf(run)}
+                {issuedBy(run.token_issuers)} <When time={run.created_at} /> · revision{' '}
                 {run.revision} · <Link href={runHref(id)}>Link to this run</Link>
               </Text>
               <Timeline run={run} />

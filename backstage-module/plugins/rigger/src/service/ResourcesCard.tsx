@@ -1,7 +1,7 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import { catalogApiRef, useEntity } from '@backstage/plugin-catalog-react';
 import { useApi } from '@backstage/core-plugin-api';
-import { Button, Menu, MenuItem, MenuTrigger, Text } from '@backstage/ui';
+import { Button, Flex, Menu, MenuItem, MenuTrigger, Text } from '@backstage/ui';
 import { RiArrowDownSLine } from '@remixicon/react';
 import type { Resource } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
@@ -13,6 +13,7 @@ import { ResourceLink } from '../parts/ResourceLink';
 import { StatusLabel } from '../parts/StatusLabel';
 import { dollars, presentCost } from '../text/money';
 import { shortRef } from '../text/names';
+import { isOwnedBy } from './EntityNote';
 import { useGrid } from './useGrid';
 
 const MOST_SHOWN = 200;
@@ -64,7 +65,7 @@ function total(resources: Resource[]): string {
   return sum ? `at least ${dollars(sum)}/month` : '';
 }
 
-function ByEnvironment({ resources, owner }: { resources: Resource[]; owner?: string }) {
+function ByEnvironment({ resources, foreign }: { resources: Resource[]; foreign?: boolean }) {
   const classes = useGrid();
   const environments = [...new Set(resources.map(({ environment }) => environment))].sort();
   return (
@@ -78,13 +79,13 @@ function ByEnvironment({ resources, owner }: { resources: Resource[]; owner?: st
                 <th scope="rowgroup" colSpan={3}>
                   {environment ?? 'No environment'}
                 </th>
-                <th scope="rowgroup">{total(here)}</th>
+                <th scope="rowgroup">{!foreign && total(here)}</th>
               </tr>
               {here.map(resource => (
                 <tr key={resource.id}>
                   <td style={{ paddingLeft: 16 }}>
                     <ResourceLink resource={resource} />
-                    {resource.owner !== owner && <Aside>of {shortRef(resource.owner)}</Aside>}
+                    {foreign && <Aside>of {shortRef(resource.owner)}</Aside>}
                   </td>
                   <td>{resource.blueprint}</td>
                   <td>
@@ -98,6 +99,29 @@ function ByEnvironment({ resources, owner }: { resources: Resource[]; owner?: st
         })}
       </table>
     </div>
+  );
+}
+
+/** Anyone can name any entity, so what is not its owner's must not pass for a part of it. */
+function ByOwner({ resources, entity }: { resources: Resource[]; entity: Entity }) {
+  const own = resources.filter(({ owner }) => isOwnedBy(entity, owner));
+  const others = resources.filter(resource => !own.includes(resource));
+  return (
+    <>
+      {own.length > 0 && <ByEnvironment resources={own} />}
+      {others.length > 0 && (
+        <Flex direction="column" gap="1" role="group" aria-label="Attached by other owners">
+          <Text as="h3" weight="bold">
+            Attached by other owners
+          </Text>
+          <Text as="p" variant="body-small" color="secondary">
+            Their owners named this {entity.kind}, and nobody here was asked. They count in no
+            total.
+          </Text>
+          <ByEnvironment resources={others} foreign />
+        </Flex>
+      )}
+    </>
   );
 }
 
@@ -116,7 +140,7 @@ export function ResourcesCard() {
         {({ items, next_cursor }) =>
           items.length ? (
             <>
-              <ByEnvironment resources={items} owner={relation(entity, 'ownedBy', 'group')} />
+              <ByOwner resources={items} entity={entity} />
               {next_cursor && <Text color="secondary">These are the first {MOST_SHOWN}.</Text>}
             </>
           ) : (

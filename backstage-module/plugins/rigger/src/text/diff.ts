@@ -20,7 +20,8 @@ export function sidesOf(
 
 /** Such as "2 to add, 1 to change". */
 export function planTotals(plan: Plan): string {
-  const totals = { import: plan.import, add: plan.add, change: plan.change, destroy: plan.destroy };
+  const { add, change, destroy, actions } = plan;
+  const totals = { import: plan.import, add, change, destroy, invoke: actions?.length };
   const parts = Object.entries(totals).flatMap(([verb, n]) => (n ? [`${n} to ${verb}`] : []));
   return parts.join(', ') || (plan.outputs?.length ? 'Only outputs change' : 'No changes');
 }

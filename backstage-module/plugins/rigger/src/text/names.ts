@@ -16,6 +16,11 @@ export function requesterOf({ requester, via, options }: Run): string {
   return requester === 'rigger' ? `Rigger (${via})` : shortRef(requester);
 }
 
+/** Names the other people who issued a token in use, to follow the name of its user. */
+export function issuedBy(issuers?: string[] | null): string {
+  return issuers?.length ? ` (with a token issued by ${issuers.map(shortRef).join(', ')})` : '';
+}
+
 export function count(n: number, noun: string): string {
   return `${n.toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;
 }

@@ -5,10 +5,13 @@ import { words } from '../../text/names';
 import type { DialogProps } from '../props';
 
 const effects = {
-  revert: 'Rigger puts back everything that it applied. That may restart an instance.',
+  revert:
+    'Rigger puts back what is listed. That may restart an instance. If more has changed since, the plan waits for you to confirm it.',
   accept: 'The values in the cloud become the inputs, and are committed to the repository.',
   ignore: 'From now on Rigger leaves these attributes as it finds them.',
 };
+
+const MOST_NAMED = 100;
 
 export type DriftAnswer = keyof typeof effects;
 
@@ -20,7 +23,9 @@ export function DriftDialog(props: DialogProps & { answer: DriftAnswer }) {
   );
   const [chosen, setChosen] = useState(drifted);
   const narrows = answer !== 'revert' && drifted.length > 0;
-  const decision = { decision: answer, attributes: narrows ? chosen : undefined };
+  // A revert names what was on show, so that Rigger refuses it if a check has found more since.
+  const named = narrows || chosen.length <= MOST_NAMED;
+  const decision = { decision: answer, attributes: named ? chosen : undefined };
   return (
     <FormDialog
       title={`${words(answer)} drift`}

@@ -17,7 +17,8 @@ export function ForgetDialog({ resource, onChange, onClose }: DialogProps) {
     >
       <Text as="p">
         This is the way out when an object cannot be read and stops every run. Whatever of it exists
-        stays in the cloud and is yours to delete. The next apply makes it anew.
+        stays in the cloud and is yours to delete. The resource is failed until the next apply makes
+        it anew. Where changes are reviewed, this waits for a review too.
       </Text>
       <TextField
         label="Address"

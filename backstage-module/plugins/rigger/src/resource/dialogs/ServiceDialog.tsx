@@ -1,7 +1,8 @@
 import { useState } from 'react';
-import { TextField } from '@backstage/ui';
+import { Text, TextField } from '@backstage/ui';
 import { AtField } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
+import { EntityNote } from '../../service/EntityNote';
 import { preview, type DialogProps } from '../props';
 
 const fields = [
@@ -34,13 +35,20 @@ export function ServiceDialog(props: DialogProps) {
       {fields.map(([key, label, description]) => (
         <AtField key={key} name={key}>
           {marks => (
-            <TextField
-              {...marks}
-              label={label}
-              description={description}
-              value={typed[key]}
-              onChange={value => setTyped({ ...typed, [key]: value })}
-            />
+            <div>
+              <TextField
+                {...marks}
+                label={label}
+                description={description}
+                value={typed[key]}
+                onChange={value => setTyped({ ...typed, [key]: value })}
+              />
+              {key !== 'deliver' && typed[key] && (
+                <Text as="p" variant="body-small" role="status">
+                  <EntityNote kind={key} typed={typed[key]} owner={props.resource.owner} />
+                </Text>
+              )}
+            </div>
           )}
         </AtField>
       ))}

@@ -19,7 +19,8 @@ export function TransferDialog(props: DialogProps) {
     >
       <Text as="p">
         It belongs to {shortRef(resource.owner)}. After the transfer, only the new owner and
-        administrators can change it.
+        administrators can change it. Unless you are in the new owner, the transfer waits until one
+        of its members accepts it.
       </Text>
       <OwnerSelect label="New owner" value={owner} onChange={setOwner} />
     </FormDialog>
