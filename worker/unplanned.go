@@ -18,19 +18,26 @@ func (j *job) addUnplanned(ctx context.Context, plan *resource.Plan) error {
 	data, _ := j.state.load(ctx) // It is in memory.
 	held, err := statefile.Judged(data)
 	gone := (&resource.Plan{Changes: j.spared}).Addresses(resource.Delete)
+	held = slices.DeleteFunc(held, func(object resource.Object) bool { return slices.Contains(gone, object.Address) })
+	plan.Objects = withHeld(plan.Objects, held)
+	return err
+}
+
+// withHeld adds to a plan's objects those of the state that it lacks.
+func withHeld(planned, held []resource.Object) []resource.Object {
 	for _, object := range held {
 		// A stop or a start has read its instances from the cloud, which knows them by id.
-		at := slices.IndexFunc(plan.Objects, func(planned resource.Object) bool {
-			sameID := planned.Type == object.Type && planned.Address == cloud.Text(object.Before, "id")
-			return planned.Address == object.Address || sameID
+		live := slices.IndexFunc(planned, func(read resource.Object) bool {
+			return read.Type == object.Type && read.Address == cloud.Text(object.Before, "id")
 		})
 		switch {
-		case at >= 0 && j.run.Action.Powers():
-			maps.Copy(object.After, plan.Objects[at].After)
-			plan.Objects[at] = object
-		case at < 0 && !slices.Contains(gone, object.Address):
-			plan.Objects = append(plan.Objects, object)
+		case live >= 0:
+			maps.Copy(object.After, planned[live].After)
+			object.Before = object.After
+			planned[live] = object
+		case !slices.ContainsFunc(planned, func(other resource.Object) bool { return other.Address == object.Address }):
+			planned = append(planned, object)
 		}
 	}
-	return err
+	return planned
 }

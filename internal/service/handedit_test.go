@@ -99,6 +99,20 @@ func TestRulesJudgeWhatHasNoPlanOnTheObjectsInTheState(t *testing.T) {
 	require.Equal(t, resource.CodeDenied, resource.CodeOf(err))
 }
 
+func TestAReviewedForgetLeavesAHalfDoneApplyAsItIs(t *testing.T) {
+	w := reviewed(t)
+	require.NoError(t, w.approve(leadA, w.hold(devA, typed("web", "t3.micro"))))
+	failed := w.ends(failsHalfWay, resource.RunFailed)
+	_, waiting, err := w.Forget(t.Context(), devA, "web", groupAddress)
+	require.NoError(t, err)
+	require.NoError(t, w.approve(leadA, waiting))
+
+	require.ErrorContains(t, w.get("web").Error, "AWS said no.")
+	begun, err := w.Store.LastBegun(t.Context(), failed.ResourceID)
+	require.NoError(t, err)
+	require.Equal(t, failed.Revision, begun, "recovery goes by the revision that was interrupted")
+}
+
 func TestACutWaitsForItsReview(t *testing.T) {
 	w := reviewed(t)
 	w.once(vm("source", "dev", sized("t3.nano")), resource.RunSucceeded)

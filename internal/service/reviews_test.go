@@ -1,13 +1,16 @@
 package service_test
 
 import (
+	"os"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -50,6 +53,30 @@ func TestATokenCannotApproveTheRequestOfItsIssuer(t *testing.T) {
 		entries, err := w.Store.AuditEntries(t.Context(), filter, store.Paging{Limit: 1})
 		require.NoError(t, err)
 		require.Contains(t, entries.Items[0].Detail, "with a token issued by "+admin.User)
+	}
+}
+
+func TestTheUpgradeFindsWhoIssuedTheTokensThatExist(t *testing.T) {
+	w, admin := newWorld(t), servicetest.Admin
+	own := w.tokenFor(leadB, resource.Caller{})
+	lent := w.tokenFor(admin, leadA)
+	laundered := w.tokenFor(w.tokenFor(lent, resource.Caller{}), resource.Caller{})
+	fromTheHost := w.tokenFor(service.System("bootstrap"), devA)
+
+	migration, err := os.ReadFile("../../migrations/014_token_issuers.sql")
+	require.NoError(t, err)
+	conn, err := pgx.Connect(t.Context(), w.Config.Database.URL)
+	require.NoError(t, err)
+	defer conn.Close(t.Context())
+	_, err = conn.Exec(t.Context(), "ALTER TABLE tokens DROP COLUMN issuers;\n"+string(migration))
+	require.NoError(t, err)
+
+	for id, want := range map[string][]string{
+		own.TokenID: nil, fromTheHost.TokenID: nil, lent.TokenID: {admin.User}, laundered.TokenID: {admin.User},
+	} {
+		var issuers []string
+		require.NoError(t, conn.QueryRow(t.Context(), `SELECT issuers FROM tokens WHERE id = $1`, id).Scan(&issuers))
+		require.Equal(t, want, issuers)
 	}
 }
 

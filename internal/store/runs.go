@@ -86,7 +86,10 @@ func (q Queries) Overtaken(ctx context.Context, run *resource.Run) (bool, error)
 // LastBegun returns the revision of the latest apply of a resource that began to change it, or 0.
 func (q Queries) LastBegun(ctx context.Context, resourceID string) (int, error) {
 	return scalar[int](ctx, q, `
-		SELECT coalesce((SELECT revision FROM runs WHERE resource_id = $1 AND action = 'apply' AND applied_at IS NOT NULL ORDER BY seq DESC LIMIT 1), 0)`,
+		SELECT coalesce((
+			SELECT revision FROM runs WHERE resource_id = $1 AND action = 'apply' AND applied_at IS NOT NULL
+			   AND options -> 'edit' IS NULL
+			ORDER BY seq DESC LIMIT 1), 0)`,
 		resourceID)
 }
 

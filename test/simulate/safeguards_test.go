@@ -15,7 +15,7 @@ import (
 var removals = []struct{ safeguard, file, text, without, rule string }{
 	{"a create looks for what an earlier attempt left", "worker/recover.go", "if j.config.Worker.DisableRecovery {\n\t\treturn nil", "if true {\n\t\treturn nil", noTwin},
 	{"recovery waits for the cloud's lists", "worker/recover.go", "periodic.Sleep(ctx, limits.Settle)", "periodic.Sleep(ctx, 0)", noTwin},
-	{"a run waits for its review", "worker/steps.go", "j.approval = needed", "_ = needed", guardrails},
+	{"a run waits for its review", "internal/gate/gate.go", "c.Plan, verdict.Reviews)", "c.Plan, nil)", guardrails},
 	{"only an owner changes a resource", "internal/service/service.go", "if caller.Owns(res.Owner) {", "if true {", guardrails},
 	{"a destroy archives the repository", "api/internal/record/ledger.go", "l.res.Settled == resource.Destroyed", "false", agreement},
 }
