@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"slices"
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -27,6 +28,17 @@ func TestAGroupIsNotReplacedUnderADatabase(t *testing.T) {
 	require.ErrorContains(t, err, "aws_db_instance.this")
 	require.NoError(t, plan(deleteFirst, deleteFirst), "the database goes first")
 	require.NoError(t, plan(tfjson.Actions{tfjson.ActionCreate, tfjson.ActionDelete}, tfjson.Actions{tfjson.ActionUpdate}))
+}
+
+func TestAnInterfaceOfRDSIsNotTakenForBadCredentials(t *testing.T) {
+	code := func(diagnostic string) string {
+		return causes[slices.IndexFunc(causes, func(c cloud.Cause) bool { return c.Pattern.MatchString(diagnostic) })].Code
+	}
+	const refusal = "https response error StatusCode: 400, api error AuthFailure: "
+	const notYours = refusal + "You do not have permission to access the specified resource."
+	require.Equal(t, cloud.CodeBlocked, code("detaching RDS ENI (eni-1): operation error EC2: DetachNetworkInterface, "+notYours))
+	require.Equal(t, CodeDenied, code("operation error EC2: AssociateAddress, "+notYours))
+	require.Equal(t, CodeRejected, code(refusal+"AWS was not able to validate the provided access credentials"))
 }
 
 func TestWhoDeletesGroupsAndSubnetsMayDeleteTheInterfacesLeftInThem(t *testing.T) {
