@@ -44,7 +44,7 @@ func (j *job) settleIntents(ctx context.Context, intents []terraform.Create, pla
 			err = j.restoreObject(ctx, intent)
 		case doubt == "" || intent.Errors != nil && !anyMatches(unanswered, intent.Errors):
 			j.journal.infof("The interrupted create of %s has left nothing in the way.", intent.Address)
-			err = j.attempt.Settle(ctx, intent.ID)
+			err = j.giveUpOn(ctx, intent)
 		default:
 			// With its address, a person can have it forgotten.
 			createLog{j}.Update(intent)

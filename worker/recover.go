@@ -22,7 +22,7 @@ import (
 const codeAmbiguous = "recovery_ambiguous"
 
 // recover brings into the state what it lacks, so that the plan neither creates that again nor, in a destroy, overlooks
-// it: first what the create journal tells of, then whatever else carries the resource's tag.
+// it: first what the create journal tells of, then what else carries the resource's tag and can be its own.
 func (j *job) recover(ctx context.Context) error {
 	if j.config.Worker.DisableRecovery {
 		return nil
@@ -73,6 +73,9 @@ func (j *job) takeInTagged(ctx context.Context) error {
 	if len(lacking) == 0 && (len(namesakes) == 0 || j.attempt.Resource.UnsettledAt == nil) {
 		j.journal.infof("The state holds everything that carries this resource's tag.")
 		return nil
+	}
+	if err := j.refuseCopies(ctx, lacking); err != nil {
+		return err
 	}
 	return j.importLacking(ctx, lacking, namesakes)
 }
@@ -183,12 +186,16 @@ func (j *job) importAt(ctx context.Context, found recovered) error {
 }
 
 // importNamesake leaves it to the provider whether a name is only still listed, or is a new object's. It asks only if
-// the plan has a place that is still free, for otherwise no attempt can have made one.
+// a create is in doubt and the plan has a place that is still free, for otherwise no attempt can have made one.
 func (j *job) importNamesake(ctx context.Context, changes []*tfjson.ResourceChange, object cloud.Object) error {
+	inDoubt, err := j.service.Store.InDoubt(ctx, j.run.ResourceID, object.Type)
+	if err != nil {
+		return err
+	}
 	free := slices.DeleteFunc(slices.Clone(changes), func(change *tfjson.ResourceChange) bool {
 		return slices.ContainsFunc(j.state.parsed().Objects, func(held statefile.Object) bool { return held.Address == change.Address })
 	})
-	if matches, _ := j.match(free, []cloud.Object{object}); len(matches) == 1 {
+	if matches, _ := j.match(free, []cloud.Object{object}); inDoubt && len(matches) == 1 {
 		j.journal.infof("%s lists %s, which was deleted. Asking whether it has been made again.", j.dialect.Name, object.ID)
 		if err := j.importAt(ctx, matches[0]); resource.CodeOf(err) != cloud.CodeObjectNotFound {
 			return err

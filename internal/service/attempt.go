@@ -241,6 +241,9 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 			if err := tx.DropCreate(ctx, res.ID, ""); err != nil {
 				return err
 			}
+			if err := tx.DropDoubts(ctx, res.ID); err != nil {
+				return err
+			}
 		}
 		switch {
 		case run.Action.Creates():

@@ -10,10 +10,16 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
+// longestSilence is more than a restart of every worker takes.
+const longestSilence = 10 * time.Minute
+
 // Tick does what has fallen due: expiries and their warnings, schedules, references that have moved, and the
 // end of plans that nobody approved.
 // Each is checked again and marked done under the resource's lock, so it happens once however many workers tick.
 func (s *Service) Tick(ctx context.Context) error {
+	if err := s.Store.Pulse(ctx, longestSilence); err != nil {
+		return err
+	}
 	due, err := s.Store.Timely(ctx, Now(), s.Config.Upkeep.ExpiryWarning)
 	problems := []error{err}
 	for _, id := range due {
@@ -66,6 +72,15 @@ func (s *Service) tickResource(ctx context.Context, tx *store.Tx, res *resource.
 }
 
 func (s *Service) expire(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
+	// Nobody could put it off while Rigger was down, and a restored database has lost what was done since its backup.
+	missed, err := tx.InOutage(ctx, *res.ExpiresAt)
+	if err != nil {
+		return err
+	}
+	if missed {
+		cause := resource.Errorf(resource.CodeUnavailable, "Rigger was not running at the time.")
+		return s.tell(ctx, tx, res, s.reprieve(res, "has expired but was kept", cause))
+	}
 	caller := System(viaExpiry)
 	if err := s.Allows(ctx, tx.Queries, caller, res, resource.Destroy); resource.IsFinal(err) {
 		return s.tell(ctx, tx, res, s.reprieve(res, "has expired but was kept", err))

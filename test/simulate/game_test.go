@@ -89,6 +89,8 @@ type game struct {
 	misled time.Time
 	// calm turns the faults off.
 	calm bool
+	// needsPerson is set by a scene in which recovery is right to stop.
+	needsPerson bool
 	// busyAPI gives the API a turn at each of a worker's boundaries, and not just at some.
 	busyAPI bool
 	// refused is a moment at which the cloud refuses, however calm.
@@ -229,6 +231,8 @@ func (g *game) wait(d time.Duration) {
 	time.Sleep(d)
 	synctest.Wait()
 	g.tellTime()
+	// The workers go on running meanwhile, so it is no outage.
+	g.column(`UPDATE turns SET due_at = now() WHERE task = 'pulse' RETURNING ''`)
 }
 
 func (g *game) column(query string, args ...any) []string {
