@@ -94,12 +94,29 @@ func requireDiskKeyServesOnlyEC2(t *testing.T, identities *iam.Client) {
 	require.Empty(t, allowed(sandbox.PlanRole, diskKey, byEC2))
 }
 
+// requireReadersKeepToTheirEnvironment takes a module that was applied with environmentReaders.
+func requireReadersKeepToTheirEnvironment(t *testing.T, vault *sandbox.Vault) {
+	var issued vaultapi.Secret
+	policies := map[string]any{"policies": []string{"rigger-apps-shop-dev"}}
+	require.NoError(t, vault.Call(t.Context(), http.MethodPost, "auth/token/create", policies, &issued))
+	for path, want := range map[string]string{"shop/dev/db": "read", "shop/prod/db": "deny", "shop/db": "deny", "shop/dev-old/db": "deny"} {
+		var answer struct{ Capabilities []string }
+		question := map[string]any{"token": issued.Auth.ClientToken, "path": "secret/data/rigger/apps/" + path}
+		require.NoError(t, vault.Call(t.Context(), http.MethodPost, "sys/capabilities", question, &answer))
+		require.Equal(t, []string{want}, answer.Capabilities, path)
+	}
+}
+
+const environmentReaders = `environment_readers={shop=["dev","prod"]}`
+
 func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
 	vault, cloud := bareServers(t)
 	terraform := install(t, ".", t.TempDir(), vault, cloud, administrator(cloud))
-	terraform("apply", "-auto-approve", "-var", `ebs_key_arns=["`+diskKey+`"]`, "-var", everyService(t), "-var", "iam_boundary_arn="+boundary)
+	terraform("apply", "-auto-approve", "-var", `ebs_key_arns=["`+diskKey+`"]`, "-var", everyService(t), "-var", "iam_boundary_arn="+boundary,
+		"-var", environmentReaders)
+	requireReadersKeepToTheirEnvironment(t, vault)
 	engine := read(t, vault, "aws/config/root")
 	require.Equal(t, []any{"https://sts.eu-west-1.amazonaws.com", "eu-west-1"}, []any{engine["sts_endpoint"], engine["sts_region"]})
 	require.NoError(t, vault.Call(ctx, http.MethodPost, "aws/config/root", map[string]string{

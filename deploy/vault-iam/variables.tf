@@ -97,8 +97,21 @@ variable "exportable_key" {
   nullable    = false
 }
 
+variable "environment_readers" {
+  description = "The environments of each group, such as { team-a = [\"dev\", \"prod\"] }. Each gets a Vault policy rigger-apps-GROUP-ENVIRONMENT to read what Rigger delivers there."
+  type        = map(set(string))
+  default     = {}
+
+  validation {
+    condition = alltrue([
+      for name in concat(keys(var.environment_readers), flatten(values(var.environment_readers))) : can(regex("^[a-z0-9][a-z0-9._-]*$", name))
+    ])
+    error_message = "Give each group's and environment's bare name, in lower case."
+  }
+}
+
 variable "secret_readers" {
-  description = "Groups, such as team-a, that each get a Vault policy rigger-apps-NAME to read what Rigger delivers for them."
+  description = "Groups, such as team-a, that each get a Vault policy rigger-apps-NAME to read all that Rigger delivers for them, in every environment."
   type        = set(string)
   default     = []
 

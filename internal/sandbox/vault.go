@@ -123,7 +123,8 @@ func (v *Vault) seed(ctx context.Context) error {
 		vaultWrite{"sys/mounts/transit", fields{"type": "transit"}},
 		vaultWrite{"transit/keys/rigger", fields{}},
 		vaultWrite{"sys/auth/approle", fields{"type": "approle"}},
-		readerPolicy("team-a"), readerPolicy("team-b"),
+		readerPolicy("team-a"), readerPolicy("team-a/dev"), readerPolicy("team-a/prod"),
+		readerPolicy("team-b"), readerPolicy("team-b/dev"), readerPolicy("team-b/prod"),
 	)
 	if err != nil {
 		return err
@@ -146,6 +147,7 @@ func (v *Vault) AddAppRole(ctx context.Context, name, policy string) (config.Vau
 	)
 }
 
-func readerPolicy(team string) vaultWrite {
-	return vaultWrite{"sys/policies/acl/rigger-apps-" + team, fields{"policy": strings.ReplaceAll(vaultiam.ReaderPolicy, "OWNER", team)}}
+func readerPolicy(folder string) vaultWrite {
+	name := "rigger-apps-" + strings.ReplaceAll(folder, "/", "-")
+	return vaultWrite{"sys/policies/acl/" + name, fields{"policy": strings.ReplaceAll(vaultiam.ReaderPolicy, "OWNER", folder)}}
 }

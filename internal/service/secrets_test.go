@@ -154,6 +154,19 @@ func TestTheLogAndErrorsOfARunWithSecretsAreForItsOwnPeople(t *testing.T) {
 	require.Error(t, w.MayReadLog(devB, failed), "another owner's consent opens the plan alone")
 }
 
+func TestNoResourceDeliversIntoAnotherEnvironmentsFolder(t *testing.T) {
+	w := staged(t, config.Environment{})
+	delivering := func(environment, path string) resource.Request {
+		request := vm("web", environment, sized("t3.micro"))
+		request.Deliver = &resource.Deliver{VaultPath: path}
+		return request
+	}
+	w.refuses(devA, delivering("prod", " /Dev/web"), resource.CodeInvalid, "The folder dev/ is for")
+	w.refuses(devA, delivering("", "prod/web"), resource.CodeInvalid, "The folder prod/ is for")
+	w.once(delivering("prod", "prod/web"), resource.RunSucceeded)
+	w.once(delivering("prod", "devices/web"), resource.RunSucceeded)
+}
+
 func TestSharingAPrivateResourceDoesNotOpenItsInputs(t *testing.T) {
 	w := staged(t, config.Environment{}, func(c *config.Config) {
 		c.Owners[teamA] = config.Guardrails{Private: new(true)}

@@ -11,9 +11,10 @@ const controlPath = "/_sandbox/"
 
 // The kinds of condition, by their names under controlPath.
 const (
-	listLate    = "list-late"
-	listDeleted = "list-deleted"
-	outOfStock  = "no-capacity"
+	listLate     = "list-late"
+	listDeleted  = "list-deleted"
+	outOfStock   = "no-capacity"
+	createSlowly = "create-slowly"
 )
 
 // wish says what a condition is about. Each narrows it, so that tests can share a moto.
@@ -67,8 +68,8 @@ func (f *Front) control(w http.ResponseWriter, r *http.Request, kind string) {
 	asked := wish{kind: kind, tag: query.Get("tag"), region: query.Get("region"), instanceType: query.Get("type")}
 	lasts, err := time.ParseDuration(query.Get("for"))
 	switch {
-	case kind != listLate && kind != listDeleted && kind != outOfStock:
-		http.Error(w, "The controls are list-late, list-deleted and no-capacity.", http.StatusNotFound)
+	case !slices.Contains([]string{listLate, listDeleted, outOfStock, createSlowly}, kind):
+		http.Error(w, "The controls are list-late, list-deleted, no-capacity and create-slowly.", http.StatusNotFound)
 	case kind == outOfStock && asked.instanceType == "":
 		http.Error(w, "Name an instance type, as in ?type=m5.large.", http.StatusBadRequest)
 	case query.Has("for") && (err != nil || lasts <= 0):

@@ -124,7 +124,7 @@ func (f *Front) answer(r *http.Request, body []byte) *httptest.ResponseRecorder 
 	case "ec2":
 		return f.lag(c, f.answerEC2(c))
 	case "rds":
-		return f.lag(c, f.answerRDS(c))
+		return f.lag(c, f.slowDatabases(c, f.answerRDS(c)))
 	case "s3":
 		if reply := cmp.Or(checkBucketTags(c), f.untagBucket(r)); reply != nil {
 			return reply

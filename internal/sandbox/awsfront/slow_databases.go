@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-const createSlowly = "create-slowly"
-
 var (
 	databaseEndpoint = regexp.MustCompile(`(?s)<Endpoint>.*?</Endpoint>`)
 	databaseStatus   = regexp.MustCompile(`<DBInstanceStatus>[^<]*<`)

@@ -132,5 +132,6 @@ it.each([
   };
   const form = { action: 'destroy', name: 'logs', inputs, loaded: { inputs: was } };
 
-  expect(await destroySettings(rigger, form, { blueprint: 'b', inputs: now })).toEqual(settings);
+  const resource = { blueprint: 'b', inputs: now, applied: true };
+  expect(await destroySettings(rigger, form, resource)).toEqual(settings);
 });

@@ -93,7 +93,7 @@ export interface DestroySettings {
 export async function destroySettings(
   rigger: Pick<RiggerClient, 'listBlueprints'>,
   form: Form,
-  resource: Pick<Resource, 'blueprint' | 'inputs'>,
+  resource: Pick<Resource, 'blueprint' | 'inputs' | 'applied'>,
 ): Promise<DestroySettings> {
   const { items } = await rigger.listBlueprints();
   const variables = items.find(({ name }) => name === resource.blueprint)?.variables ?? [];
@@ -102,7 +102,9 @@ export async function destroySettings(
   for (const { name, default: byDefault } of variables) {
     if (!DESTROY_INPUTS.includes(name)) continue;
     const present = resource.inputs[name] ?? byDefault;
-    const wanted = name in asked ? (asked[name] ?? byDefault) : present;
+    const chosen = name in asked ? (asked[name] ?? byDefault) : present;
+    // An apply would go on with a create that failed, only to force the deletion of nothing.
+    const wanted = chosen === true && !resource.applied ? present : chosen;
     if (!isSame(wanted, present)) settings.first = { ...settings.first, [name]: asked[name] };
     settings.forced ||= wanted === true;
   }

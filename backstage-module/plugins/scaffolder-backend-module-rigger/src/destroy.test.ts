@@ -8,7 +8,7 @@ const forced = { ...destroy, inputs: { force_destroy: true, harden: false } };
 
 /** Rigger with one bucket. An apply of it ends as `apply`. */
 async function start(inputs: Resource['inputs'], apply = aRun(), more?: Record<string, Handler>) {
-  const resource = aResource({ blueprint, inputs });
+  const resource = aResource({ blueprint, inputs, applied: true });
   const task = await startTask({
     'GET /v1/resources/web-1': () => resource,
     'GET /v1/resources/res-1': () => resource,
@@ -35,6 +35,15 @@ it.each([true, false])('applies force_destroy: %s first, once', async force_dest
 
   expect(await step('request', input)).toMatchObject({ runId: 'run-2' });
   expect(sent()).toEqual([{ ...destroy, action: 'apply', inputs: { force_destroy } }, destroy]);
+});
+
+it('applies nothing before the destroy of a bucket that was never created', async () => {
+  const failed = aResource({ blueprint, inputs: {}, status: 'failed' });
+  const { step, sent } = await start({}, aRun(), { 'GET /v1/resources/web-1': () => failed });
+
+  await step('request', forced);
+
+  expect(sent()).toEqual([destroy]);
 });
 
 it('applies nothing for a value that is the default', async () => {

@@ -25,7 +25,13 @@ const web = aResource({
   },
 });
 const db = aResource({ id: 'res-2', name: 'db', inputs: { instance_type: 'm5.large' } });
-const logs = aResource({ id: 'res-3', name: 'logs', blueprint: 'aws-s3-bucket', inputs: {} });
+const logs = aResource({
+  id: 'res-3',
+  name: 'logs',
+  blueprint: 'aws-s3-bucket',
+  inputs: {},
+  applied: true,
+});
 
 const translations = {
   getTranslation: (ref: { getDefaultMessages?: () => Record<string, string> }) => ({
