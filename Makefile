@@ -36,7 +36,7 @@ SLOW_UNITS := FastPathChangesNoPlan|ConcurrentRunsKeep|AnInstallationIsUpgradedI
 
 .PHONY: help demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
 	test-units test-e2e test-browser test-long test-go-long test-browser-long test-install \
-	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos simulate chromium node-modules go-modules \
+	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos fuzz simulate chromium node-modules go-modules \
 	integrations bin/terraform-provider-rigger bin/rigger-controller integration-tools provider-docs test-integrations lint-integrations
 
 help: ## List the targets
@@ -160,6 +160,12 @@ bench: tools build ## Measure Rigger against a plain Terraform job
 
 chaos: tools build ## Inject faults into real processes, and check that nothing leaks
 	go run ./test/chaos $(ARGS)
+
+FUZZ_TIME ?= 1m
+FUZZ_TARGETS := blueprint/FuzzManifest blueprint/FuzzModule blueprint/FuzzTFVars cli/FuzzDeclarations statefile/FuzzState
+fuzz: go-modules ## Fuzz each parser for FUZZ_TIME=1m
+	for target in $(FUZZ_TARGETS); do \
+		go test "./internal/$${target%/*}" -run '^$$' -fuzz "^$${target#*/}$$" -fuzztime $(FUZZ_TIME) $(ARGS); done
 
 FAULTS ?= 1000
 SEED ?= 1
