@@ -10,6 +10,7 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -72,6 +73,37 @@ func TestRecoveryWaitsForWhatIsStillBeingCreated(t *testing.T) {
 	require.NotNil(t, found)
 	_, err = probe(importing{err: noEndpoint}, 24*time.Hour)
 	require.True(t, resource.IsFinal(err), "no create takes so long")
+}
+
+func TestAnOutputThatHoldsASecretInputIsWithheld(t *testing.T) {
+	j := planning(resource.Apply, nil)
+	j.journal, j.attempt.Wanted.SensitiveInputs = &journal{}, []string{"login"}
+	j.journal.inputs = distinctive(attributes{"user": "postgres", "key": "Project-Falcon\n"})
+	outputs := attributes{"arn": "arn:topic:project-falcon", "all": []any{"Project-Falcon"}, "engine": "postgres"}
+	require.Equal(t, attributes{"engine": "postgres"}, j.observation(nil, outputs, false).Outputs)
+}
+
+func TestNoInputSendsAProvidersSecretElsewhere(t *testing.T) {
+	bp, err := blueprint.FromFiles(map[string][]byte{
+		"blueprint.yaml": []byte("name: role\ninputs:\n  server: {}\n  known: {choices: [a, b]}"),
+		"module/main.tf": []byte(`
+			variable "server" {}
+			variable "known" { type = string }
+			locals { host = "${var.server}.example.com" }
+			provider "postgresql" { host = local.host }
+			provider "postgresql" {
+			  alias    = "listed"
+			  host     = var.known
+			  database = var.server
+			}`),
+	})
+	require.NoError(t, err)
+	secret := config.Provider{Secrets: map[string]string{"password": "secret/rigger/postgresql#password"}}
+	require.ErrorContains(t, refuseSteering(bp, "postgresql", secret), "providers.postgresql.settings.host")
+	require.NoError(t, refuseSteering(bp, "postgresql.listed", secret))
+	require.NoError(t, refuseSteering(bp, "postgresql", config.Provider{}))
+	secret.Settings = map[string]any{"host": "db.example.com"}
+	require.NoError(t, refuseSteering(bp, "postgresql", secret))
 }
 
 func TestWhatAnAdoptionWithheldIsNeverWritten(t *testing.T) {

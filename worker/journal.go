@@ -22,9 +22,11 @@ const (
 
 // journal writes a run's log in batches. Adding a line never waits for the database, so Terraform never blocks on it.
 type journal struct {
-	store   *store.Store
-	lease   store.Lease
+	store *store.Store
+	lease store.Lease
+	// secrets are hidden in every line. inputs has the distinctive ones among those that the request gave.
 	secrets mask.Mask
+	inputs  []string
 
 	mu      sync.Mutex
 	step    string

@@ -38,6 +38,7 @@ func plainOutputs(state *statefile.State) map[string]any {
 // observation sums objects up. Terraform keeps the old value of an output whose object is gone, so if some are lacking
 // it leaves out each text that none of the rest accounts for.
 func (j *job) observation(objects []statefile.Object, outputs map[string]any, lacking bool) *resource.Observation {
+	j.withholdCopies(outputs)
 	seen := &resource.Observation{Outputs: outputs}
 	for _, object := range objects {
 		if j.dialect.Holds(object.Type) {

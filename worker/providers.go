@@ -6,22 +6,27 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // providerSettings returns the configured arguments of a provider, with its secrets read from Vault.
-func (w *worker) providerSettings(ctx context.Context, key string) (map[string]any, error) {
-	configured, ok := w.config.Providers[key]
+func (j *job) providerSettings(ctx context.Context, key string) (map[string]any, error) {
+	configured, ok := j.config.Providers[key]
 	if !ok {
 		return nil, nil
+	}
+	if err := refuseSteering(j.blueprint, key, configured); err != nil {
+		return nil, err
 	}
 	arguments := copyOf(configured.Settings)
 	for argument, place := range configured.Secrets {
 		path, field, _ := strings.Cut(place, "#")
 		mount, name, _ := strings.Cut(path, "/")
-		secret, err := w.service.Vault.Read(ctx, mount+"/data/"+name, nil)
+		secret, err := j.service.Vault.Read(ctx, mount+"/data/"+name, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -39,6 +44,22 @@ func (w *worker) providerSettings(ctx context.Context, key string) (map[string]a
 		block[steps[len(steps)-1]] = terraform.Secret(fmt.Sprint(value))
 	}
 	return arguments, nil
+}
+
+// refuseSteering keeps a provider's secrets from going to an address that a requester chooses.
+func refuseSteering(bp *blueprint.Blueprint, key string, configured config.Provider) error {
+	if len(configured.Secrets) == 0 {
+		return nil
+	}
+	steered, err := bp.Steered(key)
+	for _, argument := range steered {
+		if configured.Settings[argument] == nil && configured.Secrets[argument] == "" {
+			return resource.Errorf(terraform.CodeInvalidBlueprint,
+				"An input of %s sets %s for the provider %s, and could send Rigger's secret for it elsewhere.", bp.Name, argument, key).
+				WithHint("An administrator should set providers.%s.settings.%s, or the publisher limit that input to choices.", key, argument)
+		}
+	}
+	return err
 }
 
 func copyOf(entries map[string]any) map[string]any {

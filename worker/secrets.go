@@ -4,15 +4,19 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/mask"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// shortestOutput keeps the parts of a sensitive output that are no secret, such as a user's name or a port, from being
-// hidden all over the log.
-const shortestOutput = 12
+// distinctive returns the texts in a secret value that are too long to stand elsewhere by chance, as a user's name or a
+// port may.
+func distinctive(value any) []string {
+	const shortest = 10
+	return slices.DeleteFunc(mask.Values(value), func(text string) bool { return len(strings.TrimSpace(text)) < shortest })
+}
 
 // keepSecrets has the workspace and the run's own words hide what is secret: the inputs, those that they replace, and
 // the outputs.
@@ -20,6 +24,7 @@ func (j *job) keepSecrets(ctx context.Context, inputs map[string]any, options *t
 	wanted, held := j.attempt.Wanted, j.attempt.Resource
 	for _, name := range wanted.SensitiveInputs {
 		options.Secrets = append(options.Secrets, mask.Values(inputs[name])...)
+		j.journal.inputs = append(j.journal.inputs, distinctive(inputs[name])...)
 		variable := j.blueprint.Variable(name)
 		if variable != nil && !variable.Sensitive {
 			options.Unmarked.Variables = append(options.Unmarked.Variables, name)
@@ -37,14 +42,25 @@ func (j *job) keepSecrets(ctx context.Context, inputs map[string]any, options *t
 		if !output.Sensitive {
 			continue
 		}
-		long := slices.DeleteFunc(mask.Values(output.Value), func(text string) bool { return len(text) < shortestOutput })
-		options.Secrets = append(options.Secrets, long...)
+		options.Secrets = append(options.Secrets, distinctive(output.Value)...)
 		if !declared.Sensitive {
 			options.Unmarked.Outputs = append(options.Unmarked.Outputs, declared.Name)
 		}
 	}
 	j.journal.secrets.Add(options.Secrets...)
 	return nil
+}
+
+// withholdCopies takes out of the plain outputs each that holds a sensitive input. Terraform loses track of a secret that
+// passes through the provider, as a name does into an ARN.
+func (j *job) withholdCopies(outputs map[string]any) {
+	if len(j.attempt.Wanted.SensitiveInputs) == 0 {
+		return
+	}
+	maps.DeleteFunc(outputs, func(_ string, value any) bool {
+		text := strings.ToLower(strings.Join(mask.Values(value), "\n"))
+		return slices.ContainsFunc(j.journal.inputs, func(secret string) bool { return strings.Contains(text, resource.Fold(secret)) })
+	})
 }
 
 // masked returns an error without the run's secrets. The cloud and the guardrails can quote them as Terraform does.

@@ -87,7 +87,9 @@ func (s *Service) SensitiveOutputs(ctx context.Context, caller resource.Caller, 
 	}
 	outputs := map[string]any{}
 	for key, output := range state.Outputs {
-		if output.Sensitive {
+		// The worker also withholds an output that holds a sensitive input.
+		_, shown := res.Outputs[key]
+		if output.Sensitive || !shown && len(res.SensitiveInputs) > 0 {
 			outputs[key] = output.Value
 		}
 	}

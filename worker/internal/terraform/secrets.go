@@ -57,6 +57,12 @@ func (w *Workspace) markOutputs(names []string) error {
 
 // hideCopies masks the secrets in what a provider worked out itself, such as an id. Terraform does not mark those.
 func (w *Workspace) hideCopies(plan *resource.Plan) {
+	for i, output := range plan.Outputs {
+		values := fmt.Sprint(output.Before, output.After)
+		if w.journal.redact(values) != values {
+			plan.Outputs[i] = resource.AttributeChange{Path: output.Path, Unknown: output.Unknown, Sensitive: true}
+		}
+	}
 	for _, change := range plan.Changes {
 		for i, attribute := range change.Attributes {
 			text, isText := attribute.Before.(string)
