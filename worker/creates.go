@@ -42,6 +42,7 @@ func (l createLog) Intend(ctx context.Context, create terraform.Create) error {
 }
 
 func (l createLog) Update(create terraform.Create) {
+	l.sentry.noteMade(create)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(l.working), updateLimit)
 	defer cancel()
 	row, err := l.seal(create)
@@ -62,5 +63,6 @@ func (l createLog) read(ctx context.Context) ([]terraform.Create, error) {
 			creates[i].ID, err = rows[i].ID, json.Unmarshal(text, &creates[i])
 		}
 	}
+	l.sentry.noteUnfinished(creates)
 	return creates, err
 }

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 
+	"github.com/rigger/rigger/worker/internal/provider"
 	"github.com/rigger/rigger/worker/internal/terraform"
 	"github.com/rigger/rigger/worker/internal/tfstate"
 )
@@ -20,6 +21,7 @@ type Workspace interface {
 	UseCredentials(map[string]string)
 	Plan(context.Context, terraform.PlanOptions) (*terraform.PlanResult, error)
 	Apply(context.Context) error
+	Probe(source string) provider.Probe
 	Import(ctx context.Context, address, id string) error
 	Untaint(ctx context.Context, address string) error
 	Forget(ctx context.Context, address string) error

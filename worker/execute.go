@@ -34,6 +34,7 @@ type job struct {
 	run     *resource.Run
 	tenure  *tenure
 	journal *journal
+	sentry  *sentry
 	log     *slog.Logger
 	cloud   cloud.Cloud
 	dialect *cloud.Dialect
@@ -76,7 +77,7 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 	}
 	defer j.tenure.release()
 	j.cloud = w.clouds.In(attempt.Resource.Region)
-	j.dialect = j.cloud.Dialect()
+	j.dialect, j.sentry = j.cloud.Dialect(), newSentry(j)
 	j.journal = newJournal(w.service.Store, attempt.Lease)
 	defer j.journal.abandon()
 	activeRuns.Inc()
@@ -148,7 +149,7 @@ func (j *job) take(ctx context.Context, step step) error {
 	err := j.attempt.Enter(ctx, step.name)
 	if err == nil {
 		j.log.Debug("step begun", "step", step.name)
-		err = j.excuseRepeat(ctx, step.do(j, ctx))
+		err = j.sentry.awaitConsent(ctx, j.excuseRepeat(ctx, step.do(j, ctx)))
 		j.log.Debug("step ended", "step", step.name)
 	}
 	stepSeconds.WithLabelValues(step.name).Observe(time.Since(began).Seconds())
@@ -179,6 +180,7 @@ func (j *job) conclude(err error) (outcome string) {
 		outcome, record = "held", func(ctx context.Context) error { return j.attempt.Hold(ctx, *j.approval) }
 	case err == nil:
 		j.journal.infof("The %s succeeded.", j.run.Action)
+		j.result.Reads = j.sentry.readPermits()
 		outcome, record = "succeeded", func(ctx context.Context) error { return j.attempt.Succeed(ctx, j.result) }
 	case errors.Is(err, service.ErrCancelled):
 		j.journal.warnf("The run was cancelled.")

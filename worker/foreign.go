@@ -40,7 +40,7 @@ func (j *job) disown(ctx context.Context, options terraform.PlanOptions) (err er
 	for _, object := range objects {
 		own := j.dialect.Labels.Holder(object.Attributes) == j.run.ResourceID
 		if !own && slices.ContainsFunc(passed, func(other cloud.Existing) bool {
-			return other.Address == object.Address || object.Mentions(other.Text("id")) || other.Text("arn") != "" && object.Mentions(other.Text("arn"))
+			return other.Address == object.Address || object.Mentions(other.Text("id")) || object.Mentions(other.Text("arn"))
 		}) {
 			j.foreign = append(j.foreign, object.Address)
 		}

@@ -126,7 +126,7 @@ func (j *job) remembered(ctx context.Context, objects []cloud.Object) ([]cloud.O
 }
 
 func same(held statefile.Object, live cloud.Object) bool {
-	return held.ARN == live.ARN || held.Type == live.Type && held.ID == live.ID
+	return held.ARN != "" && held.ARN == live.ARN || held.ID != "" && held.Type == live.Type && held.ID == live.ID
 }
 
 // keepTainted spares the objects whose only fault is that Terraform stopped waiting for them. With provisioners a

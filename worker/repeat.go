@@ -21,12 +21,12 @@ const maxRepeatAttempts = 5
 // recovers what that left and plans anew, so a true duplicate then fails for good.
 func (j *job) excuseRepeat(ctx context.Context, err error) error {
 	refusal, ok := errors.AsType[*resource.Error](err)
-	if !ok || j.session == nil || j.config.Worker.DisableRecovery {
+	if !ok || refusedByGuard(err) || j.session == nil || j.config.Worker.DisableRecovery {
 		return err
 	}
 	// A change within an object, such as to a group's rules, leaves nothing to be found.
 	done := j.dialect.AlreadyDone != nil && j.dialect.AlreadyDone.MatchString(refusal.Message)
-	if !done && refusal.Code != j.dialect.Duplicate && (refusal.Code != terraform.CodeFailed || !taken.MatchString(refusal.Message)) {
+	if !done && refusal.Code != resource.CodeExists && (refusal.Code != terraform.CodeFailed || !taken.MatchString(refusal.Message)) {
 		return err
 	}
 	excused := done && j.run.Attempt < maxRepeatAttempts

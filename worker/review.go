@@ -13,6 +13,7 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -33,6 +34,11 @@ func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) er
 	for _, lack := range lacks {
 		warnings = append(warnings, fmt.Sprintf("No run can use the provider %s: %s. %s", lack.Name, lack.Problem, lack.Remedy))
 	}
+	unsure, err := w.unguardable(ctx, bp)
+	if err != nil {
+		return err
+	}
+	warnings = append(warnings, unsure...)
 	accounts := w.config.AccountsIn(bp.Vendor())
 	if len(accounts) == 0 {
 		warnings = append(warnings, "No account is in "+bp.Vendor().Name+", so nobody can use the blueprint yet.")
@@ -52,6 +58,28 @@ func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) er
 	}
 	w.warm(ctx, bp)
 	return nil
+}
+
+// unguardable names the types of a blueprint for which Rigger cannot keep a run to what is its own.
+func (w *worker) unguardable(ctx context.Context, bp *blueprint.Blueprint) (warnings []string, _ error) {
+	catalogs, err := w.program.Catalogs(ctx, bp.Files, w.clouds.Of(bp.Vendor()).Provider(cloud.Target{}, cloud.Labels{}))
+	var unsure, sweeping []string
+	for _, objectType := range slices.DeleteFunc(bp.ResourceTypes(), blueprint.StateOnly) {
+		isUnsure := func(catalog *identity.Catalog) bool { return catalog.Unsure(objectType, bp.Recovery().IDs) }
+		if bp.Vendor().Naming.Sweeping.MatchString(objectType) {
+			sweeping = append(sweeping, objectType)
+		} else if slices.ContainsFunc(catalogs, isUnsure) {
+			unsure = append(unsure, objectType)
+		}
+	}
+	if unsure != nil {
+		warnings = append(warnings, fmt.Sprintf("A create could take over an object that was made outside Rigger, for: %s. "+
+			"The provider does not say how to ask for one. To tell Rigger, give each type an id under recover in %s.", strings.Join(unsure, ", "), blueprint.ManifestFile))
+	}
+	if sweeping != nil {
+		warnings = append(warnings, "These also remove what others have attached, which no review can see: "+strings.Join(sweeping, ", ")+".")
+	}
+	return warnings, err
 }
 
 // unmanageable says which services of some blueprints an account's role cannot manage.

@@ -80,6 +80,9 @@ func (j *job) planWith(ctx context.Context, adapt func(context.Context) error) (
 	if err == nil && adapt != nil {
 		err = adapt(ctx)
 	}
+	if err == nil {
+		err = j.sentry.checkPlan(ctx)
+	}
 	if err == nil && !j.planned.Plan.Empty() {
 		j.journal.infof("The plan has %s", j.planned.Plan.Totals())
 	} else if err == nil && len(j.planned.Plan.Outputs) > 0 {
@@ -112,15 +115,20 @@ func (j *job) check(ctx context.Context) error {
 	case needed != nil && j.run.Background:
 		j.journal.infof("Applying this will need a %s. %s", needed.Kind, strings.Join(needed.Reasons, " "))
 		return nil
-	case needed != nil && given != nil && given.PlanDigest != needed.PlanDigest:
+	case needed != nil && given != nil && given.Asked == nil && given.PlanDigest != needed.PlanDigest:
 		j.journal.warnf("The plan is no longer the one that %s approved.", given.DecidedBy)
+	case given != nil && given.Asked != nil:
+		j.journal.infof("%s agreed to what the run uses of others.", given.DecidedBy)
 	case given != nil && given.Kind == resource.Confirmation:
 		j.journal.infof("%s confirmed this plan.", given.DecidedBy)
 	case given != nil:
 		j.journal.infof("%s approved this plan.", given.DecidedBy)
 	}
 	j.approval = needed
-	return nil
+	if needed != nil {
+		return nil
+	}
+	return j.sentry.passedGate(ctx)
 }
 
 func (j *job) apply(ctx context.Context) error {

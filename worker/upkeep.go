@@ -14,6 +14,7 @@ func (w *worker) upkeep() []periodic.Task {
 	return []periodic.Task{
 		{Name: "redispatch", Every: time.Second, Pass: w.service.Store.Redispatch},
 		{Name: "clock", Every: time.Second, Pass: w.service.Tick},
+		{Name: "holdings", Every: 5 * time.Second, Pass: w.service.IndexStates},
 		{Name: "orphans", Every: time.Minute, Pass: w.keepOrphans},
 		w.shared("sweep", w.config.Upkeep.SweepInterval, sweeper.Sweep),
 		after(w.config.Upkeep.SweepInterval, w.shared("sweep-idle", w.config.Upkeep.SweepInterval, sweeper.SweepIdle)),

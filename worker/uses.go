@@ -4,39 +4,28 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
+	"reflect"
 	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/worker/internal/provider"
+	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// forTheGate returns the plan with the values of its objects, and with what they come to use.
+// forTheGate returns the plan with the values of its objects.
 func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 	if j.planned == nil {
 		return j.powerPlan(ctx)
 	}
 	plan := &j.planned.Plan
 	plan.Objects = j.planned.Objects()
-	if !j.run.Action.Converges() {
-		return plan, nil
-	}
-	hidden := veiled(j.dialect, j.planned.Raw, plan.Objects)
-	plan.Uses = newUses(j.dialect, plan.Objects, hidden, j.state.opening.Objects, j.attempt.Resource.Owner != j.attempt.Wanted.Owner)
-	for i, use := range plan.Uses {
-		region := j.attempt.Wanted.Region
-		if at := slices.IndexFunc(plan.Objects, func(o resource.Object) bool { return o.Address == use.Address }); at >= 0 {
-			region = j.dialect.RegionOf(plan.Objects[at].After, region)
-		}
-		var err error
-		if plan.Uses[i].Tags, err = j.session.Region(region).TagsOf(ctx, use.Argument, use.CloudID); err != nil {
-			return nil, err
-		}
-	}
 	return plan, nil
 }
 
@@ -56,103 +45,236 @@ func (j *job) powerPlan(ctx context.Context) (*resource.Plan, error) {
 	return &plan, nil
 }
 
-// newUses lists the objects that a plan names and that neither the cloud nor the state had the resource use. To a new owner
-// all are new.
-func newUses(dialect *cloud.Dialect, objects []resource.Object, veiled []resource.Use, held []statefile.Object, newOwner bool) (uses []resource.Use) {
-	known := map[string]bool{"": true}
-	note := func(attributes map[string]any) {
-		known[cloud.Text(attributes, "id")], known[cloud.Text(attributes, "arn")] = true, true
-		for _, use := range named(dialect, "", attributes) {
-			known[use.CloudID] = known[use.CloudID] || !newOwner
-		}
+// noteState makes the objects in the state the resource's own, until a plan tells more. The caller holds mu.
+func (s *sentry) noteState() {
+	if len(s.own) > 0 {
+		return
 	}
-	for _, object := range held {
-		note(object.Attributes)
+	for _, object := range s.state.opening.Objects {
+		s.own.add(identity.Object{Type: object.Type, Values: object.Attributes}, s.home(), false)
 	}
-	for _, object := range objects {
-		note(object.Before)
-		if argument := dialect.OwnName[object.Type]; argument != "" {
-			known[cloud.Text(object.After, argument)] = true
-		}
-	}
-	for _, object := range objects {
-		for _, use := range named(dialect, "", object.After) {
-			if !known[use.CloudID] {
-				use.Address, known[use.CloudID] = object.Address, true
-				uses = append(uses, use)
-			}
-		}
-	}
-	for _, use := range veiled {
-		if !known[use.CloudID] {
-			uses, known[use.CloudID] = append(uses, use), true
-		}
-	}
-	return uses
 }
 
-// veiled returns the inputs that may have gone into an argument which the plan leaves unknown, as a list of groups is
-// once a new group is among them. Those are the inputs that are called like such an argument or are written into one,
-// and any other id or ARN that shows nowhere in the plan.
-func veiled(dialect *cloud.Dialect, plan *tfjson.Plan, objects []resource.Object) (uses []resource.Use) {
-	var shown []string
-	var unsure bool
-	for _, object := range objects {
-		shown = append(shown, cloud.Texts(object.After)...)
-		unsure = unsure || object.After != nil && marked(object.Unknown)
+// noteMade makes an object that a provider has just returned the resource's own.
+func (s *sentry) noteMade(create terraform.Create) {
+	if create.Attributes != nil {
+		s.locked(func() { s.own.add(identity.Object{Type: create.Type, Values: attributesOf(create)}, s.home(), true) })
 	}
-	if !unsure {
-		return nil
+}
+
+// catalogOf returns the provider of a source with its catalog. That is empty for one that has no proxy, like Terraform's own.
+func (s *sentry) catalogOf(ctx context.Context, source string) (provider.Probe, *identity.Catalog, error) {
+	probe := s.workspace.Probe(source)
+	if probe == nil {
+		return nil, &identity.Catalog{}, nil
 	}
-	arguments := map[string]string{}
-	if plan.Config != nil && plan.Config.RootModule != nil {
-		for _, block := range plan.Config.RootModule.Resources {
-			for argument, expression := range block.Expressions {
-				if dialect.Naming.MatchString(argument) && expression != nil && expression.ExpressionData != nil {
-					for _, reference := range expression.References {
-						arguments[reference] = argument
-					}
-				}
+	catalog, err := probe.Catalog(ctx)
+	return probe, catalog, err
+}
+
+// notePlan makes the resource's own just what the plan has found or will make.
+func (s *sentry) notePlan(ctx context.Context) error {
+	own := belongings{}
+	for _, change := range s.managedChanges() {
+		if before, exists := change.Change.Before.(map[string]any); exists {
+			own.add(identity.Object{Type: change.Type, Values: before}, s.home(), false)
+		}
+		if after, _ := change.Change.After.(map[string]any); slices.Contains(change.Change.Actions, tfjson.ActionCreate) {
+			_, catalog, err := s.catalogOf(ctx, change.ProviderName)
+			if err != nil {
+				return err
 			}
+			own.expect(identity.Object{Type: change.Type, Values: after}, catalog, s.home())
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(plan.Variables)) {
-		value := plan.Variables[name].Value
-		if name == "name" || name == "resource_id" || freeForm.MatchString(name) {
+	s.locked(func() { s.own = own })
+	return nil
+}
+
+// managedChanges returns what the plan holds on the objects that exist outside the state.
+func (s *sentry) managedChanges() []*tfjson.ResourceChange {
+	return slices.DeleteFunc(slices.Clone(s.planned.Raw.ResourceChanges), func(change *tfjson.ResourceChange) bool {
+		return change.Mode != tfjson.ManagedResourceMode || blueprint.StateOnly(change.Type)
+	})
+}
+
+// plannedUses returns the objects of others that the plan's changes and actions come to use.
+func (s *sentry) plannedUses(ctx context.Context) ([]resource.Use, error) {
+	var sightings []sighting
+	var unsure bool
+	for _, change := range s.managedChanges() {
+		if change.Change.After == nil || change.Change.Actions.NoOp() && !s.transferring() {
 			continue
 		}
-		uses = append(uses, named(dialect, cmp.Or(arguments["var."+name], name), value)...)
-		for _, id := range cloud.Texts(value) {
-			if dialect.IsID(id) && !slices.Contains(shown, id) {
-				uses = append(uses, resource.Use{Argument: name, CloudID: id})
-			}
+		seen, err := s.sightChange(ctx, change)
+		if err != nil {
+			return nil, err
 		}
+		sightings, unsure = append(sightings, seen...), unsure || marked(change.Change.AfterUnknown)
 	}
-	return uses
+	for _, change := range s.planned.Raw.ResourceChanges {
+		if change.Mode != tfjson.DataResourceMode || !s.reaches(change.Type) {
+			continue
+		}
+		// This read waits for the apply, which the proxy would stop half way.
+		probe, catalog, err := s.catalogOf(ctx, change.ProviderName)
+		if err != nil {
+			return nil, err
+		}
+		values, _ := change.Change.After.(map[string]any)
+		call := provider.Call{Type: change.Type, Values: values, Provider: probe}
+		sightings = append(sightings, s.sightReads(call, catalog.Reads(identity.Object{Type: call.Type, Values: values}, s.placeOf(call)))...)
+	}
+	for _, action := range s.planned.Raw.ActionInvocations {
+		probe, catalog, err := s.catalogOf(ctx, action.ProviderName)
+		if err != nil {
+			return nil, err
+		}
+		values, _ := action.ConfigValues.(map[string]any)
+		invoked := identity.Object{Type: action.Type, Values: values}
+		sightings = append(sightings, s.sightAll(invoked, catalog.Reads(invoked, s.home()), resource.Alters, action.ConfigSensitive, probe)...)
+		unsure = unsure || marked(action.ConfigUnknown)
+	}
+	if unsure {
+		sightings = append(sightings, s.sightInputs()...)
+	}
+	return s.usesOf(ctx, sightings)
 }
 
-// freeForm matches the maps whose keys are the user's own.
-var freeForm = regexp.MustCompile(`(^|_)(tags|tags_all|variables|metadata|parameters|labels)$`)
+// sightChange returns what is new among an object's mentions. An attachment changes what it is attached to, so every
+// change to one is a new use.
+func (s *sentry) sightChange(ctx context.Context, change *tfjson.ResourceChange) ([]sighting, error) {
+	probe, catalog, err := s.catalogOf(ctx, change.ProviderName)
+	if err != nil {
+		return nil, err
+	}
+	before, _ := change.Change.Before.(map[string]any)
+	after, _ := change.Change.After.(map[string]any)
+	object, deed := identity.Object{Type: change.Type, Values: after}, s.deedOf(catalog, change.Type)
+	mentions := catalog.Mentions(object, s.home())
+	if !s.transferring() && (deed == resource.Points || s.onlyRelabels(change)) {
+		standing := s.standing(change.Address, identity.Object{Type: change.Type, Values: before}, catalog)
+		mentions = slices.DeleteFunc(mentions, func(mention identity.Mention) bool { return standing[spot{change.Type, mention.Path, mention.Text}] })
+		s.locked(func() { maps.Copy(s.vetted, standing) })
+	}
+	return s.sightAll(object, mentions, deed, change.Change.AfterSensitive, probe), nil
+}
 
-// named returns each value, at any depth, of an argument that names an object.
-func named(dialect *cloud.Dialect, argument string, value any) (uses []resource.Use) {
-	switch value := value.(type) {
-	case string:
-		if dialect.Naming.MatchString(argument) {
-			return []resource.Use{{Argument: argument, CloudID: value}}
+func (s *sentry) deedOf(catalog *identity.Catalog, objectType string) resource.Deed {
+	var container string
+	if s.dialect.Conventions != nil {
+		container = s.dialect.Conventions.Container
+	}
+	if catalog.Attaches(objectType, container) {
+		return resource.Alters
+	}
+	return resource.Points
+}
+
+func (s *sentry) onlyRelabels(change *tfjson.ResourceChange) bool {
+	after, _ := change.Change.After.(map[string]any)
+	for name, value := range after {
+		if !slices.Contains(s.dialect.Labels.Attributes, name) && !reflect.DeepEqual(value, cloud.Value(change.Change.Before, name)) {
+			return false
 		}
-	case []any:
-		for _, item := range value {
-			uses = append(uses, named(dialect, argument, item)...)
+	}
+	return change.Change.Actions.Update()
+}
+
+// standing returns what the object at an address names already. If it is gone, only a generated id is sure to mean what
+// it meant.
+func (s *sentry) standing(address string, before identity.Object, catalog *identity.Catalog) map[spot]bool {
+	spots := map[spot]bool{}
+	for _, mention := range catalog.Mentions(before, s.home()) {
+		spots[spot{before.Type, mention.Path, mention.Text}] = true
+	}
+	for _, held := range s.state.opening.Objects {
+		if held.Address != address {
+			continue
 		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if key == "name" && strings.HasSuffix(argument, "profile") {
-				uses = append(uses, named(dialect, argument, value[key])...)
-			} else if !freeForm.MatchString(key) {
-				uses = append(uses, named(dialect, key, value[key])...)
+		for _, mention := range catalog.Mentions(identity.Object{Type: held.Type, Values: held.Attributes}, s.home()) {
+			if mention.Generated || before.Values != nil {
+				spots[spot{held.Type, mention.Path, mention.Text}] = true
 			}
 		}
 	}
-	return uses
+	return spots
+}
+
+// sightAll returns those of an object's mentions that may be of another's objects. The gate is about to see them, so the
+// apply need not ask again.
+func (s *sentry) sightAll(object identity.Object, mentions []identity.Mention, deed resource.Deed, sensitive any, by provider.Probe) (sightings []sighting) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var shown []string
+	if len(mentions) > 0 {
+		shown = cloud.Texts(resource.Unmasked(object.Values, sensitive))
+	}
+	for _, mention := range mentions {
+		s.vetted[spot{object.Type, mention.Path, mention.Text}] = true
+		rest, more, own := s.own.beyond(mention)
+		// Whoever may read a subnet to use it may name the network that it is in.
+		if !more || deed == resource.Points && slices.Contains(s.containers, mention.Text) {
+			continue
+		}
+		seen := s.sight(object.Type, rest, deed, s.dialect.RegionOf(object.Values, s.home().Region), by)
+		seen.own = own
+		seen.use.Hidden = seen.use.Hidden || !slices.ContainsFunc(shown, func(text string) bool { return strings.Contains(text, mention.Text) })
+		sightings = append(sightings, seen)
+	}
+	return sightings
+}
+
+// sightInputs returns the ids among the inputs that show nowhere in the plan. They may have gone into an argument that it
+// leaves unknown, as a list of groups is once a new group is among them. The proxy would stop that too, but only half way.
+func (s *sentry) sightInputs() (sightings []sighting) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	accounted := map[string]bool{}
+	for seen := range s.vetted {
+		accounted[seen.text] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.planned.Raw.Variables)) {
+		for _, mention := range identity.Within(s.dialect.Vendor, name, s.planned.Raw.Variables[name].Value, s.home()) {
+			_, more, _ := s.own.beyond(mention)
+			if accounted[mention.Text] || !more || s.inState(mention.Text) {
+				continue
+			}
+			s.vetted[spot{text: mention.Text}] = true
+			sightings = append(sightings, s.sight("var", mention, resource.Alters, s.home().Region, nil))
+		}
+	}
+	return sightings
+}
+
+func (s *sentry) inState(text string) bool {
+	return !s.transferring() && slices.ContainsFunc(slices.Concat(s.state.opening.Objects, s.state.opening.Reads), func(held statefile.Object) bool {
+		return slices.ContainsFunc(cloud.Texts(held.Attributes), func(value string) bool { return strings.Contains(value, text) })
+	})
+}
+
+// admitChange rechecks a create, an update or an action with the values that it is about to be made with.
+func (s *sentry) admitChange(ctx context.Context, call provider.Call, catalog *identity.Catalog) error {
+	object, place := identity.Object{Type: call.Type, Values: call.Values}, s.placeOf(call)
+	mentions, deed := catalog.Mentions(object, place), s.deedOf(catalog, call.Type)
+	if call.Deed == provider.Invoke {
+		mentions, deed = catalog.Reads(object, place), resource.Alters
+	}
+	var sightings []sighting
+	s.locked(func() {
+		for _, mention := range mentions {
+			rest, more, own := s.own.beyond(mention)
+			if !more || s.vetted[spot{call.Type, mention.Path, mention.Text}] || s.vetted[spot{text: mention.Text}] {
+				continue
+			}
+			seen := s.sight(call.Type, rest, deed, place.Region, call.Provider)
+			seen.own = own
+			sightings = append(sightings, seen)
+		}
+	})
+	uses, err := s.usesOf(ctx, sightings)
+	if err != nil {
+		return err
+	}
+	return s.admit(ctx, uses)
 }

@@ -1,12 +1,11 @@
 package blueprint
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -25,7 +24,6 @@ var (
 	// taggedAtBirth matches the types of EC2 that get their tags in the call that creates them, and that EC2 lists by tag.
 	taggedAtBirth = regexp.MustCompile(`^aws_(instance|ebs_volume|eip|vpc|subnet|route_table|(egress_only_)?internet_gateway|nat_gateway|network_(acl|interface)|` +
 		`security_group|vpc_(security_group_(in|e)gress_rule|endpoint|dhcp_options|peering_connection)|(customer|vpn)_gateway|flow_log|launch_template)$`)
-	idPart = regexp.MustCompile(`\{([\w|]+)\}`)
 )
 
 // StateOnly reports whether the objects of a type cannot outlast a state that lacks them.
@@ -49,37 +47,10 @@ func (r Recovery) Knows(terraformType string) bool {
 
 // PlannedID returns the import id that a create with those arguments gives its object, or "" if they do not tell.
 func (r Recovery) PlannedID(terraformType string, arguments map[string]any) string {
-	whole := true
-	id := idPart.ReplaceAllStringFunc(r.IDs[terraformType], func(part string) string {
-		for name := range strings.SplitSeq(strings.Trim(part, "{}"), "|") {
-			if text := idText(arguments[name]); text != "" {
-				return text
-			}
-		}
-		whole = false
-		return ""
-	})
-	if !whole {
-		return ""
-	}
-	return id
+	return identity.Fill(r.IDs[terraformType], arguments)
 }
 
 // ImportID is PlannedID for any blueprint.
 func ImportID(terraformType string, arguments map[string]any) string {
 	return Recovery{IDs: resource.VendorOfType(terraformType).ImportIDs}.PlannedID(terraformType, arguments)
-}
-
-func idText(value any) string {
-	switch value := value.(type) {
-	case nil:
-		return ""
-	case []any:
-		items := make([]string, len(value))
-		for i, item := range value {
-			items[i] = idText(item)
-		}
-		return strings.Join(items, "_")
-	}
-	return fmt.Sprint(value)
 }

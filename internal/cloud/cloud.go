@@ -61,9 +61,9 @@ type Session interface {
 
 	// Find lists the live objects that carry a resource's id or, given none, any resource's.
 	Find(ctx context.Context, resourceID string) ([]Object, error)
-	// TagsOf returns the tags of the object that an argument names with a value. They are empty if there is no such
-	// object, and nil if the cloud cannot or may not be asked.
-	TagsOf(ctx context.Context, argument, value string) (map[string]string, error)
+	// TagsOf returns the tags of the object with an id or a full name or, given its type, with a bare name. They are
+	// empty if there is no such object, and nil if the cloud cannot or may not be asked.
+	TagsOf(ctx context.Context, objectType, value string) (map[string]string, error)
 	// Untag takes Rigger's labels off those objects of a resource that Terraform does not look after.
 	Untag(ctx context.Context, resourceID string) error
 

@@ -17,10 +17,8 @@ type Dialect struct {
 	// GrowsOnly names, by type, the size that can grow and never shrink.
 	GrowsOnly map[string]string
 
-	// Naming matches the arguments that point at an object. An id in a tag, a description or a script gives no access.
-	Naming *regexp.Regexp
-	// OwnName has the types whose own name is given in an argument that elsewhere points at another object.
-	OwnName map[string]string
+	// InRegion, if set, spells an import id so that the provider looks for the object in a region.
+	InRegion func(id, region string) string
 	// IsID reports whether text has the form of an object's id.
 	IsID func(text string) bool
 
@@ -29,8 +27,6 @@ type Dialect struct {
 
 	// Causes explain the provider's errors, in order of precedence.
 	Causes []Cause
-	// Duplicate is the code of the cause which says that an object exists already.
-	Duplicate string
 	// AlreadyDone, if set, matches the refusals of a change within an object that has been made already.
 	AlreadyDone *regexp.Regexp
 	// Denied is that of the cause which says that a role lacks a right.

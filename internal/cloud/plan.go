@@ -27,8 +27,10 @@ func ExistingIn(changes []*tfjson.ResourceChange) (objects []Existing) {
 // Text returns an attribute, or "" if it is not text.
 func (e Existing) Text(name string) string { return Text(e.Attributes, name) }
 
-// Mentions reports whether any attribute, at any depth, is the id.
-func (e Existing) Mentions(id string) bool { return slices.Contains(Texts(e.Attributes), id) }
+// Mentions reports whether any attribute, at any depth, is the id. Nothing mentions an empty one.
+func (e Existing) Mentions(id string) bool {
+	return id != "" && slices.Contains(Texts(e.Attributes), id)
+}
 
 // Stays reports whether an object exists and the plan keeps it.
 func Stays(change *tfjson.ResourceChange) bool {

@@ -45,6 +45,16 @@ func (p *Policy) Layers(scope resource.Scope) []Layer {
 	return append(layers, layer)
 }
 
+// Guardian returns who must agree before a resource outside an environment uses one in it, if anyone must. That is so
+// where the environment reviews every change, or has approvers of its own.
+func (p *Policy) Guardian(scope resource.Scope) (review resource.Signoff, guarded bool) {
+	if scope.Environment == "" {
+		return review, false
+	}
+	environment := p.Layers(scope)[1]
+	return environment.review, *environment.ReviewEveryChange || environment.review.Environment != ""
+}
+
 // Limits are the strictest of a scope's guardrails, among those that are one figure or a switch. Zero is no limit.
 type Limits struct {
 	MaxResources                    int

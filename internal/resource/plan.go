@@ -66,13 +66,6 @@ type Object struct {
 // InCloud tells an object of a cloud from one of any other provider, such as a random password.
 func (o Object) InCloud() bool { return VendorOfType(o.Type).Holds(o.Type) }
 
-// Use is an argument that comes to name an object outside the resource.
-type Use struct {
-	Address, Argument, CloudID string
-	// Tags are that object's in AWS, or nil if they cannot be read.
-	Tags map[string]string
-}
-
 // Change is what happens to one object.
 type Change struct {
 	Address    string            `json:"address"`

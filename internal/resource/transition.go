@@ -17,7 +17,7 @@ var moves = map[RunStatus][]RunStatus{
 	RunQueued:   {RunPlanning, RunFailed, RunCancelled},
 	RunPlanning: {RunPlanning, RunQueued, RunWaiting, RunApplying, RunSucceeded, RunFailed, RunCancelled},
 	RunWaiting:  {RunQueued, RunFailed, RunCancelled},
-	RunApplying: {RunPlanning, RunQueued, RunSucceeded, RunFailed, RunCancelled},
+	RunApplying: {RunPlanning, RunQueued, RunWaiting, RunSucceeded, RunFailed, RunCancelled},
 }
 
 func (r *Run) move(to RunStatus, now time.Time) error {
@@ -95,6 +95,7 @@ func (r *Run) Hold(approval Approval, now time.Time) error {
 		return err
 	}
 	r.endStep(now, false)
+	approval.Permitted = r.Permits()
 	r.Approval = &approval
 	return nil
 }

@@ -31,6 +31,7 @@ type Vendor struct {
 	RegionAttributes []string `yaml:"region_attributes"`
 	Labels           Labelling
 	Machine          Machine
+	Naming           Naming
 	// ByUse and Free match the types that are billed so, and Settings those that a second create does not change.
 	ByUse          *regexp.Regexp `yaml:"by_use"`
 	Free, Settings *regexp.Regexp

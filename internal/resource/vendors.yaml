@@ -51,22 +51,68 @@
     aws_security_group: https://console.aws.amazon.com/ec2/home?region={region}#SecurityGroup:groupId={id}
     arn: https://console.aws.amazon.com/go/view?arn={id}
     "": https://console.aws.amazon.com/resource-groups/tag-editor/find-resources?region={region}
+  naming:
+    generated: ^([a-z]+(-[a-z]+){0,3}-([0-9a-f]{8}|[0-9a-f]{17}|[0-9a-f]{32})|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Z][A-Z0-9]{11,31}|[a-z-]+-\d_\w{9,})$
+    full: arn:(\$\{[^}]*\}|[\w*?-]+):[\w*?-]+:(\$\{[^}]*\}|[\w*?-]*):(\$\{[^}]*\}|[\w*?-]*):[^\s"',;<>()\[\]\\|]+
+    nested: :(parameter/|log-group:|secret:|repository/|alias/)
+    respelt:
+      - {from: '\$\{[^}]*\}', to: '*'}
+      - {from: ':sts:(:[^:]*):assumed-role/([^/]+).*', to: ':iam:$1:role/$2'}
+      # A name in IAM is unique whatever its path.
+      - {from: '(:iam::[^:]*:[\w-]+)/(.*/)?([^/]*)$', to: '$1/$3'}
+    links:
+      aws_s3_bucket: ['\bs3[an]?://([\w.-]+)', '\b([\w.-]+)\.s3[.-]([\w.-]+\.)?amazonaws\.com', '//s3[\w.-]*\.amazonaws\.com/([\w.-]+)']
+      aws_sqs_queue: ['\bhttps?://[\w.:-]+/\d{12}/([\w.-]+)']
+      aws_ecr_repository: ['\.dkr\.ecr\.[\w.-]+/([\w./-]+)']
+      aws_kms_alias: ['^(alias/[\w/-]+)$']
+      aws_dynamodb_table: ['^table/([\w.-]+)']
+      aws_secretsmanager_secret: ['\{\{resolve:secretsmanager:([^:}]+)', '^/aws/reference/secretsmanager/([^:]+)']
+      aws_ssm_parameter: ['\bresolve:ssm(?:-secure)?:([^:}]+)']
+    parts: ^(default_\w+_id|main_route_table_id|primary_network_interface_id|root_block_device\.volume_id|master_user_secret\.secret_arn|unique_id)$
+    plain: ^aws_(rds|docdb|neptune|redshift)\w*\.(database|db)_name$
+    public: (^|:parameter|resolve:ssm:)/aws/service/|:aws:policy/|(^|:)alias/aws/
+    local: ^aws_(iam_policy_document|arn|partition|region|caller_identity|default_tags|cloudwatch_log_data_protection_policy_document)$
+    services: {alb: lb, rds: db}
+    defaults: ^aws_default_
+    refusing: ^aws_(a?lb|a?lb_target_group|secretsmanager_secret|efs_file_system|cognito_user_pool_domain)$
+    slow: ^aws_sqs_queue$
+    sweeping: ^aws_iam_policy_attachment$
   import_ids:
+    aws_athena_workgroup: "{name}"
+    aws_autoscaling_group: "{name}"
+    aws_backup_vault: "{name}"
+    aws_cloudformation_stack: "{name}"
+    aws_cloudwatch_composite_alarm: "{alarm_name}"
+    aws_cloudwatch_dashboard: "{dashboard_name}"
+    aws_cloudwatch_event_bus: "{name}"
     aws_cloudwatch_event_rule: "{event_bus_name}/{name}"
+    aws_cloudwatch_log_destination: "{name}"
     aws_cloudwatch_log_group: "{name}"
+    aws_cloudwatch_log_resource_policy: "{policy_name}"
+    aws_cloudwatch_log_stream: "{log_group_name}:{name}"
     aws_cloudwatch_metric_alarm: "{alarm_name}"
+    aws_cloudwatch_metric_stream: "{name}"
+    aws_codebuild_project: "arn:{partition}:codebuild:{region}:{account}:project/{name}"
+    aws_db_cluster_snapshot: "{db_cluster_snapshot_identifier}"
     aws_db_instance: "{identifier}"
     aws_db_option_group: "{name}"
     aws_db_parameter_group: "{name}"
+    aws_db_snapshot: "{db_snapshot_identifier}"
     aws_db_subnet_group: "{name}"
     aws_dynamodb_table: "{name}"
+    aws_ec2_tag: "{resource_id},{key}"
     aws_ecr_lifecycle_policy: "{repository}"
     aws_ecr_repository: "{name}"
     aws_ecr_repository_policy: "{repository}"
+    aws_ecs_cluster: "{name}"
     aws_elasticache_cluster: "{cluster_id}"
+    aws_elasticache_parameter_group: "{name}"
     aws_elasticache_replication_group: "{replication_group_id}"
     aws_elasticache_subnet_group: "{name}"
+    aws_glue_catalog_database: "{account}:{name}"
+    aws_glue_catalog_table: "{account}:{database_name}:{name}"
     aws_iam_group: "{name}"
+    aws_iam_group_policy: "{group}:{name}"
     aws_iam_instance_profile: "{name}"
     aws_iam_policy: "arn:{partition}:iam::{account}:policy{path}{name}"
     aws_iam_role: "{name}"
@@ -75,13 +121,20 @@
     aws_iam_user: "{name}"
     aws_iam_user_policy: "{user}:{name}"
     aws_iam_user_policy_attachment: "{user}/{policy_arn}"
+    aws_iot_policy: "{name}"
+    aws_iot_thing: "{name}"
     aws_key_pair: "{key_name}"
+    aws_kinesis_firehose_delivery_stream: "arn:{partition}:firehose:{region}:{account}:deliverystream/{name}"
+    aws_kinesis_stream: "{name}"
     aws_kms_alias: "{name}"
+    aws_lambda_alias: "{function_name}/{name}"
     aws_lambda_function: "{function_name}"
     aws_lambda_permission: "{function_name}/{statement_id}"
     aws_network_acl_rule: "{network_acl_id}:{rule_number}:{protocol}:{egress}"
+    aws_placement_group: "{name}"
     aws_rds_cluster: "{cluster_identifier}"
     aws_rds_cluster_instance: "{identifier}"
+    aws_rds_cluster_parameter_group: "{name}"
     aws_redshift_subnet_group: "{name}"
     aws_route: "{route_table_id}_{destination_cidr_block|destination_ipv6_cidr_block|destination_prefix_list_id}"
     aws_route53_record: "{zone_id}_{name}_{type}"
@@ -89,6 +142,10 @@
     aws_s3_bucket: "{bucket}"
     aws_s3_object: "{bucket}/{key}"
     aws_security_group_rule: "{security_group_id}_{type}_{protocol}_{from_port}_{to_port}_{cidr_blocks|ipv6_cidr_blocks|prefix_list_ids|source_security_group_id}"
+    aws_ses_domain_identity: "{domain}"
+    aws_ses_email_identity: "{email}"
+    aws_sfn_activity: "arn:{partition}:states:{region}:{account}:activity:{name}"
+    aws_sfn_state_machine: "arn:{partition}:states:{region}:{account}:stateMachine:{name}"
     aws_sns_topic: "arn:{partition}:sns:{region}:{account}:{name}"
     aws_sqs_queue: "https://sqs.{region}.amazonaws.com/{account}/{name}"
     aws_ssm_parameter: "{name}"
@@ -150,6 +207,21 @@
     google_compute_instance: https://console.cloud.google.com/compute/instances?project={account}
     google_storage_bucket: https://console.cloud.google.com/storage/browser/{id}?project={account}
     "": https://console.cloud.google.com/iam-admin/asset-inventory/resources?project={account}
+  naming:
+    generated: ^\b$
+    full: \bprojects/[^/\s"']+/[^\s"',;]+
+    nested: ^\b$
+    links:
+      google_storage_bucket: ['\bgs://([\w.-]+)', '^b/([\w.-]+)$', '/buckets/([\w.-]+)', '//storage\.googleapis\.com/([\w.-]+)']
+      google_service_account: ['\b([\w-]+)@[\w-]+\.iam\.gserviceaccount\.com']
+    parts: ^self_link$
+    plain: ^\b$
+    public: \bprojects/[\w-]+-cloud/global/images/
+    local: ^google_(iam_policy|client_config)$
+    defaults: ^google_project_default_
+    refusing: ^google_
+    slow: ^\b$
+    sweeping: ^google_(project|folder|organization)_iam_(policy|binding)$
   import_ids:
     google_artifact_registry_repository: projects/{account}/locations/{location|region}/repositories/{repository_id}
     google_bigquery_dataset: projects/{account}/datasets/{dataset_id}

@@ -170,9 +170,9 @@ func TestAStatesIDsAreStoredAsDigests(t *testing.T) {
 	}))
 	_, err := w.RestoreState(t.Context(), servicetest.Admin, "web", 1)
 	require.NoError(t, err)
-	holder, err := w.Store.Holder(t.Context(), "hunter2")
+	held, err := w.Store.Holds(t.Context(), []string{"hunter2"})
 	require.NoError(t, err)
-	require.Equal(t, id, holder.ID)
+	require.Equal(t, []store.Hold{{Key: "hunter2", Name: "web"}}, held)
 
 	conn, err := pgx.Connect(t.Context(), w.Config.Database.URL)
 	require.NoError(t, err)

@@ -199,10 +199,10 @@ func (w *world) uses(found, next machine) (uses []resource.Use) {
 		if slices.Contains(found.Groups, group) && found.Owner == next.Owner {
 			continue
 		}
-		use := resource.Use{Address: instanceAddress, Argument: "vpc_security_group_ids", CloudID: group, Tags: map[string]string{}}
+		use := resource.Use{Deed: resource.Points, Argument: "vpc_security_group_ids", CloudID: group}
 		for id, other := range w.cloud {
 			if groupOf(id) == group {
-				use.Tags = map[string]string{resource.TagID: id, resource.TagOwner: other.Owner}
+				use.Holders = []resource.Holder{{ResourceID: id, Owner: other.Owner}}
 			}
 		}
 		uses = append(uses, use)

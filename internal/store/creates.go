@@ -26,7 +26,9 @@ func (q Queries) Creates(ctx context.Context, resourceID string) ([]Create, erro
 	return structs[Create](ctx, q, `SELECT id::text, address, sealed FROM creates WHERE resource_id = $1 ORDER BY seq`, resourceID)
 }
 
-// DropCreate deletes one entry of a locked resource's journal or, given no id, all.
+// DropCreate deletes one entry of a locked resource's journal or, given no id, all of them and its reservations.
 func (t *Tx) DropCreate(ctx context.Context, resourceID, id string) error {
-	return t.exec(ctx, `DELETE FROM creates WHERE resource_id = $1 AND $2 IN ('', id::text)`, resourceID, id)
+	return t.exec(ctx, `
+		WITH reservations AS (DELETE FROM creating WHERE resource_id = $1 AND $2 = '')
+		DELETE FROM creates WHERE resource_id = $1 AND $2 IN ('', id::text)`, resourceID, id)
 }

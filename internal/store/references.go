@@ -32,11 +32,6 @@ func (q Queries) Reaches(ctx context.Context, from, to string) (bool, error) {
 		) SELECT EXISTS (SELECT FROM reached WHERE name = $2)`, from, to)
 }
 
-// Holder returns the live resource whose state has an object.
-func (q Queries) Holder(ctx context.Context, cloudID string) (*resource.Resource, error) {
-	return resources.one(ctx, q, `WHERE id IN (SELECT id FROM (`+holding("$1::text")+`) holders) LIMIT 1`, cloudID)
-}
-
 // Followers returns the ids of idle resources whose references may have moved.
 func (q Queries) Followers(ctx context.Context) ([]string, error) {
 	return scalars[string](ctx, q, `

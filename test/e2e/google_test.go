@@ -225,7 +225,7 @@ func TestAGoogleModuleKeepsToItsProjectRegionAndLabels(t *testing.T) {
 	require.Empty(t, s.drifted("g-strict"))
 
 	google(t, http.MethodPost, "/storage/v1/b?project="+gcpfront.Project, map[string]any{"name": "g-taken", "location": "us-west1"})
-	require.Contains(t, []string{"gcp_duplicate", "recovery_unsure"}, s.await(s.submit(s.a, inGoogle("g-module", "g-taken")), client.RunFailed).Error.Code)
+	require.Contains(t, []string{"already_exists", "recovery_unsure"}, s.await(s.submit(s.a, inGoogle("g-module", "g-taken")), client.RunFailed).Error.Code)
 	require.Nil(t, google(t, http.MethodGet, "/storage/v1/b/g-taken", nil)["labels"])
 }
 

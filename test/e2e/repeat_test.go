@@ -34,6 +34,6 @@ func TestALostReplyAboutAGroupsRulesFailsNoRun(t *testing.T) {
 	s.aws.Inject(faultproxy.Action("AuthorizeSecurityGroupIngress"),
 		faultproxy.AWSError(http.StatusBadRequest, "InvalidPermission.Duplicate", "The rule exists."), faultproxy.Always)
 	failed := s.await(s.submit(s.a, opening("ruled", 22)), client.RunFailed)
-	require.Equal(t, "aws_duplicate", failed.Error.Code)
+	require.Equal(t, "already_exists", failed.Error.Code)
 	require.Equal(t, 5, failed.Attempt, "a refusal that lasts is not retried for ever")
 }

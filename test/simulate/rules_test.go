@@ -61,7 +61,7 @@ func (g *game) Writes(by workertest.Keys, verb string, o *workertest.Object) {
 
 // judgeAttempt lets no run fail for a reason that recovery should have dealt with.
 func (g *game) judgeAttempt(a *attempt, err error) {
-	g.hold(a.thawed || g.needsPerson || !slices.Contains([]string{"recovery_ambiguous", "recovery_unsure", "aws_duplicate", resource.CodeInternal}, resource.CodeOf(err)) || !resource.IsFinal(err),
+	g.hold(a.thawed || g.needsPerson || !slices.Contains([]string{"recovery_ambiguous", "recovery_unsure", "already_exists", resource.CodeInternal}, resource.CodeOf(err)) || !resource.IsFinal(err),
 		"recovery needs no person", "%v", err)
 }
 

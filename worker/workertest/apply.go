@@ -113,7 +113,7 @@ func (w *workspace) create(ctx context.Context, state *statefile.State, change *
 	var made *Object
 	err := w.call(ctx, "creating "+change.Address, func() error {
 		if name := cloud.Text(arguments, "bucket"); w.Cloud.Live(name) != nil {
-			return resource.Errorf(w.Cloud.Speaks.Duplicate, "BucketAlreadyOwnedByYou: %s.", name)
+			return resource.Errorf(resource.CodeExists, "BucketAlreadyOwnedByYou: %s.", name)
 		}
 		if err := w.requireNamed(arguments); err != nil {
 			return err

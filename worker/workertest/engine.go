@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker"
+	"github.com/rigger/rigger/worker/internal/provider"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -57,6 +58,9 @@ func (w *workspace) UseCredentials(credentials map[string]string) {
 func (w *workspace) ErroredState() ([]byte, error) { return w.errored, nil }
 func (w *workspace) DiscardErroredState() error    { w.errored = nil; return nil }
 func (*workspace) Close() error                    { return nil }
+
+// Probe has no provider to offer: the model's cloud refuses a second object of a name by itself.
+func (*workspace) Probe(string) provider.Probe { return nil }
 
 // Kill is too late, as for a process that thaws: only Permit and the context hold a call back.
 func (*workspace) Kill() {}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // Codes of the errors that only the provider meets.
@@ -11,7 +12,6 @@ const (
 	CodeExpiredCredentials = "aws_expired_credentials"
 	CodeWrongAccount       = "aws_wrong_account"
 	CodeNoDefaultVPC       = "aws_no_default_vpc"
-	CodeDuplicate          = "aws_duplicate"
 	CodeThrottled          = "aws_throttled"
 )
 
@@ -59,7 +59,8 @@ var causes = []cloud.Cause{
 		"The image is missing from this region or does not suit the instance type.", "Choose an image of this region and of the type's architecture."),
 	cloud.Final(`api error Unsupported:|\bInvalidInstanceType\b|(?i:invalid value .* for InstanceType|instance type .* (not supported|does not exist))|no matching EC2 Instance Type`,
 		CodeUnsupportedType, "AWS does not offer this instance type here.", "Choose another instance type or zone."),
-	cloud.Final(`\w\.Duplicate\b|\b(\w*AlreadyExists\w*|BucketAlreadyOwnedByYou)\b`, CodeDuplicate, "An object of that name already exists in AWS.",
+	cloud.Final(`\w\.Duplicate\b|\b(\w*AlreadyExists\w*|BucketAlreadyOwnedByYou|ResourceExistsException|QueueNameExists|Duplicate\w+Name)\b`,
+		resource.CodeExists, "An object of that name already exists in AWS.",
 		"Choose another name, or have an administrator adopt the existing object."),
 	cloud.Passing(`api error (`+outageCodes+`)\b|StatusCode: 5\d\d|request send failed|deserialization failed|connection (refused|reset)|no such host|i/o timeout|TLS handshake timeout`,
 		CodeUnavailable, "AWS failed or could not be reached.", hintRetried),

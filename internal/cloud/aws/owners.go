@@ -11,7 +11,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"github.com/aws/aws-sdk-go-v2/service/iam"
 	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
@@ -24,29 +23,26 @@ var ec2ID = regexp.MustCompile(`^([\w-]+/)?[a-z]+(-[a-z]+)?-([0-9a-f]{8}|[0-9a-f
 // isID reports whether text is an ARN or has the form of an id of EC2's.
 func isID(text string) bool { return arn.IsARN(text) || ec2ID.MatchString(text) }
 
-// TagsOf returns the tags of the object that an argument names with a value. They are empty if there is no such
-// object, and nil if AWS cannot or may not be asked.
-func (c *Client) TagsOf(ctx context.Context, argument, value string) (tags map[string]string, err error) {
-	name, notARN := arn.Parse(value)
+// TagsOf returns the tags of the object with an id or an ARN, and of a bucket or a security group by its name. They are
+// empty if there is no such object, and nil if AWS cannot or may not be asked.
+func (c *Client) TagsOf(ctx context.Context, objectType, value string) (tags map[string]string, err error) {
+	name, notARN := arn.Parse(strings.TrimSuffix(value, ":*"))
 	switch {
-	case strings.HasSuffix(argument, "profile") || strings.HasPrefix(name.Resource, "instance-profile/"):
-		tags, err = c.profileTags(ctx, path.Base(value))
-	case name.Service == "s3" || notARN != nil && strings.HasSuffix(argument, "bucket"):
+	case objectType == "aws_s3_bucket" || name.Service == "s3" && name.Region == "":
 		bucket, _, _ := strings.Cut(cmp.Or(name.Resource, value), "/")
 		tags, err = c.bucketTags(ctx, bucket)
-	case argument == "key_name":
-		tags, err = c.keyPairTags(ctx, value)
+	case objectType == "aws_security_group":
+		tags, err = c.groupTags(ctx, value)
+	case objectType != "" || notARN == nil && name.AccountID != c.account || strings.ContainsAny(name.Region+name.Resource, "*?$"):
 	case ec2ID.MatchString(value) || name.Service == "ec2":
 		tags, err = c.In(cmp.Or(name.Region, c.sdk.Region)).ec2Tags(ctx, path.Base(value))
-	case notARN == nil && name.Region != "":
-		tags, err = c.In(name.Region).listedTags(ctx, value)
-	case argument == "security_groups":
-		tags, err = c.groupTags(ctx, value)
+	case name.Region != "":
+		tags, err = c.In(name.Region).listedTags(ctx, name.String())
 	}
 	switch {
 	case err == nil:
 		return tags, nil
-	case hasCode(err, "NoSuchEntity") || hasCode(err, "NoSuchBucket") || hasCode(err, "NoSuchTagSet"):
+	case hasCode(err, "NoSuchBucket") || hasCode(err, "NoSuchTagSet"):
 		return map[string]string{}, nil
 	}
 	if err = explain(ctx, err); resource.IsFinal(err) {
@@ -76,26 +72,6 @@ func (c *Client) groupTags(ctx context.Context, name string) (map[string]string,
 		return map[string]string{}, err
 	}
 	return c.ec2Tags(ctx, aws.ToString(reply.SecurityGroups[0].GroupId))
-}
-
-func (c *Client) keyPairTags(ctx context.Context, name string) (map[string]string, error) {
-	reply, err := c.ec2.DescribeKeyPairs(ctx, &ec2.DescribeKeyPairsInput{Filters: []types.Filter{filter("key-name", name)}})
-	if err != nil || len(reply.KeyPairs) == 0 {
-		return map[string]string{}, err
-	}
-	return c.ec2Tags(ctx, aws.ToString(reply.KeyPairs[0].KeyPairId))
-}
-
-func (c *Client) profileTags(ctx context.Context, name string) (map[string]string, error) {
-	reply, err := iam.NewFromConfig(c.sdk).GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &name})
-	if err != nil {
-		return nil, err
-	}
-	tags := map[string]string{}
-	for _, tag := range reply.InstanceProfile.Tags {
-		tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-	}
-	return tags, nil
 }
 
 // bucketTags fails for a bucket in another region, which S3 answers with a redirect.

@@ -3,7 +3,6 @@ package aws
 import (
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"time"
 
@@ -14,19 +13,13 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-var naming = regexp.MustCompile(`(^|_)(ids?|arns?|ami|bucket|groups?|instances?|key_name|profile|roles?|subnets?|queue_url|(function|table|group|role|cluster)_names?|identifier)$`)
-
 // Dialect is that of the provider hashicorp/aws.
 func (c *Cloud) Dialect() *cloud.Dialect {
 	return &cloud.Dialect{
 		Vendor: resource.VendorNamed("aws"), Partition: partitionOf, IgnoredTags: c.settings.IgnoreTags,
 		GrowsOnly: map[string]string{"aws_instance": "root_block_device[0].volume_size", "aws_ebs_volume": "size"},
-		Naming:    naming, IsID: isID,
-		OwnName: map[string]string{
-			"aws_s3_bucket": "bucket", "aws_key_pair": "key_name", "aws_lambda_function": "function_name", "aws_db_instance": "identifier",
-			"aws_rds_cluster": "cluster_identifier",
-		},
-		Conventions: conventions, Causes: causes, Duplicate: CodeDuplicate, AlreadyDone: alreadyDone, Denied: CodeDenied, Retried: retriedReply,
+		IsID:      isID, InRegion: func(id, region string) string { return id + "@" + region },
+		Conventions: conventions, Causes: causes, AlreadyDone: alreadyDone, Denied: CodeDenied, Retried: retriedReply,
 	}
 }
 

@@ -17,7 +17,6 @@ const (
 	CodeDisabled    = "gcp_service_disabled"
 	CodeCapacity    = "gcp_no_capacity"
 	CodeQuota       = "gcp_quota_exceeded"
-	CodeDuplicate   = "gcp_duplicate"
 	CodeUnsupported = "gcp_unsupported_type"
 	CodeRefused     = "gcp_refused"
 )
@@ -39,7 +38,7 @@ var causes = []cloud.Cause{
 		"Ask an administrator to grant the permission, with extra_roles in deploy/vault-gcp."),
 	cloud.Final(`Machine type with name \S+ does not exist|Invalid value for field '[\w.]*machineType'`, CodeUnsupported, "Google Cloud does not offer this machine type here.",
 		"Choose another machine type or zone."),
-	cloud.Final(`Error 409.*(alreadyExists|already exists|already own|name is not available)`, CodeDuplicate, "An object of that name already exists in Google Cloud.",
+	cloud.Final(`Error 409.*(alreadyExists|already exists|already own|name is not available)`, resource.CodeExists, "An object of that name already exists in Google Cloud.",
 		"Choose another name, or have an administrator adopt the existing object. A bucket's name is unique among all of Google's customers."),
 	cloud.Final(`Could not find image or family|Error loading zone|Invalid value for field '[\w.\[\]]+\.(sub)?network'`, cloud.CodeObjectNotFound,
 		"An input names something that Google Cloud does not have.", "Check that the zone, image, network and subnetwork exist for this project."),

@@ -41,7 +41,6 @@ const (
 
 var (
 	vendor = resource.VendorNamed("gcp")
-	naming = regexp.MustCompile(`(^|_)(bucket(_name)?|instance|network|subnetwork|source|topic|service_account(_email)?|email|kms_key_\w+)$`)
 	idForm = regexp.MustCompile(`^(https://[\w.]+googleapis\.com/\S+/)?projects/[^/]+/\S+$`)
 	// retried finds, in the provider's log, a status that it tries again after.
 	retried = regexp.MustCompile(`Dismissed an error as retryable\..*(Error (?:429|5\d\d))`)
@@ -53,8 +52,8 @@ func (c *Cloud) Dialect() *cloud.Dialect {
 		Vendor: vendor, Partition: func(string) string { return "" },
 		IgnoredTags: append(resource.TagPatterns{"goog-*"}, c.settings.IgnoreLabels...),
 		GrowsOnly:   map[string]string{"google_compute_disk": "size"},
-		Naming:      naming, IsID: idForm.MatchString,
-		Conventions: conventions, Causes: causes, Duplicate: CodeDuplicate, Denied: CodeDenied, Retried: retried,
+		IsID:        idForm.MatchString,
+		Conventions: conventions, Causes: causes, Denied: CodeDenied, Retried: retried,
 	}
 }
 

@@ -96,8 +96,8 @@ func (s *session) Tagged(ctx context.Context) ([]cloud.Object, error) {
 }
 
 // TagsOf can tell of a bucket. For anything else, the states know whose it is.
-func (s *session) TagsOf(ctx context.Context, argument, value string) (map[string]string, error) {
-	if !strings.Contains(argument, "bucket") {
+func (s *session) TagsOf(ctx context.Context, objectType, value string) (map[string]string, error) {
+	if objectType != bucketType {
 		return nil, nil
 	}
 	var found bucket

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -23,6 +24,8 @@ const lockRetry = 25 * time.Millisecond
 // computes none again. Any number of processes can share its directory, and it can be deleted at any time.
 type Cache struct {
 	dir string
+	// catalogs holds those that have been read, by the digest of their program.
+	catalogs sync.Map
 }
 
 // NewCache returns a cache in dir, which is created when first needed.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
@@ -25,39 +24,20 @@ type Outcome struct {
 	Errors  []string
 }
 
-// applyCall ends the name of the call that changes an object. Its fields have the same numbers in both protocols.
-const applyCall = ".Provider/ApplyResourceChange"
-
-const (
-	typeField, priorField, plannedField           = 1, 2, 3
-	newStateField, privateField, diagnosticsField = 1, 2, 3
-)
-
-// apply relays a change, and has it journalled if it is a create.
-func (p *Proxy) apply(terraform grpc.ServerStream, to *process, method string) error {
-	var request, reply []byte
-	if err := terraform.RecvMsg(&request); err != nil {
-		return err
-	}
-	prior, err := valueOf(fieldOf(request, priorField))
-	if err != nil || prior != nil {
-		return relay(terraform, to.conn, method, request)
-	}
-	planned, err := valueOf(fieldOf(request, plannedField))
+// create has a create written down, makes it, and has its outcome written down before Terraform hears of it.
+func (e exchange) create(planned map[string]any) error {
+	record, err := e.launch.Journal(e.terraform.Context(), string(fieldOf(e.request, typeField)), planned)
 	if err != nil {
-		return status.Errorf(codes.InvalidArgument, "reading the planned object: %v", err)
-	}
-	record, err := p.launch.Journal(terraform.Context(), string(fieldOf(request, typeField)), planned)
-	if err != nil || p.launch.Permit != nil && !p.launch.Permit() {
 		return status.Error(codes.Aborted, "the create could not be written down, so it was not made")
 	}
-	if err := to.conn.Invoke(terraform.Context(), method, &request, &reply); err != nil {
+	reply, err := e.pass()
+	if err != nil {
 		return err
 	}
 	if state, err := valueOf(fieldOf(reply, newStateField)); err == nil {
 		record(Outcome{State: state, Private: fieldOf(reply, privateField), Errors: errorsIn(reply, diagnosticsField)})
 	}
-	return terraform.SendMsg(&reply)
+	return e.answer(reply)
 }
 
 // valueOf reads a DynamicValue as a state file would spell it, which takes no schema.

@@ -15,6 +15,8 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/rigger/rigger/internal/identity"
 )
 
 const (
@@ -38,6 +40,11 @@ type Launch struct {
 	Permit func() bool
 	// Journal, if set, hears of every create.
 	Journal Journal
+	// Guard, if set, hears of every call that reaches an object.
+	Guard Guard
+	// Catalog and Explain serve a Probe. Explain words the errors that the provider reports.
+	Catalog func(context.Context) (*identity.Catalog, error)
+	Explain func(diagnostics []string) error
 	// Early, if set, may spare a start.
 	Early *Early
 }

@@ -71,7 +71,7 @@ func Start(ctx context.Context, launch Launch, schema Schema) (*Proxy, error) {
 	return p, nil
 }
 
-// handle answers the costly calls itself, and relays the others. It decodes only creates.
+// handle answers the costly calls itself, and relays the others. It decodes only those that reach an object.
 func (p *Proxy) handle(_ any, terraform grpc.ServerStream) error {
 	method, _ := grpc.MethodFromServerStream(terraform)
 	if reply, ok := p.schema[method]; ok || p.schema != nil && method == validateProviderBlock {
@@ -86,18 +86,26 @@ func (p *Proxy) handle(_ any, terraform grpc.ServerStream) error {
 	if err := p.first.await(terraform.Context()); err != nil {
 		return status.Error(codes.Unavailable, err.Error())
 	}
-	if p.launch.Permit != nil && !p.launch.Permit() {
-		return status.Error(codes.Aborted, "the worker may no longer act for this run")
+	if !p.permitted() {
+		return errForbidden
 	}
 	to, read, err := p.route(terraform, method)
 	if err != nil {
 		return err
 	}
-	if p.launch.Journal != nil && strings.HasSuffix(method, applyCall) {
-		return p.apply(terraform, to, method)
+	handler := handlerOf(method)
+	if handler == nil {
+		return relay(terraform, to.conn, method, read)
 	}
-	return relay(terraform, to.conn, method, read)
+	if err := terraform.RecvMsg(&read); err != nil {
+		return err
+	}
+	return handler(exchange{p, terraform, to, method, read})
 }
+
+var errForbidden = status.Error(codes.Aborted, "the worker may no longer act for this run")
+
+func (p *Proxy) permitted() bool { return p.launch.Permit == nil || p.launch.Permit() }
 
 // ReattachConfig tells Terraform where the provider is. Test keeps Terraform from stopping it after each command.
 func (p *Proxy) ReattachConfig() tfexec.ReattachConfig {

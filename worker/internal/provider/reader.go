@@ -35,7 +35,7 @@ type Reader struct {
 }
 
 // NewReader starts a provider, given its whole schema, and configures it with a provider block.
-func NewReader(ctx context.Context, launch Launch, schema Schema, block []byte, explain func([]string) error) (*Reader, error) {
+func NewReader(ctx context.Context, launch Launch, schema Schema, block []byte) (*Reader, error) {
 	reply := schema[service5+"GetSchema"]
 	settings, err := settingsOf(block)
 	if err != nil {
@@ -45,7 +45,7 @@ func NewReader(ctx context.Context, launch Launch, schema Schema, block []byte, 
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{resources: schemasIn(reply, 2), lists: schemasIn(reply, 9), explain: explain}
+	r := &Reader{resources: schemasIn(reply, 2), lists: schemasIn(reply, 9), explain: launch.Explain}
 	r.types = slices.Sorted(maps.Keys(r.resources))
 	if r.process, err = spawn(ctx, launch); err != nil {
 		return nil, err
@@ -129,7 +129,7 @@ func (r *Reader) Import(ctx context.Context, objectType, id string) (*cloud.Impo
 	if err != nil || stub == nil {
 		return nil, err
 	}
-	if reply, err = r.ask(ctx, "ReadResource", message{1: []byte(objectType), 2: fieldOf(stub, 2), 3: fieldOf(stub, 3), 6: fieldOf(stub, 4)}, 2); err != nil {
+	if reply, err = r.ask(ctx, "ReadResource", readRequest(objectType, stub), 2); err != nil {
 		return nil, err
 	}
 	values, err := decode(r.Schema(objectType), fieldOf(reply, 1))

@@ -17,10 +17,10 @@ import (
 // maxConfigurations bounds the processes of one provider in one run. AWS has fewer regions.
 const maxConfigurations = 40
 
-// calls names, by protocol, the call that describes a provider and the one that configures it.
-var calls = map[int]struct{ describe, configure string }{
-	5: {"/tfplugin5.Provider/GetSchema", "/tfplugin5.Provider/Configure"},
-	6: {"/tfplugin6.Provider/GetProviderSchema", "/tfplugin6.Provider/ConfigureProvider"},
+// calls names, by protocol, the calls that describe a provider's types and their identities, and the one that configures it.
+var calls = map[int]struct{ describe, identify, configure string }{
+	5: {"/tfplugin5.Provider/GetSchema", "/tfplugin5.Provider/GetResourceIdentitySchemas", "/tfplugin5.Provider/Configure"},
+	6: {"/tfplugin6.Provider/GetProviderSchema", "/tfplugin6.Provider/GetResourceIdentitySchemas", "/tfplugin6.Provider/ConfigureProvider"},
 }
 
 // configurationField is that of the provider block's values, in the request that configures.
@@ -67,6 +67,20 @@ func (p *Proxy) processFor(ctx context.Context, configuration string) (*process,
 	}
 	p.configured[configuration] = another
 	return another, nil
+}
+
+// regionOf returns the region in a process's configuration, if it has one.
+func (p *Proxy) regionOf(of *process) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for configuration, process := range p.configured {
+		if process == of {
+			settings, _ := valueOf([]byte(configuration)) // The provider has read the same.
+			region, _ := settings["region"].(string)
+			return region
+		}
+	}
+	return ""
 }
 
 // router gives each connection a place for its process. It is a stats.Handler, since only that hears of connections.

@@ -13,21 +13,26 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// Schema holds a provider's encoded replies to the calls that describe it, by gRPC method. Only protocol 5
-// is read: a provider that speaks 6 has none, and so keeps its whole schema.
+// Schema holds a provider's encoded replies to the calls that describe it, by gRPC method.
 type Schema map[string][]byte
 
-// schemaCalls gives the field numbers, from tfplugin5.proto, that matter in each reply. Working on the wire format
-// keeps every other field as it is, including those that later versions of the protocol add.
-var schemaCalls = map[string]struct {
+// schemaCall has the field numbers that matter in a reply. Working on the wire format keeps every other field as it is,
+// including those that later versions of the protocol add.
+type schemaCall struct {
 	// byType are the maps keyed by a type's name.
 	byType      []protowire.Number
 	diagnostics protowire.Number
-}{
-	// Resources, data sources, ephemeral resources, list resources and actions.
-	"/tfplugin5.Provider/GetSchema":                  {byType: []protowire.Number{2, 3, 8, 9, 11}, diagnostics: 4},
-	"/tfplugin5.Provider/GetResourceIdentitySchemas": {byType: []protowire.Number{1}, diagnostics: 2},
 }
+
+var (
+	// Resources, data sources, ephemeral resources, list resources and actions.
+	describing  = schemaCall{byType: []protowire.Number{2, 3, 8, 9, 11}, diagnostics: 4}
+	identifying = schemaCall{byType: []protowire.Number{1}, diagnostics: 2}
+	schemaCalls = map[string]schemaCall{
+		calls[5].describe: describing, calls[5].identify: identifying,
+		calls[6].describe: describing, calls[6].identify: identifying,
+	}
+)
 
 // fetchSchema asks a process of its own, because building the whole schema bloats a provider for good.
 func fetchSchema(ctx context.Context, launch Launch) (Schema, error) {
@@ -40,7 +45,7 @@ func fetchSchema(ctx context.Context, launch Launch) (Schema, error) {
 	}
 	defer p.stop()
 	schema := Schema{}
-	for method := range schemaCalls {
+	for _, method := range []string{calls[p.protocol].describe, calls[p.protocol].identify} {
 		var reply []byte
 		err := p.conn.Invoke(ctx, method, new([]byte), &reply)
 		if status.Code(err) == codes.Unimplemented {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/provider"
 )
 
 // interruptGrace is how long Terraform may take to stop. It covers two uploads that exhaust their retries, after
@@ -46,6 +47,8 @@ type PlanResult struct {
 	Pending bool
 	// Raw holds sensitive values: never store or log it.
 	Raw *tfjson.Plan
+	// Creates are the creates and replacements as their providers planned them. They too hold sensitive values.
+	Creates []provider.Call
 }
 
 // Summarize works Plan and Drift out of Raw.
@@ -92,6 +95,7 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	}
 	result.Summarize(w.options.Provider.Dialect, options)
 	w.hideCopies(&result.Plan)
+	result.Creates, _ = w.heard.result()
 	w.scribe.expect(result.Raw)
 	w.planned = true
 	return &result, nil
@@ -158,6 +162,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	defer context.AfterFunc(w.alive, cancel)()
 
 	w.replies.reset()
+	w.heard.reset()
 	out := &messageWriter{journal: w.journal, scribe: w.scribe, dialect: w.options.Provider.Dialect, applying: name == "apply"}
 	out.marking = name == "plan" && len(w.options.Unmarked.Variables) > 0
 	err := w.prepare(running)
@@ -191,6 +196,9 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	}
 	if _, err := os.Stat(w.dir.erroredState()); err == nil {
 		return errUnstoredState()
+	}
+	if _, refusal := w.heard.result(); refusal != nil {
+		return refusal
 	}
 	// Only an apply can have changed anything, so the others can be tried again.
 	if w.fast && !out.applying && slices.ContainsFunc(out.failures, unserved.MatchString) {

@@ -23,9 +23,9 @@ type Engine struct {
 	registry string
 	mirror   string
 	workDir  string
-	// bypass leaves it to the program to start providers, with no proxy.
-	bypass bool
-	cache  *provider.Cache
+	// untrimmed closes the fast path. Every provider still runs behind its proxy.
+	untrimmed bool
+	cache     *provider.Cache
 	// known has the modules that ran last, by their digest.
 	known *lru.Cache[string, *code]
 	// drivers has the idle ones, and linkDir the links of the others.
@@ -41,12 +41,12 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 		return nil, fmt.Errorf("choosing engine.data_dir: %w", err)
 	}
 	e := &Engine{
-		registry: "registry.terraform.io",
-		workDir:  filepath.Join(dataDir, "work"),
-		bypass:   settings.DisableFastPath,
-		cache:    provider.NewCache(filepath.Join(dataDir, "providers")),
-		drivers:  make(chan *driver, maxIdleDrivers),
-		linkDir:  filepath.Join(dataDir, "links"),
+		registry:  "registry.terraform.io",
+		workDir:   filepath.Join(dataDir, "work"),
+		untrimmed: settings.DisableFastPath,
+		cache:     provider.NewCache(filepath.Join(dataDir, "providers")),
+		drivers:   make(chan *driver, maxIdleDrivers),
+		linkDir:   filepath.Join(dataDir, "links"),
 	}
 	if e.known, err = lru.New[string, *code](maxKnownCode); err != nil {
 		return nil, err

@@ -179,11 +179,8 @@ func TestKilledWorkerLeavesNothingBehind(t *testing.T) {
 
 		require.NoError(t, worker.Process.Kill())
 		require.Error(t, worker.Wait())
-		if !f.settings.DisableFastPath {
-			require.Eventually(t, func() bool { return ended(pids) }, patience, tick, "they die with the worker")
-		}
+		require.Eventually(t, func() bool { return ended(pids) }, patience, tick, "they die with the worker")
 		f.engine()
-		require.Eventually(t, func() bool { return ended(pids) }, patience, tick)
 		require.NoDirExists(t, string(dir))
 		require.NoDirExists(t, dir.sockets())
 	})

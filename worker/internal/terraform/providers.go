@@ -17,7 +17,7 @@ import (
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
-// A workspace runs every provider itself, behind a proxy that checks the lease. The engine chooses and installs them,
+// A workspace runs every provider itself, behind a proxy that checks each call. The engine chooses and installs them,
 // except on the fast path: left alone, Terraform hashes the gigabyte of the cloud's provider and decodes thousands of
 // schemas on every command, so the workspace chooses that one, and trims its schema.
 
@@ -37,14 +37,18 @@ var unserved = regexp.MustCompile(`(?i)TF_REATTACH_PROVIDERS|reattach|(load|obta
 // Warm digests the cloud's provider and trims its schema for a module, so that the first run need not. The process that
 // it starts gets no credentials and no configuration.
 func (e *Engine) Warm(ctx context.Context, files map[string][]byte, own cloud.Provider) error {
-	if e.bypass {
+	if e.untrimmed {
 		return nil
 	}
 	w, err := e.Open(ctx, Options{Files: files, Provider: own})
 	if err != nil {
 		return err
 	}
-	return errors.Join(w.trim(ctx), w.Close())
+	err = w.trim(ctx)
+	for _, p := range w.providers {
+		_, err = w.catalogOf(p.program)(ctx)
+	}
+	return errors.Join(err, w.Close())
 }
 
 // prepare initializes the directory once, and starts the providers that do not run.
@@ -73,11 +77,6 @@ func (w *Workspace) initialize(ctx context.Context) error {
 	if err := w.setEnvironment(); err != nil {
 		return err
 	}
-	if w.engine.bypass {
-		if err := errors.Join(w.tf.SetLogProvider("DEBUG"), w.tf.SetLogPath(w.replies.pipe.Name())); err != nil {
-			return err
-		}
-	}
 	if w.initialized = w.fast && w.restoreInit(); w.initialized {
 		return nil
 	}
@@ -85,14 +84,12 @@ func (w *Workspace) initialize(ctx context.Context) error {
 	if err := w.tf.Init(ctx, tfexec.PluginDir(w.engine.mirror), w.reattach()); err != nil {
 		return err
 	}
-	if !w.engine.bypass {
-		programs, err := provider.Installed(w.dir.module())
-		if err != nil {
-			return err
-		}
-		for source, program := range programs {
-			w.providers[source] = cmp.Or(w.providers[source], &proxied{program: program})
-		}
+	programs, err := provider.Installed(w.dir.module())
+	if err != nil {
+		return err
+	}
+	for source, program := range programs {
+		w.providers[source] = cmp.Or(w.providers[source], &proxied{program: program})
 	}
 	if w.initialized = true; w.fast && len(w.providers) == 1 {
 		w.rememberInit()
@@ -134,7 +131,7 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 		}
 		p.stop()
 		launch := w.launch(p.program)
-		launch.Journal = w.scribe.journalFor(source)
+		launch.Journal, launch.Guard, launch.Catalog = w.scribe.journalFor(source), w.guard, w.catalogOf(p.program)
 		if w.fetches(p) {
 			launch = w.fetching(launch)
 		}
@@ -159,7 +156,7 @@ func (w *Workspace) fetching(launch provider.Launch) provider.Launch {
 func (w *Workspace) launch(program string) provider.Launch {
 	return provider.Launch{
 		Program: program, Dir: w.dir.module(), SocketDir: w.dir.sockets(), Env: w.environment(), Log: w.replies.pipe.Name(),
-		Permit: w.options.Permit,
+		Permit: w.options.Permit, Explain: w.explainProvider,
 	}
 }
 

@@ -31,12 +31,13 @@ func TestEveryProviderStopsWithTheLease(t *testing.T) {
 	require.Contains(t, w.providers, "registry.terraform.io/hashicorp/random")
 }
 
-func TestTheBypassHasNoProxy(t *testing.T) {
+func TestNoSettingRemovesTheProxy(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "group")
 	f.settings.DisableFastPath, f.options.Permit = true, func() bool { return false }
 	f.options.Files = map[string][]byte{"main.tf": []byte(`resource "random_pet" "this" {}`)}
-	require.Equal(t, 1, f.plan(f.open(), PlanOptions{}).Plan.Add)
+	_, err := f.open().Plan(t.Context(), PlanOptions{})
+	require.ErrorContains(t, err, "may no longer act")
 }
 
 func TestAliasesKeepTheirOwnConfigurations(t *testing.T) {

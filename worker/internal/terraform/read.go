@@ -30,15 +30,7 @@ func (e *Engine) Read(ctx context.Context, own cloud.Provider, credentials map[s
 	// The settings of the fast path suit a provider that serves few types.
 	w.fast = false
 	w.UseCredentials(credentials)
-	reader, err := provider.NewReader(ctx, w.launch(program), schema, own.Block, func(diagnostics []string) error {
-		for i, text := range diagnostics {
-			diagnostics[i] = w.journal.redact(text)
-		}
-		if cause := explain(own.Dialect, diagnostics); cause.Code != CodeFailed {
-			return cause
-		}
-		return resource.Errorf(CodeFailed, "The provider says: %s", detail(diagnostics[0]))
-	})
+	reader, err := provider.NewReader(ctx, w.launch(program), schema, own.Block)
 	if err != nil {
 		return err
 	}

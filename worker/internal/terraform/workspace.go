@@ -29,6 +29,8 @@ type Options struct {
 	Others func(ctx context.Context, key string) (map[string]any, error)
 	// Creates, if set, hears of each create before it is made.
 	Creates CreateLog
+	// Guard, if set, hears of each read, change and action before it is made. A command that it stops fails with a Refusal.
+	Guard provider.Guard
 	// IgnoreChanges adds attributes, spelt as in a plan summary, to the ignore_changes of root module resources.
 	IgnoreChanges map[string][]string
 
@@ -68,6 +70,7 @@ type Workspace struct {
 	journal *journal
 	replies *replyWatcher
 	scribe  *scribe
+	heard   hearing
 
 	credentials map[string]string
 	// keyring is nil unless the cloud's provider can fetch its credentials.
@@ -116,7 +119,7 @@ func (e *Engine) empty(ctx context.Context, own cloud.Provider) (*Workspace, err
 		return nil, fmt.Errorf("creating a workspace: %w", err)
 	}
 	w := &Workspace{
-		engine: e, options: Options{Provider: own}, dir: dir, unlock: unlock, fast: !e.bypass, providers: map[string]*proxied{},
+		engine: e, options: Options{Provider: own}, dir: dir, unlock: unlock, fast: !e.untrimmed, providers: map[string]*proxied{},
 		journal: &journal{}, scribe: &scribe{turn: make(chan struct{}, 1)},
 	}
 	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))

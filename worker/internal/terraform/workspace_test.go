@@ -136,7 +136,7 @@ func TestImportAndUntaint(t *testing.T) {
 
 			w := f.open()
 			f.plan(w, PlanOptions{})
-			_ = requireCode(t, w.Apply(t.Context()), amazon.CodeDuplicate)
+			_ = requireCode(t, w.Apply(t.Context()), resource.CodeExists)
 			_ = requireCode(t, w.Import(t.Context(), group, "sg-0123456789abcdef0"), cloud.CodeObjectNotFound)
 			_ = requireCode(t, w.Import(t.Context(), group, "-version"), cloud.CodeObjectNotFound)
 			require.NoError(t, w.Import(t.Context(), group, id))

@@ -1,0 +1,81 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
+)
+
+// Catalog returns what a program says of all its types. That is under a megabyte, so it stays in memory.
+func (c *Cache) Catalog(ctx context.Context, launch Launch) (*identity.Catalog, error) {
+	digest, err := c.digest(ctx, launch.Program)
+	if err != nil {
+		return nil, fmt.Errorf("digesting the provider: %w", err)
+	}
+	if known, ok := c.catalogs.Load(digest); ok {
+		return known.(*identity.Catalog), nil
+	}
+	catalog, err := cached(ctx, c.path("catalog", digest), func() (*identity.Catalog, error) {
+		whole, err := c.Whole(ctx, launch)
+		return whole.catalog(), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	known, _ := c.catalogs.LoadOrStore(digest, catalog)
+	return known.(*identity.Catalog), nil
+}
+
+func (s Schema) catalog() *identity.Catalog {
+	const resources, dataSources, ephemerals, identities = 2, 3, 8, 1
+	catalog := &identity.Catalog{Types: map[string]identity.Type{}}
+	for _, call := range calls {
+		identified := schemasIn(s[call.identify], identities)
+		for name, schema := range schemasIn(s[call.describe], resources) {
+			catalog.Types[name] = typeOf(fieldsOfSchema(schema), identified[name])
+		}
+		for name, schema := range schemasIn(s[call.describe], dataSources) {
+			fields := fieldsOfSchema(schema)
+			if slices.ContainsFunc(fields, func(field *cloud.Field) bool { return field.Sensitive }) {
+				catalog.Secretive = append(catalog.Secretive, name)
+			}
+			if kind, managed := catalog.Types[name]; managed {
+				for _, field := range fields {
+					kind.Queried = append(kind.Queried, field.Name)
+				}
+				catalog.Types[name] = kind
+			}
+		}
+		for name := range schemasIn(s[call.describe], ephemerals) {
+			catalog.Secretive = append(catalog.Secretive, name)
+		}
+	}
+	return catalog
+}
+
+// typeOf takes a type's fields, and its encoded ResourceIdentitySchema if it has one.
+func typeOf(fields cloud.Fields, identitySchema []byte) identity.Type {
+	const attributes, nameField, requiredField = 2, 1, 3
+	kind := identity.Type{Identified: identitySchema != nil}
+	for _, field := range fields {
+		if !field.IsBlock && (field.Required || field.Optional) {
+			kind.Arguments = append(kind.Arguments, field.Name)
+		}
+		if !field.IsBlock && field.Required {
+			kind.Required = append(kind.Required, field.Name)
+		}
+	}
+	for number, attribute := range fieldsOf(identitySchema) {
+		switch name := string(fieldOf(attribute, nameField)); {
+		case number != attributes:
+		case numberOf(attribute, requiredField) != 0:
+			kind.Identity = append(kind.Identity, name)
+		default:
+			kind.Refining = append(kind.Refining, name)
+		}
+	}
+	return kind
+}

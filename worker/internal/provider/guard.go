@@ -1,0 +1,201 @@
+package provider
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// Guard hears of each call by which a module reaches an object. An error keeps the call from the provider, or its reply
+// from Terraform, and becomes the error of that step. It may be called concurrently.
+type Guard func(context.Context, Call) error
+
+// Deed is what a Call does.
+type Deed int
+
+// The calls that a Guard hears of.
+const (
+	// Read is a data source or an ephemeral resource before the provider reads it, and Found is what that returned.
+	Read Deed = iota
+	Found
+	// PlanCreate is a create that has been planned, and Create one that is about to be made.
+	PlanCreate
+	Create
+	Update
+	Invoke
+)
+
+// Call is one of Terraform's calls to a provider. It holds sensitive values.
+type Call struct {
+	Deed Deed
+	Type string
+	// Values are those that the module gives or, for Found, those that were read. An unknown one is nil.
+	Values map[string]any
+	// Planned is the object of a create, and Open names its arguments whose values are not known yet.
+	Planned map[string]any
+	Open    []string
+	// Region is the one that the provider is configured with, if any.
+	Region string
+	// Provider is the same provider, with the same configuration.
+	Provider Probe
+}
+
+// The fields of the calls below have the same numbers in both protocols.
+const (
+	typeField, priorField, plannedField           = 1, 2, 3
+	argumentsField, changeConfigField             = 2, 4
+	newStateField, privateField, diagnosticsField = 1, 2, 3
+)
+
+// exchange is one call whose request has been read.
+type exchange struct {
+	*Proxy
+	terraform grpc.ServerStream
+	to        *process
+	method    string
+	request   []byte
+}
+
+// guarded has the handlers of the calls that reach an object, by the last part of their name.
+var guarded = map[string]func(exchange) error{
+	"ReadDataSource":        func(e exchange) error { return e.read(1, 2) },
+	"OpenEphemeralResource": func(e exchange) error { return e.read(3, 1) },
+	"PlanResourceChange":    exchange.plan,
+	"ApplyResourceChange":   exchange.apply,
+	"InvokeAction":          exchange.invoke,
+}
+
+func handlerOf(method string) func(exchange) error {
+	return guarded[method[strings.LastIndex(method, "/")+1:]]
+}
+
+// ask puts a call to the guard, with the values in a DynamicValue.
+func (e exchange) ask(call Call, values []byte) (err error) {
+	if e.launch.Guard == nil {
+		return nil
+	}
+	if call.Values, err = valueOf(values); err != nil {
+		return err
+	}
+	call.Type, call.Region, call.Provider = string(fieldOf(e.request, typeField)), e.regionOf(e.to), probe{e.Proxy, e.to}
+	return e.launch.Guard(e.terraform.Context(), call)
+}
+
+// pass makes the call. The guard may have taken long, so the permit is asked for again.
+func (e exchange) pass() (reply []byte, err error) {
+	if !e.permitted() {
+		return nil, errForbidden
+	}
+	err = e.to.conn.Invoke(e.terraform.Context(), e.method, &e.request, &reply)
+	return reply, err
+}
+
+func (e exchange) answer(reply []byte) error { return e.terraform.SendMsg(&reply) }
+
+// refusal encodes an error as a reply's diagnostics, so that Terraform reports it at the block that it is about.
+func refusal(field protowire.Number, cause error) []byte {
+	const severityField, severityError, summaryField = 1, 1, 2
+	diagnostic := protowire.AppendVarint(protowire.AppendTag(nil, severityField, protowire.VarintType), severityError)
+	return message{field: append(diagnostic, message{summaryField: []byte(cause.Error())}.bytes()...)}.bytes()
+}
+
+// read takes the fields in which the reply has its result and its diagnostics.
+func (e exchange) read(result, diagnostics protowire.Number) error {
+	if err := e.ask(Call{Deed: Read}, fieldOf(e.request, argumentsField)); err != nil {
+		return e.answer(refusal(diagnostics, err))
+	}
+	reply, err := e.pass()
+	if err != nil {
+		return err
+	}
+	if err := e.ask(Call{Deed: Found}, fieldOf(reply, result)); err != nil {
+		return e.answer(refusal(diagnostics, err))
+	}
+	return e.answer(reply)
+}
+
+func (e exchange) plan() error {
+	const plannedStateField, planDiagnosticsField = 1, 4
+	reply, err := e.pass()
+	if err != nil {
+		return err
+	}
+	planned, config := fieldOf(reply, plannedStateField), fieldOf(e.request, changeConfigField)
+	if !isNull(fieldOf(e.request, priorField)) || isNull(planned) {
+		return e.answer(reply)
+	}
+	call := Call{Deed: PlanCreate, Open: unknownIn(config)}
+	if call.Planned, err = valueOf(planned); err == nil {
+		err = e.ask(call, config)
+	}
+	if err != nil {
+		return e.answer(refusal(planDiagnosticsField, err))
+	}
+	return e.answer(reply)
+}
+
+// apply has a create written down only once the guard has let it pass, so no recovery looks for a refused one.
+func (e exchange) apply() error {
+	prior := fieldOf(e.request, priorField)
+	planned, err := valueOf(fieldOf(e.request, plannedField))
+	if err != nil {
+		return status.Errorf(codes.InvalidArgument, "reading the planned object: %v", err)
+	}
+	call := Call{Deed: Update}
+	if isNull(prior) {
+		call = Call{Deed: Create, Planned: maps.Clone(planned)}
+	}
+	// A deletion names nothing.
+	if planned != nil {
+		if err := e.ask(call, fieldOf(e.request, changeConfigField)); err != nil {
+			return e.answer(append(message{newStateField: prior}.bytes(), refusal(diagnosticsField, err)...))
+		}
+	}
+	if call.Deed == Create && e.launch.Journal != nil {
+		return e.create(planned)
+	}
+	return relayPermitted(e)
+}
+
+func (e exchange) invoke() error {
+	const completedField, eventDiagnosticsField = 2, 1
+	if err := e.ask(Call{Deed: Invoke}, fieldOf(e.request, argumentsField)); err != nil {
+		return e.answer(message{completedField: refusal(eventDiagnosticsField, err)}.bytes())
+	}
+	return relayPermitted(e)
+}
+
+func relayPermitted(e exchange) error {
+	if !e.permitted() {
+		return errForbidden
+	}
+	return relay(e.terraform, e.to.conn, e.method, e.request)
+}
+
+// isNull tells, without decoding it, whether a DynamicValue holds no object.
+func isNull(dynamic []byte) bool {
+	if text := fieldOf(dynamic, 2); len(text) > 0 {
+		return string(text) == "null"
+	}
+	packed := fieldOf(dynamic, 1)
+	return len(packed) == 0 || packed[0] == msgpcode.Nil
+}
+
+// unknownIn names the attributes of a DynamicValue whose values are not known.
+func unknownIn(dynamic []byte) (names []string) {
+	var attributes map[string]msgpack.RawMessage
+	_ = msgpack.Unmarshal(fieldOf(dynamic, 1), &attributes) // What is sent as JSON has no unknown values.
+	for name, packed := range attributes {
+		if len(packed) > 0 && msgpcode.IsExt(packed[0]) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

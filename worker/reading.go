@@ -1,0 +1,132 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/worker/internal/provider"
+)
+
+// placeOf returns where a call's provider works, unless the call's own arguments say otherwise.
+func (s *sentry) placeOf(call provider.Call) identity.Place {
+	place := s.home()
+	if s.dialect.Holds(call.Type) {
+		place.Region = s.dialect.RegionOf(call.Values, cmp.Or(call.Region, place.Region))
+	}
+	return place
+}
+
+// admitRead keeps a provider from reading another's object that a data source names.
+func (s *sentry) admitRead(ctx context.Context, call provider.Call, catalog *identity.Catalog) error {
+	mentions := catalog.Reads(identity.Object{Type: call.Type, Values: call.Values}, s.placeOf(call))
+	uses, err := s.usesOf(ctx, s.sightReads(call, mentions))
+	if err != nil {
+		return err
+	}
+	return s.admitReads(ctx, uses)
+}
+
+// admitResult keeps from Terraform what a data source has found without naming it, as by a filter or a path.
+func (s *sentry) admitResult(ctx context.Context, call provider.Call, catalog *identity.Catalog) error {
+	id := cloud.Text(call.Values, "id")
+	if s.dialect.Naming.Generated.MatchString(id) && s.hasRead(call.Type, id) {
+		return nil
+	}
+	sightings := s.sightReads(call, catalog.Results(identity.Object{Type: call.Type, Values: call.Values}, s.placeOf(call)))
+	for i := range sightings {
+		sightings[i].settled, sightings[i].use.Hidden, sightings[i].use.Argument = true, true, call.Type
+	}
+	uses, err := s.usesOf(ctx, sightings)
+	if err != nil {
+		return err
+	}
+	labelled := slices.DeleteFunc(holderOf(s.labelsOf(call.Values)), s.isSelf)
+	if len(uses) == 0 && len(labelled) > 0 && len(sightings) > 0 && !sightings[0].use.Begun {
+		uses = []resource.Use{{Deed: resource.Reads, Argument: call.Type, CloudID: id, Hidden: true, Holders: labelled}}
+	}
+	if len(uses) == 0 {
+		return nil
+	}
+	if err := s.admitReads(ctx, uses); err != nil {
+		return err
+	}
+	if conventions := s.dialect.Conventions; conventions != nil {
+		s.locked(func() { s.containers = append(s.containers, cloud.Text(call.Values, conventions.Container)) })
+	}
+	return nil
+}
+
+func (s *sentry) sightReads(call provider.Call, mentions []identity.Mention) (sightings []sighting) {
+	for _, mention := range mentions {
+		seen := s.sight("data."+call.Type, mention, resource.Reads, s.placeOf(call).Region, call.Provider)
+		seen.use.Begun = s.hasRead(call.Type, mention.Text)
+		// No other object can have come to have that id.
+		if seen.use.Begun && mention.Generated {
+			continue
+		}
+		s.locked(func() {
+			s.noteState()
+			seen.own = len(s.own.find(mention)) > 0
+			s.vetted[spot{objectType: readMark, text: mention.Text}] = true
+		})
+		seen.settled = seen.use.Begun
+		sightings = append(sightings, seen)
+	}
+	return sightings
+}
+
+// readMark stands for the type in the spot of a value that a data source was given.
+const readMark = "data"
+
+// hasRead reports whether the state has a data source of a type with a text in it.
+func (s *sentry) hasRead(dataType, text string) bool {
+	return !s.transferring() && slices.ContainsFunc(s.state.opening.Reads, func(read statefile.Object) bool {
+		return read.Type == dataType && slices.Contains(cloud.Texts(read.Attributes), text)
+	})
+}
+
+func (s *sentry) admitReads(ctx context.Context, uses []resource.Use) error {
+	// What was let through under its name is not asked about again under its id.
+	s.locked(func() {
+		for i, use := range uses {
+			uses[i].Holders = slices.DeleteFunc(use.Holders, func(holder resource.Holder) bool { return slices.Contains(s.read, holder) })
+		}
+	})
+	if err := s.admit(ctx, slices.DeleteFunc(slices.Clone(uses), func(use resource.Use) bool { return len(use.Holders) == 0 })); err != nil {
+		return err
+	}
+	s.letRead(uses)
+	return nil
+}
+
+// letRead notes the reads among some uses that have been permitted.
+func (s *sentry) letRead(uses []resource.Use) {
+	s.locked(func() {
+		for _, use := range uses {
+			if use.Deed == resource.Reads {
+				s.read = append(s.read, use.Holders...)
+			}
+		}
+	})
+}
+
+// readPermits returns the permits with which the resource's reads go on in later runs.
+func (s *sentry) readPermits() []string {
+	permits := []string{}
+	// A run that plans only some objects does not come to every read.
+	if s.run.Options.Narrow && !s.transferring() {
+		permits = append(permits, s.attempt.Resource.Watch.Reads...)
+	}
+	s.locked(func() {
+		for _, holder := range s.read {
+			permits = append(permits, holder.Permit(resource.Reads))
+		}
+	})
+	slices.Sort(permits)
+	return slices.Compact(permits)
+}
