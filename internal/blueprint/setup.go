@@ -47,7 +47,9 @@ type Requirement struct {
 func ReadSetup(files map[string][]byte, provider string) (*Setup, error) {
 	b := &Blueprint{Files: files, setup: Setup{provider: provider}}
 	b.setup.use(provider)
-	return &b.setup, b.readModule(moduleCall{dir: "."})
+	err := b.readModule(moduleCall{dir: "."})
+	// Workers keep it for long, and a pointer into b would keep the files too.
+	return new(b.setup), err
 }
 
 // Source returns the address in full of the provider of a name.
@@ -86,7 +88,7 @@ func (s *Setup) readFile(name string, content []byte) {
 	case path.Ext(name) == ".tf" && s.provider != "":
 		for _, match := range typeName.FindAllStringSubmatch(string(content), -1) {
 			if match[1] == s.provider {
-				s.Types = append(s.Types, match[0])
+				s.Types = append(s.Types, strings.Clone(match[0]))
 			}
 		}
 	}

@@ -2,7 +2,9 @@ package blueprint
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
+	"weak"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -78,4 +80,14 @@ module "passed" { source = "./passed" }
 		"own/main.tf ":              "sa-east-1 map[rigger:id:ours]",
 		"passed/main.tf given":      "",
 	}, found)
+}
+
+func TestASetupDoesNotKeepTheModulesFiles(t *testing.T) {
+	data := make([]byte, 1<<20)
+	kept := weak.Make(&data[0])
+	setup, err := ReadSetup(map[string][]byte{"main.tf": []byte(`resource "aws_sns_topic" "this" {}`), "data.bin": data}, "aws")
+	require.NoError(t, err)
+	runtime.GC()
+	require.Nil(t, kept.Value())
+	require.Equal(t, []string{"aws_sns_topic"}, setup.Types)
 }
