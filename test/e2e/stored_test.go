@@ -30,6 +30,10 @@ func TestAStoredDatabaseMigratesAndItsResourcesAreDestroyed(t *testing.T) {
 			s := storedStack(t, folder)
 			web, files := s.get("stored-web"), s.get("stored-files")
 			require.Equal(t, []client.Status{client.Ready, client.Ready}, []client.Status{web.Status, files.Status})
+			if filepath.Base(folder) == "431cd78" {
+				_, err := s.a.Submit(t.Context(), action("stored-table", client.Destroy))
+				refused(t, err, http.StatusConflict, client.CodeProtected)
+			}
 			bucketName := files.Outputs["bucket_name"].(string)
 			recreateBucket(t, files, bucketName)
 			recreateInstance(t, web)
