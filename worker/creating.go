@@ -235,8 +235,11 @@ func (s *sentry) find(ctx context.Context, c *creation) (map[string]any, error) 
 			s.locked(func() { s.unaskable[c.Type] = true })
 		case !resource.IsFinal(err):
 			return nil, err
-		case c.call.Deed == provider.Create:
-			// A role that is confined to a path or a tag is denied even a look at what does not exist.
+		case c.call.Deed != provider.Create, s.dialect.Naming.Refusing.MatchString(c.Type):
+			// The role that applies may see more. And one that is confined to a path is denied a look at what is not there.
+		case resource.CodeOf(err) == s.dialect.Denied && !s.mayExist(c):
+			return nil, err
+		default:
 			s.journal.warnf("Rigger could not ask whether %s exists. %s", c.describe(), s.explain(err).Message)
 		}
 	}
@@ -330,19 +333,22 @@ func (s *sentry) isBlank(c *creation, found map[string]any) bool {
 	return true
 }
 
+func (s *sentry) mayExist(c *creation) bool {
+	return slices.ContainsFunc(c.addresses, func(address string) bool {
+		return slices.Contains(s.blueprint.Manifest.MayExist, statefile.BlockOf(address))
+	})
+}
+
 // judgeListed refuses to take an object over, unless the manifest lists its address and it is nobody else's.
 func (s *sentry) judgeListed(ctx context.Context, c *creation, found map[string]any) error {
 	others, err := s.isOthers(ctx, c, found)
-	listed := slices.ContainsFunc(c.addresses, func(address string) bool {
-		return slices.Contains(s.blueprint.Manifest.MayExist, statefile.BlockOf(address))
-	})
 	switch {
 	case err != nil:
 		return err
 	case others:
 		return resource.Errorf(resource.CodeExists, "%s exists already, and belongs to another resource or owner. Rigger has left it alone.", c.describe()).
 			WithHint("Choose another name.")
-	case !listed:
+	case !s.mayExist(c):
 		return resource.Errorf(resource.CodeExists, "%s exists already, and is not this resource's. Rigger has left it alone.", c.describe()).
 			WithHint("Choose another name. To manage the one that exists, have an administrator adopt it: rigger adopt %s --type %s.",
 				cmp.Or(cloud.Text(found, "id"), "ID"), c.Type)

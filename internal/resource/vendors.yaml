@@ -74,7 +74,8 @@
     local: ^aws_(iam_policy_document|arn|partition|region|caller_identity|default_tags|cloudwatch_log_data_protection_policy_document)$
     services: {alb: lb, rds: db}
     defaults: ^aws_default_
-    refusing: ^aws_(a?lb|a?lb_target_group|secretsmanager_secret|efs_file_system|cognito_user_pool_domain)$
+    refusing: "^aws_(a?lb|a?lb_target_group|secretsmanager_secret|efs_file_system|cognito_user_pool_domain|s3_bucket|dynamodb_table|\
+      iam_(role|user|group|policy|instance_profile)|db_instance|rds_cluster|lambda_function|ecr_repository|cloudwatch_log_group|key_pair)$"
     slow: ^aws_sqs_queue$
     sweeping: ^aws_iam_policy_attachment$
   import_ids:
