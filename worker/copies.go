@@ -37,6 +37,6 @@ func (j *job) refuseCopies(ctx context.Context, lacking []cloud.Object) error {
 		return nil
 	}
 	const message = "These carry this resource's tag, but Rigger did not make them, so it leaves them alone: %s."
-	return resource.Errorf(codeAmbiguous, message, names(copies)).
+	return resource.Errorf(codeAmbiguous, message, j.besideHeld(copies)).
 		WithHint("In %s, remove their %s %s, then retry.", j.dialect.Name, j.dialect.Labels.ID, j.dialect.Labels.Noun)
 }

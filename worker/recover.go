@@ -223,17 +223,22 @@ func (j *job) match(changes []*tfjson.ResourceChange, lacking []cloud.Object) ([
 		}
 		if len(places) != 1 || slices.ContainsFunc(matches, func(other recovered) bool { return other.address == places[0].Address }) {
 			rivals := slices.DeleteFunc(slices.Clone(lacking), func(other cloud.Object) bool { return other.Type != object.Type })
-			listed := names(rivals)
-			for _, held := range j.state.parsed().Objects {
-				if held.Type == object.Type && held.ID != "" {
-					listed += fmt.Sprintf("; it has %s as %s", held.ID, held.Address)
-				}
-			}
-			return nil, j.ambiguous(listed)
+			return nil, j.ambiguous(j.besideHeld(rivals))
 		}
 		matches = append(matches, recovered{places[0].Address, object.ID})
 	}
 	return matches, nil
+}
+
+// besideHeld names some objects, and then those of their types that the state has, so that a person can tell them apart.
+func (j *job) besideHeld(objects []cloud.Object) string {
+	listed := names(objects)
+	for _, held := range j.state.parsed().Objects {
+		if held.ID != "" && slices.ContainsFunc(objects, func(object cloud.Object) bool { return object.Type == held.Type }) {
+			listed += fmt.Sprintf("; it has %s as %s", held.ID, held.Address)
+		}
+	}
+	return listed
 }
 
 func (j *job) ambiguous(objects string) error {

@@ -22,10 +22,11 @@ import (
 // Whatever an earlier Rigger made, this one can destroy. scripts/store-database adds a folder.
 func TestAStoredDatabaseMigratesAndItsResourcesAreDestroyed(t *testing.T) {
 	t.Parallel()
-	folders, err := filepath.Glob("testdata/stored/*")
+	dumps, err := filepath.Glob("testdata/stored/*/database.dump")
 	require.NoError(t, err)
-	require.NotEmpty(t, folders)
-	for _, folder := range folders {
+	require.NotEmpty(t, dumps)
+	for _, dump := range dumps {
+		folder := filepath.Dir(dump)
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			s := storedStack(t, folder)
 			web, files := s.get("stored-web"), s.get("stored-files")
@@ -68,6 +69,9 @@ func storedStack(t *testing.T, folder string) *stack {
 	address := freeAddress(t)
 	s := &stack{t: t, url: "http://" + address, adjust: stacked(usingVault, func(c *config.Config) { c.Database.URL, c.API.Listen = database, address })}
 	file := writeConfig(t, t.TempDir(), servers.Config, s.adjust)
+	// As if an apply had been interrupted, which those releases may have left no journal of.
+	run(servers.Tools.Bin("psql"), database, "--command",
+		`UPDATE resources SET unsettled_at = now() - interval '1 day' WHERE name = 'stored-web'`)
 	run(program, "migrate", "--config", file)
 	s.a = client.New(s.url, run(program, "token", "bootstrap", "--config", file, "--user", "team-a-member", "--group", "team-a"))
 	s.admin = s.a
@@ -86,7 +90,7 @@ func recreateBucket(t *testing.T, res *client.Resource, name string) {
 	require.NoError(t, err)
 }
 
-// recreateInstance cannot choose the instance's id, so the destroy must also find it by its tag.
+// recreateInstance cannot choose the instance's id, so the destroy must find it by its tag, as an interrupted apply's.
 func recreateInstance(t *testing.T, res *client.Resource) {
 	_, err := cloud().RunInstances(t.Context(), &ec2.RunInstancesInput{
 		ImageId: new(res.Outputs["ami"].(string)), InstanceType: ec2types.InstanceTypeT3Micro, MinCount: new(int32(1)), MaxCount: new(int32(1)),
