@@ -26,6 +26,9 @@ var (
 // MaxValues bounds a state that someone brings. Those that Terraform writes for Rigger are never refused for it.
 const MaxValues = 2_000_000
 
+// deepestHome bounds the calls within calls that are tried as the place of the module.
+const deepestHome = 32
+
 // rootModule is how a person names the module that has no address.
 const rootModule = "root"
 
@@ -115,7 +118,7 @@ func homeOf(file document, blocks []string, asked string) (string, error) {
 	fitting := map[string]bool{}
 	for _, entry := range file.managed() {
 		module, homes := cloud.Text(entry, "module"), []string{""}
-		for _, at := range moduleCall.FindAllStringIndex(module, -1) {
+		for _, at := range moduleCall.FindAllStringIndex(module, deepestHome) {
 			homes = append(homes, module[:at[1]])
 		}
 		// The outermost explains it, for a module may call one whose blocks are named like its own.
