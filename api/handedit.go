@@ -13,9 +13,12 @@ import (
 )
 
 func (s *server) handEditRoutes(api huma.API) {
-	handEdit(s, api, operation("restoreState", "POST /v1/resources/{name}/state/{version}/restore", "Make a state current; audited"), s.restoreState)
-	handEdit(s, api, operation("forgetObject", "POST /v1/resources/{name}/state/forget", "Take an object out of the state, and leave it in the cloud; audited"), s.forget)
-	handEdit(s, api, operation("cutReferences", "DELETE /v1/resources/{name}/used-by/{user}", "End another resource's references to this one; audited"), s.cut)
+	handEdit(s, api, operation("restoreState", "POST /v1/resources/{name}/state/{version}/restore",
+		"Make a state current; audited"), s.restoreState)
+	handEdit(s, api, operation("forgetObject", "POST /v1/resources/{name}/state/forget",
+		"Take an object out of the state, and leave it in the cloud; audited"), s.forget)
+	handEdit(s, api, operation("cutReferences", "DELETE /v1/resources/{name}/used-by/{user}",
+		"End another resource's references to this one; audited"), s.cut)
 }
 
 type editReply[T any] struct {
@@ -23,9 +26,12 @@ type editReply[T any] struct {
 	Body   T
 }
 
-// handEdit registers a change that is made at once, unless it has to wait for a review. Whoever may ask for one may read
-// all of its answer.
-func handEdit[In, Body any](s *server, api huma.API, op huma.Operation, handle func(context.Context, resource.Caller, *In) (body Body, waits bool, _ error)) {
+// handEdit registers a change that is made at once, unless it has to wait for a review. Whoever may ask for one may
+// read all of its answer.
+func handEdit[In, Body any](
+	s *server, api huma.API, op huma.Operation,
+	handle func(context.Context, resource.Caller, *In) (body Body, waits bool, _ error),
+) {
 	register(s, api, op, func(ctx context.Context, caller resource.Caller, in *In) (*editReply[Body], error) {
 		body, waits, err := handle(ctx, caller, in)
 		if waits {
@@ -40,7 +46,9 @@ func handEdit[In, Body any](s *server, api huma.API, op huma.Operation, handle f
 	answers["202"] = &waiting
 }
 
-func (s *server) restoreState(ctx context.Context, caller resource.Caller, in *stateInput) (client.StateVersion, bool, error) {
+func (s *server) restoreState(
+	ctx context.Context, caller resource.Caller, in *stateInput,
+) (client.StateVersion, bool, error) {
 	restored, err := s.service.RestoreState(ctx, caller, in.Name, in.number())
 	body := wire.As[client.StateVersion](restored)
 	return body, body.Run != nil, err

@@ -11,8 +11,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// MarkComputed gives each object its Computed attributes. A plan shows them as unknown, just as it does an argument that
-// the module takes from another object. Only the code tells the two apart.
+// MarkComputed gives each object its Computed attributes. A plan shows them as unknown, just as it does an argument
+// that the module takes from another object. Only the code tells the two apart.
 func (b *Blueprint) MarkComputed(objects []resource.Object) {
 	given := givenTo{}
 	for name, content := range b.Files {
@@ -32,8 +32,8 @@ func (b *Blueprint) MarkComputed(objects []resource.Object) {
 	}
 }
 
-// givenTo holds what the expressions refer to that are given to each local.NAME, var.NAME and TYPE.ARGUMENT. It does not
-// tell modules apart, which can only make more arguments count as taken from an object.
+// givenTo holds what the expressions refer to that are given to each local.NAME, var.NAME and TYPE.ARGUMENT. It does
+// not tell modules apart, which can only make more arguments count as taken from an object.
 type givenTo map[string][]hcl.Traversal
 
 func (g givenTo) read(name string, content []byte) {
@@ -57,7 +57,8 @@ func (g givenTo) note(prefix string, block *hclsyntax.Block) {
 	add := func(name string, attribute *hclsyntax.Attribute) {
 		for _, reference := range attribute.Expr.Variables() {
 			stands := []hcl.Traversal{reference}
-			if each := block.Body.Attributes["for_each"]; each != nil && reference.RootName() == "each" {
+			each := block.Body.Attributes["for_each"]
+			if each != nil && reference.RootName() == "each" {
 				stands = each.Expr.Variables()
 			}
 			g[prefix+"."+name] = append(g[prefix+"."+name], stands...)
@@ -67,7 +68,8 @@ func (g givenTo) note(prefix string, block *hclsyntax.Block) {
 		add(name, attribute)
 	}
 	for _, nested := range block.Body.Blocks {
-		if each := nested.Body.Attributes["for_each"]; each != nil && nested.Type == "dynamic" && len(nested.Labels) == 1 {
+		each := nested.Body.Attributes["for_each"]
+		if each != nil && nested.Type == "dynamic" && len(nested.Labels) == 1 {
 			add(nested.Labels[0], each)
 		}
 	}

@@ -2,8 +2,9 @@ package blueprint
 
 import "slices"
 
-// InForce returns each variable as the module will see it: the input, or else the manifest's value, or else the module's
-// default, with optional attributes filled in. It leaves out those that are null, and names those that are sensitive.
+// InForce returns each variable as the module will see it: the input, or else the manifest's value, or else the
+// module's default, with optional attributes filled in. It leaves out those that are null, and names those that are
+// sensitive.
 func (b *Blueprint) InForce(inputs map[string]any, reserved Reserved) (values map[string]any, sensitive []string) {
 	values = map[string]any{}
 	for _, v := range slices.Concat(b.closed, b.Variables) {
@@ -25,7 +26,8 @@ func (b *Blueprint) InForce(inputs map[string]any, reserved Reserved) (values ma
 	return values, sensitive
 }
 
-// completed fills in the defaults of a stored value's optional attributes. One that does not fit the type stays as it is.
+// completed fills in the defaults of a stored value's optional attributes. One that does not fit the type stays as it
+// is.
 func (v *Variable) completed(stored any) any {
 	if v.typeDefaults == nil {
 		return stored

@@ -137,6 +137,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"worker:\n  leese: 1m":                        `line 2: worker.leese: There is no such setting. Did you mean "lease"?`,
 		"\nowner: {}":                                 `line 2: owner: There is no such setting. Did you mean "owners"?`,
+		"forge_users:\n  bot: [team-a]":               "line 2: forge_users.bot: Expected the login's user",
 		"worker:\n  lease: 60":                        "line 2: worker.lease: Expected a length of time",
 		"worker:\n  lease: 0s":                        "line 2: worker.lease: This must be longer than zero",
 		"worker:\n  concurrency: -1":                  "line 2: worker.concurrency: Expected a whole number",

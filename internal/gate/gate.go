@@ -56,7 +56,6 @@ func Judge(p *policy.Policy, c Change) (verdict Verdict, err error) {
 
 // admit applies the guardrails. It returns the reasons for a review: limited values that only the apply will tell.
 func admit(p *policy.Policy, c Change) (unsure []string, _ error) {
-	adopts := c.Run.Action == resource.Adopt
 	switch {
 	case c.Run.Action == resource.Release:
 		return nil, c.Existing.Releasable()
@@ -73,7 +72,8 @@ func admit(p *policy.Policy, c Change) (unsure []string, _ error) {
 	if c.Unplanned || c.Run.Options.Edit != nil {
 		return nil, nil
 	}
-	return p.AdmitObjects(c.Wanted, adopts || c.Held.Owner != c.Wanted.Owner, append(slices.Clip(c.Plan.Objects), c.typed()))
+	arrives := c.Run.Action == resource.Adopt || c.Held.Owner != c.Wanted.Owner
+	return p.AdmitObjects(c.Wanted, arrives, append(slices.Clip(c.Plan.Objects), c.typed()))
 }
 
 // typed presents the inputs as one more object, since a map of tags is unknown in a plan as soon as one of its keys is.

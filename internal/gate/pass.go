@@ -8,7 +8,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Pass is the gate's leave to change one resource. Its zero value allows nothing, and no other package can make another.
+// Pass is the gate's leave to change one resource. Its zero value allows nothing, and no other package can make
+// another.
 type Pass struct {
 	resourceID string
 	// spec is the one that may come into force, if any.

@@ -25,7 +25,8 @@ func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, er
 	}
 	// Once a revert has begun, what is left of it may include its own steps, such as starting what it stopped.
 	if run.Options.Reverts && run.AppliedAt == nil {
-		if unlisted := res.Drift.Unlisted(plan); len(unlisted) > 0 {
+		unlisted := res.Drift.Unlisted(plan)
+		if len(unlisted) > 0 {
 			confirm = append(confirm, fmt.Sprintf("The revert does more than the drift listed: %s.", Few(unlisted)))
 		}
 	}

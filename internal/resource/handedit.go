@@ -48,7 +48,7 @@ func (r *Resource) Regain(objects []Object) {
 			r.Instances = nil
 		}
 	}
-	left := slices.DeleteFunc(slices.Clone(r.Drift.Changes), func(change Change) bool { return regained(change.Address) })
+	left := slices.DeleteFunc(slices.Clone(r.Drift.Changes), func(c Change) bool { return regained(c.Address) })
 	r.Watch.Forgotten = slices.DeleteFunc(slices.Clone(r.Watch.Forgotten), regained)
 	r.Drift = NewDrift(left, r.Drift.CheckedAt)
 	if r.Drift.Status == DriftNone {

@@ -9,7 +9,8 @@ import (
 func (d Drift) Unlisted(plan *Plan) (names []string) {
 	for _, change := range plan.Changes {
 		var listed Change
-		if at := slices.IndexFunc(d.Changes, func(found Change) bool { return found.Address == change.Address }); at >= 0 {
+		at := slices.IndexFunc(d.Changes, func(found Change) bool { return found.Address == change.Address })
+		if at >= 0 {
 			listed = d.Changes[at]
 		}
 		if change.Action != Update {

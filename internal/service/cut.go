@@ -15,7 +15,9 @@ import (
 // Cut ends the references of one resource to another, and returns the first. Its inputs keep their values, so nothing
 // changes in the cloud. A request of its that has not begun to apply is cancelled. If the cut has to wait for a review,
 // that is the resource's active run.
-func (s *Service) Cut(ctx context.Context, caller resource.Caller, sourceName, userName string) (*resource.Resource, error) {
+func (s *Service) Cut(
+	ctx context.Context, caller resource.Caller, sourceName, userName string,
+) (*resource.Resource, error) {
 	if err := RequireAdmin(caller); err != nil {
 		return nil, err
 	}
@@ -47,7 +49,9 @@ func (s *Service) Cut(ctx context.Context, caller resource.Caller, sourceName, u
 	})
 }
 
-func (s *Service) cutting(ctx context.Context, tx *store.Tx, user *resource.Resource, source, author string) (editing, error) {
+func (s *Service) cutting(
+	ctx context.Context, tx *store.Tx, user *resource.Resource, source, author string,
+) (editing, error) {
 	spec := user.Spec
 	spec.References = maps.Clone(spec.References)
 	maps.DeleteFunc(spec.References, func(_, reference string) bool { return strings.HasPrefix(reference, source+".") })
@@ -60,7 +64,8 @@ func (s *Service) cutting(ctx context.Context, tx *store.Tx, user *resource.Reso
 	}
 	objects, err := s.objectsForRules(ctx, tx.Queries, user.ID)
 	return editing{
-		asks: fmt.Sprintf("End its references to %s, which can then be destroyed.", source), spec: spec, objects: objects,
+		asks: fmt.Sprintf("End its references to %s, which can then be destroyed.", source),
+		spec: spec, objects: objects,
 		entry: resource.AuditEntry{Action: "reference.cut", Detail: "to " + source}, write: write,
 	}, err
 }
@@ -69,7 +74,7 @@ func cutNews(user *resource.Resource, source string) *resource.Notification {
 	return &resource.Notification{
 		Recipients: []string{user.Owner}, Topic: "drift", Severity: "high", Link: entityPath(user),
 		Title:       fmt.Sprintf("%s no longer refers to %s", user.Name, source),
-		Description: fmt.Sprintf("An administrator ended that, so %s may be destroyed. The inputs keep their values.", source),
+		Description: "An administrator ended that, so " + source + " may be destroyed. The inputs keep their values.",
 		Scope:       fmt.Sprintf("%s/cut/%s/%d", user.ID, source, user.Revision),
 	}
 }

@@ -13,8 +13,11 @@ import (
 )
 
 // Forget takes the objects at an address out of a resource's state and its create journal, and returns their addresses.
-// It asks nothing of the cloud, so it works when no plan does. If it has to wait for a review, it returns that run instead.
-func (s *Service) Forget(ctx context.Context, caller resource.Caller, name, address string) (forgotten []string, waiting *resource.Run, err error) {
+// It asks nothing of the cloud, so it works when no plan does. If it has to wait for a review, it returns that run
+// instead.
+func (s *Service) Forget(
+	ctx context.Context, caller resource.Caller, name, address string,
+) (forgotten []string, waiting *resource.Run, err error) {
 	address = strings.TrimSpace(address)
 	_, err = s.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
 		if err := s.mayForget(caller, res, address); err != nil {
@@ -36,7 +39,9 @@ func (s *Service) Forget(ctx context.Context, caller resource.Caller, name, addr
 	return forgotten, nil, err
 }
 
-func (s *Service) forgetting(ctx context.Context, tx *store.Tx, res *resource.Resource, address string) (_ editing, forgotten []string, _ error) {
+func (s *Service) forgetting(
+	ctx context.Context, tx *store.Tx, res *resource.Resource, address string,
+) (_ editing, forgotten []string, _ error) {
 	objects, err := s.objectsAt(ctx, tx.Queries, res.ID, 0)
 	if err != nil {
 		return editing{}, nil, err
@@ -57,7 +62,9 @@ func (s *Service) forgetting(ctx context.Context, tx *store.Tx, res *resource.Re
 	for _, create := range creates {
 		held = append(held, create.Address)
 	}
-	forgotten = slices.DeleteFunc(slices.Clone(held), func(found string) bool { return !statefile.Within(found, address) })
+	forgotten = slices.DeleteFunc(slices.Clone(held), func(found string) bool {
+		return !statefile.Within(found, address)
+	})
 	forgotten = slices.Compact(slices.Sorted(slices.Values(forgotten)))
 	if len(forgotten) == 0 {
 		return editing{}, nil, nothingAt(res, address, held)
@@ -69,13 +76,16 @@ func (s *Service) forgetting(ctx context.Context, tx *store.Tx, res *resource.Re
 				err = errors.Join(err, tx.DropCreate(ctx, res.ID, create.ID))
 			}
 		}
-		res.Charges = slices.DeleteFunc(res.Charges, func(charge resource.Charge) bool { return slices.Contains(forgotten, charge.Address) })
+		res.Charges = slices.DeleteFunc(res.Charges, func(charge resource.Charge) bool {
+			return slices.Contains(forgotten, charge.Address)
+		})
 		res.Lack(lost)
 		return errors.Join(err, s.forgetInState(ctx, tx, res, address))
 	}
 	listed := strings.Join(forgotten, ", ")
 	return editing{
-		asks: fmt.Sprintf("Forget %.2000s, and leave whatever exists as it is.", listed), spec: res.Spec, objects: objects,
+		asks: fmt.Sprintf("Forget %.2000s, and leave whatever exists as it is.", listed),
+		spec: res.Spec, objects: objects,
 		entry: resource.AuditEntry{Action: "state.forget", Detail: listed}, write: write,
 	}, forgotten, nil
 }

@@ -41,7 +41,9 @@ type change struct {
 }
 
 // changeOf takes the run's expiry and schedule for part of what is wanted, whether or not they already show.
-func (s *Service) changeOf(ctx context.Context, q store.Queries, res *resource.Resource, run *resource.Run, wanted *resource.Resource) (change, error) {
+func (s *Service) changeOf(
+	ctx context.Context, q store.Queries, res *resource.Resource, run *resource.Run, wanted *resource.Resource,
+) (change, error) {
 	existing, after := *res, *wanted
 	run.Timing.Without(&existing)
 	after.SetClock(res.Clock())
@@ -49,7 +51,9 @@ func (s *Service) changeOf(ctx context.Context, q store.Queries, res *resource.R
 	return change{run, &existing, held, &after}, cmp.Or(err, run.Timing.With(&after, run.CreatedAt))
 }
 
-func (a *Attempt) judge(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, plan *resource.Plan) (*resource.Approval, error) {
+func (a *Attempt) judge(
+	ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, plan *resource.Plan,
+) (*resource.Approval, error) {
 	s := a.service
 	c, err := s.changeOf(ctx, tx.Queries, res, run, a.Outcome())
 	if err != nil {
@@ -101,7 +105,9 @@ func (a *Attempt) judgeAgain() (gate.Pass, error) {
 }
 
 // question puts a change as the gate takes it, whatever its way in.
-func (s *Service) question(ctx context.Context, q store.Queries, c change, plan *resource.Plan) (question gate.Change, err error) {
+func (s *Service) question(
+	ctx context.Context, q store.Queries, c change, plan *resource.Plan,
+) (question gate.Change, err error) {
 	question = gate.Change{
 		Change:   policy.Change{Run: c.run, Plan: weigh(c, plan), Now: Now()},
 		Existing: c.existing, Held: c.held, Wanted: c.wanted,
@@ -119,7 +125,9 @@ func (s *Service) question(ctx context.Context, q store.Queries, c change, plan 
 }
 
 // questionOfRun adds the reviews that other owners and resources call for.
-func (s *Service) questionOfRun(ctx context.Context, q store.Queries, c change, plan *resource.Plan) (gate.Change, error) {
+func (s *Service) questionOfRun(
+	ctx context.Context, q store.Queries, c change, plan *resource.Plan,
+) (gate.Change, error) {
 	question, err := s.question(ctx, q, c, plan)
 	if err != nil || !c.run.Action.CarriesSpec() {
 		return question, err
@@ -129,7 +137,9 @@ func (s *Service) questionOfRun(ctx context.Context, q store.Queries, c change, 
 }
 
 // foresee gives on arrival as much of the gate's answer as needs no plan. current is nil if the name is free.
-func (s *Service) foresee(ctx context.Context, q store.Queries, run *resource.Run, current, wanted *resource.Resource) (gate.Verdict, error) {
+func (s *Service) foresee(
+	ctx context.Context, q store.Queries, run *resource.Run, current, wanted *resource.Resource,
+) (gate.Verdict, error) {
 	existing := cmp.Or(current, wanted)
 	// These runs never come to the gate, as they change nothing in the cloud.
 	if run.Action == resource.Check || run.Action.Retires() && !existing.Exists() {

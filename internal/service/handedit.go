@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/resource"
@@ -26,7 +25,10 @@ type editing struct {
 
 // edit makes a hand edit of a locked resource that has no run. If the gate calls for a review, it changes nothing and
 // returns the run that waits for that.
-func (s *Service) edit(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, edit resource.HandEdit, e editing) (*resource.Run, error) {
+func (s *Service) edit(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource,
+	edit resource.HandEdit, e editing,
+) (*resource.Run, error) {
 	run := newRun(ctx, caller, res, res, Order{Request: resource.Request{Action: resource.Apply}})
 	run.Options.Edit, run.Asks = &edit, []string{e.asks}
 	needed, err := s.judgeEdit(ctx, tx, res, run, e)
@@ -84,7 +86,9 @@ func (s *Service) resumeEdit(ctx context.Context, tx *store.Tx, res *resource.Re
 }
 
 // judgeEdit returns the approval that a hand edit needs or, if it needs none, presents its pass.
-func (s *Service) judgeEdit(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, e editing) (*resource.Approval, error) {
+func (s *Service) judgeEdit(
+	ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, e editing,
+) (*resource.Approval, error) {
 	held, err := s.at(ctx, tx.Queries, res, res.Revision)
 	if err != nil {
 		return nil, err
@@ -92,7 +96,7 @@ func (s *Service) judgeEdit(ctx context.Context, tx *store.Tx, res *resource.Res
 	wanted := *held
 	wanted.Spec = e.spec
 	// Nothing else changes the resource while the run waits, so the run's id stands for all that was shown.
-	plan := &resource.Plan{Digest: strings.ReplaceAll(run.ID, "-", ""), Objects: e.objects, CostBefore: held.Cost, CostAfter: held.Cost}
+	plan := &resource.Plan{Digest: run.ID, Objects: e.objects, CostBefore: held.Cost, CostAfter: held.Cost}
 	question, err := s.question(ctx, tx.Queries, change{run, res, held, &wanted}, plan)
 	if err != nil {
 		return nil, err
@@ -107,7 +111,9 @@ func (s *Service) judgeEdit(ctx context.Context, tx *store.Tx, res *resource.Res
 	return verdict.Approval, err
 }
 
-func (s *Service) writeEdit(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, e editing) error {
+func (s *Service) writeEdit(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, e editing,
+) error {
 	if err := e.write(); err != nil {
 		return err
 	}
@@ -116,7 +122,9 @@ func (s *Service) writeEdit(ctx context.Context, tx *store.Tx, caller resource.C
 }
 
 // objectsAt returns those of one version of a resource's state, or of the current one for version 0.
-func (s *Service) objectsAt(ctx context.Context, q store.Queries, resourceID string, version int) ([]resource.Object, error) {
+func (s *Service) objectsAt(
+	ctx context.Context, q store.Queries, resourceID string, version int,
+) ([]resource.Object, error) {
 	stored, err := q.State(ctx, resourceID, version)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil

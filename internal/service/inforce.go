@@ -12,7 +12,9 @@ import (
 )
 
 // inForce returns the values that a resource's module sees, given some inputs, and names the sensitive variables.
-func (s *Service) inForce(ctx context.Context, q store.Queries, res *resource.Resource, inputs map[string]any) (map[string]any, []string, error) {
+func (s *Service) inForce(
+	ctx context.Context, q store.Queries, res *resource.Resource, inputs map[string]any,
+) (map[string]any, []string, error) {
 	bp, err := s.BlueprintAt(ctx, q, res.BlueprintDigest)
 	if err != nil {
 		return nil, nil, err
@@ -24,7 +26,9 @@ func (s *Service) inForce(ctx context.Context, q store.Queries, res *resource.Re
 
 // limitedInputs returns what the guardrails on inputs judge, which is nothing where there are none or nothing changes.
 // held is nil if the name is free.
-func (s *Service) limitedInputs(ctx context.Context, q store.Queries, held, wanted *resource.Resource) (inputs gate.Inputs, _ error) {
+func (s *Service) limitedInputs(
+	ctx context.Context, q store.Queries, held, wanted *resource.Resource,
+) (inputs gate.Inputs, _ error) {
 	stands := held != nil && held.Applied && held.Owner == wanted.Owner
 	if !s.Policy.LimitsInputs(wanted.Scope()) || stands && held.Equal(wanted.Spec) {
 		return inputs, nil

@@ -364,7 +364,8 @@ func (g *game) requireEdits(before, after position, m move) {
 
 func (g *game) requireTransfers(before, after position, m move) {
 	for id, was := range before.resources {
-		if is := after.resources[id]; is != nil && is.Owner != was.Owner {
+		is := after.resources[id]
+		if is != nil && is.Owner != was.Owner {
 			require.True(g.t, approvedBy(m.run, devs[is.Owner], leads[is.Owner]), "%s was handed to %s unasked", is.Name, is.Owner)
 		}
 	}

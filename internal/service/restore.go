@@ -9,9 +9,11 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// RestoreState makes a copy of an earlier version the current one, and returns the copy. The next run looks for whatever
-// that version lacks. If it has to wait for a review, it returns the earlier version with that run.
-func (s *Service) RestoreState(ctx context.Context, caller resource.Caller, name string, version int) (*resource.StateVersion, error) {
+// RestoreState makes a copy of an earlier version the current one, and returns the copy. The next run looks for
+// whatever that version lacks. If it has to wait for a review, it returns the earlier version with that run.
+func (s *Service) RestoreState(
+	ctx context.Context, caller resource.Caller, name string, version int,
+) (*resource.StateVersion, error) {
 	if err := RequireAdmin(caller); err != nil {
 		return nil, err
 	}
@@ -36,7 +38,9 @@ func (s *Service) RestoreState(ctx context.Context, caller resource.Caller, name
 	return &state.StateVersion, nil
 }
 
-func (s *Service) restoring(ctx context.Context, tx *store.Tx, res *resource.Resource, version int) (editing, *store.State, error) {
+func (s *Service) restoring(
+	ctx context.Context, tx *store.Tx, res *resource.Resource, version int,
+) (editing, *store.State, error) {
 	state, err := tx.State(ctx, res.ID, version)
 	if err != nil {
 		return editing{}, nil, Missing(err, "state version", fmt.Sprint(version))
@@ -46,7 +50,8 @@ func (s *Service) restoring(ctx context.Context, tx *store.Tx, res *resource.Res
 		return editing{}, nil, err
 	}
 	e := editing{
-		asks: fmt.Sprintf("Make version %d of its state the current one.", state.Version), spec: res.Spec, objects: kept,
+		asks: fmt.Sprintf("Make version %d of its state the current one.", state.Version),
+		spec: res.Spec, objects: kept,
 		entry: resource.AuditEntry{Action: "state.restore", Detail: fmt.Sprintf("version %d", state.Version)},
 	}
 	var lacking []string
@@ -66,7 +71,9 @@ func (s *Service) restoring(ctx context.Context, tx *store.Tx, res *resource.Res
 }
 
 // compareStates returns the objects of an earlier version, and those of the current one that it lacks.
-func (s *Service) compareStates(ctx context.Context, q store.Queries, resourceID string, version int) (kept, lost []resource.Object, err error) {
+func (s *Service) compareStates(
+	ctx context.Context, q store.Queries, resourceID string, version int,
+) (kept, lost []resource.Object, err error) {
 	if s.Vault == nil && !s.Policy.Mentions("objects") {
 		return nil, nil, nil
 	}

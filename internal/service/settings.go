@@ -14,7 +14,9 @@ import (
 )
 
 // Arrange changes a resource's expiry, schedule or handling of drift.
-func (s *Service) Arrange(ctx context.Context, caller resource.Caller, name string, settings resource.Settings) (*resource.Resource, error) {
+func (s *Service) Arrange(
+	ctx context.Context, caller resource.Caller, name string, settings resource.Settings,
+) (*resource.Resource, error) {
 	return s.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
 		before := *res
 		pass, err := s.arrange(ctx, tx.Queries, caller, res, settings, Now())
@@ -42,7 +44,9 @@ func (s *Service) Arrange(ctx context.Context, caller resource.Caller, name stri
 }
 
 // Outlook judges settings as Arrange does, stores nothing, and says what they would lead to.
-func (s *Service) Outlook(ctx context.Context, caller resource.Caller, name string, settings resource.Settings) (resource.Outlook, error) {
+func (s *Service) Outlook(
+	ctx context.Context, caller resource.Caller, name string, settings resource.Settings,
+) (resource.Outlook, error) {
 	res, err := s.Resource(ctx, name)
 	if err != nil {
 		return resource.Outlook{}, err
@@ -56,7 +60,10 @@ func (s *Service) Outlook(ctx context.Context, caller resource.Caller, name stri
 
 // arrange lays settings over res. Only an expiry and a schedule are changes to judge: the rest start runs, which are
 // judged in their turn.
-func (s *Service) arrange(ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource, settings resource.Settings, at time.Time) (gate.Pass, error) {
+func (s *Service) arrange(
+	ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource,
+	settings resource.Settings, at time.Time,
+) (gate.Pass, error) {
 	if err := maySettle(caller, res); err != nil {
 		return gate.Pass{}, err
 	}
@@ -74,7 +81,9 @@ func (s *Service) arrange(ctx context.Context, q store.Queries, caller resource.
 }
 
 // judgeClock takes an expiry or a schedule to the gate as an apply that leaves every object as it is.
-func (s *Service) judgeClock(ctx context.Context, q store.Queries, caller resource.Caller, before, after *resource.Resource) (gate.Verdict, error) {
+func (s *Service) judgeClock(
+	ctx context.Context, q store.Queries, caller resource.Caller, before, after *resource.Resource,
+) (gate.Verdict, error) {
 	settled := *before
 	if before.ActiveRunID != "" {
 		// What the active run only shows for now must not count as settled.

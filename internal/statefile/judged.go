@@ -7,8 +7,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Judged returns the objects of a state as the gate takes them where there is no plan: each stays as it is. An attribute
-// with a sensitive part counts as sensitive as a whole.
+// Judged returns the objects of a state as the gate takes them where there is no plan: each stays as it is. An
+// attribute with a sensitive part counts as sensitive as a whole.
 func Judged(data []byte) (objects []resource.Object, _ error) {
 	if data == nil {
 		return nil, nil

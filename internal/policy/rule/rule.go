@@ -97,11 +97,13 @@ func (c *Condition) Holds(facts Facts) (bool, error) {
 	if holds {
 		return true, nil
 	}
-	if _, doubt := c.evaluate(facts.through(veiled)); !errors.Is(doubt, ErrUnplanned) {
+	_, doubt := c.evaluate(facts.through(veiled))
+	if !errors.Is(doubt, ErrUnplanned) {
 		return false, err
 	}
 	// One that only asks whether such a value is there has had its answer.
-	if there, _ := c.evaluate(facts.through(unreadable)); there {
+	there, _ := c.evaluate(facts.through(unreadable))
+	if there {
 		return false, err
 	}
 	holds, err = c.evaluate(facts.through(revealed))

@@ -169,7 +169,7 @@ export function Facts(props: ResourceProps) {
         )}
         <Fact label="Protection">{resource.protected ? 'Protected' : 'Not protected'}</Fact>
         <Fact label="Drift">
-          {driftWords[drift.status]}
+          {resource.forgotten?.length ? 'Missing from the state' : driftWords[drift.status]}
           {!!ignore?.length && `, ${count(ignore.length, 'attribute')} ignored`}
           {resource.auto_revert && <Note>Reverted automatically</Note>}
           {drift.checked_at && (

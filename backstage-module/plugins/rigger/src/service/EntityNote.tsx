@@ -43,5 +43,7 @@ export function EntityNote({ kind, typed, owner }: EntityNoteProps) {
     if (!owner || isOwnedBy(found.entity, owner)) return null;
     warning = `${name} is not ${shortRef(owner)}'s, so its page will list this resource apart from its own.`;
   }
-  return <span style={{ color: 'var(--bui-warning-fg-subdued)' }}>{warning}</span>;
+  return (
+    <span style={{ display: 'block', color: 'var(--bui-warning-fg-subdued)' }}>{warning}</span>
+  );
 }

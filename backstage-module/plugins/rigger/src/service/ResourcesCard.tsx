@@ -17,6 +17,7 @@ import { isOwnedBy } from './EntityNote';
 import { useGrid } from './useGrid';
 
 const MOST_SHOWN = 200;
+const WHOLE_WORDS = { overflowWrap: 'normal', wordBreak: 'normal' } as const;
 
 const relation = (entity: Entity, type: string, kind: string) =>
   entity.relations?.find(r => r.type === type && r.targetRef.startsWith(`${kind}:`))?.targetRef;
@@ -83,12 +84,12 @@ function ByEnvironment({ resources, foreign }: { resources: Resource[]; foreign?
               </tr>
               {here.map(resource => (
                 <tr key={resource.id}>
-                  <td style={{ paddingLeft: 16 }}>
+                  <td style={{ paddingLeft: 16, ...WHOLE_WORDS }}>
                     <ResourceLink resource={resource} />
                     {foreign && <Aside>of {shortRef(resource.owner)}</Aside>}
                   </td>
                   <td>{resource.blueprint}</td>
-                  <td>
+                  <td style={WHOLE_WORDS}>
                     <StatusLabel status={resource.status} />
                   </td>
                   <td>{presentCost(resource)}</td>
