@@ -106,7 +106,7 @@ func TestAStoredBlueprintOpensPastTheLimits(t *testing.T) {
 		upload("description: "+strings.Repeat("x", 5<<20), anyVariable),
 	} {
 		_, err := blueprint.FromFiles(files)
-		require.ErrorContains(t, err, "past a limit")
+		require.Regexp(t, "past a limit|larger than 4 MiB", err)
 		archive, err := json.Marshal(map[string]any{"format": 1, "files": files})
 		require.NoError(t, err)
 		stored, err := blueprint.FromArchive(archive)

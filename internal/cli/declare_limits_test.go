@@ -18,7 +18,7 @@ func TestAFilePastALimitIsRefusedBeforeItsEntriesAreRead(t *testing.T) {
 	for text, reason := range map[string]string{
 		entries.String() + "- no such field: 1":                "it declares 60001 resources, and must have 1 to 200",
 		"name: a\ninputs: {x: &a [*a]}":                        "contains itself",
-		"name: a\ninputs: {x: " + boundedtest.Aliases(9) + "}": "past a limit",
+		"name: a\ninputs: {x: " + boundedtest.Aliases(9) + "}": "more than 200000 values",
 	} {
 		boundedtest.Cheap(t, func() {
 			_, err := parseDeclarations(text)

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -49,10 +48,8 @@ func parseFile(path string) (*yaml.Node, error) {
 	}
 	documents, err := yaml.Documents(text)
 	switch {
-	case errors.Is(err, yaml.ErrLimit):
-		return nil, fmt.Errorf("%s: %w", path, err)
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w (the file must be plain YAML in UTF-8, without tabs or no-break spaces)", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	case len(documents) == 0:
 		return nil, fmt.Errorf("%s: the file holds no settings", path)
 	case len(documents) > 1:

@@ -1,7 +1,6 @@
 package yaml
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,12 +18,9 @@ const (
 	signs    = ",:-?[{"
 )
 
-// ErrLimit marks the errors about a text that may be good YAML, but is too much of it.
-var ErrLimit = errors.New("it is past a limit")
-
 func checkText(text []byte) error {
 	if len(text) > MaxBytes {
-		return fmt.Errorf("%w: it is larger than %d MiB", ErrLimit, MaxBytes>>20)
+		return fmt.Errorf("it is larger than %d MiB", MaxBytes>>20)
 	}
 	count := 0
 	for _, char := range text {
@@ -33,7 +29,7 @@ func checkText(text []byte) error {
 		}
 	}
 	if count > maxSigns {
-		return fmt.Errorf("%w: it has more than %d of the signs %s", ErrLimit, maxSigns, signs)
+		return fmt.Errorf("it has more than %d of the signs %s", maxSigns, signs)
 	}
 	return nil
 }
@@ -93,5 +89,5 @@ func checkKeys(node *Node) error {
 }
 
 func pastLimit(node *Node, format string, limit int) error {
-	return fmt.Errorf("line %d: %w: %s", node.Line, ErrLimit, fmt.Sprintf(format, limit))
+	return fmt.Errorf("line %d: %s", node.Line, fmt.Sprintf(format, limit))
 }

@@ -39,7 +39,7 @@ func Documents(text []byte) ([]*Node, error) {
 			break
 		}
 		if err != nil {
-			return nil, plain(err)
+			return nil, fmt.Errorf("%w (the file must be plain YAML in UTF-8, without tabs or no-break spaces)", plain(err))
 		}
 		if err := spent.walk(document.Content[0], nil); err != nil {
 			return nil, err
