@@ -122,7 +122,7 @@ func TestAdoptTakesAFleetAsItIs(t *testing.T) {
 			require.Equal(t, withRiggersTags(tags, res), tagsAfter)
 		}
 		require.Equal(t, map[bool]client.Status{true: client.Stopped, false: client.Ready}[id == stopped], res.Status)
-		require.Equal(t, id == large, res.Protected)
+		require.True(t, res.Protected)
 		plans = append(plans, s.submit(s.admin, action(res.Name, client.PlanOnly)))
 	}
 	for _, plan := range plans {
