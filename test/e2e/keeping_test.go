@@ -21,7 +21,7 @@ func boto(t *testing.T, service, code string) string {
 	return strings.TrimSpace(outside(t, t.TempDir(), "python", "-B", "-c", script))
 }
 
-func hookModule(t *testing.T, sensitive string) string {
+func hookModule(t *testing.T, sensitive, more string) string {
 	return folder(t, "blueprint.yaml", "name: hook", "module/main.tf", `
 		variable "name" {}
 		variable "token" { sensitive = `+sensitive+` }
@@ -37,16 +37,16 @@ func hookModule(t *testing.T, sensitive string) string {
 		output "header" {
 		  value     = "Bearer ${upper(var.token)}"
 		  sensitive = `+sensitive+`
-		}`+strings.Repeat(`
-		output "echo" { value = aws_sns_topic.this.display_name }`, strings.Count(sensitive, "false")))
+		}
+		`+more)
 }
 
 func TestMainPathOfSecretsAndAdoptedData(t *testing.T) {
 	s := newStack(t, widely(t))
 
 	t.Run("a secret stays secret on a version that does not mark it", func(t *testing.T) {
-		s.publish(hookModule(t, "false"))
-		s.publish(hookModule(t, "true"))
+		s.publish(hookModule(t, "false", `output "echo" { value = aws_sns_topic.this.display_name }`))
+		s.publish(hookModule(t, "true", ""))
 		s.do(from("hook", "kept-hook", map[string]any{"token": "hunter-one"}))
 		s.as(s.admin, "blueprint", "retire", "hook", "v2")
 		back := change("kept-hook", "token", "hunter-two")

@@ -61,7 +61,7 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
           {run.concealed ? (
             <Alert
               icon
-              title="The plan's changes and the log are private."
+              title="The log and some details of this run are private."
               description="Only the owner, its approvers and administrators can read them."
             />
           ) : (
