@@ -24,7 +24,8 @@ func (j *job) refuseCopies(ctx context.Context, lacking []cloud.Object) error {
 	for _, object := range lacking {
 		possible, err := j.service.Store.InDoubt(ctx, j.run.ResourceID, object.Type)
 		if err == nil && !possible {
-			possible, err = j.service.Store.OnceHeld(ctx, j.run.ResourceID, append([]string{object.ID, object.ARN}, object.Spellings...))
+			ids := append([]string{object.ID, object.ARN}, object.Spellings...)
+			possible, err = j.service.Store.OnceHeld(ctx, j.run.ResourceID, ids)
 		}
 		if err != nil {
 			return err

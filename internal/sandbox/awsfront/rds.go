@@ -70,7 +70,8 @@ func checkDatabaseTags(c call) *httptest.ResponseRecorder {
 		case key == "" || utf8.RuneCountInString(key) > maxKeyLength || utf8.RuneCountInString(value) > maxValueLength:
 			return refuseRDS(invalidValue, "A tag has a key of 1 to 128 characters, and a value of up to 256.")
 		case !bucketTagText.MatchString(key+value) || reserved(key) || reserved(value):
-			return refuseRDS(invalidValue, "A tag has only letters, digits, white space and _.:/=+-@, and no prefix aws: or rds:.")
+			return refuseRDS(invalidValue,
+				"A tag has only letters, digits, white space and _.:/=+-@, and no prefix aws: or rds:.")
 		}
 	}
 	return nil
@@ -89,7 +90,8 @@ func (db database) checkStorage(c call) *httptest.ResponseRecorder {
 	case hasIOPS && iops < stripedIOPS:
 		return refuseRDS(code, "Invalid iops value for engine name %s and storage type gp3: %d", db.engine, iops)
 	case hasThroughput && throughput < stripedThroughput:
-		return refuseRDS(code, "Invalid storage throughput value for engine name %s and storage type gp3: %d", db.engine, throughput)
+		return refuseRDS(code, "Invalid storage throughput value for engine name %s and storage type gp3: %d",
+			db.engine, throughput)
 	}
 	return nil
 }
@@ -110,7 +112,8 @@ var interfaceSet = regexp.MustCompile(`<networkInterfaceSet>|<networkInterfaceSe
 func (f *Front) listDatabaseInterfaces(c call, reply *httptest.ResponseRecorder) {
 	const item = "<item><networkInterfaceId>%s</networkInterfaceId><description>RDSNetworkInterface</description>" +
 		"<requesterManaged>true</requesterManaged><status>in-use</status>" +
-		"<attachment><attachmentId>%[1]s-attach</attachmentId><instanceOwnerId>amazon-rds</instanceOwnerId></attachment></item>"
+		"<attachment><attachmentId>%[1]s-attach</attachmentId>" +
+		"<instanceOwnerId>amazon-rds</instanceOwnerId></attachment></item>"
 	if c.action() != "DescribeNetworkInterfaces" || c.form.Get("Filter.1.Name") != "group-id" {
 		return
 	}

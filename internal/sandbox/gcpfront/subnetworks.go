@@ -18,7 +18,9 @@ func getSubnetwork(_ *Front, c *call) (any, error) {
 	if !slices.Contains(subnetworks, name) {
 		return nil, notFound(link)
 	}
-	return object{"kind": "compute#subnetwork", "name": name, "network": defaultNetwork, "region": region, "selfLink": link}, nil
+	return object{
+		"kind": "compute#subnetwork", "name": name, "network": defaultNetwork, "region": region, "selfLink": link,
+	}, nil
 }
 
 // moveInterface puts an instance in another subnetwork, which Google does only while it is stopped.
@@ -49,7 +51,8 @@ func place(network object, region string) error {
 		name := text(network, field)
 		if name != "" && !slices.Contains(known, path.Base(name)) {
 			return refuse(http.StatusBadRequest, "invalid",
-				"Invalid value for field 'resource.networkInterfaces[0].%s': '%s'. The referenced resource cannot be found.", field, name)
+				"Invalid value for field 'resource.networkInterfaces[0].%s': '%s'. The referenced resource cannot be found.",
+				field, name)
 		}
 	}
 	subnetwork := subnetworks[0]
