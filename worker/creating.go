@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"golang.org/x/sync/errgroup"
@@ -73,13 +74,18 @@ func (s *sentry) isDefault(c *creation) bool { return s.dialect.Naming.Defaults.
 func (s *sentry) isOwnChild(c *creation) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	parents, fresh := map[string]bool{}, false
+	links, parents, fresh := c.catalog.Parents(c.Type), map[string]bool{}, false
+	if s.isDefault(c) && s.dialect.Conventions != nil {
+		links = append(links, s.dialect.Conventions.Container)
+	}
 	for _, mention := range c.catalog.Mentions(identity.Object{Type: c.Type, Values: c.call.Values}, c.place) {
-		telling := s.isDefault(c) && mention.Generated && mention.Text != s.run.ResourceID || c.lookup != nil && c.lookup.Parts[mention.Path] == any(mention.Text)
+		identifying := c.lookup != nil && c.lookup.Parts[mention.Path] == any(mention.Text)
+		if !slices.Contains(links, mention.Path) || !identifying && !s.isDefault(c) {
+			continue
+		}
 		for _, own := range s.own.find(mention) {
-			if telling && mention.Path == mention.Argument() {
-				parents[mention.Path], fresh = true, fresh || s.own[own] || !s.attempt.Resource.Applied
-			}
+			parents[mention.Path] = true
+			fresh = fresh || s.own[own] || !s.attempt.Resource.Applied
 		}
 	}
 	if s.isDefault(c) {
@@ -116,7 +122,9 @@ func (s *sentry) plannedCreations(ctx context.Context) (creations []*creation, _
 
 // isWithin reports whether a create is of a part of something that some uses name.
 func (c *creation) isWithin(uses []resource.Use) bool {
-	return c.lookup != nil && slices.ContainsFunc(uses, func(use resource.Use) bool { return c.lookup.Parts[use.Argument] != nil })
+	return c.lookup != nil && slices.ContainsFunc(uses, func(use resource.Use) bool {
+		return use.Argument != c.catalog.OwnName(c.Type) && strings.Contains(cloud.Text(c.lookup.Parts, use.Argument), use.CloudID)
+	})
 }
 
 // checkCreates refuses to go on if any of some objects exists.
@@ -319,6 +327,9 @@ func (c *creation) isMadeLike(attributes map[string]any) bool {
 func (s *sentry) isBlank(c *creation, found map[string]any) bool {
 	conventions := s.dialect.Conventions
 	if c.lookup == nil || c.Name() != "" || c.catalog.Labelled(c.Type) || len(c.lookup.Parts) != 1 || conventions == nil {
+		return false
+	}
+	if !slices.ContainsFunc(c.catalog.Parents(c.Type), func(parent string) bool { return c.lookup.Parts[parent] != nil }) {
 		return false
 	}
 	if verdict := conventions.Judge(c.Type, found, nil); verdict != nil && verdict.Hidden {

@@ -107,7 +107,7 @@ func (o Object) IDs() (ids []string) {
 				ids = append(ids, text)
 			}
 		case spelling.Full.MatchString(text):
-			if labelled(o.Type, o.has) || name != "" && strings.Contains(text, name) {
+			if labelled(o.Type, o.has) || name != "" && strings.Contains(text, name) || path == "arn" && !o.repeats(path, text) {
 				ids = append(ids, text)
 			}
 		}
@@ -167,7 +167,8 @@ func (o Object) Precludes(planned Object) bool {
 	if o.Type != planned.Type || name == "" || name != planned.Name() {
 		return false
 	}
-	if !hasSegment(textOf(o.Values, "id"), name) && !hasSegment(textOf(o.Values, "arn"), name) {
+	madeOfName := hasSegment(textOf(o.Values, "id"), name) || hasSegment(textOf(o.Values, "arn"), name)
+	if !madeOfName && !naming(o.Type).Refusing.MatchString(o.Type) {
 		return false
 	}
 	return !slices.ContainsFunc(o.parents(), func(argument string) bool {

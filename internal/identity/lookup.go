@@ -144,7 +144,8 @@ func (c *Catalog) likelyID(objectType string) string {
 func (c *Catalog) Parents(objectType string) (arguments []string) {
 	for _, argument := range c.Types[objectType].Required {
 		// A setting such as aws_s3_bucket_policy has an argument that is called like itself.
-		names := linking.MatchString(argument) || len(c.Meant(objectType, argument)) > 0 && !strings.HasSuffix(objectType, argument)
+		another := slices.ContainsFunc(c.Meant(objectType, argument), func(meant string) bool { return meant != objectType })
+		names := linking.MatchString(argument) || another && !strings.HasSuffix(objectType, argument)
 		if names && argument != c.OwnName(objectType) {
 			arguments = append(arguments, argument)
 		}

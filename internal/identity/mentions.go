@@ -38,18 +38,14 @@ func (m Mention) Names(objectType string, held Key) bool {
 // maxName is longer than any service lets a name be.
 const maxName = 1024
 
-// Mentions returns all that the arguments of a managed object or an action may name.
+// Mentions returns all that the arguments of a managed object may name, apart from its own name.
 func (c *Catalog) Mentions(o Object, home Place) []Mention {
-	own := c.OwnName(o.Type)
-	return o.mentions(home, func(path string) []string {
-		if path == own {
-			return nil
-		}
-		return c.Meant(o.Type, path)
-	})
+	others := Object{o.Type, maps.Clone(o.Values)}
+	delete(others.Values, c.OwnName(o.Type))
+	return others.mentions(home, func(path string) []string { return c.Meant(o.Type, path) })
 }
 
-// Reads returns all that the arguments of a data source may name. Its own name is that of what it reads.
+// Reads returns all that the arguments of a data source or an action may name. Its name is that of what it reads.
 func (c *Catalog) Reads(o Object, home Place) []Mention {
 	return o.mentions(home, func(path string) []string {
 		if linking.FindString(path) == path {

@@ -1,0 +1,218 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+)
+
+// keptModule is what team-a has.
+const keptModule = `
+variable "name" { type = string }
+resource "aws_secretsmanager_secret" "this" { name = var.name }
+resource "aws_secretsmanager_secret_version" "this" {
+  secret_id     = aws_secretsmanager_secret.this.id
+  secret_string = "only-for-a"
+}
+resource "aws_ssm_parameter" "this" {
+  name  = "/${var.name}/password"
+  type  = "SecureString"
+  value = "only-for-a"
+}
+resource "aws_iam_user" "this" { name = var.name }
+resource "aws_sns_topic" "this" { name = var.name }
+output "secret" { value = aws_secretsmanager_secret.this.arn }
+output "topic" { value = aws_sns_topic.this.arn }
+`
+
+// reachingModule does one thing, which its input how chooses, to what its input target names.
+const reachingModule = `
+variable "name" { type = string }
+variable "how" { type = string }
+variable "target" { type = string }
+variable "note" { default = "" }
+locals { does = { for how in ["read", "path", "open", "key", "late", "stop", "policy", "logs", "topic", "listed", "import"] : how => var.how == how ? 1 : 0 } }
+
+data "aws_secretsmanager_secret_version" "read" {
+  count     = local.does.read
+  secret_id = var.target
+}
+data "aws_ssm_parameters_by_path" "path" {
+  count = local.does.path
+  path  = var.target
+}
+ephemeral "aws_secretsmanager_secret_version" "open" {
+  count     = local.does.open
+  secret_id = var.target
+}
+output "read" {
+  value     = concat(data.aws_secretsmanager_secret_version.read[*].secret_string, flatten(data.aws_ssm_parameters_by_path.path[*].values))
+  sensitive = true
+}
+
+resource "terraform_data" "late" { input = var.target }
+resource "aws_iam_access_key" "this" {
+  count = local.does.key + local.does.late
+  user  = var.how == "late" ? terraform_data.late.output : var.target
+}
+
+action "aws_ec2_stop_instance" "this" {
+  count = local.does.stop
+  config { instance_id = var.target }
+}
+resource "terraform_data" "stop" {
+  count = local.does.stop
+  lifecycle {
+    action_trigger {
+      events  = [after_create]
+      actions = [action.aws_ec2_stop_instance.this[0]]
+    }
+  }
+}
+
+data "aws_iam_policy_document" "this" {
+  statement {
+    actions   = ["sns:Publish"]
+    resources = [var.target]
+  }
+}
+resource "aws_iam_policy" "this" {
+  count  = local.does.policy
+  name   = var.name
+  policy = data.aws_iam_policy_document.this.json
+  tags   = { note = var.note }
+}
+resource "aws_cloudwatch_log_group" "this" {
+  count = local.does.logs
+  name  = var.target
+}
+resource "aws_sns_topic" "this" {
+  count = local.does.topic
+  name  = var.target
+}
+resource "aws_sns_topic" "listed" {
+  count = local.does.listed
+  name  = var.target
+}
+resource "aws_sns_topic" "imported" {
+  count = local.does.import
+  name  = split(":", var.target)[5]
+}
+import {
+  for_each = range(local.does.import)
+  to       = aws_sns_topic.imported[each.value]
+  id       = var.target
+}
+`
+
+func TestMainPathOfASecondTeamThatReachesForTheFirstsObjects(t *testing.T) {
+	s := newStack(t, unbounded(t))
+	s.offer("kept", keptModule)
+	s.offer("reaching", reachingModule, "may_exist: [aws_sns_topic.listed]")
+	const kept = "kept-a"
+	s.do(from("kept", kept, nil))
+	secret, topic := s.get(kept).Outputs["secret"].(string), s.get(kept).Outputs["topic"].(string)
+
+	reach := func(name, how, target string) *client.Run {
+		return s.submit(s.b, forB("reaching", name, map[string]any{"how": how, "target": target}))
+	}
+	waits := func(t *testing.T, run *client.Run, reason string) *client.Run {
+		t.Helper()
+		run = s.await(run, client.RunWaiting)
+		require.Len(t, run.Approval.Reviews, 1)
+		require.Equal(t, []any{teamA, true}, []any{run.Approval.Reviews[0].Owner, run.Approval.Reviews[0].Consent})
+		require.Contains(t, run.Approval.Reasons[0], reason)
+		return run
+	}
+	byHand := func(code string) string {
+		return strings.TrimSpace(outside(t, t.TempDir(), "python", "-c", `import boto3; aws = boto3.Session(region_name="us-east-1").client; `+code))
+	}
+	s.aws.Reset()
+
+	t.Run("a secret is read only after its owner's review, and from then on", func(t *testing.T) {
+		run := waits(t, reach("b-reads", "read", secret), "read and use "+secret)
+		waits(t, reach("b-opens", "open", kept), "read and use "+kept)
+		require.Empty(t, s.aws.Calls(faultproxy.Action("GetSecretValue")))
+
+		s.as(s.a, "approve", run.ID, "--yes")
+		require.Contains(t, s.as(s.b, "secrets", "b-reads"), "only-for-a")
+		s.await(s.submit(s.b, change("b-reads", "note", "again")), client.RunSucceeded)
+		s.await(s.submit(s.b, action("b-reads", client.Destroy)), client.RunSucceeded)
+	})
+
+	t.Run("what is found without being named does not reach the module", func(t *testing.T) {
+		run := waits(t, reach("b-lists", "path", "/"+kept), "an object of "+kept)
+		require.NotContains(t, s.log(run), "only-for-a")
+		s.as(s.a, "reject", run.ID)
+	})
+
+	t.Run("an object of the same name in another type changes nothing", func(t *testing.T) {
+		s.await(reach("b-logs", "logs", kept), client.RunSucceeded)
+		waits(t, reach("b-key", "key", strings.ToUpper(kept)), "(user)")
+	})
+
+	t.Run("a name that only the apply tells stops it there", func(t *testing.T) {
+		run := waits(t, reach("b-late", "late", kept), kept+" (user)")
+		require.Empty(t, s.aws.Calls(faultproxy.Action("CreateAccessKey")))
+		s.as(s.a, "approve", run.ID, "--yes")
+		require.Len(t, s.aws.Calls(faultproxy.Action("CreateAccessKey")), 1)
+	})
+
+	t.Run("an ARN in a policy is a use, once", func(t *testing.T) {
+		run := waits(t, reach("b-policy", "policy", topic), topic+" (policy)")
+		s.as(s.a, "approve", run.ID, "--yes")
+		s.await(s.submit(s.b, change("b-policy", "note", "again")), client.RunSucceeded)
+	})
+
+	t.Run("an action is in the plan, and waits", func(t *testing.T) {
+		launched, err := cloud().RunInstances(t.Context(), &ec2.RunInstancesInput{
+			ImageId: new(sandbox.Image), InstanceType: types.InstanceTypeT3Micro, MinCount: new(int32(1)), MaxCount: new(int32(1)),
+			TagSpecifications: []types.TagSpecification{{ResourceType: types.ResourceTypeInstance, Tags: []types.Tag{{Key: new(resource.TagOwner), Value: new("team-a")}}}},
+		})
+		require.NoError(t, err)
+		id := *launched.Instances[0].InstanceId
+		run := waits(t, reach("b-stops", "stop", id), id+" (instance_id)")
+		require.Equal(t, []client.Invocation{{
+			Address: "action.aws_ec2_stop_instance.this[0]", Type: "aws_ec2_stop_instance", Trigger: "terraform_data.stop[0]",
+			Values: map[string]any{"instance_id": id},
+		}}, run.Plan.Actions)
+		require.Contains(t, s.as(s.a, "show", run.ID), "! action.aws_ec2_stop_instance.this[0] (invoke)")
+		require.Empty(t, s.aws.Calls(faultproxy.Action("StopInstances")))
+	})
+
+	t.Run("an owner's tag counts on any type", func(t *testing.T) {
+		byHand(`aws("iam").create_user(UserName="tagged-a", Tags=[{"Key": "rigger:owner", "Value": "team-a"}])`)
+		waits(t, reach("b-tagged", "key", "tagged-a"), "tagged-a (user)")
+	})
+
+	t.Run("a hand-made object is taken only where the manifest says so", func(t *testing.T) {
+		arn := byHand(`print(aws("sns").create_topic(Name="by-hand")["TopicArn"])`)
+		for how, target := range map[string]string{"topic": "by-hand", "import": arn} {
+			refusal := s.await(reach("b-takes", how, target), client.RunFailed).Error
+			require.Equal(t, "already_exists", refusal.Code)
+			require.Contains(t, refusal.Hint, "rigger adopt "+arn+" --type aws_sns_topic")
+		}
+		s.await(s.submit(s.b, action("b-takes", client.Destroy)), client.RunSucceeded)
+		require.Empty(t, s.aws.Calls(faultproxy.Action("DeleteTopic")))
+
+		require.Equal(t, "already_exists", s.await(reach("b-listed", "listed", kept), client.RunFailed).Error.Code)
+		s.await(reach("b-listed", "listed", "by-hand"), client.RunSucceeded)
+	})
+
+	t.Run("of two runs that create one object, one does", func(t *testing.T) {
+		held := s.aws.Inject(faultproxy.Action("CreateTopic"), faultproxy.HoldRequest(), 1)
+		first := s.submit(s.a, from("reaching", "a-first", map[string]any{"how": "topic", "target": "contested"}))
+		struck(t, held)
+		require.Contains(t, s.await(reach("b-second", "topic", "contested"), client.RunFailed).Error.Message, "has begun to create")
+		held.Remove()
+		s.await(first, client.RunSucceeded)
+	})
+}
