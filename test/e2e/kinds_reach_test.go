@@ -190,13 +190,13 @@ var played = regexp.MustCompile(`aws_(sns|sqs|s3|dynamodb|ssm|secretsmanager|iam
 
 // unplannable matches the arguments that the provider refuses in so bare a block.
 var unplannable = regexp.MustCompile(`^aws_(cloudwatch_log_transformer|dynamodb_global_secondary_index|ecs_capacity_provider|ecs_express\w+|` +
-	`glue_catalog_table_optimizer|glue_crawler|s3_bucket_abac|s3_bucket_metadata\w+|s3_directory_bucket|` +
-	`lambda_function\.(s3_bucket|replacement\w+)|vpc_security_group_\w+\.referenced_security_group_id)\b`)
+	`glue_catalog_table_optimizer|glue_(crawler|job)|s3_bucket_abac|s3_bucket_metadata\w+|s3_directory_bucket|` +
+	`lambda_function|vpc_security_group_\w+\.referenced_security_group_id)\b`)
 
 // alsoNeeded has an argument that a type demands although its schema does not say so.
 var alsoNeeded = map[string][]string{
 	"aws_instance": {"ami", "instance_type"}, "aws_iam_policy_attachment": {"groups"}, "aws_cloudwatch_event_rule": {"event_pattern"},
-	"aws_elasticache_cluster": {"engine"}, "aws_cloudwatch_metric_alarm": {"metric_name"}, "aws_lambda_function": {"image_uri", "handler", "runtime"},
+	"aws_elasticache_cluster": {"engine"}, "aws_cloudwatch_metric_alarm": {"metric_name"},
 	"data.aws_ecr_image": {"image_tag"}, "aws_flow_log": {"vpc_id"}, "aws_glue_dev_endpoint": {"subnet_id", "security_group_ids"}, "aws_kms_ciphertext": {"plaintext"},
 	"aws_s3_bucket_acl": {"acl"}, "aws_security_group_rule": {"source_security_group_id"},
 	"aws_vpc_security_group_egress_rule": {"prefix_list_id"}, "aws_vpc_security_group_ingress_rule": {"prefix_list_id"},

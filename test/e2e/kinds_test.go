@@ -33,7 +33,7 @@ var kinds = []kind{
 	{service: "secretsmanager", objectType: "aws_secretsmanager_secret", body: `name = NAME`, name: "name", arn: "arn",
 		arguments: `aws_secretsmanager_\w+\.secret_id$|^data\.aws_secretsmanager_secret\.name$`, arns: `\.secret_(id|arn)$`},
 	{service: "iam", objectType: "aws_iam_role", body: "name = NAME\nassume_role_policy = " + anyonePolicy, name: "name", arn: "arn",
-		arguments: `aws_iam_\w+\.(roles?|role_name)$|\.iam_role$|^data\.aws_iam_role\.name$`, arns: `(role_arn|lambda_function\.role)$`},
+		arguments: `aws_iam_\w+\.(roles?|role_name)$|\.iam_role$|^data\.aws_iam_role\.name$`, arns: `role_arn$`},
 	{service: "iam", objectType: "aws_iam_user", body: `name = NAME`, name: "name", arn: "arn",
 		arguments: `aws_iam_\w+\.(users?|user_?name)$`, arns: `\.(grantee_principal|policy_source_arn)$`},
 	{service: "iam", objectType: "aws_iam_group", body: `name = NAME`, name: "name", arguments: `aws_iam_\w+\.(groups?|group_name)$`},
