@@ -35,7 +35,7 @@ linters:
           deny:
             - {pkg: github.com/rigger/rigger/internal, desc: an integration uses only the public client}
         below-service:
-          files: ['**/internal/store/**', '**/internal/blueprint/**', '**/internal/policy/**', '**/internal/cloud/**', '!$test']
+          files: ['**/internal/store/**', '**/internal/blueprint/**', '**/internal/policy/**', '**/internal/gate/**', '**/internal/identity/**', '**/internal/cloud/**', '!$test']
           deny:
             - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}

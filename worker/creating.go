@@ -233,7 +233,7 @@ func (s *sentry) find(ctx context.Context, c *creation) (map[string]any, error) 
 	}
 	var unaskable bool
 	s.locked(func() { unaskable = s.unaskable[c.Type] })
-	if c.lookup != nil && !(c.lookup.Guessed && unaskable) {
+	if c.lookup != nil && (!c.lookup.Guessed || !unaskable) {
 		found, err := s.look(ctx, c.call.Provider, *c.lookup)
 		switch {
 		case err == nil && (found != nil || !c.lookup.Guessed):

@@ -74,7 +74,7 @@ type Engine struct {
 	PluginDir string `yaml:"plugin_dir"`
 	// DataDir holds working directories and caches. Workers on one machine can share it.
 	DataDir string `yaml:"data_dir,omitempty"`
-	// DisableFastPath lets Terraform start providers itself.
+	// DisableFastPath gives Terraform each provider's whole schema.
 	DisableFastPath bool `yaml:"disable_fast_path,omitempty"`
 }
 

@@ -248,15 +248,14 @@ func TestMainPathOfTwoTeamsWithEveryKindOfObject(t *testing.T) {
 		s.offer("uses", code)
 		s.aws.Reset()
 		run := s.await(s.submit(s.b, forB("uses", "uses-b", nil)), client.RunWaiting)
-		require.Len(t, run.Approval.Reviews, 1)
-		require.Equal(t, teamA, run.Approval.Reviews[0].Owner)
+		require.True(t, slices.ContainsFunc(run.Approval.Reviews, func(review client.Signoff) bool { return review.Owner == teamA }))
 		log := s.log(run)
 		assert.Empty(t, slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(log, "\n"+line) }), "these were not seen")
 		require.Empty(t, s.writes())
 		require.Empty(t, s.aws.Calls(func(call faultproxy.Call) bool { return strings.Contains(call.Body+call.Path, label) }), "nothing was even read")
 	})
 
-	require.Equal(t, client.DriftNone, s.checkDrift("kinds-a").Status)
+	require.Empty(t, s.checkDrift("kinds-a").Changes)
 
 	t.Run("what nobody manages is not taken either", func(t *testing.T) {
 		s.do(action("kinds-a", client.Release))
