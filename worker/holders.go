@@ -126,7 +126,7 @@ func (s *sentry) askWhose(ctx context.Context, seen sighting) (holders []resourc
 	}
 	for _, objectType := range meanings {
 		tags, err := s.session.Region(seen.region).TagsOf(ctx, objectType, seen.Text)
-		if tags == nil && err == nil && seen.provider != nil && !seen.Generated {
+		if tags == nil && err == nil && seen.provider != nil && !s.isPlainID(seen) {
 			tags, err = s.askProvider(ctx, seen, objectType)
 		}
 		if err != nil {
@@ -135,6 +135,12 @@ func (s *sentry) askWhose(ctx context.Context, seen sighting) (holders []resourc
 		holders = append(holders, holderOf(tags)...)
 	}
 	return holders, nil
+}
+
+// isPlainID tells an id in an argument for ids from a name that only looks like one.
+func (s *sentry) isPlainID(seen sighting) bool {
+	forIDs := strings.HasSuffix(strings.TrimSuffix(seen.Path, "s"), "id")
+	return seen.Generated || forIDs && s.dialect.Naming.Generated.MatchString(seen.Text)
 }
 
 // askProvider returns the labels of an object of which the cloud's own session cannot tell.

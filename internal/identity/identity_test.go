@@ -106,6 +106,13 @@ func TestAnObjectIsFoundInEverySpelling(t *testing.T) {
 	}{
 		{user, using("aws_iam_access_key", "user", "Kim")},
 		{user, using("aws_iam_access_key", "user", " kim ")},
+		{user, using("aws_iam_user_ssh_key", "username", "Kim")},
+		{table, using("aws_dynamodb_table", "restore_source_name", "orders")},
+		{named("aws_s3_bucket", "bucket", "files-c190f99b"), using("aws_s3_bucket_policy", "bucket", "files-c190f99b")},
+		{whole("aws_sns_topic", "arn:aws:sns:us-east-1:123456789012:a", "arn:aws:sns:us-east-1:123456789012:a", "name", "a", "owner", account),
+			catalog.Reads(Object{"aws_sns_topic", values{"name": "a"}}, home)},
+		{whole("aws_glue_catalog_database", account+":a", "arn:aws:glue:us-east-1:123456789012:database/a", "name", "a", "catalog_id", account),
+			using("aws_glue_catalog_table", "database_name", "a")},
 		{role, using("aws_iam_policy_attachment", "roles", []any{"other", "deploy"})},
 		{role, policy("arn:aws:iam::123456789012:role/deploy")},
 		{role, policy("arn:aws:sts::123456789012:assumed-role/deploy/session")},
@@ -203,7 +210,7 @@ func TestAnyNameIsFoundByItsARNAndMeansNothingElsewhere(t *testing.T) {
 		for range random.IntN(4) {
 			name += pieces[random.IntN(len(pieces))]
 		}
-		name += "x"
+		name += []string{"x", "-0000000a"}[random.IntN(2)]
 		arn := "arn:aws:dynamodb:us-east-1:123456789012:table/" + name
 		held := whole("aws_dynamodb_table", name, arn, "name", name)
 		require.True(t, names(policy(arn+[]string{"", "/*", "/index/i"}[random.IntN(3)]), held), name)

@@ -130,14 +130,18 @@ var separators = regexp.MustCompile(`[/:,|]`)
 // parents returns the arguments, other than its name, that an object's id or ARN is made of.
 func (o Object) parents() (arguments []string) {
 	own, spelt := ownName(o.Type, o.has), textOf(o.Values, "id")
-	if arn, ok := parseARN(textOf(o.Values, "arn")); ok {
-		// Its first word is only the kind of object.
-		kind := separators.Split(arn.resource, 2)[0]
-		spelt += " " + strings.TrimPrefix(arn.resource, kind)
+	arn, _ := parseARN(textOf(o.Values, "arn"))
+	if spelt == textOf(o.Values, "arn") {
+		spelt = ""
+	}
+	// The first word of an ARN's resource is only the kind of object.
+	spelt += " " + strings.TrimPrefix(arn.resource, separators.Split(arn.resource, 2)[0])
+	if name := strings.Trim(textOf(o.Values, own), "/"); name != "" {
+		spelt = strings.ReplaceAll(spelt, name, "*")
 	}
 	for _, argument := range slices.Sorted(maps.Keys(o.Values)) {
 		text := textOf(o.Values, argument)
-		if argument == own || argument == "id" || situating.MatchString(argument) || text == textOf(o.Values, own) {
+		if argument == own || situating.MatchString(argument) || text == textOf(o.Values, own) || text == arn.Account {
 			continue
 		}
 		if text != textOf(o.Values, "id") && text != textOf(o.Values, "arn") && hasSegment(spelt, text) {

@@ -42,12 +42,17 @@ func phraseOf(path string) phrase {
 	if stem == "" && len(steps) > 1 {
 		stem, p.linked, p.lent = steps[len(steps)-2], false, true
 	}
-	p.stem = strings.Split(stem, "_")
+	// A username is a user's name, though only within its own service.
+	p.stem = strings.Split(strings.TrimSuffix(stem, "name"), "_")
 	return p
 }
 
 func (c *Catalog) derive(userType, path string) (meant []string) {
 	p := phraseOf(path)
+	// What an object is restored or copied from is mostly of its own type.
+	if p.linked && p.stem[len(p.stem)-1] == "source" {
+		meant = append(meant, userType)
+	}
 	var near, far closest
 	for _, candidate := range c.candidates(p, userType) {
 		shared := sharedEnding(p.stem, wordsOf(candidate))
@@ -62,7 +67,7 @@ func (c *Catalog) derive(userType, path string) (meant []string) {
 		}
 	}
 	if far.shared > near.shared {
-		meant = append(meant, far.types...)
+		return append(meant, far.types...)
 	}
 	return append(meant, near.types...)
 }

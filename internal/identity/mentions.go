@@ -42,12 +42,12 @@ const maxName = 1024
 func (c *Catalog) Mentions(o Object, home Place) []Mention {
 	others := Object{o.Type, maps.Clone(o.Values)}
 	delete(others.Values, c.OwnName(o.Type))
-	return others.mentions(home, func(path string) []string { return c.Meant(o.Type, path) })
+	return c.mentions(others, home, func(path string) []string { return c.Meant(o.Type, path) })
 }
 
 // Reads returns all that the arguments of a data source or an action may name. Its name is that of what it reads.
 func (c *Catalog) Reads(o Object, home Place) []Mention {
-	return o.mentions(home, func(path string) []string {
+	return c.mentions(o, home, func(path string) []string {
 		if linking.FindString(path) == path {
 			return c.subject(o.Type)
 		}
@@ -63,7 +63,7 @@ func (c *Catalog) Results(o Object, home Place) []Mention {
 	maps.DeleteFunc(found.Values, func(name string, _ any) bool {
 		return name != "id" && name != "arn" && (!secretive || name != "ids" && name != "arns")
 	})
-	return found.mentions(home, func(path string) []string {
+	return c.mentions(found, home, func(path string) []string {
 		if path != "id" || inCloud(o.Type) {
 			return nil
 		}
@@ -73,10 +73,11 @@ func (c *Catalog) Results(o Object, home Place) []Mention {
 
 // Within returns the ids and full names of a cloud in any value, such as an input.
 func Within(vendor *resource.Vendor, name string, value any, home Place) []Mention {
-	return Object{vendor.Provider() + "_input", map[string]any{name: value}}.mentions(home, func(string) []string { return nil })
+	input := Object{vendor.Provider() + "_input", map[string]any{name: value}}
+	return new(Catalog).mentions(input, home, func(string) []string { return nil })
 }
 
-func (o Object) mentions(home Place, meant func(path string) []string) (found []Mention) {
+func (c *Catalog) mentions(o Object, home Place, meant func(path string) []string) (found []Mention) {
 	vendor, place := resource.VendorOfType(o.Type), Place{}
 	if inCloud(o.Type) {
 		place = Place{home.Account, vendor.RegionOf(o.Values, home.Region)}
@@ -85,8 +86,14 @@ func (o Object) mentions(home Place, meant func(path string) []string) (found []
 		mentions := idsIn(&vendor.Naming, text, place)
 		name := strings.TrimSpace(text)
 		bare := name != "" && len(name) <= maxName && !strings.ContainsAny(name, "{\n") && !strings.HasSuffix(path, anyKey)
-		if bare && !slices.ContainsFunc(mentions, func(m Mention) bool { return m.Text == name }) {
-			if types := meant(path); len(types) > 0 {
+		whole := slices.IndexFunc(mentions, func(m Mention) bool { return m.Text == name })
+		if bare && (whole < 0 || mentions[whole].Generated) {
+			types := meant(path)
+			if whole >= 0 {
+				// A name can look like an id, as one that ends in a part of its resource's id does.
+				types = slices.DeleteFunc(slices.Clone(types), func(objectType string) bool { return !c.ByName(objectType) })
+			}
+			if len(types) > 0 {
 				mentions = append(mentions, Mention{Text: name, Types: types, Keys: nameKeys(name, phraseOf(path).isSourceOf(o.Type), place)})
 			}
 		}

@@ -252,7 +252,9 @@ func TestMainPathOfTwoTeamsWithEveryKindOfObject(t *testing.T) {
 		log := s.log(run)
 		assert.Empty(t, slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(log, "\n"+line) }), "these were not seen")
 		require.Empty(t, s.writes())
-		require.Empty(t, s.aws.Calls(func(call faultproxy.Call) bool { return strings.Contains(call.Body+call.Path, label) }), "nothing was even read")
+		for _, call := range s.aws.Calls(func(call faultproxy.Call) bool { return strings.Contains(call.Body+call.Path, label) }) {
+			t.Errorf("something was read: %s %s %s", call.Action, call.Path, call.Body)
+		}
 	})
 
 	require.Empty(t, s.checkDrift("kinds-a").Changes)

@@ -110,7 +110,7 @@ func storedStack(t *testing.T, folder string) *stack {
 	run(servers.Tools.Bin("pg_restore"), "--exit-on-error", "--dbname", database, filepath.Join(folder, "database.dump"))
 
 	address := freeAddress(t)
-	s := &stack{t: t, tokens: map[*client.Client]string{}, url: "http://" + address, adjust: stacked(usingVault, func(c *config.Config) { c.Database.URL, c.API.Listen = database, address })}
+	s := &stack{t: t, tokens: map[*client.Client]string{}, url: "http://" + address, adjust: stacked(usingVault, servers.AddEnvironments, func(c *config.Config) { c.Database.URL, c.API.Listen = database, address })}
 	file := writeConfig(t, t.TempDir(), servers.Config, s.adjust)
 	// As if an apply had been interrupted, which those releases may have left no journal of.
 	run(servers.Tools.Bin("psql"), database, "--command",
