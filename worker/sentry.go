@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
@@ -17,10 +19,12 @@ import (
 const asksAtOnce = 8
 
 // sentry keeps an attempt to what is its own. It checks a plan before the gate, and stands in each provider's proxy for
-// what no plan shows: a read, and a value that only the apply tells. creating.go has its rule for creates, uses.go that
-// for changes and reading.go that for reads.
+// what no plan shows: a read, and a value that only the apply tells. The files beside this one have its rules for
+// creates, changes and reads.
 type sentry struct {
 	*job
+	// places are the plan's creates and replacements, by type.
+	places map[string][]*tfjson.ResourceChange
 	// awaitingGate are the creates within the objects of others.
 	awaitingGate []*creation
 
@@ -120,10 +124,15 @@ func (s *sentry) guard(ctx context.Context, call provider.Call) error {
 	if !s.reaches(call.Type) {
 		return nil
 	}
+	// The plan of an adoption or a release has been checked to change nothing but Rigger's own labels.
+	if call.Deed == provider.Update && !s.run.Action.Converges() {
+		return nil
+	}
 	catalog, err := call.Provider.Catalog(ctx)
 	if err != nil {
 		return err
 	}
+	s.locked(s.noteState)
 	switch call.Deed {
 	case provider.Read:
 		return s.admitRead(ctx, call, catalog)

@@ -31,16 +31,13 @@ func definite(part string) string {
 	return part
 }
 
-// readFull returns the full name with which a text ends in its usual spelling, up to any pattern in it.
+// readFull returns the full name with which a text ends in its usual spelling.
 func readFull(spelling *resource.Naming, text string) arn {
 	text = text[spelling.Full.FindStringIndex(text)[0]:]
 	for _, other := range spelling.Respelt {
 		text = other.From.ReplaceAllString(text, other.To)
 	}
 	name, _ := parseARN(text)
-	if open := strings.IndexAny(name.resource, wildcards); open >= 0 {
-		name.resource = strings.TrimRight(name.resource[:open], ":-")
-	}
 	return name
 }
 
@@ -51,18 +48,22 @@ func (a arn) key(resource string) Key { return keyOf(idKey, a.service+":"+resour
 func fullKeys(spelling *resource.Naming, text, ownName string) []Key {
 	name := readFull(spelling, text)
 	keys := []Key{name.key(name.resource)}
-	if at := strings.LastIndex(name.resource, ownName); ownName != "" && at > 0 {
-		keys = append(keys, name.key(name.resource[:at+len(ownName)]))
+	start := strings.IndexAny(name.resource, "/:") + 1
+	if ownName != "" && start > 0 && strings.HasPrefix(name.resource[start:], ownName) {
+		keys = append(keys, name.key(name.resource[:start+len(ownName)]))
 	}
 	return keys
 }
 
 // reached returns the keys of all that a full name can lead to: its object, and each of which that is a part, as a table
-// is for an index and a bucket for a file.
+// is for an index and a bucket for a file. A pattern counts for the name with which it starts.
 func reached(spelling *resource.Naming, text string) []Key {
 	name, leading := readFull(spelling, text), "/:"
 	if spelling.Nested.MatchString(text) {
 		leading = ":"
+	}
+	if open := strings.IndexAny(name.resource, wildcards); open >= 0 {
+		name.resource = strings.TrimRight(name.resource[:open], ":-")
 	}
 	keys := []Key{name.key(name.resource)}
 	for at, letter := range name.resource {

@@ -68,7 +68,7 @@
       aws_dynamodb_table: ['^table/([\w.-]+)']
       aws_secretsmanager_secret: ['\{\{resolve:secretsmanager:([^:}]+)', '^/aws/reference/secretsmanager/([^:]+)']
       aws_ssm_parameter: ['\bresolve:ssm(?:-secure)?:([^:}]+)']
-    parts: ^(default_\w+_id|main_route_table_id|primary_network_interface_id|root_block_device\.volume_id|master_user_secret\.secret_arn|unique_id)$
+    parts: ^(default_(security_group|route_table|network_acl)_id|main_route_table_id|primary_network_interface_id|root_block_device\.volume_id|master_user_secret\.secret_arn|unique_id)$
     plain: ^aws_(rds|docdb|neptune|redshift)\w*\.(database|db)_name$
     public: (^|:parameter|resolve:ssm:)/aws/service/|:aws:policy/|(^|:)alias/aws/
     local: ^aws_(iam_policy_document|arn|partition|region|caller_identity|default_tags|cloudwatch_log_data_protection_policy_document)$

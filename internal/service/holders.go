@@ -52,7 +52,9 @@ func (s *Service) index(ctx context.Context, state store.Unindexed) error {
 	var holdings []store.Holding
 	for _, object := range objects {
 		for _, key := range object.Held(identity.Place{Account: state.AccountID}) {
-			holdings = append(holdings, store.Holding{Key: key.Text, Object: whole(object), Type: object.Type, AccountID: key.Account, Region: key.Region})
+			holdings = append(holdings, store.Holding{
+				Key: key.Text, Object: whole(object), Type: object.Type, AccountID: key.Account, Region: key.Region,
+			})
 		}
 	}
 	return s.Store.InTx(ctx, func(tx *store.Tx) error { return tx.Index(ctx, state, holdings) })

@@ -170,6 +170,7 @@ func TestMainPathOfASecondTeamThatReachesForTheFirstsObjects(t *testing.T) {
 		run := waits(t, reach("b-policy", "policy", topic), topic+" (policy)")
 		s.as(s.a, "approve", run.ID, "--yes")
 		s.await(s.submit(s.b, change("b-policy", "note", "again")), client.RunSucceeded)
+		s.await(s.submit(s.b, action("b-policy", client.Release)), client.RunSucceeded)
 	})
 
 	t.Run("an action is in the plan, and waits", func(t *testing.T) {

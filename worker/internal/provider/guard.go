@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"maps"
 	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -150,7 +149,7 @@ func (e exchange) apply() error {
 	}
 	call := Call{Deed: Update}
 	if isNull(prior) {
-		call = Call{Deed: Create, Planned: maps.Clone(planned)}
+		call = Call{Deed: Create, Planned: planned}
 	}
 	// A deletion names nothing.
 	if planned != nil {

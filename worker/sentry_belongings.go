@@ -6,6 +6,7 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/identity"
+	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // belongings has the ids and names of a resource's own objects. Each is true if the run makes its object.
@@ -55,4 +56,21 @@ func (b belongings) beyond(mention identity.Mention) (rest identity.Mention, mor
 		return slices.ContainsFunc(found, func(one belonging) bool { return one.objectType == objectType || one.objectType == "" })
 	})
 	return mention, len(found) == 0 || len(mention.Types) > 0, len(found) > 0
+}
+
+// noteState makes the objects in the state the resource's own, until a plan tells more. The caller holds mu.
+func (s *sentry) noteState() {
+	if len(s.own) > 0 || s.places != nil {
+		return
+	}
+	for _, object := range s.state.opening.Objects {
+		s.own.add(identity.Object{Type: object.Type, Values: object.Attributes}, s.home(), false)
+	}
+}
+
+// noteMade makes an object that a provider has just returned the resource's own.
+func (s *sentry) noteMade(create terraform.Create) {
+	if create.Attributes != nil {
+		s.locked(func() { s.own.add(identity.Object{Type: create.Type, Values: attributesOf(create)}, s.home(), true) })
+	}
 }

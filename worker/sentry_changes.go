@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"reflect"
@@ -16,51 +15,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/provider"
-	"github.com/rigger/rigger/worker/internal/terraform"
 )
-
-// forTheGate returns the plan with the values of its objects.
-func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
-	if j.planned == nil {
-		return j.powerPlan(ctx)
-	}
-	plan := &j.planned.Plan
-	plan.Objects = j.planned.Objects()
-	return plan, nil
-}
-
-// powerPlan has the instances of a stop or a start as they are now, which may not be as they were last seen.
-func (j *job) powerPlan(ctx context.Context) (*resource.Plan, error) {
-	var plan resource.Plan
-	for _, id := range j.instances() {
-		instance, err := j.powerer().Instance(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		if others, err := j.othersObject(ctx, instance.Attributes); err != nil || others {
-			return nil, cmp.Or(err, j.notOurs("The instance", id))
-		}
-		plan.Objects = append(plan.Objects, resource.Object{Address: id, Type: instance.Type, Before: instance.Attributes, After: instance.Attributes})
-	}
-	return &plan, nil
-}
-
-// noteState makes the objects in the state the resource's own, until a plan tells more. The caller holds mu.
-func (s *sentry) noteState() {
-	if len(s.own) > 0 {
-		return
-	}
-	for _, object := range s.state.opening.Objects {
-		s.own.add(identity.Object{Type: object.Type, Values: object.Attributes}, s.home(), false)
-	}
-}
-
-// noteMade makes an object that a provider has just returned the resource's own.
-func (s *sentry) noteMade(create terraform.Create) {
-	if create.Attributes != nil {
-		s.locked(func() { s.own.add(identity.Object{Type: create.Type, Values: attributesOf(create)}, s.home(), true) })
-	}
-}
 
 // catalogOf returns the provider of a source with its catalog. That is empty for one that has no proxy, like Terraform's own.
 func (s *sentry) catalogOf(ctx context.Context, source string) (provider.Probe, *identity.Catalog, error) {
@@ -75,17 +30,21 @@ func (s *sentry) catalogOf(ctx context.Context, source string) (provider.Probe, 
 // notePlan makes the resource's own just what the plan has found or will make.
 func (s *sentry) notePlan(ctx context.Context) error {
 	own := belongings{}
+	s.places = map[string][]*tfjson.ResourceChange{}
 	for _, change := range s.managedChanges() {
 		if before, exists := change.Change.Before.(map[string]any); exists {
 			own.add(identity.Object{Type: change.Type, Values: before}, s.home(), false)
 		}
-		if after, _ := change.Change.After.(map[string]any); slices.Contains(change.Change.Actions, tfjson.ActionCreate) {
-			_, catalog, err := s.catalogOf(ctx, change.ProviderName)
-			if err != nil {
-				return err
-			}
-			own.expect(identity.Object{Type: change.Type, Values: after}, catalog, s.home())
+		if !slices.Contains(change.Change.Actions, tfjson.ActionCreate) {
+			continue
 		}
+		_, catalog, err := s.catalogOf(ctx, change.ProviderName)
+		if err != nil {
+			return err
+		}
+		after, _ := change.Change.After.(map[string]any)
+		own.expect(identity.Object{Type: change.Type, Values: after}, catalog, s.home())
+		s.places[change.Type] = append(s.places[change.Type], change)
 	}
 	s.locked(func() { s.own = own })
 	return nil
@@ -123,7 +82,8 @@ func (s *sentry) plannedUses(ctx context.Context) ([]resource.Use, error) {
 		}
 		values, _ := change.Change.After.(map[string]any)
 		call := provider.Call{Type: change.Type, Values: values, Provider: probe}
-		sightings = append(sightings, s.sightReads(call, catalog.Reads(identity.Object{Type: call.Type, Values: values}, s.placeOf(call)))...)
+		mentions := catalog.Reads(identity.Object{Type: call.Type, Values: values}, s.placeOf(call))
+		sightings = append(sightings, s.sightReads(call, mentions)...)
 	}
 	for _, action := range s.planned.Raw.ActionInvocations {
 		probe, catalog, err := s.catalogOf(ctx, action.ProviderName)
@@ -132,7 +92,8 @@ func (s *sentry) plannedUses(ctx context.Context) ([]resource.Use, error) {
 		}
 		values, _ := action.ConfigValues.(map[string]any)
 		invoked := identity.Object{Type: action.Type, Values: values}
-		sightings = append(sightings, s.sightAll(invoked, catalog.Reads(invoked, s.home()), resource.Alters, action.ConfigSensitive, probe)...)
+		mentions := catalog.Reads(invoked, s.home())
+		sightings = append(sightings, s.sightAll(invoked, mentions, resource.Alters, action.ConfigSensitive, probe)...)
 		unsure = unsure || marked(action.ConfigUnknown)
 	}
 	if unsure {
@@ -154,7 +115,9 @@ func (s *sentry) sightChange(ctx context.Context, change *tfjson.ResourceChange)
 	mentions := catalog.Mentions(object, s.home())
 	if !s.transferring() && (deed == resource.Points || s.onlyRelabels(change)) {
 		standing := s.standing(change.Address, identity.Object{Type: change.Type, Values: before}, catalog)
-		mentions = slices.DeleteFunc(mentions, func(mention identity.Mention) bool { return standing[spot{change.Type, mention.Path, mention.Text}] })
+		mentions = slices.DeleteFunc(mentions, func(mention identity.Mention) bool {
+			return standing[spot{change.Type, mention.Path, mention.Text}]
+		})
 		s.locked(func() { maps.Copy(s.vetted, standing) })
 	}
 	return s.sightAll(object, mentions, deed, change.Change.AfterSensitive, probe), nil
@@ -219,7 +182,9 @@ func (s *sentry) sightAll(object identity.Object, mentions []identity.Mention, d
 		}
 		seen := s.sight(object.Type, rest, deed, s.dialect.RegionOf(object.Values, s.home().Region), by)
 		seen.own = own
-		seen.use.Hidden = seen.use.Hidden || !slices.ContainsFunc(shown, func(text string) bool { return strings.Contains(text, mention.Text) })
+		if !anyContains(shown, mention.Text) {
+			seen.use.Hidden = true
+		}
 		sightings = append(sightings, seen)
 	}
 	return sightings
@@ -248,9 +213,14 @@ func (s *sentry) sightInputs() (sightings []sighting) {
 }
 
 func (s *sentry) inState(text string) bool {
-	return !s.transferring() && slices.ContainsFunc(slices.Concat(s.state.opening.Objects, s.state.opening.Reads), func(held statefile.Object) bool {
-		return slices.ContainsFunc(cloud.Texts(held.Attributes), func(value string) bool { return strings.Contains(value, text) })
+	entries := slices.Concat(s.state.opening.Objects, s.state.opening.Reads)
+	return !s.transferring() && slices.ContainsFunc(entries, func(held statefile.Object) bool {
+		return anyContains(cloud.Texts(held.Attributes), text)
 	})
+}
+
+func anyContains(texts []string, part string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, part) })
 }
 
 // admitChange rechecks a create, an update or an action with the values that it is about to be made with.

@@ -70,7 +70,6 @@ func (s *sentry) sightReads(call provider.Call, mentions []identity.Mention) (si
 			continue
 		}
 		s.locked(func() {
-			s.noteState()
 			seen.own = len(s.own.find(mention)) > 0
 			s.vetted[spot{objectType: readMark, text: mention.Text}] = true
 		})
@@ -92,15 +91,19 @@ func (s *sentry) hasRead(dataType, text string) bool {
 
 func (s *sentry) admitReads(ctx context.Context, uses []resource.Use) error {
 	// What was let through under its name is not asked about again under its id.
+	var fresh []resource.Use
 	s.locked(func() {
-		for i, use := range uses {
-			uses[i].Holders = slices.DeleteFunc(use.Holders, func(holder resource.Holder) bool { return slices.Contains(s.read, holder) })
+		for _, use := range uses {
+			use.Holders = slices.DeleteFunc(slices.Clone(use.Holders), func(holder resource.Holder) bool { return slices.Contains(s.read, holder) })
+			if len(use.Holders) > 0 {
+				fresh = append(fresh, use)
+			}
 		}
 	})
-	if err := s.admit(ctx, slices.DeleteFunc(slices.Clone(uses), func(use resource.Use) bool { return len(use.Holders) == 0 })); err != nil {
+	if err := s.admit(ctx, fresh); err != nil {
 		return err
 	}
-	s.letRead(uses)
+	s.letRead(fresh)
 	return nil
 }
 

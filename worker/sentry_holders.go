@@ -156,7 +156,7 @@ func (s *sentry) askProvider(ctx context.Context, seen sighting, objectType stri
 	if !catalog.ByName(objectType) || !catalog.Labelled(objectType) || strings.Contains(name, "://") {
 		return nil, nil
 	}
-	lookup, ok := catalog.LookupFor(catalog.Named(objectType, name, seen.region), nil, s.site())
+	lookup, ok := catalog.LookupFor(catalog.Named(objectType, name, seen.region), nil, s.site(s.home()))
 	if !ok {
 		return nil, nil
 	}
