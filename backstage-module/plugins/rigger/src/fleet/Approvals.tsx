@@ -42,13 +42,12 @@ export function Approvals() {
               {run.approval?.reasons.join(' ')} <Aside>For {awaited(run)}</Aside>
             </Prose>
           ),
-          Plan: ({ plan }) =>
-            plan && (
-              <Prose>
-                <div>{planTotals(plan)}</div>
-                {costChange(plan)}
-              </Prose>
-            ),
+          Plan: ({ plan, asks }) => (
+            <Prose>
+              <div>{plan ? planTotals(plan, asks) : 'No plan yet'}</div>
+              {plan && costChange(plan)}
+            </Prose>
+          ),
           Expires: ({ approval }) => approval && <When stacked time={approval.expires_at} />,
         }}
       />

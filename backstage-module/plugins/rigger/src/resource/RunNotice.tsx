@@ -13,9 +13,7 @@ export function RunNotice({ resource }: { resource: Resource }) {
     </ButtonLink>
   );
   if (status === 'awaiting_approval') {
-    return (
-      <Alert icon status="warning" title="A plan waits for a decision." customActions={link} />
-    );
+    return <Alert icon status="warning" title="A run waits for a decision." customActions={link} />;
   }
   if (active)
     return <Alert icon status="info" title="A run is in progress." customActions={link} />;

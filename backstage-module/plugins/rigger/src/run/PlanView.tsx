@@ -12,10 +12,14 @@ export function PlanView({ plan, asks }: { plan: Plan; asks?: string[] | null })
   return (
     <Flex direction="column" gap="3">
       <Flex justify="between" style={{ flexWrap: 'wrap' }}>
-        <Text weight="bold">{planTotals(plan)}</Text>
+        <Text weight="bold">{planTotals(plan, asks)}</Text>
         <Text>{costChange(plan)}</Text>
       </Flex>
-      {!!asks?.length && <Text as="p">It also asks: {asks.join(' ')}</Text>}
+      {!!asks?.length && (
+        <Text as="p">
+          It {changes.length > 0 ? 'also asks' : 'asks'}: {asks.join(' ')}
+        </Text>
+      )}
       {replaced.length > 0 && (
         <Alert
           icon

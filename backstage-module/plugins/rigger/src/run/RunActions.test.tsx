@@ -18,3 +18,21 @@ it('has the name typed before a destroy is retried', async () => {
   await press('Destroy');
   await waitFor(() => expect(onRetried).toHaveBeenCalled());
 });
+
+it('approves a consent that came up during the apply by its own digest', async () => {
+  const run = aRun({
+    status: 'awaiting_approval',
+    plan: { add: 1, change: 0, destroy: 0, digest: 'plan' },
+    approval: { kind: 'review', reasons: [], plan_digest: 'consent', expires_at: '' },
+  });
+  const approve = `POST /v1/runs/${run.id}/approve`;
+  const page = await show(<RunActions run={run} onChange={() => {}} onRetried={() => {}} />, {
+    routes: { [approve]: () => run },
+  });
+
+  await press('Approve');
+
+  await waitFor(() =>
+    expect(page.callsTo(approve)).toMatchObject([{ body: { plan_digest: 'consent' } }]),
+  );
+});

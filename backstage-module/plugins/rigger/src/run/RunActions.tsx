@@ -21,8 +21,9 @@ export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
   const retry: Command = rigger => rigger.retryRun(run.id).then(onRetried);
   const waiting = run.status === 'awaiting_approval';
   const review = waiting && run.approval?.kind === 'review';
-  // The digest is that of the plan on the screen, so nobody approves a plan they have not seen.
-  const decision = { plan_digest: run.plan?.digest, comment };
+  // The digest is that of the question on the screen, so nobody approves what they have not seen.
+  // A consent has one of its own, with or without a plan.
+  const decision = { plan_digest: run.approval?.plan_digest, comment };
 
   const actions: { id: string; label: string; shown: boolean; command: Command }[] = [
     {

@@ -9,9 +9,9 @@ function verdict({ kind, decision = 'approved' }: Approval): string {
 }
 
 /** Whom a run waits for. */
-export function awaited({ approval, options, requester }: Run): string {
+export function awaited({ approval, options, plan, requester }: Run): string {
   if (approval?.kind !== 'review') {
-    return `${options.preview ? shortRef(requester) : 'an owner'} to confirm the plan`;
+    return `${options.preview ? shortRef(requester) : 'an owner'} to confirm the ${plan ? 'plan' : 'request'}`;
   }
   const open = (approval.reviews ?? []).filter(({ approved_by }) => !approved_by);
   const people = open.map(
@@ -30,7 +30,7 @@ function Waiting({ run, approval }: { run: Run; approval: Approval }) {
       {[...new Set([...approval.reasons, ...given])].map(line => (
         <div key={line}>{line}</div>
       ))}
-      The plan expires <When time={approval.expires_at} />.
+      The {run.plan ? 'plan' : 'request'} expires <When time={approval.expires_at} />.
     </>
   );
   return (

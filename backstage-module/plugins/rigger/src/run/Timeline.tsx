@@ -33,6 +33,9 @@ const useStyles = makeStyles({
 
 function statusOf(step: Step, run: Run): RunStatus {
   if (step.failed) return run.status === 'cancelled' ? 'cancelled' : 'failed';
+  // A plan that had to stop for a consent has not been made.
+  const held = run.status === 'awaiting_approval' && !run.plan && step === run.steps.at(-1);
+  if (held) return 'awaiting_approval';
   if (step.finished_at) return 'succeeded';
   return isFinished(run) || step.attempt < run.attempt ? 'cancelled' : 'applying';
 }

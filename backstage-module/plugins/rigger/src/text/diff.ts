@@ -18,10 +18,12 @@ export function sidesOf(
   return { before, after };
 }
 
-/** Such as "2 to add, 1 to change". */
-export function planTotals(plan: Plan): string {
+/** Such as "2 to add, 1 to change". A run may ask for what no plan shows, such as a forget. */
+export function planTotals(plan: Plan, asks?: string[] | null): string {
   const { add, change, destroy, actions } = plan;
   const totals = { import: plan.import, add, change, destroy, invoke: actions?.length };
   const parts = Object.entries(totals).flatMap(([verb, n]) => (n ? [`${n} to ${verb}`] : []));
-  return parts.join(', ') || (plan.outputs?.length ? 'Only outputs change' : 'No changes');
+  if (parts.length > 0) return parts.join(', ');
+  if (asks?.length) return 'Nothing changes in the cloud';
+  return plan.outputs?.length ? 'Only outputs change' : 'No changes';
 }

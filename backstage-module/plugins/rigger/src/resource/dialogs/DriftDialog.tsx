@@ -6,7 +6,7 @@ import type { DialogProps } from '../props';
 
 const effects = {
   revert:
-    'Rigger puts back what is listed. That may restart an instance. If more has changed since, the plan waits for you to confirm it.',
+    'Rigger puts back what is listed here. That may restart an instance. If more has changed since, the plan waits for you to confirm it.',
   accept: 'The values in the cloud become the inputs, and are committed to the repository.',
   ignore: 'From now on Rigger leaves these attributes as it finds them.',
 };
@@ -35,6 +35,18 @@ export function DriftDialog(props: DialogProps & { answer: DriftAnswer }) {
       onClose={onClose}
     >
       <Text as="p">{effects[answer]}</Text>
+      {answer === 'revert' && (
+        <ul aria-label="What is put back" style={{ margin: 0, overflowWrap: 'anywhere' }}>
+          {(resource.drift.changes ?? []).map(({ address, attributes = [] }) => (
+            <li key={address}>
+              <Text>
+                {address}
+                {attributes.length > 0 && `: ${attributes.map(({ path }) => path).join(', ')}`}
+              </Text>
+            </li>
+          ))}
+        </ul>
+      )}
       {narrows && (
         <CheckboxGroup label="Attributes" value={chosen} onChange={setChosen}>
           {drifted.map(attribute => (

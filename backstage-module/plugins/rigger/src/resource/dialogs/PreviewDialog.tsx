@@ -59,7 +59,7 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
   // The dialog closes even if Rigger cannot be told: the card then points to the waiting run.
   const discard = () => send(rigger => rigger.cancelRun(id).finally(onClose));
   const apply = () =>
-    send(rigger => rigger.approveRun(id, { plan_digest: run.plan?.digest }).then(onClose));
+    send(rigger => rigger.approveRun(id, { plan_digest: run.approval?.plan_digest }).then(onClose));
 
   return (
     <Dialog
@@ -77,7 +77,7 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
             <Alert key={message} icon status="warning" title={message} description={hint} />
           ))}
           <Timeline run={run} />
-          {!confirmable && <RunNotices run={run} />}
+          {!(confirmable && run.plan) && <RunNotices run={run} />}
           {afterwards && <Alert icon status="warning" title={afterwards} />}
           {run.plan && <PlanView plan={run.plan} asks={run.asks} />}
           <Text as="p" color="secondary">
@@ -93,7 +93,7 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
         </Button>
         {undecided && (
           <Button isDisabled={!confirmable} isPending={busy} onPress={apply}>
-            Apply
+            {confirmable && !run.plan ? 'Ask for the review' : 'Apply'}
           </Button>
         )}
       </DialogFooter>
