@@ -51,6 +51,7 @@ type Request struct {
 
 	Preview      bool   `json:"preview,omitempty" doc:"Wait for confirmation after the plan."`
 	AllowReplace bool   `json:"allow_replace,omitempty" doc:"Confirm beforehand a plan that replaces or deletes something."`
+	Force        *bool  `json:"force,omitempty" doc:"With destroy: whether what the objects hold is deleted with them. It stands in for the input force_destroy or force_delete, for this run alone."`
 	CloudID      string `json:"cloud_id,omitempty" doc:"With adopt: the instance id or bucket name or, with a type, the import id."`
 
 	Type        string            `json:"type,omitempty" maxLength:"200" doc:"With adopt: the object's Terraform type. Rigger generates a module for it and its parts."`

@@ -59,6 +59,7 @@ type Run struct {
 type Options struct {
 	Preview      bool   `json:"preview,omitempty"`
 	AllowReplace bool   `json:"allow_replace,omitempty"`
+	Force        *bool  `json:"force,omitempty" doc:"For a destroy: whether what the objects hold is deleted with them, whatever the inputs say."`
 	InPlaceOnly  bool   `json:"in_place_only,omitempty" doc:"The run fails if its plan creates, replaces or deletes."`
 	Narrow       bool   `json:"narrow,omitempty" doc:"The run makes only the change that was asked for, and leaves drift as it is."`
 	From         string `json:"from,omitempty" doc:"For a transfer: the former owner."`

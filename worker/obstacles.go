@@ -27,7 +27,7 @@ func (j *job) checkDeletions(ctx context.Context, imminent bool) error {
 			return j.session, err
 		}
 	}
-	objects := cloud.ExistingIn(j.planned.Raw.ResourceChanges)
+	objects := j.deletions()
 	var reasons, remedies []string
 	for _, object := range objects {
 		if !object.Doomed {

@@ -3,12 +3,14 @@ package worker
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/provider"
@@ -121,6 +123,11 @@ func (s *sentry) reaches(objectType string) bool {
 
 // guard is the provider.Guard of the attempt's workspaces.
 func (s *sentry) guard(ctx context.Context, call provider.Call) error {
+	if call.Deed == provider.Delete {
+		// A deletion names nothing, so there is nothing to admit.
+		maps.Copy(call.Switches, s.forceOfDeletion(call.Type, cloud.Text(call.Values, "id")))
+		return nil
+	}
 	if !s.reaches(call.Type) {
 		return nil
 	}

@@ -24,7 +24,7 @@ func (a *app) actionCommands() []*cobra.Command {
 		{"protect NAME", "Keep a resource from being destroyed or replaced", client.Request{Action: client.Apply, Protected: new(true)}},
 		{"unprotect NAME", "Lift a resource's protection", client.Request{Action: client.Apply, Protected: new(false)}},
 	} {
-		request, dryRun := row.request, false
+		request, dryRun, force := row.request, false, false
 		cmd := a.followFlags(a.remote(row.use, row.short, func(ctx context.Context, args []string) error {
 			if request.Name = args[0]; request.SharedWith != nil {
 				request.SharedWith = args[1:]
@@ -36,6 +36,9 @@ func (a *app) actionCommands() []*cobra.Command {
 				if _, err := a.api.Resource(ctx, request.Name); err != nil {
 					return err
 				}
+			}
+			if force {
+				request.Force = &force
 			}
 			if dryRun {
 				return a.dryRun(ctx, request)
@@ -57,6 +60,7 @@ func (a *app) actionCommands() []*cobra.Command {
 		}
 		if request.Action == client.Destroy {
 			a.yesFlag(cmd)
+			cmd.Flags().BoolVar(&force, "force", false, "delete what a bucket holds with it, in this run alone")
 		}
 		commands = append(commands, cmd)
 	}

@@ -59,6 +59,8 @@ func admit(p *policy.Policy, c Change) (unsure []string, _ error) {
 	switch {
 	case c.Run.Action == resource.Release:
 		return nil, c.Existing.Releasable()
+	case c.Run.Options.Forced():
+		return nil, p.AdmitInputs(c.Wanted.Scope(), c.Inputs.Before, c.Inputs.After, c.Inputs.Sensitive)
 	case !c.Run.Action.CarriesSpec():
 		return nil, nil
 	}

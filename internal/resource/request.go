@@ -37,6 +37,7 @@ type Request struct {
 
 	Preview      bool   `json:"preview,omitempty"`
 	AllowReplace bool   `json:"allow_replace,omitempty"`
+	Force        *bool  `json:"force,omitempty"`
 	CloudID      string `json:"cloud_id,omitempty"`
 
 	Type        string            `json:"type,omitempty"`
@@ -46,6 +47,12 @@ type Request struct {
 	State       json.RawMessage   `json:"state,omitempty"`
 	StateModule string            `json:"state_module,omitempty"`
 }
+
+// ForceInputs are the providers' names, and so the blueprints', for whether a deletion may empty its object.
+var ForceInputs = []string{"force_destroy", "force_delete"}
+
+// Forced reports whether the request is a destroy that is to delete what its objects hold.
+func (r Request) Forced() bool { return r.Force != nil && *r.Force }
 
 // Submission is the answer to an accepted request.
 type Submission struct {
@@ -75,6 +82,9 @@ func (r Request) Normalize() (Request, error) {
 	}
 	if r.Name, err = ParseName(r.Name); err != nil {
 		return r, err
+	}
+	if r.Force != nil && r.Action != Destroy {
+		return r, Invalid("force", "The field force goes with the action destroy.")
 	}
 	if Fold(r.Owner) == "" {
 		r.Owner = ""

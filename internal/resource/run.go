@@ -86,6 +86,9 @@ type Options struct {
 	CloudID      string `json:"cloud_id,omitempty"`
 	PullRequest  int    `json:"pull_request,omitempty"`
 
+	// Force, if set, stands in for the ForceInputs during a destroy.
+	Force *bool `json:"force,omitempty"`
+
 	PromotedFrom string `json:"promoted_from,omitempty"`
 	// Reverts is set if the run answers the drift that the resource lists.
 	Reverts bool `json:"reverts,omitempty"`
@@ -93,6 +96,9 @@ type Options struct {
 	Adoption *Adoption `json:"adoption,omitempty"`
 	Edit     *HandEdit `json:"edit,omitempty"`
 }
+
+// Forced reports whether the run is a destroy that is to delete what its objects hold.
+func (o Options) Forced() bool { return o.Force != nil && *o.Force }
 
 // Step is one named part of a run's timeline.
 type Step struct {

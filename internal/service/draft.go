@@ -51,6 +51,9 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 		running.Halted = false
 		err = s.CheckQuota(ctx, tx, current, &running)
 	}
+	if err == nil && order.Forced() {
+		err = s.admitForce(ctx, tx.Queries, wanted)
+	}
 	if err != nil || !order.Action.CarriesSpec() {
 		return wanted, err
 	}

@@ -112,14 +112,20 @@ func (s *Service) question(
 		Change:   policy.Change{Run: c.run, Plan: weigh(c, plan), Now: Now()},
 		Existing: c.existing, Held: c.held, Wanted: c.wanted,
 	}
-	if question.After, err = s.forRules(ctx, q, c.wanted); err != nil {
+	asked := c.wanted
+	if c.run.Options.Forced() {
+		if asked, err = s.withForce(ctx, q, c.wanted); err != nil {
+			return question, err
+		}
+	}
+	if question.After, err = s.forRules(ctx, q, asked); err != nil {
 		return question, err
 	}
 	if c.existing.Exists() {
 		question.Before, err = s.forRules(ctx, q, c.existing)
 	}
-	if err == nil && c.run.Action.CarriesSpec() && c.run.Options.Edit == nil {
-		question.Inputs, err = s.limitedInputs(ctx, q, c.held, c.wanted)
+	if err == nil && (c.run.Action.CarriesSpec() && c.run.Options.Edit == nil || c.run.Options.Forced()) {
+		question.Inputs, err = s.limitedInputs(ctx, q, c.held, asked)
 	}
 	return question, err
 }

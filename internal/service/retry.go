@@ -21,6 +21,7 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 	}
 	order := Order{Key: key, Request: resource.Request{
 		Action: run.Action, Name: run.ResourceName, Preview: run.Options.Preview, CloudID: run.Options.CloudID,
+		Force: run.Options.Force,
 	}}
 	if adoption := run.Options.Adoption; adoption != nil {
 		order.Type, order.LeaveOut, order.Export, order.Imports = adoption.Type, adoption.LeaveOut, adoption.Export, adoption.Imports

@@ -185,6 +185,9 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 	if order.promotion != nil {
 		detail += fmt.Sprintf("; promoted from revision %d of %s", order.promotion.source.Revision, order.PromotedFrom)
 	}
+	if order.Forced() {
+		detail += "; forced"
+	}
 	res, err := s.accept(ctx, tx, current, wanted, run)
 	if err != nil {
 		return nil, err
@@ -269,12 +272,15 @@ func newRun(ctx context.Context, caller resource.Caller, current, wanted *resour
 		Options: resource.Options{
 			Preview: order.Preview, AllowReplace: order.AllowReplace, InPlaceOnly: order.InPlaceOnly,
 			Narrow: order.narrow(current) || order.Follows, CloudID: order.CloudID, PullRequest: order.PullRequest, Adoption: order.Adoption(),
-			PromotedFrom: order.PromotedFrom, Reverts: order.Reverts,
+			PromotedFrom: order.PromotedFrom, Reverts: order.Reverts, Force: order.Force,
 		},
 		Caller: &caller, HasSecrets: wanted.HasSecrets || len(wanted.SensitiveInputs) > 0,
 	}
 	if current != nil && current.Owner != wanted.Owner {
 		run.Options.From = current.Owner
+	}
+	if order.Forced() {
+		run.Asks = []string{"Delete all that it holds, for good."}
 	}
 	if run.Background || !order.Action.CarriesSpec() {
 		return run

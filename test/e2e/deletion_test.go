@@ -66,6 +66,58 @@ func TestAFullBucketIsKeptWhole(t *testing.T) {
 	s.blocked(s.submit(s.a, action(name, client.Destroy)), "s3:DeleteObjectVersion")
 }
 
+func TestMainPathOfAForcedDestroy(t *testing.T) {
+	s := newStack(t, func(c *config.Config) {
+		c.Rules = append(c.Rules, config.Rule{
+			Name: "forced", When: `resource.inputs.?force_destroy.orValue(false)`, Effect: config.EffectReview, Message: "It loses data.",
+		})
+	})
+	const name = "forced-bucket"
+	request := bucket(name)
+	request.Inputs = map[string]any{"bucket_name": name}
+	s.do(request)
+	fill(t, name)
+	force := func() *client.Run {
+		run := s.submit(s.a, client.Request{Action: client.Destroy, Name: name, Force: new(true)})
+		return s.await(run, client.RunWaiting)
+	}
+
+	s.as(s.admin, "reject", force().ID)
+
+	// The provider is told to force the deletion, and fails.
+	run := force()
+	denied := s.aws.Inject(faultproxy.Route(http.MethodDelete, "/"+name), faultproxy.AWSError(http.StatusForbidden, "AccessDenied", "Access Denied"), faultproxy.Always)
+	_, err := s.admin.Approve(t.Context(), run.ID, client.Decision{})
+	require.NoError(t, err)
+	require.NotNil(t, s.await(run, client.RunFailed).AppliedAt)
+	denied.Remove()
+
+	require.NotContains(t, s.get(name).Inputs, "force_destroy")
+	plain := s.await(s.submit(s.a, action(name, client.Destroy)), client.RunFailed)
+	require.Equal(t, "deletion_blocked", plain.Error.Code, "nothing is left of either forced destroy")
+
+	s.as(s.admin, "approve", force().ID, "--yes")
+	_, err = buckets().HeadBucket(t.Context(), &s3.HeadBucketInput{Bucket: new(name)})
+	require.ErrorContains(t, err, "404")
+}
+
+func TestAForcedDestroyOnlyRetiresABucketThatIsGone(t *testing.T) {
+	s := newStack(t)
+	const name = "vanished-bucket"
+	request := bucket(name)
+	request.Inputs = map[string]any{"bucket_name": name}
+	s.do(request)
+	_, err := buckets().DeleteBucket(t.Context(), &s3.DeleteBucketInput{Bucket: new(name)})
+	require.NoError(t, err)
+	require.Equal(t, client.DriftMissing, s.checkDrift(name).Status)
+	s.aws.Reset()
+
+	s.as(s.a, "destroy", name, "--force", "--yes")
+
+	require.Equal(t, client.Destroyed, s.get(name).Status)
+	require.Empty(t, s.aws.Calls(faultproxy.Route(http.MethodPut, "/"+name)))
+}
+
 func TestABucketsSafeguardsDriftAndADeniedCheckBlocksNothing(t *testing.T) {
 	s := newStack(t)
 	name := "stripped-bucket"

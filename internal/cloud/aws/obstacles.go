@@ -76,8 +76,8 @@ func contentsObstacle(ctx context.Context, client *Client, bucket cloud.Existing
 		what = "old versions or delete markers"
 	}
 	return &cloud.Obstacle{
-		Reason: fmt.Sprintf("The bucket %s would be deleted, but it holds %s and was last applied without force_destroy.", bucket.Text("id"), what),
-		Remedy: "Move what it holds elsewhere, old versions too. Only if nobody needs any of it, set force_destroy to true in a request of its own.",
+		Reason: fmt.Sprintf("The bucket %s would be deleted, but it holds %s and force_destroy is off.", bucket.Text("id"), what),
+		Remedy: "Move what it holds elsewhere, old versions too. Only if nobody needs any of it, force the destroy or, for a replacement, first apply force_destroy.",
 	}, nil
 }
 

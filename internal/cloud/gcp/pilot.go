@@ -63,7 +63,7 @@ func (s *session) Obstacle(ctx context.Context, object cloud.Existing, all []clo
 	}
 	return &cloud.Obstacle{
 		Reason: "The bucket " + object.Text("name") + " is not empty.",
-		Remedy: "Move what it holds elsewhere, old versions too. Only if nobody needs any of it, first apply it with force_destroy on.",
+		Remedy: "Move what it holds elsewhere, old versions too. Only if nobody needs any of it, force the destroy or, for a replacement, first apply force_destroy.",
 	}, nil
 }
 

@@ -28,6 +28,7 @@ const (
 	PlanCreate
 	Create
 	Update
+	Delete
 	Invoke
 )
 
@@ -40,6 +41,8 @@ type Call struct {
 	// Planned is the object of a create, and Open names its arguments whose values are not known yet.
 	Planned map[string]any
 	Open    []string
+	// Switches are for the guard of a Delete to fill in: attributes that the provider gets in place of the state's.
+	Switches map[string]bool
 	// Region is the one that the provider is configured with, if any.
 	Region string
 	// Provider is the same provider, with the same configuration.
@@ -147,15 +150,15 @@ func (e exchange) apply() error {
 	if err != nil {
 		return status.Errorf(codes.InvalidArgument, "reading the planned object: %v", err)
 	}
+	if planned == nil {
+		return e.delete()
+	}
 	call := Call{Deed: Update}
 	if isNull(prior) {
 		call = Call{Deed: Create, Planned: planned}
 	}
-	// A deletion names nothing.
-	if planned != nil {
-		if err := e.ask(call, fieldOf(e.request, changeConfigField)); err != nil {
-			return e.answer(append(message{newStateField: prior}.bytes(), refusal(diagnosticsField, err)...))
-		}
+	if err := e.ask(call, fieldOf(e.request, changeConfigField)); err != nil {
+		return e.answer(append(message{newStateField: prior}.bytes(), refusal(diagnosticsField, err)...))
 	}
 	if call.Deed == Create && e.launch.Journal != nil {
 		return e.create(planned)

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { destroySettings, requestFrom } from './form';
+import { isForced, requestFrom } from './form';
 import type { BlueprintInfo } from './types';
 
 const base = { action: 'apply', name: 'web-1' };
@@ -117,21 +117,24 @@ describe('with loaded values', () => {
 const [on, off] = [{ force_destroy: true }, { force_destroy: false }];
 
 it.each([
-  [{ ...on, harden: false }, undefined, {}, { first: on, forced: true }],
-  [on, undefined, on, { forced: true }],
-  [{}, undefined, on, { forced: true }],
-  [{}, undefined, {}, { forced: false }],
-  [off, undefined, {}, { forced: false }],
-  [{}, on, on, { first: { force_destroy: null }, forced: false }],
+  [{ ...on, harden: false }, undefined, {}, true, true],
+  [on, undefined, on, true, true],
+  [{}, undefined, on, undefined, true],
+  [{}, undefined, {}, undefined, false],
+  [off, undefined, {}, false, false],
+  [{}, on, on, false, false],
   // Someone turned it on after the form had shown it as off.
-  [off, off, on, { first: off, forced: false }],
-])('a destroy with %j, loaded as %j and now %j, has %j', async (inputs, was, now, settings) => {
-  const variables = [{ name: 'force_destroy', default: false }, { name: 'harden' }];
-  const rigger = {
-    listBlueprints: async () => ({ items: [{ name: 'b', variables } as BlueprintInfo] }),
-  };
-  const form = { action: 'destroy', name: 'logs', inputs, loaded: { inputs: was } };
+  [off, off, on, false, false],
+])(
+  'a destroy with %j, loaded as %j and now %j, has the force %j',
+  async (inputs, was, now, force, forced) => {
+    const variables = [{ name: 'force_destroy', default: false }, { name: 'harden' }];
+    const rigger = {
+      listBlueprints: async () => ({ items: [{ name: 'b', variables } as BlueprintInfo] }),
+    };
+    const form = { action: 'destroy', name: 'logs', inputs, loaded: { inputs: was } };
 
-  const resource = { blueprint: 'b', inputs: now, applied: true };
-  expect(await destroySettings(rigger, form, resource)).toEqual(settings);
-});
+    expect(requestFrom(form)).toEqual({ action: 'destroy', name: 'logs', force });
+    expect(await isForced(rigger, form, { blueprint: 'b', inputs: now })).toBe(forced);
+  },
+);

@@ -35,9 +35,9 @@ export interface Form extends FormValues {
 }
 
 /** These act on a resource as it is, whatever the rest of the form holds. */
-const NAME_ONLY = new Set(['destroy', 'stop', 'start', 'check', 'release']);
+const NAME_ONLY = new Set(['stop', 'start', 'check', 'release']);
 
-/** The inputs that decide how a destroy goes. Terraform reads them from the last apply. */
+/** The inputs that decide whether a destroy deletes what an object holds. */
 export const DESTROY_INPUTS = ['force_destroy', 'force_delete'];
 
 /** Whether the form asks for a destroy, however that is spelt. */
@@ -53,6 +53,7 @@ export function requestFrom(form: Form): Request {
   const { action, name, blueprint, loaded = {} } = form;
   // With the blueprint named, Rigger refuses a resource of another kind.
   const subject = { action, name, ...filledIn({ blueprint }) };
+  if (isDestroy(form)) return { ...subject, ...filledIn({ force: forceOf(form) }) };
   if (NAME_ONLY.has(action.trim().toLowerCase())) return subject;
 
   const { region, owner, environment, description, component, system, ttl } = form;
@@ -81,34 +82,27 @@ export function requestFrom(form: Form): Request {
   };
 }
 
-/** How a destroy will go. */
-export interface DestroySettings {
-  /** The inputs to apply before it, so that it goes as the form says. */
-  first?: Record<string, unknown>;
-  /** Whether it deletes what the object holds. Absent if the blueprint offers no such choice. */
-  forced?: boolean;
+/** A destroy's answer to those inputs, which holds for its run alone. Emptying one means no. */
+function forceOf({ inputs, loaded }: Form): boolean | undefined {
+  const asked = { ...changes(inputs, loaded?.inputs, null), ...filledIn(inputs) };
+  const answers = DESTROY_INPUTS.filter(name => name in asked).map(name => asked[name]);
+  if (answers.length === 0) return undefined;
+  return answers.every(answer => String(answer).trim().toLowerCase() === 'true');
 }
 
-/** Holds a form's answers against a resource's inputs and its blueprint's defaults. */
-export async function destroySettings(
+/** Whether a destroy deletes what the object holds. Undefined if the blueprint has no such choice. */
+export async function isForced(
   rigger: Pick<RiggerClient, 'listBlueprints'>,
   form: Form,
-  resource: Pick<Resource, 'blueprint' | 'inputs' | 'applied'>,
-): Promise<DestroySettings> {
+  resource: Pick<Resource, 'blueprint' | 'inputs'>,
+): Promise<boolean | undefined> {
   const { items } = await rigger.listBlueprints();
   const variables = items.find(({ name }) => name === resource.blueprint)?.variables ?? [];
-  const asked = { ...changes(form.inputs, form.loaded?.inputs, null), ...filledIn(form.inputs) };
-  const settings: DestroySettings = {};
-  for (const { name, default: byDefault } of variables) {
-    if (!DESTROY_INPUTS.includes(name)) continue;
-    const present = resource.inputs[name] ?? byDefault;
-    const chosen = name in asked ? (asked[name] ?? byDefault) : present;
-    // An apply would go on with a create that failed, only to force the deletion of nothing.
-    const wanted = chosen === true && !resource.applied ? present : chosen;
-    if (!isSame(wanted, present)) settings.first = { ...settings.first, [name]: asked[name] };
-    settings.forced ||= wanted === true;
-  }
-  return settings;
+  const present = variables
+    .filter(({ name }) => DESTROY_INPUTS.includes(name))
+    .map(({ name, default: byDefault }) => resource.inputs[name] ?? byDefault);
+  if (present.length === 0) return undefined;
+  return forceOf(form) ?? present.includes(true);
 }
 
 function tagsOf({ tags }: FormValues): string[] {

@@ -1,17 +1,8 @@
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
 import type { JsonObject } from '@backstage/types';
-import {
-  DESTROY_INPUTS,
-  isBlank,
-  isDestroy,
-  requestFrom,
-  RiggerError,
-  type Form,
-  type Request,
-} from '@rigger/backstage-plugin-common';
+import { isDestroy, requestFrom, RiggerError, type Form } from '@rigger/backstage-plugin-common';
 import type { Context } from './attempts';
 import { patiently, type Connection } from './connection';
-import { awaitPreparation, inputsToPrepare } from './destroy';
 import { cancelRun } from './outcome';
 import { plainly } from './plainly';
 import { hasHalfTheTags, mismatchOf, withPresentTags } from './present';
@@ -54,7 +45,7 @@ export function createRequestAction(rigger: Connection) {
             .record(z.unknown())
             .optional()
             .describe(
-              "The blueprint's inputs. A blank keeps its value, and null removes it. A destroy applies force_destroy and force_delete first.",
+              "The blueprint's inputs. A blank keeps its value, and null removes it. A destroy takes only force_destroy or force_delete, for its run alone.",
             ),
           references: z
             .record(z.string().optional())
@@ -140,46 +131,20 @@ async function send(
     ctx.isDryRun
       ? call()
       : ctx.checkpoint({ key: `${what}.${given.name}`, fn: () => patiently(ctx, call) });
-  const submit = (what: 'first' | 'request', request: Request) =>
-    once(what, async (): Promise<Accepted> => {
-      const answer = await client.submit(request, what === 'first' ? `${key}/first` : key);
-      for (const { message, hint } of answer.warnings ?? [])
-        ctx.logger.warn(`${message} ${hint ?? ''}`);
-      const { resource, run, pull_request_url: pullRequestUrl } = answer;
-      return { runId: run.id, resourceId: resource.id, name: resource.name, pullRequestUrl };
-    });
 
   let form: Form = given;
   const destroying = isDestroy(form);
-  const hasDestroyInputs = destroying && DESTROY_INPUTS.some(name => !isBlank(form.inputs?.[name]));
   const verify = destroying && given.verify;
   const halfTheTags = !destroying && hasHalfTheTags(form);
-  if (form.loaded?.id || form.loaded?.free || verify || hasDestroyInputs || halfTheTags) {
+  if (form.loaded?.id || form.loaded?.free || verify || halfTheTags) {
     // Looked at once: by the time of a repeat, the request may have changed the resource.
     const found = await once('present', async () => {
       const resource = await client.findResource(form.name);
       const mismatch = mismatchOf({ ...form, verify }, resource);
       if (mismatch) throw new RiggerError({ status: 409, code: 'conflict', detail: mismatch });
-      const first =
-        destroying && resource ? await inputsToPrepare(client, form, resource) : undefined;
-      return { tags: resource?.tags ?? [], first };
+      return { tags: resource?.tags ?? [] };
     });
     if (halfTheTags) form = withPresentTags(form, found.tags);
-    if (found.first && !ctx.isDryRun) {
-      const { name, blueprint } = form;
-      const first = await submit('first', {
-        action: 'apply',
-        name,
-        blueprint,
-        inputs: found.first,
-      });
-      if (first.pullRequestUrl) {
-        throw new Error(
-          `Nothing was destroyed, since its settings must be applied first. Merge ${first.pullRequestUrl} and then fill in the form again.`,
-        );
-      }
-      await awaitPreparation(rigger, ctx, first.runId);
-    }
   }
 
   const request = requestFrom(form);
@@ -187,7 +152,13 @@ async function send(
     const { id, name } = await client.validate(request);
     return { runId: 'dry-run', resourceId: id, name };
   }
-  return submit('request', request);
+  return once('request', async (): Promise<Accepted> => {
+    const answer = await client.submit(request, key);
+    for (const { message, hint } of answer.warnings ?? [])
+      ctx.logger.warn(`${message} ${hint ?? ''}`);
+    const { resource, run, pull_request_url: pullRequestUrl } = answer;
+    return { runId: run.id, resourceId: resource.id, name: resource.name, pullRequestUrl };
+  });
 }
 
 /** Adds to a call's failure what became of the request, and what to do next. */

@@ -246,7 +246,7 @@ it('shows for a destroy only what the destroy uses', async () => {
   fireEvent.click(screen.getByLabelText('Yes'));
   const page = await review();
 
-  expect(asked()).toEqual({ action: 'apply', name: 'logs', inputs: { force_destroy: true } });
+  expect(asked()).toMatchObject({ action: 'destroy', name: 'logs', force: true });
   expect(page).toContain('Rigger will destroy logs.');
   expect(page).toContain('All that it holds is deleted with it.');
   expect(page).toContain('Force destroy: not set → yes');

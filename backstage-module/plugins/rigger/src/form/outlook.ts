@@ -1,6 +1,7 @@
 import {
-  destroySettings,
+  DESTROY_INPUTS,
   isDestroy,
+  isForced,
   requestFrom,
   RiggerError,
   type Forecast,
@@ -18,8 +19,6 @@ export interface Outlook {
   /** Why the request would be refused, or a part of it not used. */
   objections: Objection[];
   forecast?: Forecast;
-  /** For a destroy: the apply that comes first. */
-  first?: Forecast;
   /** For a destroy that has the choice: whether it deletes what the object holds. */
   forced?: boolean;
 }
@@ -28,26 +27,11 @@ export interface Outlook {
 export async function outlookOf(rigger: RiggerClient, form: Form): Promise<Outlook> {
   try {
     const forecast = await rigger.forecast(requestFrom(form));
-    const objections = objectionsOf(forecast);
+    const objections = objectionsOf(forecast, form);
     if (!isDestroy(form) || !forecast.current || objections.length > 0) {
       return { objections, forecast };
     }
-    const { first: inputs, forced } = await destroySettings(rigger, form, forecast.current);
-    if (!inputs) return { objections, forecast, forced };
-
-    const first = await rigger.forecast({ action: 'apply', name: form.name, inputs });
-    const field = `inputs.${Object.keys(inputs)[0]}`;
-    if (first.approval?.kind === 'pull_request') {
-      const message =
-        'This owner changes settings by pull request. Apply this one first, and destroy once that is merged.';
-      return { objections: [{ field, message }] };
-    }
-    return {
-      objections: objectionsOf(first).map(({ message }) => ({ field, message })),
-      forecast,
-      first,
-      forced,
-    };
+    return { objections, forecast, forced: await isForced(rigger, form, forecast.current) };
   } catch (error) {
     // A body that breaks the API's own schema gets no forecast.
     if (!(error instanceof RiggerError && [400, 413, 422].includes(error.problem.status)))
@@ -56,9 +40,10 @@ export async function outlookOf(rigger: RiggerClient, form: Form): Promise<Outlo
   }
 }
 
-function objectionsOf({ problems, warnings }: Forecast): Objection[] {
+function objectionsOf({ problems, warnings }: Forecast, form: Form): Objection[] {
+  const forceInput = DESTROY_INPUTS.find(name => name in (form.inputs ?? {}));
   return [...(problems ?? []), ...(warnings ?? [])].map(({ field, message, hint }) => ({
-    field,
+    field: field === 'force' ? `inputs.${forceInput}` : field,
     message: [message, hint].filter(Boolean).join(' '),
   }));
 }

@@ -19,7 +19,7 @@ export type Summary = { outcome: string[]; details: string[] };
 
 /** Says what submitting the answers will do. Without an outlook, Rigger could not be asked. */
 export function summaryOf(mapping: Mapping, answers: Answers, outlook?: Outlook): Summary {
-  const { forecast, first, forced } = outlook ?? {};
+  const { forecast, forced } = outlook ?? {};
   const details = detailsOf(mapping, answers);
   if (!forecast) {
     const name = nameOf(answers);
@@ -32,10 +32,6 @@ export function summaryOf(mapping: Mapping, answers: Answers, outlook?: Outlook)
   const outcome = [...forecast.summary];
   if (forced) outcome.push('All that it holds is deleted with it.');
   if (forced === false) outcome.push('It is destroyed only if it is empty.');
-  if (first) {
-    outcome.push('The settings below are applied first, and stay should the destroy not go ahead.');
-    if (first.approval) outcome.push(`They need approval. ${first.approval.reasons.join(' ')}`);
-  }
   return { outcome, details };
 }
 
