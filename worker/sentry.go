@@ -165,8 +165,11 @@ func (s *sentry) admit(ctx context.Context, uses []resource.Use) error {
 		return err
 	}
 	s.locked(func() { s.withheld = append(s.withheld, uses...) })
-	return resource.Errorf(resource.CodeUnconsented, "%s", resource.Reasons(needed.Reviews)[0]).
-		WithHint("Apply %s, which waits for that review.", s.run.ResourceName)
+	refusal := resource.Errorf(resource.CodeUnconsented, "%s", resource.Reasons(needed.Reviews)[0])
+	if s.run.Background {
+		return refusal.WithHint("Apply %s, which waits for that review.", s.run.ResourceName)
+	}
+	return refusal.WithHint("Terraform stops here, and the run goes on once that is approved.")
 }
 
 // awaitConsent turns a step that was refused for want of a consent into a wait for it. A run in the background cannot

@@ -55,11 +55,11 @@ func (r *Run) Permits() []string {
 }
 
 // AskConsent returns the approval that gives the run some permits. It shows no plan, so it clears none.
-func (r *Run) AskConsent(reviews []Signoff, permits []string) *Approval {
+func (r *Run) AskConsent(reviews []Signoff, permits []string, applying bool) *Approval {
 	permits = slices.Compact(slices.Sorted(slices.Values(permits)))
 	reasons := Reasons(reviews)
 	asking := &Approval{Kind: Review, Reasons: reasons, Reviews: reviews, Asked: permits, PlanDigest: digest(permits)}
-	if r.AppliedAt != nil {
+	if applying {
 		asking.Reasons = append(reasons, "That showed only during the apply, which has stopped before it.")
 		return asking
 	}

@@ -151,7 +151,8 @@ func (a *Attempt) Consent(ctx context.Context, uses []resource.Use) (*resource.A
 	for _, due := range demands {
 		reviews, permits = resource.Demand(reviews, due.review, due.reason), append(permits, due.permit)
 	}
-	return a.Run.AskConsent(reviews, permits), nil
+	// The attempt's run is as it was claimed, so it does not show an apply that has begun since.
+	return a.Run.AskConsent(reviews, permits, a.Began || a.Run.AppliedAt != nil), nil
 }
 
 // concerns tells a demand for one of some uses from that for a reference to another resource, which the gate will make.

@@ -161,6 +161,7 @@ func TestMainPathOfASecondTeamThatReachesForTheFirstsObjects(t *testing.T) {
 
 	t.Run("a name that only the apply tells stops it there", func(t *testing.T) {
 		run := waits(t, reach("b-late", "late", kept), kept+" (user)")
+		require.Contains(t, run.Approval.Reasons[1], "only during the apply")
 		require.Empty(t, s.aws.Calls(faultproxy.Action("CreateAccessKey")))
 		s.as(s.a, "approve", run.ID, "--yes")
 		require.Len(t, s.aws.Calls(faultproxy.Action("CreateAccessKey")), 1)

@@ -36,3 +36,17 @@ it('approves a consent that came up during the apply by its own digest', async (
     expect(page.callsTo(approve)).toMatchObject([{ body: { plan_digest: 'consent' } }]),
   );
 });
+
+it("does not tell a reviewer that the run is another team's to change", async () => {
+  const run = aRun({
+    status: 'awaiting_approval',
+    approval: { kind: 'review', reasons: [], plan_digest: 'd', expires_at: '' },
+    denied: { cancel: 'Only its members may change it.' },
+  });
+  await show(<RunActions run={run} onChange={() => {}} onRetried={() => {}} />);
+
+  expect(screen.getAllByRole('button').map(button => button.textContent)).toEqual([
+    'Approve',
+    'Reject',
+  ]);
+});

@@ -41,7 +41,8 @@ export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
     {
       id: 'cancel',
       label: 'Cancel run',
-      shown: !isFinished(run),
+      // Why a reviewer may not cancel would read as a reason why they may not approve.
+      shown: !isFinished(run) && !(review && !run.denied?.approve && run.denied?.cancel),
       command: rigger => rigger.cancelRun(run.id),
     },
     {

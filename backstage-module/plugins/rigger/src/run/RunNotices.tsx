@@ -78,8 +78,8 @@ export function RunNotices({ run }: { run: Run }) {
         <Alert
           icon
           status={status === 'failed' ? 'danger' : 'info'}
-          title={error.message}
-          description={error.hint}
+          title={run.concealed ? `It ended with the error ${error.code}.` : error.message}
+          description={run.concealed ? error.message : error.hint}
         />
       )}
       {isFinished(run) && status !== 'succeeded' && !run.background && <Effects run={run} />}

@@ -68,7 +68,9 @@ export function Timeline({ run }: { run: Run }) {
   const classes = useStyles();
   useInterval(useUpdate(), isFinished(run) ? null : 1_000);
   if (run.steps.length === 0) {
-    return isFinished(run) ? null : <Text color="secondary">Waiting for a worker.</Text>;
+    // A forget, a restore and a cut wait for a review, and never for a worker.
+    const idle = isFinished(run) || run.status === 'awaiting_approval';
+    return idle ? null : <Text color="secondary">Waiting for a worker.</Text>;
   }
   return (
     <ol aria-label="Steps" className={classes.steps}>
