@@ -17,7 +17,7 @@ func (l *ledger) announce(ctx context.Context, pull *store.Pull) error {
 	if err != nil {
 		return err
 	}
-	notice, err := l.notice(ctx, pull, run)
+	notice, err := l.notice(pull, run)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func digest(parts ...any) string {
 }
 
 // notice says where a pull request stands. run is nil if it has none.
-func (l *ledger) notice(ctx context.Context, pull *store.Pull, run *resource.Run) (repo.Notice, error) {
+func (l *ledger) notice(pull *store.Pull, run *resource.Run) (repo.Notice, error) {
 	switch objection := pull.Objection(); {
 	case objection != nil && pull.Merged():
 		notice := repo.Notice{State: repo.Failure, Headline: "Merged, but nothing was run", Reasons: []string{objection.Error()}}
