@@ -83,7 +83,8 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 	}
 	state := j.state.parsed()
 	options := terraform.Options{
-		Label: res.ID, Provider: j.cloud.Provider(j.target(), labels), Others: j.providerSettings, Creates: createLog{j}, Guard: j.sentry.guard,
+		Label: res.ID, Provider: j.cloud.Provider(j.target(), labels), Others: j.providerSettings, Creates: createLog{j},
+		Guard: j.sentry.guard, Recall: j.sentry.recall,
 		IgnoreChanges: map[string][]string{}, StateTypes: state.Types, StateProviders: state.Providers, Permit: j.tenure.safe,
 	}
 	options.Files = j.blueprint.Layout(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID, Protected: res.ModuleProtected()})

@@ -44,7 +44,7 @@ type sentry struct {
 	unfinished []terraform.Create
 	// reserved has the keys of the objects that only this run may create.
 	reserved map[string]bool
-	// told has the uses that the log has.
+	// told has the lines that the log has.
 	told map[string]bool
 	// unaskable has the types for which a guessed id made no sense to the provider.
 	unaskable map[string]bool

@@ -88,12 +88,15 @@ func (s *sentry) keyOf(c *creation) string {
 	return c.lookup.Key(c.place.Account)
 }
 
-func (c *creation) describe() string {
-	name := c.Name()
+func (c *creation) name() string {
 	if c.lookup != nil {
-		name = c.lookup.Name()
+		return c.lookup.Name()
 	}
-	what := cmp.Or(append(slices.Clip(c.addresses), c.Type)...)
+	return c.Name()
+}
+
+func (c *creation) describe() string {
+	what, name := cmp.Or(append(slices.Clip(c.addresses), c.Type)...), c.name()
 	if name == "" {
 		return what
 	}

@@ -88,9 +88,13 @@ func (s *sentry) isOwnChild(c *creation) bool {
 	return fresh || len(parents) > 0 && len(parents) == len(c.lookup.Parts)
 }
 
-// plannedCreations returns the plan's creates that could meet an object. It refuses an import block that takes one over.
+// plannedCreations returns the plan's creates that could meet an object. It refuses an import block that takes one over,
+// and a replacement that would meet what it replaces.
 func (s *sentry) plannedCreations(ctx context.Context) (creations []*creation, _ error) {
 	for _, change := range s.managedChanges() {
+		if err := s.refuseOwnSuccessor(ctx, change); err != nil {
+			return nil, err
+		}
 		if before, _ := change.Change.Before.(map[string]any); change.Change.Importing != nil {
 			imported := &creation{Object: identity.Object{Type: change.Type, Values: before}, place: s.home(), addresses: []string{change.Address}}
 			if err := s.judgeListed(ctx, imported, before); err != nil {

@@ -25,16 +25,14 @@ func (s *sentry) noteUnfinished(creates []terraform.Create) {
 	})
 }
 
-// isOurs reports whether an object is one that the plan replaces, or the work of an earlier attempt.
+// isOurs reports whether an object is one that the resource has, or the work of an earlier attempt.
 func (s *sentry) isOurs(ctx context.Context, c *creation, found map[string]any) (bool, error) {
 	if others, err := s.othersObject(ctx, found); others || err != nil {
 		return false, err
 	}
 	id, arn := cloud.Text(found, "id"), cloud.Text(found, "arn")
-	if slices.ContainsFunc(cloud.ExistingIn(s.planned.Raw.ResourceChanges), func(held cloud.Existing) bool {
-		return held.Type == c.Type && c.isMadeLike(held.Attributes)
-	}) {
-		return true, nil
+	if held := s.predecessor(c); held != nil {
+		return true, s.awaitDeletion(ctx, c, held)
 	}
 	if s.attempt.Resource.UnsettledAt == nil {
 		return false, nil
@@ -104,7 +102,7 @@ func (s *sentry) judgeListed(ctx context.Context, c *creation, found map[string]
 	case !s.mayExist(c):
 		return resource.Errorf(resource.CodeExists, "%s exists already, and is not this resource's. Rigger has left it alone.", c.describe()).
 			WithHint("Choose another name. To manage the one that exists, have an administrator adopt it: rigger adopt %s --type %s.",
-				cmp.Or(cloud.Text(found, "id"), "ID"), c.Type)
+				cmp.Or(cloud.Text(found, "id"), c.name(), "ID"), c.Type)
 	}
 	if c.call.Deed != provider.Create {
 		s.journal.warnf("%s exists already. The blueprint allows that, so it becomes this resource's.", c.describe())

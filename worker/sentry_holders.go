@@ -76,7 +76,11 @@ func (s *sentry) tell(seen sighting) {
 	if seen.use.Hidden {
 		what = "an object"
 	}
-	line := fmt.Sprintf("%s.%s names %s, which is not this resource's.", seen.within, seen.Path, what)
+	s.sayOnce("%s.%s names %s, which is not this resource's.", seen.within, seen.Path, what)
+}
+
+func (s *sentry) sayOnce(format string, args ...any) {
+	line := fmt.Sprintf(format, args...)
 	s.locked(func() {
 		if !s.told[line] {
 			s.journal.infof("%s", line)
@@ -153,11 +157,8 @@ func (s *sentry) askProvider(ctx context.Context, seen sighting, objectType stri
 	if objectType == "" {
 		objectType, name = catalog.Unlisted(seen.Text, s.home())
 	}
-	if !catalog.ByName(objectType) || !catalog.Labelled(objectType) || strings.Contains(name, "://") {
-		return nil, nil
-	}
-	lookup, ok := catalog.LookupFor(catalog.Named(objectType, name, seen.region), nil, s.site(s.home()))
-	if !ok {
+	lookup, ok := catalog.LookupByName(objectType, name, seen.region, s.site(s.home()))
+	if !ok || !catalog.Labelled(objectType) || strings.Contains(name, "://") {
 		return nil, nil
 	}
 	found, err := s.look(ctx, seen.provider, lookup)

@@ -38,8 +38,11 @@ func (s *sentry) admitResult(ctx context.Context, call provider.Call, catalog *i
 		return nil
 	}
 	sightings := s.sightReads(call, catalog.Results(identity.Object{Type: call.Type, Values: call.Values}, s.placeOf(call)))
+	// A result that shows its labels leaves nothing to ask the cloud.
+	_, showsLabels := call.Values[s.dialect.Labels.Given()]
 	for i := range sightings {
-		sightings[i].settled, sightings[i].use.Hidden, sightings[i].use.Argument = true, true, call.Type
+		sightings[i].settled = sightings[i].settled || showsLabels
+		sightings[i].use.Hidden, sightings[i].use.Argument = true, call.Type
 	}
 	uses, err := s.usesOf(ctx, sightings)
 	if err != nil {
@@ -116,6 +119,23 @@ func (s *sentry) letRead(uses []resource.Use) {
 			}
 		}
 	})
+}
+
+// recall answers for a read that has failed or was refused, while the resource is being given up. Otherwise an object
+// that is gone, or another owner's no, would keep a team from destroying what is its own.
+func (s *sentry) recall(call provider.Call) map[string]any {
+	if !s.run.Action.Retires() {
+		return nil
+	}
+	s.sayOnce("data.%s cannot be read now, so the run goes on with what the state has of it.", call.Type)
+	for _, read := range s.state.opening.Reads {
+		known := cloud.Texts(read.Attributes)
+		other := slices.ContainsFunc(cloud.Texts(call.Values), func(text string) bool { return !slices.Contains(known, text) })
+		if read.Type == call.Type && !other {
+			return read.Attributes
+		}
+	}
+	return call.Values
 }
 
 // readPermits returns the permits with which the resource's reads go on in later runs.

@@ -179,6 +179,9 @@ func waiting(run *client.Run) *resource.Error {
 			}
 		}
 		by = "Other than " + who(run.Requester) + ", " + cmp.Or(strings.Join(awaited, " and "), "an approver") + " can approve it"
+		if len(awaited) > 1 {
+			by = "It takes an approval from each of these, other than " + who(run.Requester) + ": " + strings.Join(awaited, "; ") + ". They have"
+		}
 	}
 	return resource.Errorf(string(client.RunWaiting), "The %s of %s awaits approval. %s", run.Action, run.ResourceName, strings.Join(run.Approval.Reasons, " ")).
 		WithHint("%s until %s:\n  rigger approve %s\n  rigger reject %[3]s", by, moment(&run.Approval.ExpiresAt), run.ID)

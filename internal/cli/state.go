@@ -41,7 +41,7 @@ func (a *app) forget(ctx context.Context, args []string) error {
 		return a.followEdit(ctx, forgotten.Run)
 	}
 	return a.result(forgotten, func() {
-		a.out.say(plain, "Forgot %s. Whatever of it exists is yours to delete; the next apply makes it anew.", strings.Join(forgotten.Addresses, ", "))
+		a.out.say(plain, "Forgot %s. Delete whatever of it exists, and the next apply makes it anew.", strings.Join(forgotten.Addresses, ", "))
 	})
 }
 

@@ -11,13 +11,14 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Lookup is how a provider is asked for the object that some arguments would make. It has an Identity or an ID.
+// Lookup is how a provider is asked for the object that some arguments would make.
 type Lookup struct {
 	Type string
 	// Identity has every attribute of the provider's identity for the type, and ID is an import id.
 	Identity map[string]any
 	ID       string
-	// Query, if set, has every attribute of the type's data source, which is asked first.
+	// Query, if set, has every attribute of the type's data source, which is asked first. Without an Identity or an ID,
+	// its answer is the object.
 	Query map[string]any
 	// Region is the one that the arguments name, if they do.
 	Region string
@@ -92,10 +93,7 @@ func (c *Catalog) LookupFor(planned Object, open []string, site Site) (_ Lookup,
 		}
 	}
 	if naming(planned.Type).Slow.MatchString(planned.Type) && kind.Queried != nil {
-		lookup.Query = map[string]any{}
-		for _, name := range kind.Queried {
-			lookup.Query[name] = lookup.Parts[name]
-		}
+		lookup.Query = kind.query(lookup.Parts)
 		if lookup.Region != "" {
 			lookup.Query["region"] = lookup.Region
 		}
@@ -162,13 +160,28 @@ func (c *Catalog) Attaches(objectType, container string) bool {
 	return c.OwnName(objectType) == "" && slices.ContainsFunc(c.Parents(objectType), func(parent string) bool { return parent != container })
 }
 
-// Named returns as much of an object as its name and its region tell.
-func (c *Catalog) Named(objectType, name, region string) Object {
-	values := map[string]any{c.OwnName(objectType): name}
-	if c.Types[objectType].has("region") {
+// LookupByName returns how to ask for an object of which only the name and the region are known. Where those do not make
+// its id, the type's data source is asked.
+func (c *Catalog) LookupByName(objectType, name, region string, site Site) (_ Lookup, ok bool) {
+	kind, own := c.Types[objectType], c.OwnName(objectType)
+	values := map[string]any{own: name}
+	if kind.has("region") {
 		values["region"] = region
 	}
-	return Object{objectType, values}
+	if c.ByName(objectType) {
+		return c.LookupFor(Object{objectType, values}, nil, site)
+	}
+	lookup := Lookup{Type: objectType, Query: kind.query(values), Parts: map[string]any{own: name}, Guessed: true}
+	return lookup, slices.Contains(kind.Queried, own)
+}
+
+// query returns every attribute of the type's data source, set where the values have one.
+func (t Type) query(values map[string]any) map[string]any {
+	query := map[string]any{}
+	for _, name := range t.Queried {
+		query[name] = values[name]
+	}
+	return query
 }
 
 // Unlisted returns the type and the name of an account's object that is in no region, given its ARN. No regional listing

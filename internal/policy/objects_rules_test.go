@@ -74,6 +74,7 @@ func TestTheManualsRuleKeepsSSHClosed(t *testing.T) {
 		"a rule apart":   {oldRule, `{"type": "ingress",` + ssh + "," + world + `}`, "", "", "denied"},
 		"egress":         {oldRule, `{"type": "egress",` + ssh + "," + world + `}`, "", "", "passed"},
 		"the newer kind": {newRule, `{"ip_protocol": "-1", "from_port": null, "cidr_ipv4": "0.0.0.0/0"}`, "", "", "denied"},
+		"in capitals":    {newRule, `{"ip_protocol": "TCP", "from_port": 22, "to_port": 22, "cidr_ipv4": "0.0.0.0/0"}`, "", "", "denied"},
 		"a deletion":     {newRule, "", "", "", "passed"},
 		"another type":   {"random_id", `{}`, `{"hex": true}`, "", "passed"},
 

@@ -45,14 +45,16 @@ func (s *Service) consents(ctx context.Context, q store.Queries, c change, uses 
 // demands returns what a change's new references and its uses call for, apart from what the run has been permitted.
 func (s *Service) demands(ctx context.Context, q store.Queries, c change, uses []resource.Use) (demands []demand, _ error) {
 	permits := c.run.Permits()
-	// handed holds what each source gives through a reference. Consent to the reference covers it.
-	handed := map[string]string{}
+	// Consent to a reference covers what its source hands over. In later runs it covers only pointing at that, or one
+	// approval would let the resource change or read the source's object at will.
+	handed, handedNow := map[string]string{}, map[string]string{}
 	for _, input := range slices.Sorted(maps.Keys(c.wanted.References)) {
 		name, _, _ := strings.Cut(c.wanted.References[input], ".")
 		handed[name] += jsonText(c.wanted.Inputs[input])
 		if c.stands(input) {
 			continue
 		}
+		handedNow[name] += jsonText(c.wanted.Inputs[input])
 		source, err := q.Resource(ctx, name)
 		if err != nil {
 			return nil, Missing(err, "resource", name)
@@ -67,6 +69,10 @@ func (s *Service) demands(ctx context.Context, q store.Queries, c change, uses [
 		}
 	}
 	for _, use := range uses {
+		covered := handedNow
+		if use.Deed == resource.Points {
+			covered = handed
+		}
 		for _, holder := range use.Holders {
 			if c.permitted(use, holder, permits) {
 				continue
@@ -75,7 +81,7 @@ func (s *Service) demands(ctx context.Context, q store.Queries, c change, uses [
 			if err != nil {
 				return nil, err
 			}
-			if source != nil && source.ID != c.wanted.ID && !strings.Contains(handed[source.Name], jsonText(use.CloudID)) {
+			if source != nil && source.ID != c.wanted.ID && !strings.Contains(covered[source.Name], jsonText(use.CloudID)) {
 				demands = append(demands, s.demandsOf(c, source, describeUse(use, source), holder.Permit(use.Deed))...)
 			}
 		}

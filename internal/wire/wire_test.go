@@ -30,7 +30,7 @@ func TestEveryFieldOfABodyIsRead(t *testing.T) {
 	} {
 		require.NoError(t, Covers(reflect.TypeOf(pair[0]), reflect.TypeOf(pair[1])))
 	}
-	require.ErrorContains(t, Covers(reflect.TypeFor[*resource.Plan](), reflect.TypeFor[client.Plan]()), "has no Item")
+	require.ErrorContains(t, Covers(reflect.TypeFor[*resource.Plan](), reflect.TypeFor[client.Plan]()), "has no Whole")
 }
 
 func TestAReplyHoldsNothingPrivate(t *testing.T) {

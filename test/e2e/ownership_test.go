@@ -3,6 +3,7 @@ package e2e
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -30,6 +31,7 @@ resource "aws_ssm_parameter" "this" {
 resource "aws_iam_user" "this" { name = var.name }
 resource "aws_sns_topic" "this" { name = var.name }
 output "secret" { value = aws_secretsmanager_secret.this.arn }
+output "user" { value = aws_iam_user.this.name }
 output "topic" { value = aws_sns_topic.this.arn }
 `
 
@@ -39,7 +41,10 @@ variable "name" { type = string }
 variable "how" { type = string }
 variable "target" { type = string }
 variable "note" { default = "" }
-locals { does = { for how in ["read", "path", "open", "key", "late", "stop", "policy", "logs", "topic", "listed", "import"] : how => var.how == how ? 1 : 0 } }
+locals {
+  hows = ["read", "path", "open", "key", "late", "later", "stop", "policy", "logs", "topic", "listed", "import", "write", "grant", "remake"]
+  does = { for how in local.hows : how => var.how == how ? 1 : 0 }
+}
 
 data "aws_secretsmanager_secret_version" "read" {
   count     = local.does.read
@@ -59,9 +64,39 @@ output "read" {
 }
 
 resource "terraform_data" "late" { input = var.target }
+resource "aws_cloudwatch_log_group" "later" {
+  count = local.does.later
+  name  = var.name
+}
+data "aws_secretsmanager_secret_version" "later" {
+  count     = local.does.later
+  secret_id = aws_cloudwatch_log_group.later[0].arn == "" ? "" : var.target
+}
 resource "aws_iam_access_key" "this" {
   count = local.does.key + local.does.late
   user  = var.how == "late" ? terraform_data.late.output : var.target
+}
+
+resource "aws_secretsmanager_secret_version" "write" {
+  count         = local.does.write
+  secret_id     = var.target
+  secret_string = "from-b"
+}
+resource "aws_iam_user_policy" "grant" {
+  count  = local.does.grant
+  name   = var.name
+  user   = var.target
+  policy = jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "s3:${var.note}*", Resource = "*" }] })
+}
+
+resource "terraform_data" "note" { input = var.note }
+resource "aws_sns_topic" "remade" {
+  count = local.does.remake
+  name  = var.target
+  lifecycle {
+    create_before_destroy = true
+    replace_triggered_by  = [terraform_data.note]
+  }
 }
 
 action "aws_ec2_stop_instance" "this" {
@@ -154,6 +189,40 @@ func TestMainPathOfASecondTeamThatReachesForTheFirstsObjects(t *testing.T) {
 		s.as(s.a, "reject", run.ID)
 	})
 
+	t.Run("consent to a reference does not cover later changes to an attachment", func(t *testing.T) {
+		request := forB("reaching", "b-grants", map[string]any{"how": "grant", "note": "Get"})
+		request.References = map[string]string{"target": kept + ".user"}
+		s.as(s.a, "approve", waits(t, s.submit(s.b, request), "use "+kept).ID, "--yes")
+		waits(t, s.submit(s.b, change("b-grants", "note", "Put")), kept+" (user)")
+	})
+
+	t.Run("a read that fails does not hold up a destroy", func(t *testing.T) {
+		byHand(`aws("secretsmanager").create_secret(Name="passing", SecretString="x")`)
+		s.await(reach("b-outlives", "read", "passing"), client.RunSucceeded)
+		byHand(`aws("secretsmanager").delete_secret(SecretId="passing", ForceDeleteWithoutRecovery=True)`)
+		s.await(s.submit(s.b, action("b-outlives", client.Destroy)), client.RunSucceeded)
+	})
+
+	t.Run("a replacement does not delete what it has just taken over", func(t *testing.T) {
+		s.await(reach("b-remakes", "remake", "b-remakes"), client.RunSucceeded)
+		refusal := s.await(s.submit(s.b, change("b-remakes", "note", "again")), client.RunFailed).Error
+		require.Contains(t, refusal.Message, "which leaves neither")
+	})
+
+	t.Run("an object that moves to another address is there afterwards", func(t *testing.T) {
+		s.await(reach("b-moves", "topic", "b-moves"), client.RunSucceeded)
+		held := s.aws.Inject(faultproxy.Action("DeleteTopic"), faultproxy.HoldRequest(), 1)
+		move := change("b-moves", "how", "listed")
+		move.AllowReplace = true
+		run := s.submit(s.b, move)
+		struck(t, held)
+		time.Sleep(time.Second)
+		held.Remove()
+		s.await(run, client.RunSucceeded)
+		require.Contains(t, byHand(`print(aws("sns").list_topics())`), ":b-moves")
+		s.aws.Reset()
+	})
+
 	t.Run("an object of the same name in another type changes nothing", func(t *testing.T) {
 		s.await(reach("b-logs", "logs", kept), client.RunSucceeded)
 		waits(t, reach("b-key", "key", strings.ToUpper(kept)), "(user)")
@@ -165,6 +234,12 @@ func TestMainPathOfASecondTeamThatReachesForTheFirstsObjects(t *testing.T) {
 		require.Empty(t, s.aws.Calls(faultproxy.Action("CreateAccessKey")))
 		s.as(s.a, "approve", run.ID, "--yes")
 		require.Len(t, s.aws.Calls(faultproxy.Action("CreateAccessKey")), 1)
+	})
+
+	t.Run("a read that was refused half way does not hold up a destroy", func(t *testing.T) {
+		s.as(s.a, "reject", waits(t, reach("b-refused", "later", kept), "read and use "+kept).ID)
+		destroy := s.await(s.submit(s.b, action("b-refused", client.Destroy)), client.RunSucceeded)
+		require.Contains(t, s.log(destroy), "cannot be read now")
 	})
 
 	t.Run("an ARN in a policy is a use, once", func(t *testing.T) {
@@ -193,6 +268,13 @@ func TestMainPathOfASecondTeamThatReachesForTheFirstsObjects(t *testing.T) {
 	t.Run("an owner's tag counts on any type", func(t *testing.T) {
 		byHand(`aws("iam").create_user(UserName="tagged-a", Tags=[{"Key": "rigger:owner", "Value": "team-a"}])`)
 		waits(t, reach("b-tagged", "key", "tagged-a"), "tagged-a (user)")
+
+		const tags = `Tags=[{"Key": "rigger:owner", "Value": "team-a"}]`
+		byHand(`aws("secretsmanager").create_secret(Name="tagged-a", SecretString="only-for-a", ` + tags + `); ` +
+			`aws("ssm").put_parameter(Name="/tagged-a/password", Type="SecureString", Value="only-for-a", ` + tags + `)`)
+		waits(t, reach("b-tagged-read", "read", "tagged-a"), "tagged-a (secret_id)")
+		waits(t, reach("b-tagged-write", "write", "tagged-a"), "tagged-a (secret_id)")
+		waits(t, reach("b-tagged-path", "path", "/tagged-a"), "an object of team-a")
 	})
 
 	t.Run("a hand-made object is taken only where the manifest says so", func(t *testing.T) {

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -110,17 +111,36 @@ func refusal(field protowire.Number, cause error) []byte {
 
 // read takes the fields in which the reply has its result and its diagnostics.
 func (e exchange) read(result, diagnostics protowire.Number) error {
-	if err := e.ask(Call{Deed: Read}, fieldOf(e.request, argumentsField)); err != nil {
-		return e.answer(refusal(diagnostics, err))
-	}
-	reply, err := e.pass()
+	reply, err := e.guardedRead(result, diagnostics)
 	if err != nil {
 		return err
 	}
-	if err := e.ask(Call{Deed: Found}, fieldOf(reply, result)); err != nil {
-		return e.answer(refusal(diagnostics, err))
+	if e.launch.Recall == nil || len(errorsIn(reply, diagnostics)) == 0 {
+		return e.answer(reply)
+	}
+	arguments, err := valueOf(fieldOf(e.request, argumentsField))
+	if err != nil {
+		return err
+	}
+	if recalled := e.launch.Recall(Call{Deed: Read, Type: string(fieldOf(e.request, typeField)), Values: arguments}); recalled != nil {
+		const jsonField = 2
+		text, _ := json.Marshal(recalled) // It was decoded from JSON or its like.
+		reply = message{result: message{jsonField: text}.bytes()}.bytes()
 	}
 	return e.answer(reply)
+}
+
+func (e exchange) guardedRead(result, diagnostics protowire.Number) (reply []byte, err error) {
+	if err := e.ask(Call{Deed: Read}, fieldOf(e.request, argumentsField)); err != nil {
+		return refusal(diagnostics, err), nil
+	}
+	if reply, err = e.pass(); err != nil {
+		return nil, err
+	}
+	if err := e.ask(Call{Deed: Found}, fieldOf(reply, result)); err != nil {
+		return refusal(diagnostics, err), nil
+	}
+	return reply, nil
 }
 
 func (e exchange) plan() error {

@@ -32,8 +32,12 @@ func (p probe) Catalog(ctx context.Context) (*identity.Catalog, error) {
 // Look makes the two calls of an import. Their fields have the same numbers in both protocols.
 func (p probe) Look(ctx context.Context, lookup identity.Lookup) (map[string]any, error) {
 	if lookup.Query != nil {
-		if _, err := p.ask(ctx, "ReadDataSource", message{1: []byte(lookup.Type), 2: packed(lookup.Query)}); err != nil {
+		reply, err := p.ask(ctx, "ReadDataSource", message{1: []byte(lookup.Type), 2: packed(lookup.Query)})
+		if err != nil {
 			return nil, err
+		}
+		if lookup.Identity == nil && lookup.ID == "" {
+			return valueOf(fieldOf(reply, 1))
 		}
 	}
 	request := message{1: []byte(lookup.Type), 2: []byte(lookup.ID)}

@@ -42,6 +42,8 @@ type Launch struct {
 	Journal Journal
 	// Guard, if set, hears of every call that reaches an object.
 	Guard Guard
+	// Recall, if set, hears of a read that has failed or was refused. What it returns, unless nil, becomes the result.
+	Recall func(Call) map[string]any
 	// Catalog and Explain serve a Probe. Explain words the errors that the provider reports.
 	Catalog func(context.Context) (*identity.Catalog, error)
 	Explain func(diagnostics []string) error

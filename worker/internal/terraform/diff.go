@@ -43,6 +43,7 @@ func diff(labels resource.Labelling, change *tfjson.Change, action resource.Chan
 	for _, a := range all {
 		paths[a.Path] = true
 	}
+	showDefaults(labels, all)
 	return slices.DeleteFunc(all, func(a resource.AttributeChange) bool {
 		// A tag is shown in the first attribute that has it.
 		name, _, _ := strings.Cut(a.Path, "[")
@@ -52,6 +53,21 @@ func diff(labels resource.Labelling, change *tfjson.Change, action resource.Chan
 		// Most attributes of a new object are unknown, which tells nothing.
 		return a.Unknown && !a.ForcesReplacement && action != resource.Update
 	})
+}
+
+// showDefaults gives a tag that leaves the module's own the value that the provider then puts in its place.
+func showDefaults(labels resource.Labelling, attributes []resource.AttributeChange) {
+	for _, derived := range attributes {
+		if !labels.IsOwn(derived.Path) || !labels.Derived(derived.Path) {
+			continue
+		}
+		given := labels.Given() + derived.Path[strings.Index(derived.Path, "["):]
+		for i, attribute := range attributes {
+			if attribute.Path == given && attribute.After == nil && !attribute.Sensitive {
+				attributes[i].After = derived.After
+			}
+		}
+	}
 }
 
 func (n node) differences(replacePaths []any) []resource.AttributeChange {

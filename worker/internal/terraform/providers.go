@@ -132,6 +132,7 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 		p.stop()
 		launch := w.launch(p.program)
 		launch.Journal, launch.Guard, launch.Catalog = w.scribe.journalFor(source), w.guard, w.catalogOf(p.program)
+		launch.Recall = w.options.Recall
 		if w.fetches(p) {
 			launch = w.fetching(launch)
 		}

@@ -31,6 +31,8 @@ type Options struct {
 	Creates CreateLog
 	// Guard, if set, hears of each read, change and action before it is made. A command that it stops fails with a Refusal.
 	Guard provider.Guard
+	// Recall is as in provider.Launch.
+	Recall func(provider.Call) map[string]any
 	// IgnoreChanges adds attributes, spelt as in a plan summary, to the ignore_changes of root module resources.
 	IgnoreChanges map[string][]string
 
