@@ -138,7 +138,11 @@ func (s *Service) questionOfRun(
 	if err != nil || !c.run.Action.CarriesSpec() {
 		return question, err
 	}
-	question.Consents, err = s.consents(ctx, q, c, plan.Uses, askReceiver(c, s.reviewReferences(c, nil)))
+	reviews, err := askReceiver(ctx, q, c, s.reviewReferences(c, nil))
+	if err != nil {
+		return question, err
+	}
+	question.Consents, err = s.consents(ctx, q, c, plan.Uses, reviews)
 	return question, err
 }
 

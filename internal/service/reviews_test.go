@@ -80,6 +80,17 @@ func TestTheUpgradeFindsWhoIssuedTheTokensThatExist(t *testing.T) {
 	}
 }
 
+func TestAReceiverIsToldWhatRefersToTheResource(t *testing.T) {
+	w := newWorld(t, func(c *config.Config) { c.Rules = nil })
+	w.do(devB, creation("source", teamB, "t3.nano"))
+	follower := creation("follower", teamB, "t3.nano")
+	follower.References = following("follower", "source").References
+	w.do(devB, follower)
+
+	run := w.hold(devB, resource.Request{Name: "source", Owner: teamA})
+	require.Contains(t, run.Approval.Reasons, "follower of team-b refers to it, which keeps it from being destroyed.")
+}
+
 func TestATransferWaitsForItsReceiver(t *testing.T) {
 	w := newWorld(t, func(c *config.Config) { c.Defaults.MaxResources, c.Rules = 2, nil })
 	w.do(devA, creation("first", teamA, "t3.nano"))

@@ -1,11 +1,13 @@
 package service
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
 )
 
 // checkTransfer lets an owner hand a resource over as it is. Changing it on the way would borrow the new owner's
@@ -36,10 +38,10 @@ func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resourc
 
 // askReceiver has a transfer wait for the new owner, unless the requester speaks for it. The reasons say all that the
 // former owner could still steer afterwards.
-func askReceiver(c change, reviews []resource.Signoff) []resource.Signoff {
+func askReceiver(ctx context.Context, q store.Queries, c change, reviews []resource.Signoff) ([]resource.Signoff, error) {
 	from, wanted := c.held.Owner, c.wanted
 	if from == wanted.Owner || c.run.Caller != nil && c.run.Caller.Owns(wanted.Owner) {
-		return reviews
+		return reviews, nil
 	}
 	to := shortRef(wanted.Owner)
 	reasons := []string{fmt.Sprintf("%s would hand %s to %s, with its cost.", shortRef(from), wanted.Name, to)}
@@ -52,8 +54,12 @@ func askReceiver(c change, reviews []resource.Signoff) []resource.Signoff {
 	if len(wanted.SharedWith) > 0 {
 		reasons = append(reasons, fmt.Sprintf("It stays shared with %s.", wording(wanted.SharedWith)))
 	}
+	dependents, err := q.Dependents(ctx, wanted.Name)
+	for _, dependent := range dependents {
+		reasons = append(reasons, fmt.Sprintf("%s of %s refers to it, which keeps it from being destroyed.", dependent.Name, shortRef(dependent.Owner)))
+	}
 	for _, reason := range reasons {
 		reviews = resource.Demand(reviews, resource.Signoff{Owner: wanted.Owner, Consent: true}, reason)
 	}
-	return reviews
+	return reviews, err
 }

@@ -88,7 +88,7 @@ func TestAnotherTeamsGroupAndProfileWaitForItsConsent(t *testing.T) {
 	run := s.await(s.submit(s.b, request), client.RunWaiting)
 	require.Equal(t, []client.Signoff{{Owner: teamA, Consent: true, Reasons: []string{
 		"It would use lent-by-a (iam_instance_profile), which team-a has not shared with team-b.",
-		"It would use " + group + " (vpc_security_group_ids), which team-a has not shared with team-b.",
+		"It would use " + group + " (security_group_ids), which team-a has not shared with team-b.",
 	}}}, run.Approval.Reviews)
 	_, stderr, code := s.cli(s.a, "reject", run.ID, "-m", "Use your own.")
 	require.Zero(t, code, stderr)
