@@ -127,7 +127,7 @@ func (s *sentry) recall(call provider.Call) map[string]any {
 	if !s.run.Action.Retires() {
 		return nil
 	}
-	s.sayOnce("data.%s cannot be read now, so the run goes on with what the state has of it.", call.Type)
+	s.sayOnce("%s cannot be read now, so the run goes on with what the state has of it.", call.Type)
 	for _, read := range s.state.opening.Reads {
 		known := cloud.Texts(read.Attributes)
 		other := slices.ContainsFunc(cloud.Texts(call.Values), func(text string) bool { return !slices.Contains(known, text) })

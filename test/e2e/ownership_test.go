@@ -199,8 +199,12 @@ func TestMainPathOfASecondTeamThatReachesForTheFirstsObjects(t *testing.T) {
 	t.Run("a read that fails does not hold up a destroy", func(t *testing.T) {
 		byHand(`aws("secretsmanager").create_secret(Name="passing", SecretString="x")`)
 		s.await(reach("b-outlives", "read", "passing"), client.RunSucceeded)
+		s.await(reach("b-outopens", "open", "passing"), client.RunSucceeded)
 		byHand(`aws("secretsmanager").delete_secret(SecretId="passing", ForceDeleteWithoutRecovery=True)`)
-		s.await(s.submit(s.b, action("b-outlives", client.Destroy)), client.RunSucceeded)
+		for _, name := range []string{"b-outlives", "b-outopens"} {
+			destroy := s.await(s.submit(s.b, action(name, client.Destroy)), client.RunSucceeded)
+			require.Contains(t, s.log(destroy), "cannot be read now")
+		}
 	})
 
 	t.Run("a replacement does not delete what it has just taken over", func(t *testing.T) {

@@ -37,6 +37,11 @@ func TestSummaryAttributes(t *testing.T) {
 			`{"actions": ["update"], "before": {"tags": null, "tags_all": {"o": "a"}}, "after": {"tags": {"k": ""}, "tags_all": {"k": "", "o": "b"}}}`,
 			attributes{{Path: `tags["k"]`, After: ""}, {Path: `tags_all["o"]`, Before: "a", After: "b"}},
 		},
+		"a transfer shows the new owner": {
+			`{"actions": ["update"], "before": {"tags": {"rigger:owner": "a"}, "tags_all": {"rigger:owner": "a"}},
+			  "after": {"tags": {}, "tags_all": {"rigger:owner": "b"}}}`,
+			attributes{{Path: `tags["rigger:owner"]`, Before: "a", After: "b"}},
+		},
 		"sensitive tags stay hidden in tags_all": {
 			`{"actions": ["create"], "after": {"tags": {"k": "s"}, "tags_all": {"k": "s"}}, "after_sensitive": {"tags": true, "tags_all": {}}}`,
 			attributes{{Path: "tags", Sensitive: true}},
