@@ -156,15 +156,3 @@ func (s *sentry) find(ctx context.Context, c *creation) (map[string]any, error) 
 	}
 	return found, err
 }
-
-// look asks a provider for one object. It returns nil if there is none.
-func (s *sentry) look(ctx context.Context, by provider.Probe, lookup identity.Lookup) (map[string]any, error) {
-	if lookup.ID != "" && lookup.Region != "" && s.dialect.InRegion != nil && s.dialect.Holds(lookup.Type) {
-		lookup.ID = s.dialect.InRegion(lookup.ID, lookup.Region)
-	}
-	found, err := by.Look(ctx, lookup)
-	if resource.IsFinal(err) && absent.MatchString(err.Error()) || err == nil && !lookup.Confirms(found) {
-		return nil, nil
-	}
-	return found, err
-}

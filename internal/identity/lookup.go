@@ -43,10 +43,10 @@ func (l Lookup) Name() string {
 	return strings.Join(parts, ", ")
 }
 
-// Confirms reports whether an object that the provider has returned is the one that was meant.
+// Confirms reports whether an object that the provider has returned has the arguments that were asked for.
 func (l Lookup) Confirms(found map[string]any) bool {
 	for argument, value := range l.Parts {
-		if l.Guessed && !strings.EqualFold(idText(found[argument]), idText(value)) {
+		if !strings.EqualFold(idText(found[argument]), idText(value)) {
 			return false
 		}
 	}

@@ -65,8 +65,15 @@ func callJSON(ctx context.Context, method, url, authorization string, in, out an
 	if err != nil || out == nil {
 		return err
 	}
+	if text, raw := out.(*Text); raw {
+		*text = Text(reply)
+		return nil
+	}
 	return json.Unmarshal(reply, out)
 }
+
+// Text receives a reply as it is, where any other type has it decoded.
+type Text string
 
 // send returns the body of a successful reply.
 func send(request *http.Request) ([]byte, error) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/sandbox/faultproxy"
 	"github.com/rigger/rigger/internal/sandbox/process"
 	"github.com/rigger/rigger/internal/wire"
@@ -176,8 +177,9 @@ func gitea[T any](t require.TestingT, repo, path string) (reply T) {
 	return reply
 }
 
+// repoFile keeps off Gitea's contents route, which has been seen to panic under load.
 func repoFile(t require.TestingT, repo, path string) string {
-	return string(gitea[struct{ Content []byte }](t, repo, "/contents/"+path).Content)
+	return string(gitea[sandbox.Text](t, repo, "/raw/"+path))
 }
 
 // awaitLog waits until a process has logged some text.

@@ -304,3 +304,18 @@ func TestMainPathOfASecondTeamThatReachesForTheFirstsObjects(t *testing.T) {
 		s.await(first, client.RunSucceeded)
 	})
 }
+
+func TestMainPathBesideARegionsOnlyDatabase(t *testing.T) {
+	s := newStack(t)
+	const where = "sa-east-1"
+	outside(t, t.TempDir(), "python", "-c", `import boto3; boto3.client("rds", region_name="`+where+`").create_db_instance(`+
+		`DBInstanceIdentifier="alone", DBInstanceClass="db.t3.micro", Engine="postgres", AllocatedStorage=20, `+
+		`MasterUsername="app", MasterUserPassword="not-a-real-one")`)
+
+	// The provider's import of any other name returns that database.
+	stdout, stderr, code := s.cli(s.admin, "adopt", "mistyped", "--type", "aws_db_instance", "--region", where, "--no-scan", "--owner", "team-a", "--yes")
+	require.NotZero(t, code)
+	require.Contains(t, stdout+stderr, "has no aws_db_instance mistyped")
+	second := client.Request{Action: client.Apply, Name: "second-db", Owner: "team-a", Region: where, Blueprint: "aws-rds-postgres", Preview: true}
+	require.Equal(t, 3, s.await(s.submit(s.a, second), client.RunWaiting).Plan.Add)
+}

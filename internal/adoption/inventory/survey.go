@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -108,7 +109,7 @@ func (s *Survey) One(ctx context.Context, objectType, id string) ([]*Object, err
 		return nil, err
 	}
 	imported, err := s.Reader.Import(ctx, objectType, id)
-	if imported == nil {
+	if imported == nil || s.answersAnyID(ctx, objectType, id, imported.Values) {
 		return nil, err
 	}
 	object := s.add(objectType, imported.Values)
@@ -117,6 +118,17 @@ func (s *Survey) One(ctx context.Context, objectType, id string) ([]*Object, err
 		return nil, err
 	}
 	return object.WithParts(), nil
+}
+
+// answersAnyID reports whether an import has returned a named object that it would return whatever it was asked for. That
+// of a database does, if the region has just one.
+func (s *Survey) answersAnyID(ctx context.Context, objectType, id string, found map[string]any) bool {
+	named := identity.Object{Type: objectType, Values: found}.Name() != ""
+	if !named || slices.ContainsFunc(cloud.Texts(found), func(text string) bool { return strings.EqualFold(text, id) }) {
+		return false
+	}
+	control, _ := s.Reader.Import(ctx, objectType, id+"-absent") // Any failure shows that the id matters.
+	return control != nil && control.Values["id"] == found["id"]
 }
 
 func (s *Survey) checkType(objectType string) error {
