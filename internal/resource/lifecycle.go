@@ -100,7 +100,7 @@ func (r *Resource) succeed(run *Run) {
 	switch {
 	case run.Action.Retires():
 		r.Settled, r.Failure = actions[run.Action].leaves, nil
-	case r.UnsettledAt == nil:
+	case r.UnsettledAt == nil, r.Failure == nil: // A restored state is unsettled too, though nothing has failed.
 		r.Settled, r.Failure = Ready, nil
 	default:
 		r.Settled = Failed // A stop or a start does not mend a half-made apply.

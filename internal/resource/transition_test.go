@@ -108,3 +108,9 @@ func TestNoLossPassesTheGateUnasked(t *testing.T) {
 		}
 	})
 }
+
+func TestAStopAfterARestoredStateDoesNotFailTheResource(t *testing.T) {
+	res := Resource{Applied: true, Settled: Ready, Power: PowerStopped, UnsettledAt: new(time.Now())}
+	res.Track(&Run{Action: Stop, Status: RunSucceeded})
+	require.Equal(t, Stopped, res.Status)
+}
