@@ -8,6 +8,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/identity"
+	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
@@ -44,10 +45,8 @@ func (s *sentry) awaitDeletion(ctx context.Context, c *creation, predecessor *tf
 		return nil
 	}
 	for deadline := time.Now().Add(deletionPatience); time.Now().Before(deadline); {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(deletionPoll):
+		if err := periodic.Sleep(ctx, deletionPoll); err != nil {
+			return err
 		}
 		if found, err := s.find(ctx, c); found == nil || err != nil {
 			return err
