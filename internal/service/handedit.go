@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/resource"
@@ -125,18 +124,8 @@ func (s *Service) writeEdit(
 func (s *Service) objectsAt(
 	ctx context.Context, q store.Queries, resourceID string, version int,
 ) ([]resource.Object, error) {
-	stored, err := q.State(ctx, resourceID, version)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("reading the state: %w", err)
-	}
-	secrets, err := s.vault()
-	if err != nil {
-		return nil, err
-	}
-	data, err := secrets.Open(ctx, stored.Sealed, StateContext(resourceID))
-	if err != nil {
+	data, err := s.openState(ctx, q, resourceID, version)
+	if data == nil || err != nil {
 		return nil, err
 	}
 	return statefile.Judged(data)

@@ -15,7 +15,11 @@ func StateContext(resourceID string) string { return "state/" + resourceID }
 
 // OpenState decrypts one version of a resource's state, or the current one for version 0. It returns nil if there is none.
 func (s *Service) OpenState(ctx context.Context, resourceID string, version int) ([]byte, error) {
-	state, err := s.Store.State(ctx, resourceID, version)
+	return s.openState(ctx, s.Store.Queries, resourceID, version)
+}
+
+func (s *Service) openState(ctx context.Context, q store.Queries, resourceID string, version int) ([]byte, error) {
+	state, err := q.State(ctx, resourceID, version)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
