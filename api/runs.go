@@ -86,8 +86,13 @@ func (s *server) reject(ctx context.Context, caller resource.Caller, in *decisio
 	return s.service.Reject(ctx, caller, in.ID, wire.As[resource.Decision](in.Body))
 }
 
-func (s *server) cancel(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Run, error) {
-	return s.service.Cancel(ctx, caller, in.ID)
+type cancelInput struct {
+	Identified
+	Body *client.Cancellation
+}
+
+func (s *server) cancel(ctx context.Context, caller resource.Caller, in *cancelInput) (*resource.Run, error) {
+	return s.service.CancelWith(ctx, caller, in.ID, wire.As[client.Cancellation](in.Body).Comment)
 }
 
 type retryInput struct {

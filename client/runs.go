@@ -48,6 +48,11 @@ func (c *Client) Cancel(ctx context.Context, id string) (*Run, error) {
 	return post[Run](ctx, c, route("runs", id, "cancel"), nil)
 }
 
+// CancelWith is Cancel with a comment for the record.
+func (c *Client) CancelWith(ctx context.Context, id, comment string) (*Run, error) {
+	return post[Run](ctx, c, route("runs", id, "cancel"), Cancellation{Comment: comment})
+}
+
 // Retry starts a new run that repeats one that did not succeed.
 func (c *Client) Retry(ctx context.Context, id string) (*Submission, error) {
 	header := http.Header{idempotencyKey: {rand.Text()}}

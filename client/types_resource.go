@@ -63,6 +63,7 @@ type Resource struct {
 	Cost            *Cost          `json:"cost,omitempty" doc:"While it runs. Absent when the price is unknown."`
 	Charges         []Charge       `json:"charges,omitempty" doc:"What each object is billed for, as last seen."`
 	Applied         bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
+	NeverCreated    bool           `json:"never_created,omitempty" doc:"Its status is destroyed, but nothing was ever made or adopted for it."`
 	DependsOn       []string       `json:"depends_on,omitempty" doc:"Names of the resources that this one refers to."`
 	Drift           Drift          `json:"drift"`
 	Forgotten       []string       `json:"forgotten,omitempty" doc:"The missing objects that a person took out of the state. They may still exist."`

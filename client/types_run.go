@@ -27,6 +27,7 @@ type Run struct {
 	Owner        string    `json:"owner"`
 	Environment  string    `json:"environment,omitempty"`
 	Action       Action    `json:"action" enum:"apply,destroy,stop,start,check,plan,adopt,release"`
+	Title        string    `json:"title,omitempty" doc:"What the run does, in a few words for people, such as Resize to t3.small."`
 	Status       RunStatus `json:"status" enum:"queued,planning,awaiting_approval,applying,succeeded,failed,cancelled"`
 	Revision     int       `json:"revision"`
 	Requester    string    `json:"requester" doc:"A user's entity reference, or rigger for its own runs."`
@@ -41,7 +42,10 @@ type Run struct {
 	Effects      []string  `json:"effects,omitempty" doc:"What a run that ended early did change."`
 	Steps        []Step    `json:"steps" nullable:"false"`
 	Attempt      int       `json:"attempt" doc:"How often a worker has taken the run up."`
-	CancelledBy  string    `json:"cancelled_by,omitempty" doc:"Set as soon as someone asks to cancel."`
+
+	CancelledBy   string     `json:"cancelled_by,omitempty" doc:"Set as soon as someone asks to cancel."`
+	CancelledAt   *time.Time `json:"cancelled_at,omitempty" doc:"When they asked. The run may have gone too far to stop."`
+	CancelComment string     `json:"cancel_comment,omitempty"`
 
 	CreatedAt  time.Time  `json:"created_at"`
 	StartedAt  *time.Time `json:"started_at,omitempty"`
@@ -109,12 +113,20 @@ type Signoff struct {
 	Consent     bool     `json:"consent,omitempty" doc:"The run would use something of this owner's, so its members may decide too."`
 	Reasons     []string `json:"reasons" nullable:"false"`
 	ApprovedBy  string   `json:"approved_by,omitempty"`
+
+	ApprovedAt *time.Time `json:"approved_at,omitempty"`
+	Comment    string     `json:"comment,omitempty"`
 }
 
 // Decision is the optional body of an approval or a rejection.
 type Decision struct {
 	PlanDigest string `json:"plan_digest,omitempty" doc:"The plan that the approver saw. The approval is refused if the run has another by now."`
 	Comment    string `json:"comment,omitempty" maxLength:"1000"`
+}
+
+// Cancellation is the optional body of a cancel.
+type Cancellation struct {
+	Comment string `json:"comment,omitempty" maxLength:"1000"`
 }
 
 // LogLine is one line of a run's log.

@@ -17,7 +17,7 @@ var looks = map[string]style{
 	"awaiting_approval": yellow, "drifted": yellow, "cancelled": yellow,
 	"queued": cyan, "planning": cyan, "applying": cyan, "creating": cyan, "updating": cyan, "stopping": cyan,
 	"starting": cyan, "destroying": cyan, "adopting": cyan, "releasing": cyan,
-	"stopped": dim, "destroyed": dim, "released": dim, "-": dim,
+	"stopped": dim, "destroyed": dim, "released": dim, "never_created": dim, "-": dim,
 }
 
 // lookOf colours statuses.

@@ -37,7 +37,7 @@ func (a *app) listCommand() *cobra.Command {
 		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES ENVIRONMENT", func(r client.Resource) []string {
 			kind := cmp.Or(r.InstanceType, r.Blueprint)
 			drift := when(r.Drift.Status == client.DriftFound || r.Drift.Status == client.DriftMissing, string(r.Drift.Status))
-			return []string{r.Name, string(r.Status), who(r.Owner), r.Region, kind, when(!retired(&r) && r.Power != client.PowerStopped, price(r.Cost)), drift, relative(r.ExpiresAt), r.Environment}
+			return []string{r.Name, statusOf(&r), who(r.Owner), r.Region, kind, when(!retired(&r) && r.Power != client.PowerStopped, price(r.Cost)), drift, relative(r.ExpiresAt), r.Environment}
 		})
 	})
 	cmd.Aliases = []string{"ls"}
@@ -178,7 +178,7 @@ func (s *screen) spec(res *client.Resource) {
 
 func (s *screen) resource(res *client.Resource) {
 	var f fields
-	f.add("Status", string(res.Status))
+	f.add("Status", statusOf(res))
 	f.add("Instance", when(res.Status == client.Failed, string(res.Power)))
 	f.add("Private", when(res.Concealed, "inputs and outputs are for the owner, its approvers and administrators"))
 	if res.Error != nil {
@@ -242,4 +242,12 @@ func hours(schedule *client.Schedule) string {
 		return ""
 	}
 	return fmt.Sprintf("from %s to %s (%s) on %s", schedule.Start, schedule.Stop, schedule.TimeZone, strings.Join(schedule.Days, ", "))
+}
+
+// statusOf is a resource's status, except that what never existed is not called destroyed.
+func statusOf(res *client.Resource) string {
+	if res.NeverCreated {
+		return "never_created"
+	}
+	return string(res.Status)
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -56,17 +57,20 @@ func (a *app) runsCommand() *cobra.Command {
 		default:
 			return usage("--status and --owner narrow the runs of all resources, not of one.").WithHint("Leave out the flags, or the name.")
 		}
-		return list(a, runs, limit, "RUN RESOURCE ACTION STATUS CHANGES BY CREATED TOOK", func(r client.Run) []string {
-			return []string{
-				r.ID, r.ResourceName, string(r.Action), standing(&r), tally(r.Plan), who(r.Requester),
-				relative(&r.CreatedAt), when(r.FinishedAt != nil, took(r.CreatedAt, r.FinishedAt)),
-			}
-		})
+		return list(a, runs, limit, "RUN RESOURCE ACTION STATUS WHAT CHANGES BY CREATED DECIDED ENDED TOOK", runRow)
 	})
 	cmd.Example = "  rigger runs --status awaiting_approval"
 	cmd.Flags().StringVar(&status, "status", "", "only with this status")
 	cmd.Flags().StringVar(&owner, "owner", "", "only of this owner's resources")
 	return a.completeFlags(limitFlag(cmd, &limit, 20))
+}
+
+func runRow(r client.Run) []string {
+	return []string{
+		r.ID, r.ResourceName, string(r.Action), standing(&r), r.Title, tally(r.Plan), who(r.Requester),
+		relative(&r.CreatedAt), relative(cmp.Or(r.Approval, &client.Approval{}).DecidedAt), relative(r.FinishedAt),
+		when(r.FinishedAt != nil, took(r.CreatedAt, r.FinishedAt)),
+	}
 }
 
 func (a *app) showCommand() *cobra.Command {
@@ -83,8 +87,25 @@ func standing(run *client.Run) string {
 	return string(run.Status)
 }
 
+// signed says who did something to a run, when and why. It is empty if nobody did.
+func signed(by string, at *time.Time, comment string) string {
+	return when(by != "", who(by)+when(at != nil, ", "+moment(at))+when(comment != "", ": "+comment))
+}
+
+// cancelHeading says what came of a cancel.
+func cancelHeading(run *client.Run) string {
+	switch {
+	case run.Status == client.RunCancelled:
+		return "Cancelled by"
+	case run.Status.Finished():
+		return "Cancelled too late by"
+	}
+	return "Being cancelled by"
+}
+
 func (s *screen) run(run *client.Run) {
 	var f fields
+	f.add("What", run.Title)
 	f.add("Status", standing(run))
 	if run.Error != nil {
 		f.add("Cause", run.Error.Error())
@@ -92,17 +113,20 @@ func (s *screen) run(run *client.Run) {
 	f.add("Effects", strings.Join(run.Effects, " "))
 	f.add("Also asks", strings.Join(run.Asks, " "))
 	f.add("Requested", moment(&run.CreatedAt)+" by "+who(run.Requester)+" via "+run.Via)
+	f.add("Ended", moment(run.FinishedAt))
 	f.add("Token issued by", people(run.TokenIssuers))
 	f.add("Owner", who(run.Owner))
 	f.add("Revision", when(run.Revision > 0, strconv.Itoa(run.Revision)))
-	f.add("Cancelled by", who(run.CancelledBy))
+	f.add(cancelHeading(run), signed(run.CancelledBy, run.CancelledAt, run.CancelComment))
 	if approval := run.Approval; approval != nil {
 		f.add("Needs "+string(approval.Kind), strings.Join(approval.Reasons, " "))
 		for _, review := range approval.Reviews {
-			f.add("For "+who(review.Owner), when(len(approval.Reviews) > 1, cmp.Or(when(review.ApprovedBy != "", "approved by "+who(review.ApprovedBy)), "not approved")))
+			given := when(review.ApprovedBy != "", "approved by "+signed(review.ApprovedBy, review.ApprovedAt, review.Comment))
+			f.add("For "+who(review.Owner), when(len(approval.Reviews) > 1, cmp.Or(given, "not approved")))
 		}
 		f.add("Plan digest", approval.PlanDigest)
 		f.add("Decision", when(approval.Decision != "", approval.Decision+" by "+who(approval.DecidedBy)+when(approval.Comment != "", ": "+approval.Comment)))
+		f.add("Decided", moment(approval.DecidedAt))
 		f.add("Decider's token issued by", people(approval.TokenIssuers))
 	}
 	var steps []string
@@ -155,8 +179,9 @@ func (a *app) retryCommand() *cobra.Command {
 }
 
 func (a *app) cancelCommand() *cobra.Command {
+	var comment string
 	cmd := a.onRun("cancel", "Cancel a run", func(ctx context.Context, run *client.Run) error {
-		run, err := a.api.Cancel(ctx, run.ID)
+		run, err := a.api.CancelWith(ctx, run.ID, comment)
 		if err != nil {
 			return err
 		}
@@ -177,6 +202,7 @@ func (a *app) cancelCommand() *cobra.Command {
 			}
 		})
 	})
+	cmd.Flags().StringVarP(&comment, "comment", "m", "", "the reason, for the record")
 	cmd.Flags().BoolVar(&a.noWait, "no-wait", false, "return without waiting for the run to stop")
 	return cmd
 }

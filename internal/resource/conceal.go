@@ -10,7 +10,7 @@ func (r *Resource) Conceal() {
 // Conceal leaves out what only a private owner's own people may read.
 func (r *Run) Conceal() {
 	r.Concealed, r.Asks, r.Effects, r.Error, r.Options.CloudID = true, nil, nil, r.Error.concealed(), ""
-	r.Options.Adoption = nil
+	r.Title, r.CancelComment, r.Options.Adoption = capitalised(string(r.Action)), "", nil
 	if r.Plan != nil {
 		totals := *r.Plan
 		totals.Actions = nil

@@ -86,7 +86,7 @@ func (r *Resource) Track(run *Run) {
 	case run.Status == RunSucceeded:
 		r.succeed(run)
 	case r.abandoned(run):
-		r.Settled, r.Failure, r.Error = Destroyed, nil, ending
+		r.Settled, r.Failure, r.Error, r.NeverCreated = Destroyed, nil, ending, true
 	case touched || !r.Applied && (run.Status == RunFailed || r.Failure == nil && run.Error.code() != CodeSuperseded):
 		r.Settled, r.Failure = Failed, ending
 	case run.AppliedAt != nil || run.Status == RunFailed && !r.OnlyPreviewed(run):
@@ -100,6 +100,8 @@ func (r *Resource) succeed(run *Run) {
 	switch {
 	case run.Action.Retires():
 		r.Settled, r.Failure = actions[run.Action].leaves, nil
+		// A destroy makes no plan if there is nothing that could exist.
+		r.NeverCreated = !r.Applied && run.Plan == nil
 	case r.UnsettledAt == nil, r.Failure == nil: // A restored state is unsettled too, though nothing has failed.
 		r.Settled, r.Failure = Ready, nil
 	default:

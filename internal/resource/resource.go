@@ -95,6 +95,7 @@ type Resource struct {
 	Cost            *Cost
 	Charges         []Charge
 	Applied         bool
+	NeverCreated    bool
 	DependsOn       []string
 	Drift           Drift
 	AutoRevert      bool

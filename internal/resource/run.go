@@ -32,6 +32,7 @@ type Run struct {
 	Environment  string
 	Owner        string
 	Action       Action
+	Title        string
 	Status       RunStatus
 	Revision     int
 	Requester    string
@@ -45,7 +46,10 @@ type Run struct {
 	Effects      []string
 	Steps        []Step
 	Attempt      int
-	CancelledBy  string
+
+	CancelledBy   string
+	CancelledAt   *time.Time
+	CancelComment string
 
 	CreatedAt  time.Time
 	StartedAt  *time.Time
@@ -139,11 +143,13 @@ type Approval struct {
 
 // Signoff is one owner's part in a review.
 type Signoff struct {
-	Owner       string   `json:"owner"`
-	Environment string   `json:"environment,omitempty"`
-	Consent     bool     `json:"consent,omitempty"`
-	Reasons     []string `json:"reasons"`
-	ApprovedBy  string   `json:"approved_by,omitempty"`
+	Owner       string     `json:"owner"`
+	Environment string     `json:"environment,omitempty"`
+	Consent     bool       `json:"consent,omitempty"`
+	Reasons     []string   `json:"reasons"`
+	ApprovedBy  string     `json:"approved_by,omitempty"`
+	ApprovedAt  *time.Time `json:"approved_at,omitempty"`
+	Comment     string     `json:"comment,omitempty"`
 }
 
 // Decision is the optional body of an approval or a rejection.

@@ -115,7 +115,8 @@ func (r *Run) Decide(by, verdict string, decision Decision, may func(Signoff) bo
 		}
 		for i, review := range r.Approval.Reviews {
 			if review.ApprovedBy == "" && may(review) {
-				r.Approval.Reviews[i].ApprovedBy = by
+				review.ApprovedBy, review.ApprovedAt, review.Comment = by, &now, decision.Comment
+				r.Approval.Reviews[i] = review
 			}
 		}
 		if slices.ContainsFunc(r.Approval.Reviews, func(review Signoff) bool { return review.ApprovedBy == "" }) {
@@ -147,7 +148,9 @@ func (r *Run) Cancel(by string, now time.Time) error {
 	if r.Status.Finished() {
 		return Errorf(CodeConflict, "Run %s has already ended: it %s.", r.ID, r.Status)
 	}
-	r.CancelledBy = by
+	if r.CancelledBy == "" {
+		r.CancelledBy, r.CancelledAt = by, &now
+	}
 	if r.Held() && !r.Background || r.Status == RunQueued && r.AppliedAt != nil {
 		return nil
 	}

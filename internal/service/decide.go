@@ -97,6 +97,11 @@ func (s *Service) speaksFor(caller resource.Caller) func(resource.Signoff) bool 
 
 // Cancel ends a run, or tells its worker to. The run may still succeed if it was about to.
 func (s *Service) Cancel(ctx context.Context, caller resource.Caller, id string) (*resource.Run, error) {
+	return s.CancelWith(ctx, caller, id, "")
+}
+
+// CancelWith is Cancel with a comment. The run keeps that of whoever asked first.
+func (s *Service) CancelWith(ctx context.Context, caller resource.Caller, id, comment string) (*resource.Run, error) {
 	actor := caller
 	if actor.User == "" {
 		// A plugin cancels only the runs that it started, when the task of the person who asked for them is cancelled.
@@ -106,9 +111,13 @@ func (s *Service) Cancel(ctx context.Context, caller resource.Caller, id string)
 		}
 		actor.User = run.Requester
 	}
-	return s.withRun(ctx, actor, id, resource.AuditEntry{Action: "run.cancel"}, func(_ *store.Tx, res *resource.Resource, run *resource.Run) error {
+	entry := resource.AuditEntry{Action: "run.cancel", Detail: strings.TrimSpace(comment)}
+	return s.withRun(ctx, actor, id, entry, func(_ *store.Tx, res *resource.Resource, run *resource.Run) error {
 		if err := mayCancel(caller, res, run); err != nil {
 			return err
+		}
+		if run.CancelledBy == "" {
+			run.CancelComment = entry.Detail
 		}
 		return run.Cancel(actor.User, Now())
 	})

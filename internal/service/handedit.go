@@ -30,6 +30,7 @@ func (s *Service) edit(
 ) (*resource.Run, error) {
 	run := newRun(ctx, caller, res, res, Order{Request: resource.Request{Action: resource.Apply}})
 	run.Options.Edit, run.Asks = &edit, []string{e.asks}
+	run.Entitle(res, res)
 	needed, err := s.judgeEdit(ctx, tx, res, run, e)
 	switch {
 	case err != nil:

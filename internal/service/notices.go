@@ -40,7 +40,7 @@ func (s *Service) announce(ctx context.Context, tx *store.Tx, res *resource.Reso
 	if setback == nil && run.Status == resource.RunFailed && !res.OnlyPreviewed(run) {
 		setback = &resource.Notification{
 			Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: RunPath(run.ID),
-			Title: fmt.Sprintf("%s: the %s failed", res.Name, run.Action), Description: cmp.Or(res.Error, run.Error).Error(),
+			Title: subject(run) + " failed", Description: cmp.Or(res.Error, run.Error).Error(),
 			Scope: fmt.Sprintf("%s/%s/%d", run.ID, run.Status, run.Attempt),
 		}
 	}
@@ -76,11 +76,15 @@ func (s *Service) approvalNews(res *resource.Resource, run *resource.Run) *resou
 	case run.Status == resource.RunFailed:
 		outcome, news.Description, news.Severity, news.Topic = "was not approved in time", run.Error.Error(), "high", "failure"
 	default:
-		outcome, news.Description, news.Severity = "was cancelled by "+strings.TrimPrefix(run.CancelledBy, "user:default/"), "It needs no decision any more.", "low"
+		outcome, news.Severity = "was cancelled by "+strings.TrimPrefix(run.CancelledBy, "user:default/"), "low"
+		news.Description = cmp.Or(run.CancelComment, "It needs no decision any more.")
 	}
-	news.Title = fmt.Sprintf("%s: the %s %s", res.Name, run.Action, outcome)
+	news.Title = subject(run) + " " + outcome
 	return news
 }
+
+// subject begins the title of a notification about a run.
+func subject(run *resource.Run) string { return run.ResourceName + ": “" + run.Title + "”" }
 
 // RunPath is a run's page in the portal.
 func RunPath(runID string) string { return "/rigger/runs/" + runID }

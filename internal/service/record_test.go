@@ -178,8 +178,10 @@ func TestEveryoneHearsOnceOfAWaitAndOnceOfItsEnd(t *testing.T) {
 		require.Equal(t, notices[i-i%2].Scope, notice.Scope, "the decision takes the place of the wait")
 	}
 	require.Equal(t, [][]string{
-		{"web: the apply waits for a review", "It is resized.", "high"}, {"web: the apply was rejected by lead-a", "Not this week.", "high"},
-		{"web: the apply waits for a review", "It is resized.", "high"}, {"web: the apply was approved by lead-a", "Fine by me.", "normal"},
+		{"web: “Resize to t3.medium” waits for a review", "It is resized.", "high"},
+		{"web: “Resize to t3.medium” was rejected by lead-a", "Not this week.", "high"},
+		{"web: “Resize to t3.medium” waits for a review", "It is resized.", "high"},
+		{"web: “Resize to t3.medium” was approved by lead-a", "Fine by me.", "normal"},
 	}, heard)
 }
 

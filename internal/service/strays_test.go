@@ -27,3 +27,25 @@ func TestEachStrayHasALinkAndAdvice(t *testing.T) {
 	require.Contains(t, strays[1].Advice, "It has the tags of web-1")
 	require.Equal(t, web.LastRunID, strays[1].LastRunID)
 }
+
+func TestAStrayThatEachRegionListsIsListedOnce(t *testing.T) {
+	d := newDesk(t, config.Guardrails{})
+	web := d.stored()
+	for _, region := range []string{"eu-west-1", web.Region, "us-west-2"} {
+		require.NoError(t, d.Store.ReplaceStrays(t.Context(), store.Site{AccountID: web.AccountID, Region: region}, []store.Sighting{
+			{Type: "aws_s3_bucket", CloudID: "arn:aws:s3:::copy", ResourceID: web.ID},
+			{Type: "aws_iam_role", CloudID: "arn:aws:iam::123456789012:role/lost", ResourceID: "not-ours"},
+			{Type: "aws_sqs_queue", CloudID: "arn:aws:sqs:" + region + ":123456789012:lost", ResourceID: "not-ours"},
+		}, time.Now().Add(time.Minute)))
+	}
+
+	strays, err := d.Store.Strays(t.Context())
+	require.NoError(t, err)
+	regions := map[string][]string{}
+	for _, stray := range strays {
+		regions[stray.Type] = append(regions[stray.Type], stray.Region)
+	}
+	require.Equal(t, map[string][]string{
+		"aws_s3_bucket": {web.Region}, "aws_iam_role": {"eu-west-1"}, "aws_sqs_queue": {"eu-west-1", web.Region, "us-west-2"},
+	}, regions)
+}

@@ -24,7 +24,7 @@ func (q Queries) Census(ctx context.Context) (c Census, err error) {
 			(SELECT jsonb_object_agg(status, n) FROM (SELECT status, count(*) AS n FROM runs WHERE finished_at IS NULL GROUP BY 1) counted),
 			(SELECT count(*)::float8 FROM due),
 			(SELECT coalesce(extract(epoch FROM now() - min(free_at)), 0)::float8 FROM due WHERE NOT background),
-			(SELECT count(*)::float8 FROM strays),
+			(SELECT count(DISTINCT (account_id, type, cloud_id))::float8 FROM strays),
 			(SELECT count(*)::float8 FROM records WHERE due_at IS NOT NULL AND failures > 0)`,
 	).Scan(&c.Resources, &c.Drift, &c.Runs, &c.QueueDepth, &c.QueueSeconds, &c.Strays, &c.FailingRecords)
 	return c, err

@@ -16,7 +16,8 @@ var runs = newTable("runs", func(r *resource.Run) []column {
 		{"cancelled_by", &r.CancelledBy}, {"trace", &r.Trace}, {"created_at", &r.CreatedAt},
 		{"started_at", &r.StartedAt}, {"applied_at", &r.AppliedAt}, {"finished_at", &r.FinishedAt},
 		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks}, {"effects", &r.Effects}, {"environment", &r.Environment},
-		{"has_secrets", &r.HasSecrets},
+		{"has_secrets", &r.HasSecrets}, {"title", &r.Title}, {"cancelled_at", &r.CancelledAt},
+		{"cancel_comment", &r.CancelComment},
 	}
 })
 
@@ -33,7 +34,7 @@ func (q Queries) Run(ctx context.Context, id string) (*resource.Run, error) {
 	if !isID(id) {
 		return nil, ErrNotFound
 	}
-	return runs.one(ctx, q, `WHERE id = $1`, id)
+	return q.oneRun(ctx, `WHERE id = $1`, id)
 }
 
 // LockRun reads a run and its resource for changing them.
@@ -45,13 +46,13 @@ func (t *Tx) LockRun(ctx context.Context, id string) (*resource.Resource, *resou
 	if err != nil {
 		return nil, nil, err
 	}
-	run, err := runs.one(ctx, t.Queries, `WHERE id = $1 FOR NO KEY UPDATE`, id)
+	run, err := t.oneRun(ctx, `WHERE id = $1 FOR NO KEY UPDATE`, id)
 	return res, run, err
 }
 
 // LockActiveRun reads the unfinished run of a locked resource, background runs included.
 func (t *Tx) LockActiveRun(ctx context.Context, resourceID string) (*resource.Run, error) {
-	return runs.one(ctx, t.Queries, `WHERE resource_id = $1 AND finished_at IS NULL FOR NO KEY UPDATE`, resourceID)
+	return t.oneRun(ctx, `WHERE resource_id = $1 AND finished_at IS NULL FOR NO KEY UPDATE`, resourceID)
 }
 
 // InsertRun stores a new run. wanted is its resource as a success would leave it.
@@ -117,7 +118,11 @@ func (q Queries) Runs(ctx context.Context, f RunFilter, paging Paging) (resource
 		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
 		when(f.NoPreviews, "NOT "+unconfirmed).
 		given("seq < (SELECT seq FROM runs WHERE id = ?)", paging.Cursor)
-	return runs.page(ctx, q, where, "seq DESC", paging.Limit, func(r *resource.Run) string { return r.ID })
+	page, err := runs.page(ctx, q, where, "seq DESC", paging.Limit, func(r *resource.Run) string { return r.ID })
+	if err != nil {
+		return page, err
+	}
+	return page, q.entitle(ctx, page.Items...)
 }
 
 // StaleRuns returns the ids of waiting runs whose plan has expired.

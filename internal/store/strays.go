@@ -50,12 +50,19 @@ func (q Queries) ReplaceStrays(ctx context.Context, site Site, seen []Sighting, 
 		site.AccountID, site.Region, seen, began)
 }
 
-// Strays lists what the latest sweeps found, oldest first.
+// Strays lists what the latest sweeps found, oldest first. The sweep of every region may see a global object, which is
+// listed once: in the region of the resource whose tag it has, or else where it was seen first.
 func (q Queries) Strays(ctx context.Context) ([]resource.Stray, error) {
 	strays, err := structs[resource.Stray](ctx, q, `
-		SELECT strays.account_id, strays.region, type, cloud_id, resource_id, first_seen,
-		       coalesce(name, ''), coalesce(settled, ''), coalesce(last_run_id, ''), unsettled_at IS NOT NULL
-		FROM strays LEFT JOIN resources ON resources.id::text = strays.resource_id ORDER BY first_seen, cloud_id`)
+		SELECT * FROM (
+			SELECT DISTINCT ON (strays.account_id, type, cloud_id)
+			       strays.account_id, strays.region, type, cloud_id, resource_id,
+			       min(first_seen) OVER (PARTITION BY strays.account_id, type, cloud_id) AS since,
+			       coalesce(name, '') AS name, coalesce(settled, '') AS settled, coalesce(last_run_id, '') AS last_run_id,
+			       unsettled_at IS NOT NULL AS unsettled
+			FROM strays LEFT JOIN resources ON resources.id::text = strays.resource_id
+			ORDER BY strays.account_id, type, cloud_id, strays.region IS DISTINCT FROM resources.region, first_seen, strays.region
+		) once ORDER BY since, cloud_id`)
 	for i := range strays {
 		strays[i].Explain()
 	}
