@@ -28,6 +28,8 @@ linters:
             - {pkg: github.com/jackc, desc: the domain does no I/O}
         client:
           files: ['${base-path}/client/**', '!$test']
+          list-mode: lax
+          allow: [github.com/rigger/rigger/internal/exact]
           deny:
             - {pkg: github.com/rigger/rigger, desc: the public client stands alone}
         integrations:

@@ -20,6 +20,7 @@ import (
 	"github.com/rigger/rigger/api/internal/record"
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/api/internal/workload"
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -102,6 +103,8 @@ func (s *server) router() (http.Handler, huma.API) {
 	settings := huma.DefaultConfig("Rigger", "1")
 	settings.Info.Description = "Self-service cloud resources for Backstage."
 	settings.DocsPath, settings.SchemasPath, settings.CreateHooks = "", "", nil
+	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: exact.Unmarshal}
+	settings.Formats = map[string]huma.Format{"application/json": format, "json": format}
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"bearer": {Type: "http", Scheme: "bearer", Description: "An API token, an OIDC token that is mapped to an owner, or a Backstage plugin token for the audience rigger."},
 	}

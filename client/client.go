@@ -21,6 +21,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/rigger/rigger/internal/exact"
 )
 
 // callTimeout bounds one attempt at a call, its body included.
@@ -97,7 +99,7 @@ func decode[T any](ctx context.Context, c *Client, call call) (*T, error) {
 		return nil, err
 	}
 	value := new(T)
-	if err := json.Unmarshal(data, value); err != nil {
+	if err := exact.Unmarshal(data, value); err != nil {
 		return nil, c.notRigger(err.Error())
 	}
 	return value, nil

@@ -3,7 +3,6 @@ package client
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"iter"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rigger/rigger/internal/exact"
 )
 
 // silence is how long a stream may say nothing before it is taken for dead and opened again.
@@ -116,9 +117,9 @@ func (c *Client) listen(ctx context.Context, id string, after int64, emit func(E
 func parseEvent(event, data string) (news Event, err error) {
 	switch event {
 	case "log":
-		err = json.Unmarshal([]byte(data), &news.Line)
+		err = exact.Unmarshal([]byte(data), &news.Line)
 	case "run", "end":
-		err = json.Unmarshal([]byte(data), &news.Run)
+		err = exact.Unmarshal([]byte(data), &news.Run)
 	}
 	// Lines may still follow a run event, so only the end event is allowed to say that the run has finished.
 	if event == "run" && news.Run != nil && news.Run.Status.Finished() {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
@@ -60,7 +61,7 @@ func (l createLog) read(ctx context.Context) ([]terraform.Create, error) {
 	for i := 0; err == nil && i < len(rows); i++ {
 		var text []byte
 		if text, err = l.service.Vault.Open(ctx, rows[i].Sealed, l.createContext()); err == nil {
-			creates[i].ID, err = rows[i].ID, json.Unmarshal(text, &creates[i])
+			creates[i].ID, err = rows[i].ID, exact.Unmarshal(text, &creates[i])
 		}
 	}
 	l.sentry.noteUnfinished(creates)

@@ -2,9 +2,8 @@ package worker
 
 import (
 	"context"
-	"fmt"
-	"strconv"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
@@ -15,7 +14,7 @@ const codeDiskShrinks = "disk_cannot_shrink"
 func (j *job) grownDisks() (grown []resource.Change) {
 	for _, change := range j.planned.Plan.Changes {
 		for _, size := range change.Attributes {
-			if change.Action == resource.Update && size.Path == j.dialect.GrowsOnly[change.Type] && size.After != nil && number(size.After) < number(size.Before) {
+			if change.Action == resource.Update && size.Path == j.dialect.GrowsOnly[change.Type] && size.After != nil && exact.Float(size.After) < exact.Float(size.Before) {
 				size.Before, size.After = size.After, size.Before
 				grown = append(grown, resource.Change{Address: change.Address, Type: change.Type, Action: resource.Update, Attributes: []resource.AttributeChange{size}})
 			}
@@ -36,7 +35,7 @@ func (j *job) keepGrownDisks(ctx context.Context) (err error) {
 			if !given {
 				applied = input.Default
 			}
-			if applied != nil && number(size.Before) > number(applied) {
+			if applied != nil && exact.Float(size.Before) > exact.Float(applied) {
 				return j.shrinks(disk, input.Name)
 			}
 		}
@@ -60,10 +59,4 @@ func (j *job) shrinks(disk resource.Change, input string) error {
 	size := disk.Attributes[0]
 	return resource.Errorf(codeDiskShrinks, "The disk of %s already has %v GiB in %s, and cannot shrink to %v.", disk.Address, size.After, j.dialect.Name, size.Before).
 		WithHint("Set %s to %v or more.", input, size.After)
-}
-
-// number reads a number however it was decoded. Anything else is zero.
-func number(value any) float64 {
-	n, _ := strconv.ParseFloat(fmt.Sprint(value), 64)
-	return n
 }

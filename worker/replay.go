@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -117,7 +117,7 @@ func choosePlace(create terraform.Create, places []*tfjson.ResourceChange) (stri
 }
 
 func attributesOf(create terraform.Create) (attributes map[string]any) {
-	_ = json.Unmarshal(create.Attributes, &attributes) // They were encoded from an object.
+	_ = exact.Unmarshal(create.Attributes, &attributes) // They were encoded from an object.
 	return attributes
 }
 

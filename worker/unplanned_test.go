@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,6 +26,6 @@ func TestAStopShowsTheGateEveryObjectOfTheState(t *testing.T) {
 	}
 	require.Equal(t, map[string]any{
 		"aws_instance.this[0]":           map[string]any{"id": "i-1", "instance_type": "m5.large", "ami": "ami-1"},
-		"module.db.random_password.this": map[string]any{"length": 8.0},
+		"module.db.random_password.this": map[string]any{"length": json.Number("8")},
 	}, shown)
 }

@@ -1,6 +1,7 @@
 package blueprint_test
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,7 +62,7 @@ func TestLoadDescribesTheModule(t *testing.T) {
 	require.Empty(t, embedded(t, "aws-s3-bucket").InstanceType(nil))
 
 	b = everyType(t)
-	require.Equal(t, 7.0, b.Variable("count_of").Default)
+	require.Equal(t, json.Number("7"), b.Variable("count_of").Default)
 	require.Nil(t, b.Variable("password").Default, "a sensitive default is not shown")
 	require.Equal(t, []blueprint.Output{{Name: "password", Sensitive: true}}, b.Outputs)
 }

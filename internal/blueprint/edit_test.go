@@ -1,6 +1,7 @@
 package blueprint_test
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -24,11 +25,11 @@ func TestReadEdit(t *testing.T) {
 
 	edit, err := read([]byte("protected = false\npassword = \"pushed\"\nsize = 1"), "protected = false\nsize = 2")
 	require.NoError(t, err, "the branch is older than the protection")
-	require.Equal(t, map[string]any{"size": 1.0}, edit.Before)
-	require.Equal(t, map[string]any{"size": 2.0}, edit.Over(current))
+	require.Equal(t, map[string]any{"size": json.Number("1")}, edit.Before)
+	require.Equal(t, map[string]any{"size": json.Number("2")}, edit.Over(current))
 	require.Equal(t, "terraform.tfvars, line 2: Too big.", edit.Locate(resource.Invalid("inputs.size[0].x", "Too big.")).Message)
 
 	edit, err = read([]byte("not { values"), "size = 2")
 	require.NoError(t, err)
-	require.Equal(t, map[string]any{"size": 2.0, "kept": nil}, edit.Over(current))
+	require.Equal(t, map[string]any{"size": json.Number("2"), "kept": nil}, edit.Over(current))
 }

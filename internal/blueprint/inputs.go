@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -19,7 +20,7 @@ const (
 	maxUnknown = 20
 )
 
-// Validate checks a resource's whole set of inputs and returns their stored form, in the Go types of encoding/json.
+// Validate checks a resource's whole set of inputs and returns their stored form, that of package exact.
 // Equal meanings give equal results, and validating a result changes nothing. Defaults are not filled in, and a null
 // input is left out. An error wraps a *resource.Error that blames inputs.NAME and never quotes a sensitive value.
 // Problems lists the other bad inputs.
@@ -61,10 +62,15 @@ func (b *Blueprint) read(inputs map[string]any) (clean map[string]any, values ma
 			clean[v.Name] = stored
 		}
 	}
+	// Written out, a number can be far longer than it was typed.
+	if _, err := withinSize(clean); err != nil {
+		found.add(err)
+		return nil, nil, found
+	}
 	return clean, values, found
 }
 
-func asJSON(inputs map[string]any) (typed map[string]any, err error) {
+func withinSize(inputs map[string]any) ([]byte, error) {
 	data, err := json.Marshal(inputs)
 	if err != nil {
 		return nil, resource.Invalid("inputs", "The inputs are not JSON values.")
@@ -72,7 +78,15 @@ func asJSON(inputs map[string]any) (typed map[string]any, err error) {
 	if len(data) > maxInputBytes {
 		return nil, resource.Invalid("inputs", "The inputs take %d KiB; the limit is %d.", len(data)>>10, maxInputBytes>>10)
 	}
-	if err := decodeJSON(string(data), &typed); err != nil {
+	return data, nil
+}
+
+func asJSON(inputs map[string]any) (typed map[string]any, _ error) {
+	data, err := withinSize(inputs)
+	if err != nil {
+		return nil, err
+	}
+	if err := exact.Unmarshal(data, &typed); err != nil {
 		return nil, resource.Invalid("inputs", "The inputs are nested more than %d deep.", maxDepth)
 	}
 	return typed, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -15,7 +16,7 @@ type inputs = map[string]any
 func fromJSON(t *testing.T, text string) inputs {
 	t.Helper()
 	var parsed inputs
-	require.NoError(t, json.Unmarshal([]byte(text), &parsed))
+	require.NoError(t, exact.Unmarshal([]byte(text), &parsed))
 	return parsed
 }
 
@@ -41,6 +42,10 @@ func TestInputsAsPeopleTypeThem(t *testing.T) {
 		`{"zones": ["B", " a", "b", ""]}`:                   `{"zones": ["a", "b"]}`,
 		`{"labels": "{\"n\": 12345678901234567890}"}`:       `{"labels": {"n": "12345678901234567890"}}`,
 		`{"key": {"name": "id", "size": null}}`:             `{"key": {"name": "id"}}`,
+		`{"text": 1.10, "count_of": 1.10}`:                  `{"text": "1.10", "count_of": 1.1}`,
+		`{"count_of": "9007199254740993"}`:                  `{"count_of": 9007199254740993}`,
+		`{"anything": [1e21, -0, 0.1234567890123456789]}`:   `{"anything": [1000000000000000000000, 0, 0.1234567890123456789]}`,
+		`{"ports": [1, null], "labels": {"a": null}}`:       `{"ports": [1, null], "labels": {"a": null}}`,
 		`{"pair": [1, "2"]}`:                                `{"pair": ["1", 2]}`,
 		`{"anything": {"a": [1, "2", true]}}`:               `{"anything": {"a": [1, "2", true]}}`,
 	} {
@@ -59,12 +64,13 @@ func TestBadInputsAreBlamed(t *testing.T) {
 		{"name", `"x"`, "Rigger sets name itself"},
 		{"count_of", `"1,5"`, `must be a number such as 30 or 0.5, not "1,5"`},
 		{"count_of", `"NaN"`, "must be a number"},
-		{"count_of", `"9007199254740993"`, "too large"},
+		{"count_of", `"1e400"`, "too large"},
+		{"count_of", `1e-999999999`, "too small"},
 		{"enabled", `"maybe"`, "must be true or false"},
 		{"text", `["a"]`, "must be one string"},
 		{"text", `"a\u0000"`, "NUL"},
 		{"ports", `[1, "x"]`, "ports[1] must be a number"},
-		{"ports", `[1, null]`, "ports[1] has no value"},
+		{"pair", `["a", " "]`, "pair[1] has no value"},
 		{"ports", `"[1] 2"`, "written as JSON"},
 		{"ports", `"` + strings.Repeat("1,", 1001) + `"`, "the limit is 1000"},
 		{"labels", `[]`, "must be an object"},
@@ -79,6 +85,8 @@ func TestBadInputsAreBlamed(t *testing.T) {
 		requireInvalid(t, err, "inputs."+c.name, c.want)
 	}
 	_, err := b.Validate(inputs{"text": strings.Repeat("x", 300<<10)})
+	requireInvalid(t, err, "inputs", "the limit is 256")
+	_, err = b.Validate(inputs{"ports": strings.Repeat("1e300,", 1000)})
 	requireInvalid(t, err, "inputs", "the limit is 256")
 }
 
@@ -95,7 +103,7 @@ func TestSensitiveInputsStayOutOfSight(t *testing.T) {
 }
 
 func TestMergeKeepsWhatIsLeftOut(t *testing.T) {
-	current := inputs{"text": "a", "count_of": 1.0, "retired": true, "enabled": true}
+	current := inputs{"text": "a", "count_of": json.Number("1"), "retired": true, "enabled": true}
 	got, err := everyType(t).Merge(current, inputs{"count_of": nil, "retired": nil, "ports": nil, "enabled": "false"})
 	require.NoError(t, err)
 	require.Equal(t, inputs{"text": "a", "enabled": false}, got)
@@ -106,7 +114,7 @@ func TestTheInstanceModulesOwnRulesApply(t *testing.T) {
 	b := embedded(t, "aws-ec2")
 	got, err := b.Validate(inputs{"instance_type": " T3.Micro ", "ami": "", "key_name": " My Key ", "disk_size_gb": 30})
 	require.NoError(t, err)
-	require.Equal(t, inputs{"instance_type": "t3.micro", "key_name": "My Key", "disk_size_gb": 30.0}, got)
+	require.Equal(t, inputs{"instance_type": "t3.micro", "key_name": "My Key", "disk_size_gb": json.Number("30")}, got)
 
 	_, err = b.Validate(nil)
 	requireInvalid(t, err, "inputs.instance_type", "is required")

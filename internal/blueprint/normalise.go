@@ -2,25 +2,19 @@ package blueprint
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
-var (
-	decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
-	truths  = map[string]bool{"true": true, "yes": true, "1": true, "false": false, "no": false, "0": false}
-)
+var truths = map[string]bool{"true": true, "yes": true, "1": true, "false": false, "no": false, "0": false}
 
 // normaliser turns the value of one input, as somebody typed it, into its stored form. A nil result means "not set".
 type normaliser struct {
@@ -93,12 +87,9 @@ func (n normaliser) primitive(typed any, want cty.Type, at place) (any, error) {
 		if text = strings.TrimSpace(text); !decimal.MatchString(text) {
 			return nil, n.invalid(at, "must be a number such as 30 or 0.5%s", n.not(text))
 		}
-		number, err := strconv.ParseFloat(text, 64)
-		if err != nil || math.Abs(number) >= 1<<53 {
-			return nil, n.invalid(at, "is too large a number to keep exactly")
-		}
-		if number == 0 {
-			return 0.0, nil // Not minus zero.
+		number, ok := storedNumber(text)
+		if !ok {
+			return nil, n.invalid(at, "is too large or too small: a number must lie between 1e-308 and 1e308")
 		}
 		return number, nil
 	}
@@ -132,25 +123,31 @@ func (n normaliser) list(typed any, want cty.Type, at place) (any, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case value != nil:
+		case value != nil || item == nil:
 			clean = append(clean, value)
-		case item == nil || want.IsTupleType():
+		case want.IsTupleType():
 			// A blank row of a form is dropped, but not where that would shift the meaning of the others.
 			return nil, n.invalid(at.at("[%d]", i), "has no value")
 		}
 	}
-	if !want.IsSetType() {
-		return clean, nil
-	}
-	members := map[string]any{}
-	for _, item := range clean {
-		members[fmt.Sprintf("%#v", item)] = item
-	}
-	clean = clean[:0]
-	for _, key := range slices.Sorted(maps.Keys(members)) {
-		clean = append(clean, members[key])
+	if want.IsSetType() {
+		return distinct(clean), nil
 	}
 	return clean, nil
+}
+
+// distinct returns the members of a set, in the order that stored sets have: that of their text, with numbers as
+// floats. The digits tell apart those that one float stands for.
+func distinct(items []any) []any {
+	members := map[string]any{}
+	for _, item := range items {
+		members[fmt.Sprintf("%#v %#v", exact.Floats(item), item)] = item
+	}
+	sorted := []any{}
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		sorted = append(sorted, members[key])
+	}
+	return sorted
 }
 
 func (n normaliser) object(typed any, want cty.Type, at place) (any, error) {
@@ -181,8 +178,7 @@ func (n normaliser) object(typed any, want cty.Type, at place) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Where the module can tell a null from an absent key, it stays.
-		if needed := want.IsObjectType() && !want.AttributeOptional(key); value != nil || entries[typedKey] == nil && (needed || partType(want, 0, key) == cty.DynamicPseudoType) {
+		if value != nil || entries[typedKey] == nil && seesNull(want, key) {
 			clean[key] = value
 		}
 	}
@@ -192,6 +188,11 @@ func (n normaliser) object(typed any, want cty.Type, at place) (any, error) {
 		}
 	}
 	return clean, nil
+}
+
+// seesNull reports whether a module can tell a null at a key from the key's absence.
+func seesNull(whole cty.Type, key string) bool {
+	return whole.IsMapType() || !whole.AttributeOptional(key) || whole.AttributeType(key) == cty.DynamicPseudoType
 }
 
 func (n normaliser) invalid(at place, format string, args ...any) *resource.Error {
@@ -223,7 +224,7 @@ func partType(whole cty.Type, index int, key string) cty.Type {
 // impliedType returns the type that a JSON value has as it stands.
 func impliedType(typed any) cty.Type {
 	switch typed.(type) {
-	case bool:
+	case bool, yaml.Truth:
 		return cty.Bool
 	case json.Number:
 		return cty.Number
@@ -248,19 +249,6 @@ func parseCollection(text string, want cty.Type) (any, error) {
 		return items, nil
 	}
 	var value any
-	err := decodeJSON(text, &value)
+	err := exact.Unmarshal([]byte(text), &value)
 	return value, err
-}
-
-// decodeJSON keeps numbers as written, so that a long one meant as text loses no digit.
-func decodeJSON(text string, into any) error {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if err := decoder.Decode(into); err != nil {
-		return err
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return errors.New("text follows the JSON value")
-	}
-	return nil
 }

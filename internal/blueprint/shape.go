@@ -2,13 +2,16 @@ package blueprint
 
 import (
 	"encoding/json"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/rigger/rigger/internal/bounded"
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/yaml"
 )
@@ -105,6 +108,7 @@ func (b *Blueprint) shapeInput(v *Variable, input Input) error {
 		if err != nil || choice == nil {
 			return resource.Invalid("", "The choice %.80q of %s is not a %s.", node.Value, v.Name, v.itemType().FriendlyName())
 		}
+		b.checkSpelling(v, &node, v.itemType())
 		v.Choices = append(v.Choices, choice)
 	}
 	if input.Required {
@@ -114,6 +118,7 @@ func (b *Blueprint) shapeInput(v *Variable, input Input) error {
 		return nil
 	}
 	v.Required, v.defaultValue = false, cty.NullVal(v.ctyType)
+	b.checkSpelling(v, preset, v.ctyType)
 	stored, value, err := b.readInput(v, valueOf(preset))
 	if text, _ := json.Marshal(stored); placeholder.Match(text) {
 		value = cty.DynamicVal
@@ -130,33 +135,24 @@ func (v *Variable) setPreset(stored any, value cty.Value) {
 	v.Required, v.Default, v.defaultValue, v.preset = false, stored, value, true
 }
 
-// valueOf keeps a number as it was written, so that 16.10 can be a version.
+// valueOf returns a value of the manifest.
 func valueOf(node *yaml.Node) any {
-	switch node.Kind {
-	case yaml.AliasNode:
-		return valueOf(node.Alias)
-	case yaml.SequenceNode:
-		items := make([]any, len(node.Content))
-		for i, item := range node.Content {
-			items[i] = valueOf(item)
+	return exact.MapLeaves(yaml.Value(node), func(leaf any) any {
+		if truth, ok := leaf.(yaml.Truth); ok {
+			return strings.EqualFold(string(truth), "true")
 		}
-		return items
-	case yaml.MappingNode:
-		entries := map[string]any{}
-		for pair := range slices.Chunk(node.Content, 2) {
-			entries[pair[0].Value] = valueOf(pair[1])
-		}
-		return entries
+		return leaf
+	})
+}
+
+// checkSpelling refuses a True that the module would get as the text true.
+func (b *Blueprint) checkSpelling(v *Variable, node *yaml.Node, want cty.Type) {
+	asRead, _ := b.normaliser(v).value(valueOf(node), want, place{})
+	asSpelt, _ := b.normaliser(v).value(yaml.Value(node), want, place{})
+	if !reflect.DeepEqual(asRead, asSpelt) {
+		at := hcl.Range{Filename: ManifestFile, Start: hcl.Pos{Line: node.Line}}
+		b.refuse(at, "%s takes text, and YAML reads True and False as booleans. Put them in quotes.", v.Name)
 	}
-	switch node.ShortTag() {
-	case "!!null":
-		return nil
-	case "!!bool":
-		return strings.EqualFold(node.Value, "true")
-	case "!!int", "!!float":
-		return json.Number(node.Value)
-	}
-	return node.Value
 }
 
 // checkPresets holds the manifest's own values against the module's validations, which would refuse every request.

@@ -1,6 +1,7 @@
 package blueprint_test
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -106,12 +107,12 @@ func TestAManifestThatNoRequestCouldMeetIsRefused(t *testing.T) {
 
 func TestNullMeansWhatItDoesToTerraform(t *testing.T) {
 	b := load(t, shaped, wideModule)
-	held := inputs{"cidr": "a", "days": 7.0}
+	held := inputs{"cidr": "a", "days": json.Number("7")}
 	edit, err := b.ReadEdit([]byte("cidr = \"a\"\ndays = 7"), []byte("cidr = \"a\"\ndays = null\nsplit = { share = 20, strategy = null }"), held, blueprint.Reserved{})
 	require.NoError(t, err)
 	nulled, err := b.Merge(held, edit.Over(held))
 	require.NoError(t, err)
-	require.Equal(t, inputs{"cidr": "a", "days": nil, "split": inputs{"share": 20.0, "strategy": nil}}, nulled)
+	require.Equal(t, inputs{"cidr": "a", "days": nil, "split": inputs{"share": json.Number("20"), "strategy": nil}}, nulled)
 	require.Regexp(t, `days += null`, string(b.TFVars(nulled, blueprint.Reserved{})))
 
 	kept, err := b.Merge(nulled, inputs{"cidr": "b"})

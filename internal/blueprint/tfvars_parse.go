@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/rigger/rigger/internal/bounded"
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -54,7 +55,7 @@ func ParseTFVars(content []byte) (inputs, reserved map[string]any, err error) {
 		if _, ok := reservedTypes[attribute.Name]; ok {
 			into = reserved
 		}
-		if into[attribute.Name], err = plainValue(attribute.Expr); err != nil {
+		if into[attribute.Name], err = plainValue(attribute.Expr, text); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -102,28 +103,40 @@ func checkTokens(text []byte) error {
 	return nil
 }
 
-func plainValue(expr hclsyntax.Expression) (any, error) {
+// plainValue reads an expression of a file. A number keeps its spelling there, so that 1.10 can be a version.
+func plainValue(expr hclsyntax.Expression, file []byte) (any, error) {
 	switch expr := expr.(type) {
 	case *hclsyntax.TupleConsExpr:
 		items := make([]any, len(expr.Exprs))
 		for i, item := range expr.Exprs {
 			var err error
-			if items[i], err = plainValue(item); err != nil {
+			if items[i], err = plainValue(item, file); err != nil {
 				return nil, err
 			}
 		}
 		return items, nil
 	case *hclsyntax.ObjectConsExpr:
-		return plainObject(expr)
+		return plainObject(expr, file)
 	}
 	value, err := plainPrimitive(expr)
 	if err != nil {
 		return nil, err
 	}
+	if value.Type() == cty.Number {
+		return exact.Spelt(spelling(expr, file)), nil
+	}
 	return fromCty(value)
 }
 
-func plainObject(expr *hclsyntax.ObjectConsExpr) (any, error) {
+// spelling returns a number as it stands in a file, without what may lie between its sign and its digits.
+func spelling(number hclsyntax.Expression, file []byte) string {
+	if negated, ok := number.(*hclsyntax.UnaryOpExpr); ok {
+		return "-" + spelling(negated.Val, file)
+	}
+	return string(number.Range().SliceBytes(file))
+}
+
+func plainObject(expr *hclsyntax.ObjectConsExpr, file []byte) (any, error) {
 	entries := map[string]any{}
 	for _, item := range expr.Items {
 		key := hcl.ExprAsKeyword(item.KeyExpr)
@@ -141,7 +154,7 @@ func plainObject(expr *hclsyntax.ObjectConsExpr) (any, error) {
 			return nil, errorAt(resource.CodeInvalid, item.KeyExpr.Range(), "The key %.80q is set twice.", key)
 		}
 		var err error
-		if entries[key], err = plainValue(item.ValueExpr); err != nil {
+		if entries[key], err = plainValue(item.ValueExpr, file); err != nil {
 			return nil, err
 		}
 	}
@@ -162,12 +175,9 @@ func plainPrimitive(expr hclsyntax.Expression) (cty.Value, error) {
 	if diags.HasErrors() {
 		return cty.NilVal, diagnosticError(resource.CodeInvalid, diags)
 	}
-	// Writing out 1e999999999 in digits would take minutes.
-	if value.Type() == cty.Number {
-		if number := value.AsBigFloat(); number.IsInf() || number.MantExp(nil) > 53 || number.MantExp(nil) < -1073 {
-			return cty.NilVal, errorAt(resource.CodeInvalid, expr.Range(), "The number is too large or too small to keep exactly.").
-				WithHint("If it is text, put it in double quotes.")
-		}
+	if value.Type() == cty.Number && !inRange(value) {
+		return cty.NilVal, errorAt(resource.CodeInvalid, expr.Range(), "The number is too large or too small.").
+			WithHint("If it is text, put it in double quotes.")
 	}
 	return value, nil
 }

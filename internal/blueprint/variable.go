@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -110,13 +111,13 @@ func toCty(value any) (cty.Value, error) {
 	return simple.Value, err
 }
 
-// fromCty returns a value as encoding/json would read it.
+// fromCty returns a value in the form of package exact.
 func fromCty(value cty.Value) (any, error) {
 	data, err := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
 	var plain any
-	err = json.Unmarshal(data, &plain)
+	err = exact.Unmarshal(data, &plain)
 	return plain, err
 }

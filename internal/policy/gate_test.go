@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -92,9 +93,9 @@ func TestAnOwnerIsLimitedToSomeValuesOfAnInput(t *testing.T) {
 	open := values{"ingress": []any{values{"cidr_blocks": []any{"10.1.0.0/16", "0.0.0.0/0"}}}}
 	require.ErrorContains(t, p.AdmitInputs(resource.Scope{Owner: first}, nil, open, nil), `ingress.cidr_blocks "0.0.0.0/0"`)
 	require.NoError(t, p.AdmitInputs(resource.Scope{Owner: first}, open, open, nil))
-	require.NoError(t, p.AdmitInputs(resource.Scope{Owner: first}, nil, values{"instance_profile": "First-web", "disk_size_gb": 1000000.0}, nil))
+	require.NoError(t, p.AdmitInputs(resource.Scope{Owner: first}, nil, values{"instance_profile": "First-web", "disk_size_gb": json.Number("1000000")}, nil))
 	require.ErrorContains(t, p.AdmitInputs(resource.Scope{Owner: first}, nil, values{"instance_profile": "not-first-web"}, nil), "Allowed: first-*.")
 	require.NotContains(t, p.AdmitInputs(resource.Scope{Owner: first}, nil, values{"instance_profile": "hidden"}, []string{"instance_profile"}).Error(), "hidden")
-	require.NoError(t, p.AdmitInputs(resource.Scope{Owner: second}, nil, values{"instance_profile": "any", "disk_size_gb": 50.0}, nil))
-	require.Error(t, p.AdmitInputs(resource.Scope{Owner: second}, nil, values{"disk_size_gb": 500.0}, nil))
+	require.NoError(t, p.AdmitInputs(resource.Scope{Owner: second}, nil, values{"instance_profile": "any", "disk_size_gb": json.Number("50")}, nil))
+	require.Error(t, p.AdmitInputs(resource.Scope{Owner: second}, nil, values{"disk_size_gb": json.Number("500")}, nil))
 }

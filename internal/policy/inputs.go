@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -59,10 +58,6 @@ func valuesAt(value any, steps []string) (found []string) {
 			} else if strings.EqualFold(key, steps[0]) {
 				found = append(found, valuesAt(value[key], steps[1:])...)
 			}
-		}
-	case float64:
-		if len(steps) == 0 {
-			return []string{strconv.FormatFloat(value, 'f', -1, 64)}
 		}
 	default:
 		if len(steps) == 0 {

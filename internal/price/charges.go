@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -58,8 +59,7 @@ func (a attributes) text(name string) string {
 }
 
 func (a attributes) number(name string) float64 {
-	number, _ := a[name].(float64)
-	return number
+	return exact.Float(a[name])
 }
 
 type bill struct {

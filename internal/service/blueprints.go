@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
@@ -68,7 +69,7 @@ func (s *Service) Inputs(ctx context.Context, resourceID string, spec resource.S
 	if err != nil {
 		return nil, err
 	}
-	return inputs, json.Unmarshal(plain, &inputs)
+	return inputs, exact.Unmarshal(plain, &inputs)
 }
 
 // setInputs puts validated inputs in a Spec. It keeps the ciphertext if the sensitive ones are as before, so that an

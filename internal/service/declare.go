@@ -33,6 +33,12 @@ func (s *Service) spellOut(base *resource.Resource, order Order) Order {
 		delete(inputs, name)
 	}
 	maps.Copy(inputs, order.Inputs)
+	for name, value := range order.Inputs {
+		// A pull request has made it null, and the declaration says the same.
+		if held, set := base.Inputs[name]; set && held == nil && value == nil {
+			inputs[name] = resource.Null{}
+		}
+	}
 	order.Inputs, order.References = inputs, references
 	order.Description, order.Component, order.System = cmp.Or(order.Description, new("")), cmp.Or(order.Component, new("")), cmp.Or(order.System, new(""))
 	order.Tags, order.Ignore, order.SharedWith = append([]string{}, order.Tags...), append([]string{}, order.Ignore...), append([]string{}, order.SharedWith...)

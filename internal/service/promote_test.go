@@ -1,6 +1,7 @@
 package service_test
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -127,7 +128,7 @@ func TestAPromotionKeepsTheSiblingsOwnValues(t *testing.T) {
 	w.work(failsPlanning)
 	w.once(vm("web-prod", "", map[string]any{"disk_size_gb": 100}), resource.RunSucceeded)
 	w.once(promotion("web-prod", "web-dev", nil), resource.RunSucceeded)
-	require.Equal(t, map[string]any{"instance_type": "m5.large", "disk_size_gb": 100.0, "user_data": "one"}, w.named("web-prod").Inputs)
+	require.Equal(t, map[string]any{"instance_type": "m5.large", "disk_size_gb": json.Number("100"), "user_data": "one"}, w.named("web-prod").Inputs)
 
 	w.once(promotion("web-prod", "web-dev", map[string]any{"instance_type": nil}), resource.RunSucceeded)
 	made = w.named("web-prod")
@@ -156,7 +157,7 @@ func TestARejectedPromotionIsRetriedWithItsOverrides(t *testing.T) {
 	_, err = w.ask(devA, order)
 	require.NoError(t, err)
 	again := w.named("web-prod")
-	require.Equal(t, []any{"prod", []string{"instance_type"}, 25.0}, []any{again.Environment, again.Overrides, again.Inputs["disk_size_gb"]})
+	require.Equal(t, []any{"prod", []string{"instance_type"}, json.Number("25")}, []any{again.Environment, again.Overrides, again.Inputs["disk_size_gb"]})
 }
 
 func TestAPromotionCopiesNoIDOfAnotherEnvironment(t *testing.T) {

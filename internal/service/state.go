@@ -2,10 +2,10 @@ package service
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -86,7 +86,7 @@ func (s *Service) SensitiveOutputs(ctx context.Context, caller resource.Caller, 
 			Sensitive bool `json:"sensitive"`
 		} `json:"outputs"`
 	}
-	if err := json.Unmarshal(plain, &state); err != nil {
+	if err := exact.Unmarshal(plain, &state); err != nil {
 		return nil, fmt.Errorf("reading the state's outputs: %w", err)
 	}
 	outputs := map[string]any{}

@@ -1,7 +1,6 @@
 package statefile
 
 import (
-	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -25,9 +25,7 @@ func decode(data []byte) (file document, err error) {
 	if data == nil {
 		return document{"version": stateFormat, "serial": json.Number("0"), "lineage": uuid.NewString(), "outputs": map[string]any{}}, nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(&file); err != nil {
+	if err := exact.Unmarshal(data, &file); err != nil {
 		return nil, fmt.Errorf("reading the state: %w", err)
 	}
 	return file, nil
@@ -62,9 +60,6 @@ func (d document) managed() (entries []map[string]any) {
 
 func addressOf(entry map[string]any, instance any) string {
 	key := cloud.Value(instance, "index_key")
-	if number, ok := key.(json.Number); ok {
-		key, _ = number.Float64()
-	}
 	return stateResource{Module: cloud.Text(entry, "module"), Type: cloud.Text(entry, "type"), Name: cloud.Text(entry, "name")}.address(key)
 }
 
@@ -146,7 +141,7 @@ func parseAddress(address string) (block stateResource, key any, err error) {
 			if steps = steps[:len(steps)-1]; index.Key.Type() == cty.String {
 				key = index.Key.AsString()
 			} else {
-				key, _ = index.Key.AsBigFloat().Float64()
+				key = json.Number(index.Key.AsBigFloat().Text('g', 20))
 			}
 		}
 	}

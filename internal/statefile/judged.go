@@ -1,9 +1,9 @@
 package statefile
 
 import (
-	"encoding/json"
 	"fmt"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -23,7 +23,7 @@ func Judged(data []byte) (objects []resource.Object, _ error) {
 			} `json:"instances"`
 		} `json:"resources"`
 	}
-	if err := json.Unmarshal(data, &file); err != nil {
+	if err := exact.Unmarshal(data, &file); err != nil {
 		return nil, fmt.Errorf("reading the state: %w", err)
 	}
 	for _, entry := range file.Resources {

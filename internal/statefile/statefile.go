@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -90,7 +91,7 @@ func Read(data []byte) (*State, error) {
 		return &State{}, nil
 	}
 	var file stateFile
-	if err := json.Unmarshal(data, &file); err != nil {
+	if err := exact.Unmarshal(data, &file); err != nil {
 		return nil, fmt.Errorf("reading the state: %w", err)
 	}
 	if file.Version != stateFormat {
@@ -135,8 +136,8 @@ func (r stateResource) address(key any) string {
 	switch key := key.(type) {
 	case string:
 		return fmt.Sprintf("%s[%s]", address, hclwrite.TokensForValue(cty.StringVal(key)).Bytes())
-	case float64:
-		return fmt.Sprintf("%s[%d]", address, int(key))
+	case json.Number:
+		return fmt.Sprintf("%s[%s]", address, key)
 	}
 	return address
 }

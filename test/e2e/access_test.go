@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
 	"testing"
 	"time"
 
@@ -69,7 +71,7 @@ func TestAccessThatNoInputSetsIsDriftAndOnlyAPersonRevertsIt(t *testing.T) {
 
 	aws.metadata(types.HttpTokensStateRequired, 5)
 	aws.must(aws.ec2.ModifyInstanceAttribute(t.Context(), &ec2.ModifyInstanceAttributeInput{InstanceId: &aws.id, SourceDestCheck: &types.AttributeBooleanValue{Value: new(false)}}))
-	expected[hopsAttribute], expected[routingAttribute] = [2]any{float64(hops), 5.0}, [2]any{true, false}
+	expected[hopsAttribute], expected[routingAttribute] = [2]any{json.Number(fmt.Sprint(hops)), json.Number("5")}, [2]any{true, false}
 	expected[elasticAttribute] = [2]any{[]any{}, []any{aws.attachAddress()}}
 	aws.open(22)
 	s.sweepNow()

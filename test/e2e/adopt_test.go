@@ -135,7 +135,7 @@ func TestAdoptTakesAFleetAsItIs(t *testing.T) {
 	require.Subset(t, s.get(results[old].Name).Inputs, map[string]any{
 		"key_name": "Ops Key", "instance_profile": "Fleet", "disk_encrypted": false, "require_imdsv2": false, "name_tag": "Fleet Web",
 	})
-	require.Subset(t, s.get(results[large].Name).Inputs, map[string]any{"disk_encrypted": true, "disk_size_gb": 50.0})
+	require.Subset(t, s.get(results[large].Name).Inputs, map[string]any{"disk_encrypted": true, "disk_size_gb": json.Number("50")})
 
 	again := s.adoptAll(1, old, scaled, "--owner", "team-a", "--region", region)
 	require.Equal(t, []string{"managed", "skipped"}, []string{again[old].Result, again[scaled].Result})

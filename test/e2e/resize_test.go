@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"net/http"
 	"path/filepath"
 	"testing"
@@ -164,7 +165,7 @@ func TestAnInstanceLeavesItsGroupFirstAndKeepsAGrownDisk(t *testing.T) {
 	require.Len(t, groups, 1)
 	require.Equal(t, shared, *groups[0].GroupId)
 
-	require.Equal(t, map[string][2]any{sizeAttribute: {20.0, 40.0}}, fromTo(s.get(name).Drift))
+	require.Equal(t, map[string][2]any{sizeAttribute: {json.Number("20"), json.Number("40")}}, fromTo(s.get(name).Drift))
 	require.True(t, s.settleDrift(name, "accept").Plan.Empty())
 	require.EqualValues(t, 40, s.get(name).Inputs["disk_size_gb"])
 	require.Equal(t, client.DriftNone, s.get(name).Drift.Status)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -152,6 +153,6 @@ func failure(fault Fault) error {
 // plain copies attributes, with the types that JSON gives them.
 func plain(attributes map[string]any) (copied map[string]any) {
 	text, _ := json.Marshal(attributes)
-	_ = json.Unmarshal(text, &copied)
+	_ = exact.Unmarshal(text, &copied)
 	return copied
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/rigger/rigger/internal/exact"
 )
 
 // Types of objects.
@@ -37,7 +39,7 @@ type module struct {
 // moduleFor knows aws-ec2 and, by its input subnets, a network with buckets.
 func moduleFor(values map[string]any) module {
 	tags := map[string]any{"Name": values["name"]}
-	if subnets, ok := values["subnets"].(float64); ok {
+	if subnets := exact.Float(values["subnets"]); values["subnets"] != nil {
 		const vpc = "aws_vpc.this"
 		m := module{[]block{{vpc, map[string]any{"tags": tags}}}, map[string]idOf{"vpc_id": vpc}}
 		for i := range int(subnets) {
@@ -89,5 +91,5 @@ func Values(text []byte) (map[string]any, error) {
 	}
 	text, err := json.Marshal(values)
 	var read map[string]any
-	return read, cmp.Or(err, json.Unmarshal(text, &read))
+	return read, cmp.Or(err, exact.Unmarshal(text, &read))
 }

@@ -2,6 +2,7 @@ package aws
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -63,7 +64,7 @@ func accessOf(instance types.Instance, addresses []types.Address) resource.Acces
 	if options := instance.MetadataOptions; options != nil {
 		access[endpointPath], access[tokensPath] = string(options.HttpEndpoint), string(options.HttpTokens)
 		access[ipv6EndpointPath], access[metadataTagsPath] = string(options.HttpProtocolIpv6), string(options.InstanceMetadataTags)
-		access[hopsPath] = float64(aws.ToInt32(options.HttpPutResponseHopLimit))
+		access[hopsPath] = json.Number(fmt.Sprint(aws.ToInt32(options.HttpPutResponseHopLimit)))
 	}
 	primary, further := interfacesOf(instance)
 	if primary.NetworkInterfaceId == nil {

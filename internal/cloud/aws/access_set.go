@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -93,7 +94,7 @@ func (c *Client) setProfile(ctx context.Context, id string, wanted any) error {
 
 func (c *Client) setMetadata(ctx context.Context, id string, access resource.Access) error {
 	text := func(path string) string { return fmt.Sprint(access[path]) }
-	hops, _ := access[hopsPath].(float64)
+	hops := exact.Float(access[hopsPath])
 	input := &ec2.ModifyInstanceMetadataOptionsInput{InstanceId: &id, HttpEndpoint: types.InstanceMetadataEndpointState(text(endpointPath))}
 	// EC2 takes the other options only with the service on.
 	if input.HttpEndpoint == types.InstanceMetadataEndpointStateEnabled {

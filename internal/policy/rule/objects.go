@@ -7,6 +7,7 @@ import (
 
 	"cel.dev/cel-go/common/types"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -49,6 +50,8 @@ func (f Facts) through(l lens) Facts {
 	plan["objects"], plan["actions"] = objects, actions
 	f.variables = maps.Clone(f.variables)
 	f.variables["plan"] = plan
+	// To CEL every number of a JSON value is a double.
+	f.variables = exact.Floats(f.variables).(map[string]any)
 	return f
 }
 

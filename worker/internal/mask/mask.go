@@ -89,8 +89,6 @@ func Values(value any) (found []string) {
 	switch value := value.(type) {
 	case string:
 		return []string{value}
-	case float64:
-		number = strconv.FormatFloat(value, 'f', -1, 64)
 	case json.Number:
 		number = value.String()
 	case []any:

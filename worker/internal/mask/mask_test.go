@@ -38,6 +38,6 @@ func TestNoQuotationOfASecretShowsAnyLineOfIt(t *testing.T) {
 }
 
 func TestValuesAreFoundAtAnyDepth(t *testing.T) {
-	value := map[string]any{"pin": 48151623.0, "port": 22.0, "on": true, "keys": []any{"one", map[string]any{"b": "two"}}}
+	value := map[string]any{"pin": json.Number("48151623"), "port": json.Number("22"), "on": true, "keys": []any{"one", map[string]any{"b": "two"}}}
 	require.ElementsMatch(t, []string{"48151623", "one", "two"}, Values(value))
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/rigger/rigger/internal/exact"
 )
 
 // Journal hears of a create before the provider does, with the planned values, in which an unknown one is nil. An error
@@ -43,7 +45,7 @@ func (e exchange) create(planned map[string]any) error {
 // valueOf reads a DynamicValue as a state file would spell it, which takes no schema.
 func valueOf(message []byte) (object map[string]any, err error) {
 	if text := fieldOf(message, 2); len(text) > 0 {
-		err = json.Unmarshal(text, &object)
+		err = exact.Unmarshal(text, &object)
 		return object, err
 	}
 	packed := fieldOf(message, 1)

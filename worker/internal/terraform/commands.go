@@ -87,7 +87,7 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 		}
 		// The writer stays attached, and would receive the plan with its sensitive values.
 		w.tf.SetStdout(io.Discard)
-		result.Raw, err = w.tf.ShowPlanFile(ctx, planFile, w.reattach())
+		result.Raw, err = w.tf.ShowPlanFile(ctx, planFile, w.reattach(), tfexec.JSONNumber(true))
 		return err
 	})
 	if err != nil {
