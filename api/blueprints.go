@@ -22,6 +22,9 @@ func (s *server) blueprintRoutes(api huma.API) {
 	publish := answering(http.StatusCreated, operation("publishBlueprint", "POST "+publishPath, "Make a bundle the current version of its blueprint; audited"))
 	route[client.BlueprintVersion](s, api, publish, s.publish)
 	route[client.Page[client.BlueprintVersion]](s, api, operation("listBlueprintVersions", "GET /v1/blueprint-versions", "List versions, and who is on each"), s.listVersions)
+	version := operation("getBlueprint", "GET /v1/blueprints/{name}/versions/{version}",
+		"Read the inputs of one version, retired or not, or of the one called current")
+	route[client.BlueprintInfo](s, api, version, s.getBlueprint)
 	route[client.BlueprintVersion](s, api, operation("retireBlueprintVersion", "POST /v1/blueprints/{name}/versions/{version}/retire", "Keep new resources and upgrades off a version; audited"), s.retire)
 	route[client.Page[client.Template]](s, api, operation("listTemplates", "GET /v1/templates", "List the Backstage templates of the published blueprints"), s.listTemplates)
 	route[client.Folder](s, api, operation("getModule", "GET /v1/resources/{name}/module", "Read the version of its blueprint that a resource is on"), s.getModule)
@@ -67,12 +70,20 @@ func (s *server) listVersions(ctx context.Context, _ resource.Caller, in *versio
 	return page, err
 }
 
-type retireInput struct {
+type versionInput struct {
 	Name    string `path:"name" maxLength:"200"`
 	Version string `path:"version" maxLength:"200" doc:"Its label or digest."`
 }
 
-func (s *server) retire(ctx context.Context, caller resource.Caller, in *retireInput) (*resource.BlueprintVersion, error) {
+func (s *server) getBlueprint(ctx context.Context, _ resource.Caller, in *versionInput) (resource.BlueprintInfo, error) {
+	bp, err := s.service.NamedVersion(ctx, in.Name, in.Version)
+	if err != nil {
+		return resource.BlueprintInfo{}, err
+	}
+	return bp.Info(), nil
+}
+
+func (s *server) retire(ctx context.Context, caller resource.Caller, in *versionInput) (*resource.BlueprintVersion, error) {
 	return s.service.Retire(ctx, caller, in.Name, in.Version)
 }
 

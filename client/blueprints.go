@@ -46,6 +46,11 @@ func (c *Client) BlueprintVersions(ctx context.Context, blueprint string) iter.S
 	return pages[BlueprintVersion](ctx, c, route("blueprint-versions"), query("blueprint", blueprint))
 }
 
+// Blueprint describes one version of a blueprint, retired or not, given by its label or digest or as "current".
+func (c *Client) Blueprint(ctx context.Context, blueprint, version string) (*BlueprintInfo, error) {
+	return get[BlueprintInfo](ctx, c, route("blueprints", blueprint, "versions", version), nil)
+}
+
 // Retire keeps new resources and upgrades off a version, given by its label or digest.
 func (c *Client) Retire(ctx context.Context, blueprint, version string) (*BlueprintVersion, error) {
 	return post[BlueprintVersion](ctx, c, route("blueprints", blueprint, "versions", version, "retire"), nil)

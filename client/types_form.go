@@ -31,7 +31,9 @@ type Choices struct {
 	InstanceTypes []InstanceType `json:"instance_types" nullable:"false"`
 	MaxTTL        string         `json:"max_ttl,omitempty"`
 	ReviewOnly    bool           `json:"review_only" doc:"Changes open a pull request instead of applying."`
-	Environments  []Environment  `json:"environments,omitempty" doc:"Those that the owner may use."`
+	Environments  []Environment  `json:"environments,omitempty" doc:"Those that the owner may use, and that have a place for the blueprint."`
+
+	EnvironmentRequired bool `json:"environment_required,omitempty" doc:"The owner has no place for it outside those environments."`
 }
 
 // Environment is a place for resources, with its own account and guardrails.
@@ -55,4 +57,23 @@ type NameCheck struct {
 	Owner      string `json:"owner,omitempty" doc:"Who has the name."`
 	Reason     string `json:"reason,omitempty"`
 	Suggestion string `json:"suggestion,omitempty"`
+}
+
+// Referent is an output that an input can refer to.
+type Referent struct {
+	Reference   string `json:"reference" doc:"RESOURCE.OUTPUT, as a request takes it."`
+	Resource    string `json:"resource"`
+	Owner       string `json:"owner"`
+	Environment string `json:"environment,omitempty"`
+	Value       any    `json:"value,omitempty" doc:"Absent if the resource is private."`
+}
+
+// Promotion is one place that a resource could be promoted to.
+type Promotion struct {
+	Environment string            `json:"environment"`
+	Target      string            `json:"target,omitempty" doc:"The sibling there, if it exists."`
+	Denied      string            `json:"denied,omitempty" doc:"Why the promotion would be refused."`
+	Regions     []string          `json:"regions,omitempty" doc:"Those that the sibling can be in."`
+	References  map[string]string `json:"references,omitempty" doc:"Those that the sibling gets or keeps, unless the request gives others."`
+	Warnings    []*Error          `json:"warnings,omitempty" doc:"The secrets and references that would not be copied."`
 }

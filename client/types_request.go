@@ -45,9 +45,10 @@ type Request struct {
 	System      *string           `json:"system,omitempty" maxLength:"200" doc:"The catalog's System that it is part of. An empty value removes it."`
 	Deliver     *Deliver          `json:"deliver,omitempty" doc:"Keep the outputs in Vault. An empty object ends that, and removes the secret."`
 	Revision    int               `json:"revision,omitempty" minimum:"0" doc:"Go back to the inputs of this revision."`
-	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest."`
+	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest. The inputs that it does not take are dropped, with a warning each."`
 
 	SensitiveInputs []string `json:"sensitive_inputs,omitempty" maxItems:"1000" doc:"Names of the inputs whose values are secrets. The request is refused unless the blueprint keeps each of them secret."`
+	Without         []string `json:"without,omitempty" maxItems:"1000" doc:"With promote: inputs that stay unset, whatever the source has, now and in later promotions."`
 
 	Preview      bool   `json:"preview,omitempty" doc:"Wait for confirmation after the plan."`
 	AllowReplace bool   `json:"allow_replace,omitempty" doc:"Confirm beforehand a plan that replaces or deletes something."`

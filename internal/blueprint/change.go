@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -121,7 +122,20 @@ func (b *Blueprint) adviseOnVersions(p problem, changes map[string]any, c Change
 	if c.Held.Blueprint == nil || c.Held.Blueprint.Digest == b.Digest {
 		return
 	}
+	var needed []string
+	for _, v := range b.Variables {
+		if v.Required && c.Held.Inputs[v.Name] == nil && changes[v.Name] == nil {
+			needed = append(needed, v.Name)
+		}
+	}
+	if slices.ContainsFunc(needed, func(name string) bool { return p.refusal.Field == field(name) }) {
+		advice := "The new version needs " + resource.Few(needed) + " in the request that moves to it."
+		p.refusal.Hint = strings.TrimSpace(p.refusal.Hint + " " + advice)
+	}
 	for name := range c.Held.Inputs {
+		if p.refusal.Field == field(name) && b.Variable(name) == nil {
+			p.refusal.Hint = "The new version no longer takes it. Leave it out, and its value is dropped."
+		}
 		if _, given := changes[name]; !given && p.refusal.Field == field(name) && p.refusal.Hint == "" {
 			p.refusal.Hint = "The newer version of the blueprint does not take the present value. Change or remove it in the request that upgrades."
 		}

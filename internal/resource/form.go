@@ -32,6 +32,8 @@ type Choices struct {
 	MaxTTL        string         `json:"max_ttl,omitempty"`
 	ReviewOnly    bool           `json:"review_only"`
 	Environments  []Environment  `json:"environments,omitempty"`
+
+	EnvironmentRequired bool `json:"environment_required,omitempty"`
 }
 
 // Environment is one that an owner may use.
@@ -55,4 +57,23 @@ type NameCheck struct {
 	Owner      string `json:"owner,omitempty"`
 	Reason     string `json:"reason,omitempty"`
 	Suggestion string `json:"suggestion,omitempty"`
+}
+
+// Referent is an output that an input can refer to.
+type Referent struct {
+	Reference   string `json:"reference"`
+	Resource    string `json:"resource"`
+	Owner       string `json:"owner"`
+	Environment string `json:"environment,omitempty"`
+	Value       any    `json:"value,omitempty"`
+}
+
+// Promotion is one place that a resource could be promoted to.
+type Promotion struct {
+	Environment string            `json:"environment"`
+	Target      string            `json:"target,omitempty"`
+	Denied      string            `json:"denied,omitempty"`
+	Regions     []string          `json:"regions,omitempty"`
+	References  map[string]string `json:"references,omitempty"`
+	Warnings    []*Error          `json:"warnings,omitempty"`
 }

@@ -34,6 +34,8 @@ type Request struct {
 
 	// SensitiveInputs names the inputs that the sender takes for secrets.
 	SensitiveInputs []string `json:"sensitive_inputs,omitempty"`
+	// Without names the inputs that a promotion leaves unset.
+	Without []string `json:"without,omitempty"`
 
 	Preview      bool   `json:"preview,omitempty"`
 	AllowReplace bool   `json:"allow_replace,omitempty"`
@@ -126,6 +128,10 @@ func (r Request) normalizeService() (_ Request, err error) {
 		r.Action = Apply
 	case r.From != "" && !r.Action.Converges():
 		return r, Invalid("from", "The field from goes with the action promote.")
+	}
+	if r.From == "" && len(r.Without) > 0 {
+		return r, Invalid("without", "The field without goes with the action promote.").
+			WithHint("To unset an input, give it as null.")
 	}
 	if r.From != "" && (r.Upgrade || r.Revision != 0) {
 		return r, Invalid("from", "A promotion takes its version and inputs from %.80q, so it takes no upgrade and no revision.", r.From)

@@ -66,7 +66,7 @@ func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *res
 	if order.Type == "" {
 		seen, err = tx.Discovery(ctx, cloudID)
 	} else {
-		seen, err = foreseeGenerated(ctx, tx, wanted, order)
+		seen, err = s.foreseeGenerated(ctx, tx, wanted, order)
 	}
 	if err != nil {
 		return err
@@ -76,7 +76,7 @@ func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *res
 	switch {
 	case seen == nil || order.Type == "" && seen.Blueprint != wanted.Blueprint:
 	case seen.AccountID != wanted.AccountID:
-		return resource.Invalid("owner", "%s is in %s, and %s uses %s.", cloudID, wanted.Vendor().Account(seen.AccountID), wanted.Owner, wanted.AccountID).WithHint(rescan)
+		return s.elsewhere(wanted, cloudID, seen.AccountID)
 	case order.Type == "" && seen.Region != wanted.Region:
 		return resource.Invalid("region", "%s is in %s, not %.80q.", cloudID, seen.Region, wanted.Region).WithHint(rescan)
 	case seen.Skipped != "":
@@ -88,7 +88,9 @@ func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *res
 }
 
 // foreseeGenerated checks the export that an order names, and returns what the latest scan saw of its object.
-func foreseeGenerated(ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order) (*resource.Discovery, error) {
+func (s *Service) foreseeGenerated(
+	ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order,
+) (*resource.Discovery, error) {
 	if order.Export != "" {
 		export, err := tx.Export(ctx, order.Export)
 		if err != nil {
@@ -96,7 +98,7 @@ func foreseeGenerated(ctx context.Context, tx *store.Tx, wanted *resource.Resour
 		}
 		switch of := export.Selection; {
 		case of.Account != wanted.AccountID:
-			return nil, resource.Invalid("owner", "%s is in %s, and %s uses %s.", order.CloudID, wanted.Vendor().Account(of.Account), wanted.Owner, wanted.AccountID)
+			return nil, s.elsewhere(wanted, order.CloudID, of.Account)
 		case export.Files == nil || of.Region != wanted.Region || of.CloudID != order.CloudID || !slices.Equal(of.Types, []string{order.Type}) || order.LeaveOut != nil:
 			return nil, resource.Invalid("export", "The export is not a finished one of just this object in %s.", wanted.Region).WithHint("Give leave_out to the export, not beside it.")
 		}

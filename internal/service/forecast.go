@@ -155,7 +155,12 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 	if forecast.Changes, err = s.fieldChanges(ctx, current, wanted); err != nil {
 		return nil, err
 	}
-	forecast.Effect, forecast.Warnings, forecast.ExpiresAt = effectOf(request.Action, current, forecast.Changes), append(order.warnings(), request.Unused(wanted)...), wanted.ExpiresAt
+	warnings, err := s.warningsOf(ctx, s.Store.Queries, current, wanted, order)
+	if err != nil {
+		return nil, err
+	}
+	forecast.Warnings = append(warnings, request.Unused(wanted)...)
+	forecast.Effect, forecast.ExpiresAt = effectOf(request.Action, current, forecast.Changes), wanted.ExpiresAt
 	if declared != nil && forecast.Effect == resource.EffectNone && current.Settled == resource.Failed {
 		forecast.Effect = resource.EffectUpdate
 	}

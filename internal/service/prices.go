@@ -50,8 +50,9 @@ func (s *Service) Choices(ctx context.Context, scope resource.Scope, region stri
 	}
 	var names []string
 	for _, bp := range catalog.All() {
-		// An owner is offered no blueprint of a second cloud in which it has no account.
-		if _, err := s.Policy.Account(scope, bp.Vendor()); err == nil || scope.Owner == "" || bp.Vendor() == resource.Vendors[0] {
+		// Until an environment is chosen, a place in any of them will do.
+		need := needOf(bp)
+		if s.Policy.Serves(scope, need) || scope.Environment == "" && len(s.Policy.EnvironmentsFor(scope.Owner, need)) > 0 {
 			names = append(names, bp.Name)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -102,15 +101,18 @@ func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blue
 	for name, reference := range o.References {
 		references[spelt(name, bp.InputNames())] = reference
 	}
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(target.Inputs)), target.SensitiveInputs) {
-		if bp.Variable(name) == nil && !own[name] {
-			inputs[name] = nil
+	for _, name := range o.Without {
+		name = spelt(name, bp.InputNames())
+		if inputs[name] != nil || references[name] != "" {
+			return resource.Invalid("inputs."+name, "The input %.80s is both given and left out.", name)
 		}
+		own[name], inputs[name], references[name] = true, nil, ""
 	}
 	for _, variable := range bp.Variables {
 		name := variable.Name
 		reference, given := references[name]
 		switch refers := reference != "" || !given && target.References[name] != ""; {
+		case variable.Sensitive && own[name]:
 		case variable.Sensitive:
 			if slices.Contains(source.SensitiveInputs, name) && !slices.Contains(target.SensitiveInputs, name) && inputs[name] == nil && !refers {
 				o.promotion.warn(name, "%s is a secret of %s, so it was not copied.", name, source.Name)
@@ -166,7 +168,7 @@ func counterpart(ctx context.Context, q store.Queries, reference, environment st
 
 // noteOverrides keeps the list of a promoted resource's own inputs. What someone changes there by hand is its own from
 // then on, or the next promotion would undo it.
-func noteOverrides(before resource.Spec, wanted *resource.Resource, order Order) {
+func noteOverrides(bp *blueprint.Blueprint, before resource.Spec, wanted *resource.Resource, order Order) {
 	switch {
 	case order.promotion != nil:
 		source := order.promotion.source
@@ -177,15 +179,9 @@ func noteOverrides(before resource.Spec, wanted *resource.Resource, order Order)
 			// The upgrade itself may drop and add inputs.
 			changed = slices.DeleteFunc(changed, func(name string) bool { return order.Inputs[name] == nil })
 		}
-		own := slices.DeleteFunc(slices.Concat(before.Overrides, changed), func(name string) bool { return wanted.References[name] != "" })
+		own := slices.DeleteFunc(slices.Concat(before.Overrides, changed), func(name string) bool {
+			return wanted.References[name] != "" || bp.Variable(name) == nil
+		})
 		wanted.Overrides = slices.Compact(slices.Sorted(slices.Values(own)))
 	}
-}
-
-// warnings are about what a promotion left behind.
-func (o Order) warnings() []*resource.Error {
-	if o.promotion == nil {
-		return nil
-	}
-	return o.promotion.warnings
 }

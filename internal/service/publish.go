@@ -152,7 +152,7 @@ func (s *Service) Retire(ctx context.Context, caller resource.Caller, name, whic
 	name, which = resource.Fold(name), resource.Fold(which)
 	return s.changeVersions(ctx, name, func(tx *store.Tx, versions []resource.BlueprintVersion) (string, error) {
 		at := slices.IndexFunc(versions, func(v resource.BlueprintVersion) bool {
-			return isPublished(v) && v.Blueprint == name && slices.Contains([]string{v.Label, v.Digest, resource.ShortDigest(v.Digest)}, which)
+			return isPublished(v) && v.Blueprint == name && isCalled(v, which)
 		})
 		if at < 0 {
 			return "", resource.Errorf(resource.CodeNotFound, "%.80s has no published version %.80q.", name, which).WithHint("rigger blueprint versions lists them.")

@@ -54,6 +54,9 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 		maps.DeleteFunc(order.Inputs, func(name string, _ any) bool {
 			return !slices.Contains(slices.Concat(res.Overrides, res.SensitiveInputs), name)
 		})
+		order.Without = slices.DeleteFunc(slices.Clone(res.Overrides), func(name string) bool {
+			return order.Inputs[name] != nil
+		})
 	}
 	return order, err
 }

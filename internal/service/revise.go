@@ -73,6 +73,9 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	}
 	changes := map[string]any{}
 	maps.Copy(changes, order.Inputs)
+	if wanted.BlueprintDigest != unrevised.BlueprintDigest {
+		shed(wanted, bp, changes)
+	}
 	resolver := resolver{s, tx, caller, current, wanted, order.narrow(current)}
 	if err := resolver.resolve(ctx, bp, order.References, changes); err != nil {
 		return err
@@ -92,7 +95,7 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	if err := s.setInputs(ctx, wanted, bp, before, after); err != nil {
 		return err
 	}
-	noteOverrides(unrevised, wanted, order)
+	noteOverrides(bp, unrevised, wanted, order)
 	if err := s.admitInputs(ctx, tx.Queries, current, wanted); err != nil {
 		return err
 	}

@@ -174,7 +174,10 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, caller resource.Calle
 		wanted.Revision = current.Revision
 	}
 
-	warnings := order.warnings()
+	warnings, err := s.warningsOf(ctx, tx.Queries, current, wanted, order)
+	if err != nil {
+		return nil, err
+	}
 	if order.Action == resource.Adopt {
 		if warnings, err = s.keepState(ctx, tx, wanted, order); err != nil {
 			return nil, err

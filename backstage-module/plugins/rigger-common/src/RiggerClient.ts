@@ -160,9 +160,32 @@ export class RiggerClient {
     owner?: string;
     environment?: string;
     blueprint?: string;
+    version?: string;
     region?: string;
+    account?: string;
   }): Promise<T.Choices> {
     return this.#json('GET', '/options', { query });
+  }
+
+  /** Lists the outputs that a pick offers in an owner's environment and region. */
+  listReferences(query: {
+    pick: string;
+    owner?: string;
+    environment?: string;
+    region?: string;
+    for?: string;
+  }): Promise<T.Page<T.Referent>> {
+    return this.#json('GET', '/references', { query });
+  }
+
+  /** Lists where a resource could be promoted to, with the reason where it cannot. */
+  listPromotions(resource: string): Promise<T.Page<T.Promotion>> {
+    return this.#json('GET', path`/resources/${resource}/promotions`);
+  }
+
+  /** Describes one version of a blueprint, retired or not, by its label or digest. */
+  getBlueprint(name: string, version = 'current'): Promise<T.BlueprintInfo> {
+    return this.#json('GET', path`/blueprints/${name}/versions/${version}`);
   }
 
   checkName(name: string): Promise<T.NameCheck> {
