@@ -99,6 +99,7 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 	flags.StringVar(&repo, "repo", "", "the repository of a new resource, as `[OWNER/]NAME`")
 	if action == client.Promote {
 		flags.StringVar(&request.From, "from", "", "the resource to promote (default: that of the last promotion)")
+		flags.StringSliceVar(&request.Without, "without", nil, "leave an `INPUT` unset, whatever the source has")
 		flags.Lookup("unset").Usage = "let an `INPUT` follow promotions again"
 	} else {
 		flags.IntVar(&request.Revision, "revision", 0, "go back to the inputs of this revision")
@@ -117,16 +118,7 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 
 // typeInput returns the input that --type stands for in the request's blueprint.
 func (a *app) typeInput(ctx context.Context, request client.Request) (string, error) {
-	name := resource.Fold(request.Blueprint)
-	if name == "" {
-		// If there is no such resource, or the name is wrong, the request itself gets the right answer.
-		if res, err := a.api.Resource(ctx, cmp.Or(request.From, request.Name)); err == nil && !retired(res) {
-			name = res.Blueprint
-		} else if err != nil && !client.IsFinal(err) {
-			return "", err
-		}
-	}
-	info, err := a.blueprintNamed(ctx, cmp.Or(name, defaultBlueprint))
+	info, err := a.versionFor(ctx, request)
 	if err != nil {
 		return "", err
 	}
@@ -135,6 +127,21 @@ func (a *app) typeInput(ctx context.Context, request client.Request) (string, er
 			WithHint("Leave out --type. rigger blueprint list %s shows its inputs.", info.Name)
 	}
 	return info.InstanceTypeInput, nil
+}
+
+// versionFor returns the version of a blueprint that a request's inputs are for.
+func (a *app) versionFor(ctx context.Context, request client.Request) (*client.BlueprintInfo, error) {
+	res, err := a.api.Live(ctx, cmp.Or(request.From, request.Name))
+	switch {
+	case err != nil && !client.IsFinal(err):
+		return nil, err
+	case res == nil:
+		// If the name is wrong, the request itself gets the right answer.
+		return a.blueprintNamed(ctx, cmp.Or(resource.Fold(request.Blueprint), defaultBlueprint))
+	case request.Upgrade:
+		return a.blueprintNamed(ctx, res.Blueprint)
+	}
+	return a.api.Blueprint(ctx, res.Blueprint, res.BlueprintDigest)
 }
 
 func retired(res *client.Resource) bool {

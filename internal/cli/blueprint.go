@@ -32,7 +32,7 @@ func (a *app) blueprintCommand() *cobra.Command {
 	scaffold.Flags().StringVar(&dir, "dir", ".", "the directory of blueprints")
 	return group("blueprint", "Write, publish and roll out blueprints", scaffold, a.templateCommand(), a.publishCommand(), a.pullModuleCommand(), a.versionsCommand(), a.retireCommand(), a.rolloutCommand(),
 		a.local("check [FOLDER...]", "Say what Rigger would refuse in a blueprint, or could not recover", a.checkBlueprints),
-		a.remote("list [BLUEPRINT]", "List the API's blueprints, or the inputs of one", a.listBlueprints))
+		a.remote("list [BLUEPRINT] [LABEL]", "List the API's blueprints, or the inputs of one version", a.listBlueprints))
 }
 
 // loadBlueprint reads a folder as blueprint_dir would or, if it needs what lies outside it, as publishing would.
@@ -155,7 +155,13 @@ func (a *app) listBlueprints(ctx context.Context, args []string) error {
 			return []string{b.Name, resource.ShortDigest(b.Digest), b.Title}
 		})
 	}
-	info, err := a.blueprintNamed(ctx, args[0])
+	var info *client.BlueprintInfo
+	var err error
+	if len(args) > 1 {
+		info, err = a.api.Blueprint(ctx, args[0], args[1])
+	} else {
+		info, err = a.blueprintNamed(ctx, args[0])
+	}
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,8 @@ func (a *app) compareAll(ctx context.Context, all []*declaration) (forecasts []*
 			early := len(one.after) > 0 && one.References[input] != ""
 			if !early && problem.Code != client.CodeRunActive {
 				refusal := resource.Error(*problem)
-				refusal.Message = one.Name + ": " + refusal.Message
+				// A forecast words a problem to stand beside its field.
+				refusal.Message = one.Name + ": " + when(input != "", problem.Field+": ") + refusal.Message
 				return nil, &refusal
 			}
 			forecast.Effect, forecast.Problems = client.EffectOther, []*client.Error{}
@@ -88,6 +89,7 @@ func (a *app) differences(forecasts []*client.Forecast) {
 			continue
 		}
 		a.out.say(bold, "%s: %s", forecast.Name, strings.Join(forecast.Summary, " "))
+		a.warn(forecast.Warnings)
 		for _, change := range forecast.Changes {
 			shown := literal(change.Before) + " -> " + literal(change.After)
 			if change.Sensitive {

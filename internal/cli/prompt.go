@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,12 +14,17 @@ import (
 
 // ask returns the answer to a question, folded. The end of the input is an empty answer.
 func (a *app) ask(ctx context.Context, question string) (string, error) {
+	answer, err := a.askAsTyped(ctx, question)
+	return resource.Fold(answer), err
+}
+
+func (a *app) askAsTyped(ctx context.Context, question string) (string, error) {
 	a.log.write(a.log.paint(bold, question) + " ")
 	line, err := interruptible(ctx, func() (string, error) { return a.in.ReadString('\n') })
 	if err != nil {
 		a.log.write("\n")
 	}
-	return resource.Fold(line), ctx.Err()
+	return strings.TrimRight(line, "\r\n"), ctx.Err()
 }
 
 // interruptible gives up on a read of standard input, which cannot itself be cancelled, when ctx ends.

@@ -27,7 +27,7 @@ func TestCommandsSendOnlyWhatWasGiven(t *testing.T) {
 	} {
 		api := newScript(t)
 		api.play(client.Run{})
-		api.answer("GET /v1/blueprints", page(client.BlueprintInfo{Name: "aws-ec2", InstanceTypeInput: "size"}))
+		api.answer("GET /v1/blueprints/aws-ec2/versions/held", client.BlueprintInfo{InstanceTypeInput: "size"})
 		got := piped(t, strings.Fields(line+" --no-wait")...)
 		require.Equal(t, "r1\n", got.stdout, line, got.stderr)
 		require.Len(t, api.sent(), 1)

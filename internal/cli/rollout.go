@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
@@ -15,6 +15,11 @@ import (
 func (a *app) rollOut(ctx context.Context, due []*upgrade, how pace) error {
 	changing := slices.DeleteFunc(slices.Clone(due), func(u *upgrade) bool { return u.Plan == nil || u.Plan.Empty() })
 	a.log.say(bold, "%d to upgrade, %d of them with changes in the cloud.", len(due), len(changing))
+	for _, u := range due {
+		if len(u.Drops) > 0 {
+			a.log.say(yellow, "%s loses the inputs that the new version does not take: %s.", u.Name, strings.Join(u.Drops, ", "))
+		}
+	}
 	if at := slices.IndexFunc(due, (*upgrade).loses); at >= 0 && !how.allowReplace {
 		a.log.say(yellow, "It will stop at %s, whose plan replaces or deletes something.", due[at].Name)
 	}
@@ -43,18 +48,20 @@ func nextBatch(due []*upgrade, size int) []*upgrade {
 }
 
 func (a *app) applyBatch(ctx context.Context, batch []*upgrade, how pace, done, total int) (failure error) {
-	current, err := a.currentDigests(ctx)
+	current, err := a.currentVersions(ctx)
 	if err != nil {
 		return err
 	}
 	var submissions []*client.Submission
 	for _, u := range batch {
-		if !slices.Contains(slices.Collect(maps.Values(current)), u.To) {
+		if current[u.blueprint].Digest != u.To {
 			failure = resource.Errorf(client.CodeConflict, "The version that was planned for %s is no longer the current one.", u.Name).WithHint("Start the rollout again.")
 			break
 		}
 		// A loss that the preview did not show still stops for confirmation.
-		submission, err := a.api.Submit(ctx, client.Request{Action: client.Apply, Name: u.Name, Upgrade: true, AllowReplace: how.allowReplace && u.loses()})
+		request := u.request
+		request.Action, request.AllowReplace = client.Apply, how.allowReplace && u.loses()
+		submission, err := a.api.Submit(ctx, request)
 		if err != nil {
 			u.Result, u.Error = string(client.RunFailed), explain(ctx, err).problem
 			failure = fmt.Errorf("%s: %w", u.Name, err)

@@ -64,7 +64,10 @@ func event(w io.Writer, name string, data any) {
 	_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, literal(data))
 }
 
-var web = &client.Resource{ID: "id-1", Name: "web-1", Blueprint: "aws-ec2", Status: client.Ready, Outputs: map[string]any{"instance_id": "i-1"}}
+var web = &client.Resource{
+	ID: "id-1", Name: "web-1", Blueprint: "aws-ec2", Status: client.Ready,
+	Spec: client.Spec{BlueprintDigest: "held"}, Outputs: map[string]any{"instance_id": "i-1"},
+}
 
 // play has every request start the run r1 of web-1, which logs a line and takes on the status of end. If that is a
 // wait, a decision ends the run.

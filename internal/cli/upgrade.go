@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -22,10 +23,11 @@ const maxBatch = 50
 
 // The results of an upgrade, beside the status of a run that did not succeed.
 const (
-	planned  = "planned"
-	skipped  = "skipped"
-	upgraded = "upgraded"
-	proposed = "pull_request"
+	planned     = "planned"
+	skipped     = "skipped"
+	upgraded    = "upgraded"
+	proposed    = "pull_request"
+	needsInputs = "needs_inputs"
 )
 
 // upgrade is one resource's move to its blueprint's current digest.
@@ -38,14 +40,21 @@ type upgrade struct {
 	RunID          string          `json:"run_id,omitempty"`
 	PullRequestURL string          `json:"pull_request_url,omitempty"`
 	Error          *resource.Error `json:"error,omitempty"`
+	// Needs are the required inputs that it lacks, and Drops those of its own that the new version does not take.
+	Needs []string `json:"needs,omitempty"`
+	Drops []string `json:"drops,omitempty"`
 
-	fromLabel, toLabel string
+	blueprint, fromLabel, toLabel string
+	// takes are the inputs of the new version. request is what is planned and then applied.
+	takes   []client.Variable
+	request client.Request
 }
 
 // pace says how a rollout goes.
 type pace struct {
 	batch                int
 	dryRun, allowReplace bool
+	inputs               inputFlags
 }
 
 func (a *app) upgradeCommand() *cobra.Command {
@@ -69,6 +78,7 @@ func (a *app) rolloutCommand() *cobra.Command {
 }
 
 func (a *app) paceFlags(cmd *cobra.Command, how *pace) *cobra.Command {
+	how.inputs.register(cmd)
 	cmd.Flags().IntVar(&how.batch, "batch", how.batch, "how many to apply at once")
 	cmd.Flags().BoolVar(&how.dryRun, "dry-run", false, "only show the plans")
 	cmd.Flags().BoolVar(&how.allowReplace, "allow-replace", false, "confirm beforehand the replacements and deletions that the plans show")
@@ -89,7 +99,16 @@ func (a *app) upgrade(ctx context.Context, filter client.ResourceFilter, names [
 		return a.result(all, func() { a.out.say(green, "Nothing to upgrade.") })
 	}
 	due := slices.DeleteFunc(slices.Clone(all), func(u *upgrade) bool { return u.Result == skipped })
-	if err = a.previewAll(ctx, due); err == nil && !how.dryRun && len(due) > 0 {
+	if err := a.giveInputs(ctx, due, how.inputs); err != nil && len(due) > 0 {
+		return err
+	}
+	if err := a.askForInputs(ctx, due); err != nil {
+		return err
+	}
+	if err = refuseLacking(due); err == nil {
+		err = a.previewAll(ctx, due)
+	}
+	if err == nil && !how.dryRun && len(due) > 0 {
 		err = a.rollOut(ctx, due, how)
 	}
 	_ = a.result(all, func() { tabulate(a, all, "NAME FROM TO CHANGES RESULT NOTE", (*upgrade).row) })
@@ -97,7 +116,7 @@ func (a *app) upgrade(ctx context.Context, filter client.ResourceFilter, names [
 }
 
 func (u *upgrade) row() []string {
-	note := u.PullRequestURL
+	note := strings.TrimSpace(u.inputsNote() + " " + u.PullRequestURL)
 	if u.Error != nil {
 		note = u.Error.Message
 	}
@@ -110,7 +129,7 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 	if err != nil {
 		return nil, err
 	}
-	current, err := a.currentDigests(ctx)
+	current, err := a.currentVersions(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -133,27 +152,29 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 			return nil, err
 		}
 		chosen := named[res.ID] || len(names) == 0 && wire.As[resource.Caller](me).Owns(res.Owner)
-		if !chosen || current[res.Blueprint] == res.BlueprintDigest {
+		if !chosen || current[res.Blueprint].Digest == res.BlueprintDigest {
 			continue
 		}
-		u := &upgrade{Name: res.Name, From: res.BlueprintDigest, To: current[res.Blueprint]}
+		u := &upgrade{Name: res.Name, From: res.BlueprintDigest, To: current[res.Blueprint].Digest, blueprint: res.Blueprint}
 		if u.fromLabel, u.toLabel = labels[u.From], labels[u.To]; u.To == "" {
 			u.Result, u.Error = skipped, resource.Errorf(client.CodeNotFound, "The blueprint %s is no longer offered.", res.Blueprint)
 		} else if res.Status != client.Ready && res.Status != client.Stopped {
 			u.Result, u.Error = skipped, resource.Errorf(client.CodeConflict, "Its status is %s.", res.Status)
+		} else {
+			u.compare(res, current[res.Blueprint])
 		}
 		all = append(all, u)
 	}
 	return all, nil
 }
 
-func (a *app) currentDigests(ctx context.Context) (map[string]string, error) {
-	current := map[string]string{}
+func (a *app) currentVersions(ctx context.Context) (map[string]client.BlueprintInfo, error) {
+	current := map[string]client.BlueprintInfo{}
 	for info, err := range a.api.Blueprints(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		current[info.Name] = info.Digest
+		current[info.Name] = info
 	}
 	return current, nil
 }
@@ -195,7 +216,9 @@ func (a *app) previewAll(ctx context.Context, due []*upgrade) error {
 }
 
 func (a *app) preview(ctx context.Context, u *upgrade) error {
-	submission, err := a.api.Submit(ctx, client.Request{Action: client.PlanOnly, Name: u.Name, Upgrade: true})
+	request := u.request
+	request.Action = client.PlanOnly
+	submission, err := a.api.Submit(ctx, request)
 	if err != nil {
 		return err
 	}

@@ -60,3 +60,46 @@ func TestUpgradeStopsAtTheFirstFailure(t *testing.T) {
 		require.Equal(t, c.want, strings.Join(results, " "))
 	}
 }
+
+// movingOn serves two resources whose new version drops legacy and needs tier. One of them has a tier already.
+func movingOn(t *testing.T) *script {
+	api := newScript(t)
+	old := func(name string, inputs map[string]any) client.Resource {
+		spec := client.Spec{Owner: "me", BlueprintDigest: "old", Inputs: inputs}
+		return client.Resource{Name: name, Status: client.Ready, Blueprint: "b", Spec: spec}
+	}
+	tier := client.Variable{Name: "tier", Type: "string", Required: true}
+	api.answer("GET /v1/me", client.Caller{User: "me"})
+	api.answer("GET /v1/blueprints", page(client.BlueprintInfo{Name: "b", Digest: "new", Variables: []client.Variable{tier}}))
+	api.answer("GET /v1/resources", page(old("a", map[string]any{"legacy": "on"}), old("b", map[string]any{"tier": "own"})))
+	api.play(client.Run{Status: client.RunSucceeded, Plan: resize})
+	return api
+}
+
+func TestARolloutSaysWhatItNeedsAndDrops(t *testing.T) {
+	api := movingOn(t)
+	got := piped(t, "blueprint", "rollout", "b")
+	require.Equal(t, exitInvalid, got.code)
+	require.Contains(t, got.stdout, "Needs tier. Drops legacy.")
+	require.Contains(t, got.stderr, "rigger upgrade a --set tier=VALUE")
+	require.Contains(t, piped(t, "upgrade", "--set", "teir=Gold").stderr, `has the input "teir"`)
+	require.Empty(t, api.sent())
+
+	got = piped(t, "upgrade", "--set", "tier=Gold", "--unset", "legacy")
+	require.Zero(t, got.code, got.stderr)
+	require.Contains(t, got.stderr, "a loses the inputs that the new version does not take: legacy.")
+	require.Len(t, api.sent(), 4)
+	for _, sent := range api.sent() {
+		require.Contains(t, sent, `"inputs":{"tier":"Gold"}`)
+	}
+}
+
+func TestAnUpgradeAsksAPersonOnlyForWhatIsLacking(t *testing.T) {
+	api := movingOn(t)
+	got := typed(t, "Gold\r\ny\n", "upgrade")
+	require.Zero(t, got.code, got.stderr)
+	require.Len(t, api.sent(), 4)
+	for _, sent := range api.sent() {
+		require.Equal(t, strings.Contains(sent, `"name":"a"`), strings.Contains(sent, `"tier":"Gold"`), sent)
+	}
+}
