@@ -25,6 +25,9 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 	}}
 	if adoption := run.Options.Adoption; adoption != nil {
 		order.Type, order.LeaveOut, order.Export, order.Imports = adoption.Type, adoption.LeaveOut, adoption.Export, adoption.Imports
+		if err := s.regenerate(ctx, &order, res.ID); err != nil {
+			return Order{}, err
+		}
 		if adoption.FromState {
 			if order.State, err = s.OpenState(ctx, res.ID, 0); err != nil {
 				return Order{}, err

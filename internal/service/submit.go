@@ -282,6 +282,7 @@ func newRun(ctx context.Context, caller resource.Caller, current, wanted *resour
 	if current != nil && current.Owner != wanted.Owner {
 		run.Options.From = current.Owner
 	}
+	defer run.Entitle(current, wanted) // Last, since it goes by the timing too.
 	if order.Forced() {
 		run.Asks = []string{"Delete all that it holds, for good."}
 	}
