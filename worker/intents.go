@@ -58,8 +58,8 @@ func (j *job) settleIntents(ctx context.Context, intents []terraform.Create, pla
 		return nil
 	}
 	return resource.Errorf(codeUnsure, "An attempt was interrupted in the middle of a create, and Rigger cannot tell whether this exists: %s.", strings.Join(doubts, "; ")).
-		WithHint("Look for it. If it is still being created, retry once it is ready. Otherwise run rigger state forget %s ADDRESS "+
-			"and retry, which leaves it as it is.", j.run.ResourceName)
+		WithHint("Look for it. If it is still being created, retry once it is ready. Otherwise forget it and retry, which leaves it as it is: "+
+			"choose More, Forget an object in the portal, or run rigger state forget %s ADDRESS.", j.run.ResourceName)
 }
 
 // steersProvider reports whether an argument is kept in the state alone, so that an import can only guess it.

@@ -101,7 +101,8 @@ func (s *sentry) judgeListed(ctx context.Context, c *creation, found map[string]
 			WithHint("Choose another name.")
 	case !s.mayExist(c):
 		return resource.Errorf(resource.CodeExists, "%s exists already, and is not this resource's. Rigger has left it alone.", c.describe()).
-			WithHint("Choose another name. To manage the one that exists, have an administrator adopt it: rigger adopt %s --type %s.",
+			WithHint("Choose another name. To manage the one that exists, have an administrator adopt it "+
+				"in the portal, or with rigger adopt %s --type %s.",
 				cmp.Or(cloud.Text(found, "id"), c.name(), "ID"), c.Type)
 	}
 	if c.call.Deed != provider.Create {

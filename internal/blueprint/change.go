@@ -129,7 +129,7 @@ func (b *Blueprint) adviseOnVersions(p problem, changes map[string]any, c Change
 		}
 	}
 	if slices.ContainsFunc(needed, func(name string) bool { return p.refusal.Field == field(name) }) {
-		advice := "The new version needs " + resource.Few(needed) + " in the request that moves to it."
+		advice := "The new version needs " + resource.Few(needed) + ". Give that as you upgrade."
 		p.refusal.Hint = strings.TrimSpace(p.refusal.Hint + " " + advice)
 	}
 	for name := range c.Held.Inputs {
@@ -137,13 +137,13 @@ func (b *Blueprint) adviseOnVersions(p problem, changes map[string]any, c Change
 			p.refusal.Hint = "The new version no longer takes it. Leave it out, and its value is dropped."
 		}
 		if _, given := changes[name]; !given && p.refusal.Field == field(name) && p.refusal.Hint == "" {
-			p.refusal.Hint = "The newer version of the blueprint does not take the present value. Change or remove it in the request that upgrades."
+			p.refusal.Hint = "The newer version of the blueprint does not take the present value. Change or remove it as you upgrade."
 		}
 	}
 }
 
 func needsUpgrade(input string) string {
-	return "Only a newer version of the blueprint has " + input + ". Upgrade the resource in the same request."
+	return "Only a newer version of the blueprint has " + input + ". Upgrade the resource, and set it as you do."
 }
 
 // Effects names the changed inputs that disturb what exists.

@@ -104,7 +104,7 @@ func TestWhatAResourceHoldsBlocksNoOtherChange(t *testing.T) {
 			require.NoError(t, errors.Join(upgrading, adopting), c.held)
 			continue
 		}
-		requireInvalid(t, upgrading, "inputs.ingress", "Change or remove it in the request that upgrades.")
+		requireInvalid(t, upgrading, "inputs.ingress", "Change or remove it as you upgrade.")
 		_, err = latest.Revise(held, inputs{"ingress": nil}, applied(old, latest, held))
 		require.NoError(t, err)
 	}
@@ -114,7 +114,7 @@ func TestAnInputOfANewerVersionAsksForAnUpgrade(t *testing.T) {
 	old, latest, held := released(t, "aws-ec2"), embedded(t, "aws-ec2"), instanceWith(t, "")
 	for _, change := range []inputs{{"disk_type": "io1"}, {"disk_type": "io1", "disk_iops": 500}} {
 		_, err := old.Revise(held, change, applied(old, latest, held))
-		requireInvalid(t, err, "inputs.disk_iops", "Upgrade the resource in the same request.")
+		requireInvalid(t, err, "inputs.disk_iops", "Upgrade the resource, and set it as you do.")
 		require.Len(t, blueprint.Problems(err), 1)
 	}
 }
@@ -196,7 +196,7 @@ func TestEveryBadInputIsReportedForItsField(t *testing.T) {
 		"inputs.instance_type":  "This is required.",
 		"inputs.require_imdsv2": `This must be true or false, not "maybe".`,
 		"inputs.disk_type":      "A root disk is gp3, gp2, io1, io2 or standard.",
-		"inputs.disk_size_gb":   "A disk can grow but never shrink. This one has 40 GiB, so ask for that or more in the same request.",
+		"inputs.disk_size_gb":   "A disk can grow but never shrink. This one has 40 GiB, so ask for that or more.",
 	}, messages)
 
 	other := resource.Invalid("owner", "No.")

@@ -29,7 +29,7 @@ func acceptValues(ctx context.Context, s *service.Service, tx *store.Tx, res *re
 			brief.Halted = new(found.After == "stopped")
 		case found.Sensitive:
 			return resource.Invalid("attributes", "%s is sensitive, so Rigger has not kept its value.", attribute).
-				WithHint("Set the input with an apply, revert the change, or ignore the attribute.")
+				WithHint("Change the input, revert the change, or ignore the attribute.")
 		case res.Blueprint == resource.InstanceBlueprint && instanceInputs[attribute] != nil:
 			if err := instanceInputs[attribute](res, found.After, inputs); err != nil {
 				return err

@@ -12,7 +12,7 @@ func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, er
 	losses := strings.Join(plan.Losses(), ", ")
 	if losses != "" && res.Protected {
 		return nil, Errorf(CodeProtected, "%s is protected, and the plan would delete or replace %s.", res.Name, losses).
-			WithHint("Lift the protection first, in a request of its own.")
+			WithHint("First lift the protection and change nothing else, then ask again.")
 	}
 	if run.Options.InPlaceOnly && plan.Add+plan.Destroy > 0 {
 		return nil, Errorf(CodeNotInPlace, "The plan would create, replace or delete something, which this run may not.").

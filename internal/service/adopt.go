@@ -72,7 +72,7 @@ func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *res
 		return err
 	}
 	wanted.Inputs, wanted.Protected, wanted.Halted = map[string]any{}, false, false
-	const rescan = "If that has changed since the last scan, run rigger discover."
+	const rescan = "If that has changed since the last scan, scan the account again."
 	switch {
 	case seen == nil || order.Type == "" && seen.Blueprint != wanted.Blueprint:
 	case seen.AccountID != wanted.AccountID:
@@ -117,7 +117,8 @@ func (s *Service) foreseeGenerated(
 }
 
 func belongsTo(object, holder string) error {
-	return resource.Errorf(resource.CodeConflict, "%s belongs to the resource %s.", object, holder).WithHint("See rigger get %s.", holder)
+	return resource.Errorf(resource.CodeConflict, "%s belongs to the resource %s.", object, holder).
+		WithHint("Change it through %s, or have that released first.", holder)
 }
 
 // reserveObject refuses an adoption that would cross another, as far as that shows before a plan.

@@ -72,7 +72,7 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 	}
 	if wanted.Applied && wanted.InstanceType != held.InstanceType && wanted.InstanceType != current.InstanceType && wanted.Ignores(wanted.Vendor().Machine.SizePath) {
 		return nil, resource.Invalid("inputs.instance_type", "The type of %s is ignored, so changing it would resize nothing.", wanted.Name).
-			WithHint("Take it off the ignore list in the same request.")
+			WithHint("Stop ignoring the drift of its type first.")
 	}
 	// What is adopted has been running without an expiry, and must not get one unasked.
 	if longest := s.Policy.Limits(wanted.Scope()).MaxTTL; current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 {
@@ -204,7 +204,7 @@ func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resour
 	} {
 		if field, asked, actual := fixed[0], fixed[1], fixed[2]; asked != "" && asked != actual {
 			return nil, resource.Invalid(field, "%s has the %s %s, not %.80q, and that never changes.", current.Name, field, cmp.Or(actual, "(none)"), asked).
-				WithHint("Leave the %s out, or use another name for a new resource.", field)
+				WithHint("For a new resource, choose another name. To change this one, keep to its own %s.", field)
 		}
 	}
 	if order.Retries == nil {

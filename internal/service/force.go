@@ -42,7 +42,7 @@ func (s *Service) admitForce(ctx context.Context, q store.Queries, res *resource
 		return err
 	}
 	if s.needsReview(res, forced, Order{Request: resource.Request{Action: resource.Apply}}) {
-		refusal := reviewRequired(res).WithHint("Set force_destroy in a request of its own, and destroy once that is merged.")
+		refusal := reviewRequired(res).WithHint("Change the input force_destroy first, and destroy once that is merged.")
 		refusal.Field = "force"
 		return refusal
 	}

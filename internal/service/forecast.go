@@ -224,7 +224,7 @@ func (s *Service) foreseeWait(current, wanted *resource.Resource, order Order, c
 	switch {
 	case replaces && current.Protected:
 		return nil, resource.Errorf(resource.CodeProtected, "%s is protected, and this change would replace it.", current.Name).
-			WithHint("Lift the protection first, in a request of its own.")
+			WithHint("First lift the protection and change nothing else, then ask again.")
 	case s.needsReview(current, wanted, order):
 		reasons := append([]string{"The inputs of " + wanted.Name + " change only by pull request."}, review...)
 		return &resource.Wait{Kind: resource.ByPullRequest, Reasons: reasons, Approvers: []string{current.Owner}}, proposable(current, wanted)

@@ -163,5 +163,5 @@ func (s *Service) elsewhere(wanted *resource.Resource, object, accountID string)
 		return refusal.WithHint("Adopt it without an environment.")
 	}
 	refusal.Field = "owner"
-	return refusal.WithHint("Choose an owner who uses that account, or run rigger discover if it has moved.")
+	return refusal.WithHint("Choose an owner who uses that account, or scan the account again if it has moved.")
 }

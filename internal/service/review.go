@@ -58,7 +58,7 @@ func (s *Service) needsReview(current, wanted *resource.Resource, order Order) b
 
 func reviewRequired(res *resource.Resource) *resource.Error {
 	return resource.Errorf(CodeReviewRequired, "The inputs of %s change only by pull request.", res.Name).
-		WithHint("Apply the new values in a request of their own, which opens one.")
+		WithHint("Change the inputs and nothing else, which opens one.")
 }
 
 // proposable says why no pull request could carry a change, or returns nil.
@@ -75,7 +75,8 @@ func proposable(current, wanted *resource.Resource) error {
 	rest := wanted.Spec
 	rest.Inputs, rest.References, rest.Overrides = current.Inputs, current.References, current.Overrides
 	if !rest.Equal(current.Spec) {
-		return reviewRequired(current).WithHint("A pull request carries nothing else, so ask for the rest, sensitive inputs included, in a request of its own.")
+		return reviewRequired(current).
+			WithHint("A pull request carries nothing else, so change the rest separately, sensitive inputs included.")
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ func (s *Service) checkTransfer(caller resource.Caller, current, wanted *resourc
 	if !caller.Owns(wanted.Owner) && (!current.Applied || changed) {
 		return resource.Errorf(resource.CodeForbidden,
 			"You are not in %s, so you can only hand it a created resource as it is.", wanted.Owner).
-			WithHint("Change the owner in a request of its own.")
+			WithHint("Transfer it, and change nothing else meanwhile.")
 	}
 	// A new expiry may show at once, while the old owner still has the resource.
 	kept := *current

@@ -40,7 +40,7 @@ rules:
   - input: disk_size_gb
     condition: fresh || var.disk_size_gb >= old.disk_size_gb
     error_message: >-
-      A disk can grow but never shrink. This one has ${old.disk_size_gb} GiB, so ask for that or more in the same request.
+      A disk can grow but never shrink. This one has ${old.disk_size_gb} GiB, so ask for that or more.
 
   - input: disk_size_gb
     condition: '!fresh || var.ami != null || var.disk_size_gb >= 8'
@@ -80,7 +80,7 @@ rules:
       ])
     error_message: >-
       The resource's version of the blueprint takes an ICMP rule's type for its code too, and so admits no ping. Set
-      to_port to -1 for any code, or upgrade the resource in the same request.
+      to_port to -1 for any code, or upgrade the resource and add the rule as you do.
 
   # The limit counts each source, and IPv4 and IPv6 apart. An account's own quota, 60 by default, is left to AWS.
   - input: ingress

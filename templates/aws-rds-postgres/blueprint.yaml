@@ -43,7 +43,7 @@ rules:
     digests:
       - sha256:511797f849417730587c9b3baf33c603e2ca144ebe61e5c52cbd510bb1e1672f
     condition: fresh || var.storage_gb < 400 || old.storage_gb >= 400
-    error_message: This version cannot grow to 400 GiB or more. Upgrade the resource in the same request.
+    error_message: This version cannot grow to 400 GiB or more. Upgrade the resource first.
 
   - input: tags
     condition: 'alltrue([for key, value in var.tags : can(regex("^[\\p{L}\\p{Z}\\p{N}_.:/=+@-]*$", "${key}${value}"))])'

@@ -53,7 +53,7 @@ func protectionObstacle(object cloud.Existing) *cloud.Obstacle {
 		}
 		return &cloud.Obstacle{
 			Reason: fmt.Sprintf("%s (%s) has %s (%s), so AWS would not delete it.", object.Address, object.Text("id"), p.name, p.attribute),
-			Remedy: fmt.Sprintf("Turn %s off first: by its input, in a request of its own, or in AWS if it was set there.", p.name),
+			Remedy: fmt.Sprintf("First turn %s off and change nothing else: by its input, or in AWS if it was set there.", p.name),
 		}
 	}
 	return nil

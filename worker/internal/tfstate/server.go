@@ -89,7 +89,7 @@ func (s *Server) get(w http.ResponseWriter, r *http.Request) {
 		state, err = s.load(ctx)
 		if err == nil && state != nil && len(state) == 0 {
 			return resource.Errorf(resource.CodeInternal, "The stored state is empty.").
-				WithHint("Restore an earlier version with rigger state.")
+				WithHint("Ask an administrator to restore an earlier version of the state.")
 		}
 		return err
 	})
