@@ -6,7 +6,7 @@ import { expect, test } from './support/test';
 async function noticesOf(page: Page, name: string, expected: RegExp[]) {
   await expect(async () => {
     await page.goto('/notifications');
-    await expect(page.getByRole('row').filter({ hasText: `${name}: the` })).toHaveText(expected, {
+    await expect(page.getByRole('row').filter({ hasText: `${name}: “` })).toHaveText(expected, {
       timeout: 5_000,
     });
   }).toPass();
@@ -77,7 +77,7 @@ test('every page and notice is true through a preview, a rejection, an approval 
       /Discarded/,
       /Succeeded/,
     ]);
-    await expectLegible(portal.region(`Apply ${name}`));
+    await expectLegible(portal.region(`${name}: Resize to m5.4xlarge`));
     await noticesOf(page, name, [/was rejected by admin.*Half of that will do/]);
     await portal.signIn('team-a', entity);
     await expect(portal.state).toHaveText('Ready');
@@ -103,7 +103,9 @@ test('every page and notice is true through a preview, a rejection, an approval 
     await expect(page.getByRole('log')).toContainText('aws_instance.this: Modifying');
     await portal.button('Cancel run').click();
     await expect(portal.runStatus).toHaveText('Cancelled');
-    await expect(portal.region(`Apply ${name}`)).toContainText('is now running, as t3.small');
+    await expect(
+      portal.region(`${name}: Resize to t3.small and change disk_size_gb`),
+    ).toContainText('is now running, as t3.small');
     expect(await sandbox.instance(id)).toEqual({ state: 'running', type: 't3.small' });
 
     await page.goto(entity);

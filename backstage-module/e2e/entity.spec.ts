@@ -92,8 +92,8 @@ test('an owner resizes, extends, stops, starts and destroys from the entity page
       /^Destroy/,
       /^Start/,
       /^Stop/,
-      /^Apply/,
-      /^Apply/,
+      /^Resize to /,
+      /^Create/,
     ]);
   });
 

@@ -55,13 +55,13 @@ test('a run is cancelled, retried and approved, and its log arrives line by line
   await expect(portal.runStatus).toHaveText('Succeeded');
   await expect(page.getByRole('log')).toContainText('aws_instance.this: Creation complete');
   expect((await logSizes()).length).toBeGreaterThan(3);
-  await expect(page.getByText('Approved by admin.')).toBeVisible();
+  await expect(page.getByText('Approved by admin on')).toBeVisible();
   expect(await sandbox.instance(await sandbox.instanceIdOf(name))).toEqual({
     state: 'running',
     type: 'm5.4xlarge',
   });
   await expect(page.getByRole('list', { name: 'Steps' })).toContainText(/Apply\d/);
-  for (const part of ['Runs', `Apply ${name}`, 'Plan', 'Log'])
+  for (const part of ['Runs', `${name}: Create`, 'Plan', 'Log'])
     await expectLegible(portal.region(part));
 
   await page.getByRole('searchbox', { name: 'Search the log' }).fill('AWS_INSTANCE.this: creation');

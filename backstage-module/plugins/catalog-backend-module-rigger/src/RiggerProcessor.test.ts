@@ -44,10 +44,21 @@ it('adds status, owner, addresses and dependencies to what the repository says',
     spec: {
       type: 'ec2-instance',
       owner: 'group:default/team-a',
+      lifecycle: 'ready',
       dependsOn: ['component:default/shop', 'resource:default/db-1'],
     },
     status: { items: [{ type: 'rigger/status', level: 'info', message: 'ready' }] },
   });
+});
+
+it("shows a failure in the catalog's table, even over a lifecycle of the repository's", async () => {
+  const failed = () => aResource({ status: 'failed' });
+  const process = await setUp(inTurn(failed, failed, () => aResource()));
+  const own = { ...entity, spec: { ...entity.spec, lifecycle: 'production' } };
+
+  expect((await process()).spec?.lifecycle).toBe('failed');
+  expect((await process(own)).spec?.lifecycle).toBe('failed');
+  expect((await process(own)).spec?.lifecycle).toBe('production');
 });
 
 it("knows a GitHub repository's file by the address under which the catalog reads it", async () => {

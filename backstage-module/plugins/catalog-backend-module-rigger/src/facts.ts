@@ -57,6 +57,9 @@ export function factsOf(resource: Resource): Facts {
 export function withFacts(entity: AlphaEntity, facts: Facts): Entity {
   const declared = (entity.spec?.dependsOn ?? []) as string[];
   const dependsOn = [...new Set([...declared, ...facts.dependsOn])];
+  // The catalog's table has no column for a status, but one for a lifecycle, which a Resource lacks.
+  const status = facts.labels[RIGGER_STATUS_LABEL];
+  const lifecycle = status === 'failed' ? status : (entity.spec?.lifecycle ?? status);
   const result: AlphaEntity = {
     ...entity,
     metadata: {
@@ -64,7 +67,12 @@ export function withFacts(entity: AlphaEntity, facts: Facts): Entity {
       labels: { ...entity.metadata.labels, ...facts.labels },
       annotations: { ...entity.metadata.annotations, ...facts.annotations },
     },
-    spec: { ...entity.spec, owner: facts.owner, ...(dependsOn.length > 0 && { dependsOn }) },
+    spec: {
+      ...entity.spec,
+      owner: facts.owner,
+      lifecycle,
+      ...(dependsOn.length > 0 && { dependsOn }),
+    },
     status: { items: [...(entity.status?.items ?? []), ...facts.status] },
   };
   return result;

@@ -143,8 +143,8 @@ export class RiggerClient {
     return this.#json('POST', path`/runs/${id}/reject`, { body: decision });
   }
 
-  cancelRun(id: string): Promise<T.Run> {
-    return this.#json('POST', path`/runs/${id}/cancel`);
+  cancelRun(id: string, comment?: string): Promise<T.Run> {
+    return this.#json('POST', path`/runs/${id}/cancel`, comment ? { body: { comment } } : {});
   }
 
   /** Starts a new run that asks for what the given one asked for. */

@@ -8,6 +8,7 @@ import { riggerApiFactory } from './api';
 import { environmentField, formField, instanceTypeField, nameField, regionField } from './fields';
 import { rootRouteRef, runRouteRef } from './routes';
 import { HistoryRedirect } from './run/HistoryRedirect';
+import { TaskPages } from './task/TaskPages';
 
 /** The plugin, for a legacy app. */
 export const riggerPlugin = createPlugin({
@@ -28,6 +29,11 @@ export const RiggerPage = riggerPlugin.provide(
 /** Leads from the catalog address of a retired resource to its runs. Put it inside `AppRouter`. */
 export const RiggerHistoryRedirect = riggerPlugin.provide(
   createComponentExtension({ name: 'RiggerHistoryRedirect', component: { sync: HistoryRedirect } }),
+);
+
+/** Keeps a task's page to one stream, and up to date with a run that waits. Put it inside `AppRouter`. */
+export const RiggerTaskPages = riggerPlugin.provide(
+  createComponentExtension({ name: 'RiggerTaskPages', component: { sync: TaskPages } }),
 );
 
 /** The CI/CD tab of an `EntityPage`. */

@@ -12,6 +12,7 @@ import { isRiggerAvailable } from './entity';
 import { environmentField, formField, instanceTypeField, nameField, regionField } from './fields';
 import { rootRouteRef, runRouteRef } from './routes';
 import { HistoryRedirect } from './run/HistoryRedirect';
+import { TaskPages } from './task/TaskPages';
 
 const api = ApiBlueprint.make({ params: define => define(riggerApiFactory) });
 
@@ -65,6 +66,11 @@ const history = AppRootElementBlueprint.make({
   params: { element: <HistoryRedirect /> },
 });
 
+const tasks = AppRootElementBlueprint.make({
+  name: 'task-pages',
+  params: { element: <TaskPages /> },
+});
+
 const fields = Object.entries({
   form: formField,
   name: nameField,
@@ -81,5 +87,5 @@ export default createFrontendPlugin({
   title: 'Rigger',
   icon: <RiServerLine />,
   routes: { root: rootRouteRef, run: runRouteRef },
-  extensions: [api, page, tab, card, siblings, resources, history, ...fields],
+  extensions: [api, page, tab, card, siblings, resources, history, tasks, ...fields],
 });

@@ -117,7 +117,7 @@ it('ends with the plan and a link when the run waits for approval', async () => 
 
   expect(await step('follow', { runId })).toMatchObject({
     status: 'awaiting_approval',
-    waitsFor: expect.stringContaining('waits for an approver'),
+    waitsFor: expect.stringMatching(/^When this task ended, .* was waiting for an approver/),
   });
   expect(log).toEqual(['line 1', expect.stringMatching(/rigger\/runs\/run-1.*It costs 300 USD/)]);
 });

@@ -42,13 +42,13 @@ export async function cancelRun(
   }
 }
 
-/** Says what a run waits for. */
-export function waitOf({ action, approval, resource_name }: Run): string {
+/** Says what a run waits for, in words that stay true on the task's page once it is decided. */
+export function waitOf({ action, title = action, approval, resource_name }: Run): string {
   const who = approval?.kind === 'confirmation' ? 'an owner to confirm it' : 'an approver';
   return [
-    `The ${action} of ${resource_name} waits for ${who}, and its plan has not been applied.`,
+    `When this task ended, “${title}” of ${resource_name} was waiting for ${who}.`,
     ...(approval?.reasons ?? []),
-    'It goes on by itself once it is approved.',
+    'An approved run goes on by itself, and its page says how it stands.',
   ].join(' ');
 }
 
@@ -62,13 +62,13 @@ function reasonOf({ action, approval, cancelled_by, error, resource_name, status
   return `${subject} was cancelled${cancelled_by ? ` by ${cancelled_by}` : ''}. ${cause}`.trim();
 }
 
-function standingOf({ name, region, status, outputs, applied, power }: Resource): string {
+function standingOf({ name, region, status, outputs, never_created, power }: Resource): string {
   const instance = outputs.instance_id ? ` as the instance ${outputs.instance_id}` : '';
   switch (status) {
     case 'destroyed':
-      return applied
-        ? `${name} no longer exists.`
-        : `${name} was never created, and its name is free.`;
+      return never_created
+        ? `${name} was never created, and its name is free.`
+        : `${name} no longer exists.`;
     case 'released':
       return `Rigger no longer manages ${name}.`;
     case 'pending':

@@ -17,6 +17,7 @@ import {
   RiggerNameFieldExtension,
   RiggerPage,
   RiggerRegionFieldExtension,
+  RiggerTaskPages,
 } from '@rigger/backstage-plugin';
 import { Route } from 'react-router-dom';
 
@@ -36,6 +37,7 @@ const Root = app.createRoot(
     <AlertDisplay />
     <AppRouter>
       <RiggerHistoryRedirect />
+      <RiggerTaskPages />
       <FlatRoutes>
         <Route path="/legacy/catalog" element={<CatalogIndexPage initialKind="resource" />} />
         <Route path="/legacy/catalog/:namespace/:kind/:name" element={<CatalogEntityPage />}>

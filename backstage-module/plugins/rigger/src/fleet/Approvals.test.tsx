@@ -4,9 +4,9 @@ import { show } from '../__testUtils__/show';
 import { Approvals } from './Approvals';
 
 it('links each waiting run to its page', async () => {
-  const items = [aRun({ status: 'awaiting_approval' })];
+  const items = [aRun({ status: 'awaiting_approval', title: 'Resize to m5.large' })];
   await show(<Approvals />, { routes: { 'GET /v1/runs': () => ({ items }) } });
-  const link = await screen.findByRole('link', { name: 'Apply web-1' });
+  const link = await screen.findByRole('link', { name: 'web-1: Resize to m5.large' });
   expect(link.getAttribute('href')).toBe('/rigger/runs/run-1');
 });
 

@@ -5,10 +5,10 @@ import { Aside, PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { When } from '../parts/When';
 import { useRunHref } from '../routes';
-import { awaited } from '../run/RunNotices';
 import { planTotals } from '../text/diff';
 import { costChange } from '../text/money';
-import { requesterOf, shortRef, words } from '../text/names';
+import { requesterOf, shortRef, titleOf } from '../text/names';
+import { awaited } from '../text/runs';
 import { useAddressTrail } from './address';
 
 /** The runs that wait for a person, previews aside. Each is decided on its own page. */
@@ -31,7 +31,7 @@ export function Approvals() {
           Run: run => (
             <Prose>
               <Link href={runHref(run.id)} weight="bold">
-                {words(run.action)} {run.resource_name}
+                {run.resource_name}: {titleOf(run)}
               </Link>
             </Prose>
           ),

@@ -1,7 +1,9 @@
 import { useParams } from 'react-router-dom';
 import { useRouteRef } from '@backstage/core-plugin-api';
 import { Container, Header } from '@backstage/ui';
+import { makeStyles } from '@material-ui/core/styles';
 import { useQuery } from '../data/useQuery';
+import { NARROW } from '../parts/narrow';
 import { rootRouteRef } from '../routes';
 import { Approvals } from './Approvals';
 import { Blueprints } from './Blueprints';
@@ -17,10 +19,22 @@ const sections = [
   { id: 'strays', label: 'Strays', Content: Strays, forAdmins: true },
 ];
 
+const useStyles = makeStyles({
+  header: {
+    [NARROW]: {
+      '& .bui-HeaderNavList': { flexWrap: 'wrap' },
+      // The header's own mark knows only one row.
+      '& .bui-HeaderNavActive': { display: 'none' },
+      '& [aria-current=page]': { textDecoration: 'underline', textUnderlineOffset: 8 },
+    },
+  },
+});
+
 const BADGE_LIMIT = 99;
 
 /** Every resource, the runs that wait for a person, and what Rigger found in the cloud. */
 export function FleetPage() {
+  const classes = useStyles();
   const root = useRouteRef(rootRouteRef)();
   const { section } = useParams();
   const caller = useQuery(rigger => rigger.getCaller(), []).value;
@@ -43,8 +57,15 @@ export function FleetPage() {
     }));
   return (
     <>
-      {/* The header measures its tabs once, so it is remade when a label changes. */}
-      <Header key={`${badge} ${tabs.length}`} title="Fleet" tabs={tabs} activeTabId={current.id} />
+      <div className={classes.header}>
+        {/* The header measures its tabs once, so it is remade when a label changes. */}
+        <Header
+          key={`${badge} ${tabs.length}`}
+          title="Fleet"
+          tabs={tabs}
+          activeTabId={current.id}
+        />
+      </div>
       <Container pb="6">
         <current.Content />
       </Container>

@@ -12,7 +12,7 @@ import { ResourceLink } from '../parts/ResourceLink';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
 import { presentCost } from '../text/money';
-import { shortRef } from '../text/names';
+import { shortRef, stateOf } from '../text/names';
 import { useAddressTrail } from './address';
 import { CostChart } from './CostChart';
 import { filterOf } from './filter';
@@ -25,10 +25,12 @@ const columns: Record<string, (resource: Resource) => ReactNode> = {
       {resource.environment && <Aside>{resource.environment}</Aside>}
     </Prose>
   ),
-  State: ({ status, drift }) => (
+  State: resource => (
     <Flex direction="column" align="start" gap="1">
-      <StatusLabel status={status} />
-      {['drifted', 'missing'].includes(drift.status) && <Badge>{drift.status}</Badge>}
+      <StatusLabel status={stateOf(resource)} />
+      {['drifted', 'missing'].includes(resource.drift.status) && (
+        <Badge>{resource.drift.status}</Badge>
+      )}
     </Flex>
   ),
   Owner: ({ owner }) => <Prose width={70}>{shortRef(owner)}</Prose>,

@@ -1,14 +1,22 @@
-import type { ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { Button, Flex, Text, type ButtonProps } from '@backstage/ui';
+import { Advice } from './Advice';
 
-/** A button that is disabled when Rigger gives a reason why the user may not press it. */
-export function ActionButton({ denied, ...props }: ButtonProps & { denied?: string }) {
+/**
+ * A button that is disabled when Rigger gives a reason why the user may not press it. It ignores the
+ * second click of a double click, since the first may have closed a dialog or put it under the pointer.
+ */
+export function ActionButton({ denied, onPress, ...props }: ButtonProps & { denied?: string }) {
+  const clicks = useRef(0);
   return (
-    <span title={denied}>
+    <span title={denied} onClickCapture={({ detail }) => (clicks.current = detail)}>
       <Button
         size="small"
         variant="secondary"
         {...props}
+        onPress={event =>
+          (event.pointerType === 'keyboard' || clicks.current < 2) && onPress?.(event)
+        }
         isDisabled={!!denied || props.isDisabled}
       />
     </span>
@@ -24,7 +32,7 @@ export function ButtonRow(props: { reasons?: (string | undefined)[]; children: R
       </Flex>
       {[...new Set(props.reasons)].filter(Boolean).map(reason => (
         <Text key={reason} as="p" variant="body-small" color="secondary">
-          {reason}
+          <Advice text={reason} />
         </Text>
       ))}
     </Flex>

@@ -1,8 +1,43 @@
 import type { ReactNode } from 'react';
 import { Cell, Column, Row, TableBody, TableHeader, TableRoot, Text } from '@backstage/ui';
+import { makeStyles } from '@material-ui/core/styles';
 import type { Pages } from '../data/usePages';
 import { Loaded } from './Loaded';
+import { NARROW } from './narrow';
 import { Pager } from './Pager';
+
+const useStyles = makeStyles({
+  table: {
+    overflowX: 'auto',
+    '& td': { whiteSpace: 'nowrap' },
+    // Each row becomes a block, with a line for each cell under the first.
+    [NARROW]: {
+      '& thead': {
+        position: 'absolute',
+        clipPath: 'inset(50%)',
+        width: 1,
+        overflow: 'hidden',
+        display: 'block',
+      },
+      '& table, & tbody, & tbody tr': { display: 'block' },
+      '& tbody tr': { padding: '8px 0' },
+      '& td': {
+        display: 'block',
+        padding: '3px 0',
+        whiteSpace: 'normal',
+        overflowWrap: 'anywhere',
+      },
+      '& td + td': { display: 'grid', gridTemplateColumns: '76px minmax(0, 1fr)', columnGap: 8 },
+      '& td + td::before': { content: 'attr(data-heading)', color: 'var(--bui-fg-secondary)' },
+      '& td:has(> div:empty)': { display: 'none' },
+    },
+  },
+  prose: {
+    whiteSpace: 'normal',
+    overflowWrap: 'anywhere',
+    [NARROW]: { minWidth: '0 !important' },
+  },
+});
 
 interface PagedTableProps<T> {
   label: string;
@@ -15,8 +50,11 @@ interface PagedTableProps<T> {
 
 /** Wraps within a cell, down to a width. Anything else stays on one line, so that no id is split. */
 export function Prose({ width = 140, children }: { width?: number; children: ReactNode }) {
-  const style = { whiteSpace: 'normal', overflowWrap: 'anywhere', minWidth: width } as const;
-  return <div style={style}>{children}</div>;
+  return (
+    <div className={useStyles().prose} style={{ minWidth: width }}>
+      {children}
+    </div>
+  );
 }
 
 /** A lesser fact, under a cell's main one. */
@@ -30,6 +68,7 @@ export function Aside({ children }: { children: ReactNode }) {
 
 /** A table over a list that Rigger pages. */
 export function PagedTable<T>({ label, pages, columns, keyOf, empty }: PagedTableProps<T>) {
+  const classes = useStyles();
   const table = (items: T[]) => (
     <TableRoot aria-label={label} style={{ tableLayout: 'auto' }}>
       <TableHeader>
@@ -43,8 +82,8 @@ export function PagedTable<T>({ label, pages, columns, keyOf, empty }: PagedTabl
         {items.map(item => (
           <Row key={keyOf(item)} id={keyOf(item)}>
             {Object.entries(columns).map(([heading, content]) => (
-              <Cell key={heading} style={{ whiteSpace: 'nowrap' }}>
-                {content(item)}
+              <Cell key={heading} data-heading={heading}>
+                <div>{content(item)}</div>
               </Cell>
             ))}
           </Row>
@@ -53,7 +92,7 @@ export function PagedTable<T>({ label, pages, columns, keyOf, empty }: PagedTabl
     </TableRoot>
   );
   return (
-    <div style={{ overflowX: 'auto' }}>
+    <div className={classes.table}>
       <Loaded query={pages}>{({ items }) => (items.length ? table(items) : empty)}</Loaded>
       <Pager pages={pages} />
     </div>

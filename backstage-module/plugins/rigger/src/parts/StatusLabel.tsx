@@ -13,7 +13,7 @@ import {
 import type { RunStatus, Status } from '@rigger/backstage-plugin-common';
 import { words } from '../text/names';
 
-type AnyStatus = Status | RunStatus | 'rejected' | 'discarded';
+type AnyStatus = Status | RunStatus | 'rejected' | 'discarded' | 'never_created';
 
 // Every other status means work in progress.
 const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
@@ -26,6 +26,7 @@ const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
   stopped: [RiStopCircleLine, 'secondary'],
   cancelled: [RiForbidLine, 'secondary'],
   discarded: [RiForbidLine, 'secondary'],
+  never_created: [RiForbidLine, 'secondary'],
   rejected: [RiForbidLine, 'negative'],
   destroyed: [RiArchiveLine, 'secondary'],
   released: [RiArchiveLine, 'secondary'],
@@ -44,7 +45,7 @@ export function StatusLabel({ status }: { status: AnyStatus }) {
   return (
     <Flex align="center" gap="1.5">
       <StatusIcon status={status} />
-      <Text>{words(status)}</Text>
+      <Text style={{ overflowWrap: 'normal', wordBreak: 'normal' }}>{words(status)}</Text>
     </Flex>
   );
 }

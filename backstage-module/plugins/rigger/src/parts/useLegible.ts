@@ -1,4 +1,5 @@
 import { makeStyles } from '@material-ui/core/styles';
+import { NARROW } from './narrow';
 
 const useStyles = makeStyles({
   legible: {
@@ -6,6 +7,11 @@ const useStyles = makeStyles({
     '--bui-fg-danger': 'var(--bui-negative-fg-subdued)',
     '[data-theme-mode=dark] &': { '--bui-fg-secondary': 'var(--bui-gray-4)' },
     '[data-theme-mode=dark] & [data-destructive=true]': { '--bg-solid-danger': '#dc2626' },
+    // An alert's button would leave its text a column of a word's width.
+    [NARROW]: {
+      '& .bui-Alert': { flexWrap: 'wrap', rowGap: 'var(--bui-space-2)' },
+      '& .bui-Alert > :first-child': { flexBasis: '100%' },
+    },
   },
 });
 

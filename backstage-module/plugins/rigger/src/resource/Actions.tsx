@@ -28,6 +28,11 @@ interface Action {
   command?: Command;
 }
 
+/** What "apply it" in Rigger's advice means on a page: the same inputs once more. */
+function applyAgain(props: ResourceProps): Action {
+  return { label: 'Apply again', needs: 'apply', command: preview(props, {}) };
+}
+
 function buttonsFor(props: ResourceProps): Action[] {
   const { abilities = [], power: found } = props.resource;
   const power: Action =
@@ -42,6 +47,7 @@ function buttonsFor(props: ResourceProps): Action[] {
     ...Object.entries(byAbility).flatMap(([name, offered]) =>
       abilities.includes(name) ? offered : [],
     ),
+    ...(props.resource.status === 'failed' ? [applyAgain(props)] : []),
     { label: 'Edit inputs', needs: 'apply', Dialog: InputsDialog },
     { label: 'Check for drift', needs: 'check', command: request(props, { action: 'check' }) },
   ];
@@ -65,6 +71,7 @@ function menuFor(props: ResourceProps): Action[] {
   };
   return [
     { label: 'Set expiry', needs: 'settings', Dialog: ExpiryDialog },
+    ...(props.resource.status === 'failed' ? [] : [applyAgain(props)]),
     { label: 'Go back to a revision', needs: 'apply', Dialog: RevisionDialog },
     { label: 'Upgrade', needs: 'apply', Dialog: UpgradeDialog },
     { label: 'Connect to a service', needs: 'apply', Dialog: ServiceDialog },

@@ -1,15 +1,12 @@
 import { useEffect } from 'react';
 import { Alert } from '@backstage/ui';
 import { isFinished } from '@rigger/backstage-plugin-common';
-import { useQuery } from '../data/useQuery';
+import { useRun } from '../data/useRun';
+import { Advice } from '../parts/Advice';
 
 /** Follows a drift check, which as a background run leaves no trace on the resource until it ends. */
 export function CheckNotice({ runId, onFinished }: { runId: string; onFinished: () => void }) {
-  const { value: run } = useQuery(
-    rigger => rigger.getRun(runId),
-    [runId],
-    latest => (isFinished(latest) ? undefined : 1_000),
-  );
+  const run = useRun(runId).value;
   const finished = !!run && isFinished(run);
   useEffect(() => {
     if (finished) onFinished();
@@ -23,7 +20,7 @@ export function CheckNotice({ runId, onFinished }: { runId: string; onFinished: 
       icon
       status="danger"
       title={run.error?.message}
-      description={run.error?.hint}
+      description={<Advice text={run.error?.hint} />}
     />
   );
 }

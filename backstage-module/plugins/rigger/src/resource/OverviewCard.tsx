@@ -7,7 +7,7 @@ import { Loaded } from '../parts/Loaded';
 import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
 import { useRunHref } from '../routes';
-import { fateOf } from '../text/names';
+import { fateOf, stateOf } from '../text/names';
 import { Actions } from './Actions';
 import { CheckNotice } from './CheckNotice';
 import { PreviewDialog } from './dialogs/PreviewDialog';
@@ -16,6 +16,7 @@ import { Facts } from './Facts';
 import { ManagedNotice } from './ManagedNotice';
 import { ReferenceNotice } from './ReferenceNotice';
 import { RepositoryNotice } from './RepositoryNotice';
+import { RetryRow } from './RetryRow';
 import { RunNotice } from './RunNotice';
 import { UsedBy } from './UsedBy';
 
@@ -38,7 +39,7 @@ function ResourceCard({ id }: { id: string }) {
 
   const state = value && (
     <div role="status" aria-label="State">
-      <StatusLabel status={value.status} />
+      <StatusLabel status={stateOf(value)} />
     </div>
   );
   return (
@@ -59,6 +60,7 @@ function ResourceCard({ id }: { id: string }) {
           return (
             <>
               <RunNotice resource={resource} />
+              <RetryRow {...props} />
               {checkId && <CheckNotice key={checkId} runId={checkId} onFinished={onChange} />}
               <DriftNotice {...props} />
               <ManagedNotice {...props} />

@@ -1,4 +1,4 @@
-import { screen, waitFor } from '@testing-library/react';
+import { fireEvent, screen, waitFor } from '@testing-library/react';
 import { aResource, aRun } from '@rigger/testing';
 import { fill, press, show } from '../__testUtils__/show';
 import { RunActions } from './RunActions';
@@ -49,4 +49,44 @@ it("does not tell a reviewer that the run is another team's to change", async ()
     'Approve',
     'Reject',
   ]);
+});
+
+const waiting = aRun({
+  status: 'awaiting_approval',
+  approval: { kind: 'review', reasons: [], plan_digest: 'd', expires_at: '' },
+});
+
+it('sends the typed comment with a cancel', async () => {
+  const cancel = `POST /v1/runs/${waiting.id}/cancel`;
+  const onChange = jest.fn();
+  const page = await show(<RunActions run={waiting} onChange={onChange} onRetried={() => {}} />, {
+    routes: { [cancel]: () => waiting },
+  });
+
+  fill('Comment', 'Wrong size.');
+  await press('Cancel run');
+
+  await waitFor(() => expect(onChange).toHaveBeenCalled());
+  expect(page.callsTo(cancel)).toMatchObject([{ body: { comment: 'Wrong size.' } }]);
+});
+
+it('takes the second click of a double click for nothing, wherever it lands', async () => {
+  const onChange = jest.fn();
+  const page = await show(<RunActions run={waiting} onChange={onChange} onRetried={() => {}} />, {
+    routes: { [`POST /v1/runs/${waiting.id}/approve`]: () => waiting },
+  });
+  function click(name: string, detail: number) {
+    const button = screen.getByRole('button', { name });
+    fireEvent.pointerDown(button, { detail, pointerType: 'mouse', width: 2, height: 2 });
+    fireEvent.mouseDown(button, { detail });
+    fireEvent.pointerUp(button, { detail, pointerType: 'mouse' });
+    fireEvent.mouseUp(button, { detail });
+    fireEvent.click(button, { detail });
+  }
+
+  click('Cancel run', 2);
+  click('Approve', 1);
+
+  await waitFor(() => expect(onChange).toHaveBeenCalled());
+  expect(page.calls.map(({ route }) => route)).toEqual([`POST /v1/runs/${waiting.id}/approve`]);
 });

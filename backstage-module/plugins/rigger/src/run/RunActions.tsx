@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import useUpdateEffect from 'react-use/esm/useUpdateEffect';
 import { TextField } from '@backstage/ui';
 import { isFinished, type Run, type Submission } from '@rigger/backstage-plugin-common';
 import { useCommand, type Command } from '../data/useCommand';
@@ -14,7 +15,9 @@ interface RunActionsProps {
 
 /** Approve, reject, cancel and retry, as far as each makes sense for the run's status. */
 export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
-  const { busy, error, send } = useCommand();
+  const { busy, error, send, clear } = useCommand();
+  // A refusal was of the run as it stood, and the page now says how it has moved on.
+  useUpdateEffect(clear, [run.status]);
   const [comment, setComment] = useState('');
   const [naming, setNaming] = useState(false);
   const retiring = run.action === 'destroy' || run.action === 'release' ? run.action : undefined;
@@ -43,7 +46,7 @@ export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
       label: 'Cancel run',
       // Why a reviewer may not cancel would read as a reason why they may not approve.
       shown: !isFinished(run) && !(review && !run.denied?.approve && run.denied?.cancel),
-      command: rigger => rigger.cancelRun(run.id),
+      command: rigger => rigger.cancelRun(run.id, waiting ? comment : ''),
     },
     {
       id: 'retry',
@@ -57,7 +60,7 @@ export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
 
   return (
     <>
-      {review && !run.denied?.reject && (
+      {waiting && offered.some(({ id }) => !run.denied?.[id]) && (
         <TextField label="Comment" maxLength={1000} value={comment} onChange={setComment} />
       )}
       <ButtonRow reasons={offered.map(({ id }) => run.denied?.[id])}>

@@ -3,12 +3,13 @@ import { Flex, Text } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
 import { standingOf, type Run } from '@rigger/backstage-plugin-common';
 import { StatusLabel } from '../parts/StatusLabel';
-import { When } from '../parts/When';
-import { requesterOf, words } from '../text/names';
-import { duration } from '../text/time';
+import { requesterOf, titleOf } from '../text/names';
+import { verdict } from '../text/runs';
+import { duration, exactTime } from '../text/time';
 
 const useStyles = makeStyles({
   list: { listStyle: 'none', margin: 0, padding: 0 },
+  head: { flexWrap: 'wrap', rowGap: '0 !important', overflowWrap: 'anywhere' },
   run: {
     display: 'block',
     padding: '8px 10px',
@@ -27,6 +28,15 @@ interface RunHistoryProps {
   hrefOf: (id: string) => string;
 }
 
+function momentsOf({ created_at, approval, finished_at }: Run): string[] {
+  const moments = [
+    ['Requested', created_at],
+    [approval && verdict(approval), approval?.decided_at],
+    ['Ended', finished_at],
+  ];
+  return moments.flatMap(([what, time]) => (time ? `${what} ${exactTime(time)}` : []));
+}
+
 /** Who asked for what, when, and how it went. */
 export function RunHistory({ runs, selected, hrefOf }: RunHistoryProps) {
   const classes = useStyles();
@@ -35,8 +45,8 @@ export function RunHistory({ runs, selected, hrefOf }: RunHistoryProps) {
       {runs.map(run => (
         <li key={run.id}>
           <Link to={hrefOf(run.id)} className={classes.run} aria-current={run.id === selected}>
-            <Flex justify="between" align="center">
-              <Text weight="bold">{words(run.action)}</Text>
+            <Flex justify="between" align="center" className={classes.head}>
+              <Text weight="bold">{titleOf(run)}</Text>
               <StatusLabel status={standingOf(run)} />
             </Flex>
             <Text as="div" variant="body-small" color="secondary" truncate>
@@ -45,9 +55,11 @@ export function RunHistory({ runs, selected, hrefOf }: RunHistoryProps) {
                 run.finished_at &&
                 ` · ${duration(Date.parse(run.finished_at) - Date.parse(run.started_at))}`}
             </Text>
-            <Text as="div" variant="body-small" color="secondary">
-              <When time={run.created_at} />
-            </Text>
+            {momentsOf(run).map(moment => (
+              <Text key={moment} as="div" variant="body-small" color="secondary">
+                {moment}
+              </Text>
+            ))}
           </Link>
         </li>
       ))}

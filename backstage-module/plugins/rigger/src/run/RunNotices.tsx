@@ -1,33 +1,24 @@
 import { Alert, Text } from '@backstage/ui';
 import { isFinished, type Approval, type Run } from '@rigger/backstage-plugin-common';
+import { Advice } from '../parts/Advice';
 import { When } from '../parts/When';
-import { issuedBy, shortRef, words } from '../text/names';
+import { shortRef } from '../text/names';
+import { awaited, cancelWords, decisionWords, onAndWhy } from '../text/runs';
 
-/** An owner's yes to their own preview is no approval, which nobody gives themselves. */
-function verdict({ kind, decision = 'approved' }: Approval): string {
-  return kind === 'confirmation' && decision === 'approved' ? 'Confirmed' : words(decision);
-}
-
-/** Whom a run waits for. */
-export function awaited({ approval, options, plan, requester }: Run): string {
-  if (approval?.kind !== 'review') {
-    return `${options.preview ? shortRef(requester) : 'an owner'} to confirm the ${plan ? 'plan' : 'request'}`;
-  }
-  const open = (approval.reviews ?? []).filter(({ approved_by }) => !approved_by);
-  const people = open.map(
-    ({ owner, consent, environment }) =>
-      `${consent ? 'a member of' : 'an approver for'} ${environment ? `the environment ${environment}` : shortRef(owner)}`,
-  );
-  return `${people.join(' and ') || 'an approver'}, other than the requester`;
+/** The approvals that were given for one owner of several, without the one that decided. */
+function partsGiven({ reviews, decided_at }: Approval): string[] {
+  const given = (reviews ?? []).flatMap(({ owner, approved_by, approved_at, comment }) => {
+    const decided = decided_at && (!approved_at || approved_at === decided_at);
+    if (!approved_by || decided) return [];
+    return `${shortRef(approved_by)} has approved it for ${shortRef(owner)}${onAndWhy(approved_at, comment)}`;
+  });
+  return [...new Set(given)];
 }
 
 function Waiting({ run, approval }: { run: Run; approval: Approval }) {
-  const given = (approval.reviews ?? []).flatMap(({ owner, approved_by }) =>
-    approved_by ? [`${shortRef(approved_by)} has approved it for ${shortRef(owner)}.`] : [],
-  );
   const description = (
     <>
-      {[...new Set([...approval.reasons, ...given])].map(line => (
+      {[...new Set(approval.reasons)].map(line => (
         <div key={line}>{line}</div>
       ))}
       The {run.plan ? 'plan' : 'request'} expires <When time={approval.expires_at} />.
@@ -57,29 +48,37 @@ function Effects({ run: { effects, applied_at, concealed } }: { run: Run }) {
 
 /** Why a run waits or failed, and who decided what about it. */
 export function RunNotices({ run }: { run: Run }) {
-  const { status, approval, error, cancelled_by } = run;
+  const { status, approval, error } = run;
+  const cancel = cancelWords(run);
+  const history = [
+    ...(approval ? partsGiven(approval) : []),
+    decisionWords(run),
+    status === 'cancelled' && cancel,
+  ];
   return (
     <>
       {status === 'awaiting_approval' && approval && <Waiting run={run} approval={approval} />}
-      {approval?.decision && (
-        <Text as="p" color="secondary">
-          {verdict(approval)} by {shortRef(approval.decided_by ?? '')}
-          {issuedBy(approval.token_issuers)}
-          {approval.comment ? `: ${approval.comment}` : '.'}
-        </Text>
+      {history.map(
+        line =>
+          line && (
+            <Text key={line} as="p" color="secondary">
+              {line}
+            </Text>
+          ),
       )}
-      {cancelled_by && error?.code !== 'superseded' && (
-        <Text as="p" color="secondary">
-          {status === 'cancelled' ? 'Cancelled by' : 'Cancellation requested by'}{' '}
-          {shortRef(cancelled_by)}.
-        </Text>
-      )}
+      {cancel && status !== 'cancelled' && <Alert icon status="warning" title={cancel} />}
       {error && error.code !== 'rejected' && (
         <Alert
           icon
           status={status === 'failed' ? 'danger' : 'info'}
-          title={run.concealed ? `It ended with the error ${error.code}.` : error.message}
-          description={run.concealed ? error.message : error.hint}
+          title={
+            run.concealed ? (
+              `It ended with the error ${error.code}.`
+            ) : (
+              <Advice text={error.message} />
+            )
+          }
+          description={run.concealed ? error.message : error.hint && <Advice text={error.hint} />}
         />
       )}
       {isFinished(run) && status !== 'succeeded' && !run.background && <Effects run={run} />}

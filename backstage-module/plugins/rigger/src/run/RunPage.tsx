@@ -5,17 +5,16 @@ import { Alert, Container, Header, Link } from '@backstage/ui';
 import { entityRefOf, isRetired } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { useResource } from '../data/useResource';
-import { fateOf } from '../text/names';
 import { Loaded } from '../parts/Loaded';
 import { StatusLabel } from '../parts/StatusLabel';
 import { useRunHref } from '../routes';
-import { shortRef } from '../text/names';
+import { fateOf, shortRef, stateOf } from '../text/names';
 import { RunBrowser } from './RunBrowser';
 
 function ResourceHeader({ id }: { id: string }) {
   const resource = useResource(id).value;
   const metadata = resource && [
-    { label: 'State', value: <StatusLabel status={resource.status} /> },
+    { label: 'State', value: <StatusLabel status={stateOf(resource)} /> },
     { label: 'Owner', value: shortRef(resource.owner) },
     { label: 'Region', value: resource.region },
     ...(resource.repo_url && !isRetired(resource)
@@ -46,7 +45,7 @@ function ResourceHeader({ id }: { id: string }) {
             description={
               resource.status === 'released'
                 ? 'Rigger no longer manages it, and left it in the cloud. It has no page in the catalog.'
-                : 'It has no page in the catalog any more.'
+                : 'Its name is free, and it has no page in the catalog.'
             }
           />
         </Container>

@@ -6,8 +6,9 @@ import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
 import { useRunHref } from '../routes';
-import { issuedBy, requesterOf, words } from '../text/names';
+import { issuedBy, requesterOf, titleOf } from '../text/names';
 import { LogView } from './LogView';
+import { NextSteps } from './NextSteps';
 import { PlanView } from './PlanView';
 import { RunActions } from './RunActions';
 import { RunNotices } from './RunNotices';
@@ -35,7 +36,7 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
       {run => (
         <>
           <Panel
-            title={`${words(run.action)} ${run.resource_name}`}
+            title={`${run.resource_name}: ${titleOf(run)}`}
             aside={
               <div role="status" aria-label="Run status">
                 <StatusLabel status={standingOf(run)} />
@@ -50,9 +51,17 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
               </Text>
               <Timeline run={run} />
               <RunNotices run={run} />
+              {run.finished_at && (
+                <Text as="p" color="secondary">
+                  Ended <When time={run.finished_at} />.
+                </Text>
+              )}
               <RunActions run={run} onChange={query.reload} onRetried={onRetried} />
             </Flex>
           </Panel>
+          {(run.status === 'failed' || !!run.effects?.length) && (
+            <NextSteps run={run} onStarted={onRetried} />
+          )}
           {run.plan && (
             <Panel title="Plan">
               <PlanView plan={run.plan} asks={run.asks} />

@@ -1,4 +1,5 @@
 import { makeStyles } from '@material-ui/core/styles';
+import { NARROW } from '../parts/narrow';
 
 /** The look of a small table that is not paged. */
 export const useGrid = makeStyles({
@@ -15,5 +16,22 @@ export const useGrid = makeStyles({
       borderBottom: '1px solid var(--bui-border-2)',
     },
     '& th[scope=row]': { fontWeight: 'normal', color: 'var(--bui-fg-secondary)' },
+    // Each row becomes a block, in which a cell moves to the next line before it would break a word.
+    [NARROW]: {
+      '&, & thead, & tbody': { display: 'block' },
+      '& tr': {
+        display: 'flex',
+        flexWrap: 'wrap',
+        justifyContent: 'space-between',
+        gap: '2px 16px',
+        padding: '8px 0',
+        borderBottom: '1px solid var(--bui-border-2)',
+      },
+      '& th, & td': { padding: '0 !important', border: 'none', minWidth: 0 },
+      // Where columns are compared, a row's heading stands above its cells, which stay in line.
+      '& th[scope=row]': { flexBasis: '100%' },
+      '& th[scope=row] ~ td, & th[scope=col]': { flex: '1 1 0' },
+      '& thead td:empty': { display: 'none' },
+    },
   },
 });

@@ -26,6 +26,16 @@ export function count(n: number, noun: string): string {
 }
 
 /** What became of a retired resource. */
-export function fateOf({ status, applied, error }: Resource): string {
-  return !applied && error ? 'never created' : status;
+export function fateOf({ status, never_created }: Resource): string {
+  return never_created ? 'never created' : status;
+}
+
+/** A resource's status, except that what never existed is not called destroyed. */
+export function stateOf({ status, never_created }: Resource) {
+  return never_created ? 'never_created' : status;
+}
+
+/** What a run does. A Rigger that is older than the plugin gives only the action. */
+export function titleOf({ title, action }: Run): string {
+  return title ?? words(action);
 }

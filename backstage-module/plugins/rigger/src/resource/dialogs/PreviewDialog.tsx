@@ -1,6 +1,5 @@
 import {
   Alert,
-  Button,
   ButtonLink,
   Dialog,
   DialogBody,
@@ -13,6 +12,7 @@ import {
 import { isFinished, type Submission } from '@rigger/backstage-plugin-common';
 import { useCommand } from '../../data/useCommand';
 import { useQuery } from '../../data/useQuery';
+import { ActionButton } from '../../parts/ButtonRow';
 import { ErrorAlert } from '../../parts/ErrorAlert';
 import { useLegible } from '../../parts/useLegible';
 import { useRunHref } from '../../routes';
@@ -88,13 +88,18 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
         </Flex>
       </DialogBody>
       <DialogFooter>
-        <Button variant="secondary" onPress={undecided ? discard : onClose}>
+        <ActionButton onPress={undecided ? discard : onClose}>
           {undecided ? 'Discard' : 'Done'}
-        </Button>
+        </ActionButton>
         {undecided && (
-          <Button isDisabled={!confirmable} isPending={busy} onPress={apply}>
+          <ActionButton
+            variant="primary"
+            isDisabled={!confirmable}
+            isPending={busy}
+            onPress={apply}
+          >
             {confirmable && !run.plan ? 'Ask for the review' : 'Apply'}
-          </Button>
+          </ActionButton>
         )}
       </DialogFooter>
     </Dialog>

@@ -1,0 +1,65 @@
+import { Backstage } from './support/Backstage';
+import { expectFits } from './support/fits';
+import { expectLegible } from './support/legible';
+import { expect, test } from './support/test';
+
+const PHONE = { width: 390, height: 844 };
+
+test('on a phone every page fits, and a task is true to its run with no stream held', async ({
+  page,
+  portal,
+  request,
+  sandbox,
+  name,
+}) => {
+  const backstage = new Backstage(request);
+  const task = await backstage.scaffold({
+    name,
+    instanceType: 'm5.4xlarge',
+    catalog_component: 'component:default/orders',
+  });
+  await backstage.outcome(task);
+  const [run] = (await sandbox.rigger().listResourceRuns(name)).items;
+  const body = page.locator('body');
+
+  await test.step('each page fits', async () => {
+    await page.setViewportSize(PHONE);
+    await portal.signIn('admin', '/rigger');
+    for (const [tab, shown] of [
+      ['Resources', name],
+      ['Approvals', `${name}: Create`],
+      ['Blueprints', 'aws-ec2'],
+      ['Unmanaged', 'Scan accounts'],
+      ['Strays', 'Tagged by Rigger'],
+    ]) {
+      await page.getByRole('link', { name: new RegExp(`^${tab}`) }).click();
+      await expect(body).toContainText(shown);
+      await expectFits(body);
+    }
+    await page.goto(`/rigger/runs/${run.id}`);
+    await expect(portal.button('Approve')).toBeEnabled();
+    await expectFits(body);
+    await portal.openEntity(name);
+    await expect(portal.card).toContainText('A run waits');
+    await expectFits(portal.card);
+    await page.goto('/catalog/default/component/orders');
+    await expect(portal.region('Cloud resources')).toContainText(name);
+    await expectFits(portal.region('Cloud resources'));
+    await expectLegible(portal.region('Cloud resources'));
+  });
+
+  await test.step("the task's page follows a rejection", async () => {
+    const streams = new Set();
+    page.on('request', call => call.url().includes('/eventstream') && streams.add(call));
+    page.on('requestfinished', call => streams.delete(call));
+    page.on('requestfailed', call => streams.delete(call));
+    await page.goto(`/create/tasks/${task}`);
+    await expect(page.getByRole('heading', { name: 'Waiting for approval' })).toBeVisible();
+    await expect.poll(() => streams.size, { timeout: 10_000 }).toBe(0);
+
+    await sandbox.rigger('admin').rejectRun(run.id, { comment: 'Half of that will do.' });
+    await expect(page.getByTestId('text-output-box')).toContainText(/^Rejected.*Half of that/);
+    await page.goto(`/rigger?retired=true&q=${name}`);
+    await expect(page.getByRole('row', { name })).toContainText('Never created');
+  });
+});
