@@ -92,6 +92,12 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	if err != nil {
 		return err
 	}
+	// What is adopted is where it is.
+	if order.Action != resource.Adopt {
+		if err := bp.CheckPlaces(wanted.Region, before, after); err != nil {
+			return err
+		}
+	}
 	if err := s.setInputs(ctx, wanted, bp, before, after); err != nil {
 		return err
 	}
