@@ -22,6 +22,7 @@ type Variable struct {
 	Choices     []any  `json:"choices,omitempty" doc:"The only values that it, or each of its items, may have."`
 	Page        string `json:"page,omitempty" doc:"The page of the form that asks for it, if not the first."`
 	Pick        string `json:"pick,omitempty" doc:"BLUEPRINT.OUTPUT: what a reference for it would usually name."`
+	Shape       *Shape `json:"shape,omitempty" doc:"The type in its parts, with the defaults of optional attributes."`
 }
 
 // Choices is what one owner may ask for.

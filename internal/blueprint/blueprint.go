@@ -129,7 +129,7 @@ func (b *Blueprint) Info() resource.BlueprintInfo {
 		Variables:         make([]resource.Variable, len(b.Variables)),
 	}
 	for i, v := range b.Variables {
-		info.Variables[i] = v.Variable
+		info.Variables[i] = b.described(&v)
 	}
 	return info
 }

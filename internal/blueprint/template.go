@@ -23,45 +23,23 @@ var templateText string
 var backstageTemplate = template.Must(template.New(TemplateFile).Delims("<<", ">>").
 	Funcs(template.FuncMap{"yaml": indentedYAML}).Parse(templateText))
 
-// formField ties a parameter of the form to an input, or to its reference.
-type formField struct {
-	Input     string
-	Parameter string
-	// Part is the field of a request that it fills: inputs or references.
-	Part string
-	// Source is where the scaffolder keeps the value: parameters, or secrets, which it does not store with the task.
-	Source string
-	Schema *schema
-	Page   int
+// parameter lets a program that runs the template give one input, or its reference, by a name of its own.
+type parameter struct {
+	Input string
+	// Expression reads it from the task's parameters or, since those are stored, from its secrets.
+	Expression string
 }
 
-// formPage is one page of the form. The first also asks for what every resource has.
-type formPage struct {
-	Title    string
-	Fields   []formField
-	Required []string
-}
-
-// Template returns the blueprint's Backstage template: a form for its inputs, and the steps that submit it.
+// Template returns the blueprint's Backstage template: a form, and the steps that submit it. The form asks Rigger for the
+// inputs when it opens, since an existing resource may be on another version.
 func (b *Blueprint) Template() ([]byte, error) {
-	pages := b.formPages()
 	form := struct {
 		Manifest
 		Vendor             *resource.Vendor
-		First              formPage
-		Further            []formPage
-		Fields             []formField
-		Values, References []formField
-	}{Manifest: b.Manifest, Vendor: b.Vendor(), First: pages[0], Further: pages[1:]}
-	for _, page := range pages {
-		for _, field := range page.Fields {
-			if form.Fields = append(form.Fields, field); field.Part == "inputs" {
-				form.Values = append(form.Values, field)
-			} else {
-				form.References = append(form.References, field)
-			}
-		}
-	}
+		Pages              []string
+		Values, References []parameter
+	}{Manifest: b.Manifest, Vendor: b.Vendor(), Pages: b.furtherPages()}
+	form.Values, form.References = b.parameters()
 	var text bytes.Buffer
 	if err := backstageTemplate.Execute(&text, form); err != nil {
 		return nil, fmt.Errorf("generating the template of %s: %w", b.Name, err)
@@ -69,45 +47,38 @@ func (b *Blueprint) Template() ([]byte, error) {
 	return text.Bytes(), nil
 }
 
-func (b *Blueprint) formPages() []formPage {
+// furtherPages returns the titles of the form's pages after the first.
+func (b *Blueprint) furtherPages() (titles []string) {
+	for _, v := range b.Variables {
+		known := slices.ContainsFunc(titles, func(title string) bool { return strings.EqualFold(title, v.Page) })
+		if v.Page != "" && !known {
+			titles = append(titles, v.Page)
+		}
+	}
+	return titles
+}
+
+func (b *Blueprint) parameters() (values, references []parameter) {
 	// The form's other parameters have an underscore, which no input's has.
 	taken := map[string]bool{"name": true, "action": true, "owner": true, "region": true, "description": true, "ttl": true}
-	unique := func(parameter string) string {
-		for taken[parameter] {
-			parameter += "Input"
+	unique := func(name string) string {
+		for taken[name] {
+			name += "Input"
 		}
-		taken[parameter] = true
-		return parameter
+		taken[name] = true
+		return name
 	}
-	pages := []formPage{{}}
 	for _, v := range b.Variables {
-		at := slices.IndexFunc(pages, func(page formPage) bool { return strings.EqualFold(page.Title, v.Page) })
-		if at < 0 {
-			at, pages = len(pages), append(pages, formPage{Title: v.Page})
-		}
-		page := &pages[at]
-		field := formField{Input: v.Name, Parameter: unique(parameterName(v.Name)), Part: "inputs", Source: "parameters", Schema: v.schema(), Page: at}
-		if vendor := b.Vendor(); v.Name == vendor.Labels.Given() && v.Title == "" {
-			// Beside the catalog's tags, the bare word would mean two things.
-			field.Schema.Title = vendor.Name + " " + v.Name
-		}
-		if v.Name == b.Manifest.InstanceTypeInput && v.Choices == nil {
-			field.Schema.Field, field.Schema.Options = "RiggerInstanceType", map[string]any{"blueprint": b.Name}
-		}
-		if v.Pick != "" {
-			picker := field
-			picker.Parameter, picker.Part = unique(field.Parameter+"From"), "references"
-			picker.Schema = &schema{Type: "string", Title: field.Schema.Title + " from", Options: map[string]any{"pick": v.Pick}}
-			page.Fields = append(page.Fields, picker)
-		} else if v.Required {
-			page.Required = append(page.Required, field.Parameter)
-		}
+		name, source := unique(parameterName(v.Name)), "parameters."
 		if v.Sensitive {
-			field.Source = "secrets"
+			source = "secrets."
 		}
-		page.Fields = append(page.Fields, field)
+		values = append(values, parameter{v.Name, source + name})
+		if v.Pick != "" {
+			references = append(references, parameter{v.Name, "parameters." + unique(name+"From")})
+		}
 	}
-	return pages
+	return values, references
 }
 
 // parameterName turns disk_size_gb into diskSizeGb, which Backstage's expressions can name.

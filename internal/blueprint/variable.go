@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -23,6 +24,7 @@ type Variable struct {
 
 	ctyType      cty.Type
 	typeDefaults *typeexpr.Defaults
+	typeSource   hcl.Expression
 	defaultValue cty.Value
 	validations  []validation
 	nullable     bool
@@ -43,7 +45,7 @@ func (b *Blueprint) readVariable(block *hclsyntax.Block) error {
 		if diags.HasErrors() {
 			return diagnosticError(CodeInvalid, diags)
 		}
-		v.ctyType, v.typeDefaults = ty, defaults
+		v.ctyType, v.typeDefaults, v.typeSource = ty, defaults, attribute.Expr
 	}
 	v.Type = typeexpr.TypeString(v.ctyType)
 

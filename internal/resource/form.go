@@ -22,6 +22,7 @@ type Variable struct {
 	Choices     []any  `json:"choices,omitempty"`
 	Page        string `json:"page,omitempty"`
 	Pick        string `json:"pick,omitempty"`
+	Shape       *Shape `json:"shape,omitempty"`
 }
 
 // Choices is what one owner may ask for.

@@ -55,16 +55,26 @@ func member(of reflect.Value, name string) reflect.Value {
 
 // Covers returns an error if As would leave a field of one type zero, whatever the value of the other.
 func Covers(to, from reflect.Type) error {
+	return covers(to, from, map[[2]reflect.Type]bool{})
+}
+
+func covers(to, from reflect.Type, seen map[[2]reflect.Type]bool) error {
+	// A type may hold itself.
+	pair := [2]reflect.Type{to, from}
+	if seen[pair] {
+		return nil
+	}
+	seen[pair] = true
 	switch {
 	case to == from:
 	case to.Kind() == reflect.Pointer:
-		return Covers(to.Elem(), from)
+		return covers(to.Elem(), from, seen)
 	case from.Kind() == reflect.Pointer:
-		return Covers(to, from.Elem())
+		return covers(to, from.Elem(), seen)
 	case to.Kind() != from.Kind():
 		return fmt.Errorf("a %s cannot become a %s", from, to)
 	case to.Kind() == reflect.Slice:
-		return Covers(to.Elem(), from.Elem())
+		return covers(to.Elem(), from.Elem(), seen)
 	case to.Kind() == reflect.Struct:
 		for field := range to.Fields() {
 			source, found := from.FieldByName(field.Name)
@@ -74,7 +84,7 @@ func Covers(to, from reflect.Type) error {
 			if !found {
 				return fmt.Errorf("%s has no %s for %s", from, field.Name, to)
 			}
-			if err := Covers(field.Type, source.Type); err != nil {
+			if err := covers(field.Type, source.Type, seen); err != nil {
 				return err
 			}
 		}

@@ -38,18 +38,11 @@ spec:
           ttl: ttl
           repoOwner: repo.owner
           repoName: repo.name
-          diskSizeGb: inputs.disk_size_gb
-          ami: inputs.ami
-          subnetId: inputs.subnet_id
-          instanceProfile: inputs.instance_profile
-          keyName: inputs.key_name
-          userData: inputs.user_data
-          awsTags: inputs.tags
         headings:
+          rigger_inputs: Machine (optional)
           description: Details (optional)
-          diskSizeGb: Machine (optional)
       properties:
-        # RiggerForm fills in these two. The last page shows the summary in place of the answers.
+        # RiggerForm fills in these three. The last page shows the summary in place of the answers.
         rigger_summary:
           type: object
           ui:widget: hidden
@@ -61,6 +54,10 @@ spec:
           ui:widget: hidden
           ui:backstage: &summarised
             review: {show: false}
+        rigger_draft:
+          type: string
+          ui:widget: hidden
+          ui:backstage: *summarised
         name:
           title: Name
           type: string
@@ -106,6 +103,20 @@ spec:
           examples: [t2.micro, t2.small, t2.medium, t3.micro, t3.small, t3.medium]
           ui:field: RiggerInstanceType
           ui:backstage: *summarised
+        # Here RiggerForm shows inputs in fields that follow from their types.
+        rigger_inputs:
+          type: string
+          ui:options:
+            # Only these, under these titles.
+            titles:
+              disk_size_gb: Disk size in GiB
+              ami: Image
+              subnet_id: Subnet
+              instance_profile: Instance profile
+              key_name: Key pair
+              user_data: User data
+              tags: AWS tags
+          ui:backstage: *summarised
         description:
           title: Description
           type: string
@@ -121,8 +132,6 @@ spec:
           type: array
           items:
             type: string
-          ui:options:
-            orderable: false
           ui:backstage: *summarised
         catalog_component:
           title: Component
@@ -162,47 +171,6 @@ spec:
           type: string
           description: The instance's name by default.
           ui:backstage: *summarised
-        diskSizeGb:
-          title: Disk size in GiB
-          type: integer
-          minimum: 1
-          description: 20 by default. A disk can grow, but never shrink.
-          ui:backstage: *summarised
-        ami:
-          title: Image
-          type: string
-          description: An AMI id. The newest Amazon Linux 2023 by default.
-          ui:backstage: *summarised
-        subnetId:
-          title: Subnet
-          type: string
-          description: A subnet id. One of the default VPC by default.
-          ui:backstage: *summarised
-        instanceProfile:
-          title: Instance profile
-          type: string
-          description: The IAM instance profile whose role the instance takes.
-          ui:backstage: *summarised
-        keyName:
-          title: Key pair
-          type: string
-          description: The name of an EC2 key pair for SSH.
-          ui:backstage: *summarised
-        userData:
-          title: User data
-          type: string
-          description: A script for the first boot. It is committed to the repository, so keep secrets out.
-          ui:widget: textarea
-          ui:options:
-            rows: 5
-          ui:backstage: *summarised
-        awsTags:
-          title: AWS tags
-          type: object
-          description: Keys and values for the instance in AWS, such as a cost centre.
-          additionalProperties:
-            type: string
-          ui:backstage: *summarised
 
   steps:
     - id: request
@@ -229,8 +197,12 @@ spec:
           owner: ${{ parameters.repoOwner }}
           name: ${{ parameters.repoName }}
         blueprint: aws-ec2
+        exact:
+          - ${{ parameters.rigger_inputs }}
+          - ${{ secrets.rigger_inputs }}
         inputs:
           instance_type: ${{ parameters.instanceType }}
+          # For a program that runs the template. The form leaves these empty.
           disk_size_gb: ${{ parameters.diskSizeGb }}
           ami: ${{ parameters.ami }}
           subnet_id: ${{ parameters.subnetId }}

@@ -29,19 +29,6 @@ spec:
           owner: owner
           rigger_environment: environment
           region: region
-          instanceClass: inputs.instance_class
-          storageGb: inputs.storage_gb
-          engineVersion: inputs.engine_version
-          databaseName: inputs.database_name
-          multiAz: inputs.multi_az
-          backupDays: inputs.backup_days
-          finalSnapshot: inputs.final_snapshot
-          tags: inputs.tags
-          subnetIdsFrom: references.subnet_ids
-          subnetIds: inputs.subnet_ids
-          allowedSecurityGroupIdsFrom: references.allowed_security_group_ids
-          allowedSecurityGroupIds: inputs.allowed_security_group_ids
-          allowedCidrBlocks: inputs.allowed_cidr_blocks
           description: description
           catalog_tags: tags
           catalog_component: component
@@ -51,78 +38,15 @@ spec:
           repo_owner: repo.owner
           repo_name: repo.name
         headings:
-          instanceClass: Settings
+          rigger_inputs: Inputs
           description: Details (optional)
+        pages:
+          - Network
         # What each page must know of the others' parameters.
         described:
           owner: {page: 0, title: Owner, type: string}
           rigger_environment: {page: 0, title: Environment, type: string}
           region: {page: 0, title: Region, type: string}
-          instanceClass:
-            page: 0
-            title: Size
-            type: string
-            secret: false
-          storageGb:
-            page: 0
-            title: Storage in GiB
-            type: number
-            secret: false
-          engineVersion:
-            page: 0
-            title: PostgreSQL version
-            type: string
-            secret: false
-          databaseName:
-            page: 0
-            title: Database name
-            type: string
-            secret: false
-          multiAz:
-            page: 0
-            title: Standby in a second zone
-            type: boolean
-            secret: false
-          backupDays:
-            page: 0
-            title: Days of backups
-            type: number
-            secret: false
-          finalSnapshot:
-            page: 0
-            title: Snapshot at the destroy
-            type: boolean
-            secret: false
-          tags:
-            page: 0
-            title: AWS tags
-            type: object
-            secret: false
-          subnetIdsFrom:
-            page: 1
-            title: Subnets from
-            type: string
-            secret: false
-          subnetIds:
-            page: 1
-            title: Subnets
-            type: array
-            secret: false
-          allowedSecurityGroupIdsFrom:
-            page: 1
-            title: Security groups that may connect from
-            type: string
-            secret: false
-          allowedSecurityGroupIds:
-            page: 1
-            title: Security groups that may connect
-            type: array
-            secret: false
-          allowedCidrBlocks:
-            page: 1
-            title: Address ranges that may connect
-            type: array
-            secret: false
           description: {page: 0, title: Description, type: string}
           catalog_tags: {page: 0, title: Tags in the catalog, type: array}
           catalog_component: {page: 0, title: Component, type: string}
@@ -132,7 +56,7 @@ spec:
           repo_owner: {page: 0, title: Repository owner, type: string}
           repo_name: {page: 0, title: Repository name, type: string}
       properties:
-        # RiggerForm fills in these two. The last page shows the summary in place of the answers.
+        # RiggerForm fills in these three. The last page shows the summary in place of the answers.
         rigger_summary:
           type: object
           ui:widget: hidden
@@ -144,6 +68,10 @@ spec:
           ui:widget: hidden
           ui:backstage: &summarised
             review: {show: false}
+        rigger_draft:
+          type: string
+          ui:widget: hidden
+          ui:backstage: *summarised
         name:
           title: Name
           type: string
@@ -179,52 +107,10 @@ spec:
           type: string
           description: It cannot be changed later.
           ui:field: RiggerRegion
-          ui:options:
-            blueprint: aws-rds-postgres
           ui:backstage: *summarised
-        instanceClass:
-          title: Size
-          description: 'Instance class, such as db.t4g.small or db.m7g.large. Changing it restarts the database. Default: "db.t4g.micro".'
+        # Here RiggerForm shows the inputs of the version that the resource is on, or will be.
+        rigger_inputs:
           type: string
-          ui:backstage: *summarised
-        storageGb:
-          title: Storage in GiB
-          description: 'Size of the gp3 storage. It can grow but never shrink. Default: 20.'
-          type: number
-          ui:backstage: *summarised
-        engineVersion:
-          title: PostgreSQL version
-          description: 'A major version, such as 17, within which AWS keeps the database up to date. Default: "17".'
-          type: string
-          ui:backstage: *summarised
-        databaseName:
-          title: Database name
-          description: 'Name of the first database. Changing it replaces the whole server. Default: "app".'
-          type: string
-          ui:backstage: *summarised
-        multiAz:
-          title: Standby in a second zone
-          description: 'Whether a standby takes over when the zone fails. It doubles the cost. Default: no.'
-          type: boolean
-          ui:widget: radio
-          ui:backstage: *summarised
-        backupDays:
-          title: Days of backups
-          description: 'How far back the database can be restored. 0 turns backups off. Default: 7.'
-          type: number
-          ui:backstage: *summarised
-        finalSnapshot:
-          title: Snapshot at the destroy
-          description: 'Whether a destroy leaves a snapshot, which AWS bills until it is deleted. Default: yes.'
-          type: boolean
-          ui:widget: radio
-          ui:backstage: *summarised
-        tags:
-          title: AWS tags
-          description: Further AWS tags.
-          type: object
-          additionalProperties:
-            type: string
           ui:backstage: *summarised
         description:
           title: Description
@@ -237,8 +123,6 @@ spec:
           description: Words to find it by, such as infra. They do not reach AWS.
           items:
             type: string
-          ui:options:
-            orderable: false
           ui:backstage: *summarised
         catalog_component:
           title: Component
@@ -283,38 +167,10 @@ spec:
       ui:field: RiggerForm
       ui:options: *form
       properties:
-        subnetIdsFrom:
-          title: Subnets from
+        rigger_inputs:
           type: string
           ui:options:
-            pick: aws-vpc.private_subnet_ids
-          ui:backstage: *summarised
-        subnetIds:
-          title: Subnets
-          description: Subnets in at least two zones of one VPC. By default, those of the default VPC.
-          type: array
-          items:
-            type: string
-          ui:backstage: *summarised
-        allowedSecurityGroupIdsFrom:
-          title: Security groups that may connect from
-          type: string
-          ui:options:
-            pick: aws-ec2.security_group_id
-          ui:backstage: *summarised
-        allowedSecurityGroupIds:
-          title: Security groups that may connect
-          description: Whatever is in these groups may connect. By default nothing may.
-          type: array
-          items:
-            type: string
-          ui:backstage: *summarised
-        allowedCidrBlocks:
-          title: Address ranges that may connect
-          description: IPv4 ranges that may connect, such as the VPC's own.
-          type: array
-          items:
-            type: string
+            page: Network
           ui:backstage: *summarised
 
   steps:
@@ -340,6 +196,10 @@ spec:
           owner: ${{ parameters.repo_owner }}
           name: ${{ parameters.repo_name }}
         blueprint: aws-rds-postgres
+        exact:
+          - ${{ parameters.rigger_inputs }}
+          - ${{ secrets.rigger_inputs }}
+        # For a program that runs the template. The form leaves these empty.
         inputs:
           instance_class: ${{ parameters.instanceClass }}
           storage_gb: ${{ parameters.storageGb }}

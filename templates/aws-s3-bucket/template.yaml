@@ -29,11 +29,6 @@ spec:
           owner: owner
           rigger_environment: environment
           region: region
-          bucketName: inputs.bucket_name
-          versioning: inputs.versioning
-          forceDestroy: inputs.force_destroy
-          harden: inputs.harden
-          tags: inputs.tags
           description: description
           catalog_tags: tags
           catalog_component: component
@@ -43,10 +38,10 @@ spec:
           repo_owner: repo.owner
           repo_name: repo.name
         headings:
-          bucketName: Settings
+          rigger_inputs: Inputs
           description: Details (optional)
       properties:
-        # RiggerForm fills in these two. The last page shows the summary in place of the answers.
+        # RiggerForm fills in these three. The last page shows the summary in place of the answers.
         rigger_summary:
           type: object
           ui:widget: hidden
@@ -58,6 +53,10 @@ spec:
           ui:widget: hidden
           ui:backstage: &summarised
             review: {show: false}
+        rigger_draft:
+          type: string
+          ui:widget: hidden
+          ui:backstage: *summarised
         name:
           title: Name
           type: string
@@ -93,38 +92,10 @@ spec:
           type: string
           description: It cannot be changed later.
           ui:field: RiggerRegion
-          ui:options:
-            blueprint: aws-s3-bucket
           ui:backstage: *summarised
-        bucketName:
-          title: Bucket name
-          description: Name of the bucket, unique in all of AWS. By default, the resource's name with a suffix. Changing it replaces the bucket.
+        # Here RiggerForm shows the inputs of the version that the resource is on, or will be.
+        rigger_inputs:
           type: string
-          ui:backstage: *summarised
-        versioning:
-          title: Versioning
-          description: Whether to keep every version of an object. No suspends versioning; by default it is not managed.
-          type: boolean
-          ui:widget: radio
-          ui:backstage: *summarised
-        forceDestroy:
-          title: Force destroy
-          description: 'Whether destroying the bucket deletes the objects in it. Otherwise only an empty bucket can be destroyed. Default: no.'
-          type: boolean
-          ui:widget: radio
-          ui:backstage: *summarised
-        harden:
-          title: Harden
-          description: 'Whether to block public access and set default encryption. An adopted bucket keeps its own settings while this is off. Default: yes.'
-          type: boolean
-          ui:widget: radio
-          ui:backstage: *summarised
-        tags:
-          title: AWS tags
-          description: Further AWS tags.
-          type: object
-          additionalProperties:
-            type: string
           ui:backstage: *summarised
         description:
           title: Description
@@ -137,8 +108,6 @@ spec:
           description: Words to find it by, such as infra. They do not reach AWS.
           items:
             type: string
-          ui:options:
-            orderable: false
           ui:backstage: *summarised
         catalog_component:
           title: Component
@@ -202,6 +171,10 @@ spec:
           owner: ${{ parameters.repo_owner }}
           name: ${{ parameters.repo_name }}
         blueprint: aws-s3-bucket
+        exact:
+          - ${{ parameters.rigger_inputs }}
+          - ${{ secrets.rigger_inputs }}
+        # For a program that runs the template. The form leaves these empty.
         inputs:
           bucket_name: ${{ parameters.bucketName }}
           versioning: ${{ parameters.versioning }}

@@ -29,12 +29,6 @@ spec:
           owner: owner
           rigger_environment: environment
           region: region
-          fifo: inputs.fifo
-          visibilityTimeoutSeconds: inputs.visibility_timeout_seconds
-          messageRetentionSeconds: inputs.message_retention_seconds
-          delaySeconds: inputs.delay_seconds
-          maxReceiveCount: inputs.max_receive_count
-          tags: inputs.tags
           description: description
           catalog_tags: tags
           catalog_component: component
@@ -44,10 +38,10 @@ spec:
           repo_owner: repo.owner
           repo_name: repo.name
         headings:
-          fifo: Settings
+          rigger_inputs: Inputs
           description: Details (optional)
       properties:
-        # RiggerForm fills in these two. The last page shows the summary in place of the answers.
+        # RiggerForm fills in these three. The last page shows the summary in place of the answers.
         rigger_summary:
           type: object
           ui:widget: hidden
@@ -59,6 +53,10 @@ spec:
           ui:widget: hidden
           ui:backstage: &summarised
             review: {show: false}
+        rigger_draft:
+          type: string
+          ui:widget: hidden
+          ui:backstage: *summarised
         name:
           title: Name
           type: string
@@ -94,41 +92,10 @@ spec:
           type: string
           description: It cannot be changed later.
           ui:field: RiggerRegion
-          ui:options:
-            blueprint: aws-sqs-queue
           ui:backstage: *summarised
-        fifo:
-          title: First in and first out
-          description: 'Whether messages keep their order and come once. Changing it replaces the queue. Default: no.'
-          type: boolean
-          ui:widget: radio
-          ui:backstage: *summarised
-        visibilityTimeoutSeconds:
-          title: Visibility timeout in seconds
-          description: 'How long a message that was received stays hidden from other readers. Default: 30.'
-          type: number
-          ui:backstage: *summarised
-        messageRetentionSeconds:
-          title: Retention in seconds
-          description: 'How long an unread message is kept. 345600 is four days. Default: 345600.'
-          type: number
-          ui:backstage: *summarised
-        delaySeconds:
-          title: Delay in seconds
-          description: 'How long a new message waits before it can be received. Default: 0.'
-          type: number
-          ui:backstage: *summarised
-        maxReceiveCount:
-          title: Tries before a message is set aside
-          description: After this many receipts a message moves to a dead-letter queue. By default there is no such queue.
-          type: number
-          ui:backstage: *summarised
-        tags:
-          title: AWS tags
-          description: Further AWS tags.
-          type: object
-          additionalProperties:
-            type: string
+        # Here RiggerForm shows the inputs of the version that the resource is on, or will be.
+        rigger_inputs:
+          type: string
           ui:backstage: *summarised
         description:
           title: Description
@@ -141,8 +108,6 @@ spec:
           description: Words to find it by, such as infra. They do not reach AWS.
           items:
             type: string
-          ui:options:
-            orderable: false
           ui:backstage: *summarised
         catalog_component:
           title: Component
@@ -206,6 +171,10 @@ spec:
           owner: ${{ parameters.repo_owner }}
           name: ${{ parameters.repo_name }}
         blueprint: aws-sqs-queue
+        exact:
+          - ${{ parameters.rigger_inputs }}
+          - ${{ secrets.rigger_inputs }}
+        # For a program that runs the template. The form leaves these empty.
         inputs:
           fifo: ${{ parameters.fifo }}
           visibility_timeout_seconds: ${{ parameters.visibilityTimeoutSeconds }}

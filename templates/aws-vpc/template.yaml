@@ -29,10 +29,6 @@ spec:
           owner: owner
           rigger_environment: environment
           region: region
-          cidr: inputs.cidr
-          zoneCount: inputs.zone_count
-          nat: inputs.nat
-          tags: inputs.tags
           description: description
           catalog_tags: tags
           catalog_component: component
@@ -42,10 +38,10 @@ spec:
           repo_owner: repo.owner
           repo_name: repo.name
         headings:
-          cidr: Settings
+          rigger_inputs: Inputs
           description: Details (optional)
       properties:
-        # RiggerForm fills in these two. The last page shows the summary in place of the answers.
+        # RiggerForm fills in these three. The last page shows the summary in place of the answers.
         rigger_summary:
           type: object
           ui:widget: hidden
@@ -57,6 +53,10 @@ spec:
           ui:widget: hidden
           ui:backstage: &summarised
             review: {show: false}
+        rigger_draft:
+          type: string
+          ui:widget: hidden
+          ui:backstage: *summarised
         name:
           title: Name
           type: string
@@ -92,31 +92,10 @@ spec:
           type: string
           description: It cannot be changed later.
           ui:field: RiggerRegion
-          ui:options:
-            blueprint: aws-vpc
           ui:backstage: *summarised
-        cidr:
-          title: Address range
-          description: 'IPv4 addresses of the network, between /16 and /24. Changing them replaces it. Default: "10.0.0.0/16".'
+        # Here RiggerForm shows the inputs of the version that the resource is on, or will be.
+        rigger_inputs:
           type: string
-          ui:backstage: *summarised
-        zoneCount:
-          title: Zones
-          description: 'How many availability zones get subnets. Adding one leaves the others as they are. Default: 2.'
-          type: number
-          ui:backstage: *summarised
-        nat:
-          title: NAT gateways
-          description: 'How private subnets reach the internet. A gateway is billed by the hour, and per_zone outlasts the loss of a zone. Default: "none".'
-          type: string
-          enum: [none, single, per_zone]
-          ui:backstage: *summarised
-        tags:
-          title: AWS tags
-          description: Further AWS tags.
-          type: object
-          additionalProperties:
-            type: string
           ui:backstage: *summarised
         description:
           title: Description
@@ -129,8 +108,6 @@ spec:
           description: Words to find it by, such as infra. They do not reach AWS.
           items:
             type: string
-          ui:options:
-            orderable: false
           ui:backstage: *summarised
         catalog_component:
           title: Component
@@ -194,6 +171,10 @@ spec:
           owner: ${{ parameters.repo_owner }}
           name: ${{ parameters.repo_name }}
         blueprint: aws-vpc
+        exact:
+          - ${{ parameters.rigger_inputs }}
+          - ${{ secrets.rigger_inputs }}
+        # For a program that runs the template. The form leaves these empty.
         inputs:
           cidr: ${{ parameters.cidr }}
           zone_count: ${{ parameters.zoneCount }}

@@ -29,14 +29,6 @@ spec:
           owner: owner
           rigger_environment: environment
           region: region
-          instanceType: inputs.instance_type
-          zone: inputs.zone
-          image: inputs.image
-          diskSizeGb: inputs.disk_size_gb
-          diskType: inputs.disk_type
-          subnetwork: inputs.subnetwork
-          networkTags: inputs.network_tags
-          labels: inputs.labels
           description: description
           catalog_tags: tags
           catalog_component: component
@@ -46,10 +38,10 @@ spec:
           repo_owner: repo.owner
           repo_name: repo.name
         headings:
-          instanceType: Settings
+          rigger_inputs: Inputs
           description: Details (optional)
       properties:
-        # RiggerForm fills in these two. The last page shows the summary in place of the answers.
+        # RiggerForm fills in these three. The last page shows the summary in place of the answers.
         rigger_summary:
           type: object
           ui:widget: hidden
@@ -61,6 +53,10 @@ spec:
           ui:widget: hidden
           ui:backstage: &summarised
             review: {show: false}
+        rigger_draft:
+          type: string
+          ui:widget: hidden
+          ui:backstage: *summarised
         name:
           title: Name
           type: string
@@ -96,56 +92,10 @@ spec:
           type: string
           description: It cannot be changed later.
           ui:field: RiggerRegion
-          ui:options:
-            blueprint: gcp-compute-instance
           ui:backstage: *summarised
-        instanceType:
-          title: Machine type
-          description: 'Size of the instance. Changing it restarts the instance. Default: "e2-micro".'
+        # Here RiggerForm shows the inputs of the version that the resource is on, or will be.
+        rigger_inputs:
           type: string
-          ui:field: RiggerInstanceType
-          ui:options:
-            blueprint: gcp-compute-instance
-          ui:backstage: *summarised
-        zone:
-          title: Zone
-          description: Zone of the instance, such as us-central1-b. By default, the region's zone b.
-          type: string
-          ui:backstage: *summarised
-        image:
-          title: Image
-          description: 'Image or image family of the disk, as PROJECT/NAME. A newer image in a family changes no instance. Default: "debian-cloud/debian-12".'
-          type: string
-          ui:backstage: *summarised
-        diskSizeGb:
-          title: Disk size in GiB
-          description: 'Size of the disk. Changing it replaces the instance. Default: 10.'
-          type: number
-          ui:backstage: *summarised
-        diskType:
-          title: Disk type
-          description: 'Kind of the disk. Default: "pd-balanced".'
-          type: string
-          enum: [pd-balanced, pd-standard, pd-ssd]
-          ui:backstage: *summarised
-        subnetwork:
-          title: Subnetwork
-          description: Name or path of the subnetwork. By default, that of the network called default.
-          type: string
-          ui:backstage: *summarised
-        networkTags:
-          title: Network tags
-          description: Tags by which firewall rules know the instance.
-          type: array
-          items:
-            type: string
-          ui:backstage: *summarised
-        labels:
-          title: Google Cloud labels
-          description: Further labels.
-          type: object
-          additionalProperties:
-            type: string
           ui:backstage: *summarised
         description:
           title: Description
@@ -158,8 +108,6 @@ spec:
           description: Words to find it by, such as infra. They do not reach Google Cloud.
           items:
             type: string
-          ui:options:
-            orderable: false
           ui:backstage: *summarised
         catalog_component:
           title: Component
@@ -223,6 +171,10 @@ spec:
           owner: ${{ parameters.repo_owner }}
           name: ${{ parameters.repo_name }}
         blueprint: gcp-compute-instance
+        exact:
+          - ${{ parameters.rigger_inputs }}
+          - ${{ secrets.rigger_inputs }}
+        # For a program that runs the template. The form leaves these empty.
         inputs:
           instance_type: ${{ parameters.instanceType }}
           zone: ${{ parameters.zone }}

@@ -29,11 +29,6 @@ spec:
           owner: owner
           rigger_environment: environment
           region: region
-          bucketName: inputs.bucket_name
-          storageClass: inputs.storage_class
-          versioning: inputs.versioning
-          forceDestroy: inputs.force_destroy
-          labels: inputs.labels
           description: description
           catalog_tags: tags
           catalog_component: component
@@ -43,10 +38,10 @@ spec:
           repo_owner: repo.owner
           repo_name: repo.name
         headings:
-          bucketName: Settings
+          rigger_inputs: Inputs
           description: Details (optional)
       properties:
-        # RiggerForm fills in these two. The last page shows the summary in place of the answers.
+        # RiggerForm fills in these three. The last page shows the summary in place of the answers.
         rigger_summary:
           type: object
           ui:widget: hidden
@@ -58,6 +53,10 @@ spec:
           ui:widget: hidden
           ui:backstage: &summarised
             review: {show: false}
+        rigger_draft:
+          type: string
+          ui:widget: hidden
+          ui:backstage: *summarised
         name:
           title: Name
           type: string
@@ -93,38 +92,10 @@ spec:
           type: string
           description: It cannot be changed later.
           ui:field: RiggerRegion
-          ui:options:
-            blueprint: gcp-storage-bucket
           ui:backstage: *summarised
-        bucketName:
-          title: Bucket name
-          description: Name of the bucket, unique in all of Google Cloud. By default, the resource's name with a suffix. Changing it replaces the bucket.
+        # Here RiggerForm shows the inputs of the version that the resource is on, or will be.
+        rigger_inputs:
           type: string
-          ui:backstage: *summarised
-        storageClass:
-          title: Storage class
-          description: 'The class of new objects. The colder ones cost less to keep and more to read. Default: "STANDARD".'
-          type: string
-          enum: [STANDARD, NEARLINE, COLDLINE, ARCHIVE]
-          ui:backstage: *summarised
-        versioning:
-          title: Versioning
-          description: 'Whether to keep every version of an object. Default: no.'
-          type: boolean
-          ui:widget: radio
-          ui:backstage: *summarised
-        forceDestroy:
-          title: Force destroy
-          description: 'Whether destroying the bucket deletes the objects in it. Otherwise only an empty bucket can be destroyed. Default: no.'
-          type: boolean
-          ui:widget: radio
-          ui:backstage: *summarised
-        labels:
-          title: Google Cloud labels
-          description: Further labels.
-          type: object
-          additionalProperties:
-            type: string
           ui:backstage: *summarised
         description:
           title: Description
@@ -137,8 +108,6 @@ spec:
           description: Words to find it by, such as infra. They do not reach Google Cloud.
           items:
             type: string
-          ui:options:
-            orderable: false
           ui:backstage: *summarised
         catalog_component:
           title: Component
@@ -202,6 +171,10 @@ spec:
           owner: ${{ parameters.repo_owner }}
           name: ${{ parameters.repo_name }}
         blueprint: gcp-storage-bucket
+        exact:
+          - ${{ parameters.rigger_inputs }}
+          - ${{ secrets.rigger_inputs }}
+        # For a program that runs the template. The form leaves these empty.
         inputs:
           bucket_name: ${{ parameters.bucketName }}
           storage_class: ${{ parameters.storageClass }}

@@ -1,3 +1,4 @@
+import { parseJson } from './json';
 import { RiggerError, unreachable } from './RiggerError';
 import { resumeRunStream, type FollowOptions } from './runStream';
 import { isRetired } from './status';
@@ -255,7 +256,10 @@ export class RiggerClient {
   async #json<Reply>(method: string, route: string, call?: Call): Promise<Reply> {
     const signal = AbortSignal.timeout(this.#options.timeoutMs ?? 30_000);
     const response = await this.#send(method, route, { ...call, signal });
-    return response.json().catch(noAnswer);
+    return response
+      .text()
+      .then(parseJson<Reply>)
+      .catch(noAnswer);
   }
 
   async #send(method: string, route: string, call: Call): Promise<Response> {

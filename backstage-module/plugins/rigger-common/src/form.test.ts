@@ -130,11 +130,13 @@ it.each([
   async (inputs, was, now, force, forced) => {
     const variables = [{ name: 'force_destroy', default: false }, { name: 'harden' }];
     const rigger = {
-      listBlueprints: async () => ({ items: [{ name: 'b', variables } as BlueprintInfo] }),
+      getBlueprint: async () => ({ variables }) as BlueprintInfo,
     };
     const form = { action: 'destroy', name: 'logs', inputs, loaded: { inputs: was } };
 
     expect(requestFrom(form)).toEqual({ action: 'destroy', name: 'logs', force });
-    expect(await isForced(rigger, form, { blueprint: 'b', inputs: now })).toBe(forced);
+    expect(
+      await isForced(rigger, form, { blueprint: 'b', blueprint_digest: 'd', inputs: now }),
+    ).toBe(forced);
   },
 );

@@ -1,4 +1,7 @@
+import { readAny, type InputChanges } from './inputs';
+import { isRecord } from './json';
 import type { RiggerClient } from './RiggerClient';
+import { RiggerError } from './RiggerError';
 import type { Request, Resource } from './types';
 
 /** The part of a request that a form's fields fill in. */
@@ -24,6 +27,7 @@ export interface LoadedValues extends FormValues {
   name?: string;
   /** There was nothing to load, and the last page promised a new resource. */
   free?: boolean;
+  expires_at?: string;
 }
 
 /** The input of `rigger:request`: a request as a form leaves it, with blanks and defaults. */
@@ -32,6 +36,11 @@ export interface Form extends FormValues {
   name: string;
   blueprint?: string;
   loaded?: LoadedValues;
+  /**
+   * Inputs and references that are sent as they stand, each text the JSON of {@link InputChanges}.
+   * As text they pass through a template with every digit, and every empty list.
+   */
+  exact?: (string | null | undefined)[];
 }
 
 /** These act on a resource as it is, whatever the rest of the form holds. */
@@ -66,6 +75,8 @@ export function requestFrom(form: Form): Request {
     else if (input in references)
       inputs[input] = isBlank(form.inputs?.[input]) ? null : form.inputs?.[input];
   }
+  const exact = exactOf(form);
+  refuseRounded(inputs);
   const repo = changes(form.repo, loaded.repo);
   const deliver = changes(form.deliver, loaded.deliver, '');
   return {
@@ -77,14 +88,63 @@ export function requestFrom(form: Form): Request {
       '',
     ),
     ...changes({ tags }, { tags: tagsOf(loaded) }, []),
-    ...filledIn({ inputs, references: references as Request['references'], repo }),
+    ...filledIn({
+      inputs: { ...inputs, ...exact.inputs },
+      references: { ...(references as Request['references']), ...exact.references },
+      repo,
+    }),
     ...('vault_path' in deliver && { deliver }),
   };
 }
 
+/** A number that a template passes as a number has been a float, which holds 15 digits for sure. */
+function refuseRounded(inputs: Record<string, unknown>) {
+  const doubtful = (value: unknown): boolean => {
+    if (Array.isArray(value) || isRecord(value)) return Object.values(value).some(doubtful);
+    if (typeof value !== 'number' || Number.isSafeInteger(value)) return false;
+    return Number(value.toPrecision(15)) !== value || Number.isInteger(value);
+  };
+  const name = Object.keys(inputs).find(input => doubtful(inputs[input]));
+  if (name === undefined) return;
+  throw new RiggerError({
+    status: 422,
+    code: 'invalid_request',
+    field: `inputs.${name}`,
+    detail: `The input ${name} has a number with more digits than this template keeps.`,
+    hint: 'The template must pass it as text, or in exact.',
+  });
+}
+
+/** Joins the texts of `exact`. An error never quotes one, since it may hold secrets. */
+export function exactOf({ exact = [] }: Pick<Form, 'exact'>): InputChanges {
+  let all: InputChanges = { inputs: {}, references: {} };
+  for (const text of exact) {
+    if (!text?.trim()) continue;
+    const { inputs, references } = changesIn(text);
+    all = {
+      inputs: { ...all.inputs, ...inputs },
+      references: { ...all.references, ...references },
+    };
+  }
+  return all;
+}
+
+function changesIn(text: string): Partial<InputChanges> {
+  const known = ([key, part]: [string, unknown]) =>
+    (key === 'inputs' || key === 'references') && isRecord(part);
+  const { value } = readAny(text);
+  if (isRecord(value) && Object.entries(value).every(known)) return value;
+  throw new Error('Each text in exact must be JSON such as {"inputs": {}, "references": {}}.');
+}
+
 /** A destroy's answer to those inputs, which holds for its run alone. Emptying one means no. */
-function forceOf({ inputs, loaded }: Form): boolean | undefined {
-  const asked = { ...changes(inputs, loaded?.inputs, null), ...filledIn(inputs) };
+function forceOf(form: Form): boolean | undefined {
+  const { inputs, loaded } = form;
+  const asked = {
+    ...changes(inputs, loaded?.inputs, null),
+    ...filledIn(inputs),
+    ...exactOf(form).inputs,
+  };
   const answers = DESTROY_INPUTS.filter(name => name in asked).map(name => asked[name]);
   if (answers.length === 0) return undefined;
   return answers.every(answer => String(answer).trim().toLowerCase() === 'true');
@@ -92,12 +152,11 @@ function forceOf({ inputs, loaded }: Form): boolean | undefined {
 
 /** Whether a destroy deletes what the object holds. Undefined if the blueprint has no such choice. */
 export async function isForced(
-  rigger: Pick<RiggerClient, 'listBlueprints'>,
+  rigger: Pick<RiggerClient, 'getBlueprint'>,
   form: Form,
-  resource: Pick<Resource, 'blueprint' | 'inputs'>,
+  resource: Pick<Resource, 'blueprint' | 'blueprint_digest' | 'inputs'>,
 ): Promise<boolean | undefined> {
-  const { items } = await rigger.listBlueprints();
-  const variables = items.find(({ name }) => name === resource.blueprint)?.variables ?? [];
+  const { variables } = await rigger.getBlueprint(resource.blueprint, resource.blueprint_digest);
   const present = variables
     .filter(({ name }) => DESTROY_INPUTS.includes(name))
     .map(({ name, default: byDefault }) => resource.inputs[name] ?? byDefault);
@@ -146,8 +205,8 @@ export function isSame(a: unknown, b: unknown): boolean {
 
 // A form fills every list and object that it shows with an empty one, at any depth.
 function essence(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null) return value ?? undefined;
   if (Array.isArray(value)) return value.length ? value.map(essence) : undefined;
+  if (!isRecord(value)) return value ?? undefined;
   const entries = Object.entries(value)
     .map(([key, item]) => [key, essence(item)] as const)
     .filter(([, item]) => item !== undefined)

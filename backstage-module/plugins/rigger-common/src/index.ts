@@ -6,6 +6,8 @@
 export { backOff } from './backOff';
 export * from './catalog';
 export * from './form';
+export * from './inputs';
+export * from './json';
 export { RiggerClient, type RiggerClientOptions } from './RiggerClient';
 export { RiggerError, unreachable, type Problem } from './RiggerError';
 export type { FollowOptions } from './runStream';

@@ -1,7 +1,8 @@
 import { EventSourceParserStream, type EventSourceMessage } from 'eventsource-parser/stream';
 import { backOff } from './backOff';
+import { parseJson } from './json';
 import { RiggerError, unreachable } from './RiggerError';
-import type { LogLine, RunEvent } from './types';
+import type { LogLine, Run, RunEvent } from './types';
 
 /** Where to start a run's stream, and when to stop it. */
 export interface FollowOptions {
@@ -26,7 +27,7 @@ export async function* resumeRunStream(
           seen = line.seq;
           yield { type: 'log', line };
         } else if (event === 'run' || event === 'end') {
-          yield { type: event, run: JSON.parse(data) };
+          yield { type: event, run: parseJson<Run>(data) };
           if (event === 'end') return;
         }
       }

@@ -40,6 +40,7 @@ export type Run = Schemas['Run'];
 export type Scan = Schemas['Scan'];
 export type Schedule = Schemas['Schedule'];
 export type Settings = Schemas['Settings'];
+export type Shape = Schemas['Shape'];
 export type Step = Schemas['Step'];
 export type Stray = Schemas['Stray'];
 export type Submission = Schemas['Submission'];

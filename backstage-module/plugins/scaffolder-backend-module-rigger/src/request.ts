@@ -51,6 +51,12 @@ export function createRequestAction(rigger: Connection) {
             .record(z.string().optional())
             .optional()
             .describe('For an input, the RESOURCE.OUTPUT that it takes its value from.'),
+          exact: z
+            .array(z.string().nullish())
+            .optional()
+            .describe(
+              'JSON texts such as {"inputs": {…}, "references": {…}}. They are sent as they stand, with every digit and every empty value.',
+            ),
           description: z
             .string()
             .optional()

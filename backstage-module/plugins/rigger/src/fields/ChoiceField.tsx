@@ -38,8 +38,7 @@ export function ChoiceField({ field, label, offered, failed }: ChoiceFieldProps)
   const unlisted = !!offered?.size && !!value && !destroying && matching.length === 0;
   let help = offered?.get(value) ?? schema.description;
   // The form prints its own errors under the field.
-  if (unlisted && rawErrors.length === 0)
-    help = `${value} is not among the choices for this owner.`;
+  if (unlisted && rawErrors.length === 0) help = `${value} is not among the choices here.`;
   if (failed && !offered) help = 'Rigger could not list the choices. You can still type one.';
 
   return (
@@ -68,7 +67,6 @@ export function ChoiceField({ field, label, offered, failed }: ChoiceFieldProps)
           {...params}
           label={schema.title ?? label}
           required={field.required}
-          margin="normal"
           error={unlisted || rawErrors.length > 0}
           helperText={help}
         />

@@ -1,12 +1,13 @@
 import { useQuery } from '../data/useQuery';
 import { ChoiceField } from './ChoiceField';
-import { answersIn, type FieldProps } from './form';
+import { answersIn, blueprintOf, type FieldProps } from './form';
 
-/** The environments that the form's owner may use. Where there are none, there is no field. */
+/** The environments that the form's owner may use for its blueprint. Where there are none, there is no field. */
 export function EnvironmentField(field: FieldProps) {
   const all = useQuery(rigger => rigger.getChoices({}), []);
   const { owner } = answersIn(field.formContext?.formData);
-  const { value, error } = useQuery(rigger => rigger.getChoices({ owner }), [owner]);
+  const filter = { owner, blueprint: blueprintOf(field) };
+  const { value, error } = useQuery(rigger => rigger.getChoices(filter), [filter]);
   if (!all.value?.environments && !all.error && !field.formData) return null;
   const offered =
     value &&

@@ -1,18 +1,17 @@
 import { useQuery } from '../data/useQuery';
 import { monthly } from '../text/money';
 import { ChoiceField } from './ChoiceField';
-import { answersIn, blueprintOf, type FieldProps } from './form';
-
-const WHOLE_REGION = /^[a-z]+(-[a-z]+)+-?\d+$/;
+import { answersIn, blueprintOf, fold, wholeRegion, type FieldProps } from './form';
 
 /** The instance types that the form's owner may use, priced for the form's region. */
 export function InstanceTypeField(field: FieldProps) {
-  const { owner, environment, region = '' } = answersIn(field.formContext?.formData);
+  const { owner, environment, region } = answersIn(field.formContext?.formData);
   const filter = {
     owner,
     environment,
-    region: WHOLE_REGION.test(region) ? region : undefined,
+    region: wholeRegion(region),
     blueprint: blueprintOf(field),
+    version: fold(field.uiSchema['ui:options']?.version),
   };
   const { value, error } = useQuery(rigger => rigger.getChoices(filter), [filter]);
   const offered =

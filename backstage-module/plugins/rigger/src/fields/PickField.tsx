@@ -2,27 +2,21 @@ import { useQuery } from '../data/useQuery';
 import { showValue } from '../text/diff';
 import { shortRef } from '../text/names';
 import { ChoiceField } from './ChoiceField';
-import type { FieldProps } from './form';
-
-const MOST_OFFERED = 500;
+import { answersIn, wholeRegion, type FieldProps } from './form';
 
 /** One output of each resource of a blueprint. `pick` is `BLUEPRINT.OUTPUT`. */
 export function PickField({ field, pick }: { field: FieldProps; pick: string }) {
   const [blueprint, output] = pick.split('.');
-  const { value, error } = useQuery(
-    rigger => rigger.listResources({ blueprint, limit: MOST_OFFERED }),
-    [blueprint],
-  );
-  const region = field.formContext?.formData?.region;
-  const sources = value?.items.filter(
-    source => source.outputs?.[output] && (!region || source.region === region),
-  );
+  const { owner, environment, ...answers } = answersIn(field.formContext?.formData);
+  const region = wholeRegion(answers.region);
+  const query = { pick, owner, environment, region };
+  const { value, error } = useQuery(rigger => rigger.listReferences(query), [query]);
   const offered =
-    sources &&
+    value &&
     new Map(
-      sources.map(({ name, owner, outputs }) => [
-        `${name}.${output}`.toLowerCase(),
-        `${shortRef(owner)}: ${showValue(outputs[output]).slice(0, 80)}`,
+      value.items.map(source => [
+        source.reference.toLowerCase(),
+        `${shortRef(source.owner)}: ${showValue(source.value).slice(0, 80)}`,
       ]),
     );
   const description =

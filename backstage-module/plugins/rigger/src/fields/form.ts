@@ -30,3 +30,8 @@ export function answersIn(formData: Record<string, unknown> = {}): Answers {
 export function blueprintOf({ uiSchema }: FieldProps): string | undefined {
   return fold(uiSchema['ui:options']?.blueprint);
 }
+
+/** The region, unless it is still being typed. */
+export function wholeRegion(region = ''): string | undefined {
+  return /^[a-z]+(-[a-z]+)+-?\d+$/.test(region) ? region : undefined;
+}

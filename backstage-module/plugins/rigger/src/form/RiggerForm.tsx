@@ -1,15 +1,19 @@
 import { useTemplateSecrets } from '@backstage/plugin-scaffolder-react';
 import LinearProgress from '@material-ui/core/LinearProgress';
+import { makeStyles } from '@material-ui/core/styles';
 import Typography from '@material-ui/core/Typography';
 import { isBlank, isSame } from '@rigger/backstage-plugin-common';
 import { Fragment, useEffect, type ReactNode } from 'react';
 import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
+import { blamedInput } from '../inputs/InputRow';
 import { EntityNote } from '../service/EntityNote';
+import { InputsSection } from './InputsSection';
 import {
   destroys,
   fieldFor,
   formFrom,
+  inputOf,
   isFixed,
   isPicked,
   isUsed,
@@ -22,10 +26,22 @@ import { outlookOf, type Outlook } from './outlook';
 import { Row, type PageProps } from './Row';
 import { inWords, summaryOf } from './summary';
 import { useHeldSubmit } from './useHeldSubmit';
+import { INPUTS, useInputs } from './useInputs';
 import { useLoadedAnswers } from './useLoadedAnswers';
 
 /** An objection can lapse by itself, as when a run ends. */
 const RECHECK_MS = 5_000;
+
+const useStyles = makeStyles(theme => ({
+  page: {
+    display: 'grid',
+    gridTemplateColumns: 'repeat(auto-fill, minmax(min(260px, 100%), 1fr))',
+    gap: theme.spacing(2, 3),
+    marginBottom: theme.spacing(2),
+  },
+  whole: { gridColumn: '1 / -1', minWidth: 0 },
+  heading: { gridColumn: '1 / -1', margin: theme.spacing(1, 0, -1) },
+}));
 
 interface Options {
   blueprint?: string;
@@ -33,6 +49,8 @@ interface Options {
   fields?: Record<string, string>;
   /** A heading to put above a parameter. */
   headings?: Record<string, string>;
+  /** The titles of the pages after the first. */
+  pages?: string[];
   /** In a form of several pages: every parameter, since a page has the schema of its own alone. */
   described?: Record<string, Pick<Field, 'page' | 'title' | 'type' | 'secret'>>;
 }
@@ -58,10 +76,15 @@ export function RiggerForm(page: PageProps) {
   const { formData: answers = {}, schema, uiSchema, onChange } = page;
   const options = (uiSchema['ui:options'] ?? {}) as Options;
   const mapping = mappingOf(page, options);
-  const { resource, settled, answer } = useLoadedAnswers(mapping, answers, onChange);
+  const { resource, answer, ...loading } = useLoadedAnswers(mapping, answers, onChange);
   const submit = useHeldSubmit();
 
-  const form = formFrom(mapping, answers, useTemplateSecrets().secrets);
+  const classes = useStyles();
+  const inputs = useInputs(page, { mapping, pages: options.pages, resource, answer });
+  const { secrets, setSecrets } = useTemplateSecrets();
+  const settled = loading.settled && inputs.settled;
+
+  const form = formFrom(mapping, answers, secrets, [inputs.exact.open, inputs.exact.secret]);
   const question = settled && nameOf(answers) ? JSON.stringify(form) : '';
   const asked = useDebounced(question);
   const query = useQuery<Outlook>(
@@ -75,8 +98,16 @@ export function RiggerForm(page: PageProps) {
   const shown = Object.keys(schema.properties ?? {}).filter(
     parameter => uiSchema[parameter]?.['ui:widget'] !== 'hidden',
   );
-  const here = mapping.fields.find(({ parameter }) => shown.includes(parameter))?.page ?? 0;
-  const all = (outlook?.objections ?? []).map(({ field: blamed, message }) => {
+  const here =
+    inputs.page ?? mapping.fields.find(({ parameter }) => shown.includes(parameter))?.page ?? 0;
+  // An input that the form cannot read is not in the request, so Rigger would only miss it.
+  const unread = new Set(inputs.problems.map(({ input }) => input));
+  const heard = (outlook?.objections ?? []).filter(
+    ({ field }) => !unread.has(blamedInput(field) ?? ''),
+  );
+  const all = heard.map(({ field: blamed, message }) => {
+    const inputPage = inputs.pageOf(blamedInput(blamed));
+    if (inputPage !== undefined) return { blamed, message, parameter: INPUTS, page: inputPage };
     let field = fieldFor(mapping, blamed, message, answers);
     if (field && isPicked(mapping, field, answers)) {
       field = fieldFor(mapping, field.path.replace('inputs.', 'references.'));
@@ -87,6 +118,7 @@ export function RiggerForm(page: PageProps) {
   // What is wrong on a later page must not keep anybody from getting there.
   const objections = all.filter(objection => objection.page <= here);
   const earlier = objections.filter(objection => objection.page < here);
+  const unfinished = inputs.problems.some(({ input }) => inputs.pageOf(input) === here);
 
   useEffect(() => {
     if (!submit.held || !answered) return;
@@ -94,13 +126,16 @@ export function RiggerForm(page: PageProps) {
     const reviewed = {
       ...answers,
       rigger_loaded: answers.rigger_loaded?.id ? answers.rigger_loaded : { free },
-      rigger_summary: summaryOf(mapping, answers, outlook),
+      rigger_summary: summaryOf(mapping, answers, inputs.changes, outlook),
+      ...(inputs.known && { [INPUTS]: inputs.exact.open }),
     };
-    if (objections.length > 0) {
+    if (objections.length > 0 || unfinished) {
       submit.drop();
       submit.anchor.current
-        ?.querySelector<HTMLElement>('[data-refused] :is(input, textarea)')
+        ?.querySelector<HTMLElement>('[data-refused] :is(input, textarea, select, button)')
         ?.focus();
+    } else if (inputs.known && secrets[INPUTS] !== inputs.exact.secret) {
+      setSecrets({ [INPUTS]: inputs.exact.secret });
     } else if (isSame(reviewed, answers)) {
       submit.release();
     } else {
@@ -108,12 +143,42 @@ export function RiggerForm(page: PageProps) {
     }
   });
 
+  function heading(parameter: string) {
+    const text = !destroys(answers) && options.headings?.[parameter];
+    if (!text) return null;
+    return (
+      <Typography variant="h6" component="h3" className={classes.heading}>
+        {text}
+      </Typography>
+    );
+  }
+
+  function inputsRow() {
+    if (inputs.known && inputs.here.length === 0) return null;
+    const refusals = objections.map(({ blamed, message }) => ({ field: blamed, message }));
+    return (
+      <Fragment key={INPUTS}>
+        {heading(INPUTS)}
+        <div className={classes.whole}>
+          <InputsSection
+            inputs={inputs}
+            answers={answers}
+            resource={resource}
+            refusals={refusals}
+            showProblems={submit.attempts > 0}
+          />
+        </div>
+      </Fragment>
+    );
+  }
+
   function row(parameter: string) {
+    if (parameter === INPUTS) return inputsRow();
     const field = mapping.fields.find(candidate => candidate.parameter === parameter);
     if (field && (!isUsed(field, answers) || isPicked(mapping, field, answers))) return null;
     const value = answers[parameter];
     if (field?.path === 'environment' && resource && !resource.environment) return null;
-    const heading = !destroys(answers) && options.headings?.[parameter];
+    if (isBlank(value) && inputs.lacks(field && inputOf(field))) return null;
     // Nobody is told off for a field that they have not come to yet.
     const due = submit.attempts > 0 || !isBlank(value) || resource;
     const said = objections.filter(objection => due && objection.parameter === parameter);
@@ -141,14 +206,12 @@ export function RiggerForm(page: PageProps) {
     const needed = !destroys(answers) && ['owner', 'region'].includes(field?.path ?? '');
     return (
       <Fragment key={parameter}>
-        {heading && (
-          <Typography variant="h6" component="h3" style={{ marginTop: 32 }} gutterBottom>
-            {heading}
-          </Typography>
-        )}
+        {heading(parameter)}
         <Row
           page={page}
           parameter={parameter}
+          path={field?.path}
+          subject={{ blueprint: mapping.blueprint, version: resource?.blueprint_digest }}
           required={needed || Boolean(schema.required?.includes(parameter))}
           fixed={fixed ? { text: inWords(field, value), why } : undefined}
           note={note}
@@ -167,7 +230,15 @@ export function RiggerForm(page: PageProps) {
           On an earlier page: {message}
         </Typography>
       ))}
-      {rows.some(Boolean) ? rows : <Typography paragraph>A destroy needs nothing here.</Typography>}
+      {rows.some(Boolean) ? (
+        <div className={classes.page}>{rows}</div>
+      ) : (
+        <Typography paragraph>
+          {destroys(answers)
+            ? 'A destroy needs nothing here.'
+            : 'This version asks for nothing here.'}
+        </Typography>
+      )}
       {submit.held && <LinearProgress aria-label="Checking with Rigger" />}
     </div>
   );

@@ -7,13 +7,19 @@ import Typography from '@material-ui/core/Typography';
 import type { ComponentProps, ReactNode } from 'react';
 import type { FieldProps } from '../fields/form';
 import { PickField } from '../fields/PickField';
+import { TagsField } from '../fields/TagsField';
 import type { Answers } from './mapping';
 
 export type PageProps = FieldExtensionComponentProps<Answers>;
 type Schema = PageProps['schema'];
 
 const useStyles = makeStyles(theme => ({
-  row: { marginBottom: theme.spacing(2), overflowWrap: 'anywhere' },
+  row: {
+    minWidth: 0,
+    overflowWrap: 'anywhere',
+    // Backstage's fields bring margins of their own, each another.
+    '& [class*=MuiFormControl-marginNormal]': { marginTop: 0, marginBottom: 0 },
+  },
   // Disabled text is too faint to read, and these are facts to read.
   fixed: { '& .Mui-disabled, & input, & label, & p': { color: theme.palette.text.secondary } },
 }));
@@ -21,6 +27,10 @@ const useStyles = makeStyles(theme => ({
 interface RowProps {
   page: PageProps;
   parameter: string;
+  /** Its place in the request. */
+  path?: string;
+  /** The blueprint and the version that Rigger's own fields offer choices for. */
+  subject: { blueprint?: string; version?: string };
   required: boolean;
   /** Set when the value cannot be changed: the value in words, and why. */
   fixed?: { text: string; why: string };
@@ -30,13 +40,15 @@ interface RowProps {
 }
 
 /** One parameter, in the field that the template gives it, with what Rigger has to say beneath. */
-export function Row({ page, parameter, required, fixed, note, objections, onChange }: RowProps) {
+export function Row(props: RowProps) {
+  const { page, parameter, path, required, fixed, note, objections, onChange } = props;
   const classes = useStyles();
   const { SchemaField } = page.registry.fields;
   const schema = page.schema.properties?.[parameter] as Schema;
   const value = page.formData?.[parameter];
   const id = `${page.idSchema.$id}_${parameter}`;
   const { 'ui:field': custom, ...ui } = page.uiSchema[parameter] ?? {};
+  if (custom?.startsWith('Rigger')) ui['ui:options'] = { ...props.subject, ...ui['ui:options'] };
   const own = page.errorSchema?.[parameter];
   const errors = objections.length ? { ...own, __errors: objections } : own;
 
@@ -55,20 +67,33 @@ export function Row({ page, parameter, required, fixed, note, objections, onChan
       onChange(given ?? (typeof schema.default === 'string' ? '' : given)),
   } as unknown as ComponentProps<typeof SchemaField>;
   const pick = ui['ui:options']?.pick;
-  const input =
-    typeof pick === 'string' ? (
+  const plain = !custom && !ui['ui:widget'] && !(schema.items as Schema | undefined)?.enum;
+  let input = <SchemaField {...field} />;
+  let special: ReactNode;
+  if (typeof pick === 'string') {
+    special = <PickField field={field as unknown as FieldProps} pick={pick} />;
+  } else if (plain && schema.type === 'array' && path?.startsWith('tags')) {
+    special = <TagsField id={id} schema={schema} value={value} onChange={onChange} />;
+  }
+  if (special) {
+    input = (
       <>
-        <PickField field={field as unknown as FieldProps} pick={pick} />
+        {special}
         {objections.length > 0 && <FormHelperText error>{objections.join(' ')}</FormHelperText>}
       </>
-    ) : (
-      <SchemaField {...field} />
     );
+  }
+  const nested = !special && (schema.type === 'array' || schema.type === 'object');
+  const wide = nested || ui['ui:widget'] === 'textarea';
   const clearable =
     schema.type === 'boolean' && schema.default === undefined && value !== undefined;
 
   return (
-    <div className={classes.row} data-refused={objections.length > 0 || undefined}>
+    <div
+      className={classes.row}
+      style={wide ? { gridColumn: '1 / -1' } : undefined}
+      data-refused={objections.length > 0 || undefined}
+    >
       {fixed ? (
         <TextField
           id={id}

@@ -87,8 +87,14 @@ export function fieldFor({ fields }: Mapping, blamed = '', message = '', answers
 }
 
 /** What the template's step will hand to `rigger:request`. */
-export function formFrom(mapping: Mapping, answers: Answers, secrets: Answers = {}): Form {
+export function formFrom(
+  mapping: Mapping,
+  answers: Answers,
+  secrets: Answers,
+  exact: string[],
+): Form {
   return {
+    exact,
     ...valuesFrom(mapping, ({ secret, parameter }) => (secret ? secrets : answers)[parameter]),
     action: textOf(answers.action) || 'apply',
     name: textOf(answers.name),
@@ -112,6 +118,8 @@ function valuesFrom({ fields }: Mapping, valueOf: (field: Field) => unknown): Fo
 
 /** The value at a field's place in a resource, or in what was loaded of one. */
 export function valueAt(source: LoadedValues, { path, type }: Field): unknown {
+  // A lifetime counts from when it is asked for, so an existing expiry is no answer to it.
+  if (path === 'ttl') return undefined;
   if (path === 'tags.first') return source.tags?.[0];
   if (path === 'tags.rest') return source.tags?.slice(1);
   const found = path
@@ -134,8 +142,13 @@ export function load(mapping: Mapping, answers: Answers, resource: Resource, cho
     if (field.secret || (own && !isFixed(field, answers, resource))) continue;
     next[field.parameter] = valueAt(resource, field);
   }
-  const { id, name } = resource;
-  next.rigger_loaded = { ...valuesFrom(mapping, field => valueAt(resource, field)), id, name };
+  const { id, name, expires_at } = resource;
+  // After Start Over, the lifetime has had its effect. Asking for it again would move the expiry.
+  const spent = (before?.id || before?.free) && before.expires_at !== expires_at;
+  const lifetime = mapping.fields.find(({ path }) => path === 'ttl');
+  if (spent && lifetime) next[lifetime.parameter] = undefined;
+  const values = valuesFrom(mapping, field => valueAt(resource, field));
+  next.rigger_loaded = { ...values, id, name, expires_at };
   return next;
 }
 

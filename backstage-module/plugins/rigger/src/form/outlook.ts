@@ -1,5 +1,6 @@
 import {
   DESTROY_INPUTS,
+  exactOf,
   isDestroy,
   isForced,
   requestFrom,
@@ -8,11 +9,7 @@ import {
   type Form,
   type RiggerClient,
 } from '@rigger/backstage-plugin-common';
-
-export interface Objection {
-  field?: string;
-  message: string;
-}
+import type { Objection } from '../inputs/InputRow';
 
 /** What Rigger expects of a form's answers. */
 export interface Outlook {
@@ -41,7 +38,9 @@ export async function outlookOf(rigger: RiggerClient, form: Form): Promise<Outlo
 }
 
 function objectionsOf({ problems, warnings }: Forecast, form: Form): Objection[] {
-  const forceInput = DESTROY_INPUTS.find(name => name in (form.inputs ?? {}));
+  const forceInput = DESTROY_INPUTS.find(
+    name => name in { ...form.inputs, ...exactOf(form).inputs },
+  );
   return [...(problems ?? []), ...(warnings ?? [])].map(({ field, message, hint }) => ({
     field: field === 'force' ? `inputs.${forceInput}` : field,
     message: [message, hint].filter(Boolean).join(' '),

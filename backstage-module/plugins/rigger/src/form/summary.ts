@@ -1,7 +1,8 @@
-import { isBlank, isSame } from '@rigger/backstage-plugin-common';
+import { isBlank, isSame, parseJson, valueInWords } from '@rigger/backstage-plugin-common';
 import { shortRef } from '../text/names';
 import {
   destroys,
+  inputOf,
   isPicked,
   isUsed,
   nameOf,
@@ -12,15 +13,18 @@ import {
 } from './mapping';
 import type { Outlook } from './outlook';
 
-const MOST_CHARACTERS = 200;
-
 /** The rows of the form's last page. */
 export type Summary = { outcome: string[]; details: string[] };
 
 /** Says what submitting the answers will do. Without an outlook, Rigger could not be asked. */
-export function summaryOf(mapping: Mapping, answers: Answers, outlook?: Outlook): Summary {
+export function summaryOf(
+  mapping: Mapping,
+  answers: Answers,
+  inputs: string[],
+  outlook?: Outlook,
+): Summary {
   const { forecast, forced } = outlook ?? {};
-  const details = detailsOf(mapping, answers);
+  const details = detailsOf(mapping, answers, inputs);
   if (!forecast) {
     const name = nameOf(answers);
     const asked = destroys(answers)
@@ -42,22 +46,14 @@ export function inWords(field: Field, value: unknown): string {
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (field.path === 'owner') return shortRef(String(value));
   if (field.path === 'component' || field.path === 'system') return shortRef(String(value));
-  const plain = (item: unknown) => (typeof item === 'string' ? item : JSON.stringify(item));
-  let text = plain(value);
-  if (Array.isArray(value))
-    text = value
-      .filter(item => !isBlank(item))
-      .map(plain)
-      .join(', ');
-  else if (typeof value === 'object') {
-    const entries = Object.entries(value ?? {}).filter(([, item]) => item !== undefined);
-    text = entries.map(([key, item]) => `${key} = ${plain(item)}`).join(', ');
-  }
-  return text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
+  return typeof value === 'string' && !inputOf(field) ? value : valueInWords(plainJson(value));
 }
 
+/** A form leaves undefined in the lists and objects that it shows. */
+const plainJson = (value: unknown) => parseJson(JSON.stringify(value));
+
 /** Lists the changes of an update, and otherwise every answer that is used. */
-function detailsOf(mapping: Mapping, answers: Answers): string[] {
+function detailsOf(mapping: Mapping, answers: Answers, inputs: string[]): string[] {
   const loaded = answers.rigger_loaded?.id ? answers.rigger_loaded : undefined;
   const lines = mapping.fields
     .filter(field => isUsed(field, answers) && !isPicked(mapping, field, answers))
@@ -68,7 +64,8 @@ function detailsOf(mapping: Mapping, answers: Answers): string[] {
       if (isSame(after, before)) return destroys(answers) && !isBlank(after) ? line : [];
       if (!loaded || field.secret || field.path === 'ttl') return line;
       return `${field.title}: ${inWords(field, before)} → ${inWords(field, after)}`;
-    });
+    })
+    .concat(inputs);
   if (!loaded || destroys(answers)) return lines;
   return [...lines, lines.length ? 'Everything else stays as it is.' : 'You have changed nothing.'];
 }

@@ -1,4 +1,4 @@
-import { isSame, type Resource } from '@rigger/backstage-plugin-common';
+import { isBlank, isSame, type Resource } from '@rigger/backstage-plugin-common';
 import { useEffect, useRef, useState } from 'react';
 import useLatest from 'react-use/esm/useLatest';
 import { useDebounced } from '../data/useDebounced';
@@ -20,8 +20,10 @@ export function useLoadedAnswers(
   onChange: (answers: Answers) => void,
 ): LoadedAnswers {
   const latest = useLatest({ answers, onChange });
-  // What the person has answered since typing the name. A link may have brought some answers along.
-  const [chosen] = useState(() => {
+  // What the person has answered, which a resource's own values do not replace.
+  const [chosen] = useState(() => new Set<string>());
+  // What a link or Start Over brought along, which counts as chosen for the name that came with it.
+  const [brought] = useState(() => {
     const given = mapping.fields.filter(field => !isSame(answers[field.parameter], field.default));
     return new Set(given.map(field => field.parameter));
   });
@@ -43,13 +45,13 @@ export function useLoadedAnswers(
   if (known && loadedId && loadedId !== resource?.id) {
     wanted = unload(mapping, answers, beforeLoading.current);
   } else if (resource) {
-    wanted = load(mapping, answers, resource, chosen);
+    wanted = load(mapping, answers, resource, new Set([...chosen, ...brought]));
   }
   const inStep = isSame(wanted, answers);
   useEffect(() => {
     if (inStep) return;
     if (!loadedId) beforeLoading.current = answers;
-    else if (!wanted.rigger_loaded?.id) chosen.clear();
+    else if (!wanted.rigger_loaded?.id) brought.clear();
     onChange(wanted);
   });
 
@@ -58,11 +60,15 @@ export function useLoadedAnswers(
     settled: paused === name && Boolean(value ?? error) && inStep,
     answer(parameter, given) {
       let next: Answers = { ...latest.current.answers, [parameter]: given };
+      const loaded = next.rigger_loaded?.id;
       if (parameter !== 'name') {
-        chosen.add(parameter);
+        // An edit of a loaded resource is known by what it differs from, and ends with that resource.
+        if (!loaded) chosen[isBlank(given) ? 'delete' : 'add'](parameter);
       } else if (nameOf(next) !== nameOf(latest.current.answers)) {
-        chosen.clear();
-        if (next.rigger_loaded?.id) next = unload(mapping, next, beforeLoading.current);
+        brought.clear();
+        next = loaded
+          ? unload(mapping, next, beforeLoading.current)
+          : { ...next, rigger_loaded: {} };
       }
       latest.current.onChange(next);
     },

@@ -1,0 +1,5 @@
+export * from './draft';
+export * from './entry';
+export * from './parts';
+export * from './read';
+export * from './words';

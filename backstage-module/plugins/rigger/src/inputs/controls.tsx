@@ -1,0 +1,98 @@
+import TextareaAutosize from '@material-ui/core/TextareaAutosize';
+import { useId } from 'react';
+import { useStyles } from './styles';
+
+/** What ties a control to its label, its description and its faults. */
+export interface Marks {
+  id?: string;
+  'aria-label': string;
+  'aria-describedby'?: string;
+  'aria-invalid'?: boolean;
+  'aria-required'?: boolean;
+}
+
+/** A value that can be chosen, and the words for it. */
+export type Option = [value: string, label: string];
+
+interface TextBoxProps {
+  marks: Marks;
+  text: string;
+  placeholder?: string;
+  /** It takes several lines, and grows with them. */
+  lines?: boolean;
+  code?: boolean;
+  masked?: boolean;
+  suggestions?: Option[];
+  onChange(text: string): void;
+}
+
+/** Always text, for a number too: a browser's number field would round it. */
+export function TextBox(props: TextBoxProps) {
+  const { marks, text, placeholder, lines, code, masked, suggestions, onChange } = props;
+  const classes = useStyles();
+  const listId = useId();
+  const common = {
+    ...marks,
+    className: [classes.box, code && classes.code, masked && classes.masked]
+      .filter(Boolean)
+      .join(' '),
+    value: text,
+    placeholder,
+    autoComplete: 'off',
+    autoCapitalize: 'off',
+    autoCorrect: 'off',
+    spellCheck: false,
+    onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
+  };
+  if (lines && !suggestions) {
+    // An empty box is measured by its placeholder, which is to take one line.
+    return <TextareaAutosize {...common} maxRows={text ? 12 : 1} />;
+  }
+  return (
+    <>
+      <input {...common} list={suggestions && listId} />
+      {suggestions && (
+        <datalist id={listId}>
+          {suggestions.map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </datalist>
+      )}
+    </>
+  );
+}
+
+interface SelectBoxProps {
+  marks: Marks;
+  chosen?: string;
+  /** The words for choosing nothing. */
+  placeholder: string;
+  options: Option[];
+  onChange(chosen?: string): void;
+}
+
+/** A value that is in force stays on the list, though it is no longer offered. */
+export function SelectBox({ marks, chosen, placeholder, options, onChange }: SelectBoxProps) {
+  const classes = useStyles();
+  const listed = chosen === undefined || options.some(([value]) => value === chosen);
+  const all: Option[] = listed ? options : [[chosen, chosen], ...options];
+  return (
+    <select
+      {...marks}
+      className={classes.box}
+      data-unset={chosen === undefined || undefined}
+      // The empty text can be a choice, and so cannot also stand for none.
+      value={chosen === '' ? '""' : (chosen ?? '')}
+      onChange={({ target }) => onChange(all[target.selectedIndex - 1]?.[0])}
+    >
+      <option value="">{placeholder}</option>
+      {all.map(([value, label]) => (
+        <option key={value} value={value || '""'}>
+          {label || 'Empty text'}
+        </option>
+      ))}
+    </select>
+  );
+}
