@@ -27,7 +27,7 @@ func TestWhatAnObjectComesTo(t *testing.T) {
 			resource.ListPrice, &resource.Cost{MonthlyUSD: 219.45}},
 		{"aws_elasticache_replication_group", values{"node_type": "cache.m4.large", "num_node_groups": 4.0, "replicas_per_node_group": 3.0},
 			resource.ListPrice, &resource.Cost{MonthlyUSD: 1822.08}},
-		{"aws_db_instance", values{"engine": "postgres", "instance_class": "db.r6g.16xlarge", "allocated_storage": 20.0}, resource.PriceUnknown, nil},
+		{"aws_db_instance", values{"engine": "postgres", "instance_class": "db.x2g.16xlarge", "allocated_storage": 20.0}, resource.PriceUnknown, nil},
 		{"aws_elasticache_cluster", nil, resource.PriceUnknown, nil},
 		{"aws_sqs_queue", nil, resource.ByUse, nil},
 		{"aws_glue_job", nil, resource.NotPriced, nil},

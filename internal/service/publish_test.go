@@ -116,13 +116,13 @@ func TestTheGateWeighsEveryPricedObject(t *testing.T) {
 		objects []resource.Object
 		want    string
 	}{
-		"unknown class":  {config.Guardrails{ApprovalAboveUSD: 50}, []resource.Object{database("db.r6g.16xlarge")}, "The price of aws_db_instance.this (db.r6g.16xlarge, single-az) is unknown"},
+		"unknown class":  {config.Guardrails{ApprovalAboveUSD: 50}, []resource.Object{database("db.x2g.16xlarge")}, "The price of aws_db_instance.this (db.x2g.16xlarge, single-az) is unknown"},
 		"dear class":     {config.Guardrails{ApprovalAboveUSD: 50}, []resource.Object{database("db.t3.large")}, "The cost rises to 105.85"},
 		"many cheap":     {config.Guardrails{ApprovalAboveUSD: 50}, []resource.Object{gateway, gateway}, "The cost rises to 65.70"},
 		"not priced":     {config.Guardrails{ApprovalAboveUSD: 1, MaxMonthlyUSD: 1}, []resource.Object{{Type: "aws_glue_job", After: map[string]any{}}}, ""},
-		"no threshold":   {config.Guardrails{}, []resource.Object{database("db.r6g.16xlarge")}, ""},
+		"no threshold":   {config.Guardrails{}, []resource.Object{database("db.x2g.16xlarge")}, ""},
 		"over the quota": {config.Guardrails{MaxMonthlyUSD: 30}, []resource.Object{gateway}, "would bring group:default/team-a to 32.85"},
-		"past the quota": {config.Guardrails{MaxMonthlyUSD: 30}, []resource.Object{database("db.r6g.16xlarge")}, "no known price"},
+		"past the quota": {config.Guardrails{MaxMonthlyUSD: 30}, []resource.Object{database("db.x2g.16xlarge")}, "no known price"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			svc := servicetest.New(t, func(cfg *config.Config) { cfg.Defaults = c.limits })

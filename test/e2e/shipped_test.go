@@ -44,8 +44,8 @@ func TestADatabaseLivesInAVPCAndWaitsIfItsPriceIsUnknown(t *testing.T) {
 	s.cycle("shop-db", "storage_gb", 30)
 	s.cycle("shop-db", "storage_gb", 400)
 
-	large := s.await(s.submit(s.a, change("shop-db", "instance_class", "db.r6g.16xlarge")), client.RunWaiting)
-	require.Contains(t, large.Approval.Reasons[0], "db.r6g.16xlarge")
+	large := s.await(s.submit(s.a, change("shop-db", "instance_class", "db.x2g.16xlarge")), client.RunWaiting)
+	require.Contains(t, large.Approval.Reasons[0], "db.x2g.16xlarge")
 	_, err = s.a.Cancel(t.Context(), large.ID)
 	require.NoError(t, err)
 	s.do(action("shop-db", client.Destroy))
