@@ -8,17 +8,20 @@ import (
 // Plan is what a run would change. It holds no sensitive value. As in Terraform, a replacement counts under both Add
 // and Destroy.
 type Plan struct {
-	Add        int               `json:"add"`
-	Change     int               `json:"change"`
-	Destroy    int               `json:"destroy"`
-	Import     int               `json:"import,omitempty"`
-	Digest     string            `json:"digest" doc:"Equal for plans that make the same changes."`
-	Changes    []Change          `json:"changes,omitempty" doc:"Left out of lists of runs."`
-	CostBefore *Cost             `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
-	CostAfter  *Cost             `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
-	Actions    []Invocation      `json:"actions,omitempty" doc:"The Terraform actions that the apply will invoke."`
-	Outputs    []AttributeChange `json:"outputs,omitempty" doc:"The outputs that change, in a plan that changes no object. Left out of lists of runs."`
-	Charges    []Charge          `json:"charges,omitempty" doc:"What each object will be billed for. Left out of lists of runs."`
+	Add        int      `json:"add"`
+	Change     int      `json:"change"`
+	Destroy    int      `json:"destroy"`
+	Import     int      `json:"import,omitempty"`
+	Digest     string   `json:"digest" doc:"Equal for plans that make the same changes."`
+	Changes    []Change `json:"changes,omitempty" doc:"Left out of lists of runs."`
+	CostBefore *Cost    `json:"cost_before,omitempty" doc:"What is billed before the run. Absent when the price is unknown."`
+	CostAfter  *Cost    `json:"cost_after,omitempty" doc:"What is billed after it. Absent when the price is unknown."`
+
+	CostWhileRunning bool `json:"cost_while_running,omitempty" doc:"The instances stay stopped, and the two costs are what they would come to running."`
+
+	Actions []Invocation      `json:"actions,omitempty" doc:"The Terraform actions that the apply will invoke."`
+	Outputs []AttributeChange `json:"outputs,omitempty" doc:"The outputs that change, in a plan that changes no object. Left out of lists of runs."`
+	Charges []Charge          `json:"charges,omitempty" doc:"What each object will be billed for. Left out of lists of runs."`
 }
 
 // Empty reports whether the plan changes no object, and invokes no action.

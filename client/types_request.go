@@ -104,10 +104,13 @@ type Forecast struct {
 	Current    *Resource     `json:"current,omitempty" doc:"The live resource that has the name."`
 	Changes    []FieldChange `json:"changes" nullable:"false"`
 	CostBefore *Cost         `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
-	CostAfter  *Cost         `json:"cost_after,omitempty" doc:"Absent when the price is unknown."`
-	ExpiresAt  *time.Time    `json:"expires_at,omitempty"`
-	Approval   *Wait         `json:"approval,omitempty" doc:"Set when the request is sure to wait for a person."`
-	Summary    []string      `json:"summary" nullable:"false" doc:"All of this in plain sentences."`
+	CostAfter  *Cost         `json:"cost_after,omitempty" doc:"Absent when the price is unknown, or only a plan can tell it."`
+
+	CostWhileRunning bool `json:"cost_while_running,omitempty" doc:"The instances stay stopped, and the two costs are what they would come to running."`
+
+	ExpiresAt *time.Time `json:"expires_at,omitempty"`
+	Approval  *Wait      `json:"approval,omitempty" doc:"Set when the request is sure to wait for a person."`
+	Summary   []string   `json:"summary" nullable:"false" doc:"All of this in plain sentences."`
 }
 
 // FieldChange is one field that a request would change.

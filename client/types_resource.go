@@ -60,7 +60,8 @@ type Resource struct {
 	Cloud           string         `json:"cloud,omitempty" doc:"The name of the cloud that its region is in."`
 	Abilities       []string       `json:"abilities,omitempty" doc:"What it can do beyond apply, check and destroy: power (stop, start and follow a schedule) and resize."`
 	Power           Power          `json:"power,omitempty" enum:"running,stopped,absent" doc:"Of its instances, as last seen."`
-	Cost            *Cost          `json:"cost,omitempty" doc:"While it runs. Absent when the price is unknown."`
+	Cost            *Cost          `json:"cost,omitempty" doc:"Of what exists, while it runs. Absent when the price is unknown."`
+	AskedCost       *Cost          `json:"asked_cost,omitempty" doc:"What will be billed once the active run has succeeded, if that differs and is known."`
 	Charges         []Charge       `json:"charges,omitempty" doc:"What each object is billed for, as last seen."`
 	Applied         bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
 	NeverCreated    bool           `json:"never_created,omitempty" doc:"Its status is destroyed, but nothing was ever made or adopted for it."`
@@ -160,6 +161,15 @@ type Cost struct {
 	StoppedUSD  float64 `json:"stopped_usd,omitempty" doc:"The part that is billed even while the instances are stopped."`
 }
 
+// Billed is what the resource costs with the power that it has, or nil if that is unknown.
+func (r *Resource) Billed() *Cost {
+	if r.Cost == nil || r.Power != PowerStopped {
+		return r.Cost
+	}
+	stopped := r.Cost.StoppedUSD
+	return &Cost{MonthlyUSD: stopped, StoppedUSD: stopped, Approximate: r.Cost.Approximate && stopped > 0}
+}
+
 // Basis says how a charge is known.
 type Basis string
 
@@ -178,6 +188,8 @@ type Charge struct {
 	What       string  `json:"what" doc:"In words, such as 20 GiB of gp3 disk."`
 	Basis      Basis   `json:"basis" enum:"list_price,price_unknown,by_use,not_priced,free" doc:"Only a list price counts towards the cost."`
 	MonthlyUSD float64 `json:"monthly_usd,omitempty"`
+
+	WhileRunning bool `json:"while_running,omitempty" doc:"It is not billed while its instance is stopped."`
 }
 
 // Schedule keeps an instance running during working hours only.
@@ -200,7 +212,8 @@ type Outlook struct {
 type OwnerSummary struct {
 	Owner       string  `json:"owner"`
 	Resources   int     `json:"resources"`
-	MonthlyUSD  float64 `json:"monthly_usd" doc:"The sum of the known prices of resources that are not stopped."`
+	MonthlyUSD  float64 `json:"monthly_usd" doc:"The sum of the known prices of what exists. A stopped instance counts with its disks."`
 	Unpriced    int     `json:"unpriced" doc:"How many resources have no known price."`
 	Environment string  `json:"environment,omitempty" doc:"Only with by_environment."`
+	AskedUSD    float64 `json:"asked_usd,omitempty" doc:"What the runs that wait or are under way would add to monthly_usd, previews included."`
 }

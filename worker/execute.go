@@ -62,6 +62,8 @@ type job struct {
 	foreign []string
 	// reverts is the access that the run puts back beside Terraform, by instance id.
 	reverts map[string]resource.Access
+	// restarted is set once an instance has been restarted to put it back.
+	restarted bool
 	// approval is set when the run must wait for a person.
 	approval *resource.Approval
 	result   service.Result

@@ -77,11 +77,23 @@ func (j *job) restore(ctx context.Context, owed []resource.Stance) error {
 			break
 		}
 		for _, stance := range owed {
+			j.restarted = j.restarted || j.interrupted(ctx, stance)
 			// Should the old type be refused, it is still better running on the new one.
 			failure = cmp.Or(failure, j.powerer().SetType(ctx, stance.ID, stance.Type), j.powerer().SetPower(ctx, stance.ID, stance.Running))
 		}
 	}
 	return cmp.Or(failure, ctx.Err())
+}
+
+// interrupted reports whether an instance that was running is not as the run found it, so that putting it back means a
+// restart. One that cannot be looked at is taken to be.
+func (j *job) interrupted(ctx context.Context, stance resource.Stance) bool {
+	if !stance.Running || stance.Resized {
+		return false
+	}
+	found, err := j.powerer().Instance(ctx, stance.ID)
+	machine := j.dialect.Machine
+	return err != nil || machine.State(found.Attributes) != "running" || machine.Size(found.Attributes) != stance.Type
 }
 
 // report says how the instances are.

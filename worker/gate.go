@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -14,6 +15,13 @@ func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 	}
 	plan := &j.planned.Plan
 	plan.Objects = j.planned.Objects()
+	if addresser, can := j.session.(cloud.Addresser); can {
+		for i, object := range plan.Objects {
+			if object.Fresh && object.Type == j.dialect.Machine.Type {
+				plan.Objects[i].GetsAddress = addresser.GetsAddress(ctx, object, plan.Objects)
+			}
+		}
+	}
 	return plan, nil
 }
 

@@ -40,21 +40,31 @@ func plainOutputs(state *statefile.State) map[string]any {
 func (j *job) observation(objects []statefile.Object, outputs map[string]any, lacking bool) *resource.Observation {
 	j.withholdCopies(outputs)
 	seen := &resource.Observation{Outputs: outputs}
+	var billed []price.Object
 	for _, object := range objects {
 		if j.dialect.Holds(object.Type) {
-			seen.Charges = append(seen.Charges, price.Charges(cmp.Or(object.Address, object.ID), object.Type, j.attempt.Wanted.Region, object.Attributes)...)
+			address := cmp.Or(object.Address, object.ID)
+			billed = append(billed, price.Object{Address: address, Type: object.Type, Values: object.Attributes})
 		}
 		if instance := j.dialect.Instance(object.Attributes, j.attempt.Wanted.Region); object.Type == j.dialect.Machine.Type && instance.Power != resource.PowerAbsent {
 			seen.Instances = append(seen.Instances, instance)
 		}
 	}
+	seen.Charges = price.Bill(j.attempt.Wanted.Region, billed)
 	maps.DeleteFunc(outputs, func(_ string, value any) bool {
-		output, isText := value.(string)
-		return lacking && value == nil || lacking && isText && !slices.ContainsFunc(objects, func(object statefile.Object) bool {
-			return object.ID != "" && strings.Contains(output, object.ID) || slices.Contains(cloud.Texts(object.Attributes), output)
-		})
+		_, isText := value.(string)
+		return lacking && (value == nil || isText && !accountsFor(objects, value))
 	})
 	return seen
+}
+
+// accountsFor reports whether an output is a text that one of some objects has, or that holds the id of one.
+func accountsFor(objects []statefile.Object, value any) bool {
+	output, isText := value.(string)
+	return isText && slices.ContainsFunc(objects, func(object statefile.Object) bool {
+		named := object.ID != "" && strings.Contains(output, object.ID)
+		return named || slices.Contains(cloud.Texts(object.Attributes), output)
+	})
 }
 
 // observeAside is for a check, which writes no state. Where the cloud has moved, only a plan to refresh it has the outputs.
@@ -110,6 +120,7 @@ func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error
 	if err != nil {
 		return found, err
 	}
+	found.Restarted = j.restarted
 	rest, err := j.remainder(ctx)
 	state := j.state.parsed()
 	if found.Unsure = err != nil; err == nil && j.attempt.Shown != nil {
@@ -133,7 +144,9 @@ func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error
 	// They were read under the run's inputs, which may leave one empty although its object is still there.
 	outputs := maps.Clone(j.attempt.Resource.Outputs)
 	for name, value := range plainOutputs(state) {
-		if outputs != nil && value != nil {
+		// If nothing was changed, a new value that no object has only echoes an input that was not applied.
+		echo := len(found.Done) == 0 && !found.Unsure && value != "" && !accountsFor(objects, value)
+		if outputs != nil && value != nil && !echo {
 			outputs[name] = value
 		}
 	}

@@ -37,7 +37,7 @@ func (s *screen) plan(plan *client.Plan) {
 	s.changes(plan.Changes)
 	s.actions(plan.Actions)
 	s.say(bold, "Plan: %s", wire.As[*resource.Plan](plan).Totals())
-	s.say(bold, "Cost a month: %s", costChange(plan))
+	s.say(bold, "Cost a month%s: %s", when(plan.CostWhileRunning, " while it runs"), costChange(plan))
 	if lines := chargeLines(plan.Charges); len(lines) > 0 {
 		s.say(dim, "  %s", strings.Join(lines, "\n  "))
 	}

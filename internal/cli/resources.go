@@ -34,10 +34,13 @@ func (a *app) listCommand() *cobra.Command {
 	var filter client.ResourceFilter
 	cmd := a.remote("list [TEXT]", "List resources, or those whose name contains TEXT", func(ctx context.Context, args []string) error {
 		filter.Contains = strings.Join(args, "")
-		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES ENVIRONMENT", func(r client.Resource) []string {
+		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES ENVIRONMENT ASKED", func(r client.Resource) []string {
 			kind := cmp.Or(r.InstanceType, r.Blueprint)
 			drift := when(r.Drift.Status == client.DriftFound || r.Drift.Status == client.DriftMissing, string(r.Drift.Status))
-			return []string{r.Name, statusOf(&r), who(r.Owner), r.Region, kind, when(!retired(&r) && r.Power != client.PowerStopped, price(r.Cost)), drift, relative(r.ExpiresAt), r.Environment}
+			return []string{
+				r.Name, statusOf(&r), who(r.Owner), r.Region, kind, when(!retired(&r), price(r.Billed())), drift,
+				relative(r.ExpiresAt), r.Environment, when(r.AskedCost != nil, price(r.AskedCost)),
+			}
 		})
 	})
 	cmd.Aliases = []string{"ls"}
@@ -49,17 +52,18 @@ func (a *app) listCommand() *cobra.Command {
 func (a *app) costsCommand() *cobra.Command {
 	var filter client.ResourceFilter
 	var byEnvironment bool
-	cmd := a.remote("costs", "Total the monthly cost by owner", func(ctx context.Context, _ []string) error {
+	cmd := a.remote("costs", "Total what exists by owner, and what is asked for apart", func(ctx context.Context, _ []string) error {
 		totals := a.api.Summary
 		if byEnvironment {
 			totals = a.api.SummaryByEnvironment
 		}
-		return list(a, totals(ctx, filter), 0, "OWNER RESOURCES MONTHLY UNPRICED"+when(byEnvironment, " ENVIRONMENT"), func(s client.OwnerSummary) []string {
+		headings := "OWNER RESOURCES MONTHLY UNPRICED" + when(byEnvironment, " ENVIRONMENT") + " ASKED"
+		return list(a, totals(ctx, filter), 0, headings, func(s client.OwnerSummary) []string {
 			row := []string{who(s.Owner), strconv.Itoa(s.Resources), price(&client.Cost{MonthlyUSD: s.MonthlyUSD}), strconv.Itoa(s.Unpriced)}
 			if byEnvironment {
 				row = append(row, s.Environment)
 			}
-			return row
+			return append(row, when(s.AskedUSD > 0, "+"+price(&client.Cost{MonthlyUSD: s.AskedUSD})))
 		})
 	})
 	cmd.Flags().BoolVar(&byEnvironment, "by-environment", false, "give each owner one total for each environment")
@@ -154,7 +158,9 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Component", res.Component)
 	f.add("System", res.System)
 	f.add("Type", res.InstanceType)
-	f.add("Cost a month", when(!retired(res), price(res.Cost)))
+	running := when(res.Power == client.PowerStopped && res.Cost != nil, ", and "+price(res.Cost)+" while it runs")
+	f.add("Cost a month", when(!retired(res), price(res.Billed())+running))
+	f.add("Asked for", when(res.AskedCost != nil, price(res.AskedCost)+" a month, once its run has succeeded"))
 	f.add("Billed for", strings.Join(chargeLines(res.Charges), "; "))
 	f.add("Tags", strings.Join(res.Tags, ", "))
 	f.add("Protected", when(res.Protected, "yes"))

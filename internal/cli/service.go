@@ -42,7 +42,7 @@ func sideBySide(siblings []client.Resource) (rows [][]string) {
 		row("environment", func(r client.Resource) string { return r.Environment }),
 		row("status", func(r client.Resource) string { return string(r.Status) }),
 		row("version", func(r client.Resource) string { return resource.ShortDigest(r.BlueprintDigest) }),
-		row("monthly", func(r client.Resource) string { return price(r.Cost) }),
+		row("monthly", func(r client.Resource) string { return price(r.Billed()) }),
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		values := row(name, func(r client.Resource) string {

@@ -94,6 +94,12 @@ type Pricer interface {
 	Prices(ctx context.Context, region string) (map[string]float64, error)
 }
 
+// Addresser is a Session whose machines can get a public address that no plan shows.
+type Addresser interface {
+	// GetsAddress estimates whether a machine that a plan makes will have one to pay for. all are the plan's objects.
+	GetsAddress(ctx context.Context, machine resource.Object, all []resource.Object) bool
+}
+
 // RightsChecker is a Session that can tell rigger doctor which optional rights its role lacks.
 type RightsChecker interface {
 	// CheckRights only reads. What it finds is a *probe.Warning.

@@ -51,6 +51,8 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	byStatus("rigger_unfinished_runs", "Runs that have not ended, by status.", counts.Runs)
 	gauge("rigger_queue_depth", "Runs that are due and have no worker.", counts.QueueDepth, nil)
 	gauge("rigger_queue_oldest_seconds", "The longest that a requested run has been due without a worker.", counts.QueueSeconds, nil)
+	gauge("rigger_monthly_cost_usd", "What exists costs a month, at list prices.", counts.MonthlyUSD, nil)
+	gauge("rigger_asked_monthly_cost_usd", "What unfinished runs would add to that.", counts.AskedUSD, nil)
 	gauge("rigger_strays", "Objects that carry Rigger's tag and that no state holds.", counts.Strays, nil)
 	gauge("rigger_lagging_repositories", "Repositories whose latest update failed.", counts.FailingRecords, nil)
 }

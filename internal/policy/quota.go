@@ -15,7 +15,7 @@ func (l Layer) Quota(others resource.OwnerSummary, before, after *resource.Resou
 		return resource.Errorf(resource.CodeQuota, "%s has reached its limit on resources: %d of %d.", l, others.Resources, l.MaxResources).
 			WithHint("Destroy one, or ask an administrator to raise max_resources.")
 	}
-	if l.MaxMonthlyUSD == 0 || will.instanceType != "" && will.instanceType == was.instanceType && will.besideUSD <= was.besideUSD {
+	if l.MaxMonthlyUSD == 0 || will.instanceType != "" && will.instanceType == was.instanceType && will.monthlyUSD <= was.monthlyUSD {
 		return nil
 	}
 	if will.instanceType != "" && after.Cost == nil {
@@ -32,9 +32,9 @@ func (l Layer) Quota(others resource.OwnerSummary, before, after *resource.Resou
 
 // use is what one resource takes of an owner's quota. A stopped instance counts, but costs only what is beside it.
 type use struct {
-	counts                bool
-	instanceType          string
-	monthlyUSD, besideUSD float64
+	counts       bool
+	instanceType string
+	monthlyUSD   float64
 }
 
 func useOf(owner string, res *resource.Resource) use {
@@ -44,9 +44,6 @@ func useOf(owner string, res *resource.Resource) use {
 	u := use{counts: true, monthlyUSD: res.AskedMonthly()}
 	if !res.Halted {
 		u.instanceType = res.InstanceType
-	}
-	if res.Cost != nil {
-		u.besideUSD = res.Cost.StoppedUSD
 	}
 	return u
 }

@@ -95,7 +95,7 @@ func (t *Table) monthly(region, item string, quantity float64) *resource.Cost {
 // cents rounds half a cent up, whichever way the binary fraction has fallen.
 func cents(usd float64) float64 { return math.Round(usd*100+1e-6) / 100 }
 
-func isMachine(item string) bool { return item != "" && !strings.Contains(item, ":") }
+func isMachine(item string) bool { return resource.Charge{Item: item}.IsMachine() }
 
 // Price returns charges with the table's prices.
 func (t *Table) Price(charges []resource.Charge) []resource.Charge {
@@ -124,7 +124,11 @@ func Beside(charges []resource.Charge) (sum resource.Cost, unknown []resource.Ch
 		if charge.Basis == resource.PriceUnknown {
 			unknown = append(unknown, charge)
 		}
-		sum = resource.Cost{MonthlyUSD: cents(sum.MonthlyUSD + charge.MonthlyUSD), Approximate: sum.Approximate || charge.Approximate}
+		sum.MonthlyUSD = cents(sum.MonthlyUSD + charge.MonthlyUSD)
+		sum.Approximate = sum.Approximate || charge.Approximate
+		if !charge.WhileRunning {
+			sum.StoppedUSD = cents(sum.StoppedUSD + charge.MonthlyUSD)
+		}
 	}
 	return sum, unknown
 }
@@ -138,11 +142,11 @@ func Total(hasInstances bool, instances *resource.Cost, charges []resource.Charg
 	case unknown != nil, hasInstances && instances == nil, !hasInstances && sum.MonthlyUSD == 0 && !free:
 		return nil
 	case !hasInstances:
-		return &sum
+		return &resource.Cost{MonthlyUSD: sum.MonthlyUSD, Approximate: sum.Approximate}
 	}
-	return &resource.Cost{
-		MonthlyUSD: cents(instances.MonthlyUSD + sum.MonthlyUSD), Approximate: instances.Approximate || sum.Approximate, StoppedUSD: sum.MonthlyUSD,
-	}
+	sum.MonthlyUSD = cents(instances.MonthlyUSD + sum.MonthlyUSD)
+	sum.Approximate = sum.Approximate || instances.Approximate
+	return &sum
 }
 
 // Types returns, in order of name, the instance types that have a price in any region of a cloud.

@@ -1,5 +1,7 @@
 package resource
 
+import "strings"
+
 // Basis says how a charge is known.
 type Basis string
 
@@ -23,4 +25,9 @@ type Charge struct {
 	Quantity    float64 `json:"quantity,omitempty"`
 	Region      string  `json:"region,omitempty"`
 	Approximate bool    `json:"approximate,omitempty"`
+	// WhileRunning marks what a stopped instance does not pay.
+	WhileRunning bool `json:"while_running,omitempty"`
 }
+
+// IsMachine reports whether the charge is for an instance itself, whose item is its type.
+func (c Charge) IsMachine() bool { return c.Item != "" && !strings.Contains(c.Item, ":") }

@@ -59,7 +59,9 @@ func (r *Resource) Observe(seen *Observation) {
 	if r.Instances, r.Watch.UnseenUSD = nil, 0; seen == nil {
 		return
 	}
-	if r.Instances, r.Charges = append([]Instance{}, seen.Instances...), seen.Charges; seen.Outputs != nil {
+	r.Instances = append([]Instance{}, seen.Instances...)
+	r.Charges = WithDormant(seen.Charges, r.Charges, PowerAmong(seen.Instances))
+	if seen.Outputs != nil {
 		r.Outputs = seen.Outputs
 	}
 }
@@ -87,6 +89,8 @@ func (p *Plan) Done(rest *Plan) (done []Change) {
 			done = append(done, change)
 		case change.Action == Replace && left.Action == Create:
 			done = append(done, Change{Address: change.Address, Type: change.Type, Action: Delete})
+		case change.Action == Replace && left.Action != Replace:
+			done = append(done, change)
 		case change.Action == Update && left.Action == Update:
 			change.Attributes = slices.DeleteFunc(slices.Clone(change.Attributes), func(a AttributeChange) bool {
 				return slices.ContainsFunc(left.Attributes, func(still AttributeChange) bool { return still.Path == a.Path })

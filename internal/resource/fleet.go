@@ -15,6 +15,7 @@ type OwnerSummary struct {
 	MonthlyUSD  float64 `json:"monthly_usd"`
 	Unpriced    int     `json:"unpriced"`
 	Environment string  `json:"environment,omitempty"`
+	AskedUSD    float64 `json:"asked_usd,omitempty"`
 }
 
 // AuditEntry records who did what.

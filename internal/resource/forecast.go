@@ -28,6 +28,8 @@ type Forecast struct {
 	ExpiresAt  *time.Time    `json:"expires_at,omitempty"`
 	Approval   *Wait         `json:"approval,omitempty"`
 	Summary    []string      `json:"summary"`
+	// CostWhileRunning is as in a Plan.
+	CostWhileRunning bool `json:"cost_while_running,omitempty"`
 }
 
 // What a change does to the object beside changing a value.

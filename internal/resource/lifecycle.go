@@ -79,7 +79,7 @@ func (r *Resource) Track(run *Run) {
 		r.ActiveRunID, r.Status = run.ID, r.busyWith(run)
 		return
 	}
-	touched := run.AppliedAt != nil && (run.Status == RunFailed || len(run.Effects) > 0 || r.UnsettledAt != nil)
+	touched := run.AppliedAt != nil && (run.Status == RunFailed || run.leftChanges() || r.UnsettledAt != nil)
 	switch ending := run.ending(); {
 	case run.Options.Edit != nil:
 		// It has mended nothing in the cloud, and broken nothing.
@@ -139,6 +139,8 @@ func (r *Resource) abandoned(run *Run) bool {
 	return first && calledOff && !r.Exists() && run.AppliedAt == nil && run.Error.code() != CodeSuperseded
 }
 
+func (r *Run) leftChanges() bool { return len(r.Effects) > 0 && !r.Undone }
+
 // ending says how a run ended early and what it did change, or returns nil if it succeeded.
 func (r *Run) ending() *Error {
 	if r.Status == RunSucceeded {
@@ -156,7 +158,7 @@ func (r *Run) ending() *Error {
 	}
 	const most = 5
 	ending.Message = strings.Join(strings.Fields(ending.Message+" "+strings.Join(r.Effects[:min(len(r.Effects), most)], " ")), " ")
-	if ending.RunID = r.ID; ending.Hint == "" && len(r.Effects) > 0 {
+	if ending.RunID = r.ID; ending.Hint == "" && r.leftChanges() {
 		ending.Hint = "Retry the run to finish it, or apply or destroy the resource."
 	}
 	return &ending

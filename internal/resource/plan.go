@@ -31,6 +31,8 @@ type Plan struct {
 	Changes    []Change `json:"changes,omitempty"`
 	CostBefore *Cost    `json:"cost_before,omitempty"`
 	CostAfter  *Cost    `json:"cost_after,omitempty"`
+	// CostWhileRunning is set if the instances stay stopped, so that the two costs are what they would come to running.
+	CostWhileRunning bool `json:"cost_while_running,omitempty"`
 	// Actions are the Terraform actions that the apply will invoke.
 	Actions []Invocation `json:"actions,omitempty"`
 	// Outputs are those that change, in a plan that changes no object.
@@ -61,6 +63,8 @@ type Object struct {
 	Computed []string
 	// Fresh is set if the plan creates or replaces it.
 	Fresh bool
+	// GetsAddress is set for a fresh machine that is expected to be assigned a public address.
+	GetsAddress bool
 }
 
 // InCloud tells an object of a cloud from one of any other provider, such as a random password.

@@ -93,6 +93,7 @@ type Resource struct {
 	InstanceType    string
 	Power           Power
 	Cost            *Cost
+	AskedCost       *Cost
 	Charges         []Charge
 	Applied         bool
 	NeverCreated    bool

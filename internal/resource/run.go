@@ -64,6 +64,9 @@ type Run struct {
 	// HasSecrets is set if the run asks for a sensitive input, or its resource has had one.
 	HasSecrets bool
 
+	// Undone is set if the run began to apply, and yet left every object as it had found it. A restart does not count.
+	Undone bool `json:"-"`
+
 	// Caller is the requester as they were then. Runs from before it was kept have none.
 	Caller *Caller
 	// Timing is the expiry and the schedule that the request asks for.

@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// AppliedAgain is the title of an apply that asks for nothing new.
+const AppliedAgain = "Apply again"
+
 // Entitle says in a few words what the run does. before is the resource as the run finds it, and may be nil; after is
 // as a success would leave it. A title names inputs, but holds no value of one other than an instance's type.
 func (r *Run) Entitle(before, after *Resource) {
@@ -74,7 +77,7 @@ func (r *Run) change(before, after *Resource) string {
 	case before.Drift.Status == DriftFound && !r.Options.Narrow:
 		return "revert drift"
 	}
-	return "apply again"
+	return AppliedAgain
 }
 
 // specDeeds lists what makes one Spec another, the weightiest first.

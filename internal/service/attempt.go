@@ -139,6 +139,7 @@ func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
 			return err
 		}
 		tx.Present(a.pass)
+		run.Undone = false
 		if unsettles {
 			res.UnsettledAt = new(Now())
 		}

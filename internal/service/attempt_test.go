@@ -102,6 +102,7 @@ func TestABackgroundRunGivesWayToARequest(t *testing.T) {
 func TestRefreshedPricesReachResourcesAndForms(t *testing.T) {
 	ctx, svc := t.Context(), servicetest.New(t)
 	servicetest.Queue(t, svc, "web-1", "team-a")
+	require.NoError(t, servicetest.Begin(t, claim(t, svc), true).Succeed(ctx, service.Result{}))
 	require.NoError(t, svc.SavePrices(ctx, "us-east-1", map[string]float64{"t3.micro": 0.1}))
 	res, err := svc.Resource(ctx, "web-1")
 	require.NoError(t, err)

@@ -61,7 +61,7 @@ func (s *Service) tickResource(ctx context.Context, tx *store.Tx, res *resource.
 	case res.Expiry == resource.ExpiryAhead && reached(res.ExpiresAt, s.Config.Upkeep.ExpiryWarning):
 		res.Expiry = resource.ExpiryWarned
 		err = s.tell(ctx, tx, res, expiryNews(res, "expires in "+resource.FormatDuration(max(res.ExpiresAt.Sub(at), 0).Round(time.Second)),
-			fmt.Sprintf("It will be destroyed on %s. Extend it on its page if you still need it.", exactly(res.ExpiresAt))))
+			fmt.Sprintf("It will be destroyed on %s. Extend it on its page if you still need it.", resource.Exactly(*res.ExpiresAt))))
 	case idle && reached(res.ScheduledAt, 0):
 		err = s.followSchedule(ctx, tx, res, at)
 	}
@@ -118,9 +118,6 @@ func (s *Service) startOwn(ctx context.Context, tx *store.Tx, caller resource.Ca
 	}
 	return err
 }
-
-// exactly is for notifications, which are read long after they are written.
-func exactly(t *time.Time) string { return t.UTC().Format("Mon 2 Jan 2006 at 15:04 MST") }
 
 func expiryNews(res *resource.Resource, title, description string) *resource.Notification {
 	return &resource.Notification{

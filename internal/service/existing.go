@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -12,8 +13,8 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// appraise makes a resource's type, power and cost those of its instances. Without any it shows what was asked for, and
-// costs that only while a run is on its way to make them.
+// appraise makes a resource's type, power and cost those of its instances. Without any it shows the type that was
+// asked for. What does not exist costs nothing, and neither does what a run that is underway has yet to report.
 func (s *Service) appraise(ctx context.Context, q store.Queries, res *resource.Resource, underway bool) error {
 	if err := s.shape(ctx, q, res); err != nil {
 		return err
@@ -26,11 +27,11 @@ func (s *Service) appraise(ctx context.Context, q store.Queries, res *resource.R
 		instances = presumed(res)
 	}
 	if len(instances) == 0 {
+		unreported := underway && !res.Applied && len(res.Charges) == 0
 		if res.InstanceType != "" {
-			res.Power = resource.PowerAbsent
-		}
-		if res.InstanceType != "" && !underway {
-			res.Cost = price.Total(true, &resource.Cost{}, res.Charges)
+			res.Power, res.Cost = resource.PowerAbsent, price.Total(true, &resource.Cost{}, res.Charges)
+		} else if !res.Exists() || unreported {
+			res.Cost = &resource.Cost{}
 		}
 		return nil
 	}
@@ -65,16 +66,21 @@ func (s *Service) with(ctx context.Context, q store.Queries, res *resource.Resou
 		return nil, err
 	}
 	view, total, priced := *res, resource.Cost{}, true
+	power := resource.PowerAmong(instances)
 	var types []string
 	for _, instance := range instances {
-		if cost := prices.Monthly(instance.Region, instance.Type); cost != nil {
-			total = resource.Cost{MonthlyUSD: math.Round((total.MonthlyUSD+cost.MonthlyUSD)*100) / 100, Approximate: total.Approximate || cost.Approximate}
-		} else {
+		types = append(types, cmp.Or(instance.Type, "(not known yet)"))
+		switch cost := prices.Monthly(instance.Region, instance.Type); {
+		case instance.Power == resource.PowerStopped && power == resource.PowerRunning:
+			// It is not billed, and the resource as a whole does not count as stopped.
+		case cost == nil:
 			priced = false
+		default:
+			total.MonthlyUSD = math.Round((total.MonthlyUSD+cost.MonthlyUSD)*100) / 100
+			total.Approximate = total.Approximate || cost.Approximate
 		}
-		types = append(types, map[bool]string{true: "(not known yet)", false: instance.Type}[instance.Type == ""])
 	}
-	view.InstanceType, view.Halted, view.Cost = strings.Join(types, ", "), resource.PowerAmong(instances) != resource.PowerRunning, nil
+	view.InstanceType, view.Halted, view.Cost = strings.Join(types, ", "), power != resource.PowerRunning, nil
 	if priced {
 		view.Cost = price.Total(true, &total, res.Charges)
 	}
@@ -88,6 +94,8 @@ type Aftermath struct {
 	Done []resource.Change
 	// Unsure is set if only the instances could be looked at.
 	Unsure bool
+	// Restarted is set if the run stopped an instance, and then put it back as it had found it.
+	Restarted bool
 }
 
 // Saw makes the resource show what exists, and the run what it did.
@@ -109,6 +117,13 @@ func (a *Attempt) Saw(ctx context.Context, found Aftermath) error {
 		default:
 			run.Effects = append(run.Effects, fmt.Sprintf("The instance is now %s, as %s.", res.Power, res.InstanceType))
 		}
+		// A create that the journal still holds may have made an object which no state shows yet.
+		creates, err := tx.Creates(ctx, res.ID)
+		if err != nil {
+			return err
+		}
+		run.Undone = len(run.Effects) == 0 && len(creates) == 0
+		run.Effects = append(run.Effects, sideEffects(a.Resource, res, found.Restarted)...)
 		if err := tx.SaveResource(ctx, res); err != nil {
 			return err
 		}
@@ -116,6 +131,19 @@ func (a *Attempt) Saw(ctx context.Context, found Aftermath) error {
 	})
 	a.saw = err == nil
 	return err
+}
+
+// sideEffects says what a restart has done that cannot be put back.
+func sideEffects(was, is *resource.Resource, restarted bool) (sentences []string) {
+	if restarted && is.Power == resource.PowerRunning && is.InstanceType == was.InstanceType {
+		sentences = append(sentences, "The instance was restarted, and is running on its old type, "+is.InstanceType+".")
+	}
+	before, _ := was.Outputs["public_ip"].(string)
+	after, _ := is.Outputs["public_ip"].(string)
+	if before != "" && after != "" && before != after {
+		sentences = append(sentences, fmt.Sprintf("Its public address has changed from %s to %s.", before, after))
+	}
+	return sentences
 }
 
 // presumeTheWorst stands in for Saw when the worker could not look. The run keeps its share of the quota until
@@ -126,6 +154,7 @@ func (a *Attempt) presumeTheWorst(ctx context.Context, tx *store.Tx, res *resour
 	}
 	claimed, err := tx.Claimed(ctx, run.ID)
 	res.Watch.UnseenUSD = max(res.Watch.UnseenUSD, claimed)
+	run.Undone = false
 	run.Effects = []string{"Rigger could not look at what it left, so the resource may not be as shown."}
 	return err
 }

@@ -42,7 +42,8 @@ func (s *Service) followReferences(ctx context.Context, tx *store.Tx, res *resou
 		sources = append(sources, res.References[input])
 	}
 	news := &resource.Notification{
-		Recipients: []string{res.Owner}, Topic: "reference", Severity: "normal", Link: entityPath(res), Scope: res.ID + "/reference/" + key,
+		Recipients: []string{res.Owner}, Topic: "reference", Severity: "normal", Link: entityPath(res),
+		Scope: fmt.Sprintf("%s/reference/%d", res.ID, Now().UnixMicro()),
 		Title: fmt.Sprintf("%s uses %s, which has changed", res.Name, resource.Few(sources)),
 	}
 	order, next := Order{Request: resource.Request{Action: resource.PlanOnly, Name: res.Name}, Follows: true}, "Rigger has planned what follows from that. Apply %s to take the new value."

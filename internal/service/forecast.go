@@ -164,7 +164,6 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 	if declared != nil && forecast.Effect == resource.EffectNone && current.Settled == resource.Failed {
 		forecast.Effect = resource.EffectUpdate
 	}
-	forecast.CostBefore, forecast.CostAfter = costs(request.Action, current, wanted)
 
 	outlook, err := s.foresee(ctx, s.Store.Queries, newRun(ctx, caller, current, wanted, order), current, wanted)
 	if err != nil {
@@ -173,7 +172,9 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 	if forecast.Approval, err = s.foreseeWait(current, wanted, order, forecast.Changes, outlook.Reviews); err != nil {
 		return nil, err
 	}
-	forecast.Summary = summarize(forecast, request.Action, bp.Info().Title, wanted, s.unknownsOf(forecast, bp, wanted, outlook.Open))
+	open := s.unknownsOf(forecast, bp, wanted, outlook.Open)
+	foretellCost(forecast, request.Action, wanted, open.cost)
+	forecast.Summary = summarize(forecast, request.Action, bp.Info().Title, wanted, open)
 	if warning := current.Overruled(request.Action); warning != nil && declared == nil {
 		forecast.Summary = slices.Insert(forecast.Summary, 0, warning.Error())
 	}

@@ -14,7 +14,7 @@ import (
 // summarize puts a forecast into sentences: what happens, what it costs, and who must agree. kind is the blueprint's
 // title.
 func summarize(f *resource.Forecast, action resource.Action, kind string, wanted *resource.Resource, open unknowns) []string {
-	sentences := slices.Concat(happenings(f, action, kind, wanted), []string{costSentence(f, wanted, open.cost)})
+	sentences := append(happenings(f, action, kind, wanted), costSentence(f, action, wanted, open.cost))
 	if f.ExpiresAt != nil && f.Effect != resource.EffectDestroy {
 		sentences = append(sentences, "It expires, and is then destroyed, on "+f.ExpiresAt.UTC().Format("2 January 2006 at 15:04")+" UTC.")
 	}
@@ -138,33 +138,6 @@ func jsonText(value any) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // It was decoded from JSON, so it encodes.
 	return strings.TrimSpace(text.String())
-}
-
-func costSentence(f *resource.Forecast, wanted *resource.Resource, open bool) string {
-	before, after := f.CostBefore, f.CostAfter
-	switch {
-	case f.Effect == resource.EffectOther:
-		return ""
-	case f.Effect == resource.EffectDestroy && (before == nil || before.MonthlyUSD == 0 || wanted.Halted):
-		return ""
-	case f.Effect == resource.EffectDestroy:
-		return "That saves " + monthly(before) + "."
-	case open && wanted.InstanceType == "":
-		return "Its plan will show what it costs."
-	case open && before != nil && after != nil && before.MonthlyUSD == after.MonthlyUSD:
-		return "It costs " + monthly(before) + " now. Its plan will show what the change costs."
-	case after == nil:
-		return "Rigger has no price for it."
-	case before == nil || before.MonthlyUSD == 0:
-		return "It will cost " + monthly(after) + " while it runs, without disks and traffic."
-	case before.MonthlyUSD == after.MonthlyUSD:
-		return "Its cost stays at " + monthly(after) + "."
-	}
-	return fmt.Sprintf("Its cost goes from $%.2f to %s.", before.MonthlyUSD, monthly(after))
-}
-
-func monthly(cost *resource.Cost) string {
-	return fmt.Sprintf("%s$%.2f a month", map[bool]string{true: "about "}[cost.Approximate], cost.MonthlyUSD)
 }
 
 func waitSentence(wait *resource.Wait, open unknowns) string {

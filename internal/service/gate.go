@@ -70,7 +70,13 @@ func (a *Attempt) judge(
 		}
 		bp.MarkComputed(plan.Objects)
 	}
-	question, err := s.questionOfRun(ctx, tx.Queries, c, plan)
+	judged := *plan
+	// What a failed create has left was never let through, so to the gate all of the cost is new.
+	if !c.held.Applied && run.Action != resource.Adopt {
+		judged.CostBefore = &resource.Cost{}
+	}
+	showCosts(c, plan)
+	question, err := s.questionOfRun(ctx, tx.Queries, c, &judged)
 	if err != nil {
 		return nil, err
 	}

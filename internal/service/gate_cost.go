@@ -9,13 +9,18 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// price gives a plan its costs, and returns the resource with the objects that it found and with those that it leaves.
-func (s *Service) price(ctx context.Context, q store.Queries, c change, plan *resource.Plan) (found, planned *resource.Resource, err error) {
+// price gives a plan the costs that the gate judges, which are those while its instances run. It returns the resource
+// with the objects that the plan found, and with those that it leaves.
+func (s *Service) price(
+	ctx context.Context, q store.Queries, c change, plan *resource.Plan,
+) (found, planned *resource.Resource, err error) {
 	plan.CostBefore, plan.CostAfter = costs(c.run.Action, c.held, c.wanted)
 	before, after := instancesIn(plan.Objects, c.run, c.wanted)
 	was, will := c.held.Charges, c.held.Charges
 	if !c.run.Action.Powers() {
 		was, will = chargesIn(plan.Objects, c.wanted.Region)
+		was = resource.WithDormant(was, c.held.Charges, resource.PowerAmong(before))
+		will = resource.WithDormant(will, c.held.Charges, resource.PowerAmong(before))
 	}
 	if found, err = s.holding(ctx, q, c.held, before, was); err != nil {
 		return nil, nil, err
@@ -23,11 +28,25 @@ func (s *Service) price(ctx context.Context, q store.Queries, c change, plan *re
 	if planned, err = s.holding(ctx, q, c.wanted, after, will); err != nil {
 		return nil, nil, err
 	}
-	if len(was) > 0 && (c.held.Applied || c.run.Action == resource.Adopt) {
-		plan.CostBefore = found.Cost
+	visible, err := s.hasInstances(ctx, q, c.wanted)
+	if err != nil {
+		return nil, nil, err
+	}
+	// An instance that is missing costs nothing, although its resource still asks for one.
+	seen := func(view *resource.Resource, instances []resource.Instance) *resource.Cost {
+		if visible && len(plan.Objects) > 0 && len(instances) == 0 && view.InstanceType != "" {
+			return price.Total(true, &resource.Cost{}, view.Charges)
+		}
+		return view.Cost
+	}
+	switch {
+	case len(was) > 0 || len(before) > 0:
+		plan.CostBefore = seen(found, before)
+	case len(will) > 0:
+		plan.CostBefore = &resource.Cost{}
 	}
 	if c.run.Action != resource.Destroy {
-		plan.CostAfter = planned.Cost
+		plan.CostAfter = seen(planned, after)
 	}
 	if plan.Charges = planned.Charges; len(after) > 0 {
 		planned.Instances = after
@@ -49,19 +68,30 @@ func (s *Service) holding(ctx context.Context, q store.Queries, res *resource.Re
 	return s.with(ctx, q, &view, instances)
 }
 
+// showCosts turns the costs that the gate has judged into those that people compare.
+func showCosts(c change, plan *resource.Plan) {
+	before, after := instancesIn(plan.Objects, c.run, c.wanted)
+	will := resource.PowerAmong(after)
+	if len(after) > 0 && c.run.SetsPower(c.wanted) {
+		will = c.wanted.WantedPower()
+	}
+	plan.CostBefore, plan.CostAfter, plan.CostWhileRunning =
+		resource.Compare(plan.CostBefore, plan.CostAfter, resource.PowerAmong(before), will)
+}
+
 func chargesIn(objects []resource.Object, region string) (before, after []resource.Charge) {
+	var found, left []price.Object
 	for _, object := range objects {
-		if !object.InCloud() {
-			continue
+		billed := price.Object{Address: object.Address, Type: object.Type, Values: object.Before}
+		if object.InCloud() && object.Before != nil {
+			found = append(found, billed)
 		}
-		if object.Before != nil {
-			before = append(before, price.Charges(object.Address, object.Type, region, object.Before)...)
-		}
-		if object.After != nil {
-			after = append(after, price.Charges(object.Address, object.Type, region, object.After)...)
+		billed.Values, billed.GetsAddress = object.After, object.GetsAddress
+		if object.InCloud() && object.After != nil {
+			left = append(left, billed)
 		}
 	}
-	return before, after
+	return price.Bill(region, found), price.Bill(region, left)
 }
 
 // unpriced names what has no price, unless the change leaves all of that as it is and adds nothing beside it.

@@ -40,7 +40,13 @@ func (s *Service) edit(
 			return nil, err
 		}
 		res.Settle()
-		return nil, errors.Join(tx.SaveResource(ctx, res), s.tell(ctx, tx, res, nil))
+		if err := tx.SaveResource(ctx, res); err != nil {
+			return nil, err
+		}
+		if edit.Cut != "" {
+			return nil, nil // A cut has news of its own.
+		}
+		return nil, s.TellOwner(ctx, tx, caller, res, "edited its state", e.asks)
 	}
 	if err := errors.Join(run.Claim(Now()), run.Hold(*needed, Now()), tx.InsertRun(ctx, run, res)); err != nil {
 		return nil, err
@@ -103,6 +109,7 @@ func (s *Service) judgeEdit(
 	}
 	verdict, err := gate.Judge(s.Policy, question)
 	tx.Present(verdict.Pass)
+	plan.CostBefore, plan.CostAfter = res.Billed(), res.Billed()
 	run.Plan = plan
 	if verdict.Approval != nil {
 		verdict.Approval.Reasons = append([]string{"It asks: " + e.asks}, verdict.Approval.Reasons...)

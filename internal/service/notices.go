@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,29 +29,40 @@ func (s *Service) send(ctx context.Context, tx *store.Tx, res *resource.Resource
 // tell in place of a failure.
 func (s *Service) announce(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, waited bool, setback *resource.Notification) error {
 	// Whoever asks for a preview is looking at it.
-	if (waited || run.Status == resource.RunWaiting) && (run.Approval.Kind == resource.Review || !run.Options.Preview) {
-		job := store.EventJob{Event: resource.Event{Notification: s.approvalNews(res, run)}}
-		if run.Status == resource.RunWaiting {
-			job.WaitingRun = run.ID
-		}
-		if err := s.send(ctx, tx, res, job); err != nil || setback == nil {
+	told := (waited || run.Status == resource.RunWaiting) && (run.Approval.Kind == resource.Review || !run.Options.Preview)
+	if told {
+		if err := s.announceWait(ctx, tx, res, run); err != nil {
 			return err
 		}
 	}
-	if setback == nil && run.Status == resource.RunFailed && !res.OnlyPreviewed(run) {
-		setback = &resource.Notification{
-			Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: RunPath(run.ID),
-			Title: subject(run) + " failed", Description: cmp.Or(res.Error, run.Error).Error(),
-			Scope: fmt.Sprintf("%s/%s/%d", run.ID, run.Status, run.Attempt),
-		}
+	news := cmp.Or(setback, endNews(res, run, told))
+	if news == nil && told {
+		return nil
 	}
-	return s.tell(ctx, tx, res, setback)
+	return s.tell(ctx, tx, res, news)
 }
 
-// approvalNews says that a run waits, or how its wait ended. Both have the same recipients and scope, so each person
-// has one notice of the run, and it is the current one.
+// announceWait says that a run waits, or how its wait ended. Backstage keeps the first time of a notice that is
+// rewritten, so the end is a notice of its own, and the earlier one is only put into the past.
+func (s *Service) announceWait(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+	news := s.approvalNews(res, run)
+	if run.Status == resource.RunWaiting {
+		return s.send(ctx, tx, res, store.EventJob{Event: resource.Event{Notification: news}, WaitingRun: run.ID})
+	}
+	past := *news
+	past.Topic, past.Severity = "approval", "low"
+	past.Title = fmt.Sprintf("%s waited for a %s", subject(run), run.Approval.Kind)
+	past.Description = "It needs no decision any more."
+	news.Scope += "/end"
+	return errors.Join(s.tell(ctx, tx, res, &past), s.tell(ctx, tx, res, news))
+}
+
 func (s *Service) approvalNews(res *resource.Resource, run *resource.Run) *resource.Notification {
 	news := &resource.Notification{Recipients: []string{res.Owner}, Topic: "approval", Link: RunPath(run.ID), Scope: run.ID + "/approval"}
+	// A run can wait once in each attempt. The approval of a hand edit begins its next attempt at once.
+	if run.Attempt > 1 && run.Options.Edit == nil {
+		news.Scope += fmt.Sprintf("/%d", run.Attempt)
+	}
 	if strings.HasPrefix(run.Requester, "user:") {
 		news.Recipients = append(news.Recipients, run.Requester)
 	}
@@ -63,7 +75,7 @@ func (s *Service) approvalNews(res *resource.Resource, run *resource.Run) *resou
 	// Backstage draws a normal notice with a green tick, which only an approval deserves.
 	var outcome string
 	approval := run.Approval
-	decider, comment := strings.TrimPrefix(approval.DecidedBy, "user:default/"), cmp.Or(approval.Comment, "There is no comment.")
+	decider, comment := nameOf(approval.DecidedBy), cmp.Or(approval.Comment, "There is no comment.")
 	switch {
 	case run.Status == resource.RunWaiting:
 		outcome, news.Description, news.Severity = "waits for a "+string(approval.Kind), strings.Join(approval.Reasons, " "), "high"
@@ -76,7 +88,7 @@ func (s *Service) approvalNews(res *resource.Resource, run *resource.Run) *resou
 	case run.Status == resource.RunFailed:
 		outcome, news.Description, news.Severity, news.Topic = "was not approved in time", run.Error.Error(), "high", "failure"
 	default:
-		outcome, news.Severity = "was cancelled by "+strings.TrimPrefix(run.CancelledBy, "user:default/"), "low"
+		outcome, news.Severity = "was cancelled by "+nameOf(run.CancelledBy), "low"
 		news.Description = cmp.Or(run.CancelComment, "It needs no decision any more.")
 	}
 	news.Title = subject(run) + " " + outcome

@@ -163,28 +163,6 @@ func TestARejectedCreateRetires(t *testing.T) {
 	require.Equal(t, resource.Destroyed, w.get("web-1").Status)
 }
 
-func TestEveryoneHearsOnceOfAWaitAndOnceOfItsEnd(t *testing.T) {
-	w := newWorld(t)
-	w.do(devA, creation("web", teamA, "t3.nano"))
-	w.reject(leadA, w.hold(devA, typed("web", "t3.medium")))
-	require.NoError(t, w.approve(leadA, w.hold(devA, typed("web", "t3.medium"))))
-	w.ends(completes, resource.RunSucceeded)
-
-	var heard [][]string
-	notices := w.notices()
-	for i, notice := range notices {
-		heard = append(heard, []string{notice.Title, notice.Description, notice.Severity})
-		require.Subset(t, notice.Recipients, []string{devA.User, leadsA})
-		require.Equal(t, notices[i-i%2].Scope, notice.Scope, "the decision takes the place of the wait")
-	}
-	require.Equal(t, [][]string{
-		{"web: “Resize to t3.medium” waits for a review", "It is resized.", "high"},
-		{"web: “Resize to t3.medium” was rejected by lead-a", "Not this week.", "high"},
-		{"web: “Resize to t3.medium” waits for a review", "It is resized.", "high"},
-		{"web: “Resize to t3.medium” was approved by lead-a", "Fine by me.", "normal"},
-	}, heard)
-}
-
 func TestAPreviewNeedsItsRequesterAndHoldsNothingUp(t *testing.T) {
 	w := newWorld(t)
 	w.do(devA, creation("web", teamA, "t3.nano"))

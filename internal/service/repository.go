@@ -67,7 +67,8 @@ func (s *Service) RepositoryFound(ctx context.Context, resourceID string, state 
 		var news *resource.Notification
 		if res.RepoState = state; state != "" {
 			news = &resource.Notification{
-				Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: entityPath(res), Scope: res.ID + "/repository",
+				Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: entityPath(res),
+				Scope:       fmt.Sprintf("%s/repository/%d", res.ID, Now().UnixMicro()),
 				Title:       fmt.Sprintf("The repository of %s is %s", res.Name, state),
 				Description: "Nothing in " + res.Cloud() + " is affected, but changes are not recorded there. Restore it from the resource's page, or with rigger repo restore.",
 			}

@@ -31,6 +31,9 @@ func (s *Service) save(ctx context.Context, tx *store.Tx, res *resource.Resource
 	if err := s.appraise(ctx, tx.Queries, res, !run.Status.Finished()); err != nil {
 		return err
 	}
+	if err := s.noteAsked(ctx, tx.Queries, res, run); err != nil {
+		return err
+	}
 	res.Track(run)
 	setback := s.setBack(res, run)
 	if err := tx.SaveResource(ctx, res); err != nil {

@@ -14,7 +14,7 @@ const viaExpiry = "expiry"
 func (s *Service) reprieve(res *resource.Resource, title string, cause error) *resource.Notification {
 	wait := max(s.Config.Upkeep.ExpiryWarning, time.Hour)
 	res.ExpiresAt, res.Expiry = new(Now().Add(wait)), resource.ExpiryWarned
-	return expiryNews(res, title, fmt.Sprintf("%s It expires again in %s, on %s.", cause, resource.FormatDuration(wait), exactly(res.ExpiresAt)))
+	return expiryNews(res, title, fmt.Sprintf("%s It expires again in %s, on %s.", cause, resource.FormatDuration(wait), resource.Exactly(*res.ExpiresAt)))
 }
 
 // setBack draws the consequences of a run that ended early, and returns news to tell in place of the usual, if any.

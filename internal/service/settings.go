@@ -37,9 +37,12 @@ func (s *Service) Arrange(
 		if err := tx.SaveResource(ctx, res); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, caller, resource.AuditEntry{
-			Action: "resource.settings", Resource: res.Name, Detail: strings.Join(describeSettings(&before, res), "; "),
-		})
+		detail := strings.Join(describeSettings(&before, res), "; ")
+		if detail != "" {
+			err = s.TellOwner(ctx, tx, caller, res, "changed its settings", "Now: "+detail+".")
+		}
+		entry := resource.AuditEntry{Action: "resource.settings", Resource: res.Name, Detail: detail}
+		return errors.Join(err, tx.Audit(ctx, caller, entry))
 	})
 }
 

@@ -77,7 +77,7 @@ func TestACancelKeepsItsCommentAndItsTime(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "Wrong size.", run.CancelComment)
 	require.Equal(t, run.FinishedAt, run.CancelledAt)
-	require.Equal(t, "Wrong size.", w.notices()[1].Description)
+	require.Equal(t, "Wrong size.", w.notices()[2].Description)
 
 	attempt := w.claim(devA, resource.Request{Name: "web"})
 	_, err = w.CancelWith(t.Context(), devA, attempt.RunID, "First.")

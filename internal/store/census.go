@@ -11,12 +11,14 @@ type Census struct {
 	Strays                   float64
 	// FailingRecords is how many repositories lag after a failed try.
 	FailingRecords float64
+	// MonthlyUSD is what exists costs, and AskedUSD what unfinished runs would add.
+	MonthlyUSD, AskedUSD float64
 }
 
 // Census takes every count from one snapshot.
 func (q Queries) Census(ctx context.Context) (c Census, err error) {
 	err = q.db.QueryRow(ctx, `
-		WITH live AS (SELECT status, drift, resources FROM tallies WHERE NOT retired),
+		WITH live AS (SELECT status, drift, resources, monthly_usd FROM tallies WHERE NOT retired),
 		due AS (SELECT runs.free_at, runs.background `+claimable+`)
 		SELECT
 			(SELECT jsonb_object_agg(status, n) FROM (SELECT status, sum(resources) AS n FROM live GROUP BY 1) counted WHERE n > 0),
@@ -25,7 +27,10 @@ func (q Queries) Census(ctx context.Context) (c Census, err error) {
 			(SELECT count(*)::float8 FROM due),
 			(SELECT coalesce(extract(epoch FROM now() - min(free_at)), 0)::float8 FROM due WHERE NOT background),
 			(SELECT count(DISTINCT (account_id, type, cloud_id))::float8 FROM strays),
-			(SELECT count(*)::float8 FROM records WHERE due_at IS NOT NULL AND failures > 0)`,
-	).Scan(&c.Resources, &c.Drift, &c.Runs, &c.QueueDepth, &c.QueueSeconds, &c.Strays, &c.FailingRecords)
+			(SELECT count(*)::float8 FROM records WHERE due_at IS NOT NULL AND failures > 0),
+			(SELECT coalesce(round(sum(monthly_usd), 2), 0)::float8 FROM live),
+			(SELECT `+askedRise+` FROM resources`+withCosts+`WHERE `+asking+`)`,
+	).Scan(&c.Resources, &c.Drift, &c.Runs, &c.QueueDepth, &c.QueueSeconds, &c.Strays, &c.FailingRecords,
+		&c.MonthlyUSD, &c.AskedUSD)
 	return c, err
 }

@@ -17,7 +17,7 @@ var runs = newTable("runs", func(r *resource.Run) []column {
 		{"started_at", &r.StartedAt}, {"applied_at", &r.AppliedAt}, {"finished_at", &r.FinishedAt},
 		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks}, {"effects", &r.Effects}, {"environment", &r.Environment},
 		{"has_secrets", &r.HasSecrets}, {"title", &r.Title}, {"cancelled_at", &r.CancelledAt},
-		{"cancel_comment", &r.CancelComment},
+		{"cancel_comment", &r.CancelComment}, {"undone", &r.Undone},
 	}
 })
 
@@ -92,6 +92,16 @@ func (q Queries) LastBegun(ctx context.Context, resourceID string) (int, error) 
 			   AND options -> 'edit' IS NULL
 			ORDER BY seq DESC LIMIT 1), 0)`,
 		resourceID)
+}
+
+// RevisionBefore returns the revision of the latest run before one that left a change in its resource, or 0.
+func (q Queries) RevisionBefore(ctx context.Context, run *resource.Run) (int, error) {
+	return scalar[int](ctx, q, `
+		SELECT coalesce((
+			SELECT revision FROM runs WHERE resource_id = $1 AND action IN ('apply', 'adopt') AND applied_at IS NOT NULL
+			   AND NOT undone AND seq < (SELECT seq FROM runs WHERE id = $2)
+			ORDER BY seq DESC LIMIT 1), 0)`,
+		run.ResourceID, run.ID)
 }
 
 // SaveRun writes back a locked run and wakes those who watch it.

@@ -16,10 +16,44 @@ func (q Queries) Summary(ctx context.Context, f ResourceFilter, byEnvironment bo
 		where = f.where()
 		from = `(SELECT resources AS r FROM resources ` + where.String() + `) matches, tally_of(r, 1)`
 	}
-	return structs[resource.OwnerSummary](ctx, q, `
+	environment := `''::text`
+	if byEnvironment {
+		environment = `environment`
+	}
+	totals, err := structs[resource.OwnerSummary](ctx, q, `
 		SELECT owner, sum(resources)::bigint, coalesce(round(sum(monthly_usd) FILTER (WHERE NOT retired), 2), 0)::float8,
-		       coalesce(sum(unpriced) FILTER (WHERE NOT retired), 0)::bigint, `+map[bool]string{true: "environment", false: "''::text"}[byEnvironment]+`
+		       coalesce(sum(unpriced) FILTER (WHERE NOT retired), 0)::bigint, `+environment+`, 0::float8
 		FROM `+from+` GROUP BY 1, 5 HAVING sum(resources) > 0 ORDER BY 3 DESC, 1, 5`, where.args...)
+	if err != nil {
+		return nil, err
+	}
+	return totals, q.addAsked(ctx, totals, f, environment)
+}
+
+// asking matches the few resources whose run would change their cost, and askedRise totals what those runs would add.
+// A saving is left out, or a destroy that waits could hide a dear request beside it.
+const (
+	asking    = `id = ANY (ARRAY(SELECT resource_id FROM runs WHERE finished_at IS NULL)) AND active_run_id <> ''`
+	askedRise = `coalesce(round(sum(greatest((asked_cost ->> 'monthly_usd')::numeric - monthly_usd, 0)), 2), 0)::float8`
+	withCosts = `, LATERAL (SELECT monthly_usd FROM tally_of(resources, 1)) billed `
+)
+
+func (q Queries) addAsked(ctx context.Context, totals []resource.OwnerSummary, f ResourceFilter, environment string) error {
+	type rise struct {
+		Owner, Environment string
+		USD                float64
+	}
+	where := f.where().when(true, asking)
+	rises, err := structs[rise](ctx, q, `
+		SELECT owner, `+environment+`, `+askedRise+` FROM resources`+withCosts+where.String()+` GROUP BY 1, 2`, where.args...)
+	byScope := map[resource.Scope]float64{}
+	for _, rise := range rises {
+		byScope[resource.Scope{Owner: rise.Owner, Environment: rise.Environment}] = rise.USD
+	}
+	for i, total := range totals {
+		totals[i].AskedUSD = byScope[resource.Scope{Owner: total.Owner, Environment: total.Environment}]
+	}
+	return err
 }
 
 // Usage totals a scope's resources but one, each at the most of what runs, what was asked for and what a run will make.

@@ -73,7 +73,7 @@ func (l *ledger) merging(ctx context.Context, revision int) (bool, error) {
 		if pull.Waiting() || run != nil && run.Revision > revision && !run.Status.Finished() {
 			return true, nil
 		}
-		if run != nil && run.Revision > revision && run.AppliedAt != nil {
+		if run != nil && run.Revision > revision && run.AppliedAt != nil && !takenBack(run) {
 			// A merge that failed half way is on its way no more once a later run has gone back to an earlier revision.
 			if begun, err := l.store.LastBegun(ctx, l.res.ID); err != nil || begun >= run.Revision {
 				return err == nil, err

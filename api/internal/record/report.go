@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -29,6 +30,8 @@ func (l *ledger) report(ctx context.Context, r *store.Report, overtaken bool) er
 			return nil // It ended after the resource was read, and has queued the job that will report it.
 		}
 		err = l.commit(ctx, r.Revision, "Release "+l.res.Name+" from Rigger", r.Requester)
+	case takenBack(&r.Run):
+		err = l.takeBack(ctx, r)
 	case r.Action.CarriesSpec() && r.AppliedAt != nil && r.Revision != l.record.Revision:
 		err = l.commit(ctx, r.Revision, fmt.Sprintf("Update %s to revision %d", l.res.Name, r.Revision), r.Requester)
 	}
@@ -41,13 +44,34 @@ func (l *ledger) report(ctx context.Context, r *store.Report, overtaken bool) er
 	}
 	// The commit that the run started from must not stay pending for ever.
 	if r.CommitSHA != "" && r.CommitSHA != l.record.CommitSHA {
-		l.mark(ctx, r.CommitSHA, repo.Success, "Superseded by a later revision", l.runURL(r.ID))
+		left, why := repo.Success, "Superseded by a later revision"
+		if takenBack(&r.Run) {
+			left, why = state, description
+		}
+		l.mark(ctx, r.CommitSHA, left, why, l.runURL(r.ID))
 	}
 	if !l.mark(ctx, l.record.CommitSHA, state, description, l.runURL(r.ID)) && !overtaken {
 		return nil
 	}
 	r.Reported, r.CommitSHA = string(state), l.record.CommitSHA
 	return l.store.SaveReport(ctx, r)
+}
+
+// takenBack holds for a run that ended early and left nothing changed, so that its inputs must leave the repository.
+// Those of a merge that failed stay for its retry, as its pull request says.
+func takenBack(run *resource.Run) bool {
+	failed := run.Status == resource.RunFailed && run.Options.PullRequest == 0
+	return run.Action.CarriesSpec() && run.Undone && (failed || run.Status == resource.RunCancelled)
+}
+
+// takeBack returns the repository to what it held before a run.
+func (l *ledger) takeBack(ctx context.Context, r *store.Report) error {
+	before, err := l.store.RevisionBefore(ctx, &r.Run)
+	if err != nil || before == 0 || before == r.Revision || l.record.Revision != r.Revision {
+		return err
+	}
+	message := fmt.Sprintf("Return %s to revision %d, as revision %d was not applied", l.res.Name, before, r.Revision)
+	return l.commit(ctx, before, message, cmp.Or(r.CancelledBy, r.Requester))
 }
 
 // mark sets a commit status, and reports whether that is dealt with. After a failure that may pass, the rest of the work
@@ -74,6 +98,9 @@ func commitStatus(run *resource.Run) (repo.State, string) {
 	case resource.RunCancelled:
 		if run.Error != nil && run.Error.Code == resource.CodeRejected {
 			return repo.Errored, fmt.Sprintf("The %s was rejected", run.Action)
+		}
+		if run.AppliedAt != nil && !run.Undone {
+			return repo.Errored, fmt.Sprintf("The %s was cancelled, and may be done in part", run.Action)
 		}
 		return repo.Errored, fmt.Sprintf("The %s was cancelled", run.Action)
 	}

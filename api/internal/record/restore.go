@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,7 +61,10 @@ func (k *Keeper) Restore(ctx context.Context, caller resource.Caller, res *resou
 		if err := l.commit(ctx, l.record.Revision, "Restore the managed files of "+res.Name, caller.User); err != nil {
 			return err
 		}
-		return k.store.Audit(ctx, caller, entry)
+		return k.store.InTx(ctx, func(tx *store.Tx) error {
+			told := k.service.TellOwner(ctx, tx, caller, l.res, "restored its repository", "The managed files are Rigger's again.")
+			return errors.Join(told, tx.Audit(ctx, caller, entry))
+		})
 	})
 }
 

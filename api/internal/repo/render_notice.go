@@ -87,6 +87,9 @@ func costChange(plan *resource.Plan) string {
 	default:
 		text = fmt.Sprintf("%.2f → %s (%+.2f)", before.MonthlyUSD, text, after.MonthlyUSD-before.MonthlyUSD)
 	}
+	if plan.CostWhileRunning {
+		text += " while it runs"
+	}
 	if after.Approximate {
 		text += ", at another region's prices"
 	}

@@ -44,6 +44,7 @@ var _ interface {
 	cloud.Scanner
 	cloud.Surveyor
 	cloud.Pricer
+	cloud.Addresser
 	cloud.RightsChecker
 } = (*Client)(nil)
 

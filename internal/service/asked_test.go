@@ -1,0 +1,154 @@
+package service_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/price"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// requireTotals holds every sum against what exists and what is asked for.
+func (w *world) requireTotals(exists, asked float64) {
+	w.t.Helper()
+	for _, filter := range []store.ResourceFilter{{}, {Owner: teamB, Region: "us-east-1"}, {NameContains: "e"}} {
+		totals, err := w.Store.Summary(w.t.Context(), filter, filter.Owner != "")
+		require.NoError(w.t, err)
+		require.Equal(w.t, []any{exists, asked, 0}, []any{totals[0].MonthlyUSD, totals[0].AskedUSD, totals[0].Unpriced})
+	}
+	census, err := w.Store.Census(w.t.Context())
+	require.NoError(w.t, err)
+	require.Equal(w.t, []float64{exists, asked}, []float64{census.MonthlyUSD, census.AskedUSD})
+}
+
+func TestACostCountsWhatExistsAndAQuotaWhatIsOnItsWay(t *testing.T) {
+	w := newWorld(t, func(c *config.Config) { c.Defaults.MaxMonthlyUSD, c.Defaults.ApprovalAboveUSD = 700, 200 })
+	w.do(devB, creation("web", teamB, "t3.medium"))
+	w.requireTotals(30.37, 0)
+
+	_, err := w.try(devB, creation("huge", teamB, "m5.4xlarge"))
+	require.NoError(t, err)
+	w.requireTotals(30.37, 560.64)
+	review := w.ends(completes, resource.RunWaiting)
+	w.requireTotals(30.37, 560.64)
+	huge := w.get("huge")
+	require.Equal(t, []float64{0, 560.64}, []float64{huge.Cost.MonthlyUSD, huge.AskedCost.MonthlyUSD})
+	_, err = w.try(devB, creation("more", teamB, "m5.xlarge"))
+	require.Equal(t, resource.CodeQuota, resource.CodeOf(err))
+
+	resize := typed("web", "m5.large")
+	resize.Preview = true
+	preview := w.hold(devB, resize)
+	w.requireTotals(30.37, 600.35)
+	require.Equal(t, 70.08, w.get("web").AskedCost.MonthlyUSD)
+
+	w.reject(leadB, review)
+	_, err = w.Cancel(t.Context(), devB, preview.ID)
+	require.NoError(t, err)
+	w.run(devB, creation("never", teamB, "m5.large"), failsPlanning, resource.RunFailed)
+	w.requireTotals(30.37, 0)
+	require.Nil(t, w.get("web").AskedCost)
+
+	w.do(devB, resource.Request{Name: "web", Action: resource.Stop})
+	w.requireTotals(0, 0)
+	_, err = w.try(devB, resource.Request{Name: "web", Action: resource.Start})
+	require.NoError(t, err)
+	_, err = w.try(devB, resource.Request{Name: "queue", Owner: teamB, Region: "us-east-1", Blueprint: "aws-sqs-queue"})
+	require.NoError(t, err)
+	w.requireTotals(0, 30.37)
+}
+
+// server is an instance as a plan has it, with 20 GiB of disk and, while it runs, a public address.
+func server(size string, power resource.Power) map[string]any {
+	return map[string]any{
+		"instance_type": size, resource.PowerPath: string(power), "associate_public_ip_address": power == resource.PowerRunning,
+		"root_block_device": []any{map[string]any{"volume_type": "gp3", "volume_size": 20.0}},
+	}
+}
+
+// judged submits a request, has the gate judge a plan for its instance, and lets the run leave it with some power.
+func (w *world) judged(request resource.Request, before, after map[string]any, power resource.Power) *resource.Plan {
+	w.t.Helper()
+	_, err := w.try(devB, request)
+	require.NoError(w.t, err)
+	attempt := claim(w.t, w.Service)
+	require.NoError(w.t, attempt.Load(w.t.Context()))
+	group := map[string]any{}
+	plan := &resource.Plan{Objects: []resource.Object{
+		{Address: instanceAddress, Type: "aws_instance", Before: before, After: after, Fresh: before == nil},
+		{Address: groupAddress, Type: "aws_security_group", Before: group, After: group},
+	}}
+	_, err = attempt.Judge(w.t.Context(), plan)
+	require.NoError(w.t, err)
+	require.NoError(w.t, attempt.BeginApply(w.t.Context(), false))
+	seen := &resource.Observation{}
+	if size, exists := after["instance_type"].(string); exists {
+		seen.Instances = []resource.Instance{{Type: size, Region: "us-east-1", Power: power}}
+		seen.Charges = price.Bill("us-east-1", []price.Object{
+			{Address: instanceAddress, Type: "aws_instance", Values: server(size, power)},
+		})
+	}
+	require.NoError(w.t, attempt.Succeed(w.t.Context(), service.Result{Seen: seen}))
+	return plan
+}
+
+func TestEachActionComparesLikeWithLike(t *testing.T) {
+	w := newWorld(t)
+	const running, stopped = resource.PowerRunning, resource.PowerStopped
+	pair := func(before, after *resource.Cost, whileRunning bool) []any {
+		return []any{before.MonthlyUSD, after.MonthlyUSD, whileRunning}
+	}
+	planned := func(request resource.Request, before, after map[string]any, power resource.Power) []any {
+		plan := w.judged(request, before, after, power)
+		return pair(plan.CostBefore, plan.CostAfter, plan.CostWhileRunning)
+	}
+	foretold := func(action resource.Action, request resource.Request, sentence string) []any {
+		request.Name, request.Action = "web", action
+		accept := func(*resource.Resource) *resource.Error { return nil }
+		f, err := w.Forecast(t.Context(), devB, service.Order{Request: request}, accept)
+		require.NoError(t, err)
+		require.Contains(t, f.Summary, sentence)
+		return pair(f.CostBefore, f.CostAfter, f.CostWhileRunning)
+	}
+	on := func(action resource.Action) resource.Request { return resource.Request{Name: "web", Action: action} }
+	micro := server("t3.micro", running)
+	w.judged(creation("web", teamB, "t3.micro"), nil, micro, running)
+	w.requireTotals(12.84, 0)
+
+	protect := resource.Request{Name: "web", Protected: new(false)}
+	require.Equal(t, []any{0.0, 0.0, false}, planned(protect, nil, nil, ""), "the instance is missing, and stays so")
+	require.Equal(t, []any{0.0, 12.84, false}, planned(on(resource.Apply), nil, micro, running), "a recreate")
+
+	require.Equal(t, []any{12.84, 1.6, false},
+		foretold(resource.Stop, resource.Request{}, "Its cost goes from $12.84 to $1.60 a month."))
+	w.judged(on(resource.Stop), micro, micro, stopped)
+	w.requireTotals(1.6, 0)
+	require.Equal(t, []any{1.6, 12.84, false},
+		foretold(resource.Start, resource.Request{}, "Its cost goes from $1.60 to $12.84 a month."))
+
+	resize, small := typed("web", "t3.small"), server("t3.small", stopped)
+	require.Equal(t, []any{12.84, 20.43, true},
+		foretold(resource.Apply, resize, "Its cost while it runs goes from $12.84 to $20.43 a month."))
+	require.Equal(t, []any{12.84, 20.43, true}, planned(resize, server("t3.micro", stopped), small, stopped))
+	w.requireTotals(1.6, 0)
+
+	require.Equal(t, []any{1.6, 0.0, false}, foretold(resource.Destroy, resource.Request{}, "That saves $1.60 a month."))
+	require.Equal(t, []any{1.6, 0.0, false}, planned(on(resource.Destroy), small, nil, ""))
+}
+
+func TestAStoppedInstanceBesideARunningOneIsNotBilled(t *testing.T) {
+	w := newWorld(t)
+	_, err := w.try(devB, creation("web", teamB, "t3.micro"))
+	require.NoError(t, err)
+	seen := &resource.Observation{Instances: []resource.Instance{
+		{Type: "t3.micro", Region: "us-east-1", Power: resource.PowerRunning},
+		{Type: "m5.large", Region: "us-east-1", Power: resource.PowerStopped},
+	}}
+	require.NoError(t, servicetest.Begin(t, claim(t, w.Service), true).Succeed(t.Context(), service.Result{Seen: seen}))
+	w.requireTotals(7.59, 0)
+}
