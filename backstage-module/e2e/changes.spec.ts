@@ -28,10 +28,9 @@ test('a bucket from a generated form is edited, restored and protected', async (
 
   await test.step('edit inputs', async () => {
     await portal.button('Edit inputs').click();
-    await dialog.getByRole('textbox', { name: 'tags' }).fill('team=web');
-    await portal.button('Preview').click();
-    await expect(dialog.getByRole('alert')).toContainText('tags cannot be read');
-    await dialog.getByRole('textbox', { name: 'tags' }).fill('{"team": "web"}');
+    await portal.button('Add to Tags').click();
+    await dialog.getByLabel('Tags key 1').fill('team');
+    await dialog.getByLabel('Tags value 1').fill('web');
     await portal.button('Preview').click();
     await expect(dialog).toContainText('null → "web"');
     await portal.button('Apply').click();

@@ -74,9 +74,8 @@ test("a queue is added on its Component's page, and promoted with a review", asy
     await portal.button('Promote to prod').click();
     await expect(portal.dialog.getByLabel('Name', { exact: true })).toHaveValue(prod);
   });
-  const own = portal.dialog.getByLabel(/visibility/i);
+  const own = portal.dialog.getByRole('textbox', { name: /visibility/i });
   await own.fill('soon');
-  await portal.button('Preview').click();
   await expect(own).toHaveAttribute('aria-invalid', 'true');
   await own.fill('90');
   await portal.button('Preview').click();
@@ -89,7 +88,7 @@ test("a queue is added on its Component's page, and promoted with a review", asy
   await sandbox.untilRun(await admin.approveRun(id), 'succeeded');
   const siblings = portal.region('Environments');
   await expectLegible(siblings, () =>
-    expect(siblings.getByRole('row', { name: /visibility/ })).toContainText('90Its own value'),
+    expect(siblings.getByRole('row', { name: /visibility/i })).toContainText('90Its own value'),
   );
 
   const resources = portal.region('Cloud resources');

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect } from '@playwright/test';
 import { AwsClient } from 'aws4fetch';
 import { isFinished, RiggerClient, type Request, type Run } from '@rigger/backstage-plugin-common';
@@ -18,6 +18,8 @@ interface Info {
   aws_endpoint: string;
   aws_access_key_id: string;
   aws_secret_access_key: string;
+  aws_prod_access_key_id: string;
+  aws_prod_secret_access_key: string;
   git_kind: Forge;
   git_url: string;
   git_api_url: string;
@@ -34,6 +36,14 @@ export class Sandbox {
   constructor(dir: string) {
     this.info = JSON.parse(readFileSync(join(dir, 'sandbox.json'), 'utf8'));
     this.configFile = join(dir, 'rigger.yaml');
+  }
+
+  /** The same sandbox, whose calls to EC2 go to the account of the environment prod. */
+  get prod(): Sandbox {
+    const other = new Sandbox(dirname(this.configFile));
+    other.info.aws_access_key_id = this.info.aws_prod_access_key_id;
+    other.info.aws_secret_access_key = this.info.aws_prod_secret_access_key;
+    return other;
   }
 
   get forge(): Forge {

@@ -10,6 +10,8 @@ interface FormDialogProps {
   submitLabel: string;
   /** Whether the form is complete. */
   ready?: boolean;
+  /** Asked on each submit. It holds the form back by saying no, and marks the fields at fault. */
+  check?: () => boolean;
   destructive?: boolean;
   width?: number;
   /** What Rigger has already said against the values on the screen. */
@@ -17,6 +19,12 @@ interface FormDialogProps {
   onSubmit: Command;
   onClose: () => void;
   children: ReactNode;
+}
+
+function goToFault(form: Element) {
+  const field = form.querySelector('[data-refused]');
+  field?.scrollIntoView({ block: 'center' });
+  field?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus();
 }
 
 /** A form that closes once Rigger accepts it. A refusal shows in place and keeps what was typed. */
@@ -30,7 +38,14 @@ export function FormDialog(props: FormDialogProps) {
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    if (ready && !busy) send(rigger => props.onSubmit(rigger).then(onClose));
+    if (!ready || busy) return;
+    if (props.check?.() === false) {
+      const form = event.currentTarget;
+      // The marks come with the next render.
+      setTimeout(() => goToFault(form));
+      return;
+    }
+    send(rigger => props.onSubmit(rigger).then(onClose));
   }
 
   return (

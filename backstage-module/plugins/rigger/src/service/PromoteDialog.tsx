@@ -1,79 +1,156 @@
-import { useState } from 'react';
-import { PasswordField, Text, TextField } from '@backstage/ui';
-import type { Resource, Submission } from '@rigger/backstage-plugin-common';
-import { useQuery } from '../data/useQuery';
+import { useState, type ReactNode } from 'react';
+import { Button, Flex, Select, Text, TextField } from '@backstage/ui';
+import {
+  ownValue,
+  titleOf,
+  type BlueprintInfo,
+  type Submission,
+  type Variable,
+} from '@rigger/backstage-plugin-common';
+import { useBlueprint } from '../data/useBlueprint';
+import { InputsForm } from '../inputs/InputsForm';
+import { useDraft } from '../inputs/useDraft';
 import { AtField } from '../parts/AtField';
 import { FormDialog } from '../parts/FormDialog';
+import { Loaded } from '../parts/Loaded';
+import { Section } from '../parts/Section';
+import { Dropped } from '../resource/dialogs/Dropped';
 import { inputOf, siblingName } from './differences';
+import { asPromotion, inherited, suggestedPath, withSecrets, type Offer } from './promotion';
 
-export interface Promotion {
-  source: Resource;
-  environment: string;
-  /** Absent if the sibling is yet to be made. */
-  target?: Resource;
-}
+const COLUMN = { flex: '1 1 200px', minWidth: 0 };
 
-interface Props extends Promotion {
+interface Props extends Offer {
   onSubmitted: (submission: Submission) => void;
   onClose: () => void;
 }
 
-/** Asks for the values that the sibling is to keep, and previews the promotion. */
-export function PromoteDialog({ source, environment, target, onSubmitted, onClose }: Props) {
+/** Shows what the sibling will have, takes what is to differ there, and previews the promotion. */
+export function PromoteDialog({ onSubmitted, onClose, ...offer }: Props) {
+  const { source, target, promotion } = offer;
+  const { environment, regions = [] } = promotion;
   const [name, setName] = useState(target?.name ?? siblingName(source, environment));
-  const own = Object.fromEntries(
-    (target?.overrides ?? []).map(input => [input, inputOf(target!, input)]),
+  const [region, setRegion] = useState(
+    regions.includes(source.region) ? source.region : regions[0],
   );
-  const [typed, setTyped] = useState(own);
-  const variables = useQuery(rigger => rigger.listBlueprints(), []).value?.items.find(
-    blueprint => blueprint.name === source.blueprint,
-  )?.variables;
-  const inputs = Object.fromEntries(
-    Object.entries(typed)
-      .filter(([input, text]) => text !== (own[input] ?? ''))
-      .map(([input, text]) => [input, text.trim() ? text : null]),
-  );
-  const request = { action: 'promote', name, from: source.name, environment, inputs };
+  const [path, setPath] = useState(suggestedPath(offer));
+  const [released, setReleased] = useState<string[]>([]);
+  const own = (target?.overrides ?? []).filter(input => !released.includes(input));
+  const query = useBlueprint(source);
+  const blueprint = query.value && withSecrets(query.value, source);
+  const { form, changes, check } = useDraft(blueprint, inherited(offer, own));
+
+  const moved = path !== (target?.deliver?.vault_path ?? '');
+  const request = {
+    action: 'promote',
+    name,
+    from: source.name,
+    environment,
+    region,
+    deliver: moved ? { vault_path: path } : undefined,
+    ...asPromotion(changes, released),
+    preview: true,
+  };
+
+  function release(input: string) {
+    setReleased([...released, input]);
+    form.onChange(Object.fromEntries(Object.entries(form.draft).filter(([key]) => key !== input)));
+  }
+
+  function noteOn(variable: Variable): ReactNode {
+    const input = variable.name;
+    const there = `In ${source.name}: ${inputOf(source, variable)}.`;
+    const touched = Object.hasOwn(form.draft, input);
+    if (variable.sensitive) {
+      return source.sensitive_inputs?.includes(input) && `That of ${source.name} is not copied.`;
+    }
+    if (ownValue(source.references, input)) return there;
+    if (own.includes(input)) {
+      const label = `Follow ${source.name} in ${titleOf(variable)}`;
+      return (
+        <Flex gap="2" align="center" style={{ flexWrap: 'wrap' }}>
+          Its own value. {there}
+          <Button
+            size="small"
+            variant="secondary"
+            aria-label={label}
+            onPress={() => release(input)}
+          >
+            Follow {source.name}
+          </Button>
+        </Flex>
+      );
+    }
+    if (touched || ownValue(promotion.references, input)) return there;
+    const pointsAtSource = variable.pick && ownValue(source.inputs, input) !== undefined;
+    return pointsAtSource && `Copied from ${source.name}. Check that it belongs in ${environment}.`;
+  }
+
+  function inputs(version: BlueprintInfo) {
+    const notes = Object.fromEntries(version.variables.map(v => [v.name, noteOn(v)]));
+    const scope = { name, owner: (target ?? source).owner, environment, region };
+    const lead = `They start as ${source.name} last applied them. What you change here stays in later promotions.`;
+    return (
+      <>
+        {target && <Dropped loaded={target} to={version} />}
+        {version.variables.length > 0 && (
+          <Section title={`Inputs in ${environment}`} lead={lead}>
+            <InputsForm {...form} blueprint={version} scope={scope} notes={notes} />
+          </Section>
+        )}
+      </>
+    );
+  }
 
   return (
     <FormDialog
-      title={`Promote ${source.name} to ${environment}`}
+      title={`Promote ${source.name} to ${target?.name ?? environment}`}
       submitLabel="Preview"
-      width={600}
-      ready={!!name.trim()}
-      onSubmit={rigger => rigger.submit({ ...request, preview: true }).then(onSubmitted)}
+      width={760}
+      ready={!!blueprint && !!name.trim()}
+      check={check}
+      onSubmit={rigger => rigger.submit(request).then(onSubmitted)}
       onClose={onClose}
     >
-      <Text as="p">
-        {target?.name ?? 'The new resource'} gets the blueprint version and the inputs that{' '}
-        {source.name} last applied. Fill in only what is to differ in {environment}: later
-        promotions keep it. Secrets are never copied.
-      </Text>
-      {!target && (
-        <AtField name="name">
-          {marks => <TextField {...marks} label="Name" value={name} onChange={setName} />}
-        </AtField>
+      {target && target.blueprint_digest !== source.blueprint_digest && (
+        <Text as="p">
+          {target.name} moves to the version of {source.blueprint} that {source.name} is on.
+        </Text>
       )}
-      {variables
-        ?.filter(({ name: input }) => !target?.references?.[input])
-        .map(({ name: input, title, sensitive }) => (
-          <AtField key={input} name={`inputs.${input}`}>
-            {marks => {
-              const Field = sensitive ? PasswordField : TextField;
-              return (
-                <Field
+      {!target && (
+        <Flex gap="4" style={{ flexWrap: 'wrap' }}>
+          <div style={COLUMN}>
+            <AtField name="name">
+              {marks => <TextField {...marks} label="Name" value={name} onChange={setName} />}
+            </AtField>
+          </div>
+          <div style={COLUMN}>
+            <AtField name="region" choice={region}>
+              {marks => (
+                <Select
                   {...marks}
-                  label={title ?? input}
-                  placeholder={
-                    sensitive ? 'Not copied' : `As in ${source.name}: ${inputOf(source, input)}`
-                  }
-                  value={typed[input] ?? ''}
-                  onChange={text => setTyped({ ...typed, [input]: text })}
+                  label="Region"
+                  value={region}
+                  onChange={key => setRegion(String(key))}
+                  options={regions.map(id => ({ id, label: id }))}
                 />
-              );
-            }}
-          </AtField>
-        ))}
+              )}
+            </AtField>
+          </div>
+        </Flex>
+      )}
+      <AtField name="deliver">
+        {marks => (
+          <TextField
+            {...marks}
+            label="Secret in Vault"
+            description={`Where its outputs are kept, in the owner's folder, such as ${environment}/orders/database. Empty for nowhere.`}
+            value={path}
+            onChange={setPath}
+          />
+        )}
+      </AtField>
+      <Loaded query={{ ...query, value: blueprint }}>{inputs}</Loaded>
     </FormDialog>
   );
 }

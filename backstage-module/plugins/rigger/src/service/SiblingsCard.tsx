@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { Flex, Text } from '@backstage/ui';
-import type { Resource, Submission } from '@rigger/backstage-plugin-common';
+import { titleOf, type Resource, type Submission } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ForEntity } from '../parts/ForEntity';
@@ -12,16 +12,27 @@ import { PreviewDialog } from '../resource/dialogs/PreviewDialog';
 import { presentCost } from '../text/money';
 import { count } from '../text/names';
 import { compareInputs, inputOf } from './differences';
-import { PromoteDialog, type Promotion } from './PromoteDialog';
+import { PromoteDialog } from './PromoteDialog';
+import type { Offer } from './promotion';
 import { useGrid } from './useGrid';
 
 function Comparison({ siblings }: { siblings: Resource[] }) {
   const classes = useGrid();
   const { blueprint } = siblings[0];
   const versions = useQuery(rigger => rigger.listBlueprintVersions(blueprint), [blueprint]).value;
+  const digests = [...new Set(siblings.map(sibling => sibling.blueprint_digest))];
+  const described = useQuery(
+    rigger => Promise.all(digests.map(digest => rigger.getBlueprint(blueprint, digest))),
+    [blueprint, digests],
+  ).value;
+  const variableOf = (name: string, digest?: string) =>
+    described
+      ?.filter(version => !digest || version.digest === digest)
+      .flatMap(version => version.variables)
+      .find(variable => variable.name === name) ?? { name };
   const { differing, same } = compareInputs(siblings);
-  const row = (label: string, cell: (sibling: Resource) => ReactNode) => (
-    <tr key={label}>
+  const row = (label: string, cell: (sibling: Resource) => ReactNode, key = label) => (
+    <tr key={key}>
       <th scope="row">{label}</th>
       {siblings.map(sibling => (
         <td key={sibling.id}>{cell(sibling)}</td>
@@ -58,12 +69,16 @@ function Comparison({ siblings }: { siblings: Resource[] }) {
               sibling => versions?.items.find(v => v.digest === sibling.blueprint_digest)?.label,
             )}
           {differing.map(input =>
-            row(input, sibling => (
-              <>
-                {inputOf(sibling, input)}
-                {sibling.overrides?.includes(input) && <Aside>Its own value</Aside>}
-              </>
-            )),
+            row(
+              titleOf(variableOf(input)),
+              sibling => (
+                <>
+                  {inputOf(sibling, variableOf(input, sibling.blueprint_digest))}
+                  {sibling.overrides?.includes(input) && <Aside>Its own value</Aside>}
+                </>
+              ),
+              `inputs.${input}`,
+            ),
           )}
         </tbody>
       </table>
@@ -78,34 +93,29 @@ function Comparison({ siblings }: { siblings: Resource[] }) {
 function Siblings({ id }: { id: string }) {
   const { value, reload } = useQuery(
     async rigger => {
-      const [source, { items }] = await Promise.all([
+      const [source, siblings, promotions] = await Promise.all([
         rigger.getResource(id),
         rigger.listSiblings(id),
+        rigger.listPromotions(id),
       ]);
-      return { source, siblings: items };
+      return { source, siblings: siblings.items, promotions: promotions.items };
     },
     [id],
     () => 5_000,
   );
-  const owner = value?.source.owner;
-  const choices = useQuery(async rigger => (owner ? rigger.getChoices({ owner }) : null), [owner]);
-  const [promotion, setPromotion] = useState<Promotion>();
+  const [chosen, setChosen] = useState<Offer>();
   const [preview, setPreview] = useState<Submission>();
   if (!value) return null;
 
-  const { source, siblings } = value;
-  const promotions = (choices.value?.environments ?? [])
-    .filter(({ name }) => name !== source.environment)
-    .flatMap<Promotion>(({ name: environment }) => {
-      const there = siblings.filter(other => other.environment === environment);
-      if (there.length === 0) return { source, environment };
-      // Nothing is promoted back to where it came from.
-      return there
-        .filter(target => target.name !== source.promoted_from)
-        .map(target => ({ source, environment, target }));
-    });
-  if (siblings.length < 2 && promotions.length === 0) return null;
-  const denied = source.applied ? source.denied?.settings : 'It has not been created yet.';
+  const { source, siblings, promotions } = value;
+  const offers = promotions
+    .filter(({ denied }) => !denied)
+    .map<Offer>(promotion => ({
+      source,
+      promotion,
+      target: siblings.find(({ name }) => name === promotion.target),
+    }));
+  if (siblings.length < 2 && offers.length === 0) return null;
 
   return (
     <Panel title="Environments">
@@ -119,25 +129,20 @@ function Siblings({ id }: { id: string }) {
           </Text>
         )}
         {promotions.length > 0 && (
-          <ButtonRow reasons={[denied]}>
-            {promotions.map(offer => (
+          <ButtonRow reasons={promotions.map(({ denied }) => denied)}>
+            {offers.map(offer => (
               <ActionButton
-                key={offer.target?.id ?? offer.environment}
-                denied={denied}
-                onPress={() => setPromotion(offer)}
+                key={offer.target?.id ?? offer.promotion.environment}
+                onPress={() => setChosen(offer)}
               >
-                {`Promote to ${offer.target?.name ?? offer.environment}`}
+                {`Promote to ${offer.target?.name ?? offer.promotion.environment}`}
               </ActionButton>
             ))}
           </ButtonRow>
         )}
       </Flex>
-      {promotion && (
-        <PromoteDialog
-          {...promotion}
-          onSubmitted={setPreview}
-          onClose={() => setPromotion(undefined)}
-        />
+      {chosen && (
+        <PromoteDialog {...chosen} onSubmitted={setPreview} onClose={() => setChosen(undefined)} />
       )}
       {preview && (
         <PreviewDialog

@@ -1,14 +1,20 @@
-import { isSame, type Resource } from '@rigger/backstage-plugin-common';
-import { showValue } from '../text/diff';
+import {
+  defaultInWords,
+  ownValue,
+  sameJson,
+  valueInWords,
+  type Resource,
+  type Variable,
+} from '@rigger/backstage-plugin-common';
 
-/** An input as one sibling has it. */
-export function inputOf(resource: Resource, input: string): string {
+/** An input as one sibling has it. The variable is that of the sibling's own version. */
+export function inputOf(resource: Resource, variable: Pick<Variable, 'name' | 'default'>): string {
   if (resource.concealed) return 'private';
-  const reference = resource.references?.[input];
+  const reference = ownValue(resource.references, variable.name);
   if (reference) return `from ${reference}`;
-  const value = resource.inputs[input];
-  if (value === undefined) return 'default';
-  return typeof value === 'string' ? value : showValue(value);
+  const value = ownValue(resource.inputs, variable.name);
+  const fallback = defaultInWords(variable.default);
+  return value === undefined && fallback ? `${fallback} (default)` : valueInWords(value);
 }
 
 /** Parts the siblings' inputs into those that differ and those that all share. */
@@ -16,7 +22,7 @@ export function compareInputs(siblings: Resource[]): { differing: string[]; same
   const open = siblings.filter(({ concealed }) => !concealed);
   const names = [...new Set(open.flatMap(({ inputs }) => Object.keys(inputs)))].sort();
   const differs = (name: string) =>
-    open.some(({ inputs }) => !isSame(inputs[name], open[0].inputs[name]));
+    open.some(({ inputs }) => !sameJson(inputs[name], open[0].inputs[name]));
   return { differing: names.filter(differs), same: names.filter(name => !differs(name)) };
 }
 

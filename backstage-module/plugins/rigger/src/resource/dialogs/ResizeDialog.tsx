@@ -9,18 +9,24 @@ import { preview, type DialogProps } from '../props';
 
 /** Offers the instance types that the owner may use, with their prices. */
 export function ResizeDialog(props: DialogProps) {
-  const { owner, region, blueprint, instance_type: current, cost } = props.resource;
+  const { owner, environment, region, blueprint, instance_type: current, cost } = props.resource;
   const [type, setType] = useState<string>();
+  const filter = {
+    owner,
+    environment,
+    region,
+    blueprint,
+    version: props.resource.blueprint_digest,
+  };
   const query = useQuery(
     async rigger => {
-      const [choices, { items }] = await Promise.all([
-        rigger.getChoices({ owner, region, blueprint }),
-        rigger.listBlueprints(),
+      const [choices, held] = await Promise.all([
+        rigger.getChoices(filter),
+        rigger.getBlueprint(blueprint, filter.version),
       ]);
-      const input = items.find(({ name }) => name === blueprint)?.instance_type_input;
-      return { types: choices.instance_types, input: input ?? 'instance_type' };
+      return { types: choices.instance_types, input: held.instance_type_input ?? 'instance_type' };
     },
-    [owner, region, blueprint],
+    [filter],
   );
   return (
     <FormDialog

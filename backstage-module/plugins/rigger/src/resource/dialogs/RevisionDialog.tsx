@@ -1,21 +1,28 @@
 import { useState } from 'react';
 import { Radio, RadioGroup, Text } from '@backstage/ui';
-import type { Resource, Revision } from '@rigger/backstage-plugin-common';
+import {
+  ownValue,
+  sameJson,
+  titleOf,
+  valueInWords,
+  type Resource,
+  type Revision,
+} from '@rigger/backstage-plugin-common';
 import { usePages } from '../../data/usePages';
 import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
 import { Pager } from '../../parts/Pager';
 import { When } from '../../parts/When';
 import { shortRef } from '../../text/names';
-import { differingInputs, textOf } from '../inputs';
 import { preview, type DialogProps } from '../props';
 
 function difference(revision: Revision, resource: Resource): string {
   if (revision.number === resource.revision) return 'Current';
-  const inputs = revision.inputs ?? {};
-  const values = differingInputs(inputs, resource.inputs ?? {}).map(
-    name => `${name}: ${textOf(inputs[name]).slice(0, 60) || 'default'}`,
-  );
+  const values = Object.keys({ ...revision.inputs, ...resource.inputs }).flatMap(name => {
+    const value = ownValue(revision.inputs, name);
+    if (sameJson(value, ownValue(resource.inputs, name))) return [];
+    return `${titleOf({ name })}: ${valueInWords(value).slice(0, 60)}`;
+  });
   return values.join(', ') || 'The same visible inputs as now';
 }
 

@@ -1,28 +1,83 @@
+import { useState } from 'react';
 import { Text } from '@backstage/ui';
-import { useVersion } from '../../data/useVersion';
+import type { BlueprintInfo } from '@rigger/backstage-plugin-common';
+import { useQuery } from '../../data/useQuery';
+import { InputsForm } from '../../inputs/InputsForm';
+import { useDraft } from '../../inputs/useDraft';
 import { FormDialog } from '../../parts/FormDialog';
+import { Loaded } from '../../parts/Loaded';
+import { Section } from '../../parts/Section';
 import { preview, type DialogProps } from '../props';
+import { versionNews } from '../versionNews';
+import { Dropped } from './Dropped';
 
-/** Moves the resource to the current version of its blueprint. */
+/** Moves the resource to the current version of its blueprint, with the inputs that this asks for. */
 export function UpgradeDialog(props: DialogProps) {
-  const { name, blueprint } = props.resource;
-  const { held, newer, known } = useVersion(props.resource);
+  const [resource] = useState(props.resource);
+  const { name, owner, environment, region, blueprint, blueprint_digest: digest } = resource;
+  const query = useQuery(
+    async rigger => {
+      const { items } = await rigger.listBlueprintVersions(blueprint);
+      const held = items.find(version => version.digest === digest);
+      const newer = items.find(version => version.current && version !== held);
+      if (!newer) return { held };
+      const [from, to] = await Promise.all([
+        rigger.getBlueprint(blueprint, digest),
+        rigger.getBlueprint(blueprint, newer.digest),
+      ]);
+      return { held, move: { label: newer.label, from, to } };
+    },
+    [blueprint, digest],
+  );
+  const { form, changes, check } = useDraft(query.value?.move?.to, resource);
+
+  function inputs(from: BlueprintInfo, to: BlueprintInfo) {
+    const news = versionNews(from, to, resource);
+    const alike = to.variables.map(variable => variable.name).filter(input => !news.has(input));
+    const scope = { name, owner, environment, region };
+    const section = (title: string, only: string[]) =>
+      only.length > 0 && (
+        <Section title={title}>
+          <InputsForm
+            {...form}
+            blueprint={to}
+            scope={scope}
+            only={only}
+            notes={Object.fromEntries(news)}
+          />
+        </Section>
+      );
+    return (
+      <>
+        <Dropped loaded={resource} from={from} to={to} />
+        {section('New or changed inputs', [...news.keys()])}
+        {section('Inputs that stay', alike)}
+      </>
+    );
+  }
   return (
     <FormDialog
       title={`Upgrade ${name}`}
       submitLabel="Preview"
-      ready={!!newer}
-      onSubmit={preview(props, { upgrade: true })}
+      width={760}
+      ready={!!query.value?.move}
+      check={check}
+      onSubmit={preview(props, { upgrade: true, ...changes })}
       onClose={props.onClose}
     >
-      {known && (
-        <Text as="p">
-          {name} is on version {held?.label} of {blueprint}.{' '}
-          {newer
-            ? `Version ${newer.label} is current. You see what it changes before anything does.`
-            : 'There is no other to move to.'}
-        </Text>
-      )}
+      <Loaded query={query}>
+        {({ held, move }) => (
+          <>
+            <Text as="p">
+              {name} is on version {held?.label} of {blueprint}.{' '}
+              {move
+                ? `Version ${move.label} is current. You see what it changes before anything does.`
+                : 'There is no other to move to.'}
+            </Text>
+            {move && inputs(move.from, move.to)}
+          </>
+        )}
+      </Loaded>
     </FormDialog>
   );
 }

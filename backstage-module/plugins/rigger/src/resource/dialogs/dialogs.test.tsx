@@ -87,15 +87,15 @@ it('shows a refusal once, at its field', async () => {
 });
 
 it('takes a refusal away once its input is edited', async () => {
-  const variables = [{ name: 'rules', type: 'list(any)' }];
+  const variables = [{ name: 'rules', type: 'any', description: '' }];
   await open(InputsDialog, {
-    'GET /v1/blueprints': () => ({ items: [{ name: 'aws-ec2', digest: 'digest', variables }] }),
+    'GET /v1/blueprints/aws-ec2/versions/digest': () => ({ variables }),
     [ASK]: refuse('inputs.rules[0].port', 'No such port.'),
   });
-  const rules = await screen.findByRole('textbox', { name: /^rules/ });
+  const rules = await screen.findByRole('textbox', { name: 'Rules' });
   await press('Preview');
-  const { id } = await screen.findByRole('alert');
-  expect(rules.getAttribute('aria-describedby')).toContain(id);
+  const alert = await screen.findByRole('alert');
+  expect(rules.getAttribute('aria-describedby')).toContain(alert.parentElement?.id);
   fireEvent.change(rules, { target: { value: '[]' } });
   expect(screen.queryByRole('alert')).toBeNull();
 });

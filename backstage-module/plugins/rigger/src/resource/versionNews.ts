@@ -1,0 +1,33 @@
+import {
+  defaultInWords,
+  ownValue,
+  sameJson,
+  type BlueprintInfo,
+  type LoadedInputs,
+  type Variable,
+} from '@rigger/backstage-plugin-common';
+
+function newsOf(before: Variable | undefined, after: Variable, set: boolean): string | undefined {
+  if (!before) return 'New in this version.';
+  if (!set && after.required) return 'It is required from this version on.';
+  if (!set && !sameJson(before.default, after.default)) {
+    return `Its default changes. It was ${defaultInWords(before.default) ?? 'none'}.`;
+  }
+  if (before.type !== after.type) return 'Its type changes.';
+  return sameJson(before.choices, after.choices) ? undefined : 'Its choices change.';
+}
+
+/** Says, by input, what a move between two versions means for a resource. Required ones come first. */
+export function versionNews(from: BlueprintInfo, to: BlueprintInfo, loaded: LoadedInputs) {
+  const variables = [...to.variables].sort((a, b) => Number(b.required) - Number(a.required));
+  const news = new Map<string, string>();
+  for (const variable of variables) {
+    const { name } = variable;
+    const set =
+      ownValue(loaded.inputs, name) !== undefined || !!loaded.sensitive_inputs?.includes(name);
+    const before = from.variables.find(other => other.name === name);
+    const text = newsOf(before, variable, set);
+    if (text) news.set(name, text);
+  }
+  return news;
+}
