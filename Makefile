@@ -29,7 +29,7 @@ UNITS = $$(go list ./... | grep -v -e /test/chaos -e /test/e2e)
 
 # make test runs the main paths of the suites that cross processes, and all but the slow tests of the others.
 # make test-long runs what is left.
-MAIN_JOURNEYS := gitea.*journey.both.spec|an owner shares
+MAIN_JOURNEYS := gitea.*journey.both.spec|an owner shares|on a phone
 MAIN_PATHS := MainPath|AWorkerKilledAfter|AThawed|AStoredDatabase|DriftIsShownOnce|AdoptNeedsNoScan|AnotherTeamsGroup
 MAIN_PATHS := $(MAIN_PATHS)|IssuedSecrets|AGeneratedModule|TheCommandsInTheDocsRun/docs/tutorial
 SLOW_UNITS := FastPathChangesNoPlan|ConcurrentRunsKeep|AnInstallationIsUpgradedInPlace|AccountsShareOneVault|EachRemovedSafeguard

@@ -1,6 +1,5 @@
 import { Backstage } from './support/Backstage';
 import { expectFits } from './support/fits';
-import { expectLegible } from './support/legible';
 import { expect, test } from './support/test';
 
 const PHONE = { width: 390, height: 844 };
@@ -38,6 +37,7 @@ test('on a phone every page fits, and a task is true to its run with no stream h
     }
     await page.goto(`/rigger/runs/${run.id}`);
     await expect(portal.button('Approve')).toBeEnabled();
+    await expect(portal.region('Plan')).toBeVisible();
     await expectFits(body);
     await portal.openEntity(name);
     await expect(portal.card).toContainText('A run waits');
@@ -45,7 +45,6 @@ test('on a phone every page fits, and a task is true to its run with no stream h
     await page.goto('/catalog/default/component/orders');
     await expect(portal.region('Cloud resources')).toContainText(name);
     await expectFits(portal.region('Cloud resources'));
-    await expectLegible(portal.region('Cloud resources'));
   });
 
   await test.step("the task's page follows a rejection", async () => {

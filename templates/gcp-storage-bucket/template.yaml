@@ -205,15 +205,15 @@ spec:
           ${{ steps.apply.output.waitsFor or steps.plan.output.waitsFor }}
 
           [See the plan and the decision](${{ steps.apply.output.runUrl or steps.plan.output.runUrl }})
-      - title: Waiting for a merge
+      - title: Sent for review
         if: ${{ steps.request.output.pullRequestUrl is defined }}
-        content: Nothing has changed yet. Rigger applies the change once [its pull request](${{ steps.request.output.pullRequestUrl }}) is merged.
+        content: This task changed nothing itself. It opened [a pull request](${{ steps.request.output.pullRequestUrl }}), whose merge applies the change.
     links:
       - title: Run waiting for approval
         icon: warning
         if: ${{ steps.plan.output.waitsFor is defined or steps.apply.output.waitsFor is defined }}
         url: ${{ steps.apply.output.runUrl or steps.plan.output.runUrl }}
-      - title: Pull request to merge
+      - title: Pull request
         if: ${{ steps.request.output.pullRequestUrl is defined }}
         url: ${{ steps.request.output.pullRequestUrl }}
       - title: Open in catalog

@@ -28,7 +28,7 @@ async function setUp(handler: Handler) {
 }
 
 it('adds status, owner, addresses and dependencies to what the repository says', async () => {
-  const process = await setUp(() => aResource({ depends_on: ['db-1'] }));
+  const process = await setUp(() => aResource({ applied: true, depends_on: ['db-1'] }));
 
   expect(await process()).toEqual({
     ...entity,
@@ -44,22 +44,28 @@ it('adds status, owner, addresses and dependencies to what the repository says',
     spec: {
       type: 'ec2-instance',
       owner: 'group:default/team-a',
-      lifecycle: 'ready',
       dependsOn: ['component:default/shop', 'resource:default/db-1'],
     },
     status: { items: [{ type: 'rigger/status', level: 'info', message: 'ready' }] },
   });
 });
 
-it("shows a failure in the catalog's table, even over a lifecycle of the repository's", async () => {
-  const failed = () => aResource({ status: 'failed' });
-  const process = await setUp(inTurn(failed, failed, () => aResource()));
-  const own = { ...entity, spec: { ...entity.spec, lifecycle: 'production' } };
+it.each([
+  ['failed', true, 'failed'],
+  ['failed', false, 'failed'],
+  ['awaiting_approval', false, 'not created'],
+  ['awaiting_approval', true, 'production'],
+  ['ready', true, 'production'],
+] as const)(
+  "tells in the catalog's table what is %s (applied: %s)",
+  async (status, applied, shown) => {
+    const process = await setUp(() => aResource({ status, applied }));
 
-  expect((await process()).spec?.lifecycle).toBe('failed');
-  expect((await process(own)).spec?.lifecycle).toBe('failed');
-  expect((await process(own)).spec?.lifecycle).toBe('production');
-});
+    const read = await process({ ...entity, spec: { ...entity.spec, lifecycle: 'production' } });
+
+    expect(read.spec?.lifecycle).toBe(shown);
+  },
+);
 
 it("knows a GitHub repository's file by the address under which the catalog reads it", async () => {
   const process = await setUp(() => aResource());

@@ -8,6 +8,7 @@ type StatusItem = { type: string; level: 'info' | 'warning' | 'error'; message: 
 export type Facts = {
   owner: string;
   dependsOn: string[];
+  lifecycle?: string;
   labels: Record<string, string>;
   annotations: Record<string, string>;
   status: StatusItem[];
@@ -25,6 +26,15 @@ const DRIFT_MESSAGES: Record<string, string | undefined> = {
   drifted: 'The cloud differs from what Rigger applied.',
   missing: 'The resource no longer exists in the cloud.',
 };
+
+/**
+ * The catalog's table has no column for a status, but one for a lifecycle. That stays empty for a
+ * sound resource, so that the others stand out.
+ */
+function lifecycleOf({ status, applied }: Resource): string | undefined {
+  if (status === 'failed') return 'failed';
+  return applied ? undefined : 'not created';
+}
 
 /** Picks out of a resource what the catalog shows. */
 export function factsOf(resource: Resource): Facts {
@@ -47,6 +57,7 @@ export function factsOf(resource: Resource): Facts {
   return {
     owner: resource.owner,
     dependsOn: (resource.depends_on ?? []).map(name => entityRefOf({ name })),
+    lifecycle: lifecycleOf(resource),
     labels: { [RIGGER_STATUS_LABEL]: resource.status, 'rigger/drift': resource.drift.status },
     annotations,
     status,
@@ -57,9 +68,6 @@ export function factsOf(resource: Resource): Facts {
 export function withFacts(entity: AlphaEntity, facts: Facts): Entity {
   const declared = (entity.spec?.dependsOn ?? []) as string[];
   const dependsOn = [...new Set([...declared, ...facts.dependsOn])];
-  // The catalog's table has no column for a status, but one for a lifecycle, which a Resource lacks.
-  const status = facts.labels[RIGGER_STATUS_LABEL];
-  const lifecycle = status === 'failed' ? status : (entity.spec?.lifecycle ?? status);
   const result: AlphaEntity = {
     ...entity,
     metadata: {
@@ -70,7 +78,7 @@ export function withFacts(entity: AlphaEntity, facts: Facts): Entity {
     spec: {
       ...entity.spec,
       owner: facts.owner,
-      lifecycle,
+      ...(facts.lifecycle && { lifecycle: facts.lifecycle }),
       ...(dependsOn.length > 0 && { dependsOn }),
     },
     status: { items: [...(entity.status?.items ?? []), ...facts.status] },

@@ -100,7 +100,7 @@ export function createRequestAction(rigger: Connection) {
 
     async handler(ctx) {
       const accepted = await send(rigger, ctx, ctx.input).catch(error => {
-        throw explained(error, ctx);
+        throw explained(rigger, error, ctx);
       });
       if (ctx.isDryRun) {
         ctx.logger.info(`Rigger would accept this request for ${accepted.name}.`);
@@ -168,7 +168,7 @@ async function send(
 }
 
 /** Adds to a call's failure what became of the request, and what to do next. */
-function explained(error: unknown, { signal }: Context): unknown {
+function explained(rigger: Connection, error: unknown, { signal }: Context): unknown {
   const unsure = 'Retry finds out whether the request arrived, and never sends it twice.';
   if (!(error instanceof RiggerError)) {
     const aborted = signal?.aborted && (error as Error).name === 'AbortError';
@@ -177,5 +177,7 @@ function explained(error: unknown, { signal }: Context): unknown {
   const next = error.temporary
     ? unsure
     : 'The request was refused, and changed nothing. Start Over reopens the form with your answers.';
-  return new Error(`${error.message} \n${next}`);
+  const { run_id: obstacle } = error.problem;
+  const link = obstacle ? ` See ${rigger.runUrl(obstacle)}` : '';
+  return new Error(`${error.message}${link} \n${next}`);
 }

@@ -63,7 +63,7 @@ export function ScanBar({ type, onFinished }: { type?: string; onFinished: () =>
 
   return (
     <>
-      <Flex align="center" justify="between" gap="3">
+      <Flex align="center" justify="between" gap="3" style={{ flexWrap: 'wrap' }}>
         <Text role="status" aria-label="Scan" color="secondary">
           {scan !== undefined && <Progress scan={scan} />}
         </Text>

@@ -55,5 +55,12 @@ export function FilterField({ name, ...props }: FilterFieldProps) {
     setDraft(undefined);
   }
   useDebounce(() => draft !== undefined && setFilter(name, draft), 250, [draft]);
-  return <SearchField {...props} value={draft ?? applied} onChange={setDraft} />;
+  return (
+    <SearchField
+      style={{ flex: '1 1 160px' }}
+      {...props}
+      value={draft ?? applied}
+      onChange={setDraft}
+    />
+  );
 }

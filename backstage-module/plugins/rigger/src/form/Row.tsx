@@ -9,6 +9,7 @@ import type { FieldProps } from '../fields/form';
 import { PickField } from '../fields/PickField';
 import { TagsField } from '../fields/TagsField';
 import type { Answers } from './mapping';
+import { Advice, namesRun } from '../parts/Advice';
 
 export type PageProps = FieldExtensionComponentProps<Answers>;
 type Schema = PageProps['schema'];
@@ -41,7 +42,10 @@ interface RowProps {
 
 /** One parameter, in the field that the template gives it, with what Rigger has to say beneath. */
 export function Row(props: RowProps) {
-  const { page, parameter, path, required, fixed, note, objections, onChange } = props;
+  const { page, parameter, path, required, fixed, note, onChange } = props;
+  // A field shows its errors as plain text, so one that links to a run stands apart.
+  const linking = props.objections.filter(namesRun);
+  const objections = props.objections.filter(text => !namesRun(text));
   const classes = useStyles();
   const { SchemaField } = page.registry.fields;
   const schema = page.schema.properties?.[parameter] as Schema;
@@ -92,7 +96,7 @@ export function Row(props: RowProps) {
     <div
       className={classes.row}
       style={wide ? { gridColumn: '1 / -1' } : undefined}
-      data-refused={objections.length > 0 || undefined}
+      data-refused={props.objections.length > 0 || undefined}
     >
       {fixed ? (
         <TextField
@@ -107,6 +111,11 @@ export function Row(props: RowProps) {
       ) : (
         input
       )}
+      {linking.map(text => (
+        <FormHelperText key={text} error>
+          <Advice text={text} />
+        </FormHelperText>
+      ))}
       {clearable && (
         <Button size="small" color="primary" onClick={() => onChange(undefined)}>
           Clear {schema.title}

@@ -3,6 +3,8 @@ import { useRunHref } from '../routes';
 
 const RUN_ID = /(?<=\b[Rr]un )([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/;
 
+export const namesRun = (text: string) => RUN_ID.test(text);
+
 function RunLink({ id }: { id: string }) {
   const runHref = useRunHref();
   return (

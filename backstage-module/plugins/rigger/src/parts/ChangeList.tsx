@@ -3,6 +3,7 @@ import type { AttributeChange, Change, Invocation } from '@rigger/backstage-plug
 import { showValue, sidesOf } from '../text/diff';
 import { count } from '../text/names';
 import { entryChanges, type EntryChange } from '../text/rules';
+import { NARROW } from './narrow';
 
 const useStyles = makeStyles({
   change: {
@@ -20,6 +21,10 @@ const useStyles = makeStyles({
     '& del, & ins': { textDecoration: 'none', whiteSpace: 'pre-wrap' },
     '& del': { color: 'var(--bui-negative-fg-subdued)' },
     '& ins': { color: 'var(--bui-positive-fg-subdued)' },
+    [NARROW]: {
+      '& table, & tbody, & tr, & th, & td': { display: 'block', width: 'auto' },
+      '& th': { paddingBottom: 0 },
+    },
   },
   note: { color: 'var(--bui-fg-secondary)' },
 });

@@ -29,7 +29,7 @@ const useStyles = makeStyles({
       },
       '& td + td': { display: 'grid', gridTemplateColumns: '76px minmax(0, 1fr)', columnGap: 8 },
       '& td + td::before': { content: 'attr(data-heading)', color: 'var(--bui-fg-secondary)' },
-      '& td:has(> div:empty)': { display: 'none' },
+      '& td:has(> div:empty, > div > div:only-child:empty)': { display: 'none' },
     },
   },
   prose: {
