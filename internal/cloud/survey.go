@@ -7,7 +7,7 @@ import (
 
 // Surveyor is a Session that helps a Reader take stock of a region.
 type Surveyor interface {
-	// Tagged lists whatever has a tag, with the tags that a provider hides.
+	// Tagged lists whatever has a tag, with the tags that a provider hides. It may add what no provider would list.
 	Tagged(ctx context.Context) ([]Object, error)
 	// Exclusions lists what must not be adopted, where the object's own values do not say so.
 	Exclusions(ctx context.Context) ([]Exclusion, error)
@@ -46,6 +46,8 @@ type Conventions struct {
 	Secret *regexp.Regexp
 	// Local matches the arguments that only steer the provider, so that an import leaves them unset.
 	Local *regexp.Regexp
+	// OnByDefault lists the switches that the cloud may turn on in a new object, although no plan shows that.
+	OnByDefault []string
 
 	// Judge says from an object's values and tags why it must not be adopted, or returns nil.
 	Judge func(objectType string, values map[string]any, tags map[string]string) *Exclusion

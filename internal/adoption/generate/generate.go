@@ -162,7 +162,7 @@ func (b *Block) purpose(blocks []*Block) string {
 		return ""
 	}
 	for _, argument := range []string{"from_port", "availability_zone", "destination_cidr_block", "policy_arn", "statement_id", "protocol"} {
-		if value := b.Values[argument]; !cloud.IsZero(value) {
+		if value := b.Values[argument]; value != nil && value != "" {
 			return arnPath.ReplaceAllString(fmt.Sprint(value), "")
 		}
 	}

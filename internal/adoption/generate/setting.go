@@ -42,7 +42,8 @@ func newBody(conventions *cloud.Conventions, path string, fields cloud.Fields, v
 				s.blocks = append(s.blocks, newBody(conventions, "", field.Fields, inner))
 			}
 		}
-		says := !cloud.IsZero(s.value) && !field.Deprecated && !s.secret
+		switchedOff := s.value == false && slices.Contains(conventions.OnByDefault, field.Name)
+		says := (!cloud.IsZero(s.value) || switchedOff) && !field.Deprecated && !s.secret
 		given := conventions.IsDefault(path, field.Name, s.value) && (field.Computed || field.IsBlock || path == "")
 		s.on = field.Required || says && !given
 		settings = append(settings, s)

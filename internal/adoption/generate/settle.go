@@ -39,10 +39,19 @@ type outcome struct {
 	invalid, unplannable []cloud.Complaint
 	// changed names the arguments that a plan would change.
 	changed []string
+	// unset names those in which it would only turn a zero, a false or an empty value into none. Some types of a provider
+	// tell the two apart, and others hand back either, so these are avoided but rule no code out.
+	unset []string
 }
 
 func (o outcome) compare(other outcome) int {
-	return cmp.Or(len(o.invalid)-len(other.invalid), len(o.unplannable)-len(other.unplannable), len(o.changed)-len(other.changed))
+	return cmp.Or(len(o.invalid)-len(other.invalid), len(o.unplannable)-len(other.unplannable),
+		len(o.changed)-len(other.changed), len(o.unset)-len(other.unset))
+}
+
+// differs reports whether the plan would leave an argument other than it is.
+func (o outcome) differs(name string) bool {
+	return slices.Contains(o.changed, name) || slices.Contains(o.unset, name)
 }
 
 // settle returns nil once the code plans empty with as little in it as can be.
@@ -99,12 +108,41 @@ func (t *trial) try(ctx context.Context) (o outcome) {
 		return o
 	}
 	for _, name := range slices.Sorted(maps.Keys(planned)) {
-		before := t.prior.Values[name]
-		if !same(before, planned[name]) && !slices.Contains(ignored, name) && (before != nil || !t.conventions.Local.MatchString(name)) {
+		switch before := t.prior.Values[name]; {
+		case slices.Contains(ignored, name), before == nil && t.conventions.Local.MatchString(name):
+		case !same(before, planned[name]):
 			o.changed = append(o.changed, name)
+		default:
+			o.unset = append(o.unset, slices.Repeat([]string{name}, unsetIn(before, planned[name]))...)
 		}
 	}
 	return o
+}
+
+// unsetIn counts the values of which a plan leaves none. An empty map does not count, since settling puts one in the
+// place of absent tags.
+func unsetIn(before, after any) (count int) {
+	switch before := before.(type) {
+	case nil:
+		return 0
+	case map[string]any:
+		entries, known := after.(map[string]any)
+		for key, entry := range before {
+			if known {
+				count += unsetIn(entry, entries[key])
+			}
+		}
+		return count
+	case []any:
+		items, _ := after.([]any)
+		for i := range min(len(before), len(items)) {
+			count += unsetIn(before[i], items[i])
+		}
+	}
+	if after == nil {
+		return 1
+	}
+	return count
 }
 
 // same takes all spellings of nothing as one, and a value that is not known yet as unchanged: it follows from another.
@@ -153,26 +191,31 @@ func (t *trial) improve(ctx context.Context) bool {
 			blamed[name] = true
 		}
 	}
-	var moves []body
+	// Blocks that the cloud can work out plan empty without any code, so giving them up is the last resort.
+	var moves, lastResorts []body
 	suspects := slices.DeleteFunc(t.body.all(), func(s *setting) bool { return !blamed[s.Name] })
 	for _, s := range t.body {
-		if slices.Contains(t.now.changed, s.Name) {
+		if t.now.differs(s.Name) {
 			suspects = append(suspects, body{s}.all()...)
 		}
 	}
 	suspects = slices.DeleteFunc(suspects, func(s *setting) bool { return s.on && s.Required || !s.on && s.stoodIn() && s.Type != cty.String })
 	slices.SortStableFunc(suspects, byWillingness)
 	for _, s := range suspects {
-		moves = append(moves, body{s})
+		if s.on && s.Computed && s.blocks != nil {
+			lastResorts = append(lastResorts, body{s})
+		} else {
+			moves = append(moves, body{s})
+		}
 	}
 	// Zeros can matter only together, as do the two ports of a rule.
 	for _, s := range t.body {
-		if s.blocks != nil && (slices.Contains(t.now.changed, s.Name) || slices.ContainsFunc(s.all(), func(inner *setting) bool { return blamed[inner.Name] })) {
+		if s.blocks != nil && (t.now.differs(s.Name) || slices.ContainsFunc(s.all(), func(inner *setting) bool { return blamed[inner.Name] })) {
 			off := slices.DeleteFunc(body{s}.all(), func(inner *setting) bool { return inner.on || inner.stoodIn() })
 			moves = append(moves, slices.DeleteFunc(slices.Clone(off), func(inner *setting) bool { return inner.value == "" }), off)
 		}
 	}
-	return slices.ContainsFunc(moves, func(move body) bool { return t.attempt(ctx, move, -1) })
+	return slices.ContainsFunc(append(moves, lastResorts...), func(move body) bool { return t.attempt(ctx, move, -1) })
 }
 
 // byWillingness orders the settings that could be switched. Of two that conflict, the one that the cloud can work out

@@ -38,6 +38,8 @@ var conventions = &cloud.Conventions{
 	Secret:   regexp.MustCompile(`^(user_data(_base64)?|variables|environment_variable|container_(definitions|properties)|default_arguments)$`),
 	Local: regexp.MustCompile(`^(force_\w+|skip_\w+|\w+_window_in_days|apply_immediately|delete_automated_backups|wait_for_\w+|` +
 		`\w+_timeout_in_minutes|endpoint_auto_confirms|retain_on_delete|revoke_rules_on_delete)$`),
+	OnByDefault: []string{"sqs_managed_sse_enabled", "associate_public_ip_address"},
+
 	Judge: judge, IsDefault: isDefault, Guess: guess,
 }
 
@@ -108,6 +110,11 @@ var defaults = map[string]string{
 var derived = regexp.MustCompile(`^(arn|(code_sha256|source_code_hash)|network_(border_group|interface)|cpu_options|secondary_private_ip\w+|availability_zone_id|insecure_value)$`)
 
 func isDefault(objectType, argument string, value any) bool {
+	if argument == "ebs_block_device" {
+		// A disk that outlives its instance is an object of its own, and the instance cannot list only the others.
+		disks, _ := value.([]any)
+		return slices.ContainsFunc(disks, func(disk any) bool { return cloud.Value(disk, "delete_on_termination") == false })
+	}
 	if argument != "policy" {
 		wanted := cmp.Or(defaults[objectType+"."+argument], defaults[argument])
 		return wanted != "" && fmt.Sprint(value) == wanted || derived.MatchString(argument)

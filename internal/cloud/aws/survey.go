@@ -25,13 +25,16 @@ import (
 
 const ownRole = "Rigger itself works through it."
 
-// Tagged lists what has, or has had, a tag in the region.
+// Tagged lists what has, or has had, a tag in the region, and the parts of networks that nothing else would find.
 func (c *Client) Tagged(ctx context.Context) ([]cloud.Object, error) {
 	objects, err := c.list(ctx, &tagging.GetResourcesInput{ResourcesPerPage: aws.Int32(100)})
+	if err == nil {
+		objects, err = c.withNetworkParts(ctx, objects)
+	}
 	return objects, explain(ctx, err)
 }
 
-// Exclusions lists Rigger's own identities, AWS's default networks, root disks and what stacks hold.
+// Exclusions lists Rigger's own identities, AWS's default networks, instances' own disks and what stacks hold.
 func (c *Client) Exclusions(ctx context.Context) (all []cloud.Exclusion, _ error) {
 	for _, list := range []func(context.Context) ([]cloud.Exclusion, error){c.ownIdentities, c.defaultNetworks, c.disksOfInstances, c.stacked} {
 		found, err := list(ctx)
@@ -92,7 +95,8 @@ func (c *Client) defaultNetworks(ctx context.Context) (found []cloud.Exclusion, 
 	tables, tableErr := c.ec2.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: []types.Filter{filter("association.main", "true")}})
 	groups, groupErr := c.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{Filters: []types.Filter{filter("group-name", "default")}})
 	gateways, gatewayErr := c.ec2.DescribeInternetGateways(ctx, nil)
-	if err := cmp.Or(vpcErr, subnetErr, tableErr, groupErr, gatewayErr); err != nil {
+	lists, listErr := c.ec2.DescribeNetworkAcls(ctx, &ec2.DescribeNetworkAclsInput{Filters: []types.Filter{filter("default", "true")}})
+	if err := cmp.Or(vpcErr, subnetErr, tableErr, groupErr, gatewayErr, listErr); err != nil {
 		return nil, err
 	}
 	add := func(objectType string, id, vpc *string) {
@@ -108,6 +112,9 @@ func (c *Client) defaultNetworks(ctx context.Context) (found []cloud.Exclusion, 
 	}
 	for _, group := range groups.SecurityGroups {
 		add("aws_security_group", group.GroupId, group.VpcId)
+	}
+	for _, list := range lists.NetworkAcls {
+		add("aws_network_acl", list.NetworkAclId, list.VpcId)
 	}
 	for _, table := range tables.RouteTables {
 		add("aws_route_table", table.RouteTableId, table.VpcId)
@@ -130,16 +137,25 @@ func (c *Client) disksOfInstances(ctx context.Context) (found []cloud.Exclusion,
 		}
 		for _, reservation := range page.Reservations {
 			for _, instance := range reservation.Instances {
-				for _, device := range instance.BlockDeviceMappings {
-					if device.Ebs != nil {
-						found = append(found, cloud.Exclusion{Type: "ebs_volume", ID: aws.ToString(device.Ebs.VolumeId), Hidden: true,
-							Reason: "It is part of the instance " + aws.ToString(instance.InstanceId) + "."})
-					}
-				}
+				found = append(found, disksOf(instance)...)
 			}
 		}
 	}
 	return found, nil
+}
+
+// disksOf returns the disks that cannot be adopted apart from an instance: its root disk, and those that go with it.
+func disksOf(instance types.Instance) (found []cloud.Exclusion) {
+	for _, device := range instance.BlockDeviceMappings {
+		root := aws.ToString(device.DeviceName) == aws.ToString(instance.RootDeviceName)
+		if device.Ebs != nil && (root || aws.ToBool(device.Ebs.DeleteOnTermination)) {
+			found = append(found, cloud.Exclusion{
+				Type: "ebs_volume", ID: aws.ToString(device.Ebs.VolumeId), Hidden: root,
+				Reason: "It is part of the instance " + aws.ToString(instance.InstanceId) + ", and is deleted with it.",
+			})
+		}
+	}
+	return found
 }
 
 var lastWord = regexp.MustCompile(`[A-Z]+[a-z]*$`)
