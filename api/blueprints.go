@@ -42,7 +42,7 @@ func (s *server) getModule(ctx context.Context, caller resource.Caller, in *Name
 	if err != nil {
 		return nil, err
 	}
-	return &client.Folder{Blueprint: res.Blueprint, Files: bp.Folder()}, nil
+	return &client.Folder{Blueprint: res.Blueprint, Files: bp.Folder(), Executable: bp.ExecutableInFolder()}, nil
 }
 
 func (s *server) listBlueprints(ctx context.Context, _ resource.Caller, _ *struct{}) (page resource.Page[resource.BlueprintInfo], _ error) {
@@ -57,7 +57,7 @@ func (s *server) listBlueprints(ctx context.Context, _ resource.Caller, _ *struc
 }
 
 func (s *server) publish(ctx context.Context, caller resource.Caller, in *struct{ Body client.Publication }) (*resource.BlueprintVersion, error) {
-	return s.service.Publish(ctx, caller, in.Body.Files, in.Body.Label, in.Body.Ref)
+	return s.service.Publish(ctx, caller, in.Body.Files, in.Body.Label, in.Body.Ref, in.Body.Executable...)
 }
 
 type versionsInput struct {

@@ -25,8 +25,9 @@ type BlueprintVersion struct {
 
 // Publication is a blueprint with every module that it calls.
 type Publication struct {
-	Files map[string][]byte `json:"files" doc:"blueprint.yaml and module/..., by path."`
-	Label string            `json:"label,omitempty" doc:"By default the next of v1, v2 and so on."`
+	Files      map[string][]byte `json:"files" doc:"blueprint.yaml and module/..., by path."`
+	Executable []string          `json:"executable,omitempty" doc:"The paths of those files that may be run."`
+	Label      string            `json:"label,omitempty" doc:"By default the next of v1, v2 and so on."`
 	// Ref is the label to use unless another version has it.
 	Ref string `json:"ref,omitempty" doc:"The module's own release, which is the default label."`
 }

@@ -53,8 +53,9 @@ type Coverage struct {
 
 // Folder is a blueprint as it is published.
 type Folder struct {
-	Blueprint string            `json:"blueprint"`
-	Files     map[string][]byte `json:"files" doc:"blueprint.yaml and module/..., by path."`
+	Blueprint  string            `json:"blueprint"`
+	Files      map[string][]byte `json:"files" doc:"blueprint.yaml and module/..., by path."`
+	Executable []string          `json:"executable,omitempty" doc:"The paths of those files that may be run."`
 }
 
 // Export has a module written for some objects, and returns it once that has ended, well or not. It changes nothing.

@@ -87,7 +87,8 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 		Guard: j.sentry.guard, Recall: j.sentry.recall,
 		IgnoreChanges: map[string][]string{}, StateTypes: state.Types, StateProviders: state.Providers, Permit: j.tenure.safe,
 	}
-	options.Files = j.blueprint.Layout(inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID, Protected: res.ModuleProtected()})
+	options.Files = j.blueprint.Layout(inputs, blueprint.ReservedOf(res, res.Spec))
+	options.Mode = j.blueprint.Mode
 	for _, attribute := range res.Ignore {
 		if address, path, ok := service.SplitAttribute(j.blueprint, attribute); ok {
 			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)

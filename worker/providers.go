@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
@@ -16,6 +17,10 @@ import (
 // providerSettings returns the configured arguments of a provider, with its secrets read from Vault.
 func (j *job) providerSettings(ctx context.Context, key string) (map[string]any, error) {
 	configured, ok := j.config.Providers[key]
+	if configured.Settings["region"] == nil && slices.Contains(j.blueprint.UnplacedAliases(), key) {
+		// No new resource gets here. One that exists keeps the alias where its objects are.
+		return j.service.AliasRegions(j.blueprint, j.state.parsed())[key], nil
+	}
 	if !ok {
 		return nil, nil
 	}

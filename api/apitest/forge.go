@@ -155,7 +155,7 @@ func (f *Forge) Sound(_ context.Context, in repo.Repository) (repo.Glance, error
 }
 
 // Commit writes files over the default branch.
-func (f *Forge) Commit(_ context.Context, in repo.Repository, files repo.Files, _, _ string) (head string, err error) {
+func (f *Forge) Commit(_ context.Context, in repo.Repository, files repo.Files, _, _ string, _ ...string) (head string, err error) {
 	err = f.write("Commit", in, func(r *Repository) { r.head = f.commit(r.head, files) })
 	return f.Repositories[in.Name].head, err
 }

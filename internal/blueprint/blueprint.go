@@ -3,6 +3,7 @@
 package blueprint
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ type Blueprint struct {
 	Manifest Manifest
 	// Files holds the module to run, without its tests, by slash-separated path inside the module.
 	Files map[string][]byte
+	// Executable lists, in order, those of Files that may be run.
+	Executable []string
 	// Variables holds the inputs that can be set, in the manifest's order or else the module's.
 	Variables []Variable
 	Outputs   []Output
@@ -37,7 +40,9 @@ type Blueprint struct {
 	// DataSources holds the types of the data sources in use, sorted.
 	DataSources []string
 
+	format       int
 	manifestText []byte
+	moves        []move
 	setup        Setup
 	reserved     []string
 	// closed holds the variables that no request sets.
@@ -68,19 +73,21 @@ type Resource struct {
 // Load reads the blueprint whose folder is the root of fsys. It does not apply the refusals of Check.
 func Load(fsys fs.FS) (*Blueprint, error) { return checked(readFolder(fsys)) }
 
-// FromFiles is Load for files that are keyed by their path in the blueprint's folder.
-func FromFiles(files map[string][]byte) (*Blueprint, error) { return checked(readUpload(files)) }
+// FromFiles is Load for files that are keyed by their path in the blueprint's folder, of which some may be run.
+func FromFiles(files map[string][]byte, executable ...string) (*Blueprint, error) {
+	return checked(readUpload(files, executable))
+}
 
-func checked(files map[string][]byte, err error) (*Blueprint, error) {
+func checked(bundle *Bundle, err error) (*Blueprint, error) {
 	if err != nil {
 		return nil, err
 	}
 	limits := &admission{}
-	b, err := assemble(files, limits)
+	b, err := assemble(archive{Files: bundle.Files, Executable: slices.Sorted(slices.Values(bundle.Executable))}, limits)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.checkManifest(); err != nil {
+	if err := cmp.Or(b.checkManifest(), b.checkPlaceholders()); err != nil {
 		return nil, err
 	}
 	if err := limits.conditions(b); err != nil {
@@ -89,13 +96,17 @@ func checked(files map[string][]byte, err error) (*Blueprint, error) {
 	return b, nil
 }
 
-// assemble parses files, which are keyed by their path in the blueprint's folder. Stored blueprints come through here
+// assemble parses a blueprint's folder, which has a format only if it was stored. Stored blueprints come through here
 // too, so it must never become stricter: new rules belong in admission, checkManifest or Check.
-func assemble(files map[string][]byte, limits *admission) (*Blueprint, error) {
+func assemble(folder archive, limits *admission) (*Blueprint, error) {
+	files := folder.Files
 	if err := limits.texts(files); err != nil {
 		return nil, err
 	}
-	b := &Blueprint{Digest: digest(files), Files: map[string][]byte{}, manifestText: files[ManifestFile]}
+	b := &Blueprint{Files: map[string][]byte{}, manifestText: files[ManifestFile]}
+	for _, path := range folder.Executable {
+		b.Executable = append(b.Executable, strings.TrimPrefix(path, ModuleDir+"/"))
+	}
 	for path, content := range files {
 		if inside, ok := strings.CutPrefix(path, ModuleDir+"/"); ok {
 			b.Files[inside] = content
@@ -113,6 +124,8 @@ func assemble(files map[string][]byte, limits *admission) (*Blueprint, error) {
 		return nil, err
 	}
 	b.readRules()
+	folder.Format = cmp.Or(folder.Format, b.formatNeeded())
+	b.format, b.Digest = folder.Format, folder.digest()
 	slices.Sort(b.DataSources)
 	b.DataSources = slices.Compact(b.DataSources)
 	return b, nil

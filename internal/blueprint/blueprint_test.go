@@ -80,7 +80,7 @@ func TestLocalModulesAreRead(t *testing.T) {
 func TestDigestCoversOnlyWhatRuns(t *testing.T) {
 	clean := load(t, smallManifest, smallModule)
 	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
-	same := load(t, windows(smallManifest), windows(smallModule), "template.yaml", "x", "module/tests/a.tftest.hcl", "x",
+	same := load(t, windows(smallManifest), smallModule, "template.yaml", "x", "module/tests/a.tftest.hcl", "x",
 		"module/.terraform/modules/modules.json", "x", "module/terraform.tfstate.backup", "x")
 	require.Equal(t, clean.Digest, same.Digest)
 	require.Equal(t, clean.Files, same.Files)
@@ -103,7 +103,7 @@ func TestStoredArchivesStayReadable(t *testing.T) {
 	require.Equal(t, "number", b.Variable("size").Type)
 	require.Equal(t, digest, load(t, smallManifest, smallModule).Digest)
 
-	_, err = blueprint.FromArchive([]byte(`{"format":2}`))
+	_, err = blueprint.FromArchive([]byte(`{"format":3}`))
 	require.ErrorContains(t, err, "newer Rigger")
 }
 

@@ -78,6 +78,10 @@ func (b *Blueprint) inspectBlock(block *hclsyntax.Block, root bool) {
 	switch block.Type {
 	case "provider":
 		b.forCloudOf(block.Labels[0], func(vendor *resource.Vendor) { b.inspectCloudProvider(vendor, block, root) })
+	case "output":
+		if root && constantBool(block, "ephemeral", false) {
+			b.refuse(block.DefRange(), "Only a module that is called can have an ephemeral output. Call this one from another.")
+		}
 	case "data":
 		if block.Labels[0] == "external" && !allow.ExternalDataSources {
 			b.refuse(block.DefRange(), "An external data source runs a program on the worker. Remove it, or set allow.external_data_sources in %s.", ManifestFile)

@@ -19,7 +19,7 @@ func (b *Blueprint) MarkComputed(objects []resource.Object) {
 		switch {
 		case strings.HasSuffix(name, ".tf.json"), strings.Contains(path.Base(name), ".tofu"):
 			return // Code that is not read could set anything.
-		case path.Ext(name) == ".tf":
+		case IsCode(name):
 			given.read(name, content)
 		}
 	}

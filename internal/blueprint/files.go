@@ -10,7 +10,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,20 +23,21 @@ const (
 	MaxBytes = 16 << 20
 )
 
-// Bundle gathers a blueprint's files within the limits, with text in one encoding whichever editor saved it.
+// Bundle gathers a blueprint's files within the limits. A module's files are kept byte for byte.
 type Bundle struct {
-	// Files is keyed by the path in the blueprint's folder.
-	Files map[string][]byte
-	size  int
+	// Files is keyed by the path in the blueprint's folder, and Executable lists those that may be run.
+	Files      map[string][]byte
+	Executable []string
+	size       int
 }
 
-// Add reads one file. It passes over those that no run needs.
-func (b *Bundle) Add(name string, file io.Reader) error {
+// Add reads one file. It passes over those that are Unfit.
+func (b *Bundle) Add(name string, file io.Reader, executable bool) error {
 	switch {
 	case !fs.ValidPath(name) || strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '\\' }),
 		name != ManifestFile && !strings.HasPrefix(name, ModuleDir+"/"):
 		return resource.Errorf(CodeInvalid, "A blueprint cannot hold a file named %.200q.", name)
-	case LeftOut(name) || b.Files[name] != nil:
+	case Unfit(name) || b.Files[name] != nil:
 		return nil
 	}
 	content, err := io.ReadAll(io.LimitReader(file, int64(MaxBytes-b.size+1)))
@@ -47,14 +47,22 @@ func (b *Bundle) Add(name string, file io.Reader) error {
 	if b.size += len(content); b.size > MaxBytes || len(b.Files) == MaxFiles {
 		return resource.Errorf(CodeInvalid, "A blueprint holds at most %d files and %d MiB; %s is past that.", MaxFiles, MaxBytes>>20, name)
 	}
-	if name == ManifestFile || path.Ext(name) == ".tf" || utf8.Valid(content) && !bytes.Contains(content, []byte{0}) {
+	// Terraform reads no code in UTF-16, so its bytes mean nothing that could be lost.
+	if name == ManifestFile || IsCode(name) && isUTF16(content) {
 		content, err = plainText(content)
 	}
 	if b.Files == nil {
 		b.Files = map[string][]byte{}
 	}
 	b.Files[name] = append([]byte{}, content...)
+	if executable && name != ManifestFile {
+		b.Executable = append(b.Executable, name)
+	}
 	return err
+}
+
+func isUTF16(content []byte) bool {
+	return bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff"))
 }
 
 // Copy adds a file of fsys under a name.
@@ -64,21 +72,33 @@ func (b *Bundle) Copy(name string, fsys fs.FS, from string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	return b.Add(name, file)
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	// As in git, the owner's bit decides.
+	return b.Add(name, file, info.Mode()&0o100 != 0)
 }
 
 // readFolder returns the manifest and the module's files.
-func readFolder(fsys fs.FS) (map[string][]byte, error) {
-	var bundle Bundle
+func readFolder(fsys fs.FS) (*Bundle, error) {
+	bundle, mentions := &Bundle{}, map[string]*Mentions{}
 	err := bundle.Copy(ManifestFile, fsys, ManifestFile)
 	if err == nil {
 		err = fs.WalkDir(fsys, ModuleDir, func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case entry.IsDir() && LeftOut(name):
+			}
+			// A link to a folder is not walked, and its own entry does not say what it leads to.
+			info, err := fs.Stat(fsys, name)
+			isFolder := err == nil && info.IsDir()
+			switch leftOut := Unfit(name) || mentions[path.Dir(name)].Aside(entry.Name(), isFolder); {
+			case leftOut && entry.IsDir():
 				return fs.SkipDir
-			case entry.IsDir() || LeftOut(name):
+			case leftOut:
+				return nil
+			case entry.IsDir():
+				mentions[name] = ReadMentions(fsys, name)
 				return nil
 			}
 			return bundle.Copy(name, fsys, name)
@@ -88,14 +108,20 @@ func readFolder(fsys fs.FS) (map[string][]byte, error) {
 		return nil, resource.Errorf(CodeInvalid, "The blueprint lacks a file (%v).", err).
 			WithHint("A blueprint is a folder with %s and %s/*.tf. One with a source must be published.", ManifestFile, ModuleDir)
 	}
-	return bundle.Files, err
+	return bundle, err
 }
 
 // readUpload holds files that anybody may have put together to what a folder could give.
-func readUpload(files map[string][]byte) (map[string][]byte, error) {
-	var bundle Bundle
+func readUpload(files map[string][]byte, executable []string) (*Bundle, error) {
+	bundle, runs := &Bundle{}, map[string]bool{}
+	for _, name := range executable {
+		if _, has := files[name]; !has {
+			return nil, resource.Errorf(CodeInvalid, "%.200q is listed as executable, and is not among the files.", name)
+		}
+		runs[name] = true
+	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := bundle.Add(name, bytes.NewReader(files[name])); err != nil {
+		if err := bundle.Add(name, bytes.NewReader(files[name]), runs[name]); err != nil {
 			return nil, err
 		}
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
@@ -104,14 +130,7 @@ func readUpload(files map[string][]byte) (map[string][]byte, error) {
 			}
 		}
 	}
-	return bundle.Files, nil
-}
-
-// LeftOut reports whether a path holds tests, or something that an editor or a local run of Terraform left behind.
-func LeftOut(name string) bool {
-	return strings.HasPrefix(name+"/", ModuleDir+"/tests/") || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
-		return strings.HasPrefix(part, ".") || strings.HasSuffix(part, "~") || strings.HasSuffix(part, ".tftest.hcl") || strings.Contains(part, ".tfstate")
-	})
+	return bundle, nil
 }
 
 // plainText returns text as UTF-8 without a byte order mark, and with Unix line ends.

@@ -12,7 +12,7 @@ func (b *Blueprint) InForce(inputs map[string]any, reserved Reserved) (values ma
 		switch {
 		case given:
 		case v.preset:
-			value = reserved.fill(v.Default)
+			value = b.fill(v.Default, reserved)
 		case !v.Required:
 			value, _ = fromCty(v.defaultValue) // It is a constant of the variable's type.
 		}

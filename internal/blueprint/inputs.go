@@ -153,7 +153,7 @@ func (b *Blueprint) Split(inputs map[string]any) (plain, sensitive map[string]an
 }
 
 func (b *Blueprint) unknownInput(name string) error {
-	if _, reserved := reservedTypes[name]; reserved {
+	if _, reserved := reservedTypes[name]; reserved && !b.lists(name) {
 		return resource.Invalid(field(name), "Rigger sets %s itself, so it is not an input.", name).
 			WithHint("Leave it out of the inputs.")
 	}

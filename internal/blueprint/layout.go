@@ -18,7 +18,7 @@ func (b *Blueprint) Layout(inputs map[string]any, reserved Reserved) map[string]
 	var presets []byte
 	for _, v := range slices.Concat(b.closed, b.Variables) {
 		if v.preset {
-			presets = fmt.Appendf(presets, "\nvariable %q {\ndefault = %s\n}\n", v.Name, literal(reserved.fill(v.Default)))
+			presets = fmt.Appendf(presets, "\nvariable %q {\ndefault = %s\n}\n", v.Name, literal(b.fill(v.Default, reserved)))
 		}
 	}
 	if presets != nil {
@@ -27,33 +27,24 @@ func (b *Blueprint) Layout(inputs map[string]any, reserved Reserved) map[string]
 	return files
 }
 
+// SecretsFile holds what MarkSensitive returns.
+const SecretsFile = "rigger_secrets_override.tf"
+
+// MarkSensitive returns the overrides that make some variables and outputs of a root module sensitive.
+func MarkSensitive(variables, outputs []string) (text []byte) {
+	for _, name := range variables {
+		text = fmt.Appendf(text, "variable %q {\n  sensitive = true\n}\n", name)
+	}
+	for _, name := range outputs {
+		text = fmt.Appendf(text, "output %q {\n  sensitive = true\n}\n", name)
+	}
+	return text
+}
+
 // CodeOf returns the files of a Layout that are the same for every resource.
 func CodeOf(layout map[string][]byte) map[string][]byte {
 	code := maps.Clone(layout)
 	delete(code, TFVarsFile)
 	delete(code, presetsFile)
 	return code
-}
-
-// fill replaces the placeholders in a value of the manifest.
-func (r Reserved) fill(value any) any {
-	switch value := value.(type) {
-	case string:
-		return placeholder.ReplaceAllStringFunc(value, func(found string) string {
-			return map[string]string{"name": r.Name, "region": r.Region, "account": r.Account, "id": r.ResourceID}[placeholder.FindStringSubmatch(found)[1]]
-		})
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = r.fill(item)
-		}
-		return items
-	case map[string]any:
-		entries := map[string]any{}
-		for key, item := range value {
-			entries[key] = r.fill(item)
-		}
-		return entries
-	}
-	return value
 }

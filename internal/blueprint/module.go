@@ -63,7 +63,7 @@ func (b *Blueprint) parseFolder(dir string) (files []*hcl.File, _ error) {
 		}
 		b.inspectFile(name)
 		b.setup.readFile(name, b.Files[name])
-		if path.Ext(name) != ".tf" || name == presetsFile {
+		if !IsCode(name) || name == presetsFile {
 			continue
 		}
 		file, diags := hclsyntax.ParseConfig(b.Files[name], path.Join(ModuleDir, name), hcl.InitialPos)
@@ -101,6 +101,8 @@ func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
 			Counted: attributes["count"] != nil,
 			Keyed:   call.keyed || attributes["for_each"] != nil,
 		})
+	case block.Type == "moved":
+		b.readMove(call.prefix, block)
 	case block.Type == "data":
 		b.DataSources = append(b.DataSources, block.Labels[0])
 	case block.Type == "check":

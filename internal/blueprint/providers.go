@@ -55,9 +55,22 @@ func (b *Blueprint) uses(vendor *resource.Vendor) bool {
 	return slices.ContainsFunc(vendor.Providers, func(name string) bool { return b.setup.Providers[name] != nil })
 }
 
-// Configure adds the cloud's provider block to the files of Layout.
-func (b *Blueprint) Configure(files map[string][]byte, block []byte) {
-	b.setup.Configure(files, block, nil)
+// UnplacedAliases returns the NAME.ALIAS of each alias of the cloud's provider that the module gives no region.
+func (b *Blueprint) UnplacedAliases() []string {
+	name := b.Vendor().Provider()
+	used := b.setup.Providers[name]
+	if used == nil {
+		return nil
+	}
+	return slices.DeleteFunc(b.setup.Configurations(name), func(key string) bool {
+		_, alias, _ := strings.Cut(key, ".")
+		return alias == "" || slices.Contains(used.placed, alias)
+	})
+}
+
+// Configure adds the cloud's provider block to the files of Layout. aliases gives each of UnplacedAliases its region.
+func (b *Blueprint) Configure(files map[string][]byte, block []byte, aliases Settings) {
+	b.setup.Configure(files, block, aliases)
 }
 
 // Configure makes every configuration of the cloud's provider in a module's files as block says, and gives the other
@@ -72,9 +85,15 @@ func (s *Setup) Configure(files map[string][]byte, block []byte, settings Settin
 	for _, file := range own.Providers[name].files {
 		edited, _ := hclwrite.ParseConfig(files[file], file, hcl.InitialPos)
 		for _, theirs := range edited.Body().Blocks() {
-			if theirs.Type() == "provider" && theirs.Labels()[0] == name {
-				impose(block, theirs.Body(), path.Dir(file) == ".")
+			if theirs.Type() != "provider" || theirs.Labels()[0] != name {
+				continue
 			}
+			ours, root := block, path.Dir(file) == "."
+			if alias := theirs.Body().GetAttribute("alias"); alias != nil && root {
+				key := name + "." + strings.Trim(string(alias.Expr().BuildTokens(nil).Bytes()), `" `)
+				ours = placed(block, settings[key]).Bytes()
+			}
+			impose(ours, theirs.Body(), root)
 		}
 		files[file] = edited.Bytes()
 	}
@@ -84,15 +103,22 @@ func (s *Setup) Configure(files map[string][]byte, block []byte, settings Settin
 			continue
 		}
 		added, _ := hclwrite.ParseConfig(block, ProviderFile, hcl.InitialPos)
-		if body := added.Body().Blocks()[0].Body(); alias != "" {
-			body.SetAttributeValue("alias", cty.StringVal(alias))
-			if region, ok := settings[key][regionVariable].(string); ok {
-				body.SetAttributeValue(regionVariable, cty.StringVal(region))
-			}
+		if alias != "" {
+			added = placed(block, settings[key])
+			added.Body().Blocks()[0].Body().SetAttributeValue("alias", cty.StringVal(alias))
 		}
 		files[ProviderFile] = append(files[ProviderFile], added.Bytes()...)
 	}
 	s.configureOthers(files, name, settings)
+}
+
+// placed returns Rigger's block in the region that an alias's settings name, if they name one.
+func placed(block []byte, settings map[string]any) *hclwrite.File {
+	file, _ := hclwrite.ParseConfig(block, ProviderFile, hcl.InitialPos)
+	if region, ok := settings[regionVariable].(string); ok {
+		file.Body().Blocks()[0].Body().SetAttributeValue(regionVariable, cty.StringVal(region))
+	}
+	return file
 }
 
 // impose lays Rigger's block over a module's.

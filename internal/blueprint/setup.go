@@ -39,6 +39,8 @@ type Requirement struct {
 	// aliases are the configurations that the root module expects, and configured those that it has a block for. The
 	// default one is "".
 	aliases, configured []string
+	// placed are those whose block has a region.
+	placed []string
 	// files have a provider block for it.
 	files []string
 }
@@ -111,6 +113,9 @@ func (s *Setup) readBlock(block *hclsyntax.Block, file string, source []byte, ro
 		}
 		if root {
 			used.configured = append(used.configured, constantString(block, "alias"))
+		}
+		if root && block.Body.Attributes[regionVariable] != nil {
+			used.placed = append(used.placed, constantString(block, "alias"))
 		}
 	case slices.Contains([]string{"resource", "data", "ephemeral", "action"}, block.Type) && len(block.Labels) == 2:
 		name, _, _ := strings.Cut(block.Labels[0], "_")

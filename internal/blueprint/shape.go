@@ -33,10 +33,7 @@ type Input struct {
 // regionVariable is filled by Rigger in a module that was not written for it, which would otherwise ask for the region twice.
 const regionVariable = "region"
 
-var (
-	placeholder = regexp.MustCompile(`\$\{rigger\.(name|region|account|id)\}`)
-	pickPattern = regexp.MustCompile(`^[a-z0-9-]+\.[\w-]+$`)
-)
+var pickPattern = regexp.MustCompile(`^[a-z0-9-]+\.[\w-]+$`)
 
 // shape narrows the module's variables to the inputs that the manifest lists, and lays its settings over them.
 func (b *Blueprint) shape() error {
@@ -55,9 +52,6 @@ func (b *Blueprint) shape() error {
 	var asked []Variable
 	for pair := range slices.Chunk(listing.Content, 2) {
 		name, line := pair[0].Value, pair[0].Line
-		if slices.Contains(b.reserved, name) {
-			return manifestError(line, "Rigger sets %s itself, so it is not an input.", name)
-		}
 		if err := b.checkInput(name, line); err != nil {
 			return err
 		}
@@ -115,6 +109,10 @@ func (b *Blueprint) shapeInput(v *Variable, input Input) error {
 		v.Required, v.Default, v.nullable = true, nil, false
 	}
 	if preset.IsZero() {
+		takesText := v.ctyType == cty.String || v.ctyType == cty.DynamicPseudoType
+		if v.Name == NameVariable && takesText && !input.Required && v.Choices == nil && !v.Sensitive {
+			v.setPreset("${rigger.name}", cty.DynamicVal)
+		}
 		return nil
 	}
 	v.Required, v.defaultValue = false, cty.NullVal(v.ctyType)

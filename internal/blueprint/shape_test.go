@@ -89,16 +89,15 @@ func TestTheManifestSaysWhatCanBeSet(t *testing.T) {
 
 func TestAManifestThatNoRequestCouldMeetIsRefused(t *testing.T) {
 	for listed, want := range map[string]string{
-		"cidr: {}":                                       "line 3: The module requires bucket",
-		"bucket: {}\n  cird: {}":                         `line 4: The module has no input "cird"`,
-		"bucket: {titel: B}":                             `Did you mean "title"`,
-		"bucket: {fixed: a, default: b}":                 "is fixed, so",
-		"bucket: {choices: [a], default: b}":             "must be one of a",
-		"bucket: {}\n  days: {fixed: 100}":               "At most 99",
-		"bucket: {}\n  days: {default: soon}":            "must be a number",
-		"bucket: {}\n  split: {choices: [a]}":            "The choices of split",
-		"bucket: {pick: nothing}":                        "BLUEPRINT.OUTPUT",
-		"bucket: {}\n  name: {title: What it is called}": "Rigger sets name",
+		"cidr: {}":                            "line 3: The module requires bucket",
+		"bucket: {}\n  cird: {}":              `line 4: The module has no input "cird"`,
+		"bucket: {titel: B}":                  `Did you mean "title"`,
+		"bucket: {fixed: a, default: b}":      "is fixed, so",
+		"bucket: {choices: [a], default: b}":  "must be one of a",
+		"bucket: {}\n  days: {fixed: 100}":    "At most 99",
+		"bucket: {}\n  days: {default: soon}": "must be a number",
+		"bucket: {}\n  split: {choices: [a]}": "The choices of split",
+		"bucket: {pick: nothing}":             "BLUEPRINT.OUTPUT",
 	} {
 		_, err := blueprint.Load(folder("name: network\ninputs:\n  "+listed, wideModule))
 		require.ErrorContains(t, err, want)

@@ -16,20 +16,6 @@ var (
 	sigilRun = regexp.MustCompile(`[$%]{3,}\{`)
 )
 
-// Reserved holds the variables that Rigger fills itself.
-type Reserved struct {
-	// Account is only for the placeholders of a manifest.
-	Account    string
-	Name       string
-	ResourceID string
-	Region     string
-	Protected  bool
-}
-
-func (r Reserved) values() map[string]any {
-	return map[string]any{"name": r.Name, "resource_id": r.ResourceID, "protected": r.Protected}
-}
-
 // TFVars returns terraform.tfvars for inputs that Validate returned, and for the reserved variables that the module
 // declares. It writes every input that it is given: for a repository, pass only the plain half of Split.
 func (b *Blueprint) TFVars(inputs map[string]any, reserved Reserved) []byte {

@@ -49,9 +49,10 @@ func (b *Blueprint) readVariable(block *hclsyntax.Block) error {
 	}
 	v.Type = typeexpr.TypeString(v.ctyType)
 
-	if want, reserved := reservedTypes[v.Name]; reserved {
+	if want, reserved := reservedTypes[v.Name]; reserved && !b.lists(v.Name) {
 		if v.ctyType != want && v.ctyType != cty.DynamicPseudoType {
-			b.refuse(block.DefRange(), "Rigger sets the variable %q to a %s, not to a %s.", v.Name, want.FriendlyName(), v.Type)
+			b.refuse(block.DefRange(), "Rigger sets the variable %q to a %s, not to a %s. List it under inputs in %s.",
+				v.Name, want.FriendlyName(), v.Type, ManifestFile)
 		}
 		b.reserved = append(b.reserved, v.Name)
 		return nil

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -66,7 +67,7 @@ func (a *app) pullModuleCommand() *cobra.Command {
 		if err = cmp.Or(err, requireEmpty(args[1])); err != nil {
 			return err
 		}
-		if err := writeFolder(args[1], folder.Files); err != nil {
+		if err := writeFolder(args[1], folder.Files, folder.Executable...); err != nil {
 			return err
 		}
 		return a.result(map[string]string{"blueprint": folder.Blueprint, "folder": args[1]}, func() {
@@ -83,7 +84,7 @@ func requireEmpty(dir string) error {
 	return nil
 }
 
-func writeFolder[T string | []byte](dir string, files map[string]T) error {
+func writeFolder[T string | []byte](dir string, files map[string]T, executable ...string) error {
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return err
 	}
@@ -92,7 +93,11 @@ func writeFolder[T string | []byte](dir string, files map[string]T) error {
 		return err
 	}
 	for name, content := range files {
-		err = errors.Join(err, root.MkdirAll(path.Dir(name), 0o750), root.WriteFile(name, []byte(content), 0o644))
+		mode := fs.FileMode(0o644)
+		if slices.Contains(executable, name) {
+			mode = 0o755
+		}
+		err = errors.Join(err, root.MkdirAll(path.Dir(name), 0o750), root.WriteFile(name, []byte(content), mode))
 	}
 	return errors.Join(err, root.Close())
 }

@@ -30,7 +30,9 @@ func (a *app) publishCommand() *cobra.Command {
 		if err := findings.Err(); err != nil {
 			return err
 		}
-		version, err := a.api.Publish(ctx, client.Publication{Files: resolved.Bundle, Label: label, Ref: resolved.Label})
+		version, err := a.api.Publish(ctx, client.Publication{
+			Files: resolved.Bundle, Executable: resolved.ExecutableInFolder(), Label: label, Ref: resolved.Label,
+		})
 		if err != nil {
 			return err
 		}

@@ -65,6 +65,8 @@ type Spec struct {
 	Overrides []string `json:"overrides,omitempty"`
 	// ProtectedAsAdopted marks a protection that Rigger set. The module is not told of it, so the objects stay as they are.
 	ProtectedAsAdopted bool `json:"protected_as_adopted,omitempty"`
+	// KeptName is what the module's variable name gets in place of the resource's, as an adoption or an upgrade found it.
+	KeptName *string `json:"kept_name,omitempty"`
 	// Secrets holds the sensitive inputs, encrypted.
 	Secrets []byte `json:"-"`
 }

@@ -36,7 +36,7 @@ type broughtState struct {
 
 // readState refuses a state that is broken, or not that of the resource's blueprint, account and region.
 func readState(bp *blueprint.Blueprint, res *resource.Resource, order Order) (brought broughtState, err error) {
-	if brought.data, brought.outside, err = statefile.Adopt(order.State, bp.Addresses(), order.StateModule); err != nil {
+	if brought.data, brought.outside, err = statefile.Adopt(order.State, bp, order.StateModule); err != nil {
 		return brought, err
 	}
 	if brought.State, err = statefile.Read(brought.data); err != nil {

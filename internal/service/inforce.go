@@ -19,8 +19,7 @@ func (s *Service) inForce(
 	if err != nil {
 		return nil, nil, err
 	}
-	reserved := blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID}
-	values, sensitive := bp.InForce(inputs, reserved)
+	values, sensitive := bp.InForce(inputs, blueprint.ReservedOf(res, res.Spec))
 	return values, append(sensitive, res.SensitiveInputs...), nil
 }
 

@@ -83,14 +83,17 @@ func (s *Service) MayPublish(caller resource.Caller) error {
 }
 
 // Publish makes a bundle the current version of its blueprint. Without a label it takes ref, or else the next number.
-func (s *Service) Publish(ctx context.Context, caller resource.Caller, files map[string][]byte, label, ref string) (*resource.BlueprintVersion, error) {
+// executable lists the files that may be run.
+func (s *Service) Publish(
+	ctx context.Context, caller resource.Caller, files map[string][]byte, label, ref string, executable ...string,
+) (*resource.BlueprintVersion, error) {
 	if err := s.MayPublish(caller); err != nil {
 		return nil, err
 	}
 	if label = resource.Fold(label); label != "" && !labelPattern.MatchString(label) {
 		return nil, resource.Invalid("label", "A label has up to 64 letters, digits and ._+-, which %.80q does not.", label)
 	}
-	bp, err := blueprint.FromFiles(files)
+	bp, err := blueprint.FromFiles(files, executable...)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +101,9 @@ func (s *Service) Publish(ctx context.Context, caller resource.Caller, files map
 		return nil, err
 	}
 	if err := bp.Check().Err(); err != nil {
+		return nil, err
+	}
+	if err := s.admitAliases(bp); err != nil {
 		return nil, err
 	}
 	return s.changeVersions(ctx, bp.Name, func(tx *store.Tx, versions []resource.BlueprintVersion) (digest string, err error) {

@@ -73,7 +73,18 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	}
 	changes := map[string]any{}
 	maps.Copy(changes, order.Inputs)
+	if order.Action == resource.Adopt {
+		if err := keepAdoptedName(bp, wanted, order, changes); err != nil {
+			return err
+		}
+	}
+	if !wanted.Applied || wanted.BlueprintDigest != unrevised.BlueprintDigest {
+		if err := s.admitAliases(bp); err != nil {
+			return err
+		}
+	}
 	if wanted.BlueprintDigest != unrevised.BlueprintDigest {
+		carryName(bp, wanted, changes)
 		shed(wanted, bp, changes)
 	}
 	resolver := resolver{s, tx, caller, current, wanted, order.narrow(current)}

@@ -19,8 +19,6 @@ import (
 var (
 	instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
 	moduleCall  = regexp.MustCompile(`module\.[\w-]+(` + instanceKey.String() + `)?`)
-	// providerHome matches the module that configured a provider, and OpenTofu's registry, which it reads Terraform's as.
-	providerHome = regexp.MustCompile(`^.*provider\["registry\.(opentofu\.org|terraform\.io)/`)
 )
 
 // MaxValues bounds a state that someone brings. Those that Terraform writes for Rigger are never refused for it.
@@ -32,10 +30,18 @@ const deepestHome = 32
 // rootModule is how a person names the module that has no address.
 const rootModule = "root"
 
-// Adopt turns someone's state into that of a root module with some resource blocks. If the state has that module as a
+// Module is what a state is adopted into.
+type Module interface {
+	// Claims reports whether the objects of a resource block, named without keys, are the module's.
+	Claims(block string) bool
+	// ProviderSource returns the address in full of the provider that the module calls by a name.
+	ProviderSource(name string) string
+}
+
+// Adopt turns someone's state into that of a root module. If the state has that module as a
 // child, it is moved to the root, and the addresses of what lay outside it are returned. module names that child, and may
 // be empty if only one fits. No error holds a value from the state.
-func Adopt(data []byte, blocks []string, module string) (adopted []byte, outside []string, _ error) {
+func Adopt(data []byte, into Module, module string) (adopted []byte, outside []string, _ error) {
 	if err := checkForeign(data); err != nil {
 		return nil, nil, err
 	}
@@ -43,7 +49,7 @@ func Adopt(data []byte, blocks []string, module string) (adopted []byte, outside
 	if err != nil {
 		return nil, nil, err
 	}
-	home, err := homeOf(file, blocks, strings.TrimSpace(module))
+	home, err := homeOf(file, into, strings.TrimSpace(module))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,7 +57,8 @@ func Adopt(data []byte, blocks []string, module string) (adopted []byte, outside
 	for _, item := range listAt(file, "resources") {
 		entry, _ := item.(map[string]any)
 		inner, inside := below(cloud.Text(entry, "module"), home)
-		if !inside || entry == nil {
+		// The first plan reads each data source anew, and one that the module has dropped may need a provider that is gone.
+		if !inside || entry["mode"] != "managed" {
 			if entry["mode"] == "managed" {
 				outside = append(outside, addressOf(entry, nil))
 			}
@@ -60,7 +67,7 @@ func Adopt(data []byte, blocks []string, module string) (adopted []byte, outside
 		if entry["module"] = inner; inner == "" {
 			delete(entry, "module")
 		}
-		entry["provider"] = providerHome.ReplaceAllLiteralString(cloud.Text(entry, "provider"), `provider["registry.terraform.io/`)
+		entry["provider"] = currentProvider(cloud.Text(entry, "provider"), into)
 		for _, instance := range listAt(entry, "instances") {
 			// The first apply writes them anew from the module.
 			if instance, ok := instance.(map[string]any); ok && home != "" {
@@ -71,6 +78,22 @@ func Adopt(data []byte, blocks []string, module string) (adopted []byte, outside
 	}
 	adopted, err = document{"version": stateFormat, "serial": json.Number("0"), "lineage": uuid.NewString(), "outputs": map[string]any{}, "resources": kept}.next()
 	return adopted, outside, err
+}
+
+var (
+	// namedProvider matches how Terraform 0.12 wrote a provider, and how 0.13 carried that over.
+	namedProvider = regexp.MustCompile(
+		`provider(?:\.([\w-]+)|\["registry\.terraform\.io/(?:-|terraform-providers)/([\w-]+)"\])(\.[\w-]+)?$`)
+	// providerHome matches the module that configured a provider, and OpenTofu's registry, which it reads Terraform's as.
+	providerHome = regexp.MustCompile(`^.*provider\["registry\.(opentofu\.org|terraform\.io)/`)
+)
+
+// currentProvider spells the address of a provider's configuration as today's Terraform does.
+func currentProvider(address string, into Module) string {
+	if old := namedProvider.FindStringSubmatch(address); old != nil {
+		return `provider["` + into.ProviderSource(old[1]+old[2]) + `"]` + old[3]
+	}
+	return providerHome.ReplaceAllLiteralString(address, `provider["registry.terraform.io/`)
 }
 
 // checkForeign says what a file is, if it is not a state that Terraform could read.
@@ -97,7 +120,8 @@ func checkForeign(data []byte) error {
 	case !numbered:
 		return resource.Invalid("state", "This is not a Terraform state: it has no version.").WithHint(pull)
 	case version != stateFormat:
-		return resource.Invalid("state", "The state has format %v, and Rigger reads format %d.", version, stateFormat).WithHint("Apply it once with Terraform 0.13 or later.")
+		return resource.Invalid("state", "The state has format %v, and Rigger reads format %d.", version, stateFormat).
+			WithHint("Put it into an empty folder as terraform.tfstate. There, terraform state pull prints it in today's format.")
 	case isWrong:
 		return resource.Invalid("state", "The state is broken at %.80s.", wrong.Field).WithHint(pull)
 	}
@@ -113,8 +137,8 @@ func below(module, home string) (string, bool) {
 	return strings.TrimSuffix(inner, "."), inside
 }
 
-// homeOf finds the module of a state whose objects belong to some blocks.
-func homeOf(file document, blocks []string, asked string) (string, error) {
+// homeOf finds the module of a state whose objects are those of another.
+func homeOf(file document, into Module, asked string) (string, error) {
 	fitting := map[string]bool{}
 	for _, entry := range file.managed() {
 		module, homes := cloud.Text(entry, "module"), []string{""}
@@ -123,7 +147,7 @@ func homeOf(file document, blocks []string, asked string) (string, error) {
 		}
 		// The outermost explains it, for a module may call one whose blocks are named like its own.
 		for _, home := range homes {
-			if inner, _ := below(addressOf(entry, nil), home); slices.Contains(blocks, BlockOf(inner)) {
+			if inner, _ := below(addressOf(entry, nil), home); into.Claims(BlockOf(inner)) {
 				fitting[cmp.Or(home, rootModule)] = true
 				break
 			}

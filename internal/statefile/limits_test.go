@@ -36,7 +36,7 @@ func FuzzState(f *testing.F) {
 	}
 	f.Add([]byte(`{"version": 3}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		adopted, _, err := statefile.Adopt(data, []string{"aws_sns_topic.this"}, "")
+		adopted, _, err := statefile.Adopt(data, module(t, `resource "aws_sns_topic" "this" {}`), "")
 		if err == nil {
 			_, err = statefile.Read(adopted)
 			require.NoError(t, err)

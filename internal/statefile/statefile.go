@@ -39,6 +39,22 @@ type Object struct {
 	// Deposed marks an object that was replaced and awaits deletion. It shares its address with its successor.
 	Deposed    bool
 	Attributes map[string]any
+
+	// alias is the NAME.ALIAS of its provider's configuration, if that is an alias in the root module.
+	alias string
+}
+
+// RegionOf returns the region of the objects that were made through a NAME.ALIAS, or "" if none has one.
+func (s *State) RegionOf(alias string) string {
+	for _, object := range s.Objects {
+		if object.alias != alias {
+			continue
+		}
+		if region := resource.VendorOfType(object.Type).RegionOf(object.Attributes, ""); region != "" {
+			return region
+		}
+	}
+	return ""
 }
 
 // CloudIDs returns the ids and ARNs of the objects in the cloud.
@@ -79,11 +95,16 @@ type stateResource struct {
 		Status     string         `json:"status"`
 		Deposed    string         `json:"deposed"`
 		Attributes map[string]any `json:"attributes"`
+		// Flat has the attributes of an object that no Terraform since 0.11 has written.
+		Flat map[string]any `json:"attributes_flat"`
 	} `json:"instances"`
 }
 
 // providerAddress finds the source in an address such as module.net.provider["hashicorp/aws"].east.
 var providerAddress = regexp.MustCompile(`provider\["([^"]+)"\]`)
+
+// rootAlias finds the name and the alias in an address such as provider["hashicorp/aws"].east.
+var rootAlias = regexp.MustCompile(`^provider\["[^"]*/([^"/]+)"\](\..+)$`)
 
 // Read parses a state file. A nil file is the empty state of a resource that has never been applied.
 func Read(data []byte) (*State, error) {
@@ -112,11 +133,19 @@ func Read(data []byte) (*State, error) {
 		if entry.Type == "terraform_data" {
 			continue
 		}
+		var alias string
+		if parts := rootAlias.FindStringSubmatch(entry.Provider); parts != nil {
+			alias = parts[1] + parts[2]
+		}
 		for _, instance := range entry.Instances {
+			if instance.Attributes == nil {
+				instance.Attributes = instance.Flat
+			}
 			arn, _ := instance.Attributes["arn"].(string)
 			object := Object{
 				Address: entry.address(instance.Key), Type: entry.Type, ID: cloud.Text(instance.Attributes, "id"), ARN: arn,
 				Tainted: instance.Status == "tainted", Deposed: instance.Deposed != "", Attributes: instance.Attributes,
+				alias: alias,
 			}
 			if entry.Mode == "managed" {
 				state.Objects = append(state.Objects, object)

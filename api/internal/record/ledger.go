@@ -184,25 +184,8 @@ func (l *ledger) create(ctx context.Context) (bool, error) {
 	return true, l.service.RepositoryReady(ctx, l.res.ID, l.res.Repo, l.res.RepoURL, l.res.CatalogURL)
 }
 
-// render returns the managed files at a revision.
-func (l *ledger) render(ctx context.Context, revision int) (repo.Files, error) {
-	res, err := l.service.At(ctx, l.res, revision)
-	if err != nil {
-		return nil, err
-	}
-	bp, err := l.service.Blueprint(ctx, res.BlueprintDigest)
-	if err != nil {
-		return nil, err
-	}
-	files := repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL)
-	if res.Settled == resource.Released {
-		files.KeepIgnoring(res.Ignore, l.service.Config.AWS.IgnoreTags)
-	}
-	return files, nil
-}
-
 func (l *ledger) commit(ctx context.Context, revision int, message, author string) error {
-	files, err := l.render(ctx, revision)
+	files, executable, err := l.renderToCommit(ctx, revision)
 	if err != nil {
 		return err
 	}
@@ -212,7 +195,7 @@ func (l *ledger) commit(ctx context.Context, revision int, message, author strin
 			return err
 		}
 	}
-	head, err := l.forge.Commit(ctx, l.repository, files, message, author)
+	head, err := l.forge.Commit(ctx, l.repository, files, message, author, executable...)
 	if err != nil {
 		return err
 	}

@@ -232,5 +232,5 @@ func (l *ledger) parseEdit(ctx context.Context, res *resource.Resource, before, 
 		return nil, err
 	}
 	bp = bp.WithSensitive(res.SensitiveInputs)
-	return bp.ReadEdit(before, after, res.Inputs, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Protected: res.ModuleProtected()})
+	return bp.ReadEdit(before, after, res.Inputs, blueprint.ReservedOf(res, res.Spec))
 }

@@ -11,8 +11,11 @@ import (
 
 // Commit makes the managed files on the default branch equal files, and returns the head. Managed are the files that
 // Render listed last time and all that Terraform would load; the rest belong to people and stay. It commits nothing if
-// nothing differs, and only ever adds to the history. The author is a user's entity reference.
-func (f *Forge) Commit(ctx context.Context, repo Repository, files Files, message, author string) (string, error) {
+// nothing differs, and only ever adds to the history. The author is a user's entity reference. executable lists
+// the files that may be run.
+func (f *Forge) Commit(
+	ctx context.Context, repo Repository, files Files, message, author string, executable ...string,
+) (string, error) {
 	return within(ctx, f, repo, "commit to", func(ctx context.Context, repo Repository) (string, error) {
 		remote, err := f.connect(ctx, repo, !repo.archived)
 		if err != nil {
@@ -28,7 +31,8 @@ func (f *Forge) Commit(ctx context.Context, repo Repository, files Files, messag
 			return "", err
 		}
 		surplus := have.surplus(files, listed)
-		if len(surplus) == 0 && len(have.outdated(files)) == 0 {
+		remoded := have.setModes(files, executable)
+		if len(surplus) == 0 && len(have.outdated(files)) == 0 && !remoded {
 			return head.String(), nil
 		}
 		if repo.archived {
@@ -37,7 +41,9 @@ func (f *Forge) Commit(ctx context.Context, repo Repository, files Files, messag
 		for _, path := range surplus {
 			delete(have, path)
 		}
-		commit, err := f.push(ctx, remote, repo.DefaultBranch, change{parent: head, base: have, files: files, message: message, author: author})
+		commit, err := f.push(ctx, remote, repo.DefaultBranch, change{
+			parent: head, base: have, files: files, executable: executable, message: message, author: author,
+		})
 		return commit.String(), err
 	})
 }
@@ -56,9 +62,10 @@ func (f *Forge) listedEarlier(ctx context.Context, repo Repository, have tree, f
 
 // change is a commit yet to be built: files written over base.
 type change struct {
-	parent  plumbing.Hash
-	base    tree
-	files   Files
-	message string
-	author  string
+	parent     plumbing.Hash
+	base       tree
+	files      Files
+	executable []string
+	message    string
+	author     string
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -115,6 +117,25 @@ func TestProtectedBranch(t *testing.T) {
 	requireFinal(t, err, CodeRefused, "protected branch")
 }
 
+func TestALargeModuleKeepsItsFilesAndTheirModes(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	repo, files := b.ensure(), Files{"run.sh": []byte("#!/bin/sh\r\n"), "site/.well-known/empty": nil}
+	for i := range 1200 {
+		files[fmt.Sprintf("site/%d.html", i)] = nil
+	}
+	modeAfter := func(executable ...string) filemode.FileMode {
+		sha, err := b.Commit(t.Context(), repo, files, "Upgrade", testAuthor, executable...)
+		require.NoError(t, err)
+		have, err := b.readTree(t.Context(), repo, plumbing.NewHash(sha))
+		require.NoError(t, err)
+		require.Empty(t, have.outdated(files))
+		return have["run.sh"].mode
+	}
+	require.Equal(t, filemode.Executable, modeAfter("run.sh"))
+	require.Equal(t, filemode.Regular, modeAfter())
+}
+
 func TestListingThatIsCutShortIsNotBuiltUpon(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
@@ -124,7 +145,7 @@ func TestListingThatIsCutShortIsNotBuiltUpon(t *testing.T) {
 	}
 	b.commit(repo, many)
 	_, err := b.Commit(t.Context(), repo, sized("t3.micro"), "Create", testAuthor)
-	requireFinal(t, err, CodeTooLarge, "more than 1000")
+	requireFinal(t, err, CodeTooLarge, "more than 4000")
 }
 
 func TestStatus(t *testing.T) {

@@ -32,7 +32,7 @@ func (c change) pack() (plumbing.Hash, *bytes.Buffer, error) {
 		if err != nil {
 			return plumbing.ZeroHash, nil, err
 		}
-		content.put(name, entry{mode: filemode.Regular, hash: hash})
+		content.put(name, entry{mode: modeOf(name, c.executable), hash: hash})
 	}
 	root, err := storeTree(objects, content)
 	if err != nil {

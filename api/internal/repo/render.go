@@ -33,18 +33,21 @@ func (f Files) Guarded(paths []string) []string {
 
 // Render returns the managed files of a resource at spec. They depend on nothing that a run changes, so equal requests
 // make no commit. For a released resource they are a stand-alone Terraform configuration instead. appURL is the
-// portal's address, or empty. res.Repo should hold the owner and name that Ensure returned.
-func Render(res *resource.Resource, spec resource.Spec, bp *blueprint.Blueprint, appURL string) Files {
+// portal's address, or empty. res.Repo should hold the owner and name that Ensure returned. aliases
+// holds the regions of the provider's aliases.
+func Render(
+	res *resource.Resource, spec resource.Spec, bp *blueprint.Blueprint, appURL string, aliases blueprint.Settings,
+) Files {
 	plain, _ := bp.Split(spec.Inputs)
-	files := Files(bp.Layout(plain, blueprint.Reserved{Name: res.Name, ResourceID: res.ID, Region: res.Region, Account: res.AccountID, Protected: spec.ModuleProtected()}))
+	files := Files(bp.Layout(plain, blueprint.ReservedOf(res, spec)))
 	if res.Settled == resource.Released {
-		bp.Configure(files, standaloneProvider(res))
+		bp.Configure(files, standaloneProvider(res), aliases)
 		files[readmeFile] = readme("released", res, spec, nil)
 		files[".gitignore"] = []byte(gitignore)
 		return files
 	}
 	links := portalLinks(res, appURL)
-	bp.Configure(files, managedProvider(res, spec))
+	bp.Configure(files, managedProvider(res, spec), aliases)
 	files[backendFile] = []byte(blockingBackend)
 	files[catalogFile] = catalogInfo(res, spec, bp.Manifest.Type, links)
 	files[readmeFile] = readme("managed", res, spec, links)

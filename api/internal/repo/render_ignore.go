@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -17,13 +18,14 @@ import (
 // otherwise change back. Attributes are ADDRESS.PATH, and a tag that ends in * is a prefix.
 func (f Files) KeepIgnoring(attributes, tags []string) {
 	for name, content := range f {
-		if path.Dir(name) != "." || path.Ext(name) != ".tf" {
+		if path.Dir(name) != "." || !blueprint.IsCode(name) {
 			continue
 		}
 		file, diags := hclwrite.ParseConfig(content, name, hcl.InitialPos)
 		if diags.HasErrors() {
 			continue // A blueprint is parsed when it is loaded, so this does not happen.
 		}
+		untouched := file.Bytes()
 		for _, block := range file.Body().Blocks() {
 			switch {
 			case block.Type() == "resource":
@@ -32,7 +34,10 @@ func (f Files) KeepIgnoring(attributes, tags []string) {
 				ignoreTags(block, tags)
 			}
 		}
-		f[name] = file.Bytes()
+		// Writing a file out also formats it, so one that gained nothing stays as its author saved it.
+		if edited := file.Bytes(); !bytes.Equal(edited, untouched) {
+			f[name] = edited
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,15 +13,17 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/google/go-github/v60/github"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 )
 
 // Limits on what Rigger reads from a repository. It lists files by hash and fetches only those that it asks for by
 // name, so the size of the others does not matter.
 const (
-	// maxEntries counts files and folders. It is one page of Gitea's listing.
-	maxEntries   = 1000
+	// maxEntries counts files and folders. It leaves room for the largest blueprint.
+	maxEntries   = 2 * blueprint.MaxFiles
 	maxFileBytes = 1 << 20
 )
 
@@ -45,6 +48,25 @@ func (t tree) holds(path string, content []byte) bool {
 // outdated lists the files whose content in t is another.
 func (t tree) outdated(files Files) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(path string) bool { return t.holds(path, files[path]) })
+}
+
+func modeOf(path string, executable []string) filemode.FileMode {
+	if slices.Contains(executable, path) {
+		return filemode.Executable
+	}
+	return filemode.Regular
+}
+
+// setModes gives the files that t holds already their modes, and reports whether that changed any.
+func (t tree) setModes(files Files, executable []string) (changed bool) {
+	for path, content := range files {
+		have, mode := t[path], modeOf(path, executable)
+		if have.mode != mode && t.holds(path, content) {
+			have.mode = mode
+			t[path], changed = have, true
+		}
+	}
+	return changed
 }
 
 // surplus lists the files in t that are managed, being Terraform's or in an earlier listing, and are not among files.
@@ -98,15 +120,11 @@ func (f *Forge) readTree(ctx context.Context, repo Repository, commit plumbing.H
 	if commit.IsZero() {
 		return have, nil
 	}
-	listing, _, err := f.api.Git.GetTree(ctx, repo.Owner, repo.Name, commit.String(), true)
+	entries, err := f.listTree(ctx, repo, commit)
 	if err != nil {
 		return nil, err
 	}
-	if listing.GetTruncated() || len(listing.Entries) > maxEntries {
-		return nil, resource.Errorf(CodeTooLarge, "The repository %s has more than %d files and folders.", repo, maxEntries).
-			WithHint("Move what is not configuration to another repository.")
-	}
-	for _, item := range listing.Entries {
+	for _, item := range entries {
 		mode, err := filemode.New(item.GetMode())
 		if err != nil {
 			return nil, fmt.Errorf("reading the mode of %s: %w", item.GetPath(), err)
@@ -120,6 +138,40 @@ func (f *Forge) readTree(ctx context.Context, repo Repository, commit plumbing.H
 		}
 	}
 	return have, nil
+}
+
+// listTree returns every entry of a commit. Gitea lists them a page at a time, and GitHub all at once.
+func (f *Forge) listTree(ctx context.Context, repo Repository, commit plumbing.Hash) (all []*github.TreeEntry, _ error) {
+	for page := 1; ; page++ {
+		address := fmt.Sprintf("repos/%s/%s/git/trees/%s?recursive=1", repo.Owner, repo.Name, commit)
+		if page > 1 {
+			address += fmt.Sprintf("&page=%d", page)
+		}
+		request, err := f.api.NewRequest(http.MethodGet, address, nil)
+		if err != nil {
+			return nil, err
+		}
+		var listing struct {
+			Entries   []*github.TreeEntry `json:"tree"`
+			Truncated bool                `json:"truncated"`
+			// Only Gitea gives a total. It calls every page of several truncated, the last one too.
+			Total int `json:"total_count"`
+		}
+		if _, err := f.api.Do(ctx, request, &listing); err != nil {
+			return nil, err
+		}
+		all = append(all, listing.Entries...)
+		more := listing.Total > len(all)
+		switch {
+		case max(listing.Total, len(all)) > maxEntries, listing.Truncated && listing.Total == 0:
+			return nil, resource.Errorf(CodeTooLarge, "The repository %s has more than %d files and folders.", repo, maxEntries).
+				WithHint("Move what is not configuration to another repository.")
+		case more && len(listing.Entries) == 0:
+			return nil, fmt.Errorf("the forge listed %d of %d files and folders", len(all), listing.Total)
+		case !more:
+			return all, nil
+		}
+	}
 }
 
 func (f *Forge) readFile(ctx context.Context, repo Repository, have tree, path string) ([]byte, error) {

@@ -96,28 +96,34 @@ func (g *gatherer) locate(ctx context.Context, from place, source, version strin
 	}
 }
 
+// folderOf returns the path in the bundle of a place. What lies within the root module's folder stays there.
+func (g *gatherer) folderOf(at place) string {
+	inside, err := filepath.Rel(g.root.dir, at.dir)
+	if at.pack == g.root.pack && err == nil && filepath.IsLocal(inside) {
+		return path.Join(blueprint.ModuleDir, filepath.ToSlash(inside))
+	}
+	return path.Join(blueprint.ModuleDir, calledDir, at.slug, at.dir)
+}
+
 // module adds a module and those that it calls to the bundle, and returns its folder there.
 func (g *gatherer) module(ctx context.Context, at place, depth int) (string, error) {
-	into := path.Join(blueprint.ModuleDir, calledDir, at.slug, at.dir)
-	if inside, err := filepath.Rel(g.root.dir, at.dir); at.pack == g.root.pack && err == nil && filepath.IsLocal(inside) {
-		into = path.Join(blueprint.ModuleDir, filepath.ToSlash(inside))
-	}
+	into := g.folderOf(at)
 	if g.placed[into] {
 		return into, nil
 	}
 	if g.placed[into] = true; depth > maxDepth {
 		return "", resource.Errorf(blueprint.CodeInvalid, "Modules call each other more than %d deep.", maxDepth)
 	}
-	names, err := at.needed(at.dir, 0)
+	names, err := g.copy(at, into)
 	if err != nil {
+		return "", err
+	}
+	if err := g.copyNamed(at, into); err != nil {
 		return "", err
 	}
 	for _, name := range names {
 		to := path.Join(into, name)
-		if err := g.bundle.Copy(to, at.files, path.Join(at.dir, name)); err != nil {
-			return "", at.explain(path.Join(at.dir, name), err)
-		}
-		if path.Ext(name) != ".tf" || g.bundle.Files[to] == nil {
+		if !blueprint.IsCode(name) || path.Dir(name) != "." || g.bundle.Files[to] == nil {
 			continue
 		}
 		redirected, err := blueprint.RedirectCalls(to, g.bundle.Files[to], func(source, version string) (string, error) {
@@ -143,26 +149,83 @@ func (g *gatherer) module(ctx context.Context, at place, depth int) (string, err
 	return into, nil
 }
 
-// needed lists the files of a module's folder, and those of each folder in it that holds no Terraform code. Any other,
-// such as an example, comes along only if it is called.
-func (p *pack) needed(dir string, depth int) (names []string, err error) {
+// copy adds what is needed of a folder to the bundle, and returns the names of those files within it.
+func (g *gatherer) copy(at place, into string) ([]string, error) {
+	names, err := at.needed(at.dir, 0, false)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if err := g.bundle.Copy(path.Join(into, name), at.files, path.Join(at.dir, name)); err != nil {
+			return nil, at.explain(path.Join(at.dir, name), err)
+		}
+	}
+	return names, nil
+}
+
+// copyNamed adds what a module's code reads outside its own folder, and refuses what the bundle could not hold at the
+// place where the code looks for it. A path at which nothing exists may be one that the module writes to.
+func (g *gatherer) copyNamed(at place, into string) error {
+	mentions := blueprint.ReadMentions(at.files, at.dir)
+	if mentions == nil {
+		return nil
+	}
+	for _, way := range mentions.Paths {
+		from, to := path.Join(at.dir, way), path.Join(into, way)
+		info, err := fs.Stat(at.files, from)
+		if !fs.ValidPath(from) && at.local != "" {
+			info, err = os.Stat(filepath.Join(at.local, from))
+		}
+		switch {
+		case err != nil, blueprint.Unfit(to) && info.IsDir():
+			continue
+		case blueprint.Unfit(to):
+			return resource.Errorf(blueprint.CodeInvalid, "%s reads %s, which no blueprint can hold.", at.name, from).
+				WithHint("States, workflows and the folders of git and Terraform are left out. Move what the module needs.")
+		case filepath.IsLocal(way):
+			continue
+		case !fs.ValidPath(from) || to != g.folderOf(place{at.pack, from}):
+			return resource.Errorf(blueprint.CodeInvalid, "The module in %s reads %s, which lies outside its folder.",
+				path.Join(at.name, at.dir), way).
+				WithHint("Move that into the module's folder, or publish a folder that holds both and calls the module.")
+		case info.IsDir():
+			_, err = g.copy(place{at.pack, from}, to)
+		default:
+			if err = g.bundle.Copy(to, at.files, from); err != nil {
+				err = at.explain(from, err)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// needed lists the files of a folder and of those in it. A folder that holds Terraform code, such as an example, comes
+// along only if it is called, or if the code names it or a folder around it.
+func (p *pack) needed(dir string, depth int, named bool) (names []string, err error) {
 	entries, err := fs.ReadDir(p.files, dir)
 	if err != nil || depth > maxDepth {
 		return nil, p.explain(dir, err)
 	}
+	mentions := blueprint.ReadMentions(p.files, dir)
 	for _, entry := range entries {
 		name := entry.Name()
-		if blueprint.LeftOut(name) || depth == 0 && (name == blueprint.ManifestFile || name == blueprint.TemplateFile && p.holds(dir, blueprint.ManifestFile)) {
+		ofBlueprint := name == blueprint.ManifestFile || name == blueprint.TemplateFile && p.holds(dir, blueprint.ManifestFile)
+		if blueprint.Unfit(name) || depth == 0 && ofBlueprint {
 			continue
 		}
 		info, err := fs.Stat(p.files, path.Join(dir, name))
+		wanted := named || mentions != nil && mentions.Names(name)
 		switch {
+		case mentions.Aside(name, err != nil || info.IsDir()) || err != nil && mentions.Aside(name, false):
 		case err != nil:
 			return nil, p.explain(path.Join(dir, name), err)
 		case info.Mode().IsRegular():
 			names = append(names, name)
-		case info.IsDir() && !p.holdsCode(path.Join(dir, name)):
-			inner, err := p.needed(path.Join(dir, name), depth+1)
+		case info.IsDir() && (wanted || !p.holdsCode(path.Join(dir, name))):
+			inner, err := p.needed(path.Join(dir, name), depth+1, wanted)
 			if err != nil {
 				return nil, err
 			}
@@ -180,8 +243,12 @@ func (p *pack) holds(dir, name string) bool {
 }
 
 func (p *pack) holdsCode(dir string) (found bool) {
-	_ = fs.WalkDir(p.files, dir, func(name string, _ fs.DirEntry, _ error) error {
-		if found = path.Ext(name) == ".tf"; found {
+	_ = fs.WalkDir(p.files, dir, func(name string, entry fs.DirEntry, _ error) error {
+		if blueprint.Unfit(name) && entry != nil && entry.IsDir() {
+			return fs.SkipDir
+		}
+		found = blueprint.IsCode(name)
+		if found {
 			return fs.SkipAll
 		}
 		return nil

@@ -56,7 +56,7 @@ func Resolve(ctx context.Context, address string, options Options) (*Resolved, e
 	if _, err := g.module(ctx, g.root, 0); err != nil {
 		return nil, err
 	}
-	b, err := blueprint.FromFiles(g.bundle.Files)
+	b, err := blueprint.FromFiles(g.bundle.Files, g.bundle.Executable...)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (g *gatherer) readManifest(ctx context.Context, start place, address string
 			Name, Source string
 			Version      string `yaml:",omitempty"`
 		}{name, address, options.Version}, 2)
-		return start, g.bundle.Add(blueprint.ManifestFile, bytes.NewReader(text))
+		return start, g.bundle.Add(blueprint.ManifestFile, bytes.NewReader(text), false)
 	} else if err != nil {
 		return place{}, start.explain(blueprint.ManifestFile, err)
 	}

@@ -81,10 +81,10 @@ func TestASubfolderComesWithWhatItCallsAndNothingElse(t *testing.T) {
 	require.Equal(t, resolved.Digest, again.Digest)
 }
 
-func TestAFolderHasOneDigestWhereverAndHoweverItIsSaved(t *testing.T) {
+func TestAFolderHasOneDigestWhereverItIsAndHoweverItsManifestIsSaved(t *testing.T) {
 	digest := func(lineEnd, mark string) string {
 		dir := tree(t, "queue/blueprint.yaml", mark+"name: queue"+lineEnd,
-			"queue/module/main.tf", mark+strings.ReplaceAll(call("shared", "../../shared"), "\n", lineEnd), "shared/main.tf", `resource "aws_sqs_queue" "this" {}`)
+			"queue/module/main.tf", call("shared", "../../shared"), "shared/main.tf", `resource "aws_sqs_queue" "this" {}`)
 		resolved, err := Resolve(t.Context(), filepath.Join(dir, "queue"), Options{})
 		require.NoError(t, err)
 		require.Equal(t, []string{"module.shared.aws_sqs_queue.this"}, addresses(resolved.Blueprint))

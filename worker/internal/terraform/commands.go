@@ -164,7 +164,6 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	w.replies.reset()
 	w.heard.reset()
 	out := &messageWriter{journal: w.journal, scribe: w.scribe, dialect: w.options.Provider.Dialect, applying: name == "apply"}
-	out.marking = name == "plan" && len(w.options.Unmarked.Variables) > 0
 	err := w.prepare(running)
 	if err == nil {
 		err = command(running, out)
@@ -184,9 +183,13 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s was interrupted: %w", name, ctx.Err())
 	}
-	if len(out.failures) == 0 && len(out.exposed) > 0 && !slices.Contains(w.options.Unmarked.Outputs, out.exposed[0]) {
-		if err := w.markOutputs(out.exposed); err != nil {
+	exposed := w.stillUnmarked(append(out.exposed, exposedOutputsIn(err)...))
+	if len(out.failures) == 0 && len(exposed) > 0 {
+		if err := w.markOutputs(exposed); err != nil {
 			return err
+		}
+		if out.applying {
+			return w.recordOutputs(ctx)
 		}
 		return w.run(ctx, name, command)
 	}

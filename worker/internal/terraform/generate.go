@@ -49,7 +49,11 @@ func (w *Workspace) writeModule(ctx context.Context) error {
 	}
 	defer func() { _ = root.Close() }()
 	for name, content := range files {
-		if err := errors.Join(root.MkdirAll(path.Dir(name), 0o700), root.WriteFile(name, content, 0o600)); err != nil {
+		err := errors.Join(root.MkdirAll(path.Dir(name), 0o700), root.WriteFile(name, content, 0o600))
+		if err == nil && w.options.Mode != nil && w.options.Mode(name) != 0o600 {
+			err = root.Chmod(name, w.options.Mode(name)) // Unlike a create, this is free of the umask.
+		}
+		if err != nil {
 			return resource.Errorf(CodeInvalidBlueprint, "The blueprint's file %q cannot be written: %v.", name, err).WithHint(hintBlueprint)
 		}
 	}

@@ -68,8 +68,7 @@ type messageWriter struct {
 	applying bool
 	// failures are already redacted.
 	failures []string
-	// marking is set if the outputs that show a secret are to be made secret. exposed then gathers them.
-	marking bool
+	// exposed gathers the outputs that show a secret, which are to be made secret.
 	exposed []string
 }
 
@@ -102,7 +101,7 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 	switch {
 	case err != nil:
 		m.journal.log(resource.LevelInfo, string(line))
-	case message.Diagnostic != nil && m.marking && exposedOutput(message.Diagnostic) != "":
+	case message.Diagnostic != nil && exposedOutput(message.Diagnostic) != "":
 		m.exposed = append(m.exposed, exposedOutput(message.Diagnostic))
 	case message.Diagnostic != nil:
 		m.diagnostic(message.Diagnostic)

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,27 +10,20 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 )
-
-const secretsFile = "rigger_secrets_override.tf"
 
 // Unmarked names the variables and outputs that are secret although the module does not say so. Terraform is told, so
 // that it also hides whatever the module makes of them.
 type Unmarked struct{ Variables, Outputs []string }
 
 func (w *Workspace) writeUnmarked() error {
-	var text []byte
-	for _, name := range w.options.Unmarked.Variables {
-		text = fmt.Appendf(text, "variable %q {\n  sensitive = true\n}\n", name)
-	}
-	for _, name := range w.options.Unmarked.Outputs {
-		text = fmt.Appendf(text, "output %q {\n  sensitive = true\n}\n", name)
-	}
+	text := blueprint.MarkSensitive(w.options.Unmarked.Variables, w.options.Unmarked.Outputs)
 	if text == nil {
 		return nil
 	}
-	return os.WriteFile(filepath.Join(w.dir.module(), secretsFile), text, 0o600)
+	return os.WriteFile(filepath.Join(w.dir.module(), blueprint.SecretsFile), text, 0o600)
 }
 
 var outputBlock = regexp.MustCompile(`\boutput\s+"?([\w-]+)`)
@@ -46,11 +40,34 @@ func exposedOutput(d *tfjson.Diagnostic) string {
 	return found[1]
 }
 
+var exposedInText = regexp.MustCompile(`Error: Output refers to sensitive values\s+on .*\n.*?` + outputBlock.String())
+
+// exposedOutputsIn is exposedOutput for the commands that have no JSON to write.
+func exposedOutputsIn(err error) (names []string) {
+	for _, found := range exposedInText.FindAllStringSubmatch(err.Error(), -1) {
+		names = append(names, found[1])
+	}
+	return names
+}
+
+func (w *Workspace) stillUnmarked(outputs []string) []string {
+	return slices.DeleteFunc(outputs, func(name string) bool { return slices.Contains(w.options.Unmarked.Outputs, name) })
+}
+
+// recordOutputs ends an apply that made every change, and only then found an output to be secret. A plan cannot see a
+// secret within a loop over what is not known yet. A refresh changes nothing in the cloud, so it needs no gate.
+func (w *Workspace) recordOutputs(ctx context.Context) error {
+	if _, err := w.Plan(ctx, PlanOptions{RefreshOnly: true, Quiet: true}); err != nil {
+		return err
+	}
+	return w.Apply(ctx)
+}
+
 // markOutputs makes some outputs secret for the commands that follow.
 func (w *Workspace) markOutputs(names []string) error {
 	w.options.Unmarked.Outputs = slices.Concat(w.options.Unmarked.Outputs, names)
 	for _, name := range names {
-		w.journal.log(resource.LevelInfo, "The output "+name+" is made of a secret input, so it is secret too.")
+		w.journal.log(resource.LevelInfo, "The output "+name+" is made of a secret, so it is secret too.")
 	}
 	return w.writeUnmarked()
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Label string
 	// Files is the root module with its terraform.tfvars, by slash-separated path.
 	Files map[string][]byte
+	// Mode, if set, gives each file its permissions. The workspace's own directory keeps other users out in any case.
+	Mode func(name string) fs.FileMode
 
 	Provider cloud.Provider
 	// Others returns the settings of a further provider, or of an alias, given NAME or NAME.ALIAS. It may be nil.
