@@ -189,6 +189,7 @@ type Charge struct {
 	Basis      Basis   `json:"basis" enum:"list_price,price_unknown,by_use,not_priced,free" doc:"Only a list price counts towards the cost."`
 	MonthlyUSD float64 `json:"monthly_usd,omitempty"`
 
+	IsMachine    bool `json:"instance,omitempty" doc:"It is for an instance itself, and so follows its type."`
 	WhileRunning bool `json:"while_running,omitempty" doc:"It is not billed while its instance is stopped."`
 }
 

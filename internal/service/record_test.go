@@ -121,6 +121,26 @@ func TestARunThatEndsEarlySaysWhatItChanged(t *testing.T) {
 	require.Equal(t, res.Error, w.get("web").Error, "the reason outlasts a run that changes nothing")
 }
 
+func TestACancelThatIsPutBackTellsOfTheNewAddress(t *testing.T) {
+	w := newWorld(t)
+	at := func(address string) resource.Observation {
+		instance := resource.Instance{Type: "t3.nano", Region: "us-east-1", Power: resource.PowerRunning}
+		return resource.Observation{Instances: []resource.Instance{instance}, Outputs: map[string]any{"public_ip": address}}
+	}
+	create := servicetest.Begin(t, w.claim(devB, creation("web", teamB, "t3.nano")), true)
+	require.NoError(t, create.Succeed(t.Context(), service.Result{Seen: new(at("203.0.113.1"))}))
+	resize := servicetest.Begin(t, w.claim(devB, typed("web", "t3.small")), false)
+	_, err := w.Cancel(t.Context(), devB, resize.RunID)
+	require.NoError(t, err)
+	require.NoError(t, resize.Saw(t.Context(), service.Aftermath{Observation: at("203.0.113.2"), Restarted: true}))
+	require.NoError(t, resize.Abort(t.Context(), nil))
+
+	res := w.get("web")
+	require.Equal(t, []any{resource.Ready, "203.0.113.2"}, []any{res.Status, res.Outputs["public_ip"]})
+	require.EqualError(t, res.Error, "The apply was cancelled. The instance was restarted, and is running on its old type, "+
+		"t3.nano. Its public address has changed from 203.0.113.1 to 203.0.113.2.")
+}
+
 func TestARunThatCannotBeLookedAtKeepsItsShareOfTheQuota(t *testing.T) {
 	w := newWorld(t)
 	w.do(devB, creation("web", teamB, "t3.nano"))

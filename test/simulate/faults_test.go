@@ -72,6 +72,9 @@ func (g *game) fault(kind, moment string) {
 
 func (g *game) At(moment string, possible ...workertest.Fault) workertest.Fault {
 	g.tellTime()
+	if g.witness != nil {
+		g.witness(moment)
+	}
 	if moment == g.refused {
 		return workertest.Refused
 	}

@@ -95,6 +95,8 @@ type game struct {
 	busyAPI bool
 	// refused is a moment at which the cloud refuses, however calm.
 	refused string
+	// witness, if set, hears of each moment as it comes.
+	witness func(moment string)
 	// attempt is that of the worker that runs now.
 	attempt *attempt
 	// touched has the resources that were changed by hand.

@@ -25,11 +25,15 @@ function amountOf({ monthly_usd, unpriced }: OwnerSummary): string {
   return unpriced && !monthly_usd ? 'unknown' : dollars(monthly_usd);
 }
 
+function askedOf({ asked_usd }: OwnerSummary): string | undefined {
+  return asked_usd ? `${dollars(asked_usd)} more asked for` : undefined;
+}
+
 function tallyOf({ resources, unpriced }: OwnerSummary): string {
   return count(resources, 'resource') + (unpriced ? `, ${unpriced} without a price` : '');
 }
 
-/** Monthly cost by team. The bars are drawn in a table, which a screen reader can read. */
+/** What exists, by team. The bars are drawn in a table, which a screen reader can read. */
 export function CostChart({ summaries }: { summaries: OwnerSummary[] }) {
   const classes = useStyles();
   const bars = costBars(summaries, 8);
@@ -41,6 +45,7 @@ export function CostChart({ summaries }: { summaries: OwnerSummary[] }) {
       aside={
         <Text color="secondary">
           <Text weight="bold">{amountOf(all)}</Text> for {tallyOf(all)}
+          {askedOf(all) && `; ${askedOf(all)}`}
         </Text>
       }
     >
@@ -58,7 +63,10 @@ export function CostChart({ summaries }: { summaries: OwnerSummary[] }) {
                 />
               </td>
               <td className={classes.amount}>{amountOf(bar)}</td>
-              <td className={classes.note}>{tallyOf(bar)}</td>
+              <td className={classes.note}>
+                {tallyOf(bar)}
+                <div>{askedOf(bar)}</div>
+              </td>
             </tr>
           ))}
         </tbody>

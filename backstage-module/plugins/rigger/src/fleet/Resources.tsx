@@ -4,6 +4,7 @@ import { Badge, Card, CardBody, Flex, Text } from '@backstage/ui';
 import { isRetired, type Resource } from '@rigger/backstage-plugin-common';
 import { usePages } from '../data/usePages';
 import { useQuery } from '../data/useQuery';
+import { CostCell } from '../parts/CostCell';
 import { Empty } from '../parts/Empty';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import { Aside, PagedTable, Prose } from '../parts/PagedTable';
@@ -11,7 +12,6 @@ import { Panel } from '../parts/Panel';
 import { ResourceLink } from '../parts/ResourceLink';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
-import { presentCost } from '../text/money';
 import { shortRef, stateOf } from '../text/names';
 import { useAddressTrail } from './address';
 import { CostChart } from './CostChart';
@@ -40,7 +40,12 @@ const columns: Record<string, (resource: Resource) => ReactNode> = {
       {instance_type ?? blueprint} {instance_type && <Aside>{blueprint}</Aside>}
     </Prose>
   ),
-  Cost: resource => !isRetired(resource) && <Prose width={120}>{presentCost(resource)}</Prose>,
+  Cost: resource =>
+    !isRetired(resource) && (
+      <Prose width={120}>
+        <CostCell resource={resource} />
+      </Prose>
+    ),
   Expires: resource =>
     !isRetired(resource) && resource.expires_at && <When stacked time={resource.expires_at} />,
 };

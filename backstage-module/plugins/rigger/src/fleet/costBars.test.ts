@@ -6,6 +6,7 @@ it('fits any number of owners into the chart without losing a dollar', () => {
     owner: fc.string(),
     resources: fc.nat(100),
     monthly_usd: fc.nat(10_000),
+    asked_usd: fc.option(fc.nat(10_000), { nil: undefined }),
     unpriced: fc.nat(5),
   });
   fc.assert(

@@ -2,12 +2,13 @@ import type { OwnerSummary } from '@rigger/backstage-plugin-common';
 
 /** Adds summaries up under one name. */
 export function total(owner: string, summaries: OwnerSummary[]): OwnerSummary {
-  const sum = (field: 'resources' | 'monthly_usd' | 'unpriced') =>
-    summaries.reduce((n, summary) => n + summary[field], 0);
+  const sum = (field: 'resources' | 'monthly_usd' | 'asked_usd' | 'unpriced') =>
+    summaries.reduce((n, summary) => n + (summary[field] ?? 0), 0);
   return {
     owner,
     resources: sum('resources'),
     monthly_usd: sum('monthly_usd'),
+    asked_usd: sum('asked_usd'),
     unpriced: sum('unpriced'),
   };
 }

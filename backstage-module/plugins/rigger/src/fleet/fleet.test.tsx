@@ -79,3 +79,21 @@ it('links a stray to AWS and to its resource, and says what to do', async () => 
     '/rigger/runs/run-1',
   ]);
 });
+
+it('shows what is asked for apart from what exists', async () => {
+  const waiting = aResource({
+    name: 'huge',
+    status: 'awaiting_approval',
+    cost: { monthly_usd: 0 },
+    asked_cost: { monthly_usd: 565.89 },
+  });
+  const totals = { owner: 'team-a', resources: 2, monthly_usd: 32, asked_usd: 565.89, unpriced: 0 };
+  await showFleet('/rigger', {
+    'GET /v1/resources': () => ({ items: [waiting] }),
+    'GET /v1/summary': () => ({ items: [totals] }),
+  });
+  const team = await screen.findByRole('rowheader', { name: 'team-a' });
+  expect(team.parentElement?.textContent).toBe('team-a$32.002 resources$565.89 more asked for');
+  const asked = await screen.findByText('$565.89/month asked for');
+  expect(asked.parentElement?.textContent).toBe('$0.00/month$565.89/month asked for');
+});

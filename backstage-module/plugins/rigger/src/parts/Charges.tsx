@@ -27,7 +27,10 @@ export function Charges({ charges }: { charges?: Charge[] | null }) {
           {billed.map((charge, index) => (
             <tr key={index}>
               <th scope="row">{charge.address}</th>
-              <td>{charge.what}</td>
+              <td>
+                {charge.what}
+                {charge.while_running && ', while it runs'}
+              </td>
               <td>{chargeAmount(charge)}</td>
             </tr>
           ))}

@@ -11,7 +11,7 @@ import { ErrorAlert } from '../parts/ErrorAlert';
 import { When } from '../parts/When';
 import { instanceConsoleUrl } from '../text/consoleUrl';
 import { showValue } from '../text/diff';
-import { costOf, dollars } from '../text/money';
+import { askedCost, monthly, presentCost } from '../text/money';
 import { count, shortRef, words } from '../text/names';
 import { describeSchedule, turnAt } from '../text/time';
 import { arrange, type ResourceProps } from './props';
@@ -117,12 +117,11 @@ export function Facts(props: ResourceProps) {
           </Fact>
         )}
         <Fact label="Cost">
-          {costOf(resource)}
-          {resource.cost && resource.power === 'stopped' && ' when running'}
-          {resource.power === 'absent' && resource.active_run_id && ' once created'}
-          {resource.power === 'stopped' && !!resource.cost?.stopped_usd && (
-            <Note>{dollars(resource.cost.stopped_usd)}/month while stopped</Note>
+          {presentCost(resource)}
+          {resource.cost && resource.power === 'stopped' && (
+            <Note>{monthly(resource.cost)} while it runs</Note>
           )}
+          {resource.asked_cost && <Note>{askedCost(resource)}</Note>}
         </Fact>
         {resource.environment && (
           <Fact label="Environment">

@@ -94,3 +94,21 @@ it.each([
   const labels = Array.from(card.querySelectorAll('button'), button => button.textContent ?? '');
   expect(labels.filter(label => /^(Resize|Stop|Schedule)$/.test(label))).toEqual(offered);
 });
+
+it('shows what is billed first, and what is asked for beneath', async () => {
+  const card = await showCard({
+    power: 'stopped',
+    cost: { monthly_usd: 12.84, stopped_usd: 1.6 },
+    asked_cost: { monthly_usd: 0 },
+  });
+  expect(card.textContent).toContain(
+    'Cost$1.60/month$12.84/month while it runs$0.00/month asked for',
+  );
+});
+
+it('does not say that a cancel has left a restarted instance as it was', async () => {
+  const message = 'The apply was cancelled. The instance was restarted.';
+  const card = await showCard({ status: 'ready', error: { code: 'cancelled', message } });
+  expect(card.textContent).toContain(message);
+  expect(card.textContent).not.toContain('as it was');
+});

@@ -23,7 +23,7 @@ export function RunNotice({ resource }: { resource: Resource }) {
   if (status !== 'failed') {
     const title =
       error.code === 'cancelled'
-        ? 'The last request was cancelled, and the resource is as it was.'
+        ? 'The last request had begun when it was cancelled.'
         : 'The last request failed, and changed nothing.';
     return <Alert icon status="warning" title={title} description={words} customActions={link} />;
   }

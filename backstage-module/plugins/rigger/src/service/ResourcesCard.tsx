@@ -5,13 +5,14 @@ import { Button, Flex, Menu, MenuItem, MenuTrigger, Text } from '@backstage/ui';
 import { RiArrowDownSLine } from '@remixicon/react';
 import type { Resource } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
+import { CostCell } from '../parts/CostCell';
 import { Empty } from '../parts/Empty';
 import { Loaded } from '../parts/Loaded';
 import { Aside } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { ResourceLink } from '../parts/ResourceLink';
 import { StatusLabel } from '../parts/StatusLabel';
-import { dollars, presentCost } from '../text/money';
+import { billed, dollars } from '../text/money';
 import { shortRef } from '../text/names';
 import { isOwnedBy } from './EntityNote';
 import { useGrid } from './useGrid';
@@ -58,10 +59,7 @@ function AddMenu({ entity }: { entity: Entity }) {
 }
 
 function total(resources: Resource[]): string {
-  const amounts = resources.map(({ cost, power }) =>
-    power === 'stopped' ? cost?.stopped_usd : cost?.monthly_usd,
-  );
-  const sum = amounts.reduce<number>((all, amount) => all + (amount ?? 0), 0);
+  const sum = resources.reduce((all, resource) => all + (billed(resource)?.monthly_usd ?? 0), 0);
   if (resources.every(({ cost }) => cost)) return `${dollars(sum)}/month`;
   return sum ? `at least ${dollars(sum)}/month` : '';
 }
@@ -92,7 +90,9 @@ function ByEnvironment({ resources, foreign }: { resources: Resource[]; foreign?
                   <td style={WHOLE_WORDS}>
                     <StatusLabel status={resource.status} />
                   </td>
-                  <td>{presentCost(resource)}</td>
+                  <td>
+                    <CostCell resource={resource} />
+                  </td>
                 </tr>
               ))}
             </tbody>

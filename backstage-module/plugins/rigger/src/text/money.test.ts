@@ -1,4 +1,5 @@
-import { costChange, monthly } from './money';
+import { aResource } from '@rigger/testing';
+import { costChange, monthly, presentCost, withType } from './money';
 
 const cost = (monthly_usd: number) => ({ monthly_usd });
 
@@ -16,4 +17,27 @@ it.each([
   [undefined, undefined, undefined],
 ])('describes the change from %j to %j', (cost_before, cost_after, expected) => {
   expect(costChange({ cost_before, cost_after })).toBe(expected);
+});
+
+it('says when a comparison is of an instance that stays stopped', () => {
+  const plan = { cost_before: cost(12.84), cost_after: cost(20.43), cost_while_running: true };
+  expect(costChange(plan)).toBe('$12.84/month → $20.43/month (+$7.59) while it runs');
+});
+
+it('counts only the disk of a stopped instance', () => {
+  const running = { monthly_usd: 12.84, stopped_usd: 1.6 };
+  expect(presentCost(aResource({ cost: running, power: 'running' }))).toBe('$12.84/month');
+  expect(presentCost(aResource({ cost: running, power: 'stopped' }))).toBe('$1.60/month');
+  expect(presentCost(aResource({ cost: cost(7.59), power: 'stopped' }))).toBe('$0.00/month');
+});
+
+it('prices another type with the disk and the address that stay', () => {
+  const charge = { address: 'aws_instance.this', what: '', basis: 'list_price' } as const;
+  const charges = [
+    { ...charge, monthly_usd: 7.59, instance: true },
+    { ...charge, monthly_usd: 1.6 },
+    { ...charge, monthly_usd: 3.65 },
+  ];
+  expect(monthly(withType(aResource({ charges }), cost(15.18)))).toBe('$20.43/month');
+  expect(withType(aResource({ charges }), undefined)).toBeUndefined();
 });

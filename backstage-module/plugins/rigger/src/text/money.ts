@@ -13,9 +13,15 @@ export function monthly(cost?: Cost): string {
 }
 
 /** What a plan does to the monthly cost, if either side has a price. */
-export function costChange(plan: Pick<Plan, 'cost_before' | 'cost_after'>): string | undefined {
+export function costChange(
+  plan: Pick<Plan, 'cost_before' | 'cost_after' | 'cost_while_running'>,
+): string | undefined {
   const { cost_before: before, cost_after: after } = plan;
   if (!before && !after) return undefined;
+  return fromTo(before, after) + (plan.cost_while_running ? ' while it runs' : '');
+}
+
+function fromTo(before?: Cost, after?: Cost): string {
   const both = `${monthly(before)} → ${monthly(after)}`;
   if (!before || !after) return both;
   const cents = Math.round(after.monthly_usd * 100) - Math.round(before.monthly_usd * 100);
@@ -35,17 +41,29 @@ export function chargeAmount({ basis, monthly_usd = 0 }: Charge): string {
   return basis === 'list_price' ? `${dollars(monthly_usd)}/month` : unpriced[basis];
 }
 
-/** A resource's cost while it runs or, if it has no figure, the reason. */
-export function costOf({ cost, charges }: Pick<Resource, 'cost' | 'charges'>): string {
-  const reason = (['price_unknown', 'by_use', 'not_priced'] as const).find(basis =>
-    charges?.some(charge => charge.basis === basis),
-  );
-  return cost || !reason ? monthly(cost) : unpriced[reason];
+/** What is billed for a resource with the power that it has. */
+export function billed({ cost, power }: Pick<Resource, 'cost' | 'power'>): Cost | undefined {
+  if (!cost || power !== 'stopped') return cost;
+  const stopped = cost.stopped_usd ?? 0;
+  return { monthly_usd: stopped, approximate: cost.approximate && stopped > 0 };
 }
 
-/** What a resource costs with the power that it has. */
+/** What a resource costs as it is or, if it has no figure, the reason. */
 export function presentCost(resource: Resource): string {
-  if (resource.power !== 'stopped') return costOf(resource);
-  const stopped = resource.cost?.stopped_usd;
-  return stopped ? `${dollars(stopped)}/month` : '';
+  const reason = (['price_unknown', 'by_use', 'not_priced'] as const).find(basis =>
+    resource.charges?.some(charge => charge.basis === basis),
+  );
+  return resource.cost || !reason ? monthly(billed(resource)) : unpriced[reason];
+}
+
+/** What a resource will cost once its run has succeeded, if that differs. */
+export function askedCost({ asked_cost }: Resource): string | undefined {
+  return asked_cost && `${monthly(asked_cost)} asked for`;
+}
+
+/** What a resource would cost with a type of some price: the disk and all else stay. */
+export function withType({ charges }: Resource, type?: Cost): Cost | undefined {
+  const beside = (charges ?? []).filter(({ instance }) => !instance);
+  const rest = beside.reduce((sum, { monthly_usd = 0 }) => sum + monthly_usd, 0);
+  return type && { ...type, monthly_usd: type.monthly_usd + rest };
 }

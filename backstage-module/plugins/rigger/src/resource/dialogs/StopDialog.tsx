@@ -1,9 +1,11 @@
 import { Text } from '@backstage/ui';
 import { FormDialog } from '../../parts/FormDialog';
+import { billed, monthly } from '../../text/money';
 import { request, type DialogProps } from '../props';
 
 /** Asks before it interrupts whatever runs on an instance. */
 export function StopDialog(props: DialogProps) {
+  const { cost } = props.resource;
   return (
     <FormDialog
       title={`Stop ${props.resource.name}`}
@@ -14,6 +16,11 @@ export function StopDialog(props: DialogProps) {
       <Text as="p">
         The instance keeps its id and its disk. Its public address may change when it starts again.
       </Text>
+      {cost && (
+        <Text as="p">
+          Its cost goes from {monthly(cost)} to {monthly(billed({ cost, power: 'stopped' }))}.
+        </Text>
+      )}
     </FormDialog>
   );
 }
