@@ -21,6 +21,7 @@ test('every page and notice is true through a preview, a rejection, an approval 
   test.slow();
   const { card, dialog } = portal;
   const entity = `/catalog/default/resource/${name}`;
+  const over = /waited for a review.*needs no decision/;
   const queued = page.getByRole('row', { name });
   const lastRun = async () =>
     `/rigger/runs/${(await sandbox.rigger().getResource(name)).last_run_id}`;
@@ -58,7 +59,7 @@ test('every page and notice is true through a preview, a rejection, an approval 
     await noticesOf(page, name, []);
   });
 
-  await test.step('a rejection is shown as one, and told once', async () => {
+  await test.step('a rejection is shown as one, at its own time', async () => {
     // The preview that was left behind gives way.
     await portal.signIn('team-a', entity);
     await preview('m5.4xlarge');
@@ -78,10 +79,10 @@ test('every page and notice is true through a preview, a rejection, an approval 
       /Succeeded/,
     ]);
     await expectLegible(portal.region(`${name}: Resize to m5.4xlarge`));
-    await noticesOf(page, name, [/was rejected by admin.*Half of that will do/]);
+    await noticesOf(page, name, [/was rejected by admin.*Half of that will do/, over]);
     await portal.signIn('team-a', entity);
     await expect(portal.state).toHaveText('Ready');
-    await noticesOf(page, name, [/was rejected by admin.*Half of that will do/]);
+    await noticesOf(page, name, [/was rejected by admin.*Half of that will do/, over]);
   });
 
   await test.step('an approval applies the plan', async () => {
@@ -92,7 +93,12 @@ test('every page and notice is true through a preview, a rejection, an approval 
     await expect(portal.runStatus).toHaveText('Succeeded');
     await portal.signIn('team-a', entity);
     await expect(card).toContainText('m5.4xlarge');
-    await noticesOf(page, name, [/was approved by admin.*For the load test/, /was rejected/]);
+    await noticesOf(page, name, [
+      /was approved by admin.*For the load test/,
+      over,
+      /was rejected/,
+      over,
+    ]);
   });
 
   await test.step('a resize that is cancelled half way shows what exists', async () => {
@@ -111,14 +117,14 @@ test('every page and notice is true through a preview, a rejection, an approval 
     await page.goto(entity);
     await expect(portal.state).toHaveText('Failed');
     await expect(card).toContainText(/The apply was cancelled.*It changed instance_type/);
-    await expect(card).toContainText(/Typet3\.small.*\$18\.38/);
+    await expect(card).toContainText(/Typet3\.small.*\$22\.03/);
     await portal.button('Check for drift').click();
     await expect(card).toContainText(/DriftNoneChecked/);
     await expectLegible(card);
     await card.getByRole('link', { name: 'View run' }).click();
     await page.waitForURL(`**/${run.id}`);
     await page.goto(`/rigger?q=${name}`);
-    await expect(queued).toContainText(/Failed.*t3\.small.*\$18\.38/);
+    await expect(queued).toContainText(/Failed.*t3\.small.*\$22\.03/);
   });
 });
 

@@ -92,7 +92,8 @@ func TestSchedulesAndExpiriesFireOnceWithTwoWorkers(t *testing.T) {
 		history = append(history, string(run.Action)+" by "+run.Via)
 	}
 	require.Equal(t, []string{"destroy by expiry", "start by schedule", "stop by schedule", "apply by token"}, history)
-	require.Len(t, notifications(), 1)
+	eventually(t, func(c *assert.CollectT) { require.Len(c, notifications(), 2) })
+	require.Equal(t, "timed has expired and was destroyed", notifications()[1].Title)
 	require.Equal(t, []any{"expiry", []string{teamA}}, []any{notifications()[0].Topic, notifications()[0].Recipients})
 }
 

@@ -66,7 +66,7 @@ func TestMergedPullRequestResizesTheInstance(t *testing.T) {
 	comment := pull.says("Ready to merge")
 	require.Contains(t, comment, "0 to add, 1 to change, 0 to destroy")
 	require.Contains(t, comment, `instance_type = "t3.micro" → "t3.small"`)
-	require.Contains(t, comment, "9.19 → 16.78 USD a month")
+	require.Contains(t, comment, "12.84 → 20.43 USD a month")
 	pull.shows("success")
 	require.Equal(t, types.InstanceTypeT3Micro, onlyInstance(t, created.ResourceID, types.InstanceStateNameRunning).InstanceType)
 

@@ -2,12 +2,14 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/client"
@@ -84,7 +86,10 @@ func TestAResizeThatFailsLeavesTheOldTypeRunning(t *testing.T) {
 func TestACancelledResizeIsUndoneEvenByAnotherWorker(t *testing.T) {
 	s := newStack(t)
 	const name = "resize-cancelled"
-	s.do(instance(name))
+	created := s.do(instance(name))
+	require.Equal(t, &client.Cost{MonthlyUSD: 12.84, StoppedUSD: 1.6}, created.Plan.CostAfter)
+	require.Equal(t, created.Plan.CostAfter, s.get(name).Cost)
+	address := s.get(name).Outputs["public_ip"]
 	cancel := func(run *client.Run) {
 		_, err := s.a.Cancel(t.Context(), run.ID)
 		require.NoError(t, err)
@@ -93,6 +98,12 @@ func TestACancelledResizeIsUndoneEvenByAnotherWorker(t *testing.T) {
 		ended := s.await(run, client.RunCancelled)
 		s.requireInstance(name, types.InstanceStateNameRunning, "t3.micro")
 		require.Contains(t, ended.Error.Message, "is running on its old type, t3.micro")
+		res := s.get(name)
+		require.Equal(t, client.Ready, res.Status)
+		require.Contains(t, res.Error.Message, "was restarted")
+		require.Contains(t, res.Error.Message, fmt.Sprintf("from %s to %s", address, res.Outputs["public_ip"]))
+		address = res.Outputs["public_ip"]
+		eventually(t, func(c *assert.CollectT) { require.Contains(c, repoFile(c, name, valuesFile), "t3.micro") })
 	}
 
 	retyped := s.aws.Inject(retyping("t3.small"), faultproxy.HoldReply(), 1)

@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { Flex, Text } from '@backstage/ui';
 import { titleOf, type Resource, type Submission } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
+import { CostCell } from '../parts/CostCell';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ForEntity } from '../parts/ForEntity';
 import { Aside } from '../parts/PagedTable';
@@ -9,7 +10,6 @@ import { Panel } from '../parts/Panel';
 import { ResourceLink } from '../parts/ResourceLink';
 import { StatusLabel } from '../parts/StatusLabel';
 import { PreviewDialog } from '../resource/dialogs/PreviewDialog';
-import { presentCost } from '../text/money';
 import { count } from '../text/names';
 import { compareInputs, inputOf } from './differences';
 import { PromoteDialog } from './PromoteDialog';
@@ -61,7 +61,9 @@ function Comparison({ siblings }: { siblings: Resource[] }) {
           {row('State', ({ status }) => (
             <StatusLabel status={status} />
           ))}
-          {row('Cost', presentCost)}
+          {row('Cost', resource => (
+            <CostCell resource={resource} />
+          ))}
           {differs('region') && row('Region', ({ region }) => region)}
           {differs('blueprint_digest') &&
             row(

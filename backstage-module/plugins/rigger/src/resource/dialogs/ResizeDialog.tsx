@@ -4,10 +4,10 @@ import { useQuery } from '../../data/useQuery';
 import { AtField } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
-import { monthly } from '../../text/money';
+import { monthly, withType } from '../../text/money';
 import { preview, type DialogProps } from '../props';
 
-/** Offers the instance types that the owner may use, with their prices. */
+/** Offers the instance types that the owner may use, each with what the whole resource would cost. */
 export function ResizeDialog(props: DialogProps) {
   const { owner, environment, region, blueprint, instance_type: current, cost } = props.resource;
   const [type, setType] = useState<string>();
@@ -37,8 +37,9 @@ export function ResizeDialog(props: DialogProps) {
       onClose={props.onClose}
     >
       <Text as="p">
-        It is now a {current} ({monthly(cost)}). A resize restarts the instance and keeps its disk.
-        A type of another architecture replaces both, which the preview shows.
+        It is now a {current} ({monthly(cost)}). Each price is for the running instance, with its
+        disks and addresses. A resize restarts the instance and keeps its disk. A type of another
+        architecture replaces both, which the preview shows.
       </Text>
       <Loaded query={query}>
         {({ types, input }) => (
@@ -54,7 +55,7 @@ export function ResizeDialog(props: DialogProps) {
                   .filter(({ name }) => name !== current)
                   .map(choice => ({
                     id: choice.name,
-                    label: `${choice.name} · ${monthly(choice.cost)}`,
+                    label: `${choice.name} · ${monthly(withType(props.resource, choice.cost))}`,
                   }))}
               />
             )}
