@@ -118,6 +118,7 @@ test-long: test-go-long test-integrations test-browser-long test-install ## Run 
 test-go-long: deploy-tools build portal
 	$(GO_TEST) $(UNITS) -run '$(SLOW_UNITS)'
 	$(GO_TEST) ./test/e2e -skip '$(MAIN_PATHS)'
+	$(GO_TEST) ./test/e2e -run ValuesOfGeneratedTypes -value-seeds 6
 	$(GO_TEST) ./test/chaos
 	$(GO_TEST) ./internal/service -run NoSequence -games 100
 

@@ -21,6 +21,7 @@ type Variable struct {
 	Title       string `json:"title,omitempty"`
 	Choices     []any  `json:"choices,omitempty" doc:"The only values that it, or each of its items, may have."`
 	Page        string `json:"page,omitempty" doc:"The page of the form that asks for it, if not the first."`
+	Untyped     bool   `json:"untyped,omitempty" doc:"The module declares no type, so it takes any value."`
 	Pick        string `json:"pick,omitempty" doc:"BLUEPRINT.OUTPUT: what a reference for it would usually name."`
 	Shape       *Shape `json:"shape,omitempty" doc:"The type in its parts, with the defaults of optional attributes."`
 }

@@ -36,7 +36,7 @@ func (l *look) readInputs(ctx context.Context, desired *client.Desired) error {
 
 // writeOutputs puts the plain outputs in the status, and all of them in a Secret that goes with the object.
 func (l *look) writeOutputs(ctx context.Context, res *client.Resource) error {
-	l.status.Outputs, l.status.Created = res.Outputs, true
+	l.status.Outputs, l.status.Created = forStatus(res.Outputs).(map[string]any), true
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: l.object.GetNamespace(), Name: cmp.Or(l.spec.OutputsSecret, l.object.GetName()+"-outputs")}}
 	_, err := controllerutil.CreateOrUpdate(ctx, l.kube, secret, func() error {
 		version := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, res.LastRunID, res.Outputs)))

@@ -26,6 +26,9 @@ func (l *look) converge(ctx context.Context) (verdict, error) {
 	case found.ManagedBy != l.manager && !l.spec.TakeOver:
 		return verdict{stalled, "NameTaken", fmt.Sprintf("%s exists, and is managed by %s. Set takeOver, or another name.", found.Name, cmp.Or(found.ManagedBy, "hand"))}, nil
 	}
+	if err := l.checkNumbers(ctx, found); err != nil {
+		return verdict{}, err
+	}
 	desired, err := l.desired(ctx)
 	if err != nil {
 		return verdict{}, err

@@ -62,8 +62,7 @@ func (a *app) adoptInto(ctx context.Context, o adoptOptions, ids []string) (err 
 			return err
 		}
 	}
-	request.SensitiveInputs = o.inputs.secrets()
-	if request.Inputs, request.References, err = o.inputs.read(ctx, a.in); err != nil {
+	if err := a.readInputs(ctx, o.inputs, &request); err != nil {
 		return err
 	}
 	if o.dryRun {

@@ -68,10 +68,9 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 			}
 			inputs.set = append(inputs.set, input+"="+instanceType)
 		}
-		if request.Inputs, request.References, err = inputs.read(ctx, a.in); err != nil {
+		if err := a.readInputs(ctx, inputs, &request); err != nil {
 			return err
 		}
-		request.SensitiveInputs = inputs.secrets()
 		if dryRun {
 			return a.dryRun(ctx, request)
 		}

@@ -61,6 +61,9 @@ func (a *app) orFromFile(cmd *cobra.Command) {
 // compareAll refuses the whole file for a fault in any resource, as far as that shows before its sources are applied.
 func (a *app) compareAll(ctx context.Context, all []*declaration) (forecasts []*client.Forecast, _ error) {
 	for _, one := range all {
+		if err := a.keepSpelling(ctx, one); err != nil {
+			return nil, err
+		}
 		forecast, err := a.api.Compare(ctx, one.Name, one.Desired)
 		if err != nil {
 			return nil, err

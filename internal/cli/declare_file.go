@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/yaml"
 )
@@ -76,7 +77,7 @@ func parseDeclarations(text string) (all []*declaration, _ error) {
 }
 
 func parseDeclaration(node *yaml.Node) (one *declaration, err error) {
-	fields, ok := valueOf(node, false).(map[string]any)
+	fields, ok := yaml.Value(node).(map[string]any)
 	if !ok {
 		return nil, errors.New("expected fields of the form name: value, with an ordinary space after the colon")
 	}
@@ -86,24 +87,27 @@ func parseDeclaration(node *yaml.Node) (one *declaration, err error) {
 			known[name] = field.Type
 		}
 	}
+	inputs, _ := fields["inputs"].(map[string]any)
 	for name, value := range fields {
+		// Only among inputs are there numbers and booleans.
+		fields[name] = exact.MapLeaves(value, asWritten)
 		switch kind := known[name]; {
 		case kind == nil:
 			return nil, fmt.Errorf("there is no field %.80q. Did you mean %q", name, resource.Nearest(resource.Fold(name), slices.Collect(maps.Keys(known))))
 		case kind.Kind() == reflect.Bool || kind == reflect.TypeFor[*bool]():
-			fields[name] = cmp.Or(map[string]any{"true": true, "false": false}[resource.Fold(fmt.Sprint(value))], value)
+			fields[name] = cmp.Or(map[string]any{"true": true, "false": false}[resource.Fold(fmt.Sprint(value))], fields[name])
 		}
 	}
-	encoded, _ := json.Marshal(fields) // It holds only what valueOf gives.
+	encoded, _ := json.Marshal(fields) // It holds only text and booleans.
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.DisallowUnknownFields()
-	decoder.UseNumber()
 	if err := decoder.Decode(&one); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			err = fmt.Errorf("%s cannot be a %s", strings.TrimPrefix(wrong.Field, "Desired."), wrong.Value)
 		}
 		return nil, err
 	}
+	one.Inputs = inputs
 	if err := one.readEnvironment(); err != nil {
 		return nil, err
 	}
@@ -128,33 +132,11 @@ func (d *declaration) readEnvironment() (err error) {
 	return nil
 }
 
-// valueOf keeps each scalar as it was written. Only among inputs are there numbers and booleans.
-func valueOf(node *yaml.Node, input bool) any {
-	switch tag := node.ShortTag(); {
-	case node.Kind == yaml.AliasNode:
-		return valueOf(node.Alias, input)
-	case node.Kind == yaml.SequenceNode:
-		items := []any{}
-		for _, item := range node.Content {
-			items = append(items, valueOf(item, input))
-		}
-		return items
-	case node.Kind == yaml.MappingNode:
-		var nodes map[string]yaml.Node
-		_ = node.Decode(&nodes) // The whole document has been decoded.
-		entries := map[string]any{}
-		for key, item := range nodes {
-			entries[key] = valueOf(&item, input || key == "inputs")
-		}
-		return entries
-	case tag == "!!null":
+func asWritten(leaf any) any {
+	if leaf == nil {
 		return nil
-	case input && tag == "!!bool":
-		return strings.EqualFold(node.Value, "true")
-	case input && (tag == "!!int" || tag == "!!float") && json.Valid([]byte(node.Value)):
-		return json.Number(node.Value)
 	}
-	return node.Value
+	return fmt.Sprint(leaf)
 }
 
 func inOrder(all []*declaration) (ordered []*declaration, _ error) {

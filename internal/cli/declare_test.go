@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 func TestAFileIsReadInTheOrderOfItsReferences(t *testing.T) {
@@ -21,7 +23,7 @@ schedule: {start: 08:00}
 	all, err := parseDeclarations(text)
 	require.NoError(t, err)
 	require.Equal(t, []string{"net", "db", "app"}, each(all, func(one *declaration) string { return one.Name }))
-	require.Equal(t, map[string]any{"version": json.Number("16.10"), "on": true, "mode": "007", "password": "s3"}, all[2].Inputs)
+	require.Equal(t, map[string]any{"version": json.Number("16.10"), "on": yaml.Truth("true"), "mode": "007", "password": "s3"}, all[2].Inputs)
 	require.Equal(t, []any{"08:00", false, "12"}, []any{all[0].Schedule.Start, *all[1].Protected, *all[2].Description})
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding"
@@ -64,6 +65,8 @@ func (f *inputFlags) read(ctx context.Context, stdin io.Reader) (map[string]any,
 				return nil, nil, ctx.Err()
 			case err != nil:
 				return nil, nil, resource.Invalid("inputs."+name, "The input %s cannot be read: %v.", name, err)
+			case !utf8.ValidString(value):
+				return nil, nil, resource.Invalid("inputs."+name, "The input %s is not text in UTF-8.", name)
 			case source.flag == "set-file" && strings.TrimSpace(value) == "":
 				return nil, nil, resource.Invalid("inputs."+name, "The file for the input %s is empty.", name).
 					WithHint("To give it no value, use --unset.")

@@ -59,7 +59,7 @@ func (a *app) giveInputs(ctx context.Context, due []*upgrade, flags inputFlags) 
 			}
 			known = true
 			if isValue {
-				u.request.Inputs[name] = value
+				u.request.Inputs[name] = readFor(*u.variable(name), value)
 			}
 			if isReference {
 				u.request.References[name] = reference
@@ -100,7 +100,7 @@ func (a *app) askForInputs(ctx context.Context, due []*upgrade) error {
 				return err
 			}
 			for _, u := range alike {
-				u.request.Inputs[name] = answer
+				u.request.Inputs[name] = readFor(*variable, answer)
 				u.supplied(name)
 			}
 		}

@@ -50,6 +50,17 @@ func Floats(value any) any {
 	})
 }
 
+// ForFloats returns a copy of a value for a program that holds numbers as floats. Those that it would round are text.
+func ForFloats(value any) any {
+	return MapLeaves(value, func(leaf any) any {
+		number, isNumber := leaf.(json.Number)
+		if isNumber && strconv.FormatFloat(Float(number), 'f', -1, 64) != number.String() {
+			return number.String()
+		}
+		return leaf
+	})
+}
+
 // MapLeaves returns a copy of a value in which change has replaced all that is neither a list nor a map.
 func MapLeaves(value any, change func(leaf any) any) any {
 	switch value := value.(type) {

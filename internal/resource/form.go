@@ -21,6 +21,7 @@ type Variable struct {
 	Title       string `json:"title,omitempty"`
 	Choices     []any  `json:"choices,omitempty"`
 	Page        string `json:"page,omitempty"`
+	Untyped     bool   `json:"untyped,omitempty"`
 	Pick        string `json:"pick,omitempty"`
 	Shape       *Shape `json:"shape,omitempty"`
 }

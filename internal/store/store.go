@@ -5,7 +5,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,12 +12,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/gate"
 )
 
@@ -66,7 +63,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	}
 	// A process that freezes inside a transaction must not keep its locks from the one that takes over.
 	cfg.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "20s"
-	cfg.AfterConnect = keepDigits
+	cfg.AfterConnect = useExactJSON
 	pool, err := pgxpool.NewWithConfig(ctx, cfg)
 	if err != nil {
 		return nil, fmt.Errorf("opening the database: %w", err)
@@ -141,13 +138,4 @@ func Unreachable(err error) bool {
 func Refused(err error) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && slices.Contains([]string{"22", "23", "42", "54", "P0"}, refusal.Code[:2])
-}
-
-// keepDigits has a connection read the numbers in a JSON column exactly.
-func keepDigits(_ context.Context, conn *pgx.Conn) error {
-	text := pgtype.JSONCodec{Marshal: json.Marshal, Unmarshal: exact.Unmarshal}
-	binary := pgtype.JSONBCodec(text)
-	conn.TypeMap().RegisterType(&pgtype.Type{Name: "json", OID: pgtype.JSONOID, Codec: &text})
-	conn.TypeMap().RegisterType(&pgtype.Type{Name: "jsonb", OID: pgtype.JSONBOID, Codec: &binary})
-	return nil
 }

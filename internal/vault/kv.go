@@ -2,12 +2,13 @@ package vault
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"reflect"
 	"strings"
 
 	"github.com/hashicorp/vault/api"
 
+	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -62,6 +63,8 @@ func (k Kept) Write(ctx context.Context, data map[string]any) error {
 	if err != nil {
 		return err
 	}
+	// Vault passes a number through a float when it is read.
+	data = exact.ForFloats(data).(map[string]any)
 	var version int
 	if found != nil {
 		version = found.CurrentVersion
@@ -70,7 +73,7 @@ func (k Kept) Write(ctx context.Context, data map[string]any) error {
 	}
 	var overtaken bool
 	err = k.client.call(ctx, k.mount+"/data/"+k.path, func(session *api.Client) error {
-		if held, err := session.KVv2(k.mount).Get(ctx, k.path); err == nil && held.Data != nil && sameJSON(held.Data, data) {
+		if held, err := session.KVv2(k.mount).Get(ctx, k.path); err == nil && held.Data != nil && reflect.DeepEqual(exact.Floats(held.Data), exact.Floats(data)) {
 			return nil
 		}
 		_, err := session.KVv2(k.mount).Put(ctx, k.path, data, api.WithCheckAndSet(version))
@@ -110,10 +113,4 @@ func (k Kept) Remove(ctx context.Context) (bool, error) {
 	return true, k.client.call(ctx, k.mount+"/metadata/"+k.path, func(session *api.Client) error {
 		return session.KVv2(k.mount).DeleteMetadata(ctx, k.path)
 	})
-}
-
-func sameJSON(a, b any) bool {
-	left, _ := json.Marshal(a) // Both were decoded from JSON.
-	right, _ := json.Marshal(b)
-	return string(left) == string(right)
 }

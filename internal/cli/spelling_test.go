@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/client"
+)
+
+func TestAFlagIsReadAsItsInputsTypeAsks(t *testing.T) {
+	anything, untyped := client.Variable{Type: "any"}, client.Variable{Type: "any", Untyped: true}
+	for _, c := range []struct {
+		variable client.Variable
+		text     string
+		want     any
+	}{
+		{anything, `{"a": [1.50]}`, map[string]any{"a": []any{json.Number("1.50")}}},
+		{anything, "12345678901234567890", json.Number("12345678901234567890")},
+		{anything, `"5"`, "5"},
+		{anything, "1.10", "1.10"},
+		{anything, "null", "null"},
+		{anything, "{not json", "{not json"},
+		{untyped, `{"Version": "2012-10-17"}`, `{"Version": "2012-10-17"}`},
+		{client.Variable{Type: "any", Untyped: true, Default: []any{}}, `["a"]`, []any{"a"}},
+		{client.Variable{Type: "string"}, `["a"]`, `["a"]`},
+	} {
+		require.Equal(t, c.want, readFor(c.variable, c.text), c.text)
+	}
+}
