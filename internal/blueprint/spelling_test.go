@@ -36,3 +36,9 @@ func TestAPullRequestKeepsTheDigitsOfText(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, fromJSON(t, `{"text": "1.10", "count_of": -12.5, "labels": {"account": "012345678901"}}`), clean)
 }
+
+func TestAVariableWithoutATypeIsToldFromAny(t *testing.T) {
+	b := load(t, "name: x", "variable \"bare\" {}\nvariable \"anything\" { type = any }")
+	require.True(t, b.Variable("bare").Untyped)
+	require.False(t, b.Variable("anything").Untyped)
+}

@@ -47,7 +47,7 @@ func (b *Blueprint) readVariable(block *hclsyntax.Block) error {
 		}
 		v.ctyType, v.typeDefaults, v.typeSource = ty, defaults, attribute.Expr
 	}
-	v.Type = typeexpr.TypeString(v.ctyType)
+	v.Type, v.Untyped = typeexpr.TypeString(v.ctyType), block.Body.Attributes["type"] == nil
 
 	if want, reserved := reservedTypes[v.Name]; reserved && !b.lists(v.Name) {
 		if v.ctyType != want && v.ctyType != cty.DynamicPseudoType {
