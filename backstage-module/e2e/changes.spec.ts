@@ -16,7 +16,7 @@ test('a bucket from a generated form is edited, restored and protected', async (
     await form.begin(name);
     await form.pick('Region', 'eu-', 'eu-west-1');
     await form.field('Bucket name').fill(`${name}-files`);
-    await page.getByRole('radio', { name: 'Yes' }).first().check();
+    await form.choose('Versioning', 'true');
     await form.review();
     await form.submit();
     await portal.button('Open in catalog').click();

@@ -38,7 +38,7 @@ for (const [blueprint, route] of [
 
     await form.load(name);
     if (instance) await form.pick('Machine type', 'e2-med', /^e2-medium/);
-    else await page.getByRole('radio', { name: 'Yes' }).first().check();
+    else await form.choose('Versioning', 'true');
     await form.review();
     await form.submit();
     await form.untilDone();

@@ -23,12 +23,11 @@ test('an instance is created, resized, changed by pull request and destroyed', a
     await form.begin(name);
     await form.pick('Region', 'eu-w', region);
     await form.pick('Instance type', 't3.sm', /^t3\.small/);
-    await page.locator('.field-array').getByRole('button', { name: 'Add Item' }).click();
-    await page.locator('#root_tags_0').fill('shop');
-    await page.getByRole('spinbutton', { name: 'Disk size in GiB' }).fill('30');
     const summary = await form.review({
       Description: kept.description,
       'Main tag in the catalog': 'infra',
+      'Further tags in the catalog': 'shop',
+      'Disk size in GiB': '30',
       'Repository name': kept.repo.name,
       Lifetime: '72h',
     });

@@ -53,12 +53,12 @@ test('a published blueprint gets a form of pages, picks an output, and follows i
     page.locator('form label').filter({ hasText: /^(Name|Description|Port)/ }),
   ).toHaveText([/Name/, /Port/, /Description/]);
   await form.pick('Region', 'us-east-1');
-  await page.getByRole('spinbutton', { name: 'Port' }).fill('8443');
+  await form.field('Port').fill('8443');
   await expect(page.getByText('Unasked')).toHaveCount(0);
   await form.press('Next');
   await form.press('Review');
-  await expect(form.refused('VPC')).toContainText('is required');
-  await form.pick('VPC from', name, new RegExp(`^${name}-net`));
+  await expect(form.refused('VPC')).toContainText('Needs a value');
+  await form.choose('VPC from', `${name}-net.vpc_id`);
   await expect(form.field('VPC')).toHaveCount(0);
   await expect(await form.review()).toContainText('Port: 8443');
   await form.submit();
@@ -71,7 +71,7 @@ test('a published blueprint gets a form of pages, picks an output, and follows i
   publish('Open port');
   await expect(async () => {
     await form.open();
-    await expect(page.getByRole('spinbutton', { name: 'Open port' })).toBeVisible({
+    await expect(form.field('Open port')).toBeVisible({
       timeout: 3000,
     });
   }).toPass();

@@ -116,9 +116,9 @@ test('the form destroys a bucket that holds objects when told to force it', asyn
 
   const form = new Form(page, 'aws-s3-bucket');
   await form.load(name, 'destroy');
-  await page.getByRole('radio', { name: 'Yes' }).check();
+  await form.choose('Force destroy', 'true');
   const summary = await form.review();
-  await expect(summary).toContainText(new RegExp(`will destroy the S3 bucket ${name}.*→ yes`));
+  await expect(summary).toContainText(new RegExp(`will destroy the S3 bucket ${name}.*→ true`));
   await expect(summary).not.toContainText(/tags|Harden/);
   await form.submit();
   await form.untilDone();

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
@@ -125,28 +124,17 @@ func TestNullMeansWhatItDoesToTerraform(t *testing.T) {
 }
 
 func TestAShapedFormHasItsPagesAndPickers(t *testing.T) {
-	text, err := load(t, shaped, wideModule).Template()
-	require.NoError(t, err)
-	var template struct {
-		Spec struct {
-			Parameters []struct {
-				Title      string
-				Properties map[string]struct {
-					Title string
-					Enum  []string
-				}
-			}
-			Steps []struct{ Input map[string]any }
-		}
-	}
-	require.NoError(t, yaml.Unmarshal(text, &template), string(text))
-	first, second := template.Spec.Parameters[0], template.Spec.Parameters[1]
-	require.Equal(t, "Address range", first.Properties["cidr"].Title)
-	require.Equal(t, []string{"16.10", "Edge"}, first.Properties["release"].Enum)
-	require.NotContains(t, first.Properties, "regionInput")
-	require.Equal(t, "Placement", second.Title)
-	require.Len(t, second.Properties, 2)
-	require.Equal(t, inputs{"azs": "${{ parameters.azsFrom }}"}, template.Spec.Steps[0].Input["references"])
+	b := load(t, shaped, wideModule)
+	variables := b.Info().Variables
+	require.Equal(t, []any{"16.10", "Edge"}, variables[0].Choices)
+	require.Equal(t, "Address range", variables[1].Title)
+
+	spec := generate(t, b).Spec
+	require.Equal(t, []string{"Placement"}, spec.Parameters[0].Options.Pages)
+	require.Equal(t, "Placement", spec.Parameters[1].Title)
+	require.Equal(t, inputs{"page": "Placement"}, spec.Parameters[1].Properties["rigger_inputs"]["ui:options"])
+	require.NotContains(t, spec.Steps[0].Input.Inputs, "region")
+	require.Equal(t, map[string]string{"azs": "${{ parameters.azsFrom }}"}, spec.Steps[0].Input.References)
 }
 
 func TestAnUploadHoldsOnlyWhatAFolderCould(t *testing.T) {

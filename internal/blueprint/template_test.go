@@ -3,6 +3,7 @@ package blueprint_test
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,17 +18,19 @@ type backstageTemplate struct {
 	Metadata struct{ Title, Description string }
 	Spec     struct {
 		Parameters []struct {
-			Then       struct{ Required []string }
+			Title      string
 			Properties map[string]map[string]any
 			Options    struct {
 				Blueprint string
 				Fields    map[string]string
+				Pages     []string
 			} `yaml:"ui:options"`
 		}
 		Steps []struct {
 			Input struct {
-				Blueprint string
-				Inputs    map[string]string
+				Blueprint          string
+				Inputs, References map[string]string
+				Exact              []string
 			}
 		}
 	}
@@ -42,33 +45,25 @@ func generate(t *testing.T, b *blueprint.Blueprint) backstageTemplate {
 	return parsed
 }
 
-func TestTemplateHasAFieldForEachInput(t *testing.T) {
+func TestAProgramCanGiveTheTemplateEachInput(t *testing.T) {
 	b := everyType(t)
 	template := generate(t, b)
 	require.Equal(t, "Every type: #1", template.Metadata.Title)
 	require.Equal(t, "One variable of each kind. ${{ Not a template. }}", template.Metadata.Description)
 
-	request, fields := template.Spec.Steps[0].Input, template.Spec.Parameters[0].Properties
+	request := template.Spec.Steps[0].Input
 	require.Equal(t, "every-type", request.Blueprint)
 	require.Len(t, request.Inputs, len(b.Variables))
-	require.Len(t, fields, len(b.Variables)+len(generate(t, load(t, smallManifest, "")).Spec.Parameters[0].Properties))
-	for _, field := range fields {
-		delete(field, "ui:backstage")
-	}
 	require.Equal(t, "${{ parameters.countOf }}", request.Inputs["count_of"])
-	require.Equal(t, map[string]any{"title": "Count of", "type": "number", "description": "Default: 7."}, fields["countOf"])
-
 	require.Equal(t, "${{ parameters.ownerInput }}", request.Inputs["owner"], "owner is taken by the resource's owner")
-	require.Equal(t, []any{"ops", "dev"}, fields["ownerInput"]["enum"])
-	require.Equal(t, map[string]any{"type": "string"}, fields["labels"]["additionalProperties"])
-
 	require.Equal(t, "${{ secrets.password }}", request.Inputs["password"])
-	require.Equal(t, map[string]any{"title": "Password", "type": "string", "ui:field": "Secret"}, fields["password"])
 }
 
-func TestTemplateAsksOnlyForWhatIsNeeded(t *testing.T) {
-	require.Equal(t, []string{"instanceType"}, generate(t, embedded(t, "aws-ec2")).Spec.Parameters[0].Then.Required)
-	require.Empty(t, generate(t, load(t, smallManifest, "")).Spec.Parameters[0].Then.Required)
+// The form asks Rigger for the inputs, so that a resource on any version gets its own.
+func TestTheFormHoldsNoVersionsFields(t *testing.T) {
+	fields := generate(t, everyType(t)).Spec.Parameters[0].Properties
+	require.Equal(t, generate(t, load(t, smallManifest, "")).Spec.Parameters[0].Properties, fields)
+	require.Contains(t, fields, "rigger_inputs")
 }
 
 // The form foretells a request by its mapping, and the step sends one by its own input.
@@ -92,8 +87,14 @@ func TestTheFormAndTheStepAgree(t *testing.T) {
 
 		want := map[string]string{"name": "name", "action": "action", "rigger_loaded": "loaded"}
 		maps.Copy(want, page.Options.Fields)
-		require.Equal(t, want, parametersIn("", steps.Spec.Steps[0].Input))
-		require.ElementsMatch(t, append(slices.Collect(maps.Keys(want)), "rigger_summary"), slices.Collect(maps.Keys(page.Properties)))
+		passed := parametersIn("", steps.Spec.Steps[0].Input)
+		for parameter, place := range want {
+			require.Equal(t, place, passed[parameter], parameter)
+		}
+		exact := []string{"${{ parameters.rigger_inputs }}", "${{ secrets.rigger_inputs }}"}
+		require.Equal(t, exact, template.Spec.Steps[0].Input.Exact)
+		asked := append(slices.Collect(maps.Keys(want)), "rigger_summary", "rigger_draft", "rigger_inputs")
+		require.ElementsMatch(t, asked, slices.Collect(maps.Keys(page.Properties)))
 	}
 }
 
@@ -115,16 +116,17 @@ func parametersIn(path string, input any) map[string]string {
 	return found
 }
 
-func TestTheBucketsTagsSayWhereTheyGo(t *testing.T) {
-	fields := generate(t, embedded(t, "aws-s3-bucket")).Spec.Parameters[0].Properties
-	require.Equal(t, "AWS tags", fields["tags"]["title"])
-	require.Equal(t, "Tags in the catalog", fields["catalog_tags"]["title"])
-}
-
-func TestTheBucketsTemplateIsInStep(t *testing.T) {
-	want, err := embedded(t, "aws-s3-bucket").Template()
+func TestTheGeneratedTemplatesAreInStep(t *testing.T) {
+	paths, err := filepath.Glob("../../templates/*/template.yaml")
 	require.NoError(t, err)
-	got, err := os.ReadFile("../../templates/aws-s3-bucket/template.yaml")
-	require.NoError(t, err)
-	require.Equal(t, string(want), string(got), "generate it again with `rigger blueprint template`")
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		got, err := os.ReadFile(path)
+		require.NoError(t, err)
+		if strings.HasPrefix(string(got), "# Generated") {
+			want, err := embedded(t, filepath.Base(filepath.Dir(path))).Template()
+			require.NoError(t, err)
+			require.Equal(t, string(want), string(got), "generate it again with `rigger blueprint template`")
+		}
+	}
 }

@@ -29,6 +29,16 @@ export class Form {
     return this.#page.getByRole('textbox', { name, exact: true });
   }
 
+  /** A list, a map or an object among the inputs. */
+  group(name: string) {
+    return this.#page.getByRole('group', { name, exact: true });
+  }
+
+  /** Answers an input that has a fixed list of choices. */
+  async choose(name: string, value: string) {
+    await this.#page.getByRole('combobox', { name, exact: true }).selectOption(value);
+  }
+
   async pick(name: string, typed: string, option: string | RegExp = typed) {
     await this.field(name).fill(typed);
     await this.#page.getByRole('option', { name: option }).click();

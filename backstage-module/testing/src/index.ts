@@ -1,2 +1,3 @@
 export * from './records';
 export * from './server';
+export * from './blueprints';

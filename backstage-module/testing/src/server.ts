@@ -14,6 +14,8 @@ export interface Call {
   query: URLSearchParams;
   headers: IncomingHttpHeaders;
   body: unknown;
+  /** The body as it was sent, with the digits that parsing loses. */
+  text: string;
 }
 
 /** Returns the JSON to answer with, or nothing if it answers by itself. */
@@ -30,12 +32,13 @@ export async function serve(routes: Record<string, Handler>) {
   const calls: Call[] = [];
   const server = createServer(async (req, res) => {
     const { pathname, searchParams } = new URL(req.url!, 'http://127.0.0.1');
-    const body = JSON.parse((await text(req)) || 'null');
+    const sent = await text(req);
     const call = {
       route: `${req.method} ${pathname}`,
       query: searchParams,
       headers: req.headers,
-      body,
+      body: JSON.parse(sent || 'null'),
+      text: sent,
     };
     calls.push(call);
     const reply = (routes[call.route] ?? problem(404, 'not_found', 'No such thing.'))(call, res);

@@ -66,3 +66,21 @@ it.each([
     problem: { code: 'unreachable' },
   });
 });
+
+it('keeps every digit of a reply, of a streamed run and of a request', async () => {
+  const numbers = '{"big":12345678901234567890,"fine":[0.1234567890123456789,1.10],"plain":0.5}';
+  const rigger = await serve({
+    'GET /v1/resources/web-1': (_call, res) => void res.end(`{"inputs":${numbers}}`),
+    'GET /v1/runs/run-1/logs': (_call, res) => void res.end(`event: end\ndata: ${numbers}\n\n`),
+    'POST /v1/requests': () => ({}),
+  });
+  const client = new RiggerClient({ baseUrl: rigger.url });
+
+  const { inputs } = await client.getResource('web-1');
+  await client.submit({ action: 'apply', name: 'web-1', inputs });
+  const { value: event } = await client.followRun('run-1').next();
+
+  expect(inputs.plain).toBe(0.5);
+  expect(rigger.callsTo('POST /v1/requests')[0].text).toContain(numbers);
+  expect(JSON.stringify(event)).toContain(numbers);
+});

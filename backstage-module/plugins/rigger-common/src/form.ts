@@ -27,6 +27,7 @@ export interface LoadedValues extends FormValues {
   name?: string;
   /** There was nothing to load, and the last page promised a new resource. */
   free?: boolean;
+  blueprint_digest?: string;
   expires_at?: string;
 }
 

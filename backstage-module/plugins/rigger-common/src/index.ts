@@ -11,5 +11,6 @@ export * from './json';
 export { RiggerClient, type RiggerClientOptions } from './RiggerClient';
 export { RiggerError, unreachable, type Problem } from './RiggerError';
 export type { FollowOptions } from './runStream';
+export { withoutFillers } from './schemaFields';
 export * from './status';
 export type * from './types';

@@ -1,5 +1,5 @@
 import type { JsonObject } from '@backstage/types';
-import type { Run } from '@rigger/backstage-plugin-common';
+import { parseJson, type Run } from '@rigger/backstage-plugin-common';
 import { aLine, aResource, aRun, events, inTurn, problem, type Handler } from '@rigger/testing';
 import { parse } from 'yaml';
 import { examples } from './follow.examples';
@@ -157,4 +157,16 @@ it('gives no entity for a destroyed resource', async () => {
   });
 
   expect(await step('follow', { runId })).not.toHaveProperty('entityRef');
+});
+
+it('hands a later step every digit of an output', async () => {
+  const outputs = parseJson<JsonObject>('{"ids":[12345678901234567890],"port":443}');
+  const { step } = await startWith(aRun(), events(['end', aRun()]), {
+    'GET /v1/resources/res-1': () => aResource({ outputs }),
+  });
+
+  expect(await step('follow', { runId })).toHaveProperty('outputs', {
+    ids: ['12345678901234567890'],
+    port: 443,
+  });
 });

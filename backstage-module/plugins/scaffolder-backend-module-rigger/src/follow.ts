@@ -1,5 +1,5 @@
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
-import { entityRefOf, isRetired, RiggerError } from '@rigger/backstage-plugin-common';
+import { ExactNumber, entityRefOf, isRetired, RiggerError } from '@rigger/backstage-plugin-common';
 import { currentAttempt, endedBadly, markReported } from './attempts';
 import { patiently, type Connection } from './connection';
 import { awaitEntity, type CatalogAccess } from './entity';
@@ -38,7 +38,11 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
         repoUrl: z => z.string().optional().describe("The resource's repository."),
         entityRef: z => z.string().optional().describe('The catalog entity, while there is one.'),
         outputs: z =>
-          z.record(z.unknown()).describe("The blueprint's outputs, such as instance_id."),
+          z
+            .record(z.unknown())
+            .describe(
+              "The blueprint's outputs, such as instance_id. A number too long for a template is text.",
+            ),
       },
     },
 
@@ -99,11 +103,19 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
       ctx.output('runId', seen.id);
       ctx.output('runUrl', rigger.runUrl(seen.id));
       ctx.output('lastLine', seen.lastLine);
-      ctx.output('outputs', resource.outputs);
+      ctx.output('outputs', withDigitsAsText(resource.outputs));
       if (resource.repo_url) ctx.output('repoUrl', resource.repo_url);
       if (resource.catalog_url && !isRetired(resource))
         ctx.output('entityRef', entityRefOf(resource));
     },
   });
   return { ...action, handler: plainly(action.handler) };
+}
+
+/** A template reads each number as a float, so one that a float would change is passed as its digits. */
+function withDigitsAsText(outputs: Record<string, unknown>): Record<string, unknown> {
+  function asText(this: Record<string, unknown>, key: string, value: unknown) {
+    return this[key] instanceof ExactNumber ? String(this[key]) : value;
+  }
+  return JSON.parse(JSON.stringify(outputs, asText));
 }

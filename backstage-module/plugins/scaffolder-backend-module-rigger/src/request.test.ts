@@ -1,4 +1,13 @@
-import { aResource, aRun, hangUp, inTurn, problem } from '@rigger/testing';
+import {
+  aBlueprint,
+  aResource,
+  aRun,
+  aVariable,
+  hangUp,
+  inTurn,
+  problem,
+  shapes,
+} from '@rigger/testing';
 import { parse } from 'yaml';
 import { examples } from './request.examples';
 import { asUser, startTask } from './__testUtils__/task';
@@ -129,4 +138,50 @@ it('cancels the run if the task was cancelled meanwhile', async () => {
   );
 
   expect(rigger.callsTo('POST /v1/runs/run-1/cancel')).toHaveLength(1);
+});
+
+it('sends what is in exact as it stands, over the other inputs', async () => {
+  const { rigger, step } = await startTask({ 'POST /v1/requests': accept });
+  const open = '"a":12345678901234567890,"b":{"c":[0.1234567890123456789],"d":[]},"e":"","f":null';
+  const secret = '"key":"one\\n${{ two }}\\n"';
+  const exact = [
+    `{"inputs":{${open}},"references":{"g":"net.id"}}`,
+    null,
+    `{"inputs":{${secret}}}`,
+  ];
+
+  await step('request', { ...input, inputs: { a: 1 }, exact });
+
+  expect(rigger.calls[0].text).toContain(`"inputs":{${open},${secret}}`);
+  expect(rigger.calls[0].body).toHaveProperty('references', { g: 'net.id' });
+});
+
+it.each([
+  [{ inputs: { id: 2 ** 64 } }, /id has a number with more digits/],
+  [{ inputs: { rules: [{ share: 0.1234567890123456 }] } }, /rules has a number with more digits/],
+  [{ exact: ['{"password":"hunter2"}'] }, /^Each text in exact must be JSON(?!.*hunter2)/],
+])('sends nothing of %j', async (given, reason) => {
+  const { rigger, step } = await startTask({ 'POST /v1/requests': accept });
+
+  await expect(step('request', { ...input, ...given })).rejects.toThrow(reason);
+  expect(rigger.calls).toEqual([]);
+});
+
+it("leaves out the empty lists that a template's own fields put in place of defaults", async () => {
+  const { list, number, object, optional, string } = shapes;
+  const rule = object({ port: number, cidrs: optional(list(string), ['a']), peers: list(string) });
+  const { rigger, step } = await startTask({
+    'GET /v1/blueprints/group/versions/v': () => aBlueprint([aVariable('rules', list(rule))]),
+    'POST /v1/requests': accept,
+  });
+  const closed = { port: 80, cidrs: [], peers: [] };
+  const loaded = { blueprint_digest: 'v', inputs: { rules: [closed] } };
+  const inputs = { rules: [closed, { port: 22, cidrs: [], peers: [] }] };
+
+  await step('request', { ...input, blueprint: 'group', inputs, loaded });
+
+  expect(rigger.calls.at(-1)?.body).toHaveProperty('inputs.rules', [
+    closed,
+    { port: 22, peers: [] },
+  ]);
 });

@@ -1,6 +1,12 @@
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
 import type { JsonObject } from '@backstage/types';
-import { isDestroy, requestFrom, RiggerError, type Form } from '@rigger/backstage-plugin-common';
+import {
+  isDestroy,
+  requestFrom,
+  RiggerError,
+  withoutFillers,
+  type Form,
+} from '@rigger/backstage-plugin-common';
 import type { Context } from './attempts';
 import { patiently, type Connection } from './connection';
 import { cancelRun } from './outcome';
@@ -153,7 +159,7 @@ async function send(
     if (halfTheTags) form = withPresentTags(form, found.tags);
   }
 
-  const request = requestFrom(form);
+  const request = requestFrom(await patiently(ctx, () => withoutFillers(client, form)));
   if (ctx.isDryRun) {
     const { id, name } = await client.validate(request);
     return { runId: 'dry-run', resourceId: id, name };

@@ -16,6 +16,9 @@ configure({ asyncUtilTimeout: 20_000 });
 // jsdom lays nothing out, and so lacks this.
 Element.prototype.scrollIntoView = () => {};
 
+// It lacks this too, which a menu needs.
+Object.assign(globalThis, { CSS: { escape: (text: string) => text } });
+
 const paths = new Map<unknown, (params: Record<string, string>) => string>([
   [rootRouteRef, () => '/rigger'],
   [runRouteRef, ({ id }) => `/rigger/runs/${id}`],

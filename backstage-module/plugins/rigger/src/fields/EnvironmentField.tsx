@@ -18,5 +18,12 @@ export function EnvironmentField(field: FieldProps) {
           undefined,
       ]),
     );
-  return <ChoiceField field={field} label="Environment" offered={offered} failed={!!error} />;
+  return (
+    <ChoiceField
+      field={{ ...field, required: field.required || !!value?.environment_required }}
+      label="Environment"
+      offered={offered}
+      failed={!!error}
+    />
+  );
 }

@@ -5,9 +5,6 @@ import { aRun } from '@rigger/testing';
 import { fill, press, show } from '../__testUtils__/show';
 import { AdoptDialog } from './AdoptDialog';
 
-// A select looks for its options with this, which jsdom lacks.
-Object.assign(globalThis, { CSS: { escape: (text: string) => text } });
-
 const ASK = 'POST /v1/requests';
 
 const found: Discovery = {

@@ -2,15 +2,15 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { errorApiRef, featureFlagsApiRef } from '@backstage/core-plugin-api';
 import { translationApiRef } from '@backstage/frontend-plugin-api';
-import { SecretsContextProvider } from '@backstage/plugin-scaffolder-react';
+import { SecretsContextProvider, useTemplateSecrets } from '@backstage/plugin-scaffolder-react';
 import { Stepper } from '@backstage/plugin-scaffolder-react/alpha';
 import type { Forecast, Request, Resource } from '@rigger/backstage-plugin-common';
-import { aResource, hangUp, type Handler } from '@rigger/testing';
+import { aBlueprint, aResource, aVariable, hangUp, shapes, type Handler } from '@rigger/testing';
 import { fireEvent, screen, waitFor } from '@testing-library/react';
 import type { ComponentProps } from 'react';
 import { parse } from 'yaml';
-import { press, show } from '../__testUtils__/show';
-import { formField, instanceTypeField, regionField } from '../fields';
+import { fill, press, show } from '../__testUtils__/show';
+import { environmentField, formField, instanceTypeField, regionField } from '../fields';
 import type { FieldProps } from '../fields/form';
 
 const web = aResource({
@@ -32,6 +32,41 @@ const logs = aResource({
   inputs: {},
   applied: true,
 });
+
+const expiring = aResource({
+  id: 'res-4',
+  name: 'trial',
+  ttl: '8h',
+  expires_at: '2026-01-01T08:00:00Z',
+});
+const old = aResource({
+  id: 'res-5',
+  name: 'old',
+  blueprint: 'aws-s3-bucket',
+  blueprint_digest: 'earlier',
+  inputs: { acl: 'private' },
+});
+
+const { string, number, bool, map } = shapes;
+const versions = {
+  'aws-ec2/versions/current': aBlueprint([
+    aVariable('instance_type', string, { required: true }),
+    aVariable('disk_size_gb', number, { default: 20 }),
+    ...['ami', 'key_name', 'disk_type'].map(name => aVariable(name, string)),
+    aVariable('tags', map(string)),
+  ]),
+  'aws-s3-bucket/versions/current': aBlueprint([
+    aVariable('force_destroy', bool, { default: false }),
+    aVariable('harden', bool, { default: true }),
+    aVariable('quota', number),
+    aVariable('key', string, { sensitive: true }),
+  ]),
+  'aws-s3-bucket/versions/earlier': aBlueprint([aVariable('acl', string)], { digest: 'earlier' }),
+  'aws-rds-postgres/versions/current': aBlueprint([
+    aVariable('storage_gb', number),
+    aVariable('vpc_id', string, { required: true, page: 'Network' }),
+  ]),
+};
 
 const translations = {
   getTranslation: (ref: { getDefaultMessages?: () => Record<string, string> }) => ({
@@ -62,15 +97,24 @@ interface Setting {
 async function open({ blueprint = 'aws-ec2', refuse, routes, answers }: Setting = {}) {
   const file = resolve(__dirname, `../../../../../templates/${blueprint}/template.yaml`);
   const { parameters, presentation } = parse(readFileSync(file, 'utf8')).spec;
-  const manifest = { title: '', presentation, steps: [{ title: 'Page', schema: parameters[0] }] };
-  const resources: Resource[] = [web, db, logs];
+  const steps = parameters.map((schema: { title: string }) => ({ title: schema.title, schema }));
+  const manifest = { title: '', presentation, steps };
+  const resources: Resource[] = [web, db, logs, expiring, old];
+  let secrets = {};
+  function Secrets() {
+    secrets = useTemplateSecrets().secrets;
+    return null;
+  }
   const onCreate = jest.fn();
   const rigger = await show(
     <SecretsContextProvider>
+      <Secrets />
       <Stepper
         manifest={manifest}
         initialState={answers}
-        extensions={[formField, regionField, instanceTypeField, ownerField] as never}
+        extensions={
+          [formField, environmentField, regionField, instanceTypeField, ownerField] as never
+        }
         onCreate={onCreate}
       />
     </SecretsContextProvider>,
@@ -83,9 +127,14 @@ async function open({ blueprint = 'aws-ec2', refuse, routes, answers }: Setting 
       routes: {
         ...Object.fromEntries(resources.map(r => [`GET /v1/resources/${r.name}`, () => r])),
         'GET /v1/options': () => ({ regions: [], instance_types: [] }),
-        'GET /v1/blueprints': () => ({
-          items: [{ name: logs.blueprint, variables: [{ name: 'force_destroy', default: false }] }],
-        }),
+        ...Object.fromEntries(
+          Object.entries(versions).flatMap(([path, version]) =>
+            [path, path.replace('current', 'digest')].map(at => [
+              `GET /v1/blueprints/${at}`,
+              () => version,
+            ]),
+          ),
+        ),
         'POST /v1/requests/forecast': ({ body }) => {
           const request = body as Request;
           return {
@@ -99,7 +148,7 @@ async function open({ blueprint = 'aws-ec2', refuse, routes, answers }: Setting 
     },
   );
   const asked = () => rigger.callsTo('POST /v1/requests/forecast').at(-1)?.body;
-  return { asked, onCreate };
+  return { asked, onCreate, rigger, secrets: () => secrets };
 }
 
 const field = (title: string) =>
@@ -157,11 +206,16 @@ it("leaves none of a resource's values behind, and gives back what was typed bef
   await name('web', /web is available/);
   type('Image', 'ami-1');
   await name('web-1', /web-1 exists/);
-  expect(field('Image').value).toBe('');
   type('Description', 'The shop, edited');
+  type('Key pair', 'mine');
 
   await name('db', /db exists/);
-  expect(asked()).toEqual({ action: 'apply', name: 'db', blueprint: 'aws-ec2' });
+  expect(asked()).toEqual({
+    action: 'apply',
+    name: 'db',
+    blueprint: 'aws-ec2',
+    inputs: { ami: 'ami-1' },
+  });
 
   await name('web-10', /web-10 is available/);
   expect(asked()).toEqual({
@@ -200,7 +254,9 @@ it('keeps an answer that was given before the resource had loaded', async () => 
 it('does not undo what changed since the answers of Start Over were loaded', async () => {
   const inputs = { instance_type: 't3.nano' };
   const rigger_loaded = { id: 'res-1', name: 'web-1', inputs };
-  const answers = { name: 'web-1', instanceType: 't3.nano', diskSizeGb: 50, rigger_loaded };
+  const edits = { disk_size_gb: { entry: { is: 'text', text: '50' } } };
+  const rigger_draft = JSON.stringify({ 'res-1': edits });
+  const answers = { name: 'web-1', instanceType: 't3.nano', rigger_draft, rigger_loaded };
   const { asked } = await open({ answers });
   await screen.findByText(/web-1 exists/);
 
@@ -243,13 +299,13 @@ it('shows for a destroy only what the destroy uses', async () => {
   expect(await review()).toContain('It is destroyed only if it is empty.');
   await press('Back');
   await screen.findByText(/logs will be destroyed/);
-  fireEvent.click(screen.getByLabelText('Yes'));
+  fill('Force destroy', 'true');
   const page = await review();
 
   expect(asked()).toMatchObject({ action: 'destroy', name: 'logs', force: true });
   expect(page).toContain('Rigger will destroy logs.');
   expect(page).toContain('All that it holds is deleted with it.');
-  expect(page).toContain('Force destroy: not set → yes');
+  expect(page).toContain('Force destroy: false (default) → true');
   expect(page).not.toMatch(/Unused|Description|team-b/);
   expect(screen.queryByRole('button', { name: 'Create' })).toBeNull();
 });
@@ -269,4 +325,101 @@ it('goes on without Rigger, and says so', async () => {
   await name('web-1', /could not check the name/);
 
   expect(await review()).toMatch(/could not check it beforehand.*Instance type: t3.micro/);
+});
+
+it('keeps a type that was chosen before an existing name was typed', async () => {
+  const { asked } = await open();
+  type('Instance type', 't3.large');
+  await name('web', /web is available/);
+  await name('web-1', /web-1 exists/);
+
+  expect(field('Instance type').value).toBe('t3.large');
+  expect(await review()).toContain('Instance type: t3.small → t3.large');
+  expect(asked()).toHaveProperty('inputs', { instance_type: 't3.large' });
+});
+
+it.each([
+  ['made it', { free: true }, undefined],
+  ['moved it', { id: 'res-4', expires_at: '2026-01-01T01:00:00Z' }, undefined],
+  ['was refused', { id: 'res-4', expires_at: expiring.expires_at }, '8 hours'],
+])('asks for a lifetime after Start Over only if the task %s', async (_, rigger_loaded, ttl) => {
+  const { asked } = await open({ answers: { name: 'trial', ttl: '8 hours', rigger_loaded } });
+  await screen.findByText(/trial exists/);
+
+  expect((asked() as Request).ttl).toBe(ttl);
+});
+
+it('says nothing of an expiry that stays', async () => {
+  const { asked } = await open();
+  await name('trial', /trial exists/);
+  expect(field('Lifetime').value).toBe('');
+  type('Lifetime', '8h');
+  await waitFor(() => expect(asked()).toHaveProperty('ttl', '8h'));
+  type('Lifetime', '');
+
+  expect(await review()).toMatch(/^(?!.*Lifetime).*You have changed nothing/);
+});
+
+it('shows the inputs of the version that a resource is on', async () => {
+  const { asked } = await open({ blueprint: 'aws-s3-bucket' });
+  await screen.findByLabelText('Harden');
+  fill('Quota', '5');
+  await name('old', /old exists/);
+
+  expect(screen.queryByLabelText('Harden')).toBeNull();
+  expect(field('ACL').value).toBe('private');
+  fill('ACL', 'public-read');
+  await review();
+  expect(asked()).toHaveProperty('inputs', { acl: 'public-read' });
+});
+
+it('hands the task its numbers as text, and its secrets apart', async () => {
+  const { onCreate, secrets } = await open({ blueprint: 'aws-s3-bucket' });
+  await name('files', /files is available/);
+  type('Region', 'us-east-1');
+  fill('Quota', '12345678901234567890');
+  fill('Key', 'first\nhunter2\n');
+  expect(await review()).toMatch(/Quota: 12345678901234567890.*Key: hidden/);
+  await press('Submit');
+  await waitFor(() => expect(onCreate).toHaveBeenCalled());
+
+  const [parameters] = onCreate.mock.calls[0];
+  expect(parameters.rigger_inputs).toBe(
+    '{"inputs":{"quota":12345678901234567890},"references":{}}',
+  );
+  expect(JSON.stringify(parameters)).not.toContain('hunter2');
+  expect(secrets()).toMatchObject({
+    rigger_inputs: '{"inputs":{"key":"first\\nhunter2\\n"},"references":{}}',
+  });
+});
+
+it('holds each page back for its own inputs, and sends those of all', async () => {
+  const { asked } = await open({ blueprint: 'aws-rds-postgres' });
+  const next = () => fireEvent.submit(document.querySelector('form')!);
+  await name('orders', /orders is available/);
+  type('Region', 'us-east-1');
+  fill('Storage GB', 'lots');
+  next();
+  await waitFor(() => expect(document.activeElement).toBe(screen.getByLabelText('Storage GB')));
+  fill('Storage GB', '50');
+  next();
+  await screen.findByLabelText('VPC ID');
+  next();
+  await screen.findByText('Needs a value.');
+  await waitFor(() => expect(screen.queryByRole('progressbar')).toBeNull());
+  fill('VPC ID', 'vpc-1');
+
+  await waitFor(() =>
+    expect(asked()).toHaveProperty('inputs', { storage_gb: 50, vpc_id: 'vpc-1' }),
+  );
+});
+
+it("asks for the regions and environments of the form's own blueprint", async () => {
+  const { rigger } = await open({ blueprint: 'aws-s3-bucket', answers: { owner: 'team-a' } });
+  await name('files', /files is available/);
+
+  const narrowed = rigger.callsTo('GET /v1/options').filter(({ query }) => query.has('owner'));
+  expect(narrowed.map(({ query }) => query.get('blueprint'))).toEqual(
+    Array(2).fill(logs.blueprint),
+  );
 });

@@ -1,6 +1,6 @@
 import { useTemplateSecrets } from '@backstage/plugin-scaffolder-react';
 import LinearProgress from '@material-ui/core/LinearProgress';
-import { makeStyles } from '@material-ui/core/styles';
+import { makeStyles, ThemeProvider, type Theme } from '@material-ui/core/styles';
 import Typography from '@material-ui/core/Typography';
 import { isBlank, isSame } from '@rigger/backstage-plugin-common';
 import { Fragment, useEffect, type ReactNode } from 'react';
@@ -40,8 +40,14 @@ const useStyles = makeStyles(theme => ({
     marginBottom: theme.spacing(2),
   },
   whole: { gridColumn: '1 / -1', minWidth: 0 },
-  heading: { gridColumn: '1 / -1', margin: theme.spacing(1, 0, -1) },
+  heading: { gridColumn: '1 / -1', margin: theme.spacing(1, 0, -0.5) },
 }));
+
+/** Backstage outlines its pickers and underlines its other fields. Here all are outlined. */
+const outlined = (theme: Theme): Theme => ({
+  ...theme,
+  props: { ...theme.props, MuiTextField: { variant: 'outlined', size: 'small' } },
+});
 
 interface Options {
   blueprint?: string;
@@ -118,7 +124,8 @@ export function RiggerForm(page: PageProps) {
   // What is wrong on a later page must not keep anybody from getting there.
   const objections = all.filter(objection => objection.page <= here);
   const earlier = objections.filter(objection => objection.page < here);
-  const unfinished = inputs.problems.some(({ input }) => inputs.pageOf(input) === here);
+  const unfinished =
+    inputs.stranded || inputs.problems.some(({ input }) => inputs.pageOf(input) === here);
 
   useEffect(() => {
     if (!submit.held || !answered) return;
@@ -127,14 +134,14 @@ export function RiggerForm(page: PageProps) {
       ...answers,
       rigger_loaded: answers.rigger_loaded?.id ? answers.rigger_loaded : { free },
       rigger_summary: summaryOf(mapping, answers, inputs.changes, outlook),
-      ...(inputs.known && { [INPUTS]: inputs.exact.open }),
+      ...(inputs.used && { [INPUTS]: inputs.exact.open }),
     };
     if (objections.length > 0 || unfinished) {
       submit.drop();
       submit.anchor.current
         ?.querySelector<HTMLElement>('[data-refused] :is(input, textarea, select, button)')
         ?.focus();
-    } else if (inputs.known && secrets[INPUTS] !== inputs.exact.secret) {
+    } else if (inputs.used && secrets[INPUTS] !== inputs.exact.secret) {
       setSecrets({ [INPUTS]: inputs.exact.secret });
     } else if (isSame(reviewed, answers)) {
       submit.release();
@@ -231,7 +238,9 @@ export function RiggerForm(page: PageProps) {
         </Typography>
       ))}
       {rows.some(Boolean) ? (
-        <div className={classes.page}>{rows}</div>
+        <ThemeProvider theme={outlined}>
+          <div className={classes.page}>{rows}</div>
+        </ThemeProvider>
       ) : (
         <Typography paragraph>
           {destroys(answers)

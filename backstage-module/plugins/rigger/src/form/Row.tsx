@@ -19,7 +19,8 @@ const useStyles = makeStyles(theme => ({
     minWidth: 0,
     overflowWrap: 'anywhere',
     // Backstage's fields bring margins of their own, each another.
-    '& [class*=MuiFormControl-marginNormal]': { marginTop: 0, marginBottom: 0 },
+    '& [class*=MuiFormControl-margin]': { marginTop: 0, marginBottom: 0 },
+    '& [class*=MuiFormHelperText-root]': { marginLeft: 0, marginRight: 0, lineHeight: 1.35 },
   },
   // Disabled text is too faint to read, and these are facts to read.
   fixed: { '& .Mui-disabled, & input, & label, & p': { color: theme.palette.text.secondary } },

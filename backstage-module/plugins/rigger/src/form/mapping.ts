@@ -142,13 +142,13 @@ export function load(mapping: Mapping, answers: Answers, resource: Resource, cho
     if (field.secret || (own && !isFixed(field, answers, resource))) continue;
     next[field.parameter] = valueAt(resource, field);
   }
-  const { id, name, expires_at } = resource;
+  const { id, name, blueprint_digest, expires_at } = resource;
   // After Start Over, the lifetime has had its effect. Asking for it again would move the expiry.
   const spent = (before?.id || before?.free) && before.expires_at !== expires_at;
   const lifetime = mapping.fields.find(({ path }) => path === 'ttl');
   if (spent && lifetime) next[lifetime.parameter] = undefined;
   const values = valuesFrom(mapping, field => valueAt(resource, field));
-  next.rigger_loaded = { ...values, id, name, expires_at };
+  next.rigger_loaded = { ...values, id, name, blueprint_digest, expires_at };
   return next;
 }
 

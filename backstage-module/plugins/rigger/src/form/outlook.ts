@@ -5,6 +5,7 @@ import {
   isForced,
   requestFrom,
   RiggerError,
+  withoutFillers,
   type Forecast,
   type Form,
   type RiggerClient,
@@ -23,7 +24,7 @@ export interface Outlook {
 /** Asks Rigger what the form's task would bring about. */
 export async function outlookOf(rigger: RiggerClient, form: Form): Promise<Outlook> {
   try {
-    const forecast = await rigger.forecast(requestFrom(form));
+    const forecast = await rigger.forecast(requestFrom(await withoutFillers(rigger, form)));
     const objections = objectionsOf(forecast, form);
     if (!isDestroy(form) || !forecast.current || objections.length > 0) {
       return { objections, forecast };

@@ -86,7 +86,10 @@ export function useInputs(page: PageProps, { mapping, pages = [], resource, answ
   const pageOf = (variable?: Variable) => variable && numberOf(variable.page);
   return {
     settled: !used || Boolean(version ?? error),
+    used,
     known: Boolean(blueprint),
+    /** Something was entered that cannot be read until Rigger describes the inputs. */
+    stranded: used && !blueprint && Object.keys(draft).length > 0,
     error,
     older,
     blueprint: blueprint && { ...blueprint, variables },

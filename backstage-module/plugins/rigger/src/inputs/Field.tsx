@@ -1,4 +1,4 @@
-import { useContext, useEffect, useId, useRef } from 'react';
+import { useContext, useId, useLayoutEffect, useRef } from 'react';
 import { Button } from '@backstage/ui';
 import { RiAddLine, RiPencilLine } from '@remixicon/react';
 import {
@@ -35,7 +35,7 @@ function PartsField(field: FieldProps) {
   // The keyboard follows a press of the button to what it made.
   const body = useRef<HTMLDivElement>(null);
   const pressed = useRef(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!pressed.current) return;
     pressed.current = false;
     const made = grows ? body.current?.lastElementChild : body.current;
@@ -51,14 +51,14 @@ function PartsField(field: FieldProps) {
   let state = blankInWords(field) || 'Not set';
   if (set) state = grows && parts.length === 0 ? `Empty ${shape.kind}` : '';
   const bar = (
-    <div className={classes.line}>
+    <div className={classes.bar}>
       {lead}
-      {(state || !lead) && <span className={classes.state}>{state}</span>}
+      {state && <span className={classes.state}>{state}</span>}
       {(grows || !set) && (
-        <div className={classes.tools}>
+        <div className={classes.button}>
           <Button
             aria-label={grows ? `Add to ${label}` : `Set ${label}`}
-            variant="tertiary"
+            variant="secondary"
             iconStart={grows ? <RiAddLine /> : <RiPencilLine />}
             onPress={press}
           >
@@ -69,25 +69,28 @@ function PartsField(field: FieldProps) {
       <FieldTools {...field} />
     </div>
   );
-  const barFirst = Boolean(lead) || !grows;
-  const framed = Boolean(lead) || (set && !grows);
+  const fields = parts.length > 0 && (
+    <div ref={body} className={grows ? classes.stack : classes.attributes}>
+      {parts.map((part, at) => (
+        <PartField key={at} whole={field} part={part} at={at} />
+      ))}
+    </div>
+  );
+  // A key or a number heads its fields. Otherwise Add follows a list, and the menu is beside an object.
+  const beside = !lead && set && !grows;
   return (
     <div
       role="group"
       id={field.id}
       aria-label={label}
       aria-describedby={field.describedBy}
-      className={framed ? `${classes.stack} ${classes.card}` : classes.stack}
+      className={lead || beside ? `${classes.stack} ${classes.card}` : classes.stack}
     >
-      {barFirst && bar}
-      {parts.length > 0 && (
-        <div ref={body} className={grows ? classes.stack : classes.attributes}>
-          {parts.map((part, at) => (
-            <PartField key={at} whole={field} part={part} at={at} />
-          ))}
-        </div>
-      )}
-      {!barFirst && bar}
+      {lead && bar}
+      <div className={beside ? classes.line : classes.stack}>
+        {fields}
+        {!lead && bar}
+      </div>
       {faults
         .filter(({ path }) => path.length === 0)
         .map(({ message }) => (

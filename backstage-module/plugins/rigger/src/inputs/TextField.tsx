@@ -84,7 +84,7 @@ export function TextField(field: FieldProps) {
           <TextBox
             marks={marks}
             text={text ?? ''}
-            placeholder={text ? undefined : blankInWords(field)}
+            placeholder={text ? undefined : blankInWords(field) || (field.lead ? 'Value' : '')}
             lines={shape.kind !== 'number'}
             code={json}
             masked={input.masked}

@@ -1,5 +1,5 @@
 import TextareaAutosize from '@material-ui/core/TextareaAutosize';
-import { useId } from 'react';
+import Autocomplete from '@material-ui/lab/Autocomplete';
 import { useStyles } from './styles';
 
 /** What ties a control to its label, its description and its faults. */
@@ -26,11 +26,13 @@ interface TextBoxProps {
   onChange(text: string): void;
 }
 
+/** The list of suggestions is cut here; typing narrows it. */
+const MOST_SHOWN = 100;
+
 /** Always text, for a number too: a browser's number field would round it. */
 export function TextBox(props: TextBoxProps) {
   const { marks, text, placeholder, lines, code, masked, suggestions, onChange } = props;
   const classes = useStyles();
-  const listId = useId();
   const common = {
     ...marks,
     className: [classes.box, code && classes.code, masked && classes.masked]
@@ -44,23 +46,38 @@ export function TextBox(props: TextBoxProps) {
     spellCheck: false,
     onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
   };
-  if (lines && !suggestions) {
+  if (!suggestions) {
     // An empty box is measured by its placeholder, which is to take one line.
-    return <TextareaAutosize {...common} maxRows={text ? 12 : 1} />;
+    return lines ? <TextareaAutosize {...common} maxRows={text ? 12 : 1} /> : <input {...common} />;
   }
+
+  const notes = new Map(suggestions);
+  const begun = notes.has(text) ? '' : text.trim().toLowerCase();
   return (
-    <>
-      <input {...common} list={suggestions && listId} />
-      {suggestions && (
-        <datalist id={listId}>
-          {suggestions.map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
-        </datalist>
+    <Autocomplete
+      id={marks.id}
+      className={classes.grown}
+      freeSolo
+      openOnFocus
+      // A dialog takes no clicks outside itself.
+      disablePortal
+      options={[...notes.keys()].filter(value => value.includes(begun)).slice(0, MOST_SHOWN)}
+      filterOptions={shown => shown}
+      value={text}
+      inputValue={text}
+      onInputChange={(_, typed) => typed !== text && onChange(typed)}
+      renderOption={value => (
+        <>
+          <span className={classes.grown}>{value}</span>{' '}
+          <span className={classes.quiet}>{notes.get(value)}</span>
+        </>
       )}
-    </>
+      renderInput={({ InputProps, inputProps }) => (
+        <div ref={InputProps.ref}>
+          <input {...common} {...inputProps} className={common.className} />
+        </div>
+      )}
+    />
   );
 }
 

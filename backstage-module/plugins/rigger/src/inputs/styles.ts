@@ -29,26 +29,35 @@ export const useStyles = makeStyles(({ palette, typography }) => {
     title: { fontWeight: 600 },
     quiet: { ...small, color: quiet },
     fault: { ...small, color: danger },
-    stack: { display: 'grid', gap: 4, minWidth: 0, alignContent: 'start' },
+    stack: {
+      display: 'grid',
+      gap: 4,
+      minWidth: 0,
+      alignContent: 'start',
+      '&:empty': { display: 'none' },
+    },
     line: { display: 'flex', alignItems: 'flex-start', gap: 4, minWidth: 0 },
+    bar: { display: 'flex', alignItems: 'flex-start', gap: 8, minWidth: 0 },
     state: {
-      flex: '1 1 0',
       minWidth: 0,
       padding: '7px 0',
       color: quiet,
       overflowWrap: 'anywhere',
     },
     card: {
-      padding: '4px 8px 8px',
+      padding: 8,
       border: `1px solid ${palette.divider}`,
       borderRadius: 6,
       background: alpha(palette.text.primary, 0.03),
     },
     attributes: {
+      flex: '1 1 0',
+      minWidth: 0,
       display: 'grid',
-      gridTemplateColumns: 'repeat(auto-fill, minmax(min(170px, 100%), 1fr))',
+      gridTemplateColumns: 'repeat(auto-fit, minmax(min(190px, 100%), 1fr))',
       gap: '6px 8px',
     },
+    grown: { flex: '1 1 0', minWidth: 0 },
     wide: { gridColumn: '1 / -1' },
     box: {
       flex: '1 1 0',
@@ -75,6 +84,7 @@ export const useStyles = makeStyles(({ palette, typography }) => {
     code: { fontFamily: 'ui-monospace, Menlo, Consolas, monospace', fontSize: 13 },
     // A password field would drop the line breaks from a pasted key.
     masked: { '&:not(:placeholder-shown)': { '-webkit-text-security': 'disc' } },
-    tools: { display: 'flex', flex: 'none', paddingTop: 1 },
+    button: { flex: 'none', paddingTop: 1 },
+    tools: { display: 'flex', flex: 'none', marginLeft: 'auto', paddingTop: 1 },
   };
 });

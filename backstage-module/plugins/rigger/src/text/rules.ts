@@ -1,4 +1,4 @@
-import type { AttributeChange, Change } from '@rigger/backstage-plugin-common';
+import { isRecord, type AttributeChange, type Change } from '@rigger/backstage-plugin-common';
 
 /** One entry that a set gains or loses, such as a rule of a security group. */
 export interface EntryChange {
@@ -48,11 +48,11 @@ function describeRule(rule: Rule, direction: string): string[] {
 /** The entries of a set of blocks, or nothing for any other value. */
 function entriesOf(type: string, path: string, value: unknown): string[] | undefined {
   const list = value ?? [];
-  if (!Array.isArray(list) || !list.every(item => item && typeof item === 'object')) {
+  if (!Array.isArray(list) || !list.every(item => isRecord(item) || Array.isArray(item))) {
     return undefined;
   }
   if (GROUP_TYPES.includes(type) && (path === 'ingress' || path === 'egress')) {
-    return list.flatMap(rule => describeRule(rule, path === 'ingress' ? 'from' : 'to'));
+    return (list as Rule[]).flatMap(rule => describeRule(rule, path === 'ingress' ? 'from' : 'to'));
   }
   return list.map(item => JSON.stringify(item));
 }
