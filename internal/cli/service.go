@@ -22,15 +22,54 @@ func (a *app) siblingsCommand() *cobra.Command {
 			}
 			siblings = append(siblings, sibling)
 		}
+		defaults, err := a.defaultsOf(ctx, siblings)
+		if err != nil {
+			return err
+		}
 		return a.result(siblings, func() {
 			headings := "NAME " + strings.Join(each(siblings, func(r client.Resource) string { return r.Name }), " ")
-			tabulate(a, sideBySide(siblings), headings, func(row []string) []string { return row })
+			tabulate(a, sideBySide(siblings, defaults), headings, func(row []string) []string { return row })
 		})
 	})
 }
 
+// defaultsOf returns the defaults of the versions that some resources are on, by digest and input.
+func (a *app) defaultsOf(ctx context.Context, resources []client.Resource) (map[string]map[string]any, error) {
+	defaults := map[string]map[string]any{}
+	for _, res := range resources {
+		if defaults[res.BlueprintDigest] != nil || len(resources) == 1 {
+			continue
+		}
+		info, err := a.api.Blueprint(ctx, res.Blueprint, res.BlueprintDigest)
+		if err != nil {
+			return nil, err
+		}
+		defaults[res.BlueprintDigest] = map[string]any{}
+		for _, variable := range info.Variables {
+			defaults[res.BlueprintDigest][variable.Name] = variable.Default
+		}
+	}
+	return defaults, nil
+}
+
+// inputOf words one input of a resource, given the default of its version.
+func inputOf(res client.Resource, name string, fallback any) string {
+	value, set := res.Inputs[name]
+	switch {
+	case res.Concealed:
+		return "(private)"
+	case res.References[name] != "":
+		return "(from " + res.References[name] + ")"
+	case set:
+		return cmp.Or(bare(value), `""`)
+	case fallback != nil:
+		return cmp.Or(bare(fallback), `""`) + " (default)"
+	}
+	return "(not set)"
+}
+
 // sideBySide gives a row for each fact of the siblings, and for each input in which they differ.
-func sideBySide(siblings []client.Resource) (rows [][]string) {
+func sideBySide(siblings []client.Resource, defaults map[string]map[string]any) (rows [][]string) {
 	row := func(label string, text func(client.Resource) string) []string {
 		return append([]string{label}, each(siblings, text)...)
 	}
@@ -46,9 +85,7 @@ func sideBySide(siblings []client.Resource) (rows [][]string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		values := row(name, func(r client.Resource) string {
-			value, set := r.Inputs[name]
-			return cmp.Or(when(r.Concealed, "(private)"), when(r.References[name] != "", "(from "+r.References[name]+")"), when(set, bare(value)), "(default)") +
-				when(slices.Contains(r.Overrides, name), " (its own)")
+			return inputOf(r, name, defaults[r.BlueprintDigest][name]) + when(slices.Contains(r.Overrides, name), " (its own)")
 		})
 		if slices.ContainsFunc(values[1:], func(value string) bool { return value != values[1] }) {
 			rows = append(rows, values)
