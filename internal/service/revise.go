@@ -85,7 +85,9 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	}
 	if wanted.BlueprintDigest != unrevised.BlueprintDigest {
 		carryName(bp, wanted, changes)
-		shed(wanted, bp, changes)
+	}
+	if err := s.carryOver(ctx, unrevised, wanted, bp, order, changes); err != nil {
+		return err
 	}
 	resolver := resolver{s, tx, caller, current, wanted, order.narrow(current)}
 	if err := resolver.resolve(ctx, bp, order.References, changes); err != nil {

@@ -100,6 +100,26 @@ func TestAPromotionToANewVersionDropsTheSiblingsOverrides(t *testing.T) {
 	require.Equal(t, []string{"delay"}, w.named("jobs-prod").Overrides)
 }
 
+func TestGoingBackPastAnUpgradeTakesWhatStillFits(t *testing.T) {
+	w := staged(t, config.Environment{}, withPublishers)
+	w.publish(oldQueue)
+	w.once(vm("lb", "dev", sized("t3.micro")), resource.RunSucceeded)
+	w.once(queue("jobs", map[string]any{"delay": "5", "legacy": "on"}), resource.RunSucceeded)
+	w.publish(newQueue)
+	upgrade := queue("jobs", map[string]any{"delay": "9", "tier": "gold"})
+	upgrade.Upgrade, upgrade.References = true, map[string]string{"zone": "lb.security_group_id"}
+	w.once(upgrade, resource.RunSucceeded)
+
+	back := resource.Request{Action: resource.Apply, Name: "jobs", Revision: 1}
+	accepted, err := w.Submit(t.Context(), devA, service.Order{Request: back})
+	require.NoError(t, err)
+	require.Equal(t, []string{"inputs.legacy"}, blamed(accepted.Warnings))
+	require.Equal(t, resource.RunSucceeded, w.work(completes).Status)
+	want := map[string]any{"delay": "5", "tier": "gold", "zone": groupOf(w.named("lb").ID)}
+	require.Equal(t, want, w.named("jobs").Inputs)
+	require.Equal(t, upgrade.References, w.named("jobs").References)
+}
+
 func TestEachVersionDescribesItsOwnInputs(t *testing.T) {
 	w := staged(t, config.Environment{}, withPublishers)
 	w.publish(oldQueue)
