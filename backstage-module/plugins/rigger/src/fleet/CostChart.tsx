@@ -1,6 +1,7 @@
 import { Text } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
 import type { OwnerSummary } from '@rigger/backstage-plugin-common';
+import { NARROW } from '../parts/narrow';
 import { Panel } from '../parts/Panel';
 import { dollars } from '../text/money';
 import { count, shortRef } from '../text/names';
@@ -19,6 +20,7 @@ const useStyles = makeStyles({
   bar: { height: 16, borderRadius: 3, background: 'var(--bui-accent-bg)' },
   amount: { textAlign: 'right', fontWeight: 600, fontVariantNumeric: 'tabular-nums' },
   note: { color: 'var(--bui-fg-secondary)' },
+  asked: { [NARROW]: { whiteSpace: 'normal' } },
 });
 
 function amountOf({ monthly_usd, unpriced }: OwnerSummary): string {
@@ -65,7 +67,7 @@ export function CostChart({ summaries }: { summaries: OwnerSummary[] }) {
               <td className={classes.amount}>{amountOf(bar)}</td>
               <td className={classes.note}>
                 {tallyOf(bar)}
-                <div>{askedOf(bar)}</div>
+                <div className={classes.asked}>{askedOf(bar)}</div>
               </td>
             </tr>
           ))}
