@@ -23,7 +23,7 @@ func (w *worker) deliver(ctx context.Context, job *river.Job[store.EventJob]) er
 			return err
 		}
 	}
-	body, err := json.Marshal(job.Args.Event.Dated(job.CreatedAt, time.Now()))
+	body, err := json.Marshal(job.Args.Dated(job.CreatedAt, time.Now()))
 	if err != nil {
 		return err
 	}
