@@ -10,7 +10,7 @@ import (
 )
 
 func TestARunsRowSaysWhatItDidAndWhen(t *testing.T) {
-	hoursAgo := func(hours time.Duration) *time.Time { return new(time.Now().Add(-hours * time.Hour)) }
+	hoursAgo := func(hours int) *time.Time { return new(time.Now().Add(-time.Duration(hours) * time.Hour)) }
 	run := client.Run{
 		Title: "Resize to t3.small", Status: client.RunSucceeded, CreatedAt: *hoursAgo(9), FinishedAt: hoursAgo(3),
 		Approval: &client.Approval{DecidedAt: hoursAgo(5)},

@@ -52,8 +52,9 @@ func adviceIn(t *testing.T, path string) (texts []string) {
 func TestAdviceCanBeFollowedInThePortal(t *testing.T) {
 	var checked int
 	for _, pattern := range []string{
-		"*.go", "../service/*.go", "../drift/*.go", "../adoption/*.go", "../policy/*.go", "../gate/*.go", "../cloud/*/*.go",
-		"../blueprint/change.go", "../blueprint/inputs.go", "../../worker/*.go", "../../worker/internal/*/*.go",
+		"*.go", "../service/*.go", "../drift/*.go", "../adoption/*.go", "../policy/*.go", "../gate/*.go",
+		"../cloud/*/*.go", "../blueprint/change.go", "../blueprint/inputs.go",
+		"../../worker/*.go", "../../worker/internal/*/*.go",
 	} {
 		paths, err := filepath.Glob(pattern)
 		require.NoError(t, err)

@@ -91,7 +91,9 @@ func specDeeds(before, after *Resource) (deeds []string) {
 	others := slices.DeleteFunc(slices.Clone(inputs), func(name string) bool {
 		return after.InstanceType != "" && after.Inputs[name] == after.InstanceType
 	})
-	ignoresMore := slices.ContainsFunc(after.Ignore, func(path string) bool { return !slices.Contains(before.Ignore, path) })
+	ignoresMore := slices.ContainsFunc(after.Ignore, func(path string) bool {
+		return !slices.Contains(before.Ignore, path)
+	})
 	sharingChanged := !slices.Equal(before.SharedWith, after.SharedWith)
 
 	add(before.Owner != after.Owner, "transfer to "+strings.TrimPrefix(after.Owner, "group:default/"))
@@ -121,7 +123,8 @@ func differingInputs(before, after Spec) []string {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		return digest(before.Inputs[name]) == digest(after.Inputs[name]) && before.References[name] == after.References[name]
+		return digest(before.Inputs[name]) == digest(after.Inputs[name]) &&
+			before.References[name] == after.References[name]
 	})
 }
 

@@ -20,8 +20,8 @@ func (s *Service) regenerate(ctx context.Context, order *Order, resourceID strin
 	}
 	export, err := s.Store.Export(ctx, order.Export)
 	if errors.Is(err, store.ErrNotFound) {
-		return resource.Errorf(resource.CodeConflict, "Rigger no longer knows which parts this adoption was to leave out.").
-			WithHint("Destroy %s, which frees the name and leaves the object alone. Then adopt the object afresh.", order.Name)
+		return resource.Errorf(resource.CodeConflict, "Rigger no longer knows what this adoption was to leave out.").
+			WithHint("Destroy %s, which frees the name and leaves the object alone. Then adopt afresh.", order.Name)
 	} else if err != nil {
 		return err
 	}

@@ -17,12 +17,14 @@ func TestTheRetryOfAnAdoptionWritesItsCodeAnew(t *testing.T) {
 	export := &resource.Export{
 		ID: uuid.NewString(), CreatedAt: service.Now(), Files: map[string]string{"main.tf": "# As it was."},
 		Selection: resource.Selection{
-			Account: "123456789012", Region: "us-east-1", Types: []string{"aws_vpc"}, CloudID: "vpc-1", LeaveOut: []string{"subnet-1"},
+			Account: "123456789012", Region: "us-east-1", Types: []string{"aws_vpc"},
+			CloudID: "vpc-1", LeaveOut: []string{"subnet-1"},
 		},
 	}
 	require.NoError(t, w.Store.InTx(ctx, func(tx *store.Tx) error { return tx.PutExport(ctx, export) }))
 	failed := w.run(servicetest.Admin, resource.Request{
-		Action: resource.Adopt, Name: "network", Owner: teamB, Region: "us-east-1", Type: "aws_vpc", CloudID: "vpc-1", Export: export.ID,
+		Action: resource.Adopt, Name: "network", Owner: teamB, Region: "us-east-1",
+		Type: "aws_vpc", CloudID: "vpc-1", Export: export.ID,
 	}, failsPlanning, resource.RunFailed)
 
 	retried, err := w.retry(servicetest.Admin, failed)

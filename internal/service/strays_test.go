@@ -32,7 +32,8 @@ func TestAStrayThatEachRegionListsIsListedOnce(t *testing.T) {
 	d := newDesk(t, config.Guardrails{})
 	web := d.stored()
 	for _, region := range []string{"eu-west-1", web.Region, "us-west-2"} {
-		require.NoError(t, d.Store.ReplaceStrays(t.Context(), store.Site{AccountID: web.AccountID, Region: region}, []store.Sighting{
+		site := store.Site{AccountID: web.AccountID, Region: region}
+		require.NoError(t, d.Store.ReplaceStrays(t.Context(), site, []store.Sighting{
 			{Type: "aws_s3_bucket", CloudID: "arn:aws:s3:::copy", ResourceID: web.ID},
 			{Type: "aws_iam_role", CloudID: "arn:aws:iam::123456789012:role/lost", ResourceID: "not-ours"},
 			{Type: "aws_sqs_queue", CloudID: "arn:aws:sqs:" + region + ":123456789012:lost", ResourceID: "not-ours"},
@@ -46,6 +47,7 @@ func TestAStrayThatEachRegionListsIsListedOnce(t *testing.T) {
 		regions[stray.Type] = append(regions[stray.Type], stray.Region)
 	}
 	require.Equal(t, map[string][]string{
-		"aws_s3_bucket": {web.Region}, "aws_iam_role": {"eu-west-1"}, "aws_sqs_queue": {"eu-west-1", web.Region, "us-west-2"},
+		"aws_s3_bucket": {web.Region}, "aws_iam_role": {"eu-west-1"},
+		"aws_sqs_queue": {"eu-west-1", web.Region, "us-west-2"},
 	}, regions)
 }

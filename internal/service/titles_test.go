@@ -40,15 +40,18 @@ func TestEachRunSaysWhatItDoes(t *testing.T) {
 	w.do(devB, resource.Request{Name: "web", Protected: new(false), Inputs: map[string]any{"disk_size_gb": 30}})
 	w.do(devB, resource.Request{Name: "web"})
 	w.do(devB, resource.Request{Name: "web", TTL: "2h"})
-	w.do(devB, resource.Request{Name: "web", Description: new("A shop."), Tags: []string{"shop"}, SharedWith: []string{teamA}})
+	w.do(devB, resource.Request{
+		Name: "web", Description: new("A shop."), Tags: []string{"shop"}, SharedWith: []string{teamA},
+	})
 	resizeByHand("revert")
 	resizeByHand("ignore")
 	w.do(devB, resource.Request{Action: resource.Stop, Name: "web"})
 	w.do(devB, resource.Request{Action: resource.Destroy, Name: "web"})
 
 	want := []string{
-		"Create", "Create", "Resize to t3.small", "Resize to t3.micro", "Protect", "Lift protection and change disk_size_gb",
-		"Apply again", "Change the expiry", "Share, change the description and more",
+		"Create", "Create", "Resize to t3.small", "Resize to t3.micro", "Protect",
+		"Lift protection and change disk_size_gb", "Apply again", "Change the expiry",
+		"Share, change the description and more",
 		"Check for drift", "Revert drift", "Check for drift", "Ignore drift", "Stop", "Destroy",
 	}
 	require.Equal(t, want, w.titles())

@@ -58,10 +58,11 @@ func (q Queries) Strays(ctx context.Context) ([]resource.Stray, error) {
 			SELECT DISTINCT ON (strays.account_id, type, cloud_id)
 			       strays.account_id, strays.region, type, cloud_id, resource_id,
 			       min(first_seen) OVER (PARTITION BY strays.account_id, type, cloud_id) AS since,
-			       coalesce(name, '') AS name, coalesce(settled, '') AS settled, coalesce(last_run_id, '') AS last_run_id,
-			       unsettled_at IS NOT NULL AS unsettled
+			       coalesce(name, '') AS name, coalesce(settled, '') AS settled,
+			       coalesce(last_run_id, '') AS last_run_id, unsettled_at IS NOT NULL AS unsettled
 			FROM strays LEFT JOIN resources ON resources.id::text = strays.resource_id
-			ORDER BY strays.account_id, type, cloud_id, strays.region IS DISTINCT FROM resources.region, first_seen, strays.region
+			ORDER BY strays.account_id, type, cloud_id,
+			         strays.region IS DISTINCT FROM resources.region, first_seen, strays.region
 		) once ORDER BY since, cloud_id`)
 	for i := range strays {
 		strays[i].Explain()
