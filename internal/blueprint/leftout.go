@@ -18,9 +18,10 @@ var (
 		`(?i)(^|/)(\.git|\.terraform|\.terraform\.lock\.hcl|[^/]*\.tfstate(\.(\d+\.)?backup|\.d|\.lock\.info)?)(/|$)`)
 	// workflows matches the folders whose content a forge would run, once it stood in a resource's repository.
 	workflows = regexp.MustCompile(`(?i)^` + ModuleDir + `/\.(github|gitea|forgejo)(/|$)`)
-	// private matches the files that serve a module's own repository or editor, or that tend to hold its author's keys.
+	// private matches what serves a module's own repository or editor, or tends to hold its author's keys.
 	private = regexp.MustCompile(`(?i)~$|\.tftest\.hcl$|\.tfstate|^\.(_|#|git|env|ds_store$|editorconfig$|pre-commit|` +
-		`release|terraform|tflint|tool-versions$|.*rc$|.*\.(tf|sw.)$|.*(secret|token|credential|pass|key))`)
+		`release|terra(form|grunt)|tflint|(aws|azure|ssh|kube|docker|gnupg|venv|direnv|idea|vscode)$|` +
+		`tool-versions$|.*rc$|.*\.(tf|sw.)$|.*(secret|token|credential|pass|key))`)
 )
 
 // Unfit reports whether a path is one that no blueprint holds, even if its code names it.
@@ -42,14 +43,16 @@ func (m *Mentions) Names(entry string) bool { return m.names[entry] }
 // Aside reports whether an entry beside the code is no part of the module.
 func (m *Mentions) Aside(entry string, isFolder bool) bool {
 	switch {
-	case m == nil || m.Names(entry):
+	case m == nil:
 		return false
-	case isFolder:
-		// Kubernetes keeps a mounted folder's past in one whose name starts with two dots.
-		hidden := strings.HasPrefix(entry, ".")
-		return entry == "tests" || hidden && (!m.sweeps || private.MatchString(entry) || strings.HasPrefix(entry, ".."))
+	case private.MatchString(entry):
+		// A mere text, such as one in a list of what to exclude, must not publish its author's keys.
+		return !slices.ContainsFunc(m.Paths, func(way string) bool { return strings.HasPrefix(way+"/", entry+"/") })
+	case !isFolder || m.Names(entry):
+		return false
 	}
-	return private.MatchString(entry)
+	// Kubernetes keeps a mounted folder's past in one whose name starts with two dots.
+	return entry == "tests" || strings.HasPrefix(entry, "..") || strings.HasPrefix(entry, ".") && !m.sweeps
 }
 
 // ReadMentions looks through the code in a folder. It returns nil if there is none. What cannot be read is left for

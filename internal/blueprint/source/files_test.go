@@ -18,11 +18,12 @@ func TestFilesArriveByteForByteFromEverySource(t *testing.T) {
 	kept := []string{
 		"main.tf", "\uFEFFlocals {\r\n  a = fileset(\"${path.module}/site\", \"**\")\r\n" +
 			"  b = file(\"${path.module}/.config/app.json\")\r\n  c = file(\"${path.module}/tests/seed.sql\")\r\n" +
-			"  d = templatefile(\"${path.module}/templates/${local.b}\", {})\r\n}\r\n",
+			"  d = templatefile(\"${path.module}/templates/${local.b}\", {})\r\n" +
+			"  excludes = [\".env\", \".idea\"]\r\n  e = file(\"${path.module}/.npmrc\")\r\n}\r\n",
 		"site/.well-known/security.txt", "Contact: us\n", "site/start.bat", "@echo off\r\n", "site/bom.csv", "\uFEFFa,b\r\n",
 		"site/utf16.txt", "\xff\xfea\x00\r\x00\n\x00", "site/logo.png", "\x89PNG\r\n\x00\xff", "site/.nojekyll", "",
 		"site/.gitignore", "*.log\n", "site/old.html~", "old", ".htaccess", "Deny\r\n", ".config/app.json", "{}",
-		"tests/seed.sql", "SELECT 1", "templates/backend.tf", "# ${name}", "bin/run.sh", "#!/bin/sh\n",
+		".npmrc", "fund=false", "tests/seed.sql", "SELECT 1", "templates/backend.tf", "# ${name}", "bin/run.sh", "#!/bin/sh\n",
 	}
 	leftOut := []string{
 		".env", "KEY=1", ".terraform/plugin", "x", ".terraform.lock.hcl", "x", "terraform.tfstate", "{}", "main.tf~", "x",
