@@ -28,9 +28,9 @@ test('a bucket from a generated form is edited, restored and protected', async (
 
   await test.step('edit inputs', async () => {
     await portal.button('Edit inputs').click();
-    await portal.button('Add to Tags').click();
-    await dialog.getByLabel('Tags key 1').fill('team');
-    await dialog.getByLabel('Tags value 1').fill('web');
+    await portal.button('Add to AWS tags').click();
+    await dialog.getByLabel('AWS tags key 1', { exact: true }).fill('team');
+    await dialog.getByLabel('AWS tags value 1', { exact: true }).fill('web');
     await portal.button('Preview').click();
     await expect(dialog).toContainText('null → "web"');
     await portal.button('Apply').click();

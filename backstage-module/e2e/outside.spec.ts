@@ -34,7 +34,7 @@ test('an instance is adopted, changed outside Rigger and released', async ({
     await page.getByRole('searchbox', { name: 'Tag' }).fill(`Name=${name}`);
 
     await row.getByRole('button', { name: 'Adopt' }).click();
-    await expect(dialog.getByRole('textbox', { name: 'Name' })).toHaveValue(name);
+    await expect(dialog.getByLabel('Name', { exact: true })).toHaveValue(name);
     await portal.choose('Owner', 'team-a');
     await dialog.getByRole('button', { name: 'Adopt' }).click();
     await expect(portal.runStatus).toHaveText('Succeeded');

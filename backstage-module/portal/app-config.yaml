@@ -47,6 +47,7 @@ auth:
     guest: { title: Developer in team-a, group: team-a }
     team-b-member: { title: Developer in team-b, group: team-b }
     admin: { title: Administrator, group: platform }
+    reviewer: { title: Second administrator, group: platform }
 
 integrations:
   gitea:

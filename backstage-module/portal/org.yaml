@@ -20,6 +20,13 @@ spec:
   memberOf: [platform]
 ---
 apiVersion: backstage.io/v1alpha1
+kind: User
+metadata:
+  name: reviewer
+spec:
+  memberOf: [platform]
+---
+apiVersion: backstage.io/v1alpha1
 kind: Group
 metadata:
   name: team-a

@@ -74,7 +74,7 @@ func TestADatabaseIsPromotedAndItsPasswordReachesOnlyItsOwner(t *testing.T) {
 	s.approved(s.submit(s.a, client.Request{Action: client.Promote, Name: "orders-prod", From: "orders-dev"}))
 	require.Equal(t, map[string]any{"backup_days": json.Number("9"), "instance_class": "db.t4g.small"}, s.get("orders-prod").Inputs)
 	out, _, _ = s.cli(s.a, "siblings", "orders-dev")
-	require.Regexp(t, `instance_class +\(default\) +db.t4g.small \(its own\)`, out)
+	require.Regexp(t, `instance_class +db.t4g.micro \(default\) +db.t4g.small \(its own\)`, out)
 	require.NotContains(t, out, "backup_days")
 
 	entity := repoFile(t, "orders-prod", "catalog-info.yaml")

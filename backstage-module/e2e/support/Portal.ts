@@ -65,8 +65,9 @@ export class Portal {
   }
 
   /** Signs in as someone else, and opens a page. */
-  async signIn(user: User, path: string) {
-    const provider = { 'team-a': 'guest', 'team-b': 'team-b-member', admin: 'admin' }[user];
+  async signIn(user: User | 'reviewer', path: string) {
+    const teams: Record<string, string> = { 'team-a': 'guest', 'team-b': 'team-b-member' };
+    const provider = teams[user] ?? user;
     await this.page.goto('/.backstage/health/v1/readiness');
     await this.page.evaluate(
       choice => localStorage.setItem('@backstage/core:SignInPage:provider', choice),

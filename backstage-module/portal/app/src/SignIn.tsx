@@ -28,6 +28,12 @@ const PEOPLE = [
     text: 'Approves what the teams ask for, and adopts what exists outside Rigger.',
     button: 'Sign in as administrator',
   },
+  {
+    provider: 'reviewer',
+    title: 'Second administrator',
+    text: 'Approves what the first asks for, such as an adoption in prod.',
+    button: 'Sign in as reviewer',
+  },
 ];
 
 /** Shows the sign-in page again, at the same address. */
@@ -61,7 +67,7 @@ export function SignIn({ onSignInSuccess }: SignInPageProps) {
       <Content>
         <Grid container spacing={3}>
           {PEOPLE.map(({ provider, title, text, button }) => (
-            <Grid item xs={12} md={4} key={provider}>
+            <Grid item xs={12} md={6} lg={3} key={provider}>
               <InfoCard
                 title={title}
                 variant="gridItem"

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { useNavigate } from 'react-router-dom';
 import { Select, Text, TextField } from '@backstage/ui';
+import { makeStyles } from '@material-ui/core/styles';
 import type { Choices, Discovery } from '@rigger/backstage-plugin-common';
 import { useExport } from '../data/useExport';
 import { useQuery } from '../data/useQuery';
@@ -17,7 +18,23 @@ import { GeneratedCode } from './GeneratedCode';
 // No environment can have this name.
 const NONE = '(none)';
 
-const PLAIN = { border: 0, margin: 0, padding: 0, minWidth: 0 };
+const useStyles = makeStyles({
+  readOnly: {
+    border: 0,
+    margin: 0,
+    padding: 0,
+    minWidth: 0,
+    '& button': { display: 'none' },
+    '& input, & textarea, & select': {
+      minHeight: 0,
+      padding: 0,
+      border: 0,
+      background: 'none',
+      appearance: 'none',
+      opacity: 1,
+    },
+  },
+});
 
 /** The places that use the object's account. */
 function placesIn({ environments = [], environment_required }: Choices) {
@@ -30,13 +47,14 @@ function placesIn({ environments = [], environment_required }: Choices) {
 
 /** The inputs that describe the object. An adoption takes it as it is, so they cannot be edited. */
 function FoundInputs({ found }: { found: Discovery }) {
+  const classes = useStyles();
   const { blueprint: name, inputs = {} } = found;
   const query = useQuery(rigger => rigger.getBlueprint(name), [name]);
   return (
     <Section title="Inputs" lead="As the last scan saw them. Edit them once it is adopted.">
       <Loaded query={query}>
         {blueprint => (
-          <fieldset disabled style={PLAIN}>
+          <fieldset disabled className={classes.readOnly}>
             <InputsForm
               blueprint={blueprint}
               scope={{}}
@@ -104,7 +122,7 @@ export function AdoptDialog({ found, onClose }: { found: Discovery; onClose: () 
             <Select
               {...marks}
               label="Environment"
-              description={`Those that use ${account}. It cannot be changed later.`}
+              description={`Those that use the account ${account}. It cannot be changed later.`}
               value={place ?? null}
               onChange={key => setChosen(String(key))}
               options={places}
