@@ -18,7 +18,7 @@ for (const [blueprint, route] of [
     await expectLegible(page.locator('form'), async () => {
       await form.begin(name);
       await form.field('Region').click();
-      await expect(page.getByRole('option')).toHaveText(['us-central1']);
+      await expect(page.getByRole('listbox').getByRole('option')).toHaveText(['us-central1']);
       await form.pick('Region', 'us-central1');
       if (instance) await form.pick('Machine type', 'e2-sm', /^e2-small/);
       else await form.field('Bucket name').fill(name);
