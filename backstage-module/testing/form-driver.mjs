@@ -51,7 +51,7 @@ function submit({ blueprint, resource, typed = {}, name, owner, region }) {
   const problems = model.problemsOf(blueprint, loaded, draft);
   if (problems.length > 0) return { problems };
 
-  const { open, secret } = model.splitDraft(blueprint, loaded, draft);
+  const { open, secret } = model.exactTexts(blueprint, loaded, draft);
   const form = {
     action: 'apply',
     name: name ?? resource?.name ?? 'example',
@@ -59,7 +59,7 @@ function submit({ blueprint, resource, typed = {}, name, owner, region }) {
     owner,
     region,
     loaded: {},
-    exact: [open, secret].map(part => model.exactText(blueprint, loaded, part)),
+    exact: [open, secret],
   };
   // The scaffolder stores and renders its parameters with plain JSON.
   return requestFrom(JSON.parse(JSON.stringify(form)));

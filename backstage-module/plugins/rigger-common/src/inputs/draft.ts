@@ -21,8 +21,8 @@ export interface Answer {
 }
 
 /**
- * The inputs that the person has touched, by name. Every draft begins as `{}`, and no request says
- * anything of an input that is not in it.
+ * The inputs that the person has touched, by name. Every draft begins as `{}`, and an input that is
+ * not in it keeps its value.
  */
 export type Draft = Record<string, Answer>;
 
@@ -99,9 +99,11 @@ export function changesOf(blueprint: Inputs, loaded: LoadedInputs, draft: Draft)
 
     const { value, faults } = readInput(variable, entry);
     if (faults.length > 0) continue;
+    // A required object is sent though none of its attributes is set.
+    const untouched = entry.is !== 'unset' && sameJson(entry, before.entry);
     const same = before.entry.is !== 'kept' && sameJson(value, ownValue(loaded.inputs, name));
     // An input whose reference ends keeps the value on the screen.
-    if (moved || !(same || sameJson(entry, before.entry))) inputs.set(name, value ?? null);
+    if (moved || !(same || untouched)) inputs.set(name, value ?? null);
   }
   return { inputs: Object.fromEntries(inputs), references: Object.fromEntries(references) };
 }
@@ -117,7 +119,11 @@ export function splitDraft(blueprint: Inputs, loaded: LoadedInputs, draft: Draft
   };
 }
 
-/** What a draft changes, as a text for the input `exact` of `rigger:request`. */
-export function exactText(blueprint: Inputs, loaded: LoadedInputs, draft: Draft): string {
-  return JSON.stringify(changesOf(blueprint, loaded, draft));
+/** What a draft changes, as two texts for `exact` of `rigger:request`. No input is in both. */
+export function exactTexts({ variables }: Inputs, loaded: LoadedInputs, draft: Draft) {
+  const textOf = (secret: boolean) => {
+    const some = variables.filter(variable => isSecret(variable, loaded) === secret);
+    return JSON.stringify(changesOf({ variables: some }, loaded, draft));
+  };
+  return { open: textOf(false), secret: textOf(true) };
 }

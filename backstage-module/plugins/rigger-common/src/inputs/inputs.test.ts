@@ -2,7 +2,7 @@ import { aBlueprint, aVariable, shapes } from '@rigger/testing';
 import fc from 'fast-check';
 import { numberOf, parseJson, sameJson } from '../json';
 import type { Shape } from '../types';
-import { answerOf, changesOf, droppedInputs, problemsOf } from './draft';
+import { answerOf, changesOf, droppedInputs, exactTexts, problemsOf } from './draft';
 import { entryOf, typedInto, UNSET, type Entry } from './entry';
 import { opened } from './parts';
 import { read } from './read';
@@ -165,4 +165,16 @@ it('spells a title as a developer would', () => {
   const titles = ['subnet_ids', 'dns', 'ipv6_cidr', '_'].map(name => titleOf({ name }));
 
   expect(titles).toEqual(['Subnet IDs', 'DNS', 'IPv6 CIDR', '_']);
+});
+
+it('sends a required object whose attributes are all left at their defaults, once', () => {
+  const settings = aVariable('settings', object({ a: optional(number, 1) }), { required: true });
+  const blueprint = aBlueprint([settings]);
+
+  expect(problemsOf(blueprint, {}, {})).toEqual([]);
+  expect(exactTexts(blueprint, {}, {})).toEqual({
+    open: '{"inputs":{"settings":{}},"references":{}}',
+    secret: '{"inputs":{},"references":{}}',
+  });
+  expect(changesOf(blueprint, { inputs: { settings: { a: 2 } } }, {}).inputs).toEqual({});
 });

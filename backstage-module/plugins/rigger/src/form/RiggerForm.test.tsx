@@ -88,16 +88,21 @@ beforeAll(() => jest.spyOn(window, 'scrollTo').mockImplementation());
 
 interface Setting {
   blueprint?: string;
+  /** In place of the shipped template's. */
+  pages?: object[];
   refuse?: (request: Request) => Forecast['problems'];
   routes?: Record<string, Handler>;
   answers?: ComponentProps<typeof Stepper>['initialState'];
 }
 
 /** A shipped template in the scaffolder's own stepper. */
-async function open({ blueprint = 'aws-ec2', refuse, routes, answers }: Setting = {}) {
+async function open({ blueprint = 'aws-ec2', pages, refuse, routes, answers }: Setting = {}) {
   const file = resolve(__dirname, `../../../../../templates/${blueprint}/template.yaml`);
   const { parameters, presentation } = parse(readFileSync(file, 'utf8')).spec;
-  const steps = parameters.map((schema: { title: string }) => ({ title: schema.title, schema }));
+  const steps = (pages ?? parameters).map((schema: { title: string }) => ({
+    title: schema.title,
+    schema,
+  }));
   const manifest = { title: '', presentation, steps };
   const resources: Resource[] = [web, db, logs, expiring, old];
   let secrets = {};
@@ -422,4 +427,37 @@ it("asks for the regions and environments of the form's own blueprint", async ()
   expect(narrowed.map(({ query }) => query.get('blueprint'))).toEqual(
     Array(2).fill(logs.blueprint),
   );
+});
+
+it('serves a template that has a parameter for each input', async () => {
+  const fields = { quota: 'inputs.quota', acl: 'inputs.acl' };
+  const page = {
+    title: 'Bucket',
+    'ui:field': 'RiggerForm',
+    'ui:options': { blueprint: 'aws-s3-bucket', fields },
+    properties: {
+      name: { title: 'Name', type: 'string' },
+      quota: { title: 'Quota', type: 'number' },
+      acl: { title: 'ACL', type: 'string' },
+    },
+  };
+  const { asked } = await open({ pages: [page] });
+  await name('old', /old exists/);
+  expect(field('ACL').value).toBe('private');
+  expect(screen.queryByLabelText('Quota')).toBeNull();
+
+  await name('files', /files is available/);
+  type('Quota', '12345678901234567890');
+  await screen.findByText(/more digits than this template keeps/);
+  type('Quota', '5');
+  await waitFor(() => expect(asked()).toHaveProperty('inputs', { quota: 5 }));
+});
+
+it('keeps a tag that is being typed when Rigger answers, and takes it on leaving the field', async () => {
+  const { asked } = await open();
+  type('Further tags in the catalog', 'shop, web');
+  await name('web', /web is available/);
+  fireEvent.blur(field('Further tags in the catalog'));
+
+  await waitFor(() => expect(asked()).toHaveProperty('tags', ['shop', 'web']));
 });

@@ -1,9 +1,9 @@
 import { useTemplateSecrets } from '@backstage/plugin-scaffolder-react';
 import LinearProgress from '@material-ui/core/LinearProgress';
-import { makeStyles, ThemeProvider, type Theme } from '@material-ui/core/styles';
+import { makeStyles, ThemeProvider, useTheme } from '@material-ui/core/styles';
 import Typography from '@material-ui/core/Typography';
 import { isBlank, isSame } from '@rigger/backstage-plugin-common';
-import { Fragment, useEffect, type ReactNode } from 'react';
+import { Fragment, useEffect, useMemo, type ReactNode } from 'react';
 import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
 import { blamedInput } from '../inputs/InputRow';
@@ -44,10 +44,13 @@ const useStyles = makeStyles(theme => ({
 }));
 
 /** Backstage outlines its pickers and underlines its other fields. Here all are outlined. */
-const outlined = (theme: Theme): Theme => ({
-  ...theme,
-  props: { ...theme.props, MuiTextField: { variant: 'outlined', size: 'small' } },
-});
+function useOutlinedTheme() {
+  const theme = useTheme();
+  return useMemo(() => {
+    const MuiTextField = { variant: 'outlined', size: 'small' };
+    return { ...theme, props: { ...theme.props, MuiTextField } };
+  }, [theme]);
+}
 
 interface Options {
   blueprint?: string;
@@ -86,6 +89,7 @@ export function RiggerForm(page: PageProps) {
   const submit = useHeldSubmit();
 
   const classes = useStyles();
+  const outlined = useOutlinedTheme();
   const inputs = useInputs(page, { mapping, pages: options.pages, resource, answer });
   const { secrets, setSecrets } = useTemplateSecrets();
   const settled = loading.settled && inputs.settled;

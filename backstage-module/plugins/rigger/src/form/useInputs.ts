@@ -2,7 +2,7 @@ import { useTemplateSecrets } from '@backstage/plugin-scaffolder-react';
 import {
   describeChanges,
   DESTROY_INPUTS,
-  exactText,
+  exactTexts,
   ownValue,
   problemsOf,
   splitDraft,
@@ -78,7 +78,6 @@ export function useInputs(page: PageProps, { mapping, pages = [], resource, answ
   const asked = { variables };
   const loaded = resource ?? {};
   const draft = { ...draftFor(answers[DRAFT], id), ...draftFor(secrets[DRAFT], id) };
-  const parts = splitDraft(asked, loaded, draft);
 
   // A page that the template lacks is one that only an earlier version had.
   const numberOf = (title = '') =>
@@ -102,10 +101,7 @@ export function useInputs(page: PageProps, { mapping, pages = [], resource, answ
     draft,
     problems: problemsOf(asked, loaded, draft),
     changes: describeChanges(asked, loaded, draft),
-    exact: {
-      open: exactText(asked, loaded, parts.open),
-      secret: exactText(asked, loaded, parts.secret),
-    },
+    exact: exactTexts(asked, loaded, draft),
     onChange(next: Draft) {
       // By the whole version, since a secret stays one while a destroy hides its field.
       const { open, secret } = splitDraft(blueprint ?? asked, loaded, next);

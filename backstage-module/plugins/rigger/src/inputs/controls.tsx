@@ -54,30 +54,33 @@ export function TextBox(props: TextBoxProps) {
   const notes = new Map(suggestions);
   const begun = notes.has(text) ? '' : text.trim().toLowerCase();
   return (
-    <Autocomplete
-      id={marks.id}
-      className={classes.grown}
-      freeSolo
-      openOnFocus
-      // A dialog takes no clicks outside itself.
-      disablePortal
-      options={[...notes.keys()].filter(value => value.includes(begun)).slice(0, MOST_SHOWN)}
-      filterOptions={shown => shown}
-      value={text}
-      inputValue={text}
-      onInputChange={(_, typed) => typed !== text && onChange(typed)}
-      renderOption={value => (
-        <>
-          <span className={classes.grown}>{value}</span>{' '}
-          <span className={classes.quiet}>{notes.get(value)}</span>
-        </>
-      )}
-      renderInput={({ InputProps, inputProps }) => (
-        <div ref={InputProps.ref}>
-          <input {...common} {...inputProps} className={common.className} />
-        </div>
-      )}
-    />
+    // As an item of the line itself, the list would lie over the box.
+    <div className={classes.grown}>
+      <Autocomplete
+        id={marks.id}
+        classes={{ paper: classes.list }}
+        freeSolo
+        openOnFocus
+        // A dialog takes no clicks outside itself.
+        disablePortal
+        options={[...notes.keys()].filter(value => value.includes(begun)).slice(0, MOST_SHOWN)}
+        filterOptions={shown => shown}
+        value={text}
+        inputValue={text}
+        onInputChange={(_, typed) => typed !== text && onChange(typed)}
+        renderOption={value => (
+          <>
+            <span className={classes.grown}>{value}</span>{' '}
+            <span className={classes.quiet}>{notes.get(value)}</span>
+          </>
+        )}
+        renderInput={({ InputProps, inputProps }) => (
+          <div ref={InputProps.ref}>
+            <input {...common} {...inputProps} className={common.className} />
+          </div>
+        )}
+      />
+    </div>
   );
 }
 

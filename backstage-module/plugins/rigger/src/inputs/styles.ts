@@ -57,6 +57,7 @@ export const useStyles = makeStyles(({ palette, typography }) => {
       gridTemplateColumns: 'repeat(auto-fit, minmax(min(190px, 100%), 1fr))',
       gap: '6px 8px',
     },
+    list: { border: `1px solid ${edge}`, fontSize: 14 },
     grown: { flex: '1 1 0', minWidth: 0 },
     wide: { gridColumn: '1 / -1' },
     box: {
