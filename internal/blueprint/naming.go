@@ -13,8 +13,8 @@ import (
 	"github.com/rigger/rigger/internal/bounded"
 )
 
-// nameMarks stand in for the name while a module is evaluated. The first shows only where the name arrives unchanged, and
-// the second also where the module lower-cases it or replaces its punctuation.
+// nameMarks stand in for the name while a module is evaluated. The first shows only where the name arrives unchanged,
+// and the second also where the module lower-cases it or replaces its punctuation.
 var nameMarks = []string{"Rigger_Mark-9.z", "riggermark9z"}
 
 // maxLocalRounds bounds the chains of locals that are followed.

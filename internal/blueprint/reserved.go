@@ -33,7 +33,8 @@ func ReservedOf(res *resource.Resource, spec resource.Spec) Reserved {
 }
 
 func (r Reserved) values() map[string]any {
-	return map[string]any{NameVariable: *cmp.Or(r.KeptName, &r.Name), "resource_id": r.ResourceID, "protected": r.Protected}
+	name := cmp.Or(r.KeptName, &r.Name)
+	return map[string]any{NameVariable: *name, "resource_id": r.ResourceID, "protected": r.Protected}
 }
 
 // Reserves reports whether Rigger fills a variable that the module has.

@@ -75,7 +75,8 @@ func TestTheNameIsReadFromWhatExists(t *testing.T) {
 
 func TestPlaceholdersAreFilledOrRefused(t *testing.T) {
 	const module = `variable "tags" { type = map(string) }` + "\n" + `variable "note" { type = string }`
-	manifest := smallManifest + `inputs: {note: {}, tags: {default: {"${rigger.name}": "${rigger.environment}/${rigger.owner} ${HOME}"}}}`
+	manifest := smallManifest +
+		`inputs: {note: {}, tags: {default: {"${rigger.name}": "${rigger.environment}/${rigger.owner} ${HOME}"}}}`
 	b := load(t, manifest, module)
 	values, _ := b.InForce(nil, orders)
 	require.Equal(t, map[string]any{"orders": "prod/team-a ${HOME}"}, values["tags"])

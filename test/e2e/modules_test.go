@@ -54,7 +54,9 @@ resource "random_password" "this" { length = 24 }
 resource "terraform_data" "script" {
   provisioner "local-exec" { command = "${path.module}/site/run.sh" }
 }
-output "files" { value = { for f in fileset("${path.module}/site", "**") : f => filebase64("${path.module}/site/${f}") } }
+output "files" {
+  value = { for f in fileset("${path.module}/site", "**") : f => filebase64("${path.module}/site/${f}") }
+}
 output "arn" { value = aws_security_group.replica.arn }
 output "name" { value = aws_security_group.replica.name }
 output "password" { value = random_password.this.result }
@@ -179,7 +181,8 @@ func discoversVolumesAndRoles(s *stack) {
 	images, err := cloud().DescribeImages(ctx, &ec2.DescribeImagesInput{})
 	require.NoError(t, err)
 	launched, err := cloud().RunInstances(ctx, &ec2.RunInstancesInput{
-		ImageId: images.Images[0].ImageId, InstanceType: types.InstanceTypeT3Micro, MinCount: new(int32(1)), MaxCount: new(int32(1)),
+		ImageId: images.Images[0].ImageId, InstanceType: types.InstanceTypeT3Micro,
+		MinCount: new(int32(1)), MaxCount: new(int32(1)),
 	})
 	require.NoError(t, err)
 	machine := launched.Instances[0]

@@ -23,7 +23,8 @@ func TestFilesArriveByteForByteFromEverySource(t *testing.T) {
 		"site/.well-known/security.txt", "Contact: us\n", "site/start.bat", "@echo off\r\n", "site/bom.csv", "\uFEFFa,b\r\n",
 		"site/utf16.txt", "\xff\xfea\x00\r\x00\n\x00", "site/logo.png", "\x89PNG\r\n\x00\xff", "site/.nojekyll", "",
 		"site/.gitignore", "*.log\n", "site/old.html~", "old", ".htaccess", "Deny\r\n", ".config/app.json", "{}",
-		".npmrc", "fund=false", "tests/seed.sql", "SELECT 1", "templates/backend.tf", "# ${name}", "bin/run.sh", "#!/bin/sh\n",
+		".npmrc", "fund=false", "tests/seed.sql", "SELECT 1", "templates/backend.tf", "# ${name}",
+		"bin/run.sh", "#!/bin/sh\n",
 	}
 	leftOut := []string{
 		".env", "KEY=1", ".terraform/plugin", "x", ".terraform.lock.hcl", "x", "terraform.tfstate", "{}", "main.tf~", "x",
@@ -44,7 +45,8 @@ func TestFilesArriveByteForByteFromEverySource(t *testing.T) {
 	for pair := range slices.Chunk(kept, 2) {
 		want[pair[0]] = []byte(pair[1])
 	}
-	for _, address := range []string{dir, "git::file://" + dir, server.URL + "/module.tar.gz", server.URL + "/module.zip"} {
+	addresses := []string{dir, "git::file://" + dir, server.URL + "/module.tar.gz", server.URL + "/module.zip"}
+	for _, address := range addresses {
 		resolved, err := Resolve(t.Context(), address, Options{Name: "site"})
 		require.NoError(t, err, address)
 		require.NoError(t, resolved.Check().Err(), address)
