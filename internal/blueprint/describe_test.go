@@ -26,7 +26,8 @@ variable "login" {
 	require.NoError(t, err)
 	require.JSONEq(t, `{"kind": "map", "element": {"kind": "object", "attributes": [
 		{"name": "port", "shape": {"kind": "number"}},
-		{"name": "cidrs", "optional": true, "default": ["10.0.0.0/8"], "shape": {"kind": "list", "element": {"kind": "string"}}},
+		{"name": "cidrs", "optional": true, "default": ["10.0.0.0/8"],
+		 "shape": {"kind": "list", "element": {"kind": "string"}}},
 		{"name": "audit", "optional": true, "default": {"on": true, "limit": 12345678901234567890},
 		 "shape": {"kind": "object", "attributes": [
 			{"name": "on", "optional": true, "default": true, "shape": {"kind": "bool"}},
@@ -34,7 +35,8 @@ variable "login" {
 		{"name": "pair", "optional": true, "shape": {"kind": "tuple", "items": [
 			{"kind": "any"},
 			{"kind": "set", "element": {"kind": "object", "attributes": [
-				{"name": "open", "optional": true, "default": false, "shape": {"kind": "bool"}}]}}]}}]}}`, string(rules))
+				{"name": "open", "optional": true, "default": false, "shape": {"kind": "bool"}}]}}]}}]}}`,
+		string(rules))
 	require.Contains(t, string(rules), `"default":12345678901234567890`)
 	require.Nil(t, variables[1].Shape.Attributes[0].Default, "the default of a secret")
 }

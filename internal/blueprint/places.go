@@ -17,8 +17,8 @@ import (
 // placeName matches the name of an argument, an input or an attribute that says where an object is to be.
 var placeName = regexp.MustCompile(`(?i)(^|[_-])(zones?|azs?|locations?|subnetwork)($|[_-])`)
 
-// CheckPlaces refuses an input that puts an object in a zone, or on a subnetwork, of another region than the resource's.
-// It judges only what differs from before, so that what exists can always be changed and destroyed.
+// CheckPlaces refuses an input that puts an object in a zone, or on a subnetwork, of another region than the
+// resource's. It judges only what differs from before, so that what exists can always be changed and destroyed.
 func (b *Blueprint) CheckPlaces(region string, before, after map[string]any) error {
 	var found problems
 	for _, v := range b.Variables {
@@ -30,7 +30,8 @@ func (b *Blueprint) CheckPlaces(region string, before, after map[string]any) err
 			if there == "" || slices.Contains(textsIn(before[v.Name], false), text) {
 				continue
 			}
-			refusal := resource.Invalid(field(v.Name), "%.200s is in %s, and this resource is in %s.", text.text, there, region)
+			refusal := resource.Invalid(field(v.Name),
+				"%.200s is in %s, and this resource is in %s.", text.text, there, region)
 			if v.Sensitive {
 				refusal = resource.Invalid(field(v.Name), "The input %s names a place outside %s.", v.Name, region)
 			}
@@ -44,7 +45,7 @@ func (b *Blueprint) CheckPlaces(region string, before, after map[string]any) err
 	return nil
 }
 
-// strayRegion returns the other region in which a text of an input would put an object, if the module cannot work there.
+// strayRegion returns the other region in which a text would put an object, if the module cannot work there.
 func (b *Blueprint) strayRegion(text inputText, input, region string, inputs map[string]any) string {
 	vendor := resource.VendorOf(region)
 	there := vendor.RegionAround(text.text)
@@ -55,7 +56,9 @@ func (b *Blueprint) strayRegion(text inputText, input, region string, inputs map
 		return ""
 	}
 	// A module that is told of a second region, as for a replica, has a use for that region's zones.
-	told := slices.ContainsFunc(textsIn(inputs, false), func(other inputText) bool { return resource.Fold(other.text) == there })
+	told := slices.ContainsFunc(textsIn(inputs, false), func(other inputText) bool {
+		return resource.Fold(other.text) == there
+	})
 	if told || b.configures(there) {
 		return ""
 	}
@@ -109,7 +112,8 @@ func (b *Blueprint) placingNames() map[string]bool {
 			collectFeeds(file.Body.(*hclsyntax.Body), nil, feeds)
 		}
 	}
-	pending := slices.DeleteFunc(slices.Collect(maps.Keys(feeds)), func(name string) bool { return !placeName.MatchString(name) })
+	pending := slices.Collect(maps.Keys(feeds))
+	pending = slices.DeleteFunc(pending, func(name string) bool { return !placeName.MatchString(name) })
 	reached := map[string]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
 		if !reached[pending[0]] {
@@ -120,8 +124,8 @@ func (b *Blueprint) placingNames() map[string]bool {
 	return reached
 }
 
-// collectFeeds notes, under the name of each argument and local, the names that its value is made from. each holds those
-// of the for_each around the body.
+// collectFeeds notes, under the name of each argument and local, the names that its value is made from. each holds
+// those of the for_each around the body.
 func collectFeeds(body *hclsyntax.Body, each []string, feeds map[string][]string) {
 	repeated := body.Attributes["for_each"]
 	if repeated != nil {

@@ -48,7 +48,8 @@ func TestAZoneOutsideTheRegionIsRefused(t *testing.T) {
 
 	google := embedded(t, "gcp-compute-instance")
 	require.Error(t, google.CheckPlaces("europe-west1", nil, inputs{"zone": "europe-west10-a"}))
-	require.Error(t, google.CheckPlaces("us-central1", nil, inputs{"subnetwork": "projects/p/regions/us-east1/subnetworks/a"}))
+	link := "projects/p/regions/us-east1/subnetworks/a"
+	require.Error(t, google.CheckPlaces("us-central1", nil, inputs{"subnetwork": link}))
 	require.NoError(t, google.CheckPlaces("us-central1", nil, inputs{"zone": "us-central1-f"}))
 }
 
@@ -66,8 +67,12 @@ func TestAZoneThatPlacesNothingElsewhereIsAllowed(t *testing.T) {
 	}
 
 	before := inputs{"azs": []any{"us-west-2a"}}
-	require.NoError(t, b.CheckPlaces("us-east-1", before, inputs{"azs": []any{"us-west-2a", "us-east-1b"}}), "what it has")
+	require.NoError(t, b.CheckPlaces("us-east-1", before, inputs{"azs": []any{"us-west-2a", "us-east-1b"}}))
 
-	aliased := load(t, smallManifest, placedModule+"provider \"aws\" {\n  alias  = \"west\"\n  region = \"us-west-2\"\n}")
+	aliased := load(t, smallManifest, placedModule+`
+provider "aws" {
+  alias  = "west"
+  region = "us-west-2"
+}`)
 	require.NoError(t, aliased.CheckPlaces("us-east-1", nil, before))
 }

@@ -13,7 +13,9 @@ var (
 	// projects/shop/regions/europe-west1/subnetworks/apps.
 	placedLink = regexp.MustCompile(`(?:^|/)(?:regions|zones)/([a-z-]+\d+)(?:-[a-z])?/`)
 
-	compass = strings.NewReplacer("north", "n", "south", "s", "east", "e", "west", "w", "central", "c", "gov", "g", "-", "")
+	compass = strings.NewReplacer(
+		"north", "n", "south", "s", "east", "e", "west", "w", "central", "c", "gov", "g", "-", "",
+	)
 )
 
 // RegionAround returns the region of the zone that a text names, or of the object that it links to. It is empty for any

@@ -52,7 +52,7 @@ const versions = {
   'aws-ec2/versions/current': aBlueprint([
     aVariable('instance_type', string, { required: true }),
     aVariable('disk_size_gb', number, { default: 20 }),
-    ...['ami', 'key_name', 'disk_type'].map(name => aVariable(name, string)),
+    ...['ami', 'key_name', 'disk_type'].map(input => aVariable(input, string)),
     aVariable('tags', map(string)),
   ]),
   'aws-s3-bucket/versions/current': aBlueprint([

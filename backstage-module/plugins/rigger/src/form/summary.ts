@@ -50,7 +50,9 @@ export function inWords(field: Field, value: unknown): string {
 }
 
 /** A form leaves undefined in the lists and objects that it shows. */
-const plainJson = (value: unknown) => parseJson(JSON.stringify(value));
+function plainJson(value: unknown): unknown {
+  return parseJson(JSON.stringify(value));
+}
 
 /** Lists the changes of an update, and otherwise every answer that is used. */
 function detailsOf(mapping: Mapping, answers: Answers, inputs: string[]): string[] {

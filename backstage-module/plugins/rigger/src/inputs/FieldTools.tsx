@@ -46,7 +46,9 @@ function alternatives(field: FieldProps, kept?: boolean): [string, Entry][] {
   return offered.filter(([, other]) => !sameJson(other, entry));
 }
 
-const skeletonOf = ({ shape }: FieldProps) => (emptyOf(shape).is === 'items' ? '[]' : '{}');
+function skeletonOf({ shape }: FieldProps): string {
+  return emptyOf(shape).is === 'items' ? '[]' : '{}';
+}
 
 /** A field's menu, and the button that takes it out of its list or map. */
 export function FieldTools(field: FieldProps) {
