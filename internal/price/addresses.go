@@ -13,7 +13,7 @@ type Object struct {
 	Address, Type string
 	// Values lack what is not known yet.
 	Values map[string]any
-	// GetsAddress says that a machine which is yet to be made will be assigned a public address.
+	// GetsAddress says that a machine will be assigned a public address, where only the apply tells which.
 	GetsAddress bool
 }
 
@@ -36,7 +36,7 @@ func (b *bill) addresses(object Object, all []Object) {
 	a := attributes(object.Values)
 	switch object.Type {
 	case "aws_instance":
-		has := object.GetsAddress || a["associate_public_ip_address"] == true || a.text("public_ip") != ""
+		has := object.GetsAddress || a.text("public_ip") != ""
 		gone := resource.PowerOf(a[resource.PowerPath]) == resource.PowerAbsent
 		if has && !gone && !hasElasticAddress(a, all) {
 			b.assignedAddresses(1)

@@ -23,6 +23,7 @@ func TestEachPublicAddressIsBilledOnce(t *testing.T) {
 		"an assigned one": {[]price.Object{public}, 3.65, 0},
 		"one to come":     {[]price.Object{{Type: "aws_instance", GetsAddress: true}}, 3.65, 0},
 		"none":            {[]price.Object{object("aws_instance", values{"public_ip": ""})}, 0, 0},
+		"only a wish":     {[]price.Object{object("aws_instance", values{"associate_public_ip_address": true})}, 0, 0},
 		"an elastic one":  {[]price.Object{public, object("aws_eip", values{"instance": "i-1"})}, 3.65, 3.65},
 		"a spare one":     {[]price.Object{public, object("aws_eip", values{"instance": ""})}, 7.3, 3.65},
 		"a database's":    {[]price.Object{object("aws_db_instance", values{"publicly_accessible": true})}, 3.65, 3.65},

@@ -65,8 +65,12 @@ func TestACostCountsWhatExistsAndAQuotaWhatIsOnItsWay(t *testing.T) {
 
 // server is an instance as a plan has it, with 20 GiB of disk and, while it runs, a public address.
 func server(size string, power resource.Power) map[string]any {
+	var address string
+	if power == resource.PowerRunning {
+		address = "203.0.113.7"
+	}
 	return map[string]any{
-		"instance_type": size, resource.PowerPath: string(power), "associate_public_ip_address": power == resource.PowerRunning,
+		"instance_type": size, resource.PowerPath: string(power), "public_ip": address,
 		"root_block_device": []any{map[string]any{"volume_type": "gp3", "volume_size": 20.0}},
 	}
 }
@@ -123,6 +127,10 @@ func TestEachActionComparesLikeWithLike(t *testing.T) {
 	protect := resource.Request{Name: "web", Protected: new(false)}
 	require.Equal(t, []any{0.0, 0.0, false}, planned(protect, nil, nil, ""), "the instance is missing, and stays so")
 	require.Equal(t, []any{0.0, 12.84, false}, planned(on(resource.Apply), nil, micro, running), "a recreate")
+
+	restarted := server("t3.micro", running)
+	delete(restarted, "public_ip")
+	require.Equal(t, []any{12.84, 12.84, false}, planned(on(resource.Apply), micro, restarted, running), "a restart")
 
 	require.Equal(t, []any{12.84, 1.6, false},
 		foretold(resource.Stop, resource.Request{}, "Its cost goes from $12.84 to $1.60 a month."))

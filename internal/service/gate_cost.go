@@ -86,7 +86,9 @@ func chargesIn(objects []resource.Object, region string) (before, after []resour
 		if object.InCloud() && object.Before != nil {
 			found = append(found, billed)
 		}
-		billed.Values, billed.GetsAddress = object.After, object.GetsAddress
+		// A restart makes the address unknown, but an instance that had one gets another.
+		address, _ := object.Before["public_ip"].(string)
+		billed.Values, billed.GetsAddress = object.After, object.GetsAddress || !object.Fresh && address != ""
 		if object.InCloud() && object.After != nil {
 			left = append(left, billed)
 		}
