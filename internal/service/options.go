@@ -146,7 +146,7 @@ func (s *Service) within(scope resource.Scope, res *resource.Resource) bool {
 	return s.Policy.Serves(scope, policy.Need{Vendor: res.Vendor(), AccountID: res.AccountID})
 }
 
-// elsewhere refuses to adopt an object from another account than the resource's, and names the environments that use it.
+// elsewhere refuses to adopt an object from another account, and names the environments that use that one.
 func (s *Service) elsewhere(wanted *resource.Resource, object, accountID string) error {
 	need := policy.Need{Vendor: wanted.Vendor(), AccountID: accountID}
 	user := policy.Layer{Scope: wanted.Scope()}

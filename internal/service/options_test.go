@@ -158,7 +158,8 @@ func TestAnAdoptionFromAnotherAccountNamesItsEnvironment(t *testing.T) {
 	require.NoError(t, w.Store.InTx(t.Context(), func(tx *store.Tx) error {
 		return tx.ReplaceDiscoveries(t.Context(), nil, []*resource.Discovery{found})
 	}))
-	request := resource.Request{Action: resource.Adopt, Name: "archive", CloudID: "archive", Owner: teamA, Region: "us-east-1"}
+	request := vm("archive", "", nil)
+	request.Action, request.CloudID = resource.Adopt, "archive"
 	w.refuses(servicetest.Admin, request, resource.CodeInvalid, "Adopt it into the environment prod.")
 	request.Environment = "prod"
 	wanted, err := w.Validate(t.Context(), servicetest.Admin, request)

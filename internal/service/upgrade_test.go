@@ -126,7 +126,8 @@ func TestEachVersionDescribesItsOwnInputs(t *testing.T) {
 	w.publish(newQueue)
 	retired, err := w.Retire(t.Context(), publisher, "queue", "v1")
 	require.NoError(t, err)
-	for which, input := range map[string]string{" V1 ": "legacy", retired.Digest: "legacy", "v2": "tier", "current": "tier"} {
+	inputs := map[string]string{" V1 ": "legacy", retired.Digest: "legacy", "v2": "tier", "current": "tier"}
+	for which, input := range inputs {
 		bp, err := w.NamedVersion(t.Context(), "Queue", which)
 		require.NoError(t, err)
 		require.NotNil(t, bp.Variable(input), which)
