@@ -7,6 +7,7 @@ type BlueprintInfo struct {
 	Title             string     `json:"title"`
 	Description       string     `json:"description"`
 	InstanceTypeInput string     `json:"instance_type_input,omitempty" doc:"The input that holds an EC2 instance type."`
+	SetsName          bool       `json:"sets_name,omitempty" doc:"Rigger sets the module's variable name. A resource that had it as an input keeps its value."`
 	Variables         []Variable `json:"variables" nullable:"false"`
 }
 

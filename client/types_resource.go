@@ -116,6 +116,7 @@ type Spec struct {
 	Component       string            `json:"component,omitempty" doc:"The catalog's Component that uses it."`
 	System          string            `json:"system,omitempty" doc:"The catalog's System that it is part of."`
 	Deliver         *Deliver          `json:"deliver,omitempty"`
+	KeptName        *string           `json:"kept_name,omitempty" doc:"What the module's variable name gets in place of the resource's name, as an adoption or an upgrade found it."`
 	PromotedFrom    string            `json:"promoted_from,omitempty" doc:"The resource that it was last promoted from."`
 	Overrides       []string          `json:"overrides,omitempty" doc:"The inputs that a promotion leaves as they are."`
 }

@@ -15,6 +15,7 @@ func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 	}
 	plan := &j.planned.Plan
 	plan.Objects = j.planned.Objects()
+	plan.Identify(j.attempt.Wanted.Spec)
 	if addresser, can := j.session.(cloud.Addresser); can {
 		for i, object := range plan.Objects {
 			if object.Fresh && object.Type == j.dialect.Machine.Type {

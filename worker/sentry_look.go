@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/provider"
@@ -35,7 +36,9 @@ func isMadeUp(lookup identity.Lookup, found map[string]any, controlID string, an
 	// Both were decoded from JSON or its like.
 	answer, _ := json.Marshal(found)
 	control, _ := json.Marshal(anything)
-	if string(answer) == string(control) {
+	// One object can read differently twice, as a database's latest restorable time does.
+	id := cloud.Text(found, "id")
+	if string(answer) == string(control) || id != "" && id == cloud.Text(anything, "id") {
 		return !lookup.Confirms(found)
 	}
 	return string(answer) == strings.ReplaceAll(string(control), controlID, lookup.ID)

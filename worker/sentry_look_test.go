@@ -19,6 +19,10 @@ func TestAnImportThatAlwaysSucceedsProvesNothing(t *testing.T) {
 		"more than an echo":             {object("orders", "read"), object("orders-x", ""), false},
 		"the only one, of another name": {object("orders-2", ""), object("orders-2", ""), true},
 		"the only one, of that name":    {object("orders", ""), object("orders", ""), false},
+		"the only one, read twice": {
+			map[string]any{"id": "db-1", "name": "alone", "restorable": "12:00"},
+			map[string]any{"id": "db-1", "name": "alone", "restorable": "12:05"}, true,
+		},
 	} {
 		require.Equal(t, c.madeUp, isMadeUp(lookup, c.found, "orders-x", c.anything), name)
 	}

@@ -139,6 +139,7 @@ func (b *Blueprint) Info() resource.BlueprintInfo {
 		Title:             b.Manifest.Title,
 		Description:       b.Manifest.Description,
 		InstanceTypeInput: b.Manifest.InstanceTypeInput,
+		SetsName:          b.Reserves(NameVariable),
 		Variables:         make([]resource.Variable, len(b.Variables)),
 	}
 	for i, v := range b.Variables {

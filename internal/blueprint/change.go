@@ -41,6 +41,7 @@ func (b *Blueprint) Revise(base, changes map[string]any, c Change) (map[string]a
 	if values == nil {
 		return nil, found
 	}
+	found = b.refuseUnchosenNulls(base, clean, found)
 	for _, p := range found {
 		b.adviseOnVersions(p, changes, c)
 	}
@@ -91,6 +92,21 @@ func (b *Blueprint) Revise(base, changes map[string]any, c Change) (map[string]a
 		return nil, found
 	}
 	return clean, nil
+}
+
+// refuseUnchosenNulls keeps null from being a way past an input's choices. One that the resource holds may stay.
+func (b *Blueprint) refuseUnchosenNulls(before, after map[string]any, found problems) problems {
+	isNull := func(inputs map[string]any, name string) bool {
+		value, set := inputs[name]
+		return set && value == nil
+	}
+	for _, v := range b.Variables {
+		if v.Choices != nil && isNull(after, v.Name) && !isNull(before, v.Name) {
+			found.add(resource.Invalid(field(v.Name), "The input %s has choices, and null is none of them.", v.Name).
+				WithHint("Remove the line to get the default."))
+		}
+	}
+	return found
 }
 
 // rulesFor returns what b, the latest version, asks of a request beyond the validations of the version that it is for.

@@ -226,3 +226,18 @@ func TestAManifestWithABadRuleIsRefused(t *testing.T) {
 		require.ErrorContains(t, err, want, manifest)
 	}
 }
+
+func TestNullIsNoWayPastChoices(t *testing.T) {
+	b := load(t, "name: x\ninputs:\n  days: {default: 7, choices: [7, 14]}\n  zones: {choices: [a, b]}", `
+variable "days" { type = number }
+variable "zones" {
+  type    = list(string)
+  default = []
+}`)
+	_, err := b.Revise(nil, inputs{"days": resource.Null{}}, blueprint.Change{})
+	requireInvalid(t, err, "inputs.days", "null is none of them")
+	_, err = b.Revise(nil, inputs{"zones": []any{"a", nil}}, blueprint.Change{})
+	requireInvalid(t, err, "inputs.zones", "none of its items can be null")
+	_, err = b.Revise(inputs{"days": nil}, inputs{"zones": "a"}, blueprint.Change{})
+	require.NoError(t, err)
+}

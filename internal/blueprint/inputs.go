@@ -51,7 +51,7 @@ func (b *Blueprint) read(inputs map[string]any) (clean map[string]any, values ma
 	}
 	clean, values = map[string]any{}, b.reservedValues()
 	for _, v := range b.Variables {
-		if given, ok := typed[v.Name]; ok && given == nil && v.nullable && !v.Sensitive && (v.Required || !v.defaultValue.IsNull()) {
+		if given, ok := typed[v.Name]; ok && given == nil && v.keepsNull() {
 			clean[v.Name], values[v.Name] = nil, cty.NullVal(v.ctyType)
 			continue
 		}
@@ -68,6 +68,11 @@ func (b *Blueprint) read(inputs map[string]any) (clean map[string]any, values ma
 		return nil, nil, found
 	}
 	return clean, values, found
+}
+
+// keepsNull reports whether a null for the input reaches the module, and is not the same as leaving it out.
+func (v *Variable) keepsNull() bool {
+	return v.nullable && !v.Sensitive && (v.Required || !v.defaultValue.IsNull())
 }
 
 func withinSize(inputs map[string]any) ([]byte, error) {

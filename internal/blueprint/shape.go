@@ -184,6 +184,9 @@ func (v *Variable) itemType() cty.Type {
 func (v *Variable) choose(stored any) (any, error) {
 	if items, many := stored.([]any); many && v.Choices != nil {
 		for i, item := range items {
+			if item == nil {
+				return nil, resource.Invalid(field(v.Name), "The input %s has choices, so none of its items can be null.", v.Name)
+			}
 			var err error
 			if items[i], err = v.choose(item); err != nil {
 				return nil, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -25,6 +26,12 @@ func (u *upgrade) compare(res client.Resource, next client.BlueprintInfo) {
 	u.takes = next.Variables
 	u.request = client.Request{Name: res.Name, Upgrade: true, Inputs: map[string]any{}, References: map[string]string{}}
 	held := slices.Concat(slices.Collect(maps.Keys(res.Inputs)), res.SensitiveInputs)
+	// The module's name carries over, whether or not it is an input.
+	if next.SetsName {
+		held = slices.DeleteFunc(held, func(name string) bool { return name == blueprint.NameVariable })
+	} else if res.KeptName != nil && u.variable(blueprint.NameVariable) != nil {
+		held = append(held, blueprint.NameVariable)
+	}
 	slices.Sort(held)
 	for _, name := range held {
 		if u.variable(name) == nil {

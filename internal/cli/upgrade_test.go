@@ -103,3 +103,12 @@ func TestAnUpgradeAsksAPersonOnlyForWhatIsLacking(t *testing.T) {
 		require.Equal(t, strings.Contains(sent, `"name":"a"`), strings.Contains(sent, `"tier":"Gold"`), sent)
 	}
 }
+
+func TestAnUpgradeNeitherDropsNorNeedsTheModulesName(t *testing.T) {
+	var unlisted, listed upgrade
+	unlisted.compare(client.Resource{Spec: client.Spec{Inputs: map[string]any{"name": "Orders"}}}, client.BlueprintInfo{SetsName: true})
+	require.Empty(t, unlisted.Drops)
+	next := client.BlueprintInfo{Variables: []client.Variable{{Name: "name", Required: true}}}
+	listed.compare(client.Resource{Spec: client.Spec{KeptName: new("Orders")}}, next)
+	require.Empty(t, listed.Needs)
+}

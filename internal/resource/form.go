@@ -7,6 +7,7 @@ type BlueprintInfo struct {
 	Title             string     `json:"title"`
 	Description       string     `json:"description"`
 	InstanceTypeInput string     `json:"instance_type_input,omitempty"`
+	SetsName          bool       `json:"sets_name,omitempty"`
 	Variables         []Variable `json:"variables"`
 }
 

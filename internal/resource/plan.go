@@ -94,6 +94,14 @@ func (p *Plan) Empty() bool {
 	return p.Add+p.Change+p.Destroy+p.Import+len(p.Actions) == 0
 }
 
+// Identify gives a plan that changes no object the digest of what it is for, so that it is told from other such plans.
+// Its outputs would not do: one that reads the time or the session differs in every plan.
+func (p *Plan) Identify(spec Spec) {
+	if p.Empty() {
+		p.Digest = digest([]any{spec, spec.Secrets})
+	}
+}
+
 // Totals sums the plan up in Terraform's words.
 func (p *Plan) Totals() string {
 	totals := fmt.Sprintf("%d to add, %d to change, %d to destroy", p.Add, p.Change, p.Destroy)

@@ -179,6 +179,10 @@ func gitea[T any](t require.TestingT, repo, path string) (reply T) {
 
 // repoFile keeps off Gitea's contents route, which has been seen to panic under load.
 func repoFile(t require.TestingT, repo, path string) string {
+	// Gitea takes note of a first push in the background, and until then calls the repository empty.
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		require.False(c, gitea[struct{ Empty bool }](c, repo, "").Empty)
+	}, time.Minute, 50*time.Millisecond)
 	return string(gitea[sandbox.Text](t, repo, "/raw/"+path))
 }
 

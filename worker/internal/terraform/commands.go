@@ -43,7 +43,7 @@ type PlanResult struct {
 	Plan resource.Plan
 	// Drift is what changed in the cloud since the state was written: Before is the state and After is the cloud.
 	Drift resource.Plan
-	// Pending reports whether an apply has anything to do. Outputs and terraform_data count, unlike in Plan.
+	// Pending reports whether an apply has anything to do. Outputs and every terraform_data count, unlike in Plan.
 	Pending bool
 	// Raw holds sensitive values: never store or log it.
 	Raw *tfjson.Plan
@@ -53,7 +53,8 @@ type PlanResult struct {
 
 // Summarize works Plan and Drift out of Raw.
 func (r *PlanResult) Summarize(dialect *cloud.Dialect, options PlanOptions) {
-	r.Plan, r.Drift = summarize(dialect, r.Raw.ResourceChanges), summarize(dialect, r.Raw.ResourceDrift)
+	r.Plan = summarize(dialect, withoutRecords(r.Raw.ResourceChanges, r.Raw.Config))
+	r.Drift = summarize(dialect, withoutRecords(r.Raw.ResourceDrift, nil))
 	addActions(&r.Plan, r.Raw.ActionInvocations)
 	if r.Plan.Empty() && !options.Destroy && !options.RefreshOnly {
 		r.Plan.Outputs = outputChanges(r.Raw.OutputChanges)

@@ -14,7 +14,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// summarize reduces Terraform's changes to those that touch the cloud, without sensitive values.
+// summarize reduces Terraform's changes to what a reader needs, without sensitive values.
 func summarize(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) resource.Plan {
 	changes = slices.SortedFunc(slices.Values(changes), func(a, b *tfjson.ResourceChange) int {
 		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.DeposedKey, b.DeposedKey))
@@ -22,7 +22,7 @@ func summarize(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) resourc
 	var plan resource.Plan
 	digest := sha256.New()
 	for _, raw := range changes {
-		if raw.Mode != tfjson.ManagedResourceMode || raw.Type == "terraform_data" || raw.Change == nil {
+		if raw.Mode != tfjson.ManagedResourceMode || raw.Change == nil {
 			continue
 		}
 		change := resource.Change{Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change)}

@@ -204,6 +204,24 @@ check "huge" {
 	}
 }
 
+func TestAPlanListsWhatRunsACommand(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "group")
+	f.options.Files["call.tf"] = []byte(`
+module "jobs" {
+  source   = "./jobs"
+  for_each = toset(["a.b"])
+}`)
+	f.options.Files["jobs/main.tf"] = []byte(`
+resource "terraform_data" "record" { input = 1 }
+resource "terraform_data" "migrate" {
+  count = 1
+  provisioner "local-exec" { command = "true" }
+}`)
+	planned := f.plan(f.open(), PlanOptions{}).Plan
+	require.ElementsMatch(t, []string{group, `module.jobs["a.b"].terraform_data.migrate[0]`}, planned.Addresses(resource.Create))
+}
+
 func TestChildrenInheritAlmostNothing(t *testing.T) {
 	t.Setenv("VAULT_TOKEN", "of-the-worker")
 	t.Setenv("AWS_PROFILE", "of-the-worker")

@@ -4,6 +4,7 @@ import {
   sameJson,
   type BlueprintInfo,
   type LoadedInputs,
+  type Resource,
   type Variable,
 } from '@rigger/backstage-plugin-common';
 
@@ -30,4 +31,16 @@ export function versionNews(from: BlueprintInfo, to: BlueprintInfo, loaded: Load
     if (text) news.set(name, text);
   }
   return news;
+}
+
+/** A resource's inputs as another version finds them: the module's name carries over, input or not. */
+export function carriedTo(
+  to: BlueprintInfo | undefined,
+  resource: LoadedInputs & Pick<Resource, 'kept_name'>,
+): LoadedInputs {
+  const inputs = { ...resource.inputs };
+  if (to?.sets_name) delete inputs.name;
+  const listed = to?.variables.some(variable => variable.name === 'name');
+  if (listed && resource.kept_name !== undefined) inputs.name = resource.kept_name;
+  return { ...resource, inputs };
 }

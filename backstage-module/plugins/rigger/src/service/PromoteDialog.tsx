@@ -15,6 +15,7 @@ import { FormDialog } from '../parts/FormDialog';
 import { Loaded } from '../parts/Loaded';
 import { Section } from '../parts/Section';
 import { Dropped } from '../resource/dialogs/Dropped';
+import { carriedTo } from '../resource/versionNews';
 import { inputOf, siblingName } from './differences';
 import { asPromotion, inherited, suggestedPath, withSecrets, type Offer } from './promotion';
 
@@ -92,7 +93,7 @@ export function PromoteDialog({ onSubmitted, onClose, ...offer }: Props) {
     const lead = `They start as ${source.name} last applied them. What you change here stays in later promotions.`;
     return (
       <>
-        {target && <Dropped loaded={target} to={version} />}
+        {target && <Dropped loaded={carriedTo(version, target)} to={version} />}
         {version.variables.length > 0 && (
           <Section title={`Inputs in ${environment}`} lead={lead}>
             <InputsForm {...form} blueprint={version} scope={scope} notes={notes} />

@@ -8,7 +8,7 @@ import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
 import { Section } from '../../parts/Section';
 import { preview, type DialogProps } from '../props';
-import { versionNews } from '../versionNews';
+import { carriedTo, versionNews } from '../versionNews';
 import { Dropped } from './Dropped';
 
 /** Moves the resource to the current version of its blueprint, with the inputs that this asks for. */
@@ -29,10 +29,11 @@ export function UpgradeDialog(props: DialogProps) {
     },
     [blueprint, digest],
   );
-  const { form, changes, check } = useDraft(query.value?.move?.to, resource);
+  const loaded = carriedTo(query.value?.move?.to, resource);
+  const { form, changes, check } = useDraft(query.value?.move?.to, loaded);
 
   function inputs(from: BlueprintInfo, to: BlueprintInfo) {
-    const news = versionNews(from, to, resource);
+    const news = versionNews(from, to, loaded);
     const alike = to.variables.map(variable => variable.name).filter(input => !news.has(input));
     const scope = { name, owner, environment, region };
     const section = (title: string, only: string[]) =>
@@ -49,7 +50,7 @@ export function UpgradeDialog(props: DialogProps) {
       );
     return (
       <>
-        <Dropped loaded={resource} from={from} to={to} />
+        <Dropped loaded={loaded} from={from} to={to} />
         {section('New or changed inputs', [...news.keys()])}
         {section('Inputs that stay', alike)}
       </>
