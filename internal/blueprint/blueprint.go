@@ -71,7 +71,13 @@ type Resource struct {
 }
 
 // Load reads the blueprint whose folder is the root of fsys. It does not apply the refusals of Check.
-func Load(fsys fs.FS) (*Blueprint, error) { return checked(readFolder(fsys)) }
+func Load(fsys fs.FS) (*Blueprint, error) {
+	bundle, err := readFolder(fsys)
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Complete(Origin{Files: fsys, Dir: ModuleDir, Into: ModuleDir})
+}
 
 // FromFiles is Load for files that are keyed by their path in the blueprint's folder, of which some may be run.
 func FromFiles(files map[string][]byte, executable ...string) (*Blueprint, error) {

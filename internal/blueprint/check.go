@@ -53,6 +53,7 @@ func (b *Blueprint) Check() Findings {
 			findings = append(findings, Finding{Message: fmt.Sprintf("A run gets credentials for %s alone, and none for %s.", b.Vendor().Name, other.Name)})
 		}
 	}
+	findings = append(findings, b.checkReads()...)
 	recovery := b.Recovery()
 	if unsure := slices.DeleteFunc(b.ResourceTypes(), recovery.Knows); len(unsure) > 0 {
 		findings = append(findings, Finding{Message: fmt.Sprintf(

@@ -15,6 +15,8 @@ const ValuesFile = "terraform.tfvars"
 const (
 	catalogFile = "catalog-info.yaml"
 	readmeFile  = "README.md"
+	// notesFile takes the place of a released repository's README. It has no ending for a pattern to match.
+	notesFile = "RELEASED"
 	// listingFile names the files that Rigger wrote, so that a later commit can tell them from people's own.
 	listingFile = ".rigger-files"
 )
@@ -42,7 +44,12 @@ func Render(
 	files := Files(bp.Layout(plain, blueprint.ReservedOf(res, spec)))
 	if res.Settled == resource.Released {
 		bp.Configure(files, standaloneProvider(res), aliases)
-		files[readmeFile] = readme("released", res, spec, nil)
+		notes := readmeFile
+		if bp.Reads(readmeFile) {
+			// Plain Terraform must find what the runs found.
+			notes = notesFile
+		}
+		files[notes] = readme("released", res, spec, nil)
 		files[".gitignore"] = []byte(gitignore)
 		return files
 	}

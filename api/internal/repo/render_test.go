@@ -149,3 +149,24 @@ func TestOnlyAReleasedRepositoryInitialises(t *testing.T) {
 	out, err = terraform(initialise...)
 	require.NoError(t, err, out)
 }
+
+func TestAReleaseLeavesTheFilesThatTheModuleReads(t *testing.T) {
+	res, spec, _ := example(t)
+	res.Settled = resource.Released
+	for code, own := range map[string]bool{
+		`output "a" { value = file("${path.module}/README.md") }`: true,
+		`output "a" { value = fileset(path.module, "*.md") }`:     true,
+		`output "a" { value = "README.md" }`:                      false,
+	} {
+		bp, err := blueprint.FromFiles(map[string][]byte{
+			"blueprint.yaml": []byte("name: note"), "module/main.tf": []byte(code),
+			"module/README.md": []byte("Own"), "module/catalog-info.yaml": []byte("Own"),
+		})
+		require.NoError(t, err)
+		files := Render(res, spec, bp, "", nil)
+		require.Equal(t, "Own", string(files[catalogFile]))
+		require.Equal(t, own, string(files[readmeFile]) == "Own", code)
+		require.Equal(t, own, files[notesFile] != nil, code)
+		require.Equal(t, own, len(bp.Check()) == 1, "publishing says so")
+	}
+}

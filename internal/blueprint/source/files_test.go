@@ -1,12 +1,14 @@
 package source
 
 import (
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,7 +30,7 @@ func TestFilesArriveByteForByteFromEverySource(t *testing.T) {
 	}
 	leftOut := []string{
 		".env", "KEY=1", ".terraform/plugin", "x", ".terraform.lock.hcl", "x", "terraform.tfstate", "{}", "main.tf~", "x",
-		"site/old.tfstate.backup", "{}", ".github/workflows/ci.yml", "x", ".idea/x", "x", "._main.tf", "\x00",
+		"bin/old.tfstate.backup", "{}", ".github/workflows/ci.yml", "x", ".idea/x", "x", "._main.tf", "\x00",
 		"examples/main.tf", "resource {",
 	}
 	dir := tree(t, slices.Concat(kept, leftOut)...)
@@ -80,4 +82,82 @@ func TestWhatAModuleReadsBesideItsFolderComesAlongOrIsRefused(t *testing.T) {
 		_, err := Resolve(t.Context(), address, Options{Name: "any"})
 		require.ErrorContains(t, err, want)
 	}
+}
+
+// scattered is a module's surroundings, of which only app/settings.json is kept unless the code asks for more.
+var scattered = []string{
+	"app/settings.json", "{}", "other/settings.json", "{}", "other/main.tf", "", "tests/t.json", "{}",
+	"examples/x/main.tf", "", "examples/x/e.json", "{}", "examples/x/terraform.tfvars", "", ".config/c.json", "{}",
+	".env", "KEY=1", "terraform.tfstate", "{}",
+}
+
+func TestAFilesetKeepsWhatItMatchesOrSaysWhatItMisses(t *testing.T) {
+	const everyJSON = ".config/c.json examples/x/e.json other/settings.json tests/t.json"
+	for _, c := range []struct{ call, more, said string }{
+		{call: `fileset(path.module, "app/*")`},
+		{call: `fileset(path.module, "*/settings.json")`, more: "other/settings.json"},
+		{call: `fileset(".", "{oth,x}er/*.json")`, more: "other/settings.json"},
+		{call: `fileset(path.module, "**/*.json")`, more: everyJSON},
+		{call: `fileset(abspath(local.here), var.in == "" ? "*/t.json" : "*/*/e.json")`, more: "examples/x/e.json tests/t.json"},
+		{call: `fileset(path.module, "${var.in}.json")`, more: everyJSON},
+		{
+			call: `fileset(path.module, var.in)`,
+			more: ".config/c.json examples/x/e.json examples/x/main.tf other/main.tf other/settings.json tests/t.json",
+			said: "leaves out: .env, examples/x/terraform.tfvars, terraform.tfstate.",
+		},
+		{call: `fileset(var.in, "settings.json")`, said: "leaves out: other/settings.json."},
+		{call: `file("${path.module}/${var.in}/settings.json")`, said: "leaves out: other/settings.json."},
+		{call: `fileset(local.here, "../*.json")`, said: "looks outside the module's folder"},
+		{call: `fileset(path.module, "*.tf")`, said: "may find rigger_provider.tf, which Rigger writes"},
+	} {
+		code := "variable \"in\" {}\nlocals {\nhere = path.module\nfound = " + c.call + "\n}"
+		dir := tree(t, append([]string{"main.tf", code}, scattered...)...)
+		resolved, err := Resolve(t.Context(), dir, Options{Name: "any"})
+		require.NoError(t, err, c.call)
+		want := append(strings.Fields(c.more), "main.tf", "app/settings.json")
+		require.ElementsMatch(t, want, slices.Collect(maps.Keys(resolved.Files)), c.call)
+		findings := resolved.Check()
+		require.NoError(t, findings.Err(), c.call)
+		if c.said == "" {
+			require.Empty(t, findings, c.call)
+		} else {
+			require.NotEmpty(t, findings, c.call)
+			require.Contains(t, findings[0].Message, c.said, c.call)
+		}
+	}
+}
+
+func TestAFilesetThatMatchesWhatCannotBeKeptIsRefused(t *testing.T) {
+	for pattern, want := range map[string]string{
+		"*.tfstate":   "line 1: This fileset matches terraform.tfstate, which a blueprint cannot keep: states",
+		".e*":         "matches .env, which a blueprint cannot keep: it may be private",
+		"**/*.tfvars": "matches examples/x/terraform.tfvars",
+	} {
+		code := `locals { found = fileset(path.module, "` + pattern + `") }`
+		_, err := Resolve(t.Context(), tree(t, append([]string{"main.tf", code}, scattered...)...), Options{Name: "any"})
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestFilesetsAreFollowedIntoCalledModulesAndInAFolderOfBlueprints(t *testing.T) {
+	const lists = "variable \"in\" {}\nlocals {\n" +
+		"own = fileset(path.module, \"*/own.json\")\ngiven = fileset(var.in, \"*/given.json\")\n}"
+	files := []string{
+		"blueprint.yaml", "name: any", "module/main.tf", "module \"c\" {\nsource = \"./c\"\nin = path.module\n}",
+		"module/c/main.tf", lists, "module/c/tests/own.json", "{}", "module/tests/given.json", "{}",
+		"module/tests/own.json", "{}",
+	}
+	dir := tree(t, files...)
+	resolved, err := Resolve(t.Context(), dir, Options{})
+	require.NoError(t, err)
+	require.ElementsMatch(t, []string{"main.tf", "c/main.tf", "c/tests/own.json", "tests/given.json"},
+		slices.Collect(maps.Keys(resolved.Files)))
+	loaded, err := blueprint.Load(os.DirFS(dir))
+	require.NoError(t, err)
+	require.Equal(t, resolved.Digest, loaded.Digest)
+
+	address := repository(t, "a/main.tf", lists, "a/tests/own.json", "{}")
+	resolved, err = Resolve(t.Context(), tree(t, "main.tf", call("a", address+"//a")), Options{})
+	require.NoError(t, err)
+	require.Len(t, resolved.Files, 3)
 }

@@ -48,6 +48,7 @@ type gatherer struct {
 	root     place
 	placed   map[string]bool
 	bundle   blueprint.Bundle
+	origins  []blueprint.Origin
 }
 
 func (g *gatherer) open(key, name, dir string) (*pack, error) {
@@ -155,6 +156,7 @@ func (g *gatherer) copy(at place, into string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	g.origins = append(g.origins, blueprint.Origin{Files: at.files, Dir: at.dir, Into: into})
 	for _, name := range names {
 		if err := g.bundle.Copy(path.Join(into, name), at.files, path.Join(at.dir, name)); err != nil {
 			return nil, at.explain(path.Join(at.dir, name), err)

@@ -56,7 +56,7 @@ func Resolve(ctx context.Context, address string, options Options) (*Resolved, e
 	if _, err := g.module(ctx, g.root, 0); err != nil {
 		return nil, err
 	}
-	b, err := blueprint.FromFiles(g.bundle.Files, g.bundle.Executable...)
+	b, err := g.bundle.Complete(g.origins...)
 	if err != nil {
 		return nil, err
 	}
