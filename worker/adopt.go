@@ -20,6 +20,10 @@ func (j *job) leaveAlone(reason string) error {
 
 // planImport plans the imports, and refuses a plan that would do anything else but set Rigger's tags.
 func (j *job) planImport(ctx context.Context) (err error) {
+	name := j.moduleName()
+	if name != "" {
+		j.journal.infof("The module's variable name gets %q.", name)
+	}
 	options := terraform.PlanOptions{Imports: j.imports}
 	if j.planned, err = j.planMended(ctx, options); err != nil {
 		return err
@@ -42,9 +46,13 @@ func (j *job) planImport(ctx context.Context) (err error) {
 		j.unlabelled = false
 	}
 	if len(excess) > 0 {
-		return j.leaveAlone(fmt.Sprintf("The blueprint cannot express it: the plan would %.1500s.", strings.Join(excess, ", ")))
+		reason := fmt.Sprintf("The blueprint cannot express it: the plan would %.1500s.", strings.Join(excess, ", "))
+		return j.leaveAlone(reason + nameAdvice(name, alteredIn(j.planned.Plan)))
 	}
 	if err != nil {
+		return err
+	}
+	if err := j.compareOutputs(name); err != nil {
 		return err
 	}
 	return j.protectData(ctx)
@@ -84,7 +92,7 @@ func beyondTagging(dialect *cloud.Dialect, plan resource.Plan) (excess, unsure [
 	labels, local := dialect.Labels, dialect.Conventions.Local
 	for _, change := range plan.Changes {
 		if change.Action != resource.Import && change.Action != resource.Update {
-			excess = append(excess, fmt.Sprint(change.Action, " ", change.Address))
+			excess = append(excess, fmt.Sprint(change.Action, " ", change.Address, causeOf(change)))
 		}
 		for _, attribute := range change.Attributes {
 			// An import leaves unset what the cloud does not hold.
@@ -97,7 +105,7 @@ func beyondTagging(dialect *cloud.Dialect, plan resource.Plan) (excess, unsure [
 			case attribute.Unknown:
 				unsure = append(unsure, text)
 			default:
-				excess = append(excess, text)
+				excess = append(excess, text+fromTo(attribute))
 			}
 		}
 	}

@@ -20,9 +20,12 @@ var nameMarks = []string{"Rigger_Mark-9.z", "riggermark9z"}
 // maxLocalRounds bounds the chains of locals that are followed.
 const maxLocalRounds = 8
 
+// maxPlaces bounds the places in one text at which a name is tried.
+const maxPlaces = 16
+
 // NameIn returns the value that the variable name had when some objects were made from the module with these inputs.
-// objects holds their attributes, by resource block. It returns nil if they do not tell.
-func (b *Blueprint) NameIn(objects map[string][]map[string]any, inputs map[string]any) *string {
+// objects holds their attributes, by resource block, and outputs what the module gave. It returns nil if neither tells.
+func (b *Blueprint) NameIn(objects map[string][]map[string]any, outputs, inputs map[string]any) *string {
 	_, variables, _ := b.read(inputs)
 	if variables == nil {
 		return nil
@@ -30,7 +33,7 @@ func (b *Blueprint) NameIn(objects map[string][]map[string]any, inputs map[strin
 	for _, mark := range nameMarks {
 		search := &nameSearch{code: &Blueprint{Files: b.Files}, objects: objects, mark: mark, votes: map[string]int{}}
 		variables[NameVariable] = cty.StringVal(mark)
-		search.module(".", "", variables)
+		search.compare(search.module(".", "", variables), outputs)
 		if names := slices.Sorted(maps.Keys(search.votes)); len(names) > 0 {
 			return new(slices.MaxFunc(names, func(x, y string) int { return search.votes[x] - search.votes[y] }))
 		}
@@ -48,16 +51,17 @@ type nameSearch struct {
 	votes   map[string]int
 }
 
-func (s *nameSearch) module(dir, prefix string, given map[string]cty.Value) {
+// module returns the outputs.
+func (s *nameSearch) module(dir, prefix string, given map[string]cty.Value) cty.Value {
 	files, err := s.code.parseFolder(dir)
 	if err != nil || s.work.Spent() {
-		return
+		return cty.DynamicVal
 	}
 	var blocks hclsyntax.Blocks
 	for _, file := range files {
 		blocks = append(blocks, file.Body.(*hclsyntax.Body).Blocks...)
 	}
-	scope := s.scopeOf(blocks, given)
+	scope, called := s.scopeOf(blocks, given), map[string]cty.Value{}
 	for _, block := range blocks {
 		address := prefix + strings.Join(block.Labels, ".")
 		switch source := constantString(block, "source"); {
@@ -67,9 +71,18 @@ func (s *nameSearch) module(dir, prefix string, given map[string]cty.Value) {
 				s.compare(arguments, attributes)
 			}
 		case block.Type == "module" && IsLocal(source):
-			s.module(path.Join(dir, source), prefix+"module."+block.Labels[0]+".", s.arguments(block, scope))
+			name := block.Labels[0]
+			called[name] = s.module(path.Join(dir, source), prefix+"module."+name+".", s.arguments(block, scope))
 		}
 	}
+	scope.Variables["module"] = cty.ObjectVal(called)
+	outputs := map[string]cty.Value{}
+	for _, block := range blocks {
+		if value := block.Body.Attributes["value"]; block.Type == "output" && value != nil {
+			outputs[block.Labels[0]] = s.value(value.Expr, scope)
+		}
+	}
+	return cty.ObjectVal(outputs)
 }
 
 // scopeOf returns the variables and the locals of a module.
@@ -136,11 +149,30 @@ func (s *nameSearch) compare(argument cty.Value, existing any) {
 		if argument.Type() != cty.String {
 			return
 		}
-		before, after, marked := strings.Cut(argument.AsString(), s.mark)
-		rest, starts := strings.CutPrefix(existing, before)
-		name, ends := strings.CutSuffix(rest, after)
-		if marked && starts && ends {
+		if name, fits := Replacement(argument.AsString(), s.mark, existing); fits {
 			s.votes[name]++
 		}
 	}
+}
+
+// Replacement returns what must stand for a part of a text, in all its places or else in one, to give another text.
+func Replacement(text, part, other string) (replacement string, fits bool) {
+	pieces := strings.Split(text, part)
+	places := len(pieces) - 1
+	if part == "" || places == 0 {
+		return "", false
+	}
+	start, length := len(pieces[0]), len(part)+(len(other)-len(text))/places
+	if length >= 0 && start+length <= len(other) && strings.Join(pieces, other[start:start+length]) == other {
+		return other[start : start+length], true
+	}
+	for _, piece := range pieces[1:min(len(pieces), maxPlaces)] {
+		rest, starts := strings.CutPrefix(other, text[:start])
+		replacement, ends := strings.CutSuffix(rest, text[start+len(part):])
+		if starts && ends {
+			return replacement, true
+		}
+		start += len(part) + len(piece)
+	}
+	return "", false
 }

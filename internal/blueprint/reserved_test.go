@@ -57,6 +57,7 @@ func TestTheNameIsReadFromWhatExists(t *testing.T) {
 		{
 			"module \"m\" {\nsource = \"./m\"\nstem = var.name\n}", "module.m.aws_sns_topic.a", `{"name": "x-Alerts"}`, "Alerts",
 		},
+		{`resource "aws_iam_role" "a" { path = "/${var.name}/${var.name}/" }`, "aws_iam_role.a", `{"path": "/A/A/"}`, "A"},
 		{`resource "aws_sns_topic" "a" { name = "fixed" }`, "aws_sns_topic.a", `{"name": "fixed"}`, ""},
 	} {
 		b := load(t, smallManifest, variables+c.code, "module/m/main.tf",
@@ -64,12 +65,26 @@ func TestTheNameIsReadFromWhatExists(t *testing.T) {
 				`resource "aws_sns_topic" "a" { name = "${var.p}-${var.stem}" }`)
 		var attributes map[string]any
 		require.NoError(t, json.Unmarshal([]byte(c.attributes), &attributes))
-		found := b.NameIn(map[string][]map[string]any{c.block: {attributes}}, nil)
+		found := b.NameIn(map[string][]map[string]any{c.block: {attributes}}, nil, nil)
 		if c.want == "" {
 			require.Nil(t, found)
 		} else {
 			require.Equal(t, &c.want, found, c.code)
 		}
+	}
+}
+
+func TestOutputsTellTheNameThatObjectsBlur(t *testing.T) {
+	const topic = "variable \"name\" {}\nresource \"aws_sns_topic\" \"t\" { name = lower(var.name) }\n"
+	objects := map[string][]map[string]any{"aws_sns_topic.t": {{"name": "billing"}}}
+	for _, code := range []string{
+		`output "path" { value = "/apps/${var.name}/" }`,
+		"module \"m\" {\nsource = \"./m\"\nstem = var.name\n}\noutput \"path\" { value = module.m.path }",
+	} {
+		b := load(t, smallManifest, topic+code, "module/m/main.tf",
+			"variable \"stem\" {}\noutput \"path\" { value = \"/apps/${var.stem}/\" }")
+		require.Equal(t, new("Billing"), b.NameIn(objects, map[string]any{"path": "/apps/Billing/"}, nil), code)
+		require.Equal(t, new("billing"), b.NameIn(objects, nil, nil), code)
 	}
 }
 

@@ -33,7 +33,7 @@ func keepAdoptedName(bp *blueprint.Blueprint, wanted *resource.Resource, order O
 		if err != nil {
 			return err
 		}
-		name = bp.NameIn(objectsByBlock(bp, brought.State), changes)
+		name = bp.NameIn(objectsByBlock(bp, brought.State), openOutputs(brought.State), changes)
 	default:
 		return resource.Invalid("inputs.name", "The input name must be text.")
 	}
@@ -54,6 +54,17 @@ func objectsByBlock(bp *blueprint.Blueprint, state *statefile.State) map[string]
 		objects[block] = append(objects[block], object.Attributes)
 	}
 	return objects
+}
+
+// openOutputs returns the values of the outputs that are not sensitive, since a name is shown to all.
+func openOutputs(state *statefile.State) map[string]any {
+	values := map[string]any{}
+	for name, output := range state.Outputs {
+		if !output.Sensitive {
+			values[name] = output.Value
+		}
+	}
+	return values
 }
 
 // carryName keeps the name when a resource goes to a version that has begun, or ceased, to list it as an input.

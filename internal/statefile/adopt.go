@@ -76,8 +76,25 @@ func Adopt(data []byte, into Module, module string) (adopted []byte, outside []s
 		}
 		kept = append(kept, entry)
 	}
-	adopted, err = document{"version": stateFormat, "serial": json.Number("0"), "lineage": uuid.NewString(), "outputs": map[string]any{}, "resources": kept}.next()
+	adopted, err = document{
+		"version": stateFormat, "serial": json.Number("0"), "lineage": uuid.NewString(),
+		"outputs": outputsOf(file, home), "resources": kept,
+	}.next()
 	return adopted, outside, err
+}
+
+// outputsOf returns the outputs that the module last gave, so that the first plan shows which of them would change.
+// A state holds none of a module that was called.
+func outputsOf(file document, home string) map[string]any {
+	kept := map[string]any{}
+	outputs, _ := file["outputs"].(map[string]any)
+	for name, entry := range outputs {
+		// Terraform cannot read one without its type.
+		if output, _ := entry.(map[string]any); home == "" && output["type"] != nil {
+			kept[name] = output
+		}
+	}
+	return kept
 }
 
 var (

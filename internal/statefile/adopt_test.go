@@ -124,3 +124,15 @@ func TestABrokenStateIsNamedAndNotQuoted(t *testing.T) {
 		require.NotContains(t, err.Error(), "hunter2")
 	}
 }
+
+func TestOnlyARootModuleBringsItsOutputs(t *testing.T) {
+	const text = `{"version": 4, "outputs": {"a": {"value": "x", "type": "string"}, "untyped": {"value": 1}},
+		"resources": [{"module": %q, "mode": "managed", "type": "aws_vpc", "name": "this", "instances": [{}]}]}`
+	for home, want := range map[string]map[string]statefile.Output{"": {"a": {Value: "x"}}, "module.net": {}} {
+		data, _, err := statefile.Adopt(fmt.Appendf(nil, text, home), module(t, `resource "aws_vpc" "this" {}`), "")
+		require.NoError(t, err)
+		state, err := statefile.Read(data)
+		require.NoError(t, err)
+		require.Equal(t, want, state.Outputs)
+	}
+}
