@@ -74,7 +74,7 @@ func nameAdvice(name string, attributes []resource.AttributeChange) string {
 			return fmt.Sprintf(" The module gets the name %q. Try the input name as %.200q.", name, fitting)
 		}
 		if name != "" && strings.Contains(strings.ToLower(after), strings.ToLower(name)) {
-			advice = fmt.Sprintf(" The module gets the name %q. Give the input name, and the others, as last applied.", name)
+			advice = fmt.Sprintf(" The module gets the name %q. Give the input name as it was last applied.", name)
 		}
 	}
 	return advice

@@ -19,7 +19,7 @@ func TestARefusedAdoptionNamesTheAttributeAndTheInput(t *testing.T) {
 
 	attributes := alteredIn(resource.Plan{Changes: []resource.Change{change}})
 	require.Contains(t, nameAdvice("orders_1", attributes), `Try the input name as "Orders_1".`)
-	require.Contains(t, nameAdvice("ORDERS_1", attributes), "Give the input name, and the others")
+	require.Contains(t, nameAdvice("ORDERS_1", attributes), "Give the input name as it was")
 	require.Empty(t, nameAdvice("web", attributes))
 	require.Empty(t, nameAdvice("", attributes))
 }

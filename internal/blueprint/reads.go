@@ -91,9 +91,10 @@ func (s *pathScope) reads() (reads []fileRead) {
 	}
 	s.locals, s.defaults = hclsyntax.Attributes{}, hclsyntax.Attributes{}
 	for _, block := range blocks {
-		if block.Type == "locals" {
+		switch block.Type {
+		case "locals":
 			maps.Copy(s.locals, block.Body.Attributes)
-		} else if block.Type == "variable" {
+		case "variable":
 			s.defaults[block.Labels[0]] = block.Body.Attributes["default"]
 		}
 	}

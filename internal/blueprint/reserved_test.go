@@ -57,7 +57,7 @@ func TestTheNameIsReadFromWhatExists(t *testing.T) {
 		{
 			"module \"m\" {\nsource = \"./m\"\nstem = var.name\n}", "module.m.aws_sns_topic.a", `{"name": "x-Alerts"}`, "Alerts",
 		},
-		{`resource "aws_iam_role" "a" { path = "/${var.name}/${var.name}/" }`, "aws_iam_role.a", `{"path": "/A/A/"}`, "A"},
+		{`resource "aws_iam_role" "a" { path = "${var.name}/${var.name}" }`, "aws_iam_role.a", `{"path": "A/A"}`, "A"},
 		{`resource "aws_sns_topic" "a" { name = "fixed" }`, "aws_sns_topic.a", `{"name": "fixed"}`, ""},
 	} {
 		b := load(t, smallManifest, variables+c.code, "module/m/main.tf",

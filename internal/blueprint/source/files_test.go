@@ -98,7 +98,10 @@ func TestAFilesetKeepsWhatItMatchesOrSaysWhatItMisses(t *testing.T) {
 		{call: `fileset(path.module, "*/settings.json")`, more: "other/settings.json"},
 		{call: `fileset(".", "{oth,x}er/*.json")`, more: "other/settings.json"},
 		{call: `fileset(path.module, "**/*.json")`, more: everyJSON},
-		{call: `fileset(abspath(local.here), var.in == "" ? "*/t.json" : "*/*/e.json")`, more: "examples/x/e.json tests/t.json"},
+		{
+			call: `fileset(abspath(local.here), var.in == "" ? "*/t.json" : "*/*/e.json")`,
+			more: "examples/x/e.json tests/t.json",
+		},
 		{call: `fileset(path.module, "${var.in}.json")`, more: everyJSON},
 		{
 			call: `fileset(path.module, var.in)`,
