@@ -61,6 +61,7 @@ var statusByCode = map[string]int{
 	resource.CodeProtected:       http.StatusConflict,
 	resource.CodeSecretTaken:     http.StatusConflict,
 	resource.CodeInUse:           http.StatusConflict,
+	resource.CodeBrokenReference: http.StatusConflict,
 	resource.CodeStalePlan:       http.StatusConflict,
 	resource.CodeRepositoryTaken: http.StatusConflict,
 	service.CodeReviewRequired:   http.StatusConflict,

@@ -15,6 +15,7 @@ const (
 	CodeRunActive       = "run_active"
 	CodeProtected       = "protected"
 	CodeInUse           = "in_use"
+	CodeBrokenReference = "broken_reference"
 	CodeCancelled       = "cancelled"
 	CodeRejected        = "rejected"
 	CodeSuperseded      = "superseded"

@@ -22,6 +22,8 @@ type Plan struct {
 	Actions []Invocation      `json:"actions,omitempty" doc:"The Terraform actions that the apply will invoke."`
 	Outputs []AttributeChange `json:"outputs,omitempty" doc:"The outputs that change, in a plan that changes no object. Left out of lists of runs."`
 	Charges []Charge          `json:"charges,omitempty" doc:"What each object will be billed for. Left out of lists of runs."`
+
+	Warnings []*Error `json:"warnings,omitempty" doc:"Who refers to each output that the plan takes away."`
 }
 
 // Empty reports whether the plan changes no object, and invokes no action.

@@ -44,7 +44,7 @@ type Request struct {
 	Component   *string           `json:"component,omitempty" maxLength:"200" doc:"The catalog's Component that uses it. An empty value removes it."`
 	System      *string           `json:"system,omitempty" maxLength:"200" doc:"The catalog's System that it is part of. An empty value removes it."`
 	Deliver     *Deliver          `json:"deliver,omitempty" doc:"Keep the outputs in Vault. An empty object ends that, and removes the secret."`
-	Revision    int               `json:"revision,omitempty" minimum:"0" doc:"Go back to the inputs of this revision."`
+	Revision    int               `json:"revision,omitempty" minimum:"0" doc:"Go back to the inputs of this revision. Sensitive inputs stay as they are."`
 	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest. The inputs that it does not take are dropped, with a warning each."`
 
 	SensitiveInputs []string `json:"sensitive_inputs,omitempty" maxItems:"1000" doc:"Names of the inputs whose values are secrets. The request is refused unless the blueprint keeps each of them secret."`

@@ -90,6 +90,8 @@ type Resource struct {
 	CreatedAt       time.Time      `json:"created_at"`
 	UpdatedAt       time.Time      `json:"updated_at"`
 
+	BrokenReferences []string `json:"broken_references,omitempty" doc:"The inputs whose references lead to no output any more. An apply is refused until each is changed or ended."`
+
 	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings, cut) that the caller may not do now, with the reason."`
 	UsedBy    []Dependent       `json:"used_by,omitempty" doc:"Only on a single resource: those that refer to it."`
 	Concealed bool              `json:"concealed,omitempty" doc:"Its owner is private, so inputs, outputs and the details of drift and errors are left out for this caller."`
@@ -118,7 +120,7 @@ type Spec struct {
 	Deliver         *Deliver          `json:"deliver,omitempty"`
 	KeptName        *string           `json:"kept_name,omitempty" doc:"What the module's variable name gets in place of the resource's name, as an adoption or an upgrade found it."`
 	PromotedFrom    string            `json:"promoted_from,omitempty" doc:"The resource that it was last promoted from."`
-	Overrides       []string          `json:"overrides,omitempty" doc:"The inputs that a promotion leaves as they are."`
+	Overrides       []string          `json:"overrides,omitempty" doc:"The inputs that a promotion leaves as they are: its own values and references."`
 }
 
 // Deliver asks for a resource's outputs to be kept in Vault.

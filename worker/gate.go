@@ -14,6 +14,7 @@ func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 		return j.powerPlan(ctx)
 	}
 	plan := &j.planned.Plan
+	plan.Withdrawn = j.planned.WithdrawnOutputs()
 	plan.Objects = j.planned.Objects()
 	plan.Identify(j.attempt.Wanted.Spec)
 	if addresser, can := j.session.(cloud.Addresser); can {

@@ -170,7 +170,7 @@ test('a module with nested inputs is created, edited, upgraded and promoted', as
     await apply();
     await review(sandbox, prod);
     expect(await stored(prod)).toMatchObject({
-      overrides: ['outbound'],
+      overrides: ['outbound', 'vpc_id'],
       sensitive_inputs: ['token'],
       delivered: { path: `rigger/apps/team-a/prod/${name}` },
     });

@@ -101,7 +101,7 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 		flags.StringSliceVar(&request.Without, "without", nil, "leave an `INPUT` unset, whatever the source has")
 		flags.Lookup("unset").Usage = "let an `INPUT` follow promotions again"
 	} else {
-		flags.IntVar(&request.Revision, "revision", 0, "go back to the inputs of this revision")
+		flags.IntVar(&request.Revision, "revision", 0, "go back to the inputs of this revision; secrets stay as they are")
 		flags.BoolVar(&request.Upgrade, "upgrade", false, "move to the blueprint's current version")
 	}
 	if action != client.PlanOnly {

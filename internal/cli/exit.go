@@ -37,6 +37,7 @@ var (
 		client.CodeRunActive:       exitConflict,
 		client.CodeProtected:       exitConflict,
 		client.CodeInUse:           exitConflict,
+		client.CodeBrokenReference: exitConflict,
 		client.CodeStalePlan:       exitConflict,
 		client.CodeRepositoryTaken: exitConflict,
 		client.CodeRateLimited:     exitUnavailable,

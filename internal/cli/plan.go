@@ -19,8 +19,11 @@ var marks = map[client.ChangeAction]cell{
 	client.Import:  {"<=", cyan},
 }
 
-// plan writes the diff, the totals and the cost.
+// plan writes the warnings, the diff, the totals and the cost.
 func (s *screen) plan(plan *client.Plan) {
+	for _, warning := range plan.Warnings {
+		s.say(yellow, "%s", warning)
+	}
 	if plan.Empty() && len(plan.Outputs) > 0 {
 		s.say(bold, "No object changes, but outputs do:")
 		var rows [][]cell

@@ -169,10 +169,18 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Next change", nextChange(res))
 	f.add("Depends on", strings.Join(res.DependsOn, ", ")+when(res.AutoFollow && len(res.DependsOn) > 0, ", followed automatically"))
 	f.add("Out of date", strings.Join(res.StaleReferences, ", ")+when(len(res.StaleReferences) > 0, " (rigger apply "+res.Name+" takes the new values)"))
+	f.add("Broken references", brokenReferences(res))
 	f.add("Shared with", strings.Join(each(res.SharedWith, who), ", "))
 	f.add("Used by", strings.Join(each(res.UsedBy, func(user client.Dependent) string { return user.Name + " (" + who(user.Owner) + ")" }), ", "))
 	f.add("Ignored drift", strings.Join(res.Ignore, ", "))
 	return f
+}
+
+func brokenReferences(res *client.Resource) string {
+	broken := each(res.BrokenReferences, func(input string) string { return input + " from " + res.References[input] })
+	advice := " (give --ref another output, or keep the last value: rigger apply " + res.Name + " " +
+		resource.KeepingFlags(res.BrokenReferences, res.Inputs) + ")"
+	return when(len(broken) > 0, strings.Join(broken, ", ")+advice)
 }
 
 // spec describes a resource that a dry run made up.

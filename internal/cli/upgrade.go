@@ -198,7 +198,7 @@ func (a *app) previewAll(ctx context.Context, due []*upgrade) error {
 				failed.Add(1)
 			}
 			progress.set(fmt.Sprintf("planned %d of %d", done.Add(1), len(due)))
-			if u.Plan != nil && !u.Plan.Empty() {
+			if u.Plan != nil && (!u.Plan.Empty() || len(u.Plan.Warnings) > 0) {
 				progress.above(func() {
 					a.log.say(bold, "%s", u.Name)
 					a.log.plan(u.Plan)

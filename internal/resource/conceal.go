@@ -13,7 +13,7 @@ func (r *Run) Conceal() {
 	r.Title, r.CancelComment, r.Options.Adoption = capitalised(string(r.Action)), "", nil
 	if r.Plan != nil {
 		totals := *r.Plan
-		totals.Actions = nil
+		totals.Actions, totals.Warnings = nil, nil
 		for _, action := range r.Plan.Actions {
 			totals.Actions = append(totals.Actions, Invocation{Type: action.Type})
 		}

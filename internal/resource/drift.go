@@ -129,6 +129,8 @@ type Watch struct {
 	Reads []string `json:"reads,omitzero"`
 	// Followed is the digest of the referenced values that the owner was last told of.
 	Followed string `json:"followed,omitempty"`
+	// Broken holds, by input, the references that were last found to lead to no output.
+	Broken map[string]string `json:"broken,omitempty"`
 	// UnseenUSD is the share of a quota kept for a run that ended early, when nobody could look at what it left.
 	UnseenUSD float64 `json:"unseen_usd,omitempty"`
 }

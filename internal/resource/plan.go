@@ -42,6 +42,10 @@ type Plan struct {
 	// Unpriced names the databases and caches of unknown price, if the plan may raise the cost.
 	Unpriced []string `json:"unpriced,omitempty"`
 
+	// Withdrawn names the outputs that the plan takes away, and Warnings says who refers to those.
+	Withdrawn []string `json:"-"`
+	Warnings  []*Error `json:"warnings,omitempty"`
+
 	// Reviews are those that the gate called for, kept so that a pull request can say what its merge will wait for.
 	Reviews []Signoff `json:"reviews,omitempty"`
 

@@ -63,6 +63,8 @@ type Spec struct {
 	Family       string `json:"family,omitempty"`
 	// Overrides are the inputs that a promotion leaves as they are.
 	Overrides []string `json:"overrides,omitempty"`
+	// PromotedReferences are the inputs whose references a promotion made, and so the next one changes or ends.
+	PromotedReferences []string `json:"promoted_references,omitempty"`
 	// ProtectedAsAdopted marks a protection that Rigger set. The module is not told of it, so the objects stay as they are.
 	ProtectedAsAdopted bool `json:"protected_as_adopted,omitempty"`
 	// KeptName is what the module's variable name gets in place of the resource's, as an adoption or an upgrade found it.

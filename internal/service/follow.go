@@ -15,7 +15,7 @@ import (
 const viaReference = "reference"
 
 // followReferences plans, or applies, what has changed in the outputs that a locked resource refers to. Its owner hears
-// of each new set of values once.
+// of each new set of values once, and of outputs that have gone.
 func (s *Service) followReferences(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
 	if _, err := tx.LockActiveRun(ctx, res.ID); !errors.Is(err, store.ErrNotFound) {
 		return err
@@ -23,18 +23,25 @@ func (s *Service) followReferences(ctx context.Context, tx *store.Tx, res *resou
 	if err := tx.TakeFollower(ctx, res.ID); err != nil || res.Retired() || !res.Applied {
 		return err
 	}
-	moved, err := s.movedInputs(ctx, tx, res)
+	moved, broken, err := s.movedInputs(ctx, tx, res)
 	if err != nil && !resource.IsFinal(err) {
 		return err
 	}
 	var key string
-	if res.StaleReferences = slices.Sorted(maps.Keys(moved)); len(moved) > 0 {
+	res.StaleReferences, res.Watch.Broken = slices.Sorted(maps.Keys(moved)), broken
+	switch {
+	case len(broken) > 0:
+		key = fmt.Sprintf("broken %.8x", sha256.Sum256([]byte(jsonText(broken))))
+	case len(moved) > 0:
 		key = fmt.Sprintf("%.8x", sha256.Sum256([]byte(jsonText(moved))))
 	}
 	told := key == res.Watch.Followed
 	res.Watch.Followed = key
 	if err := tx.SaveResource(ctx, res); err != nil || told || key == "" {
 		return err
+	}
+	if len(broken) > 0 {
+		return s.tell(ctx, tx, res, brokenNews(res))
 	}
 
 	var sources []string
@@ -62,15 +69,19 @@ func (s *Service) followReferences(ctx context.Context, tx *store.Tx, res *resou
 	return s.tell(ctx, tx, res, news)
 }
 
-// movedInputs returns the present values of the references that no longer give what was applied.
-func (s *Service) movedInputs(ctx context.Context, tx *store.Tx, res *resource.Resource) (map[string]any, error) {
+// movedInputs returns the present values of the references that no longer give what was applied, and the references
+// that give nothing.
+func (s *Service) movedInputs(
+	ctx context.Context, tx *store.Tx, res *resource.Resource,
+) (moved map[string]any, broken map[string]string, _ error) {
 	applied, err := s.version(ctx, tx.Queries, res)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	moved := map[string]any{}
-	if err := (resolver{Service: s, tx: tx, current: res, wanted: new(*res)}).resolve(ctx, applied.Blueprint, nil, moved); err != nil {
-		return nil, err
+	moved = map[string]any{}
+	broken, err = resolver{Service: s, tx: tx, current: res, wanted: new(*res)}.resolve(ctx, applied.Blueprint, nil, moved)
+	if err != nil {
+		return nil, nil, err
 	}
 	// The blueprint may spell a value differently from the output.
 	spelt, err := applied.Blueprint.Merge(applied.Inputs, moved)
@@ -78,5 +89,5 @@ func (s *Service) movedInputs(ctx context.Context, tx *store.Tx, res *resource.R
 		spelt = moved
 	}
 	maps.DeleteFunc(moved, func(input string, _ any) bool { return sameJSON(spelt[input], applied.Inputs[input]) })
-	return moved, nil
+	return moved, broken, nil
 }

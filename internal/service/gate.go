@@ -17,6 +17,13 @@ import (
 func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (needed *resource.Approval, err error) {
 	var refusal error
 	err = a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+		if run.Action.CarriesSpec() {
+			warnings, err := warnOfUsers(ctx, tx.Queries, res, plan.Withdrawn)
+			if err != nil {
+				return err
+			}
+			plan.Warnings = warnings
+		}
 		if needed, refusal = a.judge(ctx, tx, res, run, plan); refusal != nil && !resource.IsFinal(refusal) {
 			return refusal
 		}

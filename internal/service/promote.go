@@ -16,7 +16,9 @@ import (
 type promotion struct {
 	source    *resource.Resource
 	overrides []string
-	warnings  []*resource.Error
+	// references names the inputs whose references the promotion makes, or an earlier one made.
+	references []string
+	warnings   []*resource.Error
 }
 
 // promote turns an order with a From into the apply that it stands for. current is nil if the name is free.
@@ -85,12 +87,12 @@ func (s *Service) promotable(ctx context.Context, q store.Queries, caller resour
 	return bp, nil
 }
 
-// inherit adds the source's inputs to the order, apart from the target's overrides, references and secrets.
+// inherit adds the source's inputs to the order, apart from the target's overrides and secrets.
 func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blueprint, target *resource.Resource) error {
 	source, inputs, references := o.promotion.source, map[string]any{}, map[string]string{}
-	own := map[string]bool{}
-	for _, name := range target.Overrides {
-		own[name] = true
+	own, err := ownInputs(ctx, q, target)
+	if err != nil {
+		return err
 	}
 	for name, value := range o.Inputs {
 		name = spelt(name, bp.InputNames())
@@ -99,7 +101,11 @@ func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blue
 		}
 	}
 	for name, reference := range o.References {
-		references[spelt(name, bp.InputNames())] = reference
+		name = spelt(name, bp.InputNames())
+		references[name] = reference
+		if reference == "" && target.References[name] != "" {
+			own[name] = inputs[name] != nil
+		}
 	}
 	for _, name := range o.Without {
 		name = spelt(name, bp.InputNames())
@@ -111,15 +117,22 @@ func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blue
 	for _, variable := range bp.Variables {
 		name := variable.Name
 		reference, given := references[name]
-		switch refers := reference != "" || !given && target.References[name] != ""; {
+		held := target.References[name]
+		switch refers := reference != "" || !given && held != ""; {
 		case variable.Sensitive && own[name]:
 		case variable.Sensitive:
 			if slices.Contains(source.SensitiveInputs, name) && !slices.Contains(target.SensitiveInputs, name) && inputs[name] == nil && !refers {
 				o.promotion.warn(name, "%s is a secret of %s, so it was not copied.", name, source.Name)
 			}
-		case own[name] && reference == "":
+		case reference != "":
 			o.promotion.overrides = append(o.promotion.overrides, name)
-		case refers:
+		case own[name]:
+			o.promotion.overrides = append(o.promotion.overrides, name)
+			if refers && inputs[name] == nil {
+				o.promotion.keep(target, name)
+			} else if refers {
+				references[name] = ""
+			}
 		case source.References[name] != "":
 			// The value is an id of the source's environment.
 			twin, err := counterpart(ctx, q, source.References[name], o.Environment)
@@ -130,7 +143,13 @@ func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blue
 			} else {
 				o.promotion.warn(name, "%s takes %s from %s, which has no sibling in %s, so it was not copied.", source.Name, name, source.References[name], o.Environment)
 			}
+			if twin != "" || refers {
+				o.promotion.references = append(o.promotion.references, name)
+			}
 		default:
+			if refers {
+				references[name] = ""
+			}
 			value, set := source.Inputs[name]
 			if inputs[name] = value; set && value == nil {
 				inputs[name] = resource.Null{}
@@ -138,6 +157,7 @@ func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blue
 		}
 	}
 	slices.Sort(o.promotion.overrides)
+	slices.Sort(o.promotion.references)
 	o.Inputs, o.References = inputs, references
 	return nil
 }
@@ -146,6 +166,15 @@ func (p *promotion) warn(input, format string, args ...any) {
 	warning := resource.Errorf(resource.CodeNotUsed, format, args...).WithHint("Give it a value or a reference of its own.")
 	warning.Field = "inputs." + input
 	p.warnings = append(p.warnings, warning)
+}
+
+// keep reports a reference of the target's own, which the promotion leaves as it is.
+func (p *promotion) keep(target *resource.Resource, input string) {
+	warning := resource.Errorf(resource.CodeNotUsed,
+		"%s keeps its own reference for %s, to %s.", target.Name, input, target.References[input])
+	warning.Field = "inputs." + input
+	p.warnings = append(p.warnings,
+		warning.WithHint("To have it follow %s, end that override in a promotion.", p.source.Name))
 }
 
 // counterpart returns a reference to the same output of the one sibling that the referent's owner has in an environment,
@@ -164,24 +193,4 @@ func counterpart(ctx context.Context, q store.Queries, reference, environment st
 		return "", err
 	}
 	return siblings[0].Name + "." + output, nil
-}
-
-// noteOverrides keeps the list of a promoted resource's own inputs. What someone changes there by hand is its own from
-// then on, or the next promotion would undo it.
-func noteOverrides(bp *blueprint.Blueprint, before resource.Spec, wanted *resource.Resource, order Order) {
-	switch {
-	case order.promotion != nil:
-		source := order.promotion.source
-		wanted.PromotedFrom, wanted.Family, wanted.Overrides = source.Name, source.FamilyID(), order.promotion.overrides
-	case wanted.PromotedFrom != "":
-		changed := changedInputs(resource.Spec{Inputs: before.Inputs}, resource.Spec{Inputs: wanted.Inputs})
-		if order.Upgrade {
-			// The upgrade itself may drop and add inputs.
-			changed = slices.DeleteFunc(changed, func(name string) bool { return order.Inputs[name] == nil })
-		}
-		own := slices.DeleteFunc(slices.Concat(before.Overrides, changed), func(name string) bool {
-			return wanted.References[name] != "" || bp.Variable(name) == nil
-		})
-		wanted.Overrides = slices.Compact(slices.Sorted(slices.Values(own)))
-	}
 }

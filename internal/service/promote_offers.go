@@ -66,6 +66,7 @@ func (s *Service) outline(
 		maps.Copy(promotion.References, target.References)
 	}
 	maps.Copy(promotion.References, order.References)
+	maps.DeleteFunc(promotion.References, func(_, reference string) bool { return reference == "" })
 	if target != nil {
 		promotion.Regions = []string{target.Region}
 		return s.Allows(ctx, s.Store.Queries, caller, target, resource.Apply)

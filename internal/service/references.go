@@ -25,9 +25,11 @@ type resolver struct {
 }
 
 // resolve updates the references of wanted, and puts each one's current value in changes. An input that is given a
-// value of its own stops being a reference.
-func (r resolver) resolve(ctx context.Context, bp *blueprint.Blueprint, asked map[string]string, changes map[string]any) error {
-	references := map[string]string{}
+// value of its own stops being a reference. It returns, by input, the references in force whose outputs have gone.
+func (r resolver) resolve(
+	ctx context.Context, bp *blueprint.Blueprint, asked map[string]string, changes map[string]any,
+) (broken map[string]string, _ error) {
+	references, broken := map[string]string{}, map[string]string{}
 	for input, reference := range r.wanted.References {
 		if value, given := changes[input]; !given || sameJSON(value, r.wanted.Inputs[input]) {
 			references[input] = reference
@@ -43,7 +45,7 @@ func (r resolver) resolve(ctx context.Context, bp *blueprint.Blueprint, asked ma
 		}
 	}
 	if len(references) > maxReferences {
-		return resource.Invalid("references", "There are %d references; the limit is %d.", len(references), maxReferences)
+		return nil, resource.Invalid("references", "There are %d references; the limit is %d.", len(references), maxReferences)
 	}
 	for _, input := range slices.Sorted(maps.Keys(references)) {
 		if references[input] == "" {
@@ -59,18 +61,20 @@ func (r resolver) resolve(ctx context.Context, bp *blueprint.Blueprint, asked ma
 		}
 		source, key, err := r.source(ctx, "references."+input, references[input], standing)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		key = spelt(key, slices.Sorted(maps.Keys(source.Outputs)))
-		value, has := source.Outputs[key]
+		value := source.Outputs[key]
+		has := value != nil
 		if has {
 			references[input] = source.Name + "." + key
 		}
 		switch _, many := value.([]any); {
 		case !has && standing:
-			continue // Its object is gone, which is no reason to refuse every change here.
+			broken[input] = references[input]
+			continue
 		case !has:
-			return resource.Invalid("references."+input, "%s has no output %.80q.", source.Name, key).
+			return nil, resource.Invalid("references."+input, "%s has no output %.80q.", source.Name, key).
 				WithHint("Did you mean %q?", resource.Nearest(key, slices.Collect(maps.Keys(source.Outputs))))
 		case !many && takesMany(bp.Variable(input)):
 			value = []any{value}
@@ -78,7 +82,7 @@ func (r resolver) resolve(ctx context.Context, bp *blueprint.Blueprint, asked ma
 		changes[input] = value
 	}
 	r.wanted.References = references
-	return nil
+	return broken, nil
 }
 
 // spelt returns a name as the module spells it, in whichever case it was typed.
@@ -169,12 +173,18 @@ func (s *Service) reclaim(ctx context.Context, tx *store.Tx, res *resource.Resou
 }
 
 func inUse(res *resource.Resource, users []resource.Dependent) error {
+	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, userNames(res, users)).
+		WithHint("Destroy those first, or end their references. An administrator can cut them.")
+}
+
+// userNames lists those who use a resource, each with its owner if that is another.
+func userNames(res *resource.Resource, users []resource.Dependent) string {
 	names := make([]string, len(users))
 	for i, user := range users {
-		if names[i] = user.Name; user.Owner != res.Owner {
+		names[i] = user.Name
+		if user.Owner != res.Owner {
 			names[i] += " (" + shortRef(user.Owner) + ")"
 		}
 	}
-	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, resource.Few(names)).
-		WithHint("Destroy those first, or end their references. An administrator can cut them.")
+	return resource.Few(names)
 }

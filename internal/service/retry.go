@@ -57,6 +57,10 @@ func (s *Service) RetryOrder(ctx context.Context, id, key string) (Order, error)
 		maps.DeleteFunc(order.Inputs, func(name string, _ any) bool {
 			return !slices.Contains(slices.Concat(res.Overrides, res.SensitiveInputs), name)
 		})
+		order.References = maps.Clone(order.References)
+		for _, name := range res.PromotedReferences {
+			delete(order.References, name)
+		}
 		order.Without = slices.DeleteFunc(slices.Clone(res.Overrides), func(name string) bool {
 			return order.Inputs[name] != nil
 		})

@@ -74,6 +74,7 @@ func proposable(current, wanted *resource.Resource) error {
 	}
 	rest := wanted.Spec
 	rest.Inputs, rest.References, rest.Overrides = current.Inputs, current.References, current.Overrides
+	rest.PromotedReferences = current.PromotedReferences
 	if !rest.Equal(current.Spec) {
 		return reviewRequired(current).
 			WithHint("A pull request carries nothing else, so change the rest separately, sensitive inputs included.")

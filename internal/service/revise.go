@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
@@ -15,13 +16,14 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	if order.promotion != nil {
 		wanted.BlueprintDigest = order.promotion.source.BlueprintDigest
 	}
+	var earlier resource.Spec
 	if order.Revision != 0 {
-		earlier, err := s.at(ctx, tx.Queries, wanted, order.Revision)
+		then, err := s.at(ctx, tx.Queries, wanted, order.Revision)
 		if err != nil {
 			return err
 		}
-		wanted.Inputs, wanted.SensitiveInputs, wanted.Secrets = earlier.Inputs, earlier.SensitiveInputs, earlier.Secrets
-		wanted.References = earlier.References
+		earlier = then.Spec
+		order.inheritedSecrets = slices.Concat(order.inheritedSecrets, earlier.SensitiveInputs)
 	}
 	if order.Upgrade {
 		latest, err := s.Offered(ctx, tx.Queries, wanted.Blueprint)
@@ -54,6 +56,9 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	bp, err := s.secretKeeping(ctx, tx.Queries, current, wanted, order)
 	if err != nil {
 		return err
+	}
+	if order.Revision != 0 {
+		goBack(&wanted.Spec, earlier, bp)
 	}
 	if order.Ignore != nil {
 		if wanted.Ignore, err = parseIgnore(bp, order.Ignore); err != nil {
@@ -90,8 +95,12 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 		return err
 	}
 	resolver := resolver{s, tx, caller, current, wanted, order.narrow(current)}
-	if err := resolver.resolve(ctx, bp, order.References, changes); err != nil {
+	broken, err := resolver.resolve(ctx, bp, order.References, changes)
+	if err != nil {
 		return err
+	}
+	if len(broken) > 0 {
+		return refuseBroken(current, broken)
 	}
 	before, err := s.Inputs(ctx, wanted.ID, wanted.Spec)
 	if err != nil {
@@ -114,7 +123,7 @@ func (s *Service) revise(ctx context.Context, tx *store.Tx, caller resource.Call
 	if err := s.setInputs(ctx, wanted, bp, before, after); err != nil {
 		return err
 	}
-	noteOverrides(bp, unrevised, wanted, order)
+	noteOverrides(bp, unrevised, earlier, wanted, order)
 	if err := s.admitInputs(ctx, tx.Queries, current, wanted); err != nil {
 		return err
 	}

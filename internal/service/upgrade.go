@@ -71,7 +71,8 @@ func shed(wanted *resource.Resource, bp *blueprint.Blueprint, changes map[string
 	}
 }
 
-// warningsOf says what a promotion leaves behind, and what carryOver drops. current may be nil.
+// warningsOf says what a promotion leaves behind, what carryOver drops, which secrets do not go back, and who uses an
+// output that a new version takes away. current may be nil.
 func (s *Service) warningsOf(
 	ctx context.Context, q store.Queries, current, wanted *resource.Resource, order Order,
 ) ([]*resource.Error, error) {
@@ -102,5 +103,13 @@ func (s *Service) warningsOf(
 		warning.Field = "inputs." + name
 		warnings = append(warnings, warning)
 	}
-	return warnings, nil
+	if order.Revision != 0 {
+		kept, err := s.warnOfSecrets(ctx, source, wanted, bp, order)
+		if err != nil {
+			return nil, err
+		}
+		warnings = append(warnings, kept...)
+	}
+	users, err := warnOfUsers(ctx, q, current, withdrawnBy(bp, current))
+	return append(warnings, users...), err
 }

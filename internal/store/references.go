@@ -43,3 +43,34 @@ func (q Queries) Followers(ctx context.Context) ([]string, error) {
 func (t *Tx) TakeFollower(ctx context.Context, resourceID string) error {
 	return t.exec(ctx, `DELETE FROM followers WHERE resource_id = $1`, resourceID)
 }
+
+// OutputUsers lists the first 100 resources that take an input from one output of a resource.
+func (q Queries) OutputUsers(ctx context.Context, name, output string) ([]resource.Dependent, error) {
+	return structs[resource.Dependent](ctx, q, `
+		SELECT name, owner FROM resources
+		WHERE NOT retired AND depends_on IS NOT NULL AND depends_on @> ARRAY[$1] AND (applied OR unsettled_at IS NOT NULL)
+		  AND EXISTS (SELECT FROM jsonb_each_text(spec -> 'references') WHERE value = $2)
+		ORDER BY name LIMIT 100`, name, name+"."+output)
+}
+
+// PromotionOfReference names the source of the promotion that gave an input its present reference. It returns "" if
+// another kind of request did.
+func (q Queries) PromotionOfReference(ctx context.Context, res *resource.Resource, input string) (string, error) {
+	return scalar[string](ctx, q, `
+		WITH applied AS (
+			SELECT runs.created_at, options ->> 'promoted_from' AS source, spec -> 'references' ->> $2::text AS reference
+			FROM runs JOIN revisions ON revisions.resource_id = runs.resource_id AND number = runs.revision
+			WHERE runs.resource_id = $1 AND status = 'succeeded' AND NOT background
+		) SELECT coalesce((
+			SELECT source FROM applied
+			WHERE created_at > ALL (SELECT created_at FROM applied WHERE reference IS DISTINCT FROM $3)
+			ORDER BY created_at LIMIT 1), '')`, res.ID, input, res.References[input])
+}
+
+// PastReferences lists every reference that an input has had in the resources of one name.
+func (q Queries) PastReferences(ctx context.Context, name, input string) ([]string, error) {
+	return scalars[string](ctx, q, `
+		SELECT DISTINCT spec -> 'references' ->> $2::text FROM revisions
+		WHERE resource_id IN (SELECT id FROM resources WHERE name = $1) AND spec -> 'references' ->> $2::text IS NOT NULL`,
+		name, input)
+}

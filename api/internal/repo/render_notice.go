@@ -50,6 +50,9 @@ func (n Notice) Markdown() string {
 		if len(n.Plan.Changes)+len(n.Plan.Actions)+len(n.Plan.Outputs) > 0 {
 			blocks = append(blocks, diff(n.Plan))
 		}
+		for _, warning := range n.Plan.Warnings {
+			blocks = append(blocks, quotation(warning.Error()))
+		}
 	}
 	if n.Advice != "" {
 		blocks = append(blocks, n.Advice)

@@ -20,6 +20,9 @@ export function PlanView({ plan, asks }: { plan: Plan; asks?: string[] | null })
           It {changes.length > 0 ? 'also asks' : 'asks'}: {asks.join(' ')}
         </Text>
       )}
+      {plan.warnings?.map(({ message, hint }) => (
+        <Alert key={message} icon status="warning" title={message} description={hint} />
+      ))}
       {replaced.length > 0 && (
         <Alert
           icon

@@ -28,12 +28,16 @@ export function inherited({ source, target, promotion }: Offer, own: string[]): 
   // The value of a reference is an id of the source's environment.
   const stays = (name: string) => own.includes(name) || !!ownValue(source.references, name);
   const copied = Object.entries(source.inputs).filter(([name]) => !stays(name));
+  const referred = Object.entries(promotion.references ?? {}).filter(
+    ([name]) => stays(name) || !target?.overrides?.includes(name),
+  );
+  const references = Object.fromEntries(referred);
   const kept = Object.entries(target?.inputs ?? {}).filter(
-    ([name]) => stays(name) || !!ownValue(target?.references, name),
+    ([name]) => stays(name) || !!ownValue(references, name),
   );
   return {
     inputs: Object.fromEntries([...copied, ...kept]),
-    references: promotion.references,
+    references,
     sensitive_inputs: target?.sensitive_inputs,
   };
 }

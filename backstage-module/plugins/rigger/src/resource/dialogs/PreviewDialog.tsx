@@ -52,6 +52,10 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
   const pullRequest = submission.pull_request_url;
   const confirmable = run.status === 'awaiting_approval' && run.approval?.kind === 'confirmation';
   const afterwards = confirmable && run.approval?.reasons.find(line => line.startsWith('Once '));
+  // The plan shows its own warnings.
+  const warnings = submission.warnings?.filter(
+    ({ message }) => !run.plan?.warnings?.some(other => other.message === message),
+  );
   // Leaving the dialog discards a preview. A run that plans a pull request is meant to go on.
   const undecided =
     !pullRequest && (confirmable || run.status === 'queued' || run.status === 'planning');
@@ -73,7 +77,7 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
       <DialogBody>
         <Flex direction="column" gap="4">
           {pullRequest && <PullRequest url={pullRequest} />}
-          {submission.warnings?.map(({ message, hint }) => (
+          {warnings?.map(({ message, hint }) => (
             <Alert key={message} icon status="warning" title={message} description={hint} />
           ))}
           <Timeline run={run} />

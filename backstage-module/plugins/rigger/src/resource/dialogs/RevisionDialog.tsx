@@ -26,9 +26,10 @@ function difference(revision: Revision, resource: Resource): string {
   return values.join(', ') || 'The same visible inputs as now';
 }
 
-/** Goes back to the inputs of an earlier revision. */
+/** Goes back to the inputs of an earlier revision, apart from its secrets. */
 export function RevisionDialog(props: DialogProps) {
   const { resource } = props;
+  const secrets = (resource.sensitive_inputs ?? []).map(name => titleOf({ name }));
   const [chosen, setChosen] = useState<string | null>(null);
   const pages = usePages(
     (rigger, paging) => rigger.listRevisions(resource.id, paging),
@@ -43,6 +44,11 @@ export function RevisionDialog(props: DialogProps) {
       onSubmit={preview(props, { revision: Number(chosen) })}
       onClose={props.onClose}
     >
+      {secrets.length > 0 && (
+        <Text as="p" color="secondary">
+          Secrets do not go back: {secrets.join(', ')}. To change one, use Edit inputs.
+        </Text>
+      )}
       <Loaded query={pages}>
         {({ items }) => (
           <RadioGroup aria-label="Revision" value={chosen} onChange={setChosen}>

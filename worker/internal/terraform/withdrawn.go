@@ -1,0 +1,19 @@
+package terraform
+
+import (
+	"maps"
+	"slices"
+)
+
+// WithdrawnOutputs names the outputs that have a value, and that the plan leaves null or sensitive. Terraform marks
+// both sides of a change as sensitive if either is, so those that were secret already are among them.
+func (r *PlanResult) WithdrawnOutputs() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(r.Raw.OutputChanges)) {
+		change := r.Raw.OutputChanges[name]
+		gone := change.After == nil && !covers(change.AfterUnknown)
+		if change.Before != nil && (gone || covers(change.AfterSensitive)) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
