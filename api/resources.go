@@ -141,6 +141,12 @@ func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Na
 	if err == nil && !res.Retired() {
 		res.UsedBy, err = s.store.Dependents(ctx, res.Name)
 	}
+	if err == nil && res.Settled == resource.Released {
+		// A release is reported once it is committed.
+		var unreported []*store.Report
+		unreported, err = s.store.OpenReports(ctx, res.ID)
+		res.RepoLags = len(unreported) > 0
+	}
 	if err == nil {
 		res.Denied, err = s.service.Denials(ctx, caller, res)
 	}

@@ -94,6 +94,7 @@ type Resource struct {
 
 	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings, cut) that the caller may not do now, with the reason."`
 	UsedBy    []Dependent       `json:"used_by,omitempty" doc:"Only on a single resource: those that refer to it."`
+	RepoLags  bool              `json:"repo_lags,omitempty" doc:"Only on a single resource that is released: its repository does not have the stand-alone configuration yet."`
 	Concealed bool              `json:"concealed,omitempty" doc:"Its owner is private, so inputs, outputs and the details of drift and errors are left out for this caller."`
 }
 

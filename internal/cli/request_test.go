@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -119,6 +123,33 @@ func TestReleaseSavesAPrivateStateAndOverwritesNothing(t *testing.T) {
 	info, err := os.Stat("web-1.tfstate")
 	require.NoError(t, err)
 	require.EqualValues(t, 0o600, info.Mode().Perm())
+}
+
+func TestReleaseWaitsForTheRepositoryOrSaysThatItLags(t *testing.T) {
+	t.Chdir(t.TempDir())
+	api := newScript(t)
+	api.play(client.Run{Action: client.Release, Status: client.RunSucceeded})
+	api.answer("GET /v1/resources/id-1/state/latest", map[string]int{"serial": 7})
+	var lagging atomic.Int64
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/v1/resources/id-1" && lagging.Add(-1) >= 0 {
+			_ = json.NewEncoder(w).Encode(client.Resource{ID: web.ID, RepoLags: true})
+			return
+		}
+		api.ServeHTTP(w, r)
+	}))
+	defer front.Close()
+	t.Setenv("RIGGER_URL", front.URL)
+
+	lagging.Store(2)
+	require.Contains(t, piped(t, "release", "web-1").stdout, "Its Terraform code is in")
+	require.Negative(t, lagging.Load())
+
+	defer func(usual time.Duration) { repositoryPatience = usual }(repositoryPatience)
+	repositoryPatience = 0
+	lagging.Store(2)
+	require.Contains(t, piped(t, "release", "web-1", "-o", "second").stdout, "has not caught up")
+	require.FileExists(t, "second")
 }
 
 func TestNamesComplete(t *testing.T) {

@@ -9,10 +9,12 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -180,12 +182,33 @@ func (a *app) release(ctx context.Context, request client.Request, path string) 
 		return err
 	}
 	saved = true
+	submission.Resource = a.awaitRepository(ctx, submission.Resource)
 	return a.result(struct {
 		*client.Submission
 		StateFile string `json:"state_file"`
 	}{submission, path}, func() {
 		a.out.say(green, "%s is released, and still exists in the cloud.", request.Name)
 		a.out.say(plain, "Its state is in %s. That file can hold secrets: never commit it.", path)
-		a.out.say(plain, "Its Terraform code is in %s", submission.Resource.RepoURL)
+		if res := submission.Resource; res.RepoLags {
+			a.out.say(yellow, "Its repository has not caught up: %s", res.RepoURL)
+			a.out.say(yellow, "Rigger keeps trying. Run Terraform there once rigger_backend.tf is gone.")
+		} else {
+			a.out.say(plain, "Its Terraform code is in %s", res.RepoURL)
+		}
 	})
+}
+
+// repositoryPatience is how long a release waits for its commit.
+var repositoryPatience = time.Minute
+
+// awaitRepository returns a released resource once its repository has the release, or as it was last seen.
+func (a *app) awaitRepository(ctx context.Context, res *client.Resource) *client.Resource {
+	ctx, cancel := context.WithTimeout(ctx, repositoryPatience)
+	defer cancel()
+	for tries := 1; res.RepoLags && periodic.Eager.Sleep(ctx, tries) == nil; tries++ {
+		if newer, err := a.api.Resource(ctx, res.ID); err == nil {
+			res = newer
+		}
+	}
+	return res
 }

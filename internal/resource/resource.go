@@ -126,6 +126,7 @@ type Resource struct {
 
 	Denied    map[string]string
 	UsedBy    []Dependent
+	RepoLags  bool
 	Concealed bool
 
 	// HasSecrets is set for good once a run has brought a sensitive input.

@@ -27,6 +27,7 @@ func TestMainPathOfModulesAsTheyAre(t *testing.T) {
 	for name, check := range map[string]func(*stack){
 		"a module keeps its files, secrets and regions":   runsAModuleAsItIs,
 		"an old state keeps its name through a move":      adoptsAnOldState,
+		"outputs tell the name, and a release is awaited": adoptsByItsOutputs,
 		"a network is adopted with its zeros and its ACL": adoptsZerosAndACLs,
 		"attached volumes and roles are discovered":       discoversVolumesAndRoles,
 	} {
@@ -140,6 +141,47 @@ func adoptsAnOldState(s *stack) {
 	s.as(s.admin, "adopt", "--blueprint", "renamed", "--import", "aws_security_group.this="+*group.GroupId,
 		"--set", "name=Orders_7390", "--name", "orders-again", "--region", region, "--owner", "team-a")
 	s.do(action("orders-again", client.Destroy))
+}
+
+func adoptsByItsOutputs(s *stack) {
+	t := s.t
+	s.publish(folder(t, "README.md", "Own", "main.tf", `
+		variable "name" { type = string }
+		resource "aws_security_group" "this" { name = lower(var.name) }
+		output "path" { value = "/apps/${var.name}/" }
+		output "notes" { value = file("${path.module}/README.md") }`), "--name", "lowered")
+	group, err := cloud().CreateSecurityGroup(t.Context(), &ec2.CreateSecurityGroupInput{
+		GroupName: new("billing"), Description: new("Managed by Terraform"),
+	})
+	require.NoError(t, err)
+	state := folder(t, "terraform.tfstate", `{"version": 4, "outputs": {
+		"path": {"value": "/apps/Billing/", "type": "string"}, "notes": {"value": "Earlier", "type": "string"}},
+		"resources": [{"mode": "managed", "type": "aws_security_group", "name": "this",
+		"provider": "provider.aws", "instances": [{"schema_version": 1, "attributes": {"id": "`+*group.GroupId+`",
+		"name": "billing", "description": "Managed by Terraform", "revoke_rules_on_delete": false}}]}]}`)
+	adopt := []string{
+		"adopt", "--blueprint", "lowered", "--state", filepath.Join(state, "terraform.tfstate"),
+		"--name", "bill", "--region", region, "--owner", "team-a",
+	}
+
+	_, said, code := s.cli(s.admin, append(adopt, "--set", "name=other")...)
+	require.NotZero(t, code)
+	require.Contains(t, said, `replace aws_security_group.this to change name from "billing" to "other"`)
+	require.Contains(t, said, "Try the input name")
+
+	_, said, code = s.cli(s.admin, append(adopt, "--set", "name=billing")...)
+	require.NotZero(t, code)
+	require.Contains(t, said, `give the input name as "Billing"`)
+	require.Empty(t, s.get("bill").Outputs)
+
+	_, said, code = s.cli(s.admin, adopt...)
+	require.Zero(t, code, said)
+	require.Contains(t, said, `variable name gets "Billing"`)
+	require.Contains(t, said, "differ from those in the state: notes.")
+	require.Equal(t, "/apps/Billing/", s.get("bill").Outputs["path"])
+
+	s.as(s.admin, "release", "bill", "--yes", "--output", filepath.Join(state, "released.tfstate"))
+	require.Equal(t, "Own", repoFile(t, "bill", "README.md"))
 }
 
 func adoptsZerosAndACLs(s *stack) {
