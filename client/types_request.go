@@ -50,6 +50,9 @@ type Request struct {
 	SensitiveInputs []string `json:"sensitive_inputs,omitempty" maxItems:"1000" doc:"Names of the inputs whose values are secrets. The request is refused unless the blueprint keeps each of them secret."`
 	Without         []string `json:"without,omitempty" maxItems:"1000" doc:"With promote: inputs that stay unset, whatever the source has, now and in later promotions."`
 
+	IfRevision     *int `json:"if_revision,omitempty" minimum:"0" doc:"The revision that the request was written against, or 0 for a free name. It is refused with precondition_failed if the inputs have changed since."`
+	IfFromRevision *int `json:"if_from_revision,omitempty" minimum:"1" doc:"With promote: the same for the source."`
+
 	Preview      bool   `json:"preview,omitempty" doc:"Wait for confirmation after the plan."`
 	AllowReplace bool   `json:"allow_replace,omitempty" doc:"Confirm beforehand a plan that replaces or deletes something."`
 	Force        *bool  `json:"force,omitempty" doc:"With destroy: whether what the objects hold is deleted with them. It stands in for the input force_destroy or force_delete, for this run alone."`

@@ -37,6 +37,11 @@ type Request struct {
 	// Without names the inputs that a promotion leaves unset.
 	Without []string `json:"without,omitempty"`
 
+	// IfRevision and IfFromRevision are the revisions that the sender saw of the resource and of a promotion's source.
+	// An IfRevision of 0 stands for a free name.
+	IfRevision     *int `json:"if_revision,omitempty"`
+	IfFromRevision *int `json:"if_from_revision,omitempty"`
+
 	Preview      bool   `json:"preview,omitempty"`
 	AllowReplace bool   `json:"allow_replace,omitempty"`
 	Force        *bool  `json:"force,omitempty"`
@@ -132,6 +137,9 @@ func (r Request) normalizeService() (_ Request, err error) {
 	if r.From == "" && len(r.Without) > 0 {
 		return r, Invalid("without", "The field without goes with the action promote.").
 			WithHint("To unset an input, give it as null.")
+	}
+	if r.From == "" && r.IfFromRevision != nil {
+		return r, Invalid("if_from_revision", "The field if_from_revision goes with the action promote.")
 	}
 	if r.From != "" && (r.Upgrade || r.Revision != 0) {
 		return r, Invalid("from", "A promotion takes its version and inputs from %.80q, so it takes no upgrade and no revision.", r.From)

@@ -46,6 +46,9 @@ func (s *Service) draft(ctx context.Context, tx *store.Tx, caller resource.Calle
 			held, err = s.at(ctx, tx.Queries, current, current.Revision)
 		}
 	}
+	if err == nil {
+		err = refuseUnseen(ctx, tx.Queries, current, order)
+	}
 	if err == nil && order.Action == resource.Start {
 		running := *wanted
 		running.Halted = false
@@ -206,6 +209,9 @@ func (s *Service) draftExisting(ctx context.Context, tx *store.Tx, caller resour
 			return nil, resource.Invalid(field, "%s has the %s %s, not %.80q, and that never changes.", current.Name, field, cmp.Or(actual, "(none)"), asked).
 				WithHint("For a new resource, choose another name. To change this one, keep to its own %s.", field)
 		}
+	}
+	if order.base != nil && order.Action.CarriesSpec() {
+		return new(*order.base), nil
 	}
 	if order.Retries == nil {
 		return new(*current), nil

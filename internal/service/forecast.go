@@ -134,7 +134,7 @@ func (s *Service) foretell(ctx context.Context, caller resource.Caller, request 
 	order := Order{Request: request}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) (err error) {
 		if forecast.Current, err = tx.LockName(ctx, request.Name); err == nil {
-			order, err = s.promote(ctx, tx.Queries, caller, forecast.Current, order)
+			order, err = s.prepare(ctx, tx.Queries, caller, forecast.Current, order)
 		}
 		if declared != nil {
 			order = s.spellOut(forecast.Current, order)

@@ -44,6 +44,8 @@ type Order struct {
 	Declared *resource.Declaration
 
 	promotion *promotion
+	// base, if set, has the Spec that the order is laid over, in place of the resource's.
+	base *resource.Resource
 	// inheritedSecrets names the inputs that are secret in the resource which the order takes its inputs from.
 	inheritedSecrets []string
 }
@@ -82,7 +84,7 @@ func (s *Service) Submit(ctx context.Context, caller resource.Caller, order Orde
 }
 
 func (s *Service) submit(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (_ *resource.Submission, err error) {
-	if order, err = s.promote(ctx, tx.Queries, caller, current, order); err != nil {
+	if order, err = s.prepare(ctx, tx.Queries, caller, current, order); err != nil {
 		return nil, err
 	}
 	if s.underReview(current, order) {
@@ -102,7 +104,7 @@ func (s *Service) Validate(ctx context.Context, caller resource.Caller, request 
 			return err
 		}
 		order := Order{Request: request}
-		if order, err = s.promote(ctx, tx.Queries, caller, current, order); err != nil {
+		if order, err = s.prepare(ctx, tx.Queries, caller, current, order); err != nil {
 			return err
 		}
 		if wanted, err = s.draft(ctx, tx, caller, current, order); err != nil {
