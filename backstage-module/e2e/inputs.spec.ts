@@ -109,6 +109,7 @@ test('the module receives what was typed into a published form', async ({
   await form.press('More options');
   await page.getByRole('menuitem', { name: 'Start Over' }).click();
   await expect(page.getByText(`${name} exists.`)).toBeVisible();
+  await form.press('Keep the present Private key');
   await expect(await form.review()).toContainText('You have changed nothing.');
 
   for (const width of [1280, 390]) {

@@ -1,4 +1,4 @@
-import { readAny, type InputChanges } from './inputs';
+import { readAny, type InputChanges, type Marks } from './inputs';
 import { isRecord } from './json';
 import type { RiggerClient } from './RiggerClient';
 import { RiggerError } from './RiggerError';
@@ -27,6 +27,9 @@ export interface LoadedValues extends FormValues {
   name?: string;
   /** There was nothing to load, and the last page promised a new resource. */
   free?: boolean;
+  /** The revision that the answers were written against, and its inputs. */
+  revision?: number;
+  marks?: Marks;
   blueprint_digest?: string;
   expires_at?: string;
 }
@@ -82,6 +85,7 @@ export function requestFrom(form: Form): Request {
   const deliver = changes(form.deliver, loaded.deliver, '');
   return {
     ...subject,
+    ...filledIn({ if_revision: loaded.revision }),
     ...changes({ region, owner, environment, ttl }, loaded),
     ...changes(
       { description, component, system },

@@ -1,6 +1,6 @@
 import { ownValue, sameJson } from '../json';
 import type { BlueprintInfo, Shape, Variable } from '../types';
-import { ANY, entryOf, KEPT, type Entry } from './entry';
+import { ANY, entryOf, KEPT, UNSET, type Entry } from './entry';
 import { read, type Fault, type Reading } from './read';
 
 /** The inputs of one version of a blueprint. */
@@ -18,6 +18,8 @@ export interface Answer {
   entry: Entry;
   /** `RESOURCE.OUTPUT`. */
   reference?: string;
+  /** A secret was entered and is gone. It counts as neither kept nor unset until it is answered. */
+  lost?: boolean;
 }
 
 /**
@@ -66,10 +68,13 @@ function readInput(variable: Variable, entry: Entry): Reading {
   return { faults: [{ path: [], message }] };
 }
 
+export const LOST_SECRET = 'Enter this secret again. What you entered before was not stored.';
+
 /** What keeps the draft from being sent. Rigger judges the rest, such as a module's validations. */
 export function problemsOf(blueprint: Inputs, loaded: LoadedInputs, draft: Draft): InputProblem[] {
   return blueprint.variables.flatMap(variable => {
-    const { entry, reference } = answerOf(variable, loaded, draft);
+    const { entry, reference, lost } = answerOf(variable, loaded, draft);
+    if (lost) return { input: variable.name, path: [], message: LOST_SECRET };
     if (reference) return [];
     if (reference === '') {
       return { input: variable.name, path: [], message: 'Name an output.', missing: true };
@@ -92,7 +97,8 @@ export function changesOf(blueprint: Inputs, loaded: LoadedInputs, draft: Draft)
   for (const variable of blueprint.variables) {
     const { name } = variable;
     const before = answerOf(variable, loaded);
-    const { entry, reference = '' } = answerOf(variable, loaded, draft);
+    const { entry, reference = '', lost } = answerOf(variable, loaded, draft);
+    if (lost) continue;
     const moved = reference !== (before.reference ?? '');
     if (moved) references.set(name, reference);
     if (reference || entry.is === 'kept') continue;
@@ -108,13 +114,24 @@ export function changesOf(blueprint: Inputs, loaded: LoadedInputs, draft: Draft)
   return { inputs: Object.fromEntries(inputs), references: Object.fromEntries(references) };
 }
 
-/** Separates what may be stored with a scaffolder's task from what must travel as its secret. */
+/** What may be stored of a secret's answer: everything, unless that holds a value. */
+function traceOf(answer: Answer): Answer {
+  if (answer.reference !== undefined) return { entry: UNSET, reference: answer.reference };
+  return ['unset', 'kept'].includes(answer.entry.is) ? answer : { entry: UNSET, lost: true };
+}
+
+/**
+ * Separates what may be stored with a scaffolder's task from what must travel as its secret. The
+ * secret part lies over the open one, which by itself says that a secret is missing.
+ */
 export function splitDraft(blueprint: Inputs, loaded: LoadedInputs, draft: Draft) {
   const secrets = blueprint.variables.filter(variable => isSecret(variable, loaded));
   const isOpen = ([name]: [string, Answer]) => !secrets.some(secret => secret.name === name);
   const answers = Object.entries(draft);
   return {
-    open: Object.fromEntries(answers.filter(isOpen)),
+    open: Object.fromEntries(
+      answers.map(pair => (isOpen(pair) ? pair : ([pair[0], traceOf(pair[1])] as const))),
+    ),
     secret: Object.fromEntries(answers.filter(answer => !isOpen(answer))),
   };
 }

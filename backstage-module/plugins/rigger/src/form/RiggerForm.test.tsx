@@ -6,7 +6,7 @@ import { SecretsContextProvider, useTemplateSecrets } from '@backstage/plugin-sc
 import { Stepper } from '@backstage/plugin-scaffolder-react/alpha';
 import type { Forecast, Request, Resource } from '@rigger/backstage-plugin-common';
 import { aBlueprint, aResource, aVariable, hangUp, shapes, type Handler } from '@rigger/testing';
-import { fireEvent, screen, waitFor } from '@testing-library/react';
+import { cleanup, fireEvent, screen, waitFor } from '@testing-library/react';
 import type { ComponentProps } from 'react';
 import { parse } from 'yaml';
 import { fill, press, show } from '../__testUtils__/show';
@@ -192,6 +192,7 @@ it('loads an existing resource, and asks only for what was changed or cleared', 
     blueprint: 'aws-ec2',
     inputs: { instance_type: 't3.large', key_name: null },
     tags: ['sales', 'shop'],
+    if_revision: 1,
   });
   expect(page).toContain('Instance type: t3.small → t3.large');
   expect(page).toContain('Key pair: ops → not set');
@@ -220,6 +221,7 @@ it("leaves none of a resource's values behind, and gives back what was typed bef
     name: 'db',
     blueprint: 'aws-ec2',
     inputs: { ami: 'ami-1' },
+    if_revision: 1,
   });
 
   await name('web-10', /web-10 is available/);
@@ -253,6 +255,7 @@ it('keeps an answer that was given before the resource had loaded', async () => 
     name: 'web-1',
     blueprint: 'aws-ec2',
     inputs: { instance_type: 't3.large' },
+    if_revision: 1,
   });
 });
 
@@ -460,4 +463,94 @@ it('keeps a tag that is being typed when Rigger answers, and takes it on leaving
   fireEvent.blur(field('Further tags in the catalog'));
 
   await waitFor(() => expect(asked()).toHaveProperty('tags', ['shop', 'web']));
+});
+
+describe('when a teammate changes an input', () => {
+  async function edit() {
+    const cloud = { present: web };
+    const stale = { code: 'precondition_failed', field: 'if_revision', message: 'It has changed.' };
+    const setting: Setting = {
+      routes: { 'GET /v1/resources/web-1': () => cloud.present },
+      refuse: ({ if_revision }) => (if_revision === cloud.present.revision ? [] : [stale]),
+    };
+    const page = await open(setting);
+    await name('web-1', /web-1 exists/);
+    type('Description', 'Mine');
+    type('Instance type', 't3.large');
+    type('Key pair', 'mine');
+    const change = (inputs: object) => {
+      cloud.present = { ...web, revision: 2, inputs: { ...web.inputs, ...inputs } };
+    };
+    async function startOver(inputs: object) {
+      await review();
+      await press('Submit');
+      await waitFor(() => expect(page.onCreate).toHaveBeenCalled());
+      cleanup();
+      change(inputs);
+      return open({ ...setting, answers: page.onCreate.mock.calls[0][0] });
+    }
+    return { ...page, change, startOver };
+  }
+  const mine = { if_revision: 2, description: 'Mine', inputs: { instance_type: 't3.large' } };
+
+  it('holds the form back until the present values are loaded, and keeps the other answers', async () => {
+    const { asked, change } = await edit();
+    change({ key_name: 'theirs' });
+    fireEvent.submit(document.querySelector('form')!);
+    await screen.findByText('It has changed.');
+    await press('Load the present values');
+
+    await screen.findByText(/Make your own change to Key pair again/);
+    expect(field('Key pair').value).toBe('theirs');
+    await review();
+    expect(asked()).toEqual({ action: 'apply', name: 'web-1', blueprint: 'aws-ec2', ...mine });
+  });
+
+  it('does not lay the answers of Start Over on values that they were not written against', async () => {
+    const { asked } = await (await edit()).startOver({ key_name: 'theirs' });
+    await press('Load the present values');
+    await screen.findByText('These are the present values.');
+    await review();
+    expect(asked()).toEqual({ action: 'apply', name: 'web-1', blueprint: 'aws-ec2', ...mine });
+  });
+
+  it('takes what the task itself changed for no such change', async () => {
+    const own = { key_name: 'mine', instance_type: 't3.large' };
+    const { asked } = await (await edit()).startOver(own);
+    await review();
+    expect(asked()).toHaveProperty('if_revision', 2);
+  });
+});
+
+describe('after Start Over, a secret that was typed', () => {
+  async function startOver() {
+    const routes = { 'GET /v1/resources/logs': () => ({ ...logs, sensitive_inputs: ['key'] }) };
+    const first = await open({ blueprint: 'aws-s3-bucket', routes });
+    await name('logs', /logs exists/);
+    fill('Key', 'hunter2');
+    await review();
+    await press('Submit');
+    await waitFor(() => expect(first.onCreate).toHaveBeenCalled());
+    cleanup();
+    const [answers] = first.onCreate.mock.calls[0];
+    const page = await open({ blueprint: 'aws-s3-bucket', routes, answers });
+    await screen.findByText(/Enter this secret again/);
+    fireEvent.submit(document.querySelector('form')!);
+    await waitFor(() => expect(document.activeElement?.getAttribute('aria-label')).toBe('Key'));
+    return page;
+  }
+
+  it('holds the form back until it is entered again', async () => {
+    const { asked } = await startOver();
+    fill('Key', 'hunter3');
+    await review();
+    expect(asked()).toHaveProperty('inputs', { key: 'hunter3' });
+  });
+
+  it('can be given up for the present one', async () => {
+    const { asked } = await startOver();
+    await press('Keep the present Key');
+    expect(await review()).toContain('You have changed nothing.');
+    expect(asked()).not.toHaveProperty('inputs');
+  });
 });

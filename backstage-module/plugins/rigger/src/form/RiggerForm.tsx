@@ -1,12 +1,14 @@
 import { useTemplateSecrets } from '@backstage/plugin-scaffolder-react';
+import { Button } from '@backstage/ui';
 import LinearProgress from '@material-ui/core/LinearProgress';
 import { makeStyles, ThemeProvider, useTheme } from '@material-ui/core/styles';
 import Typography from '@material-ui/core/Typography';
-import { isBlank, isSame } from '@rigger/backstage-plugin-common';
+import { isBlank, isSame, LOST_SECRET } from '@rigger/backstage-plugin-common';
 import { Fragment, useEffect, useMemo, type ReactNode } from 'react';
 import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
 import { blamedInput } from '../inputs/InputRow';
+import { Outdated, Reloaded } from '../inputs/Outdated';
 import { EntityNote } from '../service/EntityNote';
 import { InputsSection } from './InputsSection';
 import {
@@ -39,6 +41,7 @@ const useStyles = makeStyles(theme => ({
     gap: theme.spacing(2, 3),
     marginBottom: theme.spacing(2),
   },
+  notice: { '&:not(:empty)': { marginBottom: theme.spacing(3) } },
   whole: { gridColumn: '1 / -1', minWidth: 0 },
   heading: { gridColumn: '1 / -1', margin: theme.spacing(1, 0, -0.5) },
 }));
@@ -125,6 +128,22 @@ export function RiggerForm(page: PageProps) {
     if (!field || !isUsed(field, answers)) return { message, parameter: 'name', page: 0 };
     return { message, parameter: field.parameter, page: field.page ?? 0 };
   });
+  // Backstage's own field for a secret leaves stars among the answers, and they outlast the secret.
+  const lost = mapping.fields.filter(
+    field =>
+      field.secret &&
+      isUsed(field, answers) &&
+      !isPicked(mapping, field, answers) &&
+      !isBlank(answers[field.parameter]) &&
+      !secrets[field.parameter],
+  );
+  for (const { parameter, page: at = 0 } of lost) {
+    all.push({ message: LOST_SECRET, parameter, page: at });
+  }
+  const overtaken = loading.overtaken && !destroys(answers);
+  const outdated =
+    outlook?.outdated ??
+    (overtaken && `${resource?.name} has changed since its values were loaded.`);
   // What is wrong on a later page must not keep anybody from getting there.
   const objections = all.filter(objection => objection.page <= here);
   const earlier = objections.filter(objection => objection.page < here);
@@ -140,7 +159,7 @@ export function RiggerForm(page: PageProps) {
       rigger_summary: summaryOf(mapping, answers, inputs.changes, outlook),
       ...(inputs.used && { [INPUTS]: inputs.exact.open }),
     };
-    if (objections.length > 0 || unfinished) {
+    if (objections.length > 0 || unfinished || outdated) {
       submit.drop();
       submit.anchor.current
         ?.querySelector<HTMLElement>('[data-refused] :is(input, textarea, select, button)')
@@ -212,6 +231,14 @@ export function RiggerForm(page: PageProps) {
         </>
       );
     }
+    if (field && lost.includes(field)) {
+      const kept = resource?.sensitive_inputs?.includes(inputOf(field) ?? '');
+      note = (
+        <Button size="small" variant="secondary" onPress={() => answer(parameter, undefined)}>
+          {kept ? `Keep the present ${field.title}` : `Go on without a new ${field.title}`}
+        </Button>
+      );
+    }
     const fixed = field && resource && isFixed(field, answers, resource);
     const why = field?.path === 'owner' ? 'Its present owner.' : 'Fixed: it cannot be changed.';
     const needed = !destroys(answers) && ['owner', 'region'].includes(field?.path ?? '');
@@ -236,6 +263,13 @@ export function RiggerForm(page: PageProps) {
   const rows = shown.map(row);
   return (
     <div ref={submit.anchor}>
+      <div className={classes.notice}>
+        {outdated ? (
+          <Outdated message={outdated} onLoad={loading.loadPresent} />
+        ) : (
+          <Reloaded reload={loading.reload} variables={inputs.blueprint?.variables} />
+        )}
+      </div>
       {earlier.map(({ message }) => (
         <Typography key={message} color="error" role="alert" paragraph>
           On an earlier page: {message}

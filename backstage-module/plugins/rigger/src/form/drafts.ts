@@ -16,7 +16,7 @@ export function draftFor(stored: unknown, id = ''): Draft {
   const drafts = draftsIn(stored);
   // A field that was filled in and emptied again asks for nothing.
   const entered = Object.entries(drafts[''] ?? {}).filter(
-    ([, { entry, reference }]) => entry.is !== 'unset' || reference,
+    ([, { entry, reference, lost }]) => entry.is !== 'unset' || reference || lost,
   );
   return ownValue(drafts, id) ?? Object.fromEntries(entered);
 }

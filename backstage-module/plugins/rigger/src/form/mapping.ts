@@ -3,6 +3,7 @@ import {
   isBlank,
   isDestroy,
   isSame,
+  marksOf,
   type Form,
   type FormValues,
   type LoadedValues,
@@ -142,13 +143,14 @@ export function load(mapping: Mapping, answers: Answers, resource: Resource, cho
     if (field.secret || (own && !isFixed(field, answers, resource))) continue;
     next[field.parameter] = valueAt(resource, field);
   }
-  const { id, name, blueprint_digest, expires_at } = resource;
+  const { id, name, revision, blueprint_digest, expires_at } = resource;
   // After Start Over, the lifetime has had its effect. Asking for it again would move the expiry.
   const spent = (before?.id || before?.free) && before.expires_at !== expires_at;
   const lifetime = mapping.fields.find(({ path }) => path === 'ttl');
   if (spent && lifetime) next[lifetime.parameter] = undefined;
   const values = valuesFrom(mapping, field => valueAt(resource, field));
-  next.rigger_loaded = { ...values, id, name, blueprint_digest, expires_at };
+  const marks = marksOf(resource);
+  next.rigger_loaded = { ...values, id, name, revision, marks, blueprint_digest, expires_at };
   return next;
 }
 

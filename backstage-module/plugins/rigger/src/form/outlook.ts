@@ -11,11 +11,14 @@ import {
   type RiggerClient,
 } from '@rigger/backstage-plugin-common';
 import type { Objection } from '../inputs/InputRow';
+import { OUTDATED } from '../inputs/Outdated';
 
 /** What Rigger expects of a form's answers. */
 export interface Outlook {
   /** Why the request would be refused, or a part of it not used. */
   objections: Objection[];
+  /** How the resource has changed since its values were loaded. */
+  outdated?: string;
   forecast?: Forecast;
   /** For a destroy that has the choice: whether it deletes what the object holds. */
   forced?: boolean;
@@ -25,6 +28,8 @@ export interface Outlook {
 export async function outlookOf(rigger: RiggerClient, form: Form): Promise<Outlook> {
   try {
     const forecast = await rigger.forecast(requestFrom(await withoutFillers(rigger, form)));
+    const outdated = forecast.problems?.find(({ code }) => code === OUTDATED);
+    if (outdated) return { objections: [], outdated: outdated.message };
     const objections = objectionsOf(forecast, form);
     if (!isDestroy(form) || !forecast.current || objections.length > 0) {
       return { objections, forecast };

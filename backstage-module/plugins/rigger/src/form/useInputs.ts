@@ -19,7 +19,7 @@ import type { PageProps } from './Row';
 /** The parameter, and the secret, that hold the inputs as `rigger:request` takes them. */
 export const INPUTS = 'rigger_inputs';
 /** The parameter, and the secret, that hold them as they were entered. */
-const DRAFT = 'rigger_draft';
+export const DRAFT = 'rigger_draft';
 
 interface Setting {
   mapping: Mapping;

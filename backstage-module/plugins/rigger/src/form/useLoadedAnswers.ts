@@ -1,15 +1,22 @@
 import { isBlank, isSame, type Resource } from '@rigger/backstage-plugin-common';
 import { useEffect, useRef, useState } from 'react';
 import useLatest from 'react-use/esm/useLatest';
+import type { Command } from '../data/useCommand';
 import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
+import type { Reload } from '../inputs/Outdated';
 import { load, nameOf, unload, type Answers, type Mapping } from './mapping';
+import { isOvertaken, withPresentValues } from './present';
 
 interface LoadedAnswers {
   /** The resource whose values the form shows. */
   resource?: Resource;
   /** Whether the answers are in step with the name, or cannot be while Rigger is away. */
   settled: boolean;
+  /** The resource has other inputs than the answers were written against. */
+  overtaken: boolean;
+  loadPresent: Command;
+  reload?: Reload;
   answer(parameter: string, value: unknown): void;
 }
 
@@ -32,19 +39,28 @@ export function useLoadedAnswers(
 
   const name = nameOf(answers);
   const paused = useDebounced(name);
-  const { value, error } = useQuery(
+  const [reloaded, setReloaded] = useState<{ resource: Resource; reload: Reload }>();
+  const {
+    value,
+    error,
+    reload: readAgain,
+  } = useQuery(
     async rigger => ({ found: paused ? await rigger.findResource(paused) : undefined }),
     [paused],
   );
   const known = paused === name ? value : undefined;
   const { blueprint = known?.found?.blueprint } = mapping;
-  const resource = known?.found?.blueprint === blueprint ? known?.found : undefined;
+  const found = known?.found?.blueprint === blueprint ? known?.found : undefined;
+  const again = found && reloaded?.resource.id === found.id ? reloaded : undefined;
+  const resource =
+    found && again && again.resource.revision >= found.revision ? again.resource : found;
+  const overtaken = Boolean(resource && isOvertaken(mapping, answers, resource));
 
   let wanted = answers;
   const loadedId = answers.rigger_loaded?.id;
   if (known && loadedId && loadedId !== resource?.id) {
     wanted = unload(mapping, answers, beforeLoading.current);
-  } else if (resource) {
+  } else if (resource && !overtaken) {
     wanted = load(mapping, answers, resource, new Set([...chosen, ...brought]));
   }
   const inStep = isSame(wanted, answers);
@@ -58,6 +74,19 @@ export function useLoadedAnswers(
   return {
     resource,
     settled: paused === name && Boolean(value ?? error) && inStep,
+    overtaken,
+    reload: again?.reload,
+    async loadPresent(rigger) {
+      const present = await rigger.findResource(name);
+      const { answers: now, onChange: change } = latest.current;
+      if (!present || present.id !== now.rigger_loaded?.id) {
+        readAgain();
+        return;
+      }
+      const { next, reload } = withPresentValues(mapping, now, present);
+      setReloaded({ resource: present, reload });
+      change(next);
+    },
     answer(parameter, given) {
       let next: Answers = { ...latest.current.answers, [parameter]: given };
       const loaded = next.rigger_loaded?.id;

@@ -1,4 +1,5 @@
 import { useContext, useId, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
+import { Button } from '@backstage/ui';
 import {
   answerOf,
   isSecret,
@@ -67,6 +68,7 @@ export function InputRow(props: InputRowProps) {
   const context = {
     masked: secret && !revealed,
     kept: before.entry.is === 'kept',
+    lost: answer.lost,
     refused: refusals.length > 0,
     choices,
     suggestions: props.suggestions,
@@ -121,6 +123,11 @@ export function InputRow(props: InputRowProps) {
               {message}
             </p>
           ))}
+          {answer.lost && (context.kept || !required) && (
+            <Button size="small" variant="secondary" onPress={() => onChange(before)}>
+              {context.kept ? `Keep the present ${label}` : `Go on without a new ${label}`}
+            </Button>
+          )}
           {/* A manifest can make a module's "(Optional)" untrue. */}
           <p className={classes.quiet}>{description.replace(/^\s*\(Optional\)/, '').trim()}</p>
           {note && <div className={classes.quiet}>{note}</div>}

@@ -63,6 +63,9 @@ export function TextField(field: FieldProps) {
   };
   // Taking back what was typed over a secret must not remove the secret.
   const blank = input.kept && !nested ? KEPT : UNSET;
+  const placeholder = input.lost
+    ? 'Enter it again'
+    : blankInWords(field) || (field.lead ? 'Value' : '');
 
   return (
     <div className={classes.stack}>
@@ -84,7 +87,7 @@ export function TextField(field: FieldProps) {
           <TextBox
             marks={marks}
             text={text ?? ''}
-            placeholder={text ? undefined : blankInWords(field) || (field.lead ? 'Value' : '')}
+            placeholder={text ? undefined : placeholder}
             lines={shape.kind !== 'number'}
             code={json}
             masked={input.masked}

@@ -32,6 +32,8 @@ export const InputContext = createContext<{
   masked?: boolean;
   /** It is a secret that has a value already. */
   kept?: boolean;
+  /** It is a secret that must be entered again. */
+  lost?: boolean;
   refused?: boolean;
   choices?: Option[];
   suggestions?: Option[];

@@ -1,6 +1,8 @@
 import { useId, useState, type FormEvent, type ReactNode } from 'react';
 import { Button, Dialog, DialogBody, DialogFooter, DialogHeader, Flex } from '@backstage/ui';
+import { RiggerError } from '@rigger/backstage-plugin-common';
 import { useCommand, type Command } from '../data/useCommand';
+import { OUTDATED, Outdated } from '../inputs/Outdated';
 import { Refusal } from './AtField';
 import { ErrorAlert } from './ErrorAlert';
 import { useLegible } from './useLegible';
@@ -16,7 +18,11 @@ interface FormDialogProps {
   width?: number;
   /** What Rigger has already said against the values on the screen. */
   refusal?: Error;
+  /** The caller shows a further step once Rigger accepts the form, so that does not close it. */
+  goesOn?: boolean;
   onSubmit: Command;
+  /** Loads the present values, should Rigger say that those on the screen are out of date. */
+  onOutdated?: Command;
   onClose: () => void;
   children: ReactNode;
 }
@@ -29,11 +35,12 @@ function goToFault(form: Element) {
 
 /** A form that closes once Rigger accepts it. A refusal shows in place and keeps what was typed. */
 export function FormDialog(props: FormDialogProps) {
-  const { ready = true, width = 520, onClose } = props;
+  const { ready = true, width = 520, onOutdated, onClose } = props;
   const formId = useId();
   const legible = useLegible();
   const { busy, send, clear, ...sent } = useCommand();
   const error = sent.error ?? props.refusal;
+  const outdated = error instanceof RiggerError && error.problem.code === OUTDATED;
   const [shownAtField, setShown] = useState(false);
 
   function submit(event: FormEvent) {
@@ -45,7 +52,7 @@ export function FormDialog(props: FormDialogProps) {
       setTimeout(() => goToFault(form));
       return;
     }
-    send(rigger => props.onSubmit(rigger).then(onClose));
+    send(rigger => props.onSubmit(rigger).then(props.goesOn ? undefined : onClose));
   }
 
   return (
@@ -60,7 +67,14 @@ export function FormDialog(props: FormDialogProps) {
       </DialogBody>
       {error && !shownAtField && (
         <Flex direction="column" px="3" pb="3">
-          <ErrorAlert error={error} />
+          {outdated && onOutdated ? (
+            <Outdated
+              message={error.problem.detail}
+              onLoad={rigger => onOutdated(rigger).then(clear)}
+            />
+          ) : (
+            <ErrorAlert error={error} />
+          )}
         </Flex>
       )}
       <DialogFooter>

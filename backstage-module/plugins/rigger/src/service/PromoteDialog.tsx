@@ -3,17 +3,19 @@ import { Button, Flex, Select, Text, TextField } from '@backstage/ui';
 import {
   ownValue,
   titleOf,
+  withoutAnswers,
   type BlueprintInfo,
-  type Submission,
+  type RiggerClient,
   type Variable,
 } from '@rigger/backstage-plugin-common';
 import { useBlueprint } from '../data/useBlueprint';
 import { InputsForm } from '../inputs/InputsForm';
+import { Reloaded } from '../inputs/Outdated';
 import { useDraft } from '../inputs/useDraft';
 import { AtField } from '../parts/AtField';
-import { FormDialog } from '../parts/FormDialog';
 import { Loaded } from '../parts/Loaded';
 import { Section } from '../parts/Section';
+import { DraftDialog } from '../resource/dialogs/DraftDialog';
 import { Dropped } from '../resource/dialogs/Dropped';
 import { carriedTo } from '../resource/versionNews';
 import { inputOf, siblingName } from './differences';
@@ -22,24 +24,28 @@ import { asPromotion, inherited, suggestedPath, withSecrets, type Offer } from '
 const COLUMN = { flex: '1 1 200px', minWidth: 0 };
 
 interface Props extends Offer {
-  onSubmitted: (submission: Submission) => void;
+  onChange: () => void;
   onClose: () => void;
 }
 
 /** Shows what the sibling will have, takes what is to differ there, and previews the promotion. */
-export function PromoteDialog({ onSubmitted, onClose, ...offer }: Props) {
+export function PromoteDialog({ onChange, onClose, ...opened }: Props) {
+  const [offer, setOffer] = useState<Offer>(opened);
   const { source, target, promotion } = offer;
   const { environment, regions = [] } = promotion;
   const [name, setName] = useState(target?.name ?? siblingName(source, environment));
   const [region, setRegion] = useState(
     regions.includes(source.region) ? source.region : regions[0],
   );
-  const [path, setPath] = useState(suggestedPath(offer));
+  const [typedPath, setPath] = useState<string>();
+  const path = typedPath ?? suggestedPath(offer);
   const [released, setReleased] = useState<string[]>([]);
-  const own = (target?.overrides ?? []).filter(input => !released.includes(input));
+  const ownOf = (sibling: Offer['target']) =>
+    (sibling?.overrides ?? []).filter(input => !released.includes(input));
+  const own = ownOf(target);
   const query = useBlueprint(source);
   const blueprint = query.value && withSecrets(query.value, source);
-  const { form, changes, check } = useDraft(blueprint, inherited(offer, own));
+  const { form, changes, check, reloaded, rebase } = useDraft(blueprint, inherited(offer, own));
 
   const moved = path !== (target?.deliver?.vault_path ?? '');
   const request = {
@@ -50,12 +56,33 @@ export function PromoteDialog({ onSubmitted, onClose, ...offer }: Props) {
     region,
     deliver: moved ? { vault_path: path } : undefined,
     ...asPromotion(changes, released),
-    preview: true,
+    if_revision: target?.revision ?? 0,
+    if_from_revision: source.revision,
   };
+
+  async function loadPresent(rigger: RiggerClient) {
+    const [from, to, { items }] = await Promise.all([
+      rigger.getResource(source.id),
+      rigger.findResource(name.trim().toLowerCase()),
+      rigger.listPromotions(source.id),
+    ]);
+    const offered = items.find(
+      item => item.environment === environment && item.target === to?.name,
+    );
+    if (!offered) {
+      throw new Error(
+        `${source.name} can no longer be promoted to ${name}. Choose another name, or cancel.`,
+      );
+    }
+    const present = { source: from, target: to, promotion: offered };
+    rebase(inherited(present, ownOf(to)));
+    setOffer(present);
+    if (to) setRegion(to.region);
+  }
 
   function release(input: string) {
     setReleased([...released, input]);
-    form.onChange(Object.fromEntries(Object.entries(form.draft).filter(([key]) => key !== input)));
+    form.onChange(withoutAnswers(form.draft, [input]));
   }
 
   function noteOn(variable: Variable): ReactNode {
@@ -104,15 +131,16 @@ export function PromoteDialog({ onSubmitted, onClose, ...offer }: Props) {
   }
 
   return (
-    <FormDialog
+    <DraftDialog
       title={`Promote ${source.name} to ${target?.name ?? environment}`}
-      submitLabel="Preview"
-      width={760}
+      request={request}
       ready={!!blueprint && !!name.trim()}
       check={check}
-      onSubmit={rigger => rigger.submit(request).then(onSubmitted)}
+      onOutdated={loadPresent}
+      onChange={onChange}
       onClose={onClose}
     >
+      <Reloaded {...reloaded} />
       {target && target.blueprint_digest !== source.blueprint_digest && (
         <Text as="p">
           {target.name} moves to the version of {source.blueprint} that {source.name} is on.
@@ -152,6 +180,6 @@ export function PromoteDialog({ onSubmitted, onClose, ...offer }: Props) {
         )}
       </AtField>
       <Loaded query={{ ...query, value: blueprint }}>{inputs}</Loaded>
-    </FormDialog>
+    </DraftDialog>
   );
 }

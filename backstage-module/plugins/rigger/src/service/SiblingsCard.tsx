@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { Flex, Text } from '@backstage/ui';
-import { titleOf, type Resource, type Submission } from '@rigger/backstage-plugin-common';
+import { titleOf, type Resource } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { CostCell } from '../parts/CostCell';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
@@ -9,7 +9,6 @@ import { Aside } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { ResourceLink } from '../parts/ResourceLink';
 import { StatusLabel } from '../parts/StatusLabel';
-import { PreviewDialog } from '../resource/dialogs/PreviewDialog';
 import { count } from '../text/names';
 import { compareInputs, inputOf } from './differences';
 import { PromoteDialog } from './PromoteDialog';
@@ -106,7 +105,6 @@ function Siblings({ id }: { id: string }) {
     () => 5_000,
   );
   const [chosen, setChosen] = useState<Offer>();
-  const [preview, setPreview] = useState<Submission>();
   if (!value) return null;
 
   const { source, siblings, promotions } = value;
@@ -144,16 +142,7 @@ function Siblings({ id }: { id: string }) {
         )}
       </Flex>
       {chosen && (
-        <PromoteDialog {...chosen} onSubmitted={setPreview} onClose={() => setChosen(undefined)} />
-      )}
-      {preview && (
-        <PreviewDialog
-          submission={preview}
-          onClose={() => {
-            setPreview(undefined);
-            reload();
-          }}
-        />
+        <PromoteDialog {...chosen} onChange={reload} onClose={() => setChosen(undefined)} />
       )}
     </Panel>
   );

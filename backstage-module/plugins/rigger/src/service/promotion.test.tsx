@@ -1,7 +1,7 @@
 import { EntityProvider } from '@backstage/plugin-catalog-react';
 import { fireEvent, screen, waitFor } from '@testing-library/react';
 import type { Promotion, Resource } from '@rigger/backstage-plugin-common';
-import { aResource, aRun } from '@rigger/testing';
+import { aResource, aRun, problem, type Handler } from '@rigger/testing';
 import { fill, press, show } from '../__testUtils__/show';
 import { suggestedPath } from './promotion';
 import { SiblingsCard } from './SiblingsCard';
@@ -36,7 +36,7 @@ const source = aResource({
 async function open(promotions: Promotion[], ...siblings: Resource[]) {
   const annotations = { 'rigger/id': source.id };
   const entity = { apiVersion: 'v1', kind: 'Resource', metadata: { name: 'db-dev', annotations } };
-  const routes = {
+  const routes: Record<string, Handler> = {
     'GET /v1/resources/res-1': () => source,
     'GET /v1/resources/res-1/siblings': () => ({ items: [source, ...siblings] }),
     'GET /v1/resources/res-1/promotions': () => ({ items: promotions }),
@@ -57,7 +57,7 @@ async function open(promotions: Promotion[], ...siblings: Resource[]) {
     await waitFor(() => expect(callsTo(ASK)).toHaveLength(1));
     return callsTo(ASK)[0].body;
   }
-  return { callsTo, preview };
+  return { callsTo, preview, routes };
 }
 
 it("gives a new sibling its own network, secret and path, and none of the source's", async () => {
@@ -89,6 +89,8 @@ it("gives a new sibling its own network, secret and path, and none of the source
     inputs: { multi_az: true, password: 'one\ntwo' },
     references: { vpc_id: 'core.vpc_id' },
     without: ['key_name'],
+    if_revision: 0,
+    if_from_revision: 1,
     preview: true,
   });
 });
@@ -117,6 +119,31 @@ it("keeps a sibling's own values until one is told to follow", async () => {
   expect(sent).toHaveProperty('inputs', { key_name: null });
   expect(sent).toHaveProperty('references', {});
   expect(sent).not.toHaveProperty('deliver');
+});
+
+it('promotes only the values that it showed, and goes back to its draft', async () => {
+  const { routes, callsTo, preview } = await open([
+    { environment: 'prod', regions: ['eu-west-1'] },
+  ]);
+  await press('Promote to prod');
+  await screen.findByLabelText('Network');
+  fill('Network', 'vpc-prod');
+  const inputs = { ...source.inputs, key_name: 'theirs' };
+  routes['GET /v1/resources/res-1'] = () => ({ ...source, revision: 2, inputs });
+  routes[ASK] = problem(412, 'precondition_failed', 'db-dev has changed.');
+  expect(await preview()).toHaveProperty('if_from_revision', 1);
+  await press('Load the present values');
+
+  await screen.findByText('Changed: Key name.');
+  expect(screen.getByLabelText<HTMLInputElement>('Key name').value).toBe('theirs');
+  routes[ASK] = () => ({ resource: source, run: aRun({ status: 'failed' }) });
+  await press('Preview');
+  await press('Back to editing');
+  expect((await screen.findByLabelText<HTMLInputElement>('Network')).value).toBe('vpc-prod');
+  expect(callsTo(ASK)[1].body).toMatchObject({
+    if_from_revision: 2,
+    inputs: { vpc_id: 'vpc-prod' },
+  });
 });
 
 it.each([

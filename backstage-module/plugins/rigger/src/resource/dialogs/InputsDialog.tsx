@@ -3,31 +3,37 @@ import { Text, TextAreaField } from '@backstage/ui';
 import { useBlueprint } from '../../data/useBlueprint';
 import { useVersion } from '../../data/useVersion';
 import { InputsForm } from '../../inputs/InputsForm';
+import { Reloaded } from '../../inputs/Outdated';
 import { useDraft } from '../../inputs/useDraft';
 import { AtField } from '../../parts/AtField';
-import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
-import { preview, type DialogProps } from '../props';
+import type { DialogProps } from '../props';
+import { DraftDialog } from './DraftDialog';
 
 /** Edits the description, and the inputs of the version that the resource is on. */
 export function InputsDialog(props: DialogProps) {
   // Edits are measured against what the dialog opened with, not against later refreshes.
-  const [resource] = useState(props.resource);
+  const [resource, setResource] = useState(props.resource);
   const { name, owner, environment, region } = resource;
   const [description, setDescription] = useState<string>();
   const query = useBlueprint(resource);
   const { held, newer } = useVersion(resource);
-  const { form, changes, check } = useDraft(query.value, resource);
+  const { form, changes, check, reloaded, rebase } = useDraft(query.value, resource);
   return (
-    <FormDialog
+    <DraftDialog
       title={`Edit ${name}`}
-      submitLabel="Preview"
-      width={760}
+      request={{ action: 'apply', name, if_revision: resource.revision, description, ...changes }}
       ready={!!query.value}
       check={check}
-      onSubmit={preview(props, { description, ...changes })}
+      onOutdated={async rigger => {
+        const present = await rigger.getResource(resource.id);
+        rebase(present);
+        setResource(present);
+      }}
+      onChange={props.onChange}
       onClose={props.onClose}
     >
+      <Reloaded {...reloaded} />
       {held && newer && (
         <Text as="p" color="secondary">
           These are the inputs of version {held.label}. For those of {newer.label}, choose Upgrade
@@ -54,6 +60,6 @@ export function InputsDialog(props: DialogProps) {
           />
         )}
       </AtField>
-    </FormDialog>
+    </DraftDialog>
   );
 }

@@ -36,9 +36,15 @@ function PullRequest({ url }: { url: string }) {
   );
 }
 
+interface PreviewDialogProps {
+  submission: Submission;
+  /** Returns to the form that the request came from. */
+  onBack?: () => void;
+  onClose: () => void;
+}
+
 /** Shows a request's plan, to be applied or discarded. */
-export function PreviewDialog(props: { submission: Submission; onClose: () => void }) {
-  const { submission, onClose } = props;
+export function PreviewDialog({ submission, onBack, onClose }: PreviewDialogProps) {
   const { id } = submission.run;
   const legible = useLegible();
   const runHref = useRunHref();
@@ -62,6 +68,7 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
 
   // The dialog closes even if Rigger cannot be told: the card then points to the waiting run.
   const discard = () => send(rigger => rigger.cancelRun(id).finally(onClose));
+  const back = () => send(rigger => rigger.cancelRun(id).finally(onBack));
   const apply = () =>
     send(rigger => rigger.approveRun(id, { plan_digest: run.approval?.plan_digest }).then(onClose));
 
@@ -92,6 +99,9 @@ export function PreviewDialog(props: { submission: Submission; onClose: () => vo
         </Flex>
       </DialogBody>
       <DialogFooter>
+        {onBack && !pullRequest && (undecided || isFinished(run)) && (
+          <ActionButton onPress={undecided ? back : onBack}>Back to editing</ActionButton>
+        )}
         <ActionButton onPress={undecided ? discard : onClose}>
           {undecided ? 'Discard' : 'Done'}
         </ActionButton>

@@ -3,17 +3,18 @@ import { Text } from '@backstage/ui';
 import type { BlueprintInfo } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../../data/useQuery';
 import { InputsForm } from '../../inputs/InputsForm';
+import { Reloaded } from '../../inputs/Outdated';
 import { useDraft } from '../../inputs/useDraft';
-import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
 import { Section } from '../../parts/Section';
-import { preview, type DialogProps } from '../props';
+import type { DialogProps } from '../props';
 import { carriedTo, versionNews } from '../versionNews';
+import { DraftDialog } from './DraftDialog';
 import { Dropped } from './Dropped';
 
 /** Moves the resource to the current version of its blueprint, with the inputs that this asks for. */
 export function UpgradeDialog(props: DialogProps) {
-  const [resource] = useState(props.resource);
+  const [resource, setResource] = useState(props.resource);
   const { name, owner, environment, region, blueprint, blueprint_digest: digest } = resource;
   const query = useQuery(
     async rigger => {
@@ -30,7 +31,7 @@ export function UpgradeDialog(props: DialogProps) {
     [blueprint, digest],
   );
   const loaded = carriedTo(query.value?.move?.to, resource);
-  const { form, changes, check } = useDraft(query.value?.move?.to, loaded);
+  const { form, changes, check, reloaded, rebase } = useDraft(query.value?.move?.to, loaded);
 
   function inputs(from: BlueprintInfo, to: BlueprintInfo) {
     const news = versionNews(from, to, loaded);
@@ -57,15 +58,20 @@ export function UpgradeDialog(props: DialogProps) {
     );
   }
   return (
-    <FormDialog
+    <DraftDialog
       title={`Upgrade ${name}`}
-      submitLabel="Preview"
-      width={760}
+      request={{ action: 'apply', name, if_revision: resource.revision, upgrade: true, ...changes }}
       ready={!!query.value?.move}
       check={check}
-      onSubmit={preview(props, { upgrade: true, ...changes })}
+      onOutdated={async rigger => {
+        const present = await rigger.getResource(resource.id);
+        rebase(carriedTo(query.value?.move?.to, present));
+        setResource(present);
+      }}
+      onChange={props.onChange}
       onClose={props.onClose}
     >
+      <Reloaded {...reloaded} />
       <Loaded query={query}>
         {({ held, move }) => (
           <>
@@ -79,6 +85,6 @@ export function UpgradeDialog(props: DialogProps) {
           </>
         )}
       </Loaded>
-    </FormDialog>
+    </DraftDialog>
   );
 }

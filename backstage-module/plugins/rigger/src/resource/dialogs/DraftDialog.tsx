@@ -1,0 +1,43 @@
+import { useState, type ReactNode } from 'react';
+import type { Request, Submission } from '@rigger/backstage-plugin-common';
+import type { Command } from '../../data/useCommand';
+import { FormDialog } from '../../parts/FormDialog';
+import { PreviewDialog } from './PreviewDialog';
+
+interface DraftDialogProps {
+  title: string;
+  request: Request;
+  ready: boolean;
+  check: () => boolean;
+  /** Loads the present values, should Rigger say that those on the screen are out of date. */
+  onOutdated: Command;
+  /** Reports that a run has begun or ended. */
+  onChange: () => void;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A form and its preview in turn. The caller holds the draft, which so outlives the preview. */
+export function DraftDialog({ request, onChange, ...form }: DraftDialogProps) {
+  const [submission, setSubmission] = useState<Submission>();
+  function show(next?: Submission) {
+    setSubmission(next);
+    onChange();
+  }
+  function close() {
+    form.onClose();
+    onChange();
+  }
+  if (submission) {
+    return <PreviewDialog submission={submission} onBack={() => show()} onClose={close} />;
+  }
+  return (
+    <FormDialog
+      {...form}
+      submitLabel="Preview"
+      width={760}
+      goesOn
+      onSubmit={rigger => rigger.submit({ ...request, preview: true }).then(show)}
+    />
+  );
+}
