@@ -75,6 +75,7 @@ func TestBadInputsAreBlamed(t *testing.T) {
 		{"ports", `"` + strings.Repeat("1,", 1001) + `"`, "the limit is 1000"},
 		{"labels", `[]`, "must be an object"},
 		{"key", `{"names": "x"}`, `Did you mean "name"?`},
+		{"key", `{"name": "x", "debug": true}`, "The attributes are: name, size"},
 		{"key", `{}`, "needs the attribute name"},
 		{"key", `{"name": "x", "size": 0}`, "The size is positive."},
 		{"pair", `["a"]`, "must have 2 items"},

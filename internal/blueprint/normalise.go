@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agext/levenshtein"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/rigger/rigger/internal/exact"
@@ -172,7 +173,7 @@ func (n normaliser) object(typed any, want cty.Type, at place) (any, error) {
 			if n.sensitive {
 				return nil, n.invalid(at, "may have only the attributes %s", strings.Join(attributes, ", "))
 			}
-			return nil, suggest(n.invalid(at, "has no attribute %.80q", key), key, attributes)
+			return nil, n.invalid(at, "has no attribute %.80q", key).WithHint("%s", attributeAdvice(key, attributes))
 		}
 		value, err := n.value(entries[typedKey], partType(want, 0, key), at.at(".%.80s", key))
 		if err != nil {
@@ -188,6 +189,15 @@ func (n normaliser) object(typed any, want cty.Type, at place) (any, error) {
 		}
 	}
 	return clean, nil
+}
+
+// attributeAdvice guesses only at a slip of the keyboard. An attribute that a new version has renamed is like none.
+func attributeAdvice(unknown string, attributes []string) string {
+	nearest := resource.Nearest(unknown, attributes)
+	if len(unknown) <= 2*len(nearest) && levenshtein.Distance(resource.Fold(unknown), resource.Fold(nearest), nil) <= 2 {
+		return fmt.Sprintf("Did you mean %q?", nearest)
+	}
+	return fmt.Sprintf("Remove or rename it. The attributes are: %s.", strings.Join(attributes, ", "))
 }
 
 // seesNull reports whether a module can tell a null at a key from the key's absence.

@@ -183,7 +183,7 @@ func TestDriftIsShownOnceAndReverted(t *testing.T) {
 	require.Equal(t, client.DriftFound, drift.Status)
 	found := fromTo(drift)
 	require.Empty(t, found[ingressAttribute][0])
-	require.Subset(t, found[ingressAttribute][1].([]any)[0], map[string]any{"from_port": 22.0, "cidr_blocks": []any{"0.0.0.0/0"}})
+	require.Subset(t, found[ingressAttribute][1].([]any)[0], map[string]any{"from_port": json.Number("22"), "cidr_blocks": []any{"0.0.0.0/0"}})
 	delete(found, ingressAttribute)
 	require.Equal(t, map[string][2]any{
 		typeAttribute: {"t3.micro", "t3.large"}, powerAttribute: {"running", "stopped"}, tagAttribute("Team"): {nil, "data"},

@@ -1,5 +1,5 @@
+import { valueInWords } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
-import { showValue } from '../text/diff';
 import { shortRef } from '../text/names';
 import { ChoiceField } from './ChoiceField';
 import { answersIn, wholeRegion, type FieldProps } from './form';
@@ -16,7 +16,7 @@ export function PickField({ field, pick }: { field: FieldProps; pick: string }) 
     new Map(
       value.items.map(source => [
         source.reference.toLowerCase(),
-        `${shortRef(source.owner)}: ${showValue(source.value).slice(0, 80)}`,
+        `${shortRef(source.owner)}: ${valueInWords(source.value)}`,
       ]),
     );
   const description =

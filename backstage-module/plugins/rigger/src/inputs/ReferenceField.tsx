@@ -53,7 +53,11 @@ export function ReferenceField(props: ReferenceProps) {
   }
   const [blueprint] = pick.split('.');
   if (value && options.length === 0 && !reference) {
-    return <span className={classes.quiet}>There is no {blueprint} here to take it from.</span>;
+    const lack =
+      owner && region
+        ? `There is no ${blueprint} here to take it from.`
+        : `Choose an owner and a region to pick from ${blueprint}.`;
+    return <span className={classes.quiet}>{lack}</span>;
   }
   return (
     <SelectBox
