@@ -31,6 +31,14 @@ export function preview(props: ResourceProps, fields: Omit<Request, 'name' | 'ac
   return request(props, { ...fields, action: 'apply', preview: true });
 }
 
+/** What a dialog that shows the card's own, refreshed resource needs to preview a change to just that. */
+export function previewAsShown(props: ResourceProps, fields: Omit<Request, 'name' | 'action'>) {
+  return {
+    onSubmit: preview(props, { ...fields, if_revision: props.resource.revision }),
+    onOutdated: async () => props.onChange(),
+  };
+}
+
 /** Whether a rule holds some settings, so that only an apply can carry them to a review. */
 export function needsReview(error: unknown): boolean {
   return error instanceof RiggerError && error.problem.code === 'review_required';

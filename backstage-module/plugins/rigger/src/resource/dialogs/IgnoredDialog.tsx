@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Checkbox, CheckboxGroup, Text } from '@backstage/ui';
 import { FormDialog } from '../../parts/FormDialog';
-import { preview, type DialogProps } from '../props';
+import { previewAsShown, type DialogProps } from '../props';
 
 /** Takes attributes off the list of those that Rigger ignores. */
 export function IgnoredDialog(props: DialogProps) {
@@ -12,7 +12,7 @@ export function IgnoredDialog(props: DialogProps) {
       title="Stop ignoring drift"
       submitLabel="Preview"
       ready={chosen.length > 0}
-      onSubmit={preview(props, { ignore: ignored.filter(path => !chosen.includes(path)) })}
+      {...previewAsShown(props, { ignore: ignored.filter(path => !chosen.includes(path)) })}
       onClose={props.onClose}
     >
       <Text as="p">Rigger sets these attributes from the inputs again, and watches them.</Text>

@@ -5,7 +5,7 @@ import { AtField } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
 import { monthly, withType } from '../../text/money';
-import { preview, type DialogProps } from '../props';
+import { previewAsShown, type DialogProps } from '../props';
 
 /** Offers the instance types that the owner may use, each with what the whole resource would cost. */
 export function ResizeDialog(props: DialogProps) {
@@ -33,7 +33,7 @@ export function ResizeDialog(props: DialogProps) {
       title={`Resize ${props.resource.name}`}
       submitLabel="Preview"
       ready={!!type}
-      onSubmit={preview(props, { inputs: query.value && { [query.value.input]: type } })}
+      {...previewAsShown(props, { inputs: query.value && { [query.value.input]: type } })}
       onClose={props.onClose}
     >
       <Text as="p">

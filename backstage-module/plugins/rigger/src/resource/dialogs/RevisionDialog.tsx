@@ -14,7 +14,7 @@ import { Loaded } from '../../parts/Loaded';
 import { Pager } from '../../parts/Pager';
 import { When } from '../../parts/When';
 import { shortRef } from '../../text/names';
-import { preview, type DialogProps } from '../props';
+import { previewAsShown, type DialogProps } from '../props';
 
 function difference(revision: Revision, resource: Resource): string {
   if (revision.number === resource.revision) return 'Current';
@@ -41,7 +41,7 @@ export function RevisionDialog(props: DialogProps) {
       title="Go back to a revision"
       submitLabel="Preview"
       ready={!!chosen}
-      onSubmit={preview(props, { revision: Number(chosen) })}
+      {...previewAsShown(props, { revision: Number(chosen) })}
       onClose={props.onClose}
     >
       {secrets.length > 0 && (

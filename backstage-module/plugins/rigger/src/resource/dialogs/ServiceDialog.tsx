@@ -23,13 +23,16 @@ export function ServiceDialog(props: DialogProps) {
     system: system.replace('system:default/', ''),
     deliver: deliver?.vault_path ?? '',
   };
-  const [typed, setTyped] = useState(present);
+  // Only what was edited is sent, so that a teammate's change to the rest stays.
+  const [edits, setEdits] = useState<Partial<typeof present>>({});
+  const typed = { ...present, ...edits };
+  const path = edits.deliver === undefined ? undefined : { vault_path: edits.deliver };
   return (
     <FormDialog
       title={`Connect ${name} to a service`}
       submitLabel="Preview"
       ready={fields.some(([key]) => typed[key] !== present[key])}
-      onSubmit={preview(props, { ...typed, deliver: { vault_path: typed.deliver } })}
+      onSubmit={preview(props, { ...edits, deliver: path })}
       onClose={props.onClose}
     >
       {fields.map(([key, label, description]) => (
@@ -41,7 +44,7 @@ export function ServiceDialog(props: DialogProps) {
                 label={label}
                 description={description}
                 value={typed[key]}
-                onChange={value => setTyped({ ...typed, [key]: value })}
+                onChange={value => setEdits({ ...edits, [key]: value })}
               />
               {key !== 'deliver' && typed[key] && (
                 <Text as="p" variant="body-small" role="status">
