@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -51,7 +50,8 @@ func (j *job) compare(ctx context.Context) error {
 			j.journal.warnf("%s.%s was changed outside Rigger.", change.Address, attribute.Path)
 		}
 	}
-	j.result.Seen, err = j.observeAside(ctx, objects, found.Status == resource.DriftMissing)
+	lacking := resource.NewDrift(j.result.Drift, nil).Status == resource.DriftMissing
+	j.result.Seen, err = j.observeAside(ctx, objects, lacking)
 	return err
 }
 
@@ -86,8 +86,6 @@ func (j *job) driftOf(res *resource.Resource, planned *terraform.PlanResult) []r
 	return drift
 }
 
-var withinList = regexp.MustCompile(`^(\w+)\[\d`)
-
 // reversed lists the attributes that differ in their own right, not as a result of the plan.
 func reversed(change resource.Change, raw *tfjson.Change) (attributes []resource.AttributeChange) {
 	actual, _ := raw.Before.(map[string]any)
@@ -97,8 +95,8 @@ func reversed(change resource.Change, raw *tfjson.Change) (attributes []resource
 			continue
 		}
 		attribute.Before, attribute.After = attribute.After, attribute.Before
-		if list := withinList.FindStringSubmatch(attribute.Path); list != nil && unordered(list[1], actual, wanted) {
-			name := list[1]
+		name := resource.ListOf(attribute.Path)
+		if name != "" && unordered(name, actual, wanted) {
 			if slices.ContainsFunc(attributes, func(a resource.AttributeChange) bool { return a.Path == name }) {
 				continue
 			}

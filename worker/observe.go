@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
@@ -22,7 +24,12 @@ const lookLimit = time.Minute
 // takeResult notes what exists, from a state that a successful run has brought up to date.
 func (j *job) takeResult() {
 	state := j.state.parsed()
-	j.result.Seen = j.observation(state.Objects, plainOutputs(state), resource.NewDrift(j.spared, nil).Status == resource.DriftMissing)
+	outputs := plainOutputs(state)
+	if !j.run.Action.Creates() {
+		outputs = j.withoutUnapplied(outputs, state.Objects)
+	}
+	lacking := resource.NewDrift(j.spared, nil).Status == resource.DriftMissing
+	j.result.Seen = j.observation(state.Objects, outputs, lacking)
 }
 
 func plainOutputs(state *statefile.State) map[string]any {
@@ -71,7 +78,7 @@ func accountsFor(objects []statefile.Object, value any) bool {
 func (j *job) observeAside(ctx context.Context, objects []statefile.Object, lacking bool) (*resource.Observation, error) {
 	outputs := plainOutputs(j.state.parsed())
 	if lacking || j.planned.Drift.Empty() {
-		return j.observation(objects, outputs, lacking), nil
+		return j.observation(objects, j.withoutUnapplied(outputs, objects), lacking), nil
 	}
 	refreshed, err := j.workspace.Plan(ctx, terraform.PlanOptions{RefreshOnly: true})
 	if err != nil {
@@ -82,7 +89,7 @@ func (j *job) observeAside(ctx context.Context, objects []statefile.Object, lack
 			outputs[name] = output.After
 		}
 	}
-	return j.observation(objects, outputs, false), nil
+	return j.observation(objects, j.withoutUnapplied(outputs, objects), false), nil
 }
 
 // lookBack records what a run that began to apply has left, when it ends early or waits again. It never changes how
@@ -121,10 +128,11 @@ func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error
 		return found, err
 	}
 	found.Restarted = j.restarted
-	rest, err := j.remainder(ctx)
+	rest, raw, err := j.remainder(ctx)
 	state := j.state.parsed()
 	if found.Unsure = err != nil; err == nil && j.attempt.Shown != nil {
 		found.Done = j.attempt.Shown.Done(rest)
+		found.Lists = listsAsLeft(found.Done, raw)
 	}
 	objects := slices.DeleteFunc(slices.Clone(state.Objects), func(held statefile.Object) bool {
 		// A state that could not be refreshed may hold an instance that is gone.
@@ -150,29 +158,32 @@ func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error
 			outputs[name] = value
 		}
 	}
+	if j.attempt.Resource.Applied {
+		outputs = lastApplied(j.attempt.Resource.Outputs, outputs, objects)
+	}
 	lost := slices.ContainsFunc(found.Done, func(change resource.Change) bool { return change.Action == resource.Delete })
 	found.Observation = *j.observation(objects, outputs, lost)
 	return found, nil
 }
 
-// remainder refreshes the state, and returns what the run would still have to do.
-func (j *job) remainder(ctx context.Context) (*resource.Plan, error) {
+// remainder refreshes the state, and returns what the run would still have to do, with the objects if it read any.
+func (j *job) remainder(ctx context.Context) (*resource.Plan, []*tfjson.ResourceChange, error) {
 	destroying := j.run.Action == resource.Destroy
 	switch empty := len(j.state.parsed().Objects) == 0; {
 	case empty && destroying:
-		return &resource.Plan{}, nil
+		return &resource.Plan{}, nil, nil
 	case empty && !j.attempt.Resource.Applied:
-		return j.attempt.Shown, nil
+		return j.attempt.Shown, nil, nil
 	}
 	if err := j.refresh(ctx); err != nil || j.attempt.Shown == nil {
-		return nil, err
+		return nil, nil, err
 	}
 	rest, err := j.workspace.Plan(ctx, terraform.PlanOptions{Destroy: destroying})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// Terraform does not plan the access that the run was to put back, so it cannot tell whether that is done.
 	asked := j.attempt.Resource.Watch.BriefFor(j.run).Reverted
 	rest.Plan.Amend(resource.Drift{Changes: j.attempt.Shown.Changes}.Only(asked).Changes)
-	return &rest.Plan, nil
+	return &rest.Plan, rest.Raw.ResourceChanges, nil
 }

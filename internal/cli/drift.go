@@ -48,6 +48,9 @@ func (s *screen) drift(res *client.Resource) {
 	switch res.Drift.Status {
 	case client.DriftNone:
 		s.say(green, "%s has no drift%s.", res.Name, checked)
+		if res.Status == client.Failed && res.Error != nil {
+			s.say(yellow, "What a run of its own has left is no drift. Its last error: %s", res.Error.Error())
+		}
 	case client.DriftUnknown:
 		s.say(plain, "It is not known whether %s has drifted%s. Find out with: rigger check %[1]s", res.Name, checked)
 	case client.DriftMissing:

@@ -138,6 +138,15 @@ type Watch struct {
 // Outside returns the drift that is not Left.
 func (w Watch) Outside(drift Drift) Drift {
 	left, found := Drift{Changes: w.Left}.Attributes(), drift.Attributes()
+	others := slices.DeleteFunc(slices.Clone(drift.Changes), func(change Change) bool {
+		whole := change.Action == Create || change.Action == Delete
+		return whole && slices.ContainsFunc(w.Left, func(own Change) bool {
+			return own.Address == change.Address && own.Action == change.Action
+		})
+	})
+	if len(others) < len(drift.Changes) {
+		drift = NewDrift(others, drift.CheckedAt)
+	}
 	return drift.Keep(func(address, path string) bool {
 		own, changed := left[address+"."+path]
 		return !changed || digest(own.After) != digest(found[address+"."+path].After)

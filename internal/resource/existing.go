@@ -3,6 +3,7 @@ package resource
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -92,13 +93,61 @@ func (p *Plan) Done(rest *Plan) (done []Change) {
 		case change.Action == Replace && left.Action != Replace:
 			done = append(done, change)
 		case change.Action == Update && left.Action == Update:
-			change.Attributes = slices.DeleteFunc(slices.Clone(change.Attributes), func(a AttributeChange) bool {
-				return slices.ContainsFunc(left.Attributes, func(still AttributeChange) bool { return still.Path == a.Path })
-			})
-			done = append(done, change)
+			done = append(done, change.upTo(left))
 		}
 	}
 	return done
+}
+
+// upTo returns the part of an update that came about, given the one that is left to do. An attribute may have come to
+// a third value, as when a provider takes one rule away and is refused the next.
+func (c Change) upTo(left Change) Change {
+	done := Change{Address: c.Address, Type: c.Type, Action: c.Action, RuleLists: slices.Clone(c.RuleLists)}
+	lists := map[string]bool{}
+	for _, planned := range c.Attributes {
+		lists[ListOf(planned.Path)] = true
+		still, open := attributeAt(left.Attributes, planned.Path)
+		if !open {
+			done.Attributes = append(done.Attributes, planned)
+		} else if !planned.Unknown && digest(still.Before) != digest(planned.Before) {
+			planned.After = still.Before
+			done.Attributes = append(done.Attributes, planned)
+		}
+	}
+	// The items of a list move up when one goes, so parts of them that were to stay can differ too.
+	for _, still := range left.Attributes {
+		_, planned := attributeAt(c.Attributes, still.Path)
+		if list := ListOf(still.Path); !planned && !still.Unknown && list != "" && lists[list] {
+			still.Before, still.After = still.After, still.Before
+			done.Attributes = append(done.Attributes, still)
+		}
+	}
+	for i, list := range done.RuleLists {
+		still, open := attributeAt(left.RuleLists, list.Path)
+		if open {
+			done.RuleLists[i].After, done.RuleLists[i].Sensitive = still.Before, list.Sensitive || still.Sensitive
+		}
+	}
+	return done
+}
+
+func attributeAt(attributes []AttributeChange, path string) (AttributeChange, bool) {
+	at := slices.IndexFunc(attributes, func(a AttributeChange) bool { return a.Path == path })
+	if at < 0 {
+		return AttributeChange{}, false
+	}
+	return attributes[at], true
+}
+
+var withinList = regexp.MustCompile(`^(\w+)\[\d`)
+
+// ListOf names the list of blocks that a path leads into, or returns "".
+func ListOf(path string) string {
+	found := withinList.FindStringSubmatch(path)
+	if found == nil {
+		return ""
+	}
+	return found[1]
 }
 
 var pastTense = map[ChangeAction]string{Create: "created", Replace: "replaced", Delete: "deleted", Import: "imported"}
@@ -118,7 +167,28 @@ func Effects(done []Change) (sentences []string) {
 		}
 		if len(paths) > 0 {
 			sentences = append(sentences, fmt.Sprintf("It changed %s of %s.", strings.Join(slices.Sorted(maps.Keys(paths)), " and "), change.Address))
+			sentences = append(sentences, ruleEffects(change)...)
 		}
+	}
+	return sentences
+}
+
+// ruleEffects names the rules that a security group has lost and gained.
+func ruleEffects(change Change) (sentences []string) {
+	var removed, added []string
+	rules, _ := change.Rules()
+	for _, rule := range rules {
+		if rule.Added {
+			added = append(added, rule.Text)
+		} else {
+			removed = append(removed, rule.Text)
+		}
+	}
+	if removed != nil {
+		sentences = append(sentences, "It removed "+Few(removed)+".")
+	}
+	if added != nil {
+		sentences = append(sentences, "It added "+Few(added)+".")
 	}
 	return sentences
 }

@@ -13,6 +13,10 @@ func (r *Resource) Allows(action Action) error {
 		return Errorf(CodeConflict, "%s is %s.", r.Name, r.Settled)
 	case r.ActiveRunID != "" && !r.Previewing:
 		err := Errorf(CodeRunActive, "%s is busy with run %s.", r.Name, r.ActiveRunID).WithHint("Wait for that run, or cancel it.")
+		if r.Status == Waiting {
+			err = Errorf(CodeRunActive, "%s waits for a decision on run %s.", r.Name, r.ActiveRunID).
+				WithHint("Have that run approved, or cancel it.")
+		}
 		err.RunID = r.ActiveRunID
 		return err
 	}
@@ -80,7 +84,7 @@ func (r *Resource) Track(run *Run) {
 		return
 	}
 	touched := run.AppliedAt != nil && (run.Status == RunFailed || run.leftChanges() || r.UnsettledAt != nil)
-	switch ending := run.ending(); {
+	switch ending := run.ending(r); {
 	case run.Options.Edit != nil:
 		// It has mended nothing in the cloud, and broken nothing.
 	case run.Status == RunSucceeded:
@@ -142,7 +146,7 @@ func (r *Resource) abandoned(run *Run) bool {
 func (r *Run) leftChanges() bool { return len(r.Effects) > 0 && !r.Undone }
 
 // ending says how a run ended early and what it did change, or returns nil if it succeeded.
-func (r *Run) ending() *Error {
+func (r *Run) ending(res *Resource) *Error {
 	if r.Status == RunSucceeded {
 		return nil
 	}
@@ -158,10 +162,25 @@ func (r *Run) ending() *Error {
 	}
 	const most = 5
 	ending.Message = strings.Join(strings.Fields(ending.Message+" "+strings.Join(r.Effects[:min(len(r.Effects), most)], " ")), " ")
-	if ending.RunID = r.ID; ending.Hint == "" && r.leftChanges() {
-		ending.Hint = "Retry the run to finish it, or apply or destroy the resource."
+	ending.RunID = r.ID
+	advised := r.WithHalfDone(&ending, res)
+	if advised.Hint == "" && r.leftChanges() {
+		advised.Hint = "Retry the run to finish it, or apply or destroy the resource."
 	}
-	return &ending
+	return advised
+}
+
+// WithHalfDone adds advice to the error of an update that has ended part way. Any other it returns as it is.
+func (r *Run) WithHalfDone(cause *Error, res *Resource) *Error {
+	advice := "The run left " + res.Name + " half done. To finish, retry it or correct the inputs. " +
+		"To go back, apply again: the inputs are still those last applied."
+	halfDone := r.Action == Apply && r.leftChanges() && res.Applied && len(res.Watch.Left) > 0
+	if !halfDone || strings.HasSuffix(cause.Hint, advice) {
+		return cause
+	}
+	advised := *cause
+	advised.Hint = strings.TrimSpace(cause.Hint + " " + advice)
+	return &advised
 }
 
 // OnlyPreviewed reports whether a run was a look at a change to a sound resource, which nobody went on with. Its

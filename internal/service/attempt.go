@@ -181,7 +181,7 @@ func (a *Attempt) Abort(ctx context.Context, cause *resource.Error) error {
 		if cause == nil {
 			return run.Finish(resource.RunCancelled, a.cancelNote, Now())
 		}
-		return run.Finish(resource.RunFailed, cause, Now())
+		return run.Finish(resource.RunFailed, run.WithHalfDone(cause, res), Now())
 	})
 }
 

@@ -92,6 +92,8 @@ type Aftermath struct {
 	resource.Observation
 	// Done is the part of its plan that came about.
 	Done []resource.Change
+	// Lists holds the lists of blocks that Done reaches into, whole and as they are now.
+	Lists []resource.Change
 	// Unsure is set if only the instances could be looked at.
 	Unsure bool
 	// Restarted is set if the run stopped an instance, and then put it back as it had found it.
@@ -102,7 +104,7 @@ type Aftermath struct {
 func (a *Attempt) Saw(ctx context.Context, found Aftermath) error {
 	err := a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 		res.Observe(&found.Observation)
-		res.Watch.Left = resource.Drift{Changes: res.Watch.Left}.With(found.Done).Changes
+		res.Watch.Left = resource.Drift{Changes: res.Watch.Left}.With(found.Done).With(found.Lists).Changes
 		if err := a.service.appraise(ctx, tx.Queries, res, true); err != nil {
 			return err
 		}
