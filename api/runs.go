@@ -58,7 +58,7 @@ func (s *server) runs(ctx context.Context, resourceID string, in *RunQuery) (pag
 	page, err = s.store.Runs(ctx, filter, in.paging())
 	for _, run := range page.Items {
 		if run.Plan != nil {
-			run.Plan.Changes, run.Plan.Outputs, run.Plan.Charges = nil, nil, nil
+			run.Plan.Changes, run.Plan.Inputs, run.Plan.Outputs, run.Plan.Charges = nil, nil, nil, nil
 		}
 	}
 	return page, err

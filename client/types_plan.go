@@ -20,7 +20,8 @@ type Plan struct {
 	CostWhileRunning bool `json:"cost_while_running,omitempty" doc:"The instances stay stopped, and the two costs are what they would come to running."`
 
 	Actions []Invocation      `json:"actions,omitempty" doc:"The Terraform actions that the apply will invoke."`
-	Outputs []AttributeChange `json:"outputs,omitempty" doc:"The outputs that change, in a plan that changes no object. Left out of lists of runs."`
+	Inputs  []AttributeChange `json:"inputs,omitempty" doc:"The inputs that the run changes, with defaults filled in. Left out of a create, and of lists of runs."`
+	Outputs []AttributeChange `json:"outputs,omitempty" doc:"The outputs that change. Beside objects, only those whose value is known, and none of a first create. Left out of lists of runs."`
 	Charges []Charge          `json:"charges,omitempty" doc:"What each object will be billed for. Left out of lists of runs."`
 
 	Warnings []*Error `json:"warnings,omitempty" doc:"Who refers to each output that the plan takes away."`

@@ -61,7 +61,7 @@ type Resource struct {
 	Abilities       []string       `json:"abilities,omitempty" doc:"What it can do beyond apply, check and destroy: power (stop, start and follow a schedule) and resize."`
 	Power           Power          `json:"power,omitempty" enum:"running,stopped,absent" doc:"Of its instances, as last seen."`
 	Cost            *Cost          `json:"cost,omitempty" doc:"Of what exists, while it runs. Absent when the price is unknown."`
-	AskedCost       *Cost          `json:"asked_cost,omitempty" doc:"What will be billed once the active run has succeeded, if that differs and is known."`
+	AskedCost       *Cost          `json:"asked_cost,omitempty" doc:"What will be billed once the active run has succeeded, if that is known, and differs or is that of a create."`
 	Charges         []Charge       `json:"charges,omitempty" doc:"What each object is billed for, as last seen."`
 	Applied         bool           `json:"applied,omitempty" doc:"A run has brought the resource into being."`
 	NeverCreated    bool           `json:"never_created,omitempty" doc:"Its status is destroyed, but nothing was ever made or adopted for it."`

@@ -23,3 +23,12 @@ func TestCostsShowWhatIsBilledAndWhatIsAskedForApart(t *testing.T) {
 	require.Regexp(t, `idle .* \$1\.60 .*\nhuge .* \$0\.00 .* \$565\.89`, piped(t, "list").stdout)
 	require.Contains(t, piped(t, "get", "idle").stdout, "$1.60, and $12.84 while it runs")
 }
+
+func TestACreateWithoutAPriceIsNotShownAsFree(t *testing.T) {
+	s := newScript(t)
+	waiting := client.Resource{Name: "edge", Cost: &client.Cost{}, ActiveRunID: "run-1"}
+	s.answer("GET /v1/resources", page(waiting))
+	s.answer("GET /v1/resources/edge", waiting)
+	require.Regexp(t, `edge .* unknown`, piped(t, "list").stdout)
+	require.Contains(t, piped(t, "get", "edge").stdout, "price unknown; nothing exists yet")
+}

@@ -24,13 +24,13 @@ func (s *screen) plan(plan *client.Plan) {
 	for _, warning := range plan.Warnings {
 		s.say(yellow, "%s", warning)
 	}
+	s.values("Inputs that change:", plan.Inputs)
 	if plan.Empty() && len(plan.Outputs) > 0 {
-		s.say(bold, "No object changes, but outputs do:")
-		var rows [][]cell
-		for _, output := range plan.Outputs {
-			rows = append(rows, []cell{{"    " + output.Path, plain}, {difference(output, false), plain}})
-		}
-		s.table(rows)
+		s.values("No object changes, but outputs do:", plan.Outputs)
+		return
+	}
+	if plan.Empty() && len(plan.Inputs) > 0 {
+		s.say(bold, "No object changes.")
 		return
 	}
 	if plan.Empty() {
@@ -39,11 +39,25 @@ func (s *screen) plan(plan *client.Plan) {
 	}
 	s.changes(plan.Changes)
 	s.actions(plan.Actions)
+	s.values("Outputs that change:", plan.Outputs)
 	s.say(bold, "Plan: %s", wire.As[*resource.Plan](plan).Totals())
 	s.say(bold, "Cost a month%s: %s", when(plan.CostWhileRunning, " while it runs"), costChange(plan))
 	if lines := chargeLines(plan.Charges); len(lines) > 0 {
 		s.say(dim, "  %s", strings.Join(lines, "\n  "))
 	}
+}
+
+// values writes the inputs or the outputs that change, if any do.
+func (s *screen) values(heading string, changes []client.AttributeChange) {
+	if len(changes) == 0 {
+		return
+	}
+	s.say(bold, "%s", heading)
+	var rows [][]cell
+	for _, change := range changes {
+		rows = append(rows, []cell{{"    " + change.Path, plain}, {difference(change, false), plain}})
+	}
+	s.table(rows)
 }
 
 // chargeLines says what a cost is made of and what it leaves out, with like charges on one line.

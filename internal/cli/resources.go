@@ -39,7 +39,7 @@ func (a *app) listCommand() *cobra.Command {
 			drift := when(r.Drift.Status == client.DriftFound || r.Drift.Status == client.DriftMissing, string(r.Drift.Status))
 			return []string{
 				r.Name, statusOf(&r), who(r.Owner), r.Region, kind, when(!retired(&r), price(r.Billed())), drift,
-				relative(r.ExpiresAt), r.Environment, when(r.AskedCost != nil, price(r.AskedCost)),
+				relative(r.ExpiresAt), r.Environment, when(r.AskedCost != nil || awaitsUnpriced(&r), price(r.AskedCost)),
 			}
 		})
 	})
@@ -146,6 +146,12 @@ func each[T any](items []T, text func(T) string) (texts []string) {
 	return texts
 }
 
+// awaitsUnpriced reports whether a create that has made nothing so far asks for something that has no price.
+func awaitsUnpriced(res *client.Resource) bool {
+	nothingYet := !res.Applied && res.Cost != nil && res.Cost.MonthlyUSD == 0 && len(res.Charges) == 0
+	return nothingYet && res.ActiveRunID != "" && res.AskedCost == nil
+}
+
 // wanted lists what the owner has asked of a resource.
 func wanted(res *client.Resource) (f fields) {
 	f.add("Description", res.Description)
@@ -160,6 +166,7 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Type", res.InstanceType)
 	running := when(res.Power == client.PowerStopped && res.Cost != nil, ", and "+price(res.Cost)+" while it runs")
 	f.add("Cost a month", when(!retired(res), price(res.Billed())+running))
+	f.add("Asked for", when(awaitsUnpriced(res), "price unknown; nothing exists yet"))
 	f.add("Asked for", when(res.AskedCost != nil, price(res.AskedCost)+" a month, once its run has succeeded"))
 	f.add("Billed for", strings.Join(chargeLines(res.Charges), "; "))
 	f.add("Tags", strings.Join(res.Tags, ", "))

@@ -35,7 +35,9 @@ type Plan struct {
 	CostWhileRunning bool `json:"cost_while_running,omitempty"`
 	// Actions are the Terraform actions that the apply will invoke.
 	Actions []Invocation `json:"actions,omitempty"`
-	// Outputs are those that change, in a plan that changes no object.
+	// Inputs are those that the run changes. Outputs are those that change: beside objects, only the known ones.
+	// Neither counts in the digest.
+	Inputs  []AttributeChange `json:"inputs,omitempty"`
 	Outputs []AttributeChange `json:"outputs,omitempty"`
 	// Charges are those of the objects that the plan leaves.
 	Charges []Charge `json:"charges,omitempty"`

@@ -8,9 +8,12 @@ import (
 )
 
 // noteAsked gives an appraised resource the cost that its run is to leave, if that is known and differs.
+// That of a create is given even if it is nothing, so that free is told from unknown.
 func (s *Service) noteAsked(ctx context.Context, q store.Queries, res *resource.Resource, run *resource.Run) error {
 	asked, err := s.costAfter(ctx, q, res, run)
-	if billed := res.Billed(); asked != nil && billed != nil && asked.MonthlyUSD == billed.MonthlyUSD {
+	billed := res.Billed()
+	creates := !res.Applied && run.Action.Creates()
+	if !creates && asked != nil && billed != nil && asked.MonthlyUSD == billed.MonthlyUSD {
 		asked = nil
 	}
 	res.AskedCost = asked

@@ -71,7 +71,7 @@ func driftSentence(res *resource.Resource) string {
 // asks says what a request changes that no plan shows, for whoever must decide on it.
 func asks(current, wanted *resource.Resource, order Order) (sentences []string) {
 	if order.PromotedFrom != "" {
-		sentences = append(sentences, "Promote "+order.PromotedFrom+" to it.")
+		sentences = append(sentences, "Take the inputs of "+order.PromotedFrom+".")
 	}
 	for _, change := range otherChanges(current, wanted) {
 		text := "Change " + phrase(change)
@@ -87,7 +87,7 @@ func asks(current, wanted *resource.Resource, order Order) (sentences []string) 
 		case change.Field == "deliver" && wanted.Deliver == nil:
 			text = "Remove its secret from Vault"
 		case change.Field == "deliver":
-			text = "Keep its outputs in Vault, at " + wanted.SecretPath()
+			text = deliveryAsk(wanted)
 		case change.Field == "shared_with":
 			text = "Share it with " + cmp.Or(wording(wanted.SharedWith), "nobody")
 		case change.Field == "tags":
@@ -96,6 +96,10 @@ func asks(current, wanted *resource.Resource, order Order) (sentences []string) 
 		sentences = append(sentences, text+".")
 	}
 	return sentences
+}
+
+func deliveryAsk(wanted *resource.Resource) string {
+	return "Keep its outputs in Vault, at " + wanted.SecretPath()
 }
 
 // phrase names a change, with its values if they are short enough to read in a sentence.

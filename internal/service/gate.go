@@ -66,6 +66,9 @@ func (a *Attempt) judge(
 	if err != nil {
 		return nil, err
 	}
+	if plan.Inputs, err = s.inputChanges(ctx, tx.Queries, c); err != nil {
+		return nil, err
+	}
 	found, planned, err := s.price(ctx, tx.Queries, c, plan)
 	if err != nil {
 		return nil, err

@@ -95,7 +95,10 @@ func (s *Service) Resource(ctx context.Context, nameOrID string) (*resource.Reso
 // Run finds a run.
 func (s *Service) Run(ctx context.Context, id string) (*resource.Run, error) {
 	run, err := s.Store.Run(ctx, resource.Fold(id))
-	return run, Missing(err, "run", id)
+	if err != nil {
+		return nil, Missing(err, "run", id)
+	}
+	return run, s.hideLaterSecrets(ctx, run)
 }
 
 // WithResource locks a resource, by name or id, for the length of fn.

@@ -299,6 +299,8 @@ func newRun(ctx context.Context, caller resource.Caller, current, wanted *resour
 	}
 	if current != nil && current.Exists() {
 		run.Asks = asks(current, wanted, order)
+	} else if wanted.Deliver != nil {
+		run.Asks = []string{deliveryAsk(wanted) + "."}
 	}
 	return run
 }

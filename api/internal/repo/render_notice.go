@@ -47,7 +47,7 @@ func (n Notice) Markdown() string {
 	}
 	if n.Plan != nil {
 		blocks = append(blocks, "**Plan:** "+n.Plan.Totals()+"\n**Cost:** "+costChange(n.Plan))
-		if len(n.Plan.Changes)+len(n.Plan.Actions)+len(n.Plan.Outputs) > 0 {
+		if len(n.Plan.Changes)+len(n.Plan.Actions)+len(n.Plan.Inputs)+len(n.Plan.Outputs) > 0 {
 			blocks = append(blocks, diff(n.Plan))
 		}
 		for _, warning := range n.Plan.Warnings {
@@ -107,6 +107,9 @@ var signs = map[resource.ChangeAction]string{
 func diff(plan *resource.Plan) string {
 	var lines []string
 	add := func(sign, text string) { lines = append(lines, sign+" "+text) }
+	for _, input := range plan.Inputs {
+		add(signs[resource.Update], "input "+attributeChange(input))
+	}
 	for _, change := range plan.Changes {
 		add(signs[change.Action], fmt.Sprintf("%s: %s", shorten(oneLine(change.Address), maxValue), change.Action))
 		rules, attributes := change.Rules()

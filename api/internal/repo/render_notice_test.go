@@ -42,3 +42,10 @@ func TestNoticeHidesSecretsAndFitsAComment(t *testing.T) {
 	require.NotContains(t, text, "hunter2")
 	require.Less(t, utf8.RuneCountInString(text), maxBody)
 }
+
+func TestNoticeListsInputsAndOutputsBesideObjects(t *testing.T) {
+	changed := []resource.AttributeChange{{Path: "note", Before: "a", After: "b"}}
+	objects := []resource.Change{{Address: "aws_vpc.this", Action: resource.Update}}
+	text := Notice{Plan: &resource.Plan{Inputs: changed, Changes: objects, Outputs: changed}}.Markdown()
+	require.Regexp(t, `! input note = "a" → "b"\n! aws_vpc.this: update\n! output note = "a" → "b"`, text)
+}

@@ -56,8 +56,8 @@ func (r *PlanResult) Summarize(dialect *cloud.Dialect, options PlanOptions) {
 	r.Plan = summarize(dialect, withoutRecords(r.Raw.ResourceChanges, r.Raw.Config))
 	r.Drift = summarize(dialect, withoutRecords(r.Raw.ResourceDrift, nil))
 	addActions(&r.Plan, r.Raw.ActionInvocations)
-	if r.Plan.Empty() && !options.Destroy && !options.RefreshOnly {
-		r.Plan.Outputs = outputChanges(r.Raw.OutputChanges)
+	if !options.Destroy && !options.RefreshOnly {
+		r.Plan.Outputs = outputsToShow(r.Raw, r.Plan.Empty())
 	}
 }
 

@@ -92,6 +92,25 @@ func (r *PlanResult) Objects() (objects []resource.Object) {
 	return objects
 }
 
+// outputsToShow picks the outputs that tell a reader something. Beside objects, that leaves out those of a first
+// create, and those that only the apply tells.
+func outputsToShow(raw *tfjson.Plan, alone bool) []resource.AttributeChange {
+	outputs := outputChanges(raw.OutputChanges)
+	if alone {
+		return outputs
+	}
+	hadOutputs := slices.ContainsFunc(slices.Collect(maps.Values(raw.OutputChanges)), func(c *tfjson.Change) bool {
+		return c.Before != nil
+	})
+	hadObjects := slices.ContainsFunc(raw.ResourceChanges, func(c *tfjson.ResourceChange) bool {
+		return c.Mode == tfjson.ManagedResourceMode && c.Change.Before != nil && c.Change.Importing == nil
+	})
+	if !hadOutputs && !hadObjects {
+		return nil
+	}
+	return slices.DeleteFunc(outputs, func(output resource.AttributeChange) bool { return output.Unknown })
+}
+
 // outputChanges lists the outputs that get another value, leaving out a null that becomes an empty collection.
 func outputChanges(changes map[string]*tfjson.Change) (outputs []resource.AttributeChange) {
 	for _, name := range slices.Sorted(maps.Keys(changes)) {

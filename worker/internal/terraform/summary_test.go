@@ -129,3 +129,17 @@ func TestAnIDOutsideAWSReachesNeitherPlanNorLog(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "random_string.key: Creation complete after 0s", logged)
 }
+
+func TestOutputsAreShownBesideObjects(t *testing.T) {
+	raw := &tfjson.Plan{ResourceChanges: instanceChange(t, `{"actions": ["update"], "before": {"id": "i-1"}}`)}
+	require.NoError(t, json.Unmarshal([]byte(`{
+		"added": {"actions": ["create"], "after": "new"},
+		"ip":    {"actions": ["create"], "after_unknown": true},
+		"key":   {"actions": ["create"], "after": "hunter2", "after_sensitive": true}}`), &raw.OutputChanges))
+	want := []resource.AttributeChange{{Path: "added", After: "new"}, {Path: "key", Sensitive: true}}
+	require.Equal(t, want, outputsToShow(raw, false))
+	require.Len(t, outputsToShow(raw, true), 3)
+
+	raw.ResourceChanges = instanceChange(t, `{"actions": ["create"], "after": {}}`)
+	require.Empty(t, outputsToShow(raw, false))
+}

@@ -1,0 +1,92 @@
+package service
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// inputChanges lists what a run changes of the values that the module sees, so a new version's defaults count too.
+func (s *Service) inputChanges(ctx context.Context, q store.Queries, c change) ([]resource.AttributeChange, error) {
+	if !c.run.Action.CarriesSpec() || !c.held.Applied || c.held.Equal(c.wanted.Spec) {
+		return nil, nil
+	}
+	secretsDiffer := !bytes.Equal(c.held.Secrets, c.wanted.Secrets)
+	before, wasSecret, err := s.inputsToCompare(ctx, q, c.held, secretsDiffer)
+	if err != nil {
+		return nil, err
+	}
+	after, isSecret, err := s.inputsToCompare(ctx, q, c.wanted, secretsDiffer)
+	if err != nil {
+		return nil, err
+	}
+	var changes []resource.AttributeChange
+	for _, name := range changedInputs(resource.Spec{Inputs: before}, resource.Spec{Inputs: after}) {
+		if slices.Contains(wasSecret, name) || slices.Contains(isSecret, name) {
+			changes = append(changes, resource.AttributeChange{Path: name, Sensitive: true})
+		} else {
+			changes = append(changes, differences(name, before[name], after[name])...)
+		}
+	}
+	return changes, nil
+}
+
+// inputsToCompare returns a resource's inputs in force, and names the secret ones. Vault is asked only if need be.
+func (s *Service) inputsToCompare(
+	ctx context.Context, q store.Queries, res *resource.Resource, withSecrets bool,
+) (map[string]any, []string, error) {
+	bp, err := s.BlueprintAt(ctx, q, res.BlueprintDigest)
+	if err != nil {
+		return nil, nil, err
+	}
+	given := res.Inputs
+	if withSecrets {
+		if given, err = s.Inputs(ctx, res.ID, res.Spec); err != nil {
+			return nil, nil, err
+		}
+	}
+	values, secret, err := s.inForce(ctx, q, res, given)
+	maps.DeleteFunc(values, func(name string, _ any) bool { return !slices.Contains(bp.InputNames(), name) })
+	return values, secret, err
+}
+
+// differences goes into maps and objects, so that one changed entry is not lost among the rest.
+func differences(path string, before, after any) (changes []resource.AttributeChange) {
+	was, wasMap := before.(map[string]any)
+	is, isMap := after.(map[string]any)
+	if !wasMap || !isMap {
+		return []resource.AttributeChange{{Path: path, Before: before, After: after}}
+	}
+	for _, key := range changedInputs(resource.Spec{Inputs: was}, resource.Spec{Inputs: is}) {
+		changes = append(changes, differences(fmt.Sprintf("%s[%q]", path, key), was[key], is[key])...)
+	}
+	return changes
+}
+
+// hideLaterSecrets hides the inputs of a run that have become secret since, as Revisions does.
+func (s *Service) hideLaterSecrets(ctx context.Context, run *resource.Run) error {
+	if run.Plan == nil || len(run.Plan.Inputs) == 0 {
+		return nil
+	}
+	res, err := s.Resource(ctx, run.ResourceID)
+	if err != nil || !res.HasSecrets {
+		return err
+	}
+	secret, err := s.Store.SecretInputs(ctx, res)
+	for i, input := range run.Plan.Inputs {
+		name, _, _ := strings.Cut(input.Path, "[")
+		if slices.Contains(secret, name) {
+			run.Plan.Inputs[i] = resource.AttributeChange{Path: name, Sensitive: true}
+		}
+	}
+	run.Plan.Inputs = slices.CompactFunc(run.Plan.Inputs, func(a, b resource.AttributeChange) bool {
+		return a.Path == b.Path
+	})
+	return err
+}

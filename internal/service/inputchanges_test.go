@@ -1,0 +1,47 @@
+package service_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/resource"
+)
+
+func TestARunListsTheInputsThatItChanges(t *testing.T) {
+	const labels = "\n" + `variable "labels" { default = { tier = "web", zone = "a" } }`
+	w := withSecrets(t, plainToken+labels)
+	apply := func(upgrade bool, inputs map[string]any) *resource.Run {
+		request := resource.Request{Action: resource.Apply, Name: "hook", Upgrade: upgrade, Inputs: inputs}
+		return w.once(request, resource.RunSucceeded)
+	}
+	require.Empty(t, w.once(hook("hook", token("hunter1")), resource.RunSucceeded).Plan.Inputs)
+	early := apply(false, map[string]any{"token": "hunter2", "labels": map[string]any{"tier": "db", "zone": "a"}})
+	tier := resource.AttributeChange{Path: `labels["tier"]`, Before: "web", After: "db"}
+	require.Equal(t, []resource.AttributeChange{tier, {Path: "token", Before: "hunter1", After: "hunter2"}}, early.Plan.Inputs)
+
+	w.publishHook(secretToken + labels)
+	hidden := resource.AttributeChange{Path: "token", Sensitive: true}
+	require.Equal(t, []resource.AttributeChange{hidden}, apply(true, token("hunter3")).Plan.Inputs)
+	note := apply(false, map[string]any{"note": "hello"})
+	require.Equal(t, []resource.AttributeChange{{Path: "note", Before: "", After: "hello"}}, note.Plan.Inputs)
+	note.Conceal()
+	require.Empty(t, note.Plan.Inputs)
+
+	early, err := w.Run(t.Context(), early.ID)
+	require.NoError(t, err)
+	require.Equal(t, []resource.AttributeChange{tier, hidden}, early.Plan.Inputs)
+}
+
+func TestACreateThatWaitsSaysWhereItsSecretGoesAndWhatItWaitsFor(t *testing.T) {
+	w := staged(t, config.Environment{})
+	request := vm("web", "dev", sized("t3.micro"))
+	request.Deliver, request.Preview = &resource.Deliver{VaultPath: "orders/web"}, true
+	run := w.once(request, resource.RunWaiting)
+	require.Equal(t, []string{"Keep its outputs in Vault, at team-a/orders/web."}, run.Asks)
+
+	res := w.named("web")
+	res.Previewing = false
+	require.ErrorContains(t, res.Allows(resource.Apply), "web waits for a decision on run "+run.ID)
+}
