@@ -50,7 +50,7 @@ test('an owner resizes, extends, stops, starts and destroys from the entity page
     await portal.button('Resize').click();
     await portal.choose('New type', /^t3\.medium/);
     await portal.button('Preview').click();
-    await expect(dialog.getByRole('row', { name: 'instance_type' })).toContainText(
+    await expect(dialog.getByRole('row', { name: 'instance_type' }).last()).toContainText(
       '"t3.micro" → "t3.medium"',
     );
     await expect(dialog).toContainText(/\/month \(\+\$\d+\.\d\d\)/);

@@ -57,11 +57,19 @@ it.each(examples)('runs the example: $description', async ({ example }) => {
   });
 });
 
+it('says why the cause of a private failure is not in the task', async () => {
+  const hidden = { ...failed, concealed: true };
+  const { step } = await startWith(hidden, events(['end', hidden]));
+  await expect(step('follow', { runId })).rejects.toThrow(
+    'failed. Other people can read this task, so the cause is only on the page of the run.\n\n[Open',
+  );
+});
+
 it('reports a failure first, even one that it missed, and retries the run on Retry', async () => {
   const { rigger, step } = await startWith(failed, events(['end', failed]));
 
   await expect(step('follow', { runId })).rejects.toThrow(
-    'The apply of web-1 failed. No capacity. Try another type. See https://portal.example/rigger/runs/run-1',
+    'The apply of web-1 failed. No capacity. Try another type.\n\n[Open the run](https://portal.example/rigger/runs/run-1)',
   );
   expect(rigger.callsTo('POST /v1/runs/run-1/retry')).toEqual([]);
 

@@ -60,7 +60,10 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
         ({ id } = await currentAttempt(rigger, ctx, runId));
         const after = id === runId ? (ctx.input.after ?? 0) : 0;
         const { run, lastLine } = await watch(rigger.service, id, { until, after, logger, signal });
-        if (run.concealed) logger.info(`The log is private to the owner: ${rigger.runUrl(id)}`);
+        if (run.concealed)
+          logger.info(
+            `Other people can read this task, so the log is only at ${rigger.runUrl(id)}`,
+          );
         if (endedBadly(run)) {
           await markReported(ctx, id);
           throw new Error(await outcomeOf(rigger, run));

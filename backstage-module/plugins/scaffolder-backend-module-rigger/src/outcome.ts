@@ -9,9 +9,9 @@ const MAX_STOP_MS = 2 * 60_000;
 export async function outcomeOf(rigger: Connection, run: Run): Promise<string> {
   const resource = await rigger.service.getResource(run.resource_id).catch(() => undefined);
   const reason = [reasonOf(run), ...(run.effects ?? [])].join(' ');
-  const parts = [`${reason} See ${rigger.runUrl(run.id)}`, resource && standingOf(resource)];
+  const parts = [reason, `See ${rigger.runUrl(run.id)}`, resource && standingOf(resource)];
   if (run.status !== 'succeeded') parts.push('Retry runs it again; Start Over reopens the form.');
-  return parts.filter(Boolean).join(' \n');
+  return parts.filter(Boolean).join('\n\n');
 }
 
 /** Cancels the run of a cancelled task, and says what came of that. */
@@ -52,9 +52,14 @@ export function waitOf({ action, title = action, approval, resource_name }: Run)
   ].join(' ');
 }
 
-function reasonOf({ action, approval, cancelled_by, error, resource_name, status }: Run): string {
+/** A task is not told the cause of a private run, even if its owner started it. */
+const WITHHELD = 'Other people can read this task, so the cause is only on the page of the run.';
+
+function reasonOf(run: Run): string {
+  const { action, approval, cancelled_by, concealed, error, resource_name, status } = run;
   const subject = `The ${action} of ${resource_name}`;
-  const cause = [error?.message, error?.hint].filter(Boolean).join(' ');
+  const cause =
+    concealed && error ? WITHHELD : [error?.message, error?.hint].filter(Boolean).join(' ');
   if (status === 'succeeded') return `${subject} had finished before it could be cancelled.`;
   if (status === 'failed') return `${subject} failed. ${cause}`;
   if (approval?.decision === 'rejected')

@@ -25,6 +25,14 @@ export function asMarkdown(text: string): string {
   );
 }
 
+/** Gives words to the address of a run that has a paragraph of its own. */
+function withRunLink(markdown: string): string {
+  return markdown.replace(
+    /^See (https?:\/\/[^\s()]+\/rigger\/runs\/[\w-]+)$/m,
+    '[Open the run]($1)',
+  );
+}
+
 interface Context {
   logger: LoggerService;
   secrets?: Record<string, string>;
@@ -55,7 +63,7 @@ export function plainly<C extends Context>(handler: (ctx: C) => Promise<void>) {
     } catch (cause) {
       const { name, message } = cause instanceof Error ? cause : new Error(String(cause));
       const stack = shown(message, withoutFalseLinks);
-      throw Object.assign(new Error(shown(message, asMarkdown)), { name, stack });
+      throw Object.assign(new Error(withRunLink(shown(message, asMarkdown))), { name, stack });
     }
   };
 }

@@ -20,6 +20,8 @@ const views = [
   { id: 'all', label: 'Every type' },
 ];
 
+const stillLooking = <Empty title="Still looking">What the scan finds will be listed here.</Empty>;
+
 function typeOf({ type, parts, part_of, blueprint, inputs, stopped }: Discovery) {
   if (!type) return `${inputs?.instance_type ?? blueprint}${stopped ? ', stopped' : ''}`;
   return (
@@ -44,6 +46,7 @@ export function Discoveries() {
   const runHref = useRunHref();
   const [params] = useSearchParams();
   const [adopting, setAdopting] = useState<Discovery>();
+  const [scanning, setScanning] = useState(false);
   const setFilter = useSetFilter();
   const byType = params.get('view') === 'all';
   const sought = byType ? params.get('type')?.trim() : undefined;
@@ -96,12 +99,12 @@ export function Discoveries() {
       </Flex>
       <Panel title="Not managed by Rigger">
         <Flex direction="column" gap="3">
-          <ScanBar type={type} onFinished={scanned} />
+          <ScanBar type={type} onFinished={scanned} onScanning={setScanning} />
           <PagedTable
             label="Unmanaged objects"
             pages={pages}
             keyOf={found => `${found.account_id}/${found.region}/${found.type}/${found.cloud_id}`}
-            empty={empty}
+            empty={scanning ? stillLooking : empty}
             columns={{
               Object: found => <Prose width={170}>{found.cloud_id}</Prose>,
               Type: typeOf,

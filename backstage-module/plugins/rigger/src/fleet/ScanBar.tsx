@@ -51,8 +51,15 @@ function Failures({ failures }: Pick<Scan, 'failures'>) {
   return <Alert role="alert" icon status="warning" title={title} description={lines} />;
 }
 
+interface ScanBarProps {
+  type?: string;
+  onFinished: () => void;
+  /** Told whether a scan is under way. */
+  onScanning: (scanning: boolean) => void;
+}
+
 /** Starts a scan of the accounts, and says how the latest one stands. */
-export function ScanBar({ type, onFinished }: { type?: string; onFinished: () => void }) {
+export function ScanBar({ type, onFinished, onScanning }: ScanBarProps) {
   const query = useQuery(latestScan, [], scan => (scan && !scan.finished_at ? 1_000 : 30_000));
   const { busy, error, send } = useCommand();
   const scan = query.value;
@@ -60,6 +67,8 @@ export function ScanBar({ type, onFinished }: { type?: string; onFinished: () =>
   useEffect(() => {
     if (finishedAt) onFinished();
   }, [finishedAt, onFinished]);
+  const scanning = busy || (!!scan && !finishedAt);
+  useEffect(() => onScanning(scanning), [scanning, onScanning]);
 
   return (
     <>
@@ -68,7 +77,7 @@ export function ScanBar({ type, onFinished }: { type?: string; onFinished: () =>
           {scan !== undefined && <Progress scan={scan} />}
         </Text>
         <ActionButton
-          isPending={busy || (!!scan && !finishedAt)}
+          isPending={scanning}
           onPress={() => send(rigger => rigger.startScan(type).then(query.reload))}
         >
           Scan accounts

@@ -9,7 +9,7 @@ function RunLink({ id }: { id: string }) {
   const runHref = useRunHref();
   return (
     <Link href={runHref(id)} style={{ font: 'inherit', color: 'inherit' }}>
-      {id}
+      {id.slice(0, 8)}
     </Link>
   );
 }

@@ -128,6 +128,27 @@ export function ActionList({ actions }: { actions: Invocation[] }) {
   );
 }
 
+/** The inputs or the outputs that a run changes, if there are any. */
+export function ValueList({ title, values }: { title: string; values?: AttributeChange[] | null }) {
+  const classes = useStyles();
+  if (!values?.length) return null;
+  return (
+    <details className={classes.change} open>
+      <summary>
+        <strong>{title}</strong>{' '}
+        <span className={classes.note}>{count(values.length, 'change')}</span>
+      </summary>
+      <table aria-label={title}>
+        <tbody>
+          {values.map(value => (
+            <Line key={value.path} attribute={value} action="update" />
+          ))}
+        </tbody>
+      </table>
+    </details>
+  );
+}
+
 /** Objects and their attributes as a diff. What is wholly new or wholly gone starts folded. */
 export function ChangeList({ changes }: { changes: Change[] }) {
   return (

@@ -95,6 +95,7 @@ export function Facts(props: ResourceProps) {
   const shown = wanted.length > MOST_OUTPUTS ? [] : wanted;
   const folded = present.filter(output => !shown.includes(output));
   const references = Object.entries(resource.references ?? {});
+  const asked = askedCost(resource);
   const extend = () => send(arrange(props, { extend: '24h' }));
   // Ready and Stopped say it themselves.
   const powerNote =
@@ -121,7 +122,7 @@ export function Facts(props: ResourceProps) {
           {resource.cost && resource.power === 'stopped' && (
             <Note>{monthly(resource.cost)} while it runs</Note>
           )}
-          {resource.asked_cost && <Note>{askedCost(resource)}</Note>}
+          {asked && <Note>{asked}</Note>}
         </Fact>
         {resource.environment && (
           <Fact label="Environment">

@@ -16,3 +16,18 @@ it('shows the actions that a plan invokes', async () => {
   screen.getByText('1 to invoke');
   expect(screen.getByRole('table', { name: address }).textContent).toBe('instance_id"i-1"');
 });
+
+it('shows inputs and outputs beside the objects', async () => {
+  const changes = [{ address: 'aws_vpc.this', type: 'aws_vpc', action: 'update' as const }];
+  const inputs = [
+    { path: 'port', before: 80, after: 443 },
+    { path: 'key', sensitive: true },
+  ];
+  const outputs = [{ path: 'note', before: 'a', after: 'b' }];
+  await show(
+    <PlanView plan={{ add: 0, change: 1, destroy: 0, digest: 'd', changes, inputs, outputs }} />,
+  );
+  const table = (name: string) => screen.getByRole('table', { name }).textContent;
+  expect(table('Inputs')).toMatch(/port80 → 443 key\(sensitive\)/);
+  expect(table('Outputs')).toContain('note"a" → "b"');
+});

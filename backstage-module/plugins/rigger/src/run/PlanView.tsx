@@ -1,6 +1,6 @@
 import { Alert, Flex, Text } from '@backstage/ui';
 import type { Plan } from '@rigger/backstage-plugin-common';
-import { ActionList, ChangeList } from '../parts/ChangeList';
+import { ActionList, ChangeList, ValueList } from '../parts/ChangeList';
 import { Charges } from '../parts/Charges';
 import { planTotals } from '../text/diff';
 import { costChange } from '../text/money';
@@ -31,13 +31,10 @@ export function PlanView({ plan, asks }: { plan: Plan; asks?: string[] | null })
           description="A replaced object is deleted and made anew. Its data is lost."
         />
       )}
+      <ValueList title="Inputs" values={plan.inputs} />
       {changes.length > 0 && <ChangeList changes={changes} />}
       {!!plan.actions?.length && <ActionList actions={plan.actions} />}
-      {!!plan.outputs?.length && (
-        <ChangeList
-          changes={[{ address: 'outputs', type: '', action: 'update', attributes: plan.outputs }]}
-        />
-      )}
+      <ValueList title="Outputs" values={plan.outputs} />
       <Charges charges={plan.charges} />
     </Flex>
   );

@@ -16,7 +16,16 @@ function ResourceHeader({ id }: { id: string }) {
   const metadata = resource && [
     { label: 'State', value: <StatusLabel status={stateOf(resource)} /> },
     { label: 'Owner', value: shortRef(resource.owner) },
+    ...(resource.environment ? [{ label: 'Environment', value: resource.environment }] : []),
     { label: 'Region', value: resource.region },
+    ...(resource.delivered
+      ? [
+          {
+            label: 'Secret in Vault',
+            value: `${resource.delivered.mount}/${resource.delivered.path}`,
+          },
+        ]
+      : []),
     ...(resource.repo_url && !isRetired(resource)
       ? [{ label: 'Catalog', value: <EntityRefLink entityRef={entityRefOf(resource)} hideIcon /> }]
       : []),

@@ -88,6 +88,15 @@ it("lets the run that a resource's card tells of be retried there", async () => 
   await waitFor(() => expect(onSubmitted).toHaveBeenCalled());
 });
 
+it('names the environment, and says why each row of steps was taken', async () => {
+  const step = { name: 'check', started_at: decided, finished_at: decided };
+  const steps = [1, 2].map(attempt => ({ ...step, attempt }));
+  const waiting = { status: 'awaiting_approval', options: { preview: true }, attempt: 2 } as const;
+  const { text } = await showRun(aRun({ ...waiting, environment: 'prod', approval, steps }));
+  expect(text).toContain('environment prod');
+  expect(text).toMatch(/Preview.*Check.*After the confirmation.*Check/);
+});
+
 it('links to the run that a resource is busy with, and says so only until that ends', async () => {
   const id = '0f8fad5b-d9cb-469f-a165-70867728950e';
   const detail = `web-1 is busy with run ${id}.`;
@@ -95,7 +104,9 @@ it('links to the run that a resource is busy with, and says so only until that e
   let run = aRun({ id, status: 'applying' });
   await show(<ErrorAlert error={error} />, { routes: { [`GET /v1/runs/${id}`]: () => run } });
 
-  expect(screen.getByRole('link', { name: id }).getAttribute('href')).toBe(`/rigger/runs/${id}`);
+  expect(screen.getByRole('link', { name: '0f8fad5b' }).getAttribute('href')).toBe(
+    `/rigger/runs/${id}`,
+  );
   run = { ...run, status: 'succeeded' };
   await waitFor(() => expect(screen.queryByRole('alert')).toBeNull());
 });

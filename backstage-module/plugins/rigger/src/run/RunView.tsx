@@ -46,8 +46,9 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
             <Flex direction="column" gap="4">
               <Text as="p" color="secondary">
                 Requested by {requesterOf(run)}
-                {issuedBy(run.token_issuers)} <When time={run.created_at} /> · revision{' '}
-                {run.revision} · <Link href={runHref(id)}>Link to this run</Link>
+                {issuedBy(run.token_issuers)} <When time={run.created_at} />
+                {run.environment && ` · environment ${run.environment}`} · revision {run.revision} ·{' '}
+                <Link href={runHref(id)}>Link to this run</Link>
               </Text>
               <Timeline run={run} />
               <RunNotices run={run} />

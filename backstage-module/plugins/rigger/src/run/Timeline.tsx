@@ -1,3 +1,4 @@
+import { Fragment } from 'react';
 import useInterval from 'react-use/esm/useInterval';
 import useUpdate from 'react-use/esm/useUpdate';
 import { Text, VisuallyHidden } from '@backstage/ui';
@@ -21,13 +22,13 @@ const useStyles = makeStyles({
     alignItems: 'center',
     columnGap: 6,
     whiteSpace: 'nowrap',
-    '&[data-first=true]': { gridColumnStart: 1 },
     '&[data-last=false]::after': {
       content: '""',
       gridArea: '1 / 3',
       borderTop: '1px solid var(--bui-border-2)',
     },
   },
+  heading: { display: 'block', gridColumn: '1 / -1', marginBottom: -6 },
   duration: { gridArea: '2 / 2 / 3 / 4' },
 });
 
@@ -63,6 +64,18 @@ function withApproval({ steps, approval }: Run): Step[] {
   return [...before, wait, ...steps.slice(before.length)];
 }
 
+/** Says why a row of steps was taken, given the steps before it. */
+function headingOf(step: Step, before: Step[], { options, approval }: Run): string {
+  const last = before.at(-1);
+  if (!last) return options.preview ? 'Preview' : 'First attempt';
+  if (last.name === 'approval') {
+    return approval?.kind === 'confirmation' ? 'After the confirmation' : 'After the approval';
+  }
+  // A run keeps only its latest wait, so a confirmation that led to a review has no step.
+  const previewed = options.preview && last.name === 'check' && last.attempt === before[0].attempt;
+  return previewed && !last.failed ? 'After the confirmation' : `Attempt ${step.attempt}`;
+}
+
 /** The steps that a run has taken so far, with how long each took. Each attempt starts a row. */
 export function Timeline({ run }: { run: Run }) {
   const classes = useStyles();
@@ -72,26 +85,32 @@ export function Timeline({ run }: { run: Run }) {
     const idle = isFinished(run) || run.status === 'awaiting_approval';
     return idle ? null : <Text color="secondary">Waiting for a worker.</Text>;
   }
+  const severalRows = run.steps.some(({ attempt }) => attempt !== run.steps[0].attempt);
   return (
     <ol aria-label="Steps" className={classes.steps}>
       {withApproval(run).map((step, index, steps) => {
         const status = statusOf(step, run);
+        const startsRow = steps[index - 1]?.attempt !== step.attempt;
         return (
-          <li
-            key={index}
-            className={classes.step}
-            data-first={steps[index - 1]?.attempt !== step.attempt}
-            data-last={steps[index + 1]?.attempt !== step.attempt}
-          >
-            <StatusIcon status={status} />
-            <Text>
-              {words(step.name)}
-              {status === 'failed' && <VisuallyHidden>failed</VisuallyHidden>}
-            </Text>
-            <Text variant="body-small" color="secondary" className={classes.duration}>
-              {lengthOf(step, status)}
-            </Text>
-          </li>
+          <Fragment key={index}>
+            {severalRows && startsRow && (
+              <li className={classes.heading}>
+                <Text variant="body-small" color="secondary">
+                  {headingOf(step, steps.slice(0, index), run)}
+                </Text>
+              </li>
+            )}
+            <li className={classes.step} data-last={steps[index + 1]?.attempt !== step.attempt}>
+              <StatusIcon status={status} />
+              <Text>
+                {words(step.name)}
+                {status === 'failed' && <VisuallyHidden>failed</VisuallyHidden>}
+              </Text>
+              <Text variant="body-small" color="secondary" className={classes.duration}>
+                {lengthOf(step, status)}
+              </Text>
+            </li>
+          </Fragment>
         );
       })}
     </ol>

@@ -106,4 +106,5 @@ it('says of a run that its task left waiting how it stands now', async () => {
   await waitFor(() => expect(shown()).toContain('Rejected by lead'), { timeout: 20_000 });
   expect(shown()).not.toMatch(/wait/i);
   expect(shown()).not.toContain('*No*');
+  expect(shown()).not.toContain('. Rejected');
 });

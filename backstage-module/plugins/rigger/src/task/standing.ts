@@ -36,10 +36,13 @@ const asMarkdown = (text: string) => text.replace(/[!-/:-@[-`{-~]/g, '\\$&');
 /** Puts how a run stands now in the place of what its task said of the wait. */
 export function withStanding(output: TaskOutput, url: string, run: Run): TaskOutput {
   const waiting = run.status === 'awaiting_approval';
-  const said = [`${run.resource_name}: ${titleOf(run)}.`, ...sentences(run)].filter(Boolean);
+  // A person's comment need not end a sentence, so each has a paragraph.
+  const said = [`${run.resource_name}: ${titleOf(run)}.`, ...sentences(run)].flatMap(
+    text => text || [],
+  );
   const standing = {
     title: waiting ? 'Waiting for approval' : words(standingOf(run)),
-    content: `${asMarkdown(said.join(' '))}\n\n[See the plan and the decision](${url})`,
+    content: `${said.map(asMarkdown).join('\n\n')}\n\n[See the plan and the decision](${url})`,
   };
   return {
     ...output,

@@ -25,5 +25,6 @@ export function planTotals(plan: Plan, asks?: string[] | null): string {
   const parts = Object.entries(totals).flatMap(([verb, n]) => (n ? [`${n} to ${verb}`] : []));
   if (parts.length > 0) return parts.join(', ');
   if (asks?.length) return 'Nothing changes in the cloud';
-  return plan.outputs?.length ? 'Only outputs change' : 'No changes';
+  if (plan.outputs?.length) return 'Only outputs change';
+  return plan.inputs?.length ? 'Nothing changes in the cloud' : 'No changes';
 }

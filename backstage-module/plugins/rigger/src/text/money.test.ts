@@ -1,5 +1,5 @@
 import { aResource } from '@rigger/testing';
-import { costChange, monthly, presentCost, withType } from './money';
+import { askedCost, costChange, monthly, presentCost, withType } from './money';
 
 const cost = (monthly_usd: number) => ({ monthly_usd });
 
@@ -29,6 +29,14 @@ it('counts only the disk of a stopped instance', () => {
   expect(presentCost(aResource({ cost: running, power: 'running' }))).toBe('$12.84/month');
   expect(presentCost(aResource({ cost: running, power: 'stopped' }))).toBe('$1.60/month');
   expect(presentCost(aResource({ cost: cost(7.59), power: 'stopped' }))).toBe('$0.00/month');
+});
+
+it('tells a create without a price from one that is free', () => {
+  const waiting = aResource({ applied: false, active_run_id: 'run-1', cost: cost(0) });
+  expect(presentCost(waiting)).toBe('nothing exists yet');
+  expect(askedCost(waiting)).toBe('the price asked for is unknown');
+  expect(askedCost({ ...waiting, asked_cost: cost(0) })).toBe('$0.00/month asked for');
+  expect(askedCost({ ...waiting, applied: true })).toBeUndefined();
 });
 
 it('prices another type with the disk and the address that stay', () => {

@@ -48,8 +48,15 @@ export function billed({ cost, power }: Pick<Resource, 'cost' | 'power'>): Cost 
   return { monthly_usd: stopped, approximate: cost.approximate && stopped > 0 };
 }
 
+/** Whether a create that has made nothing so far asks for something that has no price. */
+function awaitsUnpriced({ applied, active_run_id, cost, asked_cost, charges }: Resource): boolean {
+  const nothingYet = !applied && cost?.monthly_usd === 0 && !charges?.length;
+  return nothingYet && !!active_run_id && !asked_cost;
+}
+
 /** What a resource costs as it is or, if it has no figure, the reason. */
 export function presentCost(resource: Resource): string {
+  if (awaitsUnpriced(resource)) return 'nothing exists yet';
   const reason = (['price_unknown', 'by_use', 'not_priced'] as const).find(basis =>
     resource.charges?.some(charge => charge.basis === basis),
   );
@@ -57,8 +64,9 @@ export function presentCost(resource: Resource): string {
 }
 
 /** What a resource will cost once its run has succeeded, if that differs. */
-export function askedCost({ asked_cost }: Resource): string | undefined {
-  return asked_cost && `${monthly(asked_cost)} asked for`;
+export function askedCost(resource: Resource): string | undefined {
+  if (awaitsUnpriced(resource)) return 'the price asked for is unknown';
+  return resource.asked_cost && `${monthly(resource.asked_cost)} asked for`;
 }
 
 /** What a resource would cost with a type of some price: the disk and all else stay. */
