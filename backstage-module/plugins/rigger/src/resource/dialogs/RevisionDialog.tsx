@@ -21,9 +21,9 @@ function difference(revision: Revision, resource: Resource): string {
   const values = Object.keys({ ...revision.inputs, ...resource.inputs }).flatMap(name => {
     const value = ownValue(revision.inputs, name);
     if (sameJson(value, ownValue(resource.inputs, name))) return [];
-    return `${titleOf({ name })}: ${valueInWords(value).slice(0, 60)}`;
+    return `${titleOf({ name })}: ${valueInWords(value)}`;
   });
-  return values.join(', ') || 'The same visible inputs as now';
+  return values.join('; ') || 'The same visible inputs as now';
 }
 
 /** Goes back to the inputs of an earlier revision, apart from its secrets. */
