@@ -178,6 +178,6 @@ func TestAnInstanceLeavesItsGroupFirstAndKeepsAGrownDisk(t *testing.T) {
 
 	require.Equal(t, map[string][2]any{sizeAttribute: {json.Number("20"), json.Number("40")}}, fromTo(s.get(name).Drift))
 	require.True(t, s.settleDrift(name, "accept").Plan.Empty())
-	require.EqualValues(t, 40, s.get(name).Inputs["disk_size_gb"])
+	require.Equal(t, json.Number("40"), s.get(name).Inputs["disk_size_gb"])
 	require.Equal(t, client.DriftNone, s.get(name).Drift.Status)
 }
