@@ -39,7 +39,7 @@ func TestACreateThatWaitsSaysWhereItsSecretGoesAndWhatItWaitsFor(t *testing.T) {
 	request := vm("web", "dev", sized("t3.micro"))
 	request.Deliver, request.Preview = &resource.Deliver{VaultPath: "orders/web"}, true
 	run := w.once(request, resource.RunWaiting)
-	require.Equal(t, []string{"Keep its outputs in Vault, at team-a/orders/web."}, run.Asks)
+	require.Equal(t, []string{"Keep its outputs in Vault, at rigger/apps/team-a/orders/web."}, run.Asks)
 
 	res := w.named("web")
 	res.Previewing = false
