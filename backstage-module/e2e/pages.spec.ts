@@ -57,7 +57,7 @@ test('on a phone every page fits, and a task is true to its run with no stream h
     await expect.poll(() => streams.size, { timeout: 10_000 }).toBe(0);
 
     await sandbox.rigger('admin').rejectRun(run.id, { comment: 'Half of that will do.' });
-    await expect(page.getByTestId('text-output-box')).toContainText(/^Rejected.*Half of that/);
+    await expect(page.getByTestId('text-output-box')).toContainText(/^Rejected[^]*Half of that/);
     await page.goto(`/rigger?retired=true&q=${name}`);
     await expect(page.getByRole('row', { name })).toContainText('Never created');
   });
