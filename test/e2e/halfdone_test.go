@@ -30,11 +30,11 @@ output "both" { value = "${aws_security_group.this.id}:${var.port}" }
 
 func TestMainPathOfAnUpdateThatFailsHalfWay(t *testing.T) {
 	s := newStack(t)
-	s.publish(folder(t, "blueprint.yaml", "name: door", "module/main.tf", twoPortsModule))
-	require.Empty(t, s.do(from("door", "door", nil)).Plan.Outputs)
-	applied := s.get("door").Outputs
+	s.publish(folder(t, "blueprint.yaml", "name: half-door", "module/main.tf", twoPortsModule))
+	require.Empty(t, s.do(from("half-door", "half-door", nil)).Plan.Outputs)
+	applied := s.get("half-door").Outputs
 
-	request := change("door", "port", 88888)
+	request := change("half-door", "port", 88888)
 	request.Inputs["note"] = "second"
 	run := s.await(s.submit(s.a, request), client.RunFailed)
 	require.Contains(t, run.Plan.Outputs, client.AttributeChange{Path: "note", Before: "first", After: "second"})
@@ -43,13 +43,13 @@ func TestMainPathOfAnUpdateThatFailsHalfWay(t *testing.T) {
 	require.Equal(t, []string{
 		"It changed ingress of aws_security_group.this.", "It removed TCP port 7070 from 10.0.0.0/8.",
 	}, run.Effects)
-	require.Contains(t, run.Error.Hint, "The run left door half done.")
-	require.Equal(t, applied, s.get("door").Outputs)
+	require.Contains(t, run.Error.Hint, "The run left half-door half done.")
+	require.Equal(t, applied, s.get("half-door").Outputs)
 
-	require.Equal(t, client.DriftNone, s.checkDrift("door").Status)
-	require.Equal(t, applied, s.get("door").Outputs)
-	require.Contains(t, s.as(s.a, "drift", "show", "door"), "The run left door half done.")
+	require.Equal(t, client.DriftNone, s.checkDrift("half-door").Status)
+	require.Equal(t, applied, s.get("half-door").Outputs)
+	require.Contains(t, s.as(s.a, "drift", "show", "half-door"), "The run left half-door half done.")
 
-	require.Equal(t, 1, s.do(action("door", client.Apply)).Plan.Change)
-	require.Equal(t, client.Ready, s.get("door").Status)
+	require.Equal(t, 1, s.do(action("half-door", client.Apply)).Plan.Change)
+	require.Equal(t, client.Ready, s.get("half-door").Status)
 }
