@@ -1,8 +1,6 @@
 package blueprint
 
 import (
-	"encoding/json"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -13,17 +11,11 @@ import (
 )
 
 // ReadText returns what text from a command line means to an input that takes any value: what it says as JSON, or
-// else itself. So a number that Terraform would spell otherwise, such as the version 1.10, stays text.
+// else itself.
 func ReadText(text string) any {
 	var value any
 	if exact.Unmarshal([]byte(text), &value) != nil || value == nil {
 		return text
-	}
-	if number, isNumber := value.(json.Number); isNumber {
-		stored, _ := storedNumber(number.String())
-		if stored != number {
-			return text
-		}
 	}
 	return value
 }
