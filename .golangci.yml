@@ -16,7 +16,7 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    # main → daemon → api, worker → drift, adoption → service → store, blueprint, policy → resource
+    # main → cmd → api, worker → drift, adoption → service → store, blueprint, policy → resource
     depguard:
       rules:
         resource:
@@ -29,55 +29,46 @@ linters:
         client:
           files: ['${base-path}/client/**', '!$test']
           list-mode: lax
-          allow: [github.com/rigger/rigger/internal/exact]
+          allow: [github.com/rigger/rigger/client]
           deny:
             - {pkg: github.com/rigger/rigger, desc: the public client stands alone}
         integrations:
           files: ['${base-path}/integrations/**']
           deny:
             - {pkg: github.com/rigger/rigger/internal, desc: an integration uses only the public client}
-        below-service:
-          files: ['**/internal/store/**', '**/internal/blueprint/**', '**/internal/policy/**', '**/internal/gate/**', '**/internal/identity/**', '**/internal/cloud/**', '!$test']
+        internal:
+          files: ['${base-path}/internal/**']
           deny:
             - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/cmd, desc: imports point one way}
+        below-service:
+          files:
+            - '**/internal/store/**'
+            - '**/internal/blueprint/**'
+            - '**/internal/policy/**'
+            - '**/internal/gate/**'
+            - '**/internal/identity/**'
+            - '**/internal/cloud/**'
+            - '!$test'
+          deny:
             - {pkg: github.com/rigger/rigger/internal/service, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/drift, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/internal/adoption, desc: imports point one way}
-        service:
-          files: ['**/internal/service/*.go', '!$test']
-          deny:
-            - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/drift, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/adoption, desc: imports point one way}
-        above-service:
-          files: ['**/internal/drift/**', '**/internal/adoption/**', '!$test']
-          deny:
-            - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
         api:
           files: ['${base-path}/api/**', '!$test']
           deny:
             - {pkg: github.com/rigger/rigger/worker, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/sandbox, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/cmd, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/sandbox, desc: imports point one way}
         worker:
           files: ['${base-path}/worker/**', '!$test']
           deny:
             - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/daemon, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/cli, desc: imports point one way}
-            - {pkg: github.com/rigger/rigger/internal/sandbox, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/cmd, desc: imports point one way}
+            - {pkg: github.com/rigger/rigger/sandbox, desc: imports point one way}
         one-cloud:
-          files: ['**/*.go', '!$test', '!**/internal/cloud/*/**', '!**/internal/sandbox/**', '!${base-path}/test/**']
+          files: ['**/*.go', '!$test', '!**/internal/cloud/*/**', '!**/sandbox/**', '!${base-path}/test/**']
           deny:
             - {pkg: github.com/aws, desc: a cloud's SDK belongs under internal/cloud}
         one-yaml:
@@ -91,7 +82,7 @@ linters:
             - {pkg: github.com/ghodss/yaml, desc: internal/yaml reads YAML within limits}
             - {pkg: github.com/zclconf/go-cty-yaml, desc: internal/yaml reads YAML within limits}
         which-cloud:
-          files: ['**/*.go', '!$test', '!**/internal/daemon/**']
+          files: ['**/*.go', '!$test', '!**/cmd/daemon/**']
           deny:
             - {pkg: github.com/rigger/rigger/internal/cloud/, desc: only the daemon knows which clouds there are}
     errcheck:

@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"github.com/rigger/rigger/internal/cli"
-	"github.com/rigger/rigger/internal/daemon"
+	"github.com/rigger/rigger/cmd/cli"
+	"github.com/rigger/rigger/cmd/daemon"
 )
 
 // version is set when the program is built.

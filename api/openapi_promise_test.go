@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 // breaks returns what oasdiff holds against a document, for clients of an older one.

@@ -20,7 +20,7 @@ import (
 	"github.com/rigger/rigger/api/internal/record"
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/api/internal/workload"
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"

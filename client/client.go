@@ -22,7 +22,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 )
 
 // callTimeout bounds one attempt at a call, its body included.

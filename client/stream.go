@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 )
 
 // silence is how long a stream may say nothing before it is taken for dead and opened again.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/process"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/process"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 // command describes one of the programs of environment-deploy.yml, with a home of its own.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 func start(t *testing.T, program string, args ...string) *process.Process {

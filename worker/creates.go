@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )

@@ -3,7 +3,7 @@ package worker
 import (
 	"context"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )

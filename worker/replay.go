@@ -9,9 +9,9 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/terraform"

@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/sandbox"
 )
 
 // enter returns keys for another account of moto's. No user exists there, so moto stops checking rights.

@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/process"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/process"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 // bareServers starts Vault and moto, and removes what the sandbox seeds.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
-	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/sandbox"
 )
 
 const boundary = "arn:aws:iam::123456789012:policy/developer-boundary"

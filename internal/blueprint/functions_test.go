@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 func TestFunctionsAnswerAsTerraformsDo(t *testing.T) {

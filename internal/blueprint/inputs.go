@@ -7,7 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 

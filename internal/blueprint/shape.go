@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/bounded"
-	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/yaml"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/bounded"
-	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 

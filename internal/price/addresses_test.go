@@ -49,7 +49,7 @@ func TestEverySizeThatAFormOrADocumentNamesHasAPrice(t *testing.T) {
 	sizes := regexp.MustCompile(`\b(db\.)?[a-z]\d[a-z-]*\.(nano|micro|small|medium|large|\d*xlarge)\b|` +
 		`\b[a-z]\d[a-z]?-(micro|small|medium|(standard|highmem|highcpu)-\d+)\b`)
 	project, found := os.DirFS("../.."), map[string]string{}
-	for _, root := range []string{"README.md", "docs", "templates", "internal/cli", "internal/blueprint/scaffold"} {
+	for _, root := range []string{"README.md", "docs", "templates", "cmd/cli", "internal/blueprint/scaffold"} {
 		require.NoError(t, fs.WalkDir(project, root, func(name string, entry fs.DirEntry, err error) error {
 			isTest, _ := path.Match("*test.*", path.Base(name))
 			if err != nil || entry.IsDir() || isTest || path.Ext(name) == ".png" {

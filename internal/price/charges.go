@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"

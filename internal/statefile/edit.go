@@ -13,8 +13,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 

@@ -3,7 +3,7 @@ package statefile
 import (
 	"fmt"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 

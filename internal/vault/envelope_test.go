@@ -12,9 +12,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	_ "github.com/rigger/rigger/internal/seeded"
 	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 func TestOnlyAnIntactEnvelopeOpens(t *testing.T) {

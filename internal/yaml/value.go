@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 )
 
 // Truth is a boolean as it was spelt, such as True. An input of text takes the spelling.

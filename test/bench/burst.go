@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/sandbox"
 )
 
 // stagger spaces the baseline's first jobs. Started together, they would all wait for the provider together, with the

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/client"
-	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/sandbox"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/client"
-	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/sandbox"
 )
 
 // providerWait is how long the provider waits before it first asks whether an instance runs.

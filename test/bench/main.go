@@ -15,7 +15,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 // A benchmark starts the sandbox that it needs and returns its rows of the table.

@@ -6,7 +6,7 @@ import (
 	"log"
 
 	"github.com/rigger/rigger/client"
-	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/sandbox"
 )
 
 func init() { benchmarks["nochange"] = noChange }

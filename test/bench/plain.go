@@ -14,7 +14,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/sandbox"
 )
 
 // engines are the programs that the baseline chooses from.

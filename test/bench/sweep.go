@@ -20,8 +20,8 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 func init() { benchmarks["sweep"] = sweep }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/rigger/rigger/client"
-	"github.com/rigger/rigger/internal/sandbox"
+	"github.com/rigger/rigger/sandbox"
 )
 
 var vpcSource = flag.String("vpc", "git::https://github.com/terraform-aws-modules/terraform-aws-vpc.git?ref=v6.6.0", "the `source` of terraform-aws-modules' vpc")

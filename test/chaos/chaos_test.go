@@ -11,8 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/sandbox/process"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/process"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 // scratch holds each test's sandbox, and program is the rigger binary under test.

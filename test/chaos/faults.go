@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/periodic"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 // kind is one kind of fault.

@@ -16,7 +16,7 @@ import (
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 // portalInbox stands in for Backstage's events route. It is down for the first notification that it is sent.

@@ -23,8 +23,8 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 func usingAccount(change func(*config.Account)) func(*config.Config) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/githubfront"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/githubfront"
 )
 
 // newGitHubStack is newStack as the App of a GitHub of the test's own.

@@ -18,8 +18,8 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/gcpfront"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/gcpfront"
 )
 
 const googleZone = "/compute/v1/projects/" + gcpfront.Project + "/zones/us-central1-b/instances"

@@ -18,10 +18,10 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
-	"github.com/rigger/rigger/internal/sandbox/process"
 	"github.com/rigger/rigger/internal/wire"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 // quickTakeover spares a test the wait for a dead worker's lease, which would have to be long on a busy machine.

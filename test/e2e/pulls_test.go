@@ -15,8 +15,8 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 // secondAPI starts another API process on the stack's database, and returns its address.

@@ -15,8 +15,8 @@ import (
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 func TestReleasedInstancePlansEmptyUnderPlainTerraform(t *testing.T) {

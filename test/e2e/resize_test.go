@@ -14,7 +14,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 // releasedBlueprints serves the blueprints of 30017da, on which existing resources stay until they are upgraded.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 func TestAJobSignsInWithItsOwnToken(t *testing.T) {

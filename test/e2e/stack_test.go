@@ -21,12 +21,12 @@ import (
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
-	"github.com/rigger/rigger/internal/sandbox/process"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/process"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 var (

@@ -16,8 +16,8 @@ import (
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 // Whatever an earlier Rigger made, this one can destroy. scripts/store-database adds a folder.

@@ -24,8 +24,8 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/process"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/process"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 const alertRules = "../../deploy/alerts.yml"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 func TestGzippedUserDataIsAdoptedAndKept(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/rigger/rigger/client"
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 )
 
 var valueSeeds = flag.Int("value-seeds", 1, "how many modules of generated types to try")

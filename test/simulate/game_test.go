@@ -24,10 +24,10 @@ import (
 	"github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 	"github.com/rigger/rigger/worker/workertest"
 )
 

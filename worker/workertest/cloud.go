@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 

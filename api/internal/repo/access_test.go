@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/sandbox/githubfront"
+	"github.com/rigger/rigger/sandbox/githubfront"
 )
 
 func TestAGranteeCanPushUntilRevoked(t *testing.T) {

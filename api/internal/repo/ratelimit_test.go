@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	database "github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 func TestShortLimitsAreWaitedOut(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	_ "github.com/rigger/rigger/internal/seeded"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 func example(t *testing.T) (*resource.Resource, resource.Spec, *blueprint.Blueprint) {

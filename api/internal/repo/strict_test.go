@@ -10,8 +10,8 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/githubfront"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/githubfront"
 )
 
 // onGitHub returns a bench whose Forge is the App of a GitHub of the test's own. Its tokens work at once, unless

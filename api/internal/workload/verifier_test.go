@@ -10,7 +10,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 func TestKeysAreFetchedSparinglyAndFollowARotation(t *testing.T) {

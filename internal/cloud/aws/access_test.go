@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 func TestInterfacesAndAddressesAddedByHandAreSeenAndTakenOff(t *testing.T) {

@@ -18,10 +18,10 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 type fields = map[string]any

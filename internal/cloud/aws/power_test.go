@@ -10,7 +10,7 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 // show makes the next looks at an instance find these states, which moto passes through too quickly.

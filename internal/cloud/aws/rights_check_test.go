@@ -19,8 +19,8 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 func TestDoctorNamesTheRightsThatARoleLacks(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"cel.dev/cel-go/common/types"
 
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/resource"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 // Admin may do anything.

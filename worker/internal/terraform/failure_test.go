@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	amazon "github.com/rigger/rigger/internal/cloud/aws"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
 func TestFailuresNameTheirCause(t *testing.T) {

@@ -20,10 +20,10 @@ import (
 	amazon "github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
 	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 	"github.com/rigger/rigger/worker/internal/provider"
 	"github.com/rigger/rigger/worker/internal/tfstate"
 )

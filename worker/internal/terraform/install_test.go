@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 const releasedProgram = "#!/bin/sh\n"

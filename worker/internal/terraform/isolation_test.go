@@ -21,9 +21,9 @@ import (
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
 	"github.com/rigger/rigger/internal/blueprint"
 	amazon "github.com/rigger/rigger/internal/cloud/aws"
-	"github.com/rigger/rigger/internal/sandbox"
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox"
+	"github.com/rigger/rigger/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 

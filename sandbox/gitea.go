@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 const giteaSettings = `APP_NAME = Rigger sandbox

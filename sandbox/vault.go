@@ -12,7 +12,7 @@ import (
 
 	vaultiam "github.com/rigger/rigger/deploy/vault-iam"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 const vaultSettings = `disable_mlock = true

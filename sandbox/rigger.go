@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/process"
 	"github.com/rigger/rigger/internal/yaml"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 // StartAPI starts an API process and waits until it is ready. Close stops it, unless the caller has.

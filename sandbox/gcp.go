@@ -12,8 +12,8 @@ import (
 	"syscall"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/gcpfront"
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox/gcpfront"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 // GoogleRegion is the region of Google's that the sandbox allows.

@@ -14,9 +14,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/awsfront"
-	"github.com/rigger/rigger/internal/sandbox/awsrights"
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox/awsfront"
+	"github.com/rigger/rigger/sandbox/awsrights"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 // The accounts that moto plays: the usual one, and that of the environment prod.

@@ -20,8 +20,8 @@ import (
 	"github.com/aws/smithy-go/transport/http/protocol/awsjson"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/sandbox/faultproxy"
-	"github.com/rigger/rigger/internal/sandbox/sandboxtest"
+	"github.com/rigger/rigger/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 var createRepo = faultproxy.Route(http.MethodPost, "/orgs/*/repos")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rigger/rigger/deploy"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/githubfront"
+	"github.com/rigger/rigger/sandbox/githubfront"
 )
 
 // GitHub is a forge in GitHub's shape, with Rigger's App installed in its organization. Its repositories, users and

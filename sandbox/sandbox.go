@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 // Options describes a sandbox.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/exact"
 	"github.com/rigger/rigger/internal/yaml"
 )
 

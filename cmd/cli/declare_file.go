@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/client"
-	"github.com/rigger/rigger/internal/exact"
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/yaml"
 )

@@ -9,9 +9,9 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/sandbox"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/sandbox"
 )
 
 // Commands returns the server-side commands.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 const stopGrace = 5 * time.Second

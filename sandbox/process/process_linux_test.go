@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/sandbox/process"
+	"github.com/rigger/rigger/sandbox/process"
 )
 
 // With PARENT_IN set, the test binary plays a parent that has a child and a temporary folder.
