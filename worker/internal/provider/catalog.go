@@ -30,14 +30,13 @@ func (c *Cache) Catalog(ctx context.Context, launch Launch) (*identity.Catalog, 
 }
 
 func (s Schema) catalog() *identity.Catalog {
-	const resources, dataSources, ephemerals, identities = 2, 3, 8, 1
 	catalog := &identity.Catalog{Types: map[string]identity.Type{}}
 	for _, call := range calls {
-		identified := schemasIn(s[call.identify], identities)
-		for name, schema := range schemasIn(s[call.describe], resources) {
+		identified := schemasIn(s[call.identify], identifyResources)
+		for name, schema := range schemasIn(s[call.describe], describeResources) {
 			catalog.Types[name] = typeOf(fieldsOfSchema(schema), identified[name])
 		}
-		for name, schema := range schemasIn(s[call.describe], dataSources) {
+		for name, schema := range schemasIn(s[call.describe], describeDataSources) {
 			fields := fieldsOfSchema(schema)
 			if slices.ContainsFunc(fields, func(field *cloud.Field) bool { return field.Sensitive }) {
 				catalog.Secretive = append(catalog.Secretive, name)
@@ -49,7 +48,7 @@ func (s Schema) catalog() *identity.Catalog {
 				catalog.Types[name] = kind
 			}
 		}
-		for name := range schemasIn(s[call.describe], ephemerals) {
+		for name := range schemasIn(s[call.describe], describeEphemerals) {
 			catalog.Secretive = append(catalog.Secretive, name)
 		}
 	}
@@ -58,7 +57,6 @@ func (s Schema) catalog() *identity.Catalog {
 
 // typeOf takes a type's fields, and its encoded ResourceIdentitySchema if it has one.
 func typeOf(fields cloud.Fields, identitySchema []byte) identity.Type {
-	const attributes, nameField, requiredField = 2, 1, 3
 	kind := identity.Type{Identified: identitySchema != nil}
 	for _, field := range fields {
 		if !field.IsBlock && (field.Required || field.Optional) {
@@ -68,12 +66,11 @@ func typeOf(fields cloud.Fields, identitySchema []byte) identity.Type {
 			kind.Required = append(kind.Required, field.Name)
 		}
 	}
-	for number, attribute := range fieldsOf(identitySchema) {
-		switch name := string(fieldOf(attribute, nameField)); {
-		case number != attributes:
-		case numberOf(attribute, requiredField) != 0:
+	for attribute := range each(identitySchema, identityAttributes) {
+		name := textOf(attribute, identityName)
+		if numberOf(attribute, identityRequired) != 0 {
 			kind.Identity = append(kind.Identity, name)
-		default:
+		} else {
 			kind.Refining = append(kind.Refining, name)
 		}
 	}

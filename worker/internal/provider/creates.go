@@ -28,7 +28,7 @@ type Outcome struct {
 
 // create has a create written down, makes it, and has its outcome written down before Terraform hears of it.
 func (e exchange) create(planned map[string]any) error {
-	record, err := e.launch.Journal(e.terraform.Context(), string(fieldOf(e.request, typeField)), planned)
+	record, err := e.launch.Journal(e.terraform.Context(), e.objectType(), planned)
 	if err != nil {
 		return status.Error(codes.Aborted, "the create could not be written down, so it was not made")
 	}
@@ -36,19 +36,21 @@ func (e exchange) create(planned map[string]any) error {
 	if err != nil {
 		return err
 	}
-	if state, err := valueOf(fieldOf(reply, newStateField)); err == nil {
-		record(Outcome{State: state, Private: fieldOf(reply, privateField), Errors: errorsIn(reply, diagnosticsField)})
+	state, err := valueOf(fieldOf(reply, applyResult))
+	if err == nil {
+		record(Outcome{State: state, Private: fieldOf(reply, applyPrivate), Errors: errorsIn(reply, applyDiagnostics)})
 	}
 	return e.answer(reply)
 }
 
 // valueOf reads a DynamicValue as a state file would spell it, which takes no schema.
-func valueOf(message []byte) (object map[string]any, err error) {
-	if text := fieldOf(message, 2); len(text) > 0 {
+func valueOf(dynamic []byte) (object map[string]any, err error) {
+	text := fieldOf(dynamic, valueJSON)
+	if len(text) > 0 {
 		err = exact.Unmarshal(text, &object)
 		return object, err
 	}
-	packed := fieldOf(message, 1)
+	packed := fieldOf(dynamic, valuePacked)
 	if len(packed) == 0 {
 		return nil, nil
 	}
@@ -97,7 +99,8 @@ func unpackList(d *msgpack.Decoder) (any, error) {
 	}
 	// A value of no fixed type comes after its type, which is the only thing that is sent as bytes.
 	if len(items) == 2 {
-		if kind, dynamic := items[0].(json.RawMessage); dynamic {
+		kind, dynamic := items[0].(json.RawMessage)
+		if dynamic {
 			return map[string]any{"type": kind, "value": items[1]}, err
 		}
 	}

@@ -6,46 +6,41 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/rigger/rigger/internal/cloud"
 )
 
-// The numbers in this file are those of the messages Schema.Block, Schema.Attribute and Schema.NestedBlock in tfplugin5.proto.
-
 // schemasIn returns the encoded schemas in one map of a provider's reply, by type.
-func schemasIn(reply []byte, wanted protowire.Number) map[string][]byte {
+func schemasIn(reply []byte, wanted field) map[string][]byte {
 	schemas := map[string][]byte{}
-	for number, entry := range fieldsOf(reply) {
-		if number == wanted {
-			schemas[string(fieldOf(entry, 1))] = fieldOf(entry, 2)
-		}
+	for entry := range each(reply, wanted) {
+		schemas[textOf(entry, entryKey)] = fieldOf(entry, entryValue)
 	}
 	return schemas
 }
 
-func fieldsOfSchema(schema []byte) cloud.Fields { return fieldsOfBlock(fieldOf(schema, 2)) }
+func fieldsOfSchema(schema []byte) cloud.Fields { return fieldsOfBlock(fieldOf(schema, schemaBlock)) }
 
 func fieldsOfBlock(block []byte) (fields cloud.Fields) {
-	for number, content := range fieldsOf(block) {
+	for number, whole := range split(block) {
 		switch number {
-		case 2:
-			fields = append(fields, attributeOf(content))
-		case 3:
-			fields = append(fields, nestedBlockOf(content))
+		case blockAttributes:
+			fields = append(fields, attributeOf(payload(whole)))
+		case blockNested:
+			fields = append(fields, nestedBlockOf(payload(whole)))
 		}
 	}
 	return fields
 }
 
-func attributeOf(message []byte) *cloud.Field {
-	is := func(number protowire.Number) bool { return numberOf(message, number) != 0 }
-	field := &cloud.Field{
-		Name: string(fieldOf(message, 1)), Required: is(4), Optional: is(5), Computed: is(6), Sensitive: is(7), Deprecated: is(9), WriteOnly: is(10),
+func attributeOf(attribute []byte) *cloud.Field {
+	is := func(flag field) bool { return numberOf(attribute, flag) != 0 }
+	kind, _ := ctyjson.UnmarshalType(fieldOf(attribute, attributeType)) // Terraform reads the same.
+	return &cloud.Field{
+		Name: textOf(attribute, attributeName), Type: kind, Fields: asBlocks(kind),
+		Required: is(attributeRequired), Optional: is(attributeOptional), Computed: is(attributeComputed),
+		Sensitive: is(attributeSensitive), Deprecated: is(attributeDeprecated), WriteOnly: is(attributeWriteOnly),
 	}
-	field.Type, _ = ctyjson.UnmarshalType(fieldOf(message, 2)) // Terraform reads the same.
-	field.Fields = asBlocks(field.Type)
-	return field
 }
 
 // asBlocks describes a list or a set of objects, which Terraform lets one write as blocks. Nothing says which of their
@@ -56,35 +51,27 @@ func asBlocks(kind cty.Type) (fields cloud.Fields) {
 	}
 	types := kind.ElementType().AttributeTypes()
 	for _, name := range slices.Sorted(maps.Keys(types)) {
-		fields = append(fields, &cloud.Field{Name: name, Type: types[name], Optional: true, Fields: asBlocks(types[name])})
+		kind := types[name]
+		fields = append(fields, &cloud.Field{Name: name, Type: kind, Optional: true, Fields: asBlocks(kind)})
 	}
 	return fields
 }
 
-func nestedBlockOf(message []byte) *cloud.Field {
-	block := fieldOf(message, 2)
-	field := &cloud.Field{
-		Name: string(fieldOf(message, 1)), IsBlock: true, Fields: fieldsOfBlock(block),
-		Required: numberOf(message, 4) > 0, Optional: numberOf(message, 4) == 0, Deprecated: numberOf(block, 6) != 0,
+func nestedBlockOf(nested []byte) *cloud.Field {
+	block := fieldOf(nested, nestedBlock)
+	fields := fieldsOfBlock(block)
+	kind := fields.Type()
+	switch numberOf(nested, nestedMode) {
+	case modeList:
+		kind = cty.List(kind)
+	case modeSet:
+		kind = cty.Set(kind)
+	case modeMap:
+		kind = cty.Map(kind)
 	}
-	field.Type = field.Fields.Type()
-	if collection, many := map[uint64]func(cty.Type) cty.Type{2: cty.List, 3: cty.Set, 4: cty.Map}[numberOf(message, 3)]; many {
-		field.Type = collection(field.Type)
+	required := numberOf(nested, nestedMin) > 0
+	return &cloud.Field{
+		Name: textOf(nested, nestedName), Type: kind, IsBlock: true, Fields: fields,
+		Required: required, Optional: !required, Deprecated: numberOf(block, blockDeprecated) != 0,
 	}
-	return field
-}
-
-// numberOf returns an integer or a flag in a well-formed message, or 0.
-func numberOf(message []byte, wanted protowire.Number) uint64 {
-	for len(message) > 0 {
-		number, kind, size := protowire.ConsumeField(message)
-		if size < 0 {
-			break
-		} else if number == wanted && kind == protowire.VarintType {
-			value, _ := protowire.ConsumeVarint(message[protowire.SizeTag(number):])
-			return value
-		}
-		message = message[size:]
-	}
-	return 0
 }

@@ -10,7 +10,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // Guard hears of each call by which a module reaches an object. An error keeps the call from the provider, or its reply
@@ -50,13 +49,6 @@ type Call struct {
 	Provider Probe
 }
 
-// The fields of the calls below have the same numbers in both protocols.
-const (
-	typeField, priorField, plannedField           = 1, 2, 3
-	argumentsField, changeConfigField             = 2, 4
-	newStateField, privateField, diagnosticsField = 1, 2, 3
-)
-
 // exchange is one call whose request has been read.
 type exchange struct {
 	*Proxy
@@ -68,8 +60,8 @@ type exchange struct {
 
 // guarded has the handlers of the calls that reach an object, by the last part of their name.
 var guarded = map[string]func(exchange) error{
-	"ReadDataSource":        func(e exchange) error { return e.read(1, 2) },
-	"OpenEphemeralResource": func(e exchange) error { return e.read(3, 1) },
+	"ReadDataSource":        func(e exchange) error { return e.read(dataResult, dataDiagnostics) },
+	"OpenEphemeralResource": func(e exchange) error { return e.read(ephemeralResult, ephemeralDiagnostics) },
 	"PlanResourceChange":    exchange.plan,
 	"ApplyResourceChange":   exchange.apply,
 	"InvokeAction":          exchange.invoke,
@@ -87,7 +79,9 @@ func (e exchange) ask(call Call, values []byte) (err error) {
 	if call.Values, err = valueOf(values); err != nil {
 		return err
 	}
-	call.Type, call.Region, call.Provider = string(fieldOf(e.request, typeField)), e.regionOf(e.to), probe{e.Proxy, e.to}
+	call.Type = e.objectType()
+	call.Region = e.regionOf(e.to)
+	call.Provider = e.probeOf(e.to)
 	return e.launch.Guard(e.terraform.Context(), call)
 }
 
@@ -102,15 +96,16 @@ func (e exchange) pass() (reply []byte, err error) {
 
 func (e exchange) answer(reply []byte) error { return e.terraform.SendMsg(&reply) }
 
-// refusal encodes an error as a reply's diagnostics, so that Terraform reports it at the block that it is about.
-func refusal(field protowire.Number, cause error) []byte {
-	const severityField, severityError, summaryField = 1, 1, 2
-	diagnostic := protowire.AppendVarint(protowire.AppendTag(nil, severityField, protowire.VarintType), severityError)
-	return message{field: append(diagnostic, message{summaryField: []byte(cause.Error())}.bytes()...)}.bytes()
+func (e exchange) objectType() string { return textOf(e.request, requestType) }
+
+// refuseChange answers an apply with an error, and with the object as it was.
+func (e exchange) refuseChange(cause error) error {
+	unchanged := message{applyResult: fieldOf(e.request, changePrior)}.bytes()
+	return e.answer(append(unchanged, refusal(applyDiagnostics, cause)...))
 }
 
 // read takes the fields in which the reply has its result and its diagnostics.
-func (e exchange) read(result, diagnostics protowire.Number) error {
+func (e exchange) read(result, diagnostics field) error {
 	reply, err := e.guardedRead(result, diagnostics)
 	if err != nil {
 		return err
@@ -118,20 +113,20 @@ func (e exchange) read(result, diagnostics protowire.Number) error {
 	if e.launch.Recall == nil || len(errorsIn(reply, diagnostics)) == 0 {
 		return e.answer(reply)
 	}
-	arguments, err := valueOf(fieldOf(e.request, argumentsField))
+	arguments, err := valueOf(fieldOf(e.request, requestArguments))
 	if err != nil {
 		return err
 	}
-	if recalled := e.launch.Recall(Call{Deed: Read, Type: string(fieldOf(e.request, typeField)), Values: arguments}); recalled != nil {
-		const jsonField = 2
-		text, _ := json.Marshal(recalled) // It was decoded from JSON or its like.
-		reply = message{result: message{jsonField: text}.bytes()}.bytes()
+	recalled := e.launch.Recall(Call{Deed: Read, Type: e.objectType(), Values: arguments})
+	if recalled == nil {
+		return e.answer(reply)
 	}
-	return e.answer(reply)
+	text, _ := json.Marshal(recalled) // It was decoded from JSON or its like.
+	return e.answer(message{result: message{valueJSON: text}.bytes()}.bytes())
 }
 
-func (e exchange) guardedRead(result, diagnostics protowire.Number) (reply []byte, err error) {
-	if err := e.ask(Call{Deed: Read}, fieldOf(e.request, argumentsField)); err != nil {
+func (e exchange) guardedRead(result, diagnostics field) (reply []byte, err error) {
+	if err := e.ask(Call{Deed: Read}, fieldOf(e.request, requestArguments)); err != nil {
 		return refusal(diagnostics, err), nil
 	}
 	if reply, err = e.pass(); err != nil {
@@ -144,13 +139,12 @@ func (e exchange) guardedRead(result, diagnostics protowire.Number) (reply []byt
 }
 
 func (e exchange) plan() error {
-	const plannedStateField, planDiagnosticsField = 1, 4
 	reply, err := e.pass()
 	if err != nil {
 		return err
 	}
-	planned, config := fieldOf(reply, plannedStateField), fieldOf(e.request, changeConfigField)
-	if !isNull(fieldOf(e.request, priorField)) || isNull(planned) {
+	planned, config := fieldOf(reply, planResult), fieldOf(e.request, changeConfig)
+	if !isNull(fieldOf(e.request, changePrior)) || isNull(planned) {
 		return e.answer(reply)
 	}
 	call := Call{Deed: PlanCreate, Open: unknownIn(config)}
@@ -158,15 +152,15 @@ func (e exchange) plan() error {
 		err = e.ask(call, config)
 	}
 	if err != nil {
-		return e.answer(refusal(planDiagnosticsField, err))
+		return e.answer(refusal(planDiagnostics, err))
 	}
 	return e.answer(reply)
 }
 
 // apply has a create written down only once the guard has let it pass, so no recovery looks for a refused one.
 func (e exchange) apply() error {
-	prior := fieldOf(e.request, priorField)
-	planned, err := valueOf(fieldOf(e.request, plannedField))
+	prior := fieldOf(e.request, changePrior)
+	planned, err := valueOf(fieldOf(e.request, changeProposed))
 	if err != nil {
 		return status.Errorf(codes.InvalidArgument, "reading the planned object: %v", err)
 	}
@@ -177,8 +171,8 @@ func (e exchange) apply() error {
 	if isNull(prior) {
 		call = Call{Deed: Create, Planned: planned}
 	}
-	if err := e.ask(call, fieldOf(e.request, changeConfigField)); err != nil {
-		return e.answer(append(message{newStateField: prior}.bytes(), refusal(diagnosticsField, err)...))
+	if err := e.ask(call, fieldOf(e.request, changeConfig)); err != nil {
+		return e.refuseChange(err)
 	}
 	if call.Deed == Create && e.launch.Journal != nil {
 		return e.create(planned)
@@ -187,9 +181,8 @@ func (e exchange) apply() error {
 }
 
 func (e exchange) invoke() error {
-	const completedField, eventDiagnosticsField = 2, 1
-	if err := e.ask(Call{Deed: Invoke}, fieldOf(e.request, argumentsField)); err != nil {
-		return e.answer(message{completedField: refusal(eventDiagnosticsField, err)}.bytes())
+	if err := e.ask(Call{Deed: Invoke}, fieldOf(e.request, requestArguments)); err != nil {
+		return e.answer(message{invokeCompleted: refusal(completedDiagnostics, err)}.bytes())
 	}
 	return relayPermitted(e)
 }
@@ -203,17 +196,19 @@ func relayPermitted(e exchange) error {
 
 // isNull tells, without decoding it, whether a DynamicValue holds no object.
 func isNull(dynamic []byte) bool {
-	if text := fieldOf(dynamic, 2); len(text) > 0 {
+	text := fieldOf(dynamic, valueJSON)
+	if len(text) > 0 {
 		return string(text) == "null"
 	}
-	packed := fieldOf(dynamic, 1)
+	packed := fieldOf(dynamic, valuePacked)
 	return len(packed) == 0 || packed[0] == msgpcode.Nil
 }
 
 // unknownIn names the attributes of a DynamicValue whose values are not known.
 func unknownIn(dynamic []byte) (names []string) {
 	var attributes map[string]msgpack.RawMessage
-	_ = msgpack.Unmarshal(fieldOf(dynamic, 1), &attributes) // What is sent as JSON has no unknown values.
+	// What is sent as JSON has no unknown values.
+	_ = msgpack.Unmarshal(fieldOf(dynamic, valuePacked), &attributes)
 	for name, packed := range attributes {
 		if len(packed) > 0 && msgpcode.IsExt(packed[0]) {
 			names = append(names, name)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/vmihailenco/msgpack/v5"
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/rigger/rigger/internal/identity"
 )
@@ -17,63 +16,85 @@ type Probe interface {
 	Look(context.Context, identity.Lookup) (map[string]any, error)
 }
 
+// probe makes calls to one process, for a Proxy or a Reader.
 type probe struct {
-	proxy   *Proxy
-	process *process
+	launch   *Launch
+	protocol int
+	process  *process
 }
 
 // Probe returns the provider in the first configuration that Terraform gave it.
-func (p *Proxy) Probe() Probe { return probe{p, p.first} }
+func (p *Proxy) Probe() Probe { return p.probeOf(p.first) }
 
-func (p probe) Catalog(ctx context.Context) (*identity.Catalog, error) {
-	return p.proxy.launch.Catalog(ctx)
-}
+func (p *Proxy) probeOf(of *process) probe { return probe{&p.launch, p.protocol, of} }
 
-// Look makes the two calls of an import. Their fields have the same numbers in both protocols.
+func (p probe) Catalog(ctx context.Context) (*identity.Catalog, error) { return p.launch.Catalog(ctx) }
+
 func (p probe) Look(ctx context.Context, lookup identity.Lookup) (map[string]any, error) {
 	if lookup.Query != nil {
-		reply, err := p.ask(ctx, "ReadDataSource", message{1: []byte(lookup.Type), 2: packed(lookup.Query)})
+		query := message{requestType: []byte(lookup.Type), requestArguments: packed(lookup.Query)}
+		reply, err := p.ask(ctx, "ReadDataSource", query, dataDiagnostics)
 		if err != nil {
 			return nil, err
 		}
 		if lookup.Identity == nil && lookup.ID == "" {
-			return valueOf(fieldOf(reply, 1))
+			return valueOf(fieldOf(reply, dataResult))
 		}
 	}
-	request := message{1: []byte(lookup.Type), 2: []byte(lookup.ID)}
-	if lookup.Identity != nil {
-		request[4] = message{1: packed(lookup.Identity)}.bytes()
+	reply, err := p.importObject(ctx, lookup)
+	if err != nil {
+		return nil, err
 	}
-	reply, err := p.ask(ctx, "ImportResourceState", request)
-	stub := fieldOf(reply, 1)
+	return valueOf(fieldOf(reply, readResult))
+}
+
+// importObject makes the two calls of an import, and returns the reply to the second. That is nil if the first finds
+// nothing.
+func (p probe) importObject(ctx context.Context, lookup identity.Lookup) ([]byte, error) {
+	request := message{requestType: []byte(lookup.Type), importID: []byte(lookup.ID)}
+	if lookup.Identity != nil {
+		request[importIdentity] = message{identityValue: packed(lookup.Identity)}.bytes()
+	}
+	reply, err := p.ask(ctx, "ImportResourceState", request, importDiagnostics)
+	stub := fieldOf(reply, importResult)
 	if err != nil || stub == nil {
 		return nil, err
 	}
-	if reply, err = p.ask(ctx, "ReadResource", readRequest(lookup.Type, stub)); err != nil {
-		return nil, err
-	}
-	return valueOf(fieldOf(reply, 1))
+	return p.ask(ctx, "ReadResource", message{
+		requestType:  []byte(lookup.Type),
+		readState:    fieldOf(stub, stubState),
+		readPrivate:  fieldOf(stub, stubPrivate),
+		readIdentity: fieldOf(stub, stubIdentity),
+	}, readDiagnostics)
 }
 
 // packed returns an object as a DynamicValue. It must have every attribute of its schema.
 func packed(object map[string]any) []byte {
 	encoded, _ := msgpack.Marshal(object) // Its values were decoded from the same.
-	return message{1: encoded}.bytes()
+	return message{valuePacked: encoded}.bytes()
 }
 
-// readRequest asks for the whole of an object, given what its import returned.
-func readRequest(objectType string, stub []byte) message {
-	return message{1: []byte(objectType), 2: fieldOf(stub, 2), 3: fieldOf(stub, 3), 6: fieldOf(stub, 4)}
-}
-
-func (p probe) ask(ctx context.Context, method string, request message) (reply []byte, err error) {
-	const diagnostics protowire.Number = 2
-	method = fmt.Sprintf("/tfplugin%d.Provider/%s", p.proxy.protocol, method)
+func (p probe) call(ctx context.Context, method string, request message) (reply []byte, err error) {
+	method = fmt.Sprintf("/tfplugin%d.Provider/%s", p.protocol, method)
 	if err := p.process.conn.Invoke(ctx, method, new(request.bytes()), &reply); err != nil {
 		return nil, fmt.Errorf("asking the provider: %w", err)
 	}
-	if texts := errorsIn(reply, diagnostics); len(texts) > 0 {
-		return nil, p.proxy.launch.Explain(texts)
-	}
 	return reply, nil
+}
+
+// ask is call where an error in the reply's diagnostics is a failure.
+func (p probe) ask(ctx context.Context, method string, request message, diagnostics field) ([]byte, error) {
+	reply, err := p.call(ctx, method, request)
+	if err != nil {
+		return nil, err
+	}
+	return reply, p.failure(reply, diagnostics)
+}
+
+func (p probe) failure(reply []byte, diagnostics field) error {
+	texts := errorsIn(reply, diagnostics)
+	if len(texts) == 0 {
+		return nil
+	}
+	return p.launch.Explain(texts)
 }

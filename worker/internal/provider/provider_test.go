@@ -39,20 +39,20 @@ func TestFindChoosesAsTerraformDoes(t *testing.T) {
 	require.ErrorContains(t, err, "~> 8.0")
 }
 
-func field(number protowire.Number, content string) string {
+func encoded(number protowire.Number, content string) string {
 	return string(protowire.AppendString(protowire.AppendTag(nil, number, protowire.BytesType), content))
 }
 
 func TestTrimDropsOnlyUnusedTypes(t *testing.T) {
 	entry := func(number protowire.Number, name string) string {
-		return field(number, field(2, "schema")+field(1, name))
+		return encoded(number, encoded(2, "schema")+encoded(1, name))
 	}
-	kept := field(1, "provider") + entry(2, "aws_instance") + entry(3, "aws_ami") + entry(7, "arn_parse") + field(99, "future")
+	kept := encoded(1, "provider") + entry(2, "aws_instance") + entry(3, "aws_ami") + entry(7, "arn_parse") + encoded(99, "future")
 	trimmed, err := Schema{getSchema: []byte(entry(2, "aws_vpc") + kept + entry(8, "aws_kms_secrets"))}.trim([]string{"aws_instance", "aws_ami"})
 	require.NoError(t, err)
 	require.Equal(t, Schema{getSchema: []byte(kept)}, trimmed)
 
-	for _, unusable := range []string{kept[:len(kept)-1], field(4, "a diagnostic")} {
+	for _, unusable := range []string{kept[:len(kept)-1], encoded(4, "a diagnostic")} {
 		_, err := Schema{getSchema: []byte(unusable)}.trim(nil)
 		require.Error(t, err)
 	}

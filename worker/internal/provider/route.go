@@ -17,15 +17,6 @@ import (
 // maxConfigurations bounds the processes of one provider in one run. AWS has fewer regions.
 const maxConfigurations = 40
 
-// calls names, by protocol, the calls that describe a provider's types and their identities, and the one that configures it.
-var calls = map[int]struct{ describe, identify, configure string }{
-	5: {"/tfplugin5.Provider/GetSchema", "/tfplugin5.Provider/GetResourceIdentitySchemas", "/tfplugin5.Provider/Configure"},
-	6: {"/tfplugin6.Provider/GetProviderSchema", "/tfplugin6.Provider/GetResourceIdentitySchemas", "/tfplugin6.Provider/ConfigureProvider"},
-}
-
-// configurationField is that of the provider block's values, in the request that configures.
-const configurationField = 2
-
 // route returns the process for a call, and the call's first message if that had to be read.
 func (p *Proxy) route(terraform grpc.ServerStream, method string) (to *process, read []byte, err error) {
 	chosen := terraform.Context().Value(router{p}).(*atomic.Pointer[process])
@@ -35,7 +26,7 @@ func (p *Proxy) route(terraform grpc.ServerStream, method string) (to *process, 
 	if err := terraform.RecvMsg(&read); err != nil {
 		return nil, nil, err
 	}
-	to, err = p.processFor(terraform.Context(), string(fieldOf(read, configurationField)))
+	to, err = p.processFor(terraform.Context(), textOf(read, configureSettings))
 	chosen.Store(to)
 	return to, read, err
 }

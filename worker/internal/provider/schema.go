@@ -4,30 +4,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // Schema holds a provider's encoded replies to the calls that describe it, by gRPC method.
 type Schema map[string][]byte
 
-// schemaCall has the field numbers that matter in a reply. Working on the wire format keeps every other field as it is,
-// including those that later versions of the protocol add.
+// schemaCall has the fields that matter in a reply. Trimming keeps every other as it is.
 type schemaCall struct {
 	// byType are the maps keyed by a type's name.
-	byType      []protowire.Number
-	diagnostics protowire.Number
+	byType      []field
+	diagnostics field
 }
 
 var (
-	// Resources, data sources, ephemeral resources, list resources and actions.
-	describing  = schemaCall{byType: []protowire.Number{2, 3, 8, 9, 11}, diagnostics: 4}
-	identifying = schemaCall{byType: []protowire.Number{1}, diagnostics: 2}
+	describing = schemaCall{
+		byType:      []field{describeResources, describeDataSources, describeEphemerals, describeLists, describeActions},
+		diagnostics: describeDiagnostics,
+	}
+	identifying = schemaCall{byType: []field{identifyResources}, diagnostics: identifyDiagnostics}
 	schemaCalls = map[string]schemaCall{
 		calls[5].describe: describing, calls[5].identify: identifying,
 		calls[6].describe: describing, calls[6].identify: identifying,
@@ -64,53 +63,22 @@ func fetchSchema(ctx context.Context, launch Launch) (Schema, error) {
 func (s Schema) trim(types []string) (Schema, error) {
 	trimmed := Schema{}
 	for method, reply := range s {
-		call, kept := schemaCalls[method], []byte{}
-		for len(reply) > 0 {
-			number, _, size := protowire.ConsumeField(reply)
-			if size < 0 {
-				return nil, fmt.Errorf("decoding the provider's schema: %w", protowire.ParseError(size))
-			}
+		call := schemaCalls[method]
+		kept := []byte{}
+		unread := len(reply)
+		for number, whole := range split(reply) {
+			unread -= len(whole)
 			if number == call.diagnostics {
 				return nil, errors.New("the provider reports a problem with its schema")
 			}
-			if !slices.Contains(call.byType, number) || slices.Contains(types, mapKey(reply[:size])) {
-				kept = append(kept, reply[:size]...)
+			if !slices.Contains(call.byType, number) || slices.Contains(types, textOf(payload(whole), entryKey)) {
+				kept = append(kept, whole...)
 			}
-			reply = reply[size:]
+		}
+		if unread > 0 {
+			return nil, errors.New("the provider's schema cannot be decoded")
 		}
 		trimmed[method] = kept
 	}
 	return trimmed, nil
-}
-
-// mapKey returns the key of an encoded map field: an entry whose field 1 is a string.
-func mapKey(field []byte) string { return string(fieldOf(payload(field), 1)) }
-
-// fieldOf returns the content of a length-delimited field of a message, or nothing.
-func fieldOf(message []byte, wanted protowire.Number) []byte {
-	for number, content := range fieldsOf(message) {
-		if number == wanted {
-			return content
-		}
-	}
-	return nil
-}
-
-func fieldsOf(message []byte) iter.Seq2[protowire.Number, []byte] {
-	return func(yield func(protowire.Number, []byte) bool) {
-		for len(message) > 0 {
-			number, kind, size := protowire.ConsumeField(message)
-			if size < 0 || kind == protowire.BytesType && !yield(number, payload(message)) {
-				return
-			}
-			message = message[size:]
-		}
-	}
-}
-
-// payload returns the content of the well-formed, length-delimited field that data starts with.
-func payload(data []byte) []byte {
-	_, _, size := protowire.ConsumeTag(data)
-	content, _ := protowire.ConsumeBytes(data[size:])
-	return content
 }

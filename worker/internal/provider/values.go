@@ -9,22 +9,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"github.com/zclconf/go-cty/cty/msgpack"
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/rigger/rigger/internal/cloud"
 )
-
-// message encodes length-delimited fields, by their numbers.
-type message map[protowire.Number][]byte
-
-func (m message) bytes() (encoded []byte) {
-	for number, content := range m {
-		if len(content) > 0 {
-			encoded = protowire.AppendBytes(protowire.AppendTag(encoded, number, protowire.BytesType), content)
-		}
-	}
-	return encoded
-}
 
 // encode returns an object as a DynamicValue. What it lacks is null, or no blocks.
 func encode(fields cloud.Fields, object map[string]any) ([]byte, error) {
@@ -38,7 +25,7 @@ func encode(fields cloud.Fields, object map[string]any) ([]byte, error) {
 		return nil, err
 	}
 	packed, err := msgpack.Marshal(value, kind)
-	return message{1: packed}.bytes(), err
+	return message{valuePacked: packed}.bytes(), err
 }
 
 func withBlocks(fields cloud.Fields, object map[string]any) map[string]any {
@@ -63,7 +50,7 @@ func decode(fields cloud.Fields, dynamic []byte) (map[string]any, error) {
 	if len(dynamic) == 0 {
 		return nil, nil
 	}
-	value, err := msgpack.Unmarshal(fieldOf(dynamic, 1), fields.Type())
+	value, err := msgpack.Unmarshal(fieldOf(dynamic, valuePacked), fields.Type())
 	if err != nil {
 		return nil, err
 	}
