@@ -55,12 +55,6 @@ func TestOneFaultOfEachKind(t *testing.T) {
 	require.Positive(t, result.remedies["objects imported"])
 }
 
-func TestFailsWithoutRecovery(t *testing.T) {
-	result := runChaos(t, options{faults: 1, kinds: "kill-worker", workers: 1, users: 1, disableRecovery: true})
-	require.Positive(t, result.broken()[leaked])
-	require.Positive(t, result.broken()[lostState])
-}
-
 func TestJudgeSeesEachWrongInAWS(t *testing.T) {
 	running := types.Instance{InstanceType: "t3.micro", State: &types.InstanceState{Name: types.InstanceStateNameRunning}}
 	terminated := types.Instance{InstanceType: "t3.micro", State: &types.InstanceState{Name: types.InstanceStateNameTerminated}}

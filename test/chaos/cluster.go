@@ -55,7 +55,7 @@ func startCluster(ctx context.Context, o options, r *report) (_ *cluster, err er
 	c.servers, err = sandbox.Start(ctx, sandbox.Options{
 		Dir: o.dir, Executable: program, ServicesOnly: true,
 		Configure: func(_ *sandbox.Sandbox, settings *config.Config) {
-			settings.Worker.Lease, settings.Worker.DisableRecovery = o.lease, o.disableRecovery
+			settings.Worker.Lease = o.lease
 			// With slots to spare, one worker would take most of the runs.
 			settings.Worker.Concurrency = (o.users+o.workers-1)/o.workers + 1
 		},

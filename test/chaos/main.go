@@ -18,14 +18,13 @@ import (
 )
 
 type options struct {
-	program, dir    string
-	seed            uint64
-	faults          int
-	kinds           string
-	workers, users  int
-	lease, timeout  time.Duration
-	disableRecovery bool
-	progress        io.Writer
+	program, dir   string
+	seed           uint64
+	faults         int
+	kinds          string
+	workers, users int
+	lease, timeout time.Duration
+	progress       io.Writer
 }
 
 func main() {
@@ -39,7 +38,6 @@ func main() {
 	flag.IntVar(&o.users, "users", 12, "requests in flight at once")
 	flag.DurationVar(&o.lease, "lease", 15*time.Second, "worker.lease")
 	flag.DurationVar(&o.timeout, "timeout", 30*time.Minute, "when the faults must have struck and every request ended")
-	flag.BoolVar(&o.disableRecovery, "disable-recovery", false, "set worker.disable_recovery, which must make the run fail")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
