@@ -12,6 +12,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -69,12 +70,9 @@ func (j *job) steersProvider(argument string) bool {
 
 // seek returns the object that a create made or, if it finds none, why there may be one all the same.
 func (j *job) seek(ctx context.Context, intent terraform.Create, pending []terraform.Create) (found *tfjson.ResourceChange, doubt string, err error) {
-	recovery := j.blueprint.Recovery()
+	site := j.sentry.site(j.sentry.home())
 	tagged := j.dialect.Labels.Holder(intent.Planned) == j.run.ResourceID
-	arguments := copyOf(intent.Planned)
-	arguments["account"], arguments["partition"] = j.attempt.Wanted.AccountID, j.dialect.Partition(j.attempt.Wanted.Region)
-	arguments["region"] = j.dialect.RegionOf(intent.Planned, j.attempt.Wanted.Region)
-	if id := recovery.PlannedID(intent.Type, arguments); id != "" {
+	if id := site.LookupOf(identity.Object{Type: intent.Type, Values: intent.Planned}).ID; id != "" {
 		found, err := j.probe(ctx, intent, id)
 		switch {
 		case err != nil && (!resource.IsFinal(err) || ctx.Err() != nil):
@@ -91,11 +89,11 @@ func (j *job) seek(ctx context.Context, intent terraform.Create, pending []terra
 		return nil, "", nil
 	}
 	if tagged {
-		if found, err = j.seekByTag(ctx, intent, pending, cloud.Text(arguments, "region")); found != nil || err != nil {
+		if found, err = j.seekByTag(ctx, intent, pending, j.dialect.RegionOf(intent.Planned, site.Region)); found != nil || err != nil {
 			return found, "", err
 		}
 	}
-	if recovery.CanRepeat(intent.Type) || tagged && recovery.FoundByTag(intent.Type) {
+	if j.blueprint.CanRepeat(intent.Type) || tagged && site.Table.Of(intent.Type).FoundByTag() {
 		return nil, "", nil
 	}
 	return nil, "it has no name that is known beforehand, and no search by tag is sure to show it", nil

@@ -24,9 +24,6 @@ const codeAmbiguous = "recovery_ambiguous"
 // recover brings into the state what it lacks, so that the plan neither creates that again nor, in a destroy, overlooks
 // it: first what the create journal tells of, then what else carries the resource's tag and can be its own.
 func (j *job) recover(ctx context.Context) error {
-	if j.config.Worker.DisableRecovery {
-		return nil
-	}
 	limits := j.config.Worker
 	if since := j.attempt.Resource.UnsettledAt; since != nil && time.Since(*since) < limits.ApplyTimeout+stopGrace+limits.Settle {
 		j.journal.infof("An earlier attempt did not finish. Giving %s %s to list what it left.", j.dialect.Name, limits.Settle)
@@ -104,10 +101,10 @@ func (j *job) taggedIn(ctx context.Context, session cloud.Session) ([]cloud.Obje
 	if err != nil {
 		return nil, err
 	}
-	recovery := j.blueprint.Recovery()
+	table := j.blueprint.Kinds()
 	for i, object := range objects {
 		if object.Type == "" {
-			objects[i].Type, objects[i].ID, _ = recovery.Identify(object.ARN)
+			objects[i].Type, objects[i].ID = table.Identify(object.ARN)
 		}
 	}
 	return j.remembered(ctx, objects)

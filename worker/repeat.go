@@ -21,7 +21,7 @@ const maxRepeatAttempts = 5
 // recovers what that left and plans anew, so a true duplicate then fails for good.
 func (j *job) excuseRepeat(ctx context.Context, err error) error {
 	refusal, ok := errors.AsType[*resource.Error](err)
-	if !ok || refusedByGuard(err) || j.session == nil || j.config.Worker.DisableRecovery {
+	if !ok || refusedByGuard(err) || j.session == nil {
 		return err
 	}
 	// A change within an object, such as to a group's rules, leaves nothing to be found.

@@ -65,7 +65,7 @@ func (w *worker) unguardable(ctx context.Context, bp *blueprint.Blueprint) (warn
 	catalogs, err := w.program.Catalogs(ctx, bp.Files, w.clouds.Of(bp.Vendor()).Provider(cloud.Target{}, cloud.Labels{}))
 	var unsure, sweeping []string
 	for _, objectType := range slices.DeleteFunc(bp.ResourceTypes(), blueprint.StateOnly) {
-		isUnsure := func(catalog *identity.Catalog) bool { return catalog.Unsure(objectType, bp.Recovery().IDs) }
+		isUnsure := func(catalog *identity.Catalog) bool { return catalog.Unsure(objectType, bp.Kinds()) }
 		if bp.Vendor().Naming.Sweeping.MatchString(objectType) {
 			sweeping = append(sweeping, objectType)
 		} else if slices.ContainsFunc(catalogs, isUnsure) {

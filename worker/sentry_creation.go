@@ -28,7 +28,7 @@ type creation struct {
 }
 
 func (s *sentry) site(place identity.Place) identity.Site {
-	return identity.Site{Place: place, Partition: s.dialect.Partition(place.Region), Templates: s.blueprint.Recovery().IDs}
+	return identity.Site{Place: place, Partition: s.dialect.Partition(place.Region), Table: s.blueprint.Kinds()}
 }
 
 // creationOf returns nil for a create that cannot meet anything but what is the resource's own.

@@ -101,9 +101,6 @@ const maxLeftoverAttempts = 5
 // verifyGone lets a destroy succeed only when nothing live carries the resource's tag, backups aside.
 func (j *job) verifyGone(ctx context.Context) error {
 	j.result.Seen = &resource.Observation{Outputs: map[string]any{}}
-	if j.config.Worker.DisableRecovery {
-		return nil
-	}
 	deletions, err := j.service.Store.Deletions(ctx, j.run.ResourceID)
 	if err != nil {
 		return err

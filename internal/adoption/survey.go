@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/adoption/inventory"
-	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
@@ -24,11 +24,11 @@ func (f Finder) survey(ctx context.Context, session cloud.Session, site store.Si
 		return resource.Errorf(resource.CodeNotAdoptable, "Rigger cannot describe objects in %s.", dialect.Name)
 	}
 	provider := vendor.Provider(cloud.Target{AccountID: site.AccountID, Region: site.Region}, cloud.Labels{})
+	where := identity.Site{Partition: dialect.Partition(site.Region), Table: identity.Builtin}
+	where.Account, where.Region = site.AccountID, site.Region
 	return f.Read(ctx, provider, session.Credentials(), func(reader cloud.Reader) error {
 		s := &inventory.Survey{Reader: reader, Vendor: dialect.Vendor, Conventions: dialect.Conventions, Claim: f.claim, ImportID: func(objectType string, values map[string]any) string {
-			arguments := maps.Clone(values)
-			arguments["account"], arguments["partition"], arguments["region"] = site.AccountID, dialect.Partition(site.Region), site.Region
-			return blueprint.ImportID(objectType, arguments)
+			return where.LookupOf(identity.Object{Type: objectType, Values: values}).ID
 		}}
 		if err := s.Begin(ctx, surveyor); err != nil {
 			return err

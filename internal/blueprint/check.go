@@ -54,8 +54,8 @@ func (b *Blueprint) Check() Findings {
 		}
 	}
 	findings = append(findings, b.checkReads()...)
-	recovery := b.Recovery()
-	if unsure := slices.DeleteFunc(b.ResourceTypes(), recovery.Knows); len(unsure) > 0 {
+	unsure := slices.DeleteFunc(b.ResourceTypes(), b.canRecover)
+	if len(unsure) > 0 {
 		findings = append(findings, Finding{Message: fmt.Sprintf(
 			"A crash in the middle of one create may need a person, for: %s. To prevent that, list the type under recover or repeatable in %s.",
 			strings.Join(unsure, ", "), ManifestFile)})

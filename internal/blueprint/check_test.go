@@ -4,8 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/rigger/rigger/internal/blueprint"
 )
 
 const (
@@ -88,10 +86,7 @@ resource "aws_vpc_security_group_egress_rule" "a" {}
 		"arn:aws:ec2:us-east-1:1:snapshot/snap-1":           {},
 		"i-1": {},
 	} {
-		terraformType, id, ok := b.Recovery().Identify(arn)
+		terraformType, id := b.Kinds().Identify(arn)
 		require.Equal(t, want, [2]string{terraformType, id}, arn)
-		require.Equal(t, want[0] != "", ok)
 	}
-	_, id, _ := blueprint.BuiltinRecovery().Identify("arn:aws:s3:::logs")
-	require.Equal(t, "logs", id)
 }

@@ -33,7 +33,7 @@ type Manifest struct {
 	InstanceTypeInput string `yaml:"instance_type_input"`
 	Allow             Allow  `yaml:"allow"`
 	// Recover says, by Terraform type, how to import an object that a crash left out of the state.
-	Recover map[string]RecoveryRule `yaml:"recover"`
+	Recover map[string]resource.Identification `yaml:"recover"`
 	// Repeatable lists further types that are safe to create a second time.
 	Repeatable []string `yaml:"repeatable"`
 	// MayExist lists the addresses whose create may take over an object that exists, if that is nobody else's.
@@ -81,7 +81,8 @@ func rereadManifest(text []byte) (Manifest, error) {
 	m.Description = strings.TrimSpace(m.Description)
 	m.Type = cmp.Or(resource.Fold(m.Type), m.Name)
 	for name, rule := range m.Recover {
-		rule.Type, rule.Service, rule.ImportID = name, resource.Fold(rule.Service), cmp.Or(resource.Fold(rule.ImportID), ImportLastSegment)
+		rule.Service = resource.Fold(rule.Service)
+		rule.ImportID = cmp.Or(resource.Fold(rule.ImportID), resource.ImportLastSegment)
 		m.Recover[name] = rule
 	}
 	return m, nil

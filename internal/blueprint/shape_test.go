@@ -150,9 +150,15 @@ func TestAnUploadHoldsOnlyWhatAFolderCould(t *testing.T) {
 	require.Len(t, b.Files, 1)
 }
 
-func TestAPlannedIDNeedsAllItsParts(t *testing.T) {
-	recovery := load(t, smallManifest+"recover:\n  postgresql_role: {id: '{name}'}\n", `resource "postgresql_role" "a" {}`).Recovery()
-	require.Equal(t, "app", recovery.PlannedID("postgresql_role", inputs{"name": "app"}))
-	require.Equal(t, "rtb-1_::/0", recovery.PlannedID("aws_route", inputs{"route_table_id": "rtb-1", "destination_ipv6_cidr_block": "::/0"}))
-	require.Empty(t, recovery.PlannedID("aws_iam_role_policy", inputs{"role": "app", "name": nil}))
+func TestAManifestAddsToTheTableAndToWhatCanBeRepeated(t *testing.T) {
+	manifest := smallManifest + "recover:\n  postgresql_role: {id: '{name}'}\nrepeatable: [postgresql_role]\n"
+	b := load(t, manifest, `resource "postgresql_role" "a" {}`)
+	require.Equal(t, "{name}", b.Kinds().Of("postgresql_role").ID)
+	require.Equal(t, "{bucket}", b.Kinds().Of("aws_s3_bucket").ID)
+	for objectType, harmless := range map[string]bool{
+		"postgresql_role": true, "random_id": true, "aws_s3_bucket_policy": true, "aws_s3_bucket_ownership_controls": true,
+		"aws_default_route_table": true, "aws_s3_bucket": false, "aws_s3_bucket_object": false,
+	} {
+		require.Equal(t, harmless, b.CanRepeat(objectType), objectType)
+	}
 }

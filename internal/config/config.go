@@ -1,7 +1,9 @@
 // Package config reads rigger.yaml. The API and the worker can share one file; each uses only its own secrets.
 package config
 
-import "time"
+import (
+	"time"
+)
 
 // Config is the whole of rigger.yaml.
 type Config struct {
@@ -54,10 +56,8 @@ type Worker struct {
 	// RetryFor is how long a run outlasts passing faults before it fails.
 	RetryFor time.Duration `yaml:"retry_for"`
 	// Drain is how long SIGTERM waits for active runs before it hands them to another worker.
-	Drain time.Duration `yaml:"drain"`
-	// DisableRecovery stops the search for objects that an interrupted attempt left. Interruptions then leak.
-	DisableRecovery bool      `yaml:"disable_recovery,omitempty"`
-	VaultAuth       VaultAuth `yaml:"vault_auth"`
+	Drain     time.Duration `yaml:"drain"`
+	VaultAuth VaultAuth     `yaml:"vault_auth"`
 }
 
 // Engine selects Terraform or OpenTofu.

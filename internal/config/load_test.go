@@ -141,7 +141,6 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"worker:\n  lease: 60":                        "line 2: worker.lease: Expected a length of time",
 		"worker:\n  lease: 0s":                        "line 2: worker.lease: This must be longer than zero",
 		"worker:\n  concurrency: -1":                  "line 2: worker.concurrency: Expected a whole number",
-		"worker:\n  disable_recovery: maybe":          "line 2: worker.disable_recovery: Expected true or false",
 		"worker:\n  lease: 1m\n  lease: 2m":           `line 3: mapping key "lease" already defined at line 2`,
 		"worker:\n  Lease: 1m\n  lease: 2m":           "line 3: worker.lease: This is also set on line 2",
 		"worker:\n\tlease: 1m":                        "line 2: found character that cannot start any token",

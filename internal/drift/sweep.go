@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
@@ -59,7 +59,7 @@ func (w Sweeper) sweepSite(ctx context.Context, site store.Site) error {
 		for i, object := range objects {
 			id := object.Tags[resource.TagID]
 			snapshots[id] = append(snapshots[id], resource.Snapshot{Type: object.Type, Attributes: object.Attributes})
-			guessed, _, _ := blueprint.BuiltinRecovery().Identify(object.ARN)
+			guessed, _ := identity.Builtin.Identify(object.ARN)
 			seen[i] = store.Sighting{Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: id}
 		}
 		return errors.Join(w.checkSuspects(ctx, site, snapshots, began), w.Service.Store.ReplaceStrays(ctx, site, seen, began))

@@ -124,7 +124,8 @@ func argumentsIn(template string) (arguments []string) {
 
 // soleArgument returns the one argument that gives the objects of a type their id, if Rigger knows of just one.
 func soleArgument(objectType string) string {
-	if arguments := argumentsIn(resource.VendorOfType(objectType).ImportIDs[objectType]); len(arguments) == 1 {
+	arguments := argumentsIn(Builtin.Of(objectType).ID)
+	if len(arguments) == 1 {
 		return arguments[0]
 	}
 	return ""

@@ -9,8 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/rigger/rigger/internal/resource"
 )
 
 type values = map[string]any
@@ -174,7 +172,7 @@ func TestNoChoiceOfNameHoldsUpOthers(t *testing.T) {
 }
 
 func TestHowToAskForAPlannedObject(t *testing.T) {
-	site := Site{Place: home, Partition: "aws", Templates: resource.Vendors[0].ImportIDs}
+	site := Site{Place: home, Partition: "aws", Table: Builtin}
 	ask := func(objectType string, planned values, open ...string) any {
 		lookup, ok := catalog.LookupFor(Object{objectType, planned}, open, site)
 		switch {
@@ -194,7 +192,7 @@ func TestHowToAskForAPlannedObject(t *testing.T) {
 	assert.Nil(t, ask("aws_sns_topic", values{"name": "a"}, "region"))
 
 	unsure := slices.DeleteFunc([]string{"aws_instance", "aws_sns_topic", "aws_iam_role", "aws_widget", "aws_widget_setting", "aws_widget_switch"},
-		func(objectType string) bool { return !catalog.Unsure(objectType, site.Templates) })
+		func(objectType string) bool { return !catalog.Unsure(objectType, site.Table) })
 	assert.Equal(t, []string{"aws_widget", "aws_widget_switch"}, unsure)
 }
 

@@ -53,44 +53,31 @@ func (l Lookup) Confirms(found map[string]any) bool {
 	return found != nil
 }
 
-// Site is what an import id may be made of beside an object's arguments.
-type Site struct {
-	Place
-	Partition string
-	// Templates has the form of the import id by type, as resource.Vendor describes it.
-	Templates map[string]string
-}
-
 // LookupFor returns how to ask for a planned object, if its arguments tell which it is. The arguments in open are set, to
 // values that are not known yet. The provider's own identity comes first, then a template, and last a guess.
-func (c *Catalog) LookupFor(planned Object, open []string, site Site) (_ Lookup, ok bool) {
-	kind, template := c.Types[planned.Type], site.Templates[planned.Type]
-	lookup := Lookup{Type: planned.Type, Region: textOf(planned.Values, "region"), Parts: map[string]any{}}
+func (c *Catalog) LookupFor(planned Object, open []string, site Site) (lookup Lookup, ok bool) {
+	kind, template := c.Types[planned.Type], site.Table.Of(planned.Type).ID
 	var arguments []string
 	switch {
-	case slices.Contains(open, "region"):
-		return lookup, false
 	case kind.identifiedByArguments():
-		arguments, lookup.Identity = slices.Concat(kind.Identity, kind.Refining), kind.identityOf(planned)
+		arguments = slices.Concat(kind.Identity, kind.Refining)
+		lookup = lookupBy(planned, arguments)
+		lookup.Identity = kind.identityOf(planned)
 		ok = !slices.ContainsFunc(kind.Identity, func(name string) bool { return lookup.Identity[name] == nil })
 	case template != "":
-		values := maps.Clone(planned.Values)
-		values["account"], values["partition"] = site.Account, site.Partition
-		values["region"] = resource.VendorOfType(planned.Type).RegionOf(planned.Values, site.Region)
-		arguments, lookup.ID = argumentsIn(template), Fill(template, values)
+		arguments = argumentsIn(template)
+		lookup = site.LookupOf(planned)
 		ok = lookup.ID != ""
 	case !kind.generatesID():
-		argument := c.likelyID(planned.Type)
-		arguments, lookup.ID, lookup.Guessed = []string{argument}, textOf(planned.Values, argument), true
+		arguments = []string{c.likelyID(planned.Type)}
+		lookup = lookupBy(planned, arguments)
+		lookup.ID, lookup.Guessed = textOf(planned.Values, arguments[0]), true
 		ok = lookup.ID != ""
+	default:
+		return lookupBy(planned, nil), false
 	}
-	for _, argument := range arguments {
-		if slices.Contains(open, argument) {
-			return lookup, false
-		}
-		if !situating.MatchString(argument) && idText(planned.Values[argument]) != "" {
-			lookup.Parts[argument] = planned.Values[argument]
-		}
+	if slices.ContainsFunc(open, func(name string) bool { return name == "region" || slices.Contains(arguments, name) }) {
+		return lookup, false
 	}
 	if naming(planned.Type).Slow.MatchString(planned.Type) && kind.Queried != nil {
 		lookup.Query = kind.query(lookup.Parts)
@@ -99,6 +86,17 @@ func (c *Catalog) LookupFor(planned Object, open []string, site Site) (_ Lookup,
 		}
 	}
 	return lookup, ok
+}
+
+// lookupBy begins the lookup of a planned object that some of its arguments tell from every other.
+func lookupBy(planned Object, arguments []string) Lookup {
+	lookup := Lookup{Type: planned.Type, Region: textOf(planned.Values, "region"), Parts: map[string]any{}}
+	for _, argument := range arguments {
+		if !situating.MatchString(argument) && idText(planned.Values[argument]) != "" {
+			lookup.Parts[argument] = planned.Values[argument]
+		}
+	}
+	return lookup
 }
 
 func (t Type) identifiedByArguments() bool {
@@ -208,11 +206,11 @@ func (c *Catalog) ByName(objectType string) bool {
 
 // Unsure reports whether a create of a type could take over an object without Rigger being able to ask first.
 // A setting that must name its parent is safe from other owners, since that is a use of the parent.
-func (c *Catalog) Unsure(objectType string, templates map[string]string) bool {
+func (c *Catalog) Unsure(objectType string, table Table) bool {
 	kind, known := c.Types[objectType]
 	spelling := naming(objectType)
 	switch {
-	case !known, kind.identifiedByArguments(), kind.generatesID(), templates[objectType] != "":
+	case !known, kind.identifiedByArguments(), kind.generatesID(), table.Of(objectType).ID != "":
 		return false
 	case spelling.Defaults.MatchString(objectType), spelling.Refusing.MatchString(objectType):
 		return false
@@ -222,8 +220,8 @@ func (c *Catalog) Unsure(objectType string, templates map[string]string) bool {
 	return len(c.Parents(objectType)) == 0
 }
 
-// Fill makes an id of a template and some values. It returns "" if one is missing.
-func Fill(template string, values map[string]any) string {
+// fill makes an id of a template and some values. It returns "" if one is missing.
+func fill(template string, values map[string]any) string {
 	whole := true
 	id := placeholder.ReplaceAllStringFunc(template, func(part string) string {
 		for name := range strings.SplitSeq(strings.Trim(part, "{}"), "|") {

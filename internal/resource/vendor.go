@@ -32,15 +32,15 @@ type Vendor struct {
 	Labels           Labelling
 	Machine          Machine
 	Naming           Naming
-	// ByUse and Free match the types that are billed so, and Settings those that a second create does not change.
-	ByUse          *regexp.Regexp `yaml:"by_use"`
-	Free, Settings *regexp.Regexp
+	// ByUse and Free match the types that are billed so, and Repeatable those that a second create does not harm.
+	ByUse            *regexp.Regexp `yaml:"by_use"`
+	Free, Repeatable *regexp.Regexp
 	// Dataless matches the types whose objects hold nothing that their code cannot make again.
 	Dataless *regexp.Regexp
 	// Console has the page of an object by its type, of an ARN, and under "" of anything else.
 	Console map[string]string
-	// ImportIDs follow from an object's arguments, {account}, {partition} and {region}. In {a|b} the first that is set counts.
-	ImportIDs map[string]string `yaml:"import_ids"`
+	// Kinds say how to identify and find the objects of each type. Of two whose ARNs look alike, the first counts.
+	Kinds []Kind
 }
 
 //go:embed vendors.yaml

@@ -45,7 +45,9 @@
     default_\\w+|security_group\\w*|flow_log|iam_(role|user|group)(_\\w*polic\\w+)?|iam_(policy|instance_profile)|\
     \\w+_(subnet|parameter|option)_group|a?lb(_\\w+)?|sns_topic\\w*|kms_alias|key_pair|placement_group|\
     cloudwatch_(metric_alarm|event_(rule|target)))$"
-  settings: ^aws_(s3_bucket_\w+|sqs_queue_\w*policy|dynamodb_(resource_policy|contributor_insights)|appautoscaling_(target|policy))$
+  repeatable: "^aws_(s3_bucket_([^o]\\w+|object_lock_configuration|ownership_controls)|sqs_queue_\\w*policy|\
+    sns_topic_policy|dynamodb_(resource_policy|contributor_insights)|appautoscaling_(target|policy)|\
+    default_(network_acl|route_table|security_group)|vpc_dhcp_options_association)$"
   console:
     aws_instance: https://console.aws.amazon.com/ec2/home?region={region}#InstanceDetails:instanceId={id}
     aws_security_group: https://console.aws.amazon.com/ec2/home?region={region}#SecurityGroup:groupId={id}
@@ -78,79 +80,104 @@
       iam_(role|user|group|policy|instance_profile)|db_instance|rds_cluster|lambda_function|ecr_repository|cloudwatch_log_group|key_pair)$"
     slow: ^aws_sqs_queue$
     sweeping: ^aws_iam_policy_attachment$
-  import_ids:
-    aws_athena_workgroup: "{name}"
-    aws_autoscaling_group: "{name}"
-    aws_backup_vault: "{name}"
-    aws_cloudformation_stack: "{name}"
-    aws_cloudwatch_composite_alarm: "{alarm_name}"
-    aws_cloudwatch_dashboard: "{dashboard_name}"
-    aws_cloudwatch_event_bus: "{name}"
-    aws_cloudwatch_event_rule: "{event_bus_name}/{name}"
-    aws_cloudwatch_log_destination: "{name}"
-    aws_cloudwatch_log_group: "{name}"
-    aws_cloudwatch_log_resource_policy: "{policy_name}"
-    aws_cloudwatch_log_stream: "{log_group_name}:{name}"
-    aws_cloudwatch_metric_alarm: "{alarm_name}"
-    aws_cloudwatch_metric_stream: "{name}"
-    aws_codebuild_project: "arn:{partition}:codebuild:{region}:{account}:project/{name}"
-    aws_db_cluster_snapshot: "{db_cluster_snapshot_identifier}"
-    aws_db_instance: "{identifier}"
-    aws_db_option_group: "{name}"
-    aws_db_parameter_group: "{name}"
-    aws_db_snapshot: "{db_snapshot_identifier}"
-    aws_db_subnet_group: "{name}"
-    aws_dynamodb_table: "{name}"
-    aws_ec2_tag: "{resource_id},{key}"
-    aws_ecr_lifecycle_policy: "{repository}"
-    aws_ecr_repository: "{name}"
-    aws_ecr_repository_policy: "{repository}"
-    aws_ecs_cluster: "{name}"
-    aws_elasticache_cluster: "{cluster_id}"
-    aws_elasticache_parameter_group: "{name}"
-    aws_elasticache_replication_group: "{replication_group_id}"
-    aws_elasticache_subnet_group: "{name}"
-    aws_glue_catalog_database: "{account}:{name}"
-    aws_glue_catalog_table: "{account}:{database_name}:{name}"
-    aws_iam_group: "{name}"
-    aws_iam_group_policy: "{group}:{name}"
-    aws_iam_instance_profile: "{name}"
-    aws_iam_policy: "arn:{partition}:iam::{account}:policy{path}{name}"
-    aws_iam_role: "{name}"
-    aws_iam_role_policy: "{role}:{name}"
-    aws_iam_role_policy_attachment: "{role}/{policy_arn}"
-    aws_iam_user: "{name}"
-    aws_iam_user_policy: "{user}:{name}"
-    aws_iam_user_policy_attachment: "{user}/{policy_arn}"
-    aws_iot_policy: "{name}"
-    aws_iot_thing: "{name}"
-    aws_key_pair: "{key_name}"
-    aws_kinesis_firehose_delivery_stream: "arn:{partition}:firehose:{region}:{account}:deliverystream/{name}"
-    aws_kinesis_stream: "{name}"
-    aws_kms_alias: "{name}"
-    aws_lambda_alias: "{function_name}/{name}"
-    aws_lambda_function: "{function_name}"
-    aws_lambda_permission: "{function_name}/{statement_id}"
-    aws_network_acl_rule: "{network_acl_id}:{rule_number}:{protocol}:{egress}"
-    aws_placement_group: "{name}"
-    aws_rds_cluster: "{cluster_identifier}"
-    aws_rds_cluster_instance: "{identifier}"
-    aws_rds_cluster_parameter_group: "{name}"
-    aws_redshift_subnet_group: "{name}"
-    aws_route: "{route_table_id}_{destination_cidr_block|destination_ipv6_cidr_block|destination_prefix_list_id}"
-    aws_route53_record: "{zone_id}_{name}_{type}"
-    aws_route_table_association: "{subnet_id|gateway_id}/{route_table_id}"
-    aws_s3_bucket: "{bucket}"
-    aws_s3_object: "{bucket}/{key}"
-    aws_security_group_rule: "{security_group_id}_{type}_{protocol}_{from_port}_{to_port}_{cidr_blocks|ipv6_cidr_blocks|prefix_list_ids|source_security_group_id}"
-    aws_ses_domain_identity: "{domain}"
-    aws_ses_email_identity: "{email}"
-    aws_sfn_activity: "arn:{partition}:states:{region}:{account}:activity:{name}"
-    aws_sfn_state_machine: "arn:{partition}:states:{region}:{account}:stateMachine:{name}"
-    aws_sns_topic: "arn:{partition}:sns:{region}:{account}:{name}"
-    aws_sqs_queue: "https://sqs.{region}.amazonaws.com/{account}/{name}"
-    aws_ssm_parameter: "{name}"
-    aws_volume_attachment: "{device_name}:{volume_id}:{instance_id}"
+  kinds:
+    - {type: aws_athena_workgroup, id: "{name}"}
+    - {type: aws_autoscaling_group, id: "{name}"}
+    - {type: aws_backup_vault, id: "{name}"}
+    - {type: aws_cloudformation_stack, id: "{name}"}
+    - {type: aws_cloudwatch_composite_alarm, id: "{alarm_name}"}
+    - {type: aws_cloudwatch_dashboard, id: "{dashboard_name}"}
+    - {type: aws_cloudwatch_event_bus, id: "{name}"}
+    - {type: aws_cloudwatch_event_rule, id: "{event_bus_name}/{name}"}
+    - {type: aws_cloudwatch_log_destination, id: "{name}"}
+    - {type: aws_cloudwatch_log_group, id: "{name}", service: logs, resource_type: log-group, import_id: name}
+    - {type: aws_cloudwatch_log_resource_policy, id: "{policy_name}"}
+    - {type: aws_cloudwatch_log_stream, id: "{log_group_name}:{name}"}
+    - {type: aws_cloudwatch_metric_alarm, id: "{alarm_name}"}
+    - {type: aws_cloudwatch_metric_stream, id: "{name}"}
+    - {type: aws_codebuild_project, id: "arn:{partition}:codebuild:{region}:{account}:project/{name}"}
+    - {type: aws_customer_gateway, prefix: cgw}
+    - {type: aws_db_cluster_snapshot, id: "{db_cluster_snapshot_identifier}"}
+    - {type: aws_db_instance, id: "{identifier}", service: rds, resource_type: db}
+    - {type: aws_db_option_group, id: "{name}"}
+    - {type: aws_db_parameter_group, id: "{name}"}
+    - {type: aws_db_snapshot, id: "{db_snapshot_identifier}"}
+    - {type: aws_db_subnet_group, id: "{name}"}
+    - {type: aws_dynamodb_table, id: "{name}"}
+    - {type: aws_ebs_volume, service: ec2, resource_type: volume}
+    - {type: aws_ec2_tag, id: "{resource_id},{key}"}
+    - {type: aws_ecr_lifecycle_policy, id: "{repository}"}
+    - {type: aws_ecr_repository, id: "{name}", service: ecr, resource_type: repository, import_id: name}
+    - {type: aws_ecr_repository_policy, id: "{repository}"}
+    - {type: aws_ecs_cluster, id: "{name}"}
+    - {type: aws_egress_only_internet_gateway, prefix: eigw}
+    - {type: aws_eip, service: ec2, resource_type: elastic-ip, prefix: eipalloc}
+    - {type: aws_elasticache_cluster, id: "{cluster_id}"}
+    - {type: aws_elasticache_parameter_group, id: "{name}"}
+    - {type: aws_elasticache_replication_group, id: "{replication_group_id}"}
+    - {type: aws_elasticache_subnet_group, id: "{name}"}
+    - {type: aws_flow_log, prefix: fl}
+    - {type: aws_glue_catalog_database, id: "{account}:{name}"}
+    - {type: aws_glue_catalog_table, id: "{account}:{database_name}:{name}"}
+    - {type: aws_iam_group, id: "{name}"}
+    - {type: aws_iam_group_policy, id: "{group}:{name}"}
+    - {type: aws_iam_instance_profile, id: "{name}"}
+    - {type: aws_iam_policy, id: "arn:{partition}:iam::{account}:policy{path}{name}"}
+    - {type: aws_iam_role, id: "{name}"}
+    - {type: aws_iam_role_policy, id: "{role}:{name}"}
+    - {type: aws_iam_role_policy_attachment, id: "{role}/{policy_arn}"}
+    - {type: aws_iam_user, id: "{name}"}
+    - {type: aws_iam_user_policy, id: "{user}:{name}"}
+    - {type: aws_iam_user_policy_attachment, id: "{user}/{policy_arn}"}
+    - {type: aws_instance, service: ec2, resource_type: instance}
+    - {type: aws_internet_gateway, prefix: igw}
+    - {type: aws_iot_policy, id: "{name}"}
+    - {type: aws_iot_thing, id: "{name}"}
+    - {type: aws_key_pair, id: "{key_name}"}
+    - type: aws_kinesis_firehose_delivery_stream
+      id: "arn:{partition}:firehose:{region}:{account}:deliverystream/{name}"
+    - {type: aws_kinesis_stream, id: "{name}"}
+    - {type: aws_kms_alias, id: "{name}"}
+    - {type: aws_lambda_alias, id: "{function_name}/{name}"}
+    - {type: aws_lambda_function, id: "{function_name}", service: lambda, resource_type: function}
+    - {type: aws_lambda_permission, id: "{function_name}/{statement_id}"}
+    - {type: aws_launch_template, prefix: lt}
+    - {type: aws_nat_gateway, prefix: nat}
+    - {type: aws_network_acl, prefix: acl}
+    - {type: aws_network_acl_rule, id: "{network_acl_id}:{rule_number}:{protocol}:{egress}"}
+    - {type: aws_network_interface, prefix: eni}
+    - {type: aws_placement_group, id: "{name}"}
+    - {type: aws_rds_cluster, id: "{cluster_identifier}"}
+    - {type: aws_rds_cluster_instance, id: "{identifier}"}
+    - {type: aws_rds_cluster_parameter_group, id: "{name}"}
+    - {type: aws_redshift_subnet_group, id: "{name}"}
+    - type: aws_route
+      id: "{route_table_id}_{destination_cidr_block|destination_ipv6_cidr_block|destination_prefix_list_id}"
+    - {type: aws_route53_record, id: "{zone_id}_{name}_{type}"}
+    - {type: aws_route_table, prefix: rtb}
+    - {type: aws_route_table_association, id: "{subnet_id|gateway_id}/{route_table_id}"}
+    - {type: aws_s3_bucket, id: "{bucket}", service: s3}
+    - {type: aws_s3_object, id: "{bucket}/{key}"}
+    - {type: aws_secretsmanager_secret, service: secretsmanager, resource_type: secret, import_id: arn}
+    - {type: aws_security_group, service: ec2, resource_type: security-group}
+    - type: aws_security_group_rule
+      id: "{security_group_id}_{type}_{protocol}_{from_port}_{to_port}_{cidr_blocks|ipv6_cidr_blocks|prefix_list_ids|source_security_group_id}"
+    - {type: aws_ses_domain_identity, id: "{domain}"}
+    - {type: aws_ses_email_identity, id: "{email}"}
+    - {type: aws_sfn_activity, id: "arn:{partition}:states:{region}:{account}:activity:{name}"}
+    - {type: aws_sfn_state_machine, id: "arn:{partition}:states:{region}:{account}:stateMachine:{name}"}
+    - {type: aws_sns_topic, id: "arn:{partition}:sns:{region}:{account}:{name}", service: sns, import_id: arn}
+    - {type: aws_sqs_queue, id: "https://sqs.{region}.amazonaws.com/{account}/{name}"}
+    - {type: aws_ssm_parameter, id: "{name}"}
+    - {type: aws_subnet, service: ec2, resource_type: subnet, prefix: subnet}
+    - {type: aws_volume_attachment, id: "{device_name}:{volume_id}:{instance_id}"}
+    - {type: aws_vpc, service: ec2, resource_type: vpc, prefix: vpc}
+    - {type: aws_vpc_dhcp_options, prefix: dopt}
+    - {type: aws_vpc_endpoint, prefix: vpce}
+    - {type: aws_vpc_peering_connection, prefix: pcx}
+    - {type: aws_vpc_security_group_ingress_rule, service: ec2, resource_type: security-group-rule, prefix: sgr}
+    - {type: aws_vpc_security_group_egress_rule, service: ec2, resource_type: security-group-rule, prefix: sgr}
+    - {type: aws_vpn_gateway, prefix: vgw}
 
 - key: gcp
   name: Google Cloud
@@ -203,7 +230,7 @@
   free: ^google_(compute_(network|subnetwork|firewall|route|instance_template)|service_account|project_service|\w+_iam_\w+)$
   dataless: "^google_(compute_(network|subnetwork|firewall|route|router\\w*|(global_)?address)|project_service|\
     pubsub_topic|\\w+_iam_(member|binding|policy))$"
-  settings: ^google_(\w+_iam_(member|binding|policy)|project_service|storage_bucket_(acl|object))$
+  repeatable: ^google_(\w+_iam_(member|binding|policy)|project_service|storage_bucket_(acl|object))$
   console:
     google_compute_instance: https://console.cloud.google.com/compute/instances?project={account}
     google_storage_bucket: https://console.cloud.google.com/storage/browser/{id}?project={account}
@@ -223,27 +250,29 @@
     refusing: ^google_
     slow: ^\b$
     sweeping: ^google_(project|folder|organization)_iam_(policy|binding)$
-  import_ids:
-    google_artifact_registry_repository: projects/{account}/locations/{location|region}/repositories/{repository_id}
-    google_bigquery_dataset: projects/{account}/datasets/{dataset_id}
-    google_bigquery_table: projects/{account}/datasets/{dataset_id}/tables/{table_id}
-    google_cloud_run_v2_service: projects/{account}/locations/{location}/services/{name}
-    google_compute_address: projects/{account}/regions/{region}/addresses/{name}
-    google_compute_disk: projects/{account}/zones/{zone}/disks/{name}
-    google_compute_firewall: projects/{account}/global/firewalls/{name}
-    google_compute_global_address: projects/{account}/global/addresses/{name}
-    google_compute_instance: projects/{account}/zones/{zone}/instances/{name}
-    google_compute_network: projects/{account}/global/networks/{name}
-    google_compute_route: projects/{account}/global/routes/{name}
-    google_compute_router: projects/{account}/regions/{region}/routers/{name}
-    google_compute_subnetwork: projects/{account}/regions/{region}/subnetworks/{name}
-    google_container_cluster: projects/{account}/locations/{location}/clusters/{name}
-    google_dns_managed_zone: projects/{account}/managedZones/{name}
-    google_pubsub_subscription: projects/{account}/subscriptions/{name}
-    google_pubsub_topic: projects/{account}/topics/{name}
-    google_redis_instance: projects/{account}/locations/{region}/instances/{name}
-    google_secret_manager_secret: projects/{account}/secrets/{secret_id}
-    google_service_account: projects/{account}/serviceAccounts/{account_id}@{account}.iam.gserviceaccount.com
-    google_sql_database: projects/{account}/instances/{instance}/databases/{name}
-    google_sql_database_instance: projects/{account}/instances/{name}
-    google_storage_bucket: "{name}"
+  kinds:
+    - type: google_artifact_registry_repository
+      id: "projects/{account}/locations/{location|region}/repositories/{repository_id}"
+    - {type: google_bigquery_dataset, id: "projects/{account}/datasets/{dataset_id}"}
+    - {type: google_bigquery_table, id: "projects/{account}/datasets/{dataset_id}/tables/{table_id}"}
+    - {type: google_cloud_run_v2_service, id: "projects/{account}/locations/{location}/services/{name}"}
+    - {type: google_compute_address, id: "projects/{account}/regions/{region}/addresses/{name}"}
+    - {type: google_compute_disk, id: "projects/{account}/zones/{zone}/disks/{name}"}
+    - {type: google_compute_firewall, id: "projects/{account}/global/firewalls/{name}"}
+    - {type: google_compute_global_address, id: "projects/{account}/global/addresses/{name}"}
+    - {type: google_compute_instance, id: "projects/{account}/zones/{zone}/instances/{name}"}
+    - {type: google_compute_network, id: "projects/{account}/global/networks/{name}"}
+    - {type: google_compute_route, id: "projects/{account}/global/routes/{name}"}
+    - {type: google_compute_router, id: "projects/{account}/regions/{region}/routers/{name}"}
+    - {type: google_compute_subnetwork, id: "projects/{account}/regions/{region}/subnetworks/{name}"}
+    - {type: google_container_cluster, id: "projects/{account}/locations/{location}/clusters/{name}"}
+    - {type: google_dns_managed_zone, id: "projects/{account}/managedZones/{name}"}
+    - {type: google_pubsub_subscription, id: "projects/{account}/subscriptions/{name}"}
+    - {type: google_pubsub_topic, id: "projects/{account}/topics/{name}"}
+    - {type: google_redis_instance, id: "projects/{account}/locations/{region}/instances/{name}"}
+    - {type: google_secret_manager_secret, id: "projects/{account}/secrets/{secret_id}"}
+    - type: google_service_account
+      id: "projects/{account}/serviceAccounts/{account_id}@{account}.iam.gserviceaccount.com"
+    - {type: google_sql_database, id: "projects/{account}/instances/{instance}/databases/{name}"}
+    - {type: google_sql_database_instance, id: "projects/{account}/instances/{name}"}
+    - {type: google_storage_bucket, id: "{name}"}

@@ -13,7 +13,7 @@ import (
 )
 
 var removals = []struct{ safeguard, file, text, without, rule string }{
-	{"a create looks for what an earlier attempt left", "worker/recover.go", "if j.config.Worker.DisableRecovery {\n\t\treturn nil", "if true {\n\t\treturn nil", noTwin},
+	{"a create looks for what an earlier attempt left", "worker/recover.go", "\tlimits := j.config.Worker\n", "\tif true {\n\t\treturn nil\n\t}\n\tlimits := j.config.Worker\n", noTwin},
 	{"recovery waits for the cloud's lists", "worker/recover.go", "periodic.Sleep(ctx, limits.Settle)", "periodic.Sleep(ctx, 0)", noTwin},
 	{"a run waits for its review", "internal/gate/gate.go", "c.Plan, verdict.Reviews)", "c.Plan, nil)", guardrails},
 	{"only an owner changes a resource", "internal/service/service.go", "if caller.Owns(res.Owner) {", "if true {", guardrails},

@@ -120,15 +120,19 @@ func (s *Survey) One(ctx context.Context, objectType, id string) ([]*Object, err
 	return object.WithParts(), nil
 }
 
-// answersAnyID reports whether an import has returned a named object that it would return whatever it was asked for. That
-// of a database does, if the region has just one.
+// answersAnyID asks a second time only about a named object that shows the id nowhere.
 func (s *Survey) answersAnyID(ctx context.Context, objectType, id string, found map[string]any) bool {
 	named := identity.Object{Type: objectType, Values: found}.Name() != ""
 	if !named || slices.ContainsFunc(cloud.Texts(found), func(text string) bool { return strings.EqualFold(text, id) }) {
 		return false
 	}
-	control, _ := s.Reader.Import(ctx, objectType, id+"-absent") // Any failure shows that the id matters.
-	return control != nil && control.Values["id"] == found["id"]
+	return identity.MadeUp(id, found, false, func(other string) map[string]any {
+		control, _ := s.Reader.Import(ctx, objectType, other)
+		if control == nil {
+			return nil
+		}
+		return control.Values
+	})
 }
 
 func (s *Survey) checkType(objectType string) error {
