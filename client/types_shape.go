@@ -1,5 +1,7 @@
 package client
 
+import "cmp"
+
 // Shape is a Terraform type, in the parts that a form is built from.
 type Shape struct {
 	Kind       string      `json:"kind" enum:"string,number,bool,any,list,set,map,object,tuple"`
@@ -14,4 +16,22 @@ type Attribute struct {
 	Shape    Shape  `json:"shape"`
 	Optional bool   `json:"optional,omitempty"`
 	Default  any    `json:"default,omitempty" doc:"What it is when left out. Not shown for a sensitive input."`
+}
+
+// Item returns the shape of an item of a list, a set or a tuple. Where there is no such part, it is that of any value.
+func (s *Shape) Item(index int) *Shape {
+	if index < len(s.Items) {
+		return &s.Items[index]
+	}
+	return cmp.Or(s.Element, &Shape{Kind: "any"})
+}
+
+// Entry is Item for a map or an object.
+func (s *Shape) Entry(key string) *Shape {
+	for _, attribute := range s.Attributes {
+		if attribute.Name == key {
+			return &attribute.Shape
+		}
+	}
+	return cmp.Or(s.Element, &Shape{Kind: "any"})
 }

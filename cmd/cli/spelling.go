@@ -7,7 +7,6 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/client/exact"
-	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/yaml"
 )
 
@@ -32,7 +31,7 @@ func (a *app) readInputs(ctx context.Context, flags inputFlags, request *client.
 
 func readsAsJSON(value any) bool {
 	text, isText := value.(string)
-	return isText && blueprint.ReadText(text) != any(text)
+	return isText && asJSON(text) != any(text)
 }
 
 // readFor returns what a flag's value means to an input. As in Terraform, text is parsed for the type any, and is
@@ -44,7 +43,16 @@ func readFor(variable client.Variable, value any) any {
 	if !isText || variable.Type != "any" || variable.Untyped && !isList && !isMap {
 		return value
 	}
-	return blueprint.ReadText(text)
+	return asJSON(text)
+}
+
+// asJSON returns what text says as JSON, or else the text itself.
+func asJSON(text string) any {
+	var value any
+	if exact.Unmarshal([]byte(text), &value) != nil || value == nil {
+		return text
+	}
+	return value
 }
 
 // keepSpelling lets a file's True stay as it is, where an input takes text.
@@ -61,10 +69,29 @@ func (a *app) keepSpelling(ctx context.Context, one *declaration) error {
 	variables, err := a.variablesFor(ctx, client.Request{Name: one.Name, Blueprint: one.Blueprint, Upgrade: one.Upgrade})
 	for _, variable := range variables {
 		if value, given := one.Inputs[variable.Name]; given {
-			one.Inputs[variable.Name] = blueprint.KeepSpelling(value, variable.Type)
+			one.Inputs[variable.Name] = withSpelling(value, variable.Shape)
 		}
 	}
 	return err
+}
+
+// withSpelling returns a value from YAML with each boolean as it was spelt, wherever the shape wants text.
+func withSpelling(value any, shape *client.Shape) any {
+	switch value := value.(type) {
+	case yaml.Truth:
+		if shape.Kind == "string" {
+			return string(value)
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = withSpelling(item, shape.Item(i))
+		}
+	case map[string]any:
+		for key, entry := range value {
+			value[key] = withSpelling(entry, shape.Entry(key))
+		}
+	}
+	return value
 }
 
 func (a *app) variablesFor(ctx context.Context, request client.Request) ([]client.Variable, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/yaml"
 )
 
 func TestAFlagIsReadAsItsInputsTypeAsks(t *testing.T) {
@@ -29,4 +30,18 @@ func TestAFlagIsReadAsItsInputsTypeAsks(t *testing.T) {
 	} {
 		require.Equal(t, c.want, readFor(c.variable, c.text), c.text)
 	}
+}
+
+func TestABooleanKeepsItsSpellingOnlyAsText(t *testing.T) {
+	shape := &client.Shape{Kind: "list", Element: &client.Shape{Kind: "object", Attributes: []client.Attribute{
+		{Name: "on", Shape: client.Shape{Kind: "bool"}},
+		{Name: "tags", Shape: client.Shape{Kind: "map", Element: &client.Shape{Kind: "string"}}},
+		{Name: "rest", Shape: client.Shape{Kind: "any"}},
+	}}}
+	truth := yaml.Truth("True")
+	item := func(tag any) []any {
+		tags := map[string]any{"Backup": tag}
+		return []any{map[string]any{"on": truth, "tags": tags, "rest": []any{truth}, "unknown": truth}}
+	}
+	require.Equal(t, item("True"), withSpelling(item(truth), shape))
 }

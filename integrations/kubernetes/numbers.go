@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/client/exact"
 )
 
 // Kubernetes holds a number as a 64-bit integer or else as a float, so its spelling is lost before the controller sees
@@ -20,7 +20,10 @@ const floatDigits = 15
 
 // checkNumbers refuses an input whose number may not be what was written. found is nil for a new resource.
 func (l *look) checkNumbers(ctx context.Context, found *client.Resource) error {
-	if doubtful(l.spec.Inputs, &client.Shape{Kind: "string"}) == "" {
+	// Text at every depth is the strictest reading, so what passes it needs no blueprint.
+	allText := &client.Shape{Kind: "string"}
+	allText.Element = allText
+	if doubtful(l.spec.Inputs, allText) == "" {
 		return nil
 	}
 	blueprint, version := cmp.Or(l.spec.Blueprint, "aws-ec2"), "current"
@@ -54,11 +57,11 @@ func doubtful(value any, shape *client.Shape) (found json.Number) {
 		}
 	case []any:
 		for i, item := range value {
-			found = cmp.Or(found, doubtful(item, partOf(shape, i, "")))
+			found = cmp.Or(found, doubtful(item, shape.Item(i)))
 		}
 	case map[string]any:
 		for key, entry := range value {
-			found = cmp.Or(found, doubtful(entry, partOf(shape, -1, key)))
+			found = cmp.Or(found, doubtful(entry, shape.Entry(key)))
 		}
 	}
 	return found
@@ -71,43 +74,13 @@ func isShort(number json.Number) bool {
 	return len(strings.TrimLeft(digits, "0")) <= floatDigits
 }
 
-// partOf returns the shape of an item or an entry. A shape without parts stands for all that is within it.
-func partOf(whole *client.Shape, index int, key string) *client.Shape {
-	at := slices.IndexFunc(whole.Attributes, func(a client.Attribute) bool { return a.Name == key })
-	switch {
-	case at >= 0:
-		return &whole.Attributes[at].Shape
-	case 0 <= index && index < len(whole.Items):
-		return &whole.Items[index]
-	}
-	return cmp.Or(whole.Element, whole)
-}
-
 // forStatus returns outputs in which a number that Kubernetes would round is text.
-func forStatus(value any) any {
-	switch value := value.(type) {
-	case json.Number:
-		if _, err := value.Int64(); err != nil && !survivesFloat(value) {
-			return value.String()
+func forStatus(outputs any) any {
+	return exact.MapLeaves(outputs, func(leaf any) any {
+		number, _ := leaf.(json.Number)
+		if _, err := number.Int64(); err == nil {
+			return leaf
 		}
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = forStatus(item)
-		}
-		return items
-	case map[string]any:
-		entries := map[string]any{}
-		for key, entry := range value {
-			entries[key] = forStatus(entry)
-		}
-		return entries
-	}
-	return value
-}
-
-// survivesFloat takes a number as Terraform writes it.
-func survivesFloat(number json.Number) bool {
-	nearest, _ := number.Float64()
-	return strconv.FormatFloat(nearest, 'f', -1, 64) == number.String()
+		return exact.ForFloats(leaf)
+	})
 }

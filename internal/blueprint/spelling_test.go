@@ -6,16 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/yaml"
 )
-
-func TestABooleanKeepsItsSpellingOnlyAsText(t *testing.T) {
-	const kind = "list(object({on=bool,tags=map(string),rest=any}))"
-	truth := yaml.Truth("True")
-	given := []any{inputs{"on": truth, "tags": inputs{"Backup": truth}, "rest": []any{truth}, "unknown": truth}}
-	want := []any{inputs{"on": truth, "tags": inputs{"Backup": "True"}, "rest": []any{truth}, "unknown": truth}}
-	require.Equal(t, want, blueprint.KeepSpelling(given, kind))
-}
 
 func TestAManifestMayNotLoseTheSpellingOfText(t *testing.T) {
 	const module = `
