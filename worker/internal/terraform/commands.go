@@ -74,8 +74,8 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	}
 	defer func() { _ = os.Remove(path) }()
 
-	w.journal.muted.Store(options.Quiet)
-	defer w.journal.muted.Store(false)
+	w.transcript.muted.Store(options.Quiet)
+	defer w.transcript.muted.Store(false)
 
 	var result PlanResult
 	err = w.run(ctx, "plan", func(ctx context.Context, out io.Writer) (err error) {
@@ -164,7 +164,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 
 	w.replies.reset()
 	w.heard.reset()
-	out := &messageWriter{journal: w.journal, scribe: w.scribe, dialect: w.options.Provider.Dialect, applying: name == "apply"}
+	out := &messageWriter{transcript: w.transcript, scribe: w.scribe, dialect: w.options.Provider.Dialect, applying: name == "apply"}
 	err := w.prepare(running)
 	if err == nil {
 		err = command(running, out)
@@ -195,8 +195,8 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 		return w.run(ctx, name, command)
 	}
 	if len(out.failures) == 0 {
-		out.failures = []string{w.journal.redact(plainDiagnostic(err))}
-		w.journal.log(resource.LevelError, out.failures[0])
+		out.failures = []string{w.transcript.redact(plainDiagnostic(err))}
+		w.transcript.log(resource.LevelError, out.failures[0])
 	}
 	if _, err := os.Stat(w.dir.erroredState()); err == nil {
 		return errUnstoredState()

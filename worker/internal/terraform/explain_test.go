@@ -32,7 +32,7 @@ func TestPrecedenceOfCauses(t *testing.T) {
 func TestLogLinesAreStorableAndHoldNoSecret(t *testing.T) {
 	const secret = "wJalrXUtnFEMI/K7MDENG"
 	rapid.Check(t, func(t *rapid.T) {
-		j := &journal{sink: func(_, line string) {
+		j := &transcript{sink: func(_, line string) {
 			require.True(t, utf8.ValidString(line))
 			require.NotContains(t, line, "\x00")
 			require.NotContains(t, line, "\n")
@@ -41,7 +41,7 @@ func TestLogLinesAreStorableAndHoldNoSecret(t *testing.T) {
 		j.hide(secret[10:], secret)
 		padding := strings.Repeat("x", rapid.SampledFrom([]int{0, maxLine - 20, maxLine - 10}).Draw(t, "padding"))
 		noise := string(rapid.SliceOfN(rapid.Byte(), 0, 20).Draw(t, "noise"))
-		_, err := (&messageWriter{journal: j, dialect: dialect}).Write([]byte(padding + noise + secret + noise))
+		_, err := (&messageWriter{transcript: j, dialect: dialect}).Write([]byte(padding + noise + secret + noise))
 		require.NoError(t, err)
 	})
 }

@@ -107,7 +107,7 @@ func (e *Engine) Catalogs(ctx context.Context, files map[string][]byte, own clou
 // explainProvider words the errors of a provider that was asked directly.
 func (w *Workspace) explainProvider(diagnostics []string) error {
 	for i, text := range diagnostics {
-		diagnostics[i] = w.journal.redact(text)
+		diagnostics[i] = w.transcript.redact(text)
 	}
 	if cause := explain(w.options.Provider.Dialect, diagnostics); cause.Code != CodeFailed {
 		return cause

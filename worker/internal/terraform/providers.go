@@ -118,7 +118,7 @@ func (w *Workspace) trim(ctx context.Context) error {
 }
 
 func (w *Workspace) leaveFastPath(reason string) {
-	w.journal.log(resource.LevelWarn, "Running without the fast path, which is slower: "+reason+".")
+	w.transcript.log(resource.LevelWarn, "Running without the fast path, which is slower: "+reason+".")
 	w.stopProviders()
 	clear(w.providers)
 	w.fast, w.initialized = false, false

@@ -23,7 +23,7 @@ type replyWatcher struct {
 	code string
 }
 
-func watchReplies(path string, dialect *cloud.Dialect, journal *journal) (*replyWatcher, error) {
+func watchReplies(path string, dialect *cloud.Dialect, transcript *transcript) (*replyWatcher, error) {
 	if err := syscall.Mkfifo(path, 0o600); err != nil {
 		return nil, err
 	}
@@ -33,14 +33,14 @@ func watchReplies(path string, dialect *cloud.Dialect, journal *journal) (*reply
 		return nil, err
 	}
 	r := &replyWatcher{pipe: pipe, done: make(chan struct{})}
-	go r.read(dialect, journal)
+	go r.read(dialect, transcript)
 	return r, nil
 }
 
 // endOfLog wakes the reader. Closing the pipe would not, on systems that cannot poll one.
 const endOfLog = "\x00end\n"
 
-func (r *replyWatcher) read(dialect *cloud.Dialect, journal *journal) {
+func (r *replyWatcher) read(dialect *cloud.Dialect, transcript *transcript) {
 	defer close(r.done)
 	lines := bufio.NewReaderSize(r.pipe, 64<<10)
 	for {
@@ -49,7 +49,7 @@ func (r *replyWatcher) read(dialect *cloud.Dialect, journal *journal) {
 			return
 		}
 		if match := dialect.Retried.FindSubmatch(line); match != nil && r.note(string(match[1])) {
-			journal.log(resource.LevelWarn, fmt.Sprintf("%s answered %s.", dialect.Name, match[1]))
+			transcript.log(resource.LevelWarn, fmt.Sprintf("%s answered %s.", dialect.Name, match[1]))
 		}
 	}
 }

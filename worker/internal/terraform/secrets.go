@@ -67,7 +67,7 @@ func (w *Workspace) recordOutputs(ctx context.Context) error {
 func (w *Workspace) markOutputs(names []string) error {
 	w.options.Unmarked.Outputs = slices.Concat(w.options.Unmarked.Outputs, names)
 	for _, name := range names {
-		w.journal.log(resource.LevelInfo, "The output "+name+" is made of a secret, so it is secret too.")
+		w.transcript.log(resource.LevelInfo, "The output "+name+" is made of a secret, so it is secret too.")
 	}
 	return w.writeUnmarked()
 }
@@ -76,7 +76,7 @@ func (w *Workspace) markOutputs(names []string) error {
 func (w *Workspace) hideCopies(plan *resource.Plan) {
 	for i, output := range plan.Outputs {
 		values := fmt.Sprint(output.Before, output.After)
-		if w.journal.redact(values) != values {
+		if w.transcript.redact(values) != values {
 			plan.Outputs[i] = resource.AttributeChange{Path: output.Path, Unknown: output.Unknown, Sensitive: true}
 		}
 	}
@@ -84,7 +84,7 @@ func (w *Workspace) hideCopies(plan *resource.Plan) {
 		for i, attribute := range change.Attributes {
 			text, isText := attribute.Before.(string)
 			if isText && (attribute.Unknown || attribute.Path == "id") {
-				change.Attributes[i].Before = w.journal.redact(text)
+				change.Attributes[i].Before = w.transcript.redact(text)
 			}
 		}
 	}

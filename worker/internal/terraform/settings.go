@@ -37,7 +37,7 @@ func (w *Workspace) fileSecrets(arguments map[string]any) (err error) {
 		switch value := value.(type) {
 		case Secret:
 			path := w.dir.path("secret-" + rand.Text())
-			w.journal.hide(string(value))
+			w.transcript.hide(string(value))
 			arguments[name], err = blueprint.SecretFile(path), os.WriteFile(path, []byte(value), 0o600)
 		case map[string]any:
 			err = w.fileSecrets(value)

@@ -123,7 +123,7 @@ func TestAnIDOutsideAWSReachesNeitherPlanNorLog(t *testing.T) {
 	require.Equal(t, []resource.AttributeChange{{Path: "id", Sensitive: true}}, plan.Changes[0].Attributes)
 
 	var logged string
-	out := &messageWriter{dialect: dialect, journal: &journal{sink: func(_, text string) { logged += text }}}
+	out := &messageWriter{dialect: dialect, transcript: &transcript{sink: func(_, text string) { logged += text }}}
 	_, err := out.Write([]byte(`{"@message": "random_string.key: Creation complete after 0s [id=hunter2]", "type": "apply_complete",
 		"hook": {"resource": {"resource_type": "random_string"}, "id_value": "hunter2"}}`))
 	require.NoError(t, err)

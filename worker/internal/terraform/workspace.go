@@ -65,16 +65,16 @@ type Backend struct {
 // When a command's context ends, Terraform gets one interrupt and time to save its state. The error then matches the
 // context's; after a deadline it also holds a *resource.Error. Any other failure of Terraform is a *resource.Error.
 type Workspace struct {
-	engine  *Engine
-	options Options
-	dir     directory
-	unlock  func()
-	tf      *driver
-	module  *code
-	journal *journal
-	replies *replyWatcher
-	scribe  *scribe
-	heard   hearing
+	engine     *Engine
+	options    Options
+	dir        directory
+	unlock     func()
+	tf         *driver
+	module     *code
+	transcript *transcript
+	replies    *replyWatcher
+	scribe     *scribe
+	heard      hearing
 
 	credentials map[string]string
 	// keyring is nil unless the cloud's provider can fetch its credentials.
@@ -104,9 +104,9 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 		return nil, err
 	}
 	w.options, w.module, w.scribe.log = options, mod, options.Creates
-	w.journal.tell(options.Log)
-	w.journal.hide(options.Backend.Password)
-	w.journal.hide(options.Secrets...)
+	w.transcript.tell(options.Log)
+	w.transcript.hide(options.Backend.Password)
+	w.transcript.hide(options.Secrets...)
 	if err := os.WriteFile(w.dir.label(), []byte(options.Label), 0o600); err != nil {
 		return nil, errors.Join(fmt.Errorf("creating a workspace: %w", err), w.Close())
 	}
@@ -124,7 +124,7 @@ func (e *Engine) empty(ctx context.Context, own cloud.Provider) (*Workspace, err
 	}
 	w := &Workspace{
 		engine: e, options: Options{Provider: own}, dir: dir, unlock: unlock, fast: !e.untrimmed, providers: map[string]*proxied{},
-		journal: &journal{}, scribe: &scribe{turn: make(chan struct{}, 1)},
+		transcript: &transcript{}, scribe: &scribe{turn: make(chan struct{}, 1)},
 	}
 	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))
 	w.close = sync.OnceValue(w.release)
@@ -138,14 +138,14 @@ func (w *Workspace) furnish(ctx context.Context) (err error) {
 	if err := errors.Join(os.Mkdir(w.dir.sockets(), 0o700), os.Mkdir(w.dir.module(), 0o700)); err != nil {
 		return fmt.Errorf("creating a workspace: %w", err)
 	}
-	if w.replies, err = watchReplies(w.dir.path("provider.log"), w.options.Provider.Dialect, w.journal); err != nil {
+	if w.replies, err = watchReplies(w.dir.path("provider.log"), w.options.Provider.Dialect, w.transcript); err != nil {
 		return fmt.Errorf("watching the provider's log: %w", err)
 	}
 	if fetch := w.options.Provider.Fetch; fetch != nil {
 		if w.keyring, err = openKeyring(ctx, fetch); err != nil {
 			return err
 		}
-		w.journal.hide(w.keyring.authorization)
+		w.transcript.hide(w.keyring.authorization)
 	}
 	w.tf, err = w.engine.driverFor(w.dir.module())
 	return err
@@ -163,7 +163,7 @@ func (w *Workspace) UseCredentials(credentials map[string]string) {
 		w.keyring.keys.Store(&credentials)
 	}
 	w.credentials = credentials
-	w.journal.hide(slices.Collect(maps.Values(credentials))...)
+	w.transcript.hide(slices.Collect(maps.Values(credentials))...)
 }
 
 // ErroredState returns the state that Terraform failed to upload, or nil. Until DiscardErroredState, commands are

@@ -17,8 +17,8 @@ import (
 // maxLine bounds a log line, in bytes.
 const maxLine = 8 << 10
 
-// journal is the only way from a child's output to the run's log, so that nothing escapes redaction.
-type journal struct {
+// transcript is the only way from a child's output to the run's log, so that nothing escapes redaction.
+type transcript struct {
 	sink func(level, text string)
 
 	mu      sync.Mutex
@@ -27,26 +27,26 @@ type journal struct {
 	muted atomic.Bool
 }
 
-func (j *journal) tell(sink func(level, text string)) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.sink = sink
+func (t *transcript) tell(sink func(level, text string)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.sink = sink
 }
 
-func (j *journal) hide(secrets ...string) { j.secrets.Add(secrets...) }
+func (t *transcript) hide(secrets ...string) { t.secrets.Add(secrets...) }
 
-func (j *journal) redact(text string) string { return j.secrets.Hide(text) }
+func (t *transcript) redact(text string) string { return t.secrets.Hide(text) }
 
-func (j *journal) log(level, text string) {
-	if j.muted.Load() {
+func (t *transcript) log(level, text string) {
+	if t.muted.Load() {
 		return
 	}
-	text = j.redact(text)
-	j.mu.Lock()
-	defer j.mu.Unlock()
+	text = t.redact(text)
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, " \r\n"); line != "" && j.sink != nil {
-			j.sink(level, cut(line, maxLine))
+		if line = strings.TrimRight(line, " \r\n"); line != "" && t.sink != nil {
+			t.sink(level, cut(line, maxLine))
 		}
 	}
 }
@@ -62,10 +62,10 @@ func cut(text string, limit int) string {
 // messageWriter logs the JSON messages of one command and keeps its errors. terraform-exec writes one whole line at a
 // time, however long.
 type messageWriter struct {
-	journal  *journal
-	dialect  *cloud.Dialect
-	scribe   *scribe
-	applying bool
+	transcript *transcript
+	dialect    *cloud.Dialect
+	scribe     *scribe
+	applying   bool
 	// failures are already redacted.
 	failures []string
 	// exposed gathers the outputs that show a secret, which are to be made secret.
@@ -100,7 +100,7 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 	}
 	switch {
 	case err != nil:
-		m.journal.log(resource.LevelInfo, string(line))
+		m.transcript.log(resource.LevelInfo, string(line))
 	case message.Diagnostic != nil && exposedOutput(message.Diagnostic) != "":
 		m.exposed = append(m.exposed, exposedOutput(message.Diagnostic))
 	case message.Diagnostic != nil:
@@ -115,9 +115,9 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 	case m.applying && (message.Type == "version" || message.Type == "planned_change"):
 		// The plan has already said it.
 	case message.Hook.ID != "" && !m.dialect.Holds(message.Hook.Resource.Type):
-		m.journal.log(resource.LevelInfo, strings.Replace(message.Text, " [id="+message.Hook.ID+"]", "", 1))
+		m.transcript.log(resource.LevelInfo, strings.Replace(message.Text, " [id="+message.Hook.ID+"]", "", 1))
 	default:
-		m.journal.log(resource.LevelInfo, message.Text)
+		m.transcript.log(resource.LevelInfo, message.Text)
 	}
 	return len(line), nil
 }
@@ -133,11 +133,11 @@ func (m *messageWriter) diagnostic(d *tfjson.Diagnostic) {
 		place = fmt.Sprintf("\n  on %s line %d", d.Range.Filename, d.Range.Start.Line)
 	}
 	if d.Severity != tfjson.DiagnosticSeverityError {
-		m.journal.log(resource.LevelWarn, "Warning: "+text+place)
+		m.transcript.log(resource.LevelWarn, "Warning: "+text+place)
 		return
 	}
-	m.journal.log(resource.LevelError, "Error: "+text+place)
-	m.failures = append(m.failures, m.journal.redact(text))
+	m.transcript.log(resource.LevelError, "Error: "+text+place)
+	m.failures = append(m.failures, m.transcript.redact(text))
 }
 
 // plainDiagnostic extracts the error of a command without JSON output, which terraform-exec appends to the exit status.
