@@ -3,15 +3,13 @@ package api
 import (
 	"context"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rigger/rigger/client"
-	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/discovery"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/wire"
 )
@@ -33,11 +31,11 @@ func (s *server) listCoverage(ctx context.Context, caller resource.Caller, _ *st
 }
 
 func (s *server) startExport(ctx context.Context, caller resource.Caller, in *struct{ Body client.Selection }) (*resource.Export, error) {
-	return adoption.StartExport(ctx, s.service, caller, wire.As[resource.Selection](in.Body))
+	return discovery.StartExport(ctx, s.service, caller, wire.As[resource.Selection](in.Body))
 }
 
 func (s *server) getExport(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Export, error) {
-	return adoption.Export(ctx, s.service, caller, in.ID)
+	return discovery.Export(ctx, s.service, caller, in.ID)
 }
 
 type scanInput struct {
@@ -46,11 +44,11 @@ type scanInput struct {
 }
 
 func (s *server) startScan(ctx context.Context, caller resource.Caller, in *scanInput) (*resource.Scan, error) {
-	return adoption.StartScan(ctx, s.service, caller, in.Regions, in.Types)
+	return discovery.StartScan(ctx, s.service, caller, in.Regions, in.Types)
 }
 
 func (s *server) getScan(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Scan, error) {
-	return adoption.Scan(ctx, s.service, caller, in.ID)
+	return discovery.Scan(ctx, s.service, caller, in.ID)
 }
 
 type discoveriesInput struct {
@@ -62,34 +60,9 @@ type discoveriesInput struct {
 	Limit  int    `query:"limit" minimum:"1" maximum:"500" default:"100"`
 }
 
-var blueprintByType = map[string]string{
-	"instance": resource.InstanceBlueprint, "aws_instance": resource.InstanceBlueprint, resource.InstanceBlueprint: resource.InstanceBlueprint,
-	"bucket": resource.BucketBlueprint, "aws_s3_bucket": resource.BucketBlueprint, resource.BucketBlueprint: resource.BucketBlueprint,
-}
-
-func (s *server) listDiscoveries(ctx context.Context, caller resource.Caller, in *discoveriesInput) (page resource.Page[*resource.Discovery], err error) {
-	if err := service.RequireAdmin(caller); err != nil {
-		return page, err
-	}
-	filter := store.DiscoveryFilter{CloudID: resource.Fold(in.ID)}
-	if resource.Fold(in.Region) != "" {
-		if filter.Region, err = resource.ParseChoice("region", in.Region, slices.Concat(s.service.Config.Regions(), s.service.Regions())); err != nil {
-			return page, err
-		}
-	}
-	kind := resource.Fold(in.Type)
-	if filter.Blueprint = blueprintByType[kind]; strings.Contains(kind, ".") {
-		filter.InstanceType = kind
-	} else if resource.IsType(kind) || kind == resource.UnknownType {
-		filter.Type, filter.Blueprint = kind, ""
-	} else if kind != "" && filter.Blueprint == "" {
-		return page, resource.Invalid("type", "The type %.80q is not known.", in.Type).WithHint("Write instance, bucket, an instance type such as t3.micro, a Terraform type such as aws_vpc, or all.")
-	}
-	key, value, valued := strings.Cut(in.Tag, "=")
-	if filter.TagKey = strings.TrimSpace(key); valued && filter.TagKey == "" {
-		return page, resource.Invalid("tag", "The tag %.80q has no key.", in.Tag).WithHint("Write KEY or KEY=VALUE.")
-	} else if valued {
-		filter.TagValue = new(strings.TrimSpace(value))
-	}
-	return s.store.Discoveries(ctx, filter, store.Paging{Cursor: in.Cursor, Limit: in.Limit})
+func (s *server) listDiscoveries(
+	ctx context.Context, caller resource.Caller, in *discoveriesInput,
+) (resource.Page[*resource.Discovery], error) {
+	filter := discovery.Filter{Region: in.Region, Type: in.Type, Tag: in.Tag, ID: in.ID}
+	return discovery.List(ctx, s.service, caller, filter, store.Paging{Cursor: in.Cursor, Limit: in.Limit})
 }

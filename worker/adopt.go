@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/adoption/inventory"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
@@ -79,7 +80,7 @@ func (j *job) claim(ctx context.Context) error {
 			return j.leaveAlone(fmt.Sprintf("%s has the %s %s of another resource.", object.Address, j.dialect.Labels.ID, j.dialect.Labels.Noun))
 		}
 	}
-	refusal, err := j.finder().Refusal(ctx, j.dialect, j.session, objects)
+	refusal, err := adoption.Refusal(ctx, j.dialect, j.session, objects)
 	if refusal != "" {
 		return j.leaveAlone(refusal)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/discovery"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -76,37 +77,30 @@ func (w *priceWorker) Work(ctx context.Context, job *river.Job[store.PriceJob]) 
 	})
 }
 
-type scanWorker struct {
-	river.WorkerDefaults[store.ScanJob]
-	*worker
-}
-
-// Timeout leaves time to store the outcome of a scan that reached its own deadline.
-func (w *scanWorker) Timeout(*river.Job[store.ScanJob]) time.Duration {
-	return w.config.Worker.PlanTimeout + time.Minute
-}
-
-func (w *scanWorker) Work(ctx context.Context, job *river.Job[store.ScanJob]) error {
-	return w.finder().Run(ctx, w.working, job.Args.ScanID, w.log)
-}
-
 type surveyWorker struct {
 	river.WorkerDefaults[store.SurveyJob]
 	*worker
 }
 
-// Timeout is as for a scan.
+// Timeout leaves time to store the outcome of an errand that reached its own deadline.
 func (w *surveyWorker) Timeout(*river.Job[store.SurveyJob]) time.Duration {
-	return w.config.Worker.PlanTimeout + time.Minute
+	return w.config.Worker.PlanTimeout + discovery.Grace
 }
 
 func (w *surveyWorker) Work(ctx context.Context, job *river.Job[store.SurveyJob]) error {
-	if job.Args.ScanID != "" {
-		return w.finder().Run(ctx, w.working, job.Args.ScanID, w.log)
+	errand, err := discovery.Begin(ctx, w.service, job.Args)
+	if err != nil {
+		return err
 	}
-	return w.finder().RunExport(ctx, w.working, job.Args.ExportID, w.log)
+	w.finder().Do(w.working, errand)
+	return discovery.Finish(ctx, w.service, errand)
 }
 
 func (w *worker) finder() adoption.Finder {
-	return adoption.Finder{Service: w.service, Clouds: w.clouds, Read: w.program.Read}
+	return adoption.Finder{
+		Config: w.config, Clouds: w.clouds, Blueprints: w.service.Blueprints, Read: w.program.Read, Log: w.log,
+		Holders: func(ctx context.Context, tagIDs, keys []string) (adoption.Holders, error) {
+			return discovery.Holders(ctx, w.service, tagIDs, keys)
+		},
+	}
 }

@@ -2,14 +2,14 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/service/discovery"
 )
 
 // inspect brings every kind of adoption down to one: a blueprint, its inputs, and the imports that its state lacks.
@@ -31,16 +31,20 @@ func (j *job) inspect(ctx context.Context) error {
 // describe reads an instance or a bucket afresh, whatever a scan saw, and makes its inputs the run's revision.
 func (j *job) describe(ctx context.Context) error {
 	res, id := j.attempt.Wanted, j.run.Options.CloudID
-	found, err := j.finder().Describe(ctx, res, id)
+	account, err := j.service.Policy.AccountFor(res.Scope(), res.AccountID)
 	if err != nil {
 		return err
-	}
-	if found.Obstacle != "" {
-		return j.leaveAlone(found.Obstacle)
 	}
 	bp, err := j.service.Blueprint(ctx, res.BlueprintDigest)
 	if err != nil {
 		return err
+	}
+	found, err := j.finder().Describe(ctx, account, res, bp, id)
+	if err != nil {
+		return err
+	}
+	if found.Exclusion != nil {
+		return j.leaveAlone(found.Exclusion.Reason)
 	}
 	j.imports = map[string]string{}
 	for _, block := range bp.Resources {
@@ -52,7 +56,7 @@ func (j *job) describe(ctx context.Context) error {
 		return j.leaveAlone(fmt.Sprintf("The blueprint %s does not have just one %s.", bp.Name, found.Type))
 	}
 	j.journal.infof("Read the inputs of %s from %s.", res.Name, id)
-	return j.attempt.Derive(ctx, service.Derived{Inputs: found.Inputs, Protected: found.Protected, Halted: found.Stopped})
+	return j.attempt.Derive(ctx, service.Derived{Inputs: found.Fit.Inputs, Protected: found.Fit.Protected, Halted: found.Fit.Stopped})
 }
 
 // generate makes a module for an object and its parts the run's revision.
@@ -79,30 +83,20 @@ func (j *job) generate(ctx context.Context, adoption *resource.Adoption) error {
 }
 
 // exportFor returns the code that a person has read, or that an import has begun with. Without any, it writes new code.
-func (j *job) exportFor(ctx context.Context, adoption *resource.Adoption) (*resource.Export, error) {
+func (j *job) exportFor(ctx context.Context, asked *resource.Adoption) (*resource.Export, error) {
+	if export, err := discovery.Settled(ctx, j.service, j.run); export != nil || err != nil {
+		return export, err
+	}
 	res := j.attempt.Wanted
-	if adoption.Export != "" {
-		export, err := j.service.Store.Export(ctx, adoption.Export)
-		return export, service.Missing(err, "export", adoption.Export)
-	}
-	earlier, err := j.service.Store.Adoption(ctx, res.ID)
-	if err != nil {
-		return nil, err
-	}
-	if earlier.AppliedAt != nil || j.run.Approval != nil {
-		if export, err := j.service.Store.Export(ctx, res.ID); !errors.Is(err, store.ErrNotFound) {
-			return export, err
-		}
-	}
 	account, err := j.service.Policy.AccountFor(res.Scope(), res.AccountID)
 	if err != nil {
 		return nil, err
 	}
 	export := &resource.Export{ID: res.ID, CreatedAt: service.Now(), Selection: resource.Selection{
-		Account: res.AccountID, Region: res.Region, Types: []string{adoption.Type}, CloudID: j.run.Options.CloudID, LeaveOut: adoption.LeaveOut,
+		Account: res.AccountID, Region: res.Region, Types: []string{asked.Type}, CloudID: j.run.Options.CloudID, LeaveOut: asked.LeaveOut,
 	}}
 	if err := j.finder().Generate(ctx, account, export); err != nil {
 		return nil, err
 	}
-	return export, j.finder().Keep(ctx, export)
+	return export, discovery.Finish(ctx, j.service, &adoption.Errand{Export: export})
 }

@@ -81,7 +81,6 @@ func Run(ctx context.Context, svc *service.Service, clouds cloud.Clouds, log *sl
 func (w *worker) jobs() *river.Workers {
 	jobs := river.NewWorkers()
 	river.AddWorker(jobs, &runWorker{worker: w})
-	river.AddWorker(jobs, &scanWorker{worker: w})
 	river.AddWorker(jobs, &surveyWorker{worker: w})
 	river.AddWorker(jobs, river.WorkFunc(w.deliver))
 	river.AddWorker(jobs, &priceWorker{worker: w})

@@ -3,148 +3,65 @@ package adoption
 import (
 	"cmp"
 	"context"
-	"errors"
-	"log/slog"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/google/uuid"
 
 	"github.com/rigger/rigger/internal/adoption/generate"
 	"github.com/rigger/rigger/internal/adoption/inventory"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
-	"github.com/rigger/rigger/internal/store"
 )
 
-// StartExport asks a worker to write a module for some objects. It changes nothing.
-func StartExport(ctx context.Context, s *service.Service, caller resource.Caller, of resource.Selection) (_ *resource.Export, err error) {
-	if err := service.RequireAdmin(caller); err != nil {
-		return nil, err
-	}
-	if of.Region, err = resource.ParseChoice("region", of.Region, slices.Concat(s.Config.Regions(), s.Regions())); err != nil {
-		return nil, err
-	}
-	if of.Types, err = resource.ParseTypes(of.Types); err != nil {
-		return nil, err
-	}
-	if of.CloudID = strings.TrimSpace(of.CloudID); of.CloudID != "" && (len(of.Types) != 1 || of.Types[0] == resource.AllTypes) {
-		return nil, resource.Invalid("type", "An id goes with exactly one type.")
-	} else if of.Types == nil {
-		of.Types = []string{resource.AllTypes}
-	}
-	account, err := accountNamed(s.Config, of)
-	if err != nil {
-		return nil, err
-	}
-	of.Account = account.ID
-	export := &resource.Export{ID: uuid.NewString(), Selection: of, CreatedAt: service.Now()}
-	detail := strings.TrimSpace(strings.Join(slices.Concat([]string{of.Account, of.Region}, of.Types, []string{of.CloudID}), " "))
-	return export, s.Store.InTx(ctx, func(tx *store.Tx) error {
-		return errors.Join(tx.PutExport(ctx, export), tx.Enqueue(ctx, store.SurveyJob{ExportID: export.ID}),
-			tx.Audit(ctx, caller, resource.AuditEntry{Action: "discovery.export", Detail: detail}))
-	})
-}
-
-// accountNamed finds a selection's account by its name or id or, given neither, the default or the only one in its cloud.
-func accountNamed(c *config.Config, of resource.Selection) (found config.Account, _ error) {
-	vendor := resource.VendorOf(of.Region)
-	names, typed := c.AccountsIn(vendor), cmp.Or(resource.Fold(of.Account), c.AccountOf(c.Defaults, vendor))
-	if len(names) == 0 {
-		return found, resource.Invalid("region", "%s is in %s, where no account is configured.", of.Region, vendor.Name)
-	}
-	for _, name := range names {
-		switch account := c.Accounts[name]; {
-		case typed != "" && (typed == resource.Fold(name) || typed == account.ID):
-			return account, nil
-		case typed == "" && found.ID == "":
-			found = account
-		case typed == "" && found.ID != account.ID:
-			return found, resource.Invalid("account", "Name one of the accounts: %s.", strings.Join(names, ", "))
+// export fills in an export that was asked for by itself.
+func (f Finder) export(ctx context.Context, export *resource.Export) error {
+	for _, account := range f.accounts() {
+		if account.ID == export.Selection.Account {
+			return f.Generate(ctx, account, export)
 		}
 	}
-	if typed != "" {
-		return found, resource.Invalid("account", "There is no account %.80q.", typed).WithHint("The accounts are %s.", strings.Join(names, ", "))
-	}
-	return found, nil
-}
-
-// Export finds an export. One that is overdue shows as failed, as a scan does.
-func Export(ctx context.Context, s *service.Service, caller resource.Caller, id string) (*resource.Export, error) {
-	if err := service.RequireAdmin(caller); err != nil {
-		return nil, err
-	}
-	export, err := s.Store.Export(ctx, resource.Fold(id))
-	if err != nil {
-		return nil, service.Missing(err, "export", id)
-	}
-	if due := export.CreatedAt.Add(s.Config.Worker.PlanTimeout + scanGrace); export.FinishedAt == nil && service.Now().After(due) {
-		export.FinishedAt, export.Error = &due, resource.Errorf(resource.CodeUnavailable, "No worker finished the export.").WithHint("Check that one is running, then try again.")
-	}
-	return export, nil
-}
-
-// RunExport carries an export out until its deadline, or until working ends.
-func (f Finder) RunExport(ctx, working context.Context, id string, log *slog.Logger) error {
-	export, err := f.Service.Store.Export(ctx, id)
-	if err != nil {
-		return err
-	}
-	limited, cancel := context.WithDeadline(working, export.CreatedAt.Add(f.Service.Config.Worker.PlanTimeout))
-	defer cancel()
-	account, err := accountNamed(f.Service.Config, export.Selection)
-	if err == nil {
-		err = f.Generate(limited, account, export)
-	}
-	if err != nil {
-		log.Warn("exporting", "error", err)
-		export.Error = classified(err)
-	}
-	return f.Keep(ctx, export)
-}
-
-// Keep stores an export as finished.
-func (f Finder) Keep(ctx context.Context, export *resource.Export) error {
-	export.FinishedAt = new(service.Now())
-	return f.Service.Store.InTx(ctx, func(tx *store.Tx) error { return tx.PutExport(ctx, export) })
+	return resource.Invalid("account", "There is no account %.80q.", export.Selection.Account)
 }
 
 // Generate fills in an export. One of a single object fails unless that object is in the module.
 func (f Finder) Generate(ctx context.Context, account config.Account, export *resource.Export) error {
-	of, dialect := export.Selection, f.Clouds.Of(account.Vendor()).Dialect()
-	return f.Clouds.Read(ctx, account, of.Region, f.Service.Config.Worker.PlanTimeout, func(session cloud.Session) error {
-		return f.survey(ctx, session, store.Site{AccountID: account.ID, Region: of.Region}, func(survey *inventory.Survey) error {
-			found, err := selected(ctx, survey, of)
-			if err != nil {
-				return err
-			}
-			skipped, err := leftOut(found, of)
-			if err != nil {
-				return err
-			}
-			wanted := slices.DeleteFunc(slices.Clone(found), func(object *inventory.Object) bool { return skipped[object] != "" })
-			if len(wanted) > resource.MaxImports {
-				return resource.Errorf(resource.CodeInvalid, "That is %d objects, and a module takes at most %d.", len(wanted), resource.MaxImports).WithHint("Choose fewer types.")
-			}
-			files, blocks, err := generate.Module(ctx, survey.Reader, dialect, wanted)
-			if err != nil {
-				return err
-			}
-			addresses := map[*inventory.Object]string{}
-			for _, block := range blocks {
-				addresses[block.Object], skipped[block.Object] = block.Address, block.Skipped
-			}
-			if of.CloudID != "" && addresses[found[0]] == "" {
-				return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s", of.CloudID, skipped[found[0]])
-			}
-			maps.Copy(files, generate.Standalone(dialect, cloud.Target{AccountID: account.ID, Region: of.Region}, blocks))
-			export.Files, export.Unlisted, export.Objects = files, f.unlisted(nil, survey.Gaps), exported(found, addresses, skipped)
-			return nil
-		})
+	return f.visit(ctx, account, export.Selection.Region, func(at site) error {
+		return f.survey(ctx, at, func(survey *inventory.Survey) error { return f.write(ctx, at, survey, export) })
 	})
+}
+
+func (f Finder) write(ctx context.Context, at site, survey *inventory.Survey, export *resource.Export) error {
+	of, dialect := export.Selection, at.cloud.Dialect()
+	found, err := selected(ctx, survey, of)
+	if err != nil {
+		return err
+	}
+	skipped, err := leftOut(found, of)
+	if err != nil {
+		return err
+	}
+	wanted := slices.DeleteFunc(slices.Clone(found), func(object *inventory.Object) bool { return skipped[object] != "" })
+	if len(wanted) > resource.MaxImports {
+		const tooMany = "That is %d objects, and a module takes at most %d."
+		return resource.Errorf(resource.CodeInvalid, tooMany, len(wanted), resource.MaxImports).WithHint("Choose fewer types.")
+	}
+	files, blocks, err := generate.Module(ctx, survey.Reader, dialect, wanted)
+	if err != nil {
+		return err
+	}
+	addresses := map[*inventory.Object]string{}
+	for _, block := range blocks {
+		addresses[block.Object], skipped[block.Object] = block.Address, block.Skipped
+	}
+	if of.CloudID != "" && addresses[found[0]] == "" {
+		return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s", of.CloudID, skipped[found[0]])
+	}
+	maps.Copy(files, generate.Standalone(dialect, at.Target, blocks))
+	export.Files = files
+	export.Objects = exported(found, addresses, skipped)
+	export.Unlisted = f.unlisted(nil, survey.Gaps)
+	return nil
 }
 
 func selected(ctx context.Context, survey *inventory.Survey, of resource.Selection) ([]*inventory.Object, error) {
@@ -169,13 +86,15 @@ func leftOut(found []*inventory.Object, of resource.Selection) (map[*inventory.O
 	for _, typed := range of.LeaveOut {
 		var matched bool
 		for _, object := range found {
-			if object.Type == resource.Fold(typed) || object.ID == strings.TrimSpace(typed) {
-				if matched = true; of.CloudID != "" && object == found[0] {
-					continue // A bucket's settings have its id.
-				}
-				for _, part := range object.WithParts() {
-					reasons[part] = "It was left out."
-				}
+			if object.Type != resource.Fold(typed) && object.ID != strings.TrimSpace(typed) {
+				continue
+			}
+			matched = true
+			if of.CloudID != "" && object == found[0] {
+				continue // A bucket's settings have its id.
+			}
+			for _, part := range object.WithParts() {
+				reasons[part] = "It was left out."
 			}
 		}
 		if !matched {
@@ -196,7 +115,7 @@ func exported(found []*inventory.Object, addresses, skipped map[*inventory.Objec
 		if object.Parent != nil {
 			entry.PartOf = object.Parent.ID
 		}
-		if object.Exclusion == nil || !object.Exclusion.Hidden {
+		if !object.Hidden() {
 			objects = append(objects, entry)
 		}
 	}

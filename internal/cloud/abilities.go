@@ -59,29 +59,6 @@ type Detour struct {
 	Take         func(context.Context) error
 }
 
-// Scanner is a Session that describes objects for adoption.
-type Scanner interface {
-	// Scan calls found for each of the regions. It returns the failure that concerns them all.
-	Scan(ctx context.Context, regions []string, found func(region string, candidates []Candidate, err error)) error
-	// Inspect describes one object of a blueprint's kind. It returns nil if the session's region has none with that id.
-	Inspect(ctx context.Context, blueprint, id string) (*Candidate, error)
-}
-
-// Candidate is an object as an adoption sees it.
-type Candidate struct {
-	ID, Type, Region, Blueprint string
-	Tags                        map[string]string
-	// Inputs describe it to its blueprint, apart from its tags.
-	Inputs map[string]any
-	// TagInputs names, by tag, the inputs that stand for a single tag.
-	TagInputs map[string]string
-	Stopped   bool
-	// Protected is known only to Inspect.
-	Protected bool
-	// Obstacle is a sentence on what the blueprint cannot express, if anything.
-	Obstacle string
-}
-
 // Locator is a Session that has a quicker or surer way than Find to list the tagged objects of some types.
 type Locator interface {
 	// Locate returns nothing for any other type. What it lists may be gone.

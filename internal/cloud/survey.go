@@ -5,12 +5,30 @@ import (
 	"regexp"
 )
 
-// Surveyor is a Session that helps a Reader take stock of a region.
+// Surveyor is a Session that tells what adoption must know of a region, beyond what a Reader can.
 type Surveyor interface {
+	// Fits describes the objects that a shipped blueprint fits: the one of a blueprint with an id, if there is one, or,
+	// given neither, all. It asks about no other type.
+	Fits(ctx context.Context, blueprint, id string) ([]Fit, error)
 	// Tagged lists whatever has a tag, with the tags that a provider hides. It may add what no provider would list.
 	Tagged(ctx context.Context) ([]Object, error)
 	// Exclusions lists what must not be adopted, where the object's own values do not say so.
 	Exclusions(ctx context.Context) ([]Exclusion, error)
+}
+
+// Fit is an object in the terms of the shipped blueprint for its type.
+type Fit struct {
+	ID, Type, Blueprint string
+	Tags                map[string]string
+	// Inputs describe it to its blueprint, apart from its tags.
+	Inputs map[string]any
+	// TagInputs names, by tag, the inputs that stand for a single tag.
+	TagInputs map[string]string
+	Stopped   bool
+	// Protected is known only of an object that was asked for by its id.
+	Protected bool
+	// Obstacle is a sentence on what the blueprint cannot express, if anything.
+	Obstacle string
 }
 
 // Exclusion keeps an object, and its parts, from being adopted.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -19,28 +20,36 @@ const (
 // CodeNotAdoptable says that an object cannot be adopted as it is.
 const CodeNotAdoptable = "not_adoptable"
 
-// Discovery is an AWS object that Rigger does not manage.
+// Discovery is an object that a scan saw, with one way to adopt it: under a Blueprint, or else by its Type.
 type Discovery struct {
-	AccountID string            `json:"account_id"`
-	Region    string            `json:"region"`
-	Blueprint string            `json:"blueprint"`
-	CloudID   string            `json:"cloud_id"`
-	Name      string            `json:"name"`
-	Tags      map[string]string `json:"tags"`
-	Inputs    map[string]any    `json:"inputs,omitempty"`
-	Stopped   bool              `json:"stopped,omitempty"`
-	Skipped   string            `json:"skipped,omitempty"`
-	RunID     string            `json:"run_id,omitempty"`
-	SeenAt    time.Time         `json:"seen_at"`
-
-	// The rest is known of an object that was found by its Terraform type. It then has no Blueprint.
-	Type string `json:"type,omitempty"`
-	// PartOf is the id of the object that brings this one along, and Parts counts what this one brings.
-	PartOf string `json:"part_of,omitempty"`
-	Parts  int    `json:"parts,omitempty"`
+	AccountID, Region, CloudID string
+	Name                       string
+	Tags                       map[string]string
+	// Skipped says why it cannot be adopted, and RunID names the run that is adopting it.
+	Skipped, RunID string
+	Managed        bool
+	SeenAt         time.Time
 	// Key is its id in a state. Site is its region, or empty if it is in none.
-	Key, Site string `json:"-"`
-	Managed   bool   `json:"-"`
+	Key, Site string
+
+	// Blueprint is the shipped one that fits it, with these Inputs.
+	Blueprint string
+	Inputs    map[string]any
+	Stopped   bool
+
+	// Type is its Terraform type, for a generated module.
+	Type string
+	// PartOf is the id of the object that brings this one along, and Parts counts what this one brings.
+	PartOf string
+	Parts  int
+}
+
+// Stock is what a scan found at one site.
+type Stock struct {
+	AccountID, Region string
+	Found             []*Discovery
+	// Unread are the types that could not be listed, whose earlier objects are kept.
+	Unread []string
 }
 
 // ScanStatus is where a scan stands.
@@ -99,9 +108,27 @@ func AdoptionBlueprint(asked, cloudID string) (string, error) {
 	return asked, nil
 }
 
-// NameDiscoveries gives each discovery a valid name that is neither taken nor another's. A name that several would
-// have goes to none of them, so that the result does not depend on their order.
+// NameDiscoveries gives each discovery a valid name that is neither taken nor another's. Those found by type that can be
+// adopted whole have the first choice.
 func NameDiscoveries(found []*Discovery, taken []string) {
+	var first, rest []*Discovery
+	for _, d := range found {
+		if d.Type != "" && d.PartOf == "" && d.Skipped == "" {
+			first = append(first, d)
+		} else {
+			rest = append(rest, d)
+		}
+	}
+	nameTogether(first, taken)
+	taken = slices.Clone(taken)
+	for _, d := range first {
+		taken = append(taken, d.Name)
+	}
+	nameTogether(rest, taken)
+}
+
+// nameTogether gives a name that several would have to none of them, so that the result does not depend on their order.
+func nameTogether(found []*Discovery, taken []string) {
 	const suffixLength = 6
 	uses := map[string]int{}
 	for _, name := range taken {

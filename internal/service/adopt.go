@@ -64,7 +64,7 @@ func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *res
 	var seen *resource.Discovery
 	var err error
 	if order.Type == "" {
-		seen, err = tx.Discovery(ctx, cloudID)
+		seen, err = tx.Discovery(ctx, wanted.AccountID, wanted.Region, "", cloudID)
 	} else {
 		seen, err = s.foreseeGenerated(ctx, tx, wanted, order)
 	}
@@ -103,7 +103,7 @@ func (s *Service) foreseeGenerated(
 			return nil, resource.Invalid("export", "The export is not a finished one of just this object in %s.", wanted.Region).WithHint("Give leave_out to the export, not beside it.")
 		}
 	}
-	seen, err := tx.Inventoried(ctx, store.Site{AccountID: wanted.AccountID, Region: wanted.Region}, order.Type, order.CloudID)
+	seen, err := tx.Discovery(ctx, wanted.AccountID, wanted.Region, order.Type, order.CloudID)
 	if seen == nil {
 		return nil, err
 	}

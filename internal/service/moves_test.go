@@ -13,10 +13,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/discovery"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -93,11 +93,11 @@ var (
 			return g.RefreshPrices(g.t.Context(), by)
 		})},
 		"startScan": {1, office(servicetest.Admin, func(g *game, by resource.Caller) error {
-			_, err := adoption.StartScan(g.t.Context(), g.Service, by, []string{"us-east-1"}, nil)
+			_, err := discovery.StartScan(g.t.Context(), g.Service, by, []string{"us-east-1"}, nil)
 			return err
 		})},
 		"startExport": {1, office(servicetest.Admin, func(g *game, by resource.Caller) error {
-			_, err := adoption.StartExport(g.t.Context(), g.Service, by, resource.Selection{Region: "us-east-1", Types: []string{"aws_vpc"}})
+			_, err := discovery.StartExport(g.t.Context(), g.Service, by, resource.Selection{Region: "us-east-1", Types: []string{"aws_vpc"}})
 			return err
 		})},
 	}

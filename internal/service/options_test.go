@@ -156,7 +156,7 @@ func TestAnAdoptionFromAnotherAccountNamesItsEnvironment(t *testing.T) {
 		Tags: map[string]string{}, Inputs: map[string]any{"bucket_name": "archive"},
 	}
 	require.NoError(t, w.Store.InTx(t.Context(), func(tx *store.Tx) error {
-		return tx.ReplaceDiscoveries(t.Context(), nil, []*resource.Discovery{found})
+		return tx.ReplaceDiscoveries(t.Context(), nil, []resource.Stock{{Found: []*resource.Discovery{found}}})
 	}))
 	request := vm("archive", "", nil)
 	request.Action, request.CloudID = resource.Adopt, "archive"

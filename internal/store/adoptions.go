@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -27,6 +28,9 @@ type Hold struct{ Key, Name string }
 
 // Holds returns those of some objects, by id or ARN, that the state of a resource has.
 func (q Queries) Holds(ctx context.Context, keys []string) ([]Hold, error) {
+	if cmp.Or(keys...) == "" {
+		return nil, nil
+	}
 	return structs[Hold](ctx, q, `SELECT key, name FROM unnest($1::text[]) key, LATERAL (`+holding("key")+`) holders WHERE key <> ''`, keys)
 }
 

@@ -89,20 +89,7 @@ func (ReviewJob) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 5}
 }
 
-// ScanJob looks through AWS for objects that Rigger does not manage.
-type ScanJob struct {
-	ScanID string `json:"scan_id"`
-}
-
-// Kind names the job to River.
-func (ScanJob) Kind() string { return "scan" }
-
-// InsertOpts gives the job one attempt: someone is waiting to hear how it ended.
-func (ScanJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 1}
-}
-
-// SurveyJob carries out a scan by Terraform type, or else an export.
+// SurveyJob carries out a scan, or else an export.
 type SurveyJob struct {
 	ScanID   string `json:"scan_id,omitempty"`
 	ExportID string `json:"export_id,omitempty"`
@@ -111,8 +98,13 @@ type SurveyJob struct {
 // Kind names the job to River.
 func (SurveyJob) Kind() string { return "survey" }
 
-// InsertOpts is as for a ScanJob.
-func (SurveyJob) InsertOpts() river.InsertOpts { return ScanJob{}.InsertOpts() }
+// KindAliases takes in the scans that the release before has queued.
+func (SurveyJob) KindAliases() []string { return []string{"scan"} }
+
+// InsertOpts gives the job one attempt: someone is waiting to hear how it ended.
+func (SurveyJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 1}
+}
 
 // Enqueue adds a job, which becomes visible when the transaction commits.
 func (t *Tx) Enqueue(ctx context.Context, job river.JobArgs) error {

@@ -18,11 +18,16 @@ type Object struct {
 	Global bool
 	Parent *Object
 	Parts  []*Object
+	// Fit is set, in place of Values, if it is to go under a shipped blueprint.
+	Fit *cloud.Fit
 
 	// Exclusion is set if it must not be adopted, and Managed as well if a resource has it, or what it is part of.
 	Exclusion *cloud.Exclusion
 	Managed   bool
 }
+
+// Hidden reports whether the object is kept out of every list.
+func (o *Object) Hidden() bool { return o.Exclusion != nil && o.Exclusion.Hidden }
 
 // Text returns an attribute, or "" if it is not text.
 func (o *Object) Text(name string) string { return cloud.Text(o.Values, name) }

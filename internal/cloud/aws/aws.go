@@ -41,7 +41,6 @@ var _ interface {
 	cloud.Powerer
 	cloud.AccessKeeper
 	cloud.Pilot
-	cloud.Scanner
 	cloud.Surveyor
 	cloud.Pricer
 	cloud.Addresser

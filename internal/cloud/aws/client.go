@@ -28,6 +28,8 @@ const (
 type Client struct {
 	sdk aws.Config
 	ec2 *ec2.Client
+	// buckets is shared with the clients that In makes.
+	buckets *bucketList
 	// Only Connect sets these.
 	lease   *Lease
 	account string
@@ -57,7 +59,7 @@ func NewClient(settings config.AWS, region string, keys aws.Credentials) *Client
 	if settings.Endpoint != "" {
 		sdk.BaseEndpoint = &settings.Endpoint
 	}
-	return &Client{sdk: sdk, ec2: ec2.NewFromConfig(sdk)}
+	return &Client{sdk: sdk, ec2: ec2.NewFromConfig(sdk), buckets: new(bucketList)}
 }
 
 // Ping reports whether AWS accepts the credentials. It needs no permission.
@@ -69,9 +71,11 @@ func (c *Client) Ping(ctx context.Context) error {
 
 // In returns a client for another region, with the same credentials.
 func (c *Client) In(region string) *Client {
-	sdk := c.sdk.Copy()
-	sdk.Region = region
-	return &Client{sdk: sdk, ec2: ec2.NewFromConfig(sdk), lease: c.lease, account: c.account, writer: c.writer}
+	other := *c
+	other.sdk = c.sdk.Copy()
+	other.sdk.Region = region
+	other.ec2 = ec2.NewFromConfig(other.sdk)
+	return &other
 }
 
 // EnabledRegions leaves out the regions that the account has not opted in to.

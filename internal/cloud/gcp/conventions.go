@@ -61,3 +61,6 @@ func judge(objectType string, values map[string]any, labels map[string]string) *
 
 // Exclusions has nothing to add to what an object's own values say.
 func (*session) Exclusions(context.Context) ([]cloud.Exclusion, error) { return nil, nil }
+
+// Fits has none, since objects are adopted here by their types.
+func (*session) Fits(context.Context, string, string) ([]cloud.Fit, error) { return nil, nil }

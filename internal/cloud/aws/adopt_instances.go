@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -9,13 +10,37 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// InstanceCandidates describes the live instances with the given ids or, given none, all in the region.
-func (c *Client) InstanceCandidates(ctx context.Context, ids ...string) ([]cloud.Candidate, error) {
+// Fits describes instances and buckets.
+func (c *Client) Fits(ctx context.Context, blueprint, id string) (fits []cloud.Fit, err error) {
+	switch blueprint {
+	case "":
+		var buckets []cloud.Fit
+		var listing errgroup.Group
+		listing.Go(func() (err error) {
+			buckets, err = c.allBuckets(ctx)
+			return err
+		})
+		fits, err = c.instanceFits(ctx)
+		err = cmp.Or(listing.Wait(), err)
+		return append(fits, buckets...), err
+	case resource.BucketBlueprint:
+		return c.oneBucket(ctx, id)
+	}
+	fits, err = c.instanceFits(ctx, id)
+	if len(fits) > 0 {
+		fits[0].Protected, err = c.terminationProtected(ctx, id)
+	}
+	return fits, err
+}
+
+// instanceFits describes the live instances with the given ids or, given none, all in the region.
+func (c *Client) instanceFits(ctx context.Context, ids ...string) ([]cloud.Fit, error) {
 	input := &ec2.DescribeInstancesInput{
 		Filters: []types.Filter{filter("instance-state-name", "pending", "running", "stopping", "stopped")}, InstanceIds: ids,
 	}
@@ -38,12 +63,11 @@ func (c *Client) InstanceCandidates(ctx context.Context, ids ...string) ([]cloud
 	if err != nil {
 		return nil, explain(ctx, err)
 	}
-	candidates := make([]cloud.Candidate, len(instances))
+	fits := make([]cloud.Fit, len(instances))
 	for i, instance := range instances {
-		candidates[i] = describeInstance(instance, disks[rootDiskID(instance)])
-		candidates[i].Region = c.sdk.Region
+		fits[i] = describeInstance(instance, disks[rootDiskID(instance)])
 	}
-	return candidates, nil
+	return fits, nil
 }
 
 func rootDiskID(instance types.Instance) string {
@@ -78,8 +102,8 @@ func (c *Client) rootDisks(ctx context.Context, instances []types.Instance) (map
 	return disks, nil
 }
 
-func describeInstance(instance types.Instance, disk *types.Volume) cloud.Candidate {
-	found := cloud.Candidate{
+func describeInstance(instance types.Instance, disk *types.Volume) cloud.Fit {
+	found := cloud.Fit{
 		ID: aws.ToString(instance.InstanceId), Type: "aws_instance", Blueprint: resource.InstanceBlueprint,
 		Tags: map[string]string{}, TagInputs: map[string]string{"Name": "name_tag"},
 	}
@@ -124,8 +148,8 @@ func describeInstance(instance types.Instance, disk *types.Volume) cloud.Candida
 	return found
 }
 
-// TerminationProtected reports whether EC2 refuses to terminate an instance.
-func (c *Client) TerminationProtected(ctx context.Context, id string) (bool, error) {
+// terminationProtected reports whether EC2 refuses to terminate an instance.
+func (c *Client) terminationProtected(ctx context.Context, id string) (bool, error) {
 	reply, err := c.ec2.DescribeInstanceAttribute(ctx, &ec2.DescribeInstanceAttributeInput{
 		InstanceId: &id, Attribute: types.InstanceAttributeNameDisableApiTermination,
 	})
