@@ -47,6 +47,7 @@ demo: tools build portal ## Start the sandbox with the portal, and provision dem
 
 tools: ## Install the pinned programs (about 3 GB) into ~/.cache/rigger/tools
 	@scripts/install-tools deploy/environment.yml "$(RIGGER_TOOLS)"
+	@scripts/install-launchers "$(RIGGER_TOOLS)"
 	@test -x "$(FAKE_GCS)" || GOBIN="$(dir $(FAKE_GCS))" go install -ldflags="-s -w" github.com/fsouza/fake-gcs-server@v1.56.1
 	@test -e .tools || ln -sfn "$(RIGGER_TOOLS)" .tools
 
@@ -108,7 +109,7 @@ test-ts: node-modules
 	$(YARN) test
 
 test-terraform: tools
-	@scripts/test-modules "$(RIGGER_TOOLS)/plugins" $(MODULES)
+	@scripts/test-modules "$(RIGGER_TOOLS)/hurried" $(MODULES)
 
 test-browser: tools chromium build portal
 	$(YARN) e2e --grep '$(MAIN_JOURNEYS)'

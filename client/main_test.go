@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 	defer remove()
 	program, err := sandboxtest.Program(ctx, dir)
 	must(err)
-	servers, err := sandbox.Start(ctx, sandbox.Options{Dir: filepath.Join(dir, "sandbox"), Executable: program})
+	servers, err := sandbox.Start(ctx, sandbox.Options{Dir: filepath.Join(dir, "sandbox"), Hurry: true, Executable: program})
 	must(err)
 	defer servers.Close()
 	must(errors.Join(os.Setenv("RIGGER_URL", servers.APIURL), os.Setenv("RIGGER_TOKEN", servers.Tokens["team-a"])))

@@ -44,6 +44,14 @@ ISSUE_INDEXER_TYPE = db
 LEVEL = Warn
 `
 
+// giteaHurry makes Gitea take note of a push before it answers. Otherwise a queue does, which is polled up to two
+// seconds apart, and until then a new repository counts as empty: /contents panics, and /raw and /pulls answer 404.
+const giteaHurry = `[queue]
+TYPE = channel
+[queue.push_update]
+TYPE = immediate
+`
+
 // everyone is the team that stands for GitHub's base permission, Read.
 const everyone = "everyone"
 
@@ -61,8 +69,12 @@ type Gitea struct {
 	berth *berth
 }
 
-// StartGitea starts a forge, with its files in dir.
-func StartGitea(ctx context.Context, tools Tools, dir string) (_ *Gitea, err error) {
+// StartGitea starts a forge as Options.Hurry does, with its files in dir.
+func StartGitea(ctx context.Context, tools Tools, dir string) (*Gitea, error) {
+	return startGitea(ctx, tools, dir, true)
+}
+
+func startGitea(ctx context.Context, tools Tools, dir string, hurry bool) (_ *Gitea, err error) {
 	address, err := FreeAddress()
 	if err != nil {
 		return nil, err
@@ -74,7 +86,11 @@ func StartGitea(ctx context.Context, tools Tools, dir string) (_ *Gitea, err err
 	}
 	defer closeOnError(&err, g.Close)
 
-	if err := g.berth.writeFile("app.ini", fmt.Sprintf(giteaSettings, portOf(address), g.URL)); err != nil {
+	settings := fmt.Sprintf(giteaSettings, portOf(address), g.URL)
+	if hurry {
+		settings += giteaHurry
+	}
+	if err := g.berth.writeFile("app.ini", settings); err != nil {
 		return nil, err
 	}
 	g.spec = g.command("web")

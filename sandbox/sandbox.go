@@ -34,6 +34,8 @@ type Options struct {
 	Portal string
 	// Wide gives the AWS roles far more than deploy/vault-iam would, and configures every account and environment.
 	Wide bool
+	// Hurry is for tests: the AWS provider makes no pauses, and Gitea has dealt with a push before it answers.
+	Hurry bool
 	// Demo makes Run provision demo-vm through the portal.
 	Demo bool
 	// Executable is the rigger program. It defaults to the running one.
@@ -48,7 +50,9 @@ type Options struct {
 type Sandbox struct {
 	// Info is the content of sandbox.json.
 	Info
-	Tools    Tools
+	Tools Tools
+	// Engines has the engines and the providers that workers use.
+	Engines  Tools
 	Postgres *Postgres
 	Vault    *Vault
 	AWS      *AWS
@@ -132,6 +136,10 @@ func (s *Sandbox) resolveOptions() (err error) {
 	if s.Tools, err = FindTools(o.Tools); err != nil {
 		return err
 	}
+	s.Engines = s.Tools
+	if o.Hurry {
+		s.Engines = s.Tools.Hurried()
+	}
 	if o.Executable == "" {
 		o.Executable, err = os.Executable()
 	} else {
@@ -153,7 +161,7 @@ func (s *Sandbox) startServers(ctx context.Context) (err error) {
 		return err
 	})
 	group.Go(func() (err error) { s.AWS, err = StartAWS(starting, s.Tools, dir); return err })
-	group.Go(func() (err error) { s.Gitea, err = StartGitea(starting, s.Tools, dir); return err })
+	group.Go(func() (err error) { s.Gitea, err = startGitea(starting, s.Tools, dir, s.options.Hurry); return err })
 	if err := group.Wait(); err != nil {
 		return err
 	}

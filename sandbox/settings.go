@@ -58,7 +58,8 @@ func (s *Sandbox) settings() *config.Config {
 	c := config.Default()
 	c.Vault, c.AWS = s.Vault.Config(), s.AWS.Config()
 	c.API.VaultAuth, c.Worker.VaultAuth = s.Vault.APIAuth, s.Vault.WorkerAuth
-	c.Engine.Path, c.Engine.PluginDir, c.Engine.DataDir = s.Tools.Bin("terraform"), s.Tools.Plugins(), s.folder.path(runFolder, "engine")
+	c.Engine.Path, c.Engine.PluginDir = s.Engines.Bin("terraform"), s.Engines.Plugins()
+	c.Engine.DataDir = s.folder.path(runFolder, "engine")
 	c.Forge = config.Forge{
 		Kind: "gitea", URL: s.Gitea.URL, Organization: s.Gitea.Org, Token: s.Gitea.Token,
 		WebhookSecret: rand.Text(), PollInterval: 30 * time.Second,

@@ -46,6 +46,9 @@ func (t Tools) Bin(program string) string { return filepath.Join(string(t), "bin
 // Plugins is the filesystem mirror of Terraform providers.
 func (t Tools) Plugins() string { return filepath.Join(string(t), "plugins") }
 
+// Hurried has the engines and the providers alone, as scripts/install-launchers sets them up for tests.
+func (t Tools) Hurried() Tools { return Tools(filepath.Join(string(t), "hurried")) }
+
 // Env is a child's environment. It has none of the user's AWS, Vault, Git or proxy settings.
 func (t Tools) Env(home string, more ...string) []string {
 	path := strings.Join([]string{t.Bin(""), "/usr/local/bin", "/usr/bin", "/bin"}, ":")

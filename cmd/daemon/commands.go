@@ -89,6 +89,7 @@ func sandboxCommand() *cobra.Command {
 	flags.BoolVar(&options.ServicesOnly, "services-only", false, "start no API and no worker")
 	flags.StringVar(&options.Forge, "forge", "gitea", "gitea, or github for a stand-in with GitHub's addresses, App tokens and limits")
 	flags.StringVar(&options.Portal, "portal", "", "a checkout whose built portal to start")
+	flags.BoolVar(&options.Hurry, "hurry", false, "skip the pauses of the AWS provider and of Gitea, for tests")
 	flags.BoolVar(&options.Demo, "demo", false, "provision demo-vm through the portal's template")
 	return cmd
 }

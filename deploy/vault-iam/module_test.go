@@ -44,7 +44,7 @@ func install(t *testing.T, module, dir string, vault *sandbox.Vault, cloud *sand
 	tools := sandboxtest.Tools(t)
 	require.NoError(t, os.CopyFS(dir, os.DirFS(module)))
 	terraform := func(args ...string) string {
-		out, err := process.Output(t.Context(), process.Spec{Path: tools.Bin("terraform"), Args: args, Dir: dir, Env: tools.Env(dir,
+		out, err := process.Output(t.Context(), process.Spec{Path: tools.Hurried().Bin("terraform"), Args: args, Dir: dir, Env: tools.Env(dir,
 			"VAULT_ADDR="+vault.Address, "VAULT_TOKEN="+vault.RootToken, "AWS_REGION=eu-west-1", "AWS_ENDPOINT_URL="+cloud.Endpoint,
 			"AWS_ACCESS_KEY_ID="+keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+keys.SecretAccessKey, "AWS_SESSION_TOKEN="+keys.SessionToken,
 			"TF_VAR_vault_principal_arn=arn:aws:iam::"+sandbox.AccountID+":user/administrator",
@@ -53,7 +53,7 @@ func install(t *testing.T, module, dir string, vault *sandbox.Vault, cloud *sand
 		require.NoError(t, err)
 		return out
 	}
-	terraform("init", "-plugin-dir", tools.Plugins())
+	terraform("init", "-plugin-dir", tools.Hurried().Plugins())
 	return terraform
 }
 

@@ -44,7 +44,7 @@ func Tool(path string) string { return filepath.Join(os.Getenv("RIGGER_TOOLS"), 
 // Start starts a sandbox, with some lines added to its rigger.yaml. It ends with the test.
 func Start(t *testing.T, settings string) *Sandbox {
 	dir, s := t.TempDir(), &Sandbox{}
-	Daemon(t, exec.Command(Root("bin/rigger"), "sandbox", "--services-only", "--dir", dir))
+	Daemon(t, exec.Command(Root("bin/rigger"), "sandbox", "--services-only", "--hurry", "--dir", dir))
 	Eventually(t, func(c *assert.CollectT) {
 		text, err := os.ReadFile(filepath.Join(dir, "sandbox.json"))
 		require.NoError(c, err)

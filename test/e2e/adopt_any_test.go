@@ -50,8 +50,12 @@ func widely(t *testing.T) func(*config.Config) {
 // outside runs a program as an administrator of both clouds.
 func outside(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
+	tools := servers.Tools
+	if program == "terraform" {
+		tools = servers.Engines
+	}
 	out, err := process.Output(t.Context(), process.Spec{
-		Path: servers.Tools.Bin(program), Args: args, Dir: dir,
+		Path: tools.Bin(program), Args: args, Dir: dir,
 		Env: servers.Tools.Env(dir, "AWS_ENDPOINT_URL="+servers.AWSEndpoint, "HTTP_PROXY="+servers.AWSEndpoint, "AWS_DEFAULT_REGION="+handRegion,
 			"AWS_ACCESS_KEY_ID="+servers.AWS.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+servers.AWS.SecretAccessKey,
 			"GOOGLE_OAUTH_ACCESS_TOKEN="+servers.GCPAccessToken, "HTTPS_PROXY="+servers.GCPEndpoint, "GCE_METADATA_HOST=metadata.invalid",
@@ -104,7 +108,7 @@ func TestAnAccountMadeByHandIsAdopted(t *testing.T) {
 	exported := filepath.Join(t.TempDir(), "network")
 	s.as(s.admin, "export", "--region", handRegion, "--type", "AWS_VPC", "--out", exported)
 	outside(t, exported, "terraform", "fmt", "-check", "-diff")
-	outside(t, exported, "terraform", "init", "-plugin-dir", servers.Tools.Plugins())
+	outside(t, exported, "terraform", "init", "-plugin-dir", servers.Engines.Plugins())
 	require.Contains(t, outside(t, exported, "terraform", "plan", "-no-color"), "15 to import, 0 to add, 0 to change, 0 to destroy")
 
 	var results []struct {
@@ -234,7 +238,7 @@ func TestAStateIsAdoptedFromPlainTerraform(t *testing.T) {
 		  source = "./network"
 		  cidr   = "10.62.0.0/16"
 		}`)
-	outside(t, laptop, "terraform", "init", "-plugin-dir", servers.Tools.Plugins())
+	outside(t, laptop, "terraform", "init", "-plugin-dir", servers.Engines.Plugins())
 	outside(t, laptop, "terraform", "apply", "-auto-approve")
 	s.publish(filepath.Join(laptop, "network"), "--name", "moved")
 	adopt := func(name, cidr string) (string, int) {
@@ -290,7 +294,7 @@ func TestALargeStateIsAdoptedAndNeverShown(t *testing.T) {
 		resource "aws_vpc" "this" { cidr_block = "10.65.0.0/16" }`)
 	s.publish(laptop, "--name", "large")
 	require.NoError(t, os.WriteFile(filepath.Join(laptop, "provider.tf"), []byte(`provider "aws" { region = "us-east-1" }`), 0o600))
-	outside(t, laptop, "terraform", "init", "-plugin-dir", servers.Tools.Plugins())
+	outside(t, laptop, "terraform", "init", "-plugin-dir", servers.Engines.Plugins())
 	outside(t, laptop, "terraform", "apply", "-auto-approve")
 	state, err := os.ReadFile(filepath.Join(laptop, "terraform.tfstate"))
 	require.NoError(t, err)

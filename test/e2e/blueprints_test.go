@@ -45,6 +45,7 @@ func TestABlueprintAddedByFilesRunsFromItsGeneratedForm(t *testing.T) {
 	require.NoError(t, os.Symlink(portal, filepath.Join(dir, "..", "backstage-module")))
 	box, err := sandbox.Start(ctx, sandbox.Options{
 		Dir: t.TempDir(), Tools: string(servers.Tools), Executable: program, Portal: filepath.Dir(dir), Out: t.Output(),
+		Hurry: true,
 		Configure: func(_ *sandbox.Sandbox, c *config.Config) {
 			s.aws = sandboxtest.Proxy(t, c.AWS.Endpoint)
 			c.BlueprintDir, c.Engine.DataDir = dir, servers.Config.Engine.DataDir

@@ -177,7 +177,7 @@ func TestGoogleObjectsMadeByHandAreAdoptedAndReleased(t *testing.T) {
 	exported := filepath.Join(t.TempDir(), "out")
 	s.as(s.admin, "export", "--region", sandbox.GoogleRegion, "--type", "google_storage_bucket", "--type", "google_compute_instance", "--out", exported)
 	outside(t, exported, "terraform", "fmt", "-check", "-diff")
-	outside(t, exported, "terraform", "init", "-plugin-dir", servers.Tools.Plugins())
+	outside(t, exported, "terraform", "init", "-plugin-dir", servers.Engines.Plugins())
 	plan := outside(t, exported, "terraform", "plan", "-no-color")
 	require.Regexp(t, `\d+ to import, 0 to add, \d+ to change, 0 to destroy`, plan)
 
@@ -255,7 +255,7 @@ func TestDoctorChecksAGoogleProjectAndAWSAloneNeedsNone(t *testing.T) {
 	mirror := filepath.Join(t.TempDir(), "registry.terraform.io", "hashicorp")
 	require.NoError(t, os.MkdirAll(mirror, 0o700))
 	for _, name := range []string{"aws", "random"} {
-		require.NoError(t, os.Symlink(filepath.Join(servers.Tools.Plugins(), "registry.terraform.io", "hashicorp", name), filepath.Join(mirror, name)))
+		require.NoError(t, os.Symlink(filepath.Join(servers.Engines.Plugins(), "registry.terraform.io", "hashicorp", name), filepath.Join(mirror, name)))
 	}
 	report, code = doctor(func(c *config.Config) { c.Engine.PluginDir = filepath.Dir(filepath.Dir(mirror)) })
 	require.Zero(t, code, report)

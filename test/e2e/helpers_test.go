@@ -39,7 +39,7 @@ func instance(name string) client.Request {
 	}
 }
 
-// bucket asks for a bucket for team-a. It is made at once, where an instance takes ten seconds.
+// bucket asks for a bucket for team-a.
 func bucket(name string) client.Request {
 	return client.Request{Action: client.Apply, Name: name, Region: region, Owner: "team-a", Blueprint: "aws-s3-bucket"}
 }
@@ -177,12 +177,7 @@ func gitea[T any](t require.TestingT, repo, path string) (reply T) {
 	return reply
 }
 
-// repoFile keeps off Gitea's contents route, which has been seen to panic under load.
 func repoFile(t require.TestingT, repo, path string) string {
-	// Gitea takes note of a first push in the background, and until then calls the repository empty.
-	require.EventuallyWithT(t, func(c *assert.CollectT) {
-		require.False(c, gitea[struct{ Empty bool }](c, repo, "").Empty)
-	}, time.Minute, 50*time.Millisecond)
 	return string(gitea[sandbox.Text](t, repo, "/raw/"+path))
 }
 

@@ -98,7 +98,7 @@ data "aws_subnets" "any" {
 // awsSchema asks Terraform itself what the provider has.
 func awsSchema(t *testing.T) *tfjson.ProviderSchema {
 	dir := folder(t, "main.tf", `provider "aws" {}`)
-	outside(t, dir, "terraform", "init", "-plugin-dir", servers.Tools.Plugins())
+	outside(t, dir, "terraform", "init", "-plugin-dir", servers.Engines.Plugins())
 	var schemas tfjson.ProviderSchemas
 	require.NoError(t, json.Unmarshal([]byte(outside(t, dir, "terraform", "providers", "schema", "-json")), &schemas))
 	return schemas.Schemas["registry.terraform.io/hashicorp/aws"]

@@ -18,7 +18,7 @@ func TestMainPath(t *testing.T) {
 	t.Parallel()
 	for engine, binary := range map[string]string{"terraform": "terraform", "opentofu": "tofu"} {
 		t.Run(engine, func(t *testing.T) {
-			s := newStack(t, func(c *config.Config) { c.Engine.Name, c.Engine.Path = engine, servers.Tools.Bin(binary) })
+			s := newStack(t, func(c *config.Config) { c.Engine.Name, c.Engine.Path = engine, servers.Engines.Bin(binary) })
 			name := "main-" + engine
 
 			stdout, stderr, code := s.cli(s.a, "apply", name, "--region", region, "--type", "t3.micro", "--owner", "team-a", "--json")

@@ -70,9 +70,9 @@ func TestReleasedInstancePlansEmptyUnderPlainTerraform(t *testing.T) {
 	state, stderr, code := s.cli(s.a, "state", "pull", res.ID)
 	require.Zero(t, code, stderr)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "terraform.tfstate"), []byte(state), 0o600))
-	for _, args := range [][]string{{"fmt", "-check", "-diff"}, {"init", "-plugin-dir", servers.Tools.Plugins()}, {"plan", "-detailed-exitcode", "-no-color"}} {
+	for _, args := range [][]string{{"fmt", "-check", "-diff"}, {"init", "-plugin-dir", servers.Engines.Plugins()}, {"plan", "-detailed-exitcode", "-no-color"}} {
 		out, err := process.Output(t.Context(), process.Spec{
-			Path: servers.Tools.Bin("terraform"), Args: args, Dir: dir,
+			Path: servers.Engines.Bin("terraform"), Args: args, Dir: dir,
 			Env: servers.Tools.Env(dir, "AWS_ENDPOINT_URL="+servers.AWSEndpoint,
 				"AWS_ACCESS_KEY_ID="+servers.AWS.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+servers.AWS.SecretAccessKey),
 		})

@@ -59,7 +59,7 @@ func (s *stack) terminal(user *client.Client) *terminal {
 	text, err := json.Marshal(info)
 	require.NoError(s.t, err)
 	write(filepath.Join(term.home, ".sandbox", "sandbox.json"), text)
-	write(filepath.Join(term.home, ".terraformrc"), []byte(`provider_installation { filesystem_mirror { path = "`+servers.Tools.Plugins()+`" } }`))
+	write(filepath.Join(term.home, ".terraformrc"), []byte(`provider_installation { filesystem_mirror { path = "`+servers.Engines.Plugins()+`" } }`))
 	write(term.state, nil)
 	writeConfig(s.t, term.home, s.config)
 

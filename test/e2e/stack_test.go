@@ -56,7 +56,8 @@ func withServers(run func() int) (int, error) {
 	if program, err = sandboxtest.Program(ctx, dir); err != nil {
 		return 0, err
 	}
-	if servers, err = sandbox.Start(ctx, sandbox.Options{Dir: filepath.Join(dir, "sandbox"), ServicesOnly: true, Executable: program}); err != nil {
+	options := sandbox.Options{Dir: filepath.Join(dir, "sandbox"), ServicesOnly: true, Hurry: true, Executable: program}
+	if servers, err = sandbox.Start(ctx, options); err != nil {
 		return 0, err
 	}
 	defer servers.Close()

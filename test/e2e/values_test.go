@@ -92,7 +92,7 @@ func tfvarsOf(values map[string]any) (text string) {
 
 // plainly applies the module with Terraform alone.
 func (c valueCase) plainly(tfvars string) typedOutputs {
-	apply := exec.CommandContext(c.t.Context(), servers.Tools.Bin("terraform"), "apply", "-auto-approve", "-input=false", "-no-color")
+	apply := exec.CommandContext(c.t.Context(), servers.Engines.Bin("terraform"), "apply", "-auto-approve", "-input=false", "-no-color")
 	apply.Dir = folder(c.t, "main.tf", c.module.code, valuesFile, tfvars)
 	apply.Env = append(servers.Tools.Env(apply.Dir), "CHECKPOINT_DISABLE=1")
 	said, err := apply.CombinedOutput()

@@ -137,7 +137,7 @@ func TestOnlyAReleasedRepositoryInitialises(t *testing.T) {
 		out, err := cmd.CombinedOutput()
 		return string(out), err
 	}
-	initialise := []string{"init", "-input=false", "-plugin-dir=" + tools.Plugins()}
+	initialise := []string{"init", "-input=false", "-plugin-dir=" + tools.Hurried().Plugins()}
 
 	out, err := terraform("fmt", "-check", "-diff")
 	require.NoError(t, err, out)

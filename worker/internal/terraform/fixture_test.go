@@ -49,9 +49,6 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if launchers, err = writeLaunchers(filepath.Join(dir, "launchers")); err != nil {
-		panic(err)
-	}
 	m.Run()
 }
 
@@ -75,9 +72,10 @@ type fixture struct {
 
 func newFixture(t testing.TB, module string) *fixture {
 	t.Helper()
+	engines := sandboxtest.Tools(t).Hurried()
 	f := &fixture{
 		t: t, name: "group-" + rand.Text(), aws: config.AWS{MaxRetries: 1}, accountID: sandbox.AccountID,
-		settings: config.Engine{Name: "terraform", Path: launchers.Bin("terraform"), PluginDir: launchers.Plugins(), DataDir: t.TempDir()},
+		settings: config.Engine{Name: "terraform", Path: engines.Bin("terraform"), PluginDir: engines.Plugins(), DataDir: t.TempDir()},
 	}
 	backend, err := tfstate.Serve(f.load, f.save)
 	require.NoError(t, err)
@@ -112,7 +110,7 @@ func (f *fixture) configured() Options {
 }
 
 func (f *fixture) useOpenTofu() {
-	f.settings.Name, f.settings.Path = openTofu, launchers.Bin("tofu")
+	f.settings.Name, f.settings.Path = openTofu, sandboxtest.Tools(f.t).Hurried().Bin("tofu")
 }
 
 // setInputs writes the group's name and further lines of terraform.tfvars.
