@@ -57,7 +57,8 @@ type Resource struct {
 	Spec
 	Outputs         map[string]any `json:"outputs" doc:"Sensitive outputs are left out."`
 	InstanceType    string         `json:"instance_type,omitempty" doc:"Set when the blueprint is an instance, which can be stopped and started."`
-	Cloud           string         `json:"cloud,omitempty" doc:"The name of the cloud that its region is in."`
+	Cloud           string         `json:"cloud,omitempty" doc:"The name of the cloud that it is in."`
+	ConsoleURL      string         `json:"console_url,omitempty" doc:"Its instance in the cloud's console, for someone signed in to its account."`
 	Abilities       []string       `json:"abilities,omitempty" doc:"What it can do beyond apply, check and destroy: power (stop, start and follow a schedule) and resize."`
 	Power           Power          `json:"power,omitempty" enum:"running,stopped,absent" doc:"Of its instances, as last seen."`
 	Cost            *Cost          `json:"cost,omitempty" doc:"Of what exists, while it runs. Absent when the price is unknown."`

@@ -59,7 +59,7 @@ func (w *priceWorker) Timeout(*river.Job[store.PriceJob]) time.Duration {
 
 func (w *priceWorker) Work(ctx context.Context, job *river.Job[store.PriceJob]) error {
 	// Prices are the same for everyone, so any account will do.
-	names := w.config.AccountsIn(resource.VendorOf(job.Args.Region))
+	names := w.config.AccountsIn(w.config.CloudWith(job.Args.Region))
 	if len(names) == 0 {
 		return nil
 	}

@@ -78,7 +78,7 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 		log: w.log.With("run_id", run.ID, "resource", run.ResourceName, "action", run.Action, "attempt", run.Attempt),
 	}
 	defer j.tenure.release()
-	j.cloud = w.clouds.In(attempt.Resource.Region)
+	j.cloud = w.clouds.Of(attempt.Resource.Vendor())
 	j.dialect, j.sentry = j.cloud.Dialect(), newSentry(j)
 	j.journal = newJournal(w.service.Store, attempt.Lease)
 	defer j.journal.abandon()

@@ -155,7 +155,7 @@ func (s *sentry) askProvider(ctx context.Context, seen sighting, objectType stri
 	}
 	name := seen.Text
 	if objectType == "" {
-		objectType, name = catalog.Unlisted(seen.Text, s.home())
+		objectType, name = catalog.Unlisted(s.dialect.Vendor, seen.Text, s.home())
 	}
 	lookup, ok := catalog.LookupByName(objectType, name, seen.region, s.site(s.home()))
 	if !ok || !catalog.Labelled(objectType) || strings.Contains(name, "://") {

@@ -281,7 +281,7 @@ func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
 	// Another account may have an object of the same name.
 	if d.Type != "" && d.account != "" && d.RunID == "" {
 		if wanted, err := a.api.Validate(ctx, request); err == nil && wanted.AccountID != d.account {
-			account := resource.VendorOf(wanted.Region).Account(d.account)
+			account := resource.VendorOfType(d.Type).Account(d.account)
 			return resource.Invalid("owner", "%s is in %s, and %s uses %s.", d.CloudID, account, d.Owner, wanted.AccountID).
 				WithHint("Give the --environment, or the --owner, that uses that account.")
 		}

@@ -57,12 +57,12 @@ func (s *screen) drift(res *client.Resource) {
 		if len(res.Forgotten) > 0 {
 			s.say(red, "%s has forgotten %s, which may still exist.", res.Name, resource.Few(res.Forgotten))
 		} else {
-			s.say(red, "%s, or a part of it, is gone from %s%s.", res.Name, resource.VendorOf(res.Region).Name, checked)
+			s.say(red, "%s, or a part of it, is gone from %s%s.", res.Name, res.Cloud, checked)
 		}
 		s.changes(res.Drift.Changes)
 		s.say(plain, "Create it again with rigger drift revert %s, or give it up with rigger destroy %[1]s.", res.Name)
 	default:
-		s.say(yellow, "%s has drifted%s. Applied -> found in %s:", res.Name, checked, resource.VendorOf(res.Region).Name)
+		s.say(yellow, "%s has drifted%s. Applied -> found in %s:", res.Name, checked, res.Cloud)
 		s.changes(res.Drift.Changes)
 		s.say(plain, "Settle it with: rigger drift revert|accept|ignore %s", res.Name)
 	}

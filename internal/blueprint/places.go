@@ -47,9 +47,8 @@ func (b *Blueprint) CheckPlaces(region string, before, after map[string]any) err
 
 // strayRegion returns the other region in which a text would put an object, if the module cannot work there.
 func (b *Blueprint) strayRegion(text inputText, input, region string, inputs map[string]any) string {
-	vendor := resource.VendorOf(region)
-	there := vendor.RegionAround(text.text)
-	if there == "" || there == region {
+	there := b.Vendor().RegionAround(text.text)
+	if there == "" || there == region || !b.Vendor().HasRegion(region) {
 		return ""
 	}
 	if !text.placing && !b.placingNames()[input] {

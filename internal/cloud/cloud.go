@@ -30,9 +30,6 @@ func (c Clouds) Of(vendor *resource.Vendor) Cloud {
 	return c[slices.IndexFunc(c, func(one Cloud) bool { return one.Dialect().Vendor == vendor })]
 }
 
-// In returns the cloud that has a region.
-func (c Clouds) In(region string) Cloud { return c.Of(resource.VendorOf(region)) }
-
 // Target is where a run works.
 type Target struct{ AccountID, Region string }
 

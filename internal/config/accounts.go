@@ -48,6 +48,13 @@ func (p *Policy) Regions() (regions []string) {
 	return regions
 }
 
+// CloudWith is for a question that gives only a region. It returns the first of the clouds served that has such a
+// region or, if none has, the first of them all.
+func (p *Policy) CloudWith(region string) *resource.Vendor {
+	served := slices.DeleteFunc(slices.Clone(resource.Vendors), func(v *resource.Vendor) bool { return !p.Serves(v) })
+	return served[max(0, slices.IndexFunc(served, func(v *resource.Vendor) bool { return v.HasRegion(region) }))]
+}
+
 // AccountNames returns all that the guardrails name.
 func (g Guardrails) AccountNames() []string {
 	return slices.DeleteFunc(append([]string{g.Account}, g.Accounts...), func(name string) bool { return name == "" })

@@ -96,10 +96,11 @@ func (r *report) guardrails(at string, g Guardrails, accounts map[string]Account
 	foldAll(g.Accounts)
 	r.accountNames(at, g, accounts)
 	foldAll(g.Regions)
+	served := &Policy{Accounts: accounts}
 	for i, region := range g.Regions {
 		// us-east1 is a region of Google's, and without a project there a slip for us-east-1.
-		if vendor := resource.VendorOf(region); !vendor.RegionPattern.MatchString(region) || !(&Policy{Accounts: accounts}).Serves(vendor) {
-			r.add(join(at+".regions", i), "The region %.80q is not known. Did you mean %q?", region, resource.Nearest(region, (&Policy{Accounts: accounts}).Regions()))
+		if !served.CloudWith(region).HasRegion(region) {
+			r.add(join(at+".regions", i), "The region %.80q is not known. Did you mean %q?", region, resource.Nearest(region, served.Regions()))
 		}
 	}
 	r.patterns(join(at, "instance_types"), g.InstanceTypes)

@@ -35,10 +35,9 @@ func (w Sweeper) checkSuspects(ctx context.Context, site store.Site, objects map
 		return err
 	}
 	var suspects []string
-	ignored := w.Clouds.In(site.Region).Dialect().IgnoredTags
 	seen := map[string]resource.Fingerprint{}
 	for _, res := range watched {
-		seen[res.ID] = res.Fingerprint(objects[res.ID], ignored)
+		seen[res.ID] = res.Fingerprint(objects[res.ID], w.Clouds.Of(res.Vendor()).Dialect().IgnoredTags)
 		// A check that failed would fail again at each sweep.
 		if res.Watch.Suspects(seen[res.ID]) || res.Outdated(objects[res.ID]) && res.Drift.Status != resource.DriftUnknown {
 			suspects = append(suspects, res.ID)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -61,7 +60,7 @@ func IdleSites(ctx context.Context, s *service.Service) (map[string][]store.Site
 	idle := map[string][]store.Site{}
 	for _, scope := range s.Policy.Scopes() {
 		for _, region := range s.Policy.Regions(scope) {
-			account, err := s.Policy.Account(scope, resource.VendorOf(region))
+			account, err := s.Policy.Account(scope, s.Policy.CloudWith(region))
 			if err != nil {
 				continue // An owner without an account can create nothing there.
 			}

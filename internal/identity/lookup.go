@@ -184,13 +184,13 @@ func (t Type) query(values map[string]any) map[string]any {
 
 // Unlisted returns the type and the name of an account's object that is in no region, given its ARN. No regional listing
 // has those. The type is only what the provider would call it, and is empty for any other text.
-func (c *Catalog) Unlisted(text string, home Place) (objectType, name string) {
+func (c *Catalog) Unlisted(vendor *resource.Vendor, text string, home Place) (objectType, name string) {
 	full, ok := parseARN(text)
 	kind, name, _ := strings.Cut(full.resource, "/")
 	if !ok || full.Place != (Place{Account: home.Account}) || definite(name) == "" {
 		return "", ""
 	}
-	words := []string{resource.VendorOf(home.Region).Provider(), full.service, strings.ReplaceAll(kind, "-", "_")}
+	words := []string{vendor.Provider(), full.service, strings.ReplaceAll(kind, "-", "_")}
 	return strings.Join(words, "_"), path.Base(name)
 }
 

@@ -77,7 +77,7 @@ func admitInstanceType(g Layer, res *resource.Resource) error {
 			WithHint("Did you mean %q?", nearestInstanceType(res.Vendor(), name))
 	case !allows(g.InstanceTypes, name):
 		return notAllowed(instanceTypeField, "instance type", g, name, g.InstanceTypes)
-	case g.MaxMonthlyUSD > 0 && res.Cost == nil && prices.Monthly(res.Region, name) == nil:
+	case g.MaxMonthlyUSD > 0 && res.Cost == nil && prices.Monthly(res.Vendor(), res.Region, name) == nil:
 		return denied(instanceTypeField, "The instance type %q has no known price, and %s has a limit on cost.", name, g).
 			WithHint("Did you mean %q? If the type is new, ask an administrator to refresh the prices.", nearestInstanceType(res.Vendor(), name))
 	}

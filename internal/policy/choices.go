@@ -22,7 +22,8 @@ func (p *Policy) Choices(scope resource.Scope, region string, blueprints []strin
 	if limits.MaxTTL > 0 {
 		choices.MaxTTL = resource.FormatDuration(limits.MaxTTL)
 	}
-	layers, names, vendor := p.Layers(scope), prices.Types(resource.VendorOf(region)), resource.VendorOf(region)
+	vendor := p.CloudWith(region)
+	layers, names := p.Layers(scope), prices.Types(vendor)
 	for _, layer := range layers {
 		// The guardrails may name a type that is newer than the prices.
 		names = append(names, layer.InstanceTypes...)
@@ -32,13 +33,17 @@ func (p *Policy) Choices(scope resource.Scope, region string, blueprints []strin
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if cost := prices.Monthly(region, name); vendor.Machine.SizePattern.MatchString(name) && (cost != nil || limits.MaxMonthlyUSD == 0) {
+		cost := prices.Monthly(vendor, region, name)
+		if vendor.Machine.SizePattern.MatchString(name) && (cost != nil || limits.MaxMonthlyUSD == 0) {
 			choices.InstanceTypes = append(choices.InstanceTypes, resource.InstanceType{Name: name, Cost: cost})
 		}
 	}
 	slices.SortStableFunc(choices.InstanceTypes, byFamilyAndPrice)
 	return choices
 }
+
+// CloudWith returns the cloud that a question means if it gives only a region.
+func (p *Policy) CloudWith(region string) *resource.Vendor { return p.config.CloudWith(region) }
 
 // Regions lists those that a scope may use.
 func (p *Policy) Regions(scope resource.Scope) []string {

@@ -46,7 +46,7 @@ func newPolicy(t *testing.T, rules ...config.Rule) *policy.Policy {
 func instance(owner, instanceType string) *resource.Resource {
 	return &resource.Resource{
 		Name: "web-1", Region: "us-east-1", Blueprint: "aws-ec2", Spec: resource.Spec{Owner: owner}, Repo: resource.Repo{Owner: "example"},
-		InstanceType: instanceType, Cost: price.Shipped().Monthly("us-east-1", instanceType), ExpiresAt: new(now.Add(day)),
+		InstanceType: instanceType, Cost: price.Shipped().Monthly(resource.Vendors[0], "us-east-1", instanceType), ExpiresAt: new(now.Add(day)),
 	}
 }
 

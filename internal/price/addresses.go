@@ -21,7 +21,7 @@ type Object struct {
 // here, since whether a machine pays for one depends on the objects beside it.
 func Bill(region string, objects []Object) (charges []resource.Charge) {
 	for _, object := range objects {
-		b := &bill{address: object.Address, region: resource.VendorOf(region).RegionOf(object.Values, region)}
+		b := &bill{address: object.Address, region: resource.VendorOfType(object.Type).RegionOf(object.Values, region)}
 		b.addresses(object, objects)
 		charges = append(charges, Charges(object.Address, object.Type, region, object.Values)...)
 		charges = append(charges, b.charges...)

@@ -35,7 +35,7 @@ func TestEachPublicAddressIsBilledOnce(t *testing.T) {
 	} {
 		var addresses []resource.Charge
 		region := resource.VendorOfType(c.objects[0].Type).HomeRegion
-		for _, charge := range price.Shipped().Price(price.Bill(region, c.objects)) {
+		for _, charge := range price.Shipped().Price(resource.VendorOfType(c.objects[0].Type), price.Bill(region, c.objects)) {
 			if charge.Item == "address:public" {
 				addresses = append(addresses, charge)
 			}
@@ -64,10 +64,10 @@ func TestEverySizeThatAFormOrADocumentNamesHasAPrice(t *testing.T) {
 	}
 	require.Contains(t, found, "db.t4g.small")
 	for size, file := range found {
-		priced := price.Shipped().Monthly("us-east-1", size) != nil || price.Shipped().Monthly("us-central1", size) != nil
+		priced := price.Shipped().Monthly(resource.Vendors[0], "us-east-1", size) != nil || price.Shipped().Monthly(resource.VendorNamed("gcp"), "us-central1", size) != nil
 		for _, zones := range []bool{false, true} {
 			database := values{"engine": "postgres", "instance_class": size, "multi_az": zones}
-			charges := price.Shipped().Price(price.Charges("this", "aws_db_instance", "us-east-1", database))
+			charges := price.Shipped().Price(resource.Vendors[0], price.Charges("this", "aws_db_instance", "us-east-1", database))
 			require.True(t, priced || charges[0].Basis == resource.ListPrice, "%s, in %s", size, file)
 		}
 	}

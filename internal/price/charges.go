@@ -33,7 +33,7 @@ func Metered(objectType string) bool {
 // Charges returns what one object is billed for, without prices. Attributes that are not known yet are absent, and
 // region holds for an object that names none.
 func Charges(address, objectType, region string, values map[string]any) []resource.Charge {
-	a, vendor := attributes(values), resource.VendorOf(region)
+	a, vendor := attributes(values), resource.VendorOfType(objectType)
 	b := &bill{address: address, region: vendor.RegionOf(values, region)}
 	switch meter := meters[objectType]; {
 	case meter != nil:

@@ -33,7 +33,7 @@ func TestWhatAnObjectComesTo(t *testing.T) {
 		{"aws_glue_job", nil, resource.NotPriced, nil},
 		{"aws_subnet", nil, resource.Free, &resource.Cost{}},
 	} {
-		charges := price.Shipped().Price(price.Charges("this", c.kind, "us-east-1", c.values))
+		charges := price.Shipped().Price(resource.Vendors[0], price.Charges("this", c.kind, "us-east-1", c.values))
 		require.Equal(t, c.basis, charges[0].Basis, c)
 		require.Equal(t, c.cost, price.Total(false, nil, charges), c)
 	}
@@ -41,9 +41,9 @@ func TestWhatAnObjectComesTo(t *testing.T) {
 
 func TestADiskIsBilledWhileItsInstanceIsStopped(t *testing.T) {
 	table := price.Shipped()
-	charges := table.Price(price.Charges("this", "aws_instance", "us-east-1", values{
+	charges := table.Price(resource.Vendors[0], price.Charges("this", "aws_instance", "us-east-1", values{
 		"instance_type": "t3.micro", "root_block_device": []any{values{"volume_type": "gp3", "volume_size": 20.0}},
 	}))
-	require.Equal(t, &resource.Cost{MonthlyUSD: 9.19, StoppedUSD: 1.6}, price.Total(true, table.Monthly("us-east-1", "t3.micro"), charges))
+	require.Equal(t, &resource.Cost{MonthlyUSD: 9.19, StoppedUSD: 1.6}, price.Total(true, table.Monthly(resource.Vendors[0], "us-east-1", "t3.micro"), charges))
 	require.NotContains(t, table.Types(resource.Vendors[0]), "disk:gp3")
 }

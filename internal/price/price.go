@@ -76,15 +76,15 @@ func (t *Table) With(region string, hourly map[string]float64) *Table {
 }
 
 // Monthly returns the cost of running an instance for 730 hours, to the cent, or nil if the price is unknown.
-func (t *Table) Monthly(region, instanceType string) *resource.Cost {
-	return t.monthly(region, instanceType, 1)
+func (t *Table) Monthly(vendor *resource.Vendor, region, instanceType string) *resource.Cost {
+	return t.monthly(vendor, region, instanceType, 1)
 }
 
-func (t *Table) monthly(region, item string, quantity float64) *resource.Cost {
+func (t *Table) monthly(vendor *resource.Vendor, region, item string, quantity float64) *resource.Cost {
 	item = resource.Fold(item)
 	usd, exact := t.hourly[resource.Fold(region)][item]
 	if !exact {
-		usd = t.hourly[resource.VendorOf(resource.Fold(region)).HomeRegion][item]
+		usd = t.hourly[vendor.HomeRegion][item]
 	}
 	if usd == 0 {
 		return nil
@@ -98,11 +98,11 @@ func cents(usd float64) float64 { return math.Round(usd*100+1e-6) / 100 }
 func isMachine(item string) bool { return resource.Charge{Item: item}.IsMachine() }
 
 // Price returns charges with the table's prices.
-func (t *Table) Price(charges []resource.Charge) []resource.Charge {
+func (t *Table) Price(vendor *resource.Vendor, charges []resource.Charge) []resource.Charge {
 	charges = slices.Clone(charges)
 	for i := range charges {
 		charge := &charges[i]
-		switch cost := t.monthly(charge.Region, charge.Item, charge.Quantity); {
+		switch cost := t.monthly(vendor, charge.Region, charge.Item, charge.Quantity); {
 		case charge.Item == "":
 		case cost != nil:
 			charge.Basis, charge.MonthlyUSD, charge.Approximate = resource.ListPrice, cost.MonthlyUSD, cost.Approximate

@@ -11,11 +11,11 @@ import (
 
 func TestMonthly(t *testing.T) {
 	table := price.Shipped()
-	require.Equal(t, &resource.Cost{MonthlyUSD: 7.59}, table.Monthly("us-east-1", "t3.micro"))
-	require.Equal(t, &resource.Cost{MonthlyUSD: 560.64}, table.Monthly(" US-East-1 ", "M5.4xlarge"))
-	require.Equal(t, &resource.Cost{MonthlyUSD: 7.59, Approximate: true}, table.Monthly("sa-east-1", "t3.micro"))
-	require.Nil(t, table.Monthly("us-east-1", "z99.large"))
-	require.Nil(t, table.Monthly("us-east-1", ""))
+	require.Equal(t, &resource.Cost{MonthlyUSD: 7.59}, table.Monthly(resource.Vendors[0], "us-east-1", "t3.micro"))
+	require.Equal(t, &resource.Cost{MonthlyUSD: 560.64}, table.Monthly(resource.Vendors[0], " US-East-1 ", "M5.4xlarge"))
+	require.Equal(t, &resource.Cost{MonthlyUSD: 7.59, Approximate: true}, table.Monthly(resource.Vendors[0], "sa-east-1", "t3.micro"))
+	require.Nil(t, table.Monthly(resource.Vendors[0], "us-east-1", "z99.large"))
+	require.Nil(t, table.Monthly(resource.Vendors[0], "us-east-1", ""))
 }
 
 func TestEveryShippedTypeHasAPrice(t *testing.T) {
@@ -23,7 +23,7 @@ func TestEveryShippedTypeHasAPrice(t *testing.T) {
 	require.Greater(t, len(types), 1000)
 	require.IsIncreasing(t, types)
 	for _, name := range types {
-		require.Positive(t, price.Shipped().Monthly("us-east-1", name).MonthlyUSD, name)
+		require.Positive(t, price.Shipped().Monthly(resource.Vendors[0], "us-east-1", name).MonthlyUSD, name)
 	}
 }
 
@@ -32,13 +32,13 @@ func TestWithRefreshesACopy(t *testing.T) {
 		With("sa-east-1", map[string]float64{"t3.micro": 0.02, "z99.large": 1, "t3.small": 0}).
 		With("us-east-1", map[string]float64{"t3.nano": 0.01})
 
-	require.Equal(t, &resource.Cost{MonthlyUSD: 14.6}, table.Monthly("sa-east-1", "t3.micro"))
-	require.Equal(t, &resource.Cost{MonthlyUSD: 15.18, Approximate: true}, table.Monthly("sa-east-1", "t3.small"))
-	require.Equal(t, &resource.Cost{MonthlyUSD: 7.3}, table.Monthly("us-east-1", "t3.nano"))
-	require.Equal(t, &resource.Cost{MonthlyUSD: 7.59}, table.Monthly("us-east-1", "t3.micro"))
+	require.Equal(t, &resource.Cost{MonthlyUSD: 14.6}, table.Monthly(resource.Vendors[0], "sa-east-1", "t3.micro"))
+	require.Equal(t, &resource.Cost{MonthlyUSD: 15.18, Approximate: true}, table.Monthly(resource.Vendors[0], "sa-east-1", "t3.small"))
+	require.Equal(t, &resource.Cost{MonthlyUSD: 7.3}, table.Monthly(resource.Vendors[0], "us-east-1", "t3.nano"))
+	require.Equal(t, &resource.Cost{MonthlyUSD: 7.59}, table.Monthly(resource.Vendors[0], "us-east-1", "t3.micro"))
 	require.Contains(t, table.Types(resource.Vendors[0]), "z99.large")
-	require.Nil(t, table.Monthly("us-east-1", "z99.large"))
+	require.Nil(t, table.Monthly(resource.Vendors[0], "us-east-1", "z99.large"))
 
 	require.NotContains(t, price.Shipped().Types(resource.Vendors[0]), "z99.large")
-	require.Equal(t, &resource.Cost{MonthlyUSD: 3.8}, price.Shipped().Monthly("us-east-1", "t3.nano"))
+	require.Equal(t, &resource.Cost{MonthlyUSD: 3.8}, price.Shipped().Monthly(resource.Vendors[0], "us-east-1", "t3.nano"))
 }

@@ -82,10 +82,11 @@ type Revision struct {
 }
 
 // Resource is one named use of a blueprint. Its Spec is the one last applied or, until an apply has succeeded, the one
-// last asked for. Its type, power, cost and outputs are those of what exists.
+// last asked for. Its type, power, cost and outputs are those of what exists. CloudKey is the Key of its Vendor.
 type Resource struct {
 	ID          string
 	Name        string
+	CloudKey    string
 	Region      string
 	AccountID   string
 	Environment string

@@ -11,7 +11,7 @@ import (
 	"github.com/rigger/rigger/internal/yaml"
 )
 
-// Vendor is how one cloud and its Terraform provider spell things. A region belongs to one, and so does a type.
+// Vendor is how one cloud and its Terraform provider spell things. An account belongs to one, and so does a type.
 type Vendor struct {
 	// Key is its name in the configuration, and Name in a sentence.
 	Key, Name string
@@ -37,7 +37,8 @@ type Vendor struct {
 	Free, Repeatable *regexp.Regexp
 	// Dataless matches the types whose objects hold nothing that their code cannot make again.
 	Dataless *regexp.Regexp
-	// Console has the page of an object by its type, of an ARN, and under "" of anything else.
+	// Console has the page of an object by its type, or by the scheme of its id, and under "" of anything else.
+	// {path} is what follows the account in the id.
 	Console map[string]string
 	// Kinds say how to identify and find the objects of each type. Of two whose ARNs look alike, the first counts.
 	Kinds []Kind
@@ -71,18 +72,13 @@ func VendorNamed(key string) *Vendor {
 	return vendorWith(func(v *Vendor) bool { return v.Key == key })
 }
 
-// VendorOf returns the cloud that has a region.
-func VendorOf(region string) *Vendor {
-	return vendorWith(func(v *Vendor) bool { return v.RegionPattern.MatchString(region) })
-}
-
 // VendorOfType returns the cloud that holds the objects of a Terraform type.
 func VendorOfType(objectType string) *Vendor {
 	return vendorWith(func(v *Vendor) bool { return v.Holds(objectType) })
 }
 
 // Vendor returns the resource's cloud.
-func (r *Resource) Vendor() *Vendor { return VendorOf(r.Region) }
+func (r *Resource) Vendor() *Vendor { return VendorNamed(r.CloudKey) }
 
 // Cloud is the name of the resource's cloud in a sentence.
 func (r *Resource) Cloud() string { return r.Vendor().Name }
@@ -100,9 +96,12 @@ func (v *Vendor) Holds(objectType string) bool {
 // Account names an account in a sentence.
 func (v *Vendor) Account(id string) string { return v.Name + " " + v.AccountNoun + " " + id }
 
+// HasRegion reports whether a name can be that of one of the cloud's regions.
+func (v *Vendor) HasRegion(name string) bool { return v.RegionPattern.MatchString(name) }
+
 // Among returns those of some regions that are the cloud's.
 func (v *Vendor) Among(regions []string) []string {
-	return slices.DeleteFunc(slices.Clone(regions), func(region string) bool { return VendorOf(region) != v })
+	return slices.DeleteFunc(slices.Clone(regions), func(region string) bool { return !v.HasRegion(region) })
 }
 
 var zoneEnd = regexp.MustCompile(`(\d)-[a-z]$`)
@@ -119,9 +118,25 @@ func (v *Vendor) RegionOf(object any, home string) string {
 
 // ConsoleURL returns the page at which a person can see an object.
 func (v *Vendor) ConsoleURL(account, region, objectType, id string) string {
+	page := cmp.Or(v.Console[objectType], v.Console[""])
 	scheme, _, _ := strings.Cut(id, ":")
-	page := cmp.Or(v.Console[map[bool]string{true: scheme, false: objectType}[scheme == "arn"]], v.Console[""])
-	return strings.NewReplacer("{account}", url.QueryEscape(account), "{region}", url.QueryEscape(region), "{id}", url.QueryEscape(id)).Replace(page)
+	if scheme != id && v.Console[scheme] != "" {
+		page = v.Console[scheme]
+	}
+	_, path, _ := strings.Cut(id, "/"+account+"/")
+	return strings.NewReplacer(
+		"{account}", url.QueryEscape(account), "{region}", url.QueryEscape(region), "{id}", url.QueryEscape(id),
+		"{path}", (&url.URL{Path: path}).EscapedPath(),
+	).Replace(page)
+}
+
+// ConsoleURL is the page of the resource's instance, if it has one.
+func (r *Resource) ConsoleURL() string {
+	id := textIn(r.Outputs, "instance_id")
+	if id == "" {
+		return ""
+	}
+	return r.Vendor().ConsoleURL(r.AccountID, r.Region, r.Vendor().Machine.Type, id)
 }
 
 func textIn(object any, name string) string {

@@ -18,7 +18,18 @@ func TestEveryRegionBelongsToOneCloud(t *testing.T) {
 			}
 		}
 	}
-	require.Equal(t, resource.Vendors[0], resource.VendorOf("nowhere"))
+}
+
+func TestAResourceIsInTheCloudThatItNames(t *testing.T) {
+	res := &resource.Resource{CloudKey: "gcp", AccountID: "shop", Region: "spelt-like-no-other"}
+	require.Equal(t, "Google Cloud", res.Cloud())
+	require.Empty(t, res.ConsoleURL())
+	res.Outputs = map[string]any{"instance_id": "projects/shop/zones/us-east1-b/instances/a?b"}
+	require.Equal(t,
+		"https://console.cloud.google.com/compute/instancesDetail/zones/us-east1-b/instances/a%3Fb?project=shop", res.ConsoleURL())
+
+	res = &resource.Resource{CloudKey: "aws", Region: "eu-west-1", Outputs: map[string]any{"instance_id": "i-1"}}
+	require.Equal(t, "https://console.aws.amazon.com/ec2/home?region=eu-west-1#InstanceDetails:instanceId=i-1", res.ConsoleURL())
 }
 
 func TestAGoogleInstanceReadsAsAnyOther(t *testing.T) {

@@ -232,7 +232,7 @@
     pubsub_topic|\\w+_iam_(member|binding|policy))$"
   repeatable: ^google_(\w+_iam_(member|binding|policy)|project_service|storage_bucket_(acl|object))$
   console:
-    google_compute_instance: https://console.cloud.google.com/compute/instances?project={account}
+    google_compute_instance: https://console.cloud.google.com/compute/instancesDetail/{path}?project={account}
     google_storage_bucket: https://console.cloud.google.com/storage/browser/{id}?project={account}
     "": https://console.cloud.google.com/iam-admin/asset-inventory/resources?project={account}
   naming:

@@ -24,7 +24,7 @@ func (v *Vendor) RegionAround(text string) string {
 	text = Fold(text)
 	for _, pattern := range []*regexp.Regexp{zoneName, placedLink} {
 		match := pattern.FindStringSubmatch(text)
-		if match != nil && v.RegionPattern.MatchString(match[1]) {
+		if match != nil && v.HasRegion(match[1]) {
 			return match[1]
 		}
 	}

@@ -129,8 +129,8 @@ func (s *Service) shape(ctx context.Context, q store.Queries, res *resource.Reso
 		return err
 	}
 	res.InstanceType = bp.InstanceType(res.Inputs)
-	res.Charges = prices.Price(res.Charges)
-	res.Cost = price.Total(res.InstanceType != "", prices.Monthly(res.Region, res.InstanceType), res.Charges)
+	res.Charges = prices.Price(res.Vendor(), res.Charges)
+	res.Cost = price.Total(res.InstanceType != "", prices.Monthly(res.Vendor(), res.Region, res.InstanceType), res.Charges)
 	res.DependsOn = nil
 	for _, reference := range res.References {
 		name, _, _ := strings.Cut(reference, ".")

@@ -135,7 +135,8 @@ func (s *Service) draftNew(ctx context.Context, tx *store.Tx, caller resource.Ca
 	}
 	created := Now()
 	return &resource.Resource{
-		ID: id, Name: order.Name, Region: order.Region, AccountID: account.ID, Environment: order.Environment, Blueprint: name,
+		ID: id, Name: order.Name, Environment: order.Environment, Blueprint: name,
+		CloudKey: vendor.Key, Region: order.Region, AccountID: account.ID,
 		Status: resource.Pending, Settled: resource.Pending, Outputs: map[string]any{},
 		Spec:  resource.Spec{Owner: order.Owner, BlueprintDigest: digest, Tags: []string{}},
 		Drift: resource.Drift{Status: resource.DriftUnknown},
@@ -151,7 +152,7 @@ func (s *Service) vendorFor(ctx context.Context, q store.Queries, scope resource
 	if err != nil {
 		return nil, err
 	}
-	subject, vendor, there := bp.Name, bp.Vendor(), resource.VendorOf(order.Region)
+	subject, vendor, there := bp.Name, bp.Vendor(), s.Policy.CloudWith(order.Region)
 	switch {
 	case order.Type != "":
 		subject, vendor = order.Type, resource.VendorOfType(order.Type)
@@ -159,7 +160,7 @@ func (s *Service) vendorFor(ctx context.Context, q store.Queries, scope resource
 		vendor = there
 	}
 	// A region of no cloud is for the guardrails to refuse, which name the nearest.
-	if vendor == there {
+	if vendor == there || vendor.HasRegion(order.Region) {
 		return vendor, nil
 	}
 	refusal := resource.Invalid("region", "%s is for %s, which has no region %.80q.", subject, vendor.Name, order.Region)

@@ -70,7 +70,7 @@ func (s *Service) with(ctx context.Context, q store.Queries, res *resource.Resou
 	var types []string
 	for _, instance := range instances {
 		types = append(types, cmp.Or(instance.Type, "(not known yet)"))
-		switch cost := prices.Monthly(instance.Region, instance.Type); {
+		switch cost := prices.Monthly(res.Vendor(), instance.Region, instance.Type); {
 		case instance.Power == resource.PowerStopped && power == resource.PowerRunning:
 			// It is not billed, and the resource as a whole does not count as stopped.
 		case cost == nil:

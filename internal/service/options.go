@@ -65,7 +65,7 @@ func (s *Service) Options(ctx context.Context, in Inquiry) (resource.Choices, er
 	if bp != nil {
 		need = needOf(bp)
 	}
-	if need.Vendor != nil && resource.VendorOf(pricedIn) != need.Vendor {
+	if need.Vendor != nil && s.Policy.CloudWith(pricedIn) != need.Vendor {
 		pricedIn = need.Vendor.HomeRegion
 	}
 	if in.AccountID != "" {
@@ -78,7 +78,7 @@ func (s *Service) Options(ctx context.Context, in Inquiry) (resource.Choices, er
 	choices.Environments = s.Policy.EnvironmentsFor(in.Owner, need)
 	choices.EnvironmentRequired = len(choices.Environments) > 0 && !s.Policy.Serves(resource.Scope{Owner: in.Owner}, need)
 	choices.Regions = slices.DeleteFunc(choices.Regions, func(region string) bool {
-		vendor := resource.VendorOf(region)
+		vendor := s.Policy.CloudWith(region)
 		if need.Vendor != nil && vendor != need.Vendor {
 			return true
 		}

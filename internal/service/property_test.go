@@ -235,7 +235,9 @@ func (g *game) expire(res *resource.Resource) move {
 	return move{text: res.Name + " expires", outside: true}
 }
 
-func usd(m machine) float64 { return price.Shipped().Monthly("us-east-1", m.Type).MonthlyUSD }
+func usd(m machine) float64 {
+	return price.Shipped().Monthly(resource.Vendors[0], "us-east-1", m.Type).MonthlyUSD
+}
 
 // running totals what runs of an owner's.
 func (p position) running(owner string) (total float64) {

@@ -65,6 +65,8 @@ type DiscoveryFilter struct {
 	Region, Blueprint, InstanceType, CloudID, TagKey string
 	// Type is empty for what goes under a shipped blueprint. With resource.AllTypes, a part shows only by its id.
 	Type string
+	// CloudRegions goes with Region. It is the pattern of the regions of that cloud.
+	CloudRegions string
 	// TagValue, if set, is the value that TagKey must have.
 	TagValue *string
 }
@@ -86,7 +88,7 @@ func (q Queries) Discoveries(ctx context.Context, f DiscoveryFilter, paging Pagi
 		when(all && f.CloudID == "", "part_of = ''").
 		given("site IN ('', ?)", f.Region).
 		// An object of no region belongs to every region of its cloud.
-		when(f.Region != "", "(site <> '' OR region ~ ?)", resource.VendorOf(f.Region).RegionPattern.String()).
+		given("(site <> '' OR region ~ ?)", f.CloudRegions).
 		given("lower(cloud_id) = ?", f.CloudID).
 		given("jsonb_exists(tags, ?)", f.TagKey).
 		when(f.TagValue != nil, "tags @> ?", map[string]*string{f.TagKey: f.TagValue}).

@@ -50,7 +50,7 @@ func StartExport(
 
 // accountID finds a selection's account by its name or id or, given neither, the default or the only one in its cloud.
 func accountID(c *config.Config, of resource.Selection) (string, error) {
-	vendor := resource.VendorOf(of.Region)
+	vendor := c.CloudWith(of.Region)
 	names := c.AccountsIn(vendor)
 	if len(names) == 0 {
 		return "", resource.Invalid("region", "%s is in %s, where no account is configured.", of.Region, vendor.Name)

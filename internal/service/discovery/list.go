@@ -30,6 +30,7 @@ func List(
 		if filter.Region, err = parseRegion(s, typed.Region); err != nil {
 			return page, err
 		}
+		filter.CloudRegions = s.Config.CloudWith(filter.Region).RegionPattern.String()
 	}
 	switch kind := resource.Fold(typed.Type); {
 	case kind == "" || blueprintOf[kind] != "":
