@@ -10,7 +10,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -24,7 +24,7 @@ func (s *server) adminRoutes(api huma.API) {
 }
 
 func (s *server) listStates(ctx context.Context, caller resource.Caller, in *numberedListInput) (resource.Page[*resource.StateVersion], error) {
-	return s.service.StateVersions(ctx, caller, in.Name, in.paging())
+	return s.service.Edits.StateVersions(ctx, caller, in.Name, in.paging())
 }
 
 type stateInput struct {
@@ -44,7 +44,7 @@ type rawJSON struct {
 }
 
 func (s *server) pullState(ctx context.Context, caller resource.Caller, in *stateInput) (*rawJSON, error) {
-	state, err := s.service.PullState(ctx, caller, in.Name, in.number())
+	state, err := s.service.Edits.PullState(ctx, caller, in.Name, in.number())
 	return &rawJSON{ContentType: "application/json", Body: state}, err
 }
 
@@ -58,7 +58,7 @@ type auditInput struct {
 }
 
 func (s *server) listAudit(ctx context.Context, caller resource.Caller, in *auditInput) (page resource.Page[*resource.AuditEntry], err error) {
-	if err := service.RequireAdmin(caller); err != nil {
+	if err := access.RequireAdmin(caller); err != nil {
 		return page, err
 	}
 	filter := store.AuditFilter{
@@ -71,12 +71,12 @@ func (s *server) listAudit(ctx context.Context, caller resource.Caller, in *audi
 }
 
 func (s *server) listStrays(ctx context.Context, caller resource.Caller, _ *struct{}) (page resource.Page[resource.Stray], err error) {
-	if err = service.RequireAdmin(caller); err == nil {
+	if err = access.RequireAdmin(caller); err == nil {
 		page.Items, err = s.store.Strays(ctx)
 	}
 	return page, err
 }
 
 func (s *server) refreshPrices(ctx context.Context, caller resource.Caller, _ *struct{}) (*struct{}, error) {
-	return nil, s.service.RefreshPrices(ctx, caller)
+	return nil, s.service.Ledger.RefreshPrices(ctx, caller)
 }

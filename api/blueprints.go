@@ -31,14 +31,14 @@ func (s *server) blueprintRoutes(api huma.API) {
 }
 
 func (s *server) getModule(ctx context.Context, caller resource.Caller, in *Named) (*client.Folder, error) {
-	res, err := s.service.Resource(ctx, in.Name)
+	res, err := s.service.Ledger.Resource(ctx, in.Name)
 	if err == nil {
-		err = s.service.MayRead(caller, res)
+		err = s.service.Privacy.MayRead(caller, res)
 	}
 	if err != nil {
 		return nil, err
 	}
-	bp, err := s.service.Blueprint(ctx, res.BlueprintDigest)
+	bp, err := s.service.Catalog.Blueprint(ctx, res.BlueprintDigest)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (s *server) getModule(ctx context.Context, caller resource.Caller, in *Name
 }
 
 func (s *server) listBlueprints(ctx context.Context, _ resource.Caller, _ *struct{}) (page resource.Page[resource.BlueprintInfo], _ error) {
-	catalog, err := s.service.Catalog(ctx)
+	catalog, err := s.service.Catalog.Current(ctx)
 	if err != nil {
 		return page, err
 	}
@@ -57,7 +57,7 @@ func (s *server) listBlueprints(ctx context.Context, _ resource.Caller, _ *struc
 }
 
 func (s *server) publish(ctx context.Context, caller resource.Caller, in *struct{ Body client.Publication }) (*resource.BlueprintVersion, error) {
-	return s.service.Publish(ctx, caller, in.Body.Files, in.Body.Label, in.Body.Ref, in.Body.Executable...)
+	return s.service.Catalog.Publish(ctx, caller, in.Body.Files, in.Body.Label, in.Body.Ref, in.Body.Executable...)
 }
 
 type versionsInput struct {
@@ -65,7 +65,7 @@ type versionsInput struct {
 }
 
 func (s *server) listVersions(ctx context.Context, _ resource.Caller, in *versionsInput) (page resource.Page[resource.BlueprintVersion], err error) {
-	versions, err := s.service.Versions(ctx, resource.Fold(in.Blueprint))
+	versions, err := s.service.Catalog.Versions(ctx, resource.Fold(in.Blueprint))
 	page.Items = append([]resource.BlueprintVersion{}, versions...)
 	return page, err
 }
@@ -76,7 +76,7 @@ type versionInput struct {
 }
 
 func (s *server) getBlueprint(ctx context.Context, _ resource.Caller, in *versionInput) (resource.BlueprintInfo, error) {
-	bp, err := s.service.NamedVersion(ctx, in.Name, in.Version)
+	bp, err := s.service.Catalog.NamedVersion(ctx, in.Name, in.Version)
 	if err != nil {
 		return resource.BlueprintInfo{}, err
 	}
@@ -84,11 +84,11 @@ func (s *server) getBlueprint(ctx context.Context, _ resource.Caller, in *versio
 }
 
 func (s *server) retire(ctx context.Context, caller resource.Caller, in *versionInput) (*resource.BlueprintVersion, error) {
-	return s.service.Retire(ctx, caller, in.Name, in.Version)
+	return s.service.Catalog.Retire(ctx, caller, in.Name, in.Version)
 }
 
 func (s *server) listTemplates(ctx context.Context, _ resource.Caller, _ *struct{}) (page resource.Page[client.Template], _ error) {
-	entities, err := s.service.Templates(ctx)
+	entities, err := s.service.Catalog.Templates(ctx)
 	page.Items = []client.Template{}
 	for _, entity := range entities {
 		page.Items = append(page.Items, client.Template{Entity: entity})

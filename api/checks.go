@@ -65,7 +65,7 @@ func checkForge(ctx context.Context, settings config.Forge) (string, error) {
 // checkLimitedInputs warns of a misspelt input, whose limit would hold nothing.
 func checkLimitedInputs(ctx context.Context, svc *service.Service) (string, error) {
 	var known []string
-	for _, bp := range svc.Reachable(ctx) {
+	for _, bp := range svc.Catalog.Reachable(ctx) {
 		known = append(known, bp.InputNames()...)
 	}
 	all := append(slices.Collect(maps.Values(svc.Config.Owners)), svc.Config.Defaults)

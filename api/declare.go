@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/wire"
 )
 
@@ -37,7 +37,7 @@ func (s *server) getTagged(ctx context.Context, caller resource.Caller, in *Name
 	if err != nil {
 		return nil, err
 	}
-	s.service.Conceal(caller, res)
+	s.service.Privacy.Conceal(caller, res)
 	return &taggedReply[client.Resource]{http.StatusOK, res.ETag(), wire.As[client.Resource](res)}, nil
 }
 
@@ -47,8 +47,8 @@ type DesiredInput struct {
 	Body client.Desired
 }
 
-func (in *DesiredInput) order() service.Order {
-	order := service.Order{Request: wire.As[resource.Request](in.Body), Declared: &resource.Declaration{ManagedBy: in.Body.ManagedBy}}
+func (in *DesiredInput) order() request.Order {
+	order := request.Order{Request: wire.As[resource.Request](in.Body), Declared: &resource.Declaration{ManagedBy: in.Body.ManagedBy}}
 	order.Action, order.Name = resource.Apply, in.Name
 	return order
 }
@@ -69,7 +69,7 @@ func (s *server) declare(ctx context.Context, caller resource.Caller, in *declar
 	if err != nil {
 		return nil, err
 	}
-	s.service.Conceal(caller, accepted)
+	s.service.Privacy.Conceal(caller, accepted)
 	status := map[bool]int{true: http.StatusOK, false: http.StatusAccepted}[accepted.Run == nil]
 	return &taggedReply[client.Declared]{status, accepted.Resource.ETag(), wire.As[client.Declared](accepted)}, nil
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/service/discovery"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/wire"
@@ -24,7 +24,7 @@ func (s *server) discoveryRoutes(api huma.API) {
 }
 
 func (s *server) listCoverage(ctx context.Context, caller resource.Caller, _ *struct{}) (page resource.Page[resource.Coverage], err error) {
-	if err = service.RequireAdmin(caller); err == nil {
+	if err = access.RequireAdmin(caller); err == nil {
 		page.Items, err = s.store.Coverage(ctx)
 	}
 	return page, err

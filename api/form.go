@@ -7,7 +7,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/form"
 )
 
 func (s *server) formRoutes(api huma.API) {
@@ -34,13 +34,13 @@ func (s *server) getOptions(ctx context.Context, _ resource.Caller, in *optionsI
 		return resource.Choices{}, err
 	}
 	inquiry.Blueprint, inquiry.Version, inquiry.AccountID = in.Blueprint, in.Version, resource.Fold(in.Account)
-	return s.service.Options(ctx, inquiry)
+	return s.service.Forms.Options(ctx, inquiry)
 }
 
-func parseInquiry(owner, environment, region string) (service.Inquiry, error) {
+func parseInquiry(owner, environment, region string) (form.Inquiry, error) {
 	owner, err := parseOptionalOwner(owner)
 	scope := resource.Scope{Owner: owner, Environment: resource.Fold(environment)}
-	return service.Inquiry{Scope: scope, Region: resource.Fold(region)}, err
+	return form.Inquiry{Scope: scope, Region: resource.Fold(region)}, err
 }
 
 type referencesInput struct {
@@ -56,7 +56,7 @@ func (s *server) listReferences(
 ) (page resource.Page[resource.Referent], err error) {
 	inquiry, err := parseInquiry(in.Owner, in.Environment, in.Region)
 	if err == nil {
-		page.Items, err = s.service.Referents(ctx, caller, in.Pick, inquiry, resource.Fold(in.For))
+		page.Items, err = s.service.Forms.Referents(ctx, caller, in.Pick, inquiry, resource.Fold(in.For))
 	}
 	return page, err
 }
@@ -64,10 +64,10 @@ func (s *server) listReferences(
 func (s *server) listPromotions(
 	ctx context.Context, caller resource.Caller, in *Named,
 ) (page resource.Page[resource.Promotion], err error) {
-	page.Items, err = s.service.Promotions(ctx, caller, in.Name)
+	page.Items, err = s.service.Requests.Promotions(ctx, caller, in.Name)
 	return page, err
 }
 
 func (s *server) checkName(ctx context.Context, _ resource.Caller, in *Named) (resource.NameCheck, error) {
-	return s.service.CheckName(ctx, in.Name)
+	return s.service.Forms.CheckName(ctx, in.Name)
 }

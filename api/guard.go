@@ -19,7 +19,7 @@ import (
 
 	"github.com/rigger/rigger/internal/bounded"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/token"
 	"github.com/rigger/rigger/internal/statefile"
 )
 
@@ -56,7 +56,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 		err = s.limits.admit(caller)
 		limit, values := int64(maxBodyBytes), maxBodyValues
 		if err == nil && r.Method == http.MethodPost && r.URL.Path == publishPath {
-			limit, err = maxBundleBytes, s.service.MayPublish(caller)
+			limit, err = maxBundleBytes, s.service.Catalog.MayPublish(caller)
 		} else if caller.Admin && strings.HasPrefix(r.URL.Path, requestsPath) {
 			limit, values = maxStateBytes, statefile.MaxValues
 		}
@@ -74,19 +74,19 @@ func (s *server) guard(next http.Handler) http.Handler {
 }
 
 func (s *server) authenticate(r *http.Request) (caller resource.Caller, err error) {
-	scheme, token, _ := strings.Cut(strings.TrimSpace(r.Header.Get("Authorization")), " ")
-	switch token = strings.TrimSpace(token); {
-	case !strings.EqualFold(scheme, "Bearer") || token == "":
+	scheme, secret, _ := strings.Cut(strings.TrimSpace(r.Header.Get("Authorization")), " ")
+	switch secret = strings.TrimSpace(secret); {
+	case !strings.EqualFold(scheme, "Bearer") || secret == "":
 		return caller, resource.Errorf(resource.CodeUnauthenticated, "The request has no token.").WithHint("Send Authorization: Bearer TOKEN.")
-	case strings.HasPrefix(token, service.TokenPrefix):
-		err = s.strangers.lookUp(r, token, func() error {
-			caller, err = s.service.Authenticate(r.Context(), token)
+	case strings.HasPrefix(secret, token.TokenPrefix):
+		err = s.strangers.lookUp(r, secret, func() error {
+			caller, err = s.service.Tokens.Authenticate(r.Context(), secret)
 			return err
 		})
-	case s.workloads.Knows(token):
-		caller, err = s.workloads.Verify(r.Context(), token)
+	case s.workloads.Knows(secret):
+		caller, err = s.workloads.Verify(r.Context(), secret)
 	default:
-		caller, err = s.verifier.Verify(r.Context(), token)
+		caller, err = s.verifier.Verify(r.Context(), secret)
 	}
 	caller.Admin = s.service.Policy.IsAdmin(caller)
 	return caller, err

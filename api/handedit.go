@@ -49,7 +49,7 @@ func handEdit[In, Body any](
 func (s *server) restoreState(
 	ctx context.Context, caller resource.Caller, in *stateInput,
 ) (client.StateVersion, bool, error) {
-	restored, err := s.service.RestoreState(ctx, caller, in.Name, in.number())
+	restored, err := s.service.Edits.RestoreState(ctx, caller, in.Name, in.number())
 	body := wire.As[client.StateVersion](restored)
 	return body, body.Run != nil, err
 }
@@ -60,7 +60,7 @@ type forgetInput struct {
 }
 
 func (s *server) forget(ctx context.Context, caller resource.Caller, in *forgetInput) (client.Forgotten, bool, error) {
-	addresses, run, err := s.service.Forget(ctx, caller, in.Name, in.Body.Address)
+	addresses, run, err := s.service.Edits.Forget(ctx, caller, in.Name, in.Body.Address)
 	return client.Forgotten{Addresses: addresses, Run: wire.As[*client.Run](run)}, run != nil, err
 }
 
@@ -70,7 +70,7 @@ type cutInput struct {
 }
 
 func (s *server) cut(ctx context.Context, caller resource.Caller, in *cutInput) (client.Resource, bool, error) {
-	user, err := s.service.Cut(ctx, caller, in.Name, in.User)
+	user, err := s.service.Edits.Cut(ctx, caller, in.Name, in.User)
 	if err != nil {
 		return client.Resource{}, false, err
 	}

@@ -52,12 +52,12 @@ type logsInput struct {
 }
 
 func (s *server) getLogs(ctx context.Context, caller resource.Caller, in *logsInput) (*huma.StreamResponse, error) {
-	run, err := s.service.Run(ctx, in.ID)
+	run, err := s.service.Ledger.Run(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
 	after, streaming := max(in.After, in.LastEventID), strings.Contains(in.Accept, eventStream)
-	if err := s.service.MayReadLog(caller, run); err != nil {
+	if err := s.service.Privacy.MayReadLog(caller, run); err != nil {
 		if !streaming || caller.User != "" || caller.Via != run.Via {
 			return nil, err
 		}
@@ -135,10 +135,10 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, caller resou
 		}
 		if !reflect.DeepEqual(run, sent) {
 			shown := *run
-			if shown.Denied, err = s.service.RunDenials(ctx, caller, run); err != nil {
+			if shown.Denied, err = s.service.Approvals.RunDenials(ctx, caller, run); err != nil {
 				return err
 			}
-			s.service.Conceal(caller, &shown)
+			s.service.Privacy.Conceal(caller, &shown)
 			writeEvent(out, "run", wire.As[client.Run](shown))
 			if sent = run; run.Status.Finished() {
 				writeEvent(out, "end", wire.As[client.Run](shown))

@@ -14,7 +14,7 @@ import (
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -50,7 +50,7 @@ func newProblem(status int, err *resource.Error) *Problem {
 var statusByCode = map[string]int{
 	resource.CodeInvalid:         http.StatusUnprocessableEntity,
 	blueprint.CodeInvalid:        http.StatusUnprocessableEntity,
-	service.CodeKeyReused:        http.StatusUnprocessableEntity,
+	request.CodeKeyReused:        http.StatusUnprocessableEntity,
 	resource.CodeUnauthenticated: http.StatusUnauthorized,
 	resource.CodeForbidden:       http.StatusForbidden,
 	resource.CodeDenied:          http.StatusForbidden,
@@ -64,7 +64,7 @@ var statusByCode = map[string]int{
 	resource.CodeBrokenReference: http.StatusConflict,
 	resource.CodeStalePlan:       http.StatusConflict,
 	resource.CodeRepositoryTaken: http.StatusConflict,
-	service.CodeReviewRequired:   http.StatusConflict,
+	resource.CodeReviewRequired:  http.StatusConflict,
 	resource.CodeStale:           http.StatusPreconditionFailed,
 	resource.CodeRateLimited:     http.StatusTooManyRequests,
 	resource.CodeUnavailable:     http.StatusServiceUnavailable,

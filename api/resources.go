@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/wire"
 )
@@ -33,11 +33,11 @@ type submitInput struct {
 }
 
 func (s *server) submit(ctx context.Context, caller resource.Caller, in *submitInput) (*resource.Submission, error) {
-	request := wire.As[resource.Request](in.Body)
-	if err := s.checkRepo(request.Repo); err != nil {
+	req := wire.As[resource.Request](in.Body)
+	if err := s.checkRepo(req.Repo); err != nil {
 		return nil, err
 	}
-	return s.records.Submit(ctx, caller, service.Order{Request: request, Key: in.Key})
+	return s.records.Submit(ctx, caller, request.Order{Request: req, Key: in.Key})
 }
 
 func (s *server) validate(ctx context.Context, caller resource.Caller, in *struct{ Body client.Request }) (*resource.Resource, error) {
@@ -45,15 +45,15 @@ func (s *server) validate(ctx context.Context, caller resource.Caller, in *struc
 	if err := s.checkRepo(request.Repo); err != nil {
 		return nil, err
 	}
-	return s.service.Validate(ctx, caller, request)
+	return s.service.Requests.Validate(ctx, caller, request)
 }
 
 func (s *server) forecast(ctx context.Context, caller resource.Caller, in *struct{ Body client.Request }) (*resource.Forecast, error) {
-	return s.foresee(ctx, caller, service.Order{Request: wire.As[resource.Request](in.Body)})
+	return s.foresee(ctx, caller, request.Order{Request: wire.As[resource.Request](in.Body)})
 }
 
-func (s *server) foresee(ctx context.Context, caller resource.Caller, order service.Order) (*resource.Forecast, error) {
-	return s.service.Forecast(ctx, caller, order, func(wanted *resource.Resource) *resource.Error {
+func (s *server) foresee(ctx context.Context, caller resource.Caller, order request.Order) (*resource.Forecast, error) {
+	return s.service.Requests.Forecast(ctx, caller, order, func(wanted *resource.Resource) *resource.Error {
 		if action := resource.Action(resource.Fold(string(order.Action))); action != resource.Promote && !action.CarriesSpec() {
 			return nil
 		}
@@ -116,7 +116,7 @@ func (s *server) listResources(ctx context.Context, _ resource.Caller, in *listR
 }
 
 func (s *server) listSiblings(ctx context.Context, _ resource.Caller, in *Named) (page resource.Page[*resource.Resource], err error) {
-	res, err := s.service.Resource(ctx, in.Name)
+	res, err := s.service.Ledger.Resource(ctx, in.Name)
 	if err == nil {
 		page.Items, err = s.store.Siblings(ctx, res.FamilyID())
 	}
@@ -137,7 +137,7 @@ func (s *server) summary(ctx context.Context, _ resource.Caller, in *summaryInpu
 }
 
 func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
-	res, err := s.service.Resource(ctx, in.Name)
+	res, err := s.service.Ledger.Resource(ctx, in.Name)
 	if err == nil && !res.Retired() {
 		res.UsedBy, err = s.store.Dependents(ctx, res.Name)
 	}
@@ -148,7 +148,7 @@ func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Na
 		res.RepoLags = len(unreported) > 0
 	}
 	if err == nil {
-		res.Denied, err = s.service.Denials(ctx, caller, res)
+		res.Denied, err = s.service.Requests.Denials(ctx, caller, res)
 	}
 	return res, err
 }
@@ -159,11 +159,11 @@ type arrangeInput struct {
 }
 
 func (s *server) arrange(ctx context.Context, caller resource.Caller, in *arrangeInput) (*resource.Resource, error) {
-	return s.service.Arrange(ctx, caller, in.Name, wire.As[resource.Settings](in.Body))
+	return s.service.Requests.Arrange(ctx, caller, in.Name, wire.As[resource.Settings](in.Body))
 }
 
 func (s *server) outlook(ctx context.Context, caller resource.Caller, in *arrangeInput) (resource.Outlook, error) {
-	return s.service.Outlook(ctx, caller, in.Name, wire.As[resource.Settings](in.Body))
+	return s.service.Requests.Outlook(ctx, caller, in.Name, wire.As[resource.Settings](in.Body))
 }
 
 type numberedListInput struct {
@@ -172,22 +172,22 @@ type numberedListInput struct {
 }
 
 func (s *server) listRevisions(ctx context.Context, caller resource.Caller, in *numberedListInput) (page resource.Page[*resource.Revision], err error) {
-	res, err := s.service.Resource(ctx, in.Name)
+	res, err := s.service.Ledger.Resource(ctx, in.Name)
 	if err == nil {
-		err = s.service.MayRead(caller, res)
+		err = s.service.Privacy.MayRead(caller, res)
 	}
 	if err != nil {
 		return page, err
 	}
-	return s.service.Revisions(ctx, res, in.paging())
+	return s.service.Ledger.Revisions(ctx, res, in.paging())
 }
 
 func (s *server) getSecrets(ctx context.Context, caller resource.Caller, in *Named) (map[string]any, error) {
-	return s.service.SensitiveOutputs(ctx, caller, in.Name)
+	return s.service.Edits.SensitiveOutputs(ctx, caller, in.Name)
 }
 
 func (s *server) restore(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
-	res, err := s.service.Resource(ctx, in.Name)
+	res, err := s.service.Ledger.Resource(ctx, in.Name)
 	if err == nil {
 		err = s.records.Restore(ctx, caller, res)
 	}

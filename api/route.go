@@ -40,7 +40,7 @@ func route[Body, In, Out any](s *server, api huma.API, op huma.Operation, handle
 		if err != nil {
 			return nil, err
 		}
-		s.service.Conceal(caller, out)
+		s.service.Privacy.Conceal(caller, out)
 		return &reply[Body]{Body: wire.As[Body](out)}, nil
 	})
 }

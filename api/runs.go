@@ -40,7 +40,7 @@ type listResourceRunsInput struct {
 }
 
 func (s *server) listResourceRuns(ctx context.Context, _ resource.Caller, in *listResourceRunsInput) (page resource.Page[*resource.Run], err error) {
-	res, err := s.service.Resource(ctx, in.Name)
+	res, err := s.service.Ledger.Resource(ctx, in.Name)
 	if err != nil {
 		return page, err
 	}
@@ -65,10 +65,10 @@ func (s *server) runs(ctx context.Context, resourceID string, in *RunQuery) (pag
 }
 
 func (s *server) getRun(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Run, error) {
-	run, err := s.service.Run(ctx, in.ID)
+	run, err := s.service.Ledger.Run(ctx, in.ID)
 	if err == nil {
-		s.service.Direct(run)
-		run.Denied, err = s.service.RunDenials(ctx, caller, run)
+		s.service.Notices.Direct(run)
+		run.Denied, err = s.service.Approvals.RunDenials(ctx, caller, run)
 	}
 	return run, err
 }
@@ -79,11 +79,11 @@ type decisionInput struct {
 }
 
 func (s *server) approve(ctx context.Context, caller resource.Caller, in *decisionInput) (*resource.Run, error) {
-	return s.service.Approve(ctx, caller, in.ID, wire.As[resource.Decision](in.Body))
+	return s.service.Approvals.Approve(ctx, caller, in.ID, wire.As[resource.Decision](in.Body))
 }
 
 func (s *server) reject(ctx context.Context, caller resource.Caller, in *decisionInput) (*resource.Run, error) {
-	return s.service.Reject(ctx, caller, in.ID, wire.As[resource.Decision](in.Body))
+	return s.service.Approvals.Reject(ctx, caller, in.ID, wire.As[resource.Decision](in.Body))
 }
 
 type cancelInput struct {
@@ -92,7 +92,7 @@ type cancelInput struct {
 }
 
 func (s *server) cancel(ctx context.Context, caller resource.Caller, in *cancelInput) (*resource.Run, error) {
-	return s.service.CancelWith(ctx, caller, in.ID, wire.As[client.Cancellation](in.Body).Comment)
+	return s.service.Approvals.CancelWith(ctx, caller, in.ID, wire.As[client.Cancellation](in.Body).Comment)
 }
 
 type retryInput struct {
@@ -101,7 +101,7 @@ type retryInput struct {
 }
 
 func (s *server) retry(ctx context.Context, caller resource.Caller, in *retryInput) (*resource.Submission, error) {
-	order, err := s.service.RetryOrder(ctx, in.ID, in.Key)
+	order, err := s.service.Requests.RetryOrder(ctx, in.ID, in.Key)
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	if err := svc.KeepBlueprints(ctx); err != nil {
+	if err := svc.Catalog.KeepBlueprints(ctx); err != nil {
 		return err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", svc.Config.API.Listen)

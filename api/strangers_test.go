@@ -16,8 +16,8 @@ import (
 	"github.com/rigger/rigger/internal/bounded/boundedtest"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/service/token"
 )
 
 const webhookSecret = "shared with the forge"
@@ -45,7 +45,7 @@ func newDoor(t *testing.T) door {
 }
 
 func (d door) token() string {
-	issued, err := d.service.IssueToken(d.t.Context(), servicetest.Admin, resource.TokenRequest{Name: "test"})
+	issued, err := d.service.Tokens.IssueToken(d.t.Context(), servicetest.Admin, resource.TokenRequest{Name: "test"})
 	require.NoError(d.t, err)
 	return issued.Secret
 }
@@ -88,7 +88,7 @@ func TestStrangersAreLimitedAndLockNobodyOut(t *testing.T) {
 
 	// From here on, the address stays over its limit.
 	d.strangers.bucket(httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)).SetBurst(0)
-	require.Equal(t, http.StatusTooManyRequests, list(service.TokenPrefix+"made-up").Code)
+	require.Equal(t, http.StatusTooManyRequests, list(token.TokenPrefix+"made-up").Code)
 	require.Equal(t, http.StatusTooManyRequests, d.deliver("guessed", 10))
 	require.Equal(t, http.StatusOK, list(d.token()).Code, "a token that is used for the first time")
 	require.Equal(t, http.StatusAccepted, d.deliver(webhookSecret, 1<<20))

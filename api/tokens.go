@@ -28,15 +28,15 @@ func getMe(_ context.Context, caller resource.Caller, _ *struct{}) (resource.Cal
 }
 
 func (s *server) listTokens(ctx context.Context, caller resource.Caller, in *PageByID) (resource.Page[*resource.Token], error) {
-	return s.service.Tokens(ctx, caller, in.paging())
+	return s.service.Tokens.List(ctx, caller, in.paging())
 }
 
 func (s *server) createToken(ctx context.Context, caller resource.Caller, in *struct{ Body client.TokenRequest }) (*resource.IssuedToken, error) {
-	return s.service.IssueToken(ctx, caller, wire.As[resource.TokenRequest](in.Body))
+	return s.service.Tokens.IssueToken(ctx, caller, wire.As[resource.TokenRequest](in.Body))
 }
 
 func (s *server) revokeToken(ctx context.Context, caller resource.Caller, in *Identified) (*struct{}, error) {
-	return nil, s.service.RevokeToken(ctx, caller, in.ID)
+	return nil, s.service.Tokens.RevokeToken(ctx, caller, in.ID)
 }
 
 // loginPage tells a command line, which has no token yet, where its user can let it in.
@@ -57,5 +57,5 @@ func (s *server) confirmLogin(ctx context.Context, caller resource.Caller, in *s
 		return nil, resource.Invalid("code", "That is not the code of this sign-in.").WithHint("Type the eight letters that rigger login shows.")
 	}
 	hash, _ := hex.DecodeString(in.Body.Challenge) // Its pattern has been checked.
-	return s.service.Login(ctx, caller, hash)
+	return s.service.Tokens.Login(ctx, caller, hash)
 }

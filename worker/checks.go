@@ -96,14 +96,14 @@ func checkEngine(ctx context.Context, svc *service.Service, clouds cloud.Clouds)
 			WithHint("Correct that setting. The image, and scripts/install-engine, provide an engine and a mirror.")
 	}
 	var warning probe.Warning
-	for _, bp := range svc.Reachable(ctx) {
+	for _, bp := range svc.Catalog.Reachable(ctx) {
 		dialect := clouds.Of(bp.Vendor()).Dialect()
 		lacks, err := engine.CheckMirror(bp.Files, dialect)
 		if err != nil {
 			return "", err
 		}
 		for _, lack := range lacks {
-			if lack.Name == dialect.Provider() && svc.Blueprints.Named(bp.Name) == bp {
+			if lack.Name == dialect.Provider() && svc.Catalog.Own.Named(bp.Name) == bp {
 				return "", resource.Errorf(resource.CodeUnavailable, "%s cannot run: %s.", bp.Name, lack.Problem).WithHint("%s", lack.Remedy)
 			}
 			warning.Message += fmt.Sprintf("%s cannot run: %s.\n", bp.Name, lack.Problem)
@@ -119,7 +119,7 @@ func checkEngine(ctx context.Context, svc *service.Service, clouds cloud.Clouds)
 // checkServices warns of the blueprints that some owner may use and an account's role cannot serve. An account that
 // cannot be reached fails its own check.
 func checkServices(ctx context.Context, svc *service.Service, clouds cloud.Clouds) (string, error) {
-	offered := slices.DeleteFunc(svc.Reachable(ctx), func(bp *blueprint.Blueprint) bool {
+	offered := slices.DeleteFunc(svc.Catalog.Reachable(ctx), func(bp *blueprint.Blueprint) bool {
 		return !slices.ContainsFunc(svc.Policy.Scopes(), func(scope resource.Scope) bool {
 			return len(svc.Policy.Choices(scope, "", []string{bp.Name}, price.Shipped()).Blueprints) > 0
 		})

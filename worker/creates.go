@@ -60,7 +60,7 @@ func (l createLog) read(ctx context.Context) ([]terraform.Create, error) {
 	creates := make([]terraform.Create, len(rows))
 	for i := 0; err == nil && i < len(rows); i++ {
 		var text []byte
-		if text, err = l.service.Vault.Open(ctx, rows[i].Sealed, l.createContext()); err == nil {
+		if text, err = l.service.Secrets.Vault.Open(ctx, rows[i].Sealed, l.createContext()); err == nil {
 			creates[i].ID, err = rows[i].ID, exact.Unmarshal(text, &creates[i])
 		}
 	}

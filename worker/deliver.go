@@ -15,7 +15,7 @@ import (
 )
 
 func (j *job) kept(secret store.Secret) vault.Kept {
-	return j.service.Vault.Keep(secret.Mount, secret.Path, j.run.ResourceID)
+	return j.service.Secrets.Vault.Keep(secret.Mount, secret.Path, j.run.ResourceID)
 }
 
 // checkDelivery refuses, before anything is changed, a run that could not write its outputs. imminent says that the
@@ -84,7 +84,7 @@ func (j *job) deliver(ctx context.Context) error {
 
 // checkDeliveries only warns, since an installation that delivers nothing needs no right to.
 func checkDeliveries(ctx context.Context, svc *service.Service) (string, error) {
-	if err := svc.Vault.Keep(svc.Config.Vault.DeliveryMount, "rigger/apps/doctor/"+uuid.NewString(), "doctor").Check(ctx); err != nil {
+	if err := svc.Secrets.Vault.Keep(svc.Config.Vault.DeliveryMount, "rigger/apps/doctor/"+uuid.NewString(), "doctor").Check(ctx); err != nil {
 		return "", &probe.Warning{
 			Message: "No outputs can be delivered. " + resource.MessageOf(err),
 			Hint:    "Apply deploy/vault-iam again, and check that the mount is a KV v2.",

@@ -20,7 +20,7 @@ import (
 // deliver posts an event to the backend plugin.
 func (w *worker) deliver(ctx context.Context, job *river.Job[store.EventJob]) error {
 	if id := job.Args.WaitingRun; id != "" {
-		if run, err := w.service.Run(ctx, id); err != nil || run.Status != resource.RunWaiting {
+		if run, err := w.service.Ledger.Run(ctx, id); err != nil || run.Status != resource.RunWaiting {
 			return err
 		}
 	}
@@ -73,7 +73,7 @@ func (w *priceWorker) Work(ctx context.Context, job *river.Job[store.PriceJob]) 
 		if err != nil {
 			return err
 		}
-		return w.service.SavePrices(ctx, job.Args.Region, hourly)
+		return w.service.Ledger.SavePrices(ctx, job.Args.Region, hourly)
 	})
 }
 
@@ -98,7 +98,7 @@ func (w *surveyWorker) Work(ctx context.Context, job *river.Job[store.SurveyJob]
 
 func (w *worker) finder() adoption.Finder {
 	return adoption.Finder{
-		Config: w.config, Clouds: w.clouds, Blueprints: w.service.Blueprints, Read: w.program.Read, Log: w.log,
+		Config: w.config, Clouds: w.clouds, Blueprints: w.service.Catalog.Own, Read: w.program.Read, Log: w.log,
 		Holders: func(ctx context.Context, tagIDs, keys []string) (adoption.Holders, error) {
 			return discovery.Holders(ctx, w.service, tagIDs, keys)
 		},

@@ -35,7 +35,7 @@ func (j *job) describe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	bp, err := j.service.Blueprint(ctx, res.BlueprintDigest)
+	bp, err := j.service.Catalog.Blueprint(ctx, res.BlueprintDigest)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (j *job) exportFor(ctx context.Context, asked *resource.Adoption) (*resourc
 	if err != nil {
 		return nil, err
 	}
-	export := &resource.Export{ID: res.ID, CreatedAt: service.Now(), Selection: resource.Selection{
+	export := &resource.Export{ID: res.ID, CreatedAt: resource.Now(), Selection: resource.Selection{
 		Account: res.AccountID, Region: res.Region, Types: []string{asked.Type}, CloudID: j.run.Options.CloudID, LeaveOut: asked.LeaveOut,
 	}}
 	if err := j.finder().Generate(ctx, account, export); err != nil {

@@ -27,7 +27,7 @@ func TestACancelStopsTheWorkAndKeepsTheLease(t *testing.T) {
 	w, attempt := leasing(t)
 	tenure := w.keepLease(attempt, time.Now())
 	defer tenure.release()
-	_, err := w.service.Cancel(t.Context(), servicetest.Admin, attempt.RunID)
+	_, err := w.service.Approvals.Cancel(t.Context(), servicetest.Admin, attempt.RunID)
 	require.NoError(t, err)
 	<-tenure.wanted.Done()
 	require.ErrorIs(t, context.Cause(tenure.wanted), service.ErrCancelled)

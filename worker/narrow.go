@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -29,7 +29,7 @@ func (j *job) spareDrift(ctx context.Context) error {
 		return nil
 	}
 	for _, attribute := range attributeNames(j.spared) {
-		address, path, ok := service.SplitAttribute(j.blueprint, attribute)
+		address, path, ok := request.SplitAttribute(j.blueprint, attribute)
 		if ok && path != resource.PowerPath && !strings.HasPrefix(address, "module.") {
 			if err := j.workspace.Ignore(address, path); err != nil {
 				return err

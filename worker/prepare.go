@@ -8,7 +8,7 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -40,10 +40,10 @@ func (j *job) prepare(ctx context.Context) (err error) {
 
 func (j *job) openWorkspace(ctx context.Context, log func(level, text string)) (err error) {
 	res := j.attempt.Wanted
-	if j.blueprint, err = j.service.Blueprint(ctx, res.BlueprintDigest); err != nil {
+	if j.blueprint, err = j.service.Catalog.Blueprint(ctx, res.BlueprintDigest); err != nil {
 		return err
 	}
-	inputs, err := j.service.Inputs(ctx, res.ID, res.Spec)
+	inputs, err := j.service.Secrets.Inputs(ctx, res.ID, res.Spec)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (j *job) openWorkspace(ctx context.Context, log func(level, text string)) (
 // under does some work as if the run were of another revision, on the same state. Terraform's words on it stay out of
 // the log, where they would read as the run's own plan.
 func (j *job) under(ctx context.Context, revision int, work func(context.Context) error) error {
-	other, err := j.service.At(ctx, j.attempt.Resource, revision)
+	other, err := j.service.Ledger.At(ctx, j.service.Store.Queries, j.attempt.Resource, revision)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 	options.Files = j.blueprint.Layout(inputs, blueprint.ReservedOf(res, res.Spec))
 	options.Mode = j.blueprint.Mode
 	for _, attribute := range res.Ignore {
-		if address, path, ok := service.SplitAttribute(j.blueprint, attribute); ok {
+		if address, path, ok := request.SplitAttribute(j.blueprint, attribute); ok {
 			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)
 		}
 	}

@@ -22,7 +22,7 @@ const reviewLimit = 20 * time.Second
 
 // review says what a newly published blueprint would lack in a run, and readies the fast path for it.
 func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) error {
-	bp, err := w.service.Blueprint(ctx, job.Args.Digest)
+	bp, err := w.service.Catalog.Blueprint(ctx, job.Args.Digest)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func (j *job) keepSecrets(ctx context.Context, inputs map[string]any, options *t
 		}
 	}
 	if !slices.Equal(held.Secrets, wanted.Secrets) {
-		former, err := j.service.Inputs(ctx, held.ID, resource.Spec{Secrets: held.Secrets})
+		former, err := j.service.Secrets.Inputs(ctx, held.ID, resource.Spec{Secrets: held.Secrets})
 		if err != nil {
 			return err
 		}

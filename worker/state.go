@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
@@ -37,12 +37,12 @@ type stateKeeper struct {
 
 // openState loads the current state, after storing any that an earlier attempt on this machine could not.
 func (j *job) openState(ctx context.Context) (*stateKeeper, error) {
-	sealer, err := j.service.Vault.NewSealer(ctx)
+	sealer, err := j.service.Secrets.Vault.NewSealer(ctx)
 	if err != nil {
 		return nil, err
 	}
 	k := &stateKeeper{job: j, sealer: sealer}
-	if k.current, err = j.service.OpenState(ctx, j.run.ResourceID, 0); err != nil {
+	if k.current, err = j.service.Secrets.OpenState(ctx, j.run.ResourceID, 0); err != nil {
 		return nil, err
 	}
 	if k.state, err = statefile.Read(k.current); err != nil {
@@ -217,7 +217,7 @@ func (w *worker) sealState(sealer *vault.Sealer, resourceID string, data []byte)
 		return nil, nil, err
 	}
 	sealed := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data)}, CloudIDs: state.CloudIDs()}
-	sealed.Sealed, err = sealer.Seal(data, service.StateContext(resourceID))
+	sealed.Sealed, err = sealer.Seal(data, seal.StateContext(resourceID))
 	return sealed, state, err
 }
 
@@ -236,7 +236,7 @@ func (w *worker) keepOrphans(ctx context.Context) error {
 }
 
 func (w *worker) keepOrphan(ctx context.Context, orphan terraform.Orphan) error {
-	sealer, err := w.service.Vault.NewSealer(ctx)
+	sealer, err := w.service.Secrets.Vault.NewSealer(ctx)
 	if err != nil {
 		return err
 	}

@@ -13,13 +13,13 @@ func (w *worker) upkeep() []periodic.Task {
 	checkEvery := min(w.config.Upkeep.CheckInterval/4, time.Minute)
 	return []periodic.Task{
 		{Name: "redispatch", Every: time.Second, Pass: w.service.Store.Redispatch},
-		{Name: "clock", Every: time.Second, Pass: w.service.Tick},
+		{Name: "clock", Every: time.Second, Pass: w.service.Clock.Tick},
 		{Name: "holdings", Every: 5 * time.Second, Pass: w.service.IndexStates},
 		{Name: "orphans", Every: time.Minute, Pass: w.keepOrphans},
 		w.shared("sweep", w.config.Upkeep.SweepInterval, sweeper.Sweep),
 		after(w.config.Upkeep.SweepInterval, w.shared("sweep-idle", w.config.Upkeep.SweepInterval, sweeper.SweepIdle)),
 		w.shared("checks", checkEvery, func(ctx context.Context) error { return drift.CheckDue(ctx, w.service, checkEvery) }),
-		w.shared("retention", time.Hour, w.service.Prune),
+		w.shared("retention", time.Hour, w.service.Clock.Prune),
 	}
 }
 

@@ -69,7 +69,7 @@ func Run(ctx context.Context, svc *service.Service, clouds cloud.Clouds, log *sl
 	if err := queue.Start(lifetime); err != nil {
 		return fmt.Errorf("joining the queue: %w", err)
 	}
-	go func() { w.warm(ctx, svc.Reachable(ctx)...) }()
+	go func() { w.warm(ctx, svc.Catalog.Reachable(ctx)...) }()
 	log.Info("the worker is ready", "concurrency", slots)
 	periodic.Run(ctx, log, w.upkeep()...)
 

@@ -58,7 +58,7 @@ func bootstrapCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		issued, err := svc.IssueToken(cmd.Context(), resource.Caller{User: resource.System, Admin: true, Via: "bootstrap", Direct: true}, request)
+		issued, err := svc.Tokens.IssueToken(cmd.Context(), resource.Caller{User: resource.System, Admin: true, Via: "bootstrap", Direct: true}, request)
 		if err != nil {
 			return err
 		}

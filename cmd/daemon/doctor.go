@@ -96,13 +96,13 @@ func checkDatabase(ctx context.Context, db *store.Store) (string, error) {
 }
 
 func checkVault(ctx context.Context, svc *service.Service, role string) (string, error) {
-	if svc.Vault == nil {
+	if svc.Secrets.Vault == nil {
 		return "not set, so the API takes no sensitive inputs and hands out no state", nil
 	}
 	const purpose = "doctor"
-	sealed, err := svc.Vault.Seal(ctx, []byte(purpose), purpose)
+	sealed, err := svc.Secrets.Vault.Seal(ctx, []byte(purpose), purpose)
 	if err == nil {
-		_, err = svc.Vault.Open(ctx, sealed, purpose)
+		_, err = svc.Secrets.Vault.Open(ctx, sealed, purpose)
 	}
 	settings := svc.Config.Vault
 	if refusal, ok := errors.AsType[*resource.Error](err); ok {

@@ -50,7 +50,7 @@ var (
 )
 
 func cloudsOf(svc *service.Service) cloud.Clouds {
-	return cloud.Clouds{aws.New(svc.Config.AWS, svc.Vault), gcp.New(svc.Config.GCP, svc.Vault)}
+	return cloud.Clouds{aws.New(svc.Config.AWS, svc.Secrets.Vault), gcp.New(svc.Config.GCP, svc.Secrets.Vault)}
 }
 
 func serveCommand(use, short string, roles ...role) *cobra.Command {
@@ -113,8 +113,8 @@ func (r role) open(cfg *config.Config, db *store.Store, log *slog.Logger) (svc *
 	if auth.Method == "" {
 		return svc, func() {}, nil
 	}
-	if svc.Vault, err = vault.New(cfg.Vault, auth, log); err != nil {
+	if svc.Secrets.Vault, err = vault.New(cfg.Vault, auth, log); err != nil {
 		return nil, nil, err
 	}
-	return svc, svc.Vault.Close, nil
+	return svc, svc.Secrets.Vault.Close, nil
 }

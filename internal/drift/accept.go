@@ -7,12 +7,13 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
 
 // acceptValues makes an order ask for the values that the chosen attributes have in the cloud.
-func acceptValues(ctx context.Context, s *service.Service, tx *store.Tx, res *resource.Resource, chosen []string, order *service.Order, brief *resource.Brief) error {
-	bp, err := s.BlueprintAt(ctx, tx.Queries, res.BlueprintDigest)
+func acceptValues(ctx context.Context, s *service.Service, tx *store.Tx, res *resource.Resource, chosen []string, order *request.Order, brief *resource.Brief) error {
+	bp, err := s.Catalog.BlueprintAt(ctx, tx.Queries, res.BlueprintDigest)
 	if err != nil {
 		return err
 	}
@@ -48,7 +49,7 @@ func acceptValues(ctx context.Context, s *service.Service, tx *store.Tx, res *re
 	case !*brief.Halted:
 		running := *res
 		running.Halted = false
-		err = s.CheckQuota(ctx, tx, res, &running)
+		err = s.Judge.CheckQuota(ctx, tx, res, &running)
 	}
 	order.Inputs = inputs
 	return err

@@ -7,6 +7,8 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -54,12 +56,12 @@ func queueChecks(ctx context.Context, s *service.Service, ids []string, seen map
 	}
 	var problems []error
 	for _, id := range ids[:min(len(ids), max(limit-open, 0))] {
-		_, err := s.WithResource(ctx, id, func(tx *store.Tx, res *resource.Resource) error {
+		_, err := s.Ledger.WithResource(ctx, id, func(tx *store.Tx, res *resource.Resource) error {
 			if free, err := tx.Checkable(ctx, id); err != nil || !free {
 				return err
 			}
-			order := service.Order{Request: resource.Request{Action: resource.Check, Name: res.Name}}
-			_, err := s.StartBriefed(ctx, tx, service.System("drift"), res, order, resource.Brief{Seen: seen[id]})
+			order := request.Order{Request: resource.Request{Action: resource.Check, Name: res.Name}}
+			_, err := s.Requests.StartBriefed(ctx, tx, access.System("drift"), res, order, resource.Brief{Seen: seen[id]})
 			return err
 		})
 		problems = append(problems, err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -25,10 +26,10 @@ func Decide(ctx context.Context, s *service.Service, caller resource.Caller, nam
 	if err != nil {
 		return nil, err
 	}
-	_, err = s.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) (err error) {
+	_, err = s.Ledger.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) (err error) {
 		// This order only tells one use of the key from another.
-		asked := service.Order{Key: key, Request: resource.Request{Action: resource.Action(verdict), Name: res.ID, Ignore: decision.Attributes}}
-		accepted, err = s.Once(ctx, tx, caller, asked, func() (*resource.Submission, error) {
+		asked := request.Order{Key: key, Request: resource.Request{Action: resource.Action(verdict), Name: res.ID, Ignore: decision.Attributes}}
+		accepted, err = s.Requests.Once(ctx, tx, caller, asked, func() (*resource.Submission, error) {
 			return answer(ctx, s, tx, caller, res, verdict, decision.Attributes)
 		})
 		return err
@@ -37,14 +38,14 @@ func Decide(ctx context.Context, s *service.Service, caller resource.Caller, nam
 }
 
 func answer(ctx context.Context, s *service.Service, tx *store.Tx, caller resource.Caller, res *resource.Resource, verdict string, typed []string) (*resource.Submission, error) {
-	if err := s.Allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
+	if err := s.Requests.Allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
 		return nil, err
 	}
 	chosen, err := choose(res, verdict, typed)
 	if err != nil {
 		return nil, err
 	}
-	order := service.Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: verdict != revertDrift, Narrow: verdict != revertDrift}
+	order := request.Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: verdict != revertDrift, Narrow: verdict != revertDrift}
 	var brief resource.Brief
 	switch verdict {
 	case revertDrift:
@@ -57,7 +58,7 @@ func answer(ctx context.Context, s *service.Service, tx *store.Tx, caller resour
 	if err != nil {
 		return nil, err
 	}
-	accepted, err := s.StartBriefed(ctx, tx, caller, res, order, brief)
+	accepted, err := s.Requests.StartBriefed(ctx, tx, caller, res, order, brief)
 	if err != nil {
 		return nil, err
 	}

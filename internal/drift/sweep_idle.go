@@ -38,7 +38,7 @@ func (w Sweeper) enabledRegions(ctx context.Context, sites []store.Site) (enable
 		return nil, err
 	}
 	// Unlike the first in the alphabet, this region cannot be switched off.
-	if slices.Contains(w.Service.Regions(), account.Vendor().HomeRegion) {
+	if slices.Contains(w.Service.Policy.EveryRegion(), account.Vendor().HomeRegion) {
 		home.Region = account.Vendor().HomeRegion
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.Service.Config.Worker.PlanTimeout)

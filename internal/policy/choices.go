@@ -83,3 +83,11 @@ func allows(patterns []string, value string) bool {
 		return err == nil && matched
 	})
 }
+
+// EveryRegion returns every region that some owner may use.
+func (p *Policy) EveryRegion() (regions []string) {
+	for _, scope := range p.Scopes() {
+		regions = append(regions, p.Regions(scope)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(regions)))
+}

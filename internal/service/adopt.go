@@ -7,148 +7,16 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
-
-// Until its adoption succeeds, a resource is neither applied nor unsettled. Destroying it therefore runs no Terraform:
-// it frees the name and leaves the object alone.
-
-// adoptionBlueprint checks what an adoption asks for, and returns its blueprint. current is nil if the name is free.
-func adoptionBlueprint(current *resource.Resource, request resource.Request) (string, error) {
-	if request.IntoBlueprint() {
-		if request.Blueprint == "" && current == nil {
-			return "", resource.Invalid("blueprint", "An adoption with imports or a state needs the blueprint that they belong to.")
-		}
-		return request.Blueprint, nil
-	}
-	for _, part := range []struct {
-		field string
-		given bool
-	}{
-		{"inputs", len(request.Inputs) > 0}, {"references", len(request.References) > 0}, {"revision", request.Revision != 0},
-		{"protected", request.Protected != nil}, {"schedule", request.Schedule != nil},
-	} {
-		if part.given {
-			return "", resource.Invalid(part.field, "An adoption takes the object as it is, so it cannot set %s.", part.field).
-				WithHint("Adopt it first, then apply the change.")
-		}
-	}
-	switch generated := current != nil && current.Blueprint == resource.GeneratedBlueprint(current.Name, current.ID); {
-	case request.Type != "" && request.Blueprint != "" && (!generated || request.Blueprint != current.Blueprint):
-		return "", resource.Invalid("blueprint", "An adoption by type gets a generated module, not a blueprint.").WithHint("Leave one of them out, or give imports.")
-	case request.Type != "" && current != nil && !current.Applied && !generated:
-		return "", resource.Errorf(resource.CodeConflict, "%s is meant for the blueprint %s.", current.Name, current.Blueprint).WithHint("Adopt under another name, or destroy it first.")
-	case request.Type != "":
-		return "", nil
-	case request.Blueprint == "" && current != nil && !current.Applied:
-		request.Blueprint = current.Blueprint
-	}
-	return resource.AdoptionBlueprint(request.Blueprint, request.CloudID)
-}
-
-// refuseUnadopted stops the apply of a resource whose adoption has not succeeded, which would launch a twin of the
-// object or change it to match inputs that were never checked against it.
-func refuseUnadopted(ctx context.Context, q store.Queries, res *resource.Resource) error {
-	adoption, err := q.Adoption(ctx, res.ID)
-	if adoption == nil {
-		return err
-	}
-	return resource.Errorf(resource.CodeConflict, "%s has not adopted %s yet.", res.Name, adoption.Adopts()).
-		WithHint("Retry the adoption, or destroy %s, which frees the name and leaves the object alone.", res.Name)
-}
-
-// foreseeAdoption gives wanted the inputs that the latest scan saw, so that most
-// refusals come at once and most repositories need one commit. Without a scan it has none until the worker has looked.
-func (s *Service) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order) error {
-	cloudID := order.CloudID
-	var seen *resource.Discovery
-	var err error
-	if order.Type == "" {
-		seen, err = tx.Discovery(ctx, wanted.AccountID, wanted.Region, "", cloudID)
-	} else {
-		seen, err = s.foreseeGenerated(ctx, tx, wanted, order)
-	}
-	if err != nil {
-		return err
-	}
-	wanted.Inputs, wanted.Protected, wanted.Halted = map[string]any{}, false, false
-	const rescan = "If that has changed since the last scan, scan the account again."
-	switch {
-	case seen == nil || order.Type == "" && seen.Blueprint != wanted.Blueprint:
-	case seen.AccountID != wanted.AccountID:
-		return s.elsewhere(wanted, cloudID, seen.AccountID)
-	case order.Type == "" && seen.Region != wanted.Region:
-		return resource.Invalid("region", "%s is in %s, not %.80q.", cloudID, seen.Region, wanted.Region).WithHint(rescan)
-	case seen.Skipped != "":
-		return resource.Invalid("cloud_id", "%s cannot be adopted. %s", cloudID, seen.Skipped).WithHint(rescan)
-	case order.Type == "":
-		wanted.Inputs, wanted.Halted = seen.Inputs, seen.Stopped
-	}
-	return s.shape(ctx, tx.Queries, wanted)
-}
-
-// foreseeGenerated checks the export that an order names, and returns what the latest scan saw of its object.
-func (s *Service) foreseeGenerated(
-	ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order,
-) (*resource.Discovery, error) {
-	if order.Export != "" {
-		export, err := tx.Export(ctx, order.Export)
-		if err != nil {
-			return nil, Missing(err, "export", order.Export)
-		}
-		switch of := export.Selection; {
-		case of.Account != wanted.AccountID:
-			return nil, s.elsewhere(wanted, order.CloudID, of.Account)
-		case export.Files == nil || of.Region != wanted.Region || of.CloudID != order.CloudID || !slices.Equal(of.Types, []string{order.Type}) || order.LeaveOut != nil:
-			return nil, resource.Invalid("export", "The export is not a finished one of just this object in %s.", wanted.Region).WithHint("Give leave_out to the export, not beside it.")
-		}
-	}
-	seen, err := tx.Discovery(ctx, wanted.AccountID, wanted.Region, order.Type, order.CloudID)
-	if seen == nil {
-		return nil, err
-	}
-	held, err := tx.Holds(ctx, []string{seen.Key})
-	if len(held) > 0 {
-		return nil, belongsTo(order.CloudID, held[0].Name)
-	} else if seen.Managed {
-		return nil, err // It has been released since, or the worker will say whose it is.
-	}
-	return seen, err
-}
-
-func belongsTo(object, holder string) error {
-	return resource.Errorf(resource.CodeConflict, "%s belongs to the resource %s.", object, holder).
-		WithHint("Change it through %s, or have that released first.", holder)
-}
-
-// reserveObject refuses an adoption that would cross another, as far as that shows before a plan.
-func reserveObject(ctx context.Context, tx *store.Tx, res *resource.Resource, order Order) error {
-	earlier, err := tx.Adoption(ctx, res.ID)
-	switch {
-	case err != nil:
-		return err
-	case earlier == nil && res.LastRunID != "":
-		return resource.Errorf(resource.CodeConflict, "%s is a resource whose creation did not finish.", res.Name).
-			WithHint("Adopt under another name, or destroy it first.")
-	case earlier != nil && earlier.AppliedAt != nil && (earlier.Options.CloudID != order.CloudID || !sameJSON(earlier.Options.Adoption, order.Adoption())):
-		return resource.Errorf(resource.CodeConflict, "%s has begun to adopt %s.", res.Name, earlier.Adopts()).
-			WithHint("Retry that run, adopt under another name, or destroy %s, which leaves that object alone.", res.Name)
-	case order.Adoption() != nil:
-		return nil
-	}
-	holder, err := tx.LockObject(ctx, order.CloudID, res.ID)
-	if holder != "" {
-		return belongsTo(order.CloudID, holder)
-	}
-	return err
-}
 
 // Claim reserves some objects for an adopt run. It takes their addresses, by id or ARN.
 func (a *Attempt) Claim(ctx context.Context, addresses map[string]string) error {
 	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, _ *resource.Run) error {
 		held, err := tx.ClaimObjects(ctx, res.ID, slices.Sorted(maps.Keys(addresses)))
 		if len(held) > 0 {
-			return belongsTo(addresses[held[0].Key], held[0].Name)
+			return request.BelongsTo(addresses[held[0].Key], held[0].Name)
 		}
 		return err
 	})
@@ -166,7 +34,7 @@ type Derived struct {
 func (a *Attempt) Derive(ctx context.Context, derived Derived) error {
 	s, inputs, halted := a.service, derived.Inputs, derived.Halted
 	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		wanted, err := s.at(ctx, tx.Queries, res, run.Revision)
+		wanted, err := s.Ledger.At(ctx, tx.Queries, res, run.Revision)
 		if err != nil {
 			return err
 		}
@@ -179,24 +47,24 @@ func (a *Attempt) Derive(ctx context.Context, derived Derived) error {
 			}
 			wanted.BlueprintDigest = bp.Digest
 		}
-		if err := s.shape(ctx, tx.Queries, wanted); err != nil {
+		if err := s.Ledger.Shape(ctx, tx.Queries, wanted); err != nil {
 			return err
 		}
 		// The request was admitted, except for what only AWS could tell.
 		admitted := *res
 		admitted.InstanceType, admitted.Cost = "", nil
-		if err := s.Policy.Admit(&admitted, wanted, Now()); err != nil {
+		if err := s.Policy.Admit(&admitted, wanted, resource.Now()); err != nil {
 			return err
 		}
-		if err := s.CheckQuota(ctx, tx, &admitted, wanted); err != nil {
+		if err := s.Judge.CheckQuota(ctx, tx, &admitted, wanted); err != nil {
 			return err
 		}
-		if !sameJSON(assumed, wanted.Spec) {
+		if !resource.SameJSON(assumed, wanted.Spec) {
 			if run.Revision, err = tx.AddRevision(ctx, res.ID, wanted.Spec, run.Requester); err != nil {
 				return err
 			}
 		}
-		if err := s.admitInputs(ctx, tx.Queries, nil, wanted); err != nil {
+		if err := s.Judge.AdmitInputs(ctx, tx.Queries, nil, wanted); err != nil {
 			return err
 		}
 		if err := tx.ClaimCost(ctx, run.ID, wanted.AskedMonthly()); err != nil {
@@ -204,7 +72,7 @@ func (a *Attempt) Derive(ctx context.Context, derived Derived) error {
 		}
 		// The object costs what it did before, so its adoption is no rise that needs approval.
 		res.Revision, res.Spec, res.Halted = run.Revision, wanted.Spec, halted
-		if err := s.appraise(ctx, tx.Queries, res, true); err != nil {
+		if err := s.Ledger.Appraise(ctx, tx.Queries, res, true); err != nil {
 			return err
 		}
 		if err := tx.SaveResource(ctx, res); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -48,7 +49,7 @@ func TestACostCountsWhatExistsAndAQuotaWhatIsOnItsWay(t *testing.T) {
 	require.Equal(t, 70.08, w.get("web").AskedCost.MonthlyUSD)
 
 	w.reject(leadB, review)
-	_, err = w.Cancel(t.Context(), devB, preview.ID)
+	_, err = w.Approvals.Cancel(t.Context(), devB, preview.ID)
 	require.NoError(t, err)
 	w.run(devB, creation("never", teamB, "m5.large"), failsPlanning, resource.RunFailed)
 	w.requireTotals(30.37, 0)
@@ -107,14 +108,14 @@ func TestEachActionComparesLikeWithLike(t *testing.T) {
 	pair := func(before, after *resource.Cost, whileRunning bool) []any {
 		return []any{before.MonthlyUSD, after.MonthlyUSD, whileRunning}
 	}
-	planned := func(request resource.Request, before, after map[string]any, power resource.Power) []any {
-		plan := w.judged(request, before, after, power)
+	planned := func(req resource.Request, before, after map[string]any, power resource.Power) []any {
+		plan := w.judged(req, before, after, power)
 		return pair(plan.CostBefore, plan.CostAfter, plan.CostWhileRunning)
 	}
-	foretold := func(action resource.Action, request resource.Request, sentence string) []any {
-		request.Name, request.Action = "web", action
+	foretold := func(action resource.Action, req resource.Request, sentence string) []any {
+		req.Name, req.Action = "web", action
 		accept := func(*resource.Resource) *resource.Error { return nil }
-		f, err := w.Forecast(t.Context(), devB, service.Order{Request: request}, accept)
+		f, err := w.Requests.Forecast(t.Context(), devB, request.Order{Request: req}, accept)
 		require.NoError(t, err)
 		require.Contains(t, f.Summary, sentence)
 		return pair(f.CostBefore, f.CostAfter, f.CostWhileRunning)

@@ -46,7 +46,7 @@ func (s *Service) Claim(ctx context.Context) (*Attempt, error) {
 			return err
 		}
 		takenOver := run.Held()
-		if err := run.Claim(Now()); err != nil {
+		if err := run.Claim(resource.Now()); err != nil {
 			return err
 		}
 		attempt = &Attempt{
@@ -66,7 +66,7 @@ func (s *Service) Claim(ctx context.Context) (*Attempt, error) {
 
 // Load fills in Wanted.
 func (a *Attempt) Load(ctx context.Context) (err error) {
-	a.Wanted, err = a.service.At(ctx, a.Resource, a.Run.Revision)
+	a.Wanted, err = a.service.Ledger.At(ctx, a.service.Store.Queries, a.Resource, a.Run.Revision)
 	return err
 }
 
@@ -99,14 +99,14 @@ func (a *Attempt) advance(ctx context.Context, fn func(*store.Tx, *resource.Reso
 		if err := fn(tx, res, run); err != nil {
 			return err
 		}
-		return a.service.save(ctx, tx, res, run)
+		return a.service.Ledger.Save(ctx, tx, res, run)
 	})
 }
 
 // Enter begins a step of the run's timeline.
 func (a *Attempt) Enter(ctx context.Context, step string) error {
 	return a.fenced(ctx, func(tx *store.Tx, _ *resource.Resource, run *resource.Run) error {
-		run.Enter(step, Now())
+		run.Enter(step, resource.Now())
 		return tx.SaveRun(ctx, run)
 	})
 }
@@ -118,10 +118,10 @@ func (a *Attempt) Hold(ctx context.Context, approval resource.Approval) error {
 			return err
 		}
 		if run.CancelledBy != "" {
-			return run.Finish(resource.RunCancelled, a.cancelNote, Now())
+			return run.Finish(resource.RunCancelled, a.cancelNote, resource.Now())
 		}
-		approval.ExpiresAt = Now().Add(a.service.Config.ApprovalTTL)
-		return errors.Join(run.Hold(approval, Now()), tx.FreeAfter(ctx, run.ID, 0))
+		approval.ExpiresAt = resource.Now().Add(a.service.Config.ApprovalTTL)
+		return errors.Join(run.Hold(approval, resource.Now()), tx.FreeAfter(ctx, run.ID, 0))
 	})
 }
 
@@ -141,7 +141,7 @@ func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
 		tx.Present(a.pass)
 		run.Undone = false
 		if unsettles {
-			res.UnsettledAt = new(Now())
+			res.UnsettledAt = new(resource.Now())
 		}
 		if run.Status == resource.RunApplying {
 			return nil
@@ -151,7 +151,7 @@ func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
 			res.Revision, res.Spec = a.Wanted.Revision, a.Wanted.Spec
 		}
 		a.Began = true
-		return errors.Join(run.Timing.Commit(res, Now()), run.BeginApply(Now()))
+		return errors.Join(run.Timing.Commit(res, resource.Now()), run.BeginApply(resource.Now()))
 	})
 }
 
@@ -163,9 +163,9 @@ func (a *Attempt) Requeue(ctx context.Context, wait time.Duration) error {
 			run.StartedAt = nil
 		}
 		if run.CancelledBy != "" && run.AppliedAt == nil {
-			return run.Finish(resource.RunCancelled, a.cancelNote, Now())
+			return run.Finish(resource.RunCancelled, a.cancelNote, resource.Now())
 		}
-		return errors.Join(run.Requeue(Now()), tx.FreeAfter(ctx, run.ID, wait))
+		return errors.Join(run.Requeue(resource.Now()), tx.FreeAfter(ctx, run.ID, wait))
 	})
 }
 
@@ -179,9 +179,9 @@ func (a *Attempt) Abort(ctx context.Context, cause *resource.Error) error {
 			return err
 		}
 		if cause == nil {
-			return run.Finish(resource.RunCancelled, a.cancelNote, Now())
+			return run.Finish(resource.RunCancelled, a.cancelNote, resource.Now())
 		}
-		return run.Finish(resource.RunFailed, run.WithHalfDone(cause, res), Now())
+		return run.Finish(resource.RunFailed, run.WithHalfDone(cause, res), resource.Now())
 	})
 }
 
@@ -207,7 +207,7 @@ type Result struct {
 // endCheck ends a check with its result or, given a cause, as failed.
 func (a *Attempt) endCheck(ctx context.Context, result Result, cause *resource.Error) error {
 	return a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		status, drift := resource.RunSucceeded, res.Watch.Outside(resource.NewDrift(result.Drift, new(Now())))
+		status, drift := resource.RunSucceeded, res.Watch.Outside(resource.NewDrift(result.Drift, new(resource.Now())))
 		if cause != nil {
 			// Drift that is known stays so; its absence no longer is.
 			if status, drift.Status = resource.RunFailed, resource.DriftUnknown; len(res.Drift.Changes) > 0 {
@@ -217,13 +217,13 @@ func (a *Attempt) endCheck(ctx context.Context, result Result, cause *resource.E
 			res.Watch.Access, res.Watch.Lasting = result.Access, result.Lasting
 			res.Observe(result.Seen)
 		}
-		if err := run.Finish(status, cause, Now()); err != nil {
+		if err := run.Finish(status, cause, resource.Now()); err != nil {
 			return err
 		}
-		if err := a.service.save(ctx, tx, res, run); err != nil {
+		if err := a.service.Ledger.Save(ctx, tx, res, run); err != nil {
 			return err
 		}
-		res.Watch.Learn(run, result.Fingerprint, Now())
+		res.Watch.Learn(run, result.Fingerprint, resource.Now())
 		return a.service.recordCheck(ctx, tx, res, run, drift)
 	})
 }
@@ -249,29 +249,29 @@ func (a *Attempt) Succeed(ctx context.Context, result Result) error {
 		switch {
 		case run.Action.Creates():
 			outcome, known := a.Outcome(), res.Drift
-			changed := changedInputs(res.Spec, outcome.Spec)
+			changed := resource.ChangedInputs(res.Spec, outcome.Spec)
 			res.StaleReferences = slices.DeleteFunc(res.StaleReferences, func(input string) bool { return slices.Contains(changed, input) })
 			res.Revision, res.Spec = outcome.Revision, outcome.Spec
 			res.Applied, res.UnsettledAt, res.Halted = true, nil, outcome.Halted || result.Halted
-			res.Drift = resource.NewDrift(result.Drift, new(Now()))
-			res.Watch.Learn(run, result.Fingerprint, Now())
+			res.Drift = resource.NewDrift(result.Drift, new(resource.Now()))
+			res.Watch.Learn(run, result.Fingerprint, resource.Now())
 			if result.Reads != nil {
 				res.Watch.Reads = result.Reads
 			}
 			res.Watch.Access, res.Watch.Lasting, res.Watch.Reverted, res.Watch.Left = result.Access, result.Lasting, "", nil
 			res.Watch.Forgotten = nil
-			if err := errors.Join(run.Timing.Commit(res, Now()), a.service.tellOfDrift(ctx, tx, res, run, known)); err != nil {
+			if err := errors.Join(run.Timing.Commit(res, resource.Now()), a.service.tellOfDrift(ctx, tx, res, run, known)); err != nil {
 				return err
 			}
 		case run.Action.Retires():
-			res.UnsettledAt, res.ScheduledAt, res.Drift = nil, nil, resource.NewDrift(nil, new(Now()))
+			res.UnsettledAt, res.ScheduledAt, res.Drift = nil, nil, resource.NewDrift(nil, new(resource.Now()))
 		case run.Action.Powers():
 			// No plan was made, so nothing but the power is known to be right.
 			res.Halted = run.Action == resource.Stop
 			res.Drift = res.Drift.Keep(func(_, path string) bool { return path != resource.PowerPath })
 			res.Watch.Known, res.Watch.Seen = res.Watch.Known.Powered(), res.Watch.Seen.Powered()
 		}
-		return run.Finish(resource.RunSucceeded, nil, Now())
+		return run.Finish(resource.RunSucceeded, nil, resource.Now())
 	})
 }
 

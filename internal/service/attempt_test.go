@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -33,7 +34,7 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 	_, err = svc.Store.Renew(ctx, old.Lease, 0)
 	require.NoError(t, err)
 	require.True(t, claim(t, svc).TakenOver)
-	before, err := svc.Run(ctx, run.ID)
+	before, err := svc.Ledger.Run(ctx, run.ID)
 	require.NoError(t, err)
 
 	_, renew := svc.Store.Renew(ctx, old.Lease, time.Minute)
@@ -51,7 +52,7 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 	} {
 		require.ErrorIs(t, err, store.ErrLeaseLost, name)
 	}
-	after, err := svc.Run(ctx, run.ID)
+	after, err := svc.Ledger.Run(ctx, run.ID)
 	require.NoError(t, err)
 	require.Equal(t, before, after)
 	lines, err := svc.Store.Log(ctx, run.ID, 0, 10)
@@ -83,7 +84,7 @@ func TestABackgroundRunGivesWayToARequest(t *testing.T) {
 	servicetest.Queue(t, svc, "web-1", "team-a")
 	require.NoError(t, servicetest.Begin(t, claim(t, svc), false).Succeed(ctx, service.Result{}))
 	submit := func(action resource.Action) (*resource.Submission, error) {
-		return svc.Submit(ctx, servicetest.Admin, service.Order{Request: resource.Request{Action: action, Name: "web-1"}})
+		return svc.Requests.Submit(ctx, servicetest.Admin, request.Order{Request: resource.Request{Action: action, Name: "web-1"}})
 	}
 
 	check, err := submit(resource.Check)
@@ -103,11 +104,11 @@ func TestRefreshedPricesReachResourcesAndForms(t *testing.T) {
 	ctx, svc := t.Context(), servicetest.New(t)
 	servicetest.Queue(t, svc, "web-1", "team-a")
 	require.NoError(t, servicetest.Begin(t, claim(t, svc), true).Succeed(ctx, service.Result{}))
-	require.NoError(t, svc.SavePrices(ctx, "us-east-1", map[string]float64{"t3.micro": 0.1}))
-	res, err := svc.Resource(ctx, "web-1")
+	require.NoError(t, svc.Ledger.SavePrices(ctx, "us-east-1", map[string]float64{"t3.micro": 0.1}))
+	res, err := svc.Ledger.Resource(ctx, "web-1")
 	require.NoError(t, err)
 	require.Equal(t, &resource.Cost{MonthlyUSD: 73}, res.Cost)
-	choices, err := svc.Choices(ctx, res.Scope(), "eu-west-1")
+	choices, err := svc.Forms.Choices(ctx, res.Scope(), "eu-west-1")
 	require.NoError(t, err)
 	require.Contains(t, choices.InstanceTypes, resource.InstanceType{Name: "t3.micro", Cost: &resource.Cost{MonthlyUSD: 73, Approximate: true}})
 }

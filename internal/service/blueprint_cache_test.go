@@ -18,9 +18,9 @@ func TestVersionsThatNothingUsesLeaveMemory(t *testing.T) {
 	publish := func(name string, filling byte, size int) (string, weak.Pointer[blueprint.Blueprint]) {
 		files := bundle(name, "")
 		files["module/data.bin"] = bytes.Repeat([]byte{0xff, filling}, size/2)
-		version, err := svc.Publish(t.Context(), publisher, files, "", "")
+		version, err := svc.Catalog.Publish(t.Context(), publisher, files, "", "")
 		require.NoError(t, err)
-		bp, err := svc.Blueprint(t.Context(), version.Digest)
+		bp, err := svc.Catalog.Blueprint(t.Context(), version.Digest)
 		require.NoError(t, err)
 		return version.Digest, weak.Make(bp)
 	}
@@ -33,7 +33,7 @@ func TestVersionsThatNothingUsesLeaveMemory(t *testing.T) {
 	require.Nil(t, superseded.Value())
 	require.NotNil(t, offered.Value(), "what every list needs is not read again")
 
-	again, err := svc.Blueprint(t.Context(), digest)
+	again, err := svc.Catalog.Blueprint(t.Context(), digest)
 	require.NoError(t, err)
 	require.Len(t, again.Files["data.bin"], 5<<20)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -23,12 +23,12 @@ func referring(request resource.Request, source string) resource.Request {
 
 func (w *world) setOutputs(name string, outputs map[string]any) {
 	w.t.Helper()
-	_, err := w.WithResource(w.t.Context(), name, func(tx *store.Tx, res *resource.Resource) error {
+	_, err := w.Ledger.WithResource(w.t.Context(), name, func(tx *store.Tx, res *resource.Resource) error {
 		res.Outputs = outputs
 		return tx.SaveResource(w.t.Context(), res)
 	})
 	require.NoError(w.t, err)
-	require.NoError(w.t, w.Tick(w.t.Context()))
+	require.NoError(w.t, w.Clock.Tick(w.t.Context()))
 }
 
 func (w *world) database() *pgx.Conn {
@@ -46,7 +46,7 @@ func TestAReferenceWhoseOutputHasGoneIsBroken(t *testing.T) {
 	for _, name := range []string{"web", "api", "job"} {
 		w.once(referring(vm(name, "", sized("t3.micro")), "lb"), resource.RunSucceeded)
 	}
-	_, err := w.Arrange(t.Context(), devA, "web", resource.Settings{AutoFollow: new(true)})
+	_, err := w.Requests.Arrange(t.Context(), devA, "web", resource.Settings{AutoFollow: new(true)})
 	require.NoError(t, err)
 	outputs, value := w.named("lb").Outputs, w.named("web").Inputs[groups]
 
@@ -105,14 +105,14 @@ func TestWhoeverTakesAnOutputAwayHearsWhoUsesIt(t *testing.T) {
 		require.Equal(t, warning, warnings[0].Message)
 	}
 
-	run, err := w.ask(devA, service.Order{Request: resource.Request{Action: resource.PlanOnly, Name: "lb"}})
+	run, err := w.ask(devA, request.Order{Request: resource.Request{Action: resource.PlanOnly, Name: "lb"}})
 	require.NoError(t, err)
 	attempt, err := w.Claim(t.Context())
 	require.NoError(t, err)
 	require.NoError(t, attempt.Load(t.Context()))
 	_, err = attempt.Judge(t.Context(), &resource.Plan{Withdrawn: []string{"security_group_id", "unused"}})
 	require.NoError(t, err)
-	run, err = w.Run(t.Context(), run.ID)
+	run, err = w.Ledger.Run(t.Context(), run.ID)
 	require.NoError(t, err)
 	require.Len(t, run.Plan.Warnings, 1)
 	require.Equal(t, warning, run.Plan.Warnings[0].Message)

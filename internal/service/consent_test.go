@@ -8,6 +8,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 )
 
 func TestAUseOfProductionFromOutsideWaitsForItsReviewers(t *testing.T) {
@@ -35,11 +36,11 @@ func TestAUseOfProductionFromOutsideWaitsForItsReviewers(t *testing.T) {
 }
 
 // claim has a request's run claimed, as a worker would.
-func (w *world) claim(caller resource.Caller, request resource.Request) *service.Attempt {
+func (w *world) claim(caller resource.Caller, req resource.Request) *service.Attempt {
 	w.t.Helper()
-	if request.Name != "" {
-		request.Action = resource.Apply
-		_, err := w.ask(caller, service.Order{Request: request})
+	if req.Name != "" {
+		req.Action = resource.Apply
+		_, err := w.ask(caller, request.Order{Request: req})
 		require.NoError(w.t, err)
 	}
 	attempt, err := w.Claim(w.t.Context())

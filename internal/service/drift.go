@@ -7,19 +7,11 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/notice"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
-
-// StartBriefed is start for a run that must know something of the drift behind it.
-func (s *Service) StartBriefed(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, order Order, brief resource.Brief) (*resource.Submission, error) {
-	accepted, err := s.start(ctx, tx, caller, res, order)
-	if err != nil {
-		return nil, err
-	}
-	brief.RunID = accepted.Run.ID
-	accepted.Resource.Watch.Brief = brief
-	return accepted, tx.SaveResource(ctx, accepted.Resource)
-}
 
 // recordCheck stores the result of a check that has ended, tells the owner what is new, and starts an automatic revert.
 func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, drift resource.Drift) error {
@@ -28,7 +20,7 @@ func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.R
 		res.Watch.Reverted = ""
 	}
 	was := res.Status
-	if err := s.appraise(ctx, tx.Queries, res, false); err != nil {
+	if err := s.Ledger.Appraise(ctx, tx.Queries, res, false); err != nil {
 		return err
 	}
 	res.Settle()
@@ -40,8 +32,8 @@ func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.R
 	// After a failure the difference may be half of someone's apply, which is for a person to finish or undo.
 	if res.AutoRevert && run.Status == resource.RunSucceeded && undoable.InPlace() && res.Settled != resource.Failed && res.Watch.Reverted != drift.Digest() {
 		res.Watch.Reverted = drift.Digest()
-		order := Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: true}
-		_, err := s.start(ctx, tx, System("drift"), res, order)
+		order := request.Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: true}
+		_, err := s.Requests.Start(ctx, tx, access.System("drift"), res, order)
 		// A refusal has stored nothing, and the owner still hears of the drift.
 		if reverting = err == nil; !reverting && resource.CodeOf(err) == "" {
 			return err
@@ -51,9 +43,9 @@ func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.R
 	case !changed && res.Status == was:
 		return nil
 	case !changed:
-		return s.tell(ctx, tx, res, nil)
+		return s.Notices.Tell(ctx, tx, res, nil)
 	}
-	return s.tell(ctx, tx, res, driftNews(res, run, reverting))
+	return s.Notices.Tell(ctx, tx, res, driftNews(res, run, reverting))
 }
 
 // tellOfDrift tells the owner if a successful apply has left drift that was not among the known.
@@ -66,12 +58,12 @@ func (s *Service) tellOfDrift(ctx context.Context, tx *store.Tx, res *resource.R
 	if !fresh {
 		return nil
 	}
-	return s.tell(ctx, tx, res, driftNews(res, run, false))
+	return s.Notices.Tell(ctx, tx, res, driftNews(res, run, false))
 }
 
 func driftNews(res *resource.Resource, run *resource.Run, reverting bool) *resource.Notification {
 	news := &resource.Notification{
-		Recipients: []string{res.Owner}, Topic: "drift", Severity: "normal", Link: entityPath(res), Scope: run.ID + "/drift",
+		Recipients: []string{res.Owner}, Topic: "drift", Severity: "normal", Link: notice.EntityPath(res), Scope: run.ID + "/drift",
 	}
 	switch res.Drift.Status {
 	case resource.DriftNone, resource.DriftUnknown:

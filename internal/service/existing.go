@@ -1,91 +1,12 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"slices"
-	"strings"
 
-	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
-
-// appraise makes a resource's type, power and cost those of its instances. Without any it shows the type that was
-// asked for. What does not exist costs nothing, and neither does what a run that is underway has yet to report.
-func (s *Service) appraise(ctx context.Context, q store.Queries, res *resource.Resource, underway bool) error {
-	if err := s.shape(ctx, q, res); err != nil {
-		return err
-	}
-	res.AskedUSD, res.Power = max(res.AskedMonthly(), res.Watch.UnseenUSD), ""
-	instances := res.Instances
-	if visible, err := s.hasInstances(ctx, q, res); err != nil {
-		return err
-	} else if instances == nil || !visible {
-		instances = presumed(res)
-	}
-	if len(instances) == 0 {
-		unreported := underway && !res.Applied && len(res.Charges) == 0
-		if res.InstanceType != "" {
-			res.Power, res.Cost = resource.PowerAbsent, price.Total(true, &resource.Cost{}, res.Charges)
-		} else if !res.Exists() || unreported {
-			res.Cost = &resource.Cost{}
-		}
-		return nil
-	}
-	actual, err := s.with(ctx, q, res, instances)
-	if err != nil {
-		return err
-	}
-	if res.Power, res.Cost = resource.PowerAmong(instances), actual.Cost; res.InstanceType != "" {
-		res.InstanceType = instances[0].Type
-	}
-	return nil
-}
-
-// hasInstances tells a blueprint whose instances a state shows from one that has none, or leaves them to a scaling group.
-func (s *Service) hasInstances(ctx context.Context, q store.Queries, res *resource.Resource) (bool, error) {
-	bp, err := s.BlueprintAt(ctx, q, res.BlueprintDigest)
-	return err == nil && slices.Contains(bp.ResourceTypes(), res.Vendor().Machine.Type), err
-}
-
-// presumed returns the instance that a resource has if it is as asked.
-func presumed(res *resource.Resource) []resource.Instance {
-	if res.InstanceType == "" || !res.Exists() {
-		return nil
-	}
-	return []resource.Instance{{Type: res.InstanceType, Region: res.Region, Power: res.WantedPower()}}
-}
-
-// with returns a resource as if just these instances had been asked for, so that a quota can judge them.
-func (s *Service) with(ctx context.Context, q store.Queries, res *resource.Resource, instances []resource.Instance) (*resource.Resource, error) {
-	prices, err := s.priceTable(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	view, total, priced := *res, resource.Cost{}, true
-	power := resource.PowerAmong(instances)
-	var types []string
-	for _, instance := range instances {
-		types = append(types, cmp.Or(instance.Type, "(not known yet)"))
-		switch cost := prices.Monthly(res.Vendor(), instance.Region, instance.Type); {
-		case instance.Power == resource.PowerStopped && power == resource.PowerRunning:
-			// It is not billed, and the resource as a whole does not count as stopped.
-		case cost == nil:
-			priced = false
-		default:
-			total.MonthlyUSD = math.Round((total.MonthlyUSD+cost.MonthlyUSD)*100) / 100
-			total.Approximate = total.Approximate || cost.Approximate
-		}
-	}
-	view.InstanceType, view.Halted, view.Cost = strings.Join(types, ", "), power != resource.PowerRunning, nil
-	if priced {
-		view.Cost = price.Total(true, &total, res.Charges)
-	}
-	return &view, nil
-}
 
 // Aftermath is what a run that began to apply has left, by the time that it ends early or waits again.
 type Aftermath struct {
@@ -105,7 +26,7 @@ func (a *Attempt) Saw(ctx context.Context, found Aftermath) error {
 	err := a.fenced(ctx, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 		res.Observe(&found.Observation)
 		res.Watch.Left = resource.Drift{Changes: res.Watch.Left}.With(found.Done).With(found.Lists).Changes
-		if err := a.service.appraise(ctx, tx.Queries, res, true); err != nil {
+		if err := a.service.Ledger.Appraise(ctx, tx.Queries, res, true); err != nil {
 			return err
 		}
 		run.Effects = resource.Effects(found.Done)

@@ -24,12 +24,12 @@ func TestAReferenceFollowsItsOutput(t *testing.T) {
 
 	// next gives the source another output, lets time pass, and returns the run that this started and the notices so far.
 	next := func(group string) (run *resource.Run, notices int) {
-		_, err := w.WithResource(ctx, "lb", func(tx *store.Tx, res *resource.Resource) error {
+		_, err := w.Ledger.WithResource(ctx, "lb", func(tx *store.Tx, res *resource.Resource) error {
 			res.Outputs["security_group_id"] = group
 			return tx.SaveResource(ctx, res)
 		})
 		require.NoError(t, err)
-		require.NoError(t, w.Tick(ctx))
+		require.NoError(t, w.Clock.Tick(ctx))
 		if a, err := w.Claim(ctx); err == nil && a != nil {
 			require.NoError(t, a.Load(ctx))
 			if run = a.Run; run.Background {
@@ -38,7 +38,7 @@ func TestAReferenceFollowsItsOutput(t *testing.T) {
 				require.NoError(t, w.attempt(a, completes))
 			}
 		}
-		require.NoError(t, w.Tick(ctx))
+		require.NoError(t, w.Clock.Tick(ctx))
 		require.NoError(t, db.QueryRow(ctx, `SELECT count(*) FROM river_job WHERE args #>> '{notification,topic}' = 'reference'`).Scan(&notices))
 		return run, notices
 	}
@@ -54,7 +54,7 @@ func TestAReferenceFollowsItsOutput(t *testing.T) {
 	require.Nil(t, run)
 	require.Empty(t, w.named("web").StaleReferences)
 
-	_, err = w.Arrange(ctx, devA, "web", resource.Settings{AutoFollow: new(true)})
+	_, err = w.Requests.Arrange(ctx, devA, "web", resource.Settings{AutoFollow: new(true)})
 	require.NoError(t, err)
 	run, notices = next("sg-0000000000000000b")
 	require.Equal(t, []any{resource.Apply, false, 2}, []any{run.Action, run.Options.AllowReplace, notices})

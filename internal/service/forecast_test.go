@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 )
 
@@ -17,9 +17,9 @@ var (
 	memberOfB = resource.Caller{User: "user:default/b", Groups: []string{teamB}, Via: "scaffolder"}
 )
 
-func (d desk) forecast(caller resource.Caller, request resource.Request) *resource.Forecast {
+func (d desk) forecast(caller resource.Caller, req resource.Request) *resource.Forecast {
 	d.t.Helper()
-	forecast, err := d.Forecast(d.t.Context(), caller, service.Order{Request: onWeb(request)}, func(*resource.Resource) *resource.Error { return nil })
+	forecast, err := d.Requests.Forecast(d.t.Context(), caller, request.Order{Request: onWeb(req)}, func(*resource.Resource) *resource.Error { return nil })
 	require.NoError(d.t, err)
 	return forecast
 }
@@ -115,13 +115,13 @@ func TestAForecastKnowsOfThePullRequestThatAnOwnerNeeds(t *testing.T) {
 	request := resize("t3.small")
 	require.Equal(t, resource.ByPullRequest, d.forecast(memberOfA, request).Approval.Kind)
 	request.Description = new("Bigger")
-	require.Equal(t, service.CodeReviewRequired, d.forecast(memberOfA, request).Problems[0].Code)
+	require.Equal(t, resource.CodeReviewRequired, d.forecast(memberOfA, request).Problems[0].Code)
 }
 
 func TestAFieldThatIsNotUsedIsNamed(t *testing.T) {
 	d := newDesk(t, config.Guardrails{})
-	unused := func(request resource.Request) []string {
-		accepted, err := d.Submit(t.Context(), memberOfA, service.Order{Request: onWeb(request)})
+	unused := func(req resource.Request) []string {
+		accepted, err := d.Requests.Submit(t.Context(), memberOfA, request.Order{Request: onWeb(req)})
 		require.NoError(t, err)
 		d.cancel(accepted.Run)
 		return fieldsOf(accepted.Warnings)
@@ -129,19 +129,19 @@ func TestAFieldThatIsNotUsedIsNamed(t *testing.T) {
 	require.Equal(t, []string{"repo.name"}, unused(resource.Request{Repo: resource.Repo{Owner: "Infra", Name: "other"}}))
 	require.Empty(t, unused(resource.Request{Repo: resource.Repo{Name: "Web-1"}, TTL: "1d", Protected: new(false)}))
 	for _, action := range []resource.Action{resource.Destroy, resource.Stop, resource.Start} {
-		request := resize("t3.small")
-		request.Action, request.Owner, request.TTL, request.Protected = action, "Team-A", "1d", new(true)
-		require.Equal(t, []string{"inputs", "ttl", "protected"}, unused(request))
+		req := resize("t3.small")
+		req.Action, req.Owner, req.TTL, req.Protected = action, "Team-A", "1d", new(true)
+		require.Equal(t, []string{"inputs", "ttl", "protected"}, unused(req))
 	}
 }
 
 func TestATaskThatIsCancelledNamesItsPerson(t *testing.T) {
 	d := newDesk(t, config.Guardrails{})
-	accepted, err := d.Submit(t.Context(), memberOfA, service.Order{Request: onWeb(resize("t3.small"))})
+	accepted, err := d.Requests.Submit(t.Context(), memberOfA, request.Order{Request: onWeb(resize("t3.small"))})
 	require.NoError(t, err)
-	_, err = d.Cancel(t.Context(), resource.Caller{Via: "catalog"}, accepted.Run.ID)
+	_, err = d.Approvals.Cancel(t.Context(), resource.Caller{Via: "catalog"}, accepted.Run.ID)
 	require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
-	run, err := d.Cancel(t.Context(), resource.Caller{Via: "scaffolder"}, accepted.Run.ID)
+	run, err := d.Approvals.Cancel(t.Context(), resource.Caller{Via: "scaffolder"}, accepted.Run.ID)
 	require.NoError(t, err)
 	require.Equal(t, memberOfA.User, run.CancelledBy)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -69,9 +68,9 @@ func TestAnExpiryTakesEffectOnlyOnceTheGateOpens(t *testing.T) {
 	w.ends(completes, resource.RunSucceeded)
 	require.True(t, w.get("web").ExpiresAt.After(approved.Add(2*time.Hour)), "the wait does not shorten the lifetime")
 
-	_, err = w.Arrange(t.Context(), devA, "web", resource.Settings{TTL: "never"})
-	require.Equal(t, service.CodeReviewRequired, resource.CodeOf(err))
-	_, err = w.Arrange(t.Context(), devA, "web", resource.Settings{Extend: "1h", AutoRevert: new(true)})
+	_, err = w.Requests.Arrange(t.Context(), devA, "web", resource.Settings{TTL: "never"})
+	require.Equal(t, resource.CodeReviewRequired, resource.CodeOf(err))
+	_, err = w.Requests.Arrange(t.Context(), devA, "web", resource.Settings{Extend: "1h", AutoRevert: new(true)})
 	require.NoError(t, err)
 	_, err = w.try(devA, resource.Request{Action: resource.Apply, Name: "web", TTL: "never"})
 	require.NoError(t, err)
@@ -82,8 +81,8 @@ func TestAnExpiryThatIsCalledOffComesAgain(t *testing.T) {
 	w := newWorld(t)
 	w.do(devB, creation("web", teamB, "t3.nano"))
 	w.edit("web", func(res *resource.Resource) { res.ExpireAt(new(time.Now().Add(-time.Minute))) })
-	require.NoError(t, w.Tick(t.Context()))
-	_, err := w.Cancel(t.Context(), devB, w.get("web").ActiveRunID)
+	require.NoError(t, w.Clock.Tick(t.Context()))
+	_, err := w.Approvals.Cancel(t.Context(), devB, w.get("web").ActiveRunID)
 	require.NoError(t, err)
 	res := w.get("web")
 	require.True(t, res.ExpiresAt.After(time.Now()) && res.Expiry < resource.ExpiryFired)
@@ -130,13 +129,13 @@ func TestAnotherOwnersResourceIsUsedOnlyWithConsent(t *testing.T) {
 
 	_, err := w.try(devA, resource.Request{Action: resource.Destroy, Name: "db"})
 	require.ErrorContains(t, err, "in use by web (team-b)")
-	_, err = w.Cut(t.Context(), devA, "db", "web")
+	_, err = w.Edits.Cut(t.Context(), devA, "db", "web")
 	require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
 	w.hold(devB, resource.Request{Name: "web", Tags: []string{"production"}})
-	cut, err := w.Cut(t.Context(), servicetest.Admin, "db", "web")
+	cut, err := w.Edits.Cut(t.Context(), servicetest.Admin, "db", "web")
 	require.NoError(t, err)
 	require.Equal(t, []any{resource.Ready, 0, []any{group}}, []any{cut.Status, len(cut.References), cut.Inputs["security_group_ids"]})
-	_, err = w.Cut(t.Context(), servicetest.Admin, "db", "web")
+	_, err = w.Edits.Cut(t.Context(), servicetest.Admin, "db", "web")
 	require.ErrorContains(t, err, "does not refer to")
 	w.do(devA, resource.Request{Action: resource.Destroy, Name: "db"})
 }
@@ -150,9 +149,9 @@ func TestAPrivateOwnersValuesAreForItsOwnPeople(t *testing.T) {
 		for _, caller := range callers {
 			run := *made
 			reply := &resource.Submission{Resource: w.get("db"), Run: &run}
-			w.Conceal(caller, reply)
+			w.Privacy.Conceal(caller, reply)
 			require.Equal(t, []bool{reads, reads, reads, reads},
-				[]bool{len(reply.Resource.Inputs) > 0, len(reply.Resource.Outputs) > 0, len(run.Plan.Changes) > 0, w.MayReadRun(caller, made) == nil}, caller.User)
+				[]bool{len(reply.Resource.Inputs) > 0, len(reply.Resource.Outputs) > 0, len(run.Plan.Changes) > 0, w.Privacy.MayReadRun(caller, made) == nil}, caller.User)
 		}
 	}
 	w.do(devB, creation("web", teamB, "t3.nano"))
@@ -168,7 +167,7 @@ func TestAStatesIDsAreStoredAsDigests(t *testing.T) {
 	require.NoError(t, w.Store.InTx(t.Context(), func(tx *store.Tx) error {
 		return tx.AddState(t.Context(), id, &store.State{StateVersion: resource.StateVersion{Source: store.StateUploaded}, Sealed: []byte{0}, CloudIDs: []string{"hunter2"}})
 	}))
-	_, err := w.RestoreState(t.Context(), servicetest.Admin, "web", 1)
+	_, err := w.Edits.RestoreState(t.Context(), servicetest.Admin, "web", 1)
 	require.NoError(t, err)
 	held, err := w.Store.Holds(t.Context(), []string{"hunter2"})
 	require.NoError(t, err)

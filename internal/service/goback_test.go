@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 )
 
 func TestGoingBackKeepsThePresentSecretsAndSaysSo(t *testing.T) {
@@ -18,7 +18,7 @@ func TestGoingBackKeepsThePresentSecretsAndSaysSo(t *testing.T) {
 
 	w.once(hook("hook", token("hunter2")), resource.RunSucceeded)
 	require.Equal(t, []string{"inputs.token"}, blamed(w.forecast(devA, back).Warnings))
-	accepted, err := w.Submit(t.Context(), devA, service.Order{Request: back})
+	accepted, err := w.Requests.Submit(t.Context(), devA, request.Order{Request: back})
 	require.NoError(t, err)
 	require.Equal(t, "The secret token stays as it is now, and does not go back to revision 1.",
 		accepted.Warnings[0].Message)

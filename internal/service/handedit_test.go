@@ -43,7 +43,7 @@ func TestAForgetAndARestoreWaitForTheirReview(t *testing.T) {
 	w, ctx := reviewed(t), t.Context()
 	id := w.get("web").ID
 	forget := func() *resource.Run {
-		forgotten, run, err := w.Forget(ctx, devA, "web", instanceAddress)
+		forgotten, run, err := w.Edits.Forget(ctx, devA, "web", instanceAddress)
 		require.NoError(t, err)
 		require.Empty(t, forgotten)
 		require.Equal(t, []any{resource.Waiting, 1}, []any{w.get("web").Status, w.currentState(id).Version})
@@ -53,9 +53,9 @@ func TestAForgetAndARestoreWaitForTheirReview(t *testing.T) {
 	require.Equal(t, []string{"Forget aws_instance.this, and leave whatever exists as it is."}, rejected.Asks)
 	require.ErrorContains(t, w.approve(devA, rejected), "Nobody approves their own")
 	w.reject(leadA, rejected)
-	_, err := w.RetryOrder(ctx, rejected.ID, "")
+	_, err := w.Requests.RetryOrder(ctx, rejected.ID, "")
 	require.ErrorContains(t, err, "cannot be retried")
-	_, err = w.Cancel(ctx, devA, forget().ID)
+	_, err = w.Approvals.Cancel(ctx, devA, forget().ID)
 	require.NoError(t, err)
 	require.Equal(t, []any{resource.Ready, 1}, []any{w.get("web").Status, w.currentState(id).Version})
 
@@ -68,14 +68,14 @@ func TestAForgetAndARestoreWaitForTheirReview(t *testing.T) {
 	require.ErrorContains(t, res.Error, "no longer looks after aws_instance.this")
 	require.Equal(t, store.StateForgotten, w.currentState(id).Source)
 
-	restoring, err := w.RestoreState(ctx, servicetest.Admin, "web", 1)
+	restoring, err := w.Edits.RestoreState(ctx, servicetest.Admin, "web", 1)
 	require.NoError(t, err)
 	require.Equal(t, 2, w.currentState(id).Version)
 	require.NoError(t, w.approve(leadA, restoring.Run))
 	res = w.get("web")
 	require.Equal(t, []any{resource.Ready, resource.DriftUnknown, resource.PowerRunning}, []any{res.Status, res.Drift.Status, res.Power})
 
-	restoring, err = w.RestoreState(ctx, servicetest.Admin, "web", 2)
+	restoring, err = w.Edits.RestoreState(ctx, servicetest.Admin, "web", 2)
 	require.NoError(t, err)
 	require.Contains(t, restoring.Run.Asks[0], "It lacks aws_instance.this.")
 	require.NoError(t, w.approve(leadA, restoring.Run))
@@ -84,18 +84,18 @@ func TestAForgetAndARestoreWaitForTheirReview(t *testing.T) {
 
 func TestRulesJudgeWhatHasNoPlanOnTheObjectsInTheState(t *testing.T) {
 	w, ctx := reviewed(t), t.Context()
-	_, waiting, err := w.Forget(ctx, devA, "web", groupAddress)
+	_, waiting, err := w.Edits.Forget(ctx, devA, "web", groupAddress)
 	require.NoError(t, err)
 	w.govern(denying(`plan.objects.exists(o, o.action == "forget" && o.before.id.startsWith("sg-"))`))
-	ended, err := w.Approve(ctx, leadA, waiting.ID, resource.Decision{})
+	ended, err := w.Approvals.Approve(ctx, leadA, waiting.ID, resource.Decision{})
 	require.NoError(t, err)
 	require.Equal(t, []any{resource.RunFailed, resource.CodeDenied}, []any{ended.Status, ended.Error.Code})
 	require.Equal(t, []any{resource.Ready, 1}, []any{w.get("web").Status, w.currentState(ended.ResourceID).Version})
-	_, _, err = w.Forget(ctx, devA, "web", groupAddress)
+	_, _, err = w.Edits.Forget(ctx, devA, "web", groupAddress)
 	require.Equal(t, resource.CodeDenied, resource.CodeOf(err))
 
 	w.govern(denying(`has(resource.expires_at) && plan.objects.exists(o, o.type == "aws_instance" && o.action == "none")`))
-	_, err = w.Arrange(ctx, devA, "web", resource.Settings{TTL: "1h"})
+	_, err = w.Requests.Arrange(ctx, devA, "web", resource.Settings{TTL: "1h"})
 	require.Equal(t, resource.CodeDenied, resource.CodeOf(err))
 }
 
@@ -103,7 +103,7 @@ func TestAReviewedForgetLeavesAHalfDoneApplyAsItIs(t *testing.T) {
 	w := reviewed(t)
 	require.NoError(t, w.approve(leadA, w.hold(devA, typed("web", "t3.micro"))))
 	failed := w.ends(failsHalfWay, resource.RunFailed)
-	_, waiting, err := w.Forget(t.Context(), devA, "web", groupAddress)
+	_, waiting, err := w.Edits.Forget(t.Context(), devA, "web", groupAddress)
 	require.NoError(t, err)
 	require.NoError(t, w.approve(leadA, waiting))
 
@@ -119,7 +119,7 @@ func TestACutWaitsForItsReview(t *testing.T) {
 	require.NoError(t, w.approve(leadA, w.hold(devA, following("web", "source"))))
 	w.ends(completes, resource.RunSucceeded)
 
-	user, err := w.Cut(t.Context(), servicetest.Admin, "source", "web")
+	user, err := w.Edits.Cut(t.Context(), servicetest.Admin, "source", "web")
 	require.NoError(t, err)
 	require.Equal(t, []string{"source"}, w.get("web").DependsOn)
 	require.NoError(t, w.approve(leadA, &resource.Run{ID: user.ActiveRunID}))
@@ -129,7 +129,7 @@ func TestACutWaitsForItsReview(t *testing.T) {
 
 // beginningNow is a condition that has not held so far, and holds from here on.
 func beginningNow() string {
-	return fmt.Sprintf(`now >= timestamp("%s")`, service.Now().Format(time.RFC3339Nano))
+	return fmt.Sprintf(`now >= timestamp("%s")`, resource.Now().Format(time.RFC3339Nano))
 }
 
 func TestRulesAreAskedAgainAfterAnApprovalAndBeforeTheApply(t *testing.T) {
@@ -169,14 +169,14 @@ func TestTheStoreCommitsNoChangeWithoutAPass(t *testing.T) {
 		"expiry":   func(res *resource.Resource) { res.ExpireAt(new(time.Now())) },
 		"schedule": func(res *resource.Resource) { res.Schedule = &resource.Schedule{} },
 	} {
-		_, err := w.WithResource(ctx, "web", func(tx *store.Tx, res *resource.Resource) error {
+		_, err := w.Ledger.WithResource(ctx, "web", func(tx *store.Tx, res *resource.Resource) error {
 			change(res)
 			tx.Present(gate.Pass{})
 			return tx.SaveResource(ctx, res)
 		})
 		require.ErrorIs(t, err, store.ErrNoPass, name)
 	}
-	_, err := w.WithResource(ctx, "web", func(tx *store.Tx, res *resource.Resource) error {
+	_, err := w.Ledger.WithResource(ctx, "web", func(tx *store.Tx, res *resource.Resource) error {
 		return tx.AddState(ctx, res.ID, &store.State{StateVersion: resource.StateVersion{Source: store.StateRestored}})
 	})
 	require.ErrorIs(t, err, store.ErrNoPass)

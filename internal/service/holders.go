@@ -62,12 +62,12 @@ func (s *Service) index(ctx context.Context, state store.Unindexed) error {
 
 // whole tells an object from every other.
 func whole(object identity.Object) string {
-	return jsonText([]any{object.Type, object.Values["id"], object.Values["arn"], object.Name()})
+	return resource.JSONText([]any{object.Type, object.Values["id"], object.Values["arn"], object.Name()})
 }
 
 // objectsOf returns those in a version of a state that exist outside it too.
 func (s *Service) objectsOf(ctx context.Context, resourceID string, version int) (objects []identity.Object, _ error) {
-	data, err := s.OpenState(ctx, resourceID, version)
+	data, err := s.Secrets.OpenState(ctx, resourceID, version)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ func (w *world) offer(name, module, manifest string) {
 	w.t.Helper()
 	files := bundle(name, module)
 	files["blueprint.yaml"] = []byte("name: " + name + "\n" + manifest)
-	_, err := w.Publish(w.t.Context(), publisher, files, "", "")
+	_, err := w.Catalog.Publish(w.t.Context(), publisher, files, "", "")
 	require.NoError(w.t, err)
 }
 
@@ -100,7 +100,7 @@ func TestRulesSeeTheValuesInForce(t *testing.T) {
 			When: `resource.inputs.?open_to.orValue("") == "0.0.0.0/0"`}}
 	})
 	w.offer("door", openByDefault, "")
-	_, err := w.Validate(t.Context(), devB, made("door", nil))
+	_, err := w.Requests.Validate(t.Context(), devB, made("door", nil))
 	require.Equal(t, resource.CodeDenied, resource.CodeOf(err))
 	require.ErrorContains(t, w.run(devB, made("door", nil), completes, resource.RunFailed).Error, "It is open.")
 	w.do(devB, made("door", map[string]any{"open_to": "10.0.0.0/8"}))

@@ -29,7 +29,7 @@ func TestARunListsTheInputsThatItChanges(t *testing.T) {
 	note.Conceal()
 	require.Empty(t, note.Plan.Inputs)
 
-	early, err := w.Run(t.Context(), early.ID)
+	early, err := w.Ledger.Run(t.Context(), early.ID)
 	require.NoError(t, err)
 	require.Equal(t, []resource.AttributeChange{tier, hidden}, early.Plan.Inputs)
 }

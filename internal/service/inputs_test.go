@@ -31,14 +31,14 @@ func TestADiskShrinksByNoWayIn(t *testing.T) {
 		require.Equal(t, "inputs.disk_size_gb", blueprint.Problems(err)[0].Field, way)
 	}
 
-	res, err := d.Validate(t.Context(), servicetest.Admin, resource.Request{Action: resource.Apply, Name: "web-1"})
+	res, err := d.Requests.Validate(t.Context(), servicetest.Admin, resource.Request{Action: resource.Apply, Name: "web-1"})
 	require.NoError(t, err)
 	pull := &store.Pull{ID: uuid.NewString(), ResourceID: res.ID, Number: 1, Read: true, Edit: &resource.Edit{
 		Before: res.Inputs, After: map[string]any{"instance_type": "t3.micro", "disk_size_gb": 30.0},
 		File: "terraform.tfvars", Lines: map[string]int{"disk_size_gb": 2},
 	}}
-	require.NoError(t, d.SavePull(t.Context(), res, pull))
-	require.NoError(t, d.StartPull(t.Context(), res, pull))
+	require.NoError(t, d.Repositories.SavePull(t.Context(), res, pull))
+	require.NoError(t, d.Repositories.StartPull(t.Context(), res, pull))
 	require.Empty(t, pull.RunID)
 	require.ErrorContains(t, pull.Refusal, "terraform.tfvars, line 2: The input disk_size_gb (30) is not valid. A disk can grow")
 

@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 )
 
@@ -31,8 +32,8 @@ func newDesk(t *testing.T, forTeamA config.Guardrails) desk {
 	return d
 }
 
-func (d desk) ask(request resource.Request) (*resource.Submission, error) {
-	return d.Submit(d.t.Context(), servicetest.Admin, service.Order{Request: onWeb(request)})
+func (d desk) ask(req resource.Request) (*resource.Submission, error) {
+	return d.Requests.Submit(d.t.Context(), servicetest.Admin, request.Order{Request: onWeb(req)})
 }
 
 func (d desk) queue(request resource.Request) *resource.Run {
@@ -52,14 +53,14 @@ func (d desk) succeed() {
 
 func (d desk) cancel(run *resource.Run) {
 	d.t.Helper()
-	_, err := d.Cancel(d.t.Context(), servicetest.Admin, run.ID)
+	_, err := d.Approvals.Cancel(d.t.Context(), servicetest.Admin, run.ID)
 	require.NoError(d.t, err)
 }
 
 func (d desk) retry(run *resource.Run) error {
-	order, err := d.RetryOrder(d.t.Context(), run.ID, "")
+	order, err := d.Requests.RetryOrder(d.t.Context(), run.ID, "")
 	if err == nil {
-		_, err = d.Submit(d.t.Context(), servicetest.Admin, order)
+		_, err = d.Requests.Submit(d.t.Context(), servicetest.Admin, order)
 	}
 	return err
 }
@@ -73,7 +74,7 @@ func (d desk) edit(change func(*resource.Resource)) {
 
 func (d desk) get() *resource.Resource {
 	d.t.Helper()
-	res, err := d.Resource(d.t.Context(), "web-1")
+	res, err := d.Ledger.Resource(d.t.Context(), "web-1")
 	require.NoError(d.t, err)
 	return res
 }
@@ -98,7 +99,7 @@ func TestARetryDoesNotUndoALaterChange(t *testing.T) {
 
 	require.ErrorContains(t, d.retry(dropped), "has been changed since")
 	dropped.Status = resource.RunCancelled
-	denied, err := d.RunDenials(t.Context(), servicetest.Admin, dropped)
+	denied, err := d.Approvals.RunDenials(t.Context(), servicetest.Admin, dropped)
 	require.NoError(t, err)
 	require.Contains(t, denied["retry"], "has been changed since")
 }
@@ -116,7 +117,7 @@ func TestAcceptingDriftDoesNotBypassReview(t *testing.T) {
 	d := newDesk(t, config.Guardrails{ReviewOnly: new(true)})
 	d.edit(resizedInAWS)
 	_, err := drift.Decide(t.Context(), d.Service, servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "accept"})
-	require.Equal(t, service.CodeReviewRequired, resource.CodeOf(err))
+	require.Equal(t, resource.CodeReviewRequired, resource.CodeOf(err))
 	_, err = drift.Decide(t.Context(), d.Service, servicetest.Admin, "web-1", "", resource.DriftDecision{Decision: "revert"})
 	require.NoError(t, err)
 }
@@ -170,11 +171,11 @@ func TestOnlyARealUseKeepsAResource(t *testing.T) {
 func TestAnExpiryThatWasPutOffFiresLater(t *testing.T) {
 	d := newDesk(t, config.Guardrails{})
 	d.edit(func(res *resource.Resource) { res.Protected, res.ExpiresAt = true, new(time.Now().Add(-time.Minute)) })
-	require.NoError(t, d.Tick(t.Context()))
+	require.NoError(t, d.Clock.Tick(t.Context()))
 	require.Equal(t, resource.Ready, d.get().Status)
 	require.True(t, d.get().ExpiresAt.After(time.Now()))
 
 	d.edit(func(res *resource.Resource) { res.Protected, res.ExpiresAt = false, new(time.Now().Add(-time.Minute)) })
-	require.NoError(t, d.Tick(t.Context()))
+	require.NoError(t, d.Clock.Tick(t.Context()))
 	require.Equal(t, resource.Destroying, d.get().Status)
 }

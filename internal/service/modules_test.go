@@ -24,16 +24,16 @@ func TestAnAliasIsRefusedUntilItHasARegion(t *testing.T) {
 		"bare":     `provider "aws" { alias = "replica" }`,
 	} {
 		w.Config.Providers = nil
-		_, err := w.Publish(t.Context(), publisher, bundle(name, module), "", "")
+		_, err := w.Catalog.Publish(t.Context(), publisher, bundle(name, module), "", "")
 		require.ErrorContains(t, err, "aws.replica, which has no region")
 
 		w.Config.Providers = map[string]config.Provider{"aws.replica": {Settings: map[string]any{"region": "us-west-2"}}}
 		w.offer(name, module, "")
 		w.do(devB, made(name, nil))
-		bp, err := w.Blueprint(t.Context(), w.get(name).BlueprintDigest)
+		bp, err := w.Catalog.Blueprint(t.Context(), w.get(name).BlueprintDigest)
 		require.NoError(t, err)
 		files := bp.Layout(nil, blueprint.Reserved{})
-		bp.Configure(files, []byte("provider \"aws\" {\nregion = \"us-east-1\"\n}\n"), w.AliasRegions(bp, &statefile.State{}))
+		bp.Configure(files, []byte("provider \"aws\" {\nregion = \"us-east-1\"\n}\n"), w.Catalog.AliasRegions(bp, &statefile.State{}))
 		require.Regexp(t, `region += "us-west-2"`, string(files["main.tf"])+string(files[blueprint.ProviderFile]))
 
 		w.Config.Providers = nil
@@ -45,7 +45,7 @@ func TestAnAliasIsRefusedUntilItHasARegion(t *testing.T) {
 			"provider": "provider[\"registry.terraform.io/hashicorp/aws\"].replica",
 			"instances": [{"attributes": {"region": "eu-west-1"}}]}]}`))
 		require.NoError(t, err)
-		require.Equal(t, blueprint.Settings{"aws.replica": {"region": "eu-west-1"}}, w.AliasRegions(bp, state))
+		require.Equal(t, blueprint.Settings{"aws.replica": {"region": "eu-west-1"}}, w.Catalog.AliasRegions(bp, state))
 	}
 }
 

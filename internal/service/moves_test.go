@@ -15,8 +15,9 @@ import (
 
 	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/discovery"
+	"github.com/rigger/rigger/internal/service/repository"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -59,38 +60,38 @@ var (
 		"revokeToken":     {1, (*game).revokeToken},
 
 		"validateRequest": {1, looking(func(g *game, t turn) error {
-			_, err := g.Validate(g.t.Context(), t.by, g.request(t))
+			_, err := g.Requests.Validate(g.t.Context(), t.by, g.request(t))
 			return err
 		})},
 		"forecastRequest": {1, looking(func(g *game, t turn) error {
-			_, err := g.Forecast(g.t.Context(), t.by, service.Order{Request: g.request(t)}, noObstacle)
+			_, err := g.Requests.Forecast(g.t.Context(), t.by, request.Order{Request: g.request(t)}, noObstacle)
 			return err
 		})},
 		"forecastDeclaration": {1, looking(func(g *game, t turn) error {
-			_, err := g.Forecast(g.t.Context(), t.by, g.declaration(t), noObstacle)
+			_, err := g.Requests.Forecast(g.t.Context(), t.by, g.declaration(t), noObstacle)
 			return err
 		})},
 		"validateSettings": {1, looking(func(g *game, t turn) error {
-			_, err := g.Outlook(g.t.Context(), t.by, t.res.Name, resource.Settings{TTL: "3h"})
+			_, err := g.Requests.Outlook(g.t.Context(), t.by, t.res.Name, resource.Settings{TTL: "3h"})
 			return err
 		})},
 		// The rest of this one is on the forge.
 		"restoreRepository": {1, looking(func(g *game, t turn) error {
-			err := service.MayRestore(t.by, t.res)
+			err := repository.MayRestore(t.by, t.res)
 			require.True(g.t, err != nil || t.by.Is(t.res.Owner))
 			return err
 		})},
 
 		"publishBlueprint": {1, office(publisher, func(g *game, by resource.Caller) error {
-			_, err := g.Publish(g.t.Context(), by, bundle("spare", fmt.Sprint("# ", len(g.moves))), "", "")
+			_, err := g.Catalog.Publish(g.t.Context(), by, bundle("spare", fmt.Sprint("# ", len(g.moves))), "", "")
 			return err
 		})},
 		"retireBlueprintVersion": {1, office(publisher, func(g *game, by resource.Caller) error {
-			_, err := g.Retire(g.t.Context(), by, "spare", pick(g, "v1", "v2"))
+			_, err := g.Catalog.Retire(g.t.Context(), by, "spare", pick(g, "v1", "v2"))
 			return err
 		})},
 		"refreshPrices": {1, office(servicetest.Admin, func(g *game, by resource.Caller) error {
-			return g.RefreshPrices(g.t.Context(), by)
+			return g.Ledger.RefreshPrices(g.t.Context(), by)
 		})},
 		"startScan": {1, office(servicetest.Admin, func(g *game, by resource.Caller) error {
 			_, err := discovery.StartScan(g.t.Context(), g.Service, by, []string{"us-east-1"}, nil)
@@ -163,7 +164,7 @@ func (g *game) decider(t turn) resource.Caller {
 func (g *game) approveRun(t turn) move {
 	var ended *resource.Run
 	played := g.person(g.decider(t), "", func(by resource.Caller) error {
-		run, err := g.Approve(g.t.Context(), by, t.run.ID, resource.Decision{})
+		run, err := g.Approvals.Approve(g.t.Context(), by, t.run.ID, resource.Decision{})
 		if err != nil {
 			return err
 		}
@@ -181,14 +182,14 @@ func (g *game) approveRun(t turn) move {
 
 func (g *game) rejectRun(t turn) move {
 	return g.person(g.decider(t), "", func(by resource.Caller) error {
-		_, err := g.Reject(g.t.Context(), by, t.run.ID, resource.Decision{})
+		_, err := g.Approvals.Reject(g.t.Context(), by, t.run.ID, resource.Decision{})
 		return err
 	})
 }
 
 func (g *game) cancelRun(t turn) move {
 	return g.person(t.by, "", func(by resource.Caller) error {
-		_, err := g.Cancel(g.t.Context(), by, t.run.ID)
+		_, err := g.Approvals.Cancel(g.t.Context(), by, t.run.ID)
 		require.True(g.t, err != nil || by.Is(t.res.Owner), "another team cancelled the run")
 		return err
 	})
@@ -205,7 +206,7 @@ func (g *game) request(t turn) resource.Request {
 	return request
 }
 
-func (g *game) order(by resource.Caller, order service.Order) move {
+func (g *game) order(by resource.Caller, order request.Order) move {
 	return g.person(by, fmt.Sprintf("%+v", order.Request), func(by resource.Caller) error {
 		_, err := g.ask(by, order)
 		return err
@@ -213,15 +214,15 @@ func (g *game) order(by resource.Caller, order service.Order) move {
 }
 
 func (g *game) submitRequest(t turn) move {
-	return g.order(t.by, service.Order{Request: g.request(t)})
+	return g.order(t.by, request.Order{Request: g.request(t)})
 }
 
-func (g *game) declaration(t turn) service.Order {
-	request := resource.Request{
+func (g *game) declaration(t turn) request.Order {
+	req := resource.Request{
 		Action: resource.Apply, Name: t.res.Name, Owner: t.res.Owner, Region: t.res.Region,
 		Inputs: sized(pick(g, types...)), Tags: pick(g, t.res.Tags, nil),
 	}
-	return service.Order{Request: request, Declared: &resource.Declaration{}}
+	return request.Order{Request: req, Declared: &resource.Declaration{}}
 }
 
 func (g *game) declareResource(t turn) move { return g.order(t.by, g.declaration(t)) }
@@ -229,7 +230,7 @@ func (g *game) declareResource(t turn) move { return g.order(t.by, g.declaration
 func (g *game) arrangeResource(t turn) move {
 	settings := resource.Settings{TTL: pick(g, "3h", "never")}
 	return g.person(t.by, "set the ttl", func(by resource.Caller) error {
-		_, err := g.Arrange(g.t.Context(), by, t.res.Name, settings)
+		_, err := g.Requests.Arrange(g.t.Context(), by, t.res.Name, settings)
 		return err
 	})
 }
@@ -243,7 +244,7 @@ func (g *game) decideDrift(t turn) move {
 }
 
 func (g *game) retryRun(t turn) move {
-	order, err := g.RetryOrder(g.t.Context(), t.res.LastRunID, "")
+	order, err := g.Requests.RetryOrder(g.t.Context(), t.res.LastRunID, "")
 	if err != nil {
 		return g.person(t.by, "", func(resource.Caller) error { return err })
 	}
@@ -253,7 +254,7 @@ func (g *game) retryRun(t turn) move {
 // forgetObject forgets the group, since the world has no place for an instance that is nobody's.
 func (g *game) forgetObject(t turn) move {
 	return g.person(pick(g, t.by, t.by, servicetest.Admin), "", func(by resource.Caller) error {
-		_, _, err := g.Forget(g.t.Context(), by, t.res.Name, groupAddress)
+		_, _, err := g.Edits.Forget(g.t.Context(), by, t.res.Name, groupAddress)
 		return err
 	})
 }
@@ -261,7 +262,7 @@ func (g *game) forgetObject(t turn) move {
 func (g *game) restoreState(t turn) move {
 	version := 1 + g.IntN(2)
 	return g.person(pick(g, t.by, servicetest.Admin, servicetest.Admin), fmt.Sprint(version), func(by resource.Caller) error {
-		_, err := g.RestoreState(g.t.Context(), by, t.res.Name, version)
+		_, err := g.Edits.RestoreState(g.t.Context(), by, t.res.Name, version)
 		require.True(g.t, err != nil || by.Admin, "an owner restored a state")
 		return err
 	})
@@ -270,7 +271,7 @@ func (g *game) restoreState(t turn) move {
 func (g *game) cutReferences(t turn) move {
 	source := append(slices.Clone(t.res.DependsOn), t.other.Name)[0]
 	return g.person(pick(g, t.by, servicetest.Admin, servicetest.Admin), source, func(by resource.Caller) error {
-		_, err := g.Cut(g.t.Context(), by, source, t.res.Name)
+		_, err := g.Edits.Cut(g.t.Context(), by, source, t.res.Name)
 		require.True(g.t, err != nil || by.Admin, "an owner cut a reference")
 		return err
 	})
@@ -284,7 +285,7 @@ func (g *game) mergePullRequest(t turn) move {
 	}
 	return g.person(t.by, fmt.Sprint(pull.Edit.After), func(resource.Caller) error {
 		require.NoError(g.t, g.Store.SavePull(g.t.Context(), pull))
-		return g.StartPull(g.t.Context(), t.res, pull)
+		return g.Repositories.StartPull(g.t.Context(), t.res, pull)
 	})
 }
 
@@ -293,7 +294,7 @@ func (g *game) createToken(t turn) move {
 	lead := leads[t.res.Owner]
 	request := resource.TokenRequest{Name: "lent", User: lead.User, Groups: lead.Groups}
 	return looking(func(g *game, t turn) error {
-		_, err := g.IssueToken(g.t.Context(), t.by, request)
+		_, err := g.Tokens.IssueToken(g.t.Context(), t.by, request)
 		require.Equal(g.t, resource.CodeForbidden, resource.CodeOf(err))
 		if len(g.lent) == 0 || g.IntN(2) == 0 {
 			g.lent = append(g.lent, g.tokenFor(servicetest.Admin, lead))
@@ -309,12 +310,12 @@ func (g *game) confirmLogin(t turn) move {
 		secret := uuid.NewString()
 		hash := sha256.Sum256([]byte(secret))
 		for _, token := range g.lent {
-			_, err := g.Login(g.t.Context(), token, hash[:])
+			_, err := g.Tokens.Login(g.t.Context(), token, hash[:])
 			require.Equal(g.t, resource.CodeForbidden, resource.CodeOf(err), "a token shed its issuer by signing in")
 		}
-		token, err := g.Login(g.t.Context(), t.by, hash[:])
+		token, err := g.Tokens.Login(g.t.Context(), t.by, hash[:])
 		require.NoError(g.t, err)
-		caller, err := g.Authenticate(g.t.Context(), secret)
+		caller, err := g.Tokens.Authenticate(g.t.Context(), secret)
 		require.Equal(g.t, []any{t.by.User, t.by.Groups}, []any{caller.User, caller.Groups})
 		g.secrets[token.ID] = secret
 		return err
@@ -325,10 +326,10 @@ func (g *game) confirmLogin(t turn) move {
 func (g *game) revokeToken(t turn) move {
 	return looking(func(g *game, t turn) error {
 		for id, secret := range g.secrets {
-			holder, err := g.Authenticate(g.t.Context(), secret)
+			holder, err := g.Tokens.Authenticate(g.t.Context(), secret)
 			require.NoError(g.t, err)
-			revoked := g.RevokeToken(g.t.Context(), t.by, id) == nil
-			_, err = g.Authenticate(g.t.Context(), secret)
+			revoked := g.Tokens.RevokeToken(g.t.Context(), t.by, id) == nil
+			_, err = g.Tokens.Authenticate(g.t.Context(), secret)
 			require.Equal(g.t, []bool{revoked, revoked}, []bool{holder.User == t.by.User, err != nil})
 			if revoked {
 				delete(g.secrets, id)

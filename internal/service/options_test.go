@@ -7,7 +7,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/form"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -31,29 +31,29 @@ func TestOptionsAreThoseThatCanSucceed(t *testing.T) {
 	w := staged(t, config.Environment{}, withProject, func(c *config.Config) {
 		c.Environments["sites"] = config.Environment{Guardrails: config.Guardrails{Blueprints: []string{"aws-s3-*"}}}
 	})
-	options := func(in service.Inquiry) resource.Choices {
-		choices, err := w.Options(t.Context(), in)
+	options := func(in form.Inquiry) resource.Choices {
+		choices, err := w.Forms.Options(t.Context(), in)
 		require.NoError(t, err)
 		return choices
 	}
 	for _, owner := range []string{teamA, ""} {
-		google := options(service.Inquiry{Scope: resource.Scope{Owner: owner}, Blueprint: "gcp-storage-bucket"})
+		google := options(form.Inquiry{Scope: resource.Scope{Owner: owner}, Blueprint: "gcp-storage-bucket"})
 		require.Equal(t, []string{"dev"}, environmentsIn(google))
 		require.Equal(t, []string{"europe-west1"}, google.Regions)
 		require.False(t, google.EnvironmentRequired)
 	}
 	own := resource.Scope{Owner: teamA}
-	require.Equal(t, []string{"dev", "prod"}, environmentsIn(options(service.Inquiry{Scope: own, Blueprint: "aws-ec2"})))
+	require.Equal(t, []string{"dev", "prod"}, environmentsIn(options(form.Inquiry{Scope: own, Blueprint: "aws-ec2"})))
 
-	prod := options(service.Inquiry{Scope: resource.Scope{Owner: teamA, Environment: "prod"}})
+	prod := options(form.Inquiry{Scope: resource.Scope{Owner: teamA, Environment: "prod"}})
 	require.Equal(t, []string{"us-east-1", "eu-west-1"}, prod.Regions)
 	require.Contains(t, prod.Blueprints, "aws-ec2")
 	require.NotContains(t, prod.Blueprints, "gcp-storage-bucket")
 
-	adoption := options(service.Inquiry{Scope: own, AccountID: liveAccount, Region: "us-east-1"})
+	adoption := options(form.Inquiry{Scope: own, AccountID: liveAccount, Region: "us-east-1"})
 	require.Equal(t, []string{"prod"}, environmentsIn(adoption))
 	require.True(t, adoption.EnvironmentRequired)
-	adoption = options(service.Inquiry{Scope: own, AccountID: "123456789012", Region: "us-east-1"})
+	adoption = options(form.Inquiry{Scope: own, AccountID: "123456789012", Region: "us-east-1"})
 	require.Equal(t, []string{"dev", "sites"}, environmentsIn(adoption))
 	require.False(t, adoption.EnvironmentRequired)
 }
@@ -69,8 +69,8 @@ func TestAPickerOffersOnlyWhatIsInTheSamePlace(t *testing.T) {
 		w.once(request, resource.RunSucceeded)
 	}
 	offered := func(caller resource.Caller, environment, user string) (names []string) {
-		in := service.Inquiry{Scope: resource.Scope{Owner: caller.Groups[0], Environment: environment}, Region: "us-east-1"}
-		referents, err := w.Referents(t.Context(), caller, "aws-ec2.security_group_id", in, user)
+		in := form.Inquiry{Scope: resource.Scope{Owner: caller.Groups[0], Environment: environment}, Region: "us-east-1"}
+		referents, err := w.Forms.Referents(t.Context(), caller, "aws-ec2.security_group_id", in, user)
 		require.NoError(t, err)
 		for _, referent := range referents {
 			require.Equal(t, referent.Resource+".security_group_id", referent.Reference)
@@ -91,7 +91,7 @@ func TestAPromotionIsOfferedOnlyWhereItCanSucceed(t *testing.T) {
 	prod := config.Environment{Guardrails: config.Guardrails{Regions: []string{"eu-west-1", "europe-west1"}}}
 	w := staged(t, prod, withProject, withPublishers)
 	offer := func(caller resource.Caller, name string) resource.Promotion {
-		promotions, err := w.Promotions(t.Context(), caller, name)
+		promotions, err := w.Requests.Promotions(t.Context(), caller, name)
 		require.NoError(t, err)
 		require.Len(t, promotions, 1)
 		return promotions[0]
@@ -108,7 +108,7 @@ func TestAPromotionIsOfferedOnlyWhereItCanSucceed(t *testing.T) {
 
 	w.publish("")
 	w.once(queue("jobs-dev", nil), resource.RunSucceeded)
-	_, err := w.Retire(t.Context(), publisher, "queue", "v1")
+	_, err := w.Catalog.Retire(t.Context(), publisher, "queue", "v1")
 	require.NoError(t, err)
 	require.Contains(t, offer(devA, "jobs-dev").Denied, "retired version")
 
@@ -116,7 +116,7 @@ func TestAPromotionIsOfferedOnlyWhereItCanSucceed(t *testing.T) {
 	moved.Region = "eu-west-1"
 	w.once(moved, resource.RunSucceeded)
 	require.Equal(t, "web-prod", offer(devA, "web-dev").Target)
-	back, err := w.Promotions(t.Context(), devA, "web-prod")
+	back, err := w.Requests.Promotions(t.Context(), devA, "web-prod")
 	require.NoError(t, err)
 	require.Empty(t, back)
 }
@@ -128,7 +128,7 @@ func TestAPromotionSetsTheSiblingsNetworkAndPathAndLeavesInputsOut(t *testing.T)
 	source := vm("web-dev", "dev", map[string]any{"instance_type": "t3.micro", "key_name": "developers"})
 	source.References = map[string]string{"security_group_ids": "lb-dev.security_group_id"}
 	w.once(source, resource.RunSucceeded)
-	promotions, err := w.Promotions(t.Context(), devA, "web-dev")
+	promotions, err := w.Requests.Promotions(t.Context(), devA, "web-dev")
 	require.NoError(t, err)
 	require.Equal(t, "inputs.security_group_ids", promotions[0].Warnings[0].Field)
 
@@ -162,7 +162,7 @@ func TestAnAdoptionFromAnotherAccountNamesItsEnvironment(t *testing.T) {
 	request.Action, request.CloudID = resource.Adopt, "archive"
 	w.refuses(servicetest.Admin, request, resource.CodeInvalid, "Adopt it into the environment prod.")
 	request.Environment = "prod"
-	wanted, err := w.Validate(t.Context(), servicetest.Admin, request)
+	wanted, err := w.Requests.Validate(t.Context(), servicetest.Admin, request)
 	require.NoError(t, err)
 	require.Equal(t, liveAccount, wanted.AccountID)
 	request.Owner, request.Environment = teamB, ""

@@ -21,11 +21,11 @@ func TestAnExpiryThatPassedDuringAnOutageIsPutOff(t *testing.T) {
 		_, err := conn.Exec(t.Context(), `UPDATE turns SET due_at = now() - $1::interval WHERE task = 'pulse'`, silence)
 		require.NoError(t, err)
 		d.edit(func(res *resource.Resource) { res.ExpiresAt = new(time.Now().Add(-overdue)) })
-		require.NoError(t, d.Tick(t.Context()))
-		require.NoError(t, d.Tick(t.Context()))
+		require.NoError(t, d.Clock.Tick(t.Context()))
+		require.NoError(t, d.Clock.Tick(t.Context()))
 		return d.get()
 	}
-	require.NoError(t, d.Tick(t.Context()))
+	require.NoError(t, d.Clock.Tick(t.Context()))
 
 	kept := tickAfter(3*time.Hour, time.Hour)
 	require.Equal(t, resource.Ready, kept.Status)

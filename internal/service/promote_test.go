@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 )
 
@@ -38,9 +38,9 @@ func promotion(name, from string, inputs map[string]any) resource.Request {
 }
 
 // once makes a request as a member of team-a, and works on it once.
-func (w *world) once(request resource.Request, status resource.RunStatus) *resource.Run {
+func (w *world) once(req resource.Request, status resource.RunStatus) *resource.Run {
 	w.t.Helper()
-	_, err := w.ask(devA, service.Order{Request: request})
+	_, err := w.ask(devA, request.Order{Request: req})
 	require.NoError(w.t, err)
 	run := w.work(completes)
 	require.Equal(w.t, status, run.Status, "%v", run.Error)
@@ -49,14 +49,14 @@ func (w *world) once(request resource.Request, status resource.RunStatus) *resou
 
 func (w *world) named(name string) *resource.Resource {
 	w.t.Helper()
-	res, err := w.Resource(w.t.Context(), name)
+	res, err := w.Ledger.Resource(w.t.Context(), name)
 	require.NoError(w.t, err)
 	return res
 }
 
-func (w *world) refuses(caller resource.Caller, request resource.Request, code, text string) {
+func (w *world) refuses(caller resource.Caller, req resource.Request, code, text string) {
 	w.t.Helper()
-	_, err := w.ask(caller, service.Order{Request: request})
+	_, err := w.ask(caller, request.Order{Request: req})
 	require.ErrorContains(w.t, err, text)
 	require.Equal(w.t, code, resource.CodeOf(err))
 }
@@ -95,16 +95,16 @@ func TestEveryChangeInAReviewedEnvironmentWaitsForItsOwnApprovers(t *testing.T) 
 	} {
 		run := w.once(request, resource.RunWaiting)
 		for _, other := range []resource.Caller{devA, leadA, workload} {
-			_, err := w.Approve(t.Context(), other, run.ID, resource.Decision{})
+			_, err := w.Approvals.Approve(t.Context(), other, run.ID, resource.Decision{})
 			require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
 		}
-		_, err := w.Approve(t.Context(), releaser, run.ID, resource.Decision{})
+		_, err := w.Approvals.Approve(t.Context(), releaser, run.ID, resource.Decision{})
 		require.NoError(t, err)
 		require.Equal(t, resource.RunSucceeded, w.work(completes).Status)
 	}
 	w.once(vm("web", "", nil), resource.RunSucceeded)
-	_, err := w.Arrange(t.Context(), devA, "web", resource.Settings{TTL: "1h"})
-	require.Equal(t, service.CodeReviewRequired, resource.CodeOf(err))
+	_, err := w.Requests.Arrange(t.Context(), devA, "web", resource.Settings{TTL: "1h"})
+	require.Equal(t, resource.CodeReviewRequired, resource.CodeOf(err))
 
 	delete(w.Config.Environments, "prod")
 	w.once(resource.Request{Action: resource.Destroy, Name: "web"}, resource.RunWaiting)
@@ -123,7 +123,7 @@ func TestAPromotionKeepsTheSiblingsOwnValues(t *testing.T) {
 
 	// What dev has only asked for stays there, and what is changed in prod by hand becomes prod's own.
 	w.once(vm("web-dev", "", map[string]any{"instance_type": "t3.small", "disk_size_gb": 30, "key_name": nil, "user_data": "one"}), resource.RunSucceeded)
-	_, err := w.ask(devA, service.Order{Request: vm("web-dev", "", map[string]any{"user_data": "two"})})
+	_, err := w.ask(devA, request.Order{Request: vm("web-dev", "", map[string]any{"user_data": "two"})})
 	require.NoError(t, err)
 	w.work(failsPlanning)
 	w.once(vm("web-prod", "", map[string]any{"disk_size_gb": 100}), resource.RunSucceeded)
@@ -150,9 +150,9 @@ func TestARejectedPromotionIsRetriedWithItsOverrides(t *testing.T) {
 	w := staged(t, config.Environment{Guardrails: config.Guardrails{ReviewEveryChange: new(true)}})
 	w.once(vm("web-dev", "dev", map[string]any{"instance_type": "t3.micro", "disk_size_gb": 25}), resource.RunSucceeded)
 	run := w.once(promotion("web-prod", "web-dev", sized("m5.large")), resource.RunWaiting)
-	_, err := w.Reject(t.Context(), leadA, run.ID, resource.Decision{})
+	_, err := w.Approvals.Reject(t.Context(), leadA, run.ID, resource.Decision{})
 	require.NoError(t, err)
-	order, err := w.RetryOrder(t.Context(), run.ID, "")
+	order, err := w.Requests.RetryOrder(t.Context(), run.ID, "")
 	require.NoError(t, err)
 	_, err = w.ask(devA, order)
 	require.NoError(t, err)
@@ -167,7 +167,7 @@ func TestAPromotionCopiesNoIDOfAnotherEnvironment(t *testing.T) {
 	user.References = map[string]string{"security_group_ids": "lb-dev.security_group_id"}
 	w.once(user, resource.RunSucceeded)
 
-	forecast, err := w.Forecast(t.Context(), devA, service.Order{Request: promotion("web-prod", "web-dev", nil)}, func(*resource.Resource) *resource.Error { return nil })
+	forecast, err := w.Requests.Forecast(t.Context(), devA, request.Order{Request: promotion("web-prod", "web-dev", nil)}, func(*resource.Resource) *resource.Error { return nil })
 	require.NoError(t, err)
 	require.Contains(t, forecast.Warnings[0].Message, "no sibling in prod")
 	w.once(promotion("web-prod", "web-dev", nil), resource.RunSucceeded)

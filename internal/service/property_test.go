@@ -15,7 +15,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -150,9 +150,9 @@ func (g *game) move(p position) move {
 	at := slices.IndexFunc(live, func(res *resource.Resource) bool { return res.Name == name })
 	if at < 0 {
 		owner := pick(g, teamA, teamB)
-		request := resource.Request{Action: resource.Apply, Name: name, Owner: owner, Region: "us-east-1", Inputs: map[string]any{"instance_type": pick(g, types...)}}
-		request.Tags, request.Preview = pick(g, nil, nil, []string{"production"}), g.IntN(8) == 0
-		return g.person(devs[owner], fmt.Sprintf("%+v", request), func(by resource.Caller) error { _, err := g.ask(by, service.Order{Request: request}); return err })
+		req := resource.Request{Action: resource.Apply, Name: name, Owner: owner, Region: "us-east-1", Inputs: map[string]any{"instance_type": pick(g, types...)}}
+		req.Tags, req.Preview = pick(g, nil, nil, []string{"production"}), g.IntN(8) == 0
+		return g.person(devs[owner], fmt.Sprintf("%+v", req), func(by resource.Caller) error { _, err := g.ask(by, request.Order{Request: req}); return err })
 	}
 	res := live[at]
 	turn := turn{res: res, other: pick(g, live...), run: g.activeRun(res), by: devs[res.Owner]}
@@ -174,7 +174,7 @@ func (g *game) activeRun(res *resource.Resource) *resource.Run {
 	if res.ActiveRunID == "" {
 		return nil
 	}
-	run, err := g.Run(g.t.Context(), res.ActiveRunID)
+	run, err := g.Ledger.Run(g.t.Context(), res.ActiveRunID)
 	require.NoError(g.t, err)
 	return run
 }
@@ -218,7 +218,7 @@ func (g *game) byHand(res *resource.Resource) move {
 	if g.cloud[res.ID] = m; g.IntN(8) == 0 {
 		delete(g.cloud, res.ID)
 	}
-	_, err = g.ask(servicetest.Admin, service.Order{Request: resource.Request{Action: resource.Check, Name: res.Name}})
+	_, err = g.ask(servicetest.Admin, request.Order{Request: resource.Request{Action: resource.Check, Name: res.Name}})
 	require.NoError(g.t, err)
 	g.work(completes)
 	return move{text: fmt.Sprint("by hand: ", res.Name, " is ", g.cloud[res.ID]), outside: true}
@@ -231,7 +231,7 @@ func (g *game) expire(res *resource.Resource) move {
 	aged := *res
 	aged.ExpiresAt = new(time.Now().Add(-time.Second))
 	servicetest.Overwrite(g.t, g.Service, &aged)
-	require.NoError(g.t, g.Tick(g.t.Context()))
+	require.NoError(g.t, g.Clock.Tick(g.t.Context()))
 	return move{text: res.Name + " expires", outside: true}
 }
 

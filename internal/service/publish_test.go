@@ -8,6 +8,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -22,32 +23,32 @@ func bundle(name, module string) map[string][]byte {
 
 func TestOnlyAPublisherWithATokenOfItsOwnPublishes(t *testing.T) {
 	t.Parallel()
-	_, err := servicetest.New(t).Publish(t.Context(), publisher, bundle("queue", ""), "", "")
+	_, err := servicetest.New(t).Catalog.Publish(t.Context(), publisher, bundle("queue", ""), "", "")
 	require.ErrorContains(t, err, "Publishing is off")
 
 	svc := servicetest.New(t, withPublishers)
 	portal := publisher
 	portal.Via, portal.Direct = "rigger", false
 	tokenOf := func(caller resource.Caller) resource.Caller {
-		issued, err := svc.IssueToken(t.Context(), caller, resource.TokenRequest{Name: "publishing"})
+		issued, err := svc.Tokens.IssueToken(t.Context(), caller, resource.TokenRequest{Name: "publishing"})
 		require.NoError(t, err)
-		bearer, err := svc.Authenticate(t.Context(), issued.Secret)
+		bearer, err := svc.Tokens.Authenticate(t.Context(), issued.Secret)
 		require.NoError(t, err)
 		return bearer
 	}
 	admin := servicetest.Admin
 	admin.Direct = true
 	for _, caller := range []resource.Caller{admin, portal, tokenOf(portal), tokenOf(tokenOf(portal))} {
-		_, err := svc.Publish(t.Context(), caller, bundle("queue", ""), "", "")
+		_, err := svc.Catalog.Publish(t.Context(), caller, bundle("queue", ""), "", "")
 		require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
-		_, err = svc.Retire(t.Context(), caller, "queue", "v1")
+		_, err = svc.Catalog.Retire(t.Context(), caller, "queue", "v1")
 		require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
 	}
-	_, err = svc.Publish(t.Context(), tokenOf(publisher), bundle("queue", ""), "", "")
+	_, err = svc.Catalog.Publish(t.Context(), tokenOf(publisher), bundle("queue", ""), "", "")
 	require.NoError(t, err)
-	_, err = svc.Publish(t.Context(), publisher, bundle("aws-ec2", ""), "", "")
+	_, err = svc.Catalog.Publish(t.Context(), publisher, bundle("aws-ec2", ""), "", "")
 	require.ErrorContains(t, err, "is built in")
-	_, err = svc.Publish(t.Context(), publisher, bundle("queue", `provider "aws" { access_key = "a" }`), "", "")
+	_, err = svc.Catalog.Publish(t.Context(), publisher, bundle("queue", `provider "aws" { access_key = "a" }`), "", "")
 	require.ErrorContains(t, err, "Remove access_key")
 
 	audit, err := svc.Store.AuditEntries(t.Context(), store.AuditFilter{Action: "blueprint"}, store.Paging{Limit: 10})
@@ -60,7 +61,7 @@ func TestVersionsKeepTheirLabelsAndTheirResources(t *testing.T) {
 	t.Parallel()
 	svc := servicetest.New(t, withPublishers)
 	publish := func(module, label, ref string) string {
-		version, err := svc.Publish(t.Context(), publisher, bundle("queue", module), label, ref)
+		version, err := svc.Catalog.Publish(t.Context(), publisher, bundle("queue", module), label, ref)
 		if err != nil {
 			return err.Error()
 		}
@@ -71,7 +72,7 @@ func TestVersionsKeepTheirLabelsAndTheirResources(t *testing.T) {
 	other, err := service.New(svc.Config, svc.Store, nil)
 	require.NoError(t, err)
 	create := func(name string) (string, error) {
-		accepted, err := other.Submit(t.Context(), servicetest.Admin, service.Order{Request: resource.Request{
+		accepted, err := other.Requests.Submit(t.Context(), servicetest.Admin, request.Order{Request: resource.Request{
 			Action: resource.Apply, Name: name, Owner: "team-a", Region: "us-east-1", Blueprint: " Queue",
 		}})
 		if err != nil {
@@ -88,18 +89,18 @@ func TestVersionsKeepTheirLabelsAndTheirResources(t *testing.T) {
 	require.Contains(t, publish("# three", "v6.6.0", ""), "Another version has the label")
 	require.Contains(t, publish("# three", "a b", ""), "A label has")
 
-	_, err = svc.Retire(t.Context(), publisher, "queue", " V6.6.0-2")
+	_, err = svc.Catalog.Retire(t.Context(), publisher, "queue", " V6.6.0-2")
 	require.NoError(t, err)
 	fallen, err := create("after-retiring")
 	require.NoError(t, err)
 	require.Equal(t, first, fallen)
 
-	retired, err := svc.Retire(t.Context(), publisher, "queue", first)
+	retired, err := svc.Catalog.Retire(t.Context(), publisher, "queue", first)
 	require.NoError(t, err)
 	require.Equal(t, []any{2, []string{"group:default/team-a"}, false}, []any{retired.Resources, retired.Owners, retired.Current})
 	_, err = create("too-late")
 	require.ErrorContains(t, err, "Every version of queue is retired")
-	templates, err := svc.Templates(t.Context())
+	templates, err := svc.Catalog.Templates(t.Context())
 	require.NoError(t, err)
 	require.Empty(t, templates)
 	require.Equal(t, "v6.6.0", publish("# one", "", ""))
@@ -126,11 +127,11 @@ func TestTheGateWeighsEveryPricedObject(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			svc := servicetest.New(t, func(cfg *config.Config) { cfg.Defaults = c.limits })
-			accepted, err := svc.Submit(t.Context(), servicetest.Admin, service.Order{Request: resource.Request{
+			accepted, err := svc.Requests.Submit(t.Context(), servicetest.Admin, request.Order{Request: resource.Request{
 				Action: resource.Apply, Name: "priced", Owner: "team-a", Region: "us-east-1", Blueprint: "aws-vpc",
 			}})
 			require.NoError(t, err)
-			require.NoError(t, svc.RepositoryReady(t.Context(), accepted.Resource.ID, accepted.Resource.Repo, "http://127.0.0.1/infra/priced", ""))
+			require.NoError(t, svc.Repositories.RepositoryReady(t.Context(), accepted.Resource.ID, accepted.Resource.Repo, "http://127.0.0.1/infra/priced", ""))
 			attempt := claim(t, svc)
 			require.NoError(t, attempt.Load(t.Context()))
 			switch needed, err := attempt.Judge(t.Context(), &resource.Plan{Add: len(c.objects), Objects: c.objects}); {

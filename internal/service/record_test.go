@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -27,11 +28,11 @@ func creation(name, owner, instanceType string) resource.Request {
 	return resource.Request{Name: name, Owner: owner, Region: "us-east-1", Inputs: map[string]any{"instance_type": instanceType}}
 }
 
-func (w *world) try(by resource.Caller, request resource.Request) (*resource.Run, error) {
-	if request.Action == "" {
-		request.Action = resource.Apply
+func (w *world) try(by resource.Caller, req resource.Request) (*resource.Run, error) {
+	if req.Action == "" {
+		req.Action = resource.Apply
 	}
-	return w.ask(by, service.Order{Request: request})
+	return w.ask(by, request.Order{Request: req})
 }
 
 // run submits a request, makes one attempt at it and requires a status.
@@ -60,19 +61,19 @@ func (w *world) hold(by resource.Caller, request resource.Request) *resource.Run
 }
 
 func (w *world) approve(by resource.Caller, run *resource.Run) error {
-	_, err := w.Approve(w.t.Context(), by, run.ID, resource.Decision{Comment: "Fine by me."})
+	_, err := w.Approvals.Approve(w.t.Context(), by, run.ID, resource.Decision{Comment: "Fine by me."})
 	return err
 }
 
 func (w *world) reject(by resource.Caller, run *resource.Run) {
 	w.t.Helper()
-	_, err := w.Reject(w.t.Context(), by, run.ID, resource.Decision{Comment: "Not this week."})
+	_, err := w.Approvals.Reject(w.t.Context(), by, run.ID, resource.Decision{Comment: "Not this week."})
 	require.NoError(w.t, err)
 }
 
 func (w *world) get(name string) *resource.Resource {
 	w.t.Helper()
-	res, err := w.Resource(w.t.Context(), name)
+	res, err := w.Ledger.Resource(w.t.Context(), name)
 	require.NoError(w.t, err)
 	return res
 }
@@ -84,7 +85,7 @@ func (w *world) edit(name string, change func(*resource.Resource)) {
 }
 
 func (w *world) retry(by resource.Caller, run *resource.Run) (*resource.Run, error) {
-	order, err := w.RetryOrder(w.t.Context(), run.ID, "")
+	order, err := w.Requests.RetryOrder(w.t.Context(), run.ID, "")
 	require.NoError(w.t, err)
 	return w.ask(by, order)
 }
@@ -116,7 +117,7 @@ func TestARunThatEndsEarlySaysWhatItChanged(t *testing.T) {
 
 	w.do(devB, resource.Request{Action: resource.Check, Name: "web"})
 	require.NotContains(t, w.get("web").Drift.Attributes(), instanceAddress+".instance_type", "Rigger did that itself")
-	_, err := w.Cancel(t.Context(), devB, w.hold(devB, resource.Request{Name: "web", Preview: true}).ID)
+	_, err := w.Approvals.Cancel(t.Context(), devB, w.hold(devB, resource.Request{Name: "web", Preview: true}).ID)
 	require.NoError(t, err)
 	require.Equal(t, res.Error, w.get("web").Error, "the reason outlasts a run that changes nothing")
 }
@@ -130,7 +131,7 @@ func TestACancelThatIsPutBackTellsOfTheNewAddress(t *testing.T) {
 	create := servicetest.Begin(t, w.claim(devB, creation("web", teamB, "t3.nano")), true)
 	require.NoError(t, create.Succeed(t.Context(), service.Result{Seen: new(at("203.0.113.1"))}))
 	resize := servicetest.Begin(t, w.claim(devB, typed("web", "t3.small")), false)
-	_, err := w.Cancel(t.Context(), devB, resize.RunID)
+	_, err := w.Approvals.Cancel(t.Context(), devB, resize.RunID)
 	require.NoError(t, err)
 	require.NoError(t, resize.Saw(t.Context(), service.Aftermath{Observation: at("203.0.113.2"), Restarted: true}))
 	require.NoError(t, resize.Abort(t.Context(), nil))
@@ -156,9 +157,9 @@ func TestARunThatCannotBeLookedAtKeepsItsShareOfTheQuota(t *testing.T) {
 
 func TestARejectedCreateRetires(t *testing.T) {
 	w := newWorld(t)
-	request := creation("web", teamA, "t3.medium")
-	request.Tags, request.TTL = []string{"production"}, "3h"
-	run := w.hold(devA, request)
+	req := creation("web", teamA, "t3.medium")
+	req.Tags, req.TTL = []string{"production"}, "3h"
+	run := w.hold(devA, req)
 	w.reject(leadA, run)
 	res := w.get("web")
 	require.Equal(t, []any{resource.Destroyed, resource.CodeRejected, "Not this week."}, []any{res.Status, res.Error.Code, res.Error.Hint})
@@ -177,9 +178,9 @@ func TestARejectedCreateRetires(t *testing.T) {
 	_, err = w.retry(devA, run)
 	require.ErrorContains(t, err, "Another web has been made since")
 
-	queued, err := w.Submit(t.Context(), devB, service.Order{Request: onWeb(creation("", teamB, "t3.nano"))})
+	queued, err := w.Requests.Submit(t.Context(), devB, request.Order{Request: onWeb(creation("", teamB, "t3.nano"))})
 	require.NoError(t, err)
-	require.NoError(t, w.RepositoryRefused(t.Context(), queued.Run.ID, resource.Errorf(resource.CodeRepositoryTaken, "Taken.")))
+	require.NoError(t, w.Repositories.RepositoryRefused(t.Context(), queued.Run.ID, resource.Errorf(resource.CodeRepositoryTaken, "Taken.")))
 	require.Equal(t, resource.Destroyed, w.get("web-1").Status)
 }
 
@@ -215,7 +216,7 @@ func TestAPreviewNeedsItsRequesterAndHoldsNothingUp(t *testing.T) {
 		}).Normalize()
 		res.ScheduledAt = &now
 	})
-	require.NoError(t, w.Tick(t.Context()))
+	require.NoError(t, w.Clock.Tick(t.Context()))
 	require.Equal(t, resource.Stop, w.ends(completes, resource.RunSucceeded).Action)
 	require.Equal(t, resource.CodeConflict, resource.CodeOf(w.approve(devA, run)))
 }
@@ -247,7 +248,7 @@ func TestReferencesCannotFormACycle(t *testing.T) {
 				require.ErrorContains(t, errs[i], "already refers to")
 				continue
 			}
-			_, err := w.Cancel(t.Context(), devB, run.ID)
+			_, err := w.Approvals.Cancel(t.Context(), devB, run.ID)
 			require.NoError(t, err)
 		}
 	}
@@ -257,7 +258,7 @@ func TestAnOvertakenDestroyIsNotRetried(t *testing.T) {
 	w := newWorld(t)
 	w.do(devB, creation("web", teamB, "t3.nano"))
 	run := w.run(devB, resource.Request{Action: resource.Destroy, Name: "web"}, failsPlanning, resource.RunFailed)
-	denied, err := w.RunDenials(t.Context(), devB, run)
+	denied, err := w.Approvals.RunDenials(t.Context(), devB, run)
 	require.NoError(t, err)
 	require.NotContains(t, denied, "retry")
 	w.do(devB, typed("web", "t3.medium"))
@@ -267,7 +268,7 @@ func TestAnOvertakenDestroyIsNotRetried(t *testing.T) {
 
 func TestARefusedFirstCommitEndsACreateThatIsPlanning(t *testing.T) {
 	w := newWorld(t)
-	queued, err := w.Submit(t.Context(), devA, service.Order{Request: onWeb(creation("", teamA, "t3.nano"))})
+	queued, err := w.Requests.Submit(t.Context(), devA, request.Order{Request: onWeb(creation("", teamA, "t3.nano"))})
 	require.NoError(t, err)
 	attempt, err := w.Claim(t.Context())
 	require.NoError(t, err)
@@ -276,14 +277,14 @@ func TestARefusedFirstCommitEndsACreateThatIsPlanning(t *testing.T) {
 	require.NoError(t, w.Store.GiveHeadStart(t.Context(), queued.Run.ID))
 	attempt, err = w.Claim(t.Context())
 	require.NoError(t, err)
-	require.NoError(t, w.RepositoryRefused(t.Context(), queued.Run.ID, resource.Errorf(resource.CodeForbidden, "A ruleset forbids the push.")))
+	require.NoError(t, w.Repositories.RepositoryRefused(t.Context(), queued.Run.ID, resource.Errorf(resource.CodeForbidden, "A ruleset forbids the push.")))
 	require.ErrorIs(t, attempt.BeginApply(t.Context(), true), store.ErrLeaseLost)
 	require.Equal(t, resource.Destroyed, w.get(queued.Resource.Name).Status, "the name is free again")
 }
 
 func TestAFirstCommitWakesTheWorkerThatWaitsForIt(t *testing.T) {
 	w := newWorld(t)
-	queued, err := w.Submit(t.Context(), devA, service.Order{Request: onWeb(creation("", teamA, "t3.nano"))})
+	queued, err := w.Requests.Submit(t.Context(), devA, request.Order{Request: onWeb(creation("", teamA, "t3.nano"))})
 	require.NoError(t, err)
 	watcher := w.Store.Watch(t.Context())
 	probe, stop := watcher.Subscribe("probe")
@@ -292,6 +293,6 @@ func TestAFirstCommitWakesTheWorkerThatWaitsForIt(t *testing.T) {
 
 	changed, stop := watcher.Subscribe(queued.Run.ID)
 	defer stop()
-	require.NoError(t, w.RepositoryReady(t.Context(), queued.Resource.ID, queued.Resource.Repo, "http://127.0.0.1/infra/web", ""))
+	require.NoError(t, w.Repositories.RepositoryReady(t.Context(), queued.Resource.ID, queued.Resource.Repo, "http://127.0.0.1/infra/web", ""))
 	require.Eventually(t, func() bool { return len(changed) > 0 }, time.Minute, 10*time.Millisecond)
 }

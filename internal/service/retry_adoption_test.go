@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -15,7 +14,7 @@ import (
 func TestTheRetryOfAnAdoptionWritesItsCodeAnew(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	export := &resource.Export{
-		ID: uuid.NewString(), CreatedAt: service.Now(), Files: map[string]string{"main.tf": "# As it was."},
+		ID: uuid.NewString(), CreatedAt: resource.Now(), Files: map[string]string{"main.tf": "# As it was."},
 		Selection: resource.Selection{
 			Account: "123456789012", Region: "us-east-1", Types: []string{"aws_vpc"},
 			CloudID: "vpc-1", LeaveOut: []string{"subnet-1"},

@@ -10,7 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -18,9 +18,9 @@ import (
 // tokenFor has by issue a token, for someone else unless whom is empty, and signs in with it.
 func (w *world) tokenFor(by, whom resource.Caller) resource.Caller {
 	request := resource.TokenRequest{Name: "test", User: whom.User, Groups: whom.Groups}
-	issued, err := w.IssueToken(w.t.Context(), by, request)
+	issued, err := w.Tokens.IssueToken(w.t.Context(), by, request)
 	require.NoError(w.t, err)
-	caller, err := w.Authenticate(w.t.Context(), issued.Secret)
+	caller, err := w.Tokens.Authenticate(w.t.Context(), issued.Secret)
 	require.NoError(w.t, err)
 	return caller
 }
@@ -61,7 +61,7 @@ func TestTheUpgradeFindsWhoIssuedTheTokensThatExist(t *testing.T) {
 	own := w.tokenFor(leadB, resource.Caller{})
 	lent := w.tokenFor(admin, leadA)
 	laundered := w.tokenFor(w.tokenFor(lent, resource.Caller{}), resource.Caller{})
-	fromTheHost := w.tokenFor(service.System("bootstrap"), devA)
+	fromTheHost := w.tokenFor(access.System("bootstrap"), devA)
 
 	migration, err := os.ReadFile("../../migrations/014_token_issuers.sql")
 	require.NoError(t, err)
@@ -112,7 +112,7 @@ func TestATransferWaitsForItsReceiver(t *testing.T) {
 	w.do(devA, resource.Request{Action: resource.Destroy, Name: "second"})
 
 	typo := w.hold(devB, resource.Request{Name: "gift", Owner: "team-bb"})
-	_, err := w.Cancel(t.Context(), devB, typo.ID)
+	_, err := w.Approvals.Cancel(t.Context(), devB, typo.ID)
 	require.NoError(t, err)
 	w.reject(devA, w.hold(devB, resource.Request{Name: "gift", Owner: teamA}))
 	require.Equal(t, teamB, w.get("gift").Owner)

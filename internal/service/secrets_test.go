@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -35,7 +35,7 @@ func withSecrets(t *testing.T, modules ...string) *world {
 }
 
 func (w *world) publishHook(module string) {
-	_, err := w.Publish(w.t.Context(), publisher, bundle("hook", module), "", "")
+	_, err := w.Catalog.Publish(w.t.Context(), publisher, bundle("hook", module), "", "")
 	require.NoError(w.t, err)
 }
 
@@ -51,10 +51,10 @@ func token(value any) map[string]any { return map[string]any{"token": value} }
 func (w *world) requireSecret(name, value string) {
 	w.t.Helper()
 	res := w.named(name)
-	inputs, err := w.Inputs(w.t.Context(), res.ID, res.Spec)
+	inputs, err := w.Secrets.Inputs(w.t.Context(), res.ID, res.Spec)
 	require.NoError(w.t, err)
 	require.Equal(w.t, value, inputs["token"])
-	revisions, err := w.Revisions(w.t.Context(), res, store.Paging{Limit: 100})
+	revisions, err := w.Ledger.Revisions(w.t.Context(), res, store.Paging{Limit: 100})
 	require.NoError(w.t, err)
 	shown, err := json.Marshal([]any{res.Spec, revisions})
 	require.NoError(w.t, err)
@@ -73,7 +73,7 @@ func TestASecretStaysSecretOnAVersionThatDoesNotMarkIt(t *testing.T) {
 	apply(resource.Request{Upgrade: true, Inputs: token("hunter2")})
 	w.requireSecret("hook", "hunter2")
 
-	_, err := w.Retire(t.Context(), publisher, "hook", "v2")
+	_, err := w.Catalog.Retire(t.Context(), publisher, "hook", "v2")
 	require.NoError(t, err)
 	apply(resource.Request{Upgrade: true})
 	w.requireSecret("hook", "hunter2")
@@ -104,14 +104,14 @@ func TestAForecastHidesTheValueThatASecretReplaces(t *testing.T) {
 
 func TestACreateThatStartsOverKeepsItsSecrets(t *testing.T) {
 	w := withSecrets(t, plainToken, secretToken)
-	run, err := w.ask(devA, service.Order{Request: hook("hook", token("hunter2"))})
+	run, err := w.ask(devA, request.Order{Request: hook("hook", token("hunter2"))})
 	require.NoError(t, err)
-	_, err = w.Cancel(t.Context(), devA, run.ID)
+	_, err = w.Approvals.Cancel(t.Context(), devA, run.ID)
 	require.NoError(t, err)
-	_, err = w.Retire(t.Context(), publisher, "hook", "v2")
+	_, err = w.Catalog.Retire(t.Context(), publisher, "hook", "v2")
 	require.NoError(t, err)
 
-	again, err := w.RetryOrder(t.Context(), run.ID, "")
+	again, err := w.Requests.RetryOrder(t.Context(), run.ID, "")
 	require.NoError(t, err)
 	_, err = w.ask(devA, again)
 	require.NoError(t, err)
@@ -135,25 +135,25 @@ func TestWhatIsSentAsASecretMustBeOne(t *testing.T) {
 func TestTheLogAndErrorsOfARunWithSecretsAreForItsOwnPeople(t *testing.T) {
 	w := withSecrets(t, secretToken)
 	open := w.once(hook("hook", nil), resource.RunSucceeded)
-	require.NoError(t, w.MayReadLog(devB, open))
+	require.NoError(t, w.Privacy.MayReadLog(devB, open))
 
 	// The update fails, so the resource's own inputs never hold the secret.
-	_, err := w.ask(devA, service.Order{Request: hook("hook", token("hunter2"))})
+	_, err := w.ask(devA, request.Order{Request: hook("hook", token("hunter2"))})
 	require.NoError(t, err)
 	failed := w.work(failsPlanning)
 	require.NotContains(t, failed.PublicError().Error(), "AWS said no")
 
 	for caller, reads := range map[*resource.Caller]bool{&devA: true, &leadA: true, &devB: false, &leadB: false} {
-		require.Equal(t, reads, w.MayReadLog(*caller, failed) == nil, caller.User)
+		require.Equal(t, reads, w.Privacy.MayReadLog(*caller, failed) == nil, caller.User)
 		run, res := *failed, w.named("hook")
-		w.Conceal(*caller, &resource.Submission{Resource: res, Run: &run})
+		w.Privacy.Conceal(*caller, &resource.Submission{Resource: res, Run: &run})
 		require.Equal(t, []any{!reads, "aws_error"}, []any{run.Concealed, run.Error.Code}, caller.User)
 		require.Equal(t, reads, run.Error.Message == "AWS said no.", caller.User)
 		require.Equal(t, reads, res.Error.Message == "AWS said no.", caller.User)
 	}
 
 	failed.Approval = &resource.Approval{Kind: resource.Review, Reviews: []resource.Signoff{{Owner: teamB, Consent: true}}}
-	require.Error(t, w.MayReadLog(devB, failed), "another owner's consent opens the plan alone")
+	require.Error(t, w.Privacy.MayReadLog(devB, failed), "another owner's consent opens the plan alone")
 }
 
 func TestNoResourceDeliversIntoAnotherEnvironmentsFolder(t *testing.T) {
@@ -185,9 +185,9 @@ func TestSharingAPrivateResourceDoesNotOpenItsInputs(t *testing.T) {
 	w.refuses(devB, request, resource.CodeForbidden, "inputs and outputs of web are for")
 }
 
-func (w *world) forecast(caller resource.Caller, request resource.Request) *resource.Forecast {
+func (w *world) forecast(caller resource.Caller, req resource.Request) *resource.Forecast {
 	noObjection := func(*resource.Resource) *resource.Error { return nil }
-	forecast, err := w.Forecast(w.t.Context(), caller, service.Order{Request: request}, noObjection)
+	forecast, err := w.Requests.Forecast(w.t.Context(), caller, request.Order{Request: req}, noObjection)
 	require.NoError(w.t, err)
 	return forecast
 }

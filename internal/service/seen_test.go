@@ -7,7 +7,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 )
 
 func against(revision int, request resource.Request) resource.Request {
@@ -16,11 +16,11 @@ func against(revision int, request resource.Request) resource.Request {
 }
 
 // outdated expects the same refusal of a request and of its forecast.
-func (w *world) outdated(request resource.Request, field, text string) {
+func (w *world) outdated(req resource.Request, field, text string) {
 	w.t.Helper()
-	w.refuses(devA, request, resource.CodeStale, text)
+	w.refuses(devA, req, resource.CodeStale, text)
 	nothing := func(*resource.Resource) *resource.Error { return nil }
-	forecast, err := w.Forecast(w.t.Context(), devA, service.Order{Request: request}, nothing)
+	forecast, err := w.Requests.Forecast(w.t.Context(), devA, request.Order{Request: req}, nothing)
 	require.NoError(w.t, err)
 	require.Equal(w.t, []string{field}, fieldsOf(forecast.Problems))
 	require.Equal(w.t, resource.CodeStale, forecast.Problems[0].Code)
@@ -29,7 +29,7 @@ func (w *world) outdated(request resource.Request, field, text string) {
 func (w *world) discards(request resource.Request) {
 	w.t.Helper()
 	request.Preview = true
-	_, err := w.Cancel(w.t.Context(), devA, w.once(request, resource.RunWaiting).ID)
+	_, err := w.Approvals.Cancel(w.t.Context(), devA, w.once(request, resource.RunWaiting).ID)
 	require.NoError(w.t, err)
 }
 

@@ -1,34 +1,49 @@
-// Package service holds what Rigger does for a caller or a worker: it authorises, decides with package resource, and
-// stores the result in one transaction with everything that follows from it.
+// Package service puts together what Rigger does for a caller or a worker. Each job has a package beneath this one,
+// which authorises, decides with package resource, and stores the result in one transaction.
 package service
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/policy"
-	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/approval"
+	"github.com/rigger/rigger/internal/service/catalog"
+	"github.com/rigger/rigger/internal/service/clock"
+	"github.com/rigger/rigger/internal/service/edit"
+	"github.com/rigger/rigger/internal/service/form"
+	"github.com/rigger/rigger/internal/service/judge"
+	"github.com/rigger/rigger/internal/service/ledger"
+	"github.com/rigger/rigger/internal/service/notice"
+	"github.com/rigger/rigger/internal/service/repository"
+	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/service/seal"
+	"github.com/rigger/rigger/internal/service/token"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
 )
 
-// Service is safe for concurrent use, by any number of processes on one database.
+// Service is safe for concurrent use, by any number of processes on one database. Each part uses only those above it.
 type Service struct {
 	Config *config.Config
 	Store  *store.Store
 	Policy *policy.Policy
-	// Blueprints are the embedded ones and those in blueprint_dir. Catalog has the published ones too.
-	Blueprints *blueprint.Catalog
-	// Vault is nil in a process that has no identity there.
-	Vault *vault.Client
 
-	stored blueprintCache
-	prices priceCache
+	Privacy      *access.Privacy
+	Catalog      *catalog.Catalog
+	Secrets      *seal.Keeper
+	Notices      *notice.Sender
+	Ledger       *ledger.Ledger
+	Judge        *judge.Judge
+	Requests     *request.Desk
+	Edits        *edit.Editor
+	Approvals    *approval.Desk
+	Clock        *clock.Clock
+	Repositories *repository.Tracker
+	Forms        *form.Guide
+	Tokens       *token.Issuer
 }
 
 // New loads the policy and the blueprints.
@@ -41,77 +56,37 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client) (*Service, 
 	if err != nil {
 		return nil, fmt.Errorf("loading blueprints: %w", err)
 	}
-	return &Service{Config: cfg, Store: db, Policy: rules, Blueprints: blueprints.For(cfg.Serves), Vault: secrets}, nil
-}
-
-// Now has the database's precision, so that a value reads back as it was written.
-func Now() time.Time {
-	return time.Now().UTC().Truncate(time.Microsecond)
-}
-
-// System is the caller behind the runs that Rigger starts by itself.
-func System(via string) resource.Caller {
-	return resource.Caller{User: resource.System, Admin: true, Via: via}
-}
-
-func mayChange(caller resource.Caller, res *resource.Resource) error {
-	if caller.Owns(res.Owner) {
-		return mayReach(caller, res.Environment)
+	s := &Service{Config: cfg, Store: db, Policy: rules}
+	s.Privacy = &access.Privacy{Policy: rules}
+	s.Catalog = &catalog.Catalog{Config: cfg, Store: db, Own: blueprints.For(cfg.Serves)}
+	s.Secrets = &seal.Keeper{Store: db, Vault: secrets}
+	s.Notices = &notice.Sender{Config: cfg, Policy: rules}
+	s.Ledger = &ledger.Ledger{Config: cfg, Store: db, Policy: rules, Catalog: s.Catalog, Notices: s.Notices}
+	s.Judge = &judge.Judge{
+		Config: cfg, Policy: rules,
+		Catalog: s.Catalog, Secrets: s.Secrets, Ledger: s.Ledger,
 	}
-	return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may change it.", res.Name, res.Owner)
-}
-
-func mayReach(caller resource.Caller, environment string) error {
-	if caller.Reaches(environment) {
-		return nil
+	s.Requests = &request.Desk{
+		Config: cfg, Store: db, Policy: rules, Privacy: s.Privacy,
+		Catalog: s.Catalog, Secrets: s.Secrets, Notices: s.Notices, Ledger: s.Ledger, Judge: s.Judge,
 	}
-	refusal := resource.Errorf(resource.CodeForbidden, "This sign-in covers only the resources in %s.", strings.Join(caller.Environments, ", "))
-	refusal.Field = "environment"
-	return refusal
-}
-
-// RequireAdmin refuses everyone but an administrator.
-func RequireAdmin(caller resource.Caller) error {
-	if caller.Admin {
-		return nil
+	s.Edits = &edit.Editor{
+		Config: cfg, Store: db, Policy: rules, Secrets: s.Secrets, Notices: s.Notices, Ledger: s.Ledger, Judge: s.Judge, Requests: s.Requests,
 	}
-	return resource.Errorf(resource.CodeForbidden, "Only an administrator may do this.")
-}
-
-// Missing turns the store's ErrNotFound into an error for people, and passes any other on.
-func Missing(err error, kind, name string) error {
-	if errors.Is(err, store.ErrNotFound) {
-		return resource.Errorf(resource.CodeNotFound, "There is no %s %.80q.", kind, name)
+	s.Approvals = &approval.Desk{
+		Store: db, Privacy: s.Privacy, Ledger: s.Ledger, Requests: s.Requests, Edits: s.Edits,
 	}
-	return err
-}
-
-// Resource finds a resource by name or id.
-func (s *Service) Resource(ctx context.Context, nameOrID string) (*resource.Resource, error) {
-	res, err := s.Store.Resource(ctx, resource.Fold(nameOrID))
-	return res, Missing(err, "resource", nameOrID)
-}
-
-// Run finds a run.
-func (s *Service) Run(ctx context.Context, id string) (*resource.Run, error) {
-	run, err := s.Store.Run(ctx, resource.Fold(id))
-	if err != nil {
-		return nil, Missing(err, "run", id)
+	s.Clock = &clock.Clock{
+		Config: cfg, Store: db, Notices: s.Notices, Ledger: s.Ledger, Requests: s.Requests,
 	}
-	return run, s.hideLaterSecrets(ctx, run)
-}
-
-// WithResource locks a resource, by name or id, for the length of fn.
-func (s *Service) WithResource(ctx context.Context, nameOrID string, fn func(*store.Tx, *resource.Resource) error) (*resource.Resource, error) {
-	res, err := s.Resource(ctx, nameOrID)
-	if err != nil {
-		return nil, err
+	s.Repositories = &repository.Tracker{
+		Store: db, Policy: rules,
+		Catalog: s.Catalog, Secrets: s.Secrets, Notices: s.Notices, Ledger: s.Ledger, Requests: s.Requests,
 	}
-	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if res, err = tx.LockResource(ctx, res.ID); err != nil {
-			return err
-		}
-		return fn(tx, res)
-	})
-	return res, err
+	s.Forms = &form.Guide{
+		Store: db, Policy: rules, Privacy: s.Privacy,
+		Catalog: s.Catalog, Ledger: s.Ledger,
+	}
+	s.Tokens = &token.Issuer{Config: cfg, Store: db}
+	return s, nil
 }

@@ -17,7 +17,7 @@ func TestAnExpiryWhoseDestroyFailsComesAgain(t *testing.T) {
 	d := newDesk(t, config.Guardrails{})
 	for _, begun := range []bool{false, true} {
 		d.edit(func(res *resource.Resource) { res.ExpiresAt = new(time.Now().Add(-time.Minute)) })
-		require.NoError(t, d.Tick(t.Context()))
+		require.NoError(t, d.Clock.Tick(t.Context()))
 		require.Equal(t, resource.Destroying, d.get().Status)
 		attempt, status, drift := claim(t, d.Service), resource.Ready, resource.DriftNone
 		if begun {
@@ -25,7 +25,7 @@ func TestAnExpiryWhoseDestroyFailsComesAgain(t *testing.T) {
 			status, drift = resource.Failed, resource.DriftUnknown
 		}
 		require.NoError(t, attempt.Abort(t.Context(), resource.Errorf("deletion_blocked", "It is full.")))
-		require.NoError(t, d.Tick(t.Context()))
+		require.NoError(t, d.Clock.Tick(t.Context()))
 		res := d.get()
 		require.Equal(t, []any{status, drift}, []any{res.Status, res.Drift.Status})
 		require.True(t, res.ExpiresAt.After(time.Now()))

@@ -13,7 +13,7 @@ import (
 
 func (d desk) stored() *resource.Resource {
 	d.t.Helper()
-	res, err := d.Resource(d.t.Context(), "web-1")
+	res, err := d.Ledger.Resource(d.t.Context(), "web-1")
 	require.NoError(d.t, err)
 	return res
 }
@@ -26,14 +26,14 @@ func TestTheNextChangeFollowsThePower(t *testing.T) {
 		TimeZone: "UTC", Days: []string{"mon-sun"}, Start: start.Format("15:04"), Stop: stop.Format("15:04"),
 	}}
 
-	outlook, err := d.Outlook(t.Context(), servicetest.Admin, "web-1", settings)
+	outlook, err := d.Requests.Outlook(t.Context(), servicetest.Admin, "web-1", settings)
 	require.NoError(t, err)
 	require.Equal(t, resource.Outlook{OffHours: true, NextStart: &start, NextStop: &stop}, outlook)
 	require.Nil(t, d.stored().Schedule, "a look ahead stores nothing")
-	_, err = d.Outlook(t.Context(), resource.Caller{User: "user:default/bo", Groups: []string{teamB}}, "web-1", settings)
+	_, err = d.Requests.Outlook(t.Context(), resource.Caller{User: "user:default/bo", Groups: []string{teamB}}, "web-1", settings)
 	require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
 
-	_, err = d.Arrange(t.Context(), servicetest.Admin, "web-1", settings)
+	_, err = d.Requests.Arrange(t.Context(), servicetest.Admin, "web-1", settings)
 	require.NoError(t, err)
 	require.Equal(t, stop, d.stored().ScheduledAt.UTC(), "it runs already, so the start changes nothing")
 	d.cancel(d.queue(resource.Request{Action: resource.Stop}))
@@ -49,7 +49,7 @@ func TestARefusedPreviewLeavesNoErrorOnASoundResource(t *testing.T) {
 	for _, preview := range []bool{false, true} {
 		run := d.queue(resource.Request{Preview: preview, Inputs: map[string]any{"instance_type": "t3.small"}})
 		require.NoError(t, claim(t, d.Service).Abort(t.Context(), refusal))
-		ended, err := d.Run(t.Context(), run.ID)
+		ended, err := d.Ledger.Run(t.Context(), run.ID)
 		require.NoError(t, err)
 		require.Equal(t, refusal, ended.Error)
 		require.Equal(t, resource.Ready, d.stored().Status)

@@ -66,7 +66,7 @@ func TestEachRunSaysWhatItDoes(t *testing.T) {
 
 func TestAWaitingForgetIsNotCalledAnApply(t *testing.T) {
 	w := reviewed(t)
-	_, run, err := w.Forget(t.Context(), devA, "web", instanceAddress)
+	_, run, err := w.Edits.Forget(t.Context(), devA, "web", instanceAddress)
 	require.NoError(t, err)
 	require.Equal(t, "Forget aws_instance.this", run.Title)
 	run.Conceal()
@@ -76,16 +76,16 @@ func TestAWaitingForgetIsNotCalledAnApply(t *testing.T) {
 func TestACancelKeepsItsCommentAndItsTime(t *testing.T) {
 	w := newWorld(t)
 	w.do(devA, creation("web", teamA, "t3.nano"))
-	run, err := w.CancelWith(t.Context(), devA, w.hold(devA, typed("web", "t3.medium")).ID, " Wrong size.\r\n")
+	run, err := w.Approvals.CancelWith(t.Context(), devA, w.hold(devA, typed("web", "t3.medium")).ID, " Wrong size.\r\n")
 	require.NoError(t, err)
 	require.Equal(t, "Wrong size.", run.CancelComment)
 	require.Equal(t, run.FinishedAt, run.CancelledAt)
 	require.Equal(t, "Wrong size.", w.notices()[2].Description)
 
 	attempt := w.claim(devA, resource.Request{Name: "web"})
-	_, err = w.CancelWith(t.Context(), devA, attempt.RunID, "First.")
+	_, err = w.Approvals.CancelWith(t.Context(), devA, attempt.RunID, "First.")
 	require.NoError(t, err)
-	run, err = w.CancelWith(t.Context(), servicetest.Admin, attempt.RunID, "")
+	run, err = w.Approvals.CancelWith(t.Context(), servicetest.Admin, attempt.RunID, "")
 	require.NoError(t, err)
 	require.Equal(t, []string{devA.User, "First."}, []string{run.CancelledBy, run.CancelComment})
 }
@@ -95,7 +95,7 @@ func TestWhatNeverExistedIsToldFromWhatWasDestroyed(t *testing.T) {
 	destroy := func(name string) { w.do(devB, resource.Request{Action: resource.Destroy, Name: name}) }
 	queued, err := w.try(devB, creation("cancelled", teamB, "t3.nano"))
 	require.NoError(t, err)
-	_, err = w.Cancel(t.Context(), devB, queued.ID)
+	_, err = w.Approvals.Cancel(t.Context(), devB, queued.ID)
 	require.NoError(t, err)
 	w.run(devB, creation("unplanned", teamB, "t3.nano"), failsPlanning, resource.RunFailed)
 	destroy("unplanned")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 )
 
 const (
@@ -27,7 +27,7 @@ variable "zone" { type = string }`
 
 func (w *world) publish(module string) {
 	w.t.Helper()
-	_, err := w.Publish(w.t.Context(), publisher, bundle("queue", module), "", "")
+	_, err := w.Catalog.Publish(w.t.Context(), publisher, bundle("queue", module), "", "")
 	require.NoError(w.t, err)
 }
 
@@ -56,21 +56,21 @@ func TestAnUpgradeDropsWhatHasGoneAndAsksForWhatIsNew(t *testing.T) {
 			w.once(first, resource.RunSucceeded)
 			w.publish(newQueue)
 
-			order := service.Order{Request: queue("jobs", map[string]any{"delay": "5"}), Declared: declared}
+			order := request.Order{Request: queue("jobs", map[string]any{"delay": "5"}), Declared: declared}
 			order.Upgrade = true
-			_, err := w.Submit(t.Context(), devA, order)
+			_, err := w.Requests.Submit(t.Context(), devA, order)
 			require.ErrorContains(t, err, "The new version needs tier, zone")
 
 			order.Inputs = map[string]any{"delay": "5", "tier": "gold", "zone": "a", "legacy": "on"}
-			_, err = w.Submit(t.Context(), devA, order)
+			_, err = w.Requests.Submit(t.Context(), devA, order)
 			require.ErrorContains(t, err, "no longer takes it")
 
 			delete(order.Inputs, "legacy")
 			gone := []string{"inputs.group", "inputs.legacy", "inputs.token"}
-			forecast, err := w.Forecast(t.Context(), devA, order, func(*resource.Resource) *resource.Error { return nil })
+			forecast, err := w.Requests.Forecast(t.Context(), devA, order, func(*resource.Resource) *resource.Error { return nil })
 			require.NoError(t, err)
 			require.Equal(t, gone, blamed(forecast.Warnings))
-			accepted, err := w.Submit(t.Context(), devA, order)
+			accepted, err := w.Requests.Submit(t.Context(), devA, order)
 			require.NoError(t, err)
 			require.Equal(t, gone, blamed(accepted.Warnings))
 			require.Equal(t, "on", w.named("jobs").Inputs["legacy"], "nothing is dropped before the run")
@@ -111,7 +111,7 @@ func TestGoingBackPastAnUpgradeTakesWhatStillFits(t *testing.T) {
 	w.once(upgrade, resource.RunSucceeded)
 
 	back := resource.Request{Action: resource.Apply, Name: "jobs", Revision: 1}
-	accepted, err := w.Submit(t.Context(), devA, service.Order{Request: back})
+	accepted, err := w.Requests.Submit(t.Context(), devA, request.Order{Request: back})
 	require.NoError(t, err)
 	require.Equal(t, []string{"inputs.legacy"}, blamed(accepted.Warnings))
 	require.Equal(t, resource.RunSucceeded, w.work(completes).Status)
@@ -124,16 +124,16 @@ func TestEachVersionDescribesItsOwnInputs(t *testing.T) {
 	w := staged(t, config.Environment{}, withPublishers)
 	w.publish(oldQueue)
 	w.publish(newQueue)
-	retired, err := w.Retire(t.Context(), publisher, "queue", "v1")
+	retired, err := w.Catalog.Retire(t.Context(), publisher, "queue", "v1")
 	require.NoError(t, err)
 	inputs := map[string]string{" V1 ": "legacy", retired.Digest: "legacy", "v2": "tier", "current": "tier"}
 	for which, input := range inputs {
-		bp, err := w.NamedVersion(t.Context(), "Queue", which)
+		bp, err := w.Catalog.NamedVersion(t.Context(), "Queue", which)
 		require.NoError(t, err)
 		require.NotNil(t, bp.Variable(input), which)
 	}
 	for name, which := range map[string]string{"queue": "v3", "aws-ec2": retired.Digest, "": "current"} {
-		_, err := w.NamedVersion(t.Context(), name, which)
+		_, err := w.Catalog.NamedVersion(t.Context(), name, which)
 		require.Equal(t, resource.CodeNotFound, resource.CodeOf(err))
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
 	"github.com/rigger/rigger/sandbox/sandboxtest"
@@ -58,7 +60,7 @@ func (w *world) work(fate fate) *resource.Run {
 	}
 	require.NoError(w.t, a.Load(ctx))
 	require.NoError(w.t, w.attempt(a, fate))
-	run, err := w.Run(ctx, a.RunID)
+	run, err := w.Ledger.Run(ctx, a.RunID)
 	require.NoError(w.t, err)
 	return run
 }
@@ -114,7 +116,7 @@ func (w *world) attempt(a *service.Attempt, fate fate) error {
 		return end(resource.Errorf("aws_error", "AWS said no."))
 	case completes, failsPlanning:
 	}
-	if w.Vault != nil && next != nil && !plan.Empty() {
+	if w.Secrets.Vault != nil && next != nil && !plan.Empty() {
 		w.upload(a)
 	}
 	result := service.Result{Seen: w.observe(id)}
@@ -131,7 +133,7 @@ func (w *world) keepStates() {
 	client, err := vault.New(settings, server.APIAuth, slog.New(slog.DiscardHandler))
 	require.NoError(w.t, err)
 	w.t.Cleanup(client.Close)
-	w.Vault = client
+	w.Secrets.Vault = client
 }
 
 // upload stores a state that holds the resource's instance and its group.
@@ -141,7 +143,7 @@ func (w *world) upload(a *service.Attempt) {
 		{"mode": "managed", "type": "aws_instance", "name": "this", "instances": [{"attributes": {"instance_type": %q}}]},
 		{"mode": "managed", "type": "aws_security_group", "name": "this", "instances": [{"attributes": {"id": %q}}]}
 	]}`, id, w.cloud[id].Type, groupOf(id))
-	sealed, err := w.Vault.Seal(w.t.Context(), data, service.StateContext(id))
+	sealed, err := w.Secrets.Vault.Seal(w.t.Context(), data, seal.StateContext(id))
 	require.NoError(w.t, err)
 	state := &store.State{StateVersion: resource.StateVersion{Source: store.StateUploaded}, Sealed: sealed, CloudIDs: []string{}}
 	require.NoError(w.t, a.SaveState(w.t.Context(), state))
@@ -238,13 +240,13 @@ func (w *world) drift(wanted *resource.Resource) []resource.Change {
 }
 
 // ask submits a request, and reports a new resource's repository as made.
-func (w *world) ask(caller resource.Caller, order service.Order) (*resource.Run, error) {
-	accepted, err := w.Submit(w.t.Context(), caller, order)
+func (w *world) ask(caller resource.Caller, order request.Order) (*resource.Run, error) {
+	accepted, err := w.Requests.Submit(w.t.Context(), caller, order)
 	if err != nil {
 		return nil, err
 	}
 	if res := accepted.Resource; res.RepoURL == "" {
-		require.NoError(w.t, w.RepositoryReady(w.t.Context(), res.ID, res.Repo, "http://127.0.0.1/infra/"+res.Name, ""))
+		require.NoError(w.t, w.Repositories.RepositoryReady(w.t.Context(), res.ID, res.Repo, "http://127.0.0.1/infra/"+res.Name, ""))
 	}
 	return accepted.Run, nil
 }

@@ -46,7 +46,7 @@ func TestARenewalKeepsTheRunAndTellsOfACancel(t *testing.T) {
 	b.lapse(run.ID)
 	require.Empty(t, must(b.Renew(ctx, lease, time.Hour)))
 	require.Nil(t, b.claim())
-	must(b.svc.Cancel(ctx, servicetest.Admin, run.ID))
+	must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, run.ID))
 	require.Equal(t, servicetest.Admin.User, must(b.Renew(ctx, lease, time.Hour)))
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/migrations"
@@ -50,7 +50,7 @@ func TestTheUpgradeProtectsWhatWasAdoptedWithData(t *testing.T) {
 			b.queue(name, teamA).ID, c.action, c.status, c.plan, c.options)
 	}
 	b.sql(`UPDATE resources SET active_run_id = '', applied = true`)
-	update := must(b.svc.Submit(t.Context(), servicetest.Admin, service.Order{Request: resource.Request{
+	update := must(b.svc.Requests.Submit(t.Context(), servicetest.Admin, request.Order{Request: resource.Request{
 		Action: resource.Apply, Name: "table", Description: new("Orders."),
 	}})).Run
 
@@ -93,7 +93,7 @@ func TestTheUpgradeClosesTheLogsOfRunsWithSecrets(t *testing.T) {
 	b.migrateAgain("secrets", `ALTER TABLE runs DROP has_secrets; ALTER TABLE resources DROP has_secrets`)
 
 	stranger := resource.Caller{User: "user:default/kim", Groups: []string{teamB}}
-	require.Error(t, b.svc.MayReadLog(stranger, must(b.Run(ctx, secret.ID))))
+	require.Error(t, b.svc.Privacy.MayReadLog(stranger, must(b.Run(ctx, secret.ID))))
 	require.True(t, must(b.Resource(ctx, "secret")).HasSecrets)
-	require.NoError(t, b.svc.MayReadLog(stranger, must(b.Run(ctx, plain.ID))))
+	require.NoError(t, b.svc.Privacy.MayReadLog(stranger, must(b.Run(ctx, plain.ID))))
 }

@@ -6,18 +6,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 )
 
 func TestTheUpgradeTellsStoredRevertsAndAbandonedCreates(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
-	abandoned := must(b.svc.Cancel(ctx, servicetest.Admin, b.queue("abandoned", teamA).ID))
+	abandoned := must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, b.queue("abandoned", teamA).ID))
 	created := b.queue("web", teamA)
 	b.sql(`UPDATE runs SET status = 'succeeded', finished_at = now() WHERE id = $1`, created.ID)
 	b.sql(`UPDATE resources SET active_run_id = '', applied = true WHERE name = 'web'`)
-	again := service.Order{Request: resource.Request{Action: resource.Apply, Name: "web"}}
-	revert := must(b.svc.Submit(ctx, servicetest.Admin, again)).Run
+	again := request.Order{Request: resource.Request{Action: resource.Apply, Name: "web"}}
+	revert := must(b.svc.Requests.Submit(ctx, servicetest.Admin, again)).Run
 	require.NoError(t, b.Audit(ctx, servicetest.Admin, resource.AuditEntry{Action: "drift.revert", RunID: revert.ID}))
 
 	b.migrateAgain("run_titles", `

@@ -113,7 +113,7 @@ func newStack(t *testing.T, adjust ...func(*config.Config)) *stack {
 	svc, err := service.New(servers.Config, db, nil)
 	require.NoError(t, err)
 	user := func(name, group string) *client.Client {
-		issued, err := svc.IssueToken(t.Context(), resource.Caller{User: resource.System, Admin: true, Direct: true},
+		issued, err := svc.Tokens.IssueToken(t.Context(), resource.Caller{User: resource.System, Admin: true, Direct: true},
 			resource.TokenRequest{Name: "test", User: name, Groups: []string{group}})
 		require.NoError(t, err)
 		c := client.New(s.url, issued.Secret)

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/worker/workertest"
 )
 
@@ -64,7 +64,7 @@ func TestATagAloneDoesNotMakeAnObjectTheResources(t *testing.T) {
 			g.quieten()
 			object := scene.prepare(g)
 			g.wait(time.Hour)
-			g.submit(teamA, "destroy", service.Order{Request: resource.Request{Action: resource.Destroy, Name: "web"}})
+			g.submit(teamA, "destroy", request.Order{Request: resource.Request{Action: resource.Destroy, Name: "web"}})
 			id := g.live("web").ActiveRunID
 			g.needsPerson = !scene.taken
 			g.quieten()

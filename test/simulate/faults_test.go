@@ -10,7 +10,7 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/worker"
 	"github.com/rigger/rigger/worker/workertest"
 )
@@ -97,7 +97,7 @@ func (g *game) At(moment string, possible ...workertest.Fault) workertest.Fault 
 		g.freeze()
 	case roll == 9:
 		g.fault("a run is cancelled under its worker", moment)
-		_, err := g.Cancel(g.ctx, service.System("game"), g.attempt.runID)
+		_, err := g.Approvals.Cancel(g.ctx, access.System("game"), g.attempt.runID)
 		g.hold(err == nil || resource.IsFinal(err), "no unexplained error", "%v", err)
 		g.wait(pick(g, 0, g.Config.Worker.Lease/4))
 	default:

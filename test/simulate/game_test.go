@@ -180,7 +180,7 @@ func newGame(t *testing.T, c *config.Config, auth config.VaultAuth) *game {
 	t.Cleanup(secrets.Close)
 	g.Service, err = service.New(c, db, secrets)
 	require.NoError(t, err)
-	require.NoError(t, g.KeepBlueprints(ctx))
+	require.NoError(t, g.Catalog.KeepBlueprints(ctx))
 	g.cloud = &workertest.Cloud{Director: g, Speaks: aws.New(c.AWS, nil).Dialect()}
 	g.forge = &apitest.Forge{Fails: g.forgeFails, Repositories: map[string]*apitest.Repository{}}
 	return g
@@ -246,7 +246,7 @@ func (g *game) column(query string, args ...any) []string {
 
 // live returns the resource that has a name, or nil.
 func (g *game) live(name string) *resource.Resource {
-	res, err := g.Resource(g.ctx, name)
+	res, err := g.Ledger.Resource(g.ctx, name)
 	if resource.CodeOf(err) == resource.CodeNotFound || err == nil && res.Retired() {
 		return nil
 	}
@@ -255,7 +255,7 @@ func (g *game) live(name string) *resource.Resource {
 }
 
 func (g *game) run(id string) *resource.Run {
-	run, err := g.Run(g.ctx, id)
+	run, err := g.Ledger.Run(g.ctx, id)
 	g.must(err)
 	return run
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/worker/workertest"
 )
 
@@ -62,7 +62,7 @@ func (g *game) person(owner, kind string, what any, do func(resource.Caller) err
 }
 
 // submit now and then sends its request twice, as a client does that lost the reply.
-func (g *game) submit(owner, kind string, order service.Order) {
+func (g *game) submit(owner, kind string, order request.Order) {
 	if order.Declared == nil {
 		order.Key = fmt.Sprint("key-", len(g.story))
 	}
@@ -87,57 +87,57 @@ func (g *game) inputs(name string) map[string]any {
 }
 
 func (g *game) create(name string) {
-	request := resource.Request{
+	req := resource.Request{
 		Action: resource.Apply, Name: name, Owner: pick(g, teamA, teamA, teamB, teamB, teamC), Region: "us-east-1", Environment: pick(g, "", "dev", "dev", "prod"),
 		Blueprint: map[bool]string{true: "network", false: "aws-ec2"}[isNetwork(name)], Inputs: g.inputs(name), Preview: g.IntN(8) == 0,
 	}
 	kind := "create"
 	if isNetwork(name) && g.IntN(3) == 0 {
 		tags := map[string]any{"Name": name}
-		vpc := g.cloud.Add(accounts[request.Environment], "aws_vpc", map[string]any{"tags": tags, "tags_all": tags})
-		request.Action, request.Inputs, request.Imports, kind = resource.Adopt, map[string]any{"subnets": 0.0}, map[string]string{"aws_vpc.this": vpc.ID}, "adopt"
+		vpc := g.cloud.Add(accounts[req.Environment], "aws_vpc", map[string]any{"tags": tags, "tags_all": tags})
+		req.Action, req.Inputs, req.Imports, kind = resource.Adopt, map[string]any{"subnets": 0.0}, map[string]string{"aws_vpc.this": vpc.ID}, "adopt"
 	}
-	g.submit(request.Owner, kind, service.Order{Request: request})
+	g.submit(req.Owner, kind, request.Order{Request: req})
 }
 
 func (g *game) change(res *resource.Resource) {
-	request := resource.Request{Action: resource.Apply, Name: res.Name, Preview: g.IntN(8) == 0}
+	req := resource.Request{Action: resource.Apply, Name: res.Name, Preview: g.IntN(8) == 0}
 	kind := pick(g, "inputs", "inputs", "inputs", "inputs", "replace", "transfer", "expiry", "schedule", "protect", "share", "refer", "deliver", "roll back")
 	switch kind {
 	case "inputs":
-		request.Inputs = g.inputs(res.Name)
+		req.Inputs = g.inputs(res.Name)
 	case "replace":
-		request.Inputs, request.AllowReplace = map[string]any{"user_data": fmt.Sprint("#!/bin/sh\necho ", g.IntN(9))}, g.IntN(2) == 0
+		req.Inputs, req.AllowReplace = map[string]any{"user_data": fmt.Sprint("#!/bin/sh\necho ", g.IntN(9))}, g.IntN(2) == 0
 	case "transfer":
-		request.Owner = pick(g, teams...)
+		req.Owner = pick(g, teams...)
 	case "expiry":
-		request.TTL = pick(g, "2h", "never")
+		req.TTL = pick(g, "2h", "never")
 	case "schedule":
-		request.Schedule = &resource.Schedule{TimeZone: "UTC", Days: []string{"sat", "sun", "mon"}, Start: "02:00", Stop: "05:00"}
+		req.Schedule = &resource.Schedule{TimeZone: "UTC", Days: []string{"sat", "sun", "mon"}, Start: "02:00", Stop: "05:00"}
 	case "protect":
-		request.Protected = new(!res.Protected)
+		req.Protected = new(!res.Protected)
 	case "share":
-		request.SharedWith = pick(g, []string{}, teams)
+		req.SharedWith = pick(g, []string{}, teams)
 	case "refer":
-		request.References = map[string]string{"security_group_ids": pick(g, "", "web.security_group_id", "api.security_group_id")}
+		req.References = map[string]string{"security_group_ids": pick(g, "", "web.security_group_id", "api.security_group_id")}
 	case "deliver":
-		request.Deliver = &resource.Deliver{VaultPath: g.nonce + pick(g, "/one", "/two")}
+		req.Deliver = &resource.Deliver{VaultPath: g.nonce + pick(g, "/one", "/two")}
 	default:
-		request.Revision = 1 + g.IntN(max(res.Revision, 1))
+		req.Revision = 1 + g.IntN(max(res.Revision, 1))
 	}
-	g.submit(res.Owner, kind, service.Order{Request: request})
+	g.submit(res.Owner, kind, request.Order{Request: req})
 }
 
 func (g *game) act(res *resource.Resource) {
 	action := pick(g, resource.Stop, resource.Start, resource.Destroy, resource.Destroy, resource.Destroy, resource.Check, resource.PlanOnly, resource.Release)
-	g.submit(res.Owner, string(action), service.Order{Request: resource.Request{Action: action, Name: res.Name}})
+	g.submit(res.Owner, string(action), request.Order{Request: resource.Request{Action: action, Name: res.Name}})
 }
 
 func (g *game) declare(res *resource.Resource) {
-	request := resource.Request{
+	req := resource.Request{
 		Action: resource.Apply, Name: res.Name, Owner: res.Owner, Region: res.Region, Environment: res.Environment, Blueprint: res.Blueprint, Inputs: g.inputs(res.Name),
 	}
-	g.submit(res.Owner, "declare", service.Order{Request: request, Declared: &resource.Declaration{ManagedBy: "terraform", IfMatch: res.ETag()}})
+	g.submit(res.Owner, "declare", request.Order{Request: req, Declared: &resource.Declaration{ManagedBy: "terraform", IfMatch: res.ETag()}})
 }
 
 // promote takes a resource in dev to a name in prod, which may be free, and reports whether there was one to take.
@@ -148,14 +148,14 @@ func (g *game) promote(name string) bool {
 		if source == nil || source.Environment != "dev" || !source.Applied || isNetwork(from) != isNetwork(name) || target != nil && target.Owner != source.Owner {
 			continue
 		}
-		g.submit(source.Owner, "promote", service.Order{Request: resource.Request{Action: resource.Promote, Name: name, From: from, Environment: "prod"}})
+		g.submit(source.Owner, "promote", request.Order{Request: resource.Request{Action: resource.Promote, Name: name, From: from, Environment: "prod"}})
 		return true
 	}
 	return false
 }
 
 func (g *game) retry(res *resource.Resource) {
-	if order, err := g.RetryOrder(g.ctx, res.LastRunID, ""); err == nil {
+	if order, err := g.Requests.RetryOrder(g.ctx, res.LastRunID, ""); err == nil {
 		g.submit(res.Owner, "retry", order)
 	}
 }
@@ -171,11 +171,11 @@ func (g *game) decide(res *resource.Resource) {
 		var err error
 		switch verb {
 		case "approve":
-			_, err = g.Approve(g.ctx, by, run.ID, resource.Decision{})
+			_, err = g.Approvals.Approve(g.ctx, by, run.ID, resource.Decision{})
 		case "reject":
-			_, err = g.Reject(g.ctx, by, run.ID, resource.Decision{})
+			_, err = g.Approvals.Reject(g.ctx, by, run.ID, resource.Decision{})
 		default:
-			_, err = g.Cancel(g.ctx, by, run.ID)
+			_, err = g.Approvals.Cancel(g.ctx, by, run.ID)
 		}
 		if g.hold(err == nil || resource.IsFinal(err), "no unexplained error", "%v", err); err == nil {
 			g.counts["accepted: "+verb]++
@@ -244,5 +244,5 @@ func (g *game) passTime(*resource.Resource) {
 	d := pick(g, time.Hour, 3*time.Hour, 25*time.Hour)
 	g.tell("%s pass", d)
 	g.wait(d)
-	g.must(g.Tick(g.ctx))
+	g.must(g.Clock.Tick(g.ctx))
 }

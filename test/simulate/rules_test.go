@@ -11,7 +11,7 @@ import (
 	"github.com/rigger/rigger/api/apitest"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/workertest"
 )
@@ -78,7 +78,7 @@ func (g *game) judgeMove() {
 // quieten approves what waits, and gives turns until nothing is left to do.
 func (g *game) quieten() {
 	for round := 0; ; round++ {
-		g.must(g.Tick(g.ctx))
+		g.must(g.Clock.Tick(g.ctx))
 		g.poll()
 		busy := g.record()
 		for g.work() {
@@ -92,7 +92,7 @@ func (g *game) quieten() {
 		for _, id := range open {
 			if g.run(id).Status == resource.RunWaiting {
 				for _, by := range []resource.Caller{lead, developer(teamA), developer(teamB), developer(teamC)} {
-					_, _ = g.Approve(g.ctx, by, id, resource.Decision{})
+					_, _ = g.Approvals.Approve(g.ctx, by, id, resource.Decision{})
 				}
 			}
 		}
@@ -110,11 +110,11 @@ func (g *game) finish() {
 	for range 4 {
 		for _, name := range names {
 			if res := g.live(name); res != nil {
-				request := resource.Request{Action: resource.Destroy, Name: name}
+				req := resource.Request{Action: resource.Destroy, Name: name}
 				if res.Protected {
-					request.Action, request.Protected = resource.Apply, new(false)
+					req.Action, req.Protected = resource.Apply, new(false)
 				}
-				g.submit(res.Owner, "clearing up", service.Order{Request: request})
+				g.submit(res.Owner, "clearing up", request.Order{Request: req})
 			}
 		}
 		g.quieten()
@@ -157,7 +157,7 @@ func (g *game) compareCloud(res *resource.Resource) {
 	if g.touched[res.ID] || res.Status == resource.Failed || res.UnsettledAt != nil {
 		return
 	}
-	data, err := g.OpenState(g.ctx, res.ID, 0)
+	data, err := g.Secrets.OpenState(g.ctx, res.ID, 0)
 	g.must(err)
 	state, err := statefile.Read(data)
 	g.must(err)

@@ -9,11 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 )
 
-func smallWeb() service.Order {
-	return service.Order{Request: resource.Request{
+func smallWeb() request.Order {
+	return request.Order{Request: resource.Request{
 		Action: resource.Apply, Name: "web", Owner: teamA, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.nano"},
 	}}
 }

@@ -47,7 +47,7 @@ func (l *ledger) comparison(merging bool) string {
 
 func (l *ledger) saveComparison(ctx context.Context, merging bool, paths []string) error {
 	if !slices.Equal(paths, l.res.RepoDiffers) {
-		if err := l.service.RepositoryDiffers(ctx, l.res.ID, paths); err != nil {
+		if err := l.service.Repositories.RepositoryDiffers(ctx, l.res.ID, paths); err != nil {
 			return err
 		}
 		l.res.RepoDiffers = paths
@@ -92,7 +92,7 @@ func (l *ledger) acceptableValues(ctx context.Context, revision int, merging boo
 	} else if err != nil || merging {
 		return values, err
 	}
-	res, err := l.service.At(ctx, l.res, revision)
+	res, err := l.service.Ledger.At(ctx, l.service.Store.Queries, l.res, revision)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (l *ledger) acceptableValues(ctx context.Context, revision int, merging boo
 	} else if err != nil {
 		return nil, err
 	}
-	if same, err := l.service.Yields(ctx, res, edit, res.Spec); !same {
+	if same, err := l.service.Repositories.Yields(ctx, res, edit, res.Spec); !same {
 		return nil, err
 	}
 	return values, nil

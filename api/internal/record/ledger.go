@@ -176,12 +176,12 @@ func (l *ledger) create(ctx context.Context) (bool, error) {
 		err = l.commit(ctx, run.Revision, "Create "+l.res.Name, run.Requester)
 	}
 	if refusal, ok := errors.AsType[*resource.Error](err); ok && !refusal.Temporary {
-		return false, l.service.RepositoryRefused(ctx, run.ID, refusal)
+		return false, l.service.Repositories.RepositoryRefused(ctx, run.ID, refusal)
 	} else if err != nil {
 		return false, err
 	}
 	l.res.RepoURL, l.res.CatalogURL = l.repository.URL, l.repository.CatalogURL
-	return true, l.service.RepositoryReady(ctx, l.res.ID, l.res.Repo, l.res.RepoURL, l.res.CatalogURL)
+	return true, l.service.Repositories.RepositoryReady(ctx, l.res.ID, l.res.Repo, l.res.RepoURL, l.res.CatalogURL)
 }
 
 func (l *ledger) commit(ctx context.Context, revision int, message, author string) error {

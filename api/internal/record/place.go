@@ -56,7 +56,7 @@ func (l *ledger) move(ctx context.Context, ours []string) (moved bool, err error
 		if free, err := l.forge.Available(ctx, place, ours); err != nil || free && i == 0 {
 			return false, err
 		} else if free {
-			return true, l.service.RepositoryMoved(ctx, l.res.ID, place)
+			return true, l.service.Repositories.RepositoryMoved(ctx, l.res.ID, place)
 		}
 	}
 	return false, nil

@@ -7,17 +7,17 @@ import (
 
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
 
 // Submit submits a person's order, or opens a pull request for it if its owner is review-only. Should the forge fail,
 // only a plan has been run, and repeating the order goes on from there.
-func (k *Keeper) Submit(ctx context.Context, caller resource.Caller, order service.Order) (*resource.Submission, error) {
+func (k *Keeper) Submit(ctx context.Context, caller resource.Caller, order request.Order) (*resource.Submission, error) {
 	if err := k.examineBeforeRelease(ctx, caller, order); err != nil {
 		return nil, err
 	}
-	accepted, err := k.service.Submit(ctx, caller, order)
+	accepted, err := k.service.Requests.Submit(ctx, caller, order)
 	if err != nil || accepted.Run == nil || accepted.Run.Action != resource.PlanOnly || resource.Fold(string(order.Action)) == string(resource.PlanOnly) {
 		return accepted, err
 	}
@@ -30,7 +30,7 @@ func (k *Keeper) Submit(ctx context.Context, caller resource.Caller, order servi
 		if run.Options.PullRequest != 0 {
 			pull, err = k.store.Pull(ctx, run.ResourceID, run.Options.PullRequest)
 		} else if pull, err = l.propose(ctx, run); err == nil {
-			run, err = k.service.Proposed(ctx, caller, pull)
+			run, err = k.service.Repositories.Proposed(ctx, caller, pull)
 		}
 		if err == nil {
 			accepted.Run, accepted.PullRequestURL = run, pull.URL

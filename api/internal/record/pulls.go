@@ -138,7 +138,7 @@ func (l *ledger) advance(ctx context.Context, pull *store.Pull, mayStart bool) e
 	if !mayStart || !pull.Waiting() {
 		return nil
 	}
-	return l.service.StartPull(ctx, l.res, pull)
+	return l.service.Repositories.StartPull(ctx, l.res, pull)
 }
 
 // runOf returns nil for a pull request that has no run.
@@ -166,7 +166,7 @@ func (l *ledger) readPull(ctx context.Context, pull *store.Pull) error {
 		read.RunID = ""
 	}
 	read.Read = true
-	if err := l.service.SavePull(ctx, l.res, &read); err != nil {
+	if err := l.service.Repositories.SavePull(ctx, l.res, &read); err != nil {
 		return err
 	}
 	*pull = read
@@ -184,11 +184,11 @@ func (l *ledger) planShows(ctx context.Context, pull *store.Pull) (bool, error) 
 	if err != nil || run == nil || pull.Edit == nil || run.Status == resource.RunFailed || run.Status == resource.RunCancelled {
 		return false, err
 	}
-	planned, err := l.service.At(ctx, l.res, run.Revision)
+	planned, err := l.service.Ledger.At(ctx, l.service.Store.Queries, l.res, run.Revision)
 	if err != nil {
 		return false, err
 	}
-	return l.service.Yields(ctx, l.res, pull.Edit, planned.Spec)
+	return l.service.Repositories.Yields(ctx, l.res, pull.Edit, planned.Spec)
 }
 
 // readEdit returns nil for a pull request that leaves the values alone.
@@ -227,7 +227,7 @@ func (l *ledger) readEdit(ctx context.Context, pull *store.Pull) (*resource.Edit
 }
 
 func (l *ledger) parseEdit(ctx context.Context, res *resource.Resource, before, after []byte) (*resource.Edit, error) {
-	bp, err := l.service.Blueprint(ctx, res.BlueprintDigest)
+	bp, err := l.service.Catalog.Blueprint(ctx, res.BlueprintDigest)
 	if err != nil {
 		return nil, err
 	}

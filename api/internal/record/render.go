@@ -17,11 +17,11 @@ func (l *ledger) render(ctx context.Context, revision int) (repo.Files, error) {
 
 // renderToCommit also names the files that may be run.
 func (l *ledger) renderToCommit(ctx context.Context, revision int) (files repo.Files, executable []string, _ error) {
-	res, err := l.service.At(ctx, l.res, revision)
+	res, err := l.service.Ledger.At(ctx, l.service.Store.Queries, l.res, revision)
 	if err != nil {
 		return nil, nil, err
 	}
-	bp, err := l.service.Blueprint(ctx, res.BlueprintDigest)
+	bp, err := l.service.Catalog.Blueprint(ctx, res.BlueprintDigest)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -29,7 +29,7 @@ func (l *ledger) renderToCommit(ctx context.Context, revision int) (files repo.F
 	var data []byte
 	released := res.Settled == resource.Released
 	if released {
-		if data, err = l.service.OpenState(ctx, res.ID, 0); err != nil {
+		if data, err = l.service.Secrets.OpenState(ctx, res.ID, 0); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -37,7 +37,7 @@ func (l *ledger) renderToCommit(ctx context.Context, revision int) (files repo.F
 	if err != nil {
 		return nil, nil, err
 	}
-	files = repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL, l.service.AliasRegions(bp, state))
+	files = repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL, l.service.Catalog.AliasRegions(bp, state))
 	if released {
 		files.KeepIgnoring(res.Ignore, l.service.Config.AWS.IgnoreTags)
 		markSecretOutputs(files, bp, state)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/notice"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -110,7 +110,7 @@ func commitStatus(run *resource.Run) (repo.State, string) {
 // runURL is a run's page in the portal, or "" if there is no portal.
 func (k *Keeper) runURL(runID string) string {
 	if app := k.service.Config.Backstage.AppURL; app != "" {
-		return app + service.RunPath(runID)
+		return app + notice.RunPath(runID)
 	}
 	return ""
 }

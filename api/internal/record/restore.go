@@ -9,7 +9,8 @@ import (
 
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/repository"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -23,17 +24,17 @@ func (l *ledger) examine(ctx context.Context) error {
 		return err
 	}
 	l.res.RepoState = state
-	return l.service.RepositoryFound(ctx, l.res.ID, state)
+	return l.service.Repositories.RepositoryFound(ctx, l.res.ID, state)
 }
 
 // examineBeforeRelease has a release judged by how the repository is now, not at the last poll.
-func (k *Keeper) examineBeforeRelease(ctx context.Context, caller resource.Caller, order service.Order) error {
+func (k *Keeper) examineBeforeRelease(ctx context.Context, caller resource.Caller, order request.Order) error {
 	if resource.Action(resource.Fold(string(order.Action))) != resource.Release {
 		return nil
 	}
 	// Whatever else is wrong with the request, submitting it says best.
-	res, _ := k.service.Resource(ctx, order.Name)
-	if res == nil || service.MayRestore(caller, res) != nil {
+	res, _ := k.service.Ledger.Resource(ctx, order.Name)
+	if res == nil || repository.MayRestore(caller, res) != nil {
 		return nil
 	}
 	return k.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error { return l.examine(ctx) })
@@ -41,11 +42,11 @@ func (k *Keeper) examineBeforeRelease(ctx context.Context, caller resource.Calle
 
 // Restore rewrites a resource's managed files, after opening or remaking its repository if need be.
 func (k *Keeper) Restore(ctx context.Context, caller resource.Caller, res *resource.Resource) error {
-	if err := service.MayRestore(caller, res); err != nil {
+	if err := repository.MayRestore(caller, res); err != nil {
 		return err
 	}
 	return k.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error {
-		if err := service.MayRestore(caller, l.res); err != nil {
+		if err := repository.MayRestore(caller, l.res); err != nil {
 			return err
 		}
 		if err := l.examine(ctx); err != nil {
@@ -62,7 +63,7 @@ func (k *Keeper) Restore(ctx context.Context, caller resource.Caller, res *resou
 			return err
 		}
 		return k.store.InTx(ctx, func(tx *store.Tx) error {
-			told := k.service.TellOwner(ctx, tx, caller, l.res, "restored its repository", "The managed files are Rigger's again.")
+			told := k.service.Notices.TellOwner(ctx, tx, caller, l.res, "restored its repository", "The managed files are Rigger's again.")
 			return errors.Join(told, tx.Audit(ctx, caller, entry))
 		})
 	})
@@ -103,7 +104,7 @@ func (l *ledger) rewrite(ctx context.Context) (err error) {
 		}
 	}
 	l.res.RepoURL, l.res.CatalogURL = l.repository.URL, l.repository.CatalogURL
-	return l.service.RepositoryReady(ctx, l.res.ID, l.res.Repo, l.res.RepoURL, l.res.CatalogURL)
+	return l.service.Repositories.RepositoryReady(ctx, l.res.ID, l.res.Repo, l.res.RepoURL, l.res.CatalogURL)
 }
 
 // unwritable reports whether an error may come from a repository that is gone or archived.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -20,18 +21,18 @@ import (
 func StartScan(
 	ctx context.Context, s *service.Service, caller resource.Caller, regions, types []string,
 ) (_ *resource.Scan, err error) {
-	if err := service.RequireAdmin(caller); err != nil {
+	if err := access.RequireAdmin(caller); err != nil {
 		return nil, err
 	}
 	scan := &resource.Scan{
 		ID: uuid.NewString(), Status: resource.ScanQueued, Failures: []resource.ScanFailure{},
-		Requester: caller.User, CreatedAt: service.Now(),
+		Requester: caller.User, CreatedAt: resource.Now(),
 	}
 	if scan.Types, err = resource.ParseTypes(types); err != nil {
 		return nil, err
 	}
 	if len(regions) == 0 {
-		regions = s.Regions()
+		regions = s.Policy.EveryRegion()
 	}
 	for _, typed := range regions {
 		region, err := parseRegion(s, typed)
@@ -53,12 +54,12 @@ func StartScan(
 
 // Scan finds a scan by its id, or the newest for "latest".
 func Scan(ctx context.Context, s *service.Service, caller resource.Caller, id string) (*resource.Scan, error) {
-	if err := service.RequireAdmin(caller); err != nil {
+	if err := access.RequireAdmin(caller); err != nil {
 		return nil, err
 	}
 	scan, err := s.Store.Scan(ctx, resource.Fold(id))
 	if err != nil {
-		return nil, service.Missing(err, "scan", id)
+		return nil, store.Missing(err, "scan", id)
 	}
 	if due, late := overdue(s, scan.CreatedAt, scan.FinishedAt); late {
 		silence := resource.Errorf(resource.CodeUnavailable, "No worker finished the scan.").
@@ -69,7 +70,7 @@ func Scan(ctx context.Context, s *service.Service, caller resource.Caller, id st
 }
 
 func parseRegion(s *service.Service, typed string) (string, error) {
-	return resource.ParseChoice("region", typed, slices.Concat(s.Config.Regions(), s.Regions()))
+	return resource.ParseChoice("region", typed, slices.Concat(s.Config.Regions(), s.Policy.EveryRegion()))
 }
 
 func dispatch(ctx context.Context, tx *store.Tx, caller resource.Caller, job store.SurveyJob, entry resource.AuditEntry) error {
@@ -85,5 +86,5 @@ const Grace = time.Minute
 // overdue reports whether an errand is to show as failed, and since when: its worker has died, or there is none.
 func overdue(s *service.Service, created time.Time, finished *time.Time) (due time.Time, late bool) {
 	due = created.Add(s.Config.Worker.PlanTimeout + Grace)
-	return due, finished == nil && service.Now().After(due)
+	return due, finished == nil && resource.Now().After(due)
 }

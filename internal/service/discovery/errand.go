@@ -20,13 +20,13 @@ func Begin(ctx context.Context, s *service.Service, job store.SurveyJob) (*adopt
 	if err != nil {
 		return nil, err
 	}
-	scan.Status, scan.StartedAt = resource.ScanRunning, new(service.Now())
+	scan.Status, scan.StartedAt = resource.ScanRunning, new(resource.Now())
 	return &adoption.Errand{Scan: scan}, s.Store.SaveScan(ctx, scan)
 }
 
 // Finish stores the outcome of an errand. A scan that failed in some places still has its stocks from the others kept.
 func Finish(ctx context.Context, s *service.Service, errand *adoption.Errand) error {
-	now := service.Now()
+	now := resource.Now()
 	if export := errand.Export; export != nil {
 		export.FinishedAt = &now
 		return s.Store.InTx(ctx, func(tx *store.Tx) error { return tx.PutExport(ctx, export) })
@@ -82,7 +82,7 @@ func Holders(ctx context.Context, s *service.Service, tagIDs, keys []string) (ad
 func Settled(ctx context.Context, s *service.Service, run *resource.Run) (*resource.Export, error) {
 	if id := run.Options.Adoption.Export; id != "" {
 		export, err := s.Store.Export(ctx, id)
-		return export, service.Missing(err, "export", id)
+		return export, store.Missing(err, "export", id)
 	}
 	furthest, err := s.Store.Adoption(ctx, run.ResourceID)
 	if err != nil || furthest.AppliedAt == nil && run.Approval == nil {

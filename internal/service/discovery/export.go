@@ -11,6 +11,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -18,7 +19,7 @@ import (
 func StartExport(
 	ctx context.Context, s *service.Service, caller resource.Caller, of resource.Selection,
 ) (_ *resource.Export, err error) {
-	if err := service.RequireAdmin(caller); err != nil {
+	if err := access.RequireAdmin(caller); err != nil {
 		return nil, err
 	}
 	if of.Region, err = parseRegion(s, of.Region); err != nil {
@@ -37,7 +38,7 @@ func StartExport(
 	if of.Account, err = accountID(s.Config, of); err != nil {
 		return nil, err
 	}
-	export := &resource.Export{ID: uuid.NewString(), Selection: of, CreatedAt: service.Now()}
+	export := &resource.Export{ID: uuid.NewString(), Selection: of, CreatedAt: resource.Now()}
 	words := slices.Concat([]string{of.Account, of.Region}, of.Types, []string{of.CloudID})
 	entry := resource.AuditEntry{Action: "discovery.export", Detail: strings.TrimSpace(strings.Join(words, " "))}
 	return export, s.Store.InTx(ctx, func(tx *store.Tx) error {
@@ -74,12 +75,12 @@ func accountID(c *config.Config, of resource.Selection) (string, error) {
 
 // Export finds an export.
 func Export(ctx context.Context, s *service.Service, caller resource.Caller, id string) (*resource.Export, error) {
-	if err := service.RequireAdmin(caller); err != nil {
+	if err := access.RequireAdmin(caller); err != nil {
 		return nil, err
 	}
 	export, err := s.Store.Export(ctx, resource.Fold(id))
 	if err != nil {
-		return nil, service.Missing(err, "export", id)
+		return nil, store.Missing(err, "export", id)
 	}
 	if due, late := overdue(s, export.CreatedAt, export.FinishedAt); late {
 		export.FinishedAt = &due

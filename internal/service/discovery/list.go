@@ -6,6 +6,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -22,7 +23,7 @@ var blueprintOf = map[string]string{
 func List(
 	ctx context.Context, s *service.Service, caller resource.Caller, typed Filter, paging store.Paging,
 ) (page resource.Page[*resource.Discovery], err error) {
-	if err := service.RequireAdmin(caller); err != nil {
+	if err := access.RequireAdmin(caller); err != nil {
 		return page, err
 	}
 	filter := store.DiscoveryFilter{CloudID: resource.Fold(typed.ID)}

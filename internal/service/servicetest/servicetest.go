@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
@@ -35,7 +36,7 @@ func New(t *testing.T, adjust ...func(*config.Config)) *service.Service {
 	require.NoError(t, db.Migrate(t.Context()))
 	svc, err := service.New(cfg, db, nil)
 	require.NoError(t, err)
-	require.NoError(t, svc.KeepBlueprints(t.Context()))
+	require.NoError(t, svc.Catalog.KeepBlueprints(t.Context()))
 	return svc
 }
 
@@ -66,7 +67,7 @@ func Begin(t *testing.T, attempt *service.Attempt, unsettles bool) *service.Atte
 // AddState stores a version of a state, with the gate's pass in case it is a person's edit.
 func AddState(t *testing.T, svc *service.Service, resourceID string, state *store.State) {
 	t.Helper()
-	_, err := svc.WithResource(t.Context(), resourceID, func(tx *store.Tx, res *resource.Resource) error {
+	_, err := svc.Ledger.WithResource(t.Context(), resourceID, func(tx *store.Tx, res *resource.Resource) error {
 		run := &resource.Run{Action: resource.Apply, Options: resource.Options{Edit: &resource.HandEdit{}}}
 		verdict, err := gate.Judge(svc.Policy, gate.Change{
 			Change: policy.Change{Run: run, After: res, Plan: &resource.Plan{}}, Existing: res, Held: res, Wanted: res,
@@ -81,10 +82,10 @@ func AddState(t *testing.T, svc *service.Service, resourceID string, state *stor
 // Queue asks for an instance and reports its repository as made, so that the run can be claimed.
 func Queue(t *testing.T, svc *service.Service, name, owner string) *resource.Run {
 	t.Helper()
-	accepted, err := svc.Submit(t.Context(), Admin, service.Order{Request: resource.Request{
+	accepted, err := svc.Requests.Submit(t.Context(), Admin, request.Order{Request: resource.Request{
 		Action: resource.Apply, Name: name, Owner: owner, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.micro"},
 	}})
 	require.NoError(t, err)
-	require.NoError(t, svc.RepositoryReady(t.Context(), accepted.Resource.ID, accepted.Resource.Repo, "http://127.0.0.1/infra/"+name, ""))
+	require.NoError(t, svc.Repositories.RepositoryReady(t.Context(), accepted.Resource.ID, accepted.Resource.Repo, "http://127.0.0.1/infra/"+name, ""))
 	return accepted.Run
 }

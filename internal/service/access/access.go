@@ -1,0 +1,45 @@
+package access
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+)
+
+// MayUse reports whether a requester, who may be unknown, can have an owner's resource use another without asking.
+func MayUse(requester *resource.Caller, owner string, source *resource.Resource) bool {
+	person := requester != nil && requester.User != resource.System
+	return source.Owner == owner || slices.Contains(source.SharedWith, owner) || person && requester.Owns(source.Owner)
+}
+
+// System is the caller behind the runs that Rigger starts by itself.
+func System(via string) resource.Caller {
+	return resource.Caller{User: resource.System, Admin: true, Via: via}
+}
+
+// MayChange refuses whoever may not change a resource.
+func MayChange(caller resource.Caller, res *resource.Resource) error {
+	if caller.Owns(res.Owner) {
+		return MayReach(caller, res.Environment)
+	}
+	return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may change it.", res.Name, res.Owner)
+}
+
+// MayReach refuses a sign-in that does not cover an environment.
+func MayReach(caller resource.Caller, environment string) error {
+	if caller.Reaches(environment) {
+		return nil
+	}
+	refusal := resource.Errorf(resource.CodeForbidden, "This sign-in covers only the resources in %s.", strings.Join(caller.Environments, ", "))
+	refusal.Field = "environment"
+	return refusal
+}
+
+// RequireAdmin refuses everyone but an administrator.
+func RequireAdmin(caller resource.Caller) error {
+	if caller.Admin {
+		return nil
+	}
+	return resource.Errorf(resource.CodeForbidden, "Only an administrator may do this.")
+}

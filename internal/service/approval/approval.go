@@ -1,0 +1,161 @@
+// Package approval lets people approve, reject and cancel runs.
+package approval
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/edit"
+	"github.com/rigger/rigger/internal/service/ledger"
+	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Desk takes the decisions on runs.
+type Desk struct {
+	Store    *store.Store
+	Privacy  *access.Privacy
+	Ledger   *ledger.Ledger
+	Requests *request.Desk
+	Edits    *edit.Editor
+}
+
+// withRun locks a run, lets fn move it on, and saves and audits the result.
+func (s *Desk) withRun(ctx context.Context, caller resource.Caller, id string, entry resource.AuditEntry, fn func(*store.Tx, *resource.Resource, *resource.Run) error) (run *resource.Run, err error) {
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		var res *resource.Resource
+		if res, run, err = tx.LockRun(ctx, resource.Fold(id)); err != nil {
+			return store.Missing(err, "run", id)
+		}
+		if err := fn(tx, res, run); err != nil {
+			return err
+		}
+		if err := s.Ledger.Save(ctx, tx, res, run); err != nil {
+			return err
+		}
+		entry.Resource, entry.RunID = res.Name, run.ID
+		return tx.Audit(ctx, caller, entry)
+	})
+	return run, err
+}
+
+// Approve lets a waiting run go on with the plan that it showed.
+func (s *Desk) Approve(ctx context.Context, caller resource.Caller, id string, decision resource.Decision) (*resource.Run, error) {
+	return s.decide(ctx, caller, id, "run.approve", resource.Approved, decision)
+}
+
+// Reject ends a waiting run.
+func (s *Desk) Reject(ctx context.Context, caller resource.Caller, id string, decision resource.Decision) (*resource.Run, error) {
+	return s.decide(ctx, caller, id, "run.reject", resource.Rejected, decision)
+}
+
+func (s *Desk) decide(ctx context.Context, caller resource.Caller, id, action, verdict string, decision resource.Decision) (*resource.Run, error) {
+	entry := resource.AuditEntry{Action: action, Detail: decision.Comment}
+	return s.withRun(ctx, caller, id, entry, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+		if err := s.mayDecide(caller, res, run, verdict); err != nil {
+			return err
+		}
+		if verdict == resource.Approved && run.Unconfirmed() {
+			if err := s.Requests.Reclaim(ctx, tx, res, run); err != nil {
+				return err
+			}
+		}
+		issuers := slices.Concat(run.Approval.TokenIssuers, caller.TokenIssuers)
+		run.Approval.TokenIssuers = slices.Compact(slices.Sorted(slices.Values(issuers)))
+		if err := run.Decide(caller.User, verdict, decision, s.Privacy.SpeaksFor(caller), resource.Now()); err != nil {
+			return err
+		}
+		if run.Options.Edit != nil && run.Status == resource.RunQueued {
+			return s.Edits.ResumeEdit(ctx, tx, res, run)
+		}
+		return nil
+	})
+}
+
+func (s *Desk) mayDecide(caller resource.Caller, res *resource.Resource, run *resource.Run, verdict string) error {
+	switch {
+	case run.Status != resource.RunWaiting && run.Error != nil && run.Error.Code == resource.CodeStalePlan:
+		return run.Error
+	case run.Status != resource.RunWaiting:
+		return resource.Errorf(resource.CodeConflict, "The run is %s, not awaiting approval.", run.Status)
+	case run.Approval.Kind == resource.Confirmation && verdict == resource.Approved && run.Options.Preview && caller.User != run.Requester:
+		return resource.Errorf(resource.CodeForbidden, "Only %s, who asked for this preview, can apply it.", run.Requester).
+			WithHint("Ask for the change yourself; the preview gives way.")
+	case run.Approval.Kind == resource.Confirmation:
+		return access.MayChange(caller, res)
+	case verdict == resource.Approved && caller.User == run.Requester:
+		return resource.Errorf(resource.CodeForbidden, "Nobody approves their own request.").WithHint("Ask another approver.")
+	case verdict == resource.Approved && slices.Contains(caller.TokenIssuers, run.Requester):
+		return resource.Errorf(resource.CodeForbidden, "%s asked for this run, and also issued this token.", run.Requester).
+			WithHint("Nobody approves their own request. Sign in with rigger login, or approve it in the portal.")
+	}
+	var awaited []string
+	for _, review := range run.Signoffs() {
+		if review.ApprovedBy != "" && verdict == resource.Approved {
+			continue
+		}
+		if s.Privacy.SpeaksFor(caller)(review) {
+			return nil
+		}
+		awaited = append(awaited, review.Awaited())
+	}
+	return resource.Errorf(resource.CodeForbidden, "Only %s may decide on this run.", strings.Join(slices.Compact(awaited), " or "))
+}
+
+// Cancel ends a run, or tells its worker to. The run may still succeed if it was about to.
+func (s *Desk) Cancel(ctx context.Context, caller resource.Caller, id string) (*resource.Run, error) {
+	return s.CancelWith(ctx, caller, id, "")
+}
+
+// CancelWith is Cancel with a comment. The run keeps that of whoever asked first.
+func (s *Desk) CancelWith(ctx context.Context, caller resource.Caller, id, comment string) (*resource.Run, error) {
+	actor := caller
+	if actor.User == "" {
+		// A plugin cancels only the runs that it started, when the task of the person who asked for them is cancelled.
+		run, err := s.Ledger.Run(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		actor.User = run.Requester
+	}
+	entry := resource.AuditEntry{Action: "run.cancel", Detail: strings.TrimSpace(comment)}
+	return s.withRun(ctx, actor, id, entry, func(_ *store.Tx, res *resource.Resource, run *resource.Run) error {
+		if err := mayCancel(caller, res, run); err != nil {
+			return err
+		}
+		if run.CancelledBy == "" {
+			run.CancelComment = entry.Detail
+		}
+		return run.Cancel(actor.User, resource.Now())
+	})
+}
+
+func mayCancel(caller resource.Caller, res *resource.Resource, run *resource.Run) error {
+	// A user's token can expire before the task that it started ends, so the plugin may cancel its own runs.
+	if caller.User != "" || caller.Via != run.Via {
+		if err := access.MayChange(caller, res); err != nil {
+			return err
+		}
+	}
+	if run.Status.Finished() {
+		return resource.Errorf(resource.CodeConflict, "The run has already ended.")
+	}
+	return nil
+}
+
+// RunDenials returns, by operation, why the caller cannot do it to the run now.
+func (s *Desk) RunDenials(ctx context.Context, caller resource.Caller, run *resource.Run) (map[string]string, error) {
+	res, err := s.Store.Resource(ctx, run.ResourceID)
+	if err != nil {
+		return nil, err
+	}
+	return request.Reasons(map[string]error{
+		"approve": s.mayDecide(caller, res, run, resource.Approved),
+		"reject":  s.mayDecide(caller, res, run, resource.Rejected),
+		"cancel":  mayCancel(caller, res, run),
+		"retry":   s.Requests.MayRetry(ctx, caller, res, run),
+	})
+}

@@ -1,0 +1,144 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+var labelPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._+-]{0,63}$`)
+
+// MayPublish refuses whoever may not choose the code that workers run.
+func (s *Catalog) MayPublish(caller resource.Caller) error {
+	switch {
+	case len(s.Config.Publishers) == 0:
+		return resource.Errorf(resource.CodeForbidden, "Publishing is off.").WithHint("An administrator can name publishers in Rigger's configuration.")
+	case !caller.Is(s.Config.Publishers...):
+		return resource.Errorf(resource.CodeForbidden, "Only a publisher may do this.").WithHint("Rigger's configuration names them under publishers.")
+	case !caller.Direct:
+		return resource.Errorf(resource.CodeForbidden, "Publishing takes an API token that did not come through Backstage.").
+			WithHint("Use one from rigger token bootstrap, or one that was issued with such a token.")
+	}
+	return nil
+}
+
+// Publish makes a bundle the current version of its blueprint. Without a label it takes ref, or else the next number.
+// executable lists the files that may be run.
+func (s *Catalog) Publish(
+	ctx context.Context, caller resource.Caller, files map[string][]byte, label, ref string, executable ...string,
+) (*resource.BlueprintVersion, error) {
+	if err := s.MayPublish(caller); err != nil {
+		return nil, err
+	}
+	if label = resource.Fold(label); label != "" && !labelPattern.MatchString(label) {
+		return nil, resource.Invalid("label", "A label has up to 64 letters, digits and ._+-, which %.80q does not.", label)
+	}
+	bp, err := blueprint.FromFiles(files, executable...)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := bp.Entity(); err != nil {
+		return nil, err
+	}
+	if err := bp.Check().Err(); err != nil {
+		return nil, err
+	}
+	if err := s.AdmitAliases(bp); err != nil {
+		return nil, err
+	}
+	return s.changeVersions(ctx, bp.Name, func(tx *store.Tx, versions []resource.BlueprintVersion) (digest string, err error) {
+		if own := s.Own.Named(bp.Name); own != nil && (s.Own.InFolder(bp.Name) || !slices.ContainsFunc(versions, IsPublished)) {
+			where := map[bool]string{true: "comes from blueprint_dir", false: "is built in"}[s.Own.InFolder(bp.Name)]
+			return "", resource.Errorf(resource.CodeConflict, "The blueprint %s %s, so it cannot be published over.", bp.Name, where).WithHint("Give yours another name.")
+		}
+		version := resource.BlueprintVersion{Blueprint: bp.Name, Digest: bp.Digest, Source: bp.Manifest.Source, PublishedBy: caller.User}
+		if version.Label, err = labelFor(versions, bp.Digest, label, resource.Fold(ref)); err != nil {
+			return "", err
+		}
+		return bp.Digest, errors.Join(tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()), tx.AddVersion(ctx, version),
+			tx.Enqueue(ctx, store.ReviewJob{Digest: bp.Digest}),
+			tx.Audit(ctx, caller, resource.AuditEntry{Action: "blueprint.publish", Detail: strings.TrimSpace(fmt.Sprintf("%s %s %s %s", bp.Name, version.Label, bp.Digest, version.Source))}))
+	})
+}
+
+// IsPublished tells a published version from one that is built in, or comes from a folder.
+func IsPublished(v resource.BlueprintVersion) bool { return v.PublishedAt != nil }
+
+// labelFor lets a version keep the label that it has, since people may have noted it.
+func labelFor(versions []resource.BlueprintVersion, digest, asked, ref string) (string, error) {
+	versions = slices.DeleteFunc(slices.Clone(versions), func(v resource.BlueprintVersion) bool { return !IsPublished(v) })
+	holder := func(label string) int {
+		return slices.IndexFunc(versions, func(v resource.BlueprintVersion) bool { return v.Label == label })
+	}
+	same := slices.IndexFunc(versions, func(v resource.BlueprintVersion) bool { return v.Digest == digest })
+	switch {
+	case same >= 0 && (asked == "" || asked == versions[same].Label):
+		return versions[same].Label, nil
+	case same >= 0:
+		return "", resource.Errorf(resource.CodeConflict, "This very version is published as %s.", versions[same].Label).WithHint("Leave the label out to make it current again.")
+	case asked != "" && holder(asked) >= 0:
+		return "", resource.Errorf(resource.CodeConflict, "Another version has the label %s.", asked).WithHint("A label never moves, so choose a new one.")
+	case asked != "":
+		return asked, nil
+	}
+	label, pattern, number := ref, ref+"-%d", 2
+	if !labelPattern.MatchString(ref) {
+		label, pattern, number = "", "v%d", len(versions)+1
+	}
+	for ; label == "" || holder(label) >= 0; number++ {
+		label = fmt.Sprintf(pattern, number)
+	}
+	return label, nil
+}
+
+// Retire keeps new resources and upgrades off a published version. If it was current, the one before takes its place.
+func (s *Catalog) Retire(ctx context.Context, caller resource.Caller, name, which string) (*resource.BlueprintVersion, error) {
+	if err := s.MayPublish(caller); err != nil {
+		return nil, err
+	}
+	name, which = resource.Fold(name), resource.Fold(which)
+	return s.changeVersions(ctx, name, func(tx *store.Tx, versions []resource.BlueprintVersion) (string, error) {
+		at := slices.IndexFunc(versions, func(v resource.BlueprintVersion) bool {
+			return IsPublished(v) && v.Blueprint == name && isCalled(v, which)
+		})
+		if at < 0 {
+			return "", resource.Errorf(resource.CodeNotFound, "%.80s has no published version %.80q.", name, which).WithHint("rigger blueprint versions lists them.")
+		}
+		version := versions[at]
+		if version.RetiredAt != nil {
+			return version.Digest, nil
+		}
+		return version.Digest, errors.Join(tx.RetireVersion(ctx, version.Digest),
+			tx.Audit(ctx, caller, resource.AuditEntry{Action: "blueprint.retire", Detail: fmt.Sprintf("%s %s %s", name, version.Label, version.Digest)}))
+	})
+}
+
+// changeVersions locks a blueprint's versions for a change, and returns the one whose digest the change gives.
+func (s *Catalog) changeVersions(ctx context.Context, name string, change func(*store.Tx, []resource.BlueprintVersion) (string, error)) (*resource.BlueprintVersion, error) {
+	var digest string
+	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.Lock(ctx, "blueprint:"+name); err != nil {
+			return err
+		}
+		versions, err := tx.BlueprintVersions(ctx, name, nil)
+		if err == nil {
+			digest, err = change(tx, versions)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	versions, err := s.Versions(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return &versions[slices.IndexFunc(versions, func(v resource.BlueprintVersion) bool { return v.Digest == digest })], nil
+}

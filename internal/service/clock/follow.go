@@ -1,0 +1,83 @@
+package clock
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/notice"
+	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/store"
+)
+
+func brokenNews(res *resource.Resource) *resource.Notification {
+	refusal := request.RefuseBroken(res, res.Watch.Broken)
+	return &resource.Notification{
+		Recipients: []string{res.Owner}, Topic: "reference", Severity: "high", Link: notice.EntityPath(res),
+		Scope:       fmt.Sprintf("%s/reference/%d", res.ID, resource.Now().UnixMicro()),
+		Title:       res.Name + " has a broken reference",
+		Description: refusal.Message + " It keeps the last value, and cannot be applied. " + refusal.Hint,
+	}
+}
+
+const viaReference = "reference"
+
+// followReferences plans, or applies, what has changed in the outputs that a locked resource refers to. Its owner hears
+// of each new set of values once, and of outputs that have gone.
+func (s *Clock) followReferences(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
+	if _, err := tx.LockActiveRun(ctx, res.ID); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	if err := tx.TakeFollower(ctx, res.ID); err != nil || res.Retired() || !res.Applied {
+		return err
+	}
+	moved, broken, err := s.Requests.MovedInputs(ctx, tx, res)
+	if err != nil && !resource.IsFinal(err) {
+		return err
+	}
+	var key string
+	res.StaleReferences, res.Watch.Broken = slices.Sorted(maps.Keys(moved)), broken
+	switch {
+	case len(broken) > 0:
+		key = fmt.Sprintf("broken %.8x", sha256.Sum256([]byte(resource.JSONText(broken))))
+	case len(moved) > 0:
+		key = fmt.Sprintf("%.8x", sha256.Sum256([]byte(resource.JSONText(moved))))
+	}
+	told := key == res.Watch.Followed
+	res.Watch.Followed = key
+	if err := tx.SaveResource(ctx, res); err != nil || told || key == "" {
+		return err
+	}
+	if len(broken) > 0 {
+		return s.Notices.Tell(ctx, tx, res, brokenNews(res))
+	}
+
+	var sources []string
+	for _, input := range res.StaleReferences {
+		sources = append(sources, res.References[input])
+	}
+	news := &resource.Notification{
+		Recipients: []string{res.Owner}, Topic: "reference", Severity: "normal", Link: notice.EntityPath(res),
+		Scope: fmt.Sprintf("%s/reference/%d", res.ID, resource.Now().UnixMicro()),
+		Title: fmt.Sprintf("%s uses %s, which has changed", res.Name, resource.Few(sources)),
+	}
+	order, next := request.Order{Request: resource.Request{Action: resource.PlanOnly, Name: res.Name}, Follows: true}, "Rigger has planned what follows from that. Apply %s to take the new value."
+	// After a failure, an apply would also finish whatever someone else began.
+	if res.AutoFollow && res.Settled != resource.Failed {
+		order.Action, next = resource.Apply, "Rigger is applying that to %s. A plan that replaces something waits for you."
+	}
+	switch accepted, err := s.Requests.Start(ctx, tx, access.System(viaReference), res, order); {
+	case err == nil:
+		news.Link, news.Description = notice.RunPath(accepted.Run.ID), fmt.Sprintf(next, res.Name)
+	case resource.IsFinal(err):
+		news.Severity, news.Description = "high", "The new value cannot be applied. "+err.Error()
+	default:
+		return err
+	}
+	return s.Notices.Tell(ctx, tx, res, news)
+}

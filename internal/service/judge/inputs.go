@@ -1,0 +1,93 @@
+package judge
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/gate"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// A destroy's force stands in for the blueprint's input of that meaning, for one run. It is never stored with the
+// resource, but whatever would refuse the input refuses it too.
+
+// WithForce returns a copy of a resource whose inputs are as a forced destroy takes them.
+func (s *Judge) WithForce(ctx context.Context, q store.Queries, res *resource.Resource) (*resource.Resource, error) {
+	bp, err := s.Catalog.BlueprintAt(ctx, q, res.BlueprintDigest)
+	if err != nil {
+		return nil, err
+	}
+	forced := *res
+	forced.Inputs = map[string]any{}
+	maps.Copy(forced.Inputs, res.Inputs)
+	offered := false
+	for _, name := range resource.ForceInputs {
+		variable := bp.Variable(name)
+		if variable != nil && (variable.Choices == nil || slices.Contains(variable.Choices, any(true))) {
+			forced.Inputs[name], offered = true, true
+		}
+	}
+	if !offered {
+		return nil, resource.Invalid("force", "The blueprint %s does not let a destroy be forced.", res.Blueprint).
+			WithHint("Empty %s, and destroy it without force.", res.Name)
+	}
+	return &forced, nil
+}
+
+// inForce returns the values that a resource's module sees, given some inputs, and names the sensitive variables.
+func (s *Judge) inForce(
+	ctx context.Context, q store.Queries, res *resource.Resource, inputs map[string]any,
+) (map[string]any, []string, error) {
+	bp, err := s.Catalog.BlueprintAt(ctx, q, res.BlueprintDigest)
+	if err != nil {
+		return nil, nil, err
+	}
+	values, sensitive := bp.InForce(inputs, blueprint.ReservedOf(res, res.Spec))
+	return values, append(sensitive, res.SensitiveInputs...), nil
+}
+
+// limitedInputs returns what the guardrails on inputs judge, which is nothing where there are none or nothing changes.
+// held is nil if the name is free.
+func (s *Judge) limitedInputs(
+	ctx context.Context, q store.Queries, held, wanted *resource.Resource,
+) (inputs gate.Inputs, _ error) {
+	stands := held != nil && held.Applied && held.Owner == wanted.Owner
+	if !s.Policy.LimitsInputs(wanted.Scope()) || stands && held.Equal(wanted.Spec) {
+		return inputs, nil
+	}
+	given, err := s.Secrets.Inputs(ctx, wanted.ID, wanted.Spec)
+	if err == nil {
+		inputs.After, inputs.Sensitive, err = s.inForce(ctx, q, wanted, given)
+	}
+	if err != nil || !stands {
+		return inputs, err
+	}
+	if given, err = s.Secrets.Inputs(ctx, held.ID, held.Spec); err == nil {
+		inputs.Before, _, err = s.inForce(ctx, q, held, given)
+	}
+	return inputs, err
+}
+
+// AdmitInputs refuses early the values in force that the gate would.
+func (s *Judge) AdmitInputs(ctx context.Context, q store.Queries, held, wanted *resource.Resource) error {
+	inputs, err := s.limitedInputs(ctx, q, held, wanted)
+	if err != nil {
+		return err
+	}
+	return s.Policy.AdmitInputs(wanted.Scope(), inputs.Before, inputs.After, inputs.Sensitive)
+}
+
+// forRules returns a copy of a resource whose inputs are the values in force, without the sensitive ones.
+func (s *Judge) forRules(ctx context.Context, q store.Queries, res *resource.Resource) (*resource.Resource, error) {
+	seen := *res
+	if !s.Policy.Mentions("inputs") {
+		return &seen, nil
+	}
+	values, sensitive, err := s.inForce(ctx, q, res, res.Inputs)
+	maps.DeleteFunc(values, func(name string, _ any) bool { return slices.Contains(sensitive, name) })
+	seen.Inputs = values
+	return &seen, err
+}

@@ -1,0 +1,73 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rigger/rigger/internal/gate"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Save stores a run's transition and queues whatever follows from it: a worker, the repository, the catalog and the
+// people to tell. It all commits together, so no outage can lose a part.
+func (s *Ledger) Save(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+	if run.AppliedAt == nil && run.Status != resource.RunSucceeded && (run.Status == resource.RunWaiting || run.Status.Finished()) {
+		tx.Present(gate.Withdraw(run, res))
+	}
+	if err := tx.SaveRun(ctx, run); err != nil {
+		return err
+	}
+	// A retry after a passing fault is left to Redispatch, which minds the backoff.
+	if run.Status == resource.RunQueued && (run.Attempt == 0 || run.Approval != nil) {
+		if err := tx.Enqueue(ctx, store.RunJob{}); err != nil {
+			return err
+		}
+	}
+	if run.Background {
+		return nil
+	}
+
+	was := res.Status
+	if err := s.Appraise(ctx, tx.Queries, res, !run.Status.Finished()); err != nil {
+		return err
+	}
+	if err := s.noteAsked(ctx, tx.Queries, res, run); err != nil {
+		return err
+	}
+	res.Track(run)
+	setback := s.setBack(res, run)
+	if err := tx.SaveResource(ctx, res); err != nil {
+		return err
+	}
+	if run.Attempt == 0 || run.Status == resource.RunApplying || run.Status.Finished() {
+		if err := tx.RecordLags(ctx, res.ID); err != nil {
+			return err
+		}
+	}
+	if res.Status == was {
+		return nil
+	}
+	return s.Notices.Announce(ctx, tx, res, run, was == resource.Waiting, setback)
+}
+
+// MakeWay cancels a background run or an unconfirmed preview, which has changed nothing. A check does not displace a
+// plan that someone waits for.
+func (s *Ledger) MakeWay(ctx context.Context, tx *store.Tx, res *resource.Resource, action resource.Action) error {
+	run, err := tx.LockActiveRun(ctx, res.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if action == resource.Check && run.Action == resource.PlanOnly {
+		busy := resource.Errorf(resource.CodeRunActive, "%s is being planned by run %s.", res.Name, run.ID).WithHint("Try again in a moment.")
+		busy.RunID = run.ID
+		return busy
+	}
+	if err := run.Cancel(resource.System, resource.Now()); err != nil {
+		return err
+	}
+	run.Error = resource.Errorf(resource.CodeSuperseded, "The run gave way to a newer request.")
+	return s.Save(ctx, tx, res, run)
+}

@@ -1,0 +1,133 @@
+// Package notice words what people hear of their resources, and queues it for Backstage.
+package notice
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/policy"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Sender queues a notice in the transaction of the change that it tells of.
+type Sender struct {
+	Config *config.Config
+	Policy *policy.Policy
+}
+
+// Tell asks Backstage to refresh the resource's entity and, given a notification, to deliver it.
+func (s *Sender) Tell(ctx context.Context, tx *store.Tx, res *resource.Resource, notification *resource.Notification) error {
+	return s.send(ctx, tx, res, store.EventJob{Event: resource.Event{Notification: notification}})
+}
+
+func (s *Sender) send(ctx context.Context, tx *store.Tx, res *resource.Resource, job store.EventJob) error {
+	if s.Config.Backstage.URL == "" || res.CatalogURL == "" && job.Notification == nil {
+		return nil
+	}
+	job.ResourceID, job.Name = res.ID, res.Name
+	return tx.Enqueue(ctx, job)
+}
+
+// Announce tells people of a run's new status. waited says that it has just stopped waiting, and setback is news to
+// tell in place of a failure.
+func (s *Sender) Announce(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, waited bool, setback *resource.Notification) error {
+	// Whoever asks for a preview is looking at it.
+	told := (waited || run.Status == resource.RunWaiting) && (run.Approval.Kind == resource.Review || !run.Options.Preview)
+	if told {
+		if err := s.announceWait(ctx, tx, res, run); err != nil {
+			return err
+		}
+	}
+	news := cmp.Or(setback, endNews(res, run, told))
+	if news == nil && told {
+		return nil
+	}
+	return s.Tell(ctx, tx, res, news)
+}
+
+// announceWait says that a run waits, or how its wait ended. Backstage keeps the first time of a notice that is
+// rewritten, so the end is a notice of its own, and the earlier one is only put into the past.
+func (s *Sender) announceWait(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+	news := s.approvalNews(res, run)
+	if run.Status == resource.RunWaiting {
+		return s.send(ctx, tx, res, store.EventJob{Event: resource.Event{Notification: news}, WaitingRun: run.ID})
+	}
+	past := *news
+	past.Topic, past.Severity = "approval", "low"
+	past.Title = fmt.Sprintf("%s waited for a %s", subject(run), run.Approval.Kind)
+	past.Description = "It needs no decision any more."
+	news.Scope += "/end"
+	return errors.Join(s.Tell(ctx, tx, res, &past), s.Tell(ctx, tx, res, news))
+}
+
+func (s *Sender) approvalNews(res *resource.Resource, run *resource.Run) *resource.Notification {
+	news := &resource.Notification{Recipients: []string{res.Owner}, Topic: "approval", Link: RunPath(run.ID), Scope: run.ID + "/approval"}
+	// A run can wait once in each attempt. The approval of a hand edit begins its next attempt at once.
+	if run.Attempt > 1 && run.Options.Edit == nil {
+		news.Scope += fmt.Sprintf("/%d", run.Attempt)
+	}
+	if strings.HasPrefix(run.Requester, "user:") {
+		news.Recipients = append(news.Recipients, run.Requester)
+	}
+	for _, review := range run.Signoffs() {
+		news.Recipients = append(news.Recipients, s.Policy.Deciders(review)...)
+	}
+	slices.Sort(news.Recipients)
+	news.Recipients = slices.Compact(news.Recipients)
+
+	// Backstage draws a normal notice with a green tick, which only an approval deserves.
+	var outcome string
+	approval := run.Approval
+	decider, comment := nameOf(approval.DecidedBy), cmp.Or(approval.Comment, "There is no comment.")
+	switch {
+	case run.Status == resource.RunWaiting:
+		outcome, news.Description, news.Severity = "waits for a "+string(approval.Kind), strings.Join(approval.Reasons, " "), "high"
+	case approval.Decision == resource.Rejected:
+		outcome, news.Description, news.Severity = "was rejected by "+decider, comment, "high"
+	case approval.Decision == resource.Approved && approval.Kind == resource.Confirmation:
+		outcome, news.Description, news.Severity = "was confirmed by "+decider, comment, "normal"
+	case approval.Decision == resource.Approved:
+		outcome, news.Description, news.Severity = "was approved by "+decider, comment, "normal"
+	case run.Status == resource.RunFailed:
+		outcome, news.Description, news.Severity, news.Topic = "was not approved in time", run.Error.Error(), "high", "failure"
+	default:
+		outcome, news.Severity = "was cancelled by "+nameOf(run.CancelledBy), "low"
+		news.Description = cmp.Or(run.CancelComment, "It needs no decision any more.")
+	}
+	news.Title = subject(run) + " " + outcome
+	return news
+}
+
+// subject begins the title of a notification about a run.
+func subject(run *resource.Run) string { return run.ResourceName + ": “" + run.Title + "”" }
+
+// RunPath is a run's page in the portal.
+func RunPath(runID string) string { return "/rigger/runs/" + runID }
+
+// EntityPath is a resource's page in the portal.
+func EntityPath(res *resource.Resource) string { return "/catalog/default/resource/" + res.Name }
+
+// Direct tells, of a single run, where a person can see it and who can let it go on.
+func (s *Sender) Direct(run *resource.Run) {
+	if portal := s.Config.Backstage.AppURL; portal != "" {
+		run.URL = portal + RunPath(run.ID)
+	}
+	if run.Status != resource.RunWaiting {
+		return
+	}
+	if run.Approval.Kind == resource.Confirmation {
+		run.Approvers = []string{run.Owner}
+	}
+	for _, review := range run.Signoffs() {
+		if review.ApprovedBy == "" {
+			run.Approvers = append(run.Approvers, s.Policy.Deciders(review)...)
+		}
+	}
+	run.Approvers = slices.Compact(slices.Sorted(slices.Values(run.Approvers)))
+}

@@ -1,0 +1,100 @@
+package request
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/seal"
+	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// checkImports refuses an address that the blueprint cannot have.
+func checkImports(bp *blueprint.Blueprint, imports map[string]string) error {
+	blocks := bp.Addresses()
+	for _, address := range slices.Sorted(maps.Keys(imports)) {
+		if !slices.Contains(blocks, statefile.BlockOf(address)) {
+			return resource.Invalid("imports", "The blueprint %s has no %.200q.", bp.Name, address).
+				WithHint("Did you mean %s?", resource.Nearest(address[:min(len(address), 200)], blocks))
+		}
+	}
+	return nil
+}
+
+// broughtState is the state that an adoption comes with, as its resource is to have it.
+type broughtState struct {
+	data []byte
+	*statefile.State
+	// outside are the addresses that lay beside the blueprint's module.
+	outside []string
+}
+
+// readState refuses a state that is broken, or not that of the resource's blueprint, account and region.
+func readState(bp *blueprint.Blueprint, res *resource.Resource, order Order) (brought broughtState, err error) {
+	if brought.data, brought.outside, err = statefile.Adopt(order.State, bp, order.StateModule); err != nil {
+		return brought, err
+	}
+	if brought.State, err = statefile.Read(brought.data); err != nil {
+		return brought, err
+	}
+	regions := map[string]bool{}
+	for _, object := range brought.Objects {
+		// An ARN goes on with a partition, a service, a region and an account.
+		parts := append(strings.SplitN(object.ARN, ":", 6), "", "", "", "", "")
+		vendor := res.Vendor()
+		named, _ := object.Attributes[vendor.AccountAttribute].(string)
+		if account := cmp.Or(named, parts[4]); (named != "" || len(account) == len(res.AccountID)) && account != res.AccountID {
+			return brought, resource.Invalid("state", "%.200s is in %.200s, and %s uses %s.", object.Address, vendor.Account(account), res.Owner, res.AccountID)
+		} else if region := cmp.Or(parts[3], vendor.RegionOf(object.Attributes, "")); slices.Contains(resource.Regions, region) && (object.ARN == "" || parts[3] != "") {
+			regions[region] = true
+		}
+	}
+	if len(regions) > 0 && !regions[res.Region] {
+		return brought, resource.Invalid("region", "The state's objects are in %s, not %s.", strings.Join(slices.Sorted(maps.Keys(regions)), ", "), res.Region)
+	}
+	return brought, nil
+}
+
+// keepState gives a resource the state that its adoption brings. One that brings none starts from none, unless it
+// carries on from an adoption that began to import.
+func (s *Desk) keepState(ctx context.Context, tx *store.Tx, res *resource.Resource, order Order) (warnings []*resource.Error, _ error) {
+	bp, err := s.Catalog.BlueprintAt(ctx, tx.Queries, res.BlueprintDigest)
+	if err != nil {
+		return nil, err
+	}
+	brought := broughtState{data: statefile.Empty(), State: &statefile.State{}}
+	if order.State != nil {
+		brought, err = readState(bp, res, order)
+	} else if earlier, err := tx.State(ctx, res.ID, 0); errors.Is(err, store.ErrNotFound) || err == nil && earlier.Source != store.StateAdopted {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	stored := &store.State{StateVersion: resource.StateVersion{Serial: brought.Serial, Size: len(brought.data), Source: store.StateAdopted}, CloudIDs: []string{}}
+	for _, object := range brought.Objects {
+		if !blueprint.StateOnly(object.Type) {
+			stored.CloudIDs = append(stored.CloudIDs, object.ID, object.ARN)
+		}
+	}
+	secrets, err := s.Secrets.Client()
+	if err != nil {
+		return nil, err
+	}
+	if stored.Sealed, err = secrets.Seal(ctx, brought.data, seal.StateContext(res.ID)); err != nil {
+		return nil, err
+	}
+	if outside := brought.outside; len(outside) > 0 {
+		warnings = append(warnings, resource.Errorf(resource.CodeNotAdoptable, "Outside the blueprint's module, and so not adopted: %.2000s.", strings.Join(outside, ", ")).
+			WithHint("Keep managing those where they are."))
+	}
+	return warnings, tx.AddState(ctx, res.ID, stored)
+}

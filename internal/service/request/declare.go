@@ -1,0 +1,118 @@
+package request
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// defaultManager stands for a tool that does not name itself.
+const defaultManager = "api"
+
+// spellOut turns a declaration into the apply that it stands for, in which all that was left out is given its default.
+// base is what it is compared with, and nil if the name is free.
+func (s *Desk) spellOut(base *resource.Resource, order Order) Order {
+	if base == nil {
+		return order
+	}
+	inputs, references := map[string]any{}, map[string]string{}
+	for name := range base.Inputs {
+		inputs[name] = nil
+	}
+	for name := range base.References {
+		references[name] = ""
+	}
+	for name, reference := range order.References {
+		name = spelt(name, slices.Collect(maps.Keys(inputs)))
+		references[name] = reference
+		delete(inputs, name)
+	}
+	maps.Copy(inputs, order.Inputs)
+	for name, value := range order.Inputs {
+		// A pull request has made it null, and the declaration says the same.
+		if held, set := base.Inputs[name]; set && held == nil && value == nil {
+			inputs[name] = resource.Null{}
+		}
+	}
+	order.Inputs, order.References = inputs, references
+	order.Description, order.Component, order.System = cmp.Or(order.Description, new("")), cmp.Or(order.Component, new("")), cmp.Or(order.System, new(""))
+	order.Tags, order.Ignore, order.SharedWith = append([]string{}, order.Tags...), append([]string{}, order.Ignore...), append([]string{}, order.SharedWith...)
+	order.Deliver = cmp.Or(order.Deliver, &resource.Deliver{})
+
+	switch lifetime, err := resource.ParseDuration("ttl", order.TTL); {
+	case err == nil && base.ExpiresAt != nil && resource.FormatDuration(lifetime) == base.TTL, order.TTL == resource.Never && base.ExpiresAt == nil:
+		order.TTL = ""
+	// Where every resource must expire, the default is the expiry that it has.
+	case order.TTL == "" && base.ExpiresAt != nil && s.Policy.Limits(base.Scope()).MaxTTL == 0:
+		order.TTL = resource.Never
+	}
+	order.Schedule = cmp.Or(order.Schedule, &resource.Schedule{})
+	if schedule, err := order.Schedule.Normalize(); err == nil && resource.SameJSON(schedule, base.Schedule) {
+		order.Schedule = nil
+	}
+	return order
+}
+
+// underway returns the resource as its active apply will leave it, and that run. Without one it returns current.
+func (s *Desk) underway(ctx context.Context, tx *store.Tx, current *resource.Resource) (*resource.Resource, *resource.Run, error) {
+	if current == nil || current.ActiveRunID == "" {
+		return current, nil, nil
+	}
+	run, err := tx.Run(ctx, current.ActiveRunID)
+	if err != nil || run.Action != resource.Apply || current.Previewing || run.Options.Edit != nil {
+		return current, nil, err
+	}
+	coming, err := s.Ledger.At(ctx, tx.Queries, current, run.Revision)
+	if err != nil {
+		return nil, nil, err
+	}
+	coming.ActiveRunID = ""
+	return coming, run, run.Timing.With(coming, run.CreatedAt)
+}
+
+// declare starts a run only if a declaration asks for something that neither is so nor is on its way. The submission then
+// has no run, or the one that is under way.
+func (s *Desk) declare(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Submission, error) {
+	tool, err := resource.ParseManager(order.Declared.ManagedBy)
+	if err == nil && current != nil {
+		err = access.MayChange(caller, current)
+	}
+	if err = cmp.Or(err, order.Declared.Admits(order.Name, current)); err != nil {
+		return nil, err
+	}
+	accepted, err := s.alreadyAsked(ctx, tx, caller, current, order)
+	if accepted == nil && err == nil {
+		accepted, err = s.submit(ctx, tx, caller, current, s.spellOut(current, order))
+	}
+	if tool = cmp.Or(tool, defaultManager); err != nil || accepted.Resource.ManagedBy == tool {
+		return accepted, err
+	}
+	res := accepted.Resource
+	res.ManagedBy = tool
+	return accepted, errors.Join(tx.SaveResource(ctx, res), tx.Audit(ctx, caller, resource.AuditEntry{Action: "resource.settings", Resource: res.Name, Detail: "managed by " + tool}))
+}
+
+// alreadyAsked returns nil unless a declaration needs no new run.
+func (s *Desk) alreadyAsked(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Submission, error) {
+	base, run, err := s.underway(ctx, tx, current)
+	if err != nil || base == nil || run == nil && (!base.Applied || base.Settled == resource.Failed) {
+		return nil, err
+	}
+	idle := *base
+	// A stop or a start changes nothing that is declared.
+	if idle.Status == resource.Stopping || idle.Status == resource.Starting {
+		idle.ActiveRunID = ""
+	}
+	order = s.spellOut(&idle, order)
+	wanted, err := s.draft(ctx, tx, caller, &idle, order)
+	if err != nil || !base.Equal(wanted.Spec) || order.TTL != "" || order.Schedule != nil {
+		return nil, err
+	}
+	return &resource.Submission{Resource: current, Run: run}, nil
+}

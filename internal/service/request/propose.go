@@ -1,0 +1,99 @@
+package request
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// startOrPropose is start for a review-only owner.
+func (s *Desk) startOrPropose(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Submission, error) {
+	wanted, err := s.draft(ctx, tx, caller, current, order)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.needsReview(current, wanted, order):
+		return s.propose(ctx, tx, caller, current, wanted, order)
+	}
+	return s.Start(ctx, tx, caller, current, order)
+}
+
+// underReview reports whether an order could change inputs that only a merge may.
+func (s *Desk) underReview(current *resource.Resource, order Order) bool {
+	if current == nil || !current.Applied || order.Action != resource.Apply || order.PullRequest != 0 || order.PromotedFrom != "" {
+		return false
+	}
+	return s.Policy.Limits(current.Scope()).ReviewOnly || order.Owner != "" && *s.Policy.Guardrails(order.Owner).ReviewOnly
+}
+
+// needsReview reports whether an order changes an input that the repository shows. No pull request can carry one that
+// follows its reference, so the gate has that reviewed.
+func (s *Desk) needsReview(current, wanted *resource.Resource, order Order) bool {
+	if !s.underReview(current, order) {
+		return false
+	}
+	changed := resource.ChangedInputs(resource.Spec{Inputs: current.Inputs}, resource.Spec{Inputs: wanted.Inputs})
+	// The draft of an upgrade has found it on offer.
+	latest := s.Catalog.Cached(wanted.BlueprintDigest)
+	return slices.ContainsFunc(changed, func(name string) bool {
+		if _, had := current.Inputs[name]; order.Upgrade && latest != nil {
+			// No pull request can drop or add what the upgrade itself does, since it is read against the old version.
+			if variable := latest.Variable(name); variable == nil || variable.Required && !had {
+				return false
+			}
+		}
+		// An input that has become sensitive leaves the file, whatever its value.
+		if slices.Contains(wanted.SensitiveInputs, name) {
+			return false
+		}
+		return wanted.References[name] == "" || wanted.References[name] != current.References[name]
+	})
+}
+
+func reviewRequired(res *resource.Resource) *resource.Error {
+	return resource.Errorf(resource.CodeReviewRequired, "The inputs of %s change only by pull request.", res.Name).
+		WithHint("Change the inputs and nothing else, which opens one.")
+}
+
+// proposable says why no pull request could carry a change, or returns nil.
+func proposable(current, wanted *resource.Resource) error {
+	if slices.Contains(current.RepoDiffers, blueprint.TFVarsFile) {
+		return resource.Errorf(resource.CodeConflict, "The repository of %s has values that were never applied, so a pull request would not show this change.", current.Name).
+			WithHint("Restore the repository first.")
+	}
+	for input, reference := range wanted.References {
+		if reference != current.References[input] {
+			return reviewRequired(current).WithHint("A pull request cannot carry a reference: give %s the value itself.", input)
+		}
+	}
+	rest := wanted.Spec
+	rest.Inputs, rest.References, rest.Overrides = current.Inputs, current.References, current.Overrides
+	rest.PromotedReferences = current.PromotedReferences
+	if !rest.Equal(current.Spec) {
+		return reviewRequired(current).
+			WithHint("A pull request carries nothing else, so change the rest separately, sensitive inputs included.")
+	}
+	return nil
+}
+
+// propose plans an order instead of applying it. Its expiry and schedule need no run, and are judged as settings.
+func (s *Desk) propose(ctx context.Context, tx *store.Tx, caller resource.Caller, current, wanted *resource.Resource, order Order) (*resource.Submission, error) {
+	if err := proposable(current, wanted); err != nil {
+		return nil, err
+	}
+	order.Action, order.Preview, order.AllowReplace, order.InPlaceOnly, order.PullRequest = resource.PlanOnly, false, false, false, 0
+	accepted, err := s.Start(ctx, tx, caller, current, order)
+	if err != nil || order.TTL == "" && order.Schedule == nil {
+		return accepted, err
+	}
+	res := accepted.Resource
+	pass, err := s.arrange(ctx, tx.Queries, caller, res, resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, resource.Now())
+	if err != nil {
+		return nil, err
+	}
+	tx.Present(pass)
+	return accepted, tx.SaveResource(ctx, res)
+}
