@@ -44,7 +44,8 @@ func (f Finder) write(ctx context.Context, at site, survey *inventory.Survey, ex
 	wanted := slices.DeleteFunc(slices.Clone(found), func(object *inventory.Object) bool { return skipped[object] != "" })
 	if len(wanted) > resource.MaxImports {
 		const tooMany = "That is %d objects, and a module takes at most %d."
-		return resource.Errorf(resource.CodeInvalid, tooMany, len(wanted), resource.MaxImports).WithHint("Choose fewer types.")
+		return resource.Errorf(resource.CodeInvalid, tooMany, len(wanted), resource.MaxImports).
+			WithHint("Choose fewer types.")
 	}
 	files, blocks, err := generate.Module(ctx, survey.Reader, dialect, wanted)
 	if err != nil {
@@ -74,7 +75,8 @@ func selected(ctx context.Context, survey *inventory.Survey, of resource.Selecti
 	}
 	found, err := survey.One(ctx, of.Types[0], of.CloudID)
 	if err == nil && found == nil {
-		err = resource.Errorf(cloud.CodeObjectNotFound, "Account %s has no %s %s in %s.", of.Account, of.Types[0], of.CloudID, of.Region).
+		const absent = "Account %s has no %s %s in %s."
+		err = resource.Errorf(cloud.CodeObjectNotFound, absent, of.Account, of.Types[0], of.CloudID, of.Region).
 			WithHint("Check the id, its letter case and the region.")
 	}
 	return found, err
@@ -109,9 +111,11 @@ func leftOut(found []*inventory.Object, of resource.Selection) (map[*inventory.O
 	return reasons, nil
 }
 
-func exported(found []*inventory.Object, addresses, skipped map[*inventory.Object]string) (objects []resource.ExportedObject) {
+func exported(found []*inventory.Object, addresses, skipped map[*inventory.Object]string) []resource.ExportedObject {
+	var objects []resource.ExportedObject
 	for _, object := range found {
-		entry := resource.ExportedObject{Type: object.Type, CloudID: object.ID, Address: addresses[object], Skipped: skipped[object]}
+		entry := resource.ExportedObject{Type: object.Type, CloudID: object.ID}
+		entry.Address, entry.Skipped = addresses[object], skipped[object]
 		if object.Parent != nil {
 			entry.PartOf = object.Parent.ID
 		}

@@ -98,7 +98,8 @@ func (s site) in(region string) site {
 func (s site) surveyor() (cloud.Surveyor, error) {
 	surveyor, ok := s.session.(cloud.Surveyor)
 	if !ok {
-		return nil, resource.Errorf(resource.CodeNotAdoptable, "Rigger cannot describe objects in %s.", s.cloud.Dialect().Name)
+		name := s.cloud.Dialect().Name
+		return nil, resource.Errorf(resource.CodeNotAdoptable, "Rigger cannot describe objects in %s.", name)
 	}
 	return surveyor, nil
 }

@@ -50,7 +50,9 @@ func (f Finder) claim(ctx context.Context, objects []*inventory.Object) error {
 
 // Refusal says why some objects that a plan would take in must not be adopted, or returns "". It asks the cloud only
 // if one of them could be an identity that Rigger itself works through.
-func Refusal(ctx context.Context, dialect *cloud.Dialect, session cloud.Session, planned []cloud.Existing) (string, error) {
+func Refusal(
+	ctx context.Context, dialect *cloud.Dialect, session cloud.Session, planned []cloud.Existing,
+) (string, error) {
 	surveyor, ok := session.(cloud.Surveyor)
 	if !ok {
 		return "", nil

@@ -68,7 +68,8 @@ func typesIn(vendor *resource.Vendor, types []string) []string {
 
 func (f Finder) note(scan *resource.Scan, accountID, region string, err error) {
 	f.Log.Warn("scanning", "account", accountID, "region", region, "error", err)
-	scan.Failures = append(scan.Failures, resource.ScanFailure{AccountID: accountID, Region: region, Error: classified(err)})
+	failure := resource.ScanFailure{AccountID: accountID, Region: region, Error: classified(err)}
+	scan.Failures = append(scan.Failures, failure)
 }
 
 // takeStock lists what a scan asks for at one site.
@@ -95,7 +96,9 @@ func (f Finder) takeStock(ctx context.Context, at site, scan *resource.Scan) (re
 
 // find returns the objects of some types and, by type, why some may be missing. Without types, it returns the unmanaged
 // objects that a shipped blueprint fits.
-func (f Finder) find(ctx context.Context, at site, types []string) (objects []*inventory.Object, gaps map[string]error, err error) {
+func (f Finder) find(
+	ctx context.Context, at site, types []string,
+) (objects []*inventory.Object, gaps map[string]error, err error) {
 	if types == nil {
 		objects, err = f.fitting(ctx, at, "", "", f.Blueprints.Get)
 		return slices.DeleteFunc(objects, func(object *inventory.Object) bool { return object.Managed }), nil, err

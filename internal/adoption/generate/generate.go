@@ -30,7 +30,9 @@ type Block struct {
 }
 
 // Module returns the files for some objects, by name, and what became of each object.
-func Module(ctx context.Context, reader cloud.Reader, dialect *cloud.Dialect, objects []*inventory.Object) (map[string]string, []*Block, error) {
+func Module(
+	ctx context.Context, reader cloud.Reader, dialect *cloud.Dialect, objects []*inventory.Object,
+) (map[string]string, []*Block, error) {
 	blocks := make([]*Block, len(objects))
 	var trials errgroup.Group
 	trials.SetLimit(objectsAtOnce)
@@ -55,8 +57,9 @@ func Module(ctx context.Context, reader cloud.Reader, dialect *cloud.Dialect, ob
 		resources = append(resources, linker.resource(block))
 		outputs = append(outputs, block.outputs(dialect.Conventions)...)
 	}
-	files := map[string]string{"main.tf": format(resources...), "versions.tf": format(fmt.Sprintf(
-		"terraform {\nrequired_providers {\n%s = {\nsource = %q\nversion = %q\n}\n}\n}\n", dialect.Provider(), dialect.Conventions.Source, dialect.Conventions.Version))}
+	versions := fmt.Sprintf("terraform {\nrequired_providers {\n%s = {\nsource = %q\nversion = %q\n}\n}\n}\n",
+		dialect.Provider(), dialect.Conventions.Source, dialect.Conventions.Version)
+	files := map[string]string{"main.tf": format(resources...), "versions.tf": format(versions)}
 	if outputs != nil {
 		files["outputs.tf"] = format(outputs...)
 	}
@@ -91,10 +94,12 @@ func (b *Block) settle(ctx context.Context, reader cloud.Reader, dialect *cloud.
 	prior, err := reader.Import(ctx, b.Type, b.ID)
 	if err != nil {
 		return err
-	} else if prior == nil {
+	}
+	if prior == nil {
 		return resource.Errorf(cloud.CodeObjectNotFound, "The provider cannot import it by that id.")
 	}
-	// The code gives every tag but Rigger's and those that others set. An import may have left them all out of that argument.
+	// The code gives every tag but Rigger's and those that others set. An import may have left them all out of
+	// that argument.
 	if all, ok := prior.Values[labels.All()].(map[string]any); ok {
 		maps.DeleteFunc(all, func(key string, _ any) bool { return key == labels.ID || key == labels.Owner })
 		given := maps.Clone(all)
@@ -106,7 +111,8 @@ func (b *Block) settle(ctx context.Context, reader cloud.Reader, dialect *cloud.
 		}
 	}
 	b.Values = prior.Values
-	b.trial = &trial{reader: reader, conventions: conventions, objectType: b.Type, prior: prior, body: newBody(conventions, b.Type, reader.Schema(b.Type), prior.Values)}
+	b.trial = &trial{reader: reader, conventions: conventions, objectType: b.Type, prior: prior}
+	b.trial.body = newBody(conventions, b.Type, reader.Schema(b.Type), prior.Values)
 	return b.trial.settle(ctx)
 }
 
@@ -118,8 +124,10 @@ func (b *Block) outputs(conventions *cloud.Conventions) (outputs []string) {
 	_, name, _ := strings.Cut(b.Address, ".")
 	_, kind, _ := strings.Cut(b.Type, "_")
 	for _, attribute := range []string{"id", "arn"} {
-		if value := b.Text(attribute); value != "" && (attribute == "id" || b.Parent == nil && value != b.Text("id")) {
-			outputs = append(outputs, fmt.Sprintf("output \"%s_%s_%s\" {\nvalue = %s.%s\n}\n", kind, name, attribute, b.Address, attribute))
+		value := b.Text(attribute)
+		if value != "" && (attribute == "id" || b.Parent == nil && value != b.Text("id")) {
+			const output = "output \"%s_%s_%s\" {\nvalue = %s.%[3]s\n}\n"
+			outputs = append(outputs, fmt.Sprintf(output, kind, name, attribute, b.Address))
 		}
 	}
 	return outputs
@@ -144,7 +152,8 @@ func name(dialect *cloud.Dialect, blocks []*Block) {
 		}
 		stem := notInName.ReplaceAllString(strings.ToLower(wordStart.ReplaceAllString(title, "${1}_$2")), "_")
 		stem = strings.TrimPrefix(strings.Trim(stem[:min(len(stem), maxName)], "_"), "this_")
-		if stem = cmp.Or(stem, "this"); stem[0] <= '9' {
+		stem = cmp.Or(stem, "this")
+		if stem[0] <= '9' {
 			stem = block.Type[strings.LastIndex(block.Type, "_")+1:] + "_" + stem
 		}
 		names[block.Object] = stem
@@ -156,12 +165,18 @@ func name(dialect *cloud.Dialect, blocks []*Block) {
 	}
 }
 
+// telling are the arguments that say what a part is for, the most telling first.
+var telling = []string{
+	"from_port", "availability_zone", "destination_cidr_block", "policy_arn", "statement_id", "protocol",
+}
+
 // purpose tells apart the nameless parts of one type.
 func (b *Block) purpose(blocks []*Block) string {
-	if !slices.ContainsFunc(blocks, func(other *Block) bool { return other != b && other.Type == b.Type && other.Parent == b.Parent }) {
+	isSibling := func(other *Block) bool { return other != b && other.Type == b.Type && other.Parent == b.Parent }
+	if !slices.ContainsFunc(blocks, isSibling) {
 		return ""
 	}
-	for _, argument := range []string{"from_port", "availability_zone", "destination_cidr_block", "policy_arn", "statement_id", "protocol"} {
+	for _, argument := range telling {
 		if value := b.Values[argument]; value != nil && value != "" {
 			return arnPath.ReplaceAllString(fmt.Sprint(value), "")
 		}

@@ -45,12 +45,14 @@ func newLinker(dialect *cloud.Dialect, blocks []*Block) *linker {
 			value := block.Text(attribute)
 			own := attribute == "id" || attribute == "arn" || attribute == "url" || madeWith.MatchString(attribute)
 			earlier, taken := l.unique[value]
-			if own && (dialect.IsID(value) || strings.HasPrefix(value, "https://")) && (!taken || earlier.Block == block && attribute == "arn") {
+			unique := dialect.IsID(value) || strings.HasPrefix(value, "https://")
+			if own && unique && (!taken || earlier.Block == block && attribute == "arn") {
 				l.unique[value] = target{block, attribute}
 			}
 		}
 	}
-	values := slices.SortedFunc(maps.Keys(l.unique), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
+	values := slices.SortedFunc(maps.Keys(l.unique), longestFirst)
 	for i, value := range values {
 		values[i] = regexp.QuoteMeta(value)
 	}

@@ -27,7 +27,8 @@ func (l *linker) resource(block *Block) string {
 	_, name, _ := strings.Cut(block.Address, ".")
 	text := l.body(block, block.trial.body)
 	if ignored := block.trial.ignoring(); len(ignored) > 0 {
-		text += fmt.Sprintf("\nlifecycle {\n# Secret, or not returned by an import, so it stays as it is in the cloud.\nignore_changes = [%s]\n}\n", strings.Join(ignored, ", "))
+		const why = "# Secret, or not returned by an import, so it stays as it is in the cloud."
+		text += fmt.Sprintf("\nlifecycle {\n%s\nignore_changes = [%s]\n}\n", why, strings.Join(ignored, ", "))
 	}
 	if text == "" {
 		return fmt.Sprintf("resource %q %q {}\n", block.Type, name)
@@ -38,7 +39,8 @@ func (l *linker) resource(block *Block) string {
 // body writes short arguments first, the naming and required ones before the rest; then long ones, blocks and tags.
 func (l *linker) body(block *Block, settings body) string {
 	var short, long, nested, tags string
-	for _, s := range slices.SortedStableFunc(slices.Values(settings), func(a, b *setting) int { return cmp.Or(place(a)-place(b), cmp.Compare(sortName(a), sortName(b))) }) {
+	inOrder := func(a, b *setting) int { return cmp.Or(place(a)-place(b), cmp.Compare(sortName(a), sortName(b))) }
+	for _, s := range slices.SortedStableFunc(slices.Values(settings), inOrder) {
 		if !s.on {
 			continue
 		}
@@ -84,6 +86,11 @@ func place(s *setting) int {
 // leadingKeys are in the order in which people write a policy.
 var leadingKeys = []string{"Version", "Id", "Sid", "Effect", "Principal", "Action", "Resource"}
 
+func compareKeys(a, b string) int {
+	rank := func(key string) int { return slices.Index(append(slices.Clone(leadingKeys), key), key) }
+	return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b))
+}
+
 func (l *linker) expression(block *Block, argument string, value any) string {
 	switch value := value.(type) {
 	case nil:
@@ -95,7 +102,8 @@ func (l *linker) expression(block *Block, argument string, value any) string {
 		for i, item := range value {
 			items[i] = l.expression(block, argument, item)
 		}
-		if line := strings.Join(items, ", "); len(items) < 2 || len(line) <= lineWidth && !strings.Contains(line, "\n") {
+		line := strings.Join(items, ", ")
+		if len(items) < 2 || len(line) <= lineWidth && !strings.Contains(line, "\n") {
 			return "[" + line + "]"
 		}
 		return "[\n" + strings.Join(items, ",\n") + ",\n]"
@@ -103,8 +111,8 @@ func (l *linker) expression(block *Block, argument string, value any) string {
 		if len(value) == 0 {
 			return "{}"
 		}
-		text, rank := "{\n", func(key string) int { return slices.Index(append(slices.Clone(leadingKeys), key), key) }
-		for _, key := range slices.SortedFunc(maps.Keys(value), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
+		text := "{\n"
+		for _, key := range slices.SortedFunc(maps.Keys(value), compareKeys) {
 			spelt := key
 			if !hclsyntax.ValidIdentifier(key) || slices.Contains([]string{"for", "null", "true", "false"}, key) {
 				spelt = `"` + escape(key) + `"`

@@ -26,7 +26,8 @@ type body []*setting
 func newBody(conventions *cloud.Conventions, path string, fields cloud.Fields, values map[string]any) (settings body) {
 	for _, field := range fields {
 		s := &setting{Field: field, value: values[field.Name]}
-		if !field.Required && !field.Optional || field.WriteOnly || conventions.Separate.MatchString(path+"."+field.Name) && path != "" {
+		separate := path != "" && conventions.Separate.MatchString(path+"."+field.Name)
+		if !s.settable() || field.WriteOnly || separate {
 			s.Field = &cloud.Field{Name: field.Name, Computed: true}
 			settings = append(settings, s)
 			continue

@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -71,9 +71,11 @@ func (t *trial) settle(ctx context.Context) error {
 	case t.err != nil:
 		return t.err
 	case len(complaints) > 0:
-		return resource.Errorf(resource.CodeNotAdoptable, "The provider accepts no code for it: %.300s", strings.Join(strings.Fields(complaints[0].Text), " "))
+		complaint := strings.Join(strings.Fields(complaints[0].Text), " ")
+		return resource.Errorf(resource.CodeNotAdoptable, "The provider accepts no code for it: %.300s", complaint)
 	case len(t.now.changed) > 0:
-		return resource.Errorf(resource.CodeNotAdoptable, "With any code, the provider would change its %s.", strings.Join(t.now.changed, ", "))
+		changed := strings.Join(t.now.changed, ", ")
+		return resource.Errorf(resource.CodeNotAdoptable, "With any code, the provider would change its %s.", changed)
 	}
 	t.shorten(ctx, t.body, true)
 	t.encodeJSON(ctx)
@@ -96,7 +98,8 @@ func (t *trial) try(ctx context.Context) (o outcome) {
 		return t.now
 	}
 	config, proposed := t.body.config(false), t.body.config(true)
-	if o.invalid, t.err = t.reader.Validate(ctx, t.objectType, config); len(o.invalid) > 0 || t.err != nil {
+	o.invalid, t.err = t.reader.Validate(ctx, t.objectType, config)
+	if len(o.invalid) > 0 || t.err != nil {
 		return o
 	}
 	ignored := t.ignoring()
@@ -104,7 +107,8 @@ func (t *trial) try(ctx context.Context) (o outcome) {
 		config[name], proposed[name] = t.prior.Values[name], t.prior.Values[name]
 	}
 	var planned map[string]any
-	if planned, o.unplannable, t.err = t.reader.Plan(ctx, t.objectType, t.prior, proposed, config); len(o.unplannable) > 0 {
+	planned, o.unplannable, t.err = t.reader.Plan(ctx, t.objectType, t.prior, proposed, config)
+	if len(o.unplannable) > 0 {
 		return o
 	}
 	for _, name := range slices.Sorted(maps.Keys(planned)) {
@@ -199,7 +203,9 @@ func (t *trial) improve(ctx context.Context) bool {
 			suspects = append(suspects, body{s}.all()...)
 		}
 	}
-	suspects = slices.DeleteFunc(suspects, func(s *setting) bool { return s.on && s.Required || !s.on && s.stoodIn() && s.Type != cty.String })
+	suspects = slices.DeleteFunc(suspects, func(s *setting) bool {
+		return s.on && s.Required || !s.on && s.stoodIn() && s.Type != cty.String
+	})
 	slices.SortStableFunc(suspects, byWillingness)
 	for _, s := range suspects {
 		if s.on && s.Computed && s.blocks != nil {
@@ -210,9 +216,11 @@ func (t *trial) improve(ctx context.Context) bool {
 	}
 	// Zeros can matter only together, as do the two ports of a rule.
 	for _, s := range t.body {
-		if s.blocks != nil && (t.now.differs(s.Name) || slices.ContainsFunc(s.all(), func(inner *setting) bool { return blamed[inner.Name] })) {
+		hasBlame := slices.ContainsFunc(s.all(), func(inner *setting) bool { return blamed[inner.Name] })
+		if s.blocks != nil && (t.now.differs(s.Name) || hasBlame) {
 			off := slices.DeleteFunc(body{s}.all(), func(inner *setting) bool { return inner.on || inner.stoodIn() })
-			moves = append(moves, slices.DeleteFunc(slices.Clone(off), func(inner *setting) bool { return inner.value == "" }), off)
+			withoutTexts := slices.DeleteFunc(slices.Clone(off), func(inner *setting) bool { return inner.value == "" })
+			moves = append(moves, withoutTexts, off)
 		}
 	}
 	return slices.ContainsFunc(append(moves, lastResorts...), func(move body) bool { return t.attempt(ctx, move, -1) })
@@ -249,7 +257,9 @@ func (t *trial) shorten(ctx context.Context, settings body, outermost bool) {
 		for _, block := range s.blocks {
 			t.shorten(ctx, block, false)
 		}
-		says := s.blocks != nil && slices.ContainsFunc(s.all()[1:], func(inner *setting) bool { return inner.on && !cloud.IsZero(inner.value) })
+		says := s.blocks != nil && slices.ContainsFunc(s.all()[1:], func(inner *setting) bool {
+			return inner.on && !cloud.IsZero(inner.value)
+		})
 		if !s.Required && !says && (!s.Computed || s.blocks != nil || outermost && t.isDefault(ctx, s)) {
 			t.attempt(ctx, body{s}, 0)
 		}
@@ -267,14 +277,15 @@ func (t *trial) isDefault(ctx context.Context, s *setting) bool {
 func (t *trial) encodeJSON(ctx context.Context) {
 	for _, s := range t.body.all() {
 		text, _ := s.value.(string)
-		if start := strings.TrimSpace(text); !s.on || s.secret || !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") || !json.Valid([]byte(text)) {
+		start := strings.TrimSpace(text)
+		isDocument := (strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")) && json.Valid([]byte(text))
+		if !s.on || s.secret || !isDocument {
 			continue
 		}
-		decoder := json.NewDecoder(bytes.NewReader([]byte(text)))
-		decoder.UseNumber()
-		_ = decoder.Decode(&s.encoded)
+		_ = exact.Unmarshal([]byte(text), &s.encoded)
 		respelt, _ := json.Marshal(s.encoded)
-		if s.value = string(respelt); s.value != text && !t.attempt(ctx, nil, 0) {
+		s.value = string(respelt)
+		if s.value != text && !t.attempt(ctx, nil, 0) {
 			s.value, s.encoded = text, nil
 		}
 	}

@@ -53,13 +53,14 @@ func (s *Survey) typeNamed(objectType, argument string) (named string) {
 	}
 	for _, other := range s.families[family] {
 		_, short, _ := strings.Cut(other, "_")
-		switch {
-		case "_"+short == stem || short == family+stem:
+		if "_"+short == stem || short == family+stem {
 			return other
-		case strings.HasSuffix(other, stem) && argument != "name" && stemEnd.MatchString(argument) || strings.HasSuffix(other, stem) && likeness(objectType, other) > 2:
-			if named == "" || likeness(objectType, other) > likeness(objectType, named) {
-				named = other
-			}
+		}
+		// A bare word counts only in a type that is very like the other.
+		plausible := argument != "name" && stemEnd.MatchString(argument) || likeness(objectType, other) > 2
+		closer := named == "" || likeness(objectType, other) > likeness(objectType, named)
+		if strings.HasSuffix(other, stem) && plausible && closer {
+			named = other
 		}
 	}
 	return named
@@ -76,7 +77,8 @@ func likeness(a, b string) (words int) {
 
 // partTypes lists the types whose objects can be parts of those of a type.
 func (s *Survey) partTypes(objectType string) []string {
-	return slices.DeleteFunc(slices.Clone(s.families[s.Conventions.Family(objectType)]), func(other string) bool { return s.linkOf(other).parent != objectType })
+	family := slices.Clone(s.families[s.Conventions.Family(objectType)])
+	return slices.DeleteFunc(family, func(other string) bool { return s.linkOf(other).parent != objectType })
 }
 
 // listArguments returns what a listing of a type needs to find the parts of an object.
@@ -84,7 +86,8 @@ func (s *Survey) listArguments(objectType string, parent *Object) map[string]any
 	arguments := map[string]any{}
 	required, _ := s.Reader.ListArguments(objectType)
 	for _, name := range required {
-		arguments[name] = cmp.Or(parent.Text(name), parent.Text(strings.TrimPrefix(stemEnd.FindString(name), "_")), parent.Text("name"), parent.ID)
+		ending := strings.TrimPrefix(stemEnd.FindString(name), "_")
+		arguments[name] = cmp.Or(parent.Text(name), parent.Text(ending), parent.Text("name"), parent.ID)
 	}
 	return arguments
 }

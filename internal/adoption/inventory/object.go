@@ -37,11 +37,15 @@ func Key(values map[string]any) string {
 	return cmp.Or(cloud.Text(values, "arn"), cloud.Text(values, "id"))
 }
 
+var namingArguments = []string{
+	"bucket", "identifier", "function_name", "alarm_name", "key_name", "family", "domain_name",
+}
+
 // Title returns what people call the object, or "" if it has only an id.
 func (o *Object) Title() string {
 	title := cmp.Or(o.Tags["Name"], o.Text("name"))
 	if o.Parent == nil {
-		for _, argument := range []string{"bucket", "identifier", "function_name", "alarm_name", "key_name", "family", "domain_name"} {
+		for _, argument := range namingArguments {
 			title = cmp.Or(title, o.Text(argument))
 		}
 	}
@@ -74,5 +78,6 @@ func (o *Object) WithParts() []*Object {
 }
 
 func compare(a, b *Object) int {
-	return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Title(), b.Title()), cmp.Compare(a.Text("cidr_block"), b.Text("cidr_block")), cmp.Compare(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Title(), b.Title()),
+		cmp.Compare(a.Text("cidr_block"), b.Text("cidr_block")), cmp.Compare(a.ID, b.ID))
 }

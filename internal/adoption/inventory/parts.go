@@ -18,7 +18,8 @@ func (s *Survey) grow(ctx context.Context, parents []*Object) error {
 		var parts []*Object
 		byType := map[string][]*Object{}
 		for _, parent := range parents {
-			if s.inherit(ctx, parent); !grown[parent] {
+			s.inherit(ctx, parent)
+			if !grown[parent] {
 				grown[parent], byType[parent.Type] = true, append(byType[parent.Type], parent)
 			}
 		}
@@ -62,7 +63,8 @@ func (s *Survey) partsOf(ctx context.Context, parents []*Object, partType string
 		case parent.Exclusion != nil && !parent.Exclusion.PartsFree && !parent.Managed:
 		case s.Conventions.Settings.MatchString(partType):
 			imported, err := s.Reader.Import(ctx, partType, parent.ID)
-			if s.note(partType, err); imported != nil {
+			s.note(partType, err)
+			if imported != nil {
 				join(parent, s.add(partType, imported.Values))
 			}
 		default:
@@ -107,7 +109,11 @@ func (s *Survey) inherit(ctx context.Context, part *Object) {
 	}
 	if parent != nil && parent.Exclusion != nil && !parent.Exclusion.PartsFree {
 		part.Managed = parent.Managed
-		part.Exclusion = &cloud.Exclusion{Hidden: parent.Exclusion.Hidden || !parent.Managed && s.loaded[parent.Type], Reason: "It is part of " + parent.ID + ". " + parent.Exclusion.Reason}
+		part.Exclusion = &cloud.Exclusion{
+			Reason: "It is part of " + parent.ID + ". " + parent.Exclusion.Reason,
+			// Where the parent is listed with its reason, that says all.
+			Hidden: parent.Hidden() || !parent.Managed && s.loaded[parent.Type],
+		}
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package inventory finds the objects of any type in one region, and which are parts of which. It has no code for any one
-// type: it asks the provider to list, imports what the cloud lists by tag, and reads kinship from the schema.
+// Package inventory finds the objects of any type in one region, and which are parts of which. It has no code for
+// any one type: it asks the provider to list, imports what the cloud lists by tag, and reads kinship from the schema.
 package inventory
 
 import (
@@ -60,7 +60,8 @@ func (s *Survey) Begin(ctx context.Context, surveyor cloud.Surveyor) (err error)
 	tagged, err := surveyor.Tagged(ctx)
 	for _, object := range tagged {
 		likely, _ := s.Conventions.Guess(object.ARN, s.Reader.Types())
-		if objectType := cmp.Or(append(likely, resource.UnknownType)...); !object.Backup && !s.Conventions.Passed.MatchString(objectType) {
+		objectType := cmp.Or(append(likely, resource.UnknownType)...)
+		if !object.Backup && !s.Conventions.Passed.MatchString(objectType) {
 			s.tagged[objectType] = append(s.tagged[objectType], object)
 		}
 	}
@@ -70,7 +71,8 @@ func (s *Survey) Begin(ctx context.Context, surveyor cloud.Surveyor) (err error)
 // All returns the objects of some types, or of every type for resource.AllTypes, each followed by its parts.
 func (s *Survey) All(ctx context.Context, types []string) (all []*Object, _ error) {
 	if slices.Contains(types, resource.AllTypes) {
-		types = slices.DeleteFunc(append(slices.Concat(slices.Collect(maps.Values(s.families))...), resource.UnknownType), func(objectType string) bool {
+		types = slices.Concat(slices.Collect(maps.Values(s.families))...)
+		types = slices.DeleteFunc(append(types, resource.UnknownType), func(objectType string) bool {
 			_, listable := s.Reader.ListArguments(objectType)
 			return !listable && s.tagged[objectType] == nil || s.throughParent(objectType)
 		})
@@ -137,7 +139,8 @@ func (s *Survey) answersAnyID(ctx context.Context, objectType, id string, found 
 
 func (s *Survey) checkType(objectType string) error {
 	if s.Reader.Schema(objectType) == nil {
-		return resource.Invalid("type", "The provider has no type %.80q.", objectType).WithHint("Did you mean %s?", resource.Nearest(objectType, s.Reader.Types()))
+		return resource.Invalid("type", "The provider has no type %.80q.", objectType).
+			WithHint("Did you mean %s?", resource.Nearest(objectType, s.Reader.Types()))
 	}
 	return nil
 }
@@ -181,7 +184,8 @@ func (s *Survey) load(ctx context.Context, types []string) error {
 		}
 		for _, exclusion := range s.exclusions {
 			if exclusion.Type == objectType {
-				listed = append(listed, s.add(objectType, map[string]any{"id": exclusion.ID, s.Conventions.Container: exclusion.Container}))
+				values := map[string]any{"id": exclusion.ID, s.Conventions.Container: exclusion.Container}
+				listed = append(listed, s.add(objectType, values))
 			}
 		}
 		known := map[string]bool{}
@@ -199,10 +203,11 @@ func (s *Survey) load(ctx context.Context, types []string) error {
 func (s *Survey) list(ctx context.Context, objectType string, arguments map[string]any) (objects []*Object) {
 	listed, err := s.Reader.List(ctx, objectType, arguments)
 	s.note(objectType, err)
-	fields := s.Reader.Schema(objectType)
+	fields, given := s.Reader.Schema(objectType), s.Vendor.Labels.Given()
+	globalWithTags := fields.Named("region") == nil && fields.Named(given) != nil
 	for _, values := range listed {
 		// A listing may leave the tags out, and the search by tag does not reach what is in no region.
-		if given := s.Vendor.Labels.Given(); fields.Named("region") == nil && fields.Named(given) != nil && cloud.IsZero(values[given]) && s.Conventions.Judge(objectType, values, nil) == nil {
+		if globalWithTags && cloud.IsZero(values[given]) && s.Conventions.Judge(objectType, values, nil) == nil {
 			if imported, _ := s.Reader.Import(ctx, objectType, cloud.Text(values, "id")); imported != nil {
 				values = imported.Values
 			}
@@ -220,7 +225,8 @@ func (s *Survey) identify(ctx context.Context, objectType string, tagged cloud.O
 		_, ids := s.Conventions.Guess(tagged.ARN, nil)
 		for _, id := range ids {
 			imported, err := s.Reader.Import(ctx, objectType, id)
-			if first = cmp.Or(first, err); imported != nil {
+			first = cmp.Or(first, err)
+			if imported != nil {
 				s.add(objectType, imported.Values)
 				return
 			}
@@ -258,7 +264,8 @@ func (s *Survey) add(objectType string, values map[string]any) *Object {
 	defer s.mu.Unlock()
 	if known := s.objects[objectType][object.ID]; known != nil {
 		return known
-	} else if s.objects[objectType] == nil {
+	}
+	if s.objects[objectType] == nil {
 		s.objects[objectType] = map[string]*Object{}
 	}
 	s.objects[objectType][object.ID], s.unjudged = object, append(s.unjudged, object)

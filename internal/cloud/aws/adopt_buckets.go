@@ -22,7 +22,7 @@ func (c *Client) s3In(region string) *s3.Client {
 	return s3.NewFromConfig(c.sdk, func(o *s3.Options) { o.Region, o.UsePathStyle = region, c.sdk.BaseEndpoint != nil })
 }
 
-// bucketList names an account's buckets by their regions. S3 lists those of all regions at once, so a session asks once.
+// bucketList names an account's buckets by region. S3 lists those of all regions at once, so a session asks once.
 type bucketList struct {
 	once     sync.Once
 	byRegion map[string][]string

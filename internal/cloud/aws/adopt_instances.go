@@ -121,7 +121,8 @@ func describeInstance(instance types.Instance, disk *types.Volume) cloud.Fit {
 	case instance.Operator != nil && aws.ToBool(instance.Operator.Managed):
 		found.Obstacle = "An AWS service manages it."
 	case instance.InstanceLifecycle != "":
-		found.Obstacle = "It is a " + string(instance.InstanceLifecycle) + " instance, and the blueprint describes on-demand ones."
+		found.Obstacle = "It is a " + string(instance.InstanceLifecycle) +
+			" instance, and the blueprint describes on-demand ones."
 	case disk == nil:
 		found.Obstacle = "It has no EBS root disk."
 	}
@@ -133,11 +134,12 @@ func describeInstance(instance types.Instance, disk *types.Volume) cloud.Fit {
 	for _, group := range instance.SecurityGroups {
 		groups = append(groups, aws.ToString(group.GroupId))
 	}
+	metadata := instance.MetadataOptions
 	found.Inputs = map[string]any{
 		"instance_type": string(instance.InstanceType), "ami": instance.ImageId, "subnet_id": instance.SubnetId,
 		"create_security_group": false, "security_group_ids": groups,
 		"disk_size_gb": disk.Size, "disk_type": string(disk.VolumeType), "disk_encrypted": aws.ToBool(disk.Encrypted),
-		"require_imdsv2": instance.MetadataOptions != nil && instance.MetadataOptions.HttpTokens == types.HttpTokensStateRequired,
+		"require_imdsv2": metadata != nil && metadata.HttpTokens == types.HttpTokensStateRequired,
 	}
 	if key := aws.ToString(instance.KeyName); key != "" {
 		found.Inputs["key_name"] = key

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/sandbox"
 	"github.com/rigger/rigger/sandbox/faultproxy"
 	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
@@ -41,14 +42,19 @@ func TestBucketsAreListedOnceAndFitOnlyInTheirRegion(t *testing.T) {
 
 func TestAnInstanceIsDescribedWithItsProtection(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
-	id := f.launch(f.id)
-	_, err := f.admin.ModifyInstanceAttribute(ctx, &ec2.ModifyInstanceAttributeInput{
+	launched, err := f.admin.RunInstances(ctx, &ec2.RunInstancesInput{
+		ImageId: new(sandbox.Image), InstanceType: types.InstanceTypeT3Micro, MinCount: new(int32(1)), MaxCount: new(int32(1)),
+	})
+	require.NoError(t, err)
+	id := *launched.Instances[0].InstanceId
+	_, err = f.admin.ModifyInstanceAttribute(ctx, &ec2.ModifyInstanceAttributeInput{
 		InstanceId: &id, DisableApiTermination: &types.AttributeBooleanValue{Value: new(true)},
 	})
 	require.NoError(t, err)
 	fits, err := f.client.Fits(ctx, resource.InstanceBlueprint, id)
 	require.NoError(t, err)
 	require.Len(t, fits, 1)
+	require.Empty(t, fits[0].Obstacle)
 	require.True(t, fits[0].Protected)
 	require.Subset(t, fits[0].Inputs, map[string]any{"instance_type": "t3.micro", "create_security_group": false})
 

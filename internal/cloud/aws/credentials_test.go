@@ -46,7 +46,7 @@ func write(t *testing.T, server *sandbox.Vault, path string, body fields) {
 	require.NoError(t, server.Call(t.Context(), http.MethodPost, path, body, nil))
 }
 
-func identity(t *testing.T, moto *sandbox.AWS, lease *Lease) string {
+func callerOf(t *testing.T, moto *sandbox.AWS, lease *Lease) string {
 	t.Helper()
 	sdk := moto.SDK(request.Region)
 	sdk.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return lease.Credentials, nil })
@@ -64,7 +64,7 @@ func TestAssumedRoles(t *testing.T) {
 	} {
 		lease, err := Mint(t.Context(), client, moto.Account(), moto.Config(), req)
 		require.NoError(t, err)
-		require.Contains(t, identity(t, moto, lease), "assumed-role/"+role+"/rigger-user-default-octo")
+		require.Contains(t, callerOf(t, moto, lease), "assumed-role/"+role+"/rigger-user-default-octo")
 		require.Greater(t, time.Until(lease.Expires), req.TTL-time.Minute)
 		require.NoError(t, lease.Revoke(t.Context()))
 	}
@@ -78,7 +78,7 @@ func TestKeysFromKV(t *testing.T) {
 	}
 	lease, err := mint(sandbox.KVSecret)
 	require.NoError(t, err)
-	require.Contains(t, identity(t, moto, lease), ":user/")
+	require.Contains(t, callerOf(t, moto, lease), ":user/")
 
 	write(t, server, "secret/data/rigger/typed", fields{"data": fields{"AWS_ACCESS_KEY_ID": "AKIA\n", "aws_secret_access_key": " secret"}})
 	lease, err = mint("rigger/typed")

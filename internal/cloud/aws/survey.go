@@ -36,7 +36,8 @@ func (c *Client) Tagged(ctx context.Context) ([]cloud.Object, error) {
 
 // Exclusions lists Rigger's own identities, AWS's default networks, instances' own disks and what stacks hold.
 func (c *Client) Exclusions(ctx context.Context) (all []cloud.Exclusion, _ error) {
-	for _, list := range []func(context.Context) ([]cloud.Exclusion, error){c.ownIdentities, c.defaultNetworks, c.disksOfInstances, c.stacked} {
+	type lister = func(context.Context) ([]cloud.Exclusion, error)
+	for _, list := range []lister{c.ownIdentities, c.defaultNetworks, c.disksOfInstances, c.stacked} {
 		found, err := list(ctx)
 		if err != nil {
 			return nil, explain(ctx, err)
@@ -90,17 +91,20 @@ func (c *Client) trustedBy(ctx context.Context, role string) (trusted []cloud.Ex
 
 // A region has few enough of each of these for one reply.
 func (c *Client) defaultNetworks(ctx context.Context) (found []cloud.Exclusion, _ error) {
-	vpcs, vpcErr := c.ec2.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{Filters: []types.Filter{filter("is-default", "true")}})
-	subnets, subnetErr := c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: []types.Filter{filter("default-for-az", "true")}})
-	tables, tableErr := c.ec2.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: []types.Filter{filter("association.main", "true")}})
-	groups, groupErr := c.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{Filters: []types.Filter{filter("group-name", "default")}})
+	only := func(name, value string) []types.Filter { return []types.Filter{filter(name, value)} }
+	vpcs, vpcErr := c.ec2.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{Filters: only("is-default", "true")})
+	subnets, subnetErr := c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: only("default-for-az", "true")})
+	tables, tableErr := c.ec2.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: only("association.main", "true")})
+	groups, groupErr := c.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{Filters: only("group-name", "default")})
 	gateways, gatewayErr := c.ec2.DescribeInternetGateways(ctx, nil)
-	lists, listErr := c.ec2.DescribeNetworkAcls(ctx, &ec2.DescribeNetworkAclsInput{Filters: []types.Filter{filter("default", "true")}})
+	lists, listErr := c.ec2.DescribeNetworkAcls(ctx, &ec2.DescribeNetworkAclsInput{Filters: only("default", "true")})
 	if err := cmp.Or(vpcErr, subnetErr, tableErr, groupErr, gatewayErr, listErr); err != nil {
 		return nil, err
 	}
 	add := func(objectType string, id, vpc *string) {
-		found = append(found, cloud.Exclusion{Type: objectType, ID: aws.ToString(id), Container: aws.ToString(vpc), Reason: ownDefault})
+		found = append(found, cloud.Exclusion{
+			Type: objectType, ID: aws.ToString(id), Container: aws.ToString(vpc), Reason: ownDefault,
+		})
 	}
 	isDefault := map[string]bool{}
 	for _, vpc := range vpcs.Vpcs {
@@ -130,7 +134,8 @@ func (c *Client) defaultNetworks(ctx context.Context) (found []cloud.Exclusion, 
 }
 
 func (c *Client) disksOfInstances(ctx context.Context) (found []cloud.Exclusion, _ error) {
-	for pages := ec2.NewDescribeInstancesPaginator(c.ec2, &ec2.DescribeInstancesInput{MaxResults: new(pageSize)}); pages.HasMorePages(); {
+	pages := ec2.NewDescribeInstancesPaginator(c.ec2, &ec2.DescribeInstancesInput{MaxResults: new(pageSize)})
+	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return nil, err
@@ -169,14 +174,16 @@ func (c *Client) stacked(ctx context.Context) (found []cloud.Exclusion, _ error)
 			return found, unlessDenied(ctx, err)
 		}
 		for _, stack := range page.StackSummaries {
-			pages := cloudformation.NewListStackResourcesPaginator(client, &cloudformation.ListStackResourcesInput{StackName: stack.StackId})
+			reason := "The CloudFormation stack " + aws.ToString(stack.StackName) + " manages it."
+			input := &cloudformation.ListStackResourcesInput{StackName: stack.StackId}
+			pages := cloudformation.NewListStackResourcesPaginator(client, input)
 			for stack.StackStatus != stacktypes.StackStatusDeleteComplete && pages.HasMorePages() {
 				held, err := pages.NextPage(ctx)
 				if err != nil {
 					return found, unlessDenied(ctx, err)
 				}
 				for _, object := range held.StackResourceSummaries {
-					exclusion := cloud.Exclusion{ID: aws.ToString(object.PhysicalResourceId), Reason: "The CloudFormation stack " + aws.ToString(stack.StackName) + " manages it."}
+					exclusion := cloud.Exclusion{ID: aws.ToString(object.PhysicalResourceId), Reason: reason}
 					// Objects of different types can share a name, but no id.
 					if !isID(exclusion.ID) {
 						exclusion.Type = strings.ToLower(lastWord.FindString(aws.ToString(object.ResourceType)))
