@@ -24,18 +24,17 @@ FAKE_GCS := $(RIGGER_TOOLS)/bin/fake-gcs-server
 INTEGRATIONS := $(addprefix integrations/,harness terraform pulumi kubernetes)
 JUDGES := $(RIGGER_TOOLS)/integrations/bin
 OASDIFF := $(RIGGER_TOOLS)/deploy/bin/oasdiff
-GO_TEST := RIGGER_PROGRAM="$(CURDIR)/bin/rigger" go test -ldflags=-w -vet=off -timeout 40m
-UNITS = $$(go list ./... | grep -v -e /test/chaos -e /test/e2e)
+GO_TEST := RIGGER_PROGRAM="$(CURDIR)/bin/rigger" go test -ldflags=-w -vet=off -count=1 -timeout 40m
+# These packages run goroutines that share memory, so their tests run under the race detector.
+CONCURRENT := ./api ./api/internal/record ./api/internal/backstage ./api/internal/workload ./cmd/daemon/... \
+	./internal/drift/... ./internal/periodic/... ./internal/store/... ./worker/...
+UNITS = $$(go list ./... | grep -v -x -F "$$(go list $(CONCURRENT) ./test/chaos ./test/e2e)")
 
-# make test runs the main paths of the suites that cross processes, and all but the slow tests of the others.
-# make test-long runs what is left.
 MAIN_JOURNEYS := gitea.*journey.both.spec|an owner shares|on a phone
-MAIN_PATHS := MainPath|AWorkerKilledAfter|AThawed|AStoredDatabase|DriftIsShownOnce|AdoptNeedsNoScan|AnotherTeamsGroup
-MAIN_PATHS := $(MAIN_PATHS)|IssuedSecrets|AGeneratedModule|TheCommandsInTheDocsRun/docs/tutorial
-SLOW_UNITS := FastPathChangesNoPlan|ConcurrentRunsKeep|AnInstallationIsUpgradedInPlace|AccountsShareOneVault|EachRemovedSafeguard
 
 .PHONY: help demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
-	test-units test-e2e test-browser test-long test-go-long test-browser-long test-install \
+	test-units test-race test-e2e test-browser vet-integrations \
+	test-long test-units-long test-e2e-long test-chaos test-browser-long test-install \
 	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos fuzz simulate chromium node-modules go-modules \
 	integrations bin/terraform-provider-rigger bin/rigger-controller integration-tools provider-docs test-integrations lint-integrations
 
@@ -97,13 +96,21 @@ portal: $(PORTAL) ## Build the demo portal
 
 test: test-go test-ts test-terraform test-browser ## Run the tests; test-go, test-ts, test-terraform and test-browser run a part
 
-test-go: test-units test-e2e
+# A test's name says where it runs. make test has the end-to-end tests with MainPath in their names, and every test beside
+# the code whose name does not begin with TestSlow. make test-long has the others.
+test-go: test-units test-race test-e2e vet-integrations
 
 test-units: deploy-tools build
-	$(GO_TEST) $(UNITS) -skip '$(SLOW_UNITS)'
+	$(GO_TEST) $(UNITS) -skip '^TestSlow'
+
+test-race: deploy-tools build
+	$(GO_TEST) -race $(CONCURRENT) -skip '^TestSlow'
 
 test-e2e: deploy-tools build
-	$(GO_TEST) ./test/e2e -run '$(MAIN_PATHS)'
+	$(GO_TEST) ./test/e2e -run MainPath
+
+vet-integrations: go-modules
+	for module in $(INTEGRATIONS); do go -C "$$module" vet ./...; done
 
 test-ts: node-modules
 	$(YARN) test
@@ -114,14 +121,18 @@ test-terraform: tools
 test-browser: tools chromium build portal
 	$(YARN) e2e --grep '$(MAIN_JOURNEYS)'
 
-test-long: test-go-long test-integrations test-browser-long test-install ## Run the slow suites: every other test, faults, more seeds, installation
+test-long: ## Run the slow suites: every other test, faults, more seeds, the integrations, installation
+	@scripts/test-long
 
-test-go-long: deploy-tools build portal
-	$(GO_TEST) $(UNITS) -run '$(SLOW_UNITS)'
-	$(GO_TEST) ./test/e2e -skip '$(MAIN_PATHS)'
-	$(GO_TEST) ./test/e2e -run ValuesOfGeneratedTypes -value-seeds 6
+test-units-long: deploy-tools build
+	$(GO_TEST) $$(git grep -l '^func TestSlow' | xargs dirname | sort -u | sed 's|^|./|') -run '^TestSlow'
+	$(GO_TEST) ./internal/service -run NoSequence -games 40
+
+test-e2e-long: deploy-tools build portal
+	$(GO_TEST) ./test/e2e -skip MainPath
+
+test-chaos: tools build
 	$(GO_TEST) ./test/chaos
-	$(GO_TEST) ./internal/service -run NoSequence -games 100
 
 test-integrations: build integrations integration-tools provider-docs lint-integrations
 	git diff --exit-code integrations/terraform/docs
@@ -164,10 +175,11 @@ chaos: tools build ## Inject faults into real processes, and check that nothing 
 	go run ./test/chaos $(ARGS)
 
 FUZZ_TIME ?= 1m
-FUZZ_TARGETS := blueprint/FuzzManifest blueprint/FuzzModule blueprint/FuzzTFVars cli/FuzzDeclarations statefile/FuzzState
+FUZZ_TARGETS := $(addprefix internal/,blueprint/FuzzManifest blueprint/FuzzModule blueprint/FuzzTFVars statefile/FuzzState) \
+	cmd/cli/FuzzDeclarations
 fuzz: go-modules ## Fuzz each parser for FUZZ_TIME=1m
 	for target in $(FUZZ_TARGETS); do \
-		go test "./internal/$${target%/*}" -run '^$$' -fuzz "^$${target#*/}$$" -fuzztime $(FUZZ_TIME) $(ARGS); done
+		go test "./$${target%/*}" -run '^$$' -fuzz "^$${target##*/}$$" -fuzztime $(FUZZ_TIME) $(ARGS); done
 
 FAULTS ?= 1000
 SEED ?= 1

@@ -21,8 +21,12 @@ type Postgres struct {
 	berth    *berth
 }
 
-// StartPostgres starts an empty server, with its files in dir.
-func StartPostgres(ctx context.Context, tools Tools, dir string) (_ *Postgres, err error) {
+// StartPostgres starts an empty server as Options.Hurry does, with its files in dir.
+func StartPostgres(ctx context.Context, tools Tools, dir string) (*Postgres, error) {
+	return startPostgres(ctx, tools, dir, true)
+}
+
+func startPostgres(ctx context.Context, tools Tools, dir string, hurry bool) (_ *Postgres, err error) {
 	p := &Postgres{password: rand.Text()}
 	if p.address, err = FreeAddress(); err != nil {
 		return nil, err
@@ -50,6 +54,10 @@ func StartPostgres(ctx context.Context, tools Tools, dir string) (_ *Postgres, e
 	// Without fsync a commit survives the end of the server, though not of the machine.
 	p.spec = p.berth.spec("postgres", "-D", "data", "-h", "127.0.0.1", "-p", portOf(p.address), "-k", "",
 		"-c", "fsync=off", "-c", "max_connections=400", "-c", "dynamic_shared_memory_type=mmap")
+	if hurry {
+		// Tests leave hundreds of small databases, each of which would be visited every minute.
+		p.spec.Args = append(p.spec.Args, "-c", "autovacuum=off", "-c", "jit=off", "-c", "full_page_writes=off")
+	}
 	p.spec.Log = filepath.Join(dir, "postgres.log")
 	p.stopSignal = syscall.SIGINT
 	p.ready = func(ctx context.Context) error { return p.exec(ctx, "SELECT 1") }
@@ -64,6 +72,12 @@ func (p *Postgres) URL(database string) string {
 // CreateDatabase makes an empty database and returns its URL.
 func (p *Postgres) CreateDatabase(ctx context.Context, name string) (string, error) {
 	return p.URL(name), p.exec(ctx, "CREATE DATABASE "+pgx.Identifier{name}.Sanitize())
+}
+
+// CopyDatabase makes a copy of a database to which nobody is connected, and returns its URL.
+func (p *Postgres) CopyDatabase(ctx context.Context, original, name string) (string, error) {
+	from, to := pgx.Identifier{original}.Sanitize(), pgx.Identifier{name}.Sanitize()
+	return p.URL(name), p.exec(ctx, "CREATE DATABASE "+to+" TEMPLATE "+from)
 }
 
 // Close ends the server for good.

@@ -155,7 +155,10 @@ func (s *Sandbox) startServers(ctx context.Context) (err error) {
 		return err
 	}
 	group, starting := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { s.Postgres, err = StartPostgres(starting, s.Tools, dir); return err })
+	group.Go(func() (err error) {
+		s.Postgres, err = startPostgres(starting, s.Tools, dir, s.options.Hurry)
+		return err
+	})
 	group.Go(func() (err error) {
 		s.Vault, err = startVault(starting, s.Tools, dir, s.Google.vaultEnv())
 		return err

@@ -30,7 +30,7 @@ func enter(t *testing.T, cloud *sandbox.AWS, account string) aws.Credentials {
 	return aws.Credentials{AccessKeyID: *keys.AccessKeyId, SecretAccessKey: *keys.SecretAccessKey, SessionToken: *keys.SessionToken}
 }
 
-func TestAnInstallationIsUpgradedInPlace(t *testing.T) {
+func TestSlowAnInstallationIsUpgradedInPlace(t *testing.T) {
 	t.Parallel()
 	for name, mounts := range map[string]string{"its own engine": `[]`, "an existing engine": `["aws"]`} {
 		t.Run(name, func(t *testing.T) {
@@ -67,7 +67,7 @@ func TestAnInstallationIsUpgradedInPlace(t *testing.T) {
 	}
 }
 
-func TestAccountsShareOneVault(t *testing.T) {
+func TestSlowAccountsShareOneVault(t *testing.T) {
 	t.Parallel()
 	const second, third = "222222222222", "333333333333"
 	vault, cloud := bareServers(t)

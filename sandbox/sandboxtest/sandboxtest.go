@@ -51,10 +51,37 @@ func DeployTool(t testing.TB, program string) string {
 // Database returns the URL of a new, empty database on the shared server.
 func Database(t testing.TB) string {
 	t.Helper()
-	url, err := sharedPostgres(t).CreateDatabase(t.Context(), "test_"+strings.ToLower(rand.Text()))
+	url, err := sharedPostgres(t).CreateDatabase(t.Context(), databaseName())
 	require.NoError(t, err)
 	return url
 }
+
+// Copies returns a function like Database, whose databases are copies of one that is filled once. That takes a
+// fraction of the time of migrating each. fill must leave no connection open.
+func Copies(fill func(ctx context.Context, url string) error) func(testing.TB) string {
+	var (
+		original = databaseName()
+		filling  sync.Once
+		errFill  error
+	)
+	return func(t testing.TB) string {
+		t.Helper()
+		server := sharedPostgres(t)
+		filling.Do(func() {
+			var url string
+			url, errFill = server.CreateDatabase(t.Context(), original)
+			if errFill == nil {
+				errFill = fill(t.Context(), url)
+			}
+		})
+		require.NoError(t, errFill)
+		url, err := server.CopyDatabase(t.Context(), original, databaseName())
+		require.NoError(t, err)
+		return url
+	}
+}
+
+func databaseName() string { return "test_" + strings.ToLower(rand.Text()) }
 
 // SharedGitea returns the shared forge.
 func SharedGitea(t testing.TB) *sandbox.Gitea { return sharedGitea(t) }

@@ -161,7 +161,7 @@ func adoptByType(name, objectType, id string) client.Request {
 	return client.Request{Action: client.Adopt, Name: name, Region: region, Owner: "team-a", Type: objectType, CloudID: id}
 }
 
-func TestAGeneratedModuleIsPulledEditedAndPublished(t *testing.T) {
+func TestMainPathAGeneratedModuleIsPulledEditedAndPublished(t *testing.T) {
 	s := newStack(t)
 	vpc, subnets := handMadeNetwork(t, "10.61")
 	request := adoptByType("grown", "aws_vpc", vpc)

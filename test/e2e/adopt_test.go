@@ -141,8 +141,8 @@ func TestAdoptTakesAFleetAsItIs(t *testing.T) {
 	require.Equal(t, []string{"managed", "skipped"}, []string{again[old].Result, again[scaled].Result})
 }
 
-func TestAdoptNeedsNoScanAndDestroyLeavesTheSharedGroup(t *testing.T) {
-	s := newStack(t)
+func TestMainPathAdoptNeedsNoScanAndDestroyLeavesTheSharedGroup(t *testing.T) {
+	s := sharedStack(t)
 	ctx, h := t.Context(), byHand(t, region)
 	shared := h.group("lone-shared")
 	id := h.instance(shared, nil)

@@ -16,7 +16,7 @@ import (
 const operationsPage = "docs/operations.md"
 
 // The commands are those of the operator's manual, all of them and in order.
-func TestABackupRestoredIntoEmptyServersResizesAndDestroys(t *testing.T) {
+func TestMainPathABackupRestoredIntoEmptyServersResizesAndDestroys(t *testing.T) {
 	s := newStack(t)
 	const name = "restored"
 	s.do(instance(name))

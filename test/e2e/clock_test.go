@@ -56,7 +56,7 @@ func (s *stack) comeDue(name, column string, expected client.Action) {
 	require.Equal(s.t, expected, s.await(&client.Run{ID: s.get(name).LastRunID}, client.RunSucceeded).Action)
 }
 
-func TestSchedulesAndExpiriesFireOnceWithTwoWorkers(t *testing.T) {
+func TestMainPathSchedulesAndExpiriesFireOnceWithTwoWorkers(t *testing.T) {
 	portal, notifications := portalInbox(t)
 	s := newStack(t, portal)
 	s.startWorker()

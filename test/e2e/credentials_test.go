@@ -146,7 +146,7 @@ func (s *stack) traces(name string) map[string]string {
 	return places
 }
 
-func TestIssuedSecretsAreFoundNowhere(t *testing.T) {
+func TestMainPathIssuedSecretsAreFoundNowhere(t *testing.T) {
 	address, issued := vaultTap(t)
 	s := newStack(t, func(c *config.Config) { c.Vault.Address = address })
 	launch := s.aws.Inject(faultproxy.Action("RunInstances"), faultproxy.HoldReply(), 1)

@@ -12,7 +12,7 @@ import (
 )
 
 func TestADeclaredResourceOnTheMainPath(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	ctx, name := t.Context(), "declared"
 	desired := client.Desired{
 		Region: " US-East-1", Owner: "Team-A", Blueprint: "aws-s3-bucket", TTL: "3 days", Description: new("Assets"), Protected: new(true),
@@ -52,8 +52,8 @@ func TestADeclaredResourceOnTheMainPath(t *testing.T) {
 	require.Equal(t, []any{0, 0, "", true, true, "api"}, []any{len(left.Inputs), len(left.Tags), left.Description, left.ExpiresAt == nil, left.Protected, left.ManagedBy})
 }
 
-func TestAFileIsAppliedInTheOrderOfItsReferences(t *testing.T) {
-	s := newStack(t)
+func TestMainPathAFileIsAppliedInTheOrderOfItsReferences(t *testing.T) {
+	s := sharedStack(t)
 	s.publish(folder(t, "blueprint.yaml", "name: note", "module/main.tf", `
 		variable "text" {}
 		variable "secret" {

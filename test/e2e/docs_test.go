@@ -22,6 +22,10 @@ var (
 	makeCommand = regexp.MustCompile(`(?m)^\s*make((?: [a-z-]+)+)`)
 )
 
+const tutorialPage = "docs/tutorial.md"
+
+func TestMainPathOfTheTutorial(t *testing.T) { newStack(t).follow(tutorialPage) }
+
 // Each page is followed from top to bottom in one terminal. Examples beyond the sandbox are only parsed, and their
 // Make targets looked up.
 func TestTheCommandsInTheDocsRun(t *testing.T) {
@@ -32,8 +36,8 @@ func TestTheCommandsInTheDocsRun(t *testing.T) {
 	require.NoError(t, err)
 	for _, path := range slices.Concat(top, pages) {
 		page := strings.TrimPrefix(path, "../../")
-		if page == operationsPage {
-			continue // It replaces the servers, so the test of backups follows it.
+		if page == tutorialPage || page == operationsPage {
+			continue // The latter replaces the servers, so the test of backups follows it.
 		}
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()

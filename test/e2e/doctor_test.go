@@ -30,14 +30,19 @@ func portalDoor(t *testing.T) func(*config.Config) {
 	return func(c *config.Config) { c.Backstage.URL, c.Backstage.EventsToken = portal.URL, token }
 }
 
-func TestDoctorNamesEachBrokenSetting(t *testing.T) {
+// doctorOf marks the test parallel, and returns a way to run rigger doctor on the sandbox's settings, once changed.
+func doctorOf(t *testing.T) func(t *testing.T, broken func(*config.Config), args ...string) (string, int) {
 	t.Parallel()
 	portal := portalDoor(t)
-	doctor := func(t *testing.T, broken func(*config.Config), args ...string) (string, int) {
+	return func(t *testing.T, broken func(*config.Config), args ...string) (string, int) {
 		file := writeConfig(t, t.TempDir(), servers.Config, portal, broken)
 		stdout, _, code := (&stack{t: t}).cli(nil, append([]string{"doctor", "--config", file}, args...)...)
 		return stdout, code
 	}
+}
+
+func TestMainPathOfDoctor(t *testing.T) {
+	doctor := doctorOf(t)
 	report, code := doctor(t, func(*config.Config) {})
 	require.Zero(t, code, report)
 	require.Equal(t, 15, strings.Count(report, "ok    "), report)
@@ -48,7 +53,10 @@ func TestDoctorNamesEachBrokenSetting(t *testing.T) {
 	report, code = doctor(t, withoutWorkerSecret)
 	require.Equal(t, 1, code)
 	require.Regexp(t, `(?s)FAIL  worker settings: .*worker.vault_auth.secret_id`, report)
+}
 
+func TestDoctorNamesEachBrokenSetting(t *testing.T) {
+	doctor := doctorOf(t)
 	empty, err := servers.Postgres.CreateDatabase(t.Context(), "doctor_empty")
 	require.NoError(t, err)
 	const apply, plan = "accounts.sandbox.role", "accounts.sandbox.plan_role"

@@ -162,7 +162,7 @@ func fromTo(drift client.Drift) map[string][2]any {
 	return values
 }
 
-func TestDriftIsShownOnceAndReverted(t *testing.T) {
+func TestMainPathDriftIsShownOnceAndReverted(t *testing.T) {
 	box := newInbox(t)
 	s := newStack(t, box.configure)
 	const name = "drift-revert"
@@ -222,7 +222,7 @@ func TestDriftIsShownOnceAndReverted(t *testing.T) {
 }
 
 func TestDriftIsAcceptedOrIgnored(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	const name = "drift-accept"
 	s.do(instance(name))
 	aws := consoleOf(t, s.get(name))

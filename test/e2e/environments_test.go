@@ -39,7 +39,7 @@ func (s *stack) approved(run *client.Run) *client.Run {
 	return s.await(run, client.RunSucceeded)
 }
 
-func TestADatabaseIsPromotedAndItsPasswordReachesOnlyItsOwner(t *testing.T) {
+func TestMainPathADatabaseIsPromotedAndItsPasswordReachesOnlyItsOwner(t *testing.T) {
 	s := newStack(t, servers.AddEnvironments)
 	ctx := t.Context()
 	s.do(client.Request{
@@ -111,7 +111,7 @@ auto_auth {
 }
 
 func TestADeliveredSecretFollowsItsResource(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	ctx := t.Context()
 	to := func(name, path string) client.Request {
 		request := bucket(name)

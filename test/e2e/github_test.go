@@ -49,7 +49,7 @@ func TestGitHubsLimitsHoldNothingUpForGood(t *testing.T) {
 	recorded("false")
 }
 
-func TestTheOwnersTeamCanPush(t *testing.T) {
+func TestMainPathTheOwnersTeamCanPush(t *testing.T) {
 	const name = "pushable"
 	s, hub := newGitHubStack(t, func(r *githubfront.Rules) { delete(r.Permissions, "members") }, pollEvery(2*time.Second))
 	for _, team := range []string{"team-a", "team-b"} {

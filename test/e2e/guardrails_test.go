@@ -18,7 +18,7 @@ import (
 	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
-func TestCostlyInstanceWaitsForAnotherPersonsApproval(t *testing.T) {
+func TestMainPathCostlyInstanceWaitsForAnotherPersonsApproval(t *testing.T) {
 	s := newStack(t, func(c *config.Config) {
 		c.Rules = []config.Rule{{Name: "tags", When: `has(resource.inputs.tags)`, Effect: config.EffectReview, Message: "Tags drive billing."}}
 	})

@@ -29,7 +29,7 @@ output "both" { value = "${aws_security_group.this.id}:${var.port}" }
 `
 
 func TestMainPathOfAnUpdateThatFailsHalfWay(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	s.publish(folder(t, "blueprint.yaml", "name: half-door", "module/main.tf", twoPortsModule))
 	require.Empty(t, s.do(from("half-door", "half-door", nil)).Plan.Outputs)
 	applied := s.get("half-door").Outputs

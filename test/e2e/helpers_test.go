@@ -54,6 +54,7 @@ func change(name, input string, value any) client.Request {
 
 func (s *stack) submit(c *client.Client, request client.Request) *client.Run {
 	s.t.Helper()
+	s.requireOwnName(request.Name)
 	accepted, err := c.Submit(s.t.Context(), request)
 	require.NoError(s.t, err)
 	return accepted.Run

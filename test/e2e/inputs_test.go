@@ -67,7 +67,7 @@ func TestResourcesOfTheReleasedBlueprintsChangeAndUpgradeInPlace(t *testing.T) {
 }
 
 func TestAProvisionedDiskAndAPingRuleReachAWSAndStay(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	request := instance("provisioned")
 	request.Inputs = map[string]any{
 		"instance_type": "t3.micro", "disk_type": "io1", "disk_iops": 500, "user_data_base64": "H4sIAAAAAAAAA1NW1E/KzNMvzuACAJ36nQMKAAAA",

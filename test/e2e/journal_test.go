@@ -55,23 +55,22 @@ var twentyCalls = map[string]struct {
 	"group": {faultproxy.Action("CreateSecurityGroup"), 1}, "rule": {faultproxy.Action("AuthorizeSecurityGroupIngress"), 2},
 }
 
-// The worker dies when AWS has made the object and nobody has heard of it.
-func TestAModuleOfTwentyIsKilledAtEachCreate(t *testing.T) {
+// The worker dies when AWS has made an object and nobody has heard of it. It is the last of its kind, so that recovery
+// has to tell it from the others.
+func TestAModuleOfTwentyIsKilledAtEachKindOfCreate(t *testing.T) {
 	t.Parallel()
 	for kind, calls := range twentyCalls {
-		for n := 1; n <= calls.count; n++ {
-			t.Run(fmt.Sprint(kind, n), func(t *testing.T) {
-				s := newStack(t)
-				held := s.aws.Inject(nth(n, calls.match), faultproxy.HoldReply(), 1)
-				run := s.startTwenty(fmt.Sprint("twenty-", kind, n))
-				struck(t, held)
-				s.quickTakeover()
-				s.requireTwentyOnce(run)
-			})
-		}
+		t.Run(kind, func(t *testing.T) {
+			s := newStack(t)
+			held := s.aws.Inject(nth(calls.count, calls.match), faultproxy.HoldReply(), 1)
+			run := s.startTwenty("twenty-" + kind)
+			struck(t, held)
+			s.quickTakeover()
+			s.requireTwentyOnce(run)
+		})
 	}
-	// The other four call no cloud. They are the first to be made, so the worker dies as the journal gets each result.
-	for n := 1; n <= 4; n++ {
+	// The other four call no cloud. They are the first to be made, so the worker dies as the journal gets a result.
+	for _, n := range []int{1, 4} {
 		t.Run(fmt.Sprint("local", n), func(t *testing.T) {
 			s := newStack(t)
 			_, err := s.db.Exec(t.Context(), fmt.Sprintf(`

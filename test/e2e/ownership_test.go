@@ -306,7 +306,7 @@ func TestMainPathOfASecondTeamThatReachesForTheFirstsObjects(t *testing.T) {
 }
 
 func TestMainPathBesideARegionsOnlyDatabase(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	const where = "sa-east-1"
 	outside(t, t.TempDir(), "python", "-c", `import boto3; boto3.client("rds", region_name="`+where+`").create_db_instance(`+
 		`DBInstanceIdentifier="alone", DBInstanceClass="db.t3.micro", Engine="postgres", AllocatedStorage=20, `+

@@ -12,8 +12,8 @@ import (
 	"github.com/rigger/rigger/client"
 )
 
-func TestResourceInUseIsKept(t *testing.T) {
-	s := newStack(t)
+func TestMainPathResourceInUseIsKept(t *testing.T) {
+	s := sharedStack(t)
 	const source, user = "refer-source", "refer-user"
 	s.do(instance(source))
 	group := s.get(source).Outputs["security_group_id"].(string)
@@ -48,7 +48,7 @@ func TestResourceInUseIsKept(t *testing.T) {
 	require.NoError(t, err)
 }
 
-func TestProtectedResourceIsKept(t *testing.T) {
+func TestMainPathProtectedResourceIsKept(t *testing.T) {
 	box := newInbox(t)
 	s := newStack(t, box.configure)
 	const name = "protect-db"

@@ -49,7 +49,7 @@ func from(blueprint, name string, inputs map[string]any) client.Request {
 	return client.Request{Action: client.Apply, Name: name, Region: region, Owner: "team-a", Blueprint: blueprint, Inputs: inputs}
 }
 
-func TestAPublishedModuleRunsWithItsAliasesAndSecrets(t *testing.T) {
+func TestMainPathAPublishedModuleRunsWithItsAliasesAndSecrets(t *testing.T) {
 	var login struct {
 		Auth struct {
 			Token string `json:"client_token"`

@@ -45,7 +45,7 @@ func deliver(t *testing.T, api, repo, secret string) int {
 	return reply.StatusCode
 }
 
-func TestMergedPullRequestResizesTheInstance(t *testing.T) {
+func TestMainPathMergedPullRequestResizesTheInstance(t *testing.T) {
 	s := newStack(t, pollEvery(time.Hour))
 	other, repo := s.secondAPI(), forgeRepo{t, "pull-resize"}
 	created := s.do(instance(repo.name))

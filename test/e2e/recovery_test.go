@@ -37,7 +37,7 @@ func groupsOf(t *testing.T, resourceID string) []types.SecurityGroup {
 	return reply.SecurityGroups
 }
 
-func TestAWorkerKilledAfterTheLaunchIsTakenOver(t *testing.T) {
+func TestMainPathAWorkerKilledAfterTheLaunchIsTakenOver(t *testing.T) {
 	s := newStack(t)
 	run, id, _ := s.launch("killed")
 	s.worker.Kill()
@@ -72,7 +72,7 @@ func TestADestroyAfterAKillLeavesNothing(t *testing.T) {
 	require.Empty(t, groupsOf(t, run.ResourceID))
 }
 
-func TestAThawedWorkerCanWriteNothing(t *testing.T) {
+func TestMainPathAThawedWorkerCanWriteNothing(t *testing.T) {
 	s := newStack(t)
 	// The worker freezes with the launch still ahead of it, which is when a thaw could do most harm.
 	group := s.aws.Inject(faultproxy.Action("CreateSecurityGroup"), faultproxy.HoldReply(), 1)
@@ -186,7 +186,7 @@ func TestAStateThatCannotBeUploadedSurvives(t *testing.T) {
 	require.Len(t, s.aws.Calls(faultproxy.Route(http.MethodPut, "/unsaved-*").Mentioning("rigger:id")), 1)
 }
 
-func TestStateIsListedPulledAndRestored(t *testing.T) {
+func TestMainPathStateIsListedPulledAndRestored(t *testing.T) {
 	s := newStack(t)
 	s.do(bucket("versions"))
 	require.NoError(t, servers.Vault.Call(t.Context(), http.MethodPost, "transit/keys/rigger/rotate", nil, nil))

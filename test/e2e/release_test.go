@@ -80,8 +80,8 @@ func TestReleasedInstancePlansEmptyUnderPlainTerraform(t *testing.T) {
 	}
 }
 
-func TestReleasedBucketLosesOnlyRiggersTags(t *testing.T) {
-	s := newStack(t)
+func TestMainPathReleasedBucketLosesOnlyRiggersTags(t *testing.T) {
+	s := sharedStack(t)
 	request := bucket("release-store")
 	request.Inputs = map[string]any{"tags": map[string]any{"Team": "data"}}
 	s.do(request)

@@ -66,7 +66,7 @@ func TestOnlyACreateWaitsForTheForge(t *testing.T) {
 }
 
 func TestADestroyedNameIsFreeAgain(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	first := s.do(bucket("reborn"))
 	s.do(action("reborn", client.Destroy))
 	eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, "reborn", "").Archived) })

@@ -92,7 +92,7 @@ func TestBadRequestsAreRefusedBeforeAnythingExists(t *testing.T) {
 }
 
 func TestRequestsAreReadAsPeopleTypeThem(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	wanted, err := s.a.Validate(t.Context(), client.Request{
 		Action: "Apply", Name: " Typed-1 ", Region: " US-East-1 ", Owner: " Team-A", Tags: []string{"Cost-Center", ""},
 		Inputs: map[string]any{"instance_type": "T3.Micro"},
@@ -125,7 +125,7 @@ func TestRequestsAreReadAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestOnlyOwnersChangeAResource(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	run := s.do(bucket("owned"))
 	takeover := bucket("owned")
 	takeover.Owner = "team-b"
@@ -150,8 +150,8 @@ func TestOnlyOwnersChangeAResource(t *testing.T) {
 	refused(t, err, http.StatusForbidden, client.CodeForbidden)
 }
 
-func TestTokens(t *testing.T) {
-	s := newStack(t)
+func TestMainPathTokens(t *testing.T) {
+	s := sharedStack(t)
 	status := func(token string) int { return s.call(token, http.MethodGet, "/v1/resources", "").status }
 	for _, token := range []string{"", "rgr_UNKNOWN", "a.b.c"} {
 		require.Equal(t, http.StatusUnauthorized, status(token))

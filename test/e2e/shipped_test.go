@@ -21,7 +21,7 @@ func (s *stack) cycle(name, input string, value any) {
 }
 
 func TestAQueueIsCreatedChangedAndDestroyed(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	s.do(from("aws-sqs-queue", "orders", map[string]any{"max_receive_count": 5}))
 	require.Equal(t, client.ByUse, s.get("orders").Charges[0].Basis)
 	s.cycle("orders", "visibility_timeout_seconds", 120)
@@ -29,7 +29,7 @@ func TestAQueueIsCreatedChangedAndDestroyed(t *testing.T) {
 }
 
 func TestADatabaseLivesInAVPCAndWaitsIfItsPriceIsUnknown(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	s.do(from("aws-vpc", "shop-net", map[string]any{"cidr": "10.20.0.0/16", "nat": "Single"}))
 	require.Equal(t, &client.Cost{MonthlyUSD: 36.5}, s.get("shop-net").Cost)
 	s.cycle("shop-net", "zone_count", 3)
@@ -53,7 +53,7 @@ func TestADatabaseLivesInAVPCAndWaitsIfItsPriceIsUnknown(t *testing.T) {
 }
 
 func TestTheInstanceModuleTakesASubnetOfTheSamePlan(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	dir := folder(t, "blueprint.yaml", "name: hosted", "module/main.tf", `
 		variable "name" {}
 		variable "resource_id" {}

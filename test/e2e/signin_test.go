@@ -14,7 +14,7 @@ import (
 	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
-func TestAJobSignsInWithItsOwnToken(t *testing.T) {
+func TestMainPathAJobSignsInWithItsOwnToken(t *testing.T) {
 	issuer, forger := sandboxtest.NewIssuer(t), sandboxtest.NewIssuer(t)
 	s := newStack(t, servers.AddEnvironments, func(c *config.Config) {
 		c.OIDC = []config.Workload{

@@ -1,6 +1,8 @@
 // Package e2e tests the built program against the real PostgreSQL, Vault, Gitea, Terraform and AWS provider, with moto
-// as AWS. The servers are shared, so every test gives its resources names of its own. Each test has its own database,
-// API, worker, configuration and fault proxies.
+// as AWS. The servers are shared, so every test gives its resources names of its own. Tests share an installation too,
+// unless they need a setting, a fault or a database of their own.
+//
+// make test runs the tests with MainPath in their names, and make test-long the others.
 package e2e
 
 import (
@@ -11,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -20,9 +23,6 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
-	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/sandbox"
 	"github.com/rigger/rigger/sandbox/faultproxy"
 	"github.com/rigger/rigger/sandbox/process"
@@ -35,8 +35,11 @@ var (
 	program string
 )
 
+// freshDatabase is migrated, and holds the sandbox's tokens.
+const freshDatabase = "fresh"
+
 func TestMain(m *testing.M) {
-	// The tests mostly wait for the provider, so more can run at once than there are cores.
+	// The tests often wait for a lease or a poll, so more can run at once than there are cores.
 	_ = flag.Set("test.parallel", "8")
 	code, err := withServers(m.Run)
 	if err != nil {
@@ -61,6 +64,10 @@ func withServers(run func() int) (int, error) {
 		return 0, err
 	}
 	defer servers.Close()
+	// Doctor connects to the sandbox's own database, which could not be copied meanwhile.
+	if _, err := servers.Postgres.CopyDatabase(ctx, "rigger", freshDatabase); err != nil {
+		return 0, err
+	}
 	return run(), nil
 }
 
@@ -78,23 +85,61 @@ type stack struct {
 	// config is what the processes were last started with.
 	config *config.Config
 	adjust func(*config.Config)
+	// shared is set in a stack from sharedStack.
+	shared bool
 }
 
 // newStack marks the test parallel and starts an API and a worker, with the sandbox's settings unless adjusted.
 func newStack(t *testing.T, adjust ...func(*config.Config)) *stack {
 	t.Parallel()
-	s := &stack{
-		t: t, aws: sandboxtest.Proxy(t, servers.AWSEndpoint), forge: sandboxtest.Proxy(t, servers.GitURL),
-		tokens: map[*client.Client]string{},
+	aws, forge := sandboxtest.Proxy(t, servers.AWSEndpoint), sandboxtest.Proxy(t, servers.GitURL)
+	proxied := func(c *config.Config) { c.Forge.URL, c.AWS.Endpoint, c.AWS.HTTPProxy = forge.URL, aws.URL, aws.URL }
+	s, err := unstarted(t.Context(), append([]func(*config.Config){proxied}, adjust...)...)
+	require.NoError(t, err)
+	t.Cleanup(s.db.Close)
+	s.t, s.aws, s.forge = t, aws, forge
+	s.worker, s.api = s.startWorker(), s.startAPI()
+	return s
+}
+
+// sharedStack marks the test parallel and returns the installation that tests share, which has no fault proxies and no
+// processes to stop. Its lists and its audit log hold what other tests did too.
+func sharedStack(t *testing.T) *stack {
+	t.Parallel()
+	common, err := startShared()
+	require.NoError(t, err)
+	s := *common
+	s.t = t
+	return &s
+}
+
+var startShared = sync.OnceValues(func() (*stack, error) {
+	ctx := context.Background()
+	s, err := unstarted(ctx, func(c *config.Config) { c.API.RequestsPerSecond = 1000 })
+	if err != nil {
+		return nil, err
 	}
-	database, err := servers.Postgres.CreateDatabase(t.Context(), "e2e_"+strings.ToLower(rand.Text()))
-	require.NoError(t, err)
+	s.shared = true
+	if _, err := servers.StartWorker(s.adjust); err != nil {
+		return nil, err
+	}
+	_, err = servers.StartAPI(ctx, s.adjust)
+	return s, err
+})
+
+// unstarted returns a stack that has a database, an address and users, and no process yet.
+func unstarted(ctx context.Context, adjust ...func(*config.Config)) (*stack, error) {
+	database, err := servers.Postgres.CopyDatabase(ctx, freshDatabase, "e2e_"+strings.ToLower(rand.Text()))
+	if err != nil {
+		return nil, err
+	}
 	address, err := sandbox.FreeAddress()
-	require.NoError(t, err)
-	s.url = "http://" + address
+	if err != nil {
+		return nil, err
+	}
+	s := &stack{url: "http://" + address, tokens: map[*client.Client]string{}}
 	s.adjust = func(c *config.Config) {
-		c.Database.URL, c.API.Listen, c.Forge.URL = database, address, s.forge.URL
-		c.AWS.Endpoint, c.AWS.HTTPProxy = s.aws.URL, s.aws.URL
+		c.Database.URL, c.API.Listen = database, address
 		// A sweep would list every other test's objects too.
 		c.Upkeep.SweepInterval, c.Worker.Settle = time.Hour, time.Second
 		for _, change := range adjust {
@@ -102,27 +147,25 @@ func newStack(t *testing.T, adjust ...func(*config.Config)) *stack {
 		}
 		s.config = c
 	}
-	s.db, err = pgxpool.New(t.Context(), database)
-	require.NoError(t, err)
-	t.Cleanup(s.db.Close)
-
-	db, err := store.Open(t.Context(), database)
-	require.NoError(t, err)
-	defer db.Close()
-	require.NoError(t, db.Migrate(t.Context()))
-	svc, err := service.New(servers.Config, db, nil)
-	require.NoError(t, err)
-	user := func(name, group string) *client.Client {
-		issued, err := svc.Tokens.IssueToken(t.Context(), resource.Caller{User: resource.System, Admin: true, Direct: true},
-			resource.TokenRequest{Name: "test", User: name, Groups: []string{group}})
-		require.NoError(t, err)
-		c := client.New(s.url, issued.Secret)
-		c.Patience, s.tokens[c] = 3*time.Minute, issued.Secret
+	user := func(key string) *client.Client {
+		c := client.New(s.url, servers.Tokens[key])
+		c.Patience, s.tokens[c] = 3*time.Minute, servers.Tokens[key]
 		return c
 	}
-	s.admin, s.a, s.b = user("admin", "platform"), user("team-a-member", "team-a"), user("team-b-member", "team-b")
-	s.worker, s.api = s.startWorker(), s.startAPI()
-	return s
+	s.admin, s.a, s.b = user("admin"), user("team-a"), user("team-b")
+	s.db, err = pgxpool.New(ctx, database)
+	return s, err
+}
+
+// namers has, for each resource of the shared stack, the test that first named it.
+var namers sync.Map
+
+// requireOwnName keeps two tests from changing one resource unawares.
+func (s *stack) requireOwnName(name string) {
+	if s.shared {
+		namer, _ := namers.LoadOrStore(strings.ToLower(name), s.t.Name())
+		require.Equal(s.t, s.t.Name(), namer, "another test has a resource called %s", name)
+	}
 }
 
 func (s *stack) adjusted(more []func(*config.Config)) func(*config.Config) {

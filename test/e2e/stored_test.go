@@ -21,7 +21,7 @@ import (
 )
 
 // Whatever an earlier Rigger made, this one can destroy. scripts/store-database adds a folder.
-func TestAStoredDatabaseMigratesAndItsResourcesAreDestroyed(t *testing.T) {
+func TestMainPathAStoredDatabaseMigratesAndItsResourcesAreDestroyed(t *testing.T) {
 	t.Parallel()
 	dumps, err := filepath.Glob("testdata/stored/*/database.dump")
 	require.NoError(t, err)

@@ -15,7 +15,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-func TestAStrayIsFoundInARegionWithoutResources(t *testing.T) {
+func TestMainPathAStrayIsFoundInARegionWithoutResources(t *testing.T) {
 	const region = "us-west-2"
 	s := newStack(t, func(c *config.Config) { c.Upkeep.SweepInterval, c.Defaults.Regions = 2*time.Second, []string{region} })
 	aws := ec2.NewFromConfig(servers.AWS.SDK(region))

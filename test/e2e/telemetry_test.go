@@ -114,7 +114,7 @@ func (m monitor) await(t *testing.T, queries ...string) {
 	})
 }
 
-func TestABucketsLifeIsTracedMeasuredAndLogged(t *testing.T) {
+func TestMainPathABucketsLifeIsTracedMeasuredAndLogged(t *testing.T) {
 	s := newStack(t, func(c *config.Config) { c.Worker.Listen = freeAddress(t) })
 	spans := &collector{names: map[string]string{}, parents: map[string]string{}}
 	otlp := httptest.NewServer(spans)

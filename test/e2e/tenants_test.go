@@ -67,7 +67,7 @@ func TestAModulesInputsCannotLeadRoundTheGuardrails(t *testing.T) {
 	require.NotContains(t, repoFile(t, name, valuesFile), "short-lived-secret")
 }
 
-func TestAnotherTeamsGroupAndProfileWaitForItsConsent(t *testing.T) {
+func TestMainPathAnotherTeamsGroupAndProfileWaitForItsConsent(t *testing.T) {
 	s := newStack(t, func(c *config.Config) {
 		c.Owners = map[string]config.Guardrails{teamB: {Inputs: map[string][]string{"instance_profile": {"team-b-*", "lent-*"}}}}
 	})
@@ -111,7 +111,7 @@ func TestAnotherTeamsGroupAndProfileWaitForItsConsent(t *testing.T) {
 }
 
 func TestNoRunTouchesABucketThatHasPassedToAnotherResource(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	const contested = "contested-bucket"
 	former, present := bucket("bucket-of-b"), bucket("bucket-of-a")
 	former.Owner, former.Inputs = "team-b", map[string]any{"bucket_name": contested}

@@ -14,7 +14,7 @@ import (
 )
 
 func TestTheRecordFollowsAnInstanceThatIsChangedInAWS(t *testing.T) {
-	s := newStack(t)
+	s := sharedStack(t)
 	const name = "followed"
 	request := instance(name)
 	request.Protected = new(true)

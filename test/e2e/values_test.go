@@ -24,12 +24,16 @@ import (
 	"github.com/rigger/rigger/client/exact"
 )
 
-var valueSeeds = flag.Int("value-seeds", 1, "how many modules of generated types to try")
+var valueSeeds = flag.Uint64("value-seeds", 4, "how many modules of generated types to try")
+
+func TestValuesOfGeneratedTypesOnTheMainPath(t *testing.T) { tryValues(t, 0, 1) }
+
+func TestValuesOfFurtherGeneratedTypes(t *testing.T) { tryValues(t, 1, *valueSeeds) }
 
 // Each way in makes a resource of its own, from the values that plain Terraform is given.
-func TestValuesOfGeneratedTypesOnTheMainPath(t *testing.T) {
+func tryValues(t *testing.T, firstSeed, end uint64) {
 	s := newStack(t, pollEvery(time.Second))
-	for seed := range uint64(*valueSeeds) {
+	for seed := firstSeed; seed < end; seed++ {
 		g := generator{rand.New(rand.NewPCG(seed, 0))}
 		c := valueCase{stack: s, blueprint: fmt.Sprintf("values-%d", seed), module: g.module(80)}
 		s.publish(folder(t, "blueprint.yaml", "name: "+c.blueprint, "module/main.tf", c.module.code))

@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"encoding/json"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,8 +19,8 @@ var removals = []struct{ safeguard, file, text, without, rule string }{
 	{"a destroy archives the repository", "api/internal/record/ledger.go", "l.res.Settled == resource.Destroyed", "false", agreement},
 }
 
-// TestEachRemovedSafeguardIsCaught builds the simulation over a copy of one file that lacks a safeguard.
-func TestEachRemovedSafeguardIsCaught(t *testing.T) {
+// TestSlowEachRemovedSafeguardIsCaught builds the simulation over a copy of one file that lacks a safeguard.
+func TestSlowEachRemovedSafeguardIsCaught(t *testing.T) {
 	for _, r := range removals {
 		t.Run(r.safeguard, func(t *testing.T) {
 			path, err := filepath.Abs("../../" + r.file)
@@ -35,7 +34,7 @@ func TestEachRemovedSafeguardIsCaught(t *testing.T) {
 			require.NoError(t, os.WriteFile(overlay, replace, 0o600))
 
 			out, err := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-ldflags=-w",
-				"-run", "TestSimulation", "-faults", "5000", "-shrink", flag.Lookup("shrink").Value.String()).CombinedOutput()
+				"-run", "TestSimulation", "-faults", "5000", "-shrink", "2s").CombinedOutput()
 			require.Error(t, err)
 			require.Contains(t, string(out), "broke the rule \""+r.rule)
 			require.Contains(t, string(out), "make simulate MOVES=")

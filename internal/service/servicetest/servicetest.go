@@ -2,6 +2,7 @@
 package servicetest
 
 import (
+	"context"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -20,6 +21,15 @@ import (
 // Admin may do anything.
 var Admin = resource.Caller{User: "user:default/admin", Admin: true, Via: "token"}
 
+var migrated = sandboxtest.Copies(func(ctx context.Context, url string) error {
+	db, err := store.Open(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return db.Migrate(ctx)
+})
+
 // New returns a Service with the default settings and one account.
 func New(t *testing.T, adjust ...func(*config.Config)) *service.Service {
 	t.Helper()
@@ -29,11 +39,10 @@ func New(t *testing.T, adjust ...func(*config.Config)) *service.Service {
 	for _, change := range adjust {
 		change(cfg)
 	}
-	cfg.Database.URL = sandboxtest.Database(t)
+	cfg.Database.URL = migrated(t)
 	db, err := store.Open(t.Context(), cfg.Database.URL)
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
-	require.NoError(t, db.Migrate(t.Context()))
 	svc, err := service.New(cfg, db, nil)
 	require.NoError(t, err)
 	require.NoError(t, svc.Catalog.KeepBlueprints(t.Context()))

@@ -13,7 +13,7 @@ import (
 
 var randomID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
-func TestFastPathChangesNoPlanAndNoState(t *testing.T) {
+func TestSlowFastPathChangesNoPlanAndNoState(t *testing.T) {
 	t.Parallel()
 	for _, engine := range []string{"terraform", openTofu} {
 		t.Run(engine, func(t *testing.T) {

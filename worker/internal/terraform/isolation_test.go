@@ -52,7 +52,7 @@ func assumeRoleIn(t *testing.T, moto *sandbox.AWS, account string) aws.Credentia
 	return keys
 }
 
-func TestConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
+func TestSlowConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
 	t.Parallel()
 	moto, accounts := sandboxtest.NewAWS(t), []string{"111111111111", "222222222222"}
 	keys := []aws.Credentials{assumeRoleIn(t, moto, accounts[0]), assumeRoleIn(t, moto, accounts[1])}
