@@ -82,7 +82,7 @@ linters:
             - {pkg: github.com/ghodss/yaml, desc: internal/yaml reads YAML within limits}
             - {pkg: github.com/zclconf/go-cty-yaml, desc: internal/yaml reads YAML within limits}
         which-cloud:
-          files: ['**/*.go', '!$test', '!**/cmd/daemon/**']
+          files: ['**/*.go', '!$test', '!**/cmd/daemon/**', '!**/internal/cloud/*/**', '!**/servicetest/**']
           deny:
             - {pkg: github.com/rigger/rigger/internal/cloud/, desc: only the daemon knows which clouds there are}
     errcheck:

@@ -20,7 +20,7 @@ func (s *server) adminRoutes(api huma.API) {
 	s.handEditRoutes(api)
 	route[client.Page[client.AuditEntry]](s, api, operation("listAudit", "GET /v1/audit", "List who did what, newest first"), s.listAudit)
 	route[client.Page[client.Stray]](s, api, operation("listStrays", "GET /v1/strays", "List tagged objects that no state holds"), s.listStrays)
-	register(s, api, answering(http.StatusAccepted, operation("refreshPrices", "POST /v1/prices/refresh", "Fetch prices from AWS")), s.refreshPrices)
+	register(s, api, answering(http.StatusAccepted, operation("refreshPrices", "POST /v1/prices/refresh", "Fetch prices from the clouds")), s.refreshPrices)
 }
 
 func (s *server) listStates(ctx context.Context, caller resource.Caller, in *numberedListInput) (resource.Page[*resource.StateVersion], error) {

@@ -82,7 +82,7 @@ func (c *Client) Forget(ctx context.Context, name, address string) (*Forgotten, 
 	return post[Forgotten](ctx, c, route("resources", name, "state", "forget"), Forgetting{address})
 }
 
-// Strays lists the tagged AWS objects that no state holds.
+// Strays lists the tagged objects that no state holds.
 func (c *Client) Strays(ctx context.Context) iter.Seq2[Stray, error] {
 	return pages[Stray](ctx, c, route("strays"), nil)
 }
@@ -94,12 +94,12 @@ type DiscoveryFilter struct {
 	Tag string
 }
 
-// Discoveries lists the AWS objects that the latest scan found unmanaged.
+// Discoveries lists the objects that the latest scan found unmanaged.
 func (c *Client) Discoveries(ctx context.Context, filter DiscoveryFilter) iter.Seq2[Discovery, error] {
 	return pages[Discovery](ctx, c, route("discoveries"), query("region", filter.Region, "type", filter.Type, "tag", filter.Tag, "id", filter.ID))
 }
 
-// Discover starts a scan for unmanaged AWS objects, in the given regions or else in all that some owner may use.
+// Discover starts a scan for unmanaged objects, in the given regions or else in all that some owner may use.
 func (c *Client) Discover(ctx context.Context, regions ...string) (*Scan, error) {
 	return c.DiscoverTypes(ctx, nil, regions...)
 }
@@ -132,7 +132,7 @@ func poll[T any](ctx context.Context, c *Client, path string, ended func(*T) boo
 
 const scanPoll = 250 * time.Millisecond
 
-// RefreshPrices starts a download of prices from the AWS Pricing API.
+// RefreshPrices starts a download of prices from each cloud that lists them.
 func (c *Client) RefreshPrices(ctx context.Context) error {
 	_, err := c.do(ctx, call{method: http.MethodPost, path: route("prices", "refresh")})
 	return err

@@ -70,7 +70,7 @@ type StateVersion struct {
 	Run       *Run      `json:"run,omitempty" doc:"Only in the answer to a restore that waits for a review. Nothing has changed yet."`
 }
 
-// Stray is an AWS object that carries Rigger's tag and that no state holds.
+// Stray is an object in a cloud that carries Rigger's tag and that no state holds.
 type Stray struct {
 	AccountID      string    `json:"account_id"`
 	Region         string    `json:"region"`
@@ -86,7 +86,7 @@ type Stray struct {
 	Advice     string `json:"advice,omitempty" doc:"How it came about, and what to do."`
 }
 
-// Discovery is an AWS object that Rigger does not manage.
+// Discovery is an object in a cloud that Rigger does not manage.
 type Discovery struct {
 	AccountID string            `json:"account_id"`
 	Region    string            `json:"region"`

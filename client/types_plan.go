@@ -82,7 +82,7 @@ type AttributeChange struct {
 	ForcesReplacement bool   `json:"forces_replacement,omitempty"`
 }
 
-// DriftStatus says how AWS compares with what Rigger applied.
+// DriftStatus says how the cloud compares with what Rigger applied.
 type DriftStatus string
 
 // The results of a drift check.

@@ -57,7 +57,7 @@ func (j *job) observation(objects []statefile.Object, outputs map[string]any, la
 			seen.Instances = append(seen.Instances, instance)
 		}
 	}
-	seen.Charges = price.Bill(j.attempt.Wanted.Region, billed)
+	seen.Charges = j.dialect.Meters.Charges(j.attempt.Wanted.Region, billed...)
 	maps.DeleteFunc(outputs, func(_ string, value any) bool {
 		_, isText := value.(string)
 		return lacking && (value == nil || isText && !accountsFor(objects, value))

@@ -27,7 +27,7 @@ func (a *app) straysCommand() *cobra.Command {
 
 func (a *app) pricesCommand() *cobra.Command {
 	return group("prices", "Look after the price list",
-		a.remote("refresh", "Have a worker fetch prices from the AWS Pricing API", func(ctx context.Context, _ []string) error {
+		a.remote("refresh", "Have a worker fetch prices from each cloud that lists them", func(ctx context.Context, _ []string) error {
 			if err := a.api.RefreshPrices(ctx); err != nil {
 				return err
 			}

@@ -12,8 +12,6 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-const defaultBlueprint = "aws-ec2"
-
 // specCommands returns apply, plan and promote, which take the same description of a resource.
 func (a *app) specCommands() []*cobra.Command {
 	apply := a.specCommand(client.Apply, "Create a resource, or change one; what is left out keeps its value")
@@ -84,7 +82,7 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&request.Region, "region", "", "the region of a new resource")
 	flags.StringVar(&request.Owner, "owner", "", "the owner of a new resource: team-a, or user:NAME")
-	flags.StringVar(&request.Blueprint, "blueprint", "", "the blueprint of a new resource (default "+defaultBlueprint+")")
+	flags.StringVar(&request.Blueprint, "blueprint", "", "the blueprint of a new resource (default "+resource.DefaultBlueprint+")")
 	flags.StringVar(&instanceType, "type", "", "the EC2 instance type")
 	inputs.register(cmd)
 	flags.StringVar(&request.Environment, "environment", "", "the environment of a new resource")
@@ -136,7 +134,7 @@ func (a *app) versionFor(ctx context.Context, request client.Request) (*client.B
 		return nil, err
 	case res == nil:
 		// If the name is wrong, the request itself gets the right answer.
-		return a.blueprintNamed(ctx, cmp.Or(resource.Fold(request.Blueprint), defaultBlueprint))
+		return a.blueprintNamed(ctx, cmp.Or(resource.Fold(request.Blueprint), resource.DefaultBlueprint))
 	case request.Upgrade:
 		return a.blueprintNamed(ctx, res.Blueprint)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rigger/rigger/internal/cloud/aws/awsprice"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -54,7 +55,7 @@ func configured(use, short string, run func(*cobra.Command, *config.Config, *sto
 func bootstrapCommand() *cobra.Command {
 	var request resource.TokenRequest
 	cmd := configured("bootstrap", "Issue a token straight from the database", func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {
-		svc, err := service.New(cfg, db, nil)
+		svc, err := service.New(cfg, db, nil, awsprice.Meters)
 		if err != nil {
 			return err
 		}

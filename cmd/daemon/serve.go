@@ -14,6 +14,7 @@ import (
 	"github.com/rigger/rigger/api"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/cloud/aws"
+	"github.com/rigger/rigger/internal/cloud/aws/awsprice"
 	"github.com/rigger/rigger/internal/cloud/gcp"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/periodic"
@@ -106,7 +107,7 @@ func (r role) serve(ctx context.Context, cfg *config.Config, db *store.Store, lo
 
 // open returns the service under the role's identity in Vault, which done gives up.
 func (r role) open(cfg *config.Config, db *store.Store, log *slog.Logger) (svc *service.Service, done func(), err error) {
-	if svc, err = service.New(cfg, db, nil); err != nil {
+	if svc, err = service.New(cfg, db, nil, awsprice.Meters); err != nil {
 		return nil, nil, err
 	}
 	auth := r.auth(cfg)

@@ -10,9 +10,9 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Accept returns a copy of inputs, changed so that the module asks for the value that an attribute has in AWS. The
+// Accept returns a copy of inputs, changed so that the module asks for the value that an attribute has in its cloud. The
 // attribute, ADDRESS.PATH, is one that the manifest lists or one key of a map that it lists; a nil value means that
-// AWS no longer has it. The result still needs Validate.
+// the cloud no longer has it. The result still needs Validate.
 func (b *Blueprint) Accept(inputs map[string]any, attribute string, value any) (map[string]any, error) {
 	changed := map[string]any{}
 	maps.Copy(changed, inputs)

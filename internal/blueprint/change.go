@@ -26,7 +26,7 @@ type Change struct {
 	Held Version
 	// Applied says that Held has come into being, and Missing that some of it is gone since.
 	Applied, Missing bool
-	// Seen holds the inputs that would describe what the latest check found in AWS.
+	// Seen holds the inputs that would describe what the latest check found in the cloud.
 	Seen map[string]any
 	// Latest is the blueprint's current version, whose rules hold for resources on every version. By default it is
 	// the version that the request is for.
@@ -34,7 +34,7 @@ type Change struct {
 }
 
 // Revise is Merge for a request: it also refuses what the change does wrong by the latest version's rules. What the
-// resource holds already, or has in AWS, is never held against it by those.
+// resource holds already, or has in the cloud, is never held against it by those.
 func (b *Blueprint) Revise(base, changes map[string]any, c Change) (map[string]any, error) {
 	latest := cmp.Or(c.Latest, b)
 	clean, values, found := b.examine(b.overlay(base, changes))

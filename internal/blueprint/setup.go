@@ -132,7 +132,7 @@ func (r *Requirement) require(entry hcl.Expression, root bool) {
 	r.declared = r.declared || root
 	pairs, diags := hcl.ExprMap(entry)
 	if diags.HasErrors() {
-		// The old form: aws = "~> 6.0".
+		// The old form: tls = "~> 4.0".
 		r.Constraints = append(r.Constraints, constantText(entry))
 	}
 	for _, pair := range pairs {

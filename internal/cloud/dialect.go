@@ -3,6 +3,7 @@ package cloud
 import (
 	"regexp"
 
+	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -14,6 +15,8 @@ type Dialect struct {
 	// IgnoredTags are set by others, and are never drift.
 	IgnoredTags resource.TagPatterns
 
+	// Meters bill the types that have list prices, apart from a plain machine.
+	Meters price.Meters
 	// GrowsOnly names, by type, the size that can grow and never shrink.
 	GrowsOnly map[string]string
 

@@ -2,8 +2,8 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -65,42 +65,48 @@ func (p *Policy) AccountOf(g Guardrails, vendor *resource.Vendor) string {
 	return cmp.Or(slices.DeleteFunc(g.AccountNames(), func(name string) bool { return p.Accounts[name].Vendor() != vendor })...)
 }
 
-var (
-	awsAccountPattern = regexp.MustCompile(`^\d{12}$`)
-	// An old project's id has its organisation's domain in front.
-	projectPattern = regexp.MustCompile(`^([a-z][a-z0-9.-]+:)?[a-z][a-z0-9-]{4,28}[a-z0-9]$`)
-)
-
 func (r *report) account(at string, a Account) Account {
-	if a.Cloud, a.Engine = resource.Fold(a.Cloud), resource.Fold(a.Engine); a.Cloud == "" {
-		a.Cloud = resource.VendorNamed(a.Engine).Key
+	var clouds []string
+	for _, vendor := range resource.Vendors {
+		clouds = append(clouds, vendor.Key)
 	}
-	r.choice(join(at, "cloud"), &a.Cloud, "aws", "gcp")
-	a.Engine = cmp.Or(a.Engine, a.Vendor().Key)
+	a.Cloud = cmp.Or(resource.Fold(a.Cloud), resource.VendorNamed(resource.Fold(a.Engine)).Key)
+	r.choice(join(at, "cloud"), &a.Cloud, clouds...)
+	a.Engine = cmp.Or(resource.Fold(a.Engine), a.Vendor().Key)
 	r.choice(join(at, "engine"), &a.Engine, a.Vendor().Key, "kv")
+	a.ID = r.accountID(join(at, "id"), a.Vendor(), resource.Fold(a.ID))
 
-	// The AWS console shows an id as 1234-5678-9012.
-	switch digits := strings.ReplaceAll(a.ID, "-", ""); {
-	case a.Cloud == "gcp":
-		if a.ID = resource.Fold(a.ID); !projectPattern.MatchString(a.ID) {
-			r.add(join(at, "id"), "Expected the id of a Google project, such as shop-prod, and not its name or number: %.80q.", a.ID)
-		}
-	case projectPattern.MatchString(a.ID):
-		r.add(join(at, "id"), "Expected the 12 digits of an AWS account id, not %.80q. For a Google project, set cloud to gcp.", a.ID)
-	case !awsAccountPattern.MatchString(digits):
-		r.add(join(at, "id"), "Expected the 12 digits of an AWS account id, not %.80q.", digits)
-	default:
-		a.ID = digits
+	mount := a.Engine
+	if a.Engine == "kv" {
+		mount = "secret"
 	}
-	a.Mount = cmp.Or(strings.Trim(a.Mount, "/"), map[bool]string{true: "secret", false: a.Engine}[a.Engine == "kv"])
+	a.Mount = cmp.Or(strings.Trim(a.Mount, "/"), mount)
 	a.Role, a.PlanRole = strings.Trim(a.Role, "/"), strings.Trim(a.PlanRole, "/")
 	return a
+}
+
+func (r *report) accountID(at string, vendor *resource.Vendor, typed string) string {
+	id := strings.ReplaceAll(typed, vendor.AccountFiller, "")
+	if vendor.AccountPattern.MatchString(id) {
+		return id
+	}
+	var hint string
+	for _, other := range resource.Vendors {
+		if other.AccountPattern.MatchString(typed) {
+			hint = fmt.Sprintf(" If it is in %s, set cloud to %s.", other.Name, other.Key)
+		}
+	}
+	r.add(at, "Expected %s, not %.80q.%s", vendor.AccountForm, typed, hint)
+	return typed
 }
 
 func (r *report) accountNames(at string, g Guardrails, accounts map[string]Account) {
 	taken := map[*resource.Vendor]string{}
 	for _, name := range g.AccountNames() {
-		setting := join(at, map[bool]string{true: "account", false: "accounts"}[name == g.Account])
+		setting := join(at, "accounts")
+		if name == g.Account {
+			setting = join(at, "account")
+		}
 		switch account, known := accounts[name]; {
 		case !known:
 			r.add(setting, "There is no account %.80q. The accounts are: %s.", name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(accounts)), ", "), "none"))

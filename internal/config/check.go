@@ -38,7 +38,7 @@ func (c *Config) checkShared() *report {
 	r := &report{source: c.source}
 	r.require("database.url", c.Database.URL, "a PostgreSQL address such as postgres://rigger@db/rigger")
 	if len(c.Accounts) == 0 {
-		r.require("accounts", "", "at least one AWS account or Google project")
+		r.require("accounts", "", "at least one account in a cloud")
 	}
 	return r
 }

@@ -114,6 +114,11 @@ type AWS struct {
 	IgnoreTags []string `yaml:"ignore_tags,omitempty"`
 }
 
+// IgnoredTags returns, by provider, the tags that its block ignore_tags is to list.
+func (c *Config) IgnoredTags() map[string][]string {
+	return map[string][]string{"aws": c.AWS.IgnoreTags}
+}
+
 // GCP holds what applies to every Google project.
 type GCP struct {
 	// Endpoint replaces the addresses of Cloud Storage, Compute Engine, Resource Manager and the token service.

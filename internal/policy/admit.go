@@ -9,8 +9,6 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-const instanceTypeField = "inputs.instance_type"
-
 // Admit checks a wanted resource against the guardrails of its scope. before is nil for a new one. Values that stay as they
 // are pass unless the owner changes, so tightening a guardrail does not freeze what exists.
 func (p *Policy) Admit(before, after *resource.Resource, now time.Time) error {
@@ -37,7 +35,7 @@ func (p *Policy) admitUnder(g Layer, before, after *resource.Resource, arrives b
 	if (arrives || before.Blueprint != after.Blueprint) && !allows(g.Blueprints, resource.Fold(after.Blueprint)) {
 		return notAllowed("blueprint", "blueprint", g, after.Blueprint, g.Blueprints)
 	}
-	if after.InstanceType != "" && (arrives || before.InstanceType != after.InstanceType) {
+	if after.CanPower() && (arrives || before.InstanceType != after.InstanceType) {
 		if err := admitInstanceType(g, after); err != nil {
 			return err
 		}
@@ -73,12 +71,12 @@ func admitInstanceType(g Layer, res *resource.Resource) error {
 	name, prices := resource.Fold(res.InstanceType), price.Shipped()
 	switch {
 	case !res.Vendor().Machine.SizePattern.MatchString(name):
-		return resource.Invalid(instanceTypeField, "The instance type %.80q is not known.", res.InstanceType).
+		return resource.Invalid(res.SizeField(), "The instance type %.80q is not known.", res.InstanceType).
 			WithHint("Did you mean %q?", nearestInstanceType(res.Vendor(), name))
 	case !allows(g.InstanceTypes, name):
-		return notAllowed(instanceTypeField, "instance type", g, name, g.InstanceTypes)
+		return notAllowed(res.SizeField(), "instance type", g, name, g.InstanceTypes)
 	case g.MaxMonthlyUSD > 0 && res.Cost == nil && prices.Monthly(res.Vendor(), res.Region, name) == nil:
-		return denied(instanceTypeField, "The instance type %q has no known price, and %s has a limit on cost.", name, g).
+		return denied(res.SizeField(), "The instance type %q has no known price, and %s has a limit on cost.", name, g).
 			WithHint("Did you mean %q? If the type is new, ask an administrator to refresh the prices.", nearestInstanceType(res.Vendor(), name))
 	}
 	return nil

@@ -147,3 +147,11 @@ func TestAcceptedChangesStayWithinTheQuota(t *testing.T) {
 		}
 	})
 }
+
+func TestARefusedTypeBlamesTheInputThatAskedForIt(t *testing.T) {
+	res := instance(bounded, "t3.mirco")
+	res.Inputs = map[string]any{"disks": []any{"a"}, "size": "t3.mirco"}
+	var refusal *resource.Error
+	require.ErrorAs(t, newPolicy(t).Admit(nil, res, now), &refusal)
+	require.Equal(t, "inputs.size", refusal.Field)
+}

@@ -127,7 +127,7 @@ func costReview(limit float64, res *resource.Resource, plan *resource.Plan) stri
 	case len(plan.Unpriced) > 0:
 		return fmt.Sprintf("The price of %s is unknown, and may be above the %.2f USD a month that needs approval.", resource.Few(plan.Unpriced), limit)
 	case after == nil:
-		if res.InstanceType != "" && (before != nil || slices.ContainsFunc(plan.Changes, sizesInstance)) {
+		if res.CanPower() && (before != nil || slices.ContainsFunc(plan.Changes, sizesInstance)) {
 			return fmt.Sprintf("The price of %s is unknown, and may be above the %.2f USD a month that needs approval.", res.InstanceType, limit)
 		}
 	case after.MonthlyUSD > limit && (before == nil || after.MonthlyUSD > before.MonthlyUSD):

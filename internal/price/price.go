@@ -21,12 +21,13 @@ import (
 const HoursPerMonth = 730
 
 // lists are named after a cloud's home region. A row is an item and its price in USD, an hour unless it says month, with
-// its date and source. Those of us-east-1.csv are on-demand Linux prices on 2026-07-20, from aws/karpenter-provider-aws.
+// its date and source.
 //
 //go:embed *.csv
 var lists embed.FS
 
-// Table holds hourly prices by region and item. An item with no colon in it is an instance type. It never changes, so goroutines can share it.
+// Table holds hourly prices by region and item. An item with no colon in it is an instance type. A Table never changes,
+// so goroutines can share it.
 type Table struct {
 	hourly map[string]map[string]float64
 }
@@ -34,32 +35,45 @@ type Table struct {
 var shipped = sync.OnceValue(func() *Table {
 	table := new(Table)
 	for _, vendor := range resource.Vendors {
-		hourly := map[string]float64{}
 		names, _ := fs.Glob(lists, vendor.HomeRegion+"*")
 		for _, name := range names {
-			text, _ := lists.ReadFile(name)
-			rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
-			for i := 1; err == nil && i < len(rows); i++ {
-				if hourly[rows[i][0]], err = strconv.ParseFloat(rows[i][1], 64); slices.Contains(rows[i], "month") {
-					hourly[rows[i][0]] /= HoursPerMonth
-				}
-			}
+			hourly, err := readList(name)
 			if err != nil {
 				panic(fmt.Errorf("reading the embedded prices: %w", err))
 			}
+			table = table.With(vendor.HomeRegion, hourly)
 		}
-		table = table.With(vendor.HomeRegion, hourly)
 	}
 	return table
 })
+
+func readList(name string) (map[string]float64, error) {
+	text, _ := lists.ReadFile(name)
+	rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	hourly := map[string]float64{}
+	for _, row := range rows[1:] {
+		usd, err := strconv.ParseFloat(row[1], 64)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(row, "month") {
+			usd /= HoursPerMonth
+		}
+		hourly[row[0]] = usd
+	}
+	return hourly, nil
+}
 
 // Shipped returns the prices that are built into the program.
 func Shipped() *Table {
 	return shipped()
 }
 
-// With returns a copy of t with newer prices for one region. Types that hourly lacks keep their price. AWS lists
-// zero for types that are not sold on demand, so zero counts as no price.
+// With returns a copy of t with newer prices for one region. Types that hourly lacks keep their price. A cloud may
+// list zero for types that are not sold on demand, so zero counts as no price.
 func (t *Table) With(region string, hourly map[string]float64) *Table {
 	region = resource.Fold(region)
 	prices := map[string]float64{}
@@ -102,11 +116,12 @@ func (t *Table) Price(vendor *resource.Vendor, charges []resource.Charge) []reso
 	charges = slices.Clone(charges)
 	for i := range charges {
 		charge := &charges[i]
+		kind, _, _ := strings.Cut(charge.Item, ":")
 		switch cost := t.monthly(vendor, charge.Region, charge.Item, charge.Quantity); {
 		case charge.Item == "":
 		case cost != nil:
 			charge.Basis, charge.MonthlyUSD, charge.Approximate = resource.ListPrice, cost.MonthlyUSD, cost.Approximate
-		case isMachine(charge.Item) || strings.HasPrefix(charge.Item, "rds:") || strings.HasPrefix(charge.Item, "cache:"):
+		case isMachine(charge.Item) || slices.Contains(vendor.Sized, kind):
 			charge.Basis = resource.PriceUnknown
 		default:
 			charge.Basis = resource.NotPriced
@@ -133,19 +148,42 @@ func Beside(charges []resource.Charge) (sum resource.Cost, unknown []resource.Ch
 	return sum, unknown
 }
 
-// Total adds priced charges to the cost of a resource's instances, if it has any. It is nil where a figure would
+// Cost estimates some instances, while they run, with the priced charges beside them. It is nil where a figure would
 // mislead: a machine, database or cache has no price, or all that is billed is billed in other ways.
-func Total(hasInstances bool, instances *resource.Cost, charges []resource.Charge) *resource.Cost {
-	sum, unknown := Beside(charges)
-	free := len(charges) > 0 && !slices.ContainsFunc(charges, func(charge resource.Charge) bool { return charge.Basis != resource.Free })
-	switch {
-	case unknown != nil, hasInstances && instances == nil, !hasInstances && sum.MonthlyUSD == 0 && !free:
+func (t *Table) Cost(vendor *resource.Vendor, instances []resource.Instance, charges []resource.Charge) *resource.Cost {
+	total := WithoutInstances(charges)
+	if total == nil {
 		return nil
-	case !hasInstances:
-		return &resource.Cost{MonthlyUSD: sum.MonthlyUSD, Approximate: sum.Approximate}
 	}
-	sum.MonthlyUSD = cents(instances.MonthlyUSD + sum.MonthlyUSD)
-	sum.Approximate = sum.Approximate || instances.Approximate
+	if len(instances) == 0 {
+		billed := slices.ContainsFunc(charges, func(charge resource.Charge) bool { return charge.Basis != resource.Free })
+		if total.MonthlyUSD == 0 && (billed || len(charges) == 0) {
+			return nil
+		}
+		return &resource.Cost{MonthlyUSD: total.MonthlyUSD, Approximate: total.Approximate}
+	}
+	power := resource.PowerAmong(instances)
+	for _, instance := range instances {
+		// It is not billed, and the resource as a whole does not count as stopped.
+		if instance.Power == resource.PowerStopped && power == resource.PowerRunning {
+			continue
+		}
+		cost := t.Monthly(vendor, instance.Region, instance.Type)
+		if cost == nil {
+			return nil
+		}
+		total.MonthlyUSD = cents(total.MonthlyUSD + cost.MonthlyUSD)
+		total.Approximate = total.Approximate || cost.Approximate
+	}
+	return total
+}
+
+// WithoutInstances is what priced charges come to once the instances are gone, or nil if that is unknown.
+func WithoutInstances(charges []resource.Charge) *resource.Cost {
+	sum, unknown := Beside(charges)
+	if unknown != nil {
+		return nil
+	}
 	return &sum
 }
 

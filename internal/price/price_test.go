@@ -42,3 +42,20 @@ func TestWithRefreshesACopy(t *testing.T) {
 	require.NotContains(t, price.Shipped().Types(resource.Vendors[0]), "z99.large")
 	require.Equal(t, &resource.Cost{MonthlyUSD: 3.8}, price.Shipped().Monthly(resource.Vendors[0], "us-east-1", "t3.nano"))
 }
+
+func TestTheCostOfSeveralInstances(t *testing.T) {
+	cost := func(powers map[string]resource.Power) *resource.Cost {
+		var instances []resource.Instance
+		for size, power := range powers {
+			instances = append(instances, resource.Instance{Type: size, Region: "us-east-1", Power: power})
+		}
+		return price.Shipped().Cost(resource.Vendors[0], instances, nil)
+	}
+	const on, off = resource.PowerRunning, resource.PowerStopped
+	both := &resource.Cost{MonthlyUSD: 11.39}
+	require.Equal(t, both, cost(map[string]resource.Power{"t3.micro": on, "t3.nano": on}))
+	require.Equal(t, both, cost(map[string]resource.Power{"t3.micro": off, "t3.nano": off}), "as it is once started")
+	require.Equal(t, &resource.Cost{MonthlyUSD: 7.59}, cost(map[string]resource.Power{"t3.micro": on, "z99.large": off}))
+	require.Nil(t, cost(map[string]resource.Power{"t3.micro": on, "z99.large": on}))
+	require.Nil(t, cost(nil))
+}

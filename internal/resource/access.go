@@ -8,10 +8,10 @@ import (
 )
 
 // Access is what decides what an instance may do and who may reach it, by path. A plan is blind to much of it: the
-// provider takes whatever it finds for an argument that is not set. A path is absent while AWS does not tell its value.
+// provider takes whatever it finds for an argument that is not set. A path is absent while the cloud does not tell.
 type Access map[string]any
 
-// The paths of Access. Each is an attribute of aws_instance, so that it can go into ignore_changes.
+// The paths of Access. Each is an attribute of a machine, so that it can go into ignore_changes.
 const (
 	ProfilePath          = "iam_instance_profile"
 	SourceCheckPath      = "source_dest_check"

@@ -17,6 +17,9 @@ const (
 	BucketBlueprint   = "aws-s3-bucket"
 )
 
+// DefaultBlueprint is that of a new resource whose request names none.
+const DefaultBlueprint = InstanceBlueprint
+
 // CodeNotAdoptable says that an object cannot be adopted as it is.
 const CodeNotAdoptable = "not_adoptable"
 

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// DriftStatus says how AWS compares with what Rigger applied.
+// DriftStatus says how the cloud compares with what Rigger applied.
 type DriftStatus string
 
 // The results of a drift check.
@@ -108,7 +108,7 @@ func digest(value any) string {
 type Watch struct {
 	// Known is the fingerprint of the objects as Terraform last read them.
 	Known Fingerprint `json:"known,omitempty"`
-	// Seen is the one that last made the sweep ask for a check. It differs from Known where AWS lists other objects
+	// Seen is the one that last made the sweep ask for a check. It differs from Known where the cloud lists other objects
 	// than the state holds, such as a snapshot that copied the tags.
 	Seen Fingerprint `json:"seen,omitempty"`
 	// PlannedAt is when a full plan was last made, or failed.

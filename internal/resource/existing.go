@@ -71,7 +71,7 @@ func (r *Resource) Observe(seen *Observation) {
 // the record has. Ignoring those keeps them out of the fingerprint, but not out of the cost.
 func (r *Resource) Outdated(objects []Snapshot) bool {
 	machine := r.Vendor().Machine
-	return len(r.Instances) < 2 && r.InstanceType != "" && slices.ContainsFunc(objects, func(object Snapshot) bool {
+	return len(r.Instances) < 2 && r.CanPower() && slices.ContainsFunc(objects, func(object Snapshot) bool {
 		return object.Type == machine.Type && object.Attributes["id"] == r.Outputs["instance_id"] &&
 			(machine.Size(object.Attributes) != r.InstanceType || PowerOf(machine.State(object.Attributes)) != r.Power)
 	})

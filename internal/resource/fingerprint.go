@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Fingerprint is a digest of those traits of a resource's objects that AWS lists in bulk. It can be taken from a state
+// Fingerprint is a digest of those traits of a resource's objects that a cloud lists in bulk. It can be taken from a state
 // and from such a list alike, so the two are compared without decrypting anything.
 type Fingerprint string
 
@@ -20,7 +20,7 @@ func (f Fingerprint) Powered() Fingerprint {
 	return Fingerprint(strings.TrimSuffix(string(f), wrongPower))
 }
 
-// Snapshot is one object in AWS, with its attributes as Terraform's state has them.
+// Snapshot is one object in a cloud, with its attributes as Terraform's state has them.
 type Snapshot struct {
 	Type       string
 	Attributes map[string]any
@@ -46,10 +46,10 @@ func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags TagPatterns) Fing
 				}
 			}
 		}
-		switch object.Type {
-		case machine.Type:
+		switch lists := RuleLists(object.Type); {
+		case object.Type == machine.Type:
 			note(machine.SizePath, attributes[machine.SizePath])
-			note("vpc_security_group_ids", items(attributes["vpc_security_group_ids"])...)
+			note(machine.GroupsPath, items(attributes[machine.GroupsPath])...)
 			if _, wrong := r.PowerDrift(machine.State(attributes)); wrong {
 				mark = wrongPower
 			}
@@ -65,9 +65,10 @@ func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags TagPatterns) Fing
 					}
 				}
 			}
-		case "aws_security_group":
-			note("ingress", permits(id, attributes["ingress"])...)
-			note("egress", permits(id, attributes["egress"])...)
+		case lists != nil:
+			for _, list := range lists {
+				note(list, permits(id, attributes[list])...)
+			}
 		default:
 			id = cmp.Or(attributes["arn"], id)
 		}
@@ -91,13 +92,15 @@ func (r *Resource) Ignores(path string) bool {
 
 // PowerDrift holds the state of an instance against what its owner wants. One on its way counts as having arrived.
 func (r *Resource) PowerDrift(state any) (change AttributeChange, drifted bool) {
-	words := map[bool]string{true: "stopped", false: "running"}
-	halted := state == "stopped" || state == "stopping"
-	change = AttributeChange{Path: PowerPath, Before: words[r.Halted], After: words[halted]}
-	return change, halted != r.Halted && r.CanPower() && !r.Ignores(PowerPath)
+	actual := PowerRunning
+	if PowerOf(state) == PowerStopped {
+		actual = PowerStopped
+	}
+	change = AttributeChange{Path: PowerPath, Before: string(r.WantedPower()), After: string(actual)}
+	return change, actual != r.WantedPower() && r.CanPower() && !r.Ignores(PowerPath)
 }
 
-// permits lists a group's rules one source at a time, as Terraform and AWS bundle sources differently.
+// permits lists a group's rules one source at a time, as Terraform and a listing bundle sources differently.
 func permits(groupID, rules any) (flat []any) {
 	for _, item := range items(rules) {
 		rule, _ := item.(map[string]any)

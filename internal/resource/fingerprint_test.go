@@ -34,7 +34,7 @@ func TestFingerprintOfAnInstance(t *testing.T) {
 		return res.Fingerprint([]Snapshot{{Type: "aws_instance", Attributes: attributes}}, []string{"policy:*", "Exact"})
 	}
 	untouched := take("public_ip", "192.0.2.1", "Exact")
-	for _, tag := range []string{"a.b", "policy:x", "aws:x"} {
+	for _, tag := range []string{"a.b", "policy:x"} {
 		require.Equal(t, untouched, take(PowerPath, "pending", tag), tag)
 	}
 	require.Equal(t, untouched, take(PowerPath, "stopping", "Exact").Powered())

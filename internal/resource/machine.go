@@ -2,7 +2,9 @@ package resource
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
+	"slices"
 )
 
 // Machine describes a cloud's virtual machines.
@@ -16,8 +18,11 @@ type Machine struct {
 	States    map[string]string
 	// Restarting lists the attributes that the provider changes by stopping a machine and starting it again.
 	Restarting []string
-	// Disk leads through blocks to the type and size of its first disk, unless package price has a meter for the machine.
-	Disk []string
+	// GroupsPath lists the firewalls that it is behind.
+	GroupsPath string `yaml:"groups_path"`
+	// Disk leads through blocks to the type and size of its first disk, and Addresses to a block for each public address.
+	// A machine with a meter of its own needs neither.
+	Disk, Addresses []string
 }
 
 // State returns a machine's state as drift shows it under PowerPath.
@@ -32,4 +37,33 @@ func (m Machine) Size(object any) string { return textIn(object, m.SizePath) }
 // Instance reads a machine's attributes. It is in home unless they name a region.
 func (v *Vendor) Instance(object any, home string) Instance {
 	return Instance{Type: v.Machine.Size(object), Region: v.RegionOf(object, home), Power: PowerOf(v.Machine.State(object))}
+}
+
+// CanPower reports whether the resource can be stopped and started, by request or by a schedule.
+func (r *Resource) CanPower() bool { return r.InstanceType != "" }
+
+// Abilities names what the resource can do beyond what all can.
+func (r *Resource) Abilities() []string {
+	if !r.CanPower() {
+		return nil
+	}
+	return []string{"power", "resize"}
+}
+
+// AskedInstances returns the instance that the resource has if it is as asked.
+func (r *Resource) AskedInstances() []Instance {
+	if !r.CanPower() {
+		return nil
+	}
+	return []Instance{{Type: r.InstanceType, Region: r.Region, Power: r.WantedPower()}}
+}
+
+// SizeField names the input that asks for the resource's type, as a refusal gives it. A blueprint may call it anything.
+func (r *Resource) SizeField() string {
+	for _, name := range slices.Sorted(maps.Keys(r.Inputs)) {
+		if r.Inputs[name] == r.InstanceType && r.Inputs["instance_type"] != r.InstanceType {
+			return "inputs." + name
+		}
+	}
+	return "inputs.instance_type"
 }

@@ -144,7 +144,7 @@ type Resource struct {
 	AskedUSD float64
 	// Halted records that the instance is meant to be stopped.
 	Halted bool
-	// UnsettledAt is set while AWS may hold objects that the state lacks: from the start of an apply until one ends well.
+	// UnsettledAt is set while the cloud may hold objects that the state lacks: from the start of an apply until one ends well.
 	UnsettledAt *time.Time
 	// Expiry records how far ExpiresAt has been acted on, so that each stage happens once.
 	Expiry ExpiryStage
@@ -167,7 +167,7 @@ func (r *Resource) Retired() bool {
 	return r.Settled == Destroyed || r.Settled == Released
 }
 
-// Exists reports whether AWS may hold anything of the resource.
+// Exists reports whether the cloud may hold anything of the resource.
 func (r *Resource) Exists() bool {
 	return r.Applied || r.UnsettledAt != nil
 }
@@ -210,17 +210,6 @@ func (r *Resource) AskedMonthly() float64 {
 		return r.Cost.StoppedUSD
 	}
 	return r.Cost.MonthlyUSD
-}
-
-// CanPower reports whether the resource can be stopped and started, by request or by a schedule.
-func (r *Resource) CanPower() bool { return r.InstanceType != "" }
-
-// Abilities names what the resource can do beyond what all can.
-func (r *Resource) Abilities() []string {
-	if !r.CanPower() {
-		return nil
-	}
-	return []string{"power", "resize"}
 }
 
 // Scope is whose guardrails hold: an owner's and, if there is one, an environment's.

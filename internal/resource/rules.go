@@ -16,12 +16,7 @@ type RuleChange struct {
 }
 
 // RuleLists names the attributes in which an object of a type keeps security group rules.
-func RuleLists(objectType string) []string {
-	if objectType == "aws_security_group" || objectType == "aws_default_security_group" {
-		return []string{"ingress", "egress"}
-	}
-	return nil
-}
+func RuleLists(objectType string) []string { return VendorOfType(objectType).RuleLists[objectType] }
 
 // Rules picks out what happens to a security group's rules, and returns the other attributes beside it. The rules are
 // compared source by source, since neither their order nor their grouping means anything.

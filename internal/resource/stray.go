@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Stray is an AWS object that carries Rigger's tag and that no state holds.
+// Stray is an object in a cloud that carries Rigger's tag and that no state holds.
 type Stray struct {
 	AccountID      string    `json:"account_id"`
 	Region         string    `json:"region"`

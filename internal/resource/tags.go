@@ -22,10 +22,11 @@ func (p TagPatterns) Split() (keys, prefixes []string) {
 	return keys, prefixes
 }
 
-// SetByOthers reports whether a key matches, or is one of AWS's own.
+// SetByOthers reports whether a key matches.
 func (p TagPatterns) SetByOthers(key string) bool {
 	keys, prefixes := p.Split()
-	return slices.Contains(keys, key) || slices.ContainsFunc(append(prefixes, "aws:"), func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	return slices.Contains(keys, key) ||
+		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
 
 // Labelling is how a cloud spells tags.

@@ -89,7 +89,7 @@ func specDeeds(before, after *Resource) (deeds []string) {
 	}
 	inputs := differingInputs(before.Spec, after.Spec)
 	others := slices.DeleteFunc(slices.Clone(inputs), func(name string) bool {
-		return after.InstanceType != "" && after.Inputs[name] == after.InstanceType
+		return after.CanPower() && after.Inputs[name] == after.InstanceType
 	})
 	ignoresMore := slices.ContainsFunc(after.Ignore, func(path string) bool {
 		return !slices.Contains(before.Ignore, path)

@@ -18,6 +18,10 @@ type Vendor struct {
 	// Providers take a run's credentials. Rigger configures the first, and a module may give them only Harmless arguments.
 	Providers, Harmless []string
 	AccountNoun         string `yaml:"account_noun"`
+	// AccountPattern matches an account's id once AccountFiller is taken out. AccountForm says the same in words.
+	AccountPattern *regexp.Regexp `yaml:"account_pattern"`
+	AccountFiller  string         `yaml:"account_filler"`
+	AccountForm    string         `yaml:"account_form"`
 	// AccountArgument ties the provider to an account. Objects name theirs in AccountAttribute, if anywhere.
 	AccountArgument  string `yaml:"account_argument"`
 	AccountInList    bool   `yaml:"account_in_list"`
@@ -32,6 +36,10 @@ type Vendor struct {
 	Labels           Labelling
 	Machine          Machine
 	Naming           Naming
+	// RuleLists names, by type, the attributes in which a firewall keeps its rules.
+	RuleLists map[string][]string `yaml:"rule_lists"`
+	// Sized are the kinds of priced items that come in sizes, as machines do. Without such a price, a cost is unknown.
+	Sized []string
 	// ByUse and Free match the types that are billed so, and Repeatable those that a second create does not harm.
 	ByUse            *regexp.Regexp `yaml:"by_use"`
 	Free, Repeatable *regexp.Regexp

@@ -5,8 +5,13 @@
   providers: [aws, awscc]
   harmless: [alias, region, default_tags, max_retries, retry_mode, version, skip_metadata_api_check, user_agent]
   account_noun: account
+  account_pattern: ^\d{12}$
+  account_form: the 12 digits of an AWS account id
+  # The console shows an id as 1234-5678-9012.
+  account_filler: "-"
   account_argument: allowed_account_ids
   account_in_list: true
+  # The prices in us-east-1.csv are those of Linux on demand on 2026-07-20, from aws/karpenter-provider-aws.
   home_region: us-east-1
   region_pattern: ^[a-z]{2,4}(-gov|-de)?-(central|(north|south)(east|west)?|east|west)-\d$
   region_attributes: [region]
@@ -28,6 +33,7 @@
     # The sizes are spelt out, so that t3.mirco is a typing error and not a type newer than the prices.
     size_pattern: ^[a-z][a-z0-9-]{1,19}\.(nano|micro|small|medium|large|\d{0,4}xlarge|metal(-\d{1,4}xl)?)$
     state_path: instance_state
+    groups_path: vpc_security_group_ids
     restarting:
       - instance_type
       - user_data
@@ -35,6 +41,10 @@
       - cpu_options[0].core_count
       - cpu_options[0].threads_per_core
       - capacity_reservation_specification[0].capacity_reservation_preference
+  rule_lists:
+    aws_security_group: [ingress, egress]
+    aws_default_security_group: [ingress, egress]
+  sized: [rds, cache]
   by_use: ^aws_(s3_bucket|s3_object|sqs_queue|sns_topic|dynamodb_table|lambda_function|cloudwatch_log_group|flow_log|ecr_repository|efs_file_system)$
   free: "^aws_(vpc|subnet|route|route_table\\w*|(egress_only_)?internet_gateway|network_acl\\w*|default_\\w+|(vpc_)?security_group\\w*|\
     vpc_dhcp_options\\w*|vpc_ipv[46]_cidr_block_association|iam_\\w+|\\w+_(subnet|parameter|option)_group|s3_bucket_\\w+|sqs_queue_\\w+|\
@@ -184,6 +194,9 @@
   providers: [google, google-beta]
   harmless: [alias, project, region, zone, default_labels, add_terraform_attribution_label, request_timeout, version]
   account_noun: project
+  # An old project's id has its organisation's domain in front.
+  account_pattern: ^([a-z][a-z0-9.-]+:)?[a-z][a-z0-9-]{4,28}[a-z0-9]$
+  account_form: the id of a Google project (such as shop-prod, and neither its name nor its number)
   account_argument: project
   account_attribute: project
   home_region: us-central1
@@ -226,6 +239,7 @@
       TERMINATED: stopped
     restarting: [machine_type]
     disk: [boot_disk, initialize_params]
+    addresses: [network_interface, access_config]
   by_use: ^google_(storage_bucket(_object)?|pubsub_(topic|subscription)|bigquery_(dataset|table)|cloud_run_\w+|cloudfunctions2?_function|artifact_registry_repository)$
   free: ^google_(compute_(network|subnetwork|firewall|route|instance_template)|service_account|project_service|\w+_iam_\w+)$
   dataless: "^google_(compute_(network|subnetwork|firewall|route|router\\w*|(global_)?address)|project_service|\

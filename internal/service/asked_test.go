@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/cloud/aws/awsprice"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
@@ -94,9 +95,9 @@ func (w *world) judged(request resource.Request, before, after map[string]any, p
 	seen := &resource.Observation{}
 	if size, exists := after["instance_type"].(string); exists {
 		seen.Instances = []resource.Instance{{Type: size, Region: "us-east-1", Power: power}}
-		seen.Charges = price.Bill("us-east-1", []price.Object{
+		seen.Charges = awsprice.Meters.Charges("us-east-1", []price.Object{
 			{Address: instanceAddress, Type: "aws_instance", Values: server(size, power)},
-		})
+		}...)
 	}
 	require.NoError(w.t, attempt.Succeed(w.t.Context(), service.Result{Seen: seen}))
 	return plan

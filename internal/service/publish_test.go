@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/cloud/aws/awsprice"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -69,7 +70,7 @@ func TestVersionsKeepTheirLabelsAndTheirResources(t *testing.T) {
 		return version.Label
 	}
 	// Another process, which is told of nothing.
-	other, err := service.New(svc.Config, svc.Store, nil)
+	other, err := service.New(svc.Config, svc.Store, nil, awsprice.Meters)
 	require.NoError(t, err)
 	create := func(name string) (string, error) {
 		accepted, err := other.Requests.Submit(t.Context(), servicetest.Admin, request.Order{Request: resource.Request{

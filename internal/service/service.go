@@ -8,6 +8,7 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/policy"
+	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/service/approval"
 	"github.com/rigger/rigger/internal/service/catalog"
@@ -47,7 +48,7 @@ type Service struct {
 }
 
 // New loads the policy and the blueprints.
-func New(cfg *config.Config, db *store.Store, secrets *vault.Client) (*Service, error) {
+func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters price.Meters) (*Service, error) {
 	rules, err := policy.New(cfg.Policy, cfg.Forge.Organization)
 	if err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client) (*Service, 
 	s.Notices = &notice.Sender{Config: cfg, Policy: rules}
 	s.Ledger = &ledger.Ledger{Config: cfg, Store: db, Policy: rules, Catalog: s.Catalog, Notices: s.Notices}
 	s.Judge = &judge.Judge{
-		Config: cfg, Policy: rules,
+		Config: cfg, Policy: rules, Meters: meters,
 		Catalog: s.Catalog, Secrets: s.Secrets, Ledger: s.Ledger,
 	}
 	s.Requests = &request.Desk{

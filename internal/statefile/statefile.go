@@ -100,10 +100,10 @@ type stateResource struct {
 	} `json:"instances"`
 }
 
-// providerAddress finds the source in an address such as module.net.provider["hashicorp/aws"].east.
+// providerAddress finds the source in an address such as module.net.provider["hashicorp/tls"].east.
 var providerAddress = regexp.MustCompile(`provider\["([^"]+)"\]`)
 
-// rootAlias finds the name and the alias in an address such as provider["hashicorp/aws"].east.
+// rootAlias finds the name and the alias in an address such as provider["hashicorp/tls"].east.
 var rootAlias = regexp.MustCompile(`^provider\["[^"]*/([^"/]+)"\](\..+)$`)
 
 // Read parses a state file. A nil file is the empty state of a resource that has never been applied.

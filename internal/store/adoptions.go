@@ -8,7 +8,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// LockObject reserves an AWS object until the transaction ends, and names the resource other than exceptID that has
+// LockObject reserves a cloud's object until the transaction ends, and names the resource other than exceptID that has
 // it, if any. An adoption has its object while it runs, and for good once it has begun to import it.
 func (t *Tx) LockObject(ctx context.Context, cloudID, exceptID string) (holder string, err error) {
 	if err := t.Lock(ctx, "object:"+cloudID); err != nil {

@@ -63,7 +63,7 @@ func (j EventJob) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 20}
 }
 
-// PriceJob refreshes one region's prices from AWS.
+// PriceJob refreshes one region's prices from its cloud.
 type PriceJob struct {
 	Region string `json:"region"`
 }

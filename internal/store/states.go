@@ -21,7 +21,7 @@ const (
 type State struct {
 	resource.StateVersion
 	Sealed []byte
-	// CloudIDs are the ids and ARNs of its objects in AWS. The database keeps only their digests.
+	// CloudIDs are the ids and ARNs of its objects in the cloud. The database keeps only their digests.
 	CloudIDs []string
 }
 

@@ -22,6 +22,7 @@ import (
 
 	"github.com/rigger/rigger/api/apitest"
 	"github.com/rigger/rigger/internal/cloud/aws"
+	"github.com/rigger/rigger/internal/cloud/aws/awsprice"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
@@ -178,7 +179,7 @@ func newGame(t *testing.T, c *config.Config, auth config.VaultAuth) *game {
 	secrets, err := vault.New(c.Vault, auth, quiet)
 	require.NoError(t, err)
 	t.Cleanup(secrets.Close)
-	g.Service, err = service.New(c, db, secrets)
+	g.Service, err = service.New(c, db, secrets, awsprice.Meters)
 	require.NoError(t, err)
 	require.NoError(t, g.Catalog.KeepBlueprints(ctx))
 	g.cloud = &workertest.Cloud{Director: g, Speaks: aws.New(c.AWS, nil).Dialect()}

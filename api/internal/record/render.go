@@ -39,7 +39,7 @@ func (l *ledger) renderToCommit(ctx context.Context, revision int) (files repo.F
 	}
 	files = repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL, l.service.Catalog.AliasRegions(bp, state))
 	if released {
-		files.KeepIgnoring(res.Ignore, l.service.Config.AWS.IgnoreTags)
+		files.KeepIgnoring(res.Ignore, l.service.Config.IgnoredTags())
 		markSecretOutputs(files, bp, state)
 	}
 	return files, bp.Executable, nil

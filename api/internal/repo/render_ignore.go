@@ -15,8 +15,8 @@ import (
 )
 
 // KeepIgnoring writes into the files of a released resource what Rigger ignored for it, which plain Terraform would
-// otherwise change back. Attributes are ADDRESS.PATH, and a tag that ends in * is a prefix.
-func (f Files) KeepIgnoring(attributes, tags []string) {
+// otherwise change back. Attributes are ADDRESS.PATH. Tags go by provider, and one that ends in * is a prefix.
+func (f Files) KeepIgnoring(attributes []string, tags map[string][]string) {
 	for name, content := range f {
 		if path.Dir(name) != "." || !blueprint.IsCode(name) {
 			continue
@@ -30,8 +30,8 @@ func (f Files) KeepIgnoring(attributes, tags []string) {
 			switch {
 			case block.Type() == "resource":
 				ignoreChanges(block, attributes)
-			case block.Type() == "provider" && slices.Equal(block.Labels(), []string{"aws"}) && len(tags) > 0:
-				ignoreTags(block, tags)
+			case block.Type() == "provider" && len(block.Labels()) == 1 && len(tags[block.Labels()[0]]) > 0:
+				ignoreTags(block, tags[block.Labels()[0]])
 			}
 		}
 		// Writing a file out also formats it, so one that gained nothing stays as its author saved it.

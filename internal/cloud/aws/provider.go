@@ -10,15 +10,17 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/cloud/aws/awsprice"
 	"github.com/rigger/rigger/internal/resource"
 )
 
 // Dialect is that of the provider hashicorp/aws.
 func (c *Cloud) Dialect() *cloud.Dialect {
 	return &cloud.Dialect{
-		Vendor: resource.VendorNamed("aws"), Partition: partitionOf, IgnoredTags: c.settings.IgnoreTags,
-		GrowsOnly: map[string]string{"aws_instance": "root_block_device[0].volume_size", "aws_ebs_volume": "size"},
-		IsID:      isID, InRegion: func(id, region string) string { return id + "@" + region },
+		Vendor: resource.VendorNamed("aws"), Partition: partitionOf, Meters: awsprice.Meters,
+		IgnoredTags: append(resource.TagPatterns{"aws:*"}, c.settings.IgnoreTags...),
+		GrowsOnly:   map[string]string{"aws_instance": "root_block_device[0].volume_size", "aws_ebs_volume": "size"},
+		IsID:        isID, InRegion: func(id, region string) string { return id + "@" + region },
 		Conventions: conventions, Causes: causes, AlreadyDone: alreadyDone, Denied: CodeDenied, Retried: retriedReply,
 	}
 }
@@ -73,7 +75,8 @@ func (c *Cloud) providerBlock(target cloud.Target, defaultTags map[string]string
 		}
 		body.AppendNewBlock("default_tags", nil).Body().SetAttributeRaw("tags", hclwrite.TokensForObject(tags))
 	}
-	if keys, prefixes := c.Dialect().IgnoredTags.Split(); len(keys)+len(prefixes) > 0 {
+	if len(c.settings.IgnoreTags) > 0 {
+		keys, prefixes := resource.TagPatterns(c.settings.IgnoreTags).Split()
 		ignore := body.AppendNewBlock("ignore_tags", nil).Body()
 		ignore.SetAttributeValue("keys", stringList(keys))
 		ignore.SetAttributeValue("key_prefixes", stringList(prefixes))

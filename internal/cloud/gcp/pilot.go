@@ -13,7 +13,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Mend makes a module's labels the whole truth, as its tags are on AWS. The provider leaves alone any label that the state
+// Mend makes a module's labels the whole truth, as tags are in other clouds. The provider leaves alone any label that the state
 // does not list as given, so one that was added by hand would be no drift, and an import would lack them all.
 func (s *session) Mend(_ context.Context, change *tfjson.ResourceChange) (map[string]any, string, error) {
 	labels, ignored := vendor.Labels, s.Dialect().IgnoredTags

@@ -18,7 +18,7 @@ func (s *Judge) price(
 	before, after := instancesIn(plan.Objects, c.Run, c.Wanted)
 	was, will := c.Held.Charges, c.Held.Charges
 	if !c.Run.Action.Powers() {
-		was, will = chargesIn(plan.Objects, c.Wanted.Region)
+		was, will = chargesIn(s.Meters, plan.Objects, c.Wanted.Region)
 		was = resource.WithDormant(was, c.Held.Charges, resource.PowerAmong(before))
 		will = resource.WithDormant(will, c.Held.Charges, resource.PowerAmong(before))
 	}
@@ -34,8 +34,8 @@ func (s *Judge) price(
 	}
 	// An instance that is missing costs nothing, although its resource still asks for one.
 	seen := func(view *resource.Resource, instances []resource.Instance) *resource.Cost {
-		if visible && len(plan.Objects) > 0 && len(instances) == 0 && view.InstanceType != "" {
-			return price.Total(true, &resource.Cost{}, view.Charges)
+		if visible && len(plan.Objects) > 0 && len(instances) == 0 && view.CanPower() {
+			return price.WithoutInstances(view.Charges)
 		}
 		return view.Cost
 	}
@@ -79,7 +79,7 @@ func showCosts(c Change, plan *resource.Plan) {
 		resource.Compare(plan.CostBefore, plan.CostAfter, resource.PowerAmong(before), will)
 }
 
-func chargesIn(objects []resource.Object, region string) (before, after []resource.Charge) {
+func chargesIn(meters price.Meters, objects []resource.Object, region string) (before, after []resource.Charge) {
 	var found, left []price.Object
 	for _, object := range objects {
 		billed := price.Object{Address: object.Address, Type: object.Type, Values: object.Before}
@@ -93,7 +93,7 @@ func chargesIn(objects []resource.Object, region string) (before, after []resour
 			left = append(left, billed)
 		}
 	}
-	return price.Bill(region, found), price.Bill(region, left)
+	return meters.Charges(region, found...), meters.Charges(region, left...)
 }
 
 // unpriced names what has no price, unless the change leaves all of that as it is and adds nothing beside it.

@@ -9,6 +9,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/policy"
+	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/catalog"
 	"github.com/rigger/rigger/internal/service/ledger"
@@ -20,6 +21,7 @@ import (
 type Judge struct {
 	Config  *config.Config
 	Policy  *policy.Policy
+	Meters  price.Meters
 	Catalog *catalog.Catalog
 	Secrets *seal.Keeper
 	Ledger  *ledger.Ledger
@@ -77,7 +79,7 @@ func (s *Judge) Plan(
 	if err != nil {
 		return nil, nil, err
 	}
-	if c.Wanted.InstanceType != "" && len(planned.Instances) == 1 {
+	if c.Wanted.CanPower() && len(planned.Instances) == 1 {
 		question.After.InstanceType = planned.InstanceType
 	}
 	verdict, err := gate.Judge(s.Policy, question)
@@ -169,7 +171,7 @@ func costs(action resource.Action, current, wanted *resource.Resource) (before, 
 }
 
 // weigh returns a plan as the rules should see it. To its new owner the whole cost of a resource is new, or a resize
-// under a laxer owner could be handed back unseen. And asking for what was done in AWS by hand is still a rise.
+// under a laxer owner could be handed back unseen. And asking for what was done by hand is still a rise.
 func weigh(c Change, plan *resource.Plan) *resource.Plan {
 	weighed := *plan
 	known := !slices.Contains([]*resource.Cost{c.Held.Cost, c.Wanted.Cost, plan.CostBefore}, nil)

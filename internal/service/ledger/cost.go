@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -43,7 +42,7 @@ func (s *Ledger) costAfter(
 		return plan.CostAfter.At(resource.PowerStopped), nil
 	case plan != nil:
 		return plan.CostAfter, nil
-	case res.InstanceType == "" || !run.Action.CarriesSpec():
+	case !res.CanPower() || !run.Action.CarriesSpec():
 		return nil, nil
 	}
 	wanted, err := s.At(ctx, q, res, run.Revision)
@@ -66,7 +65,7 @@ func (s *Ledger) Shape(ctx context.Context, q store.Queries, res *resource.Resou
 	}
 	res.InstanceType = bp.InstanceType(res.Inputs)
 	res.Charges = prices.Price(res.Vendor(), res.Charges)
-	res.Cost = price.Total(res.InstanceType != "", prices.Monthly(res.Vendor(), res.Region, res.InstanceType), res.Charges)
+	res.Cost = prices.Cost(res.Vendor(), res.AskedInstances(), res.Charges)
 	res.DependsOn = nil
 	for _, reference := range res.References {
 		name, _, _ := strings.Cut(reference, ".")
@@ -98,16 +97,21 @@ func (s *Ledger) Appraise(ctx context.Context, q store.Queries, res *resource.Re
 		return err
 	}
 	res.AskedUSD, res.Power = max(res.AskedMonthly(), res.Watch.UnseenUSD), ""
-	instances := res.Instances
-	if visible, err := s.HasInstances(ctx, q, res); err != nil {
+	visible, err := s.HasInstances(ctx, q, res)
+	if err != nil {
 		return err
-	} else if instances == nil || !visible {
-		instances = presumed(res)
+	}
+	var instances []resource.Instance
+	switch {
+	case visible && res.Instances != nil:
+		instances = res.Instances
+	case res.Exists():
+		instances = res.AskedInstances()
 	}
 	if len(instances) == 0 {
 		unreported := underway && !res.Applied && len(res.Charges) == 0
-		if res.InstanceType != "" {
-			res.Power, res.Cost = resource.PowerAbsent, price.Total(true, &resource.Cost{}, res.Charges)
+		if res.CanPower() {
+			res.Power, res.Cost = resource.PowerAbsent, price.WithoutInstances(res.Charges)
 		} else if !res.Exists() || unreported {
 			res.Cost = &resource.Cost{}
 		}
@@ -117,7 +121,8 @@ func (s *Ledger) Appraise(ctx context.Context, q store.Queries, res *resource.Re
 	if err != nil {
 		return err
 	}
-	if res.Power, res.Cost = resource.PowerAmong(instances), actual.Cost; res.InstanceType != "" {
+	res.Power, res.Cost = resource.PowerAmong(instances), actual.Cost
+	if res.CanPower() {
 		res.InstanceType = instances[0].Type
 	}
 	return nil
@@ -129,38 +134,18 @@ func (s *Ledger) HasInstances(ctx context.Context, q store.Queries, res *resourc
 	return err == nil && slices.Contains(bp.ResourceTypes(), res.Vendor().Machine.Type), err
 }
 
-// presumed returns the instance that a resource has if it is as asked.
-func presumed(res *resource.Resource) []resource.Instance {
-	if res.InstanceType == "" || !res.Exists() {
-		return nil
-	}
-	return []resource.Instance{{Type: res.InstanceType, Region: res.Region, Power: res.WantedPower()}}
-}
-
 // With returns a resource as if just these instances had been asked for, so that a quota can judge them.
 func (s *Ledger) With(ctx context.Context, q store.Queries, res *resource.Resource, instances []resource.Instance) (*resource.Resource, error) {
 	prices, err := s.PriceTable(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	view, total, priced := *res, resource.Cost{}, true
-	power := resource.PowerAmong(instances)
 	var types []string
 	for _, instance := range instances {
-		types = append(types, cmp.Or(instance.Type, "(not known yet)"))
-		switch cost := prices.Monthly(res.Vendor(), instance.Region, instance.Type); {
-		case instance.Power == resource.PowerStopped && power == resource.PowerRunning:
-			// It is not billed, and the resource as a whole does not count as stopped.
-		case cost == nil:
-			priced = false
-		default:
-			total.MonthlyUSD = math.Round((total.MonthlyUSD+cost.MonthlyUSD)*100) / 100
-			total.Approximate = total.Approximate || cost.Approximate
-		}
+		types = append(types, cmp.Or(instance.Type, price.NotKnownYet))
 	}
-	view.InstanceType, view.Halted, view.Cost = strings.Join(types, ", "), power != resource.PowerRunning, nil
-	if priced {
-		view.Cost = price.Total(true, &total, res.Charges)
-	}
+	view := *res
+	view.InstanceType, view.Halted = strings.Join(types, ", "), resource.PowerAmong(instances) != resource.PowerRunning
+	view.Cost = prices.Cost(res.Vendor(), instances, res.Charges)
 	return &view, nil
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-const defaultBlueprint = "aws-ec2"
-
 // draft returns the resource as an order would leave it, or the reason to refuse the order. current is nil if the name
 // is free. It stores nothing.
 func (s *Desk) draft(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Resource, error) {
@@ -75,7 +73,7 @@ func (s *Desk) draft(ctx context.Context, tx *store.Tx, caller resource.Caller, 
 		}
 	}
 	if wanted.Applied && wanted.InstanceType != held.InstanceType && wanted.InstanceType != current.InstanceType && wanted.Ignores(wanted.Vendor().Machine.SizePath) {
-		return nil, resource.Invalid("inputs.instance_type", "The type of %s is ignored, so changing it would resize nothing.", wanted.Name).
+		return nil, resource.Invalid(wanted.SizeField(), "The type of %s is ignored, so changing it would resize nothing.", wanted.Name).
 			WithHint("Stop ignoring the drift of its type first.")
 	}
 	// What is adopted has been running without an expiry, and must not get one unasked.
@@ -186,7 +184,7 @@ func (s *Desk) firstBlueprint(ctx context.Context, tx *store.Tx, order Order, id
 		}
 		return resource.GeneratedBlueprint(order.Name, id), bp.Digest, tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive())
 	}
-	bp, err := s.Catalog.Offered(ctx, tx.Queries, cmp.Or(order.Blueprint, defaultBlueprint))
+	bp, err := s.Catalog.Offered(ctx, tx.Queries, cmp.Or(order.Blueprint, resource.DefaultBlueprint))
 	if err != nil {
 		return "", "", err
 	} else if bp.Manifest.Unlisted && order.Action != resource.Adopt {

@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -190,7 +189,7 @@ type unknowns struct {
 
 func (s *Desk) unknownsOf(f *resource.Forecast, bp *blueprint.Blueprint, wanted *resource.Resource, rules bool) unknowns {
 	cost := slices.ContainsFunc(bp.ResourceTypes(), func(kind string) bool {
-		return price.Metered(kind) && (kind != wanted.Vendor().Machine.Type || wanted.InstanceType == "")
+		return s.Judge.Meters.Cover(kind) && (kind != wanted.Vendor().Machine.Type || !wanted.CanPower())
 	})
 	for attribute, input := range bp.Manifest.Attributes {
 		cost = cost || strings.Contains(attribute, "block_device") &&

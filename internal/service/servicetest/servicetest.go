@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/cloud/aws/awsprice"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/policy"
@@ -43,7 +44,7 @@ func New(t *testing.T, adjust ...func(*config.Config)) *service.Service {
 	db, err := store.Open(t.Context(), cfg.Database.URL)
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
-	svc, err := service.New(cfg, db, nil)
+	svc, err := service.New(cfg, db, nil, awsprice.Meters)
 	require.NoError(t, err)
 	require.NoError(t, svc.Catalog.KeepBlueprints(t.Context()))
 	return svc

@@ -14,7 +14,7 @@ import (
 // A process holds one configuration, while a module may have several of one provider, under aliases. Terraform opens a
 // connection for each, so a connection's calls go to the process that has the configuration which it sent.
 
-// maxConfigurations bounds the processes of one provider in one run. AWS has fewer regions.
+// maxConfigurations bounds the processes of one provider in one run. No cloud has as many regions.
 const maxConfigurations = 40
 
 // route returns the process for a call, and the call's first message if that had to be read.

@@ -1,4 +1,4 @@
-package price_test
+package awsprice
 
 import (
 	"io/fs"
@@ -35,20 +35,20 @@ func TestEachPublicAddressIsBilledOnce(t *testing.T) {
 	} {
 		var addresses []resource.Charge
 		region := resource.VendorOfType(c.objects[0].Type).HomeRegion
-		for _, charge := range price.Shipped().Price(resource.VendorOfType(c.objects[0].Type), price.Bill(region, c.objects)) {
+		for _, charge := range price.Shipped().Price(resource.VendorOfType(c.objects[0].Type), Meters.Charges(region, c.objects...)) {
 			if charge.Item == "address:public" {
 				addresses = append(addresses, charge)
 			}
 		}
 		want := &resource.Cost{MonthlyUSD: c.running, StoppedUSD: c.stopped}
-		require.Equal(t, want, price.Total(true, &resource.Cost{}, addresses), name)
+		require.Equal(t, want, price.WithoutInstances(addresses), name)
 	}
 }
 
 func TestEverySizeThatAFormOrADocumentNamesHasAPrice(t *testing.T) {
 	sizes := regexp.MustCompile(`\b(db\.)?[a-z]\d[a-z-]*\.(nano|micro|small|medium|large|\d*xlarge)\b|` +
 		`\b[a-z]\d[a-z]?-(micro|small|medium|(standard|highmem|highcpu)-\d+)\b`)
-	project, found := os.DirFS("../.."), map[string]string{}
+	project, found := os.DirFS("../../../.."), map[string]string{}
 	for _, root := range []string{"README.md", "docs", "templates", "cmd/cli", "internal/blueprint/scaffold"} {
 		require.NoError(t, fs.WalkDir(project, root, func(name string, entry fs.DirEntry, err error) error {
 			isTest, _ := path.Match("*test.*", path.Base(name))
@@ -67,7 +67,7 @@ func TestEverySizeThatAFormOrADocumentNamesHasAPrice(t *testing.T) {
 		priced := price.Shipped().Monthly(resource.Vendors[0], "us-east-1", size) != nil || price.Shipped().Monthly(resource.VendorNamed("gcp"), "us-central1", size) != nil
 		for _, zones := range []bool{false, true} {
 			database := values{"engine": "postgres", "instance_class": size, "multi_az": zones}
-			charges := price.Shipped().Price(resource.Vendors[0], price.Charges("this", "aws_db_instance", "us-east-1", database))
+			charges := price.Shipped().Price(resource.Vendors[0], chargesOf("aws_db_instance", database))
 			require.True(t, priced || charges[0].Basis == resource.ListPrice, "%s, in %s", size, file)
 		}
 	}
