@@ -24,14 +24,15 @@ import (
 )
 
 const (
+	// codeTooLarge means that the request is past a limit. Next step: send less.
 	codeTooLarge = "too_large"
 	bodyTimeout  = 30 * time.Second
 	// maxBodyValues is more than the largest inputs can have.
-	maxBodyValues = 150_000
+	maxBodyValues = 150_000 // Limit: values in a request's JSON.
 
 	// An administrator's request may bring a state.
 	requestsPath  = "/v1/requests"
-	maxStateBytes = 64 << 20
+	maxStateBytes = 64 << 20 // Limit: bytes in an administrator's request, which may bring a state.
 )
 
 type callerKey struct{}

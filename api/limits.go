@@ -13,9 +13,9 @@ import (
 // Limits on one API process. A plugin that acts for nobody serves a whole portal, so it gets several users' share.
 const (
 	burstSeconds      = 5
-	maxStreams        = 2000
-	maxStreamsPerUser = 100
-	pluginShare       = 10
+	maxStreams        = 2000 // Limit: log streams on one API process.
+	maxStreamsPerUser = 100  // Limit: log streams of one caller there.
+	pluginShare       = 10   // Limit: callers that a plugin without a user counts as.
 	maxTrackedCallers = 10_000
 )
 

@@ -14,7 +14,7 @@ import (
 )
 
 // maxBodyBytes bounds a request's body.
-const maxBodyBytes = 1 << 20
+const maxBodyBytes = 1 << 20 // Limit: bytes in a request's body.
 
 type reply[T any] struct{ Body T }
 

@@ -15,12 +15,12 @@ import (
 
 const (
 	// strangersPerSecond is far more than people mistype tokens.
-	strangersPerSecond = 10
+	strangersPerSecond = 10 // Limit: requests a second from one address without a valid token.
 	// maxDoubtful is the number of database connections that a flood of made-up tokens can take.
 	maxDoubtful = 2
 	// A delivery must be read whole before its signature tells who sent it. Only a few may be large at once.
 	smallDeliveryBytes = 256 << 10
-	maxLargeDeliveries = 8
+	maxLargeDeliveries = 8 // Limit: webhooks of over 256 KiB at once; a poll finds the others.
 )
 
 // strangers limits the requests that bring no valid token or signature. Behind a proxy everybody has one address, so

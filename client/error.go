@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// The commonest codes of an Error. docs/errors.md has them all. A code never changes its meaning.
+// The commonest codes of an Error. docs/reference/errors.md has them all. A code never changes its meaning.
 const (
 	CodeInvalid         = "invalid_request"
 	CodeUnauthenticated = "unauthenticated"

@@ -15,6 +15,10 @@ import (
 	"github.com/rigger/rigger/internal/statefile"
 )
 
+// codeNotReverted means that the cloud would not take an instance's access back.
+// Next step: put it back by hand, or accept or ignore it.
+const codeNotReverted = "not_reverted"
+
 // surveyed is an instance with the access that it has, and that it should have.
 type surveyed struct {
 	address, id      string
@@ -177,7 +181,7 @@ func (j *job) revertAccess(ctx context.Context) (acted bool, err error) {
 				break
 			}
 			if time.Now().After(deadline) {
-				return true, resource.Errorf("not_reverted", "Rigger could not put back %s of instance %s: it is %v, and was %v.", left[0].Path, id, left[0].After, left[0].Before).
+				return true, resource.Errorf(codeNotReverted, "Rigger could not put back %s of instance %s: it is %v, and was %v.", left[0].Path, id, left[0].After, left[0].Before).
 					WithHint("Put it back in %s, or accept or ignore it.", j.dialect.Name)
 			}
 			if err := periodic.Sleep(ctx, time.Second); err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
+// codeDiskShrinks means that the disk is larger than was asked for. Next step: ask for its present size or more.
 const codeDiskShrinks = "disk_cannot_shrink"
 
 // grownDisks returns, as drift, the disks that a plan would make smaller.

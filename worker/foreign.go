@@ -11,6 +11,8 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
+// codeForeign means that an object now carries another resource's id.
+// Next step: give yours another name, or destroy the resource.
 const codeForeign = "object_not_ours"
 
 // othersObject reports whether an object carries the id of another resource, of this installation or any. A tag that is

@@ -18,6 +18,8 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
+// codeUnsure means that a worker died during a create, and Rigger cannot tell whether the object exists.
+// Next step: look for it. If it is still being created, retry later. Otherwise forget its address, and retry.
 const codeUnsure = "recovery_unsure"
 
 // absent matches the ways in which importers say that there is no such object.

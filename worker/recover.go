@@ -19,6 +19,8 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
+// codeAmbiguous means that an object has the resource's tag, but Rigger did not make it or cannot place it.
+// Next step: remove the tag from it, and retry.
 const codeAmbiguous = "recovery_ambiguous"
 
 // recover brings into the state what it lacks, so that the plan neither creates that again nor, in a destroy, overlooks

@@ -7,6 +7,10 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// codeDrifted means that a release found drift, which plain Terraform would undo.
+// Next step: revert, accept or ignore it.
+const codeDrifted = "drifted"
+
 // planRelease plans without Rigger's tags, and makes sure that taking them off is all that the plan does.
 func (j *job) planRelease(ctx context.Context) error {
 	if err := j.plan(ctx); err != nil {
@@ -22,7 +26,7 @@ func (j *job) planRelease(ctx context.Context) error {
 	if differing == nil {
 		return nil
 	}
-	return resource.Errorf("drifted", "%s differs from what Rigger applied, in %s, so plain Terraform would change it.", j.run.ResourceName, strings.Join(differing, ", ")).
+	return resource.Errorf(codeDrifted, "%s differs from what Rigger applied, in %s, so plain Terraform would change it.", j.run.ResourceName, strings.Join(differing, ", ")).
 		WithHint("Check it, then revert, accept or ignore the drift, and release it again.")
 }
 

@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	// codeUnready means that the cloud is still creating what an interrupted attempt asked for.
+	// Next step: leave the object alone, and retry if the run has given up.
 	codeUnready = "object_not_ready"
 	// creationPatience outlasts the longest time for which a provider waits on a create.
 	creationPatience = 3 * time.Hour

@@ -11,6 +11,10 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// codeObjectsRemain means that objects still carry the resource's tag after a destroy.
+// Next step: delete them or remove the tag, and retry.
+const codeObjectsRemain = "objects_remain"
+
 // verify leaves the instance running or stopped as its owner wants, which Terraform does not see to, and takes what
 // exists.
 func (j *job) verify(ctx context.Context) error {
@@ -118,7 +122,7 @@ func (j *job) verifyGone(ctx context.Context) error {
 			j.journal.infof("Nothing in %s carries this resource's tag any more.", j.dialect.Name)
 			return nil
 		case time.Now().After(deadline):
-			leftover := resource.Errorf("objects_remain", "These still carry the resource's tag: %s.", names(left)).
+			leftover := resource.Errorf(codeObjectsRemain, "These still carry the resource's tag: %s.", names(left)).
 				WithHint("In %s, remove their %s tag, which leaves them as they are. Then destroy again.", j.dialect.Name, j.dialect.Labels.ID)
 			leftover.Temporary = j.run.Attempt < maxLeftoverAttempts
 			return leftover

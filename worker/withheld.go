@@ -11,6 +11,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// codeWithheld means that an adopted object would be made again without a secret that its module leaves out.
+// Next step: restore the object, or give the module the value through a sensitive variable.
 const codeWithheld = "value_withheld"
 
 // refuseWithheld refuses a plan that would write a generated module's placeholder, or make an object again without a

@@ -17,8 +17,12 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// codeInterrupted means that someone interrupted the command line.
+// Next step: follow any run that it started with rigger logs -f.
+const codeInterrupted = "interrupted"
+
 // maxAdoptionsAtOnce keeps well under the API's limit on one caller's streams.
-const maxAdoptionsAtOnce = 32
+const maxAdoptionsAtOnce = 32 // Limit: adoptions under way in one command.
 
 // The results of an adoption, beside skipped and the status of a run that did not succeed.
 const (
@@ -137,7 +141,7 @@ func (a *app) adopt(ctx context.Context, o adoptOptions, ids []string) error {
 		}
 	}
 	if err := a.adoptAll(ctx, o, due); err != nil && ctx.Err() != nil {
-		return &exit{exitInterrupted, resource.Errorf("interrupted", "Interrupted.").
+		return &exit{exitInterrupted, resource.Errorf(codeInterrupted, "Interrupted.").
 			WithHint("The adoptions under way go on. Run the same command again for the rest.")}
 	} else if err != nil {
 		return err

@@ -18,7 +18,7 @@ import (
 	"github.com/rigger/rigger/internal/yaml"
 )
 
-const maxDeclarations = 200
+const maxDeclarations = 200 // Limit: resources in a file for apply -f.
 
 // declaration is one resource of a file.
 type declaration struct {

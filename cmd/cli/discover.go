@@ -13,6 +13,9 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// codeScanFailed means that a scan could not read an account or a region. Next step: mend the cause, and scan again.
+const codeScanFailed = "scan_failed"
+
 // search is what discover and adopt look for.
 type search struct {
 	regions, tags, kinds []string
@@ -176,6 +179,6 @@ func incomplete(gaps []client.ScanFailure) error {
 	if len(gaps) == 0 {
 		return nil
 	}
-	return resource.Errorf("scan_failed", "The scan could not read everywhere, so objects may be missing or out of date.").
+	return resource.Errorf(codeScanFailed, "The scan could not read everywhere, so objects may be missing or out of date.").
 		WithHint("Mend the cause above, or choose other regions with --region.")
 }

@@ -11,17 +11,30 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// codeError means that the command line met a fault that has no code of its own. Next step: read the message.
+const codeError = "error"
+
 // The exit codes. Scripts depend on them, so each keeps its meaning.
 const (
-	exitFailed      = 1
-	exitInvalid     = 2
-	exitForbidden   = 3
-	exitNotFound    = 4
-	exitConflict    = 5
+	// exitFailed means that the run failed, a blueprint is refused, or something else went wrong.
+	exitFailed = 1
+	// exitInvalid means that the command line or the request is not valid.
+	exitInvalid = 2
+	// exitForbidden means that the token is not accepted, or ownership or a guardrail forbids the request.
+	exitForbidden = 3
+	// exitNotFound means that there is no such resource, run or version.
+	exitNotFound = 4
+	// exitConflict means that another run is active, the resource is protected or in use, or a file exists.
+	exitConflict = 5
+	// exitUnavailable means that the API is unreachable or busy.
 	exitUnavailable = 6
-	exitWaiting     = 7
-	exitCancelled   = 8
-	exitChanges     = 9
+	// exitWaiting means that the run awaits approval.
+	exitWaiting = 7
+	// exitCancelled means that the run was cancelled or rejected, or a question was answered with no.
+	exitCancelled = 8
+	// exitChanges means that a plan has changes or a check found drift, and --exit-code was given.
+	exitChanges = 9
+	// exitInterrupted means that the command was interrupted. A run that had started goes on.
 	exitInterrupted = 130
 )
 
@@ -85,11 +98,11 @@ func explain(ctx context.Context, err error) *exit {
 		return own
 	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		return &exit{exitInterrupted, resource.Errorf("interrupted", "Interrupted.")}
+		return &exit{exitInterrupted, resource.Errorf(codeInterrupted, "Interrupted.")}
 	}
 	problem := problemIn(err)
 	if problem == nil {
-		return &exit{exitFailed, resource.Errorf("error", "%v", err)}
+		return &exit{exitFailed, resource.Errorf(codeError, "%v", err)}
 	}
 	if activity, wrapped := strings.CutSuffix(err.Error(), problem.Error()); wrapped {
 		whole := *problem

@@ -18,7 +18,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-const maxInputFile = 1 << 20
+const maxInputFile = 1 << 20 // Limit: bytes in that file, or in one for --set-file.
 
 // inputFlags are the ways to give a blueprint's inputs. Values stay text, which the API reads by each input's type.
 // No error quotes a value, since it may be a secret.

@@ -12,6 +12,9 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// codeDeclined means that the command line's question was answered with no. Next step: none, since nothing was changed.
+const codeDeclined = "declined"
+
 // ask returns the answer to a question, folded. The end of the input is an empty answer.
 func (a *app) ask(ctx context.Context, question string) (string, error) {
 	answer, err := a.askAsTyped(ctx, question)
@@ -50,7 +53,7 @@ func (a *app) agrees(ctx context.Context, question string) (bool, error) {
 }
 
 func declined(reason string) error {
-	return &exit{exitCancelled, resource.Errorf("declined", "%s", reason+" Nothing was changed.")}
+	return &exit{exitCancelled, resource.Errorf(codeDeclined, "%s", reason+" Nothing was changed.")}
 }
 
 func (a *app) yesFlag(cmd *cobra.Command) *cobra.Command {

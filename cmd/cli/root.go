@@ -45,6 +45,11 @@ func Main(version string, extra ...*cobra.Command) int {
 	return newApp(os.Stdin, os.Stdout, os.Stderr).execute(ctx, version, os.Args[1:], extra)
 }
 
+// Tree returns the commands that Main would run, for their reference.
+func Tree(extra ...*cobra.Command) *cobra.Command {
+	return newApp(os.Stdin, os.Stdout, os.Stderr).root("", extra)
+}
+
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 	return &app{
 		in: bufio.NewReader(stdin), out: newScreen(stdout), log: newScreen(stderr),

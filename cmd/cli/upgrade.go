@@ -16,6 +16,9 @@ import (
 	"github.com/rigger/rigger/internal/wire"
 )
 
+// codePlanFailed means that a plan of an upgrade failed, so nothing was upgraded. Next step: read that plan's log.
+const codePlanFailed = "plan_failed"
+
 // previewsAtOnce leaves room in the queue, and under the API's limit on streams, for everybody else.
 const previewsAtOnce = 4
 
@@ -211,7 +214,7 @@ func (a *app) previewAll(ctx context.Context, due []*upgrade) error {
 	if err := previews.Wait(); err != nil || failed.Load() == 0 {
 		return err
 	}
-	return resource.Errorf("plan_failed", "%d of %d plans failed, so nothing was upgraded.", failed.Load(), len(due)).
+	return resource.Errorf(codePlanFailed, "%d of %d plans failed, so nothing was upgraded.", failed.Load(), len(due)).
 		WithHint("Mend those resources, or name the others.")
 }
 

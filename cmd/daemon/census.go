@@ -39,13 +39,15 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 			gauge(name, help, count, prometheus.Labels{"status": status})
 		}
 	}
-	const upHelp = "Whether this process can read the database."
 	counts, err := c.take()
+	up := 1.0
 	if err != nil {
-		gauge("rigger_database_up", upHelp, 0, nil)
+		up = 0
+	}
+	gauge("rigger_database_up", "Whether this process can read the database. At 0 it reports no totals.", up, nil)
+	if err != nil {
 		return
 	}
-	gauge("rigger_database_up", upHelp, 1, nil)
 	byStatus("rigger_resources", "Live resources by status.", counts.Resources)
 	byStatus("rigger_drift_resources", "Live resources by the result of their latest drift check.", counts.Drift)
 	byStatus("rigger_unfinished_runs", "Runs that have not ended, by status.", counts.Runs)

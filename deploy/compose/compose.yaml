@@ -1,4 +1,4 @@
-# Rigger and its database on one machine. Vault, AWS, GitHub and Backstage are your own; see docs/install.md.
+# Rigger and its database on one machine. Vault, AWS, GitHub and Backstage are your own; see docs/operators/install.md.
 name: rigger
 
 x-rigger: &rigger

@@ -1,4 +1,4 @@
-# Replace the examples with your own. docs/configuration.md lists every setting.
+# Replace the examples with your own. docs/reference/settings.md lists every setting.
 vault:
   address: https://vault.example.com
 forge:

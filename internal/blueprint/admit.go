@@ -15,9 +15,9 @@ import (
 
 // Limits on the module of a new blueprint. A module that is called twice counts twice.
 const (
-	maxBlocks    = 20_000
-	maxVariables = 2000
-	maxCallDepth = 32
+	maxBlocks    = 20_000 // Limit: blocks in a blueprint, counting a module once for each call.
+	maxVariables = 2000   // Limit: variables in a blueprint.
+	maxCallDepth = 32     // Limit: depth of its module calls.
 	maxLabel     = 256
 )
 

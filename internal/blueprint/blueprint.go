@@ -13,7 +13,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// CodeInvalid is the code of an Error about a blueprint itself, as opposed to its inputs.
+// CodeInvalid means that the module or its manifest has an error, as opposed to its inputs.
+// Next step: run rigger blueprint check on it.
 const CodeInvalid = "invalid_blueprint"
 
 // The two parts of a blueprint's folder.

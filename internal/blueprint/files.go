@@ -19,8 +19,8 @@ import (
 
 // Limits on one blueprint.
 const (
-	MaxFiles = 2000
-	MaxBytes = 16 << 20
+	MaxFiles = 2000     // Limit: files in a blueprint. A repository may have twice as many.
+	MaxBytes = 16 << 20 // Limit: bytes in a blueprint.
 )
 
 // Bundle gathers a blueprint's files within the limits. A module's files are kept byte for byte.

@@ -13,9 +13,9 @@ import (
 
 // Limits on the inputs of one resource.
 const (
-	maxInputBytes = 256 << 10
-	maxDepth      = 16
-	maxItems      = 1000
+	maxInputBytes = 256 << 10 // Limit: bytes in a resource's inputs. terraform.tfvars may have twice as many.
+	maxDepth      = 16        // Limit: depth of an input.
+	maxItems      = 1000      // Limit: items in one list or map of an input.
 	// maxUnknown bounds the unknown inputs that are each reported, with a search for the nearest name.
 	maxUnknown = 20
 )

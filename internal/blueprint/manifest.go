@@ -16,19 +16,24 @@ import (
 
 // Manifest is blueprint.yaml: what Rigger must know that a Terraform module cannot say.
 type Manifest struct {
-	Name        string `yaml:"name"`
-	Title       string `yaml:"title"`
+	// Name is the blueprint's name, and the only required key. In blueprint_dir it must be the folder's.
+	Name string `yaml:"name"`
+	// Title is shown on the form, by default the name.
+	Title string `yaml:"title"`
+	// Description is shown beneath it.
 	Description string `yaml:"description"`
-	// Source is where publishing fetches the module from, and Version narrows a registry's releases.
-	Source  string `yaml:"source"`
+	// Source is where publishing fetches the module. By default the module is in module/, or beside the manifest.
+	Source string `yaml:"source"`
+	// Version narrows a registry's releases.
 	Version string `yaml:"version"`
-	// Inputs, if the key is there, lists all that can be set.
+	// Inputs lists all that can be set, if the key is there. The other variables keep their defaults.
 	Inputs map[string]Input `yaml:"inputs"`
-	// Type is the spec.type of the catalog entity. It defaults to Name, as Title does.
+	// Type is the spec.type of the catalog entity, by default the name.
 	Type string `yaml:"type"`
-	// Lowercase lists the inputs whose text is trimmed and lower-cased; Trim those that are only trimmed.
+	// Lowercase lists the inputs whose text is trimmed and lower-cased. A blank one counts as not set.
 	Lowercase []string `yaml:"lowercase"`
-	Trim      []string `yaml:"trim"`
+	// Trim lists those that are only trimmed.
+	Trim []string `yaml:"trim"`
 	// InstanceTypeInput names the input that is priced and checked against the allowed instance types.
 	InstanceTypeInput string `yaml:"instance_type_input"`
 	Allow             Allow  `yaml:"allow"`
@@ -38,14 +43,16 @@ type Manifest struct {
 	Repeatable []string `yaml:"repeatable"`
 	// MayExist lists the addresses whose create may take over an object that exists, if that is nobody else's.
 	MayExist []string `yaml:"may_exist"`
-	// Attributes maps a resource attribute, as ADDRESS.PATH, to the input that sets it.
+	// Attributes maps an attribute, as ADDRESS.PATH, to the input that sets it, so that its drift can be accepted.
 	Attributes map[string]string `yaml:"attributes"`
-	// Restarts and Replaces list the inputs whose change does that. ReplacesIf decides, by a condition, for an input
-	// of which only some changes replace.
-	Restarts   []string          `yaml:"restarts"`
-	Replaces   []string          `yaml:"replaces"`
+	// Restarts lists the inputs whose change restarts the instance, so that the form can say so before a plan.
+	Restarts []string `yaml:"restarts"`
+	// Replaces lists those whose change replaces the resource.
+	Replaces []string `yaml:"replaces"`
+	// ReplacesIf maps an input of which only some changes replace to a condition over var and old.
 	ReplacesIf map[string]string `yaml:"replaces_if"`
-	Rules      []Rule            `yaml:"rules"`
+	// Rules judge a change of the inputs when it is requested.
+	Rules []Rule `yaml:"rules"`
 	// Unlisted gives the blueprint no template and no new resources, as suits one that describes certain objects.
 	Unlisted bool `yaml:"unlisted"`
 	// Retroactive holds what is newly given to a resource on an earlier version against this version's validations.
@@ -54,7 +61,9 @@ type Manifest struct {
 
 // Allow lifts the refusals of ways to run programs on the worker.
 type Allow struct {
-	Provisioners        bool `yaml:"provisioners"`
+	// Provisioners allows provisioners. A plan then lists each terraform_data that has one.
+	Provisioners bool `yaml:"provisioners"`
+	// ExternalDataSources allows external data sources.
 	ExternalDataSources bool `yaml:"external_data_sources"`
 }
 

@@ -14,9 +14,11 @@ import (
 // Rule is a condition that a request must meet. Unlike a validation it can compare an input with what the resource had,
 // and Terraform never sees it, so it cannot stand in the way of what exists already.
 type Rule struct {
-	// Input is the one to blame.
-	Input        string `yaml:"input"`
-	Condition    string `yaml:"condition"`
+	// Input is the input that a refusal blames.
+	Input string `yaml:"input"`
+	// Condition must hold, and is in Terraform's language.
+	Condition string `yaml:"condition"`
+	// ErrorMessage is what the requester reads otherwise.
 	ErrorMessage string `yaml:"error_message"`
 	// Digests limits the rule to those versions, for a value that they get wrong.
 	Digests []string `yaml:"digests"`

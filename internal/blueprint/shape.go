@@ -18,16 +18,22 @@ import (
 
 // Input is what the manifest says of one variable.
 type Input struct {
-	Title       string `yaml:"title"`
+	// Title replaces the variable's name in the form.
+	Title string `yaml:"title"`
+	// Description replaces the variable's description.
 	Description string `yaml:"description"`
-	Required    bool   `yaml:"required"`
+	// Required demands a value, although the module has a default.
+	Required bool `yaml:"required"`
 	// Page is the title of a further page of the form.
 	Page string `yaml:"page"`
 	// Pick is BLUEPRINT.OUTPUT. The form offers that output of each resource of that blueprint.
-	Pick    string      `yaml:"pick"`
+	Pick string `yaml:"pick"`
+	// Choices are the only values or, in a list, the only items.
 	Choices []yaml.Node `yaml:"choices"`
-	Default yaml.Node   `yaml:"default"`
-	Fixed   yaml.Node   `yaml:"fixed"`
+	// Default replaces the module's default.
+	Default yaml.Node `yaml:"default"`
+	// Fixed sets the value, and asks nobody. An upgrade drops what a resource had set there.
+	Fixed yaml.Node `yaml:"fixed"`
 }
 
 // regionVariable is filled by Rigger in a module that was not written for it, which would otherwise ask for the region twice.

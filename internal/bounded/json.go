@@ -6,7 +6,7 @@ package bounded
 import "fmt"
 
 // MaxJSONDepth leaves room for the deepest blocks that providers have, such as a firewall's statements.
-const MaxJSONDepth = 200
+const MaxJSONDepth = 200 // Limit: depth of a request's JSON.
 
 // JSON refuses text that has too many values, or nests them too deep. It allocates nothing, and leaves bad syntax to
 // the decoder. The error completes a sentence about the text.

@@ -11,11 +11,11 @@ import (
 
 // Limits on text in Terraform's language.
 const (
-	maxFileWords = 400_000
-	maxWords     = 1_000_000
-	maxNesting   = 64
-	maxOperators = 1000
-	maxDigits    = 1000
+	maxFileWords = 400_000   // Limit: words and signs in one Terraform file.
+	maxWords     = 1_000_000 // Limit: words and signs in all of a blueprint's.
+	maxNesting   = 64        // Limit: depth of brackets in an expression.
+	maxOperators = 1000      // Limit: operators in a row.
+	maxDigits    = 1000      // Limit: digits in a number.
 	// maxCopied bounds the bytes that the parser moves as it joins the lines of long texts, one by one.
 	maxCopied = 4 << 30
 	// maxRescanned bounds the bytes that the lexer searches in vain for the ends of comments.

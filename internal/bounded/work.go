@@ -8,7 +8,7 @@ import (
 )
 
 // maxSteps bounds some evaluations that belong together. A step stands for handling one small value.
-const maxSteps = 500_000
+const maxSteps = 500_000 // Limit: values that one request's validations may handle, and likewise its rules.
 
 // Work evaluates expressions within one budget of steps. Each value is charged by its size before an operator, a loop
 // or a function takes it, so time and memory both follow the steps. The zero value has spent none. It is for one

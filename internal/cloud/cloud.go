@@ -91,11 +91,17 @@ func (o Object) IsBackup() bool { return o.Backup }
 
 // Codes of the errors that a worker acts on, whichever the cloud.
 const (
-	// CodeUnusable marks credentials that Vault gave but that cannot serve.
+	// CodeUnusable means that what Vault issued cannot serve a run.
+	// Next step: check the account's Vault role, and its TTL.
 	CodeUnusable = "credentials_unusable"
-	CodeMissing  = "instance_missing"
-	CodeBlocked  = "deletion_blocked"
+	// CodeMissing means that the instance was deleted outside Rigger.
+	// Next step: apply to make it again, or destroy the resource.
+	CodeMissing = "instance_missing"
+	// CodeBlocked means that the cloud would refuse a deletion, so nothing was deleted.
+	// Next step: remove the obstacle that the error names.
+	CodeBlocked = "deletion_blocked"
 	// CodeObjectNotFound means that an input or an import names nothing.
+	// Next step: check the id, the region and the account.
 	CodeObjectNotFound = "object_not_found"
 )
 

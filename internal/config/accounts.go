@@ -12,16 +12,17 @@ import (
 
 // Account is an AWS account or a Google project, and the way to credentials for it.
 type Account struct {
+	// ID is the 12 digits of an AWS account, or the id of a Google project. It is required.
 	ID string `yaml:"id"`
-	// Cloud is aws or gcp. It defaults to the engine's, and beside kv to aws.
+	// Cloud is `aws` or `gcp`. It defaults to the engine's, and beside kv to aws.
 	Cloud string `yaml:"cloud,omitempty"`
 	// Engine is Vault's secrets engine for the cloud, aws or gcp, or else kv, a KV v2 secret.
 	Engine string `yaml:"engine,omitempty"`
-	// Mount defaults to aws, gcp or secret.
+	// Mount is where that engine is mounted, by default under its own name, or under secret for kv.
 	Mount string `yaml:"mount,omitempty"`
-	// Role is the Vault role, or the path of the KV secret.
+	// Role is the Vault role, or the path of the KV secret. A worker requires it.
 	Role string `yaml:"role"`
-	// PlanRole, if set, is used instead wherever reading is enough.
+	// PlanRole is used in its place wherever reading is enough.
 	PlanRole string `yaml:"plan_role,omitempty"`
 }
 

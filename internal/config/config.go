@@ -17,9 +17,9 @@ type Config struct {
 	Forge     Forge     `yaml:"forge"`
 	Backstage Backstage `yaml:"backstage,omitempty"`
 	Upkeep    Upkeep    `yaml:"upkeep"`
-	// Providers is keyed by a provider's name in a module, or by NAME.ALIAS.
+	// Providers are the arguments of Terraform providers, by a provider's name in a module or by NAME.ALIAS.
 	Providers map[string]Provider `yaml:"providers,omitempty"`
-	// BlueprintDir holds one folder a blueprint, beside the embedded ones.
+	// BlueprintDir is a folder with one subfolder for each blueprint, beside those that ship.
 	BlueprintDir string `yaml:"blueprint_dir,omitempty"`
 	Policy       `yaml:",inline"`
 
@@ -28,15 +28,17 @@ type Config struct {
 
 // Database locates PostgreSQL.
 type Database struct {
+	// URL is a PostgreSQL URL or keyword string. It is required.
 	URL string `yaml:"url"`
 }
 
 // API configures the HTTP server.
 type API struct {
+	// Listen is the address of the HTTP server.
 	Listen string `yaml:"listen"`
 	// RequestsPerSecond bounds each caller, on each API process. Bursts of five times as many pass.
 	RequestsPerSecond int `yaml:"requests_per_second"`
-	// VaultAuth is needed only for sensitive inputs and for whatever reads a state.
+	// VaultAuth is the API's login to Vault. It is needed only for sensitive inputs and for whatever reads a state.
 	VaultAuth VaultAuth `yaml:"vault_auth,omitempty"`
 }
 
@@ -44,25 +46,28 @@ type API struct {
 type Worker struct {
 	// Listen serves /healthz, /readyz and /metrics. Left empty, the worker opens no port.
 	Listen string `yaml:"listen,omitempty"`
-	// Concurrency bounds the active runs of one process. Zero derives it from the memory available.
+	// Concurrency is the most active runs in one process. By default there is one for each 300 MiB of memory beyond the
+	// first 512, up to 64.
 	Concurrency int `yaml:"concurrency,omitempty"`
 	// Lease is how long a silent worker keeps its runs.
 	Lease time.Duration `yaml:"lease"`
 	// Settle is how long AWS is given to list what an interrupted attempt created.
 	Settle time.Duration `yaml:"settle"`
 	// PlanTimeout bounds every step but the apply.
-	PlanTimeout  time.Duration `yaml:"plan_timeout"`
+	PlanTimeout time.Duration `yaml:"plan_timeout"`
+	// ApplyTimeout bounds the apply. The cloud's credentials must last this long.
 	ApplyTimeout time.Duration `yaml:"apply_timeout"`
 	// RetryFor is how long a run outlasts passing faults before it fails.
 	RetryFor time.Duration `yaml:"retry_for"`
 	// Drain is how long SIGTERM waits for active runs before it hands them to another worker.
-	Drain     time.Duration `yaml:"drain"`
-	VaultAuth VaultAuth     `yaml:"vault_auth"`
+	Drain time.Duration `yaml:"drain"`
+	// VaultAuth is the worker's login to Vault. A worker requires it.
+	VaultAuth VaultAuth `yaml:"vault_auth"`
 }
 
 // Engine selects Terraform or OpenTofu.
 type Engine struct {
-	// Name is terraform or opentofu.
+	// Name is `terraform` or `opentofu`.
 	Name string `yaml:"name"`
 	// Path is the program. Left empty, it is sought on PATH, and Terraform is installed if it is absent.
 	Path string `yaml:"path,omitempty"`
@@ -70,43 +75,54 @@ type Engine struct {
 	Version string `yaml:"version,omitempty"`
 	// ReleasesURL is a mirror to install Terraform from.
 	ReleasesURL string `yaml:"releases_url,omitempty"`
-	// PluginDir is the read-only filesystem mirror of providers.
+	// PluginDir is a read-only filesystem mirror of providers. A worker requires it.
 	PluginDir string `yaml:"plugin_dir"`
-	// DataDir holds working directories and caches. Workers on one machine can share it.
+	// DataDir holds working directories and caches, by default under the user's cache folder. Workers on one machine
+	// can share it.
 	DataDir string `yaml:"data_dir,omitempty"`
-	// DisableFastPath gives Terraform each provider's whole schema.
+	// DisableFastPath gives Terraform each provider's whole schema, which is slower. The proxy stays.
 	DisableFastPath bool `yaml:"disable_fast_path,omitempty"`
 }
 
 // Vault locates the server and the key that encrypts state.
 type Vault struct {
-	Address      string `yaml:"address"`
-	Namespace    string `yaml:"namespace,omitempty"`
-	CACert       string `yaml:"ca_cert,omitempty"`
+	// Address is the server's URL. Any login requires it.
+	Address string `yaml:"address"`
+	// Namespace is a namespace of Vault Enterprise.
+	Namespace string `yaml:"namespace,omitempty"`
+	// CACert is a PEM file of the authorities to trust, in place of the system's.
+	CACert string `yaml:"ca_cert,omitempty"`
+	// TransitMount is where the Transit engine is mounted.
 	TransitMount string `yaml:"transit_mount"`
-	TransitKey   string `yaml:"transit_key"`
+	// TransitKey is the key that protects states and sensitive inputs.
+	TransitKey string `yaml:"transit_key"`
 	// DeliveryMount is the KV v2 mount that receives outputs.
 	DeliveryMount string `yaml:"delivery_mount"`
 }
 
 // VaultAuth is one process's identity in Vault.
 type VaultAuth struct {
-	// Method is token, approle or kubernetes.
+	// Method is `token`, `approle` or `kubernetes`. By default it follows from the keys that are given.
 	Method string `yaml:"method,omitempty"`
-	// Mount defaults to the method's name.
-	Mount    string `yaml:"mount,omitempty"`
-	Token    string `yaml:"token,omitempty"`
-	RoleID   string `yaml:"role_id,omitempty"`
+	// Mount is where the method is mounted, by default under its own name.
+	Mount string `yaml:"mount,omitempty"`
+	// Token is a Vault token, for the method token.
+	Token string `yaml:"token,omitempty"`
+	// RoleID is the role of the method approle.
+	RoleID string `yaml:"role_id,omitempty"`
+	// SecretID is that role's secret, which must allow repeated logins.
 	SecretID string `yaml:"secret_id,omitempty"`
-	// Role and JWTFile belong to the kubernetes method.
-	Role    string `yaml:"role,omitempty"`
+	// Role is the role of the method kubernetes.
+	Role string `yaml:"role,omitempty"`
+	// JWTFile is that method's token, by default the pod's own. It is read anew at each login.
 	JWTFile string `yaml:"jwt_file,omitempty"`
 }
 
 // AWS holds what applies to every account.
 type AWS struct {
 	// Endpoint replaces the address of every AWS service.
-	Endpoint  string `yaml:"endpoint,omitempty"`
+	Endpoint string `yaml:"endpoint,omitempty"`
+	// HTTPProxy is a proxy for calls to AWS.
 	HTTPProxy string `yaml:"http_proxy,omitempty"`
 	// MaxRetries bounds the provider's own retries of one call.
 	MaxRetries int `yaml:"max_retries,omitempty"`
@@ -122,22 +138,25 @@ func (c *Config) IgnoredTags() map[string][]string {
 // GCP holds what applies to every Google project.
 type GCP struct {
 	// Endpoint replaces the addresses of Cloud Storage, Compute Engine, Resource Manager and the token service.
-	Endpoint  string `yaml:"endpoint,omitempty"`
+	Endpoint string `yaml:"endpoint,omitempty"`
+	// HTTPProxy is a proxy for calls to Google.
 	HTTPProxy string `yaml:"http_proxy,omitempty"`
-	// IgnoreLabels are label keys that others manage. One that ends in * is a prefix.
+	// IgnoreLabels are label keys that others manage, beside `goog-*`. One that ends in * is a prefix.
 	IgnoreLabels []string `yaml:"ignore_labels,omitempty"`
 }
 
 // Forge locates GitHub, GitHub Enterprise Server or Gitea.
 type Forge struct {
-	// Kind is github or gitea.
+	// Kind is `github`, which includes Enterprise Server, or `gitea`.
 	Kind string `yaml:"kind"`
 	// URL is the address that people browse.
 	URL string `yaml:"url"`
-	// Organization owns a repository unless the request names another owner.
-	Organization string    `yaml:"organization"`
-	Token        string    `yaml:"token,omitempty"`
-	App          GitHubApp `yaml:"app,omitempty"`
+	// Organization owns a repository unless the request names another owner. The API requires it.
+	Organization string `yaml:"organization"`
+	// Token is an access token. The API requires either this or an App.
+	Token string `yaml:"token,omitempty"`
+	// App is a GitHub App, in place of a token.
+	App GitHubApp `yaml:"app,omitempty"`
 	// WebhookSecret signs deliveries to /webhooks/forge. Without it they are all refused.
 	WebhookSecret string `yaml:"webhook_secret,omitempty"`
 	// PollInterval is how often repositories are read in case a webhook was lost.
@@ -148,8 +167,11 @@ type Forge struct {
 
 // GitHubApp is an alternative to a token.
 type GitHubApp struct {
-	ID             int64  `yaml:"id,omitempty"`
-	InstallationID int64  `yaml:"installation_id,omitempty"`
+	// ID is the App's id.
+	ID int64 `yaml:"id,omitempty"`
+	// InstallationID is the id of its installation in the organization.
+	InstallationID int64 `yaml:"installation_id,omitempty"`
+	// PrivateKeyFile is the App's key, as a PEM file.
 	PrivateKeyFile string `yaml:"private_key_file,omitempty"`
 }
 
@@ -157,7 +179,7 @@ type GitHubApp struct {
 type Backstage struct {
 	// URL is the backend's base address.
 	URL string `yaml:"url,omitempty"`
-	// AppURL is the address that people browse. It defaults to URL.
+	// AppURL is the address that people browse, by default the backend's.
 	AppURL string `yaml:"app_url,omitempty"`
 	// EventsToken is the static externalAccess token for the rigger plugin.
 	EventsToken string `yaml:"events_token,omitempty"`
@@ -173,7 +195,7 @@ type Upkeep struct {
 	CheckInterval time.Duration `yaml:"check_interval"`
 	// ExpiryWarning is how long before an expiry the owner hears of it.
 	ExpiryWarning time.Duration `yaml:"expiry_warning"`
-	// Retention is how long logs, plan details and superseded states are kept. Zero keeps them for ever.
+	// Retention is how long logs, plan details and superseded states are kept. By default they are kept for ever.
 	Retention time.Duration `yaml:"retention,omitempty"`
 }
 

@@ -13,52 +13,64 @@ const (
 
 // Policy says who may do what, and where.
 type Policy struct {
-	// Administrators are the users and groups that may change any resource.
+	// Administrators are the users and groups that may change any resource and review any run.
 	Administrators []string `yaml:"administrators"`
-	// Publishers may publish and retire blueprints. Without any, nobody may.
+	// Publishers are the users and groups that may publish and retire blueprints. Without any, nobody may.
 	Publishers []string `yaml:"publishers,omitempty"`
-	// Accounts are the AWS accounts and Google projects, by a name that Guardrails refer to.
+	// Accounts are the accounts in the clouds, by names of your choice. At least one is required. Keep an entry for as
+	// long as resources live in its account.
 	Accounts map[string]Account `yaml:"accounts"`
-	// Defaults hold for every owner, field by field, unless Owners sets the field.
+	// Defaults are the guardrails of every owner. What is not set has no limit.
 	Defaults Guardrails `yaml:"defaults"`
-	// Owners is keyed by entity reference.
+	// Owners are the guardrails of single owners, which replace the defaults setting by setting.
 	Owners map[string]Guardrails `yaml:"owners,omitempty"`
-	// Environments is keyed by name.
+	// Environments are places for resources. Their guardrails hold for each owner there, beside that owner's own.
 	Environments map[string]Environment `yaml:"environments,omitempty"`
 	// OIDC lets workloads sign in as owners. The first entry that matches a token counts.
 	OIDC []Workload `yaml:"oidc,omitempty"`
 	// LoginTTL is how long a token from rigger login lasts.
 	LoginTTL time.Duration `yaml:"login_ttl"`
-	Rules    []Rule        `yaml:"rules,omitempty"`
+	// Rules are conditions that deny a run or hold it for review.
+	Rules []Rule `yaml:"rules,omitempty"`
 	// ForgeUsers maps a forge login to the users and groups it stands for when it merges a pull request.
-	ForgeUsers  map[string][]string `yaml:"forge_users,omitempty"`
-	MinTTL      time.Duration       `yaml:"min_ttl"`
-	ApprovalTTL time.Duration       `yaml:"approval_ttl"`
+	ForgeUsers map[string][]string `yaml:"forge_users,omitempty"`
+	// MinTTL is the shortest lifetime that anyone may ask for.
+	MinTTL time.Duration `yaml:"min_ttl"`
+	// ApprovalTTL is how long a plan can wait for its approval.
+	ApprovalTTL time.Duration `yaml:"approval_ttl"`
 }
 
 // Guardrails bound one owner. A nil list or a zero limit is left to the defaults. An empty list allows anything.
 type Guardrails struct {
-	// Account and Accounts together name at most one account in each cloud.
-	Account  string   `yaml:"account,omitempty"`
+	// Account is where new resources go. By default that is a cloud's only account, unless some guardrails name it.
+	Account string `yaml:"account,omitempty"`
+	// Accounts are the same for several clouds, with one account in each.
 	Accounts []string `yaml:"accounts,omitempty"`
-	Regions  []string `yaml:"regions,omitempty"`
-	// InstanceTypes may hold patterns such as t3.*.
+	// Regions are those allowed, by default every commercial one. Naming a newer one makes it usable.
+	Regions []string `yaml:"regions,omitempty"`
+	// InstanceTypes are those allowed, as names or as patterns such as `t3.*`.
 	InstanceTypes []string `yaml:"instance_types,omitempty"`
-	Blueprints    []string `yaml:"blueprints,omitempty"`
-	// RepoOwners are allowed beside the forge's organization. Left empty, no other is.
-	RepoOwners    []string      `yaml:"repo_owners,omitempty"`
-	MaxResources  int           `yaml:"max_resources,omitempty"`
-	MaxMonthlyUSD float64       `yaml:"max_monthly_usd,omitempty"`
-	MaxTTL        time.Duration `yaml:"max_ttl,omitempty"`
+	// Blueprints are those allowed, as names or patterns.
+	Blueprints []string `yaml:"blueprints,omitempty"`
+	// RepoOwners are who may own a repository, beside the forge's organization.
+	RepoOwners []string `yaml:"repo_owners,omitempty"`
+	// MaxResources is the most resources. Stopped ones count.
+	MaxResources int `yaml:"max_resources,omitempty"`
+	// MaxMonthlyUSD is the most that they may cost together. Each counts with the greater of what runs and what is
+	// asked to run.
+	MaxMonthlyUSD float64 `yaml:"max_monthly_usd,omitempty"`
+	// MaxTTL makes every resource expire, at most this long after it is created or extended.
+	MaxTTL time.Duration `yaml:"max_ttl,omitempty"`
 	// ApprovalAboveUSD holds for review a change that raises one resource's monthly cost to more than this.
 	ApprovalAboveUSD float64 `yaml:"approval_above_usd,omitempty"`
-	// Approvers may review, beside the administrators.
+	// Approvers are who may review, beside the administrators.
 	Approvers []string `yaml:"approvers,omitempty"`
-	// ReviewEveryChange holds for review whatever changes a resource, apart from its own expiry and schedule.
+	// ReviewEveryChange holds every change for review, except an expiry or a schedule that falls due.
 	ReviewEveryChange *bool `yaml:"review_every_change,omitempty"`
 	// ReviewOnly turns a change of inputs into a pull request.
 	ReviewOnly *bool `yaml:"review_only,omitempty"`
-	// Inputs limits inputs, or the attributes within one such as ingress.cidr_blocks, to values or patterns with *.
+	// Inputs limits inputs, or attributes such as ingress.cidr_blocks, to values or patterns with `*`. Each item of a
+	// list must match, and empty text is a value too. An owner replaces the defaults input by input.
 	Inputs map[string][]string `yaml:"inputs,omitempty"`
 	// Private keeps plans, logs, inputs and outputs to the owner, its approvers and administrators.
 	Private *bool `yaml:"private,omitempty"`
@@ -66,17 +78,21 @@ type Guardrails struct {
 
 // Environment is a place for resources. Its guardrails hold for each owner there, beside that owner's own.
 type Environment struct {
+	// Description is shown in the form.
 	Description string `yaml:"description,omitempty"`
-	// Owners may use it. Left empty, all may.
+	// Owners are who may have resources there. Left empty, all may.
 	Owners     []string `yaml:"owners,omitempty"`
 	Guardrails `yaml:",inline"`
 }
 
 // Rule is a CEL condition over the request and its plan.
 type Rule struct {
+	// Name is the rule's name in messages.
 	Name string `yaml:"name"`
+	// When is the condition, in CEL.
 	When string `yaml:"when"`
-	// Effect is deny or review.
-	Effect  string `yaml:"effect"`
+	// Effect is `deny` or `review`.
+	Effect string `yaml:"effect"`
+	// Message is what the requester reads.
 	Message string `yaml:"message"`
 }

@@ -15,17 +15,22 @@ import (
 // Workload maps the OIDC tokens of a CI job or a service account to an owner.
 type Workload struct {
 	// Name shows in runs and in the audit record, as user:oidc/NAME.
-	Name     string `yaml:"name"`
-	Issuer   string `yaml:"issuer"`
+	Name string `yaml:"name"`
+	// Issuer is the token's iss, letter for letter. It must use HTTPS, unless it is on loopback.
+	Issuer string `yaml:"issuer"`
+	// Audience is one of the token's aud.
 	Audience string `yaml:"audience"`
-	// Claims must all hold. Each has one of its values, in which * stands for any text.
+	// Claims must all hold. Each has one of its values, in which `*` stands for any text. One of repository,
+	// repository_id, project_path, project_id or sub must single out the job.
 	Claims map[string][]string `yaml:"claims"`
-	Owner  string              `yaml:"owner"`
-	// Environments, unless empty, are all that it may change.
+	// Owner is whose member the job counts as.
+	Owner string `yaml:"owner"`
+	// Environments are the only ones whose resources it may change, or read the secrets of. Left empty, all are.
 	Environments []string `yaml:"environments,omitempty"`
-	// JWKSURL serves the keys of an issuer whose discovery document is out of reach. CACert is the authority to trust.
+	// JWKSURL serves the keys of an issuer whose discovery document is out of reach.
 	JWKSURL string `yaml:"jwks_url,omitempty"`
-	CACert  string `yaml:"ca_cert,omitempty"`
+	// CACert is a PEM file of the authority behind the issuer.
+	CACert string `yaml:"ca_cert,omitempty"`
 	// TokenFile holds the bearer token for an issuer that does not show its keys to everybody.
 	TokenFile string `yaml:"token_file,omitempty"`
 }

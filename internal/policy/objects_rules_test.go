@@ -17,7 +17,7 @@ import (
 
 // documented returns the rule of a name from the manual.
 func documented(t *testing.T, name string) config.Rule {
-	page, err := os.ReadFile("../../docs/guardrails.md")
+	page, err := os.ReadFile("../../docs/platform/guardrails.md")
 	require.NoError(t, err)
 	for _, example := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(page, -1) {
 		var settings struct{ Rules []config.Rule }

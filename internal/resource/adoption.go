@@ -15,7 +15,7 @@ const (
 )
 
 // MaxImports bounds the objects of one adoption or export.
-const MaxImports = 5000
+const MaxImports = 5000 // Limit: objects in an adoption or an export.
 
 var typePattern = regexp.MustCompile(`^[a-z0-9]+(_[a-z0-9]+)+$`)
 

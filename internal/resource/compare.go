@@ -41,7 +41,8 @@ func ShortRef(ref string) string {
 	return strings.TrimPrefix(ref, "group:default/")
 }
 
-// CodeReviewRequired refuses a change that needs a pull request and cannot be made into one.
+// CodeReviewRequired means that the change needs a pull request or a review, and this request cannot carry one.
+// Next step: send it as an apply of its own.
 const CodeReviewRequired = "review_required"
 
 // Now has the database's precision, so that a value reads back as it was written.

@@ -8,7 +8,10 @@ import (
 
 // Codes of a declaration whose condition does not hold, and of the warning to whoever changes a declared resource by hand.
 const (
-	CodeStale   = "precondition_failed"
+	// CodeStale means that the resource has changed since the request was written. Next step: read it again.
+	CodeStale = "precondition_failed"
+	// CodeManaged means that a tool declares the resource, and may undo the change. It is only a warning.
+	// Next step: make the change in that tool.
 	CodeManaged = "managed_elsewhere"
 )
 

@@ -6,13 +6,14 @@ import (
 	"strings"
 )
 
-// CodeSecretTaken refuses to write over a secret that is not the resource's own.
+// CodeSecretTaken means that the path in Vault holds a secret that is not the resource's own.
+// Next step: choose another path.
 const CodeSecretTaken = "secret_taken"
 
 // deliveryRoot holds one folder for each owner, in the KV mount.
 const deliveryRoot = "rigger/apps/"
 
-const maxVaultPath = 200
+const maxVaultPath = 200 // Limit: characters in a path in Vault.
 
 // Each part begins and ends with a letter or a digit, so none can lead out of the owner's folder.
 var vaultPathPattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9._-]*[a-z0-9])?(/[a-z0-9]([a-z0-9._-]*[a-z0-9])?)*$`)

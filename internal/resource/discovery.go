@@ -20,7 +20,8 @@ const (
 // DefaultBlueprint is that of a new resource whose request names none.
 const DefaultBlueprint = InstanceBlueprint
 
-// CodeNotAdoptable says that an object cannot be adopted as it is.
+// CodeNotAdoptable means that the object is not free, or its import would change more than tags.
+// Next step: mend what the error names, and adopt it again.
 const CodeNotAdoptable = "not_adoptable"
 
 // Discovery is an object that a scan saw, with one way to adopt it: under a Blueprint, or else by its Type.

@@ -7,26 +7,49 @@ import (
 
 // Codes that more than one package raises or acts on. A code never changes its meaning.
 const (
-	CodeInvalid         = "invalid_request"
+	// CodeInvalid means that a field of the request is wrong. Next step: correct the one that the error names.
+	CodeInvalid = "invalid_request"
+	// CodeUnauthenticated means that the token is missing, expired or revoked. Next step: sign in again.
 	CodeUnauthenticated = "unauthenticated"
-	CodeForbidden       = "forbidden"
-	CodeNotFound        = "not_found"
-	CodeConflict        = "conflict"
-	CodeRunActive       = "run_active"
-	CodeProtected       = "protected"
-	CodeInUse           = "in_use"
-	CodeCancelled       = "cancelled"
-	CodeRejected        = "rejected"
-	CodeSuperseded      = "superseded"
-	CodeMissing         = "missing"
-	CodeNotInPlace      = "not_in_place"
-	CodeStalePlan       = "stale_plan"
-	CodeDenied          = "policy_denied"
-	CodeQuota           = "quota_exceeded"
+	// CodeForbidden means that the resource or the decision is someone else's.
+	// Next step: ask its owner or an administrator.
+	CodeForbidden = "forbidden"
+	// CodeNotFound means that there is no such resource, run or version. Next step: check the name, or use the id.
+	CodeNotFound = "not_found"
+	// CodeConflict means that the resource is not in a state for this. Next step: first do what the hint says.
+	CodeConflict = "conflict"
+	// CodeRunActive means that another run has the resource. Next step: wait for that run, or cancel it.
+	CodeRunActive = "run_active"
+	// CodeProtected means that something protected would be deleted or replaced. Next step: lift the protection first.
+	CodeProtected = "protected"
+	// CodeInUse means that other resources refer to this one. Next step: end those references, or have them cut.
+	CodeInUse = "in_use"
+	// CodeCancelled means that a person cancelled the run. Next step: retry it if it is still wanted.
+	CodeCancelled = "cancelled"
+	// CodeRejected means that a reviewer rejected the run. Next step: read the hint, which is the reviewer's comment.
+	CodeRejected = "rejected"
+	// CodeSuperseded means that a check, a plan or a preview gave way to a newer request. Next step: none.
+	CodeSuperseded = "superseded"
+	// CodeMissing means that an object was deleted or forgotten.
+	// Next step: apply to make it again, or destroy the resource.
+	CodeMissing = "missing"
+	// CodeNotInPlace means that a decision on drift or a change of protection would have to do more than that.
+	// Next step: revert the drift first.
+	CodeNotInPlace = "not_in_place"
+	// CodeStalePlan means that the plan changed or expired before its approval. Next step: read the new plan, or retry.
+	CodeStalePlan = "stale_plan"
+	// CodeDenied means that a guardrail or a rule forbids it. Next step: choose an allowed value, or ask for one.
+	CodeDenied = "policy_denied"
+	// CodeQuota means that the owner is at its limit on count or cost. Next step: free something, or ask for more.
+	CodeQuota = "quota_exceeded"
+	// CodeRepositoryTaken means that another repository has the name. Next step: give another with repo.name.
 	CodeRepositoryTaken = "repository_taken"
-	CodeRateLimited     = "rate_limited"
-	CodeUnavailable     = "unavailable"
-	CodeInternal        = "internal"
+	// CodeRateLimited means that the caller has sent too many requests. Next step: wait, and send it again.
+	CodeRateLimited = "rate_limited"
+	// CodeUnavailable means that the database, Vault or the forge does not answer. Next step: try again.
+	CodeUnavailable = "unavailable"
+	// CodeInternal means that the fault is Rigger's own. Next step: give an operator the run's id or the time.
+	CodeInternal = "internal"
 )
 
 // Error is a failure that a person can act on.

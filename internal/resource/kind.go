@@ -11,14 +11,15 @@ type Kind struct {
 
 // Identification gives an object's import id: from its arguments before it exists, or from its ARN once it is listed.
 type Identification struct {
-	// ID follows from the arguments, {account}, {partition} and {region}, as {role}:{name} does. In {a|b} the first
-	// that is set counts.
+	// ID is the import id, from the planned arguments and {account}, {region} and {partition}, such as {role}:{name}.
+	// In {a|b} the first that is set counts.
 	ID string `yaml:"id"`
-	// Service and ResourceType are as in arn:aws:SERVICE:region:account:RESOURCE_TYPE/id. A bucket's or a topic's ARN
-	// has no resource type.
-	Service      string `yaml:"service"`
+	// Service says that the tagging API lists the type, with this as the service in its ARN.
+	Service string `yaml:"service"`
+	// ResourceType is the next part of that ARN, which a bucket or a topic lacks.
 	ResourceType string `yaml:"resource_type"`
-	// ImportID is the part of that ARN which imports the object: last_segment, name or arn.
+	// ImportID is the part of the ARN that imports it: last_segment, the default; name, for all after the resource
+	// type; or arn.
 	ImportID string `yaml:"import_id"`
 }
 

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// CodeBrokenReference refuses an apply that would read an output which has gone, and warns whoever takes one away.
+// CodeBrokenReference means that an output that the resource refers to has gone. It also warns whoever takes one away.
+// Next step: refer to another output, or end the reference and keep the value.
 const CodeBrokenReference = "broken_reference"
 
 // BrokenReferences names the inputs whose references lead to no output any more.

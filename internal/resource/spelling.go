@@ -15,9 +15,9 @@ import (
 
 // Limits on what people type. Names and tags follow the catalog's rules.
 const (
-	MaxName        = 63
-	MaxTags        = 50
-	MaxDescription = 2000
+	MaxName        = 63   // Limit: characters in a resource's name.
+	MaxTags        = 50   // Limit: catalog tags of a resource.
+	MaxDescription = 2000 // Limit: characters in its description.
 	day            = 24 * time.Hour
 	maxDuration    = 10 * 365 * day
 )

@@ -2,7 +2,9 @@ package resource
 
 import "strings"
 
-// CodeNotUsed warns of a field that an accepted request could not act on.
+// CodeNotUsed means that an accepted request had a field or an input that Rigger could not act on. It is only a
+// warning.
+// Next step: send it with an apply, if you still want it.
 const CodeNotUsed = "not_used"
 
 // Unused returns a warning for each field of a normalised request that has no effect on res.

@@ -74,6 +74,10 @@ func (r *Run) AskConsent(reviews []Signoff, permits []string, applying bool) *Ap
 
 // CodeExists fails a create that would take over an object, and CodeUnconsented a run that cannot wait for a consent.
 const (
-	CodeExists      = "already_exists"
+	// CodeExists means that a create met an object that exists, and left it alone.
+	// Next step: choose another name, or have the object adopted.
+	CodeExists = "already_exists"
+	// CodeUnconsented means that a plan or a check would read another owner's object, and cannot wait for a review.
+	// Next step: apply the resource, or ask that owner to share.
 	CodeUnconsented = "consent_required"
 )

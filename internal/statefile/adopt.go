@@ -22,7 +22,7 @@ var (
 )
 
 // MaxValues bounds a state that someone brings. Those that Terraform writes for Rigger are never refused for it.
-const MaxValues = 2_000_000
+const MaxValues = 2_000_000 // Limit: values in a state that is adopted.
 
 // deepestHome bounds the calls within calls that are tried as the place of the module.
 const deepestHome = 32

@@ -15,10 +15,15 @@ import (
 
 // Codes of this package's errors. Only CodeUnavailable is Temporary.
 const (
-	CodeUnavailable   = "vault_unavailable"
-	CodeDenied        = "vault_denied"
+	// CodeUnavailable means that Vault does not answer, which may pass.
+	// Next step: if it lasts, check that it is unsealed.
+	CodeUnavailable = "vault_unavailable"
+	// CodeDenied means that Rigger's login lacks a right. Next step: apply deploy/vault-iam again.
+	CodeDenied = "vault_denied"
+	// CodeMisconfigured means that a mount, a role or a key is absent. Next step: apply deploy/vault-iam again.
 	CodeMisconfigured = "vault_misconfigured"
-	CodeUnreadable    = "undecryptable"
+	// CodeUnreadable means that the Transit key is not the one that encrypted the data. Next step: restore the key.
+	CodeUnreadable = "undecryptable"
 )
 
 // upstreamFault matches an outage of a service behind Vault, such as AWS, which Vault reports with status 400.

@@ -8,13 +8,13 @@ import (
 
 // Limits on one text. Those on its size and its values also hold with every alias written out.
 const (
-	MaxBytes  = 4 << 20
-	maxValues = 200_000
-	maxDepth  = 64
+	MaxBytes  = 4 << 20 // Limit: bytes in a YAML file.
+	maxValues = 200_000 // Limit: values in it, counting what aliases repeat.
+	maxDepth  = 64      // Limit: depth of its values.
 	// maxKeys bounds one mapping, in which the library compares every key with every other.
-	maxKeys = 5000
+	maxKeys = 5000 // Limit: keys in one of its mappings.
 	// maxSigns bounds what the parser allocates before anything can be counted: a sign begins at most two values.
-	maxSigns = 250_000
+	maxSigns = 250_000 // Limit: signs such as commas and colons in it.
 	signs    = ",:-?[{"
 )
 

@@ -1,5 +1,5 @@
 // Command bench measures Rigger against plain Terraform on one machine and one moto, and prints a Markdown table.
-// It reads /proc, so it needs Linux. docs/performance.md describes the method.
+// It reads /proc, so it needs Linux. docs/contributors/performance.md describes the method.
 package main
 
 import (

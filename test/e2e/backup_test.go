@@ -13,7 +13,7 @@ import (
 	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
-const operationsPage = "docs/operations.md"
+const operationsPage = "docs/operators/operations.md"
 
 // The commands are those of the operator's manual, all of them and in order.
 func TestMainPathABackupRestoredIntoEmptyServersResizesAndDestroys(t *testing.T) {

@@ -55,7 +55,7 @@ func (s *stack) follow(page string) {
 		"web-1", name, "https://rigger.example.com", s.url, "RIGGER_TOKEN=...", "RIGGER_TOKEN=" + s.tokens[s.a],
 		"REPOSITORY", strings.Replace(servers.GitURL, "//", "//"+login, 1) + "/" + servers.GitOrg + "/" + name,
 	}, s.a
-	if page == "docs/adoption.md" {
+	if page == "docs/platform/adoption.md" {
 		aws := byHand(s.t, region)
 		group := aws.group(name)
 		aws.instance(group, map[string]string{"Team": "team-b"})

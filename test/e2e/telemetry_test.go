@@ -165,7 +165,7 @@ func TestMainPathABucketsLifeIsTracedMeasuredAndLogged(t *testing.T) {
 	prometheus.await(t, `ALERTS{alertname="RiggerNoWorker"}`, `rigger_queue_depth == 1`, `rigger_queue_oldest_seconds > 0`)
 	var exported struct{ Data []string }
 	require.NoError(t, json.Unmarshal(prometheus.get(t, "label/__name__/values"), &exported))
-	for _, file := range []string{alertRules, "../../docs/operations.md"} {
+	for _, file := range []string{alertRules, "../../docs/reference/metrics.md"} {
 		text, err := os.ReadFile(file)
 		require.NoError(t, err)
 		metrics := regexp.MustCompile(`\brigger_[a-z_]+`).FindAllString(string(text), -1)

@@ -1,5 +1,5 @@
 // Package simulate plays seeded games on the real service, store, worker and keeper of repositories, with real PostgreSQL
-// and Vault. The cloud, the forge and Terraform are models, and the clock is the test's. See docs/simulation.md.
+// and Vault. The cloud, the forge and Terraform are models, and the clock is the test's. See docs/contributors/testing.md.
 package simulate
 
 import (

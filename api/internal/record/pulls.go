@@ -19,8 +19,8 @@ const (
 	// mergeOverlap is how far before the latest known merge the next listing starts, as a forge may list merges late.
 	mergeOverlap = time.Hour
 	// maxOpenPulls bounds the plans and the calls to the forge that one repository can cause. The oldest go first.
-	maxOpenPulls = 20
-	// codeManagedFile refuses a pull request that changes more than values.
+	maxOpenPulls = 20 // Limit: open pull requests followed in a repository, oldest first.
+	// codeManagedFile means that a pull request changes more than values. Next step: change only terraform.tfvars.
 	codeManagedFile = "managed_file"
 )
 

@@ -17,15 +17,19 @@ import (
 
 // Codes of the final failures that only the forge causes.
 const (
-	// CodeGone means that the repository was deleted, or that its name now stands for another repository or resource.
+	// CodeGone means that the repository was deleted, or its name now stands for another repository or resource.
+	// Next step: run rigger repo restore.
 	CodeGone = "repository_gone"
-	// CodeArchived means that the repository is read-only.
+	// CodeArchived means that the repository is read-only. Next step: run rigger repo restore.
 	CodeArchived = "repository_archived"
 	// CodeTooLarge means that the repository, a file or a pull request is past a limit.
+	// Next step: remove what is large.
 	CodeTooLarge = "repository_too_large"
-	// CodeStatusRefused means that the forge will never take a commit status.
+	// CodeStatusRefused means that the forge will never take a commit's status.
+	// Next step: none, since the next commit has one again.
 	CodeStatusRefused = "status_refused"
 	// CodeRefused means that the forge rejects Rigger's credentials or what it asked for.
+	// Next step: check the token or the App's permissions.
 	CodeRefused = "forge_refused"
 )
 

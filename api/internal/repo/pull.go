@@ -15,7 +15,7 @@ import (
 const (
 	pageSize = 100
 	// maxItems bounds each list: pull requests, their files and their comments.
-	maxItems = 1000
+	maxItems = 1000 // Limit: files in a pull request.
 )
 
 // PullRequest is a pull request in a resource's repository.

@@ -13,7 +13,7 @@ import (
 
 // These bounds keep a comment within maxBody, so that it is never cut inside a block.
 const (
-	maxDiffLines = 100
+	maxDiffLines = 100 // Limit: lines of a plan in a comment; the run has them all.
 	maxValue     = 100
 	maxReasons   = 6
 	maxReason    = 600

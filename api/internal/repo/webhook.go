@@ -13,7 +13,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-const maxWebhookBytes = 5 << 20
+const maxWebhookBytes = 5 << 20 // Limit: bytes in a webhook's delivery.
 
 // Delivery is a signed hint that something happened in a repository. Deliveries can be lost, repeated and reordered,
 // so it says only where to look.

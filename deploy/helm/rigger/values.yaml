@@ -5,7 +5,7 @@ imagePullSecrets: []
 # The Secret whose key DATABASE_URL locates PostgreSQL.
 databaseSecret: rigger-database
 
-# rigger.yaml; see docs/configuration.md. The chart sets database.url, both listen addresses and worker.drain.
+# rigger.yaml; see docs/reference/settings.md. The chart sets database.url, both listen addresses and worker.drain.
 config:
   api:
     vault_auth: {method: kubernetes, role: rigger-api}
@@ -62,7 +62,7 @@ ingress:
   tlsSecret: rigger-tls
   annotations: {}
 
-# The controller for CloudResource objects. docs/kubernetes.md says how a namespace signs in.
+# The controller for CloudResource objects. docs/operators/configuration.md says how a namespace signs in.
 controller:
   enabled: false
   # Each must exist. It gets the service account, and the controller may read and write Secrets there.

@@ -17,7 +17,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// CodeUnreachable is the code of a module that could not be fetched.
+// CodeUnreachable means that publishing could not fetch a module.
+// Next step: check its address, and your own access to it.
 const CodeUnreachable = "source_unreachable"
 
 const (

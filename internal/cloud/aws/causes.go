@@ -9,10 +9,17 @@ import (
 
 // Codes of the errors that only the provider meets.
 const (
+	// CodeExpiredCredentials means that the credentials ran out, which may pass.
+	// Next step: if it lasts, check the Vault role's TTL and the worker's clock.
 	CodeExpiredCredentials = "aws_expired_credentials"
-	CodeWrongAccount       = "aws_wrong_account"
-	CodeNoDefaultVPC       = "aws_no_default_vpc"
-	CodeThrottled          = "aws_throttled"
+	// CodeWrongAccount means that Vault issued credentials for another account.
+	// Next step: check the account's Vault role.
+	CodeWrongAccount = "aws_wrong_account"
+	// CodeNoDefaultVPC means that no subnet was given, and the region has no default VPC. Next step: set subnet_id.
+	CodeNoDefaultVPC = "aws_no_default_vpc"
+	// CodeThrottled means that AWS slows the calls down, which may pass.
+	// Next step: if it lasts, lower worker.concurrency.
+	CodeThrottled = "aws_throttled"
 )
 
 // AWS error codes that the provider retries.

@@ -16,12 +16,21 @@ import (
 
 // Codes of this package's errors. Only CodeUnavailable is Temporary.
 const (
+	// CodeUnavailable means that AWS does not answer, which may pass.
+	// Next step: if it lasts, check the worker's network.
 	CodeUnavailable = "aws_unavailable"
-	CodeRejected    = "aws_invalid_credentials"
-	CodeDenied      = "aws_access_denied"
-	CodeCapacity    = "aws_no_capacity"
-	CodeQuota       = "aws_quota_exceeded"
-	CodeRefused     = "aws_refused"
+	// CodeRejected means that AWS refuses what Vault issued.
+	// Next step: check the Vault role, and that the region is enabled.
+	CodeRejected = "aws_invalid_credentials"
+	// CodeDenied means that the role lacks a right. Next step: add the action to its policy in deploy/vault-iam.
+	CodeDenied = "aws_access_denied"
+	// CodeCapacity means that AWS has no instance of that type now.
+	// Next step: choose another type or zone, or retry later.
+	CodeCapacity = "aws_no_capacity"
+	// CodeQuota means that the account is at one of AWS's quotas. Next step: free something, or ask AWS for more.
+	CodeQuota = "aws_quota_exceeded"
+	// CodeRefused means that AWS refused for a reason that the message quotes. Next step: remove that cause.
+	CodeRefused = "aws_refused"
 )
 
 // notYourObject is what EC2 says, with the code for bad credentials, of an object that somebody else controls.

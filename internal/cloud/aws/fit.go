@@ -18,8 +18,10 @@ import (
 
 // Codes of a type that does not fit. They are those of the same refusals when Terraform meets them.
 const (
+	// CodeUnsupportedType means that the zone does not offer the type. Next step: choose another.
 	CodeUnsupportedType = "aws_unsupported_type"
-	CodeInvalidImage    = "aws_invalid_image"
+	// CodeInvalidImage means that the image is missing, or of another architecture. Next step: choose another.
+	CodeInvalidImage = "aws_invalid_image"
 )
 
 // Placing is an instance as a plan would have it. What is not known yet is empty.

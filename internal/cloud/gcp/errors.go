@@ -10,15 +10,28 @@ import (
 
 // Codes of this package's errors.
 const (
+	// CodeUnavailable means that Google does not answer, which may pass.
+	// Next step: if it lasts, check the worker's network.
 	CodeUnavailable = "gcp_unavailable"
-	CodeThrottled   = "gcp_throttled"
-	CodeRejected    = "gcp_invalid_credentials"
-	CodeDenied      = "gcp_access_denied"
-	CodeDisabled    = "gcp_service_disabled"
-	CodeCapacity    = "gcp_no_capacity"
-	CodeQuota       = "gcp_quota_exceeded"
+	// CodeThrottled means that Google slows the calls down, which may pass.
+	// Next step: if it lasts, lower worker.concurrency.
+	CodeThrottled = "gcp_throttled"
+	// CodeRejected means that Google refuses what Vault issued. Next step: check the account's Vault role.
+	CodeRejected = "gcp_invalid_credentials"
+	// CodeDenied means that the service account lacks a permission.
+	// Next step: add a role to extra_roles in deploy/vault-gcp.
+	CodeDenied = "gcp_access_denied"
+	// CodeDisabled means that the project has the service off. Next step: enable it.
+	CodeDisabled = "gcp_service_disabled"
+	// CodeCapacity means that Google has no instance of that type now.
+	// Next step: choose another type or zone, or retry later.
+	CodeCapacity = "gcp_no_capacity"
+	// CodeQuota means that the project is at one of Google's quotas. Next step: free something, or ask Google for more.
+	CodeQuota = "gcp_quota_exceeded"
+	// CodeUnsupported means that the zone does not offer the type. Next step: choose another.
 	CodeUnsupported = "gcp_unsupported_type"
-	CodeRefused     = "gcp_refused"
+	// CodeRefused means that Google refused for a reason that the message quotes. Next step: remove that cause.
+	CodeRefused = "gcp_refused"
 )
 
 const hintRetried = "This usually passes; if it lasts, check Google Cloud's status and the worker's network."

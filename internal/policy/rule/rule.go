@@ -14,7 +14,7 @@ import (
 
 const (
 	// maxCost bounds one evaluation, in CEL's units of roughly one operation.
-	maxCost   = 1_000_000
+	maxCost   = 1_000_000 // Limit: operations in one CEL rule.
 	maxLength = 10_000
 )
 

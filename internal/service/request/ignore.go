@@ -9,7 +9,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-const maxIgnored = 100
+const maxIgnored = 100 // Limit: ignored attributes of a resource.
 
 var attributePath = regexp.MustCompile(`^[a-z_][a-z0-9_]*(\.[a-z_][a-z0-9_]*|\[\d+\]|\["([^"\\]|\\.)*"\])*$`)
 

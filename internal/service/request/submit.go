@@ -177,7 +177,7 @@ func (s *Desk) Once(ctx context.Context, tx *store.Tx, caller resource.Caller, o
 	return &resource.Submission{Resource: res, Run: run}, err
 }
 
-// CodeKeyReused refuses an idempotency key that came with another request before.
+// CodeKeyReused means that the key came with another request before. Next step: use a new key.
 const CodeKeyReused = "idempotency_key_reused"
 
 // Start queues a normalised order for a locked resource, or for a locked name if current is nil.

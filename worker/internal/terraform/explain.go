@@ -14,14 +14,26 @@ import (
 
 // Codes of the errors that commands return. A code never changes its meaning.
 const (
+	// CodeInvalidInput means that the module refused an input that only a plan could judge.
+	// Next step: correct the input.
 	CodeInvalidInput     = "invalid_input"
 	CodeInvalidBlueprint = "invalid_blueprint"
-	CodeProviderMissing  = "provider_missing"
+	// CodeProviderMissing means that the mirror lacks a provider that the blueprint needs.
+	// Next step: add it to engine.plugin_dir.
+	CodeProviderMissing = "provider_missing"
+	// CodeStateUnavailable means that the state could not be read or stored, which may pass.
+	// Next step: if it lasts, check PostgreSQL and Vault.
 	CodeStateUnavailable = "state_unavailable"
-	CodeStateChanged     = "state_changed"
-	CodeCrashed          = "terraform_crashed"
-	CodeTimeout          = "timeout"
-	CodeFailed           = "terraform_failed"
+	// CodeStateChanged means that things changed between the plan and the apply, which may pass.
+	// Next step: if it lasts, find what else changes the same objects.
+	CodeStateChanged = "state_changed"
+	// CodeCrashed means that Terraform died, which may pass.
+	// Next step: if it lasts, check the worker's memory and disk.
+	CodeCrashed = "terraform_crashed"
+	// CodeTimeout means that a step passed its deadline. Next step: read in the log what it waited for, and retry.
+	CodeTimeout = "timeout"
+	// CodeFailed means that Terraform failed in a way that has no better name. Next step: read the run's log.
+	CodeFailed = "terraform_failed"
 )
 
 const (

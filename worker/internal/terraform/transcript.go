@@ -15,7 +15,7 @@ import (
 )
 
 // maxLine bounds a log line, in bytes.
-const maxLine = 8 << 10
+const maxLine = 8 << 10 // Limit: bytes in a line that Terraform logs; the rest is cut.
 
 // transcript is the only way from a child's output to the run's log, so that nothing escapes redaction.
 type transcript struct {

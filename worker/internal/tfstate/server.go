@@ -21,7 +21,7 @@ import (
 )
 
 // MaxSize bounds one state, in bytes.
-const MaxSize = 256 << 20
+const MaxSize = 256 << 20 // Limit: bytes in a state.
 
 // storeTimeout bounds one load or save, because Terraform's client waits for ever.
 const storeTimeout = 20 * time.Second
