@@ -144,10 +144,10 @@ func (s *Sandbox) Approve(t *testing.T, name string) {
 	})
 }
 
-// Example returns a file of the checkout, which a guide must show as it is.
-func Example(t *testing.T, guide, path string) string {
+// Example returns a file of the checkout, which the manual must show as it is.
+func Example(t *testing.T, path string) string {
 	text := Read(t, Root(path))
-	require.Contains(t, Read(t, Root("docs/"+guide+".md")), text)
+	require.Contains(t, Read(t, Root("docs/developers/as-code.md")), text)
 	return text
 }
 

@@ -120,7 +120,7 @@ func TestTheController(t *testing.T) {
 		c.kubectl(t, "", "delete", "cloudresource", name, "-n", namespace, "--timeout=5m")
 	}
 
-	example := harness.Example(t, "kubernetes", "integrations/kubernetes/examples/web.yaml")
+	example := harness.Example(t, "integrations/kubernetes/examples/web.yaml")
 	c.apply(t, example)
 	c.reaches(t, "shop", "web", "Applying", kstatus.InProgressStatus, "Progressing")
 	kill()
@@ -189,7 +189,7 @@ func TestTheController(t *testing.T) {
 
 	t.Run("Crossplane composes one", func(t *testing.T) {
 		t.Parallel()
-		harness.Example(t, "kubernetes", "integrations/kubernetes/examples/crossplane/server.yaml")
+		harness.Example(t, "integrations/kubernetes/examples/crossplane/server.yaml")
 		dir := t.TempDir()
 		socket := filepath.Join(os.TempDir(), fmt.Sprintf("rigger-function-%d", os.Getpid()))
 		t.Cleanup(func() { _ = os.Remove(socket) })

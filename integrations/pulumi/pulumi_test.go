@@ -25,7 +25,7 @@ func TestAProgramCreatesChangesAndDestroysAnInstance(t *testing.T) {
 		return harness.Output(t, cmd)
 	}
 	program := filepath.Join(dir, "Pulumi.yaml")
-	harness.Write(t, program, harness.Example(t, "pulumi", "integrations/pulumi/example/Pulumi.yaml"))
+	harness.Write(t, program, harness.Example(t, "integrations/pulumi/example/Pulumi.yaml"))
 	// By its name alone, Pulumi would ask GitHub for the newest bridge.
 	pulumi("package", "add", filepath.Join(tools, "pulumi-resource-terraform-provider"), harness.Root("bin/terraform-provider-rigger"))
 	pulumi("stack", "init", "test")

@@ -54,7 +54,7 @@ func planned(action plancheck.ResourceActionType, address string) resource.Confi
 
 func example(t *testing.T, s *harness.Sandbox) []resource.TestStep {
 	const web = "rigger_resource.web"
-	config := harness.Example(t, "terraform", "integrations/terraform/examples/resources/rigger_resource/resource.tf")
+	config := harness.Example(t, "integrations/terraform/examples/resources/rigger_resource/resource.tf")
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(config) }
 	inAWS := func(want string) resource.TestCheckFunc {
 		return func(*terraform.State) error {

@@ -22,7 +22,7 @@ var (
 	makeCommand = regexp.MustCompile(`(?m)^\s*make((?: [a-z-]+)+)`)
 )
 
-const tutorialPage = "docs/tutorial.md"
+const tutorialPage = "docs/developers/tutorial.md"
 
 func TestMainPathOfTheTutorial(t *testing.T) { newStack(t).follow(tutorialPage) }
 
@@ -30,7 +30,7 @@ func TestMainPathOfTheTutorial(t *testing.T) { newStack(t).follow(tutorialPage) 
 // Make targets looked up.
 func TestTheCommandsInTheDocsRun(t *testing.T) {
 	s := newStack(t)
-	pages, err := filepath.Glob("../../docs/*.md")
+	pages, err := filepath.Glob("../../docs/*/*.md")
 	require.NoError(t, err)
 	top, err := filepath.Glob("../../*.md")
 	require.NoError(t, err)
