@@ -67,6 +67,7 @@ type Gitea struct {
 	Password string
 
 	berth *berth
+	tools Tools
 }
 
 // StartGitea starts a forge as Options.Hurry does, with its files in dir.
@@ -79,7 +80,7 @@ func startGitea(ctx context.Context, tools Tools, dir string, hurry bool) (_ *Gi
 	if err != nil {
 		return nil, err
 	}
-	g := &Gitea{URL: "http://" + address, Org: "infra", User: "rigger", Password: rand.Text()}
+	g := &Gitea{URL: "http://" + address, Org: "infra", User: "rigger", Password: rand.Text(), tools: tools}
 	g.berth, err = newBerth(tools, filepath.Join(dir, "gitea"), "bin/git*", "libexec/git-core", "lib/*.so*")
 	if err != nil {
 		return nil, err
@@ -164,6 +165,17 @@ func (g *Gitea) AddWebhook(ctx context.Context, url, secret string) error {
 		"type": "gitea", "active": true, "events": []string{"push", "pull_request", "repository"},
 		"config": map[string]string{"url": url, "content_type": "json", "secret": secret},
 	}, nil)
+}
+
+// Lag puts a repository back as it is after its first push until Gitea's queue has run: it counts as empty.
+func (g *Gitea) Lag(ctx context.Context, repository string) error {
+	const script = `import sqlite3, sys
+with sqlite3.connect("data/gitea.db", timeout=30) as db:
+    db.execute("UPDATE repository SET is_empty = 1 WHERE name = ?", sys.argv[1:])`
+	_, err := process.Output(ctx, process.Spec{
+		Path: g.tools.Bin("python"), Args: []string{"-c", script, repository}, Dir: g.berth.home,
+	})
+	return err
 }
 
 // Close ends the server for good.

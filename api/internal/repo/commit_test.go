@@ -164,3 +164,25 @@ func TestStatus(t *testing.T) {
 		"description": "No capacity" + strings.Repeat("é", 128) + "…",
 	})
 }
+
+// Gitea takes note of a first push in a queue, and its route /contents panics until then.
+func TestARepositoryIsUsedBeforeGiteaHasNotedItsFirstPush(t *testing.T) {
+	t.Parallel()
+	b, ctx := newBench(t), t.Context()
+	repo := b.ensure()
+	head := b.commit(repo, sized("t3.micro"))
+	require.NoError(t, b.gitea.Lag(ctx, repo.Name))
+	require.ErrorContains(t, b.gitea.Call(ctx, http.MethodGet, b.path("/contents/"+ValuesFile), nil, nil), "500")
+
+	glance, err := b.Glance(ctx, repo)
+	require.NoError(t, err)
+	require.Equal(t, head, glance.Head)
+	values, err := b.ReadFile(ctx, repo, head, ValuesFile)
+	require.NoError(t, err)
+	require.Contains(t, string(values), "t3.micro")
+	differing, err := b.Differs(ctx, repo, head, sized("t3.small"))
+	require.NoError(t, err)
+	require.Equal(t, []string{ValuesFile}, differing)
+	require.NoError(t, b.SetStatus(ctx, repo, head, Pending, "Under way", ""))
+	require.NotEqual(t, head, b.commit(repo, sized("t3.small")))
+}

@@ -170,10 +170,7 @@ type record struct {
 // history returns the default branch's commits, newest first.
 func (b *bench) history() (commits []record) {
 	b.t.Helper()
-	// Gitea calls a repository empty for a moment after its first push.
-	eventually(b.t, func() error {
-		return b.gitea.Call(b.t.Context(), http.MethodGet, b.path("/commits?stat=false&files=false&verification=false"), nil, &commits)
-	})
+	b.call(http.MethodGet, b.path("/commits?stat=false&files=false&verification=false"), nil, &commits)
 	return commits
 }
 
