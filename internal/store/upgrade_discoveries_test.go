@@ -1,10 +1,13 @@
 package store_test
 
 import (
+	"context"
 	"io/fs"
+	"log/slog"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -63,4 +66,21 @@ func TestTheUpgradeKeepsBothKindsOfScanForBothReleases(t *testing.T) {
 	must(old.Exec(ctx, `DELETE FROM inventory WHERE account_id = '1'`))
 	require.Empty(t, list(resource.AllTypes))
 	require.Len(t, list(""), 1)
+}
+
+func TestAScanThatTheReleaseBeforeQueuedIsWorked(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	b.sql(`INSERT INTO river_job (kind, args, queue, max_attempts) VALUES ('scan', '{"scan_id": "old"}', $1, 1)`, store.ErrandQueue)
+	worked, workers := make(chan store.SurveyJob, 1), river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[store.SurveyJob]) error {
+		worked <- job.Args
+		return nil
+	}))
+	queue := must(b.Consumer(workers, map[string]int{store.ErrandQueue: 1}, false, slog.New(slog.DiscardHandler)))
+	ended, unsubscribe := queue.Subscribe(river.EventKindJobCompleted, river.EventKindJobFailed)
+	defer unsubscribe()
+	require.NoError(t, queue.Start(ctx))
+	defer func() { require.NoError(t, queue.Stop(ctx)) }()
+	require.Equal(t, river.EventKindJobCompleted, (<-ended).Kind)
+	require.Equal(t, store.SurveyJob{ScanID: "old"}, <-worked)
 }
