@@ -131,7 +131,8 @@ func (a *app) adopt(ctx context.Context, o adoptOptions, ids []string) error {
 	var due []*adoption
 	for _, discovery := range found {
 		d := o.foresee(discovery)
-		if all = append(all, d); d.Result == adoptable {
+		all = append(all, d)
+		if d.Result == adoptable {
 			due = append(due, d)
 		}
 	}
@@ -164,26 +165,35 @@ func (o adoptOptions) narrow(ids []string, found []client.Discovery) []client.Di
 		wholes[d.CloudID] = wholes[d.CloudID] || d.PartOf == ""
 	}
 	found = slices.DeleteFunc(found, func(d client.Discovery) bool { return wholes[d.PartOf] })
+	if !o.byType() {
+		return found
+	}
+	oneType := len(o.kinds) == 1 && resource.Fold(o.kinds[0]) != resource.AllTypes
 	for _, id := range ids {
+		id = strings.TrimSpace(id)
 		// Names that differ only in letter case are different objects.
-		if id = strings.TrimSpace(id); o.byType() && slices.ContainsFunc(found, func(d client.Discovery) bool { return d.CloudID == id }) {
+		if slices.ContainsFunc(found, func(d client.Discovery) bool { return d.CloudID == id }) {
 			found = slices.DeleteFunc(found, func(d client.Discovery) bool {
 				return strings.EqualFold(d.CloudID, id) && !slices.Contains(ids, d.CloudID) && d.CloudID != id
 			})
 		}
-		known := slices.ContainsFunc(found, func(d client.Discovery) bool { return among([]string{id}, d.CloudID) })
-		if !known && o.byType() && len(o.kinds) == 1 && resource.Fold(o.kinds[0]) != resource.AllTypes && len(o.regions) == 1 && o.tags == nil {
-			found = append(found, client.Discovery{Type: o.kinds[0], CloudID: id, Region: o.regions[0], Name: resource.SuggestName(path.Base(id))})
+		if !hasID(found, id) && oneType && len(o.regions) == 1 && o.tags == nil {
+			name := resource.SuggestName(path.Base(id))
+			found = append(found, client.Discovery{Type: o.kinds[0], CloudID: id, Region: o.regions[0], Name: name})
 		}
 	}
 	return found
+}
+
+func hasID(found []client.Discovery, typed string) bool {
+	return slices.ContainsFunc(found, func(d client.Discovery) bool { return among([]string{typed}, d.CloudID) })
 }
 
 // undiscovered accounts for the ids that were asked for and not found.
 func (a *app) undiscovered(ctx context.Context, ids []string, found []client.Discovery) ([]*adoption, error) {
 	all := []*adoption{}
 	for _, id := range ids {
-		if !slices.ContainsFunc(found, func(d client.Discovery) bool { return among([]string{id}, d.CloudID) }) {
+		if !hasID(found, id) {
 			all = append(all, &adoption{
 				CloudID: resource.Fold(id), Result: string(client.RunFailed),
 				Error: resource.Errorf(client.CodeNotFound, "No such object matches in the regions that were scanned."),
@@ -199,7 +209,8 @@ func (a *app) undiscovered(ctx context.Context, ids []string, found []client.Dis
 		}
 		for _, d := range all {
 			if res.Outputs["instance_id"] == d.CloudID || res.Outputs["bucket_name"] == d.CloudID {
-				*d = adoption{CloudID: d.CloudID, Region: res.Region, Blueprint: res.Blueprint, Name: res.Name, Owner: res.Owner, Result: managed}
+				d.Region, d.Blueprint, d.Name, d.Owner = res.Region, res.Blueprint, res.Name, res.Owner
+				d.Result, d.Error = managed, nil
 			}
 		}
 	}
@@ -260,7 +271,9 @@ func (a *app) adoptAll(ctx context.Context, o adoptOptions, due []*adoption) err
 			n := int(done.Add(1))
 			progress.set(bar(n, len(due)))
 			if !o.dryRun {
-				progress.above(func() { a.log.say(lookOf(d.Result), "[%d/%d] %s as %s: %s", n, len(due), d.CloudID, d.Name, d.Result) })
+				progress.above(func() {
+					a.log.say(lookOf(d.Result), "[%d/%d] %s as %s: %s", n, len(due), d.CloudID, d.Name, d.Result)
+				})
 			}
 			return nil
 		})
@@ -276,8 +289,8 @@ func bar(done, total int) string {
 
 func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
 	request := client.Request{
-		Action: client.Adopt, CloudID: d.CloudID, Name: d.Name, Region: d.Region, Blueprint: d.Blueprint, Owner: d.Owner, Environment: o.environment, TTL: o.ttl,
-		Type: d.Type, LeaveOut: o.leaveOut, Preview: o.preview,
+		Action: client.Adopt, CloudID: d.CloudID, Name: d.Name, Region: d.Region, Blueprint: d.Blueprint, Owner: d.Owner,
+		Environment: o.environment, TTL: o.ttl, Type: d.Type, LeaveOut: o.leaveOut, Preview: o.preview,
 	}
 	if o.repoPrefix != "" {
 		request.Repo.Name = o.repoPrefix + resource.Fold(d.Name)
@@ -298,7 +311,9 @@ func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
 		if err != nil || d.Type == "" {
 			return err
 		}
-		export, err := a.export(ctx, client.Selection{Account: wanted.AccountID, Region: d.Region, Types: []string{d.Type}, CloudID: d.CloudID, LeaveOut: o.leaveOut})
+		export, err := a.export(ctx, client.Selection{
+			Account: wanted.AccountID, Region: d.Region, Types: []string{d.Type}, CloudID: d.CloudID, LeaveOut: o.leaveOut,
+		})
 		if err == nil {
 			d.Code = export.Files["main.tf"]
 		}
@@ -314,7 +329,9 @@ func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
 	if err != nil {
 		return err
 	}
-	if d.Name, d.Owner, d.Result, d.Error = run.ResourceName, run.Owner, string(run.Status), (*resource.Error)(run.Error); run.Status == client.RunSucceeded {
+	d.Name, d.Owner = run.ResourceName, run.Owner
+	d.Result, d.Error = string(run.Status), (*resource.Error)(run.Error)
+	if run.Status == client.RunSucceeded {
 		d.Result = adopted
 	}
 	return nil

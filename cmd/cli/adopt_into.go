@@ -42,8 +42,9 @@ func (a *app) adoptInto(ctx context.Context, o adoptOptions, ids []string) (err 
 		return usage("An adoption into a blueprint needs --blueprint, --name, --owner, one --region, and --import or --state.")
 	}
 	request := client.Request{
-		Action: client.Adopt, Name: o.name, Region: o.regions[0], Owner: o.owner, Environment: o.environment, Blueprint: o.blueprint, TTL: o.ttl, Preview: o.preview,
-		StateModule: o.module, Imports: map[string]string{}, Repo: client.Repo{Name: when(o.repoPrefix != "", o.repoPrefix+resource.Fold(o.name))},
+		Action: client.Adopt, Name: o.name, Region: o.regions[0], Owner: o.owner, Environment: o.environment,
+		Blueprint: o.blueprint, TTL: o.ttl, Preview: o.preview, StateModule: o.module, Imports: map[string]string{},
+		Repo: client.Repo{Name: when(o.repoPrefix != "", o.repoPrefix+resource.Fold(o.name))},
 	}
 	for _, pair := range o.imports {
 		// A key in an address may hold an equals sign, and so may an id.

@@ -41,14 +41,7 @@ func (a *app) discoverCommand() *cobra.Command {
 			return err
 		}
 		_ = a.result(found, func() {
-			tabulate(a, found, "OBJECT TYPE ACCOUNT REGION NAME NOTE", func(d client.Discovery) []string {
-				kind, _ := d.Inputs["instance_type"].(string)
-				if kind == "" {
-					kind = map[string]string{resource.InstanceBlueprint: "instance", resource.BucketBlueprint: "bucket"}[d.Blueprint]
-				}
-				note := cmp.Or(d.Skipped, when(d.PartOf != "", "Part of "+d.PartOf+"."), when(d.Parts > 0, fmt.Sprintf("Parts that come with it: %d.", d.Parts)))
-				return []string{d.CloudID, cmp.Or(d.Type, kind), d.AccountID, d.Region, d.Name, note}
-			})
+			tabulate(a, found, "OBJECT TYPE ACCOUNT REGION NAME NOTE", discoveryRow)
 			if slices.ContainsFunc(s.kinds, func(kind string) bool { return resource.Fold(kind) == resource.AllTypes }) {
 				a.coverage(ctx)
 			}
@@ -60,9 +53,20 @@ func (a *app) discoverCommand() *cobra.Command {
 	return cmd
 }
 
+var blueprintNouns = map[string]string{resource.InstanceBlueprint: "instance", resource.BucketBlueprint: "bucket"}
+
+func discoveryRow(d client.Discovery) []string {
+	size, _ := d.Inputs["instance_type"].(string)
+	note := cmp.Or(d.Skipped, when(d.PartOf != "", "Part of "+d.PartOf+"."),
+		when(d.Parts > 0, fmt.Sprintf("Parts that come with it: %d.", d.Parts)))
+	return []string{d.CloudID, cmp.Or(d.Type, size, blueprintNouns[d.Blueprint]), d.AccountID, d.Region, d.Name, note}
+}
+
 // discover scans, and returns what matches and has one of the ids, if any are given. gaps are the places that the scan
 // could not read.
-func (a *app) discover(ctx context.Context, s search, ids []string) (found []client.Discovery, gaps []client.ScanFailure, err error) {
+func (a *app) discover(
+	ctx context.Context, s search, ids []string,
+) (found []client.Discovery, gaps []client.ScanFailure, err error) {
 	kinds := s.kinds
 	if kinds == nil {
 		kinds = []string{""}
@@ -75,7 +79,8 @@ func (a *app) discover(ctx context.Context, s search, ids []string) (found []cli
 	// A filter that the API refuses should not cost a scan first.
 	for _, kind := range kinds {
 		for _, tag := range append(slices.Clone(s.tags), "") {
-			if _, err := client.Collect(a.api.Discoveries(ctx, client.DiscoveryFilter{Type: kind, Tag: tag, ID: "-"})); err != nil {
+			filter := client.DiscoveryFilter{Type: kind, Tag: tag, ID: "-"}
+			if _, err := client.Collect(a.api.Discoveries(ctx, filter)); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -105,7 +110,9 @@ func (a *app) discover(ctx context.Context, s search, ids []string) (found []cli
 
 // discoveriesIn lists what is in any of some regions, or in all. An object of no region, such as a role, is filed under
 // whichever was scanned last; here it comes once, in the first that it suits.
-func (a *app) discoveriesIn(ctx context.Context, regions []string, filter client.DiscoveryFilter) (found []client.Discovery, _ error) {
+func (a *app) discoveriesIn(
+	ctx context.Context, regions []string, filter client.DiscoveryFilter,
+) (found []client.Discovery, _ error) {
 	if len(regions) == 0 {
 		return client.Collect(a.api.Discoveries(ctx, filter))
 	}
@@ -127,7 +134,8 @@ func (a *app) discoveriesIn(ctx context.Context, regions []string, filter client
 
 // among reports whether a filter's values hold one. An empty filter holds everything.
 func among(typed []string, value string) bool {
-	return len(typed) == 0 || slices.ContainsFunc(typed, func(text string) bool { return resource.Fold(text) == resource.Fold(value) })
+	same := func(text string) bool { return resource.Fold(text) == resource.Fold(value) }
+	return len(typed) == 0 || slices.ContainsFunc(typed, same)
 }
 
 func hasTag(d client.Discovery, tag string) bool {
@@ -139,7 +147,8 @@ func hasTag(d client.Discovery, tag string) bool {
 func (a *app) scan(ctx context.Context, s search) ([]client.ScanFailure, error) {
 	progress := startProgress(a.log)
 	defer progress.stop()
-	scan, err := a.api.DiscoverTypes(ctx, slices.DeleteFunc(slices.Clone(s.kinds), func(kind string) bool { return !resource.IsType(kind) }), s.regions...)
+	types := slices.DeleteFunc(slices.Clone(s.kinds), func(kind string) bool { return !resource.IsType(kind) })
+	scan, err := a.api.DiscoverTypes(ctx, types, s.regions...)
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +158,8 @@ func (a *app) scan(ctx context.Context, s search) ([]client.ScanFailure, error) 
 	}
 	progress.above(func() {
 		for _, gap := range scan.Failures {
-			a.log.say(yellow, "%s: %s", strings.Join(strings.Fields("Not scanned "+gap.AccountID+" "+gap.Region), " "), gap.Error)
+			where := strings.TrimSpace("Not scanned " + gap.AccountID + " " + gap.Region)
+			a.log.say(yellow, "%s: %s", where, gap.Error)
 		}
 		a.unlisted(scan.Unlisted)
 	})
@@ -162,7 +172,8 @@ const manyTypes = 5
 func (a *app) unlisted(gaps []client.Unlisted) {
 	for _, gap := range gaps {
 		shown := min(len(gap.Types), manyTypes)
-		a.log.say(yellow, "Not listed: %s%s. %s", strings.Join(gap.Types[:shown], ", "), when(len(gap.Types) > shown, fmt.Sprintf(" and %d more types", len(gap.Types)-shown)), gap.Reason)
+		more := when(len(gap.Types) > shown, fmt.Sprintf(" and %d more types", len(gap.Types)-shown))
+		a.log.say(yellow, "Not listed: %s%s. %s", strings.Join(gap.Types[:shown], ", "), more, gap.Reason)
 	}
 }
 
