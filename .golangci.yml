@@ -67,6 +67,29 @@ linters:
             - {pkg: github.com/rigger/rigger/api, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/cmd, desc: imports point one way}
             - {pkg: github.com/rigger/rigger/sandbox, desc: imports point one way}
+        worker-alone:
+          # The worker, and all that it imports.
+          files:
+            - '${base-path}/worker/**'
+            - '**/internal/work/**'
+            - '**/internal/adoption/**'
+            - '**/internal/blueprint/**'
+            - '**/internal/cloud/**'
+            - '**/internal/config/**'
+            - '**/internal/identity/**'
+            - '**/internal/periodic/**'
+            - '**/internal/price/**'
+            - '**/internal/probe/**'
+            - '**/internal/statefile/**'
+            - '**/internal/vault/**'
+            - '!$test'
+          deny:
+            - {pkg: github.com/rigger/rigger/internal/store, desc: a worker knows only worker.Control}
+            - {pkg: github.com/rigger/rigger/internal/service, desc: a worker knows only worker.Control}
+            - {pkg: github.com/rigger/rigger/internal/drift, desc: a worker knows only worker.Control}
+            - {pkg: github.com/rigger/rigger/internal/gate, desc: a worker knows only worker.Control}
+            - {pkg: github.com/riverqueue, desc: a worker has no database}
+            - {pkg: github.com/jackc, desc: a worker has no database}
         one-cloud:
           files: ['**/*.go', '!$test', '!**/internal/cloud/*/**', '!**/sandbox/**', '!${base-path}/test/**']
           deny:

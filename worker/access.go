@@ -167,7 +167,7 @@ func (j *job) revertAccess(ctx context.Context) (acted bool, err error) {
 	keeper, _ := j.session.(cloud.AccessKeeper) // Without one, nothing was found to put back.
 	for _, id := range slices.Sorted(maps.Keys(j.reverts)) {
 		wanted := j.reverts[id]
-		j.journal.infof("Putting back %s of instance %s.", strings.Join(slices.Sorted(maps.Keys(wanted)), ", "), id)
+		j.runLog.infof("Putting back %s of instance %s.", strings.Join(slices.Sorted(maps.Keys(wanted)), ", "), id)
 		if err := keeper.SetAccess(ctx, id, wanted); err != nil {
 			return true, err
 		}
@@ -214,7 +214,7 @@ func (j *job) takeAccess(ctx context.Context) error {
 	}
 	left := j.accessDrift(instances, func(string, string) bool { return true })
 	for _, name := range attributeNames(left) {
-		j.journal.warnf("%s was changed outside Rigger. No input sets it, so it stays until someone reverts, accepts or ignores it.", name)
+		j.runLog.warnf("%s was changed outside Rigger. No input sets it, so it stays until someone reverts, accepts or ignores it.", name)
 	}
 	lasting := resource.NewDrift(j.grown, nil).With(left)
 	j.result.Drift, j.result.Lasting = lasting.With(j.spared).Changes, attributeNames(lasting.Changes)

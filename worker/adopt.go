@@ -23,7 +23,7 @@ func (j *job) leaveAlone(reason string) error {
 func (j *job) planImport(ctx context.Context) (err error) {
 	name := j.moduleName()
 	if name != "" {
-		j.journal.infof("The module's variable name gets %q.", name)
+		j.runLog.infof("The module's variable name gets %q.", name)
 	}
 	options := terraform.PlanOptions{Imports: j.imports}
 	if j.planned, err = j.planMended(ctx, options); err != nil {
@@ -70,7 +70,7 @@ func (j *job) claim(ctx context.Context) error {
 			j.result.Halted = resource.PowerOf(j.dialect.Machine.State(object.Attributes)) == resource.PowerStopped
 		}
 	}
-	if err := j.attempt.Claim(ctx, addresses); err != nil {
+	if err := j.control.Take(ctx, j.lease, addresses); err != nil {
 		return err
 	}
 	for _, object := range objects {
@@ -133,8 +133,8 @@ func (j *job) applyImport(ctx context.Context) error {
 func (j *job) protectData(ctx context.Context) error {
 	for _, object := range cloud.ExistingIn(j.planned.Raw.ResourceChanges) {
 		if resource.HoldsData(object.Type) {
-			j.journal.infof("%s may hold data, so %s starts protected.", object.Address, j.run.ResourceName)
-			return j.attempt.ProtectAdopted(ctx)
+			j.runLog.infof("%s may hold data, so %s starts protected.", object.Address, j.run.ResourceName)
+			return j.control.Protect(ctx, j.lease)
 		}
 	}
 	return nil

@@ -48,7 +48,7 @@ func (j *job) compareOutputs(name string) error {
 		}
 	}
 	if changed != nil {
-		j.journal.warnf("These outputs will differ from those in the state: %.1500s. "+
+		j.runLog.warnf("These outputs will differ from those in the state: %.1500s. "+
 			"Check the inputs, and whatever reads the outputs.", strings.Join(changed, ", "))
 	}
 	return nil

@@ -77,8 +77,8 @@ func TestRecoveryWaitsForWhatIsStillBeingCreated(t *testing.T) {
 
 func TestAnOutputThatHoldsASecretInputIsWithheld(t *testing.T) {
 	j := planning(resource.Apply, nil)
-	j.journal, j.attempt.Wanted.SensitiveInputs = &journal{}, []string{"login"}
-	j.journal.inputs = distinctive(attributes{"user": "postgres", "key": "Project-Falcon\n"})
+	j.runLog, j.attempt.Wanted.SensitiveInputs = &runLog{}, []string{"login"}
+	j.runLog.inputs = distinctive(attributes{"user": "postgres", "key": "Project-Falcon\n"})
 	outputs := attributes{"arn": "arn:topic:project-falcon", "all": []any{"Project-Falcon"}, "engine": "postgres"}
 	require.Equal(t, attributes{"engine": "postgres"}, j.observation(nil, outputs, false).Outputs)
 }

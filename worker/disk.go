@@ -40,7 +40,7 @@ func (j *job) keepGrownDisks(ctx context.Context) (err error) {
 				return j.shrinks(disk, input.Name)
 			}
 		}
-		j.journal.warnf("The disk of %s has %v GiB, where the inputs say %v. A disk cannot shrink, so it stays; accept the drift to make that the input.",
+		j.runLog.warnf("The disk of %s has %v GiB, where the inputs say %v. A disk cannot shrink, so it stays; accept the drift to make that the input.",
 			disk.Address, size.After, size.Before)
 		if err := j.workspace.Ignore(disk.Address, size.Path); err != nil {
 			return err

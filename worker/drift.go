@@ -39,15 +39,15 @@ func (j *job) compare(ctx context.Context) error {
 	j.result.Access, j.result.Fingerprint = expectations(instances), j.fingerprintOf(objects, instances)
 
 	if len(j.result.Drift) == 0 {
-		j.journal.infof("%s has what Rigger applied.", j.dialect.Name)
+		j.runLog.infof("%s has what Rigger applied.", j.dialect.Name)
 	}
 	found := j.attempt.Resource.Watch.Outside(resource.NewDrift(j.result.Drift, nil))
 	for _, change := range found.Changes {
 		if change.Action == resource.Delete {
-			j.journal.warnf("%s is gone from %s.", change.Address, j.dialect.Name)
+			j.runLog.warnf("%s is gone from %s.", change.Address, j.dialect.Name)
 		}
 		for _, attribute := range change.Attributes {
-			j.journal.warnf("%s.%s was changed outside Rigger.", change.Address, attribute.Path)
+			j.runLog.warnf("%s.%s was changed outside Rigger.", change.Address, attribute.Path)
 		}
 	}
 	lacking := resource.NewDrift(j.result.Drift, nil).Status == resource.DriftMissing

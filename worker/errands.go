@@ -1,106 +1,90 @@
 package worker
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"net/http"
-	"time"
-
-	"github.com/riverqueue/river"
+	"runtime/debug"
 
 	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service/discovery"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
-// deliver posts an event to the backend plugin.
-func (w *worker) deliver(ctx context.Context, job *river.Job[store.EventJob]) error {
-	if id := job.Args.WaitingRun; id != "" {
-		if run, err := w.service.Ledger.Run(ctx, id); err != nil || run.Status != resource.RunWaiting {
-			return err
-		}
-	}
-	body, err := json.Marshal(job.Args.Dated(job.CreatedAt, time.Now()))
-	if err != nil {
+// Errands is what a worker does besides runs, with the credentials of its accounts. An errand only reads: it is given
+// plain data and returns plain data, which its caller stores.
+type Errands interface {
+	// Tagged lists what carries Rigger's tag at a site.
+	Tagged(context.Context, work.Site) ([]cloud.Object, error)
+	// Regions lists those that a site's account can use.
+	Regions(context.Context, work.Site) ([]string, error)
+	// Prices returns those of a site's instance types by the hour, or nil if its cloud tells none.
+	Prices(context.Context, work.Site) (map[string]float64, error)
+	// Survey carries out a scan or an export. Its failures are part of its outcome.
+	Survey(context.Context, adoption.Errand) (adoption.Errand, error)
+	// Review says what a newly published blueprint would lack in a run.
+	Review(ctx context.Context, digest string) (warnings []string, _ error)
+	// Warm readies the fast path for some blueprints.
+	Warm(ctx context.Context, digests []string) error
+}
+
+// visit gives fn a session at a site, with credentials that only read.
+func (w *Worker) visit(ctx context.Context, site work.Site, fn func(cloud.Session) error) error {
+	return w.clouds.Read(ctx, site.Account, site.Region, w.config.Worker.PlanTimeout, fn)
+}
+
+// Tagged is one of the Errands.
+func (w *Worker) Tagged(ctx context.Context, site work.Site) (objects []cloud.Object, err error) {
+	err = w.visit(ctx, site, func(session cloud.Session) (err error) {
+		objects, err = session.Find(ctx, "")
 		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.config.Backstage.URL+"/api/rigger/events", bytes.NewReader(body))
-	if err != nil {
+	})
+	return objects, err
+}
+
+// Regions is one of the Errands.
+func (w *Worker) Regions(ctx context.Context, site work.Site) (enabled []string, err error) {
+	err = w.visit(ctx, site, func(session cloud.Session) (err error) {
+		enabled, err = session.EnabledRegions(ctx)
 		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+w.config.Backstage.EventsToken)
-	request.Header.Set("Content-Type", "application/json")
-	reply, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return fmt.Errorf("telling Backstage of %s: %w", job.Args.Name, err)
-	}
-	defer reply.Body.Close()
-	if reply.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("telling Backstage of %s: it answered %s", job.Args.Name, reply.Status)
-	}
-	return nil
+	})
+	return enabled, err
 }
 
-type priceWorker struct {
-	river.WorkerDefaults[store.PriceJob]
-	*worker
-}
-
-// Timeout allows for the hundred or so pages that a region's prices take.
-func (w *priceWorker) Timeout(*river.Job[store.PriceJob]) time.Duration {
-	return w.config.Worker.PlanTimeout
-}
-
-func (w *priceWorker) Work(ctx context.Context, job *river.Job[store.PriceJob]) error {
-	// Prices are the same for everyone, so any account will do.
-	names := w.config.AccountsIn(w.config.CloudWith(job.Args.Region))
-	if len(names) == 0 {
-		return nil
-	}
-	account := w.config.Accounts[names[0]]
-	return w.clouds.Read(ctx, account, job.Args.Region, w.config.Worker.PlanTimeout, func(session cloud.Session) error {
-		pricer, ok := session.(cloud.Pricer)
-		if !ok {
-			return nil
+// Prices is one of the Errands.
+func (w *Worker) Prices(ctx context.Context, site work.Site) (hourly map[string]float64, err error) {
+	err = w.visit(ctx, site, func(session cloud.Session) (err error) {
+		if pricer, ok := session.(cloud.Pricer); ok {
+			hourly, err = pricer.Prices(ctx, site.Region)
 		}
-		hourly, err := pricer.Prices(ctx, job.Args.Region)
+		return err
+	})
+	return hourly, err
+}
+
+// Survey is one of the Errands. It has its own deadline, and otherwise ends with the drain.
+func (w *Worker) Survey(_ context.Context, errand adoption.Errand) (adoption.Errand, error) {
+	w.finder().Do(w.working, &errand)
+	return errand, nil
+}
+
+func (w *Worker) finder() adoption.Finder {
+	return adoption.Finder{
+		Config: w.config, Clouds: w.clouds, Blueprints: w.own, Read: w.program.Read, Holders: w.control.Holders, Log: w.log,
+	}
+}
+
+// Warm is one of the Errands. A run that comes meanwhile waits for the same entry of the provider cache.
+func (w *Worker) Warm(ctx context.Context, digests []string) error {
+	// The whole schema passes through memory on its way to disk.
+	defer debug.FreeOSMemory()
+	for _, digest := range digests {
+		bp, err := w.blueprintAt(ctx, digest)
 		if err != nil {
 			return err
 		}
-		return w.service.Ledger.SavePrices(ctx, job.Args.Region, hourly)
-	})
-}
-
-type surveyWorker struct {
-	river.WorkerDefaults[store.SurveyJob]
-	*worker
-}
-
-// Timeout leaves time to store the outcome of an errand that reached its own deadline.
-func (w *surveyWorker) Timeout(*river.Job[store.SurveyJob]) time.Duration {
-	return w.config.Worker.PlanTimeout + discovery.Grace
-}
-
-func (w *surveyWorker) Work(ctx context.Context, job *river.Job[store.SurveyJob]) error {
-	errand, err := discovery.Begin(ctx, w.service, job.Args)
-	if err != nil {
-		return err
+		err = w.program.Warm(ctx, bp.Files, w.clouds.Of(bp.Vendor()).Provider(cloud.Target{}, cloud.Labels{}))
+		if err != nil && ctx.Err() == nil {
+			w.log.Warn("the fast path is not ready for a blueprint", "blueprint", bp.Name, "error", err)
+		}
 	}
-	w.finder().Do(w.working, errand)
-	return discovery.Finish(ctx, w.service, errand)
-}
-
-func (w *worker) finder() adoption.Finder {
-	return adoption.Finder{
-		Config: w.config, Clouds: w.clouds, Blueprints: w.service.Catalog.Own, Read: w.program.Read, Log: w.log,
-		Holders: func(ctx context.Context, tagIDs, keys []string) (adoption.Holders, error) {
-			return discovery.Holders(ctx, w.service, tagIDs, keys)
-		},
-	}
+	return nil
 }

@@ -20,8 +20,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -29,11 +28,12 @@ var tracer = otel.Tracer("rigger/worker")
 
 // job is one attempt at a run, with what its steps hand to each other.
 type job struct {
-	*worker
-	attempt *service.Attempt
+	*Worker
+	attempt *attempt
+	lease   work.Lease
 	run     *resource.Run
 	tenure  *tenure
-	journal *journal
+	runLog  *runLog
 	sentry  *sentry
 	log     *slog.Logger
 	cloud   cloud.Cloud
@@ -66,22 +66,26 @@ type job struct {
 	restarted bool
 	// approval is set when the run must wait for a person.
 	approval *resource.Approval
-	result   service.Result
+	result   work.Result
+	// left and note are for the outcome of a run that ends early.
+	left     *work.Aftermath
+	note     *resource.Error
 	cleanups []func() error
 }
 
 // execute makes one attempt and records how it ended.
-func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
+func (w *Worker) execute(attempt *attempt, asked time.Time) {
 	run := attempt.Run
 	j := &job{
-		worker: w, attempt: attempt, run: run, tenure: w.keepLease(attempt, asked), ahead: run.AwaitsRepository(attempt.Resource),
+		Worker: w, attempt: attempt, lease: attempt.Lease, run: run,
+		tenure: w.keepLease(attempt, asked), ahead: run.AwaitsRepository(attempt.Resource),
 		log: w.log.With("run_id", run.ID, "resource", run.ResourceName, "action", run.Action, "attempt", run.Attempt),
 	}
 	defer j.tenure.release()
 	j.cloud = w.clouds.Of(attempt.Resource.Vendor())
 	j.dialect, j.sentry = j.cloud.Dialect(), newSentry(j)
-	j.journal = newJournal(w.service.Store, attempt.Lease)
-	defer j.journal.abandon()
+	j.runLog = newRunLog(w.control, attempt.Claim)
+	defer j.runLog.abandon()
 	activeRuns.Inc()
 	defer activeRuns.Dec()
 	if run.Attempt == 1 {
@@ -101,7 +105,7 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 	if j.state != nil {
 		err = errors.Join(err, j.state.secure(j.workspace))
 	}
-	if j.attempt.Began && (j.approval != nil || errors.Is(err, service.ErrCancelled) || j.failsWith(err)) {
+	if j.attempt.Began && (j.approval != nil || errors.Is(err, work.ErrCancelled) || j.failsWith(err)) {
 		j.lookBack()
 	}
 	for _, cleanup := range slices.Backward(j.cleanups) {
@@ -111,13 +115,13 @@ func (w *worker) execute(attempt *service.Attempt, asked time.Time) {
 	}
 	outcome := j.conclude(err)
 	attempts.WithLabelValues(string(run.Action), outcome).Inc()
-	j.log.Info("attempt ended", "outcome", outcome, "error", j.journal.secrets.Hide(fmt.Sprint(err)))
+	j.log.Info("attempt ended", "outcome", outcome, "error", j.runLog.secrets.Hide(fmt.Sprint(err)))
 }
 
 func (j *job) takeSteps(span trace.Span) error {
 	if j.attempt.TakenOver {
 		takeovers.Inc()
-		j.journal.warnf("The worker of attempt %d fell silent. This is attempt %d.", j.run.Attempt-1, j.run.Attempt)
+		j.runLog.warnf("The worker of attempt %d fell silent. This is attempt %d.", j.run.Attempt-1, j.run.Attempt)
 	}
 	deadlines := map[phase]time.Time{}
 	for _, step := range stepsFor(j.run.Action, j.attempt.Resource) {
@@ -146,9 +150,9 @@ func (j *job) takeSteps(span trace.Span) error {
 func (j *job) take(ctx context.Context, step step) error {
 	ctx, span := tracer.Start(ctx, step.name)
 	defer span.End()
-	j.journal.enter(step.name)
+	j.runLog.enter(step.name)
 	began := time.Now()
-	err := j.attempt.Enter(ctx, step.name)
+	err := j.control.Enter(ctx, j.lease, step.name)
 	if err == nil {
 		j.log.Debug("step begun", "step", step.name)
 		err = j.sentry.awaitConsent(ctx, j.excuseRepeat(ctx, step.do(j, ctx)))
@@ -170,36 +174,36 @@ func (j *job) take(ctx context.Context, step step) error {
 }
 
 // conclude gives the run up, in the way that err calls for, and names that outcome.
-func (j *job) conclude(err error) (outcome string) {
-	var record func(context.Context) error
-	wait := periodic.Patient.After(j.run.Attempt)
+func (j *job) conclude(err error) string {
+	const lost = "lost"
+	outcome := work.Outcome{Left: j.left, Note: j.note}
 	switch {
-	case errors.Is(err, store.ErrLeaseLost):
-		j.journal.abandon()
-		return "lost"
+	case errors.Is(err, work.ErrLeaseLost):
+		j.runLog.abandon()
+		return lost
 	case err == nil && j.approval != nil:
-		j.journal.infof("Waiting for a %s. %s", j.approval.Kind, strings.Join(j.approval.Reasons, " "))
-		outcome, record = "held", func(ctx context.Context) error { return j.attempt.Hold(ctx, *j.approval) }
+		j.runLog.infof("Waiting for a %s. %s", j.approval.Kind, strings.Join(j.approval.Reasons, " "))
+		outcome.End, outcome.Approval = work.Held, j.approval
 	case err == nil:
-		j.journal.infof("The %s succeeded.", j.run.Action)
+		j.runLog.infof("The %s succeeded.", j.run.Action)
 		j.result.Reads = j.sentry.readPermits()
-		outcome, record = "succeeded", func(ctx context.Context) error { return j.attempt.Succeed(ctx, j.result) }
-	case errors.Is(err, service.ErrCancelled):
-		j.journal.warnf("The run was cancelled.")
-		outcome, record = "cancelled", func(ctx context.Context) error { return j.attempt.Abort(ctx, nil) }
+		outcome.End, outcome.Result = work.Succeeded, j.result
+	case errors.Is(err, work.ErrCancelled):
+		j.runLog.warnf("The run was cancelled.")
+		outcome.End = work.Cancelled
 	case j.failsWith(err):
-		cause := j.explain(err)
-		j.journal.add(resource.LevelError, cause.Error())
-		outcome, record = "failed", func(ctx context.Context) error { return j.attempt.Abort(ctx, cause) }
+		outcome.End, outcome.Cause = work.Failed, j.explain(err)
+		j.runLog.add(resource.LevelError, outcome.Cause.Error())
 	default:
-		j.journal.warnf("%s Trying again in %s.", j.explain(err).Message, wait)
-		outcome, record = "requeued", func(ctx context.Context) error { return j.attempt.Requeue(ctx, wait) }
+		outcome.End, outcome.Wait = work.Requeued, periodic.Patient.After(j.run.Attempt)
+		j.runLog.warnf("%s Trying again in %s.", j.explain(err).Message, outcome.Wait)
 	}
+	finish := func(ctx context.Context) error { return j.control.Finish(ctx, j.lease, outcome) }
 	// The log goes first, so that whoever sees the run end has seen all of it.
-	if j.persist(j.journal.close) != nil || j.persist(record) != nil {
-		return "lost"
+	if j.persist(j.runLog.close) != nil || j.persist(finish) != nil {
+		return lost
 	}
-	return outcome
+	return string(outcome.End)
 }
 
 // failsWith reports whether an error ends the run, and not just the attempt.
@@ -227,7 +231,7 @@ func (j *job) explain(err error) *resource.Error {
 		}
 	}
 	hint := fmt.Sprintf("The platform team can find the details in the worker's log under run %s.", j.run.ID)
-	if store.Unreachable(err) {
+	if errors.Is(err, work.ErrUnreachable) {
 		return resource.Errorf(resource.CodeUnavailable, "Rigger's database did not answer.").WithHint("%s", hint)
 	}
 	return resource.Errorf(resource.CodeInternal, "The worker met an unexpected fault.").WithHint("%s", hint)
@@ -235,16 +239,16 @@ func (j *job) explain(err error) *resource.Error {
 
 // persist repeats a write that must not be lost until it succeeds or is fenced off. It outlasts an outage of the
 // database for as long as the worker lives.
-func (w *worker) persist(write func(context.Context) error) error {
+func (w *Worker) persist(write func(context.Context) error) error {
 	for {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(w.working), 15*time.Second)
 		err := write(ctx)
 		cancel()
-		if err == nil || errors.Is(err, store.ErrLeaseLost) {
+		if err == nil || errors.Is(err, work.ErrLeaseLost) {
 			return err
 		}
 		// A database that answers and refuses will go on refusing. The lease then runs out and the run is taken up afresh.
-		if resource.IsFinal(err) || store.Refused(err) || periodic.Sleep(w.working, 250*time.Millisecond) != nil {
+		if resource.IsFinal(err) || errors.Is(err, work.ErrRefused) || periodic.Sleep(w.working, 250*time.Millisecond) != nil {
 			w.log.Error("a write was given up", "error", err)
 			return err
 		}

@@ -10,8 +10,7 @@ import (
 
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // fallBack ends an attempt that did not succeed. It leaves the instances that the run may have stopped as they were,
@@ -19,7 +18,7 @@ import (
 // attempted again, even a cancelled one.
 func (j *job) fallBack(cause error) error {
 	owed := j.attempt.Owed()
-	if len(owed) == 0 || cause == nil && j.approval == nil || errors.Is(cause, store.ErrLeaseLost) {
+	if len(owed) == 0 || cause == nil && j.approval == nil || errors.Is(cause, work.ErrLeaseLost) {
 		return cause
 	}
 	ctx, cancel := context.WithTimeout(j.tenure.working, j.config.Worker.PlanTimeout)
@@ -27,21 +26,22 @@ func (j *job) fallBack(cause error) error {
 	if !j.tenure.safe() || ctx.Err() != nil {
 		return cmp.Or(context.Cause(j.tenure.working), errLeaseLapsed)
 	}
-	j.journal.warnf("The change did not finish. Leaving what it stopped as it was.")
+	j.runLog.warnf("The change did not finish. Leaving what it stopped as it was.")
 	failure := j.restore(ctx, owed)
 	if failure != nil && !resource.IsFinal(failure) && !j.outOfPatience() {
 		return cmp.Or(context.Cause(j.tenure.working), failure)
 	}
 
 	report := j.report(ctx, owed, failure)
-	j.journal.warnf("%s", report)
+	j.runLog.warnf("%s", report)
 	var note *resource.Error
-	if errors.Is(cause, service.ErrCancelled) {
+	if errors.Is(cause, work.ErrCancelled) {
 		note = resource.Errorf(resource.CodeCancelled, "%s", report)
 	}
-	if err := j.persist(func(ctx context.Context) error { return j.attempt.FellBack(ctx, note) }); err != nil {
+	if err := j.persist(func(ctx context.Context) error { return j.control.Owe(ctx, j.lease, nil) }); err != nil {
 		return err
 	}
+	j.note = note
 	var told resource.Error
 	switch {
 	case failure != nil && note != nil:

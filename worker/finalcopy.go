@@ -9,7 +9,6 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
-	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -53,13 +52,13 @@ func (j *job) draftFinalCopies(ctx context.Context, planned *terraform.PlanResul
 	if j.run.Action == resource.Check || j.run.Action == resource.Adopt || j.finalCopies(doomed, true) == nil {
 		return false, nil
 	}
-	adoption, err := j.service.Store.Adoption(ctx, j.run.ResourceID)
+	past, err := j.control.Past(ctx, j.lease)
 	if err != nil {
 		return false, err
 	}
-	copies := j.finalCopies(doomed, adoption != nil)
+	copies := j.finalCopies(doomed, past.Adopted)
 	for _, final := range copies {
-		j.journal.infof("Deleting %s leaves the snapshot %s.", final.object.Address, final.name)
+		j.runLog.infof("Deleting %s leaves the snapshot %s.", final.object.Address, final.name)
 		if err := j.state.draft(func() error { return nil }, final.write); err != nil {
 			return false, err
 		}
@@ -82,7 +81,7 @@ func (j *job) keepFinalCopy(ctx context.Context, address string) error {
 		if err != nil {
 			return err
 		}
-		if err := j.state.store(ctx, data, store.StateRescued); err != nil {
+		if err := j.state.store(ctx, data, rescued); err != nil {
 			return err
 		}
 	}

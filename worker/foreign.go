@@ -22,9 +22,9 @@ func (j *job) othersObject(ctx context.Context, attributes map[string]any) (bool
 	if id == j.run.ResourceID || uuid.Validate(id) != nil {
 		return false, nil
 	}
-	taggers, err := j.service.Store.Taggers(ctx, []string{id})
-	tagger, known := taggers[id]
-	return tagger.Owns || !known, err
+	holders, err := j.control.Holders(ctx, []string{id}, nil)
+	holder, known := holders.ByTag[id]
+	return holder != "" || !known, err
 }
 
 // disown keeps a run away from objects that have passed to another resource, as a bucket's name does when the bucket is
@@ -55,7 +55,7 @@ func (j *job) disown(ctx context.Context, options terraform.PlanOptions) (err er
 		return j.notOurs(passed[at].Address, passed[at].Text("id"))
 	}
 	for _, address := range j.foreign {
-		j.journal.warnf("%s now belongs to another resource, so Rigger forgets it and leaves it as it is.", address)
+		j.runLog.warnf("%s now belongs to another resource, so Rigger forgets it and leaves it as it is.", address)
 		if err := j.workspace.Forget(ctx, address); err != nil {
 			return err
 		}

@@ -16,7 +16,6 @@ func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
 	plan := &j.planned.Plan
 	plan.Withdrawn = j.planned.WithdrawnOutputs()
 	plan.Objects = j.planned.Objects()
-	plan.Identify(j.attempt.Wanted.Spec)
 	if addresser, can := j.session.(cloud.Addresser); can {
 		for i, object := range plan.Objects {
 			if object.Fresh && object.Type == j.dialect.Machine.Type {

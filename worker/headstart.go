@@ -17,14 +17,13 @@ const (
 // awaitRepository holds up a create that had a head start. Such a run is neither judged nor failed before its repository
 // is ready, since people look for both outcomes in the catalog.
 func (j *job) awaitRepository(ctx context.Context) error {
-	changed, unsubscribe := j.watcher.Subscribe(j.run.ID)
-	defer unsubscribe()
 	for deadline := time.Now().Add(repositoryPatience); j.ahead; {
-		res, err := j.service.Store.Resource(ctx, j.run.ResourceID)
+		standing, err := j.control.Renew(ctx, j.lease)
 		if err != nil {
 			return err
 		}
-		if j.ahead = j.run.AwaitsRepository(res); !j.ahead {
+		if standing.Recorded {
+			j.ahead = false
 			break
 		}
 		if time.Now().After(deadline) {
@@ -35,7 +34,7 @@ func (j *job) awaitRepository(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-changed:
+		case <-j.tenure.news:
 		case <-time.After(repositoryPause):
 		}
 	}

@@ -46,11 +46,11 @@ func (j *job) settleIntents(ctx context.Context, intents []terraform.Create, pla
 			intent.Tainted = j.blueprint.Manifest.Allow.Provisioners
 			err = j.restoreObject(ctx, intent)
 		case doubt == "" || intent.Errors != nil && !anyMatches(unanswered, intent.Errors):
-			j.journal.infof("The interrupted create of %s has left nothing in the way.", intent.Address)
+			j.runLog.infof("The interrupted create of %s has left nothing in the way.", intent.Address)
 			err = j.giveUpOn(ctx, intent)
 		default:
 			// With its address, a person can have it forgotten.
-			createLog{j}.Update(intent)
+			journal{j}.Update(intent)
 			doubts = append(doubts, fmt.Sprintf("%s%s, as %s", intent.Address, plannedAs(plan, intent.Address), doubt))
 		}
 		if err != nil {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -31,7 +31,7 @@ var otherCloud = &cloud.Dialect{
 func planning(action resource.Action, changes []resource.Change, raw ...*tfjson.ResourceChange) *job {
 	res, run := &resource.Resource{Region: "north", InstanceType: "small"}, &resource.Run{Action: action}
 	return &job{
-		worker: &worker{}, dialect: otherCloud, attempt: &service.Attempt{Resource: res, Wanted: res, Run: run}, run: run, state: &stateKeeper{state: &statefile.State{}},
+		Worker: &Worker{}, dialect: otherCloud, attempt: &attempt{Claim: work.Claim{Resource: res, Run: run}, Wanted: res}, run: run, state: &stateKeeper{state: &statefile.State{}},
 		planned: &terraform.PlanResult{Plan: resource.Plan{Changes: changes}, Raw: &tfjson.Plan{ResourceChanges: raw}},
 	}
 }

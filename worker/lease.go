@@ -6,11 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rigger/rigger/internal/service"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/periodic"
+	"github.com/rigger/rigger/internal/work"
 )
 
-// errLeaseLapsed stops an attempt that could not renew its lease in time. Unlike store.ErrLeaseLost, the run may still
+// errLeaseLapsed stops an attempt that could not renew its lease in time. Unlike work.ErrLeaseLost, the run may still
 // be this worker's.
 var errLeaseLapsed = errors.New("the lease could not be renewed in time")
 
@@ -23,23 +23,23 @@ type tenure struct {
 
 	// safeUntil is on this process's clock and ahead of the lease's end on the database's.
 	safeUntil atomic.Pointer[time.Time]
-	release   func()
+	// news signals when the run may have changed.
+	news    chan struct{}
+	release func()
 }
 
 // keepLease renews a lease that was asked for at a given time, until release is called.
-func (w *worker) keepLease(attempt *service.Attempt, asked time.Time) *tenure {
-	length := w.config.Worker.Lease
+func (w *Worker) keepLease(attempt *attempt, asked time.Time) *tenure {
+	lease, length := attempt.Lease, w.config.Worker.Lease
 	held, lose := context.WithCancelCause(context.WithoutCancel(w.working))
 	working, stop := context.WithCancelCause(held)
 	wanted, cancel := context.WithCancelCause(working)
 	unhook := context.AfterFunc(w.working, func() { stop(errShutdown) })
 	lapse := time.AfterFunc(length, func() { lose(errLeaseLapsed) })
-	changed, unsubscribe := w.watcher.Subscribe(attempt.RunID)
 
-	t := &tenure{held: held, working: working, wanted: wanted}
+	t := &tenure{held: held, working: working, wanted: wanted, news: make(chan struct{}, 1)}
 	t.release = func() {
 		unhook()
-		unsubscribe()
 		lapse.Stop()
 		lose(nil)
 	}
@@ -50,32 +50,33 @@ func (w *worker) keepLease(attempt *service.Attempt, asked time.Time) *tenure {
 	}
 	extend(asked)
 	if attempt.Run.CancelledBy != "" {
-		cancel(service.ErrCancelled)
+		cancel(work.ErrCancelled)
 	}
 
 	go func() {
 		for pause := length / 5; ; {
-			select {
-			case <-held.Done():
+			if w.control.Await(held, lease, pause) != nil && periodic.Sleep(held, length/20) != nil {
 				return
-			case <-changed:
-			case <-time.After(pause):
+			}
+			select {
+			case t.news <- struct{}{}:
+			default:
 			}
 			asked := time.Now()
 			// One connection that hangs, as after a failover, must leave time to try another.
 			ctx, done := context.WithTimeout(held, length/4)
-			cancelledBy, err := w.service.Store.Renew(ctx, attempt.Lease, length)
+			standing, err := w.control.Renew(ctx, lease)
 			done()
 			switch {
-			case errors.Is(err, store.ErrLeaseLost):
+			case errors.Is(err, work.ErrLeaseLost):
 				lose(err)
 			case err != nil:
 				pause = length / 20
 			default:
 				pause = length / 5
 				extend(asked)
-				if cancelledBy != "" {
-					cancel(service.ErrCancelled)
+				if standing.Cancelled {
+					cancel(work.ErrCancelled)
 				}
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -29,14 +28,14 @@ func (j *job) spareDrift(ctx context.Context) error {
 		return nil
 	}
 	for _, attribute := range attributeNames(j.spared) {
-		address, path, ok := request.SplitAttribute(j.blueprint, attribute)
+		address, path, ok := j.blueprint.SplitAttribute(attribute)
 		if ok && path != resource.PowerPath && !strings.HasPrefix(address, "module.") {
 			if err := j.workspace.Ignore(address, path); err != nil {
 				return err
 			}
 		}
 	}
-	j.journal.infof("Planning again, to leave alone what was changed outside Rigger.")
+	j.runLog.infof("Planning again, to leave alone what was changed outside Rigger.")
 	var err error
 	if j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{}); err != nil || !slices.ContainsFunc(j.planned.Plan.Changes, j.spares) {
 		return err

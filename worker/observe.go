@@ -13,8 +13,8 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -100,20 +100,19 @@ func (j *job) lookBack() {
 	if j.run.Action == resource.Adopt || !j.tenure.safe() {
 		return
 	}
-	j.journal.infof("Looking at what the run has left.")
+	j.runLog.infof("Looking at what the run has left.")
 	found, err := j.aftermath(ctx)
 	if j.state != nil {
 		err = cmp.Or(j.state.secure(j.workspace), err)
 	}
-	if err == nil {
-		err = j.persist(func(ctx context.Context) error { return j.attempt.Saw(ctx, found) })
-	}
 	if err != nil {
-		j.journal.warnf("Rigger could not look. %s", j.explain(cmp.Or(context.Cause(ctx), err)).Message)
+		j.runLog.warnf("Rigger could not look. %s", j.explain(cmp.Or(context.Cause(ctx), err)).Message)
+		return
 	}
+	j.left = &found
 }
 
-func (j *job) aftermath(ctx context.Context) (found service.Aftermath, err error) {
+func (j *job) aftermath(ctx context.Context) (found work.Aftermath, err error) {
 	if j.workspace == nil {
 		err = j.prepare(ctx)
 	} else if j.session == nil {

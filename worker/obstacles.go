@@ -37,7 +37,7 @@ func (j *job) checkDeletions(ctx context.Context, imminent bool) error {
 		switch {
 		case resource.IsFinal(err):
 			// A right that only this check needs must not stop a deletion that would work.
-			j.journal.warnf("Rigger could not tell whether %s can be deleted, and goes on. %s", object.Address, j.explain(err).Message)
+			j.runLog.warnf("Rigger could not tell whether %s can be deleted, and goes on. %s", object.Address, j.explain(err).Message)
 		case err != nil:
 			return err
 		case found != nil:

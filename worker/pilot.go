@@ -31,7 +31,7 @@ func (j *job) planMended(ctx context.Context, options terraform.PlanOptions) (*t
 		} else if values == nil {
 			continue
 		}
-		j.journal.infof("%s", reason)
+		j.runLog.infof("%s", reason)
 		id := cloud.Text(raw.Change.Before, "id")
 		err = j.state.draft(func() error {
 			if raw.Change.Importing == nil {
@@ -65,7 +65,7 @@ func (j *job) checkChanges(ctx context.Context) error {
 		if warning, err := pilot.CheckChange(ctx, change); err != nil {
 			return err
 		} else if warning != "" {
-			j.journal.warnf("%s", warning)
+			j.runLog.warnf("%s", warning)
 		}
 	}
 	_, err := pilot.Detours(j.localChanges())
@@ -80,7 +80,7 @@ func (j *job) takeDetours(ctx context.Context) (acted bool, err error) {
 	}
 	detours, err := pilot.Detours(j.localChanges())
 	for _, detour := range detours {
-		j.journal.infof("%s", detour.Announcement)
+		j.runLog.infof("%s", detour.Announcement)
 		if err := detour.Take(ctx); err != nil {
 			return true, err
 		}

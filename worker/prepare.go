@@ -8,7 +8,6 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -18,11 +17,11 @@ const stopGrace = 2 * time.Minute
 // prepare lays out a workspace from the stored blueprint and the validated inputs. Nothing in it comes from the
 // resource's repository.
 func (j *job) prepare(ctx context.Context) (err error) {
-	if err := j.attempt.Load(ctx); err != nil {
+	if err := j.attempt.Load(ctx, 0); err != nil {
 		return err
 	}
 	res := j.attempt.Wanted
-	j.journal.infof("Starting the %s of %s, revision %d, in %s.", j.run.Action, res.Name, res.Revision, res.Region)
+	j.runLog.infof("Starting the %s of %s, revision %d, in %s.", j.run.Action, res.Name, res.Revision, res.Region)
 	if j.state, err = j.openState(ctx); err != nil {
 		return err
 	}
@@ -31,7 +30,7 @@ func (j *job) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	j.backend, j.cleanups = backend, append(j.cleanups, stop)
-	if err := j.openWorkspace(ctx, j.journal.add); err != nil {
+	if err := j.openWorkspace(ctx, j.runLog.add); err != nil {
 		return err
 	}
 	j.cleanups = append(j.cleanups, j.workspace.Close)
@@ -40,18 +39,12 @@ func (j *job) prepare(ctx context.Context) (err error) {
 
 func (j *job) openWorkspace(ctx context.Context, log func(level, text string)) (err error) {
 	res := j.attempt.Wanted
-	if j.blueprint, err = j.service.Catalog.Blueprint(ctx, res.BlueprintDigest); err != nil {
+	if j.blueprint, err = j.blueprintAt(ctx, res.BlueprintDigest); err != nil {
 		return err
 	}
-	inputs, err := j.service.Secrets.Inputs(ctx, res.ID, res.Spec)
-	if err != nil {
-		return err
-	}
-	options := j.workspaceOptions(inputs)
+	options := j.workspaceOptions(j.attempt.Inputs)
 	options.Backend, options.Log = j.backend, log
-	if err := j.keepSecrets(ctx, inputs, &options); err != nil {
-		return err
-	}
+	j.keepSecrets(&options)
 	if j.workspace, err = j.engine.Open(ctx, options); err == nil {
 		context.AfterFunc(j.tenure.held, j.workspace.Kill)
 	}
@@ -61,13 +54,11 @@ func (j *job) openWorkspace(ctx context.Context, log func(level, text string)) (
 // under does some work as if the run were of another revision, on the same state. Terraform's words on it stay out of
 // the log, where they would read as the run's own plan.
 func (j *job) under(ctx context.Context, revision int, work func(context.Context) error) error {
-	other, err := j.service.Ledger.At(ctx, j.service.Store.Queries, j.attempt.Resource, revision)
-	if err != nil {
+	attempt, bp, workspace := *j.attempt, j.blueprint, j.workspace
+	defer func() { *j.attempt, j.blueprint, j.workspace = attempt, bp, workspace }()
+	if err := j.attempt.Load(ctx, revision); err != nil {
 		return err
 	}
-	wanted, bp, workspace := j.attempt.Wanted, j.blueprint, j.workspace
-	defer func() { j.attempt.Wanted, j.blueprint, j.workspace = wanted, bp, workspace }()
-	j.attempt.Wanted = other
 	if err := j.openWorkspace(ctx, func(_, _ string) {}); err != nil {
 		return err
 	}
@@ -83,14 +74,14 @@ func (j *job) workspaceOptions(inputs map[string]any) terraform.Options {
 	}
 	state := j.state.parsed()
 	options := terraform.Options{
-		Label: res.ID, Provider: j.cloud.Provider(j.target(), labels), Others: j.providerSettings, Creates: createLog{j},
+		Label: res.ID, Provider: j.cloud.Provider(j.target(), labels), Others: j.providerSettings, Creates: journal{j},
 		Guard: j.sentry.guard, Recall: j.sentry.recall,
 		IgnoreChanges: map[string][]string{}, StateTypes: state.Types, StateProviders: state.Providers, Permit: j.tenure.safe,
 	}
 	options.Files = j.blueprint.Layout(inputs, blueprint.ReservedOf(res, res.Spec))
 	options.Mode = j.blueprint.Mode
 	for _, attribute := range res.Ignore {
-		if address, path, ok := request.SplitAttribute(j.blueprint, attribute); ok {
+		if address, path, ok := j.blueprint.SplitAttribute(attribute); ok {
 			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)
 		}
 	}
@@ -103,11 +94,7 @@ func (j *job) authorize(ctx context.Context, p phase) error {
 	if j.writable {
 		return nil
 	}
-	res, limits := j.attempt.Wanted, j.config.Worker
-	account, err := j.service.Policy.AccountFor(res.Scope(), res.AccountID)
-	if err != nil {
-		return err
-	}
+	res, account, limits := j.attempt.Wanted, j.attempt.Account, j.config.Worker
 	access, role, ttl := cloud.Access{Account: account, Name: "rigger-" + j.run.ID}, account.Role, limits.ApplyTimeout+stopGrace
 	switch {
 	case p == reading && account.PlanRole != "":
@@ -121,7 +108,7 @@ func (j *job) authorize(ctx context.Context, p phase) error {
 		return err
 	}
 	j.cleanups = append(j.cleanups, func() error { return session.Close(ctx) })
-	j.journal.infof("Vault issued credentials of %s for %s %s.", role, j.dialect.AccountNoun, res.AccountID)
+	j.runLog.infof("Vault issued credentials of %s for %s %s.", role, j.dialect.AccountNoun, res.AccountID)
 	j.session, j.writable = session, !access.ReadOnly
 	j.workspace.UseCredentials(session.Credentials())
 	return nil

@@ -19,7 +19,10 @@ func (j *job) providerSettings(ctx context.Context, key string) (map[string]any,
 	configured, ok := j.config.Providers[key]
 	if configured.Settings["region"] == nil && slices.Contains(j.blueprint.UnplacedAliases(), key) {
 		// No new resource gets here. One that exists keeps the alias where its objects are.
-		return j.service.Catalog.AliasRegions(j.blueprint, j.state.parsed())[key], nil
+		if region := j.state.parsed().RegionOf(key); region != "" {
+			return map[string]any{"region": region}, nil
+		}
+		return nil, nil
 	}
 	if !ok {
 		return nil, nil
@@ -31,7 +34,7 @@ func (j *job) providerSettings(ctx context.Context, key string) (map[string]any,
 	for argument, place := range configured.Secrets {
 		path, field, _ := strings.Cut(place, "#")
 		mount, name, _ := strings.Cut(path, "/")
-		secret, err := j.service.Secrets.Vault.Read(ctx, mount+"/data/"+name, nil)
+		secret, err := j.vault.Read(ctx, mount+"/data/"+name, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -11,11 +11,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
-	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -28,13 +26,14 @@ const codeAmbiguous = "recovery_ambiguous"
 func (j *job) recover(ctx context.Context) error {
 	limits := j.config.Worker
 	if since := j.attempt.Resource.UnsettledAt; since != nil && time.Since(*since) < limits.ApplyTimeout+stopGrace+limits.Settle {
-		j.journal.infof("An earlier attempt did not finish. Giving %s %s to list what it left.", j.dialect.Name, limits.Settle)
+		j.runLog.infof("An earlier attempt did not finish. Giving %s %s to list what it left.", j.dialect.Name, limits.Settle)
 		if err := periodic.Sleep(ctx, limits.Settle); err != nil {
 			return err
 		}
 	}
 	// What an abandoned update made may have no place in this run's revision.
-	begun, err := j.service.Store.LastBegun(ctx, j.run.ResourceID)
+	past, err := j.control.Past(ctx, j.lease)
+	begun := past.Begun
 	if err == nil && begun != 0 && begun != j.run.Revision && j.attempt.Resource.UnsettledAt != nil {
 		if err = j.under(ctx, begun, j.takeIn); err == nil {
 			return nil
@@ -70,7 +69,7 @@ func (j *job) takeInTagged(ctx context.Context) error {
 		return err
 	}
 	if len(lacking) == 0 && (len(namesakes) == 0 || j.attempt.Resource.UnsettledAt == nil) {
-		j.journal.infof("The state holds everything that carries this resource's tag.")
+		j.runLog.infof("The state holds everything that carries this resource's tag.")
 		return nil
 	}
 	if err := j.refuseCopies(ctx, lacking); err != nil {
@@ -90,8 +89,8 @@ func (j *job) lacking(ctx context.Context, live []cloud.Object) (lacking, namesa
 	if len(unheld) == 0 {
 		return nil, nil, nil
 	}
-	deletions, err := j.service.Store.Deletions(ctx, j.run.ResourceID)
-	gone, lacking := split(unheld, drift.ReportedGone(deletions))
+	past, err := j.control.Past(ctx, j.lease)
+	gone, lacking := split(unheld, among(past.Deleted))
 	return lacking, slices.DeleteFunc(gone, func(object cloud.Object) bool { return object.Unique }), err
 }
 
@@ -114,14 +113,14 @@ func (j *job) taggedIn(ctx context.Context, session cloud.Session) ([]cloud.Obje
 
 // remembered leaves out what the state was told to forget. That keeps its tag, and a sweep lists it as a stray.
 func (j *job) remembered(ctx context.Context, objects []cloud.Object) ([]cloud.Object, error) {
-	forgotten, err := j.service.Store.Forgotten(ctx, j.run.ResourceID)
-	if slices.ContainsFunc(forgotten, func(lost store.Deletion) bool { return lost.Key == "" }) {
+	past, err := j.control.Past(ctx, j.lease)
+	if slices.Contains(past.Forgotten, "") {
 		// Anything that the state lacks may be what was forgotten.
 		objects = slices.DeleteFunc(objects, func(object cloud.Object) bool {
 			return !slices.ContainsFunc(j.state.parsed().Objects, func(held statefile.Object) bool { return same(held, object) })
 		})
 	}
-	return slices.DeleteFunc(objects, drift.ReportedGone(forgotten)), err
+	return slices.DeleteFunc(objects, among(past.Forgotten)), err
 }
 
 func same(held statefile.Object, live cloud.Object) bool {
@@ -142,7 +141,7 @@ func (j *job) keepTainted(ctx context.Context, live []cloud.Object) error {
 			return err
 		}
 		recoveries.WithLabelValues("untainted").Inc()
-		j.journal.warnf("Recovered %s (%s): it is alive, so it is kept although its creation was interrupted.", held.Address, held.ID)
+		j.runLog.warnf("Recovered %s (%s): it is alive, so it is kept although its creation was interrupted.", held.Address, held.ID)
 	}
 	return nil
 }
@@ -180,27 +179,27 @@ func (j *job) importAt(ctx context.Context, found recovered) error {
 		return err
 	}
 	recoveries.WithLabelValues("imported").Inc()
-	j.journal.warnf("Recovered %s (%s), which an earlier attempt left in %s.", found.address, found.id, j.dialect.Name)
+	j.runLog.warnf("Recovered %s (%s), which an earlier attempt left in %s.", found.address, found.id, j.dialect.Name)
 	return j.keepFinalCopy(ctx, found.address)
 }
 
 // importNamesake leaves it to the provider whether a name is only still listed, or is a new object's. It asks only if
 // a create is in doubt and the plan has a place that is still free, for otherwise no attempt can have made one.
 func (j *job) importNamesake(ctx context.Context, changes []*tfjson.ResourceChange, object cloud.Object) error {
-	inDoubt, err := j.service.Store.InDoubt(ctx, j.run.ResourceID, object.Type)
+	past, err := j.control.Past(ctx, j.lease)
 	if err != nil {
 		return err
 	}
 	free := slices.DeleteFunc(slices.Clone(changes), func(change *tfjson.ResourceChange) bool {
 		return slices.ContainsFunc(j.state.parsed().Objects, func(held statefile.Object) bool { return held.Address == change.Address })
 	})
-	if matches, _ := j.match(free, []cloud.Object{object}); inDoubt && len(matches) == 1 {
-		j.journal.infof("%s lists %s, which was deleted. Asking whether it has been made again.", j.dialect.Name, object.ID)
+	if matches, _ := j.match(free, []cloud.Object{object}); past.InDoubt(object.Type) && len(matches) == 1 {
+		j.runLog.infof("%s lists %s, which was deleted. Asking whether it has been made again.", j.dialect.Name, object.ID)
 		if err := j.importAt(ctx, matches[0]); resource.CodeOf(err) != cloud.CodeObjectNotFound {
 			return err
 		}
 	}
-	j.journal.infof("%s is gone, although %s still lists it.", object.ID, j.dialect.Name)
+	j.runLog.infof("%s is gone, although %s still lists it.", object.ID, j.dialect.Name)
 	return nil
 }
 

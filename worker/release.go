@@ -43,9 +43,9 @@ func (j *job) untag(ctx context.Context) error {
 	}
 	for _, object := range j.state.parsed().Objects {
 		if j.dialect.Labels.Holder(object.Attributes) == j.run.ResourceID {
-			j.journal.warnf("%s keeps Rigger's tags, because changes to its tags are ignored. Remove them in %s.", object.Address, j.dialect.Name)
+			j.runLog.warnf("%s keeps Rigger's tags, because changes to its tags are ignored. Remove them in %s.", object.Address, j.dialect.Name)
 		}
 	}
-	j.journal.infof("Fetch the state with: rigger state pull %s", j.run.ResourceID)
+	j.runLog.infof("Fetch the state with: rigger state pull %s", j.run.ResourceID)
 	return nil
 }

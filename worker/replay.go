@@ -13,7 +13,7 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/statefile"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -31,7 +31,7 @@ func anyMatches(pattern *regexp.Regexp, texts []string) bool {
 // replay empties the create journal. Each object that a provider returned goes into the state, and each create without
 // a result is looked into. It reports whether the state has gained anything.
 func (j *job) replay(ctx context.Context) (gained bool, err error) {
-	creates, err := createLog{j}.read(ctx)
+	creates, err := journal{j}.read(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -43,7 +43,7 @@ func (j *job) replay(ctx context.Context) (gained bool, err error) {
 		case create.Attributes != nil && create.Address != "":
 			err = j.restoreObject(ctx, create)
 		case create.Attributes == nil && (refused || blueprint.StateOnly(create.Type)):
-			err = j.attempt.Settle(ctx, create.ID)
+			err = j.control.Settle(ctx, j.lease, work.Settlement{ID: create.ID})
 		default:
 			open = append(open, create)
 		}
@@ -137,17 +137,17 @@ func (j *job) restoreObject(ctx context.Context, create terraform.Create) error 
 		// What is at the address may have been waiting for its successor. If it is gone, the refresh says so.
 		data, err := statefile.With(current, create.Made, !blueprint.StateOnly(create.Type))
 		if err == nil {
-			err = j.state.store(ctx, data, store.StateRescued)
+			err = j.state.store(ctx, data, rescued)
 		}
 		if err != nil {
 			return err
 		}
 		recoveries.WithLabelValues("imported").Inc()
 		if id := cloud.Text(attributesOf(create), "id"); j.dialect.Holds(create.Type) {
-			j.journal.warnf("Recovered %s (%s), which an earlier attempt left in %s.", create.Address, id, j.dialect.Name)
+			j.runLog.warnf("Recovered %s (%s), which an earlier attempt left in %s.", create.Address, id, j.dialect.Name)
 		} else {
-			j.journal.warnf("Recovered %s, which an earlier attempt made.", create.Address)
+			j.runLog.warnf("Recovered %s, which an earlier attempt made.", create.Address)
 		}
 	}
-	return j.attempt.Settle(ctx, create.ID)
+	return j.control.Settle(ctx, j.lease, work.Settlement{ID: create.ID})
 }

@@ -40,7 +40,7 @@ func (j *job) resize(ctx context.Context) (acted bool, err error) {
 	for i, stance := range owed {
 		wanted := types[stance.ID]
 		if wanted != stance.Type {
-			j.journal.infof("Resizing instance %s from %s to %s.", stance.ID, stance.Type, wanted)
+			j.runLog.infof("Resizing instance %s from %s to %s.", stance.ID, stance.Type, wanted)
 		} else if !acted {
 			continue
 		}

@@ -8,27 +8,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/riverqueue/river"
-
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/identity"
-	"github.com/rigger/rigger/internal/store"
 )
 
 // reviewLimit bounds the look at one account, for which a publisher is waiting.
 const reviewLimit = 20 * time.Second
 
-// review says what a newly published blueprint would lack in a run, and readies the fast path for it.
-func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) error {
-	bp, err := w.service.Catalog.Blueprint(ctx, job.Args.Digest)
+// Review is one of the Errands.
+func (w *Worker) Review(ctx context.Context, digest string) ([]string, error) {
+	bp, err := w.blueprintAt(ctx, digest)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	lacks, err := w.program.CheckMirror(bp.Files, w.clouds.Of(bp.Vendor()).Dialect())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var warnings []string
 	for _, lack := range lacks {
@@ -36,7 +33,7 @@ func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) er
 	}
 	unsure, err := w.unguardable(ctx, bp)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	warnings = append(warnings, unsure...)
 	accounts := w.config.AccountsIn(bp.Vendor())
@@ -53,15 +50,11 @@ func (w *worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) er
 			warnings = append(warnings, "Account "+name+": "+sentence)
 		}
 	}
-	if err := w.service.Store.SaveReview(ctx, bp.Digest, warnings); err != nil {
-		return err
-	}
-	w.warm(ctx, bp)
-	return nil
+	return warnings, nil
 }
 
 // unguardable names the types of a blueprint for which Rigger cannot keep a run to what is its own.
-func (w *worker) unguardable(ctx context.Context, bp *blueprint.Blueprint) (warnings []string, _ error) {
+func (w *Worker) unguardable(ctx context.Context, bp *blueprint.Blueprint) (warnings []string, _ error) {
 	catalogs, err := w.program.Catalogs(ctx, bp.Files, w.clouds.Of(bp.Vendor()).Provider(cloud.Target{}, cloud.Labels{}))
 	var unsure, sweeping []string
 	for _, objectType := range slices.DeleteFunc(bp.ResourceTypes(), blueprint.StateOnly) {

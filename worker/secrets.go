@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -20,23 +19,17 @@ func distinctive(value any) []string {
 
 // keepSecrets has the workspace and the run's own words hide what is secret: the inputs, those that they replace, and
 // the outputs.
-func (j *job) keepSecrets(ctx context.Context, inputs map[string]any, options *terraform.Options) error {
-	wanted, held := j.attempt.Wanted, j.attempt.Resource
+func (j *job) keepSecrets(options *terraform.Options) {
+	wanted, inputs := j.attempt.Wanted, j.attempt.Inputs
 	for _, name := range wanted.SensitiveInputs {
 		options.Secrets = append(options.Secrets, mask.Values(inputs[name])...)
-		j.journal.inputs = append(j.journal.inputs, distinctive(inputs[name])...)
+		j.runLog.inputs = append(j.runLog.inputs, distinctive(inputs[name])...)
 		variable := j.blueprint.Variable(name)
 		if variable != nil && !variable.Sensitive {
 			options.Unmarked.Variables = append(options.Unmarked.Variables, name)
 		}
 	}
-	if !slices.Equal(held.Secrets, wanted.Secrets) {
-		former, err := j.service.Secrets.Inputs(ctx, held.ID, resource.Spec{Secrets: held.Secrets})
-		if err != nil {
-			return err
-		}
-		options.Secrets = append(options.Secrets, mask.Values(slices.Collect(maps.Values(former)))...)
-	}
+	options.Secrets = append(options.Secrets, mask.Values(slices.Collect(maps.Values(j.attempt.Former)))...)
 	for _, declared := range j.blueprint.Outputs {
 		output := j.state.parsed().Outputs[declared.Name]
 		if !output.Sensitive {
@@ -47,8 +40,7 @@ func (j *job) keepSecrets(ctx context.Context, inputs map[string]any, options *t
 			options.Unmarked.Outputs = append(options.Unmarked.Outputs, declared.Name)
 		}
 	}
-	j.journal.secrets.Add(options.Secrets...)
-	return nil
+	j.runLog.secrets.Add(options.Secrets...)
 }
 
 // withholdCopies takes out of the plain outputs each that holds a sensitive input. Terraform loses track of a secret that
@@ -59,13 +51,13 @@ func (j *job) withholdCopies(outputs map[string]any) {
 	}
 	maps.DeleteFunc(outputs, func(_ string, value any) bool {
 		text := strings.ToLower(strings.Join(mask.Values(value), "\n"))
-		return slices.ContainsFunc(j.journal.inputs, func(secret string) bool { return strings.Contains(text, resource.Fold(secret)) })
+		return slices.ContainsFunc(j.runLog.inputs, func(secret string) bool { return strings.Contains(text, resource.Fold(secret)) })
 	})
 }
 
 // masked returns an error without the run's secrets. The cloud and the guardrails can quote them as Terraform does.
 func (j *job) masked(cause *resource.Error) *resource.Error {
 	hidden := *cause
-	hidden.Message, hidden.Hint = j.journal.secrets.Hide(cause.Message), j.journal.secrets.Hide(cause.Hint)
+	hidden.Message, hidden.Hint = j.runLog.secrets.Hide(cause.Message), j.runLog.secrets.Hide(cause.Hint)
 	return &hidden
 }

@@ -160,7 +160,7 @@ func (s *sentry) admit(ctx context.Context, uses []resource.Use) error {
 	if len(uses) == 0 {
 		return nil
 	}
-	needed, err := s.attempt.Consent(ctx, uses)
+	needed, err := s.control.Consent(ctx, s.lease, uses)
 	if needed == nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func (s *sentry) awaitConsent(ctx context.Context, cause error) (err error) {
 	}
 	var withheld []resource.Use
 	s.locked(func() { withheld = slices.Clone(s.withheld) })
-	if s.approval, err = s.attempt.Consent(ctx, withheld); s.approval != nil || err != nil {
+	if s.approval, err = s.control.Consent(ctx, s.lease, withheld); s.approval != nil || err != nil {
 		return err
 	}
 	shared := resource.Errorf(resource.CodeUnconsented, "What the run had to wait for has just been shared.")

@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
@@ -40,7 +41,7 @@ func (s *sentry) checkCreates(ctx context.Context, creations []*creation) error 
 	// The run fails with the first, and the log has the rest, so that all can be mended at once.
 	refusals = slices.DeleteFunc(refusals, func(refusal error) bool { return refusal == nil })
 	for _, further := range refusals[min(1, len(refusals)):] {
-		s.journal.add(resource.LevelError, resource.MessageOf(further))
+		s.runLog.add(resource.LevelError, resource.MessageOf(further))
 	}
 	return cmp.Or(refusals...)
 }
@@ -67,7 +68,7 @@ func (s *sentry) reserve(ctx context.Context, creations ...*creation) error {
 			}
 		}
 	})
-	taken, err := s.attempt.Reserve(ctx, slices.Collect(maps.Keys(byKey)))
+	taken, err := s.control.Reserve(ctx, s.lease, slices.Collect(maps.Keys(byKey)))
 	if len(taken) > 0 {
 		return resource.Errorf(resource.CodeExists, "Another resource has begun to create %s.", byKey[taken[0]].describe()).
 			WithHint("Choose another name.")
@@ -115,7 +116,7 @@ func (s *sentry) refuseExisting(ctx context.Context, c *creation) error {
 	if key := s.keyOf(c); refusal != nil && key != "" && !s.run.Background {
 		// Otherwise a resource that stays unsettled would keep the object's holder from replacing it.
 		s.locked(func() { delete(s.reserved, key) })
-		return cmp.Or(s.attempt.Unreserve(ctx, key), refusal)
+		return cmp.Or(s.control.Unreserve(ctx, s.lease, key), refusal)
 	}
 	return refusal
 }
@@ -143,10 +144,11 @@ func (s *sentry) find(ctx context.Context, c *creation) (map[string]any, error) 
 		case resource.CodeOf(err) == s.dialect.Denied && !s.mayExist(c):
 			return nil, err
 		default:
-			s.journal.warnf("Rigger could not ask whether %s exists. %s", c.describe(), s.explain(err).Message)
+			s.runLog.warnf("Rigger could not ask whether %s exists. %s", c.describe(), s.explain(err).Message)
 		}
 	}
-	id, err := s.attempt.Namesake(ctx, c.Object, c.place)
+	answer, err := s.control.Whose(ctx, s.lease, work.Question{Planned: &c.Object, Place: c.place})
+	id := answer.Namesake
 	if id == "" {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/provider"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
@@ -106,7 +107,7 @@ func (s *sentry) judgeListed(ctx context.Context, c *creation, found map[string]
 				cmp.Or(cloud.Text(found, "id"), c.name(), "ID"), c.Type)
 	}
 	if c.call.Deed != provider.Create {
-		s.journal.warnf("%s exists already. The blueprint allows that, so it becomes this resource's.", c.describe())
+		s.runLog.warnf("%s exists already. The blueprint allows that, so it becomes this resource's.", c.describe())
 	}
 	return nil
 }
@@ -119,5 +120,6 @@ func (s *sentry) isOthers(ctx context.Context, c *creation, found map[string]any
 	if invalid == nil && owner != s.attempt.Wanted.Owner {
 		return true, nil
 	}
-	return s.attempt.IsHeld(ctx, identity.Object{Type: c.Type, Values: found})
+	answer, err := s.control.Whose(ctx, s.lease, work.Question{Found: &identity.Object{Type: c.Type, Values: found}})
+	return answer.Held, err
 }

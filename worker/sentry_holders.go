@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
@@ -46,10 +47,11 @@ func (s *sentry) usesOf(ctx context.Context, sightings []sighting) (uses []resou
 	for _, seen := range sightings {
 		mentions = append(mentions, seen.Mention)
 	}
-	holders, err := s.attempt.Holders(ctx, mentions)
+	answer, err := s.control.Whose(ctx, s.lease, work.Question{Mentions: mentions})
 	if err != nil {
 		return nil, err
 	}
+	holders := answer.Holders
 	labelled, err := s.labelledHolders(ctx, sightings, holders)
 	if err != nil {
 		return nil, err
@@ -83,7 +85,7 @@ func (s *sentry) sayOnce(format string, args ...any) {
 	line := fmt.Sprintf(format, args...)
 	s.locked(func() {
 		if !s.told[line] {
-			s.journal.infof("%s", line)
+			s.runLog.infof("%s", line)
 		}
 		s.told[line] = true
 	})

@@ -10,18 +10,15 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/statefile"
-	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // stateKeeper stands between Terraform and the stored state for one attempt. The lease makes it the only writer, so it
-// serves reads from memory. It holds its data key from the start, so that a sealed Vault cannot cost a state.
+// serves reads from memory.
 type stateKeeper struct {
-	job    *job
-	sealer *vault.Sealer
+	job *job
 
 	mu      sync.Mutex
 	current []byte
@@ -37,14 +34,11 @@ type stateKeeper struct {
 
 // openState loads the current state, after storing any that an earlier attempt on this machine could not.
 func (j *job) openState(ctx context.Context) (*stateKeeper, error) {
-	sealer, err := j.service.Secrets.Vault.NewSealer(ctx)
+	current, err := j.control.State(ctx, j.lease)
 	if err != nil {
 		return nil, err
 	}
-	k := &stateKeeper{job: j, sealer: sealer}
-	if k.current, err = j.service.Secrets.OpenState(ctx, j.run.ResourceID, 0); err != nil {
-		return nil, err
-	}
+	k := &stateKeeper{job: j, current: current}
 	if k.state, err = statefile.Read(k.current); err != nil {
 		return nil, err
 	}
@@ -104,7 +98,7 @@ func (k *stateKeeper) without(address string, work func() error) error {
 // takeIn stores an orphan. Attempts on other machines may have written since, with lower serials, so one that lacks an
 // object of the current state is kept aside: made current, it would have that object created again.
 func (k *stateKeeper) takeIn(ctx context.Context, orphan terraform.Orphan) error {
-	sealed, state, err := k.job.sealState(k.sealer, orphan.Label, orphan.State)
+	version, state, err := versionOf(orphan.State)
 	if err != nil {
 		// Terraform died while writing it. Recovery finds what it would have told.
 		k.job.log.Warn("an unreadable state stays on disk", "error", err)
@@ -114,7 +108,7 @@ func (k *stateKeeper) takeIn(ctx context.Context, orphan terraform.Orphan) error
 	if k.job.attempt.Resource.UnsettledAt != nil || holdsAll(state, k.parsed()) {
 		err = k.rescue(ctx, orphan.State)
 	} else {
-		err = k.job.service.KeepRejected(ctx, orphan.Label, sealed)
+		err = k.job.control.KeepAside(ctx, work.Lease{}, orphan.Label, version)
 	}
 	if err != nil {
 		return err
@@ -141,26 +135,31 @@ func (k *stateKeeper) load(context.Context) ([]byte, error) {
 }
 
 func (k *stateKeeper) upload(ctx context.Context, data []byte) error {
-	err := k.store(ctx, data, store.StateUploaded)
-	if errors.Is(err, store.ErrLeaseLost) {
+	err := k.store(ctx, data, uploaded)
+	if errors.Is(err, work.ErrLeaseLost) {
 		return resource.Errorf(resource.CodeConflict, "%s", err)
 	}
 	return err
 }
 
-func (k *stateKeeper) store(ctx context.Context, data []byte, source string) error {
+// origin says whether a state is an upload of Terraform's own.
+type origin bool
+
+const uploaded, rescued origin = true, false
+
+func (k *stateKeeper) store(ctx context.Context, data []byte, from origin) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.drafting || bytes.Equal(data, k.current) {
 		k.current = data
 		return nil
 	}
-	sealed, state, err := k.job.sealState(k.sealer, k.job.run.ResourceID, data)
+	version, state, err := versionOf(data)
 	if err != nil {
 		return err
 	}
-	k.unsaved, sealed.Source = data, source
-	if err := k.job.attempt.SaveState(ctx, sealed); err != nil {
+	k.unsaved, version.Rescued = data, from == rescued
+	if err := k.job.control.SaveState(ctx, k.job.lease, version); err != nil {
 		return fmt.Errorf("storing the state: %w", err)
 	}
 	k.current, k.state, k.unsaved = data, state, nil
@@ -170,21 +169,20 @@ func (k *stateKeeper) store(ctx context.Context, data []byte, source string) err
 // rescue stores a state that missed its upload. It becomes current only if the attempt still holds the run and nothing
 // newer has been stored since; otherwise it is kept for an administrator.
 func (k *stateKeeper) rescue(ctx context.Context, data []byte) error {
-	sealed, state, err := k.job.sealState(k.sealer, k.job.run.ResourceID, data)
+	version, state, err := versionOf(data)
 	if err != nil {
 		return err
 	}
 	if current := k.parsed(); current.Lineage == "" || state.Lineage == current.Lineage && state.Serial >= current.Serial {
-		err := k.store(ctx, data, store.StateRescued)
+		err := k.store(ctx, data, rescued)
 		if err == nil {
-			k.job.journal.warnf("Stored a state that Terraform could not upload (serial %d).", state.Serial)
+			k.job.runLog.warnf("Stored a state that Terraform could not upload (serial %d).", state.Serial)
 		}
-		if !errors.Is(err, store.ErrLeaseLost) {
+		if !errors.Is(err, work.ErrLeaseLost) {
 			return err
 		}
 	}
-	sealed.RunID = k.job.run.ID
-	return k.job.service.KeepRejected(ctx, k.job.run.ResourceID, sealed)
+	return k.job.control.KeepAside(ctx, k.job.lease, k.job.run.ResourceID, version)
 }
 
 // secure stores, once Terraform has ended, whatever it failed to upload. If even that fails, an errored state stays on
@@ -211,21 +209,20 @@ func (k *stateKeeper) secure(workspace Workspace) error {
 	return workspace.DiscardErroredState()
 }
 
-func (w *worker) sealState(sealer *vault.Sealer, resourceID string, data []byte) (*store.State, *statefile.State, error) {
+// versionOf returns a state as it is stored, and as it is parsed.
+func versionOf(data []byte) (work.State, *statefile.State, error) {
 	state, err := statefile.Read(data)
 	if err != nil {
-		return nil, nil, err
+		return work.State{}, nil, err
 	}
-	sealed := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data)}, CloudIDs: state.CloudIDs()}
-	sealed.Sealed, err = sealer.Seal(data, seal.StateContext(resourceID))
-	return sealed, state, err
+	return work.State{Data: data, Serial: state.Serial, CloudIDs: state.CloudIDs()}, state, nil
 }
 
 // orphanPatience is how long an unstored state waits on disk for the next attempt to come to this machine.
 const orphanPatience = 10 * time.Minute
 
 // keepOrphans moves into the database the unstored states that no attempt has come for.
-func (w *worker) keepOrphans(ctx context.Context) error {
+func (w *Worker) keepOrphans(ctx context.Context) error {
 	orphans, err := w.engine.Orphans()
 	for _, orphan := range orphans {
 		if time.Since(orphan.Written) > orphanPatience {
@@ -235,16 +232,12 @@ func (w *worker) keepOrphans(ctx context.Context) error {
 	return err
 }
 
-func (w *worker) keepOrphan(ctx context.Context, orphan terraform.Orphan) error {
-	sealer, err := w.service.Secrets.Vault.NewSealer(ctx)
+func (w *Worker) keepOrphan(ctx context.Context, orphan terraform.Orphan) error {
+	version, _, err := versionOf(orphan.State)
 	if err != nil {
 		return err
 	}
-	sealed, _, err := w.sealState(sealer, orphan.Label, orphan.State)
-	if err != nil {
-		return err
-	}
-	if err := w.service.KeepRejected(ctx, orphan.Label, sealed); err != nil {
+	if err := w.control.KeepAside(ctx, work.Lease{}, orphan.Label, version); err != nil {
 		return err
 	}
 	return orphan.Discard()

@@ -84,9 +84,9 @@ func (j *job) planWith(ctx context.Context, adapt func(context.Context) error) (
 		err = j.sentry.checkPlan(ctx)
 	}
 	if err == nil && !j.planned.Plan.Empty() {
-		j.journal.infof("The plan has %s", j.planned.Plan.Totals())
+		j.runLog.infof("The plan has %s", j.planned.Plan.Totals())
 	} else if err == nil && len(j.planned.Plan.Outputs) > 0 {
-		j.journal.infof("The plan changes no object, only outputs.")
+		j.runLog.infof("The plan changes no object, only outputs.")
 	}
 	return err
 }
@@ -113,16 +113,16 @@ func (j *job) check(ctx context.Context) error {
 	case err != nil:
 		return err
 	case needed != nil && j.run.Background:
-		j.journal.infof("Applying this will need a %s. %s", needed.Kind, strings.Join(needed.Reasons, " "))
+		j.runLog.infof("Applying this will need a %s. %s", needed.Kind, strings.Join(needed.Reasons, " "))
 		return nil
 	case needed != nil && given != nil && given.Asked == nil && given.PlanDigest != needed.PlanDigest:
-		j.journal.warnf("The plan is no longer the one that %s approved.", given.DecidedBy)
+		j.runLog.warnf("The plan is no longer the one that %s approved.", given.DecidedBy)
 	case given != nil && given.Asked != nil:
-		j.journal.infof("%s agreed to what the run uses of others.", given.DecidedBy)
+		j.runLog.infof("%s agreed to what the run uses of others.", given.DecidedBy)
 	case given != nil && given.Kind == resource.Confirmation:
-		j.journal.infof("%s confirmed this plan.", given.DecidedBy)
+		j.runLog.infof("%s confirmed this plan.", given.DecidedBy)
 	case given != nil:
-		j.journal.infof("%s approved this plan.", given.DecidedBy)
+		j.runLog.infof("%s approved this plan.", given.DecidedBy)
 	}
 	j.approval = needed
 	if needed != nil {
@@ -135,7 +135,7 @@ func (j *job) apply(ctx context.Context) error {
 	plan := j.planned.Plan
 	if !j.planned.Pending && j.planned.Drift.Empty() && len(j.reverts)+len(j.attempt.Owed()) == 0 {
 		if plan.Empty() {
-			j.journal.infof("There is nothing to change.")
+			j.runLog.infof("There is nothing to change.")
 		}
 		return j.attempt.BeginApply(ctx, false)
 	}

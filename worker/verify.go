@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -65,7 +64,7 @@ func (j *job) ensurePower(ctx context.Context) (switched bool, err error) {
 		if err := j.authorize(ctx, changing); err != nil {
 			return false, err
 		}
-		j.journal.infof("Instance %s is %s; waiting until it is %s.", id, actual, wanted)
+		j.runLog.infof("Instance %s is %s; waiting until it is %s.", id, actual, wanted)
 		if err := j.powerer().SetPower(ctx, id, running); err != nil {
 			return false, err
 		}
@@ -105,21 +104,21 @@ const maxLeftoverAttempts = 5
 // verifyGone lets a destroy succeed only when nothing live carries the resource's tag, backups aside.
 func (j *job) verifyGone(ctx context.Context) error {
 	j.result.Seen = &resource.Observation{Outputs: map[string]any{}}
-	deletions, err := j.service.Store.Deletions(ctx, j.run.ResourceID)
+	past, err := j.control.Past(ctx, j.lease)
 	if err != nil {
 		return err
 	}
 	for deadline := time.Now().Add(j.config.Worker.Settle); ; {
 		listed, err := j.tagged(ctx)
-		backups, left := split(slices.DeleteFunc(listed, drift.ReportedGone(deletions)), cloud.Object.IsBackup)
+		backups, left := split(slices.DeleteFunc(listed, among(past.Deleted)), cloud.Object.IsBackup)
 		switch {
 		case err != nil:
 			return err
 		case len(left) == 0 && len(backups) > 0:
-			j.journal.warnf("These backups are kept, and %s bills them until they are deleted there: %s.", j.dialect.Name, names(backups))
+			j.runLog.warnf("These backups are kept, and %s bills them until they are deleted there: %s.", j.dialect.Name, names(backups))
 			return nil
 		case len(left) == 0:
-			j.journal.infof("Nothing in %s carries this resource's tag any more.", j.dialect.Name)
+			j.runLog.infof("Nothing in %s carries this resource's tag any more.", j.dialect.Name)
 			return nil
 		case time.Now().After(deadline):
 			leftover := resource.Errorf(codeObjectsRemain, "These still carry the resource's tag: %s.", names(left)).

@@ -1,138 +1,92 @@
 // Package worker runs Terraform for the runs that the API accepts. A run is an ordered list of named steps, carried
-// out under a lease; see steps.go.
+// out under a lease; see steps.go. All that it knows of the rest of Rigger is in control.go.
 package worker
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-	"github.com/riverqueue/river"
-
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/periodic"
-	"github.com/rigger/rigger/internal/probe"
-	"github.com/rigger/rigger/internal/service"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/vault"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // errShutdown interrupts the runs that outlast a drain. They go back to the queue.
 var errShutdown = errors.New("the worker is shutting down")
 
-const errandsAtOnce = 8
+// Options are what a worker is given.
+type Options struct {
+	Config  *config.Config
+	Control Control
+	Clouds  cloud.Clouds
+	// Vault has the secrets of providers.
+	Vault *vault.Client
+	// Own has the blueprints that the process started with. Cache spares it asking for the others again.
+	Own   *blueprint.Catalog
+	Cache *blueprint.Cache
+	Log   *slog.Logger
+}
 
-type worker struct {
-	service *service.Service
+// Worker makes attempts at runs, and runs errands. Its caller decides when.
+type Worker struct {
 	config  *config.Config
+	control Control
 	clouds  cloud.Clouds
+	vault   *vault.Client
+	own     *blueprint.Catalog
+	cache   *blueprint.Cache
+	log     *slog.Logger
 	// engine serves runs, and program all else.
 	engine  Engine
 	program *terraform.Engine
-	log     *slog.Logger
-	watcher *store.Watcher
 	// accepting ends when the worker is told to stop, and working when the drain that follows runs out.
 	accepting, working context.Context
 }
 
-// Run works until ctx ends. It then takes no new run, and lets those in progress finish for up to worker.drain.
-func Run(ctx context.Context, svc *service.Service, clouds cloud.Clouds, log *slog.Logger) error {
-	engine, err := terraform.NewEngine(ctx, svc.Config.Engine)
+// New returns a worker that can only make attempts, with a given engine, and list what an account has.
+func New(ctx context.Context, o Options, engine Engine) *Worker {
+	return &Worker{
+		config: o.Config, control: o.Control, clouds: o.Clouds, vault: o.Vault, own: o.Own, cache: o.Cache, log: o.Log,
+		engine: engine, accepting: ctx, working: ctx,
+	}
+}
+
+// Start returns a worker that takes runs until ctx ends. It then lets those in progress go on for up to worker.drain.
+func Start(ctx context.Context, options Options) (*Worker, error) {
+	engine, err := terraform.NewEngine(ctx, options.Config.Engine)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	lifetime, end := context.WithCancel(context.WithoutCancel(ctx))
-	defer end()
-	working, interrupt := context.WithCancelCause(lifetime)
-	defer interrupt(nil)
-	w := &worker{
-		service: svc, config: svc.Config, clouds: clouds,
-		engine: installed{engine}, program: engine, log: log, watcher: svc.Store.Watch(lifetime), accepting: ctx, working: working,
-	}
+	w := New(ctx, options, installed{engine})
+	working, interrupt := context.WithCancelCause(context.WithoutCancel(ctx))
+	w.program, w.working = engine, working
+	context.AfterFunc(ctx, func() {
+		time.AfterFunc(w.config.Worker.Drain, func() { interrupt(errShutdown) })
+	})
 	engine.KeepSpare(ctx)
 	exportMetrics()
-	if err := w.serveProbes(lifetime); err != nil {
-		return err
-	}
-
-	slots := concurrency(w.config.Worker)
-	queue, err := svc.Store.Consumer(w.jobs(), map[string]int{store.RunQueue: slots, store.ErrandQueue: errandsAtOnce}, true, log)
-	if err != nil {
-		return err
-	}
-	if err := queue.Start(lifetime); err != nil {
-		return fmt.Errorf("joining the queue: %w", err)
-	}
-	go func() { w.warm(ctx, svc.Catalog.Reachable(ctx)...) }()
-	log.Info("the worker is ready", "concurrency", slots)
-	periodic.Run(ctx, log, w.upkeep()...)
-
-	log.Info("the worker is draining")
-	defer time.AfterFunc(w.config.Worker.Drain, func() { interrupt(errShutdown) }).Stop()
-	return queue.Stop(lifetime)
+	go periodic.Run(ctx, w.log, periodic.Task{Name: "orphans", Every: time.Minute, Pass: w.keepOrphans})
+	return w, nil
 }
 
-func (w *worker) jobs() *river.Workers {
-	jobs := river.NewWorkers()
-	river.AddWorker(jobs, &runWorker{worker: w})
-	river.AddWorker(jobs, &surveyWorker{worker: w})
-	river.AddWorker(jobs, river.WorkFunc(w.deliver))
-	river.AddWorker(jobs, &priceWorker{worker: w})
-	river.AddWorker(jobs, river.WorkFunc(w.review))
-	return jobs
-}
+// Slots returns how many runs the worker can have at once.
+func (w *Worker) Slots() int { return concurrency(w.config.Worker) }
 
-func (w *worker) serveProbes(ctx context.Context) error {
-	if w.config.Worker.Listen == "" {
-		return nil
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", w.config.Worker.Listen)
-	if err != nil {
-		return fmt.Errorf("opening worker.listen: %w", err)
-	}
-	router := chi.NewRouter()
-	probe.Mount(router, w.service.Store.Ping)
-	server := &http.Server{Handler: router, ReadHeaderTimeout: 10 * time.Second}
-	context.AfterFunc(ctx, func() { _ = server.Close() })
-	go func() { _ = server.Serve(listener) }()
-	return nil
-}
-
-type runWorker struct {
-	river.WorkerDefaults[store.RunJob]
-	*worker
-}
-
-// Timeout only lets River clear away the job of a dead worker. The run has deadlines of its own.
-func (*runWorker) Timeout(*river.Job[store.RunJob]) time.Duration { return 24 * time.Hour }
-
-// Work claims one run and makes one attempt at it.
-func (w *runWorker) Work(ctx context.Context, _ *river.Job[store.RunJob]) error {
+// Attempt makes one attempt at the run that is next in line, and reports whether there was one.
+func (w *Worker) Attempt(ctx context.Context) (bool, error) {
 	if w.accepting.Err() != nil {
-		return nil
+		return false, nil
 	}
-	_, err := w.next(ctx)
-	return err
-}
-
-// Once makes one attempt at the run that is next in line, with no queue and no upkeep, and reports whether there was one.
-func Once(ctx context.Context, svc *service.Service, clouds cloud.Clouds, engine Engine, log *slog.Logger) (bool, error) {
-	w := &worker{service: svc, config: svc.Config, clouds: clouds, engine: engine, log: log, watcher: new(store.Watcher), accepting: ctx, working: ctx}
-	return w.next(ctx)
-}
-
-func (w *worker) next(ctx context.Context) (bool, error) {
 	asked := time.Now()
-	attempt, err := w.service.Claim(ctx)
-	if err != nil || attempt == nil {
+	claim, err := w.control.Claim(ctx)
+	if err != nil || claim == nil {
 		return false, err
 	}
-	w.execute(attempt, asked)
+	w.execute(newAttempt(w.control, *claim), asked)
 	return true, nil
 }

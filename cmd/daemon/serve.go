@@ -22,7 +22,6 @@ import (
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
-	"github.com/rigger/rigger/worker"
 )
 
 // role is the API or the worker. Each logs in to Vault as itself, even when they share a process.
@@ -41,12 +40,8 @@ var (
 		auth: func(cfg *config.Config) config.VaultAuth { return cfg.API.VaultAuth },
 	}
 	workerRole = role{
-		name: "worker", check: (*config.Config).CheckWorker,
-		run: func(ctx context.Context, svc *service.Service, log *slog.Logger) error {
-			return worker.Run(ctx, svc, cloudsOf(svc), log)
-		},
-		checks: func(svc *service.Service) []probe.Check { return worker.Checks(svc, cloudsOf(svc)) },
-		auth:   func(cfg *config.Config) config.VaultAuth { return cfg.Worker.VaultAuth },
+		name: "worker", check: (*config.Config).CheckWorker, run: runWorker, checks: workerChecks,
+		auth: func(cfg *config.Config) config.VaultAuth { return cfg.Worker.VaultAuth },
 	}
 )
 

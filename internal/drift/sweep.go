@@ -13,12 +13,21 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // Sweeper lists what carries Rigger's tag, which is far cheaper than a plan of each resource.
 type Sweeper struct {
 	Service *service.Service
-	Clouds  cloud.Clouds
+	Lister  Lister
+	// Clouds are asked only for their dialects.
+	Clouds cloud.Clouds
+}
+
+// Lister is a worker, which has the credentials of the accounts.
+type Lister interface {
+	Tagged(context.Context, work.Site) ([]cloud.Object, error)
+	Regions(context.Context, work.Site) ([]string, error)
 }
 
 // listingLag is how long a sweep believes the provider that an object is gone, rather than the cloud's list of it.
@@ -44,35 +53,24 @@ func (w Sweeper) sweepSite(ctx context.Context, site store.Site) error {
 	ctx, cancel := context.WithTimeout(ctx, w.Service.Config.Worker.PlanTimeout)
 	defer cancel()
 	began := time.Now()
-	return w.Clouds.Read(ctx, account, site.Region, w.Service.Config.Worker.PlanTimeout, func(session cloud.Session) error {
-		objects, err := session.Find(ctx, "")
-		if err != nil {
-			return err
-		}
-		deletions, err := w.Service.Store.DeletionsAt(ctx, site, began.Add(-listingLag))
-		if err != nil {
-			return err
-		}
-		objects = slices.DeleteFunc(slices.DeleteFunc(objects, cloud.Object.IsBackup), ReportedGone(deletions))
-		seen := make([]store.Sighting, len(objects))
-		snapshots := map[string][]resource.Snapshot{}
-		for i, object := range objects {
-			id := object.Tags[resource.TagID]
-			snapshots[id] = append(snapshots[id], resource.Snapshot{Type: object.Type, Attributes: object.Attributes})
-			guessed, _ := identity.Builtin.Identify(object.ARN)
-			seen[i] = store.Sighting{Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: id}
-		}
-		return errors.Join(w.checkSuspects(ctx, site, snapshots, began), w.Service.Store.ReplaceStrays(ctx, site, seen, began))
+	objects, err := w.Lister.Tagged(ctx, work.Site{Account: account, Region: site.Region})
+	if err != nil {
+		return err
+	}
+	deleted, err := w.Service.Store.DeletedAt(ctx, site, began.Add(-listingLag))
+	if err != nil {
+		return err
+	}
+	objects = slices.DeleteFunc(objects, func(object cloud.Object) bool {
+		return object.Backup || deleted[object.Tags[resource.TagID]].Has(object.Spellings...)
 	})
-}
-
-// ReportedGone returns a test for the objects that the cloud lists although the provider has seen them go.
-func ReportedGone(deletions []store.Deletion) func(cloud.Object) bool {
-	gone := map[store.Deletion]bool{}
-	for _, deletion := range deletions {
-		gone[deletion] = true
+	seen := make([]store.Sighting, len(objects))
+	snapshots := map[string][]resource.Snapshot{}
+	for i, object := range objects {
+		id := object.Tags[resource.TagID]
+		snapshots[id] = append(snapshots[id], resource.Snapshot{Type: object.Type, Attributes: object.Attributes})
+		guessed, _ := identity.Builtin.Identify(object.ARN)
+		seen[i] = store.Sighting{Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: id}
 	}
-	return func(object cloud.Object) bool {
-		return slices.ContainsFunc(object.Spellings, func(id string) bool { return gone[store.DeletionOf(object.Tags[resource.TagID], id)] })
-	}
+	return errors.Join(w.checkSuspects(ctx, site, snapshots, began), w.Service.Store.ReplaceStrays(ctx, site, seen, began))
 }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // SweepIdle looks for strays in the allowed regions that have no resources. It runs apart from the ordinary sweep, so
@@ -31,7 +31,7 @@ func (w Sweeper) SweepIdle(ctx context.Context) error {
 }
 
 // enabledRegions lists the regions that the account of some sites can use.
-func (w Sweeper) enabledRegions(ctx context.Context, sites []store.Site) (enabled []string, err error) {
+func (w Sweeper) enabledRegions(ctx context.Context, sites []store.Site) ([]string, error) {
 	home := sites[0]
 	account, err := w.Service.Policy.AccountFor(home.Scope, home.AccountID)
 	if err != nil {
@@ -43,11 +43,7 @@ func (w Sweeper) enabledRegions(ctx context.Context, sites []store.Site) (enable
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.Service.Config.Worker.PlanTimeout)
 	defer cancel()
-	err = w.Clouds.Read(ctx, account, home.Region, w.Service.Config.Worker.PlanTimeout, func(session cloud.Session) (err error) {
-		enabled, err = session.EnabledRegions(ctx)
-		return err
-	})
-	return enabled, err
+	return w.Lister.Regions(ctx, work.Site{Account: account, Region: home.Region})
 }
 
 // IdleSites lists, by account id, the places where some owner may create and where the ordinary sweep does not look,

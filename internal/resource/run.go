@@ -176,3 +176,16 @@ type LogLine struct {
 	Step  string    `json:"step"`
 	Text  string    `json:"text"`
 }
+
+// Outcome returns wanted, which is res with the run's revision in force, as the run's success will leave it.
+func (r *Run) Outcome(res, wanted *Resource) *Resource {
+	outcome := *wanted
+	halted := res.Watch.BriefFor(r).Halted
+	switch {
+	case r.Action.Powers():
+		outcome.Halted = r.Action == Stop
+	case halted != nil:
+		outcome.Halted = *halted
+	}
+	return &outcome
+}

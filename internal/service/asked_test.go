@@ -9,10 +9,10 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // requireTotals holds every sum against what exists and what is asked for.
@@ -99,7 +99,7 @@ func (w *world) judged(request resource.Request, before, after map[string]any, p
 			{Address: instanceAddress, Type: "aws_instance", Values: server(size, power)},
 		}...)
 	}
-	require.NoError(w.t, attempt.Succeed(w.t.Context(), service.Result{Seen: seen}))
+	require.NoError(w.t, attempt.Succeed(w.t.Context(), work.Result{Seen: seen}))
 	return plan
 }
 
@@ -159,6 +159,6 @@ func TestAStoppedInstanceBesideARunningOneIsNotBilled(t *testing.T) {
 		{Type: "t3.micro", Region: "us-east-1", Power: resource.PowerRunning},
 		{Type: "m5.large", Region: "us-east-1", Power: resource.PowerStopped},
 	}}
-	require.NoError(t, servicetest.Begin(t, claim(t, w.Service), true).Succeed(t.Context(), service.Result{Seen: seen}))
+	require.NoError(t, servicetest.Begin(t, claim(t, w.Service), true).Succeed(t.Context(), work.Result{Seen: seen}))
 	w.requireTotals(7.59, 0)
 }

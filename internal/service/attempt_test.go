@@ -11,12 +11,12 @@ import (
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
-func claim(t *testing.T, svc *service.Service) *service.Attempt {
+func claim(t *testing.T, svc *service.Service) *servicetest.Attempt {
 	t.Helper()
-	attempt, err := svc.Claim(t.Context())
+	attempt, err := servicetest.Claim(t.Context(), svc)
 	require.NoError(t, err)
 	require.NotNil(t, attempt)
 	require.NoError(t, attempt.Load(t.Context()))
@@ -27,7 +27,7 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 	ctx, svc := t.Context(), servicetest.New(t)
 	run := servicetest.Queue(t, svc, "web-1", "team-a")
 	old := claim(t, svc)
-	none, err := svc.Claim(ctx)
+	none, err := servicetest.Claim(ctx, svc)
 	require.NoError(t, err)
 	require.Nil(t, none, "a live lease keeps the run")
 
@@ -41,16 +41,15 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 	_, judge := old.Judge(ctx, &resource.Plan{Add: 1})
 	for name, err := range map[string]error{
 		"renew": renew, "judge": judge,
-		"enter":   old.Enter(ctx, "plan"),
+		"enter":   old.Control.Enter(ctx, old.Lease, "plan"),
 		"log":     svc.Store.AppendLog(ctx, old.Lease, []resource.LogLine{{Seq: 1, Text: "late"}}),
-		"state":   old.SaveState(ctx, &store.State{Sealed: []byte("late")}),
 		"hold":    old.Hold(ctx, resource.Approval{}),
 		"apply":   old.BeginApply(ctx, true),
 		"requeue": old.Requeue(ctx, 0),
 		"abort":   old.Abort(ctx, nil),
-		"succeed": old.Succeed(ctx, service.Result{}),
+		"succeed": old.Succeed(ctx, work.Result{}),
 	} {
-		require.ErrorIs(t, err, store.ErrLeaseLost, name)
+		require.ErrorIs(t, err, work.ErrLeaseLost, name)
 	}
 	after, err := svc.Ledger.Run(ctx, run.ID)
 	require.NoError(t, err)
@@ -58,12 +57,6 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 	lines, err := svc.Store.Log(ctx, run.ID, 0, 10)
 	require.NoError(t, err)
 	require.Empty(t, lines)
-
-	require.NoError(t, svc.KeepRejected(ctx, run.ResourceID, &store.State{Sealed: []byte("late")}))
-	_, err = svc.Store.State(ctx, run.ResourceID, 0)
-	require.ErrorIs(t, err, store.ErrNotFound, "a rejected state is kept, and is not current")
-	_, err = svc.Store.State(ctx, run.ResourceID, 1)
-	require.NoError(t, err)
 }
 
 func TestOneTeamsBurstDoesNotStarveAnother(t *testing.T) {
@@ -82,7 +75,7 @@ func TestOneTeamsBurstDoesNotStarveAnother(t *testing.T) {
 func TestABackgroundRunGivesWayToARequest(t *testing.T) {
 	ctx, svc := t.Context(), servicetest.New(t)
 	servicetest.Queue(t, svc, "web-1", "team-a")
-	require.NoError(t, servicetest.Begin(t, claim(t, svc), false).Succeed(ctx, service.Result{}))
+	require.NoError(t, servicetest.Begin(t, claim(t, svc), false).Succeed(ctx, work.Result{}))
 	submit := func(action resource.Action) (*resource.Submission, error) {
 		return svc.Requests.Submit(ctx, servicetest.Admin, request.Order{Request: resource.Request{Action: action, Name: "web-1"}})
 	}
@@ -94,7 +87,7 @@ func TestABackgroundRunGivesWayToARequest(t *testing.T) {
 	stop, err := submit(resource.Stop)
 	require.NoError(t, err)
 	require.Equal(t, resource.Stopping, stop.Resource.Status)
-	require.ErrorIs(t, checking.Succeed(ctx, service.Result{}), store.ErrLeaseLost)
+	require.ErrorIs(t, checking.Succeed(ctx, work.Result{}), work.ErrLeaseLost)
 
 	_, err = submit(resource.Check)
 	require.Equal(t, resource.CodeRunActive, resource.CodeOf(err))
@@ -103,7 +96,7 @@ func TestABackgroundRunGivesWayToARequest(t *testing.T) {
 func TestRefreshedPricesReachResourcesAndForms(t *testing.T) {
 	ctx, svc := t.Context(), servicetest.New(t)
 	servicetest.Queue(t, svc, "web-1", "team-a")
-	require.NoError(t, servicetest.Begin(t, claim(t, svc), true).Succeed(ctx, service.Result{}))
+	require.NoError(t, servicetest.Begin(t, claim(t, svc), true).Succeed(ctx, work.Result{}))
 	require.NoError(t, svc.Ledger.SavePrices(ctx, "us-east-1", map[string]float64{"t3.micro": 0.1}))
 	res, err := svc.Ledger.Resource(ctx, "web-1")
 	require.NoError(t, err)

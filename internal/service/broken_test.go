@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -107,7 +108,7 @@ func TestWhoeverTakesAnOutputAwayHearsWhoUsesIt(t *testing.T) {
 
 	run, err := w.ask(devA, request.Order{Request: resource.Request{Action: resource.PlanOnly, Name: "lb"}})
 	require.NoError(t, err)
-	attempt, err := w.Claim(t.Context())
+	attempt, err := servicetest.Claim(t.Context(), w.Service)
 	require.NoError(t, err)
 	require.NoError(t, attempt.Load(t.Context()))
 	_, err = attempt.Judge(t.Context(), &resource.Plan{Withdrawn: []string{"security_group_id", "unused"}})

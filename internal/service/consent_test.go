@@ -7,8 +7,8 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/service/servicetest"
 )
 
 func TestAUseOfProductionFromOutsideWaitsForItsReviewers(t *testing.T) {
@@ -36,14 +36,14 @@ func TestAUseOfProductionFromOutsideWaitsForItsReviewers(t *testing.T) {
 }
 
 // claim has a request's run claimed, as a worker would.
-func (w *world) claim(caller resource.Caller, req resource.Request) *service.Attempt {
+func (w *world) claim(caller resource.Caller, req resource.Request) *servicetest.Attempt {
 	w.t.Helper()
 	if req.Name != "" {
 		req.Action = resource.Apply
 		_, err := w.ask(caller, request.Order{Request: req})
 		require.NoError(w.t, err)
 	}
-	attempt, err := w.Claim(w.t.Context())
+	attempt, err := servicetest.Claim(w.t.Context(), w.Service)
 	require.NoError(w.t, err)
 	require.NoError(w.t, attempt.Load(w.t.Context()))
 	return attempt
@@ -57,7 +57,7 @@ func TestAConsentToAReadCoversThatObjectAndNoAction(t *testing.T) {
 	}
 	attempt := w.claim(devB, creation("reader", teamB, "t3.nano"))
 	needed := func(uses []resource.Use) *resource.Approval {
-		approval, err := attempt.Consent(t.Context(), uses)
+		approval, err := attempt.Control.Consent(t.Context(), attempt.Lease, uses)
 		require.NoError(t, err)
 		return approval
 	}
@@ -88,13 +88,13 @@ func TestAnObjectIsReservedOnlyWhileItsRunIsHeldOrUnsettled(t *testing.T) {
 	ctx := t.Context()
 	rival := w.claim(devB, creation("rival", teamB, "t3.nano"))
 	free := func(key string) bool {
-		taken, err := rival.Reserve(ctx, []string{key})
+		taken, err := rival.Control.Reserve(ctx, rival.Lease, []string{key})
 		require.NoError(t, err)
 		return len(taken) == 0
 	}
-	reserving := func(name string) *service.Attempt {
+	reserving := func(name string) *servicetest.Attempt {
 		attempt := w.claim(devA, creation(name, teamA, "t3.nano"))
-		taken, err := attempt.Reserve(ctx, []string{name})
+		taken, err := attempt.Control.Reserve(ctx, attempt.Lease, []string{name})
 		require.NoError(t, err)
 		require.Empty(t, taken)
 		require.False(t, free(name))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -30,7 +31,7 @@ func TestAReferenceFollowsItsOutput(t *testing.T) {
 		})
 		require.NoError(t, err)
 		require.NoError(t, w.Clock.Tick(ctx))
-		if a, err := w.Claim(ctx); err == nil && a != nil {
+		if a, err := servicetest.Claim(ctx, w.Service); err == nil && a != nil {
 			require.NoError(t, a.Load(ctx))
 			if run = a.Run; run.Background {
 				require.NoError(t, a.Abort(ctx, nil))

@@ -10,9 +10,9 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // reviewed is a world in which web has been made in prod, where every change is reviewed.
@@ -190,5 +190,5 @@ func TestTheStoreCommitsNoChangeWithoutAPass(t *testing.T) {
 	require.NoError(t, err)
 	require.NotNil(t, needed)
 	require.Error(t, attempt.BeginApply(ctx, false))
-	require.ErrorIs(t, attempt.Succeed(ctx, service.Result{}), store.ErrNoPass)
+	require.ErrorIs(t, attempt.Succeed(ctx, work.Result{}), store.ErrNoPass)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/work"
 )
 
 const (
@@ -45,7 +46,7 @@ func (d desk) queue(request resource.Request) *resource.Run {
 
 func (d desk) succeed() {
 	d.t.Helper()
-	require.NoError(d.t, servicetest.Begin(d.t, claim(d.t, d.Service), false).Succeed(d.t.Context(), service.Result{}))
+	require.NoError(d.t, servicetest.Begin(d.t, claim(d.t, d.Service), false).Succeed(d.t.Context(), work.Result{}))
 	d.edit(func(res *resource.Resource) {
 		res.Outputs = map[string]any{"security_group_id": "sg-0123456789abcdef0"}
 	})

@@ -11,10 +11,9 @@ import (
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // newWorld has the guardrails of the property test, and Backstage to tell.
@@ -129,11 +128,11 @@ func TestACancelThatIsPutBackTellsOfTheNewAddress(t *testing.T) {
 		return resource.Observation{Instances: []resource.Instance{instance}, Outputs: map[string]any{"public_ip": address}}
 	}
 	create := servicetest.Begin(t, w.claim(devB, creation("web", teamB, "t3.nano")), true)
-	require.NoError(t, create.Succeed(t.Context(), service.Result{Seen: new(at("203.0.113.1"))}))
+	require.NoError(t, create.Succeed(t.Context(), work.Result{Seen: new(at("203.0.113.1"))}))
 	resize := servicetest.Begin(t, w.claim(devB, typed("web", "t3.small")), false)
-	_, err := w.Approvals.Cancel(t.Context(), devB, resize.RunID)
+	_, err := w.Approvals.Cancel(t.Context(), devB, resize.Run.ID)
 	require.NoError(t, err)
-	require.NoError(t, resize.Saw(t.Context(), service.Aftermath{Observation: at("203.0.113.2"), Restarted: true}))
+	resize.Left = &work.Aftermath{Observation: at("203.0.113.2"), Restarted: true}
 	require.NoError(t, resize.Abort(t.Context(), nil))
 
 	res := w.get("web")
@@ -270,15 +269,15 @@ func TestARefusedFirstCommitEndsACreateThatIsPlanning(t *testing.T) {
 	w := newWorld(t)
 	queued, err := w.Requests.Submit(t.Context(), devA, request.Order{Request: onWeb(creation("", teamA, "t3.nano"))})
 	require.NoError(t, err)
-	attempt, err := w.Claim(t.Context())
+	attempt, err := servicetest.Claim(t.Context(), w.Service)
 	require.NoError(t, err)
 	require.Nil(t, attempt, "the forge has not made the repository")
 
 	require.NoError(t, w.Store.GiveHeadStart(t.Context(), queued.Run.ID))
-	attempt, err = w.Claim(t.Context())
+	attempt, err = servicetest.Claim(t.Context(), w.Service)
 	require.NoError(t, err)
 	require.NoError(t, w.Repositories.RepositoryRefused(t.Context(), queued.Run.ID, resource.Errorf(resource.CodeForbidden, "A ruleset forbids the push.")))
-	require.ErrorIs(t, attempt.BeginApply(t.Context(), true), store.ErrLeaseLost)
+	require.ErrorIs(t, attempt.BeginApply(t.Context(), true), work.ErrLeaseLost)
 	require.Equal(t, resource.Destroyed, w.get(queued.Resource.Name).Status, "the name is free again")
 }
 

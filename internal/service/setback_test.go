@@ -1,7 +1,6 @@
 package service_test
 
 import (
-	"slices"
 	"testing"
 	"time"
 
@@ -38,17 +37,17 @@ func TestOnlyTerraformsOwnUploadsReportADeletion(t *testing.T) {
 	after := func(source string, ids ...string) (gone []string) {
 		state := &store.State{StateVersion: resource.StateVersion{Source: source}, Sealed: []byte{0}, CloudIDs: ids}
 		servicetest.AddState(t, d.Service, res.ID, state)
-		deletions, err := d.Store.Deletions(t.Context(), res.ID)
+		past, err := d.Store.Past(t.Context(), res.ID)
 		require.NoError(t, err)
-		atSite, err := d.Store.DeletionsAt(t.Context(), store.Site{AccountID: res.AccountID, Region: res.Region}, time.Now().Add(-time.Hour))
+		atSite, err := d.Store.DeletedAt(t.Context(), store.Site{AccountID: res.AccountID, Region: res.Region}, time.Now().Add(-time.Hour))
 		require.NoError(t, err)
-		require.ElementsMatch(t, deletions, atSite)
+		require.ElementsMatch(t, past.Deleted, atSite[res.ID])
 		for _, id := range []string{"a", "b", "c"} {
-			if slices.Contains(deletions, store.DeletionOf(res.ID, id)) {
+			if past.Deleted.Has(id) {
 				gone = append(gone, id)
 			}
 		}
-		require.Len(t, deletions, len(gone))
+		require.Len(t, past.Deleted, len(gone))
 		return gone
 	}
 	require.Empty(t, after(store.StateUploaded, "a", "b", "c", ""))

@@ -83,9 +83,9 @@ func TestACancelKeepsItsCommentAndItsTime(t *testing.T) {
 	require.Equal(t, "Wrong size.", w.notices()[2].Description)
 
 	attempt := w.claim(devA, resource.Request{Name: "web"})
-	_, err = w.Approvals.CancelWith(t.Context(), devA, attempt.RunID, "First.")
+	_, err = w.Approvals.CancelWith(t.Context(), devA, attempt.Run.ID, "First.")
 	require.NoError(t, err)
-	run, err = w.Approvals.CancelWith(t.Context(), servicetest.Admin, attempt.RunID, "")
+	run, err = w.Approvals.CancelWith(t.Context(), servicetest.Admin, attempt.Run.ID, "")
 	require.NoError(t, err)
 	require.Equal(t, []string{devA.User, "First."}, []string{run.CancelledBy, run.CancelComment})
 }

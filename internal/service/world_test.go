@@ -15,8 +15,10 @@ import (
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/seal"
+	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
@@ -54,24 +56,24 @@ const (
 // work claims the next run and makes one attempt. It returns the run, or nil if there is none.
 func (w *world) work(fate fate) *resource.Run {
 	ctx := w.t.Context()
-	a, err := w.Claim(ctx)
+	a, err := servicetest.Claim(ctx, w.Service)
 	if require.NoError(w.t, err); a == nil {
 		return nil
 	}
 	require.NoError(w.t, a.Load(ctx))
 	require.NoError(w.t, w.attempt(a, fate))
-	run, err := w.Ledger.Run(ctx, a.RunID)
+	run, err := w.Ledger.Run(ctx, a.Run.ID)
 	require.NoError(w.t, err)
 	return run
 }
 
-func (w *world) attempt(a *service.Attempt, fate fate) error {
+func (w *world) attempt(a *servicetest.Attempt, fate fate) error {
 	ctx, run, id := w.t.Context(), a.Run, a.Resource.ID
 	found, exists := w.cloud[id]
 	end := func(cause *resource.Error) error {
 		if a.Began {
 			rest, _ := w.plan(a)
-			require.NoError(w.t, a.Saw(ctx, service.Aftermath{Observation: *w.observe(id), Done: cmp.Or(a.Shown, rest).Done(rest)}))
+			a.Left = &work.Aftermath{Observation: *w.observe(id), Done: cmp.Or(a.Shown, rest).Done(rest)}
 		}
 		return a.Abort(ctx, cause)
 	}
@@ -81,9 +83,9 @@ func (w *world) attempt(a *service.Attempt, fate fate) error {
 	case fate == failsPlanning || run.Action.Powers() && !exists:
 		return end(resource.Errorf("aws_error", "AWS said no."))
 	case run.Action == resource.Destroy && !a.Resource.Exists():
-		return a.Succeed(ctx, service.Result{})
+		return a.Succeed(ctx, work.Result{})
 	case run.Action == resource.Check:
-		return a.Succeed(ctx, service.Result{Seen: w.observe(id), Drift: w.drift(a.Wanted)})
+		return a.Succeed(ctx, work.Result{Seen: w.observe(id), Drift: w.drift(a.Wanted)})
 	}
 	plan, next := w.plan(a)
 	needed, err := a.Judge(ctx, plan)
@@ -92,7 +94,7 @@ func (w *world) attempt(a *service.Attempt, fate fate) error {
 	}
 	switch require.NoError(w.t, err); {
 	case needed != nil && a.Began:
-		require.NoError(w.t, a.Saw(ctx, service.Aftermath{Observation: *w.observe(id)}))
+		a.Left = &work.Aftermath{Observation: *w.observe(id)}
 		fallthrough
 	case needed != nil:
 		return a.Hold(ctx, *needed)
@@ -119,9 +121,9 @@ func (w *world) attempt(a *service.Attempt, fate fate) error {
 	if w.Secrets.Vault != nil && next != nil && !plan.Empty() {
 		w.upload(a)
 	}
-	result := service.Result{Seen: w.observe(id)}
+	result := work.Result{Seen: w.observe(id)}
 	if run.Options.Narrow {
-		result.Drift = w.drift(a.Outcome())
+		result.Drift = w.drift(a.Run.Outcome(a.Resource, a.Wanted))
 	}
 	return a.Succeed(ctx, result)
 }
@@ -137,7 +139,7 @@ func (w *world) keepStates() {
 }
 
 // upload stores a state that holds the resource's instance and its group.
-func (w *world) upload(a *service.Attempt) {
+func (w *world) upload(a *servicetest.Attempt) {
 	id := a.Resource.ID
 	data := fmt.Appendf(nil, `{"version": 4, "serial": 1, "lineage": %q, "resources": [
 		{"mode": "managed", "type": "aws_instance", "name": "this", "instances": [{"attributes": {"instance_type": %q}}]},
@@ -150,8 +152,8 @@ func (w *world) upload(a *service.Attempt) {
 }
 
 // plan returns what the worker would show the gate, and the instance that applying it would leave.
-func (w *world) plan(a *service.Attempt) (plan *resource.Plan, next *machine) {
-	wanted, run := a.Outcome(), a.Run
+func (w *world) plan(a *servicetest.Attempt) (plan *resource.Plan, next *machine) {
+	wanted, run := a.Run.Outcome(a.Resource, a.Wanted), a.Run
 	found, exists := w.cloud[wanted.ID]
 	switch {
 	case run.Action == resource.Destroy || !exists && (run.Options.Narrow || run.Action.Powers()):

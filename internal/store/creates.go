@@ -16,9 +16,11 @@ func (t *Tx) AddCreate(ctx context.Context, resourceID string, c Create) error {
 		c.ID, resourceID, c.Address, c.Sealed)
 }
 
-// UpdateCreate completes an entry that is still there. It needs no lease: whoever asked for the create alone can know.
-func (q Queries) UpdateCreate(ctx context.Context, c Create) error {
-	return q.exec(ctx, `UPDATE creates SET address = $2, sealed = $3 WHERE id = $1`, c.ID, c.Address, c.Sealed)
+// UpdateCreate completes an entry of a run's resource, if it is still there.
+func (q Queries) UpdateCreate(ctx context.Context, runID string, c Create) error {
+	return q.exec(ctx, `
+		UPDATE creates SET address = $2, sealed = $3 WHERE id = $1 AND resource_id = (SELECT resource_id FROM runs WHERE id = $4)`,
+		c.ID, c.Address, c.Sealed, runID)
 }
 
 // Creates returns a resource's journal in order.

@@ -6,16 +6,8 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
 )
-
-// ErrLeaseLost says that the run has ended or belongs to a later attempt. The write did not happen.
-var ErrLeaseLost = errors.New("the run's lease is lost")
-
-// Lease is a worker's right to write for one attempt of a run. The attempt number is its epoch.
-type Lease struct {
-	RunID   string
-	Attempt int
-}
 
 // leaseHeld matches the run of the lease in $1 and $2. A lease that ran out still holds until another is granted.
 const leaseHeld = `id = $1 AND attempt = $2 AND status IN ('planning', 'applying')`
@@ -76,22 +68,24 @@ func (t *Tx) FreeAfter(ctx context.Context, runID string, d time.Duration) error
 }
 
 // LockLeased is LockRun for the holder of a lease.
-func (t *Tx) LockLeased(ctx context.Context, lease Lease) (*resource.Resource, *resource.Run, error) {
+func (t *Tx) LockLeased(ctx context.Context, lease work.Lease) (*resource.Resource, *resource.Run, error) {
 	res, run, err := t.LockRun(ctx, lease.RunID)
 	if err == nil && (run.Attempt != lease.Attempt || !run.Held()) {
-		return nil, nil, ErrLeaseLost
+		return nil, nil, work.ErrLeaseLost
 	}
 	return res, run, err
 }
 
-// Renew extends a lease to d from now, and returns who has asked to cancel the run, if anyone.
-func (q Queries) Renew(ctx context.Context, lease Lease, d time.Duration) (cancelledBy string, err error) {
-	cancelledBy, err = scalar[string](ctx, q,
-		`UPDATE runs SET free_at = now() + $3::interval WHERE `+leaseHeld+` RETURNING cancelled_by`, lease.RunID, lease.Attempt, d)
+// Renew extends a lease to d from now.
+func (q Queries) Renew(ctx context.Context, lease work.Lease, d time.Duration) (standing work.Standing, err error) {
+	err = q.db.QueryRow(ctx, `
+		UPDATE runs SET free_at = now() + $3::interval WHERE `+leaseHeld+`
+		RETURNING cancelled_by <> '', (SELECT repo_url <> '' FROM resources WHERE resources.id = runs.resource_id)`,
+		lease.RunID, lease.Attempt, d).Scan(&standing.Cancelled, &standing.Recorded)
 	if errors.Is(err, ErrNotFound) {
-		err = ErrLeaseLost
+		err = work.ErrLeaseLost
 	}
-	return cancelledBy, err
+	return standing, err
 }
 
 // Redispatch queues a job for each claimable run that lacks one: runs whose lease or backoff ran out, and those whose

@@ -9,6 +9,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 func lines(seqs ...int64) (all []resource.LogLine) {
@@ -27,15 +28,15 @@ func TestALeaseHoldsUntilAnotherIsGranted(t *testing.T) {
 	b.lapse(run.ID)
 	require.NoError(t, b.AppendLog(ctx, first, lines(1)), "nobody has taken over yet")
 	second := b.claim().Lease
-	require.Equal(t, store.Lease{RunID: run.ID, Attempt: 2}, second)
+	require.Equal(t, work.Lease{RunID: run.ID, Attempt: 2}, second)
 
 	_, err := b.Renew(ctx, first, time.Hour)
-	require.ErrorIs(t, err, store.ErrLeaseLost)
-	require.ErrorIs(t, b.AppendLog(ctx, first, lines(2)), store.ErrLeaseLost)
+	require.ErrorIs(t, err, work.ErrLeaseLost)
+	require.ErrorIs(t, b.AppendLog(ctx, first, lines(2)), work.ErrLeaseLost)
 	require.ErrorIs(t, b.InTx(ctx, func(tx *store.Tx) error {
 		_, _, err := tx.LockLeased(ctx, first)
 		return err
-	}), store.ErrLeaseLost)
+	}), work.ErrLeaseLost)
 	require.Len(t, must(b.Log(ctx, run.ID, 0, 10)), 1)
 }
 
@@ -44,10 +45,10 @@ func TestARenewalKeepsTheRunAndTellsOfACancel(t *testing.T) {
 	run := b.queue("web-1", teamA)
 	lease := b.claim().Lease
 	b.lapse(run.ID)
-	require.Empty(t, must(b.Renew(ctx, lease, time.Hour)))
+	require.Equal(t, work.Standing{Recorded: true}, must(b.Renew(ctx, lease, time.Hour)))
 	require.Nil(t, b.claim())
 	must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, run.ID))
-	require.Equal(t, servicetest.Admin.User, must(b.Renew(ctx, lease, time.Hour)))
+	require.True(t, must(b.Renew(ctx, lease, time.Hour)).Cancelled)
 }
 
 func TestABatchOfLinesCanBeSentTwice(t *testing.T) {
@@ -56,9 +57,7 @@ func TestABatchOfLinesCanBeSentTwice(t *testing.T) {
 	lease := b.claim().Lease
 	require.NoError(t, b.AppendLog(ctx, lease, lines(1, 2)))
 	require.NoError(t, b.AppendLog(ctx, lease, lines(1, 2, 3)))
-	last, size, err := b.LogExtent(ctx, run.ID)
-	require.NoError(t, err)
-	require.Equal(t, []any{int64(3), 12}, []any{last, size})
+	require.Equal(t, work.Extent{Last: 3, Bytes: 12}, must(b.LogExtent(ctx, run.ID)))
 	after := must(b.Log(ctx, run.ID, 1, 1))
 	require.Len(t, after, 1)
 	require.EqualValues(t, 2, after[0].Seq)

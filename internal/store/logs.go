@@ -4,10 +4,11 @@ import (
 	"context"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // AppendLog stores lines in one statement. Lines that are already stored are passed over, so a retry is safe.
-func (q Queries) AppendLog(ctx context.Context, lease Lease, lines []resource.LogLine) error {
+func (q Queries) AppendLog(ctx context.Context, lease work.Lease, lines []resource.LogLine) error {
 	held, err := scalars[bool](ctx, q, `
 		WITH held AS (SELECT id FROM runs WHERE `+leaseHeld+` FOR SHARE),
 		added AS (
@@ -17,16 +18,16 @@ func (q Queries) AppendLog(ctx context.Context, lease Lease, lines []resource.Lo
 		)
 		SELECT pg_notify($4, id::text) IS NOT NULL FROM held`, lease.RunID, lease.Attempt, lines, runChannel)
 	if err == nil && len(held) == 0 {
-		return ErrLeaseLost
+		return work.ErrLeaseLost
 	}
 	return err
 }
 
-// LogExtent returns the number of a run's last line and the size of its log in bytes.
-func (q Queries) LogExtent(ctx context.Context, runID string) (last int64, size int, err error) {
+// LogExtent returns that of a run's log.
+func (q Queries) LogExtent(ctx context.Context, runID string) (extent work.Extent, err error) {
 	err = q.db.QueryRow(ctx, `SELECT coalesce(max(seq), 0), coalesce(sum(octet_length(text)), 0) FROM log_lines WHERE run_id = $1`, runID).
-		Scan(&last, &size)
-	return last, size, err
+		Scan(&extent.Last, &extent.Bytes)
+	return extent, err
 }
 
 // Log returns up to limit lines that follow line number after.

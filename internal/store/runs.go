@@ -84,16 +84,6 @@ func (q Queries) Overtaken(ctx context.Context, run *resource.Run) (bool, error)
 		run.ResourceID, run.ID)
 }
 
-// LastBegun returns the revision of the latest apply of a resource that began to change it, or 0.
-func (q Queries) LastBegun(ctx context.Context, resourceID string) (int, error) {
-	return scalar[int](ctx, q, `
-		SELECT coalesce((
-			SELECT revision FROM runs WHERE resource_id = $1 AND action = 'apply' AND applied_at IS NOT NULL
-			   AND options -> 'edit' IS NULL
-			ORDER BY seq DESC LIMIT 1), 0)`,
-		resourceID)
-}
-
 // RevisionBefore returns the revision of the latest run before one that left a change in its resource, or 0.
 func (q Queries) RevisionBefore(ctx context.Context, run *resource.Run) (int, error) {
 	return scalar[int](ctx, q, `

@@ -9,6 +9,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 func (b bench) addState(resourceID, source string, cloudIDs ...string) {
@@ -43,7 +44,7 @@ func TestOnlyTheProviderCanReportAnObjectGone(t *testing.T) {
 	b.addState(id, store.StateUploaded, "rolled-back", "kept")
 	b.addState(id, store.StateRestored, "kept")
 	b.addState(id, store.StateUploaded, "back", "kept")
-	require.Equal(t, []store.Deletion{store.DeletionOf(id, "deleted")}, must(b.Deletions(t.Context(), id)))
+	require.Equal(t, work.Keys{work.Key("deleted")}, must(b.Past(t.Context(), id)).Deleted)
 	require.NotContains(t, must(b.State(t.Context(), id, 0)).CloudIDs, "kept", "only digests are stored")
 }
 
@@ -55,10 +56,10 @@ func TestWhatIsForgottenStaysSoPastTheRetention(t *testing.T) {
 	b.addState(id, store.StateForgotten, "kept")
 	b.addState(id, store.StateUploaded, "kept", "successor")
 	require.NoError(t, b.Prune(ctx, time.Now().Add(time.Hour)))
-	require.Equal(t, []store.Deletion{store.DeletionOf(id, "forgotten")}, must(b.Forgotten(ctx, id)))
+	require.Equal(t, work.Keys{work.Key("forgotten")}, must(b.Past(ctx, id)).Forgotten)
 
 	b.addState(id, store.StateRestored, "forgotten", "kept")
-	require.Empty(t, must(b.Forgotten(ctx, id)))
+	require.Empty(t, must(b.Past(ctx, id)).Forgotten)
 }
 
 func TestAStrayIsWhatNoStateHolds(t *testing.T) {

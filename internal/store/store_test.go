@@ -38,8 +38,8 @@ func (b bench) queue(name, owner string) *resource.Run {
 func (b bench) inTx(fn func(*store.Tx) error) { require.NoError(b.t, b.InTx(b.t.Context(), fn)) }
 
 // claim returns nil if no run is free.
-func (b bench) claim() *service.Attempt {
-	attempt, err := b.svc.Claim(b.t.Context())
+func (b bench) claim() *servicetest.Attempt {
+	attempt, err := servicetest.Claim(b.t.Context(), b.svc)
 	require.NoError(b.t, err)
 	return attempt
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/migrations"
 )
 
@@ -79,8 +80,8 @@ func TestTheUpgradeKeepsWhatWasForgotten(t *testing.T) {
 	whole := forget("whole")
 
 	b.migrateAgain("data", undoData)
-	require.Equal(t, []store.Deletion{store.DeletionOf(whole, "forgotten")}, must(b.Forgotten(ctx, whole)))
-	require.Equal(t, []store.Deletion{{ResourceID: pruned}}, must(b.Forgotten(ctx, pruned)))
+	require.Equal(t, work.Keys{work.Key("forgotten")}, must(b.Past(ctx, whole)).Forgotten)
+	require.Equal(t, work.Keys{""}, must(b.Past(ctx, pruned)).Forgotten)
 }
 
 func TestTheUpgradeClosesTheLogsOfRunsWithSecrets(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
+	attempts "github.com/rigger/rigger/internal/service/attempt"
+	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker"
 	"github.com/rigger/rigger/worker/workertest"
 )
@@ -53,12 +55,21 @@ func (a *attempt) Handle(_ context.Context, record slog.Record) error {
 	return nil
 }
 
+// worker starts a process that remembers nothing.
+func (g *game) worker(log *slog.Logger) *worker.Worker {
+	options := worker.Options{
+		Config: g.Config, Control: attempts.New(g.Service, new(store.Watcher)), Clouds: cloud.Clouds{g.cloud},
+		Vault: g.Secrets.Vault, Cache: &g.Catalog.Cache, Log: log,
+	}
+	return worker.New(g.ctx, options, &workertest.Engine{Cloud: g.cloud})
+}
+
 // work lets a worker make one attempt, and reports whether it found a run.
 func (g *game) work() bool {
 	outer, a := g.attempt, &attempt{game: g}
 	g.attempt = a
 	g.within(func() {
-		_, err := worker.Once(g.ctx, g.Service, cloud.Clouds{g.cloud}, &workertest.Engine{Cloud: g.cloud}, slog.New(a))
+		_, err := g.worker(slog.New(a)).Attempt(g.ctx)
 		g.must(err)
 	})
 	g.attempt = outer

@@ -219,7 +219,7 @@ func (g *game) byHand(res *resource.Resource) {
 	}
 	g.counts["by hand"]++
 	g.tell("by hand: %s is %v, %v, gone: %t", res.Name, o.Attributes["instance_type"], o.Attributes["instance_state"], o.Gone)
-	g.must(drift.Sweeper{Service: g.Service, Clouds: cloud.Clouds{g.cloud}}.Sweep(g.ctx))
+	g.must(drift.Sweeper{Service: g.Service, Lister: g.worker(quiet), Clouds: cloud.Clouds{g.cloud}}.Sweep(g.ctx))
 }
 
 func (g *game) instanceOf(res *resource.Resource) *workertest.Object {

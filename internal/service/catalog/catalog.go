@@ -22,7 +22,7 @@ type Catalog struct {
 	// Own are the embedded blueprints and those in blueprint_dir. Current has the published ones too.
 	Own *blueprint.Catalog
 
-	stored blueprintCache
+	Cache blueprint.Cache
 }
 
 // Blueprint returns the version of a blueprint that a digest names.
@@ -32,28 +32,8 @@ func (s *Catalog) Blueprint(ctx context.Context, digest string) (*blueprint.Blue
 
 // BlueprintAt is Blueprint within a transaction.
 func (s *Catalog) BlueprintAt(ctx context.Context, q store.Queries, digest string) (*blueprint.Blueprint, error) {
-	cached := s.stored.get(digest)
-	if cached != nil {
-		return cached, nil
-	}
-	archive, err := q.Blueprint(ctx, digest)
-	if err != nil {
-		return nil, fmt.Errorf("reading blueprint %s: %w", digest, err)
-	}
-	bp, err := blueprint.FromArchive(archive)
-	if err != nil {
-		return nil, err
-	}
-	if bp.Digest != digest {
-		return nil, resource.Errorf(blueprint.CodeInvalid, "The stored blueprint %s does not match its digest.", digest).
-			WithHint("Restore the blueprints table from a backup.")
-	}
-	s.stored.add(bp)
-	return bp, nil
+	return s.Cache.Load(digest, func() ([]byte, error) { return q.Blueprint(ctx, digest) })
 }
-
-// Cached returns a version that has just been read, or nil.
-func (s *Catalog) Cached(digest string) *blueprint.Blueprint { return s.stored.get(digest) }
 
 // KeepBlueprints stores those that the process started with, so that every process can run them from then on.
 func (s *Catalog) KeepBlueprints(ctx context.Context) error {
@@ -61,7 +41,7 @@ func (s *Catalog) KeepBlueprints(ctx context.Context) error {
 		if err := s.Store.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()); err != nil {
 			return fmt.Errorf("storing blueprint %s: %w", bp.Name, err)
 		}
-		s.stored.keep(bp)
+		s.Cache.Keep(bp)
 	}
 	return nil
 }
@@ -119,7 +99,7 @@ func (s *Catalog) named(ctx context.Context, q store.Queries, name string) (*blu
 	if err != nil {
 		return nil, err
 	}
-	s.stored.offer(name, published)
+	s.Cache.Offer(name, published)
 	return s.Own.With(published), nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // Forget takes the objects at an address out of a resource's state and its create journal, and returns their addresses.
@@ -147,7 +148,7 @@ func (s *Editor) forgetInState(ctx context.Context, tx *store.Tx, res *resource.
 	next := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data), Source: store.StateForgotten}, CloudIDs: []string{}}
 	for _, object := range state.Objects {
 		for _, id := range []string{object.ID, object.ARN} {
-			if slices.Contains(stored.CloudIDs, store.DeletionOf(res.ID, id).Key) {
+			if slices.Contains(stored.CloudIDs, work.Key(id)) {
 				next.CloudIDs = append(next.CloudIDs, id)
 			}
 		}

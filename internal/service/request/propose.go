@@ -37,7 +37,7 @@ func (s *Desk) needsReview(current, wanted *resource.Resource, order Order) bool
 	}
 	changed := resource.ChangedInputs(resource.Spec{Inputs: current.Inputs}, resource.Spec{Inputs: wanted.Inputs})
 	// The draft of an upgrade has found it on offer.
-	latest := s.Catalog.Cached(wanted.BlueprintDigest)
+	latest := s.Catalog.Cache.Get(wanted.BlueprintDigest)
 	return slices.ContainsFunc(changed, func(name string) bool {
 		if _, had := current.Inputs[name]; order.Upgrade && latest != nil {
 			// No pull request can drop or add what the upgrade itself does, since it is read against the old version.

@@ -64,7 +64,7 @@ func Overwrite(t *testing.T, svc *service.Service, res *resource.Resource) {
 }
 
 // Begin takes an attempt through the gate with an empty plan, and begins to apply that.
-func Begin(t *testing.T, attempt *service.Attempt, unsettles bool) *service.Attempt {
+func Begin(t *testing.T, attempt *Attempt, unsettles bool) *Attempt {
 	t.Helper()
 	require.NoError(t, attempt.Load(t.Context()))
 	needed, err := attempt.Judge(t.Context(), &resource.Plan{})

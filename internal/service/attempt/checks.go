@@ -1,4 +1,4 @@
-package service
+package attempt
 
 import (
 	"context"
@@ -10,17 +10,43 @@ import (
 	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/service/notice"
 	"github.com/rigger/rigger/internal/service/request"
-	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
+// endCheck ends a check with its result, or as failed.
+func (c *Control) endCheck(ctx context.Context, t turn, outcome work.Outcome) error {
+	res, result, now := t.res, outcome.Result, resource.Now()
+	status, drift := resource.RunSucceeded, res.Watch.Outside(resource.NewDrift(result.Drift, &now))
+	if outcome.End == work.Failed {
+		status, drift.Status, result.Fingerprint = resource.RunFailed, resource.DriftUnknown, t.held.resource.Watch.Known
+		// Drift that is known stays so; its absence no longer is.
+		if len(res.Drift.Changes) > 0 {
+			drift = res.Drift
+		}
+	} else {
+		res.Watch.Access, res.Watch.Lasting = result.Access, result.Lasting
+		res.Observe(result.Seen)
+	}
+	if err := t.run.Finish(status, outcome.Cause, now); err != nil {
+		return err
+	}
+	if err := c.svc.Ledger.Save(ctx, t.Tx, res, t.run); err != nil {
+		return err
+	}
+	res.Watch.Learn(t.run, result.Fingerprint, now)
+	return c.recordCheck(ctx, t, drift)
+}
+
 // recordCheck stores the result of a check that has ended, tells the owner what is new, and starts an automatic revert.
-func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, drift resource.Drift) error {
+func (c *Control) recordCheck(ctx context.Context, t turn, drift resource.Drift) error {
+	tx, res, run := t.Tx, t.res, t.run
 	changed := drift.Digest() != res.Drift.Digest()
-	if res.Drift = drift; drift.Status == resource.DriftNone {
+	res.Drift = drift
+	if drift.Status == resource.DriftNone {
 		res.Watch.Reverted = ""
 	}
 	was := res.Status
-	if err := s.Ledger.Appraise(ctx, tx.Queries, res, false); err != nil {
+	if err := c.svc.Ledger.Appraise(ctx, tx.Queries, res, false); err != nil {
 		return err
 	}
 	res.Settle()
@@ -30,12 +56,14 @@ func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.R
 	var reverting bool
 	undoable := drift.Keep(func(address, path string) bool { return !slices.Contains(res.Watch.Lasting, address+"."+path) })
 	// After a failure the difference may be half of someone's apply, which is for a person to finish or undo.
-	if res.AutoRevert && run.Status == resource.RunSucceeded && undoable.InPlace() && res.Settled != resource.Failed && res.Watch.Reverted != drift.Digest() {
+	sound := run.Status == resource.RunSucceeded && res.Settled != resource.Failed
+	if res.AutoRevert && sound && undoable.InPlace() && res.Watch.Reverted != drift.Digest() {
 		res.Watch.Reverted = drift.Digest()
 		order := request.Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: true}
-		_, err := s.Requests.Start(ctx, tx, access.System("drift"), res, order)
+		_, err := c.svc.Requests.Start(ctx, tx, access.System("drift"), res, order)
 		// A refusal has stored nothing, and the owner still hears of the drift.
-		if reverting = err == nil; !reverting && resource.CodeOf(err) == "" {
+		reverting = err == nil
+		if !reverting && resource.CodeOf(err) == "" {
 			return err
 		}
 	}
@@ -43,13 +71,14 @@ func (s *Service) recordCheck(ctx context.Context, tx *store.Tx, res *resource.R
 	case !changed && res.Status == was:
 		return nil
 	case !changed:
-		return s.Notices.Tell(ctx, tx, res, nil)
+		return c.svc.Notices.Tell(ctx, tx, res, nil)
 	}
-	return s.Notices.Tell(ctx, tx, res, driftNews(res, run, reverting))
+	return c.svc.Notices.Tell(ctx, tx, res, driftNews(res, run, reverting))
 }
 
 // tellOfDrift tells the owner if a successful apply has left drift that was not among the known.
-func (s *Service) tellOfDrift(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, known resource.Drift) error {
+func (c *Control) tellOfDrift(ctx context.Context, t turn, known resource.Drift) error {
+	res := t.res
 	told := known.Attributes()
 	fresh := res.Drift.Status == resource.DriftMissing && known.Status != resource.DriftMissing
 	for attribute := range res.Drift.Attributes() {
@@ -58,7 +87,7 @@ func (s *Service) tellOfDrift(ctx context.Context, tx *store.Tx, res *resource.R
 	if !fresh {
 		return nil
 	}
-	return s.Notices.Tell(ctx, tx, res, driftNews(res, run, false))
+	return c.svc.Notices.Tell(ctx, t.Tx, res, driftNews(res, t.run, false))
 }
 
 func driftNews(res *resource.Resource, run *resource.Run, reverting bool) *resource.Notification {

@@ -1,11 +1,12 @@
-package catalog
+package blueprint
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
-	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
 )
 
 const (
@@ -15,23 +16,23 @@ const (
 	parsedBytes = 64 << 10
 )
 
-// blueprintCache keeps blueprints that are known to be in the database: those on offer, which every list needs, and of
+// Cache keeps blueprints that are known to be in the database: those on offer, which every list needs, and of
 // the other versions the few that were last used. The zero value is empty.
-type blueprintCache struct {
+type Cache struct {
 	mu sync.Mutex
 	// own holds those that the process started with, by digest, and offered each current published version, by name.
-	own, offered map[string]*blueprint.Blueprint
+	own, offered map[string]*Blueprint
 	// recent has the last used at its end.
 	recent []weighed
 }
 
 type weighed struct {
-	*blueprint.Blueprint
+	*Blueprint
 	bytes int
 }
 
-// get returns the version with a digest, or nil.
-func (c *blueprintCache) get(digest string) *blueprint.Blueprint {
+// Get returns the version with a digest, or nil.
+func (c *Cache) Get(digest string) *Blueprint {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.own[digest] != nil {
@@ -51,8 +52,29 @@ func (c *blueprintCache) get(digest string) *blueprint.Blueprint {
 	return found.Blueprint
 }
 
+// Load returns the version with a digest. If it lacks that, it fetches the archive and checks it.
+func (c *Cache) Load(digest string, fetch func() ([]byte, error)) (*Blueprint, error) {
+	if cached := c.Get(digest); cached != nil {
+		return cached, nil
+	}
+	archive, err := fetch()
+	if err != nil {
+		return nil, fmt.Errorf("reading blueprint %s: %w", digest, err)
+	}
+	bp, err := FromArchive(archive)
+	if err != nil {
+		return nil, err
+	}
+	if bp.Digest != digest {
+		return nil, resource.Errorf(CodeInvalid, "The stored blueprint %s does not match its digest.", digest).
+			WithHint("Restore the blueprints table from a backup.")
+	}
+	c.add(bp)
+	return bp, nil
+}
+
 // add keeps a version, in place of those that have gone unused the longest.
-func (c *blueprintCache) add(bp *blueprint.Blueprint) {
+func (c *Cache) add(bp *Blueprint) {
 	added := weighed{bp, parsedBytes}
 	for _, content := range bp.Folder() {
 		added.bytes += len(content)
@@ -68,24 +90,24 @@ func (c *blueprintCache) add(bp *blueprint.Blueprint) {
 	c.recent = append(slices.Delete(c.recent, 0, first), added)
 }
 
-// keep holds on to a version for good.
-func (c *blueprintCache) keep(bp *blueprint.Blueprint) {
+// Keep holds on to a version for good.
+func (c *Cache) Keep(bp *Blueprint) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.own == nil {
-		c.own = map[string]*blueprint.Blueprint{}
+		c.own = map[string]*Blueprint{}
 	}
 	c.own[bp.Digest] = bp
 }
 
-// offer replaces the current version of the blueprint with a name, or those of all for "".
-func (c *blueprintCache) offer(name string, current []*blueprint.Blueprint) {
+// Offer replaces the current version of the blueprint with a name, or those of all for "".
+func (c *Cache) Offer(name string, current []*Blueprint) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.offered == nil {
-		c.offered = map[string]*blueprint.Blueprint{}
+		c.offered = map[string]*Blueprint{}
 	}
-	maps.DeleteFunc(c.offered, func(other string, _ *blueprint.Blueprint) bool { return name == "" || other == name })
+	maps.DeleteFunc(c.offered, func(other string, _ *Blueprint) bool { return name == "" || other == name })
 	for _, bp := range current {
 		c.offered[bp.Name] = bp
 	}

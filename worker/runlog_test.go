@@ -13,16 +13,16 @@ import (
 func TestALogIsWholeOrVisiblyCut(t *testing.T) {
 	svc := servicetest.New(t)
 	run := servicetest.Queue(t, svc, "web-1", "team-a")
-	attempt, err := svc.Claim(t.Context())
+	attempt, err := servicetest.Claim(t.Context(), svc)
 	require.NoError(t, err)
 
-	journal := newJournal(svc.Store, attempt.Lease)
-	journal.infof("nul \x00 and \xff")
-	journal.infof("%s", strings.Repeat("x", 1<<20))
+	log := newRunLog(attempt.Control, attempt.Claim)
+	log.infof("nul \x00 and \xff")
+	log.infof("%s", strings.Repeat("x", 1<<20))
 	for range 2 * maxLogBytes / maxLineBytes {
-		journal.infof("%s", strings.Repeat("y", maxLineBytes))
+		log.infof("%s", strings.Repeat("y", maxLineBytes))
 	}
-	require.NoError(t, journal.close(t.Context()))
+	require.NoError(t, log.close(t.Context()))
 
 	lines, err := svc.Store.Log(t.Context(), run.ID, 0, 10_000)
 	require.NoError(t, err)

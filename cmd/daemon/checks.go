@@ -1,0 +1,52 @@
+package daemon
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/price"
+	"github.com/rigger/rigger/internal/probe"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/worker"
+)
+
+// workerChecks returns the checks of what only the worker's process depends on.
+func workerChecks(svc *service.Service) []probe.Check {
+	cfg, clouds := svc.Config, cloudsOf(svc)
+	return append(worker.RoleChecks(cfg, clouds), []probe.Check{
+		{Name: "blueprints' services", Run: func(ctx context.Context) (string, error) {
+			return worker.CheckServices(ctx, cfg, clouds, offered(ctx, svc))
+		}},
+		{Name: "vault.delivery_mount", Run: func(ctx context.Context) (string, error) { return checkDeliveries(ctx, svc) }},
+		{Name: "engine", Run: func(ctx context.Context) (string, error) {
+			return worker.CheckEngine(ctx, cfg, clouds, svc.Catalog.Own, svc.Catalog.Reachable(ctx))
+		}},
+		{Name: "Backstage events", Run: func(ctx context.Context) (string, error) { return checkEvents(ctx, cfg.Backstage) }},
+		{Name: "Backstage catalog", Run: func(ctx context.Context) (string, error) { return checkCatalog(ctx, cfg) }},
+	}...)
+}
+
+// offered returns the blueprints that some owner may use.
+func offered(ctx context.Context, svc *service.Service) []*blueprint.Blueprint {
+	return slices.DeleteFunc(svc.Catalog.Reachable(ctx), func(bp *blueprint.Blueprint) bool {
+		return !slices.ContainsFunc(svc.Policy.Scopes(), func(scope resource.Scope) bool {
+			return len(svc.Policy.Choices(scope, "", []string{bp.Name}, price.Shipped()).Blueprints) > 0
+		})
+	})
+}
+
+// checkDeliveries only warns, since an installation that delivers nothing needs no right to.
+func checkDeliveries(ctx context.Context, svc *service.Service) (string, error) {
+	trial := svc.Secrets.Vault.Keep(svc.Config.Vault.DeliveryMount, "rigger/apps/doctor/"+uuid.NewString(), "doctor")
+	if err := trial.Check(ctx); err != nil {
+		return "", &probe.Warning{
+			Message: "No outputs can be delivered. " + resource.MessageOf(err),
+			Hint:    "Apply deploy/vault-iam again, and check that the mount is a KV v2.",
+		}
+	}
+	return "the worker may look after delivered secrets", nil
+}

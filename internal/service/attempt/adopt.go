@@ -1,0 +1,134 @@
+package attempt
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/rigger/rigger/internal/adoption"
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/discovery"
+	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/work"
+)
+
+// Export returns the code that an adoption by type must use, or nil if it is yet to be written.
+func (c *Control) Export(ctx context.Context, lease work.Lease) (*resource.Export, error) {
+	h, err := c.recall(ctx, lease)
+	if err != nil {
+		return nil, err
+	}
+	export, err := discovery.Settled(ctx, c.svc, h.run)
+	return export, coded(err)
+}
+
+// Holders says which resources stand behind some tags and keys.
+func (c *Control) Holders(ctx context.Context, tagIDs, keys []string) (adoption.Holders, error) {
+	holders, err := discovery.Holders(ctx, c.svc, tagIDs, keys)
+	return holders, coded(err)
+}
+
+// Take reserves some objects for an adopt run.
+func (c *Control) Take(ctx context.Context, lease work.Lease, addresses map[string]string) error {
+	return c.fenced(ctx, lease, func(t turn) error {
+		held, err := t.ClaimObjects(ctx, t.res.ID, slices.Sorted(maps.Keys(addresses)))
+		if len(held) > 0 {
+			return request.BelongsTo(addresses[held[0].Key], held[0].Name)
+		}
+		return err
+	})
+}
+
+// Derive makes what the worker read from the cloud the revision of an adopt run. Like any revision, it comes into force
+// only once its plan has passed the gate.
+func (c *Control) Derive(ctx context.Context, lease work.Lease, derived work.Derived) (*resource.Resource, error) {
+	var revised *resource.Resource
+	err := c.fenced(ctx, lease, func(t turn) error {
+		if err := c.derive(ctx, t, derived); err != nil {
+			return err
+		}
+		revised = t.res
+		t.held.resource, t.held.run.Revision, t.held.wanted = new(*t.res), t.run.Revision, nil
+		return t.SaveRun(ctx, t.run)
+	})
+	return revised, err
+}
+
+func (c *Control) derive(ctx context.Context, t turn, derived work.Derived) error {
+	s, res, run := c.svc, t.res, t.run
+	wanted, err := s.Ledger.At(ctx, t.Queries, res, run.Revision)
+	if err != nil {
+		return err
+	}
+	assumed := wanted.Spec
+	wanted.Inputs, wanted.Halted = derived.Inputs, derived.Halted
+	wanted.Protected, wanted.ProtectedAsAdopted = derived.Protected, false
+	if derived.Blueprint != nil {
+		if wanted.BlueprintDigest, err = keepGenerated(ctx, t, derived); err != nil {
+			return err
+		}
+	}
+	if err := s.Ledger.Shape(ctx, t.Queries, wanted); err != nil {
+		return err
+	}
+	// The request was admitted, except for what only the cloud could tell.
+	admitted := *res
+	admitted.InstanceType, admitted.Cost = "", nil
+	if err := s.Policy.Admit(&admitted, wanted, resource.Now()); err != nil {
+		return err
+	}
+	if err := s.Judge.CheckQuota(ctx, t.Tx, &admitted, wanted); err != nil {
+		return err
+	}
+	if !resource.SameJSON(assumed, wanted.Spec) {
+		if run.Revision, err = t.AddRevision(ctx, res.ID, wanted.Spec, run.Requester); err != nil {
+			return err
+		}
+	}
+	if err := s.Judge.AdmitInputs(ctx, t.Queries, nil, wanted); err != nil {
+		return err
+	}
+	if err := t.ClaimCost(ctx, run.ID, wanted.AskedMonthly()); err != nil {
+		return err
+	}
+	// The object costs what it did before, so its adoption is no rise that needs approval.
+	res.Revision, res.Spec, res.Halted = run.Revision, wanted.Spec, derived.Halted
+	if err := s.Ledger.Appraise(ctx, t.Queries, res, true); err != nil {
+		return err
+	}
+	return t.SaveResource(ctx, res)
+}
+
+// keepGenerated stores a blueprint that a worker wrote, and its code under the resource's id. It returns the digest.
+func keepGenerated(ctx context.Context, t turn, derived work.Derived) (string, error) {
+	bp, err := blueprint.FromArchive(derived.Blueprint)
+	if err != nil {
+		return "", err
+	}
+	if derived.Export != nil {
+		export := *derived.Export
+		export.ID, export.FinishedAt = t.res.ID, new(resource.Now())
+		if err := t.PutExport(ctx, &export); err != nil {
+			return "", err
+		}
+	}
+	return bp.Digest, t.KeepBlueprint(ctx, bp.Digest, bp.Name, derived.Blueprint)
+}
+
+// Protect adds protection to what an adopt run asks for.
+func (c *Control) Protect(ctx context.Context, lease work.Lease) error {
+	return c.fenced(ctx, lease, func(t turn) error {
+		wanted, err := c.svc.Ledger.At(ctx, t.Queries, t.res, t.run.Revision)
+		if err != nil || wanted.Protected {
+			return err
+		}
+		wanted.Protected, wanted.ProtectedAsAdopted = true, true
+		if t.run.Revision, err = t.AddRevision(ctx, t.res.ID, wanted.Spec, t.run.Requester); err != nil {
+			return err
+		}
+		wanted.Revision = t.run.Revision
+		t.held.wanted, t.held.run.Revision = wanted, t.run.Revision
+		return t.SaveRun(ctx, t.run)
+	})
+}

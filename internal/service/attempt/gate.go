@@ -1,0 +1,123 @@
+package attempt
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/rigger/rigger/internal/gate"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/judge"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
+)
+
+// Judge prices a plan, records it, and takes it to the gate.
+func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Proposal) (work.Verdict, error) {
+	var verdict work.Verdict
+	plan := proposal.Whole()
+	err := c.fenced(ctx, lease, func(t turn) error {
+		wanted, err := c.wanted(ctx, t.Queries, t.held)
+		if err != nil {
+			return err
+		}
+		if t.run.Action.CarriesSpec() {
+			if plan.Warnings, err = judge.WarnOfUsers(ctx, t.Queries, t.res, plan.Withdrawn); err != nil {
+				return err
+			}
+		}
+		if !t.run.Action.Powers() {
+			plan.Identify(wanted.Spec)
+		}
+		outcome := t.run.Outcome(t.held.resource, wanted)
+		t.held.judged, verdict.Needed, err = c.svc.Judge.Plan(ctx, t.Tx, t.res, t.run, outcome, plan)
+		if err != nil && !resource.IsFinal(err) {
+			return err
+		}
+		verdict.Refusal, _ = errors.AsType[*resource.Error](err)
+		// A resumed run goes on showing the whole plan that it began to apply, not the remainder.
+		if !t.run.Action.Powers() && (t.run.AppliedAt == nil || verdict.Needed != nil || verdict.Refusal != nil) {
+			t.run.Plan = plan
+		}
+		verdict.Shown = t.run.Plan
+		return t.SaveRun(ctx, t.run)
+	})
+	return verdict, err
+}
+
+// Consent returns the approval that some uses must wait for, or nil if they need none.
+func (c *Control) Consent(ctx context.Context, lease work.Lease, uses []resource.Use) (*resource.Approval, error) {
+	h, err := c.recall(ctx, lease)
+	if err != nil {
+		return nil, err
+	}
+	q := c.svc.Store.Queries
+	wanted, err := c.wanted(ctx, q, h)
+	if err != nil {
+		return nil, err
+	}
+	change := judge.Change{Run: h.run, Existing: h.resource, Held: h.resource, Wanted: wanted}
+	demands, err := c.svc.Judge.Demands(ctx, q, change, uses)
+	if err != nil || !slices.ContainsFunc(demands, func(due judge.Demand) bool { return concerns(due, uses) }) {
+		return nil, coded(err)
+	}
+	var reviews []resource.Signoff
+	var permits []string
+	for _, due := range demands {
+		reviews = resource.Demand(reviews, due.Review, due.Reason)
+		permits = append(permits, due.Permit)
+	}
+	return h.run.AskConsent(reviews, permits, h.began), nil
+}
+
+// concerns tells a demand for one of some uses from that for a reference to another resource, which the gate will make.
+func concerns(due judge.Demand, uses []resource.Use) bool {
+	return slices.ContainsFunc(uses, func(use resource.Use) bool {
+		return slices.ContainsFunc(use.Holders, func(holder resource.Holder) bool {
+			return holder.ResourceID == due.SourceID || holder.Permit(use.Deed) == due.Permit
+		})
+	})
+}
+
+// BeginApply asks the gate again, and marks the run as applying.
+func (c *Control) BeginApply(ctx context.Context, lease work.Lease, unsettles bool) error {
+	return c.advance(ctx, lease, func(t turn) (err error) {
+		res, run, h, now := t.res, t.run, t.held, resource.Now()
+		if run.CancelledBy != "" {
+			return work.ErrCancelled
+		}
+		if h.pass, err = c.judgeAgain(h.judged); err != nil {
+			return err
+		}
+		t.Present(h.pass)
+		run.Undone = false
+		if unsettles {
+			res.UnsettledAt = &now
+		}
+		if run.Status == resource.RunApplying {
+			return nil
+		}
+		// Until now a half-made resource kept the Spec that made it, for the rules to see.
+		if !res.Applied && run.Action == resource.Apply {
+			res.Revision, res.Spec = h.wanted.Revision, h.wanted.Spec
+		}
+		h.began = true
+		return errors.Join(run.Timing.Commit(res, now), run.BeginApply(now))
+	})
+}
+
+// judgeAgain asks the gate once more, just before the apply. Only the time has moved since Judge.
+func (c *Control) judgeAgain(judged *gate.Change) (gate.Pass, error) {
+	if judged == nil {
+		return gate.Pass{}, store.ErrNoPass
+	}
+	judged.Now = resource.Now()
+	verdict, err := gate.Judge(c.svc.Policy, *judged)
+	if verdict.Approval != nil {
+		// The next attempt's Judge says the same, and that attempt waits.
+		due := resource.Errorf(resource.CodeReviewRequired, "The change has come to need a review since it was checked.")
+		due.Temporary = true
+		return gate.Pass{}, due
+	}
+	return verdict.Pass, err
+}

@@ -1,0 +1,87 @@
+package attempt
+
+import (
+	"context"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/seal"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/internal/work"
+)
+
+// State returns the current state. It fetches the attempt's data key now, so that a sealed Vault cannot cost a state.
+func (c *Control) State(ctx context.Context, lease work.Lease) ([]byte, error) {
+	h, err := c.recall(ctx, lease)
+	if err != nil {
+		return nil, err
+	}
+	if h.sealer, err = c.sealer(ctx, h); err != nil {
+		return nil, err
+	}
+	data, err := c.svc.Secrets.OpenState(ctx, h.resource.ID, 0)
+	return data, coded(err)
+}
+
+// sealer returns that of a hold, if there is one, or else a new one.
+func (c *Control) sealer(ctx context.Context, h *hold) (*vault.Sealer, error) {
+	if h != nil && h.sealer != nil {
+		return h.sealer, nil
+	}
+	client, err := c.svc.Secrets.Client()
+	if err != nil {
+		return nil, err
+	}
+	return client.NewSealer(ctx)
+}
+
+func (c *Control) sealState(ctx context.Context, h *hold, resourceID string, state work.State) (*store.State, error) {
+	sealer, err := c.sealer(ctx, h)
+	if err != nil {
+		return nil, err
+	}
+	row := &store.State{CloudIDs: state.CloudIDs}
+	row.Serial, row.Size = state.Serial, len(state.Data)
+	row.Sealed, err = sealer.Seal(state.Data, seal.StateContext(resourceID))
+	return row, err
+}
+
+// SaveState stores the next version of the resource's state.
+func (c *Control) SaveState(ctx context.Context, lease work.Lease, state work.State) error {
+	h, err := c.recall(ctx, lease)
+	if err != nil {
+		return err
+	}
+	row, err := c.sealState(ctx, h, h.resource.ID, state)
+	if err != nil {
+		return err
+	}
+	row.RunID, row.Source = lease.RunID, store.StateUploaded
+	if state.Rescued {
+		row.Source = store.StateRescued
+	}
+	return c.fenced(ctx, lease, func(t turn) error { return t.AddState(ctx, t.res.ID, row) })
+}
+
+// KeepAside stores a state for an administrator.
+func (c *Control) KeepAside(ctx context.Context, lease work.Lease, resourceID string, state work.State) error {
+	row, err := c.sealState(ctx, c.remembered(lease), resourceID, state)
+	if err != nil {
+		return err
+	}
+	row.RunID, row.Source = lease.RunID, store.StateRejected
+	_, err = c.svc.Ledger.WithResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
+		return tx.AddState(ctx, res.ID, row)
+	})
+	return coded(err)
+}
+
+// Past returns what the resource's earlier runs and states tell.
+func (c *Control) Past(ctx context.Context, lease work.Lease) (work.Past, error) {
+	h, err := c.recall(ctx, lease)
+	if err != nil {
+		return work.Past{}, err
+	}
+	past, err := c.svc.Store.Past(ctx, h.resource.ID)
+	return past, coded(err)
+}
