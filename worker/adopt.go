@@ -11,78 +11,76 @@ import (
 	"github.com/rigger/rigger/internal/adoption/inventory"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-func (j *job) leaveAlone(reason string) error {
-	return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s", cmp.Or(j.run.Options.CloudID, j.run.ResourceName), reason).
-		WithHint("Remove the cause and retry, or destroy %s, which frees the name and leaves the object alone.", j.run.ResourceName)
+func (a *attempt) leaveAlone(reason string) error {
+	return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s", cmp.Or(a.Run.Options.CloudID, a.Run.ResourceName), reason).
+		WithHint("Remove the cause and retry, or destroy %s, which frees the name and leaves the object alone.", a.Run.ResourceName)
 }
 
-// planImport plans the imports, and refuses a plan that would do anything else but set Rigger's tags.
-func (j *job) planImport(ctx context.Context) (err error) {
-	name := j.moduleName()
+// planImport plans some imports, and refuses a plan that would do anything else but set Rigger's tags.
+func (b *bench) planImport(ctx context.Context, imports map[string]string) (*proposal, error) {
+	name := b.moduleName()
 	if name != "" {
-		j.runLog.infof("The module's variable name gets %q.", name)
+		b.runLog.Infof("The module's variable name gets %q.", name)
 	}
-	options := terraform.PlanOptions{Imports: j.imports}
-	if j.planned, err = j.planMended(ctx, options); err != nil {
-		return err
+	planned, err := b.planMended(ctx, terraform.PlanOptions{Imports: imports})
+	if err != nil {
+		return nil, err
 	}
-	if err := j.claim(ctx); err != nil {
-		return err
+	p := &proposal{bench: b, planned: planned}
+	if err := p.claim(ctx); err != nil {
+		return nil, err
 	}
-	excess, unsure := beyondTagging(j.dialect, j.planned.Plan)
+	excess, unsure := beyondTagging(b.dialect, planned.Plan)
 	if len(excess) == 0 && len(unsure) > 0 {
 		// A data source that reads a retagged object waits for the apply. Without the tags, it is read at once.
-		j.unlabelled, options.Quiet = true, true
-		err = j.under(ctx, j.run.Revision, func(ctx context.Context) error {
-			untagged, err := j.workspace.Plan(ctx, options)
-			if err == nil {
-				excess, unsure = beyondTagging(j.dialect, untagged.Plan)
-				excess = append(excess, unsure...)
+		err = b.under(ctx, b.Run.Revision, false, func(unlabelled *bench) error {
+			untagged, err := unlabelled.workspace.Plan(ctx, terraform.PlanOptions{Imports: imports, Quiet: true})
+			if err != nil {
+				return err
 			}
-			return err
+			excess, unsure = beyondTagging(b.dialect, untagged.Plan)
+			excess = append(excess, unsure...)
+			return nil
 		})
-		j.unlabelled = false
 	}
 	if len(excess) > 0 {
 		reason := fmt.Sprintf("The blueprint cannot express it: the plan would %.1500s.", strings.Join(excess, ", "))
-		return j.leaveAlone(reason + nameAdvice(name, alteredIn(j.planned.Plan)))
+		return nil, b.leaveAlone(reason + nameAdvice(name, alteredIn(planned.Plan)))
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := j.compareOutputs(name); err != nil {
-		return err
+	if err := p.compareOutputs(name); err != nil {
+		return nil, err
 	}
-	return j.protectData(ctx)
+	return p, p.protectData(ctx)
 }
 
 // claim makes sure that no object of the plan is another resource's, and keeps it so.
-func (j *job) claim(ctx context.Context) error {
-	objects, addresses := cloud.ExistingIn(j.planned.Raw.ResourceChanges), map[string]string{}
+func (p *proposal) claim(ctx context.Context) error {
+	objects, addresses := cloud.ExistingIn(p.planned.Raw.ResourceChanges), map[string]string{}
 	for _, object := range objects {
-		if j.dialect.Holds(object.Type) {
+		if p.dialect.Holds(object.Type) {
 			addresses[inventory.Key(object.Attributes)] = object.Address
 		}
-		if object.Type == j.dialect.Machine.Type && j.attempt.Wanted.CanPower() {
-			j.result.Halted = resource.PowerOf(j.dialect.Machine.State(object.Attributes)) == resource.PowerStopped
-		}
 	}
-	if err := j.control.Take(ctx, j.lease, addresses); err != nil {
+	if err := p.control.Take(ctx, p.Lease, addresses); err != nil {
 		return err
 	}
 	for _, object := range objects {
-		if others, err := j.othersObject(ctx, object.Attributes); err != nil {
+		if others, err := p.sentry.TaggedForAnother(ctx, object.Attributes); err != nil {
 			return err
 		} else if others {
-			return j.leaveAlone(fmt.Sprintf("%s has the %s %s of another resource.", object.Address, j.dialect.Labels.ID, j.dialect.Labels.Noun))
+			return p.leaveAlone(fmt.Sprintf("%s has the %s %s of another resource.", object.Address, p.dialect.Labels.ID, p.dialect.Labels.Noun))
 		}
 	}
-	refusal, err := adoption.Refusal(ctx, j.dialect, j.session, objects)
+	refusal, err := adoption.Refusal(ctx, p.dialect, p.session, objects)
 	if refusal != "" {
-		return j.leaveAlone(refusal)
+		return p.leaveAlone(refusal)
 	}
 	return err
 }
@@ -115,26 +113,31 @@ func beyondTagging(dialect *cloud.Dialect, plan resource.Plan) (excess, unsure [
 
 // applyImport never marks the resource unsettled, as it creates nothing. That mark would let the destroy of a failed
 // adoption find the object by its tag and delete it.
-func (j *job) applyImport(ctx context.Context) error {
-	if err := j.authorize(ctx, changing); err != nil {
-		return err
+func (p *proposal) applyImport(ctx context.Context) (work.Result, error) {
+	if err := p.authorize(ctx, changing); err != nil {
+		return work.Result{}, err
 	}
-	if err := j.attempt.BeginApply(ctx, false); err != nil {
-		return err
+	if err := p.beginApply(ctx, false); err != nil {
+		return work.Result{}, err
 	}
-	if err := j.workspace.Apply(ctx); err != nil {
-		return err
+	if err := p.workspace.Apply(ctx); err != nil {
+		return work.Result{}, err
 	}
-	j.takeResult()
-	return j.takeAccess(ctx)
+	result, err := p.finish(ctx)
+	for _, object := range cloud.ExistingIn(p.planned.Raw.ResourceChanges) {
+		if object.Type == p.dialect.Machine.Type && p.wanted.CanPower() {
+			result.Halted = resource.PowerOf(p.dialect.Machine.State(object.Attributes)) == resource.PowerStopped
+		}
+	}
+	return result, err
 }
 
 // protectData protects an adopted resource that holds data, so that losing it takes a second step.
-func (j *job) protectData(ctx context.Context) error {
-	for _, object := range cloud.ExistingIn(j.planned.Raw.ResourceChanges) {
+func (p *proposal) protectData(ctx context.Context) error {
+	for _, object := range cloud.ExistingIn(p.planned.Raw.ResourceChanges) {
 		if resource.HoldsData(object.Type) {
-			j.runLog.infof("%s may hold data, so %s starts protected.", object.Address, j.run.ResourceName)
-			return j.control.Protect(ctx, j.lease)
+			p.runLog.Infof("%s may hold data, so %s starts protected.", object.Address, p.Run.ResourceName)
+			return p.control.Protect(ctx, p.Lease)
 		}
 	}
 	return nil

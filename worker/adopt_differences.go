@@ -12,12 +12,12 @@ import (
 )
 
 // moduleName returns what the module's variable name gets, or "" if it has none or that is a secret.
-func (j *job) moduleName() string {
-	wanted := j.attempt.Wanted
+func (b *bench) moduleName() string {
+	wanted := b.wanted
 	switch {
-	case !j.blueprint.Reserves(blueprint.NameVariable):
+	case !b.blueprint.Reserves(blueprint.NameVariable):
 		name, _ := wanted.Inputs[blueprint.NameVariable].(string)
-		if input := j.blueprint.Variable(blueprint.NameVariable); input == nil || input.Sensitive {
+		if input := b.blueprint.Variable(blueprint.NameVariable); input == nil || input.Sensitive {
 			return ""
 		}
 		return name
@@ -29,9 +29,9 @@ func (j *job) moduleName() string {
 
 // compareOutputs holds the plan's outputs against those of the state that an adoption brought. It refuses a change that
 // another name explains, since the name is for good, and warns of any other.
-func (j *job) compareOutputs(name string) error {
+func (p *proposal) compareOutputs(name string) error {
 	var changed []string
-	outputs := j.planned.Raw.OutputChanges
+	outputs := p.planned.Raw.OutputChanges
 	for _, output := range slices.Sorted(maps.Keys(outputs)) {
 		change := outputs[output]
 		if change.Before == nil || change.AfterUnknown == true || jsonOf(change.Before) == jsonOf(change.After) {
@@ -42,13 +42,13 @@ func (j *job) compareOutputs(name string) error {
 			continue
 		}
 		if fitting := nameThatFits(name, change.Before, change.After); fitting != "" {
-			return j.leaveAlone(fmt.Sprintf("The output %s would change, as the module gets the name %q. "+
+			return p.leaveAlone(fmt.Sprintf("The output %s would change, as the module gets the name %q. "+
 				"To keep it, give the input name as %.200q. If the output is out of date, take it out of the state.",
 				output, name, fitting))
 		}
 	}
 	if changed != nil {
-		j.runLog.warnf("These outputs will differ from those in the state: %.1500s. "+
+		p.runLog.Warnf("These outputs will differ from those in the state: %.1500s. "+
 			"Check the inputs, and whatever reads the outputs.", strings.Join(changed, ", "))
 	}
 	return nil

@@ -1,87 +1,164 @@
 package worker
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
 
-	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/config"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/worker/internal/lease"
+	"github.com/rigger/rigger/worker/internal/runlog"
+	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// attempt is a claim, with what the worker has been told of the run since.
+// attempt is one try at a run, from its claim to its outcome. What its steps find is theirs: see steps.go.
 type attempt struct {
+	*Worker
 	work.Claim
-	control Control
+	tenure  *lease.Tenure
+	runLog  *runlog.Log
+	log     *slog.Logger
+	cloud   cloud.Cloud
+	dialect *cloud.Dialect
 
-	// Wanted is the resource with the run's revision in force. It and the three below are set by Load.
-	Wanted         *resource.Resource
-	Account        config.Account
-	Inputs, Former map[string]any
-
-	// Shown is the plan that the run shows, and Began says whether any attempt has begun to apply it.
-	Shown *resource.Plan
-	Began bool
+	// shown is the plan that the run shows, and began says whether any attempt has begun to apply it.
+	shown *resource.Plan
+	began bool
+	// opened is the bench, once there is one. It outlasts the steps, so that what they leave can be put right.
+	opened   *bench
+	cleanups []func() error
 }
 
-func newAttempt(control Control, claim work.Claim) *attempt {
-	return &attempt{Claim: claim, control: control, Shown: claim.Run.Plan, Began: claim.Run.AppliedAt != nil}
+// execute makes one attempt at a run that was asked for at a given time, and records how it ended.
+func (w *Worker) execute(claim work.Claim, asked time.Time) {
+	run, vendor := claim.Run, w.clouds.Of(claim.Resource.Vendor())
+	log := w.log.With("run_id", run.ID, "resource", run.ResourceName, "action", run.Action, "attempt", run.Attempt)
+	a := &attempt{
+		Worker: w, Claim: claim, log: log, cloud: vendor, dialect: vendor.Dialect(),
+		tenure: lease.Keep(w.working, w.control, claim, asked, w.config.Worker.Lease, log),
+		runLog: runlog.New(w.control, claim),
+		shown:  run.Plan, began: run.AppliedAt != nil,
+	}
+	defer a.tenure.Release()
+	defer a.runLog.Abandon()
+	activeRuns.Inc()
+	defer activeRuns.Dec()
+	if run.Attempt == 1 {
+		queueWait.Observe(run.StartedAt.Sub(run.CreatedAt).Seconds())
+	}
+	log.Info("attempt started")
+	if claim.TakenOver {
+		takeovers.Inc()
+		a.runLog.Warnf("The worker of attempt %d fell silent. This is attempt %d.", run.Attempt-1, run.Attempt)
+	}
+
+	parent := propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{"traceparent": run.Trace})
+	_, span := tracer.Start(parent, "run "+string(run.Action), trace.WithAttributes(
+		attribute.String("rigger.run_id", run.ID),
+		attribute.String("rigger.resource", run.ResourceName),
+		attribute.Int("rigger.attempt", run.Attempt)))
+	defer span.End()
+
+	outcome, err := a.windUp(a.takeSteps(span))
+	end := a.conclude(outcome, err)
+	attempts.WithLabelValues(string(run.Action), end).Inc()
+	log.Info("attempt ended", "outcome", end, "error", a.runLog.Secrets.Hide(fmt.Sprint(err)))
 }
 
-// Load puts a revision in force, or the run's own for 0.
-func (a *attempt) Load(ctx context.Context, number int) error {
-	revision, err := a.control.Revision(ctx, a.Lease, number)
-	if err != nil {
+var tracer = otel.Tracer("rigger/worker")
+
+// takeSteps returns the action's result, or the approval that it must wait for.
+func (a *attempt) takeSteps(span trace.Span) (work.Outcome, error) {
+	if a.Run.Action.Retires() && !a.Resource.Exists() {
+		// Nothing was ever made, so the name can be freed even while the cloud or Vault is the trouble.
+		return work.Outcome{}, nil
+	}
+	deadlines := map[phase]time.Time{}
+	c := &course{attempt: a, take: func(s step, task func(context.Context) error) error {
+		ctx, cancel := a.limit(s, deadlines)
+		defer cancel()
+		return a.take(trace.ContextWithSpan(ctx, span), s, task)
+	}}
+	result := actions[a.Run.Action](c)
+	wait, waits := errors.AsType[mustWait](c.err)
+	if waits {
+		return work.Outcome{Approval: wait.approval}, nil
+	}
+	return work.Outcome{Result: result}, c.err
+}
+
+// limit returns the context of a step. The first step of a phase sets the deadline for all of them.
+func (a *attempt) limit(s step, deadlines map[phase]time.Time) (context.Context, context.CancelFunc) {
+	ctx, limit := a.tenure.Wanted, a.config.Worker.PlanTimeout
+	if s.phase == changing {
+		limit = a.config.Worker.ApplyTimeout
+	}
+	if s.committed {
+		ctx = a.tenure.Working
+	}
+	if deadlines[s.phase].IsZero() {
+		deadlines[s.phase] = time.Now().Add(limit)
+	}
+	const message = "The %s step did not end within %s."
+	timeout := resource.Errorf(terraform.CodeTimeout, message, s.name, resource.FormatDuration(limit)).
+		WithHint("Read the log for what it waited on, then retry.")
+	return context.WithDeadlineCause(ctx, deadlines[s.phase], timeout)
+}
+
+func (a *attempt) take(ctx context.Context, s step, task func(context.Context) error) error {
+	ctx, span := tracer.Start(ctx, s.name)
+	defer span.End()
+	a.runLog.Enter(s.name)
+	began := time.Now()
+	err := a.control.Enter(ctx, a.Lease, s.name)
+	if err == nil {
+		a.log.Debug("step begun", "step", s.name)
+		err = a.reconsider(ctx, task(ctx))
+		a.log.Debug("step ended", "step", s.name)
+	}
+	stepSeconds.WithLabelValues(s.name).Observe(time.Since(began).Seconds())
+	if err == nil || errors.As(err, new(mustWait)) {
 		return err
 	}
-	a.Wanted, a.Account, a.Inputs, a.Former = revision.Resource, revision.Account, revision.Inputs, revision.Former
-	return nil
-}
-
-// Outcome returns Wanted as the run's success will leave it.
-func (a *attempt) Outcome() *resource.Resource { return a.Run.Outcome(a.Resource, a.Wanted) }
-
-// Judge returns the approval that a plan needs, if any. A denial is a final error.
-func (a *attempt) Judge(ctx context.Context, plan *resource.Plan) (*resource.Approval, error) {
-	verdict, err := a.control.Judge(ctx, a.Lease, work.Propose(plan))
-	if err != nil {
-		return nil, err
+	span.SetStatus(codes.Error, resource.CodeOf(err))
+	if !a.tenure.Safe() {
+		return cmp.Or(context.Cause(a.tenure.Held), lease.ErrLapsed)
 	}
-	a.Shown = verdict.Shown
-	if verdict.Refusal != nil {
-		return nil, verdict.Refusal
+	// What stopped the step says more than how it stopped, except at a deadline, where Terraform may know the cause.
+	cause := context.Cause(ctx)
+	if cause != nil && (resource.CodeOf(cause) == "" || resource.CodeOf(err) == "") {
+		return cause
 	}
-	return verdict.Needed, nil
-}
-
-// BeginApply must succeed before anything is changed in the cloud.
-func (a *attempt) BeginApply(ctx context.Context, unsettles bool) error {
-	err := a.control.BeginApply(ctx, a.Lease, unsettles)
-	a.Began = a.Began || err == nil
 	return err
 }
 
-// Derive makes what an adoption has read the run's revision.
-func (a *attempt) Derive(ctx context.Context, derived work.Derived) error {
-	res, err := a.control.Derive(ctx, a.Lease, derived)
+// reconsider spares a run two refusals: the cloud's of a call that was repeated, and the sentry's for want of a
+// consent. A run in the background cannot wait for that, so it fails.
+func (a *attempt) reconsider(ctx context.Context, cause error) error {
+	b := a.opened
+	if cause == nil || b == nil || b.session == nil {
+		return cause
+	}
+	if resource.CodeOf(cause) != resource.CodeUnconsented || a.Run.Background {
+		return b.recovery().Excuse(ctx, cause)
+	}
+	if err := a.tenure.AwaitRepository(ctx); err != nil {
+		return err
+	}
+	approval, err := b.sentry.Awaited(ctx)
 	if err != nil {
 		return err
 	}
-	a.Resource, a.Run.Revision = res, res.Revision
-	return nil
-}
-
-// Owed returns how the run must leave the instances that it stops, should it end early.
-func (a *attempt) Owed() []resource.Stance { return a.Resource.Watch.Owed(a.Run) }
-
-// Owe must succeed before an instance is stopped.
-func (a *attempt) Owe(ctx context.Context, instances []resource.Stance) error {
-	// Remembered first, as the write may succeed although its reply is lost.
-	a.Resource.Watch.Fallback = resource.Fallback{RunID: a.Run.ID, Instances: instances}
-	return a.control.Owe(ctx, a.Lease, instances)
-}
-
-// blueprintAt returns the blueprint with a digest.
-func (w *Worker) blueprintAt(ctx context.Context, digest string) (*blueprint.Blueprint, error) {
-	return w.cache.Load(digest, func() ([]byte, error) { return w.control.Blueprint(ctx, digest) })
+	return mustWait{approval}
 }

@@ -11,44 +11,46 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// adaptPlan makes an apply's plan one that the cloud can carry out, and refuses what the cloud would refuse half way.
-func (j *job) adaptPlan(ctx context.Context) error {
-	if err := j.keepGrownDisks(ctx); err != nil {
+func (p *proposal) apply(ctx context.Context) error {
+	plan := p.planned.Plan
+	if !p.planned.Pending && p.planned.Drift.Empty() && len(p.reverts)+len(p.owed()) == 0 {
+		if plan.Empty() {
+			p.runLog.Infof("There is nothing to change.")
+		}
+		return p.beginApply(ctx, false)
+	}
+	if err := p.authorize(ctx, changing); err != nil {
 		return err
 	}
-	if err := j.spareDrift(ctx); err != nil {
+	if err := p.beginApply(ctx, plan.Add+plan.Destroy+plan.Import > 0); err != nil {
 		return err
 	}
-	if err := j.refuseWithheld(); err != nil {
-		return err
+	if p.Run.Action == resource.Apply {
+		return p.applyChange(ctx)
 	}
-	if err := j.checkChanges(ctx); err != nil {
-		return err
-	}
-	j.planPower()
-	return j.planAccess(ctx)
+	return p.workspace.Apply(ctx)
 }
 
 // planPower adds the stop or start that the run will make, which Terraform knows nothing of.
-func (j *job) planPower() {
-	wanted := j.attempt.Outcome()
+func (p *proposal) planPower() {
+	wanted := p.outcome()
 	var switches []resource.Change
-	for _, instance := range j.instanceChanges() {
-		power, differs := wanted.PowerDrift(j.dialect.Machine.State(instance.Change.Before))
-		if differs && cloud.Stays(instance) && j.run.SetsPower(wanted) {
+	for _, instance := range p.instanceChanges() {
+		power, differs := wanted.PowerDrift(p.dialect.Machine.State(instance.Change.Before))
+		if differs && cloud.Stays(instance) && p.Run.SetsPower(wanted) {
 			power.Before, power.After = power.After, power.Before
 			switches = append(switches, resource.Change{Address: instance.Address, Type: instance.Type, Action: resource.Update, Attributes: []resource.AttributeChange{power}})
 		}
 	}
-	j.planned.Plan.Amend(switches)
+	p.planned.Plan.Amend(switches)
 }
 
 // applyChange makes through the cloud's API the changes that the provider makes badly or not at all, and has Terraform apply
 // what is left of the plan.
-func (j *job) applyChange(ctx context.Context) error {
+func (p *proposal) applyChange(ctx context.Context) error {
 	var acted bool
 	// The resize is the likeliest to fail, and can be undone, so it goes first.
-	for _, act := range []func(context.Context) (bool, error){j.resize, j.takeDetours, j.revertAccess} {
+	for _, act := range []func(context.Context) (bool, error){p.resize, p.takeDetours, p.revertAccess} {
 		did, err := act(ctx)
 		if err != nil {
 			return err
@@ -57,45 +59,37 @@ func (j *job) applyChange(ctx context.Context) error {
 	}
 	if acted {
 		// If nothing is left, the change is made, and it is too late to cancel.
-		finishing, cancel := context.WithTimeout(j.tenure.working, j.config.Worker.PlanTimeout)
+		finishing, cancel := context.WithTimeout(p.tenure.Working, p.config.Worker.PlanTimeout)
 		defer cancel()
-		rest, err := j.workspace.Plan(finishing, terraform.PlanOptions{})
+		rest, err := p.workspace.Plan(finishing, terraform.PlanOptions{})
 		switch {
 		case err != nil:
 			return err
 		case rest.Plan.Empty():
 			ctx = finishing
-		case !j.planned.Plan.Includes(&rest.Plan):
+		case !p.planned.Plan.Includes(&rest.Plan):
 			moved := resource.Errorf(terraform.CodeStateChanged, "More is left to change than was planned.").WithHint("Plan again.")
 			moved.Temporary = true
 			return moved
 		}
 	}
-	if err := j.workspace.Apply(ctx); err != nil {
+	if err := p.workspace.Apply(ctx); err != nil {
 		return err
 	}
 	// After a change of user data the provider starts the instance, even one that was stopped.
-	return j.powerOwed(ctx)
+	return p.powerOwed(ctx)
 }
 
 // localChanges returns what the plan holds on managed objects, changed or not. Those that name another region than the
 // resource's are left to the provider.
-func (j *job) localChanges() []*tfjson.ResourceChange {
-	home := j.attempt.Wanted.Region
-	return slices.DeleteFunc(slices.Clone(j.planned.Raw.ResourceChanges), func(change *tfjson.ResourceChange) bool {
-		region := j.dialect.RegionOf(change.Change.After, j.dialect.RegionOf(change.Change.Before, home))
+func (p *proposal) localChanges() []*tfjson.ResourceChange {
+	home := p.wanted.Region
+	return slices.DeleteFunc(slices.Clone(p.planned.Raw.ResourceChanges), func(change *tfjson.ResourceChange) bool {
+		region := p.dialect.RegionOf(change.Change.After, p.dialect.RegionOf(change.Change.Before, home))
 		return change.Mode != tfjson.ManagedResourceMode || region != home
 	})
 }
 
-func (j *job) instanceChanges() []*tfjson.ResourceChange {
-	return slices.DeleteFunc(j.localChanges(), func(change *tfjson.ResourceChange) bool { return change.Type != j.dialect.Machine.Type })
-}
-
-// updates reports whether a plan gives an attribute a known new value.
-func updates(plan *resource.Plan, address, path string) bool {
-	return plan != nil && slices.ContainsFunc(plan.Changes, func(change resource.Change) bool {
-		return change.Address == address && change.Action == resource.Update &&
-			slices.ContainsFunc(change.Attributes, func(a resource.AttributeChange) bool { return a.Path == path && !a.Unknown })
-	})
+func (p *proposal) instanceChanges() []*tfjson.ResourceChange {
+	return slices.DeleteFunc(p.localChanges(), func(change *tfjson.ResourceChange) bool { return change.Type != p.dialect.Machine.Type })
 }

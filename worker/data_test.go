@@ -1,86 +1,21 @@
 package worker
 
 import (
-	"context"
 	"testing"
-	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/statefile"
-	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// archive names each copy after its mark.
-type archive struct{ bareSession }
-
-func (archive) FinalCopy(_ cloud.Existing, _ bool, mark string) (map[string]any, string) {
-	return attributes{"copy": mark}, mark
-}
-
-func TestEachDeletionOfADatabaseHasASnapshotNameOfItsOwn(t *testing.T) {
-	const state = `{"version": 4, "serial": 7, "resources": [
-		{"mode": "managed", "type": "nimbus_db", "name": "this", "instances": [{"attributes": {"id": "shop", "copy": "fixed"}}]}]}`
-	j := planning(resource.Destroy, nil)
-	j.session = archive{}
-	at := func(serial int64) finalCopy {
-		j.state.state.Serial = serial
-		return j.finalCopies([]cloud.Existing{{Type: "nimbus_db", Attributes: attributes{"id": "shop"}}}, false)[0]
-	}
-	require.Equal(t, at(7).name, at(7).name, "an approval must still cover the plan")
-	require.NotEqual(t, at(7).name, at(8).name)
-
-	written, err := at(7).write([]byte(state))
-	require.NoError(t, err)
-	read, err := statefile.Read(written)
-	require.NoError(t, err)
-	require.Equal(t, at(7).name, read.Objects[0].Attributes["copy"])
-}
-
-// importing is a workspace whose every plan imports one object, or fails.
-type importing struct {
-	Workspace
-	values attributes
-	err    error
-}
-
-func (w importing) Plan(_ context.Context, options terraform.PlanOptions) (*terraform.PlanResult, error) {
-	change := rawChange(options.Targets[0], tfjson.ActionNoop, w.values, w.values)
-	change.Change.Importing = &tfjson.Importing{}
-	return &terraform.PlanResult{Raw: &tfjson.Plan{ResourceChanges: []*tfjson.ResourceChange{change}}}, w.err
-}
-
-func TestRecoveryWaitsForWhatIsStillBeingCreated(t *testing.T) {
-	noEndpoint := resource.Errorf(terraform.CodeFailed, "Terraform failed: Invalid template interpolation value: The expression result is null.")
-	create := terraform.Create{Type: "nimbus_db", Made: statefile.Made{Address: "nimbus_db.this"}}
-	probe := func(workspace importing, since time.Duration) (*tfjson.ResourceChange, error) {
-		j := planning(resource.Apply, nil)
-		j.workspace, j.attempt.Resource.UnsettledAt = workspace, new(time.Now().Add(-since))
-		return j.probe(t.Context(), create, "shop")
-	}
-	for _, unready := range []importing{{err: noEndpoint}, {values: attributes{"status": "creating"}}} {
-		_, err := probe(unready, time.Hour)
-		require.Equal(t, codeUnready, resource.CodeOf(err))
-		require.False(t, resource.IsFinal(err))
-	}
-	found, err := probe(importing{values: attributes{"status": "available"}}, time.Hour)
-	require.NoError(t, err)
-	require.NotNil(t, found)
-	_, err = probe(importing{err: noEndpoint}, 24*time.Hour)
-	require.True(t, resource.IsFinal(err), "no create takes so long")
-}
-
 func TestAnOutputThatHoldsASecretInputIsWithheld(t *testing.T) {
-	j := planning(resource.Apply, nil)
-	j.runLog, j.attempt.Wanted.SensitiveInputs = &runLog{}, []string{"login"}
-	j.runLog.inputs = distinctive(attributes{"user": "postgres", "key": "Project-Falcon\n"})
+	p := planning(resource.Apply)
+	p.secretInputs = distinctive(attributes{"user": "postgres", "key": "Project-Falcon\n"})
 	outputs := attributes{"arn": "arn:topic:project-falcon", "all": []any{"Project-Falcon"}, "engine": "postgres"}
-	require.Equal(t, attributes{"engine": "postgres"}, j.observation(nil, outputs, false).Outputs)
+	require.Equal(t, attributes{"engine": "postgres"}, p.observation(nil, outputs, false).Outputs)
 }
 
 func TestNoInputSendsAProvidersSecretElsewhere(t *testing.T) {
@@ -126,8 +61,7 @@ func TestWhatAnAdoptionWithheldIsNeverWritten(t *testing.T) {
 		"nothing is secret":  {rawChange("aws_subnet.this", tfjson.ActionCreate, nil, attributes{}), false},
 		"given a real value": {rawChange("aws_instance.this", tfjson.ActionCreate, nil, attributes{"user_data": "a"}), false},
 	} {
-		j := planning(resource.Apply, nil, c.change)
-		j.blueprint = bp
-		require.Equal(t, c.refused, resource.CodeOf(j.refuseWithheld()) == codeWithheld, name)
+		err := refuseWithheld(otherCloud, bp, []*tfjson.ResourceChange{c.change})
+		require.Equal(t, c.refused, resource.CodeOf(err) == codeWithheld, name)
 	}
 }

@@ -5,59 +5,55 @@ import (
 
 	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/compare"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // codeDiskShrinks means that the disk is larger than was asked for. Next step: ask for its present size or more.
 const codeDiskShrinks = "disk_cannot_shrink"
 
-// grownDisks returns, as drift, the disks that a plan would make smaller.
-func (j *job) grownDisks() (grown []resource.Change) {
-	for _, change := range j.planned.Plan.Changes {
-		for _, size := range change.Attributes {
-			if change.Action == resource.Update && size.Path == j.dialect.GrowsOnly[change.Type] && size.After != nil && exact.Float(size.After) < exact.Float(size.Before) {
-				size.Before, size.After = size.After, size.Before
-				grown = append(grown, resource.Change{Address: change.Address, Type: change.Type, Action: resource.Update, Attributes: []resource.AttributeChange{size}})
-			}
-		}
-	}
-	return grown
-}
-
 // keepGrownDisks plans again without the sizes that would shrink a disk, unless the run itself asks for such a size.
-func (j *job) keepGrownDisks(ctx context.Context) (err error) {
-	if j.grown = j.grownDisks(); len(j.grown) == 0 {
-		return nil
+// It returns that plan, and the disks as drift.
+func (b *bench) keepGrownDisks(ctx context.Context, planned *terraform.PlanResult) (
+	*terraform.PlanResult, []resource.Change, error,
+) {
+	grown := compare.GrownDisks(b.dialect, planned.Plan)
+	if len(grown) == 0 {
+		return planned, nil, nil
 	}
-	for _, disk := range j.grown {
+	for _, disk := range grown {
 		size := disk.Attributes[0]
-		if input := j.blueprint.Variable(j.blueprint.Manifest.Attributes[disk.Address+"."+size.Path]); input != nil {
-			applied, given := j.attempt.Resource.Inputs[input.Name]
+		input := b.blueprint.Variable(b.blueprint.Manifest.Attributes[disk.Address+"."+size.Path])
+		if input != nil {
+			applied, given := b.Resource.Inputs[input.Name]
 			if !given {
 				applied = input.Default
 			}
 			if applied != nil && exact.Float(size.Before) > exact.Float(applied) {
-				return j.shrinks(disk, input.Name)
+				return nil, nil, b.shrinks(disk, input.Name)
 			}
 		}
-		j.runLog.warnf("The disk of %s has %v GiB, where the inputs say %v. A disk cannot shrink, so it stays; accept the drift to make that the input.",
-			disk.Address, size.After, size.Before)
-		if err := j.workspace.Ignore(disk.Address, size.Path); err != nil {
-			return err
+		b.runLog.Warnf("The disk of %s has %v GiB, where the inputs say %v. A disk cannot shrink, so it stays; "+
+			"accept the drift to make that the input.", disk.Address, size.After, size.Before)
+		if err := b.workspace.Ignore(disk.Address, size.Path); err != nil {
+			return nil, nil, err
 		}
 	}
-	if j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{}); err != nil {
-		return err
+	planned, err := b.workspace.Plan(ctx, terraform.PlanOptions{})
+	if err != nil {
+		return nil, nil, err
 	}
 	// Nothing can be ignored inside a child module.
-	if left := j.grownDisks(); len(left) > 0 {
-		return j.shrinks(left[0], "its size")
+	left := compare.GrownDisks(b.dialect, planned.Plan)
+	if len(left) > 0 {
+		return nil, nil, b.shrinks(left[0], "its size")
 	}
-	return nil
+	return planned, grown, nil
 }
 
-func (j *job) shrinks(disk resource.Change, input string) error {
+func (a *attempt) shrinks(disk resource.Change, input string) error {
+	const message = "The disk of %s already has %v GiB in %s, and cannot shrink to %v."
 	size := disk.Attributes[0]
-	return resource.Errorf(codeDiskShrinks, "The disk of %s already has %v GiB in %s, and cannot shrink to %v.", disk.Address, size.After, j.dialect.Name, size.Before).
+	return resource.Errorf(codeDiskShrinks, message, disk.Address, size.After, a.dialect.Name, size.Before).
 		WithHint("Set %s to %v or more.", input, size.After)
 }

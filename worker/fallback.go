@@ -11,101 +11,109 @@ import (
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/worker/internal/lease"
 )
+
+// retreat is what came of putting instances back.
+type retreat struct {
+	// restarted is set if that took a restart.
+	restarted bool
+	// note says how a cancelled run has left them.
+	note *resource.Error
+}
 
 // fallBack ends an attempt that did not succeed. It leaves the instances that the run may have stopped as they were,
 // and returns the attempt's error with a word on them. If it cannot do so now, the error is one that has the run
 // attempted again, even a cancelled one.
-func (j *job) fallBack(cause error) error {
-	owed := j.attempt.Owed()
-	if len(owed) == 0 || cause == nil && j.approval == nil || errors.Is(cause, work.ErrLeaseLost) {
-		return cause
+func (a *attempt) fallBack(cause error) (fell retreat, _ error) {
+	owed := a.owed()
+	if len(owed) == 0 || errors.Is(cause, work.ErrLeaseLost) {
+		return fell, cause
 	}
-	ctx, cancel := context.WithTimeout(j.tenure.working, j.config.Worker.PlanTimeout)
+	ctx, cancel := context.WithTimeout(a.tenure.Working, a.config.Worker.PlanTimeout)
 	defer cancel()
-	if !j.tenure.safe() || ctx.Err() != nil {
-		return cmp.Or(context.Cause(j.tenure.working), errLeaseLapsed)
+	if !a.tenure.Safe() || ctx.Err() != nil {
+		return fell, cmp.Or(context.Cause(a.tenure.Working), lease.ErrLapsed)
 	}
-	j.runLog.warnf("The change did not finish. Leaving what it stopped as it was.")
-	failure := j.restore(ctx, owed)
-	if failure != nil && !resource.IsFinal(failure) && !j.outOfPatience() {
-		return cmp.Or(context.Cause(j.tenure.working), failure)
+	a.runLog.Warnf("The change did not finish. Leaving what it stopped as it was.")
+	restarted, failure := a.restore(ctx, owed)
+	fell.restarted = restarted
+	if failure != nil && !resource.IsFinal(failure) && !a.outOfPatience() {
+		return fell, cmp.Or(context.Cause(a.tenure.Working), failure)
 	}
 
-	report := j.report(ctx, owed, failure)
-	j.runLog.warnf("%s", report)
+	report := a.report(ctx, owed, failure)
+	a.runLog.Warnf("%s", report)
 	var note *resource.Error
 	if errors.Is(cause, work.ErrCancelled) {
 		note = resource.Errorf(resource.CodeCancelled, "%s", report)
 	}
-	if err := j.persist(func(ctx context.Context) error { return j.control.Owe(ctx, j.lease, nil) }); err != nil {
-		return err
+	if err := a.tenure.Persist(func(ctx context.Context) error { return a.control.Owe(ctx, a.Lease, nil) }); err != nil {
+		return fell, err
 	}
-	j.note = note
+	fell.note = note
 	var told resource.Error
 	switch {
 	case failure != nil && note != nil:
-		told = resource.Error{Code: j.explain(failure).Code, Message: "The run was cancelled. " + report}
+		told = resource.Error{Code: a.explain(failure).Code, Message: "The run was cancelled. " + report}
 	case note != nil || cause == nil || !resource.IsFinal(cause) && resource.CodeOf(cause) == "":
-		return cause
+		return fell, cause
 	default:
-		told = *j.explain(cause)
+		told = *a.explain(cause)
 		told.Message += " " + report
 	}
 	if failure != nil {
 		told.Hint = "Check the resource, then start it or apply it again."
 	}
-	return &told
+	return fell, &told
 }
 
 // staleFor is the most that is waited for the cloud to show a stop that was asked for just before an interruption.
 const staleFor = 5 * time.Second
 
-func (j *job) restore(ctx context.Context, owed []resource.Stance) error {
-	if j.workspace == nil {
-		if err := j.prepare(ctx); err != nil {
-			return err
-		}
+func (a *attempt) restore(ctx context.Context, owed []resource.Stance) (restarted bool, failure error) {
+	if err := a.openBench(ctx); err != nil {
+		return restarted, err
 	}
-	j.writable = false // After a deadline, the credentials in use are about to expire.
-	if err := j.authorize(ctx, changing); err != nil {
-		return err
+	b := a.opened
+	b.writable = false // After a deadline, the credentials in use are about to expire.
+	if err := b.authorize(ctx, changing); err != nil {
+		return restarted, err
 	}
-	var failure error
-	for _, pause := range []time.Duration{0, min(staleFor, j.config.Worker.Settle)} {
+	for _, pause := range []time.Duration{0, min(staleFor, b.config.Worker.Settle)} {
 		if failure != nil || periodic.Sleep(ctx, pause) != nil {
 			break
 		}
 		for _, stance := range owed {
-			j.restarted = j.restarted || j.interrupted(ctx, stance)
+			restarted = restarted || b.interrupted(ctx, stance)
 			// Should the old type be refused, it is still better running on the new one.
-			failure = cmp.Or(failure, j.powerer().SetType(ctx, stance.ID, stance.Type), j.powerer().SetPower(ctx, stance.ID, stance.Running))
+			failure = cmp.Or(failure, b.powerer().SetType(ctx, stance.ID, stance.Type), b.powerer().SetPower(ctx, stance.ID, stance.Running))
 		}
 	}
-	return cmp.Or(failure, ctx.Err())
+	return restarted, cmp.Or(failure, ctx.Err())
 }
 
 // interrupted reports whether an instance that was running is not as the run found it, so that putting it back means a
 // restart. One that cannot be looked at is taken to be.
-func (j *job) interrupted(ctx context.Context, stance resource.Stance) bool {
+func (b *bench) interrupted(ctx context.Context, stance resource.Stance) bool {
 	if !stance.Running || stance.Resized {
 		return false
 	}
-	found, err := j.powerer().Instance(ctx, stance.ID)
-	machine := j.dialect.Machine
+	found, err := b.powerer().Instance(ctx, stance.ID)
+	machine := b.dialect.Machine
 	return err != nil || machine.State(found.Attributes) != "running" || machine.Size(found.Attributes) != stance.Type
 }
 
 // report says how the instances are.
-func (j *job) report(ctx context.Context, owed []resource.Stance, failure error) string {
+func (a *attempt) report(ctx context.Context, owed []resource.Stance, failure error) string {
 	var sentences []string
 	for _, stance := range owed {
 		actual, power := "", ""
 		if failure == nil {
 			actual, power = stance.Type, map[bool]string{true: "running", false: "stopped"}[stance.Running]
-		} else if j.session != nil {
-			found, _ := j.powerer().Instance(ctx, stance.ID)
-			actual, power = j.dialect.Machine.Size(found.Attributes), j.dialect.Machine.State(found.Attributes)
+		} else if a.opened != nil && a.opened.session != nil {
+			found, _ := a.opened.powerer().Instance(ctx, stance.ID)
+			actual, power = a.dialect.Machine.Size(found.Attributes), a.dialect.Machine.State(found.Attributes)
 		}
 		switch {
 		case actual == "":
@@ -121,7 +129,7 @@ func (j *job) report(ctx context.Context, owed []resource.Stance, failure error)
 		}
 	}
 	if failure != nil {
-		sentences = append(sentences, "Putting it back failed too. "+j.explain(failure).Message)
+		sentences = append(sentences, "Putting it back failed too. "+a.explain(failure).Message)
 	}
 	return strings.Join(sentences, " ")
 }

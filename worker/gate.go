@@ -3,39 +3,118 @@ package worker
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/worker/internal/sentry"
 )
 
-// forTheGate returns the plan with the values of its objects.
-func (j *job) forTheGate(ctx context.Context) (*resource.Plan, error) {
-	if j.planned == nil {
-		return j.powerPlan(ctx)
+// check holds the plan against the guardrails, and stops the run if a person must decide.
+func (p *proposal) check(ctx context.Context) error {
+	if err := p.tenure.AwaitRepository(ctx); err != nil {
+		return err
 	}
-	plan := &j.planned.Plan
-	plan.Withdrawn = j.planned.WithdrawnOutputs()
-	plan.Objects = j.planned.Objects()
-	if addresser, can := j.session.(cloud.Addresser); can {
+	plan := p.forTheGate(ctx)
+	if p.Run.Options.Narrow {
+		gone := (&resource.Plan{Changes: p.spared}).Addresses(resource.Delete)
+		if err := p.addUnplanned(ctx, plan, gone); err != nil {
+			return err
+		}
+	}
+	passed, err := p.judge(ctx, plan, sentry.Deletions(p.Run.Options.Force, p.planned.Raw))
+	if !passed {
+		return err
+	}
+	return p.sentry.PassedGate(ctx)
+}
+
+// checkPower is check for a stop or a start, which has no plan.
+func (b *bench) checkPower(ctx context.Context) error {
+	plan, err := b.powerPlan(ctx)
+	if err != nil {
+		return err
+	}
+	if err := b.addUnplanned(ctx, plan, nil); err != nil {
+		return err
+	}
+	_, err = b.judge(ctx, plan, nil)
+	return err
+}
+
+// judge takes a plan to the gate, and refuses one whose deletions or delivery would fail. A run in the background that
+// does not pass has no error, since it waits for nobody.
+func (b *bench) judge(ctx context.Context, plan *resource.Plan, existing []cloud.Existing) (passed bool, _ error) {
+	verdict, err := b.control.Judge(ctx, b.Lease, work.Propose(plan))
+	if err != nil {
+		return false, err
+	}
+	b.shown = verdict.Shown
+	if verdict.Refusal != nil {
+		return false, verdict.Refusal
+	}
+	needed, given := verdict.Needed, b.Run.Approval
+	imminent := needed == nil && !b.Run.Background
+	if err := b.checkDeletions(ctx, existing, imminent); err != nil {
+		return false, err
+	}
+	if err := b.control.CheckDelivery(ctx, b.Lease, imminent); err != nil {
+		return false, err
+	}
+
+	switch {
+	case needed != nil && b.Run.Background:
+		b.runLog.Infof("Applying this will need a %s. %s", needed.Kind, strings.Join(needed.Reasons, " "))
+		return false, nil
+	case given == nil:
+	case given.Asked != nil:
+		b.runLog.Infof("%s agreed to what the run uses of others.", given.DecidedBy)
+	case needed != nil && given.PlanDigest != needed.PlanDigest:
+		b.runLog.Warnf("The plan is no longer the one that %s approved.", given.DecidedBy)
+	case given.Kind == resource.Confirmation:
+		b.runLog.Infof("%s confirmed this plan.", given.DecidedBy)
+	default:
+		b.runLog.Infof("%s approved this plan.", given.DecidedBy)
+	}
+	if needed != nil {
+		return false, mustWait{needed}
+	}
+	return true, nil
+}
+
+// beginApply must succeed before anything is changed in the cloud. It asks the gate again.
+func (a *attempt) beginApply(ctx context.Context, unsettles bool) error {
+	err := a.control.BeginApply(ctx, a.Lease, unsettles)
+	a.began = a.began || err == nil
+	return err
+}
+
+// forTheGate returns the plan with the values of its objects.
+func (p *proposal) forTheGate(ctx context.Context) *resource.Plan {
+	plan := &p.planned.Plan
+	plan.Withdrawn = p.planned.WithdrawnOutputs()
+	plan.Objects = p.planned.Objects()
+	if addresser, can := p.session.(cloud.Addresser); can {
 		for i, object := range plan.Objects {
-			if object.Fresh && object.Type == j.dialect.Machine.Type {
+			if object.Fresh && object.Type == p.dialect.Machine.Type {
 				plan.Objects[i].GetsAddress = addresser.GetsAddress(ctx, object, plan.Objects)
 			}
 		}
 	}
-	return plan, nil
+	return plan
 }
 
 // powerPlan has the instances of a stop or a start as they are now, which may not be as they were last seen.
-func (j *job) powerPlan(ctx context.Context) (*resource.Plan, error) {
+func (b *bench) powerPlan(ctx context.Context) (*resource.Plan, error) {
 	var plan resource.Plan
-	for _, id := range j.instances() {
-		instance, err := j.powerer().Instance(ctx, id)
+	for _, id := range b.instances() {
+		instance, err := b.powerer().Instance(ctx, id)
 		if err != nil {
 			return nil, err
 		}
-		if others, err := j.othersObject(ctx, instance.Attributes); err != nil || others {
-			return nil, cmp.Or(err, j.notOurs("The instance", id))
+		if others, err := b.sentry.TaggedForAnother(ctx, instance.Attributes); err != nil || others {
+			return nil, cmp.Or(err, b.notOurs("The instance", id))
 		}
 		plan.Objects = append(plan.Objects, resource.Object{Address: id, Type: instance.Type, Before: instance.Attributes, After: instance.Attributes})
 	}

@@ -11,81 +11,92 @@ import (
 )
 
 // inspect brings every kind of adoption down to one: a blueprint, its inputs, and the imports that its state lacks.
-func (j *job) inspect(ctx context.Context) error {
-	if err := j.attempt.Load(ctx, 0); err != nil {
-		return err
+// It returns those as ids by address.
+func (a *attempt) inspect(ctx context.Context) (map[string]string, error) {
+	asked := a.Run.Options.Adoption
+	if asked != nil && asked.Type == "" {
+		return asked.Imports, nil
 	}
-	switch adoption := j.run.Options.Adoption; {
-	case adoption == nil:
-		return j.describe(ctx)
-	case adoption.Type != "":
-		return j.generate(ctx, adoption)
-	default:
-		j.imports = adoption.Imports
-		return nil
+	revision, err := a.control.Revision(ctx, a.Lease, 0)
+	if err != nil {
+		return nil, err
 	}
+	if asked == nil {
+		return a.describe(ctx, revision)
+	}
+	return a.generate(ctx, revision, asked)
 }
 
 // describe reads an instance or a bucket afresh, whatever a scan saw, and makes its inputs the run's revision.
-func (j *job) describe(ctx context.Context) error {
-	res, id := j.attempt.Wanted, j.run.Options.CloudID
-	bp, err := j.blueprintAt(ctx, res.BlueprintDigest)
+func (a *attempt) describe(ctx context.Context, revision work.Revision) (map[string]string, error) {
+	res, id := revision.Resource, a.Run.Options.CloudID
+	bp, err := a.blueprintAt(ctx, res.BlueprintDigest)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	found, err := j.finder().Describe(ctx, j.attempt.Account, res, bp, id)
+	found, err := a.finder().Describe(ctx, revision.Account, res, bp, id)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if found.Exclusion != nil {
-		return j.leaveAlone(found.Exclusion.Reason)
+		return nil, a.leaveAlone(found.Exclusion.Reason)
 	}
-	j.imports = map[string]string{}
+	imports := map[string]string{}
 	for _, block := range bp.Resources {
 		if block.Type == found.Type && !block.Keyed {
-			j.imports[block.Address+map[bool]string{true: "[0]"}[block.Counted]] = id
+			imports[block.Address+map[bool]string{true: "[0]"}[block.Counted]] = id
 		}
 	}
-	if len(j.imports) != 1 {
-		return j.leaveAlone(fmt.Sprintf("The blueprint %s does not have just one %s.", bp.Name, found.Type))
+	if len(imports) != 1 {
+		return nil, a.leaveAlone(fmt.Sprintf("The blueprint %s does not have just one %s.", bp.Name, found.Type))
 	}
-	j.runLog.infof("Read the inputs of %s from %s.", res.Name, id)
-	return j.attempt.Derive(ctx, work.Derived{Inputs: found.Fit.Inputs, Protected: found.Fit.Protected, Halted: found.Fit.Stopped})
+	a.runLog.Infof("Read the inputs of %s from %s.", res.Name, id)
+	return imports, a.derive(ctx, work.Derived{Inputs: found.Fit.Inputs, Protected: found.Fit.Protected, Halted: found.Fit.Stopped})
 }
 
 // generate makes a module for an object and its parts the run's revision.
-func (j *job) generate(ctx context.Context, adoption *resource.Adoption) error {
+func (a *attempt) generate(ctx context.Context, revision work.Revision, adoption *resource.Adoption) (map[string]string, error) {
 	// Code that a person has read, or that an import has begun with, is not written again.
 	var written *resource.Export
-	export, err := j.control.Export(ctx, j.lease)
+	export, err := a.control.Export(ctx, a.Lease)
 	if export == nil && err == nil {
-		written, err = j.writeExport(ctx, adoption)
+		written, err = a.writeExport(ctx, revision, adoption)
 		export = written
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	bp, err := blueprint.Generated(j.attempt.Wanted.Blueprint, adoption.Type, export.Files)
+	bp, err := blueprint.Generated(revision.Resource.Blueprint, adoption.Type, export.Files)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	j.imports = export.Imports()
-	j.runLog.infof("Wrote a module for %s. Objects in it: %d.", j.run.Options.CloudID, len(j.imports))
+	imports := export.Imports()
+	a.runLog.Infof("Wrote a module for %s. Objects in it: %d.", a.Run.Options.CloudID, len(imports))
 	for _, object := range export.Objects {
 		if object.Skipped != "" {
-			j.runLog.warnf("Not adopting %s %s. %s", object.Type, object.CloudID, object.Skipped)
+			a.runLog.Warnf("Not adopting %s %s. %s", object.Type, object.CloudID, object.Skipped)
 		}
 	}
 	for _, gap := range export.Unlisted {
-		j.runLog.warnf("Parts may be missing, of %s. %s", strings.Join(gap.Types, ", "), gap.Reason)
+		a.runLog.Warnf("Parts may be missing, of %s. %s", strings.Join(gap.Types, ", "), gap.Reason)
 	}
-	return j.attempt.Derive(ctx, work.Derived{Blueprint: bp.Archive(), Export: written, Inputs: map[string]any{}})
+	return imports, a.derive(ctx, work.Derived{Blueprint: bp.Archive(), Export: written, Inputs: map[string]any{}})
 }
 
-func (j *job) writeExport(ctx context.Context, asked *resource.Adoption) (*resource.Export, error) {
-	res := j.attempt.Wanted
+func (a *attempt) writeExport(ctx context.Context, revision work.Revision, asked *resource.Adoption) (*resource.Export, error) {
+	res := revision.Resource
 	export := &resource.Export{ID: res.ID, CreatedAt: resource.Now(), Selection: resource.Selection{
-		Account: res.AccountID, Region: res.Region, Types: []string{asked.Type}, CloudID: j.run.Options.CloudID, LeaveOut: asked.LeaveOut,
+		Account: res.AccountID, Region: res.Region, Types: []string{asked.Type}, CloudID: a.Run.Options.CloudID, LeaveOut: asked.LeaveOut,
 	}}
-	return export, j.finder().Generate(ctx, j.attempt.Account, export)
+	return export, a.finder().Generate(ctx, revision.Account, export)
+}
+
+// derive makes what an adoption has read the run's revision.
+func (a *attempt) derive(ctx context.Context, derived work.Derived) error {
+	res, err := a.control.Derive(ctx, a.Lease, derived)
+	if err != nil {
+		return err
+	}
+	a.Resource, a.Run.Revision = res, res.Revision
+	return nil
 }

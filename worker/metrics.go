@@ -4,6 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/recovery"
 )
 
 // secondsBuckets reach from 50 ms to about an hour.
@@ -25,20 +26,17 @@ var (
 	takeovers = prometheus.NewCounter(prometheus.CounterOpts{
 		Name: "rigger_takeovers_total", Help: "Runs taken over from a worker that fell silent.",
 	})
-	recoveries = prometheus.NewCounterVec(prometheus.CounterOpts{
-		Name: "rigger_recoveries_total", Help: "Objects recovered after an interruption: imported or untainted.",
-	}, []string{"kind"})
 )
 
 // exportMetrics is left to a running worker, so that these metrics are absent when only the API is up.
 func exportMetrics() {
-	prometheus.MustRegister(activeRuns, queueWait, stepSeconds, attempts, takeovers, recoveries)
+	prometheus.MustRegister(activeRuns, queueWait, stepSeconds, attempts, takeovers, recovery.Count)
 	// Prometheus would not count the step that makes a series appear, so each starts at zero.
 	for _, action := range resource.Actions {
 		for _, outcome := range []string{"succeeded", "failed", "cancelled", "held", "requeued", "lost"} {
 			attempts.WithLabelValues(string(action), outcome)
 		}
 	}
-	recoveries.WithLabelValues("imported")
-	recoveries.WithLabelValues("untainted")
+	recovery.Count.WithLabelValues("imported")
+	recovery.Count.WithLabelValues("untainted")
 }

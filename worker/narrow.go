@@ -5,95 +5,79 @@ import (
 	"slices"
 	"strings"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/compare"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // spareDrift takes out of a narrow run's plan all that the revision in force would do too, since nobody asked for that.
-func (j *job) spareDrift(ctx context.Context) error {
-	if !j.run.Options.Narrow {
-		return nil
+// It returns the plan that is left, and the drift that stays.
+func (b *bench) spareDrift(ctx context.Context, planned *terraform.PlanResult) (
+	_ *terraform.PlanResult, spared compare.Spared, err error,
+) {
+	if !b.Run.Options.Narrow {
+		return planned, nil, nil
 	}
-	unasked := &terraform.PlanResult{}
-	if !j.planned.Plan.Empty() {
-		if err := j.under(ctx, j.attempt.Resource.Revision, func(ctx context.Context) (err error) {
-			unasked, err = j.workspace.Plan(ctx, terraform.PlanOptions{})
+	unasked := &terraform.PlanResult{Raw: &tfjson.Plan{}}
+	if !planned.Plan.Empty() {
+		err := b.under(ctx, b.Resource.Revision, true, func(inForce *bench) (err error) {
+			unasked, err = inForce.workspace.Plan(ctx, terraform.PlanOptions{})
 			return err
-		}); err != nil {
-			return err
+		})
+		if err != nil {
+			return nil, nil, err
 		}
 	}
-	j.spared = j.sparing(unasked)
-	if !slices.ContainsFunc(j.planned.Plan.Changes, j.spares) {
-		return nil
+	spared = compare.Spare(b.dialect, b.Resource, unasked, b.outcome(), planned)
+	if !slices.ContainsFunc(planned.Plan.Changes, spared.UndoneBy) {
+		return planned, spared, nil
 	}
-	for _, attribute := range attributeNames(j.spared) {
-		address, path, ok := j.blueprint.SplitAttribute(attribute)
+
+	for _, attribute := range compare.Names(spared) {
+		address, path, ok := b.blueprint.SplitAttribute(attribute)
 		if ok && path != resource.PowerPath && !strings.HasPrefix(address, "module.") {
-			if err := j.workspace.Ignore(address, path); err != nil {
-				return err
+			if err := b.workspace.Ignore(address, path); err != nil {
+				return nil, nil, err
 			}
 		}
 	}
-	j.runLog.infof("Planning again, to leave alone what was changed outside Rigger.")
-	var err error
-	if j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{}); err != nil || !slices.ContainsFunc(j.planned.Plan.Changes, j.spares) {
-		return err
+	b.runLog.Infof("Planning again, to leave alone what was changed outside Rigger.")
+	planned, err = b.workspace.Plan(ctx, terraform.PlanOptions{})
+	if err != nil || !slices.ContainsFunc(planned.Plan.Changes, spared.UndoneBy) {
+		return planned, spared, err
 	}
-	return j.planAround(ctx)
-}
-
-// sparing returns the drift that the plan would undo and that the plan of the revision in force would undo too.
-func (j *job) sparing(unasked *terraform.PlanResult) []resource.Change {
-	var attributes map[string]resource.AttributeChange
-	if unasked.Raw != nil {
-		attributes = resource.Drift{Changes: j.driftOf(j.attempt.Resource, unasked)}.Attributes()
-	}
-	found := resource.NewDrift(j.driftOf(j.attempt.Outcome(), j.planned), nil).Keep(func(address, path string) bool {
-		// The provider's default tags, which are Rigger's own, cannot be ignored.
-		return path == resource.PowerPath || attributes[address+"."+path].Path != "" && !j.dialect.Labels.Derived(path)
-	})
-	return slices.DeleteFunc(found.Changes, func(change resource.Change) bool {
-		return len(change.Attributes) == 0 && !slices.Contains(unasked.Plan.Addresses(resource.Create, resource.Replace, resource.Delete), change.Address)
-	})
-}
-
-// spares reports whether a planned change would undo something that the run must leave.
-func (j *job) spares(change resource.Change) bool {
-	return slices.ContainsFunc(j.spared, func(left resource.Change) bool {
-		return left.Address == change.Address && (change.Action != resource.Update || slices.ContainsFunc(change.Attributes, func(a resource.AttributeChange) bool {
-			return slices.ContainsFunc(left.Attributes, func(kept resource.AttributeChange) bool { return strings.HasPrefix(a.Path, kept.Path) })
-		}))
-	})
+	planned, err = b.planAround(ctx, planned.Plan, spared)
+	return planned, spared, err
 }
 
 // planAround plans only the objects that can be changed without undoing drift. No setting ignores a missing object.
-func (j *job) planAround(ctx context.Context) (err error) {
+func (b *bench) planAround(ctx context.Context, whole resource.Plan, spared compare.Spared) (
+	*terraform.PlanResult, error,
+) {
 	var targets []string
-	for _, change := range j.planned.Plan.Changes {
-		if !j.spares(change) {
+	for _, change := range whole.Changes {
+		if !spared.UndoneBy(change) {
 			targets = append(targets, change.Address)
-		} else if change.Action == resource.Update && j.asksOf(change) {
-			return j.entangled(change)
+		} else if change.Action == resource.Update && spared.ExceededBy(change) {
+			return nil, b.entangled(change)
 		}
 	}
-	if j.planned, err = j.workspace.Plan(ctx, terraform.PlanOptions{Targets: targets, RefreshOnly: targets == nil}); err != nil {
-		return err
+	planned, err := b.workspace.Plan(ctx, terraform.PlanOptions{Targets: targets, RefreshOnly: targets == nil})
+	if err != nil {
+		return nil, err
 	}
-	if at := slices.IndexFunc(j.planned.Plan.Changes, j.spares); at >= 0 {
-		return j.entangled(j.planned.Plan.Changes[at])
+	for _, change := range planned.Plan.Changes {
+		if spared.UndoneBy(change) {
+			return nil, b.entangled(change)
+		}
 	}
-	return nil
+	return planned, nil
 }
 
-// asksOf reports whether an update does more than undo drift.
-func (j *job) asksOf(change resource.Change) bool {
-	return slices.ContainsFunc(change.Attributes, func(a resource.AttributeChange) bool {
-		return !a.Unknown && !j.spares(resource.Change{Address: change.Address, Action: resource.Update, Attributes: []resource.AttributeChange{a}})
-	})
-}
-
-func (j *job) entangled(change resource.Change) error {
-	return resource.Errorf(resource.CodeNotInPlace, "This change cannot be made without also undoing what happened to %s outside Rigger.", change.Address).
-		WithHint("Check %s and revert the drift, then ask again.", j.run.ResourceName)
+func (a *attempt) entangled(change resource.Change) error {
+	const message = "This change cannot be made without also undoing what happened to %s outside Rigger."
+	return resource.Errorf(resource.CodeNotInPlace, message, change.Address).
+		WithHint("Check %s and revert the drift, then ask again.", a.Run.ResourceName)
 }

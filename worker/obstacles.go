@@ -15,19 +15,18 @@ const maxNamed = 5
 // checkDeletions refuses a plan with a deletion that the cloud is known to refuse. Terraform would find that out only after
 // deleting all that depends on the object, such as a full bucket's public access block. imminent says that the plan is
 // applied next, with nobody to wait for.
-func (j *job) checkDeletions(ctx context.Context, imminent bool) error {
-	pilot, ok := j.session.(cloud.Pilot)
-	if !ok || j.planned == nil {
+func (b *bench) checkDeletions(ctx context.Context, objects []cloud.Existing, imminent bool) error {
+	pilot, ok := b.session.(cloud.Pilot)
+	if !ok {
 		return nil
 	}
 	var writer func() (cloud.Session, error)
 	if imminent {
 		writer = func() (cloud.Session, error) {
-			err := j.authorize(ctx, changing)
-			return j.session, err
+			err := b.authorize(ctx, changing)
+			return b.session, err
 		}
 	}
-	objects := j.deletions()
 	var reasons, remedies []string
 	for _, object := range objects {
 		if !object.Doomed {
@@ -37,7 +36,7 @@ func (j *job) checkDeletions(ctx context.Context, imminent bool) error {
 		switch {
 		case resource.IsFinal(err):
 			// A right that only this check needs must not stop a deletion that would work.
-			j.runLog.warnf("Rigger could not tell whether %s can be deleted, and goes on. %s", object.Address, j.explain(err).Message)
+			b.runLog.Warnf("Rigger could not tell whether %s can be deleted, and goes on. %s", object.Address, b.explain(err).Message)
 		case err != nil:
 			return err
 		case found != nil:
@@ -50,7 +49,7 @@ func (j *job) checkDeletions(ctx context.Context, imminent bool) error {
 		return nil
 	}
 	outcome := "Nothing was changed."
-	if j.run.AppliedAt != nil {
+	if b.Run.AppliedAt != nil {
 		outcome = "Nothing more was changed."
 	}
 	return resource.Errorf(cloud.CodeBlocked, "%s %s", strings.Join(reasons[:min(len(reasons), maxNamed)], " "), outcome).WithHint("%s", strings.Join(remedies, " "))

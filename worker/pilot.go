@@ -2,22 +2,24 @@ package worker
 
 import (
 	"context"
+	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // planMended plans, and plans again if the state of some objects had to be mended for a saved plan to work.
-func (j *job) planMended(ctx context.Context, options terraform.PlanOptions) (*terraform.PlanResult, error) {
-	planned, err := j.workspace.Plan(ctx, options)
-	pilot, ok := j.session.(cloud.Pilot)
+func (b *bench) planMended(ctx context.Context, options terraform.PlanOptions) (*terraform.PlanResult, error) {
+	planned, err := b.workspace.Plan(ctx, options)
+	pilot, ok := b.session.(cloud.Pilot)
 	if err != nil || !ok {
 		return planned, err
 	}
-	mended, err := j.draftFinalCopies(ctx, planned)
+	mended, err := b.draftFinalCopies(ctx, planned)
 	if err != nil {
 		return nil, err
 	}
@@ -31,13 +33,13 @@ func (j *job) planMended(ctx context.Context, options terraform.PlanOptions) (*t
 		} else if values == nil {
 			continue
 		}
-		j.runLog.infof("%s", reason)
+		b.runLog.Infof("%s", reason)
 		id := cloud.Text(raw.Change.Before, "id")
-		err = j.state.draft(func() error {
+		err = b.state.Draft(func() error {
 			if raw.Change.Importing == nil {
 				return nil
 			}
-			return j.workspace.Import(ctx, raw.Address, id)
+			return b.workspace.Import(ctx, raw.Address, id)
 		}, func(state []byte) ([]byte, error) { return statefile.WithAttributes(state, raw.Type, id, values) })
 		if err != nil {
 			return nil, err
@@ -48,7 +50,7 @@ func (j *job) planMended(ctx context.Context, options terraform.PlanOptions) (*t
 		return planned, nil
 	}
 	imports := planned.Plan.Import
-	if planned, err = j.workspace.Plan(ctx, options); err == nil {
+	if planned, err = b.workspace.Plan(ctx, options); err == nil {
 		// The draft has taken them in, but they are still this plan's to make.
 		planned.Plan.Import = imports
 	}
@@ -56,34 +58,57 @@ func (j *job) planMended(ctx context.Context, options terraform.PlanOptions) (*t
 }
 
 // checkChanges refuses a plan that the cloud is known to refuse half way.
-func (j *job) checkChanges(ctx context.Context) error {
-	pilot, ok := j.session.(cloud.Pilot)
+func (p *proposal) checkChanges(ctx context.Context) error {
+	pilot, ok := p.session.(cloud.Pilot)
 	if !ok {
 		return nil
 	}
-	for _, change := range j.localChanges() {
+	for _, change := range p.localChanges() {
 		if warning, err := pilot.CheckChange(ctx, change); err != nil {
 			return err
 		} else if warning != "" {
-			j.runLog.warnf("%s", warning)
+			p.runLog.Warnf("%s", warning)
 		}
 	}
-	_, err := pilot.Detours(j.localChanges())
+	_, err := pilot.Detours(p.localChanges())
 	return err
 }
 
 // takeDetours makes the changes that must come before Terraform's, and reports whether there were any.
-func (j *job) takeDetours(ctx context.Context) (acted bool, err error) {
-	pilot, ok := j.session.(cloud.Pilot)
+func (p *proposal) takeDetours(ctx context.Context) (acted bool, err error) {
+	pilot, ok := p.session.(cloud.Pilot)
 	if !ok {
 		return false, nil
 	}
-	detours, err := pilot.Detours(j.localChanges())
+	detours, err := pilot.Detours(p.localChanges())
 	for _, detour := range detours {
-		j.runLog.infof("%s", detour.Announcement)
+		p.runLog.Infof("%s", detour.Announcement)
 		if err := detour.Take(ctx); err != nil {
 			return true, err
 		}
 	}
 	return len(detours) > 0, err
+}
+
+// draftFinalCopies has each deletion in a plan take its snapshot, and reports whether that calls for another plan. What
+// was adopted always gets one, since nobody here chose to go without.
+func (b *bench) draftFinalCopies(ctx context.Context, planned *terraform.PlanResult) (drafted bool, err error) {
+	doomed := slices.DeleteFunc(cloud.ExistingIn(planned.Raw.ResourceChanges), func(object cloud.Existing) bool {
+		return !object.Doomed
+	})
+	if b.Run.Action == resource.Check || b.Run.Action == resource.Adopt || b.state.FinalCopies(b.session, doomed, true) == nil {
+		return false, nil
+	}
+	past, err := b.control.Past(ctx, b.Lease)
+	if err != nil {
+		return false, err
+	}
+	copies := b.state.FinalCopies(b.session, doomed, past.Adopted)
+	for _, final := range copies {
+		b.runLog.Infof("Deleting %s leaves the snapshot %s.", final.Object.Address, final.Name)
+		if err := b.state.Draft(func() error { return nil }, final.Write); err != nil {
+			return false, err
+		}
+	}
+	return copies != nil, nil
 }

@@ -15,11 +15,11 @@ import (
 )
 
 // providerSettings returns the configured arguments of a provider, with its secrets read from Vault.
-func (j *job) providerSettings(ctx context.Context, key string) (map[string]any, error) {
-	configured, ok := j.config.Providers[key]
-	if configured.Settings["region"] == nil && slices.Contains(j.blueprint.UnplacedAliases(), key) {
+func (b *bench) providerSettings(ctx context.Context, key string) (map[string]any, error) {
+	configured, ok := b.config.Providers[key]
+	if configured.Settings["region"] == nil && slices.Contains(b.blueprint.UnplacedAliases(), key) {
 		// No new resource gets here. One that exists keeps the alias where its objects are.
-		if region := j.state.parsed().RegionOf(key); region != "" {
+		if region := b.state.Parsed().RegionOf(key); region != "" {
 			return map[string]any{"region": region}, nil
 		}
 		return nil, nil
@@ -27,14 +27,14 @@ func (j *job) providerSettings(ctx context.Context, key string) (map[string]any,
 	if !ok {
 		return nil, nil
 	}
-	if err := refuseSteering(j.blueprint, key, configured); err != nil {
+	if err := refuseSteering(b.blueprint, key, configured); err != nil {
 		return nil, err
 	}
 	arguments := copyOf(configured.Settings)
 	for argument, place := range configured.Secrets {
 		path, field, _ := strings.Cut(place, "#")
 		mount, name, _ := strings.Cut(path, "/")
-		secret, err := j.vault.Read(ctx, mount+"/data/"+name, nil)
+		secret, err := b.vault.Read(ctx, mount+"/data/"+name, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/compare"
+	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // codeDrifted means that a release found drift, which plain Terraform would undo.
@@ -12,40 +14,41 @@ import (
 const codeDrifted = "drifted"
 
 // planRelease plans without Rigger's tags, and makes sure that taking them off is all that the plan does.
-func (j *job) planRelease(ctx context.Context) error {
-	if err := j.plan(ctx); err != nil {
-		return err
+func (b *bench) planRelease(ctx context.Context) (*proposal, error) {
+	p, err := b.plan(ctx)
+	if err != nil {
+		return nil, err
 	}
-	drift := resource.NewDrift(j.driftOf(j.attempt.Wanted, j.planned), nil).Keep(func(_, path string) bool {
-		return path != resource.PowerPath && !j.dialect.Labels.IsOwn(path)
+	drift := resource.NewDrift(compare.Drift(b.dialect, b.wanted, p.planned), nil).Keep(func(_, path string) bool {
+		return path != resource.PowerPath && !b.dialect.Labels.IsOwn(path)
 	})
 	var differing []string
 	for _, change := range drift.Changes {
 		differing = append(differing, change.Address)
 	}
 	if differing == nil {
-		return nil
+		return p, nil
 	}
-	return resource.Errorf(codeDrifted, "%s differs from what Rigger applied, in %s, so plain Terraform would change it.", j.run.ResourceName, strings.Join(differing, ", ")).
+	return nil, resource.Errorf(codeDrifted, "%s differs from what Rigger applied, in %s, so plain Terraform would change it.", b.Run.ResourceName, strings.Join(differing, ", ")).
 		WithHint("Check it, then revert, accept or ignore the drift, and release it again.")
 }
 
 // untag clears the tags that Terraform does not look after, such as a root disk's, and leaves a state that knows it.
-func (j *job) untag(ctx context.Context) error {
-	if err := j.authorize(ctx, changing); err != nil {
+func (b *bench) untag(ctx context.Context) error {
+	if err := b.authorize(ctx, changing); err != nil {
 		return err
 	}
-	if err := j.session.Untag(ctx, j.run.ResourceID); err != nil {
+	if err := b.session.Untag(ctx, b.Run.ResourceID); err != nil {
 		return err
 	}
-	if err := j.refresh(ctx); err != nil {
+	if err := terraform.Refresh(ctx, b.workspace); err != nil {
 		return err
 	}
-	for _, object := range j.state.parsed().Objects {
-		if j.dialect.Labels.Holder(object.Attributes) == j.run.ResourceID {
-			j.runLog.warnf("%s keeps Rigger's tags, because changes to its tags are ignored. Remove them in %s.", object.Address, j.dialect.Name)
+	for _, object := range b.state.Parsed().Objects {
+		if b.dialect.Labels.Holder(object.Attributes) == b.Run.ResourceID {
+			b.runLog.Warnf("%s keeps Rigger's tags, because changes to its tags are ignored. Remove them in %s.", object.Address, b.dialect.Name)
 		}
 	}
-	j.runLog.infof("Fetch the state with: rigger state pull %s", j.run.ResourceID)
+	b.runLog.Infof("Fetch the state with: rigger state pull %s", b.Run.ResourceID)
 	return nil
 }

@@ -7,52 +7,53 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/worker/internal/compare"
 )
 
 // resize gives instances their new type. The provider would start a stopped instance to do so, and leave a running one
 // stopped if the new type cannot start.
-func (j *job) resize(ctx context.Context) (acted bool, err error) {
+func (p *proposal) resize(ctx context.Context) (acted bool, err error) {
 	var owed []resource.Stance
 	types := map[string]string{}
-	for _, instance := range j.instanceChanges() {
+	for _, instance := range p.instanceChanges() {
 		before, id := instance.Change.Before, cloud.Text(instance.Change.Before, "id")
-		earlier := slices.IndexFunc(j.attempt.Owed(), func(stance resource.Stance) bool { return stance.ID == id })
+		earlier := slices.IndexFunc(p.owed(), func(stance resource.Stance) bool { return stance.ID == id })
 		switch {
 		case !cloud.Stays(instance):
 			continue
 		case earlier >= 0:
 			// What the cloud shows now may be the work of the attempt that was interrupted.
-			owed, acted = append(owed, j.attempt.Owed()[earlier]), true
-		case slices.ContainsFunc(j.dialect.Machine.Restarting, func(path string) bool { return updates(&j.planned.Plan, instance.Address, path) }):
-			running := slices.Contains([]string{"running", "pending"}, j.dialect.Machine.State(before))
-			owed = append(owed, resource.Stance{ID: id, Type: j.dialect.Machine.Size(before), Running: running})
+			owed, acted = append(owed, p.owed()[earlier]), true
+		case slices.ContainsFunc(p.dialect.Machine.Restarting, func(path string) bool { return compare.Updates(&p.planned.Plan, instance.Address, path) }):
+			running := slices.Contains([]string{"running", "pending"}, p.dialect.Machine.State(before))
+			owed = append(owed, resource.Stance{ID: id, Type: p.dialect.Machine.Size(before), Running: running})
 		default:
 			continue
 		}
-		types[id] = cmp.Or(j.dialect.Machine.Size(instance.Change.After), j.dialect.Machine.Size(before))
+		types[id] = cmp.Or(p.dialect.Machine.Size(instance.Change.After), p.dialect.Machine.Size(before))
 	}
-	if len(owed)+len(j.attempt.Owed()) == 0 {
+	if len(owed)+len(p.owed()) == 0 {
 		return false, nil
 	}
-	if err := j.attempt.Owe(ctx, owed); err != nil {
+	if err := p.owe(ctx, owed); err != nil {
 		return false, err
 	}
 	for i, stance := range owed {
 		wanted := types[stance.ID]
 		if wanted != stance.Type {
-			j.runLog.infof("Resizing instance %s from %s to %s.", stance.ID, stance.Type, wanted)
+			p.runLog.Infof("Resizing instance %s from %s to %s.", stance.ID, stance.Type, wanted)
 		} else if !acted {
 			continue
 		}
 		acted = true
-		if err := j.powerer().SetType(ctx, stance.ID, wanted); err != nil {
+		if err := p.powerer().SetType(ctx, stance.ID, wanted); err != nil {
 			return acted, err
 		}
-		if err := j.powerer().SetPower(ctx, stance.ID, j.shouldRun(stance)); err != nil {
+		if err := p.powerer().SetPower(ctx, stance.ID, p.shouldRun(stance)); err != nil {
 			return acted, err
 		}
 		owed[i].Type, owed[i].Resized = wanted, stance.Resized || wanted != stance.Type
-		if err := j.persist(func(ctx context.Context) error { return j.attempt.Owe(ctx, owed) }); err != nil {
+		if err := p.tenure.Persist(func(ctx context.Context) error { return p.owe(ctx, owed) }); err != nil {
 			return acted, err
 		}
 	}
@@ -60,18 +61,28 @@ func (j *job) resize(ctx context.Context) (acted bool, err error) {
 }
 
 // shouldRun reports whether an instance is to run when the run has succeeded.
-func (j *job) shouldRun(was resource.Stance) bool {
-	if !j.run.SetsPower(j.attempt.Wanted) {
+func (b *bench) shouldRun(was resource.Stance) bool {
+	if !b.Run.SetsPower(b.wanted) {
 		return was.Running
 	}
-	return !j.attempt.Outcome().Halted
+	return !b.outcome().Halted
 }
 
-func (j *job) powerOwed(ctx context.Context) error {
-	for _, stance := range j.attempt.Owed() {
-		if err := j.powerer().SetPower(ctx, stance.ID, j.shouldRun(stance)); err != nil {
+func (b *bench) powerOwed(ctx context.Context) error {
+	for _, stance := range b.owed() {
+		if err := b.powerer().SetPower(ctx, stance.ID, b.shouldRun(stance)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// owed returns how the run must leave the instances that it stops, should it end early.
+func (a *attempt) owed() []resource.Stance { return a.Resource.Watch.Owed(a.Run) }
+
+// owe must succeed before an instance is stopped.
+func (a *attempt) owe(ctx context.Context, instances []resource.Stance) error {
+	// Remembered first, as the write may succeed although its reply is lost.
+	a.Resource.Watch.Fallback = resource.Fallback{RunID: a.Run.ID, Instances: instances}
+	return a.control.Owe(ctx, a.Lease, instances)
 }

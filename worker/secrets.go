@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/mask"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
@@ -19,19 +20,18 @@ func distinctive(value any) []string {
 
 // keepSecrets has the workspace and the run's own words hide what is secret: the inputs, those that they replace, and
 // the outputs.
-func (j *job) keepSecrets(options *terraform.Options) {
-	wanted, inputs := j.attempt.Wanted, j.attempt.Inputs
-	for _, name := range wanted.SensitiveInputs {
-		options.Secrets = append(options.Secrets, mask.Values(inputs[name])...)
-		j.runLog.inputs = append(j.runLog.inputs, distinctive(inputs[name])...)
-		variable := j.blueprint.Variable(name)
+func (b *bench) keepSecrets(revision work.Revision, options *terraform.Options) {
+	for _, name := range b.wanted.SensitiveInputs {
+		options.Secrets = append(options.Secrets, mask.Values(revision.Inputs[name])...)
+		b.secretInputs = append(b.secretInputs, distinctive(revision.Inputs[name])...)
+		variable := b.blueprint.Variable(name)
 		if variable != nil && !variable.Sensitive {
 			options.Unmarked.Variables = append(options.Unmarked.Variables, name)
 		}
 	}
-	options.Secrets = append(options.Secrets, mask.Values(slices.Collect(maps.Values(j.attempt.Former)))...)
-	for _, declared := range j.blueprint.Outputs {
-		output := j.state.parsed().Outputs[declared.Name]
+	options.Secrets = append(options.Secrets, mask.Values(slices.Collect(maps.Values(revision.Former)))...)
+	for _, declared := range b.blueprint.Outputs {
+		output := b.state.Parsed().Outputs[declared.Name]
 		if !output.Sensitive {
 			continue
 		}
@@ -40,24 +40,17 @@ func (j *job) keepSecrets(options *terraform.Options) {
 			options.Unmarked.Outputs = append(options.Unmarked.Outputs, declared.Name)
 		}
 	}
-	j.runLog.secrets.Add(options.Secrets...)
+	b.runLog.Secrets.Add(options.Secrets...)
 }
 
 // withholdCopies takes out of the plain outputs each that holds a sensitive input. Terraform loses track of a secret that
 // passes through the provider, as a name does into an ARN.
-func (j *job) withholdCopies(outputs map[string]any) {
-	if len(j.attempt.Wanted.SensitiveInputs) == 0 {
+func (b *bench) withholdCopies(outputs map[string]any) {
+	if len(b.secretInputs) == 0 {
 		return
 	}
 	maps.DeleteFunc(outputs, func(_ string, value any) bool {
 		text := strings.ToLower(strings.Join(mask.Values(value), "\n"))
-		return slices.ContainsFunc(j.runLog.inputs, func(secret string) bool { return strings.Contains(text, resource.Fold(secret)) })
+		return slices.ContainsFunc(b.secretInputs, func(secret string) bool { return strings.Contains(text, resource.Fold(secret)) })
 	})
-}
-
-// masked returns an error without the run's secrets. The cloud and the guardrails can quote them as Terraform does.
-func (j *job) masked(cause *resource.Error) *resource.Error {
-	hidden := *cause
-	hidden.Message, hidden.Hint = j.runLog.secrets.Hide(cause.Message), j.runLog.secrets.Hide(cause.Hint)
-	return &hidden
 }

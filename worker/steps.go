@@ -2,11 +2,9 @@ package worker
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/terraform"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // phase groups the steps that share a deadline and a set of credentials.
@@ -17,145 +15,111 @@ const (
 	changing
 )
 
+// step is an entry of a run's timeline.
 type step struct {
 	name  string
 	phase phase
 	// committed marks a step that only records or confirms what is already done, so that cancelling it would mislead.
 	committed bool
-	do        func(*job, context.Context) error
-	// skip, if set, says when a resource can do without the step.
-	skip func(*resource.Resource) bool
 }
 
 var (
-	prepareStep = step{name: "prepare", do: (*job).prepare}
-	planStep    = step{name: "plan", do: (*job).planChange}
-	checkStep   = step{name: "check", do: (*job).check}
-	applyStep   = step{name: "apply", phase: changing, do: (*job).apply}
-	verifyStep  = step{name: "verify", phase: changing, committed: true, do: thenDeliver((*job).verify)}
+	inspectStep = step{name: "inspect"}
+	prepareStep = step{name: "prepare"}
+	recoverStep = step{name: "recover"}
+	planStep    = step{name: "plan"}
+	compareStep = step{name: "compare"}
+	checkStep   = step{name: "check"}
+	applyStep   = step{name: "apply", phase: changing}
+	importStep  = step{name: "import", phase: changing}
+	verifyStep  = step{name: "verify", phase: changing, committed: true}
+	untagStep   = step{name: "untag", phase: changing, committed: true}
 )
 
-// steps lists what each action does. Every step can be repeated, since an attempt always starts from the first.
-var steps = map[resource.Action][]step{
-	resource.Apply: {
-		prepareStep, {name: "recover", do: (*job).recover, skip: func(res *resource.Resource) bool { return res.UnsettledAt == nil }},
-		planStep, checkStep, applyStep, verifyStep,
+// actions says what each action does. A step gets what earlier ones have found, and none is taken after one that has
+// failed or must wait. Every step can be repeated, since an attempt always starts from the first.
+var actions = map[resource.Action]func(*course) work.Result{
+	resource.Apply: func(c *course) work.Result {
+		bench := find(c, prepareStep, c.prepare)
+		if c.Resource.UnsettledAt != nil {
+			do(c, recoverStep, bench.recover)
+		}
+		plan := find(c, planStep, bench.planChange)
+		do(c, checkStep, plan.check)
+		do(c, applyStep, plan.apply)
+		return find(c, verifyStep, plan.verify)
 	},
-	resource.PlanOnly: {prepareStep, planStep, checkStep},
-	resource.Check:    {prepareStep, {name: "plan", do: (*job).plan}, {name: "compare", do: (*job).compare}},
-	resource.Stop:     {prepareStep, checkStep, {name: "stop", phase: changing, do: (*job).switchPower}, verifyStep},
-	resource.Start:    {prepareStep, checkStep, {name: "start", phase: changing, do: (*job).switchPower}, verifyStep},
-	resource.Destroy: {
-		prepareStep, {name: "recover", do: (*job).recover}, {name: "plan", do: (*job).plan}, checkStep, applyStep,
-		{name: "verify", phase: changing, committed: true, do: thenDeliver((*job).verifyGone)},
+	resource.PlanOnly: func(c *course) work.Result {
+		bench := find(c, prepareStep, c.prepare)
+		plan := find(c, planStep, bench.planChange)
+		do(c, checkStep, plan.check)
+		return work.Result{}
 	},
-	resource.Release: {
-		prepareStep, {name: "plan", do: (*job).planRelease}, checkStep, applyStep,
-		{name: "untag", phase: changing, committed: true, do: (*job).untag},
+	resource.Check: func(c *course) work.Result {
+		bench := find(c, prepareStep, c.prepare)
+		plan := find(c, planStep, bench.plan)
+		return find(c, compareStep, plan.compare)
+	},
+	resource.Stop:  switchPower,
+	resource.Start: switchPower,
+	resource.Destroy: func(c *course) work.Result {
+		bench := find(c, prepareStep, c.prepare)
+		do(c, recoverStep, bench.recover)
+		plan := find(c, planStep, bench.plan)
+		do(c, checkStep, plan.check)
+		do(c, applyStep, plan.apply)
+		return find(c, verifyStep, bench.verifyGone)
+	},
+	resource.Release: func(c *course) work.Result {
+		bench := find(c, prepareStep, c.prepare)
+		plan := find(c, planStep, bench.planRelease)
+		do(c, checkStep, plan.check)
+		do(c, applyStep, plan.apply)
+		do(c, untagStep, bench.untag)
+		return work.Result{}
 	},
 	// Terraform passes over an import that the state already has, and the tags are set to what they may already be.
-	resource.Adopt: {
-		{name: "inspect", do: (*job).inspect}, prepareStep, {name: "plan", do: (*job).planImport}, checkStep,
-		{name: "import", phase: changing, do: thenDeliver((*job).applyImport)},
+	resource.Adopt: func(c *course) work.Result {
+		imports := find(c, inspectStep, c.inspect)
+		bench := find(c, prepareStep, c.prepare)
+		plan := find(c, planStep, func(ctx context.Context) (*proposal, error) { return bench.planImport(ctx, imports) })
+		do(c, checkStep, plan.check)
+		return find(c, importStep, plan.applyImport)
 	},
 }
 
-// stepsFor returns those of an action's steps that a resource needs.
-func stepsFor(action resource.Action, res *resource.Resource) []step {
-	if action.Retires() && !res.Exists() {
-		return nil // Nothing was ever made, so the name can be freed even while the cloud or Vault is the trouble.
-	}
-	return slices.DeleteFunc(slices.Clone(steps[action]), func(s step) bool { return s.skip != nil && s.skip(res) })
+func switchPower(c *course) work.Result {
+	bench := find(c, prepareStep, c.prepare)
+	do(c, checkStep, bench.checkPower)
+	do(c, step{name: string(c.Run.Action), phase: changing}, bench.switchPower)
+	return find(c, verifyStep, bench.verifyPower)
 }
 
-func (j *job) plan(ctx context.Context) error { return j.planWith(ctx, nil) }
-
-func (j *job) planChange(ctx context.Context) error { return j.planWith(ctx, j.adaptPlan) }
-
-func (j *job) planWith(ctx context.Context, adapt func(context.Context) error) (err error) {
-	options := terraform.PlanOptions{Destroy: j.run.Action == resource.Destroy}
-	if j.planned, err = j.planMended(ctx, options); err == nil {
-		err = j.disown(ctx, options)
-	}
-	if err == nil && adapt != nil {
-		err = adapt(ctx)
-	}
-	if err == nil {
-		err = j.sentry.checkPlan(ctx)
-	}
-	if err == nil && !j.planned.Plan.Empty() {
-		j.runLog.infof("The plan has %s", j.planned.Plan.Totals())
-	} else if err == nil && len(j.planned.Plan.Outputs) > 0 {
-		j.runLog.infof("The plan changes no object, only outputs.")
-	}
-	return err
+// course is an attempt on its way through an action's steps.
+type course struct {
+	*attempt
+	take func(step, func(context.Context) error) error
+	// err is that of the step at which it has stopped.
+	err error
 }
 
-// check holds the plan against the guardrails, and stops the run if a person must decide.
-func (j *job) check(ctx context.Context) error {
-	if err := j.awaitRepository(ctx); err != nil {
-		return err
+// do takes a step, unless the course has stopped.
+func do(c *course, s step, task func(context.Context) error) {
+	if c.err == nil {
+		c.err = c.take(s, task)
 	}
-	plan, err := j.forTheGate(ctx)
-	if err == nil {
-		err = j.addUnplanned(ctx, plan)
-	}
-	if err != nil {
-		return err
-	}
-	needed, err := j.attempt.Judge(ctx, plan)
-	for _, check := range []func(context.Context, bool) error{j.checkDeletions, j.checkDelivery} {
-		if err == nil {
-			err = check(ctx, needed == nil && !j.run.Background)
-		}
-	}
-	switch given := j.run.Approval; {
-	case err != nil:
-		return err
-	case needed != nil && j.run.Background:
-		j.runLog.infof("Applying this will need a %s. %s", needed.Kind, strings.Join(needed.Reasons, " "))
-		return nil
-	case needed != nil && given != nil && given.Asked == nil && given.PlanDigest != needed.PlanDigest:
-		j.runLog.warnf("The plan is no longer the one that %s approved.", given.DecidedBy)
-	case given != nil && given.Asked != nil:
-		j.runLog.infof("%s agreed to what the run uses of others.", given.DecidedBy)
-	case given != nil && given.Kind == resource.Confirmation:
-		j.runLog.infof("%s confirmed this plan.", given.DecidedBy)
-	case given != nil:
-		j.runLog.infof("%s approved this plan.", given.DecidedBy)
-	}
-	j.approval = needed
-	if needed != nil {
-		return nil
-	}
-	return j.sentry.passedGate(ctx)
 }
 
-func (j *job) apply(ctx context.Context) error {
-	plan := j.planned.Plan
-	if !j.planned.Pending && j.planned.Drift.Empty() && len(j.reverts)+len(j.attempt.Owed()) == 0 {
-		if plan.Empty() {
-			j.runLog.infof("There is nothing to change.")
-		}
-		return j.attempt.BeginApply(ctx, false)
-	}
-	if err := j.authorize(ctx, changing); err != nil {
+// find is do for a step that finds something.
+func find[T any](c *course, s step, task func(context.Context) (T, error)) (found T) {
+	do(c, s, func(ctx context.Context) (err error) {
+		found, err = task(ctx)
 		return err
-	}
-	if err := j.attempt.BeginApply(ctx, plan.Add+plan.Destroy+plan.Import > 0); err != nil {
-		return err
-	}
-	if j.run.Action == resource.Apply {
-		return j.applyChange(ctx)
-	}
-	return j.workspace.Apply(ctx)
+	})
+	return found
 }
 
-// refresh brings the state and its outputs in line with the cloud, and changes nothing there.
-func (j *job) refresh(ctx context.Context) error {
-	// Terraform refuses to apply a refresh that found nothing while an output still waits for its first value.
-	if planned, err := j.workspace.Plan(ctx, terraform.PlanOptions{RefreshOnly: true}); err != nil || !planned.Pending {
-		return err
-	}
-	return j.workspace.Apply(ctx)
-}
+// mustWait stops a course until a person has decided. It is no failure.
+type mustWait struct{ approval *resource.Approval }
+
+func (mustWait) Error() string { return "the run must wait for a person" }

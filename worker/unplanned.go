@@ -11,13 +11,10 @@ import (
 )
 
 // addUnplanned gives the gate, from the state, the objects that a stop, a start or a narrow run does not plan.
-func (j *job) addUnplanned(ctx context.Context, plan *resource.Plan) error {
-	if !j.run.Action.Powers() && !j.run.Options.Narrow {
-		return nil
-	}
-	data, _ := j.state.load(ctx) // It is in memory.
+// It leaves out those that are gone.
+func (b *bench) addUnplanned(ctx context.Context, plan *resource.Plan, gone []string) error {
+	data, _ := b.state.Load(ctx) // It is in memory.
 	held, err := statefile.Judged(data)
-	gone := (&resource.Plan{Changes: j.spared}).Addresses(resource.Delete)
 	held = slices.DeleteFunc(held, func(object resource.Object) bool { return slices.Contains(gone, object.Address) })
 	plan.Objects = withHeld(plan.Objects, held)
 	return err

@@ -17,12 +17,12 @@ const codeWithheld = "value_withheld"
 
 // refuseWithheld refuses a plan that would write a generated module's placeholder, or make an object again without a
 // secret that such a module leaves out.
-func (j *job) refuseWithheld() error {
-	for _, change := range j.planned.Raw.ResourceChanges {
+func refuseWithheld(dialect *cloud.Dialect, bp *blueprint.Blueprint, changes []*tfjson.ResourceChange) error {
+	for _, change := range changes {
 		if change.Mode != tfjson.ManagedResourceMode || change.Change.Actions.NoOp() {
 			continue
 		}
-		argument, err := j.withheldOf(change)
+		argument, err := withheldOf(dialect, bp, change)
 		if err != nil {
 			return err
 		}
@@ -31,14 +31,14 @@ func (j *job) refuseWithheld() error {
 				"%s would be written without its real %s, which the adoption kept out of the module. Nothing was changed.",
 				change.Address, argument).
 				WithHint("Restore the object in %s. Or pull the blueprint, give the value through a sensitive variable, and upgrade.",
-					j.dialect.Name)
+					dialect.Name)
 		}
 	}
 	return nil
 }
 
 // withheldOf names an argument whose real value a change would need, or returns "".
-func (j *job) withheldOf(change *tfjson.ResourceChange) (string, error) {
+func withheldOf(dialect *cloud.Dialect, bp *blueprint.Blueprint, change *tfjson.ResourceChange) (string, error) {
 	after, _ := change.Change.After.(map[string]any)
 	fresh := slices.Contains(change.Change.Actions, tfjson.ActionCreate)
 	for name, value := range after {
@@ -47,11 +47,11 @@ func (j *job) withheldOf(change *tfjson.ResourceChange) (string, error) {
 		}
 	}
 	// Once a module has variables, its ignore_changes are its author's.
-	generated := strings.HasPrefix(j.blueprint.Name, resource.GeneratedPrefix) && len(j.blueprint.Variables) == 0
+	generated := strings.HasPrefix(bp.Name, resource.GeneratedPrefix) && len(bp.Variables) == 0
 	if !fresh || !generated {
 		return "", nil
 	}
-	setup, err := blueprint.ReadSetup(j.blueprint.Files, j.dialect.Provider())
+	setup, err := blueprint.ReadSetup(bp.Files, dialect.Provider())
 	if err != nil {
 		return "", err
 	}

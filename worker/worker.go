@@ -13,11 +13,10 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/worker/internal/lease"
+	"github.com/rigger/rigger/worker/internal/state"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
-
-// errShutdown interrupts the runs that outlast a drain. They go back to the queue.
-var errShutdown = errors.New("the worker is shutting down")
 
 // Options are what a worker is given.
 type Options struct {
@@ -66,7 +65,7 @@ func Start(ctx context.Context, options Options) (*Worker, error) {
 	working, interrupt := context.WithCancelCause(context.WithoutCancel(ctx))
 	w.program, w.working = engine, working
 	context.AfterFunc(ctx, func() {
-		time.AfterFunc(w.config.Worker.Drain, func() { interrupt(errShutdown) })
+		time.AfterFunc(w.config.Worker.Drain, func() { interrupt(lease.ErrShutdown) })
 	})
 	engine.KeepSpare(ctx)
 	exportMetrics()
@@ -87,6 +86,25 @@ func (w *Worker) Attempt(ctx context.Context) (bool, error) {
 	if err != nil || claim == nil {
 		return false, err
 	}
-	w.execute(newAttempt(w.control, *claim), asked)
+	w.execute(*claim, asked)
 	return true, nil
+}
+
+// blueprintAt returns the blueprint with a digest.
+func (w *Worker) blueprintAt(ctx context.Context, digest string) (*blueprint.Blueprint, error) {
+	return w.cache.Load(digest, func() ([]byte, error) { return w.control.Blueprint(ctx, digest) })
+}
+
+// orphanPatience is how long an unstored state waits on disk for the next attempt to come to this machine.
+const orphanPatience = 10 * time.Minute
+
+// keepOrphans moves into the database the unstored states that no attempt has come for.
+func (w *Worker) keepOrphans(ctx context.Context) error {
+	orphans, err := w.engine.Orphans()
+	for _, orphan := range orphans {
+		if time.Since(orphan.Written) > orphanPatience {
+			err = errors.Join(err, state.KeepAside(ctx, w.control, orphan))
+		}
+	}
+	return err
 }

@@ -38,6 +38,14 @@ type Dialect struct {
 	Retried *regexp.Regexp
 }
 
+// ImportID spells an id so that the provider of a type looks for its object in a region, if one is given.
+func (d *Dialect) ImportID(objectType, id, region string) string {
+	if id == "" || region == "" || d.InRegion == nil || !d.Holds(objectType) {
+		return id
+	}
+	return d.InRegion(id, region)
+}
+
 // Provider is a cloud's Terraform provider, as one run needs it.
 type Provider struct {
 	*Dialect

@@ -34,6 +34,12 @@ func (l Lookup) Key(account string) string {
 	return string(text)
 }
 
+// WithID returns the lookup of another import id.
+func (l Lookup) WithID(id string) Lookup {
+	l.ID = id
+	return l
+}
+
 // Name gives the parts in words.
 func (l Lookup) Name() string {
 	var parts []string

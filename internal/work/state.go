@@ -52,6 +52,12 @@ func (p Past) InDoubt(objectType string) bool {
 	return slices.Contains(p.Doubts, "") || slices.Contains(p.Doubts, objectType)
 }
 
+// Forgot reports whether the state was told to forget an object that goes by some ids. Where no record is left of what
+// was forgotten, that may be anything that the state does not hold.
+func (p Past) Forgot(held bool, cloudIDs ...string) bool {
+	return p.Forgotten.Has(cloudIDs...) || !held && slices.Contains(p.Forgotten, "")
+}
+
 // Keys are the digests of the ids and ARNs of some objects.
 type Keys []string
 

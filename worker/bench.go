@@ -1,0 +1,179 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/identity"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/worker/internal/sentry"
+	"github.com/rigger/rigger/worker/internal/state"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+// stopGrace is how long credentials outlive a deadline, for Terraform to stop in.
+const stopGrace = 2 * time.Minute
+
+// bench is one revision of the resource, laid out for Terraform, with the state and the credentials to work on it.
+type bench struct {
+	*attempt
+	// wanted is the resource with the revision in force.
+	wanted    *resource.Resource
+	account   config.Account
+	blueprint *blueprint.Blueprint
+	// secretInputs are the distinctive texts in its sensitive inputs.
+	secretInputs []string
+
+	state     *state.Keeper
+	backend   terraform.Backend
+	workspace Workspace
+	sentry    *sentry.Sentry
+
+	session cloud.Session
+	// writable is set once the session can change things.
+	writable bool
+}
+
+// prepare returns the attempt's bench, with credentials. It does only what an earlier call has left undone.
+func (a *attempt) prepare(ctx context.Context) (*bench, error) {
+	if err := a.openBench(ctx); err != nil {
+		return nil, err
+	}
+	if a.opened.session != nil {
+		return a.opened, nil
+	}
+	return a.opened, a.opened.authorize(ctx, reading)
+}
+
+// openBench works from the stored blueprint and the validated inputs. Nothing comes from the resource's repository.
+func (a *attempt) openBench(ctx context.Context) error {
+	if a.opened != nil {
+		return nil
+	}
+	revision, err := a.control.Revision(ctx, a.Lease, 0)
+	if err != nil {
+		return err
+	}
+	res := revision.Resource
+	a.runLog.Infof("Starting the %s of %s, revision %d, in %s.", a.Run.Action, res.Name, res.Revision, res.Region)
+
+	keeper := &state.Keeper{Store: a.control, Tenure: a.tenure, Resource: a.Resource, Log: a.runLog, Logger: a.log}
+	orphans, err := a.engine.Orphans()
+	if err != nil {
+		return err
+	}
+	if err := keeper.Open(ctx, orphans); err != nil {
+		return err
+	}
+	backend, stop, err := a.engine.Serve(keeper.Load, keeper.Upload)
+	if err != nil {
+		return err
+	}
+	a.cleanups = append(a.cleanups, stop)
+
+	b := &bench{attempt: a, state: keeper, backend: backend}
+	labelled := a.Run.Action != resource.Release
+	if err := b.layOut(ctx, revision, sentry.NewMemory(), labelled, a.runLog.Add); err != nil {
+		return err
+	}
+	a.opened, a.cleanups = b, append(a.cleanups, b.workspace.Close)
+	return nil
+}
+
+// under does a task on a bench for another revision, with the same state and credentials. Terraform's words on it stay
+// out of the log, where they would read as the run's own plan.
+func (b *bench) under(ctx context.Context, number int, labelled bool, task func(*bench) error) error {
+	revision, err := b.control.Revision(ctx, b.Lease, number)
+	if err != nil {
+		return err
+	}
+	other := &bench{attempt: b.attempt, state: b.state, backend: b.backend, session: b.session, writable: b.writable}
+	if err := other.layOut(ctx, revision, b.sentry.Memory, labelled, func(_, _ string) {}); err != nil {
+		return err
+	}
+	other.workspace.UseCredentials(b.session.Credentials())
+	return errors.Join(task(other), other.workspace.Close())
+}
+
+// layOut opens a revision's workspace. Unless it is labelled, its provider sets none of Rigger's labels.
+func (b *bench) layOut(
+	ctx context.Context, revision work.Revision, seen *sentry.Memory, labelled bool, log func(level, text string),
+) (err error) {
+	res := revision.Resource
+	b.wanted, b.account = res, revision.Account
+	b.blueprint, err = b.blueprintAt(ctx, res.BlueprintDigest)
+	if err != nil {
+		return err
+	}
+	site := identity.Site{Partition: b.dialect.Partition(res.Region), Table: b.blueprint.Kinds()}
+	site.Account, site.Region = res.AccountID, res.Region
+	b.sentry = &sentry.Sentry{
+		Memory: seen, Registry: b.control, Lease: b.Lease, Run: b.Run, Resource: b.Resource, Wanted: res,
+		Site: site, Dialect: b.dialect, Blueprint: b.blueprint, State: b.state, Log: b.runLog,
+		Session: func() cloud.Session { return b.session },
+	}
+	var labels cloud.Labels
+	if labelled {
+		labels = cloud.Labels{ResourceID: res.ID, Owner: res.Owner}
+	}
+	options := terraform.Options{
+		Label: res.ID, Log: log,
+		Files: b.blueprint.Layout(revision.Inputs, blueprint.ReservedOf(res, res.Spec)), Mode: b.blueprint.Mode,
+		Provider: b.cloud.Provider(b.target(), labels), Others: b.providerSettings,
+		Creates: b.journal(), Guard: b.sentry.Guard, Recall: b.sentry.Recall, Permit: b.tenure.Safe,
+		Backend: b.backend, StateTypes: b.state.Parsed().Types, StateProviders: b.state.Parsed().Providers,
+		IgnoreChanges: map[string][]string{},
+	}
+	for _, attribute := range res.Ignore {
+		address, path, ok := b.blueprint.SplitAttribute(attribute)
+		if ok {
+			options.IgnoreChanges[address] = append(options.IgnoreChanges[address], path)
+		}
+	}
+	b.keepSecrets(revision, &options)
+	b.workspace, err = b.engine.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(b.tenure.Held, b.workspace.Kill)
+	return nil
+}
+
+// authorize gets the credentials for a phase. Where an account has no read-only role, one set serves both phases,
+// which spares starting the provider twice.
+func (b *bench) authorize(ctx context.Context, p phase) error {
+	if b.writable {
+		return nil
+	}
+	limits := b.config.Worker
+	access := cloud.Access{Account: b.account, Name: "rigger-" + b.Run.ID}
+	role, ttl := b.account.Role, limits.ApplyTimeout+stopGrace
+	switch {
+	case p == reading && b.account.PlanRole != "":
+		// They may have to last through an apply that changes nothing, but that is a matter of a few calls.
+		access.ReadOnly, role, ttl = true, b.account.PlanRole, limits.PlanTimeout+stopGrace
+	case p == reading:
+		ttl += limits.PlanTimeout
+	}
+	session, err := b.cloud.Connect(ctx, b.target(), access, ttl)
+	if err != nil {
+		return err
+	}
+	b.cleanups = append(b.cleanups, func() error { return session.Close(ctx) })
+	b.runLog.Infof("Vault issued credentials of %s for %s %s.", role, b.dialect.AccountNoun, b.wanted.AccountID)
+	b.session, b.writable = session, !access.ReadOnly
+	b.workspace.UseCredentials(session.Credentials())
+	return nil
+}
+
+func (b *bench) target() cloud.Target {
+	return cloud.Target{AccountID: b.wanted.AccountID, Region: b.wanted.Region}
+}
+
+// outcome returns the resource as the run's success will leave it.
+func (b *bench) outcome() *resource.Resource { return b.Run.Outcome(b.Resource, b.wanted) }

@@ -1,0 +1,60 @@
+package lease
+
+import (
+	"context"
+	"log/slog"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/attempt"
+	"github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
+)
+
+// leasing returns a claimed run, and who has given it out.
+func leasing(t *testing.T) (*service.Service, *attempt.Control, work.Claim) {
+	t.Parallel()
+	svc := servicetest.New(t, func(c *config.Config) { c.Worker.Lease = time.Minute })
+	servicetest.Queue(t, svc, "web-1", "group:default/team-a")
+	control := attempt.New(svc, svc.Store.Watch(t.Context()))
+	claim, err := control.Claim(t.Context())
+	require.NoError(t, err)
+	return svc, control, *claim
+}
+
+func TestACancelStopsTheWorkAndKeepsTheLease(t *testing.T) {
+	svc, control, claim := leasing(t)
+	tenure := Keep(t.Context(), control, claim, time.Now(), time.Minute, slog.Default())
+	defer tenure.Release()
+	_, err := svc.Approvals.Cancel(t.Context(), servicetest.Admin, claim.Run.ID)
+	require.NoError(t, err)
+	<-tenure.Wanted.Done()
+	require.ErrorIs(t, context.Cause(tenure.Wanted), work.ErrCancelled)
+	require.NoError(t, tenure.Working.Err())
+	require.True(t, tenure.Safe())
+}
+
+func TestATakeoverEndsEverything(t *testing.T) {
+	svc, control, claim := leasing(t)
+	require.NoError(t, svc.Store.InTx(t.Context(), func(tx *store.Tx) error { return tx.FreeAfter(t.Context(), claim.Run.ID, -time.Second) }))
+	successor, err := control.Claim(t.Context())
+	require.NoError(t, err)
+	tenure := Keep(t.Context(), control, claim, time.Now(), time.Minute, slog.Default())
+	defer tenure.Release()
+	require.NoError(t, control.Enter(t.Context(), successor.Lease, "prepare"))
+	<-tenure.Held.Done()
+	require.ErrorIs(t, context.Cause(tenure.Wanted), work.ErrLeaseLost)
+	require.False(t, tenure.Safe())
+}
+
+func TestAWorkerThatThawsKnowsAtOnceThatItIsLate(t *testing.T) {
+	_, control, claim := leasing(t)
+	tenure := Keep(t.Context(), control, claim, time.Now().Add(-50*time.Second), time.Minute, slog.Default())
+	defer tenure.Release()
+	require.False(t, tenure.Safe(), "it stops short of the lease's end")
+}

@@ -1,0 +1,144 @@
+package recovery
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/periodic"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
+)
+
+// listing is what carries the resource's tag, without what its state was told to forget. That keeps its tag, and a
+// sweep lists it as a stray.
+type listing struct {
+	past work.Past
+	// live has the type and the import id of each object where the table knows them. unheld has those of them that are
+	// neither backups nor in the state.
+	live, unheld []cloud.Object
+}
+
+// list asks the cloud. Given a type, it also asks in whatever surer way the cloud has for that.
+func (r Recovery) list(ctx context.Context, session cloud.Session, objectType string) (found listing, _ error) {
+	objects, err := session.Find(ctx, r.Run.ResourceID)
+	if err != nil {
+		return found, err
+	}
+	locator, can := session.(cloud.Locator)
+	if can && objectType != "" {
+		located, err := locator.Locate(ctx, r.Run.ResourceID, objectType)
+		if err != nil {
+			return found, err
+		}
+		objects = append(objects, located...)
+	}
+	if len(objects) == 0 {
+		return found, nil
+	}
+	found.past, err = r.Journal.Books.Past(ctx, r.Journal.Tenure.Lease)
+	if err != nil {
+		return found, err
+	}
+	for _, object := range objects {
+		if object.Type == "" {
+			object.Type, object.ID = r.Site.Table.Identify(object.ARN)
+		}
+		held := r.State.Parsed().Holds(object)
+		if found.past.Forgot(held, object.Spellings...) {
+			continue
+		}
+		found.live = append(found.live, object)
+		if !held && !object.Backup {
+			found.unheld = append(found.unheld, object)
+		}
+	}
+	return found, nil
+}
+
+// Tagged returns the objects that carry the resource's tag, and that its state was not told to forget.
+func (r Recovery) Tagged(ctx context.Context) ([]cloud.Object, error) {
+	found, err := r.list(ctx, r.Session, "")
+	return found.live, err
+}
+
+// lacking returns the objects that the state should hold and does not. Objects of other types that copied the tags are
+// not the blueprint's to take. What the provider has reported gone is left out too, or returned as a namesake if an
+// unfinished attempt could have made another object under the same name.
+func (l listing) lacking(types []string) (lacking, namesakes []cloud.Object) {
+	for _, object := range l.unheld {
+		switch {
+		case !slices.Contains(types, object.Type):
+		case !l.past.Deleted.Has(object.Spellings...):
+			lacking = append(lacking, object)
+		case !object.Unique:
+			namesakes = append(namesakes, object)
+		}
+	}
+	return lacking, namesakes
+}
+
+// copies returns the objects that no create of the resource can have made, and that none of its states has held. A
+// console copies tags when it clones an instance, and to take the copy is to delete it.
+func (l listing) copies(objects []cloud.Object) []cloud.Object {
+	return slices.DeleteFunc(slices.Clone(objects), func(object cloud.Object) bool {
+		return l.past.InDoubt(object.Type) || l.past.Held.Has(object.ID, object.ARN) || l.past.Held.Has(object.Spellings...)
+	})
+}
+
+const (
+	// codeObjectsRemain means that objects still carry the resource's tag after a destroy.
+	// Next step: delete them or remove the tag, and retry.
+	codeObjectsRemain = "objects_remain"
+	// maxLeftoverAttempts bounds how often a destroy goes back to recover what it finds at its end.
+	maxLeftoverAttempts = 5
+)
+
+// ConfirmGone lets a destroy succeed only when nothing live carries the resource's tag, backups aside.
+func (r Recovery) ConfirmGone(ctx context.Context) error {
+	deadline := time.Now().Add(r.Lag)
+	for {
+		found, err := r.list(ctx, r.Session, "")
+		if err != nil {
+			return err
+		}
+		var backups, left []cloud.Object
+		for _, object := range found.live {
+			switch {
+			case found.past.Deleted.Has(object.Spellings...):
+			case object.Backup:
+				backups = append(backups, object)
+			default:
+				left = append(left, object)
+			}
+		}
+		switch {
+		case left == nil && backups != nil:
+			const message = "These backups are kept, and %s bills them until they are deleted there: %s."
+			r.Log.Warnf(message, r.Dialect.Name, names(backups))
+			return nil
+		case left == nil:
+			r.Log.Infof("Nothing in %s carries this resource's tag any more.", r.Dialect.Name)
+			return nil
+		case time.Now().After(deadline):
+			const hint = "In %s, remove their %s tag, which leaves them as they are. Then destroy again."
+			leftover := resource.Errorf(codeObjectsRemain, "These still carry the resource's tag: %s.", names(left))
+			leftover.Temporary = r.Run.Attempt < maxLeftoverAttempts
+			return leftover.WithHint(hint, r.Dialect.Name, r.Dialect.Labels.ID)
+		}
+		if err := periodic.Sleep(ctx, time.Second); err != nil {
+			return err
+		}
+	}
+}
+
+func names(objects []cloud.Object) string {
+	ids := make([]string, len(objects))
+	for i, object := range objects {
+		ids[i] = cmp.Or(object.ID, object.ARN)
+	}
+	return strings.Join(ids, ", ")
+}

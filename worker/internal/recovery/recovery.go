@@ -1,0 +1,100 @@
+// Package recovery brings into a state what an interrupted attempt has left out of it, so that the next plan neither
+// creates that again nor, in a destroy, overlooks it.
+//
+// The journal says what may exist, and identity.Table how to find it: by the id that its arguments give it, or by the
+// resource's tag. A tag alone is no reason to take an object, since anybody can copy one.
+package recovery
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
+	"github.com/rigger/rigger/internal/periodic"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/worker/internal/runlog"
+	"github.com/rigger/rigger/worker/internal/state"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+const (
+	// codeAmbiguous means that an object has the resource's tag, but Rigger did not make it or cannot place it.
+	// Next step: remove the tag from it, and retry.
+	codeAmbiguous = "recovery_ambiguous"
+	// CodeUnsure means that a worker died during a create, and Rigger cannot tell whether the object exists.
+	// Next step: look for it. If it is still being created, retry later. Otherwise forget its address, and retry.
+	CodeUnsure = "recovery_unsure"
+)
+
+// Count is the metric of the objects that were recovered.
+var Count = prometheus.NewCounterVec(prometheus.CounterOpts{
+	Name: "rigger_recoveries_total", Help: "Objects recovered after an interruption: imported or untainted.",
+}, []string{"kind"})
+
+// Workspace is what a recovery needs of Terraform.
+type Workspace interface {
+	terraform.Planner
+	Import(ctx context.Context, address, id string) error
+	Untaint(ctx context.Context, address string) error
+}
+
+// Recovery works on one resource's state, under one of its revisions. It remembers nothing between calls.
+type Recovery struct {
+	Run *resource.Run
+	// UnsettledAt is when the apply began that did not finish. It is nil if the last one did.
+	UnsettledAt *time.Time
+	// Lag is how long the cloud may take to list a new object, or to stop listing one that is gone.
+	Lag time.Duration
+
+	Site      identity.Site
+	Dialect   *cloud.Dialect
+	Session   cloud.Session
+	Blueprint *blueprint.Blueprint
+	Workspace Workspace
+	State     *state.Keeper
+	Journal   *Journal
+	Log       *runlog.Log
+}
+
+// AwaitLists gives the cloud time to list what was left by an apply that could still have been running a moment ago.
+func (r Recovery) AwaitLists(ctx context.Context, longestApply time.Duration) error {
+	if r.UnsettledAt == nil || time.Since(*r.UnsettledAt) >= longestApply+r.Lag {
+		return nil
+	}
+	r.Log.Infof("An earlier attempt did not finish. Giving %s %s to list what it left.", r.Dialect.Name, r.Lag)
+	return periodic.Sleep(ctx, r.Lag)
+}
+
+// TakeIn empties the journal, and leaves a state that has every object of the resource.
+func (r Recovery) TakeIn(ctx context.Context) error {
+	for _, stage := range []func(context.Context) error{r.replay, r.awaitTainted, r.takeInListed} {
+		if err := stage(ctx); err != nil {
+			return cmp.Or(r.unready(nil, err), err)
+		}
+	}
+	return nil
+}
+
+// holds reports whether the state has an object that passes a test.
+func (r Recovery) holds(test func(statefile.Object) bool) bool {
+	return slices.ContainsFunc(r.State.Parsed().Objects, test)
+}
+
+// provisions reports whether a create goes on after its object exists. An interrupted one must then be made again.
+func (r Recovery) provisions() bool { return r.Blueprint.Manifest.Allow.Provisioners }
+
+func (r Recovery) announce(address, objectType, id string) {
+	Count.WithLabelValues("imported").Inc()
+	if r.Dialect.Holds(objectType) {
+		r.Log.Warnf("Recovered %s (%s), which an earlier attempt left in %s.", address, id, r.Dialect.Name)
+	} else {
+		r.Log.Warnf("Recovered %s, which an earlier attempt made.", address)
+	}
+}

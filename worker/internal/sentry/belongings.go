@@ -1,0 +1,80 @@
+package sentry
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+// belongings has the ids and names of a resource's own objects. Each is true if the run makes its object.
+//
+// They are compared exactly. Were letter case ignored, making Orders would give access to another's orders.
+type belongings map[belonging]bool
+
+// belonging is a name with its type and region, or an id with neither.
+type belonging struct{ objectType, text, region string }
+
+// add notes an object that exists.
+func (b belongings) add(object identity.Object, home identity.Place, fresh bool) {
+	for _, id := range object.IDs() {
+		b[belonging{text: id}] = fresh
+	}
+	region := object.Place(home).Region
+	b[belonging{object.Type, cloud.Text(object.Values, "id"), region}] = fresh
+	// Many can have the name of a security group, say, so having it proves nothing.
+	if object.Precludes(object) {
+		b[belonging{object.Type, object.Name(), region}] = fresh
+	}
+}
+
+// expect notes an object that the run will make, if its name alone tells which that is.
+func (b belongings) expect(planned identity.Object, catalog *identity.Catalog, home identity.Place) {
+	name := cloud.Text(planned.Values, catalog.OwnName(planned.Type))
+	if name != "" && catalog.ByName(planned.Type) {
+		b[belonging{planned.Type, name, planned.Place(home).Region}] = true
+	}
+}
+
+// find returns those that a mention names.
+func (b belongings) find(mention identity.Mention) (found []belonging) {
+	candidates := []belonging{{text: strings.TrimRight(mention.Text, "/:*")}}
+	for _, objectType := range mention.Types {
+		candidates = append(candidates,
+			belonging{objectType, mention.Text, ""}, belonging{objectType, mention.Text, mention.Keys[0].Region})
+	}
+	return slices.DeleteFunc(candidates, func(candidate belonging) bool {
+		_, has := b[candidate]
+		return !has
+	})
+}
+
+// beyond returns what else a mention can mean than the resource's own objects, if anything, and whether it means one.
+func (b belongings) beyond(mention identity.Mention) (rest identity.Mention, more, own bool) {
+	found := b.find(mention)
+	mention.Types = slices.DeleteFunc(slices.Clone(mention.Types), func(objectType string) bool {
+		return slices.ContainsFunc(found, func(one belonging) bool {
+			return one.objectType == objectType || one.objectType == ""
+		})
+	})
+	return mention, len(found) == 0 || len(mention.Types) > 0, len(found) > 0
+}
+
+// noteState makes the objects in the state the resource's own, until a plan tells more. The caller holds mu.
+func (s *Sentry) noteState() {
+	if len(s.own) > 0 || s.places != nil {
+		return
+	}
+	for _, object := range s.State.Opening().Objects {
+		s.own.add(identity.Object{Type: object.Type, Values: object.Attributes}, s.Site.Place, false)
+	}
+}
+
+// NoteMade makes an object that a provider has just returned the resource's own.
+func (s *Sentry) NoteMade(create terraform.Create) {
+	if create.Attributes != nil {
+		s.locked(func() { s.own.add(identity.Object{Type: create.Type, Values: create.Values()}, s.Site.Place, true) })
+	}
+}

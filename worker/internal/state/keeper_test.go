@@ -1,0 +1,129 @@
+package state
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/worker/internal/lease"
+	"github.com/rigger/rigger/worker/internal/runlog"
+)
+
+// shelf is a Store, and a lessor that has no news.
+type shelf struct {
+	current []byte
+	aside   [][]byte
+	refusal error
+}
+
+func (s *shelf) State(context.Context, work.Lease) ([]byte, error) { return s.current, nil }
+
+func (s *shelf) SaveState(_ context.Context, _ work.Lease, state work.State) error {
+	if s.refusal == nil {
+		s.current = state.Data
+	}
+	return s.refusal
+}
+
+func (s *shelf) KeepAside(_ context.Context, _ work.Lease, _ string, state work.State) error {
+	s.aside = append(s.aside, state.Data)
+	return nil
+}
+
+func (*shelf) Renew(context.Context, work.Lease) (work.Standing, error)     { return work.Standing{}, nil }
+func (*shelf) Append(context.Context, work.Lease, []resource.LogLine) error { return nil }
+
+func (*shelf) Await(ctx context.Context, _ work.Lease, _ time.Duration) error {
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func version(serial int, id string) []byte {
+	return fmt.Appendf(nil, `{"version": 4, "serial": %d, "lineage": "one", "resources": [{"mode": "managed",
+		"type": "aws_db_instance", "name": "this", "instances": [{"attributes": {"id": %q, "copy": "fixed"}}]}]}`, serial, id)
+}
+
+func open(t *testing.T, current []byte) (*Keeper, *shelf) {
+	store := &shelf{current: current}
+	claim := work.Claim{Run: &resource.Run{}, Resource: &resource.Resource{ID: "r"}}
+	k := &Keeper{Store: store, Resource: claim.Resource, Log: runlog.New(store, claim)}
+	k.Tenure = lease.Keep(t.Context(), store, claim, time.Now(), time.Hour, slog.Default())
+	t.Cleanup(k.Tenure.Release)
+	require.NoError(t, k.Open(t.Context(), nil))
+	return k, store
+}
+
+// errored is a workspace that has left a state on disk, or none.
+type errored struct{ data []byte }
+
+func (e *errored) ErroredState() ([]byte, error) { return e.data, nil }
+
+func (e *errored) DiscardErroredState() error {
+	e.data = nil
+	return nil
+}
+
+func TestAFailedUploadIsStoredAtTheEnd(t *testing.T) {
+	k, store := open(t, version(1, "old"))
+	store.refusal = work.ErrUnreachable
+	require.Error(t, k.Upload(t.Context(), version(2, "new")))
+	store.refusal = nil
+	require.NoError(t, k.Secure(&errored{}))
+	require.Equal(t, version(2, "new"), store.current)
+}
+
+func TestAStateThatIsLateOrOvertakenIsKeptAside(t *testing.T) {
+	for serial, refusal := range map[int]error{4: nil, 6: work.ErrLeaseLost} {
+		k, store := open(t, version(5, "current"))
+		store.refusal = refusal
+		workspace := &errored{version(serial, "late")}
+		require.NoError(t, k.Secure(workspace))
+		require.Equal(t, version(5, "current"), store.current)
+		require.Equal(t, [][]byte{version(serial, "late")}, store.aside)
+		require.Nil(t, workspace.data)
+	}
+}
+
+func TestADraftIsServedAndNotStored(t *testing.T) {
+	k, store := open(t, version(1, "old"))
+	upload := func() error { return k.Upload(t.Context(), version(2, "drafted")) }
+	require.NoError(t, k.Draft(upload, func(data []byte) ([]byte, error) { return data, nil }))
+	require.Equal(t, "drafted", k.Parsed().Objects[0].ID)
+	require.Equal(t, "old", k.Opening().Objects[0].ID)
+	require.Equal(t, version(1, "old"), store.current)
+}
+
+func TestAStateThatLacksAnObjectDoesNotHoldAll(t *testing.T) {
+	one := &statefile.State{Objects: []statefile.Object{{Type: "nimbus_vm", ID: "a"}}}
+	two := &statefile.State{Objects: []statefile.Object{{Type: "nimbus_disk", ID: "a"}, {Type: "nimbus_vm", ID: "a"}}}
+	require.True(t, holdsAll(two, one))
+	require.False(t, holdsAll(one, two))
+}
+
+// archive names each copy after its mark.
+type archive struct{ cloud.Session }
+
+func (archive) FinalCopy(_ cloud.Existing, _ bool, mark string) (map[string]any, string) {
+	return map[string]any{"copy": mark}, mark
+}
+
+func TestEachDeletionOfADatabaseHasASnapshotNameOfItsOwn(t *testing.T) {
+	database := cloud.Existing{Type: "aws_db_instance", Attributes: map[string]any{"id": "shop"}}
+	k, _ := open(t, version(7, "shop"))
+	next := func() FinalCopy { return k.FinalCopies(archive{}, []cloud.Existing{database}, false)[0] }
+	first := next()
+	require.Equal(t, first.Name, next().Name, "an approval must still cover the plan")
+
+	require.NoError(t, k.Edit(t.Context(), first.Write))
+	require.Equal(t, first.Name, k.Parsed().Objects[0].Attributes["copy"])
+	require.NoError(t, k.Upload(t.Context(), version(9, "shop")))
+	require.NotEqual(t, first.Name, next().Name)
+}
