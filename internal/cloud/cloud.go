@@ -106,7 +106,9 @@ const (
 )
 
 // Read gives fn a session that may read an account in one region, for work that belongs to no run.
-func (c Clouds) Read(ctx context.Context, account config.Account, region string, ttl time.Duration, fn func(Session) error) error {
+func (c Clouds) Read(
+	ctx context.Context, account config.Account, region string, ttl time.Duration, fn func(Session) error,
+) error {
 	access := Access{Account: account, ReadOnly: true, Name: "rigger-upkeep"}
 	session, err := c.Of(account.Vendor()).Connect(ctx, Target{AccountID: account.ID, Region: region}, access, ttl)
 	if err != nil {

@@ -17,8 +17,10 @@ type Existing struct {
 // ExistingIn returns the managed objects that were there before a plan.
 func ExistingIn(changes []*tfjson.ResourceChange) (objects []Existing) {
 	for _, change := range changes {
-		if attributes, ok := change.Change.Before.(map[string]any); ok && change.Mode == tfjson.ManagedResourceMode {
-			objects = append(objects, Existing{change.Address, change.Type, attributes, slices.Contains(change.Change.Actions, tfjson.ActionDelete)})
+		attributes, ok := change.Change.Before.(map[string]any)
+		if ok && change.Mode == tfjson.ManagedResourceMode {
+			doomed := slices.Contains(change.Change.Actions, tfjson.ActionDelete)
+			objects = append(objects, Existing{change.Address, change.Type, attributes, doomed})
 		}
 	}
 	return objects

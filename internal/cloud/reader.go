@@ -24,7 +24,9 @@ type Reader interface {
 	Import(ctx context.Context, objectType, id string) (*Imported, error)
 	Validate(ctx context.Context, objectType string, config map[string]any) ([]Complaint, error)
 	// Plan returns an object as a configuration would leave it. Without prior, that is a new one.
-	Plan(ctx context.Context, objectType string, prior *Imported, proposed, config map[string]any) (map[string]any, []Complaint, error)
+	Plan(
+		ctx context.Context, objectType string, prior *Imported, proposed, config map[string]any,
+	) (map[string]any, []Complaint, error)
 }
 
 // Imported is an object as Terraform has it after an import.
@@ -56,7 +58,8 @@ type Fields []*Field
 
 // Named returns one field, or nil.
 func (f Fields) Named(name string) *Field {
-	if at := slices.IndexFunc(f, func(field *Field) bool { return field.Name == name }); at >= 0 {
+	at := slices.IndexFunc(f, func(field *Field) bool { return field.Name == name })
+	if at >= 0 {
 		return f[at]
 	}
 	return nil
@@ -77,7 +80,9 @@ func IsZero(value any) bool {
 	case []any:
 		return !slices.ContainsFunc(value, func(item any) bool {
 			block, isBlock := item.(map[string]any)
-			return !isBlock || slices.ContainsFunc(slices.Collect(maps.Values(block)), func(inner any) bool { return !IsZero(inner) })
+			return !isBlock || slices.ContainsFunc(slices.Collect(maps.Values(block)), func(inner any) bool {
+				return !IsZero(inner)
+			})
 		})
 	case map[string]any:
 		return len(value) == 0

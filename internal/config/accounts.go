@@ -31,7 +31,9 @@ func (a Account) Vendor() *resource.Vendor { return resource.VendorNamed(a.Cloud
 
 // AccountsIn returns the names of the accounts in a cloud, sorted.
 func (p *Policy) AccountsIn(vendor *resource.Vendor) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Accounts)), func(name string) bool { return p.Accounts[name].Vendor() != vendor })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Accounts)), func(name string) bool {
+		return p.Accounts[name].Vendor() != vendor
+	})
 }
 
 // Serves reports whether the installation has a cloud. Without any account, it has the first.
@@ -63,7 +65,9 @@ func (g Guardrails) AccountNames() []string {
 
 // AccountOf returns the name of the account in a cloud that some guardrails name, or "".
 func (p *Policy) AccountOf(g Guardrails, vendor *resource.Vendor) string {
-	return cmp.Or(slices.DeleteFunc(g.AccountNames(), func(name string) bool { return p.Accounts[name].Vendor() != vendor })...)
+	return cmp.Or(slices.DeleteFunc(g.AccountNames(), func(name string) bool {
+		return p.Accounts[name].Vendor() != vendor
+	})...)
 }
 
 func (r *report) account(at string, a Account) Account {
@@ -110,9 +114,11 @@ func (r *report) accountNames(at string, g Guardrails, accounts map[string]Accou
 		}
 		switch account, known := accounts[name]; {
 		case !known:
-			r.add(setting, "There is no account %.80q. The accounts are: %s.", name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(accounts)), ", "), "none"))
+			r.add(setting, "There is no account %.80q. The accounts are: %s.",
+				name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(accounts)), ", "), "none"))
 		case cmp.Or(taken[account.Vendor()], name) != name:
-			r.add(setting, "Both %s and %s are in %s. Name one account in each cloud.", taken[account.Vendor()], name, account.Vendor().Name)
+			r.add(setting, "Both %s and %s are in %s. Name one account in each cloud.",
+				taken[account.Vendor()], name, account.Vendor().Name)
 		default:
 			taken[account.Vendor()] = name
 		}

@@ -161,7 +161,8 @@ type Forge struct {
 	WebhookSecret string `yaml:"webhook_secret,omitempty"`
 	// PollInterval is how often repositories are read in case a webhook was lost.
 	PollInterval time.Duration `yaml:"poll_interval"`
-	// Teams maps an owner to the team that may push to its repositories, where their names differ. An empty name is nobody.
+	// Teams maps an owner to the team that may push to its repositories, where their names differ. An empty name is
+	// nobody.
 	Teams map[string]string `yaml:"teams,omitempty"`
 }
 
@@ -212,7 +213,9 @@ func Default() *Config {
 		AWS:       AWS{MaxRetries: 5},
 		Forge:     Forge{Kind: "github", URL: "https://github.com", PollInterval: 10 * time.Minute},
 		Backstage: Backstage{Callers: []string{"rigger", "scaffolder", "catalog"}},
-		Upkeep:    Upkeep{SweepInterval: 15 * time.Minute, CheckInterval: 24 * time.Hour, ExpiryWarning: 24 * time.Hour},
-		Policy:    Policy{MinTTL: 10 * time.Minute, ApprovalTTL: 24 * time.Hour, LoginTTL: 8 * time.Hour},
+		Upkeep: Upkeep{
+			SweepInterval: 15 * time.Minute, CheckInterval: 24 * time.Hour, ExpiryWarning: 24 * time.Hour,
+		},
+		Policy: Policy{MinTTL: 10 * time.Minute, ApprovalTTL: 24 * time.Hour, LoginTTL: 8 * time.Hour},
 	}
 }

@@ -37,7 +37,8 @@ func (r *report) decode(path string, node *yaml.Node, v reflect.Value) {
 	case node.Kind != yaml.ScalarNode:
 		r.add(path, "Expected a single value, not a list or a section.")
 	default:
-		if text := strings.TrimSpace(r.substitute(path, node.Value)); text != "" {
+		text := strings.TrimSpace(r.substitute(path, node.Value))
+		if text != "" {
 			r.decodeScalar(path, text, v)
 		}
 	}
@@ -105,7 +106,8 @@ func (r *report) decodeSection(path string, node *yaml.Node, v reflect.Value) {
 		case fields[key].IsValid():
 			r.decode(at, &value, fields[key])
 		default:
-			r.add(at, "There is no such setting. Did you mean %q?", resource.Nearest(key, slices.Collect(maps.Keys(fields))))
+			r.add(at, "There is no such setting. Did you mean %q?",
+				resource.Nearest(key, slices.Collect(maps.Keys(fields))))
 		}
 	}
 }
@@ -114,7 +116,8 @@ func (r *report) decodeSection(path string, node *yaml.Node, v reflect.Value) {
 func fieldsOf(v reflect.Value) map[string]reflect.Value {
 	fields := map[string]reflect.Value{}
 	for _, field := range reflect.VisibleFields(v.Type()) {
-		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" {
+		name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		if name != "" {
 			fields[name] = v.FieldByIndex(field.Index)
 		}
 	}

@@ -53,7 +53,8 @@ func parseFile(path string) (*yaml.Node, error) {
 	case len(documents) == 0:
 		return nil, fmt.Errorf("%s: the file holds no settings", path)
 	case len(documents) > 1:
-		return nil, fmt.Errorf("%s: line %d: a second YAML document starts here; remove the ---", path, documents[1].Line)
+		return nil, fmt.Errorf("%s: line %d: a second YAML document starts here; remove the ---",
+			path, documents[1].Line)
 	}
 	return documents[0].Content[0], nil
 }

@@ -30,7 +30,8 @@ func (c *Config) normalize(r *report, dir string) {
 	if c.API.RequestsPerSecond == 0 {
 		r.add("api.requests_per_second", "This must be at least 1.")
 	}
-	if c.Engine.Version = strings.TrimPrefix(resource.Fold(c.Engine.Version), "v"); !versionPattern.MatchString(c.Engine.Version) {
+	c.Engine.Version = strings.TrimPrefix(resource.Fold(c.Engine.Version), "v")
+	if !versionPattern.MatchString(c.Engine.Version) {
 		r.add("engine.version", "Expected a full version such as %s.", Default().Engine.Version)
 	}
 	c.Vault.TransitMount = strings.Trim(c.Vault.TransitMount, "/")
@@ -44,7 +45,8 @@ func (c *Config) normalize(r *report, dir string) {
 
 	for path, address := range map[string]*string{
 		"engine.releases_url": &c.Engine.ReleasesURL, "vault.address": &c.Vault.Address, "forge.url": &c.Forge.URL,
-		"aws.endpoint": &c.AWS.Endpoint, "aws.http_proxy": &c.AWS.HTTPProxy, "gcp.endpoint": &c.GCP.Endpoint, "gcp.http_proxy": &c.GCP.HTTPProxy,
+		"aws.endpoint": &c.AWS.Endpoint, "aws.http_proxy": &c.AWS.HTTPProxy,
+		"gcp.endpoint": &c.GCP.Endpoint, "gcp.http_proxy": &c.GCP.HTTPProxy,
 		"backstage.url": &c.Backstage.URL, "backstage.app_url": &c.Backstage.AppURL,
 	} {
 		r.address(path, address)
@@ -52,8 +54,9 @@ func (c *Config) normalize(r *report, dir string) {
 	c.Backstage.AppURL = cmp.Or(c.Backstage.AppURL, c.Backstage.URL)
 
 	for path, d := range map[string]time.Duration{
-		"worker.lease": c.Worker.Lease, "worker.plan_timeout": c.Worker.PlanTimeout, "worker.apply_timeout": c.Worker.ApplyTimeout,
-		"forge.poll_interval": c.Forge.PollInterval, "approval_ttl": c.ApprovalTTL, "login_ttl": c.LoginTTL,
+		"worker.lease": c.Worker.Lease, "worker.plan_timeout": c.Worker.PlanTimeout,
+		"worker.apply_timeout": c.Worker.ApplyTimeout,
+		"forge.poll_interval":  c.Forge.PollInterval, "approval_ttl": c.ApprovalTTL, "login_ttl": c.LoginTTL,
 		"upkeep.sweep_interval": c.Upkeep.SweepInterval, "upkeep.check_interval": c.Upkeep.CheckInterval,
 	} {
 		if d == 0 {
@@ -97,7 +100,8 @@ func (r *report) address(path string, address *string) {
 		return
 	}
 	u, err := url.Parse(*address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.RawQuery != "" || u.Fragment != "" {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.RawQuery != "" ||
+		u.Fragment != "" {
 		r.add(path, "Expected an address that starts with https:// or http://, without ? or #.")
 		return
 	}

@@ -52,7 +52,8 @@ func (c *Config) normalizePolicy(r *report) {
 	for _, name := range slices.Sorted(maps.Keys(typed)) {
 		at := join("owners", name)
 		owner, err := resource.ParseOwner(name)
-		if _, repeated := c.Owners[owner]; err != nil {
+		_, repeated := c.Owners[owner]
+		if err != nil {
 			r.add(at, "%s", err)
 		} else if repeated {
 			r.add(at, "%s is listed twice.", owner)
@@ -69,7 +70,8 @@ func (r *report) teams(typed map[string]string) (teams map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(typed)) {
 		at, team := join("forge.teams", name), resource.Fold(typed[name])
 		owner, err := resource.ParseOwner(name)
-		if _, repeated := teams[owner]; err != nil {
+		_, repeated := teams[owner]
+		if err != nil {
 			r.add(at, "%s", err)
 		} else if repeated {
 			r.add(at, "%s is listed twice.", owner)
@@ -100,25 +102,31 @@ func (r *report) guardrails(at string, g Guardrails, accounts map[string]Account
 	for i, region := range g.Regions {
 		// us-east1 is a region of Google's, and without a project there a slip for us-east-1.
 		if !served.CloudWith(region).HasRegion(region) {
-			r.add(join(at+".regions", i), "The region %.80q is not known. Did you mean %q?", region, resource.Nearest(region, served.Regions()))
+			r.add(join(at+".regions", i), "The region %.80q is not known. Did you mean %q?",
+				region, resource.Nearest(region, served.Regions()))
 		}
 	}
 	r.patterns(join(at, "instance_types"), g.InstanceTypes)
 	for i, pattern := range g.InstanceTypes {
-		whole := slices.ContainsFunc(resource.Vendors, func(v *resource.Vendor) bool { return v.Machine.SizePattern.MatchString(pattern) })
+		whole := slices.ContainsFunc(resource.Vendors, func(v *resource.Vendor) bool {
+			return v.Machine.SizePattern.MatchString(pattern)
+		})
 		if globPattern.MatchString(pattern) && !whole && !strings.ContainsAny(pattern, ".*") {
-			r.add(join(at+".instance_types", i), "%.80q matches no instance type. For a whole family, write \"%.80s.*\".", pattern, pattern)
+			r.add(join(at+".instance_types", i),
+				"%.80q matches no instance type. For a whole family, write \"%.80s.*\".", pattern, pattern)
 		}
 	}
 	r.patterns(join(at, "blueprints"), g.Blueprints)
 	for i, owner := range g.RepoOwners {
 		if !loginPattern.MatchString(owner) {
-			r.add(join(at+".repo_owners", i), "Expected the name of one organization or user on the forge, not %.80q.", owner)
+			r.add(join(at+".repo_owners", i), "Expected the name of one organization or user on the forge, not %.80q.",
+				owner)
 		}
 	}
 	for _, input := range slices.Sorted(maps.Keys(g.Inputs)) {
 		if !inputPattern.MatchString(input) {
-			r.add(join(at+".inputs", input), "Expected the name of an input, such as instance_profile or ingress.cidr_blocks.")
+			r.add(join(at+".inputs", input),
+				"Expected the name of an input, such as instance_profile or ingress.cidr_blocks.")
 		}
 		foldAll(g.Inputs[input])
 	}

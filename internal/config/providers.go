@@ -31,12 +31,16 @@ func (r *report) providers(providers map[string]Provider) {
 		switch _, named := provider.Settings["alias"]; {
 		case !providerPattern.MatchString(key) || named:
 			r.add(at, "Expected a provider's name in a module, such as postgresql, or postgresql.replica for an alias.")
-		case name == resource.VendorOfType(name).Provider() && (alias == "" || !region || len(provider.Settings)+len(provider.Secrets) > 1):
-			r.add(at, "Rigger configures %s from accounts. Here an alias, such as %[1]s.replica, can be given a region and nothing else.", name)
+		case name == resource.VendorOfType(name).Provider() &&
+			(alias == "" || !region || len(provider.Settings)+len(provider.Secrets) > 1):
+			r.add(at,
+				"Rigger configures %s from accounts. "+
+					"Here an alias, such as %[1]s.replica, can be given a region and nothing else.", name)
 		}
 		for _, argument := range slices.Sorted(maps.Keys(provider.Secrets)) {
 			if !argumentPattern.MatchString(argument) || !secretPattern.MatchString(provider.Secrets[argument]) {
-				r.add(join(at+".secrets", argument), "Expected an argument and its place in Vault, such as password: secret/rigger/postgresql#password.")
+				r.add(join(at+".secrets", argument),
+					"Expected an argument and its place in Vault, such as password: secret/rigger/postgresql#password.")
 			}
 		}
 	}

@@ -42,7 +42,8 @@ func (r *report) add(path, format string, args ...any) {
 	if path != "" {
 		text = fmt.Sprintf("%.200s: %s", path, text)
 	}
-	if name := r.unset[path]; name != "" {
+	name := r.unset[path]
+	if name != "" {
 		text += fmt.Sprintf(" The environment variable %s is not set.", name)
 	}
 	r.problems = append(r.problems, problem{r.line(path), text})
@@ -66,7 +67,8 @@ func (r *report) err() error {
 			errs = append(errs, fmt.Errorf("%s: line %d: %s", file, p.line, p.text))
 		}
 	}
-	if more := len(r.problems) - maxProblems; more > 0 {
+	more := len(r.problems) - maxProblems
+	if more > 0 {
 		errs = append(errs, fmt.Errorf("%s: and %d more", file, more))
 	}
 	return errors.Join(errs...)

@@ -41,7 +41,8 @@ var boundSubject = regexp.MustCompile(`^(repo|project_path|system:serviceaccount
 // binds reports whether the claims single out a repository or a subject. Anyone can get a token from a public issuer,
 // for any audience.
 func (w Workload) binds() bool {
-	return slices.ContainsFunc([]string{"sub", "repository", "repository_id", "project_path", "project_id"}, func(claim string) bool {
+	binding := []string{"sub", "repository", "repository_id", "project_path", "project_id"}
+	return slices.ContainsFunc(binding, func(claim string) bool {
 		return len(w.Claims[claim]) > 0 && !slices.ContainsFunc(w.Claims[claim], func(pattern string) bool {
 			return strings.Contains(pattern, "*") && (claim != "sub" || !boundSubject.MatchString(pattern))
 		})
@@ -58,7 +59,8 @@ func (c *Config) normalizeWorkloads(r *report, dir string) {
 		if w.Owner, err = resource.ParseOwner(w.Owner); err != nil {
 			r.add(join(at, "owner"), "%s", err)
 		}
-		r.require(join(at, "issuer"), w.Issuer, "the iss of the tokens, such as https://token.actions.githubusercontent.com")
+		r.require(join(at, "issuer"), w.Issuer,
+			"the iss of the tokens, such as https://token.actions.githubusercontent.com")
 		r.require(join(at, "audience"), w.Audience, "the aud of the tokens, such as rigger")
 		r.secure(join(at, "issuer"), w.Issuer)
 		r.secure(join(at, "jwks_url"), w.JWKSURL)
@@ -68,7 +70,9 @@ func (c *Config) normalizeWorkloads(r *report, dir string) {
 			}
 		}
 		if !w.binds() {
-			r.add(join(at, "claims"), "These would admit other people's jobs. Name one repository or subject, with repository, repository_id, project_path, project_id or sub.")
+			r.add(join(at, "claims"),
+				"These would admit other people's jobs. "+
+					"Name one repository or subject, with repository, repository_id, project_path, project_id or sub.")
 		}
 		for _, claim := range slices.Sorted(maps.Keys(w.Claims)) {
 			if len(w.Claims[claim]) == 0 {
@@ -77,7 +81,8 @@ func (c *Config) normalizeWorkloads(r *report, dir string) {
 		}
 		foldAll(w.Environments)
 		for n, name := range w.Environments {
-			if _, known := c.Environments[name]; !known {
+			_, known := c.Environments[name]
+			if !known {
 				r.add(join(at+".environments", n), "There is no environment %.80q.", name)
 			}
 		}
@@ -85,7 +90,8 @@ func (c *Config) normalizeWorkloads(r *report, dir string) {
 			r.add(join(at, "name"), "Another entry has this name.")
 		}
 		if slices.ContainsFunc(c.OIDC[:i], func(other Workload) bool {
-			return other.Issuer == w.Issuer && (other.JWKSURL != w.JWKSURL || other.CACert != w.CACert || other.TokenFile != w.TokenFile)
+			return other.Issuer == w.Issuer &&
+				(other.JWKSURL != w.JWKSURL || other.CACert != w.CACert || other.TokenFile != w.TokenFile)
 		}) {
 			r.add(at, "Another entry has this issuer with a different jwks_url, ca_cert or token_file.")
 		}
@@ -95,7 +101,13 @@ func (c *Config) normalizeWorkloads(r *report, dir string) {
 // secure leaves the address as it is, since an issuer is compared letter by letter.
 func (r *report) secure(path, address string) {
 	u, err := url.Parse(address)
-	if address != "" && (err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !net.ParseIP(u.Hostname()).IsLoopback() && u.Hostname() != "localhost")) {
+	if address != "" && (err != nil || !secure(u)) {
 		r.add(path, "Expected an address that starts with https://.")
 	}
+}
+
+// secure reports whether an address is https, or http that does not leave the machine.
+func secure(u *url.URL) bool {
+	local := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && local)
 }

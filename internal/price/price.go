@@ -20,8 +20,8 @@ import (
 // HoursPerMonth is the figure that the clouds use.
 const HoursPerMonth = 730
 
-// lists are named after a cloud's home region. A row is an item and its price in USD, an hour unless it says month, with
-// its date and source.
+// lists are named after a cloud's home region. A row is an item and its price in USD, an hour unless it says month,
+// with its date and source.
 //
 //go:embed *.csv
 var lists embed.FS
@@ -156,7 +156,9 @@ func (t *Table) Cost(vendor *resource.Vendor, instances []resource.Instance, cha
 		return nil
 	}
 	if len(instances) == 0 {
-		billed := slices.ContainsFunc(charges, func(charge resource.Charge) bool { return charge.Basis != resource.Free })
+		billed := slices.ContainsFunc(charges, func(charge resource.Charge) bool {
+			return charge.Basis != resource.Free
+		})
 		if total.MonthlyUSD == 0 && (billed || len(charges) == 0) {
 			return nil
 		}
@@ -192,5 +194,7 @@ func (t *Table) Types(vendor *resource.Vendor) (types []string) {
 	for _, region := range vendor.Among(slices.Collect(maps.Keys(t.hourly))) {
 		types = slices.AppendSeq(types, maps.Keys(t.hourly[region]))
 	}
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(types))), func(item string) bool { return !isMachine(item) })
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(types))), func(item string) bool {
+		return !isMachine(item)
+	})
 }

@@ -28,7 +28,8 @@ const AccessAttribute = "rigger_access"
 // Differences lists where actual differs, with a as Before.
 func (a Access) Differences(actual Access) (changes []AttributeChange) {
 	for _, path := range slices.Sorted(maps.Keys(a)) {
-		if value, told := actual[path]; told && digest(value) != digest(a[path]) {
+		value, told := actual[path]
+		if told && digest(value) != digest(a[path]) {
 			changes = append(changes, AttributeChange{Path: path, Before: a[path], After: value})
 		}
 	}
@@ -38,7 +39,8 @@ func (a Access) Differences(actual Access) (changes []AttributeChange) {
 // HasAccess reports whether a path is one of those watched as Access.
 func (w Watch) HasAccess(path string) bool {
 	for _, access := range w.Access {
-		if _, watched := access[path]; watched {
+		_, watched := access[path]
+		if watched {
 			return true
 		}
 	}

@@ -29,7 +29,8 @@ type traits struct {
 	leaves Status
 	// judgedAs is the action that rules see, if not this one.
 	judgedAs Action
-	// spec is set if the request may change inputs, description, owner and the like, and creates if also for a free name.
+	// spec is set if the request may change inputs, description, owner and the like, and creates if also for a free
+	// name.
 	spec, creates bool
 	// power is what the action leaves instances with, if that is all it does.
 	power Power
@@ -45,10 +46,11 @@ var actions = map[Action]traits{
 	PlanOnly: {spec: true, judgedAs: Apply},
 	Adopt:    {busy: Adopting, spec: true, creates: true, needs: needs((*Resource).unmanaged)},
 	Destroy:  {busy: Destroying, leaves: Destroyed, needs: needs((*Resource).unprotected)},
-	Release:  {busy: Releasing, leaves: Released, needs: needs((*Resource).created, (*Resource).whole, (*Resource).Releasable)},
-	Stop:     {busy: Stopping, power: PowerStopped, needs: needs((*Resource).powered, (*Resource).created)},
-	Start:    {busy: Starting, power: PowerRunning, needs: needs((*Resource).powered, (*Resource).created)},
-	Check:    {needs: needs((*Resource).created, (*Resource).whole)},
+	Release: {busy: Releasing, leaves: Released,
+		needs: needs((*Resource).created, (*Resource).whole, (*Resource).Releasable)},
+	Stop:  {busy: Stopping, power: PowerStopped, needs: needs((*Resource).powered, (*Resource).created)},
+	Start: {busy: Starting, power: PowerRunning, needs: needs((*Resource).powered, (*Resource).created)},
+	Check: {needs: needs((*Resource).created, (*Resource).whole)},
 }
 
 // ReadOnly reports whether the action changes nothing, so that its run stays in the background.
@@ -68,7 +70,8 @@ func (a Action) Powers() bool { return actions[a].power != "" }
 
 // JudgedAs returns the action that rules see.
 func (a Action) JudgedAs() Action {
-	if other := actions[a].judgedAs; other != "" {
+	other := actions[a].judgedAs
+	if other != "" {
 		return other
 	}
 	return a

@@ -26,7 +26,8 @@ func IsType(text string) bool { return Fold(text) == AllTypes || typePattern.Mat
 func ParseTypes(typed []string) (types []string, _ error) {
 	for _, text := range typed {
 		if !IsType(text) {
-			return nil, Invalid("type", "%.80q is not a Terraform type.", text).WithHint("Write one such as aws_sqs_queue, or all.")
+			return nil, Invalid("type", "%.80q is not a Terraform type.", text).
+				WithHint("Write one such as aws_sqs_queue, or all.")
 		}
 		types = append(types, Fold(text))
 	}
@@ -49,7 +50,9 @@ func (r Request) Adoption() *Adoption {
 	if r.Type == "" && !r.IntoBlueprint() {
 		return nil
 	}
-	return &Adoption{Type: r.Type, LeaveOut: r.LeaveOut, Export: r.Export, Imports: r.Imports, FromState: r.State != nil}
+	return &Adoption{
+		Type: r.Type, LeaveOut: r.LeaveOut, Export: r.Export, Imports: r.Imports, FromState: r.State != nil,
+	}
 }
 
 // Adopts says in a sentence what an adopt run takes.
@@ -69,11 +72,13 @@ func (r Request) normalizeAdoption() (Request, error) {
 	}
 	switch {
 	case (r.Action == Adopt) != (r.CloudID != "" || r.IntoBlueprint()):
-		return r, Invalid("cloud_id", "The action adopt needs a cloud_id, imports or a state, and no other action takes one.")
+		return r, Invalid("cloud_id",
+			"The action adopt needs a cloud_id, imports or a state, and no other action takes one.")
 	case r.IntoBlueprint() && (r.CloudID != "" || r.Type != ""):
 		return r, Invalid("cloud_id", "An adoption with imports or a state takes no cloud_id and no type.")
 	case r.Type != "" && (r.CloudID == "" || !typePattern.MatchString(r.Type)):
-		return r, Invalid("type", "An adoption by type needs one Terraform type, such as aws_sqs_queue, and a cloud_id.")
+		return r, Invalid("type",
+			"An adoption by type needs one Terraform type, such as aws_sqs_queue, and a cloud_id.")
 	case r.Type == "" && (len(r.LeaveOut) > 0 || r.Export != ""):
 		return r, Invalid("type", "The fields leave_out and export go with a type.")
 	case r.State == nil && r.StateModule != "":

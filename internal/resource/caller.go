@@ -24,12 +24,14 @@ type Caller struct {
 	TokenIssuers []string `json:"token_issuers,omitempty"`
 	// TokenID is that of the API token in use.
 	TokenID string `json:"-"`
-	// Subject is set for a workload that signed in through OIDC. Environments, unless empty, are all that it may change.
+	// Subject is set for a workload that signed in through OIDC. Environments, unless empty, are all that it may
+	// change.
 	Subject      string   `json:"subject,omitempty"`
 	Environments []string `json:"environments,omitempty"`
 }
 
-// Holds reports whether the caller has an office, such as administrator or approver, that refs fill. A workload has none.
+// Holds reports whether the caller has an office, such as administrator or approver, that refs fill. A workload has
+// none.
 func (c Caller) Holds(refs ...string) bool { return c.Subject == "" && c.Is(refs...) }
 
 // Reaches reports whether the caller's sign-in covers an environment, or the resources that have none.

@@ -56,7 +56,8 @@ func ChangedInputs(before, after Spec) []string {
 	for _, inputs := range []map[string]any{before.Inputs, after.Inputs} {
 		for name := range inputs {
 			was, had := before.Inputs[name]
-			if is, has := after.Inputs[name]; had != has || !SameJSON(was, is) {
+			is, has := after.Inputs[name]
+			if had != has || !SameJSON(was, is) {
 				names = append(names, name)
 			}
 		}

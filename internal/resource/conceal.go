@@ -45,5 +45,7 @@ func (e *Error) concealed() *Error {
 	if e == nil {
 		return nil
 	}
-	return &Error{Code: e.Code, RunID: e.RunID, Message: "The details are for the owner, its approvers and administrators."}
+	return &Error{
+		Code: e.Code, RunID: e.RunID, Message: "The details are for the owner, its approvers and administrators.",
+	}
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// Codes of a declaration whose condition does not hold, and of the warning to whoever changes a declared resource by hand.
+// Codes of a declaration whose condition does not hold, and of the warning to whoever changes a declared resource by
+// hand.
 const (
 	// CodeStale means that the resource has changed since the request was written. Next step: read it again.
 	CodeStale = "precondition_failed"
@@ -27,7 +28,8 @@ var managerPattern = regexp.MustCompile(`^[a-z0-9:/._-]{0,400}$`)
 // ParseManager returns the stored name of a tool.
 func ParseManager(typed string) (string, error) {
 	if !managerPattern.MatchString(Fold(typed)) {
-		return "", Invalid("managed_by", "%.80q does not name a tool: use letters, digits and :/._- alone.", typed).WithHint("Write one such as terraform:shop/infra.")
+		return "", Invalid("managed_by", "%.80q does not name a tool: use letters, digits and :/._- alone.", typed).
+			WithHint("Write one such as terraform:shop/infra.")
 	}
 	return Fold(typed), nil
 }
@@ -60,5 +62,6 @@ func (r *Resource) Overruled(action Action) *Error {
 	if r == nil || r.ManagedBy == "" || action != Apply && !action.Retires() {
 		return nil
 	}
-	return Errorf(CodeManaged, "%s is managed by %s, which may undo this change.", r.Name, r.ManagedBy).WithHint("Make the change there.")
+	return Errorf(CodeManaged, "%s is managed by %s, which may undo this change.", r.Name, r.ManagedBy).
+		WithHint("Make the change there.")
 }

@@ -28,19 +28,22 @@ func (d *Deliver) normalize() (*Deliver, error) {
 		return nil, nil
 	}
 	path := Fold(d.VaultPath)
-	if trimmed := strings.Trim(path, "/"); trimmed != "" {
+	trimmed := strings.Trim(path, "/")
+	if trimmed != "" {
 		path = trimmed
 	}
 	if path != "" && (len(path) > maxVaultPath || !vaultPathPattern.MatchString(path)) {
 		return nil, Invalid("deliver.vault_path", "%.80q is not a path within the owner's folder.", d.VaultPath).
-			WithHint("Write up to %d letters, digits and ._-, with / between names, such as orders/database.", maxVaultPath)
+			WithHint("Write up to %d letters, digits and ._-, with / between names, such as orders/database.",
+				maxVaultPath)
 	}
 	return &Deliver{VaultPath: path}, nil
 }
 
 // OwnerFolder returns the folder of an owner's secrets. No name begins with _, so none lies within another.
 func OwnerFolder(owner string) string {
-	if name, plain := strings.CutPrefix(owner, "group:default/"); plain {
+	name, plain := strings.CutPrefix(owner, "group:default/")
+	if plain {
 		return deliveryRoot + name
 	}
 	return deliveryRoot + "_" + strings.Replace(owner, ":", "/", 1)

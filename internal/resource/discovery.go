@@ -102,18 +102,20 @@ func AdoptionBlueprint(asked, cloudID string) (string, error) {
 	case asked == "":
 		asked = BucketBlueprint
 	case cloudIDPatterns[asked] == nil:
-		return "", Invalid("blueprint", "Objects can be adopted into %s and %s, not %.80q.", InstanceBlueprint, BucketBlueprint, asked).
+		return "", Invalid("blueprint", "Objects can be adopted into %s and %s, not %.80q.",
+			InstanceBlueprint, BucketBlueprint, asked).
 			WithHint("For any other blueprint, give imports or a state in place of the cloud_id.")
 	}
 	if !cloudIDPatterns[asked].MatchString(cloudID) {
 		return "", Invalid("cloud_id", "The blueprint %s cannot adopt %.80q.", asked, cloudID).
-			WithHint("Give an instance id, such as i-0123456789abcdef0, or the name of a bucket. For any other object, give its type too.")
+			WithHint("Give an instance id, such as i-0123456789abcdef0, or the name of a bucket. " +
+				"For any other object, give its type too.")
 	}
 	return asked, nil
 }
 
-// NameDiscoveries gives each discovery a valid name that is neither taken nor another's. Those found by type that can be
-// adopted whole have the first choice.
+// NameDiscoveries gives each discovery a valid name that is neither taken nor another's. Those found by type that can
+// be adopted whole have the first choice.
 func NameDiscoveries(found []*Discovery, taken []string) {
 	var first, rest []*Discovery
 	for _, d := range found {
@@ -141,7 +143,8 @@ func nameTogether(found []*Discovery, taken []string) {
 	for _, d := range found {
 		text := cmp.Or(d.Name, d.CloudID)
 		// SuggestName invents a name for text that has nothing usable in it.
-		if tag := d.Tags["Name"]; d.Blueprint == InstanceBlueprint && SuggestName("x-"+tag) != "x" {
+		tag := d.Tags["Name"]
+		if d.Blueprint == InstanceBlueprint && SuggestName("x-"+tag) != "x" {
 			text = tag
 		}
 		d.Name = SuggestName(text)

@@ -89,7 +89,9 @@ func (d Drift) Keep(differs func(address, path string) bool) Drift {
 // Only returns the drift of some attributes, given as ADDRESS.PATH, and of no whole object.
 func (d Drift) Only(attributes []string) Drift {
 	kept := d.Keep(func(address, path string) bool { return slices.Contains(attributes, address+"."+path) })
-	return NewDrift(slices.DeleteFunc(slices.Clone(kept.Changes), func(change Change) bool { return len(change.Attributes) == 0 }), d.CheckedAt)
+	return NewDrift(slices.DeleteFunc(slices.Clone(kept.Changes), func(change Change) bool {
+		return len(change.Attributes) == 0
+	}), d.CheckedAt)
 }
 
 // Digest is equal for checks that found the same.
@@ -108,8 +110,8 @@ func digest(value any) string {
 type Watch struct {
 	// Known is the fingerprint of the objects as Terraform last read them.
 	Known Fingerprint `json:"known,omitempty"`
-	// Seen is the one that last made the sweep ask for a check. It differs from Known where the cloud lists other objects
-	// than the state holds, such as a snapshot that copied the tags.
+	// Seen is the one that last made the sweep ask for a check. It differs from Known where the cloud lists other
+	// objects than the state holds, such as a snapshot that copied the tags.
 	Seen Fingerprint `json:"seen,omitempty"`
 	// PlannedAt is when a full plan was last made, or failed.
 	PlannedAt *time.Time `json:"planned_at,omitempty"`
@@ -181,7 +183,8 @@ func (w Watch) Suspects(seen Fingerprint) bool {
 
 // Learn notes that a run has planned the resource and found its objects so.
 func (w *Watch) Learn(run *Run, known Fingerprint, now time.Time) {
-	if seen := w.BriefFor(run).Seen; seen != "" || known != w.Known {
+	seen := w.BriefFor(run).Seen
+	if seen != "" || known != w.Known {
 		w.Seen = seen
 	}
 	w.Known, w.PlannedAt, w.Brief, w.Fallback = known, &now, Brief{}, Fallback{}

@@ -47,7 +47,8 @@ func editEntries(before, after, current map[string]any) map[string]any {
 	edited := map[string]any{}
 	maps.Copy(edited, current)
 	for key := range before {
-		if _, kept := after[key]; !kept {
+		_, kept := after[key]
+		if !kept {
 			delete(edited, key)
 		}
 	}
@@ -69,11 +70,13 @@ func editEntries(before, after, current map[string]any) map[string]any {
 // Locate returns err with the line of the input that it blames, if the file sets that input.
 func (e *Edit) Locate(err *Error) *Error {
 	name := strings.TrimPrefix(err.Field, "inputs.")
-	if end := strings.IndexAny(name, ".["); end >= 0 {
+	end := strings.IndexAny(name, ".[")
+	if end >= 0 {
 		name = name[:end]
 	}
 	located := *err
-	if line, ok := e.Lines[name]; ok {
+	line, ok := e.Lines[name]
+	if ok {
 		located.Message = fmt.Sprintf("%s, line %d: %s", e.File, line, err.Message)
 	}
 	return &located

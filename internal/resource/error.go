@@ -91,7 +91,8 @@ func (e *Error) Error() string {
 
 // CodeOf returns the code of the Error in err's chain, or "" if there is none.
 func CodeOf(err error) string {
-	if known, ok := errors.AsType[*Error](err); ok {
+	known, ok := errors.AsType[*Error](err)
+	if ok {
 		return known.Code
 	}
 	return ""
@@ -106,7 +107,8 @@ func IsFinal(err error) bool {
 
 // MessageOf returns an error's message, without its hint.
 func MessageOf(err error) string {
-	if known, ok := errors.AsType[*Error](err); ok {
+	known, ok := errors.AsType[*Error](err)
+	if ok {
 		return known.Message
 	}
 	return "The provider did not answer."

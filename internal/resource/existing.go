@@ -57,7 +57,8 @@ type Observation struct {
 
 // Observe makes an observation the resource's. Given nil, it takes the resource to be as asked.
 func (r *Resource) Observe(seen *Observation) {
-	if r.Instances, r.Watch.UnseenUSD = nil, 0; seen == nil {
+	r.Instances, r.Watch.UnseenUSD = nil, 0
+	if seen == nil {
 		return
 	}
 	r.Instances = append([]Instance{}, seen.Instances...)
@@ -117,7 +118,8 @@ func (c Change) upTo(left Change) Change {
 	// The items of a list move up when one goes, so parts of them that were to stay can differ too.
 	for _, still := range left.Attributes {
 		_, planned := attributeAt(c.Attributes, still.Path)
-		if list := ListOf(still.Path); !planned && !still.Unknown && list != "" && lists[list] {
+		list := ListOf(still.Path)
+		if !planned && !still.Unknown && list != "" && lists[list] {
 			still.Before, still.After = still.After, still.Before
 			done.Attributes = append(done.Attributes, still)
 		}
@@ -161,12 +163,14 @@ func Effects(done []Change) (sentences []string) {
 		}
 		paths := map[string]bool{}
 		for _, attribute := range change.Attributes {
-			if name, _, _ := strings.Cut(attribute.Path, "["); !attribute.Unknown && name != PowerPath {
+			name, _, _ := strings.Cut(attribute.Path, "[")
+			if !attribute.Unknown && name != PowerPath {
 				paths[name] = true
 			}
 		}
 		if len(paths) > 0 {
-			sentences = append(sentences, fmt.Sprintf("It changed %s of %s.", strings.Join(slices.Sorted(maps.Keys(paths)), " and "), change.Address))
+			changed := strings.Join(slices.Sorted(maps.Keys(paths)), " and ")
+			sentences = append(sentences, fmt.Sprintf("It changed %s of %s.", changed, change.Address))
 			sentences = append(sentences, ruleEffects(change)...)
 		}
 	}

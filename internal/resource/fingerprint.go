@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Fingerprint is a digest of those traits of a resource's objects that a cloud lists in bulk. It can be taken from a state
-// and from such a list alike, so the two are compared without decrypting anything.
+// Fingerprint is a digest of those traits of a resource's objects that a cloud lists in bulk. It can be taken from a
+// state and from such a list alike, so the two are compared without decrypting anything.
 type Fingerprint string
 
 // wrongPower ends the fingerprint of a resource whose instance is not running or stopped as its owner wants.
@@ -50,11 +50,13 @@ func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags TagPatterns) Fing
 		case object.Type == machine.Type:
 			note(machine.SizePath, attributes[machine.SizePath])
 			note(machine.GroupsPath, items(attributes[machine.GroupsPath])...)
-			if _, wrong := r.PowerDrift(machine.State(attributes)); wrong {
+			_, wrong := r.PowerDrift(machine.State(attributes))
+			if wrong {
 				mark = wrongPower
 			}
 			// A state lacks much of this, so only its differences count.
-			if actual, listed := attributes[AccessAttribute].(Access); listed {
+			actual, listed := attributes[AccessAttribute].(Access)
+			if listed {
 				expected, watched := r.Watch.Access[fmt.Sprint(id)]
 				if !watched {
 					note(AccessAttribute, "unwatched")
@@ -104,7 +106,8 @@ func (r *Resource) PowerDrift(state any) (change AttributeChange, drifted bool) 
 func permits(groupID, rules any) (flat []any) {
 	for _, item := range items(rules) {
 		rule, _ := item.(map[string]any)
-		sources := slices.Concat(items(rule["cidr_blocks"]), items(rule["ipv6_cidr_blocks"]), items(rule["prefix_list_ids"]), items(rule["security_groups"]))
+		sources := slices.Concat(items(rule["cidr_blocks"]), items(rule["ipv6_cidr_blocks"]),
+			items(rule["prefix_list_ids"]), items(rule["security_groups"]))
 		if rule["self"] == true {
 			sources = append(sources, groupID)
 		}

@@ -11,11 +11,13 @@ import (
 func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, error) {
 	losses := strings.Join(plan.Losses(), ", ")
 	if losses != "" && res.Protected {
-		return nil, Errorf(CodeProtected, "%s is protected, and the plan would delete or replace %s.", res.Name, losses).
+		return nil, Errorf(CodeProtected, "%s is protected, and the plan would delete or replace %s.",
+			res.Name, losses).
 			WithHint("First lift the protection and change nothing else, then ask again.")
 	}
 	if run.Options.InPlaceOnly && plan.Add+plan.Destroy > 0 {
-		return nil, Errorf(CodeNotInPlace, "The plan would create, replace or delete something, which this run may not.").
+		return nil, Errorf(CodeNotInPlace,
+			"The plan would create, replace or delete something, which this run may not.").
 			WithHint("Apply %s yourself to see and confirm the plan.", res.Name)
 	}
 
@@ -39,7 +41,9 @@ func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, er
 			confirm = append(confirm, "Once confirmed, it waits for a review. "+strings.Join(review, " "))
 		}
 	case len(reviews) > 0 && (!cleared || !run.reviewed(reviews)):
-		return &Approval{Kind: Review, Reasons: slices.Concat(review, confirm), Reviews: reviews, PlanDigest: plan.Digest}, nil
+		return &Approval{
+			Kind: Review, Reasons: slices.Concat(review, confirm), Reviews: reviews, PlanDigest: plan.Digest,
+		}, nil
 	case cleared || len(confirm) == 0:
 		return nil, nil
 	}
@@ -98,7 +102,9 @@ func (r *Run) Signoffs() []Signoff {
 }
 
 func (r *Run) reviewed(due []Signoff) bool {
-	return !slices.ContainsFunc(due, func(review Signoff) bool { return !slices.ContainsFunc(r.Signoffs(), review.same) })
+	return !slices.ContainsFunc(due, func(review Signoff) bool {
+		return !slices.ContainsFunc(r.Signoffs(), review.same)
+	})
 }
 
 // cleared reports whether the run's approval covers the plan. After an interruption the plan is what remains of the

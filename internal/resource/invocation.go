@@ -53,7 +53,8 @@ func Unmasked(value any, masks ...any) any {
 
 func masksAt[Shape any](masks []any, step func(Shape) any) (within []any) {
 	for _, mask := range masks {
-		if shaped, ok := mask.(Shape); ok {
+		shaped, ok := mask.(Shape)
+		if ok {
 			within = append(within, step(shaped))
 		}
 	}

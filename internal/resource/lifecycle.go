@@ -12,7 +12,8 @@ func (r *Resource) Allows(action Action) error {
 	case r.Retired():
 		return Errorf(CodeConflict, "%s is %s.", r.Name, r.Settled)
 	case r.ActiveRunID != "" && !r.Previewing:
-		err := Errorf(CodeRunActive, "%s is busy with run %s.", r.Name, r.ActiveRunID).WithHint("Wait for that run, or cancel it.")
+		err := Errorf(CodeRunActive, "%s is busy with run %s.", r.Name, r.ActiveRunID).
+			WithHint("Wait for that run, or cancel it.")
 		if r.Status == Waiting {
 			err = Errorf(CodeRunActive, "%s waits for a decision on run %s.", r.Name, r.ActiveRunID).
 				WithHint("Have that run approved, or cancel it.")
@@ -58,7 +59,8 @@ func (r *Resource) created() error {
 
 func (r *Resource) whole() error {
 	if r.UnsettledAt != nil {
-		return Errorf(CodeConflict, "The last change to %s did not finish, so its state may lack objects.", r.Name).WithHint("Apply it first.")
+		return Errorf(CodeConflict, "The last change to %s did not finish, so its state may lack objects.", r.Name).
+			WithHint("Apply it first.")
 	}
 	return nil
 }
@@ -68,7 +70,8 @@ func (r *Resource) Releasable() error {
 	if r.RepoState == "" {
 		return nil
 	}
-	return Errorf(CodeConflict, "The repository of %s is %s, so a release could not leave the configuration there.", r.Name, r.RepoState).
+	return Errorf(CodeConflict, "The repository of %s is %s, so a release could not leave the configuration there.",
+		r.Name, r.RepoState).
 		WithHint("Restore the repository first.")
 }
 
@@ -130,7 +133,8 @@ func (r *Resource) Settle() {
 	default:
 		r.Settled = Ready
 	}
-	if r.Status = r.Settled; r.Error == nil {
+	r.Status = r.Settled
+	if r.Error == nil {
 		r.Error = r.Failure
 	}
 }
@@ -139,7 +143,8 @@ func (r *Resource) Settle() {
 // approved, or refused its repository. One that failed for a cause which can be mended keeps its name.
 func (r *Resource) abandoned(run *Run) bool {
 	first := run.Action == Apply || run.Action == Adopt && r.Settled == Pending
-	calledOff := run.Status == RunCancelled || run.StartedAt == nil || run.AwaitsRepository(r) || run.Error.code() == CodeStalePlan
+	calledOff := run.Status == RunCancelled || run.StartedAt == nil || run.AwaitsRepository(r) ||
+		run.Error.code() == CodeStalePlan
 	return first && calledOff && !r.Exists() && run.AppliedAt == nil && run.Error.code() != CodeSuperseded
 }
 
@@ -161,7 +166,8 @@ func (r *Run) ending(res *Resource) *Error {
 		ending.Code, ending.Message = CodeCancelled, fmt.Sprintf("The %s was cancelled. %s", r.Action, ending.Message)
 	}
 	const most = 5
-	ending.Message = strings.Join(strings.Fields(ending.Message+" "+strings.Join(r.Effects[:min(len(r.Effects), most)], " ")), " ")
+	effects := strings.Join(r.Effects[:min(len(r.Effects), most)], " ")
+	ending.Message = strings.Join(strings.Fields(ending.Message+" "+effects), " ")
 	ending.RunID = r.ID
 	advised := r.WithHalfDone(&ending, res)
 	if advised.Hint == "" && r.leftChanges() {

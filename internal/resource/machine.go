@@ -13,14 +13,16 @@ type Machine struct {
 	// SizePath is the attribute that a resize changes.
 	SizePath    string         `yaml:"size_path"`
 	SizePattern *regexp.Regexp `yaml:"size_pattern"`
-	// StatePath says whether one runs. States turns its values into running, pending, stopping and stopped, where they differ.
+	// StatePath says whether one runs. States turns its values into running, pending, stopping and stopped, where they
+	// differ.
 	StatePath string `yaml:"state_path"`
 	States    map[string]string
 	// Restarting lists the attributes that the provider changes by stopping a machine and starting it again.
 	Restarting []string
 	// GroupsPath lists the firewalls that it is behind.
 	GroupsPath string `yaml:"groups_path"`
-	// Disk leads through blocks to the type and size of its first disk, and Addresses to a block for each public address.
+	// Disk leads through blocks to the type and size of its first disk, and Addresses to a block for each public
+	// address.
 	// A machine with a meter of its own needs neither.
 	Disk, Addresses []string
 }
@@ -36,7 +38,9 @@ func (m Machine) Size(object any) string { return textIn(object, m.SizePath) }
 
 // Instance reads a machine's attributes. It is in home unless they name a region.
 func (v *Vendor) Instance(object any, home string) Instance {
-	return Instance{Type: v.Machine.Size(object), Region: v.RegionOf(object, home), Power: PowerOf(v.Machine.State(object))}
+	return Instance{
+		Type: v.Machine.Size(object), Region: v.RegionOf(object, home), Power: PowerOf(v.Machine.State(object)),
+	}
 }
 
 // CanPower reports whether the resource can be stopped and started, by request or by a schedule.

@@ -2,14 +2,15 @@ package resource
 
 import "regexp"
 
-// Naming is how a cloud spells the ids and names of objects. Package identity works the rest out from the provider's own
-// names, so a type or an argument that is missing here is still seen.
+// Naming is how a cloud spells the ids and names of objects. Package identity works the rest out from the provider's
+// own names, so a type or an argument that is missing here is still seen.
 type Naming struct {
 	// Generated matches an id that the cloud chooses, and never gives out twice.
 	Generated *regexp.Regexp
 	// Full finds, within any text, a name that no other object in the cloud has.
 	Full *regexp.Regexp
-	// Nested matches the full names in which a slash is part of the object's own name, and does not lead to a part of it.
+	// Nested matches the full names in which a slash is part of the object's own name, and does not lead to a part of
+	// it.
 	Nested *regexp.Regexp
 	// Respelt turns other spellings of a full name into the usual one.
 	Respelt []Respelling
@@ -19,7 +20,8 @@ type Naming struct {
 	Parts *regexp.Regexp
 	// Plain matches the TYPE.ARGUMENT that only look as if they named another object.
 	Plain *regexp.Regexp
-	// Public matches the ids and names of what the cloud offers to everyone, and Local the data sources that ask it nothing.
+	// Public matches the ids and names of what the cloud offers to everyone, and Local the data sources that ask it
+	// nothing.
 	Public, Local *regexp.Regexp
 	// Services has the provider's second word for a service, with the first.
 	Services map[string]string
@@ -27,7 +29,8 @@ type Naming struct {
 	Defaults *regexp.Regexp
 	// Refusing matches the types of which the cloud itself refuses a second object of one name.
 	Refusing *regexp.Regexp
-	// Slow matches the types for which the provider retries at length before it says "not found". Their data source does not.
+	// Slow matches the types for which the provider retries at length before it says "not found". Their data source
+	// does not.
 	Slow *regexp.Regexp
 	// Sweeping matches the types whose objects also undo what others have made.
 	Sweeping *regexp.Regexp

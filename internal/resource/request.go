@@ -142,7 +142,8 @@ func (r Request) normalizeService() (_ Request, err error) {
 		return r, Invalid("if_from_revision", "The field if_from_revision goes with the action promote.")
 	}
 	if r.From != "" && (r.Upgrade || r.Revision != 0) {
-		return r, Invalid("from", "A promotion takes its version and inputs from %.80q, so it takes no upgrade and no revision.", r.From)
+		return r, Invalid("from",
+			"A promotion takes its version and inputs from %.80q, so it takes no upgrade and no revision.", r.From)
 	}
 	for kind, typed := range map[string]**string{"component": &r.Component, "system": &r.System} {
 		if *typed != nil {
@@ -175,7 +176,8 @@ func parseOwners(field string, typed []string) ([]string, error) {
 
 // OnlyGuards reports whether the request changes who may destroy or use the resource, and nothing else of its Spec.
 func (r Request) OnlyGuards() bool {
-	more := len(r.Inputs)+len(r.References)+r.Revision > 0 || r.Upgrade || r.Description != nil || r.Tags != nil || r.Ignore != nil ||
+	more := len(r.Inputs)+len(r.References)+r.Revision > 0 || r.Upgrade || r.Description != nil || r.Tags != nil ||
+		r.Ignore != nil ||
 		r.From != "" || r.Component != nil || r.System != nil || r.Deliver != nil
 	return r.Action == Apply && (r.Protected != nil || r.SharedWith != nil) && !more
 }

@@ -65,9 +65,11 @@ type Spec struct {
 	Overrides []string `json:"overrides,omitempty"`
 	// PromotedReferences are the inputs whose references a promotion made, and so the next one changes or ends.
 	PromotedReferences []string `json:"promoted_references,omitempty"`
-	// ProtectedAsAdopted marks a protection that Rigger set. The module is not told of it, so the objects stay as they are.
+	// ProtectedAsAdopted marks a protection that Rigger set. The module is not told of it, so the objects stay as they
+	// are.
 	ProtectedAsAdopted bool `json:"protected_as_adopted,omitempty"`
-	// KeptName is what the module's variable name gets in place of the resource's, as an adoption or an upgrade found it.
+	// KeptName is what the module's variable name gets in place of the resource's, as an adoption or an upgrade found
+	// it.
 	KeptName *string `json:"kept_name,omitempty"`
 	// Secrets holds the sensitive inputs, encrypted.
 	Secrets []byte `json:"-"`
@@ -144,7 +146,8 @@ type Resource struct {
 	AskedUSD float64
 	// Halted records that the instance is meant to be stopped.
 	Halted bool
-	// UnsettledAt is set while the cloud may hold objects that the state lacks: from the start of an apply until one ends well.
+	// UnsettledAt is set while the cloud may hold objects that the state lacks: from the start of an apply until one
+	// ends well.
 	UnsettledAt *time.Time
 	// Expiry records how far ExpiresAt has been acted on, so that each stage happens once.
 	Expiry ExpiryStage

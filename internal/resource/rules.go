@@ -28,12 +28,15 @@ func (c Change) Rules() (rules []RuleChange, others []AttributeChange) {
 			continue
 		}
 		before, after := describeRules(list.Path, list.Before), describeRules(list.Path, list.After)
-		changed := slices.Concat(rulesOnlyIn(after, before, list.Path, true), rulesOnlyIn(before, after, list.Path, false))
+		changed := slices.Concat(rulesOnlyIn(after, before, list.Path, true),
+			rulesOnlyIn(before, after, list.Path, false))
 		if len(changed) == 0 {
 			continue
 		}
 		rules = append(rules, changed...)
-		others = slices.DeleteFunc(others, func(a AttributeChange) bool { return a.Path == list.Path || strings.HasPrefix(a.Path, list.Path+"[") })
+		others = slices.DeleteFunc(others, func(a AttributeChange) bool {
+			return a.Path == list.Path || strings.HasPrefix(a.Path, list.Path+"[")
+		})
 	}
 	return rules, others
 }
@@ -53,7 +56,8 @@ func describeRules(path string, value any) (texts []string) {
 	for _, item := range list {
 		rule, _ := item.(map[string]any)
 		var note string
-		if description, _ := rule["description"].(string); description != "" {
+		description, _ := rule["description"].(string)
+		if description != "" {
 			note = `, "` + description + `"`
 		}
 		for _, peer := range peersOf(rule) {

@@ -139,7 +139,8 @@ type Approval struct {
 	Comment    string       `json:"comment,omitempty"`
 	// TokenIssuers are those of the tokens with which anyone has decided.
 	TokenIssuers []string `json:"token_issuers,omitempty"`
-	// Asked are the permits that this approval gives apart from any plan, and Permitted those of the run's earlier ones.
+	// Asked are the permits that this approval gives apart from any plan, and Permitted those of the run's earlier
+	// ones.
 	Asked     []string `json:"asked,omitempty"`
 	Permitted []string `json:"permitted,omitempty"`
 }

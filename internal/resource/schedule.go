@@ -56,7 +56,8 @@ func (s *Schedule) Normalize() (*Schedule, error) {
 func parseZone(typed string) (string, error) {
 	name := strings.Join(strings.Fields(typed), "_")
 	usual := zoneWord.ReplaceAllStringFunc(strings.ToLower(name), func(word string) string {
-		if i := slices.IndexFunc(zoneSpellings, func(s string) bool { return strings.EqualFold(s, word) }); i >= 0 {
+		i := slices.IndexFunc(zoneSpellings, func(s string) bool { return strings.EqualFold(s, word) })
+		if i >= 0 {
 			return zoneSpellings[i]
 		}
 		return strings.ToUpper(word[:1]) + word[1:]
@@ -104,7 +105,9 @@ func parseDays(typed []string) ([]string, error) {
 
 func weekdayIndex(typed string) int {
 	prefix := Fold(typed)
-	return slices.IndexFunc(weekdays, func(name string) bool { return len(prefix) >= 2 && strings.HasPrefix(name, prefix) })
+	return slices.IndexFunc(weekdays, func(name string) bool {
+		return len(prefix) >= 2 && strings.HasPrefix(name, prefix)
+	})
 }
 
 func parseClock(field, typed string) (string, error) {
@@ -143,7 +146,8 @@ func (s *Schedule) Next(after time.Time) time.Time {
 	return time.Time{}
 }
 
-// NextTurn returns the first moment later than after at which the schedule starts an instance or, if not start, stops one.
+// NextTurn returns the first moment later than after at which the schedule starts an instance or, if not start, stops
+// one.
 func (s *Schedule) NextTurn(after time.Time, start bool) time.Time {
 	next := s.Next(after)
 	if !next.IsZero() && s.Running(next) != start {
@@ -201,7 +205,8 @@ func (s *Schedule) windows(t time.Time) []window {
 	for date := today - 2; date <= today+15; date++ {
 		reading := time.Date(year, month, date, start.Hour(), start.Minute(), 0, 0, time.UTC)
 		if slices.Contains(s.Days, strings.ToLower(reading.Format("Mon"))) {
-			windows = append(windows, window{whenClocksReach(reading, zone), whenClocksReach(reading.Add(length), zone)})
+			windows = append(windows,
+				window{whenClocksReach(reading, zone), whenClocksReach(reading.Add(length), zone)})
 		}
 	}
 	return windows

@@ -58,7 +58,9 @@ func ParseName(s string) (string, error) {
 	if len(name) <= MaxName && namePattern.MatchString(name) {
 		return name, nil
 	}
-	return "", Invalid("name", "The name %.80q is not valid: use 1 to %d letters (a-z) and digits, with single hyphens between them.", s, MaxName).
+	return "", Invalid("name",
+		"The name %.80q is not valid: "+
+			"use 1 to %d letters (a-z) and digits, with single hyphens between them.", s, MaxName).
 		WithHint("Try %q.", SuggestName(s))
 }
 
@@ -107,7 +109,8 @@ func ParseEntity(kind, s string) (string, error) {
 	case Fold(s) == "":
 		return "", nil
 	case match == nil || match[1] != "":
-		return "", Invalid(kind, "%.80q does not name a %s in the catalog.", s, kind).WithHint("Write NAME or %s:NAMESPACE/NAME.", kind)
+		return "", Invalid(kind, "%.80q does not name a %s in the catalog.", s, kind).
+			WithHint("Write NAME or %s:NAMESPACE/NAME.", kind)
 	}
 	return kind + ":" + cmp.Or(match[2], "default") + "/" + match[3], nil
 }
@@ -121,7 +124,8 @@ func ParseChoice[T ~string](field, s string, choices []T) (T, error) {
 		}
 		names[i] = string(choice)
 	}
-	return "", Invalid(field, "The %s %.80q is not known.", field, s).WithHint("Did you mean %q?", Nearest(Fold(s), names))
+	return "", Invalid(field, "The %s %.80q is not known.", field, s).
+		WithHint("Did you mean %q?", Nearest(Fold(s), names))
 }
 
 // ParseTags returns catalog tags in their stored form, without blanks and repeats.
@@ -136,7 +140,9 @@ func ParseTags(typed []string) ([]string, error) {
 			continue
 		}
 		if len(tag) > MaxName || !tagPattern.MatchString(tag) {
-			return nil, Invalid("tags", "The tag %.80q is not valid: use up to %d of a-z, 0-9 and :+#, with single hyphens between them.", s, MaxName).
+			return nil, Invalid("tags",
+				"The tag %.80q is not valid: "+
+					"use up to %d of a-z, 0-9 and :+#, with single hyphens between them.", s, MaxName).
 				WithHint("Try %q.", SuggestName(s))
 		}
 		tags = append(tags, tag)
@@ -147,7 +153,8 @@ func ParseTags(typed []string) ([]string, error) {
 // ParseDescription returns free text with Unix line ends. Other control characters are refused.
 func ParseDescription(s string) (string, error) {
 	text := strings.TrimSpace(strings.ReplaceAll(s, "\r\n", "\n"))
-	if n := len([]rune(text)); n > MaxDescription {
+	n := len([]rune(text))
+	if n > MaxDescription {
 		return "", Invalid("description", "The description has %d characters; the limit is %d.", n, MaxDescription)
 	}
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
@@ -158,7 +165,8 @@ func ParseDescription(s string) (string, error) {
 
 // ParseDuration reads a positive duration such as 90m, 1d12h, "2 weeks" or "1 day and 12 hours".
 func ParseDuration(field, s string) (time.Duration, error) {
-	text := strings.Join(strings.Fields(fillerWords.ReplaceAllString(wordForOne.ReplaceAllString(Fold(s), "1"), "$1")), "")
+	words := fillerWords.ReplaceAllString(wordForOne.ReplaceAllString(Fold(s), "1"), "$1")
+	text := strings.Join(strings.Fields(words), "")
 	// Go knows no unit above the hour, and no long names.
 	d, err := time.ParseDuration(durationPart.ReplaceAllStringFunc(text, func(part string) string {
 		match := durationPart.FindStringSubmatch(part)

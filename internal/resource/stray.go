@@ -27,16 +27,21 @@ type Stray struct {
 func (s *Stray) Explain() {
 	vendor := VendorOfType(s.Type)
 	s.ConsoleURL = vendor.ConsoleURL(s.AccountID, s.Region, s.Type, s.CloudID)
-	settle := fmt.Sprintf("remove its %s %s in %s. It can then be adopted.", vendor.Labels.ID, vendor.Labels.Noun, vendor.Name)
+	settle := fmt.Sprintf("remove its %s %s in %s. It can then be adopted.",
+		vendor.Labels.ID, vendor.Labels.Noun, vendor.Name)
 	switch {
 	case s.ResourceName == "":
-		s.Advice = "Another installation of Rigger made it, or this one did after the backup that it was restored from. " +
+		s.Advice = "Another installation of Rigger made it, " +
+			"or this one did after the backup that it was restored from. " +
 			"Unless another manages it, " + settle
 	case s.ResourceStatus == Destroyed || s.ResourceStatus == Released:
-		s.Advice = fmt.Sprintf("%s was %s, and this is left. Check what it holds, then %s", s.ResourceName, s.ResourceStatus, settle)
+		s.Advice = fmt.Sprintf("%s was %s, and this is left. Check what it holds, then %s",
+			s.ResourceName, s.ResourceStatus, settle)
 	case s.Unsettled:
-		s.Advice = fmt.Sprintf("The last change to %s did not finish. Apply %[1]s, and Rigger takes this in or says why it cannot.", s.ResourceName)
+		s.Advice = fmt.Sprintf("The last change to %s did not finish. "+
+			"Apply %[1]s, and Rigger takes this in or says why it cannot.", s.ResourceName)
 	default:
-		s.Advice = fmt.Sprintf("It has the tags of %s, perhaps as a copy, but is no part of it. Ask its owner, then %s", s.ResourceName, settle)
+		s.Advice = fmt.Sprintf("It has the tags of %s, perhaps as a copy, but is no part of it. Ask its owner, then %s",
+			s.ResourceName, settle)
 	}
 }

@@ -13,7 +13,8 @@ type TagPatterns []string
 // Split parts the whole keys from the prefixes, as the provider wants them.
 func (p TagPatterns) Split() (keys, prefixes []string) {
 	for _, pattern := range p {
-		if prefix, wild := strings.CutSuffix(pattern, "*"); wild {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		if wild {
 			prefixes = append(prefixes, prefix)
 		} else {
 			keys = append(keys, pattern)

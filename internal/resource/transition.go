@@ -54,7 +54,8 @@ func (r *Run) Enter(step string, now time.Time) {
 }
 
 func (r *Run) endStep(now time.Time, failed bool) {
-	if n := len(r.Steps); n > 0 && r.Steps[n-1].FinishedAt == nil {
+	n := len(r.Steps)
+	if n > 0 && r.Steps[n-1].FinishedAt == nil {
 		r.Steps[n-1].FinishedAt, r.Steps[n-1].Failed = &now, failed
 	}
 }
@@ -111,7 +112,8 @@ func (r *Run) Decide(by, verdict string, decision Decision, may func(Signoff) bo
 			return PlanExpired()
 		}
 		if decision.PlanDigest != "" && decision.PlanDigest != r.Approval.PlanDigest {
-			return Errorf(CodeStalePlan, "The plan has changed since you saw it.").WithHint("Read the new plan, then decide.")
+			return Errorf(CodeStalePlan, "The plan has changed since you saw it.").
+				WithHint("Read the new plan, then decide.")
 		}
 		for i, review := range r.Approval.Reviews {
 			if review.ApprovedBy == "" && may(review) {
@@ -123,7 +125,8 @@ func (r *Run) Decide(by, verdict string, decision Decision, may func(Signoff) bo
 			return nil
 		}
 	}
-	r.Approval.Decision, r.Approval.DecidedBy, r.Approval.DecidedAt, r.Approval.Comment = verdict, by, &now, decision.Comment
+	r.Approval.Decision, r.Approval.Comment = verdict, decision.Comment
+	r.Approval.DecidedBy, r.Approval.DecidedAt = by, &now
 	if verdict == Approved {
 		return r.move(RunQueued, now)
 	}

@@ -31,14 +31,20 @@ func (r Request) Unused(res *Resource) (warnings []*Error) {
 		{"upgrade", r.Upgrade, spec},
 	} {
 		if field.given && !field.used {
-			warnings = append(warnings, notUsed(field.name, "The field %s was not used: a %s does not change it.", field.name, r.Action).
-				WithHint("To change it, send it with an apply."))
+			warnings = append(warnings,
+				notUsed(field.name, "The field %s was not used: a %s does not change it.", field.name, r.Action).
+					WithHint("To change it, send it with an apply."))
 		}
 	}
-	for _, part := range [][3]string{{"repo.owner", r.Repo.Owner, res.Repo.Owner}, {"repo.name", r.Repo.Name, res.Repo.Name}} {
-		if field, asked, actual := part[0], part[1], part[2]; asked != "" && !strings.EqualFold(asked, actual) && (res.RepoURL != "" || !spec) {
-			warnings = append(warnings, notUsed(field, "The field %s was not used: %s keeps its repository, %s/%s.", field, res.Name, res.Repo.Owner, res.Repo.Name).
-				WithHint("Only a new resource can be given one."))
+	for _, part := range []struct{ field, asked, actual string }{
+		{"repo.owner", r.Repo.Owner, res.Repo.Owner}, {"repo.name", r.Repo.Name, res.Repo.Name},
+	} {
+		field := part.field
+		if part.asked != "" && !strings.EqualFold(part.asked, part.actual) && (res.RepoURL != "" || !spec) {
+			warnings = append(warnings,
+				notUsed(field, "The field %s was not used: %s keeps its repository, %s/%s.",
+					field, res.Name, res.Repo.Owner, res.Repo.Name).
+					WithHint("Only a new resource can be given one."))
 		}
 	}
 	return warnings

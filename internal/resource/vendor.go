@@ -15,7 +15,8 @@ import (
 type Vendor struct {
 	// Key is its name in the configuration, and Name in a sentence.
 	Key, Name string
-	// Providers take a run's credentials. Rigger configures the first, and a module may give them only Harmless arguments.
+	// Providers take a run's credentials. Rigger configures the first, and a module may give them only Harmless
+	// arguments.
 	Providers, Harmless []string
 	AccountNoun         string `yaml:"account_noun"`
 	// AccountPattern matches an account's id once AccountFiller is taken out. AccountForm says the same in words.
@@ -117,7 +118,8 @@ var zoneEnd = regexp.MustCompile(`(\d)-[a-z]$`)
 // RegionOf returns the region that an object's attributes name, or else home.
 func (v *Vendor) RegionOf(object any, home string) string {
 	for _, name := range v.RegionAttributes {
-		if place := zoneEnd.ReplaceAllString(Fold(textIn(object, name)), "$1"); place != "" && place != "global" {
+		place := zoneEnd.ReplaceAllString(Fold(textIn(object, name)), "$1")
+		if place != "" && place != "global" {
 			return place
 		}
 	}

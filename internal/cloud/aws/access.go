@@ -55,22 +55,27 @@ func (c *Client) elasticAddresses(ctx context.Context) ([]types.Address, error) 
 // accessOf spells each value as it comes back from JSON.
 func accessOf(instance types.Instance, addresses []types.Address) resource.Access {
 	access := resource.Access{resource.ProfilePath: nil}
-	if profile := instance.IamInstanceProfile; profile != nil && aws.ToString(profile.Arn) != "" {
+	profile := instance.IamInstanceProfile
+	if profile != nil && aws.ToString(profile.Arn) != "" {
 		access[resource.ProfilePath] = path.Base(*profile.Arn)
 	}
 	if instance.SourceDestCheck != nil {
 		access[resource.SourceCheckPath] = *instance.SourceDestCheck
 	}
-	if options := instance.MetadataOptions; options != nil {
+	options := instance.MetadataOptions
+	if options != nil {
 		access[endpointPath], access[tokensPath] = string(options.HttpEndpoint), string(options.HttpTokens)
-		access[ipv6EndpointPath], access[metadataTagsPath] = string(options.HttpProtocolIpv6), string(options.InstanceMetadataTags)
+		access[ipv6EndpointPath] = string(options.HttpProtocolIpv6)
+		access[metadataTagsPath] = string(options.InstanceMetadataTags)
 		access[hopsPath] = json.Number(fmt.Sprint(aws.ToInt32(options.HttpPutResponseHopLimit)))
 	}
 	primary, further := interfacesOf(instance)
 	if primary.NetworkInterfaceId == nil {
 		return access
 	}
-	access[resource.IPv6AddressesPath] = sorted(primary.Ipv6Addresses, func(a types.InstanceIpv6Address) string { return aws.ToString(a.Ipv6Address) })
+	access[resource.IPv6AddressesPath] = sorted(primary.Ipv6Addresses, func(a types.InstanceIpv6Address) string {
+		return aws.ToString(a.Ipv6Address)
+	})
 	if addresses == nil {
 		return access
 	}
@@ -79,7 +84,8 @@ func accessOf(instance types.Instance, addresses []types.Address) resource.Acces
 	}
 	access[resource.InterfacesPath] = sorted(further, func(nic types.InstanceNetworkInterface) string {
 		groups := sorted(nic.Groups, func(g types.GroupIdentifier) string { return aws.ToString(g.GroupId) })
-		return strings.TrimSpace(fmt.Sprintln(slices.Concat([]any{aws.ToString(nic.NetworkInterfaceId)}, groups, elastic(nic))...))
+		words := slices.Concat([]any{aws.ToString(nic.NetworkInterfaceId)}, groups, elastic(nic))
+		return strings.TrimSpace(fmt.Sprintln(words...))
 	})
 	access[resource.ElasticAddressesPath] = elastic(primary)
 	// An address that AWS assigns is another after each start, is gone while stopped, and gives way to an elastic one.
@@ -89,7 +95,9 @@ func accessOf(instance types.Instance, addresses []types.Address) resource.Acces
 	return access
 }
 
-func interfacesOf(instance types.Instance) (primary types.InstanceNetworkInterface, further []types.InstanceNetworkInterface) {
+func interfacesOf(
+	instance types.Instance,
+) (primary types.InstanceNetworkInterface, further []types.InstanceNetworkInterface) {
 	for _, nic := range instance.NetworkInterfaces {
 		switch at := nic.Attachment; {
 		case at == nil:

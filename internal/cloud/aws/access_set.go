@@ -23,7 +23,8 @@ func (c *Client) SetGroups(ctx context.Context, id string, groups []string) erro
 		return err
 	}
 	primary, _ := interfacesOf(*instance)
-	_, err = c.ec2.ModifyNetworkInterfaceAttribute(ctx, &ec2.ModifyNetworkInterfaceAttributeInput{NetworkInterfaceId: primary.NetworkInterfaceId, Groups: groups})
+	_, err = c.ec2.ModifyNetworkInterfaceAttribute(ctx,
+		&ec2.ModifyNetworkInterfaceAttributeInput{NetworkInterfaceId: primary.NetworkInterfaceId, Groups: groups})
 	return explain(ctx, err)
 }
 
@@ -77,14 +78,17 @@ func (c *Client) setProfile(ctx context.Context, id string, wanted any) error {
 		return err
 	}
 	for _, association := range reply.IamInstanceProfileAssociations {
-		if state := association.State; state != types.IamInstanceProfileAssociationStateAssociated && state != types.IamInstanceProfileAssociationStateAssociating {
+		state := association.State
+		if state != types.IamInstanceProfileAssociationStateAssociated &&
+			state != types.IamInstanceProfileAssociationStateAssociating {
 			continue
 		}
 		if _, err := c.ec2.DisassociateIamInstanceProfile(ctx, &ec2.DisassociateIamInstanceProfileInput{AssociationId: association.AssociationId}); err != nil {
 			return err
 		}
 	}
-	if name, named := wanted.(string); named {
+	name, named := wanted.(string)
+	if named {
 		_, err = c.ec2.AssociateIamInstanceProfile(ctx, &ec2.AssociateIamInstanceProfileInput{
 			InstanceId: &id, IamInstanceProfile: &types.IamInstanceProfileSpecification{Name: &name},
 		})
@@ -95,7 +99,9 @@ func (c *Client) setProfile(ctx context.Context, id string, wanted any) error {
 func (c *Client) setMetadata(ctx context.Context, id string, access resource.Access) error {
 	text := func(path string) string { return fmt.Sprint(access[path]) }
 	hops := exact.Float(access[hopsPath])
-	input := &ec2.ModifyInstanceMetadataOptionsInput{InstanceId: &id, HttpEndpoint: types.InstanceMetadataEndpointState(text(endpointPath))}
+	input := &ec2.ModifyInstanceMetadataOptionsInput{
+		InstanceId: &id, HttpEndpoint: types.InstanceMetadataEndpointState(text(endpointPath)),
+	}
 	// EC2 takes the other options only with the service on.
 	if input.HttpEndpoint == types.InstanceMetadataEndpointStateEnabled {
 		input.HttpTokens, input.HttpPutResponseHopLimit = types.HttpTokensState(text(tokensPath)), new(int32(hops))
@@ -106,7 +112,9 @@ func (c *Client) setMetadata(ctx context.Context, id string, access resource.Acc
 	return err
 }
 
-func (c *Client) setElastic(ctx context.Context, primary types.InstanceNetworkInterface, addresses []types.Address, wanted []string) error {
+func (c *Client) setElastic(
+	ctx context.Context, primary types.InstanceNetworkInterface, addresses []types.Address, wanted []string,
+) error {
 	var kept bool
 	for _, address := range addressesOn(primary, addresses) {
 		if slices.Contains(wanted, aws.ToString(address.PublicIp)) {
@@ -123,17 +131,22 @@ func (c *Client) setElastic(ctx context.Context, primary types.InstanceNetworkIn
 		return nil
 	}
 	_, err := c.ec2.AssociateAddress(ctx, &ec2.AssociateAddressInput{
-		AllocationId: addresses[free].AllocationId, NetworkInterfaceId: primary.NetworkInterfaceId, AllowReassociation: new(false),
+		AllocationId: addresses[free].AllocationId, NetworkInterfaceId: primary.NetworkInterfaceId,
+		AllowReassociation: new(false),
 	})
 	return err
 }
 
 func (c *Client) setIPv6(ctx context.Context, nic *string, actual, wanted []string) (err error) {
-	if surplus := without(actual, wanted); len(surplus) > 0 {
-		_, err = c.ec2.UnassignIpv6Addresses(ctx, &ec2.UnassignIpv6AddressesInput{NetworkInterfaceId: nic, Ipv6Addresses: surplus})
+	surplus := without(actual, wanted)
+	if len(surplus) > 0 {
+		_, err = c.ec2.UnassignIpv6Addresses(ctx,
+			&ec2.UnassignIpv6AddressesInput{NetworkInterfaceId: nic, Ipv6Addresses: surplus})
 	}
-	if lacking := without(wanted, actual); len(lacking) > 0 && err == nil {
-		_, err = c.ec2.AssignIpv6Addresses(ctx, &ec2.AssignIpv6AddressesInput{NetworkInterfaceId: nic, Ipv6Addresses: lacking})
+	lacking := without(wanted, actual)
+	if len(lacking) > 0 && err == nil {
+		_, err = c.ec2.AssignIpv6Addresses(ctx,
+			&ec2.AssignIpv6AddressesInput{NetworkInterfaceId: nic, Ipv6Addresses: lacking})
 	}
 	return err
 }

@@ -11,15 +11,18 @@ import (
 // AccessInState reads the profile, the source check and the metadata options, and infers the elastic addresses.
 func (*Client) AccessInState(instance map[string]any, all []map[string]any, actual resource.Access) resource.Access {
 	access := resource.Access{resource.ProfilePath: nil}
-	if profile := cloud.Text(instance, resource.ProfilePath); profile != "" {
+	profile := cloud.Text(instance, resource.ProfilePath)
+	if profile != "" {
 		access[resource.ProfilePath] = profile
 	}
-	if check := instance[resource.SourceCheckPath]; check != nil {
+	check := instance[resource.SourceCheckPath]
+	if check != nil {
 		access[resource.SourceCheckPath] = check
 	}
 	blocks, _ := instance["metadata_options"].([]any)
 	for path := range actual {
-		if name, ok := strings.CutPrefix(path, resource.MetadataPrefix); ok && len(blocks) == 1 && cloud.Value(blocks[0], name) != nil {
+		name, ok := strings.CutPrefix(path, resource.MetadataPrefix)
+		if ok && len(blocks) == 1 && cloud.Value(blocks[0], name) != nil {
 			access[path] = cloud.Value(blocks[0], name)
 		}
 	}

@@ -15,7 +15,8 @@ import (
 // GetsAddress goes by the instance's subnet, unless the module decides. A default subnet assigns an address, and so is
 // any other taken to that cannot be asked.
 func (c *Client) GetsAddress(ctx context.Context, machine resource.Object, all []resource.Object) bool {
-	if decided, known := machine.After["associate_public_ip_address"].(bool); known {
+	decided, known := machine.After["associate_public_ip_address"].(bool)
+	if known {
 		return decided
 	}
 	staying := func(objectType string) []resource.Object {
@@ -34,6 +35,7 @@ func (c *Client) GetsAddress(ctx context.Context, machine resource.Object, all [
 			return subnet.After["map_public_ip_on_launch"] == true
 		})
 	}
-	reply, err := c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: []types.Filter{filter("subnet-id", id)}})
+	reply, err := c.ec2.DescribeSubnets(ctx,
+		&ec2.DescribeSubnetsInput{Filters: []types.Filter{filter("subnet-id", id)}})
 	return err != nil || len(reply.Subnets) == 0 || aws.ToBool(reply.Subnets[0].MapPublicIpOnLaunch)
 }

@@ -42,7 +42,8 @@ func (c *Client) Fits(ctx context.Context, blueprint, id string) (fits []cloud.F
 // instanceFits describes the live instances with the given ids or, given none, all in the region.
 func (c *Client) instanceFits(ctx context.Context, ids ...string) ([]cloud.Fit, error) {
 	input := &ec2.DescribeInstancesInput{
-		Filters: []types.Filter{filter("instance-state-name", "pending", "running", "stopping", "stopped")}, InstanceIds: ids,
+		Filters:     []types.Filter{filter("instance-state-name", "pending", "running", "stopping", "stopped")},
+		InstanceIds: ids,
 	}
 	if len(ids) == 0 {
 		input.MaxResults = new(pageSize)
@@ -110,7 +111,8 @@ func describeInstance(instance types.Instance, disk *types.Volume) cloud.Fit {
 	for _, tag := range instance.Tags {
 		found.Tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
 	}
-	if state := instance.State; state != nil {
+	state := instance.State
+	if state != nil {
 		found.Stopped = state.Name == types.InstanceStateNameStopped || state.Name == types.InstanceStateNameStopping
 	}
 	switch {
@@ -141,10 +143,12 @@ func describeInstance(instance types.Instance, disk *types.Volume) cloud.Fit {
 		"disk_size_gb": disk.Size, "disk_type": string(disk.VolumeType), "disk_encrypted": aws.ToBool(disk.Encrypted),
 		"require_imdsv2": metadata != nil && metadata.HttpTokens == types.HttpTokensStateRequired,
 	}
-	if key := aws.ToString(instance.KeyName); key != "" {
+	key := aws.ToString(instance.KeyName)
+	if key != "" {
 		found.Inputs["key_name"] = key
 	}
-	if profile := instance.IamInstanceProfile; profile != nil && aws.ToString(profile.Arn) != "" {
+	profile := instance.IamInstanceProfile
+	if profile != nil && aws.ToString(profile.Arn) != "" {
 		found.Inputs["instance_profile"] = path.Base(*profile.Arn)
 	}
 	return found

@@ -23,8 +23,11 @@ func New(settings config.AWS, secrets *vault.Client) *Cloud {
 }
 
 // Connect returns a *Client.
-func (c *Cloud) Connect(ctx context.Context, target cloud.Target, access cloud.Access, ttl time.Duration) (cloud.Session, error) {
-	lease, err := Mint(ctx, c.vault, access.Account, c.settings, Request{Region: target.Region, ReadOnly: access.ReadOnly, TTL: ttl, Session: access.Name})
+func (c *Cloud) Connect(
+	ctx context.Context, target cloud.Target, access cloud.Access, ttl time.Duration,
+) (cloud.Session, error) {
+	lease, err := Mint(ctx, c.vault, access.Account, c.settings,
+		Request{Region: target.Region, ReadOnly: access.ReadOnly, TTL: ttl, Session: access.Name})
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +56,8 @@ func (c *Client) Credentials() map[string]string { return Variables(c.lease.Cred
 // Variables spells keys as environment variables.
 func Variables(keys aws.Credentials) map[string]string {
 	return map[string]string{
-		"AWS_ACCESS_KEY_ID": keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY": keys.SecretAccessKey, "AWS_SESSION_TOKEN": keys.SessionToken,
+		"AWS_ACCESS_KEY_ID": keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY": keys.SecretAccessKey,
+		"AWS_SESSION_TOKEN": keys.SessionToken,
 	}
 }
 

@@ -155,7 +155,11 @@ func guess(name string, types []string) (likely, ids []string) {
 		kind, id = found[1], strings.TrimSuffix(found[2], ":*")
 	}
 	service := cmp.Or(spellings[parsed.Service], parsed.Service)
-	for _, spelt := range []string{spellings[parsed.Service+":"+kind], service + kind, map[bool]string{true: kind}[service == "ec2"]} {
+	names := []string{spellings[parsed.Service+":"+kind], service + kind}
+	if service == "ec2" {
+		names = append(names, kind)
+	}
+	for _, spelt := range names {
 		wanted := "aws" + strings.ToLower(punctuation.Replace(spelt))
 		likely = append(likely, slices.DeleteFunc(slices.Clone(types), func(known string) bool { return punctuation.Replace(known) != wanted })...)
 	}

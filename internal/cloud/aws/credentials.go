@@ -58,7 +58,9 @@ func (l *Lease) Revoke(ctx context.Context) error {
 }
 
 // Mint returns credentials for an account that are ready for use and last for the request's TTL.
-func Mint(ctx context.Context, client *vault.Client, account config.Account, settings config.AWS, req Request) (*Lease, error) {
+func Mint(
+	ctx context.Context, client *vault.Client, account config.Account, settings config.AWS, req Request,
+) (*Lease, error) {
 	role := account.Role
 	if req.ReadOnly {
 		role = cmp.Or(account.PlanRole, role)
@@ -73,7 +75,8 @@ func Mint(ctx context.Context, client *vault.Client, account config.Account, set
 		ttl = min(ttl, longestChainedSession)
 	}
 	params := url.Values{"ttl": {strconv.Itoa(int(ttl.Seconds()))}}
-	if name := notInSessionName.ReplaceAllString(req.Session, "-"); len(name) >= 2 {
+	name := notInSessionName.ReplaceAllString(req.Session, "-")
+	if len(name) >= 2 {
 		params.Set("role_session_name", name[:min(len(name), 64)])
 	}
 	secret, err := client.Lease(ctx, path, params, req.TTL+settleTimeout)
@@ -93,7 +96,8 @@ func Mint(ctx context.Context, client *vault.Client, account config.Account, set
 	case granted < req.TTL-grace:
 		err = resource.Errorf(cloud.CodeUnusable, "The credentials from %s last %s, but the run may need them for %s.",
 			path, resource.FormatDuration(granted), resource.FormatDuration(req.TTL)).
-			WithHint("An administrator should raise the role's max_sts_ttl or the mount's lease_max, or shorten the worker's timeouts.")
+			WithHint("An administrator should raise the role's max_sts_ttl or the mount's lease_max, " +
+				"or shorten the worker's timeouts.")
 	case isUser:
 		err = settle(ctx, settings, req.Region, lease.Credentials)
 	default:
@@ -124,7 +128,8 @@ func fromKV(ctx context.Context, client *vault.Client, path string) (*Lease, err
 func keysIn(data map[string]any, path string) (aws.Credentials, error) {
 	fields := map[string]string{}
 	for name, value := range data {
-		if text, ok := value.(string); ok {
+		text, ok := value.(string)
+		if ok {
 			fields[strings.TrimPrefix(resource.Fold(name), "aws_")] = strings.TrimSpace(text)
 		}
 	}
@@ -135,8 +140,10 @@ func keysIn(data map[string]any, path string) (aws.Credentials, error) {
 		Source:          "Vault",
 	}
 	if !keys.HasKeys() {
-		return aws.Credentials{}, resource.Errorf(cloud.CodeUnusable, "The secret at %s is deleted, or lacks access_key or secret_key.", path).
-			WithHint("An administrator should store both fields there, or correct the account's engine, mount and role.")
+		return aws.Credentials{}, resource.Errorf(cloud.CodeUnusable,
+			"The secret at %s is deleted, or lacks access_key or secret_key.", path).
+			WithHint("An administrator should store both fields there, or correct the account's engine, " +
+				"mount and role.")
 	}
 	return keys, nil
 }

@@ -117,7 +117,8 @@ func (c *Client) ownInterfaces(ctx context.Context, resourceID string) (map[stri
 		}
 		for _, nic := range page.NetworkInterfaces {
 			a := nic.Attachment
-			bound := a != nil && a.InstanceId != nil && (aws.ToInt32(a.DeviceIndex) == 0 || aws.ToBool(a.DeleteOnTermination))
+			bound := a != nil && a.InstanceId != nil &&
+				(aws.ToInt32(a.DeviceIndex) == 0 || aws.ToBool(a.DeleteOnTermination))
 			ids[aws.ToString(nic.NetworkInterfaceId)] = !bound
 		}
 	}

@@ -66,10 +66,13 @@ func explain(ctx context.Context, err error) error {
 	case "AuthFailure", "InvalidClientTokenId", "InvalidAccessKeyId", "UnrecognizedClient", "SignatureDoesNotMatch", "InvalidSignature":
 		// The message can quote the signed request, with its session token.
 		message = "the credentials are not accepted"
-		return refusal(CodeRejected, "An administrator should check the account's credentials in Vault, and that the region is enabled. "+
-			"A region that must be opted into also rejects tokens from the global STS endpoint: set sts_region in deploy/vault-iam.")
+		return refusal(CodeRejected,
+			"An administrator should check the account's credentials in Vault, and that the region is enabled. "+
+				"A region that must be opted into also rejects tokens from the global STS endpoint: "+
+				"set sts_region in deploy/vault-iam.")
 	case "UnauthorizedOperation", "AccessDenied", "OptInRequired":
-		return refusal(CodeDenied, "An administrator should allow this call in the IAM policy behind the account's Vault role.")
+		return refusal(CodeDenied,
+			"An administrator should allow this call in the IAM policy behind the account's Vault role.")
 	case "InsufficientInstanceCapacity":
 		return refusal(CodeCapacity, "Try again later, or resize to another instance type.")
 	case "VcpuLimitExceeded", "InstanceLimitExceeded":
@@ -83,14 +86,16 @@ func explain(ctx context.Context, err error) error {
 	if response, ok := errors.AsType[*awshttp.ResponseError](err); ok {
 		status = response.HTTPStatusCode()
 	}
-	if _, throttled := retry.DefaultThrottleErrorCodes[code]; throttled || status >= 500 || status == http.StatusTooManyRequests {
+	_, throttled := retry.DefaultThrottleErrorCodes[code]
+	if throttled || status >= 500 || status == http.StatusTooManyRequests {
 		return unavailable("AWS cannot serve %s now (%s): %.300s.", call, code, message)
 	}
 	return refusal(CodeRefused, "Remove the cause in AWS, then retry.")
 }
 
 func unavailable(format string, args ...any) error {
-	err := resource.Errorf(CodeUnavailable, format, args...).WithHint("If this lasts, check AWS's health and the worker's network.")
+	err := resource.Errorf(CodeUnavailable, format, args...).
+		WithHint("If this lasts, check AWS's health and the worker's network.")
 	err.Temporary = true
 	return err
 }

@@ -50,7 +50,8 @@ func (*Client) FinalCopy(object cloud.Existing, insist bool, mark string) (value
 
 func snapshotArgument(object cloud.Existing) string {
 	for _, argument := range snapshotNames {
-		if _, has := object.Attributes[argument]; has {
+		_, has := object.Attributes[argument]
+		if has {
 			return argument
 		}
 	}

@@ -42,7 +42,8 @@ func (c *Client) CheckChange(ctx context.Context, change *tfjson.ResourceChange)
 	if !launched {
 		placing.ID = cloud.Text(before, "id")
 	}
-	if change.Type != "aws_instance" || placing.Type == "" || !launched && placing.Type == cloud.Text(before, "instance_type") {
+	if change.Type != "aws_instance" || placing.Type == "" ||
+		!launched && placing.Type == cloud.Text(before, "instance_type") {
 		return "", nil
 	}
 	if err = c.CheckFit(ctx, placing); resource.CodeOf(err) == CodeDenied {
@@ -61,14 +62,17 @@ func (c *Client) CheckFit(ctx context.Context, p Placing) error {
 	if err != nil || architecture == "" {
 		return err
 	}
-	reply, err := c.ec2.DescribeInstanceTypes(ctx, &ec2.DescribeInstanceTypesInput{InstanceTypes: []types.InstanceType{types.InstanceType(p.Type)}})
+	reply, err := c.ec2.DescribeInstanceTypes(ctx,
+		&ec2.DescribeInstanceTypesInput{InstanceTypes: []types.InstanceType{types.InstanceType(p.Type)}})
 	if err != nil {
 		return explain(ctx, err)
 	}
 	for _, info := range reply.InstanceTypes {
 		if info.ProcessorInfo != nil && !slices.Contains(info.ProcessorInfo.SupportedArchitectures, types.ArchitectureType(architecture)) {
-			return resource.Errorf(CodeInvalidImage, "The image %s is for %s, which %s cannot run.", p.Image, architecture, p.Type).
-				WithHint("Choose a type for %s, or an image for the type. Another image replaces the instance.", architecture)
+			return resource.Errorf(CodeInvalidImage, "The image %s is for %s, which %s cannot run.",
+				p.Image, architecture, p.Type).
+				WithHint("Choose a type for %s, or an image for the type. Another image replaces the instance.",
+					architecture)
 		}
 	}
 	return nil
@@ -76,7 +80,8 @@ func (c *Client) CheckFit(ctx context.Context, p Placing) error {
 
 func (c *Client) checkOffered(ctx context.Context, p Placing) error {
 	if p.Zone == "" && p.SubnetID != "" {
-		reply, err := c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: []types.Filter{filter("subnet-id", p.SubnetID)}})
+		reply, err := c.ec2.DescribeSubnets(ctx,
+			&ec2.DescribeSubnetsInput{Filters: []types.Filter{filter("subnet-id", p.SubnetID)}})
 		if err != nil {
 			return explain(ctx, err)
 		}
@@ -85,7 +90,9 @@ func (c *Client) checkOffered(ctx context.Context, p Placing) error {
 		}
 	}
 	var zones []string
-	input := &ec2.DescribeInstanceTypeOfferingsInput{LocationType: types.LocationTypeAvailabilityZone, Filters: []types.Filter{filter("instance-type", p.Type)}}
+	input := &ec2.DescribeInstanceTypeOfferingsInput{
+		LocationType: types.LocationTypeAvailabilityZone, Filters: []types.Filter{filter("instance-type", p.Type)},
+	}
 	for pages := ec2.NewDescribeInstanceTypeOfferingsPaginator(c.ec2, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
@@ -97,10 +104,13 @@ func (c *Client) checkOffered(ctx context.Context, p Placing) error {
 	}
 	switch slices.Sort(zones); {
 	case len(zones) == 0:
-		return resource.Errorf(CodeUnsupportedType, "AWS does not offer %s in %s.", p.Type, c.sdk.Region).WithHint("Choose another instance type.")
+		return resource.Errorf(CodeUnsupportedType, "AWS does not offer %s in %s.", p.Type, c.sdk.Region).
+			WithHint("Choose another instance type.")
 	case p.Zone != "" && !slices.Contains(zones, p.Zone):
-		return resource.Errorf(CodeUnsupportedType, "AWS does not offer %s in %s, only in %s.", p.Type, p.Zone, strings.Join(zones, ", ")).
-			WithHint("Choose another instance type, or a subnet in one of those zones. Another subnet replaces an instance.")
+		return resource.Errorf(CodeUnsupportedType, "AWS does not offer %s in %s, only in %s.",
+			p.Type, p.Zone, strings.Join(zones, ", ")).
+			WithHint("Choose another instance type, or a subnet in one of those zones. " +
+				"Another subnet replaces an instance.")
 	}
 	return nil
 }
@@ -117,7 +127,8 @@ func (c *Client) architectureOf(ctx context.Context, p Placing) (string, error) 
 	if !strings.HasPrefix(p.Image, "ami-") {
 		return "", nil
 	}
-	reply, err := c.ec2.DescribeImages(ctx, &ec2.DescribeImagesInput{Filters: []types.Filter{filter("image-id", p.Image)}, IncludeDeprecated: new(true)})
+	reply, err := c.ec2.DescribeImages(ctx,
+		&ec2.DescribeImagesInput{Filters: []types.Filter{filter("image-id", p.Image)}, IncludeDeprecated: new(true)})
 	if err != nil || len(reply.Images) == 0 {
 		return "", explain(ctx, err)
 	}

@@ -19,7 +19,8 @@ func regroupings(changes []*tfjson.ResourceChange) (map[string][]string, error) 
 	// doomed holds for each group that goes whether it is made again afterwards.
 	doomed := map[string]bool{}
 	for _, group := range changes {
-		if actions := group.Change.Actions; group.Type == "aws_security_group" && (actions.Delete() || actions.DestroyBeforeCreate()) {
+		actions := group.Change.Actions
+		if group.Type == "aws_security_group" && (actions.Delete() || actions.DestroyBeforeCreate()) {
 			doomed[cloud.Text(group.Change.Before, "id")] = actions.Replace()
 		}
 	}
@@ -27,7 +28,8 @@ func regroupings(changes []*tfjson.ResourceChange) (map[string][]string, error) 
 	moves := map[string][]string{}
 	for _, instance := range changes {
 		id := cloud.Text(instance.Change.Before, "id")
-		had, wanted := cloud.Texts(cloud.Value(instance.Change.Before, groupsPath)), cloud.Texts(cloud.Value(instance.Change.After, groupsPath))
+		had := cloud.Texts(cloud.Value(instance.Change.Before, groupsPath))
+		wanted := cloud.Texts(cloud.Value(instance.Change.After, groupsPath))
 		at := slices.IndexFunc(had, isDoomed)
 		if slices.Contains(databaseTypes, instance.Type) && cloud.Stays(instance) {
 			// A group that merely goes may have create_before_destroy, which the plan does not show.
@@ -45,13 +47,17 @@ func regroupings(changes []*tfjson.ResourceChange) (map[string][]string, error) 
 		}
 		switch {
 		case slices.ContainsFunc(wanted, isDoomed):
-			return nil, resource.Errorf(cloud.CodeBlocked, "The security group %s would be deleted, but instance %s would stay in it.", had[at], id).
+			return nil, resource.Errorf(cloud.CodeBlocked,
+				"The security group %s would be deleted, but instance %s would stay in it.", had[at], id).
 				WithHint("Give the instance another group, and take %s off the ignore list if it is there.", groupsPath)
 		case len(meanwhile) > 0:
 			moves[id] = meanwhile
 		case doomed[had[at]]:
-			return nil, resource.Errorf(cloud.CodeBlocked, "The security group %s would be deleted before its successor is made, and instance %s has no other.", had[at], id).
-				WithHint("First give the instance a second group, or set create_before_destroy on the group in the blueprint.")
+			return nil, resource.Errorf(cloud.CodeBlocked,
+				"The security group %s would be deleted before its successor is made, "+
+					"and instance %s has no other.", had[at], id).
+				WithHint("First give the instance a second group, " +
+					"or set create_before_destroy on the group in the blueprint.")
 		}
 	}
 	return moves, nil

@@ -43,10 +43,12 @@ func (c *Client) FirstContent(ctx context.Context, bucket string, except []strin
 }
 
 // MayEmpty reports whether the credentials may delete versions in a bucket. S3 has no dry run, so it deletes a version
-// of a key that nobody has, which succeeds and leaves no marker. That key begins with near, as a policy may go by prefix.
+// of a key that nobody has, which succeeds and leaves no marker. That key begins with near, as a policy may go by
+// prefix.
 func (c *Client) MayEmpty(ctx context.Context, bucket, near string) (bool, error) {
 	key := near + ".rigger-probe-" + rand.Text()
-	_, err := c.s3In(c.sdk.Region).DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &bucket, Key: &key, VersionId: new("null")})
+	_, err := c.s3In(c.sdk.Region).DeleteObject(ctx,
+		&s3.DeleteObjectInput{Bucket: &bucket, Key: &key, VersionId: new("null")})
 	if hasCode(err, "AccessDenied") {
 		return false, nil
 	}
@@ -62,7 +64,9 @@ type Member struct {
 // GroupMembers lists the interfaces that have a security group. It leaves out those that a service of AWS has let go
 // of, since they disappear by themselves.
 func (c *Client) GroupMembers(ctx context.Context, groupID string) (members []Member, _ error) {
-	input := &ec2.DescribeNetworkInterfacesInput{Filters: []types.Filter{filter("group-id", groupID)}, MaxResults: new(pageSize)}
+	input := &ec2.DescribeNetworkInterfacesInput{
+		Filters: []types.Filter{filter("group-id", groupID)}, MaxResults: new(pageSize),
+	}
 	for pages := ec2.NewDescribeNetworkInterfacesPaginator(c.ec2, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
@@ -84,7 +88,9 @@ func (c *Client) GroupMembers(ctx context.Context, groupID string) (members []Me
 // GroupsNaming lists the security groups that have a rule which names a group, itself included.
 func (c *Client) GroupsNaming(ctx context.Context, groupID string) (ids []string, _ error) {
 	for _, name := range []string{"ip-permission.group-id", "egress.ip-permission.group-id"} {
-		input := &ec2.DescribeSecurityGroupsInput{Filters: []types.Filter{filter(name, groupID)}, MaxResults: new(pageSize)}
+		input := &ec2.DescribeSecurityGroupsInput{
+			Filters: []types.Filter{filter(name, groupID)}, MaxResults: new(pageSize),
+		}
 		for pages := ec2.NewDescribeSecurityGroupsPaginator(c.ec2, input); pages.HasMorePages(); {
 			page, err := pages.NextPage(ctx)
 			if err != nil {

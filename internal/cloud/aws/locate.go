@@ -25,7 +25,8 @@ func (c *Client) Locate(ctx context.Context, resourceID, objectType string) (obj
 	}
 	for _, id := range slices.Sorted(maps.Keys(ids)) {
 		if ids[id] && strings.HasPrefix(id, prefix+"-") {
-			objects = append(objects, c.object(objectType, prefix, nil, &id, []types.Tag{{Key: new(resource.TagID), Value: &resourceID}}))
+			objects = append(objects,
+				c.object(objectType, prefix, nil, &id, []types.Tag{{Key: new(resource.TagID), Value: &resourceID}}))
 		}
 	}
 	return objects, nil

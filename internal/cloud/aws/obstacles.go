@@ -14,7 +14,9 @@ import (
 const maxNamed = 5
 
 // Obstacle knows of full buckets, of groups that are in use, and of protection against deletion.
-func (c *Client) Obstacle(ctx context.Context, object cloud.Existing, all []cloud.Existing, writer func() (cloud.Session, error)) (*cloud.Obstacle, error) {
+func (c *Client) Obstacle(
+	ctx context.Context, object cloud.Existing, all []cloud.Existing, writer func() (cloud.Session, error),
+) (*cloud.Obstacle, error) {
 	// An object can name a region of its own.
 	there := c.In(cmp.Or(object.Text("region"), c.sdk.Region))
 	switch {
@@ -48,18 +50,23 @@ var protections = []struct {
 func protectionObstacle(object cloud.Existing) *cloud.Obstacle {
 	for _, p := range protections {
 		// A launch template has an instance's switches, but only to hand them on.
-		if !switchedOn(object, p.attribute) || p.forcible && (object.Type != "aws_instance" || switchedOn(object, "force_destroy")) {
+		if !switchedOn(object, p.attribute) ||
+			p.forcible && (object.Type != "aws_instance" || switchedOn(object, "force_destroy")) {
 			continue
 		}
 		return &cloud.Obstacle{
-			Reason: fmt.Sprintf("%s (%s) has %s (%s), so AWS would not delete it.", object.Address, object.Text("id"), p.name, p.attribute),
-			Remedy: fmt.Sprintf("First turn %s off and change nothing else: by its input, or in AWS if it was set there.", p.name),
+			Reason: fmt.Sprintf("%s (%s) has %s (%s), so AWS would not delete it.",
+				object.Address, object.Text("id"), p.name, p.attribute),
+			Remedy: fmt.Sprintf("First turn %s off and change nothing else: "+
+				"by its input, or in AWS if it was set there.", p.name),
 		}
 	}
 	return nil
 }
 
-func contentsObstacle(ctx context.Context, client *Client, bucket cloud.Existing, all []cloud.Existing) (*cloud.Obstacle, error) {
+func contentsObstacle(
+	ctx context.Context, client *Client, bucket cloud.Existing, all []cloud.Existing,
+) (*cloud.Obstacle, error) {
 	var going []string
 	for _, object := range all {
 		if object.Doomed && object.Text("bucket") == bucket.Text("id") && object.Text("key") != "" {
@@ -76,12 +83,16 @@ func contentsObstacle(ctx context.Context, client *Client, bucket cloud.Existing
 		what = "old versions or delete markers"
 	}
 	return &cloud.Obstacle{
-		Reason: fmt.Sprintf("The bucket %s would be deleted, but it holds %s and force_destroy is off.", bucket.Text("id"), what),
-		Remedy: "Move what it holds elsewhere, old versions too. Only if nobody needs any of it, force the destroy or, for a replacement, first apply force_destroy.",
+		Reason: fmt.Sprintf("The bucket %s would be deleted, but it holds %s and force_destroy is off.",
+			bucket.Text("id"), what),
+		Remedy: "Move what it holds elsewhere, old versions too. " +
+			"Only if nobody needs any of it, force the destroy or, for a replacement, first apply force_destroy.",
 	}, nil
 }
 
-func rightsObstacle(ctx context.Context, client *Client, bucket cloud.Existing, writer func() (cloud.Session, error)) (*cloud.Obstacle, error) {
+func rightsObstacle(
+	ctx context.Context, client *Client, bucket cloud.Existing, writer func() (cloud.Session, error),
+) (*cloud.Obstacle, error) {
 	if writer == nil {
 		return nil, nil // Only the credentials of an apply can tell.
 	}
@@ -93,20 +104,27 @@ func rightsObstacle(ctx context.Context, client *Client, bucket cloud.Existing, 
 	if err != nil {
 		return nil, err
 	}
-	if allowed, err := session.(*Client).In(client.sdk.Region).MayEmpty(ctx, bucket.Text("id"), content.Key); allowed || err != nil {
+	allowed, err := session.(*Client).In(client.sdk.Region).MayEmpty(ctx, bucket.Text("id"), content.Key)
+	if allowed || err != nil {
 		return nil, err
 	}
 	return &cloud.Obstacle{
-		Reason: fmt.Sprintf("The bucket %s has force_destroy, but Rigger's role may not delete what it holds.", bucket.Text("id")),
-		Remedy: "Move what it holds elsewhere, or have an administrator allow s3:DeleteObject and s3:DeleteObjectVersion in the role's IAM policy.",
+		Reason: fmt.Sprintf("The bucket %s has force_destroy, but Rigger's role may not delete what it holds.",
+			bucket.Text("id")),
+		Remedy: "Move what it holds elsewhere, " +
+			"or have an administrator allow s3:DeleteObject and s3:DeleteObjectVersion in the role's IAM policy.",
 	}, nil
 }
 
 // groupObstacle looks for what holds a security group from outside the resource. The plan sees to what is inside.
-func groupObstacle(ctx context.Context, client *Client, group cloud.Existing, all []cloud.Existing) (*cloud.Obstacle, error) {
+func groupObstacle(
+	ctx context.Context, client *Client, group cloud.Existing, all []cloud.Existing,
+) (*cloud.Obstacle, error) {
 	id := group.Text("id")
 	own := func(other string) bool {
-		return other != "" && slices.ContainsFunc(all, func(object cloud.Existing) bool { return object.Text("id") == other })
+		return other != "" && slices.ContainsFunc(all, func(object cloud.Existing) bool {
+			return object.Text("id") == other
+		})
 	}
 	var holders []string
 	if !slices.ContainsFunc(all, func(object cloud.Existing) bool { return lendsGroup(object, id) }) {
@@ -137,11 +155,13 @@ func groupObstacle(ctx context.Context, client *Client, group cloud.Existing, al
 	if holders == nil {
 		return nil, nil
 	}
-	if more := len(holders) - maxNamed; more > 0 {
+	more := len(holders) - maxNamed
+	if more > 0 {
 		holders = append(holders[:maxNamed], fmt.Sprintf("and %d more", more))
 	}
 	return &cloud.Obstacle{
-		Reason: fmt.Sprintf("The security group %s would be deleted, but it is used outside this resource, by %s.", id, strings.Join(holders, ", ")),
+		Reason: fmt.Sprintf("The security group %s would be deleted, but it is used outside this resource, by %s.",
+			id, strings.Join(holders, ", ")),
 		Remedy: "Take the group off those instances and interfaces and out of those rules, then retry.",
 	}, nil
 }

@@ -33,7 +33,8 @@ func (c *Client) TagsOf(ctx context.Context, objectType, value string) (tags map
 		tags, err = c.bucketTags(ctx, bucket)
 	case objectType == "aws_security_group":
 		tags, err = c.groupTags(ctx, value)
-	case objectType != "" || notARN == nil && name.AccountID != c.account || strings.ContainsAny(name.Region+name.Resource, "*?$"):
+	case objectType != "" || notARN == nil && name.AccountID != c.account ||
+		strings.ContainsAny(name.Region+name.Resource, "*?$"):
 	case ec2ID.MatchString(value) || name.Service == "ec2":
 		tags, err = c.In(cmp.Or(name.Region, c.sdk.Region)).ec2Tags(ctx, path.Base(value))
 	case name.Region != "":
@@ -53,7 +54,9 @@ func (c *Client) TagsOf(ctx context.Context, objectType, value string) (tags map
 
 func (c *Client) ec2Tags(ctx context.Context, id string) (map[string]string, error) {
 	tags := map[string]string{}
-	input := &ec2.DescribeTagsInput{Filters: []types.Filter{filter("resource-id", id), filter("key", resource.TagID, resource.TagOwner)}}
+	input := &ec2.DescribeTagsInput{
+		Filters: []types.Filter{filter("resource-id", id), filter("key", resource.TagID, resource.TagOwner)},
+	}
 	for pages := ec2.NewDescribeTagsPaginator(c.ec2, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
@@ -67,7 +70,8 @@ func (c *Client) ec2Tags(ctx context.Context, id string) (map[string]string, err
 }
 
 func (c *Client) groupTags(ctx context.Context, name string) (map[string]string, error) {
-	reply, err := c.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{Filters: []types.Filter{filter("group-name", name)}})
+	reply, err := c.ec2.DescribeSecurityGroups(ctx,
+		&ec2.DescribeSecurityGroupsInput{Filters: []types.Filter{filter("group-name", name)}})
 	if err != nil || len(reply.SecurityGroups) == 0 {
 		return map[string]string{}, err
 	}

@@ -68,8 +68,12 @@ func (c *Client) SetType(ctx context.Context, id, instanceType string) error {
 			if err := c.SetPower(ctx, id, false); err != nil {
 				return err
 			}
-			_, err := c.ec2.ModifyInstanceAttribute(ctx, &ec2.ModifyInstanceAttributeInput{InstanceId: &id, InstanceType: &types.AttributeValue{Value: &instanceType}})
-			if asked = err == nil; !asked && !hasCode(err, "IncorrectInstanceState") {
+			_, err := c.ec2.ModifyInstanceAttribute(ctx,
+				&ec2.ModifyInstanceAttributeInput{
+					InstanceId: &id, InstanceType: &types.AttributeValue{Value: &instanceType},
+				})
+			asked = err == nil
+			if !asked && !hasCode(err, "IncorrectInstanceState") {
 				return explain(ctx, err)
 			}
 		}
@@ -96,7 +100,8 @@ func (c *Client) SetPower(ctx context.Context, instanceID string, running bool) 
 		case state == wanted:
 			return nil
 		case state == "terminated" || state == "shutting-down":
-			return resource.Errorf(cloud.CodeMissing, "The instance %s is terminated.", instanceID).WithHint(recreateHint)
+			return resource.Errorf(cloud.CodeMissing, "The instance %s is terminated.", instanceID).
+				WithHint(recreateHint)
 		case state != opposite:
 			moved = asked
 		case moved:

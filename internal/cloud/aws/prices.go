@@ -40,7 +40,12 @@ func usage(pattern, key string) func(map[string]string) string {
 	}
 }
 
-func when(condition bool, key string) string { return map[bool]string{true: key}[condition] }
+func when(condition bool, key string) string {
+	if !condition {
+		return ""
+	}
+	return key
+}
 
 var (
 	// Oracle's and SQL Server's prices also depend on an edition and a licence, so they stay unknown.

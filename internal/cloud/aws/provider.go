@@ -31,23 +31,27 @@ func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provide
 	if labels.ResourceID != "" {
 		tags = map[string]string{resource.TagID: labels.ResourceID, resource.TagOwner: labels.Owner}
 	}
-	return cloud.Provider{Dialect: c.Dialect(), Block: c.providerBlock(target, tags), Fetch: &asAContainer, Environment: map[string]string{
-		"AWS_EC2_METADATA_DISABLED": "true",
-		"AWS_CA_BUNDLE":             os.Getenv("AWS_CA_BUNDLE"),
-		"AWS_ENDPOINT_URL":          c.settings.Endpoint,
-		"HTTP_PROXY":                c.settings.HTTPProxy,
-		"HTTPS_PROXY":               c.settings.HTTPProxy,
-	}}
+	return cloud.Provider{Dialect: c.Dialect(), Block: c.providerBlock(target, tags), Fetch: &asAContainer,
+		Environment: map[string]string{
+			"AWS_EC2_METADATA_DISABLED": "true",
+			"AWS_CA_BUNDLE":             os.Getenv("AWS_CA_BUNDLE"),
+			"AWS_ENDPOINT_URL":          c.settings.Endpoint,
+			"HTTP_PROXY":                c.settings.HTTPProxy,
+			"HTTPS_PROXY":               c.settings.HTTPProxy,
+		}}
 }
 
 // asAContainer uses the SDK's container credentials. They are given as expired, so it keeps none.
 var asAContainer = cloud.Fetch{
 	Variables: func(url, authorization string) map[string]string {
-		return map[string]string{"AWS_CONTAINER_CREDENTIALS_FULL_URI": url, "AWS_CONTAINER_AUTHORIZATION_TOKEN": authorization}
+		return map[string]string{
+			"AWS_CONTAINER_CREDENTIALS_FULL_URI": url, "AWS_CONTAINER_AUTHORIZATION_TOKEN": authorization,
+		}
 	},
 	Reply: func(keys map[string]string) any {
 		return map[string]any{
-			"AccessKeyId": keys["AWS_ACCESS_KEY_ID"], "SecretAccessKey": keys["AWS_SECRET_ACCESS_KEY"], "Token": keys["AWS_SESSION_TOKEN"],
+			"AccessKeyId": keys["AWS_ACCESS_KEY_ID"], "SecretAccessKey": keys["AWS_SECRET_ACCESS_KEY"],
+			"Token":      keys["AWS_SESSION_TOKEN"],
 			"Expiration": time.Now().UTC(),
 		}
 	},

@@ -31,14 +31,16 @@ type Use struct {
 	Region string
 }
 
-// Principal returns the IAM role or user behind the credentials. A session's ARN lacks its role's path, so this does too.
+// Principal returns the IAM role or user behind the credentials. A session's ARN lacks its role's path, so this does
+// too.
 func (c *Client) Principal(ctx context.Context) (arn.ARN, error) {
 	identity, err := sts.NewFromConfig(c.sdk).GetCallerIdentity(ctx, nil)
 	if err != nil {
 		return arn.ARN{}, explain(ctx, err)
 	}
 	principal, err := arn.Parse(aws.ToString(identity.Arn))
-	if session, ok := strings.CutPrefix(principal.Resource, "assumed-role/"); ok {
+	session, ok := strings.CutPrefix(principal.Resource, "assumed-role/")
+	if ok {
 		role, _, _ := strings.Cut(session, "/")
 		principal.Service, principal.Resource = "iam", "role/"+role
 	}
@@ -49,12 +51,16 @@ var errOrganization = resource.Errorf(CodeRefused, "IAM's simulator cannot see p
 
 // Denied returns the actions that IAM's simulator refuses a principal. It performs none of them.
 func (c *Client) Denied(ctx context.Context, principal arn.ARN, use Use) (denied []string, err error) {
-	input := &iam.SimulatePrincipalPolicyInput{PolicySourceArn: new(principal.String()), ActionNames: use.Actions, ResourceArns: []string{use.ARN}}
+	input := &iam.SimulatePrincipalPolicyInput{
+		PolicySourceArn: new(principal.String()), ActionNames: use.Actions, ResourceArns: []string{use.ARN},
+	}
 	// Told of no region, the simulator denies whatever a policy limits to some.
 	facts := map[string]string{"aws:RequestedRegion": cmp.Or(use.Region, c.sdk.Region)}
 	maps.Copy(facts, use.Context)
 	for key, value := range facts {
-		entry := iamtypes.ContextEntry{ContextKeyName: &key, ContextKeyValues: []string{value}, ContextKeyType: iamtypes.ContextKeyTypeEnumString}
+		entry := iamtypes.ContextEntry{
+			ContextKeyName: &key, ContextKeyValues: []string{value}, ContextKeyType: iamtypes.ContextKeyTypeEnumString,
+		}
 		if value == "true" {
 			entry.ContextKeyType = iamtypes.ContextKeyTypeEnumBoolean
 		}
@@ -86,7 +92,9 @@ func (c *Client) CustomerDiskKeys(ctx context.Context) ([]string, error) {
 		return nil, explain(ctx, err)
 	}
 	var instances []types.Instance
-	input := &ec2.DescribeInstancesInput{Filters: []types.Filter{filter("tag-key", resource.TagID)}, MaxResults: new(pageSize)}
+	input := &ec2.DescribeInstancesInput{
+		Filters: []types.Filter{filter("tag-key", resource.TagID)}, MaxResults: new(pageSize),
+	}
 	for pages := ec2.NewDescribeInstancesPaginator(c.ec2, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {

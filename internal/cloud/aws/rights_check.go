@@ -15,7 +15,8 @@ import (
 type shortfalls struct{ lines, hints []string }
 
 func (s *shortfalls) add(hint, format string, args ...any) {
-	if line := fmt.Sprintf(format, args...); !slices.Contains(s.lines, line) {
+	line := fmt.Sprintf(format, args...)
+	if !slices.Contains(s.lines, line) {
 		s.lines = append(s.lines, line)
 	}
 	if !slices.Contains(s.hints, hint) {
@@ -34,7 +35,8 @@ func (c *Client) CheckRights(ctx context.Context, regions []string) error {
 	for _, right := range rights {
 		denied, err := c.Denied(ctx, principal, right.Use)
 		if err != nil {
-			found.add(right.Hint, "Cannot tell whether the role has %s, which %s: %s", strings.Join(right.Actions, ", "), right.Purpose,
+			found.add(right.Hint, "Cannot tell whether the role has %s, which %s: %s",
+				strings.Join(right.Actions, ", "), right.Purpose,
 				whyUnknown(err, "iam:SimulatePrincipalPolicy"))
 		} else if len(denied) > 0 {
 			found.add(right.Hint, "The role lacks %s, which %s.", strings.Join(denied, ", "), right.Purpose)
@@ -49,13 +51,16 @@ func (c *Client) CheckRights(ctx context.Context, regions []string) error {
 // diskKeyRights returns the rights that the regions' keys call for, and notes each region that does not tell.
 func diskKeyRights(ctx context.Context, client *Client, regions []string, found *shortfalls) (rights []Right) {
 	for _, region := range regions {
-		if rejection, ok := errors.AsType[*resource.Error](CheckRegion(ctx, client, region)); ok {
+		rejection, ok := errors.AsType[*resource.Error](CheckRegion(ctx, client, region))
+		if ok {
 			found.add(rejection.Hint, "%s", rejection.Message)
 			continue
 		}
 		keys, err := client.In(region).CustomerDiskKeys(ctx)
 		if err != nil {
-			found.add(ReapplyHint, "Cannot tell whether disks use a customer-managed key, which needs ebs_key_arns in deploy/vault-iam: %s",
+			found.add(ReapplyHint,
+				"Cannot tell whether disks use a customer-managed key, "+
+					"which needs ebs_key_arns in deploy/vault-iam: %s",
 				whyUnknown(err, "ec2:GetEbsDefaultKmsKeyId"))
 		}
 		for _, key := range keys {

@@ -22,13 +22,17 @@ func (c *Client) Unmanageable(ctx context.Context, objectTypes []string) (senten
 		}
 		switch denied, err := c.Denied(ctx, principal, use); {
 		case err != nil && !need.Shipped:
-			sentences = append(sentences, fmt.Sprintf("Cannot tell whether the role can manage %s: %s If not: %s", need, whyUnknown(err, "iam:SimulatePrincipalPolicy"), need.Remedy()))
+			sentences = append(sentences,
+				fmt.Sprintf("Cannot tell whether the role can manage %s: %s If not: %s",
+					need, whyUnknown(err, "iam:SimulatePrincipalPolicy"), need.Remedy()))
 		case len(denied) > 0:
 			sentences = append(sentences, fmt.Sprintf("The role cannot manage %s. %s", need, need.Remedy()))
 		}
 	}
 	if len(unknown) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Rigger does not know which rights %s take, so give the roles those yourself.", strings.Join(unknown, ", ")))
+		sentences = append(sentences,
+			fmt.Sprintf("Rigger does not know which rights %s take, so give the roles those yourself.",
+				strings.Join(unknown, ", ")))
 	}
 	return sentences, nil
 }

@@ -29,8 +29,10 @@ func settle(ctx context.Context, settings config.AWS, region string, keys aws.Cr
 				return err
 			}
 			if time.Now().After(deadline) {
-				return resource.Errorf(cloud.CodeUnusable, "AWS still rejects the keys of a new IAM user after %s.", resource.FormatDuration(settleTimeout)).
-					WithHint("Retry. If it happens again, an administrator should check that %s is enabled for the account.", region)
+				return resource.Errorf(cloud.CodeUnusable, "AWS still rejects the keys of a new IAM user after %s.",
+					resource.FormatDuration(settleTimeout)).
+					WithHint("Retry. If it happens again, "+
+						"an administrator should check that %s is enabled for the account.", region)
 			}
 			passed = 0
 		}

@@ -16,7 +16,9 @@ func instanceTraits(instance types.Instance, addresses []types.Address) map[stri
 		resource.PowerPath:       string(state),
 		resource.AccessAttribute: accessOf(instance, addresses),
 		"instance_type":          string(instance.InstanceType),
-		"vpc_security_group_ids": each(instance.SecurityGroups, func(g types.GroupIdentifier) *string { return g.GroupId }),
+		"vpc_security_group_ids": each(instance.SecurityGroups, func(g types.GroupIdentifier) *string {
+			return g.GroupId
+		}),
 	}
 }
 
@@ -27,7 +29,8 @@ func groupTraits(group types.SecurityGroup) map[string]any {
 func ruleTraits(permissions []types.IpPermission) (rules []any) {
 	for _, p := range permissions {
 		rules = append(rules, map[string]any{
-			"protocol": aws.ToString(p.IpProtocol), "from_port": aws.ToInt32(p.FromPort), "to_port": aws.ToInt32(p.ToPort),
+			"protocol": aws.ToString(p.IpProtocol), "from_port": aws.ToInt32(p.FromPort),
+			"to_port":          aws.ToInt32(p.ToPort),
 			"cidr_blocks":      each(p.IpRanges, func(r types.IpRange) *string { return r.CidrIp }),
 			"ipv6_cidr_blocks": each(p.Ipv6Ranges, func(r types.Ipv6Range) *string { return r.CidrIpv6 }),
 			"prefix_list_ids":  each(p.PrefixListIds, func(l types.PrefixListId) *string { return l.PrefixListId }),

@@ -60,7 +60,8 @@ func (c *Client) ownIdentities(ctx context.Context) (own []cloud.Exclusion, err 
 			return nil, err
 		}
 		name, _ := arn.Parse(aws.ToString(identity.Arn))
-		if role, assumed := strings.CutPrefix(name.Resource, "assumed-role/"); assumed {
+		role, assumed := strings.CutPrefix(name.Resource, "assumed-role/")
+		if assumed {
 			own = append(own, cloud.Exclusion{Type: "iam_role", ID: path.Dir(role), Reason: ownRole, Hidden: true})
 			trusted, err := c.trustedBy(ctx, path.Dir(role))
 			if err != nil {
@@ -68,7 +69,8 @@ func (c *Client) ownIdentities(ctx context.Context) (own []cloud.Exclusion, err 
 			}
 			own = append(own, trusted...)
 		} else {
-			own = append(own, cloud.Exclusion{Type: "iam_user", ID: path.Base(name.Resource), Reason: ownRole, Hidden: true})
+			own = append(own,
+				cloud.Exclusion{Type: "iam_user", ID: path.Base(name.Resource), Reason: ownRole, Hidden: true})
 		}
 	}
 	return own, nil
@@ -94,8 +96,10 @@ func (c *Client) defaultNetworks(ctx context.Context) (found []cloud.Exclusion, 
 	only := func(name, value string) []types.Filter { return []types.Filter{filter(name, value)} }
 	vpcs, vpcErr := c.ec2.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{Filters: only("is-default", "true")})
 	subnets, subnetErr := c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: only("default-for-az", "true")})
-	tables, tableErr := c.ec2.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: only("association.main", "true")})
-	groups, groupErr := c.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{Filters: only("group-name", "default")})
+	tables, tableErr := c.ec2.DescribeRouteTables(ctx,
+		&ec2.DescribeRouteTablesInput{Filters: only("association.main", "true")})
+	groups, groupErr := c.ec2.DescribeSecurityGroups(ctx,
+		&ec2.DescribeSecurityGroupsInput{Filters: only("group-name", "default")})
 	gateways, gatewayErr := c.ec2.DescribeInternetGateways(ctx, nil)
 	lists, listErr := c.ec2.DescribeNetworkAcls(ctx, &ec2.DescribeNetworkAclsInput{Filters: only("default", "true")})
 	if err := cmp.Or(vpcErr, subnetErr, tableErr, groupErr, gatewayErr, listErr); err != nil {

@@ -92,7 +92,8 @@ func (c *Client) listByTag(ctx context.Context, resourceID string) ([]cloud.Obje
 	if resourceID != "" {
 		filter.Values = []string{resourceID}
 	}
-	return c.list(ctx, &tagging.GetResourcesInput{TagFilters: []taggingtypes.TagFilter{filter}, ResourcesPerPage: aws.Int32(100)})
+	return c.list(ctx,
+		&tagging.GetResourcesInput{TagFilters: []taggingtypes.TagFilter{filter}, ResourcesPerPage: aws.Int32(100)})
 }
 
 func (c *Client) list(ctx context.Context, input *tagging.GetResourcesInput) ([]cloud.Object, error) {

@@ -14,7 +14,9 @@ import (
 // Untag takes Rigger's tags off every EC2 object that carries a resource's id. It can be repeated.
 func (c *Client) Untag(ctx context.Context, resourceID string) error {
 	var ids []string
-	input := &ec2.DescribeTagsInput{Filters: []types.Filter{filter("key", resource.TagID), filter("value", resourceID)}, MaxResults: new(pageSize)}
+	input := &ec2.DescribeTagsInput{
+		Filters: []types.Filter{filter("key", resource.TagID), filter("value", resourceID)}, MaxResults: new(pageSize),
+	}
 	for pages := ec2.NewDescribeTagsPaginator(c.ec2, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
@@ -26,7 +28,8 @@ func (c *Client) Untag(ctx context.Context, resourceID string) error {
 	}
 	for batch := range slices.Chunk(ids, int(pageSize)) {
 		_, err := c.ec2.DeleteTags(ctx, &ec2.DeleteTagsInput{
-			Resources: batch, Tags: []types.Tag{{Key: aws.String(resource.TagID)}, {Key: aws.String(resource.TagOwner)}},
+			Resources: batch,
+			Tags:      []types.Tag{{Key: aws.String(resource.TagID)}, {Key: aws.String(resource.TagOwner)}},
 		})
 		if err != nil {
 			return explain(ctx, err)

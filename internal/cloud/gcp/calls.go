@@ -52,7 +52,8 @@ func (r *refusal) Error() string {
 }
 
 func statusOf(err error) int {
-	if reply, ok := errors.AsType[*refusal](err); ok {
+	reply, ok := errors.AsType[*refusal](err)
+	if ok {
 		return reply.Code
 	}
 	return 0
@@ -65,7 +66,8 @@ func passing(status int) bool {
 // call makes a request that is safe to repeat, and repeats it after a passing fault. in and out may be nil.
 func (s *session) call(ctx context.Context, method string, of service, route string, in, out any) (err error) {
 	for tries := 1; ; tries++ {
-		if err = s.send(ctx, method, s.address(of)+route, in, out); err == nil || !passing(statusOf(err)) || tries == maxTries {
+		err = s.send(ctx, method, s.address(of)+route, in, out)
+		if err == nil || !passing(statusOf(err)) || tries == maxTries {
 			return err
 		}
 		if err := periodic.Eager.Sleep(ctx, tries); err != nil {

@@ -36,27 +36,37 @@ const (
 
 const hintRetried = "This usually passes; if it lasts, check Google Cloud's status and the worker's network."
 
-// causes is in order of precedence. Google answers 403 for a rate, a quota and a service that is off, as well as for a right.
+// causes is in order of precedence. Google answers 403 for a rate, a quota and a service that is off, as well as for a
+// right.
 var causes = []cloud.Cause{
-	cloud.Passing(`Error 429|[rR]ateLimitExceeded`, CodeThrottled, "Google Cloud is limiting the rate of requests.", hintRetried),
-	cloud.Final(`SERVICE_DISABLED|accessNotConfigured|has not been used in project`, CodeDisabled, "A service is not enabled in the Google project.",
+	cloud.Passing(`Error 429|[rR]ateLimitExceeded`, CodeThrottled, "Google Cloud is limiting the rate of requests.",
+		hintRetried),
+	cloud.Final(`SERVICE_DISABLED|accessNotConfigured|has not been used in project`,
+		CodeDisabled, "A service is not enabled in the Google project.",
 		"Ask an administrator to enable it there."),
-	cloud.Final(`QUOTA_EXCEEDED|quotaExceeded|Quota '\w+' exceeded`, CodeQuota, "The Google project has reached a quota.",
+	cloud.Final(`QUOTA_EXCEEDED|quotaExceeded|Quota '\w+' exceeded`,
+		CodeQuota, "The Google project has reached a quota.",
 		"Choose a smaller size, or ask Google to raise the quota."),
-	cloud.Final(`ZONE_RESOURCE_POOL_EXHAUSTED|does not have enough resources available`, CodeCapacity, "Google Cloud has no capacity for this machine type here.",
+	cloud.Final(`ZONE_RESOURCE_POOL_EXHAUSTED|does not have enough resources available`,
+		CodeCapacity, "Google Cloud has no capacity for this machine type here.",
 		"Choose another machine type or zone, or apply again later."),
 	cloud.Final(`Error 401|ACCESS_TOKEN_EXPIRED`, CodeRejected, "Google Cloud rejected the token from Vault.",
 		"Ask an administrator to check that its service account is enabled."),
 	cloud.Final(`Error 403`, CodeDenied, "Google Cloud denied access to the service account that Vault issued.",
 		"Ask an administrator to grant the permission, with extra_roles in deploy/vault-gcp."),
-	cloud.Final(`Machine type with name \S+ does not exist|Invalid value for field '[\w.]*machineType'`, CodeUnsupported, "Google Cloud does not offer this machine type here.",
+	cloud.Final(`Machine type with name \S+ does not exist|Invalid value for field '[\w.]*machineType'`,
+		CodeUnsupported, "Google Cloud does not offer this machine type here.",
 		"Choose another machine type or zone."),
-	cloud.Final(`Error 409.*(alreadyExists|already exists|already own|name is not available)`, resource.CodeExists, "An object of that name already exists in Google Cloud.",
-		"Choose another name, or have an administrator adopt the existing object. A bucket's name is unique among all of Google's customers."),
-	cloud.Final(`Could not find image or family|Error loading zone|Invalid value for field '[\w.\[\]]+\.(sub)?network'`, cloud.CodeObjectNotFound,
-		"An input names something that Google Cloud does not have.", "Check that the zone, image, network and subnetwork exist for this project."),
-	cloud.Passing(`Error 5\d\d|resourceNotReady|connection (refused|reset)|no such host|i/o timeout|TLS handshake timeout`, CodeUnavailable,
-		"Google Cloud failed or could not be reached.", hintRetried),
+	cloud.Final(`Error 409.*(alreadyExists|already exists|already own|name is not available)`,
+		resource.CodeExists, "An object of that name already exists in Google Cloud.",
+		"Choose another name, or have an administrator adopt the existing object. "+
+			"A bucket's name is unique among all of Google's customers."),
+	cloud.Final(`Could not find image or family|Error loading zone|Invalid value for field '[\w.\[\]]+\.(sub)?network'`,
+		cloud.CodeObjectNotFound,
+		"An input names something that Google Cloud does not have.",
+		"Check that the zone, image, network and subnetwork exist for this project."),
+	cloud.Passing(`Error 5\d\d|resourceNotReady|connection (refused|reset)|no such host|i/o timeout|TLS handshake timeout`,
+		CodeUnavailable, "Google Cloud failed or could not be reached.", hintRetried),
 }
 
 // explain turns the failure of a call into a cause and a next step. It passes nil through.
@@ -71,10 +81,14 @@ func explain(ctx context.Context, err error) error {
 	}
 	for _, cause := range causes {
 		if cause.Pattern.MatchString(err.Error()) {
-			return &resource.Error{Code: cause.Code, Message: fmt.Sprintf("%s %.400v.", cause.Message, err), Hint: cause.Hint, Temporary: cause.Temporary}
+			return &resource.Error{
+				Code: cause.Code, Message: fmt.Sprintf("%s %.400v.", cause.Message, err), Hint: cause.Hint,
+				Temporary: cause.Temporary,
+			}
 		}
 	}
-	return resource.Errorf(CodeRefused, "Google Cloud refused a call. %.400v.", err).WithHint("Remove the cause in Google Cloud, then retry.")
+	return resource.Errorf(CodeRefused, "Google Cloud refused a call. %.400v.", err).
+		WithHint("Remove the cause in Google Cloud, then retry.")
 }
 
 func unavailable(format string, args ...any) error {

@@ -27,7 +27,9 @@ type Cloud struct {
 
 // New returns Google Cloud as the settings describe it. Only Connect needs Vault.
 func New(settings config.GCP, secrets *vault.Client) *Cloud {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Minute, ForceAttemptHTTP2: true}
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Minute, ForceAttemptHTTP2: true,
+	}
 	if proxy, err := url.Parse(settings.HTTPProxy); err == nil && proxy.Host != "" {
 		transport.Proxy = http.ProxyURL(proxy)
 	}
@@ -77,7 +79,8 @@ func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provide
 		"HTTP_PROXY": c.settings.HTTPProxy, "HTTPS_PROXY": c.settings.HTTPProxy,
 	}
 	if c.settings.Endpoint != "" {
-		for name, service := range map[string]service{"STORAGE": storage, "COMPUTE": compute, "RESOURCE_MANAGER": projects} {
+		services := map[string]service{"STORAGE": storage, "COMPUTE": compute, "RESOURCE_MANAGER": projects}
+		for name, service := range services {
 			env["GOOGLE_"+name+"_CUSTOM_ENDPOINT"] = c.address(service)
 		}
 	}
@@ -85,7 +88,9 @@ func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provide
 }
 
 // Connect returns a session with a token that lasts for ttl.
-func (c *Cloud) Connect(ctx context.Context, target cloud.Target, access cloud.Access, ttl time.Duration) (cloud.Session, error) {
+func (c *Cloud) Connect(
+	ctx context.Context, target cloud.Target, access cloud.Access, ttl time.Duration,
+) (cloud.Session, error) {
 	token, err := c.mint(ctx, access, ttl)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,8 @@ func (b bucket) object() cloud.Object {
 
 func (i instance) object(project string) cloud.Object {
 	zone := path.Base(i.Zone)
-	return newObject(instanceType, compute, fmt.Sprintf("projects/%s/zones/%s/instances/%s", project, zone, i.Name), i.Labels,
+	id := fmt.Sprintf("projects/%s/zones/%s/instances/%s", project, zone, i.Name)
+	return newObject(instanceType, compute, id, i.Labels,
 		map[string]any{"zone": zone, "machine_type": path.Base(i.MachineType), "current_status": i.Status})
 }
 
@@ -101,7 +102,8 @@ func (s *session) TagsOf(ctx context.Context, objectType, value string) (map[str
 		return nil, nil
 	}
 	var found bucket
-	switch err := s.call(ctx, http.MethodGet, storage, "b/"+url.PathEscape(strings.TrimPrefix(value, "b/")), nil, &found); {
+	err := s.call(ctx, http.MethodGet, storage, "b/"+url.PathEscape(strings.TrimPrefix(value, "b/")), nil, &found)
+	switch {
 	case statusOf(err) == http.StatusNotFound:
 		return map[string]string{}, nil
 	case err != nil && passing(statusOf(err)):

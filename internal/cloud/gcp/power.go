@@ -52,7 +52,8 @@ func (s *session) SetType(ctx context.Context, id, size string) error {
 	if err := s.SetPower(ctx, id, false); err != nil {
 		return err
 	}
-	return s.operate(ctx, id, "setMachineType", map[string]string{"machineType": "zones/" + cloud.Text(found.Attributes, "zone") + "/machineTypes/" + size})
+	return s.operate(ctx, id, "setMachineType",
+		map[string]string{"machineType": "zones/" + cloud.Text(found.Attributes, "zone") + "/machineTypes/" + size})
 }
 
 // operate asks for a change to an instance, and waits for its end. That is where a lack of capacity shows.
@@ -66,11 +67,14 @@ func (s *session) operate(ctx context.Context, id, verb string, in any) error {
 	err := s.call(ctx, http.MethodPost, compute, id+"/"+verb+"?requestId="+uuid.NewString(), in, &operation)
 	for tries := 1; err == nil && operation.Status != "DONE"; tries++ {
 		if err = periodic.Eager.Sleep(ctx, tries); err == nil {
-			err = s.call(ctx, http.MethodGet, compute, path.Dir(path.Dir(id))+"/operations/"+operation.Name, nil, &operation)
+			err = s.call(ctx, http.MethodGet, compute, path.Dir(path.Dir(id))+"/operations/"+operation.Name, nil,
+				&operation)
 		}
 	}
-	if failed := operation.Error; err == nil && failed != nil {
-		failed.Code, failed.Message = cmp.Or(operation.HTTPErrorStatusCode, http.StatusBadRequest), operation.HTTPErrorMessage
+	failed := operation.Error
+	if err == nil && failed != nil {
+		failed.Code = cmp.Or(operation.HTTPErrorStatusCode, http.StatusBadRequest)
+		failed.Message = operation.HTTPErrorMessage
 		err = failed
 	}
 	return explain(ctx, err)

@@ -16,8 +16,11 @@ import (
 // lacking returns those of some permissions that the token does not have in the project. Asking needs none.
 func (s *session) lacking(ctx context.Context, permissions []string) ([]string, error) {
 	var granted struct{ Permissions []string }
-	err := s.call(ctx, http.MethodPost, projects, "projects/"+s.project+":testIamPermissions", map[string]any{"permissions": permissions}, &granted)
-	return slices.DeleteFunc(slices.Clone(permissions), func(wanted string) bool { return slices.Contains(granted.Permissions, wanted) }), explain(ctx, err)
+	err := s.call(ctx, http.MethodPost, projects, "projects/"+s.project+":testIamPermissions",
+		map[string]any{"permissions": permissions}, &granted)
+	return slices.DeleteFunc(slices.Clone(permissions), func(wanted string) bool {
+		return slices.Contains(granted.Permissions, wanted)
+	}), explain(ctx, err)
 }
 
 // Account returns the project if the token works there, and in no other that it can see.
@@ -29,7 +32,8 @@ func (s *session) Account(ctx context.Context) (string, error) {
 			WithHint("Check the account's id, and apply deploy/vault-gcp to that project.")
 	}
 	var others []string
-	err := pages(ctx, s, projects, "projects", url.Values{}, func(page struct{ Projects []struct{ ProjectID string } }) {
+	type listing struct{ Projects []struct{ ProjectID string } }
+	err := pages(ctx, s, projects, "projects", url.Values{}, func(page listing) {
 		for _, project := range page.Projects {
 			if project.ProjectID != s.project {
 				others = append(others, project.ProjectID)
@@ -37,7 +41,8 @@ func (s *session) Account(ctx context.Context) (string, error) {
 		}
 	})
 	if others != nil {
-		return "", resource.Errorf(cloud.CodeUnusable, "The token for %s also reaches %s.", s.project, resource.Few(others)).
+		return "", resource.Errorf(cloud.CodeUnusable, "The token for %s also reaches %s.",
+			s.project, resource.Few(others)).
 			WithHint("Give each project service accounts of its own, with no role in a folder or the organisation.")
 	}
 	return s.project, explain(ctx, err)
@@ -48,25 +53,36 @@ func (s *session) CheckRights(ctx context.Context, _ []string) error {
 	if err != nil || len(missing) == 0 {
 		return err
 	}
-	return &probe.Warning{Message: "The service account lacks " + strings.Join(missing, ", ") + ".", Hint: "Apply deploy/vault-gcp to the project."}
+	return &probe.Warning{
+		Message: "The service account lacks " + strings.Join(missing, ", ") + ".",
+		Hint:    "Apply deploy/vault-gcp to the project.",
+	}
 }
 
 // creating names the permission that makes an object of each common type.
 var creating = map[string]string{
-	bucketType: "storage.buckets.create", instanceType: "compute.instances.create",
-	"google_artifact_registry_repository": "artifactregistry.repositories.create", "google_bigquery_dataset": "bigquery.datasets.create",
-	"google_cloud_run_v2_service": "run.services.create", "google_compute_address": "compute.addresses.create",
-	"google_compute_firewall": "compute.firewalls.create", "google_compute_network": "compute.networks.create",
-	"google_compute_subnetwork": "compute.subnetworks.create", "google_container_cluster": "container.clusters.create",
-	"google_pubsub_subscription": "pubsub.subscriptions.create", "google_pubsub_topic": "pubsub.topics.create",
-	"google_secret_manager_secret": "secretmanager.secrets.create", "google_service_account": "iam.serviceAccounts.create",
-	"google_sql_database_instance": "cloudsql.instances.create",
+	bucketType:                            "storage.buckets.create",
+	instanceType:                          "compute.instances.create",
+	"google_artifact_registry_repository": "artifactregistry.repositories.create",
+	"google_bigquery_dataset":             "bigquery.datasets.create",
+	"google_cloud_run_v2_service":         "run.services.create",
+	"google_compute_address":              "compute.addresses.create",
+	"google_compute_firewall":             "compute.firewalls.create",
+	"google_compute_network":              "compute.networks.create",
+	"google_compute_subnetwork":           "compute.subnetworks.create",
+	"google_container_cluster":            "container.clusters.create",
+	"google_pubsub_subscription":          "pubsub.subscriptions.create",
+	"google_pubsub_topic":                 "pubsub.topics.create",
+	"google_secret_manager_secret":        "secretmanager.secrets.create",
+	"google_service_account":              "iam.serviceAccounts.create",
+	"google_sql_database_instance":        "cloudsql.instances.create",
 }
 
 func (s *session) Unmanageable(ctx context.Context, objectTypes []string) ([]string, error) {
 	var needed []string
 	for _, objectType := range objectTypes {
-		if permission := creating[objectType]; permission != "" {
+		permission := creating[objectType]
+		if permission != "" {
 			needed = append(needed, permission)
 		}
 	}
@@ -77,5 +93,6 @@ func (s *session) Unmanageable(ctx context.Context, objectTypes []string) ([]str
 	if err != nil || len(missing) == 0 {
 		return nil, err
 	}
-	return []string{"The service account lacks " + strings.Join(missing, ", ") + ". Add a role with that to extra_roles in deploy/vault-gcp."}, nil
+	lacks := "The service account lacks " + strings.Join(missing, ", ") + "."
+	return []string{lacks + " Add a role with that to extra_roles in deploy/vault-gcp."}, nil
 }

@@ -46,13 +46,17 @@ func (c *Cloud) mint(ctx context.Context, access cloud.Access, ttl time.Duration
 	case err != nil:
 		return "", err
 	case token == nil:
-		return "", resource.Errorf(cloud.CodeUnusable, "The secret at %s is deleted, or is neither a token nor a service account's key.", path).
-			WithHint("An administrator should correct the account's engine, mount and role, or store the key's JSON there.")
+		return "", resource.Errorf(cloud.CodeUnusable,
+			"The secret at %s is deleted, or is neither a token nor a service account's key.", path).
+			WithHint("An administrator should correct the account's engine, mount and role, " +
+				"or store the key's JSON there.")
 	case time.Until(token.Expiry) < ttl-grace:
 		return "", resource.Errorf(cloud.CodeUnusable, "The token from %s lasts %s, but the run may need it for %s.",
 			path, resource.FormatDuration(time.Until(token.Expiry).Round(time.Minute)), resource.FormatDuration(ttl)).
-			WithHint("An administrator should shorten the worker's timeouts, or raise both the ttl of the impersonated account "+
-				"and max_ttl in %s/config. Past an hour, Google needs the policy iam.allowServiceAccountCredentialLifetimeExtension.",
+			WithHint("An administrator should shorten the worker's timeouts, "+
+				"or raise both the ttl of the impersonated account "+
+				"and max_ttl in %s/config. "+
+				"Past an hour, Google needs the policy iam.allowServiceAccountCredentialLifetimeExtension.",
 				cmp.Or(account.Mount, "gcp"))
 	}
 	return token.AccessToken, nil
@@ -60,7 +64,8 @@ func (c *Cloud) mint(ctx context.Context, access cloud.Access, ttl time.Duration
 
 func (*Cloud) fromEngine(_ context.Context, data map[string]any) (*oauth2.Token, error) {
 	end, err := strconv.ParseInt(fmt.Sprint(data["expires_at_seconds"]), 10, 64)
-	if token := cloud.Text(data, "token"); token != "" && err == nil {
+	token := cloud.Text(data, "token")
+	if token != "" && err == nil {
 		return &oauth2.Token{AccessToken: token, Expiry: time.Unix(end, 0)}, nil
 	}
 	return nil, nil
@@ -69,20 +74,25 @@ func (*Cloud) fromEngine(_ context.Context, data map[string]any) (*oauth2.Token,
 // fromKey takes the key file as the secret's fields, or as the text of its field key.
 func (c *Cloud) fromKey(ctx context.Context, data map[string]any) (*oauth2.Token, error) {
 	key := data["data"]
-	if text := cloud.Text(key, "key"); text != "" && json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &key) != nil {
+	text := cloud.Text(key, "key")
+	if text != "" && json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &key) != nil {
 		return nil, nil
 	}
 	signer := jwt.Config{
-		Email: cloud.Text(key, "client_email"), PrivateKey: []byte(cloud.Text(key, "private_key")), PrivateKeyID: cloud.Text(key, "private_key_id"),
-		Scopes: []string{scope}, TokenURL: c.address(tokens) + "token",
+		Email: cloud.Text(key, "client_email"), PrivateKey: []byte(cloud.Text(key, "private_key")),
+		PrivateKeyID: cloud.Text(key, "private_key_id"),
+		Scopes:       []string{scope}, TokenURL: c.address(tokens) + "token",
 	}
-	if block, _ := pem.Decode(signer.PrivateKey); signer.Email == "" || block == nil {
+	block, _ := pem.Decode(signer.PrivateKey)
+	if signer.Email == "" || block == nil {
 		return nil, nil
 	}
 	token, err := signer.TokenSource(context.WithValue(ctx, oauth2.HTTPClient, c.http)).Token()
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && !passing(refusal.Response.StatusCode) {
+	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if ok && !passing(refusal.Response.StatusCode) {
 		return nil, resource.Errorf(CodeRejected, "Google rejected the key of %s.", signer.Email).
-			WithHint("An administrator should check that the key and its service account are enabled, and the worker's clock.")
+			WithHint("An administrator should check that the key and its service account are enabled, " +
+				"and the worker's clock.")
 	} else if err != nil {
 		return nil, unavailable("Google gave no token for the key of %s.", signer.Email)
 	}

@@ -1,4 +1,5 @@
-// Package awsprice says what the objects of AWS are billed for. It needs no SDK and no credentials, so the API uses it too.
+// Package awsprice says what the objects of AWS are billed for. It needs no SDK and no credentials, so the API uses it
+// too.
 package awsprice
 
 import (
@@ -115,8 +116,9 @@ func databaseStorage(b *price.Bill, a price.Values, zones string) {
 
 // databaseCluster has instances of its own only outside Aurora.
 func databaseCluster(b *price.Bill, a price.Values) {
-	if class := a.Text("db_cluster_instance_class"); class != "" {
-		b.Add(strings.Join([]string{"rds", a.Text("engine"), class, "cluster"}, ":"), 1, "%s, as a multi-az cluster", class)
+	class := a.Text("db_cluster_instance_class")
+	if class != "" {
+		b.Add("rds:"+a.Text("engine")+":"+class+":cluster", 1, "%s, as a multi-az cluster", class)
 	}
 	b.Note(resource.ByUse, "Storage")
 }
