@@ -95,6 +95,10 @@ func startGitea(ctx context.Context, tools Tools, dir string, hurry bool) (_ *Gi
 		return nil, err
 	}
 	g.spec = g.command("web")
+	if hurry {
+		// Each push starts the program three more times, as its hooks.
+		g.spec.Env = append(g.spec.Env, "GOGC=400")
+	}
 	g.spec.Log = filepath.Join(dir, "gitea.log")
 	g.stopSignal = syscall.SIGKILL
 	g.ready = answers(g.URL + "/api/v1/version")

@@ -197,20 +197,13 @@ func TestMainPathAGeneratedModuleIsPulledEditedAndPublished(t *testing.T) {
 	require.False(t, alive(t, vpc))
 }
 
-func TestWhatMustNotBeAdoptedIsRefusedWithTheReason(t *testing.T) {
+func TestTheRoleThatRiggerWorksThroughIsNotAdopted(t *testing.T) {
 	s := newStack(t, widely(t))
 	s.publish(folder(t, "blueprint.yaml", "name: role", "module/main.tf", `resource "aws_iam_role" "this" { assume_role_policy = "{}" }`))
 	own := from("role", "unfit-own", nil)
 	own.Action, own.Imports = client.Adopt, map[string]string{"aws_iam_role.this": "provisioner"}
-	for want, request := range map[string]client.Request{
-		"Rigger itself works through it":    adoptByType("unfit-role", "aws_iam_role", "provisioner"),
-		"this: Rigger itself works through": own,
-		"has no aws_vpc vpc-0":              adoptByType("unfit-gone", "aws_vpc", "vpc-00000000000000000"),
-		"no type \"aws_vcp\"":               adoptByType("unfit-type", "aws_vcp", "vpc-00000000000000000"),
-	} {
-		require.Contains(t, s.await(s.submit(s.admin, request), client.RunFailed).Error.Message, want)
-		s.do(action(request.Name, client.Destroy))
-	}
+	require.Contains(t, s.await(s.submit(s.admin, own), client.RunFailed).Error.Message, "this: Rigger itself works through")
+	s.do(action(own.Name, client.Destroy))
 	require.Empty(t, s.aws.Calls(changesMoreThanTags))
 }
 

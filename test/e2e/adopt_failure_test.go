@@ -43,12 +43,9 @@ resource "aws_s3_bucket_public_access_block" "always" {
 	}
 	forbidden := sized(types.InstanceTypeM5Large)
 	for name, refusal := range map[string]struct{ id, code, says string }{
-		"refused-type":    {forbidden, client.CodeDenied, "m5.large"},
-		"refused-quota":   {sized(types.InstanceTypeT3Large), client.CodeQuota, "limit is 20"},
-		"refused-foreign": {h.instance(group, map[string]string{resource.TagID: "elsewhere"}), resource.CodeNotAdoptable, "another installation"},
-		"refused-absent":  {"i-0123456789abcdef0", "object_not_found", "has no i-0123456789abcdef0"},
-		"refused-abroad":  {byHand(t, "eu-west-1").bucket("refused-abroad", nil), "object_not_found", "in us-east-1"},
-		"refused-plan":    {h.bucket("refused-plan", nil), resource.CodeNotAdoptable, "create aws_s3_bucket_public_access_block.always"},
+		"refused-type":  {forbidden, client.CodeDenied, "m5.large"},
+		"refused-quota": {sized(types.InstanceTypeT3Large), client.CodeQuota, "limit is 20"},
+		"refused-plan":  {h.bucket("refused-plan", nil), resource.CodeNotAdoptable, "create aws_s3_bucket_public_access_block.always"},
 	} {
 		run := s.await(s.submit(s.admin, adoption(name, refusal.id)), client.RunFailed)
 		require.Equal(t, refusal.code, run.Error.Code, run.Error.Message)

@@ -30,9 +30,8 @@ func portalDoor(t *testing.T) func(*config.Config) {
 	return func(c *config.Config) { c.Backstage.URL, c.Backstage.EventsToken = portal.URL, token }
 }
 
-// doctorOf marks the test parallel, and returns a way to run rigger doctor on the sandbox's settings, once changed.
+// doctorOf returns a way to run rigger doctor on the sandbox's settings, once changed.
 func doctorOf(t *testing.T) func(t *testing.T, broken func(*config.Config), args ...string) (string, int) {
-	t.Parallel()
 	portal := portalDoor(t)
 	return func(t *testing.T, broken func(*config.Config), args ...string) (string, int) {
 		file := writeConfig(t, t.TempDir(), servers.Config, portal, broken)
@@ -41,6 +40,7 @@ func doctorOf(t *testing.T) func(t *testing.T, broken func(*config.Config), args
 	}
 }
 
+// This test runs alone, because doctor only warns of a cloud that answers slowly.
 func TestMainPathOfDoctor(t *testing.T) {
 	doctor := doctorOf(t)
 	report, code := doctor(t, func(*config.Config) {})
@@ -56,6 +56,7 @@ func TestMainPathOfDoctor(t *testing.T) {
 }
 
 func TestDoctorNamesEachBrokenSetting(t *testing.T) {
+	t.Parallel()
 	doctor := doctorOf(t)
 	empty, err := servers.Postgres.CreateDatabase(t.Context(), "doctor_empty")
 	require.NoError(t, err)

@@ -130,7 +130,8 @@ func refused(t *testing.T, err error, status int, code string) client.Error {
 
 func eventually(t *testing.T, check func(c *assert.CollectT)) {
 	t.Helper()
-	require.EventuallyWithT(t, check, patience, 200*time.Millisecond)
+	// Most checks ask Gitea, which starts git for each answer.
+	require.EventuallyWithT(t, check, patience, 500*time.Millisecond)
 }
 
 // struck waits until a fault has struck.

@@ -2,12 +2,15 @@ package record_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log/slog"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
 
 	"github.com/rigger/rigger/api/apitest"
 	"github.com/rigger/rigger/api/internal/record"
@@ -29,6 +32,11 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	t.Parallel()
+	return loneBench(t)
+}
+
+// loneBench is for a test that runs beside no other.
+func loneBench(t *testing.T) *bench {
 	svc := servicetest.New(t, func(c *config.Config) {
 		c.Forge.PollInterval = time.Nanosecond
 		c.ForgeUsers = map[string][]string{"owner": {"user:default/ada", "group:default/team-a"}}
@@ -88,6 +96,26 @@ func (b *bench) merge(id, login string) *resource.Resource {
 }
 
 func (b *bench) values() string { return string(b.forge.Values("web")) }
+
+func TestRunWorksTheQueueAndLeavesNoGoroutine(t *testing.T) {
+	b := loneBench(t)
+	// The model of the forge is for one caller at a time, so no poll or regrant may fall due.
+	b.svc.Config.Forge.PollInterval = time.Hour
+	id := b.submit(instance("web", "t3.micro"))
+	earlier := goleak.IgnoreCurrent()
+	ctx, stop := context.WithCancel(t.Context())
+	ended := make(chan error)
+	go func() { ended <- b.Run(ctx) }()
+
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		res, err := b.svc.Store.Resource(t.Context(), id)
+		require.NoError(c, err)
+		require.NotEmpty(c, res.RepoURL)
+	}, time.Minute, 20*time.Millisecond)
+	stop()
+	require.NoError(t, <-ended)
+	require.EventuallyWithT(t, func(c *assert.CollectT) { require.NoError(c, goleak.Find(earlier)) }, time.Minute, time.Second)
+}
 
 func TestARepositoryIsMadeOnceWhicheverCallFails(t *testing.T) {
 	b := newBench(t)
