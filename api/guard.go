@@ -79,7 +79,7 @@ func (s *server) authenticate(r *http.Request) (caller resource.Caller, err erro
 	switch secret = strings.TrimSpace(secret); {
 	case !strings.EqualFold(scheme, "Bearer") || secret == "":
 		return caller, resource.Errorf(resource.CodeUnauthenticated, "The request has no token.").WithHint("Send Authorization: Bearer TOKEN.")
-	case strings.HasPrefix(secret, token.TokenPrefix):
+	case strings.HasPrefix(secret, token.Prefix):
 		err = s.strangers.lookUp(r, secret, func() error {
 			caller, err = s.service.Tokens.Authenticate(r.Context(), secret)
 			return err

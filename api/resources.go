@@ -8,66 +8,28 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/wire"
 )
 
 func (s *server) resourceRoutes(api huma.API) {
-	route[client.Submission](s, api, answering(http.StatusAccepted, operation("submitRequest", "POST /v1/requests", "Ask something of a resource")), s.submit)
-	route[client.Resource](s, api, operation("validateRequest", "POST /v1/requests/validate", "See what a request would make of a resource"), s.validate)
-	route[client.Forecast](s, api, operation("forecastRequest", "POST /v1/requests/forecast", "See what a request would do and cost, or all that is wrong with it"), s.forecast)
-	route[client.Page[client.Resource]](s, api, operation("listResources", "GET /v1/resources", "List resources by name"), s.listResources)
-	route[client.Resource](s, api, operation("arrangeResource", "PATCH /v1/resources/{name}", "Change expiry, schedule, or what is applied unasked"), s.arrange)
-	route[client.Outlook](s, api, operation("validateSettings", "POST /v1/resources/{name}/settings/validate", "See what an expiry or a schedule would do"), s.outlook)
-	route[client.Page[client.Revision]](s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions", "List the revisions that have been in force"), s.listRevisions)
-	route[client.Page[client.Resource]](s, api, operation("listSiblings", "GET /v1/resources/{name}/siblings", "List a resource with those that promotions tie to it, oldest first"), s.listSiblings)
-	route[map[string]any](s, api, operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
-	route[client.Resource](s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore", "Rewrite the managed files, in a new repository if it is gone; audited"), s.restore)
-	route[client.Page[client.OwnerSummary]](s, api, operation("getSummary", "GET /v1/summary", "Total resources and cost by owner"), s.summary)
-}
-
-type submitInput struct {
-	Keyed
-	Body client.Request
-}
-
-func (s *server) submit(ctx context.Context, caller resource.Caller, in *submitInput) (*resource.Submission, error) {
-	req := wire.As[resource.Request](in.Body)
-	if err := s.checkRepo(req.Repo); err != nil {
-		return nil, err
-	}
-	return s.records.Submit(ctx, caller, request.Order{Request: req, Key: in.Key})
-}
-
-func (s *server) validate(ctx context.Context, caller resource.Caller, in *struct{ Body client.Request }) (*resource.Resource, error) {
-	request := wire.As[resource.Request](in.Body)
-	if err := s.checkRepo(request.Repo); err != nil {
-		return nil, err
-	}
-	return s.service.Requests.Validate(ctx, caller, request)
-}
-
-func (s *server) forecast(ctx context.Context, caller resource.Caller, in *struct{ Body client.Request }) (*resource.Forecast, error) {
-	return s.foresee(ctx, caller, request.Order{Request: wire.As[resource.Request](in.Body)})
-}
-
-func (s *server) foresee(ctx context.Context, caller resource.Caller, order request.Order) (*resource.Forecast, error) {
-	return s.service.Requests.Forecast(ctx, caller, order, func(wanted *resource.Resource) *resource.Error {
-		if action := resource.Action(resource.Fold(string(order.Action))); action != resource.Promote && !action.CarriesSpec() {
-			return nil
-		}
-		return s.records.Obstacle(ctx, wanted)
-	})
-}
-
-// checkRepo refuses a location that the forge could never give. A resource's own name is always a valid default.
-func (s *server) checkRepo(repo resource.Repo) error {
-	if resource.Fold(repo.Name) == "" {
-		repo.Name = "default"
-	}
-	_, err := s.forge.Locate(repo)
-	return err
+	register(s, api, operation("getResource", "GET /v1/resources/{name}", "Read a resource"), s.getTagged)
+	route[client.Page[client.Resource]](s, api, operation("listResources", "GET /v1/resources", "List resources by name"),
+		s.listResources)
+	route[client.Resource](s, api, operation("arrangeResource", "PATCH /v1/resources/{name}",
+		"Change expiry, schedule, or what is applied unasked"), s.arrange)
+	route[client.Outlook](s, api, operation("validateSettings", "POST /v1/resources/{name}/settings/validate",
+		"See what an expiry or a schedule would do"), s.forecastSettings)
+	route[client.Page[client.Revision]](s, api, operation("listRevisions", "GET /v1/resources/{name}/revisions",
+		"List the revisions that have been in force"), s.listRevisions)
+	route[client.Page[client.Resource]](s, api, operation("listSiblings", "GET /v1/resources/{name}/siblings",
+		"List a resource with those that promotions tie to it, oldest first"), s.listSiblings)
+	route[map[string]any](s, api,
+		operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
+	route[client.Resource](s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore",
+		"Rewrite the managed files, in a new repository if it is gone; audited"), s.restore)
+	route[client.Page[client.OwnerSummary]](s, api,
+		operation("getSummary", "GET /v1/summary", "Total resources and cost by owner"), s.summary)
 }
 
 // ResourceQuery narrows a list of resources.
@@ -86,8 +48,9 @@ type ResourceQuery struct {
 
 func (q ResourceQuery) filter() (f store.ResourceFilter, err error) {
 	f = store.ResourceFilter{
-		Region: resource.Fold(q.Region), Blueprint: resource.Fold(q.Blueprint), NameContains: resource.Fold(q.Contains), Retired: q.Retired,
-		Digest: resource.Fold(q.Digest), Environment: resource.Fold(q.Environment),
+		Region: resource.Fold(q.Region), Blueprint: resource.Fold(q.Blueprint), NameContains: resource.Fold(q.Contains),
+		Retired: q.Retired,
+		Digest:  resource.Fold(q.Digest), Environment: resource.Fold(q.Environment),
 	}
 	if f.Component, err = resource.ParseEntity("component", q.Component); err != nil {
 		return f, err
@@ -107,7 +70,9 @@ type listResourcesInput struct {
 	PageByID
 }
 
-func (s *server) listResources(ctx context.Context, _ resource.Caller, in *listResourcesInput) (page resource.Page[*resource.Resource], err error) {
+func (s *server) listResources(
+	ctx context.Context, _ resource.Caller, in *listResourcesInput,
+) (page resource.Page[*resource.Resource], err error) {
 	filter, err := in.filter()
 	if err != nil {
 		return page, err
@@ -115,7 +80,9 @@ func (s *server) listResources(ctx context.Context, _ resource.Caller, in *listR
 	return s.store.Resources(ctx, filter, in.paging())
 }
 
-func (s *server) listSiblings(ctx context.Context, _ resource.Caller, in *Named) (page resource.Page[*resource.Resource], err error) {
+func (s *server) listSiblings(
+	ctx context.Context, _ resource.Caller, in *Named,
+) (page resource.Page[*resource.Resource], err error) {
 	res, err := s.service.Ledger.Resource(ctx, in.Name)
 	if err == nil {
 		page.Items, err = s.store.Siblings(ctx, res.FamilyID())
@@ -128,7 +95,9 @@ type summaryInput struct {
 	ByEnvironment bool `query:"by_environment" doc:"Give each owner one total for each environment."`
 }
 
-func (s *server) summary(ctx context.Context, _ resource.Caller, in *summaryInput) (page resource.Page[resource.OwnerSummary], err error) {
+func (s *server) summary(
+	ctx context.Context, _ resource.Caller, in *summaryInput,
+) (page resource.Page[resource.OwnerSummary], err error) {
 	filter, err := in.filter()
 	if err == nil {
 		page.Items, err = s.store.Summary(ctx, filter, in.ByEnvironment)
@@ -162,8 +131,10 @@ func (s *server) arrange(ctx context.Context, caller resource.Caller, in *arrang
 	return s.service.Requests.Arrange(ctx, caller, in.Name, wire.As[resource.Settings](in.Body))
 }
 
-func (s *server) outlook(ctx context.Context, caller resource.Caller, in *arrangeInput) (resource.Outlook, error) {
-	return s.service.Requests.Outlook(ctx, caller, in.Name, wire.As[resource.Settings](in.Body))
+func (s *server) forecastSettings(
+	ctx context.Context, caller resource.Caller, in *arrangeInput,
+) (resource.ClockForecast, error) {
+	return s.service.Requests.ForecastSettings(ctx, caller, in.Name, wire.As[resource.Settings](in.Body))
 }
 
 type numberedListInput struct {
@@ -171,7 +142,9 @@ type numberedListInput struct {
 	PageByNumber
 }
 
-func (s *server) listRevisions(ctx context.Context, caller resource.Caller, in *numberedListInput) (page resource.Page[*resource.Revision], err error) {
+func (s *server) listRevisions(
+	ctx context.Context, caller resource.Caller, in *numberedListInput,
+) (page resource.Page[*resource.Revision], err error) {
 	res, err := s.service.Ledger.Resource(ctx, in.Name)
 	if err == nil {
 		err = s.service.Privacy.MayRead(caller, res)
@@ -195,4 +168,21 @@ func (s *server) restore(ctx context.Context, caller resource.Caller, in *Named)
 		return nil, err
 	}
 	return s.getResource(ctx, caller, &Named{Name: res.ID})
+}
+
+type taggedReply[T any] struct {
+	Status int
+	ETag   string `header:"ETag"`
+	Body   T
+}
+
+func (s *server) getTagged(
+	ctx context.Context, caller resource.Caller, in *Named,
+) (*taggedReply[client.Resource], error) {
+	res, err := s.getResource(ctx, caller, in)
+	if err != nil {
+		return nil, err
+	}
+	s.service.Privacy.Conceal(caller, res)
+	return &taggedReply[client.Resource]{http.StatusOK, res.ETag(), wire.As[client.Resource](res)}, nil
 }

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -14,12 +13,12 @@ import (
 
 func (s *server) runRoutes(api huma.API) {
 	route[client.Page[client.Run]](s, api, operation("listRuns", "GET /v1/runs", "List runs, newest first"), s.listRuns)
-	route[client.Page[client.Run]](s, api, operation("listResourceRuns", "GET /v1/resources/{name}/runs", "List a resource's runs, newest first"), s.listResourceRuns)
+	route[client.Page[client.Run]](s, api, operation("listResourceRuns", "GET /v1/resources/{name}/runs",
+		"List a resource's runs, newest first"), s.listResourceRuns)
 	route[client.Run](s, api, operation("getRun", "GET /v1/runs/{id}", "Read a run"), s.getRun)
 	route[client.Run](s, api, operation("approveRun", "POST /v1/runs/{id}/approve", "Let a waiting run go on"), s.approve)
 	route[client.Run](s, api, operation("rejectRun", "POST /v1/runs/{id}/reject", "End a waiting run"), s.reject)
 	route[client.Run](s, api, operation("cancelRun", "POST /v1/runs/{id}/cancel", "Stop a run"), s.cancel)
-	route[client.Submission](s, api, answering(http.StatusAccepted, operation("retryRun", "POST /v1/runs/{id}/retry", "Ask again for what a run was to do")), s.retry)
 }
 
 // RunQuery narrows a list of runs.
@@ -39,7 +38,9 @@ type listResourceRunsInput struct {
 	RunQuery
 }
 
-func (s *server) listResourceRuns(ctx context.Context, _ resource.Caller, in *listResourceRunsInput) (page resource.Page[*resource.Run], err error) {
+func (s *server) listResourceRuns(
+	ctx context.Context, _ resource.Caller, in *listResourceRunsInput,
+) (page resource.Page[*resource.Run], err error) {
 	res, err := s.service.Ledger.Resource(ctx, in.Name)
 	if err != nil {
 		return page, err
@@ -47,7 +48,9 @@ func (s *server) listResourceRuns(ctx context.Context, _ resource.Caller, in *li
 	return s.runs(ctx, res.ID, &in.RunQuery)
 }
 
-func (s *server) runs(ctx context.Context, resourceID string, in *RunQuery) (page resource.Page[*resource.Run], err error) {
+func (s *server) runs(
+	ctx context.Context, resourceID string, in *RunQuery,
+) (page resource.Page[*resource.Run], err error) {
 	filter := store.RunFilter{ResourceID: resourceID, NoPreviews: !in.Previews}
 	if filter.Owner, err = parseOptionalOwner(in.Owner); err != nil {
 		return page, err
@@ -92,18 +95,5 @@ type cancelInput struct {
 }
 
 func (s *server) cancel(ctx context.Context, caller resource.Caller, in *cancelInput) (*resource.Run, error) {
-	return s.service.Approvals.CancelWith(ctx, caller, in.ID, wire.As[client.Cancellation](in.Body).Comment)
-}
-
-type retryInput struct {
-	Identified
-	Keyed
-}
-
-func (s *server) retry(ctx context.Context, caller resource.Caller, in *retryInput) (*resource.Submission, error) {
-	order, err := s.service.Requests.RetryOrder(ctx, in.ID, in.Key)
-	if err != nil {
-		return nil, err
-	}
-	return s.records.Submit(ctx, caller, order)
+	return s.service.Approvals.Cancel(ctx, caller, in.ID, wire.As[client.Cancellation](in.Body).Comment)
 }

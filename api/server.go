@@ -110,8 +110,8 @@ func (s *server) router() (http.Handler, huma.API) {
 	}
 	settings.Security = []map[string][]string{{"bearer": {}}}
 	api := humachi.New(router, settings)
+	s.requestRoutes(api)
 	s.resourceRoutes(api)
-	s.declarativeRoutes(api)
 	s.runRoutes(api)
 	s.logRoutes(api)
 	s.formRoutes(api)

@@ -29,11 +29,11 @@ type door struct {
 	handler http.Handler
 }
 
-func newDoor(t *testing.T) door {
-	svc := servicetest.New(t, func(c *config.Config) {
+func newDoor(t *testing.T, adjust ...func(*config.Config)) door {
+	svc := servicetest.New(t, append(adjust, func(c *config.Config) {
 		c.Administrators = []string{servicetest.Admin.User}
 		c.Forge.WebhookSecret, c.Forge.Token = webhookSecret, "unused"
-	})
+	})...)
 	forge, err := repo.New(svc.Config.Forge, svc.Store)
 	require.NoError(t, err)
 	s := &server{
@@ -88,7 +88,7 @@ func TestStrangersAreLimitedAndLockNobodyOut(t *testing.T) {
 
 	// From here on, the address stays over its limit.
 	d.strangers.bucket(httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)).SetBurst(0)
-	require.Equal(t, http.StatusTooManyRequests, list(token.TokenPrefix+"made-up").Code)
+	require.Equal(t, http.StatusTooManyRequests, list(token.Prefix+"made-up").Code)
 	require.Equal(t, http.StatusTooManyRequests, d.deliver("guessed", 10))
 	require.Equal(t, http.StatusOK, list(d.token()).Code, "a token that is used for the first time")
 	require.Equal(t, http.StatusAccepted, d.deliver(webhookSecret, 1<<20))

@@ -50,20 +50,29 @@ func Now() time.Time {
 	return time.Now().UTC().Truncate(time.Microsecond)
 }
 
-// ChangedInputs names, in order, the inputs that differ. If any secret does, all of them count.
-func ChangedInputs(before, after Spec) []string {
+// ChangedValues names, in order, the keys whose values differ.
+func ChangedValues(before, after map[string]any) []string {
 	var names []string
-	for _, inputs := range []map[string]any{before.Inputs, after.Inputs} {
-		for name := range inputs {
-			was, had := before.Inputs[name]
-			is, has := after.Inputs[name]
+	for _, values := range []map[string]any{before, after} {
+		for name := range values {
+			was, had := before[name]
+			is, has := after[name]
 			if had != has || !SameJSON(was, is) {
 				names = append(names, name)
 			}
 		}
 	}
-	if string(before.Secrets) != string(after.Secrets) {
-		names = slices.Concat(names, before.SensitiveInputs, after.SensitiveInputs)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return Distinct(names)
 }
+
+// ChangedInputs names, in order, the inputs that differ. If any secret does, all of them count.
+func ChangedInputs(before, after Spec) []string {
+	names := ChangedValues(before.Inputs, after.Inputs)
+	if string(before.Secrets) == string(after.Secrets) {
+		return names
+	}
+	return Distinct(slices.Concat(names, before.SensitiveInputs, after.SensitiveInputs))
+}
+
+// Distinct returns some names in order, each of them once.
+func Distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

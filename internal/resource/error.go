@@ -82,6 +82,12 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 	return e
 }
 
+// At names the field of the request that is at fault.
+func (e *Error) At(field string) *Error {
+	e.Field = field
+	return e
+}
+
 func (e *Error) Error() string {
 	if e.Hint == "" {
 		return e.Message

@@ -166,21 +166,21 @@ func (r *Resource) Reschedule(now time.Time) {
 	r.ScheduledAt = new(r.Schedule.NextTurn(now, halted))
 }
 
-// Outlook is what a resource's expiry and schedule will do.
-type Outlook struct {
+// ClockForecast is what a resource's expiry and schedule will do.
+type ClockForecast struct {
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
 	OffHours  bool       `json:"off_hours"`
 	NextStart *time.Time `json:"next_start,omitempty"`
 	NextStop  *time.Time `json:"next_stop,omitempty"`
 }
 
-// Outlook looks ahead from now.
-func (r *Resource) Outlook(now time.Time) Outlook {
-	outlook := Outlook{ExpiresAt: r.ExpiresAt, OffHours: !r.Schedule.Running(now)}
+// ForecastClock looks ahead from now.
+func (r *Resource) ForecastClock(now time.Time) ClockForecast {
+	forecast := ClockForecast{ExpiresAt: r.ExpiresAt, OffHours: !r.Schedule.Running(now)}
 	if r.Schedule != nil {
-		outlook.NextStart, outlook.NextStop = new(r.Schedule.NextTurn(now, true)), new(r.Schedule.NextTurn(now, false))
+		forecast.NextStart, forecast.NextStop = new(r.Schedule.NextTurn(now, true)), new(r.Schedule.NextTurn(now, false))
 	}
-	return outlook
+	return forecast
 }
 
 // window is one stretch of running, from start up to but not including stop.

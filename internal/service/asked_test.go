@@ -50,7 +50,7 @@ func TestACostCountsWhatExistsAndAQuotaWhatIsOnItsWay(t *testing.T) {
 	require.Equal(t, 70.08, w.get("web").AskedCost.MonthlyUSD)
 
 	w.reject(leadB, review)
-	_, err = w.Approvals.Cancel(t.Context(), devB, preview.ID)
+	_, err = w.Approvals.Cancel(t.Context(), devB, preview.ID, "")
 	require.NoError(t, err)
 	w.run(devB, creation("never", teamB, "m5.large"), failsPlanning, resource.RunFailed)
 	w.requireTotals(30.37, 0)
@@ -116,7 +116,7 @@ func TestEachActionComparesLikeWithLike(t *testing.T) {
 	foretold := func(action resource.Action, req resource.Request, sentence string) []any {
 		req.Name, req.Action = "web", action
 		accept := func(*resource.Resource) *resource.Error { return nil }
-		f, err := w.Requests.Forecast(t.Context(), devB, request.Order{Request: req}, accept)
+		f, err := w.Forecasts.Of(t.Context(), devB, request.Order{Request: req}, accept)
 		require.NoError(t, err)
 		require.Contains(t, f.Summary, sentence)
 		return pair(f.CostBefore, f.CostAfter, f.CostWhileRunning)

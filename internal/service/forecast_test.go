@@ -19,7 +19,7 @@ var (
 
 func (d desk) forecast(caller resource.Caller, req resource.Request) *resource.Forecast {
 	d.t.Helper()
-	forecast, err := d.Requests.Forecast(d.t.Context(), caller, request.Order{Request: onWeb(req)}, func(*resource.Resource) *resource.Error { return nil })
+	forecast, err := d.Forecasts.Of(d.t.Context(), caller, request.Order{Request: onWeb(req)}, func(*resource.Resource) *resource.Error { return nil })
 	require.NoError(d.t, err)
 	return forecast
 }
@@ -139,9 +139,9 @@ func TestATaskThatIsCancelledNamesItsPerson(t *testing.T) {
 	d := newDesk(t, config.Guardrails{})
 	accepted, err := d.Requests.Submit(t.Context(), memberOfA, request.Order{Request: onWeb(resize("t3.small"))})
 	require.NoError(t, err)
-	_, err = d.Approvals.Cancel(t.Context(), resource.Caller{Via: "catalog"}, accepted.Run.ID)
+	_, err = d.Approvals.Cancel(t.Context(), resource.Caller{Via: "catalog"}, accepted.Run.ID, "")
 	require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
-	run, err := d.Approvals.Cancel(t.Context(), resource.Caller{Via: "scaffolder"}, accepted.Run.ID)
+	run, err := d.Approvals.Cancel(t.Context(), resource.Caller{Via: "scaffolder"}, accepted.Run.ID, "")
 	require.NoError(t, err)
 	require.Equal(t, memberOfA.User, run.CancelledBy)
 }

@@ -82,7 +82,7 @@ func TestAnExpiryThatIsCalledOffComesAgain(t *testing.T) {
 	w.do(devB, creation("web", teamB, "t3.nano"))
 	w.edit("web", func(res *resource.Resource) { res.ExpireAt(new(time.Now().Add(-time.Minute))) })
 	require.NoError(t, w.Clock.Tick(t.Context()))
-	_, err := w.Approvals.Cancel(t.Context(), devB, w.get("web").ActiveRunID)
+	_, err := w.Approvals.Cancel(t.Context(), devB, w.get("web").ActiveRunID, "")
 	require.NoError(t, err)
 	res := w.get("web")
 	require.True(t, res.ExpiresAt.After(time.Now()) && res.Expiry < resource.ExpiryFired)

@@ -55,7 +55,7 @@ func TestAForgetAndARestoreWaitForTheirReview(t *testing.T) {
 	w.reject(leadA, rejected)
 	_, err := w.Requests.RetryOrder(ctx, rejected.ID, "")
 	require.ErrorContains(t, err, "cannot be retried")
-	_, err = w.Approvals.Cancel(ctx, devA, forget().ID)
+	_, err = w.Approvals.Cancel(ctx, devA, forget().ID, "")
 	require.NoError(t, err)
 	require.Equal(t, []any{resource.Ready, 1}, []any{w.get("web").Status, w.currentState(id).Version})
 

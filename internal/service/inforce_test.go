@@ -8,6 +8,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 )
 
@@ -27,9 +28,9 @@ func (w *world) offer(name, module, manifest string) {
 // govern replaces the guardrails and the rules, as a restart with another configuration would.
 func (w *world) govern(change func(*config.Config)) {
 	change(w.Config)
-	var err error
-	w.Policy, err = policy.New(w.Config.Policy, w.Config.Forge.Organization)
+	rules, err := policy.New(w.Config.Policy, w.Config.Forge.Organization)
 	require.NoError(w.t, err)
+	*w.Policy = *rules
 }
 
 func made(name string, inputs map[string]any) resource.Request {
@@ -100,7 +101,7 @@ func TestRulesSeeTheValuesInForce(t *testing.T) {
 			When: `resource.inputs.?open_to.orValue("") == "0.0.0.0/0"`}}
 	})
 	w.offer("door", openByDefault, "")
-	_, err := w.Requests.Validate(t.Context(), devB, made("door", nil))
+	_, err := w.Requests.Try(t.Context(), devB, request.Order{Request: made("door", nil)})
 	require.Equal(t, resource.CodeDenied, resource.CodeOf(err))
 	require.ErrorContains(t, w.run(devB, made("door", nil), completes, resource.RunFailed).Error, "It is open.")
 	w.do(devB, made("door", map[string]any{"open_to": "10.0.0.0/8"}))

@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/drift"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -31,8 +32,9 @@ func TestADiskShrinksByNoWayIn(t *testing.T) {
 		require.Equal(t, "inputs.disk_size_gb", blueprint.Problems(err)[0].Field, way)
 	}
 
-	res, err := d.Requests.Validate(t.Context(), servicetest.Admin, resource.Request{Action: resource.Apply, Name: "web-1"})
+	draft, err := d.Requests.Try(t.Context(), servicetest.Admin, request.Order{Request: resource.Request{Action: resource.Apply, Name: "web-1"}})
 	require.NoError(t, err)
+	res := draft.Wanted
 	pull := &store.Pull{ID: uuid.NewString(), ResourceID: res.ID, Number: 1, Read: true, Edit: &resource.Edit{
 		Before: res.Inputs, After: map[string]any{"instance_type": "t3.micro", "disk_size_gb": 30.0},
 		File: "terraform.tfvars", Lines: map[string]int{"disk_size_gb": 2},

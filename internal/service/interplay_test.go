@@ -54,7 +54,7 @@ func (d desk) succeed() {
 
 func (d desk) cancel(run *resource.Run) {
 	d.t.Helper()
-	_, err := d.Approvals.Cancel(d.t.Context(), servicetest.Admin, run.ID)
+	_, err := d.Approvals.Cancel(d.t.Context(), servicetest.Admin, run.ID, "")
 	require.NoError(d.t, err)
 }
 

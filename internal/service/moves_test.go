@@ -60,19 +60,19 @@ var (
 		"revokeToken":     {1, (*game).revokeToken},
 
 		"validateRequest": {1, looking(func(g *game, t turn) error {
-			_, err := g.Requests.Validate(g.t.Context(), t.by, g.request(t))
+			_, err := g.Requests.Try(g.t.Context(), t.by, request.Order{Request: g.request(t)})
 			return err
 		})},
 		"forecastRequest": {1, looking(func(g *game, t turn) error {
-			_, err := g.Requests.Forecast(g.t.Context(), t.by, request.Order{Request: g.request(t)}, noObstacle)
+			_, err := g.Forecasts.Of(g.t.Context(), t.by, request.Order{Request: g.request(t)}, noObstacle)
 			return err
 		})},
 		"forecastDeclaration": {1, looking(func(g *game, t turn) error {
-			_, err := g.Requests.Forecast(g.t.Context(), t.by, g.declaration(t), noObstacle)
+			_, err := g.Forecasts.Of(g.t.Context(), t.by, g.declaration(t), noObstacle)
 			return err
 		})},
 		"validateSettings": {1, looking(func(g *game, t turn) error {
-			_, err := g.Requests.Outlook(g.t.Context(), t.by, t.res.Name, resource.Settings{TTL: "3h"})
+			_, err := g.Requests.ForecastSettings(g.t.Context(), t.by, t.res.Name, resource.Settings{TTL: "3h"})
 			return err
 		})},
 		// The rest of this one is on the forge.
@@ -189,7 +189,7 @@ func (g *game) rejectRun(t turn) move {
 
 func (g *game) cancelRun(t turn) move {
 	return g.person(t.by, "", func(by resource.Caller) error {
-		_, err := g.Approvals.Cancel(g.t.Context(), by, t.run.ID)
+		_, err := g.Approvals.Cancel(g.t.Context(), by, t.run.ID, "")
 		require.True(g.t, err != nil || by.Is(t.res.Owner), "another team cancelled the run")
 		return err
 	})

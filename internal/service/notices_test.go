@@ -56,7 +56,7 @@ func TestAnOwnerHearsOfWhatSomeoneElseDoes(t *testing.T) {
 	w.do(member("colleague", teamB), typed("web", "t3.micro"))
 	w.do(admin, resource.Request{Name: "web"})
 	w.do(admin, resource.Request{Name: "web", Action: resource.Check})
-	_, err := w.Approvals.Cancel(t.Context(), admin, w.hold(admin, resource.Request{Name: "web", Preview: true}).ID)
+	_, err := w.Approvals.Cancel(t.Context(), admin, w.hold(admin, resource.Request{Name: "web", Preview: true}).ID, "")
 	require.NoError(t, err)
 	require.Empty(t, w.notices(), "these were the team's own, or changed nothing")
 
@@ -66,7 +66,7 @@ func TestAnOwnerHearsOfWhatSomeoneElseDoes(t *testing.T) {
 	require.NoError(t, err)
 	queued, err := w.try(devB, resource.Request{Name: "web", Action: resource.Start})
 	require.NoError(t, err)
-	_, err = w.Approvals.Cancel(t.Context(), admin, queued.ID)
+	_, err = w.Approvals.Cancel(t.Context(), admin, queued.ID, "")
 	require.NoError(t, err)
 	w.run(admin, typed("web", "t3.nano"), failsHalfWay, resource.RunFailed)
 	require.Contains(t, w.notices()[4].Description, "admin asked for it.")

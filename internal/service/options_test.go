@@ -8,6 +8,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/form"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -158,13 +159,14 @@ func TestAnAdoptionFromAnotherAccountNamesItsEnvironment(t *testing.T) {
 	require.NoError(t, w.Store.InTx(t.Context(), func(tx *store.Tx) error {
 		return tx.ReplaceDiscoveries(t.Context(), nil, []resource.Stock{{Found: []*resource.Discovery{found}}})
 	}))
-	request := vm("archive", "", nil)
-	request.Action, request.CloudID = resource.Adopt, "archive"
-	w.refuses(servicetest.Admin, request, resource.CodeInvalid, "Adopt it into the environment prod.")
-	request.Environment = "prod"
-	wanted, err := w.Requests.Validate(t.Context(), servicetest.Admin, request)
+	req := vm("archive", "", nil)
+	req.Action, req.CloudID = resource.Adopt, "archive"
+	w.refuses(servicetest.Admin, req, resource.CodeInvalid, "Adopt it into the environment prod.")
+	req.Environment = "prod"
+	draft, err := w.Requests.Try(t.Context(), servicetest.Admin, request.Order{Request: req})
 	require.NoError(t, err)
+	wanted := draft.Wanted
 	require.Equal(t, liveAccount, wanted.AccountID)
-	request.Owner, request.Environment = teamB, ""
-	w.refuses(servicetest.Admin, request, resource.CodeInvalid, "Choose an owner who uses that account")
+	req.Owner, req.Environment = teamB, ""
+	w.refuses(servicetest.Admin, req, resource.CodeInvalid, "Choose an owner who uses that account")
 }

@@ -21,7 +21,7 @@ func TestAZoneOutsideTheRegionLeavesNothingBehind(t *testing.T) {
 		Inputs: map[string]any{"zone": "eu-west-1a"},
 	}
 
-	forecast, err := d.Requests.Forecast(t.Context(), servicetest.Admin, request.Order{Request: req}, nil)
+	forecast, err := d.Forecasts.Of(t.Context(), servicetest.Admin, request.Order{Request: req}, nil)
 	require.NoError(t, err)
 	require.Equal(t, "inputs.zone", forecast.Problems[0].Field)
 

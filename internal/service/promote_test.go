@@ -167,7 +167,7 @@ func TestAPromotionCopiesNoIDOfAnotherEnvironment(t *testing.T) {
 	user.References = map[string]string{"security_group_ids": "lb-dev.security_group_id"}
 	w.once(user, resource.RunSucceeded)
 
-	forecast, err := w.Requests.Forecast(t.Context(), devA, request.Order{Request: promotion("web-prod", "web-dev", nil)}, func(*resource.Resource) *resource.Error { return nil })
+	forecast, err := w.Forecasts.Of(t.Context(), devA, request.Order{Request: promotion("web-prod", "web-dev", nil)}, func(*resource.Resource) *resource.Error { return nil })
 	require.NoError(t, err)
 	require.Contains(t, forecast.Warnings[0].Message, "no sibling in prod")
 	w.once(promotion("web-prod", "web-dev", nil), resource.RunSucceeded)

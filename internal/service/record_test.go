@@ -116,7 +116,7 @@ func TestARunThatEndsEarlySaysWhatItChanged(t *testing.T) {
 
 	w.do(devB, resource.Request{Action: resource.Check, Name: "web"})
 	require.NotContains(t, w.get("web").Drift.Attributes(), instanceAddress+".instance_type", "Rigger did that itself")
-	_, err := w.Approvals.Cancel(t.Context(), devB, w.hold(devB, resource.Request{Name: "web", Preview: true}).ID)
+	_, err := w.Approvals.Cancel(t.Context(), devB, w.hold(devB, resource.Request{Name: "web", Preview: true}).ID, "")
 	require.NoError(t, err)
 	require.Equal(t, res.Error, w.get("web").Error, "the reason outlasts a run that changes nothing")
 }
@@ -130,7 +130,7 @@ func TestACancelThatIsPutBackTellsOfTheNewAddress(t *testing.T) {
 	create := servicetest.Begin(t, w.claim(devB, creation("web", teamB, "t3.nano")), true)
 	require.NoError(t, create.Succeed(t.Context(), work.Result{Seen: new(at("203.0.113.1"))}))
 	resize := servicetest.Begin(t, w.claim(devB, typed("web", "t3.small")), false)
-	_, err := w.Approvals.Cancel(t.Context(), devB, resize.Run.ID)
+	_, err := w.Approvals.Cancel(t.Context(), devB, resize.Run.ID, "")
 	require.NoError(t, err)
 	resize.Left = &work.Aftermath{Observation: at("203.0.113.2"), Restarted: true}
 	require.NoError(t, resize.Abort(t.Context(), nil))
@@ -247,7 +247,7 @@ func TestReferencesCannotFormACycle(t *testing.T) {
 				require.ErrorContains(t, errs[i], "already refers to")
 				continue
 			}
-			_, err := w.Approvals.Cancel(t.Context(), devB, run.ID)
+			_, err := w.Approvals.Cancel(t.Context(), devB, run.ID, "")
 			require.NoError(t, err)
 		}
 	}

@@ -112,7 +112,7 @@ func TestATransferWaitsForItsReceiver(t *testing.T) {
 	w.do(devA, resource.Request{Action: resource.Destroy, Name: "second"})
 
 	typo := w.hold(devB, resource.Request{Name: "gift", Owner: "team-bb"})
-	_, err := w.Approvals.Cancel(t.Context(), devB, typo.ID)
+	_, err := w.Approvals.Cancel(t.Context(), devB, typo.ID, "")
 	require.NoError(t, err)
 	w.reject(devA, w.hold(devB, resource.Request{Name: "gift", Owner: teamA}))
 	require.Equal(t, teamB, w.get("gift").Owner)

@@ -106,7 +106,7 @@ func TestACreateThatStartsOverKeepsItsSecrets(t *testing.T) {
 	w := withSecrets(t, plainToken, secretToken)
 	run, err := w.ask(devA, request.Order{Request: hook("hook", token("hunter2"))})
 	require.NoError(t, err)
-	_, err = w.Approvals.Cancel(t.Context(), devA, run.ID)
+	_, err = w.Approvals.Cancel(t.Context(), devA, run.ID, "")
 	require.NoError(t, err)
 	_, err = w.Catalog.Retire(t.Context(), publisher, "hook", "v2")
 	require.NoError(t, err)
@@ -187,7 +187,7 @@ func TestSharingAPrivateResourceDoesNotOpenItsInputs(t *testing.T) {
 
 func (w *world) forecast(caller resource.Caller, req resource.Request) *resource.Forecast {
 	noObjection := func(*resource.Resource) *resource.Error { return nil }
-	forecast, err := w.Requests.Forecast(w.t.Context(), caller, request.Order{Request: req}, noObjection)
+	forecast, err := w.Forecasts.Of(w.t.Context(), caller, request.Order{Request: req}, noObjection)
 	require.NoError(w.t, err)
 	return forecast
 }

@@ -20,7 +20,7 @@ func (w *world) outdated(req resource.Request, field, text string) {
 	w.t.Helper()
 	w.refuses(devA, req, resource.CodeStale, text)
 	nothing := func(*resource.Resource) *resource.Error { return nil }
-	forecast, err := w.Requests.Forecast(w.t.Context(), devA, request.Order{Request: req}, nothing)
+	forecast, err := w.Forecasts.Of(w.t.Context(), devA, request.Order{Request: req}, nothing)
 	require.NoError(w.t, err)
 	require.Equal(w.t, []string{field}, fieldsOf(forecast.Problems))
 	require.Equal(w.t, resource.CodeStale, forecast.Problems[0].Code)
@@ -29,7 +29,7 @@ func (w *world) outdated(req resource.Request, field, text string) {
 func (w *world) discards(request resource.Request) {
 	w.t.Helper()
 	request.Preview = true
-	_, err := w.Approvals.Cancel(w.t.Context(), devA, w.once(request, resource.RunWaiting).ID)
+	_, err := w.Approvals.Cancel(w.t.Context(), devA, w.once(request, resource.RunWaiting).ID, "")
 	require.NoError(w.t, err)
 }
 

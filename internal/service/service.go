@@ -14,6 +14,7 @@ import (
 	"github.com/rigger/rigger/internal/service/catalog"
 	"github.com/rigger/rigger/internal/service/clock"
 	"github.com/rigger/rigger/internal/service/edit"
+	"github.com/rigger/rigger/internal/service/forecast"
 	"github.com/rigger/rigger/internal/service/form"
 	"github.com/rigger/rigger/internal/service/judge"
 	"github.com/rigger/rigger/internal/service/ledger"
@@ -39,6 +40,7 @@ type Service struct {
 	Ledger       *ledger.Ledger
 	Judge        *judge.Judge
 	Requests     *request.Desk
+	Forecasts    *forecast.Forecaster
 	Edits        *edit.Editor
 	Approvals    *approval.Desk
 	Clock        *clock.Clock
@@ -71,8 +73,10 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 		Config: cfg, Store: db, Policy: rules, Privacy: s.Privacy,
 		Catalog: s.Catalog, Secrets: s.Secrets, Notices: s.Notices, Ledger: s.Ledger, Judge: s.Judge,
 	}
+	s.Forecasts = &forecast.Forecaster{Store: db, Policy: rules, Catalog: s.Catalog, Requests: s.Requests, Meters: meters}
 	s.Edits = &edit.Editor{
-		Config: cfg, Store: db, Policy: rules, Secrets: s.Secrets, Notices: s.Notices, Ledger: s.Ledger, Judge: s.Judge, Requests: s.Requests,
+		Config: cfg, Store: db, Policy: rules, Secrets: s.Secrets, Notices: s.Notices, Ledger: s.Ledger, Judge: s.Judge,
+		Requests: s.Requests,
 	}
 	s.Approvals = &approval.Desk{
 		Store: db, Privacy: s.Privacy, Ledger: s.Ledger, Requests: s.Requests, Edits: s.Edits,

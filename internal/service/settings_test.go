@@ -26,11 +26,11 @@ func TestTheNextChangeFollowsThePower(t *testing.T) {
 		TimeZone: "UTC", Days: []string{"mon-sun"}, Start: start.Format("15:04"), Stop: stop.Format("15:04"),
 	}}
 
-	outlook, err := d.Requests.Outlook(t.Context(), servicetest.Admin, "web-1", settings)
+	forecast, err := d.Requests.ForecastSettings(t.Context(), servicetest.Admin, "web-1", settings)
 	require.NoError(t, err)
-	require.Equal(t, resource.Outlook{OffHours: true, NextStart: &start, NextStop: &stop}, outlook)
+	require.Equal(t, resource.ClockForecast{OffHours: true, NextStart: &start, NextStop: &stop}, forecast)
 	require.Nil(t, d.stored().Schedule, "a look ahead stores nothing")
-	_, err = d.Requests.Outlook(t.Context(), resource.Caller{User: "user:default/bo", Groups: []string{teamB}}, "web-1", settings)
+	_, err = d.Requests.ForecastSettings(t.Context(), resource.Caller{User: "user:default/bo", Groups: []string{teamB}}, "web-1", settings)
 	require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
 
 	_, err = d.Requests.Arrange(t.Context(), servicetest.Admin, "web-1", settings)

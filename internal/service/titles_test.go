@@ -76,16 +76,16 @@ func TestAWaitingForgetIsNotCalledAnApply(t *testing.T) {
 func TestACancelKeepsItsCommentAndItsTime(t *testing.T) {
 	w := newWorld(t)
 	w.do(devA, creation("web", teamA, "t3.nano"))
-	run, err := w.Approvals.CancelWith(t.Context(), devA, w.hold(devA, typed("web", "t3.medium")).ID, " Wrong size.\r\n")
+	run, err := w.Approvals.Cancel(t.Context(), devA, w.hold(devA, typed("web", "t3.medium")).ID, " Wrong size.\r\n")
 	require.NoError(t, err)
 	require.Equal(t, "Wrong size.", run.CancelComment)
 	require.Equal(t, run.FinishedAt, run.CancelledAt)
 	require.Equal(t, "Wrong size.", w.notices()[2].Description)
 
 	attempt := w.claim(devA, resource.Request{Name: "web"})
-	_, err = w.Approvals.CancelWith(t.Context(), devA, attempt.Run.ID, "First.")
+	_, err = w.Approvals.Cancel(t.Context(), devA, attempt.Run.ID, "First.")
 	require.NoError(t, err)
-	run, err = w.Approvals.CancelWith(t.Context(), servicetest.Admin, attempt.Run.ID, "")
+	run, err = w.Approvals.Cancel(t.Context(), servicetest.Admin, attempt.Run.ID, "")
 	require.NoError(t, err)
 	require.Equal(t, []string{devA.User, "First."}, []string{run.CancelledBy, run.CancelComment})
 }
@@ -95,7 +95,7 @@ func TestWhatNeverExistedIsToldFromWhatWasDestroyed(t *testing.T) {
 	destroy := func(name string) { w.do(devB, resource.Request{Action: resource.Destroy, Name: name}) }
 	queued, err := w.try(devB, creation("cancelled", teamB, "t3.nano"))
 	require.NoError(t, err)
-	_, err = w.Approvals.Cancel(t.Context(), devB, queued.ID)
+	_, err = w.Approvals.Cancel(t.Context(), devB, queued.ID, "")
 	require.NoError(t, err)
 	w.run(devB, creation("unplanned", teamB, "t3.nano"), failsPlanning, resource.RunFailed)
 	destroy("unplanned")

@@ -67,7 +67,7 @@ func TestAnUpgradeDropsWhatHasGoneAndAsksForWhatIsNew(t *testing.T) {
 
 			delete(order.Inputs, "legacy")
 			gone := []string{"inputs.group", "inputs.legacy", "inputs.token"}
-			forecast, err := w.Requests.Forecast(t.Context(), devA, order, func(*resource.Resource) *resource.Error { return nil })
+			forecast, err := w.Forecasts.Of(t.Context(), devA, order, func(*resource.Resource) *resource.Error { return nil })
 			require.NoError(t, err)
 			require.Equal(t, gone, blamed(forecast.Warnings))
 			accepted, err := w.Requests.Submit(t.Context(), devA, order)

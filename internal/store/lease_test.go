@@ -47,7 +47,7 @@ func TestARenewalKeepsTheRunAndTellsOfACancel(t *testing.T) {
 	b.lapse(run.ID)
 	require.Equal(t, work.Standing{Recorded: true}, must(b.Renew(ctx, lease, time.Hour)))
 	require.Nil(t, b.claim())
-	must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, run.ID))
+	must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, run.ID, ""))
 	require.True(t, must(b.Renew(ctx, lease, time.Hour)).Cancelled)
 }
 

@@ -76,6 +76,6 @@ func TestAStrayIsWhatNoStateHolds(t *testing.T) {
 	held, twin := store.Sighting{CloudID: "i-held", ResourceID: run.ResourceID}, store.Sighting{CloudID: "i-twin", ResourceID: run.ResourceID}
 	foreign := store.Sighting{CloudID: "i-foreign", ResourceID: "unknown"}
 	require.Equal(t, []string{"i-foreign"}, strays(held, twin, foreign), "the run may be making the twin")
-	must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, run.ID))
+	must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, run.ID, ""))
 	require.Equal(t, []string{"i-twin"}, strays(held, twin))
 }

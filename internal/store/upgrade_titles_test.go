@@ -12,7 +12,7 @@ import (
 
 func TestTheUpgradeTellsStoredRevertsAndAbandonedCreates(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
-	abandoned := must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, b.queue("abandoned", teamA).ID))
+	abandoned := must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, b.queue("abandoned", teamA).ID, ""))
 	created := b.queue("web", teamA)
 	b.sql(`UPDATE runs SET status = 'succeeded', finished_at = now() WHERE id = $1`, created.ID)
 	b.sql(`UPDATE resources SET active_run_id = '', applied = true WHERE name = 'web'`)

@@ -34,7 +34,7 @@ func (g *game) cancelResize(size string, nth int) (found aftermath) {
 		}
 		if nth--; nth == 0 {
 			found.moment = moment
-			_, err := g.Approvals.Cancel(g.ctx, developer(teamA), res.ActiveRunID)
+			_, err := g.Approvals.Cancel(g.ctx, developer(teamA), res.ActiveRunID, "")
 			g.must(err)
 			g.wait(g.Config.Worker.Lease / 2)
 		}

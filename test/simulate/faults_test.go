@@ -108,7 +108,7 @@ func (g *game) At(moment string, possible ...workertest.Fault) workertest.Fault 
 		g.freeze()
 	case roll == 9:
 		g.fault("a run is cancelled under its worker", moment)
-		_, err := g.Approvals.Cancel(g.ctx, access.System("game"), g.attempt.runID)
+		_, err := g.Approvals.Cancel(g.ctx, access.System("game"), g.attempt.runID, "")
 		g.hold(err == nil || resource.IsFinal(err), "no unexplained error", "%v", err)
 		g.wait(pick(g, 0, g.Config.Worker.Lease/4))
 	default:

@@ -175,7 +175,7 @@ func (g *game) decide(res *resource.Resource) {
 		case "reject":
 			_, err = g.Approvals.Reject(g.ctx, by, run.ID, resource.Decision{})
 		default:
-			_, err = g.Approvals.Cancel(g.ctx, by, run.ID)
+			_, err = g.Approvals.Cancel(g.ctx, by, run.ID, "")
 		}
 		if g.hold(err == nil || resource.IsFinal(err), "no unexplained error", "%v", err); err == nil {
 			g.counts["accepted: "+verb]++

@@ -15,7 +15,7 @@ var removals = []struct{ safeguard, file, text, without, rule string }{
 	{"a create looks for what an earlier attempt left", "worker/steps.go", "c.Resource.UnsettledAt != nil", "false", noTwin},
 	{"recovery waits for the cloud's lists", "worker/internal/recovery/recovery.go", "periodic.Sleep(ctx, r.Lag)", "periodic.Sleep(ctx, 0)", noTwin},
 	{"a run waits for its review", "internal/gate/gate.go", "c.Plan, verdict.Reviews)", "c.Plan, nil)", guardrails},
-	{"only an owner changes a resource", "internal/service/service.go", "if caller.Owns(res.Owner) {", "if true {", guardrails},
+	{"only an owner changes a resource", "internal/service/access/access.go", "if caller.Owns(res.Owner) {", "if true {", guardrails},
 	{"a destroy archives the repository", "api/internal/record/ledger.go", "l.res.Settled == resource.Destroyed", "false", agreement},
 }
 

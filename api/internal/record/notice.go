@@ -7,7 +7,6 @@ import (
 
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service/repository"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -78,7 +77,7 @@ func (l *ledger) notice(pull *store.Pull, run *resource.Run) (repo.Notice, error
 		State: repo.Success, Headline: "Ready to merge", Plan: run.Plan,
 		Advice: fmt.Sprintf("This is applied when `%s` or an administrator merges it.", l.res.Owner),
 	}
-	approval, err := repository.Foresee(l.res, run)
+	approval, err := resource.Gate(l.res, run, run.Plan, run.Plan.Reviews)
 	if resource.IsFinal(err) {
 		return wouldNotApply(err), nil
 	}

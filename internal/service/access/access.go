@@ -23,7 +23,8 @@ func MayChange(caller resource.Caller, res *resource.Resource) error {
 	if caller.Owns(res.Owner) {
 		return MayReach(caller, res.Environment)
 	}
-	return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may change it.", res.Name, res.Owner)
+	return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may change it.",
+		res.Name, res.Owner)
 }
 
 // MayReach refuses a sign-in that does not cover an environment.
@@ -31,9 +32,8 @@ func MayReach(caller resource.Caller, environment string) error {
 	if caller.Reaches(environment) {
 		return nil
 	}
-	refusal := resource.Errorf(resource.CodeForbidden, "This sign-in covers only the resources in %s.", strings.Join(caller.Environments, ", "))
-	refusal.Field = "environment"
-	return refusal
+	return resource.Errorf(resource.CodeForbidden, "This sign-in covers only the resources in %s.",
+		strings.Join(caller.Environments, ", ")).At("environment")
 }
 
 // RequireAdmin refuses everyone but an administrator.

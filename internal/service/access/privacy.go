@@ -33,7 +33,8 @@ func (s *Privacy) MayReadRun(caller resource.Caller, run *resource.Run) error {
 	// A transfer is its former owner's too, and is private if either is.
 	now := resource.Scope{Owner: run.Owner, Environment: run.Environment}
 	before := resource.Scope{Owner: cmp.Or(run.Options.From, run.Owner), Environment: run.Environment}
-	if involved || s.Policy.Inside(caller, now) || s.Policy.Inside(caller, before) || s.Policy.MayRead(caller, now) && s.Policy.MayRead(caller, before) {
+	if involved || s.Policy.Inside(caller, now) || s.Policy.Inside(caller, before) ||
+		s.Policy.MayRead(caller, now) && s.Policy.MayRead(caller, before) {
 		return nil
 	}
 	return private(run.ResourceName, run.Owner)
@@ -52,11 +53,13 @@ func (s *Privacy) MayReadLog(caller resource.Caller, run *resource.Run) error {
 		return nil
 	}
 	return resource.Errorf(resource.CodeForbidden,
-		"%s has sensitive inputs, so its logs and errors are for %s, its approvers and administrators.", run.ResourceName, holder.Owner)
+		"%s has sensitive inputs, so its logs and errors are for %s, its approvers and administrators.", run.ResourceName,
+		holder.Owner)
 }
 
 func private(name, owner string) error {
-	return resource.Errorf(resource.CodeForbidden, "The plans, logs, inputs and outputs of %s are for %s, its approvers and administrators.", name, owner)
+	return resource.Errorf(resource.CodeForbidden,
+		"The plans, logs, inputs and outputs of %s are for %s, its approvers and administrators.", name, owner)
 }
 
 // Conceal takes out of a reply what the caller may not read.

@@ -24,7 +24,10 @@ type Desk struct {
 }
 
 // withRun locks a run, lets fn move it on, and saves and audits the result.
-func (s *Desk) withRun(ctx context.Context, caller resource.Caller, id string, entry resource.AuditEntry, fn func(*store.Tx, *resource.Resource, *resource.Run) error) (run *resource.Run, err error) {
+func (s *Desk) withRun(
+	ctx context.Context, caller resource.Caller, id string, entry resource.AuditEntry,
+	fn func(*store.Tx, *resource.Resource, *resource.Run) error,
+) (run *resource.Run, err error) {
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		var res *resource.Resource
 		if res, run, err = tx.LockRun(ctx, resource.Fold(id)); err != nil {
@@ -43,16 +46,22 @@ func (s *Desk) withRun(ctx context.Context, caller resource.Caller, id string, e
 }
 
 // Approve lets a waiting run go on with the plan that it showed.
-func (s *Desk) Approve(ctx context.Context, caller resource.Caller, id string, decision resource.Decision) (*resource.Run, error) {
+func (s *Desk) Approve(
+	ctx context.Context, caller resource.Caller, id string, decision resource.Decision,
+) (*resource.Run, error) {
 	return s.decide(ctx, caller, id, "run.approve", resource.Approved, decision)
 }
 
 // Reject ends a waiting run.
-func (s *Desk) Reject(ctx context.Context, caller resource.Caller, id string, decision resource.Decision) (*resource.Run, error) {
+func (s *Desk) Reject(
+	ctx context.Context, caller resource.Caller, id string, decision resource.Decision,
+) (*resource.Run, error) {
 	return s.decide(ctx, caller, id, "run.reject", resource.Rejected, decision)
 }
 
-func (s *Desk) decide(ctx context.Context, caller resource.Caller, id, action, verdict string, decision resource.Decision) (*resource.Run, error) {
+func (s *Desk) decide(
+	ctx context.Context, caller resource.Caller, id, action, verdict string, decision resource.Decision,
+) (*resource.Run, error) {
 	entry := resource.AuditEntry{Action: action, Detail: decision.Comment}
 	return s.withRun(ctx, caller, id, entry, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 		if err := s.mayDecide(caller, res, run, verdict); err != nil {
@@ -63,8 +72,7 @@ func (s *Desk) decide(ctx context.Context, caller resource.Caller, id, action, v
 				return err
 			}
 		}
-		issuers := slices.Concat(run.Approval.TokenIssuers, caller.TokenIssuers)
-		run.Approval.TokenIssuers = slices.Compact(slices.Sorted(slices.Values(issuers)))
+		run.Approval.TokenIssuers = resource.Distinct(slices.Concat(run.Approval.TokenIssuers, caller.TokenIssuers))
 		if err := run.Decide(caller.User, verdict, decision, s.Privacy.SpeaksFor(caller), resource.Now()); err != nil {
 			return err
 		}
@@ -81,7 +89,8 @@ func (s *Desk) mayDecide(caller resource.Caller, res *resource.Resource, run *re
 		return run.Error
 	case run.Status != resource.RunWaiting:
 		return resource.Errorf(resource.CodeConflict, "The run is %s, not awaiting approval.", run.Status)
-	case run.Approval.Kind == resource.Confirmation && verdict == resource.Approved && run.Options.Preview && caller.User != run.Requester:
+	case run.Approval.Kind == resource.Confirmation && verdict == resource.Approved && run.Options.Preview &&
+		caller.User != run.Requester:
 		return resource.Errorf(resource.CodeForbidden, "Only %s, who asked for this preview, can apply it.", run.Requester).
 			WithHint("Ask for the change yourself; the preview gives way.")
 	case run.Approval.Kind == resource.Confirmation:
@@ -102,16 +111,13 @@ func (s *Desk) mayDecide(caller resource.Caller, res *resource.Resource, run *re
 		}
 		awaited = append(awaited, review.Awaited())
 	}
-	return resource.Errorf(resource.CodeForbidden, "Only %s may decide on this run.", strings.Join(slices.Compact(awaited), " or "))
+	return resource.Errorf(resource.CodeForbidden, "Only %s may decide on this run.",
+		strings.Join(slices.Compact(awaited), " or "))
 }
 
-// Cancel ends a run, or tells its worker to. The run may still succeed if it was about to.
-func (s *Desk) Cancel(ctx context.Context, caller resource.Caller, id string) (*resource.Run, error) {
-	return s.CancelWith(ctx, caller, id, "")
-}
-
-// CancelWith is Cancel with a comment. The run keeps that of whoever asked first.
-func (s *Desk) CancelWith(ctx context.Context, caller resource.Caller, id, comment string) (*resource.Run, error) {
+// Cancel ends a run, or tells its worker to. The run may still succeed if it was about to. It keeps the comment of
+// whoever asked first.
+func (s *Desk) Cancel(ctx context.Context, caller resource.Caller, id, comment string) (*resource.Run, error) {
 	actor := caller
 	if actor.User == "" {
 		// A plugin cancels only the runs that it started, when the task of the person who asked for them is cancelled.

@@ -38,13 +38,15 @@ func (s *Clock) Tick(ctx context.Context) error {
 	due, err := s.Store.Timely(ctx, resource.Now(), s.Config.Upkeep.ExpiryWarning)
 	problems := []error{err}
 	for _, id := range due {
-		_, err := s.Ledger.WithResource(ctx, id, func(tx *store.Tx, res *resource.Resource) error { return s.tickResource(ctx, tx, res) })
+		_, err := s.Ledger.WithResource(ctx, id,
+			func(tx *store.Tx, res *resource.Resource) error { return s.tickResource(ctx, tx, res) })
 		problems = append(problems, err)
 	}
 	followers, err := s.Store.Followers(ctx)
 	problems = append(problems, err)
 	for _, id := range followers {
-		_, err := s.Ledger.WithResource(ctx, id, func(tx *store.Tx, res *resource.Resource) error { return s.followReferences(ctx, tx, res) })
+		_, err := s.Ledger.WithResource(ctx, id,
+			func(tx *store.Tx, res *resource.Resource) error { return s.followReferences(ctx, tx, res) })
 		problems = append(problems, err)
 	}
 	stale, err := s.Store.StaleRuns(ctx, resource.Now())
@@ -75,8 +77,10 @@ func (s *Clock) tickResource(ctx context.Context, tx *store.Tx, res *resource.Re
 		err = s.expire(ctx, tx, res)
 	case res.Expiry == resource.ExpiryAhead && reached(res.ExpiresAt, s.Config.Upkeep.ExpiryWarning):
 		res.Expiry = resource.ExpiryWarned
-		err = s.Notices.Tell(ctx, tx, res, ledger.ExpiryNews(res, "expires in "+resource.FormatDuration(max(res.ExpiresAt.Sub(at), 0).Round(time.Second)),
-			fmt.Sprintf("It will be destroyed on %s. Extend it on its page if you still need it.", resource.Exactly(*res.ExpiresAt))))
+		left := resource.FormatDuration(max(res.ExpiresAt.Sub(at), 0).Round(time.Second))
+		advice := fmt.Sprintf("It will be destroyed on %s. Extend it on its page if you still need it.",
+			resource.Exactly(*res.ExpiresAt))
+		err = s.Notices.Tell(ctx, tx, res, ledger.ExpiryNews(res, "expires in "+left, advice))
 	case idle && reached(res.ScheduledAt, 0):
 		err = s.followSchedule(ctx, tx, res, at)
 	}
@@ -118,20 +122,25 @@ func (s *Clock) followSchedule(ctx context.Context, tx *store.Tx, res *resource.
 			return err
 		}
 		return s.Notices.Tell(ctx, tx, res, &resource.Notification{
-			Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: notice.EntityPath(res),
-			Title: res.Name + " was not started", Description: err.Error(), Scope: fmt.Sprintf("%s/schedule/%d", res.ID, at.Unix()),
+			Topic: "failure", Severity: "high",
+			Title: res.Name + " was not started", Description: err.Error(),
+			Scope: fmt.Sprintf("%s/schedule/%d", res.ID, at.Unix()),
 		})
 	}
 	return s.startOwn(ctx, tx, access.System("schedule"), res, resource.Stop)
 }
 
 // startOwn queues one of Rigger's own runs for a locked resource, and brings res up to date.
-func (s *Clock) startOwn(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, action resource.Action) error {
-	accepted, err := s.Requests.Start(ctx, tx, caller, res, request.Order{Request: resource.Request{Action: action, Name: res.Name}})
-	if err == nil {
-		*res = *accepted.Resource
+func (s *Clock) startOwn(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, action resource.Action,
+) error {
+	order := request.Order{Request: resource.Request{Action: action, Name: res.Name}}
+	accepted, err := s.Requests.Start(ctx, tx, caller, res, order)
+	if err != nil {
+		return err
 	}
-	return err
+	*res = *accepted.Resource
+	return nil
 }
 
 func (s *Clock) expirePlan(ctx context.Context, runID string) error {

@@ -18,7 +18,7 @@ import (
 func brokenNews(res *resource.Resource) *resource.Notification {
 	refusal := request.RefuseBroken(res, res.Watch.Broken)
 	return &resource.Notification{
-		Recipients: []string{res.Owner}, Topic: "reference", Severity: "high", Link: notice.EntityPath(res),
+		Topic: "reference", Severity: "high",
 		Scope:       fmt.Sprintf("%s/reference/%d", res.ID, resource.Now().UnixMicro()),
 		Title:       res.Name + " has a broken reference",
 		Description: refusal.Message + " It keeps the last value, and cannot be applied. " + refusal.Hint,
@@ -62,11 +62,12 @@ func (s *Clock) followReferences(ctx context.Context, tx *store.Tx, res *resourc
 		sources = append(sources, res.References[input])
 	}
 	news := &resource.Notification{
-		Recipients: []string{res.Owner}, Topic: "reference", Severity: "normal", Link: notice.EntityPath(res),
+		Topic: "reference",
 		Scope: fmt.Sprintf("%s/reference/%d", res.ID, resource.Now().UnixMicro()),
 		Title: fmt.Sprintf("%s uses %s, which has changed", res.Name, resource.Few(sources)),
 	}
-	order, next := request.Order{Request: resource.Request{Action: resource.PlanOnly, Name: res.Name}, Follows: true}, "Rigger has planned what follows from that. Apply %s to take the new value."
+	order := request.Order{Request: resource.Request{Action: resource.PlanOnly, Name: res.Name}, Follows: true}
+	next := "Rigger has planned what follows from that. Apply %s to take the new value."
 	// After a failure, an apply would also finish whatever someone else began.
 	if res.AutoFollow && res.Settled != resource.Failed {
 		order.Action, next = resource.Apply, "Rigger is applying that to %s. A plan that replaces something waits for you."

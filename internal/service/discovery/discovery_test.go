@@ -15,6 +15,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/discovery"
+	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -78,7 +79,7 @@ var byType = discovery.Filter{Type: resource.AllTypes}
 
 func stock(region string, found ...*resource.Discovery) resource.Stock {
 	for _, d := range found {
-		d.AccountID, d.Region, d.Key, d.SeenAt = accountID, region, d.CloudID, service.Now()
+		d.AccountID, d.Region, d.Key, d.SeenAt = accountID, region, d.CloudID, resource.Now()
 		if d.Type != "aws_iam_role" {
 			d.Site = region
 		}
@@ -105,7 +106,7 @@ func object(objectType, id string) *resource.Discovery {
 }
 
 func (d desk) adopt(name, region, objectType, id string) (*resource.Run, error) {
-	accepted, err := d.Submit(d.t.Context(), admin, service.Order{Request: resource.Request{
+	accepted, err := d.Requests.Submit(d.t.Context(), admin, request.Order{Request: resource.Request{
 		Action: resource.Adopt, Name: name, Owner: "team-a", Region: region, Type: objectType, CloudID: id,
 	}})
 	if err != nil {
@@ -239,7 +240,7 @@ func TestAListFollowsTheAdoptionsSinceItsScan(t *testing.T) {
 		run := must(d.adopt(name, home, filter.Type, filter.ID))
 		found := d.list(filter)[0]
 		require.Equal(t, []string{name, run.ID, "It is being adopted."}, []string{found.Name, found.RunID, found.Skipped})
-		must(d.Cancel(t.Context(), admin, run.ID))
+		must(d.Approvals.Cancel(t.Context(), admin, run.ID, ""))
 		found = d.list(filter)[0]
 		require.Empty(t, found.RunID+found.Skipped)
 		require.NotEqual(t, name, found.Name, "an adoption that never began has ended its resource")
@@ -323,7 +324,7 @@ func TestAnExportNeedsOneAccountAndAnIDOneType(t *testing.T) {
 func TestCodeIsWrittenAfreshUntilSomeoneHasReadIt(t *testing.T) {
 	d, ctx := newDesk(t), t.Context()
 	run := must(d.adopt("network", home, "aws_vpc", "vpc-1"))
-	written := &resource.Export{ID: run.ResourceID, CreatedAt: service.Now(), Files: map[string]string{"main.tf": "# first"}}
+	written := &resource.Export{ID: run.ResourceID, CreatedAt: resource.Now(), Files: map[string]string{"main.tf": "# first"}}
 	require.NoError(t, discovery.Finish(ctx, d.Service, &adoption.Errand{Export: written}))
 	require.Nil(t, must(discovery.Settled(ctx, d.Service, run)))
 	run.Approval = &resource.Approval{}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
-	"github.com/rigger/rigger/internal/service/notice"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -44,9 +43,10 @@ func (s *Editor) Cut(
 			return errors.Join(tx.Audit(ctx, caller, entry), s.Notices.Tell(ctx, tx, user, cutNews(user, source.Name)))
 		}
 		e, err := s.cutting(ctx, tx, user, source.Name, caller.User)
-		if err == nil {
-			_, err = s.edit(ctx, tx, caller, user, resource.HandEdit{Cut: source.Name}, e)
+		if err != nil {
+			return err
 		}
+		_, err = s.edit(ctx, tx, caller, user, resource.HandEdit{Cut: source.Name}, e)
 		return err
 	})
 }
@@ -74,7 +74,7 @@ func (s *Editor) cutting(
 
 func cutNews(user *resource.Resource, source string) *resource.Notification {
 	return &resource.Notification{
-		Recipients: []string{user.Owner}, Topic: "drift", Severity: "high", Link: notice.EntityPath(user),
+		Topic: "drift", Severity: "high",
 		Title:       fmt.Sprintf("%s no longer refers to %s", user.Name, source),
 		Description: "An administrator ended that, so " + source + " may be destroyed. The inputs keep their values.",
 		Scope:       fmt.Sprintf("%s/cut/%s/%d", user.ID, source, user.Revision),

@@ -67,7 +67,8 @@ func (s *Editor) edit(
 		}
 		return nil, s.Notices.TellOwner(ctx, tx, caller, res, "edited its state", e.asks)
 	}
-	if err := errors.Join(run.Claim(resource.Now()), run.Hold(*needed, resource.Now()), tx.InsertRun(ctx, run, res)); err != nil {
+	if err := errors.Join(run.Claim(resource.Now()), run.Hold(*needed, resource.Now()),
+		tx.InsertRun(ctx, run, res)); err != nil {
 		return nil, err
 	}
 	entry := resource.AuditEntry{Action: "request.apply", Resource: res.Name, RunID: run.ID, Detail: e.asks}
@@ -122,7 +123,8 @@ func (s *Editor) judgeEdit(
 	wanted.Spec = e.spec
 	// Nothing else changes the resource while the run waits, so the run's id stands for all that was shown.
 	plan := &resource.Plan{Digest: run.ID, Objects: e.objects, CostBefore: held.Cost, CostAfter: held.Cost}
-	question, err := s.Judge.Question(ctx, tx.Queries, judge.Change{Run: run, Existing: res, Held: held, Wanted: &wanted}, plan)
+	question, err := s.Judge.Question(ctx, tx.Queries, judge.Change{Run: run, Existing: res, Held: held, Wanted: &wanted},
+		plan)
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (s *Editor) forgetting(
 	forgotten = slices.DeleteFunc(slices.Clone(held), func(found string) bool {
 		return !statefile.Within(found, address)
 	})
-	forgotten = slices.Compact(slices.Sorted(slices.Values(forgotten)))
+	forgotten = resource.Distinct(forgotten)
 	if len(forgotten) == 0 {
 		return editing{}, nil, nothingAt(res, address, held)
 	}
@@ -109,14 +109,17 @@ func (s *Editor) mayForget(caller resource.Caller, res *resource.Resource, addre
 	}
 	limits := s.Policy.Limits(res.Scope())
 	billed := slices.ContainsFunc(res.Charges, func(charge resource.Charge) bool {
-		return statefile.Within(charge.Address, address) && (charge.Basis == resource.ListPrice || charge.Basis == resource.PriceUnknown)
+		return statefile.Within(charge.Address, address) &&
+			(charge.Basis == resource.ListPrice || charge.Basis == resource.PriceUnknown)
 	}) || res.Charges == nil && res.InstanceType != ""
 	switch {
 	case caller.Admin:
 	case res.Protected:
-		return resource.Errorf(resource.CodeProtected, "%s is protected, so only an administrator can have it forget an object.", res.Name)
+		return resource.Errorf(resource.CodeProtected,
+			"%s is protected, so only an administrator can have it forget an object.", res.Name)
 	case billed && (limits.MaxMonthlyUSD > 0 || limits.MaxResources > 0):
-		return resource.Errorf(resource.CodeForbidden, "%.200s would go on being billed outside the limits of %s.", address, res.Owner).
+		return resource.Errorf(resource.CodeForbidden, "%.200s would go on being billed outside the limits of %s.", address,
+			res.Owner).
 			WithHint("Ask an administrator to forget it.")
 	}
 	return res.Allows(resource.Apply)
@@ -145,7 +148,10 @@ func (s *Editor) forgetInState(ctx context.Context, tx *store.Tx, res *resource.
 	if err != nil {
 		return err
 	}
-	next := &store.State{StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data), Source: store.StateForgotten}, CloudIDs: []string{}}
+	next := &store.State{
+		StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data), Source: store.StateForgotten},
+		CloudIDs:     []string{},
+	}
 	for _, object := range state.Objects {
 		for _, id := range []string{object.ID, object.ARN} {
 			if slices.Contains(stored.CloudIDs, work.Key(id)) {

@@ -4,14 +4,16 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/store"
 )
 
 // StateVersions lists a resource's stored states for an administrator.
-func (s *Editor) StateVersions(ctx context.Context, caller resource.Caller, name string, paging store.Paging) (page resource.Page[*resource.StateVersion], err error) {
+func (s *Editor) StateVersions(
+	ctx context.Context, caller resource.Caller, name string, paging store.Paging,
+) (page resource.Page[*resource.StateVersion], err error) {
 	if err := access.RequireAdmin(caller); err != nil {
 		return page, err
 	}
@@ -49,14 +51,9 @@ func (s *Editor) SensitiveOutputs(ctx context.Context, caller resource.Caller, n
 	if err != nil {
 		return nil, err
 	}
-	var state struct {
-		Outputs map[string]struct {
-			Value     any  `json:"value"`
-			Sensitive bool `json:"sensitive"`
-		} `json:"outputs"`
-	}
-	if err := exact.Unmarshal(plain, &state); err != nil {
-		return nil, fmt.Errorf("reading the state's outputs: %w", err)
+	state, err := statefile.Read(plain)
+	if err != nil {
+		return nil, err
 	}
 	outputs := map[string]any{}
 	for key, output := range state.Outputs {
@@ -70,7 +67,9 @@ func (s *Editor) SensitiveOutputs(ctx context.Context, caller resource.Caller, n
 }
 
 // reveal decrypts a state for a person, and releases nothing that the audit record lacks.
-func (s *Editor) reveal(ctx context.Context, caller resource.Caller, res *resource.Resource, version int, action string) ([]byte, error) {
+func (s *Editor) reveal(
+	ctx context.Context, caller resource.Caller, res *resource.Resource, version int, action string,
+) ([]byte, error) {
 	plain, err := s.Secrets.OpenState(ctx, res.ID, version)
 	if err != nil {
 		return nil, err
@@ -82,7 +81,8 @@ func (s *Editor) reveal(ctx context.Context, caller resource.Caller, res *resour
 	if plain == nil {
 		return nil, resource.Errorf(resource.CodeNotFound, "Rigger does not have %s of %s.", detail, res.Name)
 	}
-	if err := s.Store.Audit(ctx, caller, resource.AuditEntry{Action: action, Resource: res.Name, Detail: detail}); err != nil {
+	if err := s.Store.Audit(ctx, caller,
+		resource.AuditEntry{Action: action, Resource: res.Name, Detail: detail}); err != nil {
 		return nil, err
 	}
 	return plain, nil

@@ -153,7 +153,8 @@ func (s *Guide) Choices(ctx context.Context, scope resource.Scope, region string
 func (s *Guide) CheckName(ctx context.Context, typed string) (resource.NameCheck, error) {
 	name, err := resource.ParseName(typed)
 	if invalid, ok := errors.AsType[*resource.Error](err); ok {
-		return resource.NameCheck{Name: resource.Fold(typed), Reason: invalid.Message, Suggestion: resource.SuggestName(typed)}, nil
+		return resource.NameCheck{Name: resource.Fold(typed), Reason: invalid.Message,
+			Suggestion: resource.SuggestName(typed)}, nil
 	}
 	check := resource.NameCheck{Name: name, Valid: true, Available: true}
 	res, err := s.Store.Resource(ctx, name)

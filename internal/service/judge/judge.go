@@ -135,8 +135,8 @@ func (s *Judge) questionOfRun(
 	return question, err
 }
 
-// Foresee gives on arrival as much of the gate's answer as needs no plan. current is nil if the name is free.
-func (s *Judge) Foresee(
+// Forecast gives on arrival as much of the gate's answer as needs no plan. current is nil if the name is free.
+func (s *Judge) Forecast(
 	ctx context.Context, q store.Queries, run *resource.Run, current, wanted *resource.Resource,
 ) (gate.Verdict, error) {
 	existing := cmp.Or(current, wanted)

@@ -110,7 +110,7 @@ func (s *Sender) TellOwner(
 		return s.Tell(ctx, tx, res, nil)
 	}
 	return s.Tell(ctx, tx, res, &resource.Notification{
-		Recipients: []string{res.Owner}, Topic: changeTopic, Severity: "normal", Link: EntityPath(res),
+		Topic: changeTopic,
 		Title: fmt.Sprintf("%s: %s %s", res.Name, nameOf(caller.User), what), Description: detail,
 		Scope: res.ID + "/change/" + uuid.NewString(),
 	})

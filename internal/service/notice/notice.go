@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/internal/config"
@@ -21,9 +20,16 @@ type Sender struct {
 	Policy *policy.Policy
 }
 
-// Tell asks Backstage to refresh the resource's entity and, given a notification, to deliver it.
-func (s *Sender) Tell(ctx context.Context, tx *store.Tx, res *resource.Resource, notification *resource.Notification) error {
-	return s.send(ctx, tx, res, store.EventJob{Event: resource.Event{Notification: notification}})
+// Tell asks Backstage to refresh the resource's entity and, given news, to show that. Unless the news says otherwise,
+// it is for the owner, is of normal severity, and links to the resource's page.
+func (s *Sender) Tell(ctx context.Context, tx *store.Tx, res *resource.Resource, news *resource.Notification) error {
+	if news != nil {
+		news.Severity, news.Link = cmp.Or(news.Severity, "normal"), cmp.Or(news.Link, EntityPath(res))
+		if news.Recipients == nil {
+			news.Recipients = []string{res.Owner}
+		}
+	}
+	return s.send(ctx, tx, res, store.EventJob{Event: resource.Event{Notification: news}})
 }
 
 func (s *Sender) send(ctx context.Context, tx *store.Tx, res *resource.Resource, job store.EventJob) error {
@@ -36,7 +42,10 @@ func (s *Sender) send(ctx context.Context, tx *store.Tx, res *resource.Resource,
 
 // Announce tells people of a run's new status. waited says that it has just stopped waiting, and setback is news to
 // tell in place of a failure.
-func (s *Sender) Announce(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, waited bool, setback *resource.Notification) error {
+func (s *Sender) Announce(
+	ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, waited bool,
+	setback *resource.Notification,
+) error {
 	// Whoever asks for a preview is looking at it.
 	told := (waited || run.Status == resource.RunWaiting) && (run.Approval.Kind == resource.Review || !run.Options.Preview)
 	if told {
@@ -67,7 +76,9 @@ func (s *Sender) announceWait(ctx context.Context, tx *store.Tx, res *resource.R
 }
 
 func (s *Sender) approvalNews(res *resource.Resource, run *resource.Run) *resource.Notification {
-	news := &resource.Notification{Recipients: []string{res.Owner}, Topic: "approval", Link: RunPath(run.ID), Scope: run.ID + "/approval"}
+	news := &resource.Notification{
+		Recipients: []string{res.Owner}, Topic: "approval", Link: RunPath(run.ID), Scope: run.ID + "/approval",
+	}
 	// A run can wait once in each attempt. The approval of a hand edit begins its next attempt at once.
 	if run.Attempt > 1 && run.Options.Edit == nil {
 		news.Scope += fmt.Sprintf("/%d", run.Attempt)
@@ -78,8 +89,7 @@ func (s *Sender) approvalNews(res *resource.Resource, run *resource.Run) *resour
 	for _, review := range run.Signoffs() {
 		news.Recipients = append(news.Recipients, s.Policy.Deciders(review)...)
 	}
-	slices.Sort(news.Recipients)
-	news.Recipients = slices.Compact(news.Recipients)
+	news.Recipients = resource.Distinct(news.Recipients)
 
 	// Backstage draws a normal notice with a green tick, which only an approval deserves.
 	var outcome string
@@ -87,7 +97,8 @@ func (s *Sender) approvalNews(res *resource.Resource, run *resource.Run) *resour
 	decider, comment := nameOf(approval.DecidedBy), cmp.Or(approval.Comment, "There is no comment.")
 	switch {
 	case run.Status == resource.RunWaiting:
-		outcome, news.Description, news.Severity = "waits for a "+string(approval.Kind), strings.Join(approval.Reasons, " "), "high"
+		outcome, news.Description, news.Severity = "waits for a "+string(approval.Kind), strings.Join(approval.Reasons, " "),
+			"high"
 	case approval.Decision == resource.Rejected:
 		outcome, news.Description, news.Severity = "was rejected by "+decider, comment, "high"
 	case approval.Decision == resource.Approved && approval.Kind == resource.Confirmation:
@@ -95,7 +106,8 @@ func (s *Sender) approvalNews(res *resource.Resource, run *resource.Run) *resour
 	case approval.Decision == resource.Approved:
 		outcome, news.Description, news.Severity = "was approved by "+decider, comment, "normal"
 	case run.Status == resource.RunFailed:
-		outcome, news.Description, news.Severity, news.Topic = "was not approved in time", run.Error.Error(), "high", "failure"
+		outcome, news.Description, news.Severity, news.Topic = "was not approved in time", run.Error.Error(), "high",
+			"failure"
 	default:
 		outcome, news.Severity = "was cancelled by "+nameOf(run.CancelledBy), "low"
 		news.Description = cmp.Or(run.CancelComment, "It needs no decision any more.")
@@ -129,5 +141,5 @@ func (s *Sender) Direct(run *resource.Run) {
 			run.Approvers = append(run.Approvers, s.Policy.Deciders(review)...)
 		}
 	}
-	run.Approvers = slices.Compact(slices.Sorted(slices.Values(run.Approvers)))
+	run.Approvers = resource.Distinct(run.Approvers)
 }

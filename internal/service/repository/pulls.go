@@ -23,7 +23,8 @@ func (s *Tracker) StartPull(ctx context.Context, res *resource.Resource, pull *s
 		if err != nil {
 			return err
 		}
-		if started = *stored; !started.Waiting() {
+		started = *stored
+		if !started.Waiting() {
 			return nil
 		}
 		accepted, err := s.startPull(ctx, tx, res, stored)
@@ -46,7 +47,9 @@ func (s *Tracker) StartPull(ctx context.Context, res *resource.Resource, pull *s
 	return err
 }
 
-func (s *Tracker) startPull(ctx context.Context, tx *store.Tx, res *resource.Resource, pull *store.Pull) (*resource.Submission, error) {
+func (s *Tracker) startPull(
+	ctx context.Context, tx *store.Tx, res *resource.Resource, pull *store.Pull,
+) (*resource.Submission, error) {
 	current, err := tx.LockName(ctx, res.Name)
 	if err != nil {
 		return nil, err
@@ -61,7 +64,8 @@ func (s *Tracker) startPull(ctx context.Context, tx *store.Tx, res *resource.Res
 	if pull.Merged() {
 		merger, known := s.merger(pull)
 		if !known || !merger.Owns(current.Owner) {
-			return nil, resource.Errorf(resource.CodeForbidden, "The login %.80q, which merged this, stands for neither %s nor an administrator.", pull.MergedBy, current.Owner).
+			return nil, resource.Errorf(resource.CodeForbidden,
+				"The login %.80q, which merged this, stands for neither %s nor an administrator.", pull.MergedBy, current.Owner).
 				WithHint("An administrator can map the login under forge_users.")
 		}
 		return s.Requests.Start(ctx, tx, merger, current, order)
@@ -79,7 +83,8 @@ func (s *Tracker) startPull(ctx context.Context, tx *store.Tx, res *resource.Res
 
 // merger returns whom the merging login stands for. One that stands for nobody still gets a name for the audit record.
 func (s *Tracker) merger(pull *store.Pull) (caller resource.Caller, known bool) {
-	if caller, known = s.Policy.ForgeCaller(pull.MergedBy); !known {
+	caller, known = s.Policy.ForgeCaller(pull.MergedBy)
+	if !known {
 		caller = resource.Caller{User: "user:forge/" + resource.Fold(pull.MergedBy), Via: viaPullRequest}
 	}
 	return caller, known
@@ -99,7 +104,9 @@ func (s *Tracker) SavePull(ctx context.Context, res *resource.Resource, pull *st
 }
 
 // Yields reports whether an edit of the inputs of res gives those of want, however the values are spelt.
-func (s *Tracker) Yields(ctx context.Context, res *resource.Resource, edit *resource.Edit, want resource.Spec) (bool, error) {
+func (s *Tracker) Yields(
+	ctx context.Context, res *resource.Resource, edit *resource.Edit, want resource.Spec,
+) (bool, error) {
 	bp, err := s.Catalog.Blueprint(ctx, res.BlueprintDigest)
 	if err != nil {
 		return false, err
@@ -110,16 +117,13 @@ func (s *Tracker) Yields(ctx context.Context, res *resource.Resource, edit *reso
 	}
 	edited, invalid := bp.Merge(inputs, edit.Over(res.Inputs))
 	plain, _ := bp.WithSensitive(res.SensitiveInputs).Split(edited)
-	return invalid == nil && len(resource.ChangedInputs(resource.Spec{Inputs: plain}, resource.Spec{Inputs: want.Inputs})) == 0, nil
-}
-
-// Foresee returns the approval that applying the plan of a successful plan-only run would wait for, or nil.
-func Foresee(res *resource.Resource, run *resource.Run) (*resource.Approval, error) {
-	return resource.Gate(res, run, run.Plan, run.Plan.Reviews)
+	return invalid == nil && len(resource.ChangedValues(plain, want.Inputs)) == 0, nil
 }
 
 // Proposed ties a proposal's run to the pull request that was opened for it, and returns the run.
-func (s *Tracker) Proposed(ctx context.Context, caller resource.Caller, pull *store.Pull) (run *resource.Run, err error) {
+func (s *Tracker) Proposed(
+	ctx context.Context, caller resource.Caller, pull *store.Pull,
+) (run *resource.Run, err error) {
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := tx.SavePull(ctx, pull); err != nil {
 			return err
@@ -135,7 +139,9 @@ func (s *Tracker) Proposed(ctx context.Context, caller resource.Caller, pull *st
 		if err := tx.RecordLags(ctx, res.ID); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "pull_request.open", Resource: res.Name, RunID: run.ID, Detail: pull.URL})
+		return tx.Audit(ctx, caller, resource.AuditEntry{
+			Action: "pull_request.open", Resource: res.Name, RunID: run.ID, Detail: pull.URL,
+		})
 	})
 	return run, err
 }

@@ -29,7 +29,9 @@ type Tracker struct {
 }
 
 // RepositoryReady notes that a resource's repository has its first commit, which lets the create go on.
-func (s *Tracker) RepositoryReady(ctx context.Context, resourceID string, repo resource.Repo, url, catalogURL string) error {
+func (s *Tracker) RepositoryReady(
+	ctx context.Context, resourceID string, repo resource.Repo, url, catalogURL string,
+) error {
 	_, err := s.Ledger.WithResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
 		res.Repo, res.RepoURL, res.CatalogURL = repo, url, catalogURL
 		if err := tx.SaveResource(ctx, res); err != nil {
@@ -69,10 +71,7 @@ func (s *Tracker) RepositoryRefused(ctx context.Context, runID string, cause *re
 func (s *Tracker) RepositoryDiffers(ctx context.Context, resourceID string, paths []string) error {
 	_, err := s.Ledger.WithResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
 		res.RepoDiffers = paths
-		if err := tx.SaveResource(ctx, res); err != nil {
-			return err
-		}
-		return s.Notices.Tell(ctx, tx, res, nil)
+		return errors.Join(tx.SaveResource(ctx, res), s.Notices.Tell(ctx, tx, res, nil))
 	})
 	return err
 }
@@ -84,12 +83,15 @@ func (s *Tracker) RepositoryFound(ctx context.Context, resourceID string, state 
 			return nil
 		}
 		var news *resource.Notification
-		if res.RepoState = state; state != "" {
+		res.RepoState = state
+		if state != "" {
 			news = &resource.Notification{
-				Recipients: []string{res.Owner}, Topic: "failure", Severity: "high", Link: notice.EntityPath(res),
-				Scope:       fmt.Sprintf("%s/repository/%d", res.ID, resource.Now().UnixMicro()),
-				Title:       fmt.Sprintf("The repository of %s is %s", res.Name, state),
-				Description: "Nothing in " + res.Cloud() + " is affected, but changes are not recorded there. Restore it from the resource's page, or with rigger repo restore.",
+				Topic: "failure", Severity: "high",
+				Scope: fmt.Sprintf("%s/repository/%d", res.ID, resource.Now().UnixMicro()),
+				Title: fmt.Sprintf("The repository of %s is %s", res.Name, state),
+				Description: "Nothing in " + res.Cloud() +
+					" is affected, but changes are not recorded there. " +
+					"Restore it from the resource's page, or with rigger repo restore.",
 			}
 		}
 		if err := tx.SaveResource(ctx, res); err != nil {
@@ -106,7 +108,8 @@ func MayRestore(caller resource.Caller, res *resource.Resource) error {
 	case err != nil:
 		return err
 	case res.Retired():
-		return resource.Errorf(resource.CodeConflict, "%s is %s, so Rigger no longer writes to its repository.", res.Name, res.Settled)
+		return resource.Errorf(resource.CodeConflict, "%s is %s, so Rigger no longer writes to its repository.", res.Name,
+			res.Settled)
 	case res.RepoURL == "":
 		return resource.Errorf(resource.CodeConflict, "%s has no repository yet.", res.Name).WithHint("Apply it first.")
 	}
@@ -117,10 +120,7 @@ func MayRestore(caller resource.Caller, res *resource.Resource) error {
 func (s *Tracker) RepositoryMoved(ctx context.Context, resourceID string, repo resource.Repo) error {
 	_, err := s.Ledger.WithResource(ctx, resourceID, func(tx *store.Tx, res *resource.Resource) error {
 		res.Repo = repo
-		if err := tx.SaveResource(ctx, res); err != nil {
-			return err
-		}
-		return tx.RecordLags(ctx, res.ID)
+		return errors.Join(tx.SaveResource(ctx, res), tx.RecordLags(ctx, res.ID))
 	})
 	return err
 }

@@ -17,7 +17,8 @@ import (
 func adoptionBlueprint(current *resource.Resource, request resource.Request) (string, error) {
 	if request.IntoBlueprint() {
 		if request.Blueprint == "" && current == nil {
-			return "", resource.Invalid("blueprint", "An adoption with imports or a state needs the blueprint that they belong to.")
+			return "", resource.Invalid("blueprint",
+				"An adoption with imports or a state needs the blueprint that they belong to.")
 		}
 		return request.Blueprint, nil
 	}
@@ -35,9 +36,12 @@ func adoptionBlueprint(current *resource.Resource, request resource.Request) (st
 	}
 	switch generated := current != nil && current.Blueprint == resource.GeneratedBlueprint(current.Name, current.ID); {
 	case request.Type != "" && request.Blueprint != "" && (!generated || request.Blueprint != current.Blueprint):
-		return "", resource.Invalid("blueprint", "An adoption by type gets a generated module, not a blueprint.").WithHint("Leave one of them out, or give imports.")
+		return "", resource.Invalid("blueprint", "An adoption by type gets a generated module, not a blueprint.").
+			WithHint("Leave one of them out, or give imports.")
 	case request.Type != "" && current != nil && !current.Applied && !generated:
-		return "", resource.Errorf(resource.CodeConflict, "%s is meant for the blueprint %s.", current.Name, current.Blueprint).WithHint("Adopt under another name, or destroy it first.")
+		return "", resource.Errorf(resource.CodeConflict, "%s is meant for the blueprint %s.", current.Name,
+			current.Blueprint).
+			WithHint("Adopt under another name, or destroy it first.")
 	case request.Type != "":
 		return "", nil
 	case request.Blueprint == "" && current != nil && !current.Applied:
@@ -46,27 +50,17 @@ func adoptionBlueprint(current *resource.Resource, request resource.Request) (st
 	return resource.AdoptionBlueprint(request.Blueprint, request.CloudID)
 }
 
-// refuseUnadopted stops the apply of a resource whose adoption has not succeeded, which would launch a twin of the
-// object or change it to match inputs that were never checked against it.
-func refuseUnadopted(ctx context.Context, q store.Queries, res *resource.Resource) error {
-	adoption, err := q.Adoption(ctx, res.ID)
-	if adoption == nil {
-		return err
-	}
-	return resource.Errorf(resource.CodeConflict, "%s has not adopted %s yet.", res.Name, adoption.Adopts()).
-		WithHint("Retry the adoption, or destroy %s, which frees the name and leaves the object alone.", res.Name)
-}
-
-// foreseeAdoption gives wanted the inputs that the latest scan saw, so that most
+// assumeScanned gives wanted the inputs that the latest scan saw, so that most
 // refusals come at once and most repositories need one commit. Without a scan it has none until the worker has looked.
-func (s *Desk) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order) error {
+func (d *drafter) assumeScanned(ctx context.Context) error {
+	order, wanted := d.Order, d.Wanted
 	cloudID := order.CloudID
 	var seen *resource.Discovery
 	var err error
 	if order.Type == "" {
-		seen, err = tx.Discovery(ctx, wanted.AccountID, wanted.Region, "", cloudID)
+		seen, err = d.tx.Discovery(ctx, wanted.AccountID, wanted.Region, "", cloudID)
 	} else {
-		seen, err = s.foreseeGenerated(ctx, tx, wanted, order)
+		seen, err = d.scannedByType(ctx)
 	}
 	if err != nil {
 		return err
@@ -76,7 +70,7 @@ func (s *Desk) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *resour
 	switch {
 	case seen == nil || order.Type == "" && seen.Blueprint != wanted.Blueprint:
 	case seen.AccountID != wanted.AccountID:
-		return s.elsewhere(wanted, cloudID, seen.AccountID)
+		return d.elsewhere(wanted, cloudID, seen.AccountID)
 	case order.Type == "" && seen.Region != wanted.Region:
 		return resource.Invalid("region", "%s is in %s, not %.80q.", cloudID, seen.Region, wanted.Region).WithHint(rescan)
 	case seen.Skipped != "":
@@ -84,30 +78,31 @@ func (s *Desk) foreseeAdoption(ctx context.Context, tx *store.Tx, wanted *resour
 	case order.Type == "":
 		wanted.Inputs, wanted.Halted = seen.Inputs, seen.Stopped
 	}
-	return s.Ledger.Shape(ctx, tx.Queries, wanted)
+	return d.Ledger.Shape(ctx, d.tx.Queries, wanted)
 }
 
-// foreseeGenerated checks the export that an order names, and returns what the latest scan saw of its object.
-func (s *Desk) foreseeGenerated(
-	ctx context.Context, tx *store.Tx, wanted *resource.Resource, order Order,
-) (*resource.Discovery, error) {
+// scannedByType checks the export that an order names, and returns what the latest scan saw of its object.
+func (d *drafter) scannedByType(ctx context.Context) (*resource.Discovery, error) {
+	order, wanted := d.Order, d.Wanted
 	if order.Export != "" {
-		export, err := tx.Export(ctx, order.Export)
+		export, err := d.tx.Export(ctx, order.Export)
 		if err != nil {
 			return nil, store.Missing(err, "export", order.Export)
 		}
 		switch of := export.Selection; {
 		case of.Account != wanted.AccountID:
-			return nil, s.elsewhere(wanted, order.CloudID, of.Account)
-		case export.Files == nil || of.Region != wanted.Region || of.CloudID != order.CloudID || !slices.Equal(of.Types, []string{order.Type}) || order.LeaveOut != nil:
-			return nil, resource.Invalid("export", "The export is not a finished one of just this object in %s.", wanted.Region).WithHint("Give leave_out to the export, not beside it.")
+			return nil, d.elsewhere(wanted, order.CloudID, of.Account)
+		case export.Files == nil || of.Region != wanted.Region || of.CloudID != order.CloudID ||
+			!slices.Equal(of.Types, []string{order.Type}) || order.LeaveOut != nil:
+			return nil, resource.Invalid("export", "The export is not a finished one of just this object in %s.", wanted.Region).
+				WithHint("Give leave_out to the export, not beside it.")
 		}
 	}
-	seen, err := tx.Discovery(ctx, wanted.AccountID, wanted.Region, order.Type, order.CloudID)
+	seen, err := d.tx.Discovery(ctx, wanted.AccountID, wanted.Region, order.Type, order.CloudID)
 	if seen == nil {
 		return nil, err
 	}
-	held, err := tx.Holds(ctx, []string{seen.Key})
+	held, err := d.tx.Holds(ctx, []string{seen.Key})
 	if len(held) > 0 {
 		return nil, BelongsTo(order.CloudID, held[0].Name)
 	} else if seen.Managed {
@@ -131,7 +126,8 @@ func reserveObject(ctx context.Context, tx *store.Tx, res *resource.Resource, or
 	case earlier == nil && res.LastRunID != "":
 		return resource.Errorf(resource.CodeConflict, "%s is a resource whose creation did not finish.", res.Name).
 			WithHint("Adopt under another name, or destroy it first.")
-	case earlier != nil && earlier.AppliedAt != nil && (earlier.Options.CloudID != order.CloudID || !resource.SameJSON(earlier.Options.Adoption, order.Adoption())):
+	case earlier != nil && earlier.AppliedAt != nil &&
+		(earlier.Options.CloudID != order.CloudID || !resource.SameJSON(earlier.Options.Adoption, order.Adoption())):
 		return resource.Errorf(resource.CodeConflict, "%s has begun to adopt %s.", res.Name, earlier.Adopts()).
 			WithHint("Retry that run, adopt under another name, or destroy %s, which leaves that object alone.", res.Name)
 	case order.Adoption() != nil:

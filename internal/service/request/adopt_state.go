@@ -49,52 +49,55 @@ func readState(bp *blueprint.Blueprint, res *resource.Resource, order Order) (br
 		parts := append(strings.SplitN(object.ARN, ":", 6), "", "", "", "", "")
 		vendor := res.Vendor()
 		named, _ := object.Attributes[vendor.AccountAttribute].(string)
-		if account := cmp.Or(named, parts[4]); (named != "" || len(account) == len(res.AccountID)) && account != res.AccountID {
-			return brought, resource.Invalid("state", "%.200s is in %.200s, and %s uses %s.", object.Address, vendor.Account(account), res.Owner, res.AccountID)
-		} else if region := cmp.Or(parts[3], vendor.RegionOf(object.Attributes, "")); slices.Contains(resource.Regions, region) && (object.ARN == "" || parts[3] != "") {
+		if account := cmp.Or(named, parts[4]); (named != "" || len(account) == len(res.AccountID)) &&
+			account != res.AccountID {
+			return brought, resource.Invalid("state", "%.200s is in %.200s, and %s uses %s.", object.Address,
+				vendor.Account(account), res.Owner, res.AccountID)
+		} else if region := cmp.Or(parts[3], vendor.RegionOf(object.Attributes, "")); slices.Contains(resource.Regions,
+			region) && (object.ARN == "" || parts[3] != "") {
 			regions[region] = true
 		}
 	}
 	if len(regions) > 0 && !regions[res.Region] {
-		return brought, resource.Invalid("region", "The state's objects are in %s, not %s.", strings.Join(slices.Sorted(maps.Keys(regions)), ", "), res.Region)
+		return brought, resource.Invalid("region", "The state's objects are in %s, not %s.",
+			strings.Join(slices.Sorted(maps.Keys(regions)), ", "), res.Region)
 	}
 	return brought, nil
 }
 
 // keepState gives a resource the state that its adoption brings. One that brings none starts from none, unless it
 // carries on from an adoption that began to import.
-func (s *Desk) keepState(ctx context.Context, tx *store.Tx, res *resource.Resource, order Order) (warnings []*resource.Error, _ error) {
-	bp, err := s.Catalog.BlueprintAt(ctx, tx.Queries, res.BlueprintDigest)
-	if err != nil {
-		return nil, err
+func (d *drafter) keepState(ctx context.Context) (warnings []*resource.Error, _ error) {
+	res, brought := d.Wanted, d.brought
+	if brought.State == nil {
+		earlier, err := d.tx.State(ctx, res.ID, 0)
+		if errors.Is(err, store.ErrNotFound) || err == nil && earlier.Source != store.StateAdopted {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		brought = broughtState{data: statefile.Empty(), State: &statefile.State{}}
 	}
-	brought := broughtState{data: statefile.Empty(), State: &statefile.State{}}
-	if order.State != nil {
-		brought, err = readState(bp, res, order)
-	} else if earlier, err := tx.State(ctx, res.ID, 0); errors.Is(err, store.ErrNotFound) || err == nil && earlier.Source != store.StateAdopted {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	stored := &store.State{
+		StateVersion: resource.StateVersion{Serial: brought.Serial, Size: len(brought.data), Source: store.StateAdopted},
+		CloudIDs:     []string{},
 	}
-	if err != nil {
-		return nil, err
-	}
-	stored := &store.State{StateVersion: resource.StateVersion{Serial: brought.Serial, Size: len(brought.data), Source: store.StateAdopted}, CloudIDs: []string{}}
 	for _, object := range brought.Objects {
 		if !blueprint.StateOnly(object.Type) {
 			stored.CloudIDs = append(stored.CloudIDs, object.ID, object.ARN)
 		}
 	}
-	secrets, err := s.Secrets.Client()
+	secrets, err := d.Secrets.Client()
 	if err != nil {
 		return nil, err
 	}
 	if stored.Sealed, err = secrets.Seal(ctx, brought.data, seal.StateContext(res.ID)); err != nil {
 		return nil, err
 	}
-	if outside := brought.outside; len(outside) > 0 {
-		warnings = append(warnings, resource.Errorf(resource.CodeNotAdoptable, "Outside the blueprint's module, and so not adopted: %.2000s.", strings.Join(outside, ", ")).
+	if len(brought.outside) > 0 {
+		warnings = append(warnings, resource.Errorf(resource.CodeNotAdoptable,
+			"Outside the blueprint's module, and so not adopted: %.2000s.", strings.Join(brought.outside, ", ")).
 			WithHint("Keep managing those where they are."))
 	}
-	return warnings, tx.AddState(ctx, res.ID, stored)
+	return warnings, d.tx.AddState(ctx, res.ID, stored)
 }

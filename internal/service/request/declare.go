@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/store"
@@ -15,9 +16,10 @@ import (
 // defaultManager stands for a tool that does not name itself.
 const defaultManager = "api"
 
-// spellOut turns a declaration into the apply that it stands for, in which all that was left out is given its default.
+// declared turns a declaration into the apply that it stands for, in which all that was left out is given its default.
 // base is what it is compared with, and nil if the name is free.
-func (s *Desk) spellOut(base *resource.Resource, order Order) Order {
+func declared(order Order, base *resource.Resource, rules *policy.Policy) Order {
+	order.Declared = nil
 	if base == nil {
 		return order
 	}
@@ -41,15 +43,19 @@ func (s *Desk) spellOut(base *resource.Resource, order Order) Order {
 		}
 	}
 	order.Inputs, order.References = inputs, references
-	order.Description, order.Component, order.System = cmp.Or(order.Description, new("")), cmp.Or(order.Component, new("")), cmp.Or(order.System, new(""))
-	order.Tags, order.Ignore, order.SharedWith = append([]string{}, order.Tags...), append([]string{}, order.Ignore...), append([]string{}, order.SharedWith...)
+	order.Description = cmp.Or(order.Description, new(""))
+	order.Component, order.System = cmp.Or(order.Component, new("")), cmp.Or(order.System, new(""))
+	order.Tags, order.Ignore = append([]string{}, order.Tags...), append([]string{}, order.Ignore...)
+	order.SharedWith = append([]string{}, order.SharedWith...)
 	order.Deliver = cmp.Or(order.Deliver, &resource.Deliver{})
 
-	switch lifetime, err := resource.ParseDuration("ttl", order.TTL); {
-	case err == nil && base.ExpiresAt != nil && resource.FormatDuration(lifetime) == base.TTL, order.TTL == resource.Never && base.ExpiresAt == nil:
+	lifetime, err := resource.ParseDuration("ttl", order.TTL)
+	switch {
+	case err == nil && base.ExpiresAt != nil && resource.FormatDuration(lifetime) == base.TTL,
+		order.TTL == resource.Never && base.ExpiresAt == nil:
 		order.TTL = ""
 	// Where every resource must expire, the default is the expiry that it has.
-	case order.TTL == "" && base.ExpiresAt != nil && s.Policy.Limits(base.Scope()).MaxTTL == 0:
+	case order.TTL == "" && base.ExpiresAt != nil && rules.Limits(base.Scope()).MaxTTL == 0:
 		order.TTL = resource.Never
 	}
 	order.Schedule = cmp.Or(order.Schedule, &resource.Schedule{})
@@ -60,7 +66,9 @@ func (s *Desk) spellOut(base *resource.Resource, order Order) Order {
 }
 
 // underway returns the resource as its active apply will leave it, and that run. Without one it returns current.
-func (s *Desk) underway(ctx context.Context, tx *store.Tx, current *resource.Resource) (*resource.Resource, *resource.Run, error) {
+func (s *Desk) underway(
+	ctx context.Context, tx *store.Tx, current *resource.Resource,
+) (*resource.Resource, *resource.Run, error) {
 	if current == nil || current.ActiveRunID == "" {
 		return current, nil, nil
 	}
@@ -76,9 +84,11 @@ func (s *Desk) underway(ctx context.Context, tx *store.Tx, current *resource.Res
 	return coming, run, run.Timing.With(coming, run.CreatedAt)
 }
 
-// declare starts a run only if a declaration asks for something that neither is so nor is on its way. The submission then
-// has no run, or the one that is under way.
-func (s *Desk) declare(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Submission, error) {
+// declare starts a run only if a declaration asks for something that neither is so nor is on its way. The submission
+// then has no run, or the one that is under way.
+func (s *Desk) declare(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order,
+) (*resource.Submission, error) {
 	tool, err := resource.ParseManager(order.Declared.ManagedBy)
 	if err == nil && current != nil {
 		err = access.MayChange(caller, current)
@@ -88,18 +98,22 @@ func (s *Desk) declare(ctx context.Context, tx *store.Tx, caller resource.Caller
 	}
 	accepted, err := s.alreadyAsked(ctx, tx, caller, current, order)
 	if accepted == nil && err == nil {
-		accepted, err = s.submit(ctx, tx, caller, current, s.spellOut(current, order))
+		accepted, err = s.submit(ctx, tx, caller, current, order)
 	}
-	if tool = cmp.Or(tool, defaultManager); err != nil || accepted.Resource.ManagedBy == tool {
+	tool = cmp.Or(tool, defaultManager)
+	if err != nil || accepted.Resource.ManagedBy == tool {
 		return accepted, err
 	}
 	res := accepted.Resource
 	res.ManagedBy = tool
-	return accepted, errors.Join(tx.SaveResource(ctx, res), tx.Audit(ctx, caller, resource.AuditEntry{Action: "resource.settings", Resource: res.Name, Detail: "managed by " + tool}))
+	entry := resource.AuditEntry{Action: "resource.settings", Resource: res.Name, Detail: "managed by " + tool}
+	return accepted, errors.Join(tx.SaveResource(ctx, res), tx.Audit(ctx, caller, entry))
 }
 
 // alreadyAsked returns nil unless a declaration needs no new run.
-func (s *Desk) alreadyAsked(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Submission, error) {
+func (s *Desk) alreadyAsked(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order,
+) (*resource.Submission, error) {
 	base, run, err := s.underway(ctx, tx, current)
 	if err != nil || base == nil || run == nil && (!base.Applied || base.Settled == resource.Failed) {
 		return nil, err
@@ -109,9 +123,8 @@ func (s *Desk) alreadyAsked(ctx context.Context, tx *store.Tx, caller resource.C
 	if idle.Status == resource.Stopping || idle.Status == resource.Starting {
 		idle.ActiveRunID = ""
 	}
-	order = s.spellOut(&idle, order)
-	wanted, err := s.draft(ctx, tx, caller, &idle, order)
-	if err != nil || !base.Equal(wanted.Spec) || order.TTL != "" || order.Schedule != nil {
+	d, err := s.draft(ctx, tx, caller, &idle, order)
+	if err != nil || !base.Equal(d.Wanted.Spec) || d.Order.TTL != "" || d.Order.Schedule != nil {
 		return nil, err
 	}
 	return &resource.Submission{Resource: current, Run: run}, nil

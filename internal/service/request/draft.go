@@ -13,122 +13,218 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// draft returns the resource as an order would leave it, or the reason to refuse the order. current is nil if the name
-// is free. It stores nothing.
-func (s *Desk) draft(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Resource, error) {
-	if order.ResourceID != "" && (current == nil || current.ID != order.ResourceID) {
-		return nil, resource.Errorf(resource.CodeConflict, "That %s no longer exists.", order.Name).WithHint("Apply the name afresh.")
-	}
-	if order.Afresh && current != nil {
-		return nil, resource.Errorf(resource.CodeConflict, "Another %s has been made since.", order.Name)
-	}
-	var wanted, held *resource.Resource
-	order, err := s.promote(ctx, tx.Queries, caller, current, order)
-	if err != nil {
-		return nil, err
-	}
-	if order.Action == resource.Adopt {
-		if err := access.RequireAdmin(caller); err != nil {
-			return nil, err
-		}
-		if order.Blueprint, err = adoptionBlueprint(current, order.Request); err != nil {
-			return nil, err
-		}
-	}
-	switch {
-	case current == nil && order.Action == resource.Destroy:
-		return abandoned(ctx, tx.Queries, caller, order.Name)
-	case current == nil:
-		wanted, err = s.draftNew(ctx, tx, caller, order)
-	default:
-		if wanted, err = s.draftExisting(ctx, tx, caller, current, order); err == nil {
-			held, err = s.Ledger.At(ctx, tx.Queries, current, current.Revision)
-		}
-	}
-	if err == nil {
-		err = refuseUnseen(ctx, tx.Queries, current, order)
-	}
-	if err == nil && order.Action == resource.Start {
-		running := *wanted
-		running.Halted = false
-		err = s.Judge.CheckQuota(ctx, tx, current, &running)
-	}
-	if err == nil && order.Forced() {
-		err = s.admitForce(ctx, tx.Queries, wanted)
-	}
-	if err != nil || !order.Action.CarriesSpec() {
-		return wanted, err
-	}
+// Draft is an order that has been worked out against its resource, with nothing stored yet.
+type Draft struct {
+	// Order has its declaration or its promotion spelt out.
+	Order Order
+	// Current is the resource that bears the name, or nil if that is free. Wanted is what the order would leave.
+	Current, Wanted *resource.Resource
+	Warnings        []*resource.Error
+	// ByPullRequest says that the order changes inputs which only a merge may.
+	ByPullRequest bool
+	// Reviews are those that are sure to be due. Open says that a rule may yet object to the plan. Only Try sets them.
+	Reviews []resource.Signoff
+	Open    bool
+}
 
-	if err := s.revise(ctx, tx, caller, current, wanted, order); err != nil {
-		return nil, err
+// drafter makes one draft, in a transaction that has locked the name.
+type drafter struct {
+	*Desk
+	Draft
+	tx     *store.Tx
+	caller resource.Caller
+	// held is Current as it was asked for, whatever type and cost exist.
+	held *resource.Resource
+	// brought is the state that an adoption comes with, if any.
+	brought broughtState
+}
+
+// draft works an order out, or returns the reason to refuse it. Every way in comes through here.
+func (s *Desk) draft(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order,
+) (*drafter, error) {
+	d := &drafter{Desk: s, Draft: Draft{Order: order, Current: current}, tx: tx, caller: caller}
+	if current == nil && order.Action == resource.Destroy && order.ResourceID == "" {
+		return d, d.findAbandoned(ctx)
 	}
-	at := resource.Now()
-	if err := wanted.Arrange(resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, at); err != nil {
-		return nil, err
+	steps := []func(context.Context) error{d.spellOut, d.begin, d.refuseUnseen}
+	switch {
+	case order.Action.CarriesSpec():
+		steps = append(steps, d.revise, d.admit, d.warn)
+	case order.Action == resource.Start:
+		steps = append(steps, d.admitStart)
+	case order.Forced():
+		steps = append(steps, d.admitForce)
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	d.ByPullRequest = s.needsPullRequest(current, d.Wanted, d.Order)
+	return d, nil
+}
+
+// spellOut turns a declaration, a promotion or an adoption into the plain order that it stands for.
+func (d *drafter) spellOut(ctx context.Context) (err error) {
+	if d.Order.Declared != nil {
+		d.Order = declared(d.Order, d.Current, d.Policy)
+	}
+	if d.Order.base, err = d.beforeOwnPreview(ctx); err != nil {
+		return err
+	}
+	if d.Order, err = d.promote(ctx, d.tx.Queries, d.caller, cmp.Or(d.Order.base, d.Current), d.Order); err != nil {
+		return err
+	}
+	order, current := d.Order, d.Current
+	switch {
+	case order.ResourceID != "" && (current == nil || current.ID != order.ResourceID):
+		return resource.Errorf(resource.CodeConflict, "That %s no longer exists.", order.Name).
+			WithHint("Apply the name afresh.")
+	case order.Afresh && current != nil:
+		return resource.Errorf(resource.CodeConflict, "Another %s has been made since.", order.Name)
+	case order.Action != resource.Adopt:
+		return nil
+	}
+	if err := access.RequireAdmin(d.caller); err != nil {
+		return err
+	}
+	d.Order.Blueprint, err = adoptionBlueprint(current, order.Request)
+	return err
+}
+
+// begin checks that the caller may ask this, and makes Wanted what the order is to be laid over.
+func (d *drafter) begin(ctx context.Context) (err error) {
+	if d.Current == nil {
+		d.Wanted, err = d.newResource(ctx)
+		return err
+	}
+	if d.Wanted, err = d.existingResource(ctx); err != nil {
+		return err
+	}
+	d.held, err = d.Ledger.At(ctx, d.tx.Queries, d.Current, d.Current.Revision)
+	return err
+}
+
+// admit sets the expiry and the schedule, and holds the revised resource against the guardrails and the quotas. The
+// gate does so again once there is a plan.
+func (d *drafter) admit(ctx context.Context) error {
+	order, current, wanted, now := d.Order, d.Current, d.Wanted, resource.Now()
+	if err := wanted.Arrange(resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, now); err != nil {
+		return err
 	}
 	if current != nil && current.Owner != wanted.Owner {
-		if err := s.checkTransfer(caller, current, wanted); err != nil {
-			return nil, err
+		if err := d.checkTransfer(); err != nil {
+			return err
 		}
 	}
-	if wanted.Applied && wanted.InstanceType != held.InstanceType && wanted.InstanceType != current.InstanceType && wanted.Ignores(wanted.Vendor().Machine.SizePath) {
-		return nil, resource.Invalid(wanted.SizeField(), "The type of %s is ignored, so changing it would resize nothing.", wanted.Name).
+	resized := wanted.Applied && wanted.InstanceType != d.held.InstanceType && wanted.InstanceType != current.InstanceType
+	if resized && wanted.Ignores(wanted.Vendor().Machine.SizePath) {
+		return resource.Invalid(wanted.SizeField(), "The type of %s is ignored, so changing it would resize nothing.",
+			wanted.Name).
 			WithHint("Stop ignoring the drift of its type first.")
 	}
 	// What is adopted has been running without an expiry, and must not get one unasked.
-	if longest := s.Policy.Limits(wanted.Scope()).MaxTTL; current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 {
-		wanted.ExpireAt(new(at.Add(longest)))
+	longest := d.Policy.Limits(wanted.Scope()).MaxTTL
+	if current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 {
+		wanted.ExpireAt(new(now.Add(longest)))
 	}
-	if err := s.Policy.Admit(held, wanted, at); err != nil {
-		return nil, err
+	if err := d.Policy.Admit(d.held, wanted, now); err != nil {
+		return err
 	}
-	if err := s.Judge.CheckQuota(ctx, tx, held, wanted); err != nil {
-		return wanted, err
+	if err := d.Judge.CheckQuota(ctx, d.tx, d.held, wanted); err != nil {
+		return err
 	}
-	return wanted, s.Judge.SecretFree(ctx, tx, wanted)
+	return d.Judge.SecretFree(ctx, d.tx, wanted)
 }
 
-// abandoned returns the last bearer of a free name if its create was abandoned. Whoever cleans up after a create need
-// not know how it ended.
-func abandoned(ctx context.Context, q store.Queries, caller resource.Caller, name string) (*resource.Resource, error) {
-	last, err := q.Resource(ctx, name)
-	if err == nil && (last.Name != name || last.Applied || last.Error == nil) {
+func (d *drafter) admitStart(ctx context.Context) error {
+	running := *d.Wanted
+	running.Halted = false
+	return d.Judge.CheckQuota(ctx, d.tx, d.Current, &running)
+}
+
+// admitForce refuses a forced destroy, unless its requester could have set the input that the force stands for.
+func (d *drafter) admitForce(ctx context.Context) error {
+	forced, err := d.Judge.WithForce(ctx, d.tx.Queries, d.Wanted)
+	if err != nil {
+		return err
+	}
+	if d.needsPullRequest(d.Wanted, forced, Order{Request: resource.Request{Action: resource.Apply}}) {
+		return reviewRequired(d.Wanted).At("force").
+			WithHint("Change the input force_destroy first, and destroy once that is merged.")
+	}
+	return d.Judge.AdmitInputs(ctx, d.tx.Queries, d.Wanted, forced)
+}
+
+// checkTransfer lets an owner hand a resource over as it is. Changing it on the way would borrow the new owner's
+// guardrails, which only that owner may do.
+func (d *drafter) checkTransfer() error {
+	current, wanted := d.Current, d.Wanted
+	changed := len(resource.ChangedInputs(current.Spec, wanted.Spec)) > 0 ||
+		!slices.Equal(current.SharedWith, wanted.SharedWith) ||
+		wanted.Deliver != nil && !resource.SameJSON(current.Deliver, wanted.Deliver)
+	if !d.caller.Owns(wanted.Owner) && (!current.Applied || changed) {
+		return resource.Errorf(resource.CodeForbidden,
+			"You are not in %s, so you can only hand it a created resource as it is.", wanted.Owner).
+			WithHint("Transfer it, and change nothing else meanwhile.")
+	}
+	// A new expiry may show at once, while the old owner still has the resource.
+	kept := *current
+	kept.ExpiresAt = wanted.ExpiresAt
+	if err := d.Policy.Admit(current, &kept, resource.Now()); err != nil {
+		return err
+	}
+	account, err := d.Policy.Account(wanted.Scope(), wanted.Vendor())
+	if err == nil && account.ID != current.AccountID {
+		return resource.Errorf(resource.CodeDenied, "%s uses %s, and %s is in %s.",
+			wanted.Owner, wanted.Vendor().Account(account.ID), current.Name, current.AccountID).
+			WithHint("A resource never changes its account.")
+	}
+	return err
+}
+
+// findAbandoned takes the last bearer of a free name if its create was abandoned. Whoever cleans up after a create
+// need not know how it ended.
+func (d *drafter) findAbandoned(ctx context.Context) error {
+	last, err := d.tx.Resource(ctx, d.Order.Name)
+	if err == nil && (last.Name != d.Order.Name || last.Applied || last.Error == nil) {
 		err = store.ErrNotFound
 	}
 	if err != nil {
-		return nil, store.Missing(err, "live resource", name)
+		return store.Missing(err, "live resource", d.Order.Name)
 	}
-	return last, access.MayChange(caller, last)
+	d.Wanted = last
+	return access.MayChange(d.caller, last)
 }
 
-func (s *Desk) draftNew(ctx context.Context, tx *store.Tx, caller resource.Caller, order Order) (*resource.Resource, error) {
+func (d *drafter) newResource(ctx context.Context) (*resource.Resource, error) {
+	order := d.Order
 	switch {
 	case !order.Action.Creates():
 		return nil, store.Missing(store.ErrNotFound, "live resource", order.Name)
 	case order.Owner == "":
 		return nil, resource.Invalid("owner", "A new resource needs an owner.")
-	}
-	if !caller.Owns(order.Owner) {
+	case !d.caller.Owns(order.Owner):
 		return nil, resource.Errorf(resource.CodeForbidden, "Only %s or an administrator may do this.", order.Owner)
 	}
 	scope := resource.Scope{Owner: order.Owner, Environment: order.Environment}
-	if err := cmp.Or(s.Policy.AdmitScope(scope), access.MayReach(caller, order.Environment)); err != nil {
+	if err := cmp.Or(d.Policy.AdmitScope(scope), access.MayReach(d.caller, order.Environment)); err != nil {
 		return nil, err
 	}
 	if order.Region == "" {
 		return nil, resource.Invalid("region", "A new resource needs a region.")
 	}
 	id := uuid.NewString()
-	name, digest, err := s.firstBlueprint(ctx, tx, order, id)
+	name, digest, err := d.firstBlueprint(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	vendor, err := s.vendorFor(ctx, tx.Queries, scope, order, digest)
+	vendor, err := d.vendorFor(ctx, scope, digest)
 	if err != nil {
 		return nil, err
 	}
-	account, err := s.Policy.Account(scope, vendor)
+	account, err := d.Policy.Account(scope, vendor)
 	if err != nil {
 		return nil, err
 	}
@@ -139,19 +235,20 @@ func (s *Desk) draftNew(ctx context.Context, tx *store.Tx, caller resource.Calle
 		Status: resource.Pending, Settled: resource.Pending, Outputs: map[string]any{},
 		Spec:  resource.Spec{Owner: order.Owner, BlueprintDigest: digest, Tags: []string{}},
 		Drift: resource.Drift{Status: resource.DriftUnknown},
-		Repo:  resource.Repo{Owner: s.Config.Forge.Organization, Name: order.Name},
+		Repo:  resource.Repo{Owner: d.Config.Forge.Organization, Name: order.Name},
 
-		CreatedBy: caller.User, CreatedAt: created, UpdatedAt: created,
+		CreatedBy: d.caller.User, CreatedAt: created, UpdatedAt: created,
 	}, nil
 }
 
 // vendorFor returns the cloud of a new resource. Its blueprint decides, and its region must agree.
-func (s *Desk) vendorFor(ctx context.Context, q store.Queries, scope resource.Scope, order Order, digest string) (*resource.Vendor, error) {
-	bp, err := s.Catalog.BlueprintAt(ctx, q, digest)
+func (d *drafter) vendorFor(ctx context.Context, scope resource.Scope, digest string) (*resource.Vendor, error) {
+	order := d.Order
+	bp, err := d.Catalog.BlueprintAt(ctx, d.tx.Queries, digest)
 	if err != nil {
 		return nil, err
 	}
-	subject, vendor, there := bp.Name, bp.Vendor(), s.Policy.CloudWith(order.Region)
+	subject, vendor, there := bp.Name, bp.Vendor(), d.Policy.CloudWith(order.Region)
 	switch {
 	case order.Type != "":
 		subject, vendor = order.Type, resource.VendorOfType(order.Type)
@@ -163,7 +260,7 @@ func (s *Desk) vendorFor(ctx context.Context, q store.Queries, scope resource.Sc
 		return vendor, nil
 	}
 	refusal := resource.Invalid("region", "%s is for %s, which has no region %.80q.", subject, vendor.Name, order.Region)
-	switch regions := vendor.Among(s.Policy.Regions(scope)); {
+	switch regions := vendor.Among(d.Policy.Regions(scope)); {
 	case order.Action == resource.Adopt && order.Adoption() == nil:
 		return nil, refusal.WithHint("Give the object's Terraform type too, such as %s.", there.Machine.Type)
 	case len(regions) > 0:
@@ -173,7 +270,8 @@ func (s *Desk) vendorFor(ctx context.Context, q store.Queries, scope resource.Sc
 }
 
 // firstBlueprint returns the blueprint of a new resource. One that is yet to be generated has a stand-in's digest.
-func (s *Desk) firstBlueprint(ctx context.Context, tx *store.Tx, order Order, id string) (name, digest string, _ error) {
+func (d *drafter) firstBlueprint(ctx context.Context, id string) (name, digest string, _ error) {
+	order := d.Order
 	if order.promotion != nil {
 		return order.Blueprint, order.promotion.source.BlueprintDigest, nil
 	}
@@ -182,9 +280,10 @@ func (s *Desk) firstBlueprint(ctx context.Context, tx *store.Tx, order Order, id
 		if err != nil {
 			return "", "", err
 		}
-		return resource.GeneratedBlueprint(order.Name, id), bp.Digest, tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive())
+		return resource.GeneratedBlueprint(order.Name, id), bp.Digest,
+			d.tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive())
 	}
-	bp, err := s.Catalog.Offered(ctx, tx.Queries, cmp.Or(order.Blueprint, resource.DefaultBlueprint))
+	bp, err := d.Catalog.Offered(ctx, d.tx.Queries, cmp.Or(order.Blueprint, resource.DefaultBlueprint))
 	if err != nil {
 		return "", "", err
 	} else if bp.Manifest.Unlisted && order.Action != resource.Adopt {
@@ -193,21 +292,25 @@ func (s *Desk) firstBlueprint(ctx context.Context, tx *store.Tx, order Order, id
 	return bp.Name, bp.Digest, nil
 }
 
-func (s *Desk) draftExisting(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Resource, error) {
+func (d *drafter) existingResource(ctx context.Context) (*resource.Resource, error) {
+	order, current := d.Order, d.Current
 	if order.Action.Retires() {
-		if err := tx.LockReferences(ctx); err != nil {
+		if err := d.tx.LockReferences(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.Allows(ctx, tx.Queries, caller, current, order.Action); err != nil {
+	if err := d.Allows(ctx, d.tx.Queries, d.caller, current, order.Action); err != nil {
 		return nil, err
 	}
-	for _, fixed := range [][3]string{
-		{"region", order.Region, current.Region}, {"blueprint", order.Blueprint, current.Blueprint}, {"environment", order.Environment, current.Environment},
+	for _, fixed := range []struct{ field, asked, actual string }{
+		{"region", order.Region, current.Region},
+		{"blueprint", order.Blueprint, current.Blueprint},
+		{"environment", order.Environment, current.Environment},
 	} {
-		if field, asked, actual := fixed[0], fixed[1], fixed[2]; asked != "" && asked != actual {
-			return nil, resource.Invalid(field, "%s has the %s %s, not %.80q, and that never changes.", current.Name, field, cmp.Or(actual, "(none)"), asked).
-				WithHint("For a new resource, choose another name. To change this one, keep to its own %s.", field)
+		if fixed.asked != "" && fixed.asked != fixed.actual {
+			return nil, resource.Invalid(fixed.field, "%s has the %s %s, not %.80q, and that never changes.",
+				current.Name, fixed.field, cmp.Or(fixed.actual, "(none)"), fixed.asked).
+				WithHint("For a new resource, choose another name. To change this one, keep to its own %s.", fixed.field)
 		}
 	}
 	if order.base != nil && order.Action.CarriesSpec() {
@@ -216,56 +319,8 @@ func (s *Desk) draftExisting(ctx context.Context, tx *store.Tx, caller resource.
 	if order.Retries == nil {
 		return new(*current), nil
 	}
-	if err := notOvertaken(ctx, tx.Queries, current, order.Retries); err != nil || !order.Action.CarriesSpec() {
+	if err := notOvertaken(ctx, d.tx.Queries, current, order.Retries); err != nil || !order.Action.CarriesSpec() {
 		return new(*current), err
 	}
-	return s.Ledger.At(ctx, tx.Queries, current, order.Retries.Revision)
-}
-
-// Allows says why the caller cannot ask an action of an existing resource now, or returns nil.
-func (s *Desk) Allows(ctx context.Context, q store.Queries, caller resource.Caller, res *resource.Resource, action resource.Action) error {
-	if err := access.MayChange(caller, res); err != nil {
-		return err
-	}
-	if err := res.Allows(action); err != nil {
-		return err
-	}
-	if !res.Applied && action.Converges() {
-		return refuseUnadopted(ctx, q, res)
-	}
-	if !action.Retires() {
-		return nil
-	}
-	users, err := q.Dependents(ctx, res.Name)
-	if len(users) > 0 {
-		return inUse(res, users)
-	}
-	return err
-}
-
-// Denials returns, by operation, why the caller cannot do it to the resource now.
-func (s *Desk) Denials(ctx context.Context, caller resource.Caller, res *resource.Resource) (map[string]string, error) {
-	refusals := map[string]error{"settings": maySettle(caller, res)}
-	if len(res.UsedBy) > 0 {
-		refusals["cut"] = access.RequireAdmin(caller)
-	}
-	for _, action := range slices.DeleteFunc(slices.Clone(resource.Actions), func(a resource.Action) bool {
-		return a == resource.Adopt || a == resource.PlanOnly
-	}) {
-		refusals[string(action)] = s.Allows(ctx, s.Store.Queries, caller, res, action)
-	}
-	return Reasons(refusals)
-}
-
-// Reasons turns refusals into text. Any other error is returned.
-func Reasons(refusals map[string]error) (map[string]string, error) {
-	denied := map[string]string{}
-	for operation, err := range refusals {
-		if err != nil && resource.CodeOf(err) == "" {
-			return nil, err
-		} else if err != nil {
-			denied[operation] = err.Error()
-		}
-	}
-	return denied, nil
+	return d.Ledger.At(ctx, d.tx.Queries, current, order.Retries.Revision)
 }

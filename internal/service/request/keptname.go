@@ -11,8 +11,15 @@ import (
 // A module's variable name mostly names its objects, so that a change replaces them. Neither an adoption nor an upgrade
 // changes it by itself. Where it is an input it is kept as one, and otherwise as the resource's KeptName.
 
-// keepAdoptedName takes the name that an adoption gives, or else the one that its state was applied with.
-func keepAdoptedName(bp *blueprint.Blueprint, wanted *resource.Resource, order Order, changes map[string]any) error {
+// adoptName checks the state that an adoption brings, if any. It takes the name that the adoption gives, or else the
+// one that the state was applied with.
+func (d *drafter) adoptName(bp *blueprint.Blueprint, changes map[string]any) (err error) {
+	order, wanted := d.Order, d.Wanted
+	if order.State != nil {
+		if d.brought, err = readState(bp, wanted, order); err != nil {
+			return err
+		}
+	}
 	reserved, input := bp.Reserves(blueprint.NameVariable), bp.Variable(blueprint.NameVariable)
 	_, referred := order.References[blueprint.NameVariable]
 	given, isGiven := changes[blueprint.NameVariable]
@@ -29,11 +36,7 @@ func keepAdoptedName(bp *blueprint.Blueprint, wanted *resource.Resource, order O
 		if order.State == nil {
 			return nil
 		}
-		brought, err := readState(bp, wanted, order)
-		if err != nil {
-			return err
-		}
-		name = bp.NameIn(objectsByBlock(bp, brought.State), openOutputs(brought.State), changes)
+		name = bp.NameIn(objectsByBlock(bp, d.brought.State), openOutputs(d.brought.State), changes)
 	default:
 		return resource.Invalid("inputs.name", "The input name must be text.")
 	}

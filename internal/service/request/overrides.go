@@ -43,13 +43,13 @@ func noteOverrides(bp *blueprint.Blueprint, before, earlier resource.Spec, wante
 	promoted = slices.DeleteFunc(promoted, func(name string) bool {
 		return slices.Contains(own, name) || wanted.References[name] == ""
 	})
-	wanted.Overrides = slices.Compact(slices.Sorted(slices.Values(own)))
+	wanted.Overrides = resource.Distinct(own)
 	wanted.PromotedReferences = slices.Sorted(slices.Values(promoted))
 }
 
 // chosenInputs names the inputs that have another reference or another value, unless that only follows its reference.
 func chosenInputs(before, after resource.Spec) []string {
-	names := resource.ChangedInputs(resource.Spec{Inputs: before.Inputs}, resource.Spec{Inputs: after.Inputs})
+	names := resource.ChangedValues(before.Inputs, after.Inputs)
 	names = slices.DeleteFunc(names, func(name string) bool { return after.References[name] != "" })
 	for _, references := range []map[string]string{before.References, after.References} {
 		for name := range references {

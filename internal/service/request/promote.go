@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,7 +25,9 @@ type promotion struct {
 }
 
 // promote turns an order with a From into the apply that it stands for. current is nil if the name is free.
-func (s *Desk) promote(ctx context.Context, q store.Queries, caller resource.Caller, current *resource.Resource, order Order) (Order, error) {
+func (s *Desk) promote(
+	ctx context.Context, q store.Queries, caller resource.Caller, current *resource.Resource, order Order,
+) (Order, error) {
 	if order.From == "" || order.promotion != nil {
 		return order, nil
 	}
@@ -36,7 +39,8 @@ func (s *Desk) promote(ctx context.Context, q store.Queries, caller resource.Cal
 	}
 	target := cmp.Or(current, &resource.Resource{Region: source.Region, Spec: resource.Spec{Owner: source.Owner}})
 	order.Owner, order.Region = cmp.Or(order.Owner, target.Owner), cmp.Or(order.Region, target.Region)
-	order.Environment, order.Blueprint = cmp.Or(order.Environment, target.Environment), cmp.Or(order.Blueprint, source.Blueprint)
+	order.Environment, order.Blueprint = cmp.Or(order.Environment, target.Environment),
+		cmp.Or(order.Blueprint, source.Blueprint)
 	bp, err := s.promotable(ctx, q, caller, source, target, order)
 	if err != nil {
 		return order, err
@@ -54,20 +58,24 @@ func (s *Desk) promote(ctx context.Context, q store.Queries, caller resource.Cal
 }
 
 // promotable returns the version that a promotion would bring, or the reason why there can be none.
-func (s *Desk) promotable(ctx context.Context, q store.Queries, caller resource.Caller, source, target *resource.Resource, order Order) (*blueprint.Blueprint, error) {
+func (s *Desk) promotable(
+	ctx context.Context, q store.Queries, caller resource.Caller, source, target *resource.Resource, order Order,
+) (*blueprint.Blueprint, error) {
 	switch {
 	case !access.MayUse(&caller, order.Owner, source) || !caller.Owns(order.Owner):
-		refusal := resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members, and the owners that it is shared with, may promote it.", source.Name, source.Owner)
-		refusal.Field = "from"
-		return nil, refusal
+		return nil, resource.Errorf(resource.CodeForbidden,
+			"%s belongs to %s. Only its members, and the owners that it is shared with, may promote it.", source.Name,
+			source.Owner).At("from")
 	case !source.Applied:
 		return nil, resource.Invalid("from", "%s has not been created, so it has applied nothing to promote.", source.Name)
 	case order.Environment == "":
 		return nil, resource.Invalid("environment", "A promotion needs the environment that it goes to.")
 	case order.Environment == source.Environment:
-		return nil, resource.Invalid("environment", "%s is in %s itself.", source.Name, source.Environment).WithHint("Promote it to another environment.")
+		return nil, resource.Invalid("environment", "%s is in %s itself.", source.Name, source.Environment).
+			WithHint("Promote it to another environment.")
 	case order.Blueprint != source.Blueprint || target.ID != "" && target.Blueprint != source.Blueprint:
-		return nil, resource.Invalid("from", "%s has the blueprint %s, and %s would not.", source.Name, source.Blueprint, order.Name)
+		return nil, resource.Invalid("from", "%s has the blueprint %s, and %s would not.", source.Name, source.Blueprint,
+			order.Name)
 	}
 	// Sharing opens a private resource's outputs. A promotion would copy its inputs to where the caller reads them.
 	if err := s.Privacy.MayRead(caller, source); err != nil {
@@ -81,16 +89,21 @@ func (s *Desk) promotable(ctx context.Context, q store.Queries, caller resource.
 	switch {
 	case err != nil:
 		return nil, err
-	case bp.Manifest.Unlisted || strings.HasPrefix(source.Blueprint, resource.GeneratedPrefix) && !slices.ContainsFunc(versions, catalog.IsPublished):
+	case bp.Manifest.Unlisted ||
+		strings.HasPrefix(source.Blueprint, resource.GeneratedPrefix) && !slices.ContainsFunc(versions, catalog.IsPublished):
 		return nil, resource.Invalid("from", "The blueprint of %s makes no new resources.", source.Name)
-	case slices.ContainsFunc(versions, func(v resource.BlueprintVersion) bool { return v.Digest == bp.Digest && v.RetiredAt != nil }):
-		return nil, resource.Invalid("from", "%s is on a retired version of %s.", source.Name, source.Blueprint).WithHint("Upgrade it first.")
+	case slices.ContainsFunc(versions,
+		func(v resource.BlueprintVersion) bool { return v.Digest == bp.Digest && v.RetiredAt != nil }):
+		return nil, resource.Invalid("from", "%s is on a retired version of %s.", source.Name, source.Blueprint).
+			WithHint("Upgrade it first.")
 	}
 	return bp, nil
 }
 
 // inherit adds the source's inputs to the order, apart from the target's overrides and secrets.
-func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blueprint, target *resource.Resource) error {
+func (o *Order) inherit(
+	ctx context.Context, q store.Queries, bp *blueprint.Blueprint, target *resource.Resource,
+) error {
 	source, inputs, references := o.promotion.source, map[string]any{}, map[string]string{}
 	own, err := ownInputs(ctx, q, target)
 	if err != nil {
@@ -123,7 +136,8 @@ func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blue
 		switch refers := reference != "" || !given && held != ""; {
 		case variable.Sensitive && own[name]:
 		case variable.Sensitive:
-			if slices.Contains(source.SensitiveInputs, name) && !slices.Contains(target.SensitiveInputs, name) && inputs[name] == nil && !refers {
+			if slices.Contains(source.SensitiveInputs, name) && !slices.Contains(target.SensitiveInputs, name) &&
+				inputs[name] == nil && !refers {
 				o.promotion.warn(name, "%s is a secret of %s, so it was not copied.", name, source.Name)
 			}
 		case reference != "":
@@ -143,7 +157,8 @@ func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blue
 			} else if twin != "" {
 				references[name] = twin
 			} else {
-				o.promotion.warn(name, "%s takes %s from %s, which has no sibling in %s, so it was not copied.", source.Name, name, source.References[name], o.Environment)
+				o.promotion.warn(name, "%s takes %s from %s, which has no sibling in %s, so it was not copied.", source.Name, name,
+					source.References[name], o.Environment)
 			}
 			if twin != "" || refers {
 				o.promotion.references = append(o.promotion.references, name)
@@ -165,22 +180,18 @@ func (o *Order) inherit(ctx context.Context, q store.Queries, bp *blueprint.Blue
 }
 
 func (p *promotion) warn(input, format string, args ...any) {
-	warning := resource.Errorf(resource.CodeNotUsed, format, args...).WithHint("Give it a value or a reference of its own.")
-	warning.Field = "inputs." + input
-	p.warnings = append(p.warnings, warning)
+	p.warnings = append(p.warnings, notUsed(input, format, args...).WithHint("Give it a value or a reference of its own."))
 }
 
 // keep reports a reference of the target's own, which the promotion leaves as it is.
 func (p *promotion) keep(target *resource.Resource, input string) {
-	warning := resource.Errorf(resource.CodeNotUsed,
-		"%s keeps its own reference for %s, to %s.", target.Name, input, target.References[input])
-	warning.Field = "inputs." + input
+	warning := notUsed(input, "%s keeps its own reference for %s, to %s.", target.Name, input, target.References[input])
 	p.warnings = append(p.warnings,
 		warning.WithHint("To have it follow %s, end that override in a promotion.", p.source.Name))
 }
 
-// counterpart returns a reference to the same output of the one sibling that the referent's owner has in an environment,
-// or "" if there is not just one.
+// counterpart returns a reference to the same output of the one sibling that the referent's owner has in an
+// environment, or "" if there is not just one.
 func counterpart(ctx context.Context, q store.Queries, reference, environment string) (string, error) {
 	name, output, _ := strings.Cut(reference, ".")
 	referent, err := q.Resource(ctx, name)
@@ -195,4 +206,80 @@ func counterpart(ctx context.Context, q store.Queries, reference, environment st
 		return "", err
 	}
 	return siblings[0].Name + "." + output, nil
+}
+
+// Promotions lists where a resource could be promoted to: each sibling, and each environment of its owner that has
+// none. One that is sure to be refused says why.
+func (s *Desk) Promotions(ctx context.Context, caller resource.Caller, name string) ([]resource.Promotion, error) {
+	source, err := s.Ledger.Resource(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	promotions := []resource.Promotion{}
+	if source.Retired() {
+		return promotions, nil
+	}
+	siblings, err := s.Store.Siblings(ctx, source.FamilyID())
+	if err != nil {
+		return nil, err
+	}
+	for _, environment := range s.Policy.Environments(source.Owner) {
+		targets := slices.DeleteFunc(slices.Clone(siblings), func(other *resource.Resource) bool {
+			return other.Environment != environment.Name
+		})
+		if len(targets) == 0 {
+			targets = []*resource.Resource{nil}
+		}
+		for _, target := range targets {
+			// Nothing is promoted back to where it came from.
+			if environment.Name == source.Environment || target != nil && target.Name == source.PromotedFrom {
+				continue
+			}
+			promotion := resource.Promotion{Environment: environment.Name}
+			err := s.outline(ctx, caller, source, target, &promotion)
+			if err != nil && resource.CodeOf(err) == "" {
+				return nil, err
+			}
+			if err != nil {
+				promotion.Denied = err.Error()
+			}
+			promotions = append(promotions, promotion)
+		}
+	}
+	return promotions, nil
+}
+
+// outline fills in what a promotion would do unasked, or returns why it would be refused. target is nil if it is new.
+func (s *Desk) outline(
+	ctx context.Context, caller resource.Caller, source, target *resource.Resource, promotion *resource.Promotion,
+) error {
+	request := resource.Request{Action: resource.Apply, From: source.Name, Environment: promotion.Environment}
+	if target != nil {
+		request.Name, promotion.Target = target.Name, target.Name
+	}
+	order, err := s.promote(ctx, s.Store.Queries, caller, target, Order{Request: request})
+	if err != nil {
+		return err
+	}
+	promotion.References, promotion.Warnings = map[string]string{}, order.promotion.warnings
+	if target != nil {
+		maps.Copy(promotion.References, target.References)
+	}
+	maps.Copy(promotion.References, order.References)
+	maps.DeleteFunc(promotion.References, func(_, reference string) bool { return reference == "" })
+	if target != nil {
+		promotion.Regions = []string{target.Region}
+		return s.Allows(ctx, s.Store.Queries, caller, target, resource.Apply)
+	}
+	err = access.MayReach(caller, promotion.Environment)
+	if err != nil {
+		return err
+	}
+	bp, err := s.Catalog.Blueprint(ctx, source.BlueprintDigest)
+	if err != nil {
+		return err
+	}
+	scope := resource.Scope{Owner: source.Owner, Environment: promotion.Environment}
+	promotion.Regions, err = s.Policy.Places(scope, catalog.NeedOf(bp))
+	return err
 }

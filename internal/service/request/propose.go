@@ -6,36 +6,20 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/store"
 )
 
-// startOrPropose is start for a review-only owner.
-func (s *Desk) startOrPropose(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Submission, error) {
-	wanted, err := s.draft(ctx, tx, caller, current, order)
-	switch {
-	case err != nil:
-		return nil, err
-	case s.needsReview(current, wanted, order):
-		return s.propose(ctx, tx, caller, current, wanted, order)
-	}
-	return s.Start(ctx, tx, caller, current, order)
-}
-
-// underReview reports whether an order could change inputs that only a merge may.
-func (s *Desk) underReview(current *resource.Resource, order Order) bool {
-	if current == nil || !current.Applied || order.Action != resource.Apply || order.PullRequest != 0 || order.PromotedFrom != "" {
+// needsPullRequest reports whether an order changes an input that the repository shows. No pull request can carry one
+// that follows its reference, so the gate has that reviewed.
+func (s *Desk) needsPullRequest(current, wanted *resource.Resource, order Order) bool {
+	if current == nil || !current.Applied || order.Action != resource.Apply {
 		return false
 	}
-	return s.Policy.Limits(current.Scope()).ReviewOnly || order.Owner != "" && *s.Policy.Guardrails(order.Owner).ReviewOnly
-}
-
-// needsReview reports whether an order changes an input that the repository shows. No pull request can carry one that
-// follows its reference, so the gate has that reviewed.
-func (s *Desk) needsReview(current, wanted *resource.Resource, order Order) bool {
-	if !s.underReview(current, order) {
+	reviewOnly := s.Policy.Limits(current.Scope()).ReviewOnly ||
+		order.Owner != "" && *s.Policy.Guardrails(order.Owner).ReviewOnly
+	if !reviewOnly || order.PullRequest != 0 || order.PromotedFrom != "" {
 		return false
 	}
-	changed := resource.ChangedInputs(resource.Spec{Inputs: current.Inputs}, resource.Spec{Inputs: wanted.Inputs})
+	changed := resource.ChangedValues(current.Inputs, wanted.Inputs)
 	// The draft of an upgrade has found it on offer.
 	latest := s.Catalog.Cache.Get(wanted.BlueprintDigest)
 	return slices.ContainsFunc(changed, func(name string) bool {
@@ -58,10 +42,13 @@ func reviewRequired(res *resource.Resource) *resource.Error {
 		WithHint("Change the inputs and nothing else, which opens one.")
 }
 
-// proposable says why no pull request could carry a change, or returns nil.
-func proposable(current, wanted *resource.Resource) error {
+// Proposable says why no pull request could carry a change, or returns nil.
+func (d Draft) Proposable() error {
+	current, wanted := d.Current, d.Wanted
 	if slices.Contains(current.RepoDiffers, blueprint.TFVarsFile) {
-		return resource.Errorf(resource.CodeConflict, "The repository of %s has values that were never applied, so a pull request would not show this change.", current.Name).
+		return resource.Errorf(resource.CodeConflict,
+			"The repository of %s has values that were never applied, so a pull request would not show this change.",
+			current.Name).
 			WithHint("Restore the repository first.")
 	}
 	for input, reference := range wanted.References {
@@ -80,20 +67,22 @@ func proposable(current, wanted *resource.Resource) error {
 }
 
 // propose plans an order instead of applying it. Its expiry and schedule need no run, and are judged as settings.
-func (s *Desk) propose(ctx context.Context, tx *store.Tx, caller resource.Caller, current, wanted *resource.Resource, order Order) (*resource.Submission, error) {
-	if err := proposable(current, wanted); err != nil {
+func (d *drafter) propose(ctx context.Context) (*resource.Submission, error) {
+	order := d.Order
+	if err := d.Proposable(); err != nil {
 		return nil, err
 	}
-	order.Action, order.Preview, order.AllowReplace, order.InPlaceOnly, order.PullRequest = resource.PlanOnly, false, false, false, 0
-	accepted, err := s.Start(ctx, tx, caller, current, order)
+	order.Action, order.Preview, order.AllowReplace, order.InPlaceOnly = resource.PlanOnly, false, false, false
+	accepted, err := d.Start(ctx, d.tx, d.caller, d.Current, order)
 	if err != nil || order.TTL == "" && order.Schedule == nil {
 		return accepted, err
 	}
 	res := accepted.Resource
-	pass, err := s.arrange(ctx, tx.Queries, caller, res, resource.Settings{TTL: order.TTL, Schedule: order.Schedule}, resource.Now())
+	pass, err := d.arrange(ctx, d.tx.Queries, d.caller, res, resource.Settings{TTL: order.TTL, Schedule: order.Schedule},
+		resource.Now())
 	if err != nil {
 		return nil, err
 	}
-	tx.Present(pass)
-	return accepted, tx.SaveResource(ctx, res)
+	d.tx.Present(pass)
+	return accepted, d.tx.SaveResource(ctx, res)
 }

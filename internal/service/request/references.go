@@ -3,6 +3,7 @@ package request
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
-	"github.com/rigger/rigger/internal/service/judge"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -24,7 +24,8 @@ func (s *Desk) MovedInputs(
 		return nil, nil, err
 	}
 	moved = map[string]any{}
-	broken, err = resolver{Desk: s, tx: tx, current: res, wanted: new(*res)}.resolve(ctx, applied.Blueprint, nil, moved)
+	d := drafter{Desk: s, Draft: Draft{Current: res, Wanted: new(*res)}, tx: tx}
+	broken, err = d.resolve(ctx, applied.Blueprint, nil, moved, false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -33,36 +34,31 @@ func (s *Desk) MovedInputs(
 	if err != nil {
 		spelt = moved
 	}
-	maps.DeleteFunc(moved, func(input string, _ any) bool { return resource.SameJSON(spelt[input], applied.Inputs[input]) })
+	maps.DeleteFunc(moved, func(input string,
+		_ any) bool {
+		return resource.SameJSON(spelt[input], applied.Inputs[input])
+	})
 	return moved, broken, nil
 }
 
 const maxReferences = 20
 
-// resolver reads the references of one request. current is nil if the name is free.
-type resolver struct {
-	*Desk
-	tx              *store.Tx
-	caller          resource.Caller
-	current, wanted *resource.Resource
-	// narrow leaves the values of the references in force as they are.
-	narrow bool
-}
-
 // resolve updates the references of wanted, and puts each one's current value in changes. An input that is given a
 // value of its own stops being a reference. It returns, by input, the references in force whose outputs have gone.
-func (r resolver) resolve(
-	ctx context.Context, bp *blueprint.Blueprint, asked map[string]string, changes map[string]any,
+// narrow leaves the values of the references in force as they are.
+func (d *drafter) resolve(
+	ctx context.Context, bp *blueprint.Blueprint, asked map[string]string, changes map[string]any, narrow bool,
 ) (broken map[string]string, _ error) {
 	references, broken := map[string]string{}, map[string]string{}
-	for input, reference := range r.wanted.References {
-		if value, given := changes[input]; !given || resource.SameJSON(value, r.wanted.Inputs[input]) {
+	for input, reference := range d.Wanted.References {
+		if value, given := changes[input]; !given || resource.SameJSON(value, d.Wanted.Inputs[input]) {
 			references[input] = reference
 		}
 	}
 	for input, reference := range asked {
 		name, key, dotted := strings.Cut(strings.TrimSpace(reference), ".")
-		if input, reference = spelt(input, bp.InputNames()), resource.Fold(name); dotted {
+		input, reference = spelt(input, bp.InputNames()), resource.Fold(name)
+		if dotted {
 			reference += "." + strings.TrimSpace(key)
 		}
 		if !strings.EqualFold(references[input], reference) {
@@ -70,7 +66,8 @@ func (r resolver) resolve(
 		}
 	}
 	if len(references) > maxReferences {
-		return nil, resource.Invalid("references", "There are %d references; the limit is %d.", len(references), maxReferences)
+		return nil, resource.Invalid("references", "There are %d references; the limit is %d.", len(references),
+			maxReferences)
 	}
 	for _, input := range slices.Sorted(maps.Keys(references)) {
 		if references[input] == "" {
@@ -80,11 +77,11 @@ func (r resolver) resolve(
 			}
 			continue
 		}
-		standing := r.current != nil && r.current.Exists() && r.current.References[input] == references[input]
-		if standing && r.narrow {
+		standing := d.stands(input, references[input])
+		if standing && narrow {
 			continue
 		}
-		source, key, err := r.source(ctx, "references."+input, references[input], standing)
+		source, key, err := d.source(ctx, "references."+input, references[input], standing)
 		if err != nil {
 			return nil, err
 		}
@@ -106,14 +103,20 @@ func (r resolver) resolve(
 		}
 		changes[input] = value
 	}
-	r.wanted.References = references
+	d.Wanted.References = references
 	return broken, nil
+}
+
+// stands reports whether an input has a reference already, in a resource of which something exists.
+func (d *drafter) stands(input, reference string) bool {
+	return d.Current != nil && d.Current.Exists() && d.Current.References[input] == reference
 }
 
 // spelt returns a name as the module spells it, in whichever case it was typed.
 func spelt(typed string, names []string) string {
 	typed = strings.TrimSpace(typed)
-	if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, typed) }); at >= 0 && !slices.Contains(names, typed) {
+	if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, typed) }); at >= 0 &&
+		!slices.Contains(names, typed) {
 		return names[at]
 	}
 	return typed
@@ -125,52 +128,54 @@ func takesMany(variable *blueprint.Variable) bool {
 
 // source finds the resource in RESOURCE.OUTPUT. A standing reference has kept it from being destroyed; for a new one,
 // a lock does until the transaction ends.
-func (r resolver) source(ctx context.Context, field, reference string, standing bool) (source *resource.Resource, key string, err error) {
+func (d *drafter) source(
+	ctx context.Context, field, reference string, standing bool,
+) (source *resource.Resource, key string, err error) {
 	name, key, ok := strings.Cut(reference, ".")
-	if !ok || name == r.wanted.Name {
-		return nil, "", resource.Invalid(field, "%.80q does not name another resource's output.", reference).WithHint("Write RESOURCE.OUTPUT.")
+	if !ok || name == d.Wanted.Name {
+		return nil, "", resource.Invalid(field, "%.80q does not name another resource's output.", reference).
+			WithHint("Write RESOURCE.OUTPUT.")
 	}
 	if !standing {
-		if err := r.tx.LockReferences(ctx); err != nil {
+		if err := d.tx.LockReferences(ctx); err != nil {
 			return nil, "", err
 		}
 	}
-	source, err = r.tx.Resource(ctx, name)
+	source, err = d.tx.Resource(ctx, name)
 	switch {
 	case errors.Is(err, store.ErrNotFound) || err == nil && (source.Retired() || source.Name != name):
 		return nil, "", resource.Invalid(field, "There is no resource %.80q to refer to.", name)
 	case err != nil || standing:
 		return source, key, err
 	}
-	return source, key, r.mayRefer(ctx, field, source)
+	return source, key, d.mayRefer(ctx, field, source)
 }
 
-func (r resolver) mayRefer(ctx context.Context, field string, source *resource.Resource) error {
+func (d *drafter) mayRefer(ctx context.Context, field string, source *resource.Resource) error {
 	if !source.Applied {
 		return resource.Invalid(field, "%s has not been created, so it cannot be referred to yet.", source.Name)
 	}
 	// The request would show the output before anyone had been asked.
-	if !r.Policy.MayRead(r.caller, source.Scope()) && !access.MayUse(&r.caller, r.wanted.Owner, source) {
-		refusal := resource.Errorf(resource.CodeForbidden, "The outputs of %s are private to %s.", source.Name, source.Owner)
-		refusal.Field = field
-		return refusal.WithHint("Ask that owner to share it with %s.", r.wanted.Owner)
+	if !d.Policy.MayRead(d.caller, source.Scope()) && !access.MayUse(&d.caller, d.Wanted.Owner, source) {
+		return resource.Errorf(resource.CodeForbidden, "The outputs of %s are private to %s.", source.Name,
+			source.Owner).At(field).
+			WithHint("Ask that owner to share it with %s.", d.Wanted.Owner)
 	}
 	if source.ActiveRunID != "" && !source.Previewing {
-		run, err := r.tx.Run(ctx, source.ActiveRunID)
+		run, err := d.tx.Run(ctx, source.ActiveRunID)
 		if err != nil {
 			return err
 		}
 		if run.Action.Retires() {
-			return resource.Invalid(field, "A %s of %s has been asked for, so it cannot be referred to.", run.Action, source.Name)
+			return resource.Invalid(field, "A %s of %s has been asked for, so it cannot be referred to.", run.Action,
+				source.Name)
 		}
 	}
-	return refuseCycle(ctx, r.tx, field, source.Name, r.wanted.Name)
-}
-
-func refuseCycle(ctx context.Context, tx *store.Tx, field, source, user string) error {
-	cycle, err := tx.Reaches(ctx, source, user)
+	cycle, err := d.tx.Reaches(ctx, source.Name, d.Wanted.Name)
 	if cycle {
-		return resource.Invalid(field, "%s already refers to %s, directly or through others, so neither could ever be destroyed.", source, user).
+		return resource.Invalid(field,
+			"%s already refers to %s, directly or through others, so neither could ever be destroyed.", source.Name,
+			d.Wanted.Name).
 			WithHint("Give one of the two inputs the value itself.")
 	}
 	return err
@@ -188,16 +193,25 @@ func (s *Desk) Reclaim(ctx context.Context, tx *store.Tx, res *resource.Resource
 	if err != nil {
 		return err
 	}
-	r := resolver{Desk: s, tx: tx, caller: access.System(run.Via), current: res, wanted: wanted}
+	d := drafter{Desk: s, Draft: Draft{Current: res, Wanted: wanted}, tx: tx, caller: access.System(run.Via)}
 	for input, reference := range wanted.References {
-		if _, _, err := r.source(ctx, "references."+input, reference, res.Exists() && res.References[input] == reference); err != nil {
+		if _, _, err := d.source(ctx, "references."+input, reference, d.stands(input, reference)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func inUse(res *resource.Resource, users []resource.Dependent) error {
-	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, judge.UserNames(res, users)).
-		WithHint("Destroy those first, or end their references. An administrator can cut them.")
+// RefuseBroken refuses a change that would read outputs which have gone. broken has their references, by input.
+func RefuseBroken(res *resource.Resource, broken map[string]string) *resource.Error {
+	inputs := slices.Sorted(maps.Keys(broken))
+	var sentences []string
+	for _, input := range inputs {
+		sentences = append(sentences,
+			fmt.Sprintf("%s takes %s from %s, which is gone or has become sensitive.", res.Name, input, broken[input]))
+	}
+	return resource.Errorf(resource.CodeBrokenReference, "%s", strings.Join(sentences, " ")).At("references."+inputs[0]).
+		WithHint(
+			"Refer to another output, or end the reference and keep the value: on its page, or with rigger apply %s %s",
+			res.Name, resource.KeepingFlags(inputs, res.Inputs))
 }

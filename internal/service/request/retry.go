@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -26,7 +25,8 @@ func (s *Desk) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 		Force: run.Options.Force,
 	}}
 	if adoption := run.Options.Adoption; adoption != nil {
-		order.Type, order.LeaveOut, order.Export, order.Imports = adoption.Type, adoption.LeaveOut, adoption.Export, adoption.Imports
+		order.Type, order.LeaveOut, order.Export, order.Imports = adoption.Type, adoption.LeaveOut, adoption.Export,
+			adoption.Imports
 		if err := s.regenerate(ctx, &order, res.ID); err != nil {
 			return Order{}, err
 		}
@@ -40,13 +40,16 @@ func (s *Desk) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 		order.TTL, order.Schedule = run.Timing.TTL, run.Timing.Schedule
 	}
 	if err := retriable(run); err != nil || !startsOver(res, run) {
-		order.ResourceID, order.Retries, order.Narrow, order.PullRequest = res.ID, run, run.Options.Narrow, run.Options.PullRequest
+		order.ResourceID, order.Retries, order.Narrow, order.PullRequest = res.ID, run, run.Options.Narrow,
+			run.Options.PullRequest
 		order.PromotedFrom, order.Reverts = run.Options.PromotedFrom, run.Options.Reverts
 		return order, err
 	}
-	order.Afresh, order.Owner, order.Region, order.Blueprint, order.Repo = true, res.Owner, res.Region, res.Blueprint, res.Repo
+	order.Afresh, order.Owner, order.Region, order.Blueprint, order.Repo = true, res.Owner, res.Region, res.Blueprint,
+		res.Repo
 	order.Description, order.Tags, order.Ignore, order.SharedWith = &res.Description, res.Tags, res.Ignore, res.SharedWith
-	order.Environment, order.Component, order.System, order.Deliver = res.Environment, &res.Component, &res.System, res.Deliver
+	order.Environment, order.Component, order.System, order.Deliver = res.Environment, &res.Component, &res.System,
+		res.Deliver
 	if order.Type != "" {
 		order.Blueprint = ""
 	}
@@ -80,9 +83,11 @@ func retriable(run *resource.Run) error {
 	case run.Status != resource.RunFailed && run.Status != resource.RunCancelled:
 		return resource.Errorf(resource.CodeConflict, "Only a failed or cancelled run can be retried.")
 	case run.Options.Edit != nil:
-		return resource.Errorf(resource.CodeConflict, "A forget, a restore or a cut cannot be retried.").WithHint("Ask for it afresh.")
+		return resource.Errorf(resource.CodeConflict, "A forget, a restore or a cut cannot be retried.").
+			WithHint("Ask for it afresh.")
 	case run.Options.InPlaceOnly:
-		return resource.Errorf(resource.CodeConflict, "A decision on drift cannot be retried.").WithHint("Check %s, and decide again.", run.ResourceName)
+		return resource.Errorf(resource.CodeConflict, "A decision on drift cannot be retried.").
+			WithHint("Check %s, and decide again.", run.ResourceName)
 	}
 	return nil
 }
@@ -101,20 +106,6 @@ func notOvertaken(ctx context.Context, q store.Queries, res *resource.Resource, 
 		return refusal.WithHint("If you still want to %s it, ask for that afresh.", run.Action)
 	}
 	return err
-}
-
-// MayRetry says why the caller cannot retry a run now, or returns nil.
-func (s *Desk) MayRetry(ctx context.Context, caller resource.Caller, res *resource.Resource, run *resource.Run) error {
-	if err := retriable(run); err != nil {
-		return err
-	}
-	if startsOver(res, run) {
-		return access.MayChange(caller, res)
-	}
-	if err := notOvertaken(ctx, s.Store.Queries, res, run); err != nil {
-		return err
-	}
-	return s.Allows(ctx, s.Store.Queries, caller, res, run.Action)
 }
 
 // regenerate has the retry of an adoption write its code anew, from the object as it is now and without the parts that

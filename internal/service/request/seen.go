@@ -11,28 +11,14 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// prepare settles what an order starts from, and then spells out its promotion. current is nil if the name is free.
-func (s *Desk) prepare(
-	ctx context.Context, q store.Queries, caller resource.Caller, current *resource.Resource, order Order,
-) (_ Order, err error) {
-	if order.base, err = beforeOwnPreview(ctx, q, caller, current, order); err != nil {
-		return order, err
-	}
-	if order.base != nil {
-		current = order.base
-	}
-	return s.promote(ctx, q, caller, current, order)
-}
-
 // beforeOwnPreview returns the resource as the caller saw it, if all that came since is a preview of theirs, and nil
 // otherwise. A resource of which nothing exists shows what was last asked for, even by a preview that was given up.
-func beforeOwnPreview(
-	ctx context.Context, q store.Queries, caller resource.Caller, current *resource.Resource, order Order,
-) (*resource.Resource, error) {
+func (d *drafter) beforeOwnPreview(ctx context.Context) (*resource.Resource, error) {
+	order, current := d.Order, d.Current
 	if order.IfRevision == nil || current == nil || current.Exists() || current.Revision <= *order.IfRevision {
 		return nil, nil
 	}
-	own, err := q.OnlyPreviewedSince(ctx, current.ID, *order.IfRevision, caller.User)
+	own, err := d.tx.OnlyPreviewedSince(ctx, current.ID, *order.IfRevision, d.caller.User)
 	if err != nil || !own {
 		return nil, err
 	}
@@ -42,7 +28,7 @@ func beforeOwnPreview(
 		base.SensitiveInputs, base.Secrets = nil, nil
 		return &base, nil
 	}
-	seen, err := q.Revision(ctx, current.ID, *order.IfRevision)
+	seen, err := d.tx.Revision(ctx, current.ID, *order.IfRevision)
 	if err != nil {
 		return nil, err
 	}
@@ -52,9 +38,11 @@ func beforeOwnPreview(
 
 // refuseUnseen refuses an order that would act on other values than its sender saw. It names inputs, so the caller's
 // rights must have been checked.
-func refuseUnseen(ctx context.Context, q store.Queries, current *resource.Resource, order Order) error {
+func (d *drafter) refuseUnseen(ctx context.Context) error {
+	order, current := d.Order, d.Current
 	if order.IfFromRevision != nil && order.promotion != nil {
-		err := unchangedSince(ctx, q, "if_from_revision", order.promotion.source, *order.IfFromRevision, copiedChanges)
+		err := unchangedSince(ctx, d.tx.Queries, "if_from_revision", order.promotion.source, *order.IfFromRevision,
+			copiedChanges)
 		if err != nil {
 			return err
 		}
@@ -67,7 +55,7 @@ func refuseUnseen(ctx context.Context, q store.Queries, current *resource.Resour
 	case *order.IfRevision == 0:
 		return outdated("if_revision", "%s exists already.", order.Name)
 	}
-	return unchangedSince(ctx, q, "if_revision", current, *order.IfRevision, order.changesUnder)
+	return unchangedSince(ctx, d.tx.Queries, "if_revision", current, *order.IfRevision, order.changesUnder)
 }
 
 func unchangedSince(
@@ -91,9 +79,8 @@ func unchangedSince(
 }
 
 func outdated(field, format string, args ...any) error {
-	refusal := resource.Errorf(resource.CodeStale, format, args...).WithHint("Load the present values, and ask again.")
-	refusal.Field = field
-	return refusal
+	return resource.Errorf(resource.CodeStale, format, args...).
+		WithHint("Load the present values, and ask again.").At(field)
 }
 
 // copiedChanges names what differs in what a promotion takes from its source, which is no secret.
@@ -130,7 +117,7 @@ func inputChanges(seen, present resource.Spec) []string {
 			changed = append(changed, name)
 		}
 	}
-	changed = slices.Compact(slices.Sorted(slices.Values(changed)))
+	changed = resource.Distinct(changed)
 	if seen.BlueprintDigest != present.BlueprintDigest {
 		changed = append(changed, "the version of its blueprint")
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/service/judge"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -48,19 +47,19 @@ func (s *Desk) Arrange(
 	})
 }
 
-// Outlook judges settings as Arrange does, stores nothing, and says what they would lead to.
-func (s *Desk) Outlook(
+// ForecastSettings judges settings as Arrange does, stores nothing, and says what they would lead to.
+func (s *Desk) ForecastSettings(
 	ctx context.Context, caller resource.Caller, name string, settings resource.Settings,
-) (resource.Outlook, error) {
+) (resource.ClockForecast, error) {
 	res, err := s.Ledger.Resource(ctx, name)
 	if err != nil {
-		return resource.Outlook{}, err
+		return resource.ClockForecast{}, err
 	}
 	at := resource.Now()
 	if _, err := s.arrange(ctx, s.Store.Queries, caller, res, settings, at); err != nil {
-		return resource.Outlook{}, err
+		return resource.ClockForecast{}, err
 	}
-	return res.Outlook(at), nil
+	return res.ForecastClock(at), nil
 }
 
 // arrange lays settings over res. Only an expiry and a schedule are changes to judge: the rest start runs, which are
@@ -104,21 +103,12 @@ func (s *Desk) judgeClock(
 	}
 	run := NewRun(ctx, caller, before, after, Order{Request: resource.Request{Action: resource.Apply}})
 	plan := &resource.Plan{Objects: objects, CostBefore: after.Cost, CostAfter: after.Cost}
-	question, err := s.Judge.Question(ctx, q, judge.Change{Run: run, Existing: &settled, Held: before, Wanted: after}, plan)
+	question, err := s.Judge.Question(ctx, q, judge.Change{Run: run, Existing: &settled, Held: before, Wanted: after},
+		plan)
 	if err != nil {
 		return gate.Verdict{}, err
 	}
 	return gate.Judge(s.Policy, question)
-}
-
-func maySettle(caller resource.Caller, res *resource.Resource) error {
-	if err := access.MayChange(caller, res); err != nil {
-		return err
-	}
-	if res.Retired() || res.Status == resource.Destroying {
-		return resource.Errorf(resource.CodeConflict, "%s is %s.", res.Name, res.Status)
-	}
-	return nil
 }
 
 func describeSettings(before, after *resource.Resource) []string {
@@ -143,12 +133,15 @@ func describeClock(before, after *resource.Resource) (parts []string) {
 	default:
 		parts = append(parts, "expires "+after.ExpiresAt.UTC().Format(time.RFC3339))
 	}
-	switch schedule := after.Schedule; {
-	case resource.SameJSON(before.Schedule, schedule):
-	case schedule == nil:
-		parts = append(parts, "no schedule")
-	default:
-		parts = append(parts, fmt.Sprintf("runs %s %s-%s %s", strings.Join(schedule.Days, ","), schedule.Start, schedule.Stop, schedule.TimeZone))
+	if !resource.SameJSON(before.Schedule, after.Schedule) {
+		parts = append(parts, describeSchedule(after.Schedule))
 	}
 	return parts
+}
+
+func describeSchedule(s *resource.Schedule) string {
+	if s == nil {
+		return "no schedule"
+	}
+	return fmt.Sprintf("runs %s %s-%s %s", strings.Join(s.Days, ","), s.Start, s.Stop, s.TimeZone)
 }

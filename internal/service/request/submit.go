@@ -1,20 +1,13 @@
-// Package request turns what someone asks of a resource into a queued run.
+// Package request turns what someone asks of a resource into a queued run. submit.go locks the name and stores the
+// result, draft.go decides, and revise.go works out the new Spec. Each other file serves one kind of order.
 package request
 
 import (
-	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
-	"time"
-
-	"github.com/google/uuid"
-	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/policy"
@@ -41,56 +34,11 @@ type Desk struct {
 	Judge   *judge.Judge
 }
 
-// StartBriefed is start for a run that must know something of the drift behind it.
-func (s *Desk) StartBriefed(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, order Order, brief resource.Brief) (*resource.Submission, error) {
-	accepted, err := s.Start(ctx, tx, caller, res, order)
-	if err != nil {
-		return nil, err
-	}
-	brief.RunID = accepted.Run.ID
-	accepted.Resource.Watch.Brief = brief
-	return accepted, tx.SaveResource(ctx, accepted.Resource)
-}
-
-// Order is a request with the settings that only Rigger's own code can give it.
-type Order struct {
-	resource.Request
-	// Key makes the order idempotent for its caller.
-	Key string
-	// ResourceID, if set, refuses the order should the name have passed to another resource.
-	ResourceID string
-	// Retries starts from the whole Spec of that run's revision, where Request.Revision takes only its inputs.
-	Retries     *resource.Run
-	InPlaceOnly bool
-	// Narrow leaves drift and references as they are.
-	Narrow      bool
-	PullRequest int
-	// Reverts has the run wait for a confirmation if its plan goes beyond the drift that the resource lists.
-	Reverts bool
-	// Afresh refuses the order unless the name is free.
-	Afresh bool
-	// Follows takes the references' present values, and leaves drift as it is.
-	Follows bool
-	// PromotedFrom marks a promotion, or the retry of one.
-	PromotedFrom string
-	// Declared makes the request the whole of what is wanted.
-	Declared *resource.Declaration
-
-	promotion *promotion
-	// base, if set, has the Spec that the order is laid over, in place of the resource's.
-	base *resource.Resource
-	// inheritedSecrets names the inputs that are secret in the resource which the order takes its inputs from.
-	inheritedSecrets []string
-}
-
-// narrow reports whether the order's run must make only the change that is asked for. current may be nil.
-func (o Order) narrow(current *resource.Resource) bool {
-	return o.Narrow || o.OnlyGuards() && current != nil && current.Exists() && cmp.Or(o.Owner, current.Owner) == current.Owner
-}
-
 // Submit accepts an order and queues its run. It only plans a change that a review-only owner has to merge: the
 // run's action then differs from the order's, and the caller must open the pull request.
-func (s *Desk) Submit(ctx context.Context, caller resource.Caller, order Order) (accepted *resource.Submission, err error) {
+func (s *Desk) Submit(ctx context.Context, caller resource.Caller, order Order) (*resource.Submission, error) {
+	var accepted *resource.Submission
+	var err error
 	if order.Request, err = order.Normalize(); err != nil {
 		return nil, err
 	}
@@ -107,50 +55,178 @@ func (s *Desk) Submit(ctx context.Context, caller resource.Caller, order Order) 
 		})
 		return err
 	})
-	if err == nil {
-		accepted.Warnings = append(accepted.Warnings, order.Unused(accepted.Resource)...)
-		if warning := accepted.Resource.Overruled(order.Action); warning != nil && order.Declared == nil {
-			accepted.Warnings = append(accepted.Warnings, warning)
-		}
-	}
-	return accepted, err
-}
-
-func (s *Desk) submit(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (_ *resource.Submission, err error) {
-	if order, err = s.prepare(ctx, tx.Queries, caller, current, order); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if s.underReview(current, order) {
-		return s.startOrPropose(ctx, tx, caller, current, order)
+	accepted.Warnings = append(accepted.Warnings, order.Unused(accepted.Resource)...)
+	overruled := accepted.Resource.Overruled(order.Action)
+	if overruled != nil && order.Declared == nil {
+		accepted.Warnings = append(accepted.Warnings, overruled)
 	}
-	return s.Start(ctx, tx, caller, current, order)
+	return accepted, nil
 }
 
-// Validate returns the resource as a request would leave it, unless the gate is sure to refuse that. It stores nothing.
-func (s *Desk) Validate(ctx context.Context, caller resource.Caller, request resource.Request) (wanted *resource.Resource, err error) {
-	if request, err = request.Normalize(); err != nil {
+func (s *Desk) submit(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order,
+) (*resource.Submission, error) {
+	d, err := s.draft(ctx, tx, caller, current, order)
+	if err != nil {
 		return nil, err
+	}
+	if d.ByPullRequest {
+		return d.propose(ctx)
+	}
+	return d.queue(ctx)
+}
+
+// Try is Submit without the storing. It also asks the gate what that can tell without a plan, so it refuses what the
+// run would be sure to fail of. Even with a refusal, the draft has the resource that bears the name.
+func (s *Desk) Try(ctx context.Context, caller resource.Caller, order Order) (tried Draft, err error) {
+	if order.Request, err = order.Normalize(); err != nil {
+		return tried, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		current, err := tx.LockName(ctx, request.Name)
+		if tried.Current, err = tx.LockName(ctx, order.Name); err != nil {
+			return err
+		}
+		d, err := s.draft(ctx, tx, caller, tried.Current, order)
 		if err != nil {
 			return err
 		}
-		order := Order{Request: request}
-		if order, err = s.prepare(ctx, tx.Queries, caller, current, order); err != nil {
-			return err
-		}
-		if wanted, err = s.draft(ctx, tx, caller, current, order); err != nil {
-			return err
-		}
-		_, err = s.Judge.Foresee(ctx, tx.Queries, NewRun(ctx, caller, current, wanted, order), current, wanted)
+		run := NewRun(ctx, caller, d.Current, d.Wanted, d.Order)
+		verdict, err := s.Judge.Forecast(ctx, tx.Queries, run, d.Current, d.Wanted)
+		tried = d.Draft
+		tried.Reviews, tried.Open = verdict.Reviews, verdict.Open
+		tried.Warnings = append(tried.Warnings, order.Unused(d.Wanted)...)
 		return err
 	})
-	return wanted, err
+	return tried, err
 }
 
+// Start queues a normalised order for a resource that the transaction has locked. It opens no pull request.
+func (s *Desk) Start(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order,
+) (*resource.Submission, error) {
+	d, err := s.draft(ctx, tx, caller, current, order)
+	if err != nil {
+		return nil, err
+	}
+	if d.ByPullRequest {
+		return nil, reviewRequired(current)
+	}
+	return d.queue(ctx)
+}
+
+// StartBriefed is Start for a run that must know something of the drift behind it.
+func (s *Desk) StartBriefed(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, order Order, brief resource.Brief,
+) (*resource.Submission, error) {
+	accepted, err := s.Start(ctx, tx, caller, res, order)
+	if err != nil {
+		return nil, err
+	}
+	brief.RunID = accepted.Run.ID
+	accepted.Resource.Watch.Brief = brief
+	return accepted, tx.SaveResource(ctx, accepted.Resource)
+}
+
+// queue stores a draft: the resource, its revision, the run and the entry in the audit record.
+func (d *drafter) queue(ctx context.Context) (*resource.Submission, error) {
+	if d.Wanted.Retired() {
+		return d.alreadyGone(ctx)
+	}
+	err := d.storeRevision(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.Order.Action == resource.Adopt {
+		if d.Warnings, err = d.keepState(ctx); err != nil {
+			return nil, err
+		}
+	}
+	run, detail := NewRun(ctx, d.caller, d.Current, d.Wanted, d.Order), d.describe()
+	res, err := d.accept(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.tx.InsertRun(ctx, run, d.Wanted); err != nil {
+		return nil, err
+	}
+	if err := d.Ledger.Save(ctx, d.tx, res, run); err != nil {
+		return nil, err
+	}
+	accepted := &resource.Submission{Resource: res, Run: run, Warnings: d.Warnings}
+	if d.caller.User == resource.System && run.Background {
+		return accepted, nil
+	}
+	return accepted, d.audit(ctx, run, detail)
+}
+
+// storeRevision makes room for the run, and numbers the Spec that is wanted. An unchanged Spec keeps its number.
+func (d *drafter) storeRevision(ctx context.Context) (err error) {
+	current, wanted := d.Current, d.Wanted
+	if current == nil {
+		err = d.tx.InsertResource(ctx, wanted)
+	} else {
+		err = d.Ledger.MakeWay(ctx, d.tx, current, d.Order.Action)
+		wanted.Status, wanted.Revision = current.Status, current.Revision
+	}
+	if err != nil || current != nil && current.Equal(wanted.Spec) {
+		return err
+	}
+	wanted.Revision, err = d.tx.AddRevision(ctx, wanted.ID, wanted.Spec, d.caller.User)
+	return err
+}
+
+// accept returns the resource to store with a new run. A Spec waits for its run, unless nothing exists that was made
+// from another. Expiry and schedule show at once, unless the run is sure to be held.
+func (d *drafter) accept(ctx context.Context, run *resource.Run) (*resource.Resource, error) {
+	current, wanted := d.Current, d.Wanted
+	switch {
+	case run.Background:
+		return current, nil
+	case current == nil || !current.Exists():
+		return new(*wanted), nil
+	case run.Timing == nil:
+		return current, nil
+	}
+	verdict, err := d.Judge.Forecast(ctx, d.tx.Queries, run, current, wanted)
+	if err != nil && !resource.IsFinal(err) {
+		return nil, err
+	}
+	run.Timing.Deferred = err != nil || verdict.Approval != nil
+	if !run.Timing.Deferred {
+		d.tx.Present(verdict.Pass)
+		run.Timing.Replaced = new(current.Clock())
+		current.SetClock(wanted.Clock())
+	}
+	return current, nil
+}
+
+// alreadyGone answers the destroy of a create that was abandoned, with a run that has nothing to do.
+func (d *drafter) alreadyGone(ctx context.Context) (*resource.Submission, error) {
+	res := d.Wanted
+	run, now := NewRun(ctx, d.caller, res, res, d.Order), resource.Now()
+	err := errors.Join(run.Claim(now), run.Finish(resource.RunSucceeded, nil, now), d.tx.InsertRun(ctx, run, res))
+	if err != nil {
+		return nil, err
+	}
+	return &resource.Submission{Resource: res, Run: run}, d.audit(ctx, run, "it was never created")
+}
+
+func (d *drafter) audit(ctx context.Context, run *resource.Run, detail string) error {
+	return d.tx.Audit(ctx, d.caller, resource.AuditEntry{
+		Action: "request." + string(run.Action), Resource: run.ResourceName, RunID: run.ID, Detail: detail,
+	})
+}
+
+// CodeKeyReused means that the key came with another request before. Next step: use a new key.
+const CodeKeyReused = "idempotency_key_reused"
+
 // Once calls submit unless the order's key has been used, in which case it returns the first answer's run.
-func (s *Desk) Once(ctx context.Context, tx *store.Tx, caller resource.Caller, order Order, submit func() (*resource.Submission, error)) (*resource.Submission, error) {
+func (s *Desk) Once(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, order Order, submit func() (*resource.Submission, error),
+) (*resource.Submission, error) {
 	if order.Key == "" {
 		return submit()
 	}
@@ -171,172 +247,9 @@ func (s *Desk) Once(ctx context.Context, tx *store.Tx, caller resource.Caller, o
 	case err != nil:
 		return nil, err
 	case !hmac.Equal(fingerprint, mac.Sum(nil)):
-		return nil, resource.Errorf(CodeKeyReused, "This Idempotency-Key was used for a different request.").WithHint("Use a new key.")
+		return nil, resource.Errorf(CodeKeyReused, "This Idempotency-Key was used for a different request.").
+			WithHint("Use a new key.")
 	}
 	res, run, err := tx.LockRun(ctx, runID)
 	return &resource.Submission{Resource: res, Run: run}, err
-}
-
-// CodeKeyReused means that the key came with another request before. Next step: use a new key.
-const CodeKeyReused = "idempotency_key_reused"
-
-// Start queues a normalised order for a locked resource, or for a locked name if current is nil.
-func (s *Desk) Start(ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order) (*resource.Submission, error) {
-	wanted, err := s.draft(ctx, tx, caller, current, order)
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case wanted.Retired():
-		return s.alreadyGone(ctx, tx, caller, wanted, order)
-	case s.needsReview(current, wanted, order):
-		return nil, reviewRequired(current)
-	}
-	if current == nil {
-		err = tx.InsertResource(ctx, wanted)
-	} else {
-		err = s.Ledger.MakeWay(ctx, tx, current, order.Action)
-		wanted.Status = current.Status
-	}
-	if err != nil {
-		return nil, err
-	}
-	if current == nil || !current.Equal(wanted.Spec) {
-		if wanted.Revision, err = tx.AddRevision(ctx, wanted.ID, wanted.Spec, caller.User); err != nil {
-			return nil, err
-		}
-	} else {
-		wanted.Revision = current.Revision
-	}
-
-	warnings, err := s.warningsOf(ctx, tx.Queries, current, wanted, order)
-	if err != nil {
-		return nil, err
-	}
-	if order.Action == resource.Adopt {
-		if warnings, err = s.keepState(ctx, tx, wanted, order); err != nil {
-			return nil, err
-		}
-	}
-
-	run, detail := NewRun(ctx, caller, current, wanted, order), describeChange(current, wanted)
-	if order.promotion != nil {
-		detail += fmt.Sprintf("; promoted from revision %d of %s", order.promotion.source.Revision, order.PromotedFrom)
-	}
-	if order.Forced() {
-		detail += "; forced"
-	}
-	res, err := s.accept(ctx, tx, current, wanted, run)
-	if err != nil {
-		return nil, err
-	}
-	if err := tx.InsertRun(ctx, run, wanted); err != nil {
-		return nil, err
-	}
-	if err := s.Ledger.Save(ctx, tx, res, run); err != nil {
-		return nil, err
-	}
-	if caller.User != resource.System || !run.Background {
-		err = tx.Audit(ctx, caller, resource.AuditEntry{
-			Action: "request." + string(run.Action), Resource: res.Name, RunID: run.ID, Detail: detail,
-		})
-	}
-	return &resource.Submission{Resource: res, Run: run, Warnings: warnings}, err
-}
-
-// accept returns the resource to store with a new run. A Spec waits for its run, unless nothing exists that was made
-// from another. Expiry and schedule show at once, unless the run is sure to be held.
-func (s *Desk) accept(ctx context.Context, tx *store.Tx, current, wanted *resource.Resource, run *resource.Run) (*resource.Resource, error) {
-	switch {
-	case run.Background:
-		return current, nil
-	case current == nil || !current.Exists():
-		return new(*wanted), nil
-	case run.Timing == nil:
-		return current, nil
-	}
-	verdict, err := s.Judge.Foresee(ctx, tx.Queries, run, current, wanted)
-	if err != nil && !resource.IsFinal(err) {
-		return nil, err
-	}
-	run.Timing.Deferred = err != nil || verdict.Approval != nil
-	if !run.Timing.Deferred {
-		tx.Present(verdict.Pass)
-		run.Timing.Replaced = new(current.Clock())
-		current.SetClock(wanted.Clock())
-	}
-	return current, nil
-}
-
-// alreadyGone answers the destroy of a create that was abandoned, with a run that has nothing to do.
-func (s *Desk) alreadyGone(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, order Order) (*resource.Submission, error) {
-	run := NewRun(ctx, caller, res, res, order)
-	if err := errors.Join(run.Claim(resource.Now()), run.Finish(resource.RunSucceeded, nil, resource.Now()), tx.InsertRun(ctx, run, res)); err != nil {
-		return nil, err
-	}
-	entry := resource.AuditEntry{Action: "request.destroy", Resource: res.Name, RunID: run.ID, Detail: "it was never created"}
-	return &resource.Submission{Resource: res, Run: run}, tx.Audit(ctx, caller, entry)
-}
-
-// NewRun returns the run of an order. current is nil if the name is free.
-func NewRun(ctx context.Context, caller resource.Caller, current, wanted *resource.Resource, order Order) *resource.Run {
-	carrier := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, carrier)
-	run := &resource.Run{
-		ID: uuid.NewString(), ResourceID: wanted.ID, ResourceName: wanted.Name, Owner: wanted.Owner, Environment: wanted.Environment,
-		Action: order.Action, Status: resource.RunQueued, Revision: wanted.Revision, Background: order.Action.ReadOnly(),
-		Requester: caller.User, Via: caller.Via, Steps: []resource.Step{}, CreatedAt: resource.Now(), Trace: carrier.Get("traceparent"),
-		Options: resource.Options{
-			Preview: order.Preview, AllowReplace: order.AllowReplace, InPlaceOnly: order.InPlaceOnly,
-			Narrow: order.narrow(current) || order.Follows, CloudID: order.CloudID, PullRequest: order.PullRequest, Adoption: order.Adoption(),
-			PromotedFrom: order.PromotedFrom, Reverts: order.Reverts, Force: order.Force,
-		},
-		Caller: &caller, HasSecrets: wanted.HasSecrets || len(wanted.SensitiveInputs) > 0,
-	}
-	if current != nil && current.Owner != wanted.Owner {
-		run.Options.From = current.Owner
-	}
-	defer run.Entitle(current, wanted) // Last, since it goes by the timing too.
-	if order.Forced() {
-		run.Asks = []string{"Delete all that it holds, for good."}
-	}
-	if run.Background || !order.Action.CarriesSpec() {
-		return run
-	}
-	if current == nil && order.TTL == "" && wanted.ExpiresAt != nil {
-		order.TTL = resource.FormatDuration(wanted.ExpiresAt.Sub(wanted.CreatedAt).Round(time.Second))
-	}
-	if order.TTL != "" || order.Schedule != nil {
-		run.Timing = &resource.Timing{TTL: order.TTL, Schedule: order.Schedule}
-	}
-	if current != nil && current.Exists() {
-		run.Asks = asks(current, wanted, order)
-	} else if wanted.Deliver != nil {
-		run.Asks = []string{deliveryAsk(wanted) + "."}
-	}
-	return run
-}
-
-// describeChange sums a request up for the audit record. It names inputs without their values, which the revision has.
-func describeChange(current, wanted *resource.Resource) string {
-	parts := []string{fmt.Sprintf("revision %d", wanted.Revision)}
-	if current == nil {
-		current = &resource.Resource{}
-	}
-	if current.Owner != wanted.Owner {
-		parts = append(parts, "owner "+wanted.Owner)
-	}
-	if changed := resource.ChangedInputs(current.Spec, wanted.Spec); len(changed) > 0 {
-		parts = append(parts, "inputs "+strings.Join(changed, ", "))
-	}
-	if current.SecretPath() != wanted.SecretPath() {
-		parts = append(parts, "delivers to "+cmp.Or(wanted.SecretPath(), "nowhere"))
-	}
-	if current.Protected != wanted.Protected {
-		parts = append(parts, map[bool]string{true: "protection set", false: "protection lifted"}[wanted.Protected])
-	}
-	if !slices.Equal(current.SharedWith, wanted.SharedWith) {
-		parts = append(parts, "shared with "+cmp.Or(strings.Join(wanted.SharedWith, ", "), "nobody"))
-	}
-	return strings.Join(append(parts, describeSettings(current, wanted)...), "; ")
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/judge"
-	"github.com/rigger/rigger/internal/store"
 )
 
 // dropped names the inputs of a Spec, its secrets and references too, that a version does not take.
@@ -16,24 +15,16 @@ func dropped(spec resource.Spec, bp *blueprint.Blueprint) []string {
 	names := slices.Concat(
 		slices.Collect(maps.Keys(spec.Inputs)), slices.Collect(maps.Keys(spec.References)), spec.SensitiveInputs)
 	names = slices.DeleteFunc(names, func(name string) bool { return bp.Variable(name) != nil })
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return resource.Distinct(names)
 }
 
-// carryOver fits inputs that were written for another version to bp, in an upgrade or a return to a revision. held is
-// the Spec from before the order.
-func (s *Desk) carryOver(
-	ctx context.Context, held resource.Spec, wanted *resource.Resource, bp *blueprint.Blueprint,
-	order Order, changes map[string]any,
+// keepRequired lets an input that has become required since the revision which an order goes back to keep its present
+// value. held is the Spec from before the order.
+func (d *drafter) keepRequired(
+	ctx context.Context, bp *blueprint.Blueprint, held resource.Spec, changes map[string]any,
 ) error {
-	if wanted.BlueprintDigest == held.BlueprintDigest && order.Revision == 0 {
-		return nil
-	}
-	shed(wanted, bp, changes)
-	if order.Revision == 0 {
-		return nil
-	}
-	// An input that has become required since that revision keeps its present value.
-	present, err := s.Secrets.Inputs(ctx, wanted.ID, held)
+	wanted := d.Wanted
+	present, err := d.Secrets.Inputs(ctx, wanted.ID, held)
 	if err != nil {
 		return err
 	}
@@ -72,45 +63,51 @@ func shed(wanted *resource.Resource, bp *blueprint.Blueprint, changes map[string
 	}
 }
 
-// warningsOf says what a promotion leaves behind, what carryOver drops, which secrets do not go back, and who uses an
-// output that a new version takes away. current may be nil.
-func (s *Desk) warningsOf(
-	ctx context.Context, q store.Queries, current, wanted *resource.Resource, order Order,
-) ([]*resource.Error, error) {
-	var warnings []*resource.Error
+// warn says what a promotion leaves behind, what is shed, which secrets do not go back, and who uses an output that a
+// new version takes away.
+func (d *drafter) warn(ctx context.Context) error {
+	order, current, wanted := d.Order, d.Current, d.Wanted
 	if order.promotion != nil {
-		warnings = slices.Clone(order.promotion.warnings)
+		d.Warnings = slices.Clone(order.promotion.warnings)
 	}
 	if current == nil || current.BlueprintDigest == wanted.BlueprintDigest && order.Revision == 0 {
-		return warnings, nil
+		return nil
+	}
+	bp, err := d.Catalog.BlueprintAt(ctx, d.tx.Queries, wanted.BlueprintDigest)
+	if err != nil {
+		return err
 	}
 	source, version := current, "The version that "+current.Name+" moves to"
+	var secrets []*resource.Error
 	if order.Revision != 0 {
-		earlier, err := s.Ledger.At(ctx, q, current, order.Revision)
-		if err != nil {
-			return nil, err
+		version = "The version that " + current.Name + " is on"
+		if source, err = d.Ledger.At(ctx, d.tx.Queries, current, order.Revision); err != nil {
+			return err
 		}
-		source, version = earlier, "The version that "+current.Name+" is on"
-	}
-	bp, err := s.Catalog.BlueprintAt(ctx, q, wanted.BlueprintDigest)
-	if err != nil {
-		return nil, err
+		if secrets, err = d.warnOfSecrets(ctx, source, wanted, bp, order); err != nil {
+			return err
+		}
 	}
 	for _, name := range dropped(source.Spec, bp) {
-		if name == blueprint.NameVariable && wanted.KeptName != nil {
-			continue
+		if name != blueprint.NameVariable || wanted.KeptName == nil {
+			d.Warnings = append(d.Warnings, notUsed(name, "%s does not take %s, so its value is dropped.", version, name))
 		}
-		warning := resource.Errorf(resource.CodeNotUsed, "%s does not take %s, so its value is dropped.", version, name)
-		warning.Field = "inputs." + name
-		warnings = append(warnings, warning)
 	}
-	if order.Revision != 0 {
-		kept, err := s.warnOfSecrets(ctx, source, wanted, bp, order)
-		if err != nil {
-			return nil, err
-		}
-		warnings = append(warnings, kept...)
-	}
-	users, err := judge.WarnOfUsers(ctx, q, current, withdrawnBy(bp, current))
-	return append(warnings, users...), err
+	users, err := judge.WarnOfUsers(ctx, d.tx.Queries, current, withdrawnBy(bp, current))
+	d.Warnings = slices.Concat(d.Warnings, secrets, users)
+	return err
+}
+
+// notUsed warns of an input whose value an order does not take.
+func notUsed(input, format string, args ...any) *resource.Error {
+	return resource.Errorf(resource.CodeNotUsed, format, args...).At("inputs." + input)
+}
+
+// withdrawnBy names the outputs of a resource that a version does not have, or keeps secret.
+func withdrawnBy(bp *blueprint.Blueprint, res *resource.Resource) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(res.Outputs)), func(name string) bool {
+		return slices.ContainsFunc(bp.Outputs, func(output blueprint.Output) bool {
+			return output.Name == name && !output.Sensitive
+		})
+	})
 }

@@ -25,8 +25,8 @@ type Issuer struct {
 	Store  *store.Store
 }
 
-// TokenPrefix starts every API token, so that secret scanners and Rigger itself can tell one from a Backstage token.
-const TokenPrefix = "rgr_"
+// Prefix starts every API token, so that secret scanners and Rigger itself can tell one from a Backstage token.
+const Prefix = "rgr_"
 
 const (
 	defaultTokenTTL = "90d"
@@ -43,7 +43,8 @@ func hashToken(secret string) []byte {
 func (s *Issuer) Authenticate(ctx context.Context, secret string) (resource.Caller, error) {
 	token, err := s.Store.ValidToken(ctx, hashToken(secret))
 	if errors.Is(err, store.ErrNotFound) {
-		return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated, "The API token is unknown, expired or revoked.")
+		return resource.Caller{},
+			resource.Errorf(resource.CodeUnauthenticated, "The API token is unknown, expired or revoked.")
 	} else if err != nil {
 		return resource.Caller{}, err
 	}
@@ -55,8 +56,12 @@ func (s *Issuer) Authenticate(ctx context.Context, secret string) (resource.Call
 
 // IssueToken makes an API token with the caller's identity or, for an administrator, anyone's. The token keeps the
 // groups it was issued with until it ends.
-func (s *Issuer) IssueToken(ctx context.Context, caller resource.Caller, request resource.TokenRequest) (*resource.IssuedToken, error) {
-	token := resource.Token{ID: uuid.NewString(), Name: strings.TrimSpace(request.Name), CreatedAt: resource.Now(), Direct: caller.Direct}
+func (s *Issuer) IssueToken(
+	ctx context.Context, caller resource.Caller, request resource.TokenRequest,
+) (*resource.IssuedToken, error) {
+	token := resource.Token{
+		ID: uuid.NewString(), Name: strings.TrimSpace(request.Name), CreatedAt: resource.Now(), Direct: caller.Direct,
+	}
 	if token.Name == "" {
 		return nil, resource.Invalid("name", "A token needs a name that says what it is for.")
 	}
@@ -77,12 +82,14 @@ func (s *Issuer) IssueToken(ctx context.Context, caller resource.Caller, request
 		token.ExpiresAt = *caller.Until
 	}
 
-	issued := &resource.IssuedToken{Token: token, Secret: TokenPrefix + rand.Text()}
+	issued := &resource.IssuedToken{Token: token, Secret: Prefix + rand.Text()}
 	return issued, s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := tx.InsertToken(ctx, &token, hashToken(issued.Secret)); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, caller, resource.AuditEntry{Action: "token.create", Detail: fmt.Sprintf("%s for %s", token.ID, token.User)})
+		return tx.Audit(ctx, caller, resource.AuditEntry{
+			Action: "token.create", Detail: fmt.Sprintf("%s for %s", token.ID, token.User),
+		})
 	})
 }
 
@@ -90,9 +97,13 @@ func (s *Issuer) IssueToken(ctx context.Context, caller resource.Caller, request
 func (s *Issuer) Login(ctx context.Context, caller resource.Caller, hash []byte) (*resource.Token, error) {
 	// A token that could sign in again would never end.
 	if caller.User == "" || caller.Until != nil {
-		return nil, resource.Errorf(resource.CodeForbidden, "Only a person who is signed in to the portal can let a command line in.")
+		return nil, resource.Errorf(resource.CodeForbidden,
+			"Only a person who is signed in to the portal can let a command line in.")
 	}
-	token := &resource.Token{ID: uuid.NewString(), Name: "rigger login", User: caller.User, Groups: append([]string{}, caller.Groups...), CreatedAt: resource.Now()}
+	token := &resource.Token{
+		ID: uuid.NewString(), Name: "rigger login", User: caller.User, Groups: append([]string{}, caller.Groups...),
+		CreatedAt: resource.Now(),
+	}
 	token.ExpiresAt = token.CreatedAt.Add(s.Config.LoginTTL)
 	return token, s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := tx.InsertToken(ctx, token, hash); errors.Is(err, store.ErrNotFound) {
@@ -144,7 +155,9 @@ func tokenScope(caller resource.Caller) (string, error) {
 }
 
 // List lists the caller's tokens, or all for an administrator.
-func (s *Issuer) List(ctx context.Context, caller resource.Caller, paging store.Paging) (page resource.Page[*resource.Token], err error) {
+func (s *Issuer) List(
+	ctx context.Context, caller resource.Caller, paging store.Paging,
+) (page resource.Page[*resource.Token], err error) {
 	user, err := tokenScope(caller)
 	if err != nil {
 		return page, err

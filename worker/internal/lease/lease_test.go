@@ -31,7 +31,7 @@ func TestACancelStopsTheWorkAndKeepsTheLease(t *testing.T) {
 	svc, control, claim := leasing(t)
 	tenure := Keep(t.Context(), control, claim, time.Now(), time.Minute, slog.Default())
 	defer tenure.Release()
-	_, err := svc.Approvals.Cancel(t.Context(), servicetest.Admin, claim.Run.ID)
+	_, err := svc.Approvals.Cancel(t.Context(), servicetest.Admin, claim.Run.ID, "")
 	require.NoError(t, err)
 	<-tenure.Wanted.Done()
 	require.ErrorIs(t, context.Cause(tenure.Wanted), work.ErrCancelled)

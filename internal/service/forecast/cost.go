@@ -1,14 +1,28 @@
-package request
+package forecast
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// foretellCost gives a forecast its costs. open says that the request may change the cost of objects beside the
-// instance, which only a plan can price.
-func foretellCost(f *resource.Forecast, action resource.Action, wanted *resource.Resource, open bool) {
+// costIsOpen reports whether a request may change the cost of objects beside the instance, which only a plan can price.
+func (s *Forecaster) costIsOpen(f *resource.Forecast, bp *blueprint.Blueprint, wanted *resource.Resource) bool {
+	open := slices.ContainsFunc(bp.ResourceTypes(), func(kind string) bool {
+		return s.Meters.Cover(kind) && (kind != wanted.Vendor().Machine.Type || !wanted.CanPower())
+	})
+	for attribute, input := range bp.Manifest.Attributes {
+		open = open || strings.Contains(attribute, "block_device") &&
+			slices.ContainsFunc(f.Changes, func(change resource.FieldChange) bool { return change.Field == "inputs."+input })
+	}
+	return open && (f.Effect == resource.EffectCreate || f.Effect == resource.EffectUpdate)
+}
+
+// setCosts gives a forecast its costs before and after.
+func setCosts(f *resource.Forecast, action resource.Action, wanted *resource.Resource, open bool) {
 	before, was := &resource.Cost{}, resource.PowerAbsent
 	if f.Current != nil {
 		before, was = f.Current.Cost, f.Current.Power
