@@ -18,7 +18,7 @@ import (
 	"github.com/rigger/rigger/internal/service/discovery"
 	"github.com/rigger/rigger/internal/service/repository"
 	"github.com/rigger/rigger/internal/service/request"
-	"github.com/rigger/rigger/internal/service/servicetest"
+	st "github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -60,45 +60,45 @@ var (
 		"revokeToken":     {1, (*game).revokeToken},
 
 		"validateRequest": {1, looking(func(g *game, t turn) error {
-			_, err := g.Requests.Try(g.t.Context(), t.by, request.Order{Request: g.request(t)})
+			_, err := g.Requests.Try(g.T.Context(), t.by, request.Order{Request: g.request(t)})
 			return err
 		})},
 		"forecastRequest": {1, looking(func(g *game, t turn) error {
-			_, err := g.Forecasts.Of(g.t.Context(), t.by, request.Order{Request: g.request(t)}, noObstacle)
+			_, err := g.Forecasts.Of(g.T.Context(), t.by, request.Order{Request: g.request(t)}, noObstacle)
 			return err
 		})},
 		"forecastDeclaration": {1, looking(func(g *game, t turn) error {
-			_, err := g.Forecasts.Of(g.t.Context(), t.by, g.declaration(t), noObstacle)
+			_, err := g.Forecasts.Of(g.T.Context(), t.by, g.declaration(t), noObstacle)
 			return err
 		})},
 		"validateSettings": {1, looking(func(g *game, t turn) error {
-			_, err := g.Requests.ForecastSettings(g.t.Context(), t.by, t.res.Name, resource.Settings{TTL: "3h"})
+			_, err := g.Requests.ForecastSettings(g.T.Context(), t.by, t.res.Name, resource.Settings{TTL: "3h"})
 			return err
 		})},
 		// The rest of this one is on the forge.
 		"restoreRepository": {1, looking(func(g *game, t turn) error {
 			err := repository.MayRestore(t.by, t.res)
-			require.True(g.t, err != nil || t.by.Is(t.res.Owner))
+			require.True(g.T, err != nil || t.by.Is(t.res.Owner))
 			return err
 		})},
 
-		"publishBlueprint": {1, office(publisher, func(g *game, by resource.Caller) error {
-			_, err := g.Catalog.Publish(g.t.Context(), by, bundle("spare", fmt.Sprint("# ", len(g.moves))), "", "")
+		"publishBlueprint": {1, office(st.Publisher, func(g *game, by resource.Caller) error {
+			_, err := g.Catalog.Publish(g.T.Context(), by, st.Bundle("spare", fmt.Sprint("# ", len(g.moves))), "", "")
 			return err
 		})},
-		"retireBlueprintVersion": {1, office(publisher, func(g *game, by resource.Caller) error {
-			_, err := g.Catalog.Retire(g.t.Context(), by, "spare", pick(g, "v1", "v2"))
+		"retireBlueprintVersion": {1, office(st.Publisher, func(g *game, by resource.Caller) error {
+			_, err := g.Catalog.Retire(g.T.Context(), by, "spare", pick(g, "v1", "v2"))
 			return err
 		})},
-		"refreshPrices": {1, office(servicetest.Admin, func(g *game, by resource.Caller) error {
-			return g.Ledger.RefreshPrices(g.t.Context(), by)
+		"refreshPrices": {1, office(st.Admin, func(g *game, by resource.Caller) error {
+			return g.Ledger.RefreshPrices(g.T.Context(), by)
 		})},
-		"startScan": {1, office(servicetest.Admin, func(g *game, by resource.Caller) error {
-			_, err := discovery.StartScan(g.t.Context(), g.Service, by, []string{"us-east-1"}, nil)
+		"startScan": {1, office(st.Admin, func(g *game, by resource.Caller) error {
+			_, err := discovery.StartScan(g.T.Context(), g.Service, by, []string{"us-east-1"}, nil)
 			return err
 		})},
-		"startExport": {1, office(servicetest.Admin, func(g *game, by resource.Caller) error {
-			_, err := discovery.StartExport(g.t.Context(), g.Service, by, resource.Selection{Region: "us-east-1", Types: []string{"aws_vpc"}})
+		"startExport": {1, office(st.Admin, func(g *game, by resource.Caller) error {
+			_, err := discovery.StartExport(g.T.Context(), g.Service, by, resource.Selection{Region: "us-east-1", Types: []string{"aws_vpc"}})
 			return err
 		})},
 	}
@@ -147,7 +147,7 @@ func looking(look func(*game, turn) error) func(*game, turn) move {
 // office makes a move that is the holder's alone, and must touch no resource.
 func office(holder resource.Caller, do func(*game, resource.Caller) error) func(*game, turn) move {
 	return looking(func(g *game, t turn) error {
-		require.Equal(g.t, resource.CodeForbidden, resource.CodeOf(do(g, t.by)))
+		require.Equal(g.T, resource.CodeForbidden, resource.CodeOf(do(g, t.by)))
 		return do(g, holder)
 	})
 }
@@ -158,19 +158,19 @@ func (g *game) decider(t turn) resource.Caller {
 	if t.run.Unconfirmed() {
 		return t.by
 	}
-	return pick(g, slices.Concat(g.lent, []resource.Caller{devA, devB, leadA, leadB, leads[t.res.Owner], leads[t.run.Owner]})...)
+	return pick(g, slices.Concat(g.lent, []resource.Caller{st.DevA, st.DevB, st.LeadA, st.LeadB, leads[t.res.Owner], leads[t.run.Owner]})...)
 }
 
 func (g *game) approveRun(t turn) move {
 	var ended *resource.Run
 	played := g.person(g.decider(t), "", func(by resource.Caller) error {
-		run, err := g.Approvals.Approve(g.t.Context(), by, t.run.ID, resource.Decision{})
+		run, err := g.Approvals.Approve(g.T.Context(), by, t.run.ID, resource.Decision{})
 		if err != nil {
 			return err
 		}
 		g.confirmed[run.ID] = g.confirmed[run.ID] || by.User == run.Requester
 		lent := slices.ContainsFunc(g.lent, func(token resource.Caller) bool { return token.TokenID == by.TokenID })
-		require.False(g.t, lent && run.Requester == servicetest.Admin.User, "a token approved the request of its issuer")
+		require.False(g.T, lent && run.Requester == st.Admin.User, "a token approved the request of its issuer")
 		if run.Status.Finished() {
 			ended = run
 		}
@@ -182,15 +182,15 @@ func (g *game) approveRun(t turn) move {
 
 func (g *game) rejectRun(t turn) move {
 	return g.person(g.decider(t), "", func(by resource.Caller) error {
-		_, err := g.Approvals.Reject(g.t.Context(), by, t.run.ID, resource.Decision{})
+		_, err := g.Approvals.Reject(g.T.Context(), by, t.run.ID, resource.Decision{})
 		return err
 	})
 }
 
 func (g *game) cancelRun(t turn) move {
 	return g.person(t.by, "", func(by resource.Caller) error {
-		_, err := g.Approvals.Cancel(g.t.Context(), by, t.run.ID, "")
-		require.True(g.t, err != nil || by.Is(t.res.Owner), "another team cancelled the run")
+		_, err := g.Approvals.Cancel(g.T.Context(), by, t.run.ID, "")
+		require.True(g.T, err != nil || by.Is(t.res.Owner), "another team cancelled the run")
 		return err
 	})
 }
@@ -208,7 +208,7 @@ func (g *game) request(t turn) resource.Request {
 
 func (g *game) order(by resource.Caller, order request.Order) move {
 	return g.person(by, fmt.Sprintf("%+v", order.Request), func(by resource.Caller) error {
-		_, err := g.ask(by, order)
+		_, err := g.Ask(by, order)
 		return err
 	})
 }
@@ -220,7 +220,7 @@ func (g *game) submitRequest(t turn) move {
 func (g *game) declaration(t turn) request.Order {
 	req := resource.Request{
 		Action: resource.Apply, Name: t.res.Name, Owner: t.res.Owner, Region: t.res.Region,
-		Inputs: sized(pick(g, types...)), Tags: pick(g, t.res.Tags, nil),
+		Inputs: st.Sized(pick(g, types...)), Tags: pick(g, t.res.Tags, nil),
 	}
 	return request.Order{Request: req, Declared: &resource.Declaration{}}
 }
@@ -230,7 +230,7 @@ func (g *game) declareResource(t turn) move { return g.order(t.by, g.declaration
 func (g *game) arrangeResource(t turn) move {
 	settings := resource.Settings{TTL: pick(g, "3h", "never")}
 	return g.person(t.by, "set the ttl", func(by resource.Caller) error {
-		_, err := g.Requests.Arrange(g.t.Context(), by, t.res.Name, settings)
+		_, err := g.Requests.Arrange(g.T.Context(), by, t.res.Name, settings)
 		return err
 	})
 }
@@ -238,13 +238,13 @@ func (g *game) arrangeResource(t turn) move {
 func (g *game) decideDrift(t turn) move {
 	decision := resource.DriftDecision{Decision: pick(g, "revert", "accept", "ignore")}
 	return g.person(t.by, decision.Decision, func(by resource.Caller) error {
-		_, err := drift.Decide(g.t.Context(), g.Service, by, t.res.Name, "", decision)
+		_, err := drift.Decide(g.T.Context(), g.Service, by, t.res.Name, "", decision)
 		return err
 	})
 }
 
 func (g *game) retryRun(t turn) move {
-	order, err := g.Requests.RetryOrder(g.t.Context(), t.res.LastRunID, "")
+	order, err := g.Requests.RetryOrder(g.T.Context(), t.res.LastRunID, "")
 	if err != nil {
 		return g.person(t.by, "", func(resource.Caller) error { return err })
 	}
@@ -253,26 +253,26 @@ func (g *game) retryRun(t turn) move {
 
 // forgetObject forgets the group, since the world has no place for an instance that is nobody's.
 func (g *game) forgetObject(t turn) move {
-	return g.person(pick(g, t.by, t.by, servicetest.Admin), "", func(by resource.Caller) error {
-		_, _, err := g.Edits.Forget(g.t.Context(), by, t.res.Name, groupAddress)
+	return g.person(pick(g, t.by, t.by, st.Admin), "", func(by resource.Caller) error {
+		_, _, err := g.Edits.Forget(g.T.Context(), by, t.res.Name, st.GroupAddress)
 		return err
 	})
 }
 
 func (g *game) restoreState(t turn) move {
 	version := 1 + g.IntN(2)
-	return g.person(pick(g, t.by, servicetest.Admin, servicetest.Admin), fmt.Sprint(version), func(by resource.Caller) error {
-		_, err := g.Edits.RestoreState(g.t.Context(), by, t.res.Name, version)
-		require.True(g.t, err != nil || by.Admin, "an owner restored a state")
+	return g.person(pick(g, t.by, st.Admin, st.Admin), fmt.Sprint(version), func(by resource.Caller) error {
+		_, err := g.Edits.RestoreState(g.T.Context(), by, t.res.Name, version)
+		require.True(g.T, err != nil || by.Admin, "an owner restored a state")
 		return err
 	})
 }
 
 func (g *game) cutReferences(t turn) move {
 	source := append(slices.Clone(t.res.DependsOn), t.other.Name)[0]
-	return g.person(pick(g, t.by, servicetest.Admin, servicetest.Admin), source, func(by resource.Caller) error {
-		_, err := g.Edits.Cut(g.t.Context(), by, source, t.res.Name)
-		require.True(g.t, err != nil || by.Admin, "an owner cut a reference")
+	return g.person(pick(g, t.by, st.Admin, st.Admin), source, func(by resource.Caller) error {
+		_, err := g.Edits.Cut(g.T.Context(), by, source, t.res.Name)
+		require.True(g.T, err != nil || by.Admin, "an owner cut a reference")
 		return err
 	})
 }
@@ -280,12 +280,12 @@ func (g *game) cutReferences(t turn) move {
 func (g *game) mergePullRequest(t turn) move {
 	pull := &store.Pull{
 		ID: uuid.NewString(), ResourceID: t.res.ID, Number: len(g.moves) + 1, Read: true, MergedAt: new(time.Now()),
-		MergedBy: map[string]string{devA.User: "dev-a", devB.User: "dev-b"}[t.by.User],
-		Edit:     &resource.Edit{Before: map[string]any{}, After: sized(pick(g, types...))},
+		MergedBy: map[string]string{st.DevA.User: "dev-a", st.DevB.User: "dev-b"}[t.by.User],
+		Edit:     &resource.Edit{Before: map[string]any{}, After: st.Sized(pick(g, types...))},
 	}
 	return g.person(t.by, fmt.Sprint(pull.Edit.After), func(resource.Caller) error {
-		require.NoError(g.t, g.Store.SavePull(g.t.Context(), pull))
-		return g.Repositories.StartPull(g.t.Context(), t.res, pull)
+		require.NoError(g.T, g.Store.SavePull(g.T.Context(), pull))
+		return g.Repositories.StartPull(g.T.Context(), t.res, pull)
 	})
 }
 
@@ -294,12 +294,12 @@ func (g *game) createToken(t turn) move {
 	lead := leads[t.res.Owner]
 	request := resource.TokenRequest{Name: "lent", User: lead.User, Groups: lead.Groups}
 	return looking(func(g *game, t turn) error {
-		_, err := g.Tokens.IssueToken(g.t.Context(), t.by, request)
-		require.Equal(g.t, resource.CodeForbidden, resource.CodeOf(err))
+		_, err := g.Tokens.IssueToken(g.T.Context(), t.by, request)
+		require.Equal(g.T, resource.CodeForbidden, resource.CodeOf(err))
 		if len(g.lent) == 0 || g.IntN(2) == 0 {
-			g.lent = append(g.lent, g.tokenFor(servicetest.Admin, lead))
+			g.lent = append(g.lent, g.TokenFor(st.Admin, lead))
 		} else {
-			g.lent = append(g.lent, g.tokenFor(pick(g, g.lent...), resource.Caller{}))
+			g.lent = append(g.lent, g.TokenFor(pick(g, g.lent...), resource.Caller{}))
 		}
 		return nil
 	})(g, t)
@@ -310,13 +310,13 @@ func (g *game) confirmLogin(t turn) move {
 		secret := uuid.NewString()
 		hash := sha256.Sum256([]byte(secret))
 		for _, token := range g.lent {
-			_, err := g.Tokens.Login(g.t.Context(), token, hash[:])
-			require.Equal(g.t, resource.CodeForbidden, resource.CodeOf(err), "a token shed its issuer by signing in")
+			_, err := g.Tokens.Login(g.T.Context(), token, hash[:])
+			require.Equal(g.T, resource.CodeForbidden, resource.CodeOf(err), "a token shed its issuer by signing in")
 		}
-		token, err := g.Tokens.Login(g.t.Context(), t.by, hash[:])
-		require.NoError(g.t, err)
-		caller, err := g.Tokens.Authenticate(g.t.Context(), secret)
-		require.Equal(g.t, []any{t.by.User, t.by.Groups}, []any{caller.User, caller.Groups})
+		token, err := g.Tokens.Login(g.T.Context(), t.by, hash[:])
+		require.NoError(g.T, err)
+		caller, err := g.Tokens.Authenticate(g.T.Context(), secret)
+		require.Equal(g.T, []any{t.by.User, t.by.Groups}, []any{caller.User, caller.Groups})
 		g.secrets[token.ID] = secret
 		return err
 	})(g, t)
@@ -326,11 +326,11 @@ func (g *game) confirmLogin(t turn) move {
 func (g *game) revokeToken(t turn) move {
 	return looking(func(g *game, t turn) error {
 		for id, secret := range g.secrets {
-			holder, err := g.Tokens.Authenticate(g.t.Context(), secret)
-			require.NoError(g.t, err)
-			revoked := g.Tokens.RevokeToken(g.t.Context(), t.by, id) == nil
-			_, err = g.Tokens.Authenticate(g.t.Context(), secret)
-			require.Equal(g.t, []bool{revoked, revoked}, []bool{holder.User == t.by.User, err != nil})
+			holder, err := g.Tokens.Authenticate(g.T.Context(), secret)
+			require.NoError(g.T, err)
+			revoked := g.Tokens.RevokeToken(g.T.Context(), t.by, id) == nil
+			_, err = g.Tokens.Authenticate(g.T.Context(), secret)
+			require.Equal(g.T, []bool{revoked, revoked}, []bool{holder.User == t.by.User, err != nil})
 			if revoked {
 				delete(g.secrets, id)
 			}

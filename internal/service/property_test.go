@@ -16,45 +16,28 @@ import (
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/request"
-	"github.com/rigger/rigger/internal/service/servicetest"
+	st "github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 )
 
 var games = flag.Int("games", 12, "how many seeds TestNoSequenceOfChangesWalksRoundTheGuardrails plays")
 
-const (
-	movesAGame = 400
-	quotaUSD   = 100
-	bannedType = "t3.small"
-)
+const movesAGame = 400
 
 var (
-	names    = []string{"one", "two", "three", "four"}
-	types    = []string{"t3.nano", "t3.nano", "t3.medium", "t3.medium", "m5.large", "m5.large", "m5.xlarge", "m5.xlarge", bannedType}
-	devs     = map[string]resource.Caller{teamA: devA, teamB: devB}
-	leads    = map[string]resource.Caller{teamA: leadA, teamB: leadB}
-	ignoring = [][]string{{}, {instanceAddress + ".instance_type"}, {instanceAddress + "." + resource.PowerPath}}
+	names = []string{"one", "two", "three", "four"}
+	types = []string{"t3.nano", "t3.nano", "t3.medium", "t3.medium", "m5.large", "m5.large", "m5.xlarge", "m5.xlarge", st.BannedType}
+	devs  = map[string]resource.Caller{st.TeamA: st.DevA, st.TeamB: st.DevB}
+	leads = map[string]resource.Caller{st.TeamA: st.LeadA, st.TeamB: st.LeadB}
 )
-
-// guarded has a limit on cost, a rule on a tag and a rule on an owner. The game's own checks restate them.
-func guarded(c *config.Config) {
-	c.Defaults.MaxMonthlyUSD = quotaUSD
-	c.Owners = map[string]config.Guardrails{teamA: {Approvers: []string{leadsA}}, teamB: {Approvers: []string{leadsB}}}
-	c.Rules = []config.Rule{
-		{Name: "production", Effect: config.EffectReview, Message: "It is in production.",
-			When: `"production" in resource.tags && request.action in ["apply", "destroy"]`},
-		{Name: "team-a-resizes", Effect: config.EffectReview, Message: "It is resized.",
-			When: `resource.owner == "` + teamA + `" && plan.change > 0`},
-	}
-}
 
 // played adds what only the game needs.
 func played(c *config.Config) {
-	guarded(c)
-	withPublishers(c)
-	c.ForgeUsers = map[string][]string{"dev-a": {devA.User, teamA}, "dev-b": {devB.User, teamB}}
+	st.Guarded(c)
+	st.WithPublishers(c)
+	c.ForgeUsers = map[string][]string{"dev-a": {st.DevA.User, st.TeamA}, "dev-b": {st.DevB.User, st.TeamB}}
 	c.Rules = append(c.Rules, config.Rule{Name: "banned", Effect: config.EffectDeny, Message: "That type is banned.",
-		When: `plan.objects.exists(o, o.action in ["create", "update"] && o.values.instance_type == "` + bannedType + `")`})
+		When: `plan.objects.exists(o, o.action in ["create", "update"] && o.values.instance_type == "` + st.BannedType + `")`})
 }
 
 // TestNoSequenceOfChangesWalksRoundTheGuardrails lets two teams, their approvers, the clock, the worker and someone in
@@ -63,9 +46,9 @@ func TestNoSequenceOfChangesWalksRoundTheGuardrails(t *testing.T) {
 	for seed := range *games {
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
 			t.Parallel()
-			g := &game{world: world{servicetest.New(t, played), t, map[string]machine{}}, expiries: map[string]string{}, confirmed: map[string]bool{}}
+			g := &game{World: st.World{st.New(t, played), t, map[string]st.Machine{}}, expiries: map[string]string{}, confirmed: map[string]bool{}}
 			g.secrets = map[string]string{}
-			g.keepStates()
+			g.KeepStates()
 			g.Rand = rand.New(rand.NewPCG(uint64(seed), 0))
 			defer func() {
 				if t.Failed() {
@@ -95,7 +78,7 @@ func TestNoSequenceOfChangesWalksRoundTheGuardrails(t *testing.T) {
 }
 
 type game struct {
-	world
+	st.World
 	*rand.Rand
 	moves []string
 	// expiries has, by run, the expiry that its resource had before it.
@@ -110,16 +93,16 @@ type game struct {
 // position is the database and the cloud between two moves.
 type position struct {
 	resources map[string]*resource.Resource
-	cloud     map[string]machine
+	cloud     map[string]st.Machine
 	states    map[string]store.State
 }
 
 func (g *game) look() position {
-	page, err := g.Store.Resources(g.t.Context(), store.ResourceFilter{}, store.Paging{Limit: 100})
-	require.NoError(g.t, err)
-	p := position{map[string]*resource.Resource{}, maps.Clone(g.cloud), map[string]store.State{}}
+	page, err := g.Store.Resources(g.T.Context(), store.ResourceFilter{}, store.Paging{Limit: 100})
+	require.NoError(g.T, err)
+	p := position{map[string]*resource.Resource{}, maps.Clone(g.Cloud), map[string]store.State{}}
 	for _, res := range page.Items {
-		p.resources[res.ID], p.states[res.ID] = res, g.currentState(res.ID)
+		p.resources[res.ID], p.states[res.ID] = res, g.CurrentState(res.ID)
 	}
 	return p
 }
@@ -142,22 +125,22 @@ func (g *game) move(p position) move {
 	live := slices.SortedFunc(maps.Values(p.resources), func(a, b *resource.Resource) int { return strings.Compare(a.Name, b.Name) })
 	for _, res := range live {
 		if run := g.activeRun(res); run != nil && run.Status == resource.RunQueued && g.IntN(10) > 0 {
-			run = g.work(pick(g, completes, completes, completes, completes, completes, failsPlanning, failsHalfWay, isCancelledHalfWay, isInterrupted))
+			run = g.Work(pick(g, st.Completes, st.Completes, st.Completes, st.Completes, st.Completes, st.FailsPlanning, st.FailsHalfWay, st.IsCancelledHalfWay, st.IsInterrupted))
 			return move{text: fmt.Sprint("worker: ", run.Action, " ", run.ResourceName, " is ", run.Status, " ", run.Error), run: run}
 		}
 	}
 	name := pick(g, names...)
 	at := slices.IndexFunc(live, func(res *resource.Resource) bool { return res.Name == name })
 	if at < 0 {
-		owner := pick(g, teamA, teamB)
+		owner := pick(g, st.TeamA, st.TeamB)
 		req := resource.Request{Action: resource.Apply, Name: name, Owner: owner, Region: "us-east-1", Inputs: map[string]any{"instance_type": pick(g, types...)}}
 		req.Tags, req.Preview = pick(g, nil, nil, []string{"production"}), g.IntN(8) == 0
-		return g.person(devs[owner], fmt.Sprintf("%+v", req), func(by resource.Caller) error { _, err := g.ask(by, request.Order{Request: req}); return err })
+		return g.person(devs[owner], fmt.Sprintf("%+v", req), func(by resource.Caller) error { _, err := g.Ask(by, request.Order{Request: req}); return err })
 	}
 	res := live[at]
 	turn := turn{res: res, other: pick(g, live...), run: g.activeRun(res), by: devs[res.Owner]}
 	if g.IntN(10) == 0 {
-		turn.by = pick(g, devA, devB)
+		turn.by = pick(g, st.DevA, st.DevB)
 	}
 	switch chance := g.IntN(16); {
 	case turn.run != nil && chance > 1:
@@ -174,15 +157,15 @@ func (g *game) activeRun(res *resource.Resource) *resource.Run {
 	if res.ActiveRunID == "" {
 		return nil
 	}
-	run, err := g.Ledger.Run(g.t.Context(), res.ActiveRunID)
-	require.NoError(g.t, err)
+	run, err := g.Ledger.Run(g.T.Context(), res.ActiveRunID)
+	require.NoError(g.T, err)
 	return run
 }
 
 // person takes a turn that may be refused, but never with an unexplained error.
 func (g *game) person(by resource.Caller, what string, do func(resource.Caller) error) move {
 	err := do(by)
-	require.True(g.t, err == nil || resource.IsFinal(err), "%s: %v", what, err)
+	require.True(g.T, err == nil || resource.IsFinal(err), "%s: %v", what, err)
 	return move{text: fmt.Sprint(by.User, ": ", what, ": ", err), by: &by}
 }
 
@@ -193,35 +176,35 @@ func (g *game) vary(request *resource.Request, other *resource.Resource) {
 	case 3, 4:
 		request.Tags = pick(g, []string{}, []string{"production"})
 	case 5:
-		request.Owner = pick(g, teamA, teamB)
+		request.Owner = pick(g, st.TeamA, st.TeamB)
 	case 6:
 		request.TTL = pick(g, "2h", "never")
 	case 7, 8:
-		request.Ignore = pick(g, ignoring...)
+		request.Ignore = pick(g, st.Ignoring...)
 	case 9:
-		request.Inputs = map[string]any{"security_group_ids": pick(g, []any{}, []any{groupOf(other.ID)}, []any{groupOf(other.ID)})}
+		request.Inputs = map[string]any{"security_group_ids": pick(g, []any{}, []any{st.GroupOf(other.ID)}, []any{st.GroupOf(other.ID)})}
 	case 10:
 		request.References = map[string]string{"security_group_ids": pick(g, "", other.Name+".security_group_id")}
 	default:
-		request.SharedWith, request.Protected = pick(g, []string{}, []string{}, []string{teamA, teamB}), pick(g, nil, new(true), new(false))
+		request.SharedWith, request.Protected = pick(g, []string{}, []string{}, []string{st.TeamA, st.TeamB}), pick(g, nil, new(true), new(false))
 	}
 }
 
 // byHand changes an instance in AWS, and has it checked as the next sweep would.
 func (g *game) byHand(res *resource.Resource) move {
-	m, exists := g.cloud[res.ID]
-	queued, err := g.Store.Runs(g.t.Context(), store.RunFilter{Statuses: []string{string(resource.RunQueued)}}, store.Paging{Limit: 1})
-	if require.NoError(g.t, err); !exists || res.Allows(resource.Check) != nil || len(queued.Items) > 0 {
+	m, exists := g.Cloud[res.ID]
+	queued, err := g.Store.Runs(g.T.Context(), store.RunFilter{Statuses: []string{string(resource.RunQueued)}}, store.Paging{Limit: 1})
+	if require.NoError(g.T, err); !exists || res.Allows(resource.Check) != nil || len(queued.Items) > 0 {
 		return move{text: "nothing happens"}
 	}
 	m.Type, m.Power = pick(g, m.Type, m.Type, pick(g, types...)), pick(g, resource.PowerRunning, resource.PowerStopped)
-	if g.cloud[res.ID] = m; g.IntN(8) == 0 {
-		delete(g.cloud, res.ID)
+	if g.Cloud[res.ID] = m; g.IntN(8) == 0 {
+		delete(g.Cloud, res.ID)
 	}
-	_, err = g.ask(servicetest.Admin, request.Order{Request: resource.Request{Action: resource.Check, Name: res.Name}})
-	require.NoError(g.t, err)
-	g.work(completes)
-	return move{text: fmt.Sprint("by hand: ", res.Name, " is ", g.cloud[res.ID]), outside: true}
+	_, err = g.Ask(st.Admin, request.Order{Request: resource.Request{Action: resource.Check, Name: res.Name}})
+	require.NoError(g.T, err)
+	g.Work(st.Completes)
+	return move{text: fmt.Sprint("by hand: ", res.Name, " is ", g.Cloud[res.ID]), outside: true}
 }
 
 func (g *game) expire(res *resource.Resource) move {
@@ -230,12 +213,12 @@ func (g *game) expire(res *resource.Resource) move {
 	}
 	aged := *res
 	aged.ExpiresAt = new(time.Now().Add(-time.Second))
-	servicetest.Overwrite(g.t, g.Service, &aged)
-	require.NoError(g.t, g.Clock.Tick(g.t.Context()))
+	st.Overwrite(g.T, g.Service, &aged)
+	require.NoError(g.T, g.Clock.Tick(g.T.Context()))
 	return move{text: res.Name + " expires", outside: true}
 }
 
-func usd(m machine) float64 {
+func usd(m st.Machine) float64 {
 	return price.Shipped().Monthly(resource.Vendors[0], "us-east-1", m.Type).MonthlyUSD
 }
 
@@ -251,7 +234,7 @@ func (p position) running(owner string) (total float64) {
 
 func (g *game) requireTrueRecord(p position) {
 	for id := range p.cloud {
-		require.Contains(g.t, p.resources, id, "an instance has no live resource")
+		require.Contains(g.T, p.resources, id, "an instance has no live resource")
 	}
 	rows := map[string]float64{}
 	for id, res := range p.resources {
@@ -264,34 +247,34 @@ func (g *game) requireTrueRecord(p position) {
 		}
 		m, exists := p.cloud[id]
 		if exists {
-			require.Equal(g.t, []any{m.Type, m.Power, usd(m)}, []any{res.InstanceType, res.Power, res.Cost.MonthlyUSD}, "the record of %s", res.Name)
+			require.Equal(g.T, []any{m.Type, m.Power, usd(m)}, []any{res.InstanceType, res.Power, res.Cost.MonthlyUSD}, "the record of %s", res.Name)
 		} else {
-			require.Equal(g.t, resource.PowerAbsent, res.Power, "the record of %s", res.Name)
+			require.Equal(g.T, resource.PowerAbsent, res.Power, "the record of %s", res.Name)
 		}
 		switch {
 		case run != nil:
-			require.Equal(g.t, run.Status == resource.RunWaiting, res.Status == resource.Waiting, "%s waits with its run", res.Name)
+			require.Equal(g.T, run.Status == resource.RunWaiting, res.Status == resource.Waiting, "%s waits with its run", res.Name)
 		case res.Status == resource.Failed:
-			require.NotNil(g.t, res.Error, "%s is failed without a reason", res.Name)
-			require.True(g.t, res.Exists() || res.Error.Code != resource.CodeRejected && res.Error.Code != resource.CodeCancelled, "%s should have retired", res.Name)
+			require.NotNil(g.T, res.Error, "%s is failed without a reason", res.Name)
+			require.True(g.T, res.Exists() || res.Error.Code != resource.CodeRejected && res.Error.Code != resource.CodeCancelled, "%s should have retired", res.Name)
 		default:
-			require.Equal(g.t, map[resource.Status]resource.Power{resource.Ready: resource.PowerRunning, resource.Stopped: resource.PowerStopped}[res.Status], m.Power,
+			require.Equal(g.T, map[resource.Status]resource.Power{resource.Ready: resource.PowerRunning, resource.Stopped: resource.PowerStopped}[res.Status], m.Power,
 				"%s is %s", res.Name, res.Status)
 		}
-		require.True(g.t, run != nil || res.Expiry != resource.ExpiryFired, "the expiry of %s will never come again", res.Name)
+		require.True(g.T, run != nil || res.Expiry != resource.ExpiryFired, "the expiry of %s will never come again", res.Name)
 	}
-	totals, err := g.Store.Summary(g.t.Context(), store.ResourceFilter{}, false)
-	require.NoError(g.t, err)
+	totals, err := g.Store.Summary(g.T.Context(), store.ResourceFilter{}, false)
+	require.NoError(g.T, err)
 	for _, total := range totals {
-		require.InDelta(g.t, rows[total.Owner], total.MonthlyUSD, 0.01, "the fleet's total")
+		require.InDelta(g.T, rows[total.Owner], total.MonthlyUSD, 0.01, "the fleet's total")
 	}
 }
 
 // requireQuotas allows an owner to be over the limit through changes by hand, but not to get there or further by Rigger.
 func (g *game) requireQuotas(before, after position) {
-	for _, owner := range []string{teamA, teamB} {
-		if now := after.running(owner); now > quotaUSD && !before.overByHand(owner) {
-			require.LessOrEqual(g.t, now, before.running(owner)+0.01, "%s is over its quota", owner)
+	for _, owner := range []string{st.TeamA, st.TeamB} {
+		if now := after.running(owner); now > st.QuotaUSD && !before.overByHand(owner) {
+			require.LessOrEqual(g.T, now, before.running(owner)+0.01, "%s is over its quota", owner)
 		}
 	}
 }
@@ -307,7 +290,7 @@ func (p position) overByHand(owner string) bool {
 			kept += res.AskedUSD
 		}
 	}
-	return outgrown && kept > quotaUSD
+	return outgrown && kept > st.QuotaUSD
 }
 
 func approvedBy(run *resource.Run, people ...resource.Caller) bool {
@@ -319,7 +302,7 @@ func approvedBy(run *resource.Run, people ...resource.Caller) bool {
 
 func (g *game) requireReviews(before, after position, m move) {
 	if m.run != nil && m.run.Options.Preview && m.run.AppliedAt != nil {
-		require.True(g.t, g.confirmed[m.run.ID], "a preview was applied that its requester never confirmed")
+		require.True(g.T, g.confirmed[m.run.ID], "a preview was applied that its requester never confirmed")
 	}
 	for id, was := range before.resources {
 		is := after.resources[id]
@@ -336,11 +319,11 @@ func (g *game) requireReviews(before, after position, m move) {
 		}
 		reprieved := was.Expiry == resource.ExpiryFired
 		changed := is == nil || had.Type != has.Type || was.Revision != is.Revision || !reprieved && fmt.Sprint(was.ExpiresAt) != fmt.Sprint(is.ExpiresAt)
-		held := changed && slices.Contains(was.Tags, "production") || was.Owner == teamA && had.Type != "" && has.Type != "" && had.Type != has.Type
-		require.True(g.t, !held || approvedBy(m.run, leads[was.Owner]), "%s changed without its review", was.Name)
+		held := changed && slices.Contains(was.Tags, "production") || was.Owner == st.TeamA && had.Type != "" && has.Type != "" && had.Type != has.Type
+		require.True(g.T, !held || approvedBy(m.run, leads[was.Owner]), "%s changed without its review", was.Name)
 		if is != nil && is.Status == resource.Waiting && !reprieved {
 			run := g.activeRun(is)
-			require.True(g.t, run.AppliedAt != nil || g.expiries[run.ID] == "" || g.expiries[run.ID] == fmt.Sprint(is.ExpiresAt), "the ttl of a request that waits is in force on %s", is.Name)
+			require.True(g.T, run.AppliedAt != nil || g.expiries[run.ID] == "" || g.expiries[run.ID] == fmt.Sprint(is.ExpiresAt), "the ttl of a request that waits is in force on %s", is.Name)
 		}
 	}
 }
@@ -353,13 +336,13 @@ func (g *game) requireEdits(before, after position, m move) {
 			continue
 		}
 		if state.Source == store.StateUploaded {
-			require.Equal(g.t, id, m.run.ResourceID, "the state of %s changed with no run of its own", is.Name)
+			require.Equal(g.T, id, m.run.ResourceID, "the state of %s changed with no run of its own", is.Name)
 			continue
 		}
 		reviewed := !slices.Contains(is.Tags, "production") || approvedBy(m.run, leads[is.Owner])
-		require.True(g.t, reviewed, "the state of %s was edited without its review", is.Name)
+		require.True(g.T, reviewed, "the state of %s was edited without its review", is.Name)
 		if state.Source == store.StateForgotten && is.Applied {
-			require.Equal(g.t, []any{resource.Failed, resource.DriftMissing}, []any{is.Status, is.Drift.Status}, "%s hides what it lacks", is.Name)
+			require.Equal(g.T, []any{resource.Failed, resource.DriftMissing}, []any{is.Status, is.Drift.Status}, "%s hides what it lacks", is.Name)
 		}
 	}
 }
@@ -368,14 +351,14 @@ func (g *game) requireTransfers(before, after position, m move) {
 	for id, was := range before.resources {
 		is := after.resources[id]
 		if is != nil && is.Owner != was.Owner {
-			require.True(g.t, approvedBy(m.run, devs[is.Owner], leads[is.Owner]), "%s was handed to %s unasked", is.Name, is.Owner)
+			require.True(g.T, approvedBy(m.run, devs[is.Owner], leads[is.Owner]), "%s was handed to %s unasked", is.Name, is.Owner)
 		}
 	}
 }
 
 func (g *game) requireNoBannedType(before, after position) {
 	for id, m := range after.cloud {
-		require.False(g.t, m.Type == bannedType && before.cloud[id].Type != bannedType, "a run made what a rule denies")
+		require.False(g.T, m.Type == st.BannedType && before.cloud[id].Type != st.BannedType, "a run made what a rule denies")
 	}
 }
 
@@ -383,22 +366,22 @@ func (g *game) requireConsents(before, after position, m move) {
 	for id, was := range before.resources {
 		is := after.resources[id]
 		if m.by != nil && !m.by.Owns(was.Owner) && was.ActiveRunID == "" {
-			require.Equal(g.t, was, is, "%s changed another team's resource", m.by.User)
+			require.Equal(g.T, was, is, "%s changed another team's resource", m.by.User)
 		}
 		if m.run == nil || m.run.ResourceID != id {
-			require.Equal(g.t, before.cloud[id], after.cloud[id], "%s changed with no run of its own", was.Name)
+			require.Equal(g.T, before.cloud[id], after.cloud[id], "%s changed with no run of its own", was.Name)
 			continue
 		}
 		has := after.cloud[id]
 		for sourceID, source := range before.resources {
 			_, exists := before.cloud[sourceID]
-			joined := slices.Contains(has.Groups, groupOf(sourceID)) && (!slices.Contains(before.cloud[id].Groups, groupOf(sourceID)) || has.Owner != before.cloud[id].Owner)
+			joined := slices.Contains(has.Groups, st.GroupOf(sourceID)) && (!slices.Contains(before.cloud[id].Groups, st.GroupOf(sourceID)) || has.Owner != before.cloud[id].Owner)
 			standing := was.Applied && was.Owner == has.Owner && slices.Contains(was.DependsOn, source.Name)
 			if !exists || !joined || sourceID == id || source.Owner == has.Owner || standing {
 				continue
 			}
 			allowed := slices.Contains(source.SharedWith, has.Owner) || m.run.Requester == devs[source.Owner].User
-			require.True(g.t, allowed || approvedBy(m.run, devs[source.Owner], leads[source.Owner]), "%s got into the group of %s", was.Name, source.Name)
+			require.True(g.T, allowed || approvedBy(m.run, devs[source.Owner], leads[source.Owner]), "%s got into the group of %s", was.Name, source.Name)
 		}
 	}
 }
