@@ -111,7 +111,7 @@ func (s *Editor) mayForget(caller resource.Caller, res *resource.Resource, addre
 	billed := slices.ContainsFunc(res.Charges, func(charge resource.Charge) bool {
 		return statefile.Within(charge.Address, address) &&
 			(charge.Basis == resource.ListPrice || charge.Basis == resource.PriceUnknown)
-	}) || res.Charges == nil && res.InstanceType != ""
+	}) || res.Charges == nil && res.CanPower()
 	switch {
 	case caller.Admin:
 	case res.Protected:

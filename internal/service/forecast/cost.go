@@ -63,7 +63,7 @@ func costSentence(f *resource.Forecast, action resource.Action, wanted *resource
 		return ""
 	case f.Effect == resource.EffectDestroy:
 		return "That saves " + monthly(before) + "."
-	case open && wanted.InstanceType == "":
+	case open && !wanted.CanPower():
 		return "Its plan will show what it costs."
 	case after == nil:
 		return "Rigger has no price for it."

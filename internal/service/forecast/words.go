@@ -26,7 +26,7 @@ func summarize(
 
 func happenings(f *resource.Forecast, action resource.Action, kind string, wanted *resource.Resource) []string {
 	subject := fmt.Sprintf("the %s %s", kind, wanted.Name)
-	if wanted.InstanceType != "" && f.Effect != resource.EffectUpdate {
+	if wanted.CanPower() && f.Effect != resource.EffectUpdate {
 		subject += " (" + wanted.InstanceType + ")"
 	}
 	if subject += " in " + wanted.Region; wanted.Environment != "" {
