@@ -27,7 +27,8 @@ OASDIFF := $(RIGGER_TOOLS)/deploy/bin/oasdiff
 GO_TEST := RIGGER_PROGRAM="$(CURDIR)/bin/rigger" go test -ldflags=-w -vet=off -count=1 -timeout 40m
 # These packages run goroutines that share memory, so their tests run under the race detector.
 CONCURRENT := ./api ./api/internal/record ./api/internal/backstage ./api/internal/workload ./cmd/daemon/... \
-	./internal/drift/... ./internal/periodic/... ./internal/store/... ./worker/...
+	./internal/adoption/... ./internal/drift/... ./internal/periodic/... ./internal/service/attempt ./internal/store/... \
+	./worker/...
 UNITS = $$(go list ./... | grep -v -x -F "$$(go list $(CONCURRENT) ./test/chaos ./test/e2e)")
 
 MAIN_JOURNEYS := gitea.*journey.both.spec|an owner shares|on a phone

@@ -63,7 +63,6 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-
 require (
 	cel.dev/expr v0.25.3 // indirect
 	github.com/KimMachineGun/automemlimit v1.0.2

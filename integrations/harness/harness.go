@@ -41,10 +41,10 @@ func Root(path string) string {
 // Tool returns a path in the folder that make tools fills.
 func Tool(path string) string { return filepath.Join(os.Getenv("RIGGER_TOOLS"), path) }
 
-// Start starts a sandbox, with some lines added to its rigger.yaml. It ends with the test.
-func Start(t *testing.T, settings string) *Sandbox {
+// Start starts a sandbox, with some lines added to its rigger.yaml and further flags. It ends with the test.
+func Start(t *testing.T, settings string, flags ...string) *Sandbox {
 	dir, s := t.TempDir(), &Sandbox{}
-	Daemon(t, exec.Command(Root("bin/rigger"), "sandbox", "--services-only", "--hurry", "--dir", dir))
+	Daemon(t, exec.Command(Root("bin/rigger"), append([]string{"sandbox", "--services-only", "--dir", dir}, flags...)...))
 	Eventually(t, func(c *assert.CollectT) {
 		text, err := os.ReadFile(filepath.Join(dir, "sandbox.json"))
 		require.NoError(c, err)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAProgramCreatesChangesAndDestroysAnInstance(t *testing.T) {
-	s := harness.Start(t, "")
+	s := harness.Start(t, "", "--hurry")
 	s.PublishNote(t)
 	dir, home, tools := t.TempDir(), t.TempDir(), harness.Tool("integrations/bin")
 	pulumi := func(args ...string) string {

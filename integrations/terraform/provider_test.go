@@ -20,7 +20,7 @@ import (
 
 // Each step that applies is followed by a second plan, which must be empty.
 func TestAcceptance(t *testing.T) {
-	s := harness.Start(t, "")
+	s := harness.Start(t, "", "--hurry")
 	s.PublishNote(t)
 	t.Setenv("RIGGER_URL", s.URL)
 	t.Setenv("RIGGER_TOKEN", s.Tokens["team-a"])

@@ -27,7 +27,6 @@ func TestSlowEachRemovedSafeguardIsCaught(t *testing.T) {
 			require.NoError(t, err)
 			source, err := os.ReadFile(path)
 			require.NoError(t, err)
-			require.Equal(t, 1, strings.Count(string(source), r.text))
 			changed, overlay := filepath.Join(t.TempDir(), "changed.go"), filepath.Join(t.TempDir(), "overlay.json")
 			replace, _ := json.Marshal(map[string]any{"Replace": map[string]string{path: changed}})
 			require.NoError(t, os.WriteFile(changed, []byte(strings.Replace(string(source), r.text, r.without, 1)), 0o600))
@@ -40,5 +39,14 @@ func TestSlowEachRemovedSafeguardIsCaught(t *testing.T) {
 			require.Contains(t, string(out), "make simulate MOVES=")
 			t.Log(string(out))
 		})
+	}
+}
+
+// The slow test is not run at every change, so this one says at once that a safeguard has moved.
+func TestEachSafeguardIsWhereItIsRemovedFrom(t *testing.T) {
+	for _, r := range removals {
+		source, err := os.ReadFile("../../" + r.file)
+		require.NoError(t, err)
+		require.Equal(t, 1, strings.Count(string(source), r.text), r.safeguard)
 	}
 }
