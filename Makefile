@@ -31,8 +31,6 @@ CONCURRENT := ./api ./api/internal/record ./api/internal/backstage ./api/interna
 	./worker/...
 UNITS = $$(go list ./... | grep -v -x -F "$$(go list $(CONCURRENT) ./test/chaos ./test/e2e)")
 
-MAIN_JOURNEYS := gitea.*journey.both.spec|an owner shares|on a phone
-
 .PHONY: help demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
 	test-units test-race test-e2e test-browser vet-integrations \
 	test-long test-units-long test-e2e-long test-chaos test-browser-long test-install \
@@ -120,7 +118,7 @@ test-terraform: tools
 	@scripts/test-modules "$(RIGGER_TOOLS)/hurried" $(MODULES)
 
 test-browser: tools chromium build portal
-	$(YARN) e2e --grep '$(MAIN_JOURNEYS)'
+	$(YARN) e2e --grep @main
 
 test-long: ## Run the slow suites: every other test, faults, more seeds, the integrations, installation
 	@scripts/test-long
@@ -140,7 +138,8 @@ test-integrations: build integrations integration-tools provider-docs lint-integ
 	for module in $(INTEGRATIONS); do go -C "$$module" test -count=1 -timeout 30m ./...; done
 
 test-browser-long: tools chromium build portal
-	$(YARN) e2e --grep-invert '$(MAIN_JOURNEYS)'
+	$(YARN) e2e --grep-invert @main
+	export RIGGER_FORGE=github && $(YARN) e2e
 	backstage-module/e2e/try-packed
 
 test-install: deploy-tools go-modules ## Provision and destroy an instance from a release archive, and from make install

@@ -1,4 +1,4 @@
-import { expectLegible } from './support/legible';
+import { expectUsable } from './support/legible';
 import { expect, test } from './support/test';
 
 test('an administrator finds a network, reads its code, leaves a part out and adopts it', async ({
@@ -7,31 +7,29 @@ test('an administrator finds a network, reads its code, leaves a part out and ad
   sandbox,
   name,
 }) => {
-  const make = async (action: string, params: Record<string, string>, id: string) =>
-    new RegExp(`<${id}>(.+?)<`).exec(await sandbox.ec2(action, params))![1];
-  const vpc = await make('CreateVpc', { CidrBlock: '10.71.0.0/16' }, 'vpcId');
+  const vpc = await sandbox.network('10.71.0.0/16');
   await sandbox.tag(vpc, { Name: name, Note: '<img src=x>' });
   const subnets = [];
   for (const [n, Name] of ['front', 'back'].entries()) {
-    subnets.push(
-      await make('CreateSubnet', { VpcId: vpc, CidrBlock: `10.71.${n}.0/24` }, 'subnetId'),
-    );
+    subnets.push(await sandbox.subnet(vpc, `10.71.${n}.0/24`));
     await sandbox.tag(subnets[n], { Name });
   }
 
   await portal.actAs('admin');
   await page.goto('/rigger/unmanaged');
   await portal.choose('Look for', 'Every type');
+  // A scan looks for the type that the list shows, which spares it every other.
+  await page.getByRole('searchbox', { name: 'Type' }).fill('AWS_VPC');
+  await expect(page).toHaveURL(/type=AWS_VPC/);
   await portal.button('Scan accounts').click();
   const row = page.getByRole('row', { name: vpc }).filter({ hasText: 'with 2 parts' });
-  await page.getByRole('searchbox', { name: 'Type' }).fill('AWS_VPC');
-  await expect(row).toBeVisible({ timeout: 300_000 });
+  await expect(row).toBeVisible();
   await expect(page.getByText('AWS made it by default').first()).toBeVisible();
   await expect(portal.region('Coverage')).toContainText(/\d+% managed/);
 
   const dialog = page.getByRole('dialog');
   const code = dialog.getByRole('region', { name: 'Generated code' });
-  await expectLegible(dialog, async () => {
+  await expectUsable(dialog, async () => {
     await row.getByRole('button', { name: 'Adopt' }).click();
     await expect(code).toContainText('resource "aws_subnet" "back"');
   });

@@ -1,13 +1,15 @@
-import { expectLegible } from './support/legible';
+import { Form } from './support/Form';
+import { expectLegible, expectUsable } from './support/legible';
 import { expect, test } from './support/test';
 
-test('an owner resizes, extends, stops, starts and destroys from the entity page', async ({
+test('an owner extends, schedules, stops, starts and destroys from the entity page', async ({
+  backstage,
   page,
   portal,
   sandbox,
   name,
 }) => {
-  await sandbox.untilRun(await sandbox.request(name, { ttl: '72h' }), 'succeeded');
+  await sandbox.create(name, { ttl: '72h' });
   const id = await sandbox.instanceIdOf(name);
   const { card, dialog } = portal;
   await portal.openEntity(name);
@@ -29,7 +31,7 @@ test('an owner resizes, extends, stops, starts and destroys from the entity page
   });
 
   await test.step('schedule', async () => {
-    await expectLegible(dialog, async () => {
+    await expectUsable(dialog, async () => {
       await portal.button('Schedule').click();
       await dialog.getByLabel('Start at').fill('25:00');
       await expect(dialog.getByRole('alert')).toContainText('The start time "25:00"');
@@ -44,22 +46,6 @@ test('an owner resizes, extends, stops, starts and destroys from the entity page
     await expect(dialog).toContainText('within these hours. The instance keeps running, and stops');
     await portal.button('Save').click();
     await expect(card).toContainText(`Mon–Sun ${start}–${stop} (UTC)`);
-  });
-
-  await test.step('resize, after a preview', async () => {
-    await portal.button('Resize').click();
-    await portal.choose('New type', /^t3\.medium/);
-    await portal.button('Preview').click();
-    await expect(dialog.getByRole('row', { name: 'instance_type' }).last()).toContainText(
-      '"t3.micro" → "t3.medium"',
-    );
-    await expect(dialog).toContainText(/\/month \(\+\$\d+\.\d\d\)/);
-    await expect(portal.button('Apply')).toBeEnabled();
-    expect((await sandbox.instance(id)).type).toBe('t3.micro');
-    await portal.button('Apply').click();
-    await expect(card.getByRole('definition').filter({ hasText: 't3.medium' })).toBeVisible();
-    await expect(portal.state).toHaveText('Ready');
-    expect(await sandbox.instance(id)).toEqual({ state: 'running', type: 't3.medium' });
   });
 
   await test.step('stop and start', async () => {
@@ -92,13 +78,12 @@ test('an owner resizes, extends, stops, starts and destroys from the entity page
       /^Destroy/,
       /^Start/,
       /^Stop/,
-      /^Resize to /,
       /^Create/,
     ]);
   });
 
   await test.step('its catalog address leads to the history, in either frontend system', async () => {
-    await expect.poll(() => portal.entity(name)).toBeUndefined();
+    await expect.poll(() => backstage.entity(name)).toBeUndefined();
     for (const app of ['', '/legacy']) {
       await page.goto(`${app}/catalog/default/resource/${name}`);
       await expect(page.getByText(`${name} was destroyed. This is its history.`)).toBeVisible();
@@ -106,34 +91,38 @@ test('an owner resizes, extends, stops, starts and destroys from the entity page
   });
 });
 
-test("another team's resource can be read but not changed, in either frontend system", async ({
-  page,
-  portal,
-  sandbox,
-  name,
-}) => {
-  const run = await sandbox.request(name, { ttl: '72h' }, 'team-b');
-  await sandbox.untilRun(run, 'succeeded');
+test(
+  "another team's resource can be read but not changed, in either frontend system",
+  { tag: '@packed' },
+  async ({ page, portal, sandbox, name }) => {
+    await sandbox.create(name, { ttl: '72h', description: 'Theirs' }, 'team-b');
 
-  await portal.openEntity(name);
-  await expect(portal.state).toHaveText('Ready');
-  for (const action of [
-    'Resize',
-    'Stop',
-    'Schedule',
-    'Edit inputs',
-    'Extend by a day',
-    'Destroy',
-  ]) {
-    await expect(portal.button(action)).toBeDisabled();
-  }
-  await expect(portal.card).toContainText('team-b');
-  await portal.card.getByRole('button', { name: 'More' }).click();
-  await expect(page.getByRole('menuitem', { name: 'Release' })).toBeDisabled();
+    await portal.openEntity(name);
+    await expect(portal.state).toHaveText('Ready');
+    for (const action of [
+      'Resize',
+      'Stop',
+      'Schedule',
+      'Edit inputs',
+      'Extend by a day',
+      'Destroy',
+    ]) {
+      await expect(portal.button(action)).toBeDisabled();
+    }
+    await expect(portal.card).toContainText('team-b');
+    await portal.card.getByRole('button', { name: 'More' }).click();
+    await expect(page.getByRole('menuitem', { name: 'Release' })).toBeDisabled();
 
-  await portal.openEntity(name, { app: '/legacy' });
-  await expect(portal.card).toContainText(await sandbox.instanceIdOf(name));
-  await page.getByRole('tab', { name: 'CI/CD' }).click();
-  await expect(portal.runStatus).toHaveText('Succeeded');
-  await expect(page.getByRole('log')).toContainText('aws_instance.this');
-});
+    await portal.openEntity(name, { app: '/legacy' });
+    await expect(portal.card).toContainText(await sandbox.instanceIdOf(name));
+    await page.getByRole('tab', { name: 'CI/CD' }).click();
+    await expect(portal.runStatus).toHaveText('Succeeded');
+    await expect(page.getByRole('log')).toContainText('aws_instance.this');
+
+    const form = new Form(page, 'aws-ec2', '/legacy');
+    await form.open();
+    await form.field('Name').fill(name);
+    await expect(form.field('Description')).toHaveValue('Theirs');
+    await expect(page.locator('[data-refused]').first()).toContainText('team-b');
+  },
+);

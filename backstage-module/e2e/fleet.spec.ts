@@ -14,43 +14,48 @@ test('the fleet page says when Rigger is unreachable, and recovers by itself', a
   await expect(page.getByRole('link', { name: 'Unmanaged' })).toBeHidden();
 });
 
-test('Rigger pages and filters the fleet', async ({ page, portal, sandbox, name }) => {
-  const bucket = { blueprint: 'aws-s3-bucket', inputs: {} };
-  const runs = await Promise.all([
-    sandbox.request(`${name}-a`, bucket, 'team-a'),
-    sandbox.request(`${name}-b`, bucket, 'team-b'),
-  ]);
-  // Cancelled at once: the list needs the two rows, not the buckets.
-  await Promise.all(runs.map(run => sandbox.rigger('admin').cancelRun(run.id)));
-  // Pages of one row spare the test another 24 resources.
-  await page.route('**/v1/resources?*', route =>
-    route.continue({
-      url: route
-        .request()
-        .url()
-        .replace(/limit=\d+/, 'limit=1'),
-    }),
-  );
-  const names = page.getByRole('grid', { name: 'Resources' }).getByRole('link');
-  const teams = portal.region('Monthly cost by team').getByRole('rowheader');
+test(
+  'Rigger pages and filters the fleet',
+  { tag: '@main' },
+  async ({ page, portal, sandbox, name }) => {
+    // These wait for a review, so neither can end before it is cancelled.
+    const dear = { inputs: { instance_type: 'm5.4xlarge' } };
+    const runs = await Promise.all([
+      sandbox.request(`${name}-a`, dear, 'team-a'),
+      sandbox.request(`${name}-b`, dear, 'team-b'),
+    ]);
+    // Cancelled at once: the list needs the two rows, not the instances.
+    await Promise.all(runs.map(run => sandbox.rigger('admin').cancelRun(run.id)));
+    // Pages of one row spare the test another 24 resources.
+    await page.route('**/v1/resources?*', route =>
+      route.continue({
+        url: route
+          .request()
+          .url()
+          .replace(/limit=\d+/, 'limit=1'),
+      }),
+    );
+    const names = page.getByRole('grid', { name: 'Resources' }).getByRole('link');
+    const teams = portal.region('Monthly cost by team').getByRole('rowheader');
 
-  await page.goto('/rigger?retired=true');
-  await page.getByRole('searchbox', { name: 'Name' }).fill(` ${name.toUpperCase()}`);
-  await expect(names).toHaveText([`${name}-a`]);
-  await expect(teams).toHaveCount(2);
-  await portal.button('Next').click();
-  await expect(names).toHaveText([`${name}-b`]);
-  await names.click();
-  await page.waitForURL(url => url.pathname !== '/rigger');
-  await page.goBack();
-  await expect(names).toHaveText([`${name}-b`]);
+    await page.goto('/rigger?retired=true');
+    await page.getByRole('searchbox', { name: 'Name' }).fill(` ${name.toUpperCase()}`);
+    await expect(names).toHaveText([`${name}-a`]);
+    await expect(teams).toHaveCount(2);
+    await portal.button('Next').click();
+    await expect(names).toHaveText([`${name}-b`]);
+    await names.click();
+    await page.waitForURL(url => url.pathname !== '/rigger');
+    await page.goBack();
+    await expect(names).toHaveText([`${name}-b`]);
 
-  await portal.choose('Owner', 'team-a');
-  await expect(names).toHaveText([`${name}-a`]);
-  await expect(teams).toHaveText(['team-a']);
-  await page.reload();
-  await expect(teams).toHaveText(['team-a']);
-});
+    await portal.choose('Owner', 'team-a');
+    await expect(names).toHaveText([`${name}-a`]);
+    await expect(teams).toHaveText(['team-a']);
+    await page.reload();
+    await expect(teams).toHaveText(['team-a']);
+  },
+);
 
 test('the longest names fit the fleet at 1280 px, legibly', async ({ page, portal }) => {
   const long = 'x'.repeat(63);
@@ -113,14 +118,10 @@ test('the longest names fit the fleet at 1280 px, legibly', async ({ page, porta
   for (const tab of ['Resources', 'Approvals', 'Unmanaged', 'Strays']) {
     await page.getByRole('link', { name: tab }).click();
     const grid = page.getByRole('grid', { name: tab });
-    await expect(grid.getByRole('gridcell').last()).toBeInViewport({
-      ratio: 0.99,
-      timeout: 15_000,
-    });
+    await expect(grid.getByRole('gridcell').last()).toBeInViewport({ ratio: 0.99 });
     if (tab === 'Resources') {
       await expect(portal.region('Monthly cost by team').getByRole('cell').last()).toBeInViewport({
         ratio: 0.99,
-        timeout: 15_000,
       });
     }
     await expectLegible(grid);

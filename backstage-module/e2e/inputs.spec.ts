@@ -1,8 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { Form } from './support/Form';
-import { expectLegible } from './support/legible';
+import { expectUsable } from './support/legible';
 import { expect, test } from './support/test';
 
 const module = `
@@ -65,15 +62,9 @@ test('the module receives what was typed into a published form', async ({
   portal,
   sandbox,
   name,
-}, info) => {
+}) => {
   const blueprint = `nine-${name}`;
-  const dir = info.outputPath('blueprint');
-  mkdirSync(join(dir, 'module'), { recursive: true });
-  writeFileSync(join(dir, 'module/main.tf'), module);
-  writeFileSync(join(dir, 'blueprint.yaml'), `name: ${blueprint}`);
-  execFileSync(resolve(__dirname, '../../bin/rigger'), ['blueprint', 'publish', dir], {
-    env: { RIGGER_URL: sandbox.info.api_url, RIGGER_TOKEN: sandbox.info.tokens.admin },
-  });
+  await sandbox.publish(blueprint, module);
   const outputs = async () => (await sandbox.rigger().getResource(name)).outputs;
 
   const form = new Form(page, blueprint);
@@ -112,11 +103,11 @@ test('the module receives what was typed into a published form', async ({
   await form.press('Keep the present Private key');
   await expect(await form.review()).toContainText('You have changed nothing.');
 
-  for (const width of [1280, 390]) {
-    await page.setViewportSize({ width, height: 900 });
-    await expectLegible(form.group('Queues'), () => form.load(name));
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-  }
+  await form.open();
+  await expectUsable(page.locator('form'), async () => {
+    await form.field('Name').fill(name);
+    await expect(form.field('Queues key 1')).toHaveValue('orders');
+  });
   await form.review({ 'Rules 1 Port': '2222' });
   await form.submit();
   await form.untilDone();
@@ -125,7 +116,6 @@ test('the module receives what was typed into a published form', async ({
     expires_at,
   });
 
-  await page.setViewportSize({ width: 1280, height: 900 });
   await portal.openEntity(name);
   await expect(portal.card).toContainText('12345678901234567890');
 });

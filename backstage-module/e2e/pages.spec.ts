@@ -1,4 +1,3 @@
-import { Backstage } from './support/Backstage';
 import { expectFits } from './support/fits';
 import { expect, test } from './support/test';
 
@@ -7,11 +6,10 @@ const PHONE = { width: 390, height: 844 };
 test('on a phone every page fits, and a task is true to its run with no stream held', async ({
   page,
   portal,
-  request,
+  backstage,
   sandbox,
   name,
 }) => {
-  const backstage = new Backstage(request);
   const task = await backstage.scaffold({
     name,
     instanceType: 'm5.4xlarge',
@@ -54,7 +52,11 @@ test('on a phone every page fits, and a task is true to its run with no stream h
     page.on('requestfailed', call => streams.delete(call));
     await page.goto(`/create/tasks/${task}`);
     await expect(page.getByRole('heading', { name: 'Waiting for approval' })).toBeVisible();
-    await expect.poll(() => streams.size, { timeout: 10_000 }).toBe(0);
+    await expect(page.getByRole('link', { name: 'See the plan' })).toHaveAttribute(
+      'href',
+      new RegExp(`/rigger/runs/${run.id}$`),
+    );
+    await expect.poll(() => streams.size).toBe(0);
 
     await sandbox.rigger('admin').rejectRun(run.id, { comment: 'Half of that will do.' });
     await expect(page.getByTestId('text-output-box')).toContainText(/^Rejected[^]*Half of that/);

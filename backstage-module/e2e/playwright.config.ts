@@ -1,25 +1,27 @@
 import { execFileSync } from 'node:child_process';
 import { defineConfig } from '@playwright/test';
-import { Sandbox, type Forge } from './support/Sandbox';
 
 const chromium = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
 
-const projects = [
-  { name: 'gitea', use: { forge: 'gitea' as const } },
-  { name: 'github', use: { forge: 'github' as const }, testMatch: '*.both.spec.ts' },
-];
-const given = process.env.RIGGER_SANDBOX;
+// One sandbox serves a whole invocation. It has Gitea and skips the provider's pauses, unless
+// RIGGER_FORGE=github asks for the second, which has GitHub's stand-in and keeps them. The tags:
+//   @main    the main path of each feature, for `make test`
+//   @forges  depends on the forge, and so runs on both
+//   @paced   acts on a run while the provider pauses, and so runs only on the second
+//   @packed  try-packed runs it in an app that has installed the plugins
+const tags =
+  process.env.RIGGER_FORGE === 'github' ? { grep: /@forges|@paced/ } : { grepInvert: /@paced/ };
 
-export default defineConfig<{ forge: Forge }>({
+export default defineConfig({
+  ...tags,
   testMatch: '*.spec.ts',
-  projects: projects.filter(({ name }) => !given || name === new Sandbox(given).forge),
-  globalSetup: './support/lendSandbox.ts',
+  globalSetup: './support/startSandbox.ts',
   outputDir: '../test-results/browser',
   reporter: 'list',
   forbidOnly: true,
   // Tests mostly wait for Terraform, so they overlap. Each has resources of its own.
   fullyParallel: true,
-  workers: 3,
+  workers: 4,
   timeout: 600_000,
   expect: { timeout: 120_000 },
   use: {

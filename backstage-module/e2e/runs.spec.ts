@@ -4,8 +4,6 @@ import { expect, test } from './support/test';
 
 const lines = (page: Page) => page.getByRole('log').locator('[data-seq]');
 
-const expensive = { inputs: { instance_type: 'm5.4xlarge' } };
-
 /** Notes each size that the log on the screen has from now on, and returns how to read them. */
 async function watchLogSizes(page: Page): Promise<() => Promise<number[]>> {
   const seen = await page.getByRole('log').evaluateHandle(log => {
@@ -22,7 +20,7 @@ test('a run is cancelled, retried and approved, and its log arrives line by line
   sandbox,
   name,
 }) => {
-  const first = await sandbox.request(name, expensive);
+  const first = await sandbox.request(name, { inputs: { instance_type: 'm5.4xlarge' } });
   await sandbox.untilRun(first, 'awaiting_approval');
   // Left to itself, Chromium is answered in Brotli.
   await page.setExtraHTTPHeaders({ 'Accept-Encoding': 'gzip' });
@@ -84,28 +82,4 @@ test('a run is cancelled, retried and approved, and its log arrives line by line
     await expect(lines(page).locator('span')).toHaveText(stored.items.map(({ text }) => text));
     expect(resumedAfter).toEqual(['0', '3']);
   });
-});
-
-test('an expensive request waits in the queue for an approver', async ({
-  page,
-  portal,
-  sandbox,
-  name,
-}) => {
-  const run = await sandbox.request(name, expensive);
-  await sandbox.untilRun(run, 'awaiting_approval');
-  await page.goto('/rigger/approvals');
-  await expect(page.getByRole('row', { name })).toContainText('/month');
-  await page.getByRole('link', { name }).click();
-  await expect(portal.button('Approve')).toBeDisabled();
-  await expect(page.getByText('Only an approver')).toBeVisible();
-
-  await portal.actAs('admin');
-  await page.reload();
-  await page.getByLabel('Comment').fill('<b>Too large</b>');
-  const sent = page.waitForRequest(/\/reject$/);
-  await portal.button('Reject').click();
-  await expect(page.getByText(/^Rejected by .*: <b>Too large<\/b>$/)).toBeVisible();
-  const { plan } = await sandbox.rigger().getRun(run.id);
-  expect((await sent).postDataJSON()).toMatchObject({ plan_digest: plan?.digest });
 });

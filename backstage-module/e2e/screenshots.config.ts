@@ -1,4 +1,4 @@
 import { defineConfig } from '@playwright/test';
 import tests from './playwright.config';
 
-export default defineConfig({ ...tests, testMatch: 'screenshots.ts', projects: undefined });
+export default defineConfig({ ...tests, testMatch: 'screenshots.ts' });

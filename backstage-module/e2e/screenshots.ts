@@ -22,8 +22,7 @@ test('screenshots', async ({ page, portal, sandbox }) => {
   await Promise.all(
     fleet.map(async ([name, owner, region, instance_type, ttl]) => {
       const fields = { owner, region, ttl, inputs: { instance_type } };
-      const run = await sandbox.request(name, fields, owner === 'platform' ? 'admin' : owner);
-      await sandbox.untilRun(run, 'succeeded');
+      await sandbox.create(name, fields, owner === 'platform' ? 'admin' : owner);
     }),
   );
   const stop = await sandbox.rigger('team-b').submit({ action: 'stop', name: 'search-dev' });

@@ -2,16 +2,16 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { Backstage } from './support/Backstage';
+import { join } from 'node:path';
 import { Form } from './support/Form';
 import { expectLegible } from './support/legible';
+import { PROGRAM } from './support/Sandbox';
 import { expect, test } from './support/test';
 
 test('a person signs in at the command line, and out again', async ({ page, portal, sandbox }) => {
   const env = { HOME: await mkdtemp(join(tmpdir(), 'rigger-login-')) };
   const rigger = (...args: string[]) => {
-    const child = spawn(resolve(__dirname, '../../bin/rigger'), args, { env });
+    const child = spawn(PROGRAM, args, { env });
     const said = { text: '', code: once(child, 'close').then(([code]) => code) };
     for (const stream of [child.stdout, child.stderr]) stream.on('data', d => (said.text += d));
     return said;
@@ -43,52 +43,43 @@ test('a person signs in at the command line, and out again', async ({ page, port
   expect(await rigger('whoami').code).not.toBe(0);
 });
 
-test("a queue is added on its Component's page, and promoted with a review", async ({
+test("a bucket is added on its Component's page, which lists it with its sibling", async ({
+  backstage,
   page,
   portal,
   sandbox,
   name,
 }) => {
   const [dev, prod] = [`${name}-dev`, `${name}-prod`];
-  const backstage = new Backstage(page.request);
   await backstage.untilEntity('component/default/orders');
-  await backstage.untilEntity('template/default/aws-sqs-queue');
+  await backstage.untilEntity('template/default/aws-s3-bucket');
   await page.goto('/catalog/default/component/orders');
   await portal.button('Add a resource').click();
-  await page.getByRole('menuitem', { name: /queue/i }).click();
-  const form = new Form(page, 'aws-sqs-queue');
+  await page.getByRole('menuitem', { name: /S3 bucket/i }).click();
+  const form = new Form(page, 'aws-s3-bucket');
   await form.field('Name').fill(dev);
   await form.pick('Environment', 'dev', /^dev/);
   await form.pick('Region', 'eu-west-1');
+  await form.choose('Versioning', 'true');
   const summary = await form.review({ 'Secret in Vault': `Orders/${name}` });
   await expect(summary).toContainText('eu-west-1 (dev) for team-a');
   await expect(summary).toContainText('Component: orders');
   await form.submit();
   await form.untilDone();
 
-  await portal.openEntity(dev);
+  await portal.button('Open in catalog').click();
   await expect(portal.card).toContainText(`secret/rigger/apps/team-a/orders/${name}`);
   await portal.card.getByText('How an application reads').click();
   await expect(portal.region('External Secrets')).toContainText('kind: ExternalSecret');
-  await expectLegible(portal.dialog, async () => {
-    await portal.button('Promote to prod').click();
-    await expect(portal.dialog.getByLabel('Name', { exact: true })).toHaveValue(prod);
-  });
-  const own = portal.dialog.getByRole('textbox', { name: /visibility/i });
-  await own.fill('soon');
-  await expect(own).toHaveAttribute('aria-invalid', 'true');
-  await own.fill('90');
-  await portal.button('Preview').click();
-  await expect(portal.dialog).toContainText('Every change in prod is reviewed.');
-  await portal.button('Apply').click();
 
-  const admin = sandbox.rigger('admin');
-  const id = (await admin.getResource(prod)).active_run_id!;
-  await expect.poll(async () => (await admin.getRun(id)).approval?.kind).toBe('review');
-  await sandbox.untilRun(await admin.approveRun(id), 'succeeded');
+  const promotion = { action: 'promote', name: prod, from: dev, environment: 'prod' };
+  const { run } = await sandbox.rigger().submit({ ...promotion, inputs: { versioning: false } });
+  await sandbox.approve(run);
   const siblings = portal.region('Environments');
   await expectLegible(siblings, () =>
-    expect(siblings.getByRole('row', { name: /visibility/i })).toContainText('90Its own value'),
+    expect(siblings.getByRole('row', { name: 'Versioning' })).toContainText(
+      'truefalseIts own value',
+    ),
   );
 
   const resources = portal.region('Cloud resources');
@@ -126,32 +117,4 @@ test('the card and the form warn of a resource that a tool manages', async ({
   await expectLegible(portal.card, () => expect(portal.card).toContainText('Managed by pulumi'));
   await portal.button('Manage here instead').click();
   await expect(portal.card).not.toContainText('Managed by');
-});
-
-test("another owner's resource is listed apart until its transfer is accepted", async ({
-  page,
-  portal,
-  sandbox,
-  name,
-}) => {
-  const bucket = { blueprint: 'aws-s3-bucket', inputs: {}, component: 'orders' };
-  await sandbox.untilRun(await sandbox.request(name, bucket, 'team-b'), 'succeeded');
-  const resources = portal.region('Cloud resources');
-  const apart = resources.getByRole('group', { name: 'Attached by other owners' });
-  await page.goto('/catalog/default/component/orders');
-  await expectLegible(resources, () => expect(apart).toContainText(name));
-
-  const { run } = await sandbox.rigger('team-b').submit({ action: 'apply', name, owner: 'team-a' });
-  await page.goto(`/rigger/runs/${run.id}`);
-  await expect(page.getByText(`team-b would hand ${name} to team-a`).first()).toBeVisible();
-  await sandbox.untilRun(await sandbox.rigger('team-a').approveRun(run.id), 'succeeded');
-  await page.goto('/catalog/default/component/orders');
-  await expect(resources).toContainText(name);
-  await expect(apart.getByText(name)).toBeHidden();
-
-  const form = new Form(page, 'aws-s3-bucket');
-  await form.load(name);
-  await form.field('Component').fill('ordres');
-  await form.field('Name').click();
-  await expect(page.getByText('The catalog has no Component ordres')).toBeVisible();
 });

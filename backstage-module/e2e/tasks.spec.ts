@@ -1,80 +1,73 @@
-import { expect, test as base } from './support/test';
-import { Backstage } from './support/Backstage';
+import { expect, test } from './support/test';
 
-const test = base.extend<{ backstage: Backstage }>({
-  backstage: ({ request }, provide) => provide(new Backstage(request)),
-});
+test(
+  'a cancelled task is retried, and the catalog follows the resource to its end',
+  { tag: '@paced' },
+  async ({ backstage, sandbox, name }) => {
+    const description = 'a: # ${file("x")} ${{ y }} <b>';
+    const task = await backstage.scaffold({
+      name,
+      description,
+      mainTag: 'infra',
+      tags: ['cost-center'],
+      ami: '',
+    });
+    const runs = async () =>
+      (await sandbox.rigger().listResourceRuns(name)).items.map(run => run.status);
+    await expect
+      .poll(() => backstage.log(task), { intervals: [100] })
+      .toContain('Beginning step Plan');
 
-const entityOf = (name: string) => `/catalog/entities/by-name/resource/default/${name}`;
+    await backstage.json(`/scaffolder/v2/tasks/${task}/cancel`, {});
+    expect((await backstage.outcome(task)).error).toContain(
+      `The apply of ${name} was cancelled by user:default/guest.`,
+    );
+    expect(await runs()).toEqual(['cancelled']);
+    await backstage.json(`/scaffolder/v2/tasks/${task}/retry`, {});
 
-test('a cancelled task is retried, and the catalog follows the resource to its end', async ({
-  backstage,
-  sandbox,
-  name,
-}) => {
-  const description = 'a: # ${file("x")} ${{ y }} <b>';
-  const task = await backstage.scaffold({
-    name,
-    description,
-    mainTag: 'infra',
-    tags: ['cost-center'],
-    ami: '',
-  });
-  const runs = async () =>
-    (await sandbox.rigger().listResourceRuns(name)).items.map(run => run.status);
-  await expect
-    .poll(() => backstage.log(task), { intervals: [100] })
-    .toContain('Beginning step Plan');
+    expect(await backstage.outcome(task)).toMatchObject({
+      status: 'completed',
+      links: [{ entityRef: `resource:default/${name}` }, { title: 'Repository' }, { title: 'Run' }],
+    });
+    // A create that was cancelled before it applied has retired, and its retry is a new resource.
+    expect((await runs()).filter(status => status !== 'cancelled')).toEqual(['succeeded']);
+    expect(await backstage.log(task)).toContain('Creation complete');
+    expect(await backstage.entity(name)).toMatchObject({
+      metadata: {
+        description: 'a: # ${file("x")} ${{ y }} <\u200bb>',
+        tags: expect.arrayContaining(['infra', 'cost-center']),
+        labels: { 'rigger/status': 'ready' },
+        annotations: { 'rigger/instance-id': await sandbox.instanceIdOf(name) },
+      },
+      relations: [{ type: 'ownedBy', targetRef: 'group:default/team-a' }],
+      status: { items: [{ type: 'rigger/status', message: 'ready' }] },
+    });
 
-  await backstage.json(`/scaffolder/v2/tasks/${task}/cancel`, {});
-  expect((await backstage.outcome(task)).error).toContain(
-    `The apply of ${name} was cancelled by user:default/guest.`,
-  );
-  expect(await runs()).toEqual(['cancelled']);
-  await backstage.json(`/scaffolder/v2/tasks/${task}/retry`, {});
+    const retag = await backstage.scaffold({ name, mainTag: 'ops' });
+    expect(await backstage.outcome(retag)).toMatchObject({ status: 'completed' });
+    expect((await sandbox.rigger().getResource(name)).tags).toEqual(['ops', 'cost-center']);
+    const further = await backstage.scaffold({ name, tags: ['web'] });
+    expect(await backstage.outcome(further)).toMatchObject({ status: 'completed' });
+    expect((await sandbox.rigger().getResource(name)).tags).toEqual(['ops', 'web']);
 
-  expect(await backstage.outcome(task)).toMatchObject({
-    status: 'completed',
-    links: [{ entityRef: `resource:default/${name}` }, { title: 'Repository' }, { title: 'Run' }],
-  });
-  // A create that was cancelled before it applied has retired, and its retry is a new resource.
-  expect((await runs()).filter(status => status !== 'cancelled')).toEqual(['succeeded']);
-  expect(await backstage.log(task)).toContain('Creation complete');
-  expect(await backstage.json(entityOf(name))).toMatchObject({
-    metadata: {
-      description: 'a: # ${file("x")} ${{ y }} <\u200bb>',
-      tags: expect.arrayContaining(['infra', 'cost-center']),
-      labels: { 'rigger/status': 'ready' },
-      annotations: { 'rigger/instance-id': await sandbox.instanceIdOf(name) },
-    },
-    relations: [{ type: 'ownedBy', targetRef: 'group:default/team-a' }],
-    status: { items: [{ type: 'rigger/status', message: 'ready' }] },
-  });
+    for (const [values, template, reason] of [
+      [{ region: 'eu-west-1' }, 'aws-ec2', 'has the region us-east-1'],
+      [{ owner: 'group:default/team-b' }, 'aws-ec2', 'has the owner group:default/team-a'],
+      [{ forceDestroy: true }, 'aws-s3-bucket', 'has the blueprint aws-ec2'],
+    ] as const) {
+      const mistaken = await backstage.scaffold({ name, action: 'destroy', ...values }, template);
+      expect((await backstage.outcome(mistaken)).error).toContain(reason);
+    }
+    const destroy = await backstage.scaffold({ name, action: 'destroy' });
 
-  const retag = await backstage.scaffold({ name, mainTag: 'ops' });
-  expect(await backstage.outcome(retag)).toMatchObject({ status: 'completed' });
-  expect((await sandbox.rigger().getResource(name)).tags).toEqual(['ops', 'cost-center']);
-  const further = await backstage.scaffold({ name, tags: ['web'] });
-  expect(await backstage.outcome(further)).toMatchObject({ status: 'completed' });
-  expect((await sandbox.rigger().getResource(name)).tags).toEqual(['ops', 'web']);
-
-  for (const [values, template, reason] of [
-    [{ region: 'eu-west-1' }, 'aws-ec2', 'has the region us-east-1'],
-    [{ owner: 'group:default/team-b' }, 'aws-ec2', 'has the owner group:default/team-a'],
-    [{ forceDestroy: true }, 'aws-s3-bucket', 'has the blueprint aws-ec2'],
-  ] as const) {
-    const mistaken = await backstage.scaffold({ name, action: 'destroy', ...values }, template);
-    expect((await backstage.outcome(mistaken)).error).toContain(reason);
-  }
-  const destroy = await backstage.scaffold({ name, action: 'destroy' });
-
-  expect(await backstage.outcome(destroy)).toMatchObject({
-    status: 'completed',
-    links: [{ title: 'Repository' }, { title: 'Run' }],
-  });
-  expect((await backstage.call(entityOf(name))).status()).toBe(404);
-  expect(JSON.stringify(await backstage.json('/catalog/locations'))).not.toContain(name);
-});
+    expect(await backstage.outcome(destroy)).toMatchObject({
+      status: 'completed',
+      links: [{ title: 'Repository' }, { title: 'Run' }],
+    });
+    expect(await backstage.entity(name)).toBeUndefined();
+    expect(await backstage.locations(name)).toEqual([]);
+  },
+);
 
 test('a refused request fails the task with the reason', async ({ backstage, name }) => {
   const misspelt = await backstage.scaffold({ name, region: 'us-east1' });

@@ -1,67 +1,9 @@
 import { AwsClient } from 'aws4fetch';
 import { Form } from './support/Form';
+import { BUCKET } from './support/Sandbox';
 import { expect, test } from './support/test';
 
-const hostile =
-  'a: #b ${file("x")} ${{ y }} <b>bold</b> <img src=x onerror=alert(1)> [link](/settings) *c*';
-
-test('the form creates an instance, and destroys it again', async ({
-  page,
-  portal,
-  sandbox,
-  name,
-}) => {
-  const form = new Form(page);
-  await form.begin(name);
-  await expect(page.getByText(`${name} is available.`)).toBeVisible();
-  await form.pick('Region', 'us-east', 'us-east-1');
-  await form.pick('Instance type', 't2.sm', /^t2\.small \$\d+\.\d\d\/month$/);
-  const summary = await form.review({
-    Description: hostile,
-    'Main tag in the catalog': 'cost-center',
-  });
-  await expect(summary).toContainText(/will create.*\$\d+\.\d\d a month.*Nobody has to approve/);
-  await expect(summary).toContainText(hostile);
-  await form.submit();
-  await form.untilDone();
-  await expect(page.getByText('Creation complete').first()).toBeAttached();
-  await expect(page.getByRole('link', { name: /^(data\.aws|aws_)/ })).toHaveCount(0);
-
-  await page.getByRole('button', { name: 'Open in catalog' }).click();
-  await expect(portal.state).toHaveText('Ready');
-  const id = await sandbox.instanceIdOf(name);
-  await expect(portal.card).toContainText(id);
-  expect(await sandbox.instance(id)).toEqual({ state: 'running', type: 't2.small' });
-  expect(await sandbox.repository(name)).toMatchObject({ private: true, archived: false });
-  const visibleText = async () => (await page.locator('body').innerText()).replace(/\p{Cf}/gu, '');
-  await expect.poll(visibleText).toContain(hostile);
-
-  await page.getByRole('link', { name: 'CI/CD' }).click();
-  await expect(portal.region('Runs')).toContainText('guest');
-  await expect(portal.runStatus).toHaveText('Succeeded');
-  await expect(page.getByRole('log')).toContainText('aws_instance.this: Creation complete');
-
-  const buckets = new Form(page, 'aws-s3-bucket');
-  await buckets.open();
-  await page.getByRole('radio', { name: 'destroy' }).check();
-  await buckets.field('Name').fill(name);
-  await expect(buckets.refused('Name')).toContainText('aws-ec2');
-
-  const legacy = new Form(page, 'aws-ec2', '/legacy');
-  await legacy.load(name);
-  await expect(legacy.field('Instance type')).toHaveValue('t2.small');
-  await expect(await legacy.review()).toContainText('You have changed nothing.');
-
-  await form.load(name, 'destroy');
-  await form.review();
-  await form.submit();
-  await form.untilDone();
-  expect((await sandbox.instance(id)).state).toBe('terminated');
-  await expect.poll(() => sandbox.repository(name)).toMatchObject({ archived: true });
-  await expect.poll(() => portal.entity(name)).toBeUndefined();
-});
-
-test('the form holds back what Rigger would refuse, and says so at the field', async ({
+test('the form holds back what Rigger would refuse, and warns of a review', async ({
   page,
   name,
 }) => {
@@ -74,26 +16,12 @@ test('the form holds back what Rigger would refuse, and says so at the field', a
 
   await form.begin(name, 'team-b');
   await expect(form.refused('Owner')).toContainText('team-b');
-});
 
-test('the form warns of a review, and the task then shows that it waits', async ({
-  page,
-  sandbox,
-  name,
-}) => {
-  const form = new Form(page);
   await form.begin(name);
+  await form.field('Component').fill('ordres');
   await form.pick('Instance type', 'm5.4x', /^m5\.4xlarge/);
+  await expect(page.getByText('The catalog has no Component ordres')).toBeVisible();
   await expect(await form.review()).toContainText('Nothing changes until someone else approves');
-  await form.submit();
-
-  await expect(page.getByRole('heading', { name: 'Waiting for approval' })).toBeVisible();
-  const [run] = (await sandbox.rigger().listResourceRuns(name)).items;
-  await expect(page.getByRole('link', { name: 'See the plan' })).toHaveAttribute(
-    'href',
-    new RegExp(`/rigger/runs/${run.id}$`),
-  );
-  await sandbox.rigger().cancelRun(run.id);
 });
 
 test('the form destroys a bucket that holds objects when told to force it', async ({
@@ -102,8 +30,7 @@ test('the form destroys a bucket that holds objects when told to force it', asyn
   name,
 }) => {
   const inputs = { bucket_name: name, tags: { team: 'a' } };
-  const bucket = await sandbox.request(name, { blueprint: 'aws-s3-bucket', inputs });
-  await sandbox.untilRun(bucket, 'succeeded');
+  await sandbox.create(name, { ...BUCKET, inputs });
   const { aws_access_key_id, aws_secret_access_key, aws_endpoint } = sandbox.info;
   const s3 = new AwsClient({
     accessKeyId: aws_access_key_id,
@@ -113,6 +40,12 @@ test('the form destroys a bucket that holds objects when told to force it', asyn
   });
   const put = await s3.fetch(`${aws_endpoint}/${name}/a.txt`, { method: 'PUT', body: 'a' });
   expect(put.status).toBe(200);
+
+  const instances = new Form(page);
+  await instances.open();
+  await page.getByRole('radio', { name: 'destroy' }).check();
+  await instances.field('Name').fill(name);
+  await expect(instances.refused('Name')).toContainText('aws-s3-bucket');
 
   const form = new Form(page, 'aws-s3-bucket');
   await form.load(name, 'destroy');

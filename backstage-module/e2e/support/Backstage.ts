@@ -11,17 +11,31 @@ interface Link {
   entityRef?: string;
 }
 
-/** Calls the portal's backend as its guest, without a browser. */
+interface Notification {
+  payload: { title: string; description: string };
+}
+
+interface Entity {
+  metadata: { labels?: object };
+}
+
+// The backend closes an idle connection after 5 s, which a request on a kept one can cross.
+const FRESH = { Connection: 'close' };
+
+/** Calls the portal's backend without a browser: as its guest, or through another sign-in provider. */
 export class Backstage {
   readonly #request: APIRequestContext;
+  readonly #provider: string;
+  #token?: string;
 
-  constructor(request: APIRequestContext) {
+  constructor(request: APIRequestContext, provider = 'guest') {
     this.#request = request;
+    this.#provider = provider;
   }
 
   async call(path: string, data?: object) {
-    const { backstageIdentity } = await (await this.#request.get('/api/auth/guest/refresh')).json();
-    const headers = { Authorization: `Bearer ${backstageIdentity.token}` };
+    this.#token ??= await this.#signIn();
+    const headers = { ...FRESH, Authorization: `Bearer ${this.#token}` };
     return this.#request.fetch(`/api${path}`, { method: data ? 'POST' : 'GET', headers, data });
   }
 
@@ -29,6 +43,27 @@ export class Backstage {
     const response = await this.call(path, data);
     await expect(response).toBeOK();
     return response.json();
+  }
+
+  /** The catalog's entity for a resource, if there is one. */
+  async entity(name: string): Promise<Entity | undefined> {
+    const response = await this.call(`/catalog/entities/by-name/resource/default/${name}`);
+    expect([200, 404]).toContain(response.status());
+    return response.ok() ? response.json() : undefined;
+  }
+
+  /** The addresses from which the catalog reads a repository. */
+  async locations(repository: string): Promise<string[]> {
+    const all: { data: { target: string } }[] = await this.json('/catalog/locations');
+    return all.map(({ data }) => data.target).filter(target => target.includes(`/${repository}/`));
+  }
+
+  /** The text of each notification about a run of a resource, newest first. */
+  async notices(name: string): Promise<string[]> {
+    const found = await this.json(`/notifications/notifications?search=${name}`);
+    return (found.notifications as Notification[])
+      .map(({ payload }) => `${payload.title} ${payload.description}`)
+      .filter(text => text.includes(`${name}: “`));
   }
 
   /** The portal answers before its catalog has read the templates and the groups. */
@@ -62,6 +97,14 @@ export class Backstage {
     await expect.poll(status, { intervals: [200] }).toMatch(/completed|failed|cancelled/);
     const end = (await this.#events(task)).findLast(event => event.type === 'completion')?.body;
     return { status: await status(), error: end?.error?.message, links: end?.output?.links };
+  }
+
+  async #signIn(): Promise<string> {
+    const session = await this.#request.get(`/api/auth/${this.#provider}/refresh`, {
+      headers: FRESH,
+    });
+    await expect(session).toBeOK();
+    return (await session.json()).backstageIdentity.token;
   }
 
   #events(task: string): Promise<TaskEvent[]> {

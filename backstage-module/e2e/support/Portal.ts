@@ -1,4 +1,5 @@
 import { expect, type Page } from '@playwright/test';
+import { Backstage } from './Backstage';
 import type { Sandbox, User } from './Sandbox';
 
 /** Drives the portal as its guest, a member of team-a. */
@@ -46,26 +47,23 @@ export class Portal {
     await this.page.getByRole('option', { name: option }).click();
   }
 
-  /** The catalog's entity for a resource, if there is one. */
-  async entity(name: string): Promise<{ metadata: { labels?: object } } | undefined> {
-    const { request } = this.page;
-    const { backstageIdentity } = await (await request.get('/api/auth/guest/refresh')).json();
-    const response = await request.get(`/api/catalog/entities/by-name/resource/default/${name}`, {
-      headers: { Authorization: `Bearer ${backstageIdentity.token}` },
-    });
-    expect([200, 404]).toContain(response.status());
-    return response.ok() ? response.json() : undefined;
+  /** Previews what a dialog holds, and applies the plan. */
+  async apply() {
+    await this.button('Preview').click();
+    await this.button('Apply').click();
+    await expect(this.dialog).toBeHidden();
   }
 
   async openEntity(name: string, { tab = '', app = '' } = {}) {
+    const backstage = new Backstage(this.page.request);
     await expect
-      .poll(async () => (await this.entity(name))?.metadata.labels)
+      .poll(async () => (await backstage.entity(name))?.metadata.labels)
       .toHaveProperty(['rigger/status']);
     await this.page.goto(`${app}/catalog/default/resource/${name}${tab}`);
   }
 
   /** Signs in as someone else, and opens a page. */
-  async signIn(user: User | 'reviewer', path: string) {
+  async signIn(user: User, path: string) {
     const teams: Record<string, string> = { 'team-a': 'guest', 'team-b': 'team-b-member' };
     const provider = teams[user] ?? user;
     await this.page.goto('/.backstage/health/v1/readiness');

@@ -1,14 +1,25 @@
+import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { expect } from '@playwright/test';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from '@playwright/test';
 import { AwsClient } from 'aws4fetch';
 import { isFinished, RiggerClient, type Request, type Run } from '@rigger/backstage-plugin-common';
 
 export type User = 'admin' | 'team-a' | 'team-b';
-export type Forge = 'gitea' | 'github';
+
+export const PROGRAM = resolve(__dirname, '../../../bin/rigger');
+
+/** The fields of a request for a bucket, whose runs the provider does not wait for. */
+export const BUCKET = { blueprint: 'aws-s3-bucket', inputs: {} };
 
 const VALUES = 'terraform.tfvars';
+
+const ECHO = `
+variable "text" { type = string }
+resource "terraform_data" "this" { input = var.text }
+output "text" { value = var.text }`;
 
 interface Info {
   api_url: string;
@@ -20,7 +31,7 @@ interface Info {
   aws_secret_access_key: string;
   aws_prod_access_key_id: string;
   aws_prod_secret_access_key: string;
-  git_kind: Forge;
+  git_kind: 'gitea' | 'github';
   git_url: string;
   git_api_url: string;
   git_token: string;
@@ -46,10 +57,6 @@ export class Sandbox {
     return other;
   }
 
-  get forge(): Forge {
-    return this.info.git_kind;
-  }
-
   rigger(user: User = 'team-a'): RiggerClient {
     const { api_url, tokens } = this.info;
     return new RiggerClient({ baseUrl: api_url, token: async () => tokens[user] });
@@ -59,6 +66,37 @@ export class Sandbox {
   async request(name: string, fields: Partial<Request> = {}, user: User = 'team-a'): Promise<Run> {
     const defaults = { region: 'us-east-1', owner: user, inputs: { instance_type: 't3.micro' } };
     return (await this.rigger(user).submit({ action: 'apply', name, ...defaults, ...fields })).run;
+  }
+
+  /** Makes a resource, and waits until it is ready. */
+  async create(name: string, fields: Partial<Request> = {}, user: User = 'team-a'): Promise<void> {
+    await this.untilRun(await this.request(name, fields, user), 'succeeded');
+  }
+
+  /** Has an administrator approve a run once it waits for a review, and sees it through. */
+  async approve({ id }: Pick<Run, 'id'>): Promise<void> {
+    await this.untilRun({ id }, 'awaiting_approval');
+    await this.untilRun(await this.rigger('admin').approveRun(id), 'succeeded');
+  }
+
+  /** Runs the command line as an administrator, and returns what it prints. */
+  async cli(...args: string[]): Promise<string> {
+    const env = { RIGGER_URL: this.info.api_url, RIGGER_TOKEN: this.info.tokens.admin };
+    return (await promisify(execFile)(PROGRAM, args, { env })).stdout;
+  }
+
+  /** Publishes a module as the next version of a blueprint. `inputs` is that part of its manifest. */
+  async publish(name: string, module: string, inputs?: object): Promise<void> {
+    const dir = test.info().outputPath(name);
+    mkdirSync(join(dir, 'module'), { recursive: true });
+    writeFileSync(join(dir, 'module/main.tf'), module);
+    writeFileSync(join(dir, 'blueprint.yaml'), JSON.stringify({ name, inputs }));
+    await this.cli('blueprint', 'publish', dir);
+  }
+
+  /** Publishes a blueprint that makes nothing in a cloud, and gives its input `text` as an output. */
+  publishEcho(name: string): Promise<void> {
+    return this.publish(name, ECHO);
   }
 
   async untilRun({ id }: Pick<Run, 'id'>, status: Run['status']): Promise<void> {
@@ -89,6 +127,15 @@ export class Sandbox {
     const xml = await response.text();
     expect(response.status, xml).toBe(200);
     return xml;
+  }
+
+  /** Makes a network that Rigger knows nothing of, and returns its id. */
+  async network(CidrBlock: string): Promise<string> {
+    return textOf(await this.ec2('CreateVpc', { CidrBlock }), 'vpcId');
+  }
+
+  async subnet(VpcId: string, CidrBlock: string): Promise<string> {
+    return textOf(await this.ec2('CreateSubnet', { VpcId, CidrBlock }), 'subnetId');
   }
 
   async instance(id: string, region?: string): Promise<{ state?: string; type?: string }> {
@@ -166,7 +213,7 @@ export class Sandbox {
   /** Opens a pull request that edits a repository's terraform.tfvars, and returns its number. */
   async openPull(name: string, edit: (values: string) => string): Promise<number> {
     const head = `change-${randomUUID()}`;
-    if (this.forge === 'github') {
+    if (this.info.git_kind === 'github') {
       const { object } = await this.#git('GET', `${name}/git/ref/heads/main`);
       await this.#git('POST', `${name}/git/refs`, { ref: `refs/heads/${head}`, sha: object.sha });
     } else {
@@ -179,7 +226,8 @@ export class Sandbox {
 
   /** Merges as an administrator. A forge refuses until it has worked out that it can. */
   async mergePull(name: string, number: number): Promise<void> {
-    const [method, body] = this.forge === 'github' ? ['PUT', {}] : ['POST', { Do: 'merge' }];
+    const [method, body] =
+      this.info.git_kind === 'github' ? ['PUT', {}] : ['POST', { Do: 'merge' }];
     const merge = () => this.#git(method, `${name}/pulls/${number}/merge`, body);
     await expect(merge).toPass({ timeout: 60_000 });
   }

@@ -24,5 +24,5 @@ function misfits(root: Element): string[] {
 /** Checks that a part of the page can be read on a phone with no scrolling sideways. */
 export async function expectFits(part: Locator) {
   await expect(part).toBeVisible();
-  await expect.poll(() => part.evaluate(misfits), { timeout: 10_000 }).toEqual([]);
+  await expect.poll(() => part.evaluate(misfits)).toEqual([]);
 }

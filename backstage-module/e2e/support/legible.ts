@@ -1,4 +1,4 @@
-import { expect, type Locator } from '@playwright/test';
+import { expect, type Locator, type Page } from '@playwright/test';
 
 /** Lists the text under an element whose contrast is below 4.5. It runs in the browser. */
 function faintText(root: Element): string[] {
@@ -40,9 +40,34 @@ export async function expectLegible(part: Locator, open?: () => Promise<void>) {
     await page.emulateMedia({ colorScheme });
     await expect(page.locator('body')).toHaveAttribute('data-theme-mode', colorScheme);
     await open?.();
-    await expect.poll(() => part.evaluate(faintText), { timeout: 15_000 }).toEqual([]);
-    // For whoever wants to look as well.
-    const folder = process.env.RIGGER_SHOTS;
-    if (folder) await page.screenshot({ path: `${folder}/${Date.now()}-${colorScheme}.png` });
+    // What is still loading has no text to be faint.
+    await expect(part.getByRole('progressbar', { name: 'Loading' })).toHaveCount(0);
+    await expect.poll(() => part.evaluate(faintText)).toEqual([]);
+    await keepPicture(page, colorScheme);
   }
+}
+
+/** Checks a dialog or a form in both themes, on a phone and on a desk, where it is left open. */
+export async function expectUsable(part: Locator, open: () => Promise<void>) {
+  const page = part.page();
+  const controls = part.locator('input, textarea, select, button');
+  const offScreen = (all: Element[]) =>
+    all
+      .filter(control => control.getBoundingClientRect().right > window.innerWidth)
+      .map(control => control.outerHTML);
+  await expectLegible(part, async () => {
+    await open();
+    await page.setViewportSize({ width: 390, height: 900 });
+    await expect.poll(() => controls.evaluateAll(offScreen)).toEqual([]);
+    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+    await keepPicture(page, 'phone');
+    await page.setViewportSize({ width: 1280, height: 900 });
+    await expect.poll(() => controls.evaluateAll(offScreen)).toEqual([]);
+  });
+}
+
+/** For whoever wants to look as well, and names a folder in RIGGER_SHOTS. */
+async function keepPicture(page: Page, label: string) {
+  const folder = process.env.RIGGER_SHOTS;
+  if (folder) await page.screenshot({ path: `${folder}/${Date.now()}-${label}.png` });
 }

@@ -1,21 +1,28 @@
 import { randomBytes } from 'node:crypto';
 import { test as base, expect } from '@playwright/test';
-import { borrowSandbox } from './lendSandbox';
+import { Backstage } from './Backstage';
 import { Portal } from './Portal';
-import type { Forge, Sandbox } from './Sandbox';
+import { Sandbox } from './Sandbox';
 
 export { expect };
 
-/** Each test gets the sandbox, the portal and a name that no other test uses. */
-export const test = base.extend<{ forge: Forge; sandbox: Sandbox; portal: Portal; name: string }>({
-  forge: ['gitea', { option: true }],
-  // The wait for a sandbox, and for the other forge's tests to end, is not the test's own time.
-  sandbox: [({ forge }, provide) => borrowSandbox(forge, provide), { timeout: 0 }],
+interface Fixtures {
+  sandbox: Sandbox;
+  /** The portal in the browser. A test that asks for neither this nor the page opens none. */
+  portal: Portal;
+  backstage: Backstage;
+  /** One that no other test uses. */
+  name: string;
+}
+
+export const test = base.extend<Fixtures>({
   /* eslint-disable no-empty-pattern -- Playwright reads a fixture's needs from the pattern */
+  sandbox: ({}, provide) => provide(new Sandbox(process.env.RIGGER_SANDBOX!)),
   name: ({}, provide) => provide(`vm-${randomBytes(3).toString('hex')}`),
   /* eslint-enable no-empty-pattern */
   baseURL: ({ sandbox }, provide) => provide(sandbox.info.portal_url),
   portal: ({ page, sandbox }, provide) => provide(new Portal(page, sandbox)),
+  backstage: ({ request }, provide) => provide(new Backstage(request)),
   page: async ({ page }, provide) => {
     // Signs in as the guest, as a browser does that has pressed Enter on the sign-in page before.
     await page.addInitScript(() => {
