@@ -5,19 +5,12 @@ import type { ApiHolder, ApiRef } from '@backstage/core-plugin-api';
 import { routeResolutionApiRef } from '@backstage/frontend-plugin-api';
 import { entityRouteRef } from '@backstage/plugin-catalog-react';
 import { BUIProvider } from '@backstage/ui';
-import { act, configure, fireEvent, render, screen } from '@testing-library/react';
+import { StylesProvider } from '@material-ui/core/styles';
+import { act, fireEvent, render, screen } from '@testing-library/react';
 import { RiggerClient } from '@rigger/backstage-plugin-common';
 import { serve, type Handler } from '@rigger/testing';
 import { riggerApiRef } from '../api';
 import { rootRouteRef, runRouteRef } from '../routes';
-
-configure({ asyncUtilTimeout: 20_000 });
-
-// jsdom lays nothing out, and so lacks this.
-Element.prototype.scrollIntoView = () => {};
-
-// It lacks this too, which a menu needs.
-Object.assign(globalThis, { CSS: { escape: (text: string) => text } });
 
 const paths = new Map<unknown, (params: Record<string, string>) => string>([
   [rootRouteRef, () => '/rigger'],
@@ -59,7 +52,10 @@ export async function show(element: ReactNode, { routes = {}, at = '/', apis = [
         future={{ v7_startTransition: false, v7_relativeSplatPath: false }}
       >
         <AddressBar />
-        <BUIProvider>{element}</BUIProvider>
+        {/* jsdom lays nothing out, but would match every rule against each element that a test looks at. */}
+        <StylesProvider disableGeneration>
+          <BUIProvider>{element}</BUIProvider>
+        </StylesProvider>
       </MemoryRouter>
     </ApiProvider>,
   );

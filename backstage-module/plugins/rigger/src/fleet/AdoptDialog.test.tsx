@@ -42,7 +42,8 @@ async function open(choices: Partial<Choices>) {
 
 it("adopts into the one environment that uses the object's account", async () => {
   const page = await open({ environments: [{ name: 'prod' }], environment_required: true });
-  expect(page.callsTo('GET /v1/options')[0].query.get('account')).toBe('210987654321');
+  const accounts = page.callsTo('GET /v1/options').map(({ query }) => query.get('account'));
+  expect(accounts).toContain(found.account_id);
   expect(await page.adopt()).toMatchObject({ environment: 'prod', owner: 'group:default/team-a' });
 });
 

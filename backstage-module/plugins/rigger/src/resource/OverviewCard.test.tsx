@@ -53,10 +53,16 @@ it("shows a plan's new rule, not the shift of the rules after it", async () => {
   expect(rows()).toEqual(['ingressadded TCP port 22 from 10.0.0.0/8', 'tags["a"]null → "b" ']);
 });
 
+it('gives an entry as it is when its words are not those of a rule', async () => {
+  const after = [{ protocol: 'tcp', cidr_block: '10.0.0.0/8' }];
+  await show(<ChangeList changes={[{ ...group, attributes: [{ path: 'ingress', after }] }]} />);
+  expect(rows()).toEqual([`ingressadded ${JSON.stringify(after[0])}`]);
+});
+
 it('shows automatic revert, and what the schedule does next', async () => {
   const card = await showCard({
     auto_revert: true,
-    instance_type: 't3.micro',
+    abilities: ['power'],
     schedule: { start: '08:00', stop: '18:00', time_zone: 'Asia/Tokyo' },
     scheduled_at: '2099-01-05T09:00:00Z',
   });

@@ -103,7 +103,7 @@ it('says of a run that its task left waiting how it stands now', async () => {
   const decision = { decision: 'rejected', decided_by: 'user:default/lead' } as const;
   run = { ...run, status: 'cancelled', approval: { ...approval, ...decision, comment: '*No*' } };
 
-  await waitFor(() => expect(shown()).toContain('Rejected by lead'), { timeout: 20_000 });
+  await waitFor(() => expect(shown()).toContain('Rejected by lead'));
   expect(shown()).not.toMatch(/wait/i);
   expect(shown()).not.toContain('*No*');
   expect(shown()).not.toContain('. Rejected');
