@@ -12,7 +12,7 @@ export function useOutlook(id: string, settings?: Settings): { value?: Outlook; 
       return asked ? rigger.validateSettings(id, asked) : undefined;
     },
     [id, settled],
-    () => 30_000,
+    30_000,
   );
   return settled === typed ? { value, error } : {};
 }

@@ -31,11 +31,7 @@ export function usePages<T>(
   const [cursors, setCursors]: Trail = trail ?? [own.cursors, to => setOwn({ key, cursors: to })];
   const cursor = cursors.at(-1);
 
-  const query = useQuery(
-    rigger => load(rigger, { cursor, limit }),
-    [key, cursor],
-    () => refreshMs,
-  );
+  const query = useQuery(rigger => load(rigger, { cursor, limit }), [key, cursor], refreshMs);
   const following = query.value?.next_cursor;
   return {
     ...query,

@@ -15,12 +15,13 @@ export interface Query<T> {
 
 /**
  * Reads from Rigger whenever the key changes, and again after `refreshMs`. A passing fault is
- * retried, so a page heals by itself when Rigger comes back.
+ * retried, so a page heals by itself when Rigger comes back. Nothing is cached or shared, and a
+ * reload always asks anew, so an answer is never older than the change that prompted it.
  */
 export function useQuery<T>(
   load: (rigger: RiggerClient) => Promise<T>,
   keyParts: unknown[],
-  refreshMs?: (value: T) => number | undefined,
+  refreshMs?: number | ((value: T) => number | undefined),
 ): Query<T> {
   const rigger = useApi(riggerApiRef);
   const key = JSON.stringify(keyParts);
@@ -39,7 +40,8 @@ export function useQuery<T>(
       value => {
         if (!wanted) return;
         setResult({ key, value });
-        reloadIn(latest.current.refreshMs?.(value));
+        const refresh = latest.current.refreshMs;
+        reloadIn(typeof refresh === 'function' ? refresh(value) : refresh);
       },
       (error: Error) => {
         if (!wanted) return;

@@ -5,7 +5,7 @@ import { riggerApiRef } from '../api';
 import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
 import { answersIn, type Answers, type FieldProps } from './form';
-import { nameVerdict } from './nameVerdict';
+import { nameVerdict, UNCHECKED_NAME } from './nameVerdict';
 
 async function judge(rigger: RiggerClient, typed: string | undefined, form: Answers) {
   const name = typed?.trim();
@@ -31,7 +31,7 @@ export function NameField(props: FieldProps) {
   const query = useQuery(rigger => judge(rigger, name, form), [name, form]);
   const verdict = name === formData ? query.value : undefined;
 
-  const unchecked = query.error && 'Rigger could not check the name. It will when you submit.';
+  const unchecked = query.error && UNCHECKED_NAME;
   // The form prints its own errors under the field.
   const message = verdict && !rawErrors.includes(verdict.message) ? verdict.message : undefined;
   return (

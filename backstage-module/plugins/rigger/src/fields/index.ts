@@ -1,8 +1,6 @@
 import { RiggerForm } from '../form/RiggerForm';
-import { EnvironmentField } from './EnvironmentField';
-import { InstanceTypeField } from './InstanceTypeField';
+import { EnvironmentField, InstanceTypeField, RegionField } from './choices';
 import { NameField, validateName } from './NameField';
-import { RegionField } from './RegionField';
 
 export const formField = { name: 'RiggerForm', component: RiggerForm };
 export const nameField = { name: 'RiggerName', component: NameField, validation: validateName };

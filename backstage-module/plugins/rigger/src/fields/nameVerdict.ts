@@ -2,6 +2,8 @@ import type { Caller, NameCheck, Resource } from '@rigger/backstage-plugin-commo
 import { shortRef } from '../text/names';
 import type { Answers } from './form';
 
+export const UNCHECKED_NAME = 'Rigger could not check the name. It will when you submit.';
+
 export interface Verdict {
   ok: boolean;
   message: string;

@@ -1,12 +1,12 @@
 import { useState } from 'react';
 import { useNavigate } from 'react-router-dom';
-import { Select, Text, TextField } from '@backstage/ui';
+import { Text } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
 import type { Choices, Discovery } from '@rigger/backstage-plugin-common';
 import { useExport } from '../data/useExport';
 import { useQuery } from '../data/useQuery';
 import { InputsForm } from '../inputs/InputsForm';
-import { AtField } from '../parts/AtField';
+import { SelectAt, TextAt } from '../parts/AtField';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import { FormDialog } from '../parts/FormDialog';
 import { Loaded } from '../parts/Loaded';
@@ -112,37 +112,29 @@ export function AdoptDialog({ found, onClose }: { found: Discovery; onClose: () 
         Rigger imports it and gives it a repository and an entity. In the cloud only Rigger's own
         tags change.
       </Text>
-      <AtField name="name">
-        {marks => <TextField {...marks} label="Name" value={name} onChange={setName} />}
-      </AtField>
+      <TextAt name="name" label="Name" value={name} onChange={setName} />
       <OwnerSelect label="Owner" value={owner} onChange={setOwner} />
       {owner && places.some(({ id }) => id !== NONE) && (
-        <AtField name="environment" choice={place}>
-          {marks => (
-            <Select
-              {...marks}
-              label="Environment"
-              description={`Those that use the account ${account}. It cannot be changed later.`}
-              value={place ?? null}
-              onChange={key => setChosen(String(key))}
-              options={places}
-            />
-          )}
-        </AtField>
+        <SelectAt
+          name="environment"
+
+          label="Environment"
+          description={`Those that use the account ${account}. It cannot be changed later.`}
+          value={place}
+          onChange={setChosen}
+          options={places}
+        />
       )}
       <ErrorAlert error={choices.error} onRetry={choices.reload} />
       {owner && longest && (
-        <AtField name="ttl">
-          {marks => (
-            <TextField
-              {...marks}
-              label="Destroy after"
-              description={`Every resource here must expire, within ${longest}. Rigger then destroys the object.`}
-              value={ttl}
-              onChange={setTtl}
-            />
-          )}
-        </AtField>
+        <TextAt
+          name="ttl"
+
+          label="Destroy after"
+          description={`Every resource here must expire, within ${longest}. Rigger then destroys the object.`}
+          value={ttl}
+          onChange={setTtl}
+        />
       )}
       {type && <GeneratedCode query={code} leaveOut={leaveOut} onChange={setLeaveOut} />}
       {!type && found.inputs && <FoundInputs found={found} />}

@@ -4,6 +4,8 @@ import { Panel } from '../parts/Panel';
 import { When } from '../parts/When';
 import { count } from '../text/names';
 
+const BAR = { height: 8, borderRadius: 4 };
+
 function Account({ account_id, managed, unmanaged, left_out, seen_at }: Counts) {
   const total = managed + unmanaged;
   // Rounding down keeps 100% for when nothing is left.
@@ -13,15 +15,8 @@ function Account({ account_id, managed, unmanaged, left_out, seen_at }: Counts) 
       <Text weight="bold">
         {account_id}: {percent}% managed
       </Text>
-      <div aria-hidden style={{ height: 8, borderRadius: 4, background: 'var(--bui-border-2)' }}>
-        <div
-          style={{
-            height: 8,
-            borderRadius: 4,
-            width: `${percent}%`,
-            background: 'var(--bui-accent-bg)',
-          }}
-        />
+      <div aria-hidden style={{ ...BAR, background: 'var(--bui-border-2)' }}>
+        <div style={{ ...BAR, width: `${percent}%`, background: 'var(--bui-accent-bg)' }} />
       </div>
       <Text variant="body-small" color="secondary">
         {managed} of {count(total, 'object')}, without the {left_out} that cannot be adopted.

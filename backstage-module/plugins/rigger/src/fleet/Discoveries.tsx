@@ -1,4 +1,4 @@
-import { useCallback, useState } from 'react';
+import { useEffect, useState } from 'react';
 import { useSearchParams } from 'react-router-dom';
 import { Flex, Link, Select } from '@backstage/ui';
 import type { Discovery } from '@rigger/backstage-plugin-common';
@@ -13,7 +13,7 @@ import { count } from '../text/names';
 import { FilterField, useAddressTrail, useSetFilter } from './address';
 import { AdoptDialog } from './AdoptDialog';
 import { Coverage } from './Coverage';
-import { ScanBar } from './ScanBar';
+import { ScanBar, useScan } from './ScanBar';
 
 const views = [
   { id: 'blueprints', label: 'Instances and buckets' },
@@ -46,7 +46,6 @@ export function Discoveries() {
   const runHref = useRunHref();
   const [params] = useSearchParams();
   const [adopting, setAdopting] = useState<Discovery>();
-  const [scanning, setScanning] = useState(false);
   const setFilter = useSetFilter();
   const byType = params.get('view') === 'all';
   const sought = byType ? params.get('type')?.trim() : undefined;
@@ -59,11 +58,14 @@ export function Discoveries() {
     { trail: useAddressTrail() },
   );
 
+  const latest = useScan(type);
+  const finishedAt = latest.scan?.finished_at;
   const { reload } = pages;
-  const scanned = useCallback(() => {
+  useEffect(() => {
+    if (!finishedAt) return;
     reload();
     recount();
-  }, [reload, recount]);
+  }, [finishedAt, reload, recount]);
 
   function adoption(found: Discovery) {
     if (found.run_id) return <Link href={runHref(found.run_id)}>Being adopted</Link>;
@@ -75,7 +77,7 @@ export function Discoveries() {
       <Empty title="No object matches">An id, a tag or a type must be given in full.</Empty>
     ) : (
       <Empty title="Nothing found">
-        {`Scan the accounts to look for ${byType ? 'objects of every type' : 'EC2 instances and S3 buckets'}.`}
+        {`Scan the accounts to look for ${byType ? 'objects of every type' : 'instances and buckets'}.`}
       </Empty>
     );
   return (
@@ -99,12 +101,12 @@ export function Discoveries() {
       </Flex>
       <Panel title="Not managed by Rigger">
         <Flex direction="column" gap="3">
-          <ScanBar type={type} onFinished={scanned} onScanning={setScanning} />
+          <ScanBar {...latest} />
           <PagedTable
             label="Unmanaged objects"
             pages={pages}
             keyOf={found => `${found.account_id}/${found.region}/${found.type}/${found.cloud_id}`}
-            empty={scanning ? stillLooking : empty}
+            empty={latest.scanning ? stillLooking : empty}
             columns={{
               Object: found => <Prose width={170}>{found.cloud_id}</Prose>,
               Type: typeOf,

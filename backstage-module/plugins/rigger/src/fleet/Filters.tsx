@@ -12,8 +12,10 @@ export function Filters() {
   const [params] = useSearchParams();
   const set = useSetFilter();
 
-  const owners = useQuery(rigger => rigger.getSummary({ retired: true }), []).value?.items;
+  const summary = useQuery(rigger => rigger.getSummary({ retired: true }), []).value;
+  const owners = summary?.items.map(({ owner }) => owner);
   const choices = useQuery(rigger => rigger.getChoices({}), []).value;
+  const environments = choices?.environments?.map(({ name }) => name);
 
   const blueprint = chosen(params, 'blueprint');
   const versions = useQuery(
@@ -42,16 +44,8 @@ export function Filters() {
   return (
     <Flex role="search" align="end" gap="3" style={{ flexWrap: 'wrap' }}>
       <FilterField name="q" label="Name" style={{ flex: '2 1 180px' }} />
-      {select(
-        'owner',
-        owners?.map(({ owner }) => owner),
-        shortRef,
-      )}
-      {(choices?.environments || chosen(params, 'environment')) &&
-        select(
-          'environment',
-          choices?.environments?.map(({ name }) => name),
-        )}
+      {select('owner', owners, shortRef)}
+      {(environments || chosen(params, 'environment')) && select('environment', environments)}
       {select('status', [...STATUS_CHOICES.keys()], words)}
       {select('region', choices?.regions)}
       {select('blueprint', choices?.blueprints)}

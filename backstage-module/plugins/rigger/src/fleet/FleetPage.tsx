@@ -42,7 +42,7 @@ export function FleetPage() {
     rigger =>
       rigger.listRuns({ status: 'awaiting_approval', previews: 'false', limit: BADGE_LIMIT }),
     [],
-    () => 10_000,
+    10_000,
   ).value;
   const badge =
     waiting?.items.length && ` (${waiting.items.length}${waiting.next_cursor ? '+' : ''})`;

@@ -35,11 +35,16 @@ export function GeneratedCode({ query, leaveOut, onChange }: GeneratedCodeProps)
   // A bucket's settings have the bucket's id, so their type tells them apart.
   const keyOf = (part: Part) => (part.cloud_id === whole.cloud_id ? part.type : part.cloud_id);
   const offered = parts.filter(part => part.address);
-  const isIn = (part?: Part): boolean =>
-    !part ||
-    (!leaveOut.includes(keyOf(part)) &&
-      (part.part_of === whole.cloud_id ||
-        isIn(parts.find(other => other !== part && other.cloud_id === part.part_of))));
+  const outside = parts.filter(part => !part.address);
+  const taken = count(written?.objects?.filter(object => object.address).length ?? 0, 'object');
+
+  /** A part comes along unless it is left out, or what it belongs to is. */
+  function isIn(part: Part): boolean {
+    if (leaveOut.includes(keyOf(part))) return false;
+    if (part.part_of === whole.cloud_id) return true;
+    const parent = parts.find(other => other !== part && other.cloud_id === part.part_of);
+    return !parent || isIn(parent);
+  }
   const choose = (keys: string[]) =>
     onChange([
       ...leaveOut.filter(key => !keys.includes(key)),
@@ -65,15 +70,13 @@ export function GeneratedCode({ query, leaveOut, onChange }: GeneratedCodeProps)
           ))}
         </CheckboxGroup>
       )}
-      {parts.some(part => !part.address) && (
+      {outside.length > 0 && (
         <div>
-          {parts
-            .filter(part => !part.address)
-            .map(part => (
-              <Aside key={`${part.type} ${part.cloud_id}`}>
-                Stays outside: {part.type} {part.cloud_id}. {part.skipped}
-              </Aside>
-            ))}
+          {outside.map(({ type, cloud_id, skipped }) => (
+            <Aside key={`${type} ${cloud_id}`}>
+              Stays outside: {type} {cloud_id}. {skipped}
+            </Aside>
+          ))}
         </div>
       )}
       <Unlisted gaps={written?.unlisted} />
@@ -89,9 +92,7 @@ export function GeneratedCode({ query, leaveOut, onChange }: GeneratedCodeProps)
       )}
       {!written?.error && !query.error && (
         <Text role="status" aria-label="Code" weight="bold">
-          {written
-            ? `main.tf, with ${count(written.objects?.filter(object => object.address).length ?? 0, 'object')}`
-            : 'Reading the cloud and writing the code…'}
+          {written ? `main.tf, with ${taken}` : 'Reading the cloud and writing the code…'}
         </Text>
       )}
       {written?.files && (

@@ -59,11 +59,7 @@ export function Resources() {
     [filter],
     { trail: useAddressTrail() },
   );
-  const summary = useQuery(
-    rigger => rigger.getSummary(filter),
-    [filter],
-    () => 30_000,
-  );
+  const summary = useQuery(rigger => rigger.getSummary(filter), [filter], 30_000);
   const summaries = summary.value?.items;
 
   const empty = Object.values(filter).some(Boolean) ? (

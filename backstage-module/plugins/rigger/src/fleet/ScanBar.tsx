@@ -1,4 +1,3 @@
-import { useEffect } from 'react';
 import { Alert, Flex, Text } from '@backstage/ui';
 import { RiggerError, type RiggerClient, type Scan } from '@rigger/backstage-plugin-common';
 import { useCommand } from '../data/useCommand';
@@ -23,12 +22,7 @@ function Progress({ scan }: { scan: Scan | null }) {
   if (!scan) return <>Nothing has been scanned yet.</>;
   const regions = count(scan.regions.length, 'region');
   const sought = scan.types?.join(', ').replace(/^all$/, 'every type') ?? 'instances and buckets';
-  if (!scan.finished_at)
-    return (
-      <>
-        Scanning {regions} for {sought}…
-      </>
-    );
+  if (!scan.finished_at) return <>{`Scanning ${regions} for ${sought}…`}</>;
   return (
     <>
       Scanned {regions} for {sought} <When time={scan.finished_at} /> and found{' '}
@@ -51,39 +45,33 @@ function Failures({ failures }: Pick<Scan, 'failures'>) {
   return <Alert role="alert" icon status="warning" title={title} description={lines} />;
 }
 
-interface ScanBarProps {
-  type?: string;
-  onFinished: () => void;
-  /** Told whether a scan is under way. */
-  onScanning: (scanning: boolean) => void;
-}
-
-/** Starts a scan of the accounts, and says how the latest one stands. */
-export function ScanBar({ type, onFinished, onScanning }: ScanBarProps) {
+/** Follows the latest scan, and starts one for a type or, without one, for instances and buckets. */
+export function useScan(type?: string) {
   const query = useQuery(latestScan, [], scan => (scan && !scan.finished_at ? 1_000 : 30_000));
   const { busy, error, send } = useCommand();
   const scan = query.value;
-  const finishedAt = scan?.finished_at;
-  useEffect(() => {
-    if (finishedAt) onFinished();
-  }, [finishedAt, onFinished]);
-  const scanning = busy || (!!scan && !finishedAt);
-  useEffect(() => onScanning(scanning), [scanning, onScanning]);
+  return {
+    type,
+    scan,
+    scanning: busy || (!!scan && !scan.finished_at),
+    error: error ?? query.error,
+    start: () => send(rigger => rigger.startScan(type).then(query.reload)),
+  };
+}
 
+/** Says how the latest scan stands, beside the button that starts another. */
+export function ScanBar({ type, scan, scanning, error, start }: ReturnType<typeof useScan>) {
   return (
     <>
       <Flex align="center" justify="between" gap="3" style={{ flexWrap: 'wrap' }}>
         <Text role="status" aria-label="Scan" color="secondary">
           {scan !== undefined && <Progress scan={scan} />}
         </Text>
-        <ActionButton
-          isPending={scanning}
-          onPress={() => send(rigger => rigger.startScan(type).then(query.reload))}
-        >
+        <ActionButton isPending={scanning} onPress={start}>
           Scan accounts
         </ActionButton>
       </Flex>
-      <ErrorAlert error={error ?? query.error} />
+      <ErrorAlert error={error} />
       {!!scan?.failures.length && <Failures failures={scan.failures} />}
       {type && <Unlisted gaps={scan?.unlisted} />}
     </>

@@ -3,27 +3,27 @@ import { Button } from '@backstage/ui';
 import LinearProgress from '@material-ui/core/LinearProgress';
 import { makeStyles, ThemeProvider, useTheme } from '@material-ui/core/styles';
 import Typography from '@material-ui/core/Typography';
-import { isBlank, isSame, LOST_SECRET } from '@rigger/backstage-plugin-common';
+import { isBlank, isSame } from '@rigger/backstage-plugin-common';
 import { Fragment, useEffect, useMemo, type ReactNode } from 'react';
 import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
-import { blamedInput } from '../inputs/InputRow';
+import { UNCHECKED_NAME } from '../fields/nameVerdict';
 import { Outdated, Reloaded } from '../inputs/Outdated';
 import { EntityNote } from '../service/EntityNote';
 import { InputsSection } from './InputsSection';
 import {
   destroys,
-  fieldFor,
   formFrom,
   inputOf,
+  isAsked,
   isFixed,
-  isPicked,
-  isUsed,
   nameOf,
+  textOf,
   type Field,
   type Mapping,
 } from './mapping';
 import { fieldNote, nameNote } from './notes';
+import { lostSecrets, place } from './objections';
 import { outlookOf, type Outlook } from './outlook';
 import { Row, type PageProps } from './Row';
 import { inWords, summaryOf } from './summary';
@@ -113,33 +113,8 @@ export function RiggerForm(page: PageProps) {
   );
   const here =
     inputs.page ?? mapping.fields.find(({ parameter }) => shown.includes(parameter))?.page ?? 0;
-  // An input that the form cannot read is not in the request, so Rigger would only miss it.
-  const unread = new Set(inputs.problems.map(({ input }) => input));
-  const heard = (outlook?.objections ?? []).filter(
-    ({ field }) => !unread.has(blamedInput(field) ?? ''),
-  );
-  const all = heard.map(({ field: blamed, message }) => {
-    const inputPage = inputs.pageOf(blamedInput(blamed));
-    if (inputPage !== undefined) return { blamed, message, parameter: INPUTS, page: inputPage };
-    let field = fieldFor(mapping, blamed, message, answers);
-    if (field && isPicked(mapping, field, answers)) {
-      field = fieldFor(mapping, field.path.replace('inputs.', 'references.'));
-    }
-    if (!field || !isUsed(field, answers)) return { message, parameter: 'name', page: 0 };
-    return { message, parameter: field.parameter, page: field.page ?? 0 };
-  });
-  // Backstage's own field for a secret leaves stars among the answers, and they outlast the secret.
-  const lost = mapping.fields.filter(
-    field =>
-      field.secret &&
-      isUsed(field, answers) &&
-      !isPicked(mapping, field, answers) &&
-      !isBlank(answers[field.parameter]) &&
-      !secrets[field.parameter],
-  );
-  for (const { parameter, page: at = 0 } of lost) {
-    all.push({ message: LOST_SECRET, parameter, page: at });
-  }
+  const lost = lostSecrets(mapping, answers, secrets);
+  const all = [...place(outlook?.objections ?? [], mapping, answers, inputs), ...lost];
   const overtaken = loading.overtaken && !destroys(answers);
   const outdated =
     outlook?.outdated ??
@@ -185,7 +160,6 @@ export function RiggerForm(page: PageProps) {
 
   function inputsRow() {
     if (inputs.known && inputs.here.length === 0) return null;
-    const refusals = objections.map(({ blamed, message }) => ({ field: blamed, message }));
     return (
       <Fragment key={INPUTS}>
         {heading(INPUTS)}
@@ -194,7 +168,7 @@ export function RiggerForm(page: PageProps) {
             inputs={inputs}
             answers={answers}
             resource={resource}
-            refusals={refusals}
+            refusals={objections}
             showProblems={submit.attempts > 0}
           />
         </div>
@@ -202,43 +176,40 @@ export function RiggerForm(page: PageProps) {
     );
   }
 
+  /** What is said under a field, besides objections. */
+  function noteOn(parameter: string, field: Field | undefined, refused: boolean): ReactNode {
+    if (parameter === 'name' && question && answered && !refused) {
+      return outlook ? nameNote(answers, resource) : UNCHECKED_NAME;
+    }
+    if (!field) return undefined;
+    if (lost.some(secret => secret.parameter === parameter)) {
+      const kept = resource?.sensitive_inputs?.includes(inputOf(field) ?? '');
+      return (
+        <Button size="small" variant="secondary" onPress={() => answer(parameter, undefined)}>
+          {kept ? `Keep the present ${field.title}` : `Go on without a new ${field.title}`}
+        </Button>
+      );
+    }
+    const note = resource && fieldNote(field, answers, resource);
+    const typed = textOf(answers[parameter]);
+    if (!typed || (field.path !== 'component' && field.path !== 'system')) return note;
+    return (
+      <>
+        {note} <EntityNote kind={field.path} typed={typed} owner={textOf(answers.owner)} />
+      </>
+    );
+  }
+
   function row(parameter: string) {
     if (parameter === INPUTS) return inputsRow();
     const field = mapping.fields.find(candidate => candidate.parameter === parameter);
-    if (field && (!isUsed(field, answers) || isPicked(mapping, field, answers))) return null;
+    if (field && !isAsked(mapping, field, answers)) return null;
     const value = answers[parameter];
     if (field?.path === 'environment' && resource && !resource.environment) return null;
     if (isBlank(value) && inputs.lacks(field && inputOf(field))) return null;
     // Nobody is told off for a field that they have not come to yet.
     const due = submit.attempts > 0 || !isBlank(value) || resource;
     const said = objections.filter(objection => due && objection.parameter === parameter);
-
-    let note: ReactNode = field && resource && fieldNote(field, answers, resource);
-    if (parameter === 'name' && question && answered && said.length === 0) {
-      note = outlook
-        ? nameNote(answers, resource)
-        : 'Rigger could not check the name. It will when you submit.';
-    }
-    if (
-      (field?.path === 'component' || field?.path === 'system') &&
-      typeof value === 'string' &&
-      value
-    ) {
-      const owner = typeof answers.owner === 'string' ? answers.owner : undefined;
-      note = (
-        <>
-          {note} <EntityNote kind={field.path} typed={value} owner={owner} />
-        </>
-      );
-    }
-    if (field && lost.includes(field)) {
-      const kept = resource?.sensitive_inputs?.includes(inputOf(field) ?? '');
-      note = (
-        <Button size="small" variant="secondary" onPress={() => answer(parameter, undefined)}>
-          {kept ? `Keep the present ${field.title}` : `Go on without a new ${field.title}`}
-        </Button>
-      );
-    }
     const fixed = field && resource && isFixed(field, answers, resource);
     const why = field?.path === 'owner' ? 'Its present owner.' : 'Fixed: it cannot be changed.';
     const needed = !destroys(answers) && ['owner', 'region'].includes(field?.path ?? '');
@@ -252,7 +223,7 @@ export function RiggerForm(page: PageProps) {
           subject={{ blueprint: mapping.blueprint, version: resource?.blueprint_digest }}
           required={needed || Boolean(schema.required?.includes(parameter))}
           fixed={fixed ? { text: inWords(field, value), why } : undefined}
-          note={note}
+          note={noteOn(parameter, field, said.length > 0)}
           objections={said.map(objection => objection.message)}
           onChange={given => answer(parameter, given)}
         />

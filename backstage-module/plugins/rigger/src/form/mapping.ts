@@ -66,6 +66,11 @@ export function isPicked({ fields }: Mapping, field: Field, answers: Answers): b
   return !!picker && !isBlank(answers[picker.parameter]);
 }
 
+/** Whether the form shows the field, and the request takes its value. */
+export function isAsked(mapping: Mapping, field: Field, answers: Answers): boolean {
+  return isUsed(field, answers) && !isPicked(mapping, field, answers);
+}
+
 /** Whether the request cannot change what the field shows of the resource. */
 export function isFixed({ path }: Field, answers: Answers, resource: Resource): boolean {
   if (path === 'owner') return destroys(answers);
@@ -111,7 +116,8 @@ function valuesFrom({ fields }: Mapping, valueOf: (field: Field) => unknown): Fo
     const [head, key] = field.path.split('.');
     const value = valueOf(field);
     if (value === undefined) continue;
-    if (head === 'tags') tags[key === 'first' ? 'unshift' : 'push'](value);
+    if (field.path === 'tags.first') tags.unshift(value);
+    else if (head === 'tags') tags.push(value);
     else values[head] = key ? { ...(values[head] as object), [key]: value } : value;
   }
   return { ...values, tags: tags.flat() as string[] };

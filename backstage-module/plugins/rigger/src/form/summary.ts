@@ -3,8 +3,7 @@ import { shortRef } from '../text/names';
 import {
   destroys,
   inputOf,
-  isPicked,
-  isUsed,
+  isAsked,
   nameOf,
   valueAt,
   type Answers,
@@ -44,8 +43,7 @@ export function inWords(field: Field, value: unknown): string {
   if (isBlank(value)) return 'not set';
   if (field.secret) return 'hidden';
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
-  if (field.path === 'owner') return shortRef(String(value));
-  if (field.path === 'component' || field.path === 'system') return shortRef(String(value));
+  if (['owner', 'component', 'system'].includes(field.path)) return shortRef(String(value));
   return typeof value === 'string' && !inputOf(field) ? value : valueInWords(plainJson(value));
 }
 
@@ -58,7 +56,7 @@ function plainJson(value: unknown): unknown {
 function detailsOf(mapping: Mapping, answers: Answers, inputs: string[]): string[] {
   const loaded = answers.rigger_loaded?.id ? answers.rigger_loaded : undefined;
   const lines = mapping.fields
-    .filter(field => isUsed(field, answers) && !isPicked(mapping, field, answers))
+    .filter(field => isAsked(mapping, field, answers))
     .flatMap(field => {
       const after = answers[field.parameter];
       const before = loaded && valueAt(loaded, field);

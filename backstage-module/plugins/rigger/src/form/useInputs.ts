@@ -16,6 +16,9 @@ import { draftFor, withDraft } from './drafts';
 import { destroys, inputOf, type Mapping } from './mapping';
 import type { PageProps } from './Row';
 
+/** What Rigger takes for a request that names no blueprint. */
+const DEFAULT_BLUEPRINT = 'aws-ec2';
+
 /** The parameter, and the secret, that hold the inputs as `rigger:request` takes them. */
 export const INPUTS = 'rigger_inputs';
 /** The parameter, and the secret, that hold them as they were entered. */
@@ -36,7 +39,7 @@ interface InputsOptions {
 }
 
 /** The version that a resource is on or, for a new one, the current version. */
-function useVersion(name = 'aws-ec2', resource?: Resource) {
+function useVersion(name = DEFAULT_BLUEPRINT, resource?: Resource) {
   const current = useQuery(rigger => rigger.getBlueprint(name), [name]);
   const other = resource && current.value?.digest !== resource.blueprint_digest && resource;
   const held = useQuery(

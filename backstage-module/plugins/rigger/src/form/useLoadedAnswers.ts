@@ -40,15 +40,11 @@ export function useLoadedAnswers(
   const name = nameOf(answers);
   const paused = useDebounced(name);
   const [reloaded, setReloaded] = useState<{ resource: Resource; reload: Reload }>();
-  const {
-    value,
-    error,
-    reload: readAgain,
-  } = useQuery(
+  const lookup = useQuery(
     async rigger => ({ found: paused ? await rigger.findResource(paused) : undefined }),
     [paused],
   );
-  const known = paused === name ? value : undefined;
+  const known = paused === name ? lookup.value : undefined;
   const { blueprint = known?.found?.blueprint } = mapping;
   const found = known?.found?.blueprint === blueprint ? known?.found : undefined;
   const again = found && reloaded?.resource.id === found.id ? reloaded : undefined;
@@ -73,14 +69,14 @@ export function useLoadedAnswers(
 
   return {
     resource,
-    settled: paused === name && Boolean(value ?? error) && inStep,
+    settled: paused === name && Boolean(lookup.value ?? lookup.error) && inStep,
     overtaken,
     reload: again?.reload,
     async loadPresent(rigger) {
       const present = await rigger.findResource(name);
       const { answers: now, onChange: change } = latest.current;
       if (!present || present.id !== now.rigger_loaded?.id) {
-        readAgain();
+        lookup.reload();
         return;
       }
       const { next, reload } = withPresentValues(mapping, now, present);
@@ -92,7 +88,8 @@ export function useLoadedAnswers(
       const loaded = next.rigger_loaded?.id;
       if (parameter !== 'name') {
         // An edit of a loaded resource is known by what it differs from, and ends with that resource.
-        if (!loaded) chosen[isBlank(given) ? 'delete' : 'add'](parameter);
+        if (!loaded && isBlank(given)) chosen.delete(parameter);
+        else if (!loaded) chosen.add(parameter);
       } else if (nameOf(next) !== nameOf(latest.current.answers)) {
         brought.clear();
         next = loaded

@@ -1,9 +1,8 @@
-import { useContext, useId, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
+import { useId, useState, type ReactNode } from 'react';
 import { Button } from '@backstage/ui';
 import {
   answerOf,
   isSecret,
-  RiggerError,
   shapeOf,
   titleOf,
   typeInWords,
@@ -12,7 +11,7 @@ import {
   type LoadedInputs,
   type Variable,
 } from '@rigger/backstage-plugin-common';
-import { Refusal } from '../parts/AtField';
+import { useRefusal } from '../parts/AtField';
 import type { Option } from './controls';
 import { Field } from './Field';
 import { InputContext, type Action } from './props';
@@ -50,9 +49,10 @@ export function InputRow(props: InputRowProps) {
   const { name, required, pick, description } = variable;
   const classes = useStyles();
   const id = useId();
-  const row = useRef<HTMLDivElement>(null);
   const [revealed, setRevealed] = useState(false);
-  const refusals = [...props.refusals, ...useDialogRefusal(name, row)];
+  // In a dialog, the refusal comes from the form around the inputs.
+  const refusal = useRefusal(field => blamedInput(field) === name);
+  const refusals = props.refusals.concat(refusal.message ?? []);
 
   const label = titleOf(variable);
   const shape = shapeOf(variable);
@@ -76,7 +76,7 @@ export function InputRow(props: InputRowProps) {
 
   return (
     <div
-      ref={row}
+      ref={refusal.anchor}
       className={classes.row}
       data-refused={faults.length + refusals.length > 0 || undefined}
     >
@@ -135,17 +135,4 @@ export function InputRow(props: InputRowProps) {
       </div>
     </div>
   );
-}
-
-/** Takes over the refusal of a dialog around the form, if that blames this input. */
-function useDialogRefusal(input: string, row: { current: HTMLElement | null }): string[] {
-  const { error, setShown } = useContext(Refusal);
-  const mine = error instanceof RiggerError && blamedInput(error.problem.field) === input;
-  useLayoutEffect(() => {
-    if (!mine) return undefined;
-    setShown?.(true);
-    row.current?.scrollIntoView({ block: 'nearest' });
-    return () => setShown?.(false);
-  }, [mine, error, setShown, row]);
-  return mine ? [error.message] : [];
 }

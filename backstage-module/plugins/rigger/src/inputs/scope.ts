@@ -15,16 +15,11 @@ export interface InputScope {
 /** The instance types that may be had there, with their prices, if the blueprint asks for one. */
 export function useInstanceTypes(blueprint: BlueprintInfo, scope: InputScope): Option[] {
   const { owner, environment, region } = scope;
-  const query = {
-    owner,
-    environment,
-    region,
-    blueprint: blueprint.name,
-    version: blueprint.digest,
-  };
+  const { name, digest } = blueprint;
+  const query = { owner, environment, region, blueprint: name, version: digest };
   const { value } = useQuery(
     async rigger => (blueprint.instance_type_input ? rigger.getChoices(query) : undefined),
     [query],
   );
-  return (value?.instance_types ?? []).map(({ name, cost }) => [name, monthly(cost) ?? '']);
+  return (value?.instance_types ?? []).map(type => [type.name, monthly(type.cost)]);
 }

@@ -4,7 +4,10 @@ import type { Query } from '../data/useQuery';
 import { ErrorAlert } from './ErrorAlert';
 
 /** Shows a query's answer, or why there is none. The last answer stays under a failed refresh. */
-export function Loaded<T>(props: { query: Query<T>; children: (value: T) => ReactNode }) {
+export function Loaded<T>(props: {
+  query: Query<T | undefined>;
+  children: (value: T) => ReactNode;
+}) {
   const { value, error, reload } = props.query;
   if (value === undefined && !error) {
     return (

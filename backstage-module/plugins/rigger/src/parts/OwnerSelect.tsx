@@ -2,9 +2,8 @@ import useAsync from 'react-use/esm/useAsync';
 import { stringifyEntityRef } from '@backstage/catalog-model';
 import { useApi } from '@backstage/core-plugin-api';
 import { catalogApiRef } from '@backstage/plugin-catalog-react';
-import { Select } from '@backstage/ui';
 import { shortRef } from '../text/names';
-import { AtField } from './AtField';
+import { SelectAt } from './AtField';
 import { ErrorAlert } from './ErrorAlert';
 
 interface OwnerSelectProps {
@@ -23,18 +22,15 @@ export function OwnerSelect({ label, value, onChange }: OwnerSelectProps) {
   }, [catalog]);
   return (
     <>
-      <AtField name="owner" choice={value}>
-        {marks => (
-          <Select
-            {...marks}
-            label={label}
-            search
-            value={value ?? null}
-            onChange={key => onChange(String(key))}
-            options={(groups.value ?? []).map(id => ({ id, label: shortRef(id) }))}
-          />
-        )}
-      </AtField>
+      <SelectAt
+        name="owner"
+
+        label={label}
+        search
+        value={value}
+        onChange={onChange}
+        options={(groups.value ?? []).map(id => ({ id, label: shortRef(id) }))}
+      />
       <ErrorAlert error={groups.error} />
     </>
   );

@@ -7,8 +7,9 @@ const useStyles = makeStyles({
     '--bui-fg-danger': 'var(--bui-negative-fg-subdued)',
     '[data-theme-mode=dark] &': { '--bui-fg-secondary': 'var(--bui-gray-4)' },
     '[data-theme-mode=dark] & [data-destructive=true]': { '--bg-solid-danger': '#dc2626' },
-    // An alert's button would leave its text a column of a word's width.
     [NARROW]: {
+      '& .bui-CheckboxGroupContent': { flexWrap: 'wrap' },
+      // An alert's button would leave its text a column of a word's width.
       '& .bui-Alert': { flexWrap: 'wrap', rowGap: 'var(--bui-space-2)' },
       '& .bui-Alert > :first-child': { flexBasis: '100%' },
     },

@@ -17,82 +17,73 @@ import { ShareDialog } from './dialogs/ShareDialog';
 import { StopDialog } from './dialogs/StopDialog';
 import { TransferDialog } from './dialogs/TransferDialog';
 import { UpgradeDialog } from './dialogs/UpgradeDialog';
-import { preview, request, type DialogProps, type ResourceProps } from './props';
+import { preview, request, settle, type DialogProps, type ResourceProps } from './props';
 
 /** An action either opens a dialog or sends a command at once. */
 interface Action {
   label: string;
   /** The key in `denied` that governs it. */
   needs: string;
+  /** False if it makes no sense for this resource. */
+  shown?: boolean;
   Dialog?: ComponentType<DialogProps>;
   command?: Command;
 }
 
-/** What "apply it" in Rigger's advice means on a page: the same inputs once more. */
-function applyAgain(props: ResourceProps): Action {
-  return { label: 'Apply again', needs: 'apply', command: preview(props, {}) };
-}
+function actionsFor(props: ResourceProps): Record<'buttons' | 'menu', Action[]> {
+  const { resource } = props;
+  const { abilities = [], auto_revert, auto_follow } = resource;
+  const powered = abilities.includes('power');
+  const stopped = resource.power === 'stopped';
+  const failed = resource.status === 'failed';
+  const start = request(props, { action: 'start' });
+  // What "apply it" in Rigger's advice means on a page: the same inputs once more.
+  const applyAgain = { label: 'Apply again', needs: 'apply', command: preview(props, {}) };
 
-function buttonsFor(props: ResourceProps): Action[] {
-  const { abilities = [], power: found } = props.resource;
-  const power: Action =
-    found === 'stopped'
-      ? { label: 'Start', needs: 'start', command: request(props, { action: 'start' }) }
-      : { label: 'Stop', needs: 'stop', Dialog: StopDialog };
-  const byAbility: Record<string, Action[]> = {
-    resize: [{ label: 'Resize', needs: 'apply', Dialog: ResizeDialog }],
-    power: [power, { label: 'Schedule', needs: 'settings', Dialog: ScheduleDialog }],
-  };
-  return [
-    ...Object.entries(byAbility).flatMap(([name, offered]) =>
-      abilities.includes(name) ? offered : [],
-    ),
-    ...(props.resource.status === 'failed' ? [applyAgain(props)] : []),
+  const buttons: Action[] = [
+    { label: 'Resize', needs: 'apply', shown: abilities.includes('resize'), Dialog: ResizeDialog },
+    { label: 'Start', needs: 'start', shown: powered && stopped, command: start },
+    { label: 'Stop', needs: 'stop', shown: powered && !stopped, Dialog: StopDialog },
+    { label: 'Schedule', needs: 'settings', shown: powered, Dialog: ScheduleDialog },
+    { ...applyAgain, shown: failed },
     { label: 'Edit inputs', needs: 'apply', Dialog: InputsDialog },
     { label: 'Check for drift', needs: 'check', command: request(props, { action: 'check' }) },
   ];
-}
-
-function menuFor(props: ResourceProps): Action[] {
-  const {
-    id,
-    protected: isProtected,
-    auto_revert,
-    auto_follow,
-    depends_on,
-    ignore,
-  } = props.resource;
-  const watch: Action = { label: 'Stop ignoring drift', needs: 'apply', Dialog: IgnoredDialog };
-  const follow: Action = {
-    label: auto_follow ? 'Stop following references' : 'Follow references automatically',
-    needs: 'settings',
-    command: rigger =>
-      rigger.updateSettings(id, { auto_follow: !auto_follow }).then(props.onChange),
-  };
-  return [
+  const menu: Action[] = [
     { label: 'Set expiry', needs: 'settings', Dialog: ExpiryDialog },
-    ...(props.resource.status === 'failed' ? [] : [applyAgain(props)]),
+    { ...applyAgain, shown: !failed },
     { label: 'Go back to a revision', needs: 'apply', Dialog: RevisionDialog },
     { label: 'Upgrade', needs: 'apply', Dialog: UpgradeDialog },
     { label: 'Connect to a service', needs: 'apply', Dialog: ServiceDialog },
     { label: 'Share', needs: 'apply', Dialog: ShareDialog },
     { label: 'Transfer', needs: 'apply', Dialog: TransferDialog },
     {
-      label: isProtected ? 'Lift protection' : 'Protect',
+      label: resource.protected ? 'Lift protection' : 'Protect',
       needs: 'apply',
-      command: preview(props, { protected: !isProtected }),
+      command: preview(props, { protected: !resource.protected }),
     },
     {
       label: auto_revert ? 'Stop reverting drift' : 'Revert drift automatically',
       needs: 'settings',
-      command: rigger =>
-        rigger.updateSettings(id, { auto_revert: !auto_revert }).then(props.onChange),
+      command: settle(props, { auto_revert: !auto_revert }),
     },
-    ...(depends_on?.length ? [follow] : []),
-    ...(ignore?.length ? [watch] : []),
+    {
+      label: auto_follow ? 'Stop following references' : 'Follow references automatically',
+      needs: 'settings',
+      shown: !!resource.depends_on?.length,
+      command: settle(props, { auto_follow: !auto_follow }),
+    },
+    {
+      label: 'Stop ignoring drift',
+      needs: 'apply',
+      shown: !!resource.ignore?.length,
+      Dialog: IgnoredDialog,
+    },
     { label: 'Forget an object', needs: 'apply', Dialog: ForgetDialog },
     { label: 'Release', needs: 'release', Dialog: ReleaseDialog },
   ];
+  const isShown = ({ shown = true }: Action) => shown;
+  return { buttons: buttons.filter(isShown), menu: menu.filter(isShown) };
 }
 
 const destroy: Action = { label: 'Destroy', needs: 'destroy', Dialog: DestroyDialog };
@@ -101,8 +92,7 @@ const destroy: Action = { label: 'Destroy', needs: 'destroy', Dialog: DestroyDia
 export function Actions(props: ResourceProps) {
   const [open, setOpen] = useState<Action>();
   const { busy, error, send } = useCommand();
-  const buttons = buttonsFor(props);
-  const menu = menuFor(props);
+  const { buttons, menu } = actionsFor(props);
   const reasonAgainst = ({ needs }: Action) => props.resource.denied?.[needs];
   const start = (action: Action) => (action.command ? send(action.command) : setOpen(action));
 

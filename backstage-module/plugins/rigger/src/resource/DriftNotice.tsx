@@ -2,40 +2,32 @@ import { useState } from 'react';
 import { Alert, Flex } from '@backstage/ui';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ChangeList } from '../parts/ChangeList';
-import { DriftDialog, type DriftAnswer } from './dialogs/DriftDialog';
-import { preview, type ResourceProps } from './props';
-import { useCommand } from '../data/useCommand';
-import { ErrorAlert } from '../parts/ErrorAlert';
 import { words } from '../text/names';
+import { DriftDialog, type DriftAnswer } from './dialogs/DriftDialog';
+import { Notice } from './Notice';
+import { preview, type ResourceProps } from './props';
 
 const answers: DriftAnswer[] = ['revert', 'accept', 'ignore'];
 
 /** Shows what changed in the cloud, from what to what, and offers the owner's answers. */
 export function DriftNotice(props: ResourceProps) {
-  const { drift, denied, forgotten } = props.resource;
+  const { drift, denied, forgotten, concealed, cloud } = props.resource;
   const [answer, setAnswer] = useState<DriftAnswer>();
-  const { error, send } = useCommand();
 
   if (drift.status === 'missing') {
     return (
-      <>
-        <Alert
-          icon
-          status="danger"
-          title={forgotten?.length ? 'Forgotten by Rigger' : 'Deleted outside Rigger'}
-          description={
-            forgotten?.length
-              ? `Rigger no longer looks after ${forgotten.join(', ')}. Delete whatever of it exists, then create it anew.`
-              : 'Create it anew from the same inputs, or destroy the resource to retire it.'
-          }
-          customActions={
-            <ActionButton denied={denied?.apply} onPress={() => send(preview(props, {}))}>
-              Recreate
-            </ActionButton>
-          }
-        />
-        <ErrorAlert error={error} />
-      </>
+      <Notice
+        status="danger"
+        title={forgotten?.length ? 'Forgotten by Rigger' : 'Deleted outside Rigger'}
+        description={
+          forgotten?.length
+            ? `Rigger no longer looks after ${forgotten.join(', ')}. Delete whatever of it exists, then create it anew.`
+            : 'Create it anew from the same inputs, or destroy the resource to retire it.'
+        }
+        label="Recreate"
+        denied={denied?.apply}
+        command={preview(props, {})}
+      />
     );
   }
   if (drift.status !== 'drifted') return null;
@@ -46,9 +38,9 @@ export function DriftNotice(props: ResourceProps) {
         status="warning"
         title="Changed outside Rigger"
         description={
-          props.resource.concealed
+          concealed
             ? 'The details are private to the owner.'
-            : `Each line goes from what Rigger applied to what ${props.resource.cloud ?? 'AWS'} has now.`
+            : `Each line goes from what Rigger applied to what ${cloud} has now.`
         }
       />
       <ChangeList changes={drift.changes ?? []} />

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { EntityRefLink } from '@backstage/plugin-catalog-react';
-import { Flex, Link, Text } from '@backstage/ui';
+import { Flex, Link } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
 import { entityRefOf, isBlank, type Drift } from '@rigger/backstage-plugin-common';
 import { useCommand } from '../data/useCommand';
@@ -8,8 +8,8 @@ import { useVersion } from '../data/useVersion';
 import { ActionButton } from '../parts/ButtonRow';
 import { Charges } from '../parts/Charges';
 import { ErrorAlert } from '../parts/ErrorAlert';
+import { Aside } from '../parts/PagedTable';
 import { When } from '../parts/When';
-import { instanceConsoleUrl } from '../text/consoleUrl';
 import { showValue } from '../text/diff';
 import { askedCost, monthly, presentCost } from '../text/money';
 import { count, shortRef, words } from '../text/names';
@@ -61,14 +61,6 @@ function Fact({ label, children }: { label: string; children: ReactNode }) {
   );
 }
 
-function Note({ children }: { children: ReactNode }) {
-  return (
-    <Text as="div" variant="body-small" color="secondary">
-      {children}
-    </Text>
-  );
-}
-
 function outputFact([name, value]: [string, unknown]) {
   const label = words(name).replace(/\b(ami|arn|dns|id|ip|url|vpc)\b/gi, word =>
     word.toUpperCase(),
@@ -76,6 +68,15 @@ function outputFact([name, value]: [string, unknown]) {
   return (
     <Fact key={name} label={label}>
       {typeof value === 'string' ? value : showValue(value)}
+    </Fact>
+  );
+}
+
+function entityFact(label: string, ref?: string) {
+  if (!ref) return null;
+  return (
+    <Fact label={label}>
+      <EntityRefLink entityRef={ref} hideIcon />
     </Fact>
   );
 }
@@ -106,7 +107,7 @@ export function Facts(props: ResourceProps) {
       <dl className={classes.facts}>
         {typeof instanceId === 'string' && (
           <Fact label="Instance">
-            <Link href={instanceConsoleUrl(region, instanceId)} target="_blank" rel="noreferrer">
+            <Link href={resource.console_url} target="_blank" rel="noreferrer">
               {instanceId.split('/').at(-1)}
             </Link>
           </Fact>
@@ -114,35 +115,29 @@ export function Facts(props: ResourceProps) {
         {type && (
           <Fact label="Type">
             {type}
-            {powerNote && <Note>{powerNote}</Note>}
+            {powerNote && <Aside>{powerNote}</Aside>}
           </Fact>
         )}
         <Fact label="Cost">
           {presentCost(resource)}
           {resource.cost && resource.power === 'stopped' && (
-            <Note>{monthly(resource.cost)} while it runs</Note>
+            <Aside>{monthly(resource.cost)} while it runs</Aside>
           )}
-          {asked && <Note>{asked}</Note>}
+          {asked && <Aside>{asked}</Aside>}
         </Fact>
         {resource.environment && (
           <Fact label="Environment">
             {resource.environment}
-            <Note>Account {resource.account_id}</Note>
+            <Aside>Account {resource.account_id}</Aside>
           </Fact>
         )}
-        {Object.entries({ Component: resource.component, System: resource.system }).map(
-          ([label, ref]) =>
-            ref && (
-              <Fact key={label} label={label}>
-                <EntityRefLink entityRef={ref} hideIcon />
-              </Fact>
-            ),
-        )}
+        {entityFact('Component', resource.component)}
+        {entityFact('System', resource.system)}
         <Fact label="Region">{region}</Fact>
         <Fact label="Blueprint">
           {resource.blueprint} {version.held?.published_by && version.held.label}
-          {version.held?.retired_at && <Note>This version is retired</Note>}
-          {version.newer && <Note>Version {version.newer.label} is current</Note>}
+          {version.held?.retired_at && <Aside>This version is retired</Aside>}
+          {version.newer && <Aside>Version {version.newer.label} is current</Aside>}
         </Fact>
         {shown.map(outputFact)}
         <Fact label="Expires">
@@ -157,13 +152,13 @@ export function Facts(props: ResourceProps) {
             'Never'
           )}
         </Fact>
-        {type && (
+        {resource.abilities?.includes('power') && (
           <Fact label="Schedule">
             {schedule ? describeSchedule(schedule) : 'None'}
             {schedule && next && (
-              <Note>
+              <Aside>
                 Next change: {turnAt(schedule, next)} <When time={next} zone={schedule.time_zone} />
-              </Note>
+              </Aside>
             )}
           </Fact>
         )}
@@ -171,11 +166,11 @@ export function Facts(props: ResourceProps) {
         <Fact label="Drift">
           {resource.forgotten?.length ? 'Missing from the state' : driftWords[drift.status]}
           {!!ignore?.length && `, ${count(ignore.length, 'attribute')} ignored`}
-          {resource.auto_revert && <Note>Reverted automatically</Note>}
+          {resource.auto_revert && <Aside>Reverted automatically</Aside>}
           {drift.checked_at && (
-            <Note>
+            <Aside>
               Checked <When time={drift.checked_at} />
-            </Note>
+            </Aside>
           )}
         </Fact>
         {references.length > 0 && (
@@ -188,7 +183,7 @@ export function Facts(props: ResourceProps) {
                 </EntityRefLink>
               </div>
             ))}
-            {resource.auto_follow && <Note>Followed automatically</Note>}
+            {resource.auto_follow && <Aside>Followed automatically</Aside>}
           </Fact>
         )}
         {!!resource.shared_with?.length && (

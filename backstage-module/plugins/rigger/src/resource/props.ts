@@ -39,8 +39,13 @@ export function previewAsShown(props: ResourceProps, fields: Omit<Request, 'name
   };
 }
 
+/** The command that changes settings, which starts no run. */
+export function settle({ resource, onChange }: ResourceProps, settings: Settings) {
+  return (rigger: RiggerClient) => rigger.updateSettings(resource.id, settings).then(onChange);
+}
+
 /** Whether a rule holds some settings, so that only an apply can carry them to a review. */
-export function needsReview(error: unknown): boolean {
+export function needsReview(error: unknown): error is RiggerError {
   return error instanceof RiggerError && error.problem.code === 'review_required';
 }
 
@@ -51,7 +56,7 @@ export function needsReview(error: unknown): boolean {
 export function arrange(props: ResourceProps, settings: Settings) {
   return async (rigger: RiggerClient): Promise<boolean> => {
     try {
-      await rigger.updateSettings(props.resource.id, settings).then(props.onChange);
+      await settle(props, settings)(rigger);
       return true;
     } catch (error) {
       if (!needsReview(error)) throw error;

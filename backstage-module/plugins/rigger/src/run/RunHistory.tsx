@@ -2,6 +2,7 @@ import { Link } from 'react-router-dom';
 import { Flex, Text } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
 import { standingOf, type Run } from '@rigger/backstage-plugin-common';
+import { Aside } from '../parts/PagedTable';
 import { StatusLabel } from '../parts/StatusLabel';
 import { requesterOf, titleOf } from '../text/names';
 import { verdict } from '../text/runs';
@@ -56,9 +57,7 @@ export function RunHistory({ runs, selected, hrefOf }: RunHistoryProps) {
                 ` · ${duration(Date.parse(run.finished_at) - Date.parse(run.started_at))}`}
             </Text>
             {momentsOf(run).map(moment => (
-              <Text key={moment} as="div" variant="body-small" color="secondary">
-                {moment}
-              </Text>
+              <Aside key={moment}>{moment}</Aside>
             ))}
           </Link>
         </li>

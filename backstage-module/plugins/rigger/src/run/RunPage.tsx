@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { useParams } from 'react-router-dom';
 import { EntityRefLink } from '@backstage/plugin-catalog-react';
 import { Alert, Container, Header, Link } from '@backstage/ui';
-import { entityRefOf, isRetired } from '@rigger/backstage-plugin-common';
+import { entityRefOf, isRetired, type Resource } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { useResource } from '../data/useResource';
 import { Loaded } from '../parts/Loaded';
@@ -11,40 +11,31 @@ import { useRunHref } from '../routes';
 import { fateOf, shortRef, stateOf } from '../text/names';
 import { RunBrowser } from './RunBrowser';
 
+/** What the header says of a resource, by label. */
+function factsOf(resource: Resource) {
+  const { delivered, repo, repo_url } = resource;
+  const retired = isRetired(resource);
+  const facts = {
+    State: <StatusLabel status={stateOf(resource)} />,
+    Owner: shortRef(resource.owner),
+    Environment: resource.environment,
+    Region: resource.region,
+    'Secret in Vault': delivered && `${delivered.mount}/${delivered.path}`,
+    Catalog: repo_url && !retired && <EntityRefLink entityRef={entityRefOf(resource)} hideIcon />,
+    Repository: repo_url && retired && (
+      <Link href={repo_url} target="_blank" rel="noreferrer">
+        {repo.owner}/{repo.name}
+      </Link>
+    ),
+  };
+  return Object.entries(facts).flatMap(([label, value]) => (value ? { label, value } : []));
+}
+
 function ResourceHeader({ id }: { id: string }) {
   const resource = useResource(id).value;
-  const metadata = resource && [
-    { label: 'State', value: <StatusLabel status={stateOf(resource)} /> },
-    { label: 'Owner', value: shortRef(resource.owner) },
-    ...(resource.environment ? [{ label: 'Environment', value: resource.environment }] : []),
-    { label: 'Region', value: resource.region },
-    ...(resource.delivered
-      ? [
-          {
-            label: 'Secret in Vault',
-            value: `${resource.delivered.mount}/${resource.delivered.path}`,
-          },
-        ]
-      : []),
-    ...(resource.repo_url && !isRetired(resource)
-      ? [{ label: 'Catalog', value: <EntityRefLink entityRef={entityRefOf(resource)} hideIcon /> }]
-      : []),
-    ...(resource.repo_url && isRetired(resource)
-      ? [
-          {
-            label: 'Repository',
-            value: (
-              <Link href={resource.repo_url} target="_blank" rel="noreferrer">
-                {resource.repo.owner}/{resource.repo.name}
-              </Link>
-            ),
-          },
-        ]
-      : []),
-  ];
   return (
     <>
-      <Header title={resource?.name ?? 'Run'} metadata={metadata} />
+      <Header title={resource?.name ?? 'Run'} metadata={resource && factsOf(resource)} />
       {resource && isRetired(resource) && (
         <Container mb="4">
           <Alert

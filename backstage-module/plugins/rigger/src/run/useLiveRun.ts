@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'react';
 import { useApi } from '@backstage/core-plugin-api';
-import { isFinished, type LogLine } from '@rigger/backstage-plugin-common';
+import type { LogLine } from '@rigger/backstage-plugin-common';
 import { riggerApiRef } from '../api';
-import { useQuery } from '../data/useQuery';
+import { useRun } from '../data/useRun';
 
 export interface Log {
   lines: LogLine[];
@@ -18,11 +18,7 @@ export function useLiveRun(id: string) {
   const rigger = useApi(riggerApiRef);
   const [log, setLog] = useState(unopened);
   // The stream says when the run has changed. Reading it then also tells what this user may do.
-  const query = useQuery(
-    client => client.getRun(id),
-    [id],
-    run => (isFinished(run) ? undefined : 5_000),
-  );
+  const query = useRun(id, 5_000);
   const { reload } = query;
 
   useEffect(() => {

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import { Button, Flex, Select, Text, TextField } from '@backstage/ui';
+import { Button, Flex, Text } from '@backstage/ui';
 import {
   ownValue,
   titleOf,
@@ -12,7 +12,7 @@ import { useBlueprint } from '../data/useBlueprint';
 import { InputsForm } from '../inputs/InputsForm';
 import { Reloaded } from '../inputs/Outdated';
 import { useDraft } from '../inputs/useDraft';
-import { AtField } from '../parts/AtField';
+import { SelectAt, TextAt } from '../parts/AtField';
 import { Loaded } from '../parts/Loaded';
 import { Section } from '../parts/Section';
 import { DraftDialog } from '../resource/dialogs/DraftDialog';
@@ -149,36 +149,28 @@ export function PromoteDialog({ onChange, onClose, ...opened }: Props) {
       {!target && (
         <Flex gap="4" style={{ flexWrap: 'wrap' }}>
           <div style={COLUMN}>
-            <AtField name="name">
-              {marks => <TextField {...marks} label="Name" value={name} onChange={setName} />}
-            </AtField>
+            <TextAt name="name" label="Name" value={name} onChange={setName} />
           </div>
           <div style={COLUMN}>
-            <AtField name="region" choice={region}>
-              {marks => (
-                <Select
-                  {...marks}
-                  label="Region"
-                  value={region}
-                  onChange={key => setRegion(String(key))}
-                  options={regions.map(id => ({ id, label: id }))}
-                />
-              )}
-            </AtField>
+            <SelectAt
+              name="region"
+
+              label="Region"
+              value={region}
+              onChange={setRegion}
+              options={regions.map(id => ({ id, label: id }))}
+            />
           </div>
         </Flex>
       )}
-      <AtField name="deliver">
-        {marks => (
-          <TextField
-            {...marks}
-            label="Secret in Vault"
-            description={`Where its outputs are kept, in the owner's folder, such as ${environment}/orders/database. Empty for nowhere.`}
-            value={path}
-            onChange={setPath}
-          />
-        )}
-      </AtField>
+      <TextAt
+        name="deliver"
+
+        label="Secret in Vault"
+        description={`Where its outputs are kept, in the owner's folder, such as ${environment}/orders/database. Empty for nowhere.`}
+        value={path}
+        onChange={setPath}
+      />
       <Loaded query={{ ...query, value: blueprint }}>{inputs}</Loaded>
     </DraftDialog>
   );

@@ -130,11 +130,7 @@ function ByOwner({ resources, entity }: { resources: Resource[]; entity: Entity 
 export function ResourcesCard() {
   const { entity } = useEntity();
   const filter = { [entity.kind.toLowerCase()]: stringifyEntityRef(entity), limit: MOST_SHOWN };
-  const query = useQuery(
-    rigger => rigger.listResources(filter),
-    [filter],
-    () => 10_000,
-  );
+  const query = useQuery(rigger => rigger.listResources(filter), [filter], 10_000);
   return (
     <Panel title="Cloud resources" aside={<AddMenu entity={entity} />}>
       <Loaded query={query}>

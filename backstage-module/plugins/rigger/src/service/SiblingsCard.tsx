@@ -102,7 +102,7 @@ function Siblings({ id }: { id: string }) {
       return { source, siblings: siblings.items, promotions: promotions.items };
     },
     [id],
-    () => 5_000,
+    5_000,
   );
   const [chosen, setChosen] = useState<Offer>();
   if (!value) return null;

@@ -19,7 +19,7 @@ interface Rule {
   security_groups?: string[] | null;
 }
 
-const GROUP_TYPES = ['aws_security_group', 'aws_default_security_group'];
+const isRule = (item: unknown) => isRecord(item) && 'protocol' in item && 'cidr_blocks' in item;
 
 function trafficOf({ protocol = '', from_port: from, to_port: to }: Rule): string {
   const name = protocol.toUpperCase();
@@ -46,25 +46,25 @@ function describeRule(rule: Rule, direction: string): string[] {
 }
 
 /** The entries of a set of blocks, or nothing for any other value. */
-function entriesOf(type: string, path: string, value: unknown): string[] | undefined {
+function entriesOf(path: string, value: unknown): string[] | undefined {
   const list = value ?? [];
   if (!Array.isArray(list) || !list.every(item => isRecord(item) || Array.isArray(item))) {
     return undefined;
   }
-  if (GROUP_TYPES.includes(type) && (path === 'ingress' || path === 'egress')) {
+  if ((path === 'ingress' || path === 'egress') && list.every(isRule)) {
     return (list as Rule[]).flatMap(rule => describeRule(rule, path === 'ingress' ? 'from' : 'to'));
   }
   return list.map(item => JSON.stringify(item));
 }
 
 /** Picks out what an object's sets gain and lose, and gives its other attributes beside that. */
-export function entryChanges({ type, attributes = [], rule_lists = [] }: Change) {
+export function entryChanges({ attributes = [], rule_lists = [] }: Change) {
   const entries: EntryChange[] = [];
   let others: AttributeChange[] = attributes;
   // A plan has the whole lists beside its attributes, and drift among them.
   for (const { path, unknown, sensitive, ...sides } of [...rule_lists, ...attributes]) {
-    const before = entriesOf(type, path, sides.before);
-    const after = entriesOf(type, path, sides.after);
+    const before = entriesOf(path, sides.before);
+    const after = entriesOf(path, sides.after);
     if (unknown || sensitive || sides.forces_replacement || !before || !after) continue;
     const changed = [
       ...after.filter(text => !before.includes(text)).map(text => ({ path, added: true, text })),

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import type { Schedule } from '@rigger/backstage-plugin-common';
-import { count } from './names';
+import { count, words } from './names';
 
 export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
 export const WEEKDAYS = DAYS.slice(0, 5);
@@ -22,17 +22,11 @@ export function relativeTime(time: string, now = Date.now()): string {
   if (ms < 1_000 && ms > -60_000) return 'just now';
   const minutes = Math.max(1, Math.round(Math.abs(ms) / 60_000));
   const hours = Math.round(minutes / 60);
-  const parts = (
+  const amounts =
     minutes < 24 * 60
-      ? ([
-          [Math.floor(minutes / 60), 'hour'],
-          [minutes % 60, 'minute'],
-        ] as const)
-      : ([
-          [Math.floor(hours / 24), 'day'],
-          [hours % 24, 'hour'],
-        ] as const)
-  ).flatMap(([n, unit]) => (n ? [count(n, unit)] : []));
+      ? { hour: Math.floor(minutes / 60), minute: minutes % 60 }
+      : { day: Math.floor(hours / 24), hour: hours % 24 };
+  const parts = Object.entries(amounts).flatMap(([unit, n]) => (n ? count(n, unit) : []));
   return ms > 0 ? `in ${parts.join(' ')}` : `${parts[0]} ago`;
 }
 
@@ -52,14 +46,10 @@ export function turnAt({ start, stop, time_zone }: Schedule, time: string): stri
   return clock === stop ? 'stops' : undefined;
 }
 
-export function dayName(day: string): string {
-  return day.charAt(0).toUpperCase() + day.slice(1);
-}
-
 /** Such as "Mon–Fri 08:00–18:00 (Europe/Berlin)". */
 export function describeSchedule({ days, start, stop, time_zone }: Schedule): string {
   const chosen = days?.length ? DAYS.filter(day => days.includes(day)) : WEEKDAYS;
-  const names = chosen.map(dayName);
+  const names = chosen.map(words);
   const isRange = chosen.length > 2 && DAYS.join().includes(chosen.join());
   const when = isRange ? `${names[0]}–${names.at(-1)}` : names.join(', ');
   return `${when} ${start}–${stop} (${time_zone})`;

@@ -1,8 +1,8 @@
 import { useState } from 'react';
-import { Text, TextField } from '@backstage/ui';
+import { Text } from '@backstage/ui';
 import type { Resource } from '@rigger/backstage-plugin-common';
 import { useOutlook } from '../../data/useOutlook';
-import { AtField } from '../../parts/AtField';
+import { TextAt } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
 import { When } from '../../parts/When';
 import { arrange, needsReview, type DialogProps } from '../props';
@@ -45,17 +45,14 @@ export function ExpiryDialog(props: DialogProps) {
         )}
         .
       </Text>
-      <AtField name="ttl">
-        {marks => (
-          <TextField
-            {...marks}
-            label="Destroy after"
-            description="From now, such as 36 hours, 3 days, 2 weeks or never. The owner is warned first."
-            value={ttl}
-            onChange={setTtl}
-          />
-        )}
-      </AtField>
+      <TextAt
+        name="ttl"
+
+        label="Destroy after"
+        description="From now, such as 36 hours, 3 days, 2 weeks or never. The owner is warned first."
+        value={ttl}
+        onChange={setTtl}
+      />
       <Text as="p" role="status" weight="bold">
         {outlook.value && <Consequence resource={resource} time={outlook.value.expires_at} />}
       </Text>

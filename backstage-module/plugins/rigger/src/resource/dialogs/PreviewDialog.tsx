@@ -11,7 +11,7 @@ import {
 } from '@backstage/ui';
 import { isFinished, type Submission } from '@rigger/backstage-plugin-common';
 import { useCommand } from '../../data/useCommand';
-import { useQuery } from '../../data/useQuery';
+import { useRun } from '../../data/useRun';
 import { ActionButton } from '../../parts/ButtonRow';
 import { ErrorAlert } from '../../parts/ErrorAlert';
 import { useLegible } from '../../parts/useLegible';
@@ -49,11 +49,7 @@ export function PreviewDialog({ submission, onBack, onClose }: PreviewDialogProp
   const legible = useLegible();
   const runHref = useRunHref();
   const { busy, error, send } = useCommand();
-  const query = useQuery(
-    rigger => rigger.getRun(id),
-    [id],
-    run => (isFinished(run) ? undefined : 700),
-  );
+  const query = useRun(id, 700);
   const run = query.value ?? submission.run;
   const pullRequest = submission.pull_request_url;
   const confirmable = run.status === 'awaiting_approval' && run.approval?.kind === 'confirmation';

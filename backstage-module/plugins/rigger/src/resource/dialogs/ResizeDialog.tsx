@@ -1,7 +1,7 @@
 import { useState } from 'react';
-import { Select, Text } from '@backstage/ui';
+import { Text } from '@backstage/ui';
 import { useQuery } from '../../data/useQuery';
-import { AtField } from '../../parts/AtField';
+import { SelectAt } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
 import { monthly, withType } from '../../text/money';
@@ -11,18 +11,13 @@ import { previewAsShown, type DialogProps } from '../props';
 export function ResizeDialog(props: DialogProps) {
   const { owner, environment, region, blueprint, instance_type: current, cost } = props.resource;
   const [type, setType] = useState<string>();
-  const filter = {
-    owner,
-    environment,
-    region,
-    blueprint,
-    version: props.resource.blueprint_digest,
-  };
+  const version = props.resource.blueprint_digest;
+  const filter = { owner, environment, region, blueprint, version };
   const query = useQuery(
     async rigger => {
       const [choices, held] = await Promise.all([
         rigger.getChoices(filter),
-        rigger.getBlueprint(blueprint, filter.version),
+        rigger.getBlueprint(blueprint, version),
       ]);
       return { types: choices.instance_types, input: held.instance_type_input ?? 'instance_type' };
     },
@@ -43,23 +38,20 @@ export function ResizeDialog(props: DialogProps) {
       </Text>
       <Loaded query={query}>
         {({ types, input }) => (
-          <AtField name={`inputs.${input}`} choice={type}>
-            {marks => (
-              <Select
-                {...marks}
-                label="New type"
-                search
-                value={type ?? null}
-                onChange={key => setType(String(key))}
-                options={types
-                  .filter(({ name }) => name !== current)
-                  .map(choice => ({
-                    id: choice.name,
-                    label: `${choice.name} · ${monthly(withType(props.resource, choice.cost))}`,
-                  }))}
-              />
-            )}
-          </AtField>
+          <SelectAt
+            name={`inputs.${input}`}
+
+            label="New type"
+            search
+            value={type}
+            onChange={setType}
+            options={types
+              .filter(({ name }) => name !== current)
+              .map(choice => ({
+                id: choice.name,
+                label: `${choice.name} · ${monthly(withType(props.resource, choice.cost))}`,
+              }))}
+          />
         )}
       </Loaded>
     </FormDialog>

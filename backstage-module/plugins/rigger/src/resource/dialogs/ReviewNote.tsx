@@ -1,5 +1,4 @@
 import { Alert } from '@backstage/ui';
-import type { RiggerError } from '@rigger/backstage-plugin-common';
 import { needsReview } from '../props';
 
 /** Says that a rule holds the settings on the screen, if one does. */
@@ -9,7 +8,7 @@ export function ReviewNote({ error }: { error?: Error }) {
     <Alert
       icon
       status="warning"
-      title={(error as RiggerError).problem.detail}
+      title={error.problem.detail}
       description="It goes with an apply, whose plan you see first."
     />
   );

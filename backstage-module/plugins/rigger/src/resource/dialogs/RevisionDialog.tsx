@@ -11,6 +11,7 @@ import {
 import { usePages } from '../../data/usePages';
 import { FormDialog } from '../../parts/FormDialog';
 import { Loaded } from '../../parts/Loaded';
+import { Aside } from '../../parts/PagedTable';
 import { Pager } from '../../parts/Pager';
 import { When } from '../../parts/When';
 import { shortRef } from '../../text/names';
@@ -61,9 +62,7 @@ export function RevisionDialog(props: DialogProps) {
                 <div>
                   Revision {revision.number}, by {shortRef(revision.author)}{' '}
                   <When time={revision.created_at} />
-                  <Text as="div" variant="body-small" color="secondary">
-                    {difference(revision, resource)}
-                  </Text>
+                  <Aside>{difference(revision, resource)}</Aside>
                 </div>
               </Radio>
             ))}

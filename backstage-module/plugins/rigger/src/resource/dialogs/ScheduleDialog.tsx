@@ -1,12 +1,12 @@
 import { useState } from 'react';
-import { Checkbox, CheckboxGroup, Grid, Select, Switch, Text, TextField } from '@backstage/ui';
+import { Checkbox, CheckboxGroup, Grid, Switch, Text } from '@backstage/ui';
 import type { Outlook, RiggerClient, Schedule } from '@rigger/backstage-plugin-common';
 import { useOutlook } from '../../data/useOutlook';
-import { AtField } from '../../parts/AtField';
+import { SelectAt, TextAt } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
 import { When } from '../../parts/When';
 import { words } from '../../text/names';
-import { dayName, DAYS, WEEKDAYS } from '../../text/time';
+import { DAYS, WEEKDAYS } from '../../text/time';
 import { arrange, needsReview, request, type DialogProps } from '../props';
 import { ReviewNote } from './ReviewNote';
 
@@ -64,17 +64,14 @@ export function ScheduleDialog(props: DialogProps) {
     });
   }
   const clock = (key: Power) => (
-    <AtField name={`schedule.${key}`}>
-      {marks => (
-        <TextField
-          {...marks}
-          label={`${words(key)} at`}
-          isDisabled={!enabled}
-          value={schedule[key]}
-          onChange={time => edit({ [key]: time })}
-        />
-      )}
-    </AtField>
+    <TextAt
+      name={`schedule.${key}`}
+
+      label={`${words(key)} at`}
+      isDisabled={!enabled}
+      value={schedule[key]}
+      onChange={time => edit({ [key]: time })}
+    />
   );
 
   return (
@@ -97,7 +94,7 @@ export function ScheduleDialog(props: DialogProps) {
       >
         {DAYS.map(day => (
           <Checkbox key={day} value={day}>
-            {dayName(day)}
+            {words(day)}
           </Checkbox>
         ))}
       </CheckboxGroup>
@@ -105,19 +102,16 @@ export function ScheduleDialog(props: DialogProps) {
         {clock('start')}
         {clock('stop')}
       </Grid.Root>
-      <AtField name="schedule.time_zone" choice={schedule.time_zone}>
-        {marks => (
-          <Select
-            {...marks}
-            label="Time zone"
-            search
-            isDisabled={!enabled}
-            value={schedule.time_zone}
-            onChange={zone => edit({ time_zone: String(zone) })}
-            options={[...zones].map(id => ({ id, label: id }))}
-          />
-        )}
-      </AtField>
+      <SelectAt
+        name="schedule.time_zone"
+
+        label="Time zone"
+        search
+        isDisabled={!enabled}
+        value={schedule.time_zone}
+        onChange={zone => edit({ time_zone: zone })}
+        options={[...zones].map(id => ({ id, label: id }))}
+      />
       {/* Its room is kept, so that the fields do not move while the answer is on its way. */}
       <div style={{ minHeight: 76 }}>
         <Text as="p" role="status" weight="bold" style={{ marginBottom: 12 }}>
