@@ -17,7 +17,8 @@ import (
 
 // post sends an event to the backend plugin. Only the reply's status is of use.
 func post(ctx context.Context, portal config.Backstage, event []byte) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, portal.URL+"/api/rigger/events", bytes.NewReader(event))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, portal.URL+"/api/rigger/events",
+		bytes.NewReader(event))
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +60,8 @@ func checkEvents(ctx context.Context, portal config.Backstage) (string, error) {
 	}
 	reply, err := post(ctx, portal, []byte("{}"))
 	if err != nil {
-		return "", resource.Errorf(resource.CodeUnavailable, "Backstage does not answer: %v.", err).WithHint("Check backstage.url.")
+		return "", resource.Errorf(resource.CodeUnavailable, "Backstage does not answer: %v.", err).
+			WithHint("Check backstage.url.")
 	}
 	answer := fmt.Sprintf("Backstage answered %s at /api/rigger/events.", reply.Status)
 	switch reply.StatusCode {

@@ -32,7 +32,8 @@ func (*census) Describe(chan<- *prometheus.Desc) {}
 
 func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	gauge := func(name, help string, value float64, labels prometheus.Labels) {
-		metrics <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, value)
+		metrics <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue,
+			value)
 	}
 	byStatus := func(name, help string, counts map[string]float64) {
 		for status, count := range counts {
@@ -52,7 +53,8 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	byStatus("rigger_drift_resources", "Live resources by the result of their latest drift check.", counts.Drift)
 	byStatus("rigger_unfinished_runs", "Runs that have not ended, by status.", counts.Runs)
 	gauge("rigger_queue_depth", "Runs that are due and have no worker.", counts.QueueDepth, nil)
-	gauge("rigger_queue_oldest_seconds", "The longest that a requested run has been due without a worker.", counts.QueueSeconds, nil)
+	gauge("rigger_queue_oldest_seconds", "The longest that a requested run has been due without a worker.",
+		counts.QueueSeconds, nil)
 	gauge("rigger_monthly_cost_usd", "What exists costs a month, at list prices.", counts.MonthlyUSD, nil)
 	gauge("rigger_asked_monthly_cost_usd", "What unfinished runs would add to that.", counts.AskedUSD, nil)
 	gauge("rigger_strays", "Objects that carry Rigger's tag and that no state holds.", counts.Strays, nil)

@@ -21,11 +21,15 @@ func workerChecks(svc *service.Service) []probe.Check {
 		{Name: "blueprints' services", Run: func(ctx context.Context) (string, error) {
 			return worker.CheckServices(ctx, cfg, clouds, offered(ctx, svc))
 		}},
-		{Name: "vault.delivery_mount", Run: func(ctx context.Context) (string, error) { return checkDeliveries(ctx, svc) }},
+		{Name: "vault.delivery_mount", Run: func(ctx context.Context) (string, error) {
+			return checkDeliveries(ctx, svc)
+		}},
 		{Name: "engine", Run: func(ctx context.Context) (string, error) {
 			return worker.CheckEngine(ctx, cfg, clouds, svc.Catalog.Own, svc.Catalog.Reachable(ctx))
 		}},
-		{Name: "Backstage events", Run: func(ctx context.Context) (string, error) { return checkEvents(ctx, cfg.Backstage) }},
+		{Name: "Backstage events", Run: func(ctx context.Context) (string, error) {
+			return checkEvents(ctx, cfg.Backstage)
+		}},
 		{Name: "Backstage catalog", Run: func(ctx context.Context) (string, error) { return checkCatalog(ctx, cfg) }},
 	}...)
 }

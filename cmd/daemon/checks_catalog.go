@@ -23,7 +23,8 @@ func checkCatalog(ctx context.Context, c *config.Config) (string, error) {
 	if forge, err := url.Parse(c.Forge.URL); err == nil && c.Forge.Organization != "" {
 		query = url.Values{"kind": {c.Forge.Kind}, "host": {forge.Host}}
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.Backstage.URL+"/api/rigger/obstacles?"+query.Encode(), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet,
+		c.Backstage.URL+"/api/rigger/obstacles?"+query.Encode(), nil)
 	if err != nil {
 		return "", err
 	}
@@ -50,5 +51,6 @@ func checkCatalog(ctx context.Context, c *config.Config) (string, error) {
 	for _, obstacle := range found.Obstacles {
 		messages, hints = append(messages, obstacle.Message), append(hints, obstacle.Hint)
 	}
-	return "", resource.Errorf(resource.CodeUnavailable, "%s", strings.Join(messages, "\n")).WithHint("%s", strings.Join(hints, "\n"))
+	return "", resource.Errorf(resource.CodeUnavailable, "%s", strings.Join(messages, "\n")).
+		WithHint("%s", strings.Join(hints, "\n"))
 }

@@ -101,7 +101,9 @@ func (r role) serve(ctx context.Context, cfg *config.Config, db *store.Store, lo
 }
 
 // open returns the service under the role's identity in Vault, which done gives up.
-func (r role) open(cfg *config.Config, db *store.Store, log *slog.Logger) (svc *service.Service, done func(), err error) {
+func (r role) open(
+	cfg *config.Config, db *store.Store, log *slog.Logger,
+) (svc *service.Service, done func(), err error) {
 	if svc, err = service.New(cfg, db, nil, awsprice.Meters); err != nil {
 		return nil, nil, err
 	}

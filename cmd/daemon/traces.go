@@ -36,7 +36,8 @@ func exportTraces(ctx context.Context, service, version string, log *slog.Logger
 	if err != nil {
 		return nil, fmt.Errorf("setting up the export of traces: %w", err)
 	}
-	own := resource.NewSchemaless(attribute.String("service.name", service), attribute.String("service.version", version))
+	own := resource.NewSchemaless(attribute.String("service.name", service),
+		attribute.String("service.version", version))
 	identity, err := resource.Merge(own, resource.Environment())
 	if err != nil {
 		return nil, fmt.Errorf("reading OTEL_RESOURCE_ATTRIBUTES: %w", err)

@@ -53,7 +53,8 @@ func runWorker(ctx context.Context, svc *service.Service, log *slog.Logger) erro
 	handle(jobs, river.JobTimeoutDefault, do.postEvent)
 
 	slots := w.Slots()
-	queue, err := svc.Store.Consumer(jobs, map[string]int{store.RunQueue: slots, store.ErrandQueue: errandsAtOnce}, true, log)
+	queue, err := svc.Store.Consumer(jobs, map[string]int{store.RunQueue: slots, store.ErrandQueue: errandsAtOnce},
+		true, log)
 	if err != nil {
 		return err
 	}
@@ -122,7 +123,9 @@ func upkeep(svc *service.Service, control *attempt.Control, errands worker.Erran
 		shared("sweep", 0, sweepEvery, sweeper.Sweep),
 		// It should not compete with the runs that wait for a new worker.
 		shared("sweep-idle", sweepEvery, sweepEvery, sweeper.SweepIdle),
-		shared("checks", 0, checkEvery, func(ctx context.Context) error { return drift.CheckDue(ctx, svc, checkEvery) }),
+		shared("checks", 0, checkEvery, func(ctx context.Context) error {
+			return drift.CheckDue(ctx, svc, checkEvery)
+		}),
 		shared("retention", 0, time.Hour, svc.Clock.Prune),
 	}
 }

@@ -12,7 +12,10 @@ import (
 )
 
 // acceptValues makes an order ask for the values that the chosen attributes have in the cloud.
-func acceptValues(ctx context.Context, s *service.Service, tx *store.Tx, res *resource.Resource, chosen []string, order *request.Order, brief *resource.Brief) error {
+func acceptValues(
+	ctx context.Context, s *service.Service, tx *store.Tx, res *resource.Resource, chosen []string,
+	order *request.Order, brief *resource.Brief,
+) error {
 	bp, err := s.Catalog.BlueprintAt(ctx, tx.Queries, res.BlueprintDigest)
 	if err != nil {
 		return err
@@ -44,7 +47,10 @@ func acceptValues(ctx context.Context, s *service.Service, tx *store.Tx, res *re
 	switch {
 	case brief.Halted == nil:
 	case len(chosen) == 1:
-		order.Action = map[bool]resource.Action{true: resource.Stop, false: resource.Start}[*brief.Halted]
+		order.Action = resource.Start
+		if *brief.Halted {
+			order.Action = resource.Stop
+		}
 		return nil
 	case !*brief.Halted:
 		running := *res
@@ -58,12 +64,15 @@ func acceptValues(ctx context.Context, s *service.Service, tx *store.Tx, res *re
 // instanceInputs accept the attributes of aws-ec2 whose input is no plain copy, which a manifest cannot express.
 var instanceInputs = map[string]func(res *resource.Resource, actual any, inputs map[string]any) error{
 	"aws_instance.this." + resource.ProfilePath: func(_ *resource.Resource, actual any, inputs map[string]any) error {
-		if inputs["instance_profile"] = actual; actual == "" {
+		inputs["instance_profile"] = actual
+		if actual == "" {
 			inputs["instance_profile"] = nil
 		}
 		return nil
 	},
-	"aws_instance.this." + resource.MetadataPrefix + "http_tokens": func(_ *resource.Resource, actual any, inputs map[string]any) error {
+	"aws_instance.this." + resource.MetadataPrefix + "http_tokens": func(
+		_ *resource.Resource, actual any, inputs map[string]any,
+	) error {
 		inputs["require_imdsv2"] = actual == "required"
 		return nil
 	},
@@ -71,10 +80,13 @@ var instanceInputs = map[string]func(res *resource.Resource, actual any, inputs 
 		groups, _ := actual.([]any)
 		own := res.Outputs["security_group_id"]
 		if own != nil && !slices.Contains(groups, own) {
-			return resource.Invalid("attributes", "The instance was taken out of its own security group, %v, and accepting never deletes anything.", own).
+			return resource.Invalid("attributes",
+				"The instance was taken out of its own security group, %v, and accepting never deletes anything.", own).
 				WithHint("Revert or ignore it, or apply with create_security_group false and the groups in security_group_ids.")
 		}
-		inputs["security_group_ids"] = slices.DeleteFunc(slices.Clone(groups), func(group any) bool { return group == own })
+		inputs["security_group_ids"] = slices.DeleteFunc(slices.Clone(groups), func(group any) bool {
+			return group == own
+		})
 		return nil
 	},
 }

@@ -31,7 +31,9 @@ func CheckDue(ctx context.Context, s *service.Service, every time.Duration) erro
 
 // checkSuspects queues a check of the resources at a site whose objects, by resource id, no longer look as they did
 // when last planned. began is when the listing began.
-func (w Sweeper) checkSuspects(ctx context.Context, site store.Site, objects map[string][]resource.Snapshot, began time.Time) error {
+func (w Sweeper) checkSuspects(
+	ctx context.Context, site store.Site, objects map[string][]resource.Snapshot, began time.Time,
+) error {
 	watched, err := w.Service.Store.Watched(ctx, site, began)
 	if err != nil {
 		return err
@@ -41,7 +43,8 @@ func (w Sweeper) checkSuspects(ctx context.Context, site store.Site, objects map
 	for _, res := range watched {
 		seen[res.ID] = res.Fingerprint(objects[res.ID], w.Clouds.Of(res.Vendor()).Dialect().IgnoredTags)
 		// A check that failed would fail again at each sweep.
-		if res.Watch.Suspects(seen[res.ID]) || res.Outdated(objects[res.ID]) && res.Drift.Status != resource.DriftUnknown {
+		outdated := res.Outdated(objects[res.ID]) && res.Drift.Status != resource.DriftUnknown
+		if outdated || res.Watch.Suspects(seen[res.ID]) {
 			suspects = append(suspects, res.ID)
 		}
 	}
@@ -49,7 +52,9 @@ func (w Sweeper) checkSuspects(ctx context.Context, site store.Site, objects map
 }
 
 // queueChecks takes as many as the limit has room for. The rest are still due on the next pass.
-func queueChecks(ctx context.Context, s *service.Service, ids []string, seen map[string]resource.Fingerprint, limit int) error {
+func queueChecks(
+	ctx context.Context, s *service.Service, ids []string, seen map[string]resource.Fingerprint, limit int,
+) error {
 	open, err := s.Store.OpenChecks(ctx)
 	if err != nil {
 		return err
@@ -61,7 +66,8 @@ func queueChecks(ctx context.Context, s *service.Service, ids []string, seen map
 				return err
 			}
 			order := request.Order{Request: resource.Request{Action: resource.Check, Name: res.Name}}
-			_, err := s.Requests.StartBriefed(ctx, tx, access.System("drift"), res, order, resource.Brief{Seen: seen[id]})
+			_, err := s.Requests.StartBriefed(ctx, tx, access.System("drift"), res, order,
+				resource.Brief{Seen: seen[id]})
 			return err
 		})
 		problems = append(problems, err)

@@ -21,14 +21,17 @@ const (
 )
 
 // Decide queues the run that reverts, accepts or ignores what the latest check found.
-func Decide(ctx context.Context, s *service.Service, caller resource.Caller, name, key string, decision resource.DriftDecision) (accepted *resource.Submission, err error) {
+func Decide(
+	ctx context.Context, s *service.Service, caller resource.Caller, name, key string, decision resource.DriftDecision,
+) (accepted *resource.Submission, err error) {
 	verdict, err := resource.ParseChoice("decision", decision.Decision, []string{revertDrift, acceptDrift, ignoreDrift})
 	if err != nil {
 		return nil, err
 	}
 	_, err = s.Ledger.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) (err error) {
 		// This order only tells one use of the key from another.
-		asked := request.Order{Key: key, Request: resource.Request{Action: resource.Action(verdict), Name: res.ID, Ignore: decision.Attributes}}
+		asked := request.Order{Key: key}
+		asked.Request = resource.Request{Action: resource.Action(verdict), Name: res.ID, Ignore: decision.Attributes}
 		accepted, err = s.Requests.Once(ctx, tx, caller, asked, func() (*resource.Submission, error) {
 			return answer(ctx, s, tx, caller, res, verdict, decision.Attributes)
 		})
@@ -37,7 +40,10 @@ func Decide(ctx context.Context, s *service.Service, caller resource.Caller, nam
 	return accepted, err
 }
 
-func answer(ctx context.Context, s *service.Service, tx *store.Tx, caller resource.Caller, res *resource.Resource, verdict string, typed []string) (*resource.Submission, error) {
+func answer(
+	ctx context.Context, s *service.Service, tx *store.Tx, caller resource.Caller, res *resource.Resource,
+	verdict string, typed []string,
+) (*resource.Submission, error) {
 	if err := s.Requests.Allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
 		return nil, err
 	}
@@ -45,7 +51,9 @@ func answer(ctx context.Context, s *service.Service, tx *store.Tx, caller resour
 	if err != nil {
 		return nil, err
 	}
-	order := request.Order{Request: resource.Request{Action: resource.Apply, Name: res.Name}, InPlaceOnly: verdict != revertDrift, Narrow: verdict != revertDrift}
+	narrow := verdict != revertDrift
+	order := request.Order{InPlaceOnly: narrow, Narrow: narrow}
+	order.Request = resource.Request{Action: resource.Apply, Name: res.Name}
 	var brief resource.Brief
 	switch verdict {
 	case revertDrift:
@@ -73,15 +81,18 @@ func choose(res *resource.Resource, verdict string, typed []string) (chosen []st
 	drifted := slices.Sorted(maps.Keys(res.Drift.Attributes()))
 	switch status := res.Drift.Status; {
 	case status == resource.DriftNone || status == resource.DriftUnknown:
-		return nil, resource.Errorf(resource.CodeConflict, "No drift of %s is known.", res.Name).WithHint("Check it first.")
+		return nil, resource.Errorf(resource.CodeConflict, "No drift of %s is known.", res.Name).
+			WithHint("Check it first.")
 	case verdict != revertDrift && (status == resource.DriftMissing || len(drifted) == 0):
-		return nil, resource.Errorf(resource.CodeConflict, "%s differs by whole objects, which nobody can %s.", res.Name, verdict).
+		return nil, resource.Errorf(resource.CodeConflict, "%s differs by whole objects, which nobody can %s.",
+			res.Name, verdict).
 			WithHint("Revert to create what is gone, or destroy the resource.")
 	}
 	for _, attribute := range typed {
 		attribute = strings.TrimSpace(attribute)
 		if !slices.Contains(drifted, attribute) {
-			return nil, resource.Invalid("attributes", "%.120q has not drifted.", attribute).WithHint("Choose from %s.", resource.Few(drifted))
+			return nil, resource.Invalid("attributes", "%.120q has not drifted.", attribute).
+				WithHint("Choose from %s.", resource.Few(drifted))
 		}
 		chosen = append(chosen, attribute)
 	}
@@ -93,7 +104,8 @@ func choose(res *resource.Resource, verdict string, typed []string) (chosen []st
 		case !slices.Contains(chosen, attribute):
 			spared = append(spared, attribute)
 		case verdict != revertDrift && res.Vendor().Labels.IsOwn(attribute):
-			return nil, resource.Invalid("attributes", "%s is one of Rigger's own tags.", attribute).WithHint("Revert it.")
+			return nil, resource.Invalid("attributes", "%s is one of Rigger's own tags.", attribute).
+				WithHint("Revert it.")
 		}
 	}
 	if verdict == revertDrift && spared != nil {

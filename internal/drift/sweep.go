@@ -70,7 +70,10 @@ func (w Sweeper) sweepSite(ctx context.Context, site store.Site) error {
 		id := object.Tags[resource.TagID]
 		snapshots[id] = append(snapshots[id], resource.Snapshot{Type: object.Type, Attributes: object.Attributes})
 		guessed, _ := identity.Builtin.Identify(object.ARN)
-		seen[i] = store.Sighting{Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: id}
+		seen[i] = store.Sighting{
+			Type: cmp.Or(object.Type, guessed, "unknown"), CloudID: cmp.Or(object.ID, object.ARN), ResourceID: id,
+		}
 	}
-	return errors.Join(w.checkSuspects(ctx, site, snapshots, began), w.Service.Store.ReplaceStrays(ctx, site, seen, began))
+	return errors.Join(w.checkSuspects(ctx, site, snapshots, began),
+		w.Service.Store.ReplaceStrays(ctx, site, seen, began))
 }

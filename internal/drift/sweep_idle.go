@@ -60,7 +60,9 @@ func IdleSites(ctx context.Context, s *service.Service) (map[string][]store.Site
 			if err != nil {
 				continue // An owner without an account can create nothing there.
 			}
-			if !slices.ContainsFunc(known, func(site store.Site) bool { return site.AccountID == account.ID && site.Region == region }) {
+			if !slices.ContainsFunc(known, func(site store.Site) bool {
+				return site.AccountID == account.ID && site.Region == region
+			}) {
 				site := store.Site{AccountID: account.ID, Region: region, Scope: scope}
 				known, idle[account.ID] = append(known, site), append(idle[account.ID], site)
 			}

@@ -19,6 +19,7 @@ func TestAFingerprintTellsOnlyAccessThatDiffersAndIsNotIgnored(t *testing.T) {
 	res.Watch.Access = map[string]Access{"i-1": {ProfilePath: nil, PublicAddressPath: true, hops: 1.0}}
 	require.Equal(t, ofState, take(Access{ProfilePath: nil, hops: 2.0}), "a stopped instance does not tell its address")
 	require.NotEqual(t, ofState, take(Access{ProfilePath: "admin"}))
+	require.Equal(t, take(Access{ProfilePath: "admin"}), take(map[string]any{ProfilePath: "admin"}), "as JSON gives it")
 	require.NotEqual(t, take(Access{ProfilePath: "reader"}), take(Access{ProfilePath: "admin"}))
 }
 

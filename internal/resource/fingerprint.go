@@ -56,6 +56,10 @@ func (r *Resource) Fingerprint(objects []Snapshot, ignoredTags TagPatterns) Fing
 			}
 			// A state lacks much of this, so only its differences count.
 			actual, listed := attributes[AccessAttribute].(Access)
+			if !listed {
+				// It is a plain map once it has come through JSON.
+				actual, listed = attributes[AccessAttribute].(map[string]any)
+			}
 			if listed {
 				expected, watched := r.Watch.Access[fmt.Sprint(id)]
 				if !watched {

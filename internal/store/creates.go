@@ -19,7 +19,8 @@ func (t *Tx) AddCreate(ctx context.Context, resourceID string, c Create) error {
 // UpdateCreate completes an entry of a run's resource, if it is still there.
 func (q Queries) UpdateCreate(ctx context.Context, runID string, c Create) error {
 	return q.exec(ctx, `
-		UPDATE creates SET address = $2, sealed = $3 WHERE id = $1 AND resource_id = (SELECT resource_id FROM runs WHERE id = $4)`,
+		UPDATE creates SET address = $2, sealed = $3
+		WHERE id = $1 AND resource_id = (SELECT resource_id FROM runs WHERE id = $4)`,
 		c.ID, c.Address, c.Sealed, runID)
 }
 

@@ -15,7 +15,8 @@ const deletions = `
 		SELECT resource_id, source, created_at, cloud_ids,
 		       lag(cloud_ids) OVER history AS earlier, last_value(cloud_ids) OVER history AS latest
 		FROM states WHERE source <> 'rejected' AND resource_id IN (SELECT id FROM resources WHERE %s)
-		WINDOW history AS (PARTITION BY resource_id ORDER BY version ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+		WINDOW history AS (
+			PARTITION BY resource_id ORDER BY version ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 	) versions, unnest(earlier) AS id
 	WHERE source = 'terraform' AND created_at > $2 AND id <> '' AND id <> ALL (coalesce(cloud_ids, '{}') || latest)`
 
@@ -27,7 +28,8 @@ func (q Queries) Past(ctx context.Context, resourceID string) (past work.Past, e
 		       ARRAY (SELECT DISTINCT key FROM states, unnest(cloud_ids) key WHERE resource_id = $1),
 		       ARRAY (SELECT id FROM (`+fmt.Sprintf(deletions, `id = $1`)+`) deleted),
 		       ARRAY (SELECT key FROM forgotten WHERE resource_id = $1 AND (key = '' OR key <> ALL (coalesce((
-		           SELECT cloud_ids FROM states WHERE resource_id = $1 AND source <> 'rejected' ORDER BY version DESC LIMIT 1
+		           SELECT cloud_ids FROM states WHERE resource_id = $1 AND source <> 'rejected'
+		           ORDER BY version DESC LIMIT 1
 		       ), '{}')))),
 		       ARRAY (SELECT type FROM doubts WHERE resource_id = $1)`, resourceID, time.Time{}).
 		Scan(&past.Begun, &past.Adopted, &past.Held, &past.Deleted, &past.Forgotten, &past.Doubts)
@@ -47,7 +49,8 @@ func (q Queries) DeletedAt(ctx context.Context, site Site, since time.Time) (map
 
 // lastBegun selects the revision of the latest apply that began to change the resource in $1, or 0.
 const lastBegun = `coalesce((
-	SELECT revision FROM runs WHERE resource_id = $1 AND action = 'apply' AND applied_at IS NOT NULL AND options -> 'edit' IS NULL
+	SELECT revision FROM runs
+	WHERE resource_id = $1 AND action = 'apply' AND applied_at IS NOT NULL AND options -> 'edit' IS NULL
 	ORDER BY seq DESC LIMIT 1), 0)`
 
 // LastBegun returns the Begun of a resource's Past.

@@ -21,7 +21,8 @@ func (c *Control) saw(ctx context.Context, t turn, found work.Aftermath) error {
 		run.Effects = append(run.Effects, "Rigger could not tell how much of the plan was applied.")
 	}
 	switch {
-	case res.InstanceType == "" || res.Power == was.Power && (res.InstanceType == was.InstanceType || res.Power == resource.PowerAbsent):
+	case !res.CanPower():
+	case res.Power == was.Power && (res.InstanceType == was.InstanceType || res.Power == resource.PowerAbsent):
 	case res.Power == resource.PowerAbsent:
 		run.Effects = append(run.Effects, "The instance is gone.")
 	default:
@@ -43,7 +44,8 @@ func (c *Control) saw(ctx context.Context, t turn, found work.Aftermath) error {
 // sideEffects says what a restart has done that cannot be put back.
 func sideEffects(was, is *resource.Resource, restarted bool) (sentences []string) {
 	if restarted && is.Power == resource.PowerRunning && is.InstanceType == was.InstanceType {
-		sentences = append(sentences, "The instance was restarted, and is running on its old type, "+is.InstanceType+".")
+		sentences = append(sentences,
+			"The instance was restarted, and is running on its old type, "+is.InstanceType+".")
 	}
 	before, _ := was.Outputs["public_ip"].(string)
 	after, _ := is.Outputs["public_ip"].(string)

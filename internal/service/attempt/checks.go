@@ -18,7 +18,8 @@ func (c *Control) endCheck(ctx context.Context, t turn, outcome work.Outcome) er
 	res, result, now := t.res, outcome.Result, resource.Now()
 	status, drift := resource.RunSucceeded, res.Watch.Outside(resource.NewDrift(result.Drift, &now))
 	if outcome.End == work.Failed {
-		status, drift.Status, result.Fingerprint = resource.RunFailed, resource.DriftUnknown, t.held.resource.Watch.Known
+		status, drift.Status = resource.RunFailed, resource.DriftUnknown
+		result.Fingerprint = t.held.resource.Watch.Known
 		// Drift that is known stays so; its absence no longer is.
 		if len(res.Drift.Changes) > 0 {
 			drift = res.Drift
@@ -54,7 +55,9 @@ func (c *Control) recordCheck(ctx context.Context, t turn, drift resource.Drift)
 		return err
 	}
 	var reverting bool
-	undoable := drift.Keep(func(address, path string) bool { return !slices.Contains(res.Watch.Lasting, address+"."+path) })
+	undoable := drift.Keep(func(address, path string) bool {
+		return !slices.Contains(res.Watch.Lasting, address+"."+path)
+	})
 	// After a failure the difference may be half of someone's apply, which is for a person to finish or undo.
 	sound := run.Status == resource.RunSucceeded && res.Settled != resource.Failed
 	if res.AutoRevert && sound && undoable.InPlace() && res.Watch.Reverted != drift.Digest() {
@@ -92,7 +95,8 @@ func (c *Control) tellOfDrift(ctx context.Context, t turn, known resource.Drift)
 
 func driftNews(res *resource.Resource, run *resource.Run, reverting bool) *resource.Notification {
 	news := &resource.Notification{
-		Recipients: []string{res.Owner}, Topic: "drift", Severity: "normal", Link: notice.EntityPath(res), Scope: run.ID + "/drift",
+		Recipients: []string{res.Owner}, Topic: "drift", Severity: "normal", Link: notice.EntityPath(res),
+		Scope: run.ID + "/drift",
 	}
 	switch res.Drift.Status {
 	case resource.DriftNone, resource.DriftUnknown:
@@ -100,20 +104,23 @@ func driftNews(res *resource.Resource, run *resource.Run, reverting bool) *resou
 	case resource.DriftMissing:
 		gone := (&resource.Plan{Changes: res.Drift.Changes}).Addresses(resource.Delete)
 		news.Title, news.Severity = res.Name+" was deleted outside Rigger", "high"
-		news.Description = fmt.Sprintf("Gone from %s: %s. Create it again, or destroy the resource.", res.Cloud(), resource.Few(gone))
+		news.Description = fmt.Sprintf("Gone from %s: %s. Create it again, or destroy the resource.", res.Cloud(),
+			resource.Few(gone))
 	case resource.DriftFound:
 		next := "Revert, accept or ignore it on the resource's page."
 		if reverting {
 			next = "Rigger is reverting it."
 		}
 		if reverting && len(res.Watch.Lasting) > 0 {
-			next = fmt.Sprintf("Rigger is reverting it, except %s. Decide on that on the resource's page.", resource.Few(res.Watch.Lasting))
+			next = fmt.Sprintf("Rigger is reverting it, except %s. Decide on that on the resource's page.",
+				resource.Few(res.Watch.Lasting))
 		}
 		differing := slices.Sorted(maps.Keys(res.Drift.Attributes()))
 		if len(differing) == 0 {
 			differing = (&resource.Plan{Changes: res.Drift.Changes}).Addresses(resource.Create, resource.Replace)
 		}
-		news.Title, news.Description = res.Name+" was changed outside Rigger", fmt.Sprintf("Changed: %s. %s", resource.Few(differing), next)
+		news.Title = res.Name + " was changed outside Rigger"
+		news.Description = fmt.Sprintf("Changed: %s. %s", resource.Few(differing), next)
 	}
 	return news
 }

@@ -115,7 +115,8 @@ func (c *Control) judgeAgain(judged *gate.Change) (gate.Pass, error) {
 	verdict, err := gate.Judge(c.svc.Policy, *judged)
 	if verdict.Approval != nil {
 		// The next attempt's Judge says the same, and that attempt waits.
-		due := resource.Errorf(resource.CodeReviewRequired, "The change has come to need a review since it was checked.")
+		due := resource.Errorf(resource.CodeReviewRequired,
+			"The change has come to need a review since it was checked.")
 		due.Temporary = true
 		return gate.Pass{}, due
 	}

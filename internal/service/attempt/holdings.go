@@ -89,7 +89,9 @@ type holdings map[string][]store.Held
 
 // under returns the rows of a key that can be in its place.
 func (h holdings) under(key identity.Key) []store.Held {
-	return slices.DeleteFunc(slices.Clone(h[key.Text]), func(row store.Held) bool { return !key.Meets(keyOf(row).Place) })
+	return slices.DeleteFunc(slices.Clone(h[key.Text]), func(row store.Held) bool {
+		return !key.Meets(keyOf(row).Place)
+	})
 }
 
 func keyOf(row store.Held) identity.Key {
@@ -123,7 +125,9 @@ func (c *Control) Whose(ctx context.Context, lease work.Lease, question work.Que
 	}
 	for _, key := range found {
 		object := work.Key(whole(*question.Found))
-		answer.Held = answer.Held || slices.ContainsFunc(held.under(key), func(row store.Held) bool { return row.Object == object })
+		answer.Held = answer.Held || slices.ContainsFunc(held.under(key), func(row store.Held) bool {
+			return row.Object == object
+		})
 	}
 	for _, key := range planned {
 		if answer.Namesake, err = c.namesake(ctx, held.under(key), question); answer.Namesake != "" || err != nil {

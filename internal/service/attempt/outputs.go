@@ -65,7 +65,9 @@ func (c *Control) Deliver(ctx context.Context, lease work.Lease, outputs map[str
 		}
 		done.Written = wanted.Mount + "/" + wanted.Path
 		keys := append([]string{}, slices.Sorted(maps.Keys(outputs))...)
-		h.delivered = &resource.Delivered{Mount: wanted.Mount, Path: wanted.Path, Keys: keys, Resource: h.run.ResourceName}
+		h.delivered = &resource.Delivered{
+			Mount: wanted.Mount, Path: wanted.Path, Keys: keys, Resource: h.run.ResourceName,
+		}
 	}
 	for _, place := range places {
 		if place == wanted {
