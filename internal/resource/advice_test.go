@@ -29,7 +29,7 @@ func adviceIn(t *testing.T, path string) (texts []string) {
 		if call, ok := node.(*ast.CallExpr); ok {
 			// A run's log is a record for the command line's users too, and gives no advice.
 			method, ok := call.Fun.(*ast.SelectorExpr)
-			return !ok || method.Sel.Name != "infof"
+			return !ok || method.Sel.Name != "Infof"
 		}
 		switch node.(type) {
 		case *ast.BasicLit, *ast.BinaryExpr:
@@ -52,7 +52,7 @@ func adviceIn(t *testing.T, path string) (texts []string) {
 func TestAdviceCanBeFollowedInThePortal(t *testing.T) {
 	var checked int
 	for _, pattern := range []string{
-		"*.go", "../service/*.go", "../drift/*.go", "../adoption/*.go", "../policy/*.go", "../gate/*.go",
+		"*.go", "../service/*/*.go", "../drift/*.go", "../adoption/*.go", "../policy/*.go", "../gate/*.go",
 		"../cloud/*/*.go", "../blueprint/change.go", "../blueprint/inputs.go",
 		"../../worker/*.go", "../../worker/internal/*/*.go",
 	} {
