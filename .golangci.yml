@@ -73,15 +73,18 @@ linters:
             - '${base-path}/worker/**'
             - '**/internal/work/**'
             - '**/internal/adoption/**'
+            - '**/internal/bounded/**'
             - '**/internal/blueprint/**'
             - '**/internal/cloud/**'
             - '**/internal/config/**'
             - '**/internal/identity/**'
             - '**/internal/periodic/**'
+            - '**/internal/policy/rule/**'
             - '**/internal/price/**'
             - '**/internal/probe/**'
             - '**/internal/statefile/**'
             - '**/internal/vault/**'
+            - '**/internal/yaml/**'
             - '!$test'
           deny:
             - {pkg: github.com/rigger/rigger/internal/store, desc: a worker knows only worker.Control}

@@ -166,7 +166,7 @@ func TestARunEndsAlthoughWhatItLeftCannotBeStored(t *testing.T) {
 func TestACancelEndsTheWait(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
 	lease := b.create("web-1").Lease
-	must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, lease.RunID))
+	must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, lease.RunID, ""))
 	require.NoError(t, b.Await(ctx, lease, time.Hour))
 	require.Equal(t, work.Standing{Cancelled: true, Recorded: true}, must(b.Renew(ctx, lease)))
 	require.ErrorIs(t, b.BeginApply(ctx, lease, true), work.ErrCancelled)
