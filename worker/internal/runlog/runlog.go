@@ -15,8 +15,8 @@ import (
 
 // Limits on a run's log. Whatever passes them is visibly cut.
 const (
-	maxLineBytes = 32 << 10
-	maxLogBytes  = 8 << 20
+	maxLineBytes = 32 << 10 // Limit: bytes in a line that Rigger logs; the rest is cut.
+	maxLogBytes  = 8 << 20  // Limit: bytes in a run's log; the rest is cut, and the run goes on.
 	// flushDelay is how long lines gather before they are written in one statement.
 	flushDelay = 100 * time.Millisecond
 )
