@@ -41,7 +41,7 @@ func (s *Desk) MovedInputs(
 	return moved, broken, nil
 }
 
-const maxReferences = 20
+const maxReferences = 20 // Limit: references of a resource.
 
 // resolve updates the references of wanted, and puts each one's current value in changes. An input that is given a
 // value of its own stops being a reference. It returns, by input, the references in force whose outputs have gone.
