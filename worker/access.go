@@ -51,7 +51,8 @@ func (p *proposal) survey(ctx context.Context, objects []statefile.Object) (inst
 		}
 		maps.Copy(expected, remembered)
 		for path := range actual {
-			if value, ok := accepted[object.Address+"."+path]; ok {
+			value, ok := accepted[object.Address+"."+path]
+			if ok {
 				expected[path] = value
 			} else if p.configured(object.Address, path) {
 				expected[path] = actual[path] // The plan sees to it.
@@ -63,11 +64,14 @@ func (p *proposal) survey(ctx context.Context, objects []statefile.Object) (inst
 }
 
 // accessInState tells what an instance that is not watched yet had when its state was written.
-func (b *bench) accessInState(keeper cloud.AccessKeeper, instance statefile.Object, actual resource.Access) resource.Access {
+func (b *bench) accessInState(
+	keeper cloud.AccessKeeper, instance statefile.Object, actual resource.Access,
+) resource.Access {
 	var attributes map[string]any
 	var all []map[string]any
 	for _, object := range b.state.Opening().Objects {
-		if all = append(all, object.Attributes); object.Type == instance.Type && object.ID == instance.ID {
+		all = append(all, object.Attributes)
+		if object.Type == instance.Type && object.ID == instance.ID {
 			attributes = object.Attributes
 		}
 	}
@@ -76,7 +80,8 @@ func (b *bench) accessInState(keeper cloud.AccessKeeper, instance statefile.Obje
 	}
 	access := keeper.AccessInState(attributes, all, actual)
 	// Any apply takes a profile that was attached by hand into the state, so the input is the better witness.
-	if input := b.blueprint.Manifest.Attributes[instance.Address+"."+resource.ProfilePath]; input != "" && b.Resource.Inputs[input] == nil {
+	input := b.blueprint.Manifest.Attributes[instance.Address+"."+resource.ProfilePath]
+	if input != "" && b.Resource.Inputs[input] == nil {
 		access[resource.ProfilePath] = nil
 	}
 	return access
@@ -114,11 +119,12 @@ func (p *proposal) configured(address, path string) bool {
 func (b *bench) accessDrift(instances []surveyed, counts func(address, path string) bool) (drift []resource.Change) {
 	outcome := b.outcome()
 	for _, instance := range instances {
-		differences := slices.DeleteFunc(instance.expected.Differences(instance.actual), func(a resource.AttributeChange) bool {
+		differences := instance.expected.Differences(instance.actual)
+		differences = slices.DeleteFunc(differences, func(a resource.AttributeChange) bool {
 			return outcome.IgnoresAccess(a.Path) || !counts(instance.address, a.Path)
 		})
 		if len(differences) > 0 {
-			drift = append(drift, resource.Change{Address: instance.address, Type: b.dialect.Machine.Type, Action: resource.Update, Attributes: differences})
+			drift = append(drift, resource.UpdateOf(instance.address, b.dialect.Machine.Type, differences...))
 		}
 	}
 	return drift
@@ -141,7 +147,9 @@ func (p *proposal) planAccess(ctx context.Context) (map[string]resource.Access, 
 	var staying []statefile.Object
 	for _, raw := range p.instanceChanges() {
 		if cloud.Stays(raw) {
-			staying = append(staying, statefile.Object{Address: raw.Address, Type: raw.Type, ID: cloud.Text(raw.Change.Before, "id")})
+			staying = append(staying, statefile.Object{
+				Address: raw.Address, Type: raw.Type, ID: cloud.Text(raw.Change.Before, "id"),
+			})
 		}
 	}
 	instances, err := p.survey(ctx, staying)
@@ -183,7 +191,9 @@ func (p *proposal) revertAccess(ctx context.Context) (acted bool, err error) {
 				break
 			}
 			if time.Now().After(deadline) {
-				return true, resource.Errorf(codeNotReverted, "Rigger could not put back %s of instance %s: it is %v, and was %v.", left[0].Path, id, left[0].After, left[0].Before).
+				return true, resource.Errorf(codeNotReverted,
+					"Rigger could not put back %s of instance %s: it is %v, and was %v.",
+					left[0].Path, id, left[0].After, left[0].Before).
 					WithHint("Put it back in %s, or accept or ignore it.", p.dialect.Name)
 			}
 			if err := periodic.Sleep(ctx, time.Second); err != nil {
@@ -207,7 +217,9 @@ func (p *proposal) takeAccess(ctx context.Context) (result work.Result, _ error)
 	for _, plan := range []*resource.Plan{&p.planned.Plan, p.Run.Plan} {
 		for _, instance := range instances {
 			for path, value := range instance.actual {
-				rewired := plan != nil && slices.ContainsFunc(plan.Changes, func(change resource.Change) bool { return keeper.Rewires(change.Type, path) })
+				rewired := plan != nil && slices.ContainsFunc(plan.Changes, func(change resource.Change) bool {
+					return keeper.Rewires(change.Type, path)
+				})
 				if compare.Updates(plan, instance.address, path) || rewired {
 					instance.expected[path] = value
 				}
@@ -216,7 +228,8 @@ func (p *proposal) takeAccess(ctx context.Context) (result work.Result, _ error)
 	}
 	left := p.accessDrift(instances, func(string, string) bool { return true })
 	for _, name := range compare.Names(left) {
-		p.runLog.Warnf("%s was changed outside Rigger. No input sets it, so it stays until someone reverts, accepts or ignores it.", name)
+		p.runLog.Warnf("%s was changed outside Rigger. "+
+			"No input sets it, so it stays until someone reverts, accepts or ignores it.", name)
 	}
 	lasting := resource.NewDrift(p.grown, nil).With(left)
 	result.Drift, result.Lasting = lasting.With(p.spared).Changes, compare.Names(lasting.Changes)

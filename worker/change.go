@@ -39,14 +39,14 @@ func (p *proposal) planPower() {
 		power, differs := wanted.PowerDrift(p.dialect.Machine.State(instance.Change.Before))
 		if differs && cloud.Stays(instance) && p.Run.SetsPower(wanted) {
 			power.Before, power.After = power.After, power.Before
-			switches = append(switches, resource.Change{Address: instance.Address, Type: instance.Type, Action: resource.Update, Attributes: []resource.AttributeChange{power}})
+			switches = append(switches, resource.UpdateOf(instance.Address, instance.Type, power))
 		}
 	}
 	p.planned.Plan.Amend(switches)
 }
 
-// applyChange makes through the cloud's API the changes that the provider makes badly or not at all, and has Terraform apply
-// what is left of the plan.
+// applyChange makes through the cloud's API the changes that the provider makes badly or not at all, and has Terraform
+// apply what is left of the plan.
 func (p *proposal) applyChange(ctx context.Context) error {
 	var acted bool
 	// The resize is the likeliest to fail, and can be undone, so it goes first.
@@ -68,7 +68,8 @@ func (p *proposal) applyChange(ctx context.Context) error {
 		case rest.Plan.Empty():
 			ctx = finishing
 		case !p.planned.Plan.Includes(&rest.Plan):
-			moved := resource.Errorf(terraform.CodeStateChanged, "More is left to change than was planned.").WithHint("Plan again.")
+			moved := resource.Errorf(terraform.CodeStateChanged, "More is left to change than was planned.").
+				WithHint("Plan again.")
 			moved.Temporary = true
 			return moved
 		}
@@ -91,5 +92,7 @@ func (p *proposal) localChanges() []*tfjson.ResourceChange {
 }
 
 func (p *proposal) instanceChanges() []*tfjson.ResourceChange {
-	return slices.DeleteFunc(p.localChanges(), func(change *tfjson.ResourceChange) bool { return change.Type != p.dialect.Machine.Type })
+	return slices.DeleteFunc(p.localChanges(), func(change *tfjson.ResourceChange) bool {
+		return change.Type != p.dialect.Machine.Type
+	})
 }

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
@@ -14,27 +12,31 @@ import (
 	"github.com/rigger/rigger/worker/internal/compare"
 )
 
-// compare reads the drift off the plan. Terraform's own list of drift would not do: it holds values that the cloud computes,
-// and lacks whatever a refresh has since written into the state.
+// compare reads the drift off the plan. Terraform's own list of drift would not do: it holds values that the cloud
+// computes, and lacks whatever a refresh has since written into the state.
 func (p *proposal) compare(ctx context.Context) (result work.Result, _ error) {
 	var objects []statefile.Object
-	for _, raw := range p.planned.Raw.ResourceChanges {
-		if attributes, ok := raw.Change.Before.(map[string]any); ok && raw.Mode == tfjson.ManagedResourceMode && !slices.Contains(p.foreign, raw.Address) {
-			objects = append(objects, statefile.Object{Address: raw.Address, Type: raw.Type, ID: cloud.Text(attributes, "id"), ARN: cloud.Text(attributes, "arn"), Attributes: attributes})
+	var passed []resource.Change
+	for _, read := range cloud.ExistingIn(p.planned.Raw.ResourceChanges) {
+		if slices.Contains(p.foreign, read.Address) {
+			passed = append(passed, resource.Change{Address: read.Address, Type: read.Type, Action: resource.Delete})
+			continue
 		}
+		objects = append(objects, statefile.Object{
+			Address: read.Address, Type: read.Type, ID: read.Text("id"), ARN: read.Text("arn"),
+			Attributes: read.Attributes,
+		})
 	}
 	instances, err := p.survey(ctx, objects)
 	if err != nil {
 		return result, err
 	}
-	unplanned := p.accessDrift(instances, func(address, path string) bool { return !compare.Updates(&p.planned.Plan, address, path) })
+	unplanned := p.accessDrift(instances, func(address, path string) bool {
+		return !compare.Updates(&p.planned.Plan, address, path)
+	})
 	drift := resource.NewDrift(compare.Drift(p.dialect, p.wanted, p.planned), nil).With(unplanned)
-	result.Drift = slices.DeleteFunc(drift.Changes, func(change resource.Change) bool { return slices.Contains(p.foreign, change.Address) })
-	for _, object := range cloud.ExistingIn(p.planned.Raw.ResourceChanges) {
-		if slices.Contains(p.foreign, object.Address) {
-			result.Drift = append(result.Drift, resource.Change{Address: object.Address, Type: object.Type, Action: resource.Delete})
-		}
-	}
+	isForeign := func(change resource.Change) bool { return slices.Contains(p.foreign, change.Address) }
+	result.Drift = append(slices.DeleteFunc(drift.Changes, isForeign), passed...)
 	result.Lasting = compare.Names(slices.Concat(compare.GrownDisks(p.dialect, p.planned.Plan), unplanned))
 	result.Access, result.Fingerprint = expectations(instances), p.fingerprintOf(objects, instances)
 
@@ -60,7 +62,8 @@ func (b *bench) fingerprintOf(objects []statefile.Object, instances []surveyed) 
 	snapshots := make([]resource.Snapshot, len(objects))
 	for i, object := range objects {
 		snapshots[i] = resource.Snapshot{Type: object.Type, Attributes: maps.Clone(object.Attributes)}
-		if at := slices.IndexFunc(instances, func(s surveyed) bool { return s.id == object.ID }); at >= 0 {
+		at := slices.IndexFunc(instances, func(s surveyed) bool { return s.id == object.ID })
+		if at >= 0 {
 			snapshots[i].Attributes[resource.AccessAttribute] = instances[at].actual
 		}
 	}

@@ -11,7 +11,9 @@ import (
 // Engine is what a run needs of Terraform. Its methods are those of package terraform, which explains them.
 type Engine interface {
 	// Serve offers a state to the workspaces of one attempt, until stop is called.
-	Serve(load func(context.Context) ([]byte, error), save func(context.Context, []byte) error) (_ terraform.Backend, stop func() error, _ error)
+	Serve(
+		load func(context.Context) ([]byte, error), save func(context.Context, []byte) error,
+	) (_ terraform.Backend, stop func() error, _ error)
 	Open(context.Context, terraform.Options) (Workspace, error)
 	Orphans() ([]terraform.Orphan, error)
 }
@@ -35,7 +37,9 @@ type Workspace interface {
 // installed is the Engine of a real program.
 type installed struct{ *terraform.Engine }
 
-func (installed) Serve(load func(context.Context) ([]byte, error), save func(context.Context, []byte) error) (terraform.Backend, func() error, error) {
+func (installed) Serve(
+	load func(context.Context) ([]byte, error), save func(context.Context, []byte) error,
+) (terraform.Backend, func() error, error) {
 	server, err := tfstate.Serve(load, save)
 	if err != nil {
 		return terraform.Backend{}, nil, err

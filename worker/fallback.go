@@ -48,7 +48,8 @@ func (a *attempt) fallBack(cause error) (fell retreat, _ error) {
 	if errors.Is(cause, work.ErrCancelled) {
 		note = resource.Errorf(resource.CodeCancelled, "%s", report)
 	}
-	if err := a.tenure.Persist(func(ctx context.Context) error { return a.control.Owe(ctx, a.Lease, nil) }); err != nil {
+	oweNothing := func(ctx context.Context) error { return a.control.Owe(ctx, a.Lease, nil) }
+	if err := a.tenure.Persist(oweNothing); err != nil {
 		return fell, err
 	}
 	fell.note = note
@@ -87,7 +88,8 @@ func (a *attempt) restore(ctx context.Context, owed []resource.Stance) (restarte
 		for _, stance := range owed {
 			restarted = restarted || b.interrupted(ctx, stance)
 			// Should the old type be refused, it is still better running on the new one.
-			failure = cmp.Or(failure, b.powerer().SetType(ctx, stance.ID, stance.Type), b.powerer().SetPower(ctx, stance.ID, stance.Running))
+			resizing := b.powerer().SetType(ctx, stance.ID, stance.Type)
+			failure = cmp.Or(failure, resizing, b.powerer().SetPower(ctx, stance.ID, stance.Running))
 		}
 	}
 	return restarted, cmp.Or(failure, ctx.Err())
@@ -107,25 +109,26 @@ func (b *bench) interrupted(ctx context.Context, stance resource.Stance) bool {
 // report says how the instances are.
 func (a *attempt) report(ctx context.Context, owed []resource.Stance, failure error) string {
 	var sentences []string
+	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	for _, stance := range owed {
 		actual, power := "", ""
 		if failure == nil {
-			actual, power = stance.Type, map[bool]string{true: "running", false: "stopped"}[stance.Running]
+			actual, power = stance.Type, stateOf(stance.Running)
 		} else if a.opened != nil && a.opened.session != nil {
 			found, _ := a.opened.powerer().Instance(ctx, stance.ID)
 			actual, power = a.dialect.Machine.Size(found.Attributes), a.dialect.Machine.State(found.Attributes)
 		}
 		switch {
 		case actual == "":
-			sentences = append(sentences, fmt.Sprintf("Instance %s may be stopped.", stance.ID))
+			say("Instance %s may be stopped.", stance.ID)
 		case failure != nil:
-			sentences = append(sentences, fmt.Sprintf("Instance %s is %s, as %s.", stance.ID, power, actual))
+			say("Instance %s is %s, as %s.", stance.ID, power, actual)
 		case stance.Resized:
-			sentences = append(sentences, fmt.Sprintf("Instance %s is %s on its new type, %s; retry the run to keep that type.", stance.ID, power, actual))
+			say("Instance %s is %s on its new type, %s; retry the run to keep that type.", stance.ID, power, actual)
 		case stance.Running:
-			sentences = append(sentences, fmt.Sprintf("Instance %s is running on its old type, %s.", stance.ID, actual))
+			say("Instance %s is running on its old type, %s.", stance.ID, actual)
 		default:
-			sentences = append(sentences, fmt.Sprintf("Instance %s is still stopped, on its old type, %s.", stance.ID, actual))
+			say("Instance %s is still stopped, on its old type, %s.", stance.ID, actual)
 		}
 	}
 	if failure != nil {

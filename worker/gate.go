@@ -3,10 +3,13 @@ package worker
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/sentry"
 )
@@ -95,7 +98,8 @@ func (p *proposal) forTheGate(ctx context.Context) *resource.Plan {
 	plan := &p.planned.Plan
 	plan.Withdrawn = p.planned.WithdrawnOutputs()
 	plan.Objects = p.planned.Objects()
-	if addresser, can := p.session.(cloud.Addresser); can {
+	addresser, can := p.session.(cloud.Addresser)
+	if can {
 		for i, object := range plan.Objects {
 			if object.Fresh && object.Type == p.dialect.Machine.Type {
 				plan.Objects[i].GetsAddress = addresser.GetsAddress(ctx, object, plan.Objects)
@@ -113,10 +117,42 @@ func (b *bench) powerPlan(ctx context.Context) (*resource.Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		if others, err := b.sentry.TaggedForAnother(ctx, instance.Attributes); err != nil || others {
+		others, err := b.sentry.TaggedForAnother(ctx, instance.Attributes)
+		if err != nil || others {
 			return nil, cmp.Or(err, b.notOurs("The instance", id))
 		}
-		plan.Objects = append(plan.Objects, resource.Object{Address: id, Type: instance.Type, Before: instance.Attributes, After: instance.Attributes})
+		plan.Objects = append(plan.Objects, resource.Object{
+			Address: id, Type: instance.Type, Before: instance.Attributes, After: instance.Attributes,
+		})
 	}
 	return &plan, nil
+}
+
+// addUnplanned gives the gate, from the state, the objects that a stop, a start or a narrow run does not plan.
+// It leaves out those that are gone.
+func (b *bench) addUnplanned(ctx context.Context, plan *resource.Plan, gone []string) error {
+	data, _ := b.state.Load(ctx) // It is in memory.
+	held, err := statefile.Judged(data)
+	held = slices.DeleteFunc(held, func(object resource.Object) bool { return slices.Contains(gone, object.Address) })
+	plan.Objects = withHeld(plan.Objects, held)
+	return err
+}
+
+// withHeld adds to a plan's objects those of the state that it lacks.
+func withHeld(planned, held []resource.Object) []resource.Object {
+	for _, object := range held {
+		// A stop or a start has read its instances from the cloud, which knows them by id.
+		live := slices.IndexFunc(planned, func(read resource.Object) bool {
+			return read.Type == object.Type && read.Address == cloud.Text(object.Before, "id")
+		})
+		switch {
+		case live >= 0:
+			maps.Copy(object.After, planned[live].After)
+			object.Before = object.After
+			planned[live] = object
+		case !slices.ContainsFunc(planned, func(other resource.Object) bool { return other.Address == object.Address }):
+			planned = append(planned, object)
+		}
+	}
+	return planned
 }

@@ -15,13 +15,15 @@ var (
 		Name: "rigger_active_runs", Help: "Runs that this worker holds.",
 	})
 	queueWait = prometheus.NewHistogram(prometheus.HistogramOpts{
-		Name: "rigger_queue_wait_seconds", Help: "Time from accepting a request to its first attempt.", Buckets: secondsBuckets,
+		Name: "rigger_queue_wait_seconds",
+		Help: "Time from accepting a request to its first attempt.", Buckets: secondsBuckets,
 	})
 	stepSeconds = prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "rigger_step_duration_seconds", Help: "Time that each step of a run takes.", Buckets: secondsBuckets,
 	}, []string{"step"})
 	attempts = prometheus.NewCounterVec(prometheus.CounterOpts{
-		Name: "rigger_attempts_total", Help: "Attempts by how they ended: succeeded, failed, cancelled, held, requeued or lost.",
+		Name: "rigger_attempts_total",
+		Help: "Attempts by how they ended: succeeded, failed, cancelled, held, requeued or lost.",
 	}, []string{"action", "outcome"})
 	takeovers = prometheus.NewCounter(prometheus.CounterOpts{
 		Name: "rigger_takeovers_total", Help: "Runs taken over from a worker that fell silent.",

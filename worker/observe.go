@@ -51,7 +51,8 @@ func (b *bench) observation(objects []statefile.Object, outputs map[string]any, 
 			address := cmp.Or(object.Address, object.ID)
 			billed = append(billed, price.Object{Address: address, Type: object.Type, Values: object.Attributes})
 		}
-		if instance := b.dialect.Instance(object.Attributes, b.wanted.Region); object.Type == b.dialect.Machine.Type && instance.Power != resource.PowerAbsent {
+		instance := b.dialect.Instance(object.Attributes, b.wanted.Region)
+		if object.Type == b.dialect.Machine.Type && instance.Power != resource.PowerAbsent {
 			seen.Instances = append(seen.Instances, instance)
 		}
 	}
@@ -63,8 +64,11 @@ func (b *bench) observation(objects []statefile.Object, outputs map[string]any, 
 	return seen
 }
 
-// observeAside is for a check, which writes no state. Where the cloud has moved, only a plan to refresh it has the outputs.
-func (p *proposal) observeAside(ctx context.Context, objects []statefile.Object, lacking bool) (*resource.Observation, error) {
+// observeAside is for a check, which writes no state. Where the cloud has moved, only a plan to refresh it has the
+// outputs.
+func (p *proposal) observeAside(
+	ctx context.Context, objects []statefile.Object, lacking bool,
+) (*resource.Observation, error) {
 	outputs := plainOutputs(p.state.Parsed())
 	if lacking || p.planned.Drift.Empty() {
 		return p.observation(objects, p.withoutUnapplied(outputs, objects), lacking), nil
@@ -74,7 +78,8 @@ func (p *proposal) observeAside(ctx context.Context, objects []statefile.Object,
 		return nil, err
 	}
 	for name, output := range refreshed.Raw.OutputChanges {
-		if _, shown := outputs[name]; shown && !terraform.Marked(output.AfterUnknown) && !terraform.Marked(output.AfterSensitive) {
+		_, shown := outputs[name]
+		if shown && !terraform.Marked(output.AfterUnknown) && !terraform.Marked(output.AfterSensitive) {
 			outputs[name] = output.After
 		}
 	}
@@ -111,23 +116,26 @@ func (b *bench) aftermath(ctx context.Context) (found work.Aftermath, err error)
 	}
 	rest, raw, err := b.remainder(ctx)
 	state := b.state.Parsed()
-	if found.Unsure = err != nil; err == nil && b.shown != nil {
+	found.Unsure = err != nil
+	if err == nil && b.shown != nil {
 		found.Done = b.shown.Done(rest)
 		found.Lists = compare.ListsAsLeft(found.Done, raw)
 	}
 	objects := slices.DeleteFunc(slices.Clone(state.Objects), func(held statefile.Object) bool {
 		// A state that could not be refreshed may hold an instance that is gone.
-		return found.Unsure && held.Type == b.dialect.Machine.Type && b.dialect.RegionOf(held.Attributes, b.wanted.Region) == b.wanted.Region
+		local := b.dialect.RegionOf(held.Attributes, b.wanted.Region) == b.wanted.Region
+		return found.Unsure && held.Type == b.dialect.Machine.Type && local
 	})
 	for _, object := range live {
-		if object.Type == b.dialect.Machine.Type && !slices.ContainsFunc(objects, func(held statefile.Object) bool { return held.Is(object) }) {
+		held := slices.ContainsFunc(objects, func(held statefile.Object) bool { return held.Is(object) })
+		if object.Type == b.dialect.Machine.Type && !held {
 			objects = append(objects, statefile.Object{Type: object.Type, ID: object.ID, Attributes: object.Attributes})
 		}
 	}
 	for _, object := range state.Objects {
 		power, differs := b.Resource.PowerDrift(b.dialect.Machine.State(object.Attributes))
 		if differs && object.Type == b.dialect.Machine.Type && power.After != string(b.Resource.Power) {
-			found.Done = append(found.Done, resource.Change{Address: object.Address, Type: object.Type, Action: resource.Update, Attributes: []resource.AttributeChange{power}})
+			found.Done = append(found.Done, resource.UpdateOf(object.Address, object.Type, power))
 		}
 	}
 	// They were read under the run's inputs, which may leave one empty although its object is still there.
@@ -142,7 +150,9 @@ func (b *bench) aftermath(ctx context.Context) (found work.Aftermath, err error)
 	if b.Resource.Applied {
 		outputs = compare.LastApplied(b.Resource.Outputs, outputs, objects)
 	}
-	lost := slices.ContainsFunc(found.Done, func(change resource.Change) bool { return change.Action == resource.Delete })
+	lost := slices.ContainsFunc(found.Done, func(change resource.Change) bool {
+		return change.Action == resource.Delete
+	})
 	found.Observation = *b.observation(objects, outputs, lost)
 	return found, nil
 }
@@ -150,7 +160,8 @@ func (b *bench) aftermath(ctx context.Context) (found work.Aftermath, err error)
 // remainder refreshes the state, and returns what the run would still have to do, with the objects if it read any.
 func (b *bench) remainder(ctx context.Context) (*resource.Plan, []*tfjson.ResourceChange, error) {
 	destroying := b.Run.Action == resource.Destroy
-	switch empty := len(b.state.Parsed().Objects) == 0; {
+	empty := len(b.state.Parsed().Objects) == 0
+	switch {
 	case empty && destroying:
 		return &resource.Plan{}, nil, nil
 	case empty && !b.Resource.Applied:

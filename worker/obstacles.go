@@ -12,9 +12,9 @@ import (
 // maxNamed bounds how many obstacles a refusal lists.
 const maxNamed = 5
 
-// checkDeletions refuses a plan with a deletion that the cloud is known to refuse. Terraform would find that out only after
-// deleting all that depends on the object, such as a full bucket's public access block. imminent says that the plan is
-// applied next, with nobody to wait for.
+// checkDeletions refuses a plan with a deletion that the cloud is known to refuse. Terraform would find that out only
+// after deleting all that depends on the object, such as a full bucket's public access block. imminent says that the
+// plan is applied next, with nobody to wait for.
 func (b *bench) checkDeletions(ctx context.Context, objects []cloud.Existing, imminent bool) error {
 	pilot, ok := b.session.(cloud.Pilot)
 	if !ok {
@@ -36,11 +36,13 @@ func (b *bench) checkDeletions(ctx context.Context, objects []cloud.Existing, im
 		switch {
 		case resource.IsFinal(err):
 			// A right that only this check needs must not stop a deletion that would work.
-			b.runLog.Warnf("Rigger could not tell whether %s can be deleted, and goes on. %s", object.Address, b.explain(err).Message)
+			b.runLog.Warnf("Rigger could not tell whether %s can be deleted, and goes on. %s",
+				object.Address, b.explain(err).Message)
 		case err != nil:
 			return err
 		case found != nil:
-			if reasons = append(reasons, found.Reason); !slices.Contains(remedies, found.Remedy) {
+			reasons = append(reasons, found.Reason)
+			if !slices.Contains(remedies, found.Remedy) {
 				remedies = append(remedies, found.Remedy)
 			}
 		}
@@ -52,5 +54,6 @@ func (b *bench) checkDeletions(ctx context.Context, objects []cloud.Existing, im
 	if b.Run.AppliedAt != nil {
 		outcome = "Nothing more was changed."
 	}
-	return resource.Errorf(cloud.CodeBlocked, "%s %s", strings.Join(reasons[:min(len(reasons), maxNamed)], " "), outcome).WithHint("%s", strings.Join(remedies, " "))
+	named := strings.Join(reasons[:min(len(reasons), maxNamed)], " ")
+	return resource.Errorf(cloud.CodeBlocked, "%s %s", named, outcome).WithHint("%s", strings.Join(remedies, " "))
 }

@@ -30,7 +30,8 @@ func (b *bench) planMended(ctx context.Context, options terraform.PlanOptions) (
 		values, reason, err := pilot.Mend(ctx, raw)
 		if err != nil {
 			return nil, err
-		} else if values == nil {
+		}
+		if values == nil {
 			continue
 		}
 		b.runLog.Infof("%s", reason)
@@ -50,11 +51,13 @@ func (b *bench) planMended(ctx context.Context, options terraform.PlanOptions) (
 		return planned, nil
 	}
 	imports := planned.Plan.Import
-	if planned, err = b.workspace.Plan(ctx, options); err == nil {
-		// The draft has taken them in, but they are still this plan's to make.
-		planned.Plan.Import = imports
+	planned, err = b.workspace.Plan(ctx, options)
+	if err != nil {
+		return nil, err
 	}
-	return planned, err
+	// The draft has taken them in, but they are still this plan's to make.
+	planned.Plan.Import = imports
+	return planned, nil
 }
 
 // checkChanges refuses a plan that the cloud is known to refuse half way.
@@ -64,9 +67,11 @@ func (p *proposal) checkChanges(ctx context.Context) error {
 		return nil
 	}
 	for _, change := range p.localChanges() {
-		if warning, err := pilot.CheckChange(ctx, change); err != nil {
+		warning, err := pilot.CheckChange(ctx, change)
+		if err != nil {
 			return err
-		} else if warning != "" {
+		}
+		if warning != "" {
 			p.runLog.Warnf("%s", warning)
 		}
 	}
@@ -96,7 +101,8 @@ func (b *bench) draftFinalCopies(ctx context.Context, planned *terraform.PlanRes
 	doomed := slices.DeleteFunc(cloud.ExistingIn(planned.Raw.ResourceChanges), func(object cloud.Existing) bool {
 		return !object.Doomed
 	})
-	if b.Run.Action == resource.Check || b.Run.Action == resource.Adopt || b.state.FinalCopies(b.session, doomed, true) == nil {
+	deletesNothing := b.Run.Action == resource.Check || b.Run.Action == resource.Adopt
+	if deletesNothing || b.state.FinalCopies(b.session, doomed, true) == nil {
 		return false, nil
 	}
 	past, err := b.control.Past(ctx, b.Lease)

@@ -19,7 +19,8 @@ func (b *bench) providerSettings(ctx context.Context, key string) (map[string]an
 	configured, ok := b.config.Providers[key]
 	if configured.Settings["region"] == nil && slices.Contains(b.blueprint.UnplacedAliases(), key) {
 		// No new resource gets here. One that exists keeps the alias where its objects are.
-		if region := b.state.Parsed().RegionOf(key); region != "" {
+		region := b.state.Parsed().RegionOf(key)
+		if region != "" {
 			return map[string]any{"region": region}, nil
 		}
 		return nil, nil
@@ -40,7 +41,8 @@ func (b *bench) providerSettings(ctx context.Context, key string) (map[string]an
 		}
 		value := cloud.Value(secret.Data["data"], field)
 		if value == nil {
-			return nil, resource.Errorf(cloud.CodeUnusable, "The secret at %s is deleted, or has no field %s.", path, field).
+			return nil, resource.Errorf(cloud.CodeUnusable, "The secret at %s is deleted, or has no field %s.",
+				path, field).
 				WithHint("An administrator should store it, or correct providers.%s.secrets.", key)
 		}
 		steps, block := strings.Split(argument, "."), arguments
@@ -63,8 +65,10 @@ func refuseSteering(bp *blueprint.Blueprint, key string, configured config.Provi
 	for _, argument := range steered {
 		if configured.Settings[argument] == nil && configured.Secrets[argument] == "" {
 			return resource.Errorf(terraform.CodeInvalidBlueprint,
-				"An input of %s sets %s for the provider %s, and could send Rigger's secret for it elsewhere.", bp.Name, argument, key).
-				WithHint("An administrator should set providers.%s.settings.%s, or the publisher limit that input to choices.", key, argument)
+				"An input of %s sets %s for the provider %s, and could send Rigger's secret for it elsewhere.",
+				bp.Name, argument, key).
+				WithHint("An administrator should set providers.%s.settings.%s, "+
+					"or the publisher limit that input to choices.", key, argument)
 		}
 	}
 	return err

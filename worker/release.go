@@ -29,7 +29,9 @@ func (b *bench) planRelease(ctx context.Context) (*proposal, error) {
 	if differing == nil {
 		return p, nil
 	}
-	return nil, resource.Errorf(codeDrifted, "%s differs from what Rigger applied, in %s, so plain Terraform would change it.", b.Run.ResourceName, strings.Join(differing, ", ")).
+	return nil, resource.Errorf(codeDrifted,
+		"%s differs from what Rigger applied, in %s, so plain Terraform would change it.",
+		b.Run.ResourceName, strings.Join(differing, ", ")).
 		WithHint("Check it, then revert, accept or ignore the drift, and release it again.")
 }
 
@@ -46,7 +48,8 @@ func (b *bench) untag(ctx context.Context) error {
 	}
 	for _, object := range b.state.Parsed().Objects {
 		if b.dialect.Labels.Holder(object.Attributes) == b.Run.ResourceID {
-			b.runLog.Warnf("%s keeps Rigger's tags, because changes to its tags are ignored. Remove them in %s.", object.Address, b.dialect.Name)
+			b.runLog.Warnf("%s keeps Rigger's tags, because changes to its tags are ignored. Remove them in %s.",
+				object.Address, b.dialect.Name)
 		}
 	}
 	b.runLog.Infof("Fetch the state with: rigger state pull %s", b.Run.ResourceID)

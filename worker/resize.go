@@ -18,13 +18,14 @@ func (p *proposal) resize(ctx context.Context) (acted bool, err error) {
 	for _, instance := range p.instanceChanges() {
 		before, id := instance.Change.Before, cloud.Text(instance.Change.Before, "id")
 		earlier := slices.IndexFunc(p.owed(), func(stance resource.Stance) bool { return stance.ID == id })
+		updated := func(path string) bool { return compare.Updates(&p.planned.Plan, instance.Address, path) }
 		switch {
 		case !cloud.Stays(instance):
 			continue
 		case earlier >= 0:
 			// What the cloud shows now may be the work of the attempt that was interrupted.
 			owed, acted = append(owed, p.owed()[earlier]), true
-		case slices.ContainsFunc(p.dialect.Machine.Restarting, func(path string) bool { return compare.Updates(&p.planned.Plan, instance.Address, path) }):
+		case slices.ContainsFunc(p.dialect.Machine.Restarting, updated):
 			running := slices.Contains([]string{"running", "pending"}, p.dialect.Machine.State(before))
 			owed = append(owed, resource.Stance{ID: id, Type: p.dialect.Machine.Size(before), Running: running})
 		default:

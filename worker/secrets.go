@@ -15,7 +15,9 @@ import (
 // port may.
 func distinctive(value any) []string {
 	const shortest = 10
-	return slices.DeleteFunc(mask.Values(value), func(text string) bool { return len(strings.TrimSpace(text)) < shortest })
+	return slices.DeleteFunc(mask.Values(value), func(text string) bool {
+		return len(strings.TrimSpace(text)) < shortest
+	})
 }
 
 // keepSecrets has the workspace and the run's own words hide what is secret: the inputs, those that they replace, and
@@ -43,14 +45,16 @@ func (b *bench) keepSecrets(revision work.Revision, options *terraform.Options) 
 	b.runLog.Secrets.Add(options.Secrets...)
 }
 
-// withholdCopies takes out of the plain outputs each that holds a sensitive input. Terraform loses track of a secret that
-// passes through the provider, as a name does into an ARN.
+// withholdCopies takes out of the plain outputs each that holds a sensitive input. Terraform loses track of a secret
+// that passes through the provider, as a name does into an ARN.
 func (b *bench) withholdCopies(outputs map[string]any) {
 	if len(b.secretInputs) == 0 {
 		return
 	}
 	maps.DeleteFunc(outputs, func(_ string, value any) bool {
 		text := strings.ToLower(strings.Join(mask.Values(value), "\n"))
-		return slices.ContainsFunc(b.secretInputs, func(secret string) bool { return strings.Contains(text, resource.Fold(secret)) })
+		return slices.ContainsFunc(b.secretInputs, func(secret string) bool {
+			return strings.Contains(text, resource.Fold(secret))
+		})
 	})
 }

@@ -82,7 +82,9 @@ var actions = map[resource.Action]func(*course) work.Result{
 	resource.Adopt: func(c *course) work.Result {
 		imports := find(c, inspectStep, c.inspect)
 		bench := find(c, prepareStep, c.prepare)
-		plan := find(c, planStep, func(ctx context.Context) (*proposal, error) { return bench.planImport(ctx, imports) })
+		plan := find(c, planStep, func(ctx context.Context) (*proposal, error) {
+			return bench.planImport(ctx, imports)
+		})
 		do(c, checkStep, plan.check)
 		return find(c, importStep, plan.applyImport)
 	},

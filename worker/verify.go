@@ -72,7 +72,7 @@ func (b *bench) ensurePower(ctx context.Context) (switched bool, err error) {
 		return false, nil
 	}
 	running := !b.outcome().Halted
-	wanted := map[bool]string{true: "running", false: "stopped"}[running]
+	wanted := stateOf(running)
 	for _, id := range b.instances() {
 		instance, err := b.powerer().Instance(ctx, id)
 		if err != nil {
@@ -94,6 +94,13 @@ func (b *bench) ensurePower(ctx context.Context) (switched bool, err error) {
 	return switched, nil
 }
 
+func stateOf(running bool) string {
+	if running {
+		return "running"
+	}
+	return "stopped"
+}
+
 // powerer must be asked for only where there is an instance: a cloud that has machines can stop them.
 func (b *bench) powerer() cloud.Powerer { return b.session.(cloud.Powerer) }
 
@@ -105,4 +112,22 @@ func (b *bench) instances() (ids []string) {
 		}
 	}
 	return ids
+}
+
+// deliver leaves Vault as the run wants it.
+func (b *bench) deliver(ctx context.Context) error {
+	outputs := map[string]any{}
+	for name, output := range b.state.Parsed().Outputs {
+		if output.Value != nil {
+			outputs[name] = output.Value
+		}
+	}
+	done, err := b.control.Deliver(ctx, b.Lease, outputs)
+	if done.Written != "" {
+		b.runLog.Infof("The outputs are in Vault, at %s.", done.Written)
+	}
+	for _, place := range done.Removed {
+		b.runLog.Infof("Removed every version of %s from Vault.", place)
+	}
+	return err
 }

@@ -28,10 +28,11 @@ func refuseWithheld(dialect *cloud.Dialect, bp *blueprint.Blueprint, changes []*
 		}
 		if argument != "" {
 			return resource.Errorf(codeWithheld,
-				"%s would be written without its real %s, which the adoption kept out of the module. Nothing was changed.",
+				"%s would be written without its real %s, which the adoption kept out of the module. "+
+					"Nothing was changed.",
 				change.Address, argument).
-				WithHint("Restore the object in %s. Or pull the blueprint, give the value through a sensitive variable, and upgrade.",
-					dialect.Name)
+				WithHint("Restore the object in %s. "+
+					"Or pull the blueprint, give the value through a sensitive variable, and upgrade.", dialect.Name)
 		}
 	}
 	return nil

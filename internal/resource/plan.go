@@ -135,3 +135,8 @@ func (p *Plan) Addresses(actions ...ChangeAction) []string {
 func (p *Plan) Losses() []string {
 	return p.Addresses(Replace, Delete)
 }
+
+// UpdateOf returns the change of some of an object's attributes in place.
+func UpdateOf(address, objectType string, attributes ...AttributeChange) Change {
+	return Change{Address: address, Type: objectType, Action: Update, Attributes: attributes}
+}

@@ -22,7 +22,7 @@ func Drift(dialect *cloud.Dialect, res *resource.Resource, planned *terraform.Pl
 	}
 	var drift []resource.Change
 	for _, raw := range planned.Raw.ResourceChanges {
-		found := resource.Change{Address: raw.Address, Type: raw.Type, Action: resource.Update}
+		found := resource.UpdateOf(raw.Address, raw.Type)
 		change := intended[raw.Address]
 		switch change.Action {
 		case resource.Create:
@@ -94,9 +94,7 @@ func GrownDisks(dialect *cloud.Dialect, plan resource.Plan) (grown []resource.Ch
 			growsOnly := change.Action == resource.Update && size.Path == dialect.GrowsOnly[change.Type]
 			if growsOnly && size.After != nil && exact.Float(size.After) < exact.Float(size.Before) {
 				size.Before, size.After = size.After, size.Before
-				grown = append(grown, resource.Change{
-					Address: change.Address, Type: change.Type, Action: resource.Update, Attributes: []resource.AttributeChange{size},
-				})
+				grown = append(grown, resource.UpdateOf(change.Address, change.Type, size))
 			}
 		}
 	}

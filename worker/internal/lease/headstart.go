@@ -17,8 +17,8 @@ const (
 // Ahead reports whether the run is a create that is not yet known to have its repository.
 func (t *Tenure) Ahead() bool { return t.ahead }
 
-// AwaitRepository holds up a create that had a head start. Such a run is neither judged nor failed before its repository
-// is ready, since people look for both outcomes in the catalog.
+// AwaitRepository holds up a create that had a head start. Such a run is neither judged nor failed before its
+// repository is ready, since people look for both outcomes in the catalog.
 func (t *Tenure) AwaitRepository(ctx context.Context) error {
 	for deadline := time.Now().Add(repositoryPatience); t.ahead; {
 		standing, err := t.lessor.Renew(ctx, t.Lease)

@@ -32,7 +32,8 @@ type Tenure struct {
 	Lease work.Lease
 	// Held ends when Terraform must be killed at once: another worker may be about to take the run.
 	Held context.Context
-	// Working also ends when a drain runs out, and Wanted also when someone cancels. Terraform may then stop gracefully.
+	// Working also ends when a drain runs out, and Wanted also when someone cancels. Terraform may then stop
+	// gracefully.
 	Working, Wanted context.Context
 	// Release stops the renewals.
 	Release func()
@@ -125,7 +126,8 @@ func (t *Tenure) Persist(write func(context.Context) error) error {
 		if err == nil || errors.Is(err, work.ErrLeaseLost) {
 			return err
 		}
-		// A database that answers and refuses will go on refusing. The lease then runs out, and the run is taken up afresh.
+		// A database that answers and refuses will go on refusing. The lease then runs out, and the run is taken up
+		// afresh.
 		refused := resource.IsFinal(err) || errors.Is(err, work.ErrRefused)
 		if refused || periodic.Sleep(t.worker, 250*time.Millisecond) != nil {
 			t.log.Error("a write was given up", "error", err)

@@ -32,8 +32,9 @@ func (r Recovery) takeInListed(ctx context.Context) error {
 	copies := found.copies(lacking)
 	if len(copies) > 0 {
 		const message = "These carry this resource's tag, but Rigger did not make them, so it leaves them alone: %s."
+		labels := r.Dialect.Labels
 		return resource.Errorf(codeAmbiguous, message, r.besideHeld(copies)).
-			WithHint("In %s, remove their %s %s, then retry.", r.Dialect.Name, r.Dialect.Labels.ID, r.Dialect.Labels.Noun)
+			WithHint("In %s, remove their %s %s, then retry.", r.Dialect.Name, labels.ID, labels.Noun)
 	}
 
 	// An address cannot be imported while the state still has its dead predecessor.
@@ -131,10 +132,14 @@ func (r Recovery) match(changes []*tfjson.ResourceChange, objects []cloud.Object
 			return change.Type != object.Type || !change.Change.Actions.Create()
 		})
 		if len(places) > 1 {
-			places = slices.DeleteFunc(places, func(place *tfjson.ResourceChange) bool { return !r.carries(object, place) })
+			places = slices.DeleteFunc(places, func(place *tfjson.ResourceChange) bool {
+				return !r.carries(object, place)
+			})
 		}
 		if len(places) != 1 || slices.Contains(addresses, places[0].Address) {
-			rivals := slices.DeleteFunc(slices.Clone(objects), func(other cloud.Object) bool { return other.Type != object.Type })
+			rivals := slices.DeleteFunc(slices.Clone(objects), func(other cloud.Object) bool {
+				return other.Type != object.Type
+			})
 			return nil, r.ambiguous(r.besideHeld(rivals))
 		}
 		addresses = append(addresses, places[0].Address)
@@ -153,7 +158,8 @@ func (r Recovery) carries(object cloud.Object, place *tfjson.ResourceChange) boo
 	return true
 }
 
-// besideHeld names some objects, and then those of their types that the state has, so that a person can tell them apart.
+// besideHeld names some objects, and then those of their types that the state has, so that a person can tell them
+// apart.
 func (r Recovery) besideHeld(objects []cloud.Object) string {
 	listed := names(objects)
 	for _, held := range r.State.Parsed().Objects {

@@ -85,7 +85,8 @@ func (l listing) lacking(types []string) (lacking, namesakes []cloud.Object) {
 // console copies tags when it clones an instance, and to take the copy is to delete it.
 func (l listing) copies(objects []cloud.Object) []cloud.Object {
 	return slices.DeleteFunc(slices.Clone(objects), func(object cloud.Object) bool {
-		return l.past.InDoubt(object.Type) || l.past.Held.Has(object.ID, object.ARN) || l.past.Held.Has(object.Spellings...)
+		onceHeld := l.past.Held.Has(object.ID, object.ARN) || l.past.Held.Has(object.Spellings...)
+		return onceHeld || l.past.InDoubt(object.Type)
 	})
 }
 

@@ -156,12 +156,11 @@ func (r Recovery) settleIntents(ctx context.Context, intents []terraform.Create,
 	if doubts == nil {
 		return nil
 	}
-	const (
-		message = "An attempt was interrupted in the middle of a create, and Rigger cannot tell whether this exists: %s."
-		hint    = "Look for it. If it is still being created, retry once it is ready. Otherwise forget it and retry, " +
-			"which leaves it as it is: choose More, Forget an object in the portal, or run rigger state forget %s ADDRESS."
-	)
-	return resource.Errorf(CodeUnsure, message, strings.Join(doubts, "; ")).WithHint(hint, r.Run.ResourceName)
+	return resource.Errorf(CodeUnsure, "An attempt was interrupted in the middle of a create, "+
+		"and Rigger cannot tell whether this exists: %s.", strings.Join(doubts, "; ")).
+		WithHint("Look for it. If it is still being created, retry once it is ready. Otherwise forget it and retry, "+
+			"which leaves it as it is: choose More, Forget an object in the portal, "+
+			"or run rigger state forget %s ADDRESS.", r.Run.ResourceName)
 }
 
 // completed gives a create the object that it is found to have made. An import cannot read back what was only sent,

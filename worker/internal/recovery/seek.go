@@ -78,10 +78,11 @@ func (r Recovery) seekByTag(ctx context.Context, intent terraform.Create, pendin
 		if err != nil && (!resource.IsFinal(err) || ctx.Err() != nil) {
 			return nil, err
 		}
-		if found == nil || actions.Replace() || !labelledAlike(found) || slices.Contains(fitting, cloud.Text(found, "id")) {
+		name := cloud.Text(found, "id")
+		if found == nil || actions.Replace() || !labelledAlike(found) || slices.Contains(fitting, name) {
 			continue
 		}
-		fitting = append(fitting, cloud.Text(found, "id"))
+		fitting = append(fitting, name)
 		if best == nil || actions.NoOp() && !unchanged {
 			best, unchanged = found, actions.NoOp()
 		}
@@ -99,8 +100,9 @@ func (r Recovery) seekByTag(ctx context.Context, intent terraform.Create, pendin
 func (r Recovery) unheldIDs(ctx context.Context, objectType, region string) (ids []string, _ error) {
 	found, err := r.list(ctx, r.Session.Region(region), objectType)
 	for _, object := range found.unheld {
+		spelt := func(held statefile.Object) bool { return held.ID != "" && slices.Contains(object.Spellings, held.ID) }
 		switch {
-		case r.holds(func(held statefile.Object) bool { return held.ID != "" && slices.Contains(object.Spellings, held.ID) }):
+		case r.holds(spelt):
 		case object.Type == objectType:
 			ids = append(ids, object.ID)
 		case object.Type == "" && !object.Unique:

@@ -18,7 +18,8 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// catalogOf returns the provider of a source with its catalog. That is empty for one that has no proxy, like Terraform's own.
+// catalogOf returns the provider of a source with its catalog. That is empty for one that has no proxy, like
+// Terraform's own.
 func (s *Sentry) catalogOf(ctx context.Context, source string) (provider.Probe, *identity.Catalog, error) {
 	probe := s.probe(source)
 	if probe == nil {
@@ -158,7 +159,8 @@ func (s *Sentry) standing(address string, before identity.Object, catalog *ident
 		if held.Address != address {
 			continue
 		}
-		for _, mention := range catalog.Mentions(identity.Object{Type: held.Type, Values: held.Attributes}, s.Site.Place) {
+		object := identity.Object{Type: held.Type, Values: held.Attributes}
+		for _, mention := range catalog.Mentions(object, s.Site.Place) {
 			if mention.Generated || before.Values != nil {
 				spots[spot{held.Type, mention.Path, mention.Text}] = true
 			}
@@ -167,8 +169,8 @@ func (s *Sentry) standing(address string, before identity.Object, catalog *ident
 	return spots
 }
 
-// sightAll returns those of an object's mentions that may be of another's objects. The gate is about to see them, so the
-// apply need not ask again.
+// sightAll returns those of an object's mentions that may be of another's objects. The gate is about to see them, so
+// the apply need not ask again.
 func (s *Sentry) sightAll(
 	object identity.Object, mentions []identity.Mention, deed resource.Deed, sensitive any, by provider.Probe,
 ) (sightings []sighting) {
@@ -195,8 +197,9 @@ func (s *Sentry) sightAll(
 	return sightings
 }
 
-// sightInputs returns the ids among the inputs that show nowhere in the plan. They may have gone into an argument that it
-// leaves unknown, as a list of groups is once a new group is among them. The proxy would stop that too, but only half way.
+// sightInputs returns the ids among the inputs that show nowhere in the plan. They may have gone into an argument that
+// it leaves unknown, as a list of groups is once a new group is among them. The proxy would stop that too, but only
+// half way.
 func (s *Sentry) sightInputs() (sightings []sighting) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -204,8 +207,9 @@ func (s *Sentry) sightInputs() (sightings []sighting) {
 	for seen := range s.vetted {
 		accounted[seen.text] = true
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.planned.Raw.Variables)) {
-		for _, mention := range identity.Within(s.Dialect.Vendor, name, s.planned.Raw.Variables[name].Value, s.Site.Place) {
+	inputs := s.planned.Raw.Variables
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		for _, mention := range identity.Within(s.Dialect.Vendor, name, inputs[name].Value, s.Site.Place) {
 			_, more, _ := s.own.beyond(mention)
 			if accounted[mention.Text] || !more || s.inState(mention.Text) {
 				continue

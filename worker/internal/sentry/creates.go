@@ -132,8 +132,8 @@ func (s *Sentry) refuseExisting(ctx context.Context, c *creation) error {
 	return refusal
 }
 
-// find returns the object that a create would meet, or nil. Where the provider's "not found" proves nothing, or it cannot
-// be asked, the states of the other resources are asked too.
+// find returns the object that a create would meet, or nil. Where the provider's "not found" proves nothing, or it
+// cannot be asked, the states of the other resources are asked too.
 func (s *Sentry) find(ctx context.Context, c *creation) (map[string]any, error) {
 	if s.isDefault(c) {
 		return map[string]any{}, nil
@@ -151,7 +151,8 @@ func (s *Sentry) find(ctx context.Context, c *creation) (map[string]any, error) 
 		case !resource.IsFinal(err):
 			return nil, err
 		case c.call.Deed != provider.Create, s.Dialect.Naming.Refusing.MatchString(c.Type):
-			// The role that applies may see more. And one that is confined to a path is denied a look at what is not there.
+			// The role that applies may see more. And one that is confined to a path is denied a look at what is not
+			// there.
 		case resource.CodeOf(err) == s.Dialect.Denied && !s.mayExist(c):
 			return nil, err
 		default:

@@ -87,8 +87,8 @@ func (s *Sentry) isOwnChild(c *creation) bool {
 	return fresh || len(parents) > 0 && len(parents) == len(c.lookup.Parts)
 }
 
-// plannedCreations returns the plan's creates that could meet an object. It refuses an import block that takes one over,
-// and a replacement that would meet what it replaces.
+// plannedCreations returns the plan's creates that could meet an object. It refuses an import block that takes one
+// over, and a replacement that would meet what it replaces.
 func (s *Sentry) plannedCreations(ctx context.Context) (creations []*creation, _ error) {
 	for _, change := range s.managedChanges() {
 		if err := s.refuseOwnSuccessor(ctx, change); err != nil {

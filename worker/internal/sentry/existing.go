@@ -69,10 +69,11 @@ func (c *creation) isMadeLike(attributes map[string]any) bool {
 // isBlank reports whether a setting is only as the cloud has it for every object, so that nobody loses anything.
 func (s *Sentry) isBlank(c *creation, found map[string]any) bool {
 	conventions := s.Dialect.Conventions
-	if c.lookup == nil || c.Name() != "" || c.catalog.Labelled(c.Type) || len(c.lookup.Parts) != 1 || conventions == nil {
+	if c.lookup == nil || len(c.lookup.Parts) != 1 || conventions == nil {
 		return false
 	}
-	if !slices.ContainsFunc(c.catalog.Parents(c.Type), func(parent string) bool { return c.lookup.Parts[parent] != nil }) {
+	identifies := func(parent string) bool { return c.lookup.Parts[parent] != nil }
+	if c.Name() != "" || c.catalog.Labelled(c.Type) || !slices.ContainsFunc(c.catalog.Parents(c.Type), identifies) {
 		return false
 	}
 	verdict := conventions.Judge(c.Type, found, nil)

@@ -38,7 +38,8 @@ func (s *Sentry) Passed(ctx context.Context, objects []cloud.Existing) (
 	}
 	for _, object := range objects {
 		goesWith := func(other cloud.Existing) bool {
-			return other.Address == object.Address || object.Mentions(other.Text("id")) || object.Mentions(other.Text("arn"))
+			return other.Address == object.Address ||
+				object.Mentions(other.Text("id")) || object.Mentions(other.Text("arn"))
 		}
 		if s.Dialect.Labels.Holder(object.Attributes) != s.Run.ResourceID && slices.ContainsFunc(passed, goesWith) {
 			addresses = append(addresses, object.Address)

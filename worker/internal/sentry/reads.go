@@ -134,7 +134,9 @@ func (s *Sentry) Recall(call provider.Call) map[string]any {
 	s.sayOnce("%s cannot be read now, so the run goes on with what the state has of it.", call.Type)
 	for _, read := range s.State.Opening().Reads {
 		known := cloud.Texts(read.Attributes)
-		other := slices.ContainsFunc(cloud.Texts(call.Values), func(text string) bool { return !slices.Contains(known, text) })
+		other := slices.ContainsFunc(cloud.Texts(call.Values), func(text string) bool {
+			return !slices.Contains(known, text)
+		})
 		if read.Type == call.Type && !other {
 			return read.Attributes
 		}

@@ -57,7 +57,8 @@ func (s *Sentry) awaitDeletion(ctx context.Context, c *creation, predecessor *tf
 		WithHint("Apply again. To keep an object whose address changes, give the module a moved block.")
 }
 
-// refuseOwnSuccessor refuses a replacement that creates first, if the old and the new object are one by their arguments.
+// refuseOwnSuccessor refuses a replacement that creates first, if the old and the new object are one by their
+// arguments.
 func (s *Sentry) refuseOwnSuccessor(ctx context.Context, change *tfjson.ResourceChange) error {
 	if !change.Change.Actions.CreateBeforeDestroy() {
 		return nil

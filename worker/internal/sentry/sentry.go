@@ -114,7 +114,8 @@ func (s *Sentry) CheckPlan(
 	if err := s.notePlan(ctx); err != nil {
 		return err
 	}
-	if s.planned.Plan.Uses, err = s.plannedUses(ctx); err != nil {
+	s.planned.Plan.Uses, err = s.plannedUses(ctx)
+	if err != nil {
 		return err
 	}
 	creations, err := s.plannedCreations(ctx)
