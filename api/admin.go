@@ -15,15 +15,22 @@ import (
 )
 
 func (s *server) adminRoutes(api huma.API) {
-	route[client.Page[client.StateVersion]](s, api, operation("listStateVersions", "GET /v1/resources/{name}/state", "List stored states"), s.listStates)
-	register(s, api, operation("pullState", "GET /v1/resources/{name}/state/{version}", "Read a state; audited"), s.pullState)
+	route[client.Page[client.StateVersion]](s, api,
+		operation("listStateVersions", "GET /v1/resources/{name}/state", "List stored states"), s.listStates)
+	register(s, api, operation("pullState", "GET /v1/resources/{name}/state/{version}", "Read a state; audited"),
+		s.pullState)
 	s.handEditRoutes(api)
-	route[client.Page[client.AuditEntry]](s, api, operation("listAudit", "GET /v1/audit", "List who did what, newest first"), s.listAudit)
-	route[client.Page[client.Stray]](s, api, operation("listStrays", "GET /v1/strays", "List tagged objects that no state holds"), s.listStrays)
-	register(s, api, answering(http.StatusAccepted, operation("refreshPrices", "POST /v1/prices/refresh", "Fetch prices from the clouds")), s.refreshPrices)
+	route[client.Page[client.AuditEntry]](s, api,
+		operation("listAudit", "GET /v1/audit", "List who did what, newest first"), s.listAudit)
+	route[client.Page[client.Stray]](s, api,
+		operation("listStrays", "GET /v1/strays", "List tagged objects that no state holds"), s.listStrays)
+	refreshPrices := operation("refreshPrices", "POST /v1/prices/refresh", "Fetch prices from the clouds")
+	register(s, api, answering(http.StatusAccepted, refreshPrices), s.refreshPrices)
 }
 
-func (s *server) listStates(ctx context.Context, caller resource.Caller, in *numberedListInput) (resource.Page[*resource.StateVersion], error) {
+func (s *server) listStates(
+	ctx context.Context, caller resource.Caller, in *numberedListInput,
+) (resource.Page[*resource.StateVersion], error) {
 	return s.service.Edits.StateVersions(ctx, caller, in.Name, in.paging())
 }
 
@@ -57,12 +64,15 @@ type auditInput struct {
 	PageByNumber
 }
 
-func (s *server) listAudit(ctx context.Context, caller resource.Caller, in *auditInput) (page resource.Page[*resource.AuditEntry], err error) {
+func (s *server) listAudit(
+	ctx context.Context, caller resource.Caller, in *auditInput,
+) (page resource.Page[*resource.AuditEntry], err error) {
 	if err := access.RequireAdmin(caller); err != nil {
 		return page, err
 	}
 	filter := store.AuditFilter{
-		Actor: resource.Fold(in.Actor), Resource: resource.Fold(in.Resource), Action: resource.Fold(in.Action), Since: in.Since, Until: in.Until,
+		Actor: resource.Fold(in.Actor), Resource: resource.Fold(in.Resource), Action: resource.Fold(in.Action),
+		Since: in.Since, Until: in.Until,
 	}
 	if user, err := resource.ParseRef("actor", in.Actor, "user"); err == nil && filter.Actor != resource.System {
 		filter.Actor = user
@@ -70,7 +80,9 @@ func (s *server) listAudit(ctx context.Context, caller resource.Caller, in *audi
 	return s.store.AuditEntries(ctx, filter, in.paging())
 }
 
-func (s *server) listStrays(ctx context.Context, caller resource.Caller, _ *struct{}) (page resource.Page[resource.Stray], err error) {
+func (s *server) listStrays(
+	ctx context.Context, caller resource.Caller, _ *struct{},
+) (page resource.Page[resource.Stray], err error) {
 	if err = access.RequireAdmin(caller); err == nil {
 		page.Items, err = s.store.Strays(ctx)
 	}

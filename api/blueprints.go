@@ -18,23 +18,27 @@ const (
 )
 
 func (s *server) blueprintRoutes(api huma.API) {
-	route[client.Page[client.BlueprintInfo]](s, api, operation("listBlueprints", "GET /v1/blueprints", "List the current blueprints"), s.listBlueprints)
-	publish := answering(http.StatusCreated, operation("publishBlueprint", "POST "+publishPath, "Make a bundle the current version of its blueprint; audited"))
+	route[client.Page[client.BlueprintInfo]](s, api,
+		operation("listBlueprints", "GET /v1/blueprints", "List the current blueprints"), s.listBlueprints)
+	publish := answering(http.StatusCreated,
+		operation("publishBlueprint", "POST "+publishPath, "Make a bundle the current version of its blueprint; audited"))
 	route[client.BlueprintVersion](s, api, publish, s.publish)
-	route[client.Page[client.BlueprintVersion]](s, api, operation("listBlueprintVersions", "GET /v1/blueprint-versions", "List versions, and who is on each"), s.listVersions)
+	route[client.Page[client.BlueprintVersion]](s, api,
+		operation("listBlueprintVersions", "GET /v1/blueprint-versions", "List versions, and who is on each"), s.listVersions)
 	version := operation("getBlueprint", "GET /v1/blueprints/{name}/versions/{version}",
 		"Read the inputs of one version, retired or not, or of the one called current")
 	route[client.BlueprintInfo](s, api, version, s.getBlueprint)
-	route[client.BlueprintVersion](s, api, operation("retireBlueprintVersion", "POST /v1/blueprints/{name}/versions/{version}/retire", "Keep new resources and upgrades off a version; audited"), s.retire)
-	route[client.Page[client.Template]](s, api, operation("listTemplates", "GET /v1/templates", "List the Backstage templates of the published blueprints"), s.listTemplates)
-	route[client.Folder](s, api, operation("getModule", "GET /v1/resources/{name}/module", "Read the version of its blueprint that a resource is on"), s.getModule)
+	route[client.BlueprintVersion](s, api, operation("retireBlueprintVersion",
+		"POST /v1/blueprints/{name}/versions/{version}/retire", "Keep new resources and upgrades off a version; audited"),
+		s.retire)
+	route[client.Page[client.Template]](s, api, operation("listTemplates", "GET /v1/templates",
+		"List the Backstage templates of the published blueprints"), s.listTemplates)
+	route[client.Folder](s, api, operation("getModule", "GET /v1/resources/{name}/module",
+		"Read the version of its blueprint that a resource is on"), s.getModule)
 }
 
 func (s *server) getModule(ctx context.Context, caller resource.Caller, in *Named) (*client.Folder, error) {
-	res, err := s.service.Ledger.Resource(ctx, in.Name)
-	if err == nil {
-		err = s.service.Privacy.MayRead(caller, res)
-	}
+	res, err := s.readable(ctx, caller, in.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +49,9 @@ func (s *server) getModule(ctx context.Context, caller resource.Caller, in *Name
 	return &client.Folder{Blueprint: res.Blueprint, Files: bp.Folder(), Executable: bp.ExecutableInFolder()}, nil
 }
 
-func (s *server) listBlueprints(ctx context.Context, _ resource.Caller, _ *struct{}) (page resource.Page[resource.BlueprintInfo], _ error) {
+func (s *server) listBlueprints(
+	ctx context.Context, _ resource.Caller, _ *struct{},
+) (page resource.Page[resource.BlueprintInfo], _ error) {
 	catalog, err := s.service.Catalog.Current(ctx)
 	if err != nil {
 		return page, err
@@ -56,7 +62,9 @@ func (s *server) listBlueprints(ctx context.Context, _ resource.Caller, _ *struc
 	return page, nil
 }
 
-func (s *server) publish(ctx context.Context, caller resource.Caller, in *struct{ Body client.Publication }) (*resource.BlueprintVersion, error) {
+func (s *server) publish(
+	ctx context.Context, caller resource.Caller, in *struct{ Body client.Publication },
+) (*resource.BlueprintVersion, error) {
 	return s.service.Catalog.Publish(ctx, caller, in.Body.Files, in.Body.Label, in.Body.Ref, in.Body.Executable...)
 }
 
@@ -64,7 +72,9 @@ type versionsInput struct {
 	Blueprint string `query:"blueprint" maxLength:"200"`
 }
 
-func (s *server) listVersions(ctx context.Context, _ resource.Caller, in *versionsInput) (page resource.Page[resource.BlueprintVersion], err error) {
+func (s *server) listVersions(
+	ctx context.Context, _ resource.Caller, in *versionsInput,
+) (page resource.Page[resource.BlueprintVersion], err error) {
 	versions, err := s.service.Catalog.Versions(ctx, resource.Fold(in.Blueprint))
 	page.Items = append([]resource.BlueprintVersion{}, versions...)
 	return page, err
@@ -75,7 +85,9 @@ type versionInput struct {
 	Version string `path:"version" maxLength:"200" doc:"Its label or digest."`
 }
 
-func (s *server) getBlueprint(ctx context.Context, _ resource.Caller, in *versionInput) (resource.BlueprintInfo, error) {
+func (s *server) getBlueprint(
+	ctx context.Context, _ resource.Caller, in *versionInput,
+) (resource.BlueprintInfo, error) {
 	bp, err := s.service.Catalog.NamedVersion(ctx, in.Name, in.Version)
 	if err != nil {
 		return resource.BlueprintInfo{}, err
@@ -83,11 +95,15 @@ func (s *server) getBlueprint(ctx context.Context, _ resource.Caller, in *versio
 	return bp.Info(), nil
 }
 
-func (s *server) retire(ctx context.Context, caller resource.Caller, in *versionInput) (*resource.BlueprintVersion, error) {
+func (s *server) retire(
+	ctx context.Context, caller resource.Caller, in *versionInput,
+) (*resource.BlueprintVersion, error) {
 	return s.service.Catalog.Retire(ctx, caller, in.Name, in.Version)
 }
 
-func (s *server) listTemplates(ctx context.Context, _ resource.Caller, _ *struct{}) (page resource.Page[client.Template], _ error) {
+func (s *server) listTemplates(
+	ctx context.Context, _ resource.Caller, _ *struct{},
+) (page resource.Page[client.Template], _ error) {
 	entities, err := s.service.Catalog.Templates(ctx)
 	page.Items = []client.Template{}
 	for _, entity := range entities {

@@ -50,9 +50,11 @@ func checkForge(ctx context.Context, settings config.Forge) (string, error) {
 		err = forge.Check(ctx)
 	}
 	if err != nil && resource.CodeOf(err) == "" {
-		return "", resource.Errorf(resource.CodeUnavailable, "The forge does not answer: %v.", err).WithHint("Check forge.url and forge.kind.")
+		return "", resource.Errorf(resource.CodeUnavailable, "The forge does not answer: %v.", err).
+			WithHint("Check forge.url and forge.kind.")
 	}
-	if refusal, ok := errors.AsType[*resource.Error](err); ok && refusal.Field == "repo.owner" {
+	refusal, ok := errors.AsType[*resource.Error](err)
+	if ok && refusal.Field == "repo.owner" {
 		return "", refusal.WithHint("Correct forge.organization, or give %s access to it.", login)
 	}
 	found := login + " can see " + settings.Organization
@@ -74,7 +76,8 @@ func checkLimitedInputs(ctx context.Context, svc *service.Service) (string, erro
 	}
 	for _, guardrails := range all {
 		for path := range guardrails.Inputs {
-			if name, _, _ := strings.Cut(path, "."); !slices.Contains(known, name) {
+			name, _, _ := strings.Cut(path, ".")
+			if !slices.Contains(known, name) {
 				return "", &probe.Warning{
 					Message: fmt.Sprintf("A guardrail limits the input %s, which no blueprint has.", name),
 					Hint:    fmt.Sprintf("Did you mean %s?", resource.Nearest(name, known)),

@@ -15,22 +15,31 @@ import (
 )
 
 func (s *server) discoveryRoutes(api huma.API) {
-	route[client.Scan](s, api, answering(http.StatusAccepted, operation("startScan", "POST /v1/discoveries", "Start a scan for unmanaged objects")), s.startScan)
-	route[client.Page[client.Discovery]](s, api, operation("listDiscoveries", "GET /v1/discoveries", "List the unmanaged objects that scans found"), s.listDiscoveries)
-	route[client.Scan](s, api, operation("getScan", "GET /v1/scans/{id}", "Read a scan by its id, or the latest"), s.getScan)
-	route[client.Page[client.Coverage]](s, api, operation("listCoverage", "GET /v1/coverage", "See how much of each account is managed"), s.listCoverage)
-	route[client.Export](s, api, answering(http.StatusAccepted, operation("startExport", "POST /v1/exports", "Have a module written for existing objects; audited")), s.startExport)
+	startScan := operation("startScan", "POST /v1/discoveries", "Start a scan for unmanaged objects")
+	route[client.Scan](s, api, answering(http.StatusAccepted, startScan), s.startScan)
+	route[client.Page[client.Discovery]](s, api,
+		operation("listDiscoveries", "GET /v1/discoveries", "List the unmanaged objects that scans found"), s.listDiscoveries)
+	route[client.Scan](s, api, operation("getScan", "GET /v1/scans/{id}", "Read a scan by its id, or the latest"),
+		s.getScan)
+	route[client.Page[client.Coverage]](s, api,
+		operation("listCoverage", "GET /v1/coverage", "See how much of each account is managed"), s.listCoverage)
+	startExport := operation("startExport", "POST /v1/exports", "Have a module written for existing objects; audited")
+	route[client.Export](s, api, answering(http.StatusAccepted, startExport), s.startExport)
 	route[client.Export](s, api, operation("getExport", "GET /v1/exports/{id}", "Read an export"), s.getExport)
 }
 
-func (s *server) listCoverage(ctx context.Context, caller resource.Caller, _ *struct{}) (page resource.Page[resource.Coverage], err error) {
+func (s *server) listCoverage(
+	ctx context.Context, caller resource.Caller, _ *struct{},
+) (page resource.Page[resource.Coverage], err error) {
 	if err = access.RequireAdmin(caller); err == nil {
 		page.Items, err = s.store.Coverage(ctx)
 	}
 	return page, err
 }
 
-func (s *server) startExport(ctx context.Context, caller resource.Caller, in *struct{ Body client.Selection }) (*resource.Export, error) {
+func (s *server) startExport(
+	ctx context.Context, caller resource.Caller, in *struct{ Body client.Selection },
+) (*resource.Export, error) {
 	return discovery.StartExport(ctx, s.service, caller, wire.As[resource.Selection](in.Body))
 }
 

@@ -13,7 +13,8 @@ import (
 )
 
 func (s *server) driftRoutes(api huma.API) {
-	route[client.Submission](s, api, answering(http.StatusAccepted, operation("decideDrift", "POST /v1/resources/{name}/drift", "Revert, accept or ignore drift")), s.decideDrift)
+	decideDrift := operation("decideDrift", "POST /v1/resources/{name}/drift", "Revert, accept or ignore drift")
+	route[client.Submission](s, api, answering(http.StatusAccepted, decideDrift), s.decideDrift)
 }
 
 type decideDriftInput struct {
@@ -22,6 +23,8 @@ type decideDriftInput struct {
 	Body client.DriftDecision
 }
 
-func (s *server) decideDrift(ctx context.Context, caller resource.Caller, in *decideDriftInput) (*resource.Submission, error) {
+func (s *server) decideDrift(
+	ctx context.Context, caller resource.Caller, in *decideDriftInput,
+) (*resource.Submission, error) {
 	return drift.Decide(ctx, s.service, caller, in.Name, in.Key, wire.As[resource.DriftDecision](in.Body))
 }

@@ -11,8 +11,10 @@ import (
 )
 
 func (s *server) formRoutes(api huma.API) {
-	route[client.Choices](s, api, operation("getOptions", "GET /v1/options", "List what an owner may ask for, with prices"), s.getOptions)
-	route[client.NameCheck](s, api, operation("checkName", "GET /v1/names/{name}", "See whether a name is valid and free"), s.checkName)
+	route[client.Choices](s, api,
+		operation("getOptions", "GET /v1/options", "List what an owner may ask for, with prices"), s.getOptions)
+	route[client.NameCheck](s, api, operation("checkName", "GET /v1/names/{name}", "See whether a name is valid and free"),
+		s.checkName)
 	references := operation("listReferences", "GET /v1/references", "List the outputs that an input could refer to")
 	route[client.Page[client.Referent]](s, api, references, s.listReferences)
 	promotions := operation("listPromotions", "GET /v1/resources/{name}/promotions", "List where it could be promoted to")

@@ -78,7 +78,8 @@ func (s *server) authenticate(r *http.Request) (caller resource.Caller, err erro
 	scheme, secret, _ := strings.Cut(strings.TrimSpace(r.Header.Get("Authorization")), " ")
 	switch secret = strings.TrimSpace(secret); {
 	case !strings.EqualFold(scheme, "Bearer") || secret == "":
-		return caller, resource.Errorf(resource.CodeUnauthenticated, "The request has no token.").WithHint("Send Authorization: Bearer TOKEN.")
+		return caller, resource.Errorf(resource.CodeUnauthenticated, "The request has no token.").
+			WithHint("Send Authorization: Bearer TOKEN.")
 	case strings.HasPrefix(secret, token.Prefix):
 		err = s.strangers.lookUp(r, secret, func() error {
 			caller, err = s.service.Tokens.Authenticate(r.Context(), secret)
@@ -109,7 +110,8 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64, values int) e
 		_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 		var err error
 		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+		if tooLarge {
 			return tooLong
 		} else if err != nil {
 			return resource.Errorf(resource.CodeInvalid, "The body did not arrive whole.")
@@ -123,7 +125,8 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64, values int) e
 		r.Header.Set("Content-Type", "application/json")
 	}
 	query, _ := url.QueryUnescape(r.URL.RawQuery)
-	if address := r.URL.Path + query; !utf8.ValidString(address) || strings.Contains(address, "\x00") || !utf8.Valid(body) ||
+	address := r.URL.Path + query
+	if !utf8.ValidString(address) || strings.Contains(address, "\x00") || !utf8.Valid(body) ||
 		bytes.Contains(body, []byte(`\u0000`)) && escapedNUL.Match(body) {
 		return resource.Errorf(resource.CodeInvalid, "The request holds a NUL character or text that is not UTF-8.")
 	}

@@ -56,7 +56,8 @@ func (l *limiter) admit(caller resource.Caller) error {
 	if bucket.Allow() {
 		return nil
 	}
-	return resource.Errorf(resource.CodeRateLimited, "You are over the limit of %d requests a second.", l.perSecond*share).WithHint("Wait a second.")
+	return resource.Errorf(resource.CodeRateLimited, "You are over the limit of %d requests a second.", l.perSecond*share).
+		WithHint("Wait a second.")
 }
 
 // openStream counts a stream until the returned function is called.
@@ -65,7 +66,8 @@ func (l *limiter) openStream(caller resource.Caller) (func(), error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.open >= maxStreams || l.streams[key] >= maxStreamsPerUser*share {
-		return nil, resource.Errorf(resource.CodeRateLimited, "Too many log streams are open.").WithHint("Close some, or read the log without streaming.")
+		return nil, resource.Errorf(resource.CodeRateLimited, "Too many log streams are open.").
+			WithHint("Close some, or read the log without streaming.")
 	}
 	l.open++
 	l.streams[key]++

@@ -33,7 +33,8 @@ const (
 
 func (s *server) logRoutes(api huma.API) {
 	op := operation("getLogs", "GET /v1/runs/{id}/logs", "Read or follow a run's log")
-	op.Description = "The stream's events are `log` (a LogLine, with its seq as the id), `run` (the Run, at the start and on each " +
+	op.Description = "The stream's events are `log` (a LogLine, with its seq as the id), `run` (the Run, at the start " +
+		"and on each " +
 		"change) and `end` (the Run, once it has finished and every line has been sent)."
 	text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	lines := api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[client.Page[client.LogLine]](), true, "")
@@ -78,7 +79,10 @@ func (s *server) getLogs(ctx context.Context, caller resource.Caller, in *logsIn
 	}
 
 	page := client.Page[client.LogLine]{Items: []client.LogLine{}}
-	if err := s.eachLine(ctx, run.ID, &after, func(line client.LogLine) { page.Items = append(page.Items, line) }); err != nil {
+	if err := s.eachLine(ctx, run.ID, &after, func(line client.LogLine) {
+		page.Items = append(page.Items,
+			line)
+	}); err != nil {
 		return nil, err
 	}
 	return &huma.StreamResponse{Body: func(c huma.Context) {
@@ -108,7 +112,9 @@ func (s *server) eachLine(ctx context.Context, runID string, after *int64, visit
 	}
 }
 
-func (s *server) stream(ctx context.Context, w http.ResponseWriter, caller resource.Caller, runID string, after int64) error {
+func (s *server) stream(
+	ctx context.Context, w http.ResponseWriter, caller resource.Caller, runID string, after int64,
+) error {
 	w.Header().Set("Content-Type", eventStream)
 	// Without no-transform, compressing proxies hold the stream back until it ends.
 	w.Header().Set("Cache-Control", "no-cache, no-transform")
@@ -140,7 +146,8 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, caller resou
 			}
 			s.service.Privacy.Conceal(caller, &shown)
 			writeEvent(out, "run", wire.As[client.Run](shown))
-			if sent = run; run.Status.Finished() {
+			sent = run
+			if run.Status.Finished() {
 				writeEvent(out, "end", wire.As[client.Run](shown))
 			}
 		}

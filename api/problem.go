@@ -89,7 +89,8 @@ func (s *server) problemFor(ctx context.Context, err error) *Problem {
 			resource.Errorf(resource.CodeUnavailable, "Rigger's database does not answer.").WithHint("Try again shortly."))
 	}
 	return newProblem(http.StatusInternalServerError,
-		resource.Errorf(resource.CodeInternal, "Rigger met an unexpected fault.").WithHint("Try again; the API's log has the details."))
+		resource.Errorf(resource.CodeInternal, "Rigger met an unexpected fault.").
+			WithHint("Try again; the API's log has the details."))
 }
 
 // refuse answers with an error outside any huma operation.
@@ -135,7 +136,8 @@ func humaProblem(status int, message string, causes ...error) huma.StatusError {
 }
 
 var bodyFields = fieldNames(client.Request{}, client.Repo{}, client.Schedule{}, client.Settings{},
-	client.Decision{}, client.DriftDecision{}, client.TokenRequest{}, client.Publication{}, client.Forgetting{}, client.Selection{},
+	client.Decision{}, client.DriftDecision{}, client.TokenRequest{}, client.Publication{}, client.Forgetting{},
+	client.Selection{},
 	client.Deliver{}, client.Login{}, client.Desired{})
 
 func fieldNames(bodies ...any) (names []string) {

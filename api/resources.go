@@ -107,19 +107,33 @@ func (s *server) summary(
 
 func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Named) (*resource.Resource, error) {
 	res, err := s.service.Ledger.Resource(ctx, in.Name)
-	if err == nil && !res.Retired() {
-		res.UsedBy, err = s.store.Dependents(ctx, res.Name)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && res.Settled == resource.Released {
+	if !res.Retired() {
+		if res.UsedBy, err = s.store.Dependents(ctx, res.Name); err != nil {
+			return nil, err
+		}
+	}
+	if res.Settled == resource.Released {
 		// A release is reported once it is committed.
-		var unreported []*store.Report
-		unreported, err = s.store.OpenReports(ctx, res.ID)
+		unreported, err := s.store.OpenReports(ctx, res.ID)
+		if err != nil {
+			return nil, err
+		}
 		res.RepoLags = len(unreported) > 0
 	}
-	if err == nil {
-		res.Denied, err = s.service.Requests.Denials(ctx, caller, res)
-	}
+	res.Denied, err = s.service.Requests.Denials(ctx, caller, res)
 	return res, err
+}
+
+// readable finds a resource whose inputs and outputs the caller may see.
+func (s *server) readable(ctx context.Context, caller resource.Caller, name string) (*resource.Resource, error) {
+	res, err := s.service.Ledger.Resource(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return res, s.service.Privacy.MayRead(caller, res)
 }
 
 type arrangeInput struct {
@@ -145,10 +159,7 @@ type numberedListInput struct {
 func (s *server) listRevisions(
 	ctx context.Context, caller resource.Caller, in *numberedListInput,
 ) (page resource.Page[*resource.Revision], err error) {
-	res, err := s.service.Ledger.Resource(ctx, in.Name)
-	if err == nil {
-		err = s.service.Privacy.MayRead(caller, res)
-	}
+	res, err := s.readable(ctx, caller, in.Name)
 	if err != nil {
 		return page, err
 	}

@@ -21,7 +21,9 @@ type reply[T any] struct{ Body T }
 func operation(id, pattern, summary string) huma.Operation {
 	method, path, _ := strings.Cut(pattern, " ")
 	// The guard has read the body, within the caller's own limit.
-	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: -1, DefaultStatus: http.StatusOK}
+	return huma.Operation{
+		OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: -1, DefaultStatus: http.StatusOK,
+	}
 }
 
 func answering(status int, op huma.Operation) huma.Operation {
@@ -29,9 +31,11 @@ func answering(status int, op huma.Operation) huma.Operation {
 	return op
 }
 
-// route registers an operation whose handler gets the verified caller, and returns what becomes the reply's Body. What a
-// private owner keeps from the caller is taken out here, so that no handler can forget to.
-func route[Body, In, Out any](s *server, api huma.API, op huma.Operation, handle func(context.Context, resource.Caller, *In) (Out, error)) {
+// route registers an operation whose handler gets the verified caller, and returns what becomes the reply's Body. What
+// a private owner keeps from the caller is taken out here, so that no handler can forget to.
+func route[Body, In, Out any](
+	s *server, api huma.API, op huma.Operation, handle func(context.Context, resource.Caller, *In) (Out, error),
+) {
 	if err := wire.Covers(reflect.TypeFor[Body](), reflect.TypeFor[Out]()); err != nil {
 		panic(err)
 	}
@@ -46,7 +50,9 @@ func route[Body, In, Out any](s *server, api huma.API, op huma.Operation, handle
 }
 
 // register is route for a handler that shapes the whole reply.
-func register[In, Out any](s *server, api huma.API, op huma.Operation, handle func(context.Context, resource.Caller, *In) (*Out, error)) {
+func register[In, Out any](
+	s *server, api huma.API, op huma.Operation, handle func(context.Context, resource.Caller, *In) (*Out, error),
+) {
 	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, callerOf(ctx), in)
 		if err != nil {

@@ -68,7 +68,9 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 		records: record.New(svc, forge, log), workloads: workloads, strangers: newStrangers(),
 	}
 	router, _ := s.router()
-	web := &http.Server{Handler: router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
+	web := &http.Server{
+		Handler: router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
 
 	group.Go(func() error { return s.records.Run(ctx) })
 	group.Go(func() error {
@@ -94,7 +96,8 @@ func (s *server) router() (http.Handler, huma.API) {
 	router := chi.NewRouter()
 	router.Use(middleware.Recoverer, traced, s.guard)
 	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
-		s.refuse(w, r, resource.Errorf(resource.CodeNotFound, "There is no such route.").WithHint("/openapi.json lists them all."))
+		s.refuse(w, r, resource.Errorf(resource.CodeNotFound, "There is no such route.").
+			WithHint("/openapi.json lists them all."))
 	})
 	probe.Mount(router, s.store.Ping)
 	router.Post("/webhooks/forge", s.webhook)
@@ -106,7 +109,9 @@ func (s *server) router() (http.Handler, huma.API) {
 	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: exact.Unmarshal}
 	settings.Formats = map[string]huma.Format{"application/json": format, "json": format}
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
-		"bearer": {Type: "http", Scheme: "bearer", Description: "An API token, an OIDC token that is mapped to an owner, or a Backstage plugin token for the audience rigger."},
+		"bearer": {Type: "http", Scheme: "bearer",
+			Description: "An API token, an OIDC token that is mapped to an owner, or a Backstage plugin token for the " +
+				"audience rigger."},
 	}
 	settings.Security = []map[string][]string{{"bearer": {}}}
 	api := humachi.New(router, settings)

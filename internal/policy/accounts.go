@@ -14,12 +14,15 @@ import (
 func (p *Policy) Account(scope resource.Scope, vendor *resource.Vendor) (config.Account, error) {
 	c, bounded, setting := &p.config, scope.Owner, "owner"
 	name := cmp.Or(c.AccountOf(c.Owners[scope.Owner], vendor), c.AccountOf(c.Defaults, vendor))
-	if environment := c.Environments[scope.Environment]; len(environment.AccountNames()) > 0 {
-		name, bounded, setting = c.AccountOf(environment.Guardrails, vendor), "The environment "+scope.Environment, "environment"
+	environment := c.Environments[scope.Environment]
+	if len(environment.AccountNames()) > 0 {
+		name, bounded, setting = c.AccountOf(environment.Guardrails, vendor), "The environment "+scope.Environment,
+			"environment"
 	} else if all := c.AccountsIn(vendor); name == "" && len(all) == 1 && (len(c.Accounts) == 1 || !p.named(all[0])) {
 		name = all[0]
 	}
-	if account, ok := c.Accounts[name]; ok {
+	account, ok := c.Accounts[name]
+	if ok {
 		return account, nil
 	}
 	return config.Account{}, denied(setting, "%s has no %s %s.", bounded, vendor.Name, vendor.AccountNoun).
@@ -38,7 +41,8 @@ func (p *Policy) named(account string) bool {
 // any with that id, so that a resource can still be destroyed after its owner has moved to another account.
 func (p *Policy) AccountFor(scope resource.Scope, accountID string) (config.Account, error) {
 	for _, name := range slices.Sorted(maps.Keys(p.config.Accounts)) {
-		if account := p.config.Accounts[name]; account.ID == accountID {
+		account := p.config.Accounts[name]
+		if account.ID == accountID {
 			if own, err := p.Account(scope, account.Vendor()); err == nil && own.ID == accountID {
 				return own, nil
 			}

@@ -9,8 +9,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Admit checks a wanted resource against the guardrails of its scope. before is nil for a new one. Values that stay as they
-// are pass unless the owner changes, so tightening a guardrail does not freeze what exists.
+// Admit checks a wanted resource against the guardrails of its scope. before is nil for a new one. Values that stay as
+// they are pass unless the owner changes, so tightening a guardrail does not freeze what exists.
 func (p *Policy) Admit(before, after *resource.Resource, now time.Time) error {
 	arrives := before == nil || before.Retired() || before.Owner != after.Owner
 	if arrives {
@@ -41,7 +41,8 @@ func (p *Policy) admitUnder(g Layer, before, after *resource.Resource, arrives b
 		}
 	}
 	// An environment that names no repository owners leaves that to the owner's guardrails.
-	if after.Repo.Owner != "" && (g.Environment == "" || g.RepoOwners != nil) && (arrives || !strings.EqualFold(before.Repo.Owner, after.Repo.Owner)) {
+	if after.Repo.Owner != "" && (g.Environment == "" || g.RepoOwners != nil) &&
+		(arrives || !strings.EqualFold(before.Repo.Owner, after.Repo.Owner)) {
 		owners := append([]string{p.organization}, g.RepoOwners...)
 		if !slices.ContainsFunc(owners, func(s string) bool { return resource.Fold(s) == resource.Fold(after.Repo.Owner) }) {
 			return notAllowed("repo.owner", "repository owner", g, after.Repo.Owner, owners)
@@ -77,7 +78,8 @@ func admitInstanceType(g Layer, res *resource.Resource) error {
 		return notAllowed(res.SizeField(), "instance type", g, name, g.InstanceTypes)
 	case g.MaxMonthlyUSD > 0 && res.Cost == nil && prices.Monthly(res.Vendor(), res.Region, name) == nil:
 		return denied(res.SizeField(), "The instance type %q has no known price, and %s has a limit on cost.", name, g).
-			WithHint("Did you mean %q? If the type is new, ask an administrator to refresh the prices.", nearestInstanceType(res.Vendor(), name))
+			WithHint("Did you mean %q? If the type is new, ask an administrator to refresh the prices.",
+				nearestInstanceType(res.Vendor(), name))
 	}
 	return nil
 }
@@ -111,5 +113,6 @@ func sameTime(a, b *time.Time) bool {
 }
 
 func notAllowed(field, noun string, bounded Layer, value string, allowed []string) *resource.Error {
-	return denied(field, "%s may not use the %s %.80q.", bounded, noun, value).WithHint("Allowed: %s.", strings.Join(allowed, ", "))
+	return denied(field, "%s may not use the %s %.80q.", bounded, noun, value).
+		WithHint("Allowed: %s.", strings.Join(allowed, ", "))
 }

@@ -13,7 +13,9 @@ import (
 
 // Choices returns what a form may offer in a scope, out of the blueprints that exist, with prices for one region.
 // Instance types come by family, and the cheapest first.
-func (p *Policy) Choices(scope resource.Scope, region string, blueprints []string, prices *price.Table) resource.Choices {
+func (p *Policy) Choices(
+	scope resource.Scope, region string, blueprints []string, prices *price.Table,
+) resource.Choices {
 	limits := p.Limits(scope)
 	choices := resource.Choices{
 		Regions: p.Regions(scope), Blueprints: append([]string{}, blueprints...), InstanceTypes: []resource.InstanceType{},

@@ -92,7 +92,8 @@ func (c Change) changes() bool {
 	case c.Before == nil || !c.Before.Applied || !c.Run.Action.Converges() || !c.Plan.Empty() || c.Run.Options.Edit != nil:
 		return true
 	}
-	return !c.Before.Equal(c.After.Spec) || !sameTime(c.Before.ExpiresAt, c.After.ExpiresAt) || !reflect.DeepEqual(c.Before.Schedule, c.After.Schedule)
+	return !c.Before.Equal(c.After.Spec) || !sameTime(c.Before.ExpiresAt, c.After.ExpiresAt) ||
+		!reflect.DeepEqual(c.Before.Schedule, c.After.Schedule)
 }
 
 // view is one reading of a rule's resource, with the owner whose review it calls for.
@@ -125,10 +126,12 @@ func costReview(limit float64, res *resource.Resource, plan *resource.Plan) stri
 	switch {
 	case limit == 0:
 	case len(plan.Unpriced) > 0:
-		return fmt.Sprintf("The price of %s is unknown, and may be above the %.2f USD a month that needs approval.", resource.Few(plan.Unpriced), limit)
+		return fmt.Sprintf("The price of %s is unknown, and may be above the %.2f USD a month that needs approval.",
+			resource.Few(plan.Unpriced), limit)
 	case after == nil:
 		if res.CanPower() && (before != nil || slices.ContainsFunc(plan.Changes, sizesInstance)) {
-			return fmt.Sprintf("The price of %s is unknown, and may be above the %.2f USD a month that needs approval.", res.InstanceType, limit)
+			return fmt.Sprintf("The price of %s is unknown, and may be above the %.2f USD a month that needs approval.",
+				res.InstanceType, limit)
 		}
 	case after.MonthlyUSD > limit && (before == nil || after.MonthlyUSD > before.MonthlyUSD):
 		return fmt.Sprintf("The cost rises to %.2f USD a month; more than %.2f needs approval.", after.MonthlyUSD, limit)

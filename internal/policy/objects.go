@@ -14,7 +14,9 @@ import (
 // AdmitObjects holds every object of a plan against the guardrails of the resource's scope, since a module can make of
 // its inputs whatever it likes. As in Admit, a value that an object already has passes unless the resource arrives at
 // a new owner. It returns the reasons for a review: limited values that only the apply will tell.
-func (p *Policy) AdmitObjects(res *resource.Resource, arrives bool, objects []resource.Object) (review []string, err error) {
+func (p *Policy) AdmitObjects(
+	res *resource.Resource, arrives bool, objects []resource.Object,
+) (review []string, err error) {
 	for _, layer := range p.Layers(res.Scope()) {
 		unsure, err := layer.admitObjects(res, arrives, objects)
 		if err != nil {
@@ -25,7 +27,9 @@ func (p *Policy) AdmitObjects(res *resource.Resource, arrives bool, objects []re
 	return review, nil
 }
 
-func (l Layer) admitObjects(res *resource.Resource, arrives bool, objects []resource.Object) (review []string, err error) {
+func (l Layer) admitObjects(
+	res *resource.Resource, arrives bool, objects []resource.Object,
+) (review []string, err error) {
 	vendor := res.Vendor()
 	ours := vendor.Labels.Own(res.ID, res.Owner)
 	for _, object := range objects {
@@ -33,8 +37,10 @@ func (l Layer) admitObjects(res *resource.Resource, arrives bool, objects []reso
 		if object.Type != "" && !object.InCloud() {
 			continue
 		}
-		if account, _ := object.After[vendor.AccountAttribute].(string); account != "" && path.Base(account) != res.AccountID && !byNumber.MatchString(account) {
-			return nil, atObject(object, denied("", "%s is in %s, and cannot reach %.80q.", res.Name, vendor.Account(res.AccountID), account))
+		account, _ := object.After[vendor.AccountAttribute].(string)
+		if account != "" && path.Base(account) != res.AccountID && !byNumber.MatchString(account) {
+			return nil, atObject(object,
+				denied("", "%s is in %s, and cannot reach %.80q.", res.Name, vendor.Account(res.AccountID), account))
 		}
 		had := traitsOf(vendor, object.Before)
 		for _, has := range traitsOf(vendor, object.After) {
@@ -43,7 +49,9 @@ func (l Layer) admitObjects(res *resource.Resource, arrives bool, objects []reso
 			}
 			switch own := ours[has.kind]; {
 			case own != "" && has.value != own:
-				return nil, denied("", "The plan has the %s %s in %s, and only Rigger sets that.", vendor.Labels.Noun, has.kind, object.Address).WithHint("Take it out of the inputs.")
+				return nil, denied("", "The plan has the %s %s in %s, and only Rigger sets that.", vendor.Labels.Noun, has.kind,
+					object.Address).
+					WithHint("Take it out of the inputs.")
 			case has.kind == regionTrait && has.value != res.Region && !allows(orDefault(l.Regions, vendor.Regions), has.value):
 				return nil, atObject(object, notAllowed("", "region", l, has.value, orDefault(l.Regions, vendor.Regions)))
 			case has.kind == typeTrait && has.value != res.InstanceType && !allows(l.InstanceTypes, has.value):
@@ -120,7 +128,8 @@ func nestedTraits(vendor *resource.Vendor, name string, value any) (traits []tra
 			traits = nestedTraits(vendor, key, value["value"])
 		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if tag := slices.Contains(labels.Attributes, name); !tag || key == labels.ID || key == labels.Owner {
+			tag := slices.Contains(labels.Attributes, name)
+			if !tag || key == labels.ID || key == labels.Owner {
 				traits = append(traits, nestedTraits(vendor, key, value[key])...)
 			}
 		}

@@ -119,7 +119,8 @@ func (p *Policy) ForgeCaller(login string) (resource.Caller, bool) {
 	}
 	// A namespace of its own keeps a login from gaining the rights of a catalog user who has the same name.
 	caller := resource.Caller{User: "user:forge/" + login, Groups: append([]string{}, refs...), Via: "pull_request"}
-	if i := slices.IndexFunc(refs, isUser); i >= 0 {
+	i := slices.IndexFunc(refs, isUser)
+	if i >= 0 {
 		caller.User, caller.Groups = refs[i], slices.Delete(caller.Groups, i, i+1)
 	}
 	caller.Admin = p.IsAdmin(caller)

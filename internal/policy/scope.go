@@ -29,7 +29,8 @@ func (l Layer) String() string {
 
 // Layers returns the owner's guardrails, and then the environment's if there is one.
 func (p *Policy) Layers(scope resource.Scope) []Layer {
-	layers := []Layer{{p.Guardrails(scope.Owner), resource.Scope{Owner: scope.Owner}, resource.Signoff{Owner: scope.Owner}}}
+	layers := []Layer{{p.Guardrails(scope.Owner), resource.Scope{Owner: scope.Owner},
+		resource.Signoff{Owner: scope.Owner}}}
 	if scope.Environment == "" {
 		return layers
 	}
@@ -68,8 +69,9 @@ func (p *Policy) Limits(scope resource.Scope) (limits Limits) {
 	for _, l := range p.Layers(scope) {
 		limits = Limits{
 			MaxResources: stricter(limits.MaxResources, l.MaxResources), MaxTTL: stricter(limits.MaxTTL, l.MaxTTL),
-			MaxMonthlyUSD: stricter(limits.MaxMonthlyUSD, l.MaxMonthlyUSD), ApprovalAboveUSD: stricter(limits.ApprovalAboveUSD, l.ApprovalAboveUSD),
-			ReviewOnly: limits.ReviewOnly || *l.ReviewOnly, Private: limits.Private || *l.Private,
+			MaxMonthlyUSD:    stricter(limits.MaxMonthlyUSD, l.MaxMonthlyUSD),
+			ApprovalAboveUSD: stricter(limits.ApprovalAboveUSD, l.ApprovalAboveUSD),
+			ReviewOnly:       limits.ReviewOnly || *l.ReviewOnly, Private: limits.Private || *l.Private,
 		}
 	}
 	return limits
@@ -88,7 +90,9 @@ func (p *Policy) Environments(owner string) (usable []resource.Environment) {
 		scope := resource.Scope{Owner: owner, Environment: name}
 		if owner == "" || p.AdmitScope(scope) == nil {
 			reviewed := slices.ContainsFunc(p.Layers(scope), func(l Layer) bool { return *l.ReviewEveryChange })
-			usable = append(usable, resource.Environment{Name: name, Description: p.config.Environments[name].Description, Reviewed: reviewed})
+			usable = append(usable, resource.Environment{
+				Name: name, Description: p.config.Environments[name].Description, Reviewed: reviewed,
+			})
 		}
 	}
 	return usable
@@ -99,7 +103,8 @@ func (p *Policy) AdmitScope(scope resource.Scope) error {
 	switch environment, known := p.config.Environments[scope.Environment]; {
 	case scope.Environment == "":
 	case len(p.config.Environments) == 0:
-		return resource.Invalid("environment", "No environments are configured.").WithHint("Leave it out, or ask an administrator to name some.")
+		return resource.Invalid("environment", "No environments are configured.").
+			WithHint("Leave it out, or ask an administrator to name some.")
 	case !known:
 		return resource.Invalid("environment", "The environment %.80q is not known.", scope.Environment).
 			WithHint("The environments are: %s.", strings.Join(slices.Sorted(maps.Keys(p.config.Environments)), ", "))
@@ -110,7 +115,8 @@ func (p *Policy) AdmitScope(scope resource.Scope) error {
 	return nil
 }
 
-// Scopes lists every scope that the configuration sets apart. The empty owner stands for all who have only the defaults.
+// Scopes lists every scope that the configuration sets apart. The empty owner stands for all who have only the
+// defaults.
 func (p *Policy) Scopes() (scopes []resource.Scope) {
 	owners := append([]string{""}, slices.Sorted(maps.Keys(p.config.Owners))...)
 	for _, owner := range owners {

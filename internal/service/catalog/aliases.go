@@ -32,7 +32,8 @@ func (s *Catalog) AdmitAliases(bp *blueprint.Blueprint) error {
 func (s *Catalog) AliasRegions(bp *blueprint.Blueprint, state *statefile.State) blueprint.Settings {
 	settings := blueprint.Settings{}
 	for _, key := range bp.UnplacedAliases() {
-		if region := cmp.Or(state.RegionOf(key), s.configuredRegion(key)); region != "" {
+		region := cmp.Or(state.RegionOf(key), s.configuredRegion(key))
+		if region != "" {
 			settings[key] = map[string]any{"region": region}
 		}
 	}

@@ -119,8 +119,10 @@ func (s *Catalog) Offered(ctx context.Context, q store.Queries, name string) (*b
 		return bp, err
 	}
 	versions, err := q.BlueprintVersions(ctx, name, nil)
-	if err == nil && name != "" && slices.ContainsFunc(versions, func(v resource.BlueprintVersion) bool { return v.RetiredAt != nil }) {
-		return nil, resource.Invalid("blueprint", "Every version of %s is retired.", name).WithHint("What is on one can still be changed and destroyed.")
+	if err == nil && name != "" &&
+		slices.ContainsFunc(versions, func(v resource.BlueprintVersion) bool { return v.RetiredAt != nil }) {
+		return nil, resource.Invalid("blueprint", "Every version of %s is retired.", name).
+			WithHint("What is on one can still be changed and destroyed.")
 	}
 	catalog, err := s.named(ctx, q, "")
 	if err != nil {
@@ -141,7 +143,8 @@ func (s *Catalog) Versions(ctx context.Context, name string) ([]resource.Bluepri
 	}
 	versions, err := s.Store.BlueprintVersions(ctx, name, current)
 	for i, v := range versions {
-		versions[i].Current, versions[i].Label = slices.Contains(current, v.Digest), cmp.Or(v.Label, resource.ShortDigest(v.Digest))
+		versions[i].Current, versions[i].Label = slices.Contains(current, v.Digest),
+			cmp.Or(v.Label, resource.ShortDigest(v.Digest))
 	}
 	return versions, err
 }

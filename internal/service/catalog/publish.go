@@ -19,9 +19,11 @@ var labelPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._+-]{0,63}$`)
 func (s *Catalog) MayPublish(caller resource.Caller) error {
 	switch {
 	case len(s.Config.Publishers) == 0:
-		return resource.Errorf(resource.CodeForbidden, "Publishing is off.").WithHint("An administrator can name publishers in Rigger's configuration.")
+		return resource.Errorf(resource.CodeForbidden, "Publishing is off.").
+			WithHint("An administrator can name publishers in Rigger's configuration.")
 	case !caller.Is(s.Config.Publishers...):
-		return resource.Errorf(resource.CodeForbidden, "Only a publisher may do this.").WithHint("Rigger's configuration names them under publishers.")
+		return resource.Errorf(resource.CodeForbidden, "Only a publisher may do this.").
+			WithHint("Rigger's configuration names them under publishers.")
 	case !caller.Direct:
 		return resource.Errorf(resource.CodeForbidden, "Publishing takes an API token that did not come through Backstage.").
 			WithHint("Use one from rigger token bootstrap, or one that was issued with such a token.")
@@ -37,7 +39,8 @@ func (s *Catalog) Publish(
 	if err := s.MayPublish(caller); err != nil {
 		return nil, err
 	}
-	if label = resource.Fold(label); label != "" && !labelPattern.MatchString(label) {
+	label = resource.Fold(label)
+	if label != "" && !labelPattern.MatchString(label) {
 		return nil, resource.Invalid("label", "A label has up to 64 letters, digits and ._+-, which %.80q does not.", label)
 	}
 	bp, err := blueprint.FromFiles(files, executable...)
@@ -53,19 +56,31 @@ func (s *Catalog) Publish(
 	if err := s.AdmitAliases(bp); err != nil {
 		return nil, err
 	}
-	return s.changeVersions(ctx, bp.Name, func(tx *store.Tx, versions []resource.BlueprintVersion) (digest string, err error) {
-		if own := s.Own.Named(bp.Name); own != nil && (s.Own.InFolder(bp.Name) || !slices.ContainsFunc(versions, IsPublished)) {
-			where := map[bool]string{true: "comes from blueprint_dir", false: "is built in"}[s.Own.InFolder(bp.Name)]
-			return "", resource.Errorf(resource.CodeConflict, "The blueprint %s %s, so it cannot be published over.", bp.Name, where).WithHint("Give yours another name.")
-		}
-		version := resource.BlueprintVersion{Blueprint: bp.Name, Digest: bp.Digest, Source: bp.Manifest.Source, PublishedBy: caller.User}
-		if version.Label, err = labelFor(versions, bp.Digest, label, resource.Fold(ref)); err != nil {
-			return "", err
-		}
-		return bp.Digest, errors.Join(tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()), tx.AddVersion(ctx, version),
-			tx.Enqueue(ctx, store.ReviewJob{Digest: bp.Digest}),
-			tx.Audit(ctx, caller, resource.AuditEntry{Action: "blueprint.publish", Detail: strings.TrimSpace(fmt.Sprintf("%s %s %s %s", bp.Name, version.Label, bp.Digest, version.Source))}))
-	})
+	return s.changeVersions(ctx, bp.Name,
+		func(tx *store.Tx, versions []resource.BlueprintVersion) (digest string, err error) {
+			own := s.Own.Named(bp.Name)
+			if own != nil && (s.Own.InFolder(bp.Name) || !slices.ContainsFunc(versions, IsPublished)) {
+				where := "is built in"
+				if s.Own.InFolder(bp.Name) {
+					where = "comes from blueprint_dir"
+				}
+				return "", resource.Errorf(resource.CodeConflict, "The blueprint %s %s, so it cannot be published over.", bp.Name,
+					where).
+					WithHint("Give yours another name.")
+			}
+			version := resource.BlueprintVersion{
+				Blueprint: bp.Name, Digest: bp.Digest, Source: bp.Manifest.Source, PublishedBy: caller.User,
+			}
+			if version.Label, err = labelFor(versions, bp.Digest, label, resource.Fold(ref)); err != nil {
+				return "", err
+			}
+			return bp.Digest, errors.Join(tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()), tx.AddVersion(ctx, version),
+				tx.Enqueue(ctx, store.ReviewJob{Digest: bp.Digest}),
+				tx.Audit(ctx, caller, resource.AuditEntry{
+					Action: "blueprint.publish",
+					Detail: strings.TrimSpace(fmt.Sprintf("%s %s %s %s", bp.Name, version.Label, bp.Digest, version.Source)),
+				}))
+		})
 }
 
 // IsPublished tells a published version from one that is built in, or comes from a folder.
@@ -82,9 +97,11 @@ func labelFor(versions []resource.BlueprintVersion, digest, asked, ref string) (
 	case same >= 0 && (asked == "" || asked == versions[same].Label):
 		return versions[same].Label, nil
 	case same >= 0:
-		return "", resource.Errorf(resource.CodeConflict, "This very version is published as %s.", versions[same].Label).WithHint("Leave the label out to make it current again.")
+		return "", resource.Errorf(resource.CodeConflict, "This very version is published as %s.", versions[same].Label).
+			WithHint("Leave the label out to make it current again.")
 	case asked != "" && holder(asked) >= 0:
-		return "", resource.Errorf(resource.CodeConflict, "Another version has the label %s.", asked).WithHint("A label never moves, so choose a new one.")
+		return "", resource.Errorf(resource.CodeConflict, "Another version has the label %s.", asked).
+			WithHint("A label never moves, so choose a new one.")
 	case asked != "":
 		return asked, nil
 	}
@@ -99,7 +116,9 @@ func labelFor(versions []resource.BlueprintVersion, digest, asked, ref string) (
 }
 
 // Retire keeps new resources and upgrades off a published version. If it was current, the one before takes its place.
-func (s *Catalog) Retire(ctx context.Context, caller resource.Caller, name, which string) (*resource.BlueprintVersion, error) {
+func (s *Catalog) Retire(
+	ctx context.Context, caller resource.Caller, name, which string,
+) (*resource.BlueprintVersion, error) {
 	if err := s.MayPublish(caller); err != nil {
 		return nil, err
 	}
@@ -109,19 +128,24 @@ func (s *Catalog) Retire(ctx context.Context, caller resource.Caller, name, whic
 			return IsPublished(v) && v.Blueprint == name && isCalled(v, which)
 		})
 		if at < 0 {
-			return "", resource.Errorf(resource.CodeNotFound, "%.80s has no published version %.80q.", name, which).WithHint("rigger blueprint versions lists them.")
+			return "", resource.Errorf(resource.CodeNotFound, "%.80s has no published version %.80q.", name, which).
+				WithHint("rigger blueprint versions lists them.")
 		}
 		version := versions[at]
 		if version.RetiredAt != nil {
 			return version.Digest, nil
 		}
 		return version.Digest, errors.Join(tx.RetireVersion(ctx, version.Digest),
-			tx.Audit(ctx, caller, resource.AuditEntry{Action: "blueprint.retire", Detail: fmt.Sprintf("%s %s %s", name, version.Label, version.Digest)}))
+			tx.Audit(ctx, caller, resource.AuditEntry{
+				Action: "blueprint.retire", Detail: fmt.Sprintf("%s %s %s", name, version.Label, version.Digest),
+			}))
 	})
 }
 
 // changeVersions locks a blueprint's versions for a change, and returns the one whose digest the change gives.
-func (s *Catalog) changeVersions(ctx context.Context, name string, change func(*store.Tx, []resource.BlueprintVersion) (string, error)) (*resource.BlueprintVersion, error) {
+func (s *Catalog) changeVersions(
+	ctx context.Context, name string, change func(*store.Tx, []resource.BlueprintVersion) (string, error),
+) (*resource.BlueprintVersion, error) {
 	var digest string
 	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := tx.Lock(ctx, "blueprint:"+name); err != nil {

@@ -52,7 +52,7 @@ func (s *Clock) Tick(ctx context.Context) error {
 	stale, err := s.Store.StaleRuns(ctx, resource.Now())
 	problems = append(problems, err)
 	for _, id := range stale {
-		problems = append(problems, s.expirePlan(ctx, id))
+		problems = append(problems, s.Ledger.Fail(ctx, id, resource.PlanExpired(), waitedTooLong))
 	}
 	return errors.Join(problems...)
 }
@@ -143,15 +143,6 @@ func (s *Clock) startOwn(
 	return nil
 }
 
-func (s *Clock) expirePlan(ctx context.Context, runID string) error {
-	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		res, run, err := tx.LockRun(ctx, runID)
-		if err != nil || run.Status != resource.RunWaiting || resource.Now().Before(run.Approval.ExpiresAt) {
-			return err
-		}
-		if err := run.Finish(resource.RunFailed, resource.PlanExpired(), resource.Now()); err != nil {
-			return err
-		}
-		return s.Ledger.Save(ctx, tx, res, run)
-	})
+func waitedTooLong(_ *resource.Resource, run *resource.Run) bool {
+	return run.Status == resource.RunWaiting && !resource.Now().Before(run.Approval.ExpiresAt)
 }

@@ -159,7 +159,8 @@ func (s *Forecaster) setAside(
 	ctx context.Context, asked *resource.Request, problem *resource.Error, current *resource.Resource,
 ) bool {
 	field, key, _ := strings.Cut(problem.Field, ".")
-	if end := strings.IndexAny(key, ".["); end >= 0 {
+	end := strings.IndexAny(key, ".[")
+	if end >= 0 {
 		key = key[:end]
 	}
 	switch field {
@@ -167,7 +168,8 @@ func (s *Forecaster) setAside(
 		asked.Name = uuid.NewString()
 		return problem.Code == resource.CodeInvalid
 	case "region":
-		if asked.Region = ""; current == nil {
+		asked.Region = ""
+		if current == nil {
 			owner, _ := resource.ParseOwner(asked.Owner)
 			regions := slices.Concat(s.Policy.Regions(resource.Scope{Owner: owner,
 				Environment: resource.Fold(asked.Environment)}), resource.Regions)

@@ -152,7 +152,8 @@ func (s *Guide) Choices(ctx context.Context, scope resource.Scope, region string
 // CheckName says whether a new resource could have a name.
 func (s *Guide) CheckName(ctx context.Context, typed string) (resource.NameCheck, error) {
 	name, err := resource.ParseName(typed)
-	if invalid, ok := errors.AsType[*resource.Error](err); ok {
+	invalid, ok := errors.AsType[*resource.Error](err)
+	if ok {
 		return resource.NameCheck{Name: resource.Fold(typed), Reason: invalid.Message,
 			Suggestion: resource.SuggestName(typed)}, nil
 	}

@@ -27,18 +27,10 @@ type Demand struct {
 	SourceID, Permit string
 }
 
-// consents adds a review by each other owner whose resources or objects a change comes to use unshared, and by those who
-// guard the environment that they are in.
-func (s *Judge) consents(ctx context.Context, q store.Queries, c Change, uses []resource.Use, reviews []resource.Signoff) ([]resource.Signoff, error) {
-	demands, err := s.Demands(ctx, q, c, uses)
-	for _, due := range demands {
-		reviews = resource.Demand(reviews, due.Review, due.Reason)
-	}
-	return reviews, err
-}
-
 // Demands returns what a change's new references and its uses call for, apart from what the run has been permitted.
-func (s *Judge) Demands(ctx context.Context, q store.Queries, c Change, uses []resource.Use) (demands []Demand, _ error) {
+func (s *Judge) Demands(
+	ctx context.Context, q store.Queries, c Change, uses []resource.Use,
+) (demands []Demand, _ error) {
 	permits := c.Run.Permits()
 	// Consent to a reference covers what its source hands over. In later runs it covers only pointing at that, or one
 	// approval would let the resource change or read the source's object at will.
@@ -76,7 +68,8 @@ func (s *Judge) Demands(ctx context.Context, q store.Queries, c Change, uses []r
 			if err != nil {
 				return nil, err
 			}
-			if source != nil && source.ID != c.Wanted.ID && !strings.Contains(covered[source.Name], resource.JSONText(use.CloudID)) {
+			if source != nil && source.ID != c.Wanted.ID &&
+				!strings.Contains(covered[source.Name], resource.JSONText(use.CloudID)) {
 				demands = append(demands, s.demandsOf(c, source, describeUse(use, source), holder.Permit(use.Deed))...)
 			}
 		}
@@ -86,10 +79,12 @@ func (s *Judge) Demands(ctx context.Context, q store.Queries, c Change, uses []r
 
 func (s *Judge) demandsOf(c Change, source *resource.Resource, deed, permit string) (demands []Demand) {
 	if !access.MayUse(c.Run.Caller, c.Wanted.Owner, source) {
-		reason := fmt.Sprintf("It would %s, which %s has not shared with %s.", deed, resource.ShortRef(source.Owner), resource.ShortRef(c.Wanted.Owner))
+		reason := fmt.Sprintf("It would %s, which %s has not shared with %s.", deed, resource.ShortRef(source.Owner),
+			resource.ShortRef(c.Wanted.Owner))
 		demands = append(demands, Demand{resource.Signoff{Owner: source.Owner, Consent: true}, reason, source.ID, permit})
 	}
-	if review, guarded := s.Policy.Guardian(source.Scope()); guarded && source.Environment != c.Wanted.Environment {
+	review, guarded := s.Policy.Guardian(source.Scope())
+	if guarded && source.Environment != c.Wanted.Environment {
 		reason := fmt.Sprintf("It would %s, which is in %s, from outside %[2]s.", deed, source.Environment)
 		demands = append(demands, Demand{review, reason, source.ID, permit})
 	}
@@ -146,14 +141,19 @@ func (s *Judge) reviewReferences(c Change, reviews []resource.Signoff) []resourc
 		if !c.Held.Applied || !s.Policy.Limits(resource.Scope{Owner: owner, Environment: c.Wanted.Environment}).ReviewOnly {
 			continue
 		}
-		if from := c.Run.Options.PromotedFrom; from != "" && len(changed) > 0 {
-			reviews = resource.Demand(reviews, resource.Signoff{Owner: owner}, fmt.Sprintf("The promotion from %s changes %s, with no pull request.", from, resource.Few(changed)))
+		from := c.Run.Options.PromotedFrom
+		if from != "" && len(changed) > 0 {
+			reviews = resource.Demand(reviews, resource.Signoff{Owner: owner},
+				fmt.Sprintf("The promotion from %s changes %s, with no pull request.", from, resource.Few(changed)))
 		}
 		for _, input := range slices.Sorted(maps.Keys(c.Wanted.References)) {
-			if reference := c.Wanted.References[input]; reference != c.Held.References[input] {
-				reviews = resource.Demand(reviews, resource.Signoff{Owner: owner}, fmt.Sprintf("%s would follow %s, with no pull request.", input, reference))
+			reference := c.Wanted.References[input]
+			if reference != c.Held.References[input] {
+				reviews = resource.Demand(reviews, resource.Signoff{Owner: owner},
+					fmt.Sprintf("%s would follow %s, with no pull request.", input, reference))
 			} else if slices.Contains(changed, input) {
-				reviews = resource.Demand(reviews, resource.Signoff{Owner: owner}, fmt.Sprintf("%s changes with %s, with no pull request.", input, reference))
+				reviews = resource.Demand(reviews, resource.Signoff{Owner: owner},
+					fmt.Sprintf("%s changes with %s, with no pull request.", input, reference))
 			}
 		}
 	}
@@ -162,7 +162,9 @@ func (s *Judge) reviewReferences(c Change, reviews []resource.Signoff) []resourc
 
 // askReceiver has a transfer wait for the new owner, unless the requester speaks for it. The reasons say all that the
 // former owner could still steer afterwards.
-func askReceiver(ctx context.Context, q store.Queries, c Change, reviews []resource.Signoff) ([]resource.Signoff, error) {
+func askReceiver(
+	ctx context.Context, q store.Queries, c Change, reviews []resource.Signoff,
+) ([]resource.Signoff, error) {
 	from, wanted := c.Held.Owner, c.Wanted
 	if from == wanted.Owner || c.Run.Caller != nil && c.Run.Caller.Owns(wanted.Owner) {
 		return reviews, nil
@@ -180,7 +182,8 @@ func askReceiver(ctx context.Context, q store.Queries, c Change, reviews []resou
 	}
 	dependents, err := q.Dependents(ctx, wanted.Name)
 	for _, dependent := range dependents {
-		reasons = append(reasons, fmt.Sprintf("%s of %s refers to it, which keeps it from being destroyed.", dependent.Name, resource.ShortRef(dependent.Owner)))
+		reasons = append(reasons, fmt.Sprintf("%s of %s refers to it, which keeps it from being destroyed.", dependent.Name,
+			resource.ShortRef(dependent.Owner)))
 	}
 	for _, reason := range reasons {
 		reviews = resource.Demand(reviews, resource.Signoff{Owner: wanted.Owner, Consent: true}, reason)

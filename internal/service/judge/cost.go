@@ -48,7 +48,8 @@ func (s *Judge) price(
 	if c.Run.Action != resource.Destroy {
 		plan.CostAfter = seen(planned, after)
 	}
-	if plan.Charges = planned.Charges; len(after) > 0 {
+	plan.Charges = planned.Charges
+	if len(after) > 0 {
 		planned.Instances = after
 	}
 	had := found.Charges
@@ -59,7 +60,9 @@ func (s *Judge) price(
 	return found, planned, nil
 }
 
-func (s *Judge) holding(ctx context.Context, q store.Queries, res *resource.Resource, instances []resource.Instance, charges []resource.Charge) (*resource.Resource, error) {
+func (s *Judge) holding(
+	ctx context.Context, q store.Queries, res *resource.Resource, instances []resource.Instance, charges []resource.Charge,
+) (*resource.Resource, error) {
 	view := *res
 	view.Charges = charges
 	if err := s.Ledger.Shape(ctx, q, &view); err != nil || len(instances) == 0 {
@@ -100,7 +103,8 @@ func chargesIn(meters price.Meters, objects []resource.Object, region string) (b
 func unpriced(before, after []resource.Charge) (names []string) {
 	had, _ := price.Beside(before)
 	has, unknown := price.Beside(after)
-	if has.MonthlyUSD <= had.MonthlyUSD && !slices.ContainsFunc(unknown, func(charge resource.Charge) bool { return !slices.Contains(before, charge) }) {
+	if has.MonthlyUSD <= had.MonthlyUSD &&
+		!slices.ContainsFunc(unknown, func(charge resource.Charge) bool { return !slices.Contains(before, charge) }) {
 		return nil
 	}
 	for _, charge := range unknown {
@@ -111,7 +115,9 @@ func unpriced(before, after []resource.Charge) (names []string) {
 
 // instancesIn returns a plan's instances before and after. A new one counts as running, since it starts before it can
 // be stopped.
-func instancesIn(objects []resource.Object, run *resource.Run, wanted *resource.Resource) (before, after []resource.Instance) {
+func instancesIn(
+	objects []resource.Object, run *resource.Run, wanted *resource.Resource,
+) (before, after []resource.Instance) {
 	vendor := wanted.Vendor()
 	read := func(attributes map[string]any) resource.Instance { return vendor.Instance(attributes, wanted.Region) }
 	for _, object := range objects {

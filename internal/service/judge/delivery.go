@@ -20,9 +20,8 @@ func (s *Judge) SecretFree(ctx context.Context, tx *store.Tx, wanted *resource.R
 	if holder == "" {
 		return err
 	}
-	refusal := resource.Errorf(resource.CodeSecretTaken, "%s already delivers to %s.", holder, wanted.SecretPath()).WithHint("Choose another path.")
-	refusal.Field = "deliver.vault_path"
-	return refusal
+	return resource.Errorf(resource.CodeSecretTaken, "%s already delivers to %s.", holder, wanted.SecretPath()).
+		WithHint("Choose another path.").At("deliver.vault_path")
 }
 
 // keepToEnvironment refuses a new path in another environment's folder, which that environment's applications read.

@@ -45,8 +45,8 @@ func (s *Judge) changeOf(
 	return Change{run, &existing, held, &after}, cmp.Or(err, run.Timing.With(&after, run.CreatedAt))
 }
 
-// Plan prices a run's plan, takes it to the gate and claims its share of the quota. outcome is the resource as the run's
-// success would leave it. It returns what the gate was asked, and the approval that the run needs, if any.
+// Plan prices a run's plan, takes it to the gate and claims its share of the quota. outcome is the resource as the
+// run's success would leave it. It returns what the gate was asked, and the approval that the run needs, if any.
 func (s *Judge) Plan(
 	ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, outcome *resource.Resource,
 	plan *resource.Plan,
@@ -131,7 +131,11 @@ func (s *Judge) questionOfRun(
 	if err != nil {
 		return question, err
 	}
-	question.Consents, err = s.consents(ctx, q, c, plan.Uses, reviews)
+	demands, err := s.Demands(ctx, q, c, plan.Uses)
+	for _, due := range demands {
+		reviews = resource.Demand(reviews, due.Review, due.Reason)
+	}
+	question.Consents = reviews
 	return question, err
 }
 

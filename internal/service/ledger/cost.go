@@ -77,7 +77,9 @@ func (s *Ledger) Shape(ctx context.Context, q store.Queries, res *resource.Resou
 }
 
 // At returns a copy of res as one of its revisions asks for it, whatever type and cost exist.
-func (s *Ledger) At(ctx context.Context, q store.Queries, res *resource.Resource, number int) (*resource.Resource, error) {
+func (s *Ledger) At(
+	ctx context.Context, q store.Queries, res *resource.Resource, number int,
+) (*resource.Resource, error) {
 	revised := *res
 	if number == res.Revision {
 		return &revised, s.Shape(ctx, q, &revised)
@@ -128,14 +130,17 @@ func (s *Ledger) Appraise(ctx context.Context, q store.Queries, res *resource.Re
 	return nil
 }
 
-// HasInstances tells a blueprint whose instances a state shows from one that has none, or leaves them to a scaling group.
+// HasInstances tells a blueprint whose instances a state shows from one that has none, or leaves them to a scaling
+// group.
 func (s *Ledger) HasInstances(ctx context.Context, q store.Queries, res *resource.Resource) (bool, error) {
 	bp, err := s.Catalog.BlueprintAt(ctx, q, res.BlueprintDigest)
 	return err == nil && slices.Contains(bp.ResourceTypes(), res.Vendor().Machine.Type), err
 }
 
 // With returns a resource as if just these instances had been asked for, so that a quota can judge them.
-func (s *Ledger) With(ctx context.Context, q store.Queries, res *resource.Resource, instances []resource.Instance) (*resource.Resource, error) {
+func (s *Ledger) With(
+	ctx context.Context, q store.Queries, res *resource.Resource, instances []resource.Instance,
+) (*resource.Resource, error) {
 	prices, err := s.PriceTable(ctx, q)
 	if err != nil {
 		return nil, err

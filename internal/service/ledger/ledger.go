@@ -84,7 +84,9 @@ func (s *Ledger) Run(ctx context.Context, id string) (*resource.Run, error) {
 }
 
 // WithResource locks a resource, by name or id, for the length of fn.
-func (s *Ledger) WithResource(ctx context.Context, nameOrID string, fn func(*store.Tx, *resource.Resource) error) (*resource.Resource, error) {
+func (s *Ledger) WithResource(
+	ctx context.Context, nameOrID string, fn func(*store.Tx, *resource.Resource) error,
+) (*resource.Resource, error) {
 	res, err := s.Resource(ctx, nameOrID)
 	if err != nil {
 		return nil, err

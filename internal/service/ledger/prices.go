@@ -24,7 +24,8 @@ type priceCache = atomic.Pointer[loadedPrices]
 
 // PriceTable returns the shipped prices, with those of the last refresh laid over them.
 func (s *Ledger) PriceTable(ctx context.Context, q store.Queries) (*price.Table, error) {
-	if loaded := s.prices.Load(); loaded != nil && time.Since(loaded.at) < priceLifetime {
+	loaded := s.prices.Load()
+	if loaded != nil && time.Since(loaded.at) < priceLifetime {
 		return loaded.table, nil
 	}
 	refreshed, err := q.Prices(ctx)
@@ -61,7 +62,8 @@ func (s *Ledger) SavePrices(ctx context.Context, region string, hourly map[strin
 	for i := 0; err == nil && i < len(ids); i++ {
 		_, err = s.WithResource(ctx, ids[i], func(tx *store.Tx, res *resource.Resource) error {
 			was := resource.JSONText([]any{res.Cost, res.Charges})
-			if err := s.Appraise(ctx, tx.Queries, res, res.ActiveRunID != ""); err != nil || was == resource.JSONText([]any{res.Cost, res.Charges}) {
+			if err := s.Appraise(ctx, tx.Queries, res, res.ActiveRunID != ""); err != nil ||
+				was == resource.JSONText([]any{res.Cost, res.Charges}) {
 				return err
 			}
 			return tx.SaveResource(ctx, res)

@@ -12,7 +12,8 @@ import (
 // Save stores a run's transition and queues whatever follows from it: a worker, the repository, the catalog and the
 // people to tell. It all commits together, so no outage can lose a part.
 func (s *Ledger) Save(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-	if run.AppliedAt == nil && run.Status != resource.RunSucceeded && (run.Status == resource.RunWaiting || run.Status.Finished()) {
+	if run.AppliedAt == nil && run.Status != resource.RunSucceeded &&
+		(run.Status == resource.RunWaiting || run.Status.Finished()) {
 		tx.Present(gate.Withdraw(run, res))
 	}
 	if err := tx.SaveRun(ctx, run); err != nil {
@@ -61,7 +62,8 @@ func (s *Ledger) MakeWay(ctx context.Context, tx *store.Tx, res *resource.Resour
 		return err
 	}
 	if action == resource.Check && run.Action == resource.PlanOnly {
-		busy := resource.Errorf(resource.CodeRunActive, "%s is being planned by run %s.", res.Name, run.ID).WithHint("Try again in a moment.")
+		busy := resource.Errorf(resource.CodeRunActive, "%s is being planned by run %s.", res.Name, run.ID).
+			WithHint("Try again in a moment.")
 		busy.RunID = run.ID
 		return busy
 	}
@@ -70,4 +72,23 @@ func (s *Ledger) MakeWay(ctx context.Context, tx *store.Tx, res *resource.Resour
 	}
 	run.Error = resource.Errorf(resource.CodeSuperseded, "The run gave way to a newer request.")
 	return s.Save(ctx, tx, res, run)
+}
+
+// Fail ends a run that no worker has reported on, if it is still due to once it is locked.
+func (s *Ledger) Fail(
+	ctx context.Context, runID string, cause *resource.Error, due func(*resource.Resource, *resource.Run) bool,
+) error {
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		res, run, err := tx.LockRun(ctx, runID)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		}
+		if err != nil || run.Status.Finished() || !due(res, run) {
+			return err
+		}
+		if err := run.Finish(resource.RunFailed, cause, resource.Now()); err != nil {
+			return err
+		}
+		return s.Save(ctx, tx, res, run)
+	})
 }

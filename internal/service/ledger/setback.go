@@ -22,7 +22,8 @@ func ExpiryNews(res *resource.Resource, title, description string) *resource.Not
 func (s *Ledger) Reprieve(res *resource.Resource, title string, cause error) *resource.Notification {
 	wait := max(s.Config.Upkeep.ExpiryWarning, time.Hour)
 	res.ExpiresAt, res.Expiry = new(resource.Now().Add(wait)), resource.ExpiryWarned
-	return ExpiryNews(res, title, fmt.Sprintf("%s It expires again in %s, on %s.", cause, resource.FormatDuration(wait), resource.Exactly(*res.ExpiresAt)))
+	return ExpiryNews(res, title, fmt.Sprintf("%s It expires again in %s, on %s.", cause, resource.FormatDuration(wait),
+		resource.Exactly(*res.ExpiresAt)))
 }
 
 // setBack draws the consequences of a run that ended early, and returns news to tell in place of the usual, if any.
@@ -38,7 +39,8 @@ func (s *Ledger) setBack(res *resource.Resource, run *resource.Run) *resource.No
 	case run.Via != notice.ViaExpiry || res.Expiry != resource.ExpiryFired:
 		return nil
 	case run.Status == resource.RunCancelled:
-		return s.Reprieve(res, "has expired but was kept", resource.Errorf(resource.CodeCancelled, "Its destroy was called off."))
+		return s.Reprieve(res, "has expired but was kept",
+			resource.Errorf(resource.CodeCancelled, "Its destroy was called off."))
 	case run.AppliedAt == nil:
 		return s.Reprieve(res, "has expired but was kept", run.Error)
 	}

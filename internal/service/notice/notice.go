@@ -127,7 +127,8 @@ func EntityPath(res *resource.Resource) string { return "/catalog/default/resour
 
 // Direct tells, of a single run, where a person can see it and who can let it go on.
 func (s *Sender) Direct(run *resource.Run) {
-	if portal := s.Config.Backstage.AppURL; portal != "" {
+	portal := s.Config.Backstage.AppURL
+	if portal != "" {
 		run.URL = portal + RunPath(run.ID)
 	}
 	if run.Status != resource.RunWaiting {

@@ -53,18 +53,8 @@ func (s *Tracker) RepositoryReady(
 
 // RepositoryRefused fails the run that waits for a repository which the forge will not give.
 func (s *Tracker) RepositoryRefused(ctx context.Context, runID string, cause *resource.Error) error {
-	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		res, run, err := tx.LockRun(ctx, runID)
-		if errors.Is(err, store.ErrNotFound) || err == nil && (res.RepoURL != "" || run.Status.Finished()) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := run.Finish(resource.RunFailed, cause, resource.Now()); err != nil {
-			return err
-		}
-		return s.Ledger.Save(ctx, tx, res, run)
-	})
+	return s.Ledger.Fail(ctx, runID, cause,
+		func(res *resource.Resource, _ *resource.Run) bool { return res.RepoURL == "" })
 }
 
 // RepositoryDiffers notes which managed files are not as Rigger wrote them.

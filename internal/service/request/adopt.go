@@ -55,13 +55,10 @@ func adoptionBlueprint(current *resource.Resource, request resource.Request) (st
 func (d *drafter) assumeScanned(ctx context.Context) error {
 	order, wanted := d.Order, d.Wanted
 	cloudID := order.CloudID
-	var seen *resource.Discovery
-	var err error
-	if order.Type == "" {
-		seen, err = d.tx.Discovery(ctx, wanted.AccountID, wanted.Region, "", cloudID)
-	} else {
-		seen, err = d.scannedByType(ctx)
+	if err := d.checkExport(ctx); err != nil {
+		return err
 	}
+	seen, err := d.scanned(ctx)
 	if err != nil {
 		return err
 	}
@@ -81,30 +78,37 @@ func (d *drafter) assumeScanned(ctx context.Context) error {
 	return d.Ledger.Shape(ctx, d.tx.Queries, wanted)
 }
 
-// scannedByType checks the export that an order names, and returns what the latest scan saw of its object.
-func (d *drafter) scannedByType(ctx context.Context) (*resource.Discovery, error) {
+// checkExport refuses an export, if the order names one, that is not of just the order's object.
+func (d *drafter) checkExport(ctx context.Context) error {
 	order, wanted := d.Order, d.Wanted
-	if order.Export != "" {
-		export, err := d.tx.Export(ctx, order.Export)
-		if err != nil {
-			return nil, store.Missing(err, "export", order.Export)
-		}
-		switch of := export.Selection; {
-		case of.Account != wanted.AccountID:
-			return nil, d.elsewhere(wanted, order.CloudID, of.Account)
-		case export.Files == nil || of.Region != wanted.Region || of.CloudID != order.CloudID ||
-			!slices.Equal(of.Types, []string{order.Type}) || order.LeaveOut != nil:
-			return nil, resource.Invalid("export", "The export is not a finished one of just this object in %s.", wanted.Region).
-				WithHint("Give leave_out to the export, not beside it.")
-		}
+	if order.Type == "" || order.Export == "" {
+		return nil
 	}
-	seen, err := d.tx.Discovery(ctx, wanted.AccountID, wanted.Region, order.Type, order.CloudID)
-	if seen == nil {
-		return nil, err
+	export, err := d.tx.Export(ctx, order.Export)
+	if err != nil {
+		return store.Missing(err, "export", order.Export)
+	}
+	of := export.Selection
+	if of.Account != wanted.AccountID {
+		return d.elsewhere(wanted, order.CloudID, of.Account)
+	}
+	same := of.Region == wanted.Region && of.CloudID == order.CloudID && slices.Equal(of.Types, []string{order.Type})
+	if export.Files == nil || !same || order.LeaveOut != nil {
+		return resource.Invalid("export", "The export is not a finished one of just this object in %s.", wanted.Region).
+			WithHint("Give leave_out to the export, not beside it.")
+	}
+	return nil
+}
+
+// scanned returns what the latest scan saw of the order's object, or nil.
+func (d *drafter) scanned(ctx context.Context) (*resource.Discovery, error) {
+	seen, err := d.tx.Discovery(ctx, d.Wanted.AccountID, d.Wanted.Region, d.Order.Type, d.Order.CloudID)
+	if seen == nil || d.Order.Type == "" {
+		return seen, err
 	}
 	held, err := d.tx.Holds(ctx, []string{seen.Key})
 	if len(held) > 0 {
-		return nil, BelongsTo(order.CloudID, held[0].Name)
+		return nil, BelongsTo(d.Order.CloudID, held[0].Name)
 	} else if seen.Managed {
 		return nil, err // It has been released since, or the worker will say whose it is.
 	}

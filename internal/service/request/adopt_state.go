@@ -49,12 +49,13 @@ func readState(bp *blueprint.Blueprint, res *resource.Resource, order Order) (br
 		parts := append(strings.SplitN(object.ARN, ":", 6), "", "", "", "", "")
 		vendor := res.Vendor()
 		named, _ := object.Attributes[vendor.AccountAttribute].(string)
-		if account := cmp.Or(named, parts[4]); (named != "" || len(account) == len(res.AccountID)) &&
-			account != res.AccountID {
-			return brought, resource.Invalid("state", "%.200s is in %.200s, and %s uses %s.", object.Address,
-				vendor.Account(account), res.Owner, res.AccountID)
-		} else if region := cmp.Or(parts[3], vendor.RegionOf(object.Attributes, "")); slices.Contains(resource.Regions,
-			region) && (object.ARN == "" || parts[3] != "") {
+		account := cmp.Or(named, parts[4])
+		if (named != "" || len(account) == len(res.AccountID)) && account != res.AccountID {
+			return brought, resource.Invalid("state", "%.200s is in %.200s, and %s uses %s.",
+				object.Address, vendor.Account(account), res.Owner, res.AccountID)
+		}
+		region := cmp.Or(parts[3], vendor.RegionOf(object.Attributes, ""))
+		if slices.Contains(resource.Regions, region) && (object.ARN == "" || parts[3] != "") {
 			regions[region] = true
 		}
 	}

@@ -63,7 +63,8 @@ func otherChanges(before, wanted *resource.Resource) (changes []resource.FieldCh
 		{Field: "schedule", Before: before.Schedule, After: wanted.Schedule},
 		{Field: "upgrade", Before: before.BlueprintDigest, After: wanted.BlueprintDigest},
 	} {
-		if unset := blank(change.Before) && blank(change.After); !unset && !resource.SameJSON(change.Before, change.After) {
+		unset := blank(change.Before) && blank(change.After)
+		if !unset && !resource.SameJSON(change.Before, change.After) {
 			changes = append(changes, change)
 		}
 	}

@@ -38,7 +38,8 @@ func declared(order Order, base *resource.Resource, rules *policy.Policy) Order 
 	maps.Copy(inputs, order.Inputs)
 	for name, value := range order.Inputs {
 		// A pull request has made it null, and the declaration says the same.
-		if held, set := base.Inputs[name]; set && held == nil && value == nil {
+		held, set := base.Inputs[name]
+		if set && held == nil && value == nil {
 			inputs[name] = resource.Null{}
 		}
 	}

@@ -139,7 +139,8 @@ func (d *drafter) describe() string {
 	if current.Owner != wanted.Owner {
 		parts = append(parts, "owner "+wanted.Owner)
 	}
-	if changed := resource.ChangedInputs(current.Spec, wanted.Spec); len(changed) > 0 {
+	changed := resource.ChangedInputs(current.Spec, wanted.Spec)
+	if len(changed) > 0 {
 		parts = append(parts, "inputs "+strings.Join(changed, ", "))
 	}
 	if current.SecretPath() != wanted.SecretPath() {

@@ -47,7 +47,8 @@ func (s *Desk) promote(
 	}
 	order.promotion, order.PromotedFrom = &promotion{source: source}, source.Name
 	if current == nil {
-		if order.Description = cmp.Or(order.Description, &source.Description); order.Tags == nil {
+		order.Description = cmp.Or(order.Description, &source.Description)
+		if order.Tags == nil {
 			order.Tags = source.Tags
 		}
 	}
@@ -111,7 +112,8 @@ func (o *Order) inherit(
 	}
 	for name, value := range o.Inputs {
 		name = spelt(name, bp.InputNames())
-		if own[name] = value != nil; value != nil || bp.Variable(name) == nil || bp.Variable(name).Sensitive {
+		own[name] = value != nil
+		if value != nil || bp.Variable(name) == nil || bp.Variable(name).Sensitive {
 			inputs[name] = value
 		}
 	}
@@ -168,7 +170,8 @@ func (o *Order) inherit(
 				references[name] = ""
 			}
 			value, set := source.Inputs[name]
-			if inputs[name] = value; set && value == nil {
+			inputs[name] = value
+			if set && value == nil {
 				inputs[name] = resource.Null{}
 			}
 		}

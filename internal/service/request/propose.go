@@ -23,9 +23,11 @@ func (s *Desk) needsPullRequest(current, wanted *resource.Resource, order Order)
 	// The draft of an upgrade has found it on offer.
 	latest := s.Catalog.Cache.Get(wanted.BlueprintDigest)
 	return slices.ContainsFunc(changed, func(name string) bool {
-		if _, had := current.Inputs[name]; order.Upgrade && latest != nil {
+		_, had := current.Inputs[name]
+		if order.Upgrade && latest != nil {
 			// No pull request can drop or add what the upgrade itself does, since it is read against the old version.
-			if variable := latest.Variable(name); variable == nil || variable.Required && !had {
+			variable := latest.Variable(name)
+			if variable == nil || variable.Required && !had {
 				return false
 			}
 		}

@@ -115,7 +115,8 @@ func (d *drafter) stands(input, reference string) bool {
 // spelt returns a name as the module spells it, in whichever case it was typed.
 func spelt(typed string, names []string) string {
 	typed = strings.TrimSpace(typed)
-	if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, typed) }); at >= 0 &&
+	at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, typed) })
+	if at >= 0 &&
 		!slices.Contains(names, typed) {
 		return names[at]
 	}

@@ -24,7 +24,8 @@ func (s *Desk) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 		Action: run.Action, Name: run.ResourceName, Preview: run.Options.Preview, CloudID: run.Options.CloudID,
 		Force: run.Options.Force,
 	}}
-	if adoption := run.Options.Adoption; adoption != nil {
+	adoption := run.Options.Adoption
+	if adoption != nil {
 		order.Type, order.LeaveOut, order.Export, order.Imports = adoption.Type, adoption.LeaveOut, adoption.Export,
 			adoption.Imports
 		if err := s.regenerate(ctx, &order, res.ID); err != nil {
@@ -58,7 +59,8 @@ func (s *Desk) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 		order.inheritedSecrets = res.SensitiveInputs
 		order.Inputs, err = s.Secrets.Inputs(ctx, res.ID, res.Spec)
 	}
-	if order.From = res.PromotedFrom; order.From != "" {
+	order.From = res.PromotedFrom
+	if order.From != "" {
 		maps.DeleteFunc(order.Inputs, func(name string, _ any) bool {
 			return !slices.Contains(slices.Concat(res.Overrides, res.SensitiveInputs), name)
 		})

@@ -213,3 +213,22 @@ func checkSecrets(bp *blueprint.Blueprint, request resource.Request) error {
 	}
 	return nil
 }
+
+const maxIgnored = 100 // Limit: ignored attributes of a resource.
+
+func parseIgnore(bp *blueprint.Blueprint, typed []string) ([]string, error) {
+	if len(typed) > maxIgnored {
+		return nil, resource.Invalid("ignore", "There are %d attributes to ignore; the limit is %d.", len(typed), maxIgnored)
+	}
+	var attributes []string
+	for _, attribute := range typed {
+		address, path, ok := bp.SplitAttribute(strings.TrimSpace(attribute))
+		if !ok || strings.HasPrefix(address, "module.") {
+			return nil, resource.Invalid("ignore", "%.120q is not an attribute of a resource in the root module of %s.",
+				attribute, bp.Name).
+				WithHint(`Write it like aws_instance.this.tags["Team"].`)
+		}
+		attributes = append(attributes, address+"."+path)
+	}
+	return resource.Distinct(attributes), nil
+}

@@ -44,7 +44,9 @@ func (s *Keeper) Inputs(ctx context.Context, resourceID string, spec resource.Sp
 
 // SetInputs puts validated inputs in a Spec. It keeps the ciphertext if the sensitive ones are as before, so that an
 // identical request makes no new revision.
-func (s *Keeper) SetInputs(ctx context.Context, res *resource.Resource, bp *blueprint.Blueprint, before, after map[string]any) error {
+func (s *Keeper) SetInputs(
+	ctx context.Context, res *resource.Resource, bp *blueprint.Blueprint, before, after map[string]any,
+) error {
 	plain, sensitive := bp.Split(after)
 	had := map[string]any{}
 	for _, name := range res.SensitiveInputs {
@@ -76,7 +78,8 @@ func inputsContext(resourceID string) string { return "inputs/" + resourceID }
 // Client returns the client of Vault, or the reason why this process has none.
 func (s *Keeper) Client() (*vault.Client, error) {
 	if s.Vault == nil {
-		return nil, resource.Errorf(resource.CodeUnavailable, "The API has no identity in Vault, which sensitive inputs and state need.").
+		return nil, resource.Errorf(resource.CodeUnavailable,
+			"The API has no identity in Vault, which sensitive inputs and state need.").
 			WithHint("Ask the platform team to set api.vault_auth.")
 	}
 	return s.Vault, nil
@@ -96,7 +99,8 @@ func (s *Keeper) ObjectsAt(
 // StateContext binds an encrypted state to its resource, so that it cannot be moved to another.
 func StateContext(resourceID string) string { return "state/" + resourceID }
 
-// OpenState decrypts one version of a resource's state, or the current one for version 0. It returns nil if there is none.
+// OpenState decrypts one version of a resource's state, or the current one for version 0. It returns nil if there is
+// none.
 func (s *Keeper) OpenState(ctx context.Context, resourceID string, version int) ([]byte, error) {
 	return s.StateIn(ctx, s.Store.Queries, resourceID, version)
 }
