@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/api/internal/record"
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/internal/bounded/boundedtest"
 	"github.com/rigger/rigger/internal/config"
@@ -40,6 +41,7 @@ func newDoor(t *testing.T, adjust ...func(*config.Config)) door {
 		service: svc, store: svc.Store, forge: forge, log: slog.New(slog.DiscardHandler),
 		limits: newLimiter(100), strangers: newStrangers(),
 	}
+	s.records = record.New(svc, forge, s.log)
 	handler, _ := s.router()
 	return door{s, t, handler}
 }
