@@ -31,7 +31,7 @@ CONCURRENT := ./api ./api/internal/record ./api/internal/backstage ./api/interna
 	./worker/...
 UNITS = $$(go list ./... | grep -v -x -F "$$(go list $(CONCURRENT) ./test/chaos ./test/e2e)")
 
-.PHONY: help demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
+.PHONY: help docs demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
 	test-units test-race test-e2e test-browser vet-integrations \
 	test-long test-units-long test-e2e-long test-chaos test-browser-long test-install \
 	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos fuzz simulate chromium node-modules go-modules \
@@ -73,6 +73,9 @@ integration-tools: deploy-tools
 	test -x "$(JUDGES)/crank" || go install -ldflags="-s -w" github.com/crossplane/crossplane/v2/cmd/crank@v2.1.3
 	test -x "$(JUDGES)/function-patch-and-transform" || scripts/install-go-tool github.com/crossplane-contrib/function-patch-and-transform@v0.11.3 \
 		github.com/crossplane/crossplane-runtime/v2@v2.4.3
+
+docs: go-modules ## Generate docs/reference from the code
+	go run ./cmd/docs
 
 provider-docs: tools ## Generate the Terraform provider's reference
 	cd integrations/terraform && go run github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0 generate --provider-name rigger

@@ -8,7 +8,8 @@ import (
 
 func blueprints(p *page) {
 	p.say("# Shipped blueprints")
-	p.say("```console\n$ rigger apply assets --blueprint aws-s3-bucket --region eu-west-1 --owner team-a --set versioning=true\n```")
+	p.say("```console\n$ %s\n```",
+		"rigger apply assets --blueprint aws-s3-bucket --region eu-west-1 --owner team-a --set versioning=true")
 	catalog, err := blueprint.LoadCatalog("")
 	if err != nil {
 		p.complain("loading the blueprints: %w", err)

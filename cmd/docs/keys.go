@@ -30,7 +30,7 @@ type section struct {
 	value       reflect.Value
 }
 
-// keys writes a table of a section's keys, and then the sections within it. listed says where each struct was seen first.
+// keys writes a section's table, and then the sections within it. listed says where each struct was seen first.
 func (p *page) keys(s section, listed map[reflect.Type]string) {
 	if s.path != "" {
 		p.say("## `%s`\n\n%s", s.path, s.about)

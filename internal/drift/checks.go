@@ -14,8 +14,8 @@ import (
 
 // Rigger adds no check of its own while so many are open. Routine ones leave room for the sweep's suspects.
 const (
-	maxOpenChecks  = 500
-	maxOpenRoutine = 100
+	maxOpenChecks  = 500 // Limit: open checks, past which a sweep adds none.
+	maxOpenRoutine = 100 // Limit: open checks, past which the daily ones wait.
 )
 
 // CheckDue queues a check of the resources whose full plan is due. every is how often it is called. It takes twice the
