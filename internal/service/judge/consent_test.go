@@ -64,7 +64,9 @@ func TestAConsentToAReadCoversThatObjectAndNoAction(t *testing.T) {
 	begun := use(resource.Reads, "remade")
 	begun[0].Begun = true
 	require.Nil(t, needed(begun))
-	attempt.Resource.Watch.Reads = []string{}
+	w.Edit("reader", func(res *resource.Resource) { res.Watch.Reads = []string{} })
+	require.NoError(t, attempt.Requeue(t.Context(), 0))
+	attempt = w.Claimed(st.DevB, resource.Request{})
 	require.NotNil(t, needed(begun))
 }
 

@@ -100,7 +100,7 @@ func judged(w *st.World, request resource.Request, before, after map[string]any,
 		}...)
 	}
 	require.NoError(w.T, attempt.Succeed(w.T.Context(), work.Result{Seen: seen}))
-	return plan
+	return attempt.Shown
 }
 
 func TestEachActionComparesLikeWithLike(t *testing.T) {
@@ -113,7 +113,7 @@ func TestEachActionComparesLikeWithLike(t *testing.T) {
 		plan := judged(w, req, before, after, power)
 		return pair(plan.CostBefore, plan.CostAfter, plan.CostWhileRunning)
 	}
-	foretold := func(action resource.Action, req resource.Request, sentence string) []any {
+	forecast := func(action resource.Action, req resource.Request, sentence string) []any {
 		req.Name, req.Action = "web", action
 		accept := func(*resource.Resource) *resource.Error { return nil }
 		f, err := w.Forecasts.Of(t.Context(), st.DevB, request.Order{Request: req}, accept)
@@ -135,19 +135,19 @@ func TestEachActionComparesLikeWithLike(t *testing.T) {
 	require.Equal(t, []any{12.84, 12.84, false}, planned(on(resource.Apply), micro, restarted, running), "a restart")
 
 	require.Equal(t, []any{12.84, 1.6, false},
-		foretold(resource.Stop, resource.Request{}, "Its cost goes from $12.84 to $1.60 a month."))
+		forecast(resource.Stop, resource.Request{}, "Its cost goes from $12.84 to $1.60 a month."))
 	judged(w, on(resource.Stop), micro, micro, stopped)
 	requireTotals(w, 1.6, 0)
 	require.Equal(t, []any{1.6, 12.84, false},
-		foretold(resource.Start, resource.Request{}, "Its cost goes from $1.60 to $12.84 a month."))
+		forecast(resource.Start, resource.Request{}, "Its cost goes from $1.60 to $12.84 a month."))
 
 	resize, small := st.Typed("web", "t3.small"), server("t3.small", stopped)
 	require.Equal(t, []any{12.84, 20.43, true},
-		foretold(resource.Apply, resize, "Its cost while it runs goes from $12.84 to $20.43 a month."))
+		forecast(resource.Apply, resize, "Its cost while it runs goes from $12.84 to $20.43 a month."))
 	require.Equal(t, []any{12.84, 20.43, true}, planned(resize, server("t3.micro", stopped), small, stopped))
 	requireTotals(w, 1.6, 0)
 
-	require.Equal(t, []any{1.6, 0.0, false}, foretold(resource.Destroy, resource.Request{}, "That saves $1.60 a month."))
+	require.Equal(t, []any{1.6, 0.0, false}, forecast(resource.Destroy, resource.Request{}, "That saves $1.60 a month."))
 	require.Equal(t, []any{1.6, 0.0, false}, planned(on(resource.Destroy), small, nil, ""))
 }
 
