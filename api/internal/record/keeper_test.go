@@ -20,6 +20,7 @@ import (
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // bench is a Keeper on a database of its own and a model of a forge, on which owner is a member of team-a.
@@ -72,9 +73,8 @@ func (b *bench) catchUp(id string) *resource.Resource {
 // succeed does a worker's part for the run that is queued.
 func (b *bench) succeed() {
 	b.t.Helper()
-	attempt, err := b.svc.Claim(b.t.Context())
-	require.NoError(b.t, err)
-	require.NoError(b.t, servicetest.Begin(b.t, attempt, false).Succeed(b.t.Context(), service.Result{}))
+	attempt := servicetest.Begin(b.t, servicetest.Claimed(b.t, b.svc), false)
+	require.NoError(b.t, attempt.Succeed(b.t.Context(), work.Result{}))
 }
 
 // ready makes the t3.micro web, and returns its id.
