@@ -48,9 +48,9 @@ test('a published blueprint gets a form of pages, picks an output, and follows i
     references: { vpc_id: `${name}-net.text` },
   });
 
-  const template = () => backstage.call(`/catalog/entities/by-name/template/default/${blueprint}`);
   await publish('Open port');
-  await expect.poll(async () => (await template()).text()).toContain('Open port');
+  await form.open();
+  await expect(form.field('Open port')).toBeVisible();
   await page.goto('/rigger/blueprints');
   await page
     .getByRole('row', { name: blueprint })
@@ -63,5 +63,6 @@ test('a published blueprint gets a form of pages, picks an output, and follows i
   await expect(portal.card).toContainText(`${blueprint} v2`);
 
   for (const version of ['v1', 'v2']) await sandbox.cli('blueprint', 'retire', blueprint, version);
+  const template = () => backstage.call(`/catalog/entities/by-name/template/default/${blueprint}`);
   await expect.poll(async () => (await template()).status()).toBe(404);
 });
