@@ -130,7 +130,7 @@ func (a *app) adopt(ctx context.Context, o adoptOptions, ids []string) error {
 	}
 	var due []*adoption
 	for _, discovery := range found {
-		d := o.foresee(discovery)
+		d := o.forecast(discovery)
 		all = append(all, d)
 		if d.Result == adoptable {
 			due = append(due, d)
@@ -217,7 +217,7 @@ func (a *app) undiscovered(ctx context.Context, ids []string, found []client.Dis
 	return all, nil
 }
 
-func (o adoptOptions) foresee(found client.Discovery) *adoption {
+func (o adoptOptions) forecast(found client.Discovery) *adoption {
 	d := &adoption{
 		CloudID: found.CloudID, Region: found.Region, Blueprint: found.Blueprint, Name: found.Name, Inputs: found.Inputs,
 		Type: found.Type, Result: adoptable, RunID: found.RunID, account: found.AccountID,

@@ -168,7 +168,7 @@ type Effects struct {
 	Restarts, Replaces []string
 }
 
-// Effects foretells from the manifest of b, the latest version, what a change will do. Only a plan is certain.
+// Effects forecasts from the manifest of b, the latest version, what a change will do. Only a plan is certain.
 func (b *Blueprint) Effects(name string, before, after Version) Effects {
 	return b.effects(b.valuesOf(before, name), b.valuesOf(after, name))
 }

@@ -66,7 +66,7 @@ func TestTheFormHoldsNoVersionsFields(t *testing.T) {
 	require.Contains(t, fields, "rigger_inputs")
 }
 
-// The form foretells a request by its mapping, and the step sends one by its own input.
+// The form forecasts a request by its mapping, and the step sends one by its own input.
 func TestTheFormAndTheStepAgree(t *testing.T) {
 	written, err := os.ReadFile("../../templates/aws-ec2/template.yaml")
 	require.NoError(t, err)

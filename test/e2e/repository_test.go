@@ -13,8 +13,8 @@ import (
 
 var createRepository = faultproxy.Route(http.MethodPost, "/api/v1/orgs/*/repos")
 
-// foreseen returns the field and the code of each problem in a request's forecast.
-func (s *stack) foreseen(c *client.Client, request client.Request) (problems []string) {
+// forecastProblems returns the field and the code of each problem in a request's forecast.
+func (s *stack) forecastProblems(c *client.Client, request client.Request) (problems []string) {
 	forecast, err := c.Forecast(s.t.Context(), request)
 	require.NoError(s.t, err)
 	for _, problem := range forecast.Problems {
@@ -30,13 +30,13 @@ func TestSomeoneElsesRepositoryStopsACreate(t *testing.T) {
 
 	elsewhere := bucket("taken")
 	elsewhere.Repo.Name = "taken-2"
-	require.Equal(t, []string{"repo.name " + client.CodeRepositoryTaken}, s.foreseen(s.a, bucket("taken")))
-	require.Empty(t, s.foreseen(s.a, elsewhere))
+	require.Equal(t, []string{"repo.name " + client.CodeRepositoryTaken}, s.forecastProblems(s.a, bucket("taken")))
+	require.Empty(t, s.forecastProblems(s.a, elsewhere))
 
 	failed := s.await(s.submit(s.a, bucket("taken")), client.RunFailed)
 	require.Equal(t, client.CodeRepositoryTaken, failed.Error.Code)
 	require.Empty(t, s.aws.Calls(faultproxy.Any))
-	require.Empty(t, s.foreseen(s.a, action("taken", client.Destroy)))
+	require.Empty(t, s.forecastProblems(s.a, action("taken", client.Destroy)))
 
 	s.do(elsewhere)
 	require.Contains(t, s.get("taken").RepoURL, "/taken-2")
@@ -73,7 +73,7 @@ func TestADestroyedNameIsFreeAgain(t *testing.T) {
 
 	foreign := bucket("reborn")
 	foreign.Owner = "team-b"
-	require.Empty(t, s.foreseen(s.b, foreign))
+	require.Empty(t, s.forecastProblems(s.b, foreign))
 	theirs := s.await(s.submit(s.b, foreign), client.RunSucceeded)
 	require.Equal(t, "reborn-team-b", s.get("reborn").Repo.Name)
 	require.Contains(t, repoFile(t, "reborn-team-b", "catalog-info.yaml"), theirs.ResourceID)
