@@ -46,7 +46,8 @@ func checkForge(ctx context.Context, settings config.Forge) (string, error) {
 		return "", err
 	}
 	var login string
-	if login, err = forge.Login(ctx); err == nil {
+	login, err = forge.Login(ctx)
+	if err == nil {
 		err = forge.Check(ctx)
 	}
 	if err != nil && resource.CodeOf(err) == "" {

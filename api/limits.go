@@ -75,7 +75,8 @@ func (l *limiter) openStream(caller resource.Caller) (func(), error) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.open--
-		if l.streams[key]--; l.streams[key] == 0 {
+		l.streams[key]--
+		if l.streams[key] == 0 {
 			delete(l.streams, key)
 		}
 	}, nil

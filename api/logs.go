@@ -141,7 +141,8 @@ func (s *server) stream(
 		}
 		if !reflect.DeepEqual(run, sent) {
 			shown := *run
-			if shown.Denied, err = s.service.Approvals.RunDenials(ctx, caller, run); err != nil {
+			shown.Denied, err = s.service.Approvals.RunDenials(ctx, caller, run)
+			if err != nil {
 				return err
 			}
 			s.service.Privacy.Conceal(caller, &shown)

@@ -52,13 +52,16 @@ func (q ResourceQuery) filter() (f store.ResourceFilter, err error) {
 		Retired: q.Retired,
 		Digest:  resource.Fold(q.Digest), Environment: resource.Fold(q.Environment),
 	}
-	if f.Component, err = resource.ParseEntity("component", q.Component); err != nil {
+	f.Component, err = resource.ParseEntity("component", q.Component)
+	if err != nil {
 		return f, err
 	}
-	if f.System, err = resource.ParseEntity("system", q.System); err != nil {
+	f.System, err = resource.ParseEntity("system", q.System)
+	if err != nil {
 		return f, err
 	}
-	if f.Owner, err = parseOptionalOwner(q.Owner); err != nil {
+	f.Owner, err = parseOptionalOwner(q.Owner)
+	if err != nil {
 		return f, err
 	}
 	f.Statuses, err = parseChoices("status", q.Status, resource.Statuses)
@@ -111,7 +114,8 @@ func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Na
 		return nil, err
 	}
 	if !res.Retired() {
-		if res.UsedBy, err = s.store.Dependents(ctx, res.Name); err != nil {
+		res.UsedBy, err = s.store.Dependents(ctx, res.Name)
+		if err != nil {
 			return nil, err
 		}
 	}

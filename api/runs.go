@@ -52,10 +52,12 @@ func (s *server) runs(
 	ctx context.Context, resourceID string, in *RunQuery,
 ) (page resource.Page[*resource.Run], err error) {
 	filter := store.RunFilter{ResourceID: resourceID, NoPreviews: !in.Previews}
-	if filter.Owner, err = parseOptionalOwner(in.Owner); err != nil {
+	filter.Owner, err = parseOptionalOwner(in.Owner)
+	if err != nil {
 		return page, err
 	}
-	if filter.Statuses, err = parseChoices("status", in.Status, resource.RunStatuses); err != nil {
+	filter.Statuses, err = parseChoices("status", in.Status, resource.RunStatuses)
+	if err != nil {
 		return page, err
 	}
 	page, err = s.store.Runs(ctx, filter, in.paging())

@@ -96,7 +96,8 @@ type DiscoveryFilter struct {
 
 // Discoveries lists the objects that the latest scan found unmanaged.
 func (c *Client) Discoveries(ctx context.Context, filter DiscoveryFilter) iter.Seq2[Discovery, error] {
-	return pages[Discovery](ctx, c, route("discoveries"), query("region", filter.Region, "type", filter.Type, "tag", filter.Tag, "id", filter.ID))
+	return pages[Discovery](ctx, c, route("discoveries"),
+		query("region", filter.Region, "type", filter.Type, "tag", filter.Tag, "id", filter.ID))
 }
 
 // Discover starts a scan for unmanaged objects, in the given regions or else in all that some owner may use.
@@ -107,7 +108,8 @@ func (c *Client) Discover(ctx context.Context, regions ...string) (*Scan, error)
 // DiscoverTypes is Discover for some Terraform types, or for "all".
 func (c *Client) DiscoverTypes(ctx context.Context, types []string, regions ...string) (*Scan, error) {
 	return decode[Scan](ctx, c, call{
-		method: http.MethodPost, path: route("discoveries"), query: query("region", strings.Join(regions, ","), "type", strings.Join(types, ",")),
+		method: http.MethodPost, path: route("discoveries"),
+		query: query("region", strings.Join(regions, ","), "type", strings.Join(types, ",")),
 	})
 }
 

@@ -1,4 +1,5 @@
-// Package client calls Rigger's HTTP API, and has the types of its version 1. They gain fields and values, and lose none.
+// Package client calls Rigger's HTTP API, and has the types of its version 1. They gain fields and values, and lose
+// none.
 //
 // A call that fails returns an error that holds an [*Error]. Calls that are safe to repeat are repeated while the API
 // is unreachable or busy.
@@ -138,7 +139,8 @@ func (c *Client) open(ctx context.Context, call call) (io.ReadCloser, error) {
 	var body []byte
 	if call.body != nil {
 		var err error
-		if body, err = json.Marshal(call.body); err != nil {
+		body, err = json.Marshal(call.body)
+		if err != nil {
 			return nil, fmt.Errorf("encoding the request: %w", err)
 		}
 	}
@@ -149,7 +151,8 @@ func (c *Client) open(ctx context.Context, call call) (io.ReadCloser, error) {
 	req.URL.RawQuery = call.query.Encode()
 	token := c.token
 	if c.SignIn != nil {
-		if token, err = c.SignIn(ctx); err != nil {
+		token, err = c.SignIn(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -179,7 +182,8 @@ func (call call) repeatable(err error) bool {
 	}
 	network, ok := errors.AsType[*net.OpError](err)
 	neverRan := ok && network.Op == "dial" || failure.status == http.StatusTooManyRequests
-	return neverRan || call.method == http.MethodGet || call.method == http.MethodPut || call.header.Get(idempotencyKey) != ""
+	return neverRan || call.method == http.MethodGet ||
+		call.method == http.MethodPut || call.header.Get(idempotencyKey) != ""
 }
 
 func newPauses() *backoff.ExponentialBackOff {

@@ -49,13 +49,16 @@ func (c *Client) Declare(ctx context.Context, name string, desired Desired) (*De
 	return decode[Declared](ctx, c, call{method: http.MethodPut, path: route("resources", name), body: desired})
 }
 
-// DeclareOver is Declare, but fails with CodeStale unless the resource is still as seen. Given nil, its name must be free.
+// DeclareOver is Declare, but fails with CodeStale unless the resource is still as seen. Given nil, its name must be
+// free.
 func (c *Client) DeclareOver(ctx context.Context, name string, seen *Resource, desired Desired) (*Declared, error) {
 	header := http.Header{"If-None-Match": {"*"}}
 	if seen != nil {
 		header = http.Header{"If-Match": {seen.ETag}}
 	}
-	return decode[Declared](ctx, c, call{method: http.MethodPut, path: route("resources", name), header: header, body: desired})
+	return decode[Declared](ctx, c, call{
+		method: http.MethodPut, path: route("resources", name), header: header, body: desired,
+	})
 }
 
 // Compare says what Declare would change, or all that is wrong with it, and stores nothing.
@@ -72,7 +75,8 @@ func (c *Client) Live(ctx context.Context, name string) (*Resource, error) {
 	return res, err
 }
 
-// Standing says in sentences why a run, as Client.Run returns it, has not succeeded: whom it waits for and where, or how it ended.
+// Standing says in sentences why a run, as Client.Run returns it, has not succeeded: whom it waits for and where, or
+// how it ended.
 func (r *Run) Standing() string {
 	subject := fmt.Sprintf("The %s of %s", r.Action, r.ResourceName)
 	switch {
@@ -81,7 +85,8 @@ func (r *Run) Standing() string {
 		if r.URL != "" {
 			where = r.URL + ", or " + where
 		}
-		return fmt.Sprintf("%s waits for a %s by %s. %s Where: %s", subject, r.Approval.Kind, strings.Join(r.Approvers, " or "), strings.Join(r.Approval.Reasons, " "), where)
+		return fmt.Sprintf("%s waits for a %s by %s. %s Where: %s",
+			subject, r.Approval.Kind, strings.Join(r.Approvers, " or "), strings.Join(r.Approval.Reasons, " "), where)
 	case r.Status.Finished() && r.Error != nil:
 		return fmt.Sprintf("%s ended as %s (run %s). %s", subject, r.Status, r.ID, r.Error)
 	}

@@ -19,7 +19,9 @@ func (c *Client) Submit(ctx context.Context, request Request) (*Submission, erro
 // SubmitWithKey is Submit under the caller's idempotency key.
 func (c *Client) SubmitWithKey(ctx context.Context, key string, request Request) (*Submission, error) {
 	header := http.Header{idempotencyKey: {key}}
-	return decode[Submission](ctx, c, call{method: http.MethodPost, path: route("requests"), header: header, body: request})
+	return decode[Submission](ctx, c, call{
+		method: http.MethodPost, path: route("requests"), header: header, body: request,
+	})
 }
 
 // Validate returns the resource as the request would leave it, and stores nothing.
@@ -47,7 +49,8 @@ type ResourceFilter struct {
 }
 
 func (f ResourceFilter) query() url.Values {
-	params := query("owner", f.Owner, "region", f.Region, "blueprint", f.Blueprint, "status", strings.Join(f.Statuses, ","), "q", f.Contains, "digest", f.Digest,
+	params := query("owner", f.Owner, "region", f.Region, "blueprint", f.Blueprint,
+		"status", strings.Join(f.Statuses, ","), "q", f.Contains, "digest", f.Digest,
 		"environment", f.Environment, "component", f.Component, "system", f.System)
 	if f.Retired {
 		params.Set("retired", "true")

@@ -20,11 +20,13 @@ import (
 // TokenSource gives the token for one call. It must be safe for concurrent use.
 type TokenSource func(context.Context) (string, error)
 
-// TokensFromEnvironment returns the first way to sign in that the process has, or nil: the token in RIGGER_TOKEN, the one in
-// the file RIGGER_TOKEN_FILE, or a GitHub Actions job's own, for the audience RIGGER_AUDIENCE or else rigger.
+// TokensFromEnvironment returns the first way to sign in that the process has, or nil: the token in RIGGER_TOKEN, the
+// one in the file RIGGER_TOKEN_FILE, or a GitHub Actions job's own, for the audience RIGGER_AUDIENCE or else rigger.
 func TokensFromEnvironment() TokenSource {
 	setting := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
-	switch token, file, issuer := setting("RIGGER_TOKEN"), setting("RIGGER_TOKEN_FILE"), setting("ACTIONS_ID_TOKEN_REQUEST_URL"); {
+	switch token, file, issuer := setting("RIGGER_TOKEN"), setting(
+		"RIGGER_TOKEN_FILE",
+	), setting("ACTIONS_ID_TOKEN_REQUEST_URL"); {
 	case token != "":
 		return func(context.Context) (string, error) { return token, nil }
 	case file != "":
@@ -37,7 +39,10 @@ func TokensFromEnvironment() TokenSource {
 			return strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF")), nil
 		}
 	case issuer != "":
-		job := &actionsJob{address: issuer, key: setting("ACTIONS_ID_TOKEN_REQUEST_TOKEN"), audience: cmp.Or(setting("RIGGER_AUDIENCE"), "rigger")}
+		job := &actionsJob{
+			address: issuer, key: setting("ACTIONS_ID_TOKEN_REQUEST_TOKEN"),
+			audience: cmp.Or(setting("RIGGER_AUDIENCE"), "rigger"),
+		}
 		return job.token
 	}
 	return nil

@@ -63,7 +63,8 @@ func (c *Client) Wait(ctx context.Context, id string, until ...RunStatus) (run *
 		if err != nil {
 			return nil, err
 		}
-		if run = news.Run; run != nil && slices.Contains(until, run.Status) {
+		run = news.Run
+		if run != nil && slices.Contains(until, run.Status) {
 			break
 		}
 	}
@@ -78,7 +79,9 @@ func (c *Client) listen(ctx context.Context, id string, after int64, emit func(E
 	defer watchdog.Stop()
 
 	header := http.Header{"Accept": {"text/event-stream"}}
-	body, err := c.open(ctx, call{method: http.MethodGet, path: route("runs", id, "logs"), query: query("after", itoa(after)), header: header})
+	body, err := c.open(ctx, call{
+		method: http.MethodGet, path: route("runs", id, "logs"), query: query("after", itoa(after)), header: header,
+	})
 	if err != nil {
 		return false, err
 	}
@@ -93,7 +96,8 @@ func (c *Client) listen(ctx context.Context, id string, after int64, emit func(E
 		if err != nil {
 			return false, c.unreachable(err)
 		}
-		if line = strings.TrimRight(line, "\r\n"); line != "" {
+		line = strings.TrimRight(line, "\r\n")
+		if line != "" {
 			switch field, value, _ := strings.Cut(line, ":"); field {
 			case "event":
 				event = strings.TrimSpace(value)

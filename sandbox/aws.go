@@ -74,7 +74,8 @@ func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) 
 	}
 
 	// The body is the number of further calls that go unchecked.
-	enforce, err := http.NewRequestWithContext(ctx, http.MethodPost, motoURL+"/moto-api/reset-auth", strings.NewReader("0"))
+	enforce, err := http.NewRequestWithContext(ctx, http.MethodPost,
+		motoURL+"/moto-api/reset-auth", strings.NewReader("0"))
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +106,9 @@ func (a *AWS) Config() config.AWS {
 
 // Account is the entry for moto among the accounts of rigger.yaml.
 func (a *AWS) Account() config.Account {
-	return config.Account{ID: a.id, Engine: "aws", Mount: "aws", Role: a.vaultRole(ApplyRole), PlanRole: a.vaultRole(PlanRole)}
+	return config.Account{
+		ID: a.id, Engine: "aws", Mount: "aws", Role: a.vaultRole(ApplyRole), PlanRole: a.vaultRole(PlanRole),
+	}
 }
 
 // SDK configures a client that acts as the administrator. An S3 client also needs UsePathStyle.

@@ -50,11 +50,14 @@ func (a *AWS) SetRolePolicy(ctx context.Context, role, document string) error {
 
 func (a *AWS) seedIAM(ctx context.Context) (err error) {
 	// Until the account has a key of its own, only this header leads there.
-	identities := iam.NewFromConfig(a.SDK(homeRegion), iam.WithAPIOptions(smithyhttp.SetHeaderValue("x-moto-account-id", a.id)))
-	if a.vaultKey, err = addUser(ctx, identities, "vault", vaultPolicy); err != nil {
+	identities := iam.NewFromConfig(a.SDK(homeRegion),
+		iam.WithAPIOptions(smithyhttp.SetHeaderValue("x-moto-account-id", a.id)))
+	a.vaultKey, err = addUser(ctx, identities, "vault", vaultPolicy)
+	if err != nil {
 		return err
 	}
-	if a.staticKey, err = addUser(ctx, identities, "rigger-static", vaultiam.ApplyPolicy); err != nil {
+	a.staticKey, err = addUser(ctx, identities, "rigger-static", vaultiam.ApplyPolicy)
+	if err != nil {
 		return err
 	}
 	administrator, err := addUser(ctx, identities, "administrator", administratorPolicy)
@@ -81,22 +84,29 @@ func (a *AWS) SetServices(ctx context.Context, role string, actions ...string) e
 		map[string]any{"Effect": "Allow", "Action": append([]string{"sts:GetCallerIdentity"}, actions...), "Resource": "*"},
 	}})
 	_, err := iam.NewFromConfig(a.SDK(homeRegion)).PutRolePolicy(ctx,
-		&iam.PutRolePolicyInput{RoleName: &role, PolicyName: aws.String(policyName + "-services"), PolicyDocument: new(string(document))})
+		&iam.PutRolePolicyInput{
+			RoleName: &role, PolicyName: aws.String(policyName + "-services"), PolicyDocument: new(string(document)),
+		})
 	return err
 }
 
 // Widen lets the roles manage the common services whole, so that any module can be tried.
 func (a *AWS) Widen(ctx context.Context) error {
 	reads, writes := vaultiam.ServiceActions(true), vaultiam.ServiceActions(false)
-	for _, service := range []string{"ec2", "s3", "dynamodb", "sqs", "sns", "ecr", "iam", "kms", "rds", "logs", "secretsmanager", "ssm", "lambda"} {
-		reads, writes = append(reads, service+":Describe*", service+":Get*", service+":Head*", service+":List*"), append(writes, service+":*")
+	for _, service := range []string{
+		"ec2", "s3", "dynamodb", "sqs", "sns", "ecr", "iam", "kms", "rds", "logs", "secretsmanager", "ssm", "lambda",
+	} {
+		reads, writes = append(reads, service+":Describe*", service+":Get*",
+			service+":Head*", service+":List*"), append(writes, service+":*")
 	}
 	return errors.Join(a.SetServices(ctx, PlanRole, reads...), a.SetServices(ctx, ApplyRole, writes...))
 }
 
 // addRole makes a role that Vault may assume.
 func (a *AWS) addRole(ctx context.Context, role, policy string) error {
-	_, err := iam.NewFromConfig(a.SDK(homeRegion)).CreateRole(ctx, &iam.CreateRoleInput{RoleName: &role, AssumeRolePolicyDocument: aws.String(trustPolicy)})
+	_, err := iam.NewFromConfig(a.SDK(homeRegion)).CreateRole(ctx, &iam.CreateRoleInput{
+		RoleName: &role, AssumeRolePolicyDocument: aws.String(trustPolicy),
+	})
 	if err == nil {
 		err = a.SetRolePolicy(ctx, role, policy)
 	}
@@ -111,7 +121,9 @@ func addUser(ctx context.Context, identities *iam.Client, name, policy string) (
 	if _, err := identities.CreateUser(ctx, &iam.CreateUserInput{UserName: &name}); err != nil {
 		return aws.Credentials{}, err
 	}
-	_, err := identities.PutUserPolicy(ctx, &iam.PutUserPolicyInput{UserName: &name, PolicyName: aws.String(policyName), PolicyDocument: &policy})
+	_, err := identities.PutUserPolicy(ctx, &iam.PutUserPolicyInput{
+		UserName: &name, PolicyName: aws.String(policyName), PolicyDocument: &policy,
+	})
 	if err != nil {
 		return aws.Credentials{}, err
 	}

@@ -26,7 +26,8 @@ func (s *Sandbox) ProvisionDemo(ctx context.Context) error {
 	defer cancel()
 	s.say("Provisioning %s through the aws-ec2 template", demoName)
 	err := s.RunTemplate(ctx, "aws-ec2", fields{
-		"name": demoName, "region": homeRegion, "instanceType": "t3.micro", "action": "apply", "owner": "group:default/team-a",
+		"name": demoName, "region": homeRegion, "instanceType": "t3.micro",
+		"action": "apply", "owner": "group:default/team-a",
 	}, nil)
 	if err != nil {
 		return err
@@ -35,7 +36,9 @@ func (s *Sandbox) ProvisionDemo(ctx context.Context) error {
 }
 
 // RunTemplate submits a template's form as the portal's guest, and follows the task to its end.
-func (s *Sandbox) RunTemplate(ctx context.Context, template string, values map[string]any, secrets map[string]string) error {
+func (s *Sandbox) RunTemplate(
+	ctx context.Context, template string, values map[string]any, secrets map[string]string,
+) error {
 	g, err := s.signIn(ctx)
 	if err != nil {
 		return err

@@ -28,7 +28,8 @@ func claimFolder(dir string) (_ *folder, err error) {
 		return nil, errors.New("the sandbox needs a folder: name one with --dir")
 	}
 	f := &folder{}
-	if f.dir, err = filepath.Abs(dir); err != nil {
+	f.dir, err = filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
 	owned := []string{f.path(configFile), f.path(infoFile), f.path(runFolder)}
@@ -40,7 +41,8 @@ func claimFolder(dir string) (_ *folder, err error) {
 	if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return nil, err
 	}
-	if f.lock, err = os.OpenFile(f.path(markerFile), os.O_CREATE|os.O_RDWR, 0o600); err != nil {
+	f.lock, err = os.OpenFile(f.path(markerFile), os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
 		return nil, err
 	}
 	defer closeOnError(&err, f.release)

@@ -23,7 +23,8 @@ func (o *Options) checkForge() error {
 func (s *Sandbox) openForge(ctx context.Context, forge *config.Forge) (err error) {
 	s.GitKind, s.GitURL, s.GitAPIURL = s.options.Forge, s.Gitea.URL, s.Gitea.URL+"/api/v1"
 	if s.GitKind == "github" {
-		if s.GitHub, err = StartGitHub(s.Gitea, s.folder.path(runFolder)); err != nil {
+		s.GitHub, err = StartGitHub(s.Gitea, s.folder.path(runFolder))
+		if err != nil {
 			return err
 		}
 		s.GitHub.Use(forge)

@@ -43,7 +43,10 @@ func StartGoogle(tools Tools, dir string) (_ *Google, err error) {
 		}
 		g.objects.spec = process.Spec{
 			Path: tools.Bin("fake-gcs-server"), Dir: dir, Log: filepath.Join(dir, "gcs.log"), Env: tools.Env(dir),
-			Args: []string{"-scheme", "http", "-backend", "memory", "-host", "127.0.0.1", "-port", portOf(address), "-data", "", "-external-url", g.Endpoint},
+			Args: []string{
+				"-scheme", "http", "-backend", "memory", "-host", "127.0.0.1",
+				"-port", portOf(address), "-data", "", "-external-url", g.Endpoint,
+			},
 		}
 		g.objects.stopSignal, g.objects.ready = syscall.SIGKILL, answers("http://"+address+"/storage/v1/b")
 		return &url.URL{Scheme: "http", Host: address}, g.objects.Restart(context.Background())
@@ -61,7 +64,8 @@ func StartGoogle(tools Tools, dir string) (_ *Google, err error) {
 
 // vaultEnv makes Vault's calls to Google come here.
 func (g *Google) vaultEnv() []string {
-	return []string{"HTTPS_PROXY=" + g.Endpoint, "SSL_CERT_FILE=" + g.authority, "GCE_METADATA_HOST=" + strings.TrimPrefix(g.Endpoint, "http://")}
+	return []string{"HTTPS_PROXY=" + g.Endpoint, "SSL_CERT_FILE=" +
+		g.authority, "GCE_METADATA_HOST=" + strings.TrimPrefix(g.Endpoint, "http://")}
 }
 
 // Config is the gcp section of rigger.yaml.
@@ -69,7 +73,9 @@ func (g *Google) Config() config.GCP { return config.GCP{Endpoint: g.Endpoint, H
 
 // Account is the project's entry among the accounts of rigger.yaml.
 func (g *Google) Account() config.Account {
-	return config.Account{ID: gcpfront.Project, Cloud: "gcp", Engine: "gcp", Mount: "gcp", Role: ApplyRole, PlanRole: PlanRole}
+	return config.Account{
+		ID: gcpfront.Project, Cloud: "gcp", Engine: "gcp", Mount: "gcp", Role: ApplyRole, PlanRole: PlanRole,
+	}
 }
 
 // Call calls a route as the project's owner, with JSON both ways. in and out may be nil.
@@ -83,11 +89,14 @@ func (g *Google) Close() {
 	g.objects.Stop()
 }
 
-// connectGoogle mounts the Google Cloud secrets engine at "gcp". The server must have g's vaultEnv, and ConnectAWS's KV.
+// connectGoogle mounts the Google Cloud secrets engine at "gcp". The server must have g's vaultEnv, and ConnectAWS's
+// KV.
 func (v *Vault) connectGoogle(ctx context.Context, g *Google) error {
 	key, _ := json.Marshal(g.Key(gcpfront.Vault, g.Endpoint))
 	role := func(name, account string) vaultWrite {
-		return vaultWrite{"gcp/impersonated-account/" + name, fields{"service_account_email": account, "token_scopes": "https://www.googleapis.com/auth/cloud-platform"}}
+		return vaultWrite{"gcp/impersonated-account/" + name, fields{
+			"service_account_email": account, "token_scopes": "https://www.googleapis.com/auth/cloud-platform",
+		}}
 	}
 	return v.write(ctx,
 		vaultWrite{"sys/mounts/gcp", fields{"type": "gcp"}}, vaultWrite{"gcp/config", fields{"credentials": string(key)}},

@@ -110,13 +110,15 @@ func startGitea(ctx context.Context, tools Tools, dir string, hurry bool) (_ *Gi
 	if _, err := process.Output(ctx, administrator); err != nil {
 		return nil, err
 	}
-	if g.Token, err = g.issueToken(ctx, g.User); err != nil {
+	g.Token, err = g.issueToken(ctx, g.User)
+	if err != nil {
 		return nil, err
 	}
 	if err := g.Call(ctx, http.MethodPost, "/orgs", map[string]any{"username": g.Org}, nil); err != nil {
 		return nil, err
 	}
-	return g, errors.Join(g.addTeam(ctx, everyone, "read"), g.AddTeam(ctx, "team-a"), g.AddTeam(ctx, "team-b"), g.AddTeam(ctx, "platform"))
+	return g, errors.Join(g.addTeam(ctx, everyone, "read"),
+		g.AddTeam(ctx, "team-a"), g.AddTeam(ctx, "team-b"), g.AddTeam(ctx, "platform"))
 }
 
 // AddTeam makes a team of Org that can write to the repositories that it is given, which at first are none.
@@ -141,7 +143,9 @@ func (g *Gitea) AddUser(ctx context.Context, login string) (string, error) {
 
 // AddMember makes a member of one of Org's teams, who can also read every repository, and returns their token.
 func (g *Gitea) AddMember(ctx context.Context, login, team string) (string, error) {
-	user := map[string]any{"username": login, "password": g.Password, "email": login + "@example.com", "must_change_password": false}
+	user := map[string]any{
+		"username": login, "password": g.Password, "email": login + "@example.com", "must_change_password": false,
+	}
 	if err := g.Call(ctx, http.MethodPost, "/admin/users", user, nil); err != nil {
 		return "", err
 	}
@@ -189,7 +193,8 @@ func (g *Gitea) Close() {
 }
 
 func (g *Gitea) command(args ...string) process.Spec {
-	return g.berth.spec("gitea", append([]string{"--work-path", g.berth.home, "--config", filepath.Join(g.berth.home, "app.ini")}, args...)...)
+	return g.berth.spec("gitea",
+		append([]string{"--work-path", g.berth.home, "--config", filepath.Join(g.berth.home, "app.ini")}, args...)...)
 }
 
 func (g *Gitea) issueToken(ctx context.Context, login string) (string, error) {

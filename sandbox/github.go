@@ -41,7 +41,9 @@ func StartGitHub(gitea *Gitea, dir string) (_ *GitHub, err error) {
 // Use points forge settings at this GitHub, as its App.
 func (g *GitHub) Use(forge *config.Forge) {
 	forge.Kind, forge.URL, forge.Organization, forge.Token = "github", g.URL, g.gitea.Org, ""
-	forge.App = config.GitHubApp{ID: githubfront.AppID, InstallationID: githubfront.InstallationID, PrivateKeyFile: g.keyFile}
+	forge.App = config.GitHubApp{
+		ID: githubfront.AppID, InstallationID: githubfront.InstallationID, PrivateKeyFile: g.keyFile,
+	}
 }
 
 // AddWebhook delivers the App's events to url, signed with secret.

@@ -33,7 +33,8 @@ func FreeAddress() (address string, err error) {
 			continue
 		}
 		var listener net.Listener
-		if listener, err = net.Listen("tcp", address); err == nil {
+		listener, err = net.Listen("tcp", address)
+		if err == nil {
 			return address, listener.Close()
 		}
 	}

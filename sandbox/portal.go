@@ -17,7 +17,8 @@ func (o *Options) checkPortal() (err error) {
 	if o.Portal == "" {
 		return nil
 	}
-	if o.Portal, err = filepath.Abs(o.Portal); err != nil {
+	o.Portal, err = filepath.Abs(o.Portal)
+	if err != nil {
 		return err
 	}
 	if !exists(filepath.Join(o.Portal, "backstage-module", "node_modules")) {
@@ -33,7 +34,8 @@ func (s *Sandbox) startPortal(ctx context.Context) error {
 	s.say("Starting the portal")
 	s.mu.Lock()
 	portal, err := s.startChild("portal", process.Spec{
-		Path: s.Tools.Bin("node"), Args: []string{"portal/start.js"}, Dir: filepath.Join(s.options.Portal, "backstage-module"),
+		Path: s.Tools.Bin("node"), Args: []string{"portal/start.js"},
+		Dir: filepath.Join(s.options.Portal, "backstage-module"),
 		Env: s.Tools.Env(s.folder.path(runFolder), append(s.portalForge(),
 			"PORTAL_PORT="+portOf(strings.TrimPrefix(s.PortalURL, "http://")),
 			"PORTAL_DATABASE_URL="+s.Postgres.URL("postgres"),

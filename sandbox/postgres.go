@@ -28,7 +28,8 @@ func StartPostgres(ctx context.Context, tools Tools, dir string) (*Postgres, err
 
 func startPostgres(ctx context.Context, tools Tools, dir string, hurry bool) (_ *Postgres, err error) {
 	p := &Postgres{password: rand.Text()}
-	if p.address, err = FreeAddress(); err != nil {
+	p.address, err = FreeAddress()
+	if err != nil {
 		return nil, err
 	}
 	p.berth, err = newBerth(tools, filepath.Join(dir, "postgres"), "bin/initdb", "bin/postgres", "lib/*.so*", "share")
@@ -39,7 +40,8 @@ func startPostgres(ctx context.Context, tools Tools, dir string, hurry bool) (_ 
 
 	if p.berth.tools != tools {
 		// PostgreSQL looks for its libraries and data files where it was installed.
-		if err := errors.Join(relocate("initdb", tools, p.berth.tools), relocate("postgres", tools, p.berth.tools)); err != nil {
+		if err := errors.Join(relocate("initdb", tools, p.berth.tools),
+			relocate("postgres", tools, p.berth.tools)); err != nil {
 			return nil, err
 		}
 	}

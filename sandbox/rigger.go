@@ -37,7 +37,8 @@ func (s *Sandbox) migrate(ctx context.Context) error {
 		{"team-a", "user:default/team-a-member", "group:default/team-a"},
 		{"team-b", "user:default/team-b-member", "group:default/team-b"},
 	} {
-		token, err := process.Output(ctx, s.rigger("token", "bootstrap", "--config", s.ConfigFile, "--user", caller.user, "--group", caller.group))
+		token, err := process.Output(ctx,
+			s.rigger("token", "bootstrap", "--config", s.ConfigFile, "--user", caller.user, "--group", caller.group))
 		if err != nil {
 			return err
 		}
@@ -51,7 +52,8 @@ func (s *Sandbox) startRigger(ctx context.Context) (err error) {
 		return nil
 	}
 	s.say("Starting the API and a worker")
-	if s.Worker, err = s.StartWorker(nil); err != nil {
+	s.Worker, err = s.StartWorker(nil)
+	if err != nil {
 		return err
 	}
 	s.API, err = s.StartAPI(ctx, nil)
@@ -73,7 +75,8 @@ func (s *Sandbox) startRole(role string, adjust func(*config.Config)) (*process.
 	c, file := s.Config, s.ConfigFile
 	if adjust != nil {
 		var err error
-		if c, err = cloneConfig(c); err != nil {
+		c, err = cloneConfig(c)
+		if err != nil {
 			return nil, nil, err
 		}
 		adjust(c)

@@ -51,7 +51,8 @@ func (s *Sandbox) printLinks() {
 		row("New instance", s.PortalURL+"/create/templates/default/aws-ec2")
 		row("Fleet", s.PortalURL+"/rigger")
 	}
-	row(map[string]string{"gitea": "Gitea", "github": "GitHub's stand-in"}[s.GitKind], fmt.Sprintf("%s (sign in as %s with %s)", s.GitURL, s.GitUser, s.GitPassword))
+	row(map[string]string{"gitea": "Gitea", "github": "GitHub's stand-in"}[s.GitKind],
+		fmt.Sprintf("%s (sign in as %s with %s)", s.GitURL, s.GitUser, s.GitPassword))
 	row("Addresses and keys", s.folder.path(infoFile))
 	row("Logs", s.folder.path(runFolder))
 	_ = table.Flush()
@@ -59,5 +60,6 @@ func (s *Sandbox) printLinks() {
 	if s.options.ServicesOnly {
 		s.say("\nStart Rigger with:\n\n  rigger serve --config %s", s.ConfigFile)
 	}
-	s.say("\nUse the CLI as a member of team-a with:\n\n  export RIGGER_URL=%s RIGGER_TOKEN=%s\n", s.APIURL, s.Tokens["team-a"])
+	s.say("\nUse the CLI as a member of team-a with:\n\n  export RIGGER_URL=%s RIGGER_TOKEN=%s\n",
+		s.APIURL, s.Tokens["team-a"])
 }

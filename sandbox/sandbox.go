@@ -80,11 +80,14 @@ func Start(ctx context.Context, options Options) (_ *Sandbox, err error) {
 	if err := s.resolveOptions(); err != nil {
 		return nil, err
 	}
-	if s.folder, err = claimFolder(options.Dir); err != nil {
+	s.folder, err = claimFolder(options.Dir)
+	if err != nil {
 		return nil, err
 	}
 	defer closeOnError(&err, s.Close)
-	for _, step := range []func(context.Context) error{s.startServers, s.configure, s.migrate, s.startRigger, s.startPortal} {
+	for _, step := range []func(context.Context) error{
+		s.startServers, s.configure, s.migrate, s.startRigger, s.startPortal,
+	} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -133,7 +136,8 @@ func (s *Sandbox) resolveOptions() (err error) {
 	if err := errors.Join(o.checkPortal(), o.checkForge()); err != nil {
 		return err
 	}
-	if s.Tools, err = FindTools(o.Tools); err != nil {
+	s.Tools, err = FindTools(o.Tools)
+	if err != nil {
 		return err
 	}
 	s.Engines = s.Tools
@@ -151,7 +155,8 @@ func (s *Sandbox) resolveOptions() (err error) {
 func (s *Sandbox) startServers(ctx context.Context) (err error) {
 	s.say("Starting PostgreSQL, Vault, moto and Gitea")
 	dir := s.folder.path(runFolder)
-	if s.Google, err = StartGoogle(s.Tools, dir); err != nil {
+	s.Google, err = StartGoogle(s.Tools, dir)
+	if err != nil {
 		return err
 	}
 	group, starting := errgroup.WithContext(ctx)

@@ -21,10 +21,12 @@ const (
 // configure writes rigger.yaml and fills in Info.
 func (s *Sandbox) configure(ctx context.Context) (err error) {
 	c := s.settings()
-	if c.Database.URL, err = s.Postgres.CreateDatabase(ctx, "rigger"); err != nil {
+	c.Database.URL, err = s.Postgres.CreateDatabase(ctx, "rigger")
+	if err != nil {
 		return err
 	}
-	if c.API.Listen, err = FreeAddress(); err != nil {
+	c.API.Listen, err = FreeAddress()
+	if err != nil {
 		return err
 	}
 	if s.options.Portal != "" {
@@ -89,8 +91,10 @@ func (s *Sandbox) settings() *config.Config {
 func (s *Sandbox) AddEnvironments(c *config.Config) {
 	c.Accounts[productionName] = s.AWS.Production.Account()
 	c.Environments = map[string]config.Environment{
-		"dev":  {Description: "For trying things out.", Guardrails: config.Guardrails{Account: accountName}},
-		"prod": {Description: "What customers use.", Guardrails: config.Guardrails{Account: productionName, ReviewEveryChange: new(true)}},
+		"dev": {Description: "For trying things out.", Guardrails: config.Guardrails{Account: accountName}},
+		"prod": {Description: "What customers use.", Guardrails: config.Guardrails{
+			Account: productionName, ReviewEveryChange: new(true),
+		}},
 	}
 }
 

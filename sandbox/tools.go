@@ -24,7 +24,8 @@ func FindTools(dir string) (Tools, error) {
 	}
 	for _, program := range []string{"postgres", "vault", "moto_server", "gitea", "terraform"} {
 		if _, err := os.Stat(Tools(abs).Bin(program)); err != nil {
-			return "", fmt.Errorf("%s has no bin/%s: run `make tools`, or name its folder with --tools or RIGGER_TOOLS", abs, program)
+			return "", fmt.Errorf("%s has no bin/%s: run `make tools`, or name its folder with --tools or RIGGER_TOOLS",
+				abs, program)
 		}
 	}
 	abs, err = filepath.EvalSymlinks(abs)

@@ -52,7 +52,8 @@ func startVault(ctx context.Context, tools Tools, dir string, env []string) (_ *
 	}
 	v := &Vault{Address: "http://" + address}
 	v.server.spec = process.Spec{
-		Path: tools.Bin("vault"), Args: []string{"server", "-config", settings}, Dir: dir, Log: filepath.Join(dir, "vault.log"),
+		Path: tools.Bin("vault"), Args: []string{"server", "-config", settings},
+		Dir: dir, Log: filepath.Join(dir, "vault.log"),
 		// Without an address, Vault's keyring library starts a D-Bus daemon that outlives it.
 		Env: append(tools.Env(dir, "DBUS_SESSION_BUS_ADDRESS=disabled:"), env...),
 	}
@@ -67,7 +68,9 @@ func startVault(ctx context.Context, tools Tools, dir string, env []string) (_ *
 		Keys      []string `json:"keys"`
 		RootToken string   `json:"root_token"`
 	}
-	if err := v.Call(ctx, http.MethodPut, "sys/init", fields{"secret_shares": 1, "secret_threshold": 1}, &keys); err != nil {
+	if err := v.Call(ctx, http.MethodPut, "sys/init", fields{
+		"secret_shares": 1, "secret_threshold": 1,
+	}, &keys); err != nil {
 		return nil, err
 	}
 	v.RootToken, v.unsealKey = keys.RootToken, keys.Keys[0]
@@ -129,7 +132,8 @@ func (v *Vault) seed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if v.APIAuth, err = v.AddAppRole(ctx, "rigger-api", vaultiam.APIPolicy); err != nil {
+	v.APIAuth, err = v.AddAppRole(ctx, "rigger-api", vaultiam.APIPolicy)
+	if err != nil {
 		return err
 	}
 	v.WorkerAuth, err = v.AddAppRole(ctx, "rigger-worker", vaultiam.WorkerPolicy)
@@ -149,5 +153,7 @@ func (v *Vault) AddAppRole(ctx context.Context, name, policy string) (config.Vau
 
 func readerPolicy(folder string) vaultWrite {
 	name := "rigger-apps-" + strings.ReplaceAll(folder, "/", "-")
-	return vaultWrite{"sys/policies/acl/" + name, fields{"policy": strings.ReplaceAll(vaultiam.ReaderPolicy, "OWNER", folder)}}
+	return vaultWrite{
+		"sys/policies/acl/" + name, fields{"policy": strings.ReplaceAll(vaultiam.ReaderPolicy, "OWNER", folder)},
+	}
 }

@@ -28,14 +28,19 @@ func (v *Vault) ConnectAWS(ctx context.Context, cloud *AWS) error {
 			"access_key": cloud.vaultKey.AccessKeyID, "secret_key": cloud.vaultKey.SecretAccessKey,
 			"iam_endpoint": cloud.Endpoint, "sts_endpoint": cloud.Endpoint, "region": homeRegion, "sts_region": homeRegion,
 		}},
-		cloud.assumed(ApplyRole), cloud.assumed(PlanRole), cloud.Production.assumed(ApplyRole), cloud.Production.assumed(PlanRole),
-		vaultWrite{"aws/roles/" + UserRole, fields{"credential_type": "iam_user", "policy_document": motoDialect.Replace(vaultiam.ApplyPolicy)}},
+		cloud.assumed(ApplyRole), cloud.assumed(PlanRole),
+		cloud.Production.assumed(ApplyRole), cloud.Production.assumed(PlanRole),
+		vaultWrite{"aws/roles/" + UserRole, fields{
+			"credential_type": "iam_user", "policy_document": motoDialect.Replace(vaultiam.ApplyPolicy),
+		}},
 	)
 	if err != nil {
 		return err
 	}
 	// A new KV v2 mount refuses writes while it sets itself up.
-	secret := fields{"data": fields{"access_key": cloud.staticKey.AccessKeyID, "secret_key": cloud.staticKey.SecretAccessKey}}
+	secret := fields{"data": fields{
+		"access_key": cloud.staticKey.AccessKeyID, "secret_key": cloud.staticKey.SecretAccessKey,
+	}}
 	return eventually(ctx, func(ctx context.Context) error {
 		return v.Call(ctx, http.MethodPost, "secret/data/"+KVSecret, secret, nil)
 	})
@@ -50,5 +55,7 @@ func (v *Vault) AddRole(ctx context.Context, cloud *AWS, role, policy string) er
 }
 
 func (a *AWS) assumed(role string) vaultWrite {
-	return vaultWrite{"aws/roles/" + a.vaultRole(role), fields{"credential_type": "assumed_role", "role_arns": a.roleARN(role)}}
+	return vaultWrite{
+		"aws/roles/" + a.vaultRole(role), fields{"credential_type": "assumed_role", "role_arns": a.roleARN(role)},
+	}
 }

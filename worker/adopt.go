@@ -16,8 +16,10 @@ import (
 )
 
 func (a *attempt) leaveAlone(reason string) error {
-	return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s", cmp.Or(a.Run.Options.CloudID, a.Run.ResourceName), reason).
-		WithHint("Remove the cause and retry, or destroy %s, which frees the name and leaves the object alone.", a.Run.ResourceName)
+	return resource.Errorf(resource.CodeNotAdoptable, "%s cannot be adopted. %s",
+		cmp.Or(a.Run.Options.CloudID, a.Run.ResourceName), reason).
+		WithHint("Remove the cause and retry, or destroy %s, which frees the name and leaves the object alone.",
+			a.Run.ResourceName)
 }
 
 // planImport plans some imports, and refuses a plan that would do anything else but set Rigger's tags.
@@ -75,7 +77,8 @@ func (p *proposal) claim(ctx context.Context) error {
 		if others, err := p.sentry.TaggedForAnother(ctx, object.Attributes); err != nil {
 			return err
 		} else if others {
-			return p.leaveAlone(fmt.Sprintf("%s has the %s %s of another resource.", object.Address, p.dialect.Labels.ID, p.dialect.Labels.Noun))
+			return p.leaveAlone(fmt.Sprintf("%s has the %s %s of another resource.",
+				object.Address, p.dialect.Labels.ID, p.dialect.Labels.Noun))
 		}
 	}
 	refusal, err := adoption.Refusal(ctx, p.dialect, p.session, objects)
@@ -85,8 +88,8 @@ func (p *proposal) claim(ctx context.Context) error {
 	return err
 }
 
-// beyondTagging lists what a plan does other than import objects and set Rigger's tags on them. Apart from that, it lists
-// the values that the plan leaves open.
+// beyondTagging lists what a plan does other than import objects and set Rigger's tags on them. Apart from that, it
+// lists the values that the plan leaves open.
 func beyondTagging(dialect *cloud.Dialect, plan resource.Plan) (excess, unsure []string) {
 	labels, local := dialect.Labels, dialect.Conventions.Local
 	for _, change := range plan.Changes {
@@ -96,8 +99,11 @@ func beyondTagging(dialect *cloud.Dialect, plan resource.Plan) (excess, unsure [
 		for _, attribute := range change.Attributes {
 			// An import leaves unset what the cloud does not hold.
 			unread := attribute.Before == nil && !attribute.Sensitive && !attribute.Unknown &&
-				(cloud.IsZero(attribute.After) && !strings.HasPrefix(attribute.Path, labels.Given()) && !labels.Derived(attribute.Path) || local.MatchString(attribute.Path) || strings.HasPrefix(attribute.Path, "timeouts"))
-			// The provider may leave all the tags unknown if one is empty; a change to any but Rigger's then still shows in those given.
+				(cloud.IsZero(attribute.After) && !strings.HasPrefix(attribute.Path, labels.Given()) &&
+					!labels.Derived(attribute.Path) ||
+					local.MatchString(attribute.Path) || strings.HasPrefix(attribute.Path, "timeouts"))
+			// The provider may leave all the tags unknown if one is empty; a change to any but Rigger's then still shows in
+			// those given.
 			ours := labels.IsOwn(attribute.Path) || slices.Contains(labels.Attributes[1:], attribute.Path)
 			switch text := fmt.Sprintf("change %s of %s", attribute.Path, change.Address); {
 			case change.Action != resource.Update || unread || ours:

@@ -57,11 +57,13 @@ func roleCheck(c *config.Config, vendor cloud.Cloud, name string, readOnly bool,
 		if checker, ok := session.(cloud.RightsChecker); ok && err == nil && !readOnly {
 			lacking = checker.CheckRights(ctx, regions)
 		}
-		return vendor.Dialect().Name + " accepts Vault's credentials for " + account.Vendor().AccountNoun + " " + id, cmp.Or(errors.Join(err, session.Close(ctx)), lacking)
+		return vendor.Dialect().Name + " accepts Vault's credentials for " +
+			account.Vendor().AccountNoun + " " + id, cmp.Or(errors.Join(err, session.Close(ctx)), lacking)
 	}}
 }
 
-// regionsOf returns the regions of a cloud that the guardrails name. The first is the defaults' first, or else its home.
+// regionsOf returns the regions of a cloud that the guardrails name. The first is the defaults' first, or else its
+// home.
 func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails, vendor *resource.Vendor) []string {
 	regions := vendor.Among(defaults.Regions)
 	if len(regions) == 0 {
@@ -77,9 +79,11 @@ func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails, 
 	return regions
 }
 
-// CheckEngine starts the engine, and holds its mirror against some blueprints. One of the process's own must be able to run.
+// CheckEngine starts the engine, and holds its mirror against some blueprints. One of the process's own must be able
+// to run.
 func CheckEngine(
-	ctx context.Context, cfg *config.Config, clouds cloud.Clouds, own *blueprint.Catalog, blueprints []*blueprint.Blueprint,
+	ctx context.Context, cfg *config.Config, clouds cloud.Clouds,
+	own *blueprint.Catalog, blueprints []*blueprint.Blueprint,
 ) (string, error) {
 	var version string
 	engine, err := terraform.NewEngine(ctx, cfg.Engine)
@@ -99,7 +103,8 @@ func CheckEngine(
 		}
 		for _, lack := range lacks {
 			if lack.Name == dialect.Provider() && own.Named(bp.Name) == bp {
-				return "", resource.Errorf(resource.CodeUnavailable, "%s cannot run: %s.", bp.Name, lack.Problem).WithHint("%s", lack.Remedy)
+				return "", resource.Errorf(resource.CodeUnavailable, "%s cannot run: %s.", bp.Name, lack.Problem).
+					WithHint("%s", lack.Remedy)
 			}
 			warning.Message += fmt.Sprintf("%s cannot run: %s.\n", bp.Name, lack.Problem)
 			warning.Hint += lack.Remedy + "\n"
@@ -111,9 +116,11 @@ func CheckEngine(
 	return version + " runs, and the mirror has the providers of every blueprint", nil
 }
 
-// CheckServices warns of the blueprints that an account's role cannot serve. An account that cannot be reached fails its
-// own check.
-func CheckServices(ctx context.Context, cfg *config.Config, clouds cloud.Clouds, offered []*blueprint.Blueprint) (string, error) {
+// CheckServices warns of the blueprints that an account's role cannot serve. An account that cannot be reached fails
+// its own check.
+func CheckServices(
+	ctx context.Context, cfg *config.Config, clouds cloud.Clouds, offered []*blueprint.Blueprint,
+) (string, error) {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(cfg.Accounts)) {
 		sentences, err := unmanageable(ctx, cfg, clouds, name, offered...)
@@ -125,7 +132,9 @@ func CheckServices(ctx context.Context, cfg *config.Config, clouds cloud.Clouds,
 		}
 	}
 	if lines != nil {
-		return "", &probe.Warning{Message: strings.Join(lines, "\n"), Hint: "To offer fewer blueprints, list the others under defaults.blueprints."}
+		return "", &probe.Warning{
+			Message: strings.Join(lines, "\n"), Hint: "To offer fewer blueprints, list the others under defaults.blueprints.",
+		}
 	}
 	return "every account's role can manage them", nil
 }

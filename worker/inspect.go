@@ -43,19 +43,27 @@ func (a *attempt) describe(ctx context.Context, revision work.Revision) (map[str
 	}
 	imports := map[string]string{}
 	for _, block := range bp.Resources {
-		if block.Type == found.Type && !block.Keyed {
-			imports[block.Address+map[bool]string{true: "[0]"}[block.Counted]] = id
+		switch {
+		case block.Type != found.Type || block.Keyed:
+		case block.Counted:
+			imports[block.Address+"[0]"] = id
+		default:
+			imports[block.Address] = id
 		}
 	}
 	if len(imports) != 1 {
 		return nil, a.leaveAlone(fmt.Sprintf("The blueprint %s does not have just one %s.", bp.Name, found.Type))
 	}
 	a.runLog.Infof("Read the inputs of %s from %s.", res.Name, id)
-	return imports, a.derive(ctx, work.Derived{Inputs: found.Fit.Inputs, Protected: found.Fit.Protected, Halted: found.Fit.Stopped})
+	return imports, a.derive(ctx, work.Derived{
+		Inputs: found.Fit.Inputs, Protected: found.Fit.Protected, Halted: found.Fit.Stopped,
+	})
 }
 
 // generate makes a module for an object and its parts the run's revision.
-func (a *attempt) generate(ctx context.Context, revision work.Revision, adoption *resource.Adoption) (map[string]string, error) {
+func (a *attempt) generate(
+	ctx context.Context, revision work.Revision, adoption *resource.Adoption,
+) (map[string]string, error) {
 	// Code that a person has read, or that an import has begun with, is not written again.
 	var written *resource.Export
 	export, err := a.control.Export(ctx, a.Lease)
@@ -83,10 +91,13 @@ func (a *attempt) generate(ctx context.Context, revision work.Revision, adoption
 	return imports, a.derive(ctx, work.Derived{Blueprint: bp.Archive(), Export: written, Inputs: map[string]any{}})
 }
 
-func (a *attempt) writeExport(ctx context.Context, revision work.Revision, asked *resource.Adoption) (*resource.Export, error) {
+func (a *attempt) writeExport(
+	ctx context.Context, revision work.Revision, asked *resource.Adoption,
+) (*resource.Export, error) {
 	res := revision.Resource
 	export := &resource.Export{ID: res.ID, CreatedAt: resource.Now(), Selection: resource.Selection{
-		Account: res.AccountID, Region: res.Region, Types: []string{asked.Type}, CloudID: a.Run.Options.CloudID, LeaveOut: asked.LeaveOut,
+		Account: res.AccountID, Region: res.Region, Types: []string{asked.Type},
+		CloudID: a.Run.Options.CloudID, LeaveOut: asked.LeaveOut,
 	}}
 	return export, a.finder().Generate(ctx, revision.Account, export)
 }

@@ -29,7 +29,8 @@ func (w *Worker) Review(ctx context.Context, digest string) ([]string, error) {
 	}
 	var warnings []string
 	for _, lack := range lacks {
-		warnings = append(warnings, fmt.Sprintf("No run can use the provider %s: %s. %s", lack.Name, lack.Problem, lack.Remedy))
+		warnings = append(warnings,
+			fmt.Sprintf("No run can use the provider %s: %s. %s", lack.Name, lack.Problem, lack.Remedy))
 	}
 	unsure, err := w.unguardable(ctx, bp)
 	if err != nil {
@@ -67,29 +68,37 @@ func (w *Worker) unguardable(ctx context.Context, bp *blueprint.Blueprint) (warn
 	}
 	if unsure != nil {
 		warnings = append(warnings, fmt.Sprintf("A create could take over an object that was made outside Rigger, for: %s. "+
-			"The provider does not say how to ask for one. To tell Rigger, give each type an id under recover in %s.", strings.Join(unsure, ", "), blueprint.ManifestFile))
+			"The provider does not say how to ask for one. To tell Rigger, give each type an id under recover in %s.",
+			strings.Join(unsure, ", "), blueprint.ManifestFile))
 	}
 	if sweeping != nil {
-		warnings = append(warnings, "These also remove what others have attached, which no review can see: "+strings.Join(sweeping, ", ")+".")
+		warnings = append(warnings,
+			"These also remove what others have attached, which no review can see: "+strings.Join(sweeping, ", ")+".")
 	}
 	return warnings, err
 }
 
 // unmanageable says which services of some blueprints an account's role cannot manage.
-func unmanageable(ctx context.Context, c *config.Config, clouds cloud.Clouds, account string, blueprints ...*blueprint.Blueprint) (sentences []string, _ error) {
+func unmanageable(
+	ctx context.Context, c *config.Config, clouds cloud.Clouds, account string, blueprints ...*blueprint.Blueprint,
+) (sentences []string, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, reviewLimit)
 	defer cancel()
 	vendor := clouds.Of(c.Accounts[account].Vendor())
 	dialect := vendor.Dialect()
 	target := cloud.Target{AccountID: c.Accounts[account].ID, Region: regionsOf(c.Defaults, c.Owners, dialect.Vendor)[0]}
-	session, err := vendor.Connect(ctx, target, cloud.Access{Account: c.Accounts[account], Name: "rigger-review"}, reviewLimit)
+	session, err := vendor.Connect(ctx, target, cloud.Access{
+		Account: c.Accounts[account], Name: "rigger-review",
+	}, reviewLimit)
 	if err != nil {
 		return nil, err
 	}
 	checker, ok := session.(cloud.RightsChecker)
 	for i := 0; ok && err == nil && i < len(blueprints); i++ {
 		var found []string
-		found, err = checker.Unmanageable(ctx, slices.DeleteFunc(blueprints[i].ResourceTypes(), func(kind string) bool { return !dialect.Holds(kind) }))
+		found, err = checker.Unmanageable(ctx, slices.DeleteFunc(blueprints[i].ResourceTypes(), func(kind string) bool {
+			return !dialect.Holds(kind)
+		}))
 		if len(blueprints) > 1 && len(found) > 0 {
 			found = []string{blueprints[i].Name + ": " + strings.Join(found, " ")}
 		}

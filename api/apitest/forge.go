@@ -73,7 +73,8 @@ func (f *Forge) files(sha string) repo.Files {
 
 func (f *Forge) commit(parent string, changed repo.Files) string {
 	files := maps.Clone(f.files(parent))
-	if maps.Copy(files, changed); maps.EqualFunc(files, f.files(parent), bytes.Equal) {
+	maps.Copy(files, changed)
+	if maps.EqualFunc(files, f.files(parent), bytes.Equal) {
 		return parent
 	}
 	f.commits = append(f.commits, files)
@@ -100,7 +101,9 @@ func (*Forge) Obstacle(context.Context, resource.Repo, []string) (*resource.Erro
 }
 
 // Ensure makes a repository, or takes over one of an earlier id.
-func (f *Forge) Ensure(ctx context.Context, want resource.Repo, _, id string, earlierIDs []string) (repo.Repository, error) {
+func (f *Forge) Ensure(
+	ctx context.Context, want resource.Repo, _, id string, earlierIDs []string,
+) (repo.Repository, error) {
 	if free, err := f.Available(ctx, want, append(earlierIDs, id)); err != nil {
 		return repo.Repository{}, err
 	} else if !free {
@@ -108,7 +111,8 @@ func (f *Forge) Ensure(ctx context.Context, want resource.Repo, _, id string, ea
 	}
 	if f.Repositories[want.Name] == nil {
 		f.Repositories[want.Name] = &Repository{Grantees: map[string]bool{}, Repository: repo.Repository{
-			ID: int64(len(f.Repositories) + 1), Owner: want.Owner, Name: want.Name, DefaultBranch: "main", URL: "https://forge.example/" + want.Name,
+			ID: int64(len(f.Repositories) + 1), Owner: want.Owner, Name: want.Name,
+			DefaultBranch: "main", URL: "https://forge.example/" + want.Name,
 		}}
 	}
 	found := f.Repositories[want.Name]
@@ -118,7 +122,10 @@ func (f *Forge) Ensure(ctx context.Context, want resource.Repo, _, id string, ea
 
 // State knows of no deleted repository.
 func (f *Forge) State(_ context.Context, in repo.Repository) (resource.RepoState, error) {
-	return map[bool]resource.RepoState{true: resource.RepoArchived}[f.Repositories[in.Name].Archived], f.read("State")
+	if f.Repositories[in.Name].Archived {
+		return resource.RepoArchived, f.read("State")
+	}
+	return "", f.read("State")
 }
 
 // Archive makes a repository read-only.
@@ -151,18 +158,24 @@ func (f *Forge) Glance(ctx context.Context, in repo.Repository) (repo.Glance, er
 // Sound reads the references.
 func (f *Forge) Sound(_ context.Context, in repo.Repository) (repo.Glance, error) {
 	r := f.Repositories[in.Name]
-	return repo.Glance{Head: r.head, Pulls: r.pulls != nil, Digest: fmt.Sprint(r.head, len(r.pulls), r.Archived), Closed: r.Archived}, nil
+	return repo.Glance{
+		Head: r.head, Pulls: r.pulls != nil, Digest: fmt.Sprint(r.head, len(r.pulls), r.Archived), Closed: r.Archived,
+	}, nil
 }
 
 // Commit writes files over the default branch.
-func (f *Forge) Commit(_ context.Context, in repo.Repository, files repo.Files, _, _ string, _ ...string) (head string, err error) {
+func (f *Forge) Commit(
+	_ context.Context, in repo.Repository, files repo.Files, _, _ string, _ ...string,
+) (head string, err error) {
 	err = f.write("Commit", in, func(r *Repository) { r.head = f.commit(r.head, files) })
 	return f.Repositories[in.Name].head, err
 }
 
 // Differs lists the files that a commit has otherwise.
 func (f *Forge) Differs(_ context.Context, _ repo.Repository, sha string, files repo.Files) ([]string, error) {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(path string) bool { return bytes.Equal(files[path], f.files(sha)[path]) }), f.read("Differs")
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(path string) bool {
+		return bytes.Equal(files[path], f.files(sha)[path])
+	}), f.read("Differs")
 }
 
 // ReadFile reads one at a commit.

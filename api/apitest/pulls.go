@@ -21,7 +21,8 @@ func (f *Forge) Propose(name, branch string, values []byte) {
 	r := f.Repositories[name]
 	if head := f.commit(r.head, repo.Files{repo.ValuesFile: values}); head != r.head && !r.Archived {
 		r.pulls = append(r.pulls, &pull{base: r.head, PullRequest: repo.PullRequest{
-			Number: len(r.pulls) + 1, URL: fmt.Sprint(r.URL, "/pull/", len(r.pulls)+1), HeadSHA: head, Branch: branch, IntoDefault: true, Open: true,
+			Number: len(r.pulls) + 1, URL: fmt.Sprint(r.URL, "/pull/", len(r.pulls)+1),
+			HeadSHA: head, Branch: branch, IntoDefault: true, Open: true,
 		}})
 	}
 }
@@ -33,7 +34,8 @@ func (f *Forge) Merge(name, login string) bool {
 		if !p.Open || r.Archived {
 			continue
 		}
-		if p.Open = false; slices.Equal(f.files(p.base)[repo.ValuesFile], f.Values(name)) {
+		p.Open = false
+		if slices.Equal(f.files(p.base)[repo.ValuesFile], f.Values(name)) {
 			r.head = f.commit(r.head, repo.Files{repo.ValuesFile: f.files(p.HeadSHA)[repo.ValuesFile]})
 			p.Merged, p.MergedBy, p.MergedAt, p.MergeCommit = true, login, time.Now(), r.head
 		}
@@ -43,7 +45,9 @@ func (f *Forge) Merge(name, login string) bool {
 }
 
 // OpenPullRequest opens Rigger's own, once for each branch.
-func (f *Forge) OpenPullRequest(_ context.Context, in repo.Repository, proposal repo.Proposal) (opened repo.PullRequest, err error) {
+func (f *Forge) OpenPullRequest(
+	_ context.Context, in repo.Repository, proposal repo.Proposal,
+) (opened repo.PullRequest, err error) {
 	err = f.write("OpenPullRequest", in, func(r *Repository) {
 		has := func(p *pull) bool { return p.Branch == proposal.Branch }
 		if !slices.ContainsFunc(r.pulls, has) {
@@ -60,7 +64,9 @@ func (f *Forge) OpenPullRequest(_ context.Context, in repo.Repository, proposal 
 }
 
 // PullRequests lists those that are open, or were merged since a time.
-func (f *Forge) PullRequests(_ context.Context, in repo.Repository, since time.Time) (listed []repo.PullRequest, _ error) {
+func (f *Forge) PullRequests(
+	_ context.Context, in repo.Repository, since time.Time,
+) (listed []repo.PullRequest, _ error) {
 	for _, p := range f.Repositories[in.Name].pulls {
 		if p.Open || p.Merged && !p.MergedAt.Before(since) {
 			listed = append(listed, p.PullRequest)

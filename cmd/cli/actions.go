@@ -20,13 +20,18 @@ func (a *app) actionCommands() []*cobra.Command {
 		{"start NAME", "Start a stopped instance", client.Request{Action: client.Start}},
 		{"check NAME", "Look for changes made outside Rigger", client.Request{Action: client.Check}},
 		{"transfer NAME OWNER", "Give a resource to another owner", client.Request{Action: client.Apply}},
-		{"share NAME [OWNER...]", "Set the owners who may refer to a resource and use its objects", client.Request{Action: client.Apply, SharedWith: []string{}}},
-		{"protect NAME", "Keep a resource from being destroyed or replaced", client.Request{Action: client.Apply, Protected: new(true)}},
+		{"share NAME [OWNER...]", "Set the owners who may refer to a resource and use its objects", client.Request{
+			Action: client.Apply, SharedWith: []string{},
+		}},
+		{"protect NAME", "Keep a resource from being destroyed or replaced", client.Request{
+			Action: client.Apply, Protected: new(true),
+		}},
 		{"unprotect NAME", "Lift a resource's protection", client.Request{Action: client.Apply, Protected: new(false)}},
 	} {
 		request, dryRun, force := row.request, false, false
 		cmd := a.followFlags(a.remote(row.use, row.short, func(ctx context.Context, args []string) error {
-			if request.Name = args[0]; request.SharedWith != nil {
+			request.Name = args[0]
+			if request.SharedWith != nil {
 				request.SharedWith = args[1:]
 			} else if len(args) > 1 {
 				request.Owner = args[1]

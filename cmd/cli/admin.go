@@ -11,7 +11,9 @@ import (
 )
 
 func (a *app) straysCommand() *cobra.Command {
-	return a.remote("strays", "List the objects that carry Rigger's tag and that no state holds", func(ctx context.Context, _ []string) error {
+	return a.remote("strays", "List the objects that carry Rigger's tag and that no state holds", func(
+		ctx context.Context, _ []string,
+	) error {
 		var strays []client.Stray
 		err := list(a, a.api.Strays(ctx), 0, "OBJECT TYPE ACCOUNT REGION RESOURCE SEEN", func(s client.Stray) []string {
 			strays = append(strays, s)
@@ -27,7 +29,9 @@ func (a *app) straysCommand() *cobra.Command {
 
 func (a *app) pricesCommand() *cobra.Command {
 	return group("prices", "Look after the price list",
-		a.remote("refresh", "Have a worker fetch prices from each cloud that lists them", func(ctx context.Context, _ []string) error {
+		a.remote("refresh", "Have a worker fetch prices from each cloud that lists them", func(
+			ctx context.Context, _ []string,
+		) error {
 			if err := a.api.RefreshPrices(ctx); err != nil {
 				return err
 			}
@@ -57,14 +61,17 @@ func (a *app) whoamiCommand() *cobra.Command {
 
 func (a *app) tokenCommand() *cobra.Command {
 	var request client.TokenRequest
-	create := a.remote("create LABEL", "Issue an API token and print its secret, this once", func(ctx context.Context, args []string) error {
+	create := a.remote("create LABEL", "Issue an API token and print its secret, this once", func(
+		ctx context.Context, args []string,
+	) error {
 		request.Name = args[0]
 		issued, err := a.api.CreateToken(ctx, request)
 		if err != nil {
 			return err
 		}
 		return a.result(issued, func() {
-			a.log.say(plain, "Token %s stands for %s until %s. Its secret is not shown again:", issued.ID, who(issued.User), moment(&issued.ExpiresAt))
+			a.log.say(plain, "Token %s stands for %s until %s. Its secret is not shown again:",
+				issued.ID, who(issued.User), moment(&issued.ExpiresAt))
 			a.out.say(plain, "%s", issued.Secret)
 		})
 	})

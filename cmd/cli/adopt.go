@@ -69,7 +69,9 @@ type adoptOptions struct {
 
 func (a *app) adoptCommand() *cobra.Command {
 	var o adoptOptions
-	cmd := a.remote("adopt [ID...]", "Take existing objects into Rigger's care, as they are", func(ctx context.Context, ids []string) error {
+	cmd := a.remote("adopt [ID...]", "Take existing objects into Rigger's care, as they are", func(
+		ctx context.Context, ids []string,
+	) error {
 		if o.blueprint != "" || o.state != "" || o.imports != nil {
 			return a.adoptInto(ctx, o, ids)
 		}
@@ -80,17 +82,21 @@ func (a *app) adoptCommand() *cobra.Command {
 		"  rigger adopt --blueprint network --state terraform.tfstate --name core --region us-east-1 --owner team-a --set cidr=10.0.0.0/16"
 	o.flags(cmd)
 	o.register(cmd)
-	cmd.Flags().StringArrayVar(&o.leaveOut, "leave-out", nil, "for a single ID with a Terraform type: do not bring the part with this id, or the parts of this type")
+	cmd.Flags().StringArrayVar(&o.leaveOut, "leave-out", nil,
+		"for a single ID with a Terraform type: do not bring the part with this id, or the parts of this type")
 	cmd.Flags().BoolVar(&o.preview, "preview", false, "have each adoption wait for your confirmation of its plan")
 	cmd.Flags().BoolVar(&o.all, "all", false, "adopt everything that the filters match")
 	cmd.Flags().StringVar(&o.owner, "owner", "", "the owner; with --owner-tag, of the objects that lack the tag")
 	cmd.Flags().StringVar(&o.environment, "environment", "", "the environment of each resource")
 	cmd.Flags().StringVar(&o.ownerTag, "owner-tag", "", "read each owner from the tag with this key")
-	cmd.Flags().StringVar(&o.name, "name", "", "the resource's name, for a single ID (default: from the Name tag or the id)")
+	cmd.Flags().StringVar(&o.name, "name", "",
+		"the resource's name, for a single ID (default: from the Name tag or the id)")
 	cmd.Flags().StringVar(&o.repoPrefix, "repo-prefix", "", "put this before each repository's name")
-	cmd.Flags().StringVar(&o.ttl, "ttl", "", "destroy each resource this long from now, for an owner who must have an expiry")
+	cmd.Flags().StringVar(&o.ttl, "ttl", "",
+		"destroy each resource this long from now, for an owner who must have an expiry")
 	cmd.Flags().IntVar(&o.parallel, "parallel", 4, "how many adoptions to have under way")
-	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "only check each adoption against the guardrails, and show any generated code")
+	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false,
+		"only check each adoption against the guardrails, and show any generated code")
 	return a.yesFlag(cmd)
 }
 

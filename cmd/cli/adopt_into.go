@@ -30,7 +30,8 @@ func (o *into) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.blueprint, "blueprint", "", "adopt into this blueprint, with --import or --state")
 	cmd.Flags().StringArrayVar(&o.imports, "import", nil, "import an object, as `ADDRESS=ID`")
 	cmd.Flags().StringVar(&o.state, "state", "", "take over the Terraform state in this `FILE`; - is standard input")
-	cmd.Flags().StringVar(&o.module, "module", "", "where the state has the blueprint's module, if it has it more than once")
+	cmd.Flags().StringVar(&o.module, "module", "",
+		"where the state has the blueprint's module, if it has it more than once")
 	o.inputs.register(cmd)
 }
 
@@ -39,7 +40,9 @@ func (a *app) adoptInto(ctx context.Context, o adoptOptions, ids []string) (err 
 	case len(ids) > 0 || o.all || o.kinds != nil || o.leaveOut != nil:
 		return usage("An adoption into a blueprint takes no ID, --all, --type or --leave-out.")
 	case o.blueprint == "" || o.name == "" || o.owner == "" || len(o.regions) != 1 || o.state == "" && o.imports == nil:
-		return usage("An adoption into a blueprint needs --blueprint, --name, --owner, one --region, and --import or --state.")
+		return usage(
+			"An adoption into a blueprint needs --blueprint, --name, --owner, one --region, and --import or --state.",
+		)
 	}
 	request := client.Request{
 		Action: client.Adopt, Name: o.name, Region: o.regions[0], Owner: o.owner, Environment: o.environment,
@@ -59,7 +62,8 @@ func (a *app) adoptInto(ctx context.Context, o adoptOptions, ids []string) (err 
 		request.Imports[pair[:at]] = pair[at+1:]
 	}
 	if o.state != "" {
-		if request.State, err = a.readState(o.state); err != nil {
+		request.State, err = a.readState(o.state)
+		if err != nil {
 			return err
 		}
 	}
@@ -83,7 +87,8 @@ func (a *app) readState(path string) (json.RawMessage, error) {
 		defer file.Close()
 		from = file
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(encoding.UTF8Validator)), maxStateFile+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(encoding.UTF8Validator)),
+		maxStateFile+1))
 	switch {
 	case err != nil:
 		return nil, usage("The state cannot be read: %v.", err)

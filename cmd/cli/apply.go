@@ -23,7 +23,9 @@ func (a *app) specCommands() []*cobra.Command {
 	promote := a.specCommand(client.Promote, "Give a resource what its sibling in another environment last applied")
 	promote.Example = `  rigger promote db-prod --from db-dev --environment prod --set instance_class=db.m5.large
   rigger promote db-prod --preview`
-	return []*cobra.Command{apply, a.specCommand(client.PlanOnly, "Show what an apply would change, and what it would cost"), promote}
+	return []*cobra.Command{
+		apply, a.specCommand(client.PlanOnly, "Show what an apply would change, and what it would cost"), promote,
+	}
 }
 
 func (a *app) specCommand(action client.Action, short string) *cobra.Command {
@@ -74,7 +76,8 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 		}
 		err = a.submit(ctx, request)
 		if action == client.PlanOnly && client.StatusOf(err) == http.StatusNotFound {
-			return explain(ctx, err).problem.WithHint("To see the plan of a new resource before it is created, use rigger apply --preview.")
+			return explain(ctx,
+				err).problem.WithHint("To see the plan of a new resource before it is created, use rigger apply --preview.")
 		}
 		return err
 	}))
@@ -82,7 +85,8 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&request.Region, "region", "", "the region of a new resource")
 	flags.StringVar(&request.Owner, "owner", "", "the owner of a new resource: team-a, or user:NAME")
-	flags.StringVar(&request.Blueprint, "blueprint", "", "the blueprint of a new resource (default "+resource.DefaultBlueprint+")")
+	flags.StringVar(&request.Blueprint, "blueprint", "",
+		"the blueprint of a new resource (default "+resource.DefaultBlueprint+")")
 	flags.StringVar(&instanceType, "type", "", "the EC2 instance type")
 	inputs.register(cmd)
 	flags.StringVar(&request.Environment, "environment", "", "the environment of a new resource")
@@ -91,8 +95,10 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 	flags.String("system", "", `the catalog's System that it is part of; "" for none`)
 	flags.String("deliver", "", "keep the outputs in Vault, at this `PATH` in the owner's folder; \"\" removes them")
 	flags.StringSliceVar(&request.Tags, "tag", nil, `catalog tags, which replace the present ones; "" removes all`)
-	flags.StringSliceVar(&request.Ignore, "ignore", nil, "the `ADDRESS.PATH` of each attribute whose drift is ignored; \"\" for none")
-	flags.StringSliceVar(&request.SharedWith, "shared-with", nil, `the owners who may refer to it and use its objects; "" for none`)
+	flags.StringSliceVar(&request.Ignore, "ignore", nil,
+		"the `ADDRESS.PATH` of each attribute whose drift is ignored; \"\" for none")
+	flags.StringSliceVar(&request.SharedWith, "shared-with", nil,
+		`the owners who may refer to it and use its objects; "" for none`)
 	flags.StringVar(&repo, "repo", "", "the repository of a new resource, as `[OWNER/]NAME`")
 	if action == client.Promote {
 		flags.StringVar(&request.From, "from", "", "the resource to promote (default: that of the last promotion)")
@@ -104,7 +110,8 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 	}
 	if action != client.PlanOnly {
 		flags.StringVar(&request.TTL, "ttl", "", "destroy the resource this long from now (90m, 72h, 7d), or never")
-		flags.BoolVar(&request.AllowReplace, "allow-replace", false, "confirm beforehand a plan that replaces or deletes something")
+		flags.BoolVar(&request.AllowReplace, "allow-replace", false,
+			"confirm beforehand a plan that replaces or deletes something")
 		previewFlag(cmd, &request)
 		dryRunFlag(cmd, &dryRun)
 	} else {

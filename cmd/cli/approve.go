@@ -11,7 +11,9 @@ import (
 
 func (a *app) approveCommand() *cobra.Command {
 	var decision client.Decision
-	cmd := a.onRun("approve", "Show a waiting run's plan, approve it and follow the run", func(ctx context.Context, run *client.Run) error {
+	cmd := a.onRun("approve", "Show a waiting run's plan, approve it and follow the run", func(
+		ctx context.Context, run *client.Run,
+	) error {
 		w := a.watch(run)
 		// Anything else is about to be refused, and the API says best why.
 		if run.Status == client.RunWaiting && run.Denied["approve"] == "" {
@@ -33,7 +35,8 @@ func (a *app) approveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if run, err = a.api.Approve(ctx, run.ID, decision); err != nil {
+		run, err = a.api.Approve(ctx, run.ID, decision)
+		if err != nil {
 			return err
 		}
 		return a.conclude(ctx, &client.Submission{Resource: res, Run: run}, w)

@@ -23,11 +23,15 @@ func (a *app) auditCommand() *cobra.Command {
 		asCSV        bool
 		limit        int
 	)
-	cmd = a.remote("audit", "List who asked, approved or changed what, newest first", func(ctx context.Context, _ []string) (err error) {
-		if filter.Since, err = parseTime("since", since); err != nil {
+	cmd = a.remote("audit", "List who asked, approved or changed what, newest first", func(
+		ctx context.Context, _ []string,
+	) (err error) {
+		filter.Since, err = parseTime("since", since)
+		if err != nil {
 			return err
 		}
-		if filter.Until, err = parseTime("until", until); err != nil {
+		filter.Until, err = parseTime("until", until)
+		if err != nil {
 			return err
 		}
 		if (asCSV || a.json) && !cmd.Flags().Changed("limit") {
@@ -70,7 +74,8 @@ func parseTime(flag, typed string) (time.Time, error) {
 	if ago, err := resource.ParseDuration(flag, text); err == nil {
 		return time.Now().Add(-ago), nil
 	}
-	return time.Time{}, resource.Invalid(flag, "--%s %.80q is not a time.", flag, typed).WithHint("Write it like 7d, 2026-03-01 or 2026-03-01T09:00:00Z.")
+	return time.Time{}, resource.Invalid(flag, "--%s %.80q is not a time.", flag, typed).
+		WithHint("Write it like 7d, 2026-03-01 or 2026-03-01T09:00:00Z.")
 }
 
 func (a *app) exportAudit(entries iter.Seq2[client.AuditEntry, error], limit int) error {
@@ -82,14 +87,16 @@ func (a *app) exportAudit(entries iter.Seq2[client.AuditEntry, error], limit int
 		if err != nil {
 			return err
 		}
-		row := []string{strconv.FormatInt(e.ID, 10), e.Time.UTC().Format(time.RFC3339), e.Actor, e.Via, e.Action, e.Resource, e.RunID, e.Detail}
+		row := []string{strconv.FormatInt(e.ID,
+			10), e.Time.UTC().Format(time.RFC3339), e.Actor, e.Via, e.Action, e.Resource, e.RunID, e.Detail}
 		for i := range row {
 			row[i] = inert(row[i])
 		}
 		if err := sheet.Write(row); err != nil {
 			return err
 		}
-		if limit--; limit == 0 {
+		limit--
+		if limit == 0 {
 			break
 		}
 	}

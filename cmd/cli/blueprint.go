@@ -20,17 +20,21 @@ import (
 
 func (a *app) blueprintCommand() *cobra.Command {
 	var dir string
-	scaffold := a.local("new BLUEPRINT", "Write a small working blueprint into a new folder", func(_ context.Context, args []string) error {
+	scaffold := a.local("new BLUEPRINT", "Write a small working blueprint into a new folder", func(
+		_ context.Context, args []string,
+	) error {
 		folder, err := blueprint.Scaffold(dir, args[0])
 		if err != nil {
 			return err
 		}
 		return a.result(map[string]string{"folder": folder}, func() {
-			a.out.say(plain, "Wrote %s. Edit its module and manifest, then run:\n  rigger blueprint template --write %[1]s\n  rigger blueprint check %[1]s", folder)
+			a.out.say(plain,
+				"Wrote %s. Edit its module and manifest, then run:\n  rigger blueprint template --write %[1]s\n  rigger blueprint check %[1]s", folder)
 		})
 	})
 	scaffold.Flags().StringVar(&dir, "dir", ".", "the directory of blueprints")
-	return group("blueprint", "Write, publish and roll out blueprints", scaffold, a.templateCommand(), a.publishCommand(), a.pullModuleCommand(), a.versionsCommand(), a.retireCommand(), a.rolloutCommand(),
+	return group("blueprint", "Write, publish and roll out blueprints", scaffold, a.templateCommand(),
+		a.publishCommand(), a.pullModuleCommand(), a.versionsCommand(), a.retireCommand(), a.rolloutCommand(),
 		a.local("check [FOLDER...]", "Say what Rigger would refuse in a blueprint, or could not recover", a.checkBlueprints),
 		a.remote("list [BLUEPRINT] [LABEL]", "List the API's blueprints, or the inputs of one version", a.listBlueprints))
 }
@@ -40,7 +44,8 @@ func loadBlueprint(ctx context.Context, folder string) (b *blueprint.Blueprint, 
 	if _, err := os.ReadDir(folder); err != nil {
 		return nil, false, usage("%v.", err).WithHint("Name the folder that holds blueprint.yaml.")
 	}
-	if b, err = blueprint.Load(os.DirFS(folder)); err == nil && b.Check().Err() == nil {
+	b, err = blueprint.Load(os.DirFS(folder))
+	if err == nil && b.Check().Err() == nil {
 		return b, true, nil
 	}
 	if _, absent := os.Stat(filepath.Join(folder, blueprint.ManifestFile)); absent != nil {
@@ -78,7 +83,9 @@ func inspect(ctx context.Context, folder string) inspection {
 			note(false, "By default Rigger's role cannot manage %s. %s", need, need.Remedy())
 		}
 	}
-	if others := slices.DeleteFunc(b.ProviderNames(), func(name string) bool { return name == b.Vendor().Provider() }); len(others) > 0 {
+	if others := slices.DeleteFunc(b.ProviderNames(), func(name string) bool {
+		return name == b.Vendor().Provider()
+	}); len(others) > 0 {
 		note(false, "Workers download nothing, so their provider mirror must also hold: %s.", strings.Join(others, ", "))
 	}
 	if !whole {
@@ -90,8 +97,10 @@ func inspect(ctx context.Context, folder string) inspection {
 	template, err := b.Template()
 	if err != nil {
 		note(true, "%v", err)
-	} else if saved, _ := readFile(filepath.Join(folder, blueprint.TemplateFile)); strings.TrimSpace(saved) != strings.TrimSpace(string(template)) {
-		note(false, "%s is not the form that the module gives. Write it with: rigger blueprint template --write %s", blueprint.TemplateFile, folder)
+	} else if saved, _ := readFile(filepath.Join(folder,
+		blueprint.TemplateFile)); strings.TrimSpace(saved) != strings.TrimSpace(string(template)) {
+		note(false, "%s is not the form that the module gives. Write it with: rigger blueprint template --write %s",
+			blueprint.TemplateFile, folder)
 	}
 	return found
 }
@@ -126,25 +135,26 @@ func (a *app) checkBlueprints(ctx context.Context, folders []string) error {
 
 func (a *app) templateCommand() *cobra.Command {
 	var write bool
-	cmd := a.local("template [FOLDER]", "Print the Backstage template that a blueprint's variables give", func(ctx context.Context, args []string) error {
-		folder := cmp.Or(strings.Join(args, ""), ".")
-		b, _, err := loadBlueprint(ctx, folder)
-		if err != nil {
-			return err
-		}
-		template, err := b.Template()
-		if err != nil {
-			return err
-		}
-		if !write {
-			return a.result(map[string]string{"template": string(template)}, func() { a.out.write(string(template)) })
-		}
-		path := filepath.Join(folder, blueprint.TemplateFile)
-		if err := os.WriteFile(path, template, 0o644); err != nil {
-			return err
-		}
-		return a.result(map[string]string{"file": path}, func() { a.out.say(plain, "Wrote %s.", path) })
-	})
+	cmd := a.local("template [FOLDER]", "Print the Backstage template that a blueprint's variables give",
+		func(ctx context.Context, args []string) error {
+			folder := cmp.Or(strings.Join(args, ""), ".")
+			b, _, err := loadBlueprint(ctx, folder)
+			if err != nil {
+				return err
+			}
+			template, err := b.Template()
+			if err != nil {
+				return err
+			}
+			if !write {
+				return a.result(map[string]string{"template": string(template)}, func() { a.out.write(string(template)) })
+			}
+			path := filepath.Join(folder, blueprint.TemplateFile)
+			if err := os.WriteFile(path, template, 0o644); err != nil {
+				return err
+			}
+			return a.result(map[string]string{"file": path}, func() { a.out.say(plain, "Wrote %s.", path) })
+		})
 	cmd.Flags().BoolVarP(&write, "write", "w", false, "write it to the folder's "+blueprint.TemplateFile+" instead")
 	return cmd
 }
@@ -169,7 +179,8 @@ func (a *app) listBlueprints(ctx context.Context, args []string) error {
 		a.out.say(bold, "%s: %s", info.Name, info.Title)
 		a.out.say(plain, "%s", strings.TrimSpace(info.Description))
 		for _, v := range info.Variables {
-			traits := strings.Join(strings.Fields(v.Type), " ") + when(v.Required, ", required") + when(v.Sensitive, ", sensitive") + when(v.Default != nil, ", default "+literal(v.Default)) +
+			traits := strings.Join(strings.Fields(v.Type), " ") + when(v.Required, ", required") +
+				when(v.Sensitive, ", sensitive") + when(v.Default != nil, ", default "+literal(v.Default)) +
 				when(v.Choices != nil, ", one of "+literal(v.Choices)) + when(v.Pick != "", ", usually from "+v.Pick)
 			a.out.write("\n" + a.out.paint(bold, v.Name) + a.out.paint(dim, " ("+traits+")") + "\n")
 			a.out.say(plain, "  %s", oneLine.Replace(strings.TrimSpace(v.Description)))

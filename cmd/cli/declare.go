@@ -19,14 +19,17 @@ const fileManager = "file"
 
 // orFromFile lets apply take whole resources from a file, in place of a name and flags.
 func (a *app) orFromFile(cmd *cobra.Command) {
-	file := cmd.Flags().StringP("file", "f", "", "take the whole of one or more resources from this YAML file; - is standard input")
+	file := cmd.Flags().StringP("file", "f", "",
+		"take the whole of one or more resources from this YAML file; - is standard input")
 	named, run := cmd.Args, cmd.RunE
 	cmd.Args = func(cmd *cobra.Command, args []string) (err error) {
 		if !cmd.Flags().Changed("file") {
 			return named(cmd, args)
 		}
 		cmd.Flags().Visit(func(flag *pflag.Flag) {
-			if !slices.Contains([]string{"file", "dry-run", "allow-replace", "preview", "json", "quiet", "no-wait", "wait-approval"}, flag.Name) {
+			if !slices.Contains([]string{
+				"file", "dry-run", "allow-replace", "preview", "json", "quiet", "no-wait", "wait-approval",
+			}, flag.Name) {
 				err = fmt.Errorf("--file says the whole of what is wanted, so it takes no --%s", flag.Name)
 			}
 		})
@@ -42,7 +45,8 @@ func (a *app) orFromFile(cmd *cobra.Command) {
 			return err
 		}
 		for _, one := range all {
-			one.AllowReplace, one.Preview, one.ManagedBy = one.AllowReplace || on("allow-replace"), one.Preview || on("preview"), cmp.Or(one.ManagedBy, fileManager)
+			one.AllowReplace, one.Preview, one.ManagedBy = one.AllowReplace ||
+				on("allow-replace"), one.Preview || on("preview"), cmp.Or(one.ManagedBy, fileManager)
 		}
 		if a.noWait && slices.ContainsFunc(all, func(one *declaration) bool { return len(one.after) > 0 }) {
 			return usage("These resources refer to each other, so each must be waited for.").WithHint("Leave out --no-wait.")
@@ -78,7 +82,10 @@ func (a *app) compareAll(ctx context.Context, all []*declaration) (forecasts []*
 				return nil, &refusal
 			}
 			forecast.Effect, forecast.Problems = client.EffectOther, []*client.Error{}
-			forecast.Summary = []string{map[bool]string{true: "It can be compared once " + strings.Join(one.after, " and ") + " is applied.", false: problem.Message}[early]}
+			forecast.Summary = []string{problem.Message}
+			if early {
+				forecast.Summary = []string{"It can be compared once " + strings.Join(one.after, " and ") + " is applied."}
+			}
 		}
 		forecasts = append(forecasts, forecast)
 	}
@@ -116,7 +123,8 @@ func (a *app) declareAll(ctx context.Context, all []*declaration) (err error) {
 		if err != nil {
 			return err
 		}
-		if results = append(results, declared); declared.Run == nil {
+		results = append(results, declared)
+		if declared.Run == nil {
 			a.log.say(dim, "%s: nothing differs.", declared.Resource.Name)
 			continue
 		}

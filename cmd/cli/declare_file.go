@@ -41,7 +41,8 @@ func (a *app) readDeclarations(ctx context.Context, path string) ([]*declaration
 		all, err = parseDeclarations(text)
 	}
 	if err != nil && ctx.Err() == nil {
-		return nil, resource.Invalid("file", "%s: %s.", path, strings.TrimSuffix(strings.Join(strings.Fields(err.Error()), " "), "."))
+		return nil, resource.Invalid("file", "%s: %s.", path,
+			strings.TrimSuffix(strings.Join(strings.Fields(err.Error()), " "), "."))
 	}
 	return all, err
 }
@@ -93,7 +94,8 @@ func parseDeclaration(node *yaml.Node) (one *declaration, err error) {
 		fields[name] = exact.MapLeaves(value, asWritten)
 		switch kind := known[name]; {
 		case kind == nil:
-			return nil, fmt.Errorf("there is no field %.80q. Did you mean %q", name, resource.Nearest(resource.Fold(name), slices.Collect(maps.Keys(known))))
+			return nil, fmt.Errorf("there is no field %.80q. Did you mean %q",
+				name, resource.Nearest(resource.Fold(name), slices.Collect(maps.Keys(known))))
 		case kind.Kind() == reflect.Bool || kind == reflect.TypeFor[*bool]():
 			fields[name] = cmp.Or(map[string]any{"true": true, "false": false}[resource.Fold(fmt.Sprint(value))], fields[name])
 		}
@@ -124,7 +126,8 @@ func (d *declaration) readEnvironment() (err error) {
 		if d.Inputs == nil {
 			d.Inputs = map[string]any{}
 		}
-		if d.Inputs[input], err = fromEnvironment(d.InputsFromEnv[input]); err != nil {
+		d.Inputs[input], err = fromEnvironment(d.InputsFromEnv[input])
+		if err != nil {
 			return fmt.Errorf("the input %s cannot be read: %w", input, err)
 		}
 		d.SensitiveInputs = append(d.SensitiveInputs, input)

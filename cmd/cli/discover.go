@@ -24,8 +24,10 @@ type search struct {
 
 func (s *search) flags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&s.regions, "region", nil, "only in these regions (default: all that some owner may use)")
-	cmd.Flags().StringSliceVar(&s.kinds, "type", nil, "Terraform types such as aws_vpc, or all; or else instance, bucket, or an instance type such as t3.micro")
-	cmd.Flags().StringArrayVar(&s.tags, "tag", nil, "only with this tag, as KEY or KEY=VALUE; repeat it to require several")
+	cmd.Flags().StringSliceVar(&s.kinds, "type", nil,
+		"Terraform types such as aws_vpc, or all; or else instance, bucket, or an instance type such as t3.micro")
+	cmd.Flags().StringArrayVar(&s.tags, "tag", nil,
+		"only with this tag, as KEY or KEY=VALUE; repeat it to require several")
 	cmd.Flags().BoolVar(&s.noScan, "no-scan", false, "use what the last scan found")
 }
 
@@ -35,7 +37,9 @@ func (s search) byType() bool { return slices.ContainsFunc(s.kinds, resource.IsT
 func (a *app) discoverCommand() *cobra.Command {
 	var s search
 	var ids []string
-	cmd := a.remote("discover [ID...]", "List the objects that Rigger does not manage", func(ctx context.Context, args []string) error {
+	cmd := a.remote("discover [ID...]", "List the objects that Rigger does not manage", func(
+		ctx context.Context, args []string,
+	) error {
 		found, gaps, err := a.discover(ctx, s, slices.Concat(args, ids))
 		if err != nil {
 			return err
@@ -86,7 +90,8 @@ func (a *app) discover(
 		}
 	}
 	if !s.noScan {
-		if gaps, err = a.scan(ctx, s); err != nil {
+		gaps, err = a.scan(ctx, s)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -153,7 +158,8 @@ func (a *app) scan(ctx context.Context, s search) ([]client.ScanFailure, error) 
 		return nil, err
 	}
 	progress.set("scanning " + strings.Join(scan.Regions, ", "))
-	if scan, err = a.api.WaitForScan(ctx, scan.ID); err != nil {
+	scan, err = a.api.WaitForScan(ctx, scan.ID)
+	if err != nil {
 		return nil, err
 	}
 	progress.above(func() {
@@ -190,6 +196,7 @@ func incomplete(gaps []client.ScanFailure) error {
 	if len(gaps) == 0 {
 		return nil
 	}
-	return resource.Errorf(codeScanFailed, "The scan could not read everywhere, so objects may be missing or out of date.").
+	return resource.Errorf(codeScanFailed,
+		"The scan could not read everywhere, so objects may be missing or out of date.").
 		WithHint("Mend the cause above, or choose other regions with --region.")
 }

@@ -18,22 +18,25 @@ func (a *app) driftCommand() *cobra.Command {
 			}
 			return a.result(res.Drift, func() { a.out.drift(res) })
 		}),
-		a.remote("auto-revert NAME on|off", "Revert drift unasked, unless that would replace something", func(ctx context.Context, args []string) error {
-			choice, err := resource.ParseChoice("setting", args[1], []string{"on", "off"})
-			if err != nil {
-				return err
-			}
-			return a.configure(ctx, args[0], client.Settings{AutoRevert: new(choice == "on")}, func(res *client.Resource) {
-				a.out.say(plain, "Automatic revert is %s for %s.", choice, res.Name)
-			})
-		}))
+		a.remote("auto-revert NAME on|off", "Revert drift unasked, unless that would replace something",
+			func(ctx context.Context, args []string) error {
+				choice, err := resource.ParseChoice("setting", args[1], []string{"on", "off"})
+				if err != nil {
+					return err
+				}
+				return a.configure(ctx, args[0], client.Settings{AutoRevert: new(choice == "on")}, func(res *client.Resource) {
+					a.out.say(plain, "Automatic revert is %s for %s.", choice, res.Name)
+				})
+			}))
 	for _, row := range []struct{ decision, places, short string }{
 		{"revert", " NAME [ADDRESS.PATH...]", "Change the cloud back to what Rigger applied; refused if more has drifted than is named"},
 		{"accept", " NAME [ADDRESS.PATH...]", "Make the values in the cloud the inputs, for some attributes or all"},
 		{"ignore", " NAME [ADDRESS.PATH...]", "Stop watching some attributes that drifted, or all"},
 	} {
-		cmd.AddCommand(a.followFlags(a.remote(row.decision+row.places, row.short, func(ctx context.Context, args []string) error {
-			submission, err := a.api.DecideDrift(ctx, args[0], client.DriftDecision{Decision: row.decision, Attributes: args[1:]})
+		cmd.AddCommand(a.followFlags(a.remote(row.decision+
+			row.places, row.short, func(ctx context.Context, args []string) error {
+			submission, err := a.api.DecideDrift(ctx, args[0],
+				client.DriftDecision{Decision: row.decision, Attributes: args[1:]})
 			if err != nil {
 				return err
 			}

@@ -41,11 +41,12 @@ type watcher struct {
 }
 
 func (a *app) watch(run *client.Run) *watcher {
-	return &watcher{app: a, run: run, showPlans: !resource.Action(run.Action).ReadOnly(), showLine: func(line *client.LogLine) {
-		if !a.quiet {
-			a.log.logLine(line)
-		}
-	}}
+	return &watcher{app: a, run: run, showPlans: !resource.Action(run.Action).ReadOnly(),
+		showLine: func(line *client.LogLine) {
+			if !a.quiet {
+				a.log.logLine(line)
+			}
+		}}
 }
 
 // follow shows the run until it ends or waits for somebody else. With mayConfirm, a confirmation is asked of the person
@@ -87,7 +88,8 @@ func (w *watcher) stream(ctx context.Context, untilWaiting bool) error {
 			progress.above(func() { w.showLine(update.Line) })
 			continue
 		}
-		if w.run = update.Run; w.run.Status == client.RunWaiting && untilWaiting {
+		w.run = update.Run
+		if w.run.Status == client.RunWaiting && untilWaiting {
 			break
 		}
 		progress.set(activity(w.run))
@@ -163,7 +165,8 @@ func activity(run *client.Run) string {
 	if n := len(run.Steps); n > 0 && run.Steps[n-1].FinishedAt == nil {
 		text += " (" + run.Steps[n-1].Name + ")"
 	}
-	return text + when(run.Attempt > 1 && run.Approval == nil, fmt.Sprintf(", attempt %d", run.Attempt)) + when(run.CancelledBy != "", ", cancelling")
+	return text + when(run.Attempt > 1 && run.Approval == nil, fmt.Sprintf(", attempt %d", run.Attempt)) +
+		when(run.CancelledBy != "", ", cancelling")
 }
 
 func waiting(run *client.Run) *resource.Error {
@@ -178,12 +181,15 @@ func waiting(run *client.Run) *resource.Error {
 				awaited = append(awaited, strings.Replace(review.Awaited(), review.Owner, who(review.Owner), 1))
 			}
 		}
-		by = "Other than " + who(run.Requester) + ", " + cmp.Or(strings.Join(awaited, " and "), "an approver") + " can approve it"
+		by = "Other than " + who(run.Requester) + ", " +
+			cmp.Or(strings.Join(awaited, " and "), "an approver") + " can approve it"
 		if len(awaited) > 1 {
-			by = "It takes an approval from each of these, other than " + who(run.Requester) + ": " + strings.Join(awaited, "; ") + ". They have"
+			by = "It takes an approval from each of these, other than " +
+				who(run.Requester) + ": " + strings.Join(awaited, "; ") + ". They have"
 		}
 	}
-	return resource.Errorf(string(client.RunWaiting), "The %s of %s awaits approval. %s", run.Action, run.ResourceName, strings.Join(run.Approval.Reasons, " ")).
+	return resource.Errorf(string(client.RunWaiting), "The %s of %s awaits approval. %s",
+		run.Action, run.ResourceName, strings.Join(run.Approval.Reasons, " ")).
 		WithHint("%s until %s:\n  rigger approve %s\n  rigger reject %[3]s", by, moment(&run.Approval.ExpiresAt), run.ID)
 }
 
@@ -196,7 +202,8 @@ func verdict(run *client.Run) error {
 		return &exit{exitWaiting, waiting(run)}
 	case client.RunCancelled:
 		cause.Message = strings.TrimSpace(fmt.Sprintf("The %s of %s was %s%s. %s",
-			run.Action, run.ResourceName, standing(run), when(run.CancelledBy != "", " by "+who(run.CancelledBy)), cause.Message))
+			run.Action, run.ResourceName, standing(run),
+			when(run.CancelledBy != "", " by "+who(run.CancelledBy)), cause.Message))
 		return &exit{exitCancelled, &cause}
 	case client.RunFailed:
 		cause.Message = fmt.Sprintf("The %s of %s failed. %s", run.Action, run.ResourceName, cause.Message)

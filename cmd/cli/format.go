@@ -35,7 +35,8 @@ func list[T any](a *app, items iter.Seq2[T, error], limit int, headings string, 
 		if err != nil {
 			return err
 		}
-		if more = limit > 0 && len(all) == limit; more {
+		more = limit > 0 && len(all) == limit
+		if more {
 			break
 		}
 		all = append(all, item)

@@ -31,7 +31,8 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.set, "set", nil, "set an input, as `INPUT=VALUE`; a list or an object is JSON")
 	flags.StringArrayVar(&f.file, "set-file", nil, "set an input from a file, as `INPUT=PATH`; - is standard input")
 	flags.StringArrayVar(&f.env, "set-env", nil, "set a sensitive input from the environment, as `INPUT=VARIABLE`")
-	flags.StringArrayVar(&f.ref, "ref", nil, "take an input from another resource, as `INPUT=RESOURCE.OUTPUT`; INPUT= ends that")
+	flags.StringArrayVar(&f.ref, "ref", nil,
+		"take an input from another resource, as `INPUT=RESOURCE.OUTPUT`; INPUT= ends that")
 	flags.StringSliceVar(&f.unset, "unset", nil, "return an `INPUT` to its default")
 }
 
@@ -53,10 +54,13 @@ func (f *inputFlags) read(ctx context.Context, stdin io.Reader) (map[string]any,
 		flag  string
 		pairs []string
 		value func(string) (string, error)
-	}{{"set", f.set, asGiven}, {"set-file", f.file, fromFile}, {"set-env", f.env, fromEnvironment}, {"ref", f.ref, asGiven}} {
+	}{
+		{"set", f.set, asGiven}, {"set-file", f.file, fromFile}, {"set-env", f.env, fromEnvironment}, {"ref", f.ref, asGiven},
+	} {
 		for _, pair := range source.pairs {
 			name, given, ok := strings.Cut(pair, "=")
-			if name = strings.TrimSpace(name); !ok || name == "" {
+			name = strings.TrimSpace(name)
+			if !ok || name == "" {
 				return nil, nil, usage("--%s needs the name of an input, then =.", source.flag)
 			}
 			value, err := source.value(given)
@@ -80,7 +84,8 @@ func (f *inputFlags) read(ctx context.Context, stdin io.Reader) (map[string]any,
 		}
 	}
 	for _, name := range f.unset {
-		if name = strings.TrimSpace(name); inputs[name] != nil {
+		name = strings.TrimSpace(name)
+		if inputs[name] != nil {
 			return nil, nil, givenTwice(name)
 		}
 		inputs[name] = nil
@@ -130,7 +135,8 @@ func readFile(path string) (string, error) {
 
 // readText returns a file's text with Unix line ends, and without the last, which editors and echo add.
 func readText(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(encoding.UTF8Validator)), maxInputFile+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(encoding.UTF8Validator)),
+		maxInputFile+1))
 	if err == nil && len(data) > maxInputFile {
 		err = errors.New("it is larger than 1 MiB")
 	}

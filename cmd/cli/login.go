@@ -24,7 +24,8 @@ import (
 
 const loginPatience = 10 * time.Minute
 
-// logins is the file of what rigger login has obtained. A token is only ever sent to the address that it is filed under.
+// logins is the file of what rigger login has obtained. A token is only ever sent to the address that it is filed
+// under.
 type logins struct {
 	// Latest is the address to use when none is given.
 	Latest string           `json:"latest"`
@@ -79,7 +80,8 @@ func (l logins) address(typed string) (string, error) {
 	address := cmp.Or(strings.TrimSpace(typed), strings.TrimSpace(os.Getenv("RIGGER_URL")), l.Latest)
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return "", usage("%s is %q, not an http or https address.", cmp.Or(when(typed != "", "The URL"), "RIGGER_URL"), address).
+		return "", usage("%s is %q, not an http or https address.",
+			cmp.Or(when(typed != "", "The URL"), "RIGGER_URL"), address).
 			WithHint("Set it to the API's address, such as https://rigger.example.com.")
 	}
 	u.Host = strings.ToLower(u.Host)
@@ -93,12 +95,16 @@ func (a *app) connect() error {
 		return err
 	}
 	held, tokens := saved.Tokens[address], client.TokensFromEnvironment()
-	garbled := strings.ContainsFunc(strings.TrimSpace(os.Getenv("RIGGER_TOKEN")), func(r rune) bool { return r <= ' ' || r > '~' })
+	garbled := strings.ContainsFunc(strings.TrimSpace(os.Getenv("RIGGER_TOKEN")), func(r rune) bool {
+		return r <= ' ' || r > '~'
+	})
 	switch {
 	case garbled || tokens == nil && held.Secret == "":
-		return resource.Errorf(client.CodeUnauthenticated, "RIGGER_TOKEN does not hold a token.").WithHint("Run rigger login, or set it to an API token.")
+		return resource.Errorf(client.CodeUnauthenticated, "RIGGER_TOKEN does not hold a token.").
+			WithHint("Run rigger login, or set it to an API token.")
 	case tokens == nil && time.Now().After(held.Expires):
-		return resource.Errorf(client.CodeUnauthenticated, "Your sign-in ended on %s.", moment(&held.Expires)).WithHint("Run rigger login.")
+		return resource.Errorf(client.CodeUnauthenticated, "Your sign-in ended on %s.", moment(&held.Expires)).
+			WithHint("Run rigger login.")
 	}
 	a.api = client.New(address, held.Secret)
 	// A mistyped address should fail soon. Following a run keeps the client's long patience.
@@ -108,7 +114,9 @@ func (a *app) connect() error {
 
 func (a *app) loginCommand() *cobra.Command {
 	var noBrowser bool
-	cmd := a.local("login [URL]", "Sign in through the portal, and keep a short-lived token", func(ctx context.Context, args []string) error {
+	cmd := a.local("login [URL]", "Sign in through the portal, and keep a short-lived token", func(
+		ctx context.Context, args []string,
+	) error {
 		address, err := readLogins().address(strings.Join(args, ""))
 		if err != nil {
 			return err
@@ -152,7 +160,8 @@ func awaitLogin(ctx context.Context, api *client.Client) (*client.Caller, error)
 			return nil, err
 		}
 	}
-	return nil, resource.Errorf(client.CodeUnauthenticated, "Nobody typed the code within %s.", resource.FormatDuration(loginPatience)).WithHint("Run rigger login again.")
+	return nil, resource.Errorf(client.CodeUnauthenticated, "Nobody typed the code within %s.",
+		resource.FormatDuration(loginPatience)).WithHint("Run rigger login again.")
 }
 
 func (a *app) logoutCommand() *cobra.Command {
@@ -173,6 +182,8 @@ func (a *app) logoutCommand() *cobra.Command {
 				return err
 			}
 		}
-		return a.result(map[string]string{"signed_out": address}, func() { a.out.say(plain, "You are signed out of %s.", address) })
+		return a.result(map[string]string{"signed_out": address}, func() {
+			a.out.say(plain, "You are signed out of %s.", address)
+		})
 	})
 }

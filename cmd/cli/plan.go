@@ -73,13 +73,16 @@ func chargeLines(charges []client.Charge) (lines []string) {
 		if charge.Basis == client.ByUse || charge.Basis == client.NotPriced {
 			k.what = charge.Address
 		}
-		if count[k]++; count[k] == 1 && charge.Basis != client.Free {
+		count[k]++
+		if count[k] == 1 && charge.Basis != client.Free {
 			order = append(order, k)
 		}
 		usd[k] += charge.MonthlyUSD
 	}
 	for _, k := range order {
-		amount := cmp.Or(map[client.Basis]string{client.PriceUnknown: "price unknown", client.ByUse: "billed by use", client.NotPriced: "not priced"}[k.basis], fmt.Sprintf("$%.2f", usd[k]))
+		amount := cmp.Or(map[client.Basis]string{
+			client.PriceUnknown: "price unknown", client.ByUse: "billed by use", client.NotPriced: "not priced",
+		}[k.basis], fmt.Sprintf("$%.2f", usd[k]))
 		lines = append(lines, when(count[k] > 1, fmt.Sprintf("%d × ", count[k]))+k.what+": "+amount)
 	}
 	return lines

@@ -42,7 +42,8 @@ func (p *progress) draw(frame int) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.stopped && p.status != "" {
-		line := fmt.Sprintf("%c %s  %s", spinner[frame%len(spinner)], oneLine.Replace(p.status), resource.FormatDuration(time.Since(p.start)))
+		line := fmt.Sprintf("%c %s  %s", spinner[frame%len(spinner)],
+			oneLine.Replace(p.status), resource.FormatDuration(time.Since(p.start)))
 		p.screen.write(eraseLine + noWrap + p.screen.paint(cyan, line) + wrap)
 	}
 	return !p.stopped

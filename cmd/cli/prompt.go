@@ -82,7 +82,8 @@ func (a *app) confirmByName(ctx context.Context, request client.Request) error {
 	if err != nil {
 		return err
 	}
-	a.log.say(yellow, "This will %s %s (%s in %s, owned by %s).", request.Action, res.Name, res.Blueprint, res.Region, who(res.Owner))
+	a.log.say(yellow, "This will %s %s (%s in %s, owned by %s).",
+		request.Action, res.Name, res.Blueprint, res.Region, who(res.Owner))
 	if request.Force != nil && *request.Force {
 		a.log.say(yellow, "All that it holds is deleted with it.")
 	}

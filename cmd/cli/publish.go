@@ -21,42 +21,50 @@ const reviewPatience = 30 * time.Second
 func (a *app) publishCommand() *cobra.Command {
 	var options source.Options
 	var label string
-	cmd := a.remote("publish SOURCE", "Make a folder, a git address or a registry address the current version of a blueprint", func(ctx context.Context, args []string) error {
-		resolved, err := source.Resolve(ctx, args[0], options)
-		if err != nil {
-			return err
-		}
-		findings := resolved.Check()
-		if err := findings.Err(); err != nil {
-			return err
-		}
-		version, err := a.api.Publish(ctx, client.Publication{
-			Files: resolved.Bundle, Executable: resolved.ExecutableInFolder(), Label: label, Ref: resolved.Label,
+	cmd := a.remote("publish SOURCE", "Make a folder, a git address or a registry address the current version of a blueprint",
+		func(ctx context.Context, args []string) error {
+			resolved, err := source.Resolve(ctx, args[0], options)
+			if err != nil {
+				return err
+			}
+			findings := resolved.Check()
+			if err := findings.Err(); err != nil {
+				return err
+			}
+			version, err := a.api.Publish(ctx, client.Publication{
+				Files: resolved.Bundle, Executable: resolved.ExecutableInFolder(), Label: label, Ref: resolved.Label,
+			})
+			if err != nil {
+				return err
+			}
+			version = a.awaitReview(ctx, version)
+			for _, finding := range findings {
+				version.Warnings = append(version.Warnings, finding.Message)
+			}
+			return a.result(version, func() {
+				a.out.say(green, "Published %s %s (%s), with %d inputs.",
+					version.Blueprint, version.Label, resource.ShortDigest(version.Digest), len(resolved.Variables))
+				for _, warning := range version.Warnings {
+					a.out.say(yellow, "warning: %s", warning)
+				}
+				if version.ReviewedAt == nil {
+					a.out.say(yellow,
+						"No worker has yet looked at its providers and rights. See later with: rigger blueprint versions %s",
+						version.Blueprint)
+				}
+				if resolved.Manifest.Inputs == nil && len(resolved.Variables) > manyInputs {
+					a.out.say(plain,
+						"Its form asks for all of them. To choose, publish a folder whose blueprint.yaml has source and inputs.")
+				}
+			})
 		})
-		if err != nil {
-			return err
-		}
-		version = a.awaitReview(ctx, version)
-		for _, finding := range findings {
-			version.Warnings = append(version.Warnings, finding.Message)
-		}
-		return a.result(version, func() {
-			a.out.say(green, "Published %s %s (%s), with %d inputs.", version.Blueprint, version.Label, resource.ShortDigest(version.Digest), len(resolved.Variables))
-			for _, warning := range version.Warnings {
-				a.out.say(yellow, "warning: %s", warning)
-			}
-			if version.ReviewedAt == nil {
-				a.out.say(yellow, "No worker has yet looked at its providers and rights. See later with: rigger blueprint versions %s", version.Blueprint)
-			}
-			if resolved.Manifest.Inputs == nil && len(resolved.Variables) > manyInputs {
-				a.out.say(plain, "Its form asks for all of them. To choose, publish a folder whose blueprint.yaml has source and inputs.")
-			}
-		})
-	})
 	cmd.Example = "  rigger blueprint publish ./network\n  rigger blueprint publish 'git::https://example.com/modules.git//vpc?ref=v6.6.0' --name network"
-	cmd.Flags().StringVar(&label, "label", "", "what to call this version (default the module's ref or release, or the next number)")
-	cmd.Flags().StringVar(&options.Name, "name", "", "the blueprint's name, for a module without blueprint.yaml (default the end of its address)")
-	cmd.Flags().StringVar(&options.Version, "version", "", "the releases of a registry's module to choose from, such as '~> 6.0'")
+	cmd.Flags().StringVar(&label, "label", "",
+		"what to call this version (default the module's ref or release, or the next number)")
+	cmd.Flags().StringVar(&options.Name, "name", "",
+		"the blueprint's name, for a module without blueprint.yaml (default the end of its address)")
+	cmd.Flags().StringVar(&options.Version, "version", "",
+		"the releases of a registry's module to choose from, such as '~> 6.0'")
 	return cmd
 }
 
@@ -77,17 +85,23 @@ func (a *app) awaitReview(ctx context.Context, version *client.BlueprintVersion)
 }
 
 func (a *app) versionsCommand() *cobra.Command {
-	return a.remote("versions [BLUEPRINT]", "List the versions, and who is on each", func(ctx context.Context, args []string) error {
+	return a.remote("versions [BLUEPRINT]", "List the versions, and who is on each", func(
+		ctx context.Context, args []string,
+	) error {
 		var warnings []string
-		err := list(a, a.api.BlueprintVersions(ctx, strings.Join(args, "")), 0, "BLUEPRINT VERSION DIGEST STATE RESOURCES OWNERS PUBLISHED", func(v client.BlueprintVersion) []string {
-			for _, warning := range v.Warnings {
-				if v.Current {
-					warnings = append(warnings, v.Blueprint+": "+warning)
+		err := list(a, a.api.BlueprintVersions(ctx, strings.Join(args, "")), 0,
+			"BLUEPRINT VERSION DIGEST STATE RESOURCES OWNERS PUBLISHED", func(v client.BlueprintVersion) []string {
+				for _, warning := range v.Warnings {
+					if v.Current {
+						warnings = append(warnings, v.Blueprint+": "+warning)
+					}
 				}
-			}
-			state := when(v.Current, "current") + when(v.RetiredAt != nil, "retired")
-			return []string{v.Blueprint, v.Label, resource.ShortDigest(v.Digest), state, strconv.Itoa(v.Resources), people(v.Owners), relative(v.PublishedAt)}
-		})
+				state := when(v.Current, "current") + when(v.RetiredAt != nil, "retired")
+				return []string{
+					v.Blueprint, v.Label, resource.ShortDigest(v.Digest), state,
+					strconv.Itoa(v.Resources), people(v.Owners), relative(v.PublishedAt),
+				}
+			})
 		for _, warning := range warnings {
 			a.log.say(yellow, "warning: %s", warning)
 		}
@@ -96,7 +110,9 @@ func (a *app) versionsCommand() *cobra.Command {
 }
 
 func (a *app) retireCommand() *cobra.Command {
-	return a.remote("retire BLUEPRINT LABEL", "Keep new resources and upgrades off a version", func(ctx context.Context, args []string) error {
+	return a.remote("retire BLUEPRINT LABEL", "Keep new resources and upgrades off a version", func(
+		ctx context.Context, args []string,
+	) error {
 		retired, err := a.api.Retire(ctx, args[0], args[1])
 		if err != nil {
 			return err

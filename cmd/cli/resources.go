@@ -32,16 +32,19 @@ func limitFlag(cmd *cobra.Command, limit *int, usual int) *cobra.Command {
 
 func (a *app) listCommand() *cobra.Command {
 	var filter client.ResourceFilter
-	cmd := a.remote("list [TEXT]", "List resources, or those whose name contains TEXT", func(ctx context.Context, args []string) error {
+	cmd := a.remote("list [TEXT]", "List resources, or those whose name contains TEXT", func(
+		ctx context.Context, args []string,
+	) error {
 		filter.Contains = strings.Join(args, "")
-		return list(a, a.api.Resources(ctx, filter), 0, "NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES ENVIRONMENT ASKED", func(r client.Resource) []string {
-			kind := cmp.Or(r.InstanceType, r.Blueprint)
-			drift := when(r.Drift.Status == client.DriftFound || r.Drift.Status == client.DriftMissing, string(r.Drift.Status))
-			return []string{
-				r.Name, statusOf(&r), who(r.Owner), r.Region, kind, when(!retired(&r), price(r.Billed())), drift,
-				relative(r.ExpiresAt), r.Environment, when(r.AskedCost != nil || awaitsUnpriced(&r), price(r.AskedCost)),
-			}
-		})
+		return list(a, a.api.Resources(ctx, filter), 0,
+			"NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES ENVIRONMENT ASKED", func(r client.Resource) []string {
+				kind := cmp.Or(r.InstanceType, r.Blueprint)
+				drift := when(r.Drift.Status == client.DriftFound || r.Drift.Status == client.DriftMissing, string(r.Drift.Status))
+				return []string{
+					r.Name, statusOf(&r), who(r.Owner), r.Region, kind, when(!retired(&r), price(r.Billed())), drift,
+					relative(r.ExpiresAt), r.Environment, when(r.AskedCost != nil || awaitsUnpriced(&r), price(r.AskedCost)),
+				}
+			})
 	})
 	cmd.Aliases = []string{"ls"}
 	cmd.Flags().StringSliceVar(&filter.Statuses, "status", nil, "only with one of these statuses")
@@ -52,14 +55,18 @@ func (a *app) listCommand() *cobra.Command {
 func (a *app) costsCommand() *cobra.Command {
 	var filter client.ResourceFilter
 	var byEnvironment bool
-	cmd := a.remote("costs", "Total what exists by owner, and what is asked for apart", func(ctx context.Context, _ []string) error {
+	cmd := a.remote("costs", "Total what exists by owner, and what is asked for apart", func(
+		ctx context.Context, _ []string,
+	) error {
 		totals := a.api.Summary
 		if byEnvironment {
 			totals = a.api.SummaryByEnvironment
 		}
 		headings := "OWNER RESOURCES MONTHLY UNPRICED" + when(byEnvironment, " ENVIRONMENT") + " ASKED"
 		return list(a, totals(ctx, filter), 0, headings, func(s client.OwnerSummary) []string {
-			row := []string{who(s.Owner), strconv.Itoa(s.Resources), price(&client.Cost{MonthlyUSD: s.MonthlyUSD}), strconv.Itoa(s.Unpriced)}
+			row := []string{
+				who(s.Owner), strconv.Itoa(s.Resources), price(&client.Cost{MonthlyUSD: s.MonthlyUSD}), strconv.Itoa(s.Unpriced),
+			}
 			if byEnvironment {
 				row = append(row, s.Environment)
 			}
@@ -81,62 +88,73 @@ func (a *app) getCommand() *cobra.Command {
 }
 
 func (a *app) secretsCommand() *cobra.Command {
-	return a.remote("secrets NAME", "Show a resource's sensitive outputs; this is audited", func(ctx context.Context, args []string) error {
+	return a.remote("secrets NAME", "Show a resource's sensitive outputs; this is audited", func(
+		ctx context.Context, args []string,
+	) error {
 		secrets, err := a.api.Secrets(ctx, args[0])
 		if err != nil {
 			return err
 		}
 		return a.result(secrets, func() {
-			tabulate(a, slices.Sorted(maps.Keys(secrets)), "OUTPUT VALUE", func(name string) []string { return []string{name, bare(secrets[name])} })
+			tabulate(a, slices.Sorted(maps.Keys(secrets)), "OUTPUT VALUE", func(name string) []string {
+				return []string{name, bare(secrets[name])}
+			})
 		})
 	})
 }
 
 func (a *app) revisionsCommand() *cobra.Command {
 	var limit int
-	return limitFlag(a.remote("revisions NAME", "List the versions of a resource's inputs", func(ctx context.Context, args []string) error {
-		return list(a, a.api.Revisions(ctx, args[0]), limit, "REVISION CREATED AUTHOR OWNER INPUTS", func(r client.Revision) []string {
+	return limitFlag(a.remote("revisions NAME", "List the versions of a resource's inputs", func(
+		ctx context.Context, args []string,
+	) error {
+		return list(a, a.api.Revisions(ctx,
+			args[0]), limit, "REVISION CREATED AUTHOR OWNER INPUTS", func(r client.Revision) []string {
 			var pairs []string
 			for _, row := range inputs(&r.Spec) {
 				pairs = append(pairs, strings.TrimSpace(row[0].text)+"="+row[1].text)
 			}
-			return []string{strconv.Itoa(r.Number), relative(&r.CreatedAt), who(r.Author), who(r.Owner), strings.Join(pairs, " ")}
+			return []string{
+				strconv.Itoa(r.Number), relative(&r.CreatedAt), who(r.Author), who(r.Owner), strings.Join(pairs, " "),
+			}
 		})
 	}), &limit, 20)
 }
 
 func (a *app) repoCommand() *cobra.Command {
 	return group("repo", "Look after a resource's repository",
-		a.remote("restore NAME", "Rewrite the managed files, and make the repository again if it is gone or archived", func(ctx context.Context, args []string) error {
-			res, err := a.api.RestoreRepository(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			return a.result(res, func() { a.out.say(plain, "Rigger will rewrite the managed files of %s.", res.RepoURL) })
-		}))
+		a.remote("restore NAME", "Rewrite the managed files, and make the repository again if it is gone or archived",
+			func(ctx context.Context, args []string) error {
+				res, err := a.api.RestoreRepository(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				return a.result(res, func() { a.out.say(plain, "Rigger will rewrite the managed files of %s.", res.RepoURL) })
+			}))
 }
 
 func (a *app) cutCommand() *cobra.Command {
-	return a.remote("cut NAME USER", "End the references of the resource USER to NAME; for administrators", func(ctx context.Context, args []string) error {
-		res, err := a.api.CutReferences(ctx, args[0], args[1])
-		if err != nil {
-			return err
-		}
-		user, err := a.api.Resource(ctx, args[1])
-		if err != nil {
-			return err
-		}
-		if slices.Contains(user.DependsOn, res.Name) && user.ActiveRunID != "" {
-			run, err := a.api.Run(ctx, user.ActiveRunID)
+	return a.remote("cut NAME USER", "End the references of the resource USER to NAME; for administrators",
+		func(ctx context.Context, args []string) error {
+			res, err := a.api.CutReferences(ctx, args[0], args[1])
 			if err != nil {
 				return err
 			}
-			return a.followEdit(ctx, run)
-		}
-		return a.result(res, func() {
-			a.out.say(plain, "%s no longer refers to %s. Its inputs keep their values.", resource.Fold(args[1]), res.Name)
+			user, err := a.api.Resource(ctx, args[1])
+			if err != nil {
+				return err
+			}
+			if slices.Contains(user.DependsOn, res.Name) && user.ActiveRunID != "" {
+				run, err := a.api.Run(ctx, user.ActiveRunID)
+				if err != nil {
+					return err
+				}
+				return a.followEdit(ctx, run)
+			}
+			return a.result(res, func() {
+				a.out.say(plain, "%s no longer refers to %s. Its inputs keep their values.", resource.Fold(args[1]), res.Name)
+			})
 		})
-	})
 }
 
 func each[T any](items []T, text func(T) string) (texts []string) {
@@ -160,7 +178,8 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Region", res.Region+when(res.AccountID != "", ", account "+res.AccountID))
 	f.add("Environment", res.Environment)
 	f.add("Managed by", res.ManagedBy)
-	f.add("Promoted from", res.PromotedFrom+when(len(res.Overrides) > 0, ", with its own "+strings.Join(res.Overrides, ", ")))
+	f.add("Promoted from",
+		res.PromotedFrom+when(len(res.Overrides) > 0, ", with its own "+strings.Join(res.Overrides, ", ")))
 	f.add("Component", res.Component)
 	f.add("System", res.System)
 	f.add("Type", res.InstanceType)
@@ -174,11 +193,15 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Expires", moment(res.ExpiresAt))
 	f.add("Schedule", hours(res.Schedule))
 	f.add("Next change", nextChange(res))
-	f.add("Depends on", strings.Join(res.DependsOn, ", ")+when(res.AutoFollow && len(res.DependsOn) > 0, ", followed automatically"))
-	f.add("Out of date", strings.Join(res.StaleReferences, ", ")+when(len(res.StaleReferences) > 0, " (rigger apply "+res.Name+" takes the new values)"))
+	f.add("Depends on",
+		strings.Join(res.DependsOn, ", ")+when(res.AutoFollow && len(res.DependsOn) > 0, ", followed automatically"))
+	f.add("Out of date", strings.Join(res.StaleReferences, ", ")+
+		when(len(res.StaleReferences) > 0, " (rigger apply "+res.Name+" takes the new values)"))
 	f.add("Broken references", brokenReferences(res))
 	f.add("Shared with", strings.Join(each(res.SharedWith, who), ", "))
-	f.add("Used by", strings.Join(each(res.UsedBy, func(user client.Dependent) string { return user.Name + " (" + who(user.Owner) + ")" }), ", "))
+	f.add("Used by", strings.Join(each(res.UsedBy, func(user client.Dependent) string {
+		return user.Name + " (" + who(user.Owner) + ")"
+	}), ", "))
 	f.add("Ignored drift", strings.Join(res.Ignore, ", "))
 	return f
 }
@@ -206,9 +229,11 @@ func (s *screen) resource(res *client.Resource) {
 		f.add("Last error", res.Error.Error())
 	}
 	f = append(f, wanted(res)...)
-	f.add("Drift", string(res.Drift.Status)+when(res.Drift.CheckedAt != nil, ", checked "+relative(res.Drift.CheckedAt))+when(res.AutoRevert, ", reverted automatically"))
+	f.add("Drift", string(res.Drift.Status)+when(res.Drift.CheckedAt != nil, ", checked "+relative(res.Drift.CheckedAt))+
+		when(res.AutoRevert, ", reverted automatically"))
 	f.add("Secret in Vault", secretOf(res))
-	f.add("Repository", res.RepoURL+when(res.RepoState != "", " ("+string(res.RepoState)+"; rigger repo restore mends that)"))
+	f.add("Repository",
+		res.RepoURL+when(res.RepoState != "", " ("+string(res.RepoState)+"; rigger repo restore mends that)"))
 	f.add("Repository differs", strings.Join(res.RepoDiffers, ", "))
 	f.add("Revision", strconv.Itoa(res.Revision))
 	f.add("Last run", res.LastRunID)
@@ -262,7 +287,8 @@ func hours(schedule *client.Schedule) string {
 	if schedule == nil {
 		return ""
 	}
-	return fmt.Sprintf("from %s to %s (%s) on %s", schedule.Start, schedule.Stop, schedule.TimeZone, strings.Join(schedule.Days, ", "))
+	return fmt.Sprintf("from %s to %s (%s) on %s", schedule.Start,
+		schedule.Stop, schedule.TimeZone, strings.Join(schedule.Days, ", "))
 }
 
 // statusOf is a resource's status, except that what never existed is not called destroyed.

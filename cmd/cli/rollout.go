@@ -55,7 +55,8 @@ func (a *app) applyBatch(ctx context.Context, batch []*upgrade, how pace, done, 
 	var submissions []*client.Submission
 	for _, u := range batch {
 		if current[u.blueprint].Digest != u.To {
-			failure = resource.Errorf(client.CodeConflict, "The version that was planned for %s is no longer the current one.", u.Name).WithHint("Start the rollout again.")
+			failure = resource.Errorf(client.CodeConflict,
+				"The version that was planned for %s is no longer the current one.", u.Name).WithHint("Start the rollout again.")
 			break
 		}
 		// A loss that the preview did not show still stops for confirmation.
@@ -82,11 +83,14 @@ func (a *app) followUpgrade(ctx context.Context, u *upgrade, submission *client.
 		w.digest = u.Plan.Digest
 	}
 	err := a.settle(ctx, submission, w)
-	u.Result, u.RunID, u.Error, u.PullRequestURL = string(w.run.Status), w.run.ID, (*resource.Error)(w.run.Error), submission.PullRequestURL
+	u.Result, u.RunID, u.Error, u.PullRequestURL = string(
+		w.run.Status,
+	), w.run.ID, (*resource.Error)(w.run.Error), submission.PullRequestURL
 	if err != nil || w.run.Status != client.RunSucceeded {
 		return cmp.Or(err, verdict(w.run))
 	}
-	if u.Result = upgraded; u.PullRequestURL != "" {
+	u.Result = upgraded
+	if u.PullRequestURL != "" {
 		u.Result = proposed
 	}
 	return nil

@@ -83,7 +83,8 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "write the result as JSON, and nothing else, to standard output")
+	root.PersistentFlags().BoolVar(&a.json, "json", false,
+		"write the result as JSON, and nothing else, to standard output")
 	section := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, cmd := range commands {
@@ -91,13 +92,19 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	section("Change a resource:", slices.Concat(a.specCommands(), a.actionCommands(), a.settingCommands(), []*cobra.Command{a.releaseCommand()})...)
-	section("Look at resources:", a.listCommand(), a.getCommand(), a.siblingsCommand(), a.secretsCommand(), a.deliveryCommand(), a.revisionsCommand(), a.costsCommand(), a.driftCommand())
-	section("Runs:", a.runsCommand(), a.showCommand(), a.logsCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand())
-	section("Administer:", a.blueprintCommand(), a.upgradeCommand(), a.discoverCommand(), a.adoptCommand(), a.exportCommand(), a.stateCommand(), a.repoCommand(), a.cutCommand(), a.straysCommand(), a.auditCommand(), a.pricesCommand())
-	root.AddCommand(a.loginCommand(), a.logoutCommand(), a.tokenCommand(), a.whoamiCommand(), a.local("version", "Print the version", func(context.Context, []string) error {
-		return a.result(map[string]string{"version": version}, func() { a.out.say(plain, "rigger version %s", version) })
-	}))
+	section("Change a resource:",
+		slices.Concat(a.specCommands(), a.actionCommands(), a.settingCommands(), []*cobra.Command{a.releaseCommand()})...)
+	section("Look at resources:", a.listCommand(), a.getCommand(), a.siblingsCommand(),
+		a.secretsCommand(), a.deliveryCommand(), a.revisionsCommand(), a.costsCommand(), a.driftCommand())
+	section("Runs:", a.runsCommand(), a.showCommand(), a.logsCommand(),
+		a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand())
+	section("Administer:", a.blueprintCommand(), a.upgradeCommand(),
+		a.discoverCommand(), a.adoptCommand(), a.exportCommand(),
+		a.stateCommand(), a.repoCommand(), a.cutCommand(), a.straysCommand(), a.auditCommand(), a.pricesCommand())
+	root.AddCommand(a.loginCommand(), a.logoutCommand(), a.tokenCommand(), a.whoamiCommand(),
+		a.local("version", "Print the version", func(context.Context, []string) error {
+			return a.result(map[string]string{"version": version}, func() { a.out.say(plain, "rigger version %s", version) })
+		}))
 
 	var servers []*cobra.Command
 	for _, cmd := range extra {
@@ -159,7 +166,9 @@ func (a *app) remote(use, short string, run func(ctx context.Context, args []str
 
 // group returns a command that only holds others.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+		return cmd.Help()
+	}}
 	cmd.AddCommand(commands...)
 	return cmd
 }

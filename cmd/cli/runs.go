@@ -35,7 +35,8 @@ func (a *app) findRun(ctx context.Context, ref string) (*client.Run, error) {
 	res, err := a.api.Resource(ctx, ref)
 	switch {
 	case client.CodeOf(err) == client.CodeNotFound:
-		return nil, resource.Errorf(client.CodeNotFound, "There is no run or resource %q.", ref).WithHint("rigger runs and rigger list show them.")
+		return nil, resource.Errorf(client.CodeNotFound, "There is no run or resource %q.", ref).
+			WithHint("rigger runs and rigger list show them.")
 	case err != nil:
 		return nil, err
 	case res.LastRunID == "":
@@ -55,7 +56,8 @@ func (a *app) runsCommand() *cobra.Command {
 		case status+owner == "":
 			runs = a.api.RunsOf(ctx, args[0])
 		default:
-			return usage("--status and --owner narrow the runs of all resources, not of one.").WithHint("Leave out the flags, or the name.")
+			return usage("--status and --owner narrow the runs of all resources, not of one.").
+				WithHint("Leave out the flags, or the name.")
 		}
 		return list(a, runs, limit, "RUN RESOURCE ACTION STATUS WHAT CHANGES BY CREATED DECIDED ENDED TOOK", runRow)
 	})
@@ -125,7 +127,8 @@ func (s *screen) run(run *client.Run) {
 			f.add("For "+who(review.Owner), when(len(approval.Reviews) > 1, cmp.Or(given, "not approved")))
 		}
 		f.add("Plan digest", approval.PlanDigest)
-		f.add("Decision", when(approval.Decision != "", approval.Decision+" by "+who(approval.DecidedBy)+when(approval.Comment != "", ": "+approval.Comment)))
+		f.add("Decision", when(approval.Decision != "",
+			approval.Decision+" by "+who(approval.DecidedBy)+when(approval.Comment != "", ": "+approval.Comment)))
 		f.add("Decided", moment(approval.DecidedAt))
 		f.add("Decider's token issued by", people(approval.TokenIssuers))
 	}
@@ -164,18 +167,19 @@ func (a *app) logsCommand() *cobra.Command {
 }
 
 func (a *app) retryCommand() *cobra.Command {
-	return a.yesFlag(a.followFlags(a.onRun("retry", "Repeat a run that failed or was cancelled", func(ctx context.Context, run *client.Run) error {
-		if run.Action == client.Destroy && a.interactive && run.Denied["retry"] == "" {
-			if err := a.confirmByName(ctx, client.Request{Action: client.Destroy, Name: run.ResourceName}); err != nil {
+	return a.yesFlag(a.followFlags(a.onRun("retry", "Repeat a run that failed or was cancelled",
+		func(ctx context.Context, run *client.Run) error {
+			if run.Action == client.Destroy && a.interactive && run.Denied["retry"] == "" {
+				if err := a.confirmByName(ctx, client.Request{Action: client.Destroy, Name: run.ResourceName}); err != nil {
+					return err
+				}
+			}
+			submission, err := a.api.Retry(ctx, run.ID)
+			if err != nil {
 				return err
 			}
-		}
-		submission, err := a.api.Retry(ctx, run.ID)
-		if err != nil {
-			return err
-		}
-		return a.conclude(ctx, submission, a.watch(submission.Run))
-	})))
+			return a.conclude(ctx, submission, a.watch(submission.Run))
+		})))
 }
 
 func (a *app) cancelCommand() *cobra.Command {
@@ -187,7 +191,8 @@ func (a *app) cancelCommand() *cobra.Command {
 		}
 		if !a.noWait && !run.Status.Finished() {
 			a.log.say(dim, "Waiting for the worker to stop and save the state.")
-			if run, err = a.api.Wait(ctx, run.ID); err != nil {
+			run, err = a.api.Wait(ctx, run.ID)
+			if err != nil {
 				return err
 			}
 		}

@@ -14,23 +14,24 @@ import (
 )
 
 func (a *app) siblingsCommand() *cobra.Command {
-	return a.remote("siblings NAME", "Show what differs between a resource and its siblings in other environments", func(ctx context.Context, args []string) error {
-		siblings := []client.Resource{}
-		for sibling, err := range a.api.Siblings(ctx, args[0]) {
+	return a.remote("siblings NAME", "Show what differs between a resource and its siblings in other environments",
+		func(ctx context.Context, args []string) error {
+			siblings := []client.Resource{}
+			for sibling, err := range a.api.Siblings(ctx, args[0]) {
+				if err != nil {
+					return err
+				}
+				siblings = append(siblings, sibling)
+			}
+			defaults, err := a.defaultsOf(ctx, siblings)
 			if err != nil {
 				return err
 			}
-			siblings = append(siblings, sibling)
-		}
-		defaults, err := a.defaultsOf(ctx, siblings)
-		if err != nil {
-			return err
-		}
-		return a.result(siblings, func() {
-			headings := "NAME " + strings.Join(each(siblings, func(r client.Resource) string { return r.Name }), " ")
-			tabulate(a, sideBySide(siblings, defaults), headings, func(row []string) []string { return row })
+			return a.result(siblings, func() {
+				headings := "NAME " + strings.Join(each(siblings, func(r client.Resource) string { return r.Name }), " ")
+				tabulate(a, sideBySide(siblings, defaults), headings, func(row []string) []string { return row })
+			})
 		})
-	})
 }
 
 // defaultsOf returns the defaults of the versions that some resources are on, by digest and input.
@@ -95,36 +96,42 @@ func sideBySide(siblings []client.Resource, defaults map[string]map[string]any) 
 }
 
 func (a *app) followCommand() *cobra.Command {
-	return a.remote("auto-follow NAME on|off", "Apply unasked a change of the outputs that a resource refers to", func(ctx context.Context, args []string) error {
-		choice, err := resource.ParseChoice("setting", args[1], []string{"on", "off"})
-		if err != nil {
-			return err
-		}
-		return a.configure(ctx, args[0], client.Settings{AutoFollow: new(choice == "on")}, func(res *client.Resource) {
-			a.out.say(plain, "Automatic following is %s for %s.", choice, res.Name)
+	return a.remote("auto-follow NAME on|off", "Apply unasked a change of the outputs that a resource refers to",
+		func(ctx context.Context, args []string) error {
+			choice, err := resource.ParseChoice("setting", args[1], []string{"on", "off"})
+			if err != nil {
+				return err
+			}
+			return a.configure(ctx, args[0], client.Settings{AutoFollow: new(choice == "on")}, func(res *client.Resource) {
+				a.out.say(plain, "Automatic following is %s for %s.", choice, res.Name)
+			})
 		})
-	})
 }
 
 func (a *app) deliveryCommand() *cobra.Command {
 	var reader string
-	cmd := a.remote("delivery NAME", "Show where Vault has a resource's outputs, and how an application reads them", func(ctx context.Context, args []string) error {
-		res, err := a.api.Resource(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		if res.Delivered == nil {
-			return resource.Errorf(resource.CodeNotFound, "%s delivers nothing that you can see.", res.Name).WithHint("Its owner can run: rigger apply %s --deliver PATH", res.Name)
-		}
-		if reader, err = resource.ParseChoice("for", reader, []string{"external-secrets", "vault-agent"}); err != nil {
-			return err
-		}
-		return a.result(res.Delivered, func() {
-			a.log.say(plain, "%s has %s.", secretOf(res), strings.Join(res.Delivered.Keys, ", "))
-			a.out.say(plain, "%s", strings.TrimSpace(cmp.Or(when(reader == "vault-agent", res.Delivered.VaultAgent), res.Delivered.ExternalSecret)))
+	cmd := a.remote("delivery NAME", "Show where Vault has a resource's outputs, and how an application reads them",
+		func(ctx context.Context, args []string) error {
+			res, err := a.api.Resource(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if res.Delivered == nil {
+				return resource.Errorf(resource.CodeNotFound, "%s delivers nothing that you can see.", res.Name).
+					WithHint("Its owner can run: rigger apply %s --deliver PATH", res.Name)
+			}
+			reader, err = resource.ParseChoice("for", reader, []string{"external-secrets", "vault-agent"})
+			if err != nil {
+				return err
+			}
+			return a.result(res.Delivered, func() {
+				a.log.say(plain, "%s has %s.", secretOf(res), strings.Join(res.Delivered.Keys, ", "))
+				a.out.say(plain, "%s",
+					strings.TrimSpace(cmp.Or(when(reader == "vault-agent", res.Delivered.VaultAgent), res.Delivered.ExternalSecret)))
+			})
 		})
-	})
-	cmd.Flags().StringVar(&reader, "for", "external-secrets", "the reader to print the lines for: external-secrets or vault-agent")
+	cmd.Flags().StringVar(&reader, "for", "external-secrets",
+		"the reader to print the lines for: external-secrets or vault-agent")
 	return cmd
 }
 

@@ -14,10 +14,13 @@ import (
 // settingCommands returns the commands that change how a resource is looked after, and start no run.
 func (a *app) settingCommands() []*cobra.Command {
 	return []*cobra.Command{
-		a.remote("extend NAME DURATION", "Put a resource's expiry off, by 90m, 72h, \"3 days\" or the like", func(ctx context.Context, args []string) error {
-			return a.configure(ctx, args[0], client.Settings{Extend: args[1]}, a.sayExpiry)
-		}),
-		a.remote("expire NAME DURATION|never", "Set how long from now a resource is destroyed", func(ctx context.Context, args []string) error {
+		a.remote("extend NAME DURATION", "Put a resource's expiry off, by 90m, 72h, \"3 days\" or the like",
+			func(ctx context.Context, args []string) error {
+				return a.configure(ctx, args[0], client.Settings{Extend: args[1]}, a.sayExpiry)
+			}),
+		a.remote("expire NAME DURATION|never", "Set how long from now a resource is destroyed", func(
+			ctx context.Context, args []string,
+		) error {
 			return a.configure(ctx, args[0], client.Settings{TTL: args[1]}, a.sayExpiry)
 		}),
 		a.scheduleCommand(),
@@ -25,10 +28,13 @@ func (a *app) settingCommands() []*cobra.Command {
 	}
 }
 
-func (a *app) configure(ctx context.Context, name string, settings client.Settings, describe func(*client.Resource)) error {
+func (a *app) configure(
+	ctx context.Context, name string, settings client.Settings, describe func(*client.Resource),
+) error {
 	res, err := a.api.Configure(ctx, name, settings)
 	if refusal := problemIn(err); refusal != nil && refusal.Code == "review_required" {
-		return explain(ctx, err).problem.WithHint("To ask for one, use rigger apply %s --ttl, or rigger schedule --for-review.", name)
+		return explain(ctx,
+			err).problem.WithHint("To ask for one, use rigger apply %s --ttl, or rigger schedule --for-review.", name)
 	}
 	if err != nil {
 		return err
@@ -57,7 +63,8 @@ func (a *app) saySchedule(res *client.Resource) {
 	case res.Status == client.Ready && !inHours:
 		a.out.say(yellow, "It is outside these hours, and keeps running until then. To stop it now: rigger stop %s", res.Name)
 	case res.Status == client.Stopped && inHours:
-		a.out.say(yellow, "It is within these hours, and stays stopped until then. To start it now: rigger start %s", res.Name)
+		a.out.say(yellow,
+			"It is within these hours, and stays stopped until then. To start it now: rigger start %s", res.Name)
 	}
 }
 
@@ -81,7 +88,9 @@ func (a *app) scheduleCommand() *cobra.Command {
 		}
 		return a.configure(ctx, name, client.Settings{Schedule: schedule}, a.saySchedule)
 	}
-	cmd := a.remote("schedule NAME", "Show or set the hours in which an instance runs", func(ctx context.Context, args []string) error {
+	cmd := a.remote("schedule NAME", "Show or set the hours in which an instance runs", func(
+		ctx context.Context, args []string,
+	) error {
 		if off {
 			return set(ctx, args[0], &client.Schedule{})
 		}
@@ -94,7 +103,8 @@ func (a *app) scheduleCommand() *cobra.Command {
 		}
 		old := cmp.Or(res.Schedule, &client.Schedule{})
 		next := client.Schedule{
-			Start: cmp.Or(given.Start, old.Start), Stop: cmp.Or(given.Stop, old.Stop), TimeZone: cmp.Or(given.TimeZone, old.TimeZone), Days: old.Days,
+			Start: cmp.Or(given.Start, old.Start), Stop: cmp.Or(given.Stop, old.Stop),
+			TimeZone: cmp.Or(given.TimeZone, old.TimeZone), Days: old.Days,
 		}
 		if len(given.Days) > 0 {
 			next.Days = given.Days

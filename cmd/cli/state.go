@@ -21,18 +21,23 @@ import (
 func (a *app) stateCommand() *cobra.Command {
 	var limit int
 	return group("state", "List, pull and restore Terraform states, or drop an object from one",
-		a.yesFlag(a.followFlags(a.remote("forget NAME ADDRESS", "Take an object out of the state, and leave it as it is in the cloud", a.forget))),
+		a.yesFlag(a.followFlags(a.remote("forget NAME ADDRESS",
+			"Take an object out of the state, and leave it as it is in the cloud", a.forget))),
 		limitFlag(a.remote("list NAME", "List the stored versions", func(ctx context.Context, args []string) error {
-			return list(a, a.api.StateVersions(ctx, args[0]), limit, "VERSION SERIAL BYTES SOURCE RUN CREATED", func(v client.StateVersion) []string {
-				return []string{strconv.Itoa(v.Version), strconv.FormatInt(v.Serial, 10), strconv.Itoa(v.Size), v.Source, v.RunID, relative(&v.CreatedAt)}
-			})
+			return list(a, a.api.StateVersions(ctx, args[0]), limit,
+				"VERSION SERIAL BYTES SOURCE RUN CREATED", func(v client.StateVersion) []string {
+					return []string{strconv.Itoa(v.Version), strconv.FormatInt(v.Serial,
+						10), strconv.Itoa(v.Size), v.Source, v.RunID, relative(&v.CreatedAt)}
+				})
 		}), &limit, 20),
 		a.pullCommand(),
-		a.yesFlag(a.followFlags(a.remote("restore NAME VERSION", "Make a copy of an earlier version the current state", a.restoreState))))
+		a.yesFlag(a.followFlags(a.remote("restore NAME VERSION",
+			"Make a copy of an earlier version the current state", a.restoreState))))
 }
 
 func (a *app) forget(ctx context.Context, args []string) error {
-	if err := a.confirm(ctx, fmt.Sprintf("Have %s forget %s? It stays in the cloud, and Rigger no longer looks after it.", args[0], args[1])); err != nil {
+	if err := a.confirm(ctx, fmt.Sprintf("Have %s forget %s? It stays in the cloud, and Rigger no longer looks after it.",
+		args[0], args[1])); err != nil {
 		return err
 	}
 	forgotten, err := a.api.Forget(ctx, args[0], args[1])
@@ -43,7 +48,8 @@ func (a *app) forget(ctx context.Context, args []string) error {
 		return a.followEdit(ctx, forgotten.Run)
 	}
 	return a.result(forgotten, func() {
-		a.out.say(plain, "Forgot %s. Delete whatever of it exists, and the next apply makes it anew.", strings.Join(forgotten.Addresses, ", "))
+		a.out.say(plain, "Forgot %s. Delete whatever of it exists, and the next apply makes it anew.",
+			strings.Join(forgotten.Addresses, ", "))
 	})
 }
 
@@ -62,7 +68,8 @@ func (a *app) followEdit(ctx context.Context, run *client.Run) error {
 func parseVersion(text string) (int, error) {
 	version, err := strconv.Atoi(resource.Fold(text))
 	if err != nil || version < 1 {
-		return 0, resource.Invalid("version", "The version %.80q is not a number from 1 up.", text).WithHint("rigger state list shows the versions.")
+		return 0, resource.Invalid("version", "The version %.80q is not a number from 1 up.", text).
+			WithHint("rigger state list shows the versions.")
 	}
 	return version, nil
 }
@@ -83,35 +90,38 @@ func (a *app) restoreState(ctx context.Context, args []string) error {
 		return a.followEdit(ctx, restored.Run)
 	}
 	return a.result(restored, func() {
-		a.out.say(plain, "Version %d is current again, as version %d. See the effect with: rigger plan %s", version, restored.Version, args[0])
+		a.out.say(plain, "Version %d is current again, as version %d. See the effect with: rigger plan %s",
+			version, restored.Version, args[0])
 	})
 }
 
 func (a *app) pullCommand() *cobra.Command {
 	var path string
-	cmd := a.remote("pull NAME [VERSION]", "Print the current state, or another version; it can hold secrets", func(ctx context.Context, args []string) (err error) {
-		version := 0
-		if len(args) > 1 && resource.Fold(args[1]) != "latest" {
-			if version, err = parseVersion(args[1]); err != nil {
-				return err
+	cmd := a.remote("pull NAME [VERSION]", "Print the current state, or another version; it can hold secrets",
+		func(ctx context.Context, args []string) (err error) {
+			version := 0
+			if len(args) > 1 && resource.Fold(args[1]) != "latest" {
+				version, err = parseVersion(args[1])
+				if err != nil {
+					return err
+				}
 			}
-		}
-		state, err := a.api.State(ctx, args[0], version)
-		switch {
-		case err != nil:
-			return err
-		case path != "":
-			if err := saveState(path, state); err != nil {
+			state, err := a.api.State(ctx, args[0], version)
+			switch {
+			case err != nil:
 				return err
+			case path != "":
+				if err := saveState(path, state); err != nil {
+					return err
+				}
+				return a.result(map[string]string{"state_file": path}, func() { a.out.say(plain, "The state is in %s.", path) })
+			case isTerminal(a.out.w):
+				a.out.say(plain, "%s", state)
+			default:
+				a.out.write(string(state))
 			}
-			return a.result(map[string]string{"state_file": path}, func() { a.out.say(plain, "The state is in %s.", path) })
-		case isTerminal(a.out.w):
-			a.out.say(plain, "%s", state)
-		default:
-			a.out.write(string(state))
-		}
-		return nil
-	})
+			return nil
+		})
 	cmd.Flags().StringVarP(&path, "output", "o", "", "save it to this new `FILE`, readable by you alone")
 	return cmd
 }
@@ -134,13 +144,14 @@ func saveState(path string, state []byte) error {
 
 func (a *app) releaseCommand() *cobra.Command {
 	var path string
-	cmd := a.remote("release NAME", "Stop managing a resource, leave it running, and save its state", func(ctx context.Context, args []string) error {
-		name, err := resource.ParseName(args[0])
-		if err != nil {
-			return err
-		}
-		return a.release(ctx, client.Request{Action: client.Release, Name: name}, cmp.Or(path, name+".tfstate"))
-	})
+	cmd := a.remote("release NAME", "Stop managing a resource, leave it running, and save its state",
+		func(ctx context.Context, args []string) error {
+			name, err := resource.ParseName(args[0])
+			if err != nil {
+				return err
+			}
+			return a.release(ctx, client.Request{Action: client.Release, Name: name}, cmp.Or(path, name+".tfstate"))
+		})
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the new `FILE` for the state (default NAME.tfstate)")
 	return a.yesFlag(a.followFlags(cmd))
 }
@@ -165,7 +176,8 @@ func (a *app) release(ctx context.Context, request client.Request, path string) 
 	saved := false
 	defer func() {
 		if !saved && submission.Run.Status != client.RunFailed && submission.Run.Status != client.RunCancelled {
-			a.log.say(plain, "Once it is released, save its state with: rigger state pull %s --output %s", submission.Run.ResourceID, path)
+			a.log.say(plain, "Once it is released, save its state with: rigger state pull %s --output %s",
+				submission.Run.ResourceID, path)
 		}
 	}()
 	if err := a.settle(ctx, submission, a.watch(submission.Run)); err != nil {

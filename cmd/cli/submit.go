@@ -87,7 +87,8 @@ func (a *app) outcome(submission *client.Submission) error {
 			}
 		}
 		if submission.PullRequestURL != "" {
-			a.out.say(yellow, "Changes to %s need review. Merge this pull request to apply: %s", run.ResourceName, submission.PullRequestURL)
+			a.out.say(yellow, "Changes to %s need review. Merge this pull request to apply: %s",
+				run.ResourceName, submission.PullRequestURL)
 		}
 	})
 	if a.noWait {
@@ -96,7 +97,8 @@ func (a *app) outcome(submission *client.Submission) error {
 	if err := verdict(run); err != nil || !a.exitCode {
 		return err
 	}
-	if run.Action == client.Check && res.Drift.Status != client.DriftNone || run.Action == client.PlanOnly && run.Plan != nil && (!run.Plan.Empty() || len(run.Plan.Outputs) > 0) {
+	if run.Action == client.Check && res.Drift.Status != client.DriftNone ||
+		run.Action == client.PlanOnly && run.Plan != nil && (!run.Plan.Empty() || len(run.Plan.Outputs) > 0) {
 		return &exit{code: exitChanges}
 	}
 	return nil

@@ -63,28 +63,31 @@ type pace struct {
 func (a *app) upgradeCommand() *cobra.Command {
 	var filter client.ResourceFilter
 	how := pace{batch: 1}
-	cmd := a.remote("upgrade [NAME...]", "Plan the move to the current blueprints, then roll it out until one fails", func(ctx context.Context, names []string) error {
-		return a.upgrade(ctx, filter, names, how)
-	})
+	cmd := a.remote("upgrade [NAME...]", "Plan the move to the current blueprints, then roll it out until one fails",
+		func(ctx context.Context, names []string) error {
+			return a.upgrade(ctx, filter, names, how)
+		})
 	return a.paceFlags(a.filterFlags(cmd, &filter), &how)
 }
 
 func (a *app) rolloutCommand() *cobra.Command {
 	how := pace{batch: 5}
-	return a.paceFlags(a.remote("rollout BLUEPRINT", "Move a blueprint's resources to its current version, in batches", func(ctx context.Context, args []string) error {
-		info, err := a.blueprintNamed(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		return a.upgrade(ctx, client.ResourceFilter{Blueprint: info.Name}, nil, how)
-	}), &how)
+	return a.paceFlags(a.remote("rollout BLUEPRINT", "Move a blueprint's resources to its current version, in batches",
+		func(ctx context.Context, args []string) error {
+			info, err := a.blueprintNamed(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.upgrade(ctx, client.ResourceFilter{Blueprint: info.Name}, nil, how)
+		}), &how)
 }
 
 func (a *app) paceFlags(cmd *cobra.Command, how *pace) *cobra.Command {
 	how.inputs.register(cmd)
 	cmd.Flags().IntVar(&how.batch, "batch", how.batch, "how many to apply at once")
 	cmd.Flags().BoolVar(&how.dryRun, "dry-run", false, "only show the plans")
-	cmd.Flags().BoolVar(&how.allowReplace, "allow-replace", false, "confirm beforehand the replacements and deletions that the plans show")
+	cmd.Flags().BoolVar(&how.allowReplace, "allow-replace", false,
+		"confirm beforehand the replacements and deletions that the plans show")
 	cmd.Flags().BoolVar(&a.waitApproval, "wait-approval", false, "wait for a run that needs approval, instead of stopping")
 	cmd.Flags().BoolVarP(&a.quiet, "quiet", "q", false, "leave out the runs' logs")
 	return a.yesFlag(cmd)
@@ -123,7 +126,8 @@ func (u *upgrade) row() []string {
 	if u.Error != nil {
 		note = u.Error.Message
 	}
-	return []string{u.Name, cmp.Or(u.fromLabel, resource.ShortDigest(u.From)), cmp.Or(u.toLabel, resource.ShortDigest(u.To)), tally(u.Plan), u.Result, note}
+	return []string{u.Name, cmp.Or(u.fromLabel, resource.ShortDigest(u.From)), cmp.Or(u.toLabel,
+		resource.ShortDigest(u.To)), tally(u.Plan), u.Result, note}
 }
 
 // outdated returns the resources on an old digest: those named or, without names, all that the caller owns.
@@ -159,8 +163,10 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 			continue
 		}
 		u := &upgrade{Name: res.Name, From: res.BlueprintDigest, To: current[res.Blueprint].Digest, blueprint: res.Blueprint}
-		if u.fromLabel, u.toLabel = labels[u.From], labels[u.To]; u.To == "" {
-			u.Result, u.Error = skipped, resource.Errorf(client.CodeNotFound, "The blueprint %s is no longer offered.", res.Blueprint)
+		u.fromLabel, u.toLabel = labels[u.From], labels[u.To]
+		if u.To == "" {
+			u.Result, u.Error = skipped, resource.Errorf(client.CodeNotFound,
+				"The blueprint %s is no longer offered.", res.Blueprint)
 		} else if res.Status != client.Ready && res.Status != client.Stopped {
 			u.Result, u.Error = skipped, resource.Errorf(client.CodeConflict, "Its status is %s.", res.Status)
 		} else {

@@ -23,7 +23,9 @@ func Commands() []*cobra.Command {
 		serveCommand("api", "Serve the API", apiRole),
 		serveCommand("worker", "Run Terraform for the API's requests", workerRole),
 		serveCommand("serve", "Run the API and a worker in one process", apiRole, workerRole),
-		configured("migrate", "Bring the database schema up to date", func(cmd *cobra.Command, _ *config.Config, db *store.Store) error {
+		configured("migrate", "Bring the database schema up to date", func(
+			cmd *cobra.Command, _ *config.Config, db *store.Store,
+		) error {
 			return db.Migrate(cmd.Context())
 		}),
 		doctorCommand(),
@@ -54,18 +56,21 @@ func configured(use, short string, run func(*cobra.Command, *config.Config, *sto
 // bootstrapCommand issues a token without the API, for whoever holds the database's credentials.
 func bootstrapCommand() *cobra.Command {
 	var request resource.TokenRequest
-	cmd := configured("bootstrap", "Issue a token straight from the database", func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {
-		svc, err := service.New(cfg, db, nil, awsprice.Meters)
-		if err != nil {
+	cmd := configured("bootstrap", "Issue a token straight from the database",
+		func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {
+			svc, err := service.New(cfg, db, nil, awsprice.Meters)
+			if err != nil {
+				return err
+			}
+			issued, err := svc.Tokens.IssueToken(cmd.Context(), resource.Caller{
+				User: resource.System, Admin: true, Via: "bootstrap", Direct: true,
+			}, request)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), issued.Secret)
 			return err
-		}
-		issued, err := svc.Tokens.IssueToken(cmd.Context(), resource.Caller{User: resource.System, Admin: true, Via: "bootstrap", Direct: true}, request)
-		if err != nil {
-			return err
-		}
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), issued.Secret)
-		return err
-	})
+		})
 	flags := cmd.Flags()
 	flags.StringVar(&request.User, "user", "", "whom the token stands for")
 	flags.StringSliceVar(&request.Groups, "group", nil, "that user's groups")
@@ -86,9 +91,11 @@ func sandboxCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Dir, "dir", ".sandbox", "the folder for data, logs, rigger.yaml and sandbox.json")
-	flags.StringVar(&options.Tools, "tools", "", "the folder that make tools fills (default $RIGGER_TOOLS, or the nearest .tools)")
+	flags.StringVar(&options.Tools, "tools", "",
+		"the folder that make tools fills (default $RIGGER_TOOLS, or the nearest .tools)")
 	flags.BoolVar(&options.ServicesOnly, "services-only", false, "start no API and no worker")
-	flags.StringVar(&options.Forge, "forge", "gitea", "gitea, or github for a stand-in with GitHub's addresses, App tokens and limits")
+	flags.StringVar(&options.Forge, "forge", "gitea",
+		"gitea, or github for a stand-in with GitHub's addresses, App tokens and limits")
 	flags.StringVar(&options.Portal, "portal", "", "a checkout whose built portal to start")
 	flags.BoolVar(&options.Hurry, "hurry", false, "skip the pauses of the AWS provider and of Gitea, for tests")
 	flags.BoolVar(&options.Demo, "demo", false, "provision demo-vm through the portal's template")

@@ -37,35 +37,40 @@ type finding struct {
 
 func doctorCommand() *cobra.Command {
 	var only string
-	cmd := configured("doctor", "Check everything that Rigger depends on", func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {
-		roles := []role{apiRole, workerRole}
-		if only != "" {
-			name, err := resource.ParseChoice("only", only, []string{apiRole.name, workerRole.name})
-			if err != nil {
+	cmd := configured("doctor", "Check everything that Rigger depends on",
+		func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {
+			roles := []role{apiRole, workerRole}
+			if only != "" {
+				name, err := resource.ParseChoice("only", only, []string{apiRole.name, workerRole.name})
+				if err != nil {
+					return err
+				}
+				roles = slices.DeleteFunc(roles, func(r role) bool { return r.name != name })
+			}
+			var checks []probe.Check
+			// Each role's settings report a missing address.
+			if cfg.Database.URL != "" {
+				checks = append(checks, probe.Check{Name: "database", Run: func(ctx context.Context) (string, error) {
+					return checkDatabase(ctx, db)
+				}})
+			}
+			for _, role := range roles {
+				more, done, err := role.allChecks(cfg, db)
+				if err != nil {
+					checks = append(checks, probe.Check{Name: role.name + " settings", Run: func(context.Context) (string, error) {
+						return "", err
+					}})
+					continue
+				}
+				defer done()
+				checks = append(checks, more...)
+			}
+			findings := runChecks(cmd.Context(), checks)
+			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
-			roles = slices.DeleteFunc(roles, func(r role) bool { return r.name != name })
-		}
-		var checks []probe.Check
-		// Each role's settings report a missing address.
-		if cfg.Database.URL != "" {
-			checks = append(checks, probe.Check{Name: "database", Run: func(ctx context.Context) (string, error) { return checkDatabase(ctx, db) }})
-		}
-		for _, role := range roles {
-			more, done, err := role.allChecks(cfg, db)
-			if err != nil {
-				checks = append(checks, probe.Check{Name: role.name + " settings", Run: func(context.Context) (string, error) { return "", err }})
-				continue
-			}
-			defer done()
-			checks = append(checks, more...)
-		}
-		findings := runChecks(cmd.Context(), checks)
-		if err := cmd.Context().Err(); err != nil {
-			return err
-		}
-		return reportFindings(cmd, findings)
-	})
+			return reportFindings(cmd, findings)
+		})
 	cmd.Flags().StringVar(&only, "only", "", "api or worker, where only that process's secrets are at hand")
 	return cmd
 }
@@ -79,7 +84,9 @@ func (r role) allChecks(cfg *config.Config, db *store.Store) (checks []probe.Che
 	if err != nil {
 		return nil, nil, err
 	}
-	login := probe.Check{Name: r.name + ".vault_auth", Run: func(ctx context.Context) (string, error) { return checkVault(ctx, svc, r.name) }}
+	login := probe.Check{Name: r.name + ".vault_auth", Run: func(ctx context.Context) (string, error) {
+		return checkVault(ctx, svc, r.name)
+	}}
 	return append([]probe.Check{login}, r.checks(svc)...), done, nil
 }
 
@@ -90,7 +97,8 @@ func checkDatabase(ctx context.Context, db *store.Store) (string, error) {
 	}
 	err := db.CheckSchema(ctx)
 	if errors.Is(err, store.ErrOutdated) {
-		err = resource.Errorf(resource.CodeUnavailable, "The schema at database.url is out of date.").WithHint("Run rigger migrate.")
+		err = resource.Errorf(resource.CodeUnavailable, "The schema at database.url is out of date.").
+			WithHint("Run rigger migrate.")
 	}
 	return "the schema is up to date", err
 }
@@ -110,7 +118,10 @@ func checkVault(ctx context.Context, svc *service.Service, role string) (string,
 		case refusal.Code == vault.CodeUnavailable:
 			err = refusal.WithHint("Check vault.address, and that Vault is unsealed.")
 		case strings.Contains(refusal.Message, settings.TransitMount+"/"):
-			err = refusal.WithHint("Check vault.transit_mount and vault.transit_key, and that %s.vault_auth is valid and its policy allows that key.", role)
+			err = refusal.WithHint(
+				"Check vault.transit_mount and vault.transit_key, and that %s.vault_auth is valid and its policy allows that key.",
+				role,
+			)
 		case refusal.Code == vault.CodeDenied:
 			err = refusal.WithHint("Correct %s.vault_auth. An AppRole's secret id may have expired.", role)
 		}

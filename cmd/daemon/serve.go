@@ -104,14 +104,16 @@ func (r role) serve(ctx context.Context, cfg *config.Config, db *store.Store, lo
 func (r role) open(
 	cfg *config.Config, db *store.Store, log *slog.Logger,
 ) (svc *service.Service, done func(), err error) {
-	if svc, err = service.New(cfg, db, nil, awsprice.Meters); err != nil {
+	svc, err = service.New(cfg, db, nil, awsprice.Meters)
+	if err != nil {
 		return nil, nil, err
 	}
 	auth := r.auth(cfg)
 	if auth.Method == "" {
 		return svc, func() {}, nil
 	}
-	if svc.Secrets.Vault, err = vault.New(cfg.Vault, auth, log); err != nil {
+	svc.Secrets.Vault, err = vault.New(cfg.Vault, auth, log)
+	if err != nil {
 		return nil, nil, err
 	}
 	return svc, svc.Secrets.Vault.Close, nil

@@ -28,7 +28,9 @@ func exportTraces(ctx context.Context, service, version string, log *slog.Logger
 	}
 	// Clusters set these variables for every pod, so one that does not suit must not stop the process.
 	if strings.EqualFold(setting("PROTOCOL"), "grpc") {
-		log.Warn("no traces are exported: set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf, and use the collector's HTTP port")
+		log.Warn(
+			"no traces are exported: set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf, and use the collector's HTTP port",
+		)
 		return func() {}, nil
 	}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("exporting traces", "error", err) }))

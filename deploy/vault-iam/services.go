@@ -53,7 +53,9 @@ func (n Need) Remedy() string {
 
 // Needs sorts the AWS provider's types into services, and returns those that belong to none.
 func Needs(objectTypes []string) (needs []Need, unknown []string) {
-	unknown = slices.DeleteFunc(slices.Clone(objectTypes), func(kind string) bool { return !strings.HasPrefix(kind, "aws") })
+	unknown = slices.DeleteFunc(slices.Clone(objectTypes), func(kind string) bool {
+		return !strings.HasPrefix(kind, "aws")
+	})
 	for _, service := range services() {
 		need, has := Need{Service: service}, regexp.MustCompile("^aws_("+service.Types+")$").MatchString
 		unknown = slices.DeleteFunc(unknown, func(kind string) bool {
@@ -72,7 +74,8 @@ func Needs(objectTypes []string) (needs []Need, unknown []string) {
 // ServiceActions returns what the plan role, or else the apply role, may do once every service is opted into.
 func ServiceActions(readOnly bool) (actions []string) {
 	for _, service := range services() {
-		if actions = append(actions, service.Read...); !readOnly {
+		actions = append(actions, service.Read...)
+		if !readOnly {
 			actions = append(actions, service.Write...)
 		}
 	}

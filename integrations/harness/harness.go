@@ -95,7 +95,8 @@ import boto3, sys
 for found in boto3.resource("ec2").instances.filter(Filters=[{"Name": "tag:rigger:id", "Values": sys.argv[1:]}]):
     print(found.instance_type, found.state["Name"])`, res.ID)
 	cmd.Env = []string{
-		"AWS_ENDPOINT_URL=" + s.Endpoint, "AWS_ACCESS_KEY_ID=" + s.KeyID, "AWS_SECRET_ACCESS_KEY=" + s.SecretKey, "AWS_DEFAULT_REGION=" + res.Region,
+		"AWS_ENDPOINT_URL=" + s.Endpoint, "AWS_ACCESS_KEY_ID=" + s.KeyID,
+		"AWS_SECRET_ACCESS_KEY=" + s.SecretKey, "AWS_DEFAULT_REGION=" + res.Region,
 		"AWS_EC2_METADATA_DISABLED=true",
 	}
 	return strings.TrimSpace(Output(t, cmd))
@@ -103,7 +104,8 @@ for found in boto3.resource("ec2").instances.filter(Filters=[{"Name": "tag:rigge
 
 // PublishNote publishes the blueprint note, which has a secret and is applied at once.
 func (s *Sandbox) PublishNote(t *testing.T) {
-	_, err := s.Admin.Publish(t.Context(), client.Publication{Files: map[string][]byte{"blueprint.yaml": []byte("name: note"), "module/main.tf": []byte(`
+	_, err := s.Admin.Publish(t.Context(),
+		client.Publication{Files: map[string][]byte{"blueprint.yaml": []byte("name: note"), "module/main.tf": []byte(`
 		variable "text" { default = "" }
 		variable "password" {
 		  default   = ""

@@ -31,15 +31,21 @@ func main() {
 }
 
 func run() error {
-	r, options := &reconciler{}, ctrl.Options{LeaderElectionID: "rigger-controller", LeaderElectionReleaseOnCancel: true, Metrics: metrics.Options{BindAddress: "0"}}
+	r, options := &reconciler{}, ctrl.Options{
+		LeaderElectionID: "rigger-controller", LeaderElectionReleaseOnCancel: true,
+		Metrics: metrics.Options{BindAddress: "0"},
+	}
 	flag.StringVar(&r.url, "url", os.Getenv("RIGGER_URL"), "the address of Rigger's API")
-	flag.StringVar(&r.account, "service-account", "rigger", "the service account, in each namespace, that signs in to Rigger")
+	flag.StringVar(&r.account, "service-account", "rigger",
+		"the service account, in each namespace, that signs in to Rigger")
 	flag.StringVar(&r.audience, "audience", "rigger", "the audience of its tokens")
-	flag.StringVar(&r.cluster, "cluster", "kubernetes", "what Rigger shows as managing a resource, before the object's namespace and name")
+	flag.StringVar(&r.cluster, "cluster", "kubernetes",
+		"what Rigger shows as managing a resource, before the object's namespace and name")
 	flag.DurationVar(&r.interval, "interval", 10*time.Minute, "how often a settled object is compared with Rigger again")
 	flag.StringVar(&options.HealthProbeBindAddress, "listen", "", "where to serve /healthz")
 	flag.BoolVar(&options.LeaderElection, "leader-elect", false, "work only while holding a lease")
-	if flag.Parse(); r.url == "" {
+	flag.Parse()
+	if r.url == "" {
 		return errors.New("give --url, or set RIGGER_URL")
 	}
 	cluster, err := ctrl.GetConfig()

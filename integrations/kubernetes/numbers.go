@@ -41,7 +41,8 @@ func (l *look) checkNumbers(ctx context.Context, found *client.Resource) error {
 		if number := doubtful(l.spec.Inputs[input.Name], input.Shape); number != "" {
 			return &client.Error{
 				Code: client.CodeInvalid, Field: "inputs." + input.Name, Hint: "Put it in quotes.",
-				Message: fmt.Sprintf("Kubernetes has read a value of %s as the number %s, which may not be how it was written.", input.Name, number),
+				Message: fmt.Sprintf("Kubernetes has read a value of %s as the number %s, which may not be how it was written.",
+					input.Name, number),
 			}
 		}
 	}

@@ -40,11 +40,14 @@ type spec struct {
 
 func (s spec) desired() client.Desired {
 	desired := client.Desired{
-		Blueprint: s.Blueprint, Region: s.Region, Owner: s.Owner, Environment: s.Environment, TTL: s.TTL, Description: s.Description,
-		Component: s.Component, System: s.System, Inputs: map[string]any{}, References: s.References, Tags: s.Tags, Ignore: s.Ignore,
+		Blueprint: s.Blueprint, Region: s.Region, Owner: s.Owner,
+		Environment: s.Environment, TTL: s.TTL, Description: s.Description,
+		Component: s.Component, System: s.System, Inputs: map[string]any{},
+		References: s.References, Tags: s.Tags, Ignore: s.Ignore,
 		SharedWith: s.SharedWith, Protected: s.Protected, Upgrade: s.Upgrade, AllowReplace: s.AllowReplace,
 	}
-	if maps.Copy(desired.Inputs, s.Inputs); s.VaultPath != "" {
+	maps.Copy(desired.Inputs, s.Inputs)
+	if s.VaultPath != "" {
 		desired.Deliver = &client.Deliver{VaultPath: s.VaultPath}
 	}
 	if hours := s.Schedule; hours.Start+hours.Stop != "" {
@@ -80,7 +83,8 @@ type verdict struct{ condition, reason, message string }
 func (s *status) take(v verdict, generation int64) (news bool) {
 	const longest = 1000 // An event holds no more.
 	condition := metav1.Condition{
-		Type: ready, Status: metav1.ConditionFalse, ObservedGeneration: generation, Reason: v.reason, Message: strings.ToValidUTF8(v.message[:min(len(v.message), longest)], ""),
+		Type: ready, Status: metav1.ConditionFalse, ObservedGeneration: generation,
+		Reason: v.reason, Message: strings.ToValidUTF8(v.message[:min(len(v.message), longest)], ""),
 	}
 	for _, other := range []string{reconciling, stalled} {
 		if other != v.condition {

@@ -37,7 +37,8 @@ type reconciler struct {
 	interval                        time.Duration
 }
 
-// look is one pass over an object. All that it must remember is in Rigger or in the status, so it can be killed anywhere.
+// look is one pass over an object. All that it must remember is in Rigger or in the status, so it can be killed
+// anywhere.
 type look struct {
 	*reconciler
 	object *unstructured.Unstructured
@@ -53,13 +54,15 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if err := r.kube.Get(ctx, req.NamespacedName, l.object); err != nil {
 		return ctrl.Result{}, kube.IgnoreNotFound(err)
 	}
-	if err := errors.Join(recode(l.object.Object["spec"], &l.spec), recode(l.object.Object["status"], &l.status)); err != nil {
+	if err := errors.Join(recode(l.object.Object["spec"], &l.spec),
+		recode(l.object.Object["status"], &l.status)); err != nil {
 		return ctrl.Result{}, err
 	}
 	l.spec.Name = cmp.Or(l.spec.Name, req.Namespace+"-"+req.Name)
 	step := l.retire
 	if l.object.GetDeletionTimestamp() == nil {
-		if step = l.converge; controllerutil.AddFinalizer(l.object, finalizer) {
+		step = l.converge
+		if controllerutil.AddFinalizer(l.object, finalizer) {
 			if err := r.kube.Update(ctx, l.object); err != nil {
 				return ctrl.Result{}, err
 			}
@@ -77,7 +80,9 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		controllerutil.RemoveFinalizer(l.object, finalizer)
 		return ctrl.Result{}, kube.IgnoreNotFound(r.kube.Update(ctx, l.object))
 	}
-	pause := map[string]time.Duration{"Applying": workingPause, "Destroying": workingPause, "AwaitingMerge": r.interval}[v.reason]
+	pause := map[string]time.Duration{
+		"Applying": workingPause, "Destroying": workingPause, "AwaitingMerge": r.interval,
+	}[v.reason]
 	if v.condition != reconciling {
 		pause = r.interval
 	}
@@ -92,9 +97,12 @@ func (l *look) signIn() {
 	l.rigger.SignIn = func(ctx context.Context) (_ string, err error) {
 		if token == "" {
 			account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: l.object.GetNamespace(), Name: l.account}}
-			request := &authv1.TokenRequest{Spec: authv1.TokenRequestSpec{Audiences: []string{l.audience}, ExpirationSeconds: new(int64(600))}}
+			request := &authv1.TokenRequest{Spec: authv1.TokenRequestSpec{
+				Audiences: []string{l.audience}, ExpirationSeconds: new(int64(600)),
+			}}
 			if err = l.kube.SubResource("token").Create(ctx, account, request); err != nil {
-				err = &client.Error{Code: client.CodeUnauthenticated, Message: fmt.Sprintf("The namespace gives no token: %v.", err), Hint: "List it under controller.namespaces in the chart."}
+				err = &client.Error{Code: client.CodeUnauthenticated, Message: fmt.Sprintf("The namespace gives no token: %v.",
+					err), Hint: "List it under controller.namespaces in the chart."}
 			}
 			token = request.Status.Token
 		}
@@ -108,7 +116,8 @@ func explain(err error) verdict {
 	switch {
 	case !known || refusal.Temporary || refusal.Code == client.CodeInternal:
 		return verdict{reconciling, "Retrying", err.Error()}
-	case slices.Contains([]string{client.CodeRunActive, client.CodeStale, client.CodeInUse}, refusal.Code), strings.HasPrefix(refusal.Field, "references"):
+	case slices.Contains([]string{client.CodeRunActive, client.CodeStale, client.CodeInUse}, refusal.Code),
+		strings.HasPrefix(refusal.Field, "references"):
 		return verdict{reconciling, "Waiting", err.Error()}
 	case refusal.Code == client.CodeUnauthenticated:
 		return verdict{stalled, "NotSignedIn", err.Error()}
@@ -118,8 +127,12 @@ func explain(err error) verdict {
 
 func (l *look) report(ctx context.Context, v verdict) error {
 	if l.status.take(v, l.object.GetGeneration()) {
-		kind := map[bool]string{true: corev1.EventTypeWarning, false: corev1.EventTypeNormal}[v.condition == stalled]
-		l.events.Eventf(l.object, nil, kind, v.reason, "Reconcile", "%s", meta.FindStatusCondition(l.status.Conditions, v.condition).Message)
+		kind := corev1.EventTypeNormal
+		if v.condition == stalled {
+			kind = corev1.EventTypeWarning
+		}
+		l.events.Eventf(l.object, nil, kind, v.reason, "Reconcile", "%s",
+			meta.FindStatusCondition(l.status.Conditions, v.condition).Message)
 	}
 	patch, err := json.Marshal([]map[string]any{{"op": "add", "path": "/status", "value": l.status}})
 	if err != nil {

@@ -37,12 +37,15 @@ func (l *look) readInputs(ctx context.Context, desired *client.Desired) error {
 // writeOutputs puts the plain outputs in the status, and all of them in a Secret that goes with the object.
 func (l *look) writeOutputs(ctx context.Context, res *client.Resource) error {
 	l.status.Outputs, l.status.Created = forStatus(res.Outputs).(map[string]any), true
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: l.object.GetNamespace(), Name: cmp.Or(l.spec.OutputsSecret, l.object.GetName()+"-outputs")}}
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{
+		Namespace: l.object.GetNamespace(), Name: cmp.Or(l.spec.OutputsSecret, l.object.GetName()+"-outputs"),
+	}}
 	_, err := controllerutil.CreateOrUpdate(ctx, l.kube, secret, func() error {
 		version := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, res.LastRunID, res.Outputs)))
 		switch {
 		case secret.UID != "" && !metav1.IsControlledBy(secret, l.object):
-			return &client.Error{Code: client.CodeConflict, Message: "The Secret " + secret.Name + " is not this object's.", Hint: "Delete it, or set outputsSecret."}
+			return &client.Error{Code: client.CodeConflict, Message: "The Secret " +
+				secret.Name + " is not this object's.", Hint: "Delete it, or set outputsSecret."}
 		case secret.Annotations[writtenFor] == version:
 			return nil
 		}
@@ -60,7 +63,8 @@ func (l *look) writeOutputs(ctx context.Context, res *client.Resource) error {
 			}
 		}
 		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, writtenFor, version)
-		return controllerutil.SetControllerReference(l.object, secret, l.kube.Scheme(), controllerutil.WithBlockOwnerDeletion(false))
+		return controllerutil.SetControllerReference(l.object, secret,
+			l.kube.Scheme(), controllerutil.WithBlockOwnerDeletion(false))
 	})
 	return err
 }

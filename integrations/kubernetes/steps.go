@@ -24,7 +24,8 @@ func (l *look) converge(ctx context.Context) (verdict, error) {
 	case found == nil:
 		l.status.Outputs, l.status.Created = nil, false
 	case found.ManagedBy != l.manager && !l.spec.TakeOver:
-		return verdict{stalled, "NameTaken", fmt.Sprintf("%s exists, and is managed by %s. Set takeOver, or another name.", found.Name, cmp.Or(found.ManagedBy, "hand"))}, nil
+		return verdict{stalled, "NameTaken", fmt.Sprintf("%s exists, and is managed by %s. Set takeOver, or another name.",
+			found.Name, cmp.Or(found.ManagedBy, "hand"))}, nil
 	}
 	if err := l.checkNumbers(ctx, found); err != nil {
 		return verdict{}, err
@@ -41,7 +42,9 @@ func (l *look) converge(ctx context.Context) (verdict, error) {
 	l.status.ID, l.status.Name = res.ID, res.Name
 	switch {
 	case declared.PullRequestURL != "":
-		return verdict{reconciling, "AwaitingMerge", "Its inputs change only by pull request. Merge " + declared.PullRequestURL}, nil
+		return verdict{
+			reconciling, "AwaitingMerge", "Its inputs change only by pull request. Merge " + declared.PullRequestURL,
+		}, nil
 	case declared.Run != nil:
 		l.status.RunID = declared.Run.ID
 		return verdict{reconciling, "Applying", declared.Run.Standing()}, nil
@@ -54,7 +57,8 @@ func (l *look) converge(ctx context.Context) (verdict, error) {
 
 func (l *look) desired(ctx context.Context) (client.Desired, error) {
 	desired := l.spec.desired()
-	if desired.ManagedBy = l.manager; desired.Owner == "" {
+	desired.ManagedBy = l.manager
+	if desired.Owner == "" {
 		me, err := l.rigger.Me(ctx)
 		if err != nil {
 			return desired, err
@@ -79,8 +83,10 @@ func (l *look) follow(ctx context.Context) (verdict, error) {
 		return verdict{}, err
 	case run.Status == client.RunWaiting:
 		return verdict{reconciling, "AwaitingApproval", run.Standing()}, nil
+	case !run.Status.Finished() && run.Action == client.Destroy:
+		return verdict{reconciling, "Destroying", run.Standing()}, nil
 	case !run.Status.Finished():
-		return verdict{reconciling, map[bool]string{true: "Destroying", false: "Applying"}[run.Action == client.Destroy], run.Standing()}, nil
+		return verdict{reconciling, "Applying", run.Standing()}, nil
 	// Someone said no, and is not asked again for the same. Nothing can change in an object that is being deleted.
 	case run.Status == client.RunCancelled && run.Action != client.Destroy:
 		return verdict{stalled, "Rejected", run.Standing()}, nil

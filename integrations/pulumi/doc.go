@@ -1,2 +1,3 @@
-// Package pulumi holds no code. Pulumi's dynamic bridge serves the Terraform provider, and the test here shows that it does.
+// Package pulumi holds no code. Pulumi's dynamic bridge serves the Terraform provider, and the test here shows that
+// it does.
 package pulumi

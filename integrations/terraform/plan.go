@@ -20,7 +20,9 @@ import (
 func (a *api) desired(attributes object) client.Desired {
 	desired := recode[client.Desired](plain(attributes.as(nil)))
 	desired.ManagedBy = a.manager
-	maps.DeleteFunc(desired.Inputs, func(name string, _ any) bool { return !objectOf(attributes["inputs"])[name].IsFullyKnown() })
+	maps.DeleteFunc(desired.Inputs, func(name string, _ any) bool {
+		return !objectOf(attributes["inputs"])[name].IsFullyKnown()
+	})
 	return desired
 }
 
@@ -41,16 +43,21 @@ func (a *api) withSecrets(plan, config, state object) client.Desired {
 	return desired
 }
 
-// ValidateConfig warns of a secret that would be written into the state. Pulumi, which has no write-only values, encrypts it there.
-func (r *declared) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+// ValidateConfig warns of a secret that would be written into the state. Pulumi, which has no write-only values,
+// encrypts it there.
+func (r *declared) ValidateConfig(
+	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
 	config := objectOf(req.Config.Raw)
 	if inputs := config["inputs"]; inputs.IsKnown() && !inputs.IsNull() && objectOf(inputs) == nil {
-		resp.Diagnostics.AddAttributeError(path.Root("inputs"), "The inputs are not an object", "Write them as { name = value }.")
+		resp.Diagnostics.AddAttributeError(path.Root("inputs"), "The inputs are not an object",
+			"Write them as { name = value }.")
 	}
 	limits := objectOf(config["timeouts"])
 	for name := range limits {
 		if limit, err := time.ParseDuration(cmp.Or(limits.text(name), "1s")); err != nil || limit <= 0 {
-			resp.Diagnostics.AddAttributeError(path.Root("timeouts").AtName(name), "The timeout is not a length of time", "Write it like 90s, 30m or 2h.")
+			resp.Diagnostics.AddAttributeError(path.Root("timeouts").AtName(name), "The timeout is not a length of time",
+				"Write it like 90s, 30m or 2h.")
 		}
 	}
 	if r.Client == nil || !req.ClientCapabilities.WriteOnlyAttributesAllowed || len(objectOf(config["inputs"])) == 0 {
@@ -60,7 +67,8 @@ func (r *declared) ValidateConfig(ctx context.Context, req resource.ValidateConf
 	if blueprint, _ := r.blueprint(ctx, config.text("blueprint")); blueprint != nil {
 		for _, variable := range blueprint.Variables {
 			if _, given := objectOf(config["inputs"])[variable.Name]; given && variable.Sensitive {
-				resp.Diagnostics.AddAttributeWarning(path.Root("inputs"), variable.Name+" is a secret", "Here it is kept in the state. Move it to sensitive_inputs.")
+				resp.Diagnostics.AddAttributeWarning(path.Root("inputs"), variable.Name+" is a secret",
+					"Here it is kept in the state. Move it to sensitive_inputs.")
 			}
 		}
 	}
@@ -75,7 +83,8 @@ func (r *declared) ModifyPlan(ctx context.Context, req resource.ModifyPlanReques
 	kind := req.Plan.Schema.Type().TerraformType(ctx)
 	defer func() { resp.Plan.Raw = plan.as(kind) }()
 	if state != nil {
-		if plan["id"] = state["id"]; config["blueprint"].IsNull() {
+		plan["id"] = state["id"]
+		if config["blueprint"].IsNull() {
 			plan["blueprint"] = state["blueprint"]
 		}
 		for _, name := range fixed {
@@ -84,7 +93,9 @@ func (r *declared) ModifyPlan(ctx context.Context, req resource.ModifyPlanReques
 			}
 		}
 	}
-	if len(resp.RequiresReplace) > 0 || slices.ContainsFunc(append([]string{"owner"}, fixed...), func(name string) bool { return !config[name].IsKnown() }) {
+	if len(resp.RequiresReplace) > 0 || slices.ContainsFunc(append([]string{"owner"}, fixed...), func(name string) bool {
+		return !config[name].IsKnown()
+	}) {
 		return
 	}
 	forecast, err := r.Compare(ctx, plan.text("name"), r.withSecrets(plan, config, state))
@@ -123,10 +134,11 @@ func report(forecast *client.Forecast, config object, resp *resource.ModifyPlanR
 		attribute, rest, _ := strings.Cut(problem.Field, ".")
 		input, _, _ := strings.Cut(strings.ReplaceAll(rest, "[", "."), ".")
 		// What it refers to, or is made from, may come into being earlier in the same apply.
-		early := attribute == "references" || attribute == "inputs" && slices.ContainsFunc([]string{"inputs", "references", "sensitive_inputs"}, func(source string) bool {
-			value, given := objectOf(config[source])[input]
-			return !config[source].IsKnown() || given && (source == "references" || !value.IsFullyKnown())
-		})
+		early := attribute == "references" || attribute == "inputs" &&
+			slices.ContainsFunc([]string{"inputs", "references", "sensitive_inputs"}, func(source string) bool {
+				value, given := objectOf(config[source])[input]
+				return !config[source].IsKnown() || given && (source == "references" || !value.IsFullyKnown())
+			})
 		switch _, named := config[attribute]; {
 		case early:
 		case problem.Code == client.CodeRunActive:
@@ -142,11 +154,13 @@ func report(forecast *client.Forecast, config object, resp *resource.ModifyPlanR
 	}
 	for _, change := range forecast.Changes {
 		if change.Consequence != "" {
-			resp.Diagnostics.AddWarning("This is not a quiet change", fmt.Sprintf("Changing %s will %s an object of %s.", change.Field, change.Consequence, forecast.Name))
+			resp.Diagnostics.AddWarning("This is not a quiet change",
+				fmt.Sprintf("Changing %s will %s an object of %s.", change.Field, change.Consequence, forecast.Name))
 		}
 	}
 	if wait := forecast.Approval; wait != nil {
 		resp.Diagnostics.AddWarning("The apply will wait for a "+strings.ReplaceAll(wait.Kind, "_", " "), fmt.Sprintf(
-			"%s It is for %s to give, on the page of %s in the portal or with rigger approve.", strings.Join(wait.Reasons, " "), strings.Join(wait.Approvers, " or "), forecast.Name))
+			"%s It is for %s to give, on the page of %s in the portal or with rigger approve.",
+			strings.Join(wait.Reasons, " "), strings.Join(wait.Approvers, " or "), forecast.Name))
 	}
 }

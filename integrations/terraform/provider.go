@@ -42,9 +42,15 @@ func (riggerProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 	resp.Schema = schema.Schema{
 		Description: "Cloud resources from Rigger's blueprints, under its guardrails and with no cloud credentials.",
 		Attributes: map[string]schema.Attribute{
-			"url":        schema.StringAttribute{Optional: true, Description: "The address of the API. RIGGER_URL by default."},
-			"token":      schema.StringAttribute{Optional: true, Sensitive: true, Description: "RIGGER_TOKEN by default, or else RIGGER_TOKEN_FILE or a GitHub Actions job's own."},
-			"managed_by": schema.StringAttribute{Optional: true, Description: "What Rigger shows as managing the resources, such as terraform:shop/infra. terraform by default."},
+			"url": schema.StringAttribute{Optional: true, Description: "The address of the API. RIGGER_URL by default."},
+			"token": schema.StringAttribute{
+				Optional: true, Sensitive: true,
+				Description: "RIGGER_TOKEN by default, or else RIGGER_TOKEN_FILE or a GitHub Actions job's own.",
+			},
+			"managed_by": schema.StringAttribute{
+				Optional:    true,
+				Description: "What Rigger shows as managing the resources, such as terraform:shop/infra. terraform by default.",
+			},
 		},
 	}
 }
@@ -55,8 +61,10 @@ func (riggerProvider) Configure(ctx context.Context, req provider.ConfigureReque
 		Token     types.String `tfsdk:"token"`
 		ManagedBy types.String `tfsdk:"managed_by"`
 	}
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &settings)...); !req.Config.Raw.IsFullyKnown() {
-		resp.Diagnostics.AddError("The provider's settings are not known yet", "Rigger is asked while planning, so they cannot wait for an apply.")
+	resp.Diagnostics.Append(req.Config.Get(ctx, &settings)...)
+	if !req.Config.Raw.IsFullyKnown() {
+		resp.Diagnostics.AddError("The provider's settings are not known yet",
+			"Rigger is asked while planning, so they cannot wait for an apply.")
 		return
 	}
 	address := cmp.Or(settings.URL.ValueString(), os.Getenv("RIGGER_URL"))
@@ -65,7 +73,8 @@ func (riggerProvider) Configure(ctx context.Context, req provider.ConfigureReque
 		c.SignIn = client.TokensFromEnvironment()
 	}
 	if address == "" || settings.Token.ValueString() == "" && c.SignIn == nil {
-		resp.Diagnostics.AddError("Rigger's address or token is missing", "Set RIGGER_URL and RIGGER_TOKEN, or url and token in the provider block.")
+		resp.Diagnostics.AddError("Rigger's address or token is missing",
+			"Set RIGGER_URL and RIGGER_TOKEN, or url and token in the provider block.")
 	}
 	data := api{c, fold(cmp.Or(settings.ManagedBy.ValueString(), "terraform"))}
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data

@@ -79,7 +79,8 @@ func (r *declared) begun(ctx context.Context, found *client.Resource, desired cl
 
 func (r *declared) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	plan := objectOf(req.Plan.Raw)
-	accepted, err := r.Declare(ctx, plan.text("name"), r.withSecrets(plan, objectOf(req.Config.Raw), objectOf(req.State.Raw)))
+	accepted, err := r.Declare(ctx, plan.text("name"),
+		r.withSecrets(plan, objectOf(req.Config.Raw), objectOf(req.State.Raw)))
 	if err == nil {
 		_, err = r.await(ctx, accepted, plan, "update")
 	}
@@ -97,7 +98,8 @@ func (r *declared) Delete(ctx context.Context, req resource.DeleteRequest, resp 
 	found, err := r.Live(ctx, state.text("id"))
 	if found != nil {
 		var accepted *client.Submission
-		if accepted, err = r.Destroy(ctx, found); err == nil {
+		accepted, err = r.Destroy(ctx, found)
+		if err == nil {
 			_, err = r.await(ctx, (*client.Declared)(accepted), state, "delete")
 		}
 	}
@@ -107,10 +109,13 @@ func (r *declared) Delete(ctx context.Context, req resource.DeleteRequest, resp 
 }
 
 // await follows a run to its end, and reports whether it came. The error says why the run has not succeeded.
-func (r *declared) await(ctx context.Context, accepted *client.Declared, attributes object, operation string) (ended bool, _ error) {
+func (r *declared) await(
+	ctx context.Context, accepted *client.Declared, attributes object, operation string,
+) (ended bool, _ error) {
 	switch {
 	case accepted.PullRequestURL != "":
-		return false, fmt.Errorf("its inputs change only by pull request, so merge %s and apply again", accepted.PullRequestURL)
+		return false, fmt.Errorf("its inputs change only by pull request, so merge %s and apply again",
+			accepted.PullRequestURL)
 	case accepted.Run == nil:
 		return true, nil
 	}
@@ -133,7 +138,8 @@ func (r *declared) await(ctx context.Context, accepted *client.Declared, attribu
 	case run.Status.Finished():
 		return true, errors.New(run.Standing())
 	default:
-		return false, errors.New(run.Standing() + "\n\nTerraform has stopped waiting. The run goes on, and the next apply takes it up.")
+		return false, errors.New(run.Standing() +
+			"\n\nTerraform has stopped waiting. The run goes on, and the next apply takes it up.")
 	}
 }
 
@@ -170,7 +176,8 @@ func (r *declared) Read(ctx context.Context, req resource.ReadRequest, resp *res
 		return
 	}
 	fields := fieldsOf(found)
-	if state.fill(kind, fields, results...); state.text("name") == "" {
+	state.fill(kind, fields, results...)
+	if state.text("name") == "" {
 		state.fill(kind, fields, slices.Concat(fixed, changeable)...)
 	}
 	for _, change := range forecast.Changes {
@@ -178,7 +185,8 @@ func (r *declared) Read(ctx context.Context, req resource.ReadRequest, resp *res
 		case attribute == "inputs" && !change.Sensitive && found.References[input] == "":
 			inputs := object{}
 			maps.Copy(inputs, objectOf(state[attribute]))
-			if delete(inputs, input); found.Inputs[input] != nil {
+			delete(inputs, input)
+			if found.Inputs[input] != nil {
 				inputs[input] = valueOf(tftypes.DynamicPseudoType, recode[any](found.Inputs[input]))
 			}
 			state[attribute] = inputs.as(nil)

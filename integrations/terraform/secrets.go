@@ -18,7 +18,9 @@ func (*secrets) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephem
 	resp.Schema = schema.Schema{
 		Description: "A resource's sensitive outputs, which reach neither a plan nor the state. Rigger audits each reading.",
 		Attributes: map[string]schema.Attribute{
-			"name":    schema.StringAttribute{Required: true, Description: "The resource's name or id. Give the id of one that is made in the same apply."},
+			"name": schema.StringAttribute{
+				Required: true, Description: "The resource's name or id. Give the id of one that is made in the same apply.",
+			},
 			"outputs": schema.DynamicAttribute{Computed: true, Sensitive: true, Description: "The sensitive outputs."},
 		},
 	}

@@ -28,10 +28,12 @@ func newResourceSource() datasource.DataSource {
 	return &source{
 		name: "resource", description: "A resource in Rigger, whoever manages it.",
 		computed: map[string]schema.Attribute{
-			"id": computedText("Its id."), "blueprint": computedText("Its blueprint."), "region": computedText("Its region."), "owner": computedText("Its owner."),
-			"environment": computedText("Its environment, if any."), "status": computedText("Such as ready."), "managed_by": computedText("The tool that declares it, if any."),
-			"inputs":  schema.DynamicAttribute{Computed: true, Description: "The inputs that are not sensitive."},
-			"outputs": schema.DynamicAttribute{Computed: true, Description: "The outputs that are not sensitive."},
+			"id": computedText("Its id."), "blueprint": computedText("Its blueprint."),
+			"region": computedText("Its region."), "owner": computedText("Its owner."),
+			"environment": computedText("Its environment, if any."), "status": computedText("Such as ready."),
+			"managed_by": computedText("The tool that declares it, if any."),
+			"inputs":     schema.DynamicAttribute{Computed: true, Description: "The inputs that are not sensitive."},
+			"outputs":    schema.DynamicAttribute{Computed: true, Description: "The outputs that are not sensitive."},
 		},
 		find: func(ctx context.Context, a *api, name string) (map[string]any, error) {
 			switch found, err := a.Live(ctx, name); {
@@ -50,12 +52,15 @@ func newBlueprintSource() datasource.DataSource {
 	return &source{
 		name: "blueprint", description: "The current version of a blueprint.",
 		computed: map[string]schema.Attribute{
-			"digest": computedText("That of the version."), "title": computedText("Its title."), "description": computedText("What it makes."),
-			"variables": schema.ListNestedAttribute{Computed: true, Description: "Its inputs.", NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-				"name": computedText("The input's name."), "type": computedText("As in HCL."), "description": computedText("What it sets."),
-				"required":  schema.BoolAttribute{Computed: true, Description: "It has no default."},
-				"sensitive": schema.BoolAttribute{Computed: true, Description: "It belongs in sensitive_inputs."},
-			}}},
+			"digest": computedText("That of the version."),
+			"title":  computedText("Its title."), "description": computedText("What it makes."),
+			"variables": schema.ListNestedAttribute{Computed: true, Description: "Its inputs.",
+				NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+					"name": computedText("The input's name."), "type": computedText("As in HCL."),
+					"description": computedText("What it sets."),
+					"required":    schema.BoolAttribute{Computed: true, Description: "It has no default."},
+					"sensitive":   schema.BoolAttribute{Computed: true, Description: "It belongs in sensitive_inputs."},
+				}}},
 		},
 		find: func(ctx context.Context, a *api, name string) (map[string]any, error) {
 			found, err := a.blueprint(ctx, name)
@@ -95,7 +100,8 @@ func (s *source) Read(ctx context.Context, req datasource.ReadRequest, resp *dat
 	case err != nil:
 		resp.Diagnostics.AddError(config.text("name")+" could not be read", err.Error())
 	case fields == nil:
-		resp.Diagnostics.AddError("There is no such "+s.name, fmt.Sprintf("Rigger has no %s %q.", s.name, config.text("name")))
+		resp.Diagnostics.AddError("There is no such "+s.name,
+			fmt.Sprintf("Rigger has no %s %q.", s.name, config.text("name")))
 	default:
 		config.fill(kind, fields, slices.Collect(maps.Keys(s.computed))...)
 		resp.State.Raw = config.as(kind)

@@ -10,16 +10,17 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Accept returns a copy of inputs, changed so that the module asks for the value that an attribute has in its cloud. The
-// attribute, ADDRESS.PATH, is one that the manifest lists or one key of a map that it lists; a nil value means that
-// the cloud no longer has it. The result still needs Validate.
+// Accept returns a copy of inputs, changed so that the module asks for the value that an attribute has in its cloud.
+// The attribute, ADDRESS.PATH, is one that the manifest lists or one key of a map that it lists; a nil value means
+// that the cloud no longer has it. The result still needs Validate.
 func (b *Blueprint) Accept(inputs map[string]any, attribute string, value any) (map[string]any, error) {
 	changed := map[string]any{}
 	maps.Copy(changed, inputs)
 
 	if v := b.Variable(b.Manifest.Attributes[attribute]); v != nil {
 		// Leaving the input out would bring its default back.
-		if changed[v.Name] = value; value == nil {
+		changed[v.Name] = value
+		if value == nil {
 			changed[v.Name] = emptyValue(v.ctyType)
 		}
 		return changed, nil
@@ -38,7 +39,8 @@ func (b *Blueprint) Accept(inputs map[string]any, attribute string, value any) (
 	}
 	entries := map[string]any{}
 	maps.Copy(entries, current)
-	if entries[key] = value; value == nil {
+	entries[key] = value
+	if value == nil {
 		delete(entries, key)
 	}
 	changed[v.Name] = entries

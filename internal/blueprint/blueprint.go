@@ -120,7 +120,8 @@ func assemble(folder archive, limits *admission) (*Blueprint, error) {
 		}
 	}
 	var err error
-	if b.Manifest, err = rereadManifest(b.manifestText); err != nil {
+	b.Manifest, err = rereadManifest(b.manifestText)
+	if err != nil {
 		return nil, err
 	}
 	b.Name = b.Manifest.Name

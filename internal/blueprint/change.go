@@ -75,7 +75,8 @@ func (b *Blueprint) Revise(base, changes map[string]any, c Change) (map[string]a
 		broken := rule.broken(work, scope)
 		// No plan checks these rules, so a new value must not pass them by being too much to check.
 		if work.Spent() && !kept {
-			found.add(resource.Invalid(field(rule.input), "The inputs are too large to check against the rule for %s.", rule.input).
+			found.add(resource.Invalid(field(rule.input),
+				"The inputs are too large to check against the rule for %s.", rule.input).
 				WithHint("Give fewer or shorter values."))
 			break
 		}
@@ -228,7 +229,8 @@ func changeScope(before, after map[string]cty.Value, absent bool, replacing []st
 	}
 	scope := newScope(after)
 	maps.Copy(scope.Variables, map[string]cty.Value{
-		nameOld: cty.ObjectVal(before), nameFresh: cty.BoolVal(absent || len(replacing) > 0), nameReplacing: cty.TupleVal(names),
+		nameOld: cty.ObjectVal(before), nameFresh: cty.BoolVal(absent || len(replacing) > 0),
+		nameReplacing: cty.TupleVal(names),
 	})
 	return scope
 }

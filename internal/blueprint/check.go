@@ -15,7 +15,9 @@ import (
 )
 
 // unread matches the files that Terraform or OpenTofu would act on, and that Rigger does not read as they would.
-var unread = regexp.MustCompile(`\.(tf\.json|tofu|tofu\.json)$|(^|_)override\.tf$|(^terraform|\.auto)\.tfvars(\.json)?$`)
+var unread = regexp.MustCompile(
+	`\.(tf\.json|tofu|tofu\.json)$|(^|_)override\.tf$|(^terraform|\.auto)\.tfvars(\.json)?$`,
+)
 
 // Finding is one thing that Check has to say.
 type Finding struct {
@@ -47,10 +49,14 @@ func (f Findings) Err() error {
 // Check says why the blueprint may not run, and warns of what Rigger cannot do for it: tell after a crash whether an
 // object was made, or evaluate a validation before the plan.
 func (b *Blueprint) Check() Findings {
-	findings := slices.DeleteFunc(slices.Clone(b.findings), func(f Finding) bool { return f.vendor != nil && f.vendor != b.Vendor() })
+	findings := slices.DeleteFunc(slices.Clone(b.findings), func(f Finding) bool {
+		return f.vendor != nil && f.vendor != b.Vendor()
+	})
 	for _, other := range resource.Vendors {
 		if other != b.Vendor() && b.uses(other) {
-			findings = append(findings, Finding{Message: fmt.Sprintf("A run gets credentials for %s alone, and none for %s.", b.Vendor().Name, other.Name)})
+			findings = append(findings, Finding{
+				Message: fmt.Sprintf("A run gets credentials for %s alone, and none for %s.", b.Vendor().Name, other.Name),
+			})
 		}
 	}
 	findings = append(findings, b.checkReads()...)
@@ -85,14 +91,18 @@ func (b *Blueprint) inspectBlock(block *hclsyntax.Block, root bool) {
 		}
 	case "data":
 		if block.Labels[0] == "external" && !allow.ExternalDataSources {
-			b.refuse(block.DefRange(), "An external data source runs a program on the worker. Remove it, or set allow.external_data_sources in %s.", ManifestFile)
+			b.refuse(block.DefRange(),
+				"An external data source runs a program on the worker. Remove it, or set allow.external_data_sources in %s.",
+				ManifestFile)
 		}
 	}
 	for _, nested := range block.Body.Blocks {
 		switch {
 		case nested.Type == "provisioner" && !allow.Provisioners:
-			b.refuse(nested.DefRange(), "A provisioner runs a program on the worker. Remove it, or set allow.provisioners in %s.", ManifestFile)
-		case block.Type == "terraform" && slices.Contains([]string{"backend", "cloud", "state_store", "encryption"}, nested.Type):
+			b.refuse(nested.DefRange(),
+				"A provisioner runs a program on the worker. Remove it, or set allow.provisioners in %s.", ManifestFile)
+		case block.Type == "terraform" &&
+			slices.Contains([]string{"backend", "cloud", "state_store", "encryption"}, nested.Type):
 			b.refuse(nested.DefRange(), "Rigger keeps the state. Remove this %s block.", nested.Type)
 		case block.Type == "terraform" && nested.Type == "required_providers":
 			b.inspectProviders(nested)
@@ -118,8 +128,11 @@ func (b *Blueprint) inspectCloudProvider(vendor *resource.Vendor, block *hclsynt
 	for _, nested := range block.Body.Blocks {
 		arguments = append(arguments, nested.Type)
 	}
-	if arguments = slices.DeleteFunc(arguments, func(name string) bool { return slices.Contains(vendor.Harmless, name) }); len(arguments) > 0 {
-		b.refuse(block.DefRange(), "Rigger configures the provider, with the owner's account, credentials and tags. Remove %s from this block.", strings.Join(arguments, ", "))
+	arguments = slices.DeleteFunc(arguments, func(name string) bool { return slices.Contains(vendor.Harmless, name) })
+	if len(arguments) > 0 {
+		b.refuse(block.DefRange(),
+			"Rigger configures the provider, with the owner's account, credentials and tags. Remove %s from this block.",
+			strings.Join(arguments, ", "))
 	}
 	if region := constantString(block, "region"); root && region != "" && block.Body.Attributes["alias"] == nil {
 		b.warn(block.DefRange(), "The resource's own region takes the place of %s.", region)
@@ -130,7 +143,8 @@ func (b *Blueprint) inspectProviders(block *hclsyntax.Block) {
 	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
 		var entry Requirement
 		entry.require(block.Body.Attributes[name].Expr, true)
-		if kind := strings.ToLower(path.Base(entry.source)); kind != name && slices.Contains(resource.VendorOfType(kind).Providers, kind) {
+		if kind := strings.ToLower(path.Base(entry.source)); kind != name &&
+			slices.Contains(resource.VendorOfType(kind).Providers, kind) {
 			b.refuse(block.DefRange(), "Rigger configures this provider only under the name %s, not %s.", kind, name)
 		}
 	}

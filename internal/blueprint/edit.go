@@ -24,14 +24,17 @@ func (b *Blueprint) ReadEdit(before, after []byte, current map[string]any, reser
 	if earlier, wasFixed, err := b.parseTFVars(before); before != nil && err == nil {
 		edit.Before, _ = b.Split(earlier)
 		// A branch may be older than the latest change of a reserved variable.
-		maps.DeleteFunc(fixed, func(name string, value any) bool { return value != nil && reflect.DeepEqual(wasFixed[name], value) })
+		maps.DeleteFunc(fixed, func(name string, value any) bool {
+			return value != nil && reflect.DeepEqual(wasFixed[name], value)
+		})
 	}
 	if refusal, ok := errors.AsType[*resource.Error](reserved.Verify(fixed)); ok {
 		return nil, edit.Locate(refusal)
 	}
 	if _, sensitive := b.Split(inputs); len(sensitive) > 0 {
 		name := slices.Min(slices.Collect(maps.Keys(sensitive)))
-		return nil, edit.Locate(resource.Invalid(field(name), "The input %s is sensitive, so it cannot be set in a repository.", name).
+		return nil, edit.Locate(resource.Invalid(field(name),
+			"The input %s is sensitive, so it cannot be set in a repository.", name).
 			WithHint("Remove the line, treat the value as exposed, and set a new one in the portal or with rigger apply."))
 	}
 	return edit, nil
@@ -52,7 +55,8 @@ func (b *Blueprint) parseTFVars(content []byte) (inputs, reserved map[string]any
 // assignmentLines takes a file that ParseTFVars has accepted, and counts lines as it does.
 func assignmentLines(content []byte) map[string]int {
 	text, _ := plainText(content)
-	file, _ := hclsyntax.ParseConfig(append(bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), '\n'), TFVarsFile, hcl.InitialPos)
+	file, _ := hclsyntax.ParseConfig(append(bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), '\n'),
+		TFVarsFile, hcl.InitialPos)
 	lines := map[string]int{}
 	for name, attribute := range file.Body.(*hclsyntax.Body).Attributes {
 		lines[name] = attribute.NameRange.Start.Line

@@ -8,7 +8,8 @@ import (
 	"github.com/rigger/rigger/internal/yaml"
 )
 
-// Entity returns Template as the JSON that a catalog takes. Its keys keep their order, which is that of the form's fields.
+// Entity returns Template as the JSON that a catalog takes. Its keys keep their order, which is that of the form's
+// fields.
 func (b *Blueprint) Entity() (json.RawMessage, error) {
 	text, err := b.Template()
 	if err != nil {

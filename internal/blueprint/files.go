@@ -44,8 +44,10 @@ func (b *Bundle) Add(name string, file io.Reader, executable bool) error {
 	if err != nil {
 		return err
 	}
-	if b.size += len(content); b.size > MaxBytes || len(b.Files) == MaxFiles {
-		return resource.Errorf(CodeInvalid, "A blueprint holds at most %d files and %d MiB; %s is past that.", MaxFiles, MaxBytes>>20, name)
+	b.size += len(content)
+	if b.size > MaxBytes || len(b.Files) == MaxFiles {
+		return resource.Errorf(CodeInvalid,
+			"A blueprint holds at most %d files and %d MiB; %s is past that.", MaxFiles, MaxBytes>>20, name)
 	}
 	// Terraform reads no code in UTF-16, so its bytes mean nothing that could be lost.
 	if name == ManifestFile || IsCode(name) && isUTF16(content) {
@@ -106,7 +108,8 @@ func readFolder(fsys fs.FS) (*Bundle, error) {
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, resource.Errorf(CodeInvalid, "The blueprint lacks a file (%v).", err).
-			WithHint("A blueprint is a folder with %s and %s/*.tf. One with a source must be published.", ManifestFile, ModuleDir)
+			WithHint("A blueprint is a folder with %s and %s/*.tf. One with a source must be published.",
+				ManifestFile, ModuleDir)
 	}
 	return bundle, err
 }

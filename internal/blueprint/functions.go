@@ -79,7 +79,9 @@ var base64EncodeFunc = define(cty.String, []cty.Type{cty.String}, func(args []ct
 })
 
 // replaceFunc takes a pattern between slashes for a regular expression.
-var replaceFunc = define(cty.String, []cty.Type{cty.String, cty.String, cty.String}, func(args []cty.Value) (cty.Value, error) {
+var replaceFunc = define(cty.String, []cty.Type{
+	cty.String, cty.String, cty.String,
+}, func(args []cty.Value) (cty.Value, error) {
 	if pattern := args[1].AsString(); len(pattern) > 1 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
 		return stdlib.RegexReplace(args[0], cty.StringVal(pattern[1:len(pattern)-1]), args[2])
 	}
@@ -125,7 +127,9 @@ func quantifier(empty bool) function.Function {
 		if !args[0].IsWhollyKnown() {
 			return cty.UnknownVal(cty.Bool), nil
 		}
-		decided := slices.ContainsFunc(args[0].AsValueSlice(), func(item cty.Value) bool { return item.RawEquals(cty.True) != empty })
+		decided := slices.ContainsFunc(args[0].AsValueSlice(), func(item cty.Value) bool {
+			return item.RawEquals(cty.True) != empty
+		})
 		return cty.BoolVal(decided != empty), nil
 	})
 }

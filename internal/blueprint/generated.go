@@ -10,7 +10,8 @@ import (
 func Generated(name, objectType string, files map[string]string) (*Blueprint, error) {
 	bundle := map[string][]byte{
 		ManifestFile: fmt.Appendf(nil, "name: %s\ntitle: Adopted %s\ntype: %[2]s\n"+
-			"# The module describes one set of objects. Take this out once variables let it make others.\nunlisted: true\n", name, objectType),
+			"# The module describes one set of objects. Take this out once variables let it make others.\nunlisted: true\n",
+			name, objectType),
 		ModuleDir + "/main.tf": []byte("# Rigger writes this module when it has read the object.\n"),
 	}
 	for file, text := range files {

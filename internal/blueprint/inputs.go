@@ -30,7 +30,8 @@ func (b *Blueprint) Validate(inputs map[string]any) (map[string]any, error) {
 
 // examine reads inputs and holds them against the module's validations. The value of a bad input is unknown.
 func (b *Blueprint) examine(inputs map[string]any) (clean map[string]any, values map[string]cty.Value, found problems) {
-	if clean, values, found = b.read(inputs); values != nil {
+	clean, values, found = b.read(inputs)
+	if values != nil {
 		found = b.runValidations(values, found)
 	}
 	return clean, values, found
@@ -56,7 +57,8 @@ func (b *Blueprint) read(inputs map[string]any) (clean map[string]any, values ma
 			continue
 		}
 		stored, value, err := b.readInput(&v, typed[v.Name])
-		if values[v.Name] = value; err != nil {
+		values[v.Name] = value
+		if err != nil {
 			found.add(err)
 		} else if stored != nil {
 			clean[v.Name] = stored
@@ -106,11 +108,13 @@ func (b *Blueprint) readInput(v *Variable, typed any) (stored any, value cty.Val
 	case err != nil:
 		return nil, cty.DynamicVal, err
 	case stored == nil && v.Required:
-		return nil, cty.DynamicVal, resource.Invalid(field(v.Name), "The input %s is required.", v.Name).WithHint("%s", v.Description)
+		return nil, cty.DynamicVal, resource.Invalid(field(v.Name), "The input %s is required.", v.Name).
+			WithHint("%s", v.Description)
 	case stored == nil:
 		return nil, v.defaultValue, nil
 	}
-	if value, err = toCty(stored); err == nil {
+	value, err = toCty(stored)
+	if err == nil {
 		value, err = v.complete(value)
 	}
 	if err != nil {
@@ -133,7 +137,9 @@ func (b *Blueprint) overlay(current, changes map[string]any) map[string]any {
 	merged := map[string]any{}
 	maps.Copy(merged, current)
 	// What an earlier version asked for gives way to the value that this one fixes.
-	maps.DeleteFunc(merged, func(name string, _ any) bool { return b.closedInput(name) != nil && b.closedInput(name).preset })
+	maps.DeleteFunc(merged, func(name string, _ any) bool {
+		return b.closedInput(name) != nil && b.closedInput(name).preset
+	})
 	for name, value := range changes {
 		if _, set := current[name]; value == nil && (set || b.Variable(name) != nil) {
 			delete(merged, name)
@@ -165,9 +171,11 @@ func (b *Blueprint) unknownInput(name string) error {
 	if v := b.closedInput(name); v != nil && v.preset {
 		return resource.Invalid(field(name), "The blueprint %s fixes %s, so it cannot be set.", b.Name, name)
 	} else if v != nil {
-		return resource.Invalid(field(name), "The blueprint %s does not offer %s.", b.Name, name).WithHint("Its publisher can list it under inputs.")
+		return resource.Invalid(field(name), "The blueprint %s does not offer %s.", b.Name, name).
+			WithHint("Its publisher can list it under inputs.")
 	}
-	return suggest(resource.Invalid(field(name), "The blueprint %s has no input %.80q.", b.Name, name), name, b.InputNames())
+	return suggest(resource.Invalid(field(name), "The blueprint %s has no input %.80q.", b.Name, name),
+		name, b.InputNames())
 }
 
 func field(input string) string {

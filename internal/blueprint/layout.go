@@ -22,7 +22,8 @@ func (b *Blueprint) Layout(inputs map[string]any, reserved Reserved) map[string]
 		}
 	}
 	if presets != nil {
-		files[presetsFile] = hclwrite.Format(append([]byte("# The values that the blueprint fixes, and its defaults.\n"), presets...))
+		files[presetsFile] = hclwrite.Format(append([]byte("# The values that the blueprint fixes, and its defaults.\n"),
+			presets...))
 	}
 	return files
 }

@@ -115,7 +115,8 @@ func (b *Blueprint) checkManifest() error {
 	if _, err := resource.ParseName(b.Name); err != nil {
 		return manifestError(lineOf(root, "name"), "%v", err)
 	}
-	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root), b.checkRecover(root), b.checkRules(root), b.checkPresets(root))
+	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root),
+		b.checkRecover(root), b.checkRules(root), b.checkPresets(root))
 }
 
 func (b *Blueprint) checkInputNames(root *yaml.Node) error {
@@ -164,21 +165,26 @@ func (b *Blueprint) checkRecover(root *yaml.Node) error {
 	for _, name := range slices.Sorted(maps.Keys(b.Manifest.Recover)) {
 		switch rule := b.Manifest.Recover[name]; {
 		case !slices.Contains(types, name):
-			return suggest(manifestError(lineOf(root, "recover", name), "The module has no resource of type %q.", name), name, types)
+			return suggest(manifestError(lineOf(root, "recover", name), "The module has no resource of type %q.", name),
+				name, types)
 		case rule.Service == "" && rule.ID == "":
-			return manifestError(lineOf(root, "recover", name), "The rule for %s needs an id, or a service: the third field of the ARN.", name)
+			return manifestError(lineOf(root, "recover", name),
+				"The rule for %s needs an id, or a service: the third field of the ARN.", name)
 		case !slices.Contains(importForms, rule.ImportID):
-			return manifestError(lineOf(root, "recover", name, "import_id"), "The import_id is one of %s.", strings.Join(importForms, ", "))
+			return manifestError(lineOf(root, "recover", name, "import_id"),
+				"The import_id is one of %s.", strings.Join(importForms, ", "))
 		}
 	}
 	for _, name := range b.Manifest.Repeatable {
 		if !slices.Contains(types, name) {
-			return suggest(manifestError(lineOf(root, "repeatable", name), "The module has no resource of type %q.", name), name, types)
+			return suggest(manifestError(lineOf(root, "repeatable", name), "The module has no resource of type %q.", name),
+				name, types)
 		}
 	}
 	for _, address := range b.Manifest.MayExist {
 		if !slices.Contains(b.Addresses(), address) {
-			return suggest(manifestError(lineOf(root, "may_exist", address), "The module has no resource %q.", address), address, b.Addresses())
+			return suggest(manifestError(lineOf(root, "may_exist", address), "The module has no resource %q.", address),
+				address, b.Addresses())
 		}
 	}
 	return nil
@@ -208,7 +214,8 @@ func checkKeys(node *yaml.Node, into reflect.Type) error {
 			delete(fields, "-")
 		}
 		if fields[key.Value] == nil {
-			return suggest(manifestError(key.Line, "The key %q is not known.", key.Value), key.Value, slices.Collect(maps.Keys(fields)))
+			return suggest(manifestError(key.Line, "The key %q is not known.", key.Value),
+				key.Value, slices.Collect(maps.Keys(fields)))
 		}
 		if err := checkKeys(value, fields[key.Value]); err != nil {
 			return err

@@ -39,7 +39,8 @@ func (b *Bundle) Complete(origins ...Origin) (*Blueprint, error) {
 	}
 	whole := first
 	if len(b.Files) > had {
-		if whole, err = checked(b, nil); err != nil {
+		whole, err = checked(b, nil)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -80,7 +80,8 @@ func (b *Blueprint) parseFolder(dir string) (files []*hcl.File, _ error) {
 
 func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
 	if want, read := labelCounts[block.Type]; read && len(block.Labels) != want {
-		return errorAt(CodeInvalid, block.DefRange(), "A %s block has %d labels, not %d.", block.Type, want, len(block.Labels))
+		return errorAt(CodeInvalid, block.DefRange(),
+			"A %s block has %d labels, not %d.", block.Type, want, len(block.Labels))
 	}
 	attributes := block.Body.Attributes
 	root := len(call.callers) == 0
@@ -122,7 +123,9 @@ func (b *Blueprint) readCall(caller moduleCall, block *hclsyntax.Block) error {
 	dir := path.Join(caller.dir, source)
 	if !IsLocal(source) || !fs.ValidPath(dir) {
 		b.setup.Obstacle = "the blueprint calls a module that it does not contain"
-		b.refuse(block.DefRange(), "The module %q comes from outside the blueprint, so the digest would not cover it. Publish the blueprint, which fetches it.", block.Labels[0])
+		b.refuse(block.DefRange(),
+			"The module %q comes from outside the blueprint, so the digest would not cover it. Publish the blueprint, which fetches it.",
+			block.Labels[0])
 		return nil
 	}
 	callers := append(slices.Clone(caller.callers), caller.dir)

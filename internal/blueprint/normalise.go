@@ -62,7 +62,8 @@ func (n normaliser) value(typed any, want cty.Type, at place) (any, error) {
 	}
 	if isText {
 		var err error
-		if typed, err = parseCollection(strings.TrimSpace(text), want); err != nil {
+		typed, err = parseCollection(strings.TrimSpace(text), want)
+		if err != nil {
 			return nil, n.invalid(at, "must be a list or an object written as JSON")
 		}
 	}
@@ -85,7 +86,8 @@ func (n normaliser) primitive(typed any, want cty.Type, at place) (any, error) {
 		}
 		return truth, nil
 	case cty.Number:
-		if text = strings.TrimSpace(text); !decimal.MatchString(text) {
+		text = strings.TrimSpace(text)
+		if !decimal.MatchString(text) {
 			return nil, n.invalid(at, "must be a number such as 30 or 0.5%s", n.not(text))
 		}
 		number, ok := storedNumber(text)
@@ -249,10 +251,12 @@ func impliedType(typed any) cty.Type {
 // parseCollection reads a collection that a command line or a form sent as text: JSON or, for a list of primitives,
 // items between commas.
 func parseCollection(text string, want cty.Type) (any, error) {
-	if (want.IsListType() || want.IsSetType()) && want.ElementType().IsPrimitiveType() && !strings.ContainsAny(text[:1], `[{"`) {
+	if (want.IsListType() || want.IsSetType()) &&
+		want.ElementType().IsPrimitiveType() && !strings.ContainsAny(text[:1], `[{"`) {
 		items := []any{}
 		for item := range strings.SplitSeq(text, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				items = append(items, item)
 			}
 		}

@@ -34,7 +34,9 @@ type SecretFile string
 // Configurations returns the NAME or NAME.ALIAS of each configuration of a provider that the root module has.
 func (s *Setup) Configurations(name string) (keys []string) {
 	used := s.Providers[name]
-	for _, alias := range slices.Compact(slices.Sorted(slices.Values(slices.Concat([]string{""}, used.aliases, used.configured)))) {
+	for _, alias := range slices.Compact(
+		slices.Sorted(slices.Values(slices.Concat([]string{""}, used.aliases, used.configured))),
+	) {
 		keys = append(keys, strings.TrimSuffix(name+"."+alias, "."))
 	}
 	return keys
@@ -43,7 +45,8 @@ func (s *Setup) Configurations(name string) (keys []string) {
 // ProviderNames returns those that the module uses, sorted.
 func (b *Blueprint) ProviderNames() []string { return slices.Sorted(maps.Keys(b.setup.Providers)) }
 
-// Vendor returns the cloud whose credentials the module gets: the first whose provider it uses, or else the first of all.
+// Vendor returns the cloud whose credentials the module gets: the first whose provider it uses, or else the first of
+// all.
 func (b *Blueprint) Vendor() *resource.Vendor {
 	return resource.Vendors[max(0, slices.IndexFunc(resource.Vendors, b.uses))]
 }
@@ -194,7 +197,9 @@ func (s *Setup) configureOthers(files map[string][]byte, own string, settings Se
 		files[settingsFile], _ = json.Marshal(map[string]any{"provider": added})
 	}
 	if len(overridden)+len(sources) > 0 {
-		files[settingsOverrideFile], _ = json.Marshal(map[string]any{"provider": overridden, "terraform": map[string]any{"required_providers": sources}})
+		files[settingsOverrideFile], _ = json.Marshal(map[string]any{
+			"provider": overridden, "terraform": map[string]any{"required_providers": sources},
+		})
 	}
 }
 

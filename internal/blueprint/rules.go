@@ -77,7 +77,8 @@ func (b *Blueprint) checkRules(root *yaml.Node) error {
 			key  string
 			expr hclsyntax.Expression
 		}{{"condition", rule.condition}, {"error_message", rule.message}} {
-			if err := b.checkExpression(part.expr, lineOf(root, "rules", strconv.Itoa(i), part.key), nameVar, nameOld, nameFresh, nameReplacing); err != nil {
+			if err := b.checkExpression(part.expr, lineOf(root, "rules", strconv.Itoa(i), part.key),
+				nameVar, nameOld, nameFresh, nameReplacing); err != nil {
 				return err
 			}
 		}

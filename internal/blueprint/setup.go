@@ -122,7 +122,8 @@ func (s *Setup) readBlock(block *hclsyntax.Block, file string, source []byte, ro
 		if chosen := block.Body.Attributes["provider"]; chosen != nil && len(chosen.Expr.Variables()) > 0 {
 			name = chosen.Expr.Variables()[0].RootName()
 		}
-		if s.use(name); block.Type == "resource" && root {
+		s.use(name)
+		if block.Type == "resource" && root {
 			s.readIgnored(block, source)
 		}
 	}

@@ -36,7 +36,8 @@ type Input struct {
 	Fixed yaml.Node `yaml:"fixed"`
 }
 
-// regionVariable is filled by Rigger in a module that was not written for it, which would otherwise ask for the region twice.
+// regionVariable is filled by Rigger in a module that was not written for it, which would otherwise ask for the
+// region twice.
 const regionVariable = "region"
 
 var pickPattern = regexp.MustCompile(`^[a-z0-9-]+\.[\w-]+$`)
@@ -47,7 +48,8 @@ func (b *Blueprint) shape() error {
 	_ = yaml.Reread(b.manifestText, &document) // ParseManifest has read it.
 	listing := &document.Inputs
 	_, regionListed := b.Manifest.Inputs[regionVariable]
-	if v := b.Variable(regionVariable); v != nil && v.ctyType == cty.String && !regionListed && (b.Manifest.Source != "" || !listing.IsZero()) {
+	if v := b.Variable(regionVariable); v != nil && v.ctyType == cty.String &&
+		!regionListed && (b.Manifest.Source != "" || !listing.IsZero()) {
 		v.setPreset("${rigger.region}", cty.DynamicVal)
 		b.closed = append(b.closed, *v)
 		b.Variables = slices.DeleteFunc(b.Variables, func(v Variable) bool { return v.Name == regionVariable })
@@ -73,7 +75,8 @@ func (b *Blueprint) shape() error {
 	}
 	for _, v := range b.Variables {
 		if _, listed := b.Manifest.Inputs[v.Name]; !listed && v.Required {
-			return manifestError(listing.Line, "The module requires %s, which inputs does not list.", v.Name).WithHint("List it, or give it a fixed value.")
+			return manifestError(listing.Line, "The module requires %s, which inputs does not list.", v.Name).
+				WithHint("List it, or give it a fixed value.")
 		} else if !listed {
 			b.closed = append(b.closed, v)
 		}
@@ -97,11 +100,13 @@ func (b *Blueprint) shapeInput(v *Variable, input Input) error {
 	case input.Required && !preset.IsZero():
 		return resource.Invalid("", "%s is required, so it takes no default.", v.Name)
 	case v.Sensitive && (valueOf(preset) != nil || input.Choices != nil || v.Pick != ""):
-		return resource.Invalid("", "%s is sensitive, so its value cannot come from the manifest or another resource.", v.Name)
+		return resource.Invalid("",
+			"%s is sensitive, so its value cannot come from the manifest or another resource.", v.Name)
 	case v.Pick != "" && !pickPattern.MatchString(v.Pick):
 		return resource.Invalid("", "Write the pick of %s as BLUEPRINT.OUTPUT, such as aws-vpc.vpc_id.", v.Name)
 	case input.Choices != nil && (len(input.Choices) == 0 || !v.itemType().IsPrimitiveType()):
-		return resource.Invalid("", "The choices of %s need at least one value, and an input of text or numbers, or a list of those.", v.Name)
+		return resource.Invalid("",
+			"The choices of %s need at least one value, and an input of text or numbers, or a list of those.", v.Name)
 	}
 	for _, node := range input.Choices {
 		choice, err := b.normaliser(v).value(valueOf(&node), v.itemType(), place{path: v.Name})
@@ -163,7 +168,8 @@ func (b *Blueprint) checkSpelling(v *Variable, node *yaml.Node, want cty.Type) {
 func (b *Blueprint) checkPresets(root *yaml.Node) error {
 	values := b.reservedValues()
 	for _, v := range b.Variables {
-		if values[v.Name] = cty.DynamicVal; v.preset {
+		values[v.Name] = cty.DynamicVal
+		if v.preset {
 			values[v.Name] = v.defaultValue
 		}
 	}
@@ -194,7 +200,8 @@ func (v *Variable) choose(stored any) (any, error) {
 				return nil, resource.Invalid(field(v.Name), "The input %s has choices, so none of its items can be null.", v.Name)
 			}
 			var err error
-			if items[i], err = v.choose(item); err != nil {
+			items[i], err = v.choose(item)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -210,7 +217,8 @@ func (v *Variable) choose(stored any) (any, error) {
 			return choice, nil
 		}
 	}
-	return nil, resource.Invalid(field(v.Name), "The input %s must be one of %s, not %.80s.", v.Name, strings.Join(names, ", "), literal(stored))
+	return nil, resource.Invalid(field(v.Name), "The input %s must be one of %s, not %.80s.",
+		v.Name, strings.Join(names, ", "), literal(stored))
 }
 
 // closedInput returns the variable of that name if no request can set it.

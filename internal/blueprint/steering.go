@@ -29,7 +29,8 @@ func (b *Blueprint) Steered(key string) (arguments []string, _ error) {
 			if block.Type == "locals" {
 				maps.Copy(flow.locals, block.Body.Attributes)
 			}
-			if block.Type == "provider" && slices.Equal(block.Labels, []string{name}) && constantString(block, "alias") == alias {
+			if block.Type == "provider" && slices.Equal(block.Labels, []string{name}) &&
+				constantString(block, "alias") == alias {
 				bodies = append(bodies, block.Body)
 			}
 		}

@@ -30,8 +30,8 @@ type parameter struct {
 	Expression string
 }
 
-// Template returns the blueprint's Backstage template: a form, and the steps that submit it. The form asks Rigger for the
-// inputs when it opens, since an existing resource may be on another version.
+// Template returns the blueprint's Backstage template: a form, and the steps that submit it. The form asks Rigger for
+// the inputs when it opens, since an existing resource may be on another version.
 func (b *Blueprint) Template() ([]byte, error) {
 	form := struct {
 		Manifest

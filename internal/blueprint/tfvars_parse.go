@@ -25,7 +25,8 @@ const maxTFVarsBytes = 2 * maxInputBytes
 // value is refused, naming the line. The inputs still need Validate, and the reserved variables Reserved.Verify.
 func ParseTFVars(content []byte) (inputs, reserved map[string]any, err error) {
 	if len(content) > maxTFVarsBytes {
-		return nil, nil, resource.Errorf(resource.CodeInvalid, "%s takes %d KiB; the limit is %d.", TFVarsFile, len(content)>>10, maxTFVarsBytes>>10)
+		return nil, nil, resource.Errorf(resource.CodeInvalid,
+			"%s takes %d KiB; the limit is %d.", TFVarsFile, len(content)>>10, maxTFVarsBytes>>10)
 	}
 	text, err := plainText(content)
 	if err != nil {
@@ -43,7 +44,8 @@ func ParseTFVars(content []byte) (inputs, reserved map[string]any, err error) {
 	body := file.Body.(*hclsyntax.Body)
 	if len(body.Blocks) > 0 {
 		block := body.Blocks[0]
-		return nil, nil, errorAt(resource.CodeInvalid, block.DefRange(), "Blocks are not allowed.").WithHint("Write %s = { ... }.", block.Type)
+		return nil, nil, errorAt(resource.CodeInvalid, block.DefRange(), "Blocks are not allowed.").
+			WithHint("Write %s = { ... }.", block.Type)
 	}
 
 	inputs, reserved = map[string]any{}, map[string]any{}
@@ -55,7 +57,8 @@ func ParseTFVars(content []byte) (inputs, reserved map[string]any, err error) {
 		if _, ok := reservedTypes[attribute.Name]; ok {
 			into = reserved
 		}
-		if into[attribute.Name], err = plainValue(attribute.Expr, text); err != nil {
+		into[attribute.Name], err = plainValue(attribute.Expr, text)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -86,7 +89,8 @@ func checkTokens(text []byte) error {
 	for i, token := range tokens {
 		switch token.Type {
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack:
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return errorAt(resource.CodeInvalid, token.Range, "Values are nested more than %d deep.", maxDepth)
 			}
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack:
@@ -110,7 +114,8 @@ func plainValue(expr hclsyntax.Expression, file []byte) (any, error) {
 		items := make([]any, len(expr.Exprs))
 		for i, item := range expr.Exprs {
 			var err error
-			if items[i], err = plainValue(item, file); err != nil {
+			items[i], err = plainValue(item, file)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -145,7 +150,8 @@ func plainObject(expr *hclsyntax.ObjectConsExpr, file []byte) (any, error) {
 			if err != nil {
 				return nil, err
 			}
-			if value, err = convert.Convert(value, cty.String); err != nil {
+			value, err = convert.Convert(value, cty.String)
+			if err != nil {
 				return nil, notPlain(item.KeyExpr.Range())
 			}
 			key = value.AsString()
@@ -154,7 +160,8 @@ func plainObject(expr *hclsyntax.ObjectConsExpr, file []byte) (any, error) {
 			return nil, errorAt(resource.CodeInvalid, item.KeyExpr.Range(), "The key %.80q is set twice.", key)
 		}
 		var err error
-		if entries[key], err = plainValue(item.ValueExpr, file); err != nil {
+		entries[key], err = plainValue(item.ValueExpr, file)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -65,15 +65,16 @@ func (b *Blueprint) runValidations(values map[string]cty.Value, found problems) 
 	return found
 }
 
-// reservedValues leaves the reserved variables unknown. A rule that depends on one has no result, and is left to the plan.
-// It also has the variables that no request sets.
+// reservedValues leaves the reserved variables unknown. A rule that depends on one has no result, and is left to the
+// plan. It also has the variables that no request sets.
 func (b *Blueprint) reservedValues() map[string]cty.Value {
 	values := map[string]cty.Value{}
 	for _, name := range b.reserved {
 		values[name] = cty.UnknownVal(reservedTypes[name])
 	}
 	for _, v := range b.closed {
-		if values[v.Name] = v.defaultValue; v.Sensitive {
+		values[v.Name] = v.defaultValue
+		if v.Sensitive {
 			values[v.Name] = cty.DynamicVal
 		}
 	}

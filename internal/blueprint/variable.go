@@ -86,7 +86,8 @@ func (v *Variable) readDefault(attribute *hclsyntax.Attribute) error {
 		return diagnosticError(CodeInvalid, diags)
 	}
 	var err error
-	if v.defaultValue, err = v.complete(value); err == nil && !v.Sensitive {
+	v.defaultValue, err = v.complete(value)
+	if err == nil && !v.Sensitive {
 		v.Default, err = fromCty(v.defaultValue)
 	}
 	if err != nil {

@@ -93,7 +93,8 @@ func (r *report) decodeSection(path string, node *yaml.Node, v reflect.Value) {
 		}
 		at := join(path, key)
 		earlier := r.lines[at]
-		if r.lines[at] = keyLines[typed]; r.lines[at] == 0 {
+		r.lines[at] = keyLines[typed]
+		if r.lines[at] == 0 {
 			r.lines[at] = value.Line
 		}
 		switch {

@@ -75,7 +75,8 @@ func (c *Config) normalize(r *report, dir string) {
 }
 
 func (r *report) choice(path string, value *string, choices ...string) {
-	if *value = resource.Fold(*value); !slices.Contains(choices, *value) {
+	*value = resource.Fold(*value)
+	if !slices.Contains(choices, *value) {
 		last := len(choices) - 1
 		r.add(path, "Expected %s, not %.80q.", strings.Join(choices[:last], ", ")+" or "+choices[last], *value)
 	}

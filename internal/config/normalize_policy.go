@@ -87,7 +87,8 @@ func (r *report) teams(typed map[string]string) (teams map[string]string) {
 func (r *report) refs(at string, refs []string) {
 	for i, typed := range refs {
 		var err error
-		if refs[i], err = resource.ParseRef("name", typed, "group"); err != nil {
+		refs[i], err = resource.ParseRef("name", typed, "group")
+		if err != nil {
 			r.add(join(at, i), "%s", err)
 		}
 	}

@@ -53,10 +53,12 @@ func (c *Config) normalizeWorkloads(r *report, dir string) {
 	for i := range c.OIDC {
 		at, w := join("oidc", i), &c.OIDC[i]
 		var err error
-		if w.Name, err = resource.ParseName(w.Name); err != nil {
+		w.Name, err = resource.ParseName(w.Name)
+		if err != nil {
 			r.add(join(at, "name"), "Expected a name of letters, digits and hyphens, such as orders-ci.")
 		}
-		if w.Owner, err = resource.ParseOwner(w.Owner); err != nil {
+		w.Owner, err = resource.ParseOwner(w.Owner)
+		if err != nil {
 			r.add(join(at, "owner"), "%s", err)
 		}
 		r.require(join(at, "issuer"), w.Issuer,

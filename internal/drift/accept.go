@@ -39,7 +39,8 @@ func acceptValues(
 				return err
 			}
 		case !watched || bp.Manifest.Attributes[attribute] != "":
-			if inputs, err = bp.Accept(inputs, attribute, found.After); err != nil {
+			inputs, err = bp.Accept(inputs, attribute, found.After)
+			if err != nil {
 				return err
 			}
 		}

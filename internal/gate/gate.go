@@ -39,7 +39,8 @@ func Judge(p *policy.Policy, c Change) (verdict Verdict, err error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	if verdict.Verdict, err = p.Evaluate(c.Change); err != nil {
+	verdict.Verdict, err = p.Evaluate(c.Change)
+	if err != nil {
 		return Verdict{}, err
 	}
 	for _, due := range append(slices.Clip(c.Consents), resource.Signoff{Owner: c.Wanted.Owner, Reasons: unsure}) {

@@ -43,8 +43,8 @@ func readFull(spelling *resource.Naming, text string) arn {
 
 func (a arn) key(resource string) Key { return keyOf(idKey, a.service+":"+resource, a.Place) }
 
-// fullKeys returns the keys of an object's own full name. Where the cloud has added to the object's name, as it does to a
-// secret's, it also takes the name without that.
+// fullKeys returns the keys of an object's own full name. Where the cloud has added to the object's name, as it does
+// to a secret's, it also takes the name without that.
 func fullKeys(spelling *resource.Naming, text, ownName string) []Key {
 	name := readFull(spelling, text)
 	keys := []Key{name.key(name.resource)}
@@ -55,8 +55,8 @@ func fullKeys(spelling *resource.Naming, text, ownName string) []Key {
 	return keys
 }
 
-// reached returns the keys of all that a full name can lead to: its object, and each of which that is a part, as a table
-// is for an index and a bucket for a file. A pattern counts for the name with which it starts.
+// reached returns the keys of all that a full name can lead to: its object, and each of which that is a part, as a
+// table is for an index and a bucket for a file. A pattern counts for the name with which it starts.
 func reached(spelling *resource.Naming, text string) []Key {
 	name, leading := readFull(spelling, text), "/:"
 	if spelling.Nested.MatchString(text) {

@@ -180,8 +180,8 @@ func (o Object) Precludes(planned Object) bool {
 	})
 }
 
-// walk visits each text in a value, with the dotted path of its attribute. Blocks come in lists, so a map that is not in
-// one has keys of the user's own, and its texts get the path of the map and a star.
+// walk visits each text in a value, with the dotted path of its attribute. Blocks come in lists, so a map that is not
+// in one has keys of the user's own, and its texts get the path of the map and a star.
 func walk(path string, value any, visit func(path, text string)) {
 	switch value := value.(type) {
 	case string:

@@ -59,8 +59,8 @@ func (l Lookup) Confirms(found map[string]any) bool {
 	return found != nil
 }
 
-// LookupFor returns how to ask for a planned object, if its arguments tell which it is. The arguments in open are set, to
-// values that are not known yet. The provider's own identity comes first, then a template, and last a guess.
+// LookupFor returns how to ask for a planned object, if its arguments tell which it is. The arguments in open are
+// set, to values that are not known yet. The provider's own identity comes first, then a template, and last a guess.
 func (c *Catalog) LookupFor(planned Object, open []string, site Site) (lookup Lookup, ok bool) {
 	kind, template := c.Types[planned.Type], site.Table.Of(planned.Type).ID
 	var arguments []string
@@ -161,11 +161,13 @@ func (c *Catalog) Attaches(objectType, container string) bool {
 	if _, known := c.Types[objectType]; !known || !c.Labelled(objectType) {
 		return known
 	}
-	return c.OwnName(objectType) == "" && slices.ContainsFunc(c.Parents(objectType), func(parent string) bool { return parent != container })
+	return c.OwnName(objectType) == "" && slices.ContainsFunc(c.Parents(objectType), func(parent string) bool {
+		return parent != container
+	})
 }
 
-// LookupByName returns how to ask for an object of which only the name and the region are known. Where those do not make
-// its id, the type's data source is asked.
+// LookupByName returns how to ask for an object of which only the name and the region are known. Where those do not
+// make its id, the type's data source is asked.
 func (c *Catalog) LookupByName(objectType, name, region string, site Site) (_ Lookup, ok bool) {
 	kind, own := c.Types[objectType], c.OwnName(objectType)
 	values := map[string]any{own: name}
@@ -188,8 +190,8 @@ func (t Type) query(values map[string]any) map[string]any {
 	return query
 }
 
-// Unlisted returns the type and the name of an account's object that is in no region, given its ARN. No regional listing
-// has those. The type is only what the provider would call it, and is empty for any other text.
+// Unlisted returns the type and the name of an account's object that is in no region, given its ARN. No regional
+// listing has those. The type is only what the provider would call it, and is empty for any other text.
 func (c *Catalog) Unlisted(vendor *resource.Vendor, text string, home Place) (objectType, name string) {
 	full, ok := parseARN(text)
 	kind, name, _ := strings.Cut(full.resource, "/")
@@ -200,7 +202,8 @@ func (c *Catalog) Unlisted(vendor *resource.Vendor, text string, home Place) (ob
 	return strings.Join(words, "_"), path.Base(name)
 }
 
-// ByName reports whether a name alone is known to tell the whole objects of a type apart within an account and a region.
+// ByName reports whether a name alone is known to tell the whole objects of a type apart within an account and a
+// region.
 func (c *Catalog) ByName(objectType string) bool {
 	kind, own := c.Types[objectType], c.OwnName(objectType)
 	if own == "" {

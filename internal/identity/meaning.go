@@ -10,9 +10,9 @@ import (
 // linking matches the endings that mark an argument as pointing at an object.
 var linking = regexp.MustCompile(`(^|_)(name|id|identifier|url|arn)s?$`)
 
-// Meant returns the types whose objects a bare name can mean in an argument, given as a dotted path. In an IAM type, user
-// means aws_iam_user, because that ends in the same word and belongs to the same service. A type of another service needs
-// more words in common, or else an argument that says it is a name.
+// Meant returns the types whose objects a bare name can mean in an argument, given as a dotted path. In an IAM type,
+// user means aws_iam_user, because that ends in the same word and belongs to the same service. A type of another
+// service needs more words in common, or else an argument that says it is a name.
 func (c *Catalog) Meant(userType, path string) []string {
 	key := userType + "." + path
 	if known, ok := c.meanings.Load(key); ok {

@@ -94,7 +94,9 @@ func (c *Catalog) mentions(o Object, home Place, meant func(path string) []strin
 				types = slices.DeleteFunc(slices.Clone(types), func(objectType string) bool { return !c.ByName(objectType) })
 			}
 			if len(types) > 0 {
-				mentions = append(mentions, Mention{Text: name, Types: types, Keys: nameKeys(name, phraseOf(path).isSourceOf(o.Type), place)})
+				mentions = append(mentions, Mention{
+					Text: name, Types: types, Keys: nameKeys(name, phraseOf(path).isSourceOf(o.Type), place),
+				})
 			}
 		}
 		for _, mention := range mentions {

@@ -84,10 +84,12 @@ type Settings struct {
 // inputs to be judged by those who know the owner's choices.
 func (r Request) Normalize() (Request, error) {
 	var err error
-	if r.Action, err = ParseChoice("action", string(r.Action), append(slices.Clip(Actions), Promote)); err != nil {
+	r.Action, err = ParseChoice("action", string(r.Action), append(slices.Clip(Actions), Promote))
+	if err != nil {
 		return r, err
 	}
-	if r.Name, err = ParseName(r.Name); err != nil {
+	r.Name, err = ParseName(r.Name)
+	if err != nil {
 		return r, err
 	}
 	if r.Force != nil && r.Action != Destroy {
@@ -99,12 +101,14 @@ func (r Request) Normalize() (Request, error) {
 		return r, err
 	}
 	if r.Tags != nil {
-		if r.Tags, err = ParseTags(r.Tags); err != nil {
+		r.Tags, err = ParseTags(r.Tags)
+		if err != nil {
 			return r, err
 		}
 	}
 	if r.SharedWith != nil {
-		if r.SharedWith, err = parseOwners("shared_with", r.SharedWith); err != nil {
+		r.SharedWith, err = parseOwners("shared_with", r.SharedWith)
+		if err != nil {
 			return r, err
 		}
 	}
@@ -117,7 +121,8 @@ func (r Request) Normalize() (Request, error) {
 	}
 	r.Region, r.Blueprint, r.TTL = Fold(r.Region), Fold(r.Blueprint), Fold(r.TTL)
 	r.Repo = Repo{Owner: strings.TrimSpace(r.Repo.Owner), Name: strings.TrimSpace(r.Repo.Name)}
-	if r, err = r.normalizeService(); err != nil {
+	r, err = r.normalizeService()
+	if err != nil {
 		return r, err
 	}
 	return r.normalizeAdoption()

@@ -34,16 +34,20 @@ func (s *Schedule) Normalize() (*Schedule, error) {
 	}
 	var clean Schedule
 	var err error
-	if clean.TimeZone, err = parseZone(s.TimeZone); err != nil {
+	clean.TimeZone, err = parseZone(s.TimeZone)
+	if err != nil {
 		return nil, err
 	}
-	if clean.Days, err = parseDays(s.Days); err != nil {
+	clean.Days, err = parseDays(s.Days)
+	if err != nil {
 		return nil, err
 	}
-	if clean.Start, err = parseClock("schedule.start", s.Start); err != nil {
+	clean.Start, err = parseClock("schedule.start", s.Start)
+	if err != nil {
 		return nil, err
 	}
-	if clean.Stop, err = parseClock("schedule.stop", s.Stop); err != nil {
+	clean.Stop, err = parseClock("schedule.stop", s.Stop)
+	if err != nil {
 		return nil, err
 	}
 	if clean.Start == clean.Stop {

@@ -29,7 +29,9 @@ var (
 	namePattern = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 	notInName   = regexp.MustCompile(`[^a-z0-9]+`)
 	tagPattern  = regexp.MustCompile(`^[a-z0-9:+#]+(-[a-z0-9:+#]+)*$`)
-	refPattern  = regexp.MustCompile(`^(?:(group|user):)?(?:([a-z0-9][a-z0-9-]{0,62})/)?([a-z0-9](?:[a-z0-9._-]{0,61}[a-z0-9])?)$`)
+	refPattern  = regexp.MustCompile(
+		`^(?:(group|user):)?(?:([a-z0-9][a-z0-9-]{0,62})/)?([a-z0-9](?:[a-z0-9._-]{0,61}[a-z0-9])?)$`,
+	)
 )
 
 var (

@@ -39,8 +39,8 @@ type Module interface {
 }
 
 // Adopt turns someone's state into that of a root module. If the state has that module as a
-// child, it is moved to the root, and the addresses of what lay outside it are returned. module names that child, and may
-// be empty if only one fits. No error holds a value from the state.
+// child, it is moved to the root, and the addresses of what lay outside it are returned. module names that child, and
+// may be empty if only one fits. No error holds a value from the state.
 func Adopt(data []byte, into Module, module string) (adopted []byte, outside []string, _ error) {
 	if err := checkForeign(data); err != nil {
 		return nil, nil, err
@@ -64,7 +64,8 @@ func Adopt(data []byte, into Module, module string) (adopted []byte, outside []s
 			}
 			continue
 		}
-		if entry["module"] = inner; inner == "" {
+		entry["module"] = inner
+		if inner == "" {
 			delete(entry, "module")
 		}
 		entry["provider"] = currentProvider(cloud.Text(entry, "provider"), into)
@@ -138,7 +139,9 @@ func checkForeign(data []byte) error {
 		return resource.Invalid("state", "This is not a Terraform state: it has no version.").WithHint(pull)
 	case version != stateFormat:
 		return resource.Invalid("state", "The state has format %v, and Rigger reads format %d.", version, stateFormat).
-			WithHint("Put it into an empty folder as terraform.tfstate. There, terraform state pull prints it in today's format.")
+			WithHint(
+				"Put it into an empty folder as terraform.tfstate. There, terraform state pull prints it in today's format.",
+			)
 	case isWrong:
 		return resource.Invalid("state", "The state is broken at %.80s.", wrong.Field).WithHint(pull)
 	}
@@ -174,9 +177,11 @@ func homeOf(file document, into Module, asked string) (string, error) {
 	listed := strings.Join(homes[:min(len(homes), 10)], ", ")
 	switch {
 	case len(homes) == 0:
-		return "", resource.Invalid("state", "No object in the state belongs to a resource block of the blueprint.").WithHint("Check that this is the blueprint's state.")
+		return "", resource.Invalid("state", "No object in the state belongs to a resource block of the blueprint.").
+			WithHint("Check that this is the blueprint's state.")
 	case asked == "" && len(homes) > 1:
-		return "", resource.Invalid("state_module", "The state has the blueprint's module more than once: %s.", listed).WithHint("Name one as state_module, or with --module.")
+		return "", resource.Invalid("state_module", "The state has the blueprint's module more than once: %s.", listed).
+			WithHint("Name one as state_module, or with --module.")
 	case asked != "" && !fitting[asked]:
 		return "", resource.Invalid("state_module", "The state has the blueprint's module at %s, not %.200q.", listed, asked)
 	}

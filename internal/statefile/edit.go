@@ -23,7 +23,9 @@ type document map[string]any
 
 func decode(data []byte) (file document, err error) {
 	if data == nil {
-		return document{"version": stateFormat, "serial": json.Number("0"), "lineage": uuid.NewString(), "outputs": map[string]any{}}, nil
+		return document{
+			"version": stateFormat, "serial": json.Number("0"), "lineage": uuid.NewString(), "outputs": map[string]any{},
+		}, nil
 	}
 	if err := exact.Unmarshal(data, &file); err != nil {
 		return nil, fmt.Errorf("reading the state: %w", err)
@@ -39,7 +41,9 @@ func (d document) next() ([]byte, error) {
 		return nil, fmt.Errorf("reading the state's serial: %w", err)
 	}
 	d["serial"] = serial + 1
-	d["resources"] = slices.DeleteFunc(append([]any{}, listAt(d, "resources")...), func(entry any) bool { return len(listAt(entry.(map[string]any), "instances")) == 0 })
+	d["resources"] = slices.DeleteFunc(append([]any{}, listAt(d, "resources")...), func(entry any) bool {
+		return len(listAt(entry.(map[string]any), "instances")) == 0
+	})
 	return json.Marshal(d)
 }
 
@@ -60,13 +64,16 @@ func (d document) managed() (entries []map[string]any) {
 
 func addressOf(entry map[string]any, instance any) string {
 	key := cloud.Value(instance, "index_key")
-	return stateResource{Module: cloud.Text(entry, "module"), Type: cloud.Text(entry, "type"), Name: cloud.Text(entry, "name")}.address(key)
+	return stateResource{
+		Module: cloud.Text(entry, "module"), Type: cloud.Text(entry, "type"), Name: cloud.Text(entry, "name"),
+	}.address(key)
 }
 
 // Within reports whether an object's address is the wanted one or, if that has no key, belongs to its block.
 func Within(address, wanted string) bool {
 	rest, ok := strings.CutPrefix(address, wanted)
-	return ok && (rest == "" || strings.HasPrefix(rest, "[") && !strings.HasSuffix(wanted, "]") && strings.HasSuffix(rest, "]") && !strings.Contains(rest, "]."))
+	return ok && (rest == "" || strings.HasPrefix(rest, "[") && !strings.HasSuffix(wanted, "]") &&
+		strings.HasSuffix(rest, "]") && !strings.Contains(rest, "]."))
 }
 
 // Without returns the next version of a state, which lacks the objects Within an address, and their addresses.
@@ -113,7 +120,9 @@ func With(data []byte, made Made, depose bool) ([]byte, error) {
 	entries := file.managed()
 	at := slices.IndexFunc(entries, func(entry map[string]any) bool { return addressOf(entry, nil) == block.address(nil) })
 	if at < 0 {
-		entry := map[string]any{"mode": "managed", "type": block.Type, "name": block.Name, "provider": fmt.Sprintf("provider[%q]", made.Provider)}
+		entry := map[string]any{
+			"mode": "managed", "type": block.Type, "name": block.Name, "provider": fmt.Sprintf("provider[%q]", made.Provider),
+		}
 		if block.Module != "" {
 			entry["module"] = block.Module
 		}
@@ -126,7 +135,9 @@ func With(data []byte, made Made, depose bool) ([]byte, error) {
 		}
 		return taken && !depose
 	})
-	instance := map[string]any{"index_key": key, "schema_version": made.SchemaVersion, "attributes": made.Attributes, "private": made.Private}
+	instance := map[string]any{
+		"index_key": key, "schema_version": made.SchemaVersion, "attributes": made.Attributes, "private": made.Private,
+	}
 	if made.Tainted {
 		instance["status"] = "tainted"
 	}
@@ -138,7 +149,8 @@ func parseAddress(address string) (block stateResource, key any, err error) {
 	steps, diags := hclsyntax.ParseTraversalAbs([]byte(address), "", hcl.InitialPos)
 	if !diags.HasErrors() {
 		if index, ok := steps[len(steps)-1].(hcl.TraverseIndex); ok {
-			if steps = steps[:len(steps)-1]; index.Key.Type() == cty.String {
+			steps = steps[:len(steps)-1]
+			if index.Key.Type() == cty.String {
 				key = index.Key.AsString()
 			} else {
 				key = json.Number(index.Key.AsBigFloat().Text('g', 20))
@@ -152,7 +164,9 @@ func parseAddress(address string) (block stateResource, key any, err error) {
 		return strings.TrimPrefix(string(step.SourceRange().SliceBytes([]byte(address))), ".")
 	}
 	kind := steps[len(steps)-2]
-	return stateResource{Module: address[:kind.SourceRange().Start.Byte], Type: text(kind), Name: text(steps[len(steps)-1])}, key, nil
+	return stateResource{
+		Module: address[:kind.SourceRange().Start.Byte], Type: text(kind), Name: text(steps[len(steps)-1]),
+	}, key, nil
 }
 
 // WithAttributes returns a state in which the object of a type with an id has other values for some attributes.
@@ -163,7 +177,8 @@ func WithAttributes(data []byte, objectType, id string, values map[string]any) (
 	}
 	for _, entry := range file.managed() {
 		for _, instance := range listAt(entry, "instances") {
-			if attributes, ok := cloud.Value(instance, "attributes").(map[string]any); ok && entry["type"] == objectType && attributes["id"] == id {
+			if attributes, ok := cloud.Value(instance, "attributes").(map[string]any); ok &&
+				entry["type"] == objectType && attributes["id"] == id {
 				maps.Copy(attributes, values)
 			}
 		}

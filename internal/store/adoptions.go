@@ -31,13 +31,15 @@ func (q Queries) Holds(ctx context.Context, keys []string) ([]Hold, error) {
 	if cmp.Or(keys...) == "" {
 		return nil, nil
 	}
-	return structs[Hold](ctx, q, `SELECT key, name FROM unnest($1::text[]) key, LATERAL (`+holding("key")+`) holders WHERE key <> ''`, keys)
+	return structs[Hold](ctx, q,
+		`SELECT key, name FROM unnest($1::text[]) key, LATERAL (`+holding("key")+`) holders WHERE key <> ''`, keys)
 }
 
 // ClaimObjects reserves some objects for an adoption, in place of any that it had. It returns those that another
 // resource has or is adopting, and then reserves none.
 func (t *Tx) ClaimObjects(ctx context.Context, resourceID string, keys []string) ([]Hold, error) {
-	if err := errors.Join(t.Lock(ctx, "claims"), t.exec(ctx, `DELETE FROM claims WHERE resource_id = $1`, resourceID)); err != nil {
+	if err := errors.Join(t.Lock(ctx, "claims"),
+		t.exec(ctx, `DELETE FROM claims WHERE resource_id = $1`, resourceID)); err != nil {
 		return nil, err
 	}
 	// One statement, so that an adoption which succeeds meanwhile shows on one side or the other.
@@ -51,13 +53,15 @@ func (t *Tx) ClaimObjects(ctx context.Context, resourceID string, keys []string)
 	if err != nil || len(held) > 0 {
 		return held, err
 	}
-	return nil, t.exec(ctx, `INSERT INTO claims SELECT DISTINCT cloud_key(key), $2::uuid FROM unnest($1::text[]) key`, keys, resourceID)
+	return nil, t.exec(ctx,
+		`INSERT INTO claims SELECT DISTINCT cloud_key(key), $2::uuid FROM unnest($1::text[]) key`, keys, resourceID)
 }
 
 // Adoption returns the adopt run that says most about a resource: the latest that began to import, or else the latest.
 // It returns nil if there has been none.
 func (q Queries) Adoption(ctx context.Context, resourceID string) (*resource.Run, error) {
-	run, err := runs.one(ctx, q, `WHERE resource_id = $1 AND action = 'adopt' ORDER BY applied_at IS NULL, seq DESC LIMIT 1`, resourceID)
+	run, err := runs.one(ctx, q,
+		`WHERE resource_id = $1 AND action = 'adopt' ORDER BY applied_at IS NULL, seq DESC LIMIT 1`, resourceID)
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}
@@ -80,7 +84,8 @@ func (q Queries) Taggers(ctx context.Context, tagValues []string) (map[string]Ta
 		}
 	}
 	rows, err := structs[Tagger](ctx, q, `
-		SELECT id, name, NOT retired AND (applied OR unsettled_at IS NOT NULL) FROM resources WHERE id = ANY ($1::uuid[])`, ids)
+		SELECT id, name, NOT retired AND (applied OR unsettled_at IS NOT NULL) FROM resources WHERE id = ANY ($1::uuid[])`,
+		ids)
 	taggers := map[string]Tagger{}
 	for _, row := range rows {
 		taggers[row.ID] = row

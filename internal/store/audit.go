@@ -35,7 +35,9 @@ type AuditFilter struct {
 }
 
 // AuditEntries lists entries, newest first.
-func (q Queries) AuditEntries(ctx context.Context, f AuditFilter, paging Paging) (resource.Page[*resource.AuditEntry], error) {
+func (q Queries) AuditEntries(
+	ctx context.Context, f AuditFilter, paging Paging,
+) (resource.Page[*resource.AuditEntry], error) {
 	where := new(filter).
 		given("actor = ?", f.Actor).
 		given("resource = ?", f.Resource).
@@ -43,5 +45,7 @@ func (q Queries) AuditEntries(ctx context.Context, f AuditFilter, paging Paging)
 		when(!f.Since.IsZero(), "time >= ?", f.Since).
 		when(!f.Until.IsZero(), "time < ?", f.Until).
 		given("id < ?::bigint", paging.Cursor)
-	return audit.page(ctx, q, where, "id DESC", paging.Limit, func(e *resource.AuditEntry) string { return strconv.FormatInt(e.ID, 10) })
+	return audit.page(ctx, q, where, "id DESC", paging.Limit, func(e *resource.AuditEntry) string {
+		return strconv.FormatInt(e.ID, 10)
+	})
 }

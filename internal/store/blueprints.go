@@ -23,8 +23,11 @@ func (q Queries) CurrentDigests(ctx context.Context, name string) ([]string, err
 }
 
 // BlueprintVersions lists the versions that are published, in use or among some digests, of one blueprint or of all.
-// Among all, it passes over the generated ones. It leaves Current unset, and Label too for a version that was not published.
-func (q Queries) BlueprintVersions(ctx context.Context, name string, digests []string) ([]resource.BlueprintVersion, error) {
+// Among all, it passes over the generated ones. It leaves Current unset, and Label too for a version that was not
+// published.
+func (q Queries) BlueprintVersions(
+	ctx context.Context, name string, digests []string,
+) ([]resource.BlueprintVersion, error) {
 	return structs[resource.BlueprintVersion](ctx, q, `
 		SELECT blueprints.name, digest, coalesce(label, ''), coalesce(source, ''), false, coalesce(published_by, ''), published_at,
 		       retired_at, warnings, reviewed_at, coalesce(resources, 0), owners
@@ -53,5 +56,7 @@ func (t *Tx) RetireVersion(ctx context.Context, digest string) error {
 
 // SaveReview stores what a worker found lacking for a version.
 func (q Queries) SaveReview(ctx context.Context, digest string, warnings []string) error {
-	return q.exec(ctx, `UPDATE blueprint_versions SET warnings = coalesce($2::text[], '{}'), reviewed_at = now() WHERE digest = $1`, digest, warnings)
+	return q.exec(ctx,
+		`UPDATE blueprint_versions SET warnings = coalesce($2::text[], '{}'), reviewed_at = now() WHERE digest = $1`,
+		digest, warnings)
 }

@@ -6,7 +6,8 @@ import "context"
 type Census struct {
 	// Resources counts by status, Drift by drift status, and Runs the unfinished runs by status.
 	Resources, Drift, Runs map[string]float64
-	// QueueDepth is how many runs are due and have no worker. QueueSeconds is the longest that a requested one has been due.
+	// QueueDepth is how many runs are due and have no worker. QueueSeconds is the longest that a requested one has been
+	// due.
 	QueueDepth, QueueSeconds float64
 	Strays                   float64
 	// FailingRecords is how many repositories lag after a failed try.

@@ -12,7 +12,8 @@ type Create struct {
 
 // AddCreate appends to the journal of a locked resource. It can be repeated.
 func (t *Tx) AddCreate(ctx context.Context, resourceID string, c Create) error {
-	return t.exec(ctx, `INSERT INTO creates (id, resource_id, address, sealed) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+	return t.exec(ctx,
+		`INSERT INTO creates (id, resource_id, address, sealed) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 		c.ID, resourceID, c.Address, c.Sealed)
 }
 
@@ -26,7 +27,8 @@ func (q Queries) UpdateCreate(ctx context.Context, runID string, c Create) error
 
 // Creates returns a resource's journal in order.
 func (q Queries) Creates(ctx context.Context, resourceID string) ([]Create, error) {
-	return structs[Create](ctx, q, `SELECT id::text, address, sealed FROM creates WHERE resource_id = $1 ORDER BY seq`, resourceID)
+	return structs[Create](ctx, q,
+		`SELECT id::text, address, sealed FROM creates WHERE resource_id = $1 ORDER BY seq`, resourceID)
 }
 
 // DropCreate deletes one entry of a locked resource's journal or, given no id, all of them and its reservations.

@@ -30,7 +30,9 @@ func (t *Tx) SecretHolder(ctx context.Context, mount string, wanted *resource.Re
 
 // ClaimSecret notes that a resource is about to write to a place that SecretHolder found free.
 func (t *Tx) ClaimSecret(ctx context.Context, resourceID string, secret Secret) error {
-	return t.exec(ctx, `INSERT INTO deliveries VALUES ($1, $2, $3) ON CONFLICT (mount, path) DO UPDATE SET resource_id = $3`, secret.Mount, secret.Path, resourceID)
+	return t.exec(ctx,
+		`INSERT INTO deliveries VALUES ($1, $2, $3) ON CONFLICT (mount, path) DO UPDATE SET resource_id = $3`,
+		secret.Mount, secret.Path, resourceID)
 }
 
 // Secrets lists the places that a resource may have written to.
@@ -40,5 +42,6 @@ func (q Queries) Secrets(ctx context.Context, resourceID string) ([]Secret, erro
 
 // DropSecret frees a place that holds nothing of a resource's any more.
 func (t *Tx) DropSecret(ctx context.Context, resourceID string, secret Secret) error {
-	return t.exec(ctx, `DELETE FROM deliveries WHERE mount = $1 AND path = $2 AND resource_id = $3`, secret.Mount, secret.Path, resourceID)
+	return t.exec(ctx, `DELETE FROM deliveries WHERE mount = $1 AND path = $2 AND resource_id = $3`,
+		secret.Mount, secret.Path, resourceID)
 }

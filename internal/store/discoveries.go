@@ -45,12 +45,15 @@ func holding(cloudID string) string {
 	return fmt.Sprintf(`
 		SELECT resources.id, resources.name FROM states JOIN resources ON resources.id = states.resource_id
 		WHERE states.cloud_ids @> ARRAY[cloud_key(%s) COLLATE "default"] AND NOT resources.retired AND resources.applied AND states.version = (
-			SELECT max(version) FROM states later WHERE later.resource_id = resources.id AND later.source <> 'rejected')`, cloudID)
+			SELECT max(version) FROM states later WHERE later.resource_id = resources.id AND later.source <> 'rejected')`,
+		cloudID)
 }
 
 // Discovery reads what the latest scan saw of an object of some type at a site or, without a type, anywhere. It returns
 // nil if it saw nothing.
-func (q Queries) Discovery(ctx context.Context, accountID, region, objectType, cloudID string) (*resource.Discovery, error) {
+func (q Queries) Discovery(
+	ctx context.Context, accountID, region, objectType, cloudID string,
+) (*resource.Discovery, error) {
 	found, err := discoveries.one(ctx, q, `
 		WHERE type = $3 AND cloud_id COLLATE "C" = $4 AND (type = '' OR account_id = $1 AND site IN ('', $2))`,
 		accountID, region, objectType, cloudID)
@@ -73,7 +76,9 @@ type DiscoveryFilter struct {
 
 // Discoveries lists what the scans found and no resource has come to manage since. Without a type the order is by id;
 // with one, what can be adopted comes first.
-func (q Queries) Discoveries(ctx context.Context, f DiscoveryFilter, paging Paging) (resource.Page[*resource.Discovery], error) {
+func (q Queries) Discoveries(
+	ctx context.Context, f DiscoveryFilter, paging Paging,
+) (resource.Page[*resource.Discovery], error) {
 	order, key := `cloud_id COLLATE "C"`, func(d *resource.Discovery) string { return d.CloudID }
 	if f.Type != "" {
 		order = `concat_ws(' ', (skipped <> '' AND run_id = '')::text, type, account_id, site, cloud_id) COLLATE "C"`
@@ -161,6 +166,7 @@ func (q Queries) Coverage(ctx context.Context) ([]resource.Coverage, error) {
 	return structs[resource.Coverage](ctx, q, `
 		SELECT account_id, count(*) FILTER (WHERE held), count(*) FILTER (WHERE NOT held AND skipped = ''),
 		       count(*) FILTER (WHERE NOT held AND skipped <> ''), max(seen_at)
-		FROM (SELECT account_id, skipped, seen_at, `+nowManaged+` AS held FROM discovered_objects seen WHERE type <> '') objects
+		FROM (SELECT account_id, skipped, seen_at, `+nowManaged+
+		` AS held FROM discovered_objects seen WHERE type <> '') objects
 		GROUP BY 1 ORDER BY 1`)
 }

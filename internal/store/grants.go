@@ -27,6 +27,7 @@ func (q Queries) Grants(ctx context.Context, age time.Duration) ([]Grant, error)
 
 // SaveGrants stores the outcome of a try.
 func (q Queries) SaveGrants(ctx context.Context, r *Record) error {
-	return q.exec(ctx, `UPDATE records SET granted = coalesce($2::text[], '{}'), granted_for = $3, granted_at = now() WHERE resource_id = $1`,
+	return q.exec(ctx,
+		`UPDATE records SET granted = coalesce($2::text[], '{}'), granted_for = $3, granted_at = now() WHERE resource_id = $1`,
 		r.ResourceID, r.Granted, r.GrantedFor)
 }

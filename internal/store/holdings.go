@@ -45,7 +45,8 @@ func (q Queries) Unindexed(ctx context.Context) ([]Unindexed, error) {
 
 // Index replaces a resource's holdings with those of a version, unless a later one has come or someone else was sooner.
 func (t *Tx) Index(ctx context.Context, state Unindexed, holdings []Holding) error {
-	taken, err := t.db.Exec(ctx, `DELETE FROM unindexed WHERE resource_id = $1 AND version = $2`, state.ResourceID, state.Version)
+	taken, err := t.db.Exec(ctx, `DELETE FROM unindexed WHERE resource_id = $1 AND version = $2`,
+		state.ResourceID, state.Version)
 	if err != nil || taken.RowsAffected() == 0 {
 		return err
 	}

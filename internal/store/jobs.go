@@ -114,9 +114,12 @@ func (t *Tx) Enqueue(ctx context.Context, job river.JobArgs) error {
 
 // Consumer returns a River client that works the queues, each with the given number of jobs at once. Only workers lead:
 // a leader has to know the kinds of job that it looks after.
-func (s *Store) Consumer(workers *river.Workers, queues map[string]int, lead bool, log *slog.Logger) (*river.Client[pgx.Tx], error) {
+func (s *Store) Consumer(
+	workers *river.Workers, queues map[string]int, lead bool, log *slog.Logger,
+) (*river.Client[pgx.Tx], error) {
 	cfg := &river.Config{
-		Workers: workers, Queues: map[string]river.QueueConfig{}, Logger: slog.New(warnings{log.Handler()}), LeaderElectionDisabled: !lead,
+		Workers: workers, Queues: map[string]river.QueueConfig{},
+		Logger: slog.New(warnings{log.Handler()}), LeaderElectionDisabled: !lead,
 		FetchCooldown: fetchCooldown, CompletedJobRetentionPeriod: time.Minute,
 	}
 	for name, limit := range queues {

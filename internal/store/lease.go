@@ -13,7 +13,8 @@ import (
 const leaseHeld = `id = $1 AND attempt = $2 AND status IN ('planning', 'applying')`
 
 // claimable matches the runs that a worker may take: queued ones, and those whose lease ran out. A create waits for its
-// repository, so that nothing is spent on a resource that cannot be recorded. Given a head start, it makes one attempt before.
+// repository, so that nothing is spent on a resource that cannot be recorded. Given a head start, it makes one
+// attempt before.
 const claimable = `
 	FROM runs JOIN resources ON resources.id = runs.resource_id
 	WHERE runs.finished_at IS NULL AND runs.status <> 'awaiting_approval' AND runs.free_at <= now()
@@ -46,7 +47,8 @@ func (t *Tx) LockNextRun(ctx context.Context) (*resource.Resource, *resource.Run
 			return nil, nil, err
 		}
 		// The run may have been cancelled, or its lease renewed, before the locks were had.
-		if still, err := scalar[bool](ctx, t.Queries, `SELECT EXISTS (SELECT `+claimable+` AND runs.id = $1)`, id); err != nil || still {
+		if still, err := scalar[bool](ctx, t.Queries,
+			`SELECT EXISTS (SELECT `+claimable+` AND runs.id = $1)`, id); err != nil || still {
 			return res, run, err
 		}
 	}
@@ -93,7 +95,8 @@ func (q Queries) Renew(ctx context.Context, lease work.Lease, d time.Duration) (
 func (s *Store) Redispatch(ctx context.Context) error {
 	return s.InTx(ctx, func(tx *Tx) error {
 		missing, err := scalar[int](ctx, tx.Queries, `
-			SELECT (SELECT count(*) `+claimable+`) - (SELECT count(*) FROM river_job WHERE queue = $1 AND state = 'available')`, RunQueue)
+			SELECT (SELECT count(*) `+claimable+`) - (SELECT count(*) FROM river_job WHERE queue = $1 AND state = 'available')`,
+			RunQueue)
 		for ; err == nil && missing > 0; missing-- {
 			err = tx.Enqueue(ctx, RunJob{})
 		}

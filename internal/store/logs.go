@@ -25,7 +25,8 @@ func (q Queries) AppendLog(ctx context.Context, lease work.Lease, lines []resour
 
 // LogExtent returns that of a run's log.
 func (q Queries) LogExtent(ctx context.Context, runID string) (extent work.Extent, err error) {
-	err = q.db.QueryRow(ctx, `SELECT coalesce(max(seq), 0), coalesce(sum(octet_length(text)), 0) FROM log_lines WHERE run_id = $1`, runID).
+	err = q.db.QueryRow(ctx,
+		`SELECT coalesce(max(seq), 0), coalesce(sum(octet_length(text)), 0) FROM log_lines WHERE run_id = $1`, runID).
 		Scan(&extent.Last, &extent.Bytes)
 	return extent, err
 }
@@ -33,5 +34,6 @@ func (q Queries) LogExtent(ctx context.Context, runID string) (extent work.Exten
 // Log returns up to limit lines that follow line number after.
 func (q Queries) Log(ctx context.Context, runID string, after int64, limit int) ([]resource.LogLine, error) {
 	return structs[resource.LogLine](ctx, q,
-		`SELECT seq, time, level, step, text FROM log_lines WHERE run_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`, runID, after, limit)
+		`SELECT seq, time, level, step, text FROM log_lines WHERE run_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`,
+		runID, after, limit)
 }

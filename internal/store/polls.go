@@ -30,7 +30,8 @@ func (q Queries) ClaimPolls(ctx context.Context, interval, pause time.Duration, 
 			SELECT resource_id FROM records JOIN resources ON id = resource_id
 			WHERE EXISTS (SELECT FROM turn) AND polled_at <= now() - $1::interval AND repository IS NOT NULL AND NOT retired
 			ORDER BY polled_at LIMIT $3 FOR NO KEY UPDATE OF records SKIP LOCKED
-		) RETURNING resource_id, repository, head, refs, moved, (SELECT repo_state FROM resources WHERE id = resource_id)`, interval, pause, limit)
+		) RETURNING resource_id, repository, head, refs, moved, (SELECT repo_state FROM resources WHERE id = resource_id)`,
+		interval, pause, limit)
 }
 
 // DelayPolls puts the next batch off.
@@ -41,7 +42,8 @@ func (q Queries) DelayPolls(ctx context.Context, by time.Duration) error {
 // SavePoll stores what a poll saw and, if that is news, asks for the repository to be read.
 func (s *Store) SavePoll(ctx context.Context, p Poll, news bool) error {
 	return s.InTx(ctx, func(tx *Tx) error {
-		err := tx.exec(ctx, `UPDATE records SET refs = $2, moved = $3, unread = unread OR $4 WHERE resource_id = $1`, p.ResourceID, p.Refs, p.Moved, news)
+		err := tx.exec(ctx, `UPDATE records SET refs = $2, moved = $3, unread = unread OR $4 WHERE resource_id = $1`,
+			p.ResourceID, p.Refs, p.Moved, news)
 		if err != nil || !news {
 			return err
 		}
@@ -54,7 +56,8 @@ func (s *Store) HintRepository(ctx context.Context, forgeID int64) error {
 	return s.InTx(ctx, func(tx *Tx) error {
 		hinted, err := scalars[string](ctx, tx.Queries, `
 			UPDATE records SET unread = true FROM resources
-			WHERE repository ->> 'id' = $1 AND id = resource_id AND NOT retired RETURNING resource_id`, strconv.FormatInt(forgeID, 10))
+			WHERE repository ->> 'id' = $1 AND id = resource_id AND NOT retired RETURNING resource_id`,
+			strconv.FormatInt(forgeID, 10))
 		for i := 0; err == nil && i < len(hinted); i++ {
 			err = tx.RecordLags(ctx, hinted[i])
 		}

@@ -82,7 +82,8 @@ func (q Queries) SavePull(ctx context.Context, p *Pull) error {
 func (q Queries) ClosePulls(ctx context.Context, resourceID string, open []int) error {
 	return q.exec(ctx, `
 		UPDATE pulls SET done = true
-		WHERE resource_id = $1 AND NOT done AND merged_at IS NULL AND number <> ALL (coalesce($2::integer[], '{}'))`, resourceID, open)
+		WHERE resource_id = $1 AND NOT done AND merged_at IS NULL AND number <> ALL (coalesce($2::integer[], '{}'))`,
+		resourceID, open)
 }
 
 // LatestMerge returns when the latest known merge happened, or nil if there is none.

@@ -36,7 +36,8 @@ var records = newTable("records", func(r *Record) []column {
 	return []column{
 		{"resource_id", &r.ResourceID}, {"repository", &r.Repository}, {"revision", &r.Revision},
 		{"commit_sha", &r.CommitSHA}, {"generation", &r.Generation}, {"failures", &r.Failures}, {"due_at", &r.DueAt},
-		{"unread", &r.Unread}, {"head", &r.Head}, {"compared", &r.Compared}, {"granted", &r.Granted}, {"granted_for", &r.GrantedFor},
+		{"unread", &r.Unread}, {"head", &r.Head}, {"compared", &r.Compared},
+		{"granted", &r.Granted}, {"granted_for", &r.GrantedFor},
 	}
 })
 
@@ -49,7 +50,8 @@ func (q Queries) Record(ctx context.Context, resourceID string) (*Record, error)
 func (t *Tx) RecordLags(ctx context.Context, resourceID string) error {
 	err := t.exec(ctx, `
 		INSERT INTO records (resource_id, due_at) VALUES ($1, now() + $2::interval)
-		ON CONFLICT (resource_id) DO UPDATE SET generation = records.generation + 1, due_at = excluded.due_at`, resourceID, recordPatience)
+		ON CONFLICT (resource_id) DO UPDATE SET generation = records.generation + 1, due_at = excluded.due_at`,
+		resourceID, recordPatience)
 	if err != nil {
 		return err
 	}
@@ -58,7 +60,8 @@ func (t *Tx) RecordLags(ctx context.Context, resourceID string) error {
 
 // SaveRecord stores the repository and its latest commit, and what was last seen there.
 func (q Queries) SaveRecord(ctx context.Context, r *Record) error {
-	return q.exec(ctx, `UPDATE records SET repository = $2, revision = $3, commit_sha = $4, head = $5, compared = $6 WHERE resource_id = $1`,
+	return q.exec(ctx,
+		`UPDATE records SET repository = $2, revision = $3, commit_sha = $4, head = $5, compared = $6 WHERE resource_id = $1`,
 		r.ResourceID, r.Repository, r.Revision, r.CommitSHA, r.Head, r.Compared)
 }
 
@@ -72,7 +75,8 @@ func (q Queries) RecordCaughtUp(ctx context.Context, r *Record) error {
 
 // PostponeRecord schedules another try.
 func (q Queries) PostponeRecord(ctx context.Context, resourceID string, wait time.Duration) error {
-	return q.exec(ctx, `UPDATE records SET due_at = now() + $2::interval, failures = failures + 1 WHERE resource_id = $1`, resourceID, wait)
+	return q.exec(ctx,
+		`UPDATE records SET due_at = now() + $2::interval, failures = failures + 1 WHERE resource_id = $1`, resourceID, wait)
 }
 
 // RedispatchRecords queues a job for each record that is due and has none waiting.
@@ -104,7 +108,8 @@ var reports = newTable("runs", func(r *Report) []column {
 
 // OpenReports returns, oldest first, the requested runs whose end the forge has not been told of.
 func (q Queries) OpenReports(ctx context.Context, resourceID string) ([]*Report, error) {
-	return reports.all(ctx, q, `WHERE resource_id = $1 AND NOT background AND reported IN ('', 'pending') ORDER BY seq`, resourceID)
+	return reports.all(ctx, q,
+		`WHERE resource_id = $1 AND NOT background AND reported IN ('', 'pending') ORDER BY seq`, resourceID)
 }
 
 // SaveReport stores what the forge has been told.
@@ -121,7 +126,8 @@ func (q Queries) Predecessors(ctx context.Context, res *resource.Resource) ([]st
 
 // Succeeded reports whether a later resource has taken the repository of res over.
 func (q Queries) Succeeded(ctx context.Context, res *resource.Resource) (bool, error) {
-	return scalar[bool](ctx, q, `SELECT EXISTS (SELECT FROM resources WHERE repo_url = $1 AND created_at > $2)`, res.RepoURL, res.CreatedAt)
+	return scalar[bool](ctx, q,
+		`SELECT EXISTS (SELECT FROM resources WHERE repo_url = $1 AND created_at > $2)`, res.RepoURL, res.CreatedAt)
 }
 
 // ForgetRepository drops all that was noted of a resource's repository, before another takes its place. The new one

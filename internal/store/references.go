@@ -19,7 +19,8 @@ func (t *Tx) LockReferences(ctx context.Context) error { return t.Lock(ctx, "ref
 // Dependents lists the first 100 resources that refer to one.
 func (q Queries) Dependents(ctx context.Context, name string) ([]resource.Dependent, error) {
 	return structs[resource.Dependent](ctx, q, `
-		SELECT DISTINCT ON (name) name, owner FROM (`+referring+`) users WHERE depends_on @> ARRAY[$1] ORDER BY name LIMIT 100`, name)
+		SELECT DISTINCT ON (name) name, owner FROM (`+referring+
+		`) users WHERE depends_on @> ARRAY[$1] ORDER BY name LIMIT 100`, name)
 }
 
 // Reaches reports whether one resource refers to another, directly or through others.

@@ -23,7 +23,8 @@ var resources = newTable("resources", func(r *resource.Resource) []column {
 		{"created_at", &r.CreatedAt}, {"updated_at", &r.UpdatedAt}, {"watch", &r.Watch},
 		{"instances", &r.Instances}, {"power", &r.Power}, {"asked_usd", &r.AskedUSD}, {"failure", &r.Failure},
 		{"previewing", &r.Previewing}, {"repo_state", &r.RepoState}, {"charges", &r.Charges},
-		{"environment", &r.Environment}, {"auto_follow", &r.AutoFollow}, {"stale_references", &r.StaleReferences}, {"delivered", &r.Delivered},
+		{"environment", &r.Environment}, {"auto_follow", &r.AutoFollow},
+		{"stale_references", &r.StaleReferences}, {"delivered", &r.Delivered},
 		{"managed_by", &r.ManagedBy}, {"ttl", &r.TTL}, {"has_secrets", &r.HasSecrets},
 		{"never_created", &r.NeverCreated}, {"asked_cost", &r.AskedCost}, {"cloud", &r.CloudKey},
 	}
@@ -106,7 +107,9 @@ func (f ResourceFilter) where() *filter {
 }
 
 // Resources lists resources by name.
-func (q Queries) Resources(ctx context.Context, f ResourceFilter, paging Paging) (resource.Page[*resource.Resource], error) {
+func (q Queries) Resources(
+	ctx context.Context, f ResourceFilter, paging Paging,
+) (resource.Page[*resource.Resource], error) {
 	where := f.where().given("(name, id) > ((SELECT name FROM resources WHERE id = ?), ?)", paging.Cursor)
 	return resources.page(ctx, q, where, "name, id", paging.Limit, func(r *resource.Resource) string { return r.ID })
 }

@@ -8,7 +8,9 @@ import (
 )
 
 var revisions = newTable("revisions", func(r *resource.Revision) []column {
-	return []column{{"number", &r.Number}, {"spec", &r.Spec}, {"secrets", &r.Secrets}, {"author", &r.Author}, {"created_at", &r.CreatedAt}}
+	return []column{{"number", &r.Number}, {"spec", &r.Spec}, {
+		"secrets", &r.Secrets,
+	}, {"author", &r.Author}, {"created_at", &r.CreatedAt}}
 })
 
 // AddRevision stores a Spec under a locked resource's next number, and returns that number.
@@ -36,10 +38,14 @@ func (q Queries) SecretInputs(ctx context.Context, res *resource.Resource) ([]st
 }
 
 // Revisions lists, newest first, the revisions that are or have been in force.
-func (q Queries) Revisions(ctx context.Context, res *resource.Resource, paging Paging) (resource.Page[*resource.Revision], error) {
+func (q Queries) Revisions(
+	ctx context.Context, res *resource.Resource, paging Paging,
+) (resource.Page[*resource.Revision], error) {
 	where := new(filter).
 		given("resource_id = ?", res.ID).
 		when(true, inForce, res.Revision).
 		given("number < ?::bigint", paging.Cursor)
-	return revisions.page(ctx, q, where, "number DESC", paging.Limit, func(r *resource.Revision) string { return strconv.Itoa(r.Number) })
+	return revisions.page(ctx, q, where, "number DESC", paging.Limit, func(r *resource.Revision) string {
+		return strconv.Itoa(r.Number)
+	})
 }

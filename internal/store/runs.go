@@ -15,7 +15,8 @@ var runs = newTable("runs", func(r *resource.Run) []column {
 		{"approval", &r.Approval}, {"error", &r.Error}, {"steps", &r.Steps}, {"attempt", &r.Attempt},
 		{"cancelled_by", &r.CancelledBy}, {"trace", &r.Trace}, {"created_at", &r.CreatedAt},
 		{"started_at", &r.StartedAt}, {"applied_at", &r.AppliedAt}, {"finished_at", &r.FinishedAt},
-		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks}, {"effects", &r.Effects}, {"environment", &r.Environment},
+		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks},
+		{"effects", &r.Effects}, {"environment", &r.Environment},
 		{"has_secrets", &r.HasSecrets}, {"title", &r.Title}, {"cancelled_at", &r.CancelledAt},
 		{"cancel_comment", &r.CancelComment}, {"undone", &r.Undone},
 	}
@@ -42,7 +43,8 @@ func (t *Tx) LockRun(ctx context.Context, id string) (*resource.Resource, *resou
 	if !isID(id) {
 		return nil, nil, ErrNotFound
 	}
-	res, err := resources.one(ctx, t.Queries, `WHERE id = (SELECT resource_id FROM runs WHERE id = $1) FOR NO KEY UPDATE`, id)
+	res, err := resources.one(ctx, t.Queries,
+		`WHERE id = (SELECT resource_id FROM runs WHERE id = $1) FOR NO KEY UPDATE`, id)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -64,7 +66,8 @@ func (t *Tx) InsertRun(ctx context.Context, run *resource.Run, wanted *resource.
 	if wanted.Cost != nil && (!wanted.Halted || run.Action == resource.Start) {
 		monthlyUSD = wanted.Cost.MonthlyUSD
 	}
-	return t.exec(ctx, `UPDATE runs SET monthly_usd = $2, depends_on = $3 WHERE id = $1`, run.ID, monthlyUSD, wanted.DependsOn)
+	return t.exec(ctx, `UPDATE runs SET monthly_usd = $2, depends_on = $3 WHERE id = $1`,
+		run.ID, monthlyUSD, wanted.DependsOn)
 }
 
 // ClaimCost records what a locked run's resource will cost a month if the run succeeds, for quotas to count.
@@ -136,7 +139,8 @@ func (t *Tx) Replay(ctx context.Context, key []byte) (fingerprint []byte, runID 
 	if err := t.exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended(encode($1, 'hex'), 0))`, key); err != nil {
 		return nil, "", err
 	}
-	err = t.db.QueryRow(ctx, `SELECT fingerprint, run_id FROM idempotency_keys WHERE key = $1`, key).Scan(&fingerprint, &runID)
+	err = t.db.QueryRow(ctx, `SELECT fingerprint, run_id FROM idempotency_keys WHERE key = $1`, key).
+		Scan(&fingerprint, &runID)
 	return fingerprint, runID, err
 }
 

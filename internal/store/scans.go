@@ -10,7 +10,8 @@ import (
 var scans = newTable("scans", func(s *resource.Scan) []column {
 	return []column{
 		{"id", &s.ID}, {"status", &s.Status}, {"regions", &s.Regions}, {"found", &s.Found}, {"failures", &s.Failures},
-		{"requester", &s.Requester}, {"created_at", &s.CreatedAt}, {"started_at", &s.StartedAt}, {"finished_at", &s.FinishedAt},
+		{"requester", &s.Requester}, {"created_at", &s.CreatedAt},
+		{"started_at", &s.StartedAt}, {"finished_at", &s.FinishedAt},
 		{"types", &s.Types}, {"unlisted", &s.Unlisted},
 	}
 })
@@ -51,7 +52,8 @@ var exports = newTable("exports", func(e *resource.Export) []column {
 
 // PutExport stores an export in place of any with its id, and forgets the old ones.
 func (t *Tx) PutExport(ctx context.Context, export *resource.Export) error {
-	if err := t.exec(ctx, `DELETE FROM exports WHERE id = $1 OR created_at < now() - $2::interval`, export.ID, scanRetention); err != nil {
+	if err := t.exec(ctx, `DELETE FROM exports WHERE id = $1 OR created_at < now() - $2::interval`,
+		export.ID, scanRetention); err != nil {
 		return err
 	}
 	return exports.insert(ctx, t.Queries, export)

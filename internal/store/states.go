@@ -60,7 +60,9 @@ func (q Queries) State(ctx context.Context, resourceID string, version int) (*St
 }
 
 // StateVersions lists a resource's versions, newest first.
-func (q Queries) StateVersions(ctx context.Context, resourceID string, paging Paging) (resource.Page[*resource.StateVersion], error) {
+func (q Queries) StateVersions(
+	ctx context.Context, resourceID string, paging Paging,
+) (resource.Page[*resource.StateVersion], error) {
 	where := new(filter).given("resource_id = ?", resourceID).given("version < ?::bigint", paging.Cursor)
 	return stateVersions.page(ctx, q, where, "version DESC", paging.Limit, func(v *resource.StateVersion) string {
 		return strconv.Itoa(v.Version)

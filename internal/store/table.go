@@ -35,7 +35,8 @@ func newTable[T any](name string, columns func(*T) []column) table[T] {
 		columns:   columns,
 		selectSQL: fmt.Sprintf("SELECT %s FROM %s ", list(names), name),
 		insertSQL: fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", name, list(names), list(marks)),
-		setSQL:    fmt.Sprintf("UPDATE %s SET (%s) = ROW (%s) WHERE %s = $1", name, list(names[1:]), list(marks[1:]), names[0]),
+		setSQL: fmt.Sprintf("UPDATE %s SET (%s) = ROW (%s) WHERE %s = $1",
+			name, list(names[1:]), list(marks[1:]), names[0]),
 	}
 }
 
@@ -87,7 +88,9 @@ type Paging struct {
 	Limit  int
 }
 
-func (t table[T]) page(ctx context.Context, q Queries, where *filter, order string, limit int, key func(*T) string) (resource.Page[*T], error) {
+func (t table[T]) page(
+	ctx context.Context, q Queries, where *filter, order string, limit int, key func(*T) string,
+) (resource.Page[*T], error) {
 	rows, err := t.all(ctx, q, fmt.Sprintf("%s ORDER BY %s LIMIT %d", where, order, limit+1), where.args...)
 	if err != nil || len(rows) <= limit {
 		return resource.Page[*T]{Items: rows}, err

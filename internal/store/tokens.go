@@ -32,7 +32,9 @@ func (q Queries) Tokens(ctx context.Context, user string, paging Paging) (resour
 	where := new(filter).
 		given("user_ref = ?", user).
 		given("(created_at, id) < ((SELECT created_at FROM tokens WHERE id = ?), ?)", paging.Cursor)
-	return tokens.page(ctx, q, where, "created_at DESC, id DESC", paging.Limit, func(t *resource.Token) string { return t.ID })
+	return tokens.page(ctx, q, where, "created_at DESC, id DESC", paging.Limit, func(t *resource.Token) string {
+		return t.ID
+	})
 }
 
 // RevokeToken ends one of a user's tokens, or anyone's for "".
@@ -41,6 +43,7 @@ func (q Queries) RevokeToken(ctx context.Context, id, user string) error {
 		return ErrNotFound
 	}
 	_, err := scalar[string](ctx, q, `
-		UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 AND $2 IN ('', user_ref) RETURNING id`, id, user)
+		UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 AND $2 IN ('', user_ref) RETURNING id`,
+		id, user)
 	return err
 }

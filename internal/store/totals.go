@@ -38,7 +38,9 @@ const (
 	withCosts = `, LATERAL (SELECT monthly_usd FROM tally_of(resources, 1)) billed `
 )
 
-func (q Queries) addAsked(ctx context.Context, totals []resource.OwnerSummary, f ResourceFilter, environment string) error {
+func (q Queries) addAsked(
+	ctx context.Context, totals []resource.OwnerSummary, f ResourceFilter, environment string,
+) error {
 	type rise struct {
 		Owner, Environment string
 		USD                float64
@@ -58,7 +60,9 @@ func (q Queries) addAsked(ctx context.Context, totals []resource.OwnerSummary, f
 
 // Usage totals a scope's resources but one, each at the most of what runs, what was asked for and what a run will make.
 // It locks the owner's quota, so the figures hold until the transaction ends.
-func (t *Tx) Usage(ctx context.Context, scope resource.Scope, exceptID string) (usage resource.OwnerSummary, err error) {
+func (t *Tx) Usage(
+	ctx context.Context, scope resource.Scope, exceptID string,
+) (usage resource.OwnerSummary, err error) {
 	if err := t.Lock(ctx, "quota:"+scope.Owner); err != nil {
 		return usage, err
 	}

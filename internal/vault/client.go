@@ -58,7 +58,8 @@ func New(cfg config.Vault, auth config.VaultAuth, log *slog.Logger) (*Client, er
 		return nil, fmt.Errorf("reading vault.ca_cert: %w", err)
 	}
 	var err error
-	if c.anonymous, err = c.withToken(""); err != nil {
+	c.anonymous, err = c.withToken("")
+	if err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -68,7 +69,9 @@ func (c *Client) withToken(token string) (*api.Client, error) {
 	// No retries: one call could mint several credentials, and callers retry passing faults themselves.
 	client, err := api.NewClient(&api.Config{Address: c.config.Address, HttpClient: c.http, Timeout: callTimeout})
 	if err != nil {
-		return nil, fmt.Errorf("setting up the Vault client (unset any malformed VAULT_* variable; Rigger uses none): %w", err)
+		return nil, fmt.Errorf(
+			"setting up the Vault client (unset any malformed VAULT_* variable; Rigger uses none): %w", err,
+		)
 	}
 	// These replace the headers, namespace, token and response wrapping that the library takes from the environment.
 	client.SetWrappingLookupFunc(func(_, _ string) string { return "" })
@@ -102,10 +105,13 @@ func (c *Client) Read(ctx context.Context, path string, params url.Values) (*api
 	return secret, err
 }
 
-func (c *Client) read(ctx context.Context, path string, params url.Values) (secret *api.Secret, session *api.Client, err error) {
+func (c *Client) read(
+	ctx context.Context, path string, params url.Values,
+) (secret *api.Secret, session *api.Client, err error) {
 	err = c.call(ctx, path, func(s *api.Client) (err error) {
 		session = s
-		if secret, err = s.Logical().ReadWithDataWithContext(ctx, path, params); err == nil && (secret == nil || secret.Data == nil) {
+		secret, err = s.Logical().ReadWithDataWithContext(ctx, path, params)
+		if err == nil && (secret == nil || secret.Data == nil) {
 			return &api.ResponseError{StatusCode: http.StatusNotFound}
 		}
 		return err

@@ -103,7 +103,9 @@ func (c *Client) Open(ctx context.Context, sealed []byte, aad string) ([]byte, e
 }
 
 // dataKey asks Transit for a data key, new or unwrapped. Only a new one comes with its wrapped form.
-func (c *Client) dataKey(ctx context.Context, operation string, body map[string]any) (aead cipher.AEAD, wrapped string, err error) {
+func (c *Client) dataKey(
+	ctx context.Context, operation string, body map[string]any,
+) (aead cipher.AEAD, wrapped string, err error) {
 	path := c.config.TransitMount + "/" + operation
 	err = c.call(ctx, path, func(session *api.Client) error {
 		reply, err := session.Logical().WriteWithContext(ctx, path, body)

@@ -61,7 +61,9 @@ func (c *Client) explain(ctx context.Context, path string, err error, secrets ..
 		return resource.Errorf(CodeMisconfigured, "Vault's certificate is not trusted: %s.", reason).
 			WithHint("An administrator should check vault.address and vault.ca_cert.")
 	case identityFault.MatchString(reason):
-		return passing("If this lasts, check that Vault can reach STS, and the key, sts_endpoint and sts_region in the AWS engine's config/root.")
+		return passing(
+			"If this lasts, check that Vault can reach STS, and the key, sts_endpoint and sts_region in the AWS engine's config/root.",
+		)
 	case status == 0 || status >= 500 || upstreamFault.MatchString(reason),
 		status == http.StatusTooManyRequests, status == http.StatusPreconditionFailed, status == http.StatusRequestTimeout:
 		return passing("If this lasts, check that Vault is unsealed and can be reached.")
@@ -83,7 +85,8 @@ func (c *Client) reason(err error, secrets []string) string {
 	const longest = 600
 	text := err.Error()
 	if reply, ok := errors.AsType[*api.ResponseError](err); ok {
-		if text = strings.Join(reply.Errors, "; "); reply.RawError || text == "" {
+		text = strings.Join(reply.Errors, "; ")
+		if reply.RawError || text == "" {
 			text = http.StatusText(reply.StatusCode)
 		}
 	}

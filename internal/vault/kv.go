@@ -27,7 +27,8 @@ func (c *Client) Keep(mount, path, resourceID string) Kept { return Kept{c, moun
 // metadata returns nil if the path is free.
 func (k Kept) metadata(ctx context.Context) (found *api.KVMetadata, err error) {
 	err = k.client.call(ctx, k.mount+"/metadata/"+k.path, func(session *api.Client) error {
-		if found, err = session.KVv2(k.mount).GetMetadata(ctx, k.path); errors.Is(err, api.ErrSecretNotFound) {
+		found, err = session.KVv2(k.mount).GetMetadata(ctx, k.path)
+		if errors.Is(err, api.ErrSecretNotFound) {
 			// A missing mount answers alike, but names itself when it is written to. This tells it apart beforehand.
 			_, err = session.Logical().ReadWithContext(ctx, "sys/internal/ui/mounts/"+k.mount)
 		}
@@ -37,7 +38,8 @@ func (k Kept) metadata(ctx context.Context) (found *api.KVMetadata, err error) {
 }
 
 func (k Kept) taken() error {
-	refusal := resource.Errorf(resource.CodeSecretTaken, "Vault has a secret at %s/%s that Rigger did not write for this resource.", k.mount, k.path).
+	refusal := resource.Errorf(resource.CodeSecretTaken,
+		"Vault has a secret at %s/%s that Rigger did not write for this resource.", k.mount, k.path).
 		WithHint("Choose another path.")
 	refusal.Field = "deliver.vault_path"
 	return refusal
@@ -73,11 +75,13 @@ func (k Kept) Write(ctx context.Context, data map[string]any) error {
 	}
 	var overtaken bool
 	err = k.client.call(ctx, k.mount+"/data/"+k.path, func(session *api.Client) error {
-		if held, err := session.KVv2(k.mount).Get(ctx, k.path); err == nil && held.Data != nil && reflect.DeepEqual(exact.Floats(held.Data), exact.Floats(data)) {
+		if held, err := session.KVv2(k.mount).Get(ctx, k.path); err == nil &&
+			held.Data != nil && reflect.DeepEqual(exact.Floats(held.Data), exact.Floats(data)) {
 			return nil
 		}
 		_, err := session.KVv2(k.mount).Put(ctx, k.path, data, api.WithCheckAndSet(version))
-		if overtaken = err != nil && strings.Contains(err.Error(), "check-and-set"); overtaken {
+		overtaken = err != nil && strings.Contains(err.Error(), "check-and-set")
+		if overtaken {
 			return nil
 		}
 		return err

@@ -32,7 +32,8 @@ func (c *Client) Lease(ctx context.Context, path string, params url.Values, ttl 
 			return nil, err
 		}
 		if retried || !c.logsIn() {
-			return nil, resource.Errorf(CodeMisconfigured, "Rigger's Vault token ends in less than %s, and would take the credentials from %s with it.",
+			return nil, resource.Errorf(CodeMisconfigured,
+				"Rigger's Vault token ends in less than %s, and would take the credentials from %s with it.",
 				resource.FormatDuration(ttl), path).
 				WithHint("An administrator should raise the token's maximum TTL, or make it periodic.")
 		}
@@ -60,7 +61,8 @@ func (c *Client) hold(ctx context.Context, session *api.Client, secret *api.Secr
 		return false, nil
 	}
 	// Vault does not tell a token's maximum TTL, but cuts a renewal down to it.
-	if renewed, err = session.Auth().Token().RenewSelfWithContext(ctx, seconds); err != nil {
+	renewed, err = session.Auth().Token().RenewSelfWithContext(ctx, seconds)
+	if err != nil {
 		return false, c.explain(ctx, "auth/token/renew-self", err)
 	}
 	return renewed != nil && renewed.Auth != nil && renewed.Auth.LeaseDuration >= seconds, nil

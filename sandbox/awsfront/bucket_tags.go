@@ -24,7 +24,9 @@ func (f *Front) keepBucketTags(r *http.Request, body []byte) *httptest.ResponseR
 	if xml.Unmarshal(body, &creation) != nil || len(creation.Tags) == 0 {
 		return reply
 	}
-	_, err := f.buckets.PutBucketTagging(r.Context(), &s3.PutBucketTaggingInput{Bucket: &bucket, Tagging: &types.Tagging{TagSet: creation.Tags}})
+	_, err := f.buckets.PutBucketTagging(r.Context(), &s3.PutBucketTaggingInput{
+		Bucket: &bucket, Tagging: &types.Tagging{TagSet: creation.Tags},
+	})
 	if err != nil {
 		return refusal(http.StatusInternalServerError, err.Error())
 	}

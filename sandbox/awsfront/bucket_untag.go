@@ -20,11 +20,15 @@ func (f *Front) untagBucket(r *http.Request) *httptest.ResponseRecorder {
 	}
 	current, err := f.buckets.GetBucketTagging(r.Context(), &s3.GetBucketTaggingInput{Bucket: &bucket})
 	if err == nil {
-		kept := slices.DeleteFunc(current.TagSet, func(tag types.Tag) bool { return slices.Contains(r.URL.Query()["tagKeys"], *tag.Key) })
+		kept := slices.DeleteFunc(current.TagSet, func(tag types.Tag) bool {
+			return slices.Contains(r.URL.Query()["tagKeys"], *tag.Key)
+		})
 		if len(kept) == 0 {
 			_, err = f.buckets.DeleteBucketTagging(r.Context(), &s3.DeleteBucketTaggingInput{Bucket: &bucket})
 		} else {
-			_, err = f.buckets.PutBucketTagging(r.Context(), &s3.PutBucketTaggingInput{Bucket: &bucket, Tagging: &types.Tagging{TagSet: kept}})
+			_, err = f.buckets.PutBucketTagging(r.Context(), &s3.PutBucketTaggingInput{
+				Bucket: &bucket, Tagging: &types.Tagging{TagSet: kept},
+			})
 		}
 	}
 	if err != nil {

@@ -60,7 +60,8 @@ func (d disk) check() error {
 	case d.iops > limits.maxIOPS:
 		return refuse(invalidValue, "Volume iops of %d is too high; maximum is %d.", d.iops, limits.maxIOPS)
 	case d.size != 0 && d.iops > max(limits.minIOPS, d.size*limits.iopsPerGiB):
-		return refuse(invalidValue, "Iops to volume size ratio of %f is too high; maximum is %d", float64(d.iops)/float64(d.size), limits.iopsPerGiB)
+		return refuse(invalidValue, "Iops to volume size ratio of %f is too high; maximum is %d",
+			float64(d.iops)/float64(d.size), limits.iopsPerGiB)
 	}
 	return nil
 }
@@ -83,7 +84,8 @@ func (f *Front) checkVolumeChange(c call, id string) error {
 		return err
 	}
 	volume, wanted := reply.Volumes[0], diskIn(c.form, "", "Size")
-	wanted.kind, wanted.size = cmp.Or(wanted.kind, string(volume.VolumeType)), cmp.Or(wanted.size, aws.ToInt32(volume.Size))
+	wanted.kind, wanted.size = cmp.Or(wanted.kind,
+		string(volume.VolumeType)), cmp.Or(wanted.size, aws.ToInt32(volume.Size))
 	if wanted.kind == string(volume.VolumeType) && diskLimits[wanted.kind].needsIOPS {
 		wanted.iops = cmp.Or(wanted.iops, aws.ToInt32(volume.Iops))
 	}

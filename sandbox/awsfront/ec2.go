@@ -76,12 +76,14 @@ func refuse(code, format string, args ...any) error {
 func failure(err error) *httptest.ResponseRecorder {
 	status, code, message := http.StatusInternalServerError, "InternalError", err.Error()
 	if refused, ok := errors.AsType[smithy.APIError](err); ok {
-		if code, message = refused.ErrorCode(), refused.ErrorMessage(); code != noCapacity {
+		code, message = refused.ErrorCode(), refused.ErrorMessage()
+		if code != noCapacity {
 			status = http.StatusBadRequest
 		}
 	}
-	return refusal(status, fmt.Sprintf(`<Response><Errors><Error><Code>%s</Code><Message>%s</Message></Error></Errors><RequestID>front</RequestID></Response>`,
-		code, html.EscapeString(message)))
+	return refusal(status,
+		fmt.Sprintf(`<Response><Errors><Error><Code>%s</Code><Message>%s</Message></Error></Errors><RequestID>front</RequestID></Response>`,
+			code, html.EscapeString(message)))
 }
 
 // members returns the prefixes of a list's items, such as "Filter.1." for "Filter".

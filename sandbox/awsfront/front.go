@@ -137,14 +137,16 @@ func (f *Front) answer(r *http.Request, body []byte) *httptest.ResponseRecorder 
 
 // asAdministrator makes a call of the front's own, for when it needs the reply as moto spells it.
 func (f *Front) asAdministrator(c call, service string, header http.Header, body string) *httptest.ResponseRecorder {
-	r, err := http.NewRequestWithContext(c.Context(), http.MethodPost, aws.ToString(f.administrator.BaseEndpoint)+"/", strings.NewReader(body))
+	r, err := http.NewRequestWithContext(c.Context(), http.MethodPost,
+		aws.ToString(f.administrator.BaseEndpoint)+"/", strings.NewReader(body))
 	if err != nil {
 		return failure(err)
 	}
 	r.Header = header
 	keys, err := f.administrator.Credentials.Retrieve(c.Context())
 	if err == nil {
-		err = v4.NewSigner().SignHTTP(c.Context(), keys, r, fmt.Sprintf("%x", sha256.Sum256([]byte(body))), service, c.region, time.Now())
+		err = v4.NewSigner().SignHTTP(c.Context(), keys, r,
+			fmt.Sprintf("%x", sha256.Sum256([]byte(body))), service, c.region, time.Now())
 	}
 	if err != nil {
 		return failure(err)

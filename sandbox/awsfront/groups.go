@@ -12,7 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
-// checkGroupUnused refuses to delete a group that an instance, an interface or a database has, or that another group's rule names.
+// checkGroupUnused refuses to delete a group that an instance, an interface or a database has, or that another
+// group's rule names.
 func (f *Front) checkGroupUnused(c call) error {
 	id := c.form.Get("GroupId")
 	groups, err := f.compute.DescribeSecurityGroups(c.Context(), nil, c.here)
@@ -24,8 +25,11 @@ func (f *Front) checkGroupUnused(c call) error {
 			id = *group.GroupId
 		}
 	}
-	used := slices.ContainsFunc(groups.SecurityGroups, func(group types.SecurityGroup) bool { return *group.GroupId != id && refersTo(group, id) })
-	interfaces, err := f.compute.DescribeNetworkInterfaces(c.Context(), &ec2.DescribeNetworkInterfacesInput{Filters: filter("group-id", id)}, c.here)
+	used := slices.ContainsFunc(groups.SecurityGroups, func(group types.SecurityGroup) bool {
+		return *group.GroupId != id && refersTo(group, id)
+	})
+	interfaces, err := f.compute.DescribeNetworkInterfaces(c.Context(),
+		&ec2.DescribeNetworkInterfacesInput{Filters: filter("group-id", id)}, c.here)
 	if err != nil {
 		return err
 	}
@@ -36,8 +40,11 @@ func (f *Front) checkGroupUnused(c call) error {
 }
 
 func refersTo(group types.SecurityGroup, id string) bool {
-	return slices.ContainsFunc(slices.Concat(group.IpPermissions, group.IpPermissionsEgress), func(rule types.IpPermission) bool {
-		return slices.ContainsFunc(rule.UserIdGroupPairs, func(pair types.UserIdGroupPair) bool { return aws.ToString(pair.GroupId) == id })
+	return slices.ContainsFunc(slices.Concat(group.IpPermissions,
+		group.IpPermissionsEgress), func(rule types.IpPermission) bool {
+		return slices.ContainsFunc(rule.UserIdGroupPairs, func(pair types.UserIdGroupPair) bool {
+			return aws.ToString(pair.GroupId) == id
+		})
 	})
 }
 
@@ -66,12 +73,15 @@ func (f *Front) mirrorGroups(c call) error {
 		if len(groups) == 0 {
 			return nil
 		}
-		reply, err := f.compute.DescribeNetworkInterfaces(c.Context(), &ec2.DescribeNetworkInterfacesInput{NetworkInterfaceIds: c.form["NetworkInterfaceId"]}, c.here)
+		reply, err := f.compute.DescribeNetworkInterfaces(c.Context(),
+			&ec2.DescribeNetworkInterfacesInput{NetworkInterfaceIds: c.form["NetworkInterfaceId"]}, c.here)
 		if err != nil {
 			return err
 		}
-		if to := reply.NetworkInterfaces[0].Attachment; to != nil && to.InstanceId != nil && aws.ToInt32(to.DeviceIndex) == 0 {
-			_, err = f.compute.ModifyInstanceAttribute(c.Context(), &ec2.ModifyInstanceAttributeInput{InstanceId: to.InstanceId, Groups: groups}, c.here)
+		if to := reply.NetworkInterfaces[0].Attachment; to != nil &&
+			to.InstanceId != nil && aws.ToInt32(to.DeviceIndex) == 0 {
+			_, err = f.compute.ModifyInstanceAttribute(c.Context(),
+				&ec2.ModifyInstanceAttributeInput{InstanceId: to.InstanceId, Groups: groups}, c.here)
 		}
 		return err
 	}
@@ -84,7 +94,8 @@ func checkDescription(of, text string) error {
 	if description.MatchString(text) {
 		return nil
 	}
-	return refuse(invalidValue, "Invalid %s description. Valid descriptions are strings less than 256 characters from the following set:  %s",
+	return refuse(invalidValue,
+		"Invalid %s description. Valid descriptions are strings less than 256 characters from the following set:  %s",
 		of, "a-zA-Z0-9. _-:/()#,@[]+=&;{}!$*")
 }
 

@@ -16,7 +16,8 @@ const (
 )
 
 func unsupported() error {
-	return refuse("Unsupported", "The requested configuration is currently not supported. Please check the documentation for supported configurations.")
+	return refuse("Unsupported",
+		"The requested configuration is currently not supported. Please check the documentation for supported configurations.")
 }
 
 // checkStart is where a type that the zone lacks comes out: EC2 lets a stopped instance be given it.
@@ -66,7 +67,8 @@ func (f *Front) dropInterfaces(c call) error {
 		if nic.Attachment == nil || aws.ToInt32(nic.Attachment.DeviceIndex) != 0 || f.lent[*nic.NetworkInterfaceId] {
 			continue
 		}
-		if _, err := f.compute.DeleteNetworkInterface(c.Context(), &ec2.DeleteNetworkInterfaceInput{NetworkInterfaceId: nic.NetworkInterfaceId}, c.here); err != nil {
+		if _, err := f.compute.DeleteNetworkInterface(c.Context(),
+			&ec2.DeleteNetworkInterfaceInput{NetworkInterfaceId: nic.NetworkInterfaceId}, c.here); err != nil {
 			return err
 		}
 	}
@@ -92,7 +94,8 @@ func (f *Front) checkModification(c call) error {
 	}
 	supported, err := f.architecturesOf(c, instanceType)
 	if err == nil && !slices.Contains(supported, string(instance.Architecture)) {
-		return refuse("InvalidInstanceAttributeValue", "'%s' is not a valid instance type for instance '%s' of architecture '%s'.",
+		return refuse("InvalidInstanceAttributeValue",
+			"'%s' is not a valid instance type for instance '%s' of architecture '%s'.",
 			instanceType, *instance.InstanceId, instance.Architecture)
 	}
 	return err

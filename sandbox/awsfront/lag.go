@@ -21,7 +21,8 @@ func (f *Front) remember(c call) (err error) {
 			continue
 		}
 		if now == nil {
-			if now, err = f.listAll(c, slices.Collect(maps.Keys(listings))...); err != nil {
+			now, err = f.listAll(c, slices.Collect(maps.Keys(listings))...)
+			if err != nil {
 				return err
 			}
 		}
@@ -64,7 +65,8 @@ func (f *Front) lag(c call, reply *httptest.ResponseRecorder) *httptest.Response
 		}
 	}
 	if next == "" {
-		if objects, err = f.withDeleted(c, objects); err != nil {
+		objects, err = f.withDeleted(c, objects)
+		if err != nil {
 			return failure(err)
 		}
 	}
@@ -84,7 +86,8 @@ func (f *Front) withDeleted(c call, objects []listed) (_ []listed, err error) {
 				continue
 			}
 			if now == nil {
-				if now, err = f.listAll(c, key.action); err != nil {
+				now, err = f.listAll(c, key.action)
+				if err != nil {
 					return nil, err
 				}
 			}

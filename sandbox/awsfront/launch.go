@@ -26,7 +26,8 @@ func (f *Front) launchOnce(c call) *httptest.ResponseRecorder {
 	key := launchKey{c.region, c.form.Get("ClientToken")}
 	if first, seen := f.launches[key]; seen {
 		if first.parameters != c.form.Encode() {
-			return failure(refuse("IdempotentParameterMismatch", "Arguments on this idempotent request are inconsistent with arguments used in previous request(s)."))
+			return failure(refuse("IdempotentParameterMismatch",
+				"Arguments on this idempotent request are inconsistent with arguments used in previous request(s)."))
 		}
 		return first.reply
 	}
@@ -55,8 +56,10 @@ func (f *Front) checkLaunch(c call) error {
 		return err
 	}
 	if !slices.Contains(supported, architecture) {
-		return refuse(invalidValue, "The architecture '%s' of the specified instance type does not match the architecture '%s' of the specified AMI. "+
-			"Specify an instance type and an AMI that have matching architectures, and try again.", strings.Join(supported, ","), architecture)
+		return refuse(invalidValue,
+			"The architecture '%s' of the specified instance type does not match the architecture '%s' of the specified AMI. "+
+				"Specify an instance type and an AMI that have matching architectures, and try again.",
+			strings.Join(supported, ","), architecture)
 	}
 	for _, mapping := range members(c.form, "BlockDeviceMapping") {
 		d := diskIn(c.form, mapping+"Ebs.", "VolumeSize")
@@ -75,7 +78,8 @@ func (f *Front) checkPlacement(c call, instanceType string) error {
 	}
 	zone := c.form.Get("Placement.AvailabilityZone")
 	if subnet := cmp.Or(c.form.Get("SubnetId"), c.form.Get("NetworkInterface.1.SubnetId")); subnet != "" {
-		if zone, err = f.zoneOfSubnet(c, subnet); err != nil {
+		zone, err = f.zoneOfSubnet(c, subnet)
+		if err != nil {
 			return err
 		}
 	}
@@ -83,11 +87,14 @@ func (f *Front) checkPlacement(c call, instanceType string) error {
 	case len(zones) == 0:
 		return unsupported()
 	case zone != "" && !slices.Contains(zones, zone):
-		return refuse("Unsupported", "Your requested instance type (%s) is not supported in your requested Availability Zone (%s). "+
-			"Please retry your request by not specifying an Availability Zone or choosing %s.", instanceType, zone, strings.Join(zones, ", "))
+		return refuse("Unsupported",
+			"Your requested instance type (%s) is not supported in your requested Availability Zone (%s). "+
+				"Please retry your request by not specifying an Availability Zone or choosing %s.",
+			instanceType, zone, strings.Join(zones, ", "))
 	case f.exhausted(c.region, instanceType) && c.form.Get("DryRun") != "true":
-		return refuse(noCapacity, "We currently do not have sufficient %s capacity in the Availability Zone you requested (%s). "+
-			"Our system will be working on provisioning additional capacity.", instanceType, cmp.Or(zone, zones[0]))
+		return refuse(noCapacity,
+			"We currently do not have sufficient %s capacity in the Availability Zone you requested (%s). "+
+				"Our system will be working on provisioning additional capacity.", instanceType, cmp.Or(zone, zones[0]))
 	}
 	return nil
 }

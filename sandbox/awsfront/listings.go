@@ -20,7 +20,9 @@ type listed struct {
 
 // has reports whether the object has a tag, with one of some values if any are given.
 func (l listed) has(key string, values []string) bool {
-	return slices.ContainsFunc(l.tags, func(t tag) bool { return t.Key == key && (len(values) == 0 || slices.Contains(values, t.Value)) })
+	return slices.ContainsFunc(l.tags, func(t tag) bool {
+		return t.Key == key && (len(values) == 0 || slices.Contains(values, t.Value))
+	})
 }
 
 // listing is the protocol of a call that can lag.
@@ -95,7 +97,8 @@ func (l ec2Listing) write(action string, objects []listed, next string) []byte {
 	for _, object := range objects {
 		page = fmt.Appendf(page, "<item>%s</item>", object.text)
 	}
-	if page = fmt.Appendf(page, "</%s>", l.set); next != "" {
+	page = fmt.Appendf(page, "</%s>", l.set)
+	if next != "" {
 		page = fmt.Appendf(page, "<nextToken>%s</nextToken>", next)
 	}
 	return fmt.Appendf(page, "</%sResponse>", action)
@@ -110,7 +113,8 @@ func (l ec2Listing) selects(c call, object listed) bool {
 			return !object.has(key, wanted)
 		}
 		return !slices.ContainsFunc(wanted, func(value string) bool {
-			return name == "tag-key" && object.has(value, nil) || name == "instance-state-name" && strings.Contains(object.text, "<name>"+value+"</name>")
+			return name == "tag-key" && object.has(value, nil) ||
+				name == "instance-state-name" && strings.Contains(object.text, "<name>"+value+"</name>")
 		})
 	})
 }
@@ -119,7 +123,9 @@ func (l ec2Listing) selects(c call, object listed) bool {
 type taggingListing struct{}
 
 func (taggingListing) ask(action, token string) (string, http.Header, string) {
-	header := http.Header{"Content-Type": {"application/x-amz-json-1.1"}, "X-Amz-Target": {"ResourceGroupsTaggingAPI_20170126." + action}}
+	header := http.Header{
+		"Content-Type": {"application/x-amz-json-1.1"}, "X-Amz-Target": {"ResourceGroupsTaggingAPI_20170126." + action},
+	}
 	return "tagging", header, fmt.Sprintf(`{"ResourcesPerPage": 100, "TagsPerPage": 500, "PaginationToken": %q}`, token)
 }
 

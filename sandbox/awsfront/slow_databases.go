@@ -24,7 +24,9 @@ func (f *Front) slowDatabases(c call, reply *httptest.ResponseRecorder) *httptes
 	}
 	databases := strings.SplitAfter(reply.Body.String(), "</DBInstance>")
 	for i, database := range databases {
-		if slices.ContainsFunc(f.conditions, func(c *condition) bool { return c.kind == createSlowly && strings.Contains(database, c.tag) }) {
+		if slices.ContainsFunc(f.conditions, func(c *condition) bool {
+			return c.kind == createSlowly && strings.Contains(database, c.tag)
+		}) {
 			database = databaseEndpoint.ReplaceAllString(database, "")
 			databases[i] = databaseStatus.ReplaceAllString(database, "<DBInstanceStatus>creating<")
 		}

@@ -59,7 +59,8 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		answer, err := simulate(r.Context(), iam.NewFromConfig(h.administrator(region)), form, h.organization.Load())
 		if err != nil {
 			w.WriteHeader(http.StatusBadRequest)
-			answer = "<ErrorResponse><Error><Code>InvalidInput</Code><Message>" + html.EscapeString(err.Error()) + "</Message></Error></ErrorResponse>"
+			answer = "<ErrorResponse><Error><Code>InvalidInput</Code><Message>" +
+				html.EscapeString(err.Error()) + "</Message></Error></ErrorResponse>"
 		}
 		_, _ = io.WriteString(w, answer)
 		return

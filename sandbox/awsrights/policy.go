@@ -78,7 +78,9 @@ func (q question) decide(statements []statement) (string, error) {
 
 func (q question) matches(patterns values, operator func(wanted, given string) bool, given string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		filled := variable.ReplaceAllStringFunc(pattern, func(v string) string { return q.context[strings.ToLower(v[2:len(v)-1])] })
+		filled := variable.ReplaceAllStringFunc(pattern, func(v string) string {
+			return q.context[strings.ToLower(v[2:len(v)-1])]
+		})
 		return operator(filled, given)
 	})
 }

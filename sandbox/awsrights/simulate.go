@@ -27,7 +27,8 @@ func simulate(ctx context.Context, identities *iam.Client, form url.Values, orga
 	}
 	var results strings.Builder
 	for n := 1; ; n++ {
-		if q.action = form.Get(fmt.Sprint("ActionNames.member.", n)); q.action == "" {
+		q.action = form.Get(fmt.Sprint("ActionNames.member.", n))
+		if q.action == "" {
 			break
 		}
 		decision, err := q.decide(statements)
@@ -57,7 +58,8 @@ func statementsOf(ctx context.Context, identities *iam.Client, principal string)
 	}
 	var statements []statement
 	for _, document := range escaped {
-		if document, err = url.PathUnescape(document); err != nil {
+		document, err = url.PathUnescape(document)
+		if err != nil {
 			return nil, err
 		}
 		var policy struct {

@@ -31,7 +31,8 @@ type object = map[string]any
 type Front struct {
 	// Objects returns the address of fake-gcs-server, which it may first have to start.
 	Objects func() (*url.URL, error)
-	// After, if set, is called with the id of each method that has had its effect and the name in its body, before the reply.
+	// After, if set, is called with the id of each method that has had its effect and the name in its body, before the
+	// reply.
 	After atomic.Pointer[func(method, name string)]
 	// Exhausted, while set, makes every start fail for lack of capacity.
 	Exhausted atomic.Bool
@@ -44,7 +45,8 @@ type Front struct {
 // New returns an empty project.
 func New(objects func() (*url.URL, error)) (*Front, error) {
 	f := &Front{
-		Objects: objects, buckets: map[string]object{}, instances: map[string]object{}, disks: map[string]object{}, operations: map[string]object{},
+		Objects: objects, buckets: map[string]object{}, instances: map[string]object{},
+		disks: map[string]object{}, operations: map[string]object{},
 	}
 	return f, f.init()
 }
@@ -61,11 +63,14 @@ var parameter = regexp.MustCompile(`\{(\w+)\}`)
 
 func route(id, request, permissions string, serve func(*Front, *call) (any, error)) endpoint {
 	method, path, _ := strings.Cut(request, " ")
-	return endpoint{id, method, path, permissions, serve, regexp.MustCompile("^" + parameter.ReplaceAllString(path, `(?P<$1>[^/:]+)`) + "$")}
+	return endpoint{id, method, path, permissions, serve, regexp.MustCompile("^" +
+		parameter.ReplaceAllString(path, `(?P<$1>[^/:]+)`) + "$")}
 }
 
 // routes lists all that the front serves itself.
-var routes = sync.OnceValue(func() []endpoint { return slices.Concat(storageRoutes(), computeRoutes(), identityRoutes()) })
+var routes = sync.OnceValue(func() []endpoint {
+	return slices.Concat(storageRoutes(), computeRoutes(), identityRoutes())
+})
 
 // call is a request with its path's parameters, its body and what its token may do.
 type call struct {
@@ -115,7 +120,9 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (f *Front) answer(route endpoint, c *call) (_ []byte, err error) {
 	if route.ID != tokenMethod {
-		if c.grant, err = f.admit(c.Request, cmp.Or(c.at["project"], c.URL.Query().Get("project")), strings.Fields(route.permissions)); err != nil {
+		c.grant, err = f.admit(c.Request, cmp.Or(c.at["project"], c.URL.Query().Get("project")),
+			strings.Fields(route.permissions))
+		if err != nil {
 			return nil, err
 		}
 		if err := json.NewDecoder(c.Body).Decode(&c.body); err != nil && !errors.Is(err, io.EOF) {
@@ -138,7 +145,8 @@ func write(w http.ResponseWriter, reply []byte, err error) {
 		errors.As(err, &failed)
 		status = failed.status
 		reply, _ = json.Marshal(object{"error": object{
-			"code": status, "message": failed.message, "errors": []object{{"domain": "global", "reason": failed.reason, "message": failed.message}},
+			"code": status, "message": failed.message,
+			"errors": []object{{"domain": "global", "reason": failed.reason, "message": failed.message}},
 		}})
 	} else if reply == nil {
 		status = http.StatusNoContent
@@ -188,7 +196,8 @@ var (
 func checkLabels(body object) error {
 	labels, _ := body["labels"].(object)
 	for key, value := range labels {
-		if value, set := value.(string); !labelKey.MatchString(key) || set && !labelValue.MatchString(value) || len(labels) > 64 {
+		if value, set := value.(string); !labelKey.MatchString(key) ||
+			set && !labelValue.MatchString(value) || len(labels) > 64 {
 			return refuse(http.StatusBadRequest, "invalid", "Invalid value for field 'labels': '%s'.", key)
 		}
 	}

@@ -22,7 +22,8 @@ import (
 	vaultgcp "github.com/rigger/rigger/deploy/vault-gcp"
 )
 
-// The project's service accounts. The first two have the roles of deploy/vault-gcp, and Vault may only get their tokens.
+// The project's service accounts. The first two have the roles of deploy/vault-gcp, and Vault may only get their
+// tokens.
 const (
 	Applier = "rigger-apply" + accountDomain
 	Planner = "rigger-plan" + accountDomain
@@ -63,11 +64,13 @@ var proxied = []string{"iam.googleapis.com", "iamcredentials.googleapis.com"}
 
 func (i *identities) init() (err error) {
 	i.OwnerToken = i.issue(grant{})
-	if i.key, err = rsa.GenerateKey(rand.Reader, 2048); err != nil {
+	i.key, err = rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
 		return err
 	}
 	template := &x509.Certificate{
-		SerialNumber: big.NewInt(1), DNSNames: proxied, NotAfter: time.Now().AddDate(1, 0, 0), IsCA: true, BasicConstraintsValid: true,
+		SerialNumber: big.NewInt(1), DNSNames: proxied,
+		NotAfter: time.Now().AddDate(1, 0, 0), IsCA: true, BasicConstraintsValid: true,
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, i.key.Public(), i.key)
 	i.certificate = tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: i.key}
@@ -79,7 +82,8 @@ func (i *identities) init() (err error) {
 func (i *identities) Key(account, address string) map[string]any {
 	private := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(i.key)})
 	return object{
-		"type": "service_account", "project_id": Project, "client_email": account, "private_key_id": "sandbox", "private_key": string(private),
+		"type": "service_account", "project_id": Project, "client_email": account,
+		"private_key_id": "sandbox", "private_key": string(private),
 		"token_uri": address + "/token",
 	}
 }
@@ -98,7 +102,8 @@ func (i *identities) admit(r *http.Request, project string, permissions []string
 	}
 	for _, permission := range permissions {
 		if !g.allows(permission) || !slices.Contains([]string{"", "-", Project, projectNumber}, project) {
-			return g, refuse(http.StatusForbidden, "forbidden", "Required '%s' permission for 'projects/%s'", permission, cmp.Or(project, Project))
+			return g, refuse(http.StatusForbidden, "forbidden",
+				"Required '%s' permission for 'projects/%s'", permission, cmp.Or(project, Project))
 		}
 	}
 	return g, nil
@@ -108,13 +113,17 @@ func identityRoutes() []endpoint {
 	const account = " /v1/projects/{project}/serviceAccounts/{account}"
 	return []endpoint{
 		route(tokenMethod, "POST /token", "", (*Front).exchange),
-		route("iam.projects.serviceAccounts.get", "GET"+account, "iam.serviceAccounts.get", func(_ *Front, c *call) (any, error) {
+		route("iam.projects.serviceAccounts.get", "GET"+
+			account, "iam.serviceAccounts.get", func(_ *Front, c *call) (any, error) {
 			if email := c.at["account"]; email == Applier || email == Planner {
-				return object{"name": "projects/" + Project + "/serviceAccounts/" + email, "projectId": Project, "email": email}, nil
+				return object{
+					"name": "projects/" + Project + "/serviceAccounts/" + email, "projectId": Project, "email": email,
+				}, nil
 			}
 			return nil, refuse(http.StatusNotFound, "notFound", "Unknown service account")
 		}),
-		route("iamcredentials.projects.serviceAccounts.generateAccessToken", "POST"+account+":generateAccessToken", "iam.serviceAccounts.getAccessToken",
+		route("iamcredentials.projects.serviceAccounts.generateAccessToken",
+			"POST"+account+":generateAccessToken", "iam.serviceAccounts.getAccessToken",
 			func(f *Front, c *call) (any, error) {
 				lifetime, err := time.ParseDuration(cmp.Or(text(c.body, "lifetime"), "3600s"))
 				longest := time.Hour
@@ -130,12 +139,13 @@ func identityRoutes() []endpoint {
 		route("cloudresourcemanager.projects.list", "GET /v1/projects", "", func(*Front, *call) (any, error) {
 			return object{"projects": []object{{"projectId": Project, "projectNumber": projectNumber}}}, nil
 		}),
-		route("cloudresourcemanager.projects.testIamPermissions", "POST /v1/projects/{project}:testIamPermissions", "", func(_ *Front, c *call) (any, error) {
-			asked, _ := c.body["permissions"].([]any)
-			return object{"permissions": slices.DeleteFunc(asked, func(permission any) bool {
-				return c.at["project"] != Project || !c.grant.allows(fmt.Sprint(permission))
-			})}, nil
-		}),
+		route("cloudresourcemanager.projects.testIamPermissions",
+			"POST /v1/projects/{project}:testIamPermissions", "", func(_ *Front, c *call) (any, error) {
+				asked, _ := c.body["permissions"].([]any)
+				return object{"permissions": slices.DeleteFunc(asked, func(permission any) bool {
+					return c.at["project"] != Project || !c.grant.allows(fmt.Sprint(permission))
+				})}, nil
+			}),
 	}
 }
 
@@ -143,8 +153,11 @@ func identityRoutes() []endpoint {
 func (f *Front) exchange(c *call) (any, error) {
 	var claims jwt.Claims
 	assertion, err := jwt.ParseSigned(c.FormValue("assertion"), []jose.SignatureAlgorithm{jose.RS256})
-	if err != nil || assertion.Claims(f.key.Public(), &claims) != nil || claims.Validate(jwt.Expected{}) != nil || !strings.HasSuffix(claims.Issuer, accountDomain) {
+	if err != nil || assertion.Claims(f.key.Public(), &claims) != nil ||
+		claims.Validate(jwt.Expected{}) != nil || !strings.HasSuffix(claims.Issuer, accountDomain) {
 		return nil, refuse(http.StatusBadRequest, "invalid_grant", "Invalid JWT Signature.")
 	}
-	return object{"access_token": f.issue(grant{claims.Issuer, time.Now().Add(time.Hour)}), "token_type": "Bearer", "expires_in": 3599}, nil
+	return object{
+		"access_token": f.issue(grant{claims.Issuer, time.Now().Add(time.Hour)}), "token_type": "Bearer", "expires_in": 3599,
+	}, nil
 }

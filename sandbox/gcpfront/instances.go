@@ -22,14 +22,17 @@ func (f *Front) insertInstance(c *call) (any, error) {
 	case !instanceName.MatchString(name):
 		return nil, refuse(http.StatusBadRequest, "invalid", "Invalid value for field 'resource.name': '%s'.", name)
 	case f.instances[c.link("instances/"+name)] != nil:
-		return nil, refuse(http.StatusConflict, "alreadyExists", "The resource '%s' already exists", strings.TrimPrefix(c.link("instances/"+name), computeRoot))
+		return nil, refuse(http.StatusConflict, "alreadyExists", "The resource '%s' already exists",
+			strings.TrimPrefix(c.link("instances/"+name), computeRoot))
 	case len(disks) != 1 || len(interfaces) != 1:
-		return nil, refuse(http.StatusBadRequest, "invalid", "In the sandbox, an instance has one disk and one network interface.")
+		return nil, refuse(http.StatusBadRequest, "invalid",
+			"In the sandbox, an instance has one disk and one network interface.")
 	}
 	boot, _ := disks[0].(object)
 	network, _ := interfaces[0].(object)
 	image, imageErr := imageAt(text(boot["initializeParams"], "sourceImage"))
-	if err = cmp.Or(err, imageErr, checkLabels(instance), setMachineType(f, c, instance), connect(network, text(zone, "region"))); err != nil {
+	if err = cmp.Or(err, imageErr, checkLabels(instance), setMachineType(f, c, instance),
+		connect(network, text(zone, "region"))); err != nil {
 		return nil, err
 	}
 	if err := f.start(c, instance); err != nil {
@@ -37,21 +40,30 @@ func (f *Front) insertInstance(c *call) (any, error) {
 	}
 	size := fmt.Sprint(cmp.Or(boot["initializeParams"].(object)["diskSizeGb"], any("10")))
 	f.disks[c.link("disks/"+name)] = object{
-		"kind": "compute#disk", "name": name, "sizeGb": size, "status": "READY", "zone": zone["selfLink"], "sourceImage": image["selfLink"],
-		"type": c.link("diskTypes/" + path.Base(cmp.Or(text(boot["initializeParams"], "diskType"), "pd-standard"))), "selfLink": c.link("disks/" + name),
+		"kind": "compute#disk", "name": name, "sizeGb": size, "status": "READY",
+		"zone": zone["selfLink"], "sourceImage": image["selfLink"],
+		"type":     c.link("diskTypes/" + path.Base(cmp.Or(text(boot["initializeParams"], "diskType"), "pd-standard"))),
+		"selfLink": c.link("disks/" + name),
 	}
 	merge(boot, object{
-		"kind": "compute#attachedDisk", "type": "PERSISTENT", "mode": "READ_WRITE", "source": c.link("disks/" + name), "boot": true, "index": 0,
-		"deviceName": cmp.Or(text(boot, "deviceName"), "persistent-disk-0"), "interface": "SCSI", "diskSizeGb": size, "initializeParams": nil,
+		"kind": "compute#attachedDisk", "type": "PERSISTENT", "mode": "READ_WRITE",
+		"source": c.link("disks/" + name), "boot": true, "index": 0,
+		"deviceName": cmp.Or(text(boot, "deviceName"), "persistent-disk-0"),
+		"interface":  "SCSI", "diskSizeGb": size, "initializeParams": nil,
 	})
 	instance = merge(object{
-		"scheduling":             object{"automaticRestart": true, "onHostMaintenance": "MIGRATE", "preemptible": false, "provisioningModel": "STANDARD"},
+		"scheduling": object{
+			"automaticRestart": true, "onHostMaintenance": "MIGRATE", "preemptible": false, "provisioningModel": "STANDARD",
+		},
 		"shieldedInstanceConfig": object{"enableSecureBoot": false, "enableVtpm": true, "enableIntegrityMonitoring": true},
 	}, instance)
 	f.instances[c.link("instances/"+name)] = merge(instance, object{
-		"kind": "compute#instance", "id": strconv.FormatInt(mathrand.Int64(), 10), "creationTimestamp": now(), "zone": zone["selfLink"],
-		"selfLink": c.link("instances/" + name), "cpuPlatform": "Intel Broadwell", "params": nil, "labelFingerprint": rand.Text(),
-		"fingerprint": rand.Text(), "metadata": object{"kind": "compute#metadata", "fingerprint": rand.Text()}, "tags": object{"fingerprint": rand.Text()},
+		"kind": "compute#instance", "id": strconv.FormatInt(mathrand.Int64(), 10),
+		"creationTimestamp": now(), "zone": zone["selfLink"],
+		"selfLink": c.link("instances/" + name), "cpuPlatform": "Intel Broadwell",
+		"params": nil, "labelFingerprint": rand.Text(),
+		"fingerprint": rand.Text(), "metadata": object{"kind": "compute#metadata", "fingerprint": rand.Text()},
+		"tags": object{"fingerprint": rand.Text()},
 	})
 	return f.operation(c, "insert", instance, nil)
 }
@@ -68,7 +80,10 @@ func connect(network object, region string) error {
 	addresses, _ := network["accessConfigs"].([]any)
 	for _, address := range addresses {
 		if address, ok := address.(object); ok {
-			merge(address, object{"name": "external-nat", "type": "ONE_TO_ONE_NAT", "networkTier": "PREMIUM", "natIP": fmt.Sprint("203.0.113.", 2+mathrand.IntN(250))})
+			merge(address, object{
+				"name": "external-nat", "type": "ONE_TO_ONE_NAT", "networkTier": "PREMIUM",
+				"natIP": fmt.Sprint("203.0.113.", 2+mathrand.IntN(250)),
+			})
 		}
 	}
 	return nil
@@ -119,14 +134,16 @@ func setMachineType(_ *Front, c *call, instance object) error {
 	case instance["status"] == "RUNNING":
 		return refuse(http.StatusBadRequest, "resourceNotReady", "The resource '%s' is not ready", instance["name"])
 	case !machineTypes.MatchString(name):
-		return refuse(http.StatusBadRequest, "invalid", "Machine type with name '%s' does not exist in zone '%s'.", name, c.at["zone"])
+		return refuse(http.StatusBadRequest, "invalid",
+			"Machine type with name '%s' does not exist in zone '%s'.", name, c.at["zone"])
 	default:
 		instance["machineType"] = c.link("machineTypes/" + name)
 		return nil
 	}
 }
 
-var errStale = refuse(http.StatusPreconditionFailed, "conditionNotMet", "The fingerprint is invalid, or the resource has changed.")
+var errStale = refuse(http.StatusPreconditionFailed, "conditionNotMet",
+	"The fingerprint is invalid, or the resource has changed.")
 
 func setLabels(_ *Front, c *call, instance object) error {
 	if c.body["labelFingerprint"] != instance["labelFingerprint"] {

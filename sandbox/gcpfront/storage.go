@@ -31,10 +31,13 @@ func storageRoutes() []endpoint {
 			}
 			return reply, nil
 		}),
-		route("storage.buckets.get", "GET"+one, "storage.buckets.get", func(f *Front, c *call) (any, error) { return f.bucket(c.at["bucket"]) }),
+		route("storage.buckets.get", "GET"+one, "storage.buckets.get", func(f *Front, c *call) (any, error) {
+			return f.bucket(c.at["bucket"])
+		}),
 		route("storage.buckets.patch", "PATCH"+one, "storage.buckets.update", (*Front).patchBucket),
 		route("storage.buckets.delete", "DELETE"+one, "storage.buckets.delete", (*Front).deleteBucket),
-		route("storage.anywhereCaches.list", "GET"+one+"/anywhereCaches", "storage.anywhereCaches.list", func(*Front, *call) (any, error) {
+		route("storage.anywhereCaches.list", "GET"+one+
+			"/anywhereCaches", "storage.anywhereCaches.list", func(*Front, *call) (any, error) {
 			return object{"kind": "storage#anywhereCaches"}, nil
 		}),
 	}
@@ -55,7 +58,8 @@ func (f *Front) insertBucket(c *call) (any, error) {
 	case !bucketName.MatchString(name) || strings.HasPrefix(name, "goog") || strings.Contains(name, "google"):
 		return nil, refuse(http.StatusBadRequest, "invalid", "Invalid bucket name: '%s'", name)
 	case f.buckets[name] != nil:
-		return nil, refuse(http.StatusConflict, "conflict", "Your previous request to create the named bucket succeeded and you already own it.")
+		return nil, refuse(http.StatusConflict, "conflict",
+			"Your previous request to create the named bucket succeeded and you already own it.")
 	}
 	if err := checkLabels(c.body); err != nil {
 		return nil, err
@@ -65,11 +69,19 @@ func (f *Front) insertBucket(c *call) (any, error) {
 	}
 	bucket := merge(object{
 		"storageClass": "STANDARD", "softDeletePolicy": object{"retentionDurationSeconds": "604800", "effectiveTime": now()},
-		"iamConfiguration": object{"uniformBucketLevelAccess": object{"enabled": false}, "publicAccessPrevention": "inherited"},
+		"iamConfiguration": object{
+			"uniformBucketLevelAccess": object{"enabled": false}, "publicAccessPrevention": "inherited",
+		},
 	}, c.body)
+	locationType := "multi-region"
+	if strings.Contains(location, "-") {
+		locationType = "region"
+	}
 	f.buckets[name] = merge(bucket, object{
-		"kind": "storage#bucket", "id": name, "selfLink": "https://www.googleapis.com/storage/v1/b/" + name, "projectNumber": projectNumber,
-		"location": location, "locationType": map[bool]string{true: "region", false: "multi-region"}[strings.Contains(location, "-")],
+		"kind": "storage#bucket", "id": name,
+		"selfLink": "https://www.googleapis.com/storage/v1/b/" + name, "projectNumber": projectNumber,
+		"location":       location,
+		"locationType":   locationType,
 		"metageneration": "1", "timeCreated": now(), "updated": now(),
 	})
 	return bucket, nil
@@ -110,7 +122,8 @@ func (f *Front) tellObjects(c *call, method, suffix string, body object) (status
 	}
 	encoded, _ := json.Marshal(body)
 	// A caller that dies must not leave the two servers at odds.
-	request, err := http.NewRequestWithContext(context.WithoutCancel(c.Context()), method, server.String()+"/storage/v1/b"+suffix, bytes.NewReader(encoded))
+	request, err := http.NewRequestWithContext(context.WithoutCancel(c.Context()),
+		method, server.String()+"/storage/v1/b"+suffix, bytes.NewReader(encoded))
 	if err != nil {
 		return 0, err
 	}
@@ -138,5 +151,7 @@ func (f *Front) serveObjects(w http.ResponseWriter, r *http.Request, bucket stri
 		write(w, nil, err)
 		return
 	}
-	(&httputil.ReverseProxy{Transport: direct, Rewrite: func(p *httputil.ProxyRequest) { p.SetURL(server) }}).ServeHTTP(w, r)
+	(&httputil.ReverseProxy{Transport: direct, Rewrite: func(p *httputil.ProxyRequest) {
+		p.SetURL(server)
+	}}).ServeHTTP(w, r)
 }

@@ -97,7 +97,8 @@ func (f *Front) admit(r *http.Request, permissions ...string) (caller, error) {
 	for _, permission := range permissions {
 		name, level, _ := strings.Cut(permission, ":")
 		granted := f.rules.Permissions[name]
-		if org := r.PathValue("org"); granted != level && granted != "write" || org != "" && !strings.EqualFold(org, f.options.Org) {
+		if org := r.PathValue("org"); granted != level && granted != "write" ||
+			org != "" && !strings.EqualFold(org, f.options.Org) {
 			return caller{}, errNotPermitted
 		}
 	}

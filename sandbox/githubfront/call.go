@@ -92,7 +92,8 @@ func (f *Front) route(pattern string, status int, handle func(*call) (any, error
 }
 
 func (c *call) begin(permissions []string) (err error) {
-	if c.caller, err = c.front.admit(c.r, permissions...); err != nil {
+	c.caller, err = c.front.admit(c.r, permissions...)
+	if err != nil {
 		return err
 	}
 	if err := c.front.charge(c); err != nil {

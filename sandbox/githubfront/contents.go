@@ -18,7 +18,9 @@ func (f *Front) contentRoutes() {
 	f.route("GET "+repositoryRoute+"/branches/{branch...}", http.StatusOK, readBranch, read)
 	f.route("GET "+repositoryRoute+"/git/trees/{sha}", http.StatusOK, forward, read)
 	f.route("GET "+repositoryRoute+"/git/blobs/{sha}", http.StatusOK, forward, read)
-	f.route("GET "+repositoryRoute+"/git/ref/{ref...}", http.StatusOK, func(c *call) (any, error) { return reference(c, c.r.PathValue("ref")) }, read)
+	f.route("GET "+repositoryRoute+"/git/ref/{ref...}", http.StatusOK, func(c *call) (any, error) {
+		return reference(c, c.r.PathValue("ref"))
+	}, read)
 	f.route("POST "+repositoryRoute+"/git/refs", http.StatusCreated, createBranch, write)
 }
 
@@ -77,7 +79,8 @@ func createBranch(c *call) (any, error) {
 	if !ok || c.body["sha"] == nil {
 		return nil, invalid("Reference", "ref", "Give a ref under refs/heads/ and a sha.")
 	}
-	_, err := ask[any](c, http.MethodPost, c.repository()+"/branches", object{"new_branch_name": name, "old_ref_name": c.body["sha"]})
+	_, err := ask[any](c, http.MethodPost, c.repository()+"/branches",
+		object{"new_branch_name": name, "old_ref_name": c.body["sha"]})
 	if statusOf(err) == http.StatusConflict {
 		return nil, &refusal{status: http.StatusUnprocessableEntity, message: "Reference already exists"}
 	} else if err != nil {
@@ -109,7 +112,9 @@ func compare(c *call) (any, error) {
 func ancestors(c *call, commit string) (all []string, err error) {
 	const pageSize = 50
 	for page := 1; ; page++ {
-		some, err := get[[]object](c, fmt.Sprintf("%s/commits?stat=false&files=false&verification=false&sha=%s&limit=%d&page=%d", c.repository(), commit, pageSize, page))
+		some, err := get[[]object](c,
+			fmt.Sprintf("%s/commits?stat=false&files=false&verification=false&sha=%s&limit=%d&page=%d",
+				c.repository(), commit, pageSize, page))
 		for _, found := range some {
 			all = append(all, field[string](found, "sha"))
 		}

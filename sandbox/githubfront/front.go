@@ -96,7 +96,8 @@ func Start(options Options) (*Front, error) {
 	if err := json.Unmarshal(options.Manifest, &f.rules); err != nil {
 		return nil, fmt.Errorf("reading the App's manifest: %w", err)
 	}
-	if f.Key, err = rsa.GenerateKey(rand.Reader, 2048); err != nil {
+	f.Key, err = rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp", options.Address)

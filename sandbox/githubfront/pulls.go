@@ -29,7 +29,11 @@ func (f *Front) pullRoutes() {
 func listPulls(c *call) (any, error) {
 	query := c.r.URL.Query()
 	if query.Get("sort") == "updated" {
-		query.Set("sort", map[bool]string{true: "recentupdate", false: "leastupdate"}[query.Get("direction") == "desc"])
+		order := "leastupdate"
+		if query.Get("direction") == "desc" {
+			order = "recentupdate"
+		}
+		query.Set("sort", order)
 	}
 	c.r.URL.RawQuery = query.Encode()
 	pulls, err := forwardAs[[]object](c)
@@ -51,7 +55,8 @@ func createPull(c *call) (any, error) {
 	c.body["head"] = strings.TrimPrefix(field[string](c.body, "head"), c.r.PathValue("owner")+":")
 	pull, err := onePull(c)
 	if statusOf(err) == http.StatusConflict {
-		return nil, invalid("PullRequest", "", fmt.Sprintf("A pull request already exists for %s:%s.", c.r.PathValue("owner"), c.body["head"]))
+		return nil, invalid("PullRequest", "",
+			fmt.Sprintf("A pull request already exists for %s:%s.", c.r.PathValue("owner"), c.body["head"]))
 	}
 	return pull, err
 }
@@ -88,7 +93,9 @@ func reshapePull(pull object) {
 func merge(c *call) (any, error) {
 	route := c.repository() + "/pulls/" + c.r.PathValue("number")
 	style := cmp.Or(field[string](c.body, "merge_method"), "merge")
-	if _, err := ask[any](c, http.MethodPost, route+"/merge", object{"Do": style, "head_commit_id": c.body["sha"]}); err != nil {
+	if _, err := ask[any](c, http.MethodPost, route+"/merge", object{
+		"Do": style, "head_commit_id": c.body["sha"],
+	}); err != nil {
 		return nil, err
 	}
 	pull, err := get[object](c, route)

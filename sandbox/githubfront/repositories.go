@@ -60,7 +60,9 @@ func editRepository(c *call) (any, error) {
 
 // addCollaborator treats everyone as a member of the organization, who needs no invitation.
 func addCollaborator(c *call) (any, error) {
-	levels := map[string]string{"pull": "read", "triage": "read", "": "write", "push": "write", "maintain": "write", "admin": "admin"}
+	levels := map[string]string{
+		"pull": "read", "triage": "read", "": "write", "push": "write", "maintain": "write", "admin": "admin",
+	}
 	level, known := levels[field[string](c.body, "permission")]
 	if !known {
 		return nil, invalid("Repository", "permission", "permission is not included in the list")
@@ -83,7 +85,8 @@ func checkDescription(c *call) error {
 func (c *call) requireUnarchived() error {
 	itself := strings.HasSuffix(c.r.Pattern, apiRoot+repositoryRoute)
 	reopens := c.body["archived"] == false && len(c.body) == 1
-	if c.r.Method == http.MethodGet || c.r.PathValue("repo") == "" || itself && (reopens || c.r.Method == http.MethodDelete) {
+	if c.r.Method == http.MethodGet || c.r.PathValue("repo") == "" ||
+		itself && (reopens || c.r.Method == http.MethodDelete) {
 		return nil
 	}
 	found, err := get[object](c, c.repository())

@@ -17,7 +17,8 @@ var (
 func (f *Front) webRoutes() {
 	f.mux.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) { refuse(w, errNotFound) })
 	f.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		if parts := strings.SplitN(r.URL.Path, "/", 4); len(parts) == 4 && (parts[3] == "info/refs" || strings.HasPrefix(parts[3], "git-")) {
+		if parts := strings.SplitN(r.URL.Path, "/", 4); len(parts) == 4 &&
+			(parts[3] == "info/refs" || strings.HasPrefix(parts[3], "git-")) {
 			r.SetPathValue("owner", parts[1])
 			f.git(w, r)
 			return

@@ -155,7 +155,8 @@ func (p *Process) Await(ctx context.Context, ready func(context.Context) error) 
 
 func (p *Process) explain(cause error) error {
 	log, _ := os.ReadFile(p.Log) // The cause stands without it.
-	return fmt.Errorf("%s %w; %s ends:\n%s", strings.TrimSuffix(filepath.Base(p.Log), ".log"), cause, p.Log, tail(string(log)))
+	return fmt.Errorf("%s %w; %s ends:\n%s",
+		strings.TrimSuffix(filepath.Base(p.Log), ".log"), cause, p.Log, tail(string(log)))
 }
 
 func tail(text string) string {

@@ -33,7 +33,9 @@ func NewIssuer(t testing.TB) *Issuer {
 	i, routes := &Issuer{t: t}, http.NewServeMux()
 	i.Rotate()
 	routes.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
-		_ = json.NewEncoder(w).Encode(map[string]any{"issuer": i.URL, "jwks_uri": i.URL + "/keys", "id_token_signing_alg_values_supported": []string{"RS256"}})
+		_ = json.NewEncoder(w).Encode(map[string]any{
+			"issuer": i.URL, "jwks_uri": i.URL + "/keys", "id_token_signing_alg_values_supported": []string{"RS256"},
+		})
 	})
 	routes.HandleFunc("/keys", func(w http.ResponseWriter, _ *http.Request) {
 		i.Fetches.Add(1)
@@ -67,18 +69,22 @@ func (i *Issuer) Rotate() {
 
 // JobEnvironment has the variables with which a job asks for its token.
 func (i *Issuer) JobEnvironment() []string {
-	return []string{"ACTIONS_ID_TOKEN_REQUEST_URL=" + i.URL + "/token?api-version=2.0", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=job"}
+	return []string{
+		"ACTIONS_ID_TOKEN_REQUEST_URL=" + i.URL + "/token?api-version=2.0", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=job",
+	}
 }
 
 // Token returns one for the audience rigger, with some claims changed. A nil removes one.
 func (i *Issuer) Token(changed map[string]any) string {
 	claims := map[string]any{
-		"iss": i.URL, "aud": "rigger", "sub": "repo:acme/orders:ref:refs/heads/main", "repository": "acme/orders", "ref": "refs/heads/main",
+		"iss": i.URL, "aud": "rigger", "sub": "repo:acme/orders:ref:refs/heads/main",
+		"repository": "acme/orders", "ref": "refs/heads/main",
 		"iat": time.Now().Unix(), "exp": time.Now().Add(5 * time.Minute).Unix(),
 	}
 	maps.Copy(claims, changed)
 	maps.DeleteFunc(claims, func(_ string, value any) bool { return value == nil })
-	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.RS256, Key: i.key.Load()}, new(jose.SignerOptions).WithType("JWT"))
+	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.RS256, Key: i.key.Load()}, new(jose.SignerOptions).
+		WithType("JWT"))
 	require.NoError(i.t, err)
 	token, err := jwt.Signed(signer).Claims(claims).Serialize()
 	require.NoError(i.t, err)

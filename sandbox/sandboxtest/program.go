@@ -15,7 +15,8 @@ func Program(ctx context.Context, dir string) (string, error) {
 		return built, nil
 	}
 	program := filepath.Join(dir, "rigger")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", program, "github.com/rigger/rigger").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", program,
+		"github.com/rigger/rigger").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building rigger: %w\n%s", err, out)
 	}
 	return program, nil

@@ -140,7 +140,8 @@ func shared[S any](start starter[S]) func(testing.TB) S {
 		tools := Tools(t)
 		state.once.Do(func() {
 			var dir string
-			if dir, state.remove, state.err = process.TempDir(""); state.err == nil {
+			dir, state.remove, state.err = process.TempDir("")
+			if state.err == nil {
 				state.server, state.err = start(context.Background(), tools, dir)
 			}
 		})

@@ -36,7 +36,8 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 	var proxyErr error
 	r, err := s.start(ctx, sandbox.Options{Configure: func(box *sandbox.Sandbox, c *config.Config) {
 		c.Defaults.Regions = []string{region}
-		if calls, proxyErr = faultproxy.Start(box.AWSEndpoint); proxyErr == nil {
+		calls, proxyErr = faultproxy.Start(box.AWSEndpoint)
+		if proxyErr == nil {
 			c.AWS.Endpoint, c.AWS.HTTPProxy = calls.URL, calls.URL
 		}
 	}})
@@ -49,7 +50,8 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 	defer r.Close()
 	// The baseline imports a sample of its own.
 	sdk := r.AWS.SDK(region)
-	if err := errors.Join(proxyErr, launchVaried(ctx, sdk, each+sample), createVariedBuckets(ctx, sdk, each+sample)); err != nil {
+	if err := errors.Join(proxyErr, launchVaried(ctx, sdk, each+sample),
+		createVariedBuckets(ctx, sdk, each+sample)); err != nil {
 		return nil, err
 	}
 	before, err := untaggedInstances(ctx, sdk)
@@ -65,7 +67,8 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 	for _, kind := range []string{"instance", "bucket"} {
 		compared, baseline, err := r.compareAdoptions(ctx, kind, sample)
 		plain += baseline / 2
-		if rows = append(rows, compared...); err != nil {
+		rows = append(rows, compared...)
+		if err != nil {
 			return rows, err
 		}
 	}
@@ -77,7 +80,8 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 	if err != nil {
 		return rows, err
 	}
-	rows = append(rows, speedup(fmt.Sprintf("rigger adopt --all, each of %d objects", rest), bulk.wall/time.Duration(rest), plain, 10))
+	rows = append(rows,
+		speedup(fmt.Sprintf("rigger adopt --all, each of %d objects", rest), bulk.wall/time.Duration(rest), plain, 10))
 	log.Printf("Adopted in %s; planning each", bulk)
 	empty, err := r.countEmptyPlans(ctx)
 	if err != nil {
@@ -96,7 +100,8 @@ func adopt(ctx context.Context, s *session) (rows []row, err error) {
 	return append(rows,
 		exactly("Adopted resources that plan empty", empty, 2*each),
 		exactly("Instances launched, or changed in more than their tags", changed, 0),
-		exactly("Calls to AWS that neither read nor tag, such as a stop or a reboot", len(calls.Calls(neitherReadsNorTags)), 0),
+		exactly("Calls to AWS that neither read nor tag, such as a stop or a reboot",
+			len(calls.Calls(neitherReadsNorTags)), 0),
 	), nil
 }
 
@@ -108,7 +113,8 @@ func neitherReadsNorTags(call faultproxy.Call) bool {
 	if call.Action == "" {
 		return call.Method != http.MethodGet && call.Method != http.MethodHead && !strings.Contains(call.Body, resource.TagID)
 	}
-	return !strings.HasPrefix(call.Action, "Describe") && !strings.HasPrefix(call.Action, "Get") && call.Action != "CreateTags"
+	return !strings.HasPrefix(call.Action, "Describe") &&
+		!strings.HasPrefix(call.Action, "Get") && call.Action != "CreateTags"
 }
 
 // command runs Rigger's command line as the administrator.
@@ -135,7 +141,10 @@ func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) (_ 
 	next := func() client.Request {
 		d := found[0]
 		found = found[1:]
-		return client.Request{Action: client.Adopt, Name: d.Name, Region: d.Region, Owner: owner, Blueprint: d.Blueprint, CloudID: d.CloudID, Inputs: d.Inputs}
+		return client.Request{
+			Action: client.Adopt, Name: d.Name, Region: d.Region, Owner: owner,
+			Blueprint: d.Blueprint, CloudID: d.CloudID, Inputs: d.Inputs,
+		}
 	}
 	var ours, theirs []cost
 	for i := range sample + 1 {
@@ -157,7 +166,8 @@ func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) (_ 
 			continue // The first of a kind fills the cache of schemas.
 		}
 		ours = append(ours, spent)
-		if spent, err = r.plainImport(ctx, engine, kind, next()); err != nil {
+		spent, err = r.plainImport(ctx, engine, kind, next())
+		if err != nil {
 			return nil, 0, err
 		}
 		log.Printf("%s, %s: %s", engine, kind, spent)
@@ -166,15 +176,18 @@ func (r *rig) compareAdoptions(ctx context.Context, kind string, sample int) (_ 
 	rigger, baseline := medianCost(ours), medianCost(theirs)
 	cpu := speedup("Adopting one "+kind+", CPU", rigger.cpu, baseline.cpu, 0)
 	cpu.target = ""
-	return []row{speedup("Adopting one "+kind+", wall time, against "+engine, rigger.wall, baseline.wall, 3), cpu}, baseline.wall, nil
+	return []row{
+		speedup("Adopting one "+kind+", wall time, against "+engine, rigger.wall, baseline.wall, 3), cpu,
+	}, baseline.wall, nil
 }
 
 // plainImport tags its object as another installation's, which keeps rigger adopt --all from it.
 func (r *rig) plainImport(ctx context.Context, engine, kind string, request client.Request) (cost, error) {
 	address := map[string]string{"instance": "aws_instance.this", "bucket": "aws_s3_bucket.this"}[kind]
 	job, err := r.newPlainJob(engine, request, map[string][]byte{
-		"import.tf":   fmt.Appendf(nil, "import {\n  to = %s\n  id = %q\n}\n", address, request.CloudID),
-		"provider.tf": []byte(strings.ReplaceAll(fmt.Sprintf(providerBlock, request.Region, sandbox.AccountID, "plain", owner), "bench:", "rigger:")),
+		"import.tf": fmt.Appendf(nil, "import {\n  to = %s\n  id = %q\n}\n", address, request.CloudID),
+		"provider.tf": []byte(strings.ReplaceAll(fmt.Sprintf(providerBlock,
+			request.Region, sandbox.AccountID, "plain", owner), "bench:", "rigger:")),
 	})
 	if err != nil {
 		return cost{}, err

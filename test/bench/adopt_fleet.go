@@ -30,7 +30,9 @@ func launchVaried(ctx context.Context, sdk aws.Config, count int) error {
 		}
 		groups = append(groups, *group.GroupId)
 	}
-	sizes := []types.InstanceType{types.InstanceTypeT3Micro, types.InstanceTypeT2Small, types.InstanceTypeM5Large, types.InstanceTypeC5Xlarge}
+	sizes := []types.InstanceType{
+		types.InstanceTypeT3Micro, types.InstanceTypeT2Small, types.InstanceTypeM5Large, types.InstanceTypeC5Xlarge,
+	}
 	for i := range count {
 		tags := []types.Tag{{Key: new("Team"), Value: new([]string{"team-a", "Team-B"}[i%2])}}
 		if name := []string{fmt.Sprint("app-", i), "web", "", fmt.Sprint("Büro Server #", i), "web"}[i%5]; name != "" {
@@ -40,10 +42,13 @@ func launchVaried(ctx context.Context, sdk aws.Config, count int) error {
 			tags = append(tags, types.Tag{Key: new("aws:cloudformation:stack-name"), Value: new("legacy")})
 		}
 		input := &ec2.RunInstancesInput{
-			ImageId: images.Images[0].ImageId, InstanceType: sizes[i%len(sizes)], MinCount: new(int32(1)), MaxCount: new(int32(1)),
+			ImageId: images.Images[0].ImageId, InstanceType: sizes[i%len(sizes)],
+			MinCount: new(int32(1)), MaxCount: new(int32(1)),
 			SecurityGroupIds:  groups[:1+i%3],
 			TagSpecifications: []types.TagSpecification{{ResourceType: types.ResourceTypeInstance, Tags: tags}},
-			MetadataOptions:   &types.InstanceMetadataOptionsRequest{HttpTokens: []types.HttpTokensState{"optional", "required"}[i/2%2]},
+			MetadataOptions: &types.InstanceMetadataOptionsRequest{
+				HttpTokens: []types.HttpTokensState{"optional", "required"}[i/2%2],
+			},
 			BlockDeviceMappings: []types.BlockDeviceMapping{{DeviceName: new("/dev/sda1"), Ebs: &types.EbsBlockDevice{
 				VolumeSize: new(int32(30 + i%7)), VolumeType: []types.VolumeType{"gp2", "gp3"}[i/3%2], Encrypted: new(i%3 == 0),
 			}}},
@@ -52,7 +57,9 @@ func launchVaried(ctx context.Context, sdk aws.Config, count int) error {
 			input.KeyName, input.UserData = new("operations"), new("IyEvYmluL3No")
 		}
 		if i%7 == 2 {
-			extra := types.BlockDeviceMapping{DeviceName: new("/dev/sdf"), Ebs: &types.EbsBlockDevice{VolumeSize: new(int32(100))}}
+			extra := types.BlockDeviceMapping{
+				DeviceName: new("/dev/sdf"), Ebs: &types.EbsBlockDevice{VolumeSize: new(int32(100))},
+			}
 			input.BlockDeviceMappings = append(input.BlockDeviceMappings, extra)
 		}
 		reply, err := cloud.RunInstances(ctx, input)
@@ -86,11 +93,14 @@ func createVariedBuckets(ctx context.Context, sdk aws.Config, count int) error {
 		var tagging, versioning error
 		if i%3 != 0 {
 			tags := []s3types.Tag{{Key: new("team"), Value: new("team-b")}, {Key: new("Name"), Value: &name}}
-			_, tagging = cloud.PutBucketTagging(ctx, &s3.PutBucketTaggingInput{Bucket: &name, Tagging: &s3types.Tagging{TagSet: tags}})
+			_, tagging = cloud.PutBucketTagging(ctx, &s3.PutBucketTaggingInput{
+				Bucket: &name, Tagging: &s3types.Tagging{TagSet: tags},
+			})
 		}
 		if i%5 == 1 {
 			_, versioning = cloud.PutBucketVersioning(ctx, &s3.PutBucketVersioningInput{
-				Bucket: &name, VersioningConfiguration: &s3types.VersioningConfiguration{Status: s3types.BucketVersioningStatusEnabled},
+				Bucket:                  &name,
+				VersioningConfiguration: &s3types.VersioningConfiguration{Status: s3types.BucketVersioningStatusEnabled},
 			})
 		}
 		if err := errors.Join(tagging, versioning); err != nil {

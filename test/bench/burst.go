@@ -59,7 +59,9 @@ func burst(ctx context.Context, s *session) ([]row, error) {
 
 // timeBurst returns how long the jobs took, and how long their work would have taken with every core busy throughout.
 // No other concurrency can beat the second figure.
-func timeBurst(ctx context.Context, s *session, count int, launch func(context.Context, *rig, *errgroup.Group)) (wall, floor time.Duration, err error) {
+func timeBurst(ctx context.Context, s *session, count int, launch func(
+	context.Context, *rig, *errgroup.Group,
+)) (wall, floor time.Duration, err error) {
 	r, err := s.start(ctx, sandbox.Options{})
 	if err != nil {
 		return 0, 0, err
@@ -78,6 +80,7 @@ func timeBurst(ctx context.Context, s *session, count int, launch func(context.C
 		return jobs.Wait()
 	})
 	all := cpuTime(self) - before
-	log.Printf("The burst took %s. Rigger used %s of CPU, and everything together %s", span(spent.wall), span(spent.cpu), span(all))
+	log.Printf("The burst took %s. Rigger used %s of CPU, and everything together %s",
+		span(spent.wall), span(spent.cpu), span(all))
 	return spent.wall, all / time.Duration(runtime.NumCPU()), err
 }

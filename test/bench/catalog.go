@@ -26,7 +26,9 @@ func catalog(ctx context.Context, s *session) ([]row, error) {
 	}
 	defer r.Close()
 	var guest struct{ BackstageIdentity struct{ Token string } }
-	if err := poll(ctx, func() error { return fetch(ctx, r.PortalURL+"/api/auth/guest/refresh", "", &guest) }); err != nil {
+	if err := poll(ctx, func() error {
+		return fetch(ctx, r.PortalURL+"/api/auth/guest/refresh", "", &guest)
+	}); err != nil {
 		return nil, err
 	}
 	token := guest.BackstageIdentity.Token
@@ -44,7 +46,8 @@ func catalog(ctx context.Context, s *session) ([]row, error) {
 		}},
 		// A bucket is made so quickly that the catalog has the least time to learn of the new entity.
 		{"create", func(i int) client.Request {
-			return client.Request{Action: client.Apply, Name: fmt.Sprint("bench-bucket-", i), Region: region, Owner: owner, Blueprint: "aws-s3-bucket"}
+			return client.Request{Action: client.Apply, Name: fmt.Sprint("bench-bucket-",
+				i), Region: region, Owner: owner, Blueprint: "aws-s3-bucket"}
 		}},
 	} {
 		var lags []time.Duration

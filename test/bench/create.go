@@ -44,7 +44,8 @@ func create(ctx context.Context, s *session) ([]row, error) {
 		ours = append(ours, spent)
 		log.Printf("Rigger: %s (%s)", spent, timeline(run))
 		for _, engine := range rivals {
-			if spent, err = r.plain(ctx, engine, instance(fmt.Sprint(engine, "-", i)), ciJob...); err != nil {
+			spent, err = r.plain(ctx, engine, instance(fmt.Sprint(engine, "-", i)), ciJob...)
+			if err != nil {
 				return nil, err
 			}
 			theirs[engine] = append(theirs[engine], spent)
@@ -60,7 +61,9 @@ func create(ctx context.Context, s *session) ([]row, error) {
 	return []row{
 		share("One create, wall time, against "+s.engine, rigger.wall, baseline.wall, 0.53),
 		share("One create, CPU", rigger.cpu, baseline.cpu, 0.09),
-		{measure: "One create, time beyond the provider's wait", rigger: span(rigger.wall - providerWait), baseline: span(baseline.wall - providerWait)},
+		{measure: "One create, time beyond the provider's wait", rigger: span(
+			rigger.wall - providerWait,
+		), baseline: span(baseline.wall - providerWait)},
 	}, nil
 }
 

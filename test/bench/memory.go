@@ -37,14 +37,19 @@ func memory(ctx context.Context, s *session) ([]row, error) {
 	}
 	worker := r.Worker.PID()
 	resting := privateMemory(worker)
-	active, err := peak(func() int64 { return privateMemory(descendants(worker)...) + max(privateMemory(worker)-resting, 0) }, func() error {
+	active, err := peak(func() int64 {
+		return privateMemory(descendants(worker)...) + max(privateMemory(worker)-resting, 0)
+	}, func() error {
 		_, err := r.do(ctx, instance("alone"))
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	rows := []row{{measure: "Private memory of an active run, at its peak", rigger: megabytes(active), target: "at most " + megabytes(activeLimit), met: active <= activeLimit}}
+	rows := []row{{
+		measure: "Private memory of an active run, at its peak", rigger: megabytes(active),
+		target: "at most " + megabytes(activeLimit), met: active <= activeLimit,
+	}}
 
 	total := s.size(300, 20)
 	early, err := r.idleAfter(ctx, total/10)
@@ -87,7 +92,8 @@ func (r *rig) idleAfter(ctx context.Context, runs int) (int64, error) {
 		return 0, err
 	}
 	api, worker := r.API.PID(), r.Worker.PID()
-	log.Printf("After %d more runs the API holds %s, and the worker %s", runs, megabytes(privateMemory(api)), megabytes(privateMemory(worker)))
+	log.Printf("After %d more runs the API holds %s, and the worker %s",
+		runs, megabytes(privateMemory(api)), megabytes(privateMemory(worker)))
 	return peak(func() int64 { return privateMemory(api, worker) }, func() error {
 		time.Sleep(idleWindow)
 		return nil

@@ -102,7 +102,9 @@ func (r *rig) profile() profile {
 func (p profile) since(earlier profile, n int) string {
 	share := func(name string) time.Duration { return (p[name] - earlier[name]) / time.Duration(n) }
 	var parts []string
-	for _, name := range slices.SortedFunc(maps.Keys(p), func(a, b string) int { return cmp.Compare(share(b), share(a)) }) {
+	for _, name := range slices.SortedFunc(maps.Keys(p), func(a, b string) int {
+		return cmp.Compare(share(b), share(a))
+	}) {
 		if share(name) >= tick {
 			parts = append(parts, name+" "+span(share(name)))
 		}

@@ -29,7 +29,9 @@ func noChange(ctx context.Context, s *session) ([]row, error) {
 }
 
 // compareNoChange times an apply that has nothing to do against a bare plan in a folder that is already initialized.
-func (r *rig) compareNoChange(ctx context.Context, measure string, request client.Request, job *plainJob, target float64) ([]row, error) {
+func (r *rig) compareNoChange(
+	ctx context.Context, measure string, request client.Request, job *plainJob, target float64,
+) ([]row, error) {
 	created := make(chan error)
 	go func() {
 		_, err := r.do(ctx, request)

@@ -73,7 +73,8 @@ func (r *rig) newPlainJob(engine string, request client.Request, more map[string
 func (r *rig) layOut(engine string, files map[string][]byte) (_ *plainJob, err error) {
 
 	job := &plainJob{rig: r, engine: engine}
-	if job.dir, err = os.MkdirTemp(r.session.dir, "plain-"); err != nil {
+	job.dir, err = os.MkdirTemp(r.session.dir, "plain-")
+	if err != nil {
 		return nil, err
 	}
 	for name, content := range files {

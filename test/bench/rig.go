@@ -28,7 +28,8 @@ type rig struct {
 
 // start starts a rig, which the caller must Close. options may name a Portal and Configure the settings.
 func (s *session) start(ctx context.Context, options sandbox.Options) (_ *rig, err error) {
-	if options.Dir, err = os.MkdirTemp(s.dir, "sandbox-"); err != nil {
+	options.Dir, err = os.MkdirTemp(s.dir, "sandbox-")
+	if err != nil {
 		return nil, err
 	}
 	adjust := options.Configure

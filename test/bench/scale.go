@@ -52,7 +52,9 @@ var calls = []call{
 	reading("list of runs", func(string) string { return "/runs?limit=50" }),
 	reading("list of a resource's runs", func(name string) string { return "/resources/" + name + "/runs" }),
 	{"submit", func(ctx context.Context, f *fleet, name string) (func() error, error) {
-		accepted, err := f.admin.Submit(ctx, client.Request{Action: client.Apply, Name: name, Inputs: map[string]any{"instance_type": "t3.small"}})
+		accepted, err := f.admin.Submit(ctx, client.Request{
+			Action: client.Apply, Name: name, Inputs: map[string]any{"instance_type": "t3.small"},
+		})
 		return func() error {
 			_, err := f.admin.Cancel(ctx, accepted.Run.ID)
 			return err
@@ -104,7 +106,8 @@ func (f *fleet) start(ctx context.Context, s *session) (err error) {
 	limits := func(_ *sandbox.Sandbox, c *config.Config) {
 		c.Defaults.MaxResources, c.Defaults.MaxMonthlyUSD = 1e6, 1e9
 	}
-	if f.rig, err = s.start(ctx, sandbox.Options{Configure: limits}); err != nil {
+	f.rig, err = s.start(ctx, sandbox.Options{Configure: limits})
+	if err != nil {
 		return err
 	}
 	run, err := f.do(ctx, instance("original"))

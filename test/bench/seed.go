@@ -43,7 +43,8 @@ func seed(ctx context.Context, databaseURL string, original *client.Run, count i
 		var columns string
 		err := db.QueryRow(ctx, `
 			SELECT string_agg(quote_ident(column_name), ', ') FROM information_schema.columns
-			WHERE table_schema = current_schema AND table_name = $1 AND is_generated = 'NEVER' AND is_identity = 'NO'`, copies.table).Scan(&columns)
+			WHERE table_schema = current_schema AND table_name = $1 AND is_generated = 'NEVER' AND is_identity = 'NO'`,
+			copies.table).Scan(&columns)
 		if err == nil {
 			_, err = db.Exec(ctx, fmt.Sprintf(`
 				INSERT INTO %[1]s (%[2]s) SELECT %[2]s FROM (

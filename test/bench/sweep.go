@@ -39,7 +39,8 @@ func sweep(ctx context.Context, s *session) ([]row, error) {
 		return nil, err
 	}
 	defer db.Close()
-	group, err := ec2.NewFromConfig(r.AWS.SDK(region)).CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{GroupName: new("shared"), Description: new("Shared")})
+	group, err := ec2.NewFromConfig(r.AWS.SDK(region)).CreateSecurityGroup(ctx,
+		&ec2.CreateSecurityGroupInput{GroupName: new("shared"), Description: new("Shared")})
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +67,13 @@ func sweep(ctx context.Context, s *session) ([]row, error) {
 		return nil, err
 	}
 	return []row{
-		share(fmt.Sprintf("Sweep of %d unchanged instances, CPU, against as many plans", count), cpu, time.Duration(count)*plan, 1.0/500),
-		{measure: "That sweep, calls to AWS, against a sweep of one", rigger: fmt.Sprint(len(calls)), baseline: fmt.Sprint(len(callsForOne))},
-		exactly("Of those calls, the ones that do not fetch a list's next page", len(slices.DeleteFunc(calls, nextPage)), len(callsForOne)),
+		share(fmt.Sprintf("Sweep of %d unchanged instances, CPU, against as many plans", count),
+			cpu, time.Duration(count)*plan, 1.0/500),
+		{measure: "That sweep, calls to AWS, against a sweep of one", rigger: fmt.Sprint(
+			len(calls),
+		), baseline: fmt.Sprint(len(callsForOne))},
+		exactly("Of those calls, the ones that do not fetch a list's next page",
+			len(slices.DeleteFunc(calls, nextPage)), len(callsForOne)),
 	}, nil
 }
 
@@ -102,11 +107,14 @@ func (r *rig) sweepOnce(ctx context.Context, db *pgxpool.Pool) (cpu time.Duratio
 	}
 	defer proxy.Close()
 	// The last thing that a sweep does is to drop the strays that it did not see.
-	_, err = db.Exec(ctx, fmt.Sprintf(`DELETE FROM turns WHERE task = 'sweep'; INSERT INTO strays VALUES ('%s', '%s', 'marker', '', '')`, sandbox.AccountID, region))
+	_, err = db.Exec(ctx,
+		fmt.Sprintf(`DELETE FROM turns WHERE task = 'sweep'; INSERT INTO strays VALUES ('%s', '%s', 'marker', '', '')`,
+			sandbox.AccountID, region))
 	if err != nil {
 		return 0, nil, err
 	}
-	if r.Worker, err = r.StartWorker(func(c *config.Config) { c.AWS.Endpoint, c.AWS.HTTPProxy = proxy.URL, proxy.URL }); err != nil {
+	r.Worker, err = r.StartWorker(func(c *config.Config) { c.AWS.Endpoint, c.AWS.HTTPProxy = proxy.URL, proxy.URL })
+	if err != nil {
 		return 0, nil, err
 	}
 	defer r.Worker.Stop(syscall.SIGTERM, time.Minute)
@@ -115,7 +123,8 @@ func (r *rig) sweepOnce(ctx context.Context, db *pgxpool.Pool) (cpu time.Duratio
 	var marked, alarms int
 	for marked = 1; marked > 0 && err == nil; {
 		err = errors.Join(periodic.Sleep(ctx, 200*time.Millisecond), db.QueryRow(ctx, `
-			SELECT count(*) FILTER (WHERE cloud_id = 'marker'), count(*) + (SELECT count(*) FROM runs WHERE action = 'check') FROM strays`).Scan(&marked, &alarms))
+			SELECT count(*) FILTER (WHERE cloud_id = 'marker'), count(*) + (SELECT count(*) FROM runs WHERE action = 'check') FROM strays`).
+			Scan(&marked, &alarms))
 	}
 	if err == nil && alarms > 0 {
 		err = fmt.Errorf("the sweep took %d untouched instances for strays or suspects", alarms)
@@ -136,7 +145,8 @@ func (r *rig) copyInstance(ctx context.Context, db *pgxpool.Pool, original *clie
 	client, began := ec2.NewFromConfig(r.AWS.SDK(region)), time.Now()
 	for n := 1; n <= count; n++ {
 		res := &resource.Resource{InstanceType: "t3.micro"}
-		if err := db.QueryRow(ctx, `SELECT id, owner FROM resources WHERE name = $1`, seededName(n)).Scan(&res.ID, &res.Owner); err != nil {
+		if err := db.QueryRow(ctx, `SELECT id, owner FROM resources WHERE name = $1`, seededName(n)).
+			Scan(&res.ID, &res.Owner); err != nil {
 			return err
 		}
 		tags := map[string]any{"Name": seededName(n), resource.TagID: res.ID, resource.TagOwner: res.Owner}
@@ -145,7 +155,8 @@ func (r *rig) copyInstance(ctx context.Context, db *pgxpool.Pool, original *clie
 			tagging.Tags = append(tagging.Tags, types.Tag{Key: &key, Value: new(fmt.Sprint(value))})
 		}
 		launched, err := client.RunInstances(ctx, &ec2.RunInstancesInput{
-			ImageId: new(fmt.Sprint(attributes["ami"])), InstanceType: types.InstanceTypeT3Micro, SecurityGroupIds: []string{group},
+			ImageId:      new(fmt.Sprint(attributes["ami"])),
+			InstanceType: types.InstanceTypeT3Micro, SecurityGroupIds: []string{group},
 			MinCount: new(int32(1)), MaxCount: new(int32(1)), TagSpecifications: []types.TagSpecification{tagging},
 		})
 		if err != nil {

@@ -32,13 +32,15 @@ func (r row) markdown(small bool) string {
 // share is the row of a time that may be at most limit times the baseline's.
 func share(measure string, rigger, baseline time.Duration, limit float64) row {
 	ratio := rigger.Seconds() / baseline.Seconds()
-	return row{measure, span(rigger), span(baseline), fmt.Sprintf("%.3g of it", ratio), fmt.Sprintf("at most %.3g", limit), ratio <= limit}
+	return row{measure, span(rigger), span(baseline), fmt.Sprintf("%.3g of it",
+		ratio), fmt.Sprintf("at most %.3g", limit), ratio <= limit}
 }
 
 // speedup is the row of a time that the baseline's must be at least factor times.
 func speedup(measure string, rigger, baseline time.Duration, factor float64) row {
 	ratio := baseline.Seconds() / rigger.Seconds()
-	return row{measure, span(rigger), span(baseline), fmt.Sprintf("%.2f times faster", ratio), fmt.Sprintf("at least %g", factor), ratio >= factor}
+	return row{measure, span(rigger), span(baseline), fmt.Sprintf("%.2f times faster",
+		ratio), fmt.Sprintf("at least %g", factor), ratio >= factor}
 }
 
 func span(d time.Duration) string {

@@ -11,7 +11,8 @@ import (
 	"github.com/rigger/rigger/sandbox"
 )
 
-var vpcSource = flag.String("vpc", "git::https://github.com/terraform-aws-modules/terraform-aws-vpc.git?ref=v6.6.0", "the `source` of terraform-aws-modules' vpc")
+var vpcSource = flag.String("vpc", "git::https://github.com/terraform-aws-modules/terraform-aws-vpc.git?ref=v6.6.0",
+	"the `source` of terraform-aws-modules' vpc")
 
 func init() { benchmarks["vpc"] = publicModule }
 
@@ -39,7 +40,8 @@ func publicModule(ctx context.Context, s *session) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(dir, "blueprint.yaml"), fmt.Appendf(nil, vpcManifest, *vpcSource), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "blueprint.yaml"),
+		fmt.Appendf(nil, vpcManifest, *vpcSource), 0o600); err != nil {
 		return nil, err
 	}
 	if err := r.command(ctx, "blueprint", "publish", dir); err != nil {
@@ -47,7 +49,8 @@ func publicModule(ctx context.Context, s *session) ([]row, error) {
 	}
 	// OpenTofu would look for the module's provider under its own registry, which the mirror lacks.
 	job, err := r.layOut("terraform", map[string][]byte{
-		"main.tf": fmt.Appendf(nil, vpcCall, *vpcSource), "provider.tf": fmt.Appendf(nil, providerBlock, region, sandbox.AccountID, "plain", owner),
+		"main.tf":     fmt.Appendf(nil, vpcCall, *vpcSource),
+		"provider.tf": fmt.Appendf(nil, providerBlock, region, sandbox.AccountID, "plain", owner),
 	})
 	if err != nil {
 		return nil, err

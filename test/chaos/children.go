@@ -13,7 +13,9 @@ import (
 // of a run has a key of its own, which is in Terraform's environment. It needs Linux's /proc.
 func findChild(worker int, accessKeyID string, provider bool) *os.Process {
 	child, env := childWith(worker, "AWS_ACCESS_KEY_ID="+accessKeyID, false)
-	if at := slices.IndexFunc(env, func(v string) bool { return strings.HasPrefix(v, "RIGGER_WORKSPACE=") }); provider && at >= 0 {
+	if at := slices.IndexFunc(env, func(v string) bool {
+		return strings.HasPrefix(v, "RIGGER_WORKSPACE=")
+	}); provider && at >= 0 {
 		child, _ = childWith(worker, env[at], true)
 	}
 	return child
@@ -36,7 +38,8 @@ func childWith(worker int, variable string, provider bool) (*os.Process, []strin
 		}
 		program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
 		env, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-		if variables := strings.Split(string(env), "\x00"); strings.HasPrefix(filepath.Base(program), "terraform-provider") == provider && slices.Contains(variables, variable) {
+		if variables := strings.Split(string(env), "\x00"); strings.HasPrefix(filepath.Base(program),
+			"terraform-provider") == provider && slices.Contains(variables, variable) {
 			return child, variables
 		}
 	}
@@ -48,7 +51,8 @@ func descends(pid, ancestor int) bool {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 		_, rest, _ := strings.Cut(string(status), "\nPPid:\t")
 		parent, _, _ := strings.Cut(rest, "\n")
-		if pid, _ = strconv.Atoi(parent); pid == ancestor {
+		pid, _ = strconv.Atoi(parent)
+		if pid == ancestor {
 			return true
 		}
 	}

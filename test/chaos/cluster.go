@@ -80,15 +80,18 @@ func startCluster(ctx context.Context, o options, r *report) (_ *cluster, err er
 }
 
 func (c *cluster) addNodes(o options) (err error) {
-	if c.forge, err = c.proxy(c.servers.GitURL); err != nil {
+	c.forge, err = c.proxy(c.servers.GitURL)
+	if err != nil {
 		return err
 	}
-	if c.vault, err = c.proxy(c.servers.VaultAddr); err != nil {
+	c.vault, err = c.proxy(c.servers.VaultAddr)
+	if err != nil {
 		return err
 	}
 	for i := range o.workers {
 		n := &node{}
-		if n.aws, err = c.proxy(c.servers.AWSEndpoint); err != nil {
+		n.aws, err = c.proxy(c.servers.AWSEndpoint)
+		if err != nil {
 			return err
 		}
 		n.start = func(ctx context.Context) (*process.Process, error) {
@@ -104,12 +107,15 @@ func (c *cluster) addNodes(o options) (err error) {
 	for range apiProcesses {
 		listen := address
 		c.apiNodes = append(c.apiNodes, &node{start: func(ctx context.Context) (*process.Process, error) {
-			return c.servers.StartAPI(ctx, func(settings *config.Config) { settings.API.Listen, settings.Forge.URL = listen, c.forge.URL })
+			return c.servers.StartAPI(ctx, func(settings *config.Config) {
+				settings.API.Listen, settings.Forge.URL = listen, c.forge.URL
+			})
 		}})
 		admin := client.New("http://"+listen, c.servers.Tokens["admin"])
 		admin.Patience, admin.StreamPatience = o.timeout, o.timeout
 		c.clients = append(c.clients, admin)
-		if address, err = sandbox.FreeAddress(); err != nil {
+		address, err = sandbox.FreeAddress()
+		if err != nil {
 			return err
 		}
 	}

@@ -227,7 +227,9 @@ func (h *harness) throttle(ctx context.Context, b blow) (bool, error) {
 }
 
 // spoil applies a fault at a moment, and lifts it some time after it first strikes.
-func (h *harness) spoil(ctx context.Context, at moment, fault faultproxy.Fault, repeats int, lasting time.Duration) bool {
+func (h *harness) spoil(
+	ctx context.Context, at moment, fault faultproxy.Fault, repeats int, lasting time.Duration,
+) bool {
 	caught := h.ambush(ctx, at, fault, repeats)
 	if caught == nil {
 		return false

@@ -103,7 +103,8 @@ func (h *harness) judgeAll(ctx context.Context, byUser [][]*subject) error {
 	}
 	for owner, held := range found {
 		if len(held.live)+len(held.launched) > 0 {
-			h.report.violate(leaked, "%v and %d launches belong to no resource (their tag is %q)", held.live, len(held.launched), owner)
+			h.report.violate(leaked, "%v and %d launches belong to no resource (their tag is %q)",
+				held.live, len(held.launched), owner)
 		}
 	}
 	return nil

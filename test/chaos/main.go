@@ -71,7 +71,8 @@ func run(ctx context.Context, o options) (*report, error) {
 		return nil, errors.New("-faults, -workers and -users must be at least 1")
 	}
 	h := &harness{options: o, report: newReport(o.seed), log: log.New(o.progress, "", log.Ltime)}
-	if h.cluster, err = startCluster(ctx, o, h.report); err != nil {
+	h.cluster, err = startCluster(ctx, o, h.report)
+	if err != nil {
 		return nil, err
 	}
 	defer h.close()

@@ -24,24 +24,29 @@ var (
 	launch       = moment{name: "launch", match: faultproxy.Action("RunInstances")}
 	beforeLaunch = moment{name: "before launch", match: launch.match, early: true}
 	group        = moment{name: "create group", match: faultproxy.Action("CreateSecurityGroup")}
-	groupRules   = moment{name: "group rules", match: faultproxy.Action("AuthorizeSecurityGroupEgress", "RevokeSecurityGroupEgress")}
-	stopping     = moment{name: "stop", match: faultproxy.Action("StopInstances")}
-	resizing     = moment{name: "resize", match: faultproxy.Action("ModifyInstanceAttribute", "StartInstances")}
-	terminating  = moment{name: "terminate", match: faultproxy.Action("TerminateInstances")}
-	deleteGroup  = moment{name: "delete group", match: faultproxy.Action("DeleteSecurityGroup")}
-	searching    = moment{name: "search by tag", match: faultproxy.Action("GetResources")}
-	anyAWSCall   = moment{name: "any AWS call", match: faultproxy.Any}
+	groupRules   = moment{
+		name: "group rules", match: faultproxy.Action("AuthorizeSecurityGroupEgress", "RevokeSecurityGroupEgress"),
+	}
+	stopping    = moment{name: "stop", match: faultproxy.Action("StopInstances")}
+	resizing    = moment{name: "resize", match: faultproxy.Action("ModifyInstanceAttribute", "StartInstances")}
+	terminating = moment{name: "terminate", match: faultproxy.Action("TerminateInstances")}
+	deleteGroup = moment{name: "delete group", match: faultproxy.Action("DeleteSecurityGroup")}
+	searching   = moment{name: "search by tag", match: faultproxy.Action("GetResources")}
+	anyAWSCall  = moment{name: "any AWS call", match: faultproxy.Any}
 
-	newRepository = moment{name: "create repository", match: faultproxy.Route(http.MethodPost, "/api/v1/orgs/*/repos"), forge: true}
-	pushing       = moment{name: "push", match: faultproxy.Route(http.MethodPost, "/*/*/git-receive-pack"), forge: true}
-	archiving     = moment{name: "archive", match: faultproxy.Route(http.MethodPatch, "/api/v1/repos/*/*"), forge: true}
-	anyForgeCall  = moment{name: "any forge call", match: faultproxy.Any, forge: true}
+	newRepository = moment{
+		name: "create repository", match: faultproxy.Route(http.MethodPost, "/api/v1/orgs/*/repos"), forge: true,
+	}
+	pushing      = moment{name: "push", match: faultproxy.Route(http.MethodPost, "/*/*/git-receive-pack"), forge: true}
+	archiving    = moment{name: "archive", match: faultproxy.Route(http.MethodPatch, "/api/v1/repos/*/*"), forge: true}
+	anyForgeCall = moment{name: "any forge call", match: faultproxy.Any, forge: true}
 
 	anyVaultCall = moment{name: "any Vault call", match: faultproxy.Any}
 
 	// The launch is listed most, because a mistake there costs most.
 	awsMoments = []moment{
-		launch, launch, launch, launch, beforeLaunch, group, groupRules, stopping, resizing, terminating, deleteGroup, searching, anyAWSCall,
+		launch, launch, launch, launch, beforeLaunch, group, groupRules,
+		stopping, resizing, terminating, deleteGroup, searching, anyAWSCall,
 	}
 	forgeMoments = []moment{newRepository, newRepository, pushing, archiving, anyForgeCall}
 )

@@ -27,7 +27,9 @@ const (
 	unjudged        rule = "checks that could not be made"
 )
 
-var rules = []rule{unfinished, failed, untrue, duplicated, leaked, lostState, extraRepository, staleRepository, crashed, unjudged}
+var rules = []rule{
+	unfinished, failed, untrue, duplicated, leaked, lostState, extraRepository, staleRepository, crashed, unjudged,
+}
 
 type violation struct {
 	rule   rule
@@ -57,7 +59,10 @@ type report struct {
 }
 
 func newReport(seed uint64) *report {
-	return &report{seed: seed, faults: map[string]int{}, moments: map[string]int{}, endings: map[string]int{}, remedies: map[string]int{}}
+	return &report{
+		seed: seed, faults: map[string]int{}, moments: map[string]int{},
+		endings: map[string]int{}, remedies: map[string]int{},
+	}
 }
 
 // strike counts a fault and returns its number.
@@ -114,7 +119,8 @@ func (r *report) print(out io.Writer) {
 	for _, v := range r.violations {
 		fmt.Fprintf(&text, "Violation: %s\n", v.detail)
 	}
-	fmt.Fprintf(&text, "\nSeed %d: %d faults in %s. %d resources, %d instances ever launched, %d repositories, %d attempts.\n",
+	fmt.Fprintf(&text,
+		"\nSeed %d: %d faults in %s. %d resources, %d instances ever launched, %d repositories, %d attempts.\n",
 		r.seed, r.total, r.took.Round(time.Second), r.resources, r.launches, r.repositories, r.attempts)
 	section := func(title string, counts map[string]int) {
 		fmt.Fprintf(&text, "\n%s\n", title)

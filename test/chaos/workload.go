@@ -30,10 +30,16 @@ type turn struct {
 var lives = [][]turn{
 	nil,
 	{{"resize", client.Request{Action: client.Apply}, "t3.small"}},
-	{{"stop", client.Request{Action: client.Stop}, ""}, {"start", client.Request{Action: client.Start}, ""}, {"apply", client.Request{Action: client.Apply}, "t3.micro"}},
+	{{"stop", client.Request{Action: client.Stop}, ""}, {
+		"start", client.Request{Action: client.Start}, "",
+	}, {"apply", client.Request{Action: client.Apply}, "t3.micro"}},
 	{{"declaration", client.Request{}, "t3.small"}, {"check", client.Request{Action: client.Check}, ""}},
-	{{"protection", client.Request{Action: client.Apply, Protected: new(true)}, "t3.micro"}, {"end of protection", client.Request{Action: client.Apply, Protected: new(false)}, "t3.micro"}},
-	{{"delivery", client.Request{Action: client.Apply, Deliver: &client.Deliver{}}, "t3.micro"}, {"plan", client.Request{Action: client.PlanOnly}, ""}},
+	{{"protection", client.Request{Action: client.Apply, Protected: new(true)}, "t3.micro"}, {
+		"end of protection", client.Request{Action: client.Apply, Protected: new(false)}, "t3.micro",
+	}},
+	{{
+		"delivery", client.Request{Action: client.Apply, Deliver: &client.Deliver{}}, "t3.micro",
+	}, {"plan", client.Request{Action: client.PlanOnly}, ""}},
 }
 
 // submit takes a request without an action for a declaration.
@@ -41,7 +47,9 @@ func submit(ctx context.Context, api *client.Client, request client.Request) (*c
 	if request.Action != "" {
 		return api.Submit(ctx, request)
 	}
-	declared, err := api.Declare(ctx, request.Name, client.Desired{Region: region, Owner: "team-a", Inputs: request.Inputs})
+	declared, err := api.Declare(ctx, request.Name, client.Desired{
+		Region: region, Owner: "team-a", Inputs: request.Inputs,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +80,9 @@ func (h *harness) work(ctx, storm context.Context, user int) (subjects []*subjec
 }
 
 // request submits a request, waits for its run, judges what that left, and reports whether the run ended.
-func (h *harness) request(ctx context.Context, api *client.Client, s *subject, label string, request client.Request, instanceType string) bool {
+func (h *harness) request(
+	ctx context.Context, api *client.Client, s *subject, label string, request client.Request, instanceType string,
+) bool {
 	request.Name = s.name
 	if request.Deliver != nil {
 		request.Deliver = &client.Deliver{VaultPath: s.name}
@@ -89,7 +99,8 @@ func (h *harness) request(ctx context.Context, api *client.Client, s *subject, l
 	run, err := api.Wait(ctx, accepted.Run.ID, client.RunWaiting)
 	if err != nil || !run.Status.Finished() {
 		h.report.end(label+" unfinished", 0)
-		h.report.violate(unfinished, "the %s of %s did not end (%v)\n%s", label, s.name, err, h.tail(ctx, api, accepted.Run.ID))
+		h.report.violate(unfinished, "the %s of %s did not end (%v)\n%s",
+			label, s.name, err, h.tail(ctx, api, accepted.Run.ID))
 		return false
 	}
 	h.report.end(label+" "+string(run.Status), run.Attempt)

@@ -18,7 +18,8 @@ import (
 // Apply deletes, then creates and updates. Like Terraform in a short run, it uploads the state only at its end.
 func (w *workspace) Apply(ctx context.Context) error {
 	plan := w.saved
-	if w.saved = nil; plan == nil {
+	w.saved = nil
+	if plan == nil {
 		return resource.Errorf(resource.CodeInternal, "There is no saved plan to apply.")
 	}
 	var err error
@@ -69,13 +70,16 @@ func (w *workspace) converge(ctx context.Context, state *statefile.State, change
 			ids[o.Address] = o.ID
 		}
 	}
-	arguments, _ := w.wanted(w.blocks[slices.IndexFunc(w.blocks, func(b block) bool { return b.address == change.Address })], ids)
+	arguments, _ := w.wanted(w.blocks[slices.IndexFunc(w.blocks, func(b block) bool {
+		return b.address == change.Address
+	})], ids)
 	if !change.Change.Actions.Update() {
 		return w.create(ctx, state, change, arguments)
 	}
 	var updated *Object
 	err := w.call(ctx, "updating "+change.Address, func() error {
-		if updated = w.Cloud.Live(ids[change.Address]); updated == nil {
+		updated = w.Cloud.Live(ids[change.Address])
+		if updated == nil {
 			return missing(ids[change.Address])
 		}
 		if err := w.requireNamed(arguments); err != nil {
@@ -105,8 +109,12 @@ func (w *workspace) requireNamed(arguments map[string]any) error {
 }
 
 // create tells the journal what the real proxy would: the intent, then the reply, then the address.
-func (w *workspace) create(ctx context.Context, state *statefile.State, change *tfjson.ResourceChange, arguments map[string]any) error {
-	entry := terraform.Create{ID: uuid.NewString(), Type: change.Type, Planned: arguments, Made: statefile.Made{Provider: source}}
+func (w *workspace) create(
+	ctx context.Context, state *statefile.State, change *tfjson.ResourceChange, arguments map[string]any,
+) error {
+	entry := terraform.Create{
+		ID: uuid.NewString(), Type: change.Type, Planned: arguments, Made: statefile.Made{Provider: source},
+	}
 	if err := w.options.Creates.Intend(ctx, entry); err != nil {
 		return err
 	}

@@ -80,8 +80,11 @@ func (c *Cloud) Provider(_ cloud.Target, labels cloud.Labels) cloud.Provider {
 }
 
 // Connect can meet a Vault that is sealed.
-func (c *Cloud) Connect(_ context.Context, target cloud.Target, access cloud.Access, ttl time.Duration) (cloud.Session, error) {
-	keys := Keys{RunID: strings.TrimPrefix(access.Name, "rigger-"), Account: target.AccountID, ReadOnly: access.ReadOnly, Expires: time.Now().Add(ttl)}
+func (c *Cloud) Connect(
+	_ context.Context, target cloud.Target, access cloud.Access, ttl time.Duration,
+) (cloud.Session, error) {
+	keys := Keys{RunID: strings.TrimPrefix(access.Name,
+		"rigger-"), Account: target.AccountID, ReadOnly: access.ReadOnly, Expires: time.Now().Add(ttl)}
 	return &session{c, keys}, failure(c.At("credentials", Throttled))
 }
 
@@ -97,7 +100,8 @@ func (c *Cloud) Live(id string) *Object {
 func (c *Cloud) Add(account, objectType string, arguments map[string]any) *Object {
 	o := &Object{Type: objectType, Account: account, Attributes: plain(arguments), settled: time.Now().Add(c.Lag())}
 	kind := strings.ReplaceAll(strings.TrimPrefix(objectType, "aws_"), "_", "-")
-	o.ID = fmt.Sprintf("%s-%017x", cmp.Or(map[string]string{"instance": "i", "security-group": "sg"}[kind], kind), len(c.Objects)+1)
+	o.ID = fmt.Sprintf("%s-%017x",
+		cmp.Or(map[string]string{"instance": "i", "security-group": "sg"}[kind], kind), len(c.Objects)+1)
 	o.Attributes["arn"] = fmt.Sprintf("arn:aws:ec2:us-east-1:%s:%s/%s", account, kind, o.ID)
 	switch objectType {
 	case bucket:

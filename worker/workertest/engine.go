@@ -27,7 +27,9 @@ type Engine struct {
 }
 
 // Serve keeps the state's two functions.
-func (e *Engine) Serve(load func(context.Context) ([]byte, error), save func(context.Context, []byte) error) (terraform.Backend, func() error, error) {
+func (e *Engine) Serve(load func(context.Context) ([]byte, error), save func(
+	context.Context, []byte,
+) error) (terraform.Backend, func() error, error) {
 	e.load, e.save = load, save
 	return terraform.Backend{}, func() error { return nil }, nil
 }
@@ -86,7 +88,8 @@ func (w *workspace) write(ctx context.Context, state *statefile.State) error {
 	if err == nil {
 		err = w.save(context.WithoutCancel(ctx), data)
 	}
-	if w.errored = nil; err != nil {
+	w.errored = nil
+	if err != nil {
 		w.errored = data
 		return failure(Throttled)
 	}
@@ -95,8 +98,16 @@ func (w *workspace) write(ctx context.Context, state *statefile.State) error {
 
 func encode(state *statefile.State, serial int64) string {
 	entries := []map[string]any{}
-	for _, o := range slices.SortedStableFunc(slices.Values(state.Objects), func(a, b statefile.Object) int { return strings.Compare(a.Address, b.Address) }) {
-		instance := map[string]any{"attributes": o.Attributes, "status": map[bool]string{true: "tainted"}[o.Tainted], "deposed": map[bool]string{true: "00000001"}[o.Deposed]}
+	for _, o := range slices.SortedStableFunc(slices.Values(state.Objects), func(a, b statefile.Object) int {
+		return strings.Compare(a.Address, b.Address)
+	}) {
+		instance := map[string]any{"attributes": o.Attributes, "status": "", "deposed": ""}
+		if o.Tainted {
+			instance["status"] = "tainted"
+		}
+		if o.Deposed {
+			instance["deposed"] = "00000001"
+		}
 		name, index, counted := strings.Cut(strings.TrimPrefix(o.Address, o.Type+"."), "[")
 		if counted {
 			instance["index_key"] = json.Number(strings.TrimSuffix(index, "]"))
@@ -105,15 +116,18 @@ func encode(state *statefile.State, serial int64) string {
 			entries[last]["instances"] = append(entries[last]["instances"].([]any), instance)
 			continue
 		}
-		entries = append(entries, map[string]any{"mode": "managed", "type": o.Type, "name": name, "provider": `provider["` + source + `"]`, "instances": []any{instance}})
+		entries = append(entries, map[string]any{"mode": "managed", "type": o.Type, "name": name, "provider": `provider["` +
+			source + `"]`, "instances": []any{instance}})
 	}
-	text, _ := json.Marshal(map[string]any{"version": 4, "serial": serial, "lineage": cmp.Or(state.Lineage, "model"), "outputs": state.Outputs, "resources": entries})
+	text, _ := json.Marshal(map[string]any{"version": 4, "serial": serial, "lineage": cmp.Or(state.Lineage,
+		"model"), "outputs": state.Outputs, "resources": entries})
 	return string(text)
 }
 
 func (w *workspace) edit(ctx context.Context, change func(*statefile.State) error) error {
 	state, err := w.read(ctx)
-	if w.saved = nil; err == nil {
+	w.saved = nil
+	if err == nil {
 		err = change(state)
 	}
 	if err != nil {
@@ -148,7 +162,10 @@ func (w *workspace) Import(ctx context.Context, address, id string) error {
 }
 
 func (w *workspace) Untaint(ctx context.Context, address string) error {
-	return w.edit(ctx, func(state *statefile.State) error { state.Objects[current(state, address)].Tainted = false; return nil })
+	return w.edit(ctx, func(state *statefile.State) error {
+		state.Objects[current(state, address)].Tainted = false
+		return nil
+	})
 }
 
 func (w *workspace) Forget(ctx context.Context, address string) error {

@@ -45,8 +45,12 @@ func moduleFor(values map[string]any) module {
 		for i := range int(subnets) {
 			name := fmt.Sprint(values["resource_id"], "-", i)
 			m.blocks = append(m.blocks,
-				block{fmt.Sprintf("aws_subnet.this[%d]", i), map[string]any{"vpc_id": idOf(vpc), "tags": map[string]any{"Name": fmt.Sprint("subnet-", i)}}},
-				block{fmt.Sprintf("aws_s3_bucket.this[%d]", i), map[string]any{"bucket": name, "tags": map[string]any{"Name": fmt.Sprint("bucket-", i)}}})
+				block{fmt.Sprintf("aws_subnet.this[%d]", i), map[string]any{
+					"vpc_id": idOf(vpc), "tags": map[string]any{"Name": fmt.Sprint("subnet-", i)},
+				}},
+				block{fmt.Sprintf("aws_s3_bucket.this[%d]", i), map[string]any{
+					"bucket": name, "tags": map[string]any{"Name": fmt.Sprint("bucket-", i)},
+				}})
 		}
 		return m
 	}
@@ -55,7 +59,8 @@ func moduleFor(values map[string]any) module {
 	return module{[]block{
 		{group, map[string]any{"tags": tags}},
 		{instance, map[string]any{
-			"instance_type": values["instance_type"], "user_data": values["user_data"], "tags": tags, "vpc_security_group_ids": append([]any{idOf(group)}, groups...),
+			"instance_type": values["instance_type"], "user_data": values["user_data"],
+			"tags": tags, "vpc_security_group_ids": append([]any{idOf(group)}, groups...),
 		}},
 	}, map[string]idOf{"instance_id": instance, "security_group_id": group}}
 }
@@ -68,7 +73,8 @@ func resolve(value any, ids map[string]string) (_ any, known bool) {
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			if items[i], known = resolve(item, ids); !known {
+			items[i], known = resolve(item, ids)
+			if !known {
 				return nil, false
 			}
 		}

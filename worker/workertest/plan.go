@@ -30,7 +30,10 @@ func (w *workspace) Plan(ctx context.Context, options terraform.PlanOptions) (*t
 	if err != nil {
 		return nil, err
 	}
-	raw := &tfjson.Plan{ResourceDrift: w.refresh(state), Variables: map[string]*tfjson.PlanVariable{}, OutputChanges: map[string]*tfjson.Change{}}
+	raw := &tfjson.Plan{
+		ResourceDrift: w.refresh(state), Variables: map[string]*tfjson.PlanVariable{},
+		OutputChanges: map[string]*tfjson.Change{},
+	}
 	for name, value := range w.values {
 		raw.Variables[name] = &tfjson.PlanVariable{Value: value}
 	}
@@ -43,7 +46,9 @@ func (w *workspace) Plan(ctx context.Context, options terraform.PlanOptions) (*t
 			importing[address] = &tfjson.Importing{ID: options.Imports[address]}
 		}
 	}
-	result := &terraform.PlanResult{Raw: raw, Pending: len(importing) > 0 || options.RefreshOnly && raw.ResourceDrift != nil}
+	result := &terraform.PlanResult{
+		Raw: raw, Pending: len(importing) > 0 || options.RefreshOnly && raw.ResourceDrift != nil,
+	}
 	if !options.RefreshOnly {
 		raw.ResourceChanges = slices.DeleteFunc(w.compare(state, options.Destroy), func(change *tfjson.ResourceChange) bool {
 			return options.Targets != nil && !slices.Contains(options.Targets, change.Address)
@@ -54,8 +59,11 @@ func (w *workspace) Plan(ctx context.Context, options terraform.PlanOptions) (*t
 		result.Pending = result.Pending || !change.Change.Actions.NoOp()
 	}
 	for name, output := range w.outputsOf(state) {
-		change := &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionNoop}, Before: state.Outputs[name].Value, After: output.Value}
-		if raw.OutputChanges[name] = change; change.Before != change.After {
+		change := &tfjson.Change{
+			Actions: tfjson.Actions{tfjson.ActionNoop}, Before: state.Outputs[name].Value, After: output.Value,
+		}
+		raw.OutputChanges[name] = change
+		if change.Before != change.After {
 			change.Actions, result.Pending = tfjson.Actions{tfjson.ActionUpdate}, true
 		}
 	}
@@ -66,7 +74,10 @@ func (w *workspace) Plan(ctx context.Context, options terraform.PlanOptions) (*t
 
 func changeOf(address string, before, after any, actions ...tfjson.Action) *tfjson.ResourceChange {
 	objectType, _, _ := strings.Cut(address, ".")
-	return &tfjson.ResourceChange{Address: address, Type: objectType, Mode: tfjson.ManagedResourceMode, Change: &tfjson.Change{Actions: actions, Before: before, After: after}}
+	return &tfjson.ResourceChange{
+		Address: address, Type: objectType, Mode: tfjson.ManagedResourceMode,
+		Change: &tfjson.Change{Actions: actions, Before: before, After: after},
+	}
 }
 
 func (w *workspace) refresh(state *statefile.State) (drift []*tfjson.ResourceChange) {
@@ -92,7 +103,8 @@ func (w *workspace) wanted(b block, ids map[string]string) (arguments, unknown m
 	arguments, unknown = map[string]any{}, map[string]any{}
 	for name, value := range b.arguments {
 		var known bool
-		if arguments[name], known = resolve(value, ids); !known {
+		arguments[name], known = resolve(value, ids)
+		if !known {
 			arguments[name], unknown[name] = nil, true
 		}
 	}
@@ -128,7 +140,9 @@ func (w *workspace) compare(state *statefile.State, destroy bool) (changes []*tf
 	for _, held := range state.Objects {
 		if held.Deposed || !slices.ContainsFunc(w.blocks, func(b block) bool { return b.address == held.Address }) {
 			change := changeOf(held.Address, held.Attributes, nil, tfjson.ActionDelete)
-			change.DeposedKey = map[bool]string{true: "00000001"}[held.Deposed]
+			if held.Deposed {
+				change.DeposedKey = "00000001"
+			}
 			changes = append(changes, change)
 		}
 	}
@@ -140,7 +154,8 @@ func (w *workspace) alter(held statefile.Object, arguments map[string]any) *tfjs
 	var forcing []any
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		if !slices.Contains(w.options.IgnoreChanges[held.Address], name) && !reflect.DeepEqual(after[name], arguments[name]) {
-			if after[name] = arguments[name]; slices.Contains(replacing, name) {
+			after[name] = arguments[name]
+			if slices.Contains(replacing, name) {
 				forcing = append(forcing, []any{name})
 			}
 		}

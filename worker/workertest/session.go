@@ -41,7 +41,8 @@ func (s *session) Find(_ context.Context, resourceID string) (found []cloud.Obje
 		if o.Gone == late {
 			arn := cloud.Text(o.Attributes, "arn")
 			found = append(found, cloud.Object{
-				Type: o.Type, ID: o.ID, ARN: arn, Tags: tagsOf(o), Attributes: plain(o.Attributes), Unique: o.Type != bucket, Spellings: []string{o.ID, arn},
+				Type: o.Type, ID: o.ID, ARN: arn, Tags: tagsOf(o), Attributes: plain(o.Attributes),
+				Unique: o.Type != bucket, Spellings: []string{o.ID, arn},
 			})
 		}
 	}
@@ -91,7 +92,11 @@ func (s *session) set(ctx context.Context, id, verb, attribute, value string) er
 }
 
 func (s *session) SetPower(ctx context.Context, id string, running bool) error {
-	return s.set(ctx, id, "power", "instance_state", map[bool]string{true: "running", false: "stopped"}[running])
+	state := "stopped"
+	if running {
+		state = "running"
+	}
+	return s.set(ctx, id, "power", "instance_state", state)
 }
 
 func (s *session) SetType(ctx context.Context, id, size string) error {

@@ -53,7 +53,8 @@ func (s *keySet) verify(ctx context.Context, signed *jose.JSONWebSignature) erro
 			return nil
 		}
 	}
-	return refuse("is not signed by a key of the configured portal").WithHint("Check that backstage.url is the portal that issued it.")
+	return refuse("is not signed by a key of the configured portal").
+		WithHint("Check that backstage.url is the portal that issued it.")
 }
 
 func (s *keySet) find(ctx context.Context, id string) ([]jose.JSONWebKey, error) {

@@ -61,7 +61,8 @@ func (d *directory) groups(ctx context.Context, user, token string) ([]string, e
 	}
 	groups := []string{}
 	for _, ref := range info.Claims.Ownership {
-		if ref = resource.Fold(ref); strings.HasPrefix(ref, "group:") {
+		ref = resource.Fold(ref)
+		if strings.HasPrefix(ref, "group:") {
 			groups = append(groups, ref)
 		}
 	}

@@ -68,7 +68,8 @@ type claims struct {
 // if Backstage had to be asked and did not answer.
 func (v *Verifier) Verify(ctx context.Context, token string) (resource.Caller, error) {
 	if v.plugins == nil {
-		return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated, "The token is not one of Rigger's, and no Backstage portal is configured.").
+		return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated,
+			"The token is not one of Rigger's, and no Backstage portal is configured.").
 			WithHint("Use an API token, or set backstage.url.")
 	}
 	signed, outer, err := parse(token, pluginType)
@@ -76,11 +77,13 @@ func (v *Verifier) Verify(ctx context.Context, token string) (resource.Caller, e
 		return resource.Caller{}, err
 	}
 	if !outer.Audience.Contains(audience) {
-		return resource.Caller{}, refuse("is meant for another audience").WithHint("Ask Backstage for a token with the targetPluginId %q.", audience)
+		return resource.Caller{}, refuse("is meant for another audience").
+			WithHint("Ask Backstage for a token with the targetPluginId %q.", audience)
 	}
 	keys, allowed := v.plugins[outer.Subject]
 	if !allowed {
-		return resource.Caller{}, refuse("comes from the plugin %.80q, which may not call Rigger", outer.Subject).WithHint("Add it to backstage.callers.")
+		return resource.Caller{}, refuse("comes from the plugin %.80q, which may not call Rigger", outer.Subject).
+			WithHint("Add it to backstage.callers.")
 	}
 	if err := keys.verify(ctx, signed); err != nil {
 		return resource.Caller{}, err
@@ -97,10 +100,12 @@ func (v *Verifier) Verify(ctx context.Context, token string) (resource.Caller, e
 	if err := v.auth.verify(ctx, signed); err != nil {
 		return resource.Caller{}, err
 	}
-	if caller.User = resource.Fold(inner.Subject); caller.User == "" {
+	caller.User = resource.Fold(inner.Subject)
+	if caller.User == "" {
 		return resource.Caller{}, refuse("names no user")
 	}
-	if caller.Groups, err = v.users.groups(ctx, caller.User, outer.OnBehalfOf); err != nil {
+	caller.Groups, err = v.users.groups(ctx, caller.User, outer.OnBehalfOf)
+	if err != nil {
 		return resource.Caller{}, err
 	}
 	return caller, nil
@@ -119,7 +124,8 @@ func parse(token, wantType string) (*jose.JSONWebSignature, claims, error) {
 	now := time.Now()
 	switch {
 	case signed.Signatures[0].Protected.ExtraHeaders[jose.HeaderType] != wantType:
-		return nil, c, refuse("is not of the type %s", wantType).WithHint("Call Rigger through its Backstage plugin, or with an API token.")
+		return nil, c, refuse("is not of the type %s", wantType).
+			WithHint("Call Rigger through its Backstage plugin, or with an API token.")
 	case c.Expiry == nil:
 		return nil, c, refuse("has no expiry")
 	case !now.Before(c.Expiry.Time()):

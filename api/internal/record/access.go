@@ -12,7 +12,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// regrantPause spaces the second tries of all processes together, so that they leave most of GitHub's allowance to runs.
+// regrantPause spaces the second tries of all processes together, so that they leave most of GitHub's allowance to
+// runs.
 const regrantPause = 30 * time.Second
 
 // granteesOf returns, sorted, who on the forge stands for an owner. Groups of different namespaces can share a name, so
@@ -62,7 +63,8 @@ func (l *ledger) grant(ctx context.Context) error {
 			granted = append(granted, grantee)
 		}
 	}
-	if l.record.Granted = granted; passing == nil {
+	l.record.Granted = granted
+	if passing == nil {
 		l.record.GrantedFor = l.res.Owner
 	}
 	return errors.Join(passing, l.store.SaveGrants(ctx, l.record))

@@ -29,7 +29,8 @@ func CheckTeams(ctx context.Context, svc *service.Service) (string, error) {
 	if err != nil {
 		return "", &probe.Warning{Message: "The owners cannot be read from the database."}
 	}
-	for _, owner := range slices.Concat(slices.Sorted(maps.Keys(svc.Config.Owners)), slices.Sorted(maps.Keys(svc.Config.Forge.Teams))) {
+	for _, owner := range slices.Concat(slices.Sorted(maps.Keys(svc.Config.Owners)),
+		slices.Sorted(maps.Keys(svc.Config.Forge.Teams))) {
 		owners = append(owners, store.Grant{Owner: owner, Organization: svc.Config.Forge.Organization})
 	}
 	var faults []error
@@ -74,5 +75,7 @@ func ownersCannotPush(faults []error) *probe.Warning {
 	distinct := func(lines []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(lines))), "\n")
 	}
-	return &probe.Warning{Message: "Rigger cannot let every owner push and merge.\n" + distinct(messages), Hint: distinct(hints)}
+	return &probe.Warning{
+		Message: "Rigger cannot let every owner push and merge.\n" + distinct(messages), Hint: distinct(hints),
+	}
 }

@@ -115,7 +115,8 @@ func (l *ledger) spareValues(ctx context.Context, revision int, files repo.Files
 	if err := l.look(ctx); err != nil && !faultOfContent(err) {
 		return false, err
 	}
-	if merging, err = l.merging(ctx, revision); err != nil {
+	merging, err = l.merging(ctx, revision)
+	if err != nil {
 		return false, err
 	}
 	values, err := l.acceptableValues(ctx, revision, merging)

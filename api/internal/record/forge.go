@@ -22,7 +22,9 @@ type Forge interface {
 
 	Glance(context.Context, repo.Repository) (repo.Glance, error)
 	Sound(context.Context, repo.Repository) (repo.Glance, error)
-	Commit(ctx context.Context, in repo.Repository, files repo.Files, message, author string, executable ...string) (string, error)
+	Commit(
+		ctx context.Context, in repo.Repository, files repo.Files, message, author string, executable ...string,
+	) (string, error)
 	Differs(ctx context.Context, in repo.Repository, sha string, files repo.Files) ([]string, error)
 	ReadFile(ctx context.Context, in repo.Repository, sha, path string) ([]byte, error)
 	SetStatus(ctx context.Context, in repo.Repository, sha string, state repo.State, description, targetURL string) error

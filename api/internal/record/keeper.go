@@ -57,5 +57,7 @@ func (k *Keeper) Commit(ctx context.Context, res *resource.Resource, message, au
 	if res.RepoURL == "" || res.Retired() {
 		return nil
 	}
-	return k.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error { return l.commit(ctx, l.res.Revision, message, author) })
+	return k.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error {
+		return l.commit(ctx, l.res.Revision, message, author)
+	})
 }

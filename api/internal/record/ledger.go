@@ -87,7 +87,8 @@ func (k *Keeper) requestLedger(ctx context.Context, resourceID string, fn func(c
 		return err
 	}
 	k.log.WarnContext(ctx, "a request could not reach a repository", "resource_id", resourceID, "error", err)
-	return resource.Errorf(resource.CodeUnavailable, "The forge does not answer, or limits Rigger's requests.").WithHint("Try again shortly.")
+	return resource.Errorf(resource.CodeUnavailable, "The forge does not answer, or limits Rigger's requests.").
+		WithHint("Try again shortly.")
 }
 
 func (k *Keeper) withLedger(ctx context.Context, resourceID string, fn func(context.Context, *ledger) error) error {
@@ -96,13 +97,16 @@ func (k *Keeper) withLedger(ctx context.Context, resourceID string, fn func(cont
 		return err
 	}
 	// The lock goes by the repository's name, which a destroyed resource shares with its successor.
-	return k.store.Exclusive(ctx, "repository:"+strings.ToLower(res.Repo.Name), recordTimeout, func(ctx context.Context) error {
+	return k.store.Exclusive(ctx, "repository:"+
+		strings.ToLower(res.Repo.Name), recordTimeout, func(ctx context.Context) error {
 		l := &ledger{Keeper: k}
 		// The record is read first: a change after this point raises its generation, and is not taken for recorded.
-		if l.record, err = k.store.Record(ctx, resourceID); err != nil {
+		l.record, err = k.store.Record(ctx, resourceID)
+		if err != nil {
 			return err
 		}
-		if l.res, err = k.store.Resource(ctx, resourceID); err != nil {
+		l.res, err = k.store.Resource(ctx, resourceID)
+		if err != nil {
 			return err
 		}
 		if !strings.EqualFold(l.res.Repo.Name, res.Repo.Name) {
@@ -191,7 +195,8 @@ func (l *ledger) commit(ctx context.Context, revision int, message, author strin
 	}
 	var merging bool
 	if l.res.RepoURL != "" && !l.res.Retired() {
-		if merging, err = l.spareValues(ctx, revision, files); err != nil {
+		merging, err = l.spareValues(ctx, revision, files)
+		if err != nil {
 			return err
 		}
 	}
@@ -200,7 +205,8 @@ func (l *ledger) commit(ctx context.Context, revision int, message, author strin
 		return err
 	}
 	l.record.Revision, l.record.CommitSHA, l.record.Head = revision, head, head
-	if l.record.Repository, err = json.Marshal(l.repository); err != nil {
+	l.record.Repository, err = json.Marshal(l.repository)
+	if err != nil {
 		return err
 	}
 	return l.saveComparison(ctx, merging, nil)

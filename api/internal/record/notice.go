@@ -40,7 +40,8 @@ func (l *ledger) announce(ctx context.Context, pull *store.Pull) error {
 	}
 	// A merge whose run did not succeed is followed for as long as a retry could stand for it.
 	pull.Done = pull.Merged() && !pull.Waiting() && pull.Marked == mark &&
-		(run == nil || run.Status.Finished() && (run.Revision <= l.record.Revision && run.Revision <= l.res.Revision || l.res.Retired()))
+		(run == nil ||
+			run.Status.Finished() && (run.Revision <= l.record.Revision && run.Revision <= l.res.Revision || l.res.Retired()))
 	return l.store.SavePull(ctx, pull)
 }
 
@@ -52,7 +53,9 @@ func digest(parts ...any) string {
 func (l *ledger) notice(pull *store.Pull, run *resource.Run) (repo.Notice, error) {
 	switch objection := pull.Objection(); {
 	case objection != nil && pull.Merged():
-		notice := repo.Notice{State: repo.Failure, Headline: "Merged, but nothing was run", Reasons: []string{objection.Error()}}
+		notice := repo.Notice{
+			State: repo.Failure, Headline: "Merged, but nothing was run", Reasons: []string{objection.Error()},
+		}
 		if !l.res.Retired() {
 			notice.Advice = "An owner can restore the repository on the resource's page, or with `rigger repo restore`."
 		}
@@ -64,14 +67,18 @@ func (l *ledger) notice(pull *store.Pull, run *resource.Run) (repo.Notice, error
 	case pull.Merged():
 		return mergeNotice(run), nil
 	case run == nil || !run.Status.Finished():
-		return repo.Notice{State: repo.Pending, Headline: "Planning", Advice: "The plan will appear here, after any other run of the resource."}, nil
+		return repo.Notice{
+			State: repo.Pending, Headline: "Planning", Advice: "The plan will appear here, after any other run of the resource.",
+		}, nil
 	case run.Status == resource.RunFailed:
 		return repo.Notice{
 			State: repo.Failure, Headline: "The plan failed", Reasons: []string{run.PublicError().Error()}, Plan: run.Plan,
 			Advice: "Push a commit, or retry the run, to plan again.",
 		}, nil
 	case run.Status == resource.RunCancelled:
-		return repo.Notice{State: repo.Errored, Headline: "The plan was cancelled", Advice: "Push a commit, or retry the run, to plan again."}, nil
+		return repo.Notice{
+			State: repo.Errored, Headline: "The plan was cancelled", Advice: "Push a commit, or retry the run, to plan again.",
+		}, nil
 	}
 	notice := repo.Notice{
 		State: repo.Success, Headline: "Ready to merge", Plan: run.Plan,
@@ -83,7 +90,8 @@ func (l *ledger) notice(pull *store.Pull, run *resource.Run) (repo.Notice, error
 	}
 	if approval != nil {
 		notice.Headline, notice.Reasons = fmt.Sprintf("Will need a %s after the merge", approval.Kind), approval.Reasons
-		notice.Advice = fmt.Sprintf("When `%s` or an administrator merges this, the run waits for %s.", l.res.Owner, deciders[approval.Kind])
+		notice.Advice = fmt.Sprintf("When `%s` or an administrator merges this, the run waits for %s.",
+			l.res.Owner, deciders[approval.Kind])
 	}
 	return notice, err
 }
@@ -102,7 +110,10 @@ func wouldNotApply(reason error) repo.Notice {
 
 func mergeNotice(run *resource.Run) repo.Notice {
 	if run == nil {
-		return repo.Notice{State: repo.Pending, Headline: "Merged, and waiting for its turn", Advice: "It is applied when the resource's current run has ended."}
+		return repo.Notice{
+			State: repo.Pending, Headline: "Merged, and waiting for its turn",
+			Advice: "It is applied when the resource's current run has ended.",
+		}
 	}
 	notice := repo.Notice{State: repo.Pending, Plan: run.Plan}
 	switch run.Status {
@@ -117,7 +128,8 @@ func mergeNotice(run *resource.Run) repo.Notice {
 		if run.AppliedAt != nil {
 			notice.Headline = "Merged, but the apply did not finish"
 		}
-		if notice.Reasons = []string{"The run was cancelled."}; run.Error != nil {
+		notice.Reasons = []string{"The run was cancelled."}
+		if run.Error != nil {
 			notice.Reasons = []string{run.PublicError().Error()}
 		}
 	default:

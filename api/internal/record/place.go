@@ -31,8 +31,8 @@ func (k *Keeper) Obstacle(ctx context.Context, wanted *resource.Resource) *resou
 	return obstacle
 }
 
-// mayMove reports whether Rigger may choose another name for a new resource's repository: nobody asked for a name of its
-// own, and the usual one belongs to a retired resource whose repository cannot be taken over.
+// mayMove reports whether Rigger may choose another name for a new resource's repository: nobody asked for a name of
+// its own, and the usual one belongs to a retired resource whose repository cannot be taken over.
 func (k *Keeper) mayMove(ctx context.Context, res *resource.Resource) (bool, error) {
 	if !strings.EqualFold(res.Repo.Name, res.Name) {
 		return false, nil

@@ -13,12 +13,15 @@ import (
 
 // Submit submits a person's order, or opens a pull request for it if its owner is review-only. Should the forge fail,
 // only a plan has been run, and repeating the order goes on from there.
-func (k *Keeper) Submit(ctx context.Context, caller resource.Caller, order request.Order) (*resource.Submission, error) {
+func (k *Keeper) Submit(
+	ctx context.Context, caller resource.Caller, order request.Order,
+) (*resource.Submission, error) {
 	if err := k.examineBeforeRelease(ctx, caller, order); err != nil {
 		return nil, err
 	}
 	accepted, err := k.service.Requests.Submit(ctx, caller, order)
-	if err != nil || accepted.Run == nil || accepted.Run.Action != resource.PlanOnly || resource.Fold(string(order.Action)) == string(resource.PlanOnly) {
+	if err != nil || accepted.Run == nil || accepted.Run.Action != resource.PlanOnly ||
+		resource.Fold(string(order.Action)) == string(resource.PlanOnly) {
 		return accepted, err
 	}
 	return accepted, k.requestLedger(ctx, accepted.Resource.ID, func(ctx context.Context, l *ledger) error {
@@ -45,7 +48,8 @@ func (l *ledger) propose(ctx context.Context, run *resource.Run) (*store.Pull, e
 		return nil, err
 	}
 	if state := l.res.RepoState; state != "" {
-		return nil, resource.Errorf(resource.CodeConflict, "The repository of %s is %s, so no pull request can be opened.", l.res.Name, state).
+		return nil, resource.Errorf(resource.CodeConflict,
+			"The repository of %s is %s, so no pull request can be opened.", l.res.Name, state).
 			WithHint("Restore the repository first.")
 	}
 	files, err := l.render(ctx, run.Revision)
@@ -72,14 +76,18 @@ func (l *ledger) propose(ctx context.Context, run *resource.Run) (*store.Pull, e
 		if err != nil {
 			return nil, err
 		}
-		if pull, err = l.notePull(ctx, opened); err != nil {
+		pull, err = l.notePull(ctx, opened)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if pull.Merged() {
-		return nil, resource.Errorf(resource.CodeConflict, "The pull request for this request, %s, has been merged already.", pull.URL)
+		return nil, resource.Errorf(resource.CodeConflict,
+			"The pull request for this request, %s, has been merged already.", pull.URL)
 	}
 	// Reading it again makes sure that the run plans what a merge would apply.
-	pull.Proposal, pull.RunID, pull.Basis, pull.Read, pull.Refusal = digest(string(values)), run.ID, l.res.Revision, false, nil
+	pull.Proposal, pull.RunID, pull.Basis, pull.Read, pull.Refusal = digest(
+		string(values),
+	), run.ID, l.res.Revision, false, nil
 	return pull, nil
 }

@@ -128,7 +128,8 @@ func (l *ledger) advance(ctx context.Context, pull *store.Pull, mayStart bool) e
 		if err != nil {
 			return err
 		}
-		if displaced := run != nil && run.Error != nil && run.Error.Code == resource.CodeSuperseded; displaced || pull.Basis != l.res.Revision {
+		if displaced := run != nil && run.Error != nil && run.Error.Code == resource.CodeSuperseded; displaced ||
+			pull.Basis != l.res.Revision {
 			pull.RunID, pull.Refusal = "", nil
 			if err := l.store.SavePull(ctx, pull); err != nil {
 				return err
@@ -175,13 +176,16 @@ func (l *ledger) readPull(ctx context.Context, pull *store.Pull) error {
 
 // faultOfContent tells what is wrong with a commit from what is wrong with the forge.
 func faultOfContent(err error) bool {
-	return slices.Contains([]string{codeManagedFile, resource.CodeInvalid, resource.CodeNotFound, repo.CodeTooLarge}, resource.CodeOf(err))
+	return slices.Contains([]string{
+		codeManagedFile, resource.CodeInvalid, resource.CodeNotFound, repo.CodeTooLarge,
+	}, resource.CodeOf(err))
 }
 
 // planShows reports whether the pull request has a run that did not fail and whose inputs are what its edit gives.
 func (l *ledger) planShows(ctx context.Context, pull *store.Pull) (bool, error) {
 	run, err := l.runOf(ctx, pull)
-	if err != nil || run == nil || pull.Edit == nil || run.Status == resource.RunFailed || run.Status == resource.RunCancelled {
+	if err != nil || run == nil || pull.Edit == nil ||
+		run.Status == resource.RunFailed || run.Status == resource.RunCancelled {
 		return false, err
 	}
 	planned, err := l.service.Ledger.At(ctx, l.service.Store.Queries, l.res, run.Revision)

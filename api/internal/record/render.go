@@ -29,7 +29,8 @@ func (l *ledger) renderToCommit(ctx context.Context, revision int) (files repo.F
 	var data []byte
 	released := res.Settled == resource.Released
 	if released {
-		if data, err = l.service.Secrets.OpenState(ctx, res.ID, 0); err != nil {
+		data, err = l.service.Secrets.OpenState(ctx, res.ID, 0)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -74,8 +74,8 @@ func (l *ledger) takeBack(ctx context.Context, r *store.Report) error {
 	return l.commit(ctx, before, message, cmp.Or(r.CancelledBy, r.Requester))
 }
 
-// mark sets a commit status, and reports whether that is dealt with. After a failure that may pass, the rest of the work
-// goes on without statuses, and catchUp asks for another try at its end.
+// mark sets a commit status, and reports whether that is dealt with. After a failure that may pass, the rest of the
+// work goes on without statuses, and catchUp asks for another try at its end.
 func (l *ledger) mark(ctx context.Context, sha string, state repo.State, description, link string) bool {
 	if l.unmarked != nil {
 		return false

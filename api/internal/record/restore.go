@@ -52,7 +52,9 @@ func (k *Keeper) Restore(ctx context.Context, caller resource.Caller, res *resou
 		if err := l.examine(ctx); err != nil {
 			return err
 		}
-		entry := resource.AuditEntry{Action: "repository.restore", Resource: res.Name, Detail: strings.Join(l.res.RepoDiffers, ", ")}
+		entry := resource.AuditEntry{
+			Action: "repository.restore", Resource: res.Name, Detail: strings.Join(l.res.RepoDiffers, ", "),
+		}
 		if state := l.res.RepoState; state != "" {
 			entry.Detail = "it was " + string(state)
 			if err := l.reopen(ctx); err != nil {
@@ -63,7 +65,8 @@ func (k *Keeper) Restore(ctx context.Context, caller resource.Caller, res *resou
 			return err
 		}
 		return k.store.InTx(ctx, func(tx *store.Tx) error {
-			told := k.service.Notices.TellOwner(ctx, tx, caller, l.res, "restored its repository", "The managed files are Rigger's again.")
+			told := k.service.Notices.TellOwner(ctx, tx, caller, l.res, "restored its repository",
+				"The managed files are Rigger's again.")
 			return errors.Join(told, tx.Audit(ctx, caller, entry))
 		})
 	})
@@ -86,7 +89,8 @@ func (l *ledger) reopen(ctx context.Context) (err error) {
 }
 
 func (l *ledger) rewrite(ctx context.Context) (err error) {
-	if l.repository, err = l.forge.Ensure(ctx, l.res.Repo, l.res.Description, l.res.ID, nil); err != nil {
+	l.repository, err = l.forge.Ensure(ctx, l.res.Repo, l.res.Description, l.res.ID, nil)
+	if err != nil {
 		return err
 	}
 	if err := l.store.ForgetRepository(ctx, l.res.ID); err != nil {
@@ -99,7 +103,8 @@ func (l *ledger) rewrite(ctx context.Context) (err error) {
 	// Without an address it is written as a new repository is, with no merge to look for.
 	l.res.RepoURL = ""
 	for _, revision := range slices.Backward(revisions.Items) {
-		if err := l.commit(ctx, revision.Number, fmt.Sprintf("Record revision %d of %s", revision.Number, l.res.Name), revision.Author); err != nil {
+		if err := l.commit(ctx, revision.Number,
+			fmt.Sprintf("Record revision %d of %s", revision.Number, l.res.Name), revision.Author); err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,8 @@ func (f *Forge) Revoke(ctx context.Context, repo Repository, grantee string) err
 	_, err := within(ctx, f, repo, "take "+grantee+" off", func(ctx context.Context, repo Repository) (_ any, err error) {
 		switch slug, team := strings.CutPrefix(grantee, Team); {
 		case !team:
-			_, err = f.api.Repositories.RemoveCollaborator(ctx, repo.Owner, repo.Name, url.PathEscape(strings.TrimPrefix(grantee, User)))
+			_, err = f.api.Repositories.RemoveCollaborator(ctx, repo.Owner,
+				repo.Name, url.PathEscape(strings.TrimPrefix(grantee, User)))
 		case f.gitea:
 			err = f.callGitea(ctx, http.MethodDelete, giteaTeamRoute(repo, slug), nil)
 		default:
@@ -68,7 +69,8 @@ func (f *Forge) grantTeam(ctx context.Context, repo Repository, slug string) err
 	if has.GetPermissions()["push"] || err != nil && !hasStatus(err, http.StatusNotFound) {
 		return err
 	}
-	_, err = f.api.Teams.AddTeamRepoBySlug(ctx, repo.Owner, url.PathEscape(slug), repo.Owner, repo.Name, &github.TeamAddTeamRepoOptions{Permission: "push"})
+	_, err = f.api.Teams.AddTeamRepoBySlug(ctx, repo.Owner, url.PathEscape(slug),
+		repo.Owner, repo.Name, &github.TeamAddTeamRepoOptions{Permission: "push"})
 	return err
 }
 
@@ -128,7 +130,8 @@ func (f *Forge) requireGiteaTeam(ctx context.Context, org, slug string) error {
 			Units map[string]string `json:"units_map"`
 		}
 	}
-	if err := f.callGitea(ctx, http.MethodGet, "orgs/"+org+"/teams/search?limit=50&q="+url.QueryEscape(slug), &found); err != nil {
+	if err := f.callGitea(ctx, http.MethodGet,
+		"orgs/"+org+"/teams/search?limit=50&q="+url.QueryEscape(slug), &found); err != nil {
 		return err
 	}
 	for _, team := range found.Data {
@@ -138,7 +141,8 @@ func (f *Forge) requireGiteaTeam(ctx context.Context, org, slug string) error {
 		if slices.Contains(writeLevels, team.Units["repo.code"]) {
 			return nil
 		}
-		return resource.Errorf(CodeRefused, "The team %s/%s may not write code.", org, slug).WithHint("Give the team write access to code and pull requests.")
+		return resource.Errorf(CodeRefused, "The team %s/%s may not write code.", org, slug).
+			WithHint("Give the team write access to code and pull requests.")
 	}
 	return noTeam(org, slug)
 }
@@ -153,7 +157,9 @@ func (f *Forge) blindToTeams(org string) error {
 	if f.app == nil {
 		return refusal.WithHint("Let forge.token read the organization's members and teams.")
 	}
-	return refusal.WithHint("Give the App the organization permission Members: read, and accept that on its installation's page.")
+	return refusal.WithHint(
+		"Give the App the organization permission Members: read, and accept that on its installation's page.",
+	)
 }
 
 func giteaTeamRoute(repo Repository, slug string) string {

@@ -17,7 +17,9 @@ const (
 // characters is cut.
 func (f *Forge) Comment(ctx context.Context, repo Repository, number int, body string) error {
 	want := &github.IssueComment{Body: new(commentMarker + shorten(body, maxBody))}
-	_, err := within(ctx, f, repo, "comment on a pull request in", func(ctx context.Context, repo Repository) (*github.IssueComment, error) {
+	_, err := within(ctx, f, repo, "comment on a pull request in", func(
+		ctx context.Context, repo Repository,
+	) (*github.IssueComment, error) {
 		comment, err := f.findComment(ctx, repo, number)
 		switch {
 		case err != nil:
@@ -38,7 +40,8 @@ func (f *Forge) findComment(ctx context.Context, repo Repository, number int) (*
 		return nil, err
 	}
 	comments, err := collect("comments", func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
-		return f.api.Issues.ListComments(ctx, repo.Owner, repo.Name, number, &github.IssueListCommentsOptions{ListOptions: page})
+		return f.api.Issues.ListComments(ctx, repo.Owner, repo.Name,
+			number, &github.IssueListCommentsOptions{ListOptions: page})
 	})
 	for _, comment := range comments {
 		if comment.GetUser().GetLogin() == login && strings.HasPrefix(comment.GetBody(), strings.TrimSpace(commentMarker)) {

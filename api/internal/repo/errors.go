@@ -66,7 +66,8 @@ func (e *statusError) Error() string {
 
 // refuses reports whether the forge would answer the same again.
 func (e *statusError) refuses() bool {
-	return e.status < http.StatusInternalServerError && e.status != http.StatusRequestTimeout && e.status != http.StatusConflict
+	return e.status < http.StatusInternalServerError &&
+		e.status != http.StatusRequestTimeout && e.status != http.StatusConflict
 }
 
 func (e *statusError) mentions(text string) bool {
@@ -104,7 +105,9 @@ func explain(activity string, err error) error {
 		refusal.Code = CodeArchived
 		return refusal.WithHint("Unarchive the repository.")
 	case reply.status == http.StatusForbidden:
-		return refusal.WithHint("Let Rigger's token or App administer repositories and write their contents, statuses and pull requests.")
+		return refusal.WithHint(
+			"Let Rigger's token or App administer repositories and write their contents, statuses and pull requests.",
+		)
 	case reply.status == http.StatusNotFound:
 		return refusal.WithHint("Check forge.url and forge.kind, and that Rigger may see what it asked for.")
 	default:

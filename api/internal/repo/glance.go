@@ -45,7 +45,10 @@ func (f *Forge) Sound(ctx context.Context, repo Repository) (Glance, error) {
 // State says why the repository cannot be written to, or returns "".
 func (f *Forge) State(ctx context.Context, repo Repository) (resource.RepoState, error) {
 	state, err := within(ctx, f, repo, "read", func(_ context.Context, now Repository) (resource.RepoState, error) {
-		return map[bool]resource.RepoState{true: resource.RepoArchived}[now.archived], nil
+		if now.archived {
+			return resource.RepoArchived, nil
+		}
+		return "", nil
 	})
 	if resource.CodeOf(err) == CodeGone {
 		return resource.RepoGone, nil

@@ -59,7 +59,8 @@ func (f *Forge) OpenPullRequest(ctx context.Context, repo Repository, proposal P
 
 // findPull reads one page: GitHub filters by head, and Gitea, which does not, lists the newest first.
 func (f *Forge) findPull(ctx context.Context, repo Repository, branch string) (PullRequest, bool, error) {
-	pulls, _, err := f.api.PullRequests.List(ctx, repo.Owner, repo.Name, &github.PullRequestListOptions{State: "all", Head: repo.Owner + ":" + branch})
+	pulls, _, err := f.api.PullRequests.List(ctx, repo.Owner, repo.Name,
+		&github.PullRequestListOptions{State: "all", Head: repo.Owner + ":" + branch})
 	for _, found := range pulls {
 		if f.describePull(repo, found).Branch == branch {
 			pull, err := f.readPull(ctx, repo, found.GetNumber())
@@ -76,7 +77,8 @@ func (f *Forge) ensureBranch(ctx context.Context, repo Repository, proposal Prop
 	}
 	head := remote.branch(repo.DefaultBranch)
 	if head.IsZero() {
-		return resource.Errorf(resource.CodeConflict, "The repository %s has no commit to compare a pull request with.", repo).
+		return resource.Errorf(resource.CodeConflict,
+			"The repository %s has no commit to compare a pull request with.", repo).
 			WithHint("Restore its files first.")
 	}
 	have, err := f.readTree(ctx, repo, head)
@@ -84,9 +86,12 @@ func (f *Forge) ensureBranch(ctx context.Context, repo Repository, proposal Prop
 		return err
 	}
 	if len(have.outdated(proposal.Files)) == 0 {
-		return resource.Errorf(resource.CodeConflict, "The repository %s already holds these values, so there is nothing to review.", repo).
+		return resource.Errorf(resource.CodeConflict,
+			"The repository %s already holds these values, so there is nothing to review.", repo).
 			WithHint("Retry the run that was to apply them, or restore the repository and ask again.")
 	}
-	_, err = f.push(ctx, remote, proposal.Branch, change{parent: head, base: have, files: proposal.Files, message: proposal.Title, author: proposal.Author})
+	_, err = f.push(ctx, remote, proposal.Branch, change{
+		parent: head, base: have, files: proposal.Files, message: proposal.Title, author: proposal.Author,
+	})
 	return err
 }

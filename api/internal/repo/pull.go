@@ -47,7 +47,8 @@ func (f *Forge) PullRequest(ctx context.Context, repo Repository, number int) (P
 func (f *Forge) readPull(ctx context.Context, repo Repository, number int) (PullRequest, error) {
 	found, _, err := f.api.PullRequests.Get(ctx, repo.Owner, repo.Name, number)
 	if hasStatus(err, http.StatusNotFound) {
-		return PullRequest{}, resource.Errorf(resource.CodeNotFound, "The repository %s has no pull request %d.", repo, number)
+		return PullRequest{}, resource.Errorf(resource.CodeNotFound,
+			"The repository %s has no pull request %d.", repo, number)
 	}
 	if err != nil {
 		return PullRequest{}, err
@@ -57,7 +58,9 @@ func (f *Forge) readPull(ctx context.Context, repo Repository, number int) (Pull
 
 // PullRequests returns the pull requests merged since a time, in the order of their merging, and then the open ones.
 func (f *Forge) PullRequests(ctx context.Context, repo Repository, since time.Time) ([]PullRequest, error) {
-	return within(ctx, f, repo, "list the pull requests of", func(ctx context.Context, repo Repository) ([]PullRequest, error) {
+	return within(ctx, f, repo, "list the pull requests of", func(
+		ctx context.Context, repo Repository,
+	) ([]PullRequest, error) {
 		// Open ones are read first, so that one merged between the two calls is in both lists rather than in neither.
 		open, err := f.listPulls(ctx, repo, "open", time.Time{})
 		if err != nil {
@@ -69,7 +72,9 @@ func (f *Forge) PullRequests(ctx context.Context, repo Repository, since time.Ti
 		}
 		var pulls []PullRequest
 		for _, found := range closed {
-			open = slices.DeleteFunc(open, func(other *github.PullRequest) bool { return other.GetNumber() == found.GetNumber() })
+			open = slices.DeleteFunc(open, func(other *github.PullRequest) bool {
+				return other.GetNumber() == found.GetNumber()
+			})
 			if found.MergedAt == nil || found.MergedAt.Before(since.Truncate(time.Second)) {
 				continue
 			}
@@ -90,7 +95,9 @@ func (f *Forge) PullRequests(ctx context.Context, repo Repository, since time.Ti
 }
 
 // listPulls returns the pull requests in a state, latest change first, at least as far back as since.
-func (f *Forge) listPulls(ctx context.Context, repo Repository, state string, since time.Time) ([]*github.PullRequest, error) {
+func (f *Forge) listPulls(
+	ctx context.Context, repo Repository, state string, since time.Time,
+) ([]*github.PullRequest, error) {
 	options := &github.PullRequestListOptions{State: state, Sort: "updated", Direction: "desc"}
 	if f.gitea {
 		options.Sort = "recentupdate"
@@ -162,7 +169,8 @@ func (f *Forge) describePull(repo Repository, found *github.PullRequest) PullReq
 	}
 	// Until the merge, GitHub's merge_commit_sha is a trial.
 	if pull.Merged {
-		pull.MergedBy, pull.MergedAt, pull.MergeCommit = found.GetMergedBy().GetLogin(), found.GetMergedAt().UTC(), found.GetMergeCommitSHA()
+		pull.MergedBy, pull.MergedAt, pull.MergeCommit = found.GetMergedBy().
+			GetLogin(), found.GetMergedAt().UTC(), found.GetMergeCommitSHA()
 	}
 	return pull
 }
@@ -175,8 +183,10 @@ func collect[T any](what string, list func(github.ListOptions) ([]T, *github.Res
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, items...); len(all) > maxItems {
-			return nil, resource.Errorf(CodeTooLarge, "There are more than %d %s.", maxItems, what).WithHint("Reduce their number.")
+		all = append(all, items...)
+		if len(all) > maxItems {
+			return nil, resource.Errorf(CodeTooLarge, "There are more than %d %s.", maxItems, what).
+				WithHint("Reduce their number.")
 		}
 		page = resp.NextPage
 	}

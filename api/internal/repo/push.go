@@ -101,7 +101,8 @@ func (f *Forge) whyRejected(ctx context.Context, r remote, branch, reason string
 		return errUnsettled
 	// Gitea's hook also declines when it cannot reach Gitea itself.
 	case strings.Contains(lower, "declined") && !strings.Contains(lower, "internal server"):
-		return resource.Errorf(CodeRefused, "The forge declined Rigger's push to %s in %s: %s.", branch, r.repo, shorten(reason, 300)).
+		return resource.Errorf(CodeRefused, "The forge declined Rigger's push to %s in %s: %s.",
+			branch, r.repo, shorten(reason, 300)).
 			WithHint("Let Rigger's user or App bypass the branch's protection.")
 	}
 	return fmt.Errorf("the push failed: %s", shorten(reason, 300))

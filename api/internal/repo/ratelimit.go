@@ -161,5 +161,6 @@ func askedToWait(resp *http.Response, body []byte) (time.Duration, bool) {
 	if err == nil && resp.Header.Get("X-RateLimit-Remaining") == "0" {
 		return time.Unix(reset, 0).Sub(now), true
 	}
-	return unstatedWait, resp.StatusCode == http.StatusTooManyRequests || bytes.Contains(bytes.ToLower(body), []byte("rate limit"))
+	return unstatedWait, resp.StatusCode == http.StatusTooManyRequests ||
+		bytes.Contains(bytes.ToLower(body), []byte("rate limit"))
 }

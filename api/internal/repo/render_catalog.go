@@ -39,7 +39,9 @@ type link struct {
 type quoted string
 
 func (q quoted) MarshalYAML() (any, error) {
-	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: strings.ToValidUTF8(string(q), "\uFFFD")}, nil
+	return &yaml.Node{
+		Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: strings.ToValidUTF8(string(q), "\uFFFD"),
+	}, nil
 }
 
 func catalogInfo(res *resource.Resource, spec resource.Spec, entityType string, links []link) []byte {
@@ -57,7 +59,8 @@ func catalogInfo(res *resource.Resource, spec resource.Spec, entityType string, 
 	if res.Environment != "" {
 		e.Metadata.Labels = map[string]quoted{"rigger/environment": quoted(res.Environment)}
 	}
-	if e.Spec.System = quoted(spec.System); spec.Component != "" {
+	e.Spec.System = quoted(spec.System)
+	if spec.Component != "" {
 		e.Spec.DependencyOf = []quoted{quoted(spec.Component)}
 	}
 	e.Spec.Type = quoted(entityType)

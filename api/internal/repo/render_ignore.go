@@ -59,7 +59,8 @@ func ignoreChanges(block *hclwrite.Block, attributes []string) {
 	rest := []byte("]")
 	if own := lifecycle.Body().GetAttribute("ignore_changes"); own != nil {
 		var listed bool
-		if _, rest, listed = bytes.Cut(own.Expr().BuildTokens(nil).Bytes(), []byte("[")); !listed {
+		_, rest, listed = bytes.Cut(own.Expr().BuildTokens(nil).Bytes(), []byte("["))
+		if !listed {
 			return // It says all.
 		}
 	}

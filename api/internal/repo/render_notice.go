@@ -70,7 +70,8 @@ var linkable = regexp.MustCompile(`(?i)[@#!]\w|://|www\.`)
 func quotation(text string) string {
 	words := strings.Fields(shorten(oneLine(text), maxReason))
 	for i, word := range words {
-		if words[i] = html.EscapeString(word); linkable.MatchString(word) {
+		words[i] = html.EscapeString(word)
+		if linkable.MatchString(word) {
 			words[i] = "<code>" + words[i] + "</code>"
 		}
 	}

@@ -13,7 +13,8 @@ import (
 //go:embed readme
 var readmeSources embed.FS
 
-var readmes = template.Must(template.New("").Funcs(template.FuncMap{"paragraph": paragraph}).ParseFS(readmeSources, "readme/*"))
+var readmes = template.Must(template.New("").Funcs(template.FuncMap{"paragraph": paragraph}).ParseFS(readmeSources,
+	"readme/*"))
 
 // readme fills in the page managed or released. Only the description is free text; the rest are validated names.
 func readme(page string, res *resource.Resource, spec resource.Spec, links []link) []byte {
@@ -25,5 +26,6 @@ func readme(page string, res *resource.Resource, spec resource.Spec, links []lin
 
 // paragraph writes text as one line of HTML, inside which Markdown gives no character a meaning.
 func paragraph(text string) string {
-	return "<p>" + strings.NewReplacer("\r\n", "<br>", "\n", "<br>", "\r", "<br>").Replace(html.EscapeString(text)) + "</p>"
+	return "<p>" +
+		strings.NewReplacer("\r\n", "<br>", "\n", "<br>", "\r", "<br>").Replace(html.EscapeString(text)) + "</p>"
 }

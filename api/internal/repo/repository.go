@@ -54,7 +54,9 @@ func (r Repository) String() string {
 // Ensure returns the private repository of the resource id, creating it if need be. An empty owner means the
 // configured organization. A repository that exists is reused, and unarchived, only if it is marked with id or one of
 // earlierIDs; any other is left untouched and the error has the code resource.CodeRepositoryTaken.
-func (f *Forge) Ensure(ctx context.Context, want resource.Repo, description, id string, earlierIDs []string) (Repository, error) {
+func (f *Forge) Ensure(
+	ctx context.Context, want resource.Repo, description, id string, earlierIDs []string,
+) (Repository, error) {
 	want, err := f.Locate(want)
 	if err != nil {
 		return Repository{}, err
@@ -77,7 +79,8 @@ func (f *Forge) Ensure(ctx context.Context, want resource.Repo, description, id 
 func (f *Forge) Locate(want resource.Repo) (resource.Repo, error) {
 	owner := cmp.Or(strings.TrimSpace(want.Owner), strings.TrimSpace(f.cfg.Organization))
 	if !ownerPattern.MatchString(owner) {
-		return resource.Repo{}, resource.Invalid("repo.owner", "The repository's owner %.80q is not an organization's name.", owner).
+		return resource.Repo{}, resource.Invalid("repo.owner",
+			"The repository's owner %.80q is not an organization's name.", owner).
 			WithHint("Write the name alone, as it stands in the organization's address.")
 	}
 	name := notInName.ReplaceAllString(strings.TrimSpace(want.Name), "-")
@@ -104,7 +107,9 @@ func (f *Forge) create(ctx context.Context, want resource.Repo, description stri
 	return created, err
 }
 
-func (f *Forge) reuse(ctx context.Context, want resource.Repo, description string, ours []string) (*github.Repository, error) {
+func (f *Forge) reuse(
+	ctx context.Context, want resource.Repo, description string, ours []string,
+) (*github.Repository, error) {
 	found, err := f.await(ctx, want)
 	// A repository that Rigger cannot see is somebody else's, and has no marker.
 	if err != nil && !hasStatus(err, http.StatusNotFound, http.StatusForbidden) {
@@ -115,7 +120,8 @@ func (f *Forge) reuse(ctx context.Context, want resource.Repo, description strin
 	}
 	// An archived repository takes no other edit, so these cannot be one call.
 	if found.GetArchived() {
-		if found, _, err = f.api.Repositories.Edit(ctx, want.Owner, want.Name, &github.Repository{Archived: new(false)}); err != nil {
+		found, _, err = f.api.Repositories.Edit(ctx, want.Owner, want.Name, &github.Repository{Archived: new(false)})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -130,7 +136,8 @@ func (o occupant) yieldsTo(ours []string) bool {
 }
 
 func taken(want resource.Repo) *resource.Error {
-	refusal := resource.Errorf(resource.CodeRepositoryTaken, "The repository %s/%s already exists and is not this resource's.", want.Owner, want.Name).
+	refusal := resource.Errorf(resource.CodeRepositoryTaken,
+		"The repository %s/%s already exists and is not this resource's.", want.Owner, want.Name).
 		WithHint("Choose another name for the repository.")
 	refusal.Field = "repo.name"
 	return refusal

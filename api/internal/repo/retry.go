@@ -53,7 +53,9 @@ func do(ctx context.Context, activity string, op func(context.Context) error) er
 
 // within is attempt for work inside a repository. It hands op the repository as it is now, which may have been renamed
 // or given another default branch, and never a stranger's repository that has taken its name.
-func within[T any](ctx context.Context, f *Forge, repo Repository, activity string, op func(context.Context, Repository) (T, error)) (T, error) {
+func within[T any](ctx context.Context, f *Forge, repo Repository, activity string, op func(
+	context.Context, Repository,
+) (T, error)) (T, error) {
 	return attempt(ctx, activity+" "+repo.String(), func(ctx context.Context) (result T, err error) {
 		now, err := f.refresh(ctx, repo)
 		missing := hasStatus(err, http.StatusNotFound)

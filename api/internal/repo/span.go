@@ -42,6 +42,7 @@ func (f *Forge) mergeBase(ctx context.Context, repo Repository, number int, head
 	if err != nil {
 		return "", err
 	}
-	compared, _, err := f.api.Repositories.CompareCommits(ctx, repo.Owner, repo.Name, found.GetBase().GetSHA(), head, &github.ListOptions{PerPage: 1})
+	compared, _, err := f.api.Repositories.CompareCommits(ctx, repo.Owner,
+		repo.Name, found.GetBase().GetSHA(), head, &github.ListOptions{PerPage: 1})
 	return compared.GetMergeBaseCommit().GetSHA(), err
 }

@@ -27,7 +27,9 @@ const (
 )
 
 // SetStatus replaces Rigger's status on a commit. An archived repository takes none, which is not an error.
-func (f *Forge) SetStatus(ctx context.Context, repo Repository, sha string, state State, description, targetURL string) error {
+func (f *Forge) SetStatus(
+	ctx context.Context, repo Repository, sha string, state State, description, targetURL string,
+) error {
 	status := &github.RepoStatus{
 		Context:     new(statusContext),
 		State:       new(string(state)),
@@ -36,7 +38,9 @@ func (f *Forge) SetStatus(ctx context.Context, repo Repository, sha string, stat
 	if targetURL != "" {
 		status.TargetURL = &targetURL
 	}
-	_, err := within(ctx, f, repo, "set a commit status in", func(ctx context.Context, repo Repository) (*github.RepoStatus, error) {
+	_, err := within(ctx, f, repo, "set a commit status in", func(
+		ctx context.Context, repo Repository,
+	) (*github.RepoStatus, error) {
 		if repo.archived {
 			return nil, archived(repo)
 		}

@@ -38,7 +38,8 @@ func remembered[T any](s *surveys, key string, ask func() (T, error)) (answer T,
 	if !s.allowance.Allow() {
 		return answer, errTooManySurveys
 	}
-	if answer, err = ask(); err == nil {
+	answer, err = ask()
+	if err == nil {
 		s.answers.Store(key, answer)
 		time.AfterFunc(surveyLife, func() { s.answers.Delete(key) })
 	}
@@ -68,7 +69,9 @@ func (f *Forge) Available(ctx context.Context, want resource.Repo, ours []string
 	if err != nil {
 		return false, err
 	}
-	found, err := attempt(ctx, "read "+want.Owner+"/"+want.Name, func(ctx context.Context) (occupant, error) { return f.occupantOf(ctx, want) })
+	found, err := attempt(ctx, "read "+want.Owner+"/"+want.Name, func(ctx context.Context) (occupant, error) {
+		return f.occupantOf(ctx, want)
+	})
 	return found.yieldsTo(ours), err
 }
 
@@ -91,7 +94,9 @@ func (f *Forge) Obstacle(ctx context.Context, want resource.Repo, ours []string)
 	} else if err != nil {
 		return nil, err
 	}
-	found, err := remembered(&f.surveys, want.Owner+"/"+want.Name, func() (occupant, error) { return f.occupantOf(ctx, want) })
+	found, err := remembered(&f.surveys, want.Owner+"/"+want.Name, func() (occupant, error) {
+		return f.occupantOf(ctx, want)
+	})
 	if err != nil || found.yieldsTo(ours) {
 		return nil, err
 	}

@@ -7,7 +7,9 @@ import (
 
 // oneLine replaces each run of spaces and control characters, which GitHub refuses in most fields, with one space.
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	}), " ")
 }
 
 // narrow replaces the characters that take four bytes, such as most emoji, which GitHub refuses in a commit status.

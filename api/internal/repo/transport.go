@@ -95,7 +95,8 @@ func exchange(network http.RoundTripper, req *http.Request) (*http.Response, []b
 		return nil, nil, err
 	}
 	if len(body) > maxReplyBytes {
-		return nil, nil, resource.Errorf(CodeTooLarge, "The forge's reply to %s is over %d MiB.", req.URL.Path, maxReplyBytes>>20).
+		return nil, nil, resource.Errorf(CodeTooLarge,
+			"The forge's reply to %s is over %d MiB.", req.URL.Path, maxReplyBytes>>20).
 			WithHint("Move what is not configuration out of the repository.")
 	}
 	resp.Request = req

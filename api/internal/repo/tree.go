@@ -42,7 +42,8 @@ type tree map[string]entry
 
 func (t tree) holds(path string, content []byte) bool {
 	have := t[path]
-	return have.mode.IsFile() && have.mode != filemode.Symlink && have.hash == plumbing.ComputeHash(plumbing.BlobObject, content)
+	return have.mode.IsFile() && have.mode != filemode.Symlink &&
+		have.hash == plumbing.ComputeHash(plumbing.BlobObject, content)
 }
 
 // outdated lists the files whose content in t is another.
@@ -131,7 +132,8 @@ func (f *Forge) readTree(ctx context.Context, repo Repository, commit plumbing.H
 		}
 		// JSON cannot carry such a name, and a commit built from the listing would rename the file.
 		if strings.ContainsRune(item.GetPath(), utf8.RuneError) {
-			return nil, resource.Errorf(CodeRefused, "The name of %q in %s is not UTF-8.", item.GetPath(), repo).WithHint("Rename it.")
+			return nil, resource.Errorf(CodeRefused, "The name of %q in %s is not UTF-8.", item.GetPath(), repo).
+				WithHint("Rename it.")
 		}
 		if mode != filemode.Dir {
 			have[item.GetPath()] = entry{mode: mode, hash: plumbing.NewHash(item.GetSHA()), size: item.GetSize()}
@@ -141,7 +143,9 @@ func (f *Forge) readTree(ctx context.Context, repo Repository, commit plumbing.H
 }
 
 // listTree returns every entry of a commit. Gitea lists them a page at a time, and GitHub all at once.
-func (f *Forge) listTree(ctx context.Context, repo Repository, commit plumbing.Hash) (all []*github.TreeEntry, _ error) {
+func (f *Forge) listTree(
+	ctx context.Context, repo Repository, commit plumbing.Hash,
+) (all []*github.TreeEntry, _ error) {
 	for page := 1; ; page++ {
 		address := fmt.Sprintf("repos/%s/%s/git/trees/%s?recursive=1", repo.Owner, repo.Name, commit)
 		if page > 1 {
@@ -177,10 +181,12 @@ func (f *Forge) listTree(ctx context.Context, repo Repository, commit plumbing.H
 func (f *Forge) readFile(ctx context.Context, repo Repository, have tree, path string) ([]byte, error) {
 	file := have[path]
 	if !file.mode.IsFile() || file.mode == filemode.Symlink {
-		return nil, resource.Errorf(resource.CodeNotFound, "The commit has no regular file %s.", path).WithHint("Put it back.")
+		return nil, resource.Errorf(resource.CodeNotFound, "The commit has no regular file %s.", path).
+			WithHint("Put it back.")
 	}
 	if file.size > maxFileBytes {
-		return nil, resource.Errorf(CodeTooLarge, "%s has %d bytes; the limit is %d.", path, file.size, maxFileBytes).WithHint("Shorten it.")
+		return nil, resource.Errorf(CodeTooLarge, "%s has %d bytes; the limit is %d.", path, file.size, maxFileBytes).
+			WithHint("Shorten it.")
 	}
 	blob, _, err := f.api.Git.GetBlob(ctx, repo.Owner, repo.Name, file.hash.String())
 	if err != nil {

@@ -78,7 +78,8 @@ func (i *issuer) keys(ctx context.Context) (*oidc.IDTokenVerifier, string, error
 	for _, algorithm := range algorithms {
 		settings.SupportedSigningAlgs = append(settings.SupportedSigningAlgs, string(algorithm))
 	}
-	i.verifier, i.keysURL, i.made = oidc.NewVerifier(i.url, oidc.NewRemoteKeySet(ctx, found.Keys), settings), found.Keys, time.Now()
+	i.verifier, i.keysURL, i.made = oidc.NewVerifier(i.url,
+		oidc.NewRemoteKeySet(ctx, found.Keys), settings), found.Keys, time.Now()
 	return i.verifier, i.keysURL, nil
 }
 
@@ -135,7 +136,9 @@ func (d *documents) RoundTrip(r *http.Request) (*http.Response, error) {
 	if found.err != nil {
 		return nil, found.err
 	}
-	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(found.body))}, nil
+	return &http.Response{
+		StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(found.body)),
+	}, nil
 }
 
 func (d *documents) get(address string) document {

@@ -20,7 +20,9 @@ import (
 const maxTokenBytes = 16 << 10
 
 // No symmetric algorithm may join this list.
-var algorithms = []jose.SignatureAlgorithm{jose.RS256, jose.RS384, jose.RS512, jose.ES256, jose.ES384, jose.ES512, jose.PS256, jose.PS384, jose.PS512, jose.EdDSA}
+var algorithms = []jose.SignatureAlgorithm{
+	jose.RS256, jose.RS384, jose.RS512, jose.ES256, jose.ES384, jose.ES512, jose.PS256, jose.PS384, jose.PS512, jose.EdDSA,
+}
 
 // caseless are the claims that forges compare without regard to case. Branches are not among them.
 var caseless = []string{"repository", "repository_owner", "project_path", "namespace_path"}
@@ -43,7 +45,8 @@ func NewVerifier(entries []config.Workload) (*Verifier, error) {
 	v := &Verifier{issuers: map[string]*issuer{}}
 	for _, entry := range entries {
 		var err error
-		if v.issuers[entry.Issuer], err = newIssuer(entry); err != nil {
+		v.issuers[entry.Issuer], err = newIssuer(entry)
+		if err != nil {
 			return nil, fmt.Errorf("the oidc entry %s: %w", entry.Name, err)
 		}
 		v.mappings = append(v.mappings, mapping{entry, compile(entry.Claims)})
@@ -57,7 +60,8 @@ func (v *Verifier) issuerOf(token string) *issuer {
 		return nil
 	}
 	var claims jwt.Claims
-	if parsed, err := jwt.ParseSigned(token, algorithms); err != nil || parsed.UnsafeClaimsWithoutVerification(&claims) != nil {
+	if parsed, err := jwt.ParseSigned(token, algorithms); err != nil ||
+		parsed.UnsafeClaimsWithoutVerification(&claims) != nil {
 		return nil
 	}
 	return v.issuers[claims.Issuer]
@@ -72,21 +76,25 @@ func (v *Verifier) Verify(ctx context.Context, token string) (resource.Caller, e
 	verified, err := from.verify(ctx, token)
 	var claims map[string]any
 	if _, expired := errors.AsType[*oidc.TokenExpiredError](err); expired {
-		return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated, "The OIDC token has expired.").WithHint("Ask the issuer for another.")
+		return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated, "The OIDC token has expired.").
+			WithHint("Ask the issuer for another.")
 	} else if resource.CodeOf(err) != "" {
 		return resource.Caller{}, err
 	} else if err != nil || verified.Claims(&claims) != nil || verified.Subject == "" {
-		return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated, "The OIDC token is not signed by %s, is not valid yet, or has no subject.", from.url)
+		return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated,
+			"The OIDC token is not signed by %s, is not valid yet, or has no subject.", from.url)
 	}
 	for _, mapping := range v.mappings {
-		if mapping.Issuer == from.url && slices.Contains(verified.Audience, mapping.Audience) && holds(mapping.wanted, claims) {
+		if mapping.Issuer == from.url && slices.Contains(verified.Audience, mapping.Audience) &&
+			holds(mapping.wanted, claims) {
 			return resource.Caller{
 				User: "user:oidc/" + mapping.Name, Groups: []string{mapping.Owner}, Via: "oidc", Until: &verified.Expiry,
 				Subject: verified.Subject, Environments: mapping.Environments,
 			}, nil
 		}
 	}
-	return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated, "No owner is mapped to %.200q with the audience %.100q.", verified.Subject, strings.Join(verified.Audience, ", ")).
+	return resource.Caller{}, resource.Errorf(resource.CodeUnauthenticated,
+		"No owner is mapped to %.200q with the audience %.100q.", verified.Subject, strings.Join(verified.Audience, ", ")).
 		WithHint("An administrator can compare its claims with the entries under oidc.")
 }
 
@@ -107,7 +115,10 @@ func compile(claims map[string][]string) map[string]*regexp.Regexp {
 		for _, pattern := range patterns {
 			choices = append(choices, strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*"))
 		}
-		flags := map[bool]string{true: "i"}[slices.Contains(caseless, name)]
+		flags := ""
+		if slices.Contains(caseless, name) {
+			flags = "i"
+		}
 		wanted[name] = regexp.MustCompile("^(?" + flags + ":" + strings.Join(choices, "|") + ")$")
 	}
 	return wanted

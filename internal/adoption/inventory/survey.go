@@ -54,7 +54,8 @@ func (s *Survey) Begin(ctx context.Context, surveyor cloud.Surveyor) (err error)
 			s.families[family] = append(s.families[family], objectType)
 		}
 	}
-	if s.exclusions, err = surveyor.Exclusions(ctx); err != nil {
+	s.exclusions, err = surveyor.Exclusions(ctx)
+	if err != nil {
 		return err
 	}
 	tagged, err := surveyor.Tagged(ctx)

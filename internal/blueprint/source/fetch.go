@@ -34,21 +34,24 @@ var secretInAddress = regexp.MustCompile(`://[^/@]+:[^/@]*@|https?://[^/@]{20,}@
 // fetch downloads the package at an address once, and returns the folder in it that the address names.
 func (g *gatherer) fetch(ctx context.Context, address, version string) (place, error) {
 	if secretInAddress.MatchString(address) {
-		return place{}, resource.Errorf(blueprint.CodeInvalid, "A module's address holds a password or a key, which the blueprint would keep.").
+		return place{}, resource.Errorf(blueprint.CodeInvalid,
+			"A module's address holds a password or a key, which the blueprint would keep.").
 			WithHint("Take it out, and let git's credential helper or an SSH agent supply it.")
 	}
 	name, dir := getter.SourceDirSubdir(address)
 	location, label, key := name, "", name
 	if parts := registryAddress.FindStringSubmatch(name); parts != nil && !forges[parts[1]] {
 		var err error
-		if location, label, err = askRegistry(ctx, parts[1], path.Join(parts[2:5]...), version); err != nil {
+		location, label, err = askRegistry(ctx, parts[1], path.Join(parts[2:5]...), version)
+		if err != nil {
 			return place{}, err
 		}
 		var inner string
 		location, inner = getter.SourceDirSubdir(location)
 		dir, key = path.Join(inner, dir), name+"@"+label
 	} else if version != "" {
-		return place{}, resource.Errorf(blueprint.CodeInvalid, "%s is not in a registry, so it takes no version.", name).WithHint("End a git address in ?ref=TAG.")
+		return place{}, resource.Errorf(blueprint.CodeInvalid, "%s is not in a registry, so it takes no version.", name).
+			WithHint("End a git address in ?ref=TAG.")
 	} else if _, query, ok := strings.Cut(name, "?"); ok {
 		values, _ := url.ParseQuery(query)
 		label = values.Get("ref")
@@ -58,10 +61,12 @@ func (g *gatherer) fetch(ctx context.Context, address, version string) (place, e
 		into := filepath.Join(g.scratch, strconv.Itoa(len(g.packages)))
 		err := download(ctx, location, into)
 		if err != nil {
-			return place{}, resource.Errorf(CodeUnreachable, "%s could not be fetched: %s.", name, strings.Join(strings.Fields(err.Error()), " ")).
+			return place{}, resource.Errorf(CodeUnreachable, "%s could not be fetched: %s.",
+				name, strings.Join(strings.Fields(err.Error()), " ")).
 				WithHint("Check the address, and that you can reach it from here.")
 		}
-		if p, err = g.open(key, name, into); err != nil {
+		p, err = g.open(key, name, into)
+		if err != nil {
 			return place{}, err
 		}
 		p.label = label
@@ -80,7 +85,9 @@ func download(ctx context.Context, address, into string) error {
 	defer cancel()
 	client := getter.Client{
 		Getters: []getter.Getter{
-			&getter.GitGetter{Detectors: []getter.Detector{new(getter.GitHubDetector), new(getter.GitDetector), new(getter.GitLabDetector)}},
+			&getter.GitGetter{Detectors: []getter.Detector{
+				new(getter.GitHubDetector), new(getter.GitDetector), new(getter.GitLabDetector),
+			}},
 			&getter.HttpGetter{Netrc: true, XTerraformGetDisabled: true, DoNotCheckHeadFirst: true, MaxBytes: maxArchiveBytes},
 		},
 		Decompressors: getter.LimitedDecompressors(maxArchiveFiles, maxArchiveBytes),

@@ -57,7 +57,9 @@ func (g *gatherer) open(key, name, dir string) (*pack, error) {
 		return nil, resource.Errorf(blueprint.CodeInvalid, "%s cannot be read: %v.", name, errors.Unwrap(err))
 	}
 	sum := sha256.Sum256([]byte(key))
-	g.packages[key] = &pack{root: root, files: root.FS(), name: name, slug: fmt.Sprintf("%s-%x", strings.Trim(nameOf(name), "."), sum[:4])}
+	g.packages[key] = &pack{
+		root: root, files: root.FS(), name: name, slug: fmt.Sprintf("%s-%x", strings.Trim(nameOf(name), "."), sum[:4]),
+	}
 	return g.packages[key], nil
 }
 
@@ -112,7 +114,8 @@ func (g *gatherer) module(ctx context.Context, at place, depth int) (string, err
 	if g.placed[into] {
 		return into, nil
 	}
-	if g.placed[into] = true; depth > maxDepth {
+	g.placed[into] = true
+	if depth > maxDepth {
 		return "", resource.Errorf(blueprint.CodeInvalid, "Modules call each other more than %d deep.", maxDepth)
 	}
 	names, err := g.copy(at, into)
@@ -137,7 +140,8 @@ func (g *gatherer) module(ctx context.Context, at place, depth int) (string, err
 				return source, err
 			}
 			way, err := filepath.Rel(into, dir)
-			if way = filepath.ToSlash(way); !blueprint.IsLocal(way) {
+			way = filepath.ToSlash(way)
+			if !blueprint.IsLocal(way) {
 				way = "./" + way
 			}
 			return way + "/", err
@@ -214,7 +218,8 @@ func (p *pack) needed(dir string, depth int, named bool) (names []string, err er
 	mentions := blueprint.ReadMentions(p.files, dir)
 	for _, entry := range entries {
 		name := entry.Name()
-		ofBlueprint := name == blueprint.ManifestFile || name == blueprint.TemplateFile && p.holds(dir, blueprint.ManifestFile)
+		ofBlueprint := name == blueprint.ManifestFile ||
+			name == blueprint.TemplateFile && p.holds(dir, blueprint.ManifestFile)
 		if blueprint.Unfit(name) || depth == 0 && ofBlueprint {
 			continue
 		}
@@ -270,7 +275,8 @@ func (p *pack) explain(name string, err error) error {
 	case err == nil:
 		return resource.Errorf(blueprint.CodeInvalid, "%s lies more than %d folders deep.", whole, maxDepth)
 	case notLink == nil:
-		return resource.Errorf(blueprint.CodeInvalid, "%s is a link to %s, which leaves the module, goes in a circle or leads nowhere.", whole, target).
+		return resource.Errorf(blueprint.CodeInvalid,
+			"%s is a link to %s, which leaves the module, goes in a circle or leads nowhere.", whole, target).
 			WithHint("Put the file itself there.")
 	case errors.Is(err, fs.ErrNotExist):
 		return resource.Errorf(blueprint.CodeInvalid, "There is no %s.", whole)

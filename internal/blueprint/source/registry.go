@@ -39,7 +39,8 @@ func askRegistry(ctx context.Context, host, module, constraint string) (location
 	host = cmp.Or(strings.ToLower(host), publicRegistry)
 	wanted, err := version.NewConstraint(cmp.Or(constraint, ">= 0"))
 	if err != nil {
-		return "", "", resource.Errorf(blueprint.CodeInvalid, "The version %.80q of %s is not a constraint such as ~> 6.0.", constraint, module)
+		return "", "", resource.Errorf(blueprint.CodeInvalid,
+			"The version %.80q of %s is not a constraint such as ~> 6.0.", constraint, module)
 	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
@@ -59,7 +60,8 @@ func askRegistry(ctx context.Context, host, module, constraint string) (location
 	var newest *version.Version
 	for _, entry := range listing.Modules[:min(1, len(listing.Modules))] {
 		for _, offered := range entry.Versions {
-			if v, err := version.NewVersion(offered.Version); err == nil && wanted.Check(v) && (newest == nil || v.GreaterThan(newest)) {
+			if v, err := version.NewVersion(offered.Version); err == nil &&
+				wanted.Check(v) && (newest == nil || v.GreaterThan(newest)) {
 				newest = v
 			}
 		}
@@ -72,7 +74,8 @@ func askRegistry(ctx context.Context, host, module, constraint string) (location
 	if err != nil {
 		return "", "", err
 	}
-	if location = cmp.Or(answer.Location, header.Get("X-Terraform-Get")); blueprint.IsLocal(location) || strings.HasPrefix(location, "/") {
+	location = cmp.Or(answer.Location, header.Get("X-Terraform-Get"))
+	if blueprint.IsLocal(location) || strings.HasPrefix(location, "/") {
 		if whole, err := r.at.Parse(location); err == nil {
 			location = whole.String()
 		}
@@ -96,7 +99,8 @@ func (r *registry) get(ctx context.Context, address string, into any) (http.Head
 }
 
 func (r *registry) exchange(ctx context.Context, address string, into any) (header http.Header, err error) {
-	if r.at, err = r.at.Parse(address); err != nil {
+	r.at, err = r.at.Parse(address)
+	if err != nil {
 		return nil, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.at.String(), nil)

@@ -35,7 +35,8 @@ type Resolved struct {
 	Label string
 }
 
-// Resolve reads a blueprint's folder, a module's folder, or a module or a blueprint at any address that Terraform knows.
+// Resolve reads a blueprint's folder, a module's folder, or a module or a blueprint at any address that Terraform
+// knows.
 func Resolve(ctx context.Context, address string, options Options) (*Resolved, error) {
 	scratch, err := os.MkdirTemp("", "rigger-source-")
 	if err != nil {
@@ -50,7 +51,8 @@ func Resolve(ctx context.Context, address string, options Options) (*Resolved, e
 	if err != nil {
 		return nil, err
 	}
-	if g.root, err = g.readManifest(ctx, start, address, options); err != nil {
+	g.root, err = g.readManifest(ctx, start, address, options)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := g.module(ctx, g.root, 0); err != nil {
@@ -68,7 +70,8 @@ func Resolve(ctx context.Context, address string, options Options) (*Resolved, e
 
 func (g *gatherer) start(ctx context.Context, address, version string) (place, error) {
 	if info, err := os.Stat(address); err == nil && info.IsDir() {
-		if g.home, err = filepath.Abs(address); err != nil {
+		g.home, err = filepath.Abs(address)
+		if err != nil {
 			return place{}, err
 		}
 		return g.folder(g.home)

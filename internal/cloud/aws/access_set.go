@@ -83,7 +83,8 @@ func (c *Client) setProfile(ctx context.Context, id string, wanted any) error {
 			state != types.IamInstanceProfileAssociationStateAssociating {
 			continue
 		}
-		if _, err := c.ec2.DisassociateIamInstanceProfile(ctx, &ec2.DisassociateIamInstanceProfileInput{AssociationId: association.AssociationId}); err != nil {
+		if _, err := c.ec2.DisassociateIamInstanceProfile(ctx,
+			&ec2.DisassociateIamInstanceProfileInput{AssociationId: association.AssociationId}); err != nil {
 			return err
 		}
 	}
@@ -119,7 +120,8 @@ func (c *Client) setElastic(
 	for _, address := range addressesOn(primary, addresses) {
 		if slices.Contains(wanted, aws.ToString(address.PublicIp)) {
 			kept = true
-		} else if _, err := c.ec2.DisassociateAddress(ctx, &ec2.DisassociateAddressInput{AssociationId: address.AssociationId}); err != nil {
+		} else if _, err := c.ec2.DisassociateAddress(ctx,
+			&ec2.DisassociateAddressInput{AssociationId: address.AssociationId}); err != nil {
 			return err
 		}
 	}
@@ -154,10 +156,13 @@ func (c *Client) setIPv6(ctx context.Context, nic *string, actual, wanted []stri
 // detachOthers detaches the interfaces that no entry of wanted begins with.
 func (c *Client) detachOthers(ctx context.Context, attached []types.InstanceNetworkInterface, wanted []string) error {
 	for _, nic := range attached {
-		if slices.ContainsFunc(wanted, func(entry string) bool { return strings.HasPrefix(entry+" ", aws.ToString(nic.NetworkInterfaceId)+" ") }) {
+		if slices.ContainsFunc(wanted, func(entry string) bool {
+			return strings.HasPrefix(entry+" ", aws.ToString(nic.NetworkInterfaceId)+" ")
+		}) {
 			continue
 		}
-		if _, err := c.ec2.DetachNetworkInterface(ctx, &ec2.DetachNetworkInterfaceInput{AttachmentId: nic.Attachment.AttachmentId}); err != nil {
+		if _, err := c.ec2.DetachNetworkInterface(ctx,
+			&ec2.DetachNetworkInterfaceInput{AttachmentId: nic.Attachment.AttachmentId}); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,9 @@ func (*Client) AccessInState(instance map[string]any, all []map[string]any, actu
 	}
 	// A state does not tell an elastic address from an assigned one, but one that it has never seen is new.
 	elastic := cloud.Texts(actual[resource.ElasticAddressesPath])
-	if !slices.ContainsFunc(all, func(object map[string]any) bool { return slices.Contains(elastic, cloud.Text(object, "public_ip")) }) {
+	if !slices.ContainsFunc(all, func(object map[string]any) bool {
+		return slices.Contains(elastic, cloud.Text(object, "public_ip"))
+	}) {
 		access[resource.ElasticAddressesPath] = []any{}
 	}
 	return access

@@ -15,7 +15,9 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 )
 
-var networkTypes = regexp.MustCompile(`^aws_(vpc($|_)|subnet$|route$|route_table|(egress_only_)?internet_gateway$|nat_gateway$|security_group$|network_acl$|vpn_gateway$|flow_log$)`)
+var networkTypes = regexp.MustCompile(
+	`^aws_(vpc($|_)|subnet$|route$|route_table|(egress_only_)?internet_gateway$|nat_gateway$|security_group$|network_acl$|vpn_gateway$|flow_log$)`,
+)
 
 var conventions = &cloud.Conventions{
 	Source: "hashicorp/aws", Version: "~> 6.0",
@@ -35,7 +37,9 @@ var conventions = &cloud.Conventions{
 	Settings: regexp.MustCompile(`^aws_(s3_bucket_(acl|logging|notification|ownership_controls|policy|public_access_block|versioning|` +
 		`(cors|lifecycle|replication|server_side_encryption|website)_configuration)|ecr_(lifecycle|repository)_policy)$`),
 	Separate: regexp.MustCompile(`^aws_(route_table\.route|security_group\.(in|e)gress)$|\.(id|region|tags_all)$`),
-	Secret:   regexp.MustCompile(`^(user_data(_base64)?|variables|environment_variable|container_(definitions|properties)|default_arguments)$`),
+	Secret: regexp.MustCompile(
+		`^(user_data(_base64)?|variables|environment_variable|container_(definitions|properties)|default_arguments)$`,
+	),
 	Local: regexp.MustCompile(`^(force_\w+|skip_\w+|\w+_window_in_days|apply_immediately|delete_automated_backups|wait_for_\w+|` +
 		`\w+_timeout_in_minutes|endpoint_auto_confirms|retain_on_delete|revoke_rules_on_delete)$`),
 	OnByDefault: []string{"sqs_managed_sse_enabled", "associate_public_ip_address"},
@@ -61,23 +65,32 @@ var verdicts = []struct {
 	{"aws_route_table_association", "", regexp.MustCompile(`"gateway_id":(""|null).*"subnet_id":(""|null)`), ""},
 	{"aws_route53_record", "type", regexp.MustCompile(`^"SOA"$`), ""},
 	{"aws_route53_record", "", regexp.MustCompile(`\.awsdns-.*"ttl":172800,"type":"NS"`), ""},
-	{"aws_s3_bucket_acl", "access_control_policy", regexp.MustCompile(`^\[\{"grant":\[\{"grantee":\[[^]]*\],"permission":"FULL_CONTROL"\}\]`), ""},
-	{"aws_s3_bucket_notification", "", regexp.MustCompile(`"eventbridge":false.*"lambda_function":\[\],"queue":\[\].*"topic":\[\]`), ""},
+	{"aws_s3_bucket_acl", "access_control_policy", regexp.MustCompile(
+		`^\[\{"grant":\[\{"grantee":\[[^]]*\],"permission":"FULL_CONTROL"\}\]`,
+	), ""},
+	{"aws_s3_bucket_notification", "", regexp.MustCompile(
+		`"eventbridge":false.*"lambda_function":\[\],"queue":\[\].*"topic":\[\]`,
+	), ""},
 	{"aws_s3_bucket_ownership_controls", "rule", regexp.MustCompile(`BucketOwnerEnforced`), ""},
 	{"aws_s3_bucket_server_side_encryption_configuration", "rule", regexp.MustCompile(`"AES256"`), ""},
 	{"aws_s3_bucket_versioning", "versioning_configuration", regexp.MustCompile(`"status":"Disabled"`), ""},
 }
 
 // managers matches the tags that a service puts on what it manages, and finds its name.
-var managers = regexp.MustCompile(`^(?:aws:(cloudformation|autoscaling|ec2spot|eks|elasticmapreduce|servicecatalog|secretsmanager|batch):|aws:(ec2):fleet|(elasticbeanstalk|eks):)`)
+var managers = regexp.MustCompile(
+	`^(?:aws:(cloudformation|autoscaling|ec2spot|eks|elasticmapreduce|servicecatalog|secretsmanager|batch):|aws:(ec2):fleet|(elasticbeanstalk|eks):)`,
+)
 
 func judge(objectType string, values map[string]any, tags map[string]string) *cloud.Exclusion {
-	if (objectType == "aws_iam_role" || objectType == "aws_iam_user") && strings.HasPrefix(cloud.Text(values, "name"), "rigger-") {
+	if (objectType == "aws_iam_role" || objectType == "aws_iam_user") &&
+		strings.HasPrefix(cloud.Text(values, "name"), "rigger-") {
 		return &cloud.Exclusion{Reason: ownRole, Hidden: true}
 	}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		if found := managers.FindStringSubmatch(key); found != nil {
-			return &cloud.Exclusion{Reason: fmt.Sprintf("The service %s manages it, as its tag %s shows.", cmp.Or(found[1:]...), key)}
+			return &cloud.Exclusion{
+				Reason: fmt.Sprintf("The service %s manages it, as its tag %s shows.", cmp.Or(found[1:]...), key),
+			}
 		}
 	}
 	for _, verdict := range verdicts {
@@ -95,19 +108,27 @@ func judge(objectType string, values map[string]any, tags map[string]string) *cl
 	return nil
 }
 
-// defaults are the values that AWS gives an argument, where the provider's schema does not know them. A common name comes
-// after its type and a dot, or after the dot alone within a block.
+// defaults are the values that AWS gives an argument, where the provider's schema does not know them. A common name
+// comes after its type and a dot, or after the dot alone within a block.
 var defaults = map[string]string{
-	"bucket_namespace": "global", "connectivity_type": "public", "data_type": "text", "domain": "vpc", "encryption_type": "AES256", "http_endpoint": "enabled",
-	"http_put_response_hop_limit": "1", "instance_initiated_shutdown_behavior": "stop", "instance_metadata_tags": "disabled",
-	"kms_data_key_reuse_period_seconds": "300", "log_group_class": "STANDARD", "private_dns_hostname_type_on_launch": "ip-name",
-	"public_ipv4_pool": "amazon", "tenancy": "default", "aws_ssm_parameter.tier": "Standard", "sqs_managed_sse_enabled": "true", "log_format": "Text",
-	"availability_mode": "zonal", "capacity_reservation_preference": "open", "auto_recovery": "default", "hostname_type": "ip-name",
-	"deduplication_scope": "queue", "fifo_throughput_limit": "perQueue", ".mode": "PassThrough", ".size": "512", "transition_default_minimum_object_size": "all_storage_classes_128K",
+	"bucket_namespace": "global", "connectivity_type": "public", "data_type": "text",
+	"domain": "vpc", "encryption_type": "AES256", "http_endpoint": "enabled",
+	"http_put_response_hop_limit": "1", "instance_initiated_shutdown_behavior": "stop",
+	"instance_metadata_tags":            "disabled",
+	"kms_data_key_reuse_period_seconds": "300", "log_group_class": "STANDARD",
+	"private_dns_hostname_type_on_launch": "ip-name",
+	"public_ipv4_pool":                    "amazon", "tenancy": "default", "aws_ssm_parameter.tier": "Standard",
+	"sqs_managed_sse_enabled": "true", "log_format": "Text",
+	"availability_mode": "zonal", "capacity_reservation_preference": "open",
+	"auto_recovery": "default", "hostname_type": "ip-name",
+	"deduplication_scope": "queue", "fifo_throughput_limit": "perQueue", ".mode": "PassThrough",
+	".size": "512", "transition_default_minimum_object_size": "all_storage_classes_128K",
 }
 
 // derived matches the arguments that can be set but seldom are, as AWS works them out from the others.
-var derived = regexp.MustCompile(`^(arn|(code_sha256|source_code_hash)|network_(border_group|interface)|cpu_options|secondary_private_ip\w+|availability_zone_id|insecure_value)$`)
+var derived = regexp.MustCompile(
+	`^(arn|(code_sha256|source_code_hash)|network_(border_group|interface)|cpu_options|secondary_private_ip\w+|availability_zone_id|insecure_value)$`,
+)
 
 func isDefault(objectType, argument string, value any) bool {
 	if argument == "ebs_block_device" {
@@ -126,16 +147,21 @@ func isDefault(objectType, argument string, value any) bool {
 	if json.Unmarshal(fmt.Append(nil, value), &policy) != nil || len(policy.Statement) != 1 {
 		return false
 	}
-	return policy.ID == "key-default-1" || policy.ID == "__default_policy_ID" && policy.Statement[0].Condition["StringEquals"]["AWS:SourceOwner"] != nil
+	return policy.ID == "key-default-1" ||
+		policy.ID == "__default_policy_ID" && policy.Statement[0].Condition["StringEquals"]["AWS:SourceOwner"] != nil
 }
 
-// spellings turn the SERVICE or SERVICE:KIND of an ARN into the provider's words, where those differ by more than punctuation.
+// spellings turn the SERVICE or SERVICE:KIND of an ARN into the provider's words, where those differ by more than
+// punctuation.
 var spellings = map[string]string{
-	"ec2:elastic-ip": "eip", "ec2:volume": "ebs_volume", "ec2:dhcp-options": "vpc_dhcp_options", "ec2:vpc-flow-log": "flow_log",
-	"elasticfilesystem": "efs", "elasticloadbalancing": "lb", "elasticloadbalancing:loadbalancer": "lb", "events": "cloudwatch_event",
+	"ec2:elastic-ip": "eip", "ec2:volume": "ebs_volume",
+	"ec2:dhcp-options": "vpc_dhcp_options", "ec2:vpc-flow-log": "flow_log",
+	"elasticfilesystem": "efs", "elasticloadbalancing": "lb",
+	"elasticloadbalancing:loadbalancer": "lb", "events": "cloudwatch_event",
 	"events:event-bus": "cloudwatch_event_bus", "firehose": "kinesis_firehose", "logs": "cloudwatch", "states": "sfn",
 	"cloudwatch:alarm": "cloudwatch_metric_alarm", "cognito-idp": "cognito", "es": "opensearch", "kafka": "msk",
-	"rds": "db", "rds:db": "db_instance", "rds:cluster": "rds_cluster", "rds:pg": "db_parameter_group", "rds:og": "db_option_group",
+	"rds": "db", "rds:db": "db_instance", "rds:cluster": "rds_cluster",
+	"rds:pg": "db_parameter_group", "rds:og": "db_option_group",
 	"rds:subgrp": "db_subnet_group", "rds:cluster-pg": "rds_cluster_parameter_group", "route53:hostedzone": "route53_zone",
 	"s3:": "s3_bucket", "sns:": "sns_topic", "sqs:": "sqs_queue",
 }
@@ -161,7 +187,9 @@ func guess(name string, types []string) (likely, ids []string) {
 	}
 	for _, spelt := range names {
 		wanted := "aws" + strings.ToLower(punctuation.Replace(spelt))
-		likely = append(likely, slices.DeleteFunc(slices.Clone(types), func(known string) bool { return punctuation.Replace(known) != wanted })...)
+		likely = append(likely, slices.DeleteFunc(slices.Clone(types), func(known string) bool {
+			return punctuation.Replace(known) != wanted
+		})...)
 	}
 	if parsed.Service == "sqs" {
 		id = fmt.Sprintf("https://sqs.%s.amazonaws.com/%s/%s", parsed.Region, parsed.AccountID, id)

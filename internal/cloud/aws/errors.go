@@ -63,7 +63,8 @@ func explain(ctx context.Context, err error) error {
 		return refusal(CodeDenied, hintNotYourObject)
 	}
 	switch strings.TrimSuffix(code, "Exception") {
-	case "AuthFailure", "InvalidClientTokenId", "InvalidAccessKeyId", "UnrecognizedClient", "SignatureDoesNotMatch", "InvalidSignature":
+	case "AuthFailure", "InvalidClientTokenId", "InvalidAccessKeyId",
+		"UnrecognizedClient", "SignatureDoesNotMatch", "InvalidSignature":
 		// The message can quote the signed request, with its session token.
 		message = "the credentials are not accepted"
 		return refusal(CodeRejected,

@@ -68,7 +68,8 @@ func (c *Client) CheckFit(ctx context.Context, p Placing) error {
 		return explain(ctx, err)
 	}
 	for _, info := range reply.InstanceTypes {
-		if info.ProcessorInfo != nil && !slices.Contains(info.ProcessorInfo.SupportedArchitectures, types.ArchitectureType(architecture)) {
+		if info.ProcessorInfo != nil &&
+			!slices.Contains(info.ProcessorInfo.SupportedArchitectures, types.ArchitectureType(architecture)) {
 			return resource.Errorf(CodeInvalidImage, "The image %s is for %s, which %s cannot run.",
 				p.Image, architecture, p.Type).
 				WithHint("Choose a type for %s, or an image for the type. Another image replaces the instance.",

@@ -10,7 +10,8 @@ import (
 // alwaysEnabled is complete for good: an account must opt in to every region opened since March 2019.
 var alwaysEnabled = []string{
 	"ap-northeast-1", "ap-northeast-2", "ap-northeast-3", "ap-south-1", "ap-southeast-1", "ap-southeast-2", "ca-central-1",
-	"eu-central-1", "eu-north-1", "eu-west-1", "eu-west-2", "eu-west-3", "sa-east-1", "us-east-1", "us-east-2", "us-west-1", "us-west-2",
+	"eu-central-1", "eu-north-1", "eu-west-1", "eu-west-2", "eu-west-3",
+	"sa-east-1", "us-east-1", "us-east-2", "us-west-1", "us-west-2",
 }
 
 // CheckRegion fails if an opt-in region rejects a client's credentials, which AWS reports only as an invalid token.

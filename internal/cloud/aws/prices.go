@@ -50,11 +50,13 @@ func when(condition bool, key string) string {
 var (
 	// Oracle's and SQL Server's prices also depend on an edition and a licence, so they stay unknown.
 	databaseEngines = map[string]string{
-		"PostgreSQL": "postgres", "MySQL": "mysql", "MariaDB": "mariadb", "Aurora PostgreSQL": "aurora-postgresql", "Aurora MySQL": "aurora-mysql",
+		"PostgreSQL": "postgres", "MySQL": "mysql", "MariaDB": "mariadb",
+		"Aurora PostgreSQL": "aurora-postgresql", "Aurora MySQL": "aurora-mysql",
 	}
 	databaseZones   = map[string]string{"Single-AZ": "single-az", "Multi-AZ": "multi-az"}
 	databaseStorage = map[string]string{
-		"General Purpose": "gp2", "General Purpose-GP3": "gp3", "Provisioned IOPS": "io1", "Provisioned IOPS-IO2": "io2", "Magnetic": "standard",
+		"General Purpose": "gp2", "General Purpose-GP3": "gp3",
+		"Provisioned IOPS": "io1", "Provisioned IOPS-IO2": "io2", "Magnetic": "standard",
 	}
 	databaseIOPS = regexp.MustCompile(`RDS:(Multi-AZ-)?((GP3|IO2)-)?PIOPS$`)
 	cacheNode    = regexp.MustCompile(`^([A-Z]+\d?-)?NodeUsage:`)
@@ -62,7 +64,8 @@ var (
 
 var priceQueries = []priceQuery{
 	{"AmazonEC2", map[string]string{
-		"operatingSystem": "Linux", "tenancy": "Shared", "preInstalledSw": "NA", "capacitystatus": "Used", "marketoption": "OnDemand",
+		"operatingSystem": "Linux", "tenancy": "Shared", "preInstalledSw": "NA",
+		"capacitystatus": "Used", "marketoption": "OnDemand",
 	}, func(a map[string]string) string { return a["instanceType"] }},
 	family("AmazonEC2", "Storage", usage(`EBS:VolumeUsage.*`, "disk:%s")),
 	family("AmazonEC2", "System Operation", usage(`EBS:VolumeP-IOPS\.(gp3|piops|io2)`, "disk-iops:%s")),
@@ -77,18 +80,21 @@ var priceQueries = []priceQuery{
 			itemOf("rds", databaseEngines[a["databaseEngine"]], a["instanceType"], databaseZones[a["deploymentOption"]]))
 	}),
 	family("AmazonRDS", "Database Storage", func(a map[string]string) string {
-		return when(forOpenEngines(a), itemOf("rds-storage", databaseStorage[a["volumeType"]], databaseZones[a["deploymentOption"]]))
+		return when(forOpenEngines(a),
+			itemOf("rds-storage", databaseStorage[a["volumeType"]], databaseZones[a["deploymentOption"]]))
 	}),
 	family("AmazonRDS", "Provisioned IOPS", func(a map[string]string) string {
 		kind := databaseIOPS.FindStringSubmatch(a["usagetype"])
 		if kind == nil || !forOpenEngines(a) {
 			return ""
 		}
-		return itemOf("rds-iops", map[string]string{"": "io1", "GP3": "gp3", "IO2": "io2"}[kind[3]], databaseZones[a["deploymentOption"]])
+		return itemOf("rds-iops", map[string]string{"": "io1", "GP3": "gp3", "IO2": "io2"}[kind[3]],
+			databaseZones[a["deploymentOption"]])
 	}),
 	// The surcharge for an old version has the same attributes, and another type of usage.
 	family("AmazonElastiCache", "Cache Instance", func(a map[string]string) string {
-		return when(cacheNode.MatchString(a["usagetype"]), itemOf("cache", strings.ToLower(a["cacheEngine"]), a["instanceType"]))
+		return when(cacheNode.MatchString(a["usagetype"]),
+			itemOf("cache", strings.ToLower(a["cacheEngine"]), a["instanceType"]))
 	}),
 }
 
@@ -111,7 +117,8 @@ func (c *Client) Prices(ctx context.Context, region string) (map[string]float64,
 			return nil, err
 		}
 		if len(hourly) == 0 {
-			return nil, resource.Errorf(CodeRefused, "AWS lists no prices in USD for the region %.80q.", region).WithHint(pricesKeptHint)
+			return nil, resource.Errorf(CodeRefused, "AWS lists no prices in USD for the region %.80q.", region).
+				WithHint(pricesKeptHint)
 		}
 	}
 	return hourly, nil
@@ -134,7 +141,8 @@ func (q priceQuery) read(ctx context.Context, client *pricing.Client, region str
 				return resource.Errorf(CodeRefused, "AWS's price list cannot be read: %v.", err).WithHint(pricesKeptHint)
 			}
 			attributes := o.Product.Attributes
-			if item, usd := q.item(attributes), o.hourlyUSD(); item != "" && usd > 0 && attributes["locationType"] != "AWS Outposts" {
+			if item, usd := q.item(attributes), o.hourlyUSD(); item != "" &&
+				usd > 0 && attributes["locationType"] != "AWS Outposts" {
 				hourly[item] = usd
 			}
 		}
@@ -155,7 +163,9 @@ type offer struct {
 	}
 }
 
-var hoursIn = map[string]float64{"hrs": 1, "gb-mo": price.HoursPerMonth, "gb-month": price.HoursPerMonth, "iops-mo": price.HoursPerMonth}
+var hoursIn = map[string]float64{
+	"hrs": 1, "gb-mo": price.HoursPerMonth, "gb-month": price.HoursPerMonth, "iops-mo": price.HoursPerMonth,
+}
 
 // hourlyUSD returns zero for an offer that has no such price.
 func (o offer) hourlyUSD() (highest float64) {

@@ -19,7 +19,9 @@ import (
 )
 
 // backups matches the ARNs of snapshots, images, backups and AWS Backup's recovery points, in any service.
-var backups = regexp.MustCompile(`^arn:[^:]*:[^:]*:[^:]*:[^:]*:((cluster-)?(snapshot|auto-backup)|serverlesscachesnapshot|image|backup|recovery-point|table/[^/]+/backup)[/:]`)
+var backups = regexp.MustCompile(
+	`^arn:[^:]*:[^:]*:[^:]*:[^:]*:((cluster-)?(snapshot|auto-backup)|serverlesscachesnapshot|image|backup|recovery-point|table/[^/]+/backup)[/:]`,
+)
 
 // listed returns an object as any listing shows it.
 func listed(name string, tags map[string]string) cloud.Object {
@@ -74,7 +76,8 @@ func (c *Client) others(ctx context.Context, resourceID string) ([]cloud.Object,
 		if name, err := arn.Parse(object.ARN); err == nil && name.Service == "ec2" {
 			kind, id, _ := strings.Cut(name.Resource, "/")
 			if live[kind] == nil {
-				if live[kind], err = c.liveIDs(ctx, kind, resourceID); err != nil {
+				live[kind], err = c.liveIDs(ctx, kind, resourceID)
+				if err != nil {
 					return nil, err
 				}
 			}

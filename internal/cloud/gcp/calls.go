@@ -117,7 +117,8 @@ func pages[T any](ctx context.Context, s *session, of service, route string, que
 		if err := errors.Join(json.Unmarshal(text, &page), json.Unmarshal(text, &next)); err != nil {
 			return err
 		}
-		if take(page); next.NextPageToken == "" {
+		take(page)
+		if next.NextPageToken == "" {
 			return nil
 		}
 		query.Set("pageToken", next.NextPageToken)

@@ -16,10 +16,13 @@ var (
 	// managers matches the labels that a service puts on what it manages, and finds its name.
 	managers = regexp.MustCompile(`^goog-(gke|dataproc|composer|dataflow|dm|managed-by)\b`)
 	// derived matches the arguments that can be set but seldom are, as Google works them out from the others.
-	derived = regexp.MustCompile(`^(source|device_name|subnetwork_project|network_ip|nat_ip|internal_ipv6_prefix_length|architecture|resource_policies)$`)
+	derived = regexp.MustCompile(
+		`^(source|device_name|subnetwork_project|network_ip|nat_ip|internal_ipv6_prefix_length|architecture|resource_policies)$`,
+	)
 	// defaults are the values that Google gives an argument, where the provider's schema does not know them.
 	defaults = map[string]string{
-		"public_access_prevention": "inherited", "rpo": "DEFAULT", "retention_duration_seconds": "604800", "stack_type": "IPV4_ONLY",
+		"public_access_prevention": "inherited", "rpo": "DEFAULT",
+		"retention_duration_seconds": "604800", "stack_type": "IPV4_ONLY",
 		"on_host_maintenance": "MIGRATE", "provisioning_model": "STANDARD", "network_tier": "PREMIUM",
 		"automatic_restart": "true", "enable_vtpm": "true", "enable_integrity_monitoring": "true",
 	}

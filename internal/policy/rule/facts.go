@@ -36,9 +36,11 @@ var fields = map[string]map[string]*types.Type{
 		"name": types.StringType, "owner": types.StringType, "region": types.StringType, "account_id": types.StringType,
 		"blueprint": types.StringType, "instance_type": types.StringType, "description": types.StringType,
 		"inputs": valuesType, "tags": namesType,
-		"environment": types.StringType, "component": types.StringType, "system": types.StringType, "vault_path": types.StringType,
+		"environment": types.StringType, "component": types.StringType,
+		"system": types.StringType, "vault_path": types.StringType,
 		"shared_with": namesType,
-		"new":         types.BoolType, "protected": types.BoolType, "scheduled": types.BoolType, "expires_at": types.TimestampType,
+		"new":         types.BoolType, "protected": types.BoolType,
+		"scheduled": types.BoolType, "expires_at": types.TimestampType,
 	},
 	planType.TypeName(): {
 		"add": types.IntType, "change": types.IntType, "destroy": types.IntType, "changes": types.NewListType(changeType),
@@ -115,12 +117,14 @@ func (f Facts) Unplanned() Facts {
 func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.Plan, now time.Time) Facts {
 	action := run.Action.JudgedAs()
 	request := map[string]any{
-		"action": string(action), "requester": run.Requester, "via": run.Via, "time": run.CreatedAt, "promoted_from": run.Options.PromotedFrom,
+		"action": string(action), "requester": run.Requester, "via": run.Via,
+		"time": run.CreatedAt, "promoted_from": run.Options.PromotedFrom,
 		"groups": cmp.Or(run.Caller, &resource.Caller{}).Groups,
 	}
 	return Facts{plan: plan, variables: map[string]any{
 		"now":     now,
-		"request": request, "before": resourceFacts(cmp.Or(before, &resource.Resource{})), "resource": resourceFacts(res), "plan": planFacts(action, plan),
+		"request": request, "before": resourceFacts(cmp.Or(before, &resource.Resource{})),
+		"resource": resourceFacts(res), "plan": planFacts(action, plan),
 	}}
 }
 
@@ -129,8 +133,9 @@ func resourceFacts(res *resource.Resource) map[string]any {
 		"name": res.Name, "owner": res.Owner, "region": res.Region, "account_id": res.AccountID,
 		"blueprint": res.Blueprint, "instance_type": res.InstanceType, "description": res.Description,
 		"inputs": res.Inputs, "tags": res.Tags, "shared_with": res.SharedWith,
-		"environment": res.Environment, "component": res.Component, "system": res.System, "vault_path": cmp.Or(res.Deliver, &resource.Deliver{}).VaultPath,
-		"new": !res.Applied, "protected": res.Protected, "scheduled": res.Schedule != nil,
+		"environment": res.Environment, "component": res.Component, "system": res.System,
+		"vault_path": cmp.Or(res.Deliver, &resource.Deliver{}).VaultPath,
+		"new":        !res.Applied, "protected": res.Protected, "scheduled": res.Schedule != nil,
 	}
 	if res.ExpiresAt != nil {
 		facts["expires_at"] = *res.ExpiresAt

@@ -30,7 +30,8 @@ func (s *Desk) withRun(
 ) (run *resource.Run, err error) {
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		var res *resource.Resource
-		if res, run, err = tx.LockRun(ctx, resource.Fold(id)); err != nil {
+		res, run, err = tx.LockRun(ctx, resource.Fold(id))
+		if err != nil {
 			return store.Missing(err, "run", id)
 		}
 		if err := fn(tx, res, run); err != nil {

@@ -65,7 +65,8 @@ func (c *Control) derive(ctx context.Context, t turn, derived work.Derived) erro
 	wanted.Inputs, wanted.Halted = derived.Inputs, derived.Halted
 	wanted.Protected, wanted.ProtectedAsAdopted = derived.Protected, false
 	if derived.Blueprint != nil {
-		if wanted.BlueprintDigest, err = keepGenerated(ctx, t, derived); err != nil {
+		wanted.BlueprintDigest, err = keepGenerated(ctx, t, derived)
+		if err != nil {
 			return err
 		}
 	}
@@ -82,7 +83,8 @@ func (c *Control) derive(ctx context.Context, t turn, derived work.Derived) erro
 		return err
 	}
 	if !resource.SameJSON(assumed, wanted.Spec) {
-		if run.Revision, err = t.AddRevision(ctx, res.ID, wanted.Spec, run.Requester); err != nil {
+		run.Revision, err = t.AddRevision(ctx, res.ID, wanted.Spec, run.Requester)
+		if err != nil {
 			return err
 		}
 	}
@@ -124,7 +126,8 @@ func (c *Control) Protect(ctx context.Context, lease work.Lease) error {
 			return err
 		}
 		wanted.Protected, wanted.ProtectedAsAdopted = true, true
-		if t.run.Revision, err = t.AddRevision(ctx, t.res.ID, wanted.Spec, t.run.Requester); err != nil {
+		t.run.Revision, err = t.AddRevision(ctx, t.res.ID, wanted.Spec, t.run.Requester)
+		if err != nil {
 			return err
 		}
 		wanted.Revision = t.run.Revision

@@ -22,7 +22,8 @@ func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Pro
 			return err
 		}
 		if t.run.Action.CarriesSpec() {
-			if plan.Warnings, err = judge.WarnOfUsers(ctx, t.Queries, t.res, plan.Withdrawn); err != nil {
+			plan.Warnings, err = judge.WarnOfUsers(ctx, t.Queries, t.res, plan.Withdrawn)
+			if err != nil {
 				return err
 			}
 		}
@@ -86,7 +87,8 @@ func (c *Control) BeginApply(ctx context.Context, lease work.Lease, unsettles bo
 		if run.CancelledBy != "" {
 			return work.ErrCancelled
 		}
-		if h.pass, err = c.judgeAgain(h.judged); err != nil {
+		h.pass, err = c.judgeAgain(h.judged)
+		if err != nil {
 			return err
 		}
 		t.Present(h.pass)

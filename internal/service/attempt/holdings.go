@@ -130,7 +130,8 @@ func (c *Control) Whose(ctx context.Context, lease work.Lease, question work.Que
 		})
 	}
 	for _, key := range planned {
-		if answer.Namesake, err = c.namesake(ctx, held.under(key), question); answer.Namesake != "" || err != nil {
+		answer.Namesake, err = c.namesake(ctx, held.under(key), question)
+		if answer.Namesake != "" || err != nil {
 			break
 		}
 	}
@@ -197,7 +198,8 @@ func (c *Control) Reserve(ctx context.Context, lease work.Lease, keys []string) 
 		return nil, nil
 	}
 	err = c.fenced(ctx, lease, func(t turn) (err error) {
-		if taken, err = t.Reserve(ctx, t.res.ID, t.run.ID, keys); len(taken) > 0 {
+		taken, err = t.Reserve(ctx, t.res.ID, t.run.ID, keys)
+		if len(taken) > 0 {
 			return errReserved
 		}
 		return err

@@ -22,7 +22,8 @@ func (c *Control) Claim(ctx context.Context) (*work.Claim, error) {
 		}
 		claim = &work.Claim{Run: run, Resource: res, TakenOver: run.Held()}
 		if run.Attempt > 0 {
-			if claim.Logged, err = tx.LogExtent(ctx, run.ID); err != nil {
+			claim.Logged, err = tx.LogExtent(ctx, run.ID)
+			if err != nil {
 				return err
 			}
 		}
@@ -80,10 +81,12 @@ func (c *Control) Revision(ctx context.Context, lease work.Lease, number int) (r
 		h.wanted = new(*res)
 	}
 	revision.Resource = res
-	if revision.Account, err = c.svc.Policy.AccountFor(res.Scope(), res.AccountID); err != nil {
+	revision.Account, err = c.svc.Policy.AccountFor(res.Scope(), res.AccountID)
+	if err != nil {
 		return revision, err
 	}
-	if revision.Inputs, err = c.svc.Secrets.Inputs(ctx, res.ID, res.Spec); err != nil {
+	revision.Inputs, err = c.svc.Secrets.Inputs(ctx, res.ID, res.Spec)
+	if err != nil {
 		return revision, err
 	}
 	if !bytes.Equal(h.resource.Secrets, res.Secrets) {

@@ -16,7 +16,8 @@ func (c *Control) State(ctx context.Context, lease work.Lease) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if h.sealer, err = c.sealer(ctx, h); err != nil {
+	h.sealer, err = c.sealer(ctx, h)
+	if err != nil {
 		return nil, err
 	}
 	data, err := c.svc.Secrets.OpenState(ctx, h.resource.ID, 0)

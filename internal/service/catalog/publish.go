@@ -71,7 +71,8 @@ func (s *Catalog) Publish(
 			version := resource.BlueprintVersion{
 				Blueprint: bp.Name, Digest: bp.Digest, Source: bp.Manifest.Source, PublishedBy: caller.User,
 			}
-			if version.Label, err = labelFor(versions, bp.Digest, label, resource.Fold(ref)); err != nil {
+			version.Label, err = labelFor(versions, bp.Digest, label, resource.Fold(ref))
+			if err != nil {
 				return "", err
 			}
 			return bp.Digest, errors.Join(tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()), tx.AddVersion(ctx, version),

@@ -1,5 +1,6 @@
 // Package discovery is the API's side of finding what Rigger does not manage. It takes requests for scans and exports,
-// hands them to a worker, which runs package adoption, and keeps and lists what comes back. Only administrators may ask.
+// hands them to a worker, which runs package adoption, and keeps and lists what comes back. Only administrators may
+// ask.
 package discovery
 
 import (
@@ -28,7 +29,8 @@ func StartScan(
 		ID: uuid.NewString(), Status: resource.ScanQueued, Failures: []resource.ScanFailure{},
 		Requester: caller.User, CreatedAt: resource.Now(),
 	}
-	if scan.Types, err = resource.ParseTypes(types); err != nil {
+	scan.Types, err = resource.ParseTypes(types)
+	if err != nil {
 		return nil, err
 	}
 	if len(regions) == 0 {
@@ -43,7 +45,9 @@ func StartScan(
 	}
 	slices.Sort(scan.Regions)
 	scan.Regions = slices.Compact(scan.Regions)
-	entry := resource.AuditEntry{Action: "discovery.scan", Detail: strings.Join(slices.Concat(scan.Regions, scan.Types), ", ")}
+	entry := resource.AuditEntry{
+		Action: "discovery.scan", Detail: strings.Join(slices.Concat(scan.Regions, scan.Types), ", "),
+	}
 	return scan, s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := tx.InsertScan(ctx, scan); err != nil {
 			return err
@@ -73,7 +77,9 @@ func parseRegion(s *service.Service, typed string) (string, error) {
 	return resource.ParseChoice("region", typed, slices.Concat(s.Config.Regions(), s.Policy.EveryRegion()))
 }
 
-func dispatch(ctx context.Context, tx *store.Tx, caller resource.Caller, job store.SurveyJob, entry resource.AuditEntry) error {
+func dispatch(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, job store.SurveyJob, entry resource.AuditEntry,
+) error {
 	if err := tx.Enqueue(ctx, job); err != nil {
 		return err
 	}

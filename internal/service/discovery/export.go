@@ -22,10 +22,12 @@ func StartExport(
 	if err := access.RequireAdmin(caller); err != nil {
 		return nil, err
 	}
-	if of.Region, err = parseRegion(s, of.Region); err != nil {
+	of.Region, err = parseRegion(s, of.Region)
+	if err != nil {
 		return nil, err
 	}
-	if of.Types, err = resource.ParseTypes(of.Types); err != nil {
+	of.Types, err = resource.ParseTypes(of.Types)
+	if err != nil {
 		return nil, err
 	}
 	of.CloudID = strings.TrimSpace(of.CloudID)
@@ -35,7 +37,8 @@ func StartExport(
 	if of.Types == nil {
 		of.Types = []string{resource.AllTypes}
 	}
-	if of.Account, err = accountID(s.Config, of); err != nil {
+	of.Account, err = accountID(s.Config, of)
+	if err != nil {
 		return nil, err
 	}
 	export := &resource.Export{ID: uuid.NewString(), Selection: of, CreatedAt: resource.Now()}

@@ -28,7 +28,8 @@ func List(
 	}
 	filter := store.DiscoveryFilter{CloudID: resource.Fold(typed.ID)}
 	if resource.Fold(typed.Region) != "" {
-		if filter.Region, err = parseRegion(s, typed.Region); err != nil {
+		filter.Region, err = parseRegion(s, typed.Region)
+		if err != nil {
 			return page, err
 		}
 		filter.CloudRegions = s.Config.CloudWith(filter.Region).RegionPattern.String()

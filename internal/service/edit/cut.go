@@ -59,7 +59,8 @@ func (s *Editor) cutting(
 	maps.DeleteFunc(spec.References, func(_, reference string) bool { return strings.HasPrefix(reference, source+".") })
 	write := func() (err error) {
 		user.Spec = spec
-		if user.Revision, err = tx.AddRevision(ctx, user.ID, spec, author); err != nil {
+		user.Revision, err = tx.AddRevision(ctx, user.ID, spec, author)
+		if err != nil {
 			return err
 		}
 		return s.Notices.Tell(ctx, tx, user, cutNews(user, source))

@@ -30,7 +30,8 @@ func (s *Editor) Forget(
 			return err
 		}
 		var e editing
-		if e, forgotten, err = s.forgetting(ctx, tx, res, address); err != nil {
+		e, forgotten, err = s.forgetting(ctx, tx, res, address)
+		if err != nil {
 			return err
 		}
 		waiting, err = s.edit(ctx, tx, caller, res, resource.HandEdit{Forget: address}, e)
@@ -159,7 +160,8 @@ func (s *Editor) forgetInState(ctx context.Context, tx *store.Tx, res *resource.
 			}
 		}
 	}
-	if next.Sealed, err = secrets.Seal(ctx, data, seal.StateContext(res.ID)); err != nil {
+	next.Sealed, err = secrets.Seal(ctx, data, seal.StateContext(res.ID))
+	if err != nil {
 		return err
 	}
 	return tx.AddState(ctx, res.ID, next)

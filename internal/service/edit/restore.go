@@ -27,7 +27,8 @@ func (s *Editor) RestoreState(
 			return err
 		}
 		var e editing
-		if e, state, err = s.restoring(ctx, tx, res, version); err != nil {
+		e, state, err = s.restoring(ctx, tx, res, version)
+		if err != nil {
 			return err
 		}
 		state.Run, err = s.edit(ctx, tx, caller, res, resource.HandEdit{Restore: state.Version}, e)
@@ -78,7 +79,8 @@ func (s *Editor) compareStates(
 	if s.Secrets.Vault == nil && !s.Policy.Mentions("objects") {
 		return nil, nil, nil
 	}
-	if kept, err = s.Secrets.ObjectsAt(ctx, q, resourceID, version); err != nil {
+	kept, err = s.Secrets.ObjectsAt(ctx, q, resourceID, version)
+	if err != nil {
 		return nil, nil, err
 	}
 	// A restore is the remedy for a current state that cannot be read.

@@ -86,10 +86,12 @@ func (s *Forecaster) word(ctx context.Context, draft request.Draft, declared boo
 		Name: draft.Order.Name, Current: current, ExpiresAt: wanted.ExpiresAt,
 		Problems: []*resource.Error{}, Warnings: draft.Warnings,
 	}
-	if f.Changes, err = s.Requests.Changes(ctx, current, wanted); err != nil {
+	f.Changes, err = s.Requests.Changes(ctx, current, wanted)
+	if err != nil {
 		return nil, err
 	}
-	if f.Approval, err = s.wait(draft, f.Changes); err != nil {
+	f.Approval, err = s.wait(draft, f.Changes)
+	if err != nil {
 		return nil, err
 	}
 	f.Effect = effectOf(action, current, f.Changes)

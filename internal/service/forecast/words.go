@@ -29,7 +29,8 @@ func happenings(f *resource.Forecast, action resource.Action, kind string, wante
 	if wanted.CanPower() && f.Effect != resource.EffectUpdate {
 		subject += " (" + wanted.InstanceType + ")"
 	}
-	if subject += " in " + wanted.Region; wanted.Environment != "" {
+	subject += " in " + wanted.Region
+	if wanted.Environment != "" {
 		subject += " (" + wanted.Environment + ")"
 	}
 	switch f.Effect {

@@ -22,10 +22,12 @@ func (s *Judge) price(
 		was = resource.WithDormant(was, c.Held.Charges, resource.PowerAmong(before))
 		will = resource.WithDormant(will, c.Held.Charges, resource.PowerAmong(before))
 	}
-	if found, err = s.holding(ctx, q, c.Held, before, was); err != nil {
+	found, err = s.holding(ctx, q, c.Held, before, was)
+	if err != nil {
 		return nil, nil, err
 	}
-	if planned, err = s.holding(ctx, q, c.Wanted, after, will); err != nil {
+	planned, err = s.holding(ctx, q, c.Wanted, after, will)
+	if err != nil {
 		return nil, nil, err
 	}
 	visible, err := s.Ledger.HasInstances(ctx, q, c.Wanted)

@@ -67,7 +67,8 @@ func (s *Judge) limitedInputs(
 	if err != nil || !stands {
 		return inputs, err
 	}
-	if given, err = s.Secrets.Inputs(ctx, held.ID, held.Spec); err == nil {
+	given, err = s.Secrets.Inputs(ctx, held.ID, held.Spec)
+	if err == nil {
 		inputs.Before, _, err = s.inForce(ctx, q, held, given)
 	}
 	return inputs, err
@@ -129,7 +130,8 @@ func (s *Judge) inputsToCompare(
 	}
 	given := res.Inputs
 	if withSecrets {
-		if given, err = s.Secrets.Inputs(ctx, res.ID, res.Spec); err != nil {
+		given, err = s.Secrets.Inputs(ctx, res.ID, res.Spec)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -55,7 +55,8 @@ func (s *Judge) Plan(
 	if err != nil {
 		return nil, nil, err
 	}
-	if plan.Inputs, err = s.inputChanges(ctx, tx.Queries, c); err != nil {
+	plan.Inputs, err = s.inputChanges(ctx, tx.Queries, c)
+	if err != nil {
 		return nil, nil, err
 	}
 	found, planned, err := s.price(ctx, tx.Queries, c, plan)
@@ -103,11 +104,13 @@ func (s *Judge) Question(
 	}
 	asked := c.Wanted
 	if c.Run.Options.Forced() {
-		if asked, err = s.WithForce(ctx, q, c.Wanted); err != nil {
+		asked, err = s.WithForce(ctx, q, c.Wanted)
+		if err != nil {
 			return question, err
 		}
 	}
-	if question.After, err = s.forRules(ctx, q, asked); err != nil {
+	question.After, err = s.forRules(ctx, q, asked)
+	if err != nil {
 		return question, err
 	}
 	if c.Existing.Exists() {

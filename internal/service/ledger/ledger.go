@@ -92,7 +92,8 @@ func (s *Ledger) WithResource(
 		return nil, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if res, err = tx.LockResource(ctx, res.ID); err != nil {
+		res, err = tx.LockResource(ctx, res.ID)
+		if err != nil {
 			return err
 		}
 		return fn(tx, res)

@@ -129,7 +129,8 @@ func (s *Tracker) Proposed(
 			return err
 		}
 		var res *resource.Resource
-		if res, run, err = tx.LockRun(ctx, pull.RunID); err != nil {
+		res, run, err = tx.LockRun(ctx, pull.RunID)
+		if err != nil {
 			return err
 		}
 		run.Options.PullRequest = pull.Number

@@ -37,10 +37,12 @@ type broughtState struct {
 
 // readState refuses a state that is broken, or not that of the resource's blueprint, account and region.
 func readState(bp *blueprint.Blueprint, res *resource.Resource, order Order) (brought broughtState, err error) {
-	if brought.data, brought.outside, err = statefile.Adopt(order.State, bp, order.StateModule); err != nil {
+	brought.data, brought.outside, err = statefile.Adopt(order.State, bp, order.StateModule)
+	if err != nil {
 		return brought, err
 	}
-	if brought.State, err = statefile.Read(brought.data); err != nil {
+	brought.State, err = statefile.Read(brought.data)
+	if err != nil {
 		return brought, err
 	}
 	regions := map[string]bool{}
@@ -92,7 +94,8 @@ func (d *drafter) keepState(ctx context.Context) (warnings []*resource.Error, _ 
 	if err != nil {
 		return nil, err
 	}
-	if stored.Sealed, err = secrets.Seal(ctx, brought.data, seal.StateContext(res.ID)); err != nil {
+	stored.Sealed, err = secrets.Seal(ctx, brought.data, seal.StateContext(res.ID))
+	if err != nil {
 		return nil, err
 	}
 	if len(brought.outside) > 0 {

@@ -120,7 +120,8 @@ func (s *Desk) effects(
 }
 
 func (s *Desk) version(ctx context.Context, q store.Queries, res *resource.Resource) (v blueprint.Version, err error) {
-	if v.Blueprint, err = s.Catalog.BlueprintAt(ctx, q, res.BlueprintDigest); err == nil {
+	v.Blueprint, err = s.Catalog.BlueprintAt(ctx, q, res.BlueprintDigest)
+	if err == nil {
 		v.Inputs, err = s.Secrets.Inputs(ctx, res.ID, res.Spec)
 	}
 	return v, err

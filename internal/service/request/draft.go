@@ -70,10 +70,12 @@ func (d *drafter) spellOut(ctx context.Context) (err error) {
 	if d.Order.Declared != nil {
 		d.Order = declared(d.Order, d.Current, d.Policy)
 	}
-	if d.Order.base, err = d.beforeOwnPreview(ctx); err != nil {
+	d.Order.base, err = d.beforeOwnPreview(ctx)
+	if err != nil {
 		return err
 	}
-	if d.Order, err = d.promote(ctx, d.tx.Queries, d.caller, cmp.Or(d.Order.base, d.Current), d.Order); err != nil {
+	d.Order, err = d.promote(ctx, d.tx.Queries, d.caller, cmp.Or(d.Order.base, d.Current), d.Order)
+	if err != nil {
 		return err
 	}
 	order, current := d.Order, d.Current
@@ -99,7 +101,8 @@ func (d *drafter) begin(ctx context.Context) (err error) {
 		d.Wanted, err = d.newResource(ctx)
 		return err
 	}
-	if d.Wanted, err = d.existingResource(ctx); err != nil {
+	d.Wanted, err = d.existingResource(ctx)
+	if err != nil {
 		return err
 	}
 	d.held, err = d.Ledger.At(ctx, d.tx.Queries, d.Current, d.Current.Revision)

@@ -16,7 +16,8 @@ import (
 func (d *drafter) adoptName(bp *blueprint.Blueprint, changes map[string]any) (err error) {
 	order, wanted := d.Order, d.Wanted
 	if order.State != nil {
-		if d.brought, err = readState(bp, wanted, order); err != nil {
+		d.brought, err = readState(bp, wanted, order)
+		if err != nil {
 			return err
 		}
 	}

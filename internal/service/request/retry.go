@@ -32,7 +32,8 @@ func (s *Desk) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 			return Order{}, err
 		}
 		if adoption.FromState {
-			if order.State, err = s.Secrets.OpenState(ctx, res.ID, 0); err != nil {
+			order.State, err = s.Secrets.OpenState(ctx, res.ID, 0)
+			if err != nil {
 				return Order{}, err
 			}
 		}

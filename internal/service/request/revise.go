@@ -42,7 +42,8 @@ func (d *drafter) revise(ctx context.Context) error {
 		goBack(&wanted.Spec, earlier, bp)
 	}
 	if order.Ignore != nil {
-		if wanted.Ignore, err = parseIgnore(bp, order.Ignore); err != nil {
+		wanted.Ignore, err = parseIgnore(bp, order.Ignore)
+		if err != nil {
 			return err
 		}
 	}
@@ -159,10 +160,12 @@ func (d *drafter) forBlueprint(ctx context.Context) (c blueprint.Change, err err
 	current := d.Current
 	c.Name = d.Wanted.Name
 	// A blueprint that was taken out of the catalog leaves each resource to the rules of its own version.
-	if c.Latest, err = d.Catalog.Latest(ctx, d.tx.Queries, d.Wanted.Blueprint); err != nil || current == nil {
+	c.Latest, err = d.Catalog.Latest(ctx, d.tx.Queries, d.Wanted.Blueprint)
+	if err != nil || current == nil {
 		return c, err
 	}
-	if c.Held, err = d.version(ctx, d.tx.Queries, current); err != nil {
+	c.Held, err = d.version(ctx, d.tx.Queries, current)
+	if err != nil {
 		return c, err
 	}
 	c.Applied, c.Missing, c.Seen = current.Applied, current.Drift.Status == resource.DriftMissing, c.Held.Inputs

@@ -39,7 +39,8 @@ type Desk struct {
 func (s *Desk) Submit(ctx context.Context, caller resource.Caller, order Order) (*resource.Submission, error) {
 	var accepted *resource.Submission
 	var err error
-	if order.Request, err = order.Normalize(); err != nil {
+	order.Request, err = order.Normalize()
+	if err != nil {
 		return nil, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
@@ -82,11 +83,13 @@ func (s *Desk) submit(
 // Try is Submit without the storing. It also asks the gate what that can tell without a plan, so it refuses what the
 // run would be sure to fail of. Even with a refusal, the draft has the resource that bears the name.
 func (s *Desk) Try(ctx context.Context, caller resource.Caller, order Order) (tried Draft, err error) {
-	if order.Request, err = order.Normalize(); err != nil {
+	order.Request, err = order.Normalize()
+	if err != nil {
 		return tried, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if tried.Current, err = tx.LockName(ctx, order.Name); err != nil {
+		tried.Current, err = tx.LockName(ctx, order.Name)
+		if err != nil {
 			return err
 		}
 		d, err := s.draft(ctx, tx, caller, tried.Current, order)
@@ -140,7 +143,8 @@ func (d *drafter) queue(ctx context.Context) (*resource.Submission, error) {
 		return nil, err
 	}
 	if d.Order.Action == resource.Adopt {
-		if d.Warnings, err = d.keepState(ctx); err != nil {
+		d.Warnings, err = d.keepState(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -81,10 +81,12 @@ func (d *drafter) warn(ctx context.Context) error {
 	var secrets []*resource.Error
 	if order.Revision != 0 {
 		version = "The version that " + current.Name + " is on"
-		if source, err = d.Ledger.At(ctx, d.tx.Queries, current, order.Revision); err != nil {
+		source, err = d.Ledger.At(ctx, d.tx.Queries, current, order.Revision)
+		if err != nil {
 			return err
 		}
-		if secrets, err = d.warnOfSecrets(ctx, source, wanted, bp, order); err != nil {
+		secrets, err = d.warnOfSecrets(ctx, source, wanted, bp, order)
+		if err != nil {
 			return err
 		}
 	}

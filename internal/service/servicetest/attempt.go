@@ -32,7 +32,9 @@ func Claim(ctx context.Context, svc *service.Service) (*Attempt, error) {
 	if claim == nil {
 		return nil, err
 	}
-	return &Attempt{Claim: *claim, Control: control, Shown: claim.Run.Plan, Began: claim.Run.AppliedAt != nil, svc: svc}, nil
+	return &Attempt{
+		Claim: *claim, Control: control, Shown: claim.Run.Plan, Began: claim.Run.AppliedAt != nil, svc: svc,
+	}, nil
 }
 
 // Load fills in Wanted.

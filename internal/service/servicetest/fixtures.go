@@ -52,7 +52,9 @@ func Following(name, source string) resource.Request {
 
 // Made is team B's request for a resource that is named after its blueprint.
 func Made(name string, inputs map[string]any) resource.Request {
-	return resource.Request{Action: resource.Apply, Name: name, Blueprint: name, Owner: TeamB, Region: "us-east-1", Inputs: inputs}
+	return resource.Request{
+		Action: resource.Apply, Name: name, Blueprint: name, Owner: TeamB, Region: "us-east-1", Inputs: inputs,
+	}
 }
 
 // The owners.
@@ -74,7 +76,9 @@ var Releaser = Member("releaser", ReleaseManagers)
 
 // VM is team A's request for an instance in an environment.
 func VM(name, environment string, inputs map[string]any) resource.Request {
-	return resource.Request{Action: resource.Apply, Name: name, Owner: TeamA, Region: "us-east-1", Environment: environment, Inputs: inputs}
+	return resource.Request{
+		Action: resource.Apply, Name: name, Owner: TeamA, Region: "us-east-1", Environment: environment, Inputs: inputs,
+	}
 }
 
 // Sized returns the inputs of an instance of one type.
@@ -107,7 +111,9 @@ func Guarded(c *config.Config) {
 var Ignoring = [][]string{{}, {InstanceAddress + ".instance_type"}, {InstanceAddress + "." + resource.PowerPath}}
 
 // Publisher may publish, given WithPublishers.
-var Publisher = resource.Caller{User: "user:default/publisher", Groups: []string{"group:default/modules"}, Via: "token", Direct: true}
+var Publisher = resource.Caller{
+	User: "user:default/publisher", Groups: []string{"group:default/modules"}, Via: "token", Direct: true,
+}
 
 // WithPublishers turns publishing on.
 func WithPublishers(c *config.Config) { c.Publishers = Publisher.Groups }
@@ -119,7 +125,9 @@ func Bundle(name, module string) map[string][]byte {
 
 // Creation is a request for a new instance.
 func Creation(name, owner, instanceType string) resource.Request {
-	return resource.Request{Name: name, Owner: owner, Region: "us-east-1", Inputs: map[string]any{"instance_type": instanceType}}
+	return resource.Request{
+		Name: name, Owner: owner, Region: "us-east-1", Inputs: map[string]any{"instance_type": instanceType},
+	}
 }
 
 // Typed is a request that gives an instance a type.

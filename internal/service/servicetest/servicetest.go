@@ -93,9 +93,11 @@ func AddState(t *testing.T, svc *service.Service, resourceID string, state *stor
 func Queue(t *testing.T, svc *service.Service, name, owner string) *resource.Run {
 	t.Helper()
 	accepted, err := svc.Requests.Submit(t.Context(), Admin, request.Order{Request: resource.Request{
-		Action: resource.Apply, Name: name, Owner: owner, Region: "us-east-1", Inputs: map[string]any{"instance_type": "t3.micro"},
+		Action: resource.Apply, Name: name, Owner: owner, Region: "us-east-1",
+		Inputs: map[string]any{"instance_type": "t3.micro"},
 	}})
 	require.NoError(t, err)
-	require.NoError(t, svc.Repositories.RepositoryReady(t.Context(), accepted.Resource.ID, accepted.Resource.Repo, "http://127.0.0.1/infra/"+name, ""))
+	require.NoError(t, svc.Repositories.RepositoryReady(t.Context(),
+		accepted.Resource.ID, accepted.Resource.Repo, "http://127.0.0.1/infra/"+name, ""))
 	return accepted.Run
 }

@@ -68,7 +68,9 @@ func (w *World) Govern(change func(*config.Config)) {
 func Staged(t *testing.T, prod config.Environment, adjust ...func(*config.Config)) *World {
 	t.Parallel()
 	return &World{T: t, Cloud: map[string]Machine{}, Service: New(t, append([]func(*config.Config){func(c *config.Config) {
-		c.Accounts["live"], c.Defaults.Account, prod.Account = config.Account{ID: "210987654321", Role: "live"}, "main", "live"
+		c.Accounts["live"], c.Defaults.Account, prod.Account = config.Account{
+			ID: "210987654321", Role: "live",
+		}, "main", "live"
 		c.Environments = map[string]config.Environment{"dev": {}, "prod": prod}
 		c.Owners = map[string]config.Guardrails{TeamA: {Approvers: []string{LeadsA}}}
 		c.Backstage.URL = "http://127.0.0.1:1"
@@ -178,7 +180,8 @@ func (w *World) Told() (all []resource.Notification) {
 	defer conn.Close(w.T.Context())
 	var text []byte
 	require.NoError(w.T, conn.QueryRow(w.T.Context(), `
-		SELECT coalesce(json_agg(args -> 'notification' ORDER BY id), '[]') FROM river_job WHERE args ? 'notification'`).Scan(&text))
+		SELECT coalesce(json_agg(args -> 'notification' ORDER BY id), '[]') FROM river_job WHERE args ? 'notification'`).
+		Scan(&text))
 	require.NoError(w.T, json.Unmarshal(text, &all))
 	return all
 }

@@ -59,7 +59,8 @@ const (
 func (w *World) Work(fate fate) *resource.Run {
 	ctx := w.T.Context()
 	a, err := Claim(ctx, w.Service)
-	if require.NoError(w.T, err); a == nil {
+	require.NoError(w.T, err)
+	if a == nil {
 		return nil
 	}
 	require.NoError(w.T, a.Load(ctx))
@@ -109,7 +110,8 @@ func (w *World) Play(a *Attempt, fate fate) error {
 	} else if fate != Completes && next != nil {
 		next.Power = resource.PowerRunning
 	}
-	if delete(w.Cloud, id); next != nil {
+	delete(w.Cloud, id)
+	if next != nil {
 		w.Cloud[id] = *next
 	}
 	switch fate {
@@ -150,7 +152,9 @@ func (w *World) upload(a *Attempt) {
 	]}`, id, w.Cloud[id].Type, GroupOf(id))
 	sealed, err := w.Secrets.Vault.Seal(w.T.Context(), data, seal.StateContext(id))
 	require.NoError(w.T, err)
-	state := &store.State{StateVersion: resource.StateVersion{Source: store.StateUploaded}, Sealed: sealed, CloudIDs: []string{}}
+	state := &store.State{
+		StateVersion: resource.StateVersion{Source: store.StateUploaded}, Sealed: sealed, CloudIDs: []string{},
+	}
 	require.NoError(w.T, a.SaveState(w.T.Context(), state))
 }
 
@@ -192,7 +196,9 @@ func (w *World) Plan(a *Attempt) (plan *resource.Plan, next *Machine) {
 	case exists && next == nil:
 		change.Action, plan.Destroy = resource.Delete, 1
 	case exists && next.Type != found.Type:
-		change.Attributes, plan.Change = []resource.AttributeChange{{Path: "instance_type", Before: found.Type, After: next.Type}}, 1
+		change.Attributes, plan.Change = []resource.AttributeChange{{
+			Path: "instance_type", Before: found.Type, After: next.Type,
+		}}, 1
 	}
 	if !plan.Empty() {
 		plan.Changes, object.Action = []resource.Change{change}, change.Action
@@ -220,7 +226,9 @@ func (w *World) uses(found, next Machine) (uses []resource.Use) {
 func (w *World) observe(id string) *resource.Observation {
 	seen := &resource.Observation{Outputs: map[string]any{}}
 	if m, exists := w.Cloud[id]; exists {
-		seen.Instances, seen.Outputs["security_group_id"] = []resource.Instance{{Type: m.Type, Region: "us-east-1", Power: m.Power}}, GroupOf(id)
+		seen.Instances, seen.Outputs["security_group_id"] = []resource.Instance{{
+			Type: m.Type, Region: "us-east-1", Power: m.Power,
+		}}, GroupOf(id)
 	}
 	return seen
 }
@@ -251,7 +259,8 @@ func (w *World) Ask(caller resource.Caller, order request.Order) (*resource.Run,
 		return nil, err
 	}
 	if res := accepted.Resource; res.RepoURL == "" {
-		require.NoError(w.T, w.Repositories.RepositoryReady(w.T.Context(), res.ID, res.Repo, "http://127.0.0.1/infra/"+res.Name, ""))
+		require.NoError(w.T,
+			w.Repositories.RepositoryReady(w.T.Context(), res.ID, res.Repo, "http://127.0.0.1/infra/"+res.Name, ""))
 	}
 	return accepted.Run, nil
 }

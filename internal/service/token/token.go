@@ -66,7 +66,8 @@ func (s *Issuer) IssueToken(
 		return nil, resource.Invalid("name", "A token needs a name that says what it is for.")
 	}
 	var err error
-	if token.User, token.Groups, err = bearer(caller, request); err != nil {
+	token.User, token.Groups, err = bearer(caller, request)
+	if err != nil {
 		return nil, err
 	}
 	token.Issuers = caller.IssuersFor(token.User)

@@ -102,10 +102,12 @@ func cached[T any](ctx context.Context, path string, compute func() (T, error)) 
 		return value, fmt.Errorf("locking the provider cache: %w", err)
 	}
 	defer unlock()
-	if value, ok = load[T](path); ok {
+	value, ok = load[T](path)
+	if ok {
 		return value, nil
 	}
-	if value, err = compute(); err != nil {
+	value, err = compute()
+	if err != nil {
 		return value, err
 	}
 	if err := store(path, value); err != nil {

@@ -82,7 +82,8 @@ func unpackMap(d *msgpack.Decoder) (any, error) {
 	entries := map[string]any{}
 	for ; err == nil && size > 0; size-- {
 		var key any
-		if key, err = unpack(d); err == nil {
+		key, err = unpack(d)
+		if err == nil {
 			entries[fmt.Sprint(key)], err = unpack(d)
 		}
 	}

@@ -22,7 +22,8 @@ func StartEarly(ctx context.Context, launch Launch) (*Early, error) {
 
 // take returns the process if it is just what launch would start. Either way, e is spent.
 func (e *Early) take(launch Launch) *process {
-	if e == nil || e.process == nil || e.process.ended() || e.launch.Program != launch.Program || !maps.Equal(e.launch.Env, launch.Env) {
+	if e == nil || e.process == nil || e.process.ended() ||
+		e.launch.Program != launch.Program || !maps.Equal(e.launch.Env, launch.Env) {
 		e.Stop()
 		return nil
 	}

@@ -76,7 +76,8 @@ func (e exchange) ask(call Call, values []byte) (err error) {
 	if e.launch.Guard == nil {
 		return nil
 	}
-	if call.Values, err = valueOf(values); err != nil {
+	call.Values, err = valueOf(values)
+	if err != nil {
 		return err
 	}
 	call.Type = e.objectType()
@@ -129,7 +130,8 @@ func (e exchange) guardedRead(result, diagnostics field) (reply []byte, err erro
 	if err := e.ask(Call{Deed: Read}, fieldOf(e.request, requestArguments)); err != nil {
 		return refusal(diagnostics, err), nil
 	}
-	if reply, err = e.pass(); err != nil {
+	reply, err = e.pass()
+	if err != nil {
 		return nil, err
 	}
 	if err := e.ask(Call{Deed: Found}, fieldOf(reply, result)); err != nil {
@@ -148,7 +150,8 @@ func (e exchange) plan() error {
 		return e.answer(reply)
 	}
 	call := Call{Deed: PlanCreate, Open: unknownIn(config)}
-	if call.Planned, err = valueOf(planned); err == nil {
+	call.Planned, err = valueOf(planned)
+	if err == nil {
 		err = e.ask(call, config)
 	}
 	if err != nil {

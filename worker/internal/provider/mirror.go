@@ -1,5 +1,6 @@
 // Package provider runs a Terraform provider on Terraform's behalf, behind a gRPC proxy that checks the run's lease
-// and can trim the schema. A process reads its credentials from its own environment, so it serves one run and one set of keys.
+// and can trim the schema. A process reads its credentials from its own environment, so it serves one run and one set
+// of keys.
 package provider
 
 import (

@@ -110,7 +110,8 @@ func begin(ctx context.Context, launch Launch) (*process, error) {
 		defer close(p.exited)
 		patience := time.AfterFunc(startTimeout, func() { _ = cmd.Process.Kill() })
 		line, _ := bufio.NewReader(stdout).ReadString('\n')
-		if p.failure = errors.New("it did not answer"); patience.Stop() {
+		p.failure = errors.New("it did not answer")
+		if patience.Stop() {
 			p.failure = p.connect(line)
 		}
 		close(p.greeted)
@@ -137,7 +138,8 @@ func (p *process) await(ctx context.Context) (err error) {
 // connect follows go-plugin's handshake: CORE-VERSION|PROTOCOL-VERSION|NETWORK|ADDRESS|TRANSPORT|CERTIFICATE.
 func (p *process) connect(greeting string) (err error) {
 	fields := strings.Split(strings.TrimSpace(greeting), "|")
-	if len(fields) < 5 || fields[0] != "1" || fields[1] != "5" && fields[1] != "6" || fields[2] != "unix" || fields[4] != "grpc" {
+	if len(fields) < 5 || fields[0] != "1" || fields[1] != "5" && fields[1] != "6" ||
+		fields[2] != "unix" || fields[4] != "grpc" {
 		return fmt.Errorf("it does not offer plugin protocol 5 or 6 on a socket: it said %.100q", greeting)
 	}
 	p.socket = fields[3]
@@ -160,7 +162,8 @@ func (p *process) ended() bool {
 // stop kills the provider, which holds nothing worth saving, and waits for its end.
 func (p *process) stop() {
 	_ = p.cmd.Process.Kill()
-	if <-p.greeted; p.conn != nil {
+	<-p.greeted
+	if p.conn != nil {
 		_ = p.conn.Close()
 		_ = os.Remove(p.socket)
 	}

@@ -20,8 +20,8 @@ import (
 
 // validateProviderBlock makes a provider audit the schemas of all its types, which is a third of its work in a run.
 // Where the schema is trimmed, it would see only the worker's own block and a few harmless arguments, which the engine
-// has checked against the schema and the provider checks again when it is configured. So the call gets an empty reply, which means
-// that all is well.
+// has checked against the schema and the provider checks again when it is configured. So the call gets an empty
+// reply, which means that all is well.
 const validateProviderBlock = "/tfplugin5.Provider/PrepareProviderConfig"
 
 // Proxy stands between Terraform and one provider.
@@ -53,7 +53,8 @@ func Start(ctx context.Context, launch Launch, schema Schema) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	if launch.Early = nil; protocol == 0 {
+	launch.Early = nil
+	if protocol == 0 {
 		protocol = first.protocol
 	}
 	p := &Proxy{

@@ -12,7 +12,8 @@ import (
 // relay treats every call as a stream in both directions, which on the wire covers all kinds. The provider's call
 // shares the context of Terraform's, so it is cancelled if Terraform dies. first, if set, was read already.
 func relay(terraform grpc.ServerStream, provider *grpc.ClientConn, method string, first []byte) error {
-	call, err := provider.NewStream(terraform.Context(), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, method)
+	call, err := provider.NewStream(terraform.Context(),
+		&grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, method)
 	if err != nil {
 		return err
 	}

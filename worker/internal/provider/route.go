@@ -43,7 +43,8 @@ func (p *Proxy) processFor(ctx context.Context, configuration string) (*process,
 		p.configured[configuration] = p.first
 		return p.first, nil
 	case len(p.configured) == maxConfigurations:
-		return nil, status.Errorf(codes.ResourceExhausted, "a module may configure one provider in at most %d ways", maxConfigurations)
+		return nil, status.Errorf(codes.ResourceExhausted,
+			"a module may configure one provider in at most %d ways", maxConfigurations)
 	}
 	another, err := spawn(ctx, p.launch)
 	if err != nil {

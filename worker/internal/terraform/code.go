@@ -16,7 +16,8 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 )
 
-// maxKnownCode bounds the modules that an engine remembers. Each resource that was adopted with a generated one has its own.
+// maxKnownCode bounds the modules that an engine remembers. Each resource that was adopted with a generated one has
+// its own.
 const maxKnownCode = 256
 
 // code is what all runs of one module share. It holds no value of any run.
@@ -53,7 +54,9 @@ var initFiles = []string{".terraform/terraform.tfstate", ".terraform/modules/mod
 // initKey names the state's other providers, since a state can need one that the code has dropped.
 func (w *Workspace) initKey() string {
 	own := w.module.Source(w.options.Provider.Provider(), w.engine.registry)
-	return strings.Join(slices.DeleteFunc(slices.Sorted(slices.Values(w.options.StateProviders)), func(source string) bool {
+	return strings.Join(slices.DeleteFunc(slices.Sorted(
+		slices.Values(w.options.StateProviders),
+	), func(source string) bool {
 		return source == own || strings.HasSuffix(source, "/builtin/terraform")
 	}), " ")
 }

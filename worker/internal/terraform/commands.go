@@ -79,11 +79,14 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 
 	var result PlanResult
 	err = w.run(ctx, "plan", func(ctx context.Context, out io.Writer) (err error) {
-		flags := []tfexec.PlanOption{w.reattach(), tfexec.Out(planFile), tfexec.Destroy(options.Destroy), tfexec.RefreshOnly(options.RefreshOnly)}
+		flags := []tfexec.PlanOption{
+			w.reattach(), tfexec.Out(planFile), tfexec.Destroy(options.Destroy), tfexec.RefreshOnly(options.RefreshOnly),
+		}
 		for _, address := range options.Targets {
 			flags = append(flags, tfexec.Target(address))
 		}
-		if result.Pending, err = w.tf.PlanJSON(ctx, out, flags...); err != nil {
+		result.Pending, err = w.tf.PlanJSON(ctx, out, flags...)
+		if err != nil {
 			return err
 		}
 		// The writer stays attached, and would receive the plan with its sensitive values.
@@ -164,7 +167,9 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 
 	w.replies.reset()
 	w.heard.reset()
-	out := &messageWriter{transcript: w.transcript, scribe: w.scribe, dialect: w.options.Provider.Dialect, applying: name == "apply"}
+	out := &messageWriter{
+		transcript: w.transcript, scribe: w.scribe, dialect: w.options.Provider.Dialect, applying: name == "apply",
+	}
 	err := w.prepare(running)
 	if err == nil {
 		err = command(running, out)

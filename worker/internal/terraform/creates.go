@@ -69,10 +69,13 @@ func plannedObjects(plan *tfjson.Plan) (objects []*tfjson.StateResource) {
 	if plan.PlannedValues == nil || plan.PlannedValues.RootModule == nil {
 		return nil
 	}
-	for modules := []*tfjson.StateModule{plan.PlannedValues.RootModule}; len(modules) > 0; modules = append(modules[1:], modules[0].ChildModules...) {
+	for modules := []*tfjson.StateModule{plan.PlannedValues.RootModule}; len(modules) > 0; modules = append(modules[1:],
+		modules[0].ChildModules...) {
 		objects = append(objects, modules[0].Resources...)
 	}
-	return slices.DeleteFunc(objects, func(object *tfjson.StateResource) bool { return object.Mode != tfjson.ManagedResourceMode })
+	return slices.DeleteFunc(objects, func(object *tfjson.StateResource) bool {
+		return object.Mode != tfjson.ManagedResourceMode
+	})
 }
 
 // journalFor returns the journal of the provider with a source.
@@ -84,14 +87,17 @@ func (s *scribe) journalFor(source string) provider.Journal {
 		s.turn <- struct{}{}
 		<-s.turn
 		s.mu.Lock()
-		create := Create{ID: uuid.NewString(), Type: objectType, Planned: planned, Made: statefile.Made{Provider: source, SchemaVersion: s.versions[objectType]}}
+		create := Create{ID: uuid.NewString(), Type: objectType, Planned: planned, Made: statefile.Made{
+			Provider: source, SchemaVersion: s.versions[objectType],
+		}}
 		s.mu.Unlock()
 		return func(outcome provider.Outcome) { s.record(create, outcome) }, s.log.Intend(ctx, create)
 	}
 }
 
 func (s *scribe) record(create Create, outcome provider.Outcome) {
-	if create.Errors = outcome.Errors; outcome.State != nil {
+	create.Errors = outcome.Errors
+	if outcome.State != nil {
 		create.Attributes, _ = json.Marshal(outcome.State) // Without them, the object is sought as if no reply had come.
 		create.Private, create.Tainted = outcome.Private, len(outcome.Errors) > 0
 	}
@@ -115,7 +121,8 @@ func (s *scribe) ended(about subject, failed bool) {
 	s.mu.Lock()
 	var found *unnamed
 	for _, waiting := range s.unnamed {
-		if waiting.Type == about.Resource.Type && (about.Key != "id" || waiting.id == about.ID) && (failed || waiting.Errors == nil) {
+		if waiting.Type == about.Resource.Type &&
+			(about.Key != "id" || waiting.id == about.ID) && (failed || waiting.Errors == nil) {
 			found = waiting
 		}
 	}

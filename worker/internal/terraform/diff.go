@@ -47,7 +47,8 @@ func diff(labels resource.Labelling, change *tfjson.Change, action resource.Chan
 	return slices.DeleteFunc(all, func(a resource.AttributeChange) bool {
 		// A tag is shown in the first attribute that has it.
 		name, _, _ := strings.Cut(a.Path, "[")
-		if at := slices.Index(labels.Attributes, name); at > 0 && slices.ContainsFunc(labels.Attributes[:at], func(first string) bool { return paths[first+a.Path[len(name):]] }) {
+		if at := slices.Index(labels.Attributes, name); at > 0 &&
+			slices.ContainsFunc(labels.Attributes[:at], func(first string) bool { return paths[first+a.Path[len(name):]] }) {
 			return true
 		}
 		// Most attributes of a new object are unknown, which tells nothing.
@@ -120,7 +121,8 @@ func (n node) children() []node {
 func (n node) child(step any) node {
 	// The provider copies tags into other attributes without their sensitivity.
 	masked := step
-	if name, _ := step.(string); n.labels.Derived(name) && (covers(member(n.hideBefore, n.labels.Given())) || covers(member(n.hideAfter, n.labels.Given()))) {
+	if name, _ := step.(string); n.labels.Derived(name) &&
+		(covers(member(n.hideBefore, n.labels.Given())) || covers(member(n.hideAfter, n.labels.Given()))) {
 		masked = n.labels.Given()
 	}
 	return node{

@@ -32,7 +32,8 @@ func (e *Engine) driverFor(dir string) (d *driver, err error) {
 	if err := os.Symlink(dir, d.link); err != nil {
 		return nil, err
 	}
-	if d.Terraform, err = tfexec.NewTerraform(d.link, e.program); err != nil {
+	d.Terraform, err = tfexec.NewTerraform(d.link, e.program)
+	if err != nil {
 		return nil, err
 	}
 	return d, d.SetWaitDelay(interruptGrace)

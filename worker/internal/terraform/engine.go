@@ -48,7 +48,8 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 		drivers:   make(chan *driver, maxIdleDrivers),
 		linkDir:   filepath.Join(dataDir, "links"),
 	}
-	if e.known, err = lru.New[string, *code](maxKnownCode); err != nil {
+	e.known, err = lru.New[string, *code](maxKnownCode)
+	if err != nil {
 		return nil, err
 	}
 	if settings.Name == openTofu {
@@ -57,7 +58,8 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 	if settings.PluginDir == "" {
 		return nil, errors.New("engine.plugin_dir is not set: providers come only from that mirror")
 	}
-	if e.mirror, err = filepath.Abs(settings.PluginDir); err != nil {
+	e.mirror, err = filepath.Abs(settings.PluginDir)
+	if err != nil {
 		return nil, fmt.Errorf("reading engine.plugin_dir: %w", err)
 	}
 	if _, err := os.ReadDir(e.mirror); err != nil {
@@ -66,7 +68,8 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 	if err := errors.Join(os.MkdirAll(e.workDir, 0o700), os.MkdirAll(e.linkDir, 0o700)); err != nil {
 		return nil, fmt.Errorf("creating engine.data_dir: %w", err)
 	}
-	if e.program, err = findProgram(ctx, settings, filepath.Join(dataDir, "terraform"), hashiCorpKey); err != nil {
+	e.program, err = findProgram(ctx, settings, filepath.Join(dataDir, "terraform"), hashiCorpKey)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := e.Orphans(); err != nil {

@@ -48,15 +48,20 @@ var earlyCauses = []cloud.Cause{
 		CodeInvalidInput, "The blueprint refused the inputs.", "Correct the inputs and apply again."),
 	cloud.Passing(`(?i)(error|failed to) (load|sav|persist|refresh|writ|upload|get)\w* (the )?(remote )?state|error acquiring the state|HTTP remote state|/state giving up`,
 		CodeStateUnavailable, "The state could not be read or saved.", "If this lasts, check PostgreSQL and Vault."),
-	cloud.Final(`Cannot import non-existent remote object`, cloud.CodeObjectNotFound, "The object to import does not exist.", "Check its id, region and account."),
+	cloud.Final(`Cannot import non-existent remote object`, cloud.CodeObjectNotFound,
+		"The object to import does not exist.", "Check its id, region and account."),
 }
 
 // lateCauses come after the cloud's own, of which they can be a consequence.
 var lateCauses = []cloud.Cause{
-	cloud.Passing(`Saved plan is stale|Saved plan does not match the given state`, CodeStateChanged, "The state changed after the plan was made.", "Plan again."),
-	cloud.Final(`Failed to (query available provider packages|install provider|resolve provider packages)`, CodeProviderMissing,
-		"The provider mirror lacks a provider that the blueprint needs.", "Ask an administrator to add it to engine.plugin_dir."),
-	cloud.Passing(`Plugin did not respond|Plugin error|Request cancelled|Failed to load plugin schemas|rpc error: code = |^signal: |^starting the provider|no space left on device`, CodeCrashed,
+	cloud.Passing(`Saved plan is stale|Saved plan does not match the given state`,
+		CodeStateChanged, "The state changed after the plan was made.", "Plan again."),
+	cloud.Final(`Failed to (query available provider packages|install provider|resolve provider packages)`,
+		CodeProviderMissing,
+		"The provider mirror lacks a provider that the blueprint needs.",
+		"Ask an administrator to add it to engine.plugin_dir."),
+	cloud.Passing(`Plugin did not respond|Plugin error|Request cancelled|Failed to load plugin schemas|rpc error: code = |^signal: |^starting the provider|no space left on device`,
+		CodeCrashed,
 		"Terraform or its provider stopped unexpectedly.", "If this recurs, check the worker's memory and disk."),
 	cloud.Final(`^(Unsupported (argument|attribute|block type|\w+ Core version)|Missing required argument|Reference to undeclared|Invalid (resource type|data source)|Duplicate )`,
 		CodeInvalidBlueprint, "The blueprint has an error.", hintBlueprint),
@@ -64,7 +69,9 @@ var lateCauses = []cloud.Cause{
 
 var (
 	// transportNoise is the part of an SDK error between the operation and the cloud's own words.
-	transportNoise = regexp.MustCompile(`https response error StatusCode: \d+, RequestID: [^,]*, (HostID: [^,]*, )?(api error )?`)
+	transportNoise = regexp.MustCompile(
+		`https response error StatusCode: \d+, RequestID: [^,]*, (HostID: [^,]*, )?(api error )?`,
+	)
 	// epilogue is text that helps nobody who reads a run's result.
 	epilogue = regexp.MustCompile(` (Encoded authorization failure message:|This was checked by the validation rule).*`)
 )
@@ -82,7 +89,8 @@ func explain(dialect *cloud.Dialect, diagnostics []string) *resource.Error {
 	if best != nil {
 		return best
 	}
-	return resource.Errorf(CodeFailed, "Terraform failed: %s", detail(diagnostics[0])).WithHint("The run's log has the whole error.")
+	return resource.Errorf(CodeFailed, "Terraform failed: %s", detail(diagnostics[0])).
+		WithHint("The run's log has the whole error.")
 }
 
 func classify(dialect *cloud.Dialect, diagnostic string) *resource.Error {

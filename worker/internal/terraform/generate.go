@@ -34,7 +34,8 @@ func (w *Workspace) writeModule(ctx context.Context) error {
 	files := map[string][]byte{overrideFile: overrides}
 	for name, content := range w.options.Files {
 		if files[name] != nil || name == importsFile || name == blueprint.ProviderFile || name == "errored.tfstate" {
-			return resource.Errorf(CodeInvalidBlueprint, "The blueprint holds %s, a name that Rigger uses.", name).WithHint(hintBlueprint)
+			return resource.Errorf(CodeInvalidBlueprint, "The blueprint holds %s, a name that Rigger uses.", name).
+				WithHint(hintBlueprint)
 		}
 		files[name] = content
 	}
@@ -54,7 +55,8 @@ func (w *Workspace) writeModule(ctx context.Context) error {
 			err = root.Chmod(name, w.options.Mode(name)) // Unlike a create, this is free of the umask.
 		}
 		if err != nil {
-			return resource.Errorf(CodeInvalidBlueprint, "The blueprint's file %q cannot be written: %v.", name, err).WithHint(hintBlueprint)
+			return resource.Errorf(CodeInvalidBlueprint, "The blueprint's file %q cannot be written: %v.", name, err).
+				WithHint(hintBlueprint)
 		}
 	}
 	return nil

@@ -84,7 +84,9 @@ func (w *Workspace) catalogOf(program string) func(context.Context) (*identity.C
 }
 
 // Catalogs returns those of a module's providers that the mirror has.
-func (e *Engine) Catalogs(ctx context.Context, files map[string][]byte, own cloud.Provider) (catalogs []*identity.Catalog, err error) {
+func (e *Engine) Catalogs(
+	ctx context.Context, files map[string][]byte, own cloud.Provider,
+) (catalogs []*identity.Catalog, err error) {
 	w, err := e.Open(ctx, Options{Files: files, Provider: own})
 	if err != nil {
 		return nil, err

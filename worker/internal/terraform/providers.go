@@ -77,7 +77,8 @@ func (w *Workspace) initialize(ctx context.Context) error {
 	if err := w.setEnvironment(); err != nil {
 		return err
 	}
-	if w.initialized = w.fast && w.restoreInit(); w.initialized {
+	w.initialized = w.fast && w.restoreInit()
+	if w.initialized {
 		return nil
 	}
 	// With -plugin-dir, Terraform asks no registry and only links to the mirror's files.
@@ -91,7 +92,8 @@ func (w *Workspace) initialize(ctx context.Context) error {
 	for source, program := range programs {
 		w.providers[source] = cmp.Or(w.providers[source], &proxied{program: program})
 	}
-	if w.initialized = true; w.fast && len(w.providers) == 1 {
+	w.initialized = true
+	if w.fast && len(w.providers) == 1 {
 		w.rememberInit()
 	}
 	return nil
@@ -136,7 +138,8 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 		if w.fetches(p) {
 			launch = w.fetching(launch)
 		}
-		if p.proxy, err = provider.Start(ctx, launch, p.schema); err != nil {
+		p.proxy, err = provider.Start(ctx, launch, p.schema)
+		if err != nil {
 			return err
 		}
 	}
@@ -148,7 +151,9 @@ func (w *Workspace) fetches(p *proxied) bool { return w.keyring != nil && p.sche
 
 // fetching takes out of a launch all secrets of the run, and names the keyring.
 func (w *Workspace) fetching(launch provider.Launch) provider.Launch {
-	maps.DeleteFunc(launch.Env, func(name, _ string) bool { return w.credentials[name] != "" || strings.HasPrefix(name, "TF_HTTP_") })
+	maps.DeleteFunc(launch.Env, func(name, _ string) bool {
+		return w.credentials[name] != "" || strings.HasPrefix(name, "TF_HTTP_")
+	})
 	maps.Copy(launch.Env, w.keyring.fetch.Variables(w.keyring.url, w.keyring.authorization))
 	launch.Early = w.early
 	return launch

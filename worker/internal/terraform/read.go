@@ -11,16 +11,21 @@ import (
 )
 
 // Read gives fn the cloud's provider to ask directly. It runs as it would for Terraform, in a workspace of its own.
-func (e *Engine) Read(ctx context.Context, own cloud.Provider, credentials map[string]string, fn func(cloud.Reader) error) (err error) {
+func (e *Engine) Read(
+	ctx context.Context, own cloud.Provider, credentials map[string]string, fn func(cloud.Reader) error,
+) (err error) {
 	w, err := e.Open(ctx, Options{Provider: own, Files: map[string][]byte{"versions.tf": fmt.Appendf(nil,
-		"terraform {\n required_providers {\n %s = { source = %q, version = %q }\n }\n}\n", own.Provider(), own.Conventions.Source, own.Conventions.Version)}})
+		"terraform {\n required_providers {\n %s = { source = %q, version = %q }\n }\n}\n",
+		own.Provider(), own.Conventions.Source, own.Conventions.Version)}})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	program, err := provider.Find(e.mirror, w.module.Source(own.Provider(), e.registry), w.module.Providers[own.Provider()].Constraints)
+	program, err := provider.Find(e.mirror, w.module.Source(own.Provider(), e.registry),
+		w.module.Providers[own.Provider()].Constraints)
 	if err != nil {
-		return resource.Errorf(CodeProviderMissing, "The provider mirror lacks %s %s.", own.Conventions.Source, own.Conventions.Version).
+		return resource.Errorf(CodeProviderMissing, "The provider mirror lacks %s %s.",
+			own.Conventions.Source, own.Conventions.Version).
 			WithHint("Add it to engine.plugin_dir.")
 	}
 	schema, err := e.cache.Whole(ctx, w.launch(program))

@@ -16,7 +16,9 @@ func ruleLists(objectType string, change *tfjson.Change) (lists []resource.Attri
 	}
 	for _, name := range resource.RuleLists(objectType) {
 		before, after := member(change.Before, name), member(change.After, name)
-		masks := []any{member(change.AfterUnknown, name), member(change.BeforeSensitive, name), member(change.AfterSensitive, name)}
+		masks := []any{
+			member(change.AfterUnknown, name), member(change.BeforeSensitive, name), member(change.AfterSensitive, name),
+		}
 		if !covers(masks) && !reflect.DeepEqual(before, after) {
 			lists = append(lists, resource.AttributeChange{Path: name, Before: before, After: after})
 		}

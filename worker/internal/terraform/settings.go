@@ -23,7 +23,8 @@ func (w *Workspace) providerSettings(ctx context.Context) (blueprint.Settings, e
 			if err == nil {
 				err = w.fileSecrets(arguments)
 			}
-			if settings[key] = arguments; err != nil {
+			settings[key] = arguments
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -38,7 +38,8 @@ func (e *Engine) KeepSpare(ctx context.Context) {
 func (s *spare) take() (w *Workspace) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if w, s.workspace = s.workspace, nil; w != nil {
+	w, s.workspace = s.workspace, nil
+	if w != nil {
 		s.expiry.Stop()
 	}
 	return w
@@ -56,7 +57,8 @@ func (e *Engine) refill(own cloud.Provider, program string) {
 	if err != nil {
 		return
 	}
-	if w.early, err = provider.StartEarly(s.wanted, w.fetching(w.launch(program))); err != nil {
+	w.early, err = provider.StartEarly(s.wanted, w.fetching(w.launch(program)))
+	if err != nil {
 		_ = w.Close()
 		return
 	}

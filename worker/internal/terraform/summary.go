@@ -115,7 +115,10 @@ func outputsToShow(raw *tfjson.Plan, alone bool) []resource.AttributeChange {
 func outputChanges(changes map[string]*tfjson.Change) (outputs []resource.AttributeChange) {
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
 		change := changes[name]
-		output := resource.AttributeChange{Path: name, Unknown: covers(change.AfterUnknown), Sensitive: covers(change.BeforeSensitive) || covers(change.AfterSensitive)}
+		output := resource.AttributeChange{
+			Path: name, Unknown: covers(change.AfterUnknown),
+			Sensitive: covers(change.BeforeSensitive) || covers(change.AfterSensitive),
+		}
 		if !output.Sensitive {
 			output.Before, output.After = change.Before, change.After
 		}

@@ -45,7 +45,8 @@ func (t *transcript) log(level, text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, " \r\n"); line != "" && t.sink != nil {
+		line = strings.TrimRight(line, " \r\n")
+		if line != "" && t.sink != nil {
 			t.sink(level, cut(line, maxLine))
 		}
 	}
@@ -95,7 +96,8 @@ func (m *messageWriter) Write(line []byte) (int, error) {
 		Hook       subject            `json:"hook"`
 	}
 	err := json.Unmarshal(line, &message)
-	if failed := message.Type == "apply_errored"; message.Hook.Action == "create" && (failed || message.Type == "apply_complete") {
+	if failed := message.Type == "apply_errored"; message.Hook.Action == "create" &&
+		(failed || message.Type == "apply_complete") {
 		m.scribe.ended(message.Hook, failed)
 	}
 	switch {

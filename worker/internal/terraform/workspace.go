@@ -31,7 +31,8 @@ type Options struct {
 	Others func(ctx context.Context, key string) (map[string]any, error)
 	// Creates, if set, hears of each create before it is made.
 	Creates CreateLog
-	// Guard, if set, hears of each read, change and action before it is made. A command that it stops fails with a Refusal.
+	// Guard, if set, hears of each read, change and action before it is made. A command that it stops fails with a
+	// Refusal.
 	Guard provider.Guard
 	// Recall is as in provider.Launch.
 	Recall func(provider.Call) map[string]any
@@ -123,7 +124,8 @@ func (e *Engine) empty(ctx context.Context, own cloud.Provider) (*Workspace, err
 		return nil, fmt.Errorf("creating a workspace: %w", err)
 	}
 	w := &Workspace{
-		engine: e, options: Options{Provider: own}, dir: dir, unlock: unlock, fast: !e.untrimmed, providers: map[string]*proxied{},
+		engine: e, options: Options{Provider: own}, dir: dir,
+		unlock: unlock, fast: !e.untrimmed, providers: map[string]*proxied{},
 		transcript: &transcript{}, scribe: &scribe{turn: make(chan struct{}, 1)},
 	}
 	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))
@@ -138,11 +140,13 @@ func (w *Workspace) furnish(ctx context.Context) (err error) {
 	if err := errors.Join(os.Mkdir(w.dir.sockets(), 0o700), os.Mkdir(w.dir.module(), 0o700)); err != nil {
 		return fmt.Errorf("creating a workspace: %w", err)
 	}
-	if w.replies, err = watchReplies(w.dir.path("provider.log"), w.options.Provider.Dialect, w.transcript); err != nil {
+	w.replies, err = watchReplies(w.dir.path("provider.log"), w.options.Provider.Dialect, w.transcript)
+	if err != nil {
 		return fmt.Errorf("watching the provider's log: %w", err)
 	}
 	if fetch := w.options.Provider.Fetch; fetch != nil {
-		if w.keyring, err = openKeyring(ctx, fetch); err != nil {
+		w.keyring, err = openKeyring(ctx, fetch)
+		if err != nil {
 			return err
 		}
 		w.transcript.hide(w.keyring.authorization)
