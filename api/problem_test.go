@@ -46,7 +46,7 @@ func TestAFaultIsForTheLogAlone(t *testing.T) {
 	fault := errors.New("the password is swordfish")
 	gone, cancel := context.WithCancel(t.Context())
 	cancel()
-	s.problemFor(gone, fault)
+	_ = s.problemFor(gone, fault)
 	require.Empty(t, log.String(), "a client that hangs up is no fault")
 
 	problem := s.problemFor(t.Context(), fault)

@@ -46,7 +46,8 @@ func TestNoSequenceOfChangesWalksRoundTheGuardrails(t *testing.T) {
 	for seed := range *games {
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
 			t.Parallel()
-			g := &game{World: st.World{st.New(t, played), t, map[string]st.Machine{}}, expiries: map[string]string{}, confirmed: map[string]bool{}}
+			world := st.World{Service: st.New(t, played), T: t, Cloud: map[string]st.Machine{}}
+			g := &game{World: world, expiries: map[string]string{}, confirmed: map[string]bool{}}
 			g.secrets = map[string]string{}
 			g.KeepStates()
 			g.Rand = rand.New(rand.NewPCG(uint64(seed), 0))

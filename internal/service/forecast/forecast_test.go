@@ -72,12 +72,12 @@ Nobody has to approve it.`, said(resource.EffectDestroy, resource.Request{Action
 }
 
 func TestAForecastJudgesOnlyTheRulesThatNeedNoPlan(t *testing.T) {
-	d := st.Desk{st.New(t, func(c *config.Config) {
+	d := st.Desk{T: t, Service: st.New(t, func(c *config.Config) {
 		c.Rules = []config.Rule{
 			{Name: "idle", When: `resource.name == "idle" && plan.add == 0`, Effect: config.EffectDeny, Message: "It adds nothing."},
 			{Name: "large", When: `resource.instance_type.endsWith("large")`, Effect: config.EffectDeny, Message: "Too large."},
 		}
-	}), t}
+	})}
 	forecast := func(name, instanceType string) *resource.Forecast {
 		request := st.Resize(instanceType)
 		request.Name, request.Owner, request.Region = name, st.TeamA, "us-east-1"

@@ -178,10 +178,15 @@ func Member(name, group string) resource.Caller {
 }
 
 // The groups that approve for each team.
-const LeadsA, LeadsB = "group:default/leads-a", "group:default/leads-b"
+const (
+	LeadsA = "group:default/leads-a"
+	LeadsB = "group:default/leads-b"
+)
 
 // A developer and an approver of each team.
 var (
-	DevA, DevB   = Member("dev-a", TeamA), Member("dev-b", TeamB)
-	LeadA, LeadB = Member("lead-a", LeadsA), Member("lead-b", LeadsB)
+	DevA  = Member("dev-a", TeamA)
+	DevB  = Member("dev-b", TeamB)
+	LeadA = Member("lead-a", LeadsA)
+	LeadB = Member("lead-b", LeadsB)
 )

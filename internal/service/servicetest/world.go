@@ -22,7 +22,10 @@ import (
 )
 
 // The objects of each resource.
-const InstanceAddress, GroupAddress = "aws_instance.this", "aws_security_group.this"
+const (
+	InstanceAddress = "aws_instance.this"
+	GroupAddress    = "aws_security_group.this"
+)
 
 // Machine is an instance in a world's cloud.
 type Machine struct {

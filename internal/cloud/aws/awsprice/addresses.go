@@ -12,7 +12,7 @@ func elasticAddress(b *price.Bill, _ price.Values) { b.Add(price.AddressItem, 1,
 func hasElasticAddress(instance price.Values, all []price.Object) bool {
 	return slices.ContainsFunc(all, func(other price.Object) bool {
 		same := func(theirs, ours string) bool {
-			return instance.Text(ours) != "" && price.Values(other.Values).Text(theirs) == instance.Text(ours)
+			return instance.Text(ours) != "" && other.Values.Text(theirs) == instance.Text(ours)
 		}
 		elastic := other.Type == "aws_eip" || other.Type == "aws_eip_association"
 		return elastic && (same("instance", "id") || same("instance_id", "id") || same("public_ip", "public_ip"))
