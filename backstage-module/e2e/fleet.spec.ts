@@ -40,6 +40,8 @@ test(
 
     await page.goto('/rigger?retired=true');
     await page.getByRole('searchbox', { name: 'Name' }).fill(` ${name.toUpperCase()}`);
+    // The unfiltered list may look the same, and the filter goes back to the first page.
+    await page.waitForURL(url => url.searchParams.has('q'));
     await expect(names).toHaveText([`${name}-a`]);
     await expect(teams).toHaveCount(2);
     await portal.button('Next').click();
