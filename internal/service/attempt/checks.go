@@ -16,10 +16,13 @@ import (
 // endCheck ends a check with its result, or as failed.
 func (c *Control) endCheck(ctx context.Context, t turn, outcome work.Outcome) error {
 	res, result, now := t.res, outcome.Result, resource.Now()
+	if outcome.End == work.Failed {
+		// What a check found before it failed does not count.
+		result = work.Result{Fingerprint: t.held.resource.Watch.Known}
+	}
 	status, drift := resource.RunSucceeded, res.Watch.Outside(resource.NewDrift(result.Drift, &now))
 	if outcome.End == work.Failed {
 		status, drift.Status = resource.RunFailed, resource.DriftUnknown
-		result.Fingerprint = t.held.resource.Watch.Known
 		// Drift that is known stays so; its absence no longer is.
 		if len(res.Drift.Changes) > 0 {
 			drift = res.Drift

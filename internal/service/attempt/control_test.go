@@ -163,6 +163,21 @@ func TestARunEndsAlthoughWhatItLeftCannotBeStored(t *testing.T) {
 	require.Equal(t, resource.RunCancelled, must(b.svc.Ledger.Run(ctx, lease.RunID)).Status)
 }
 
+func TestAFailedCheckRecordsNoDrift(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	lease := b.create("web-1").Lease
+	b.begin(lease)
+	b.succeed(lease)
+
+	lease = b.ask(resource.Request{Action: resource.Check, Name: "web-1"})
+	found := work.Result{Drift: []resource.Change{{Address: "aws_instance.this", Action: resource.Delete}}}
+	cause := resource.Errorf(resource.CodeUnavailable, "The cloud did not answer.")
+	require.NoError(t, b.Finish(ctx, lease, work.Outcome{End: work.Failed, Cause: cause, Result: found}))
+	drift := must(b.svc.Ledger.Resource(ctx, "web-1")).Drift
+	require.Equal(t, resource.DriftUnknown, drift.Status)
+	require.Empty(t, drift.Changes)
+}
+
 func TestACancelEndsTheWait(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
 	lease := b.create("web-1").Lease
