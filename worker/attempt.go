@@ -35,6 +35,8 @@ type attempt struct {
 	// shown is the plan that the run shows, and began says whether any attempt has begun to apply it.
 	shown *resource.Plan
 	began bool
+	// secretInputs are the distinctive texts in the sensitive inputs of every revision that the attempt has laid out.
+	secretInputs []string
 	// opened is the bench, once there is one. It outlasts the steps, so that what they leave can be put right.
 	opened   *bench
 	cleanups []func() error

@@ -26,8 +26,6 @@ type bench struct {
 	wanted    *resource.Resource
 	account   config.Account
 	blueprint *blueprint.Blueprint
-	// secretInputs are the distinctive texts in its sensitive inputs.
-	secretInputs []string
 
 	state     *state.Keeper
 	backend   terraform.Backend

@@ -9,12 +9,30 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/worker/internal/runlog"
+	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 func TestAnOutputThatHoldsASecretInputIsWithheld(t *testing.T) {
 	p := planning(resource.Apply)
+	p.wanted.SensitiveInputs = []string{"login"}
 	p.secretInputs = distinctive(attributes{"user": "postgres", "key": "Project-Falcon\n"})
 	outputs := attributes{"arn": "arn:topic:project-falcon", "all": []any{"Project-Falcon"}, "engine": "postgres"}
+	require.Equal(t, attributes{"engine": "postgres"}, p.observation(nil, outputs, false).Outputs)
+}
+
+func TestAnOutputThatHoldsTheSecretOfARecoveredRevisionIsWithheld(t *testing.T) {
+	p := planning(resource.Apply)
+	p.wanted.SensitiveInputs = []string{"key"}
+	p.blueprint = &blueprint.Blueprint{}
+	p.runLog = runlog.New(nil, p.Claim)
+	p.keepSecrets(work.Revision{Inputs: attributes{"key": "project-osprey"}}, &terraform.Options{})
+
+	begun := &bench{attempt: p.attempt, wanted: p.wanted, blueprint: p.blueprint}
+	begun.keepSecrets(work.Revision{Inputs: attributes{"key": "project-falcon"}}, &terraform.Options{})
+
+	outputs := attributes{"old": "arn:topic:project-falcon", "new": "arn:topic:project-osprey", "engine": "postgres"}
 	require.Equal(t, attributes{"engine": "postgres"}, p.observation(nil, outputs, false).Outputs)
 }
 

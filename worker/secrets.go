@@ -48,7 +48,7 @@ func (b *bench) keepSecrets(revision work.Revision, options *terraform.Options) 
 // withholdCopies takes out of the plain outputs each that holds a sensitive input. Terraform loses track of a secret
 // that passes through the provider, as a name does into an ARN.
 func (b *bench) withholdCopies(outputs map[string]any) {
-	if len(b.secretInputs) == 0 {
+	if len(b.wanted.SensitiveInputs) == 0 {
 		return
 	}
 	maps.DeleteFunc(outputs, func(_ string, value any) bool {
