@@ -18,7 +18,9 @@ func (s *Survey) grow(ctx context.Context, parents []*Object) error {
 		var parts []*Object
 		byType := map[string][]*Object{}
 		for _, parent := range parents {
-			s.inherit(ctx, parent)
+			if err := s.inherit(ctx, parent); err != nil {
+				return err
+			}
 			if !grown[parent] {
 				grown[parent], byType[parent.Type] = true, append(byType[parent.Type], parent)
 			}
@@ -99,13 +101,16 @@ func Excluded(conventions *cloud.Conventions, exclusions []cloud.Exclusion, obje
 }
 
 // inherit leaves a part with what it is part of, where that is left out. What is only contained in another is free.
-func (s *Survey) inherit(ctx context.Context, part *Object) {
+func (s *Survey) inherit(ctx context.Context, part *Object) (err error) {
 	link, parent := s.linkOf(part.Type), part.Parent
 	if link.parent == "" || link.argument == s.Conventions.Container || part.Exclusion != nil {
-		return
+		return nil
 	}
 	if named := part.Text(link.argument); parent == nil && named != "" {
-		parent = s.parentNamed(ctx, link.parent, named)
+		parent, err = s.parentNamed(ctx, link.parent, named)
+		if err != nil {
+			return err
+		}
 	}
 	if parent != nil && parent.Exclusion != nil && !parent.Exclusion.PartsFree {
 		part.Managed = parent.Managed
@@ -115,22 +120,20 @@ func (s *Survey) inherit(ctx context.Context, part *Object) {
 			Hidden: parent.Hidden() || !parent.Managed && s.loaded[parent.Type],
 		}
 	}
+	return nil
 }
 
 // parentNamed finds what a part belongs to where only the part was asked for. If it cannot, the part stands alone.
-func (s *Survey) parentNamed(ctx context.Context, parentType, name string) *Object {
+func (s *Survey) parentNamed(ctx context.Context, parentType, name string) (*Object, error) {
 	for _, known := range s.objects[parentType] {
 		if known.AnswersTo(name) {
-			return known
+			return known, nil
 		}
 	}
 	imported, _ := s.Reader.Import(ctx, parentType, name)
 	if imported == nil {
-		return nil
+		return nil, nil
 	}
 	parent := s.add(parentType, imported.Values)
-	if s.judge(ctx) != nil {
-		return nil
-	}
-	return parent
+	return parent, s.judge(ctx)
 }

@@ -258,6 +258,20 @@ func TestAPartAskedForAloneIsStillItsHoldersOwn(t *testing.T) {
 	require.True(t, found[0].Managed)
 }
 
+func TestAPartIsNotOfferedWithoutKnowingWhoHoldsItsParent(t *testing.T) {
+	unanswered := errors.New("the database is away")
+	survey := network().survey(t)
+	survey.Claim = func(_ context.Context, objects []*inventory.Object) error {
+		if slices.ContainsFunc(objects, func(object *inventory.Object) bool { return object.ID == "rtb-1" }) {
+			return unanswered
+		}
+		return nil
+	}
+	found, err := survey.One(t.Context(), "aws_route", "r-out")
+	require.ErrorIs(t, err, unanswered)
+	require.Empty(t, found)
+}
+
 func TestRiggersOwnRolesAndTheirPartsAreNeverShown(t *testing.T) {
 	r := new(region).with("aws_iam_role", "rigger-apply", "name=rigger-apply").
 		with("aws_iam_role", "vault", "arn=arn:vault").
