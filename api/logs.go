@@ -59,10 +59,12 @@ func (s *server) getLogs(ctx context.Context, caller resource.Caller, in *logsIn
 	}
 	after, streaming := max(in.After, in.LastEventID), strings.Contains(in.Accept, eventStream)
 	if err := s.service.Privacy.MayReadLog(caller, run); err != nil {
-		if !streaming || caller.User != "" || caller.Via != run.Via {
+		// The plugin that started the run follows its status. It gets no line, since others can read a task's log.
+		plugin := streaming && caller.User == "" && caller.Via == run.Via
+		wantsNoLine := after >= client.PastEveryLine && s.service.Privacy.MayReadRun(caller, run) == nil
+		if !plugin && !wantsNoLine {
 			return nil, err
 		}
-		// The plugin that started the run follows its status. It gets no line, since others can read a task's log.
 		after = math.MaxInt64
 	}
 	if streaming {
@@ -80,8 +82,7 @@ func (s *server) getLogs(ctx context.Context, caller resource.Caller, in *logsIn
 
 	page := client.Page[client.LogLine]{Items: []client.LogLine{}}
 	if err := s.eachLine(ctx, run.ID, &after, func(line client.LogLine) {
-		page.Items = append(page.Items,
-			line)
+		page.Items = append(page.Items, line)
 	}); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,9 @@ import (
 // silence is how long a stream may say nothing before it is taken for dead and opened again.
 const silence = time.Minute
 
+// PastEveryLine, as the line to follow a run after, asks for none of its log. That needs no right to read the log.
+const PastEveryLine = math.MaxInt32
+
 // Event is news of a run: exactly one field is set.
 type Event struct {
 	Line *LogLine
@@ -58,8 +61,7 @@ func (c *Client) Follow(ctx context.Context, id string, after int64) iter.Seq2[E
 
 // Wait returns the run once it has finished, or has one of the statuses until. A run that failed is not an error.
 func (c *Client) Wait(ctx context.Context, id string, until ...RunStatus) (run *Run, err error) {
-	const pastEveryLine = math.MaxInt32
-	for news, err := range c.Follow(ctx, id, pastEveryLine) {
+	for news, err := range c.Follow(ctx, id, PastEveryLine) {
 		if err != nil {
 			return nil, err
 		}

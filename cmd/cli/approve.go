@@ -24,11 +24,8 @@ func (a *app) approveCommand() *cobra.Command {
 			}
 			w.digest = run.Approval.PlanDigest
 			decision.PlanDigest = cmp.Or(decision.PlanDigest, w.digest)
-			for line, err := range a.api.Logs(ctx, run.ID, 0) {
-				if err != nil {
-					return err
-				}
-				w.seq = line.Seq
+			if err := w.skipLog(ctx); err != nil {
+				return err
 			}
 		}
 		res, err := a.api.Resource(ctx, run.ResourceID)

@@ -118,6 +118,21 @@ func (w *watcher) catchUp(ctx context.Context) error {
 	return nil
 }
 
+// skipLog passes over the lines so far or, if the log is withheld from the caller, over all of them.
+func (w *watcher) skipLog(ctx context.Context) error {
+	for line, err := range w.api.Logs(ctx, w.run.ID, 0) {
+		if client.CodeOf(err) == client.CodeForbidden {
+			w.seq = client.PastEveryLine
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		w.seq = line.Seq
+	}
+	return nil
+}
+
 func (w *watcher) showPlan() {
 	if plan := w.run.Plan; w.showPlans && plan != nil && plan.Digest != w.digest {
 		w.digest = plan.Digest

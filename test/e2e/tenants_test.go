@@ -146,3 +146,24 @@ func TestAPrivateOwnersValuesReachNobodyElse(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []any{true, client.Ready}, []any{seen.Concealed, seen.Status})
 }
+
+func TestMainPathOfAcceptingAResourceWhoseLogIsWithheld(t *testing.T) {
+	s := sharedStack(t)
+	s.publish(folder(t, "blueprint.yaml", "name: keyed", "module/main.tf", `
+		variable "key" { sensitive = true }
+		resource "terraform_data" "this" { input = sha256(var.key) }`))
+	s.do(from("keyed", "keyed-gift", map[string]any{"key": "swordfish-42"}))
+	offer := action("keyed-gift", client.Apply)
+	offer.Owner = "team-b"
+	run := s.await(s.submit(s.a, offer), client.RunWaiting)
+
+	_, err := client.Collect(s.b.Logs(t.Context(), run.ID, 0))
+	refused(t, err, http.StatusForbidden, client.CodeForbidden)
+	lines, err := client.Collect(s.b.Logs(t.Context(), run.ID, client.PastEveryLine))
+	require.NoError(t, err)
+	require.Empty(t, lines)
+
+	_, stderr, code := s.cli(s.b, "approve", "keyed-gift", "--yes")
+	require.Zero(t, code, stderr)
+	require.Equal(t, "group:default/team-b", s.get("keyed-gift").Owner)
+}
