@@ -35,6 +35,10 @@ func (p *proposal) check(ctx context.Context) error {
 
 // checkPower is check for a stop or a start, which has no plan.
 func (b *bench) checkPower(ctx context.Context) error {
+	if b.Resource.Power == resource.PowerAbsent && len(b.instances()) == 0 {
+		return resource.Errorf(cloud.CodeMissing, "%s has no instance to %s.", b.Resource.Name, b.Run.Action).
+			WithHint("Apply to create a new one, or destroy the resource.")
+	}
 	plan, err := b.powerPlan(ctx)
 	if err != nil {
 		return err

@@ -191,6 +191,19 @@ func TestAnUnreadableObjectIsForgotten(t *testing.T) {
 	forgotten, err := s.a.Forget(t.Context(), "unreadable", ` aws_sns_topic.this["broken"] `)
 	require.NoError(t, err)
 	require.Len(t, forgotten.Addresses, 1)
-	s.do(action("unreadable", client.Destroy))
+	destroyed := s.do(action("unreadable", client.Destroy))
+	require.Regexp(t, "These were forgotten, so they are still in AWS: .*unreadable-broken", s.log(destroyed))
 	require.Len(t, s.aws.Calls(faultproxy.Action("DeleteTopic")), 1)
+}
+
+func TestAForgottenInstanceIsNeitherStoppedNorStarted(t *testing.T) {
+	s := sharedStack(t)
+	created := s.do(instance("let-go"))
+	_, err := s.admin.Forget(t.Context(), "let-go", "aws_instance.this")
+	require.NoError(t, err)
+	for _, power := range []client.Action{client.Stop, client.Start} {
+		failed := s.await(s.submit(s.a, action("let-go", power)), client.RunFailed)
+		require.Equal(t, "instance_missing", failed.Error.Code)
+	}
+	onlyInstance(t, created.ResourceID, "running")
 }

@@ -20,6 +20,8 @@ type listing struct {
 	// live has the type and the import id of each object where the table knows them. unheld has those of them that are
 	// neither backups nor in the state.
 	live, unheld []cloud.Object
+	// forgotten has those that were left out.
+	forgotten []cloud.Object
 }
 
 // list asks the cloud. Given a type, it also asks in whatever surer way the cloud has for that.
@@ -49,6 +51,7 @@ func (r Recovery) list(ctx context.Context, session cloud.Session, objectType st
 		}
 		held := r.State.Parsed().Holds(object)
 		if found.past.Forgot(held, object.Spellings...) {
+			found.forgotten = append(found.forgotten, object)
 			continue
 		}
 		found.live = append(found.live, object)
@@ -117,12 +120,8 @@ func (r Recovery) ConfirmGone(ctx context.Context) error {
 			}
 		}
 		switch {
-		case left == nil && backups != nil:
-			const message = "These backups are kept, and %s bills them until they are deleted there: %s."
-			r.Log.Warnf(message, r.Dialect.Name, names(backups))
-			return nil
 		case left == nil:
-			r.Log.Infof("Nothing in %s carries this resource's tag any more.", r.Dialect.Name)
+			r.tellOfKept(backups, found.forgotten)
 			return nil
 		case time.Now().After(deadline):
 			const hint = "In %s, remove their %s tag, which leaves them as they are. Then destroy again."
@@ -142,4 +141,18 @@ func names(objects []cloud.Object) string {
 		ids[i] = cmp.Or(object.ID, object.ARN)
 	}
 	return strings.Join(ids, ", ")
+}
+
+// tellOfKept says what a destroy has left on purpose.
+func (r Recovery) tellOfKept(backups, forgotten []cloud.Object) {
+	if backups != nil {
+		const message = "These backups are kept, and %s bills them until they are deleted there: %s."
+		r.Log.Warnf(message, r.Dialect.Name, names(backups))
+	}
+	if forgotten != nil {
+		r.Log.Warnf("These were forgotten, so they are still in %s: %s.", r.Dialect.Name, names(forgotten))
+	}
+	if backups == nil && forgotten == nil {
+		r.Log.Infof("Nothing in %s carries this resource's tag any more.", r.Dialect.Name)
+	}
 }
