@@ -170,6 +170,8 @@ func awaitsUnpriced(res *client.Resource) bool {
 	return nothingYet && res.ActiveRunID != "" && res.AskedCost == nil
 }
 
+const billedFor = "Billed for"
+
 // wanted lists what the owner has asked of a resource.
 func wanted(res *client.Resource) (f fields) {
 	f.add("Description", res.Description)
@@ -187,7 +189,7 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Cost a month", when(!retired(res), price(res.Billed())+running))
 	f.add("Asked for", when(awaitsUnpriced(res), "price unknown; nothing exists yet"))
 	f.add("Asked for", when(res.AskedCost != nil, price(res.AskedCost)+" a month, once its run has succeeded"))
-	f.add("Billed for", strings.Join(chargeLines(res.Charges), "; "))
+	f.add(billedFor, strings.Join(chargeLines(res.Charges), "; "))
 	f.add("Tags", strings.Join(res.Tags, ", "))
 	f.add("Protected", when(res.Protected, "yes"))
 	f.add("Expires", moment(res.ExpiresAt))
@@ -216,7 +218,8 @@ func brokenReferences(res *client.Resource) string {
 // spec describes a resource that a dry run made up.
 func (s *screen) spec(res *client.Resource) {
 	s.say(bold, "%s", res.Name)
-	s.table(wanted(res))
+	// The charges are those of what exists, which a dry run leaves as it is.
+	s.table(slices.DeleteFunc(wanted(res), func(row []cell) bool { return row[0].text == billedFor }))
 	s.section("Inputs", inputs(&res.Spec))
 }
 

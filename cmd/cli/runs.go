@@ -167,7 +167,7 @@ func (a *app) logsCommand() *cobra.Command {
 }
 
 func (a *app) retryCommand() *cobra.Command {
-	return a.yesFlag(a.followFlags(a.onRun("retry", "Repeat a run that failed or was cancelled",
+	return a.yesFlag(a.followFlags(a.onRun("retry", "Repeat a run that failed, or was cancelled or rejected",
 		func(ctx context.Context, run *client.Run) error {
 			if run.Action == client.Destroy && a.interactive && run.Denied["retry"] == "" {
 				if err := a.confirmByName(ctx, client.Request{Action: client.Destroy, Name: run.ResourceName}); err != nil {

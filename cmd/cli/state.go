@@ -20,7 +20,7 @@ import (
 
 func (a *app) stateCommand() *cobra.Command {
 	var limit int
-	return group("state", "List, pull and restore Terraform states, or drop an object from one",
+	return group("state", "Drop an object from a state; administrators also list, pull and restore states",
 		a.yesFlag(a.followFlags(a.remote("forget NAME ADDRESS",
 			"Take an object out of the state, and leave it as it is in the cloud", a.forget))),
 		limitFlag(a.remote("list NAME", "List the stored versions", func(ctx context.Context, args []string) error {

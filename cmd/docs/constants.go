@@ -23,6 +23,7 @@ func errorCodes(p *page) {
 	p.say("```json\n%s\n```", `{"code": "run_active", "message": "...", "hint": "...", "run_id": "..."}`)
 	p.say("A code never changes its meaning. The `message` has the cause, and the `hint` has the next step for the case " +
 		"at hand. A refused request has changed nothing, and a failed run lists what it did change under `effects`. " +
+		"An HTTP error has the message under `detail`. " +
 		"A run tries a passing fault again, and fails with it only after `worker.retry_for`.")
 	explained := map[string]string{}
 	for _, c := range p.constants {

@@ -55,7 +55,7 @@ type Manifest struct {
 	Rules []Rule `yaml:"rules"`
 	// Unlisted gives the blueprint no template and no new resources, as suits one that describes certain objects.
 	Unlisted bool `yaml:"unlisted"`
-	// Retroactive holds what is newly given to a resource on an earlier version against this version's validations.
+	// Retroactive makes this version's validations also judge the changed inputs of resources on earlier versions.
 	Retroactive bool `yaml:"retroactive"`
 }
 

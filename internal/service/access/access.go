@@ -23,7 +23,7 @@ func MayChange(caller resource.Caller, res *resource.Resource) error {
 	if caller.Owns(res.Owner) {
 		return MayReach(caller, res.Environment)
 	}
-	return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may change it.",
+	return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may do this.",
 		res.Name, res.Owner)
 }
 

@@ -97,7 +97,8 @@ func (d *drafter) resolve(
 			continue
 		case !has:
 			return nil, resource.Invalid("references."+input, "%s has no output %.80q.", source.Name, key).
-				WithHint("Did you mean %q?", resource.Nearest(key, slices.Collect(maps.Keys(source.Outputs))))
+				WithHint("Did you mean %q? A sensitive output cannot be referred to.",
+					resource.Nearest(key, slices.Collect(maps.Keys(source.Outputs))))
 		case !many && takesMany(bp.Variable(input)):
 			value = []any{value}
 		}
