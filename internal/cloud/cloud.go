@@ -86,9 +86,6 @@ type Object struct {
 	Spellings []string
 }
 
-// IsBackup returns Backup, as a test for a list.
-func (o Object) IsBackup() bool { return o.Backup }
-
 // Codes of the errors that a worker acts on, whichever the cloud.
 const (
 	// CodeUnusable means that what Vault issued cannot serve a run.
