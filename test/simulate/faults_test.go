@@ -89,6 +89,9 @@ func (g *game) At(moment string, possible ...workertest.Fault) workertest.Fault 
 	if moment == g.refused {
 		return workertest.Refused
 	}
+	if moment == g.lost {
+		return workertest.Lost
+	}
 	odds := changeOdds
 	if len(possible) == 1 {
 		odds = callOdds

@@ -94,8 +94,8 @@ type game struct {
 	needsPerson bool
 	// busyAPI gives the API a turn at each of a worker's boundaries, and not just at some.
 	busyAPI bool
-	// refused is a moment at which the cloud refuses, however calm.
-	refused string
+	// refused is a moment at which the cloud refuses, however calm. At lost, its reply is lost.
+	refused, lost string
 	// witness, if set, hears of each moment as it comes.
 	witness func(moment string)
 	// attempt is that of the worker that runs now.

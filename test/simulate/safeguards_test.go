@@ -11,12 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var removals = []struct{ safeguard, file, text, without, rule string }{
-	{"a create looks for what an earlier attempt left", "worker/steps.go", "c.Resource.UnsettledAt != nil", "false", noTwin},
-	{"recovery waits for the cloud's lists", "worker/internal/recovery/recovery.go", "periodic.Sleep(ctx, r.Lag)", "periodic.Sleep(ctx, 0)", noTwin},
-	{"a run waits for its review", "internal/gate/gate.go", "c.Plan, verdict.Reviews)", "c.Plan, nil)", guardrails},
-	{"only an owner changes a resource", "internal/service/access/access.go", "if caller.Owns(res.Owner) {", "if true {", guardrails},
-	{"a destroy archives the repository", "api/internal/record/ledger.go", "l.res.Settled == resource.Destroyed", "false", agreement},
+// Random games seldom lose the reply to a launch, so the wait for the lists has a scene of its own.
+const randomGames, lateList = "TestSimulation", "ListedLate"
+
+var removals = []struct{ safeguard, file, text, without, rule, caughtBy string }{
+	{"a create looks for what an earlier attempt left", "worker/steps.go", "c.Resource.UnsettledAt != nil", "false", noTwin, randomGames},
+	{"recovery waits for the cloud's lists", "worker/internal/recovery/recovery.go", "periodic.Sleep(ctx, r.Lag)", "periodic.Sleep(ctx, 0)", noTwin, lateList},
+	{"a run waits for its review", "internal/gate/gate.go", "c.Plan, verdict.Reviews)", "c.Plan, nil)", guardrails, randomGames},
+	{"only an owner changes a resource", "internal/service/access/access.go", "if caller.Owns(res.Owner) {", "if true {", guardrails, randomGames},
+	{"a destroy archives the repository", "api/internal/record/ledger.go", "l.res.Settled == resource.Destroyed", "false", agreement, randomGames},
 }
 
 // TestSlowEachRemovedSafeguardIsCaught builds the simulation over a copy of one file that lacks a safeguard.
@@ -33,10 +36,12 @@ func TestSlowEachRemovedSafeguardIsCaught(t *testing.T) {
 			require.NoError(t, os.WriteFile(overlay, replace, 0o600))
 
 			out, err := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-ldflags=-w",
-				"-run", "TestSimulation", "-faults", "5000", "-shrink", "2s").CombinedOutput()
+				"-run", r.caughtBy, "-faults", "5000", "-shrink", "2s").CombinedOutput()
 			require.Error(t, err)
 			require.Contains(t, string(out), "broke the rule \""+r.rule)
-			require.Contains(t, string(out), "make simulate MOVES=")
+			if r.caughtBy == randomGames {
+				require.Contains(t, string(out), "make simulate MOVES=")
+			}
 			t.Log(string(out))
 		})
 	}

@@ -69,3 +69,26 @@ func TestACreateWithAHeadStartGoesNoFurtherThanItsPlan(t *testing.T) {
 		require.Equal(t, []any{scene.first, 1, false, scene.last}, []any{first.Status, first.Attempt, claimedAgain, last.Status}, "%s\n%s", scene.name, strings.Join(result.story, "\n"))
 	}
 }
+
+// Each seed gives the cloud's lists another lag.
+func TestAnInstanceWhoseReplyIsLostAndThatIsListedLateIsMadeOnce(t *testing.T) {
+	for seed := range uint64(4) {
+		var run *resource.Run
+		result := stage(t, func(g *game) {
+			g.Rand, g.calm, g.lost = rand.New(rand.NewPCG(seed, 0)), true, "creating aws_instance.this"
+			g.submit(teamA, "create", smallWeb())
+			id := g.live("web").ActiveRunID
+			g.record()
+			g.work()
+			g.lost = ""
+			g.wait(2 * time.Second)
+			g.quieten()
+			g.compareAll()
+			run = g.run(id)
+		})
+		if result.violation != nil {
+			t.Fatalf("Seed %d broke the rule %q.\n%s", seed, result.violation.rule, strings.Join(result.story, "\n"))
+		}
+		require.Equal(t, []any{resource.RunSucceeded, 2}, []any{run.Status, run.Attempt})
+	}
+}
