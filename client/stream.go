@@ -18,7 +18,7 @@ import (
 // silence is how long a stream may say nothing before it is taken for dead and opened again.
 const silence = time.Minute
 
-// PastEveryLine, as the line to follow a run after, asks for none of its log. That needs no right to read the log.
+// PastEveryLine is the line to follow a run after for none of its log. That needs no right to read the log.
 const PastEveryLine = math.MaxInt32
 
 // Event is news of a run: exactly one field is set.
