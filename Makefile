@@ -12,6 +12,8 @@ export AWS_EC2_METADATA_DISABLED := true
 export CHECKPOINT_DISABLE := 1
 export TF_CLI_CONFIG_FILE := /dev/null
 export YARN_ENABLE_TELEMETRY := 0
+# A cached finding names the file of the checkout that was linted first, and is judged by the comments in that file.
+export GOLANGCI_LINT_CACHE := $(RIGGER_TOOLS)/lint$(CURDIR)
 
 YARN := cd backstage-module && yarn
 NODE_MODULES := backstage-module/node_modules/.yarn-state.yml
