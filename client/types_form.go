@@ -9,6 +9,8 @@ type BlueprintInfo struct {
 	InstanceTypeInput string     `json:"instance_type_input,omitempty" doc:"The input that holds an EC2 instance type."`
 	SetsName          bool       `json:"sets_name,omitempty" doc:"Rigger sets the module's variable name. A resource that had it as an input keeps its value."`
 	Variables         []Variable `json:"variables" nullable:"false"`
+
+	Operations []Operation `json:"operations,omitempty"`
 }
 
 // Variable is one input of a blueprint.

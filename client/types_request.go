@@ -53,6 +53,9 @@ type Request struct {
 	IfRevision     *int `json:"if_revision,omitempty" minimum:"0" doc:"The revision that the request was written against, or 0 for a free name. It is refused with precondition_failed if the inputs have changed since."`
 	IfFromRevision *int `json:"if_from_revision,omitempty" minimum:"1" doc:"With promote: the same for the source."`
 
+	Replace   []string `json:"replace,omitempty" maxItems:"100" doc:"With apply or plan: addresses of objects to replace, as the blueprint's module has them. One without a key stands for every object of its block."`
+	Operation string   `json:"operation,omitempty" maxLength:"200" doc:"With apply or plan: the name of one of the blueprint's operations."`
+
 	Preview      bool   `json:"preview,omitempty" doc:"Wait for confirmation after the plan."`
 	AllowReplace bool   `json:"allow_replace,omitempty" doc:"Confirm beforehand a plan that replaces or deletes something."`
 	Force        *bool  `json:"force,omitempty" doc:"With destroy: whether what the objects hold is deleted with them. It stands in for the input force_destroy or force_delete, for this run alone."`

@@ -70,6 +70,10 @@ type Options struct {
 	CloudID      string `json:"cloud_id,omitempty"`
 	PullRequest  int    `json:"pull_request,omitempty" doc:"The number of the pull request that the run plans or applies."`
 	PromotedFrom string `json:"promoted_from,omitempty" doc:"For a promotion: the resource whose inputs it takes."`
+
+	Operation string   `json:"operation,omitempty" doc:"The name of the blueprint's operation that it runs."`
+	Replace   []string `json:"replace,omitempty" doc:"The addresses that the request or its operation replaces."`
+	Invoke    string   `json:"invoke,omitempty" doc:"The Terraform action that its operation invokes."`
 }
 
 // Step is one named part of a run's timeline.

@@ -46,6 +46,8 @@ type Blueprint struct {
 	moves        []move
 	setup        Setup
 	reserved     []string
+	// actions holds the addresses of the action blocks, without keys.
+	actions []string
 	// closed holds the variables that no request sets.
 	closed     []Variable
 	findings   []Finding
@@ -148,6 +150,7 @@ func (b *Blueprint) Info() resource.BlueprintInfo {
 		Description:       b.Manifest.Description,
 		InstanceTypeInput: b.Manifest.InstanceTypeInput,
 		SetsName:          b.Reserves(NameVariable),
+		Operations:        b.Operations(),
 		Variables:         make([]resource.Variable, len(b.Variables)),
 	}
 	for i, v := range b.Variables {

@@ -53,6 +53,8 @@ type Manifest struct {
 	ReplacesIf map[string]string `yaml:"replaces_if"`
 	// Rules judge a change of the inputs when it is requested.
 	Rules []Rule `yaml:"rules"`
+	// Operations are what owners can have done to a resource, by name.
+	Operations map[string]Operation `yaml:"operations"`
 	// Unlisted gives the blueprint no template and no new resources, as suits one that describes certain objects.
 	Unlisted bool `yaml:"unlisted"`
 	// Retroactive makes this version's validations also judge the changed inputs of resources on earlier versions.
@@ -115,7 +117,7 @@ func (b *Blueprint) checkManifest() error {
 	if _, err := resource.ParseName(b.Name); err != nil {
 		return manifestError(lineOf(root, "name"), "%v", err)
 	}
-	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root),
+	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root), b.checkOperations(root),
 		b.checkRecover(root), b.checkRules(root), b.checkPresets(root))
 }
 

@@ -102,6 +102,8 @@ func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
 			Counted: attributes["count"] != nil,
 			Keyed:   call.keyed || attributes["for_each"] != nil,
 		})
+	case block.Type == "action":
+		b.actions = append(b.actions, call.prefix+"action."+strings.Join(block.Labels, "."))
 	case block.Type == "moved":
 		b.readMove(call.prefix, block)
 	case block.Type == "data":

@@ -9,6 +9,8 @@ type BlueprintInfo struct {
 	InstanceTypeInput string     `json:"instance_type_input,omitempty"`
 	SetsName          bool       `json:"sets_name,omitempty"`
 	Variables         []Variable `json:"variables"`
+
+	Operations []Operation `json:"operations,omitempty"`
 }
 
 // Variable is one input of a blueprint.

@@ -9,10 +9,10 @@ import (
 // Gate decides whether a run may apply a plan. It returns an error if it never may, the approval to wait for if a
 // person must decide, and neither if it can go on. The reviews come from the guardrails.
 func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, error) {
-	losses := strings.Join(plan.Losses(), ", ")
-	if losses != "" && res.Protected {
+	guarded := strings.Join(run.Options.guarded(plan), ", ")
+	if guarded != "" && res.Protected {
 		return nil, Errorf(CodeProtected, "%s is protected, and the plan would delete or replace %s.",
-			res.Name, losses).
+			res.Name, guarded).
 			WithHint("First lift the protection and change nothing else, then ask again.")
 	}
 	if run.Options.InPlaceOnly && plan.Add+plan.Destroy > 0 {
@@ -22,6 +22,7 @@ func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, er
 	}
 
 	var confirm []string
+	losses := strings.Join(run.Options.unasked(plan), ", ")
 	if losses != "" && run.Action != Destroy && !run.Options.AllowReplace {
 		confirm = append(confirm, fmt.Sprintf("The plan deletes or replaces %s.", losses))
 	}

@@ -42,6 +42,10 @@ type Request struct {
 	IfRevision     *int `json:"if_revision,omitempty"`
 	IfFromRevision *int `json:"if_from_revision,omitempty"`
 
+	// Replace has the addresses of objects to replace. Operation names one of the blueprint's instead.
+	Replace   []string `json:"replace,omitempty"`
+	Operation string   `json:"operation,omitempty"`
+
 	Preview      bool   `json:"preview,omitempty"`
 	AllowReplace bool   `json:"allow_replace,omitempty"`
 	Force        *bool  `json:"force,omitempty"`
@@ -125,6 +129,10 @@ func (r Request) Normalize() (Request, error) {
 	if err != nil {
 		return r, err
 	}
+	r, err = r.normalizeOperation()
+	if err != nil {
+		return r, err
+	}
 	return r.normalizeAdoption()
 }
 
@@ -182,7 +190,7 @@ func parseOwners(field string, typed []string) ([]string, error) {
 // OnlyGuards reports whether the request changes who may destroy or use the resource, and nothing else of its Spec.
 func (r Request) OnlyGuards() bool {
 	more := len(r.Inputs)+len(r.References)+r.Revision > 0 || r.Upgrade || r.Description != nil || r.Tags != nil ||
-		r.Ignore != nil ||
+		r.Ignore != nil || r.Operates() ||
 		r.From != "" || r.Component != nil || r.System != nil || r.Deliver != nil
 	return r.Action == Apply && (r.Protected != nil || r.SharedWith != nil) && !more
 }

@@ -100,6 +100,15 @@ type Options struct {
 	// Reverts is set if the run answers the drift that the resource lists.
 	Reverts bool `json:"reverts,omitempty"`
 
+	// Operation names the blueprint's operation, if the next four fields are from one. A request can give only Replace.
+	Operation         string   `json:"operation,omitempty"`
+	OperationTitle    string   `json:"operation_title,omitempty"`
+	Replace           []string `json:"replace,omitempty"`
+	Invoke            string   `json:"invoke,omitempty"`
+	DespiteProtection bool     `json:"despite_protection,omitempty"`
+	// Progress is nil until an attempt begins to replace or invoke.
+	Progress *Progress `json:"progress,omitempty"`
+
 	Adoption *Adoption `json:"adoption,omitempty"`
 	Edit     *HandEdit `json:"edit,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // AppliedAgain is the title of an apply that asks for nothing new.
@@ -53,6 +54,8 @@ func (e *HandEdit) purpose() string {
 // change words an apply by why it was asked for or, failing that, by what it makes different.
 func (r *Run) change(before, after *Resource) string {
 	switch {
+	case r.Options.Operates() && before != nil:
+		return listDeeds(slices.Concat([]string{r.Options.deed()}, specDeeds(before, after), r.Timing.deeds()))
 	case r.Options.PromotedFrom != "":
 		return "promote from " + r.Options.PromotedFrom
 	case before == nil || !before.Applied:
@@ -68,16 +71,21 @@ func (r *Run) change(before, after *Resource) string {
 	}
 	deeds := slices.Concat(specDeeds(before, after), r.Timing.deeds())
 	switch {
-	case len(deeds) > 2:
-		return deeds[0] + ", " + deeds[1] + " and more"
 	case len(deeds) > 0:
-		return strings.Join(deeds, " and ")
+		return listDeeds(deeds)
 	case before.Drift.Status == DriftMissing:
 		return "recreate"
 	case before.Drift.Status == DriftFound && !r.Options.Narrow:
 		return "revert drift"
 	}
 	return AppliedAgain
+}
+
+func listDeeds(deeds []string) string {
+	if len(deeds) > 2 {
+		return deeds[0] + ", " + deeds[1] + " and more"
+	}
+	return strings.Join(deeds, " and ")
 }
 
 // specDeeds lists what makes one Spec another, the weightiest first.
@@ -142,5 +150,6 @@ func capitalised(text string) string {
 	if text == "" {
 		return ""
 	}
-	return strings.ToUpper(text[:1]) + text[1:]
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
 }

@@ -15,6 +15,9 @@ attributes:
   aws_instance.this.tags["Name"]: name_tag
   aws_security_group.this[0].ingress: ingress
 
+operations:
+  rebuild: {title: Rebuild the instance, replace: [aws_instance.this]}
+
 restarts: [instance_type]
 replaces: [ami, user_data, user_data_base64, subnet_id, key_name, disk_encrypted]
 replaces_if:

@@ -26,6 +26,9 @@ inputs:
 restarts: [instance_class, engine_version]
 replaces: [database_name]
 
+operations:
+  rotate: {title: Rotate the password, replace: [random_password.this], despite_protection: true}
+
 rules:
   - input: storage_gb
     condition: fresh || var.storage_gb == old.storage_gb || var.storage_gb >= old.storage_gb * 1.1

@@ -21,5 +21,8 @@ attributes:
   google_compute_instance.this.labels: labels
   google_compute_instance.this.tags: network_tags
 
+operations:
+  rebuild: {title: Rebuild the instance, replace: [google_compute_instance.this]}
+
 restarts: [instance_type, subnetwork]
 replaces: [zone, image, disk_size_gb, disk_type]

@@ -31,6 +31,7 @@ var fields = map[string]map[string]*types.Type{
 	requestType.TypeName(): {
 		"action": types.StringType, "requester": types.StringType, "via": types.StringType, "time": types.TimestampType,
 		"promoted_from": types.StringType, "groups": namesType,
+		"operation": types.StringType, "replace": namesType,
 	},
 	resourceType.TypeName(): {
 		"name": types.StringType, "owner": types.StringType, "region": types.StringType, "account_id": types.StringType,
@@ -119,7 +120,8 @@ func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.
 	request := map[string]any{
 		"action": string(action), "requester": run.Requester, "via": run.Via,
 		"time": run.CreatedAt, "promoted_from": run.Options.PromotedFrom,
-		"groups": cmp.Or(run.Caller, &resource.Caller{}).Groups,
+		"groups":    cmp.Or(run.Caller, &resource.Caller{}).Groups,
+		"operation": run.Options.Operation, "replace": run.Options.Replace,
 	}
 	return Facts{plan: plan, variables: map[string]any{
 		"now":     now,

@@ -50,7 +50,7 @@ func (s *Desk) draft(
 	steps := []func(context.Context) error{d.spellOut, d.begin, d.refuseUnseen}
 	switch {
 	case order.Action.CarriesSpec():
-		steps = append(steps, d.revise, d.admit, d.warn)
+		steps = append(steps, d.noteInvoking, d.revise, d.findOperation, d.admit, d.warn)
 	case order.Action == resource.Start:
 		steps = append(steps, d.admitStart)
 	case order.Forced():

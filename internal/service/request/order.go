@@ -39,6 +39,8 @@ type Order struct {
 	Declared *resource.Declaration
 
 	promotion *promotion
+	// operation is what the order replaces or invokes. It has no name if the request gave the addresses.
+	operation resource.Operation
 	// base, if set, has the Spec that the order is laid over, in place of the resource's.
 	base *resource.Resource
 	// inheritedSecrets names the inputs that are secret in the resource which the order takes its inputs from.
@@ -69,6 +71,9 @@ func NewRun(
 			InPlaceOnly: order.InPlaceOnly, Narrow: order.narrow(current) || order.Follows, Reverts: order.Reverts,
 			CloudID: order.CloudID, Adoption: order.Adoption(),
 			PullRequest: order.PullRequest, PromotedFrom: order.PromotedFrom,
+
+			Operation: order.operation.Name, OperationTitle: order.operation.Title, Replace: order.operation.Replace,
+			Invoke: order.operation.Invoke, DespiteProtection: order.operation.DespiteProtection,
 		},
 	}
 	if current != nil && current.Owner != wanted.Owner {
@@ -133,9 +138,9 @@ func deliveryAsk(wanted *resource.Resource) string {
 }
 
 // describe sums a request up for the audit record. It names inputs without their values, which the revision has.
-func (d *drafter) describe() string {
+func (d *drafter) describe(run *resource.Run) string {
 	current, wanted := cmp.Or(d.Current, &resource.Resource{}), d.Wanted
-	parts := []string{fmt.Sprintf("revision %d", wanted.Revision)}
+	parts := append([]string{fmt.Sprintf("revision %d", wanted.Revision)}, run.Options.Operated()...)
 	if current.Owner != wanted.Owner {
 		parts = append(parts, "owner "+wanted.Owner)
 	}

@@ -47,6 +47,9 @@ func reviewRequired(res *resource.Resource) *resource.Error {
 // Proposable says why no pull request could carry a change, or returns nil.
 func (d Draft) Proposable() error {
 	current, wanted := d.Current, d.Wanted
+	if d.Order.Operates() {
+		return reviewRequired(current).WithHint("A pull request cannot carry an operation, so ask for that separately.")
+	}
 	if slices.Contains(current.RepoDiffers, blueprint.TFVarsFile) {
 		return resource.Errorf(resource.CodeConflict,
 			"The repository of %s has values that were never applied, so a pull request would not show this change.",

@@ -22,8 +22,11 @@ func (s *Desk) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 	}
 	order := Order{Key: key, Request: resource.Request{
 		Action: run.Action, Name: run.ResourceName, Preview: run.Options.Preview, CloudID: run.Options.CloudID,
-		Force: run.Options.Force,
+		Force: run.Options.Force, Operation: run.Options.Operation,
 	}}
+	if order.Operation == "" {
+		order.Replace = run.Options.Replace
+	}
 	adoption := run.Options.Adoption
 	if adoption != nil {
 		order.Type, order.LeaveOut, order.Export, order.Imports = adoption.Type, adoption.LeaveOut, adoption.Export,

@@ -148,7 +148,8 @@ func (d *drafter) queue(ctx context.Context) (*resource.Submission, error) {
 			return nil, err
 		}
 	}
-	run, detail := NewRun(ctx, d.caller, d.Current, d.Wanted, d.Order), d.describe()
+	run := NewRun(ctx, d.caller, d.Current, d.Wanted, d.Order)
+	detail := d.describe(run)
 	res, err := d.accept(ctx, run)
 	if err != nil {
 		return nil, err

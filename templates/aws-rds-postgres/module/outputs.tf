@@ -28,14 +28,15 @@ output "security_group_id" {
   value       = aws_security_group.this.id
 }
 
+# The server's own, so that no output has a password which the server has not taken.
 output "password" {
   description = "That user's password."
-  value       = random_password.this.result
+  value       = aws_db_instance.this.password
   sensitive   = true
 }
 
 output "url" {
   description = "All of it, as a connection string."
-  value       = "postgres://${aws_db_instance.this.username}:${random_password.this.result}@${aws_db_instance.this.endpoint}/${aws_db_instance.this.db_name}?sslmode=require"
+  value       = "postgres://${aws_db_instance.this.username}:${aws_db_instance.this.password}@${aws_db_instance.this.endpoint}/${aws_db_instance.this.db_name}?sslmode=require"
   sensitive   = true
 }
