@@ -21,6 +21,8 @@ type BlueprintVersion struct {
 	ReviewedAt  *time.Time `json:"reviewed_at,omitempty" doc:"When a worker looked for those."`
 	Resources   int        `json:"resources" doc:"How many live resources are on it."`
 	Owners      []string   `json:"owners,omitempty" doc:"Whose they are."`
+
+	Providers []ProviderUse `json:"providers,omitempty" doc:"In a list: the versions of providers that they are held to."`
 }
 
 // Publication is a blueprint with every module that it calls.

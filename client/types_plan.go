@@ -25,6 +25,8 @@ type Plan struct {
 	Charges []Charge          `json:"charges,omitempty" doc:"What each object will be billed for. Left out of lists of runs."`
 
 	Warnings []*Error `json:"warnings,omitempty" doc:"Who refers to each output that the plan takes away."`
+
+	Providers []ProviderChange `json:"providers,omitempty" doc:"The providers that get another version, or are new to the resource."`
 }
 
 // Empty reports whether the plan changes no object, and invokes no action.

@@ -45,7 +45,9 @@ type Request struct {
 	System      *string           `json:"system,omitempty" maxLength:"200" doc:"The catalog's System that it is part of. An empty value removes it."`
 	Deliver     *Deliver          `json:"deliver,omitempty" doc:"Keep the outputs in Vault. An empty object ends that, and removes the secret."`
 	Revision    int               `json:"revision,omitempty" minimum:"0" doc:"Go back to the inputs of this revision. Sensitive inputs stay as they are."`
-	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest. The inputs that it does not take are dropped, with a warning each."`
+	Upgrade     bool              `json:"upgrade,omitempty" doc:"Move to the blueprint's current digest, and the providers to the newest that it allows. The inputs that it does not take are dropped, with a warning each."`
+	Providers   map[string]string `json:"providers,omitempty" doc:"With upgrade: the versions to move to in place of the newest, by provider, such as hashicorp/random."`
+	Rollback    bool              `json:"rollback,omitempty" doc:"Go back to the blueprint version and the providers from before the last upgrade. The inputs stay, and those that the upgrade dropped return."`
 
 	SensitiveInputs []string `json:"sensitive_inputs,omitempty" maxItems:"1000" doc:"Names of the inputs whose values are secrets. The request is refused unless the blueprint keeps each of them secret."`
 	Without         []string `json:"without,omitempty" maxItems:"1000" doc:"With promote: inputs that stay unset, whatever the source has, now and in later promotions."`

@@ -93,6 +93,10 @@ type Resource struct {
 
 	BrokenReferences []string `json:"broken_references,omitempty" doc:"The inputs whose references lead to no output any more. An apply is refused until each is changed or ended."`
 
+	Providers      map[string]string `json:"providers,omitempty" doc:"The versions that it is held to until it is upgraded, by provider, such as hashicorp/random."`
+	NewerProviders map[string]string `json:"newer_providers,omitempty" doc:"In a list or on a single resource: the newer versions that its blueprint allows and a mirror has."`
+	Previous       *Former           `json:"previous,omitempty" doc:"What it was on before its last upgrade. A rollback goes back to this."`
+
 	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings, cut) that the caller may not do now, with the reason."`
 	UsedBy    []Dependent       `json:"used_by,omitempty" doc:"Only on a single resource: those that refer to it."`
 	RepoLags  bool              `json:"repo_lags,omitempty" doc:"Only on a single resource that is released: its repository does not have the stand-alone configuration yet."`

@@ -43,6 +43,8 @@ type Run struct {
 	Steps        []Step    `json:"steps" nullable:"false"`
 	Attempt      int       `json:"attempt" doc:"How often a worker has taken the run up."`
 
+	Providers map[string]string `json:"providers,omitempty" doc:"The versions that it runs, once a worker has chosen them. Every later attempt keeps to them."`
+
 	CancelledBy   string     `json:"cancelled_by,omitempty" doc:"Set as soon as someone asks to cancel."`
 	CancelledAt   *time.Time `json:"cancelled_at,omitempty" doc:"When they asked. The run may have gone too far to stop."`
 	CancelComment string     `json:"cancel_comment,omitempty"`
@@ -70,6 +72,8 @@ type Options struct {
 	CloudID      string `json:"cloud_id,omitempty"`
 	PullRequest  int    `json:"pull_request,omitempty" doc:"The number of the pull request that the run plans or applies."`
 	PromotedFrom string `json:"promoted_from,omitempty" doc:"For a promotion: the resource whose inputs it takes."`
+	Upgrade      bool   `json:"upgrade,omitempty" doc:"The run may move the providers."`
+	Rollback     bool   `json:"rollback,omitempty" doc:"The run takes the last upgrade back."`
 
 	Operation string   `json:"operation,omitempty" doc:"The name of the blueprint's operation that it runs."`
 	Replace   []string `json:"replace,omitempty" doc:"The addresses that the request or its operation replaces."`

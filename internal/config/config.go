@@ -3,6 +3,8 @@ package config
 
 import (
 	"time"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // Config is the whole of rigger.yaml.
@@ -82,6 +84,14 @@ type Engine struct {
 	DataDir string `yaml:"data_dir,omitempty"`
 	// DisableFastPath gives Terraform each provider's whole schema, which is slower. The proxy stays.
 	DisableFastPath bool `yaml:"disable_fast_path,omitempty"`
+}
+
+// Registry returns the host of a provider's source that names none.
+func (e Engine) Registry() string {
+	if e.Name == "opentofu" {
+		return resource.OpenTofuRegistry
+	}
+	return resource.TerraformRegistry
 }
 
 // Vault locates the server and the key that encrypts state.

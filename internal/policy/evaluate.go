@@ -91,6 +91,8 @@ func (c Change) changes() bool {
 		return false
 	case c.Before == nil || !c.Before.Applied || !c.Run.Action.Converges() || !c.Plan.Empty() || c.Run.Options.Edit != nil:
 		return true
+	case len(c.Plan.ProviderMoves()) > 0:
+		return true
 	}
 	return !c.Before.Equal(c.After.Spec) || !sameTime(c.Before.ExpiresAt, c.After.ExpiresAt) ||
 		!reflect.DeepEqual(c.Before.Schedule, c.After.Schedule)

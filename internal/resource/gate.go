@@ -21,7 +21,7 @@ func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, er
 			WithHint("Apply %s yourself to see and confirm the plan.", res.Name)
 	}
 
-	var confirm []string
+	confirm := run.unaskedMoves(plan)
 	losses := strings.Join(run.Options.unasked(plan), ", ")
 	if losses != "" && run.Action != Destroy && !run.Options.AllowReplace {
 		confirm = append(confirm, fmt.Sprintf("The plan deletes or replaces %s.", losses))

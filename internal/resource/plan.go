@@ -43,6 +43,8 @@ type Plan struct {
 	Charges []Charge `json:"charges,omitempty"`
 	// Unpriced names the databases and caches of unknown price, if the plan may raise the cost.
 	Unpriced []string `json:"unpriced,omitempty"`
+	// Providers are those that get another version, or are new to the resource.
+	Providers []ProviderChange `json:"providers,omitempty"`
 
 	// Withdrawn names the outputs that the plan takes away, and Warnings says who refers to those.
 	Withdrawn []string `json:"-"`

@@ -31,6 +31,8 @@ type Request struct {
 	Deliver     *Deliver          `json:"deliver,omitempty"`
 	Revision    int               `json:"revision,omitempty"`
 	Upgrade     bool              `json:"upgrade,omitempty"`
+	Providers   Providers         `json:"providers,omitempty"`
+	Rollback    bool              `json:"rollback,omitempty"`
 
 	// SensitiveInputs names the inputs that the sender takes for secrets.
 	SensitiveInputs []string `json:"sensitive_inputs,omitempty"`
@@ -133,6 +135,10 @@ func (r Request) Normalize() (Request, error) {
 	if err != nil {
 		return r, err
 	}
+	r, err = r.normalizeVersions()
+	if err != nil {
+		return r, err
+	}
 	return r.normalizeAdoption()
 }
 
@@ -190,7 +196,7 @@ func parseOwners(field string, typed []string) ([]string, error) {
 // OnlyGuards reports whether the request changes who may destroy or use the resource, and nothing else of its Spec.
 func (r Request) OnlyGuards() bool {
 	more := len(r.Inputs)+len(r.References)+r.Revision > 0 || r.Upgrade || r.Description != nil || r.Tags != nil ||
-		r.Ignore != nil || r.Operates() ||
+		r.Ignore != nil || r.Rollback || r.Operates() ||
 		r.From != "" || r.Component != nil || r.System != nil || r.Deliver != nil
 	return r.Action == Apply && (r.Protected != nil || r.SharedWith != nil) && !more
 }

@@ -153,6 +153,13 @@ type Resource struct {
 	Expiry ExpiryStage
 	// Watch is what the search for drift remembers.
 	Watch Watch
+
+	// Providers are those that may have written its state. They are nil until a run begins to apply.
+	Providers Providers
+	// NewerProviders is set only for a reply.
+	NewerProviders Providers
+	// Former has an entry for each upgrade that can be taken back, the latest last.
+	Former []Former
 }
 
 // ExpiryStage counts the steps taken towards an expiry.

@@ -73,6 +73,8 @@ type Run struct {
 	Timing *Timing
 	// Trace is the W3C traceparent of the request, which the worker continues.
 	Trace string
+	// Providers are the versions that its first attempt chose, to which every later one keeps.
+	Providers Providers
 }
 
 // TokenIssuers are those of the token that the run was asked for with.
@@ -99,6 +101,12 @@ type Options struct {
 	PromotedFrom string `json:"promoted_from,omitempty"`
 	// Reverts is set if the run answers the drift that the resource lists.
 	Reverts bool `json:"reverts,omitempty"`
+
+	Upgrade  bool `json:"upgrade,omitempty"`
+	Rollback bool `json:"rollback,omitempty"`
+	// Providers are the versions that an upgrade or a rollback asks for. A promotion has its source's here, for the
+	// providers that the resource has no suitable version of.
+	Providers Providers `json:"providers,omitempty"`
 
 	// Operation names the blueprint's operation, if the next four fields are from one. A request can give only Replace.
 	Operation         string   `json:"operation,omitempty"`

@@ -60,6 +60,8 @@ func (r *Run) change(before, after *Resource) string {
 		return "promote from " + r.Options.PromotedFrom
 	case before == nil || !before.Applied:
 		return "create"
+	case r.Options.Rollback:
+		return "take back the upgrade"
 	case r.Options.Reverts && before.Drift.Status == DriftMissing:
 		return "recreate"
 	case r.Options.Reverts, r.Options.InPlaceOnly && !r.Options.Narrow:
@@ -73,6 +75,8 @@ func (r *Run) change(before, after *Resource) string {
 	switch {
 	case len(deeds) > 0:
 		return listDeeds(deeds)
+	case r.Options.Upgrade:
+		return "upgrade"
 	case before.Drift.Status == DriftMissing:
 		return "recreate"
 	case before.Drift.Status == DriftFound && !r.Options.Narrow:

@@ -29,6 +29,7 @@ func (r Request) Unused(res *Resource) (warnings []*Error) {
 		{"deliver", r.Deliver != nil, spec},
 		{"revision", r.Revision != 0, spec},
 		{"upgrade", r.Upgrade, spec},
+		{"rollback", r.Rollback, spec},
 	} {
 		if field.given && !field.used {
 			warnings = append(warnings,

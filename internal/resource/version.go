@@ -20,6 +20,7 @@ type BlueprintVersion struct {
 	ReviewedAt  *time.Time
 	Resources   int
 	Owners      []string
+	Providers   []ProviderUse `db:"-"`
 }
 
 // ShortDigest returns enough of a digest for people to tell versions apart.

@@ -19,6 +19,8 @@ type Record struct {
 	// Revision was the last to be committed, as CommitSHA.
 	Revision  int
 	CommitSHA string
+	// Providers are the versions that the commit shows.
+	Providers resource.Providers
 	// Generation counts the changes to record, and Failures the fruitless tries since the last success.
 	Generation int64
 	Failures   int
@@ -37,7 +39,7 @@ var records = newTable("records", func(r *Record) []column {
 		{"resource_id", &r.ResourceID}, {"repository", &r.Repository}, {"revision", &r.Revision},
 		{"commit_sha", &r.CommitSHA}, {"generation", &r.Generation}, {"failures", &r.Failures}, {"due_at", &r.DueAt},
 		{"unread", &r.Unread}, {"head", &r.Head}, {"compared", &r.Compared},
-		{"granted", &r.Granted}, {"granted_for", &r.GrantedFor},
+		{"granted", &r.Granted}, {"granted_for", &r.GrantedFor}, {"providers", &r.Providers},
 	}
 })
 
@@ -60,9 +62,10 @@ func (t *Tx) RecordLags(ctx context.Context, resourceID string) error {
 
 // SaveRecord stores the repository and its latest commit, and what was last seen there.
 func (q Queries) SaveRecord(ctx context.Context, r *Record) error {
-	return q.exec(ctx,
-		`UPDATE records SET repository = $2, revision = $3, commit_sha = $4, head = $5, compared = $6 WHERE resource_id = $1`,
-		r.ResourceID, r.Repository, r.Revision, r.CommitSHA, r.Head, r.Compared)
+	return q.exec(ctx, `
+		UPDATE records SET repository = $2, revision = $3, commit_sha = $4, head = $5, compared = $6, providers = $7
+		WHERE resource_id = $1`,
+		r.ResourceID, r.Repository, r.Revision, r.CommitSHA, r.Head, r.Compared, r.Providers)
 }
 
 // RecordCaughtUp clears the lag, unless more has happened since the record was read.

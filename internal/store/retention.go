@@ -9,7 +9,7 @@ import (
 const pruneBatch = 500
 
 // Prune drops the logs and plan details of runs that ended before a time, and the states that were superseded before
-// it. Runs, revisions, the audit record, current states and rejected states stay.
+// it. Runs, revisions, the audit record, current states, rejected states and those that a rollback needs stay.
 func (q Queries) Prune(ctx context.Context, before time.Time) error {
 	for {
 		pruned, err := scalar[int](ctx, q, `
@@ -32,5 +32,9 @@ func (q Queries) Prune(ctx context.Context, before time.Time) error {
 			SELECT FROM states later
 			WHERE later.resource_id = states.resource_id AND later.version > states.version
 			  AND later.source <> 'rejected' AND later.created_at < $1
+		) AND NOT EXISTS (
+			SELECT FROM resources
+			WHERE id = states.resource_id AND NOT retired
+			  AND former @> jsonb_build_array(jsonb_build_object('state_version', states.version))
 		)`, before)
 }

@@ -18,7 +18,7 @@ var runs = newTable("runs", func(r *resource.Run) []column {
 		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks},
 		{"effects", &r.Effects}, {"environment", &r.Environment},
 		{"has_secrets", &r.HasSecrets}, {"title", &r.Title}, {"cancelled_at", &r.CancelledAt},
-		{"cancel_comment", &r.CancelComment}, {"undone", &r.Undone},
+		{"cancel_comment", &r.CancelComment}, {"undone", &r.Undone}, {"providers", &r.Providers},
 	}
 })
 

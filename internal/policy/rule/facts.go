@@ -21,6 +21,7 @@ var (
 	attributeType = types.NewObjectType("rigger.Attribute")
 	objectType    = types.NewObjectType("rigger.Object")
 	actionType    = types.NewObjectType("rigger.Action")
+	providerType  = types.NewObjectType("rigger.Provider")
 
 	valuesType = types.NewMapType(types.StringType, types.DynType)
 	namesType  = types.NewListType(types.StringType)
@@ -47,7 +48,9 @@ var fields = map[string]map[string]*types.Type{
 		"add": types.IntType, "change": types.IntType, "destroy": types.IntType, "changes": types.NewListType(changeType),
 		"cost_before": types.DoubleType, "cost_after": types.DoubleType,
 		"objects": types.NewListType(objectType), "actions": types.NewListType(actionType),
+		"providers": types.NewListType(providerType),
 	},
+	providerType.TypeName(): {"source": types.StringType, "before": types.StringType, "after": types.StringType},
 	objectType.TypeName(): {
 		"address": types.StringType, "type": types.StringType, "action": types.StringType,
 		"values": valuesType, "before": valuesType, "unknown": namesType, "sensitive": namesType,
@@ -108,7 +111,7 @@ type Facts struct {
 // Unplanned returns the facts with all of the plan but its costs unknown.
 func (f Facts) Unplanned() Facts {
 	f.unknown = nil
-	for _, field := range []string{"add", "change", "destroy", "changes", "objects", "actions"} {
+	for _, field := range []string{"add", "change", "destroy", "changes", "objects", "actions", "providers"} {
 		f.unknown = append(f.unknown, cel.AttributePattern("plan").QualString(field))
 	}
 	return f
@@ -160,6 +163,11 @@ func planFacts(action resource.Action, plan *resource.Plan) map[string]any {
 		}
 	}
 	facts := map[string]any{"add": plan.Add, "change": plan.Change, "destroy": plan.Destroy, "changes": changes}
+	providers := make([]any, len(plan.Providers))
+	for i, change := range plan.Providers {
+		providers[i] = map[string]any{"source": change.Source, "before": change.Before, "after": change.After}
+	}
+	facts["providers"] = providers
 	if plan.CostBefore != nil {
 		facts["cost_before"] = plan.CostBefore.MonthlyUSD
 	}
