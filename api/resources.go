@@ -26,6 +26,8 @@ func (s *server) resourceRoutes(api huma.API) {
 		"List a resource with those that promotions tie to it, oldest first"), s.listSiblings)
 	route[map[string]any](s, api,
 		operation("getSecrets", "GET /v1/resources/{name}/secrets", "Read the sensitive outputs; audited"), s.getSecrets)
+	route[client.Page[client.HeldObject]](s, api, operation("listObjects", "GET /v1/resources/{name}/objects",
+		"List the addresses of a resource's objects"), s.listObjects)
 	route[client.Resource](s, api, operation("restoreRepository", "POST /v1/resources/{name}/repository/restore",
 		"Rewrite the managed files, in a new repository if it is gone; audited"), s.restore)
 	route[client.Page[client.OwnerSummary]](s, api,
@@ -168,6 +170,13 @@ func (s *server) listRevisions(
 		return page, err
 	}
 	return s.service.Ledger.Revisions(ctx, res, in.paging())
+}
+
+func (s *server) listObjects(
+	ctx context.Context, caller resource.Caller, in *Named,
+) (page resource.Page[resource.HeldObject], err error) {
+	page.Items, err = s.service.Edits.Objects(ctx, caller, in.Name)
+	return page, err
 }
 
 func (s *server) getSecrets(ctx context.Context, caller resource.Caller, in *Named) (map[string]any, error) {

@@ -1,5 +1,7 @@
 package client
 
+import "context"
+
 // Operation is what a blueprint offers to do to a resource. Ask for it with Request.Operation.
 type Operation struct {
 	Name              string   `json:"name"`
@@ -14,4 +16,13 @@ type HeldObject struct {
 	Address   string `json:"address"`
 	Type      string `json:"type"`
 	HoldsData bool   `json:"holds_data,omitempty" doc:"Replacing it may lose data, so that needs a confirmation or allow_replace."`
+}
+
+// Objects lists the objects of a resource by address, as Request.Replace takes them.
+func (c *Client) Objects(ctx context.Context, name string) ([]HeldObject, error) {
+	page, err := get[Page[HeldObject]](ctx, c, route("resources", name, "objects"), nil)
+	if err != nil {
+		return nil, err
+	}
+	return page.Items, nil
 }

@@ -35,6 +35,8 @@ type attempt struct {
 	// shown is the plan that the run shows, and began says whether any attempt has begun to apply it.
 	shown *resource.Plan
 	began bool
+	// progress is that of the run's operation. It is nil until an attempt has begun it.
+	progress *resource.Progress
 	// secretInputs are the distinctive texts in the sensitive inputs of every revision that the attempt has laid out.
 	secretInputs []string
 	// opened is the bench, once there is one. It outlasts the steps, so that what they leave can be put right.
@@ -50,7 +52,7 @@ func (w *Worker) execute(claim work.Claim, asked time.Time) {
 		Worker: w, Claim: claim, log: log, cloud: vendor, dialect: vendor.Dialect(),
 		tenure: lease.Keep(w.working, w.control, claim, asked, w.config.Worker.Lease, log),
 		runLog: runlog.New(w.control, claim),
-		shown:  run.Plan, began: run.AppliedAt != nil,
+		shown:  run.Plan, began: run.AppliedAt != nil, progress: run.Options.Progress,
 	}
 	defer a.tenure.Release()
 	defer a.runLog.Abandon()

@@ -31,6 +31,8 @@ type bench struct {
 	backend   terraform.Backend
 	workspace Workspace
 	sentry    *sentry.Sentry
+	// replacing has the addresses of the objects that its plans replace on request.
+	replacing []string
 
 	session cloud.Session
 	// writable is set once the session can change things.

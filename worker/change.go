@@ -25,6 +25,9 @@ func (p *proposal) apply(ctx context.Context) error {
 	if err := p.beginApply(ctx, plan.Add+plan.Destroy+plan.Import > 0); err != nil {
 		return err
 	}
+	if err := p.doom(ctx); err != nil {
+		return err
+	}
 	if p.Run.Action == resource.Apply {
 		return p.applyChange(ctx)
 	}
@@ -61,7 +64,7 @@ func (p *proposal) applyChange(ctx context.Context) error {
 		// If nothing is left, the change is made, and it is too late to cancel.
 		finishing, cancel := context.WithTimeout(p.tenure.Working, p.config.Worker.PlanTimeout)
 		defer cancel()
-		rest, err := p.workspace.Plan(finishing, terraform.PlanOptions{})
+		rest, err := p.workspace.Plan(finishing, p.planOptions())
 		switch {
 		case err != nil:
 			return err

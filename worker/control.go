@@ -70,6 +70,8 @@ type Journal interface {
 	Complete(context.Context, work.Lease, work.Create) error
 	// Settle takes a create out, once the state has its object or there is none.
 	Settle(context.Context, work.Lease, work.Settlement) error
+	// Advance must succeed before an object is replaced on request, or an action invoked. The next claim has the note.
+	Advance(context.Context, work.Lease, resource.Progress) error
 	// Owe must succeed before an instance is stopped. It notes how to leave the instances, should the run end early.
 	Owe(context.Context, work.Lease, []resource.Stance) error
 }

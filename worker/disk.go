@@ -39,7 +39,7 @@ func (b *bench) keepGrownDisks(ctx context.Context, planned *terraform.PlanResul
 			return nil, nil, err
 		}
 	}
-	planned, err := b.workspace.Plan(ctx, terraform.PlanOptions{})
+	planned, err := b.workspace.Plan(ctx, b.planOptions())
 	if err != nil {
 		return nil, nil, err
 	}

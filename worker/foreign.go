@@ -6,7 +6,6 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // codeForeign means that an object now carries another resource's id.
@@ -15,8 +14,7 @@ const codeForeign = "object_not_ours"
 
 // planOwn plans, and keeps the run away from the objects that have passed to another resource.
 func (b *bench) planOwn(ctx context.Context) (*proposal, error) {
-	options := terraform.PlanOptions{Destroy: b.Run.Action == resource.Destroy}
-	planned, err := b.planMended(ctx, options)
+	planned, err := b.planAsked(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +37,7 @@ func (b *bench) planOwn(ctx context.Context) (*proposal, error) {
 			return nil, err
 		}
 	}
-	planned, err = b.planMended(ctx, options)
+	planned, err = b.planAsked(ctx)
 	return &proposal{bench: b, planned: planned}, err
 }
 

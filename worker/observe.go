@@ -170,7 +170,10 @@ func (b *bench) remainder(ctx context.Context) (*resource.Plan, []*tfjson.Resour
 	if err := terraform.Refresh(ctx, b.workspace); err != nil || b.shown == nil {
 		return nil, nil, err
 	}
-	rest, err := b.workspace.Plan(ctx, terraform.PlanOptions{Destroy: destroying})
+	if err := b.aimAtRest(ctx); err != nil {
+		return nil, nil, err
+	}
+	rest, err := b.workspace.Plan(ctx, b.planOptions())
 	if err != nil {
 		return nil, nil, err
 	}

@@ -32,6 +32,7 @@ func (b *bench) recover(ctx context.Context) error {
 func (b *bench) recovery() recovery.Recovery {
 	return recovery.Recovery{
 		Run: b.Run, UnsettledAt: b.Resource.UnsettledAt, Lag: b.config.Worker.Settle,
+		Replacing: b.doomed(), Made: b.succeeded,
 		Site: b.sentry.Site, Dialect: b.dialect, Session: b.session, Blueprint: b.blueprint,
 		Workspace: b.workspace, State: b.state, Journal: b.journal(), Log: b.runLog,
 	}

@@ -40,6 +40,9 @@ var (
 // failed or must wait. Every step can be repeated, since an attempt always starts from the first.
 var actions = map[resource.Action]func(*course) work.Result{
 	resource.Apply: func(c *course) work.Result {
+		if c.Run.Options.Invoke != "" {
+			return invokeAction(c)
+		}
 		bench := find(c, prepareStep, c.prepare)
 		if c.Resource.UnsettledAt != nil {
 			do(c, recoverStep, bench.recover)
@@ -51,7 +54,11 @@ var actions = map[resource.Action]func(*course) work.Result{
 	},
 	resource.PlanOnly: func(c *course) work.Result {
 		bench := find(c, prepareStep, c.prepare)
-		plan := find(c, planStep, bench.planChange)
+		planner := bench.planChange
+		if c.Run.Options.Invoke != "" {
+			planner = bench.planInvocation
+		}
+		plan := find(c, planStep, planner)
 		do(c, checkStep, plan.check)
 		return work.Result{}
 	},

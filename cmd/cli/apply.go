@@ -108,6 +108,10 @@ func (a *app) specCommand(action client.Action, short string) *cobra.Command {
 		flags.IntVar(&request.Revision, "revision", 0, "go back to the inputs of this revision; secrets stay as they are")
 		flags.BoolVar(&request.Upgrade, "upgrade", false, "move to the blueprint's current version")
 	}
+	if action != client.Promote {
+		flags.StringArrayVar(&request.Replace, "replace", nil, "replace the object at this `ADDRESS`; repeatable")
+		flags.StringVar(&request.Operation, "operation", "", "run the blueprint's operation of this `NAME`")
+	}
 	if action != client.PlanOnly {
 		flags.StringVar(&request.TTL, "ttl", "", "destroy the resource this long from now (90m, 72h, 7d), or never")
 		flags.BoolVar(&request.AllowReplace, "allow-replace", false,

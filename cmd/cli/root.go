@@ -93,8 +93,9 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 		}
 	}
 	section("Change a resource:",
-		slices.Concat(a.specCommands(), a.actionCommands(), a.settingCommands(), []*cobra.Command{a.releaseCommand()})...)
-	section("Look at resources:", a.listCommand(), a.getCommand(), a.siblingsCommand(),
+		slices.Concat(a.specCommands(), a.actionCommands(), a.operationCommands(), a.settingCommands(),
+			[]*cobra.Command{a.releaseCommand()})...)
+	section("Look at resources:", a.listCommand(), a.getCommand(), a.objectsCommand(), a.siblingsCommand(),
 		a.secretsCommand(), a.deliveryCommand(), a.revisionsCommand(), a.costsCommand(), a.driftCommand())
 	section("Runs:", a.runsCommand(), a.showCommand(), a.logsCommand(),
 		a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand())

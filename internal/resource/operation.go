@@ -99,20 +99,22 @@ func (o Options) deed() string {
 // unasked returns the plan's losses that the request does not consent to by itself. To ask for a replacement is consent
 // enough, unless the object may hold data.
 func (o Options) unasked(plan *Plan) []string {
-	return plan.lossesBut(func(change Change) bool {
-		return o.Replaces(change.Address) && !HeldObject{Type: change.Type}.HoldsData()
+	return o.lossesBut(plan, func(change Change) bool {
+		return !HeldObject{Type: change.Type}.HoldsData()
 	})
 }
 
 // guarded returns the plan's losses that protection forbids.
 func (o Options) guarded(plan *Plan) []string {
-	return plan.lossesBut(func(change Change) bool { return o.DespiteProtection && o.Replaces(change.Address) })
+	return o.lossesBut(plan, func(Change) bool { return o.DespiteProtection })
 }
 
-// lossesBut returns the Losses without the replacements that are excused. A deletion never is.
-func (p *Plan) lossesBut(excused func(Change) bool) (addresses []string) {
-	for _, change := range p.Changes {
-		if change.Action == Delete || change.Action == Replace && !excused(change) {
+// lossesBut returns a plan's Losses without the replacements that were asked for and are excused. All that an
+// interruption leaves of one may be the deletion of the old object.
+func (o Options) lossesBut(plan *Plan, excused func(Change) bool) (addresses []string) {
+	for _, change := range plan.Changes {
+		asked := o.Replaces(change.Address) && (change.Action == Replace || o.Progress != nil)
+		if (change.Action == Delete || change.Action == Replace) && (!asked || !excused(change)) {
 			addresses = append(addresses, change.Address)
 		}
 	}

@@ -16,7 +16,7 @@ func (c *Control) saw(ctx context.Context, t turn, found work.Aftermath) error {
 	if err := c.svc.Ledger.Appraise(ctx, t.Queries, res, true); err != nil {
 		return err
 	}
-	run.Effects = resource.Effects(found.Done)
+	run.Effects = append(resource.Effects(found.Done), invocationEffects(run)...)
 	if found.Unsure {
 		run.Effects = append(run.Effects, "Rigger could not tell how much of the plan was applied.")
 	}

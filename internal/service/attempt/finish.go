@@ -88,6 +88,8 @@ func (c *Control) succeed(ctx context.Context, t turn, result work.Result) error
 		}
 	}
 	switch {
+	case run.Options.Invoke != "":
+		// No object was planned, so the drift stays as it was known.
 	case run.Action.Creates():
 		if err := c.commit(ctx, t, result); err != nil {
 			return err

@@ -101,6 +101,7 @@ func (s *Forecaster) word(ctx context.Context, draft request.Draft, declared boo
 	open := unknowns{draft.Open, s.costIsOpen(f, bp, wanted), s.Policy.Limits(wanted.Scope()).ApprovalAboveUSD}
 	setCosts(f, action, wanted, open.cost)
 	f.Summary = summarize(f, action, bp.Info().Title, wanted, open)
+	withOperation(f, draft.Operation(), wanted)
 	overruled := current.Overruled(action)
 	if overruled != nil && !declared {
 		f.Summary = slices.Insert(f.Summary, 0, overruled.Error())
@@ -117,8 +118,10 @@ func (s *Forecaster) wait(draft request.Draft, changes []resource.FieldChange) (
 	replaces := slices.ContainsFunc(changes, func(change resource.FieldChange) bool {
 		return change.Consequence == resource.Replaces
 	})
+	operation := draft.Operation()
+	guarded := replaces || len(operation.Replace) > 0 && !operation.DespiteProtection
 	switch {
-	case replaces && current.Protected:
+	case guarded && current.Protected:
 		return nil, resource.Errorf(resource.CodeProtected, "%s is protected, and this change would replace it.",
 			current.Name).
 			WithHint("First lift the protection and change nothing else, then ask again.")
@@ -132,7 +135,7 @@ func (s *Forecaster) wait(draft request.Draft, changes []resource.FieldChange) (
 		}
 		slices.Sort(deciders)
 		return waits(string(resource.Review), slices.Compact(deciders), reasons...), nil
-	case replaces && !draft.Order.AllowReplace:
+	case (replaces || losesData(operation)) && !draft.Order.AllowReplace:
 		return waits(string(resource.Confirmation), []string{current.Owner}, "It replaces something."), nil
 	case draft.Order.Preview:
 		return waits(string(resource.Confirmation), []string{draft.Wanted.Owner}, "A preview was asked for."), nil

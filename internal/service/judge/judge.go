@@ -130,7 +130,7 @@ func (s *Judge) questionOfRun(
 	if err != nil || !c.Run.Action.CarriesSpec() {
 		return question, err
 	}
-	reviews, err := askReceiver(ctx, q, c, s.reviewReferences(c, nil))
+	reviews, err := askReceiver(ctx, q, c, s.reviewOperation(c, s.reviewReferences(c, nil)))
 	if err != nil {
 		return question, err
 	}

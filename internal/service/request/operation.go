@@ -6,6 +6,9 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// Operation returns what the draft replaces or invokes. It has no name if the request gave the addresses.
+func (d Draft) Operation() resource.Operation { return d.Order.operation }
+
 // findOperation spells out what the order replaces or invokes, under the version of the blueprint that it will run.
 func (d *drafter) findOperation(ctx context.Context) error {
 	order, current := &d.Order, d.Current

@@ -13,7 +13,7 @@ func (e exchange) delete() error {
 	if len(call.Switches) == 0 {
 		return relayPermitted(e)
 	}
-	switched, err := withSwitches(prior, call.Switches)
+	switched, err := withAttributes(prior, call.Switches)
 	if err != nil {
 		return err
 	}
@@ -28,23 +28,18 @@ func (e exchange) delete() error {
 	return e.answer(reply)
 }
 
-// withSwitches sets some attributes of a DynamicValue.
-func withSwitches(dynamic []byte, switches map[string]bool) ([]byte, error) {
+// withAttributes sets some attributes of a DynamicValue.
+func withAttributes[Value any](dynamic []byte, values map[string]Value) ([]byte, error) {
 	var packed map[string]msgpack.RawMessage
 	if err := msgpack.Unmarshal(fieldOf(dynamic, valuePacked), &packed); err != nil {
 		return nil, err
 	}
 	attributes := map[string]any{}
 	for name, value := range packed {
-		// A null is decoded to no bytes at all.
-		if len(value) == 0 {
-			attributes[name] = nil
-		} else {
-			attributes[name] = value
-		}
+		attributes[name] = repacked(value)
 	}
-	for name, on := range switches {
-		attributes[name] = on
+	for name, value := range values {
+		attributes[name] = value
 	}
 	encoded, err := msgpack.Marshal(attributes)
 	return message{valuePacked: encoded}.bytes(), err

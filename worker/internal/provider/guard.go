@@ -43,6 +43,8 @@ type Call struct {
 	Open    []string
 	// Switches are for the guard of a Delete to fill in: attributes that the provider gets in place of the state's.
 	Switches map[string]bool
+	// Unreadable is for the guard of an Update to fill in: the attributes that keep their old values if it fails.
+	Unreadable map[string]bool
 	// Region is the one that the provider is configured with, if any.
 	Region string
 	// Provider is the same provider, with the same configuration.
@@ -170,7 +172,7 @@ func (e exchange) apply() error {
 	if planned == nil {
 		return e.delete()
 	}
-	call := Call{Deed: Update}
+	call := Call{Deed: Update, Unreadable: map[string]bool{}}
 	if isNull(prior) {
 		call = Call{Deed: Create, Planned: planned}
 	}
@@ -180,7 +182,7 @@ func (e exchange) apply() error {
 	if call.Deed == Create && e.launch.Journal != nil {
 		return e.create(planned)
 	}
-	return relayPermitted(e)
+	return e.update(call.Unreadable)
 }
 
 func (e exchange) invoke() error {

@@ -52,6 +52,10 @@ type Recovery struct {
 	UnsettledAt *time.Time
 	// Lag is how long the cloud may take to list a new object, or to stop listing one that is gone.
 	Lag time.Duration
+	// Replacing has the addresses that the run has begun to replace. Made hears of each address at which a create turns
+	// out to have made an object, before the journal forgets that.
+	Replacing []string
+	Made      func(ctx context.Context, address string) error
 
 	Site      identity.Site
 	Dialect   *cloud.Dialect

@@ -97,6 +97,7 @@ func (w *world) recovery(t *testing.T) Recovery {
 		Site: identity.Site{Table: bp.Kinds()}, Dialect: &cloud.Dialect{Vendor: resource.VendorNamed("aws")},
 		Session: w, Blueprint: bp, Workspace: w, State: keeper, Log: log,
 		Journal: &Journal{Books: w, Tenure: tenure, Witness: w},
+		Made:    func(context.Context, string) error { return nil },
 	}
 }
 

@@ -25,6 +25,9 @@ func (r Recovery) replay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.reportHeld(ctx, creates); err != nil {
+		return err
+	}
 	before := r.State.Parsed()
 	var open []terraform.Create
 	for _, create := range creates {
@@ -57,7 +60,7 @@ func (r Recovery) settleOpen(ctx context.Context, open []terraform.Create) error
 	if len(open) == 0 {
 		return nil
 	}
-	planned, err := r.Workspace.Plan(ctx, terraform.PlanOptions{Quiet: true})
+	planned, err := r.Workspace.Plan(ctx, terraform.PlanOptions{Replace: r.Replacing, Quiet: true})
 	if err != nil {
 		return err
 	}
@@ -126,6 +129,9 @@ func (r Recovery) restore(ctx context.Context, create terraform.Create) error {
 			return err
 		}
 		r.announce(create.Address, create.Type, cloud.Text(create.Values(), "id"))
+	}
+	if err := r.Made(ctx, create.Address); err != nil {
+		return err
 	}
 	return r.Journal.settle(ctx, work.Settlement{ID: create.ID})
 }

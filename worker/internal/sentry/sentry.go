@@ -166,6 +166,9 @@ func (s *Sentry) Guard(ctx context.Context, call provider.Call) error {
 	if call.Deed == provider.Update && !s.Run.Action.Converges() {
 		return nil
 	}
+	if call.Deed == provider.Update {
+		s.noteUnreadable(call)
+	}
 	catalog, err := call.Provider.Catalog(ctx)
 	if err != nil {
 		return err

@@ -33,6 +33,10 @@ type PlanOptions struct {
 	Imports map[string]string
 	// Targets limits the plan to these addresses and what they depend on.
 	Targets []string
+	// Replace has the addresses of single objects that are replaced although nothing calls for it.
+	Replace []string
+	// Invoke is the address of an action. The plan then has that action, and no change.
+	Invoke string
 	// Quiet keeps Terraform's words out of the log, for a plan that is only a question.
 	Quiet bool
 }
@@ -53,10 +57,10 @@ type PlanResult struct {
 
 // Summarize works Plan and Drift out of Raw.
 func (r *PlanResult) Summarize(dialect *cloud.Dialect, options PlanOptions) {
-	r.Plan = summarize(dialect, withoutRecords(r.Raw.ResourceChanges, r.Raw.Config))
+	r.Plan = summarize(dialect, withoutRecords(r.Raw.ResourceChanges, r.Raw.Config, options.Replace...))
 	r.Drift = summarize(dialect, withoutRecords(r.Raw.ResourceDrift, nil))
 	addActions(&r.Plan, r.Raw.ActionInvocations)
-	if !options.Destroy && !options.RefreshOnly {
+	if !options.Destroy && !options.RefreshOnly && options.Invoke == "" {
 		r.Plan.Outputs = outputsToShow(r.Raw, r.Plan.Empty())
 	}
 }
@@ -84,6 +88,13 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 		}
 		for _, address := range options.Targets {
 			flags = append(flags, tfexec.Target(address))
+		}
+		for _, address := range options.Replace {
+			flags = append(flags, tfexec.Replace(address))
+		}
+		if options.Invoke != "" {
+			// terraform-exec has no option for this flag. It passes the directory on as the last argument.
+			flags = append(flags, tfexec.Dir("-invoke="+options.Invoke))
 		}
 		result.Pending, err = w.tf.PlanJSON(ctx, out, flags...)
 		if err != nil {

@@ -32,6 +32,9 @@ const (
 	CodeCrashed = "terraform_crashed"
 	// CodeTimeout means that a step passed its deadline. Next step: read in the log what it waited for, and retry.
 	CodeTimeout = "timeout"
+	// CodeNoActions means that the blueprint has a Terraform action, and the engine knows none.
+	// Next step: run Terraform 1.14 or later, or take the action out of the blueprint.
+	CodeNoActions = "actions_unsupported"
 	// CodeFailed means that Terraform failed in a way that has no better name. Next step: read the run's log.
 	CodeFailed = "terraform_failed"
 )
@@ -54,6 +57,9 @@ var earlyCauses = []cloud.Cause{
 
 // lateCauses come after the cloud's own, of which they can be a consequence.
 var lateCauses = []cloud.Cause{
+	cloud.Final(`Blocks of type "action(_trigger)?" are not expected|flag provided but not defined: -invoke`,
+		CodeNoActions, "The blueprint has an action, which takes Terraform 1.14 or later. OpenTofu has no actions.",
+		"Ask the platform team to change the engine or the blueprint."),
 	cloud.Passing(`Saved plan is stale|Saved plan does not match the given state`,
 		CodeStateChanged, "The state changed after the plan was made.", "Plan again."),
 	cloud.Final(`Failed to (query available provider packages|install provider|resolve provider packages)`,

@@ -9,14 +9,15 @@ import (
 )
 
 // withoutRecords leaves out the changes of each terraform_data that only keeps a value in the state. What follows from
-// that value shows where it does. One with a provisioner runs a command, so it stays.
-func withoutRecords(changes []*tfjson.ResourceChange, config *tfjson.Config) []*tfjson.ResourceChange {
+// that value shows where it does. One with a provisioner runs a command, so it stays. So does one that was asked for.
+func withoutRecords(changes []*tfjson.ResourceChange, config *tfjson.Config, asked ...string) []*tfjson.ResourceChange {
 	var running []string
 	if config != nil {
 		running = provisioned(config.RootModule, "")
 	}
 	return slices.DeleteFunc(slices.Clone(changes), func(change *tfjson.ResourceChange) bool {
-		return change.Type == "terraform_data" && !slices.Contains(running, statefile.BlockOf(change.Address))
+		shown := slices.Contains(running, statefile.BlockOf(change.Address)) || slices.Contains(asked, change.Address)
+		return change.Type == "terraform_data" && !shown
 	})
 }
 
