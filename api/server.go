@@ -124,6 +124,7 @@ func (s *server) router() (http.Handler, huma.API) {
 	s.tokenRoutes(api)
 	s.adminRoutes(api)
 	s.driftRoutes(api)
+	s.snapshotRoutes(api)
 	s.discoveryRoutes(api)
 	return router, api
 }

@@ -27,6 +27,7 @@ type Variable struct {
 	Untyped     bool   `json:"untyped,omitempty" doc:"The module declares no type, so it takes any value."`
 	Pick        string `json:"pick,omitempty" doc:"BLUEPRINT.OUTPUT: what a reference for it would usually name."`
 	Shape       *Shape `json:"shape,omitempty" doc:"The type in its parts, with the defaults of optional attributes."`
+	SnapshotOf  string `json:"snapshot_of,omitempty" doc:"It names a snapshot to restore, of an object of this Terraform type."`
 }
 
 // Choices is what one owner may ask for.

@@ -130,10 +130,11 @@ func (a *AWS) Close() {
 // motoServer is moto_server with some faults mended. A destroy suspends a bucket's versioning before it empties the
 // bucket. S3 still deletes by version then, where moto takes the bucket for unversioned and fails on a delete marker.
 // SQS returns a redrive policy without spaces, which the provider relies on. A launch template's tags can change.
-// And each database has a resource id of its own, by which the provider finds it.
+// And each database has a resource id of its own, by which the provider finds it. A restore takes the ARN of an
+// automated snapshot too, and inherits neither the network, the standby nor the protection of the snapshot's database.
 const motoServer = `
 from moto.ec2.models.launch_templates import LaunchTemplate
-from moto.rds.models import DBInstance
+from moto.rds.models import DBInstance, RDSBackend
 from moto.s3.models import FakeBucket, S3Backend
 from moto.server import main
 from moto.sqs.models import Queue
@@ -156,5 +157,15 @@ attributes = Queue.attributes.fget
 Queue.attributes = property(lambda self: {k: v.replace(" ", "") if k == "RedrivePolicy" and v else v for k, v in attributes(self).items()})
 LaunchTemplate.tags = property(LaunchTemplate.get_tags, lambda self, tags: None)
 DBInstance.dbi_resource_id = property(lambda self: self.__dict__.setdefault("own_id", "db-" + uuid.uuid4().hex[:26].upper()), lambda self, shared: None)
+
+restore = RDSBackend.restore_db_instance_from_db_snapshot
+
+def restore_afresh(self, snapshot, asked):
+    snapshot = snapshot.lower().split(":snapshot:")[-1]
+    source = self.database_snapshots[snapshot].database
+    source.db_subnet_group_name, source.multi_az, source.deletion_protection = None, False, False
+    return restore(self, snapshot, asked)
+
+RDSBackend.restore_db_instance_from_db_snapshot = restore_afresh
 main()
 `

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
 )
 
@@ -18,6 +19,8 @@ type Errands interface {
 	Regions(context.Context, work.Site) ([]string, error)
 	// Prices returns those of a site's instance types by the hour, or nil if its cloud tells none.
 	Prices(context.Context, work.Site) (map[string]float64, error)
+	// Snapshots lists those of a site's objects of a type with some origins or, given none, of all such objects.
+	Snapshots(ctx context.Context, site work.Site, objectType string, origins []string) ([]resource.Backup, error)
 	// Survey carries out a scan or an export. Its failures are part of its outcome.
 	Survey(context.Context, adoption.Errand) (adoption.Errand, error)
 	// Review says what a newly published blueprint would lack in a run.

@@ -51,6 +51,9 @@ func (b *bench) planChange(ctx context.Context) (*proposal, error) {
 	if err := p.checkChanges(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.checkRestores(ctx); err != nil {
+		return nil, err
+	}
 	p.planPower()
 	p.reverts, err = p.planAccess(ctx)
 	if err != nil {

@@ -94,9 +94,10 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 	}
 	section("Change a resource:",
 		slices.Concat(a.specCommands(), a.actionCommands(), a.operationCommands(), a.settingCommands(),
-			[]*cobra.Command{a.releaseCommand()})...)
+			[]*cobra.Command{a.restoreCommand(), a.releaseCommand()})...)
 	section("Look at resources:", a.listCommand(), a.getCommand(), a.objectsCommand(), a.siblingsCommand(),
-		a.secretsCommand(), a.deliveryCommand(), a.revisionsCommand(), a.costsCommand(), a.driftCommand())
+		a.snapshotsCommand(), a.secretsCommand(), a.deliveryCommand(), a.revisionsCommand(),
+		a.costsCommand(), a.driftCommand())
 	section("Runs:", a.runsCommand(), a.showCommand(), a.logsCommand(),
 		a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand())
 	section("Administer:", a.blueprintCommand(), a.upgradeCommand(),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/discovery"
+	"github.com/rigger/rigger/internal/service/snapshot"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker"
@@ -43,6 +44,14 @@ func (e errands) prices(ctx context.Context, job *river.Job[store.PriceJob]) err
 		return err
 	}
 	return e.svc.Ledger.SavePrices(ctx, region, hourly)
+}
+
+func (e errands) snapshots(ctx context.Context, job *river.Job[store.SnapshotsJob]) error {
+	listing, err := snapshot.Gather(ctx, e.svc, e.worker, job.Args)
+	if err != nil {
+		return err
+	}
+	return river.RecordOutput(ctx, listing)
 }
 
 func (e errands) review(ctx context.Context, job *river.Job[store.ReviewJob]) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/attempt"
 	"github.com/rigger/rigger/internal/service/discovery"
+	"github.com/rigger/rigger/internal/service/snapshot"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker"
 )
@@ -49,6 +50,7 @@ func runWorker(ctx context.Context, svc *service.Service, log *slog.Logger) erro
 	handle(jobs, limit+discovery.Grace, do.survey)
 	// A region's prices take a hundred or so pages.
 	handle(jobs, limit, do.prices)
+	handle(jobs, snapshot.Patience, do.snapshots)
 	handle(jobs, river.JobTimeoutDefault, do.review)
 	handle(jobs, river.JobTimeoutDefault, do.postEvent)
 

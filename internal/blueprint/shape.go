@@ -1,6 +1,7 @@
 package blueprint
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"regexp"
@@ -28,6 +29,8 @@ type Input struct {
 	Page string `yaml:"page"`
 	// Pick is BLUEPRINT.OUTPUT. The form offers that output of each resource of that blueprint.
 	Pick string `yaml:"pick"`
+	// SnapshotOf is the type, such as aws_db_instance, of the object that the input restores from a snapshot.
+	SnapshotOf string `yaml:"snapshot_of"`
 	// Choices are the only values or, in a list, the only items.
 	Choices []yaml.Node `yaml:"choices"`
 	// Default replaces the module's default.
@@ -64,7 +67,7 @@ func (b *Blueprint) shape() error {
 			return err
 		}
 		v, input := *b.Variable(name), b.Manifest.Inputs[name]
-		if err := b.shapeInput(&v, input); err != nil {
+		if err := cmp.Or(b.shapeInput(&v, input), b.shapeSnapshot(&v, input)); err != nil {
 			return manifestError(line, "%s", Problems(err)[0].Message)
 		}
 		if input.Fixed.IsZero() {

@@ -19,6 +19,8 @@ type Mention struct {
 	Types []string
 	// Generated is set for an id that no later object can have.
 	Generated bool
+	// Copy is set if it may name a snapshot, and Incidental if it does so in an argument that is not meant for one.
+	Copy, Incidental bool
 }
 
 // Argument returns the last name in the path.
@@ -64,7 +66,7 @@ func (c *Catalog) Results(o Object, home Place) []Mention {
 		return name != "id" && name != "arn" && (!secretive || name != "ids" && name != "arns")
 	})
 	return c.mentions(found, home, func(path string) []string {
-		if path != "id" || inCloud(o.Type) {
+		if path != "id" || inCloud(o.Type) && !naming(o.Type).IsCopy(o.Type) {
 			return nil
 		}
 		return c.subject(o.Type)
@@ -101,6 +103,11 @@ func (c *Catalog) mentions(o Object, home Place, meant func(path string) []strin
 		}
 		for _, mention := range mentions {
 			mention.Path = path
+			mention.Copy = vendor.Naming.IsCopy(mention.Text) || slices.ContainsFunc(mention.Types, vendor.Naming.IsCopy)
+			if mention.Copy {
+				_, restorable := vendor.Restorable[o.Type]
+				mention.Incidental = !restorable && !slices.ContainsFunc(meant(path), vendor.Naming.IsCopy)
+			}
 			if !vendor.Naming.Public.MatchString(mention.Text) {
 				found = append(found, mention)
 			}

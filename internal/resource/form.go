@@ -27,6 +27,7 @@ type Variable struct {
 	Untyped     bool   `json:"untyped,omitempty"`
 	Pick        string `json:"pick,omitempty"`
 	Shape       *Shape `json:"shape,omitempty"`
+	SnapshotOf  string `json:"snapshot_of,omitempty"`
 }
 
 // Choices is what one owner may ask for.

@@ -20,6 +20,8 @@ type Naming struct {
 	Parts *regexp.Regexp
 	// Plain matches the TYPE.ARGUMENT that only look as if they named another object.
 	Plain *regexp.Regexp
+	// Copies matches the types, the ids and the full names of snapshots, if the cloud can tell what those are of.
+	Copies *regexp.Regexp
 	// Public matches the ids and names of what the cloud offers to everyone, and Local the data sources that ask it
 	// nothing.
 	Public, Local *regexp.Regexp
@@ -35,6 +37,9 @@ type Naming struct {
 	// Sweeping matches the types whose objects also undo what others have made.
 	Sweeping *regexp.Regexp
 }
+
+// IsCopy reports whether a type, an id or a full name is that of a snapshot.
+func (n Naming) IsCopy(text string) bool { return n.Copies != nil && n.Copies.MatchString(text) }
 
 // Respelling replaces what a pattern matches.
 type Respelling struct {

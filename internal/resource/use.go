@@ -3,6 +3,8 @@ package resource
 import (
 	"slices"
 	"strings"
+
+	"github.com/google/uuid"
 )
 
 // Deed is what a run would do with an object outside its resource.
@@ -38,6 +40,17 @@ type Holder struct {
 	Object string
 	// Adopted is set if the object is older than its resource.
 	Adopted bool
+	// Copy is set if the object is a snapshot. It stays its resource's when that has ended.
+	Copy bool
+}
+
+// LabelledHolder returns whom Rigger's labels on an object name, or the zero Holder.
+func LabelledHolder(tags map[string]string) Holder {
+	holder := Holder{Owner: tags[TagOwner]}
+	if uuid.Validate(tags[TagID]) == nil {
+		holder.ResourceID = tags[TagID]
+	}
+	return holder
 }
 
 // Permit names the consent to do something with a holder's object.

@@ -49,6 +49,8 @@ type Vendor struct {
 	// Console has the page of an object by its type, or by the scheme of its id, and under "" of anything else.
 	// {path} is what follows the account in the id.
 	Console map[string]string
+	// Restorable has the types whose objects can be made from a snapshot.
+	Restorable map[string]Restorable
 	// Kinds say how to identify and find the objects of each type. Of two whose ARNs look alike, the first counts.
 	Kinds []Kind
 }

@@ -63,8 +63,12 @@
     aws_security_group: https://console.aws.amazon.com/ec2/home?region={region}#SecurityGroup:groupId={id}
     arn: https://console.aws.amazon.com/go/view?arn={id}
     "": https://console.aws.amazon.com/resource-groups/tag-editor/find-resources?region={region}
+  restorable:
+    aws_db_instance: {argument: snapshot_identifier, origin: resource_id, late: [password, password_wo_version]}
+    aws_rds_cluster:
+      {argument: snapshot_identifier, origin: cluster_resource_id, late: [master_password, master_password_wo_version]}
   naming:
-    generated: ^([a-z]+(-[a-z]+){0,3}-([0-9a-f]{8}|[0-9a-f]{17}|[0-9a-f]{32})|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Z][A-Z0-9]{11,31}|[a-z-]+-\d_\w{9,})$
+    generated: ^([a-z]+(-[a-z]+){0,3}-([0-9a-f]{8}|[0-9a-f]{17}|[0-9a-f]{32})|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Z][A-Z0-9]{11,31}|[a-z-]+-\d_\w{9,}|(db|cluster)-[A-Z0-9]{26})$
     full: arn:(\$\{[^}]*\}|[\w*?-]+):[\w*?-]+:(\$\{[^}]*\}|[\w*?-]*):(\$\{[^}]*\}|[\w*?-]*):[^\s"',;<>()\[\]\\|]+
     nested: :(parameter/|log-group:|secret:|repository/|alias/)
     respelt:
@@ -81,7 +85,9 @@
       aws_secretsmanager_secret: ['\{\{resolve:secretsmanager:([^:}]+)', '^/aws/reference/secretsmanager/([^:]+)']
       aws_ssm_parameter: ['\bresolve:ssm(?:-secure)?:([^:}]+)']
     parts: ^(default_(security_group|route_table|network_acl)_id|main_route_table_id|primary_network_interface_id|root_block_device\.volume_id|master_user_secret\.secret_arn|unique_id)$
-    plain: ^aws_(rds|docdb|neptune|redshift)\w*\.(database|db)_name$
+    plain: ^aws_(rds|docdb|neptune|redshift)\w*\.(database|db)_name$|\.final_snapshot_(identifier|name)$
+    copies: "^aws_(db|docdb|neptune)(_cluster)?_snapshot(_copy)?$|^(db|cluster)-[A-Z0-9]{26}$|\
+      (?i)^arn:[^:]*:rds:[^:]*:[^:]*:(cluster-)?(snapshot|auto-backup):"
     public: (^|:parameter|resolve:ssm:)/aws/service/|:aws:policy/|(^|:)alias/aws/
     local: ^aws_(iam_policy_document|arn|partition|region|caller_identity|default_tags|cloudwatch_log_data_protection_policy_document)$
     services: {alb: lb, rds: db}

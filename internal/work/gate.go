@@ -56,6 +56,8 @@ type Question struct {
 	// Planned is one that the run would create at Place.
 	Planned *identity.Object
 	Place   identity.Place
+	// Origin is that of a snapshot.
+	Origin string
 }
 
 // Answer has a part for each of a Question's.
@@ -66,4 +68,6 @@ type Answer struct {
 	Held bool
 	// Namesake is the id of another resource's object that the planned create would take over.
 	Namesake string
+	// Originator is the id of the resource, live or not, that the snapshot was taken of.
+	Originator string
 }

@@ -22,9 +22,9 @@ const (
 
 // database is what the calls so far have said of a DB instance.
 type database struct {
-	engine, storageType string
-	gib                 int32
-	groups              []string
+	engine, version, storageType string
+	gib                          int32
+	groups                       []string
 }
 
 type databaseKey struct{ region, identifier string }
@@ -33,6 +33,15 @@ type databaseKey struct{ region, identifier string }
 func (f *Front) answerRDS(c call) *httptest.ResponseRecorder {
 	key := databaseKey{c.region, strings.ToLower(c.form.Get("DBInstanceIdentifier"))}
 	db := f.databases[key]
+	var refused *httptest.ResponseRecorder
+	if c.action() == "RestoreDBInstanceFromDBSnapshot" {
+		db, refused = f.restored(c)
+	}
+	refused = cmp.Or(refused, db.checkGrowth(c))
+	if refused != nil {
+		return refused
+	}
+	db.version = cmp.Or(c.form.Get("EngineVersion"), db.version)
 	db.engine, db.storageType = cmp.Or(c.form.Get("Engine"), db.engine), cmp.Or(c.form.Get("StorageType"), db.storageType)
 	db.gib = cmp.Or(number(c.form, "AllocatedStorage"), db.gib)
 	groups := values(c.form, "VpcSecurityGroupIds.VpcSecurityGroupId")
@@ -47,7 +56,7 @@ func (f *Front) answerRDS(c call) *httptest.ResponseRecorder {
 		return reply
 	}
 	switch c.action() {
-	case "CreateDBInstance", "ModifyDBInstance":
+	case "CreateDBInstance", "RestoreDBInstanceFromDBSnapshot", "ModifyDBInstance":
 		delete(f.databases, key)
 		key.identifier = cmp.Or(strings.ToLower(c.form.Get("NewDBInstanceIdentifier")), key.identifier)
 		f.databases[key] = db
@@ -78,7 +87,7 @@ func checkDatabaseTags(c call) *httptest.ResponseRecorder {
 }
 
 func (db database) checkStorage(c call) *httptest.ResponseRecorder {
-	const code = "InvalidParameterCombination"
+	const code = invalidCombination
 	if db.storageType != "gp3" || !slices.Contains([]string{"postgres", "mysql", "mariadb"}, db.engine) {
 		return nil
 	}

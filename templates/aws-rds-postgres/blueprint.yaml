@@ -2,7 +2,8 @@ name: aws-rds-postgres
 title: PostgreSQL database
 description: A private, encrypted database on RDS, with backups and a password that Rigger makes.
 type: database
-lowercase: [instance_class, engine_version, database_name, subnet_ids, allowed_security_group_ids, allowed_cidr_blocks]
+lowercase: [instance_class, engine_version, database_name, subnet_ids, allowed_security_group_ids, allowed_cidr_blocks,
+  restore_from]
 attributes:
   aws_db_instance.this.instance_class: instance_class
   aws_db_instance.this.allocated_storage: storage_gb
@@ -18,13 +19,16 @@ inputs:
   multi_az: {title: Standby in a second zone}
   backup_days: {title: Days of backups}
   final_snapshot: {title: Snapshot at the destroy}
+  restore_from: {title: Restore from a snapshot, snapshot_of: aws_db_instance}
   tags: {}
   subnet_ids: {title: Subnets, page: Network, pick: aws-vpc.private_subnet_ids}
   allowed_security_group_ids: {title: Security groups that may connect, page: Network, pick: aws-ec2.security_group_id}
   allowed_cidr_blocks: {title: Address ranges that may connect, page: Network}
 
 restarts: [instance_class, engine_version]
-replaces: [database_name]
+replaces_if:
+  database_name: var.restore_from == null && old.restore_from == null
+  restore_from: var.restore_from != null
 
 operations:
   rotate: {title: Rotate the password, replace: [random_password.this], despite_protection: true}

@@ -208,6 +208,7 @@ spec:
           multi_az: ${{ parameters.multiAz }}
           backup_days: ${{ parameters.backupDays }}
           final_snapshot: ${{ parameters.finalSnapshot }}
+          restore_from: ${{ parameters.restoreFrom }}
           tags: ${{ parameters.tags }}
           subnet_ids: ${{ parameters.subnetIds }}
           allowed_security_group_ids: ${{ parameters.allowedSecurityGroupIds }}

@@ -51,12 +51,20 @@ func (c *Control) index(ctx context.Context, state store.Unindexed) error {
 		return err
 	}
 	var holdings []store.Holding
+	var origins []string
 	for _, object := range objects {
+		origin := resource.OriginOf(object.Type, object.Values)
+		if origin != "" {
+			origins = append(origins, origin)
+		}
 		for _, key := range object.Held(identity.Place{Account: state.AccountID}) {
 			holdings = append(holdings, store.Holding{
 				Key: key.Text, Object: whole(object), Type: object.Type, AccountID: key.Account, Region: key.Region,
 			})
 		}
+	}
+	if err := c.svc.Store.NoteOrigins(ctx, state.ResourceID, origins); err != nil {
+		return err
 	}
 	return c.svc.Store.InTx(ctx, func(tx *store.Tx) error { return tx.Index(ctx, state, holdings) })
 }
@@ -104,6 +112,10 @@ func (c *Control) Whose(ctx context.Context, lease work.Lease, question work.Que
 	if err != nil {
 		return answer, err
 	}
+	answer.Originator, err = c.originator(ctx, question.Origin)
+	if err != nil {
+		return answer, coded(err)
+	}
 	var found, planned []identity.Key
 	if question.Found != nil {
 		found = question.Found.Held(identity.Place{Account: h.resource.AccountID})
@@ -136,6 +148,16 @@ func (c *Control) Whose(ctx context.Context, lease work.Lease, question work.Que
 		}
 	}
 	return answer, coded(err)
+}
+
+func (c *Control) originator(ctx context.Context, origin string) (string, error) {
+	if origin == "" {
+		return "", nil
+	}
+	if err := c.IndexStates(ctx); err != nil {
+		return "", err
+	}
+	return c.svc.Store.Originator(ctx, origin)
 }
 
 func (c *Control) holdings(ctx context.Context, keys []identity.Key, exceptID string) (holdings, error) {

@@ -68,9 +68,17 @@ func (s *Judge) Demands(
 			if err != nil {
 				return nil, err
 			}
-			if source != nil && source.ID != c.Wanted.ID &&
-				!strings.Contains(covered[source.Name], resource.JSONText(use.CloudID)) {
-				demands = append(demands, s.demandsOf(c, source, describeUse(use, source), holder.Permit(use.Deed))...)
+			if source == nil || source.ID == c.Wanted.ID {
+				continue
+			}
+			// The name of a resource that has ended may be another's, which hands over whatever it likes.
+			if !source.Retired() && strings.Contains(covered[source.Name], resource.JSONText(use.CloudID)) {
+				continue
+			}
+			deed, permit := describeUse(use, source), holder.Permit(use.Deed)
+			demands = append(demands, s.demandsOf(c, source, deed, permit)...)
+			if holder.Copy {
+				demands = append(demands, beyondSignIn(c, source, deed, permit)...)
 			}
 		}
 	}
@@ -89,6 +97,15 @@ func (s *Judge) demandsOf(c Change, source *resource.Resource, deed, permit stri
 		demands = append(demands, Demand{review, reason, source.ID, permit})
 	}
 	return demands
+}
+
+// beyondSignIn keeps a sign-in for some environments from taking the data of another unasked.
+func beyondSignIn(c Change, source *resource.Resource, deed, permit string) []Demand {
+	if c.Run.Caller == nil || c.Run.Caller.Reaches(source.Environment) {
+		return nil
+	}
+	reason := fmt.Sprintf("It would %s, which is outside the environments of the requester's sign-in.", deed)
+	return []Demand{{resource.Signoff{Owner: source.Owner, Consent: true}, reason, source.ID, permit}}
 }
 
 // permitted reports whether a use has had its review, earlier in the run or for a read that goes on.
@@ -118,14 +135,22 @@ func describeUse(use resource.Use, source *resource.Resource) string {
 	return fmt.Sprintf("%s %s (%s)", verb, what, use.Argument)
 }
 
-// whose returns the live resource that a holder is, one with only an owner if just that is known, or nil.
+// whose returns the resource that a holder is, one with only an owner if just that is known, or nil. One that has ended
+// holds only its snapshots.
 func whose(ctx context.Context, q store.Queries, holder resource.Holder) (*resource.Resource, error) {
 	if holder.ResourceID != "" {
 		source, err := q.Resource(ctx, holder.ResourceID)
-		if err == nil && source.ID == holder.ResourceID && !source.Retired() {
-			return source, nil
-		} else if err != nil && !errors.Is(err, store.ErrNotFound) {
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+		case err != nil:
 			return nil, err
+		case source.ID != holder.ResourceID:
+		case !source.Retired():
+			return source, nil
+		case holder.Copy:
+			// Nobody could take back now what it had shared.
+			source.SharedWith = nil
+			return source, nil
 		}
 	}
 	if owner, invalid := resource.ParseOwner(holder.Owner); invalid == nil {

@@ -39,7 +39,10 @@ func noteOverrides(bp *blueprint.Blueprint, before, earlier resource.Spec, wante
 			own = append(own, name)
 		}
 	}
-	own = slices.DeleteFunc(own, func(name string) bool { return bp.Variable(name) == nil || bp.Variable(name).Sensitive })
+	own = slices.DeleteFunc(own, func(name string) bool {
+		variable := bp.Variable(name)
+		return variable == nil || variable.Sensitive || variable.SnapshotOf != ""
+	})
 	promoted = slices.DeleteFunc(promoted, func(name string) bool {
 		return slices.Contains(own, name) || wanted.References[name] == ""
 	})

@@ -136,6 +136,12 @@ func (o *Order) inherit(
 		reference, given := references[name]
 		held := target.References[name]
 		switch refers := reference != "" || !given && held != ""; {
+		case variable.SnapshotOf != "":
+			// Each environment has data of its own.
+			if target.ID == "" && source.Inputs[name] != nil && inputs[name] == nil && !refers {
+				o.promotion.warnings = append(o.promotion.warnings,
+					notUsed(name, "%s was restored from a snapshot, whose data is not promoted.", source.Name))
+			}
 		case variable.Sensitive && own[name]:
 		case variable.Sensitive:
 			if slices.Contains(source.SensitiveInputs, name) && !slices.Contains(target.SensitiveInputs, name) &&

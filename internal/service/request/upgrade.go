@@ -125,7 +125,8 @@ func earlierButSecrets[T any](earlier, present map[string]T, bp *blueprint.Bluep
 	mixed := map[string]T{}
 	maps.Copy(mixed, earlier)
 	for _, variable := range bp.Variables {
-		if !variable.Sensitive {
+		// An earlier snapshot would take the data back too.
+		if !variable.Sensitive && variable.SnapshotOf == "" {
 			continue
 		}
 		delete(mixed, variable.Name)

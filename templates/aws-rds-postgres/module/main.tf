@@ -27,8 +27,11 @@ resource "aws_db_instance" "this" {
   iops               = var.storage_gb >= 400 ? 12000 : null
   storage_throughput = var.storage_gb >= 400 ? 500 : null
 
-  db_name  = var.database_name
-  username = "owner"
+  snapshot_identifier = var.restore_from
+
+  # A restore keeps the snapshot's names. To ask for others would replace the database at every apply.
+  db_name  = var.restore_from == null ? var.database_name : null
+  username = var.restore_from == null ? "owner" : null
   password = random_password.this.result
   port     = local.port
 

@@ -58,7 +58,7 @@ variable "engine_version" {
 }
 
 variable "database_name" {
-  description = "Name of the first database. Changing it replaces the whole server."
+  description = "Name of the first database. Changing it replaces the whole server. A restored one keeps its snapshot's."
   type        = string
   default     = "app"
   nullable    = false
@@ -98,6 +98,17 @@ variable "final_snapshot" {
   type        = bool
   default     = true
   nullable    = false
+}
+
+variable "restore_from" {
+  description = "Name or ARN of a snapshot whose data the database begins with. Naming another replaces the whole server."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.restore_from == null || can(regex("^(arn:[a-z-]+:rds:[a-z0-9-]+:[0-9]{12}:snapshot:)?(rds:|awsbackup:)?[a-z](-?[a-z0-9]){0,254}$", var.restore_from))
+    error_message = "Give the name or the ARN of a snapshot, as rigger snapshots lists it."
+  }
 }
 
 variable "subnet_ids" {

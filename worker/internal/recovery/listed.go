@@ -74,6 +74,9 @@ func (r Recovery) keepTainted(ctx context.Context, live []cloud.Object) error {
 		if !held.Tainted || held.Deposed || !slices.ContainsFunc(live, held.Is) {
 			continue
 		}
+		if err := r.doubtUnsent(ctx, held); err != nil {
+			return err
+		}
 		if err := r.Workspace.Untaint(ctx, held.Address); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -179,6 +180,7 @@ func (r Recovery) completed(intent terraform.Create, found map[string]any) terra
 			found[name] = sent
 		}
 	}
+	maps.Copy(found, unsent(intent.Type, intent.Planned))
 	intent.Attributes, _ = json.Marshal(found) // They were decoded from JSON.
 	intent.Tainted = r.provisions()
 	return intent

@@ -54,6 +54,10 @@ func (b belongings) find(mention identity.Mention) (found []belonging) {
 // beyond returns what else a mention can mean than the resource's own objects, if anything, and whether it means one.
 func (b belongings) beyond(mention identity.Mention) (rest identity.Mention, more, own bool) {
 	found := b.find(mention)
+	// A state or a plan can have the name of a snapshot that is another's by now, so only the cloud tells.
+	if mention.Copy && !mention.Generated {
+		return mention, true, len(found) > 0
+	}
 	mention.Types = slices.DeleteFunc(slices.Clone(mention.Types), func(objectType string) bool {
 		return slices.ContainsFunc(found, func(one belonging) bool {
 			return one.objectType == objectType || one.objectType == ""

@@ -119,6 +119,10 @@ func (s *Sentry) sightChange(ctx context.Context, change *tfjson.ResourceChange)
 	if !s.transferring() && (deed == resource.Points || s.onlyRelabels(change)) {
 		standing := s.standing(change.Address, identity.Object{Type: change.Type, Values: before}, catalog)
 		mentions = slices.DeleteFunc(mentions, func(mention identity.Mention) bool {
+			// Each restore takes the data anew, and from whichever snapshot has the name now.
+			if mention.Copy && slices.Contains(change.Change.Actions, tfjson.ActionCreate) {
+				return false
+			}
 			return standing[spot{change.Type, mention.Path, mention.Text}]
 		})
 		s.locked(func() { maps.Copy(s.vetted, standing) })

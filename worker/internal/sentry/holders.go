@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/internal/cloud"
@@ -44,8 +43,9 @@ func (s *Sentry) sight(
 // resources are asked first, so an object that Rigger manages is not even looked at.
 func (s *Sentry) usesOf(ctx context.Context, sightings []sighting) (uses []resource.Use, _ error) {
 	sightings = slices.DeleteFunc(sightings, func(seen sighting) bool { return seen.Text == s.Run.ResourceID })
-	if len(sightings) == 0 {
-		return nil, nil
+	uses, sightings, err := s.usesOfCopies(ctx, sightings)
+	if err != nil || len(sightings) == 0 {
+		return uses, err
 	}
 	var mentions []identity.Mention
 	for _, seen := range sightings {
@@ -195,10 +195,7 @@ func (s *Sentry) labelsOf(object map[string]any) map[string]string {
 }
 
 func holderOf(tags map[string]string) []resource.Holder {
-	holder := resource.Holder{Owner: tags[resource.TagOwner]}
-	if uuid.Validate(tags[resource.TagID]) == nil {
-		holder.ResourceID = tags[resource.TagID]
-	}
+	holder := resource.LabelledHolder(tags)
 	if holder == (resource.Holder{}) {
 		return nil
 	}

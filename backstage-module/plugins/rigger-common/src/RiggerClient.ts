@@ -92,6 +92,11 @@ export class RiggerClient {
     return this.#json('GET', path`/resources/${resource}/siblings`);
   }
 
+  /** Asks the cloud for the snapshots of a resource, which may have been destroyed. */
+  listSnapshots(resource: string): Promise<T.Snapshots> {
+    return this.#json('GET', path`/resources/${resource}/snapshots`);
+  }
+
   listResourceRuns(resource: string, query?: T.Paging): Promise<T.Page<T.Run>> {
     return this.#json('GET', path`/resources/${resource}/runs`, { query });
   }

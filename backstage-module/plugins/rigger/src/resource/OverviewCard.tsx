@@ -18,6 +18,7 @@ import { ReferenceNotice } from './ReferenceNotice';
 import { RepositoryNotice } from './RepositoryNotice';
 import { RetryRow } from './RetryRow';
 import { RunNotice } from './RunNotice';
+import { Snapshots } from './Snapshots';
 import { UsedBy } from './UsedBy';
 
 function ResourceCard({ id }: { id: string }) {
@@ -49,12 +50,15 @@ function ResourceCard({ id }: { id: string }) {
           const props = { resource, onChange, onSubmitted };
           if (isRetired(resource)) {
             return (
-              <Text as="p">
-                This resource was {fateOf(resource)}, and is leaving the catalog.{' '}
-                {resource.last_run_id && (
-                  <Link href={runHref(resource.last_run_id)}>Its history remains.</Link>
-                )}
-              </Text>
+              <>
+                <Text as="p">
+                  This resource was {fateOf(resource)}, and is leaving the catalog.{' '}
+                  {resource.last_run_id && (
+                    <Link href={runHref(resource.last_run_id)}>Its history remains.</Link>
+                  )}
+                </Text>
+                <Snapshots resource={resource} />
+              </>
             );
           }
           return (
@@ -69,6 +73,7 @@ function ResourceCard({ id }: { id: string }) {
               <Facts {...props} />
               <UsedBy {...props} />
               <Actions {...props} />
+              <Snapshots resource={resource} />
             </>
           );
         }}

@@ -1,12 +1,13 @@
 import { useState } from 'react';
 import { useParams } from 'react-router-dom';
 import { EntityRefLink } from '@backstage/plugin-catalog-react';
-import { Alert, Container, Header, Link } from '@backstage/ui';
+import { Alert, Container, Flex, Header, Link } from '@backstage/ui';
 import { entityRefOf, isRetired, type Resource } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { useResource } from '../data/useResource';
 import { Loaded } from '../parts/Loaded';
 import { StatusLabel } from '../parts/StatusLabel';
+import { Snapshots } from '../resource/Snapshots';
 import { useRunHref } from '../routes';
 import { fateOf, shortRef, stateOf } from '../text/names';
 import { RunBrowser } from './RunBrowser';
@@ -38,16 +39,19 @@ function ResourceHeader({ id }: { id: string }) {
       <Header title={resource?.name ?? 'Run'} metadata={resource && factsOf(resource)} />
       {resource && isRetired(resource) && (
         <Container mb="4">
-          <Alert
-            icon
-            status="info"
-            title={`${resource.name} was ${fateOf(resource)}. This is its history.`}
-            description={
-              resource.status === 'released'
-                ? 'Rigger no longer manages it, and left it in the cloud. It has no page in the catalog.'
-                : 'Its name is free, and it has no page in the catalog.'
-            }
-          />
+          <Flex direction="column" gap="4">
+            <Alert
+              icon
+              status="info"
+              title={`${resource.name} was ${fateOf(resource)}. This is its history.`}
+              description={
+                resource.status === 'released'
+                  ? 'Rigger no longer manages it, and left it in the cloud. It has no page in the catalog.'
+                  : 'Its name is free, and it has no page in the catalog.'
+              }
+            />
+            <Snapshots resource={resource} />
+          </Flex>
         </Container>
       )}
     </>

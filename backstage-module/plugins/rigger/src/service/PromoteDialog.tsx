@@ -45,7 +45,10 @@ export function PromoteDialog({ onChange, onClose, ...opened }: Props) {
   const own = ownOf(target);
   const query = useBlueprint(source);
   const blueprint = query.value && withSecrets(query.value, source);
-  const { form, changes, check, reloaded, rebase } = useDraft(blueprint, inherited(offer, own));
+  const { form, changes, check, reloaded, rebase } = useDraft(
+    blueprint,
+    inherited(offer, own, blueprint?.variables),
+  );
 
   const moved = path !== (target?.deliver?.vault_path ?? '');
   const request = {
@@ -75,7 +78,7 @@ export function PromoteDialog({ onChange, onClose, ...opened }: Props) {
       );
     }
     const present = { source: from, target: to, promotion: offered };
-    rebase(inherited(present, ownOf(to)));
+    rebase(inherited(present, ownOf(to), blueprint?.variables));
     setOffer(present);
     if (to) setRegion(to.region);
   }

@@ -6,6 +6,7 @@ import {
   type Promotion,
   type Request,
   type Resource,
+  type Variable,
 } from '@rigger/backstage-plugin-common';
 
 /** One promotion that Rigger offers. It has no target if the sibling is yet to be made. */
@@ -24,9 +25,15 @@ export function withSecrets(blueprint: BlueprintInfo, source: Resource): Bluepri
 }
 
 /** What the sibling has after a promotion that gives nothing. It keeps its value of each of `own`. */
-export function inherited({ source, target, promotion }: Offer, own: string[]): LoadedInputs {
+export function inherited(
+  { source, target, promotion }: Offer,
+  own: string[],
+  variables: Variable[] = [],
+): LoadedInputs {
+  const snapshot = variables.find(variable => variable.snapshot_of)?.name;
   // The value of a reference is an id of the source's environment.
-  const stays = (name: string) => own.includes(name) || !!ownValue(source.references, name);
+  const stays = (name: string) =>
+    name === snapshot || own.includes(name) || !!ownValue(source.references, name);
   const copied = Object.entries(source.inputs).filter(([name]) => !stays(name));
   const referred = Object.entries(promotion.references ?? {}).filter(
     ([name]) => stays(name) || !target?.overrides?.includes(name),

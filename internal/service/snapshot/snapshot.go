@@ -1,0 +1,97 @@
+// Package snapshot lists the snapshots of a resource. Only a worker can reach the cloud, so each listing is an errand.
+// None is kept, so none goes stale.
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
+)
+
+// Patience is how long a listing may take. It ends before a portal gives up on the API.
+const Patience = 20 * time.Second
+
+// Listing is what a worker has found, or why it could not look.
+type Listing struct {
+	Items   []resource.Backup
+	Refusal *resource.Error
+	// Temporary is that of the refusal, whose JSON lacks it.
+	Temporary bool
+}
+
+// List returns a resource's snapshots, and how to restore one. It goes by the current version of the blueprint, which a
+// restore would get.
+func List(ctx context.Context, s *service.Service, res *resource.Resource) (*resource.Backups, error) {
+	bp, err := s.Catalog.Latest(ctx, s.Store.Queries, res.Blueprint)
+	if err != nil || bp == nil || bp.SnapshotInput() == nil {
+		return &resource.Backups{Items: []resource.Backup{}}, err
+	}
+	input := bp.SnapshotInput()
+	restore, err := likeness(ctx, s, res, bp)
+	if err != nil {
+		return nil, err
+	}
+	items, err := ask(ctx, s.Store, store.SnapshotsJob{ResourceID: res.ID, Type: input.SnapshotOf})
+	return &resource.Backups{
+		Items: append([]resource.Backup{}, items...), Input: input.Name, Restore: restore, Replace: bp.RestoredAddress(),
+	}, err
+}
+
+func ask(ctx context.Context, db *store.Store, job store.SnapshotsJob) ([]resource.Backup, error) {
+	waiting, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
+	var listing Listing
+	err := db.Ask(waiting, job, &listing)
+	if errors.Is(err, store.ErrUnanswered) || err != nil && waiting.Err() != nil {
+		return nil, resource.Errorf(resource.CodeUnavailable, "No worker has listed the snapshots.").
+			WithHint("Try again shortly. If this lasts, an administrator should see that a worker is running.")
+	}
+	if listing.Refusal != nil {
+		listing.Refusal.Temporary = listing.Temporary
+		return nil, listing.Refusal
+	}
+	return listing.Items, err
+}
+
+// Lister is the worker's part.
+type Lister interface {
+	Snapshots(ctx context.Context, site work.Site, objectType string, origins []string) ([]resource.Backup, error)
+}
+
+// Gather does the errand.
+func Gather(ctx context.Context, s *service.Service, lister Lister, job store.SnapshotsJob) (Listing, error) {
+	res, err := s.Store.Resource(ctx, job.ResourceID)
+	if err != nil {
+		return Listing{}, err
+	}
+	origins, err := s.Store.Origins(ctx, res.ID)
+	if err != nil {
+		return Listing{}, err
+	}
+	account, err := s.Policy.AccountFor(res.Scope(), res.AccountID)
+	var items []resource.Backup
+	if err == nil {
+		items, err = lister.Snapshots(ctx, work.Site{Account: account, Region: res.Region}, job.Type, origins)
+	}
+	refusal, refused := errors.AsType[*resource.Error](err)
+	if refused {
+		return Listing{Refusal: refusal, Temporary: refusal.Temporary}, nil
+	}
+	// Of a resource that was destroyed before origins were kept, only the labels tell.
+	items = slices.DeleteFunc(items, func(item resource.Backup) bool {
+		return len(origins) == 0 && item.Labelled.ResourceID != res.ID
+	})
+	// One that is still being taken has no time yet.
+	now := resource.Now()
+	slices.SortStableFunc(items, func(a, b resource.Backup) int {
+		return cmp.Or(b.CreatedAt, &now).Compare(*cmp.Or(a.CreatedAt, &now))
+	})
+	return Listing{Items: items}, err
+}

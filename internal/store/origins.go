@@ -1,0 +1,27 @@
+package store
+
+import "context"
+
+// NoteOrigins records for good that a resource has had the objects which snapshots know by some origins.
+func (q Queries) NoteOrigins(ctx context.Context, resourceID string, origins []string) error {
+	if len(origins) == 0 {
+		return nil
+	}
+	return q.exec(ctx, `INSERT INTO origins SELECT unnest($2::text[]), $1::uuid ON CONFLICT DO NOTHING`,
+		resourceID, origins)
+}
+
+// Origins returns those of a resource.
+func (q Queries) Origins(ctx context.Context, resourceID string) ([]string, error) {
+	return scalars[string](ctx, q, `SELECT origin FROM origins WHERE resource_id = $1 ORDER BY origin`, resourceID)
+}
+
+// Originator returns the id of the resource that has the object with an origin or, failing that, had it last. It is
+// empty if none ever did.
+func (q Queries) Originator(ctx context.Context, origin string) (string, error) {
+	return scalar[string](ctx, q, `
+		SELECT coalesce((
+			SELECT id::text FROM origins JOIN resources ON id = resource_id WHERE origin = $1
+			ORDER BY retired, created_at DESC LIMIT 1
+		), '')`, origin)
+}
