@@ -39,6 +39,8 @@ type attempt struct {
 	progress *resource.Progress
 	// secretInputs are the distinctive texts in the sensitive inputs of every revision that the attempt has laid out.
 	secretInputs []string
+	// held are the resource's providers as the attempt found them, and versions those that it runs.
+	held, versions resource.Providers
 	// opened is the bench, once there is one. It outlasts the steps, so that what they leave can be put right.
 	opened   *bench
 	cleanups []func() error

@@ -26,6 +26,8 @@ type bench struct {
 	wanted    *resource.Resource
 	account   config.Account
 	blueprint *blueprint.Blueprint
+	// runs are the providers of its workspace.
+	runs resource.Providers
 
 	state     *state.Keeper
 	backend   terraform.Backend
@@ -77,6 +79,10 @@ func (a *attempt) openBench(ctx context.Context) error {
 	a.cleanups = append(a.cleanups, stop)
 
 	b := &bench{attempt: a, state: keeper, backend: backend}
+	if err := b.chooseProviders(ctx, res); err != nil {
+		return err
+	}
+	b.runs = a.versions
 	labelled := a.Run.Action != resource.Release
 	if err := b.layOut(ctx, revision, sentry.NewMemory(), labelled, a.runLog.Add); err != nil {
 		return err
@@ -93,6 +99,8 @@ func (b *bench) under(ctx context.Context, number int, labelled bool, task func(
 		return err
 	}
 	other := &bench{attempt: b.attempt, state: b.state, backend: b.backend, session: b.session, writable: b.writable}
+	// Until the gate has let a move begin, only the providers that are held may write the state.
+	other.runs = b.held
 	if err := other.layOut(ctx, revision, b.sentry.Memory, labelled, func(_, _ string) {}); err != nil {
 		return err
 	}
@@ -124,7 +132,7 @@ func (b *bench) layOut(
 	options := terraform.Options{
 		Label: res.ID, Log: log,
 		Files: b.blueprint.Layout(revision.Inputs, blueprint.ReservedOf(res, res.Spec)), Mode: b.blueprint.Mode,
-		Provider: b.cloud.Provider(b.target(), labels), Others: b.providerSettings,
+		Provider: b.cloud.Provider(b.target(), labels), Others: b.providerSettings, Versions: b.runs,
 		Creates: b.journal(), Guard: b.sentry.Guard, Recall: b.sentry.Recall, Permit: b.tenure.Safe,
 		Backend: b.backend, StateTypes: b.state.Parsed().Types, StateProviders: b.state.Parsed().Providers,
 		IgnoreChanges: map[string][]string{},

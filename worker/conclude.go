@@ -23,7 +23,7 @@ func (a *attempt) windUp(outcome work.Outcome, err error) (work.Outcome, error) 
 	if err != nil || waits {
 		fell, err = a.fallBack(err)
 	}
-	outcome.Note = fell.note
+	outcome.Note, outcome.Providers = fell.note, a.versions
 	if resource.IsFinal(err) {
 		err = cmp.Or(a.tenure.AwaitRepository(a.tenure.Wanted), err)
 	}

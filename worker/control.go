@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/adoption"
+	"github.com/rigger/rigger/internal/pins"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
 )
@@ -23,6 +24,7 @@ type Control interface {
 	Holdings
 	Outputs
 	Adoptions
+	Pins
 	Library
 }
 
@@ -119,6 +121,18 @@ type Adoptions interface {
 	Protect(context.Context, work.Lease) error
 	// Take reserves the objects to import. It is given their addresses, by id or ARN.
 	Take(ctx context.Context, lease work.Lease, addresses map[string]string) error
+}
+
+// Pins keeps resources to their providers' versions, which only a worker can choose.
+type Pins interface {
+	// Unpinned groups the resources that exist and are held to none. Pin holds a group to some, unless it has them.
+	Unpinned(context.Context) ([]work.Unpinned, error)
+	Pin(context.Context, work.Unpinned, resource.Providers) error
+	// ReportMirror says what a mirror holds, for work.MirrorLife. Mirrors returns what all but one hold between them.
+	ReportMirror(ctx context.Context, name string, mirror pins.Mirror) error
+	Mirrors(ctx context.Context, except string) (pins.Mirror, error)
+	// FormerState returns the state from before the resource's last upgrade, or nil.
+	FormerState(context.Context, work.Lease) ([]byte, error)
 }
 
 // Library answers what runs and errands alike may ask.

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 
+	"github.com/rigger/rigger/internal/pins"
 	"github.com/rigger/rigger/worker/internal/provider"
 	"github.com/rigger/rigger/worker/internal/terraform"
 	"github.com/rigger/rigger/worker/internal/tfstate"
@@ -16,6 +17,7 @@ type Engine interface {
 	) (_ terraform.Backend, stop func() error, _ error)
 	Open(context.Context, terraform.Options) (Workspace, error)
 	Orphans() ([]terraform.Orphan, error)
+	Mirror() (pins.Mirror, error)
 }
 
 // Workspace is a *terraform.Workspace, or a model of one.
@@ -24,6 +26,7 @@ type Workspace interface {
 	Plan(context.Context, terraform.PlanOptions) (*terraform.PlanResult, error)
 	Apply(context.Context) error
 	Probe(source string) provider.Probe
+	SchemaVersions(ctx context.Context, source string) (map[string]uint64, error)
 	Import(ctx context.Context, address, id string) error
 	Untaint(ctx context.Context, address string) error
 	Forget(ctx context.Context, address string) error

@@ -53,7 +53,9 @@ func (b *bench) checkPower(ctx context.Context) error {
 // judge takes a plan to the gate, and refuses one whose deletions or delivery would fail. A run in the background that
 // does not pass has no error, since it waits for nobody.
 func (b *bench) judge(ctx context.Context, plan *resource.Plan, existing []cloud.Existing) (passed bool, _ error) {
-	verdict, err := b.control.Judge(ctx, b.Lease, work.Propose(plan))
+	proposal := work.Propose(plan)
+	proposal.Providers = b.versions
+	verdict, err := b.control.Judge(ctx, b.Lease, proposal)
 	if err != nil {
 		return false, err
 	}
@@ -91,10 +93,15 @@ func (b *bench) judge(ctx context.Context, plan *resource.Plan, existing []cloud
 }
 
 // beginApply must succeed before anything is changed in the cloud. It asks the gate again.
-func (a *attempt) beginApply(ctx context.Context, unsettles bool) error {
-	err := a.control.BeginApply(ctx, a.Lease, unsettles)
-	a.began = a.began || err == nil
-	return err
+func (b *bench) beginApply(ctx context.Context, unsettles bool) error {
+	if err := b.control.BeginApply(ctx, b.Lease, unsettles); err != nil {
+		return err
+	}
+	b.began = true
+	if b.held.LoweredBy(b.versions) {
+		return b.state.StoreDraft(ctx, b.versions)
+	}
+	return nil
 }
 
 // forTheGate returns the plan with the values of its objects.

@@ -33,8 +33,15 @@ func (b *bench) plan(ctx context.Context) (*proposal, error) {
 
 // planChange makes an apply's plan one that the cloud can carry out, and refuses what the cloud would refuse half way.
 func (b *bench) planChange(ctx context.Context) (*proposal, error) {
+	lowered, err := b.draftForOlder(ctx)
+	if err != nil {
+		return nil, err
+	}
 	p, err := b.planOwn(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := b.refuseOrphans(p.planned, lowered); err != nil {
 		return nil, err
 	}
 	p.planned, p.grown, err = b.keepGrownDisks(ctx, p.planned)

@@ -20,13 +20,17 @@ func (b *bench) recover(ctx context.Context) error {
 		return err
 	}
 	// What an abandoned update made may have no place in this run's revision.
+	takeIn := func(other *bench) error { return other.recovery().TakeIn(ctx) }
 	if past.Begun != 0 && past.Begun != b.Run.Revision {
-		err := b.under(ctx, past.Begun, true, func(begun *bench) error { return begun.recovery().TakeIn(ctx) })
+		err := b.under(ctx, past.Begun, true, takeIn)
 		if !resource.IsFinal(err) || resource.CodeOf(err) == recovery.CodeUnsure {
 			return err
 		}
 	}
-	return b.recovery().TakeIn(ctx)
+	if len(b.held.MovesTo(b.versions)) > 0 {
+		return b.under(ctx, b.Run.Revision, true, takeIn)
+	}
+	return takeIn(b)
 }
 
 func (b *bench) recovery() recovery.Recovery {

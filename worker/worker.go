@@ -69,6 +69,7 @@ func Start(ctx context.Context, options Options) (*Worker, error) {
 	})
 	engine.KeepSpare(ctx)
 	exportMetrics()
+	w.tendMirror(ctx)
 	go periodic.Run(ctx, w.log, periodic.Task{Name: "orphans", Every: time.Minute, Pass: w.keepOrphans})
 	return w, nil
 }

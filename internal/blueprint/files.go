@@ -95,6 +95,7 @@ func readFolder(fsys fs.FS) (*Bundle, error) {
 			info, err := fs.Stat(fsys, name)
 			isFolder := err == nil && info.IsDir()
 			switch leftOut := Unfit(name) || mentions[path.Dir(name)].Aside(entry.Name(), isFolder); {
+			case name == rootLock && !isFolder:
 			case leftOut && entry.IsDir():
 				return fs.SkipDir
 			case leftOut:

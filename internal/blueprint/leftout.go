@@ -25,7 +25,12 @@ var (
 )
 
 // Unfit reports whether a path is one that no blueprint holds, even if its code names it.
-func Unfit(name string) bool { return unfit.MatchString(name) || workflows.MatchString(name) }
+func Unfit(name string) bool {
+	return name != rootLock && unfit.MatchString(name) || workflows.MatchString(name)
+}
+
+// rootLock is the one lock file that counts. Terraform, too, passes over those of the modules that are called.
+const rootLock = ModuleDir + "/" + LockFile
 
 // Mentions are the files and folders that the code in one folder names.
 type Mentions struct {

@@ -34,7 +34,8 @@ func (b *Blueprint) readModule(call moduleCall) error {
 	if call.parsed == nil {
 		call.parsed = map[string][]*hcl.File{}
 	}
-	if call.parsed[call.dir] == nil {
+	first := call.parsed[call.dir] == nil
+	if first {
 		files, err := b.parseFolder(call.dir)
 		if err != nil {
 			return err
@@ -52,6 +53,10 @@ func (b *Blueprint) readModule(call moduleCall) error {
 			name := strings.TrimPrefix(block.TypeRange.Filename, ModuleDir+"/")
 			b.setup.readBlock(block, name, file.Bytes, len(call.callers) == 0)
 		}
+	}
+	// Only now have its blocks passed the limits.
+	if first {
+		b.setup.readNeeds(call.parsed[call.dir])
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // Setup is what a workspace must know of a module before Terraform reads it. Like all that is read of a blueprint, it
@@ -26,15 +28,15 @@ type Setup struct {
 	Obstacle string
 
 	provider string
+	// required has what each module asks of each of its providers, and locked what the lock file names.
+	required []requirement
+	locked   resource.Providers
 }
 
 // Requirement is a module's use of one provider.
 type Requirement struct {
-	// Constraints come from its required_providers entries.
-	Constraints []string
-
 	source string
-	// declared is set if the root module has such an entry.
+	// declared is set if the root module has an entry in required_providers.
 	declared bool
 	// aliases are the configurations that the root module expects, and configured those that it has a block for. The
 	// default one is "".
@@ -56,11 +58,8 @@ func ReadSetup(files map[string][]byte, provider string) (*Setup, error) {
 
 // Source returns the address in full of the provider of a name.
 func (s *Setup) Source(name, registry string) string {
-	source := strings.ToLower(cmp.Or(s.Providers[name].source, "hashicorp/"+name))
-	if strings.Count(source, "/") == 1 {
-		return registry + "/" + source
-	}
-	return source
+	used := cmp.Or(s.Providers[name], &Requirement{})
+	return inFull(strings.ToLower(cmp.Or(used.source, name)), registry)
 }
 
 // builtIn is the provider that the engine has within itself.
@@ -83,8 +82,8 @@ var typeName = regexp.MustCompile(`\b([a-z0-9]+)_\w+`)
 
 func (s *Setup) readFile(name string, content []byte) {
 	switch {
-	case name == ".terraform.lock.hcl":
-		s.Obstacle = "the blueprint has a lock file, which only the engine can verify"
+	case name == LockFile:
+		s.readLock(content)
 	case strings.HasSuffix(name, ".tf.json"), strings.HasSuffix(name, ".tofu"), strings.HasSuffix(name, ".tofu.json"):
 		s.Obstacle = name + " is not a .tf file"
 	case path.Ext(name) == ".tf" && s.provider != "":
@@ -117,12 +116,8 @@ func (s *Setup) readBlock(block *hclsyntax.Block, file string, source []byte, ro
 		if root && block.Body.Attributes[regionVariable] != nil {
 			used.placed = append(used.placed, constantString(block, "alias"))
 		}
-	case slices.Contains([]string{"resource", "data", "ephemeral", "action"}, block.Type) && len(block.Labels) == 2:
-		name, _, _ := strings.Cut(block.Labels[0], "_")
-		if chosen := block.Body.Attributes["provider"]; chosen != nil && len(chosen.Expr.Variables()) > 0 {
-			name = chosen.Expr.Variables()[0].RootName()
-		}
-		s.use(name)
+	case providerOf(block) != "":
+		s.use(providerOf(block))
 		if block.Type == "resource" && root {
 			s.readIgnored(block, source)
 		}
@@ -131,15 +126,9 @@ func (s *Setup) readBlock(block *hclsyntax.Block, file string, source []byte, ro
 
 func (r *Requirement) require(entry hcl.Expression, root bool) {
 	r.declared = r.declared || root
-	pairs, diags := hcl.ExprMap(entry)
-	if diags.HasErrors() {
-		// The old form: tls = "~> 4.0".
-		r.Constraints = append(r.Constraints, constantText(entry))
-	}
+	pairs, _ := hcl.ExprMap(entry)
 	for _, pair := range pairs {
 		switch key := constantText(pair.Key); {
-		case key == "version":
-			r.Constraints = append(r.Constraints, constantText(pair.Value))
 		case key == "source" && (root || !r.declared):
 			r.source = constantText(pair.Value)
 		case key == "configuration_aliases" && root:

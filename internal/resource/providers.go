@@ -46,6 +46,11 @@ func (p Providers) ChangesTo(after Providers) (changes []ProviderChange) {
 // MovesTo is ChangesTo without the providers that come.
 func (p Providers) MovesTo(after Providers) []ProviderChange { return onlyMoves(p.ChangesTo(after)) }
 
+// LoweredBy reports whether any provider has an older version in after.
+func (p Providers) LoweredBy(after Providers) bool {
+	return slices.ContainsFunc(p.MovesTo(after), ProviderChange.Lowers)
+}
+
 func onlyMoves(changes []ProviderChange) []ProviderChange {
 	return slices.DeleteFunc(slices.Clone(changes), func(change ProviderChange) bool { return change.Before == "" })
 }

@@ -16,6 +16,8 @@ type Proposal struct {
 	Uses      []resource.Use
 	// Invoked has the whole of each of the plan's actions.
 	Invoked []*resource.Object
+	// Providers are the versions that made the plan.
+	Providers resource.Providers
 }
 
 // Propose returns the proposal of a plan.

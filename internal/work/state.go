@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // State is one version of a resource's Terraform state, in the clear.
@@ -14,6 +16,8 @@ type State struct {
 	CloudIDs []string
 	// Rescued is set if it is no upload of Terraform's, so that what it lacks may still exist.
 	Rescued bool
+	// Providers, if set, are older ones that it was rewritten for. They become the resource's as it is stored.
+	Providers resource.Providers
 }
 
 // Create is one entry of a resource's create journal, in the clear.

@@ -90,6 +90,8 @@ type Outcome struct {
 	Left *Aftermath
 	// Note says how the run has left things, should it turn out to be cancelled.
 	Note *resource.Error
+	// Providers are those that the attempt ran, if it got as far as choosing them.
+	Providers resource.Providers
 }
 
 // Result is what a successful run learnt.

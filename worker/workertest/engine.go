@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/pins"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker"
@@ -36,6 +37,14 @@ func (e *Engine) Serve(load func(context.Context) ([]byte, error), save func(
 
 // Orphans has none: a worker's disk goes with it.
 func (*Engine) Orphans() ([]terraform.Orphan, error) { return nil, nil }
+
+// Mirror has one version of each provider that the shipped blueprints use.
+func (*Engine) Mirror() (pins.Mirror, error) {
+	return pins.Mirror{source: {"6.46.0"}, "registry.terraform.io/hashicorp/random": {"3.9.0"}}, nil
+}
+
+// SchemaVersions is never asked, since no provider has a version to go back to.
+func (*workspace) SchemaVersions(context.Context, string) (map[string]uint64, error) { return nil, nil }
 
 // Open reads the values, and none of the code.
 func (e *Engine) Open(_ context.Context, options terraform.Options) (worker.Workspace, error) {

@@ -22,6 +22,9 @@ func (c *Control) Finish(ctx context.Context, lease work.Lease, outcome work.Out
 		}
 	}
 	err := c.fenced(ctx, lease, func(t turn) error {
+		if t.run.Providers == nil {
+			t.run.Providers = outcome.Providers
+		}
 		if t.run.Action == resource.Check && (outcome.End == work.Succeeded || outcome.End == work.Failed) {
 			return c.endCheck(ctx, t, outcome)
 		}
@@ -120,6 +123,7 @@ func (c *Control) commit(ctx context.Context, t turn, result work.Result) error 
 	})
 	res.Revision, res.Spec = outcome.Revision, outcome.Spec
 	res.Applied, res.UnsettledAt = true, nil
+	res.Arrive()
 	res.Halted = outcome.Halted || result.Halted
 	res.Drift = resource.NewDrift(result.Drift, &now)
 

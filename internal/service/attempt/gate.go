@@ -30,6 +30,8 @@ func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Pro
 		if !t.run.Action.Powers() {
 			plan.Identify(wanted.Spec)
 		}
+		plan.BindProviders(t.res.Providers, proposal.Providers)
+		t.run.Providers = proposal.Providers
 		outcome := t.run.Outcome(t.held.resource, wanted)
 		t.held.judged, verdict.Needed, err = c.svc.Judge.Plan(ctx, t.Tx, t.res, t.run, outcome, plan)
 		if err != nil && !resource.IsFinal(err) {
@@ -92,6 +94,9 @@ func (c *Control) BeginApply(ctx context.Context, lease work.Lease, unsettles bo
 			return err
 		}
 		t.Present(h.pass)
+		if err := holdToProviders(ctx, t); err != nil {
+			return err
+		}
 		run.Undone = false
 		if unsettles {
 			res.UnsettledAt = &now

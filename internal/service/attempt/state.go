@@ -61,7 +61,16 @@ func (c *Control) SaveState(ctx context.Context, lease work.Lease, state work.St
 	if state.Rescued {
 		row.Source = store.StateRescued
 	}
-	return c.fenced(ctx, lease, func(t turn) error { return t.AddState(ctx, t.res.ID, row) })
+	return c.fenced(ctx, lease, func(t turn) error {
+		if err := t.AddState(ctx, t.res.ID, row); err != nil || state.Providers == nil {
+			return err
+		}
+		if t.run.Status != resource.RunApplying {
+			return store.ErrNoPass
+		}
+		t.res.Providers = t.run.Providers
+		return t.SaveResource(ctx, t.res)
+	})
 }
 
 // KeepAside stores a state for an administrator.

@@ -4,69 +4,86 @@
 package provider
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
+	"github.com/rigger/rigger/internal/pins"
 )
 
-// Find returns the program of the newest release in an unpacked filesystem mirror that meets every constraint, which
-// is the one Terraform would choose. The source is in full: HOST/NAMESPACE/TYPE.
-func Find(mirror, source string, constraints []string) (string, error) {
-	wanted, err := version.NewConstraint(strings.Join(append([]string{">= 0"}, constraints...), ","))
-	if err != nil {
-		return "", fmt.Errorf("reading the version constraints of %s: %w", source, err)
-	}
-	program, err := find(mirror, source, wanted.Check)
-	if errors.Is(err, errNoRelease) {
-		return "", fmt.Errorf("the mirror has no unpacked release of %s that meets %q", source, constraints)
-	}
-	return program, err
+// Platform names the builds that run on this machine.
+const Platform = runtime.GOOS + "_" + runtime.GOARCH
+
+// Release is one version of a provider in a filesystem mirror.
+type Release struct {
+	// Path is its folder or its archive, from the top of the mirror.
+	Path string
+	// Program is empty for an archive, which only the engine unpacks.
+	Program string
 }
 
-var errNoRelease = errors.New("no release of the provider suits this machine")
+// Releases are those that suit this machine, by the source in full and then by version.
+type Releases map[string]map[string]Release
 
-func find(mirror, source string, wanted func(*version.Version) bool) (string, error) {
-	base := filepath.Join(mirror, filepath.FromSlash(source))
-	releases, err := os.ReadDir(base)
-	if err != nil {
-		return "", fmt.Errorf("the mirror has no %s", source)
+// ReadMirror lists a filesystem mirror, packed or not.
+func ReadMirror(dir string) (Releases, error) {
+	if _, err := os.ReadDir(dir); err != nil {
+		return nil, err
 	}
-	var newest *version.Version
-	var program string
-	for _, release := range releases {
-		v, err := version.NewVersion(release.Name())
-		if err != nil || !wanted(v) || newest != nil && v.LessThan(newest) {
-			continue
+	releases, mirror := Releases{}, os.DirFS(dir)
+	// The patterns are well formed.
+	archives, _ := fs.Glob(mirror, "*/*/*/terraform-provider-*_"+Platform+".zip")
+	programs, _ := fs.Glob(mirror, "*/*/*/*/"+Platform+"/terraform-provider-*")
+	for _, archive := range archives {
+		source := path.Dir(archive)
+		version := strings.TrimPrefix(path.Base(archive), "terraform-provider-"+path.Base(source)+"_")
+		releases.add(source, strings.TrimSuffix(version, "_"+Platform+".zip"), Release{Path: archive})
+	}
+	// Of several programs in a folder the engines take the first.
+	for _, program := range slices.Backward(programs) {
+		folder := path.Dir(program)
+		source, version := path.Split(path.Dir(folder))
+		if strings.HasPrefix(path.Base(program), "terraform-provider-"+path.Base(source)) {
+			releases.add(path.Clean(source), version, Release{Path: folder, Program: filepath.Join(dir, program)})
 		}
-		dir := filepath.Join(base, release.Name(), runtime.GOOS+"_"+runtime.GOARCH)
-		files, _ := os.ReadDir(dir)
-		for _, file := range files {
-			if strings.HasPrefix(file.Name(), "terraform-provider-"+path.Base(source)) {
-				newest, program = v, filepath.Join(dir, file.Name())
-				break
-			}
-		}
 	}
-	if program == "" {
-		return "", fmt.Errorf("%s: %w", source, errNoRelease)
+	return releases, nil
+}
+
+func (r Releases) add(source, version string, release Release) {
+	source, version = strings.ToLower(source), pins.Version(version)
+	if version == "" {
+		return
 	}
-	return program, nil
+	if r[source] == nil {
+		r[source] = map[string]Release{}
+	}
+	r[source][version] = release
+}
+
+// Versions returns the versions alone.
+func (r Releases) Versions() pins.Mirror {
+	mirror := pins.Mirror{}
+	for source, versions := range r {
+		mirror[source] = slices.Sorted(maps.Keys(versions))
+	}
+	return mirror
 }
 
 // Installed returns, by source, the programs that terraform init has put into a directory.
-func Installed(dir string) (map[string]string, error) {
-	root := filepath.Join(dir, ".terraform", "providers")
-	sources, err := fs.Glob(os.DirFS(root), "*/*/*")
+func Installed(dir string) map[string]string {
+	// Where there was nothing to install, there is no folder.
+	releases, _ := ReadMirror(filepath.Join(dir, ".terraform", "providers"))
 	programs := map[string]string{}
-	for i := 0; err == nil && i < len(sources); i++ {
-		programs[sources[i]], err = find(root, sources[i], func(*version.Version) bool { return true })
+	for source, versions := range releases {
+		for _, release := range versions {
+			programs[source] = release.Program
+		}
 	}
-	return programs, err
+	return programs
 }

@@ -3,7 +3,6 @@ package provider
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync/atomic"
 	"testing"
 
@@ -20,23 +19,23 @@ func script(t *testing.T, path, body string) string {
 	return path
 }
 
-func TestFindChoosesAsTerraformDoes(t *testing.T) {
+func TestAMirrorListsWhatRunsOnThisMachine(t *testing.T) {
 	const source = "registry.terraform.io/hashicorp/aws"
-	mirror, programs := t.TempDir(), map[string]string{}
-	for _, release := range []string{"5.100.0", "6.9.0", "6.46.0", "7.0.0-beta1"} {
-		programs[release] = script(t, filepath.Join(mirror, source, release, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-aws_v"+release), "")
+	mirror := t.TempDir()
+	program := script(t, filepath.Join(mirror, source, "6.46.0", Platform, "terraform-provider-aws_v6.46.0"), "")
+	archive := source + "/terraform-provider-aws_7.0.0-beta1_" + Platform + ".zip"
+	for _, name := range []string{
+		archive, source + "/6.50.0/plan9_mips/terraform-provider-aws", source + "/latest/" + Platform + "/terraform-provider-aws",
+		source + "/6.51.0/" + Platform + "/LICENSE", source + "/terraform-provider-aws_6.52.0_plan9_mips.zip",
+		source + "/99999999999999999999999.0.0/" + Platform + "/terraform-provider-aws",
+	} {
+		script(t, filepath.Join(mirror, name), "")
 	}
-	script(t, filepath.Join(mirror, source, "6.50.0", "plan9_mips", "terraform-provider-aws"), "")
-	for _, c := range []struct {
-		constraints []string
-		want        string
-	}{{nil, "6.46.0"}, {[]string{"~> 5.0"}, "5.100.0"}, {[]string{"~> 6.0", ">= 6.1, < 6.10"}, "6.9.0"}} {
-		program, err := Find(mirror, source, c.constraints)
-		require.NoError(t, err)
-		require.Equal(t, programs[c.want], program)
-	}
-	_, err := Find(mirror, source, []string{"~> 8.0"})
-	require.ErrorContains(t, err, "~> 8.0")
+	releases, err := ReadMirror(mirror)
+	require.NoError(t, err)
+	require.Equal(t, Releases{source: {
+		"6.46.0": {Path: source + "/6.46.0/" + Platform, Program: program}, "7.0.0-beta1": {Path: archive},
+	}}, releases)
 }
 
 func encoded(number protowire.Number, content string) string {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"os/exec"
+	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -28,7 +28,7 @@ func (e *Engine) Version(ctx context.Context) (string, error) {
 
 // Lack is a provider that the mirror cannot supply.
 type Lack struct {
-	// Name is the provider's name in the module.
+	// Name is the last part of the provider's source.
 	Name            string
 	Problem, Remedy string
 }
@@ -39,17 +39,23 @@ func (e *Engine) CheckMirror(files map[string][]byte, dialect *cloud.Dialect) (l
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(mod.Providers)) {
-		source := mod.Source(name, e.registry)
-		// Only the engine can read a packed release, so those are taken on trust.
-		if packed, _ := filepath.Glob(filepath.Join(e.mirror, source, "*.zip")); len(packed) > 0 {
+	mirror, err := e.Mirror()
+	if err != nil {
+		return nil, err
+	}
+	needs := mod.Needs(dialect.Provider(), e.registry)
+	for _, source := range slices.Sorted(maps.Keys(needs)) {
+		need := needs[source]
+		if need.Best(mirror[source]) != "" {
 			continue
 		}
-		if _, err := provider.Find(e.mirror, source, mod.Providers[name].Constraints); err != nil {
-			lacks = append(lacks, Lack{name, err.Error(), fmt.Sprintf(
-				"Unpack the provider into %s/VERSION/%s_%s under engine.plugin_dir on every worker, or run %s providers mirror with that folder.",
-				source, runtime.GOOS, runtime.GOARCH, filepath.Base(e.program))})
+		problem := "the mirror has no " + source
+		if len(mirror[source]) > 0 {
+			problem = fmt.Sprintf("the mirror has no release of %s that meets %q", source, need)
 		}
+		lacks = append(lacks, Lack{path.Base(source), problem, fmt.Sprintf(
+			"Unpack the provider into %s/VERSION/%s under engine.plugin_dir on every worker, "+
+				"or run %s providers mirror with that folder.", source, provider.Platform, filepath.Base(e.program))})
 	}
 	return lacks, nil
 }

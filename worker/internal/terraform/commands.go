@@ -200,6 +200,9 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s was interrupted: %w", name, ctx.Err())
 	}
+	if resource.CodeOf(err) == CodeProviderMissing {
+		return err
+	}
 	exposed := w.stillUnmarked(append(out.exposed, exposedOutputsIn(err)...))
 	if len(out.failures) == 0 && len(exposed) > 0 {
 		if err := w.markOutputs(exposed); err != nil {

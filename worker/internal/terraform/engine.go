@@ -41,7 +41,7 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 		return nil, fmt.Errorf("choosing engine.data_dir: %w", err)
 	}
 	e := &Engine{
-		registry:  "registry.terraform.io",
+		registry:  settings.Registry(),
 		workDir:   filepath.Join(dataDir, "work"),
 		untrimmed: settings.DisableFastPath,
 		cache:     provider.NewCache(filepath.Join(dataDir, "providers")),
@@ -51,9 +51,6 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 	e.known, err = lru.New[string, *code](maxKnownCode)
 	if err != nil {
 		return nil, err
-	}
-	if settings.Name == openTofu {
-		e.registry = "registry.opentofu.org"
 	}
 	if settings.PluginDir == "" {
 		return nil, errors.New("engine.plugin_dir is not set: providers come only from that mirror")

@@ -39,6 +39,8 @@ func (w *Workspace) writeModule(ctx context.Context) error {
 		}
 		files[name] = content
 	}
+	// The engine writes its own, for the releases that it is given.
+	delete(files, blueprint.LockFile)
 	settings, err := w.providerSettings(ctx)
 	if err != nil {
 		return err

@@ -92,12 +92,14 @@ func (e *Engine) Catalogs(
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	for name, required := range w.module.Providers {
-		program, lacking := provider.Find(e.mirror, w.module.Source(name, e.registry), required.Constraints)
-		if lacking != nil {
+	if err := w.selectReleases(); err != nil {
+		return nil, err
+	}
+	for _, release := range w.selected {
+		if release.Program == "" {
 			continue
 		}
-		catalog, err := w.catalogOf(program)(ctx)
+		catalog, err := w.catalogOf(release.Program)(ctx)
 		if err != nil {
 			return nil, err
 		}

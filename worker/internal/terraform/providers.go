@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"regexp"
@@ -17,9 +18,9 @@ import (
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
-// A workspace runs every provider itself, behind a proxy that checks each call. The engine chooses and installs them,
-// except on the fast path: left alone, Terraform hashes the gigabyte of the cloud's provider and decodes thousands of
-// schemas on every command, so the workspace chooses that one, and trims its schema.
+// A workspace runs every provider itself, behind a proxy that checks each call. The engine installs them, except on the
+// fast path: left alone, Terraform hashes the gigabyte of the cloud's provider and decodes thousands of schemas on
+// every command, so the workspace only attaches that one, and trims its schema.
 
 // proxied is a provider that a workspace runs.
 type proxied struct {
@@ -44,7 +45,7 @@ func (e *Engine) Warm(ctx context.Context, files map[string][]byte, own cloud.Pr
 	if err != nil {
 		return err
 	}
-	err = w.trim(ctx)
+	err = errors.Join(w.selectReleases(), w.trim(ctx))
 	for _, p := range w.providers {
 		_, err = w.catalogOf(p.program)(ctx)
 	}
@@ -63,6 +64,9 @@ func (w *Workspace) prepare(ctx context.Context) error {
 }
 
 func (w *Workspace) initialize(ctx context.Context) error {
+	if err := w.selectReleases(); err != nil {
+		return err
+	}
 	if w.fast {
 		err := w.trim(ctx)
 		if err == nil {
@@ -74,22 +78,25 @@ func (w *Workspace) initialize(ctx context.Context) error {
 			w.leaveFastPath(err.Error())
 		}
 	}
-	if err := w.setEnvironment(); err != nil {
+	w.attachExcluded()
+	if err := errors.Join(w.setEnvironment(), w.startProviders(ctx)); err != nil {
 		return err
 	}
 	w.initialized = w.fast && w.restoreInit()
 	if w.initialized {
 		return nil
 	}
-	// With -plugin-dir, Terraform asks no registry and only links to the mirror's files.
-	if err := w.tf.Init(ctx, tfexec.PluginDir(w.engine.mirror), w.reattach()); err != nil {
-		return err
-	}
-	programs, err := provider.Installed(w.dir.module())
+	mirror, err := w.linkMirror()
 	if err != nil {
+		return fmt.Errorf("linking to the provider mirror: %w", err)
+	}
+	// With -plugin-dir, Terraform asks no registry and only links to the mirror's files.
+	if err := w.tf.Init(ctx, tfexec.PluginDir(mirror), w.reattach()); err != nil {
 		return err
 	}
-	for source, program := range programs {
+	for source, installed := range provider.Installed(w.dir.module()) {
+		// The cache knows a program by its path, and that in the mirror is the same for every run.
+		program := cmp.Or(w.selected[source].Program, installed)
 		w.providers[source] = cmp.Or(w.providers[source], &proxied{program: program})
 	}
 	w.initialized = true
@@ -99,15 +106,12 @@ func (w *Workspace) initialize(ctx context.Context) error {
 	return nil
 }
 
-// trim chooses the cloud's provider, and readies a schema with only the types in use.
+// trim readies the cloud's provider, with a schema that has only the types in use.
 func (w *Workspace) trim(ctx context.Context) error {
 	if w.module.Obstacle != "" {
 		return errors.New(w.module.Obstacle)
 	}
-	// Terraform checks no version of a provider that it attaches to, so the choice is made here.
-	name := w.options.Provider.Provider()
-	source := w.module.Source(name, w.engine.registry)
-	program, err := provider.Find(w.engine.mirror, source, w.module.Providers[name].Constraints)
+	source, program, err := w.ownProgram()
 	if err != nil {
 		return err
 	}

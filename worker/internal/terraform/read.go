@@ -21,8 +21,10 @@ func (e *Engine) Read(
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	program, err := provider.Find(e.mirror, w.module.Source(own.Provider(), e.registry),
-		w.module.Providers[own.Provider()].Constraints)
+	if err := w.selectReleases(); err != nil {
+		return err
+	}
+	_, program, err := w.ownProgram()
 	if err != nil {
 		return resource.Errorf(CodeProviderMissing, "The provider mirror lacks %s %s.",
 			own.Conventions.Source, own.Conventions.Version).

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
@@ -27,6 +28,8 @@ type Options struct {
 	Mode func(name string) fs.FileMode
 
 	Provider cloud.Provider
+	// Versions holds providers to releases. Any other gets the best that the module allows.
+	Versions resource.Providers
 	// Others returns the settings of a further provider, or of an alias, given NAME or NAME.ALIAS. It may be nil.
 	Others func(ctx context.Context, key string) (map[string]any, error)
 	// Creates, if set, hears of each create before it is made.
@@ -84,6 +87,9 @@ type Workspace struct {
 	early *provider.Early
 	// providers holds, by source, those that the first command found to be needed.
 	providers map[string]*proxied
+	// mirror is as the first command found it, and selected has the releases in use, by source.
+	mirror   provider.Releases
+	selected map[string]selected
 	// fast is set until the fast path is found to be closed.
 	fast        bool
 	initialized bool
