@@ -33,7 +33,7 @@ CONCURRENT := ./api ./api/internal/record ./api/internal/backstage ./api/interna
 	./worker/...
 UNITS = $$(go list ./... | grep -v -x -F "$$(go list $(CONCURRENT) ./test/chaos ./test/e2e)")
 
-.PHONY: help docs demo tools deploy-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
+.PHONY: help docs demo tools deploy-tools older-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
 	test-units test-race test-e2e test-browser vet-integrations \
 	test-long test-units-long test-e2e-long test-chaos test-browser-long test-install \
 	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos fuzz simulate chromium node-modules go-modules \
@@ -47,6 +47,7 @@ demo: tools build portal ## Start the sandbox with the portal, and provision dem
 
 tools: ## Install the pinned programs (about 3 GB) into ~/.cache/rigger/tools
 	@scripts/install-tools deploy/environment.yml "$(RIGGER_TOOLS)"
+	@scripts/install-tools deploy/older/random-2.3.0.yml "$(RIGGER_TOOLS)/older/random-2.3.0"
 	@scripts/install-launchers "$(RIGGER_TOOLS)"
 	@test -x "$(FAKE_GCS)" || GOBIN="$(dir $(FAKE_GCS))" go install -ldflags="-s -w" github.com/fsouza/fake-gcs-server@v1.56.1
 	@test -e .tools || ln -sfn "$(RIGGER_TOOLS)" .tools
@@ -54,6 +55,10 @@ tools: ## Install the pinned programs (about 3 GB) into ~/.cache/rigger/tools
 deploy-tools: tools
 	@scripts/install-tools deploy/environment-deploy.yml "$(RIGGER_TOOLS)/deploy"
 	@test -x "$(OASDIFF)" || GOBIN="$(dir $(OASDIFF))" go install github.com/oasdiff/oasdiff@v1.39.0
+
+# A second AWS provider takes another gigabyte, so only make test-long has it.
+older-tools: tools
+	@scripts/install-tools deploy/older/aws-5.100.0.yml "$(RIGGER_TOOLS)/older/aws-5.100.0"
 
 build: go-modules ## Build bin/rigger
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/rigger .
@@ -132,7 +137,7 @@ test-units-long: deploy-tools build
 	$(GO_TEST) $$(git grep -l '^func TestSlow' | xargs dirname | sort -u | sed 's|^|./|') -run '^TestSlow'
 	$(GO_TEST) ./internal/service -run NoSequence -games 40
 
-test-e2e-long: deploy-tools build portal
+test-e2e-long: deploy-tools older-tools build portal
 	$(GO_TEST) ./test/e2e -skip MainPath
 
 test-chaos: tools build
