@@ -18,6 +18,8 @@ import (
 type errands struct {
 	svc    *service.Service
 	worker worker.Errands
+	// index brings up to date what is known of the states.
+	index func(context.Context) error
 }
 
 func (e errands) survey(ctx context.Context, job *river.Job[store.SurveyJob]) error {
@@ -47,6 +49,9 @@ func (e errands) prices(ctx context.Context, job *river.Job[store.PriceJob]) err
 }
 
 func (e errands) snapshots(ctx context.Context, job *river.Job[store.SnapshotsJob]) error {
+	if err := e.index(ctx); err != nil {
+		return err
+	}
 	listing, err := snapshot.Gather(ctx, e.svc, e.worker, job.Args)
 	if err != nil {
 		return err

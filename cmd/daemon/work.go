@@ -46,7 +46,7 @@ func runWorker(ctx context.Context, svc *service.Service, log *slog.Logger) erro
 		_, err := w.Attempt(ctx)
 		return err
 	})
-	do := errands{svc, w}
+	do := errands{svc, w, control.IndexStates}
 	handle(jobs, limit+discovery.Grace, do.survey)
 	// A region's prices take a hundred or so pages.
 	handle(jobs, limit, do.prices)

@@ -16,6 +16,9 @@ import (
 func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Proposal) (work.Verdict, error) {
 	var verdict work.Verdict
 	plan := proposal.Whole()
+	if err := c.keepOrigins(ctx, plan); err != nil {
+		return verdict, coded(err)
+	}
 	err := c.fenced(ctx, lease, func(t turn) error {
 		wanted, err := c.wanted(ctx, t.Queries, t.held)
 		if err != nil {

@@ -150,16 +150,6 @@ func (c *Control) Whose(ctx context.Context, lease work.Lease, question work.Que
 	return answer, coded(err)
 }
 
-func (c *Control) originator(ctx context.Context, origin string) (string, error) {
-	if origin == "" {
-		return "", nil
-	}
-	if err := c.IndexStates(ctx); err != nil {
-		return "", err
-	}
-	return c.svc.Store.Originator(ctx, origin)
-}
-
 func (c *Control) holdings(ctx context.Context, keys []identity.Key, exceptID string) (holdings, error) {
 	if len(keys) == 0 {
 		return nil, nil

@@ -40,3 +40,14 @@ run "from_400_gib_the_storage_has_the_baseline_of_four_volumes" {
     error_message = "RDS refuses less."
   }
 }
+
+run "a_restore_leaves_the_names_to_the_snapshot" {
+  variables {
+    restore_from = "rds:orders-2030-01-31-04-10"
+  }
+
+  assert {
+    condition     = aws_db_instance.this.db_name != var.database_name && aws_db_instance.this.username != "owner"
+    error_message = "RDS ignores both, and the provider would then replace the database."
+  }
+}
