@@ -194,8 +194,7 @@ func TestAnInstanceIsRebuiltOnceAndStaysStopped(t *testing.T) {
 	require.True(t, s.do(action(name, client.Apply)).Plan.Empty())
 }
 
-// Google's instance has the same id after a rebuild, so only the journal tells it from the one before.
-func TestAGoogleInstanceIsRebuiltOnce(t *testing.T) {
+func TestAGoogleInstanceIsRebuiltAndStaysStopped(t *testing.T) {
 	s := newStack(t, withGoogle, func(c *config.Config) { c.Defaults.InstanceTypes = []string{"e2-*"} })
 	const name = "g-rebuilt"
 	request := inGoogle("gcp-compute-instance", name)
@@ -252,7 +251,6 @@ func TestAnActionIsInvokedAtMostOnce(t *testing.T) {
 	s := newStack(t)
 	const name = "invoked"
 	s.offer("haltable", `
-variable "note" { default = "" }
 data "aws_ssm_parameter" "image" { name = "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64" }
 resource "aws_instance" "this" {
   ami           = data.aws_ssm_parameter.image.insecure_value
@@ -293,7 +291,27 @@ output "id" { value = aws_instance.this.id }`,
 	require.NoError(t, err)
 	require.Equal(t, "Halt", s.await(again, client.RunSucceeded).Title)
 	onlyInstance(t, id, types.InstanceStateNameStopped)
+	require.NotContains(t, s.log(again), "Warning")
 	require.Empty(t, s.do(action(name, client.Apply)).Plan.Actions)
 	require.Len(t, s.aws.Calls(stops), 2)
 	require.Equal(t, "no_such_object", s.await(s.submit(s.a, operate(name, "never")), client.RunFailed).Error.Code)
+}
+
+func TestAnActionOnAnotherOwnersInstanceWaitsForThatOwner(t *testing.T) {
+	s := newStack(t)
+	id := s.do(instance("theirs")).ResourceID
+	s.offer("halter", `
+variable "target" { type = string }
+action "aws_ec2_stop_instance" "this" {
+  config { instance_id = var.target }
+}`, "operations: {halt: {invoke: action.aws_ec2_stop_instance.this}}")
+	request := forB("halter", "meddler", map[string]any{"target": s.get("theirs").Outputs["instance_id"]})
+	s.await(s.submit(s.b, request), client.RunSucceeded)
+
+	run := s.await(s.submit(s.b, operate("meddler", "halt")), client.RunWaiting)
+	require.Equal(t, teamA, run.Approval.Reviews[0].Owner)
+	onlyInstance(t, id, types.InstanceStateNameRunning)
+	s.as(s.a, "approve", run.ID)
+	s.await(run, client.RunSucceeded)
+	onlyInstance(t, id, types.InstanceStateNameStopped)
 }

@@ -1,3 +1,8 @@
+locals {
+  # The one that the server last took, should a rotation have failed half way. An import cannot read it.
+  password = coalesce(aws_db_instance.this.password, random_password.this.result)
+}
+
 output "host" {
   description = "Host name of the server."
   value       = aws_db_instance.this.address
@@ -28,15 +33,14 @@ output "security_group_id" {
   value       = aws_security_group.this.id
 }
 
-# The server's own, so that no output has a password which the server has not taken.
 output "password" {
   description = "That user's password."
-  value       = aws_db_instance.this.password
+  value       = local.password
   sensitive   = true
 }
 
 output "url" {
   description = "All of it, as a connection string."
-  value       = "postgres://${aws_db_instance.this.username}:${aws_db_instance.this.password}@${aws_db_instance.this.endpoint}/${aws_db_instance.this.db_name}?sslmode=require"
+  value       = "postgres://${aws_db_instance.this.username}:${local.password}@${aws_db_instance.this.endpoint}/${aws_db_instance.this.db_name}?sslmode=require"
   sensitive   = true
 }

@@ -69,6 +69,7 @@ func (r Recovery) settleOpen(ctx context.Context, open []terraform.Create) error
 		return !slices.Contains(change.Change.Actions, tfjson.ActionCreate) ||
 			slices.ContainsFunc(open, func(create terraform.Create) bool { return create.Address == change.Address })
 	})
+	vacantFirst(places)
 	var intents []terraform.Create
 	for _, create := range open {
 		if create.Address == "" {
@@ -78,7 +79,11 @@ func (r Recovery) settleOpen(ctx context.Context, open []terraform.Create) error
 		}
 		if create.Attributes == nil {
 			intents = append(intents, create)
-		} else if err := r.restore(ctx, create); err != nil {
+			err = r.reportSent(ctx, create, planned.Raw)
+		} else {
+			err = r.restore(ctx, create)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -6,8 +6,11 @@ import (
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
+// shortestSecret is the length from which a text does not stand elsewhere by chance.
+const shortestSecret = 10
+
 // noteUnreadable names, for an update, the attributes that a provider may be unable to read back: the secrets, and the
-// versions that stand in for write-only arguments.
+// versions that stand in for write-only arguments. A secret may be new, so it is hidden before an error can quote it.
 func (s *Sentry) noteUnreadable(call provider.Call) {
 	if s.planned == nil {
 		return
@@ -20,6 +23,10 @@ func (s *Sentry) noteUnreadable(call provider.Call) {
 		for name, given := range call.Values {
 			if given != nil && (sensitive[name] == true || strings.HasSuffix(name, "_wo_version")) {
 				call.Unreadable[name] = true
+			}
+			text, _ := given.(string)
+			if sensitive[name] == true && len(text) >= shortestSecret {
+				s.Log.Secrets.Add(text)
 			}
 		}
 	}

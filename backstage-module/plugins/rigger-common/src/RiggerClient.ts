@@ -97,6 +97,10 @@ export class RiggerClient {
     return this.#json('GET', path`/resources/${resource}/snapshots`);
   }
 
+  listObjects(resource: string): Promise<T.Page<T.HeldObject>> {
+    return this.#json('GET', path`/resources/${resource}/objects`);
+  }
+
   listResourceRuns(resource: string, query?: T.Paging): Promise<T.Page<T.Run>> {
     return this.#json('GET', path`/resources/${resource}/runs`, { query });
   }

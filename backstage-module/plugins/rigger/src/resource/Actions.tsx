@@ -1,6 +1,8 @@
 import { useState, type ComponentType } from 'react';
 import { Button, Menu, MenuItem, MenuTrigger } from '@backstage/ui';
 import { RiArrowDownSLine } from '@remixicon/react';
+import type { Operation } from '@rigger/backstage-plugin-common';
+import { useBlueprint } from '../data/useBlueprint';
 import { useCommand, type Command } from '../data/useCommand';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
@@ -8,6 +10,7 @@ import { ExpiryDialog } from './dialogs/ExpiryDialog';
 import { ForgetDialog } from './dialogs/ForgetDialog';
 import { IgnoredDialog } from './dialogs/IgnoredDialog';
 import { InputsDialog } from './dialogs/InputsDialog';
+import { ReplaceDialog } from './dialogs/ReplaceDialog';
 import { ResizeDialog } from './dialogs/ResizeDialog';
 import { DestroyDialog, ReleaseDialog } from './dialogs/RetireDialog';
 import { RevisionDialog } from './dialogs/RevisionDialog';
@@ -26,11 +29,16 @@ interface Action {
   needs: string;
   /** False if it makes no sense for this resource. */
   shown?: boolean;
+  /** True if protection rules it out. */
+  replaces?: boolean;
   Dialog?: ComponentType<DialogProps>;
   command?: Command;
 }
 
-function actionsFor(props: ResourceProps): Record<'buttons' | 'menu', Action[]> {
+function actionsFor(
+  props: ResourceProps,
+  operations: Operation[],
+): Record<'buttons' | 'menu', Action[]> {
   const { resource } = props;
   const { abilities = [], auto_revert, auto_follow } = resource;
   const powered = abilities.includes('power');
@@ -48,6 +56,12 @@ function actionsFor(props: ResourceProps): Record<'buttons' | 'menu', Action[]> 
     { ...applyAgain, shown: failed },
     { label: 'Edit inputs', needs: 'apply', Dialog: InputsDialog },
     { label: 'Check for drift', needs: 'check', command: request(props, { action: 'check' }) },
+    ...operations.map(({ name, title, replace, despite_protection }) => ({
+      label: title,
+      needs: 'apply',
+      replaces: !!replace && !despite_protection,
+      command: preview(props, { operation: name }),
+    })),
   ];
   const menu: Action[] = [
     { label: 'Set expiry', needs: 'settings', Dialog: ExpiryDialog },
@@ -79,6 +93,7 @@ function actionsFor(props: ResourceProps): Record<'buttons' | 'menu', Action[]> 
       shown: !!resource.ignore?.length,
       Dialog: IgnoredDialog,
     },
+    { label: 'Replace an object', needs: 'apply', replaces: true, Dialog: ReplaceDialog },
     { label: 'Forget an object', needs: 'apply', Dialog: ForgetDialog },
     { label: 'Release', needs: 'release', Dialog: ReleaseDialog },
   ];
@@ -92,8 +107,12 @@ const destroy: Action = { label: 'Destroy', needs: 'destroy', Dialog: DestroyDia
 export function Actions(props: ResourceProps) {
   const [open, setOpen] = useState<Action>();
   const { busy, error, send } = useCommand();
-  const { buttons, menu } = actionsFor(props);
-  const reasonAgainst = ({ needs }: Action) => props.resource.denied?.[needs];
+  const { buttons, menu } = actionsFor(props, useBlueprint(props.resource).value?.operations ?? []);
+  const { denied, protected: guarded } = props.resource;
+  // The reason against a destroy says that it is protected, and the row gives each reason once.
+  const protection = guarded ? (denied?.destroy ?? 'It is protected.') : undefined;
+  const reasonAgainst = ({ needs, replaces }: Action) =>
+    denied?.[needs] ?? (replaces ? protection : undefined);
   const start = (action: Action) => (action.command ? send(action.command) : setOpen(action));
 
   const button = (action: Action) => (

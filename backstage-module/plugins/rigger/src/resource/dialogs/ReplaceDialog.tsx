@@ -35,7 +35,8 @@ export function ReplaceDialog(props: DialogProps) {
           const matching = items.filter(({ address }) => found(address));
           // What is chosen stays in sight, whatever the search.
           const shown = items.filter(
-            object => chosen.includes(object.address) || matching.slice(0, MOST_SHOWN).includes(object),
+            object =>
+              chosen.includes(object.address) || matching.slice(0, MOST_SHOWN).includes(object),
           );
           return (
             <Flex direction="column" gap="2" style={{ overflowWrap: 'anywhere' }}>
