@@ -2,8 +2,9 @@ package awsfront
 
 import (
 	"errors"
+	"fmt"
 	"net/http/httptest"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -45,19 +46,24 @@ func (f *Front) restored(c call) (database, *httptest.ResponseRecorder) {
 
 const invalidCombination = "InvalidParameterCombination"
 
-// checkGrowth refuses a call that would give a database less storage or an earlier major version.
+// defaultMinor is the release that RDS takes a major version alone for. It is seldom the newest.
+const defaultMinor = 4
+
+// checkGrowth refuses a call that would give a database less storage or an earlier version.
 func (db database) checkGrowth(c call) *httptest.ResponseRecorder {
-	major := func(version string) int {
-		first, _ := strconv.Atoi(strings.Split(version, ".")[0])
-		return first
-	}
-	version := c.form.Get("EngineVersion")
+	asked := releaseOf(c.form.Get("EngineVersion"))
 	switch {
 	case c.action() == "CreateDBInstance":
 	case c.form.Has("AllocatedStorage") && number(c.form, "AllocatedStorage") < db.gib:
 		return refuseRDS(invalidCombination, "Invalid storage size for engine name %s: it has %d.", db.engine, db.gib)
-	case version != "" && major(version) < major(db.version):
-		return refuseRDS(invalidCombination, "Cannot upgrade %s from %s to %s.", db.engine, db.version, version)
+	case c.form.Has("EngineVersion") && slices.Compare(asked, releaseOf(db.version)) < 0:
+		return refuseRDS(invalidCombination, "Cannot upgrade %s from %s to %d.%d", db.engine, db.version, asked[0], asked[1])
 	}
 	return nil
+}
+
+func releaseOf(version string) []int {
+	major, minor := 0, defaultMinor
+	_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // Either may be missing.
+	return []int{major, minor}
 }

@@ -10,7 +10,7 @@ func TestARestoreKeepsToTheRulesOfRDS(t *testing.T) {
 	const restore = "RestoreDBInstanceFromDBSnapshot"
 	a := open(t)
 	name := "final" + a.mark
-	require.Contains(t, a.rds("CreateDBInstance", "Engine=postgres&EngineVersion=16.4&DBInstanceClass=db.t4g.micro&DBName=shop"+
+	require.Contains(t, a.rds("CreateDBInstance", "Engine=postgres&EngineVersion=16.9&DBInstanceClass=db.t4g.micro&DBName=shop"+
 		"&AllocatedStorage=30&MasterUsername=a&MasterUserPassword=long-enough&MultiAZ=true"), "CreateDBInstanceResult")
 	require.Contains(t, a.rds("DeleteDBInstance", "FinalDBSnapshotIdentifier="+name), "DeleteDBInstanceResult")
 
@@ -25,5 +25,6 @@ func TestARestoreKeepsToTheRulesOfRDS(t *testing.T) {
 	require.Contains(t, restored, "<MultiAZ>false<")
 	require.Contains(t, a.rds("ModifyDBInstance", "AllocatedStorage=20"), "Invalid storage size")
 	require.Contains(t, a.rds("ModifyDBInstance", "EngineVersion=15"), "Cannot upgrade")
+	require.Contains(t, a.rds("ModifyDBInstance", "EngineVersion=16"), "from 16.9 to 16.4")
 	require.Contains(t, a.rds("ModifyDBInstance", "EngineVersion=17&AllocatedStorage=40"), "ModifyDBInstanceResult")
 }

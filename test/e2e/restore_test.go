@@ -140,6 +140,31 @@ func TestARestoreIsRefusedWholeRecoversAndIsNotUndoneByAccident(t *testing.T) {
 	require.NotEqual(t, earlier[0].Name, later[0].Name)
 }
 
+func TestAHandMadeSnapshotOfALateReleaseKeepsItsNamesAndGetsAPassword(t *testing.T) {
+	s := newStack(t)
+	boto(t, "rds", "c.create_db_instance(DBInstanceIdentifier='patched', Engine='postgres', EngineVersion='17.9', "+
+		"DBInstanceClass='db.t4g.micro', AllocatedStorage=20, StorageEncrypted=True, MasterUsername='admin1', "+
+		"MasterUserPassword='the-old-one', DBName='old'); "+
+		"c.delete_db_instance(DBInstanceIdentifier='patched', FinalDBSnapshotIdentifier='patched')")
+	s.do(restoring("patched-1", "patched"))
+
+	restored := s.aws.Inject(faultproxy.Action("RestoreDBInstanceFromDBSnapshot"), faultproxy.HoldReply(), 1)
+	run := s.submit(s.a, restoring("patched-2", "patched"))
+	struck(t, restored)
+	s.quickTakeover()
+	s.await(run, client.RunSucceeded)
+
+	for _, name := range []string{"patched-1", "patched-2"} {
+		changes := s.aws.Calls(faultproxy.Action("ModifyDBInstance").Mentioning(s.serverOf(name)))
+		require.NotContains(t, changes[len(changes)-1].Body, "EngineVersion", "RDS refuses that")
+		secrets, err := s.a.Secrets(t.Context(), name)
+		require.NoError(t, err)
+		require.Contains(t, changes[len(changes)-1].Body, secrets["password"])
+		require.Regexp(t, `^postgres://admin1:\w{40}@.*/old\?`, secrets["url"])
+		require.Empty(t, s.do(action(name, client.Apply)).Plan.Changes)
+	}
+}
+
 // snapshotModule does one thing, which its input how chooses, with what its input target names. Its snapshots get no tags.
 const snapshotModule = `
 variable "name" { type = string }

@@ -33,8 +33,9 @@ const (
 var retriedReply = regexp.MustCompile(`Code(?:>|\\u003e)(` + capacityCodes +
 	`|` + throttlingCodes + `|` + outageCodes + `)(?:<|\\u003c)`)
 
-// alreadyDone is EC2's answer to revoking a group's rule that is gone, or to adding one that is there.
-var alreadyDone = regexp.MustCompile(`\bInvalidPermission\.(NotFound|Duplicate)\b`)
+// alreadyDone is EC2's answer to revoking a group's rule that is gone, or to adding one that is there, and RDS's to
+// asking for the major version that a database has.
+var alreadyDone = regexp.MustCompile(`\bInvalidPermission\.(NotFound|Duplicate)\b|` + sameMajorRefused())
 
 const hintRetried = "This usually passes; if it lasts, check AWS's status and the worker's network."
 

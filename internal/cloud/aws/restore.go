@@ -63,3 +63,13 @@ func majorOf(version string) int {
 	major, _ := strconv.Atoi(first)
 	return major
 }
+
+// sameMajorRefused returns a pattern for a refused step within one major version. The provider ends a restore by asking
+// for the planned version, and RDS reads 17 as its default 17.x, which can be older than the snapshot's.
+func sameMajorRefused() string {
+	var steps []string
+	for major := 10; major < 40; major++ {
+		steps = append(steps, fmt.Sprintf(`%d\.\d+ to %[1]d`, major))
+	}
+	return `Cannot (upgrade postgres|find upgrade path) from (` + strings.Join(steps, "|") + `)\b`
+}

@@ -181,7 +181,7 @@ func (r Recovery) completed(intent terraform.Create, found map[string]any) terra
 	for name, sent := range intent.Planned {
 		_, isText := sent.(string)
 		guessed := r.Dialect.Conventions != nil && r.Dialect.Conventions.Local.MatchString(name)
-		if (found[name] == nil || guessed) && (isText || sent == true || sent == false) {
+		if (found[name] == nil || guessed || isShortFor(name, sent, found[name])) && (isText || sent == true || sent == false) {
 			found[name] = sent
 		}
 	}

@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"context"
+	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
@@ -38,4 +39,12 @@ func (r Recovery) doubtUnsent(ctx context.Context, held statefile.Object) error 
 	return r.State.Edit(ctx, func(data []byte) ([]byte, error) {
 		return statefile.WithAttributes(data, held.Type, held.ID, unset)
 	})
+}
+
+// isShortFor reports whether an argument gives a version in part, as 17 for 17.9. A provider keeps that spelling in the
+// state. After an import it would send it as a change, which the cloud may take for a step back.
+func isShortFor(argument string, sent, found any) bool {
+	short, isText := sent.(string)
+	full, _ := found.(string)
+	return isText && strings.HasSuffix(argument, "_version") && strings.HasPrefix(full, short+".")
 }
