@@ -28,6 +28,9 @@ func (s *server) blueprintRoutes(api huma.API) {
 	version := operation("getBlueprint", "GET /v1/blueprints/{name}/versions/{version}",
 		"Read the inputs of one version, retired or not, or of the one called current")
 	route[client.BlueprintInfo](s, api, version, s.getBlueprint)
+	route[client.Comparison](s, api, operation("compareBlueprintVersions",
+		"GET /v1/blueprints/{name}/versions/{version}/changes",
+		"Say which inputs, outputs and addresses differ from another version's"), s.compareVersions)
 	route[client.BlueprintVersion](s, api, operation("retireBlueprintVersion",
 		"POST /v1/blueprints/{name}/versions/{version}/retire", "Keep new resources and upgrades off a version; audited"),
 		s.retire)
@@ -65,7 +68,11 @@ func (s *server) listBlueprints(
 func (s *server) publish(
 	ctx context.Context, caller resource.Caller, in *struct{ Body client.Publication },
 ) (*resource.BlueprintVersion, error) {
-	return s.service.Catalog.Publish(ctx, caller, in.Body.Files, in.Body.Label, in.Body.Ref, in.Body.Executable...)
+	publish := s.service.Catalog.Publish
+	if in.Body.DryRun {
+		publish = s.service.Catalog.Rehearse
+	}
+	return publish(ctx, caller, in.Body.Files, in.Body.Label, in.Body.Ref, in.Body.Executable...)
 }
 
 type versionsInput struct {
@@ -93,6 +100,18 @@ func (s *server) getBlueprint(
 		return resource.BlueprintInfo{}, err
 	}
 	return bp.Info(), nil
+}
+
+type comparisonInput struct {
+	Name    string `path:"name" maxLength:"200"`
+	Version string `path:"version" maxLength:"200" doc:"Its label or digest, or current."`
+	From    string `query:"from" maxLength:"200" doc:"The version to compare it with, by default the one before it."`
+}
+
+func (s *server) compareVersions(
+	ctx context.Context, caller resource.Caller, in *comparisonInput,
+) (*resource.Comparison, error) {
+	return s.service.Catalog.Compare(ctx, caller, in.Name, in.Version, in.From)
 }
 
 func (s *server) retire(

@@ -22,6 +22,8 @@ type BlueprintVersion struct {
 	Resources   int        `json:"resources" doc:"How many live resources are on it."`
 	Owners      []string   `json:"owners,omitempty" doc:"Whose they are."`
 
+	Comparison *Comparison `json:"comparison,omitempty" doc:"Only in the reply to a publication: how it differs from the one before."`
+
 	Providers []ProviderUse `json:"providers,omitempty" doc:"In a list: the versions of providers that they are held to."`
 }
 
@@ -32,6 +34,8 @@ type Publication struct {
 	Label      string            `json:"label,omitempty" doc:"By default the next of v1, v2 and so on."`
 	// Ref is the label to use unless another version has it.
 	Ref string `json:"ref,omitempty" doc:"The module's own release, which is the default label."`
+	// DryRun has the reply say what would be published, and how that differs from the current version.
+	DryRun bool `json:"dry_run,omitempty" doc:"Only check it, and compare it with the current version."`
 }
 
 // Template is the form of a published blueprint.

@@ -93,11 +93,12 @@ func (a *attempt) openBench(ctx context.Context) error {
 
 // under does a task on a bench for another revision, with the same state and credentials. Terraform's words on it stay
 // out of the log, where they would read as the run's own plan.
-func (b *bench) under(ctx context.Context, number int, labelled bool, task func(*bench) error) error {
+func (b *bench) under(ctx context.Context, number int, labelled bool, task func(*bench) error) (err error) {
 	revision, err := b.control.Revision(ctx, b.Lease, number)
 	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, b.readdress(ctx)) }()
 	other := &bench{attempt: b.attempt, state: b.state, backend: b.backend, session: b.session, writable: b.writable}
 	// Until the gate has let a move begin, only the providers that are held may write the state.
 	other.runs = b.held
@@ -116,6 +117,9 @@ func (b *bench) layOut(
 	b.wanted, b.account = res, revision.Account
 	b.blueprint, err = b.blueprintAt(ctx, res.BlueprintDigest)
 	if err != nil {
+		return err
+	}
+	if err := b.readdress(ctx); err != nil {
 		return err
 	}
 	site := identity.Site{Partition: b.dialect.Partition(res.Region), Table: b.blueprint.Kinds()}

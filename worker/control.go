@@ -52,8 +52,11 @@ type Log interface {
 
 // States keeps the versions of a resource's state, encrypted.
 type States interface {
-	// State returns the current one, or nil. From then on a sealed Vault cannot cost the attempt a state or a create.
-	State(context.Context, work.Lease) ([]byte, error)
+	// State returns the Data and the Blueprint of the current one, if there is one. From then on a sealed Vault cannot
+	// cost the attempt a state or a create.
+	State(context.Context, work.Lease) (work.State, error)
+	// Readdress says where one version of the blueprint has the objects of a state that another has written.
+	Readdress(context.Context, work.Lease, work.Crossing) (work.Readdressing, error)
 	// SaveState stores the next one.
 	SaveState(context.Context, work.Lease, work.State) error
 	// KeepAside stores one that never becomes current by itself. The lease may be lost, or zero if it is not known.

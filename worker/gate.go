@@ -101,7 +101,8 @@ func (b *bench) beginApply(ctx context.Context, unsettles bool) error {
 	if b.held.LoweredBy(b.versions) {
 		return b.state.StoreDraft(ctx, b.versions)
 	}
-	return nil
+	// Terraform stores new addresses only if it has something else to store.
+	return b.state.KeepAddresses(ctx)
 }
 
 // forTheGate returns the plan with the values of its objects.

@@ -93,7 +93,10 @@ func (w *Worker) Attempt(ctx context.Context) (bool, error) {
 
 // blueprintAt returns the blueprint with a digest.
 func (w *Worker) blueprintAt(ctx context.Context, digest string) (*blueprint.Blueprint, error) {
-	return w.cache.Load(digest, func() ([]byte, error) { return w.control.Blueprint(ctx, digest) })
+	return w.cache.Load(digest, func() ([]byte, blueprint.Origins, error) {
+		archive, err := w.control.Blueprint(ctx, digest)
+		return archive, nil, err
+	})
 }
 
 // orphanPatience is how long an unstored state waits on disk for the next attempt to come to this machine.

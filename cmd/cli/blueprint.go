@@ -34,7 +34,8 @@ func (a *app) blueprintCommand() *cobra.Command {
 	})
 	scaffold.Flags().StringVar(&dir, "dir", ".", "the directory of blueprints")
 	return group("blueprint", "Write, publish and roll out blueprints", scaffold, a.templateCommand(),
-		a.publishCommand(), a.pullModuleCommand(), a.versionsCommand(), a.retireCommand(), a.rolloutCommand(),
+		a.publishCommand(), a.pullModuleCommand(), a.versionsCommand(), a.compareCommand(),
+		a.retireCommand(), a.rolloutCommand(),
 		a.local("check [FOLDER...]", "Say what Rigger would refuse in a blueprint, or could not recover", a.checkBlueprints),
 		a.remote("list [BLUEPRINT] [LABEL]", "List the API's blueprints, or the inputs of one version", a.listBlueprints))
 }

@@ -21,6 +21,7 @@ const reviewPatience = 30 * time.Second
 func (a *app) publishCommand() *cobra.Command {
 	var options source.Options
 	var label string
+	var dryRun bool
 	cmd := a.remote("publish SOURCE", "Make a folder, a git address or a registry address the current version of a blueprint",
 		func(ctx context.Context, args []string) error {
 			resolved, err := source.Resolve(ctx, args[0], options)
@@ -33,21 +34,27 @@ func (a *app) publishCommand() *cobra.Command {
 			}
 			version, err := a.api.Publish(ctx, client.Publication{
 				Files: resolved.Bundle, Executable: resolved.ExecutableInFolder(), Label: label, Ref: resolved.Label,
+				DryRun: dryRun,
 			})
 			if err != nil {
 				return err
 			}
-			version = a.awaitReview(ctx, version)
+			comparison, deed := version.Comparison, "Would publish"
+			if !dryRun {
+				version, deed = a.awaitReview(ctx, version), "Published"
+			}
+			version.Comparison = comparison
 			for _, finding := range findings {
 				version.Warnings = append(version.Warnings, finding.Message)
 			}
 			return a.result(version, func() {
-				a.out.say(green, "Published %s %s (%s), with %d inputs.",
-					version.Blueprint, version.Label, resource.ShortDigest(version.Digest), len(resolved.Variables))
+				a.out.say(green, "%s %s %s (%s), with %d inputs.",
+					deed, version.Blueprint, version.Label, resource.ShortDigest(version.Digest), len(resolved.Variables))
+				a.showComparison(comparison)
 				for _, warning := range version.Warnings {
 					a.out.say(yellow, "warning: %s", warning)
 				}
-				if version.ReviewedAt == nil {
+				if version.ReviewedAt == nil && !dryRun {
 					a.out.say(yellow,
 						"No worker has yet looked at its providers and rights. See later with: rigger blueprint versions %s",
 						version.Blueprint)
@@ -61,6 +68,7 @@ func (a *app) publishCommand() *cobra.Command {
 	cmd.Example = "  rigger blueprint publish ./network\n  rigger blueprint publish 'git::https://example.com/modules.git//vpc?ref=v6.6.0' --name network"
 	cmd.Flags().StringVar(&label, "label", "",
 		"what to call this version (default the module's ref or release, or the next number)")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only check it, and compare it with the current version")
 	cmd.Flags().StringVar(&options.Name, "name", "",
 		"the blueprint's name, for a module without blueprint.yaml (default the end of its address)")
 	cmd.Flags().StringVar(&options.Version, "version", "",

@@ -40,10 +40,13 @@ type Blueprint struct {
 	Resources []Resource
 	// DataSources holds the types of the data sources in use, sorted.
 	DataSources []string
+	// Origins is set by the catalog, which knows the versions before this one.
+	Origins Origins
 
 	format       int
 	manifestText []byte
 	moves        []move
+	repetitions  map[string]repetition
 	setup        Setup
 	reserved     []string
 	// actions holds the addresses of the action blocks, without keys.

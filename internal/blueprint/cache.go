@@ -53,11 +53,11 @@ func (c *Cache) Get(digest string) *Blueprint {
 }
 
 // Load returns the version with a digest. If it lacks that, it fetches the archive and checks it.
-func (c *Cache) Load(digest string, fetch func() ([]byte, error)) (*Blueprint, error) {
+func (c *Cache) Load(digest string, fetch func() ([]byte, Origins, error)) (*Blueprint, error) {
 	if cached := c.Get(digest); cached != nil {
 		return cached, nil
 	}
-	archive, err := fetch()
+	archive, origins, err := fetch()
 	if err != nil {
 		return nil, fmt.Errorf("reading blueprint %s: %w", digest, err)
 	}
@@ -69,6 +69,7 @@ func (c *Cache) Load(digest string, fetch func() ([]byte, error)) (*Blueprint, e
 		return nil, resource.Errorf(CodeInvalid, "The stored blueprint %s does not match its digest.", digest).
 			WithHint("Restore the blueprints table from a backup.")
 	}
+	bp.Origins = origins
 	c.add(bp)
 	return bp, nil
 }

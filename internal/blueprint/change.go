@@ -84,8 +84,11 @@ func (b *Blueprint) Revise(base, changes map[string]any, c Change) (map[string]a
 			continue
 		}
 		p := rule.problem(work, rule.input, public)
-		if b.Variable(rule.input) == nil {
+		own := latest.RenamesTo(b).Of(rule.input)
+		if b.Variable(own) == nil {
 			p.refusal.Hint = needsUpgrade(rule.input)
+		} else if own != rule.input {
+			p.refusal.Field = field(own)
 		}
 		found = append(found, p)
 	}
@@ -139,9 +142,10 @@ func (b *Blueprint) adviseOnVersions(p problem, changes map[string]any, c Change
 	if c.Held.Blueprint == nil || c.Held.Blueprint.Digest == b.Digest {
 		return
 	}
+	held := resource.Renamed(c.Held.Blueprint.RenamesTo(b), c.Held.Inputs)
 	var needed []string
 	for _, v := range b.Variables {
-		if v.Required && c.Held.Inputs[v.Name] == nil && changes[v.Name] == nil {
+		if v.Required && held[v.Name] == nil && changes[v.Name] == nil {
 			needed = append(needed, v.Name)
 		}
 	}
@@ -149,7 +153,7 @@ func (b *Blueprint) adviseOnVersions(p problem, changes map[string]any, c Change
 		advice := "The new version needs " + resource.Few(needed) + ". Give that as you upgrade."
 		p.refusal.Hint = strings.TrimSpace(p.refusal.Hint + " " + advice)
 	}
-	for name := range c.Held.Inputs {
+	for name := range held {
 		if p.refusal.Field == field(name) && b.Variable(name) == nil {
 			p.refusal.Hint = "The new version no longer takes it. Leave it out, and its value is dropped."
 		}
@@ -171,7 +175,8 @@ type Effects struct {
 
 // Effects forecasts from the manifest of b, the latest version, what a change will do. Only a plan is certain.
 func (b *Blueprint) Effects(name string, before, after Version) Effects {
-	return b.effects(b.valuesOf(before, name), b.valuesOf(after, name))
+	effects, renames := b.effects(b.valuesOf(before, name), b.valuesOf(after, name)), b.RenamesTo(after.Blueprint)
+	return Effects{Restarts: renames.Names(effects.Restarts), Replaces: renames.Names(effects.Replaces)}
 }
 
 func (b *Blueprint) effects(before, after map[string]cty.Value) (effects Effects) {
@@ -206,14 +211,14 @@ func (b *Blueprint) valuesOf(version Version, name string) map[string]cty.Value 
 // translate turns the values of another version's variables into those of b. A variable that the other lacks has its
 // default, and one whose value does not fit is unknown, so that no rule about it has a result.
 func (b *Blueprint) translate(from *Blueprint, values map[string]cty.Value, name string) map[string]cty.Value {
-	translated := b.reservedValues()
+	translated, theirs := b.reservedValues(), b.RenamesTo(from)
 	translated["name"] = cty.StringVal(name)
 	for _, v := range b.Variables {
 		translated[v.Name] = cty.DynamicVal
-		other := from.Variable(v.Name)
+		other := from.Variable(theirs.Of(v.Name))
 		if other == nil && !v.Required {
 			translated[v.Name] = v.defaultValue
-		} else if value, ok := values[v.Name]; ok && value.IsKnown() && (v.Sensitive || !other.Sensitive) {
+		} else if value, ok := values[theirs.Of(v.Name)]; ok && value.IsKnown() && (v.Sensitive || !other.Sensitive) {
 			if fitted, err := v.complete(value); err == nil {
 				translated[v.Name] = fitted
 			}

@@ -118,7 +118,7 @@ func (b *Blueprint) checkManifest() error {
 		return manifestError(lineOf(root, "name"), "%v", err)
 	}
 	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root), b.checkOperations(root),
-		b.checkRecover(root), b.checkRules(root), b.checkPresets(root))
+		b.checkRecover(root), b.checkRules(root), b.checkPresets(root), b.checkRenames(root))
 }
 
 func (b *Blueprint) checkInputNames(root *yaml.Node) error {

@@ -101,6 +101,7 @@ func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
 			Sensitive:   constantBool(block, "sensitive", false),
 		})
 	case block.Type == "resource":
+		b.readRepetition(call.prefix+strings.Join(block.Labels, "."), block)
 		b.Resources = append(b.Resources, Resource{
 			Address: call.prefix + strings.Join(block.Labels, "."),
 			Type:    block.Labels[0],
@@ -120,6 +121,7 @@ func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
 			}
 		}
 	case block.Type == "module":
+		b.readRepetition(call.prefix+"module."+block.Labels[0], block)
 		return b.readCall(call, block)
 	}
 	return nil

@@ -23,6 +23,8 @@ type Input struct {
 	Title string `yaml:"title"`
 	// Description replaces the variable's description.
 	Description string `yaml:"description"`
+	// RenamedFrom is its name in the version before. The value carries over, in an upgrade and on the way back.
+	RenamedFrom string `yaml:"renamed_from"`
 	// Required demands a value, although the module has a default.
 	Required bool `yaml:"required"`
 	// Page is the title of a further page of the form.

@@ -20,6 +20,7 @@ type BlueprintVersion struct {
 	ReviewedAt  *time.Time
 	Resources   int
 	Owners      []string
+	Comparison  *Comparison   `db:"-"`
 	Providers   []ProviderUse `db:"-"`
 }
 

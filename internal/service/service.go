@@ -61,7 +61,7 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 	}
 	s := &Service{Config: cfg, Store: db, Policy: rules}
 	s.Privacy = &access.Privacy{Policy: rules}
-	s.Catalog = &catalog.Catalog{Config: cfg, Store: db, Own: blueprints.For(cfg.Serves)}
+	s.Catalog = &catalog.Catalog{Config: cfg, Store: db, Policy: rules, Own: blueprints.For(cfg.Serves)}
 	s.Secrets = &seal.Keeper{Store: db, Vault: secrets}
 	s.Notices = &notice.Sender{Config: cfg, Policy: rules}
 	s.Ledger = &ledger.Ledger{Config: cfg, Store: db, Policy: rules, Catalog: s.Catalog, Notices: s.Notices}

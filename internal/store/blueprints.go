@@ -6,9 +6,9 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// KeepBlueprint stores a blueprint under its digest, once.
+// KeepBlueprint stores under its digest, once, a blueprint that follows no other.
 func (q Queries) KeepBlueprint(ctx context.Context, digest, name string, archive []byte) error {
-	return q.exec(ctx, `INSERT INTO blueprints VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, digest, name, archive)
+	return q.KeepVersion(ctx, StoredBlueprint{Digest: digest, Name: name, Archive: archive})
 }
 
 // Blueprint returns the archive stored under a digest.

@@ -30,11 +30,19 @@ func (q Queries) Revision(ctx context.Context, resourceID string, number int) (*
 const inForce = `(number = ? OR number IN (
 	SELECT revision FROM runs WHERE resource_id = $1 AND status = 'succeeded' AND NOT background))`
 
-// SecretInputs names the inputs that are secret in any revision that is or has been in force.
-func (q Queries) SecretInputs(ctx context.Context, res *resource.Resource) ([]string, error) {
+// VersionSecrets names the inputs that a resource has kept secret while on one version.
+type VersionSecrets struct {
+	Digest string
+	Inputs []string
+}
+
+// SecretInputs returns those of each version in a revision that is or has been in force.
+func (q Queries) SecretInputs(ctx context.Context, res *resource.Resource) ([]VersionSecrets, error) {
 	where := new(filter).given("resource_id = ?", res.ID).when(true, inForce, res.Revision)
-	query := `SELECT DISTINCT jsonb_array_elements_text(spec -> 'sensitive_inputs') FROM revisions ` + where.String()
-	return scalars[string](ctx, q, query, where.args...)
+	return structs[VersionSecrets](ctx, q, `
+		SELECT spec ->> 'blueprint_digest', array_remove(array_agg(DISTINCT input), NULL)
+		FROM revisions LEFT JOIN jsonb_array_elements_text(spec -> 'sensitive_inputs') input ON true `+
+		where.String()+` GROUP BY 1`, where.args...)
 }
 
 // Revisions lists, newest first, the revisions that are or have been in force.

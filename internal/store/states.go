@@ -23,6 +23,8 @@ type State struct {
 	Sealed []byte
 	// CloudIDs are the ids and ARNs of its objects in the cloud. The database keeps only their digests.
 	CloudIDs []string
+	// Blueprint is the digest of the version whose addresses it has, or "" if that is not known.
+	Blueprint string
 }
 
 func versionColumns(v *resource.StateVersion) []column {
@@ -35,7 +37,8 @@ func versionColumns(v *resource.StateVersion) []column {
 var (
 	stateVersions = newTable("states", versionColumns)
 	states        = newTable("states", func(s *State) []column {
-		return append(versionColumns(&s.StateVersion), column{"sealed", &s.Sealed}, column{"cloud_ids", &s.CloudIDs})
+		return append(versionColumns(&s.StateVersion), column{"sealed", &s.Sealed}, column{"cloud_ids", &s.CloudIDs},
+			column{stateBlueprint, &s.Blueprint})
 	})
 )
 
@@ -45,9 +48,9 @@ func (t *Tx) AddState(ctx context.Context, resourceID string, s *State) error {
 		return err
 	}
 	return t.db.QueryRow(ctx, `
-		INSERT INTO states (resource_id, version, serial, size, source, run_id, sealed, cloud_ids)
-		SELECT $1, coalesce(max(version), 0) + 1, $2, $3, $4, $5, $6, $7 FROM states WHERE resource_id = $1
-		RETURNING version, created_at`, resourceID, s.Serial, s.Size, s.Source, s.RunID, s.Sealed, s.CloudIDs).
+		INSERT INTO states (resource_id, version, serial, size, source, run_id, sealed, cloud_ids, blueprint)
+		SELECT $1, coalesce(max(version), 0) + 1, $2, $3, $4, $5, $6, $7, nullif($8, '') FROM states WHERE resource_id = $1
+		RETURNING version, created_at`, resourceID, s.Serial, s.Size, s.Source, s.RunID, s.Sealed, s.CloudIDs, s.Blueprint).
 		Scan(&s.Version, &s.CreatedAt)
 }
 

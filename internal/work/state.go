@@ -14,6 +14,8 @@ type State struct {
 	Serial int64
 	// CloudIDs are the ids and ARNs of its objects.
 	CloudIDs []string
+	// Blueprint is the digest of the version whose addresses it has, or "" if that is not known.
+	Blueprint string
 	// Rescued is set if it is no upload of Terraform's, so that what it lacks may still exist.
 	Rescued bool
 	// Providers, if set, are older ones that it was rewritten for. They become the resource's as it is stored.

@@ -3,6 +3,7 @@ package attempt
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
@@ -12,7 +13,12 @@ import (
 func (c *Control) saw(ctx context.Context, t turn, found work.Aftermath) error {
 	res, run, was := t.res, t.run, t.held.resource
 	res.Observe(&found.Observation)
-	res.Watch.Left = resource.Drift{Changes: res.Watch.Left}.With(found.Done).With(found.Lists).Changes
+	left, err := c.underOwnVersion(ctx, t, slices.Concat(found.Done, found.Lists))
+	if err != nil {
+		return err
+	}
+	done, lists := left[:len(found.Done)], left[len(found.Done):]
+	res.Watch.Left = resource.Drift{Changes: res.Watch.Left}.With(done).With(lists).Changes
 	if err := c.svc.Ledger.Appraise(ctx, t.Queries, res, true); err != nil {
 		return err
 	}

@@ -11,17 +11,17 @@ import (
 )
 
 // State returns the current state. It fetches the attempt's data key now, so that a sealed Vault cannot cost a state.
-func (c *Control) State(ctx context.Context, lease work.Lease) ([]byte, error) {
+func (c *Control) State(ctx context.Context, lease work.Lease) (state work.State, _ error) {
 	h, err := c.recall(ctx, lease)
 	if err != nil {
-		return nil, err
+		return state, err
 	}
 	h.sealer, err = c.sealer(ctx, h)
 	if err != nil {
-		return nil, err
+		return state, err
 	}
-	data, err := c.svc.Secrets.OpenState(ctx, h.resource.ID, 0)
-	return data, coded(err)
+	state.Data, state.Blueprint, err = c.svc.Secrets.Written(ctx, c.svc.Store.Queries, h.resource.ID, 0)
+	return state, coded(err)
 }
 
 // sealer returns that of a hold, if there is one, or else a new one.
@@ -41,7 +41,7 @@ func (c *Control) sealState(ctx context.Context, h *hold, resourceID string, sta
 	if err != nil {
 		return nil, err
 	}
-	row := &store.State{CloudIDs: state.CloudIDs}
+	row := &store.State{CloudIDs: state.CloudIDs, Blueprint: state.Blueprint}
 	row.Serial, row.Size = state.Serial, len(state.Data)
 	row.Sealed, err = sealer.Seal(state.Data, seal.StateContext(resourceID))
 	return row, err

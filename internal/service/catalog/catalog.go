@@ -19,6 +19,7 @@ import (
 type Catalog struct {
 	Config *config.Config
 	Store  *store.Store
+	Policy *policy.Policy
 	// Own are the embedded blueprints and those in blueprint_dir. Current has the published ones too.
 	Own *blueprint.Catalog
 
@@ -32,13 +33,20 @@ func (s *Catalog) Blueprint(ctx context.Context, digest string) (*blueprint.Blue
 
 // BlueprintAt is Blueprint within a transaction.
 func (s *Catalog) BlueprintAt(ctx context.Context, q store.Queries, digest string) (*blueprint.Blueprint, error) {
-	return s.Cache.Load(digest, func() ([]byte, error) { return q.Blueprint(ctx, digest) })
+	return s.Cache.Load(digest, func() ([]byte, blueprint.Origins, error) {
+		stored, err := q.StoredBlueprint(ctx, digest)
+		return stored.Archive, stored.Origins, err
+	})
 }
 
 // KeepBlueprints stores those that the process started with, so that every process can run them from then on.
 func (s *Catalog) KeepBlueprints(ctx context.Context) error {
 	for _, bp := range s.Own.All() {
-		if err := s.Store.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()); err != nil {
+		stored, err := s.place(ctx, s.Store.Queries, bp, nil)
+		if err == nil {
+			err = s.Store.KeepVersion(ctx, stored)
+		}
+		if err != nil {
 			return fmt.Errorf("storing blueprint %s: %w", bp.Name, err)
 		}
 		s.Cache.Keep(bp)

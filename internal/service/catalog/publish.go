@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,12 +37,53 @@ func (s *Catalog) MayPublish(caller resource.Caller) error {
 func (s *Catalog) Publish(
 	ctx context.Context, caller resource.Caller, files map[string][]byte, label, ref string, executable ...string,
 ) (*resource.BlueprintVersion, error) {
-	if err := s.MayPublish(caller); err != nil {
+	bp, err := s.publishable(caller, files, executable)
+	if err != nil {
 		return nil, err
 	}
-	label = resource.Fold(label)
-	if label != "" && !labelPattern.MatchString(label) {
-		return nil, resource.Invalid("label", "A label has up to 64 letters, digits and ._+-, which %.80q does not.", label)
+	var next candidate
+	version, err := s.changeVersions(ctx, bp.Name, func(tx *store.Tx, versions []resource.BlueprintVersion) (string, error) {
+		next, err = s.consider(ctx, tx.Queries, caller, bp, versions, label, ref)
+		if err != nil {
+			return "", err
+		}
+		detail := fmt.Sprintf("%s %s %s %s", bp.Name, next.Label, bp.Digest, next.Source)
+		return bp.Digest, errors.Join(tx.KeepVersion(ctx, next.stored), tx.AddVersion(ctx, next.BlueprintVersion),
+			tx.Enqueue(ctx, store.ReviewJob{Digest: bp.Digest}),
+			tx.Audit(ctx, caller, resource.AuditEntry{Action: "blueprint.publish", Detail: strings.TrimSpace(detail)}))
+	})
+	if err != nil {
+		return nil, err
+	}
+	version.Comparison = next.Comparison
+	return version, nil
+}
+
+// Rehearse returns the version that Publish would make, or its refusal, and stores nothing.
+func (s *Catalog) Rehearse(
+	ctx context.Context, caller resource.Caller, files map[string][]byte, label, ref string, executable ...string,
+) (*resource.BlueprintVersion, error) {
+	bp, err := s.publishable(caller, files, executable)
+	if err != nil {
+		return nil, err
+	}
+	versions, err := s.Store.BlueprintVersions(ctx, bp.Name, nil)
+	if err != nil {
+		return nil, err
+	}
+	next, err := s.consider(ctx, s.Store.Queries, caller, bp, versions, label, ref)
+	if err != nil {
+		return nil, err
+	}
+	return &next.BlueprintVersion, nil
+}
+
+// publishable reads a bundle, and makes the checks that need no other version.
+func (s *Catalog) publishable(
+	caller resource.Caller, files map[string][]byte, executable []string,
+) (*blueprint.Blueprint, error) {
+	if err := s.MayPublish(caller); err != nil {
+		return nil, err
 	}
 	bp, err := blueprint.FromFiles(files, executable...)
 	if err != nil {
@@ -50,38 +92,48 @@ func (s *Catalog) Publish(
 	if _, err := bp.Entity(); err != nil {
 		return nil, err
 	}
-	if err := bp.Check().Err(); err != nil {
-		return nil, err
+	return bp, cmp.Or(bp.Check().Err(), s.AdmitAliases(bp))
+}
+
+// candidate is a version that may be published.
+type candidate struct {
+	resource.BlueprintVersion
+	stored store.StoredBlueprint
+}
+
+// consider labels a bundle, places it among the versions of its blueprint, and compares it with the one before.
+func (s *Catalog) consider(
+	ctx context.Context, q store.Queries, caller resource.Caller, bp *blueprint.Blueprint,
+	versions []resource.BlueprintVersion, label, ref string,
+) (next candidate, err error) {
+	label = resource.Fold(label)
+	if label != "" && !labelPattern.MatchString(label) {
+		return next, resource.Invalid("label", "A label has up to 64 letters, digits and ._+-, which %.80q does not.", label)
 	}
-	if err := s.AdmitAliases(bp); err != nil {
-		return nil, err
+	if s.Own.Named(bp.Name) != nil && (s.Own.InFolder(bp.Name) || !slices.ContainsFunc(versions, IsPublished)) {
+		where := "is built in"
+		if s.Own.InFolder(bp.Name) {
+			where = "comes from blueprint_dir"
+		}
+		return next, resource.Errorf(resource.CodeConflict, "The blueprint %s %s, so it cannot be published over.",
+			bp.Name, where).
+			WithHint("Give yours another name.")
 	}
-	return s.changeVersions(ctx, bp.Name,
-		func(tx *store.Tx, versions []resource.BlueprintVersion) (digest string, err error) {
-			own := s.Own.Named(bp.Name)
-			if own != nil && (s.Own.InFolder(bp.Name) || !slices.ContainsFunc(versions, IsPublished)) {
-				where := "is built in"
-				if s.Own.InFolder(bp.Name) {
-					where = "comes from blueprint_dir"
-				}
-				return "", resource.Errorf(resource.CodeConflict, "The blueprint %s %s, so it cannot be published over.", bp.Name,
-					where).
-					WithHint("Give yours another name.")
-			}
-			version := resource.BlueprintVersion{
-				Blueprint: bp.Name, Digest: bp.Digest, Source: bp.Manifest.Source, PublishedBy: caller.User,
-			}
-			version.Label, err = labelFor(versions, bp.Digest, label, resource.Fold(ref))
-			if err != nil {
-				return "", err
-			}
-			return bp.Digest, errors.Join(tx.KeepBlueprint(ctx, bp.Digest, bp.Name, bp.Archive()), tx.AddVersion(ctx, version),
-				tx.Enqueue(ctx, store.ReviewJob{Digest: bp.Digest}),
-				tx.Audit(ctx, caller, resource.AuditEntry{
-					Action: "blueprint.publish",
-					Detail: strings.TrimSpace(fmt.Sprintf("%s %s %s %s", bp.Name, version.Label, bp.Digest, version.Source)),
-				}))
-		})
+	next.Blueprint, next.Digest, next.Source, next.PublishedBy = bp.Name, bp.Digest, bp.Manifest.Source, caller.User
+	next.Label, err = labelFor(versions, bp.Digest, label, resource.Fold(ref))
+	if err != nil {
+		return next, err
+	}
+	current, err := s.Latest(ctx, q, bp.Name)
+	if err != nil {
+		return next, err
+	}
+	next.stored, err = s.place(ctx, q, bp, current)
+	if err != nil {
+		return next, err
+	}
+	next.Comparison, err = s.compareNew(ctx, q, caller, bp, cmp.Or(current, bp).Digest, next.stored.Follows)
+	return next, err
 }
 
 // IsPublished tells a published version from one that is built in, or comes from a folder.

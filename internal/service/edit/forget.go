@@ -151,7 +151,7 @@ func (s *Editor) forgetInState(ctx context.Context, tx *store.Tx, res *resource.
 	}
 	next := &store.State{
 		StateVersion: resource.StateVersion{Serial: state.Serial, Size: len(data), Source: store.StateForgotten},
-		CloudIDs:     []string{},
+		CloudIDs:     []string{}, Blueprint: stored.Blueprint,
 	}
 	for _, object := range state.Objects {
 		for _, id := range []string{object.ID, object.ARN} {

@@ -31,6 +31,10 @@ type Demand struct {
 func (s *Judge) Demands(
 	ctx context.Context, q store.Queries, c Change, uses []resource.Use,
 ) (demands []Demand, _ error) {
+	c, err := s.inWantedTerms(ctx, q, c)
+	if err != nil {
+		return nil, err
+	}
 	permits := c.Run.Permits()
 	// Consent to a reference covers what its source hands over. In later runs it covers only pointing at that, or one
 	// approval would let the resource change or read the source's object at will.

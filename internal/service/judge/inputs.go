@@ -62,14 +62,14 @@ func (s *Judge) limitedInputs(
 	}
 	given, err := s.Secrets.Inputs(ctx, wanted.ID, wanted.Spec)
 	if err == nil {
-		inputs.After, inputs.Sensitive, err = s.inForce(ctx, q, wanted, given)
+		inputs.After, inputs.Sensitive, err = s.underEveryName(ctx, q, wanted, given)
 	}
 	if err != nil || !stands {
 		return inputs, err
 	}
 	given, err = s.Secrets.Inputs(ctx, held.ID, held.Spec)
 	if err == nil {
-		inputs.Before, _, err = s.inForce(ctx, q, held, given)
+		inputs.Before, _, err = s.underEveryName(ctx, q, held, given)
 	}
 	return inputs, err
 }
@@ -80,7 +80,8 @@ func (s *Judge) AdmitInputs(ctx context.Context, q store.Queries, held, wanted *
 	if err != nil {
 		return err
 	}
-	return s.Policy.AdmitInputs(wanted.Scope(), inputs.Before, inputs.After, inputs.Sensitive)
+	err = s.Policy.AdmitInputs(wanted.Scope(), inputs.Before, inputs.After, inputs.Sensitive)
+	return s.blameOwnName(ctx, q, wanted, err)
 }
 
 // forRules returns a copy of a resource whose inputs are the values in force, without the sensitive ones.
@@ -91,7 +92,10 @@ func (s *Judge) forRules(ctx context.Context, q store.Queries, res *resource.Res
 	}
 	values, sensitive, err := s.inForce(ctx, q, res, res.Inputs)
 	maps.DeleteFunc(values, func(name string, _ any) bool { return slices.Contains(sensitive, name) })
-	seen.Inputs = values
+	if err != nil {
+		return nil, err
+	}
+	seen.Inputs, err = s.withOtherNames(ctx, q, res, values)
 	return &seen, err
 }
 
@@ -109,6 +113,11 @@ func (s *Judge) inputChanges(ctx context.Context, q store.Queries, c Change) ([]
 	if err != nil {
 		return nil, err
 	}
+	renames, err := s.Catalog.Renames(ctx, q, c.Held.BlueprintDigest, c.Wanted.BlueprintDigest)
+	if err != nil {
+		return nil, err
+	}
+	before, wasSecret = resource.Renamed(renames, before), renames.Names(wasSecret)
 	var changes []resource.AttributeChange
 	for _, name := range resource.ChangedValues(before, after) {
 		if slices.Contains(wasSecret, name) || slices.Contains(isSecret, name) {

@@ -130,7 +130,11 @@ func (s *Judge) questionOfRun(
 	if err != nil || !c.Run.Action.CarriesSpec() {
 		return question, err
 	}
-	reviews, err := askReceiver(ctx, q, c, s.reviewOperation(c, s.reviewReferences(c, nil)))
+	renamed, err := s.inWantedTerms(ctx, q, c)
+	if err != nil {
+		return question, err
+	}
+	reviews, err := askReceiver(ctx, q, c, s.reviewOperation(c, s.reviewReferences(renamed, nil)))
 	if err != nil {
 		return question, err
 	}

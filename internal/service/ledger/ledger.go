@@ -3,6 +3,7 @@ package ledger
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,7 +35,9 @@ func (s *Ledger) hideLaterSecrets(ctx context.Context, run *resource.Run) error 
 	if err != nil || !res.HasSecrets {
 		return err
 	}
-	secret, err := s.Store.SecretInputs(ctx, res)
+	// A plan names inputs as either of two versions does.
+	byVersion, err := s.EverSecret(ctx, s.Store.Queries, res, res.BlueprintDigest)
+	secret := slices.Concat(slices.Collect(maps.Values(byVersion))...)
 	for i, input := range run.Plan.Inputs {
 		name, _, _ := strings.Cut(input.Path, "[")
 		if slices.Contains(secret, name) {
@@ -55,10 +58,10 @@ func (s *Ledger) Revisions(
 	if err != nil {
 		return page, err
 	}
-	secret, err := s.Store.SecretInputs(ctx, res)
+	secret, err := s.EverSecret(ctx, s.Store.Queries, res, res.BlueprintDigest)
 	for _, revision := range page.Items {
 		for name := range revision.Inputs {
-			if slices.Contains(secret, name) {
+			if slices.Contains(secret[revision.BlueprintDigest], name) {
 				delete(revision.Inputs, name)
 				revision.SensitiveInputs = append(revision.SensitiveInputs, name)
 			}

@@ -21,6 +21,12 @@ func (s *Desk) Changes(ctx context.Context, current, wanted *resource.Resource) 
 	if err != nil {
 		return nil, err
 	}
+	renames, err := s.Catalog.Renames(ctx, s.Store.Queries, before.BlueprintDigest, wanted.BlueprintDigest)
+	if err != nil {
+		return nil, err
+	}
+	before, had = new(*before), resource.Renamed(renames, had)
+	before.Spec = renames.Spec(before.Spec)
 	has, err := s.Secrets.Inputs(ctx, wanted.ID, wanted.Spec)
 	if err != nil {
 		return nil, err

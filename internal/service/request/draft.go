@@ -35,6 +35,8 @@ type drafter struct {
 	caller resource.Caller
 	// held is Current as it was asked for, whatever type and cost exist.
 	held *resource.Resource
+	// renamed is Current with its inputs named as those of Wanted are.
+	renamed *resource.Resource
 	// brought is the state that an adoption comes with, if any.
 	brought broughtState
 }
@@ -61,7 +63,7 @@ func (s *Desk) draft(
 			return nil, err
 		}
 	}
-	d.ByPullRequest = s.needsPullRequest(current, d.Wanted, d.Order)
+	d.ByPullRequest = s.needsPullRequest(d.comparable(), d.Wanted, d.Order)
 	return d, nil
 }
 

@@ -45,6 +45,8 @@ type Order struct {
 	base *resource.Resource
 	// inheritedSecrets names the inputs that are secret in the resource which the order takes its inputs from.
 	inheritedSecrets []string
+	// renamings warn of the inputs that it gave by the names of another version.
+	renamings []*resource.Error
 }
 
 // narrow reports whether the order's run must make only the change that is asked for. current may be nil.

@@ -45,6 +45,14 @@ func (s *Desk) promote(
 	if err != nil {
 		return order, err
 	}
+	target, err = s.Catalog.InTermsOf(ctx, q, target, bp.Digest)
+	if err != nil {
+		return order, err
+	}
+	order, err = s.respell(ctx, q, bp, order)
+	if err != nil {
+		return order, err
+	}
 	order.promotion, order.PromotedFrom = &promotion{source: source}, source.Name
 	if current == nil {
 		order.Description = cmp.Or(order.Description, &source.Description)
@@ -271,8 +279,12 @@ func (s *Desk) outline(
 		return err
 	}
 	promotion.References, promotion.Warnings = map[string]string{}, order.promotion.warnings
-	if target != nil {
-		maps.Copy(promotion.References, target.References)
+	renamed, err := s.Catalog.InTermsOf(ctx, s.Store.Queries, target, source.BlueprintDigest)
+	if err != nil {
+		return err
+	}
+	if renamed != nil {
+		maps.Copy(promotion.References, renamed.References)
 	}
 	maps.Copy(promotion.References, order.References)
 	maps.DeleteFunc(promotion.References, func(_, reference string) bool { return reference == "" })

@@ -110,7 +110,7 @@ func (d *drafter) resolve(
 
 // stands reports whether an input has a reference already, in a resource of which something exists.
 func (d *drafter) stands(input, reference string) bool {
-	return d.Current != nil && d.Current.Exists() && d.Current.References[input] == reference
+	return d.Current != nil && d.Current.Exists() && d.comparable().References[input] == reference
 }
 
 // spelt returns a name as the module spells it, in whichever case it was typed.
@@ -196,6 +196,10 @@ func (s *Desk) Reclaim(ctx context.Context, tx *store.Tx, res *resource.Resource
 		return err
 	}
 	d := drafter{Desk: s, Draft: Draft{Current: res, Wanted: wanted}, tx: tx, caller: access.System(run.Via)}
+	d.renamed, err = s.Catalog.InTermsOf(ctx, tx.Queries, res, wanted.BlueprintDigest)
+	if err != nil {
+		return err
+	}
 	for input, reference := range wanted.References {
 		if _, _, err := d.source(ctx, "references."+input, reference, d.stands(input, reference)); err != nil {
 			return err

@@ -50,6 +50,10 @@ func (s *Desk) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 		order.PromotedFrom, order.Reverts = run.Options.PromotedFrom, run.Options.Reverts
 		return order, err
 	}
+	res.Spec, err = s.asNowOffered(ctx, res)
+	if err != nil {
+		return Order{}, err
+	}
 	order.Afresh, order.Owner, order.Region, order.Blueprint, order.Repo = true, res.Owner, res.Region, res.Blueprint,
 		res.Repo
 	order.Description, order.Tags, order.Ignore, order.SharedWith = &res.Description, res.Tags, res.Ignore, res.SharedWith

@@ -32,6 +32,11 @@ func (d *drafter) revise(ctx context.Context) error {
 		}
 		wanted.BlueprintDigest = latest.Digest
 	}
+	unrevised, earlier, err := d.cross(ctx, unrevised, earlier)
+	if err != nil {
+		return err
+	}
+	order = d.Order
 	overlay(wanted, order.Request)
 
 	bp, err := d.secretKeeping(ctx, earlier)
@@ -187,11 +192,11 @@ func (d *drafter) secretKeeping(ctx context.Context, earlier resource.Spec) (*bl
 	}
 	names := slices.Concat(d.Wanted.SensitiveInputs, d.Order.inheritedSecrets, earlier.SensitiveInputs)
 	if current != nil && current.HasSecrets {
-		ever, err := d.tx.SecretInputs(ctx, current)
+		ever, err := d.Ledger.EverSecret(ctx, d.tx.Queries, current, bp.Digest)
 		if err != nil {
 			return nil, err
 		}
-		names = append(names, ever...)
+		names = append(names, ever[bp.Digest]...)
 	}
 	bp = bp.WithSensitive(names)
 	return bp, checkSecrets(bp, d.Order.Request)

@@ -8,13 +8,14 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/judge"
+	"github.com/rigger/rigger/internal/store"
 )
 
 // dropped names the inputs of a Spec, its secrets and references too, that a version does not take.
-func dropped(spec resource.Spec, bp *blueprint.Blueprint) []string {
+func dropped(spec resource.Spec, renames resource.Renames, bp *blueprint.Blueprint) []string {
 	names := slices.Concat(
 		slices.Collect(maps.Keys(spec.Inputs)), slices.Collect(maps.Keys(spec.References)), spec.SensitiveInputs)
-	names = slices.DeleteFunc(names, func(name string) bool { return bp.Variable(name) != nil })
+	names = slices.DeleteFunc(names, func(name string) bool { return bp.Variable(renames.Of(name)) != nil })
 	return resource.Distinct(names)
 }
 
@@ -50,7 +51,7 @@ func holds(spec resource.Spec, input string) bool {
 
 // shed removes what a version does not take. A value that the request itself gives stays in changes, and so is refused.
 func shed(wanted *resource.Resource, bp *blueprint.Blueprint, changes map[string]any) {
-	names := dropped(wanted.Spec, bp)
+	names := dropped(wanted.Spec, nil, bp)
 	references := map[string]string{}
 	maps.Copy(references, wanted.References)
 	wanted.References = references
@@ -70,6 +71,7 @@ func (d *drafter) warn(ctx context.Context) error {
 	if order.promotion != nil {
 		d.Warnings = slices.Clone(order.promotion.warnings)
 	}
+	d.Warnings = append(d.Warnings, order.renamings...)
 	if current == nil || current.BlueprintDigest == wanted.BlueprintDigest && order.Revision == 0 {
 		return nil
 	}
@@ -85,12 +87,16 @@ func (d *drafter) warn(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		secrets, err = d.warnOfSecrets(ctx, source, wanted, bp, order)
+		secrets, err = d.warnOfSecrets(ctx, d.tx.Queries, source, wanted, bp, order)
 		if err != nil {
 			return err
 		}
 	}
-	for _, name := range dropped(source.Spec, bp) {
+	renames, err := d.Catalog.Renames(ctx, d.tx.Queries, source.BlueprintDigest, bp.Digest)
+	if err != nil {
+		return err
+	}
+	for _, name := range dropped(source.Spec, renames, bp) {
 		if name != blueprint.NameVariable || wanted.KeptName == nil {
 			d.Warnings = append(d.Warnings, notUsed(name, "%s does not take %s, so its value is dropped.", version, name))
 		}
@@ -140,7 +146,7 @@ func earlierButSecrets[T any](earlier, present map[string]T, bp *blueprint.Bluep
 
 // warnOfSecrets names each secret that an order for an earlier revision leaves as it is, though it was another then.
 func (s *Desk) warnOfSecrets(
-	ctx context.Context, earlier, wanted *resource.Resource, bp *blueprint.Blueprint, order Order,
+	ctx context.Context, q store.Queries, earlier, wanted *resource.Resource, bp *blueprint.Blueprint, order Order,
 ) (warnings []*resource.Error, _ error) {
 	then, err := s.Secrets.Inputs(ctx, earlier.ID, earlier.Spec)
 	if err != nil {
@@ -150,7 +156,11 @@ func (s *Desk) warnOfSecrets(
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range resource.ChangedValues(then, now) {
+	renames, err := s.Catalog.Renames(ctx, q, earlier.BlueprintDigest, bp.Digest)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range resource.ChangedValues(resource.Renamed(renames, then), now) {
 		// Of an input that the version takes, only a secret is held back without a value in its place.
 		_, set := now[name]
 		secret := slices.Contains(wanted.SensitiveInputs, name) || !set && bp.Variable(name) != nil

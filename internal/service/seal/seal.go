@@ -56,7 +56,27 @@ func (s *Keeper) SetInputs(
 	if resource.SameJSON(had, sensitive) {
 		return nil
 	}
-	res.SensitiveInputs, res.Secrets = slices.Sorted(maps.Keys(sensitive)), nil
+	return s.sealInto(ctx, res.ID, &res.Spec, sensitive)
+}
+
+// Rename returns a Spec with its inputs renamed, the sealed ones too.
+func (s *Keeper) Rename(
+	ctx context.Context, resourceID string, spec resource.Spec, renames resource.Renames,
+) (resource.Spec, error) {
+	renamed := renames.Spec(spec)
+	if !slices.ContainsFunc(spec.SensitiveInputs, func(name string) bool { return renames.Of(name) != name }) {
+		return renamed, nil
+	}
+	sensitive, err := s.Inputs(ctx, resourceID, resource.Spec{Secrets: spec.Secrets})
+	if err != nil {
+		return renamed, err
+	}
+	err = s.sealInto(ctx, resourceID, &renamed, resource.Renamed(renames, sensitive))
+	return renamed, err
+}
+
+func (s *Keeper) sealInto(ctx context.Context, resourceID string, spec *resource.Spec, sensitive map[string]any) error {
+	spec.SensitiveInputs, spec.Secrets = slices.Sorted(maps.Keys(sensitive)), nil
 	if len(sensitive) == 0 {
 		return nil
 	}
@@ -68,7 +88,7 @@ func (s *Keeper) SetInputs(
 	if err != nil {
 		return err
 	}
-	res.Secrets, err = secrets.Seal(ctx, text, inputsContext(res.ID))
+	spec.Secrets, err = secrets.Seal(ctx, text, inputsContext(resourceID))
 	return err
 }
 
@@ -107,15 +127,24 @@ func (s *Keeper) OpenState(ctx context.Context, resourceID string, version int) 
 
 // StateIn is OpenState within a transaction.
 func (s *Keeper) StateIn(ctx context.Context, q store.Queries, resourceID string, version int) ([]byte, error) {
+	data, _, err := s.Written(ctx, q, resourceID, version)
+	return data, err
+}
+
+// Written is StateIn that also gives the digest of the version whose addresses the state has.
+func (s *Keeper) Written(
+	ctx context.Context, q store.Queries, resourceID string, version int,
+) (data []byte, digest string, _ error) {
 	state, err := q.State(ctx, resourceID, version)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
+		return nil, "", nil
 	} else if err != nil {
-		return nil, fmt.Errorf("reading the state: %w", err)
+		return nil, "", fmt.Errorf("reading the state: %w", err)
 	}
 	secrets, err := s.Client()
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	return secrets.Open(ctx, state.Sealed, StateContext(resourceID))
+	data, err = secrets.Open(ctx, state.Sealed, StateContext(resourceID))
+	return data, state.Blueprint, err
 }

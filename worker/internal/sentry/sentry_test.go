@@ -38,7 +38,7 @@ type account struct {
 	past     work.Past
 }
 
-func (*account) State(context.Context, work.Lease) ([]byte, error)     { return nil, nil }
+func (*account) State(context.Context, work.Lease) (work.State, error) { return work.State{}, nil }
 func (a *account) Past(context.Context, work.Lease) (work.Past, error) { return a.past, nil }
 
 func (*account) Whose(_ context.Context, _ work.Lease, asked work.Question) (work.Answer, error) {

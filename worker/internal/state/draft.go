@@ -16,9 +16,10 @@ func (k *Keeper) StoreDraft(ctx context.Context, providers resource.Providers) e
 	if err != nil {
 		return err
 	}
-	version.Rescued, version.Providers = true, providers
+	version.Rescued, version.Providers, version.Blueprint = true, providers, k.blueprint
 	if err := k.Store.SaveState(ctx, k.Tenure.Lease, version); err != nil {
 		return fmt.Errorf("storing the state: %w", err)
 	}
+	k.readdressed = false
 	return nil
 }

@@ -20,7 +20,7 @@ import (
 
 // Store has the versions of a resource's state.
 type Store interface {
-	State(context.Context, work.Lease) ([]byte, error)
+	State(context.Context, work.Lease) (work.State, error)
 	SaveState(context.Context, work.Lease, work.State) error
 	KeepAside(ctx context.Context, lease work.Lease, resourceID string, state work.State) error
 }
@@ -40,17 +40,21 @@ type Keeper struct {
 	unsaved []byte
 	// drafting keeps uploads in memory alone.
 	drafting bool
+	// blueprint is the version whose addresses current has. readdressed is set until a state with them is stored.
+	blueprint   string
+	readdressed bool
 
 	// opening is the state as the attempt found it.
 	opening *statefile.State
 }
 
 // Open loads the current state, and stores any orphan that an earlier attempt on this machine could not.
-func (k *Keeper) Open(ctx context.Context, orphans []terraform.Orphan) (err error) {
-	k.current, err = k.Store.State(ctx, k.Tenure.Lease)
+func (k *Keeper) Open(ctx context.Context, orphans []terraform.Orphan) error {
+	stored, err := k.Store.State(ctx, k.Tenure.Lease)
 	if err != nil {
 		return err
 	}
+	k.current, k.blueprint = stored.Data, stored.Blueprint
 	k.state, err = statefile.Read(k.current)
 	if err != nil {
 		return err
@@ -199,15 +203,20 @@ func (k *Keeper) store(ctx context.Context, data []byte, from origin) error {
 		k.current = data
 		return nil
 	}
+	return k.save(ctx, data, from)
+}
+
+// save needs the lock.
+func (k *Keeper) save(ctx context.Context, data []byte, from origin) error {
 	version, state, err := versionOf(data)
 	if err != nil {
 		return err
 	}
-	k.unsaved, version.Rescued = data, from == rescued
+	k.unsaved, version.Rescued, version.Blueprint = data, from == rescued, k.blueprint
 	if err := k.Store.SaveState(ctx, k.Tenure.Lease, version); err != nil {
 		return fmt.Errorf("storing the state: %w", err)
 	}
-	k.current, k.state, k.unsaved = data, state, nil
+	k.current, k.state, k.unsaved, k.readdressed = data, state, nil, false
 	return nil
 }
 

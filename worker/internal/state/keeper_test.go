@@ -24,7 +24,9 @@ type shelf struct {
 	refusal error
 }
 
-func (s *shelf) State(context.Context, work.Lease) ([]byte, error) { return s.current, nil }
+func (s *shelf) State(context.Context, work.Lease) (work.State, error) {
+	return work.State{Data: s.current}, nil
+}
 
 func (s *shelf) SaveState(_ context.Context, _ work.Lease, state work.State) error {
 	if s.refusal == nil {
