@@ -46,7 +46,6 @@ func TestComposeGivesEachProcessWhatItNeedsAndNoMore(t *testing.T) {
 		require.Empty(t, worker.Secrets)
 		grace, err := time.ParseDuration(worker.Grace)
 		require.NoError(t, err)
-		require.Greater(t, grace, settings.Worker.Drain)
-		require.GreaterOrEqual(t, settings.Worker.Drain, settings.Worker.PlanTimeout+settings.Worker.ApplyTimeout)
+		require.GreaterOrEqual(t, grace-settings.Worker.Drain, 2*time.Minute, "Terraform has time to stop and save")
 	})
 }

@@ -95,8 +95,7 @@ func TestKubernetesAcceptsTheChart(t *testing.T) {
 	}
 	grace, err := strconv.Atoi(field("deployment/rigger-worker", pod+".terminationGracePeriodSeconds"))
 	require.NoError(t, err)
-	require.Greater(t, time.Duration(grace)*time.Second, settings.Worker.Drain)
-	require.GreaterOrEqual(t, settings.Worker.Drain, settings.Worker.PlanTimeout+settings.Worker.ApplyTimeout)
+	require.GreaterOrEqual(t, time.Duration(grace)*time.Second-settings.Worker.Drain, 2*time.Minute, "Terraform has time to stop and save")
 
 	// Helm deletes a hook before it makes the next.
 	kubectl("delete", "job/rigger-migrate")

@@ -19,7 +19,6 @@ import (
 	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/lease"
 	"github.com/rigger/rigger/worker/internal/runlog"
-	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // attempt is one try at a run, from its claim to its outcome. What its steps find is theirs: see steps.go.
@@ -31,6 +30,9 @@ type attempt struct {
 	log     *slog.Logger
 	cloud   cloud.Cloud
 	dialect *cloud.Dialect
+	// authorized ends, by lapse, when the credentials are about to run out.
+	authorized context.Context
+	lapse      context.CancelCauseFunc
 
 	// shown is the plan that the run shows, and began says whether any attempt has begun to apply it.
 	shown *resource.Plan
@@ -56,6 +58,7 @@ func (w *Worker) execute(claim work.Claim, asked time.Time) {
 		runLog: runlog.New(w.control, claim),
 		shown:  run.Plan, began: run.AppliedAt != nil, progress: run.Options.Progress,
 	}
+	a.authorized, a.lapse = context.WithCancelCause(context.Background())
 	defer a.tenure.Release()
 	defer a.runLog.Abandon()
 	activeRuns.Inc()
@@ -102,24 +105,6 @@ func (a *attempt) takeSteps(span trace.Span) (work.Outcome, error) {
 		return work.Outcome{Approval: wait.approval}, nil
 	}
 	return work.Outcome{Result: result}, c.err
-}
-
-// limit returns the context of a step. The first step of a phase sets the deadline for all of them.
-func (a *attempt) limit(s step, deadlines map[phase]time.Time) (context.Context, context.CancelFunc) {
-	ctx, limit := a.tenure.Wanted, a.config.Worker.PlanTimeout
-	if s.phase == changing {
-		limit = a.config.Worker.ApplyTimeout
-	}
-	if s.committed {
-		ctx = a.tenure.Working
-	}
-	if deadlines[s.phase].IsZero() {
-		deadlines[s.phase] = time.Now().Add(limit)
-	}
-	const message = "The %s step did not end within %s."
-	timeout := resource.Errorf(terraform.CodeTimeout, message, s.name, resource.FormatDuration(limit)).
-		WithHint("Read the log for what it waited on, then retry.")
-	return context.WithDeadlineCause(ctx, deadlines[s.phase], timeout)
 }
 
 func (a *attempt) take(ctx context.Context, s step, task func(context.Context) error) error {

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
@@ -15,9 +14,6 @@ import (
 	"github.com/rigger/rigger/worker/internal/state"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
-
-// stopGrace is how long credentials outlive a deadline, for Terraform to stop in.
-const stopGrace = 2 * time.Minute
 
 // bench is one revision of the resource, laid out for Terraform, with the state and the credentials to work on it.
 type bench struct {
@@ -39,6 +35,8 @@ type bench struct {
 	session cloud.Session
 	// writable is set once the session can change things.
 	writable bool
+	// endPhase closes the session, without waiting.
+	endPhase func()
 }
 
 // prepare returns the attempt's bench, with credentials. It does only what an earlier call has left undone.
@@ -105,7 +103,7 @@ func (b *bench) under(ctx context.Context, number int, labelled bool, task func(
 	if err := other.layOut(ctx, revision, b.sentry.Memory, labelled, func(_, _ string) {}); err != nil {
 		return err
 	}
-	other.workspace.UseCredentials(b.session.Credentials())
+	other.workspace.UseCredentials(b.session.Credentials)
 	return errors.Join(task(other), other.workspace.Close())
 }
 
@@ -153,33 +151,6 @@ func (b *bench) layOut(
 		return err
 	}
 	context.AfterFunc(b.tenure.Held, b.workspace.Kill)
-	return nil
-}
-
-// authorize gets the credentials for a phase. Where an account has no read-only role, one set serves both phases,
-// which spares starting the provider twice.
-func (b *bench) authorize(ctx context.Context, p phase) error {
-	if b.writable {
-		return nil
-	}
-	limits := b.config.Worker
-	access := cloud.Access{Account: b.account, Name: "rigger-" + b.Run.ID}
-	role, ttl := b.account.Role, limits.ApplyTimeout+stopGrace
-	switch {
-	case p == reading && b.account.PlanRole != "":
-		// They may have to last through an apply that changes nothing, but that is a matter of a few calls.
-		access.ReadOnly, role, ttl = true, b.account.PlanRole, limits.PlanTimeout+stopGrace
-	case p == reading:
-		ttl += limits.PlanTimeout
-	}
-	session, err := b.cloud.Connect(ctx, b.target(), access, ttl)
-	if err != nil {
-		return err
-	}
-	b.cleanups = append(b.cleanups, func() error { return session.Close(ctx) })
-	b.runLog.Infof("Vault issued credentials of %s for %s %s.", role, b.dialect.AccountNoun, b.wanted.AccountID)
-	b.session, b.writable = session, !access.ReadOnly
-	b.workspace.UseCredentials(session.Credentials())
 	return nil
 }
 

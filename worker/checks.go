@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
@@ -21,22 +20,17 @@ import (
 // RoleChecks returns a check of each role of each account.
 func RoleChecks(cfg *config.Config, clouds cloud.Clouds) []probe.Check {
 	var checks []probe.Check
-	limits := cfg.Worker
 	for _, name := range slices.Sorted(maps.Keys(cfg.Accounts)) {
 		vendor := clouds.Of(cfg.Accounts[name].Vendor())
-		// Each asks for as much time as a run would.
-		if cfg.Accounts[name].PlanRole == "" {
-			checks = append(checks, roleCheck(cfg, vendor, name, false, limits.PlanTimeout+limits.ApplyTimeout+stopGrace))
-			continue
+		checks = append(checks, roleCheck(cfg, vendor, name, false))
+		if cfg.Accounts[name].PlanRole != "" {
+			checks = append(checks, roleCheck(cfg, vendor, name, true))
 		}
-		checks = append(checks,
-			roleCheck(cfg, vendor, name, false, limits.ApplyTimeout+stopGrace),
-			roleCheck(cfg, vendor, name, true, limits.PlanTimeout+stopGrace))
 	}
 	return checks
 }
 
-func roleCheck(c *config.Config, vendor cloud.Cloud, name string, readOnly bool, ttl time.Duration) probe.Check {
+func roleCheck(c *config.Config, vendor cloud.Cloud, name string, readOnly bool) probe.Check {
 	account, at, setting := c.Accounts[name], "accounts."+name, ".role"
 	if readOnly {
 		setting = ".plan_role"
@@ -44,7 +38,7 @@ func roleCheck(c *config.Config, vendor cloud.Cloud, name string, readOnly bool,
 	regions := regionsOf(c.Defaults, c.Owners, account.Vendor())
 	return probe.Check{Name: at + setting, Run: func(ctx context.Context) (string, error) {
 		access := cloud.Access{Account: account, ReadOnly: readOnly, Name: "rigger-doctor"}
-		session, err := vendor.Connect(ctx, cloud.Target{AccountID: account.ID, Region: regions[0]}, access, ttl)
+		session, err := vendor.Connect(ctx, cloud.Target{AccountID: account.ID, Region: regions[0]}, access)
 		if err != nil {
 			return "", err
 		}

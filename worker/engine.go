@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/pins"
 	"github.com/rigger/rigger/worker/internal/provider"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -22,7 +23,7 @@ type Engine interface {
 
 // Workspace is a *terraform.Workspace, or a model of one.
 type Workspace interface {
-	UseCredentials(map[string]string)
+	UseCredentials(cloud.Credentials)
 	Plan(context.Context, terraform.PlanOptions) (*terraform.PlanResult, error)
 	Apply(context.Context) error
 	Probe(source string) provider.Probe

@@ -31,7 +31,7 @@ type Errands interface {
 
 // visit gives fn a session at a site, with credentials that only read.
 func (w *Worker) visit(ctx context.Context, site work.Site, fn func(cloud.Session) error) error {
-	return w.clouds.Read(ctx, site.Account, site.Region, w.config.Worker.PlanTimeout, fn)
+	return w.clouds.Read(ctx, site.Account, site.Region, fn)
 }
 
 // Tagged is one of the Errands.

@@ -77,7 +77,6 @@ func (a *attempt) restore(ctx context.Context, owed []resource.Stance) (restarte
 		return restarted, err
 	}
 	b := a.opened
-	b.writable = false // After a deadline, the credentials in use are about to expire.
 	if err := b.authorize(ctx, changing); err != nil {
 		return restarted, err
 	}

@@ -2,10 +2,14 @@ package worker
 
 import (
 	"context"
+	"time"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/recovery"
 )
+
+// stopGrace is how long Terraform may go on after a deadline.
+const stopGrace = 2 * time.Minute
 
 // recover brings into the state what earlier attempts have left out of it.
 func (b *bench) recover(ctx context.Context) error {

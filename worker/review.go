@@ -87,9 +87,7 @@ func unmanageable(
 	vendor := clouds.Of(c.Accounts[account].Vendor())
 	dialect := vendor.Dialect()
 	target := cloud.Target{AccountID: c.Accounts[account].ID, Region: regionsOf(c.Defaults, c.Owners, dialect.Vendor)[0]}
-	session, err := vendor.Connect(ctx, target, cloud.Access{
-		Account: c.Accounts[account], Name: "rigger-review",
-	}, reviewLimit)
+	session, err := vendor.Connect(ctx, target, cloud.Access{Account: c.Accounts[account], Name: "rigger-review"})
 	if err != nil {
 		return nil, err
 	}

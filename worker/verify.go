@@ -102,7 +102,7 @@ func stateOf(running bool) string {
 }
 
 // powerer must be asked for only where there is an instance: a cloud that has machines can stop them.
-func (b *bench) powerer() cloud.Powerer { return b.session.(cloud.Powerer) }
+func (b *bench) powerer() cloud.Powerer { return impatient{b.session.(cloud.Powerer)} }
 
 // instances returns the ids of the instances whose power Rigger looks after.
 func (b *bench) instances() (ids []string) {

@@ -41,8 +41,8 @@ func runWorker(ctx context.Context, svc *service.Service, log *slog.Logger) erro
 	}
 
 	jobs, limit := river.NewWorkers(), svc.Config.Worker.PlanTimeout
-	// This limit only lets River clear away the job of a dead worker. A run has deadlines of its own.
-	handle(jobs, 24*time.Hour, func(ctx context.Context, _ *river.Job[store.RunJob]) error {
+	// This limit only lets River clear away the job of a dead worker. A run's own deadlines come first.
+	handle(jobs, 24*time.Hour+svc.Config.Worker.ApplyTimeout, func(ctx context.Context, _ *river.Job[store.RunJob]) error {
 		_, err := w.Attempt(ctx)
 		return err
 	})

@@ -25,7 +25,7 @@ type Finder struct {
 	// Blueprints has the shipped ones.
 	Blueprints *blueprint.Catalog
 	// Read gives fn the provider, with some credentials.
-	Read func(ctx context.Context, own cloud.Provider, credentials map[string]string, fn func(cloud.Reader) error) error
+	Read func(ctx context.Context, own cloud.Provider, credentials cloud.Credentials, fn func(cloud.Reader) error) error
 	// Holders looks up the resources behind some values of the rigger:id tag, and those whose states have some keys.
 	Holders func(ctx context.Context, tagIDs, keys []string) (Holders, error)
 	Log     *slog.Logger
@@ -84,7 +84,7 @@ type site struct {
 
 // visit gives fn a site, with credentials that only read.
 func (f Finder) visit(ctx context.Context, account config.Account, region string, fn func(site) error) error {
-	return f.Clouds.Read(ctx, account, region, f.Config.Worker.PlanTimeout, func(session cloud.Session) error {
+	return f.Clouds.Read(ctx, account, region, func(session cloud.Session) error {
 		return fn(site{cloud.Target{AccountID: account.ID, Region: region}, f.Clouds.Of(account.Vendor()), session})
 	})
 }
@@ -117,7 +117,7 @@ func (f Finder) survey(ctx context.Context, at site, fn func(*inventory.Survey) 
 		return err
 	}
 	provider := at.cloud.Provider(at.Target, cloud.Labels{})
-	return f.Read(ctx, provider, at.session.Credentials(), func(reader cloud.Reader) error {
+	return f.Read(ctx, provider, at.session.Credentials, func(reader cloud.Reader) error {
 		dialect := at.cloud.Dialect()
 		survey := &inventory.Survey{
 			Reader: reader, Vendor: dialect.Vendor, Conventions: dialect.Conventions, Claim: f.claim, ImportID: at.importID,

@@ -51,7 +51,7 @@ func newAccount(t *testing.T) *account {
 	a.Finder = adoption.Finder{
 		Config: cfg, Clouds: cloud.Clouds{a}, Blueprints: catalog, Log: slog.New(slog.DiscardHandler),
 		Holders: func(context.Context, []string, []string) (adoption.Holders, error) { return a.holders, nil },
-		Read: func(_ context.Context, _ cloud.Provider, _ map[string]string, fn func(cloud.Reader) error) error {
+		Read: func(_ context.Context, _ cloud.Provider, _ cloud.Credentials, fn func(cloud.Reader) error) error {
 			a.calls = append(a.calls, "provider")
 			return fn(reader{a})
 		},
@@ -59,7 +59,7 @@ func newAccount(t *testing.T) *account {
 	return a
 }
 
-func (a *account) Connect(_ context.Context, at cloud.Target, access cloud.Access, _ time.Duration) (cloud.Session, error) {
+func (a *account) Connect(_ context.Context, at cloud.Target, access cloud.Access) (cloud.Session, error) {
 	require.True(a.t, access.ReadOnly)
 	a.calls = append(a.calls, "connect "+at.Region)
 	return session{of: a, region: at.Region}, a.failing["connect"]
@@ -71,7 +71,7 @@ type session struct {
 	region string
 }
 
-func (session) Credentials() map[string]string                   { return nil }
+func (session) Credentials() (cloud.Keys, error)                 { return nil, nil }
 func (session) Close(context.Context) error                      { return nil }
 func (session) Tagged(context.Context) ([]cloud.Object, error)   { return nil, nil }
 func (session) EnabledRegions(context.Context) ([]string, error) { return []string{home, abroad}, nil }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
@@ -18,8 +17,8 @@ type Cloud interface {
 	Dialect() *Dialect
 	// Provider configures the Terraform provider. That stays the same through a run, whose credentials do not.
 	Provider(Target, Labels) Provider
-	// Connect gets credentials that work at once, and for at least ttl.
-	Connect(ctx context.Context, target Target, access Access, ttl time.Duration) (Session, error)
+	// Connect gets credentials that work at once, and has a Keeper renew them until the session is closed.
+	Connect(context.Context, Target, Access) (Session, error)
 }
 
 // Clouds has one Cloud for each of resource.Vendors.
@@ -40,15 +39,17 @@ type Access struct {
 	ReadOnly bool
 	// Name is how the cloud's audit log shows the session.
 	Name string
+	// Watcher, if set, hears of their renewals.
+	Watcher Watcher
 }
 
 // Labels go on every object that a provider makes. Without a resource id there are none, so a plan takes them off.
 type Labels struct{ ResourceID, Owner string }
 
-// Session is one set of credentials in one region. See abilities.go for what else it may be able to do.
+// Session is one role's credentials in one region. See abilities.go for what else it may be able to do.
 type Session interface {
-	// Credentials returns the variables through which a provider gets them. Every value is a secret.
-	Credentials() map[string]string
+	// Credentials returns the keys to use at this moment. It never waits.
+	Credentials() (Keys, error)
 	// Account asks the cloud whose credentials they are.
 	Account(context.Context) (string, error)
 	// EnabledRegions lists the regions that the account can use.
@@ -64,7 +65,7 @@ type Session interface {
 	// Untag takes Rigger's labels off those objects of a resource that Terraform does not look after.
 	Untag(ctx context.Context, resourceID string) error
 
-	// Close ends the credentials where that is possible, even if ctx is cancelled.
+	// Close stops the renewals and ends the credentials where that is possible, even if ctx is cancelled.
 	Close(context.Context) error
 }
 
@@ -91,6 +92,9 @@ const (
 	// CodeUnusable means that what Vault issued cannot serve a run.
 	// Next step: check the account's Vault role, and its TTL.
 	CodeUnusable = "credentials_unusable"
+	// CodeLapsed means that the credentials ran out while Vault would not renew them, so the step was interrupted.
+	// Next step: mend what the message quotes. The state is saved, and the next attempt goes on from it.
+	CodeLapsed = "credentials_lapsed"
 	// CodeMissing means that the instance was deleted outside Rigger.
 	// Next step: apply to make it again, or destroy the resource.
 	CodeMissing = "instance_missing"
@@ -103,11 +107,9 @@ const (
 )
 
 // Read gives fn a session that may read an account in one region, for work that belongs to no run.
-func (c Clouds) Read(
-	ctx context.Context, account config.Account, region string, ttl time.Duration, fn func(Session) error,
-) error {
+func (c Clouds) Read(ctx context.Context, account config.Account, region string, fn func(Session) error) error {
 	access := Access{Account: account, ReadOnly: true, Name: "rigger-upkeep"}
-	session, err := c.Of(account.Vendor()).Connect(ctx, Target{AccountID: account.ID, Region: region}, access, ttl)
+	session, err := c.Of(account.Vendor()).Connect(ctx, Target{AccountID: account.ID, Region: region}, access)
 	if err != nil {
 		return err
 	}

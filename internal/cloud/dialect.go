@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"net/http"
 	"regexp"
 
 	"github.com/rigger/rigger/internal/price"
@@ -53,16 +54,18 @@ type Provider struct {
 	Block []byte
 	// Environment is added to that of Terraform and its providers.
 	Environment map[string]string
-	// Fetch is set if the provider can fetch its credentials as it goes, so that one process lasts through a run.
+	// Fetch is the same at every call.
 	Fetch *Fetch
 }
 
-// Fetch is how a provider gets credentials from a loopback address.
+// Fetch is how a cloud's libraries are made to get their credentials from a loopback address, as they go.
 type Fetch struct {
-	// Variables name the address, and the value of the Authorization header.
-	Variables func(url, authorization string) map[string]string
-	// Reply spells a Session's Credentials for JSON, in a way that has the provider ask again before each call.
-	Reply func(credentials map[string]string) any
+	// Variables name the address, and the password to ask with.
+	Variables func(url, password string) map[string]string
+	// Password finds that in a request.
+	Password func(*http.Request) string
+	// Reply spells keys for JSON, in a way that has the library ask again before each call.
+	Reply func(Keys) any
 }
 
 // Cause is one kind of failure, known by the text of a diagnostic.

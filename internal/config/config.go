@@ -57,7 +57,7 @@ type Worker struct {
 	Settle time.Duration `yaml:"settle"`
 	// PlanTimeout bounds every step but the apply.
 	PlanTimeout time.Duration `yaml:"plan_timeout"`
-	// ApplyTimeout bounds the apply. The cloud's credentials must last this long.
+	// ApplyTimeout bounds the apply. The default outlasts the providers' own timeouts in every shipped blueprint.
 	ApplyTimeout time.Duration `yaml:"apply_timeout"`
 	// RetryFor is how long a run outlasts passing faults before it fails.
 	RetryFor time.Duration `yaml:"retry_for"`
@@ -216,7 +216,7 @@ func Default() *Config {
 		API: API{Listen: "127.0.0.1:8080", RequestsPerSecond: 100},
 		Worker: Worker{
 			Lease: time.Minute, Settle: 30 * time.Second, PlanTimeout: 10 * time.Minute,
-			ApplyTimeout: 30 * time.Minute, RetryFor: 24 * time.Hour, Drain: 30 * time.Minute,
+			ApplyTimeout: 6 * time.Hour, RetryFor: 24 * time.Hour, Drain: 30 * time.Minute,
 		},
 		Engine:    Engine{Name: "terraform", Version: "1.15.5"},
 		Vault:     Vault{TransitMount: "transit", TransitKey: "rigger", DeliveryMount: "secret"},

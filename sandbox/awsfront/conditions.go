@@ -11,14 +11,18 @@ const controlPath = "/_sandbox/"
 
 // The kinds of condition, by their names under controlPath.
 const (
-	listLate     = "list-late"
-	listDeleted  = "list-deleted"
-	outOfStock   = "no-capacity"
-	createSlowly = "create-slowly"
+	listLate      = "list-late"
+	listDeleted   = "list-deleted"
+	outOfStock    = "no-capacity"
+	createSlowly  = "create-slowly"
+	shortSessions = "short-sessions"
 )
 
 // wish says what a condition is about. Each narrows it, so that tests can share a moto.
-type wish struct{ kind, tag, region, instanceType string }
+type wish struct {
+	kind, tag, region, instanceType string
+	lasts                           time.Duration
+}
 
 // condition is one way in which AWS misbehaves for now.
 type condition struct {
@@ -66,12 +70,16 @@ func (f *Front) exhausted(region, instanceType string) bool {
 func (f *Front) control(w http.ResponseWriter, r *http.Request, kind string) {
 	query := r.URL.Query()
 	asked := wish{kind: kind, tag: query.Get("tag"), region: query.Get("region"), instanceType: query.Get("type")}
+	asked.lasts, _ = time.ParseDuration(query.Get("lasts")) // A bad one is zero.
 	lasts, err := time.ParseDuration(query.Get("for"))
 	switch {
-	case !slices.Contains([]string{listLate, listDeleted, outOfStock, createSlowly}, kind):
-		http.Error(w, "The controls are list-late, list-deleted, no-capacity and create-slowly.", http.StatusNotFound)
+	case !slices.Contains([]string{listLate, listDeleted, outOfStock, createSlowly, shortSessions}, kind):
+		http.Error(w, "The controls are list-late, list-deleted, no-capacity, create-slowly and short-sessions.",
+			http.StatusNotFound)
 	case kind == outOfStock && asked.instanceType == "":
 		http.Error(w, "Name an instance type, as in ?type=m5.large.", http.StatusBadRequest)
+	case kind == shortSessions && asked.lasts <= 0:
+		http.Error(w, "Say how long a session lasts, as in ?lasts=20s.", http.StatusBadRequest)
 	case query.Has("for") && (err != nil || lasts <= 0):
 		http.Error(w, "Give a duration, as in ?for=30s.", http.StatusBadRequest)
 	case r.Method == http.MethodPut:

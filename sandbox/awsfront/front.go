@@ -40,6 +40,7 @@ type Front struct {
 	modified   map[string]int
 	lent       map[string]bool // Interfaces that existed before the instance that has them.
 	databases  map[databaseKey]database
+	sessions   map[string]time.Time // When each ends, by its access key.
 	conditions []*condition
 }
 
@@ -63,6 +64,7 @@ func New(moto string, administrator aws.Config) *Front {
 		modified:      map[string]int{},
 		lent:          map[string]bool{},
 		databases:     map[databaseKey]database{},
+		sessions:      map[string]time.Time{},
 	}
 }
 
@@ -117,12 +119,18 @@ func (f *Front) answer(r *http.Request, body []byte) *httptest.ResponseRecorder 
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	refused := f.refuseExpired(c)
+	if refused != nil {
+		return refused
+	}
 	if err := f.remember(c); err != nil {
 		return failure(err)
 	}
 	switch c.service {
 	case "ec2":
 		return f.lag(c, f.answerEC2(c))
+	case "sts":
+		return f.noteSession(c, f.forward(r))
 	case "rds":
 		return f.lag(c, f.slowDatabases(c, f.answerRDS(c)))
 	case "s3":

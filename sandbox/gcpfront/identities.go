@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-jose/go-jose/v4"
@@ -51,8 +50,6 @@ type identities struct {
 	OwnerToken string
 	// Authority is the certificate, in PEM, that a client of the proxy must trust.
 	Authority []byte
-	// LongTokens stands for the organization's policy that lets a token last up to twelve hours.
-	LongTokens atomic.Bool
 
 	tokens      sync.Map
 	key         *rsa.PrivateKey
@@ -126,12 +123,8 @@ func identityRoutes() []endpoint {
 			"POST"+account+":generateAccessToken", "iam.serviceAccounts.getAccessToken",
 			func(f *Front, c *call) (any, error) {
 				lifetime, err := time.ParseDuration(cmp.Or(text(c.body, "lifetime"), "3600s"))
-				longest := time.Hour
-				if f.LongTokens.Load() {
-					longest = 12 * time.Hour
-				}
-				if err != nil || lifetime > longest {
-					return nil, refuse(http.StatusBadRequest, "badRequest", "The lifetime may be at most %.0fs.", longest.Seconds())
+				if err != nil || lifetime > time.Hour {
+					return nil, refuse(http.StatusBadRequest, "badRequest", "The lifetime may be at most 3600s.")
 				}
 				g := grant{c.at["account"], time.Now().Add(lifetime)}
 				return object{"accessToken": f.issue(g), "expireTime": g.until.UTC().Format(time.RFC3339)}, nil

@@ -1,27 +1,41 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials/endpointcreds"
 )
 
 // findChild returns the Terraform or the provider that descends from a worker and works with a key, or nil. Each phase
-// of a run has a key of its own, which is in Terraform's environment. It needs Linux's /proc.
-func findChild(worker int, accessKeyID string, provider bool) *os.Process {
-	child, env := childWith(worker, "AWS_ACCESS_KEY_ID="+accessKeyID, false)
-	if at := slices.IndexFunc(env, func(v string) bool {
-		return strings.HasPrefix(v, "RIGGER_WORKSPACE=")
-	}); provider && at >= 0 {
-		child, _ = childWith(worker, env[at], true)
+// of a run has a key of its own. It needs Linux's /proc.
+func findChild(ctx context.Context, worker int, accessKeyID string, provider bool) *os.Process {
+	child, env := childWith(worker, false, func(env map[string]string) bool { return keyOf(ctx, env) == accessKeyID })
+	if child != nil && provider {
+		const workspace = "RIGGER_WORKSPACE"
+		child, _ = childWith(worker, true, func(other map[string]string) bool { return other[workspace] == env[workspace] })
 	}
 	return child
 }
 
-func childWith(worker int, variable string, provider bool) (*os.Process, []string) {
+// keyOf fetches the access key as a program with an environment would, or returns "".
+func keyOf(ctx context.Context, env map[string]string) string {
+	address := env["AWS_CONTAINER_CREDENTIALS_FULL_URI"]
+	if address == "" {
+		return ""
+	}
+	keys, _ := endpointcreds.New(address, func(o *endpointcreds.Options) {
+		o.AuthorizationToken, o.Retryer = env["AWS_CONTAINER_AUTHORIZATION_TOKEN"], aws.NopRetryer{}
+	}).Retrieve(ctx)
+	return keys.AccessKeyID
+}
+
+func childWith(worker int, provider bool, suits func(env map[string]string) bool) (*os.Process, map[string]string) {
 	if worker == 0 {
 		return nil, nil
 	}
@@ -37,10 +51,14 @@ func childWith(worker int, variable string, provider bool) (*os.Process, []strin
 			continue
 		}
 		program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
-		env, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-		if variables := strings.Split(string(env), "\x00"); strings.HasPrefix(filepath.Base(program),
-			"terraform-provider") == provider && slices.Contains(variables, variable) {
-			return child, variables
+		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+		env := map[string]string{}
+		for variable := range strings.SplitSeq(string(text), "\x00") {
+			name, value, _ := strings.Cut(variable, "=")
+			env[name] = value
+		}
+		if strings.HasPrefix(filepath.Base(program), "terraform-provider") == provider && suits(env) {
+			return child, env
 		}
 	}
 	return nil, nil

@@ -153,7 +153,7 @@ func killChild(provider bool) func(*harness, context.Context, blow) (bool, error
 			return false, nil
 		}
 		defer caught.release()
-		child := findChild(caught.worker.pid(), caught.call.AccessKeyID, provider)
+		child := findChild(ctx, caught.worker.pid(), caught.call.AccessKeyID, provider)
 		return child != nil && child.Kill() == nil, nil
 	}
 }

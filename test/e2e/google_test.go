@@ -249,8 +249,6 @@ func TestDoctorChecksAGoogleProjectAndAWSAloneNeedsNone(t *testing.T) {
 	require.Contains(t, report, "The service account lacks compute.disks.create")
 	report, _ = doctor(withGoogle, account(func(a *config.Account) { a.ID = "other-project" }))
 	require.Contains(t, report, "In project other-project, the token lacks")
-	report, _ = doctor(withGoogle, func(c *config.Config) { c.Worker.ApplyTimeout = 2 * time.Hour })
-	require.Contains(t, report, "lasts 1h, but the run may need it for 2h2m")
 
 	mirror := filepath.Join(t.TempDir(), "registry.terraform.io", "hashicorp")
 	require.NoError(t, os.MkdirAll(mirror, 0o700))

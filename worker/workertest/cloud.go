@@ -42,7 +42,6 @@ type Director interface {
 type Keys struct {
 	RunID, Account string
 	ReadOnly       bool
-	Expires        time.Time
 }
 
 // Object is something that exists in the cloud, or once did.
@@ -80,11 +79,8 @@ func (c *Cloud) Provider(_ cloud.Target, labels cloud.Labels) cloud.Provider {
 }
 
 // Connect can meet a Vault that is sealed.
-func (c *Cloud) Connect(
-	_ context.Context, target cloud.Target, access cloud.Access, ttl time.Duration,
-) (cloud.Session, error) {
-	keys := Keys{RunID: strings.TrimPrefix(access.Name,
-		"rigger-"), Account: target.AccountID, ReadOnly: access.ReadOnly, Expires: time.Now().Add(ttl)}
+func (c *Cloud) Connect(_ context.Context, target cloud.Target, access cloud.Access) (cloud.Session, error) {
+	keys := Keys{RunID: strings.TrimPrefix(access.Name, "rigger-"), Account: target.AccountID, ReadOnly: access.ReadOnly}
 	return &session{c, keys}, failure(c.At("credentials", Throttled))
 }
 
@@ -133,8 +129,6 @@ func (c *Cloud) call(ctx context.Context, by Keys, moment string, change func() 
 		return ctx.Err()
 	case fault == Throttled || fault == Refused:
 		return failure(fault)
-	case time.Now().After(by.Expires):
-		return failure(Throttled)
 	}
 	err := change()
 	c.At("the reply to " + moment)

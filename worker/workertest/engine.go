@@ -62,8 +62,9 @@ type workspace struct {
 	errored []byte
 }
 
-func (w *workspace) UseCredentials(credentials map[string]string) {
-	_ = json.Unmarshal([]byte(credentials["keys"]), &w.keys)
+func (w *workspace) UseCredentials(credentials cloud.Credentials) {
+	keys, _ := credentials()
+	_ = json.Unmarshal([]byte(keys["keys"]), &w.keys)
 }
 
 func (w *workspace) ErroredState() ([]byte, error) { return w.errored, nil }

@@ -14,9 +14,9 @@ type session struct {
 	keys  Keys
 }
 
-func (s *session) Credentials() map[string]string {
+func (s *session) Credentials() (cloud.Keys, error) {
 	text, _ := json.Marshal(s.keys)
-	return map[string]string{"keys": string(text)}
+	return cloud.Keys{"keys": string(text)}, nil
 }
 
 func (s *session) Account(context.Context) (string, error)        { return s.keys.Account, nil }

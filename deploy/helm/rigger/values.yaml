@@ -38,7 +38,7 @@ api:
 worker:
   replicas: 2
   secret: rigger-worker
-  # How long a stopping worker may finish its runs: worker.plan_timeout and worker.apply_timeout together.
+  # How long a stopping worker may finish its runs. It then saves their states, and another worker goes on.
   drainMinutes: 40
   # The memory limit decides how many runs a worker takes: one for each 300 MiB past the first 512.
   resources:

@@ -2,9 +2,6 @@ package aws
 
 import (
 	"context"
-	"time"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
@@ -23,18 +20,17 @@ func New(settings config.AWS, secrets *vault.Client) *Cloud {
 }
 
 // Connect returns a *Client.
-func (c *Cloud) Connect(
-	ctx context.Context, target cloud.Target, access cloud.Access, ttl time.Duration,
-) (cloud.Session, error) {
-	lease, err := Mint(ctx, c.vault, access.Account, c.settings,
-		Request{Region: target.Region, ReadOnly: access.ReadOnly, TTL: ttl, Session: access.Name})
+func (c *Cloud) Connect(ctx context.Context, target cloud.Target, access cloud.Access) (cloud.Session, error) {
+	keeper, err := cloud.Keep(ctx, access.Watcher, func(ctx context.Context) (cloud.Grant, error) {
+		return c.mint(ctx, access, target.Region)
+	})
 	if err != nil {
 		return nil, err
 	}
-	client := NewClient(c.settings, target.Region, lease.Credentials)
-	client.lease, client.account = lease, target.AccountID
+	client := newClient(c.settings, target.Region, signer(keeper))
+	client.keeper, client.account = keeper, target.AccountID
 	client.writer = func(ctx context.Context) (cloud.Session, error) {
-		return c.Connect(ctx, target, cloud.Access{Account: access.Account, Name: access.Name}, callTimeout)
+		return c.Connect(ctx, target, cloud.Access{Account: access.Account, Name: access.Name})
 	}
 	return client, nil
 }
@@ -50,19 +46,11 @@ var _ interface {
 	cloud.RightsChecker
 } = (*Client)(nil)
 
-// Credentials returns the keys as the provider reads them.
-func (c *Client) Credentials() map[string]string { return Variables(c.lease.Credentials) }
-
-// Variables spells keys as environment variables.
-func Variables(keys aws.Credentials) map[string]string {
-	return map[string]string{
-		"AWS_ACCESS_KEY_ID": keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY": keys.SecretAccessKey,
-		"AWS_SESSION_TOKEN": keys.SessionToken,
-	}
-}
+// Credentials returns the keys of the moment.
+func (c *Client) Credentials() (cloud.Keys, error) { return c.keeper.Credentials() }
 
 // Region is In, for those who hold a cloud.Session.
 func (c *Client) Region(name string) cloud.Session { return c.In(name) }
 
-// Close revokes the lease.
-func (c *Client) Close(ctx context.Context) error { return c.lease.Revoke(ctx) }
+// Close revokes the leases.
+func (c *Client) Close(ctx context.Context) error { return c.keeper.Close(ctx) }

@@ -24,14 +24,14 @@ const (
 	maxBackoff  = 5 * time.Second
 )
 
-// Client calls one region with one set of credentials.
+// Client calls one region with one role's credentials.
 type Client struct {
 	sdk aws.Config
 	ec2 *ec2.Client
 	// buckets is shared with the clients that In makes.
 	buckets *bucketList
 	// Only Connect sets these.
-	lease   *Lease
+	keeper  *cloud.Keeper
 	account string
 	// writer connects with the role that applies.
 	writer func(context.Context) (cloud.Session, error)
@@ -39,13 +39,17 @@ type Client struct {
 
 // NewClient returns a client that uses nothing but its arguments: no variable, profile or instance role.
 func NewClient(settings config.AWS, region string, keys aws.Credentials) *Client {
+	return newClient(settings, region, credentials.StaticCredentialsProvider{Value: keys})
+}
+
+func newClient(settings config.AWS, region string, keys aws.CredentialsProvider) *Client {
 	transport := &http.Transport{IdleConnTimeout: 10 * time.Second}
 	if settings.HTTPProxy != "" {
 		transport.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(settings.HTTPProxy) }
 	}
 	sdk := aws.Config{
 		Region:      region,
-		Credentials: credentials.StaticCredentialsProvider{Value: keys},
+		Credentials: keys,
 		HTTPClient: &http.Client{
 			Transport: transport, Timeout: callTimeout,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

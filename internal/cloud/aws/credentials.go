@@ -3,6 +3,7 @@ package aws
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -12,116 +13,117 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/vault"
 )
 
 const (
-	// shortestSession is the least that STS issues.
-	shortestSession = 15 * time.Minute
-	// longestChainedSession is the most that STS issues when Vault itself runs under a role. Asking for more fails.
-	longestChainedSession = time.Hour
-	// grace covers the time that passes between AWS's issuing credentials and Vault's counting what is left of them.
-	grace = 30 * time.Second
+	// readingSession is the least that STS issues.
+	readingSession = 15 * time.Minute
+	// changingSession is the most that every role allows. Asking for more fails if Vault itself runs under a role.
+	changingSession = time.Hour
 )
 
 var notInSessionName = regexp.MustCompile(`[^\w+=,.@-]+`)
 
-// Request says what the credentials are for.
-type Request struct {
-	// Region is where new keys are tried out.
-	Region string
-	// ReadOnly selects the account's plan role, if it has one.
-	ReadOnly bool
-	// TTL is how long the credentials must work.
-	TTL time.Duration
-	// Session names an assumed role's session in CloudTrail.
-	Session string
-}
-
-// Lease is a set of working credentials.
-type Lease struct {
-	aws.Credentials
-
-	vault *vault.Client
-	// id is set only where revoking has an effect.
-	id string
-}
-
-// Revoke deletes an IAM user, even if ctx is cancelled. STS credentials and keys from KV cannot be revoked.
-func (l *Lease) Revoke(ctx context.Context) error {
-	if l.id == "" {
-		return nil
-	}
-	return l.vault.Revoke(ctx, l.id)
-}
-
-// Mint returns credentials for an account that are ready for use and last for the request's TTL.
-func Mint(
-	ctx context.Context, client *vault.Client, account config.Account, settings config.AWS, req Request,
-) (*Lease, error) {
-	role := account.Role
-	if req.ReadOnly {
-		role = cmp.Or(account.PlanRole, role)
+// mint returns credentials that are ready for use. New keys are tried out in a region.
+func (c *Cloud) mint(ctx context.Context, access cloud.Access, region string) (cloud.Grant, error) {
+	account, role, ttl := access.Account, access.Account.Role, changingSession
+	if access.ReadOnly {
+		role, ttl = cmp.Or(account.PlanRole, role), readingSession
 	}
 	if account.Engine == "kv" {
-		return fromKV(ctx, client, cmp.Or(account.Mount, "secret")+"/data/"+role)
+		return c.fromKV(ctx, cmp.Or(account.Mount, "secret")+"/data/"+role)
 	}
 
 	path := cmp.Or(account.Mount, "aws") + "/creds/" + role
-	ttl := max(req.TTL+settleTimeout, shortestSession)
-	if req.TTL <= longestChainedSession {
-		ttl = min(ttl, longestChainedSession)
-	}
 	params := url.Values{"ttl": {strconv.Itoa(int(ttl.Seconds()))}}
-	name := notInSessionName.ReplaceAllString(req.Session, "-")
+	name := notInSessionName.ReplaceAllString(access.Name, "-")
 	if len(name) >= 2 {
 		params.Set("role_session_name", name[:min(len(name), 64)])
 	}
-	secret, err := client.Lease(ctx, path, params, req.TTL+settleTimeout)
+	secret, err := c.vault.Lease(ctx, path, params, ttl)
 	if err != nil {
-		return nil, err
+		return cloud.Grant{}, err
 	}
-	lease := &Lease{vault: client}
-	granted := time.Duration(secret.LeaseDuration) * time.Second
-	lease.Credentials, err = keysIn(secret.Data, path)
-	lease.CanExpire, lease.Expires = true, time.Now().Add(granted)
-	isUser := lease.SessionToken == ""
-	if isUser {
-		lease.id = secret.LeaseID
+	keys, err := keysIn(secret.Data, path)
+	isUser := keys.SessionToken == ""
+	grant := cloud.Grant{Keys: Variables(keys), Expires: secret.Expires, Extend: secret.Extend}
+	grant.Revoke = func(ctx context.Context) error {
+		if secret.LeaseID == "" {
+			return nil
+		}
+		if isUser {
+			return c.vault.Revoke(ctx, secret.LeaseID)
+		}
+		// STS cannot end a session. This only tidies Vault, so nothing waits for it, or minds if it is not allowed.
+		go func() { _ = c.vault.Revoke(ctx, secret.LeaseID) }()
+		return nil
 	}
 	switch {
 	case err != nil:
-	case granted < req.TTL-grace:
-		err = resource.Errorf(cloud.CodeUnusable, "The credentials from %s last %s, but the run may need them for %s.",
-			path, resource.FormatDuration(granted), resource.FormatDuration(req.TTL)).
-			WithHint("An administrator should raise the role's max_sts_ttl or the mount's lease_max, " +
-				"or shorten the worker's timeouts.")
 	case isUser:
-		err = settle(ctx, settings, req.Region, lease.Credentials)
+		err = settle(ctx, c.settings, region, keys)
 	default:
-		err = CheckRegion(ctx, NewClient(settings, req.Region, lease.Credentials), req.Region)
+		err = CheckRegion(ctx, NewClient(c.settings, region, keys), region)
 	}
 	if err != nil {
 		// The first failure is the one to report, and a lease that cannot be revoked still expires.
-		_ = lease.Revoke(ctx)
-		return nil, err
+		_ = grant.Revoke(ctx)
+		return cloud.Grant{}, err
 	}
-	return lease, nil
+	return grant, nil
 }
 
-func fromKV(ctx context.Context, client *vault.Client, path string) (*Lease, error) {
-	secret, err := client.Read(ctx, path, nil)
+func (c *Cloud) fromKV(ctx context.Context, path string) (cloud.Grant, error) {
+	secret, err := c.vault.Read(ctx, path, nil)
 	if err != nil {
-		return nil, err
+		return cloud.Grant{}, err
 	}
 	data, _ := secret.Data["data"].(map[string]any) // A deleted version has none.
 	keys, err := keysIn(data, path)
-	if err != nil {
-		return nil, err
+	return cloud.Grant{Keys: Variables(keys)}, err
+}
+
+// The variables that carry keys.
+const (
+	accessKeyVariable = "AWS_ACCESS_KEY_ID"
+	secretKeyVariable = "AWS_SECRET_ACCESS_KEY"
+	tokenVariable     = "AWS_SESSION_TOKEN"
+)
+
+// Variables spells keys as environment variables.
+func Variables(keys aws.Credentials) cloud.Keys {
+	return cloud.Keys{
+		accessKeyVariable: keys.AccessKeyID, secretKeyVariable: keys.SecretAccessKey, tokenVariable: keys.SessionToken,
 	}
-	return &Lease{Credentials: keys}, nil
+}
+
+// signer has the SDK ask a keeper before each call.
+func signer(keeper *cloud.Keeper) aws.CredentialsProviderFunc {
+	return func(context.Context) (aws.Credentials, error) {
+		keys, err := keeper.Credentials()
+		return aws.Credentials{
+			AccessKeyID: keys[accessKeyVariable], SecretAccessKey: keys[secretKeyVariable],
+			SessionToken: keys[tokenVariable],
+		}, err
+	}
+}
+
+// asAContainer uses the SDKs' container credentials. Every SDK asks again once less than a minute is left. They must
+// not be given as expired: newer ones take that for a failed renewal, and go on with the keys that they have.
+var asAContainer = cloud.Fetch{
+	Variables: func(url, password string) map[string]string {
+		return map[string]string{
+			"AWS_CONTAINER_CREDENTIALS_FULL_URI": url, "AWS_CONTAINER_AUTHORIZATION_TOKEN": password,
+		}
+	},
+	Password: func(r *http.Request) string { return r.Header.Get("Authorization") },
+	Reply: func(keys cloud.Keys) any {
+		return map[string]any{
+			"AccessKeyId": keys[accessKeyVariable], "SecretAccessKey": keys[secretKeyVariable],
+			"Token": keys[tokenVariable], "Expiration": time.Now().Add(30 * time.Second).UTC().Format(time.RFC3339),
+		}
+	},
 }
 
 // keysIn reads credentials under Vault's names, old and new, or under AWS's own, which people use in KV.

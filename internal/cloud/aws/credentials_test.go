@@ -3,6 +3,7 @@ package aws
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials/endpointcreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/stretchr/testify/require"
 
@@ -27,7 +29,7 @@ import (
 type fields = map[string]any
 
 var (
-	request  = Request{Region: "us-east-1", TTL: 30 * time.Minute, Session: "rigger user:default/octo"}
+	request  = ask{Region: "us-east-1", Session: "rigger user:default/octo"}
 	userRole = config.Account{Role: sandbox.UserRole}
 	mints    = faultproxy.Route(http.MethodGet, "/v1/aws/creds/*")
 	revokes  = faultproxy.Route(http.MethodPut, "/v1/sys/leases/revoke")
@@ -41,12 +43,31 @@ func connect(t *testing.T, address string, auth config.VaultAuth) *vault.Client 
 	return client
 }
 
+// ask says what credentials are for.
+type ask struct {
+	Region, Session string
+	ReadOnly        bool
+}
+
+// minted is a grant, with its keys as the SDK takes them.
+type minted struct {
+	cloud.Grant
+	Credentials aws.Credentials
+}
+
+func mintFor(ctx context.Context, client *vault.Client, account config.Account, settings config.AWS, a ask) (minted, error) {
+	grant, err := New(settings, client).mint(ctx, cloud.Access{Account: account, ReadOnly: a.ReadOnly, Name: a.Session}, a.Region)
+	return minted{grant, aws.Credentials{
+		AccessKeyID: grant.Keys[accessKeyVariable], SecretAccessKey: grant.Keys[secretKeyVariable], SessionToken: grant.Keys[tokenVariable],
+	}}, err
+}
+
 func write(t *testing.T, server *sandbox.Vault, path string, body fields) {
 	t.Helper()
 	require.NoError(t, server.Call(t.Context(), http.MethodPost, path, body, nil))
 }
 
-func callerOf(t *testing.T, moto *sandbox.AWS, lease *Lease) string {
+func callerOf(t *testing.T, moto *sandbox.AWS, lease minted) string {
 	t.Helper()
 	sdk := moto.SDK(request.Region)
 	sdk.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return lease.Credentials, nil })
@@ -57,24 +78,40 @@ func callerOf(t *testing.T, moto *sandbox.AWS, lease *Lease) string {
 
 func TestAssumedRoles(t *testing.T) {
 	server, moto := sandboxtest.SharedVaultWithAWS(t)
-	client := connect(t, server.Address, server.WorkerAuth)
-	for role, req := range map[string]Request{
-		sandbox.ApplyRole: {TTL: time.Hour, Session: request.Session},
-		sandbox.PlanRole:  {TTL: time.Minute, Session: request.Session, ReadOnly: true},
-	} {
-		lease, err := Mint(t.Context(), client, moto.Account(), moto.Config(), req)
+	proxy := sandboxtest.Proxy(t, server.Address)
+	client := connect(t, proxy.URL, server.WorkerAuth)
+	for role, lasts := range map[string]time.Duration{sandbox.ApplyRole: time.Hour, sandbox.PlanRole: 15 * time.Minute} {
+		req := ask{Session: request.Session, ReadOnly: role == sandbox.PlanRole}
+		lease, err := mintFor(t.Context(), client, moto.Account(), moto.Config(), req)
 		require.NoError(t, err)
 		require.Contains(t, callerOf(t, moto, lease), "assumed-role/"+role+"/rigger-user-default-octo")
-		require.Greater(t, time.Until(lease.Expires), req.TTL-time.Minute)
+		require.WithinDuration(t, time.Now().Add(lasts), lease.Expires, time.Minute)
 		require.NoError(t, lease.Revoke(t.Context()))
+	}
+	require.Eventually(t, func() bool { return len(proxy.Calls(revokes)) == 2 }, time.Minute, 10*time.Millisecond)
+}
+
+// The SDK here is newer than the pinned provider's, and keeps its keys if it is given expired ones.
+func TestTheSDKFetchesBeforeEachCall(t *testing.T) {
+	var served atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		keys := aws.Credentials{AccessKeyID: fmt.Sprint(served.Add(1)), SecretAccessKey: "secret"}
+		_ = json.NewEncoder(w).Encode(asAContainer.Reply(Variables(keys)))
+	}))
+	defer server.Close()
+	cache := aws.NewCredentialsCache(endpointcreds.New(server.URL))
+	for _, want := range []string{"1", "2", "3"} {
+		keys, err := cache.Retrieve(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, want, keys.AccessKeyID)
 	}
 }
 
 func TestKeysFromKV(t *testing.T) {
 	server, moto := sandboxtest.SharedVaultWithAWS(t)
 	client := connect(t, server.Address, server.WorkerAuth)
-	mint := func(path string) (*Lease, error) {
-		return Mint(t.Context(), client, config.Account{Engine: "kv", Role: path}, moto.Config(), Request{ReadOnly: true})
+	mint := func(path string) (minted, error) {
+		return mintFor(t.Context(), client, config.Account{Engine: "kv", Role: path}, moto.Config(), ask{ReadOnly: true})
 	}
 	lease, err := mint(sandbox.KVSecret)
 	require.NoError(t, err)
@@ -83,7 +120,7 @@ func TestKeysFromKV(t *testing.T) {
 	write(t, server, "secret/data/rigger/typed", fields{"data": fields{"AWS_ACCESS_KEY_ID": "AKIA\n", "aws_secret_access_key": " secret"}})
 	lease, err = mint("rigger/typed")
 	require.NoError(t, err)
-	require.Equal(t, []string{"AKIA", "secret"}, []string{lease.AccessKeyID, lease.SecretAccessKey})
+	require.Equal(t, []string{"AKIA", "secret"}, []string{lease.Credentials.AccessKeyID, lease.Credentials.SecretAccessKey})
 
 	require.NoError(t, server.Call(t.Context(), http.MethodDelete, "secret/data/rigger/typed", nil, nil))
 	for path, code := range map[string]string{
@@ -104,13 +141,13 @@ func TestNewIAMKeysAreAwaitedOnOneLeaseThenRevoked(t *testing.T) {
 	flapping := toAWS.Inject(firstAndThird, faultproxy.AWSError(http.StatusForbidden, "InvalidClientTokenId", "The token is invalid."), faultproxy.Always)
 
 	ctx, cancel := context.WithCancel(t.Context())
-	lease, err := Mint(ctx, connect(t, toVault.URL, server.WorkerAuth), userRole, config.AWS{Endpoint: toAWS.URL}, request)
+	lease, err := mintFor(ctx, connect(t, toVault.URL, server.WorkerAuth), userRole, config.AWS{Endpoint: toAWS.URL}, request)
 	cancel()
 	require.NoError(t, err)
 	require.Equal(t, 2, flapping.Hits())
 	require.Len(t, toAWS.Calls(faultproxy.Any), 3+5)
 	require.Len(t, toVault.Calls(mints), 1)
-	require.WithinDuration(t, time.Now().Add(request.TTL), lease.Expires, 5*time.Minute, "a crash must not leave the user for long")
+	require.WithinDuration(t, time.Now().Add(time.Hour), lease.Expires, 5*time.Minute, "a crash must not leave the user for long")
 
 	client := NewClient(moto.Config(), request.Region, lease.Credentials)
 	require.NoError(t, client.Ping(t.Context()))
@@ -118,15 +155,16 @@ func TestNewIAMKeysAreAwaitedOnOneLeaseThenRevoked(t *testing.T) {
 	require.Equal(t, CodeRejected, resource.CodeOf(client.Ping(t.Context())))
 }
 
-func TestAnIAMUserNeedsATokenThatLasts(t *testing.T) {
+func TestAnIAMUserEndsWithItsToken(t *testing.T) {
 	server, moto := sandboxtest.SharedVaultWithAWS(t)
 	for name, c := range map[string]struct {
 		role  fields
-		lasts bool
+		lasts time.Duration
+		mints int
 	}{
-		"short":     {fields{"token_ttl": "5m", "token_max_ttl": "10m"}, false},
-		"renewable": {fields{"token_ttl": "5m", "token_max_ttl": "1h"}, true},
-		"periodic":  {fields{"token_period": "5m"}, true},
+		"short":     {fields{"token_ttl": "5m", "token_max_ttl": "10m"}, 10 * time.Minute, 2},
+		"renewable": {fields{"token_ttl": "5m", "token_max_ttl": "45m"}, 45 * time.Minute, 1},
+		"periodic":  {fields{"token_period": "5m"}, time.Hour, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -136,15 +174,15 @@ func TestAnIAMUserNeedsATokenThatLasts(t *testing.T) {
 			write(t, server, "auth/approle/role/"+name+"/custom-secret-id", fields{"secret_id": auth.SecretID})
 			proxy := sandboxtest.Proxy(t, server.Address)
 
-			_, err := Mint(t.Context(), connect(t, proxy.URL, auth), userRole, moto.Config(), request)
-			if c.lasts {
-				require.NoError(t, err)
-				require.Len(t, proxy.Calls(mints), 1)
-				return
-			}
-			require.ErrorContains(t, err, "maximum TTL")
-			require.True(t, resource.IsFinal(err))
-			require.Len(t, proxy.Calls(revokes), len(proxy.Calls(mints)))
+			lease, err := mintFor(t.Context(), connect(t, proxy.URL, auth), userRole, moto.Config(), request)
+			require.NoError(t, err)
+			require.WithinDuration(t, time.Now().Add(c.lasts), lease.Expires, 2*time.Minute)
+			require.Len(t, proxy.Calls(mints), c.mints, "a token that is near its end is replaced once")
+			require.Len(t, proxy.Calls(revokes), c.mints-1)
+
+			end, err := lease.Extend(t.Context())
+			require.NoError(t, err)
+			require.WithinDuration(t, time.Now().Add(c.lasts), end, 2*time.Minute)
 		})
 	}
 }
@@ -158,14 +196,14 @@ func TestFaultsBehindVault(t *testing.T) {
 	write(t, server, "aws/roles/"+sandbox.ApplyRole, fields{"max_sts_ttl": "15m"})
 	client := connect(t, server.Address, server.WorkerAuth)
 	mint := func(role string) error {
-		_, err := Mint(t.Context(), client, config.Account{Role: role}, moto.Config(), request)
+		_, err := mintFor(t.Context(), client, config.Account{Role: role}, moto.Config(), request)
 		require.Error(t, err)
 		return err
 	}
 
-	short := mint(sandbox.ApplyRole)
-	require.ErrorContains(t, short, "max_sts_ttl")
-	require.True(t, resource.IsFinal(short))
+	short, err := mintFor(t.Context(), client, moto.Account(), moto.Config(), request)
+	require.NoError(t, err)
+	require.WithinDuration(t, time.Now().Add(15*time.Minute), short.Expires, time.Minute, "the role's maximum holds")
 	require.Equal(t, vault.CodeMisconfigured, resource.CodeOf(mint("rigger-absent")))
 
 	for _, c := range []struct {
@@ -193,13 +231,13 @@ func TestVaultsFirstCallToSTSMayFail(t *testing.T) {
 	client := connect(t, server.Address, server.WorkerAuth)
 
 	outage := proxy.Inject(faultproxy.Any, faultproxy.Throttle(), faultproxy.Always)
-	_, err := Mint(t.Context(), client, moto.Account(), moto.Config(), request)
+	_, err := mintFor(t.Context(), client, moto.Account(), moto.Config(), request)
 	require.ErrorContains(t, err, "could not obtain sts client")
 	require.False(t, resource.IsFinal(err), err)
 	require.Contains(t, hintOf(t, err), "config/root")
 
 	outage.Remove()
-	_, err = Mint(t.Context(), client, moto.Account(), moto.Config(), request)
+	_, err = mintFor(t.Context(), client, moto.Account(), moto.Config(), request)
 	require.NoError(t, err)
 }
 
@@ -213,7 +251,7 @@ func TestAnOptInRegionsRejectionNamesTheCause(t *testing.T) {
 	server, moto := sandboxtest.SharedVaultWithAWS(t)
 	client, proxy := connect(t, server.Address, server.WorkerAuth), sandboxtest.Proxy(t, moto.Endpoint)
 	mint := func(region string) error {
-		_, err := Mint(t.Context(), client, moto.Account(), config.AWS{Endpoint: proxy.URL}, Request{Region: region})
+		_, err := mintFor(t.Context(), client, moto.Account(), config.AWS{Endpoint: proxy.URL}, ask{Region: region})
 		return err
 	}
 	require.NoError(t, mint("eu-west-1"))
@@ -243,8 +281,8 @@ func TestEveryFormOfTheSessionToken(t *testing.T) {
 		}))
 		t.Cleanup(server.Close)
 		client := connect(t, server.URL, config.VaultAuth{Method: "token", Token: "token"})
-		lease, err := Mint(t.Context(), client, moto.Account(), moto.Config(), request)
+		lease, err := mintFor(t.Context(), client, moto.Account(), moto.Config(), request)
 		require.NoError(t, err)
-		require.Equal(t, want, lease.SessionToken)
+		require.Equal(t, want, lease.Credentials.SessionToken)
 	}
 }

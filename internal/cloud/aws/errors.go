@@ -47,6 +47,10 @@ func explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	lapsed, ok := errors.AsType[*resource.Error](err)
+	if ok && lapsed.Code == cloud.CodeLapsed {
+		return lapsed
+	}
 	call := "a call"
 	if operation, ok := errors.AsType[*smithy.OperationError](err); ok {
 		call = operation.ServiceID + " " + operation.OperationName

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -39,22 +38,6 @@ func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provide
 			"HTTP_PROXY":                c.settings.HTTPProxy,
 			"HTTPS_PROXY":               c.settings.HTTPProxy,
 		}}
-}
-
-// asAContainer uses the SDK's container credentials. They are given as expired, so it keeps none.
-var asAContainer = cloud.Fetch{
-	Variables: func(url, authorization string) map[string]string {
-		return map[string]string{
-			"AWS_CONTAINER_CREDENTIALS_FULL_URI": url, "AWS_CONTAINER_AUTHORIZATION_TOKEN": authorization,
-		}
-	},
-	Reply: func(keys map[string]string) any {
-		return map[string]any{
-			"AccessKeyId": keys["AWS_ACCESS_KEY_ID"], "SecretAccessKey": keys["AWS_SECRET_ACCESS_KEY"],
-			"Token":      keys["AWS_SESSION_TOKEN"],
-			"Expiration": time.Now().UTC(),
-		}
-	},
 }
 
 func (c *Cloud) providerBlock(target cloud.Target, defaultTags map[string]string) []byte {

@@ -85,7 +85,11 @@ func (s *session) send(ctx context.Context, method, address string, in, out any)
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Authorization", "Bearer "+s.token)
+	keys, err := s.Credentials()
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+keys[tokenVariable])
 	request.Header.Set("Content-Type", "application/json")
 	reply, err := s.http.Do(request)
 	if err != nil {

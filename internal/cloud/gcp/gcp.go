@@ -84,23 +84,24 @@ func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provide
 			env["GOOGLE_"+name+"_CUSTOM_ENDPOINT"] = c.address(service)
 		}
 	}
-	return cloud.Provider{Dialect: c.Dialect(), Block: file.Bytes(), Environment: env}
+	return cloud.Provider{Dialect: c.Dialect(), Block: file.Bytes(), Environment: env, Fetch: &asAUser}
 }
 
-// Connect returns a session with a token that lasts for ttl.
-func (c *Cloud) Connect(
-	ctx context.Context, target cloud.Target, access cloud.Access, ttl time.Duration,
-) (cloud.Session, error) {
-	token, err := c.mint(ctx, access, ttl)
+// Connect returns a session with a token.
+func (c *Cloud) Connect(ctx context.Context, target cloud.Target, access cloud.Access) (cloud.Session, error) {
+	keeper, err := cloud.Keep(ctx, access.Watcher, func(ctx context.Context) (cloud.Grant, error) {
+		return c.mint(ctx, access)
+	})
 	if err != nil {
 		return nil, err
 	}
-	return &session{Cloud: c, project: target.AccountID, region: target.Region, token: token}, nil
+	return &session{Cloud: c, Keeper: keeper, project: target.AccountID, region: target.Region}, nil
 }
 
 type session struct {
 	*Cloud
-	project, region, token string
+	*cloud.Keeper
+	project, region string
 }
 
 var _ interface {
@@ -110,10 +111,6 @@ var _ interface {
 	cloud.Surveyor
 	cloud.RightsChecker
 } = (*session)(nil)
-
-func (s *session) Credentials() map[string]string {
-	return map[string]string{"GOOGLE_OAUTH_ACCESS_TOKEN": s.token}
-}
 
 func (s *session) Region(name string) cloud.Session {
 	other := *s
@@ -125,6 +122,3 @@ func (s *session) Region(name string) cloud.Session {
 func (s *session) EnabledRegions(context.Context) ([]string, error) {
 	return slices.Clone(vendor.Regions), nil
 }
-
-// Close has nothing to end: a service account's token cannot be revoked.
-func (*session) Close(context.Context) error { return nil }

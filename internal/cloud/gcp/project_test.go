@@ -1,6 +1,7 @@
 package gcp
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/sandbox/gcpfront"
@@ -47,7 +49,7 @@ func newProject(t *testing.T) *project {
 		}
 	})
 	google := New(config.GCP{Endpoint: endpoint, IgnoreLabels: []string{"billing-*"}}, nil)
-	p.owner = &session{Cloud: google, project: gcpfront.Project, region: "us-central1", token: front.OwnerToken}
+	p.owner = &session{Cloud: google, project: gcpfront.Project, region: "us-central1", Keeper: holding(t, front.OwnerToken)}
 	return p
 }
 
@@ -75,7 +77,7 @@ func (p *project) as(account string) *session {
 	token, err := p.owner.fromKey(p.t.Context(), fields{"data": p.Key(account, "")})
 	require.NoError(p.t, err)
 	other := *p.owner
-	other.token = token.AccessToken
+	other.Keeper = holding(p.t, token.AccessToken)
 	return &other
 }
 
@@ -98,4 +100,14 @@ func (p *project) bucket(location, name string, labels fields) {
 func requireCode(t *testing.T, code string, err error) {
 	t.Helper()
 	require.Equal(t, code, resource.CodeOf(err), "%v", err)
+}
+
+// holding returns a keeper of one token.
+func holding(t *testing.T, token string) *cloud.Keeper {
+	keeper, err := cloud.Keep(t.Context(), nil, func(context.Context) (cloud.Grant, error) {
+		return cloud.Grant{Keys: cloud.Keys{tokenVariable: token}}, nil
+	})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, keeper.Close(t.Context())) })
+	return keeper
 }

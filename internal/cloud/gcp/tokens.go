@@ -7,6 +7,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -20,12 +21,30 @@ import (
 
 const (
 	scope = "https://www.googleapis.com/auth/cloud-platform"
-	// grace covers the time between Google's issuing a token and Rigger's counting what is left of it.
-	grace = 30 * time.Second
+	// tokenVariable carries a token.
+	tokenVariable = "GOOGLE_OAUTH_ACCESS_TOKEN"
 )
 
-// mint returns an access token that lasts for ttl. A key from KV stays in the worker, and only its token goes on.
-func (c *Cloud) mint(ctx context.Context, access cloud.Access, ttl time.Duration) (string, error) {
+// asAUser gives the provider a user's credentials, whose refresh token is the password. Unlike a metadata server's,
+// that exchange is closed to the machine's other programs. The library asks again once ten seconds are left, and would
+// take a lifetime of zero for an endless one.
+var asAUser = cloud.Fetch{
+	Variables: func(url, password string) map[string]string {
+		user, _ := json.Marshal(map[string]string{ // Text always encodes.
+			"type": "authorized_user", "client_id": "rigger", "client_secret": "rigger",
+			"token_uri": url, "refresh_token": password,
+		})
+		return map[string]string{"GOOGLE_CREDENTIALS": string(user)}
+	},
+	Password: func(r *http.Request) string { return r.PostFormValue("refresh_token") },
+	Reply: func(keys cloud.Keys) any {
+		return map[string]any{"access_token": keys[tokenVariable], "token_type": "Bearer", "expires_in": 1}
+	},
+}
+
+// mint returns an access token, which has no lease and cannot be revoked. A key from KV stays in the worker, and only
+// its token goes on.
+func (c *Cloud) mint(ctx context.Context, access cloud.Access) (cloud.Grant, error) {
 	account, role := access.Account, access.Account.Role
 	if access.ReadOnly {
 		role = cmp.Or(account.PlanRole, role)
@@ -39,27 +58,19 @@ func (c *Cloud) mint(ctx context.Context, access cloud.Access, ttl time.Duration
 	}
 	secret, err := c.vault.Read(ctx, path, nil)
 	if err != nil {
-		return "", err
+		return cloud.Grant{}, err
 	}
 	token, err := read(ctx, secret.Data)
 	switch {
 	case err != nil:
-		return "", err
+		return cloud.Grant{}, err
 	case token == nil:
-		return "", resource.Errorf(cloud.CodeUnusable,
+		return cloud.Grant{}, resource.Errorf(cloud.CodeUnusable,
 			"The secret at %s is deleted, or is neither a token nor a service account's key.", path).
 			WithHint("An administrator should correct the account's engine, mount and role, " +
 				"or store the key's JSON there.")
-	case time.Until(token.Expiry) < ttl-grace:
-		return "", resource.Errorf(cloud.CodeUnusable, "The token from %s lasts %s, but the run may need it for %s.",
-			path, resource.FormatDuration(time.Until(token.Expiry).Round(time.Minute)), resource.FormatDuration(ttl)).
-			WithHint("An administrator should shorten the worker's timeouts, "+
-				"or raise both the ttl of the impersonated account "+
-				"and max_ttl in %s/config. "+
-				"Past an hour, Google needs the policy iam.allowServiceAccountCredentialLifetimeExtension.",
-				cmp.Or(account.Mount, "gcp"))
 	}
-	return token.AccessToken, nil
+	return cloud.Grant{Keys: cloud.Keys{tokenVariable: token.AccessToken}, Expires: token.Expiry}, nil
 }
 
 func (*Cloud) fromEngine(_ context.Context, data map[string]any) (*oauth2.Token, error) {

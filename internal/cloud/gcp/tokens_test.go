@@ -33,19 +33,23 @@ func (p *project) withVault(secrets map[string]fields) *Cloud {
 	return New(p.owner.settings, client)
 }
 
-func TestATokenComesFromTheRoleThatSufficesAndOutlastsTheRun(t *testing.T) {
+func TestATokenComesFromTheRoleThatSuffices(t *testing.T) {
 	end := time.Now().Add(time.Hour).Unix()
 	google := newProject(t).withVault(map[string]fields{
 		"gcp/impersonated-account/apply/token": {"token": "writes", "expires_at_seconds": end},
+		"gcp/impersonated-account/stale/token": {"token": "expired", "expires_at_seconds": end - 7200},
 		"gcp/static-account/plan/token":        {"token": "reads", "expires_at_seconds": end},
 	})
 	account := config.Account{Role: "apply", PlanRole: "static-account/plan"}
 	for readOnly, token := range map[bool]string{false: "writes", true: "reads"} {
-		connected, err := google.Connect(t.Context(), cloud.Target{}, cloud.Access{Account: account, ReadOnly: readOnly}, time.Hour)
+		connected, err := google.Connect(t.Context(), cloud.Target{}, cloud.Access{Account: account, ReadOnly: readOnly})
 		require.NoError(t, err)
-		require.Equal(t, map[string]string{"GOOGLE_OAUTH_ACCESS_TOKEN": token}, connected.Credentials())
+		keys, err := connected.Credentials()
+		require.NoError(t, err)
+		require.Equal(t, cloud.Keys{"GOOGLE_OAUTH_ACCESS_TOKEN": token}, keys)
+		require.NoError(t, connected.Close(t.Context()))
 	}
-	_, err := google.Connect(t.Context(), cloud.Target{}, cloud.Access{Account: account}, 2*time.Hour)
+	_, err := google.Connect(t.Context(), cloud.Target{}, cloud.Access{Account: config.Account{Role: "stale"}})
 	requireCode(t, cloud.CodeUnusable, err)
 }
 
@@ -63,7 +67,7 @@ func TestAKeyFromKVIsExchangedForAToken(t *testing.T) {
 	})
 	connect := func(path string) (cloud.Session, error) {
 		access := cloud.Access{Account: config.Account{Engine: "kv", Role: path}}
-		return google.Connect(t.Context(), cloud.Target{AccountID: gcpfront.Project}, access, time.Minute)
+		return google.Connect(t.Context(), cloud.Target{AccountID: gcpfront.Project}, access)
 	}
 	for _, path := range []string{"fields", "file"} {
 		connected, err := connect(path)

@@ -1,8 +1,13 @@
 package terraform
 
 import (
+	"bytes"
 	"maps"
 	"os"
+	"path"
+	"strings"
+
+	"github.com/rigger/rigger/internal/cloud"
 )
 
 // markerVariable names the workspace in the environment of every process that works for it.
@@ -29,7 +34,7 @@ func (w *Workspace) environment() map[string]string {
 		"TF_LOG_SDK": "off",
 	}
 	maps.Copy(env, w.options.Provider.Environment)
-	maps.Copy(env, w.credentials)
+	maps.Copy(env, w.keyring.variables())
 	for _, name := range inherited {
 		env[name] = os.Getenv(name)
 	}
@@ -40,9 +45,25 @@ func (w *Workspace) environment() map[string]string {
 // setEnvironment gives Terraform its own.
 func (w *Workspace) setEnvironment() error {
 	env := w.environment()
+	maps.Copy(env, w.spelledOut())
 	if w.fast {
 		// Without the whole schema its heap is small, and collecting it less often costs little memory. A provider's is not.
 		env["GOGC"] = "250"
 	}
 	return w.tf.SetEnv(env)
+}
+
+// spelledOut returns the keys of the moment if the module names one of their variables, as a script does that signs its
+// own calls. Other modules must not have them: a cloud's tools prefer them to fetching, and they are never renewed.
+func (w *Workspace) spelledOut() cloud.Keys {
+	keys := maps.Clone(w.keyring.keys())
+	for name, content := range w.options.Files {
+		for variable := range keys {
+			if !strings.EqualFold(path.Ext(name), ".md") && bytes.Contains(content, []byte(variable)) {
+				maps.DeleteFunc(keys, func(_, value string) bool { return value == "" })
+				return keys
+			}
+		}
+	}
+	return nil
 }

@@ -138,8 +138,13 @@ func (f *fixture) open() *Workspace {
 	w, err := f.engine().Open(f.t.Context(), f.configured())
 	require.NoError(f.t, err)
 	f.t.Cleanup(func() { require.NoError(f.t, w.Close()) })
-	w.UseCredentials(amazon.Variables(f.keys))
+	w.UseCredentials(fixed(f.keys))
 	return w
+}
+
+// fixed returns credentials that are never renewed.
+func fixed(keys aws.Credentials) cloud.Credentials {
+	return func() (cloud.Keys, error) { return amazon.Variables(keys), nil }
 }
 
 func (f *fixture) plan(w *Workspace, options PlanOptions) *PlanResult {

@@ -153,7 +153,7 @@ func actAsWorker() {
 	own := amazon.New(config.AWS{Endpoint: j.Endpoint}, nil).Provider(cloud.Target{AccountID: j.AccountID, Region: region}, cloud.Labels{})
 	w, err := engine.Open(context.Background(), Options{Files: j.Files, Provider: own, Backend: j.Backend})
 	must(err)
-	w.UseCredentials(amazon.Variables(j.Credentials))
+	w.UseCredentials(fixed(j.Credentials))
 	_, err = w.Plan(context.Background(), PlanOptions{})
 	must(err)
 }

@@ -76,7 +76,7 @@ func TestSlowConcurrentRunsKeepToTheirOwnAccounts(t *testing.T) {
 				return err
 			}
 			defer func() { _ = w.Close() }()
-			w.UseCredentials(amazon.Variables(f.keys))
+			w.UseCredentials(fixed(f.keys))
 			if _, err := w.Plan(t.Context(), PlanOptions{}); err != nil {
 				return err
 			}
@@ -129,11 +129,11 @@ func TestApplyUsesTheCredentialsGivenAfterThePlan(t *testing.T) {
 	require.NoError(t, reply.Body.Close())
 	require.Equal(t, http.StatusForbidden, reply.StatusCode, "only the provider has the token")
 
-	w.UseCredentials(amazon.Variables(aws.Credentials{AccessKeyID: "AKIAOTHER", SecretAccessKey: "other"}))
+	w.UseCredentials(fixed(aws.Credentials{AccessKeyID: "AKIAOTHER", SecretAccessKey: "other"}))
 	require.False(t, planner.Exited(), "one process serves the run")
 	_ = requireCode(t, w.Apply(t.Context()), amazon.CodeRejected)
 
-	w.UseCredentials(amazon.Variables(f.keys))
+	w.UseCredentials(fixed(f.keys))
 	f.plan(w, PlanOptions{})
 	require.NoError(t, w.Apply(t.Context()))
 }
@@ -153,7 +153,7 @@ func TestARememberedInitHoldsNothingOfItsRun(t *testing.T) {
 	next, err := w.engine.Open(t.Context(), w.options)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, next.Close()) }()
-	next.UseCredentials(w.credentials)
+	next.UseCredentials(fixed(f.keys))
 	require.False(t, f.plan(next, PlanOptions{}).Pending, "the next workspace reads the same state")
 
 	next.options.StateProviders = f.state().Providers
@@ -172,7 +172,7 @@ func TestASpareProviderServesOneRun(t *testing.T) {
 		w, err := engine.Open(t.Context(), first.options)
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, w.Close()) })
-		w.UseCredentials(first.credentials)
+		w.UseCredentials(fixed(f.keys))
 		return w
 	}
 	f.plan(first, PlanOptions{})
@@ -186,7 +186,7 @@ func TestASpareProviderServesOneRun(t *testing.T) {
 		spare = engine.spare.workspace
 		return spare != nil
 	}, time.Minute, 10*time.Millisecond)
-	require.Nil(t, spare.keyring.keys.Load())
+	require.Nil(t, spare.keyring.keys())
 
 	require.Same(t, spare, open())
 	engine.spare.mu.Lock()
@@ -214,7 +214,7 @@ func TestWorkspacesShareADriverAndKnownCodeButNoValue(t *testing.T) {
 	require.Same(t, first.tf, next.tf)
 	require.Same(t, first.module, next.module)
 	require.NotEqual(t, first.dir, next.dir)
-	next.UseCredentials(first.credentials)
+	next.UseCredentials(fixed(f.keys))
 	require.Equal(t, "another", f.plan(next, PlanOptions{}).Raw.Variables["name"].Value)
 
 	dead := filepath.Join(engine.linkDir, "of-a-dead-worker")

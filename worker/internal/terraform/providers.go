@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -139,8 +140,10 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 		launch := w.launch(p.program)
 		launch.Journal, launch.Guard, launch.Catalog = w.scribe.journalFor(source), w.guard, w.catalogOf(p.program)
 		launch.Recall = w.options.Recall
-		if w.fetches(p) {
-			launch = w.fetching(launch)
+		if p.lasts() {
+			launch = w.lasting(launch)
+		} else if !slices.Contains(w.options.Provider.Providers, path.Base(source)) {
+			maps.Copy(launch.Env, w.spelledOut())
 		}
 		p.proxy, err = provider.Start(ctx, launch, p.schema)
 		if err != nil {
@@ -150,15 +153,13 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 	return nil
 }
 
-// fetches reports whether a provider gets its credentials from the keyring. Only the cloud's own is trimmed.
-func (w *Workspace) fetches(p *proxied) bool { return w.keyring != nil && p.schema != nil }
+// lasts reports whether a provider serves through every phase. That is the trimmed one, which is the cloud's own.
+func (p *proxied) lasts() bool { return p.schema != nil }
 
-// fetching takes out of a launch all secrets of the run, and names the keyring.
-func (w *Workspace) fetching(launch provider.Launch) provider.Launch {
-	maps.DeleteFunc(launch.Env, func(name, _ string) bool {
-		return w.credentials[name] != "" || strings.HasPrefix(name, "TF_HTTP_")
-	})
-	maps.Copy(launch.Env, w.keyring.fetch.Variables(w.keyring.url, w.keyring.authorization))
+// lasting makes a launch the same for every run and phase, so that it can begin before them.
+func (w *Workspace) lasting(launch provider.Launch) provider.Launch {
+	maps.DeleteFunc(launch.Env, func(name, _ string) bool { return strings.HasPrefix(name, "TF_HTTP_") })
+	maps.Copy(launch.Env, w.keyring.fetch.Variables(w.keyring.url, w.keyring.lasting))
 	launch.Early = w.early
 	return launch
 }

@@ -12,7 +12,7 @@ import (
 
 // Read gives fn the cloud's provider to ask directly. It runs as it would for Terraform, in a workspace of its own.
 func (e *Engine) Read(
-	ctx context.Context, own cloud.Provider, credentials map[string]string, fn func(cloud.Reader) error,
+	ctx context.Context, own cloud.Provider, credentials cloud.Credentials, fn func(cloud.Reader) error,
 ) (err error) {
 	w, err := e.Open(ctx, Options{Provider: own, Files: map[string][]byte{"versions.tf": fmt.Appendf(nil,
 		"terraform {\n required_providers {\n %s = { source = %q, version = %q }\n }\n}\n",

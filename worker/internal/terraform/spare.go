@@ -57,7 +57,7 @@ func (e *Engine) refill(own cloud.Provider, program string) {
 	if err != nil {
 		return
 	}
-	w.early, err = provider.StartEarly(s.wanted, w.fetching(w.launch(program)))
+	w.early, err = provider.StartEarly(s.wanted, w.lasting(w.launch(program)))
 	if err != nil {
 		_ = w.Close()
 		return
@@ -74,7 +74,7 @@ func (e *Engine) refill(own cloud.Provider, program string) {
 
 // workspaceFor returns the spare if it suits a run, and else a new workspace.
 func (e *Engine) workspaceFor(ctx context.Context, options Options) (*Workspace, error) {
-	if options.Backend.Address != "" && options.Provider.Fetch != nil {
+	if options.Backend.Address != "" {
 		if w := e.spare.take(); w != nil && w.options.Provider.Fetch == options.Provider.Fetch {
 			return w, nil
 		} else if w != nil {

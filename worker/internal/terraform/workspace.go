@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/rigger/rigger/internal/cloud"
@@ -80,8 +78,6 @@ type Workspace struct {
 	scribe     *scribe
 	heard      hearing
 
-	credentials map[string]string
-	// keyring is nil unless the cloud's provider can fetch its credentials.
 	keyring *keyring
 	// early is set in a workspace that was the spare.
 	early *provider.Early
@@ -150,30 +146,23 @@ func (w *Workspace) furnish(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("watching the provider's log: %w", err)
 	}
-	if fetch := w.options.Provider.Fetch; fetch != nil {
-		w.keyring, err = openKeyring(ctx, fetch)
-		if err != nil {
-			return err
-		}
-		w.transcript.hide(w.keyring.authorization)
+	w.keyring, err = openKeyring(ctx, w.options.Provider.Fetch, w.transcript.hide)
+	if err != nil {
+		return err
 	}
 	w.tf, err = w.engine.driverFor(w.dir.module())
 	return err
 }
 
-// UseCredentials sets the variables that carry the keys for the commands that follow. A provider that has them in
-// its environment starts again.
-func (w *Workspace) UseCredentials(credentials map[string]string) {
+// UseCredentials begins a phase, in which programs fetch these credentials whenever they need some. Of those that
+// served an earlier phase, only the cloud's trimmed provider goes on.
+func (w *Workspace) UseCredentials(credentials cloud.Credentials) {
 	for _, p := range w.providers {
-		if !w.fetches(p) && !maps.Equal(credentials, w.credentials) {
+		if !p.lasts() {
 			p.stop()
 		}
 	}
-	if w.keyring != nil {
-		w.keyring.keys.Store(&credentials)
-	}
-	w.credentials = credentials
-	w.transcript.hide(slices.Collect(maps.Values(credentials))...)
+	w.keyring.use(credentials)
 }
 
 // ErroredState returns the state that Terraform failed to upload, or nil. Until DiscardErroredState, commands are
@@ -195,6 +184,7 @@ func (w *Workspace) DiscardErroredState() error {
 // ErrKilled. Close must still be called.
 func (w *Workspace) Kill() {
 	w.kill()
+	_ = w.keyring.Close()
 	w.dir.killProcesses()
 }
 
@@ -209,7 +199,7 @@ func (w *Workspace) release() error {
 	w.stopProviders()
 	w.early.Stop()
 	for _, p := range w.providers {
-		if w.fetches(p) && w.initialized {
+		if p.lasts() && w.initialized {
 			go w.engine.refill(w.options.Provider, p.program)
 		}
 	}

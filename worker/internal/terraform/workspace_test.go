@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/cloud"
-	amazon "github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 )
@@ -252,7 +251,7 @@ func TestWarmLeavesTheFirstRunNothingToCompute(t *testing.T) {
 	w, err := engine.Open(t.Context(), f.configured())
 	require.NoError(t, err)
 	defer func() { require.NoError(t, w.Close()) }()
-	w.UseCredentials(amazon.Variables(f.keys))
+	w.UseCredentials(fixed(f.keys))
 	f.plan(w, PlanOptions{})
 	require.NotContains(t, f.log(), "without the fast path")
 	require.Equal(t, cache, listing(t, filepath.Join(f.settings.DataDir, "providers")))
