@@ -4,6 +4,7 @@ channels:
 dependencies:
   - kubernetes-server=1.34.3
   - kubernetes-client=1.34.3
+  - terraform-provider-kubernetes=3.1.0
   - etcd=3.4.16
   - kubernetes-helm=4.2.0
   - docker-compose=5.5.1

@@ -1,69 +1,14 @@
 package deploy_test
 
 import (
-	"context"
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/x509"
-	"encoding/pem"
-	"net"
-	"path/filepath"
 	"strconv"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rigger/rigger/sandbox"
-	"github.com/rigger/rigger/sandbox/process"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
-
-func start(t *testing.T, program string, args ...string) *process.Process {
-	server, err := process.Start(command(t, program, args...))
-	require.NoError(t, err)
-	t.Cleanup(server.Kill)
-	return server
-}
-
-func freeAddress(t *testing.T) string {
-	address, err := sandbox.FreeAddress()
-	require.NoError(t, err)
-	return address
-}
-
-// startKubernetes starts etcd and an API server, without nodes or controllers, and returns an administrator's kubectl.
-func startKubernetes(t *testing.T) (kubectl func(args ...string) string) {
-	etcd, peer := "http://"+freeAddress(t), "http://"+freeAddress(t)
-	start(t, "etcd", "--data-dir", t.TempDir(), "--listen-client-urls", etcd, "--advertise-client-urls", etcd,
-		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
-
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, err)
-	keyFile := writeFile(t, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})))
-	address, token, certificates := freeAddress(t), rand.Text(), t.TempDir()
-	host, port, err := net.SplitHostPort(address)
-	require.NoError(t, err)
-	server := start(t, "kube-apiserver", "--etcd-servers", etcd, "--cert-dir", certificates,
-		"--bind-address", host, "--advertise-address", host, "--secure-port", port, "--endpoint-reconciler-type", "none",
-		"--service-cluster-ip-range", "10.0.0.0/24", "--service-account-issuer", "https://"+address,
-		"--service-account-key-file", keyFile, "--service-account-signing-key-file", keyFile,
-		"--token-auth-file", writeFile(t, "tokens.csv", token+",admin,admin,system:masters\n"))
-
-	login := []string{
-		"--server", "https://" + address, "--token", token, "--certificate-authority", filepath.Join(certificates, "apiserver.crt"),
-		"--cache-dir", t.TempDir(), "--namespace", "rigger", "--warnings-as-errors",
-	}
-	require.NoError(t, server.Await(t.Context(), func(ctx context.Context) error {
-		probe, err := net.Dial("tcp", address)
-		if err != nil {
-			return err
-		}
-		defer probe.Close()
-		_, err = process.Output(ctx, command(t, "kubectl", append(login, "get", "--raw", "/readyz")...))
-		return err
-	}))
-	return func(args ...string) string { return output(t, "kubectl", append(login, args...)...) }
-}
 
 func TestKubernetesAcceptsTheChart(t *testing.T) {
 	chart := []string{"helm/rigger", "--values", "helm/example-values.yaml"}
@@ -71,7 +16,10 @@ func TestKubernetesAcceptsTheChart(t *testing.T) {
 	render := func(more ...string) string {
 		return writeFile(t, "chart.yaml", output(t, "helm", append(append([]string{"template", "rigger"}, chart...), more...)...))
 	}
-	kubectl := startKubernetes(t)
+	cluster := sandboxtest.NewKubernetes(t)
+	kubectl := func(args ...string) string {
+		return cluster.Kubectl(append([]string{"--namespace", "rigger", "--warnings-as-errors"}, args...)...)
+	}
 	kubectl("create", "namespace", "rigger")
 	kubectl("label", "namespace", "rigger", "pod-security.kubernetes.io/warn=restricted")
 	kubectl("apply", "--validate=strict", "--filename", render())

@@ -107,7 +107,7 @@ func (c *Catalog) OwnName(objectType string) string {
 }
 
 var (
-	placeholder = regexp.MustCompile(`\{([\w|]+)\}`)
+	placeholder = regexp.MustCompile(`\{([\w|.]+)\}`)
 	// situating matches the parts of an id that say where an object is, and not which it is.
 	situating = regexp.MustCompile(`^(account|account_id|partition|project|region|location|location\|region|zone|path)$`)
 )

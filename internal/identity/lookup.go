@@ -52,7 +52,7 @@ func (l Lookup) Name() string {
 // Confirms reports whether an object that the provider has returned has the arguments that were asked for.
 func (l Lookup) Confirms(found map[string]any) bool {
 	for argument, value := range l.Parts {
-		if !strings.EqualFold(idText(found[argument]), idText(value)) {
+		if !strings.EqualFold(idText(Argument(found, argument)), idText(value)) {
 			return false
 		}
 	}
@@ -98,8 +98,9 @@ func (c *Catalog) LookupFor(planned Object, open []string, site Site) (lookup Lo
 func lookupBy(planned Object, arguments []string) Lookup {
 	lookup := Lookup{Type: planned.Type, Region: textOf(planned.Values, "region"), Parts: map[string]any{}}
 	for _, argument := range arguments {
-		if !situating.MatchString(argument) && idText(planned.Values[argument]) != "" {
-			lookup.Parts[argument] = planned.Values[argument]
+		value := Argument(planned.Values, argument)
+		if !situating.MatchString(argument) && idText(value) != "" {
+			lookup.Parts[argument] = value
 		}
 	}
 	return lookup
@@ -234,7 +235,7 @@ func fill(template string, values map[string]any) string {
 	whole := true
 	id := placeholder.ReplaceAllStringFunc(template, func(part string) string {
 		for name := range strings.SplitSeq(strings.Trim(part, "{}"), "|") {
-			if text := idText(values[name]); text != "" {
+			if text := idText(Argument(values, name)); text != "" {
 				return text
 			}
 		}

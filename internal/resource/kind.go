@@ -12,7 +12,7 @@ type Kind struct {
 // Identification gives an object's import id: from its arguments before it exists, or from its ARN once it is listed.
 type Identification struct {
 	// ID is the import id, from the planned arguments and {account}, {region} and {partition}, such as {role}:{name}.
-	// In {a|b} the first that is set counts.
+	// In {a|b} the first that is set counts, and {metadata.name} is within a block or an object.
 	ID string `yaml:"id"`
 	// Service says that the tagging API lists the type, with this as the service in its ARN.
 	Service string `yaml:"service"`

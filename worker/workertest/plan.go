@@ -47,7 +47,7 @@ func (w *workspace) Plan(ctx context.Context, options terraform.PlanOptions) (*t
 		}
 	}
 	result := &terraform.PlanResult{
-		Raw: raw, Pending: len(importing) > 0 || options.RefreshOnly && raw.ResourceDrift != nil,
+		Raw: raw, Pending: len(importing) > 0 || options.RefreshOnly && raw.ResourceDrift != nil, Prior: state,
 	}
 	if !options.RefreshOnly {
 		raw.ResourceChanges = slices.DeleteFunc(w.compare(state, options.Destroy), func(change *tfjson.ResourceChange) bool {

@@ -38,7 +38,7 @@ func (s Schema) catalog() *identity.Catalog {
 		}
 		for name, schema := range schemasIn(s[call.describe], describeDataSources) {
 			fields := fieldsOfSchema(schema)
-			if slices.ContainsFunc(fields, func(field *cloud.Field) bool { return field.Sensitive }) {
+			if slices.ContainsFunc(fields, holdsSecret) {
 				catalog.Secretive = append(catalog.Secretive, name)
 			}
 			if kind, managed := catalog.Types[name]; managed {
@@ -53,6 +53,10 @@ func (s Schema) catalog() *identity.Catalog {
 		}
 	}
 	return catalog
+}
+
+func holdsSecret(field *cloud.Field) bool {
+	return field.Sensitive || slices.ContainsFunc(field.Fields, holdsSecret)
 }
 
 // typeOf takes a type's fields, and its encoded ResourceIdentitySchema if it has one.

@@ -36,10 +36,19 @@ func fieldsOfBlock(block []byte) (fields cloud.Fields) {
 func attributeOf(attribute []byte) *cloud.Field {
 	is := func(flag field) bool { return numberOf(attribute, flag) != 0 }
 	kind, _ := ctyjson.UnmarshalType(fieldOf(attribute, attributeType)) // Terraform reads the same.
+	fields := asBlocks(kind)
+	object := fieldOf(attribute, attributeObject6)
+	if object != nil {
+		for inner := range each(object, objectAttributes) {
+			fields = append(fields, attributeOf(inner))
+		}
+		kind = collectionOf(fields.Type(), numberOf(object, objectMode))
+	}
 	return &cloud.Field{
-		Name: textOf(attribute, attributeName), Type: kind, Fields: asBlocks(kind),
+		Name: textOf(attribute, attributeName), Type: kind, Fields: fields,
 		Required: is(attributeRequired), Optional: is(attributeOptional), Computed: is(attributeComputed),
-		Sensitive: is(attributeSensitive), Deprecated: is(attributeDeprecated), WriteOnly: is(attributeWriteOnly),
+		Sensitive: is(attributeSensitive), Deprecated: is(attributeDeprecated),
+		WriteOnly: is(attributeWriteOnly5) || is(attributeWriteOnly6),
 	}
 }
 
@@ -60,18 +69,22 @@ func asBlocks(kind cty.Type) (fields cloud.Fields) {
 func nestedBlockOf(nested []byte) *cloud.Field {
 	block := fieldOf(nested, nestedBlock)
 	fields := fieldsOfBlock(block)
-	kind := fields.Type()
-	switch numberOf(nested, nestedMode) {
-	case modeList:
-		kind = cty.List(kind)
-	case modeSet:
-		kind = cty.Set(kind)
-	case modeMap:
-		kind = cty.Map(kind)
-	}
+	kind := collectionOf(fields.Type(), numberOf(nested, nestedMode))
 	required := numberOf(nested, nestedMin) > 0
 	return &cloud.Field{
 		Name: textOf(nested, nestedName), Type: kind, IsBlock: true, Fields: fields,
 		Required: required, Optional: !required, Deprecated: numberOf(block, blockDeprecated) != 0,
 	}
+}
+
+func collectionOf(object cty.Type, mode uint64) cty.Type {
+	switch mode {
+	case modeList:
+		return cty.List(object)
+	case modeSet:
+		return cty.Set(object)
+	case modeMap:
+		return cty.Map(object)
+	}
+	return object
 }

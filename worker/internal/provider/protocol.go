@@ -2,9 +2,10 @@ package provider
 
 import "google.golang.org/protobuf/encoding/protowire"
 
-// This file names what Rigger uses of Terraform's plugin protocol. The numbers are the same in versions 5 and 6, so one
-// path serves both. Working on encoded messages lets the proxy trim a schema of many megabytes without decoding it, and
-// pass on the fields that later versions add. HashiCorp's generated code is internal to its own modules.
+// This file names what Rigger uses of Terraform's plugin protocol. The numbers are the same in versions 5 and 6, but
+// for an attribute's, so one path serves both. Working on encoded messages lets the proxy trim a schema of many
+// megabytes without decoding it, and pass on the fields that later versions add. HashiCorp's generated code is internal
+// to its own modules.
 
 // field is the number of a field in a message.
 type field = protowire.Number
@@ -51,9 +52,12 @@ const (
 	nestedName, nestedBlock, nestedMode, nestedMin field = 1, 2, 3, 4
 	modeList, modeSet, modeMap                           = 2, 3, 4
 
-	attributeName, attributeType                                field = 1, 2
-	attributeRequired, attributeOptional, attributeComputed     field = 4, 5, 6
-	attributeSensitive, attributeDeprecated, attributeWriteOnly field = 7, 9, 10
+	attributeName, attributeType                            field = 1, 2
+	attributeRequired, attributeOptional, attributeComputed field = 4, 5, 6
+	attributeSensitive, attributeDeprecated                 field = 7, 9
+	// The versions differ here, and a field's wire type tells which is meant.
+	attributeWriteOnly5, attributeObject6, attributeWriteOnly6 field = 10, 10, 11
+	objectAttributes, objectMode                               field = 1, 3
 )
 
 // The other calls: a line for the request, then one for the reply.

@@ -86,8 +86,9 @@ func textOf(encoded []byte, wanted field) string { return string(fieldOf(encoded
 // numberOf returns an integer or a flag, or 0.
 func numberOf(encoded []byte, wanted field) uint64 {
 	for number, whole := range split(encoded) {
-		if number == wanted {
-			value, _ := protowire.ConsumeVarint(whole[protowire.SizeTag(number):])
+		_, kind, size := protowire.ConsumeTag(whole)
+		if number == wanted && kind == protowire.VarintType {
+			value, _ := protowire.ConsumeVarint(whole[size:])
 			return value
 		}
 	}

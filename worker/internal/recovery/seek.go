@@ -142,7 +142,9 @@ func (r Recovery) planImport(ctx context.Context, address string, lookup identit
 	if lookup.Region != r.Site.Region {
 		id = r.Dialect.ImportID(lookup.Type, id, lookup.Region)
 	}
-	options := terraform.PlanOptions{Imports: map[string]string{address: id}, Targets: []string{address}, Quiet: true}
+	options := terraform.PlanOptions{
+		Imports: map[string]string{address: id}, Targets: []string{address}, Quiet: true, WithPrior: true,
+	}
 	err = r.State.Without(address, func() error {
 		planned, err := r.Workspace.Plan(ctx, options)
 		if err != nil {
@@ -150,8 +152,12 @@ func (r Recovery) planImport(ctx context.Context, address string, lookup identit
 		}
 		for _, change := range planned.Raw.ResourceChanges {
 			if change.Address == address && change.Change.Importing != nil {
-				found, _ = change.Change.Before.(map[string]any)
 				actions = change.Change.Actions
+			}
+		}
+		for _, object := range planned.Prior.Objects {
+			if actions != nil && object.Address == address && !object.Deposed {
+				found = object.Attributes
 			}
 		}
 		return nil

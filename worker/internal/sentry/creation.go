@@ -51,7 +51,7 @@ func (s *Sentry) creationOf(call provider.Call, catalog *identity.Catalog) *crea
 
 func fits(change *tfjson.ResourceChange, parts map[string]any) bool {
 	for argument, value := range parts {
-		planned := cloud.Value(change.Change.After, argument)
+		planned := identity.Argument(change.Change.After, argument)
 		if planned != nil && fmt.Sprint(planned) != fmt.Sprint(value) {
 			return false
 		}

@@ -59,7 +59,7 @@ func (c *creation) isMadeLike(attributes map[string]any) bool {
 		return identity.Object{Type: c.Type, Values: attributes}.Precludes(c.Object)
 	}
 	for argument, value := range c.lookup.Parts {
-		if fmt.Sprint(attributes[argument]) != fmt.Sprint(value) {
+		if fmt.Sprint(identity.Argument(attributes, argument)) != fmt.Sprint(value) {
 			return false
 		}
 	}

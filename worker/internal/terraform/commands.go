@@ -1,10 +1,12 @@
 package terraform
 
 import (
+	"archive/zip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
@@ -39,6 +42,8 @@ type PlanOptions struct {
 	Invoke string
 	// Quiet keeps Terraform's words out of the log, for a plan that is only a question.
 	Quiet bool
+	// WithPrior asks for PlanResult.Prior.
+	WithPrior bool
 }
 
 // PlanResult is a saved plan.
@@ -53,6 +58,8 @@ type PlanResult struct {
 	Raw *tfjson.Plan
 	// Creates are the creates and replacements as their providers planned them. They too hold sensitive values.
 	Creates []provider.Call
+	// Prior is the state as refreshed, with the imports. Unlike Raw, it keeps the type beside a value of no fixed type.
+	Prior *statefile.State
 }
 
 // Summarize works Plan and Drift out of Raw.
@@ -108,12 +115,32 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	if err != nil {
 		return nil, err
 	}
+	if options.WithPrior {
+		result.Prior, err = priorState(filepath.Join(w.dir.module(), planFile))
+		if err != nil {
+			return nil, fmt.Errorf("reading the state in the plan: %w", err)
+		}
+	}
 	result.Summarize(w.options.Provider.Dialect, options)
 	w.hideCopies(&result.Plan)
 	result.Creates, _ = w.heard.result()
 	w.scribe.expect(result.Raw)
 	w.planned = true
 	return &result, nil
+}
+
+// priorState reads the state in a saved plan, which no command shows as a state spells it.
+func priorState(plan string) (*statefile.State, error) {
+	archive, err := zip.OpenReader(plan)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = archive.Close() }()
+	data, err := fs.ReadFile(archive, "tfstate")
+	if err != nil {
+		return nil, err
+	}
+	return statefile.Read(data)
 }
 
 // Apply carries out the saved plan, which is spent whatever the outcome. After a failure, look at ErroredState.
