@@ -13,7 +13,7 @@ import (
 // Next step: look whether it has. To invoke it again, retry the run.
 const codeInvokeUnsure = "invoke_unsure"
 
-const hintInvokeAgain = "Rigger never invokes it twice by itself. Look whether it took effect, and retry the run if not."
+const hintInvokeAgain = "Rigger never invokes it twice by itself. See if it took effect, and retry the run if not."
 
 // invokeAction takes the steps of an apply whose operation invokes an action.
 func invokeAction(c *course) work.Result {

@@ -20,7 +20,7 @@ func (d *drafter) findOperation(ctx context.Context) error {
 		field = "operation"
 	}
 	if current == nil || !current.Exists() {
-		return resource.Invalid(field, "Nothing of %s exists yet, so the field %s has nothing to work on.", order.Name, field).
+		return resource.Invalid(field, "Nothing of %s exists yet, so %s has nothing to work on.", order.Name, field).
 			WithHint("Check the name, or create it first.")
 	}
 	bp, err := d.Catalog.BlueprintAt(ctx, d.tx.Queries, d.Wanted.BlueprintDigest)
