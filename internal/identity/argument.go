@@ -13,15 +13,15 @@ func Argument(object any, path string) any {
 		}
 		attributes, _ := value.(map[string]any)
 		value = attributes[name]
-		if isDynamic(value) {
+		if IsDynamic(value) {
 			value = value.(map[string]any)["value"]
 		}
 	}
 	return value
 }
 
-// isDynamic reports whether a value is of no fixed type, as a provider or a state spells it: beside its type.
-func isDynamic(value any) bool {
+// IsDynamic reports whether a value is of no fixed type, as a provider or a state spells it: beside its type.
+func IsDynamic(value any) bool {
 	pair, _ := value.(map[string]any)
 	_, hasValue := pair["value"]
 	return len(pair) == 2 && hasValue && pair["type"] != nil

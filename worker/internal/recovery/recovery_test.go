@@ -14,6 +14,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/lease"
 	"github.com/rigger/rigger/worker/internal/runlog"
@@ -42,7 +43,7 @@ func (w *world) Find(context.Context, string) ([]cloud.Object, error)          {
 func (w *world) Region(string) cloud.Session                                   { return w }
 func (*world) Intend(context.Context, work.Lease, work.Create) error           { return nil }
 func (*world) Complete(context.Context, work.Lease, work.Create) error         { return nil }
-func (*world) State(context.Context, work.Lease) ([]byte, error)               { return nil, nil }
+func (*world) State(context.Context, work.Lease) (work.State, error)           { return work.State{}, nil }
 func (*world) SaveState(context.Context, work.Lease, work.State) error         { return nil }
 func (*world) KeepAside(context.Context, work.Lease, string, work.State) error { return nil }
 func (*world) Append(context.Context, work.Lease, []resource.LogLine) error    { return nil }
@@ -65,13 +66,14 @@ func (w *world) Import(_ context.Context, address, id string) error {
 }
 
 func (w *world) Plan(_ context.Context, options terraform.PlanOptions) (*terraform.PlanResult, error) {
-	plan := &tfjson.Plan{}
+	plan, prior := &tfjson.Plan{}, &statefile.State{}
 	for address, id := range options.Imports {
 		found, err := w.read(id)
 		if err != nil {
 			return nil, err
 		}
-		change := &tfjson.Change{Before: found, Importing: &tfjson.Importing{}}
+		prior.Objects = append(prior.Objects, statefile.Object{Address: address, Attributes: found})
+		change := &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionNoop}, Importing: &tfjson.Importing{}}
 		plan.ResourceChanges = append(plan.ResourceChanges, &tfjson.ResourceChange{Address: address, Change: change})
 	}
 	for _, role := range []string{"web", "db"} {
@@ -79,7 +81,7 @@ func (w *world) Plan(_ context.Context, options terraform.PlanOptions) (*terrafo
 		place := &tfjson.ResourceChange{Address: "aws_instance." + role, Type: "aws_instance", Change: change}
 		plan.ResourceChanges = append(plan.ResourceChanges, place)
 	}
-	return &terraform.PlanResult{Raw: plan}, nil
+	return &terraform.PlanResult{Raw: plan, Prior: prior}, nil
 }
 
 func (w *world) recovery(t *testing.T) Recovery {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/work"
@@ -181,7 +182,8 @@ func (r Recovery) completed(intent terraform.Create, found map[string]any) terra
 	for name, sent := range intent.Planned {
 		_, isText := sent.(string)
 		guessed := r.Dialect.Conventions != nil && r.Dialect.Conventions.Local.MatchString(name)
-		if (found[name] == nil || guessed || isShortFor(name, sent, found[name])) && (isText || sent == true || sent == false) {
+		unread := found[name] == nil || guessed || isShortFor(name, sent, found[name])
+		if unread && (isText || sent == true || sent == false || identity.IsDynamic(sent)) {
 			found[name] = sent
 		}
 	}
