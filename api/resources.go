@@ -82,7 +82,16 @@ func (s *server) listResources(
 	if err != nil {
 		return page, err
 	}
-	return s.store.Resources(ctx, filter, in.paging())
+	page, err = s.store.Resources(ctx, filter, in.paging())
+	if err != nil {
+		return page, err
+	}
+	// A rollout goes by this list, so it must know of a provider that has just come.
+	mirror, err := s.service.Catalog.Mirror(ctx, s.store.Queries)
+	if err != nil {
+		return page, err
+	}
+	return page, s.service.Catalog.NoteNewer(ctx, mirror, page.Items...)
 }
 
 func (s *server) listSiblings(
@@ -128,6 +137,13 @@ func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Na
 			return nil, err
 		}
 		res.RepoLags = len(unreported) > 0
+	}
+	mirror, err := s.service.Catalog.RecentMirror(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.service.Catalog.NoteNewer(ctx, mirror, res); err != nil {
+		return nil, err
 	}
 	res.Denied, err = s.service.Requests.Denials(ctx, caller, res)
 	return res, err

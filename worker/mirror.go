@@ -62,11 +62,8 @@ func (w *Worker) mirrorReporter() func(context.Context) error {
 // CheckPins lists the versions that resources are held to, and those that they could be taken back to. It fails if
 // the mirror lacks one of the first.
 func CheckPins(engine config.Engine, held, former []resource.ProviderUse) (string, error) {
-	releases, err := provider.ReadMirror(engine.PluginDir)
-	if err != nil {
-		return "", resource.Errorf(resource.CodeUnavailable, "engine.plugin_dir cannot be read: %v.", err).
-			WithHint("Correct that setting.")
-	}
+	// A mirror that cannot be read fails the check of the engine, and lacks everything.
+	releases, _ := provider.ReadMirror(engine.PluginDir)
 	lacks := func(use resource.ProviderUse) bool { return !releases.Versions().Has(use.Source, use.Version) }
 	report := "no resource is held to a version yet"
 	if len(held) > 0 {

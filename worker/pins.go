@@ -51,10 +51,7 @@ func (b *bench) chooseProviders(ctx context.Context, wanted *resource.Resource) 
 		missing.Temporary = others.Has(source, chosen[source])
 		return missing
 	}
-	b.versions = resource.Providers{}
-	for source, version := range chosen {
-		b.versions[resource.ProviderName(source)] = version
-	}
+	b.versions = pins.ByName(chosen)
 	b.logProviders(needs)
 	return nil
 }

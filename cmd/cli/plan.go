@@ -24,12 +24,13 @@ func (s *screen) plan(plan *client.Plan) {
 	for _, warning := range plan.Warnings {
 		s.say(yellow, "%s", warning)
 	}
+	s.values("Providers that change:", providerMoves(plan))
 	s.values("Inputs that change:", plan.Inputs)
 	if plan.Empty() && len(plan.Outputs) > 0 {
 		s.values("No object changes, but outputs do:", plan.Outputs)
 		return
 	}
-	if plan.Empty() && len(plan.Inputs) > 0 {
+	if plan.Empty() && len(plan.Inputs)+len(providerMoves(plan)) > 0 {
 		s.say(bold, "No object changes.")
 		return
 	}

@@ -177,6 +177,7 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Description", res.Description)
 	f.add("Owner", who(res.Owner))
 	f.add("Blueprint", res.Blueprint+" ("+resource.ShortDigest(res.BlueprintDigest)+")")
+	f.addProviders(res)
 	f.add("Region", res.Region+when(res.AccountID != "", ", account "+res.AccountID))
 	f.add("Environment", res.Environment)
 	f.add("Managed by", res.ManagedBy)

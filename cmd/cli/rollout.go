@@ -54,7 +54,7 @@ func (a *app) applyBatch(ctx context.Context, batch []*upgrade, how pace, done, 
 	}
 	var submissions []*client.Submission
 	for _, u := range batch {
-		if current[u.blueprint].Digest != u.To {
+		if !u.adopted && current[u.blueprint].Digest != u.To {
 			failure = resource.Errorf(client.CodeConflict,
 				"The version that was planned for %s is no longer the current one.", u.Name).WithHint("Start the rollout again.")
 			break

@@ -119,6 +119,7 @@ func (s *screen) run(run *client.Run) {
 	f.add("Token issued by", people(run.TokenIssuers))
 	f.add("Owner", who(run.Owner))
 	f.add("Revision", when(run.Revision > 0, strconv.Itoa(run.Revision)))
+	f.add("Providers", resource.Providers(run.Providers).String())
 	f.add(cancelHeading(run), signed(run.CancelledBy, run.CancelledAt, run.CancelComment))
 	if approval := run.Approval; approval != nil {
 		f.add("Needs "+string(approval.Kind), strings.Join(approval.Reasons, " "))

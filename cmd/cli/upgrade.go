@@ -33,7 +33,7 @@ const (
 	needsInputs = "needs_inputs"
 )
 
-// upgrade is one resource's move to its blueprint's current digest.
+// upgrade is one resource's move to its blueprint's current digest, and to the newest providers that this allows.
 type upgrade struct {
 	Name           string          `json:"name"`
 	From           string          `json:"from"`
@@ -48,6 +48,7 @@ type upgrade struct {
 	Drops []string `json:"drops,omitempty"`
 
 	blueprint, fromLabel, toLabel string
+	adopted                       bool
 	// takes are the inputs of the new version. request is what is planned and then applied.
 	takes   []client.Variable
 	request client.Request
@@ -63,7 +64,8 @@ type pace struct {
 func (a *app) upgradeCommand() *cobra.Command {
 	var filter client.ResourceFilter
 	how := pace{batch: 1}
-	cmd := a.remote("upgrade [NAME...]", "Plan the move to the current blueprints, then roll it out until one fails",
+	cmd := a.remote("upgrade [NAME...]",
+		"Plan the move to the current blueprints and newest providers, then roll it out until one fails",
 		func(ctx context.Context, names []string) error {
 			return a.upgrade(ctx, filter, names, how)
 		})
@@ -72,7 +74,8 @@ func (a *app) upgradeCommand() *cobra.Command {
 
 func (a *app) rolloutCommand() *cobra.Command {
 	how := pace{batch: 5}
-	return a.paceFlags(a.remote("rollout BLUEPRINT", "Move a blueprint's resources to its current version, in batches",
+	return a.paceFlags(a.remote("rollout BLUEPRINT",
+		"Move a blueprint's resources to its current version and providers, in batches",
 		func(ctx context.Context, args []string) error {
 			info, err := a.blueprintNamed(ctx, args[0])
 			if err != nil {
@@ -122,7 +125,7 @@ func (a *app) upgrade(ctx context.Context, filter client.ResourceFilter, names [
 }
 
 func (u *upgrade) row() []string {
-	note := strings.TrimSpace(u.inputsNote() + " " + u.PullRequestURL)
+	note := strings.Join(strings.Fields(providersNote(u.Plan)+" "+u.inputsNote()+" "+u.PullRequestURL), " ")
 	if u.Error != nil {
 		note = u.Error.Message
 	}
@@ -130,7 +133,8 @@ func (u *upgrade) row() []string {
 		resource.ShortDigest(u.To)), tally(u.Plan), u.Result, note}
 }
 
-// outdated returns the resources on an old digest: those named or, without names, all that the caller owns.
+// outdated returns the resources on an old digest or an old provider: those named or, without names, all that the caller
+// owns.
 func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names []string) ([]*upgrade, error) {
 	me, err := a.api.Me(ctx)
 	if err != nil {
@@ -159,10 +163,18 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 			return nil, err
 		}
 		chosen := named[res.ID] || len(names) == 0 && wire.As[resource.Caller](me).Owns(res.Owner)
-		if !chosen || current[res.Blueprint].Digest == res.BlueprintDigest {
+		next, offered := current[res.Blueprint]
+		// A blueprint that was written for an adoption has no other version.
+		adopted := !offered && strings.HasPrefix(res.Blueprint, resource.GeneratedPrefix)
+		if adopted {
+			next.Digest = res.BlueprintDigest
+		}
+		// An upgrade that is half done may have moved the providers already.
+		halfDone := res.Previous != nil && res.Previous.Unfinished
+		if !chosen || next.Digest == res.BlueprintDigest && len(res.NewerProviders) == 0 && !halfDone {
 			continue
 		}
-		u := &upgrade{Name: res.Name, From: res.BlueprintDigest, To: current[res.Blueprint].Digest, blueprint: res.Blueprint}
+		u := &upgrade{Name: res.Name, From: res.BlueprintDigest, To: next.Digest, blueprint: res.Blueprint, adopted: adopted}
 		u.fromLabel, u.toLabel = labels[u.From], labels[u.To]
 		if u.To == "" {
 			u.Result, u.Error = skipped, resource.Errorf(client.CodeNotFound,
@@ -170,7 +182,7 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 		} else if res.Status != client.Ready && res.Status != client.Stopped {
 			u.Result, u.Error = skipped, resource.Errorf(client.CodeConflict, "Its status is %s.", res.Status)
 		} else {
-			u.compare(res, current[res.Blueprint])
+			u.compare(res, next)
 		}
 		all = append(all, u)
 	}
@@ -207,7 +219,7 @@ func (a *app) previewAll(ctx context.Context, due []*upgrade) error {
 				failed.Add(1)
 			}
 			progress.set(fmt.Sprintf("planned %d of %d", done.Add(1), len(due)))
-			if u.Plan != nil && (!u.Plan.Empty() || len(u.Plan.Warnings) > 0) {
+			if u.Plan != nil && (!u.Plan.Empty() || len(u.Plan.Warnings)+len(providerMoves(u.Plan)) > 0) {
 				progress.above(func() {
 					a.log.say(bold, "%s", u.Name)
 					a.log.plan(u.Plan)
@@ -236,5 +248,7 @@ func (a *app) preview(ctx context.Context, u *upgrade) error {
 		return err
 	}
 	u.Result, u.Plan, u.RunID = planned, run.Plan, run.ID
+	// The apply gets the versions that were shown, whatever comes into the mirror meanwhile.
+	u.request.Providers = run.Providers
 	return verdict(run)
 }

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/google/uuid"
@@ -27,6 +28,7 @@ func workerChecks(svc *service.Service) []probe.Check {
 		{Name: "engine", Run: func(ctx context.Context) (string, error) {
 			return worker.CheckEngine(ctx, cfg, clouds, svc.Catalog.Own, svc.Catalog.Reachable(ctx))
 		}},
+		{Name: "providers", Run: func(ctx context.Context) (string, error) { return checkPins(ctx, svc) }},
 		{Name: "Backstage events", Run: func(ctx context.Context) (string, error) {
 			return checkEvents(ctx, cfg.Backstage)
 		}},
@@ -41,6 +43,22 @@ func offered(ctx context.Context, svc *service.Service) []*blueprint.Blueprint {
 			return len(svc.Policy.Choices(scope, "", []string{bp.Name}, price.Shipped()).Blueprints) > 0
 		})
 	})
+}
+
+// checkPins holds the mirror against the versions in use. The checks of the database and the engine say what else is
+// wrong.
+func checkPins(ctx context.Context, svc *service.Service) (string, error) {
+	held, heldErr := svc.Store.ProviderUses(ctx, "", false)
+	former, formerErr := svc.Store.ProviderUses(ctx, "", true)
+	if heldErr != nil || formerErr != nil {
+		return "", &probe.Warning{
+			Message: "The database did not say which versions are in use.", Hint: "Mend the database first.",
+		}
+	}
+	all := func(uses map[string][]resource.ProviderUse) []resource.ProviderUse {
+		return slices.Concat(slices.Collect(maps.Values(uses))...)
+	}
+	return worker.CheckPins(svc.Config.Engine, all(held), all(former))
 }
 
 // checkDeliveries only warns, since an installation that delivers nothing needs no right to.

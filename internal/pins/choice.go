@@ -44,3 +44,14 @@ func (c Choice) version(name string, need Need, best string) string {
 	}
 	return asked
 }
+
+// ByName returns the versions that From has found, as a resource holds them.
+func ByName(chosen map[string]string) resource.Providers {
+	providers := resource.Providers{}
+	for source, version := range chosen {
+		if version != "" {
+			providers[resource.ProviderName(source)] = version
+		}
+	}
+	return providers
+}

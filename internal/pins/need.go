@@ -46,6 +46,17 @@ func (m Mirror) Has(provider, version string) bool {
 	return false
 }
 
+// Surpasses reports whether the mirror has a newer version of any provider.
+func (m Mirror) Surpasses(held resource.Providers) bool {
+	for source, available := range m {
+		version := held[resource.ProviderName(source)]
+		if slices.ContainsFunc(available, func(other string) bool { return resource.OlderVersion(version, other) }) {
+			return true
+		}
+	}
+	return false
+}
+
 // overlong matches a number at which the library would panic.
 var overlong = regexp.MustCompile(`\d{19}`)
 

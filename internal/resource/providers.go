@@ -98,12 +98,13 @@ func (p *Plan) BindProviders(held, used Providers) {
 	}
 }
 
-// unaskedMoves says why a plan's providers call for a confirmation: one goes back, or moves though nobody asked for an
-// upgrade.
+// unaskedMoves says why a plan's providers call for a confirmation: one goes back to a version that the request
+// does not name, or moves though nobody asked for an upgrade.
 func (r *Run) unaskedMoves(plan *Plan) (reasons []string) {
 	for _, move := range plan.ProviderMoves() {
+		named := r.Options.Upgrade && r.Options.Providers[move.Source] == move.After
 		switch {
-		case move.Lowers() && !r.Options.AllowReplace:
+		case move.Lowers() && !named && !r.Options.AllowReplace:
 			reasons = append(reasons, fmt.Sprintf("The plan takes back the provider %s.", move))
 		case !r.Options.Upgrade && !r.Options.Rollback:
 			reasons = append(reasons, fmt.Sprintf("This version of the blueprint moves the provider %s.", move))

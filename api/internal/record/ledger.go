@@ -189,7 +189,11 @@ func (l *ledger) create(ctx context.Context) (bool, error) {
 }
 
 func (l *ledger) commit(ctx context.Context, revision int, message, author string) error {
-	files, executable, err := l.renderToCommit(ctx, revision)
+	providers, err := l.providersAt(ctx, revision)
+	if err != nil {
+		return err
+	}
+	files, executable, err := l.renderToCommit(ctx, revision, providers)
 	if err != nil {
 		return err
 	}
@@ -204,7 +208,7 @@ func (l *ledger) commit(ctx context.Context, revision int, message, author strin
 	if err != nil {
 		return err
 	}
-	l.record.Revision, l.record.CommitSHA, l.record.Head = revision, head, head
+	l.record.Revision, l.record.CommitSHA, l.record.Head, l.record.Providers = revision, head, head, providers
 	l.record.Repository, err = json.Marshal(l.repository)
 	if err != nil {
 		return err

@@ -9,14 +9,16 @@ import (
 	"github.com/rigger/rigger/internal/statefile"
 )
 
-// render returns the managed files at a revision.
+// render returns the managed files at a revision, with the providers of the last commit.
 func (l *ledger) render(ctx context.Context, revision int) (repo.Files, error) {
-	files, _, err := l.renderToCommit(ctx, revision)
+	files, _, err := l.renderToCommit(ctx, revision, l.record.Providers)
 	return files, err
 }
 
 // renderToCommit also names the files that may be run.
-func (l *ledger) renderToCommit(ctx context.Context, revision int) (files repo.Files, executable []string, _ error) {
+func (l *ledger) renderToCommit(
+	ctx context.Context, revision int, providers resource.Providers,
+) (files repo.Files, executable []string, _ error) {
 	res, err := l.service.Ledger.At(ctx, l.service.Store.Queries, l.res, revision)
 	if err != nil {
 		return nil, nil, err
@@ -38,7 +40,9 @@ func (l *ledger) renderToCommit(ctx context.Context, revision int) (files repo.F
 	if err != nil {
 		return nil, nil, err
 	}
-	files = repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL, l.service.Catalog.AliasRegions(bp, state))
+	res.Providers = providers
+	files = repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL, l.service.Catalog.AliasRegions(bp, state),
+		l.service.Catalog.Needs(bp, res.Vendor()))
 	if released {
 		files.KeepIgnoring(res.Ignore, l.service.Config.IgnoredTags())
 		markSecretOutputs(files, bp, state)

@@ -34,6 +34,8 @@ func (l *ledger) report(ctx context.Context, r *store.Report, overtaken bool) er
 		err = l.takeBack(ctx, r)
 	case r.Action.CarriesSpec() && r.AppliedAt != nil && r.Revision != l.record.Revision:
 		err = l.commit(ctx, r.Revision, fmt.Sprintf("Update %s to revision %d", l.res.Name, r.Revision), r.Requester)
+	case r.Action.CarriesSpec() && r.AppliedAt != nil && len(l.record.Providers.ChangesTo(l.res.Providers)) > 0:
+		err = l.commit(ctx, r.Revision, "Hold "+l.res.Name+" to "+l.res.Providers.String(), r.Requester)
 	}
 	if err != nil {
 		return err

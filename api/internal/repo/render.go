@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/pins"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -33,15 +34,19 @@ func (f Files) Guarded(paths []string) []string {
 	})
 }
 
-// Render returns the managed files of a resource at spec. They depend on nothing that a run changes, so equal requests
-// make no commit. For a released resource they are a stand-alone Terraform configuration instead. appURL is the
-// portal's address, or empty. res.Repo should hold the owner and name that Ensure returned. aliases
-// holds the regions of the provider's aliases.
+// Render returns the managed files of a resource at spec. Of what a run changes, only the providers count, so equal
+// requests make no commit. For a released resource they are a stand-alone Terraform configuration instead. appURL is
+// the portal's address, or empty. res.Repo should hold the owner and name that Ensure returned. aliases holds the
+// regions of the provider's aliases.
 func Render(
 	res *resource.Resource, spec resource.Spec, bp *blueprint.Blueprint, appURL string, aliases blueprint.Settings,
+	needs pins.Needs,
 ) Files {
 	plain, _ := bp.Split(spec.Inputs)
 	files := Files(bp.Layout(plain, blueprint.ReservedOf(res, spec)))
+	if len(res.Providers) > 0 {
+		files[blueprint.LockFile] = blueprint.Lock(needs, res.Providers)
+	}
 	if res.Settled == resource.Released {
 		bp.Configure(files, standaloneProvider(res), aliases)
 		notes := readmeFile

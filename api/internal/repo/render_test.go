@@ -38,7 +38,7 @@ func example(t *testing.T) (*resource.Resource, resource.Spec, *blueprint.Bluepr
 
 func TestRender(t *testing.T) {
 	res, spec, bp := example(t)
-	files := Render(res, spec, bp, "https://portal.example.test/", nil)
+	files := Render(res, spec, bp, "https://portal.example.test/", nil, nil)
 	require.Equal(t, `apiVersion: backstage.io/v1alpha1
 kind: Resource
 metadata:
@@ -74,14 +74,14 @@ spec:
 	}
 
 	res.Status, res.Settled, res.Outputs, res.Revision = resource.Ready, resource.Ready, map[string]any{"id": "i-1"}, 2
-	require.Equal(t, files, Render(res, spec, bp, "https://portal.example.test", nil), "a run changes no file")
-	require.NotContains(t, string(Render(res, spec, bp, "", nil)[catalogFile]), "links")
+	require.Equal(t, files, Render(res, spec, bp, "https://portal.example.test", nil, nil), "a run changes no file")
+	require.NotContains(t, string(Render(res, spec, bp, "", nil, nil)[catalogFile]), "links")
 }
 
 func TestRenderReleased(t *testing.T) {
 	res, spec, bp := example(t)
 	res.Settled = resource.Released
-	files := Render(res, spec, bp, "https://portal.example.test", nil)
+	files := Render(res, spec, bp, "https://portal.example.test", nil, nil)
 	require.Equal(t, []string{".gitignore", readmeFile, "main.tf", blueprint.ProviderFile, ValuesFile}, slices.Sorted(maps.Keys(files)))
 	require.NotContains(t, string(files[blueprint.ProviderFile]), "rigger:")
 	require.Contains(t, string(files[".gitignore"]), "*.tfstate\n")
@@ -91,13 +91,13 @@ func TestRenderReleased(t *testing.T) {
 func TestTextStaysText(t *testing.T) {
 	res, spec, bp := example(t)
 	spec.Description = "x"
-	plain := strings.Split(string(Render(res, spec, bp, "", nil)[readmeFile]), "\n")
+	plain := strings.Split(string(Render(res, spec, bp, "", nil, nil)[readmeFile]), "\n")
 	rapid.Check(t, func(t *rapid.T) {
 		text := "." + awkwardText().Draw(t, "text")
 		// Terraform itself puts strings in this form.
 		spec.Description, spec.Inputs = text, map[string]any{"text": norm.NFC.String(text)}
-		files := Render(res, spec, bp, "", nil)
-		require.Equal(t, files, Render(res, spec, bp, "", nil))
+		files := Render(res, spec, bp, "", nil, nil)
+		require.Equal(t, files, Render(res, spec, bp, "", nil, nil))
 
 		var catalog struct{ Metadata struct{ Description string } }
 		require.NoError(t, yaml.Unmarshal(files[catalogFile], &catalog))
@@ -119,7 +119,7 @@ func TestForgeShowsTheDescriptionAsText(t *testing.T) {
 	t.Parallel()
 	res, spec, bp := example(t)
 	spec.Description = "**bold** [link](x)\n\n# Heading\n<b>tag</b> `code` ${{ y }}"
-	page := newBench(t).markdown(string(Render(res, spec, bp, "", nil)[readmeFile]))
+	page := newBench(t).markdown(string(Render(res, spec, bp, "", nil, nil)[readmeFile]))
 	require.Contains(t, page, "**bold** [link](x)<br><br># Heading<br>&lt;b&gt;tag&lt;/b&gt; `code` ${{ y }}</p>")
 }
 
@@ -129,7 +129,7 @@ func TestOnlyAReleasedRepositoryInitialises(t *testing.T) {
 	res, spec, bp := example(t)
 	terraform := func(args ...string) (string, error) {
 		dir := t.TempDir()
-		for path, content := range Render(res, spec, bp, "", nil) {
+		for path, content := range Render(res, spec, bp, "", nil, nil) {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, path), content, 0o600))
 		}
 		cmd := exec.CommandContext(t.Context(), tools.Bin("terraform"), append(args, "-no-color")...)
@@ -163,7 +163,7 @@ func TestAReleaseLeavesTheFilesThatTheModuleReads(t *testing.T) {
 			"module/README.md": []byte("Own"), "module/catalog-info.yaml": []byte("Own"),
 		})
 		require.NoError(t, err)
-		files := Render(res, spec, bp, "", nil)
+		files := Render(res, spec, bp, "", nil, nil)
 		require.Equal(t, "Own", string(files[catalogFile]))
 		require.Equal(t, own, string(files[readmeFile]) == "Own", code)
 		require.Equal(t, own, files[notesFile] != nil, code)

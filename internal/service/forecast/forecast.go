@@ -90,6 +90,10 @@ func (s *Forecaster) word(ctx context.Context, draft request.Draft, declared boo
 	if err != nil {
 		return nil, err
 	}
+	for _, move := range draft.Moves {
+		change := resource.FieldChange{Field: "providers." + move.Source, Before: move.Before, After: move.After}
+		f.Changes = append(f.Changes, change)
+	}
 	f.Approval, err = s.wait(draft, f.Changes)
 	if err != nil {
 		return nil, err

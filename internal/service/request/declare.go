@@ -128,5 +128,8 @@ func (s *Desk) alreadyAsked(
 	if err != nil || !base.Equal(d.Wanted.Spec) || d.Order.TTL != "" || d.Order.Schedule != nil {
 		return nil, err
 	}
+	if len(d.Moves) > 0 && (run == nil || !run.Options.Upgrade) {
+		return nil, nil
+	}
 	return &resource.Submission{Resource: current, Run: run}, nil
 }

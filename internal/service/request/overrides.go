@@ -35,7 +35,7 @@ func noteOverrides(bp *blueprint.Blueprint, before, earlier resource.Spec, wante
 	}
 	for _, name := range chosenInputs(before, wanted.Spec) {
 		// An upgrade, or a return to a revision from before one, may itself drop and add inputs.
-		if !order.Upgrade && !goesBack || order.gives(name, bp) {
+		if !order.Upgrade && !order.Rollback && !goesBack || order.gives(name, bp) {
 			own = append(own, name)
 		}
 	}

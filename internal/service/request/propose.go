@@ -31,6 +31,11 @@ func (s *Desk) needsPullRequest(current, wanted *resource.Resource, order Order)
 				return false
 			}
 		}
+		// Nor can one carry what a rollback itself drops or brings back.
+		if order.Rollback && order.Revision == 0 && latest != nil && !order.gives(name, latest) &&
+			(!had || latest.Variable(name) == nil) {
+			return false
+		}
 		// An input that has become sensitive leaves the file, whatever its value.
 		if slices.Contains(wanted.SensitiveInputs, name) {
 			return false
@@ -64,7 +69,7 @@ func (d Draft) Proposable() error {
 	rest := wanted.Spec
 	rest.Inputs, rest.References, rest.Overrides = current.Inputs, current.References, current.Overrides
 	rest.PromotedReferences = current.PromotedReferences
-	if !rest.Equal(current.Spec) {
+	if !rest.Equal(current.Spec) || len(d.Moves) > 0 {
 		return reviewRequired(current).
 			WithHint("A pull request carries nothing else, so change the rest separately, sensitive inputs included.")
 	}

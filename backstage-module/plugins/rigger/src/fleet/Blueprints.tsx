@@ -23,12 +23,29 @@ function InUse({ version }: { version: BlueprintVersion }) {
   );
 }
 
+function Providers({ version }: { version: BlueprintVersion }) {
+  return (
+    <Prose>
+      {version.providers?.map(use => (
+        <div key={`${use.source} ${use.version}`}>
+          {use.source} {use.version}
+          <Aside>
+            {count(use.resources, 'resource')}
+            {use.newer && `, which can have ${use.newer}`}
+          </Aside>
+        </div>
+      ))}
+    </Prose>
+  );
+}
+
 function Notes({ version, offered }: { version: BlueprintVersion; offered: boolean }) {
   const { blueprint, current, resources, warnings } = version;
+  const behind = !current || version.providers?.some(use => use.newer);
   return (
     <Prose width={260}>
       {current && warnings?.map(warning => <div key={warning}>{warning}</div>)}
-      {!current && offered && resources > 0 && (
+      {behind && offered && resources > 0 && (
         <>
           Move them with <code>rigger blueprint rollout {blueprint}</code>
         </>
@@ -44,7 +61,7 @@ export function Blueprints() {
   return (
     <Panel
       title="Blueprints"
-      aside={<Text color="secondary">A resource stays on its version until it is upgraded.</Text>}
+      aside={<Text color="secondary">A resource stays on its versions until it is upgraded.</Text>}
     >
       <PagedTable
         label="Blueprints"
@@ -63,6 +80,7 @@ export function Blueprints() {
             </>
           ),
           'In use': version => <InUse version={version} />,
+          Providers: version => <Providers version={version} />,
           Published: ({ published_at, published_by = '' }) =>
             published_at ? (
               <Prose width={110}>

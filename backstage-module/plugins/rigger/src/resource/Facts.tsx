@@ -13,6 +13,7 @@ import { When } from '../parts/When';
 import { showValue } from '../text/diff';
 import { askedCost, monthly, presentCost } from '../text/money';
 import { count, shortRef, words } from '../text/names';
+import { listProviders } from '../text/providers';
 import { describeSchedule, turnAt } from '../text/time';
 import { arrange, type ResourceProps } from './props';
 import { Readers } from './Readers';
@@ -139,6 +140,16 @@ export function Facts(props: ResourceProps) {
           {version.held?.retired_at && <Aside>This version is retired</Aside>}
           {version.newer && <Aside>Version {version.newer.label} is current</Aside>}
         </Fact>
+        {resource.providers && (
+          <Fact label="Providers">
+            {listProviders(resource.providers).map(provider => (
+              <div key={provider}>{provider}</div>
+            ))}
+            {resource.newer_providers && (
+              <Aside>An upgrade brings {listProviders(resource.newer_providers).join(', ')}</Aside>
+            )}
+          </Fact>
+        )}
         {shown.map(outputFact)}
         <Fact label="Expires">
           {expires_at ? (

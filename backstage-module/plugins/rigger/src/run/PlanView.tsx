@@ -4,6 +4,7 @@ import { ActionList, ChangeList, ValueList } from '../parts/ChangeList';
 import { Charges } from '../parts/Charges';
 import { planTotals } from '../text/diff';
 import { costChange } from '../text/money';
+import { plannedMoves } from '../text/providers';
 
 /** What a run changes, and what that does to the cost. */
 export function PlanView({ plan, asks }: { plan: Plan; asks?: string[] | null }) {
@@ -31,6 +32,7 @@ export function PlanView({ plan, asks }: { plan: Plan; asks?: string[] | null })
           description="A replaced object is deleted and made anew. Its data is lost."
         />
       )}
+      <ValueList title="Providers" values={plannedMoves(plan)} />
       <ValueList title="Inputs" values={plan.inputs} />
       {changes.length > 0 && <ChangeList changes={changes} />}
       {!!plan.actions?.length && <ActionList actions={plan.actions} />}

@@ -7,6 +7,7 @@ import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
 import { useRunHref } from '../routes';
 import { issuedBy, requesterOf, titleOf } from '../text/names';
+import { listProviders } from '../text/providers';
 import { LogView } from './LogView';
 import { NextSteps } from './NextSteps';
 import { PlanView } from './PlanView';
@@ -50,6 +51,11 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
                 {run.environment && ` · environment ${run.environment}`} · revision {run.revision} ·{' '}
                 <Link href={runHref(id)}>Link to this run</Link>
               </Text>
+              {run.providers && (
+                <Text as="p" color="secondary">
+                  Providers: {listProviders(run.providers).join(', ')}
+                </Text>
+              )}
               <Timeline run={run} />
               <RunNotices run={run} />
               {run.finished_at && (

@@ -1,4 +1,5 @@
 import type { AttributeChange, Change, Plan } from '@rigger/backstage-plugin-common';
+import { plannedMoves } from './providers';
 
 /** Strings keep their quotes, so that "", "null" and "1" are not taken for other values. */
 export function showValue(value: unknown): string {
@@ -24,7 +25,7 @@ export function planTotals(plan: Plan, asks?: string[] | null): string {
   const totals = { import: plan.import, add, change, destroy, invoke: actions?.length };
   const parts = Object.entries(totals).flatMap(([verb, n]) => (n ? [`${n} to ${verb}`] : []));
   if (parts.length > 0) return parts.join(', ');
-  if (asks?.length) return 'Nothing changes in the cloud';
+  if (asks?.length || plannedMoves(plan).length) return 'Nothing changes in the cloud';
   if (plan.outputs?.length) return 'Only outputs change';
   return plan.inputs?.length ? 'Nothing changes in the cloud' : 'No changes';
 }

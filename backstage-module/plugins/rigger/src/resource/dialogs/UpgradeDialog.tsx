@@ -7,12 +7,13 @@ import { Reloaded } from '../../inputs/Outdated';
 import { useDraft } from '../../inputs/useDraft';
 import { Loaded } from '../../parts/Loaded';
 import { Section } from '../../parts/Section';
+import { providerMoves } from '../../text/providers';
 import type { DialogProps } from '../props';
 import { carriedTo, versionNews } from '../versionNews';
 import { DraftDialog } from './DraftDialog';
 import { Dropped } from './Dropped';
 
-/** Moves the resource to the current version of its blueprint, with the inputs that this asks for. */
+/** Moves the resource to the current version of its blueprint, and to the newest providers that this allows. */
 export function UpgradeDialog(props: DialogProps) {
   const [resource, setResource] = useState(props.resource);
   const { name, owner, environment, region, blueprint, blueprint_digest: digest } = resource;
@@ -30,6 +31,7 @@ export function UpgradeDialog(props: DialogProps) {
     },
     [blueprint, digest],
   );
+  const moves = providerMoves(resource.providers, resource.newer_providers);
   const loaded = carriedTo(query.value?.move?.to, resource);
   const { form, changes, check, reloaded, rebase } = useDraft(query.value?.move?.to, loaded);
 
@@ -61,7 +63,7 @@ export function UpgradeDialog(props: DialogProps) {
     <DraftDialog
       title={`Upgrade ${name}`}
       request={{ action: 'apply', name, if_revision: resource.revision, upgrade: true, ...changes }}
-      ready={!!query.value?.move}
+      ready={!!query.value && (!!query.value.move || moves.length > 0)}
       check={check}
       onOutdated={async rigger => {
         const present = await rigger.getResource(resource.id);
@@ -78,9 +80,15 @@ export function UpgradeDialog(props: DialogProps) {
             <Text as="p">
               {name} is on version {held?.label} of {blueprint}.{' '}
               {move
-                ? `Version ${move.label} is current. You see what it changes before anything does.`
+                ? `Version ${move.label} is current, and comes with the newest providers that it allows. You see what it changes before anything does.`
                 : 'There is no other to move to.'}
             </Text>
+            {!move &&
+              moves.map(provider => (
+                <Text as="p" key={provider}>
+                  It moves the provider {provider}.
+                </Text>
+              ))}
             {move && inputs(move.from, move.to)}
           </>
         )}
