@@ -83,8 +83,11 @@ func (s *server) listVersions(
 	ctx context.Context, _ resource.Caller, in *versionsInput,
 ) (page resource.Page[resource.BlueprintVersion], err error) {
 	versions, err := s.service.Catalog.Versions(ctx, resource.Fold(in.Blueprint))
+	if err != nil {
+		return page, err
+	}
 	page.Items = append([]resource.BlueprintVersion{}, versions...)
-	return page, err
+	return page, s.service.Catalog.NoteProviders(ctx, resource.Fold(in.Blueprint), page.Items)
 }
 
 type versionInput struct {

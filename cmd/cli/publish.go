@@ -98,7 +98,8 @@ func (a *app) versionsCommand() *cobra.Command {
 	) error {
 		var warnings []string
 		err := list(a, a.api.BlueprintVersions(ctx, strings.Join(args, "")), 0,
-			"BLUEPRINT VERSION DIGEST STATE RESOURCES OWNERS PUBLISHED", func(v client.BlueprintVersion) []string {
+			"BLUEPRINT VERSION DIGEST STATE RESOURCES OWNERS PUBLISHED PROVIDERS",
+			func(v client.BlueprintVersion) []string {
 				for _, warning := range v.Warnings {
 					if v.Current {
 						warnings = append(warnings, v.Blueprint+": "+warning)
@@ -107,7 +108,7 @@ func (a *app) versionsCommand() *cobra.Command {
 				state := when(v.Current, "current") + when(v.RetiredAt != nil, "retired")
 				return []string{
 					v.Blueprint, v.Label, resource.ShortDigest(v.Digest), state,
-					strconv.Itoa(v.Resources), people(v.Owners), relative(v.PublishedAt),
+					strconv.Itoa(v.Resources), people(v.Owners), relative(v.PublishedAt), usesOf(v),
 				}
 			})
 		for _, warning := range warnings {

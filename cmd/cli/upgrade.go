@@ -59,6 +59,8 @@ type pace struct {
 	batch                int
 	dryRun, allowReplace bool
 	inputs               inputFlags
+	// providers are the versions to move to in place of the newest.
+	providers map[string]string
 }
 
 func (a *app) upgradeCommand() *cobra.Command {
@@ -88,6 +90,8 @@ func (a *app) rolloutCommand() *cobra.Command {
 func (a *app) paceFlags(cmd *cobra.Command, how *pace) *cobra.Command {
 	how.inputs.register(cmd)
 	cmd.Flags().IntVar(&how.batch, "batch", how.batch, "how many to apply at once")
+	cmd.Flags().StringToStringVar(&how.providers, "provider", nil,
+		"move a provider to a version in place of the newest, as `SOURCE=VERSION`")
 	cmd.Flags().BoolVar(&how.dryRun, "dry-run", false, "only show the plans")
 	cmd.Flags().BoolVar(&how.allowReplace, "allow-replace", false,
 		"confirm beforehand the replacements and deletions that the plans show")
@@ -100,7 +104,11 @@ func (a *app) upgrade(ctx context.Context, filter client.ResourceFilter, names [
 	if how.batch < 1 || how.batch > maxBatch {
 		return usage("A batch has 1 to %d resources.", maxBatch)
 	}
-	all, err := a.outdated(ctx, filter, names)
+	asked, err := resource.ParseProviders(how.providers)
+	if err != nil {
+		return err
+	}
+	all, err := a.outdated(ctx, filter, names, asked)
 	if err != nil {
 		return err
 	}
@@ -135,7 +143,9 @@ func (u *upgrade) row() []string {
 
 // outdated returns the resources on an old digest or an old provider: those named or, without names, all that the caller
 // owns.
-func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names []string) ([]*upgrade, error) {
+func (a *app) outdated(
+	ctx context.Context, filter client.ResourceFilter, names []string, asked resource.Providers,
+) ([]*upgrade, error) {
 	me, err := a.api.Me(ctx)
 	if err != nil {
 		return nil, err
@@ -171,7 +181,7 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 		}
 		// An upgrade that is half done may have moved the providers already.
 		halfDone := res.Previous != nil && res.Previous.Unfinished
-		if !chosen || next.Digest == res.BlueprintDigest && len(res.NewerProviders) == 0 && !halfDone {
+		if !chosen || next.Digest == res.BlueprintDigest && !providersMove(res, asked) && !halfDone {
 			continue
 		}
 		u := &upgrade{Name: res.Name, From: res.BlueprintDigest, To: next.Digest, blueprint: res.Blueprint, adopted: adopted}
@@ -183,6 +193,7 @@ func (a *app) outdated(ctx context.Context, filter client.ResourceFilter, names 
 			u.Result, u.Error = skipped, resource.Errorf(client.CodeConflict, "Its status is %s.", res.Status)
 		} else {
 			u.compare(res, next)
+			u.request.Providers = asked
 		}
 		all = append(all, u)
 	}

@@ -122,27 +122,33 @@ var (
 )
 
 // normalizeVersions covers the fields that move a resource to other versions.
-func (r Request) normalizeVersions() (Request, error) {
+func (r Request) normalizeVersions() (_ Request, err error) {
 	switch {
 	case r.Rollback && (r.Upgrade || r.From != ""):
 		return r, Invalid("rollback", "A rollback has its own versions, so it goes with no upgrade and no promotion.")
-	case len(r.Providers) == 0:
-		r.Providers = nil
-		return r, nil
-	case !r.Upgrade:
+	case len(r.Providers) > 0 && !r.Upgrade:
 		return r, Invalid("providers", "The field providers goes with an upgrade.")
-	case len(r.Providers) > maxAskedProviders:
-		return r, Invalid("providers", "There are %d providers; the limit is %d.", len(r.Providers), maxAskedProviders)
+	}
+	r.Providers, err = ParseProviders(r.Providers)
+	return r, err
+}
+
+// ParseProviders returns some providers' versions in their stored spelling, or nil for none.
+func ParseProviders(typed map[string]string) (Providers, error) {
+	if len(typed) == 0 {
+		return nil, nil
+	}
+	if len(typed) > maxAskedProviders {
+		return nil, Invalid("providers", "There are %d providers; the limit is %d.", len(typed), maxAskedProviders)
 	}
 	asked := Providers{}
-	for source, version := range r.Providers {
+	for source, version := range typed {
 		source, version = Fold(source), strings.TrimPrefix(strings.TrimSpace(version), "v")
 		if !providerPattern.MatchString(source) || !versionPattern.MatchString(version) {
-			return r, Invalid("providers", "%.80q and %.80q are not a provider and its version.", source, version).
+			return nil, Invalid("providers", "%.80q and %.80q are not a provider and its version.", source, version).
 				WithHint("Write them like hashicorp/random and 3.9.0.")
 		}
 		asked[ProviderName(source)] = version
 	}
-	r.Providers = asked
-	return r, nil
+	return asked, nil
 }

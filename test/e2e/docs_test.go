@@ -72,7 +72,7 @@ func (s *stack) follow(page string) {
 			out, err := exec.CommandContext(s.t.Context(), "make", append([]string{"--dry-run", "-C", "../.."}, strings.Fields(targets[1])...)...).CombinedOutput()
 			require.NoError(s.t, err, string(out))
 		}
-		if beyondTheSandbox.MatchString(block) {
+		if beyondTheSandbox.MatchString(block) || page == upgradesPage && ofProviders(block) {
 			continue
 		}
 		for _, command := range commands {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/config"
@@ -24,6 +25,7 @@ type Catalog struct {
 	Own *blueprint.Catalog
 
 	Cache blueprint.Cache
+	stock atomic.Pointer[stock]
 }
 
 // Blueprint returns the version of a blueprint that a digest names.

@@ -93,6 +93,8 @@ func Phrase(change resource.FieldChange) string {
 		return "its secret in Vault"
 	case change.Field == "upgrade":
 		return "the version of its blueprint"
+	case strings.HasPrefix(change.Field, "providers."):
+		return fmt.Sprintf("the provider %s from %s to %s", strings.TrimPrefix(change.Field, "providers."), before, after)
 	case change.Sensitive || max(len(before), len(after)) > longest:
 		return name
 	case blank(change.After):

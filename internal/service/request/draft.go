@@ -20,6 +20,8 @@ type Draft struct {
 	// Current is the resource that bears the name, or nil if that is free. Wanted is what the order would leave.
 	Current, Wanted *resource.Resource
 	Warnings        []*resource.Error
+	// Moves are those of the providers, in an upgrade or a rollback.
+	Moves []resource.ProviderChange
 	// ByPullRequest says that the order changes inputs which only a merge may.
 	ByPullRequest bool
 	// Reviews are those that are sure to be due. Open says that a rule may yet object to the plan. Only Try sets them.
@@ -52,7 +54,7 @@ func (s *Desk) draft(
 	steps := []func(context.Context) error{d.spellOut, d.begin, d.refuseUnseen}
 	switch {
 	case order.Action.CarriesSpec():
-		steps = append(steps, d.noteInvoking, d.revise, d.findOperation, d.admit, d.warn)
+		steps = append(steps, d.noteInvoking, d.revise, d.findOperation, d.admit, d.warn, d.foreseeMoves)
 	case order.Action == resource.Start:
 		steps = append(steps, d.admitStart)
 	case order.Forced():

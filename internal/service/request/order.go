@@ -78,6 +78,7 @@ func NewRun(
 			Invoke: order.operation.Invoke, DespiteProtection: order.operation.DespiteProtection,
 		},
 	}
+	order.versionOptions(&run.Options)
 	if current != nil && current.Owner != wanted.Owner {
 		run.Options.From = current.Owner
 	}

@@ -22,15 +22,8 @@ func (d *drafter) revise(ctx context.Context) error {
 		}
 		earlier = then.Spec
 	}
-	if order.promotion != nil {
-		wanted.BlueprintDigest = order.promotion.source.BlueprintDigest
-	}
-	if order.Upgrade {
-		latest, err := d.Catalog.Offered(ctx, d.tx.Queries, wanted.Blueprint)
-		if err != nil {
-			return err
-		}
-		wanted.BlueprintDigest = latest.Digest
+	if err := d.chooseVersion(ctx); err != nil {
+		return err
 	}
 	unrevised, earlier, err := d.cross(ctx, unrevised, earlier)
 	if err != nil {
@@ -124,6 +117,11 @@ func (d *drafter) inputChanges(
 	}
 	if moves || order.Revision != 0 {
 		shed(wanted, bp, changes)
+	}
+	if moves && order.Rollback {
+		if err := d.bringBack(ctx, bp, changes); err != nil {
+			return nil, err
+		}
 	}
 	if order.Revision != 0 {
 		if err := d.keepRequired(ctx, bp, unrevised, changes); err != nil {

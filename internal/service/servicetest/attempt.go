@@ -21,6 +21,8 @@ type Attempt struct {
 	Began  bool
 	// Left is what the attempt reports, should it end early.
 	Left *work.Aftermath
+	// Providers are those that it runs.
+	Providers resource.Providers
 
 	svc *service.Service
 }
@@ -45,7 +47,9 @@ func (a *Attempt) Load(ctx context.Context) (err error) {
 
 // Judge returns the approval that a plan needs, or the refusal.
 func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (*resource.Approval, error) {
-	verdict, err := a.Control.Judge(ctx, a.Lease, work.Propose(plan))
+	proposal := work.Propose(plan)
+	proposal.Providers = a.Providers
+	verdict, err := a.Control.Judge(ctx, a.Lease, proposal)
 	a.Shown = verdict.Shown
 	if verdict.Refusal != nil {
 		return nil, verdict.Refusal

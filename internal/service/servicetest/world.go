@@ -94,6 +94,7 @@ func (w *World) Play(a *Attempt, fate fate) error {
 	case run.Action == resource.Check:
 		return a.Succeed(ctx, work.Result{Seen: w.observe(id), Drift: w.drift(a.Wanted)})
 	}
+	w.chooseProviders(a)
 	plan, next := w.Plan(a)
 	needed, err := a.Judge(ctx, plan)
 	if problem, denied := err.(*resource.Error); denied { //nolint:errorlint // Judge returns a denial as it is.
@@ -107,6 +108,7 @@ func (w *World) Play(a *Attempt, fate fate) error {
 		return a.Hold(ctx, *needed)
 	}
 	require.NoError(w.T, a.BeginApply(ctx, plan.Add+plan.Destroy > 0))
+	w.storeLowered(a)
 	if fate != Completes && exists && next != nil {
 		// The type has changed, and the run has got no further.
 		next = &Machine{Type: next.Type, Owner: found.Owner, Power: resource.PowerStopped, Groups: found.Groups}

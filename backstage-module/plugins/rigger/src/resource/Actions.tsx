@@ -14,6 +14,7 @@ import { ReplaceDialog } from './dialogs/ReplaceDialog';
 import { ResizeDialog } from './dialogs/ResizeDialog';
 import { DestroyDialog, ReleaseDialog } from './dialogs/RetireDialog';
 import { RevisionDialog } from './dialogs/RevisionDialog';
+import { RollbackDialog } from './dialogs/RollbackDialog';
 import { ScheduleDialog } from './dialogs/ScheduleDialog';
 import { ServiceDialog } from './dialogs/ServiceDialog';
 import { ShareDialog } from './dialogs/ShareDialog';
@@ -68,6 +69,7 @@ function actionsFor(
     { ...applyAgain, shown: !failed },
     { label: 'Go back to a revision', needs: 'apply', Dialog: RevisionDialog },
     { label: 'Upgrade', needs: 'apply', Dialog: UpgradeDialog },
+    { label: 'Take back the upgrade', needs: 'apply', shown: !!resource.previous, Dialog: RollbackDialog },
     { label: 'Connect to a service', needs: 'apply', Dialog: ServiceDialog },
     { label: 'Share', needs: 'apply', Dialog: ShareDialog },
     { label: 'Transfer', needs: 'apply', Dialog: TransferDialog },
