@@ -69,7 +69,12 @@ function actionsFor(
     { ...applyAgain, shown: !failed },
     { label: 'Go back to a revision', needs: 'apply', Dialog: RevisionDialog },
     { label: 'Upgrade', needs: 'apply', Dialog: UpgradeDialog },
-    { label: 'Take back the upgrade', needs: 'apply', shown: !!resource.previous, Dialog: RollbackDialog },
+    {
+      label: 'Take back the upgrade',
+      needs: 'apply',
+      shown: !!resource.previous,
+      Dialog: RollbackDialog,
+    },
     { label: 'Connect to a service', needs: 'apply', Dialog: ServiceDialog },
     { label: 'Share', needs: 'apply', Dialog: ShareDialog },
     { label: 'Transfer', needs: 'apply', Dialog: TransferDialog },
