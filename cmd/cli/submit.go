@@ -98,7 +98,8 @@ func (a *app) outcome(submission *client.Submission) error {
 		return err
 	}
 	if run.Action == client.Check && res.Drift.Status != client.DriftNone ||
-		run.Action == client.PlanOnly && run.Plan != nil && (!run.Plan.Empty() || len(run.Plan.Outputs) > 0) {
+		run.Action == client.PlanOnly && run.Plan != nil &&
+			(!run.Plan.Empty() || len(run.Plan.Outputs)+len(providerMoves(run.Plan)) > 0) {
 		return &exit{code: exitChanges}
 	}
 	return nil

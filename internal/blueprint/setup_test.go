@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"testing"
+	"testing/fstest"
 	"weak"
 
 	"github.com/hashicorp/hcl/v2"
@@ -22,7 +23,28 @@ func TestOnlyWhatIsCalledCounts(t *testing.T) {
 	}
 	setup, err := ReadSetup(files, "aws")
 	require.NoError(t, err)
-	require.Equal(t, &Setup{Types: []string{"aws_sqs_queue"}, Providers: map[string]*Requirement{"aws": {}}, provider: "aws"}, setup)
+	require.Equal(t, &Setup{
+		Types: []string{"aws_sqs_queue"}, Providers: map[string]*Requirement{"aws": {}}, provider: "aws",
+		required: []requirement{{source: "hashicorp/aws"}},
+	}, setup)
+}
+
+func TestOnlyTheRootModulesLockFileIsKept(t *testing.T) {
+	lock := &fstest.MapFile{Data: []byte("provider \"registry.terraform.io/hashicorp/random\" {\r\n version = \"3.1.0\"\r\n}\r\n")}
+	bp, err := Load(fstest.MapFS{
+		ManifestFile:               {Data: []byte("name: locked")},
+		"module/main.tf":           {Data: []byte(`module "child" { source = "./child" }`)},
+		"module/child/main.tf":     {Data: []byte(`resource "random_pet" "this" {}`)},
+		"module/" + LockFile:       lock,
+		"module/child/" + LockFile: lock,
+	})
+	require.NoError(t, err)
+	require.Len(t, bp.Files, 3)
+	published, err := FromFiles(bp.Folder())
+	require.NoError(t, err)
+	require.NoError(t, published.Check().Err())
+	need, _ := published.Needs(bp.Vendor(), "registry.opentofu.org").Named("hashicorp/random")
+	require.Equal(t, "3.1.0", need.Locked)
 }
 
 func TestEveryConfigurationOfTheCloudsProviderIsRiggers(t *testing.T) {

@@ -45,7 +45,7 @@ func TestMainPathOfDoctor(t *testing.T) {
 	doctor := doctorOf(t)
 	report, code := doctor(t, func(*config.Config) {})
 	require.Zero(t, code, report)
-	require.Equal(t, 15, strings.Count(report, "ok    "), report)
+	require.Equal(t, 16, strings.Count(report, "ok    "), report)
 
 	withoutWorkerSecret := func(c *config.Config) { c.Worker.VaultAuth.SecretID = "" }
 	report, code = doctor(t, withoutWorkerSecret, "--only", "api")

@@ -152,11 +152,9 @@ func TestAResourceStaysOnItsAWSProviderUntilItIsUpgradedAndCanGoBack(t *testing.
 		  count = var.topics
 		  name  = "${var.name}-${count.index}"
 		}
-		resource "aws_security_group" "this" { name = var.name }
-		resource "aws_ssm_parameter" "this" {
-		  name           = "/${var.name}/note"
-		  type           = "String"
-		  insecure_value = var.note
+		resource "aws_security_group" "this" {
+		  name = var.name
+		  tags = { Note = var.note }
 		}
 		output "arns" { value = concat(aws_sns_topic.this[*].arn, [aws_security_group.this.arn]) }`))
 	s.do(from("alerts", "pinned-canary", nil))
@@ -189,7 +187,7 @@ func TestAResourceStaysOnItsAWSProviderUntilItIsUpgradedAndCanGoBack(t *testing.
 	move(client.Request{Rollback: true}, newer, older)
 	require.Equal(t, arns, s.get("pinned-canary").Outputs["arns"])
 	require.True(t, s.do(action("pinned-canary", client.PlanOnly)).Plan.Empty())
-	require.Equal(t, 4, s.do(action("pinned-canary", client.Destroy)).Plan.Destroy)
+	require.Equal(t, 3, s.do(action("pinned-canary", client.Destroy)).Plan.Destroy)
 
 	s.do(action("pinned-other", client.Release))
 	eventually(t, func(c *assert.CollectT) { require.Contains(c, repoFile(c, "pinned-other", "README.md"), "Taking over") })

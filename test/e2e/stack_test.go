@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
@@ -99,6 +100,7 @@ func newStack(t *testing.T, adjust ...func(*config.Config)) *stack {
 	t.Cleanup(s.db.Close)
 	s.t, s.aws, s.forge = t, aws, forge
 	s.worker, s.api = s.startWorker(), s.startAPI()
+	require.NoError(t, s.awaitMirror(t.Context()))
 	return s
 }
 
@@ -123,9 +125,20 @@ var startShared = sync.OnceValues(func() (*stack, error) {
 	if _, err := servers.StartWorker(s.adjust); err != nil {
 		return nil, err
 	}
-	_, err = servers.StartAPI(ctx, s.adjust)
-	return s, err
+	if _, err := servers.StartAPI(ctx, s.adjust); err != nil {
+		return nil, err
+	}
+	return s, s.awaitMirror(ctx)
 })
+
+// awaitMirror returns once the worker has told of its providers. A create before that would take one commit more.
+func (s *stack) awaitMirror(ctx context.Context) error {
+	_, err := backoff.Retry(ctx, func() (name string, err error) {
+		err = s.db.QueryRow(ctx, `SELECT name FROM mirrors LIMIT 1`).Scan(&name)
+		return name, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(3*time.Minute))
+	return err
+}
 
 // unstarted returns a stack that has a database, an address and users, and no process yet.
 func unstarted(ctx context.Context, adjust ...func(*config.Config)) (*stack, error) {

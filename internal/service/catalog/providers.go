@@ -23,7 +23,8 @@ type stock struct {
 // Mirror returns what the workers' mirrors hold between them.
 func (s *Catalog) Mirror(ctx context.Context, q store.Queries) (pins.Mirror, error) {
 	mirror, err := q.Mirrors(ctx, "")
-	if err == nil {
+	// The first worker may report at any moment.
+	if err == nil && mirror != nil {
 		s.stock.Store(&stock{mirror, time.Now()})
 	}
 	return mirror, err
