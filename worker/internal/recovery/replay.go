@@ -182,7 +182,7 @@ func (r Recovery) completed(intent terraform.Create, found map[string]any) terra
 	for name, sent := range intent.Planned {
 		_, isText := sent.(string)
 		guessed := r.Dialect.Conventions != nil && r.Dialect.Conventions.Local.MatchString(name)
-		unread := found[name] == nil || guessed || isShortFor(name, sent, found[name])
+		unread := identity.Argument(found, name) == nil || guessed || isShortFor(name, sent, found[name])
 		if unread && (isText || sent == true || sent == false || identity.IsDynamic(sent)) {
 			found[name] = sent
 		}
