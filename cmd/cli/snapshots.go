@@ -102,7 +102,7 @@ func chooseSnapshot(res *client.Resource, all []client.Snapshot, named []string)
 func restoreRequest(
 	res *client.Resource, snapshots *client.Snapshots, snapshot client.Snapshot, given client.Request,
 ) client.Request {
-	request := *snapshots.Restore
+	request := snapshots.Restore.Request()
 	request.Name = cmp.Or(resource.Fold(given.Name), res.Name)
 	switch {
 	case request.Name != res.Name, cmp.Or(resource.Fold(given.Environment), res.Environment) != res.Environment:

@@ -24,21 +24,21 @@ func OriginOf(objectType string, values any) string {
 
 // Backup is a snapshot of an object's data.
 type Backup struct {
-	Name string `json:"name"`
+	Name string
 	// FullName is the same in every region and account.
-	FullName  string     `json:"full_name"`
-	CreatedAt *time.Time `json:"created_at,omitempty"`
+	FullName  string
+	CreatedAt *time.Time
 	// Automated is set if the cloud took it, and so deletes it in time.
-	Automated bool `json:"automated"`
+	Automated bool
 	// Ready is set if it can be restored now. Status is the cloud's own word.
-	Ready   bool   `json:"ready"`
-	Status  string `json:"status"`
-	SizeGB  int    `json:"size_gb"`
-	Version string `json:"version,omitempty"`
+	Ready   bool
+	Status  string
+	SizeGB  int
+	Version string
 
 	// Origin is that of the object which it was taken of, and Labelled whom its labels name.
-	Origin   string `json:"-"`
-	Labelled Holder `json:"-"`
+	Origin   string
+	Labelled Holder
 }
 
 // Backups are the snapshots of one resource.

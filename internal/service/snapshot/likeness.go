@@ -14,6 +14,11 @@ import (
 func likeness(
 	ctx context.Context, s *service.Service, res *resource.Resource, bp *blueprint.Blueprint,
 ) (*resource.Request, error) {
+	renames, err := s.Catalog.Renames(ctx, s.Store.Queries, res.BlueprintDigest, bp.Digest)
+	if err != nil {
+		return nil, err
+	}
+	held := renames.Spec(res.Spec)
 	request := &resource.Request{
 		Action: resource.Apply, Name: res.Name, IfRevision: new(0), Blueprint: res.Blueprint,
 		Owner: res.Owner, Region: res.Region, Environment: res.Environment,
@@ -29,14 +34,14 @@ func likeness(
 		if variable.Sensitive || variable.SnapshotOf != "" {
 			continue
 		}
-		follows, err := leadsSomewhere(ctx, s, res.References[name])
+		follows, err := leadsSomewhere(ctx, s, held.References[name])
 		switch {
 		case err != nil:
 			return nil, err
 		case follows:
-			request.References[name] = res.References[name]
-		case res.Inputs[name] != nil:
-			request.Inputs[name] = res.Inputs[name]
+			request.References[name] = held.References[name]
+		case held.Inputs[name] != nil:
+			request.Inputs[name] = held.Inputs[name]
 		}
 	}
 	return request, nil
