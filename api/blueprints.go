@@ -95,14 +95,16 @@ type versionInput struct {
 	Version string `path:"version" maxLength:"200" doc:"Its label or digest."`
 }
 
+type describedInput struct {
+	Name    string `path:"name" maxLength:"200"`
+	Version string `path:"version" maxLength:"200" doc:"Its label or digest."`
+	From    string `query:"from" maxLength:"200" doc:"Another version, whose inputs' names are to be given in renames."`
+}
+
 func (s *server) getBlueprint(
-	ctx context.Context, _ resource.Caller, in *versionInput,
+	ctx context.Context, _ resource.Caller, in *describedInput,
 ) (resource.BlueprintInfo, error) {
-	bp, err := s.service.Catalog.NamedVersion(ctx, in.Name, in.Version)
-	if err != nil {
-		return resource.BlueprintInfo{}, err
-	}
-	return bp.Info(), nil
+	return s.service.Catalog.Describe(ctx, in.Name, in.Version, in.From)
 }
 
 type comparisonInput struct {

@@ -70,6 +70,9 @@ func checkLimitedInputs(ctx context.Context, svc *service.Service) (string, erro
 	var known []string
 	for _, bp := range svc.Catalog.Reachable(ctx) {
 		known = append(known, bp.InputNames()...)
+		for _, former := range bp.OtherNames(nil) {
+			known = append(known, former...)
+		}
 	}
 	all := append(slices.Collect(maps.Values(svc.Config.Owners)), svc.Config.Defaults)
 	for _, environment := range svc.Config.Environments {

@@ -27,3 +27,12 @@ type VersionChange struct {
 func (c *Client) CompareVersions(ctx context.Context, blueprint, version, from string) (*Comparison, error) {
 	return get[Comparison](ctx, c, route("blueprints", blueprint, "versions", version, "changes"), query("from", from))
 }
+
+// Renames returns what a version of a blueprint calls the inputs of another, where that differs.
+func (c *Client) Renames(ctx context.Context, blueprint, version, from string) (map[string]string, error) {
+	info, err := get[BlueprintInfo](ctx, c, route("blueprints", blueprint, "versions", version), query("from", from))
+	if err != nil {
+		return nil, err
+	}
+	return info.Renames, nil
+}

@@ -11,6 +11,8 @@ type BlueprintInfo struct {
 	Variables         []Variable `json:"variables" nullable:"false"`
 
 	Operations []Operation `json:"operations,omitempty"`
+
+	Renames map[string]string `json:"renames,omitempty" doc:"What it calls the inputs of the version given as from, where that differs. An empty name marks one that is gone, though another has its name."`
 }
 
 // Variable is one input of a blueprint.
@@ -27,7 +29,9 @@ type Variable struct {
 	Untyped     bool   `json:"untyped,omitempty" doc:"The module declares no type, so it takes any value."`
 	Pick        string `json:"pick,omitempty" doc:"BLUEPRINT.OUTPUT: what a reference for it would usually name."`
 	Shape       *Shape `json:"shape,omitempty" doc:"The type in its parts, with the defaults of optional attributes."`
-	SnapshotOf  string `json:"snapshot_of,omitempty" doc:"It names a snapshot to restore, of an object of this Terraform type."`
+
+	OtherNames []string `json:"other_names,omitempty" doc:"Its names in other versions, by which a request may give it too. Lists of blueprints leave them out."`
+	SnapshotOf string   `json:"snapshot_of,omitempty" doc:"It names a snapshot to restore, of an object of this Terraform type."`
 }
 
 // Choices is what one owner may ask for.

@@ -99,5 +99,12 @@ func (a *app) variablesFor(ctx context.Context, request client.Request) ([]clien
 	if err != nil {
 		return nil, err
 	}
-	return info.Variables, nil
+	variables := info.Variables
+	for _, variable := range info.Variables {
+		for _, name := range variable.OtherNames {
+			variable.Name = name
+			variables = append(variables, variable)
+		}
+	}
+	return variables, nil
 }

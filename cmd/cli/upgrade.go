@@ -167,7 +167,7 @@ func (a *app) outdated(
 		}
 		named[res.ID] = true
 	}
-	all := []*upgrade{}
+	all, known := []*upgrade{}, renamesByMove{}
 	for res, err := range a.api.Resources(ctx, filter) {
 		if err != nil {
 			return nil, err
@@ -192,7 +192,11 @@ func (a *app) outdated(
 		} else if res.Status != client.Ready && res.Status != client.Stopped {
 			u.Result, u.Error = skipped, resource.Errorf(client.CodeConflict, "Its status is %s.", res.Status)
 		} else {
-			u.compare(res, next)
+			renames, err := known.of(ctx, a.api, u)
+			if err != nil {
+				return nil, err
+			}
+			u.compare(res, next, renames)
 			u.request.Providers = asked
 		}
 		all = append(all, u)

@@ -21,8 +21,22 @@ func (u *upgrade) variable(name string) *client.Variable {
 	return &u.takes[at]
 }
 
+// renamesByMove remembers what the second of two versions calls the inputs of the first.
+type renamesByMove map[[2]string]resource.Renames
+
+func (known renamesByMove) of(ctx context.Context, api *client.Client, u *upgrade) (resource.Renames, error) {
+	move := [2]string{u.From, u.To}
+	renames, asked := known[move]
+	if asked || u.From == u.To {
+		return renames, nil
+	}
+	renames, err := api.Renames(ctx, u.blueprint, u.To, u.From)
+	known[move] = renames
+	return renames, err
+}
+
 // compare notes what the new version drops of a resource's inputs, and which it needs.
-func (u *upgrade) compare(res client.Resource, next client.BlueprintInfo) {
+func (u *upgrade) compare(res client.Resource, next client.BlueprintInfo, renames resource.Renames) {
 	u.takes = next.Variables
 	u.request = client.Request{Name: res.Name, Upgrade: true, Inputs: map[string]any{}, References: map[string]string{}}
 	held := slices.Concat(slices.Collect(maps.Keys(res.Inputs)), res.SensitiveInputs)
@@ -34,10 +48,11 @@ func (u *upgrade) compare(res client.Resource, next client.BlueprintInfo) {
 	}
 	slices.Sort(held)
 	for _, name := range held {
-		if u.variable(name) == nil {
+		if u.variable(renames.Of(name)) == nil {
 			u.Drops = append(u.Drops, name)
 		}
 	}
+	held = renames.Names(held)
 	for _, variable := range next.Variables {
 		if variable.Required && !slices.Contains(held, variable.Name) {
 			u.Needs = append(u.Needs, variable.Name)

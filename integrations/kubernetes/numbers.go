@@ -38,11 +38,15 @@ func (l *look) checkNumbers(ctx context.Context, found *client.Resource) error {
 		return err
 	}
 	for _, input := range info.Variables {
-		if number := doubtful(l.spec.Inputs[input.Name], input.Shape); number != "" {
+		for _, name := range append([]string{input.Name}, input.OtherNames...) {
+			number := doubtful(l.spec.Inputs[name], input.Shape)
+			if number == "" {
+				continue
+			}
 			return &client.Error{
-				Code: client.CodeInvalid, Field: "inputs." + input.Name, Hint: "Put it in quotes.",
+				Code: client.CodeInvalid, Field: "inputs." + name, Hint: "Put it in quotes.",
 				Message: fmt.Sprintf("Kubernetes has read a value of %s as the number %s, which may not be how it was written.",
-					input.Name, number),
+					name, number),
 			}
 		}
 	}

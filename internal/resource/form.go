@@ -2,13 +2,14 @@ package resource
 
 // BlueprintInfo describes a blueprint to a form or a command line.
 type BlueprintInfo struct {
-	Name              string     `json:"name"`
-	Digest            string     `json:"digest"`
-	Title             string     `json:"title"`
-	Description       string     `json:"description"`
-	InstanceTypeInput string     `json:"instance_type_input,omitempty"`
-	SetsName          bool       `json:"sets_name,omitempty"`
-	Variables         []Variable `json:"variables"`
+	Name              string            `json:"name"`
+	Digest            string            `json:"digest"`
+	Title             string            `json:"title"`
+	Description       string            `json:"description"`
+	InstanceTypeInput string            `json:"instance_type_input,omitempty"`
+	SetsName          bool              `json:"sets_name,omitempty"`
+	Variables         []Variable        `json:"variables"`
+	Renames           map[string]string `json:"renames,omitempty"`
 
 	Operations []Operation `json:"operations,omitempty"`
 }
@@ -27,7 +28,9 @@ type Variable struct {
 	Untyped     bool   `json:"untyped,omitempty"`
 	Pick        string `json:"pick,omitempty"`
 	Shape       *Shape `json:"shape,omitempty"`
-	SnapshotOf  string `json:"snapshot_of,omitempty"`
+
+	OtherNames []string `json:"other_names,omitempty"`
+	SnapshotOf string   `json:"snapshot_of,omitempty"`
 }
 
 // Choices is what one owner may ask for.

@@ -64,6 +64,9 @@ func (s *stack) follow(page string) {
 			"i-0123456789abcdef0", aws.instance(group, map[string]string{"Env": "prod"}), "--all", "--all --tag "+aws.filter(),
 			"rigger discover", "rigger discover --region "+region, "rigger adopt", "rigger adopt --region "+region), s.admin
 	}
+	if page == upgradesPage {
+		user = s.admin
+	}
 	term := s.terminal(user)
 	for _, block := range shellBlocks(s.t, page) {
 		block = strings.NewReplacer(placeholders...).Replace(block)
@@ -105,6 +108,9 @@ func (s *stack) setTheScene(command, name string) {
 		request := adoptByType("shop-net", "aws_vpc", vpc)
 		request.Repo.Name = "docs-shop-net"
 		s.await(s.submit(s.admin, request), client.RunSucceeded)
+	case strings.HasPrefix(command, "rigger blueprint compare jobs"):
+		s.publishBadJobs("jobs", "small")
+		s.do(upgradeOf("jobs-small"))
 	case strings.HasPrefix(command, "rigger check"):
 		if _, err := s.a.Resource(s.t.Context(), name); client.CodeOf(err) == client.CodeNotFound {
 			s.do(instance(name))

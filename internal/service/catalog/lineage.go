@@ -82,6 +82,32 @@ func (s *Catalog) OtherNames(
 	return bp.OtherNames(family), err
 }
 
+// Describe returns a version with the other names of its inputs and, if from names another, the renames since that.
+func (s *Catalog) Describe(ctx context.Context, name, which, from string) (info resource.BlueprintInfo, _ error) {
+	bp, err := s.NamedVersion(ctx, name, which)
+	if err != nil {
+		return info, err
+	}
+	others, err := s.OtherNames(ctx, s.Store.Queries, bp)
+	if err != nil {
+		return info, err
+	}
+	info = bp.Info()
+	for i, variable := range info.Variables {
+		taken := func(other string) bool { return bp.Variable(other) != nil }
+		info.Variables[i].OtherNames = slices.DeleteFunc(others[variable.Name], taken)
+	}
+	if from == "" {
+		return info, nil
+	}
+	other, err := s.NamedVersion(ctx, name, from)
+	if err != nil {
+		return info, err
+	}
+	info.Renames = other.RenamesTo(bp)
+	return info, nil
+}
+
 // Route returns the way from one version to another, which may be the same. writers are the digests of those that have
 // changed the resource in question.
 func (s *Catalog) Route(

@@ -47,7 +47,7 @@ func (s *Editor) restoring(
 	if err != nil {
 		return editing{}, nil, store.Missing(err, "state version", fmt.Sprint(version))
 	}
-	kept, lost, err := s.compareStates(ctx, tx.Queries, res.ID, state.Version)
+	kept, lost, err := s.compareStates(ctx, tx.Queries, res, state.Version)
 	if err != nil {
 		return editing{}, nil, err
 	}
@@ -74,17 +74,17 @@ func (s *Editor) restoring(
 
 // compareStates returns the objects of an earlier version, and those of the current one that it lacks.
 func (s *Editor) compareStates(
-	ctx context.Context, q store.Queries, resourceID string, version int,
+	ctx context.Context, q store.Queries, res *resource.Resource, version int,
 ) (kept, lost []resource.Object, err error) {
 	if s.Secrets.Vault == nil && !s.Policy.Mentions("objects") {
 		return nil, nil, nil
 	}
-	kept, err = s.Secrets.ObjectsAt(ctx, q, resourceID, version)
+	kept, err = s.objectsAsPlanned(ctx, q, res, version)
 	if err != nil {
 		return nil, nil, err
 	}
 	// A restore is the remedy for a current state that cannot be read.
-	lost, _ = s.Secrets.ObjectsAt(ctx, q, resourceID, 0)
+	lost, _ = s.objectsAsPlanned(ctx, q, res, 0)
 	for i, object := range kept {
 		at := slices.IndexFunc(lost, func(current resource.Object) bool { return current.Address == object.Address })
 		if at < 0 {

@@ -55,6 +55,18 @@ func (s *Desk) asNowOffered(ctx context.Context, res *resource.Resource) (resour
 	return s.carry(ctx, q, res.ID, res.Spec, latest.Digest)
 }
 
+// declaredOver returns Current, which may be nil, in the terms of the version that a declaration is for.
+func (d *drafter) declaredOver(ctx context.Context) (*resource.Resource, error) {
+	if d.Current == nil || !d.Order.Upgrade {
+		return d.Current, nil
+	}
+	latest, err := d.Catalog.Latest(ctx, d.tx.Queries, d.Current.Blueprint)
+	if latest == nil || err != nil {
+		return d.Current, err
+	}
+	return d.Catalog.InTermsOf(ctx, d.tx.Queries, d.Current, latest.Digest)
+}
+
 // cross brings all that the draft builds on into the terms of the version that Wanted now has. It returns the Spec
 // from before the order and that of the revision to go back to, if any, in those terms.
 func (d *drafter) cross(ctx context.Context, unrevised, earlier resource.Spec) (_, _ resource.Spec, err error) {
@@ -75,6 +87,9 @@ func (d *drafter) cross(ctx context.Context, unrevised, earlier resource.Spec) (
 	d.renamed, err = d.Catalog.InTermsOf(ctx, q, d.Current, digest)
 	if err != nil {
 		return unrevised, earlier, err
+	}
+	if d.renamed != nil && d.renamed.Revision == wanted.Revision {
+		d.renamed.Secrets, d.renamed.Ignore = unrevised.Secrets, unrevised.Ignore
 	}
 	bp, err := d.Catalog.BlueprintAt(ctx, q, digest)
 	if err != nil {

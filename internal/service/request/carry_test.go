@@ -150,7 +150,9 @@ func TestADeclarationHoldsThroughARenameAndBack(t *testing.T) {
 	w.Ends(st.Completes, resource.RunSucceeded)
 	offerHook(w, "tier<size", "key<token!", "peer<group")
 	require.Empty(t, w.Forecast(st.DevA, st.OnWeb(upgradeOf("filed"))).Warnings)
-	require.Empty(t, w.Do(st.DevA, upgradeOf("filed")).Plan.Inputs)
+	upgrade := w.Do(st.DevA, upgradeOf("filed"))
+	require.Empty(t, upgrade.Plan.Inputs)
+	require.Equal(t, "Upgrade", upgrade.Title)
 	require.Nil(t, declare("Size", "token", "group"), "nothing differs")
 
 	both := resource.Request{Action: resource.Apply, Name: "filed", Inputs: map[string]any{"size": "m", "tier": "l"}}
@@ -161,6 +163,21 @@ func TestADeclarationHoldsThroughARenameAndBack(t *testing.T) {
 	w.Do(st.DevA, upgradeOf("filed"))
 	require.Nil(t, declare("tier", "key", "peer"))
 	require.Equal(t, []string{"group", "size", "token"}, slices.Sorted(maps.Keys(allInputs(w, "filed"))))
+}
+
+func TestADeclarationThatFollowsTheBlueprintTakesARename(t *testing.T) {
+	w := st.WithSecrets(t)
+	offerHook(w, "size", "note")
+	w.Do(st.DevA, st.Hook("filed", map[string]any{"size": "s", "note": "left out"}))
+	offerHook(w, "tier<size", "remark<note")
+	declared := st.Hook("filed", map[string]any{"size": "m"})
+	declared.Upgrade = true
+	accepted, err := w.Requests.Submit(t.Context(), st.DevA,
+		request.Order{Request: declared, Declared: &resource.Declaration{}})
+	require.NoError(t, err)
+	require.Equal(t, []string{"inputs.tier"}, st.FieldsOf(accepted.Warnings)[:1])
+	w.Ends(st.Completes, resource.RunSucceeded)
+	require.Equal(t, map[string]any{"tier": "m"}, allInputs(w, "filed"))
 }
 
 func TestAPromotionAcrossARenameKeepsTheTargetsOwnValues(t *testing.T) {

@@ -72,7 +72,11 @@ func (s *Desk) draft(
 // spellOut turns a declaration, a promotion or an adoption into the plain order that it stands for.
 func (d *drafter) spellOut(ctx context.Context) (err error) {
 	if d.Order.Declared != nil {
-		d.Order = declared(d.Order, d.Current, d.Policy)
+		base, err := d.declaredOver(ctx)
+		if err != nil {
+			return err
+		}
+		d.Order = declared(d.Order, base, d.Policy)
 	}
 	d.Order.base, err = d.beforeOwnPreview(ctx)
 	if err != nil {

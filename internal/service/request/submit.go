@@ -148,7 +148,7 @@ func (d *drafter) queue(ctx context.Context) (*resource.Submission, error) {
 			return nil, err
 		}
 	}
-	run := NewRun(ctx, d.caller, d.Current, d.Wanted, d.Order)
+	run := NewRun(ctx, d.caller, d.comparable(), d.Wanted, d.Order)
 	detail := d.describe(run)
 	res, err := d.accept(ctx, run)
 	if err != nil {

@@ -194,8 +194,13 @@ export class RiggerClient {
   }
 
   /** Describes one version of a blueprint, retired or not, by its label or digest. */
-  getBlueprint(name: string, version = 'current'): Promise<T.BlueprintInfo> {
-    return this.#json('GET', path`/blueprints/${name}/versions/${version}`);
+  getBlueprint(name: string, version = 'current', from?: string): Promise<T.BlueprintInfo> {
+    return this.#json('GET', path`/blueprints/${name}/versions/${version}`, { query: { from } });
+  }
+
+  /** Says how a version differs from the one before it. */
+  compareVersions(name: string, version: string): Promise<T.Comparison> {
+    return this.#json('GET', path`/blueprints/${name}/versions/${version}/changes`);
   }
 
   checkName(name: string): Promise<T.NameCheck> {

@@ -11,6 +11,7 @@ export type Caller = Schemas['Caller'];
 export type Change = Schemas['Change'];
 export type Charge = Schemas['Charge'];
 export type Choices = Schemas['Choices'];
+export type Comparison = Schemas['Comparison'];
 export type Cost = Schemas['Cost'];
 export type Decision = Schemas['Decision'];
 export type Coverage = Schemas['Coverage'];

@@ -8,6 +8,7 @@ import { Panel } from '../parts/Panel';
 import { When } from '../parts/When';
 import { rootRouteRef } from '../routes';
 import { count, shortRef } from '../text/names';
+import { VersionChanges } from './VersionChanges';
 
 function InUse({ version }: { version: BlueprintVersion }) {
   const root = useRouteRef(rootRouteRef)();
@@ -89,6 +90,7 @@ export function Blueprints() {
             ) : (
               <Text color="secondary">With Rigger</Text>
             ),
+          Changes: version => <VersionChanges version={version} />,
           Notes: version => <Notes version={version} offered={offered.has(version.blueprint)} />,
         }}
       />

@@ -17,7 +17,7 @@ import { Loaded } from '../parts/Loaded';
 import { Section } from '../parts/Section';
 import { DraftDialog } from '../resource/dialogs/DraftDialog';
 import { Dropped } from '../resource/dialogs/Dropped';
-import { carriedTo } from '../resource/versionNews';
+import { carriedTo, renamedFor } from '../resource/versionNews';
 import { inputOf, siblingName } from './differences';
 import { asPromotion, inherited, suggestedPath, withSecrets, type Offer } from './promotion';
 
@@ -40,14 +40,15 @@ export function PromoteDialog({ onChange, onClose, ...opened }: Props) {
   const [typedPath, setPath] = useState<string>();
   const path = typedPath ?? suggestedPath(offer);
   const [released, setReleased] = useState<string[]>([]);
+  const query = useBlueprint(source, target?.blueprint_digest);
+  const carried = (sibling: Offer['target']) => sibling && renamedFor(query.value, sibling);
   const ownOf = (sibling: Offer['target']) =>
-    (sibling?.overrides ?? []).filter(input => !released.includes(input));
+    (carried(sibling)?.overrides ?? []).filter(input => !released.includes(input));
   const own = ownOf(target);
-  const query = useBlueprint(source);
   const blueprint = query.value && withSecrets(query.value, source);
   const { form, changes, check, reloaded, rebase } = useDraft(
     blueprint,
-    inherited(offer, own, blueprint?.variables),
+    inherited({ ...offer, target: carried(target) }, own, blueprint?.variables),
   );
 
   const moved = path !== (target?.deliver?.vault_path ?? '');
@@ -78,7 +79,7 @@ export function PromoteDialog({ onChange, onClose, ...opened }: Props) {
       );
     }
     const present = { source: from, target: to, promotion: offered };
-    rebase(inherited(present, ownOf(to), blueprint?.variables));
+    rebase(inherited({ ...present, target: carried(to) }, ownOf(to), blueprint?.variables));
     setOffer(present);
     if (to) setRegion(to.region);
   }

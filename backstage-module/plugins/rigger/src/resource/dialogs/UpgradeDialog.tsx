@@ -25,7 +25,7 @@ export function UpgradeDialog(props: DialogProps) {
       if (!newer) return { held };
       const [from, to] = await Promise.all([
         rigger.getBlueprint(blueprint, digest),
-        rigger.getBlueprint(blueprint, newer.digest),
+        rigger.getBlueprint(blueprint, newer.digest, digest),
       ]);
       return { held, move: { label: newer.label, from, to } };
     },
