@@ -25,7 +25,8 @@ func Missing(source, version string, need pins.Need) *resource.Error {
 	name := resource.ProviderName(source)
 	lack := resource.Errorf(CodeProviderMissing, "The provider mirror lacks %s.", name)
 	if version != "" {
-		lack = resource.Errorf(CodeProviderMissing, "The provider mirror lacks %s %s, which this run must use.", name, version)
+		lack = resource.Errorf(CodeProviderMissing,
+			"The provider mirror lacks %s %s, which this run must use.", name, version)
 	} else if len(need.Constraints) > 0 {
 		lack = resource.Errorf(CodeProviderMissing, "The provider mirror has no version of %s that meets %q.", name, need)
 	}
