@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"crypto/rand"
 	"maps"
 	"net/http"
@@ -37,9 +38,23 @@ func applyingAs(role string) func(*config.Config) {
 	return usingAccount(func(account *config.Account) { account.Role = role })
 }
 
+// reaches waits until a run makes a held call, and fails if it ends before that.
+func (s *stack) reaches(run *client.Run, held *faultproxy.Rule) {
+	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
+	defer cancel()
+	go func() {
+		defer cancel()
+		_, _ = s.admin.Wait(ctx, run.ID, client.RunWaiting)
+	}()
+	select {
+	case <-held.Hit():
+	case <-ctx.Done():
+		require.FailNow(s.t, "the call never came", s.log(run))
+	}
+}
+
 // outlast keeps a call waiting for three lifetimes.
 func outlast(t *testing.T, held *faultproxy.Rule) {
-	struck(t, held)
 	end := time.Now().Add(3 * lifetime)
 	eventually(t, func(c *assert.CollectT) { require.True(c, time.Now().After(end)) })
 	held.Remove()
@@ -79,7 +94,9 @@ const slowModule = `
 func (s *stack) beginSlowly(name, more string) (*client.Run, *faultproxy.Rule) {
 	s.publish(folder(s.t, "blueprint.yaml", "name: slow\nallow: {provisioners: true}", "module/main.tf", slowModule+more))
 	held := s.aws.Inject(faultproxy.Action("CreateSecurityGroup").Mentioning("-held"), faultproxy.HoldReply(), 1)
-	return s.submit(s.a, from("slow", name, nil)), held
+	run := s.submit(s.a, from("slow", name, nil))
+	s.reaches(run, held)
+	return run, held
 }
 
 func TestAnApplyOnAWSOutlastsThreeLifetimes(t *testing.T) {
@@ -109,7 +126,6 @@ func TestAnApplyOnAWSOutlastsThreeLifetimes(t *testing.T) {
 			address, issued := vaultTap(t)
 			s := newStack(t, applyingAs(role), adjust, func(c *config.Config) { c.Vault.Address = address })
 			run, held := s.beginSlowly("outlasts-"+name, provisioner)
-			struck(t, held)
 			places := filesUnder(t, s.workspace(run))
 			outlast(t, held)
 			require.Contains(t, s.succeedsAtOnce(run), "assumed-role/"+role)
@@ -147,6 +163,7 @@ func TestAResizeOutlastsThreeLifetimes(t *testing.T) {
 	s.do(instance("outlasts-resize"))
 	held := s.aws.Inject(faultproxy.Action("StopInstances"), faultproxy.HoldReply(), 1)
 	run := s.submit(s.a, change("outlasts-resize", "instance_type", "t3.small"))
+	s.reaches(run, held)
 	outlast(t, held)
 	s.succeedsAtOnce(run)
 }
@@ -173,7 +190,7 @@ func TestAnApplyOnGoogleOutlastsThreeLifetimes(t *testing.T) {
 			request := inGoogle("gcp-storage-bucket", "g-outlasts-"+name)
 			request.Inputs = map[string]any{"bucket_name": request.Name}
 			run := s.submit(s.a, request)
-			struck(t, held)
+			s.reaches(run, held)
 			places := filesUnder(t, s.workspace(run))
 			outlast(t, held)
 			s.succeedsAtOnce(run)
@@ -194,7 +211,6 @@ func TestOnlyALongOutageOfVaultEndsAnApply(t *testing.T) {
 	}
 	sealed := faultproxy.Answer(http.StatusServiceUnavailable, nil, `{"errors":["Vault is sealed"]}`)
 	run, held := s.beginSlowly("outage", "")
-	struck(t, held)
 
 	renewals := strings.Count(s.log(run), "Vault renewed")
 	vault.Inject(faultproxy.Route(http.MethodGet, "/v1/aws/creds/"+role), sealed, 3)
