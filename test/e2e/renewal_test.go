@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"maps"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -114,12 +113,12 @@ func TestAnApplyOnAWSOutlastsThreeLifetimes(t *testing.T) {
 	    END
 	  }
 	}`
+	older := t.TempDir()
+	sandboxtest.AddOlder(t, older, "aws", "5.100.0")
 	for name, adjust := range map[string]func(*config.Config){
 		"fast":  func(*config.Config) {},
 		"plain": func(c *config.Config) { c.Engine.DisableFastPath = true },
-		"older": func(c *config.Config) {
-			c.Engine.PluginDir = filepath.Join(string(servers.Tools), "older", "aws-5.100.0", "plugins")
-		},
+		"older": func(c *config.Config) { c.Engine.PluginDir = older },
 	} {
 		t.Run(name, func(t *testing.T) {
 			role := briefRole(t)
