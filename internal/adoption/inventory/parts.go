@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // grow gives some objects their parts, and those theirs.
@@ -113,24 +114,30 @@ func (s *Survey) inherit(ctx context.Context, part *Object) (err error) {
 		}
 	}
 	if parent != nil && parent.Exclusion != nil && !parent.Exclusion.PartsFree {
+		listed := s.loaded[parent.Type] && s.objects[parent.Type][parent.ID] != nil
 		part.Managed = parent.Managed
 		part.Exclusion = &cloud.Exclusion{
 			Reason: "It is part of " + parent.ID + ". " + parent.Exclusion.Reason,
 			// Where the parent is listed with its reason, that says all.
-			Hidden: parent.Hidden() || !parent.Managed && s.loaded[parent.Type],
+			Hidden: parent.Hidden() || !parent.Managed && listed,
 		}
 	}
 	return nil
 }
 
-// parentNamed finds what a part belongs to where only the part was asked for. If it cannot, the part stands alone.
+// parentNamed finds what a part belongs to where only the part was asked for. It returns nil if there is no such
+// object. One that cannot be read may be anybody's, so it comes back excluded.
 func (s *Survey) parentNamed(ctx context.Context, parentType, name string) (*Object, error) {
 	for _, known := range s.objects[parentType] {
 		if known.AnswersTo(name) {
 			return known, nil
 		}
 	}
-	imported, _ := s.Reader.Import(ctx, parentType, name)
+	imported, err := s.Reader.Import(ctx, parentType, name)
+	if err != nil {
+		unread := &cloud.Exclusion{Reason: "That cannot be read, so it may be somebody's. " + resource.MessageOf(err)}
+		return &Object{Type: parentType, ID: name, Exclusion: unread}, ctx.Err()
+	}
 	if imported == nil {
 		return nil, nil
 	}

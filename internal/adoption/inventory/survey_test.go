@@ -272,6 +272,15 @@ func TestAPartIsNotOfferedWithoutKnowingWhoHoldsItsParent(t *testing.T) {
 	require.Empty(t, found)
 }
 
+func TestAPartIsNotOfferedIfItsParentCannotBeRead(t *testing.T) {
+	r := network()
+	r.failing = map[string]error{"aws_route_table": resource.Errorf("aws_access_denied", "Access is denied.")}
+	found, err := r.survey(t).One(t.Context(), "aws_route", "r-out")
+	require.NoError(t, err)
+	require.Equal(t, []string{"r-out: It is part of rtb-1. That cannot be read, so it may be somebody's. Access is denied."},
+		outline(found))
+}
+
 func TestRiggersOwnRolesAndTheirPartsAreNeverShown(t *testing.T) {
 	r := new(region).with("aws_iam_role", "rigger-apply", "name=rigger-apply").
 		with("aws_iam_role", "vault", "arn=arn:vault").
