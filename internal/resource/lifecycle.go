@@ -160,7 +160,7 @@ func (r *Run) ending(res *Resource) *Error {
 		ending = *r.Error
 	}
 	if r.Status == RunCancelled && ending.Code != CodeRejected {
-		if len(r.Effects) > 0 {
+		if r.leftChanges() {
 			ending.Message = "" // The effects say all that the worker's note does.
 		}
 		ending.Code, ending.Message = CodeCancelled, fmt.Sprintf("The %s was cancelled. %s", r.Action, ending.Message)

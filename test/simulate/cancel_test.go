@@ -75,7 +75,8 @@ func TestAResizeThatIsCancelledAtAnyMomentLeavesATrueRecord(t *testing.T) {
 		require.Equal(t, found.stopped, told, "the restart, at %s: %v", found.moment, found.run.Effects)
 		if told {
 			restarts++
-			require.Contains(t, found.res.Error.Message, "was restarted, and is running on its old type, t3.nano")
+			require.Contains(t, found.res.Error.Message, "running on its old type, t3.nano. The instance was restarted.")
+			require.Equal(t, 1, strings.Count(found.res.Error.Message, "old type"))
 		}
 	}
 	require.Positive(t, restarts)

@@ -50,8 +50,8 @@ func (c *Control) saw(ctx context.Context, t turn, found work.Aftermath) error {
 // sideEffects says what a restart has done that cannot be put back.
 func sideEffects(was, is *resource.Resource, restarted bool) (sentences []string) {
 	if restarted && is.Power == resource.PowerRunning && is.InstanceType == was.InstanceType {
-		sentences = append(sentences,
-			"The instance was restarted, and is running on its old type, "+is.InstanceType+".")
+		// The worker's own words, which go before these, name the type.
+		sentences = append(sentences, "The instance was restarted.")
 	}
 	before, _ := was.Outputs["public_ip"].(string)
 	after, _ := is.Outputs["public_ip"].(string)

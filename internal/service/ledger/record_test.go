@@ -66,8 +66,8 @@ func TestACancelThatIsPutBackTellsOfTheNewAddress(t *testing.T) {
 
 	res := w.Get("web")
 	require.Equal(t, []any{resource.Ready, "203.0.113.2"}, []any{res.Status, res.Outputs["public_ip"]})
-	require.EqualError(t, res.Error, "The apply was cancelled. The instance was restarted, and is running on its old type, "+
-		"t3.nano. Its public address has changed from 203.0.113.1 to 203.0.113.2.")
+	require.EqualError(t, res.Error, "The apply was cancelled. The instance was restarted. "+
+		"Its public address has changed from 203.0.113.1 to 203.0.113.2.")
 }
 
 func TestARunThatCannotBeLookedAtKeepsItsShareOfTheQuota(t *testing.T) {
