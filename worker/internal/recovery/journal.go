@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/client/exact"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/lease"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -34,6 +35,10 @@ type Journal struct {
 		NoteMade(terraform.Create)
 	}
 	Logger *slog.Logger
+
+	// past was read while the state was pastOf. It holds until that changes, or an entry is settled.
+	past   *work.Past
+	pastOf *statefile.State
 }
 
 // Intend outlasts an outage of the database for as long as Terraform waits.
@@ -81,5 +86,18 @@ func (j *Journal) read(ctx context.Context) ([]terraform.Create, error) {
 }
 
 func (j *Journal) settle(ctx context.Context, settlement work.Settlement) error {
+	j.past = nil
 	return j.Books.Settle(ctx, j.Tenure.Lease, settlement)
+}
+
+// pastAt returns the resource's past, given its current state.
+func (j *Journal) pastAt(ctx context.Context, current *statefile.State) (work.Past, error) {
+	if j.past != nil && j.pastOf == current {
+		return *j.past, nil
+	}
+	past, err := j.Books.Past(ctx, j.Tenure.Lease)
+	if err == nil {
+		j.past, j.pastOf = &past, current
+	}
+	return past, err
 }

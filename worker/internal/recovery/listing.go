@@ -41,7 +41,7 @@ func (r Recovery) list(ctx context.Context, session cloud.Session, objectType st
 	if len(objects) == 0 {
 		return found, nil
 	}
-	found.past, err = r.Journal.Books.Past(ctx, r.Journal.Tenure.Lease)
+	found.past, err = r.Journal.pastAt(ctx, r.State.Parsed())
 	if err != nil {
 		return found, err
 	}

@@ -35,10 +35,11 @@ type world struct {
 	// read answers an import.
 	read     func(id string) (values, error)
 	imported map[string]string
+	// asked counts the reads of the past.
+	asked int
 }
 
 func (w *world) Creates(context.Context, work.Lease) ([]work.Create, error)    { return w.creates, nil }
-func (w *world) Past(context.Context, work.Lease) (work.Past, error)           { return w.past, nil }
 func (w *world) Find(context.Context, string) ([]cloud.Object, error)          { return w.listed, nil }
 func (w *world) Region(string) cloud.Session                                   { return w }
 func (*world) Intend(context.Context, work.Lease, work.Create) error           { return nil }
@@ -51,6 +52,11 @@ func (*world) Apply(context.Context) error                                     {
 func (*world) Untaint(context.Context, string) error                           { return nil }
 func (*world) NoteEarlier([]terraform.Create)                                  {}
 func (*world) NoteMade(terraform.Create)                                       {}
+
+func (w *world) Past(context.Context, work.Lease) (work.Past, error) {
+	w.asked++
+	return w.past, nil
+}
 
 func (w *world) Settle(_ context.Context, _ work.Lease, settled work.Settlement) error {
 	w.creates = slices.DeleteFunc(w.creates, func(create work.Create) bool { return create.ID == settled.ID })
@@ -194,9 +200,10 @@ func TestADestroyEndsOnlyWhenNothingButBackupsIsLeft(t *testing.T) {
 	require.False(t, resource.IsFinal(err))
 	r.Run.Attempt = maxLeftoverAttempts
 	require.True(t, resource.IsFinal(r.ConfirmGone(t.Context())))
+	require.Equal(t, 1, w.asked, "the past is read again only when it can have changed")
 
 	w.past.Deleted = work.Keys{work.Key("i-1")}
-	require.NoError(t, r.ConfirmGone(t.Context()))
+	require.NoError(t, w.recovery(t).ConfirmGone(t.Context()))
 }
 
 func TestADuplicateIsExcusedOnlyIfTheAttemptLeftSomething(t *testing.T) {
