@@ -118,9 +118,9 @@ func filesUnder(t *testing.T, dir string) map[string]string {
 func (s *stack) workspace(run *client.Run) (dir string) {
 	// Other tests' workspaces come and go meanwhile, so errors are passed over.
 	_ = filepath.WalkDir(s.config.Engine.DataDir, func(path string, _ fs.DirEntry, _ error) error {
-		if filepath.Base(path) == "terraform.tfvars" {
+		if filepath.Base(path) == "label" {
 			if values, _ := os.ReadFile(path); strings.Contains(string(values), run.ResourceID) {
-				dir = filepath.Dir(filepath.Dir(path))
+				dir = filepath.Dir(path)
 			}
 		}
 		return nil

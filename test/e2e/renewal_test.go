@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -91,7 +92,8 @@ const slowModule = `
 
 // beginSlowly starts an apply of slowModule and some more code, and holds the reply to its second create.
 func (s *stack) beginSlowly(name, more string) (*client.Run, *faultproxy.Rule) {
-	s.publish(folder(s.t, "blueprint.yaml", "name: slow\nallow: {provisioners: true}", "module/main.tf", slowModule+more))
+	manifest := fmt.Sprintf("name: slow\nallow: {provisioners: %t}", strings.Contains(more, "provisioner"))
+	s.publish(folder(s.t, "blueprint.yaml", manifest, "module/main.tf", slowModule+more))
 	held := s.aws.Inject(faultproxy.Action("CreateSecurityGroup").Mentioning("-held"), faultproxy.HoldReply(), 1)
 	run := s.submit(s.a, from("slow", name, nil))
 	s.reaches(run, held)
