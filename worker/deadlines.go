@@ -9,8 +9,9 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// ownWaitLimit bounds, within worker.apply_timeout, the waits that no provider's timeout does.
-const ownWaitLimit = 30 * time.Minute // Limit: time to stop, start or resize an instance, and to verify a change.
+// ownWaitLimit bounds, within worker.apply_timeout, the waits that no provider's timeout does: to stop, start or resize
+// an instance, and to verify a change.
+const ownWaitLimit = 30 * time.Minute
 
 // limit returns the context of a step. The first step of a phase sets the deadline for all of them. It also ends when
 // the credentials are about to.
