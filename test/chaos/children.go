@@ -17,8 +17,8 @@ import (
 func findChild(ctx context.Context, worker int, accessKeyID string, provider bool) *os.Process {
 	child, env := childWith(worker, false, func(env map[string]string) bool { return keyOf(ctx, env) == accessKeyID })
 	if child != nil && provider {
-		const workspace = "RIGGER_WORKSPACE"
-		child, _ = childWith(worker, true, func(other map[string]string) bool { return other[workspace] == env[workspace] })
+		const marker = "RIGGER_WORKSPACE"
+		child, _ = childWith(worker, true, func(other map[string]string) bool { return other[marker] == env[marker] })
 	}
 	return child
 }

@@ -80,7 +80,8 @@ func (c *Cloud) Provider(_ cloud.Target, labels cloud.Labels) cloud.Provider {
 
 // Connect can meet a Vault that is sealed.
 func (c *Cloud) Connect(_ context.Context, target cloud.Target, access cloud.Access) (cloud.Session, error) {
-	keys := Keys{RunID: strings.TrimPrefix(access.Name, "rigger-"), Account: target.AccountID, ReadOnly: access.ReadOnly}
+	runID := strings.TrimPrefix(access.Name, "rigger-")
+	keys := Keys{RunID: runID, Account: target.AccountID, ReadOnly: access.ReadOnly}
 	return &session{c, keys}, failure(c.At("credentials", Throttled))
 }
 
