@@ -141,8 +141,8 @@ func (u *upgrade) row() []string {
 		resource.ShortDigest(u.To)), tally(u.Plan), u.Result, note}
 }
 
-// outdated returns the resources on an old digest or an old provider: those named or, without names, all that the caller
-// owns.
+// outdated returns the resources on an old digest or an old provider: those named or, without names, all that the
+// caller owns.
 func (a *app) outdated(
 	ctx context.Context, filter client.ResourceFilter, names []string, asked resource.Providers,
 ) ([]*upgrade, error) {
