@@ -1,0 +1,36 @@
+package worker
+
+import (
+	"testing"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/worker/internal/terraform"
+)
+
+func TestAnOlderProviderMayNotLoseAnObject(t *testing.T) {
+	const address = "aws_sns_topic.west"
+	res := &resource.Resource{}
+	b := &bench{attempt: &attempt{Claim: work.Claim{Resource: res, Run: &resource.Run{ResourceName: "alerts"}}}}
+	planned := &terraform.PlanResult{Raw: &tfjson.Plan{ResourceDrift: []*tfjson.ResourceChange{
+		{Address: address, Change: &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionDelete}}},
+	}}}
+	err := b.refuseOrphans(planned, []string{address})
+	require.Equal(t, codeBeyondProvider, resource.CodeOf(err))
+	require.ErrorContains(t, err, address)
+	require.NoError(t, b.refuseOrphans(planned, []string{"random_password.this"}), "its own provider has not moved")
+
+	res.Drift.Changes = []resource.Change{{Address: address, Action: resource.Delete}}
+	require.NoError(t, b.refuseOrphans(planned, []string{address}), "the newer provider has missed it too")
+}
+
+func TestABareMajorVersionWasNoUpperBound(t *testing.T) {
+	for constraint, was := range map[string]string{
+		"~> 5": ">= 5", "~>5, != 5.1.0": ">= 5, != 5.1.0", "~> 5.0": "~> 5.0", ">= 4, ~> 5.10.1": ">= 4, ~> 5.10.1",
+	} {
+		require.Equal(t, was, bareMajor.ReplaceAllString(constraint, ">= $1"))
+	}
+}
