@@ -11,7 +11,7 @@ import (
 
 func (a *app) compareCommand() *cobra.Command {
 	var from string
-	cmd := a.remote("compare BLUEPRINT [LABEL]", "Say how a version, by default the current one, differs from the one before",
+	cmd := a.remote("compare BLUEPRINT [LABEL]", "Say how a version, or the current one, differs from the one before",
 		func(ctx context.Context, args []string) error {
 			args = append(args, "current")
 			comparison, err := a.api.CompareVersions(ctx, args[0], args[1], from)

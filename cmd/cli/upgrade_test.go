@@ -18,6 +18,7 @@ func fleet(t *testing.T, failing string) {
 		return client.Resource{Name: name, Status: status, Blueprint: "b", Spec: client.Spec{Owner: owner, BlueprintDigest: digest}}
 	}
 	api.answer("GET /v1/me", client.Caller{User: "me"})
+	api.answer("GET /v1/blueprints/b/versions/new", client.BlueprintInfo{})
 	api.answer("GET /v1/blueprints", page(client.BlueprintInfo{Name: "b", Digest: "new"}))
 	api.answer("GET /v1/resources/id-1", web)
 	api.answer("GET /v1/resources", page(
@@ -70,6 +71,7 @@ func movingOn(t *testing.T) *script {
 	}
 	tier := client.Variable{Name: "tier", Type: "string", Required: true}
 	api.answer("GET /v1/me", client.Caller{User: "me"})
+	api.answer("GET /v1/blueprints/b/versions/new", client.BlueprintInfo{})
 	api.answer("GET /v1/blueprints", page(client.BlueprintInfo{Name: "b", Digest: "new", Variables: []client.Variable{tier}}))
 	api.answer("GET /v1/resources", page(old("a", map[string]any{"legacy": "on"}), old("b", map[string]any{"tier": "own"})))
 	api.play(client.Run{Status: client.RunSucceeded, Plan: resize})
@@ -106,9 +108,17 @@ func TestAnUpgradeAsksAPersonOnlyForWhatIsLacking(t *testing.T) {
 
 func TestAnUpgradeNeitherDropsNorNeedsTheModulesName(t *testing.T) {
 	var unlisted, listed upgrade
-	unlisted.compare(client.Resource{Spec: client.Spec{Inputs: map[string]any{"name": "Orders"}}}, client.BlueprintInfo{SetsName: true})
+	unlisted.compare(client.Resource{Spec: client.Spec{Inputs: map[string]any{"name": "Orders"}}}, client.BlueprintInfo{SetsName: true}, nil)
 	require.Empty(t, unlisted.Drops)
 	next := client.BlueprintInfo{Variables: []client.Variable{{Name: "name", Required: true}}}
-	listed.compare(client.Resource{Spec: client.Spec{KeptName: new("Orders")}}, next)
+	listed.compare(client.Resource{Spec: client.Spec{KeptName: new("Orders")}}, next, nil)
 	require.Empty(t, listed.Needs)
+}
+
+func TestAnUpgradeNeitherNeedsNorDropsARenamedInput(t *testing.T) {
+	var u upgrade
+	held := client.Resource{Spec: client.Spec{Inputs: map[string]any{"size": "s", "tier": "old"}}}
+	next := client.BlueprintInfo{Variables: []client.Variable{{Name: "tier", Required: true}}}
+	u.compare(held, next, map[string]string{"size": "tier", "tier": ""})
+	require.Equal(t, "Drops tier.", u.inputsNote())
 }

@@ -42,7 +42,7 @@ func (s *Catalog) Publish(
 		return nil, err
 	}
 	var next candidate
-	version, err := s.changeVersions(ctx, bp.Name, func(tx *store.Tx, versions []resource.BlueprintVersion) (string, error) {
+	add := func(tx *store.Tx, versions []resource.BlueprintVersion) (_ string, err error) {
 		next, err = s.consider(ctx, tx.Queries, caller, bp, versions, label, ref)
 		if err != nil {
 			return "", err
@@ -51,7 +51,8 @@ func (s *Catalog) Publish(
 		return bp.Digest, errors.Join(tx.KeepVersion(ctx, next.stored), tx.AddVersion(ctx, next.BlueprintVersion),
 			tx.Enqueue(ctx, store.ReviewJob{Digest: bp.Digest}),
 			tx.Audit(ctx, caller, resource.AuditEntry{Action: "blueprint.publish", Detail: strings.TrimSpace(detail)}))
-	})
+	}
+	version, err := s.changeVersions(ctx, bp.Name, add)
 	if err != nil {
 		return nil, err
 	}

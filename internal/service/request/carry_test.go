@@ -264,3 +264,19 @@ func TestIgnoredDriftFollowsAMovedBlockAndComesBack(t *testing.T) {
 		require.Equal(t, []string{step[1]}, w.Get("quiet").Ignore)
 	}
 }
+
+func TestAnotherOwnersConsentToAReferenceOutlastsARename(t *testing.T) {
+	w := st.WithSecrets(t)
+	offerHook(w, "group", "spare")
+	theirs := st.VM("net", "dev", st.Sized("t3.nano"))
+	theirs.Owner = st.TeamB
+	w.Do(st.DevB, theirs)
+	create := st.Hook("guest", nil)
+	create.References = map[string]string{"group": referred}
+	require.NoError(t, w.Approve(st.DevB, w.Hold(st.DevA, create)))
+	w.Ends(st.Completes, resource.RunSucceeded)
+
+	offerHook(w, "peer<group", "spare")
+	w.Do(st.DevA, upgradeOf("guest"))
+	w.Hold(st.DevA, resource.Request{Name: "guest", References: map[string]string{"spare": referred}})
+}
