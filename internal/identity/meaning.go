@@ -19,7 +19,12 @@ func (c *Catalog) Meant(userType, path string) []string {
 		return known.([]string)
 	}
 	var meant []string
-	if !naming(userType).Plain.MatchString(key) {
+	switch spelling := naming(userType); {
+	case spelling.Plain.MatchString(key):
+	case spelling.IsCopy(key):
+		// The provider has no type for what the argument names, so the argument stands for one.
+		meant = []string{key}
+	default:
 		meant = slices.Compact(slices.Sorted(slices.Values(c.derive(userType, path))))
 	}
 	c.meanings.Store(key, meant)

@@ -93,7 +93,9 @@ func (c *Catalog) mentions(o Object, home Place, meant func(path string) []strin
 			types := meant(path)
 			if whole >= 0 {
 				// A name can look like an id, as one that ends in a part of its resource's id does.
-				types = slices.DeleteFunc(slices.Clone(types), func(objectType string) bool { return !c.ByName(objectType) })
+				types = slices.DeleteFunc(slices.Clone(types), func(objectType string) bool {
+					return !c.ByName(objectType) && !vendor.Naming.IsCopy(objectType)
+				})
 			}
 			if len(types) > 0 {
 				mentions = append(mentions, Mention{

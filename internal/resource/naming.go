@@ -21,6 +21,7 @@ type Naming struct {
 	// Plain matches the TYPE.ARGUMENT that only look as if they named another object.
 	Plain *regexp.Regexp
 	// Copies matches the types, the ids and the full names of snapshots, if the cloud can tell what those are of.
+	// For a provider without such types, it matches the TYPE.ARGUMENT that name one.
 	Copies *regexp.Regexp
 	// Public matches the ids and names of what the cloud offers to everyone, and Local the data sources that ask it
 	// nothing.

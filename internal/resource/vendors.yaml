@@ -87,6 +87,7 @@
     parts: ^(default_(security_group|route_table|network_acl)_id|main_route_table_id|primary_network_interface_id|root_block_device\.volume_id|master_user_secret\.secret_arn|unique_id)$
     plain: ^aws_(rds|docdb|neptune|redshift)\w*\.(database|db)_name$|\.final_snapshot_(identifier|name)$
     copies: "^aws_(db|rds|docdb|neptune)(_cluster)?_snapshot(_copy)?$|^(db|cluster)-[A-Z0-9]{26}$|\
+      ^awscc_(rds|docdb|neptune)_db_(instance|cluster)\\.(db_(cluster_)?)?snapshot_identifier$|\
       (?i)^arn:[^:]*:rds:[^:]*:[^:]*:(cluster-)?(snapshot|auto-backup):"
     public: (^|:parameter|resolve:ssm:)/aws/service/|:aws:policy/|(^|:)alias/aws/
     local: ^aws_(iam_policy_document|arn|partition|region|caller_identity|default_tags|cloudwatch_log_data_protection_policy_document)$
