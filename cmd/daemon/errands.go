@@ -49,6 +49,9 @@ func (e errands) prices(ctx context.Context, job *river.Job[store.PriceJob]) err
 }
 
 func (e errands) snapshots(ctx context.Context, job *river.Job[store.SnapshotsJob]) error {
+	if store.Abandoned(job.JobRow, snapshot.Patience) {
+		return nil
+	}
 	if err := e.index(ctx); err != nil {
 		return err
 	}

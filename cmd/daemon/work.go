@@ -22,7 +22,10 @@ import (
 	"github.com/rigger/rigger/worker"
 )
 
-const errandsAtOnce = 8
+const (
+	errandsAtOnce  = 8
+	listingsAtOnce = 4
+)
 
 // runWorker joins a worker to the database in the same process, until ctx ends and its runs have drained.
 func runWorker(ctx context.Context, svc *service.Service, log *slog.Logger) error {
@@ -55,8 +58,8 @@ func runWorker(ctx context.Context, svc *service.Service, log *slog.Logger) erro
 	handle(jobs, river.JobTimeoutDefault, do.postEvent)
 
 	slots := w.Slots()
-	queue, err := svc.Store.Consumer(jobs, map[string]int{store.RunQueue: slots, store.ErrandQueue: errandsAtOnce},
-		true, log)
+	atOnce := map[string]int{store.RunQueue: slots, store.ErrandQueue: errandsAtOnce, store.ListingQueue: listingsAtOnce}
+	queue, err := svc.Store.Consumer(jobs, atOnce, true, log)
 	if err != nil {
 		return err
 	}

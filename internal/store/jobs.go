@@ -12,11 +12,13 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// The queues. Workers serve RunQueue and ErrandQueue; only the API, which holds the forge's key, serves RecordQueue.
+// The queues. Only the API, which holds the forge's key, serves RecordQueue, and workers serve the others. Any reader
+// can fill ListingQueue, so nothing else waits in it.
 const (
-	RunQueue    = "runs"
-	ErrandQueue = "errands"
-	RecordQueue = "records"
+	RunQueue     = "runs"
+	ErrandQueue  = "errands"
+	ListingQueue = "listings"
+	RecordQueue  = "records"
 )
 
 // fetchCooldown is also how long River holds back a wake-up, so it is kept short.
