@@ -40,7 +40,8 @@ type Holder struct {
 	Object string
 	// Adopted is set if the object is older than its resource.
 	Adopted bool
-	// Copy is set if the object is a snapshot. It stays its resource's when that has ended.
+	// Copy is set if the object is a snapshot. It stays its resource's when that has ended. Only a snapshot's holder
+	// can be nobody.
 	Copy bool
 }
 

@@ -1,6 +1,10 @@
 package store
 
-import "context"
+import (
+	"context"
+
+	"github.com/rigger/rigger/internal/work"
+)
 
 // NoteOrigins records for good that a resource has had the objects which snapshots know by some origins.
 func (q Queries) NoteOrigins(ctx context.Context, resourceID string, origins []string) error {
@@ -16,12 +20,19 @@ func (q Queries) Origins(ctx context.Context, resourceID string) ([]string, erro
 	return scalars[string](ctx, q, `SELECT origin FROM origins WHERE resource_id = $1 ORDER BY origin`, resourceID)
 }
 
+// Bygones returns the objects that a resource had before origins were kept.
+func (q Queries) Bygones(ctx context.Context, resourceID string) (work.Keys, error) {
+	return scalars[string](ctx, q, `SELECT key FROM bygones WHERE resource_id = $1`, resourceID)
+}
+
 // Originator returns the id of the resource that has the object with an origin or, failing that, had it last. It is
 // empty if none ever did.
 func (q Queries) Originator(ctx context.Context, origin string) (string, error) {
 	return scalar[string](ctx, q, `
 		SELECT coalesce((
-			SELECT id::text FROM origins JOIN resources ON id = resource_id WHERE origin = $1
+			SELECT id::text FROM resources WHERE id IN (
+				SELECT resource_id FROM origins WHERE origin = $1
+				UNION SELECT resource_id FROM bygones WHERE key = cloud_key($1))
 			ORDER BY retired, created_at DESC LIMIT 1
 		), '')`, origin)
 }

@@ -146,7 +146,12 @@ func TestAHandMadeSnapshotOfALateReleaseKeepsItsNamesAndGetsAPassword(t *testing
 		"DBInstanceClass='db.t4g.micro', AllocatedStorage=20, StorageEncrypted=True, MasterUsername='admin1', "+
 		"MasterUserPassword='the-old-one', DBName='old'); "+
 		"c.delete_db_instance(DBInstanceIdentifier='patched', FinalDBSnapshotIdentifier='patched')")
-	s.do(restoring("patched-1", "patched"))
+	unowned := s.await(s.submit(s.a, restoring("patched-1", "patched")), client.RunWaiting)
+	require.Contains(t, strings.Join(unowned.Approval.Reasons, " "), "nothing tells whose")
+	s.as(s.admin, "approve", unowned.ID)
+	s.await(unowned, client.RunSucceeded)
+	boto(t, "rds", "c.add_tags_to_resource(Tags=[{'Key': 'rigger:owner', 'Value': 'team-a'}], "+
+		"ResourceName=c.describe_db_snapshots(DBSnapshotIdentifier='patched')['DBSnapshots'][0]['DBSnapshotArn'])")
 
 	restored := s.aws.Inject(faultproxy.Action("RestoreDBInstanceFromDBSnapshot"), faultproxy.HoldReply(), 1)
 	run := s.submit(s.a, restoring("patched-2", "patched"))

@@ -69,20 +69,14 @@ func (s *Judge) Demands(
 				continue
 			}
 			source, err := whose(ctx, q, holder)
-			if err != nil {
+			switch {
+			case err != nil:
 				return nil, err
-			}
-			if source == nil || source.ID == c.Wanted.ID {
-				continue
-			}
-			// The name of a resource that has ended may be another's, which hands over whatever it likes.
-			if !source.Retired() && strings.Contains(covered[source.Name], resource.JSONText(use.CloudID)) {
-				continue
-			}
-			deed, permit := describeUse(use, source), holder.Permit(use.Deed)
-			demands = append(demands, s.demandsOf(c, source, deed, permit)...)
-			if holder.Copy {
-				demands = append(demands, beyondSignIn(c, source, deed, permit)...)
+			case source != nil && source.ID == c.Wanted.ID:
+			case holder.Copy:
+				demands = append(demands, s.demandsOfCopy(c, source, use, holder.Permit(use.Deed))...)
+			case source != nil && !strings.Contains(covered[source.Name], resource.JSONText(use.CloudID)):
+				demands = append(demands, s.demandsOf(c, source, describeUse(use, source), holder.Permit(use.Deed))...)
 			}
 		}
 	}
@@ -101,15 +95,6 @@ func (s *Judge) demandsOf(c Change, source *resource.Resource, deed, permit stri
 		demands = append(demands, Demand{review, reason, source.ID, permit})
 	}
 	return demands
-}
-
-// beyondSignIn keeps a sign-in for some environments from taking the data of another unasked.
-func beyondSignIn(c Change, source *resource.Resource, deed, permit string) []Demand {
-	if c.Run.Caller == nil || c.Run.Caller.Reaches(source.Environment) {
-		return nil
-	}
-	reason := fmt.Sprintf("It would %s, which is outside the environments of the requester's sign-in.", deed)
-	return []Demand{{resource.Signoff{Owner: source.Owner, Consent: true}, reason, source.ID, permit}}
 }
 
 // permitted reports whether a use has had its review, earlier in the run or for a read that goes on.

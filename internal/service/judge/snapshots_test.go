@@ -37,6 +37,19 @@ func TestASnapshotStaysWithTheLastOwnerAndEnvironmentOfItsResource(t *testing.T)
 	require.Equal(t, "prod", reviews(st.DevA, vm("trial", "dev"), "prod")[0].Environment)
 	require.Equal(t, st.TeamA, reviews(st.DevB, st.Creation("other", st.TeamB, "t3.micro"), "dev")[0].Owner)
 
+	// Nothing tells whose this one is.
+	unowned := func(by resource.Caller, name string) *resource.Approval {
+		attempt := w.Claimed(by, st.Creation(name, st.TeamB, "t3.micro"))
+		use := resource.Use{Deed: resource.Points, CloudID: "old", Holders: []resource.Holder{{Object: "old", Copy: true}}}
+		needed, err := attempt.Control.Consent(t.Context(), attempt.Lease, []resource.Use{use})
+		require.NoError(t, err)
+		return needed
+	}
+	needed := unowned(st.DevB, "finder")
+	require.Contains(t, needed.Reasons[0], "nothing tells whose")
+	require.False(t, needed.Reviews[0].Consent, "or a teammate could agree")
+	require.Nil(t, unowned(st.Admin, "keeper"))
+
 	job := resource.Caller{User: "user:oidc/ci", Groups: []string{st.TeamA}, Subject: "repo:a/b", Environments: []string{"prod"}}
 	require.Len(t, reviews(job, vm("confined", "prod"), "dev"), 1)
 }

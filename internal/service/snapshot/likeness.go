@@ -34,7 +34,7 @@ func likeness(
 		if variable.Sensitive || variable.SnapshotOf != "" {
 			continue
 		}
-		follows, err := leadsSomewhere(ctx, s, held.References[name])
+		follows, err := stillLeads(ctx, s, res, held.References[name])
 		switch {
 		case err != nil:
 			return nil, err
@@ -47,11 +47,13 @@ func likeness(
 	return request, nil
 }
 
-func leadsSomewhere(ctx context.Context, s *service.Service, reference string) (bool, error) {
+// stillLeads reports whether a reference of res names the resource that it named. Once both have ended, any team can
+// take that name.
+func stillLeads(ctx context.Context, s *service.Service, res *resource.Resource, reference string) (bool, error) {
 	if reference == "" {
 		return false, nil
 	}
 	name, _, _ := strings.Cut(reference, ".")
 	source, err := s.Ledger.Resource(ctx, name)
-	return err == nil && !source.Retired(), err
+	return err == nil && !source.Retired() && source.CreatedAt.Before(res.UpdatedAt), err
 }

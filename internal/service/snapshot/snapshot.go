@@ -38,7 +38,7 @@ func List(ctx context.Context, s *service.Service, res *resource.Resource) (*res
 	if err != nil {
 		return nil, err
 	}
-	items, err := ask(ctx, s.Store, store.SnapshotsJob{ResourceID: res.ID, Type: input.SnapshotOf})
+	items, err := ask(ctx, s.Store, store.SnapshotsJob{ResourceID: res.ID, Type: input.SnapshotOf, Owner: res.Owner})
 	return &resource.Backups{
 		Items: append([]resource.Backup{}, items...), Input: input.Name, Restore: restore, Replace: bp.RestoredAddress(),
 	}, err
@@ -71,27 +71,37 @@ func Gather(ctx context.Context, s *service.Service, lister Lister, job store.Sn
 	if err != nil {
 		return Listing{}, err
 	}
-	origins, err := s.Store.Origins(ctx, res.ID)
-	if err != nil {
-		return Listing{}, err
-	}
-	account, err := s.Policy.AccountFor(res.Scope(), res.AccountID)
-	var items []resource.Backup
-	if err == nil {
-		items, err = lister.Snapshots(ctx, work.Site{Account: account, Region: res.Region}, job.Type, origins)
-	}
+	items, err := find(ctx, s, lister, res, job.Type)
 	refusal, refused := errors.AsType[*resource.Error](err)
 	if refused {
 		return Listing{Refusal: refusal, Temporary: refusal.Temporary}, nil
 	}
-	// Of a resource that was destroyed before origins were kept, only the labels tell.
-	items = slices.DeleteFunc(items, func(item resource.Backup) bool {
-		return len(origins) == 0 && item.Labelled.ResourceID != res.ID
-	})
 	// One that is still being taken has no time yet.
 	now := resource.Now()
 	slices.SortStableFunc(items, func(a, b resource.Backup) int {
 		return cmp.Or(b.CreatedAt, &now).Compare(*cmp.Or(a.CreatedAt, &now))
 	})
 	return Listing{Items: items}, err
+}
+
+func find(
+	ctx context.Context, s *service.Service, lister Lister, res *resource.Resource, objectType string,
+) ([]resource.Backup, error) {
+	origins, err := s.Store.Origins(ctx, res.ID)
+	if err != nil || len(origins) == 0 && !res.Retired() {
+		return nil, err
+	}
+	account, err := s.Policy.AccountFor(res.Scope(), res.AccountID)
+	if err != nil {
+		return nil, err
+	}
+	items, err := lister.Snapshots(ctx, work.Site{Account: account, Region: res.Region}, objectType, origins)
+	if err != nil || len(origins) > 0 {
+		return items, err
+	}
+	// The resource may have ended before origins were kept, so these are all that the site has.
+	had, err := s.Store.Bygones(ctx, res.ID)
+	return slices.DeleteFunc(items, func(item resource.Backup) bool {
+		return item.Labelled.ResourceID != res.ID && !had.Has(item.Origin)
+	}), err
 }

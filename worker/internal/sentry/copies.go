@@ -47,7 +47,7 @@ func (s *Sentry) copyNamed(ctx context.Context, seen sighting) (*resource.Backup
 	if !ok {
 		return nil, nil
 	}
-	found, err := restorer.SnapshotNamed(ctx, seen.within, seen.Text)
+	found, err := restorer.SnapshotNamed(ctx, seen.within+"."+seen.Path, seen.Text)
 	// A role that may not look can still name a snapshot in a policy, say. Anywhere else its data is at stake.
 	if resource.IsFinal(err) && seen.Incidental {
 		return nil, nil
@@ -56,14 +56,13 @@ func (s *Sentry) copyNamed(ctx context.Context, seen sighting) (*resource.Backup
 }
 
 // holdersOfCopy returns the resource whose data a snapshot has, and another that its labels name, as after a copy. The
-// consent of either is for this snapshot alone.
+// consent of either is for this snapshot alone. One of which neither is known has a holder that is nobody.
 func holdersOfCopy(found *resource.Backup, originator string) (holders []resource.Holder) {
 	labelled := found.Labelled
 	if originator != "" {
 		holders = append(holders, resource.Holder{ResourceID: originator})
 	}
-	another := labelled.ResourceID != "" && labelled.ResourceID != originator
-	if another || originator == "" && labelled.Owner != "" {
+	if originator == "" || labelled.ResourceID != "" && labelled.ResourceID != originator {
 		holders = append(holders, labelled)
 	}
 	for i := range holders {
