@@ -6,8 +6,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// demandsOfCopy returns what the use of a snapshot calls for. No consent to a reference covers it, or one approval would
-// hand over all later data too. The source is nil if nothing tells whose the snapshot is.
+// demandsOfCopy returns what the use of a snapshot calls for. No consent to a reference covers it, or one approval
+// would hand over all later data too. The source is nil if nothing tells whose the snapshot is.
 func (s *Judge) demandsOfCopy(c Change, source *resource.Resource, use resource.Use, permit string) []Demand {
 	if source == nil {
 		return unowned(c, use, permit)
