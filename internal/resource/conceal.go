@@ -11,6 +11,7 @@ func (r *Resource) Conceal() {
 func (r *Run) Conceal() {
 	r.Concealed, r.Asks, r.Effects, r.Error, r.Options.CloudID = true, nil, nil, r.Error.concealed(), ""
 	r.Title, r.CancelComment, r.Options.Adoption = capitalised(string(r.Action)), "", nil
+	r.Options.Replace, r.Options.Invoke = nil, "" // An address can have an input as its key.
 	if r.Plan != nil {
 		totals := *r.Plan
 		totals.Actions, totals.Warnings = nil, nil

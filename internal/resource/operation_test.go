@@ -74,3 +74,12 @@ func TestAskingIsConsentOnlyToReplacingWhatHoldsNoData(t *testing.T) {
 		require.Equal(t, c.want, got, name)
 	}
 }
+
+// The key of an address can be one of the inputs.
+func TestAnotherTeamIsNotToldWhatAPrivateRunReplaces(t *testing.T) {
+	run := Run{Action: Apply, Options: Options{
+		Replace: []string{`a_b.c["acquisition"]`}, Invoke: `action.a_b.c["acquisition"]`,
+	}}
+	run.Conceal()
+	require.NotContains(t, fmt.Sprint(run), "acquisition")
+}
