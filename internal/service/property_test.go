@@ -37,7 +37,9 @@ func played(c *config.Config) {
 	st.WithPublishers(c)
 	c.ForgeUsers = map[string][]string{"dev-a": {st.DevA.User, st.TeamA}, "dev-b": {st.DevB.User, st.TeamB}}
 	c.Rules = append(c.Rules, config.Rule{Name: "banned", Effect: config.EffectDeny, Message: "That type is banned.",
-		When: `plan.objects.exists(o, o.action in ["create", "update"] && o.values.instance_type == "` + st.BannedType + `")`})
+		When: `plan.objects.exists(o, o.action in ["create", "update", "replace"] && o.values.instance_type == "` + st.BannedType + `")`})
+	c.Rules = append(c.Rules, config.Rule{Name: "team-a-rebuilds", Effect: config.EffectReview, Message: "It is rebuilt.",
+		When: `resource.owner == "` + st.TeamA + `" && size(request.replace) > 0`})
 }
 
 // TestNoSequenceOfChangesWalksRoundTheGuardrails lets two teams, their approvers, the clock, the worker and someone in
@@ -48,7 +50,7 @@ func TestNoSequenceOfChangesWalksRoundTheGuardrails(t *testing.T) {
 			t.Parallel()
 			world := st.World{Service: st.New(t, played), T: t, Cloud: map[string]st.Machine{}}
 			g := &game{World: world, expiries: map[string]string{}, confirmed: map[string]bool{}}
-			g.secrets = map[string]string{}
+			g.secrets, g.rebuilt = map[string]string{}, map[string]bool{}
 			g.KeepStates()
 			g.Rand = rand.New(rand.NewPCG(uint64(seed), 0))
 			defer func() {
@@ -71,6 +73,7 @@ func TestNoSequenceOfChangesWalksRoundTheGuardrails(t *testing.T) {
 					g.requireEdits(before, after, move)
 					g.requireTransfers(before, after, move)
 					g.requireNoBannedType(before, after)
+					g.requireRebuildsAllowed(before, after, move)
 				}
 				before = after
 			}
@@ -86,6 +89,8 @@ type game struct {
 	expiries map[string]string
 	// confirmed has the runs that their requesters have said yes to.
 	confirmed map[string]bool
+	// rebuilt has the runs that have replaced an instance.
+	rebuilt map[string]bool
 	// secrets has, by id, the API tokens that have not been revoked, and lent those that the administrator issued.
 	secrets map[string]string
 	lent    []resource.Caller
@@ -171,7 +176,7 @@ func (g *game) person(by resource.Caller, what string, do func(resource.Caller) 
 }
 
 func (g *game) vary(request *resource.Request, other *resource.Resource) {
-	switch g.IntN(12) {
+	switch g.IntN(14) {
 	case 0, 1, 2:
 		request.Inputs = map[string]any{"instance_type": pick(g, types...)}
 	case 3, 4:
@@ -186,6 +191,10 @@ func (g *game) vary(request *resource.Request, other *resource.Resource) {
 		request.Inputs = map[string]any{"security_group_ids": pick(g, []any{}, []any{st.GroupOf(other.ID)}, []any{st.GroupOf(other.ID)})}
 	case 10:
 		request.References = map[string]string{"security_group_ids": pick(g, "", other.Name+".security_group_id")}
+	case 11:
+		request.Operation, request.AllowReplace = "rebuild", g.IntN(2) == 0
+	case 12:
+		request.Replace, request.AllowReplace = []string{st.InstanceAddress}, g.IntN(2) == 0
 	default:
 		request.SharedWith, request.Protected = pick(g, []string{}, []string{}, []string{st.TeamA, st.TeamB}), pick(g, nil, new(true), new(false))
 	}
@@ -354,6 +363,21 @@ func (g *game) requireTransfers(before, after position, m move) {
 		if is != nil && is.Owner != was.Owner {
 			require.True(g.T, approvedBy(m.run, devs[is.Owner], leads[is.Owner]), "%s was handed to %s unasked", is.Name, is.Owner)
 		}
+	}
+}
+
+func (g *game) requireRebuildsAllowed(before, after position, m move) {
+	for id, is := range after.cloud {
+		if is.Rebuilds <= before.cloud[id].Rebuilds {
+			continue
+		}
+		was, asked := before.resources[id], m.run.Options
+		approved := m.run.Approval != nil && m.run.Approval.Decision == resource.Approved
+		require.False(g.T, was.Protected, "%s is protected, and was rebuilt", was.Name)
+		require.True(g.T, asked.Operates() && (asked.AllowReplace || approved), "%s was rebuilt unasked", was.Name)
+		require.True(g.T, !slices.Contains(was.Tags, "production") || approvedBy(m.run, leads[was.Owner]), "%s was rebuilt without its review", was.Name)
+		require.False(g.T, g.rebuilt[m.run.ID], "one run rebuilt %s twice", was.Name)
+		g.rebuilt[m.run.ID] = true
 	}
 }
 

@@ -104,6 +104,8 @@ type game struct {
 	touched map[string]bool
 	// adopters has the resource that took in each object.
 	adopters map[string]string
+	// makers has the run that made each object.
+	makers map[string]string
 	// nonce keeps the game's secrets apart from those of others.
 	nonce string
 }
@@ -160,7 +162,7 @@ func stage(t *testing.T, script func(*game)) (result outcome) {
 
 func newGame(t *testing.T, c *config.Config, auth config.VaultAuth) *game {
 	ctx := t.Context()
-	g := &game{ctx: ctx, outcome: outcome{counts: map[string]int{}}, touched: map[string]bool{}, adopters: map[string]string{}, nonce: strings.ToLower(rand.Text())}
+	g := &game{ctx: ctx, outcome: outcome{counts: map[string]int{}}, touched: map[string]bool{}, adopters: map[string]string{}, makers: map[string]string{}, nonce: strings.ToLower(rand.Text())}
 	var err error
 	g.db, err = pgx.Connect(ctx, c.Database.URL)
 	require.NoError(t, err)

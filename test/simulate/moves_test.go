@@ -102,12 +102,16 @@ func (g *game) create(name string) {
 
 func (g *game) change(res *resource.Resource) {
 	req := resource.Request{Action: resource.Apply, Name: res.Name, Preview: g.IntN(8) == 0}
-	kind := pick(g, "inputs", "inputs", "inputs", "inputs", "replace", "transfer", "expiry", "schedule", "protect", "share", "refer", "deliver", "roll back")
+	kind := pick(g, "inputs", "inputs", "inputs", "inputs", "replace", "replace by address", "rebuild", "transfer", "expiry", "schedule", "protect", "share", "refer", "deliver", "roll back")
 	switch kind {
 	case "inputs":
 		req.Inputs = g.inputs(res.Name)
 	case "replace":
 		req.Inputs, req.AllowReplace = map[string]any{"user_data": fmt.Sprint("#!/bin/sh\necho ", g.IntN(9))}, g.IntN(2) == 0
+	case "replace by address":
+		req.Replace, req.AllowReplace = []string{map[bool]string{true: "aws_subnet.this", false: "aws_instance.this"}[isNetwork(res.Name)]}, g.IntN(2) == 0
+	case "rebuild":
+		req.Operation, req.AllowReplace = "rebuild", g.IntN(2) == 0
 	case "transfer":
 		req.Owner = pick(g, teams...)
 	case "expiry":

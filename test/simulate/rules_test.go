@@ -48,6 +48,7 @@ func (g *game) Writes(by workertest.Keys, verb string, o *workertest.Object) {
 
 	switch verb {
 	case "create":
+		g.makers[o.ID] = run.ID
 		g.hold(!slices.ContainsFunc(g.cloud.Objects, func(other *workertest.Object) bool {
 			return other != o && !other.Gone && other.Maker == o.Maker && other.Address == o.Address
 		}), noTwin, "%s has a second %s", res.Name, o.Address)
@@ -55,6 +56,7 @@ func (g *game) Writes(by workertest.Keys, verb string, o *workertest.Object) {
 		g.hold(!res.Protected || o.Type != workertest.Instance && run.Action != resource.Destroy, noLoss, "%s is protected, and lost %s", res.Name, o.ID)
 		g.hold(run.Action == resource.Destroy || o.Type != "aws_vpc" && o.Type != "aws_security_group" && (o.Type != workertest.Instance || run.Options.AllowReplace || approved || !res.Applied),
 			noLoss, "the %s of %s deleted %s unasked", run.Action, res.Name, o.ID)
+		g.hold(len(run.Options.Replace) == 0 || g.makers[o.ID] != run.ID || g.touched[res.ID], noTwin, "one run of %s made %s and replaced it", res.Name, o.ID)
 		g.hold(o.Maker != "" || res.Applied, noLoss, "%s was never adopted, and is deleted", o.ID)
 	}
 }

@@ -50,7 +50,7 @@ func (w *workspace) Plan(ctx context.Context, options terraform.PlanOptions) (*t
 		Raw: raw, Pending: len(importing) > 0 || options.RefreshOnly && raw.ResourceDrift != nil, Prior: state,
 	}
 	if !options.RefreshOnly {
-		raw.ResourceChanges = slices.DeleteFunc(w.compare(state, options.Destroy), func(change *tfjson.ResourceChange) bool {
+		raw.ResourceChanges = slices.DeleteFunc(w.compare(state, options), func(change *tfjson.ResourceChange) bool {
 			return options.Targets != nil && !slices.Contains(options.Targets, change.Address)
 		})
 	}
@@ -117,14 +117,14 @@ func (w *workspace) wanted(b block, ids map[string]string) (arguments, unknown m
 }
 
 // compare returns the changes in the order of the blocks, then the deletions of all else.
-func (w *workspace) compare(state *statefile.State, destroy bool) (changes []*tfjson.ResourceChange) {
-	ids := map[string]string{}
+func (w *workspace) compare(state *statefile.State, options terraform.PlanOptions) (changes []*tfjson.ResourceChange) {
+	ids, destroy := map[string]string{}, options.Destroy
 	for _, b := range w.blocks {
 		at := current(state, b.address)
 		arguments, unknown := w.wanted(b, ids)
 		change := changeOf(b.address, nil, arguments, tfjson.ActionCreate)
 		if at >= 0 {
-			change = w.alter(state.Objects[at], arguments)
+			change = w.alter(state.Objects[at], arguments, slices.Contains(options.Replace, b.address))
 		}
 		if destroy && at < 0 {
 			continue
@@ -149,7 +149,7 @@ func (w *workspace) compare(state *statefile.State, destroy bool) (changes []*tf
 	return changes
 }
 
-func (w *workspace) alter(held statefile.Object, arguments map[string]any) *tfjson.ResourceChange {
+func (w *workspace) alter(held statefile.Object, arguments map[string]any, asked bool) *tfjson.ResourceChange {
 	after := plain(held.Attributes)
 	var forcing []any
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
@@ -161,7 +161,7 @@ func (w *workspace) alter(held statefile.Object, arguments map[string]any) *tfjs
 		}
 	}
 	switch {
-	case forcing != nil || held.Tainted:
+	case forcing != nil || held.Tainted || asked:
 		change := changeOf(held.Address, held.Attributes, arguments, tfjson.ActionDelete, tfjson.ActionCreate)
 		change.Change.ReplacePaths = forcing
 		return change

@@ -33,6 +33,8 @@ type Machine struct {
 	Power       resource.Power
 	// Groups are those of other resources that it is in.
 	Groups []string
+	// Rebuilds counts how often it was replaced on request.
+	Rebuilds int
 }
 
 // World is a Service on a real database, with a model of AWS and of the worker around it.
@@ -109,9 +111,13 @@ func (w *World) Play(a *Attempt, fate fate) error {
 	}
 	require.NoError(w.T, a.BeginApply(ctx, plan.Add+plan.Destroy > 0))
 	w.storeLowered(a)
+	if len(run.Options.Replace) > 0 {
+		run.Options.Progress = &resource.Progress{}
+		require.NoError(w.T, a.Control.Advance(ctx, a.Lease, *run.Options.Progress))
+	}
 	if fate != Completes && exists && next != nil {
 		// The type has changed, and the run has got no further.
-		next = &Machine{Type: next.Type, Owner: found.Owner, Power: resource.PowerStopped, Groups: found.Groups}
+		next.Owner, next.Power, next.Groups = found.Owner, resource.PowerStopped, found.Groups
 	} else if fate != Completes && next != nil {
 		next.Power = resource.PowerRunning
 	}
@@ -173,6 +179,10 @@ func (w *World) Plan(a *Attempt) (plan *resource.Plan, next *Machine) {
 		next = new(found)
 	default:
 		next = &Machine{Type: wanted.InstanceType, Owner: wanted.Owner, Power: cmp.Or(found.Power, resource.PowerRunning)}
+		next.Rebuilds = found.Rebuilds
+		if exists && run.Options.Replaces(InstanceAddress) && run.Options.Progress == nil {
+			next.Rebuilds++
+		}
 		groups, _ := wanted.Inputs["security_group_ids"].([]any)
 		for _, group := range groups {
 			next.Groups = append(next.Groups, group.(string))
@@ -200,6 +210,8 @@ func (w *World) Plan(a *Attempt) (plan *resource.Plan, next *Machine) {
 		change.Action, plan.Add = resource.Create, 1
 	case exists && next == nil:
 		change.Action, plan.Destroy = resource.Delete, 1
+	case exists && next.Rebuilds > found.Rebuilds:
+		change.Action, plan.Add, plan.Destroy, object.Fresh = resource.Replace, 1, 1, true
 	case exists && next.Type != found.Type:
 		change.Attributes, plan.Change = []resource.AttributeChange{{
 			Path: "instance_type", Before: found.Type, After: next.Type,
