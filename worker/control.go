@@ -111,6 +111,8 @@ type Outputs interface {
 	// Deliver writes them, and only then clears every other place that the resource has written to. Even with an error,
 	// it says what it has done.
 	Deliver(ctx context.Context, lease work.Lease, outputs map[string]any) (work.Delivery, error)
+	// Redeliver writes them where they were last delivered, for a run that ends early and so moves nothing.
+	Redeliver(ctx context.Context, lease work.Lease, outputs map[string]any) error
 }
 
 // Adoptions serves an adopt run.

@@ -154,6 +154,7 @@ func (b *bench) aftermath(ctx context.Context) (found work.Aftermath, err error)
 		return change.Action == resource.Delete
 	})
 	found.Observation = *b.observation(objects, outputs, lost)
+	found.Doubt = b.settleSecrets(ctx, found)
 	return found, nil
 }
 

@@ -33,6 +33,8 @@ type Dialect struct {
 	Causes []Cause
 	// AlreadyDone, if set, matches the refusals of a change within an object that has been made already.
 	AlreadyDone *regexp.Regexp
+	// Accepted, if set, matches the errors of an update whose secrets the cloud had taken before it failed.
+	Accepted *regexp.Regexp
 	// Denied is that of the cause which says that a role lacks a right.
 	Denied string
 	// Retried finds, as its first group, an error that the provider retries in silence, in a line of its debug log.

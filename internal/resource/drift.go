@@ -125,6 +125,8 @@ type Watch struct {
 	Fallback Fallback `json:"fallback,omitzero"`
 	// Left is what runs that ended early have changed. Rigger did that itself, so it is no drift.
 	Left []Change `json:"left,omitempty"`
+	// Doubt says why the secret outputs may not be those in force. Only an apply of every object ends it.
+	Doubt string `json:"doubt,omitempty"`
 	// Forgotten are the addresses that a person has taken out of the state since the last apply.
 	Forgotten []string `json:"forgotten,omitempty"`
 	// Reads are the permits for what its data sources last read of others. It is nil where that was never noted.

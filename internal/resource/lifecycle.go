@@ -109,7 +109,8 @@ func (r *Resource) succeed(run *Run) {
 		r.Settled, r.Failure = actions[run.Action].leaves, nil
 		// A destroy makes no plan if there is nothing that could exist.
 		r.NeverCreated = !r.Applied && run.Plan == nil
-	case r.UnsettledAt == nil, r.Failure == nil: // A restored state is unsettled too, though nothing has failed.
+	// A restored state is unsettled too, though nothing has failed.
+	case r.UnsettledAt == nil && r.Watch.Doubt == "", r.Failure == nil:
 		r.Settled, r.Failure = Ready, nil
 	default:
 		r.Settled = Failed // A stop or a start does not mend a half-made apply.
@@ -168,6 +169,9 @@ func (r *Run) ending(res *Resource) *Error {
 	const most = 5
 	effects := strings.Join(r.Effects[:min(len(r.Effects), most)], " ")
 	ending.Message = strings.Join(strings.Fields(ending.Message+" "+effects), " ")
+	if !strings.Contains(effects, res.Watch.Doubt) {
+		ending.Message += " " + res.Watch.Doubt
+	}
 	ending.RunID = r.ID
 	advised := r.WithHalfDone(&ending, res)
 	if advised.Hint == "" && r.leftChanges() {
@@ -178,8 +182,11 @@ func (r *Run) ending(res *Resource) *Error {
 
 // WithHalfDone adds advice to the error of an update that has ended part way. Any other it returns as it is.
 func (r *Run) WithHalfDone(cause *Error, res *Resource) *Error {
-	advice := "The run left " + res.Name + " half done. To finish, retry it or correct the inputs. " +
-		"To go back, apply again: the inputs are still those last applied."
+	advice := "The run left " + res.Name + " half done. To finish, retry it or correct the inputs."
+	// No apply brings back what was replaced on request.
+	if !r.Options.Operates() {
+		advice += " To go back, apply again: the inputs are still those last applied."
+	}
 	halfDone := r.Action == Apply && r.leftChanges() && res.Applied && len(res.Watch.Left) > 0
 	if !halfDone || strings.HasSuffix(cause.Hint, advice) {
 		return cause

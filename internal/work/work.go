@@ -122,6 +122,8 @@ type Aftermath struct {
 	Unsure bool
 	// Restarted is set if the run stopped an instance, and then put it back as it had found it.
 	Restarted bool
+	// Doubt, unless nil, replaces the resource's Watch.Doubt.
+	Doubt *string
 }
 
 // Delivery names the places in Vault, as MOUNT/PATH, that a run has written to and cleared.

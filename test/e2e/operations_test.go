@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -14,6 +15,7 @@ import (
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/sandbox/faultproxy"
+	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
 func operate(name, operation string) client.Request {
@@ -135,9 +137,45 @@ func TestTheDatabaseAndVaultAgreeOnThePasswordHoweverARotationEnds(t *testing.T)
 	runs = append(runs, s.await(s.submit(s.a, operate(name, "rotate")), client.RunFailed))
 	refusal.Remove()
 	holds(passwords[1])
+	const doubt = "cannot tell whether aws_db_instance.this took its new password"
+	doubted := func(run *client.Run) {
+		t.Helper()
+		require.Contains(t, strings.Join(run.Effects, " "), doubt)
+		require.Contains(t, s.get(name).Error.Message, doubt)
+	}
+	doubted(runs[1])
+	// A change that leaves the database alone does not end the doubt.
+	s.as(s.a, "unprotect", name)
+	require.Equal(t, client.Failed, s.get(name).Status)
+	doubted(runs[1])
 	run = s.do(action(name, client.Apply))
 	require.Equal(t, []string{"update aws_db_instance.this"}, changesOf(run))
+	require.Nil(t, s.get(name).Error)
 	rotated(run)
+
+	// RDS has taken the new password, and the wait for it fails or is cancelled.
+	interrupt := func(fault faultproxy.Fault) *client.Run {
+		reply := s.aws.Inject(modifies, faultproxy.HoldReply(), 1)
+		run := s.submit(s.a, operate(name, "rotate"))
+		struck(t, reply)
+		wait := s.aws.Inject(faultproxy.Action("DescribeDBInstances"), fault, 1)
+		reply.Remove()
+		struck(t, wait)
+		return run
+	}
+	rotated(s.await(interrupt(faultproxy.AWSError(http.StatusBadRequest, "InvalidParameterValue", "No.")), client.RunFailed))
+	require.NotContains(t, s.get(name).Error.Message, "Vault")
+	run = interrupt(faultproxy.HoldRequest())
+	s.as(s.a, "cancel", run.ID)
+	rotated(s.await(run, client.RunCancelled))
+
+	// The run is cancelled before RDS's answer comes.
+	unheard := s.aws.Inject(modifies, faultproxy.HoldReply(), 1)
+	run = s.submit(s.a, operate(name, "rotate"))
+	struck(t, unheard)
+	s.as(s.a, "cancel", run.ID)
+	doubted(s.await(run, client.RunCancelled))
+	rotated(s.do(action(name, client.Apply)))
 
 	// RDS has taken the new password, and the worker dies before it hears so.
 	reply := s.aws.Inject(modifies, faultproxy.HoldReply(), 1)
@@ -158,6 +196,29 @@ func TestTheDatabaseAndVaultAgreeOnThePasswordHoweverARotationEnds(t *testing.T)
 			require.NotContains(t, s.log(run), password)
 		}
 	}
+}
+
+func TestARotationThatVaultRefusesSaysThatVaultIsBehind(t *testing.T) {
+	vault := sandboxtest.Proxy(t, servers.VaultAddr)
+	s := newStack(t, func(c *config.Config) { c.Vault.Address = vault.URL })
+	const name, behind = "undelivered", "Vault still has the secrets from before"
+	s.publish(folder(t, "module/main.tf", keysModule, "module/shard/main.tf", `resource "terraform_data" "key" {}`,
+		"blueprint.yaml", "name: keys"))
+	request := from("keys", name, nil)
+	request.Deliver = &client.Deliver{VaultPath: name}
+	s.do(request)
+
+	refusal := vault.Inject(faultproxy.Route(http.MethodPut, "/v1/secret/data/rigger/apps/team-a/"+name),
+		faultproxy.Answer(http.StatusForbidden, nil, `{"errors":["permission denied"]}`), faultproxy.Always)
+	failed := s.await(s.submit(s.a, replace(name, "random_password.this")), client.RunFailed)
+	require.Contains(t, strings.Join(failed.Effects, " "), behind)
+	require.Contains(t, s.get(name).Error.Message, behind)
+
+	refusal.Remove()
+	s.do(action(name, client.Apply))
+	secret, err := vaultAs(t, "team-a").KVv2("secret").Get(t.Context(), "rigger/apps/team-a/"+name)
+	require.NoError(t, err)
+	require.Equal(t, []any{s.password(name), client.Ready}, []any{secret.Data["password"], s.get(name).Status})
 }
 
 func TestAnInstanceIsRebuiltOnceAndStaysStopped(t *testing.T) {
@@ -195,7 +256,10 @@ func TestAnInstanceIsRebuiltOnceAndStaysStopped(t *testing.T) {
 }
 
 func TestAGoogleInstanceIsRebuiltAndStaysStopped(t *testing.T) {
-	s := newStack(t, withGoogle, func(c *config.Config) { c.Defaults.InstanceTypes = []string{"e2-*"} })
+	proxy := sandboxtest.Proxy(t, servers.Google.Endpoint)
+	s := newStack(t, withGoogle, func(c *config.Config) {
+		c.Defaults.InstanceTypes, c.GCP.Endpoint = []string{"e2-*"}, proxy.URL
+	})
 	const name = "g-rebuilt"
 	request := inGoogle("gcp-compute-instance", name)
 	request.Inputs = map[string]any{"instance_type": "e2-small"}
@@ -203,14 +267,48 @@ func TestAGoogleInstanceIsRebuiltAndStaysStopped(t *testing.T) {
 	route := "/compute/v1/" + s.get(name).Outputs["instance_id"].(string)
 	first := google(t, http.MethodGet, route, nil)["id"]
 
+	// The successor has the same name, so only the run's note tells it from the instance that was to go.
 	s.do(action(name, client.Stop))
-	s.do(allowed(operate(name, "rebuild")))
+	inserts := faultproxy.Route(http.MethodPost, path.Dir(route))
+	reply := proxy.Inject(inserts, faultproxy.HoldReply(), 1)
+	run := s.submit(s.a, allowed(operate(name, "rebuild")))
+	struck(t, reply)
+	s.quickTakeover()
+	s.await(run, client.RunSucceeded)
+	require.Len(t, proxy.Calls(inserts), 2)
+	require.Len(t, proxy.Calls(faultproxy.Route(http.MethodDelete, route)), 1)
+
 	s.do(change(name, "instance_type", "e2-medium"))
 	found := google(t, http.MethodGet, route, nil)
 	require.NotEqual(t, first, found["id"])
 	require.Equal(t, []any{"TERMINATED", "e2-medium"}, []any{found["status"], path.Base(found["machineType"].(string))})
 	s.as(s.a, "protect", name)
 	require.Equal(t, "protected", s.await(s.submit(s.a, allowed(operate(name, "rebuild"))), client.RunFailed).Error.Code)
+}
+
+func TestAnInstanceOfAnOlderBlueprintIsUpgradedUnchangedAndRebuilt(t *testing.T) {
+	s := newStack(t)
+	const name = "elder-web"
+	publish := func(version string) {
+		dir := t.TempDir()
+		require.NoError(t, os.CopyFS(dir, os.DirFS(version+"aws-ec2")))
+		text, err := os.ReadFile(path.Join(dir, "blueprint.yaml"))
+		require.NoError(t, err)
+		renamed := strings.Replace(string(text), "name: aws-ec2", "name: our-ec2", 1)
+		require.NoError(t, os.WriteFile(path.Join(dir, "blueprint.yaml"), []byte(renamed), 0o644))
+		s.publish(dir)
+	}
+	publish("../../internal/blueprint/testdata/30017da/")
+	id := s.do(from("our-ec2", name, map[string]any{"instance_type": "t3.micro"})).ResourceID
+	publish("../../templates/")
+	_, said, _ := s.cli(s.a, "operate", name, "rebuild")
+	require.Contains(t, said, "upgraded")
+
+	upgrade := action(name, client.Apply)
+	upgrade.Upgrade = true
+	require.Zero(t, s.do(upgrade).Plan.Destroy)
+	require.Equal(t, []string{"replace aws_instance.this"}, changesOf(s.do(allowed(operate(name, "rebuild")))))
+	require.Len(t, instancesOf(t, id), 2)
 }
 
 func TestASuccessorWithTheSameIDIsNotReplacedAgain(t *testing.T) {

@@ -3,6 +3,7 @@ package aws
 import (
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -21,8 +22,12 @@ func (c *Cloud) Dialect() *cloud.Dialect {
 		GrowsOnly:   map[string]string{"aws_instance": "root_block_device[0].volume_size", "aws_ebs_volume": "size"},
 		IsID:        isID, InRegion: func(id, region string) string { return id + "@" + region },
 		Conventions: conventions, Causes: causes, AlreadyDone: alreadyDone, Denied: CodeDenied, Retried: retriedReply,
+		Accepted: accepted,
 	}
 }
+
+// accepted is the provider's error once RDS has answered ModifyDBInstance, which sets a password whatever follows.
+var accepted = regexp.MustCompile(`^updating RDS DB Instance \([^)]*\): waiting for completion`)
 
 // Provider agrees to work in the target's account alone, and never asks the machine that it runs on for credentials.
 func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provider {

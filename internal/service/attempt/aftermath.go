@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,6 +24,9 @@ func (c *Control) saw(ctx context.Context, t turn, found work.Aftermath) error {
 		return err
 	}
 	run.Effects = append(resource.Effects(found.Done), invocationEffects(run)...)
+	if found.Doubt != nil {
+		noteDoubt(t, *found.Doubt)
+	}
 	if found.Unsure {
 		run.Effects = append(run.Effects, "Rigger could not tell how much of the plan was applied.")
 	}
@@ -45,6 +49,14 @@ func (c *Control) saw(ctx context.Context, t turn, found work.Aftermath) error {
 		return err
 	}
 	return t.SaveRun(ctx, run)
+}
+
+// noteDoubt has the run and its resource say why the secrets may be wrong, or the resource stop saying so.
+func noteDoubt(t turn, doubt string) {
+	t.res.Watch.Doubt = doubt
+	if doubt != "" {
+		t.run.Effects = append(t.run.Effects, doubt)
+	}
 }
 
 // sideEffects says what a restart has done that cannot be put back.
@@ -72,5 +84,8 @@ func presumeTheWorst(ctx context.Context, t turn) error {
 	res.Watch.UnseenUSD = max(res.Watch.UnseenUSD, claimed)
 	run.Undone = false
 	run.Effects = []string{"Rigger could not look at what it left, so the resource may not be as shown."}
+	if run.Plan != nil && res.Applied {
+		noteDoubt(t, cmp.Or(resource.DoubtOver(run.Plan.SecretsLeft(nil)), res.Watch.Doubt))
+	}
 	return err
 }

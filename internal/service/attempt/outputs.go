@@ -89,3 +89,16 @@ func (c *Control) Deliver(ctx context.Context, lease work.Lease, outputs map[str
 	}
 	return done, nil
 }
+
+// Redeliver writes the outputs where the last run that succeeded did.
+func (c *Control) Redeliver(ctx context.Context, lease work.Lease, outputs map[string]any) error {
+	h, err := c.recall(ctx, lease)
+	if err != nil || h.resource.Delivered == nil {
+		return err
+	}
+	if _, err := c.Renew(ctx, lease); err != nil {
+		return err
+	}
+	place := store.Secret{Mount: h.resource.Delivered.Mount, Path: h.resource.Delivered.Path}
+	return c.kept(h, place).Write(ctx, outputs)
+}

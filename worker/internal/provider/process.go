@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -42,6 +43,8 @@ type Launch struct {
 	Journal Journal
 	// Guard, if set, hears of every call that reaches an object.
 	Guard Guard
+	// Accepted, if set, matches the errors of an update that has reached its object all the same.
+	Accepted *regexp.Regexp
 	// Recall, if set, hears of a read that has failed or was refused. What it returns, unless nil, becomes the result.
 	Recall func(Call) map[string]any
 	// Catalog and Explain serve a Probe. Explain words the errors that the provider reports.

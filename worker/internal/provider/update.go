@@ -1,11 +1,14 @@
 package provider
 
 import (
+	"slices"
+
 	"github.com/vmihailenco/msgpack/v5"
 )
 
-// update passes an update on. If it fails, the unreadable attributes keep their old values. A provider returns the new
-// ones even then, and since no refresh could correct them, no later plan would send them again.
+// update passes an update on. Unless it is known to have reached the object, the unreadable attributes keep their old
+// values. A provider returns the new ones even if it failed, and since no refresh could correct them, no later plan
+// would send them again.
 func (e exchange) update(unreadable map[string]bool) error {
 	if len(unreadable) == 0 {
 		return relayPermitted(e)
@@ -14,8 +17,9 @@ func (e exchange) update(unreadable map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	result := fieldOf(reply, applyResult)
-	if isNull(result) || len(errorsIn(reply, applyDiagnostics)) == 0 {
+	result, failures := fieldOf(reply, applyResult), errorsIn(reply, applyDiagnostics)
+	accepted := e.launch.Accepted != nil && slices.ContainsFunc(failures, e.launch.Accepted.MatchString)
+	if isNull(result) || len(failures) == 0 || accepted {
 		return e.answer(reply)
 	}
 	var prior map[string]msgpack.RawMessage

@@ -3,6 +3,7 @@ package sentry
 import (
 	"strings"
 
+	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
@@ -21,7 +22,7 @@ func (s *Sentry) noteUnreadable(call provider.Call) {
 		}
 		sensitive, _ := change.Change.AfterSensitive.(map[string]any)
 		for name, given := range call.Values {
-			if given != nil && (sensitive[name] == true || strings.HasSuffix(name, "_wo_version")) {
+			if given != nil && (sensitive[name] == true || strings.HasSuffix(name, resource.WriteOnlyVersion)) {
 				call.Unreadable[name] = true
 			}
 			text, _ := given.(string)
