@@ -13,7 +13,9 @@ import (
 
 func (p *proposal) apply(ctx context.Context) error {
 	plan := p.planned.Plan
-	if !p.planned.Pending && p.planned.Drift.Empty() && len(p.reverts)+len(p.owed()) == 0 {
+	// Only an apply has a provider that moves write the state in its own layout.
+	moves := p.held.MovesTo(p.versions)
+	if !p.planned.Pending && p.planned.Drift.Empty() && len(p.reverts)+len(p.owed())+len(moves) == 0 {
 		if plan.Empty() {
 			p.runLog.Infof("There is nothing to change.")
 		}

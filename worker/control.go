@@ -136,8 +136,8 @@ type Pins interface {
 	// ReportMirror says what a mirror holds, for work.MirrorLife. Mirrors returns what all but one hold between them.
 	ReportMirror(ctx context.Context, name string, mirror pins.Mirror) error
 	Mirrors(ctx context.Context, except string) (pins.Mirror, error)
-	// FormerState returns the state from before the resource's last upgrade, or nil.
-	FormerState(context.Context, work.Lease) ([]byte, error)
+	// FormerState returns the last state from before an upgrade that a provider which goes back can read, or nil.
+	FormerState(context.Context, work.Lease, resource.ProviderChange) ([]byte, error)
 }
 
 // Library answers what runs and errands alike may ask.

@@ -1,8 +1,12 @@
 package worker
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
@@ -13,54 +17,63 @@ import (
 // back. Next step: delete that object with the present provider, or stay on that.
 const codeBeyondProvider = "beyond_provider"
 
-// draftForOlder serves the state as the providers that go back can read it, and returns the addresses of their objects.
-// The draft is stored only once the gate has let the run begin.
-func (b *bench) draftForOlder(ctx context.Context) (addresses []string, _ error) {
-	if !b.held.LoweredBy(b.versions) {
-		return nil, nil
-	}
-	moves := b.held.MovesTo(b.versions)
-	earlier, err := b.control.FormerState(ctx, b.Lease)
-	if err != nil {
-		return nil, err
-	}
+// draftForOlder serves the state as the providers that go back can read it, and returns their objects as
+// statefile.Lowered keeps them. The draft is stored only once the gate has let the run begin.
+func (b *bench) draftForOlder(ctx context.Context) (map[string]string, error) {
+	kept := map[string]string{}
 	for _, source := range b.state.Parsed().Providers {
-		at := slices.IndexFunc(moves, func(move resource.ProviderChange) bool {
-			return move.Source == resource.ProviderName(source) && move.Lowers()
-		})
-		if at < 0 {
+		name := resource.ProviderName(source)
+		move := resource.ProviderChange{Source: name, Before: b.held[name], After: b.versions[name]}
+		if !move.Lowers() {
 			continue
+		}
+		earlier, err := b.control.FormerState(ctx, b.Lease, move)
+		if err != nil {
+			return nil, err
 		}
 		layouts, err := b.workspace.SchemaVersions(ctx, source)
 		if err != nil {
 			return nil, err
 		}
-		var lowered statefile.Lowered
-		err = b.state.Draft(func() error { return nil }, func(current []byte) (_ []byte, err error) {
-			lowered, err = statefile.Lower(current, earlier, source, layouts)
+		err = b.state.Withhold(func(current []byte) ([]byte, error) {
+			lowered, err := statefile.Lower(current, earlier, source, layouts)
 			if len(lowered.Unknown) > 0 {
-				err = resource.Errorf(codeBeyondProvider, "%s %s does not know the type of %s, so it could not even delete that.",
-					moves[at].Source, moves[at].After, resource.Few(lowered.Unknown)).
-					WithHint("First move to a version of the blueprint that lacks it, with the providers as they are.")
+				return nil, resource.Errorf(codeBeyondProvider,
+					"%s %s does not know the type of %s, so it could not even delete that.",
+					name, move.After, resource.Few(lowered.Unknown)).WithHint(hintGoWithout)
 			}
+			maps.Copy(kept, lowered.Kept)
 			return lowered.Data, err
 		})
 		if err != nil {
 			return nil, err
 		}
-		addresses = append(addresses, lowered.Kept...)
 	}
-	return addresses, nil
+	return kept, nil
 }
 
+const hintGoWithout = "First move to a version of the blueprint that lacks it, with the providers as they are."
+
 // refuseOrphans stops a plan in which an older provider has failed to find an object. That would leave the state, and
-// stay in the cloud with nobody to look after it.
-func (b *bench) refuseOrphans(planned *terraform.PlanResult, lowered []string) error {
+// stay in the cloud with nobody to look after it. A provider that looks in the wrong region may even find a namesake.
+func (b *bench) refuseOrphans(planned *terraform.PlanResult, lowered map[string]string) error {
 	known := (&resource.Plan{Changes: b.Resource.Drift.Changes}).Addresses(resource.Delete)
 	var unfound []string
 	for _, change := range planned.Raw.ResourceDrift {
-		held := slices.Contains(lowered, change.Address) || slices.Contains(lowered, change.PreviousAddress)
-		if held && change.Change.Actions.Delete() && !slices.Contains(known, change.Address) {
+		_, kept := lowered[stateAddress(change)]
+		if kept && change.Change.Actions.Delete() && !slices.Contains(known, change.Address) {
+			unfound = append(unfound, change.Address)
+		}
+	}
+	for _, change := range planned.Raw.ResourceChanges {
+		region, kept := lowered[stateAddress(change)]
+		found := change.Change.Before
+		// The drift tells of no deposed object.
+		missed := kept && change.DeposedKey != "" && found == nil
+		// Unless the object says otherwise, the default configuration has looked in the resource's region.
+		mistaken := region != "" && planned.Prior.ByDefault(change.Address) &&
+			region != resource.VendorOfType(change.Type).RegionOf(found, b.Resource.Region)
+		if missed || mistaken {
 			unfound = append(unfound, change.Address)
 		}
 	}
@@ -69,5 +82,10 @@ func (b *bench) refuseOrphans(planned *terraform.PlanResult, lowered []string) e
 	}
 	return resource.Errorf(codeBeyondProvider, "The older provider does not find %s, and would lose track of that.",
 		resource.Few(unfound)).
-		WithHint("If it is really gone, check %s for drift, and then ask again.", b.Run.ResourceName)
+		WithHint(hintGoWithout+" If it is really gone, check %s for drift or apply it, and ask again.",
+			b.Run.ResourceName)
+}
+
+func stateAddress(change *tfjson.ResourceChange) string {
+	return cmp.Or(change.PreviousAddress, change.Address)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
@@ -18,13 +19,25 @@ func TestAnOlderProviderMayNotLoseAnObject(t *testing.T) {
 	planned := &terraform.PlanResult{Raw: &tfjson.Plan{ResourceDrift: []*tfjson.ResourceChange{
 		{Address: address, Change: &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionDelete}}},
 	}}}
-	err := b.refuseOrphans(planned, []string{address})
+	err := b.refuseOrphans(planned, map[string]string{address: ""})
 	require.Equal(t, codeBeyondProvider, resource.CodeOf(err))
 	require.ErrorContains(t, err, address)
-	require.NoError(t, b.refuseOrphans(planned, []string{"random_password.this"}), "its own provider has not moved")
+	require.NoError(t, b.refuseOrphans(planned, map[string]string{"random_password.this": ""}), "its own provider has not moved")
 
 	res.Drift.Changes = []resource.Change{{Address: address, Action: resource.Delete}}
-	require.NoError(t, b.refuseOrphans(planned, []string{address}), "the newer provider has missed it too")
+	require.NoError(t, b.refuseOrphans(planned, map[string]string{address: ""}), "the newer provider has missed it too")
+
+	res.Region = "us-east-1"
+	deletion := &tfjson.ResourceChange{
+		Address: address, Type: "aws_sns_topic", Change: &tfjson.Change{Before: map[string]any{"id": "alerts"}},
+	}
+	planned.Raw = &tfjson.Plan{ResourceChanges: []*tfjson.ResourceChange{deletion}}
+	planned.Prior = &statefile.State{Objects: []statefile.Object{{Address: address}}}
+	require.NoError(t, b.refuseOrphans(planned, map[string]string{address: "us-east-1"}))
+	require.Error(t, b.refuseOrphans(planned, map[string]string{address: "us-west-2"}), "it has found a namesake")
+
+	deletion.DeposedKey, deletion.Change.Before = "00000001", nil
+	require.Error(t, b.refuseOrphans(planned, map[string]string{address: ""}))
 }
 
 func TestABareMajorVersionWasNoUpperBound(t *testing.T) {

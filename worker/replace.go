@@ -17,7 +17,9 @@ const codeNoSuchObject = "no_such_object"
 
 // planOptions are those of every plan of the run's own change, so that planning again loses no replacement.
 func (b *bench) planOptions() terraform.PlanOptions {
-	return terraform.PlanOptions{Destroy: b.Run.Action == resource.Destroy, Replace: b.replacing}
+	return terraform.PlanOptions{
+		Destroy: b.Run.Action == resource.Destroy, Replace: b.replacing, WithPrior: b.held.LoweredBy(b.versions),
+	}
 }
 
 // planAsked plans the run's change with the replacements that were asked for. Terraform takes only the addresses of

@@ -76,7 +76,9 @@ func (*declared) Schema(_ context.Context, _ resource.SchemaRequest, resp *resou
 				Description: "Keep the outputs in Vault.", Attributes: attributes{
 					"vault_path": schema.StringAttribute{Required: true, Description: "A path within the owner's folder."},
 				}},
-			"upgrade": schema.BoolAttribute{Optional: true, Description: "Follow the blueprint's current version."},
+			"upgrade": schema.BoolAttribute{
+				Optional: true, Description: "Follow the blueprint's current version, and its newest providers.",
+			},
 			"allow_replace": schema.BoolAttribute{
 				Optional: true, Description: "Confirm beforehand a change that replaces or deletes one of its objects.",
 			},

@@ -156,14 +156,20 @@ func (b *Blueprint) Needs(vendor *resource.Vendor, registry string) pins.Needs {
 	return b.setup.Needs(vendor.Provider(), registry)
 }
 
-// Lock returns a lock file that holds some needs to their versions. The engine adds the hashes at its first init.
+// Lock returns a lock file that holds some needs to their versions. It names a provider under both engines' hosts, since
+// either engine may get the repository. Its first init drops the other's entries, and adds the hashes.
 func Lock(needs pins.Needs, versions resource.Providers) []byte {
-	text := []byte("# The versions of the providers that this resource runs on.\n")
-	for _, source := range slices.Sorted(maps.Keys(needs)) {
-		version := versions[resource.ProviderName(source)]
-		if version != "" {
-			text = fmt.Appendf(text, "\nprovider %s {\n  version = %s\n}\n", quote(source), quote(version))
+	locked := map[string]string{}
+	for source := range needs {
+		name := resource.ProviderName(source)
+		if versions[name] != "" {
+			locked[inFull(name, resource.TerraformRegistry)] = versions[name]
+			locked[inFull(name, resource.OpenTofuRegistry)] = versions[name]
 		}
+	}
+	text := []byte("# The versions of the providers that this resource runs on.\n")
+	for _, source := range slices.Sorted(maps.Keys(locked)) {
+		text = fmt.Appendf(text, "\nprovider %s {\n  version = %s\n}\n", quote(source), quote(locked[source]))
 	}
 	return text
 }

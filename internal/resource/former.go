@@ -30,6 +30,17 @@ func (r *Resource) Previous() *Former {
 	return new(r.Former[len(r.Former)-1])
 }
 
+// StateFor returns the number of the last state from before an upgrade that a provider which goes back can read, or 0.
+func (r *Resource) StateFor(move ProviderChange) int {
+	for _, former := range slices.Backward(r.Former) {
+		version := former.Providers[move.Source]
+		if version != "" && !OlderVersion(move.After, version) {
+			return former.StateVersion
+		}
+	}
+	return 0
+}
+
 // Leaves reports whether a run that begins to apply some versions opens an upgrade. One that goes back does not, nor
 // does another try at an upgrade that is half done, for that is no place to return to.
 func (r *Resource) Leaves(blueprintDigest string, providers Providers) bool {

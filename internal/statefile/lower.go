@@ -6,13 +6,16 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // Lowered is a state that was rewritten for an older version of a provider.
 type Lowered struct {
 	Data []byte
-	// Kept are the addresses of that provider's objects, and Unknown those of a type that the older version lacks.
-	Kept, Unknown []string
+	// Kept has the addresses of that provider's objects, each with the region that the object names, if any.
+	Kept map[string]string
+	// Unknown are the addresses of a type that the older version lacks.
+	Unknown []string
 }
 
 // Lower returns the next version of a state, in which the objects of one provider are as an older version of it reads
@@ -33,14 +36,16 @@ func Lower(current, earlier []byte, source string, layouts map[string]uint64) (l
 	file["resources"] = slices.DeleteFunc(listAt(file, "resources"), func(entry any) bool {
 		return belongsTo(entry, source) && cloud.Text(entry, "mode") != "managed"
 	})
+	lowered.Kept = map[string]string{}
 	for _, entry := range file.managed() {
 		if !belongsTo(entry, source) {
 			continue
 		}
 		layout, known := layouts[cloud.Text(entry, "type")]
+		vendor := resource.VendorOfType(cloud.Text(entry, "type"))
 		for _, item := range listAt(entry, "instances") {
 			instance, _ := item.(map[string]any)
-			lowered.Kept = append(lowered.Kept, addressOf(entry, instance))
+			lowered.Kept[addressOf(entry, instance)] = vendor.RegionOf(instance["attributes"], "")
 			if !known {
 				lowered.Unknown = append(lowered.Unknown, addressOf(entry, instance))
 				continue
@@ -63,21 +68,19 @@ func layoutOf(instance any) uint64 {
 	return uint64(max(layout, 0))
 }
 
-// twinOf returns the attributes that the document has for the same object in a given layout, or nil. The object may
-// have moved since. But several can share an id, as random passwords do, and then only the address tells them apart.
-func (d document) twinOf(entry, instance map[string]any, layout uint64) map[string]any {
-	var twins []map[string]any
+// twinOf returns what the document has for the same object in a given layout, or nil. The object may have moved since.
+// But several can share an id, as random passwords do, and then only the address tells them apart.
+func (d document) twinOf(entry, instance map[string]any, layout uint64) any {
+	var twins []any
 	for _, other := range d.managed() {
 		for _, candidate := range listAt(other, "instances") {
-			attributes, _ := cloud.Value(candidate, "attributes").(map[string]any)
-			same := agree(attributes, instance["attributes"], "arn") || agree(attributes, instance["attributes"], "id")
-			if other["type"] != entry["type"] || layoutOf(candidate) != layout || !same {
+			if other["type"] != entry["type"] || layoutOf(candidate) != layout || !sameObject(candidate, instance) {
 				continue
 			}
 			if addressOf(other, candidate) == addressOf(entry, instance) {
-				return attributes
+				return candidate
 			}
-			twins = append(twins, attributes)
+			twins = append(twins, candidate)
 		}
 	}
 	if len(twins) != 1 {
@@ -86,12 +89,19 @@ func (d document) twinOf(entry, instance map[string]any, layout uint64) map[stri
 	return twins[0]
 }
 
-func agree(a, b any, attribute string) bool {
-	return cloud.Text(a, attribute) != "" && cloud.Text(a, attribute) == cloud.Text(b, attribute)
+// sameObject goes by the ARN where both have one, since an id may be a name that another region has too.
+func sameObject(a, b any) bool {
+	a, b = cloud.Value(a, "attributes"), cloud.Value(b, "attributes")
+	for _, name := range []string{"arn", "id"} {
+		if cloud.Text(a, name) != "" && cloud.Text(b, name) != "" {
+			return cloud.Text(a, name) == cloud.Text(b, name)
+		}
+	}
+	return false
 }
 
 // lower rewrites one object. A provider passes over the attributes that it does not know, and finds an identity anew.
-func lower(instance, twin map[string]any, layout uint64) {
+func lower(instance map[string]any, twin any, layout uint64) {
 	delete(instance, "identity")
 	delete(instance, "identity_schema_version")
 	relaid := layoutOf(instance) > layout
@@ -102,12 +112,26 @@ func lower(instance, twin map[string]any, layout uint64) {
 	if !ok {
 		return
 	}
-	for name, was := range twin {
+	earlier, _ := cloud.Value(twin, "attributes").(map[string]any)
+	for name, was := range earlier {
 		is, has := attributes[name]
 		retyped := is != nil && was != nil && reflect.TypeOf(is) != reflect.TypeOf(was)
 		// Another layout may name the same object by another kind of id.
 		if !has || retyped && relaid || name == "id" && relaid {
 			attributes[name] = was
+			keepMarks(instance, twin, name)
+		}
+	}
+}
+
+// keepMarks keeps secret what was secret in an attribute that an object has from its twin.
+func keepMarks(instance map[string]any, twin any, attribute string) {
+	const marks = "sensitive_attributes"
+	paths, _ := cloud.Value(twin, marks).([]any)
+	for _, path := range paths {
+		steps, _ := path.([]any)
+		if len(steps) > 0 && cloud.Text(steps[0], "value") == attribute {
+			instance[marks] = append(listAt(instance, marks), path)
 		}
 	}
 }

@@ -31,7 +31,7 @@ func TestLowerKeepsEveryObjectWithItsPresentValues(t *testing.T) {
 	lowered, err := Lower(current, earlier, source, map[string]uint64{"things_db": 1, "things_password": 0})
 	require.NoError(t, err)
 	require.Empty(t, lowered.Unknown)
-	require.Equal(t, []string{"things_db.moved", "things_db.added", "things_password.this"}, lowered.Kept)
+	require.Equal(t, map[string]string{"things_db.moved": "", "things_db.added": "", "things_password.this": ""}, lowered.Kept)
 	for _, part := range []string{
 		`{"attributes":{"arn":"a","id":"orders","legacy":true,"password":"second","port":"5432"},"schema_version":1}`,
 		`{"attributes":{"arn":"b","id":"db-Y","size":12345678901234567890},"schema_version":1}`,
@@ -45,4 +45,28 @@ func TestLowerKeepsEveryObjectWithItsPresentValues(t *testing.T) {
 	lowered, err = Lower(current, nil, source, map[string]uint64{"things_db": 1})
 	require.NoError(t, err)
 	require.Equal(t, []string{"things_password.this"}, lowered.Unknown)
+}
+
+func TestLowerTakesFromTheSameObjectAloneAndKeepsItsSecrets(t *testing.T) {
+	const source = "registry.terraform.io/acme/things"
+	state := func(instances ...string) []byte {
+		return fmt.Appendf(nil, `{"version": 4, "serial": 1, "resources": [{"mode": "managed", "type": "things_db",
+			"name": "this", "provider": "provider[\"%s\"]", "instances": [%s]}]}`, source, strings.Join(instances, ","))
+	}
+	earlier := state(`{"index_key": 0, "attributes": {"id": "orders", "arn": "east", "token": "secret", "note": "old"},
+		"sensitive_attributes": [[{"type": "get_attr", "value": "token"}], [{"type": "get_attr", "value": "note"}]]}`)
+	current := state(
+		`{"index_key": 0, "status": "tainted", "private": "e30=", "attributes": {"id": "orders", "arn": "east", "note": "new"}}`,
+		`{"index_key": 1, "deposed": "00000001", "attributes": {"id": "orders", "arn": "west"}}`)
+
+	lowered, err := Lower(current, earlier, source, map[string]uint64{"things_db": 0})
+	require.NoError(t, err)
+	objects, err := Judged(lowered.Data)
+	require.NoError(t, err)
+	require.Equal(t, "secret", objects[0].Before["token"])
+	require.Equal(t, map[string]any{"token": true}, objects[0].Sensitive)
+	require.NotContains(t, objects[1].Before, "token", "it only has the same name")
+	for _, part := range []string{`"status":"tainted"`, `"private":"e30="`, `"deposed":"00000001"`} {
+		require.Contains(t, string(lowered.Data), part)
+	}
 }

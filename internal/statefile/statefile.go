@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -42,6 +44,15 @@ type Object struct {
 
 	// alias is the NAME.ALIAS of its provider's configuration, if that is an alias in the root module.
 	alias string
+	// configuredInChild is set if that configuration is in another module.
+	configuredInChild bool
+}
+
+// ByDefault reports whether the object at an address has the root module's default configuration of its provider.
+func (s *State) ByDefault(address string) bool {
+	return slices.ContainsFunc(s.Objects, func(object Object) bool {
+		return object.Address == address && object.alias == "" && !object.configuredInChild
+	})
 }
 
 // RegionOf returns the region of the objects that were made through a NAME.ALIAS, or "" if none has one.
@@ -145,7 +156,7 @@ func Read(data []byte) (*State, error) {
 			object := Object{
 				Address: entry.address(instance.Key), Type: entry.Type, ID: cloud.Text(instance.Attributes, "id"), ARN: arn,
 				Tainted: instance.Status == "tainted", Deposed: instance.Deposed != "", Attributes: instance.Attributes,
-				alias: alias,
+				alias: alias, configuredInChild: strings.HasPrefix(entry.Provider, "module."),
 			}
 			if entry.Mode == "managed" {
 				state.Objects = append(state.Objects, object)

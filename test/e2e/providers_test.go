@@ -119,6 +119,10 @@ func TestMainPathAProviderIsUpgradedAndTakenBackAsTheManualSays(t *testing.T) {
 				require.Contains(t, out, "Moves hashicorp/random from 2.3.0 to 3.9.0.")
 				s.requireHeld("api-key", randomProvider, "3.9.0")
 				s.requireHeld("other-key", randomProvider, "2.3.0")
+				// No object changes, and yet a plan of a single object or action needs every layout to be the provider's.
+				state, err := s.admin.State(t.Context(), "api-key", 0)
+				require.NoError(t, err)
+				require.Regexp(t, `"schema_version": ?3`, string(state))
 			case strings.HasPrefix(command, "rigger blueprint rollout"):
 				s.requireHeld("other-key", randomProvider, "3.9.0")
 			case strings.HasPrefix(command, "rigger rollback"):
@@ -233,4 +237,41 @@ func TestWorkersPinWhatExistsAndShareTheRunsByTheirMirrors(t *testing.T) {
 	require.Greater(t, s.await(back, client.RunSucceeded).Attempt, 1)
 	s.requireHeld("early-key", randomProvider, "2.3.0")
 	require.Equal(t, keys, s.secretsOf("early-key"))
+}
+
+// Before version 6, the provider looks for an object in its own region, where another may have the same name.
+func TestARollbackMistakesNoObjectForItsNamesake(t *testing.T) {
+	mirror, bringIn := olderMirror(t, "aws", "5.100.0", "6.46.0")
+	s := newStack(t, usingMirror(mirror))
+	const home = `
+		provider "aws" {
+		  alias  = "west"
+		  region = "us-west-2"
+		}
+		resource "aws_cloudwatch_log_group" "home" { name = "namesake" }
+		resource "aws_cloudwatch_log_group" "aliased" {
+		  provider = aws.west
+		  name     = "aliased"
+		}`
+	s.publish(folder(t, "blueprint.yaml", "name: logs", "module/main.tf", home))
+	s.do(from("logs", "namesakes", nil))
+	bringIn()
+	s.publish(folder(t, "blueprint.yaml", "name: logs", "module/main.tf", home+`
+		resource "aws_cloudwatch_log_group" "west" {
+		  name   = "namesake"
+		  region = "us-west-2"
+		}`))
+	s.do(client.Request{Action: client.Apply, Name: "namesakes", Upgrade: true})
+	before, err := s.admin.State(t.Context(), "namesakes", 0)
+	require.NoError(t, err)
+
+	back := client.Request{Action: client.Apply, Name: "namesakes", Rollback: true, AllowReplace: true}
+	refused := s.await(s.submit(s.a, back), client.RunFailed)
+	require.Equal(t, "beyond_provider", refused.Error.Code, refused.Error.Message)
+	require.Contains(t, refused.Error.Message, "aws_cloudwatch_log_group.west")
+	require.NotContains(t, refused.Error.Message, "aliased", "the older version reaches that through its alias")
+	after, err := s.admin.State(t.Context(), "namesakes", 0)
+	require.NoError(t, err)
+	require.Equal(t, before, after)
+	s.requireHeld("namesakes", awsProvider, "6.46.0")
 }

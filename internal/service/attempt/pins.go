@@ -30,17 +30,17 @@ func (c *Control) Mirrors(ctx context.Context, except string) (pins.Mirror, erro
 	return mirror, coded(err)
 }
 
-// FormerState returns the state from before the resource's last upgrade, or nil.
-func (c *Control) FormerState(ctx context.Context, lease work.Lease) ([]byte, error) {
+// FormerState returns the last state from before an upgrade that a provider which goes back can read, or nil.
+func (c *Control) FormerState(ctx context.Context, lease work.Lease, move resource.ProviderChange) ([]byte, error) {
 	h, err := c.recall(ctx, lease)
 	if err != nil {
 		return nil, err
 	}
-	previous := h.resource.Previous()
-	if previous == nil || previous.StateVersion == 0 {
+	version := h.resource.StateFor(move)
+	if version == 0 {
 		return nil, nil
 	}
-	data, err := c.svc.Secrets.OpenState(ctx, h.resource.ID, previous.StateVersion)
+	data, err := c.svc.Secrets.OpenState(ctx, h.resource.ID, version)
 	return data, coded(err)
 }
 

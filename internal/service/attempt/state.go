@@ -62,8 +62,14 @@ func (c *Control) SaveState(ctx context.Context, lease work.Lease, state work.St
 		row.Source = store.StateRescued
 	}
 	return c.fenced(ctx, lease, func(t turn) error {
-		if err := t.AddState(ctx, t.res.ID, row); err != nil || state.Providers == nil {
-			return err
+		// Providers can go back before anything has written a state.
+		if state.Data != nil {
+			if err := t.AddState(ctx, t.res.ID, row); err != nil {
+				return err
+			}
+		}
+		if state.Providers == nil {
+			return nil
 		}
 		if t.run.Status != resource.RunApplying {
 			return store.ErrNoPass

@@ -41,7 +41,7 @@ func (d *drafter) findOperation(ctx context.Context) error {
 		return err
 	}
 	// Terraform plans an action by itself, so it would record the change as made without making it.
-	if !current.Equal(d.Wanted.Spec) {
+	if !current.Equal(d.Wanted.Spec) || order.Upgrade || order.Rollback {
 		return resource.Invalid(field, "The operation %s invokes an action, so its run can change nothing else.",
 			order.Operation).
 			WithHint("Apply the change first, and then ask for the operation alone.")

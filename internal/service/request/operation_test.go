@@ -73,6 +73,9 @@ func TestAnActionGoesAloneAndLeavesDriftAsItIs(t *testing.T) {
 
 	w.Edit("app", func(res *resource.Resource) { res.Drift.Status = resource.DriftFound })
 	warm.Inputs = nil
+	upgrading := warm
+	upgrading.Upgrade = true
+	w.Refuses(st.Admin, upgrading, resource.CodeInvalid, "can change nothing else")
 	require.Equal(t, "action.aws_lambda_invoke.this", w.Do(st.Admin, warm).Options.Invoke)
 	require.Equal(t, resource.DriftFound, w.Get("app").Drift.Status)
 }

@@ -101,8 +101,7 @@ func (s *Desk) promotable(
 	case bp.Manifest.Unlisted ||
 		strings.HasPrefix(source.Blueprint, resource.GeneratedPrefix) && !slices.ContainsFunc(versions, catalog.IsPublished):
 		return nil, resource.Invalid("from", "The blueprint of %s makes no new resources.", source.Name)
-	case slices.ContainsFunc(versions,
-		func(v resource.BlueprintVersion) bool { return v.Digest == bp.Digest && v.RetiredAt != nil }):
+	case isRetired(versions, bp.Digest):
 		return nil, resource.Invalid("from", "%s is on a retired version of %s.", source.Name, source.Blueprint).
 			WithHint("Upgrade it first.")
 	}

@@ -26,6 +26,7 @@ func (d *drafter) chooseVersion(ctx context.Context) error {
 				At("rollback").WithHint("To have earlier inputs, go back to a revision.")
 		}
 		wanted.BlueprintDigest, order.Providers = previous.BlueprintDigest, previous.Providers
+		return d.refuseRetired(ctx)
 	case order.Upgrade:
 		latest, err := d.Catalog.Offered(ctx, d.tx.Queries, wanted.Blueprint)
 		// A blueprint that was written for an adoption has no other version, but its providers have.
@@ -39,6 +40,26 @@ func (d *drafter) chooseVersion(ctx context.Context) error {
 		return checkAsked(d.Catalog.Needs(latest, wanted.Vendor()), wanted, order.Providers)
 	}
 	return nil
+}
+
+// refuseRetired keeps a rollback from moving a resource to a version that the platform team has withdrawn.
+func (d *drafter) refuseRetired(ctx context.Context) error {
+	wanted := d.Wanted
+	if wanted.BlueprintDigest == d.Current.BlueprintDigest {
+		return nil
+	}
+	versions, err := d.tx.BlueprintVersions(ctx, wanted.Blueprint, nil)
+	if err != nil || !isRetired(versions, wanted.BlueprintDigest) {
+		return err
+	}
+	return resource.Invalid("rollback", "The version of %s that %s was on is retired.", wanted.Blueprint, wanted.Name).
+		WithHint("Ask the platform team to publish it again, or for a version that mends the fault.")
+}
+
+func isRetired(versions []resource.BlueprintVersion, digest string) bool {
+	return slices.ContainsFunc(versions, func(v resource.BlueprintVersion) bool {
+		return v.Digest == digest && v.RetiredAt != nil
+	})
 }
 
 // checkAsked refuses a version that an upgrade names and the blueprint does not allow.

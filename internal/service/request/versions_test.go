@@ -11,6 +11,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/request"
 	st "github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/work"
 )
 
 const random = "hashicorp/random"
@@ -196,4 +197,44 @@ func TestAnUpgradeCanNameItsVersions(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, w.Catalog.NoteProviders(t.Context(), "hook", versions))
 	require.Contains(t, versions[0].Providers, resource.ProviderUse{Source: random, Version: "3.1.0", Resources: 1, Newer: "3.9.0"})
+}
+
+func TestARollbackStaysOffARetiredVersion(t *testing.T) {
+	w := stocked(t, "")
+	w.Do(st.DevA, hook("one"))
+	first := w.Get("one").BlueprintDigest
+	w.PublishHook(needing(">= 2.1"))
+	w.Do(st.DevA, upgrade)
+	w.Govern(st.WithPublishers)
+	_, err := w.Catalog.Retire(t.Context(), st.Publisher, "hook", first)
+	require.NoError(t, err)
+	w.Refuses(st.DevA, rollback, resource.CodeInvalid, "retired")
+}
+
+func TestAnOlderProviderGetsTheStateThatItsOwnTimeLeft(t *testing.T) {
+	w := stocked(t, "")
+	w.Do(st.DevA, hook("one"))
+	id := w.Get("one").ID
+	own, err := w.Secrets.OpenState(t.Context(), id, 0)
+	require.NoError(t, err)
+	stock(w, "2.3.0", "3.1.0")
+	w.Do(st.DevA, upgrade)
+	w.PublishHook(needing(">= 2.1"))
+	w.Do(st.DevA, upgrade)
+
+	a := w.Claimed(st.DevA, resource.Request{Action: resource.Apply, Name: "one"})
+	for version, want := range map[string][]byte{"2.3.0": own, "2.9.0": own, "2.0.0": nil} {
+		earlier, err := a.Control.FormerState(t.Context(), a.Lease, moved("3.1.0", version)[0])
+		require.NoError(t, err)
+		require.Equal(t, want, earlier, version)
+	}
+}
+
+func TestProvidersThatGoBackWithoutAStateStoreNone(t *testing.T) {
+	w := stocked(t, "")
+	a := st.Begin(t, w.Claimed(st.DevA, hook("one")), true)
+	require.NoError(t, a.Control.SaveState(t.Context(), a.Lease, work.State{Providers: resource.Providers{random: "2.3.0"}}))
+	state, err := a.Control.State(t.Context(), a.Lease)
+	require.NoError(t, err)
+	require.Nil(t, state.Data)
 }

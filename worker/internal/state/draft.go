@@ -7,6 +7,15 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// Withhold serves the state as an edit leaves it for older providers. Until StoreDraft, nothing that builds on it is
+// stored either, since the providers that are held would misread it.
+func (k *Keeper) Withhold(edit func([]byte) ([]byte, error)) error {
+	k.mu.Lock()
+	k.withheld = true
+	k.mu.Unlock()
+	return k.Draft(func() error { return nil }, edit)
+}
+
 // StoreDraft stores the state that is being served, and with it the providers that it was drafted for. So the resource
 // is never held to a provider that cannot read its state.
 func (k *Keeper) StoreDraft(ctx context.Context, providers resource.Providers) error {
@@ -20,6 +29,6 @@ func (k *Keeper) StoreDraft(ctx context.Context, providers resource.Providers) e
 	if err := k.Store.SaveState(ctx, k.Tenure.Lease, version); err != nil {
 		return fmt.Errorf("storing the state: %w", err)
 	}
-	k.readdressed = false
+	k.readdressed, k.withheld = false, false
 	return nil
 }

@@ -40,6 +40,8 @@ type Keeper struct {
 	unsaved []byte
 	// drafting keeps uploads in memory alone.
 	drafting bool
+	// withheld does so too, from Withhold until StoreDraft.
+	withheld bool
 	// blueprint is the version whose addresses current has. readdressed is set until a state with them is stored.
 	blueprint   string
 	readdressed bool
@@ -211,6 +213,10 @@ func (k *Keeper) save(ctx context.Context, data []byte, from origin) error {
 	version, state, err := versionOf(data)
 	if err != nil {
 		return err
+	}
+	if k.withheld {
+		k.current, k.state = data, state
+		return nil
 	}
 	k.unsaved, version.Rescued, version.Blueprint = data, from == rescued, k.blueprint
 	if err := k.Store.SaveState(ctx, k.Tenure.Lease, version); err != nil {

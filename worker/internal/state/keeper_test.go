@@ -129,3 +129,17 @@ func TestEachDeletionOfADatabaseHasASnapshotNameOfItsOwn(t *testing.T) {
 	require.NoError(t, k.Upload(t.Context(), version(9, "shop")))
 	require.NotEqual(t, first.Name, next().Name)
 }
+
+func TestAStateForOlderProvidersIsStoredOnlyWithThem(t *testing.T) {
+	k, store := open(t, version(1, "newer"))
+	require.NoError(t, k.Withhold(func([]byte) ([]byte, error) { return version(2, "lowered"), nil }))
+	// As when a plan forgets an object that has passed to another resource.
+	require.NoError(t, k.Upload(t.Context(), version(3, "forgotten")))
+	require.Equal(t, version(1, "newer"), store.current)
+	require.Equal(t, "forgotten", k.Parsed().Objects[0].ID)
+
+	require.NoError(t, k.StoreDraft(t.Context(), resource.Providers{}))
+	require.Equal(t, version(3, "forgotten"), store.current)
+	require.NoError(t, k.Upload(t.Context(), version(4, "applied")))
+	require.Equal(t, version(4, "applied"), store.current)
+}

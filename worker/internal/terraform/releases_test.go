@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/pins"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/sandbox/sandboxtest"
 	"github.com/rigger/rigger/worker/internal/provider"
@@ -101,6 +102,26 @@ func TestVersionsAreChosenAsTheEnginesChooseThem(t *testing.T) {
 		releases, err := provider.ReadMirror(mirror)
 		require.NoError(t, err)
 		require.Equal(t, theirs, setup.Needs("p0", registry).Best(releases.Versions()), engine)
+	}
+}
+
+func TestARepositorysLockFileHoldsEitherEngine(t *testing.T) {
+	t.Parallel()
+	const name = "acme/things"
+	mirror, tools := t.TempDir(), sandboxtest.Tools(t)
+	stock(t, mirror, resource.TerraformRegistry+"/"+name)
+	stock(t, mirror, resource.OpenTofuRegistry+"/"+name)
+	for engine, other := range map[string]string{"terraform": resource.OpenTofuRegistry, "tofu": resource.TerraformRegistry} {
+		dir := t.TempDir()
+		writeFile(t, filepath.Join(dir, "main.tf"),
+			[]byte("terraform {\n required_providers { things = { source = \"acme/things\" } }\n}\n"))
+		writeFile(t, filepath.Join(dir, blueprint.LockFile),
+			blueprint.Lock(pins.Needs{other + "/" + name: {}}, resource.Providers{name: "2.3.0"}))
+		init := exec.CommandContext(t.Context(), tools.Bin(engine), "init", "-no-color", "-plugin-dir="+mirror)
+		init.Dir, init.Env = dir, tools.Env(dir, "CHECKPOINT_DISABLE=1")
+		out, err := init.CombinedOutput()
+		require.NoError(t, err, "%s", out)
+		require.Contains(t, string(out), "Installed acme/things v2.3.0", engine)
 	}
 }
 
