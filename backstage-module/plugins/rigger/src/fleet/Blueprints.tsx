@@ -1,7 +1,9 @@
+import { useState } from 'react';
 import { useRouteRef } from '@backstage/core-plugin-api';
 import { Badge, Link, Text } from '@backstage/ui';
 import type { BlueprintVersion } from '@rigger/backstage-plugin-common';
 import { usePages } from '../data/usePages';
+import { ActionButton } from '../parts/ButtonRow';
 import { Empty } from '../parts/Empty';
 import { Aside, PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
@@ -15,7 +17,7 @@ function InUse({ version }: { version: BlueprintVersion }) {
   const { blueprint, digest, resources, owners } = version;
   if (resources === 0) return <Text color="secondary">None</Text>;
   return (
-    <Prose>
+    <Prose width={80}>
       <Link href={`${root}?${new URLSearchParams({ blueprint, version: digest })}`}>
         {count(resources, 'resource')}
       </Link>
@@ -44,7 +46,7 @@ function Notes({ version, offered }: { version: BlueprintVersion; offered: boole
   const { blueprint, current, resources, warnings } = version;
   const behind = !current || version.providers?.some(use => use.newer);
   return (
-    <Prose width={260}>
+    <Prose>
       {current && warnings?.map(warning => <div key={warning}>{warning}</div>)}
       {behind && offered && resources > 0 && (
         <>
@@ -58,6 +60,7 @@ function Notes({ version, offered }: { version: BlueprintVersion; offered: boole
 /** Each blueprint's versions, and who is on which. */
 export function Blueprints() {
   const pages = usePages(rigger => rigger.listBlueprintVersions(), [], { refreshMs: 30_000 });
+  const [compared, setCompared] = useState<BlueprintVersion>();
   const offered = new Set(pages.value?.items.filter(v => v.current).map(v => v.blueprint));
   return (
     <Panel
@@ -85,15 +88,23 @@ export function Blueprints() {
           Published: ({ published_at, published_by = '' }) =>
             published_at ? (
               <Prose width={110}>
-                <When time={published_at} /> <Aside>{shortRef(published_by)}</Aside>
+                <When stacked time={published_at} /> <Aside>{shortRef(published_by)}</Aside>
               </Prose>
             ) : (
               <Text color="secondary">With Rigger</Text>
             ),
-          Changes: version => <VersionChanges version={version} />,
+          Changes: version => (
+            <ActionButton
+              aria-label={`Changes in ${version.blueprint} ${version.label}`}
+              onPress={() => setCompared(version)}
+            >
+              Show
+            </ActionButton>
+          ),
           Notes: version => <Notes version={version} offered={offered.has(version.blueprint)} />,
         }}
       />
+      {compared && <VersionChanges version={compared} onClose={() => setCompared(undefined)} />}
     </Panel>
   );
 }

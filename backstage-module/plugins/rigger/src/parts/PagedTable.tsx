@@ -29,7 +29,8 @@ const useStyles = makeStyles({
       },
       '& td + td': { display: 'grid', gridTemplateColumns: '76px minmax(0, 1fr)', columnGap: 8 },
       '& td + td::before': { content: 'attr(data-heading)', color: 'var(--bui-fg-secondary)' },
-      '& td:has(> div:empty, > div > div:only-child:empty)': { display: 'none' },
+      // JSS splits a selector at every comma, even one within :has().
+      '& td:has(> div:empty), & td:has(> div > div:only-child:empty)': { display: 'none' },
     },
   },
   prose: {

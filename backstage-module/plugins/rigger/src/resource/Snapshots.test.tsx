@@ -1,6 +1,14 @@
 import { fireEvent, screen, waitFor, within } from '@testing-library/react';
 import type { Snapshot } from '@rigger/backstage-plugin-common';
-import { aBlueprint, aResource, aRun, aVariable, problem, shapes } from '@rigger/testing';
+import {
+  aBlueprint,
+  aResource,
+  aRun,
+  aVariable,
+  problem,
+  shapes,
+  type Handler,
+} from '@rigger/testing';
 import { fill, press, show } from '../__testUtils__/show';
 import { inherited } from '../service/promotion';
 import { Snapshots } from './Snapshots';
@@ -53,6 +61,41 @@ it('restores a destroyed resource with the inputs that it had', async () => {
     references: {},
     preview: true,
   });
+});
+
+async function openRestore(groups: string[], answer: Handler) {
+  const rigger = await show(<Snapshots resource={destroyed} />, {
+    routes: {
+      [LIST]: () => ({ items: [aSnapshot('final')], input: 'restore_from', restore }),
+      'GET /v1/me': () => ({ user: 'user:default/guest', groups, admin: false }),
+      'GET /v1/blueprints/db/versions/current': () => aBlueprint(variables),
+      'POST /v1/requests': answer,
+      'GET /v1/runs/run-1': () => aRun(),
+    },
+  });
+  await press('Restore');
+  await screen.findByDisplayValue('small');
+  return rigger;
+}
+
+it("restores another team's snapshot for the caller's own team", async () => {
+  const owner = 'group:default/others';
+  const { callsTo } = await openRestore([owner], () => ({ resource: destroyed, run: aRun() }));
+  await screen.findByText(/may wait for its consent/);
+  await press('Preview');
+  await screen.findByText('Plan for web-1');
+  expect(callsTo('POST /v1/requests')[0].body).toMatchObject({ owner });
+});
+
+it('says at the name that it is taken', async () => {
+  await openRestore(
+    [destroyed.owner],
+    problem(412, 'precondition_failed', 'orders exists already.'),
+  );
+  await press('Preview');
+  await screen.findByText('orders exists already. Choose another name.');
+  expect(screen.getByLabelText('Name').getAttribute('aria-invalid')).toBe('true');
+  expect(screen.queryByText('Load the present values')).toBeNull();
 });
 
 it('says why it cannot list them', async () => {

@@ -31,3 +31,16 @@ it('shows inputs and outputs beside the objects', async () => {
   expect(table('Inputs')).toMatch(/port80 → 443 key\(sensitive\)/);
   expect(table('Outputs')).toContain('note"a" → "b"');
 });
+
+it.each([
+  [['random_password'], /A new value takes the place/],
+  [['random_password', 'aws_db_instance'], /Its data is lost/],
+])('says what replacing %s loses', async (types, loss) => {
+  const changes = types.map(type => ({
+    address: `${type}.this`,
+    type,
+    action: 'replace' as const,
+  }));
+  await show(<PlanView plan={{ add: 1, change: 0, destroy: 1, digest: 'd', changes }} />);
+  expect(screen.getByText(loss)).toBeTruthy();
+});

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
-import type { Request, Submission } from '@rigger/backstage-plugin-common';
+import { RiggerError, type Request, type Submission } from '@rigger/backstage-plugin-common';
 import type { Command } from '../../data/useCommand';
+import { OUTDATED } from '../../inputs/Outdated';
 import { FormDialog } from '../../parts/FormDialog';
 import { PreviewDialog } from './PreviewDialog';
 
@@ -10,11 +11,18 @@ interface DraftDialogProps {
   ready: boolean;
   check: () => boolean;
   /** Loads the present values, should Rigger say that those on the screen are out of date. */
-  onOutdated: Command;
+  onOutdated?: Command;
   /** Reports that a run has begun or ended. */
   onChange: () => void;
   onClose: () => void;
   children: ReactNode;
+}
+
+/** A request for a new resource has no values to be out of date. What fails it is a name in use. */
+function blameName({ if_revision }: Request, error: unknown): never {
+  const outdated = error instanceof RiggerError && error.problem.code === OUTDATED;
+  if (!outdated || if_revision !== 0) throw error;
+  throw new RiggerError({ ...error.problem, field: 'name', hint: 'Choose another name.' });
 }
 
 /** A form and its preview in turn. The caller holds the draft, which so outlives the preview. */
@@ -37,7 +45,9 @@ export function DraftDialog({ request, onChange, ...form }: DraftDialogProps) {
       submitLabel="Preview"
       width={760}
       goesOn
-      onSubmit={rigger => rigger.submit({ ...request, preview: true }).then(show)}
+      onSubmit={rigger =>
+        rigger.submit({ ...request, preview: true }).then(show, error => blameName(request, error))
+      }
     />
   );
 }

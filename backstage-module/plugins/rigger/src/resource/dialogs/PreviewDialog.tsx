@@ -19,6 +19,7 @@ import { useRunHref } from '../../routes';
 import { PlanView } from '../../run/PlanView';
 import { RunNotices } from '../../run/RunNotices';
 import { Timeline } from '../../run/Timeline';
+import { titleOf } from '../../text/names';
 
 function PullRequest({ url }: { url: string }) {
   const link = (
@@ -76,7 +77,10 @@ export function PreviewDialog({ submission, onBack, onClose }: PreviewDialogProp
       width={760}
       onOpenChange={undecided ? discard : onClose}
     >
-      <DialogHeader>Plan for {run.resource_name}</DialogHeader>
+      <DialogHeader>
+        Plan for {run.resource_name}
+        {run.options.operation && `: ${titleOf(run)}`}
+      </DialogHeader>
       <DialogBody>
         <Flex direction="column" gap="4">
           {pullRequest && <PullRequest url={pullRequest} />}

@@ -5,6 +5,7 @@ import { Text } from '@backstage/ui';
 import {
   isRetired,
   ownValue,
+  type Caller,
   type Request,
   type Resource,
   type Snapshot,
@@ -13,10 +14,11 @@ import { riggerApiRef } from '../../api';
 import { useQuery } from '../../data/useQuery';
 import { InputsForm } from '../../inputs/InputsForm';
 import { useDraft } from '../../inputs/useDraft';
-import { TextAt } from '../../parts/AtField';
+import { SelectAt, TextAt } from '../../parts/AtField';
 import { Loaded } from '../../parts/Loaded';
 import { Section } from '../../parts/Section';
 import { useRunHref } from '../../routes';
+import { shortRef } from '../../text/names';
 import { DraftDialog } from './DraftDialog';
 
 interface Props {
@@ -28,12 +30,23 @@ interface Props {
   onClose: () => void;
 }
 
+/** The owners that someone outside the source's owner can restore it for. Anyone else has none. */
+function otherOwners(source: Resource, caller?: Caller): string[] {
+  if (!caller || caller.admin) return [];
+  const own = [...caller.groups, caller.user];
+  return own.includes(source.owner) ? [] : own;
+}
+
 /** Makes a new resource from a snapshot, with the inputs that its source had. */
 export function RestoreDialog({ source, snapshot, like, input, onClose }: Props) {
   const rigger = useApi(riggerApiRef);
   const navigate = useNavigate();
   const runHref = useRunHref();
-  const { owner, environment, region } = source;
+  const { environment, region } = source;
+  const others = otherOwners(source, useQuery(client => client.getCaller(), []).value);
+  const [chosenOwner, setOwner] = useState<string>();
+  const owner = chosenOwner ?? others[0] ?? source.owner;
+  const foreign = owner !== source.owner;
   const [name, setName] = useState(isRetired(source) ? source.name : `${source.name}-restored`);
   const [path, setPath] = useState(like.deliver?.vault_path ?? '');
   const query = useQuery(client => client.getBlueprint(source.blueprint), [source.blueprint]);
@@ -48,6 +61,7 @@ export function RestoreDialog({ source, snapshot, like, input, onClose }: Props)
   );
   const request: Request = {
     ...like,
+    ...(foreign && { owner, component: '', system: '' }),
     name,
     inputs: { ...Object.fromEntries(values), [input]: snapshot.name },
     references: referred,
@@ -68,7 +82,6 @@ export function RestoreDialog({ source, snapshot, like, input, onClose }: Props)
       request={request}
       ready={!!query.value && !!name.trim()}
       check={check}
-      onOutdated={() => Promise.reject(new Error(`${name} is taken. Choose another name.`))}
       onChange={() => {}}
       onClose={close}
     >
@@ -77,6 +90,16 @@ export function RestoreDialog({ source, snapshot, like, input, onClose }: Props)
         {!isRetired(source) && ` ${source.name} stays as it is.`}
       </Text>
       <TextAt name="name" label="Name" value={name} onChange={setName} />
+      {foreign && (
+        <SelectAt
+          name="owner"
+          label="Owner"
+          description={`The snapshot belongs to ${shortRef(source.owner)}, so the restore may wait for its consent.`}
+          options={others.map(id => ({ id, label: shortRef(id) }))}
+          value={owner}
+          onChange={setOwner}
+        />
+      )}
       <TextAt
         name="deliver"
         label="Secret in Vault"
