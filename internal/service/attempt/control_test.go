@@ -107,6 +107,7 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 		"intend":    b.Intend(ctx, old, work.Create{ID: createID}),
 		"settle":    b.Settle(ctx, old, work.Settlement{ID: createID, Doubt: "aws_instance"}),
 		"owe":       b.Owe(ctx, old, []resource.Stance{{ID: "i-1"}}),
+		"advance":   b.Advance(ctx, old, resource.Progress{Sent: true}),
 		"judge":     errorOf(b.Judge(ctx, old, work.Proposal{})),
 		"apply":     b.BeginApply(ctx, old, true),
 		"reserve":   errorOf(b.Reserve(ctx, old, []string{"key"})),
@@ -128,7 +129,7 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 	require.Len(t, must(b.svc.Store.Log(ctx, old.RunID, 0, 10)), 1)
 	require.Empty(t, must(b.Past(ctx, next.Lease)).Doubts)
 	require.Equal(t, []work.Create{{ID: createID, Address: "a.b", Data: []byte("made")}}, must(b.Creates(ctx, next.Lease)))
-	require.Nil(t, must(b.State(ctx, next.Lease)), "what was kept aside is not current")
+	require.Nil(t, must(b.State(ctx, next.Lease)).Data, "what was kept aside is not current")
 	require.Equal(t, stateOf("late").Data, must(b.svc.Secrets.OpenState(ctx, claim.Resource.ID, 1)))
 }
 
@@ -139,7 +140,7 @@ func TestAnotherProcessStoresForAnAttemptButDoesNotVouchForIt(t *testing.T) {
 
 	other := attempt.New(b.svc, new(store.Watcher))
 	require.NoError(t, other.SaveState(ctx, lease, stateOf("logs")))
-	require.Equal(t, stateOf("logs").Data, must(b.State(ctx, lease)))
+	require.Equal(t, stateOf("logs").Data, must(b.State(ctx, lease)).Data)
 	require.ErrorIs(t, other.BeginApply(ctx, lease, true), work.ErrRefused)
 	require.ErrorIs(t, other.Finish(ctx, lease, work.Outcome{End: work.Succeeded}), work.ErrRefused)
 	require.NoError(t, other.Finish(ctx, lease, work.Outcome{End: work.Requeued}))
