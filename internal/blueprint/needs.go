@@ -36,12 +36,13 @@ func (s *Setup) readNeeds(files []*hcl.File) {
 				// An override file, which replaces the entry, has the last word.
 				_, known := declared[name]
 				if !known || strings.HasSuffix(block.TypeRange.Filename, "override.tf") {
-					declared[name], configured[name] = requirementOf(entry.Expr), configured[name]
+					declared[name] = requirementOf(entry.Expr)
 				}
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(configured)) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(declared)), maps.Keys(configured))
+	for _, name := range resource.Distinct(names) {
 		source := cmp.Or(declared[name].source, "hashicorp/"+name)
 		if source != "hashicorp/"+builtIn && !strings.HasSuffix(source, "/builtin/"+builtIn) {
 			s.required = append(s.required, requirement{source, slices.Concat(declared[name].constraints, configured[name])})
