@@ -65,7 +65,8 @@ func (p *proposal) checkRestore(ctx context.Context, change *tfjson.ResourceChan
 	case found == nil:
 		return resource.Errorf(resource.CodeUnrestorable, "%s has no snapshot %.300q in %s. Nothing was changed.",
 			p.dialect.Account(p.wanted.AccountID), name, region).
-			WithHint("Choose one that rigger snapshots lists. For an empty %s, name none.", change.Type)
+			WithHint("rigger snapshots lists a database's own. One in another account or region must first be shared "+
+				"with this one, or copied to it. For an empty %s, name none.", change.Type)
 	case found.CreatedAt != nil:
 		p.runLog.Infof("%s gets the data of the snapshot %s, as it was at %s.", change.Address, found.Name,
 			found.CreatedAt.UTC().Format(time.RFC3339))

@@ -64,6 +64,11 @@ func (a *app) restoreCommand() *cobra.Command {
 			return err
 		}
 		layOver(&request, given)
+		// A restore that has made nothing can be asked for again.
+		failed, err := a.api.Resource(ctx, request.Name)
+		if err == nil && failed.Status == client.Failed && !failed.Applied {
+			request.IfRevision = &failed.Revision
+		}
 		if cmd.Flags().Changed("deliver") {
 			request.Deliver = &client.Deliver{VaultPath: cmd.Flag("deliver").Value.String()}
 		}
@@ -94,8 +99,8 @@ func chooseSnapshot(res *client.Resource, all []client.Snapshot, named []string)
 	}
 	missing := resource.Errorf(resource.CodeNotFound, "%s.",
 		strings.TrimSpace(res.Name+" has no snapshot "+strings.Join(named, "")))
-	return client.Snapshot{}, missing.WithHint("rigger snapshots %s lists them. For an earlier resource of that name, "+
-		"give the id that rigger list --all --json shows.", res.Name)
+	return client.Snapshot{}, missing.WithHint("rigger snapshots %s lists them. For a resource of that name in another "+
+		"environment or region, give the id that rigger list --all --json shows.", res.Name)
 }
 
 // restoreRequest asks for a new resource or, under the name of a live one, for the replacement of its database.

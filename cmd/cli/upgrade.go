@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -51,6 +52,7 @@ type upgrade struct {
 	adopted                       bool
 	// takes are the inputs of the new version. request is what is planned and then applied.
 	takes   []client.Variable
+	renames resource.Renames
 	request client.Request
 }
 
@@ -167,7 +169,7 @@ func (a *app) outdated(
 		}
 		named[res.ID] = true
 	}
-	all, known := []*upgrade{}, renamesByMove{}
+	all, known, unknown := []*upgrade{}, renamesByMove{}, maps.Clone(asked)
 	for res, err := range a.api.Resources(ctx, filter) {
 		if err != nil {
 			return nil, err
@@ -181,6 +183,9 @@ func (a *app) outdated(
 		}
 		// An upgrade that is half done may have moved the providers already.
 		halfDone := res.Previous != nil && res.Previous.Unfinished
+		if chosen {
+			maps.DeleteFunc(unknown, func(source, _ string) bool { return res.Providers[source] != "" })
+		}
 		if !chosen || next.Digest == res.BlueprintDigest && !providersMove(res, asked) && !halfDone {
 			continue
 		}
@@ -200,6 +205,10 @@ func (a *app) outdated(
 			u.request.Providers = asked
 		}
 		all = append(all, u)
+	}
+	if len(all) == 0 && len(unknown) > 0 {
+		return nil, resource.Invalid("providers", "None of these resources uses %s.",
+			resource.Few(slices.Sorted(maps.Keys(unknown)))).WithHint("rigger get NAME lists a resource's providers.")
 	}
 	return all, nil
 }

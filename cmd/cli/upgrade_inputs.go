@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -37,7 +38,7 @@ func (known renamesByMove) of(ctx context.Context, api *client.Client, u *upgrad
 
 // compare notes what the new version drops of a resource's inputs, and which it needs.
 func (u *upgrade) compare(res client.Resource, next client.BlueprintInfo, renames resource.Renames) {
-	u.takes = next.Variables
+	u.takes, u.renames = next.Variables, renames
 	u.request = client.Request{Name: res.Name, Upgrade: true, Inputs: map[string]any{}, References: map[string]string{}}
 	held := slices.Concat(slices.Collect(maps.Keys(res.Inputs)), res.SensitiveInputs)
 	// The module's name carries over, whether or not it is an input.
@@ -75,13 +76,14 @@ func (a *app) giveInputs(ctx context.Context, due []*upgrade, flags inputFlags) 
 		reference, isReference := references[name]
 		gives, known := value != nil || reference != "", false
 		for _, u := range due {
-			if u.variable(name) == nil {
+			variable := cmp.Or(u.variable(name), u.variable(u.renames.Of(name)))
+			if variable == nil {
 				known = known || !gives && slices.Contains(u.Drops, name)
 				continue
 			}
 			known = true
 			if isValue {
-				u.request.Inputs[name] = readFor(*u.variable(name), value)
+				u.request.Inputs[name] = readFor(*variable, value)
 			}
 			if isReference {
 				u.request.References[name] = reference
@@ -90,7 +92,7 @@ func (a *app) giveInputs(ctx context.Context, due []*upgrade, flags inputFlags) 
 				u.request.SensitiveInputs = append(u.request.SensitiveInputs, name)
 			}
 			if gives {
-				u.supplied(name)
+				u.supplied(variable.Name)
 			}
 		}
 		if !known {

@@ -121,4 +121,7 @@ func TestAnUpgradeNeitherNeedsNorDropsARenamedInput(t *testing.T) {
 	next := client.BlueprintInfo{Variables: []client.Variable{{Name: "tier", Required: true}}}
 	u.compare(held, next, map[string]string{"size": "tier", "tier": ""})
 	require.Equal(t, "Drops tier.", u.inputsNote())
+
+	require.NoError(t, new(app).giveInputs(t.Context(), []*upgrade{&u}, inputFlags{set: []string{"size=m"}}))
+	require.Equal(t, map[string]any{"size": "m"}, u.request.Inputs)
 }

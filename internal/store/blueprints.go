@@ -49,6 +49,12 @@ func (t *Tx) AddVersion(ctx context.Context, v resource.BlueprintVersion) error 
 		v.Digest, v.Blueprint, v.Label, v.Source, v.PublishedBy)
 }
 
+// RetiredLabel returns the label of a version if that is retired, and otherwise "".
+func (q Queries) RetiredLabel(ctx context.Context, digest string) (string, error) {
+	return scalar[string](ctx, q, `
+		SELECT coalesce(min(label), '') FROM blueprint_versions WHERE digest = $1 AND retired_at IS NOT NULL`, digest)
+}
+
 // RetireVersion marks a published version.
 func (t *Tx) RetireVersion(ctx context.Context, digest string) error {
 	return t.exec(ctx, `UPDATE blueprint_versions SET retired_at = now() WHERE digest = $1`, digest)

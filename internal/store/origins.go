@@ -36,3 +36,15 @@ func (q Queries) Originator(ctx context.Context, origin string) (string, error) 
 			ORDER BY retired, created_at DESC LIMIT 1
 		), '')`, origin)
 }
+
+// EarlierBearers returns the latest resources that had a resource's name before it, with its owner and in its place,
+// and that may have left snapshots.
+func (q Queries) EarlierBearers(ctx context.Context, resourceID string, most int) ([]string, error) {
+	return scalars[string](ctx, q, `
+		SELECT earlier.id::text FROM resources later
+		JOIN resources earlier USING (name, owner, environment, account_id, region)
+		WHERE later.id = $1 AND earlier.retired AND earlier.created_at < later.created_at AND (
+			EXISTS (SELECT FROM origins WHERE resource_id = earlier.id)
+			OR EXISTS (SELECT FROM bygones WHERE resource_id = earlier.id))
+		ORDER BY earlier.created_at DESC LIMIT $2`, resourceID, most)
+}

@@ -66,7 +66,10 @@ func TestMainPathADestroyedDatabaseIsRestoredByItsOwnerAlone(t *testing.T) {
 
 	s.waitsForTeamA(from(postgres, "invoices-of-b", map[string]any{"restore_from": final[0].FullName, "storage_gb": 30}))
 
-	s.as(s.a, "restore", "invoices")
+	// A restore that is refused hides no snapshot, and can be corrected.
+	_, said, code := s.cli(s.a, "restore", "invoices", "--set", "storage_gb=20")
+	require.Equal(t, 1, code, said)
+	s.as(s.a, "restore", "invoices", "--set", "storage_gb=30")
 	restored := s.get("invoices")
 	require.Equal(t, final[0].Name, restored.Inputs["restore_from"])
 	require.Equal(t, []any{"billing", "owner"}, []any{restored.Outputs["database"], restored.Outputs["username"]})
@@ -136,7 +139,7 @@ func TestARestoreIsRefusedWholeRecoversAndIsNotUndoneByAccident(t *testing.T) {
 	s.do(action("wares", client.Destroy))
 	boto(t, "rds", "c.delete_db_snapshot(DBSnapshotIdentifier='wares-by-hand')")
 	earlier, later := s.snapshots(first), s.snapshots("wares")
-	require.Equal(t, []int{1, 1}, []int{len(earlier), len(later)})
+	require.Equal(t, []int{1, 2}, []int{len(earlier), len(later)})
 	require.NotEqual(t, earlier[0].Name, later[0].Name)
 }
 

@@ -39,7 +39,7 @@ func (w *workspace) Apply(ctx context.Context) error {
 
 // call is one of the provider's, which the proxy holds back unless the lease is safe.
 func (w *workspace) call(ctx context.Context, moment string, change func() error) error {
-	return w.Cloud.call(ctx, w.keys, moment, func() error {
+	return w.Cloud.call(ctx, moment, func() error {
 		if !w.options.Permit() {
 			return terraform.ErrKilled
 		}

@@ -123,7 +123,7 @@ func (c *Cloud) Remove(o *Object) error {
 }
 
 // call makes one call that changes something.
-func (c *Cloud) call(ctx context.Context, by Keys, moment string, change func() error) error {
+func (c *Cloud) call(ctx context.Context, moment string, change func() error) error {
 	fault := c.At(moment, Throttled, Refused, Lost)
 	switch {
 	case ctx.Err() != nil:

@@ -80,7 +80,7 @@ func (s *session) set(ctx context.Context, id, verb, attribute, value string) er
 	if o := s.cloud.Live(id); o != nil && o.Attributes[attribute] == value {
 		return nil
 	}
-	return s.cloud.call(ctx, s.keys, "setting "+attribute, func() error {
+	return s.cloud.call(ctx, "setting "+attribute, func() error {
 		o := s.cloud.Live(id)
 		if o == nil {
 			return missing(id)

@@ -134,11 +134,11 @@ func whose(ctx context.Context, q store.Queries, holder resource.Holder) (*resou
 		case err != nil:
 			return nil, err
 		case source.ID != holder.ResourceID:
-		case !source.Retired():
-			return source, nil
 		case holder.Copy:
-			// Nobody could take back now what it had shared.
+			// Sharing lets a team reach a database, while a snapshot gives all its data without its password.
 			source.SharedWith = nil
+			return source, nil
+		case !source.Retired():
 			return source, nil
 		}
 	}

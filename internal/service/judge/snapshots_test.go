@@ -19,6 +19,9 @@ func TestASnapshotStaysWithTheLastOwnerAndEnvironmentOfItsResource(t *testing.T)
 		ended[environment] = w.Do(st.DevA, request).ResourceID
 		w.Do(st.DevA, resource.Request{Action: resource.Destroy, Name: request.Name})
 	}
+	live := st.VM("live", "dev", st.Sized("t3.micro"))
+	live.SharedWith = []string{st.TeamB}
+	ended["not yet"] = w.Do(st.DevA, live).ResourceID
 	reviews := func(by resource.Caller, request resource.Request, environment string) []resource.Signoff {
 		attempt := w.Claimed(by, request)
 		// The label is from before a transfer.
@@ -36,6 +39,7 @@ func TestASnapshotStaysWithTheLastOwnerAndEnvironmentOfItsResource(t *testing.T)
 	require.Empty(t, reviews(st.DevA, vm("unguarded", ""), "dev"))
 	require.Equal(t, "prod", reviews(st.DevA, vm("trial", "dev"), "prod")[0].Environment)
 	require.Equal(t, st.TeamA, reviews(st.DevB, st.Creation("other", st.TeamB, "t3.micro"), "dev")[0].Owner)
+	require.Equal(t, st.TeamA, reviews(st.DevB, st.Creation("sharer", st.TeamB, "t3.micro"), "not yet")[0].Owner)
 
 	// Nothing tells whose this one is.
 	unowned := func(by resource.Caller, name string) *resource.Approval {

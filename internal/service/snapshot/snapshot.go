@@ -18,6 +18,8 @@ import (
 // Patience is how long a listing may take. It ends before a portal gives up on the API.
 const Patience = 20 * time.Second
 
+const maxBearers = 10 // Limit: earlier resources of one name whose snapshots are listed with its own
+
 // Listing is what a worker has found, or why it could not look.
 type Listing struct {
 	Items   []resource.Backup
@@ -39,9 +41,11 @@ func List(ctx context.Context, s *service.Service, res *resource.Resource) (*res
 		return nil, err
 	}
 	items, err := ask(ctx, s.Store, store.SnapshotsJob{ResourceID: res.ID, Type: input.SnapshotOf, Owner: res.Owner})
-	return &resource.Backups{
-		Items: append([]resource.Backup{}, items...), Input: input.Name, Restore: restore, Replace: bp.RestoredAddress(),
-	}, err
+	backups := &resource.Backups{Items: append([]resource.Backup{}, items...), Input: input.Name, Restore: restore}
+	if res.Applied {
+		backups.Replace = bp.RestoredAddress()
+	}
+	return backups, err
 }
 
 func ask(ctx context.Context, db *store.Store, job store.SnapshotsJob) ([]resource.Backup, error) {
@@ -67,11 +71,7 @@ type Lister interface {
 
 // Gather does the errand.
 func Gather(ctx context.Context, s *service.Service, lister Lister, job store.SnapshotsJob) (Listing, error) {
-	res, err := s.Store.Resource(ctx, job.ResourceID)
-	if err != nil {
-		return Listing{}, err
-	}
-	items, err := find(ctx, s, lister, res, job.Type)
+	items, err := ofEachBearer(ctx, s, lister, job)
 	refusal, refused := errors.AsType[*resource.Error](err)
 	if refused {
 		return Listing{Refusal: refusal, Temporary: refusal.Temporary}, nil
@@ -84,9 +84,33 @@ func Gather(ctx context.Context, s *service.Service, lister Lister, job store.Sn
 	return Listing{Items: items}, err
 }
 
-func find(
-	ctx context.Context, s *service.Service, lister Lister, res *resource.Resource, objectType string,
-) ([]resource.Backup, error) {
+// ofEachBearer adds those of the resources that had the name before, or a restore would hide the other snapshots.
+func ofEachBearer(
+	ctx context.Context, s *service.Service, lister Lister, job store.SnapshotsJob,
+) (items []resource.Backup, _ error) {
+	earlier, err := s.Store.EarlierBearers(ctx, job.ResourceID, maxBearers)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range append([]string{job.ResourceID}, earlier...) {
+		found, err := find(ctx, s, lister, id, job.Type)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range found {
+			if !slices.ContainsFunc(items, func(had resource.Backup) bool { return had.FullName == item.FullName }) {
+				items = append(items, item)
+			}
+		}
+	}
+	return items, nil
+}
+
+func find(ctx context.Context, s *service.Service, lister Lister, id, objectType string) ([]resource.Backup, error) {
+	res, err := s.Store.Resource(ctx, id)
+	if err != nil {
+		return nil, err
+	}
 	origins, err := s.Store.Origins(ctx, res.ID)
 	if err != nil || len(origins) == 0 && !res.Retired() {
 		return nil, err

@@ -38,6 +38,26 @@ func TestAWholeSiteIsSearchedOnlyForAResourceThatHasEnded(t *testing.T) {
 	require.Equal(t, []resource.Backup{own}, list())
 }
 
+func TestAnEarlierBearerOfTheNameAddsItsSnapshotsForTheSameOwner(t *testing.T) {
+	w := st.NewWorld(t)
+	final := resource.Backup{Name: "final", FullName: "full:final"}
+	cloud := &site{has: []resource.Backup{final}}
+	list := func(id string) []resource.Backup {
+		listing, err := Gather(t.Context(), w.Service, cloud, store.SnapshotsJob{ResourceID: id})
+		require.NoError(t, err)
+		return listing.Items
+	}
+	destroy := resource.Request{Action: resource.Destroy, Name: "orders"}
+	first := w.Do(st.DevA, st.Creation("orders", st.TeamA, "t3.micro")).ResourceID
+	require.NoError(t, w.Store.NoteOrigins(t.Context(), first, []string{"db-1"}))
+	w.Do(st.DevA, destroy)
+	second := w.Do(st.DevA, st.Creation("orders", st.TeamA, "t3.micro")).ResourceID
+	require.Equal(t, []resource.Backup{final}, list(second))
+
+	w.Do(st.DevA, destroy)
+	require.Empty(t, list(w.Do(st.DevB, st.Creation("orders", st.TeamB, "t3.micro")).ResourceID))
+}
+
 func TestARestoreDoesNotFollowANameThatAnotherHasTaken(t *testing.T) {
 	w := st.NewWorld(t)
 	w.Do(st.DevA, st.Creation("app", st.TeamA, "t3.micro"))

@@ -8,7 +8,7 @@ func (s Schema) Versions() map[string]uint64 {
 	versions := map[string]uint64{}
 	for _, call := range calls {
 		for name, schema := range schemasIn(s[call.describe], describeResources) {
-			versions[name] = uint64(numberOf(schema, schemaVersion))
+			versions[name] = numberOf(schema, schemaVersion)
 		}
 	}
 	return versions
