@@ -3,6 +3,7 @@ package cloud
 import (
 	"context"
 	"errors"
+	"maps"
 	"sync"
 	"time"
 
@@ -36,7 +37,7 @@ type Grant struct {
 
 // Watcher hears what becomes of a session's credentials, from another goroutine.
 type Watcher interface {
-	// Renewed hears of keys before anything uses them.
+	// Renewed hears of new keys before anything uses them.
 	Renewed(Keys)
 	// Delayed hears of the first of some failures in a row. The keys in use still work.
 	Delayed(cause error)
@@ -179,7 +180,9 @@ func (k *Keeper) await(ctx context.Context, old Grant, delay, pause time.Duratio
 		k.fault = err
 		k.mu.Unlock()
 		if err == nil {
-			k.watcher.Renewed(next.Keys)
+			if !maps.Equal(next.Keys, old.Keys) {
+				k.watcher.Renewed(next.Keys)
+			}
 			return next
 		}
 		if first {

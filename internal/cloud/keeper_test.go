@@ -3,6 +3,7 @@ package cloud
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"sync"
 	"testing"
@@ -20,8 +21,13 @@ type issuer struct {
 	// longest, if set, makes grants extensible up to that age.
 	longest time.Duration
 
-	mu            sync.Mutex
-	fault         error
+	mu    sync.Mutex
+	fault error
+	record
+}
+
+// record is what an issuer has done and heard.
+type record struct {
 	born, ends    map[string]time.Time
 	told, revoked map[string]int
 	delays        int
@@ -29,10 +35,9 @@ type issuer struct {
 }
 
 func keep(t *testing.T, life, longest time.Duration) (*issuer, *Keeper) {
-	i := &issuer{
-		life: life, longest: longest, born: map[string]time.Time{}, ends: map[string]time.Time{},
-		told: map[string]int{"0": 1}, revoked: map[string]int{},
-	}
+	i := &issuer{life: life, longest: longest, record: record{
+		born: map[string]time.Time{}, ends: map[string]time.Time{}, told: map[string]int{"0": 1}, revoked: map[string]int{},
+	}}
 	keeper, err := Keep(t.Context(), i, i.issue)
 	require.NoError(t, err)
 	t.Cleanup(func() {
@@ -51,6 +56,13 @@ func (i *issuer) locked(do func()) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	do()
+}
+
+// seen returns a copy of the record, which the keeper goes on writing.
+func (i *issuer) seen() record {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return record{maps.Clone(i.born), maps.Clone(i.ends), maps.Clone(i.told), maps.Clone(i.revoked), i.delays, i.lapses}
 }
 
 func (i *issuer) issue(context.Context) (Grant, error) {
@@ -96,8 +108,8 @@ func (i *issuer) use(t *testing.T, keeper *Keeper, span time.Duration) (key stri
 		keys, err := keeper.Credentials()
 		require.NoError(t, err)
 		key = keys["key"]
-		require.NotZero(t, i.told[key], "the watcher hears of keys before they are used")
-		require.True(t, i.life == 0 || time.Now().Before(i.ends[key]))
+		require.NotZero(t, i.seen().told[key], "the watcher hears of keys before they are used")
+		require.True(t, i.life == 0 || time.Now().Before(i.seen().ends[key]))
 	}
 	return key
 }
@@ -118,9 +130,9 @@ func TestKeysAlwaysWorkThroughShortOutages(t *testing.T) {
 				i.use(t, keeper, time.Duration(random.Int64N(int64(life/4))))
 				i.fail(nil)
 			}
-			require.Empty(t, i.lapses, "seed %d", seed)
-			require.Empty(t, i.revoked, "a program may still hold any of them")
-			require.Less(t, len(i.born), 40, "seed %d", seed)
+			require.Empty(t, i.seen().lapses, "seed %d", seed)
+			require.Empty(t, i.seen().revoked, "a program may still hold any of them")
+			require.Less(t, len(i.seen().born), 40, "seed %d", seed)
 		})
 	}
 }
@@ -129,9 +141,9 @@ func TestNewKeysGetTimeToSpread(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		i, keeper := keep(t, time.Hour, 0)
 		require.Equal(t, "0", i.use(t, keeper, 19*time.Minute))
-		require.Len(t, i.born, 1, "an ordinary run asks once")
+		require.Len(t, i.seen().born, 1, "an ordinary run asks once")
 		require.Equal(t, "0", i.use(t, keeper, 10*time.Minute))
-		require.Len(t, i.born, 2)
+		require.Len(t, i.seen().born, 2)
 		require.Equal(t, "1", i.use(t, keeper, 2*time.Minute))
 	})
 }
@@ -140,6 +152,7 @@ func TestAnIdentityIsKeptForAsLongAsVaultAllows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		i, keeper := keep(t, time.Hour, 4*time.Hour)
 		require.Equal(t, "0", i.use(t, keeper, 3*time.Hour))
+		require.Equal(t, 1, i.seen().told["0"], "the same keys are no news")
 		require.Equal(t, "1", i.use(t, keeper, 2*time.Hour))
 	})
 }
@@ -150,7 +163,7 @@ func TestKeysWithNoEndFollowARotationAndNeverLapse(t *testing.T) {
 		require.Equal(t, "1", i.use(t, keeper, 90*time.Second))
 		i.fail(sealed())
 		require.Equal(t, "1", i.use(t, keeper, 6*time.Hour))
-		require.Empty(t, i.lapses)
+		require.Empty(t, i.seen().lapses)
 	})
 }
 
@@ -160,13 +173,13 @@ func TestALongOutageIsAnnouncedInTimeToStop(t *testing.T) {
 			i, keeper := keep(t, time.Hour, 0)
 			i.fail(cause)
 			i.use(t, keeper, 53*time.Minute)
-			require.Empty(t, i.lapses)
+			require.Empty(t, i.seen().lapses)
 			i.use(t, keeper, 2*time.Minute)
-			require.Equal(t, 1, i.delays)
-			require.Len(t, i.lapses, 1)
-			require.Equal(t, CodeLapsed, resource.CodeOf(i.lapses[0]))
-			require.ErrorContains(t, i.lapses[0], resource.MessageOf(cause))
-			require.Equal(t, resource.IsFinal(cause), resource.IsFinal(i.lapses[0]))
+			require.Equal(t, 1, i.seen().delays)
+			require.Len(t, i.seen().lapses, 1)
+			require.Equal(t, CodeLapsed, resource.CodeOf(i.seen().lapses[0]))
+			require.ErrorContains(t, i.seen().lapses[0], resource.MessageOf(cause))
+			require.Equal(t, resource.IsFinal(cause), resource.IsFinal(i.seen().lapses[0]))
 
 			time.Sleep(6 * time.Minute)
 			_, err := keeper.Credentials()
@@ -189,9 +202,7 @@ func TestARenewalThatHangsDelaysNeitherTheAlarmNorTheEnd(t *testing.T) {
 		require.NoError(t, err)
 		time.Sleep(55 * time.Minute)
 		require.NoError(t, keeper.Close(t.Context()))
-		i.locked(func() {
-			require.Len(t, i.lapses, 1)
-			require.False(t, resource.IsFinal(i.lapses[0]))
-		})
+		require.Len(t, i.seen().lapses, 1)
+		require.False(t, resource.IsFinal(i.seen().lapses[0]))
 	})
 }
