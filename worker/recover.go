@@ -2,21 +2,17 @@ package worker
 
 import (
 	"context"
-	"time"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/worker/internal/recovery"
 )
-
-// stopGrace is how long Terraform may go on after a deadline.
-const stopGrace = 2 * time.Minute
 
 // recover brings into the state what earlier attempts have left out of it.
 func (b *bench) recover(ctx context.Context) error {
 	if b.Resource.UnsettledAt == nil {
 		return b.recovery().TakeIn(ctx)
 	}
-	if err := b.recovery().AwaitLists(ctx, b.config.Worker.ApplyTimeout+stopGrace); err != nil {
+	if err := b.recovery().AwaitLists(ctx); err != nil {
 		return err
 	}
 	past, err := b.control.Past(ctx, b.Lease)
@@ -39,7 +35,7 @@ func (b *bench) recover(ctx context.Context) error {
 
 func (b *bench) recovery() recovery.Recovery {
 	return recovery.Recovery{
-		Run: b.Run, UnsettledAt: b.Resource.UnsettledAt, Lag: b.config.Worker.Settle,
+		Run: b.Run, InterruptedAt: b.InterruptedAt, Lag: b.config.Worker.Settle,
 		Replacing: b.doomed(), Made: b.succeeded,
 		Site: b.sentry.Site, Dialect: b.dialect, Session: b.session, Blueprint: b.blueprint,
 		Workspace: b.workspace, State: b.state, Journal: b.journal(), Log: b.runLog,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
 )
 
@@ -34,6 +35,18 @@ func (q Queries) Past(ctx context.Context, resourceID string) (past work.Past, e
 		       ARRAY (SELECT type FROM doubts WHERE resource_id = $1)`, resourceID, time.Time{}).
 		Scan(&past.Begun, &past.Adopted, &past.Held, &past.Deleted, &past.Forgotten, &past.Doubts)
 	return past, err
+}
+
+// InterruptedAt returns the end of the step during which a resource became unsettled, or nil for a settled one. Where
+// no step did it, as with a restored state, it returns that moment itself.
+func (q Queries) InterruptedAt(ctx context.Context, res *resource.Resource) (*time.Time, error) {
+	if res.UnsettledAt == nil {
+		return nil, nil
+	}
+	return scalar[*time.Time](ctx, q, `
+		SELECT greatest($2, max(coalesce(step.finished_at, runs.finished_at)))
+		FROM runs, jsonb_to_recordset(nullif(steps, 'null')) AS step (started_at timestamptz, finished_at timestamptz)
+		WHERE resource_id = $1 AND applied_at IS NOT NULL AND step.started_at <= $2`, res.ID, *res.UnsettledAt)
 }
 
 // DeletedAt returns, by resource id, the objects at a site that the provider has reported gone since a time.

@@ -39,6 +39,9 @@ type Claim struct {
 	Resource *resource.Resource
 	// TakenOver is set if the run's last worker fell silent.
 	TakenOver bool
+	// InterruptedAt is when the apply ended, or was taken over, that has left the resource unsettled. It is nil if the
+	// resource is settled.
+	InterruptedAt *time.Time
 	// Logged is what earlier attempts have put in the run's log.
 	Logged Extent
 }

@@ -36,7 +36,12 @@ func (c *Control) Claim(ctx context.Context) (*work.Claim, error) {
 		if err := tx.FreeAfter(ctx, run.ID, c.svc.Config.Worker.Lease); err != nil {
 			return err
 		}
-		return tx.SaveRun(ctx, run)
+		if err := tx.SaveRun(ctx, run); err != nil {
+			return err
+		}
+		// Only now has the step of a silent worker ended.
+		claim.InterruptedAt, err = tx.InterruptedAt(ctx, res)
+		return err
 	})
 	switch {
 	case errors.Is(err, store.ErrNotFound):

@@ -25,7 +25,7 @@ func (r Recovery) takeInListed(ctx context.Context) error {
 		return err
 	}
 	lacking, namesakes := found.lacking(r.Blueprint.ResourceTypes())
-	if len(lacking) == 0 && (len(namesakes) == 0 || r.UnsettledAt == nil) {
+	if len(lacking) == 0 && (len(namesakes) == 0 || r.InterruptedAt == nil) {
 		r.Log.Infof("The state holds everything that carries this resource's tag.")
 		return nil
 	}

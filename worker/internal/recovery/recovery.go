@@ -48,8 +48,8 @@ type Workspace interface {
 // Recovery works on one resource's state, under one of its revisions. It remembers nothing between calls.
 type Recovery struct {
 	Run *resource.Run
-	// UnsettledAt is when the apply began that did not finish. It is nil if the last one did.
-	UnsettledAt *time.Time
+	// InterruptedAt is when the apply ended that did not finish. It is nil if the last one did.
+	InterruptedAt *time.Time
 	// Lag is how long the cloud may take to list a new object, or to stop listing one that is gone.
 	Lag time.Duration
 	// Replacing has the addresses that the run has begun to replace. Made hears of each address at which a create turns
@@ -67,13 +67,14 @@ type Recovery struct {
 	Log       *runlog.Log
 }
 
-// AwaitLists gives the cloud time to list what was left by an apply that could still have been running a moment ago.
-func (r Recovery) AwaitLists(ctx context.Context, longestApply time.Duration) error {
-	if r.UnsettledAt == nil || time.Since(*r.UnsettledAt) >= longestApply+r.Lag {
+// AwaitLists gives the cloud what remains of its time to list what an interrupted apply left.
+func (r Recovery) AwaitLists(ctx context.Context) error {
+	if r.InterruptedAt == nil || time.Since(*r.InterruptedAt) >= r.Lag {
 		return nil
 	}
-	r.Log.Infof("An earlier attempt did not finish. Giving %s %s to list what it left.", r.Dialect.Name, r.Lag)
-	return periodic.Sleep(ctx, r.Lag)
+	r.Log.Infof("An earlier attempt did not finish. Giving %s up to %s to list what it left.", r.Dialect.Name, r.Lag)
+	// Another worker's clock may be ahead.
+	return periodic.Sleep(ctx, min(r.Lag, r.Lag-time.Since(*r.InterruptedAt)))
 }
 
 // TakeIn empties the journal, and leaves a state that has every object of the resource.

@@ -101,7 +101,7 @@ func (w *world) recovery(t *testing.T) Recovery {
 	keeper := &state.Keeper{Store: w, Tenure: tenure, Log: log, Resource: &resource.Resource{}}
 	require.NoError(t, keeper.Open(t.Context(), nil))
 	return Recovery{
-		Run: &resource.Run{ResourceID: self, Action: resource.Apply}, UnsettledAt: new(time.Now()),
+		Run: &resource.Run{ResourceID: self, Action: resource.Apply}, InterruptedAt: new(time.Now()),
 		Site: identity.Site{Table: bp.Kinds()}, Dialect: &cloud.Dialect{Vendor: resource.VendorNamed("aws")},
 		Session: w, Blueprint: bp, Workspace: w, State: keeper, Log: log,
 		Journal: &Journal{Books: w, Tenure: tenure, Witness: w},
@@ -157,8 +157,18 @@ func TestACreateThatWasNeverAnsweredIsSoughtByItsName(t *testing.T) {
 func TestNoCreateIsAwaitedForEver(t *testing.T) {
 	r := new(world).recovery(t)
 	require.Error(t, r.unready(values{"status": "creating"}, nil))
-	r.UnsettledAt = new(time.Now().Add(-24 * time.Hour))
+	r.InterruptedAt = new(time.Now().Add(-24 * time.Hour))
 	require.NoError(t, r.unready(values{"status": "creating"}, nil))
+}
+
+func TestListsAreAwaitedOnlyJustAfterAnInterruption(t *testing.T) {
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	r := new(world).recovery(t)
+	r.Lag = time.Hour
+	require.ErrorIs(t, r.AwaitLists(ended), context.Canceled)
+	r.InterruptedAt = new(time.Now().Add(-r.Lag))
+	require.NoError(t, r.AwaitLists(ended))
 }
 
 func instance(id, role string) cloud.Object {

@@ -31,7 +31,7 @@ var (
 // unready returns a passing fault if an error, or an object's values, show that an interrupted create is still under
 // way in the cloud. The worker lets the run go meanwhile. Otherwise it returns nil.
 func (r Recovery) unready(object map[string]any, err error) error {
-	if r.UnsettledAt == nil || time.Since(*r.UnsettledAt) > creationPatience {
+	if r.InterruptedAt == nil || time.Since(*r.InterruptedAt) > creationPatience {
 		return nil
 	}
 	failsOnIt := resource.IsFinal(err) && lacksValue.MatchString(err.Error())
