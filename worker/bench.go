@@ -137,7 +137,7 @@ func (b *bench) layOut(
 		Provider: b.cloud.Provider(b.target(), labels), Others: b.providerSettings, Versions: b.runs,
 		Creates: b.journal(), Guard: b.sentry.Guard, Recall: b.sentry.Recall, Permit: b.tenure.Safe,
 		Backend: b.backend, StateTypes: b.state.Parsed().Types, StateProviders: b.state.Parsed().Providers,
-		IgnoreChanges: map[string][]string{},
+		IgnoreChanges: map[string][]string{}, Provisioners: b.blueprint.Manifest.Allow.Provisioners,
 	}
 	for _, attribute := range res.Ignore {
 		address, path, ok := b.blueprint.SplitAttribute(attribute)

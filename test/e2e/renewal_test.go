@@ -107,6 +107,7 @@ func TestAnApplyOnAWSOutlastsThreeLifetimes(t *testing.T) {
 	  depends_on = [aws_security_group.slow]
 	  provisioner "local-exec" {
 	    interpreter = ["` + servers.Tools.Bin("python") + `", "-c"]
+	    environment = { AWS_ACCESS_KEY_ID = "", AWS_SECRET_ACCESS_KEY = "" }
 	    command     = <<-END
 	      import boto3
 	      session = boto3.Session(region_name="us-east-1")

@@ -1,17 +1,17 @@
 package terraform
 
 import (
-	"bytes"
 	"maps"
 	"os"
-	"path"
-	"strings"
 
 	"github.com/rigger/rigger/internal/cloud"
 )
 
 // markerVariable names the workspace in the environment of every process that works for it.
 const markerVariable = "RIGGER_WORKSPACE"
+
+// runsPrograms is the provider whose data source runs a program of the module's.
+const runsPrograms = "external"
 
 // inherited is all that a child learns of the worker's own environment.
 var inherited = []string{"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR"}
@@ -45,7 +45,9 @@ func (w *Workspace) environment() map[string]string {
 // setEnvironment gives Terraform its own.
 func (w *Workspace) setEnvironment() error {
 	env := w.environment()
-	maps.Copy(env, w.spelledOut())
+	if w.options.Provisioners {
+		maps.Copy(env, w.spelledOut())
+	}
 	if w.fast {
 		// Without the whole schema its heap is small, and collecting it less often costs little memory. A provider's is not.
 		env["GOGC"] = "250"
@@ -53,17 +55,10 @@ func (w *Workspace) setEnvironment() error {
 	return w.tf.SetEnv(env)
 }
 
-// spelledOut returns the keys of the moment if the module names one of their variables, as a script does that signs its
-// own calls. Other modules must not have them: a cloud's tools prefer them to fetching, and they are never renewed.
+// spelledOut returns the keys of the moment, for a module's own programs, which may know no other way to get them.
+// Nothing else must have them: a cloud's libraries prefer them to fetching, and they are never renewed.
 func (w *Workspace) spelledOut() cloud.Keys {
 	keys := maps.Clone(w.keyring.keys())
-	for name, content := range w.options.Files {
-		for variable := range keys {
-			if !strings.EqualFold(path.Ext(name), ".md") && bytes.Contains(content, []byte(variable)) {
-				maps.DeleteFunc(keys, func(_, value string) bool { return value == "" })
-				return keys
-			}
-		}
-	}
-	return nil
+	maps.DeleteFunc(keys, func(_, value string) bool { return value == "" })
+	return keys
 }

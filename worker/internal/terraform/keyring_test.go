@@ -49,21 +49,22 @@ resource "terraform_data" "leak" {
 	}
 	require.Contains(t, f.log(), "leaked [hidden]")
 	require.Contains(t, f.log(), "AWS_CONTAINER_AUTHORIZATION_TOKEN=[hidden]")
-	require.NotContains(t, f.log(), "AWS_ACCESS_KEY_ID", "a tool would prefer keys that are never renewed")
+	require.NotContains(t, f.log(), "AWS_ACCESS_KEY_ID", "only a module that may have provisioners gets them")
 }
 
-func TestOnlyAModuleThatNamesTheKeysHasThemInItsEnvironment(t *testing.T) {
+func TestAProvisionerFindsTheKeysInItsEnvironment(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "group")
-	f.options.Files["README.md"] = []byte("Set AWS_ACCESS_KEY_ID.")
-	require.Empty(t, f.open().spelledOut())
-
-	f.options.Files["sign.sh"] = []byte(`curl --user "$AWS_ACCESS_KEY_ID:$AWS_SECRET_ACCESS_KEY"`)
+	f.options.Provisioners = true
+	f.options.Files["script.tf"] = []byte(`
+resource "terraform_data" "script" {
+  provisioner "local-exec" { command = "env | grep ^AWS_" }
+}`)
 	w := f.open()
-	require.Equal(t, cloud.Keys{"AWS_ACCESS_KEY_ID": f.keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY": f.keys.SecretAccessKey},
-		w.spelledOut())
-	require.Equal(t, "[hidden]", w.transcript.redact(f.keys.SecretAccessKey))
-	require.NotContains(t, w.launch("provider").Env, "AWS_ACCESS_KEY_ID", "the cloud's provider always fetches")
+	f.plan(w, PlanOptions{})
+	require.NoError(t, w.Apply(t.Context()), f.log())
+	require.Contains(t, f.log(), "AWS_SECRET_ACCESS_KEY=[hidden]")
+	require.NotContains(t, w.launch("provider").Env, "AWS_ACCESS_KEY_ID", "a provider fetches")
 }
 
 func TestTheKeyringAnswersOnlyItsOwnRunAndPhase(t *testing.T) {

@@ -142,7 +142,7 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 		launch.Recall = w.options.Recall
 		if p.lasts() {
 			launch = w.lasting(launch)
-		} else if !slices.Contains(w.options.Provider.Providers, path.Base(source)) {
+		} else if path.Base(source) == runsPrograms {
 			maps.Copy(launch.Env, w.spelledOut())
 		}
 		p.proxy, err = provider.Start(ctx, launch, p.schema)

@@ -24,6 +24,8 @@ type Options struct {
 	Files map[string][]byte
 	// Mode, if set, gives each file its permissions. The workspace's own directory keeps other users out in any case.
 	Mode func(name string) fs.FileMode
+	// Provisioners puts the cloud's keys in the environment that Terraform hands on to those.
+	Provisioners bool
 
 	Provider cloud.Provider
 	// Versions holds providers to releases. Any other gets the best that the module allows.
