@@ -132,7 +132,7 @@ func (b *bench) layOut(
 		labels = cloud.Labels{ResourceID: res.ID, Owner: res.Owner}
 	}
 	options := terraform.Options{
-		Label: res.ID, Log: log,
+		Label: res.ID, Blueprint: b.blueprint.Digest, Log: log,
 		Files: b.blueprint.Layout(revision.Inputs, blueprint.ReservedOf(res, res.Spec)), Mode: b.blueprint.Mode,
 		Provider: b.cloud.Provider(b.target(), labels), Others: b.providerSettings, Versions: b.runs,
 		Creates: b.journal(), Guard: b.sentry.Guard, Recall: b.sentry.Recall, Permit: b.tenure.Safe,

@@ -101,6 +101,13 @@ func (c *Cache) Keep(bp *Blueprint) {
 	c.own[bp.Digest] = bp
 }
 
+// OnOffer returns the published version that was last seen to be a blueprint's current one, or nil.
+func (c *Cache) OnOffer(name string) *Blueprint {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.offered[name]
+}
+
 // Offer replaces the current version of the blueprint with a name, or those of all for "".
 func (c *Cache) Offer(name string, current []*Blueprint) {
 	c.mu.Lock()

@@ -77,7 +77,7 @@ func Within(address, wanted string) bool {
 }
 
 // Without returns the next version of a state, which lacks the objects Within an address, and their addresses.
-func Without(data []byte, address string) (_ []byte, removed []string, err error) {
+func Without(data []byte, addresses ...string) (_ []byte, removed []string, err error) {
 	file, err := decode(data)
 	if err != nil {
 		return nil, nil, err
@@ -85,10 +85,11 @@ func Without(data []byte, address string) (_ []byte, removed []string, err error
 	for _, entry := range file.managed() {
 		entry["instances"] = slices.DeleteFunc(listAt(entry, "instances"), func(instance any) bool {
 			at := addressOf(entry, instance)
-			if Within(at, address) {
+			goes := slices.ContainsFunc(addresses, func(address string) bool { return Within(at, address) })
+			if goes {
 				removed = append(removed, at)
 			}
-			return Within(at, address)
+			return goes
 		})
 	}
 	data, err = file.next()

@@ -40,23 +40,31 @@ func (q Queries) Family(ctx context.Context, name string) ([]Kin, error) {
 	return structs[Kin](ctx, q, `SELECT digest, follows, origins FROM blueprints WHERE name = $1 ORDER BY born`, name)
 }
 
-// FamilyOrigins returns the origins of each version of a blueprint that has any.
-func (q Queries) FamilyOrigins(ctx context.Context, name string) ([]map[string]string, error) {
-	return scalars[map[string]string](ctx, q,
-		`SELECT DISTINCT origins FROM blueprints WHERE name = $1 AND origins IS NOT NULL`, name)
-}
-
 // revisionOfRun joins runs to the revisions that they are for.
 const revisionOfRun = `runs JOIN revisions ON (revisions.resource_id, number) = (runs.resource_id, revision)`
 
-// stateBlueprint selects the digest of the version whose addresses a row of states has, or "". A row that does not say
-// was written by a run, or else is an edit of the one before it.
+// stateOriginal selects the number of the version that a row of states descends from by edits alone. A restored one is
+// a copy, byte for byte.
+const stateOriginal = `(
+	SELECT coalesce((
+		SELECT min(twin.version) FROM states twin
+		WHERE made.source = 'restored' AND twin.resource_id = made.resource_id AND twin.sealed = made.sealed), made.version)
+	FROM states made
+	WHERE made.resource_id = states.resource_id AND made.version <= states.version AND made.source <> 'forgotten'
+	  AND (made.source <> 'rejected' OR made.version = states.version)
+	ORDER BY made.version DESC LIMIT 1)`
+
+// stateBlueprint selects the digest of the version whose addresses a row of states has, or "". If the row does not say,
+// an upload has those of its run. One that missed its upload has those of the last apply begun, whichever run found it.
 const stateBlueprint = `coalesce(states.blueprint, (
-	SELECT spec ->> 'blueprint_digest' FROM states written, ` + revisionOfRun + `
-	WHERE written.resource_id = states.resource_id AND written.version <= states.version
-	  AND (written.source <> 'rejected' OR written.version = states.version)
-	  AND runs.resource_id = states.resource_id AND runs.id::text = written.run_id
-	ORDER BY written.version DESC LIMIT 1), '')`
+	SELECT coalesce(written.blueprint, spec ->> 'blueprint_digest')
+	FROM ` + stateOriginal + ` original (version), states written, ` + revisionOfRun + `
+	WHERE written.resource_id = states.resource_id AND written.version <= original.version
+	  AND (written.source <> 'rejected' OR written.version = original.version) AND runs.resource_id = states.resource_id
+	  AND CASE WHEN written.source IN ('rescued', 'rejected')
+	           THEN runs.action = 'apply' AND runs.applied_at <= written.created_at
+	           ELSE runs.id::text = written.run_id END
+	ORDER BY written.version DESC, runs.applied_at DESC LIMIT 1), '')`
 
 // Writers returns the digests of the versions that have begun to change a resource.
 func (q Queries) Writers(ctx context.Context, resourceID string) ([]string, error) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/work"
 )
 
@@ -17,35 +16,13 @@ func (c *Control) Readdress(ctx context.Context, lease work.Lease, asked work.Cr
 	if err != nil {
 		return work.Readdressing{}, err
 	}
-	q, id := c.svc.Store.Queries, h.resource.ID
-	writers, err := q.Writers(ctx, id)
-	if err != nil {
-		return work.Readdressing{}, coded(err)
-	}
-	route, err := c.svc.Catalog.Route(ctx, q, cmp.Or(asked.From, asked.To), asked.To, writers...)
-	if err != nil {
-		return work.Readdressing{}, coded(err)
-	}
-	route.Held, err = c.heldUnder(ctx, id, asked.To)
+	route, err := c.svc.Judge.RouteOf(ctx, c.svc.Store.Queries, h.resource.ID, cmp.Or(asked.From, asked.To), asked.To)
 	if err != nil {
 		return work.Readdressing{}, coded(err)
 	}
 	changes, err := route.Readdress(asked.Addresses)
 	refusal, _ := errors.AsType[*resource.Error](err)
 	return work.Readdressing{Changes: changes, Refusal: refusal}, nil
-}
-
-// heldUnder returns the addresses in the latest state that a version has written, if it has written any.
-func (c *Control) heldUnder(ctx context.Context, resourceID, digest string) ([]string, error) {
-	version, err := c.svc.Store.LastStateUnder(ctx, resourceID, digest)
-	if version == 0 || err != nil {
-		return nil, err
-	}
-	data, err := c.svc.Secrets.OpenState(ctx, resourceID, version)
-	if err != nil {
-		return nil, err
-	}
-	return statefile.Addresses(data)
 }
 
 // underOwnVersion returns what a run did, at the addresses of the version that its resource stays on. A check then

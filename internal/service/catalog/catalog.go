@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/rigger/rigger/internal/blueprint"
@@ -26,6 +27,8 @@ type Catalog struct {
 
 	Cache blueprint.Cache
 	stock atomic.Pointer[stock]
+	// families holds a family by the name of its blueprint.
+	families sync.Map
 }
 
 // Blueprint returns the version of a blueprint that a digest names.

@@ -68,7 +68,7 @@ func (s *Catalog) compareNew(
 	if err != nil {
 		return nil, err
 	}
-	if err := s.keepRules(route.Back[0], to); err != nil {
+	if err := cmp.Or(s.keepRules(route.Back[0], to), s.keepSecrets(ctx, q, to)); err != nil {
 		return nil, err
 	}
 	return s.compare(ctx, q, caller, route, to, func(digest string) bool { return digest != to.Digest })

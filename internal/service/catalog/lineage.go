@@ -70,18 +70,6 @@ func (s *Catalog) InTermsOf(
 	return &renamed, err
 }
 
-// OtherNames returns, by variable of a version, the names that it has in earlier and later versions.
-func (s *Catalog) OtherNames(
-	ctx context.Context, q store.Queries, bp *blueprint.Blueprint,
-) (map[string][]string, error) {
-	stored, err := q.FamilyOrigins(ctx, bp.Name)
-	family := make([]blueprint.Origins, len(stored))
-	for i, origins := range stored {
-		family[i] = origins
-	}
-	return bp.OtherNames(family), err
-}
-
 // Describe returns a version with the other names of its inputs and, if from names another, the renames since that.
 func (s *Catalog) Describe(ctx context.Context, name, which, from string) (info resource.BlueprintInfo, _ error) {
 	bp, err := s.NamedVersion(ctx, name, which)

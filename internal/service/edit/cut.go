@@ -65,7 +65,7 @@ func (s *Editor) cutting(
 		}
 		return s.Notices.Tell(ctx, tx, user, cutNews(user, source))
 	}
-	objects, err := s.Judge.ObjectsForRules(ctx, tx.Queries, user.ID)
+	objects, err := s.Judge.ObjectsForRules(ctx, tx.Queries, user)
 	return editing{
 		asks: fmt.Sprintf("End its references to %s, which can then be destroyed.", source),
 		spec: spec, objects: objects,

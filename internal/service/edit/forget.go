@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/judge"
 	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/store"
@@ -23,7 +24,14 @@ func (s *Editor) Forget(
 ) (forgotten []string, waiting *resource.Run, err error) {
 	address = strings.TrimSpace(address)
 	_, err = s.Ledger.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
-		if err := s.mayForget(caller, res, address); err != nil {
+		if err := access.MayChange(caller, res); err != nil {
+			return err
+		}
+		held, err := s.Judge.Holdings(ctx, tx.Queries, res, 0)
+		if err != nil {
+			return err
+		}
+		if err := s.mayForget(caller, res, held, address); err != nil {
 			return err
 		}
 		if err := s.Ledger.MakeWay(ctx, tx, res, resource.Apply); err != nil {
@@ -46,7 +54,7 @@ func (s *Editor) Forget(
 func (s *Editor) forgetting(
 	ctx context.Context, tx *store.Tx, res *resource.Resource, address string,
 ) (_ editing, forgotten []string, _ error) {
-	objects, err := s.Secrets.ObjectsAt(ctx, tx.Queries, res.ID, 0)
+	holdings, err := s.Judge.Holdings(ctx, tx.Queries, res, 0)
 	if err != nil {
 		return editing{}, nil, err
 	}
@@ -54,6 +62,7 @@ func (s *Editor) forgetting(
 	if err != nil {
 		return editing{}, nil, err
 	}
+	objects, stored := holdings.Objects, holdings.StoredWithin(address)
 	var held []string
 	var lost []resource.Object
 	for i, object := range objects {
@@ -76,15 +85,15 @@ func (s *Editor) forgetting(
 
 	write := func() error {
 		for _, create := range creates {
-			if slices.Contains(forgotten, create.Address) {
+			if slices.Contains(forgotten, create.Address) || slices.Contains(stored, create.Address) {
 				err = errors.Join(err, tx.DropCreate(ctx, res.ID, create.ID))
 			}
 		}
 		res.Charges = slices.DeleteFunc(res.Charges, func(charge resource.Charge) bool {
-			return slices.Contains(forgotten, charge.Address)
+			return slices.Contains(forgotten, charge.Address) || slices.Contains(stored, charge.Address)
 		})
 		res.Lack(lost)
-		return errors.Join(err, s.forgetInState(ctx, tx, res, address))
+		return errors.Join(err, s.forgetInState(ctx, tx, res, stored))
 	}
 	listed := strings.Join(forgotten, ", ")
 	return editing{
@@ -104,13 +113,12 @@ func nothingAt(res *resource.Resource, address string, held []string) error {
 }
 
 // mayForget keeps an owner from forgetting its way round protection or a limit: the object stays, and is made again.
-func (s *Editor) mayForget(caller resource.Caller, res *resource.Resource, address string) error {
-	if err := access.MayChange(caller, res); err != nil {
-		return err
-	}
+func (s *Editor) mayForget(caller resource.Caller, res *resource.Resource, held judge.Holdings, address string) error {
+	// After an upgrade that failed half way, a charge has the address that the upgrade gave its object.
+	stored := held.StoredWithin(address)
 	limits := s.Policy.Limits(res.Scope())
 	billed := slices.ContainsFunc(res.Charges, func(charge resource.Charge) bool {
-		return statefile.Within(charge.Address, address) &&
+		return (statefile.Within(charge.Address, address) || slices.Contains(stored, charge.Address)) &&
 			(charge.Basis == resource.ListPrice || charge.Basis == resource.PriceUnknown)
 	}) || res.Charges == nil && res.CanPower()
 	switch {
@@ -126,7 +134,7 @@ func (s *Editor) mayForget(caller resource.Caller, res *resource.Resource, addre
 	return res.Allows(resource.Apply)
 }
 
-func (s *Editor) forgetInState(ctx context.Context, tx *store.Tx, res *resource.Resource, address string) error {
+func (s *Editor) forgetInState(ctx context.Context, tx *store.Tx, res *resource.Resource, addresses []string) error {
 	stored, err := tx.State(ctx, res.ID, 0)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
@@ -141,7 +149,7 @@ func (s *Editor) forgetInState(ctx context.Context, tx *store.Tx, res *resource.
 	if err != nil {
 		return err
 	}
-	data, removed, err := statefile.Without(data, address)
+	data, removed, err := statefile.Without(data, addresses...)
 	if err != nil || removed == nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
-	"github.com/rigger/rigger/internal/statefile"
 )
 
 // Objects lists what a resource's state holds, by address and without any value, for those who may change it.
@@ -19,13 +18,9 @@ func (s *Editor) Objects(ctx context.Context, caller resource.Caller, name strin
 	if err := access.MayChange(caller, res); err != nil {
 		return nil, err
 	}
-	plain, err := s.Secrets.OpenState(ctx, res.ID, 0)
-	if err != nil {
-		return nil, err
-	}
-	held, err := statefile.Judged(plain)
+	held, err := s.Judge.Holdings(ctx, s.Store.Queries, res, 0)
 	objects := []resource.HeldObject{}
-	for _, object := range held {
+	for _, object := range held.Objects {
 		objects = append(objects, resource.HeldObject{Address: object.Address, Type: object.Type})
 	}
 	slices.SortFunc(objects, func(a, b resource.HeldObject) int { return cmp.Compare(a.Address, b.Address) })

@@ -79,12 +79,13 @@ func (s *Editor) compareStates(
 	if s.Secrets.Vault == nil && !s.Policy.Mentions("objects") {
 		return nil, nil, nil
 	}
-	kept, err = s.objectsAsPlanned(ctx, q, res, version)
+	earlier, err := s.Judge.Holdings(ctx, q, res, version)
 	if err != nil {
 		return nil, nil, err
 	}
 	// A restore is the remedy for a current state that cannot be read.
-	lost, _ = s.objectsAsPlanned(ctx, q, res, 0)
+	present, _ := s.Judge.Holdings(ctx, q, res, 0)
+	kept, lost = earlier.Objects, present.Objects
 	for i, object := range kept {
 		at := slices.IndexFunc(lost, func(current resource.Object) bool { return current.Address == object.Address })
 		if at < 0 {

@@ -196,9 +196,12 @@ func weigh(c Change, plan *resource.Plan) *resource.Plan {
 }
 
 // ObjectsForRules returns the present objects of a resource, if any rule would read them.
-func (s *Judge) ObjectsForRules(ctx context.Context, q store.Queries, resourceID string) ([]resource.Object, error) {
+func (s *Judge) ObjectsForRules(
+	ctx context.Context, q store.Queries, res *resource.Resource,
+) ([]resource.Object, error) {
 	if !s.Policy.Mentions("objects") {
 		return nil, nil
 	}
-	return s.Secrets.ObjectsAt(ctx, q, resourceID, 0)
+	held, err := s.Holdings(ctx, q, res, 0)
+	return held.Objects, err
 }

@@ -27,7 +27,7 @@ func (s *Judge) underEveryName(
 	if err != nil {
 		return nil, nil, err
 	}
-	others, err := s.Catalog.OtherNames(ctx, q, bp)
+	others, err := s.Catalog.KnownNames(ctx, q, bp)
 	if err != nil || len(others) == 0 {
 		return values, sensitive, err
 	}
@@ -52,7 +52,7 @@ func (s *Judge) withOtherNames(
 	if err != nil {
 		return nil, err
 	}
-	others, err := s.Catalog.OtherNames(ctx, q, bp)
+	others, err := s.Catalog.KnownNames(ctx, q, bp)
 	all := maps.Clone(values)
 	for _, input := range slices.Sorted(maps.Keys(values)) {
 		for _, name := range others[input] {
@@ -75,7 +75,7 @@ func (s *Judge) blameOwnName(ctx context.Context, q store.Queries, res *resource
 	if lookup != nil || bp.Variable(name) != nil {
 		return err
 	}
-	others, _ := s.Catalog.OtherNames(ctx, q, bp)
+	others, _ := s.Catalog.KnownNames(ctx, q, bp)
 	for input, names := range others {
 		if slices.Contains(names, name) {
 			refusal.Field = "inputs." + input

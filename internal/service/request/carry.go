@@ -133,6 +133,16 @@ func (s *Desk) respell(ctx context.Context, q store.Queries, bp *blueprint.Bluep
 			continue
 		}
 		renames[name] = bearers[0]
+		// Whoever wrote for a version in which the name is a secret's must not find the value in a repository.
+		if order.Inputs[name] != nil && !bp.Variable(bearers[0]).Sensitive {
+			secret, err := s.Catalog.NamesSecret(ctx, q, bp.Name, spelt(name, others[bearers[0]]))
+			if err != nil {
+				return order, err
+			}
+			if secret {
+				order.SensitiveInputs = append(slices.Clone(order.SensitiveInputs), name)
+			}
+		}
 		if err := order.rename(name, bearers[0]); err != nil {
 			return order, err
 		}

@@ -66,10 +66,10 @@ func TestAnyWalkOverVersionsKeepsEveryValue(t *testing.T) {
 				names, formers [3]string
 				inputs         []string
 			}
-			family := []version{{names: [3]string{"a", "b", "c"}, inputs: []string{"a", "b!", "c"}}}
-			offerHook(w, family[0].inputs...)
+			family := []version{{[3]string{"a", "b", "c"}, [3]string{1: "key"}, []string{"a", "b<key", "c"}}}
+			offerHook(w, "a", "key!", "c")
 			referent(w)
-			create := st.Hook("walker", map[string]any{"a": "plain", "b": "hush"})
+			create := st.Hook("walker", map[string]any{"a": "plain", "key": "hush"})
 			create.References = map[string]string{"c": referred}
 			w.Do(st.DevA, create)
 			group := w.Get("walker").Inputs["c"]
@@ -279,4 +279,26 @@ func TestAnotherOwnersConsentToAReferenceOutlastsARename(t *testing.T) {
 	offerHook(w, "peer<group", "spare")
 	w.Do(st.DevA, upgradeOf("guest"))
 	w.Hold(st.DevA, resource.Request{Name: "guest", References: map[string]string{"spare": referred}})
+}
+
+func TestASecretGivenByAnotherVersionsNameNeverBecomesPlain(t *testing.T) {
+	w := st.WithSecrets(t)
+	offerHook(w, "token!")
+	w.Do(st.DevA, st.Hook("old", st.Token("hush")))
+	offerHook(w, "note<token")
+	w.Do(st.DevA, upgradeOf("old"))
+	w.Do(st.DevA, resource.Request{Name: "old", Inputs: st.Token("hush again")})
+	require.Equal(t, []string{"note"}, w.Get("old").SensitiveInputs)
+	require.Empty(t, w.Get("old").Inputs)
+	w.Refuses(st.DevA, st.Hook("new", map[string]any{"Token": "hush"}), resource.CodeInvalid, "others could read it")
+
+	w.Do(st.DevA, st.Hook("plain", map[string]any{"note": "open"}))
+	offerHook(w, "key<note!")
+	early := resource.Request{Action: resource.Apply, Name: "plain", Inputs: map[string]any{"key": "hush"}}
+	w.Refuses(st.DevA, early, resource.CodeInvalid, "others could read it")
+
+	for _, reused := range []string{"token", "note!"} {
+		_, err := w.Catalog.Publish(t.Context(), st.Publisher, hookWith("key!", reused), "", "")
+		require.ErrorContains(t, err, "only one of the two is sensitive")
+	}
 }

@@ -97,7 +97,7 @@ func (s *Desk) judgeClock(
 		}
 		active.Timing.Without(&settled)
 	}
-	objects, err := s.Judge.ObjectsForRules(ctx, q, before.ID)
+	objects, err := s.Judge.ObjectsForRules(ctx, q, before)
 	if err != nil {
 		return gate.Verdict{}, err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/rigger/rigger/client/exact"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
-	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
 )
@@ -103,17 +102,6 @@ func (s *Keeper) Client() (*vault.Client, error) {
 			WithHint("Ask the platform team to set api.vault_auth.")
 	}
 	return s.Vault, nil
-}
-
-// ObjectsAt returns those of one version of a resource's state, or of the current one for version 0.
-func (s *Keeper) ObjectsAt(
-	ctx context.Context, q store.Queries, resourceID string, version int,
-) ([]resource.Object, error) {
-	data, err := s.StateIn(ctx, q, resourceID, version)
-	if data == nil || err != nil {
-		return nil, err
-	}
-	return statefile.Judged(data)
 }
 
 // StateContext binds an encrypted state to its resource, so that it cannot be moved to another.

@@ -52,13 +52,7 @@ type Keeper struct {
 
 // Open loads the current state, and stores any orphan that an earlier attempt on this machine could not.
 func (k *Keeper) Open(ctx context.Context, orphans []terraform.Orphan) error {
-	stored, err := k.Store.State(ctx, k.Tenure.Lease)
-	if err != nil {
-		return err
-	}
-	k.current, k.blueprint = stored.Data, stored.Blueprint
-	k.state, err = statefile.Read(k.current)
-	if err != nil {
+	if err := k.fetch(ctx); err != nil {
 		return err
 	}
 	for _, orphan := range orphans {
@@ -68,9 +62,23 @@ func (k *Keeper) Open(ctx context.Context, orphans []terraform.Orphan) error {
 		if err := k.takeIn(ctx, orphan); err != nil {
 			return err
 		}
+		// The store knows whether the orphan has become current, and whose addresses it has if it does not say.
+		if err := k.fetch(ctx); err != nil {
+			return err
+		}
 	}
 	k.opening = k.state
 	return nil
+}
+
+func (k *Keeper) fetch(ctx context.Context) error {
+	stored, err := k.Store.State(ctx, k.Tenure.Lease)
+	if err != nil {
+		return err
+	}
+	k.current, k.blueprint = stored.Data, stored.Blueprint
+	k.state, err = statefile.Read(k.current)
+	return err
 }
 
 // Opening returns the state as the attempt found it.
@@ -144,6 +152,7 @@ func (k *Keeper) takeIn(ctx context.Context, orphan terraform.Orphan) error {
 	if k.Resource.UnsettledAt == nil && !holdsAll(state, k.Parsed()) {
 		return KeepAside(ctx, k.Store, orphan)
 	}
+	k.blueprint = orphan.Blueprint
 	if err := k.rescue(ctx, orphan.State); err != nil {
 		return err
 	}
@@ -156,6 +165,7 @@ func KeepAside(ctx context.Context, store Store, orphan terraform.Orphan) error 
 	if err != nil {
 		return err
 	}
+	version.Blueprint = orphan.Blueprint
 	if err := store.KeepAside(ctx, work.Lease{}, orphan.Label, version); err != nil {
 		return err
 	}
@@ -243,6 +253,7 @@ func (k *Keeper) rescue(ctx context.Context, data []byte) error {
 			return err
 		}
 	}
+	version.Blueprint = k.Blueprint()
 	return k.Store.KeepAside(ctx, k.Tenure.Lease, k.Resource.ID, version)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/lease"
 	"github.com/rigger/rigger/worker/internal/runlog"
+	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // shelf is a Store, and a lessor that has no news.
@@ -22,21 +23,23 @@ type shelf struct {
 	current []byte
 	aside   [][]byte
 	refusal error
+	// mark is the blueprint of current, and asideMark that of the last state kept aside.
+	mark, asideMark string
 }
 
 func (s *shelf) State(context.Context, work.Lease) (work.State, error) {
-	return work.State{Data: s.current}, nil
+	return work.State{Data: s.current, Blueprint: s.mark}, nil
 }
 
 func (s *shelf) SaveState(_ context.Context, _ work.Lease, state work.State) error {
 	if s.refusal == nil {
-		s.current = state.Data
+		s.current, s.mark = state.Data, state.Blueprint
 	}
 	return s.refusal
 }
 
 func (s *shelf) KeepAside(_ context.Context, _ work.Lease, _ string, state work.State) error {
-	s.aside = append(s.aside, state.Data)
+	s.aside, s.asideMark = append(s.aside, state.Data), state.Blueprint
 	return nil
 }
 
@@ -91,6 +94,22 @@ func TestAStateThatIsLateOrOvertakenIsKeptAside(t *testing.T) {
 		require.Equal(t, version(5, "current"), store.current)
 		require.Equal(t, [][]byte{version(serial, "late")}, store.aside)
 		require.Nil(t, workspace.data)
+	}
+}
+
+func TestAStateFromDiskKeepsTheVersionThatWroteIt(t *testing.T) {
+	for name, test := range map[string]struct {
+		state       []byte
+		mark, aside string
+	}{
+		"newer":           {version(6, "db"), "v2", ""},
+		"overtaken":       {version(4, "db"), "v1", "v2"},
+		"lacks an object": {version(6, "other"), "v1", "v2"},
+	} {
+		k, store := open(t, version(5, "db"))
+		store.mark = "v1"
+		require.NoError(t, k.Open(t.Context(), []terraform.Orphan{{Label: "r", Blueprint: "v2", State: test.state}}))
+		require.Equal(t, []string{test.mark, test.mark, test.aside}, []string{k.Blueprint(), store.mark, store.asideMark}, name)
 	}
 }
 

@@ -18,6 +18,7 @@ type directory string
 func (d directory) path(name string) string { return filepath.Join(string(d), name) }
 func (d directory) module() string          { return d.path("module") }
 func (d directory) label() string           { return d.path("label") }
+func (d directory) blueprint() string       { return d.path("blueprint") }
 func (d directory) erroredState() string    { return filepath.Join(d.module(), "errored.tfstate") }
 
 // sockets lies outside the directory, because the path of a socket is limited to about 100 bytes.
@@ -28,10 +29,10 @@ func (d directory) sockets() string {
 // Orphan is a state that Terraform could not upload and that no worker has stored since. It may hold the only record
 // of an object.
 type Orphan struct {
-	// Label is that of the workspace's Options.
-	Label   string
-	State   []byte
-	Written time.Time
+	// Label and Blueprint are those of the workspace's Options. Blueprint is empty if that did not say.
+	Label, Blueprint string
+	State            []byte
+	Written          time.Time
 
 	dir directory
 }
@@ -84,7 +85,9 @@ func (d directory) reclaim() (Orphan, error) {
 	}
 	label, labelErr := os.ReadFile(d.label())
 	state, stateErr := os.ReadFile(d.erroredState())
-	return Orphan{Label: string(label), State: state, Written: info.ModTime(), dir: d}, errors.Join(labelErr, stateErr)
+	digest, _ := os.ReadFile(d.blueprint())
+	orphan := Orphan{Label: string(label), Blueprint: string(digest), State: state, Written: info.ModTime(), dir: d}
+	return orphan, errors.Join(labelErr, stateErr)
 }
 
 // newDirectory creates and locks a directory. The lock on the parent keeps Orphans from seeing it between the two.
@@ -102,8 +105,14 @@ func (e *Engine) newDirectory() (d directory, unlock func(), err error) {
 	return d, unlock, err
 }
 
-// clear deletes everything but an errored state and its label. Plans and variables can hold secrets, so they go in
-// either case.
+// sign notes whose state the directory may leave behind.
+func (d directory) sign(options Options) error {
+	return errors.Join(os.WriteFile(d.label(), []byte(options.Label), 0o600),
+		os.WriteFile(d.blueprint(), []byte(options.Blueprint), 0o600))
+}
+
+// clear deletes everything but an errored state and what says whose it is. Plans and variables can hold secrets, so they
+// go in either case.
 func (d directory) clear() error {
 	if err := os.RemoveAll(d.sockets()); err != nil {
 		return err
@@ -112,7 +121,7 @@ func (d directory) clear() error {
 		return os.RemoveAll(string(d))
 	}
 	return filepath.WalkDir(string(d), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path == d.erroredState() || path == d.label() {
+		if err != nil || entry.IsDir() || path == d.erroredState() || path == d.label() || path == d.blueprint() {
 			return err
 		}
 		return os.Remove(path)

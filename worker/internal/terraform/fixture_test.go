@@ -81,7 +81,7 @@ func newFixture(t testing.TB, module string) *fixture {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, backend.Close()) })
 	f.options = Options{
-		Label: f.name, Files: map[string][]byte{},
+		Label: f.name, Blueprint: "v2", Files: map[string][]byte{},
 		Backend: Backend{Address: backend.Address, Password: backend.Password}, Log: f.record,
 	}
 	f.useCloud(sandboxtest.SharedAWS(t))

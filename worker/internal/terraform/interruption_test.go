@@ -122,7 +122,7 @@ func TestFailedUploadSurvivesUntilItIsDiscarded(t *testing.T) {
 	orphans, err = f.engine().Orphans()
 	require.NoError(t, err)
 	require.Len(t, orphans, 1)
-	require.Equal(t, f.name, orphans[0].Label)
+	require.Equal(t, []string{f.name, "v2"}, []string{orphans[0].Label, orphans[0].Blueprint})
 	require.Equal(t, errored, orphans[0].State)
 	require.NoError(t, orphans[0].Discard())
 	require.NoDirExists(t, string(w.dir))

@@ -18,8 +18,8 @@ var ErrKilled = errors.New("the workspace was killed")
 
 // Options describe one run's use of a blueprint.
 type Options struct {
-	// Label comes back with an Orphan, to say whose state it is.
-	Label string
+	// Label and Blueprint come back with an Orphan, to say whose state it is, and which version's addresses it has.
+	Label, Blueprint string
 	// Files is the root module with its terraform.tfvars, by slash-separated path.
 	Files map[string][]byte
 	// Mode, if set, gives each file its permissions. The workspace's own directory keeps other users out in any case.
@@ -112,7 +112,7 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 	w.transcript.tell(options.Log)
 	w.transcript.hide(options.Backend.Password)
 	w.transcript.hide(options.Secrets...)
-	if err := os.WriteFile(w.dir.label(), []byte(options.Label), 0o600); err != nil {
+	if err := w.dir.sign(options); err != nil {
 		return nil, errors.Join(fmt.Errorf("creating a workspace: %w", err), w.Close())
 	}
 	if err := errors.Join(w.writeModule(ctx), w.writeUnmarked()); err != nil {
