@@ -19,7 +19,10 @@ func (p *proposal) apply(ctx context.Context) error {
 		if plan.Empty() {
 			p.runLog.Infof("There is nothing to change.")
 		}
-		return p.beginApply(ctx, false)
+		if err := p.beginApply(ctx, false); err != nil {
+			return err
+		}
+		return p.state.KeepVersion(ctx)
 	}
 	if err := p.authorize(ctx, changing); err != nil {
 		return err

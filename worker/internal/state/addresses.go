@@ -46,3 +46,14 @@ func (k *Keeper) KeepAddresses(ctx context.Context) error {
 	}
 	return k.save(ctx, k.current, rescued)
 }
+
+// KeepVersion stores the state, if the stored one is marked as another version's. Otherwise every run after an upgrade
+// that changed nothing would have to ask the way from there.
+func (k *Keeper) KeepVersion(ctx context.Context) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.storedUnder == "" || k.storedUnder == k.blueprint {
+		return nil
+	}
+	return k.save(ctx, k.current, rescued)
+}

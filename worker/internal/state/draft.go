@@ -29,6 +29,6 @@ func (k *Keeper) StoreDraft(ctx context.Context, providers resource.Providers) e
 	if err := k.Store.SaveState(ctx, k.Tenure.Lease, version); err != nil {
 		return fmt.Errorf("storing the state: %w", err)
 	}
-	k.readdressed, k.withheld = false, false
+	k.readdressed, k.withheld, k.storedUnder = false, false, k.blueprint
 	return nil
 }

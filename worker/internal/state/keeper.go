@@ -45,6 +45,8 @@ type Keeper struct {
 	// blueprint is the version whose addresses current has. readdressed is set until a state with them is stored.
 	blueprint   string
 	readdressed bool
+	// storedUnder is the version that the stored state is marked with.
+	storedUnder string
 
 	// opening is the state as the attempt found it.
 	opening *statefile.State
@@ -76,7 +78,7 @@ func (k *Keeper) fetch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	k.current, k.blueprint = stored.Data, stored.Blueprint
+	k.current, k.blueprint, k.storedUnder = stored.Data, stored.Blueprint, stored.Blueprint
 	k.state, err = statefile.Read(k.current)
 	return err
 }
@@ -233,6 +235,7 @@ func (k *Keeper) save(ctx context.Context, data []byte, from origin) error {
 		return fmt.Errorf("storing the state: %w", err)
 	}
 	k.current, k.state, k.unsaved, k.readdressed = data, state, nil, false
+	k.storedUnder = k.blueprint
 	return nil
 }
 

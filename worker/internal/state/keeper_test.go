@@ -113,6 +113,17 @@ func TestAStateFromDiskKeepsTheVersionThatWroteIt(t *testing.T) {
 	}
 }
 
+func TestAnUnchangedStateIsStoredOnceForANewVersion(t *testing.T) {
+	k, store := open(t, version(1, "db"))
+	store.mark = "v1"
+	require.NoError(t, k.Open(t.Context(), nil))
+	require.NoError(t, k.Readdress("v2", nil))
+	require.NoError(t, k.KeepVersion(t.Context()))
+	require.Equal(t, "v2", store.mark)
+	store.refusal = work.ErrUnreachable
+	require.NoError(t, k.KeepVersion(t.Context()))
+}
+
 func TestADraftIsServedAndNotStored(t *testing.T) {
 	k, store := open(t, version(1, "old"))
 	upload := func() error { return k.Upload(t.Context(), version(2, "drafted")) }
