@@ -81,7 +81,7 @@ func (s *Catalog) NamesSecret(ctx context.Context, q store.Queries, blueprintNam
 }
 
 // keepSecrets refuses a version in which a name stands for a plain input, if in another it stands for some other input
-// that is sensitive, or the reverse. A file that was written for the one would put a secret into the other's repository.
+// that is sensitive, or the reverse. A file written for the one would put a secret into the other's repository.
 func (s *Catalog) keepSecrets(ctx context.Context, q store.Queries, bp *blueprint.Blueprint) error {
 	if len(bp.Origins) == 0 {
 		return nil

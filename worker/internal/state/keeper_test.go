@@ -109,7 +109,8 @@ func TestAStateFromDiskKeepsTheVersionThatWroteIt(t *testing.T) {
 		k, store := open(t, version(5, "db"))
 		store.mark = "v1"
 		require.NoError(t, k.Open(t.Context(), []terraform.Orphan{{Label: "r", Blueprint: "v2", State: test.state}}))
-		require.Equal(t, []string{test.mark, test.mark, test.aside}, []string{k.Blueprint(), store.mark, store.asideMark}, name)
+		marks := []string{k.Blueprint(), store.mark, store.asideMark}
+		require.Equal(t, []string{test.mark, test.mark, test.aside}, marks, name)
 	}
 }
 

@@ -111,8 +111,8 @@ func (d directory) sign(options Options) error {
 		os.WriteFile(d.blueprint(), []byte(options.Blueprint), 0o600))
 }
 
-// clear deletes everything but an errored state and what says whose it is. Plans and variables can hold secrets, so they
-// go in either case.
+// clear deletes everything but an errored state and what says whose it is. Plans and variables can hold secrets, so
+// they go in either case.
 func (d directory) clear() error {
 	if err := os.RemoveAll(d.sockets()); err != nil {
 		return err
