@@ -209,10 +209,9 @@ func TestARenameEscapesNoGuardrailOrRule(t *testing.T) {
 	require.ErrorContains(t, err, "calls it tier")
 	_, err = w.Try(st.DevA, resource.Request{Name: "stays", Inputs: map[string]any{"zone": "south"}})
 	require.ErrorContains(t, err, "calls it zone")
-	run, err := w.Try(st.DevA, resource.Request{Name: "old", Inputs: map[string]any{"access": "open"}})
+	_, err = w.Try(st.DevA, resource.Request{Name: "old", Inputs: map[string]any{"access": "open"}})
 	if err == nil {
-		run = w.Ends(st.Completes, resource.RunFailed)
-		err = run.Error
+		err = w.Ends(st.Completes, resource.RunFailed).Error
 	}
 	require.ErrorContains(t, err, "It must stay closed.")
 
