@@ -8,6 +8,8 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -71,8 +73,11 @@ func (b *bench) refuseOrphans(planned *terraform.PlanResult, lowered map[string]
 		// The drift tells of no deposed object.
 		missed := kept && change.DeposedKey != "" && found == nil
 		// Unless the object says otherwise, the default configuration has looked in the resource's region.
-		mistaken := region != "" && planned.Prior.ByDefault(change.Address) &&
-			region != resource.VendorOfType(change.Type).RegionOf(found, b.Resource.Region)
+		looked := identity.RegionIn(cloud.Text(found, "arn"))
+		if looked == "" && planned.Prior.ByDefault(change.Address) {
+			looked = resource.VendorOfType(change.Type).RegionOf(found, b.Resource.Region)
+		}
+		mistaken := region != "" && looked != "" && looked != region
 		if missed || mistaken {
 			unfound = append(unfound, change.Address)
 		}

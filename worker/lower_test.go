@@ -36,6 +36,11 @@ func TestAnOlderProviderMayNotLoseAnObject(t *testing.T) {
 	require.NoError(t, b.refuseOrphans(planned, map[string]string{address: "us-east-1"}))
 	require.Error(t, b.refuseOrphans(planned, map[string]string{address: "us-west-2"}), "it has found a namesake")
 
+	// An alias may look anywhere, and then the ARN tells where it has.
+	deletion.Change.Before = map[string]any{"arn": "arn:aws:sns:eu-west-1:123456789012:alerts"}
+	require.NoError(t, b.refuseOrphans(planned, map[string]string{address: "eu-west-1"}))
+	require.Error(t, b.refuseOrphans(planned, map[string]string{address: "us-east-1"}))
+
 	deletion.DeposedKey, deletion.Change.Before = "00000001", nil
 	require.Error(t, b.refuseOrphans(planned, map[string]string{address: ""}))
 }

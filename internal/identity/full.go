@@ -73,3 +73,9 @@ func reached(spelling *resource.Naming, text string) []Key {
 	}
 	return keys
 }
+
+// RegionIn returns the region in an object's full name, or "" if that has none.
+func RegionIn(name string) string {
+	full, _ := parseARN(name)
+	return full.Region
+}

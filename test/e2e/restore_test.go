@@ -72,6 +72,7 @@ func TestMainPathADestroyedDatabaseIsRestoredByItsOwnerAlone(t *testing.T) {
 	s.as(s.a, "restore", "invoices", "--set", "storage_gb=30")
 	restored := s.get("invoices")
 	require.Equal(t, final[0].Name, restored.Inputs["restore_from"])
+	require.Contains(t, s.as(s.a, "runs", "invoices"), "Restore from a snapshot")
 	require.Equal(t, []any{"billing", "owner"}, []any{restored.Outputs["database"], restored.Outputs["username"]})
 }
 

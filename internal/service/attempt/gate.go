@@ -25,15 +25,13 @@ func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Pro
 			return err
 		}
 		if t.run.Action.CarriesSpec() {
-			plan.Warnings, err = judge.KeepOffRetired(ctx, t.Queries, t.run, t.res, wanted.BlueprintDigest)
+			if err := judge.KeepOffRetired(ctx, t.Queries, t.run, t.res, wanted.BlueprintDigest); err != nil {
+				return err
+			}
+			plan.Warnings, err = judge.WarnOfUsers(ctx, t.Queries, t.res, plan.Withdrawn)
 			if err != nil {
 				return err
 			}
-			users, err := judge.WarnOfUsers(ctx, t.Queries, t.res, plan.Withdrawn)
-			if err != nil {
-				return err
-			}
-			plan.Warnings = append(plan.Warnings, users...)
 		}
 		if !t.run.Action.Powers() {
 			plan.Identify(wanted.Spec)

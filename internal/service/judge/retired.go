@@ -7,27 +7,21 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// codeRetired means that the run would put a resource on a version of its blueprint that has been retired. For a
-// rollback it is only a warning.
+// codeRetired means that the version of the blueprint was retired while the run waited.
 // Next step: ask again with an upgrade, which takes the current version.
 const codeRetired = "version_retired"
 
-// KeepOffRetired refuses a run whose version was retired while it waited. One that has begun to apply is left to
-// finish, and a rollback gets a warning, since its way back may be the only one.
+// KeepOffRetired refuses a run that would put a resource on a retired version. One that has begun is left to finish.
 func KeepOffRetired(
 	ctx context.Context, q store.Queries, run *resource.Run, res *resource.Resource, digest string,
-) (warnings []*resource.Error, _ error) {
+) error {
 	if run.AppliedAt != nil || res.Exists() && res.BlueprintDigest == digest {
-		return nil, nil
+		return nil
 	}
 	label, err := q.RetiredLabel(ctx, digest)
-	switch {
-	case err != nil || label == "":
-		return nil, err
-	case run.Options.Rollback:
-		return append(warnings, resource.Errorf(codeRetired, "It returns to %s %s, which has been retired.",
-			res.Blueprint, label)), nil
+	if err != nil || label == "" {
+		return err
 	}
-	return nil, resource.Errorf(codeRetired, "%s %s has been retired. Nothing was changed.", res.Blueprint, label).
+	return resource.Errorf(codeRetired, "%s %s has been retired. Nothing was changed.", res.Blueprint, label).
 		WithHint("Ask again with an upgrade, which takes the current version.")
 }

@@ -103,43 +103,6 @@ func NewRun(
 	return run
 }
 
-// asks says what a request changes that no plan shows, for whoever must decide on it.
-func asks(current, wanted *resource.Resource, order Order) (sentences []string) {
-	if order.PromotedFrom != "" {
-		sentences = append(sentences, "Take the inputs of "+order.PromotedFrom+".")
-	}
-	for _, change := range otherChanges(current, wanted) {
-		text := "Change " + Phrase(change)
-		switch {
-		case change.Field == "ttl" && wanted.ExpiresAt == nil:
-			text = "Never expire"
-		case change.Field == "ttl":
-			text = "Expire after " + order.TTL
-		case change.Field == "schedule":
-			text = "Schedule: " + describeSchedule(wanted.Schedule)
-		case change.Field == "protected" && wanted.Protected:
-			text = "Protect it"
-		case change.Field == "protected":
-			text = "Lift its protection"
-		case change.Field == "deliver" && wanted.Deliver == nil:
-			text = "Remove its secret from Vault"
-		case change.Field == "deliver":
-			text = deliveryAsk(wanted)
-		case change.Field == "shared_with":
-			text = "Share it with " + cmp.Or(resource.Wording(wanted.SharedWith), "nobody")
-		case change.Field == "tags":
-			text = fmt.Sprintf("Change its catalog tags from %s to %s", cmp.Or(resource.Wording(current.Tags), "none"),
-				cmp.Or(resource.Wording(wanted.Tags), "none"))
-		}
-		sentences = append(sentences, text+".")
-	}
-	return sentences
-}
-
-func deliveryAsk(wanted *resource.Resource) string {
-	return "Keep its outputs in Vault, at " + wanted.SecretPath()
-}
-
 // describe sums a request up for the audit record. It names inputs without their values, which the revision has.
 func (d *drafter) describe(run *resource.Run) string {
 	current, wanted := cmp.Or(d.Current, &resource.Resource{}), d.Wanted

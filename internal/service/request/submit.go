@@ -149,6 +149,9 @@ func (d *drafter) queue(ctx context.Context) (*resource.Submission, error) {
 		}
 	}
 	run := NewRun(ctx, d.caller, d.comparable(), d.Wanted, d.Order)
+	if err := errors.Join(d.nameVersions(ctx, run), d.nameSnapshot(ctx, run)); err != nil {
+		return nil, err
+	}
 	detail := d.describe(run)
 	res, err := d.accept(ctx, run)
 	if err != nil {
