@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"log/slog"
 	"time"
 
@@ -115,7 +116,7 @@ func (a *attempt) take(ctx context.Context, s step, task func(context.Context) e
 	err := a.control.Enter(ctx, a.Lease, s.name)
 	if err == nil {
 		a.log.Debug("step begun", "step", s.name)
-		err = a.reconsider(ctx, task(ctx))
+		err = a.reconsider(ctx, a.unpanicked(ctx, task))
 		a.log.Debug("step ended", "step", s.name)
 	}
 	stepSeconds.WithLabelValues(s.name).Observe(time.Since(began).Seconds())
@@ -152,4 +153,16 @@ func (a *attempt) reconsider(ctx context.Context, cause error) error {
 		return err
 	}
 	return mustWait{approval}
+}
+
+// unpanicked fails the run if a task panics. Its lease would otherwise run out, and each next attempt meet the same.
+func (a *attempt) unpanicked(ctx context.Context, task func(context.Context) error) (err error) {
+	defer func() {
+		cause := recover()
+		if cause != nil {
+			a.log.Error("a step panicked", "cause", a.runLog.Secrets.Hide(fmt.Sprint(cause)), "stack", string(debug.Stack()))
+			err = a.explain(errors.New("a panic"))
+		}
+	}()
+	return task(ctx)
 }

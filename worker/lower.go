@@ -69,9 +69,12 @@ func (b *bench) refuseOrphans(planned *terraform.PlanResult, lowered map[string]
 	}
 	for _, change := range planned.Raw.ResourceChanges {
 		region, kept := lowered[stateAddress(change)]
+		if !kept {
+			continue
+		}
 		found := change.Change.Before
 		// The drift tells of no deposed object.
-		missed := kept && change.DeposedKey != "" && found == nil
+		missed := change.DeposedKey != "" && found == nil
 		// Unless the object says otherwise, the default configuration has looked in the resource's region.
 		looked := identity.RegionIn(cloud.Text(found, "arn"))
 		if looked == "" && planned.Prior.ByDefault(change.Address) {

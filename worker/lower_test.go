@@ -32,6 +32,7 @@ func TestAnOlderProviderMayNotLoseAnObject(t *testing.T) {
 		Address: address, Type: "aws_sns_topic", Change: &tfjson.Change{Before: map[string]any{"id": "alerts"}},
 	}
 	planned.Raw = &tfjson.Plan{ResourceChanges: []*tfjson.ResourceChange{deletion}}
+	require.NoError(t, b.refuseOrphans(planned, nil), "a plan that lowers nothing has no prior state")
 	planned.Prior = &statefile.State{Objects: []statefile.Object{{Address: address}}}
 	require.NoError(t, b.refuseOrphans(planned, map[string]string{address: "us-east-1"}))
 	require.Error(t, b.refuseOrphans(planned, map[string]string{address: "us-west-2"}), "it has found a namesake")

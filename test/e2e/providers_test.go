@@ -14,6 +14,7 @@ import (
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/sandbox/faultproxy"
 	"github.com/rigger/rigger/sandbox/sandboxtest"
 )
 
@@ -274,4 +275,49 @@ func TestARollbackMistakesNoObjectForItsNamesake(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, before, after)
 	s.requireHeld("namesakes", awsProvider, "6.46.0")
+}
+
+func TestARollbackThatIsKilledOrCancelledKeepsEveryValue(t *testing.T) {
+	mirror, bringIn := olderMirror(t, "random", "2.3.0", "3.9.0")
+	s := newStack(t, usingMirror(mirror))
+	publish := func(title string) {
+		s.publish(folder(t, "blueprint.yaml", "name: signed", "module/main.tf", `
+			variable "name" {}
+			resource "random_password" "this" { length = 20 }
+			resource "aws_sns_topic" "this" {
+			  name         = var.name
+			  display_name = "`+title+`"
+			}
+			output "key" {
+			  value     = random_password.this.result
+			  sensitive = true
+			}`))
+	}
+	publish("first")
+	s.do(from("signed", "torn-back", nil))
+	key := s.secretsOf("torn-back")
+	bringIn()
+	publish("second")
+
+	back := client.Request{Action: client.Apply, Name: "torn-back", Rollback: true}
+	for _, fate := range []string{"killed", "cancelled"} {
+		s.do(client.Request{Action: client.Apply, Name: "torn-back", Upgrade: true})
+		s.requireHeld("torn-back", randomProvider, "3.9.0")
+		held := s.aws.Inject(faultproxy.Action("SetTopicAttributes"), faultproxy.HoldReply(), 1)
+		run := s.submit(s.a, back)
+		struck(t, held)
+		if fate == "killed" {
+			s.quickTakeover()
+			s.await(run, client.RunSucceeded)
+		} else {
+			s.as(s.a, "cancel", run.ID)
+			s.await(run, client.RunCancelled)
+			held.Remove()
+			s.do(back)
+		}
+		s.requireHeld("torn-back", randomProvider, "2.3.0")
+		require.Equal(t, key, s.secretsOf("torn-back"), fate)
+		require.Nil(t, s.get("torn-back").Previous, fate)
+		require.True(t, s.do(action("torn-back", client.PlanOnly)).Plan.Empty(), fate)
+	}
 }
