@@ -167,7 +167,7 @@ func (w *Workspace) lasting(launch provider.Launch) provider.Launch {
 func (w *Workspace) launch(program string) provider.Launch {
 	return provider.Launch{
 		Program: program, Dir: w.dir.module(), SocketDir: w.dir.sockets(), Env: w.environment(), Log: w.replies.pipe.Name(),
-		Permit: w.options.Permit, Explain: w.explainProvider, Accepted: w.options.Provider.Dialect.Accepted,
+		Permit: w.options.Permit, Explain: w.explainProvider, Accepted: w.options.Provider.Accepted,
 	}
 }
 
