@@ -16,7 +16,7 @@ const randomGames, lateList = "TestSimulation", "ListedLate"
 
 var removals = []struct{ safeguard, file, text, without, rule, caughtBy string }{
 	{"a create looks for what an earlier attempt left", "worker/steps.go", "c.Resource.UnsettledAt != nil", "false", noTwin, randomGames},
-	{"recovery waits for the cloud's lists", "worker/internal/recovery/recovery.go", "periodic.Sleep(ctx, r.Lag)", "periodic.Sleep(ctx, 0)", noTwin, lateList},
+	{"recovery waits for the cloud's lists", "worker/internal/recovery/recovery.go", "time.Since(*r.InterruptedAt) >= r.Lag", "true", noTwin, lateList},
 	{"a run waits for its review", "internal/gate/gate.go", "c.Plan, verdict.Reviews)", "c.Plan, nil)", guardrails, randomGames},
 	{"only an owner changes a resource", "internal/service/access/access.go", "if caller.Owns(res.Owner) {", "if true {", guardrails, randomGames},
 	{"a destroy archives the repository", "api/internal/record/ledger.go", "l.res.Settled == resource.Destroyed", "false", agreement, randomGames},

@@ -182,6 +182,7 @@ func TestMissingSchemaFallsBackToTheWholeOne(t *testing.T) {
 func TestMuchOutputAndHugeLines(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "group")
+	f.options.Provisioners = true
 	f.options.Files["loud.tf"] = fmt.Appendf(nil, `
 resource "terraform_data" "loud" {
   provisioner "local-exec" {

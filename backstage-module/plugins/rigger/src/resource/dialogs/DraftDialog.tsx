@@ -18,10 +18,10 @@ interface DraftDialogProps {
   children: ReactNode;
 }
 
-/** A request for a new resource has no values to be out of date. What fails it is a name in use. */
-function blameName({ if_revision }: Request, error: unknown): never {
+/** A new resource, unless promoted, has no values to be out of date. What fails it is its name. */
+function blameName({ if_revision, if_from_revision }: Request, error: unknown): never {
   const outdated = error instanceof RiggerError && error.problem.code === OUTDATED;
-  if (!outdated || if_revision !== 0) throw error;
+  if (!outdated || if_revision !== 0 || if_from_revision) throw error;
   throw new RiggerError({ ...error.problem, field: 'name', hint: 'Choose another name.' });
 }
 
