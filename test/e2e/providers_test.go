@@ -299,7 +299,7 @@ func TestARollbackThatIsKilledOrCancelledKeepsEveryValue(t *testing.T) {
 	bringIn()
 	publish("second")
 
-	back := client.Request{Action: client.Apply, Name: "torn-back", Rollback: true}
+	back := client.Request{Action: client.Apply, Name: "torn-back", Rollback: true, AllowReplace: true}
 	for _, fate := range []string{"killed", "cancelled"} {
 		s.do(client.Request{Action: client.Apply, Name: "torn-back", Upgrade: true})
 		s.requireHeld("torn-back", randomProvider, "3.9.0")

@@ -212,7 +212,7 @@ func TestOnlyALongOutageOfVaultEndsAnApply(t *testing.T) {
 		eventually(t, func(c *assert.CollectT) { require.Contains(c, s.log(run), text) })
 	}
 	sealed := faultproxy.Answer(http.StatusServiceUnavailable, nil, `{"errors":["Vault is sealed"]}`)
-	run, held := s.beginSlowly("outage", "")
+	run, held := s.beginSlowly("sealed-midway", "")
 
 	renewals := strings.Count(s.log(run), "Vault renewed")
 	vault.Inject(faultproxy.Route(http.MethodGet, "/v1/aws/creds/"+role), sealed, 3)
