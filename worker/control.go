@@ -142,8 +142,8 @@ type Pins interface {
 
 // Library answers what runs and errands alike may ask.
 type Library interface {
-	// Blueprint returns the archive with a digest.
-	Blueprint(ctx context.Context, digest string) ([]byte, error)
+	// Blueprint returns the version with a digest.
+	Blueprint(ctx context.Context, digest string) (work.Blueprint, error)
 	// Holders looks up the resources behind some values of the id tag, and those whose states have some keys.
 	Holders(ctx context.Context, tagIDs, keys []string) (adoption.Holders, error)
 }

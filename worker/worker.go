@@ -94,8 +94,8 @@ func (w *Worker) Attempt(ctx context.Context) (bool, error) {
 // blueprintAt returns the blueprint with a digest.
 func (w *Worker) blueprintAt(ctx context.Context, digest string) (*blueprint.Blueprint, error) {
 	return w.cache.Load(digest, func() ([]byte, blueprint.Origins, error) {
-		archive, err := w.control.Blueprint(ctx, digest)
-		return archive, nil, err
+		stored, err := w.control.Blueprint(ctx, digest)
+		return stored.Archive, stored.Origins, err
 	})
 }
 

@@ -11,11 +11,6 @@ func (q Queries) KeepBlueprint(ctx context.Context, digest, name string, archive
 	return q.KeepVersion(ctx, StoredBlueprint{Digest: digest, Name: name, Archive: archive})
 }
 
-// Blueprint returns the archive stored under a digest.
-func (q Queries) Blueprint(ctx context.Context, digest string) ([]byte, error) {
-	return scalar[[]byte](ctx, q, `SELECT archive FROM blueprints WHERE digest = $1`, digest)
-}
-
 // CurrentDigests returns the current version of each published blueprint, or of the one with a name.
 func (q Queries) CurrentDigests(ctx context.Context, name string) ([]string, error) {
 	return scalars[string](ctx, q, `

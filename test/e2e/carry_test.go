@@ -77,6 +77,10 @@ func TestMainPathOfTakingBackABadVersion(t *testing.T) {
 	small, broken := s.get("jobs-small"), s.get("jobs-broken")
 
 	s.as(s.a, "upgrade", "jobs-small", "--yes")
+	upgraded := s.await(&client.Run{ID: s.get("jobs-small").LastRunID}, client.RunSucceeded)
+	for _, input := range upgraded.Plan.Inputs {
+		require.NotContains(t, []string{"size", "tier"}, input.Path, "the worker's gate knows of the rename")
+	}
 	require.Equal(t, map[string]any{"tier": "small"}, s.get("jobs-small").Inputs)
 	eventually(t, func(c *assert.CollectT) {
 		require.Regexp(c, `tier += "small"`, repoFile(c, "jobs-small", "terraform.tfvars"))

@@ -113,8 +113,8 @@ func (c *Control) Append(ctx context.Context, lease work.Lease, lines []resource
 	return coded(c.svc.Store.AppendLog(ctx, lease, lines))
 }
 
-// Blueprint returns the archive with a digest.
-func (c *Control) Blueprint(ctx context.Context, digest string) ([]byte, error) {
-	archive, err := c.svc.Store.Blueprint(ctx, digest)
-	return archive, coded(err)
+// Blueprint returns the version with a digest.
+func (c *Control) Blueprint(ctx context.Context, digest string) (work.Blueprint, error) {
+	stored, err := c.svc.Store.StoredBlueprint(ctx, digest)
+	return work.Blueprint{Archive: stored.Archive, Origins: stored.Origins}, coded(err)
 }
