@@ -7,6 +7,9 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/client/exact"
+	"github.com/rigger/rigger/internal/blueprint"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/wire"
 	"github.com/rigger/rigger/internal/yaml"
 )
 
@@ -31,28 +34,12 @@ func (a *app) readInputs(ctx context.Context, flags inputFlags, request *client.
 
 func readsAsJSON(value any) bool {
 	text, isText := value.(string)
-	return isText && asJSON(text) != any(text)
+	return isText && blueprint.AsJSON(text) != any(text)
 }
 
-// readFor returns what a flag's value means to an input. As in Terraform, text is parsed for the type any, and is
-// literal for a variable that has no type, unless its default shows it to be a list or a map.
+// readFor returns what a flag's value means to an input.
 func readFor(variable client.Variable, value any) any {
-	text, isText := value.(string)
-	_, isList := variable.Default.([]any)
-	_, isMap := variable.Default.(map[string]any)
-	if !isText || variable.Type != "any" || variable.Untyped && !isList && !isMap {
-		return value
-	}
-	return asJSON(text)
-}
-
-// asJSON returns what text says as JSON, or else the text itself.
-func asJSON(text string) any {
-	var value any
-	if exact.Unmarshal([]byte(text), &value) != nil || value == nil {
-		return text
-	}
-	return value
+	return blueprint.Typed(wire.As[resource.Variable](variable), value)
 }
 
 // keepSpelling lets a file's True stay as it is, where an input takes text.

@@ -145,6 +145,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"worker:\n  Lease: 1m\n  lease: 2m":           "line 3: worker.lease: This is also set on line 2",
 		"worker:\n\tlease: 1m":                        "line 2: found character that cannot start any token",
 		"worker: fast":                                "line 1: worker: Expected settings",
+		"rollout_order:\n- Dev":                       `line 2: rollout_order.0: There is no environment "dev"`,
 		"api:\n  listen: 8080":                        "line 2: api.listen: Expected a host and a port",
 		"api:\n  listen: [a]":                         "line 2: api.listen: Expected a single value",
 		"api: {}\n---\nworker: {}":                    "line 2: a second YAML document",

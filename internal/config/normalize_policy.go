@@ -42,6 +42,7 @@ func (c *Config) normalizePolicy(r *report) {
 		environment.Guardrails = r.guardrails(at, environment.Guardrails, c.Accounts, c.MinTTL)
 		c.Environments[name] = environment
 	}
+	c.normalizeRolloutOrder(r)
 	r.rules(c.Rules)
 	c.Forge.Teams = r.teams(c.Forge.Teams)
 
@@ -161,6 +162,18 @@ func (r *report) rules(rules []Rule) {
 		named[entry.Name] = entry.Name != ""
 		if _, err := rule.Compile(entry.When); err != nil && entry.When != "" {
 			r.add(join(at, "when"), "The condition does not compile: %s.", err)
+		}
+	}
+}
+
+func (c *Config) normalizeRolloutOrder(r *report) {
+	foldAll(c.RolloutOrder)
+	for n, name := range c.RolloutOrder {
+		_, known := c.Environments[name]
+		if !known {
+			r.add(join("rollout_order", n), "There is no environment %.80q.", name)
+		} else if slices.Index(c.RolloutOrder, name) < n {
+			r.add(join("rollout_order", n), "%s is listed twice.", name)
 		}
 	}
 }

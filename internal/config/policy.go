@@ -26,6 +26,9 @@ type Policy struct {
 	Owners map[string]Guardrails `yaml:"owners,omitempty"`
 	// Environments are places for resources. Their guardrails hold for each owner there, beside that owner's own.
 	Environments map[string]Environment `yaml:"environments,omitempty"`
+	// RolloutOrder names the environments in the order in which a rollout takes them. Those that it leaves out come
+	// after, in the order that Rigger derives from their names, reviews and promotions.
+	RolloutOrder []string `yaml:"rollout_order,omitempty"`
 	// OIDC lets workloads sign in as owners. The first entry that matches a token counts.
 	OIDC []Workload `yaml:"oidc,omitempty"`
 	// LoginTTL is how long a token from rigger login lasts.

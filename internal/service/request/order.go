@@ -35,6 +35,8 @@ type Order struct {
 	Follows bool
 	// PromotedFrom marks a promotion, or the retry of one.
 	PromotedFrom string
+	// IfVersion, if set, refuses an upgrade unless this is the digest that it moves to.
+	IfVersion string
 	// Declared makes the request the whole of what is wanted.
 	Declared *resource.Declaration
 

@@ -36,6 +36,11 @@ func (d *drafter) chooseVersion(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if order.IfVersion != "" && order.IfVersion != latest.Digest {
+			return resource.Errorf(resource.CodeConflict,
+				"The version that was planned for %s is no longer the current one.", wanted.Name).
+				WithHint("Cancel the rollout, and start it again.")
+		}
 		wanted.BlueprintDigest = latest.Digest
 		return checkAsked(d.Catalog.Needs(latest, wanted.Vendor()), wanted, order.Providers)
 	}
