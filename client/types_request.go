@@ -64,6 +64,7 @@ type Request struct {
 	CloudID      string `json:"cloud_id,omitempty" doc:"With adopt: the instance id or bucket name or, with a type, the import id."`
 
 	Type        string            `json:"type,omitempty" maxLength:"200" doc:"With adopt: the object's Terraform type. Rigger generates a module for it and its parts."`
+	AccountID   string            `json:"account_id,omitempty" maxLength:"200" doc:"With a type: the account in which the object was found. The adoption is refused unless its owner uses that one, since another may have an object of the same name."`
 	LeaveOut    []string          `json:"leave_out,omitempty" maxItems:"5000" doc:"With a type: the ids or types of parts that are not to be adopted."`
 	Export      string            `json:"export,omitempty" doc:"With a type: the id of an export of that object, whose code is then the module."`
 	Imports     map[string]string `json:"imports,omitempty" doc:"With adopt and a blueprint: import ids, by address in its module."`

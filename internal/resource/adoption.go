@@ -64,6 +64,7 @@ func (r Request) IntoBlueprint() bool { return len(r.Imports) > 0 || r.State != 
 // normalizeAdoption keeps the letter case of every id but an instance's or a bucket's, which have only one.
 func (r Request) normalizeAdoption() (Request, error) {
 	r.Type, r.CloudID, r.Export = Fold(r.Type), strings.TrimSpace(r.CloudID), Fold(r.Export)
+	r.AccountID = Fold(r.AccountID)
 	if r.Type == "" {
 		r.CloudID = Fold(r.CloudID)
 	}
@@ -79,8 +80,8 @@ func (r Request) normalizeAdoption() (Request, error) {
 	case r.Type != "" && (r.CloudID == "" || !typePattern.MatchString(r.Type)):
 		return r, Invalid("type",
 			"An adoption by type needs one Terraform type, such as aws_sqs_queue, and a cloud_id.")
-	case r.Type == "" && (len(r.LeaveOut) > 0 || r.Export != ""):
-		return r, Invalid("type", "The fields leave_out and export go with a type.")
+	case r.Type == "" && (len(r.LeaveOut) > 0 || r.Export != "" || r.AccountID != ""):
+		return r, Invalid("type", "The fields account_id, leave_out and export go with a type.")
 	case r.State == nil && r.StateModule != "":
 		return r, Invalid("state_module", "The field state_module goes with a state.")
 	case len(r.Imports) > MaxImports:

@@ -54,6 +54,7 @@ type Request struct {
 	CloudID      string `json:"cloud_id,omitempty"`
 
 	Type        string            `json:"type,omitempty"`
+	AccountID   string            `json:"account_id,omitempty"`
 	LeaveOut    []string          `json:"leave_out,omitempty"`
 	Export      string            `json:"export,omitempty"`
 	Imports     map[string]string `json:"imports,omitempty"`

@@ -55,6 +55,9 @@ func adoptionBlueprint(current *resource.Resource, request resource.Request) (st
 func (d *drafter) assumeScanned(ctx context.Context) error {
 	order, wanted := d.Order, d.Wanted
 	cloudID := order.CloudID
+	if order.AccountID != "" && order.AccountID != wanted.AccountID {
+		return d.elsewhere(wanted, cloudID, order.AccountID)
+	}
 	if err := d.checkExport(ctx); err != nil {
 		return err
 	}
