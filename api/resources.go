@@ -44,6 +44,7 @@ type ResourceQuery struct {
 	Environment string   `query:"environment" maxLength:"200"`
 	Component   string   `query:"component" maxLength:"200"`
 	System      string   `query:"system" maxLength:"200"`
+	Stack       string   `query:"stack" maxLength:"200" doc:"The members of this stack."`
 	Contains    string   `query:"q" maxLength:"200" doc:"Part of the name."`
 	Retired     bool     `query:"retired" doc:"Include destroyed and released resources."`
 }
@@ -51,8 +52,8 @@ type ResourceQuery struct {
 func (q ResourceQuery) filter() (f store.ResourceFilter, err error) {
 	f = store.ResourceFilter{
 		Region: resource.Fold(q.Region), Blueprint: resource.Fold(q.Blueprint), NameContains: resource.Fold(q.Contains),
-		Retired: q.Retired,
-		Digest:  resource.Fold(q.Digest), Environment: resource.Fold(q.Environment),
+		Retired: q.Retired, Stack: resource.Fold(q.Stack),
+		Digest: resource.Fold(q.Digest), Environment: resource.Fold(q.Environment),
 	}
 	f.Component, err = resource.ParseEntity("component", q.Component)
 	if err != nil {

@@ -42,6 +42,8 @@ type ResourceFilter struct {
 	Environment, Component, System string
 	// Digest is that of one version of a blueprint.
 	Digest string
+	// Stack names the stack whose members are wanted.
+	Stack string
 	// Contains is a part of the name.
 	Contains string
 	// Retired includes destroyed and released resources.
@@ -51,7 +53,7 @@ type ResourceFilter struct {
 func (f ResourceFilter) query() url.Values {
 	params := query("owner", f.Owner, "region", f.Region, "blueprint", f.Blueprint,
 		"status", strings.Join(f.Statuses, ","), "q", f.Contains, "digest", f.Digest,
-		"environment", f.Environment, "component", f.Component, "system", f.System)
+		"environment", f.Environment, "component", f.Component, "system", f.System, "stack", f.Stack)
 	if f.Retired {
 		params.Set("retired", "true")
 	}

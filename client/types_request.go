@@ -117,6 +117,8 @@ type Forecast struct {
 
 	CostWhileRunning bool `json:"cost_while_running,omitempty" doc:"The instances stay stopped, and the two costs are what they would come to running."`
 
+	Members []Member `json:"members,omitempty" doc:"Those that a stack would have, or that its destroy would remove."`
+
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
 	Approval  *Wait      `json:"approval,omitempty" doc:"Set when the request is sure to wait for a person."`
 	Summary   []string   `json:"summary" nullable:"false" doc:"All of this in plain sentences."`

@@ -91,6 +91,10 @@ type Resource struct {
 	CreatedAt       time.Time      `json:"created_at"`
 	UpdatedAt       time.Time      `json:"updated_at"`
 
+	Stack   string   `json:"stack,omitempty" doc:"The name of the stack that it is a member of."`
+	Member  string   `json:"member,omitempty" doc:"Its key in that stack."`
+	Members []Member `json:"members,omitzero" required:"false" nullable:"false" doc:"Only a stack has them. Each comes after those that it follows."`
+
 	BrokenReferences []string `json:"broken_references,omitempty" doc:"The inputs whose references lead to no output any more. An apply is refused until each is changed or ended."`
 
 	Providers      map[string]string `json:"providers,omitempty" doc:"The versions that it is held to until it is upgraded, by provider, such as hashicorp/random."`

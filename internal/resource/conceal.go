@@ -1,10 +1,13 @@
 package resource
 
+import "slices"
+
 // Conceal leaves out what only a private owner's own people may read.
 func (r *Resource) Conceal() {
 	r.Concealed, r.Inputs, r.Outputs = true, map[string]any{}, map[string]any{}
 	r.SensitiveInputs, r.References, r.Ignore, r.Drift.Changes, r.Charges = nil, nil, nil, nil, nil
 	r.Overrides, r.StaleReferences, r.Deliver, r.Delivered, r.Error = nil, nil, nil, nil, r.Error.concealed()
+	r.concealMembers()
 }
 
 // Conceal leaves out what only a private owner's own people may read.
@@ -28,7 +31,17 @@ func (r *Run) Conceal() {
 }
 
 // ConcealError leaves out the words of the error, which can quote a secret.
-func (r *Resource) ConcealError() { r.Error = r.Error.concealed() }
+func (r *Resource) ConcealError() {
+	r.Error = r.Error.concealed()
+	r.concealMembers()
+}
+
+func (r *Resource) concealMembers() {
+	r.Members = slices.Clone(r.Members)
+	for i := range r.Members {
+		r.Members[i].Error = r.Members[i].Error.concealed()
+	}
+}
 
 // ConcealLog leaves out the words of the error, and says that the log is closed.
 func (r *Run) ConcealLog() { r.Concealed, r.Error = true, r.Error.concealed() }

@@ -28,6 +28,8 @@ type Forecast struct {
 	ExpiresAt  *time.Time    `json:"expires_at,omitempty"`
 	Approval   *Wait         `json:"approval,omitempty"`
 	Summary    []string      `json:"summary"`
+	// Members are those that a stack would have, or that its destroy would remove.
+	Members []Member `json:"members,omitempty"`
 	// CostWhileRunning is as in a Plan.
 	CostWhileRunning bool `json:"cost_while_running,omitempty"`
 }

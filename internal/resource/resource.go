@@ -160,6 +160,11 @@ type Resource struct {
 	NewerProviders Providers
 	// Former has an entry for each upgrade that can be taken back, the latest last.
 	Former []Former
+
+	// Stack names the stack that it is a member of, and Member is its key there.
+	Stack, Member string
+	// Members are a stack's, in order, as it last saw them. They are nil for any other resource.
+	Members []Member
 }
 
 // ExpiryStage counts the steps taken towards an expiry.

@@ -28,6 +28,7 @@ var resources = newTable("resources", func(r *resource.Resource) []column {
 		{"managed_by", &r.ManagedBy}, {"ttl", &r.TTL}, {"has_secrets", &r.HasSecrets},
 		{"never_created", &r.NeverCreated}, {"asked_cost", &r.AskedCost}, {"cloud", &r.CloudKey},
 		{"providers", &r.Providers}, {"former", &r.Former},
+		{"stack", &r.Stack}, {"member", &r.Member}, {"members", &r.Members},
 	}
 })
 
@@ -81,7 +82,7 @@ func (t *Tx) SaveResource(ctx context.Context, res *resource.Resource) error {
 // ResourceFilter narrows a list of resources. Empty fields match anything.
 type ResourceFilter struct {
 	Owner, Region, Blueprint, Digest, NameContains string
-	Environment, Component, System                 string
+	Environment, Component, System, Stack          string
 	Statuses                                       []string
 	// Retired includes destroyed and released resources, as does asking for their status.
 	Retired bool
@@ -103,6 +104,7 @@ func (f ResourceFilter) where() *filter {
 		given("spec ->> 'blueprint_digest' = ?", f.Digest).
 		given("spec ->> 'component' = ?", f.Component).
 		given("spec ->> 'system' = ?", f.System).
+		given("stack <> '' AND stack = ?", f.Stack).
 		given("strpos(name, ?) > 0", f.NameContains).
 		when(len(f.NameContains) >= 3, `trigrams(name COLLATE "default") @> trigrams(?)`, f.NameContains)
 }

@@ -12,7 +12,7 @@ import (
 func (q Queries) Summary(ctx context.Context, f ResourceFilter, byEnvironment bool) ([]resource.OwnerSummary, error) {
 	where := f.kinds().given("digest = ?", f.Digest)
 	from := `tallies ` + where.String()
-	if f.Component+f.System+f.NameContains != "" {
+	if f.Component+f.System+f.Stack+f.NameContains != "" {
 		where = f.where()
 		from = `(SELECT resources AS r FROM resources ` + where.String() + `) matches, tally_of(r, 1)`
 	}
