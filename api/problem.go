@@ -30,6 +30,8 @@ type Problem struct {
 	Hint   string `json:"hint,omitempty" doc:"What to do next."`
 	Field  string `json:"field,omitempty" doc:"The request field at fault."`
 	RunID  string `json:"run_id,omitempty" doc:"The run that stands in the way."`
+
+	BatchID string `json:"batch_id,omitempty" doc:"The batch that stands in the way."`
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -43,7 +45,7 @@ func (*Problem) ContentType(string) string { return problemType }
 func newProblem(status int, err *resource.Error) *Problem {
 	return &Problem{
 		Type: "about:blank", Title: http.StatusText(status), Status: status,
-		Code: err.Code, Detail: err.Message, Hint: err.Hint, Field: err.Field, RunID: err.RunID,
+		Code: err.Code, Detail: err.Message, Hint: err.Hint, Field: err.Field, RunID: err.RunID, BatchID: err.BatchID,
 	}
 }
 

@@ -22,6 +22,8 @@ const (
 	CodeMissing         = "missing"
 	CodeNotInPlace      = "not_in_place"
 	CodeStalePlan       = "stale_plan"
+	CodePlanFailed      = "plan_failed"
+	CodeItemFailed      = "item_failed"
 	CodeDenied          = "policy_denied"
 	CodeQuota           = "quota_exceeded"
 	CodeRepositoryTaken = "repository_taken"
@@ -38,6 +40,7 @@ type Error struct {
 	Hint    string `json:"hint,omitempty" doc:"What to do next."`
 	Field   string `json:"field,omitempty" doc:"The request field at fault."`
 	RunID   string `json:"run_id,omitempty" doc:"The run that stands in the way, or that the error comes from."`
+	BatchID string `json:"batch_id,omitempty" doc:"The batch that stands in the way."`
 
 	// Temporary marks a call that failed for a passing reason, and may succeed later.
 	Temporary bool `json:"-"`

@@ -45,6 +45,9 @@ type Run struct {
 
 	Providers map[string]string `json:"providers,omitempty" doc:"The versions that it runs, once a worker has chosen them. Every later attempt keeps to them."`
 
+	BatchID      string `json:"batch_id,omitempty" doc:"The batch that it is an item of."`
+	LeadsBatchID string `json:"leads_batch_id,omitempty" doc:"For a stack's run: the batch of its members."`
+
 	CancelledBy   string     `json:"cancelled_by,omitempty" doc:"Set as soon as someone asks to cancel."`
 	CancelledAt   *time.Time `json:"cancelled_at,omitempty" doc:"When they asked. The run may have gone too far to stop."`
 	CancelComment string     `json:"cancel_comment,omitempty"`

@@ -59,6 +59,7 @@ type Error struct {
 	Hint    string `json:"hint,omitempty"`
 	Field   string `json:"field,omitempty"`
 	RunID   string `json:"run_id,omitempty"`
+	BatchID string `json:"batch_id,omitempty"`
 
 	// Temporary marks a passing fault: the same work may succeed later.
 	Temporary bool `json:"-"`

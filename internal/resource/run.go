@@ -75,6 +75,11 @@ type Run struct {
 	Trace string
 	// Providers are the versions that its first attempt chose, to which every later one keeps.
 	Providers Providers
+
+	// BatchID is that of the batch which it is an item of, and LeadsBatchID that of the one which does a stack's work.
+	BatchID, LeadsBatchID string
+	// Clearance is nil unless someone has answered for it in its batch.
+	Clearance *Clearance
 }
 
 // TokenIssuers are those of the token that the run was asked for with.

@@ -25,7 +25,7 @@ var resources = newTable("resources", func(r *resource.Resource) []column {
 		{"previewing", &r.Previewing}, {"repo_state", &r.RepoState}, {"charges", &r.Charges},
 		{"environment", &r.Environment}, {"auto_follow", &r.AutoFollow},
 		{"stale_references", &r.StaleReferences}, {"delivered", &r.Delivered},
-		{"managed_by", &r.ManagedBy}, {"ttl", &r.TTL}, {"has_secrets", &r.HasSecrets},
+		{"managed_by", &r.ManagedBy}, {"ttl", &r.TTL}, {"has_secrets", &r.HasSecrets}, {"reserved_by", &r.ReservedBy},
 		{"never_created", &r.NeverCreated}, {"asked_cost", &r.AskedCost}, {"cloud", &r.CloudKey},
 		{"providers", &r.Providers}, {"former", &r.Former},
 		{"stack", &r.Stack}, {"member", &r.Member}, {"members", &r.Members},

@@ -19,6 +19,7 @@ var runs = newTable("runs", func(r *resource.Run) []column {
 		{"effects", &r.Effects}, {"environment", &r.Environment},
 		{"has_secrets", &r.HasSecrets}, {"title", &r.Title}, {"cancelled_at", &r.CancelledAt},
 		{"cancel_comment", &r.CancelComment}, {"undone", &r.Undone}, {"providers", &r.Providers},
+		{"batch_id", &r.BatchID}, {"leads_batch_id", &r.LeadsBatchID}, {"clearance", &r.Clearance},
 	}
 })
 
