@@ -11,6 +11,6 @@ import (
 func (q Queries) LeftBehind(ctx context.Context, res *resource.Resource) (bool, error) {
 	return scalar[bool](ctx, q, `
 		SELECT EXISTS (SELECT FROM resources WHERE retired AND (owner <> $1 OR settled = 'released') AND repo_url <> ''
-			AND lower(repo ->> 'owner') = lower($2) AND lower(repo ->> 'name') = lower($3))`,
+			AND stack = '' AND lower(repo ->> 'owner') = lower($2) AND lower(repo ->> 'name') = lower($3))`,
 		res.Owner, res.Repo.Owner, res.Repo.Name)
 }

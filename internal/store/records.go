@@ -48,13 +48,14 @@ func (q Queries) Record(ctx context.Context, resourceID string) (*Record, error)
 	return records.one(ctx, q, `WHERE resource_id = $1`, resourceID)
 }
 
-// RecordLags notes that there is something new to record, and asks the API to see to it.
+// RecordLags notes that there is something new to record, and asks the API to see to it. A member has no record,
+// so it is never written, polled or granted: its stack's repository shows it.
 func (t *Tx) RecordLags(ctx context.Context, resourceID string) error {
-	err := t.exec(ctx, `
-		INSERT INTO records (resource_id, due_at) VALUES ($1, now() + $2::interval)
+	noted, err := t.db.Exec(ctx, `
+		INSERT INTO records (resource_id, due_at) SELECT id, now() + $2::interval FROM resources WHERE id = $1 AND stack = ''
 		ON CONFLICT (resource_id) DO UPDATE SET generation = records.generation + 1, due_at = excluded.due_at`,
 		resourceID, recordPatience)
-	if err != nil {
+	if err != nil || noted.RowsAffected() == 0 {
 		return err
 	}
 	return t.Enqueue(ctx, RecordJob{ResourceID: resourceID})
@@ -123,14 +124,16 @@ func (q Queries) SaveReport(ctx context.Context, r *Report) error {
 // Predecessors returns the ids of an owner's destroyed resources that asked for the same repository as res.
 func (q Queries) Predecessors(ctx context.Context, res *resource.Resource) ([]string, error) {
 	return scalars[string](ctx, q, `
-		SELECT id FROM resources WHERE owner = $1 AND retired AND settled = 'destroyed' AND (name = $2 OR lower(repo ->> 'name') = lower($3))`,
+		SELECT id FROM resources WHERE owner = $1 AND retired AND settled = 'destroyed' AND stack = ''
+		   AND (name = $2 OR lower(repo ->> 'name') = lower($3))`,
 		res.Owner, res.Name, res.Repo.Name)
 }
 
 // Succeeded reports whether a later resource has taken the repository of res over.
 func (q Queries) Succeeded(ctx context.Context, res *resource.Resource) (bool, error) {
 	return scalar[bool](ctx, q,
-		`SELECT EXISTS (SELECT FROM resources WHERE repo_url = $1 AND created_at > $2)`, res.RepoURL, res.CreatedAt)
+		`SELECT EXISTS (SELECT FROM resources WHERE repo_url = $1 AND created_at > $2 AND stack = '')`,
+		res.RepoURL, res.CreatedAt)
 }
 
 // ForgetRepository drops all that was noted of a resource's repository, before another takes its place. The new one

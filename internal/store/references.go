@@ -33,11 +33,15 @@ func (q Queries) Reaches(ctx context.Context, from, to string) (bool, error) {
 		) SELECT EXISTS (SELECT FROM reached WHERE name = $2)`, from, to)
 }
 
-// Followers returns the ids of idle resources whose references may have moved.
+// Followers returns the ids of idle resources whose references may have moved. A member is idle once its stack is.
 func (q Queries) Followers(ctx context.Context) ([]string, error) {
 	return scalars[string](ctx, q, `
 		SELECT DISTINCT resource_id FROM followers
-		WHERE NOT EXISTS (SELECT FROM runs WHERE runs.resource_id = followers.resource_id AND finished_at IS NULL) LIMIT 500`)
+		WHERE NOT EXISTS (SELECT FROM runs WHERE runs.resource_id = followers.resource_id AND finished_at IS NULL)
+		  AND NOT EXISTS (
+			SELECT FROM resources part JOIN resources whole ON whole.name = part.stack COLLATE "C" AND NOT whole.retired
+			JOIN runs ON runs.resource_id = whole.id AND finished_at IS NULL WHERE part.id = followers.resource_id
+		) LIMIT 500`)
 }
 
 // TakeFollower takes a locked resource off that list. Read its sources afterwards, so that no change is missed.

@@ -54,7 +54,7 @@ func (k *Keeper) Run(ctx context.Context) error {
 
 // Commit records a resource's revision in force, after a change that no run made.
 func (k *Keeper) Commit(ctx context.Context, res *resource.Resource, message, author string) error {
-	if res.RepoURL == "" || res.Retired() {
+	if res.RepoURL == "" || res.Retired() || res.IsMember() {
 		return nil
 	}
 	return k.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error {

@@ -154,11 +154,13 @@ func (l *ledger) catchUp(ctx context.Context) error {
 
 // create makes the repository that a create waits for. If the forge refuses, that run fails.
 func (l *ledger) create(ctx context.Context) (bool, error) {
-	if l.res.Status != resource.Creating && l.res.Status != resource.Adopting {
+	// The plans of a stack's members wait for no repository, so its run may be before its approvers already.
+	early := l.res.IsStack() && l.res.Status == resource.Waiting
+	if l.res.Status != resource.Creating && l.res.Status != resource.Adopting && !early {
 		return false, nil
 	}
 	run, err := l.store.Run(ctx, l.res.ActiveRunID)
-	if err != nil {
+	if err != nil || !run.Action.Creates() {
 		return false, err
 	}
 	earlier, err := l.store.Predecessors(ctx, l.res)
@@ -172,7 +174,7 @@ func (l *ledger) create(ctx context.Context) (bool, error) {
 	if err == nil {
 		l.repository, err = l.forge.Ensure(ctx, l.res.Repo, l.res.Description, l.res.ID, earlier)
 	}
-	if err == nil {
+	if err == nil && !l.res.IsStack() {
 		err = l.store.GiveHeadStart(ctx, run.ID)
 	}
 	if err == nil {

@@ -34,16 +34,24 @@ func (k *Keeper) examineBeforeRelease(ctx context.Context, caller resource.Calle
 	}
 	// Whatever else is wrong with the request, submitting it says best.
 	res, _ := k.service.Ledger.Resource(ctx, order.Name)
-	if res == nil || repository.MayRestore(caller, res) != nil {
+	if res == nil || res.IsMember() || repository.MayRestore(caller, res) != nil {
 		return nil
 	}
 	return k.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error { return l.examine(ctx) })
 }
 
-// Restore rewrites a resource's managed files, after opening or remaking its repository if need be.
+// Restore rewrites a resource's managed files, after opening or remaking its repository if need be. A member's
+// are its stack's.
 func (k *Keeper) Restore(ctx context.Context, caller resource.Caller, res *resource.Resource) error {
 	if err := repository.MayRestore(caller, res); err != nil {
 		return err
+	}
+	if res.IsMember() {
+		stack, err := k.service.Ledger.Resource(ctx, res.Stack)
+		if err != nil {
+			return err
+		}
+		return k.Restore(ctx, caller, stack)
 	}
 	return k.requestLedger(ctx, res.ID, func(ctx context.Context, l *ledger) error {
 		if err := repository.MayRestore(caller, l.res); err != nil {

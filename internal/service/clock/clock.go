@@ -40,6 +40,11 @@ func (s *Clock) Tick(ctx context.Context) error {
 	for _, id := range due {
 		_, err := s.Ledger.WithResource(ctx, id,
 			func(tx *store.Tx, res *resource.Resource) error { return s.tickResource(ctx, tx, res) })
+		refusal, refused := errors.AsType[notDestroyedError](err)
+		if refused {
+			_, err = s.Ledger.WithResource(ctx, id,
+				func(tx *store.Tx, res *resource.Resource) error { return s.keep(ctx, tx, res, refusal.cause) })
+		}
 		problems = append(problems, err)
 	}
 	followers, err := s.Store.Followers(ctx)
@@ -73,7 +78,7 @@ func (s *Clock) tickResource(ctx context.Context, tx *store.Tx, res *resource.Re
 	switch {
 	case res.Retired():
 		return nil
-	case idle && res.Expiry < resource.ExpiryFired && reached(res.ExpiresAt, 0):
+	case expired(res, at):
 		err = s.expire(ctx, tx, res)
 	case res.Expiry == resource.ExpiryAhead && reached(res.ExpiresAt, s.Config.Upkeep.ExpiryWarning):
 		res.Expiry = resource.ExpiryWarned
@@ -88,24 +93,6 @@ func (s *Clock) tickResource(ctx context.Context, tx *store.Tx, res *resource.Re
 		return fmt.Errorf("looking after %s: %w", res.Name, err)
 	}
 	return tx.SaveResource(ctx, res)
-}
-
-func (s *Clock) expire(ctx context.Context, tx *store.Tx, res *resource.Resource) error {
-	// Nobody could put it off while Rigger was down, and a restored database has lost what was done since its backup.
-	missed, err := tx.InOutage(ctx, *res.ExpiresAt)
-	if err != nil {
-		return err
-	}
-	if missed {
-		cause := resource.Errorf(resource.CodeUnavailable, "Rigger was not running at the time.")
-		return s.Notices.Tell(ctx, tx, res, s.Ledger.Reprieve(res, "has expired but was kept", cause))
-	}
-	caller := access.System(notice.ViaExpiry)
-	if err := s.Requests.Allows(ctx, tx.Queries, caller, res, resource.Destroy); resource.IsFinal(err) {
-		return s.Notices.Tell(ctx, tx, res, s.Ledger.Reprieve(res, "has expired but was kept", err))
-	}
-	res.Expiry = resource.ExpiryFired
-	return s.startOwn(ctx, tx, caller, res, resource.Destroy)
 }
 
 // followSchedule goes by what the schedule says of the present, not by the moment that fell due, so that after

@@ -17,10 +17,13 @@ func ExpiryNews(res *resource.Resource, title, description string) *resource.Not
 	}
 }
 
+// ReprieveLength is how long an expiry is put off for.
+func (s *Ledger) ReprieveLength() time.Duration { return max(s.Config.Upkeep.ExpiryWarning, time.Hour) }
+
 // Reprieve puts off an expiry that could not destroy its resource, and returns what to tell the owner. Destroying it
 // the moment that the obstacle goes would surprise whoever lifts a protection for another reason.
 func (s *Ledger) Reprieve(res *resource.Resource, title string, cause error) *resource.Notification {
-	wait := max(s.Config.Upkeep.ExpiryWarning, time.Hour)
+	wait := s.ReprieveLength()
 	res.ExpiresAt, res.Expiry = new(resource.Now().Add(wait)), resource.ExpiryWarned
 	return ExpiryNews(res, title, fmt.Sprintf("%s It expires again in %s, on %s.", cause, resource.FormatDuration(wait),
 		resource.Exactly(*res.ExpiresAt)))

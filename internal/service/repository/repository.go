@@ -37,12 +37,16 @@ func (s *Tracker) RepositoryReady(
 		if err := tx.SaveResource(ctx, res); err != nil {
 			return err
 		}
-		// The run is either in the queue, or with a worker that has planned it.
-		if err := tx.Enqueue(ctx, store.RunJob{}); err != nil {
+		waiting, err := tx.ShareRepository(ctx, res)
+		if err != nil {
 			return err
 		}
 		if res.ActiveRunID != "" {
-			if err := tx.Announce(ctx, res.ActiveRunID); err != nil {
+			waiting = append(waiting, res.ActiveRunID)
+		}
+		// Each run is either in the queue, or with a worker that has planned it.
+		for _, runID := range waiting {
+			if err := errors.Join(tx.Enqueue(ctx, store.RunJob{}), tx.Announce(ctx, runID)); err != nil {
 				return err
 			}
 		}
