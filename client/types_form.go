@@ -13,6 +13,18 @@ type BlueprintInfo struct {
 	Operations []Operation `json:"operations,omitempty"`
 
 	Renames map[string]string `json:"renames,omitempty" doc:"What it calls the inputs of the version given as from, where that differs. An empty name marks one that is gone, though another has its name."`
+
+	Members []MemberInfo `json:"members,omitempty" doc:"Set for a stack. Each comes after those that it follows."`
+}
+
+// MemberInfo is one member in the blueprint of a stack.
+type MemberInfo struct {
+	Name      string   `json:"name" doc:"Its key. In the stack STACK it is the resource STACK-KEY."`
+	Blueprint string   `json:"blueprint"`
+	Digest    string   `json:"digest" doc:"The version that the stack pins."`
+	Version   string   `json:"version" doc:"That version's label."`
+	After     []string `json:"after,omitempty" doc:"The keys of the members that it follows."`
+	Optional  bool     `json:"optional,omitempty" doc:"Whether it exists depends on the request."`
 }
 
 // Variable is one input of a blueprint.

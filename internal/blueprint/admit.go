@@ -110,17 +110,24 @@ func constantsOf(block *hclsyntax.Block, root bool) (constants []hclsyntax.Expre
 		add(slices.Sorted(maps.Keys(block.Body.Attributes))...)
 	}
 	if kind := block.Body.Attributes["type"]; kind != nil && root && block.Type == "variable" {
-		_ = hclsyntax.VisitAll(kind.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "optional" && len(call.Args) > 1 {
-				constants = append(constants, call.Args[1])
-			}
-			return nil
-		})
+		constants = append(constants, defaultsInType(kind.Expr)...)
 	}
 	for _, nested := range block.Body.Blocks {
 		constants = append(constants, constantsOf(nested, root)...)
 	}
 	return constants
+}
+
+// defaultsInType returns the defaults of a type's optional attributes.
+func defaultsInType(kind hclsyntax.Expression) (defaults []hclsyntax.Expression) {
+	_ = hclsyntax.VisitAll(kind, func(node hclsyntax.Node) hcl.Diagnostics {
+		call, ok := node.(*hclsyntax.FunctionCallExpr)
+		if ok && call.Name == "optional" && len(call.Args) > 1 {
+			defaults = append(defaults, call.Args[1])
+		}
+		return nil
+	})
+	return defaults
 }
 
 // conditions refuses validations and rules that are too much work even for the defaults, and so for every request.

@@ -16,6 +16,8 @@ const (
 	// In the first, every file is its owner's alone, and only four placeholders are filled.
 	firstFormat  = 1
 	secondFormat = 2
+	// A stack has its own, which pins its members.
+	stackFormat = 3
 )
 
 // archive is the stored form of a blueprint. Resources stay on their digest until they are destroyed, so every format
@@ -26,10 +28,16 @@ type archive struct {
 	Files map[string][]byte `json:"files"`
 	// Executable is sorted.
 	Executable []string `json:"executable,omitempty"`
+	// Pins holds the version of each of a stack's members by key, and Pinned those versions by digest.
+	Pins   map[string]pin     `json:"pins,omitempty"`
+	Pinned map[string]archive `json:"pinned,omitempty"`
 }
 
 // formatNeeded returns the format for a blueprint that has just been read.
 func (b *Blueprint) formatNeeded() int {
+	if b.IsStack() {
+		return stackFormat
+	}
 	// The provider archive writes the mode of each file into what it packs.
 	if len(b.Executable) > 0 || b.setup.Providers["archive"] != nil || b.usesLaterPlaceholders() {
 		return secondFormat
@@ -58,7 +66,13 @@ func (b *Blueprint) ExecutableInFolder() (names []string) {
 }
 
 func (b *Blueprint) stored() archive {
-	return archive{Format: b.format, Files: b.Folder(), Executable: b.ExecutableInFolder()}
+	stored := archive{
+		Format: b.format, Files: b.Folder(), Executable: b.ExecutableInFolder(), Pins: b.pins(), Pinned: map[string]archive{},
+	}
+	for digest, pinned := range b.pinned() {
+		stored.Pinned[digest] = pinned.stored()
+	}
+	return stored
 }
 
 // Folder returns the manifest and the module, by their paths in the blueprint's folder.
@@ -83,14 +97,15 @@ func FromArchive(data []byte) (*Blueprint, error) {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return nil, fmt.Errorf("reading a stored blueprint: %w", err)
 	}
-	if stored.Format != firstFormat && stored.Format != secondFormat {
+	if stored.Format < firstFormat || stored.Format > stackFormat {
 		return nil, fmt.Errorf("reading a stored blueprint: format %d needs a newer Rigger", stored.Format)
 	}
-	return assemble(stored, nil)
+	return assemble(stored, pinStored(stored), nil)
 }
 
 // digest hashes "PATH NUL LENGTH NUL CONTENT" for each file, in the order of the paths. A later format adds a NUL, with
-// which no path starts, and then its number and the executable files.
+// which no path starts, and then its number and the executable files. A stack adds "NUL KEY NUL DIGEST" for each
+// member, in the order of the keys.
 func (a archive) digest() string {
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(a.Files)) {
@@ -98,6 +113,9 @@ func (a archive) digest() string {
 	}
 	if a.Format != firstFormat {
 		_, _ = fmt.Fprintf(hash, "\x00%d\x00%s", a.Format, strings.Join(a.Executable, "\x00"))
+	}
+	for _, key := range slices.Sorted(maps.Keys(a.Pins)) {
+		_, _ = fmt.Fprintf(hash, "\x00%s\x00%s", key, a.Pins[key].Digest)
 	}
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }

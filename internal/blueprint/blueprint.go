@@ -23,7 +23,8 @@ const (
 	ModuleDir    = "module"
 )
 
-// Blueprint is a Terraform root module and its manifest. It is never changed once loaded, so it can be shared.
+// Blueprint is a Terraform root module and its manifest or, for a stack, a manifest alone. It is never changed once
+// loaded, so it can be shared.
 type Blueprint struct {
 	Name string
 	// Digest identifies the manifest and Files, as sha256:HEX.
@@ -56,13 +57,19 @@ type Blueprint struct {
 	findings   []Finding
 	rules      []inputRule
 	replacesIf map[string]hclsyntax.Expression
+	// naming holds the validations of the variable that Rigger gives the resource's name.
+	naming []validation
+	// members is a stack's, each after those that it follows.
+	members []*member
 }
 
-// Output is one output of the module.
+// Output is one output of the module or the stack.
 type Output struct {
 	Name        string
 	Description string
 	Sensitive   bool
+	// Source is the member's output that a stack's stands for.
+	Source Source
 }
 
 // Resource is one resource block.
@@ -77,25 +84,38 @@ type Resource struct {
 }
 
 // Load reads the blueprint whose folder is the root of fsys. It does not apply the refusals of Check.
-func Load(fsys fs.FS) (*Blueprint, error) {
+// It cannot read a stack.
+func Load(fsys fs.FS) (*Blueprint, error) { return Finder(nil).Load(fsys) }
+
+// Load reads a blueprint's folder. If that is a stack's, it pins the members to the versions that it finds.
+func (find Finder) Load(fsys fs.FS) (*Blueprint, error) {
 	bundle, err := readFolder(fsys)
 	if err != nil {
 		return nil, err
 	}
+	bundle.Find = find
 	return bundle.Complete(Origin{Files: fsys, Dir: ModuleDir, Into: ModuleDir})
 }
 
 // FromFiles is Load for files that are keyed by their path in the blueprint's folder, of which some may be run.
 func FromFiles(files map[string][]byte, executable ...string) (*Blueprint, error) {
-	return checked(readUpload(files, executable))
+	return Finder(nil).FromFiles(files, executable...)
 }
 
-func checked(bundle *Bundle, err error) (*Blueprint, error) {
+// FromFiles is the function of that name, for a blueprint that may be a stack.
+func (find Finder) FromFiles(files map[string][]byte, executable ...string) (*Blueprint, error) {
+	bundle, err := readUpload(files, executable)
 	if err != nil {
 		return nil, err
 	}
+	bundle.Find = find
+	return checked(bundle)
+}
+
+func checked(bundle *Bundle) (*Blueprint, error) {
 	limits := &admission{}
-	b, err := assemble(archive{Files: bundle.Files, Executable: slices.Sorted(slices.Values(bundle.Executable))}, limits)
+	folder := archive{Files: bundle.Files, Executable: slices.Sorted(slices.Values(bundle.Executable))}
+	b, err := assemble(folder, pinNew(bundle.Find), limits)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +130,7 @@ func checked(bundle *Bundle, err error) (*Blueprint, error) {
 
 // assemble parses a blueprint's folder, which has a format only if it was stored. Stored blueprints come through here
 // too, so it must never become stricter: new rules belong in admission, checkManifest or Check.
-func assemble(folder archive, limits *admission) (*Blueprint, error) {
+func assemble(folder archive, pin pinner, limits *admission) (*Blueprint, error) {
 	files := folder.Files
 	if err := limits.texts(files); err != nil {
 		return nil, err
@@ -130,14 +150,19 @@ func assemble(folder archive, limits *admission) (*Blueprint, error) {
 		return nil, err
 	}
 	b.Name = b.Manifest.Name
-	if err := b.readModule(moduleCall{dir: ".", limits: limits}); err != nil {
+	if folder.Format == stackFormat || folder.Format == 0 && DeclaresMembers(b.manifestText) {
+		err = b.readStack(pin, limits)
+	} else {
+		err = b.readModule(moduleCall{dir: ".", limits: limits})
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := b.shape(); err != nil {
 		return nil, err
 	}
 	b.readRules()
-	folder.Format = cmp.Or(folder.Format, b.formatNeeded())
+	folder.Format, folder.Pins = cmp.Or(folder.Format, b.formatNeeded()), b.pins()
 	b.format, b.Digest = folder.Format, folder.digest()
 	slices.Sort(b.DataSources)
 	b.DataSources = slices.Compact(b.DataSources)
@@ -154,6 +179,7 @@ func (b *Blueprint) Info() resource.BlueprintInfo {
 		InstanceTypeInput: b.Manifest.InstanceTypeInput,
 		SetsName:          b.Reserves(NameVariable),
 		Operations:        b.Operations(),
+		Members:           b.Members(),
 		Variables:         make([]resource.Variable, len(b.Variables)),
 	}
 	for i, v := range b.Variables {

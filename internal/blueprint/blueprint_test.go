@@ -103,7 +103,7 @@ func TestStoredArchivesStayReadable(t *testing.T) {
 	require.Equal(t, "number", b.Variable("size").Type)
 	require.Equal(t, digest, load(t, smallManifest, smallModule).Digest)
 
-	_, err = blueprint.FromArchive([]byte(`{"format":3}`))
+	_, err = blueprint.FromArchive([]byte(`{"format":4}`))
 	require.ErrorContains(t, err, "newer Rigger")
 }
 

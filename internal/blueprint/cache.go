@@ -76,10 +76,7 @@ func (c *Cache) Load(digest string, fetch func() ([]byte, Origins, error)) (*Blu
 
 // add keeps a version, in place of those that have gone unused the longest.
 func (c *Cache) add(bp *Blueprint) {
-	added := weighed{bp, parsedBytes}
-	for _, content := range bp.Folder() {
-		added.bytes += len(content)
-	}
+	added := weighed{bp, parsedBytes*(1+len(bp.pinned())) + bp.size()}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.recent = slices.DeleteFunc(c.recent, func(kept weighed) bool { return kept.Digest == bp.Digest })

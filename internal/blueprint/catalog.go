@@ -1,10 +1,12 @@
 package blueprint
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,34 +18,55 @@ import (
 type Catalog struct {
 	byName map[string]*Blueprint
 	// folders names those that come from blueprint_dir.
-	folders map[string]bool
+	folders  map[string]bool
+	withheld error
 }
 
 // LoadCatalog reads the embedded blueprints and, unless dir is empty, each folder of dir. A folder takes the place of
-// the embedded blueprint with its name. A blueprint that Check refuses fails the whole catalog.
+// the embedded blueprint with its name, as a member of stacks too. A blueprint that Check refuses fails the whole
+// catalog.
 func LoadCatalog(dir string) (*Catalog, error) {
-	c := &Catalog{byName: map[string]*Blueprint{}}
-	if err := c.addAll(templates.FS); err != nil {
+	c := &Catalog{byName: map[string]*Blueprint{}, folders: map[string]bool{}}
+	embedded, embeddedStacks, err := listFolders(templates.FS)
+	if err == nil {
+		err = c.addAll(templates.FS, embedded)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("loading the embedded blueprints: %w", err)
 	}
 	if dir == "" {
-		return c, nil
+		return c, c.addAll(templates.FS, embeddedStacks)
 	}
-	own := &Catalog{byName: map[string]*Blueprint{}}
-	if err := own.addAll(os.DirFS(dir)); err != nil {
+	own, ownStacks, err := listFolders(os.DirFS(dir))
+	if err == nil {
+		err = c.addAll(os.DirFS(dir), own)
+	}
+	for _, folder := range slices.Concat(own, ownStacks) {
+		c.folders[resource.Fold(folder)] = true
+	}
+	for _, folder := range embeddedStacks {
+		// A new release must start although a folder is not the member that its stack expects.
+		if !c.folders[folder] {
+			c.withheld = errors.Join(c.withheld, c.addAll(templates.FS, []string{folder}))
+		}
+	}
+	if err == nil {
+		err = c.addAll(os.DirFS(dir), ownStacks)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("loading the blueprints in %s: %w", dir, err)
-	}
-	c.folders = map[string]bool{}
-	for name, b := range own.byName {
-		c.byName[name], c.folders[name] = b, true
 	}
 	return c, nil
 }
 
-func (c *Catalog) addAll(fsys fs.FS) error {
+// Withheld says which embedded stacks are left out, because a folder has replaced a member with one that does not fit.
+func (c *Catalog) Withheld() error { return c.withheld }
+
+// listFolders returns those of blueprints with a module, and those of stacks.
+func listFolders(fsys fs.FS) (modules, stacks []string, _ error) {
 	entries, err := fs.ReadDir(fsys, ".")
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), ".") {
@@ -51,11 +74,27 @@ func (c *Catalog) addAll(fsys fs.FS) error {
 		}
 		// Stat follows symbolic links, which is how Kubernetes mounts a folder.
 		info, err := fs.Stat(fsys, entry.Name())
-		if err == nil && info.IsDir() {
-			err = c.add(fsys, entry.Name())
-		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", entry.Name(), err)
+			return nil, nil, fmt.Errorf("%s: %w", entry.Name(), err)
+		}
+		if !info.IsDir() {
+			continue
+		}
+		var manifest Bundle
+		_ = manifest.Copy(ManifestFile, fsys, path.Join(entry.Name(), ManifestFile)) // Loading says what is wrong.
+		if DeclaresMembers(manifest.Files[ManifestFile]) {
+			stacks = append(stacks, entry.Name())
+		} else {
+			modules = append(modules, entry.Name())
+		}
+	}
+	return modules, stacks, nil
+}
+
+func (c *Catalog) addAll(fsys fs.FS, folders []string) error {
+	for _, folder := range folders {
+		if err := c.add(fsys, folder); err != nil {
+			return fmt.Errorf("%s: %w", folder, err)
 		}
 	}
 	return nil
@@ -66,7 +105,7 @@ func (c *Catalog) add(fsys fs.FS, folder string) error {
 	if err != nil {
 		return err
 	}
-	b, err := Load(sub)
+	b, err := Finder(c.findOwn).Load(sub)
 	if err != nil {
 		return err
 	}
@@ -80,6 +119,32 @@ func (c *Catalog) add(fsys fs.FS, folder string) error {
 	}
 	c.byName[b.Name] = b
 	return nil
+}
+
+// findOwn is the Finder of the stacks that a process starts with. Every process must pin the same, and does so before
+// it has a database.
+func (c *Catalog) findOwn(name, version string) (*Blueprint, string, error) {
+	found, label, err := c.Find(name, version)
+	if err != nil {
+		refusal := refusalOf(err)
+		return nil, "", refusal.WithHint("%s", strings.TrimSpace(refusal.Hint+" A stack in blueprint_dir can have only "+
+			"members that are built in or in blueprint_dir. Publish one that has others."))
+	}
+	return found, label, nil
+}
+
+// Find is a Finder of the catalog's blueprints. Each has one version, which goes by its digest.
+func (c *Catalog) Find(name, version string) (*Blueprint, string, error) {
+	found, err := c.Get(name)
+	if err != nil {
+		return nil, "", err
+	}
+	label := resource.ShortDigest(found.Digest)
+	if !slices.Contains([]string{"", "current", label, found.Digest}, version) {
+		return nil, "", resource.Errorf(resource.CodeNotFound, "The blueprint %s has no version %.80q.", name, version).
+			WithHint("Its only one is %s.", label)
+	}
+	return found, label, nil
 }
 
 // With returns the catalog with published blueprints in it. One takes the place of an embedded blueprint, which a later

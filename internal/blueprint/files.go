@@ -28,7 +28,9 @@ type Bundle struct {
 	// Files is keyed by the path in the blueprint's folder, and Executable lists those that may be run.
 	Files      map[string][]byte
 	Executable []string
-	size       int
+	// Find gives a stack its members' blueprints.
+	Find Finder
+	size int
 }
 
 // Add reads one file. It passes over those that are Unfit.
@@ -86,6 +88,10 @@ func (b *Bundle) Copy(name string, fsys fs.FS, from string) error {
 func readFolder(fsys fs.FS) (*Bundle, error) {
 	bundle, mentions := &Bundle{}, map[string]*Mentions{}
 	err := bundle.Copy(ManifestFile, fsys, ManifestFile)
+	_, noModule := fs.Stat(fsys, ModuleDir)
+	if err == nil && noModule != nil && DeclaresMembers(bundle.Files[ManifestFile]) {
+		return bundle, nil
+	}
 	if err == nil {
 		err = fs.WalkDir(fsys, ModuleDir, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil {

@@ -59,6 +59,12 @@ type Manifest struct {
 	Unlisted bool `yaml:"unlisted"`
 	// Retroactive makes this version's validations also judge the changed inputs of resources on earlier versions.
 	Retroactive bool `yaml:"retroactive"`
+	// Members makes the blueprint a stack, which has no module. The member KEY of a stack NAME is the resource NAME-KEY.
+	Members map[string]MemberSpec `yaml:"members"`
+	// Outputs are a stack's, each as MEMBER.OUTPUT.
+	Outputs map[string]string `yaml:"outputs"`
+	// Deliver keeps a stack's outputs in Vault, even if the request names no path.
+	Deliver bool `yaml:"deliver"`
 }
 
 // Allow lifts the refusals of ways to run programs on the worker.
@@ -118,7 +124,7 @@ func (b *Blueprint) checkManifest() error {
 		return manifestError(lineOf(root, "name"), "%v", err)
 	}
 	return cmp.Or(b.checkInputNames(root), b.checkAttributes(root), b.checkOperations(root),
-		b.checkRecover(root), b.checkRules(root), b.checkPresets(root), b.checkRenames(root))
+		b.checkRecover(root), b.checkRules(root), b.checkPresets(root), b.checkRenames(root), b.checkStack(root))
 }
 
 func (b *Blueprint) checkInputNames(root *yaml.Node) error {
@@ -144,6 +150,9 @@ func (b *Blueprint) checkInputNames(root *yaml.Node) error {
 func (b *Blueprint) checkInput(name string, line int) error {
 	if b.Variable(name) != nil {
 		return nil
+	}
+	if b.IsStack() {
+		return suggest(manifestError(line, "The stack has no input %q.", name), name, b.InputNames())
 	}
 	return suggest(manifestError(line, "The module has no input %q.", name), name, b.InputNames())
 }
@@ -209,7 +218,7 @@ func checkKeys(node *yaml.Node, into reflect.Type) error {
 		fields := map[string]reflect.Type{}
 		if into.Kind() == reflect.Map {
 			fields[key.Value] = into.Elem()
-		} else {
+		} else if into.Kind() == reflect.Struct {
 			for field := range into.Fields() {
 				fields[field.Tag.Get("yaml")] = field.Type
 			}

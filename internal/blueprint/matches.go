@@ -22,7 +22,7 @@ type Origin struct {
 // It refuses a constant fileset that matches a file which cannot be kept. Whatever else the code may look for in vain
 // is a warning of Check.
 func (b *Bundle) Complete(origins ...Origin) (*Blueprint, error) {
-	first, err := checked(b, nil)
+	first, err := checked(b)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (b *Bundle) Complete(origins ...Origin) (*Blueprint, error) {
 	}
 	whole := first
 	if len(b.Files) > had {
-		whole, err = checked(b, nil)
+		whole, err = checked(b)
 		if err != nil {
 			return nil, err
 		}

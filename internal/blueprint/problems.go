@@ -27,11 +27,16 @@ func (p problems) blame(input string) bool {
 }
 
 func (p *problems) add(err error) {
+	*p = append(*p, problem{refusal: refusalOf(err)})
+}
+
+// refusalOf returns the Error in the chain of err, or else one that blames the inputs.
+func refusalOf(err error) *resource.Error {
 	refusal, ok := errors.AsType[*resource.Error](err)
 	if !ok {
-		refusal = resource.Invalid("inputs", "%v", err)
+		return resource.Invalid("inputs", "%v", err)
 	}
-	*p = append(*p, problem{refusal: refusal})
+	return refusal
 }
 
 // Problems returns every refusal that err stands for, worded to be shown at a form's field: one for each bad input if

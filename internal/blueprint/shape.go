@@ -39,6 +39,11 @@ type Input struct {
 	Default yaml.Node `yaml:"default"`
 	// Fixed sets the value, and asks nobody. An upgrade drops what a resource had set there.
 	Fixed yaml.Node `yaml:"fixed"`
+	// Type is that of a stack's input, as in Terraform. By default it is that of the variable which it feeds, or else of
+	// its default.
+	Type string `yaml:"type"`
+	// Sensitive says whether a stack's input is a secret. By default it is one if it feeds a sensitive variable.
+	Sensitive *bool `yaml:"sensitive"`
 }
 
 // regionVariable is filled by Rigger in a module that was not written for it, which would otherwise ask for the
@@ -91,7 +96,14 @@ func (b *Blueprint) shape() error {
 }
 
 func (b *Blueprint) shapeInput(v *Variable, input Input) error {
-	v.Title, v.Page, v.Pick = oneLine(input.Title), oneLine(input.Page), strings.TrimSpace(input.Pick)
+	// A stack's variable may have these from the one that it feeds.
+	v.Title, v.Page = cmp.Or(oneLine(input.Title), v.Title), oneLine(input.Page)
+	if input.Pick != "" || !input.Fixed.IsZero() {
+		v.Pick = strings.TrimSpace(input.Pick)
+	}
+	if input.Choices != nil {
+		v.Choices = nil
+	}
 	if text := strings.TrimSpace(input.Description); text != "" {
 		v.Description = text
 	}

@@ -98,11 +98,16 @@ func (rule validation) broken(work *bounded.Work, scope *hcl.EvalContext) bool {
 	return !ok || holds.IsKnown() && holds.False()
 }
 
-func (rule validation) problem(work *bounded.Work, input string, public *hcl.EvalContext) problem {
-	reason := "It breaks a rule of the module."
-	if message, ok := evaluate(work, rule.message, public, cty.String); ok && message.IsKnown() {
-		reason = strings.TrimSpace(message.AsString())
+func (rule validation) reason(work *bounded.Work, public *hcl.EvalContext) string {
+	message, ok := evaluate(work, rule.message, public, cty.String)
+	if !ok || !message.IsKnown() {
+		return "It breaks a rule of the module."
 	}
+	return strings.TrimSpace(message.AsString())
+}
+
+func (rule validation) problem(work *bounded.Work, input string, public *hcl.EvalContext) problem {
+	reason := rule.reason(work, public)
 	value := quoted(public.Variables[nameVar].GetAttr(input))
 	return problem{resource.Invalid(field(input), "The input %s%s is not valid. %s", input, value, reason), reason}
 }

@@ -55,6 +55,9 @@ func (b *Blueprint) readVariable(block *hclsyntax.Block) error {
 				v.Name, want.FriendlyName(), v.Type, ManifestFile)
 		}
 		b.reserved = append(b.reserved, v.Name)
+		if v.Name == NameVariable {
+			b.readNaming(block)
+		}
 		return nil
 	}
 
@@ -74,6 +77,15 @@ func (b *Blueprint) readVariable(block *hclsyntax.Block) error {
 	}
 	b.Variables = append(b.Variables, v)
 	return nil
+}
+
+func (b *Blueprint) readNaming(variable *hclsyntax.Block) {
+	for _, nested := range variable.Body.Blocks {
+		rule, obstacle := readValidation(nested)
+		if nested.Type == "validation" && obstacle == "" {
+			b.naming = append(b.naming, rule)
+		}
+	}
 }
 
 func (v *Variable) readDefault(attribute *hclsyntax.Attribute) error {

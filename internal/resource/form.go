@@ -12,6 +12,18 @@ type BlueprintInfo struct {
 	Renames           map[string]string `json:"renames,omitempty"`
 
 	Operations []Operation `json:"operations,omitempty"`
+
+	Members []MemberInfo `json:"members,omitempty"`
+}
+
+// MemberInfo is one member in the blueprint of a stack.
+type MemberInfo struct {
+	Name      string   `json:"name"`
+	Blueprint string   `json:"blueprint"`
+	Digest    string   `json:"digest"`
+	Version   string   `json:"version"`
+	After     []string `json:"after,omitempty"`
+	Optional  bool     `json:"optional,omitempty"`
 }
 
 // Variable is one input of a blueprint.

@@ -64,6 +64,14 @@ const currentVersion = "current"
 
 // NamedVersion returns one version of a blueprint, retired or not, by its label or digest.
 func (s *Catalog) NamedVersion(ctx context.Context, name, which string) (*blueprint.Blueprint, error) {
+	version, err := s.namedVersion(ctx, name, which)
+	if err != nil {
+		return nil, err
+	}
+	return s.Blueprint(ctx, version.Digest)
+}
+
+func (s *Catalog) namedVersion(ctx context.Context, name, which string) (*resource.BlueprintVersion, error) {
 	name, which = resource.Fold(name), cmp.Or(resource.Fold(which), currentVersion)
 	versions, err := s.Versions(ctx, name)
 	if err != nil {
@@ -71,7 +79,7 @@ func (s *Catalog) NamedVersion(ctx context.Context, name, which string) (*bluepr
 	}
 	for _, version := range versions {
 		if version.Blueprint == name && (isCalled(version, which) || version.Current && which == currentVersion) {
-			return s.Blueprint(ctx, version.Digest)
+			return &version, nil
 		}
 	}
 	return nil, resource.Errorf(resource.CodeNotFound, "The blueprint %.80q has no version %.80q.", name, which).

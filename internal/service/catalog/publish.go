@@ -37,7 +37,7 @@ func (s *Catalog) MayPublish(caller resource.Caller) error {
 func (s *Catalog) Publish(
 	ctx context.Context, caller resource.Caller, files map[string][]byte, label, ref string, executable ...string,
 ) (*resource.BlueprintVersion, error) {
-	bp, err := s.publishable(caller, files, executable)
+	bp, err := s.publishable(ctx, caller, files, executable)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (s *Catalog) Publish(
 func (s *Catalog) Rehearse(
 	ctx context.Context, caller resource.Caller, files map[string][]byte, label, ref string, executable ...string,
 ) (*resource.BlueprintVersion, error) {
-	bp, err := s.publishable(caller, files, executable)
+	bp, err := s.publishable(ctx, caller, files, executable)
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +81,12 @@ func (s *Catalog) Rehearse(
 
 // publishable reads a bundle, and makes the checks that need no other version.
 func (s *Catalog) publishable(
-	caller resource.Caller, files map[string][]byte, executable []string,
+	ctx context.Context, caller resource.Caller, files map[string][]byte, executable []string,
 ) (*blueprint.Blueprint, error) {
 	if err := s.MayPublish(caller); err != nil {
 		return nil, err
 	}
-	bp, err := blueprint.FromFiles(files, executable...)
+	bp, err := s.Finder(ctx).FromFiles(files, executable...)
 	if err != nil {
 		return nil, err
 	}
