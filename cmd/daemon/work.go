@@ -16,6 +16,7 @@ import (
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/attempt"
+	"github.com/rigger/rigger/internal/service/delivery"
 	"github.com/rigger/rigger/internal/service/discovery"
 	"github.com/rigger/rigger/internal/service/snapshot"
 	"github.com/rigger/rigger/internal/store"
@@ -56,6 +57,9 @@ func runWorker(ctx context.Context, svc *service.Service, log *slog.Logger) erro
 	handle(jobs, snapshot.Patience, do.snapshots)
 	handle(jobs, river.JobTimeoutDefault, do.review)
 	handle(jobs, river.JobTimeoutDefault, do.postEvent)
+	handle(jobs, 2*delivery.Patience, func(ctx context.Context, job *river.Job[store.DeliveryJob]) error {
+		return svc.Deliveries.Serve(ctx, job.Args.RunID)
+	})
 
 	slots := w.Slots()
 	atOnce := map[string]int{store.RunQueue: slots, store.ErrandQueue: errandsAtOnce, store.ListingQueue: listingsAtOnce}

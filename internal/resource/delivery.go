@@ -49,12 +49,20 @@ func OwnerFolder(owner string) string {
 	return deliveryRoot + "_" + strings.Replace(owner, ":", "/", 1)
 }
 
-// SecretPath is where a Spec has the outputs written, within the mount. It is empty if nowhere.
-func (s Spec) SecretPath() string {
+// VaultPath is where a Spec has the outputs written, within its owner's folder. It is empty if nowhere.
+func (s Spec) VaultPath() string {
 	if s.Deliver == nil {
+		return s.DefaultVaultPath
+	}
+	return s.Deliver.VaultPath
+}
+
+// SecretPath is that place within the mount.
+func (s Spec) SecretPath() string {
+	if s.VaultPath() == "" {
 		return ""
 	}
-	return OwnerFolder(s.Owner) + "/" + s.Deliver.VaultPath
+	return OwnerFolder(s.Owner) + "/" + s.VaultPath()
 }
 
 // Delivered is the secret that holds a resource's outputs.

@@ -137,6 +137,8 @@ type Watch struct {
 	Broken map[string]string `json:"broken,omitempty"`
 	// UnseenUSD is the share of a quota kept for a run that ended early, when nobody could look at what it left.
 	UnseenUSD float64 `json:"unseen_usd,omitempty"`
+	// Delivery is the latest that a stack's run has asked for.
+	Delivery Errand `json:"delivery,omitzero"`
 }
 
 // Outside returns the drift that is not Left.

@@ -58,6 +58,9 @@ type Spec struct {
 	Component string   `json:"component,omitempty"`
 	System    string   `json:"system,omitempty"`
 	Deliver   *Deliver `json:"deliver,omitempty"`
+	// DefaultVaultPath stands in for Deliver in a stack whose blueprint delivers. It is kept apart, so that a tool which
+	// declares the stack reads back what it declared.
+	DefaultVaultPath string `json:"default_vault_path,omitempty"`
 	// PromotedFrom names the source of the latest promotion, and Family is the id of the first among the siblings.
 	PromotedFrom string `json:"promoted_from,omitempty"`
 	Family       string `json:"family,omitempty"`

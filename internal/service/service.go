@@ -13,6 +13,7 @@ import (
 	"github.com/rigger/rigger/internal/service/approval"
 	"github.com/rigger/rigger/internal/service/catalog"
 	"github.com/rigger/rigger/internal/service/clock"
+	"github.com/rigger/rigger/internal/service/delivery"
 	"github.com/rigger/rigger/internal/service/edit"
 	"github.com/rigger/rigger/internal/service/forecast"
 	"github.com/rigger/rigger/internal/service/form"
@@ -39,6 +40,7 @@ type Service struct {
 	Notices      *notice.Sender
 	Ledger       *ledger.Ledger
 	Judge        *judge.Judge
+	Deliveries   *delivery.Courier
 	Requests     *request.Desk
 	Forecasts    *forecast.Forecaster
 	Edits        *edit.Editor
@@ -68,6 +70,9 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 	s.Judge = &judge.Judge{
 		Config: cfg, Policy: rules, Meters: meters,
 		Catalog: s.Catalog, Secrets: s.Secrets, Ledger: s.Ledger,
+	}
+	s.Deliveries = &delivery.Courier{
+		Config: cfg, Store: db, Catalog: s.Catalog, Secrets: s.Secrets, Ledger: s.Ledger, Judge: s.Judge,
 	}
 	s.Requests = &request.Desk{
 		Config: cfg, Store: db, Policy: rules, Privacy: s.Privacy,

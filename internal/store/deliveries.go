@@ -4,11 +4,35 @@ import (
 	"context"
 	"errors"
 
+	"github.com/riverqueue/river"
+
 	"github.com/rigger/rigger/internal/resource"
 )
 
 // Secret is a place in Vault's KV v2.
 type Secret struct{ Mount, Path string }
+
+func (s Secret) String() string { return s.Mount + "/" + s.Path }
+
+// DeliveryJob has a worker write or remove the secret that a stack's run waits for.
+type DeliveryJob struct {
+	RunID string `json:"run_id"`
+}
+
+// Kind names the job to River.
+func (DeliveryJob) Kind() string { return "delivery" }
+
+// InsertOpts gives the job one attempt: the run asks again.
+func (DeliveryJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: ErrandQueue, MaxAttempts: 1}
+}
+
+// DeliveryQueued reports whether a run's DeliveryJob waits for a worker.
+func (q Queries) DeliveryQueued(ctx context.Context, runID string) (bool, error) {
+	return scalar[bool](ctx, q, `
+		SELECT EXISTS (SELECT FROM river_job WHERE queue = $1 AND state = 'available' AND kind = $2 AND args ->> 'run_id' = $3)`,
+		ErrandQueue, DeliveryJob{}.Kind(), runID)
+}
 
 // SecretHolder names the other live resource that has the place to which wanted delivers, if there is one. It locks
 // that place until the transaction ends.
@@ -19,9 +43,9 @@ func (t *Tx) SecretHolder(ctx context.Context, mount string, wanted *resource.Re
 	name, err := scalar[string](ctx, t.Queries, `
 		SELECT name FROM deliveries JOIN resources ON id = resource_id WHERE mount = $1 AND path = $2 AND id <> $3 AND NOT retired
 		UNION ALL
-		SELECT name FROM resources WHERE owner = $4 AND status IN ('creating', 'adopting') AND spec #>> '{deliver,vault_path}' = $5
-		   AND id <> $3 AND created_at < $6
-		LIMIT 1`, mount, wanted.SecretPath(), wanted.ID, wanted.Owner, wanted.Deliver.VaultPath, wanted.CreatedAt)
+		SELECT name FROM resources WHERE owner = $4 AND status IN ('creating', 'adopting')
+		   AND coalesce(spec #>> '{deliver,vault_path}', spec ->> 'default_vault_path') = $5 AND id <> $3 AND created_at < $6
+		LIMIT 1`, mount, wanted.SecretPath(), wanted.ID, wanted.Owner, wanted.VaultPath(), wanted.CreatedAt)
 	if errors.Is(err, ErrNotFound) {
 		return "", nil
 	}

@@ -59,6 +59,24 @@ func (k Kept) own(ctx context.Context) (*api.KVMetadata, error) {
 	return found, err
 }
 
+// Read returns the secret's content, or nil if there is none.
+func (k Kept) Read(ctx context.Context) (data map[string]any, _ error) {
+	found, err := k.own(ctx)
+	if err != nil || found == nil {
+		return nil, err
+	}
+	err = k.client.call(ctx, k.mount+"/data/"+k.path, func(session *api.Client) error {
+		held, err := session.KVv2(k.mount).Get(ctx, k.path)
+		if errors.Is(err, api.ErrSecretNotFound) {
+			return nil
+		} else if err == nil {
+			data = held.Data
+		}
+		return err
+	})
+	return data, err
+}
+
 // Write makes data the secret's content. It adds no version if that is so already.
 func (k Kept) Write(ctx context.Context, data map[string]any) error {
 	found, err := k.own(ctx)

@@ -139,7 +139,7 @@ func resourceFacts(res *resource.Resource) map[string]any {
 		"blueprint": res.Blueprint, "instance_type": res.InstanceType, "description": res.Description,
 		"inputs": res.Inputs, "tags": res.Tags, "shared_with": res.SharedWith,
 		"environment": res.Environment, "component": res.Component, "system": res.System,
-		"vault_path": cmp.Or(res.Deliver, &resource.Deliver{}).VaultPath,
+		"vault_path": res.VaultPath(),
 		"new":        !res.Applied, "protected": res.Protected, "scheduled": res.Schedule != nil,
 	}
 	if res.ExpiresAt != nil {

@@ -31,6 +31,11 @@ func (c *Control) Finish(ctx context.Context, lease work.Lease, outcome work.Out
 		if err := c.end(ctx, t, outcome); err != nil {
 			return err
 		}
+		if t.res.IsMember() && t.run.AppliedAt != nil {
+			if err := t.WakeSiblings(ctx, t.res); err != nil {
+				return err
+			}
+		}
 		return c.svc.Ledger.Save(ctx, t.Tx, t.res, t.run)
 	})
 	if err == nil || errors.Is(err, work.ErrLeaseLost) {

@@ -2,103 +2,105 @@ package attempt
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/delivery"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/internal/vault"
 	"github.com/rigger/rigger/internal/work"
 )
 
 // place returns a hold, and where its run is to write the outputs. That has no path if nowhere.
 func (c *Control) place(ctx context.Context, lease work.Lease) (*hold, store.Secret, error) {
 	h, err := c.recall(ctx, lease)
-	if err != nil || h.run.Action.Retires() {
+	if err != nil {
 		return h, store.Secret{}, err
 	}
 	wanted, err := c.wanted(ctx, c.svc.Store.Queries, h)
 	if err != nil {
 		return h, store.Secret{}, err
 	}
-	return h, store.Secret{Mount: c.svc.Config.Vault.DeliveryMount, Path: wanted.SecretPath()}, nil
+	return h, c.svc.Deliveries.Place(h.run, wanted), nil
 }
 
-func (c *Control) kept(h *hold, place store.Secret) vault.Kept {
-	return c.svc.Secrets.Vault.Keep(place.Mount, place.Path, h.resource.ID)
+// fence renews a lease in each transaction, so that it lasts for the write to Vault that follows.
+func (c *Control) fence(ctx context.Context, lease work.Lease) delivery.Fence {
+	return func(fn func(*store.Tx) error) error {
+		return c.fenced(ctx, lease, func(t turn) error {
+			if _, err := t.Renew(ctx, lease, c.svc.Config.Worker.Lease); err != nil {
+				return err
+			}
+			return fn(t.Tx)
+		})
+	}
 }
 
-// CheckDelivery refuses a run that could not write its outputs. It claims the place before it is written to, so that a
-// later run knows to clear it.
+// CheckDelivery refuses a run that could not write its outputs, and claims the place if the plan is applied next.
 func (c *Control) CheckDelivery(ctx context.Context, lease work.Lease, imminent bool) error {
 	h, place, err := c.place(ctx, lease)
-	if err != nil || place.Path == "" {
+	switch {
+	case err != nil:
+		return err
+	case h.resource.IsMember():
+		return coded(c.svc.Deliveries.CheckStack(ctx, h.resource, h.run))
+	case place.Path == "":
+		return nil
+	}
+	if err := c.svc.Deliveries.Kept(h.resource, place).Check(ctx); err != nil || !imminent {
 		return err
 	}
-	if err := c.kept(h, place).Check(ctx); err != nil || !imminent {
-		return err
-	}
-	return c.fenced(ctx, lease, func(t turn) error {
-		if err := c.svc.Judge.SecretFree(ctx, t.Tx, h.wanted); err != nil {
-			return err
-		}
-		return t.ClaimSecret(ctx, t.res.ID, place)
-	})
+	return c.svc.Deliveries.Claim(ctx, c.fence(ctx, lease), h.wanted, place)
 }
 
-// Deliver leaves Vault as the run wants it. Vault knows no lease, so each write follows a statement that renews it.
+// Deliver leaves Vault as the run wants it. A member's outputs go into its stack's secret.
 func (c *Control) Deliver(ctx context.Context, lease work.Lease, outputs map[string]any) (done work.Delivery, _ error) {
-	h, wanted, err := c.place(ctx, lease)
-	if err != nil {
-		return done, err
+	h, place, err := c.place(ctx, lease)
+	switch {
+	case err != nil:
+	case !h.resource.IsMember():
+		done, h.delivered, err = c.svc.Deliveries.Deliver(ctx, c.fence(ctx, lease), h.resource, place, outputs)
+	case !h.run.Action.Retires():
+		done.Written, err = c.svc.Deliveries.Amend(ctx, c.fence(ctx, lease), h.resource, outputs)
 	}
-	places, err := c.svc.Store.Secrets(ctx, h.resource.ID)
-	if err != nil {
-		return done, coded(err)
-	}
-	if wanted.Path != "" {
-		if _, err := c.Renew(ctx, lease); err != nil {
-			return done, err
-		}
-		if err := c.kept(h, wanted).Write(ctx, outputs); err != nil {
-			return done, err
-		}
-		done.Written = wanted.Mount + "/" + wanted.Path
-		keys := append([]string{}, slices.Sorted(maps.Keys(outputs))...)
-		h.delivered = &resource.Delivered{
-			Mount: wanted.Mount, Path: wanted.Path, Keys: keys, Resource: h.run.ResourceName,
-		}
-	}
-	for _, place := range places {
-		if place == wanted {
-			continue
-		}
-		if _, err := c.Renew(ctx, lease); err != nil {
-			return done, err
-		}
-		removed, err := c.kept(h, place).Remove(ctx)
-		if err != nil {
-			return done, err
-		}
-		if removed {
-			done.Removed = append(done.Removed, place.Mount+"/"+place.Path)
-		}
-		if err := c.fenced(ctx, lease, func(t turn) error { return t.DropSecret(ctx, t.res.ID, place) }); err != nil {
-			return done, err
-		}
-	}
-	return done, nil
+	return done, coded(err)
 }
 
 // Redeliver writes the outputs where the last run that succeeded did.
 func (c *Control) Redeliver(ctx context.Context, lease work.Lease, outputs map[string]any) error {
 	h, err := c.recall(ctx, lease)
-	if err != nil || h.resource.Delivered == nil {
+	if err != nil {
 		return err
+	}
+	if h.resource.IsMember() {
+		return coded(c.redeliverMember(ctx, lease, h.resource))
+	}
+	if h.resource.Delivered == nil {
+		return nil
 	}
 	if _, err := c.Renew(ctx, lease); err != nil {
 		return err
 	}
-	place := store.Secret{Mount: h.resource.Delivered.Mount, Path: h.resource.Delivered.Path}
-	return c.kept(h, place).Write(ctx, outputs)
+	return c.svc.Deliveries.Kept(h.resource, delivery.Standing(h.resource)).Write(ctx, outputs)
+}
+
+// redeliverMember writes only the sensitive outputs, since a plain one may echo an input that was not applied.
+func (c *Control) redeliverMember(ctx context.Context, lease work.Lease, member *resource.Resource) error {
+	outputs, err := c.svc.Secrets.Outputs(ctx, c.svc.Store.Queries, member)
+	if err != nil {
+		return err
+	}
+	_, err = c.svc.Deliveries.Amend(ctx, c.fence(ctx, lease), member, outputs.Sensitive())
+	return err
+}
+
+// showStacksSecret tells a member's worker that the outputs are delivered, so that it has them written again if the run
+// ends early. It names no keys: which of them the stack takes is not the worker's concern.
+func showStacksSecret(ctx context.Context, q store.Queries, member *resource.Resource) error {
+	if !member.IsMember() {
+		return nil
+	}
+	stack, err := q.Resource(ctx, member.Stack)
+	if err == nil && stack.Delivered != nil {
+		member.Delivered = &resource.Delivered{Mount: stack.Delivered.Mount, Path: stack.Delivered.Path}
+	}
+	return err
 }

@@ -39,6 +39,9 @@ func (c *Control) Claim(ctx context.Context) (*work.Claim, error) {
 		if err := tx.SaveRun(ctx, run); err != nil {
 			return err
 		}
+		if err := showStacksSecret(ctx, tx.Queries, claim.Resource); err != nil {
+			return err
+		}
 		// Only now has the step of a silent worker ended.
 		claim.InterruptedAt, err = tx.InterruptedAt(ctx, res)
 		return err

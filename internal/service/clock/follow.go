@@ -68,8 +68,12 @@ func (s *Clock) followReferences(ctx context.Context, tx *store.Tx, res *resourc
 	}
 	order := request.Order{Request: resource.Request{Action: resource.PlanOnly, Name: res.Name}, Follows: true}
 	next := "Rigger has planned what follows from that. Apply %s to take the new value."
+	follows, err := autoFollows(ctx, tx.Queries, res)
+	if err != nil {
+		return err
+	}
 	// After a failure, an apply would also finish whatever someone else began.
-	if res.AutoFollow && res.Settled != resource.Failed {
+	if follows && res.Settled != resource.Failed {
 		order.Action, next = resource.Apply, "Rigger is applying that to %s. A plan that replaces something waits for you."
 	}
 	switch accepted, err := s.Requests.Start(ctx, tx, access.System(viaReference), res, order); {
@@ -81,4 +85,13 @@ func (s *Clock) followReferences(ctx context.Context, tx *store.Tx, res *resourc
 		return err
 	}
 	return s.Notices.Tell(ctx, tx, res, news)
+}
+
+// autoFollows reports whether a resource takes new values unasked. A member also does if its stack is set to.
+func autoFollows(ctx context.Context, q store.Queries, res *resource.Resource) (bool, error) {
+	if res.AutoFollow || !res.IsMember() {
+		return res.AutoFollow, nil
+	}
+	stack, err := q.Resource(ctx, res.Stack)
+	return err == nil && stack.AutoFollow, err
 }

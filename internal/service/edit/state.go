@@ -6,7 +6,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
-	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -47,23 +47,31 @@ func (s *Editor) SensitiveOutputs(ctx context.Context, caller resource.Caller, n
 	if err := access.MayChange(caller, res); err != nil {
 		return nil, err
 	}
-	plain, err := s.reveal(ctx, caller, res, 0, "resource.secrets")
+	outputs, err := s.outputs(ctx, res)
 	if err != nil {
 		return nil, err
 	}
-	state, err := statefile.Read(plain)
+	if outputs == nil {
+		return nil, resource.Errorf(resource.CodeNotFound, "Rigger does not have the current state of %s.", res.Name)
+	}
+	entry := resource.AuditEntry{Action: "resource.secrets", Resource: res.Name, Detail: "the current state"}
+	if err := s.Store.Audit(ctx, caller, entry); err != nil {
+		return nil, err
+	}
+	return outputs.Sensitive(), nil
+}
+
+// outputs reads those of a resource's state, or of its members'. They are nil if there is none.
+func (s *Editor) outputs(ctx context.Context, res *resource.Resource) (seal.Outputs, error) {
+	// The members that bear a retired stack's name are its successor's.
+	if !res.IsStack() || res.Retired() {
+		return s.Secrets.Outputs(ctx, s.Store.Queries, res)
+	}
+	bp, err := s.Ledger.Catalog.Blueprint(ctx, res.BlueprintDigest)
 	if err != nil {
 		return nil, err
 	}
-	outputs := map[string]any{}
-	for key, output := range state.Outputs {
-		// The worker also withholds an output that holds a sensitive input.
-		_, shown := res.Outputs[key]
-		if output.Sensitive || !shown && len(res.SensitiveInputs) > 0 {
-			outputs[key] = output.Value
-		}
-	}
-	return outputs, nil
+	return s.Secrets.StackOutputs(ctx, s.Store.Queries, res, bp)
 }
 
 // reveal decrypts a state for a person, and releases nothing that the audit record lacks.

@@ -150,6 +150,10 @@ func whose(ctx context.Context, q store.Queries, holder resource.Holder) (*resou
 
 // reviewReferences holds for review what would change a review-only owner's inputs with no pull request to show it.
 func (s *Judge) reviewReferences(c Change, reviews []resource.Signoff) []resource.Signoff {
+	// The members' references are the blueprint's, and the stack's own run has been judged for its inputs.
+	if c.Wanted.IsMember() && c.Run.BatchID != "" {
+		return reviews
+	}
 	changed := resource.ChangedInputs(c.Held.Spec, c.Wanted.Spec)
 	for _, owner := range []string{c.Held.Owner, c.Wanted.Owner} {
 		if !c.Held.Applied || !s.Policy.Limits(resource.Scope{Owner: owner, Environment: c.Wanted.Environment}).ReviewOnly {
@@ -185,7 +189,7 @@ func askReceiver(
 	}
 	to := resource.ShortRef(wanted.Owner)
 	reasons := []string{fmt.Sprintf("%s would hand %s to %s, with its cost.", resource.ShortRef(from), wanted.Name, to)}
-	if wanted.Deliver != nil {
+	if wanted.VaultPath() != "" {
 		reasons = append(reasons, fmt.Sprintf("It would write to %s in Vault.", wanted.SecretPath()))
 	}
 	for _, input := range slices.Sorted(maps.Keys(wanted.References)) {

@@ -10,7 +10,7 @@ import (
 
 // SecretFree refuses a path that another resource delivers to. Only a worker can ask Vault who else has written there.
 func (s *Judge) SecretFree(ctx context.Context, tx *store.Tx, wanted *resource.Resource) error {
-	if wanted.Deliver == nil {
+	if wanted.VaultPath() == "" {
 		return nil
 	}
 	if err := s.keepToEnvironment(wanted); err != nil {
@@ -26,7 +26,7 @@ func (s *Judge) SecretFree(ctx context.Context, tx *store.Tx, wanted *resource.R
 
 // keepToEnvironment refuses a new path in another environment's folder, which that environment's applications read.
 func (s *Judge) keepToEnvironment(wanted *resource.Resource) error {
-	folder, _, _ := strings.Cut(wanted.Deliver.VaultPath, "/")
+	folder, _, _ := strings.Cut(wanted.VaultPath(), "/")
 	_, reserved := s.Config.Environments[folder]
 	standing := wanted.Delivered != nil && wanted.Delivered.Path == wanted.SecretPath()
 	if !reserved || standing || folder == wanted.Environment {

@@ -46,6 +46,10 @@ func (s *Sender) Announce(
 	ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, waited bool,
 	setback *resource.Notification,
 ) error {
+	// The stack's own run speaks for its members'.
+	if res.IsMember() && run.BatchID != "" {
+		return s.Tell(ctx, tx, res, nil)
+	}
 	// Whoever asks for a preview is looking at it.
 	told := (waited || run.Status == resource.RunWaiting) && (run.Approval.Kind == resource.Review || !run.Options.Preview)
 	if told {

@@ -27,7 +27,7 @@ func asks(current, wanted *resource.Resource, order Order) (sentences []string) 
 			text = "Protect it"
 		case change.Field == "protected":
 			text = "Lift its protection"
-		case change.Field == "deliver" && wanted.Deliver == nil:
+		case change.Field == "deliver" && wanted.VaultPath() == "":
 			text = "Remove its secret from Vault"
 		case change.Field == "deliver":
 			text = deliveryAsk(wanted)

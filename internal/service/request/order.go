@@ -99,7 +99,7 @@ func NewRun(
 	}
 	if current != nil && current.Exists() {
 		run.Asks = asks(current, wanted, order)
-	} else if wanted.Deliver != nil {
+	} else if wanted.VaultPath() != "" {
 		run.Asks = []string{deliveryAsk(wanted) + "."}
 	}
 	return run

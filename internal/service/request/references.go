@@ -15,7 +15,7 @@ import (
 )
 
 // MovedInputs returns the present values of the references that no longer give what was applied, and the references
-// that give nothing.
+// that give nothing. A digest stands for a sensitive value.
 func (s *Desk) MovedInputs(
 	ctx context.Context, tx *store.Tx, res *resource.Resource,
 ) (moved map[string]any, broken map[string]string, _ error) {
@@ -25,7 +25,8 @@ func (s *Desk) MovedInputs(
 	}
 	moved = map[string]any{}
 	d := drafter{Desk: s, Draft: Draft{Current: res, Wanted: new(*res)}, tx: tx}
-	broken, err = d.resolve(ctx, applied.Blueprint, nil, moved, false)
+	bp := applied.Blueprint.WithSensitive(res.SensitiveInputs)
+	broken, err = d.resolve(ctx, bp, nil, moved, false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -38,6 +39,10 @@ func (s *Desk) MovedInputs(
 		_ any) bool {
 		return resource.SameJSON(spelt[input], applied.Inputs[input])
 	})
+	_, secrets := bp.Split(moved)
+	for input, value := range secrets {
+		moved[input] = veiled(applied.Inputs[input], value)
+	}
 	return moved, broken, nil
 }
 
@@ -85,8 +90,10 @@ func (d *drafter) resolve(
 		if err != nil {
 			return nil, err
 		}
-		key = spelt(key, slices.Sorted(maps.Keys(source.Outputs)))
-		value := source.Outputs[key]
+		value, key, err := d.output(ctx, bp.Variable(input), source, key)
+		if err != nil {
+			return nil, err
+		}
 		has := value != nil
 		if has {
 			references[input] = source.Name + "." + key
@@ -97,7 +104,7 @@ func (d *drafter) resolve(
 			continue
 		case !has:
 			return nil, resource.Invalid("references."+input, "%s has no output %.80q.", source.Name, key).
-				WithHint("Did you mean %q? A sensitive output cannot be referred to.",
+				WithHint("Did you mean %q? A sensitive output passes only to a sensitive input within its stack.",
 					resource.Nearest(key, slices.Collect(maps.Keys(source.Outputs))))
 		case !many && takesMany(bp.Variable(input)):
 			value = []any{value}

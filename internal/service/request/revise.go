@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -38,6 +39,10 @@ func (d *drafter) revise(ctx context.Context) error {
 	}
 	if order.Revision != 0 {
 		goBack(&wanted.Spec, earlier, bp)
+	}
+	wanted.DefaultVaultPath = ""
+	if bp.Manifest.Deliver {
+		wanted.DefaultVaultPath = path.Join(wanted.Environment, wanted.Name)
 	}
 	if order.Ignore != nil {
 		wanted.Ignore, err = parseIgnore(bp, order.Ignore)

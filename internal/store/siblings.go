@@ -46,3 +46,8 @@ func (t *Tx) WakeSiblings(ctx context.Context, member *resource.Resource) error 
 		WHERE stack = $1 AND stack <> '' AND NOT retired AND has_secrets AND depends_on @> ARRAY[$2]`,
 		member.Stack, member.Name)
 }
+
+// UnfinishedRun reads the run that a resource has now, even if that is in the background.
+func (q Queries) UnfinishedRun(ctx context.Context, resourceID string) (*resource.Run, error) {
+	return q.oneRun(ctx, `WHERE resource_id = $1 AND finished_at IS NULL`, resourceID)
+}
