@@ -9,7 +9,7 @@ import (
 // providersAt returns the versions that a commit of a revision shows. A resource that is yet to be made has none, so
 // its first commit has those that a worker should choose, which nearly always spares a second.
 func (l *ledger) providersAt(ctx context.Context, revision int) (resource.Providers, error) {
-	if l.res.Providers != nil || l.res.Exists() {
+	if l.res.Providers != nil || l.res.Exists() || l.res.IsStack() {
 		return l.res.Providers, nil
 	}
 	catalog := l.service.Catalog

@@ -27,6 +27,9 @@ func (l *ledger) renderToCommit(
 	if err != nil {
 		return nil, nil, err
 	}
+	if bp.IsStack() {
+		return l.renderStack(ctx, res, bp)
+	}
 	// Plain Terraform goes on from the state of a released resource, so its files must agree with that.
 	var data []byte
 	released := res.Settled == resource.Released
@@ -48,6 +51,27 @@ func (l *ledger) renderToCommit(
 		markSecretOutputs(files, bp, state)
 	}
 	return files, bp.Executable, nil
+}
+
+// renderStack is renderToCommit for a stack at a revision.
+func (l *ledger) renderStack(
+	ctx context.Context, res *resource.Resource, bp *blueprint.Blueprint,
+) (files repo.Files, executable []string, _ error) {
+	bp = bp.WithSensitive(res.SensitiveInputs)
+	members, err := bp.ExpandPlain(blueprint.ReservedOf(res, res.Spec), res.Inputs)
+	if err != nil {
+		return nil, nil, err
+	}
+	var parts []repo.Part
+	for _, member := range members {
+		code, err := l.service.Catalog.Blueprint(ctx, member.Digest)
+		if err != nil {
+			return nil, nil, err
+		}
+		parts = append(parts, repo.Part{Member: member, Code: code})
+	}
+	files, executable = repo.RenderStack(res, bp, parts, l.service.Config.Backstage.AppURL)
+	return files, executable, nil
 }
 
 // markSecretOutputs marks the outputs that hold a secret without saying so, which Terraform refuses in a root module.

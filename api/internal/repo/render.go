@@ -1,9 +1,7 @@
 package repo
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/pins"
@@ -63,7 +61,7 @@ func Render(
 	files[backendFile] = []byte(blockingBackend)
 	files[catalogFile] = catalogInfo(res, spec, bp.Manifest.Type, links)
 	files[readmeFile] = readme("managed", res, spec, links)
-	files[listingFile] = []byte(strings.Join(slices.Sorted(maps.Keys(files)), "\n") + "\n")
+	files.list()
 	return files
 }
 

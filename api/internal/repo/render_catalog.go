@@ -44,13 +44,16 @@ func (q quoted) MarshalYAML() (any, error) {
 	}, nil
 }
 
-func catalogInfo(res *resource.Resource, spec resource.Spec, entityType string, links []link) []byte {
+func catalogInfo(res *resource.Resource, spec resource.Spec, entityType string, links []link, parts ...Part) []byte {
 	e := entity{APIVersion: "backstage.io/v1alpha1", Kind: "Resource"}
 	e.Metadata.Name = quoted(res.Name)
 	e.Metadata.Description = quoted(spec.Description)
 	e.Metadata.Annotations = map[string]quoted{
 		"github.com/project-slug": quoted(res.Repo.Owner + "/" + res.Repo.Name),
 		"rigger/id":               quoted(res.ID),
+	}
+	if parts != nil {
+		e.Metadata.Annotations["rigger/member-types"] = quoted(memberTypes(parts))
 	}
 	for _, tag := range spec.Tags {
 		e.Metadata.Tags = append(e.Metadata.Tags, quoted(tag))

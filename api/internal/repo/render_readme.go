@@ -17,10 +17,11 @@ var readmes = template.Must(template.New("").Funcs(template.FuncMap{"paragraph":
 	"readme/*"))
 
 // readme fills in the page managed or released. Only the description is free text; the rest are validated names.
-func readme(page string, res *resource.Resource, spec resource.Spec, links []link) []byte {
+func readme(page string, res *resource.Resource, spec resource.Spec, links []link, parts ...Part) []byte {
 	var out bytes.Buffer
+	facts := map[string]any{"Resource": res, "Spec": spec, "Links": links, "Parts": parts}
 	// The templates are fixed and call nothing that fails.
-	_ = readmes.ExecuteTemplate(&out, page+".md.tmpl", map[string]any{"Resource": res, "Spec": spec, "Links": links})
+	_ = readmes.ExecuteTemplate(&out, page+".md.tmpl", facts)
 	return out.Bytes()
 }
 

@@ -26,7 +26,9 @@ func chain(t *testing.T, names ...string) *st.World {
 }
 
 func expireIn(w *st.World, name string, d time.Duration) {
-	w.Edit(name, func(res *resource.Resource) { res.ExpiresAt, res.Expiry = new(time.Now().Add(d)), resource.ExpiryWarned })
+	w.Edit(name, func(res *resource.Resource) {
+		res.ExpiresAt, res.Expiry = new(time.Now().Add(d)), resource.ExpiryWarned
+	})
 }
 
 // settle lets time pass until nothing more happens, and names what was destroyed.

@@ -145,6 +145,43 @@ it('keeps a released repository that its owners described anew', async () => {
   expect([...locations]).toEqual([url]);
 });
 
+it("takes a destroyed member's entity away, and leaves its stack's location", async () => {
+  const member = { id: 'res-2', name: 'web-1-db', stack: 'web-1', catalog_url: url };
+  const { registrar, locations, server } = await setUp(
+    [aResource(), aResource({ ...member, status: 'destroyed' })],
+    [url],
+    {
+      'POST /refresh': () => ({}),
+      'GET /entities/by-name/resource/default/web-1-db': () => ({
+        metadata: { uid: 'uid-2', annotations: { 'rigger/id': 'res-2' } },
+      }),
+      'DELETE /entities/by-uid/uid-2': () => ({}),
+    },
+  );
+
+  await registrar.sync('res-2');
+
+  expect([...locations]).toEqual([url]);
+  expect(server.callsTo('DELETE /entities/by-uid/uid-2')).toHaveLength(1);
+  expect(server.callsTo('POST /refresh')).toMatchObject([
+    { body: { entityRef: 'resource:default/web-1' } },
+  ]);
+});
+
+it("has a stack's entity read again for a member that has none", async () => {
+  const member = aResource({ id: 'res-2', name: 'web-1-db', stack: 'web-1', catalog_url: url });
+  const { registrar, server } = await setUp([aResource(), member], [url], {
+    'POST /refresh': () => ({}),
+  });
+
+  expect(await registrar.sync('res-2')).toBe('pending');
+
+  expect(server.callsTo('POST /refresh').at(-1)?.body).toEqual({
+    entityRef: 'resource:default/web-1',
+  });
+  expect(server.callsTo('POST /locations')).toEqual([]);
+});
+
 it('carries on past a resource that fails', async () => {
   const second = aResource({ id: 'res-2', name: 'web-2' });
   const { registrar, locations } = await setUp([aResource(), second], [], {

@@ -19,7 +19,10 @@ const FURTHER_TRIES = 9;
 /** Pending means that the catalog has been asked to read a location, and may yet fail to. */
 type Outcome = 'settled' | 'pending';
 
-/** Keeps one catalog location for each live resource, and none for a retired one. */
+/**
+ * Keeps one catalog location for each live resource, and none for a retired one. A member has none
+ * of its own: its entity comes from its stack's.
+ */
 export class Registrar {
   private readonly awaited = new Set<string>();
 
@@ -53,6 +56,7 @@ export class Registrar {
   async sync(resourceId: string): Promise<Outcome> {
     const resource = await this.rigger.getResource(resourceId);
     if (!resource.catalog_url) return 'settled';
+    if (resource.stack) return this.syncMember(resource, resource.stack);
     if (!isRetired(resource)) return this.refresh(resource);
 
     // A new resource of the same name takes over the repository, and with it the location.
@@ -86,6 +90,7 @@ export class Registrar {
     do {
       const page = await this.rigger.listResources({ retired: true, limit: PAGE_SIZE, cursor });
       for (const resource of page.items) {
+        if (resource.stack) continue;
         if (resource.catalog_url && !claims.get(resource.catalog_url)?.live) {
           claims.set(resource.catalog_url, { id: resource.id, live: !isRetired(resource) });
         }
@@ -110,6 +115,24 @@ export class Registrar {
     const target = registered?.target ?? resource.catalog_url;
     await this.catalog.addLocation({ type: 'url', target, onConflict: 'refresh' }, this.asService);
     return 'pending';
+  }
+
+  private async syncMember(member: Resource, stack: string): Promise<Outcome> {
+    const ref = entityRefOf(member);
+    const entity = await this.catalog.getEntityByRef(ref, this.asService);
+    const shown = entity?.metadata.annotations?.[RIGGER_ID_ANNOTATION] === member.id;
+    const live = !isRetired(member);
+    if (live) await this.catalog.refreshEntity(ref, this.asService).catch(unlessGone);
+    if (live && shown) return 'settled';
+
+    await this.catalog
+      .refreshEntity(entityRefOf({ name: stack }), this.asService)
+      .catch(unlessGone);
+    // A catalog can be set to keep what is no longer emitted.
+    if (shown && entity.metadata.uid) {
+      await this.catalog.removeEntityByUid(entity.metadata.uid, this.asService).catch(unlessGone);
+    }
+    return live ? 'pending' : 'settled';
   }
 
   private async remove(target: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { mockServices } from '@backstage/backend-test-utils';
 import type { Entity } from '@backstage/catalog-model';
-import type { CatalogProcessorCache } from '@backstage/plugin-catalog-node';
+import type { CatalogProcessorCache, CatalogProcessorEmit } from '@backstage/plugin-catalog-node';
 import { RiggerClient } from '@rigger/backstage-plugin-common';
 import { aResource, hangUp, inTurn, problem, serve, type Handler } from '@rigger/testing';
 import { RiggerProcessor } from './RiggerProcessor';
@@ -12,8 +12,8 @@ const entity: Entity = {
   spec: { type: 'ec2-instance', owner: 'former-team', dependsOn: ['component:default/shop'] },
 };
 
-async function setUp(handler: Handler) {
-  const rigger = await serve({ 'GET /v1/resources/res-1': handler });
+async function setUp(handler: Handler, members: Handler = hangUp) {
+  const rigger = await serve({ 'GET /v1/resources/res-1': handler, 'GET /v1/resources': members });
   const processor = new RiggerProcessor(
     new RiggerClient({ baseUrl: rigger.url }),
     mockServices.logger.mock(),
@@ -23,8 +23,11 @@ async function setUp(handler: Handler) {
     get: async key => stored.get(key),
     set: async (key, value) => void stored.set(key, value),
   };
-  return (given = entity, target = aResource().catalog_url) =>
-    processor.postProcessEntity(given, { type: 'url', target }, () => {}, cache);
+  return (
+    given = entity,
+    target = aResource().catalog_url,
+    emit: CatalogProcessorEmit = () => {},
+  ) => processor.postProcessEntity(given, { type: 'url', target }, emit, cache);
 }
 
 it('adds status, owner, addresses and dependencies to what the repository says', async () => {
@@ -110,4 +113,46 @@ it('lets a new entity in while Rigger is away, and keeps what it knew of an old 
   expect(known.metadata.labels).toHaveProperty(['rigger/status'], 'ready');
   expect(await process()).toEqual(known);
   expect(await process()).toBe(entity);
+});
+
+it('gives each live member of a stack an entity, also while Rigger is away', async () => {
+  const listed = { member: 'db', name: 'web-1-db', blueprint: 'aws-rds-postgres' };
+  const stack = aResource({ members: [{ ...listed, after: ['net', 'absent'] }] });
+  const items = [
+    aResource({ ...listed, id: 'res-2', stack: 'web-1' }),
+    aResource({ id: 'res-3', name: 'web-1-net', stack: 'web-1', member: 'net', blueprint: 'vpc' }),
+  ];
+  const process = await setUp(
+    inTurn(() => stack, hangUp),
+    ({ query }) => ({ items: query.get('stack') === 'web-1' ? items : [] }),
+  );
+  const annotations = { 'rigger/id': 'res-1', 'rigger/member-types': 'app=vm\ndb=database' };
+  const described = { ...entity, metadata: { ...entity.metadata, annotations } };
+
+  for (const emit of [jest.fn(), jest.fn()]) {
+    await process(described, undefined, emit);
+
+    expect(emit.mock.calls.flat()).toMatchObject([
+      {
+        location: { target: stack.catalog_url },
+        entity: {
+          metadata: { name: 'web-1-db', annotations: { 'rigger/id': 'res-2' } },
+          spec: { type: 'database', owner: stack.owner, dependsOn: ['resource:default/web-1-net'] },
+        },
+      },
+      { entity: { metadata: { name: 'web-1-net' }, spec: { type: 'vpc' } } },
+    ]);
+  }
+});
+
+it('makes a member a part of its stack', async () => {
+  const process = await setUp(() => aResource({ stack: 'web', member: '1' }));
+  const emit = jest.fn();
+
+  await process(entity, undefined, emit);
+
+  expect(emit.mock.calls.flat()).toMatchObject([
+    { relation: { source: { name: 'web-1' }, type: 'partOf', target: { name: 'web' } } },
+    { relation: { source: { name: 'web' }, type: 'hasPart', target: { name: 'web-1' } } },
+  ]);
 });

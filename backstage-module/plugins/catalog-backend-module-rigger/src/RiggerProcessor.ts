@@ -1,13 +1,15 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import type { LocationSpec } from '@backstage/plugin-catalog-common';
-import type {
-  CatalogProcessor,
-  CatalogProcessorCache,
-  CatalogProcessorEmit,
+import {
+  processingResult,
+  type CatalogProcessor,
+  type CatalogProcessorCache,
+  type CatalogProcessorEmit,
 } from '@backstage/plugin-catalog-node';
 import {
   entityRefOf,
+  isRetired,
   RIGGER_ID_ANNOTATION,
   RiggerError,
   type RiggerClient,
@@ -15,8 +17,15 @@ import {
 import { factsOf, withFacts, type Facts } from './facts';
 import { spellingsOf } from './location';
 import { disarmMarkdown } from './markdown';
+import { memberEntity, partRelations } from './members';
 
-/** Puts status, owner, addresses and dependencies on the entities of Rigger's resources. */
+/** Twice a stack's limit, since old and new members are both live during an upgrade. */
+const MAX_MEMBERS = 100;
+
+/**
+ * Puts status, owner, addresses and dependencies on the entities of Rigger's resources, and gives
+ * each member of a stack an entity.
+ */
 export class RiggerProcessor implements CatalogProcessor {
   constructor(
     private readonly rigger: RiggerClient,
@@ -46,7 +55,7 @@ export class RiggerProcessor implements CatalogProcessor {
   async postProcessEntity(
     entity: Entity,
     location: LocationSpec,
-    _emit: CatalogProcessorEmit,
+    emit: CatalogProcessorEmit,
     cache: CatalogProcessorCache,
   ): Promise<Entity> {
     const id = entity.metadata.annotations?.[RIGGER_ID_ANNOTATION];
@@ -61,7 +70,11 @@ export class RiggerProcessor implements CatalogProcessor {
         spellingsOf(resource.catalog_url).includes(location.target) &&
         entityRefOf(resource) === stringifyEntityRef(entity);
       if (!genuine) return entity;
-      facts = factsOf(resource);
+      const members =
+        resource.members && !isRetired(resource)
+          ? await this.rigger.listResources({ stack: resource.name, limit: MAX_MEMBERS })
+          : undefined;
+      facts = factsOf(resource, members?.items ?? []);
     } catch (error) {
       if (error instanceof RiggerError && error.problem.code === 'not_found') return entity;
       this.logger.warn(`Keeping the last known status of ${stringifyEntityRef(entity)}: ${error}`);
@@ -69,6 +82,14 @@ export class RiggerProcessor implements CatalogProcessor {
     }
     if (!facts) return entity;
     await cache.set(id, facts);
-    return withFacts(entity, facts);
+
+    const processed = withFacts(entity, facts);
+    for (const part of facts.parts ?? []) {
+      emit(processingResult.entity(location, memberEntity(processed, part)));
+    }
+    if (facts.stack) {
+      for (const relation of partRelations(entity.metadata.name, facts.stack)) emit(relation);
+    }
+    return processed;
   }
 }

@@ -1,6 +1,7 @@
 import type { Entity } from '@backstage/catalog-model';
 import type { AlphaEntity } from '@backstage/catalog-model/alpha';
 import { entityRefOf, RIGGER_STATUS_LABEL, type Resource } from '@rigger/backstage-plugin-common';
+import { partsOf, type Part } from './members';
 
 type StatusItem = { type: string; level: 'info' | 'warning' | 'error'; message: string };
 
@@ -12,6 +13,9 @@ export type Facts = {
   labels: Record<string, string>;
   annotations: Record<string, string>;
   status: StatusItem[];
+  /** The name of a member's stack, and the live members of a stack. */
+  stack?: string;
+  parts?: Part[];
 };
 
 const OUTPUT_ANNOTATIONS = {
@@ -37,7 +41,7 @@ function lifecycleOf({ status, applied }: Resource): string | undefined {
 }
 
 /** Picks out of a resource what the catalog shows. */
-export function factsOf(resource: Resource): Facts {
+export function factsOf(resource: Resource, members: Resource[]): Facts {
   const annotations: Facts['annotations'] = {};
   for (const [output, annotation] of Object.entries(OUTPUT_ANNOTATIONS)) {
     const value = resource.outputs?.[output];
@@ -61,6 +65,8 @@ export function factsOf(resource: Resource): Facts {
     labels: { [RIGGER_STATUS_LABEL]: resource.status, 'rigger/drift': resource.drift.status },
     annotations,
     status,
+    stack: resource.stack,
+    parts: partsOf(resource, members),
   };
 }
 
