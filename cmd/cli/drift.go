@@ -67,6 +67,18 @@ func (s *screen) drift(res *client.Resource) {
 	default:
 		s.say(yellow, "%s has drifted%s. Applied -> found in %s:", res.Name, checked, res.Cloud)
 		s.changes(res.Drift.Changes)
-		s.say(plain, "Settle it with: rigger drift revert|accept|ignore %s", res.Name)
+		s.say(plain, "Settle it with: rigger drift %s %s", decisionsOn(res), res.Name)
 	}
+}
+
+// decisionsOn lists what can be done about a resource's drift. A stack gives its members their inputs, and they have
+// the objects.
+func decisionsOn(res *client.Resource) string {
+	switch {
+	case res.IsStack():
+		return "revert"
+	case res.Stack != "":
+		return "revert|ignore"
+	}
+	return "revert|accept|ignore"
 }

@@ -86,18 +86,25 @@ func (w *watcher) stream(ctx context.Context, untilWaiting bool) error {
 		if update.Line != nil {
 			w.seq = update.Line.Seq
 			progress.above(func() { w.showLine(update.Line) })
+			w.showActivity(ctx, progress)
 			continue
 		}
 		w.run = update.Run
 		if w.run.Status == client.RunWaiting && untilWaiting {
 			break
 		}
-		progress.set(activity(w.run))
+		w.showActivity(ctx, progress)
 		if w.run.Status == client.RunApplying || w.run.Status.Finished() {
-			progress.above(w.showPlan)
+			progress.above(func() { w.showPlan(ctx) })
 		}
 	}
 	return nil
+}
+
+func (w *watcher) showActivity(ctx context.Context, progress *progress) {
+	if w.log.terminal {
+		progress.set(activity(w.run) + headway(w.parts(ctx, w.run)))
+	}
 }
 
 // catchUp shows the rest of a waiting run's log, which may trail the news that it waits, and then its plan.
@@ -114,7 +121,7 @@ func (w *watcher) catchUp(ctx context.Context) error {
 		return err
 	}
 	w.run = run
-	w.showPlan()
+	w.showPlan(ctx)
 	return nil
 }
 
@@ -133,11 +140,12 @@ func (w *watcher) skipLog(ctx context.Context) error {
 	return nil
 }
 
-func (w *watcher) showPlan() {
+func (w *watcher) showPlan(ctx context.Context) {
 	if plan := w.run.Plan; w.showPlans && plan != nil && plan.Digest != w.digest {
 		w.digest = plan.Digest
 		w.log.write("\n")
 		w.log.plan(plan)
+		w.log.shares(w.parts(ctx, w.run))
 		w.log.write("\n")
 	}
 }

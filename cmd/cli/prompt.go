@@ -84,6 +84,7 @@ func (a *app) confirmByName(ctx context.Context, request client.Request) error {
 	}
 	a.log.say(yellow, "This will %s %s (%s in %s, owned by %s).",
 		request.Action, res.Name, res.Blueprint, res.Region, who(res.Owner))
+	a.log.members(res.Members)
 	if request.Force != nil && *request.Force {
 		a.log.say(yellow, "All that it holds is deleted with it.")
 	}

@@ -37,17 +37,19 @@ func (a *app) listCommand() *cobra.Command {
 	) error {
 		filter.Contains = strings.Join(args, "")
 		return list(a, a.api.Resources(ctx, filter), 0,
-			"NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES ENVIRONMENT ASKED", func(r client.Resource) []string {
+			"NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES ENVIRONMENT ASKED STACK", func(r client.Resource) []string {
 				kind := cmp.Or(r.InstanceType, r.Blueprint)
 				drift := when(r.Drift.Status == client.DriftFound || r.Drift.Status == client.DriftMissing, string(r.Drift.Status))
 				return []string{
 					r.Name, statusOf(&r), who(r.Owner), r.Region, kind, when(!retired(&r), price(r.Billed())), drift,
 					relative(r.ExpiresAt), r.Environment, when(r.AskedCost != nil || awaitsUnpriced(&r), price(r.AskedCost)),
+					r.Stack,
 				}
 			})
 	})
 	cmd.Aliases = []string{"ls"}
 	cmd.Flags().StringSliceVar(&filter.Statuses, "status", nil, "only with one of these statuses")
+	cmd.Flags().StringVar(&filter.Stack, "stack", "", "only the members of this stack")
 	cmd.Flags().BoolVarP(&filter.Retired, "all", "a", false, "include destroyed and released resources")
 	return a.filterFlags(cmd, &filter)
 }
@@ -177,6 +179,7 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Description", res.Description)
 	f.add("Owner", who(res.Owner))
 	f.add("Blueprint", res.Blueprint+" ("+resource.ShortDigest(res.BlueprintDigest)+")")
+	f.add("Member", when(res.Stack != "", res.Member+" of the stack "+res.Stack))
 	f.addProviders(res)
 	f.add("Region", res.Region+when(res.AccountID != "", ", account "+res.AccountID))
 	f.add("Environment", res.Environment)
@@ -245,6 +248,7 @@ func (s *screen) resource(res *client.Resource) {
 	f.add("ID", res.ID)
 	s.say(bold, "%s", res.Name)
 	s.table(f)
+	s.members(res.Members)
 	s.section("Inputs", inputs(&res.Spec))
 	s.section("Outputs", values(res.Outputs))
 }

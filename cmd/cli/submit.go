@@ -39,7 +39,10 @@ func (a *app) dryRun(ctx context.Context, request client.Request) error {
 	a.warn(forecast.Warnings)
 	defer a.log.say(green, "The request would be accepted. Nothing was changed.")
 	defer a.log.say(plain, "%s", strings.Join(forecast.Summary, " "))
-	return a.result(res, func() { a.out.spec(res) })
+	return a.result(res, func() {
+		a.out.spec(res)
+		a.out.members(forecast.Members)
+	})
 }
 
 // settle follows a submission's run, unless --no-wait is set, and brings the submission up to date.
@@ -65,7 +68,11 @@ func (a *app) conclude(ctx context.Context, submission *client.Submission, w *wa
 	if err := a.settle(ctx, submission, w); err != nil {
 		return err
 	}
-	return a.outcome(submission)
+	err := a.outcome(submission)
+	if submission.Run.Action == client.PlanOnly && submission.Run.Status == client.RunSucceeded && !a.json {
+		a.out.shares(a.parts(ctx, submission.Run))
+	}
+	return err
 }
 
 func (a *app) outcome(submission *client.Submission) error {
@@ -84,6 +91,7 @@ func (a *app) outcome(submission *client.Submission) error {
 			a.out.say(green, "%s is %s (%s).", res.Name, res.Status, took(run.CreatedAt, run.FinishedAt))
 			if run.Action != client.Destroy {
 				a.out.table(outputs(res))
+				a.out.members(res.Members)
 			}
 		}
 		if submission.PullRequestURL != "" {
