@@ -125,6 +125,9 @@ func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Na
 	if err != nil {
 		return nil, err
 	}
+	if err := s.service.Ledger.Survey(ctx, s.store.Queries, res); err != nil {
+		return nil, err
+	}
 	if !res.Retired() {
 		res.UsedBy, err = s.store.Dependents(ctx, res.Name)
 		if err != nil {

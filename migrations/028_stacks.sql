@@ -19,3 +19,18 @@ CREATE OR REPLACE FUNCTION tally_of(r resources, sign integer) RETURNS SETOF tal
            sign * (r.members IS NULL)::integer
                 * greatest(r.asked_usd::numeric, CASE WHEN r.power = 'running' THEN (r.cost ->> 'monthly_usd')::numeric END)
 $$;
+
+-- A stack follows its members as others follow their references, so no member ever waits for its stack's lock.
+-- +goose StatementBegin
+CREATE FUNCTION wake_stack() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO followers SELECT id FROM resources WHERE name = NEW.stack AND NOT retired;
+    RETURN NULL;
+END
+$$;
+-- +goose StatementEnd
+
+CREATE TRIGGER wake_stack AFTER UPDATE ON resources FOR EACH ROW
+    WHEN (NEW.stack <> '' AND (NEW.status, NEW.error, NEW.outputs, NEW.cost, NEW.power, NEW.drift, NEW.providers)
+          IS DISTINCT FROM (OLD.status, OLD.error, OLD.outputs, OLD.cost, OLD.power, OLD.drift, OLD.providers))
+    EXECUTE FUNCTION wake_stack();

@@ -47,6 +47,12 @@ func answer(
 	if err := s.Requests.Allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
 		return nil, err
 	}
+	if res.IsStack() && verdict != revertDrift {
+		return nil, res.RefuseAsStack("objects")
+	}
+	if err := s.Ledger.Survey(ctx, tx.Queries, res); err != nil {
+		return nil, err
+	}
 	chosen, err := choose(res, verdict, typed)
 	if err != nil {
 		return nil, err

@@ -48,7 +48,8 @@ func (p *Policy) admitUnder(g Layer, before, after *resource.Resource, arrives b
 			return notAllowed("repo.owner", "repository owner", g, after.Repo.Owner, owners)
 		}
 	}
-	if arrives || !sameTime(before.ExpiresAt, after.ExpiresAt) {
+	// A member ends with its stack.
+	if !after.IsMember() && (arrives || !sameTime(before.ExpiresAt, after.ExpiresAt)) {
 		return p.admitExpiry(g, before, after, now)
 	}
 	return nil

@@ -42,7 +42,7 @@ type use struct {
 }
 
 func useOf(owner string, res *resource.Resource) use {
-	if res == nil || res.Retired() || res.Owner != owner {
+	if res == nil || res.IsStack() || res.Retired() || res.Owner != owner {
 		return use{}
 	}
 	u := use{counts: true, monthlyUSD: res.AskedMonthly()}

@@ -14,6 +14,8 @@ type Former struct {
 	Revision        int       `json:"revision"`
 	// StateVersion is the last state that those providers wrote, which is kept from pruning.
 	StateVersion int `json:"state_version,omitempty"`
+	// Members has the providers of each of a stack's members, by key.
+	Members map[string]Providers `json:"members,omitempty"`
 	// Unfinished is set until an apply has succeeded since.
 	Unfinished bool `json:"unfinished,omitempty"`
 }

@@ -119,14 +119,17 @@ func (r *Resource) succeed(run *Run) {
 
 // Settle makes the status of a resource without an active run follow what exists.
 func (r *Resource) Settle() {
-	if r.Failure.code() == CodeMissing {
-		if r.Error.code() == CodeMissing {
+	seen := r.Failure.code()
+	if seen == CodeMissing || seen == CodeMemberFailed {
+		if r.Error.code() == seen {
 			r.Error = nil
 		}
 		r.Settled, r.Failure = Ready, nil
 	}
 	switch {
 	case r.Settled != Ready && r.Settled != Stopped:
+	case r.memberFailure() != nil:
+		r.Settled, r.Failure = Failed, r.memberFailure()
 	case r.Drift.Status == DriftMissing:
 		r.Settled, r.Failure = Failed, r.missing()
 	case r.Power == PowerStopped || r.Power == "" && r.Halted:

@@ -48,10 +48,13 @@ func (r *Resource) CanPower() bool { return r.InstanceType != "" }
 
 // Abilities names what the resource can do beyond what all can.
 func (r *Resource) Abilities() []string {
-	if !r.CanPower() {
-		return nil
+	switch {
+	case r.CanPower():
+		return []string{"power", "resize"}
+	case r.canPowerAny():
+		return []string{"power"}
 	}
-	return []string{"power", "resize"}
+	return nil
 }
 
 // AskedInstances returns the instance that the resource has if it is as asked.

@@ -229,7 +229,7 @@ func (r *Resource) Arrange(s Settings, now time.Time) error {
 	}
 	r.Schedule, r.ScheduledAt = schedule, nil
 	if schedule != nil {
-		if !r.CanPower() {
+		if !r.canPowerAny() {
 			return Invalid("schedule", "%s is not an instance, so it cannot follow a schedule.", r.Name)
 		}
 		r.ScheduledAt = new(schedule.Next(now))

@@ -8,8 +8,8 @@ import (
 )
 
 // checkable matches the resources that Rigger may check of its own accord: made, settled, and with no run of any kind
-// but a preview that has been left for a quarter of an hour.
-const checkable = `NOT retired AND applied AND unsettled_at IS NULL
+// but a preview that has been left for a quarter of an hour. A stack is checked by way of its members.
+const checkable = `NOT retired AND applied AND unsettled_at IS NULL AND members IS NULL AND NOT ` + ledByStack + `
 	AND NOT EXISTS (SELECT FROM runs WHERE runs.resource_id = resources.id AND finished_at IS NULL
 		AND NOT (` + unconfirmed + ` AND runs.started_at < now() - interval '15 minutes'))`
 

@@ -14,10 +14,11 @@ const leaseHeld = `id = $1 AND attempt = $2 AND status IN ('planning', 'applying
 
 // claimable matches the runs that a worker may take: queued ones, and those whose lease ran out. A create waits for its
 // repository, so that nothing is spent on a resource that cannot be recorded. Given a head start, it makes one
-// attempt before.
+// attempt before. A stack's run is its batch's to move.
 const claimable = `
 	FROM runs JOIN resources ON resources.id = runs.resource_id
 	WHERE runs.finished_at IS NULL AND runs.status <> 'awaiting_approval' AND runs.free_at <= now()
+	  AND resources.members IS NULL
 	  AND (resources.repo_url <> '' OR runs.action NOT IN ('apply', 'adopt') OR runs.status <> 'queued' OR runs.head_start AND runs.attempt = 0)`
 
 // LockNextRun picks the run to work on next. Requests go before background runs, and owners with the fewest runs in

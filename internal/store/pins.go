@@ -8,7 +8,7 @@ import (
 	"github.com/rigger/rigger/internal/work"
 )
 
-const unpinned = `providers IS NULL AND NOT retired AND (applied OR unsettled_at IS NOT NULL)`
+const unpinned = `providers IS NULL AND members IS NULL AND NOT retired AND (applied OR unsettled_at IS NOT NULL)`
 
 // Unpinned groups the resources that exist and are held to no versions.
 func (q Queries) Unpinned(ctx context.Context) ([]work.Unpinned, error) {

@@ -90,6 +90,20 @@ func (s *Store) InTx(ctx context.Context, fn func(*Tx) error) error {
 	})
 }
 
+// Rehearse runs fn and takes back all that it has stored, whether or not it fails.
+func (t *Tx) Rehearse(ctx context.Context, fn func() error) error {
+	if err := t.exec(ctx, `SAVEPOINT rehearsal`); err != nil {
+		return err
+	}
+	passes := slices.Clone(t.passes)
+	outcome := fn()
+	t.passes = passes
+	if err := t.exec(ctx, `ROLLBACK TO rehearsal; RELEASE rehearsal`); err != nil {
+		return err
+	}
+	return outcome
+}
+
 // Lock takes an exclusive lock on a key until the transaction ends.
 func (t *Tx) Lock(ctx context.Context, key string) error {
 	return t.exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, key)

@@ -31,11 +31,15 @@ func (q Queries) Summary(ctx context.Context, f ResourceFilter, byEnvironment bo
 }
 
 // asking matches the few resources whose run would change their cost, and askedRise totals what those runs would add.
-// A saving is left out, or a destroy that waits could hide a dear request beside it.
+// A saving is left out, or a destroy that waits could hide a dear request beside it. A stack's run asks for its
+// members, whose own runs for it are left out.
 const (
-	asking    = `id = ANY (ARRAY(SELECT resource_id FROM runs WHERE finished_at IS NULL)) AND active_run_id <> ''`
+	asking = `id = ANY (ARRAY(SELECT resource_id FROM runs WHERE finished_at IS NULL)) AND active_run_id <> ''
+		AND NOT (stack <> '' AND (SELECT batch_id <> '' FROM runs WHERE id = nullif(active_run_id, '')::uuid))`
 	askedRise = `coalesce(round(sum(greatest((asked_cost ->> 'monthly_usd')::numeric - monthly_usd, 0)), 2), 0)::float8`
-	withCosts = `, LATERAL (SELECT monthly_usd FROM tally_of(resources, 1)) billed `
+	withCosts = `, LATERAL (
+		SELECT CASE WHEN members IS NULL THEN monthly_usd ELSE coalesce((cost ->> 'monthly_usd')::numeric, 0) END
+		FROM tally_of(resources, 1)) billed (monthly_usd) `
 )
 
 func (q Queries) addAsked(
@@ -59,7 +63,7 @@ func (q Queries) addAsked(
 }
 
 // Usage totals a scope's resources but one, each at the most of what runs, what was asked for and what a run will make.
-// It locks the owner's quota, so the figures hold until the transaction ends.
+// A stack counts only by its members. It locks the owner's quota, so the figures hold until the transaction ends.
 func (t *Tx) Usage(
 	ctx context.Context, scope resource.Scope, exceptID string,
 ) (usage resource.OwnerSummary, err error) {
@@ -74,14 +78,16 @@ func (t *Tx) Usage(
 	err = t.db.QueryRow(ctx, `
 		WITH claims AS (
 			SELECT resource_id AS id, monthly_usd::numeric AS usd FROM runs WHERE `+inScope+` AND `+claiming+`
-			   AND NOT `+offered+`
+			   AND NOT `+offered+` AND NOT EXISTS (SELECT FROM resources WHERE id = resource_id AND members IS NOT NULL)
 		), apart AS (
 			SELECT id, quota_usd AS usd FROM (
-				SELECT id, resources AS r FROM resources WHERE id = ANY (ARRAY(SELECT id FROM claims) || $2::uuid) OFFSET 0
+				SELECT id, resources AS r FROM resources WHERE id = ANY (ARRAY(SELECT id FROM claims) || $2::uuid)
+				   AND members IS NULL OFFSET 0
 			) few, tally_of(r, 1) WHERE `+inScope+` AND NOT retired
 		)
 		SELECT coalesce(sum(n), 0)::bigint, coalesce(sum(usd), 0)::float8 FROM (
 			SELECT resources AS n, quota_usd AS usd FROM tallies WHERE `+inScope+` AND NOT retired
+			UNION ALL SELECT -count(*), 0 FROM resources WHERE `+inScope+` AND members IS NOT NULL AND NOT retired
 			UNION ALL SELECT -1, -usd FROM apart
 			UNION ALL SELECT 1, max(usd) FROM (TABLE claims UNION ALL TABLE apart) shares WHERE id <> $2 GROUP BY id
 		) parts`, scope.Owner, exceptID, scope.Environment).Scan(&usage.Resources, &usage.MonthlyUSD)

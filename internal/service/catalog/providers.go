@@ -51,11 +51,36 @@ func (s *Catalog) NoteNewer(ctx context.Context, mirror pins.Mirror, resources .
 		if res.Retired() || !mirror.Surpasses(res.Providers) {
 			continue
 		}
+		if res.IsStack() {
+			if err := s.noteNewerOfMembers(ctx, mirror, res); err != nil {
+				return err
+			}
+			continue
+		}
 		bp, err := s.Blueprint(ctx, res.BlueprintDigest)
 		if err != nil {
 			return err
 		}
 		res.NewerProviders = s.Needs(bp, res.Vendor()).Newer(res.Providers, mirror)
+	}
+	return nil
+}
+
+func (s *Catalog) noteNewerOfMembers(ctx context.Context, mirror pins.Mirror, stack *resource.Resource) error {
+	live, err := s.Store.MembersByKey(ctx, stack.Name)
+	if err != nil {
+		return err
+	}
+	stack.NewerProviders = resource.Providers{}
+	for _, member := range live {
+		if err := s.NoteNewer(ctx, mirror, member); err != nil {
+			return err
+		}
+		for name, version := range member.NewerProviders {
+			if !resource.OlderVersion(version, stack.NewerProviders[name]) {
+				stack.NewerProviders[name] = version
+			}
+		}
 	}
 	return nil
 }

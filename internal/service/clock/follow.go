@@ -33,8 +33,16 @@ func (s *Clock) followReferences(ctx context.Context, tx *store.Tx, res *resourc
 	if _, err := tx.LockActiveRun(ctx, res.ID); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	if err := tx.TakeFollower(ctx, res.ID); err != nil || res.Retired() || !res.Applied {
+	if err := tx.TakeFollower(ctx, res.ID); err != nil {
 		return err
+	}
+	if res.IsStack() {
+		if err := s.Ledger.FollowMembers(ctx, tx, res); err != nil {
+			return err
+		}
+	}
+	if res.Retired() || !res.Applied {
+		return nil
 	}
 	moved, broken, err := s.Requests.MovedInputs(ctx, tx, res)
 	if err != nil && !resource.IsFinal(err) {

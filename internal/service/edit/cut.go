@@ -34,6 +34,9 @@ func (s *Editor) Cut(
 		if !slices.ContainsFunc(users, func(found resource.Dependent) bool { return found.Name == user.Name }) {
 			return resource.Errorf(resource.CodeConflict, "%s does not refer to %s.", user.Name, source.Name)
 		}
+		if user.IsMember() {
+			return user.RefuseAsMember("tied to " + source.Name)
+		}
 		if err := s.callOff(ctx, tx, caller, user); err != nil {
 			return err
 		}

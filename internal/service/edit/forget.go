@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ func (s *Editor) Forget(
 ) (forgotten []string, waiting *resource.Run, err error) {
 	address = strings.TrimSpace(address)
 	_, err = s.Ledger.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) error {
-		if err := access.MayChange(caller, res); err != nil {
+		if err := cmp.Or(access.MayChange(caller, res), res.NeedsState()); err != nil {
 			return err
 		}
 		held, err := s.Judge.Holdings(ctx, tx.Queries, res, 0)

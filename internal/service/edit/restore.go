@@ -20,6 +20,9 @@ func (s *Editor) RestoreState(
 	}
 	var state *store.State
 	_, err := s.Ledger.WithResource(ctx, name, func(tx *store.Tx, res *resource.Resource) (err error) {
+		if err := res.NeedsState(); err != nil {
+			return err
+		}
 		if err := s.Requests.Allows(ctx, tx.Queries, caller, res, resource.Apply); err != nil {
 			return err
 		}

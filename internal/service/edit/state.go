@@ -21,6 +21,9 @@ func (s *Editor) StateVersions(
 	if err != nil {
 		return page, err
 	}
+	if err := res.NeedsState(); err != nil {
+		return page, err
+	}
 	return s.Store.StateVersions(ctx, res.ID, paging)
 }
 
@@ -34,6 +37,9 @@ func (s *Editor) PullState(ctx context.Context, caller resource.Caller, name str
 		if err := access.RequireAdmin(caller); err != nil {
 			return nil, err
 		}
+	}
+	if err := res.NeedsState(); err != nil {
+		return nil, err
 	}
 	return s.reveal(ctx, caller, res, version, "state.pull")
 }

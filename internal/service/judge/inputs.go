@@ -25,7 +25,8 @@ func (s *Judge) WithForce(ctx context.Context, q store.Queries, res *resource.Re
 	forced := *res
 	forced.Inputs = map[string]any{}
 	maps.Copy(forced.Inputs, res.Inputs)
-	offered := false
+	// A stack hands its force to the members that take one.
+	offered := res.IsStack()
 	for _, name := range resource.ForceInputs {
 		variable := bp.Variable(name)
 		if variable != nil && (variable.Choices == nil || slices.Contains(variable.Choices, any(true))) {

@@ -34,6 +34,8 @@ func (s *Ledger) costAfter(
 		return nil, nil
 	case run.Action == resource.Destroy:
 		return &resource.Cost{}, nil
+	case res.IsStack() && run.Action.Powers():
+		return nil, nil
 	case run.Action == resource.Stop:
 		return res.Cost.At(resource.PowerStopped), nil
 	case run.Action == resource.Start:
@@ -63,9 +65,15 @@ func (s *Ledger) Shape(ctx context.Context, q store.Queries, res *resource.Resou
 	if err != nil {
 		return err
 	}
-	res.InstanceType = bp.InstanceType(res.Inputs)
-	res.Charges = prices.Price(res.Vendor(), res.Charges)
-	res.Cost = prices.Cost(res.Vendor(), res.AskedInstances(), res.Charges)
+	// A stack may give a member another blueprint, and has its own cost from its members.
+	if res.IsMember() {
+		res.Blueprint = bp.Name
+	}
+	if !bp.IsStack() {
+		res.InstanceType = bp.InstanceType(res.Inputs)
+		res.Charges = prices.Price(res.Vendor(), res.Charges)
+		res.Cost = prices.Cost(res.Vendor(), res.AskedInstances(), res.Charges)
+	}
 	res.DependsOn = nil
 	for _, reference := range res.References {
 		name, _, _ := strings.Cut(reference, ".")
@@ -97,6 +105,9 @@ func (s *Ledger) At(
 func (s *Ledger) Appraise(ctx context.Context, q store.Queries, res *resource.Resource, underway bool) error {
 	if err := s.Shape(ctx, q, res); err != nil {
 		return err
+	}
+	if res.IsStack() {
+		return s.Survey(ctx, q, res)
 	}
 	res.AskedUSD, res.Power = max(res.AskedMonthly(), res.Watch.UnseenUSD), ""
 	visible, err := s.HasInstances(ctx, q, res)

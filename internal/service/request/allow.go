@@ -19,6 +19,11 @@ func (s *Desk) Allows(
 	if err := res.Allows(action); err != nil {
 		return err
 	}
+	if res.IsStack() {
+		if err := membersAllow(ctx, q, res, action); err != nil {
+			return err
+		}
+	}
 	if !res.Applied && action.Converges() {
 		return refuseUnadopted(ctx, q, res)
 	}
@@ -42,6 +47,9 @@ func (s *Desk) Denials(ctx context.Context, caller resource.Caller, res *resourc
 		if action != resource.Adopt && action != resource.PlanOnly {
 			refusals[string(action)] = s.Allows(ctx, s.Store.Queries, caller, res, action)
 		}
+	}
+	if res.IsMember() && !res.Retired() {
+		memberDenials(ctx, s.Store.Queries, res, refusals)
 	}
 	return Reasons(refusals)
 }
@@ -76,7 +84,7 @@ func maySettle(caller resource.Caller, res *resource.Resource) error {
 
 // MayRetry says why the caller cannot retry a run now, or returns nil.
 func (s *Desk) MayRetry(ctx context.Context, caller resource.Caller, res *resource.Resource, run *resource.Run) error {
-	if err := retriable(run); err != nil {
+	if err := retriable(res, run); err != nil {
 		return err
 	}
 	if startsOver(res, run) {

@@ -57,6 +57,9 @@ func (s *Desk) asNowOffered(ctx context.Context, res *resource.Resource) (resour
 
 // declaredOver returns Current, which may be nil, in the terms of the version that a declaration is for.
 func (d *drafter) declaredOver(ctx context.Context) (*resource.Resource, error) {
+	if d.Order.Member != nil {
+		return d.Catalog.InTermsOf(ctx, d.tx.Queries, d.Current, d.Order.Member.Digest)
+	}
 	if d.Current == nil || !d.Order.Upgrade {
 		return d.Current, nil
 	}

@@ -27,6 +27,11 @@ type Draft struct {
 	// Reviews are those that are sure to be due. Open says that a rule may yet object to the plan. Only Try sets them.
 	Reviews []resource.Signoff
 	Open    bool
+	// Deferred names the inputs that refer to outputs which are yet to come.
+	Deferred []string
+	// Members are those that a stack is to have, and Parts what is asked of each. Parts is set once it has been tried.
+	Members []blueprint.Member
+	Parts   []Part
 }
 
 // drafter makes one draft, in a transaction that has locked the name.
@@ -51,10 +56,10 @@ func (s *Desk) draft(
 	if current == nil && order.Action == resource.Destroy && order.ResourceID == "" {
 		return d, d.findAbandoned(ctx)
 	}
-	steps := []func(context.Context) error{d.spellOut, d.begin, d.refuseUnseen}
+	steps := []func(context.Context) error{d.guardMember, d.spellOut, d.begin, d.join, d.guardStack, d.refuseUnseen}
 	switch {
 	case order.Action.CarriesSpec():
-		steps = append(steps, d.noteInvoking, d.revise, d.findOperation, d.admit, d.warn, d.foreseeMoves)
+		steps = append(steps, d.noteInvoking, d.revise, d.expand, d.findOperation, d.admit, d.warn, d.foreseeMoves)
 	case order.Action == resource.Start:
 		steps = append(steps, d.admitStart)
 	case order.Forced():
@@ -77,6 +82,9 @@ func (d *drafter) spellOut(ctx context.Context) (err error) {
 			return err
 		}
 		d.Order = declared(d.Order, base, d.Policy)
+		if err := d.keepOwn(ctx, base); err != nil {
+			return err
+		}
 	}
 	d.Order.base, err = d.beforeOwnPreview(ctx)
 	if err != nil {
@@ -135,9 +143,9 @@ func (d *drafter) admit(ctx context.Context) error {
 			wanted.Name).
 			WithHint("Stop ignoring the drift of its type first.")
 	}
-	// What is adopted has been running without an expiry, and must not get one unasked.
+	// What is adopted has been running without an expiry, and must not get one unasked. A member ends with its stack.
 	longest := d.Policy.Limits(wanted.Scope()).MaxTTL
-	if current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 {
+	if current == nil && order.Action == resource.Apply && order.TTL == "" && longest > 0 && !wanted.IsMember() {
 		wanted.ExpireAt(new(now.Add(longest)))
 	}
 	if err := d.Policy.Admit(d.held, wanted, now); err != nil {
@@ -175,7 +183,7 @@ func (d *drafter) checkTransfer() error {
 	changed := len(resource.ChangedInputs(current.Spec, wanted.Spec)) > 0 ||
 		!slices.Equal(current.SharedWith, wanted.SharedWith) ||
 		wanted.Deliver != nil && !resource.SameJSON(current.Deliver, wanted.Deliver)
-	if !d.caller.Owns(wanted.Owner) && (!current.Applied || changed) {
+	if !d.actor().Owns(wanted.Owner) && (!current.Applied || changed) {
 		return resource.Errorf(resource.CodeForbidden,
 			"You are not in %s, so you can only hand it a created resource as it is.", wanted.Owner).
 			WithHint("Transfer it, and change nothing else meanwhile.")
@@ -216,11 +224,11 @@ func (d *drafter) newResource(ctx context.Context) (*resource.Resource, error) {
 		return nil, store.Missing(store.ErrNotFound, "live resource", order.Name)
 	case order.Owner == "":
 		return nil, resource.Invalid("owner", "A new resource needs an owner.")
-	case !d.caller.Owns(order.Owner):
+	case !d.actor().Owns(order.Owner):
 		return nil, resource.Errorf(resource.CodeForbidden, "Only %s or an administrator may do this.", order.Owner)
 	}
 	scope := resource.Scope{Owner: order.Owner, Environment: order.Environment}
-	if err := cmp.Or(d.Policy.AdmitScope(scope), access.MayReach(d.caller, order.Environment)); err != nil {
+	if err := cmp.Or(d.Policy.AdmitScope(scope), access.MayReach(d.actor(), order.Environment)); err != nil {
 		return nil, err
 	}
 	if order.Region == "" {
@@ -283,6 +291,13 @@ func (d *drafter) vendorFor(ctx context.Context, scope resource.Scope, digest st
 // firstBlueprint returns the blueprint of a new resource. One that is yet to be generated has a stand-in's digest.
 func (d *drafter) firstBlueprint(ctx context.Context, id string) (name, digest string, _ error) {
 	order := d.Order
+	if order.Member != nil {
+		bp, err := d.Catalog.BlueprintAt(ctx, d.tx.Queries, order.Member.Digest)
+		if err != nil {
+			return "", "", err
+		}
+		return bp.Name, bp.Digest, nil
+	}
 	if order.promotion != nil {
 		return order.Blueprint, order.promotion.source.BlueprintDigest, nil
 	}
@@ -310,7 +325,7 @@ func (d *drafter) existingResource(ctx context.Context) (*resource.Resource, err
 			return nil, err
 		}
 	}
-	if err := d.Allows(ctx, d.tx.Queries, d.caller, current, order.Action); err != nil {
+	if err := d.Allows(ctx, d.tx.Queries, d.actor(), current, order.Action); err != nil {
 		return nil, err
 	}
 	for _, fixed := range []struct{ field, asked, actual string }{

@@ -39,6 +39,8 @@ type Order struct {
 	IfVersion string
 	// Declared makes the request the whole of what is wanted.
 	Declared *resource.Declaration
+	// Member is set if a stack gives the order.
+	Member *Membership
 
 	promotion *promotion
 	// operation is what the order replaces or invokes. It has no name if the request gave the addresses.

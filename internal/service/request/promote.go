@@ -75,6 +75,8 @@ func (s *Desk) promotable(
 		return nil, resource.Errorf(resource.CodeForbidden,
 			"%s belongs to %s. Only its members, and the owners that it is shared with, may promote it.", source.Name,
 			source.Owner).At("from")
+	case source.IsMember():
+		return nil, source.RefuseAsMember("promoted").At("from")
 	case !source.Applied:
 		return nil, resource.Invalid("from", "%s has not been created, so it has applied nothing to promote.", source.Name)
 	case order.Environment == "":

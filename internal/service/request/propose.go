@@ -11,7 +11,7 @@ import (
 // needsPullRequest reports whether an order changes an input that the repository shows. No pull request can carry one
 // that follows its reference, so the gate has that reviewed.
 func (s *Desk) needsPullRequest(current, wanted *resource.Resource, order Order) bool {
-	if current == nil || !current.Applied || order.Action != resource.Apply {
+	if current == nil || !current.Applied || order.Action != resource.Apply || order.Member != nil {
 		return false
 	}
 	reviewOnly := s.Policy.Limits(current.Scope()).ReviewOnly ||

@@ -165,7 +165,7 @@ func (d *drafter) mayRefer(ctx context.Context, field string, source *resource.R
 		return resource.Invalid(field, "%s has not been created, so it cannot be referred to yet.", source.Name)
 	}
 	// The request would show the output before anyone had been asked.
-	if !d.Policy.MayRead(d.caller, source.Scope()) && !access.MayUse(&d.caller, d.Wanted.Owner, source) {
+	if !d.Policy.MayRead(d.actor(), source.Scope()) && !access.MayUse(&d.caller, d.Wanted.Owner, source) {
 		return resource.Errorf(resource.CodeForbidden, "The outputs of %s are private to %s.", source.Name,
 			source.Owner).At(field).
 			WithHint("Ask that owner to share it with %s.", d.Wanted.Owner)

@@ -44,7 +44,7 @@ func (s *Desk) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 	if run.Timing != nil && run.AppliedAt == nil {
 		order.TTL, order.Schedule = run.Timing.TTL, run.Timing.Schedule
 	}
-	if err := retriable(run); err != nil || !startsOver(res, run) {
+	if err := retriable(res, run); err != nil || !startsOver(res, run) {
 		order.ResourceID, order.Retries, order.Narrow, order.PullRequest = res.ID, run, run.Options.Narrow,
 			run.Options.PullRequest
 		order.PromotedFrom, order.Reverts = run.Options.PromotedFrom, run.Options.Reverts
@@ -88,7 +88,7 @@ func startsOver(res *resource.Resource, run *resource.Run) bool {
 	return res.Retired() && run.ID == res.LastRunID && run.Action.CarriesSpec()
 }
 
-func retriable(run *resource.Run) error {
+func retriable(res *resource.Resource, run *resource.Run) error {
 	switch {
 	case run.Status != resource.RunFailed && run.Status != resource.RunCancelled:
 		return resource.Errorf(resource.CodeConflict, "Only a failed or cancelled run can be retried.")
@@ -99,7 +99,7 @@ func retriable(run *resource.Run) error {
 		return resource.Errorf(resource.CodeConflict, "A decision on drift cannot be retried.").
 			WithHint("Check %s, and decide again.", run.ResourceName)
 	}
-	return nil
+	return retriableAlone(res, run)
 }
 
 // notOvertaken refuses to ask again for what would undo, or destroy, all that came since.

@@ -41,7 +41,7 @@ func (d *drafter) revise(ctx context.Context) error {
 		goBack(&wanted.Spec, earlier, bp)
 	}
 	wanted.DefaultVaultPath = ""
-	if bp.Manifest.Deliver {
+	if bp.Manifest.Deliver && !wanted.IsMember() {
 		wanted.DefaultVaultPath = path.Join(wanted.Environment, wanted.Name)
 	}
 	if order.Ignore != nil {

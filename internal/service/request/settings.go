@@ -38,6 +38,9 @@ func (s *Desk) Arrange(
 		if err := tx.SaveResource(ctx, res); err != nil {
 			return err
 		}
+		if err := passOnSettings(ctx, tx, res, settings); err != nil {
+			return err
+		}
 		detail := strings.Join(describeSettings(&before, res), "; ")
 		if detail != "" {
 			err = s.Notices.TellOwner(ctx, tx, caller, res, "changed its settings", "Now: "+detail+".")
@@ -70,6 +73,12 @@ func (s *Desk) arrange(
 ) (gate.Pass, error) {
 	if err := maySettle(caller, res); err != nil {
 		return gate.Pass{}, err
+	}
+	if res.IsMember() {
+		lifetime := resource.Request{TTL: resource.Fold(settings.TTL + settings.Extend)}
+		if err := res.RefuseToPart(lifetime, nil); err != nil {
+			return gate.Pass{}, err
+		}
 	}
 	before := *res
 	if err := res.Arrange(settings, at); err != nil || len(describeClock(&before, res)) == 0 {

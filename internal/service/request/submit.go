@@ -32,6 +32,7 @@ type Desk struct {
 	Notices *notice.Sender
 	Ledger  *ledger.Ledger
 	Judge   *judge.Judge
+	Stacks  Stacks
 }
 
 // Submit accepts an order and queues its run. It only plans a change that a review-only owner has to merge: the
@@ -94,6 +95,9 @@ func (s *Desk) Try(ctx context.Context, caller resource.Caller, order Order) (tr
 		}
 		d, err := s.draft(ctx, tx, caller, tried.Current, order)
 		if err != nil {
+			return err
+		}
+		if err := d.rehearse(ctx); err != nil {
 			return err
 		}
 		run := NewRun(ctx, caller, d.Current, d.Wanted, d.Order)
@@ -161,6 +165,9 @@ func (d *drafter) queue(ctx context.Context) (*resource.Submission, error) {
 		return nil, err
 	}
 	if err := d.Ledger.Save(ctx, d.tx, res, run); err != nil {
+		return nil, err
+	}
+	if err := d.lead(ctx, res, run); err != nil {
 		return nil, err
 	}
 	accepted := &resource.Submission{Resource: res, Run: run, Warnings: d.Warnings}

@@ -16,6 +16,8 @@ import (
 func (d *drafter) chooseVersion(ctx context.Context) error {
 	order, wanted := &d.Order, d.Wanted
 	switch {
+	case order.Member != nil:
+		return d.pin(ctx)
 	case order.promotion != nil:
 		source := order.promotion.source
 		wanted.BlueprintDigest, order.Providers = source.BlueprintDigest, source.Providers
@@ -42,6 +44,9 @@ func (d *drafter) chooseVersion(ctx context.Context) error {
 				WithHint("Cancel the rollout, and start it again.")
 		}
 		wanted.BlueprintDigest = latest.Digest
+		if latest.IsStack() {
+			return d.checkAskedOfMembers(ctx, latest)
+		}
 		return checkAsked(d.Catalog.Needs(latest, wanted.Vendor()), wanted, order.Providers)
 	}
 	return nil
@@ -105,6 +110,9 @@ func (d *drafter) foreseeMoves(ctx context.Context) error {
 	if d.Current == nil || !d.Order.Upgrade && !d.Order.Rollback {
 		return nil
 	}
+	if d.Wanted.IsStack() {
+		return d.foreseeMembersMoves(ctx)
+	}
 	mirror, err := d.Catalog.Mirror(ctx, d.tx.Queries)
 	if err != nil {
 		return err
@@ -124,6 +132,10 @@ func (d *drafter) foreseeMoves(ctx context.Context) error {
 
 // bringBack has a rollback restore the inputs that the upgrade dropped, secrets and references too.
 func (d *drafter) bringBack(ctx context.Context, bp *blueprint.Blueprint, changes map[string]any) error {
+	// A member gets all of its inputs from its stack.
+	if d.Order.Member != nil {
+		return nil
+	}
 	q, current, wanted := d.tx.Queries, d.Current, d.Wanted
 	then, err := d.Ledger.At(ctx, q, current, current.Previous().Revision)
 	if err != nil {
