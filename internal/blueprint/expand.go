@@ -2,6 +2,7 @@ package blueprint
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,6 +29,14 @@ type Member struct {
 	// Line is where the manifest has it.
 	Line int
 }
+
+// Listed returns the member as its stack lists it before it is made.
+func (m Member) Listed() resource.Member {
+	return resource.Member{Member: m.Key, Name: m.Name, Blueprint: m.Blueprint, After: m.After, Status: resource.Pending}
+}
+
+// Label names the member in a refusal, with its place in the manifest.
+func (m Member) Label() string { return fmt.Sprintf("%s (%s, line %d)", m.Key, ManifestFile, m.Line) }
 
 // MemberName returns the name of the resource that is a stack's member.
 func MemberName(stack, key string) string { return stack + "-" + key }

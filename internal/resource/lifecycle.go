@@ -44,7 +44,10 @@ func (r *Resource) unmanaged() error {
 }
 
 func (r *Resource) powered() error {
-	if !r.CanPower() {
+	if r.IsStack() && !r.canPowerAny() {
+		return Errorf(CodeConflict, "No member of %s is an instance, so it cannot be stopped or started.", r.Name)
+	}
+	if !r.canPowerAny() {
 		return Errorf(CodeConflict, "%s is not an instance, so it cannot be stopped or started.", r.Name)
 	}
 	return nil

@@ -37,6 +37,8 @@ func setCosts(f *resource.Forecast, action resource.Action, wanted *resource.Res
 		will = resource.PowerRunning
 	case resource.Apply, resource.Adopt, resource.PlanOnly:
 		switch {
+		case wanted.IsStack() && !open:
+			after = wanted.Cost
 		case wanted.CanPower() && was == resource.PowerAbsent:
 			after, will = wanted.Cost, resource.PowerRunning
 		case wanted.CanPower():

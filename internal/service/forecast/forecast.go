@@ -94,6 +94,7 @@ func (s *Forecaster) word(ctx context.Context, draft request.Draft, declared boo
 		change := resource.FieldChange{Field: "providers." + move.Source, Before: move.Before, After: move.After}
 		f.Changes = append(f.Changes, change)
 	}
+	f.Members, draft.Reviews = membersOf(draft), reviewsOf(draft)
 	f.Approval, err = s.wait(draft, f.Changes)
 	if err != nil {
 		return nil, err
@@ -103,6 +104,12 @@ func (s *Forecaster) word(ctx context.Context, draft request.Draft, declared boo
 		f.Effect = resource.EffectUpdate
 	}
 	open := unknowns{draft.Open, s.costIsOpen(f, bp, wanted), s.Policy.Limits(wanted.Scope()).ApprovalAboveUSD}
+	if wanted.IsStack() {
+		open.cost, err = s.membersCostIsOpen(ctx, f, draft)
+		if err != nil {
+			return nil, err
+		}
+	}
 	setCosts(f, action, wanted, open.cost)
 	f.Summary = summarize(f, action, bp.Info().Title, wanted, open)
 	withOperation(f, draft.Operation(), wanted)

@@ -15,7 +15,7 @@ import (
 func summarize(
 	f *resource.Forecast, action resource.Action, kind string, wanted *resource.Resource, open unknowns,
 ) []string {
-	sentences := append(happenings(f, action, kind, wanted), costSentence(f, action, wanted, open.cost))
+	sentences := append(happenings(f, action, kind, wanted), membersSentence(f), costSentence(f, action, wanted, open.cost))
 	if f.ExpiresAt != nil && f.Effect != resource.EffectDestroy {
 		sentences = append(sentences,
 			"It expires, and is then destroyed, on "+f.ExpiresAt.UTC().Format("2 January 2006 at 15:04")+" UTC.")

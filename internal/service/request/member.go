@@ -27,9 +27,9 @@ type Membership struct {
 }
 
 // NameTaken refuses a stack one of whose members would need the name of another resource.
-func NameTaken(key, name string) *resource.Error {
+func NameTaken(member, name string) *resource.Error {
 	return resource.Errorf(resource.CodeConflict, "The member %s would be named %s, and another resource has that name.",
-		key, name).At("name").
+		member, name).At("name").
 		WithHint("Choose another name for the stack, or destroy %s first.", name)
 }
 

@@ -20,12 +20,7 @@ type Stacks interface {
 // Part is what a draft of a stack asks of one member, as far as that is known without a plan.
 type Part struct {
 	resource.Member
-	Action resource.Action
-	// Current is nil if the member is yet to be made.
-	Current *resource.Resource
-	// Changes is false if the member is left as it is.
-	Changes  bool
-	Digest   string
+	Action   resource.Action
 	Reviews  []resource.Signoff
 	Warnings []*resource.Error
 }
@@ -84,9 +79,7 @@ func (d *drafter) expand(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		entry := resource.Member{
-			Member: member.Key, Name: member.Name, Blueprint: member.Blueprint, After: member.After, Status: resource.Pending,
-		}
+		entry := member.Listed()
 		if pinned.InstanceType(member.Inputs) != "" {
 			entry.Power = resource.PowerAbsent
 		}
