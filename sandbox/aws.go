@@ -58,8 +58,9 @@ func StartAWS(ctx context.Context, tools Tools, dir string) (_ *AWS, err error) 
 	motoURL := "http://" + address
 	a := &AWS{Endpoint: motoURL, AccessKeyID: "unchecked", SecretAccessKey: "unchecked", id: AccountID}
 	a.Production = &AWS{Endpoint: motoURL, AccessKeyID: "unchecked", SecretAccessKey: "unchecked", id: ProductionID}
+	program := motoRoles + motoServer
 	a.moto.spec = process.Spec{
-		Path: tools.Bin("python"), Args: []string{"-c", motoServer, "--host", "127.0.0.1", "--port", portOf(address)},
+		Path: tools.Bin("python"), Args: []string{"-c", program, "--host", "127.0.0.1", "--port", portOf(address)},
 		Dir: dir, Log: filepath.Join(dir, "moto.log"),
 		Env: tools.Env(dir, "MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION=true", "MOTO_ENABLE_AMI_VALIDATION=true"),
 	}

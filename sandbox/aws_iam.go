@@ -74,11 +74,28 @@ func (a *AWS) seedIAM(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return nil
+	return a.allowServiceRoles(ctx)
+}
+
+// allowServiceRoles does what service_roles does in deploy/vault-iam.
+func (a *AWS) allowServiceRoles(ctx context.Context) error {
+	identities := iam.NewFromConfig(a.SDK(homeRegion))
+	_, err := identities.CreatePolicy(ctx, &iam.CreatePolicyInput{
+		PolicyName: aws.String("rigger-service-boundary"), PolicyDocument: &vaultiam.ServiceBoundary,
+	})
+	policies := map[string]string{ApplyRole: vaultiam.ServiceRolesApplyPolicy, PlanRole: vaultiam.ServiceRolesPlanPolicy}
+	for role, policy := range policies {
+		_, refused := identities.PutRolePolicy(ctx, &iam.PutRolePolicyInput{
+			RoleName: &role, PolicyName: aws.String(policyName + "-service-roles"),
+			PolicyDocument: aws.String(strings.ReplaceAll(policy, "${iam}", "arn:aws:iam::"+a.id)),
+		})
+		err = errors.Join(err, refused)
+	}
+	return err
 }
 
 // SetServices replaces what a role may do beyond its shipped policy. At first that is all that deploy/vault-iam can
-// opt into, apart from IAM.
+// opt into as services.
 func (a *AWS) SetServices(ctx context.Context, role string, actions ...string) error {
 	document, _ := json.Marshal(map[string]any{"Version": "2012-10-17", "Statement": []any{
 		map[string]any{"Effect": "Allow", "Action": append([]string{"sts:GetCallerIdentity"}, actions...), "Resource": "*"},

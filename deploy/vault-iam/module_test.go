@@ -29,13 +29,15 @@ func bareServers(t *testing.T) (*sandbox.Vault, *sandbox.AWS) {
 	}
 	identities := iam.NewFromConfig(cloud.SDK("us-east-1"))
 	for _, role := range []string{sandbox.ApplyRole, sandbox.PlanRole} {
-		for _, policy := range []string{"rigger", "rigger-services"} {
+		for _, policy := range []string{"rigger", "rigger-services", "rigger-service-roles"} {
 			_, err := identities.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &policy})
 			require.NoError(t, err)
 		}
 		_, err := identities.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &role})
 		require.NoError(t, err)
 	}
+	_, err := identities.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: new(serviceBoundary)})
+	require.NoError(t, err)
 	return vault, cloud
 }
 
@@ -115,7 +117,7 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 	vault, cloud := bareServers(t)
 	terraform := install(t, ".", t.TempDir(), vault, cloud, administrator(cloud))
 	terraform("apply", "-auto-approve", "-var", `ebs_key_arns=["`+diskKey+`"]`, "-var", everyService(t), "-var", "iam_boundary_arn="+boundary,
-		"-var", environmentReaders)
+		"-var", environmentReaders, "-var", "service_roles=true")
 	requireReadersKeepToTheirEnvironment(t, vault)
 	engine := read(t, vault, "aws/config/root")
 	require.Equal(t, []any{"https://sts.eu-west-1.amazonaws.com", "eu-west-1"}, []any{engine["sts_endpoint"], engine["sts_region"]})

@@ -13,6 +13,17 @@ var (
 	//go:embed policies/iam-plan.json
 	PlanPolicy string
 
+	// ServiceRolesApplyPolicy and ServiceRolesPlanPolicy are what service_roles adds to those. In each,
+	// ${iam} stands for arn:PARTITION:iam::ACCOUNT.
+	//go:embed policies/iam-service-roles-apply.json
+	ServiceRolesApplyPolicy string
+	//go:embed policies/iam-service-roles-plan.json
+	ServiceRolesPlanPolicy string
+
+	// ServiceBoundary is the permissions boundary of the roles that aws-iam-role makes.
+	//go:embed policies/iam-service-boundary.json
+	ServiceBoundary string
+
 	// APIPolicy is the API's Vault policy.
 	//go:embed policies/vault-api.hcl
 	APIPolicy string

@@ -46,7 +46,7 @@ func (n Need) Remedy() string {
 	case n.Shipped:
 		return "Apply deploy/vault-iam again."
 	case n.Name == "iam":
-		return "If the module makes those, set iam_boundary_arn in deploy/vault-iam."
+		return "If the module makes those, set iam_boundary_arn in deploy/vault-iam. For aws-iam-role, set service_roles."
 	}
 	return fmt.Sprintf("If the module makes those, add %q to services in deploy/vault-iam.", n.Name)
 }

@@ -56,3 +56,23 @@ resource "aws_iam_role_policy" "bounded_iam" {
     ] : statement if each.key == "apply" || statement.Sid == "Read"]
   })
 }
+
+# The most that a role of the blueprint aws-iam-role can ever do. It lies outside /rigger/, so no run can change it.
+resource "aws_iam_policy" "service_boundary" {
+  count = var.service_roles ? 1 : 0
+
+  name        = "rigger-service-boundary"
+  description = "The permissions boundary of the roles that Rigger makes for services"
+  policy      = file("${path.module}/policies/iam-service-boundary.json")
+}
+
+# The boundary is named exactly, since a wildcard would also match a policy whose path imitates the rest of its ARN.
+# A trust policy alone would let a run assume such a role, hence the denial. A run may read any role, since IAM denies
+# the look for one that does not exist yet to whoever may read only a path.
+resource "aws_iam_role_policy" "service_roles" {
+  for_each = var.service_roles ? local.phases : []
+
+  name   = "rigger-service-roles"
+  role   = aws_iam_role.this[each.key].id
+  policy = templatefile("${path.module}/policies/iam-service-roles-${each.key}.json", { iam = local.iam_prefix })
+}

@@ -14,7 +14,12 @@ import (
 	"github.com/rigger/rigger/sandbox"
 )
 
-const boundary = "arn:aws:iam::123456789012:policy/developer-boundary"
+const (
+	boundary        = "arn:aws:iam::123456789012:policy/developer-boundary"
+	serviceBoundary = "arn:aws:iam::123456789012:policy/rigger-service-boundary"
+	// lookalike is the ARN of a policy that iam_boundary_arn lets a run make.
+	lookalike = "arn:aws:iam::123456789012:policy/rigger/x:policy/rigger-service-boundary"
+)
 
 func everyService(t *testing.T) string {
 	text, err := os.ReadFile("policies/services.json")
@@ -44,7 +49,13 @@ func requireServicesAndBoundedIAM(t *testing.T, identities *iam.Client) {
 	require.True(t, allowed(sandbox.ApplyRole, "sqs:CreateQueue", "any", "none"))
 	require.False(t, allowed(sandbox.PlanRole, "sqs:CreateQueue", "any", "none"))
 	require.True(t, allowed(sandbox.ApplyRole, "iam:CreateRole", "role/rigger/app", boundary))
+	require.True(t, allowed(sandbox.ApplyRole, "iam:CreateRole", "role/rigger/app", serviceBoundary))
+	require.False(t, allowed(sandbox.PlanRole, "iam:CreateRole", "role/rigger/app", serviceBoundary))
 	for _, refused := range [][3]string{
+		{"iam:CreateRole", "role/rigger/app", lookalike}, {"iam:CreateRole", "role/app", serviceBoundary},
+		{"iam:PutRolePermissionsBoundary", "role/rigger/app", serviceBoundary},
+		{"iam:CreatePolicyVersion", "policy/rigger-service-boundary", "none"},
+		{"sts:AssumeRole", "role/rigger/app", serviceBoundary},
 		{"iam:CreateRole", "role/rigger/app", "none"}, {"iam:PutRolePolicy", "role/rigger-apply", boundary},
 		{"iam:DeleteRolePermissionsBoundary", "role/rigger/app", boundary}, {"iam:CreatePolicyVersion", "policy/developer-boundary", boundary},
 	} {

@@ -16,8 +16,15 @@ variable "services" {
 
   validation {
     condition     = length(setsubtract(var.services, keys(local.services))) == 0
-    error_message = "The services are ${join(", ", keys(local.services))}. For IAM, set iam_boundary_arn."
+    error_message = "The services are ${join(", ", keys(local.services))}. For IAM, set service_roles or iam_boundary_arn."
   }
+}
+
+variable "service_roles" {
+  description = "Lets aws-iam-role, and so aws-service, make roles. Each has a boundary that allows only messages and objects in this account."
+  type        = bool
+  default     = false
+  nullable    = false
 }
 
 variable "iam_boundary_arn" {

@@ -168,7 +168,10 @@ func TestCatalogAddsAConfiguredDirectory(t *testing.T) {
 		names = append(names, b.Name)
 		require.Empty(t, b.Check(), b.Name)
 	}
-	require.Equal(t, []string{"aws-ec2", "aws-rds-postgres", "aws-s3-bucket", "aws-sqs-queue", "aws-vpc", "gcp-compute-instance", "gcp-storage-bucket", "my-topic"}, names)
+	require.Equal(t, []string{
+		"aws-ec2", "aws-iam-role", "aws-rds-postgres", "aws-s3-bucket", "aws-service", "aws-sqs-queue", "aws-vpc",
+		"gcp-compute-instance", "gcp-storage-bucket", "my-topic",
+	}, names)
 	_, err = catalog.Get("aws-ec3")
 	require.ErrorContains(t, err, `Did you mean "aws-ec2"?`)
 

@@ -31,6 +31,8 @@ type Input struct {
 	Page string `yaml:"page"`
 	// Pick is BLUEPRINT.OUTPUT. The form offers that output of each resource of that blueprint.
 	Pick string `yaml:"pick"`
+	// PickOnly refuses any value but a reference to that output, as suits an input that grants a right to its object.
+	PickOnly bool `yaml:"pick_only"`
 	// SnapshotOf is the type, such as aws_db_instance, of the object that the input restores from a snapshot.
 	SnapshotOf string `yaml:"snapshot_of"`
 	// Choices are the only values or, in a list, the only items.
@@ -119,6 +121,8 @@ func (b *Blueprint) shapeInput(v *Variable, input Input) error {
 	case v.Sensitive && (valueOf(preset) != nil || input.Choices != nil || v.Pick != ""):
 		return resource.Invalid("",
 			"%s is sensitive, so its value cannot come from the manifest or another resource.", v.Name)
+	case input.PickOnly && (v.Pick == "" || !preset.IsZero()):
+		return resource.Invalid("", "%s has pick_only, so it needs a pick, and takes no default.", v.Name)
 	case v.Pick != "" && !pickPattern.MatchString(v.Pick):
 		return resource.Invalid("", "Write the pick of %s as BLUEPRINT.OUTPUT, such as aws-vpc.vpc_id.", v.Name)
 	case input.Choices != nil && (len(input.Choices) == 0 || !v.itemType().IsPrimitiveType()):

@@ -46,8 +46,6 @@ func (s *Desk) MovedInputs(
 	return moved, broken, nil
 }
 
-const maxReferences = 20 // Limit: references of a resource.
-
 // resolve updates the references of wanted, and puts each one's current value in changes. An input that is given a
 // value of its own stops being a reference. It returns, by input, the references in force whose outputs have gone.
 // narrow leaves the values of the references in force as they are.
@@ -70,9 +68,9 @@ func (d *drafter) resolve(
 			references[input] = reference
 		}
 	}
-	if len(references) > maxReferences {
+	if len(references) > blueprint.MaxReferences {
 		return nil, resource.Invalid("references", "There are %d references; the limit is %d.", len(references),
-			maxReferences)
+			blueprint.MaxReferences)
 	}
 	for _, input := range slices.Sorted(maps.Keys(references)) {
 		if references[input] == "" {

@@ -65,6 +65,9 @@ func (d *drafter) revise(ctx context.Context) error {
 	if err := d.changeInputs(ctx, bp, changes); err != nil {
 		return err
 	}
+	if err := d.checkPicks(ctx, bp); err != nil {
+		return err
+	}
 	noteOverrides(bp, unrevised, earlier, wanted, order)
 	if err := d.Judge.AdmitInputs(ctx, d.tx.Queries, d.Current, wanted); err != nil {
 		return err
