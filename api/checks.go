@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/api/internal/record"
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/api/internal/workload"
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
@@ -68,7 +69,8 @@ func checkForge(ctx context.Context, settings config.Forge) (string, error) {
 // checkLimitedInputs warns of a misspelt input, whose limit would hold nothing.
 func checkLimitedInputs(ctx context.Context, svc *service.Service) (string, error) {
 	var known []string
-	for _, bp := range svc.Catalog.Reachable(ctx) {
+	current := svc.Catalog.Reachable(ctx)
+	for _, bp := range slices.Concat(current, blueprint.Modules(current...)) {
 		known = append(known, bp.InputNames()...)
 		for _, former := range bp.OtherNames(nil) {
 			known = append(known, former...)

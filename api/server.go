@@ -57,6 +57,9 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	if err := svc.Catalog.KeepBlueprints(ctx); err != nil {
 		return err
 	}
+	if err := svc.Catalog.Own.Withheld(); err != nil {
+		log.Warn("a built-in stack is not offered, since blueprint_dir replaces a member of it", "error", err)
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", svc.Config.API.Listen)
 	if err != nil {
 		return fmt.Errorf("opening api.listen: %w", err)

@@ -25,11 +25,13 @@ type BlueprintVersion struct {
 	Comparison *Comparison `json:"comparison,omitempty" doc:"Only in the reply to a publication: how it differs from the one before."`
 
 	Providers []ProviderUse `json:"providers,omitempty" doc:"In a list: the versions of providers that they are held to."`
+
+	Members []MemberInfo `json:"members,omitempty" doc:"Only in the reply to a publication: the versions that a stack pins."`
 }
 
 // Publication is a blueprint with every module that it calls.
 type Publication struct {
-	Files      map[string][]byte `json:"files" doc:"blueprint.yaml and module/..., by path."`
+	Files      map[string][]byte `json:"files" doc:"blueprint.yaml and module/..., by path. A stack has no module."`
 	Executable []string          `json:"executable,omitempty" doc:"The paths of those files that may be run."`
 	Label      string            `json:"label,omitempty" doc:"By default the next of v1, v2 and so on."`
 	// Ref is the label to use unless another version has it.

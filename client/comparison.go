@@ -14,7 +14,7 @@ type Comparison struct {
 
 // VersionChange is one difference between two versions.
 type VersionChange struct {
-	Subject    string `json:"subject" enum:"input,output,address"`
+	Subject    string `json:"subject" enum:"input,output,address,member"`
 	Name       string `json:"name" doc:"As the version has it or, if it is removed, as the other did."`
 	Was        string `json:"was,omitempty" doc:"Its name in the version compared with, if that is another."`
 	Difference string `json:"difference" enum:"added,removed,renamed,moved,type,default,required,sensitive"`

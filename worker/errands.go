@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 
 	"github.com/rigger/rigger/internal/adoption"
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
@@ -79,12 +80,16 @@ func (w *Worker) finder() adoption.Finder {
 func (w *Worker) Warm(ctx context.Context, digests []string) error {
 	// The whole schema passes through memory on its way to disk.
 	defer debug.FreeOSMemory()
+	var blueprints []*blueprint.Blueprint
 	for _, digest := range digests {
 		bp, err := w.blueprintAt(ctx, digest)
 		if err != nil {
 			return err
 		}
-		err = w.program.Warm(ctx, bp.Files, w.clouds.Of(bp.Vendor()).Provider(cloud.Target{}, cloud.Labels{}))
+		blueprints = append(blueprints, bp)
+	}
+	for _, bp := range blueprint.Modules(blueprints...) {
+		err := w.program.Warm(ctx, bp.Files, w.clouds.Of(bp.Vendor()).Provider(cloud.Target{}, cloud.Labels{}))
 		if err != nil && ctx.Err() == nil {
 			w.log.Warn("the fast path is not ready for a blueprint", "blueprint", bp.Name, "error", err)
 		}

@@ -18,11 +18,27 @@ import (
 const reviewLimit = 20 * time.Second
 
 // Review is one of the Errands.
-func (w *Worker) Review(ctx context.Context, digest string) ([]string, error) {
+func (w *Worker) Review(ctx context.Context, digest string) (warnings []string, _ error) {
 	bp, err := w.blueprintAt(ctx, digest)
 	if err != nil {
 		return nil, err
 	}
+	for _, module := range blueprint.Modules(bp) {
+		found, err := w.reviewModule(ctx, module)
+		if err != nil {
+			return nil, err
+		}
+		for _, warning := range found {
+			if bp.IsStack() {
+				warning = module.Name + ": " + warning
+			}
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings, nil
+}
+
+func (w *Worker) reviewModule(ctx context.Context, bp *blueprint.Blueprint) ([]string, error) {
 	lacks, err := w.program.CheckMirror(bp.Files, w.clouds.Of(bp.Vendor()).Dialect())
 	if err != nil {
 		return nil, err

@@ -45,14 +45,15 @@ func loadBlueprint(ctx context.Context, folder string) (b *blueprint.Blueprint, 
 	if _, err := os.ReadDir(folder); err != nil {
 		return nil, false, usage("%v.", err).WithHint("Name the folder that holds blueprint.yaml.")
 	}
-	b, err = blueprint.Load(os.DirFS(folder))
-	if err == nil && b.Check().Err() == nil {
+	members := membersNear(ctx, folder)
+	b, err = members.Load(os.DirFS(folder))
+	if err == nil && b.Check().Err() == nil && !b.IsStack() {
 		return b, true, nil
 	}
 	if _, absent := os.Stat(filepath.Join(folder, blueprint.ManifestFile)); absent != nil {
 		return nil, false, err
 	}
-	resolved, err := source.Resolve(ctx, folder, source.Options{})
+	resolved, err := source.Resolve(ctx, folder, source.Options{Members: members})
 	if err != nil {
 		return nil, false, err
 	}
@@ -78,13 +79,17 @@ func inspect(ctx context.Context, folder string) inspection {
 		return found
 	}
 	found.Name, found.Digest, found.Findings = b.Name, b.Digest, append(found.Findings, b.Check()...)
-	needs, _ := vaultiam.Needs(b.ResourceTypes())
+	var types, providers []string
+	for _, module := range blueprint.Modules(b) {
+		types, providers = append(types, module.ResourceTypes()...), append(providers, module.ProviderNames()...)
+	}
+	needs, _ := vaultiam.Needs(resource.Distinct(types))
 	for _, need := range needs {
 		if !need.Shipped {
 			note(false, "By default Rigger's role cannot manage %s. %s", need, need.Remedy())
 		}
 	}
-	if others := slices.DeleteFunc(b.ProviderNames(), func(name string) bool {
+	if others := slices.DeleteFunc(resource.Distinct(providers), func(name string) bool {
 		return name == b.Vendor().Provider()
 	}); len(others) > 0 {
 		note(false, "Workers download nothing, so their provider mirror must also hold: %s.", strings.Join(others, ", "))
@@ -179,6 +184,7 @@ func (a *app) listBlueprints(ctx context.Context, args []string) error {
 	return a.result(info, func() {
 		a.out.say(bold, "%s: %s", info.Name, info.Title)
 		a.out.say(plain, "%s", strings.TrimSpace(info.Description))
+		a.showMembers(info.Members)
 		for _, v := range info.Variables {
 			traits := strings.Join(strings.Fields(v.Type), " ") + when(v.Required, ", required") +
 				when(v.Sensitive, ", sensitive") + when(v.Default != nil, ", default "+literal(v.Default)) +

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/blueprint/source"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
@@ -28,42 +31,7 @@ func (a *app) publishCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			findings := resolved.Check()
-			if err := findings.Err(); err != nil {
-				return err
-			}
-			version, err := a.api.Publish(ctx, client.Publication{
-				Files: resolved.Bundle, Executable: resolved.ExecutableInFolder(), Label: label, Ref: resolved.Label,
-				DryRun: dryRun,
-			})
-			if err != nil {
-				return err
-			}
-			comparison, deed := version.Comparison, "Would publish"
-			if !dryRun {
-				version, deed = a.awaitReview(ctx, version), "Published"
-			}
-			version.Comparison = comparison
-			for _, finding := range findings {
-				version.Warnings = append(version.Warnings, finding.Message)
-			}
-			return a.result(version, func() {
-				a.out.say(green, "%s %s %s (%s), with %d inputs.",
-					deed, version.Blueprint, version.Label, resource.ShortDigest(version.Digest), len(resolved.Variables))
-				a.showComparison(comparison)
-				for _, warning := range version.Warnings {
-					a.out.say(yellow, "warning: %s", warning)
-				}
-				if version.ReviewedAt == nil && !dryRun {
-					a.out.say(yellow,
-						"No worker has yet looked at its providers and rights. See later with: rigger blueprint versions %s",
-						version.Blueprint)
-				}
-				if resolved.Manifest.Inputs == nil && len(resolved.Variables) > manyInputs {
-					a.out.say(plain,
-						"Its form asks for all of them. To choose, publish a folder whose blueprint.yaml has source and inputs.")
-				}
-			})
+			return a.publish(ctx, resolved, label, dryRun)
 		})
 	cmd.Example = "  rigger blueprint publish ./network\n  rigger blueprint publish 'git::https://example.com/modules.git//vpc?ref=v6.6.0' --name network"
 	cmd.Flags().StringVar(&label, "label", "",
@@ -74,6 +42,52 @@ func (a *app) publishCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Version, "version", "",
 		"the releases of a registry's module to choose from, such as '~> 6.0'")
 	return cmd
+}
+
+func (a *app) publish(ctx context.Context, resolved *source.Resolved, label string, dryRun bool) error {
+	// Only the API can read a stack, since it has the members' blueprints.
+	module := cmp.Or(resolved.Blueprint, &blueprint.Blueprint{})
+	findings := module.Check()
+	if err := findings.Err(); err != nil {
+		return err
+	}
+	version, err := a.api.Publish(ctx, client.Publication{
+		Files: resolved.Bundle, Executable: module.ExecutableInFolder(), Label: label, Ref: resolved.Label, DryRun: dryRun,
+	})
+	if err != nil {
+		return err
+	}
+	deed := "Would publish"
+	if !dryRun {
+		reviewed := a.awaitReview(ctx, version)
+		reviewed.Comparison, reviewed.Members = version.Comparison, version.Members
+		version, deed = reviewed, "Published"
+	}
+	for _, finding := range findings {
+		version.Warnings = append(version.Warnings, finding.Message)
+	}
+	contents := fmt.Sprintf("%d inputs.", len(module.Variables))
+	if version.Members != nil {
+		contents = "these members:"
+	}
+	return a.result(version, func() {
+		a.out.say(green, "%s %s %s (%s), with %s",
+			deed, version.Blueprint, version.Label, resource.ShortDigest(version.Digest), contents)
+		a.showMembers(version.Members)
+		a.showComparison(version.Comparison)
+		for _, warning := range version.Warnings {
+			a.out.say(yellow, "warning: %s", warning)
+		}
+		if version.ReviewedAt == nil && !dryRun {
+			a.out.say(yellow,
+				"No worker has yet looked at its providers and rights. See later with: rigger blueprint versions %s",
+				version.Blueprint)
+		}
+		if module.Manifest.Inputs == nil && len(module.Variables) > manyInputs {
+			a.out.say(plain,
+				"Its form asks for all of them. To choose, publish a folder whose blueprint.yaml has source and inputs.")
+		}
+	})
 }
 
 // manyInputs is more than anybody wants to read through.
@@ -132,6 +146,9 @@ func (a *app) retireCommand() *cobra.Command {
 		}
 		return a.result(retired, func() {
 			a.out.say(plain, "%s %s is retired. Resources still on it: %d.", retired.Blueprint, retired.Label, retired.Resources)
+			for _, warning := range retired.Warnings {
+				a.out.say(yellow, "warning: %s", warning)
+			}
 			switch at := slices.IndexFunc(all, func(v client.BlueprintVersion) bool { return v.Current }); {
 			case at < 0:
 				a.out.say(yellow, "No version is left, so the blueprint and its template are no longer offered.")

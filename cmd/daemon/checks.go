@@ -20,13 +20,13 @@ func workerChecks(svc *service.Service) []probe.Check {
 	cfg, clouds := svc.Config, cloudsOf(svc)
 	return append(worker.RoleChecks(cfg, clouds), []probe.Check{
 		{Name: "blueprints' services", Run: func(ctx context.Context) (string, error) {
-			return worker.CheckServices(ctx, cfg, clouds, offered(ctx, svc))
+			return worker.CheckServices(ctx, cfg, clouds, blueprint.Modules(offered(ctx, svc)...))
 		}},
 		{Name: "vault.delivery_mount", Run: func(ctx context.Context) (string, error) {
 			return checkDeliveries(ctx, svc)
 		}},
 		{Name: "engine", Run: func(ctx context.Context) (string, error) {
-			return worker.CheckEngine(ctx, cfg, clouds, svc.Catalog.Own, svc.Catalog.Reachable(ctx))
+			return worker.CheckEngine(ctx, cfg, clouds, svc.Catalog.Own, blueprint.Modules(svc.Catalog.Reachable(ctx)...))
 		}},
 		{Name: "providers", Run: func(ctx context.Context) (string, error) { return checkPins(ctx, svc) }},
 		{Name: "Backstage events", Run: func(ctx context.Context) (string, error) {

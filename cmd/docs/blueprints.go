@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
 )
@@ -17,11 +18,20 @@ func blueprints(p *page) {
 	}
 	for _, b := range catalog.All() {
 		p.say("## %s\n\n%s", b.Name, b.Manifest.Description)
+		if b.IsStack() {
+			p.table("Member", "Blueprint", "Made after")
+		}
+		for _, member := range b.Members() {
+			p.row(quoted(member.Name), quoted(member.Blueprint), strings.Join(member.After, ", "))
+		}
 		p.table("Input", "Type", "Default", "Meaning")
 		for _, input := range b.Info().Variables {
 			preset, about := asJSON(input.Default), input.Description
 			if input.Required {
 				preset = "required"
+			}
+			if b.PickOnly(input.Name) {
+				about += " It takes only a reference to " + quoted(input.Pick) + "."
 			}
 			if len(input.Choices) > 0 {
 				about += " One of " + asJSON(input.Choices) + "."

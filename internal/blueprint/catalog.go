@@ -150,7 +150,7 @@ func (c *Catalog) Find(name, version string) (*Blueprint, string, error) {
 // With returns the catalog with published blueprints in it. One takes the place of an embedded blueprint, which a later
 // release may bring under its name, but not of a folder.
 func (c *Catalog) With(published []*Blueprint) *Catalog {
-	all := &Catalog{byName: maps.Clone(c.byName), folders: c.folders}
+	all := c.clone()
 	for _, b := range published {
 		if !c.folders[b.Name] {
 			all.byName[b.Name] = b
@@ -161,9 +161,13 @@ func (c *Catalog) With(published []*Blueprint) *Catalog {
 
 // For returns the catalog without the embedded blueprints of the clouds that an installation does not serve.
 func (c *Catalog) For(serves func(*resource.Vendor) bool) *Catalog {
-	some := &Catalog{byName: maps.Clone(c.byName), folders: c.folders}
+	some := c.clone()
 	maps.DeleteFunc(some.byName, func(name string, b *Blueprint) bool { return !c.folders[name] && !serves(b.Vendor()) })
 	return some
+}
+
+func (c *Catalog) clone() *Catalog {
+	return &Catalog{byName: maps.Clone(c.byName), folders: c.folders, withheld: c.withheld}
 }
 
 // Named returns the blueprint with exactly that name, or nil.

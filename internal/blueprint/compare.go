@@ -14,6 +14,7 @@ func (r Route) Compare() resource.Comparison {
 	c.inputs()
 	c.outputs()
 	c.addresses(r)
+	c.members()
 	return c.Comparison
 }
 

@@ -62,12 +62,24 @@ func (b *Blueprint) IsStack() bool { return len(b.members) > 0 }
 // Members describes a stack's members, each after those that it follows.
 func (b *Blueprint) Members() (members []resource.MemberInfo) {
 	for _, m := range b.members {
-		members = append(members, resource.MemberInfo{
-			Name: m.key, Blueprint: m.pin.Name, Digest: m.pin.Digest,
-			Version: cmp.Or(m.label, resource.ShortDigest(m.pin.Digest)), After: m.after, Optional: m.when != nil,
-		})
+		members = append(members, m.info())
 	}
 	return members
+}
+
+// Member describes the member with a key. It is nil if there is none.
+func (b *Blueprint) Member(key string) *resource.MemberInfo {
+	if b.member(key) == nil {
+		return nil
+	}
+	return new(b.member(key).info())
+}
+
+func (m *member) info() resource.MemberInfo {
+	return resource.MemberInfo{
+		Name: m.key, Blueprint: m.pin.Name, Digest: m.pin.Digest,
+		Version: cmp.Or(m.label, resource.ShortDigest(m.pin.Digest)), After: m.after, Optional: m.when != nil,
+	}
 }
 
 func (b *Blueprint) member(key string) *member {

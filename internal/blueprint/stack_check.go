@@ -159,7 +159,7 @@ func (b *Blueprint) checkCloud(m *member) error {
 func (b *Blueprint) checkFormulas(m *member) error {
 	for _, name := range slices.Sorted(maps.Keys(m.inputs)) {
 		f := m.inputs[name]
-		if err := b.checkFormula(f); err != nil {
+		if err := cmp.Or(b.checkFormula(f), atLine(f.line, m.pin.CheckPick(name, "", ""))); err != nil {
 			return err
 		}
 		secret, sensitive := b.secretIn(f), m.pin.Variable(name).Sensitive
@@ -220,6 +220,9 @@ func (b *Blueprint) checkReferences(m *member) error {
 	for _, name := range slices.Sorted(maps.Keys(m.references)) {
 		reference, v := m.references[name], m.pin.Variable(name)
 		source := b.member(reference.Member)
+		if err := m.pin.CheckPick(name, source.pin.Name, reference.Output); err != nil {
+			return atLine(reference.line, err)
+		}
 		switch {
 		case source.pin.Output(reference.Output).Sensitive && !v.Sensitive:
 			return manifestError(reference.line, "The output %s.%s is sensitive, and the input %s of %s is not.",

@@ -2,6 +2,7 @@ package blueprint
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -80,6 +81,24 @@ func (b *Blueprint) pinned() map[string]*Blueprint {
 		pinned[m.pin.Digest] = m.pin
 	}
 	return pinned
+}
+
+// Modules returns, once each, the versions whose modules some blueprints run. Those of a stack are the ones it pins.
+func Modules(blueprints ...*Blueprint) (modules []*Blueprint) {
+	candidates := slices.Clone(blueprints)
+	for _, b := range blueprints {
+		for _, m := range b.members {
+			candidates = append(candidates, m.pin)
+		}
+	}
+	listed := map[string]bool{}
+	for _, b := range candidates {
+		if !b.IsStack() && !listed[b.Digest] {
+			modules = append(modules, b)
+		}
+		listed[b.Digest] = true
+	}
+	return modules
 }
 
 // size returns the bytes in the blueprint's files, and in those of its members' blueprints.

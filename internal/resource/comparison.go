@@ -30,6 +30,7 @@ const (
 	SubjectInput   Subject = "input"
 	SubjectOutput  Subject = "output"
 	SubjectAddress Subject = "address"
+	SubjectMember  Subject = "member"
 )
 
 // Difference is the way in which it does.

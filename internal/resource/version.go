@@ -22,6 +22,7 @@ type BlueprintVersion struct {
 	Owners      []string
 	Comparison  *Comparison   `db:"-"`
 	Providers   []ProviderUse `db:"-"`
+	Members     []MemberInfo  `db:"-"`
 }
 
 // ShortDigest returns enough of a digest for people to tell versions apart.

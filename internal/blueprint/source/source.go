@@ -24,10 +24,13 @@ type Options struct {
 	Name string
 	// Version narrows the releases of a registry's module.
 	Version string
+	// Members finds those of a stack. Without it, a stack is resolved only as far as its Bundle.
+	Members blueprint.Finder
 }
 
 // Resolved is a blueprint with all that it calls.
 type Resolved struct {
+	// Blueprint is nil for a stack whose members were not looked for.
 	*blueprint.Blueprint
 	// Bundle is keyed by the path in the blueprint's folder.
 	Bundle map[string][]byte
@@ -55,17 +58,43 @@ func Resolve(ctx context.Context, address string, options Options) (*Resolved, e
 	if err != nil {
 		return nil, err
 	}
-	if _, err := g.module(ctx, g.root, 0); err != nil {
-		return nil, err
-	}
-	b, err := g.bundle.Complete(g.origins...)
+	b, err := g.complete(ctx, options.Members)
 	if err != nil {
 		return nil, err
 	}
-	if name := resource.Fold(options.Name); name != "" && name != b.Name {
-		return nil, resource.Invalid("name", "%s names the blueprint %s, not %s.", blueprint.ManifestFile, b.Name, name)
+	manifest, err := blueprint.ParseManifest(g.bundle.Files[blueprint.ManifestFile])
+	if err != nil {
+		return nil, err
+	}
+	name := resource.Fold(options.Name)
+	if name != "" && name != manifest.Name {
+		return nil, resource.Invalid("name", "%s names the blueprint %s, not %s.", blueprint.ManifestFile, manifest.Name, name)
 	}
 	return &Resolved{Blueprint: b, Bundle: g.bundle.Files, Label: cmp.Or(g.root.label, start.label)}, nil
+}
+
+// complete gathers the module, or makes sure that a stack has none.
+func (g *gatherer) complete(ctx context.Context, members blueprint.Finder) (*blueprint.Blueprint, error) {
+	manifest := g.bundle.Files[blueprint.ManifestFile]
+	if !blueprint.DeclaresMembers(manifest) {
+		if _, err := g.module(ctx, g.root, 0); err != nil {
+			return nil, err
+		}
+		return g.bundle.Complete(g.origins...)
+	}
+	entries, err := fs.ReadDir(g.root.files, g.root.dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if entry.Name() == blueprint.ModuleDir || blueprint.IsCode(entry.Name()) {
+			return nil, blueprint.ErrModuleBesideMembers(manifest)
+		}
+	}
+	if members == nil {
+		return nil, nil
+	}
+	return members.FromFiles(g.bundle.Files)
 }
 
 func (g *gatherer) start(ctx context.Context, address, version string) (place, error) {
@@ -99,8 +128,8 @@ func (g *gatherer) readManifest(ctx context.Context, start place, address string
 		return place{}, start.explain(blueprint.ManifestFile, err)
 	}
 	manifest, err := blueprint.ParseManifest(g.bundle.Files[blueprint.ManifestFile])
-	if err != nil {
-		return place{}, err
+	if err != nil || blueprint.DeclaresMembers(g.bundle.Files[blueprint.ManifestFile]) {
+		return start, err
 	}
 	_, absent := fs.Stat(start.files, path.Join(start.dir, blueprint.ModuleDir))
 	switch source := strings.TrimSuffix(manifest.Source, "/"); {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -130,14 +131,30 @@ func (s *Catalog) Latest(ctx context.Context, q store.Queries, name string) (*bl
 	if err != nil {
 		return nil, err
 	}
-	return catalog.Named(name), nil
+	latest := catalog.Named(name)
+	if latest == nil || latest != s.Own.Named(name) {
+		return latest, nil
+	}
+	// Only the API places its own blueprints among their versions. Any other process has their Origins from the database.
+	placed, err := s.BlueprintAt(ctx, q, latest.Digest)
+	if errors.Is(err, store.ErrNotFound) {
+		return latest, nil
+	}
+	return placed, err
 }
 
 // Offered returns the current version of the blueprint that someone has named, or the reason why there is none.
 func (s *Catalog) Offered(ctx context.Context, q store.Queries, name string) (*blueprint.Blueprint, error) {
 	name = resource.Fold(name)
-	if bp, err := s.Latest(ctx, q, name); bp != nil || err != nil {
-		return bp, err
+	bp, err := s.Latest(ctx, q, name)
+	if bp != nil {
+		err = s.admitMembers(ctx, q, bp)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if bp != nil {
+		return bp, nil
 	}
 	versions, err := q.BlueprintVersions(ctx, name, nil)
 	if err == nil && name != "" &&
@@ -167,7 +184,7 @@ func (s *Catalog) Versions(ctx context.Context, name string) ([]resource.Bluepri
 		versions[i].Current, versions[i].Label = slices.Contains(current, v.Digest),
 			cmp.Or(v.Label, resource.ShortDigest(v.Digest))
 	}
-	return versions, err
+	return versions, cmp.Or(err, s.noteRetiredMembers(ctx, catalog, versions))
 }
 
 // Templates returns the Backstage template of each published blueprint. The others' are registered as files.

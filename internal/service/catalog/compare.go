@@ -96,6 +96,9 @@ func (s *Catalog) compare(
 	moves func(digest string) bool,
 ) (*resource.Comparison, error) {
 	comparison, from := route.Compare(), route.Back[0]
+	if err := s.warnOfMembers(ctx, q, from, to, &comparison); err != nil {
+		return nil, err
+	}
 	versions, err := q.BlueprintVersions(ctx, to.Name, []string{from.Digest})
 	if err != nil {
 		return nil, err
@@ -149,6 +152,8 @@ func (s standing) touchedBy(change resource.VersionChange) bool {
 			return block == was || s.from.BlockFor(block) == was
 		})
 		return has != (change.Difference == resource.DiffAdded)
+	case resource.SubjectMember:
+		return (s.own.Member(was) == nil) == (change.Difference == resource.DiffAdded)
 	case resource.SubjectInput:
 	}
 	lacks := []resource.Difference{resource.DiffAdded, resource.DiffDefault, resource.DiffRequired}

@@ -56,7 +56,7 @@ func (s *Catalog) Publish(
 	if err != nil {
 		return nil, err
 	}
-	version.Comparison = next.Comparison
+	version.Comparison, version.Members = next.Comparison, next.Members
 	return version, nil
 }
 
@@ -120,6 +120,9 @@ func (s *Catalog) consider(
 			bp.Name, where).
 			WithHint("Give yours another name.")
 	}
+	if err := s.keepKind(ctx, q, bp, versions); err != nil {
+		return next, err
+	}
 	next.Blueprint, next.Digest, next.Source, next.PublishedBy = bp.Name, bp.Digest, bp.Manifest.Source, caller.User
 	next.Label, err = labelFor(versions, bp.Digest, label, resource.Fold(ref))
 	if err != nil {
@@ -134,7 +137,15 @@ func (s *Catalog) consider(
 		return next, err
 	}
 	next.Comparison, err = s.compareNew(ctx, q, caller, bp, cmp.Or(current, bp).Digest, next.stored.Follows)
-	return next, err
+	if err != nil || !bp.IsStack() {
+		return next, err
+	}
+	// Whoever publishes a stack lacks its members' blueprints, and so cannot have checked it.
+	for _, finding := range bp.Check() {
+		next.Comparison.Warnings = append(next.Comparison.Warnings, finding.Message)
+	}
+	next.Members = bp.Members()
+	return next, nil
 }
 
 // IsPublished tells a published version from one that is built in, or comes from a folder.
@@ -177,7 +188,7 @@ func (s *Catalog) Retire(
 		return nil, err
 	}
 	name, which = resource.Fold(name), resource.Fold(which)
-	return s.changeVersions(ctx, name, func(tx *store.Tx, versions []resource.BlueprintVersion) (string, error) {
+	retire := func(tx *store.Tx, versions []resource.BlueprintVersion) (string, error) {
 		at := slices.IndexFunc(versions, func(v resource.BlueprintVersion) bool {
 			return IsPublished(v) && v.Blueprint == name && isCalled(v, which)
 		})
@@ -193,7 +204,13 @@ func (s *Catalog) Retire(
 			tx.Audit(ctx, caller, resource.AuditEntry{
 				Action: "blueprint.retire", Detail: fmt.Sprintf("%s %s %s", name, version.Label, version.Digest),
 			}))
-	})
+	}
+	version, err := s.changeVersions(ctx, name, retire)
+	if err != nil {
+		return nil, err
+	}
+	version.Warnings, err = s.stacksPinning(ctx, version.Digest)
+	return version, err
 }
 
 // changeVersions locks a blueprint's versions for a change, and returns the one whose digest the change gives.
