@@ -61,6 +61,7 @@ func (a *app) publish(ctx context.Context, resolved *source.Resolved, label stri
 	if !dryRun {
 		reviewed := a.awaitReview(ctx, version)
 		reviewed.Comparison, reviewed.Members = version.Comparison, version.Members
+		reviewed.Warnings = resource.Distinct(slices.Concat(reviewed.Warnings, version.Warnings))
 		version, deed = reviewed, "Published"
 	}
 	for _, finding := range findings {

@@ -3,7 +3,6 @@ package blueprint
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,15 +74,15 @@ type Allow struct {
 	ExternalDataSources bool `yaml:"external_data_sources"`
 }
 
-// ParseManifest reads blueprint.yaml without holding it against a module.
+// ParseManifest reads blueprint.yaml without holding it against a module. It refuses unknown keys.
 func ParseManifest(text []byte) (Manifest, error) {
-	if _, err := yaml.Documents(text); err != nil {
-		return Manifest{}, unreadableManifest(err)
+	if err := checkForm(text); err != nil {
+		return Manifest{}, err
 	}
 	return rereadManifest(text)
 }
 
-func unreadableManifest(err error) error {
+func unreadableManifest(err error) *resource.Error {
 	return resource.Errorf(CodeInvalid, "%s: %s.", ManifestFile, oneLine(err.Error()))
 }
 
@@ -105,21 +104,9 @@ func rereadManifest(text []byte) (Manifest, error) {
 	return m, nil
 }
 
-// checkManifest refuses unknown keys, and values that do not fit the module.
+// checkManifest refuses values that do not fit the module.
 func (b *Blueprint) checkManifest() error {
-	documents, err := yaml.Documents(b.manifestText)
-	switch {
-	case err != nil:
-		return unreadableManifest(err)
-	case len(documents) == 0:
-		return manifestError(1, "The file is empty.").WithHint("It needs at least a name.")
-	case len(documents) > 1:
-		return manifestError(documents[1].Line, "The file holds a second YAML document.")
-	}
-	root := documents[0].Content[0]
-	if err := checkKeys(root, reflect.TypeFor[Manifest]()); err != nil {
-		return err
-	}
+	root := rootOf(b.manifestText)
 	if _, err := resource.ParseName(b.Name); err != nil {
 		return manifestError(lineOf(root, "name"), "%v", err)
 	}
@@ -201,38 +188,11 @@ func (b *Blueprint) checkRecover(root *yaml.Node) error {
 	return nil
 }
 
-// checkKeys refuses each key under node that the type has no field for, naming the nearest that it has.
-func checkKeys(node *yaml.Node, into reflect.Type) error {
-	if node.Kind == yaml.SequenceNode && into.Kind() == reflect.Slice {
-		for _, item := range node.Content {
-			if err := checkKeys(item, into.Elem()); err != nil {
-				return err
-			}
-		}
-	}
-	if node.Kind != yaml.MappingNode || into == reflect.TypeFor[yaml.Node]() {
-		return nil
-	}
-	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := pair[0], pair[1]
-		fields := map[string]reflect.Type{}
-		if into.Kind() == reflect.Map {
-			fields[key.Value] = into.Elem()
-		} else if into.Kind() == reflect.Struct {
-			for field := range into.Fields() {
-				fields[field.Tag.Get("yaml")] = field.Type
-			}
-			delete(fields, "-")
-		}
-		if fields[key.Value] == nil {
-			return suggest(manifestError(key.Line, "The key %q is not known.", key.Value),
-				key.Value, slices.Collect(maps.Keys(fields)))
-		}
-		if err := checkKeys(value, fields[key.Value]); err != nil {
-			return err
-		}
-	}
-	return nil
+// rootOf returns the top of a manifest that has been read before.
+func rootOf(text []byte) *yaml.Node {
+	var document yaml.Node
+	_ = yaml.Reread(text, &document)
+	return document.Content[0]
 }
 
 // lineOf returns the line of the key or list item at a path, or of as much of the path as exists. An item that is a

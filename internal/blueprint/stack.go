@@ -101,9 +101,7 @@ type pinner func(*member) error
 
 // readStack does for a stack what reading the module does for another blueprint.
 func (b *Blueprint) readStack(pin pinner, limits *admission) error {
-	var document yaml.Node
-	_ = yaml.Reread(b.manifestText, &document) // The manifest has been read from it.
-	root := document.Content[0]
+	root := rootOf(b.manifestText)
 	if err := limits.stack(b, root); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -33,9 +32,6 @@ func (a *admission) stack(b *Blueprint, root *yaml.Node) error {
 	if a == nil {
 		return nil
 	}
-	if err := checkKeys(root, reflect.TypeFor[Manifest]()); err != nil {
-		return err
-	}
 	for _, key := range moduleKeys {
 		if !childOf(root, key).IsZero() {
 			return manifestError(lineOf(root, key), "A stack has no module, so it takes no %s.", key).
@@ -57,9 +53,7 @@ func (a *admission) stack(b *Blueprint, root *yaml.Node) error {
 
 // ErrModuleBesideMembers refuses a stack whose folder also has Terraform code.
 func ErrModuleBesideMembers(manifest []byte) error {
-	var document yaml.Node
-	_ = yaml.Reread(manifest, &document) // It has been found to declare members.
-	return manifestError(lineOf(document.Content[0], "members"), "A blueprint has members or a module, not both.").
+	return manifestError(lineOf(rootOf(manifest), "members"), "A blueprint has members or a module, not both.").
 		WithHint("Publish the module as a blueprint of its own, and make that a member.")
 }
 
@@ -192,6 +186,10 @@ func (b *Blueprint) checkFormulas(m *member) error {
 func (b *Blueprint) checkFormula(f *formula) error {
 	for _, text := range slices.Sorted(maps.Keys(f.templates)) {
 		for _, reference := range f.templates[text].Variables() {
+			if reference.RootName() == "rigger" {
+				return manifestError(f.line, "A member's input takes no ${rigger.NAME}.").
+					WithHint("Write ${name}, ${environment} or ${region}, or make it the default of an input of the stack.")
+			}
 			if b.member(reference.RootName()) != nil && len(reference) > 1 && reference.RootName() != nameInputs {
 				return manifestError(f.line, "The output of %s cannot be part of a value.", reference.RootName()).
 					WithHint("Take it whole, under references.")

@@ -75,7 +75,13 @@ func TestABadStackIsRefusedWithItsLine(t *testing.T) {
 	const first = "members:\n  a: {blueprint: part}\n"
 	const second = first + "  b:\n    blueprint: part\n"
 	for manifest, words := range map[string]string{
-		"members: {} #!": "at least one member",
+		"member: {a: {blueprint: part}} #!":                               `Did you mean "members"?`,
+		"members: [a] #!":                                                 "members takes keys with values",
+		first + "  b: part #!":                                            "b takes keys with values, such as blueprint",
+		second + "    after: a #!":                                        "after takes a list",
+		second + "    references:\n      text: [a.id] #!":                 "text takes a single value",
+		second + "    inputs:\n      text: ${rigger.name} #!":             "Write ${name}",
+		"members: {} #!":                                                  "at least one member",
 		"members: #!" + manyParts(blueprint.MaxMembers+1):                 "There are 51 members; the limit is 50",
 		first + "  b: {} #!":                                              "needs a blueprint",
 		first + "  b: #!":                                                 "needs a blueprint",
@@ -132,6 +138,11 @@ func TestABadStackIsRefusedWithItsLine(t *testing.T) {
 		})
 	}
 	require.Len(t, stackOf(t, find, "name: full\nmembers:"+manyParts(blueprint.MaxMembers)).Members(), 50)
+}
+
+func TestATemplateThatLacksItsQuotesIsPointedOut(t *testing.T) {
+	_, err := readStack(finderOf(t), "name: bad\nmembers:\n  a: {blueprint: part, inputs: {text: ${name}}}")
+	require.ErrorContains(t, err, "In line 3, put the text with ${ in quotes.")
 }
 
 func TestMembersAndAModuleDoNotMix(t *testing.T) {

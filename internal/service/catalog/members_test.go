@@ -86,6 +86,13 @@ func TestAStackThatPinsARetiredVersionTakesNothingNew(t *testing.T) {
 	require.NoError(t, err)
 }
 
+func TestAStacksFirstVersionWarnsOfAnInputThatNoMemberUses(t *testing.T) {
+	w := servicetest.Staged(t, config.Environment{}, servicetest.WithPublishers)
+	version := servicetest.PublishStack(t, w.Service, "name: idle\ninputs: {size: {}}\nmembers: {a: {blueprint: aws-vpc}}")
+	require.Len(t, version.Warnings, 1)
+	require.Contains(t, version.Warnings[0], "No member uses the input size.")
+}
+
 func TestABlueprintStaysAStackOrAModule(t *testing.T) {
 	w, ctx := servicetest.Staged(t, config.Environment{}, servicetest.WithPublishers), t.Context()
 	w.PublishHook("# first")

@@ -57,6 +57,7 @@ func (s *Catalog) Publish(
 		return nil, err
 	}
 	version.Comparison, version.Members = next.Comparison, next.Members
+	version.Warnings = append(version.Warnings, next.Warnings...)
 	return version, nil
 }
 
@@ -142,7 +143,7 @@ func (s *Catalog) consider(
 	}
 	// Whoever publishes a stack lacks its members' blueprints, and so cannot have checked it.
 	for _, finding := range bp.Check() {
-		next.Comparison.Warnings = append(next.Comparison.Warnings, finding.Message)
+		next.Warnings = append(next.Warnings, finding.Message)
 	}
 	next.Members = bp.Members()
 	return next, nil
