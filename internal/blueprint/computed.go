@@ -14,12 +14,12 @@ import (
 // MarkComputed gives each object its Computed attributes. A plan shows them as unknown, just as it does an argument
 // that the module takes from another object. Only the code tells the two apart.
 func (b *Blueprint) MarkComputed(objects []resource.Object) {
+	if b.hasUnreadCode() {
+		return
+	}
 	given := givenTo{}
 	for name, content := range b.Files {
-		switch {
-		case strings.HasSuffix(name, ".tf.json"), strings.Contains(path.Base(name), ".tofu"):
-			return // Code that is not read could set anything.
-		case IsCode(name):
+		if IsCode(name) {
 			given.read(name, content)
 		}
 	}
@@ -30,6 +30,16 @@ func (b *Blueprint) MarkComputed(objects []resource.Object) {
 			}
 		}
 	}
+}
+
+// hasUnreadCode reports whether the module has code that only the engine reads, which could set anything.
+func (b *Blueprint) hasUnreadCode() bool {
+	for name := range b.Files {
+		if strings.HasSuffix(name, ".tf.json") || strings.Contains(path.Base(name), ".tofu") {
+			return true
+		}
+	}
+	return false
 }
 
 // givenTo holds what the expressions refer to that are given to each local.NAME, var.NAME and TYPE.ARGUMENT. It does

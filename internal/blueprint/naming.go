@@ -2,23 +2,15 @@ package blueprint
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/rigger/rigger/internal/bounded"
 )
 
 // nameMarks stand in for the name while a module is evaluated. The first shows only where the name arrives unchanged,
 // and the second also where the module lower-cases it or replaces its punctuation.
 var nameMarks = []string{"Rigger_Mark-9.z", "riggermark9z"}
-
-// maxLocalRounds bounds the chains of locals that are followed.
-const maxLocalRounds = 8
 
 // maxPlaces bounds the places in one text at which a name is tried.
 const maxPlaces = 16
@@ -31,9 +23,11 @@ func (b *Blueprint) NameIn(objects map[string][]map[string]any, outputs, inputs 
 		return nil
 	}
 	for _, mark := range nameMarks {
-		search := &nameSearch{code: &Blueprint{Files: b.Files}, objects: objects, mark: mark, votes: map[string]int{}}
+		search := &nameSearch{objects: objects, mark: mark, votes: map[string]int{}}
 		variables[NameVariable] = cty.StringVal(mark)
-		search.compare(search.module(".", "", variables), outputs)
+		root := b.evaluate(variables)
+		search.module(root, "")
+		search.compare(root.results(), outputs)
 		if names := slices.Sorted(maps.Keys(search.votes)); len(names) > 0 {
 			return new(slices.MaxFunc(names, func(x, y string) int { return search.votes[x] - search.votes[y] }))
 		}
@@ -44,93 +38,30 @@ func (b *Blueprint) NameIn(objects map[string][]map[string]any, outputs, inputs 
 // nameSearch evaluates what it can of a module, and holds each argument that has the mark against what exists. It only
 // proposes: the plan of the adoption shows whether the name is right.
 type nameSearch struct {
-	code    *Blueprint
 	objects map[string][]map[string]any
 	mark    string
-	work    bounded.Work
 	votes   map[string]int
 }
 
-// module returns the outputs.
-func (s *nameSearch) module(dir, prefix string, given map[string]cty.Value) cty.Value {
-	files, err := s.code.parseFolder(dir)
-	if err != nil || s.work.Spent() {
-		return cty.DynamicVal
+func (s *nameSearch) module(m *moduleRun, prefix string) {
+	if m == nil {
+		return
 	}
-	var blocks hclsyntax.Blocks
-	for _, file := range files {
-		blocks = append(blocks, file.Body.(*hclsyntax.Body).Blocks...)
-	}
-	scope, called := s.scopeOf(blocks, given), map[string]cty.Value{}
-	for _, block := range blocks {
+	for _, block := range m.blocks {
 		address := prefix + strings.Join(block.Labels, ".")
-		switch source := constantString(block, "source"); {
-		case block.Type == "resource" && s.objects[address] != nil:
-			arguments := cty.ObjectVal(s.arguments(block, scope))
+		if block.Type == "module" {
+			s.module(m.called(block, nil), prefix+"module."+block.Labels[0]+".")
+		}
+		if block.Type != "resource" || s.objects[address] == nil {
+			continue
+		}
+		for name, attribute := range block.Body.Attributes {
+			argument := m.value(attribute.Expr, nil)
 			for _, attributes := range s.objects[address] {
-				s.compare(arguments, attributes)
-			}
-		case block.Type == "module" && IsLocal(source):
-			name := block.Labels[0]
-			called[name] = s.module(path.Join(dir, source), prefix+"module."+name+".", s.arguments(block, scope))
-		}
-	}
-	scope.Variables["module"] = cty.ObjectVal(called)
-	outputs := map[string]cty.Value{}
-	for _, block := range blocks {
-		if value := block.Body.Attributes["value"]; block.Type == "output" && value != nil {
-			outputs[block.Labels[0]] = s.value(value.Expr, scope)
-		}
-	}
-	return cty.ObjectVal(outputs)
-}
-
-// scopeOf returns the variables and the locals of a module.
-func (s *nameSearch) scopeOf(blocks hclsyntax.Blocks, given map[string]cty.Value) *hcl.EvalContext {
-	variables, pending, locals := maps.Clone(given), hclsyntax.Attributes{}, map[string]cty.Value{}
-	for _, block := range blocks {
-		if block.Type == "locals" {
-			maps.Copy(pending, block.Body.Attributes)
-		}
-		if fallback := block.Body.Attributes["default"]; block.Type == "variable" && fallback != nil {
-			if _, set := variables[block.Labels[0]]; !set {
-				variables[block.Labels[0]], _ = s.work.Value(fallback.Expr, nil)
+				s.compare(argument, attributes[name])
 			}
 		}
 	}
-	scope := newScope(variables)
-	for range maxLocalRounds {
-		for name, attribute := range pending {
-			locals[name] = s.value(attribute.Expr, scope)
-			if locals[name].IsWhollyKnown() {
-				delete(pending, name)
-			}
-		}
-		scope.Variables["local"] = cty.ObjectVal(locals)
-	}
-	return scope
-}
-
-func (s *nameSearch) arguments(block *hclsyntax.Block, scope *hcl.EvalContext) map[string]cty.Value {
-	values := map[string]cty.Value{}
-	for name, attribute := range block.Body.Attributes {
-		values[name] = s.value(attribute.Expr, scope)
-	}
-	return values
-}
-
-// value takes whatever only a plan could tell as unknown.
-func (s *nameSearch) value(expr hclsyntax.Expression, scope *hcl.EvalContext) cty.Value {
-	for _, reference := range expr.Variables() {
-		if _, known := scope.Variables[reference.RootName()]; !known {
-			scope.Variables[reference.RootName()] = cty.DynamicVal
-		}
-	}
-	value, diags := s.work.Value(expr, scope)
-	if diags.HasErrors() {
-		return cty.DynamicVal
-	}
-	return value
 }
 
 // compare counts a vote for each name that would turn a marked text into the one that exists.

@@ -125,20 +125,50 @@ func (b *Bill) machine(machine resource.Machine, values Values) {
 // Values are the attributes of an object or of one of its blocks.
 type Values map[string]any
 
+// Untold stands among Values for what an estimate cannot work out. It notes whether a meter has asked for any.
+type Untold struct {
+	// Guessed is set if a charge rests on an assumption, and Unmeasured if a quantity is missing.
+	Guessed, Unmeasured bool
+}
+
+// guesses reports whether an attribute is Untold, and notes that it was needed.
+func (v Values) guesses(name string) bool {
+	untold, is := v[name].(*Untold)
+	if is {
+		untold.Guessed = true
+	}
+	return is
+}
+
+// Flag returns an attribute, or false. An Untold one counts as the value that costs more.
+func (v Values) Flag(name string, dearer bool) bool {
+	if v.guesses(name) {
+		return dearer
+	}
+	return v[name] == true
+}
+
 // Text returns an attribute, or "".
 func (v Values) Text(name string) string {
+	v.guesses(name)
 	text, _ := v[name].(string)
 	return text
 }
 
 // Number returns an attribute, or zero.
-func (v Values) Number(name string) float64 { return exact.Float(v[name]) }
+func (v Values) Number(name string) float64 {
+	if untold, is := v[name].(*Untold); is {
+		untold.Unmeasured = true
+	}
+	return exact.Float(v[name])
+}
 
 // Blocks returns the items of all the lists that a path leads to. An item that is not a block is empty.
 func (v Values) Blocks(path ...string) (blocks []Values) {
 	if len(path) == 0 {
 		return nil
 	}
+	v.guesses(path[0])
 	items, _ := v[path[0]].([]any)
 	for _, item := range items {
 		block, _ := item.(map[string]any)

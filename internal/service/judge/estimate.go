@@ -4,23 +4,21 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
 
-// Estimate gives as much of a plan as needs no Terraform: the costs, the charges and the inputs. current is nil for a
-// new resource. unknown names the inputs whose values are yet to come.
+// Estimate gives as much of a plan as needs no Terraform: the costs while its instances run, the charges and the
+// inputs. current is nil for a new resource. unknown names the inputs whose values are yet to come.
 func (s *Judge) Estimate(
 	ctx context.Context, q store.Queries, current, wanted *resource.Resource, unknown []string,
 ) (*resource.Plan, error) {
-	shaped := *wanted
-	if err := s.Ledger.Shape(ctx, q, &shaped); err != nil {
+	plan, err := s.EstimateCost(ctx, q, current, wanted, unknown)
+	if err != nil {
 		return nil, err
 	}
-	plan := &resource.Plan{Charges: shaped.Charges}
-	plan.CostBefore, plan.CostAfter = costs(resource.Apply, current, &shaped)
-	var err error
 	plan.Inputs, err = s.estimatedInputs(ctx, q, current, wanted, unknown)
 	return plan, err
 }
@@ -33,22 +31,33 @@ func (s *Judge) estimatedInputs(
 	if err != nil {
 		return nil, err
 	}
-	var changes []resource.AttributeChange
+	changes := givenInputs(wanted, sensitive)
 	if current != nil && current.Applied {
-		changes, err = s.inputChanges(ctx, q, Change{Run: &resource.Run{Action: resource.Apply}, Held: current, Wanted: wanted})
-	} else {
-		for _, name := range slices.Sorted(maps.Keys(wanted.Inputs)) {
-			if !slices.Contains(sensitive, name) {
-				changes = append(changes, resource.AttributeChange{Path: name, After: wanted.Inputs[name]})
-			}
-		}
-		for _, name := range wanted.SensitiveInputs {
-			changes = append(changes, resource.AttributeChange{Path: name, Sensitive: true})
-		}
+		update := Change{Run: &resource.Run{Action: resource.Apply}, Held: current, Wanted: wanted}
+		changes, err = s.inputChanges(ctx, q, update)
 	}
+	// An input that is yet to come is absent, and would seem to go back to its default.
+	changes = slices.DeleteFunc(changes, func(change resource.AttributeChange) bool {
+		name, _, _ := strings.Cut(change.Path, "[")
+		return slices.Contains(unknown, name)
+	})
 	for _, name := range unknown {
-		changes = slices.DeleteFunc(changes, func(change resource.AttributeChange) bool { return change.Path == name })
-		changes = append(changes, resource.AttributeChange{Path: name, Unknown: true, Sensitive: slices.Contains(sensitive, name)})
+		secret := slices.Contains(sensitive, name)
+		changes = append(changes, resource.AttributeChange{Path: name, Unknown: true, Sensitive: secret})
 	}
+	slices.SortStableFunc(changes, func(a, b resource.AttributeChange) int { return strings.Compare(a.Path, b.Path) })
 	return changes, err
+}
+
+func givenInputs(res *resource.Resource, sensitive []string) (given []resource.AttributeChange) {
+	names := slices.AppendSeq(slices.Clone(res.SensitiveInputs), maps.Keys(res.Inputs))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		input := resource.AttributeChange{Path: name, Sensitive: slices.Contains(sensitive, name)}
+		if !input.Sensitive {
+			input.After = res.Inputs[name]
+		}
+		given = append(given, input)
+	}
+	return given
 }

@@ -40,8 +40,7 @@ func instance(b *price.Bill, a price.Values) {
 			disk(b, further.Text("volume_type"), further.Number("volume_size"), further)
 		}
 	}
-	public := b.Object.GetsAddress || a.Text("public_ip") != ""
-	if public && !hasElasticAddress(a, b.All) {
+	if (b.Object.GetsAddress || hasAddress(a)) && !hasElasticAddress(a, b.All) {
 		b.AssignedAddresses(1)
 	}
 }
@@ -83,14 +82,14 @@ func loadBalancer(b *price.Bill, a price.Values) {
 
 func database(b *price.Bill, a price.Values) {
 	class, zones := cmp.Or(a.Text("instance_class"), price.NotKnownYet), "single-az"
-	if a["multi_az"] == true {
+	if a.Flag("multi_az", true) {
 		zones = "multi-az"
 	}
 	b.Add(strings.Join([]string{"rds", a.Text("engine"), class, zones}, ":"), 1, "%s, %s", class, zones)
 	if !strings.HasPrefix(a.Text("engine"), "aurora") {
 		databaseStorage(b, a, zones)
 	}
-	if a["publicly_accessible"] == true {
+	if a.Flag("publicly_accessible", true) {
 		b.Addresses(1)
 	}
 }
