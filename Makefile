@@ -178,7 +178,8 @@ lint-release: deploy-tools
 	actionlint .github/workflows/*.yml
 	goreleaser check
 
-bench: tools build ## Measure Rigger against a plain Terraform job
+bench: tools build ## Measure Rigger against a plain Terraform job, and against Terragrunt
+	@scripts/install-tools deploy/environment-bench.yml "$(RIGGER_TOOLS)/bench"
 	go run ./test/bench $(ARGS)
 
 chaos: tools build ## Inject faults into real processes, and check that nothing leaks

@@ -71,7 +71,6 @@ func (r *rig) newPlainJob(engine string, request client.Request, more map[string
 }
 
 func (r *rig) layOut(engine string, files map[string][]byte) (_ *plainJob, err error) {
-
 	job := &plainJob{rig: r, engine: engine}
 	job.dir, err = os.MkdirTemp(r.session.dir, "plain-")
 	if err != nil {
@@ -88,7 +87,7 @@ func (r *rig) layOut(engine string, files map[string][]byte) (_ *plainJob, err e
 // run runs any of init, fmt, validate, plan and apply in turn. The CPU includes the provider's.
 func (j *plainJob) run(ctx context.Context, commands ...string) (total cost, err error) {
 	flags := map[string][]string{
-		"init":  {"-input=false", "-plugin-dir=" + j.rig.Tools.Plugins()},
+		"init":  {"-input=false"},
 		"plan":  {"-input=false"},
 		"apply": {"-input=false", "-auto-approve"},
 	}
@@ -104,17 +103,22 @@ func (j *plainJob) run(ctx context.Context, commands ...string) (total cost, err
 
 // exec runs the engine once, with any arguments.
 func (j *plainJob) exec(ctx context.Context, args ...string) (cost, error) {
-	aws := j.rig.AWS
-	cmd := exec.CommandContext(ctx, j.rig.Tools.Bin(j.engine), args...)
-	cmd.Dir, cmd.Env = j.dir, j.rig.Tools.Env(j.dir,
+	return j.rig.pipeline(ctx, j.dir, j.rig.Tools.Bin(j.engine), args...)
+}
+
+// pipeline runs a program in dir as a CI job would, with the cloud's credentials and the providers at hand.
+func (r *rig) pipeline(ctx context.Context, dir, program string, args ...string) (cost, error) {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.Env = dir, r.Tools.Env(dir,
 		"AWS_EC2_METADATA_DISABLED=true", "CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1",
-		"AWS_ACCESS_KEY_ID="+aws.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+aws.SecretAccessKey,
-		"AWS_ENDPOINT_URL="+aws.Endpoint, "HTTP_PROXY="+aws.Endpoint, "HTTPS_PROXY="+aws.Endpoint)
+		"TF_CLI_ARGS_init=-plugin-dir="+r.Tools.Plugins(),
+		"AWS_ACCESS_KEY_ID="+r.AWS.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+r.AWS.SecretAccessKey,
+		"AWS_ENDPOINT_URL="+r.AWS.Endpoint, "HTTP_PROXY="+r.AWS.Endpoint, "HTTPS_PROXY="+r.AWS.Endpoint)
 	// An engine that is killed leaves its provider behind.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, time.Minute
 	began := time.Now()
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return cost{}, fmt.Errorf("%s %s: %w\n%s", j.engine, args[0], err, out)
+		return cost{}, fmt.Errorf("%s %s: %w\n%s", filepath.Base(program), args[0], err, out)
 	}
 	return cost{time.Since(began), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
 }
