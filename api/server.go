@@ -75,7 +75,9 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 		Handler: router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 
+	svc.Batches.Propose = s.records.Submit
 	group.Go(func() error { return s.records.Run(ctx) })
+	group.Go(func() error { return svc.Batches.Run(ctx, log) })
 	group.Go(func() error {
 		log.Info("the API is ready", "address", listener.Addr().String())
 		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -32,7 +32,6 @@ CREATE TABLE batches (
 );
 
 CREATE INDEX batches_unfinished ON batches (due_at) WHERE finished_at IS NULL;
-CREATE INDEX batches_finished ON batches (finished_at);
 
 CREATE TABLE batch_items (
     batch_id uuid NOT NULL REFERENCES batches ON DELETE CASCADE,

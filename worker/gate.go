@@ -76,6 +76,8 @@ func (b *bench) judge(ctx context.Context, plan *resource.Plan, existing []cloud
 	case needed != nil && b.Run.Background:
 		b.runLog.Infof("Applying this will need a %s. %s", needed.Kind, strings.Join(needed.Reasons, " "))
 		return false, nil
+	case given == nil && needed == nil && len(b.Run.Clearance.Approvers()) > 0:
+		b.runLog.Infof("%s approved this with the rest of its batch.", resource.Few(b.Run.Clearance.Approvers()))
 	case given == nil:
 	case given.Asked != nil:
 		b.runLog.Infof("%s agreed to what the run uses of others.", given.DecidedBy)

@@ -71,9 +71,14 @@ var actions = map[resource.Action]func(*course) work.Result{
 	resource.Start: switchPower,
 	resource.Destroy: func(c *course) work.Result {
 		bench := find(c, prepareStep, c.prepare)
-		do(c, recoverStep, bench.recover)
+		if !c.Run.Background {
+			do(c, recoverStep, bench.recover)
+		}
 		plan := find(c, planStep, bench.plan)
 		do(c, checkStep, plan.check)
+		if c.Run.Background {
+			return work.Result{}
+		}
 		do(c, applyStep, plan.apply)
 		return find(c, verifyStep, bench.verifyGone)
 	},

@@ -110,9 +110,15 @@ type BatchState struct {
 	Weighed      bool      `json:"weighed,omitempty"`
 	Confirmation *Approval `json:"confirmation,omitempty"`
 	Review       *Approval `json:"review,omitempty"`
-	// Told names the parts of the Approval of which their deciders have heard.
-	Told     []string `json:"told,omitempty"`
-	PausedBy string   `json:"paused_by,omitempty"`
+	// Whole are the reviews that a stack calls for, beside those of its members.
+	Whole []Signoff `json:"whole,omitempty"`
+	// Watched is set if its requester confirms the plans, here or in the batch that its stack is an item of.
+	Watched bool `json:"watched,omitempty"`
+	// Waives is set if a rollout's requester has agreed in advance to what its plans replace.
+	Waives bool `json:"waives,omitempty"`
+	// Begun is set from just before the first turn.
+	Begun    bool   `json:"begun,omitempty"`
+	PausedBy string `json:"paused_by,omitempty"`
 	// Ending is the status that it takes once its runs have ended and its names are free.
 	Ending        BatchStatus `json:"ending,omitempty"`
 	CancelledBy   string      `json:"cancelled_by,omitempty"`
@@ -140,8 +146,14 @@ const (
 // Live reports whether the item has a run that has yet to end.
 func (s ItemStatus) Live() bool { return s == ItemPlanning || s == ItemRunning || s == ItemWaiting }
 
+// Busy reports whether a worker has the item's run, or is about to.
+func (s ItemStatus) Busy() bool { return s == ItemPlanning || s == ItemRunning }
+
 // Ahead reports whether the item's turn is still to come.
 func (s ItemStatus) Ahead() bool { return s == ItemPending || s == ItemPlanning || s == ItemPlanned }
+
+// Over reports whether the item has ended, well or not.
+func (s ItemStatus) Over() bool { return !s.Ahead() && !s.Live() }
 
 // Well reports whether the item has ended as it was meant to.
 func (s ItemStatus) Well() bool { return s == ItemSucceeded || s == ItemUnchanged || s == ItemProposed }
@@ -192,22 +204,26 @@ type BatchItem struct {
 	// Dormant is set if it asks for nothing new, but follows an item whose outputs may move.
 	Dormant bool `json:"dormant,omitempty"`
 	// Proposes is set if only a pull request can carry it.
-	Proposes   bool `json:"proposes,omitempty"`
-	HasSecrets bool `json:"has_secrets,omitempty"`
+	Proposes bool `json:"proposes,omitempty"`
+	// Blocked is set if it is skipped because an item that it follows has failed.
+	Blocked bool `json:"blocked,omitempty"`
+	// Stack is set if its resource is one, and Unmade if nothing of that exists yet.
+	Stack  bool `json:"stack,omitempty"`
+	Unmade bool `json:"unmade,omitempty"`
+	// Providers are the versions that its plan was made with, and Turns counts the turns that it has had.
+	Providers  Providers `json:"providers,omitempty"`
+	Turns      int       `json:"turns,omitempty"`
+	HasSecrets bool      `json:"has_secrets,omitempty"`
 
 	Concealed bool `json:"-"`
 }
 
-// Sighting tells whether an item would still do at its turn what it was planned to.
+// Sighting tells whether an item's turn finds the resource as its plan did.
 type Sighting struct {
 	ResourceID string `json:"resource_id,omitempty"`
-	// Held is a digest of the Spec in force, and Asked of the one that is asked for. Both leave out the values of the
-	// references, of which Taken is a digest.
-	Held  string `json:"held,omitempty"`
-	Asked string `json:"asked,omitempty"`
-	Taken string `json:"taken,omitempty"`
-	// Idle is set if the order changes nothing in the record, so that an empty plan leaves nothing to do.
-	Idle bool `json:"idle,omitempty"`
+	// Revision is the one in force, and Blueprint the digest of the version that is asked for.
+	Revision  int    `json:"revision,omitempty"`
+	Blueprint string `json:"blueprint,omitempty"`
 }
 
 // Holder is the scope that the item's resource has until its run succeeds.
@@ -220,6 +236,11 @@ func (b *Batch) Item(name string) *BatchItem {
 		return nil
 	}
 	return b.Items[at]
+}
+
+// Any reports whether some item has a status for which is holds.
+func (b *Batch) Any(is func(ItemStatus) bool) bool {
+	return slices.ContainsFunc(b.Items, func(item *BatchItem) bool { return is(item.Status) })
 }
 
 // Waiting reports whether anyone is being asked, as they may be while other items run.

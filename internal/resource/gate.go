@@ -33,6 +33,7 @@ func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, er
 			confirm = append(confirm, fmt.Sprintf("The revert does more than the drift listed: %s.", Few(unlisted)))
 		}
 	}
+	reviews, confirm = run.Clearance.Unanswered(run, plan, reviews, confirm)
 	review := Reasons(reviews)
 	switch cleared := run.cleared(plan); {
 	case run.Options.Preview && !cleared:

@@ -11,6 +11,11 @@ func (r *Resource) Allows(action Action) error {
 	switch {
 	case r.Retired():
 		return Errorf(CodeConflict, "%s is %s.", r.Name, r.Settled)
+	case r.ReservedBy != "":
+		err := Errorf(CodeRunActive, "%s is about to be made by batch %s.", r.Name, r.ReservedBy).
+			WithHint("Wait for that batch, or cancel it.")
+		err.BatchID = r.ReservedBy
+		return err
 	case r.ActiveRunID != "" && !r.Previewing:
 		err := Errorf(CodeRunActive, "%s is busy with run %s.", r.Name, r.ActiveRunID).
 			WithHint("Wait for that run, or cancel it.")

@@ -143,6 +143,8 @@ type Resource struct {
 	Failure *Error
 	// ReservedBy is the id of the batch that holds the name, until that begins to create the resource.
 	ReservedBy string
+	// Unknown names the inputs of a draft whose references have no value yet. It is never stored.
+	Unknown []string
 	// Previewing is set while the active run is a preview that waits for its requester, and so gives way.
 	Previewing bool
 	// Instances are as last seen. Nil means that they are taken to be as asked.

@@ -1,6 +1,9 @@
 package resource
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // RunStatus is where a run stands.
 type RunStatus string
@@ -90,6 +93,23 @@ func (r *Run) TokenIssuers() []string {
 	return r.Caller.TokenIssuers
 }
 
+// AsJudged returns the run as a worker and the gate take it. The plan of a destroy is to them a destroy in the
+// background, which stops before it changes anything.
+func (r *Run) AsJudged() *Run {
+	if !r.Options.Destroys {
+		return r
+	}
+	destroy := *r
+	destroy.Action = Destroy
+	return &destroy
+}
+
+// OnlyPlan turns a new apply or destroy into its plan.
+func (r *Run) OnlyPlan() {
+	r.Options.Destroys, r.Options.Preview = r.Action == Destroy, false
+	r.Action, r.Background, r.Title = PlanOnly, true, "Plan: "+strings.ToLower(r.Title[:1])+r.Title[1:]
+}
+
 // Options are the parts of a request that bind its run alone.
 type Options struct {
 	Preview      bool   `json:"preview,omitempty"`
@@ -102,6 +122,9 @@ type Options struct {
 
 	// Force, if set, stands in for the ForceInputs during a destroy.
 	Force *bool `json:"force,omitempty"`
+
+	// Destroys marks a plan that is of a destroy.
+	Destroys bool `json:"destroys,omitempty"`
 
 	PromotedFrom string `json:"promoted_from,omitempty"`
 	// Reverts is set if the run answers the drift that the resource lists.

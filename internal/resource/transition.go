@@ -101,38 +101,53 @@ func (r *Run) Hold(approval Approval, now time.Time) error {
 	return nil
 }
 
-// Decide records a rejection, which cancels the run, or an approval. That goes to each part of a review for which may
-// holds, and queues the run again once none is left.
+// Decide records a rejection, which cancels the run, or an approval, which queues it again once it is whole.
 func (r *Run) Decide(by, verdict string, decision Decision, may func(Signoff) bool, now time.Time) error {
 	if r.Status != RunWaiting {
 		return Errorf(CodeConflict, "Run %s is %s, not awaiting approval.", r.ID, r.Status)
 	}
-	if verdict == Approved {
-		if !now.Before(r.Approval.ExpiresAt) {
-			return PlanExpired()
-		}
-		if decision.PlanDigest != "" && decision.PlanDigest != r.Approval.PlanDigest {
-			return Errorf(CodeStalePlan, "The plan has changed since you saw it.").
-				WithHint("Read the new plan, then decide.")
-		}
-		for i, review := range r.Approval.Reviews {
-			if review.ApprovedBy == "" && may(review) {
-				review.ApprovedBy, review.ApprovedAt, review.Comment = by, &now, decision.Comment
-				r.Approval.Reviews[i] = review
-			}
-		}
-		if slices.ContainsFunc(r.Approval.Reviews, func(review Signoff) bool { return review.ApprovedBy == "" }) {
-			return nil
-		}
+	if err := r.Approval.Decide(by, verdict, decision, may, now); err != nil || r.Approval.Open() {
+		return err
 	}
-	r.Approval.Decision, r.Approval.Comment = verdict, decision.Comment
-	r.Approval.DecidedBy, r.Approval.DecidedAt = by, &now
 	if verdict == Approved {
 		return r.move(RunQueued, now)
 	}
-	r.Error = Errorf(CodeRejected, "%s rejected the plan.", by)
-	r.Error.Hint = decision.Comment
+	r.Error = r.Approval.Rejection()
 	return r.move(RunCancelled, now)
+}
+
+// Decide records a verdict. An approval goes to each part of a review for which may holds, and leaves the whole open
+// while any other is left.
+func (a *Approval) Decide(by, verdict string, decision Decision, may func(Signoff) bool, now time.Time) error {
+	if verdict == Approved {
+		if !now.Before(a.ExpiresAt) {
+			return PlanExpired()
+		}
+		if decision.PlanDigest != "" && decision.PlanDigest != a.PlanDigest {
+			return PlanChanged()
+		}
+		for i, review := range a.Reviews {
+			if review.ApprovedBy == "" && may(review) {
+				review.ApprovedBy, review.ApprovedAt, review.Comment = by, &now, decision.Comment
+				a.Reviews[i] = review
+			}
+		}
+		if slices.ContainsFunc(a.Reviews, Signoff.Open) {
+			return nil
+		}
+	}
+	a.Decision, a.Comment, a.DecidedBy, a.DecidedAt = verdict, decision.Comment, by, &now
+	return nil
+}
+
+// Open reports whether the part has yet to be approved.
+func (s Signoff) Open() bool { return s.ApprovedBy == "" }
+
+// Rejection is the error of whatever a rejected approval was about.
+func (a *Approval) Rejection() *Error {
+	rejection := Errorf(CodeRejected, "%s rejected the plan.", a.DecidedBy)
+	rejection.Hint = a.Comment
+	return rejection
 }
 
 // Unconfirmed reports whether the run is a preview that waits for its requester, with nothing changed.
@@ -143,6 +158,11 @@ func (r *Run) Unconfirmed() bool {
 // PlanExpired is the failure of a run that nobody approved in time.
 func PlanExpired() *Error {
 	return Errorf(CodeStalePlan, "The plan expired before it was approved.").WithHint("Retry the run for a fresh plan.")
+}
+
+// PlanChanged refuses the approval of a plan that is no longer the one in question.
+func PlanChanged() *Error {
+	return Errorf(CodeStalePlan, "The plan has changed since you saw it.").WithHint("Read the new plan, then decide.")
 }
 
 // Cancel ends a run that no worker is changing anything for. Otherwise it asks a worker to stop it: only a worker can

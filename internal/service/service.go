@@ -11,6 +11,7 @@ import (
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/service/approval"
+	"github.com/rigger/rigger/internal/service/batch"
 	"github.com/rigger/rigger/internal/service/catalog"
 	"github.com/rigger/rigger/internal/service/clock"
 	"github.com/rigger/rigger/internal/service/delivery"
@@ -45,6 +46,7 @@ type Service struct {
 	Forecasts    *forecast.Forecaster
 	Edits        *edit.Editor
 	Approvals    *approval.Desk
+	Batches      *batch.Engine
 	Clock        *clock.Clock
 	Repositories *repository.Tracker
 	Forms        *form.Guide
@@ -86,6 +88,11 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 	s.Approvals = &approval.Desk{
 		Store: db, Privacy: s.Privacy, Ledger: s.Ledger, Requests: s.Requests, Edits: s.Edits,
 	}
+	s.Batches = &batch.Engine{
+		Config: cfg, Store: db, Policy: rules, Privacy: s.Privacy, Secrets: s.Secrets, Notices: s.Notices,
+		Ledger: s.Ledger, Requests: s.Requests, Approvals: s.Approvals,
+	}
+	s.Approvals.Batches = s.Batches
 	s.Clock = &clock.Clock{
 		Config: cfg, Store: db, Notices: s.Notices, Ledger: s.Ledger, Requests: s.Requests,
 	}

@@ -12,13 +12,14 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// The queues. Only the API, which holds the forge's key, serves RecordQueue, and workers serve the others. Any reader
-// can fill ListingQueue, so nothing else waits in it.
+// The queues. Only the API, which holds the forge's key, serves RecordQueue and BatchQueue, and workers serve the
+// others. Any reader can fill ListingQueue, so nothing else waits in it.
 const (
 	RunQueue     = "runs"
 	ErrandQueue  = "errands"
 	ListingQueue = "listings"
 	RecordQueue  = "records"
+	BatchQueue   = "batches"
 )
 
 // fetchCooldown is also how long River holds back a wake-up, so it is kept short.

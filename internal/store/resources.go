@@ -37,13 +37,14 @@ func isID(s string) bool {
 }
 
 // Resource finds a resource by id or by name. A name means the live resource or, failing that, its latest bearer.
+// One that a batch only reserved comes last.
 func (q Queries) Resource(ctx context.Context, nameOrID string) (*resource.Resource, error) {
 	if isID(nameOrID) {
 		if res, err := resources.one(ctx, q, `WHERE id = $1`, nameOrID); !errors.Is(err, ErrNotFound) {
 			return res, err
 		}
 	}
-	return resources.one(ctx, q, `WHERE name = $1 ORDER BY retired, created_at DESC LIMIT 1`, nameOrID)
+	return resources.one(ctx, q, `WHERE name = $1 ORDER BY retired, reserved_by <> '', created_at DESC LIMIT 1`, nameOrID)
 }
 
 // LockResource reads a resource by id for changing it.

@@ -4,6 +4,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,18 +91,25 @@ func (s *Store) InTx(ctx context.Context, fn func(*Tx) error) error {
 	})
 }
 
+// Attempt runs fn, and takes back all that it has stored if it fails.
+func (t *Tx) Attempt(ctx context.Context, fn func() error) error {
+	passes := slices.Clone(t.passes)
+	err := pgx.BeginFunc(ctx, t.tx, func(pgx.Tx) error { return fn() })
+	if err != nil {
+		t.passes = passes
+	}
+	return err
+}
+
+var errRehearsed = errors.New("it was only a rehearsal")
+
 // Rehearse runs fn and takes back all that it has stored, whether or not it fails.
 func (t *Tx) Rehearse(ctx context.Context, fn func() error) error {
-	if err := t.exec(ctx, `SAVEPOINT rehearsal`); err != nil {
-		return err
+	err := t.Attempt(ctx, func() error { return cmp.Or(fn(), errRehearsed) })
+	if errors.Is(err, errRehearsed) {
+		return nil
 	}
-	passes := slices.Clone(t.passes)
-	outcome := fn()
-	t.passes = passes
-	if err := t.exec(ctx, `ROLLBACK TO rehearsal; RELEASE rehearsal`); err != nil {
-		return err
-	}
-	return outcome
+	return err
 }
 
 // Lock takes an exclusive lock on a key until the transaction ends.

@@ -47,3 +47,8 @@ func (q Queries) RevokeToken(ctx context.Context, id, user string) error {
 		id, user)
 	return err
 }
+
+// Revoked reports whether a token has been.
+func (q Queries) Revoked(ctx context.Context, id string) (bool, error) {
+	return scalar[bool](ctx, q, `SELECT EXISTS (SELECT FROM tokens WHERE id = $1 AND revoked_at IS NOT NULL)`, id)
+}

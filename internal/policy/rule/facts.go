@@ -110,7 +110,7 @@ type Facts struct {
 
 // Unplanned returns the facts with all of the plan but its costs unknown.
 func (f Facts) Unplanned() Facts {
-	f.unknown = nil
+	f.unknown = slices.Clip(f.unknown)
 	for _, field := range []string{"add", "change", "destroy", "changes", "objects", "actions", "providers"} {
 		f.unknown = append(f.unknown, cel.AttributePattern("plan").QualString(field))
 	}
@@ -126,7 +126,11 @@ func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.
 		"groups":    cmp.Or(run.Caller, &resource.Caller{}).Groups,
 		"operation": run.Options.Operation, "replace": run.Options.Replace,
 	}
-	return Facts{plan: plan, variables: map[string]any{
+	var unknown []*cel.AttributePatternType
+	for _, input := range res.Unknown {
+		unknown = append(unknown, cel.AttributePattern("resource").QualString("inputs").QualString(input))
+	}
+	return Facts{plan: plan, unknown: unknown, variables: map[string]any{
 		"now":     now,
 		"request": request, "before": resourceFacts(cmp.Or(before, &resource.Resource{})),
 		"resource": resourceFacts(res), "plan": planFacts(action, plan),

@@ -30,6 +30,10 @@ func (s *Privacy) MayRead(caller resource.Caller, res *resource.Resource) error 
 // MayReadRun refuses whoever may not see a run's plan and log. Those who must decide on it may.
 func (s *Privacy) MayReadRun(caller resource.Caller, run *resource.Run) error {
 	involved := caller.Is(run.Requester) || slices.ContainsFunc(run.Signoffs(), s.SpeaksFor(caller))
+	// An item of a batch is decided on by its plan.
+	if run.BatchID != "" && run.Plan != nil {
+		involved = involved || slices.ContainsFunc(run.Plan.Reviews, s.SpeaksFor(caller))
+	}
 	// A transfer is its former owner's too, and is private if either is.
 	now := resource.Scope{Owner: run.Owner, Environment: run.Environment}
 	before := resource.Scope{Owner: cmp.Or(run.Options.From, run.Owner), Environment: run.Environment}

@@ -21,9 +21,17 @@ type Desk struct {
 	Ledger   *ledger.Ledger
 	Requests *request.Desk
 	Edits    *edit.Editor
+	Batches  Batches
 }
 
-// withRun locks a run, lets fn move it on, and saves and audits the result.
+// Batches takes the decision on a stack's run, which only passes on the question of the batch that it leads.
+type Batches interface {
+	DecideLed(
+		ctx context.Context, tx *store.Tx, caller resource.Caller, run *resource.Run, verdict string, d resource.Decision,
+	) error
+}
+
+// withRun locks a run, lets fn move it on, and audits that.
 func (s *Desk) withRun(
 	ctx context.Context, caller resource.Caller, id string, entry resource.AuditEntry,
 	fn func(*store.Tx, *resource.Resource, *resource.Run) error,
@@ -35,9 +43,6 @@ func (s *Desk) withRun(
 			return store.Missing(err, "run", id)
 		}
 		if err := fn(tx, res, run); err != nil {
-			return err
-		}
-		if err := s.Ledger.Save(ctx, tx, res, run); err != nil {
 			return err
 		}
 		entry.Resource, entry.RunID = res.Name, run.ID
@@ -65,23 +70,36 @@ func (s *Desk) decide(
 ) (*resource.Run, error) {
 	entry := resource.AuditEntry{Action: action, Detail: decision.Comment}
 	return s.withRun(ctx, caller, id, entry, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
-		if err := s.mayDecide(caller, res, run, verdict); err != nil {
-			return err
-		}
-		if verdict == resource.Approved && run.Unconfirmed() {
-			if err := s.Requests.Reclaim(ctx, tx, res, run); err != nil {
-				return err
-			}
-		}
-		run.Approval.TokenIssuers = resource.Distinct(slices.Concat(run.Approval.TokenIssuers, caller.TokenIssuers))
-		if err := run.Decide(caller.User, verdict, decision, s.Privacy.SpeaksFor(caller), resource.Now()); err != nil {
-			return err
-		}
-		if run.Options.Edit != nil && run.Status == resource.RunQueued {
-			return s.Edits.ResumeEdit(ctx, tx, res, run)
-		}
-		return nil
+		return s.Decide(ctx, tx, caller, res, run, verdict, decision)
 	})
+}
+
+// Decide records and saves a verdict on a locked run.
+func (s *Desk) Decide(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, run *resource.Run,
+	verdict string, decision resource.Decision,
+) error {
+	if err := s.mayDecide(caller, res, run, verdict); err != nil {
+		return err
+	}
+	if run.LeadsBatchID != "" {
+		return s.Batches.DecideLed(ctx, tx, caller, run, verdict, decision)
+	}
+	if verdict == resource.Approved && run.Unconfirmed() {
+		if err := s.Requests.Reclaim(ctx, tx, res, run); err != nil {
+			return err
+		}
+	}
+	run.Approval.TokenIssuers = resource.Distinct(slices.Concat(run.Approval.TokenIssuers, caller.TokenIssuers))
+	if err := run.Decide(caller.User, verdict, decision, s.Privacy.SpeaksFor(caller), resource.Now()); err != nil {
+		return err
+	}
+	if run.Options.Edit != nil && run.Status == resource.RunQueued {
+		if err := s.Edits.ResumeEdit(ctx, tx, res, run); err != nil {
+			return err
+		}
+	}
+	return s.Ledger.Save(ctx, tx, res, run)
 }
 
 func (s *Desk) mayDecide(caller resource.Caller, res *resource.Resource, run *resource.Run, verdict string) error {
@@ -96,14 +114,21 @@ func (s *Desk) mayDecide(caller resource.Caller, res *resource.Resource, run *re
 			WithHint("Ask for the change yourself; the preview gives way.")
 	case run.Approval.Kind == resource.Confirmation:
 		return access.MayChange(caller, res)
-	case verdict == resource.Approved && caller.User == run.Requester:
+	}
+	return s.MayReview(caller, run.Requester, run.Signoffs(), verdict)
+}
+
+// MayReview says why the caller cannot give a verdict on any part of a review, or returns nil.
+func (s *Desk) MayReview(caller resource.Caller, requester string, reviews []resource.Signoff, verdict string) error {
+	switch {
+	case verdict == resource.Approved && caller.User == requester:
 		return resource.Errorf(resource.CodeForbidden, "Nobody approves their own request.").WithHint("Ask another approver.")
-	case verdict == resource.Approved && slices.Contains(caller.TokenIssuers, run.Requester):
-		return resource.Errorf(resource.CodeForbidden, "%s asked for this run, and also issued this token.", run.Requester).
+	case verdict == resource.Approved && slices.Contains(caller.TokenIssuers, requester):
+		return resource.Errorf(resource.CodeForbidden, "%s asked for this run, and also issued this token.", requester).
 			WithHint("Nobody approves their own request. Sign in with rigger login, or approve it in the portal.")
 	}
 	var awaited []string
-	for _, review := range run.Signoffs() {
+	for _, review := range reviews {
 		if review.ApprovedBy != "" && verdict == resource.Approved {
 			continue
 		}
@@ -129,15 +154,25 @@ func (s *Desk) Cancel(ctx context.Context, caller resource.Caller, id, comment s
 		actor.User = run.Requester
 	}
 	entry := resource.AuditEntry{Action: "run.cancel", Detail: strings.TrimSpace(comment)}
-	return s.withRun(ctx, actor, id, entry, func(_ *store.Tx, res *resource.Resource, run *resource.Run) error {
+	return s.withRun(ctx, actor, id, entry, func(tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 		if err := mayCancel(caller, res, run); err != nil {
 			return err
 		}
-		if run.CancelledBy == "" {
-			run.CancelComment = entry.Detail
-		}
-		return run.Cancel(actor.User, resource.Now())
+		return s.CallOff(ctx, tx, res, run, actor.User, entry.Detail)
 	})
+}
+
+// CallOff cancels and saves a locked run, in someone's name.
+func (s *Desk) CallOff(
+	ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, by, comment string,
+) error {
+	if run.CancelledBy == "" {
+		run.CancelComment = comment
+	}
+	if err := run.Cancel(by, resource.Now()); err != nil {
+		return err
+	}
+	return s.Ledger.Save(ctx, tx, res, run)
 }
 
 func mayCancel(caller resource.Caller, res *resource.Resource, run *resource.Run) error {

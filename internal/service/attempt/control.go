@@ -58,7 +58,7 @@ type hold struct {
 
 // remember makes the hold of a locked run, and forgets those that were abandoned.
 func (c *Control) remember(res resource.Resource, run resource.Run) *hold {
-	h := &hold{run: &run, resource: &res, began: run.AppliedAt != nil, used: time.Now()}
+	h := &hold{run: run.AsJudged(), resource: &res, began: run.AppliedAt != nil, used: time.Now()}
 	h.changed, h.unsubscribe = c.watcher.Subscribe(run.ID)
 	c.mu.Lock()
 	defer c.mu.Unlock()

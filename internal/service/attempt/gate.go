@@ -24,7 +24,7 @@ func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Pro
 		if err != nil {
 			return err
 		}
-		if t.run.Action.CarriesSpec() {
+		if t.run.AsJudged().Action.CarriesSpec() {
 			if err := judge.KeepOffRetired(ctx, t.Queries, t.run, t.res, wanted.BlueprintDigest); err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Pro
 		plan.BindProviders(t.res.Providers, proposal.Providers)
 		t.run.Providers = proposal.Providers
 		outcome := t.run.Outcome(t.held.resource, wanted)
-		t.held.judged, verdict.Needed, err = c.svc.Judge.Plan(ctx, t.Tx, t.res, t.run, outcome, plan)
+		t.held.judged, verdict.Needed, err = c.svc.Judge.Plan(ctx, t.Tx, t.res, t.run.AsJudged(), outcome, plan)
 		if err != nil && !resource.IsFinal(err) {
 			return err
 		}

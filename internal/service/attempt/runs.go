@@ -42,6 +42,7 @@ func (c *Control) Claim(ctx context.Context) (*work.Claim, error) {
 		if err := showStacksSecret(ctx, tx.Queries, claim.Resource); err != nil {
 			return err
 		}
+		claim.Run = run.AsJudged()
 		// Only now has the step of a silent worker ended.
 		claim.InterruptedAt, err = tx.InterruptedAt(ctx, res)
 		return err

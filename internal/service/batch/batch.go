@@ -7,10 +7,33 @@ package batch
 import (
 	"context"
 
+	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/approval"
+	"github.com/rigger/rigger/internal/service/ledger"
+	"github.com/rigger/rigger/internal/service/notice"
 	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/store"
 )
+
+// Engine stores batches and moves them on. Any number of processes can each have one.
+type Engine struct {
+	Config    *config.Config
+	Store     *store.Store
+	Policy    *policy.Policy
+	Privacy   *access.Privacy
+	Secrets   *seal.Keeper
+	Notices   *notice.Sender
+	Ledger    *ledger.Ledger
+	Requests  *request.Desk
+	Approvals *approval.Desk
+	Leader    Leader
+	// Propose opens the pull request of a review-only owner's order. It needs the forge, which only the API has.
+	Propose func(context.Context, resource.Caller, request.Order) (*resource.Submission, error)
+}
 
 // Proposal is a batch that has yet to arrive.
 type Proposal struct {
@@ -48,6 +71,8 @@ type Leader interface {
 	// Weigh gives the run the plan of the whole, once every item has its own, and takes that to the gate. It returns
 	// the reviews that the whole calls for. A final error fails the batch.
 	Weigh(ctx context.Context, tx *store.Tx, lead Lead) ([]resource.Signoff, error)
+	// Begin is called once, just before the first turn. A final error fails the batch.
+	Begin(ctx context.Context, tx *store.Tx, lead Lead) error
 	// Follow brings an unfinished run in line with its batch, in each transaction that changes that, and saves it.
 	// moved are the items whose status is new.
 	Follow(ctx context.Context, tx *store.Tx, lead Lead, moved []*resource.BatchItem) error

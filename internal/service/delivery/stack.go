@@ -114,7 +114,7 @@ func (s *Courier) serve(ctx context.Context, run *resource.Run) error {
 		if res.Watch.Delivery.RunID == run.ID {
 			res.Watch.Delivery.Done, res.Watch.Delivery.Error = true, undelivered(run, fault)
 		}
-		return tx.SaveResource(ctx, res)
+		return errors.Join(tx.SaveResource(ctx, res), tx.Enqueue(ctx, store.BatchJob{ID: run.LeadsBatchID}))
 	})
 	return err
 }

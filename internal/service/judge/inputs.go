@@ -65,6 +65,9 @@ func (s *Judge) limitedInputs(
 	if err == nil {
 		inputs.After, inputs.Sensitive, err = s.underEveryName(ctx, q, wanted, given)
 	}
+	for _, name := range wanted.Unknown {
+		delete(inputs.After, name)
+	}
 	if err != nil || !stands {
 		return inputs, err
 	}

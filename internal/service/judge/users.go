@@ -41,3 +41,9 @@ func UserNames(res *resource.Resource, users []resource.Dependent) string {
 	}
 	return resource.Few(names)
 }
+
+// InUse refuses to end a resource that others refer to.
+func InUse(res *resource.Resource, users []resource.Dependent) error {
+	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, UserNames(res, users)).
+		WithHint("Destroy those first, or end their references. An administrator can cut them.")
+}

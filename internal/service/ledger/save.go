@@ -25,8 +25,8 @@ func (s *Ledger) Save(ctx context.Context, tx *store.Tx, res *resource.Resource,
 			return err
 		}
 	}
-	if run.Background {
-		return nil
+	if err := wakeBatches(ctx, tx, run); err != nil || run.Background {
+		return err
 	}
 
 	was := res.Status
@@ -50,6 +50,20 @@ func (s *Ledger) Save(ctx context.Context, tx *store.Tx, res *resource.Resource,
 		return nil
 	}
 	return s.Notices.Announce(ctx, tx, res, run, was == resource.Waiting, setback)
+}
+
+// wakeBatches tells the batch of a run what it must act on, and the batch that a run leads of an end from outside.
+func wakeBatches(ctx context.Context, tx *store.Tx, run *resource.Run) error {
+	decided := run.Status == resource.RunQueued && run.Approval != nil
+	if run.BatchID != "" && (run.Status.Finished() || run.Status == resource.RunWaiting || decided) {
+		if err := tx.Enqueue(ctx, store.BatchJob{ID: run.BatchID}); err != nil {
+			return err
+		}
+	}
+	if run.LeadsBatchID != "" && (run.Status.Finished() || run.CancelledBy != "") {
+		return tx.Enqueue(ctx, store.BatchJob{ID: run.LeadsBatchID})
+	}
+	return nil
 }
 
 // MakeWay cancels a background run or an unconfirmed preview, which has changed nothing. A check does not displace a

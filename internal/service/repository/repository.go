@@ -44,6 +44,9 @@ func (s *Tracker) RepositoryReady(
 		if res.ActiveRunID != "" {
 			waiting = append(waiting, res.ActiveRunID)
 		}
+		if err := tx.WakeLed(ctx, res); err != nil {
+			return err
+		}
 		// Each run is either in the queue, or with a worker that has planned it.
 		for _, runID := range waiting {
 			if err := errors.Join(tx.Enqueue(ctx, store.RunJob{}), tx.Announce(ctx, runID)); err != nil {

@@ -32,7 +32,7 @@ func (s *Desk) Allows(
 	}
 	users, err := q.Dependents(ctx, res.Name)
 	if len(users) > 0 {
-		return inUse(res, users)
+		return judge.InUse(res, users)
 	}
 	return err
 }
@@ -65,11 +65,6 @@ func Reasons(refusals map[string]error) (map[string]string, error) {
 		}
 	}
 	return denied, nil
-}
-
-func inUse(res *resource.Resource, users []resource.Dependent) error {
-	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, judge.UserNames(res, users)).
-		WithHint("Destroy those first, or end their references. An administrator can cut them.")
 }
 
 func maySettle(caller resource.Caller, res *resource.Resource) error {

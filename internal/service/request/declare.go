@@ -101,14 +101,21 @@ func (s *Desk) declare(
 	if accepted == nil && err == nil {
 		accepted, err = s.submit(ctx, tx, caller, current, order)
 	}
-	tool = cmp.Or(tool, defaultManager)
-	if err != nil || accepted.Resource.ManagedBy == tool {
-		return accepted, err
+	if err != nil {
+		return nil, err
 	}
-	res := accepted.Resource
+	return accepted, noteManager(ctx, tx, caller, accepted.Resource, tool)
+}
+
+// noteManager records the tool that declares a locked resource.
+func noteManager(ctx context.Context, tx *store.Tx, caller resource.Caller, res *resource.Resource, tool string) error {
+	tool = cmp.Or(tool, defaultManager)
+	if res.ManagedBy == tool {
+		return nil
+	}
 	res.ManagedBy = tool
 	entry := resource.AuditEntry{Action: "resource.settings", Resource: res.Name, Detail: "managed by " + tool}
-	return accepted, errors.Join(tx.SaveResource(ctx, res), tx.Audit(ctx, caller, entry))
+	return errors.Join(tx.SaveResource(ctx, res), tx.Audit(ctx, caller, entry))
 }
 
 // alreadyAsked returns nil unless a declaration needs no new run.

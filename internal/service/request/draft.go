@@ -44,6 +44,8 @@ type drafter struct {
 	held *resource.Resource
 	// renamed is Current with its inputs named as those of Wanted are.
 	renamed *resource.Resource
+	// reserved is the record with which the order's batch holds the name. The name counts as free.
+	reserved *resource.Resource
 	// brought is the state that an adoption comes with, if any.
 	brought broughtState
 }
@@ -53,6 +55,9 @@ func (s *Desk) draft(
 	ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order,
 ) (*drafter, error) {
 	d := &drafter{Desk: s, Draft: Draft{Order: order, Current: current}, tx: tx, caller: caller}
+	if current != nil && current.ReservedBy != "" && current.ReservedBy == order.Place.BatchID {
+		d.reserved, d.Current = current, nil
+	}
 	if current == nil && order.Action == resource.Destroy && order.ResourceID == "" {
 		return d, d.findAbandoned(ctx)
 	}
@@ -235,6 +240,9 @@ func (d *drafter) newResource(ctx context.Context) (*resource.Resource, error) {
 		return nil, resource.Invalid("region", "A new resource needs a region.")
 	}
 	id := uuid.NewString()
+	if d.reserved != nil {
+		id = d.reserved.ID
+	}
 	name, digest, err := d.firstBlueprint(ctx, id)
 	if err != nil {
 		return nil, err
@@ -325,7 +333,9 @@ func (d *drafter) existingResource(ctx context.Context) (*resource.Resource, err
 			return nil, err
 		}
 	}
-	if err := d.Allows(ctx, d.tx.Queries, d.actor(), current, order.Action); err != nil {
+	err := d.Allows(ctx, d.tx.Queries, d.actor(), current, order.Action)
+	// A batch sees to it that the users go first.
+	if err != nil && (!order.Place.Early || resource.CodeOf(err) != resource.CodeInUse) {
 		return nil, err
 	}
 	for _, fixed := range []struct{ field, asked, actual string }{

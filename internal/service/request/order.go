@@ -41,6 +41,8 @@ type Order struct {
 	Declared *resource.Declaration
 	// Member is set if a stack gives the order.
 	Member *Membership
+	// Place is given each time that its batch drafts it.
+	Place Place `json:"-"`
 
 	promotion *promotion
 	// operation is what the order replaces or invokes. It has no name if the request gave the addresses.

@@ -84,6 +84,14 @@ func (d *drafter) resolve(
 		if standing && narrow {
 			continue
 		}
+		later, err := d.deferred(ctx, bp.Variable(input), "references."+input, references[input])
+		if err != nil {
+			return nil, err
+		}
+		if later != "" {
+			references[input], changes[input], d.Deferred = later, nil, append(d.Deferred, input)
+			continue
+		}
 		source, key, err := d.source(ctx, "references."+input, references[input], standing)
 		if err != nil {
 			return nil, err
@@ -101,15 +109,13 @@ func (d *drafter) resolve(
 			broken[input] = references[input]
 			continue
 		case !has:
-			return nil, resource.Invalid("references."+input, "%s has no output %.80q.", source.Name, key).
-				WithHint("Did you mean %q? A sensitive output passes only to a sensitive input within its stack.",
-					resource.Nearest(key, slices.Collect(maps.Keys(source.Outputs))))
+			return nil, noSuchOutput("references."+input, source.Name, key, slices.Collect(maps.Keys(source.Outputs)))
 		case !many && takesMany(bp.Variable(input)):
 			value = []any{value}
 		}
 		changes[input] = value
 	}
-	d.Wanted.References = references
+	d.Wanted.References, d.Wanted.Unknown = references, d.Deferred
 	return broken, nil
 }
 

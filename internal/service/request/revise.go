@@ -153,7 +153,7 @@ func (d *drafter) changeInputs(ctx context.Context, bp *blueprint.Blueprint, cha
 	if err != nil {
 		return err
 	}
-	after, err := bp.Revise(before, changes, change)
+	after, err := bp.WithUnknown(d.Deferred).Revise(before, changes, change)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/judge"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -144,6 +145,10 @@ func membersAllow(ctx context.Context, q store.Queries, stack *resource.Resource
 	}
 	for _, key := range slices.Sorted(maps.Keys(live)) {
 		member := live[key]
+		// It gives way, with the preview or the plan for which it holds the name.
+		if member.ReservedBy != "" {
+			continue
+		}
 		if action != resource.Destroy {
 			err = member.Allows(resource.Apply)
 		} else if err = member.Allows(action); err == nil {
@@ -164,7 +169,7 @@ func usedFromOutside(
 		users = slices.DeleteFunc(users, func(user resource.Dependent) bool { return user.Name == sibling.Name })
 	}
 	if len(users) > 0 {
-		return inUse(member, users)
+		return judge.InUse(member, users)
 	}
 	return err
 }

@@ -3,6 +3,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -156,6 +157,7 @@ func (d *drafter) queue(ctx context.Context) (*resource.Submission, error) {
 	if err := errors.Join(d.nameVersions(ctx, run), d.nameSnapshot(ctx, run)); err != nil {
 		return nil, err
 	}
+	d.Order.Place.mark(run)
 	detail := d.describe(run)
 	res, err := d.accept(ctx, run)
 	if err != nil {
@@ -171,7 +173,7 @@ func (d *drafter) queue(ctx context.Context) (*resource.Submission, error) {
 		return nil, err
 	}
 	accepted := &resource.Submission{Resource: res, Run: run, Warnings: d.Warnings}
-	if d.caller.User == resource.System && run.Background {
+	if d.caller.User == resource.System && run.Background || d.Order.Place.Early {
 		return accepted, nil
 	}
 	return accepted, d.audit(ctx, run, detail)
@@ -179,14 +181,14 @@ func (d *drafter) queue(ctx context.Context) (*resource.Submission, error) {
 
 // storeRevision makes room for the run, and numbers the Spec that is wanted. An unchanged Spec keeps its number.
 func (d *drafter) storeRevision(ctx context.Context) (err error) {
-	current, wanted := d.Current, d.Wanted
+	current, wanted := cmp.Or(d.Current, d.reserved), d.Wanted
 	if current == nil {
 		err = d.tx.InsertResource(ctx, wanted)
 	} else {
 		err = d.Ledger.MakeWay(ctx, d.tx, current, d.Order.Action)
 		wanted.Status, wanted.Revision = current.Status, current.Revision
 	}
-	if err != nil || current != nil && current.Equal(wanted.Spec) {
+	if err != nil || wanted.Revision > 0 && current.Equal(wanted.Spec) {
 		return err
 	}
 	wanted.Revision, err = d.tx.AddRevision(ctx, wanted.ID, wanted.Spec, d.caller.User)
@@ -198,6 +200,8 @@ func (d *drafter) storeRevision(ctx context.Context) (err error) {
 func (d *drafter) accept(ctx context.Context, run *resource.Run) (*resource.Resource, error) {
 	current, wanted := d.Current, d.Wanted
 	switch {
+	case run.Background && current == nil:
+		return d.reserve(ctx)
 	case run.Background:
 		return current, nil
 	case current == nil || !current.Exists():
@@ -238,6 +242,20 @@ func (d *drafter) audit(ctx context.Context, run *resource.Run, detail string) e
 // CodeKeyReused means that the key came with another request before. Next step: use a new key.
 const CodeKeyReused = "idempotency_key_reused"
 
+// KeyReused is the refusal with that code.
+func KeyReused() error {
+	return resource.Errorf(CodeKeyReused, "This Idempotency-Key was used for a different request.").
+		WithHint("Use a new key.")
+}
+
+// Fingerprint returns the hash of a caller's idempotency key, and that of the request which came with it. The key itself
+// is not stored, so the second cannot be used to guess a sensitive input.
+func Fingerprint(caller resource.Caller, key string, asked any) (hash, fingerprint []byte, _ error) {
+	sum, mac := sha256.Sum256([]byte(caller.User+"\x00"+key)), hmac.New(sha256.New, []byte(key))
+	err := json.NewEncoder(mac).Encode(asked)
+	return sum[:], mac.Sum(nil), err
+}
+
 // Once calls submit unless the order's key has been used, in which case it returns the first answer's run.
 func (s *Desk) Once(
 	ctx context.Context, tx *store.Tx, caller resource.Caller, order Order, submit func() (*resource.Submission, error),
@@ -245,25 +263,22 @@ func (s *Desk) Once(
 	if order.Key == "" {
 		return submit()
 	}
-	key := sha256.Sum256([]byte(caller.User + "\x00" + order.Key))
-	// The key itself is not stored, so the fingerprint cannot be used to guess a sensitive input.
-	mac := hmac.New(sha256.New, []byte(order.Key))
-	if err := json.NewEncoder(mac).Encode(order.Request); err != nil {
+	key, fingerprint, err := Fingerprint(caller, order.Key, order.Request)
+	if err != nil {
 		return nil, err
 	}
-	fingerprint, runID, err := tx.Replay(ctx, key[:])
+	stored, runID, err := tx.Replay(ctx, key)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		accepted, err := submit()
 		if err != nil {
 			return nil, err
 		}
-		return accepted, tx.Remember(ctx, key[:], mac.Sum(nil), accepted.Run.ID)
+		return accepted, tx.Remember(ctx, key, fingerprint, accepted.Run.ID)
 	case err != nil:
 		return nil, err
-	case !hmac.Equal(fingerprint, mac.Sum(nil)):
-		return nil, resource.Errorf(CodeKeyReused, "This Idempotency-Key was used for a different request.").
-			WithHint("Use a new key.")
+	case !hmac.Equal(stored, fingerprint):
+		return nil, KeyReused()
 	}
 	res, run, err := tx.LockRun(ctx, runID)
 	return &resource.Submission{Resource: res, Run: run}, err

@@ -111,7 +111,7 @@ func (w *World) Try(by resource.Caller, req resource.Request) (*resource.Run, er
 }
 
 // Run submits a request, makes one attempt at it and requires a status.
-func (w *World) Run(by resource.Caller, request resource.Request, fate fate, status resource.RunStatus) *resource.Run {
+func (w *World) Run(by resource.Caller, request resource.Request, fate Fate, status resource.RunStatus) *resource.Run {
 	w.T.Helper()
 	_, err := w.Try(by, request)
 	require.NoError(w.T, err)
@@ -119,7 +119,7 @@ func (w *World) Run(by resource.Caller, request resource.Request, fate fate, sta
 }
 
 // Ends makes an attempt at the next run, and requires how that ends.
-func (w *World) Ends(fate fate, status resource.RunStatus) *resource.Run {
+func (w *World) Ends(fate Fate, status resource.RunStatus) *resource.Run {
 	w.T.Helper()
 	run := w.Work(fate)
 	require.Equal(w.T, status, run.Status, "%v", run.Error)

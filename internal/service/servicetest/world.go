@@ -48,12 +48,12 @@ type World struct {
 // GroupOf returns the id of a resource's security group.
 func GroupOf(resourceID string) string { return "sg-" + strings.ReplaceAll(resourceID, "-", "")[:17] }
 
-// fate is how far an attempt gets.
-type fate int
+// Fate is how far an attempt gets.
+type Fate int
 
 // The fates.
 const (
-	Completes fate = iota
+	Completes Fate = iota
 	FailsPlanning
 	FailsHalfWay
 	IsCancelledHalfWay
@@ -61,7 +61,7 @@ const (
 )
 
 // Work claims the next run and makes one attempt. It returns the run, or nil if there is none.
-func (w *World) Work(fate fate) *resource.Run {
+func (w *World) Work(fate Fate) *resource.Run {
 	ctx := w.T.Context()
 	a, err := Claim(ctx, w.Service)
 	require.NoError(w.T, err)
@@ -76,7 +76,7 @@ func (w *World) Work(fate fate) *resource.Run {
 }
 
 // Play does what a worker would with a claimed run, as far as its fate.
-func (w *World) Play(a *Attempt, fate fate) error {
+func (w *World) Play(a *Attempt, fate Fate) error {
 	ctx, run, id := w.T.Context(), a.Run, a.Resource.ID
 	found, exists := w.Cloud[id]
 	end := func(cause *resource.Error) error {
@@ -103,6 +103,8 @@ func (w *World) Play(a *Attempt, fate fate) error {
 		return end(problem)
 	}
 	switch require.NoError(w.T, err); {
+	case run.Background:
+		return a.Succeed(ctx, work.Result{})
 	case needed != nil && a.Began:
 		a.Left = &work.Aftermath{Observation: *w.observe(id)}
 		fallthrough

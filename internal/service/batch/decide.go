@@ -1,0 +1,147 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// Approve gives all that the caller may of what a batch asks.
+func (e *Engine) Approve(
+	ctx context.Context, caller resource.Caller, id string, decision resource.Decision,
+) (*resource.Batch, error) {
+	return e.act(ctx, caller, id, "approve", decision.Comment, func(p *pass) error {
+		return p.decide(ctx, caller, resource.Approved, decision)
+	})
+}
+
+// Reject ends a batch whose plans wait, or else the waiting runs that the caller may decide on.
+func (e *Engine) Reject(
+	ctx context.Context, caller resource.Caller, id string, decision resource.Decision,
+) (*resource.Batch, error) {
+	return e.act(ctx, caller, id, "reject", decision.Comment, func(p *pass) error {
+		return p.decide(ctx, caller, resource.Rejected, decision)
+	})
+}
+
+// DecideLed takes a verdict on a stack's locked run for one on its batch, and brings the run up to date.
+func (e *Engine) DecideLed(
+	ctx context.Context, tx *store.Tx, caller resource.Caller, run *resource.Run, verdict string, d resource.Decision,
+) error {
+	var led *resource.Run
+	err := e.within(ctx, tx, run.LeadsBatchID, func(p *pass) error {
+		led = p.lead.Run
+		return p.decide(ctx, caller, verdict, d)
+	})
+	if err == nil {
+		*run = *led
+	}
+	return err
+}
+
+func (p *pass) decide(ctx context.Context, caller resource.Caller, verdict string, decision resource.Decision) error {
+	b, now := p.batch, resource.Now()
+	if err := p.heedEnds(ctx); err != nil {
+		return err
+	}
+	if err := p.mayDecide(caller, b, verdict); err != nil {
+		return err
+	}
+	question := b.Question()
+	if ownQuestion(b) == "" {
+		return p.decideRuns(ctx, caller, verdict, decision)
+	}
+	if err := question.Decide(caller.User, verdict, decision, p.Privacy.SpeaksFor(caller), now); err != nil {
+		return err
+	}
+	question.TokenIssuers = resource.Distinct(slices.Concat(question.TokenIssuers, caller.TokenIssuers))
+	b.Approval = question
+	switch {
+	case verdict == resource.Rejected:
+		p.cancel(caller.User, decision.Comment, question.Rejection())
+	case question == b.Confirmation && b.Review.Open():
+		b.Review.ExpiresAt = now.Add(p.Config.ApprovalTTL)
+	}
+	return nil
+}
+
+// decideRuns gives the verdict to each waiting run that the caller may decide on.
+func (p *pass) decideRuns(ctx context.Context, caller resource.Caller, verdict string, decision resource.Decision) error {
+	stale := decision.PlanDigest != "" && decision.PlanDigest != p.batch.Question().PlanDigest
+	if stale && verdict == resource.Approved {
+		return resource.PlanChanged()
+	}
+	var refusal error
+	decided := false
+	for _, item := range p.batch.Items {
+		if item.Status != resource.ItemWaiting {
+			continue
+		}
+		decision.PlanDigest = item.Wait.PlanDigest
+		err := p.tx.Attempt(ctx, func() error { return p.decideRun(ctx, caller, item.RunID, verdict, decision) })
+		if err != nil && !resource.IsFinal(err) {
+			return err
+		}
+		decided, refusal = decided || err == nil, cmp.Or(refusal, err)
+	}
+	if decided {
+		return nil
+	}
+	return refusal
+}
+
+func (p *pass) decideRun(ctx context.Context, caller resource.Caller, id, verdict string, d resource.Decision) error {
+	res, run, err := p.tx.LockRun(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := p.Approvals.Decide(ctx, p.tx, caller, res, run, verdict, d); err != nil {
+		return err
+	}
+	entry := resource.AuditEntry{Action: "run.approve", Resource: res.Name, RunID: run.ID, Detail: d.Comment}
+	if verdict == resource.Rejected {
+		entry.Action = "run.reject"
+	}
+	return p.tx.Audit(ctx, caller, entry)
+}
+
+// mayDecide says why the caller can answer no part of what a batch asks, or returns nil.
+func (e *Engine) mayDecide(caller resource.Caller, b *resource.Batch, verdict string) error {
+	question := b.Question()
+	switch {
+	case b.Error != nil && b.Error.Code == resource.CodeStalePlan:
+		return b.Error
+	case question == nil || b.Ending != "":
+		return resource.Errorf(resource.CodeConflict, "The batch waits for no decision.")
+	case ownQuestion(b) == "":
+		return e.mayDecideRuns(caller, b, verdict)
+	case question.Kind == resource.Review:
+		return e.Approvals.MayReview(caller, b.Requester, question.Reviews, verdict)
+	case b.Preview && verdict == resource.Approved && caller.User != b.Requester:
+		return resource.Errorf(resource.CodeForbidden, "Only %s, who asked for this preview, can apply it.", b.Requester)
+	}
+	return maySteer(caller, b)
+}
+
+// mayDecideRuns foretells what the runs themselves will say.
+func (e *Engine) mayDecideRuns(caller resource.Caller, b *resource.Batch, verdict string) (refusal error) {
+	for _, item := range b.Items {
+		if item.Status != resource.ItemWaiting {
+			continue
+		}
+		var err error
+		if item.Wait.Kind == resource.Review {
+			err = e.Approvals.MayReview(caller, b.Requester, item.Wait.Reviews, verdict)
+		} else if !caller.Owns(item.Holder().Owner) {
+			err = resource.Errorf(resource.CodeForbidden, "Only %s may confirm what %s would do.", item.Holder().Owner, item.Name)
+		}
+		if err == nil {
+			return nil
+		}
+		refusal = cmp.Or(refusal, err)
+	}
+	return refusal
+}
