@@ -83,7 +83,7 @@ type Named struct {
 	Name string `path:"name" maxLength:"200" doc:"The resource's name or id."`
 }
 
-// Identified selects a run or a token.
+// Identified selects a run, a batch or a token.
 type Identified struct {
 	ID string `path:"id" maxLength:"200"`
 }
@@ -112,4 +112,12 @@ func parseChoices[T ~string](field string, typed []string, choices []T) ([]strin
 		values = append(values, string(value))
 	}
 	return values, nil
+}
+
+// parseOptionalChoice reads a value in a query, where none means any.
+func parseOptionalChoice[T ~string](field, typed string, choices []T) (T, error) {
+	if resource.Fold(typed) == "" {
+		return "", nil
+	}
+	return resource.ParseChoice(field, typed, choices)
 }

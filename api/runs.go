@@ -26,6 +26,7 @@ type RunQuery struct {
 	Status   []string `query:"status" maxItems:"20" doc:"Separated by commas."`
 	Owner    string   `query:"owner"`
 	Previews bool     `query:"previews" default:"true" doc:"Include the previews that wait for their requesters."`
+	Items    bool     `query:"items" default:"true" doc:"Include the runs of batches' items."`
 	PageByID
 }
 
@@ -51,7 +52,7 @@ func (s *server) listResourceRuns(
 func (s *server) runs(
 	ctx context.Context, resourceID string, in *RunQuery,
 ) (page resource.Page[*resource.Run], err error) {
-	filter := store.RunFilter{ResourceID: resourceID, NoPreviews: !in.Previews}
+	filter := store.RunFilter{ResourceID: resourceID, NoPreviews: !in.Previews, NoItems: !in.Items}
 	filter.Owner, err = parseOptionalOwner(in.Owner)
 	if err != nil {
 		return page, err

@@ -123,6 +123,8 @@ func (s *server) router() (http.Handler, huma.API) {
 	s.requestRoutes(api)
 	s.resourceRoutes(api)
 	s.runRoutes(api)
+	s.batchRoutes(api)
+	s.bulkRoutes(api)
 	s.logRoutes(api)
 	s.formRoutes(api)
 	s.blueprintRoutes(api)

@@ -8,21 +8,16 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 )
 
 // codeInterrupted means that someone interrupted the command line.
-// Next step: follow any run that it started with rigger logs -f.
+// Next step: follow any run that it started with rigger logs -f, or any batch with rigger batch follow.
 const codeInterrupted = "interrupted"
-
-// maxAdoptionsAtOnce keeps well under the API's limit on one caller's streams.
-const maxAdoptionsAtOnce = 32 // Limit: adoptions under way in one command.
 
 // The results of an adoption, beside skipped and the status of a run that did not succeed.
 const (
@@ -41,6 +36,7 @@ type adoption struct {
 	Owner     string          `json:"owner,omitempty"`
 	Inputs    map[string]any  `json:"inputs,omitempty"`
 	Result    string          `json:"result"`
+	BatchID   string          `json:"batch_id,omitempty"`
 	RunID     string          `json:"run_id,omitempty"`
 	Error     *resource.Error `json:"error,omitempty"`
 	// Code is the generated module, in a dry run.
@@ -97,7 +93,7 @@ func (a *app) adoptCommand() *cobra.Command {
 	cmd.Flags().IntVar(&o.parallel, "parallel", 4, "how many adoptions to have under way")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false,
 		"only check each adoption against the guardrails, and show any generated code")
-	return a.yesFlag(cmd)
+	return a.yesFlag(a.followFlags(cmd))
 }
 
 func (o adoptOptions) check(ids []string) error {
@@ -108,8 +104,8 @@ func (o adoptOptions) check(ids []string) error {
 		return usage("--name goes with a single ID.")
 	case o.leaveOut != nil && (len(ids) != 1 || !o.byType()):
 		return usage("--leave-out goes with a single ID and a Terraform type.")
-	case o.parallel < 1 || o.parallel > maxAdoptionsAtOnce:
-		return usage("--parallel is from 1 to %d.", maxAdoptionsAtOnce)
+	case o.parallel < 1 || o.parallel > resource.MaxBatchWidth:
+		return usage("--parallel is from 1 to %d.", resource.MaxBatchWidth)
 	case o.owner == "" && o.ownerTag == "":
 		return usage("An adopted resource needs an owner.").WithHint("Give --owner, --owner-tag or both.")
 	case o.owner == "":
@@ -119,8 +115,8 @@ func (o adoptOptions) check(ids []string) error {
 	return err
 }
 
-// adopt keeps no record of its own. What has been adopted is no longer discovered, and what is under way or has failed
-// is discovered with its run or its name, so the same command carries on after an interruption.
+// adopt can be run again. What has been adopted is no longer discovered, and what is under way or has failed is found
+// with its batch, its run or its name.
 func (a *app) adopt(ctx context.Context, o adoptOptions, ids []string) error {
 	if err := o.check(ids); err != nil {
 		return err
@@ -147,10 +143,11 @@ func (a *app) adopt(ctx context.Context, o adoptOptions, ids []string) error {
 			return err
 		}
 	}
-	if err := a.adoptAll(ctx, o, due); err != nil && ctx.Err() != nil {
-		return &exit{exitInterrupted, resource.Errorf(codeInterrupted, "Interrupted.").
-			WithHint("The adoptions under way go on. Run the same command again for the rest.")}
-	} else if err != nil {
+	carryOut := a.adoptAll
+	if o.dryRun {
+		carryOut = a.tryAdoptions
+	}
+	if err := carryOut(ctx, o, due); err != nil {
 		return err
 	}
 	_ = a.result(all, func() {
@@ -257,109 +254,20 @@ func tagValue(tags map[string]string, key string) string {
 	return ""
 }
 
-// adoptAll goes on past an object that is refused, and stops only when it is interrupted or loses the API.
-func (a *app) adoptAll(ctx context.Context, o adoptOptions, due []*adoption) error {
-	progress := startProgress(a.log)
-	defer progress.stop()
-	progress.set(bar(0, len(due)))
-	var done atomic.Int64
-	adoptions, ctx := errgroup.WithContext(ctx)
-	adoptions.SetLimit(o.parallel)
-	for _, d := range due {
-		adoptions.Go(func() error {
-			if err := a.adoptOne(ctx, o, d); err != nil {
-				end := explain(ctx, err)
-				if end.code == exitInterrupted || end.code == exitUnavailable {
-					return err
-				}
-				d.Result, d.Error = string(client.RunFailed), end.problem
-			}
-			n := int(done.Add(1))
-			progress.set(bar(n, len(due)))
-			if !o.dryRun {
-				progress.above(func() {
-					a.log.say(lookOf(d.Result), "[%d/%d] %s as %s: %s", n, len(due), d.CloudID, d.Name, d.Result)
-				})
-			}
-			return nil
-		})
-	}
-	return adoptions.Wait()
-}
-
-func bar(done, total int) string {
-	const width = 30
-	full := done * width / max(total, 1)
-	return fmt.Sprintf("%s%s %d of %d", strings.Repeat("█", full), strings.Repeat("░", width-full), done, total)
-}
-
-func (a *app) adoptOne(ctx context.Context, o adoptOptions, d *adoption) error {
-	request := client.Request{
-		Action: client.Adopt, CloudID: d.CloudID, Name: d.Name, Region: d.Region, Blueprint: d.Blueprint, Owner: d.Owner,
-		Environment: o.environment, TTL: o.ttl, Type: d.Type, LeaveOut: o.leaveOut, Preview: o.preview,
-	}
-	if o.repoPrefix != "" {
-		request.Repo.Name = o.repoPrefix + resource.Fold(d.Name)
-	}
-	// Another account may have an object of the same name.
-	if d.Type != "" && d.account != "" && d.RunID == "" {
-		if wanted, err := a.api.Validate(ctx, request); err == nil && wanted.AccountID != d.account {
-			account := resource.VendorOfType(d.Type).Account(d.account)
-			return resource.Invalid("owner", "%s is in %s, and %s uses %s.", d.CloudID, account, d.Owner, wanted.AccountID).
-				WithHint("Give the --environment, or the --owner, that uses that account.")
-		}
-	}
-	switch {
-	case o.dryRun && d.RunID != "":
-		return nil
-	case o.dryRun:
-		wanted, err := a.api.Validate(ctx, request)
-		if err != nil || d.Type == "" {
-			return err
-		}
-		export, err := a.export(ctx, client.Selection{
-			Account: wanted.AccountID, Region: d.Region, Types: []string{d.Type}, CloudID: d.CloudID, LeaveOut: o.leaveOut,
-		})
-		if err == nil {
-			d.Code = export.Files["main.tf"]
-		}
-		return err
-	case d.RunID == "":
-		submission, err := a.api.Submit(ctx, request)
-		if err != nil {
-			return err
-		}
-		d.RunID = submission.Run.ID
-	}
-	run, err := a.api.Wait(ctx, d.RunID, client.RunWaiting)
-	if err != nil {
-		return err
-	}
-	d.Name, d.Owner = run.ResourceName, run.Owner
-	d.Result, d.Error = string(run.Status), (*resource.Error)(run.Error)
-	if run.Status == client.RunSucceeded {
-		d.Result = adopted
-	}
-	return nil
-}
-
 // sumUp counts the results, and fails unless all that was asked for is done. With --all, skipping is part of the job.
 func (a *app) sumUp(all []*adoption, o adoptOptions) error {
 	counts := map[string]int{}
 	for _, d := range all {
 		counts[d.Result]++
 	}
-	var parts []string
-	for _, result := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprint(counts[result], " ", strings.ReplaceAll(result, "_", " ")))
+	if len(all) > 0 {
+		a.log.say(bold, "%s.%s", counted(counts), when(o.dryRun, " Nothing was changed."))
 	}
-	if len(parts) > 0 {
-		a.log.say(bold, "%s.%s", strings.Join(parts, ", "), when(o.dryRun, " Nothing was changed."))
-	}
+	unstarted := counts[string(client.ItemPending)] > 0 && !a.noWait
 	switch {
 	case counts[string(client.RunFailed)]+counts[string(client.RunCancelled)] > 0 || !o.all && counts[skipped] > 0:
 		return &exit{code: exitFailed}
-	case counts[string(client.RunWaiting)] > 0:
+	case counts[string(client.RunWaiting)] > 0 || unstarted:
 		return &exit{code: exitWaiting}
 	}
 	return nil

@@ -19,7 +19,7 @@ func (a *app) specCommands() []*cobra.Command {
   rigger apply web-1 --type t3.small --preview
   rigger apply assets --blueprint aws-s3-bucket --region eu-west-1 --owner team-a --ttl 7d
   rigger apply -f resources.yaml --dry-run`
-	a.orFromFile(apply)
+	a.orFromFile(apply, "take the whole of one or more resources from this YAML file", a.applyFile)
 	promote := a.specCommand(client.Promote, "Give a resource what its sibling in another environment last applied")
 	promote.Example = `  rigger promote db-prod --from db-dev --environment prod --set instance_class=db.m5.large
   rigger promote db-prod --preview`

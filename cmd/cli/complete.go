@@ -92,6 +92,10 @@ func (a *app) completeArgs(places []string) cobra.CompletionFunc {
 		switch strings.Trim(place, "[.]") {
 		case "NAME", "RUN|NAME":
 			return a.offer(a.resourceNames)(cmd, args, prefix)
+		case "BATCH":
+			return a.offer(a.batchIDs)(cmd, args, prefix)
+		case "RUN|BATCH|NAME":
+			return a.offer(a.decidable)(cmd, args, prefix)
 		case "BLUEPRINT":
 			return a.offer(a.blueprintNames)(cmd, args, prefix)
 		case "FOLDER":

@@ -4,32 +4,37 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/client"
-	"github.com/rigger/rigger/internal/resource"
 )
 
 // fileManager is what a file's resources are managed by, unless it says.
 const fileManager = "file"
 
-// orFromFile lets apply take whole resources from a file, in place of a name and flags.
-func (a *app) orFromFile(cmd *cobra.Command) {
-	file := cmd.Flags().StringP("file", "f", "",
-		"take the whole of one or more resources from this YAML file; - is standard input")
+// fileFlags are the flags that say how to go about a file. Any other would say what is wanted, as the file does.
+var fileFlags = []string{
+	"file", "dry-run", "allow-replace", "preview", "force", "yes", "json", "quiet", "no-wait", "wait-approval",
+}
+
+// orFromFile lets a command take the resources of a file, in place of a name and flags. do gets the flags as a request.
+func (a *app) orFromFile(
+	cmd *cobra.Command, help string, do func(ctx context.Context, path string, request client.BatchRequest) error,
+) {
+	file := cmd.Flags().StringP("file", "f", "", help+"; - is standard input")
 	named, run := cmd.Args, cmd.RunE
 	cmd.Args = func(cmd *cobra.Command, args []string) (err error) {
 		if !cmd.Flags().Changed("file") {
 			return named(cmd, args)
 		}
 		cmd.Flags().Visit(func(flag *pflag.Flag) {
-			if !slices.Contains([]string{
-				"file", "dry-run", "allow-replace", "preview", "json", "quiet", "no-wait", "wait-approval",
-			}, flag.Name) {
+			if !slices.Contains(fileFlags, flag.Name) {
 				err = fmt.Errorf("--file says the whole of what is wanted, so it takes no --%s", flag.Name)
 			}
 		})
@@ -39,57 +44,76 @@ func (a *app) orFromFile(cmd *cobra.Command) {
 		if !cmd.Flags().Changed("file") {
 			return run(cmd, args)
 		}
-		on := func(name string) bool { return cmd.Flag(name).Value.String() == "true" }
-		all, err := a.readDeclarations(cmd.Context(), *file)
-		if err = cmp.Or(err, a.connect()); err != nil {
-			return err
+		on := func(name string) bool {
+			value, _ := cmd.Flags().GetBool(name) // It is off if the command lacks it.
+			return value
 		}
-		for _, one := range all {
-			one.AllowReplace, one.Preview, one.ManagedBy = one.AllowReplace ||
-				on("allow-replace"), one.Preview || on("preview"), cmp.Or(one.ManagedBy, fileManager)
-		}
-		if a.noWait && slices.ContainsFunc(all, func(one *declaration) bool { return len(one.after) > 0 }) {
-			return usage("These resources refer to each other, so each must be waited for.").WithHint("Leave out --no-wait.")
-		}
-		forecasts, err := a.compareAll(cmd.Context(), all)
-		switch {
-		case err != nil:
-			return err
-		case on("dry-run"):
-			return a.result(forecasts, func() { a.differences(forecasts) })
-		}
-		return a.declareAll(cmd.Context(), all)
+		return do(cmd.Context(), *file, client.BatchRequest{
+			DryRun: on("dry-run"), Preview: on("preview"), AllowReplace: on("allow-replace"), Force: on("force"),
+		})
 	}
 }
 
-// compareAll refuses the whole file for a fault in any resource, as far as that shows before its sources are applied.
-func (a *app) compareAll(ctx context.Context, all []*declaration) (forecasts []*client.Forecast, _ error) {
+func (a *app) applyFile(ctx context.Context, path string, request client.BatchRequest) (err error) {
+	request.Resources, err = a.desiredIn(ctx, path)
+	if err != nil {
+		return err
+	}
+	if request.DryRun {
+		return a.compareFile(ctx, request)
+	}
+	w, err := a.startFile(ctx, request)
+	if err != nil {
+		return err
+	}
+	if err := w.settle(ctx); err != nil {
+		return err
+	}
+	results, err := a.declared(ctx, w.batch)
+	if err != nil {
+		return err
+	}
+	return w.outcome(results, func() {
+		for i, result := range results {
+			a.out.declared(w.batch.Items[i], result.Declared)
+		}
+	})
+}
+
+// desiredIn returns the resources of a file, with the secrets that it takes from the environment.
+func (a *app) desiredIn(ctx context.Context, path string) (desired []client.Declaration, _ error) {
+	all, err := a.readDeclarations(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	for _, one := range all {
+		if err := one.readEnvironment(); err != nil {
+			return nil, badFile(path, err)
+		}
+	}
+	if err := a.connect(); err != nil {
+		return nil, err
+	}
 	for _, one := range all {
 		if err := a.keepSpelling(ctx, one); err != nil {
 			return nil, err
 		}
-		forecast, err := a.api.Compare(ctx, one.Name, one.Desired)
-		if err != nil {
-			return nil, err
-		}
-		for _, problem := range forecast.Problems {
-			_, input, _ := strings.Cut(problem.Field, ".")
-			early := len(one.after) > 0 && one.References[input] != ""
-			if !early && problem.Code != client.CodeRunActive {
-				refusal := resource.Error(*problem)
-				// A forecast words a problem to stand beside its field.
-				refusal.Message = one.Name + ": " + when(input != "", problem.Field+": ") + refusal.Message
-				return nil, &refusal
-			}
-			forecast.Effect, forecast.Problems = client.EffectOther, []*client.Error{}
-			forecast.Summary = []string{problem.Message}
-			if early {
-				forecast.Summary = []string{"It can be compared once " + strings.Join(one.after, " and ") + " is applied."}
-			}
-		}
-		forecasts = append(forecasts, forecast)
+		one.ManagedBy = cmp.Or(one.ManagedBy, fileManager)
+		desired = append(desired, client.Declaration{Name: one.Name, Desired: one.Desired})
 	}
-	return forecasts, nil
+	return desired, nil
+}
+
+func (a *app) compareFile(ctx context.Context, request client.BatchRequest) error {
+	request.DryRun = false
+	forecast, err := a.api.ForecastBatch(ctx, request)
+	if err != nil {
+		return err
+	}
+	if forecast.Problem != nil {
+		return forecast.Problem
+	}
+	return a.result(forecast.Resources, func() { a.differences(forecast.Resources) })
 }
 
 func (a *app) differences(forecasts []*client.Forecast) {
@@ -110,36 +134,49 @@ func (a *app) differences(forecasts []*client.Forecast) {
 	}
 }
 
-// declareAll stops at the first resource that does not end well. Running it again goes on from there.
-func (a *app) declareAll(ctx context.Context, all []*declaration) (err error) {
-	var results []*client.Declared
-	defer func() {
-		if results != nil {
-			_ = a.result(results, func() {})
-		}
-	}()
-	for _, one := range all {
-		declared, err := a.api.Declare(ctx, one.Name, one.Desired)
-		if err != nil {
-			return err
-		}
-		results = append(results, declared)
-		if declared.Run == nil {
-			a.log.say(dim, "%s: nothing differs.", declared.Resource.Name)
+// declared is what has become of one resource of a file.
+type declared struct {
+	client.Declared
+	BatchID string            `json:"batch_id"`
+	Status  client.ItemStatus `json:"status"`
+	Error   *client.Error     `json:"error,omitempty"`
+}
+
+// declared reads the resource and the run of each item.
+func (a *app) declared(ctx context.Context, batch *client.Batch) ([]*declared, error) {
+	var results []*declared
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(readsAtOnce)
+	for _, item := range batch.Items {
+		result := &declared{BatchID: batch.ID, Status: item.Status, Error: item.Error}
+		result.PullRequestURL, result.Warnings = item.PullRequestURL, item.Warnings
+		results = append(results, result)
+		if !a.json && (a.noWait || item.Status != client.ItemSucceeded) {
 			continue
 		}
-		a.warn(declared.Warnings)
-		if err := a.settle(ctx, (*client.Submission)(declared), a.watch(declared.Run)); err != nil {
+		reads.Go(func() (err error) {
+			result.Resource, err = a.api.Resource(ctx, item.Name)
+			// A name that the batch never began to create is free again.
+			if err != nil && client.StatusOf(err) != http.StatusNotFound {
+				return err
+			}
+			if item.RunID == "" {
+				return nil
+			}
+			result.Run, err = a.api.Run(ctx, item.RunID)
 			return err
-		}
-		if !a.json {
-			err = a.outcome((*client.Submission)(declared))
-		} else if !a.noWait {
-			err = verdict(declared.Run)
-		}
-		if err != nil {
-			return err
-		}
+		})
 	}
-	return nil
+	return results, reads.Wait()
+}
+
+func (s *screen) declared(item client.BatchItem, result client.Declared) {
+	res, run := result.Resource, result.Run
+	switch {
+	case item.PullRequestURL != "":
+		s.say(yellow, "Changes to %s need review. Merge this pull request to apply: %s", item.Name, item.PullRequestURL)
+	case res != nil && run != nil:
+		s.say(green, "%s is %s (%s).", res.Name, res.Status, took(run.CreatedAt, run.FinishedAt))
+		s.table(outputs(res))
+	}
 }

@@ -26,10 +26,10 @@ type declaration struct {
 	client.Desired
 	// InputsFromEnv names, by input, the variable that holds its value.
 	InputsFromEnv map[string]string `json:"inputs_from_env"`
-	// after are the file's other resources that it refers to.
-	after []string
+	line          int
 }
 
+// readDeclarations reads a file, and leaves alone the environment variables that it names.
 func (a *app) readDeclarations(ctx context.Context, path string) ([]*declaration, error) {
 	read := func() (string, error) { return readFile(path) }
 	if path == "-" {
@@ -41,13 +41,17 @@ func (a *app) readDeclarations(ctx context.Context, path string) ([]*declaration
 		all, err = parseDeclarations(text)
 	}
 	if err != nil && ctx.Err() == nil {
-		return nil, resource.Invalid("file", "%s: %s.", path,
-			strings.TrimSuffix(strings.Join(strings.Fields(err.Error()), " "), "."))
+		return nil, badFile(path, err)
 	}
 	return all, err
 }
 
-// parseDeclarations reads documents that each hold a resource or a list of them. Sources come before their users.
+func badFile(path string, cause error) error {
+	return resource.Invalid("file", "%s: %s.", path,
+		strings.TrimSuffix(strings.Join(strings.Fields(cause.Error()), " "), "."))
+}
+
+// parseDeclarations reads documents that each hold a resource or a list of them.
 func parseDeclarations(text string) (all []*declaration, _ error) {
 	documents, err := yaml.Documents([]byte(text + "\n"))
 	if err != nil {
@@ -72,9 +76,10 @@ func parseDeclarations(text string) (all []*declaration, _ error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", node.Line, err)
 		}
+		one.line = node.Line
 		all = append(all, one)
 	}
-	return inOrder(all)
+	return all, nil
 }
 
 func parseDeclaration(node *yaml.Node) (one *declaration, err error) {
@@ -110,26 +115,24 @@ func parseDeclaration(node *yaml.Node) (one *declaration, err error) {
 		return nil, err
 	}
 	one.Inputs = inputs
-	if err := one.readEnvironment(); err != nil {
-		return nil, err
-	}
 	one.Name, err = resource.ParseName(one.Name)
 	return one, err
 }
 
 // readEnvironment adds the inputs that come from the environment, as secrets.
-func (d *declaration) readEnvironment() (err error) {
+func (d *declaration) readEnvironment() error {
 	for _, input := range slices.Sorted(maps.Keys(d.InputsFromEnv)) {
 		if _, given := d.Inputs[input]; given {
-			return fmt.Errorf("the input %s is given twice", input)
+			return fmt.Errorf("line %d: the input %s is given twice", d.line, input)
+		}
+		value, err := fromEnvironment(d.InputsFromEnv[input])
+		if err != nil {
+			return fmt.Errorf("line %d: the input %s cannot be read: %w", d.line, input, err)
 		}
 		if d.Inputs == nil {
 			d.Inputs = map[string]any{}
 		}
-		d.Inputs[input], err = fromEnvironment(d.InputsFromEnv[input])
-		if err != nil {
-			return fmt.Errorf("the input %s cannot be read: %w", input, err)
-		}
+		d.Inputs[input] = value
 		d.SensitiveInputs = append(d.SensitiveInputs, input)
 	}
 	return nil
@@ -140,32 +143,4 @@ func asWritten(leaf any) any {
 		return nil
 	}
 	return fmt.Sprint(leaf)
-}
-
-func inOrder(all []*declaration) (ordered []*declaration, _ error) {
-	among := func(some []*declaration) func(string) bool {
-		return func(name string) bool {
-			return slices.ContainsFunc(some, func(one *declaration) bool { return one.Name == name })
-		}
-	}
-	var names []string
-	for _, one := range all {
-		for _, reference := range one.References {
-			if source, _, _ := strings.Cut(resource.Fold(reference), "."); among(all)(source) {
-				one.after = append(one.after, source)
-			}
-		}
-		one.after = slices.Compact(slices.Sorted(slices.Values(one.after)))
-	}
-	for len(all) > 0 {
-		next := slices.IndexFunc(all, func(one *declaration) bool { return !slices.ContainsFunc(one.after, among(all)) })
-		if next < 0 {
-			for _, one := range all {
-				names = append(names, one.Name)
-			}
-			return nil, fmt.Errorf("the references of %s go round in a circle", resource.Few(names))
-		}
-		ordered, all = append(ordered, all[next]), slices.Delete(all, next, next+1)
-	}
-	return ordered, nil
 }

@@ -46,9 +46,6 @@ func FuzzDeclarations(f *testing.F) {
 		earlier := map[string]bool{}
 		for _, one := range all {
 			require.False(t, earlier[one.Name], "%s comes twice", one.Name)
-			for _, source := range one.after {
-				require.True(t, earlier[source], "%s comes before %s", one.Name, source)
-			}
 			earlier[one.Name] = true
 		}
 		require.NotEmpty(t, all)

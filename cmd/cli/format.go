@@ -14,9 +14,9 @@ import (
 var looks = map[string]style{
 	"ready": green, "succeeded": green, "upgraded": green, "adopted": green,
 	"failed": red, "missing": red,
-	"awaiting_approval": yellow, "drifted": yellow, "cancelled": yellow,
+	"awaiting_approval": yellow, "drifted": yellow, "cancelled": yellow, "paused": yellow,
 	"queued": cyan, "planning": cyan, "applying": cyan, "creating": cyan, "updating": cyan, "stopping": cyan,
-	"starting": cyan, "destroying": cyan, "adopting": cyan, "releasing": cyan,
+	"starting": cyan, "destroying": cyan, "adopting": cyan, "releasing": cyan, "running": cyan,
 	"stopped": dim, "destroyed": dim, "released": dim, "never_created": dim, "-": dim,
 }
 
@@ -52,6 +52,10 @@ func tabulate[T any](a *app, items []T, headings string, row func(T) []string) {
 		a.log.say(dim, "Nothing to list.")
 		return
 	}
+	writeRows(a.out, items, headings, row)
+}
+
+func writeRows[T any](s *screen, items []T, headings string, row func(T) []string) {
 	rows := make([][]cell, 1, len(items)+1)
 	for _, heading := range strings.Fields(headings) {
 		rows[0] = append(rows[0], cell{heading, bold})
@@ -66,7 +70,7 @@ func tabulate[T any](a *app, items []T, headings string, row func(T) []string) {
 		}
 		rows = append(rows, cells)
 	}
-	a.out.table(rows)
+	s.table(rows)
 }
 
 // who shortens an entity reference in the default namespace. A user keeps the kind, since a bare owner is a group.

@@ -99,7 +99,7 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 		a.snapshotsCommand(), a.secretsCommand(), a.deliveryCommand(), a.revisionsCommand(),
 		a.costsCommand(), a.driftCommand())
 	section("Runs:", a.runsCommand(), a.showCommand(), a.logsCommand(),
-		a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand())
+		a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand(), a.batchCommand())
 	section("Administer:", a.blueprintCommand(), a.upgradeCommand(), a.rollbackCommand(),
 		a.discoverCommand(), a.adoptCommand(), a.exportCommand(),
 		a.stateCommand(), a.repoCommand(), a.cutCommand(), a.straysCommand(), a.auditCommand(), a.pricesCommand())

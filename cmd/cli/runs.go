@@ -121,18 +121,7 @@ func (s *screen) run(run *client.Run) {
 	f.add("Revision", when(run.Revision > 0, strconv.Itoa(run.Revision)))
 	f.add("Providers", resource.Providers(run.Providers).String())
 	f.add(cancelHeading(run), signed(run.CancelledBy, run.CancelledAt, run.CancelComment))
-	if approval := run.Approval; approval != nil {
-		f.add("Needs "+string(approval.Kind), strings.Join(approval.Reasons, " "))
-		for _, review := range approval.Reviews {
-			given := when(review.ApprovedBy != "", "approved by "+signed(review.ApprovedBy, review.ApprovedAt, review.Comment))
-			f.add("For "+who(review.Owner), when(len(approval.Reviews) > 1, cmp.Or(given, "not approved")))
-		}
-		f.add("Plan digest", approval.PlanDigest)
-		f.add("Decision", when(approval.Decision != "",
-			approval.Decision+" by "+who(approval.DecidedBy)+when(approval.Comment != "", ": "+approval.Comment)))
-		f.add("Decided", moment(approval.DecidedAt))
-		f.add("Decider's token issued by", people(approval.TokenIssuers))
-	}
+	f.addApproval(run.Approval)
 	var steps []string
 	for _, step := range run.Steps {
 		steps = append(steps, step.Name+" "+took(step.StartedAt, step.FinishedAt)+when(step.Failed, " (failed)"))
@@ -144,6 +133,22 @@ func (s *screen) run(run *client.Run) {
 		s.write("\n")
 		s.plan(run.Plan)
 	}
+}
+
+func (f *fields) addApproval(approval *client.Approval) {
+	if approval == nil {
+		return
+	}
+	f.add("Needs "+string(approval.Kind), strings.Join(approval.Reasons, " "))
+	for _, review := range approval.Reviews {
+		given := when(review.ApprovedBy != "", "approved by "+signed(review.ApprovedBy, review.ApprovedAt, review.Comment))
+		f.add("For "+who(review.Owner), when(len(approval.Reviews) > 1, cmp.Or(given, "not approved")))
+	}
+	f.add("Plan digest", approval.PlanDigest)
+	f.add("Decision", when(approval.Decision != "",
+		approval.Decision+" by "+who(approval.DecidedBy)+when(approval.Comment != "", ": "+approval.Comment)))
+	f.add("Decided", moment(approval.DecidedAt))
+	f.add("Decider's token issued by", people(approval.TokenIssuers))
 }
 
 func (a *app) logsCommand() *cobra.Command {

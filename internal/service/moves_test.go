@@ -59,6 +59,17 @@ var (
 		"confirmLogin":    {1, (*game).confirmLogin},
 		"revokeToken":     {1, (*game).revokeToken},
 
+		"submitBatch":  {4, (*game).submitBatch},
+		"approveBatch": {6, (*game).approveBatch},
+		"rejectBatch":  {1, (*game).rejectBatch},
+		"pauseBatch":   {1, (*game).pauseBatch},
+		"resumeBatch":  {2, (*game).resumeBatch},
+		"cancelBatch":  {1, (*game).cancelBatch},
+		"forecastBatch": {1, looking(func(g *game, t turn) error {
+			_, err := g.Bulk.Forecast(g.T.Context(), t.by, g.batchRequest(t), noObstacle)
+			return err
+		})},
+
 		"validateRequest": {1, looking(func(g *game, t turn) error {
 			_, err := g.Requests.Try(g.T.Context(), t.by, request.Order{Request: g.request(t)})
 			return err

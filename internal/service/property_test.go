@@ -135,6 +135,9 @@ func (g *game) move(p position) move {
 			return move{text: fmt.Sprint("worker: ", run.Action, " ", run.ResourceName, " is ", run.Status, " ", run.Error), run: run}
 		}
 	}
+	if played, moved := g.moveBatches(); moved {
+		return played
+	}
 	name := pick(g, names...)
 	at := slices.IndexFunc(live, func(res *resource.Resource) bool { return res.Name == name })
 	if at < 0 {

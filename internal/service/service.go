@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/service/approval"
 	"github.com/rigger/rigger/internal/service/batch"
+	"github.com/rigger/rigger/internal/service/bulk"
 	"github.com/rigger/rigger/internal/service/catalog"
 	"github.com/rigger/rigger/internal/service/clock"
 	"github.com/rigger/rigger/internal/service/delivery"
@@ -47,6 +48,7 @@ type Service struct {
 	Edits        *edit.Editor
 	Approvals    *approval.Desk
 	Batches      *batch.Engine
+	Bulk         *bulk.Desk
 	Clock        *clock.Clock
 	Repositories *repository.Tracker
 	Forms        *form.Guide
@@ -93,6 +95,9 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 		Ledger: s.Ledger, Requests: s.Requests, Approvals: s.Approvals,
 	}
 	s.Approvals.Batches = s.Batches
+	s.Bulk = &bulk.Desk{
+		Config: cfg, Store: db, Policy: rules, Catalog: s.Catalog, Forecasts: s.Forecasts, Batches: s.Batches,
+	}
 	s.Clock = &clock.Clock{
 		Config: cfg, Store: db, Notices: s.Notices, Ledger: s.Ledger, Requests: s.Requests,
 	}

@@ -112,6 +112,8 @@ type RunFilter struct {
 	Statuses          []string
 	// NoPreviews leaves out those that wait for their requesters.
 	NoPreviews bool
+	// NoItems leaves out those of batches' items.
+	NoItems bool
 }
 
 // Runs lists runs, newest first.
@@ -121,6 +123,7 @@ func (q Queries) Runs(ctx context.Context, f RunFilter, paging Paging) (resource
 		given("owner = ?", f.Owner).
 		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
 		when(f.NoPreviews, "NOT "+unconfirmed).
+		when(f.NoItems, "batch_id = ''").
 		given("seq < (SELECT seq FROM runs WHERE id = ?)", paging.Cursor)
 	page, err := runs.page(ctx, q, where, "seq DESC", paging.Limit, func(r *resource.Run) string { return r.ID })
 	if err != nil {

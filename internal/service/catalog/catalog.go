@@ -102,7 +102,12 @@ func NeedOf(bp *blueprint.Blueprint) policy.Need {
 
 // Current returns the current version of every blueprint.
 func (s *Catalog) Current(ctx context.Context) (*blueprint.Catalog, error) {
-	return s.named(ctx, s.Store.Queries, "")
+	return s.CurrentAt(ctx, s.Store.Queries)
+}
+
+// CurrentAt is Current within a transaction.
+func (s *Catalog) CurrentAt(ctx context.Context, q store.Queries) (*blueprint.Catalog, error) {
+	return s.named(ctx, q, "")
 }
 
 // Reachable returns the current blueprints or, while the database is away, those that need none.

@@ -1,0 +1,109 @@
+package bulk
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// errTakenBack ends a transaction that was only a trial.
+var errTakenBack = errors.New("taken back")
+
+// Forecast says what a batch would hold, and stores nothing.
+func (s *Desk) Forecast(
+	ctx context.Context, caller resource.Caller, asked Request, outside Obstacle,
+) (*resource.BatchForecast, error) {
+	if err := asked.check(); err != nil {
+		return nil, err
+	}
+	f := &resource.BatchForecast{Stages: []resource.Stage{}, Upgrades: []*resource.Upgrade{}}
+	if asked.Rollout != nil {
+		return f, s.forecastRollout(ctx, caller, *asked.Rollout, f)
+	}
+	tried, err := s.try(ctx, caller, asked)
+	if err != nil || len(asked.Declared) == 0 {
+		return f, note(f, err)
+	}
+	for _, item := range tried.Items {
+		at := slices.IndexFunc(asked.Declared, func(order request.Order) bool {
+			return resource.Fold(order.Name) == item.Name
+		})
+		one, err := s.compare(ctx, caller, asked.Declared[at], item, outside)
+		if err != nil {
+			return f, note(f, err)
+		}
+		f.Resources = append(f.Resources, one)
+	}
+	return f, nil
+}
+
+// note makes a refusal the forecast's problem, and returns any other error.
+func note(f *resource.BatchForecast, err error) error {
+	if !resource.IsFinal(err) {
+		return err
+	}
+	f.Problem, _ = errors.AsType[*resource.Error](err)
+	return nil
+}
+
+func (s *Desk) forecastRollout(
+	ctx context.Context, caller resource.Caller, asked resource.Rollout, f *resource.BatchForecast,
+) error {
+	r, err := s.workOut(ctx, s.Store.Queries, caller, asked)
+	if err != nil {
+		return err
+	}
+	f.Stages = append(f.Stages, r.stages...)
+	for _, u := range slices.Concat(r.due, r.skipped) {
+		f.Upgrades = append(f.Upgrades, &u.Upgrade)
+	}
+	return note(f, r.obstacle(ctx, s.Store.Queries))
+}
+
+// try lets a batch arrive and takes that back, so that it meets every check that the real one would.
+func (s *Desk) try(ctx context.Context, caller resource.Caller, asked Request) (tried *resource.Batch, _ error) {
+	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
+		proposal, err := s.propose(ctx, tx, caller, asked)
+		if err != nil {
+			return err
+		}
+		tried, err = s.Batches.Open(ctx, tx, caller, proposal)
+		if err != nil {
+			return err
+		}
+		return errTakenBack
+	})
+	if !errors.Is(err, errTakenBack) {
+		return nil, err
+	}
+	return tried, nil
+}
+
+// compare returns what differs in one declared resource, or why it is refused.
+func (s *Desk) compare(
+	ctx context.Context, caller resource.Caller, order request.Order, item *resource.BatchItem, outside Obstacle,
+) (*resource.Forecast, error) {
+	one, err := s.Forecasts.Of(ctx, caller, order, outside)
+	if err != nil {
+		return nil, err
+	}
+	for _, problem := range one.Problems {
+		_, input, _ := strings.Cut(problem.Field, ".")
+		switch {
+		case len(item.After) > 0 && order.References[input] != "":
+			one.Summary = []string{"It can be compared once " + strings.Join(item.After, " and ") + " is applied."}
+		case problem.Code == resource.CodeRunActive:
+			one.Summary = []string{problem.Message}
+		default:
+			problem.Message = item.Name + ": " + problem.Message
+			return nil, problem
+		}
+		one.Effect, one.Problems = resource.EffectOther, []*resource.Error{}
+	}
+	return one, nil
+}

@@ -1,0 +1,135 @@
+package bulk_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/bulk"
+	"github.com/rigger/rigger/internal/service/request"
+	st "github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/store"
+)
+
+func declared(name, instanceType, source string) request.Order {
+	order := request.Order{Request: st.VM(name, "dev", st.Sized(instanceType)), Declared: &resource.Declaration{}}
+	if source != "" {
+		order.References = st.Following(name, source).References
+	}
+	return order
+}
+
+// file declares web before lb, to which it refers.
+func file(instanceType string) bulk.Request {
+	return bulk.Request{Declared: []request.Order{declared("Web", "t3.nano", "lb"), declared("lb", instanceType, "")}}
+}
+
+func TestAFileIsAppliedSourcesFirstAndDestroyedUsersFirst(t *testing.T) {
+	w := newWorld(t)
+	b, applied := w.settle(w.start(file("t3.nano")), "")
+	require.Equal(t, []any{resource.BatchSucceeded, []string{"lb", "web"}}, []any{b.Status, applied})
+	require.Equal(t, []string{st.GroupOf(w.Get("lb").ID)}, w.Cloud[w.Get("web").ID].Groups)
+	own, err := w.Store.Runs(t.Context(), store.RunFilter{NoItems: true}, store.Paging{Limit: 10})
+	require.NoError(t, err)
+	require.Empty(t, own.Items)
+
+	b, applied = w.settle(w.start(file("t3.nano")), "")
+	require.Equal(t, map[string]int{"unchanged": 2}, b.Counts)
+	require.Empty(t, applied)
+
+	destroy := bulk.Request{Destroy: []string{"LB ", "web", "never-made"}}
+	b, applied = w.settle(w.start(destroy), "")
+	require.Equal(t, []any{resource.BatchSucceeded, []string{"web", "lb"}}, []any{b.Status, applied})
+	require.Empty(t, w.Cloud)
+
+	b, _ = w.settle(w.start(destroy), "")
+	require.Equal(t, []any{resource.BatchSucceeded, map[string]int{"skipped": 3}}, []any{b.Status, b.Counts})
+}
+
+func TestTheSameFileGoesOnAfterAFailure(t *testing.T) {
+	w := newWorld(t)
+	b, applied := w.settle(w.start(file("t3.nano")), "lb")
+	require.Equal(t, []any{resource.BatchFailed, []string{"lb"}}, []any{b.Status, applied})
+
+	b, applied = w.settle(w.start(file("t3.nano")), "")
+	require.Equal(t, []any{resource.BatchSucceeded, []string{"lb", "web"}}, []any{b.Status, applied})
+}
+
+func TestAFaultAnywhereInAFileRefusesAllOfIt(t *testing.T) {
+	w := newWorld(t)
+	mistyped := declared("bad", "t3.nano", "")
+	mistyped.Inputs["dsik"] = 1
+	for want, orders := range map[string][]request.Order{
+		"bad: ":   {declared("good", "t3.nano", ""), mistyped},
+		"circle":  {declared("one", "t3.nano", "two"), declared("two", "t3.nano", "one")},
+		"nowhere": {declared("good", "t3.nano", ""), declared("lost", "t3.nano", "nowhere")},
+		"twice":   {declared("same", "t3.nano", ""), declared("SAME", "t3.micro", "")},
+	} {
+		_, err := w.submit(st.DevA, bulk.Request{Declared: orders})
+		require.ErrorContains(t, err, want)
+		require.ErrorContains(t, w.forecast(st.DevA, bulk.Request{Declared: orders}).Problem, want)
+	}
+	taken := func(*resource.Resource) *resource.Error {
+		return resource.Errorf(resource.CodeRepositoryTaken, "The repository exists.")
+	}
+	_, err := w.Bulk.Submit(t.Context(), st.DevA, "", file("t3.nano"), taken)
+	require.ErrorContains(t, err, "web: The repository exists.")
+	require.Empty(t, w.resources())
+}
+
+func TestAFilesForecastComparesEachResourceAndStoresNothing(t *testing.T) {
+	w := newWorld(t)
+	forecast := w.forecast(st.DevA, file("t3.nano"))
+	require.Nil(t, forecast.Problem)
+	require.Equal(t, []string{"It can be compared once lb is applied."}, forecast.Resources[1].Summary)
+	require.Empty(t, w.resources())
+
+	w.settle(w.start(file("t3.nano")), "")
+	forecast = w.forecast(st.DevA, file("t3.micro"))
+	require.Equal(t, "inputs.instance_type", forecast.Resources[0].Changes[0].Field)
+	require.Equal(t, resource.EffectNone, forecast.Resources[1].Effect)
+}
+
+func TestAFileWaitsItsTurnBehindAnEarlierOne(t *testing.T) {
+	w := newWorld(t)
+	first := w.start(file("t3.nano"))
+	require.Equal(t, first.ID, w.refusal(file("t3.micro"), resource.CodeConflict).BatchID)
+	require.Equal(t, first.ID, w.refusal(bulk.Request{Destroy: []string{"web"}}, resource.CodeConflict).BatchID)
+}
+
+func TestNothingOfAFileIsDestroyedUnlessAllOfItCanBe(t *testing.T) {
+	w := newWorld(t)
+	w.settle(w.start(file("t3.nano")), "")
+	w.refusal(bulk.Request{Destroy: []string{"lb"}}, resource.CodeInUse)
+	_, err := w.submit(st.DevB, bulk.Request{Destroy: []string{"lb", "web"}})
+	require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
+
+	w.Edit("lb", func(res *resource.Resource) { res.Protected = true })
+	w.refusal(bulk.Request{Destroy: []string{"lb", "web"}}, resource.CodeProtected)
+	require.Empty(t, w.Get("web").ActiveRunID)
+}
+
+func adoption(name, cloudID string) resource.Request {
+	return resource.Request{Action: resource.Adopt, Name: name, CloudID: cloudID, Owner: st.TeamA, Region: "us-east-1"}
+}
+
+func TestAnAdoptionThatIsRefusedFailsAlone(t *testing.T) {
+	w := newWorld(t)
+	w.Do(st.DevA, st.VM("taken", "dev", st.Sized("t3.nano")))
+	asked := bulk.Request{Adopt: []resource.Request{
+		adoption("taken", "i-0123456789abcdef0"), adoption("free", "i-0123456789abcdef1"),
+	}}
+	w.refusal(asked, resource.CodeForbidden)
+
+	b, err := w.submit(st.Admin, asked)
+	require.NoError(t, err)
+	require.NoError(t, w.Batches.Advance(t.Context(), b.ID))
+	b, err = w.Batches.Get(t.Context(), st.Admin, b.ID)
+	require.NoError(t, err)
+	require.Equal(t, map[string]resource.ItemStatus{"taken": resource.ItemFailed, "free": resource.ItemRunning}, statuses(b))
+	require.Equal(t, "i-0123456789abcdef0", b.Item("taken").CloudID)
+
+	_, err = w.submit(st.Admin, bulk.Request{Adopt: []resource.Request{adoption("other", "i-0123456789abcdef1")}})
+	require.ErrorContains(t, err, "is in the way")
+}
