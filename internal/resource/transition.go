@@ -31,6 +31,9 @@ func (r *Run) move(to RunStatus, now time.Time) error {
 	return nil
 }
 
+// Resume queues a waiting run whose question has been answered elsewhere.
+func (r *Run) Resume(now time.Time) error { return r.move(RunQueued, now) }
+
 // Claim starts an attempt.
 func (r *Run) Claim(now time.Time) error {
 	if err := r.move(RunPlanning, now); err != nil {

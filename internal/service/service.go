@@ -25,6 +25,7 @@ import (
 	"github.com/rigger/rigger/internal/service/repository"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/seal"
+	"github.com/rigger/rigger/internal/service/stack"
 	"github.com/rigger/rigger/internal/service/token"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
@@ -94,10 +95,15 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 		Config: cfg, Store: db, Policy: rules, Privacy: s.Privacy, Secrets: s.Secrets, Notices: s.Notices,
 		Ledger: s.Ledger, Requests: s.Requests, Approvals: s.Approvals,
 	}
-	s.Approvals.Batches = s.Batches
 	s.Bulk = &bulk.Desk{
 		Config: cfg, Store: db, Policy: rules, Catalog: s.Catalog, Forecasts: s.Forecasts, Batches: s.Batches,
 	}
+	stacks := &stack.Leader{
+		Catalog: s.Catalog, Ledger: s.Ledger, Judge: s.Judge, Deliveries: s.Deliveries, Requests: s.Requests,
+		Batches: s.Batches,
+	}
+	// A stack's run leads a batch, whose items are requests again.
+	s.Approvals.Batches, s.Batches.Leader, s.Requests.Stacks = s.Batches, stacks, stacks
 	s.Clock = &clock.Clock{
 		Config: cfg, Store: db, Notices: s.Notices, Ledger: s.Ledger, Requests: s.Requests,
 	}

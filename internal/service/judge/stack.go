@@ -14,6 +14,7 @@ import (
 func (s *Judge) Whole(
 	ctx context.Context, q store.Queries, stack *resource.Resource, run *resource.Run, plan *resource.Plan,
 ) ([]resource.Signoff, error) {
+	run = run.AsJudged()
 	wanted, err := s.Ledger.At(ctx, q, stack, run.Revision)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,122 @@
+package stack
+
+import (
+	"context"
+	"strings"
+
+	"github.com/rigger/rigger/internal/policy"
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/batch"
+	"github.com/rigger/rigger/internal/store"
+)
+
+// codePlannedLater means that a member needs the outputs of one that is yet to be made, so the plan has only its inputs
+// and an estimate. It is only a warning. Next step: none. The member waits again if it does more than was shown.
+const codePlannedLater = "planned_later"
+
+// Weigh gives a run the plan of the whole, and takes that to the gate.
+func (s *Leader) Weigh(ctx context.Context, tx *store.Tx, lead batch.Lead) ([]resource.Signoff, error) {
+	stack, run := lead.Stack, lead.Run
+	// As for any resource, these change nothing in the cloud.
+	if run.Action == resource.Check || actionOf(run).Retires() && !stack.Exists() {
+		return nil, nil
+	}
+	plan, err := s.join(ctx, tx.Queries, lead)
+	if err != nil {
+		return nil, err
+	}
+	reviews, err := s.Judge.Whole(ctx, tx.Queries, stack, run, plan)
+	if !run.Action.Powers() {
+		run.Plan = plan
+	}
+	if err != nil {
+		return nil, err
+	}
+	plan.Reviews = withMembersReviews(reviews, lead.Batch.Items)
+	return reviews, s.fitQuota(ctx, tx, lead)
+}
+
+// join returns the members' plans as one.
+func (s *Leader) join(ctx context.Context, q store.Queries, lead batch.Lead) (*resource.Plan, error) {
+	live, err := madeMembers(ctx, q, lead.Stack)
+	if err != nil {
+		return nil, err
+	}
+	var shares []resource.Share
+	var later []*resource.Error
+	for _, item := range lead.Batch.Items {
+		plan := item.Plan
+		if item.PlanRunID != "" && !item.Unplanned {
+			planned, err := q.Run(ctx, item.PlanRunID)
+			if err != nil {
+				return nil, err
+			}
+			plan = planned.Plan
+		}
+		if plan == nil {
+			continue
+		}
+		if item.Unplanned && item.Action == resource.Apply {
+			later = append(later, resource.Errorf(codePlannedLater, "The member %s (%s) is planned at its turn, after %s.",
+				item.Member, item.Blueprint, strings.Join(item.After, ", ")))
+		}
+		shares = append(shares, resource.Share{Member: item.Member, Plan: plan})
+		delete(live, item.Member)
+	}
+	for key, member := range live {
+		shares = append(shares, resource.Share{Member: key, Cost: member.Billed()})
+	}
+	whole := resource.Join(shares)
+	whole.Warnings = append(whole.Warnings, later...)
+	return whole, nil
+}
+
+// withMembersReviews returns all that a run will wait for, as a pull request says it.
+func withMembersReviews(own []resource.Signoff, items []*resource.BatchItem) (all []resource.Signoff) {
+	all = resource.DemandAll(all, own)
+	for _, item := range items {
+		all = resource.DemandAll(all, item.Reviews)
+	}
+	return all
+}
+
+// fitQuota refuses an apply whose members fit their owner's quota one by one, but not together.
+func (s *Leader) fitQuota(ctx context.Context, tx *store.Tx, lead batch.Lead) error {
+	if !actionOf(lead.Run).Converges() {
+		return nil
+	}
+	wanted, err := s.Ledger.At(ctx, tx.Queries, lead.Stack, lead.Run.Revision)
+	if err != nil {
+		return err
+	}
+	live, err := tx.MembersByKey(ctx, lead.Stack.Name)
+	if err != nil {
+		return err
+	}
+	return s.Judge.CheckGrowth(ctx, tx, wanted, growthOf(lead.Batch.Items, live, wanted.Owner))
+}
+
+// growthOf returns what the items add to what an owner's quota counts already. A saving frees nothing until it is made.
+func growthOf(items []*resource.BatchItem, live map[string]*resource.Resource, owner string) (growth policy.Growth) {
+	for _, item := range items {
+		if item.Action != resource.Apply {
+			continue
+		}
+		var counted float64
+		member := live[item.Member]
+		if member != nil && member.Owner == owner {
+			counted = member.AskedUSD
+		} else {
+			growth.Resources++
+		}
+		if item.Plan == nil || item.Plan.CostAfter == nil {
+			continue
+		}
+		after := item.Plan.CostAfter
+		if item.Plan.CostWhileRunning {
+			after = after.At(resource.PowerStopped)
+		}
+		growth.MonthlyUSD += max(after.MonthlyUSD-counted, 0)
+	}
+	return growth
+}
