@@ -13,10 +13,11 @@ var (
 	//go:embed policies/iam-plan.json
 	PlanPolicy string
 
-	// ServiceRolesApplyPolicy and ServiceRolesPlanPolicy are what service_roles adds to those. In each,
-	// ${iam} stands for arn:PARTITION:iam::ACCOUNT.
+	// ServiceRolesApplyPolicy is what service_roles adds to ApplyPolicy. ${iam} stands for arn:PARTITION:iam::ACCOUNT.
 	//go:embed policies/iam-service-roles-apply.json
 	ServiceRolesApplyPolicy string
+
+	// ServiceRolesPlanPolicy is the same for PlanPolicy.
 	//go:embed policies/iam-service-roles-plan.json
 	ServiceRolesPlanPolicy string
 
