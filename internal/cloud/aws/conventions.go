@@ -81,9 +81,16 @@ var managers = regexp.MustCompile(
 	`^(?:aws:(cloudformation|autoscaling|ec2spot|eks|elasticmapreduce|servicecatalog|secretsmanager|batch):|aws:(ec2):fleet|(elasticbeanstalk|eks):)`,
 )
 
+// isRiggers reports whether an object is one that deploy/vault-iam makes, or is named like those.
+func isRiggers(objectType, name string) bool {
+	if objectType == "aws_iam_policy" {
+		return name == "rigger-service-boundary"
+	}
+	return (objectType == "aws_iam_role" || objectType == "aws_iam_user") && strings.HasPrefix(name, "rigger-")
+}
+
 func judge(objectType string, values map[string]any, tags map[string]string) *cloud.Exclusion {
-	if (objectType == "aws_iam_role" || objectType == "aws_iam_user") &&
-		strings.HasPrefix(cloud.Text(values, "name"), "rigger-") {
+	if isRiggers(objectType, cloud.Text(values, "name")) {
 		return &cloud.Exclusion{Reason: ownRole, Hidden: true}
 	}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {

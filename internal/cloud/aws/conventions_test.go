@@ -36,3 +36,8 @@ func TestOnlyAnUntouchedPolicyIsADefault(t *testing.T) {
 	require.False(t, isDefault("", "policy", `{"Id": "key-default-1", "Statement": [{}, {}]}`))
 	require.False(t, isDefault("", "policy", `{"Id": "__default_policy_ID", "Statement": [{"Principal": "*"}]}`))
 }
+
+func TestTheBoundaryOfServiceRolesIsNeverOfferedForAdoption(t *testing.T) {
+	require.True(t, judge("aws_iam_policy", map[string]any{"name": "rigger-service-boundary"}, nil).Hidden)
+	require.Nil(t, judge("aws_iam_policy", map[string]any{"name": "rigger-readers"}, nil))
+}
