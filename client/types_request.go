@@ -113,7 +113,7 @@ type Forecast struct {
 	Current    *Resource     `json:"current,omitempty" doc:"The live resource that has the name."`
 	Changes    []FieldChange `json:"changes" nullable:"false"`
 	CostBefore *Cost         `json:"cost_before,omitempty" doc:"Absent when the price is unknown."`
-	CostAfter  *Cost         `json:"cost_after,omitempty" doc:"Absent when the price is unknown, or only a plan can tell it."`
+	CostAfter  *Cost         `json:"cost_after,omitempty" doc:"Estimated from the module. Absent when the price is unknown, or only a plan can tell it."`
 
 	CostWhileRunning bool `json:"cost_while_running,omitempty" doc:"The instances stay stopped, and the two costs are what they would come to running."`
 

@@ -96,15 +96,15 @@ func jointPower(members []Member) Power {
 	return ""
 }
 
-// jointCost makes what a stack is billed the sum of what its members are. It is unknown if any of those is.
+// jointCost makes what a stack is billed the sum of what its members are. It is unknown if a size has no price.
 func jointCost(parts []*Resource, power Power) (total *Cost, charges []Charge) {
 	total = &Cost{}
 	for _, part := range parts {
 		if !part.Exists() {
 			continue
 		}
-		cost := part.Billed()
-		if power == PowerStopped && part.CanPower() {
+		cost := Summand(part.Billed(), part.Charges)
+		if part.CanPower() && (power == PowerStopped || part.Cost == nil) {
 			cost = part.Cost
 		}
 		if cost != nil && !part.CanPower() {
@@ -114,6 +114,16 @@ func jointCost(parts []*Resource, power Power) (total *Cost, charges []Charge) {
 		charges = append(charges, chargesWithin(part.Member, part.Charges)...)
 	}
 	return total, charges
+}
+
+// Summand returns a member's cost as it counts in its stack's. One that has no figure only because it is billed by use,
+// as a bucket is, adds nothing, just as it would among the objects of one module.
+func Summand(cost *Cost, charges []Charge) *Cost {
+	unknown := slices.ContainsFunc(charges, func(charge Charge) bool { return charge.Basis == PriceUnknown })
+	if cost == nil && !unknown {
+		return &Cost{}
+	}
+	return cost
 }
 
 // Add returns the sum of two costs, to the cent. It is unknown if either is.

@@ -5,9 +5,10 @@ import "slices"
 // Share is one member's part in the plan of its stack.
 type Share struct {
 	Member string
-	// Plan is nil if the member is left as it is, and Cost is then what it is billed.
-	Plan *Plan
-	Cost *Cost
+	// Plan is nil if the member is left as it is, and Cost is then what it is billed, for Charges.
+	Plan    *Plan
+	Cost    *Cost
+	Charges []Charge
 }
 
 // Join returns the plan of a stack: those of its members, with each address under its member's key.
@@ -17,7 +18,8 @@ func Join(shares []Share) *Plan {
 	for _, share := range shares {
 		key, plan := share.Member, share.Plan
 		if plan == nil {
-			whole.CostBefore, whole.CostAfter = whole.CostBefore.Add(share.Cost), whole.CostAfter.Add(share.Cost)
+			cost := Summand(share.Cost, share.Charges)
+			whole.CostBefore, whole.CostAfter = whole.CostBefore.Add(cost), whole.CostAfter.Add(cost)
 			continue
 		}
 		digests[key] = digest([]any{plan.Digest, plan.Inputs})
@@ -40,7 +42,7 @@ func Join(shares []Share) *Plan {
 				whole.Providers = append(whole.Providers, move)
 			}
 		}
-		before, after := plan.CostBefore, plan.CostAfter
+		before, after := Summand(plan.CostBefore, plan.Charges), Summand(plan.CostAfter, plan.Charges)
 		if plan.CostWhileRunning {
 			before, after = before.At(PowerStopped), after.At(PowerStopped)
 		}

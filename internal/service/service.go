@@ -83,7 +83,7 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 		Config: cfg, Store: db, Policy: rules, Privacy: s.Privacy,
 		Catalog: s.Catalog, Secrets: s.Secrets, Notices: s.Notices, Ledger: s.Ledger, Judge: s.Judge,
 	}
-	s.Forecasts = &forecast.Forecaster{Store: db, Policy: rules, Catalog: s.Catalog, Requests: s.Requests, Meters: meters}
+	s.Forecasts = &forecast.Forecaster{Store: db, Policy: rules, Catalog: s.Catalog, Requests: s.Requests, Judge: s.Judge}
 	s.Edits = &edit.Editor{
 		Config: cfg, Store: db, Policy: rules, Secrets: s.Secrets, Notices: s.Notices, Ledger: s.Ledger, Judge: s.Judge,
 		Requests: s.Requests,

@@ -14,7 +14,7 @@ import (
 func TestAGoogleInstanceMovesToAnotherSubnetworkOnTheMainPath(t *testing.T) {
 	s := newStack(t, withGoogle, func(c *config.Config) { c.Defaults.InstanceTypes = []string{"e2-*"} })
 	const name = "g-mover"
-	s.do(inGoogle("gcp-compute-instance", name))
+	s.doAsForecast(inGoogle("gcp-compute-instance", name))
 	s.do(change(name, "subnetwork", "apps"))
 	instance := google(t, http.MethodGet, "/compute/v1/"+s.get(name).Outputs["instance_id"].(string), nil)
 	network := instance["networkInterfaces"].([]any)[0].(map[string]any)

@@ -80,6 +80,27 @@ func (s *stack) do(request client.Request) *client.Run {
 	return s.await(s.submit(s.a, request), client.RunSucceeded)
 }
 
+// doAsForecast is do, and requires that the plan costs what the forecast said.
+func (s *stack) doAsForecast(request client.Request) *client.Run {
+	s.t.Helper()
+	forecast, err := s.a.Forecast(s.t.Context(), request)
+	require.NoError(s.t, err)
+	run := s.do(request)
+	s.requireEstimate(forecast.CostAfter, run.Plan.CostAfter)
+	return run
+}
+
+// requireEstimate lets an estimate differ from its plan only upwards, by what runs, and if it says so.
+func (s *stack) requireEstimate(estimated, planned *client.Cost) {
+	s.t.Helper()
+	if estimated != nil && estimated.Approximate {
+		require.GreaterOrEqual(s.t, estimated.MonthlyUSD, planned.MonthlyUSD)
+		require.Equal(s.t, planned.StoppedUSD, estimated.StoppedUSD)
+	} else {
+		require.Equal(s.t, planned, estimated)
+	}
+}
+
 // transfer has team-a offer a resource to team-b, which accepts it.
 func (s *stack) transfer(name string) {
 	s.t.Helper()

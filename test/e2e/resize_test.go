@@ -86,7 +86,7 @@ func TestAResizeThatFailsLeavesTheOldTypeRunning(t *testing.T) {
 func TestACancelledResizeIsUndoneEvenByAnotherWorker(t *testing.T) {
 	s := newStack(t)
 	const name = "resize-cancelled"
-	created := s.do(instance(name))
+	created := s.doAsForecast(instance(name))
 	require.Equal(t, &client.Cost{MonthlyUSD: 12.84, StoppedUSD: 1.6}, created.Plan.CostAfter)
 	require.Equal(t, created.Plan.CostAfter, s.get(name).Cost)
 	address := s.get(name).Outputs["public_ip"]

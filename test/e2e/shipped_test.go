@@ -14,7 +14,7 @@ import (
 func (s *stack) cycle(name, input string, value any) {
 	s.t.Helper()
 	require.Empty(s.t, s.do(action(name, client.Apply)).Plan.Changes)
-	changed := s.do(change(name, input, value)).Plan
+	changed := s.doAsForecast(change(name, input, value)).Plan
 	require.False(s.t, changed.Empty())
 	require.Zero(s.t, changed.Destroy)
 	require.Empty(s.t, s.do(action(name, client.Apply)).Plan.Changes)
@@ -22,7 +22,7 @@ func (s *stack) cycle(name, input string, value any) {
 
 func TestAQueueIsCreatedChangedAndDestroyed(t *testing.T) {
 	s := sharedStack(t)
-	s.do(from("aws-sqs-queue", "orders", map[string]any{"max_receive_count": 5}))
+	s.doAsForecast(from("aws-sqs-queue", "orders", map[string]any{"max_receive_count": 5}))
 	require.Equal(t, client.ByUse, s.get("orders").Charges[0].Basis)
 	s.cycle("orders", "visibility_timeout_seconds", 120)
 	s.do(action("orders", client.Destroy))
@@ -30,13 +30,13 @@ func TestAQueueIsCreatedChangedAndDestroyed(t *testing.T) {
 
 func TestADatabaseLivesInAVPCAndWaitsIfItsPriceIsUnknown(t *testing.T) {
 	s := sharedStack(t)
-	s.do(from("aws-vpc", "shop-net", map[string]any{"cidr": "10.20.0.0/16", "nat": "Single"}))
+	s.doAsForecast(from("aws-vpc", "shop-net", map[string]any{"cidr": "10.20.0.0/16", "nat": "Single"}))
 	require.Equal(t, &client.Cost{MonthlyUSD: 36.5}, s.get("shop-net").Cost)
 	s.cycle("shop-net", "zone_count", 3)
 
 	database := from("aws-rds-postgres", "shop-db", map[string]any{"allowed_cidr_blocks": "10.20.0.0/16", "final_snapshot": false})
 	database.References = map[string]string{"subnet_ids": "shop-net.private_subnet_ids"}
-	s.do(database)
+	s.doAsForecast(database)
 	require.Equal(t, &client.Cost{MonthlyUSD: 13.98}, s.get("shop-db").Cost)
 	secrets, err := s.a.Secrets(t.Context(), "shop-db")
 	require.NoError(t, err)
@@ -72,7 +72,7 @@ func TestTheInstanceModuleTakesASubnetOfTheSamePlan(t *testing.T) {
 		}`)
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "module", "host"), os.DirFS("../../templates/aws-ec2/module")))
 	s.publish(dir)
-	s.do(from("hosted", "hosted", nil))
+	s.doAsForecast(from("hosted", "hosted", nil))
 	require.Equal(t, &client.Cost{MonthlyUSD: 9.19, StoppedUSD: 1.6}, s.get("hosted").Cost)
 	require.True(t, s.do(action("hosted", client.Apply)).Plan.Empty())
 	s.do(action("hosted", client.Destroy))

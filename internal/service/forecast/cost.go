@@ -1,28 +1,36 @@
 package forecast
 
 import (
+	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/judge"
+	"github.com/rigger/rigger/internal/service/request"
 )
 
-// costIsOpen reports whether a request may change the cost of objects beside the instance, which only a plan can price.
-func (s *Forecaster) costIsOpen(f *resource.Forecast, bp *blueprint.Blueprint, wanted *resource.Resource) bool {
-	open := slices.ContainsFunc(bp.ResourceTypes(), func(kind string) bool {
-		return s.Meters.Cover(kind) && (kind != wanted.Vendor().Machine.Type || !wanted.CanPower())
-	})
-	for attribute, input := range bp.Manifest.Attributes {
-		open = open || strings.Contains(attribute, "block_device") &&
-			slices.ContainsFunc(f.Changes, func(change resource.FieldChange) bool { return change.Field == "inputs."+input })
+// estimate returns the costs that the plan of a draft is expected to have. Only a Spec can change them.
+func (s *Forecaster) estimate(ctx context.Context, draft request.Draft) (*resource.Plan, error) {
+	if action := draft.Order.Action; action != resource.Apply && action != resource.PlanOnly {
+		return &resource.Plan{CostAfter: draft.Wanted.Cost}, nil
 	}
-	return open && (f.Effect == resource.EffectCreate || f.Effect == resource.EffectUpdate)
+	return s.Judge.EstimateCost(ctx, s.Store.Queries, draft.Current, draft.Wanted, draft.Deferred)
+}
+
+// isOpen reports whether an estimate has no cost where a plan may have one.
+func isOpen(estimate *resource.Plan) bool {
+	return estimate.CostAfter == nil && slices.ContainsFunc(estimate.Charges, judge.Untold)
+}
+
+// exceeds reports whether an estimate rises to more than a limit.
+func exceeds(estimate *resource.Plan, limitUSD float64) bool {
+	before, after := estimate.CostBefore, estimate.CostAfter
+	return before != nil && after != nil && after.MonthlyUSD > max(limitUSD, before.MonthlyUSD)
 }
 
 // setCosts gives a forecast its costs before and after.
-func setCosts(f *resource.Forecast, action resource.Action, wanted *resource.Resource, open bool) {
+func setCosts(f *resource.Forecast, action resource.Action, wanted *resource.Resource, estimated *resource.Cost) {
 	before, was := &resource.Cost{}, resource.PowerAbsent
 	if f.Current != nil {
 		before, was = f.Current.Cost, f.Current.Power
@@ -37,14 +45,12 @@ func setCosts(f *resource.Forecast, action resource.Action, wanted *resource.Res
 		will = resource.PowerRunning
 	case resource.Apply, resource.Adopt, resource.PlanOnly:
 		switch {
-		case wanted.IsStack() && !open:
-			after = wanted.Cost
 		case wanted.CanPower() && was == resource.PowerAbsent:
-			after, will = wanted.Cost, resource.PowerRunning
+			after, will = estimated, resource.PowerRunning
 		case wanted.CanPower():
-			after, will = wanted.Cost, wanted.WantedPower()
-		case open, f.Effect == resource.EffectCreate:
-			after = nil
+			after, will = estimated, wanted.WantedPower()
+		case action != resource.Adopt:
+			after = estimated
 		}
 	default:
 	}
@@ -53,9 +59,9 @@ func setCosts(f *resource.Forecast, action resource.Action, wanted *resource.Res
 
 func costSentence(f *resource.Forecast, action resource.Action, wanted *resource.Resource, open bool) string {
 	before, after := f.CostBefore, f.CostAfter
-	subject, present := "Its cost", "It costs %s now."
+	subject := "Its cost"
 	if f.CostWhileRunning {
-		subject, present = "Its cost while it runs", "It costs %s while it runs."
+		subject = "Its cost while it runs"
 	}
 	launches := wanted.CanPower() && (f.Current == nil || f.Current.Power == resource.PowerAbsent)
 	switch {
@@ -65,16 +71,14 @@ func costSentence(f *resource.Forecast, action resource.Action, wanted *resource
 		return ""
 	case f.Effect == resource.EffectDestroy:
 		return "That saves " + monthly(before) + "."
-	case open && !wanted.CanPower():
+	case open:
 		return "Its plan will show what it costs."
 	case after == nil:
 		return "Rigger has no price for it."
 	case launches:
-		return "It will cost " + monthly(after) + " while it runs. Its plan adds the disk and any public address."
-	case before == nil:
+		return "It will cost " + monthly(after) + " while it runs."
+	case before == nil, f.Effect == resource.EffectCreate:
 		return "It will cost " + monthly(after) + "."
-	case open && before.MonthlyUSD == after.MonthlyUSD:
-		return fmt.Sprintf(present, monthly(before)) + " Its plan will show what the change costs."
 	case before.MonthlyUSD == after.MonthlyUSD:
 		return subject + " stays at " + monthly(after) + "."
 	}

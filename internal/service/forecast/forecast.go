@@ -12,9 +12,9 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/policy"
-	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/catalog"
+	"github.com/rigger/rigger/internal/service/judge"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -25,7 +25,7 @@ type Forecaster struct {
 	Policy   *policy.Policy
 	Catalog  *catalog.Catalog
 	Requests *request.Desk
-	Meters   price.Meters
+	Judge    *judge.Judge
 }
 
 // maxProblems bounds how often one forecast drafts its request.
@@ -103,14 +103,12 @@ func (s *Forecaster) word(ctx context.Context, draft request.Draft, declared boo
 	if declared && f.Effect == resource.EffectNone && current.Settled == resource.Failed {
 		f.Effect = resource.EffectUpdate
 	}
-	open := unknowns{draft.Open, s.costIsOpen(f, bp, wanted), s.Policy.Limits(wanted.Scope()).ApprovalAboveUSD}
-	if wanted.IsStack() {
-		open.cost, err = s.membersCostIsOpen(ctx, f, draft)
-		if err != nil {
-			return nil, err
-		}
+	estimate, err := s.estimate(ctx, draft)
+	if err != nil {
+		return nil, err
 	}
-	setCosts(f, action, wanted, open.cost)
+	open := unknowns{draft.Open, estimate, s.Policy.Limits(wanted.Scope()).ApprovalAboveUSD}
+	setCosts(f, action, wanted, estimate.CostAfter)
 	f.Summary = summarize(f, action, bp.Info().Title, wanted, open)
 	withOperation(f, draft.Operation(), wanted)
 	overruled := current.Overruled(action)
@@ -231,7 +229,9 @@ func (s *Forecaster) setAside(
 
 // unknowns is what only a plan can tell.
 type unknowns struct {
-	rules, cost bool
+	rules bool
+	// estimate stands in for the plan, but decides nothing.
+	estimate *resource.Plan
 	// limitUSD is the cost above which a review is due, or zero.
 	limitUSD float64
 }

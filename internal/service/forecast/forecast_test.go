@@ -71,6 +71,33 @@ Nobody has to approve it.`, said(resource.EffectDestroy, resource.Request{Action
 	require.Equal(t, 1, d.Get().Revision, "nothing was stored")
 }
 
+func TestAForecastEstimatesWhatHasNoPlanYet(t *testing.T) {
+	w := st.NewWorld(t, st.WithPublishers, func(c *config.Config) { c.Defaults.ApprovalAboveUSD = 50 })
+	w.Offer("zonal", `
+		data "aws_availability_zones" "all" {}
+		resource "aws_eip" "each" { count = length(data.aws_availability_zones.all.names) }`, "")
+	const free, hedged = "Nobody has to approve it.", "Nobody has to approve it, unless its plan may cost more than $50.00 a month."
+	for _, c := range []struct {
+		blueprint  string
+		inputs     map[string]any
+		cost, wait string
+	}{
+		{"aws-rds-postgres", nil, "It will cost $13.98 a month.", free},
+		{
+			"aws-rds-postgres", map[string]any{"storage_gb": "400"}, "It will cost $57.68 a month.",
+			"Expect it to wait for a review, as more than $50.00 a month needs approval.",
+		},
+		{"aws-rds-postgres", map[string]any{"instance_class": "db.x2g.16xlarge"}, "Rigger has no price for it.", hedged},
+		{"aws-vpc", map[string]any{"nat": "Single"}, "It will cost $36.50 a month.", free},
+		{"aws-ec2", st.Sized("t3.micro"), "It will cost about $12.84 a month while it runs.", free},
+		{"zonal", nil, "Its plan will show what it costs.", hedged},
+	} {
+		forecast := w.Forecast(st.DevB, st.Made(c.blueprint, c.inputs))
+		require.Equal(t, []string{c.cost, c.wait}, forecast.Summary[1:])
+		require.Nil(t, forecast.Approval, "only the plan decides")
+	}
+}
+
 func TestAForecastJudgesOnlyTheRulesThatNeedNoPlan(t *testing.T) {
 	d := st.Desk{T: t, Service: st.New(t, func(c *config.Config) {
 		c.Rules = []config.Rule{

@@ -1,7 +1,6 @@
 package forecast
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -26,21 +25,6 @@ func reviewsOf(draft request.Draft) []resource.Signoff {
 		all = resource.DemandAll(all, part.Reviews)
 	}
 	return all
-}
-
-// membersCostIsOpen is costIsOpen for a stack.
-func (s *Forecaster) membersCostIsOpen(ctx context.Context, f *resource.Forecast, draft request.Draft) (bool, error) {
-	for _, member := range draft.Members {
-		bp, err := s.Catalog.Blueprint(ctx, member.Digest)
-		if err != nil {
-			return false, err
-		}
-		part := &resource.Resource{CloudKey: draft.Wanted.CloudKey, InstanceType: bp.InstanceType(member.Inputs)}
-		if s.costIsOpen(f, bp, part) {
-			return true, nil
-		}
-	}
-	return false, nil
 }
 
 // membersSentence names the members that a request makes and those that it removes.

@@ -15,7 +15,8 @@ import (
 func summarize(
 	f *resource.Forecast, action resource.Action, kind string, wanted *resource.Resource, open unknowns,
 ) []string {
-	sentences := append(happenings(f, action, kind, wanted), membersSentence(f), costSentence(f, action, wanted, open.cost))
+	cost := costSentence(f, action, wanted, isOpen(open.estimate))
+	sentences := append(happenings(f, action, kind, wanted), membersSentence(f), cost)
 	if f.ExpiresAt != nil && f.Effect != resource.EffectDestroy {
 		sentences = append(sentences,
 			"It expires, and is then destroyed, on "+f.ExpiresAt.UTC().Format("2 January 2006 at 15:04")+" UTC.")
@@ -76,8 +77,11 @@ func driftSentence(res *resource.Resource) string {
 }
 
 func waitSentence(wait *resource.Wait, open unknowns) string {
+	unpriced := isOpen(open.estimate) || len(open.estimate.Unpriced) > 0
 	switch {
-	case wait == nil && open.cost && open.limitUSD > 0:
+	case wait == nil && open.limitUSD > 0 && exceeds(open.estimate, open.limitUSD):
+		return fmt.Sprintf("Expect it to wait for a review, as more than $%.2f a month needs approval.", open.limitUSD)
+	case wait == nil && open.limitUSD > 0 && unpriced:
 		unless := fmt.Sprintf("its plan may cost more than $%.2f a month", open.limitUSD)
 		if open.rules {
 			unless += " or a rule objects"

@@ -15,6 +15,11 @@ import (
 // untoldCharge makes a cost unknown, where the number or the size of some objects is.
 var untoldCharge = resource.Charge{Address: "module", What: "What only a plan can tell", Basis: resource.PriceUnknown}
 
+// Untold reports whether a charge of an estimate lacks a price only because a plan has yet to tell what it is for.
+func Untold(charge resource.Charge) bool {
+	return charge == untoldCharge || strings.Contains(charge.Item, price.NotKnownYet)
+}
+
 // EstimateCost is Estimate without the inputs. A stack's cost is the one that its draft has from its members.
 func (s *Judge) EstimateCost(
 	ctx context.Context, q store.Queries, current, wanted *resource.Resource, unknown []string,
@@ -29,10 +34,7 @@ func (s *Judge) EstimateCost(
 	if current != nil && current.Applied && current.Owner == wanted.Owner {
 		had = current.Charges
 	}
-	// What is merely not known yet may well have a price at its turn.
-	plan.Unpriced = unpriced(had, slices.DeleteFunc(slices.Clone(after.Charges), func(charge resource.Charge) bool {
-		return charge == untoldCharge || strings.Contains(charge.Item, price.NotKnownYet)
-	}))
+	plan.Unpriced = unpriced(had, slices.DeleteFunc(slices.Clone(after.Charges), Untold))
 	return plan, nil
 }
 
@@ -42,10 +44,16 @@ func (s *Judge) foreseeChange(
 ) (*resource.Resource, error) {
 	stands := current != nil && current.Applied
 	switch {
+	case wanted.IsStack() && (len(unknown) > 0 || wanted.Cost == nil):
+		return &resource.Resource{Charges: []resource.Charge{untoldCharge}}, nil
 	case wanted.IsStack():
 		return wanted, nil
 	case stands && len(unknown) == 0 && !lacksObjects(current) && sameToModule(current, wanted):
-		return s.holding(ctx, q, wanted, nil, current.Charges)
+		if wanted.CanPower() {
+			return s.holding(ctx, q, wanted, nil, current.Charges)
+		}
+		// No input names their type, so the instances count as they are.
+		return s.holding(ctx, q, wanted, current.Instances, current.Charges)
 	}
 	var actual []resource.Charge
 	before := &sight{}

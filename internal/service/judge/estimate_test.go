@@ -109,6 +109,21 @@ func TestAnEstimateChangesOnlyWhatTheCodeDoes(t *testing.T) {
 	require.Equal(t, 36.5, estimate(w, current, asking(w, "aws-vpc", single)).CostAfter.MonthlyUSD, "the gateway comes back")
 }
 
+func TestAnEstimateCountsInstancesThatNoInputSizes(t *testing.T) {
+	w := st.NewWorld(t, st.WithPublishers)
+	w.Offer("hosts", `
+		variable "hosts" { default = 1 }
+		resource "aws_instance" "this" {
+		  count                       = var.hosts
+		  instance_type               = "t3.micro"
+		  associate_public_ip_address = false
+		}`, "")
+	current := standing(w, asking(w, "hosts", nil))
+	current.Instances = []resource.Instance{{Type: "t3.micro", Region: current.Region, Power: resource.PowerRunning}}
+	require.Equal(t, &resource.Cost{MonthlyUSD: 7.59}, estimate(w, current, current).CostAfter)
+	require.Equal(t, &resource.Cost{MonthlyUSD: 22.77}, estimate(w, current, asking(w, "hosts", inputs{"hosts": 3})).CostAfter)
+}
+
 func TestAnEstimateShowsInputsButNoSecret(t *testing.T) {
 	w := st.NewWorld(t, st.WithPublishers)
 	w.Offer("volume", `

@@ -21,7 +21,9 @@ type Stacks interface {
 // Part is what a draft of a stack asks of one member, as far as that is known without a plan.
 type Part struct {
 	resource.Member
-	Action   resource.Action
+	Action resource.Action
+	// Charges are what its Cost is for.
+	Charges  []resource.Charge
 	Reviews  []resource.Signoff
 	Warnings []*resource.Error
 }
@@ -214,7 +216,7 @@ func (d *drafter) rehearse(ctx context.Context) error {
 	d.Wanted.Cost = &resource.Cost{}
 	for _, part := range d.Parts {
 		if part.Action != resource.Destroy {
-			d.Wanted.Cost = d.Wanted.Cost.Add(part.Cost)
+			d.Wanted.Cost = d.Wanted.Cost.Add(resource.Summand(part.Cost, part.Charges))
 		}
 	}
 	return nil
