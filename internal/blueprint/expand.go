@@ -22,6 +22,8 @@ type Member struct {
 	Blueprint, Digest string
 	// Inputs is the whole set, sensitive ones too, in their stored form. It has none of those in References.
 	Inputs map[string]any
+	// Reads holds, by input, the stack's inputs that its value is made from.
+	Reads map[string][]string
 	// References holds, by input, the outputs of other members that are present.
 	References map[string]Source
 	// After holds the keys of the present members that it follows, those of References too, sorted.
@@ -158,7 +160,10 @@ func (x *expansion) isPresent(m *member) (bool, error) {
 func (x *expansion) member(m *member, facts Reserved) (Member, error) {
 	expanded := Member{
 		Key: m.key, Name: MemberName(facts.Name, m.key), Blueprint: m.pin.Name, Digest: m.pin.Digest, Line: m.line,
-		References: map[string]Source{},
+		Reads: map[string][]string{}, References: map[string]Source{},
+	}
+	for name, f := range m.inputs {
+		expanded.Reads[name] = f.uses()
 	}
 	for name, reference := range m.references {
 		if x.present[reference.Member] {

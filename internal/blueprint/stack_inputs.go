@@ -82,7 +82,7 @@ func (v *Variable) takeAfter(fed *Variable, input Input) {
 	}
 }
 
-// takeHandling lists an input wherever the manifests of members list the variables that it feeds.
+// takeHandling tidies an input as the manifests of members do the variables that it feeds.
 func (b *Blueprint) takeHandling(input string, feeds []feed) {
 	own := &b.Manifest
 	tidied := func(list func(Manifest) []string) bool {
@@ -95,14 +95,6 @@ func (b *Blueprint) takeHandling(input string, feeds []feed) {
 		own.Lowercase = append(own.Lowercase, input)
 	case tidied(func(m Manifest) []string { return m.Trim }):
 		own.Trim = append(own.Trim, input)
-	}
-	for _, f := range feeds {
-		if slices.Contains(f.member.pin.Manifest.Restarts, f.variable.Name) {
-			own.Restarts = append(own.Restarts, input)
-		}
-		if slices.Contains(f.member.pin.Manifest.Replaces, f.variable.Name) {
-			own.Replaces = append(own.Replaces, input)
-		}
 	}
 }
 

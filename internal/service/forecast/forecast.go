@@ -146,6 +146,8 @@ func (s *Forecaster) wait(draft request.Draft, changes []resource.FieldChange) (
 		return waits(string(resource.Review), slices.Compact(deciders), reasons...), nil
 	case (replaces || losesData(operation)) && !draft.Order.AllowReplace:
 		return waits(string(resource.Confirmation), []string{current.Owner}, "It replaces something."), nil
+	case losesMember(draft) && !draft.Order.AllowReplace:
+		return waits(string(resource.Confirmation), []string{current.Owner}, "It destroys a member."), nil
 	case draft.Order.Preview:
 		return waits(string(resource.Confirmation), []string{draft.Wanted.Owner}, "A preview was asked for."), nil
 	}

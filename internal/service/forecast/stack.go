@@ -18,6 +18,12 @@ func membersOf(draft request.Draft) (members []resource.Member) {
 	return members
 }
 
+// losesMember reports whether an apply takes a member out of its stack.
+func losesMember(draft request.Draft) bool {
+	return draft.Order.Action == resource.Apply &&
+		slices.ContainsFunc(draft.Parts, func(part request.Part) bool { return part.Action == resource.Destroy })
+}
+
 // reviewsOf returns the reviews that a draft is sure to call for, its members' too.
 func reviewsOf(draft request.Draft) []resource.Signoff {
 	all := slices.Clone(draft.Reviews)

@@ -120,11 +120,21 @@ func (s *Desk) effects(
 	if err != nil {
 		return none, err
 	}
-	latest, err := s.Catalog.Latest(ctx, q, wanted.Blueprint)
+	if after.Blueprint.IsStack() {
+		return s.membersEffects(ctx, q, wanted, after)
+	}
+	return s.effectsBetween(ctx, q, wanted.Name, before, after)
+}
+
+// effectsBetween goes by the latest manifest, which may know more than that of either version.
+func (s *Desk) effectsBetween(
+	ctx context.Context, q store.Queries, name string, before, after blueprint.Version,
+) (none blueprint.Effects, _ error) {
+	latest, err := s.Catalog.Latest(ctx, q, after.Blueprint.Name)
 	if err != nil {
 		return none, err
 	}
-	return cmp.Or(latest, after.Blueprint).Effects(wanted.Name, before, after), nil
+	return cmp.Or(latest, after.Blueprint).Effects(name, before, after), nil
 }
 
 func (s *Desk) version(ctx context.Context, q store.Queries, res *resource.Resource) (v blueprint.Version, err error) {

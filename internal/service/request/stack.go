@@ -135,6 +135,59 @@ func (d *drafter) checkAskedOfMembers(ctx context.Context, stack *blueprint.Blue
 	return checkAsked(nil, d.Wanted, unused)
 }
 
+// membersEffects names the inputs of a stack whose change restarts or replaces something in a member.
+func (s *Desk) membersEffects(
+	ctx context.Context, q store.Queries, stack *resource.Resource, wanted blueprint.Version,
+) (all blueprint.Effects, _ error) {
+	members, err := wanted.Blueprint.Expand(blueprint.ReservedOf(stack, stack.Spec), wanted.Inputs)
+	if err != nil {
+		return all, err
+	}
+	live, err := q.MembersByKey(ctx, stack.Name)
+	if err != nil {
+		return all, err
+	}
+	for _, member := range members {
+		current := live[member.Key]
+		if current == nil || !current.Applied {
+			continue
+		}
+		effects, err := s.memberEffects(ctx, q, current, member)
+		if err != nil {
+			return all, err
+		}
+		for _, input := range effects.Restarts {
+			all.Restarts = append(all.Restarts, member.Reads[input]...)
+		}
+		for _, input := range effects.Replaces {
+			all.Replaces = append(all.Replaces, member.Reads[input]...)
+		}
+	}
+	return all, nil
+}
+
+// memberEffects takes the member's references to keep their values.
+func (s *Desk) memberEffects(
+	ctx context.Context, q store.Queries, current *resource.Resource, member blueprint.Member,
+) (none blueprint.Effects, _ error) {
+	before, err := s.version(ctx, q, current)
+	if err != nil {
+		return none, err
+	}
+	after := blueprint.Version{Inputs: map[string]any{}}
+	after.Blueprint, err = s.Catalog.BlueprintAt(ctx, q, member.Digest)
+	if err != nil {
+		return none, err
+	}
+	for input, value := range before.Inputs {
+		if _, refers := member.References[input]; refers {
+			after.Inputs[input] = value
+		}
+	}
+	maps.Copy(after.Inputs, member.Inputs)
+	return s.effectsBetween(ctx, q, current.Name, before, after)
+}
+
 // membersAllow says why one of a stack's members keeps it from an action now, or returns nil.
 func membersAllow(ctx context.Context, q store.Queries, stack *resource.Resource, action resource.Action) error {
 	if action == resource.Release {

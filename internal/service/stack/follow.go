@@ -33,7 +33,7 @@ func (s *Leader) Follow(ctx context.Context, tx *store.Tx, lead batch.Lead, move
 	case b.Status == resource.BatchSucceeded:
 		return s.succeed(ctx, tx, lead)
 	case b.Status == resource.BatchFailed:
-		return s.abort(ctx, tx, lead, resource.RunFailed, failureOf(b, lead.Stack.Name))
+		return s.abort(ctx, tx, lead, statusAfter(b), failureOf(b, lead.Stack.Name))
 	case b.Status == resource.BatchCancelled:
 		return s.abort(ctx, tx, lead, resource.RunCancelled, b.Error)
 	case b.Status == resource.BatchWaiting && run.Status != resource.RunWaiting && run.CancelledBy == "":

@@ -4,8 +4,11 @@ package stack
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
@@ -46,7 +49,7 @@ func (s *Leader) Lead(
 		KeepGoing: !run.Action.CarriesSpec() && !run.Action.Retires(),
 	})
 	if err != nil {
-		return nil, err
+		return nil, c.blame(err)
 	}
 	return c.parts(b), s.fitQuota(ctx, tx, batch.Lead{Batch: b, Stack: d.Wanted, Run: run})
 }
@@ -89,7 +92,7 @@ func (s *Leader) compare(ctx context.Context, tx *store.Tx, d request.Draft, run
 func asksNothingNew(d request.Draft) bool {
 	current := d.Current
 	return current != nil && current.Applied && current.Settled != resource.Failed && current.Equal(d.Wanted.Spec) &&
-		d.Order.Retries == nil && d.Order.TTL == "" && d.Order.Schedule == nil
+		d.Order.Retries == nil && !d.Order.Reverts && d.Order.TTL == "" && d.Order.Schedule == nil
 }
 
 // forcible returns the keys of the members whose destroy can be forced.
@@ -139,6 +142,28 @@ func madeMembers(ctx context.Context, q store.Queries, stack *resource.Resource)
 	live, err := q.MembersByKey(ctx, stack.Name)
 	maps.DeleteFunc(live, func(_ string, member *resource.Resource) bool { return member.ReservedBy != "" })
 	return live, err
+}
+
+// blame words a member's refusal for someone who asked its stack, which has other inputs.
+func (c comparison) blame(err error) error {
+	refused, ok := errors.AsType[*batch.Refusal](err)
+	if !ok {
+		return err
+	}
+	label, refusal := refused.Member, *refused.Cause
+	for _, member := range c.members {
+		if member.Key == refused.Member {
+			label = member.Label()
+		}
+	}
+	refusal.Message = fmt.Sprintf("The member %s is refused. %s", label, refusal.Message)
+	if strings.HasPrefix(refusal.Field, "inputs") || strings.HasPrefix(refusal.Field, "references") {
+		refusal.Field = "inputs"
+	}
+	if refusal.Code == resource.CodeProtected {
+		refusal.Hint = "First lift the protection of " + c.wanted.Name + " and change nothing else, then ask again."
+	}
+	return &refusal
 }
 
 // parts returns what a batch that has just arrived says of each member.

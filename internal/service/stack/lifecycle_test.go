@@ -235,7 +235,7 @@ func TestAnExpiryTakesTheWhole(t *testing.T) {
 			w.tick()
 			w.Edit("shop", func(res *resource.Resource) { res.ExpiresAt, res.Expiry = new(time.Now()), resource.ExpiryWarned })
 			w.tick()
-			w.finish(w.reread(&resource.Run{ID: w.Get("shop").ActiveRunID}), resource.RunSucceeded)
+			w.finish(w.active("shop"), resource.RunSucceeded)
 			require.Empty(t, w.Cloud)
 			require.Empty(t, w.live("shop"))
 		})

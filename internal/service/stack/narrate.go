@@ -3,6 +3,7 @@ package stack
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -78,15 +79,30 @@ func causeOf(item *resource.BatchItem) *resource.Error {
 	return cmp.Or(item.Error, resource.Errorf(resource.CodeItemFailed, "Its run was cancelled."))
 }
 
+// statusAfter returns how the run of a failed batch ends. If people have only called members off, nothing has failed.
+func statusAfter(b *resource.Batch) resource.RunStatus {
+	has := func(status resource.ItemStatus) bool {
+		return slices.ContainsFunc(b.Items, func(item *resource.BatchItem) bool { return item.Status == status })
+	}
+	if has(resource.ItemCancelled) && !has(resource.ItemFailed) {
+		return resource.RunCancelled
+	}
+	return resource.RunFailed
+}
+
 // failureOf says why a stack's batch has failed. It keeps the code of the first member to blame, which clients act on.
 func failureOf(b *resource.Batch, stack string) *resource.Error {
 	var failure *resource.Error
 	for _, item := range b.Items {
-		if item.Status != resource.ItemFailed && (item.Status != resource.ItemCancelled || item.RunID == "") {
+		// The batch itself calls off those that wait, once another has failed.
+		if !item.Status.Broken() || item.Status == resource.ItemCancelled && statusAfter(b) == resource.RunFailed {
 			continue
 		}
 		cause := causeOf(item)
 		sentence := fmt.Sprintf("The member %s failed. %s", item.Member, cause.Message)
+		if item.Status == resource.ItemCancelled {
+			sentence = fmt.Sprintf("The member %s was called off. %s", item.Member, cause.Message)
+		}
 		if failure != nil {
 			failure.Message += " " + sentence
 			continue

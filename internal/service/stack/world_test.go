@@ -152,3 +152,8 @@ func (w *world) live(name string) (keys []string) {
 }
 
 var allReady = map[string]resource.Status{"base": resource.Ready, "app": resource.Ready, "cache": resource.Ready}
+
+// active returns the run that a resource has now.
+func (w *world) active(name string) *resource.Run {
+	return w.reread(&resource.Run{ID: w.Get(name).ActiveRunID})
+}
