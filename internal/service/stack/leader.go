@@ -170,12 +170,15 @@ func (c comparison) blame(err error) error {
 func (c comparison) parts(b *resource.Batch) (parts []request.Part) {
 	for _, member := range c.wanted.Members {
 		part := request.Part{Member: member, Action: actionOf(c.run)}
+		if live := c.live[member.Member]; live != nil {
+			part.Charges = live.Charges
+		}
 		at := slices.IndexFunc(b.Items, func(item *resource.BatchItem) bool { return item.Member == member.Member })
 		if at >= 0 {
 			item := b.Items[at]
 			part.Action, part.Reviews, part.Warnings = item.Action, item.Reviews, item.Warnings
 			if item.Plan != nil {
-				part.Cost = item.Plan.CostAfter
+				part.Cost, part.Charges = item.Plan.CostAfter, item.Plan.Charges
 			}
 		}
 		parts = append(parts, part)

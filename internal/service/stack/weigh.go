@@ -64,7 +64,7 @@ func (s *Leader) join(ctx context.Context, q store.Queries, lead batch.Lead) (*r
 		delete(live, item.Member)
 	}
 	for key, member := range live {
-		shares = append(shares, resource.Share{Member: key, Cost: member.Billed()})
+		shares = append(shares, resource.Share{Member: key, Cost: member.Billed(), Charges: member.Charges})
 	}
 	whole := resource.Join(shares)
 	whole.Warnings = append(whole.Warnings, later...)
