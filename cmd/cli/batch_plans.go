@@ -39,8 +39,12 @@ func (w *batchWatcher) writePlans(ctx context.Context, above func(write func()))
 		return err
 	}
 	for _, one := range due {
-		w.plans[one.item.Name] = one.plan
-		above(func() { w.log.itemPlan(one.item, one.plan) })
+		if !one.item.Unplanned {
+			w.plans[one.item.Name] = one.plan
+		}
+		if one.item.Unplanned || one.item.Status == client.ItemWaiting || saysSomething(one.plan) {
+			above(func() { w.log.itemPlan(one.item, one.plan) })
+		}
 	}
 	return nil
 }
@@ -50,7 +54,7 @@ func directly(write func()) { write() }
 
 func (w *batchWatcher) unshownPlans() (due []*shownPlan) {
 	for _, item := range w.batch.Items {
-		one := &shownPlan{item: item, runID: item.PlanRunID, plan: item.Plan}
+		one := &shownPlan{item: item, runID: item.PlanRunID, plan: madePlan(item)}
 		key := item.Name + " " + item.PlanRunID
 		switch {
 		// A run that waits for itself has the plan that is asked about.
@@ -59,11 +63,14 @@ func (w *batchWatcher) unshownPlans() (due []*shownPlan) {
 			w.shown[key] = true
 			key += " " + w.batch.Approval.PlanDigest
 		case item.Unplanned:
-			one.runID = ""
+			one.runID, one.plan = "", item.Plan
 		// A batch of one makes no plan first.
 		case item.PlanRunID == "" && item.Status == client.ItemSucceeded && w.showPlans:
 			one.runID = item.RunID
-		case !saysSomething(item.Plan):
+		case one.plan == nil:
+			continue
+		// Only the whole plan has inputs and outputs. A rollout has too many to read those that nobody must approve.
+		case w.batch.Kind == client.BatchRollout && len(item.Reviews) == 0 && !saysSomething(one.plan):
 			continue
 		}
 		if !w.shown[key] {
@@ -74,8 +81,19 @@ func (w *batchWatcher) unshownPlans() (due []*shownPlan) {
 	return due
 }
 
+// madePlan returns an item's plan, or nil while it has only an estimate.
+func madePlan(item client.BatchItem) *client.Plan {
+	if item.Plan == nil || item.Plan.Digest == "" {
+		return nil
+	}
+	return item.Plan
+}
+
 func saysSomething(plan *client.Plan) bool {
-	return plan != nil && (!plan.Empty() || len(plan.Warnings)+len(providerMoves(plan)) > 0)
+	if plan == nil {
+		return false
+	}
+	return !plan.Empty() || len(plan.Warnings)+len(providerMoves(plan))+len(plan.Inputs)+len(plan.Outputs) > 0
 }
 
 func (s *screen) itemPlan(item client.BatchItem, plan *client.Plan) {

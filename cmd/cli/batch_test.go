@@ -111,3 +111,20 @@ func TestBatchesAreListedAndShown(t *testing.T) {
 	require.Regexp(t, `\nb .*failed .*AWS said no\.`, shown.stdout)
 	require.NotContains(t, shown.stdout, "\x1b")
 }
+
+func TestAnApproverSeesEveryPlanAndTakesNoEstimateForOne(t *testing.T) {
+	api := newScript(t)
+	batch := asking(batchOf(client.BatchWaiting, client.ItemPlanned, client.ItemPlanned, client.ItemFailed), client.Review)
+	inputs := func(name string) []client.AttributeChange { return []client.AttributeChange{{Path: name, After: "new"}} }
+	batch.Items[0].PlanRunID, batch.Items[0].Plan = "r1", &client.Plan{Digest: "made"}
+	batch.Items[1].Unplanned, batch.Items[1].Plan = true, &client.Plan{Inputs: inputs("later")}
+	batch.Items[2].PlanRunID, batch.Items[2].Plan = "r2", &client.Plan{Inputs: inputs("guessed")}
+	api.playBatch(batch)
+	api.answer("GET /v1/runs/r1", client.Run{Plan: &client.Plan{Digest: "made", Inputs: inputs("alone")}})
+
+	got := piped(t, "batch", "approve", "b1")
+	require.Zero(t, got.code, got.stderr)
+	require.Regexp(t, `(?s)alone .*No object changes.*It is planned at its turn.*later `, got.stderr)
+	require.Regexp(t, `\nc +- +- +- +failed`, got.stderr)
+	require.NotContains(t, got.stderr, "guessed")
+}

@@ -60,7 +60,7 @@ func batchCost(b *client.Batch) string {
 
 func (s *screen) items(b *client.Batch) {
 	writeRows(s, b.Items, "NAME ENVIRONMENT ACTION CHANGES STATUS RUN NOTE", func(item client.BatchItem) []string {
-		changes := tally(item.Plan)
+		changes := tally(madePlan(item))
 		if item.Unplanned {
 			changes = "at its turn"
 		}

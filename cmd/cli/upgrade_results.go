@@ -63,7 +63,7 @@ func (w *batchWatcher) upgrades(foreseen []*upgrade) (all []*upgrade) {
 		}
 		u.Result, u.Error, u.PullRequestURL = string(item.Status), item.Error, item.PullRequestURL
 		u.BatchID, u.RunID = w.batch.ID, cmp.Or(item.RunID, item.PlanRunID)
-		u.Plan = cmp.Or(w.plans[item.Name], item.Plan)
+		u.Plan = cmp.Or(w.plans[item.Name], madePlan(item))
 		switch item.Status {
 		case client.ItemSucceeded:
 			u.Result = upgraded

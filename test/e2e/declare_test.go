@@ -80,4 +80,7 @@ func TestMainPathAFileIsAppliedInTheOrderOfItsReferences(t *testing.T) {
 	var results []client.Declared
 	require.NoError(t, json.Unmarshal([]byte(s.as(s.a, "apply", "-f", file("{text: b}"), "--json")), &results))
 	require.Equal(t, "b!!", results[1].Resource.Outputs["text"])
+
+	require.Regexp(t, `(?s)file-user .*succeeded.*file-source .*succeeded`, s.as(s.a, "destroy", "-f", file("{}")))
+	require.Equal(t, client.Destroyed, s.get("file-source").Status)
 }

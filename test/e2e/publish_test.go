@@ -149,7 +149,7 @@ func TestPublishingSaysWhatARunWouldLack(t *testing.T) {
 	require.Equal(t, 1, strings.Count(said, "cannot manage"))
 }
 
-func TestARolloutStopsAtTheResourceThatItWouldReplace(t *testing.T) {
+func TestARolloutWaitsAtTheResourceThatItWouldReplace(t *testing.T) {
 	s := newStack(t)
 	version := func(display, name string) string {
 		return folder(t, "blueprint.yaml", "name: topic", "module/main.tf", fmt.Sprintf(`
@@ -171,15 +171,15 @@ func TestARolloutStopsAtTheResourceThatItWouldReplace(t *testing.T) {
 	s.publish(version("two", `var.legacy ? "${var.name}-new" : var.name`), "--label", "2.0")
 
 	stdout, stderr, code := s.cli(s.admin, "blueprint", "rollout", "topic", "--yes", "--quiet")
-	require.NotZero(t, code)
-	require.Contains(t, stderr, "It will stop at rolled-13")
-	require.Equal(t, 12, strings.Count(stdout, "upgraded"), stdout)
-	require.Regexp(t, `rolled-13 +v1 +2.0 +\+1 ~0 -1 +awaiting_approval`, stdout)
+	require.Equal(t, 7, code, stderr)
+	require.Contains(t, stderr, "It will wait at rolled-13")
+	require.Equal(t, 19, strings.Count(stdout, "upgraded"), stdout)
+	require.Regexp(t, `rolled-13 +v1 +2.0 +\+1 ~0 -1 +planned`, stdout)
 	require.Empty(t, s.aws.Calls(faultproxy.Action("DeleteTopic")))
 	versions, _, _ := s.cli(s.b, "blueprint", "versions", "topic")
-	require.Regexp(t, `(?s)2.0 +\w+ +current +12 +team-a.*v1 +\w+ +- +8 `, versions)
+	require.Regexp(t, `(?s)2.0 +\w+ +current +19 +team-a.*v1 +\w+ +- +1 `, versions)
 
 	_, stderr, code = s.cli(s.admin, "blueprint", "retire", "topic", "v1")
 	require.Zero(t, code, stderr)
-	s.do(action("rolled-20", client.Destroy))
+	s.do(action("rolled-13", client.Destroy))
 }
