@@ -16,25 +16,27 @@ const codeError = "error"
 
 // The exit codes. Scripts depend on them, so each keeps its meaning.
 const (
-	// exitFailed means that the run failed, a blueprint is refused, or something else went wrong.
+	// exitFailed means that the run or batch failed, a rollout has stopped, a blueprint is refused, or something else
+	// went wrong.
 	exitFailed = 1
 	// exitInvalid means that the command line or the request is not valid.
 	exitInvalid = 2
 	// exitForbidden means that the token is not accepted, or ownership or a guardrail forbids the request.
 	exitForbidden = 3
-	// exitNotFound means that there is no such resource, run or version.
+	// exitNotFound means that there is no such resource, run, batch or version.
 	exitNotFound = 4
-	// exitConflict means that another run is active, the resource is protected or in use, or a file exists.
+	// exitConflict means that another run or batch is active, the resource is protected or in use, or a file
+	// exists.
 	exitConflict = 5
 	// exitUnavailable means that the API is unreachable or busy.
 	exitUnavailable = 6
-	// exitWaiting means that the run awaits approval.
+	// exitWaiting means that the run or batch awaits approval, or the batch is paused.
 	exitWaiting = 7
-	// exitCancelled means that the run was cancelled or rejected, or a question was answered with no.
+	// exitCancelled means that the run or batch was cancelled or rejected, or a question was answered with no.
 	exitCancelled = 8
 	// exitChanges means that a plan has changes or a check found drift, and --exit-code was given.
 	exitChanges = 9
-	// exitInterrupted means that the command was interrupted. A run that had started goes on.
+	// exitInterrupted means that the command was interrupted. A run or batch that had started goes on.
 	exitInterrupted = 130
 )
 

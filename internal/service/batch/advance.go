@@ -107,7 +107,9 @@ func (p *pass) advance(ctx context.Context) error {
 	if b.FinishedAt != nil {
 		return nil
 	}
-	steps := []func(context.Context) error{p.heedEnds, p.observe, p.plan, p.weigh, p.begin, p.takeTurns, p.windUp}
+	steps := []func(context.Context) error{
+		p.heedEnds, p.observe, p.heedVersions, p.plan, p.weigh, p.begin, p.takeTurns, p.windUp,
+	}
 	for _, step := range steps {
 		if b.Status.Finished() {
 			break

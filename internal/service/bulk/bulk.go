@@ -43,6 +43,9 @@ func (s *Desk) Submit(
 	if err := s.checkOutside(ctx, caller, asked.Declared, outside); err != nil {
 		return nil, err
 	}
+	if err := s.wakeRivals(ctx, asked); err != nil {
+		return nil, err
+	}
 	return s.Batches.Submit(ctx, caller, key, asked, func(tx *store.Tx) (batch.Proposal, error) {
 		return s.propose(ctx, tx, caller, asked)
 	})

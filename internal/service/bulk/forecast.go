@@ -1,10 +1,13 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/request"
@@ -21,6 +24,9 @@ func (s *Desk) Forecast(
 	if err := asked.check(); err != nil {
 		return nil, err
 	}
+	if err := s.wakeRivals(ctx, asked); err != nil {
+		return nil, err
+	}
 	f := &resource.BatchForecast{Stages: []resource.Stage{}, Upgrades: []*resource.Upgrade{}}
 	if asked.Rollout != nil {
 		return f, s.forecastRollout(ctx, caller, *asked.Rollout, f)
@@ -29,17 +35,8 @@ func (s *Desk) Forecast(
 	if err != nil || len(asked.Declared) == 0 {
 		return f, note(f, err)
 	}
-	for _, item := range tried.Items {
-		at := slices.IndexFunc(asked.Declared, func(order request.Order) bool {
-			return resource.Fold(order.Name) == item.Name
-		})
-		one, err := s.compare(ctx, caller, asked.Declared[at], item, outside)
-		if err != nil {
-			return f, note(f, err)
-		}
-		f.Resources = append(f.Resources, one)
-	}
-	return f, nil
+	f.Resources, err = s.compareAll(ctx, caller, asked.Declared, tried.Items, outside)
+	return f, note(f, err)
 }
 
 // note makes a refusal the forecast's problem, and returns any other error.
@@ -82,6 +79,26 @@ func (s *Desk) try(ctx context.Context, caller resource.Caller, asked Request) (
 		return nil, err
 	}
 	return tried, nil
+}
+
+// compareAll asks side by side, since a new resource's forecast waits for the forge. It returns the first item's fault.
+func (s *Desk) compareAll(
+	ctx context.Context, caller resource.Caller, declared []request.Order, items []*resource.BatchItem, outside Obstacle,
+) ([]*resource.Forecast, error) {
+	forecasts, faults := make([]*resource.Forecast, len(items)), make([]error, len(items))
+	var asking errgroup.Group
+	asking.SetLimit(obstaclesAtOnce)
+	for i, item := range items {
+		at := slices.IndexFunc(declared, func(order request.Order) bool { return resource.Fold(order.Name) == item.Name })
+		asking.Go(func() error {
+			forecasts[i], faults[i] = s.compare(ctx, caller, declared[at], item, outside)
+			return faults[i]
+		})
+	}
+	if asking.Wait() != nil {
+		return nil, cmp.Or(faults...)
+	}
+	return forecasts, nil
 }
 
 // compare returns what differs in one declared resource, or why it is refused.

@@ -30,3 +30,27 @@ func refuseRival(ctx context.Context, q store.Queries, claim store.Claim) error 
 		Code: resource.CodeConflict, Message: message, Hint: strings.Join(steps, "\n"), BatchID: rival.ID,
 	}
 }
+
+// maxRivalsWoken bounds a request's work. The sweep sees to any others within seconds.
+const maxRivalsWoken = 20
+
+// wakeRivals has the rollouts that rest look at their versions, so that one whose version has just been retired or
+// followed by another is not in the way of the next.
+func (s *Desk) wakeRivals(ctx context.Context, asked Request) error {
+	if asked.Rollout == nil {
+		return nil
+	}
+	for _, status := range []resource.BatchStatus{resource.BatchStopped, resource.BatchWaiting, resource.BatchPaused} {
+		filter := store.BatchFilter{Kind: resource.BatchRollout, Status: status}
+		resting, err := s.Store.Batches(ctx, filter, store.Paging{Limit: maxRivalsWoken})
+		if err != nil {
+			return err
+		}
+		for _, rival := range resting.Items {
+			if err := s.Batches.Advance(ctx, rival.ID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

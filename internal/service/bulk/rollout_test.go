@@ -133,9 +133,34 @@ func TestARolloutKeepsToTheVersionThatItPlanned(t *testing.T) {
 	_, err := w.Batches.Approve(t.Context(), st.DevA, b.ID, resource.Decision{})
 	require.NoError(t, err)
 	b, applied := w.settle(b, "")
-	require.Equal(t, resource.BatchStopped, b.Status)
+	require.Equal(t, resource.BatchFailed, b.Status)
+	require.ErrorContains(t, b.Error, "no longer the current one")
 	require.Empty(t, applied)
 	require.Equal(t, before, w.Get("b-test").BlueprintDigest)
+}
+
+func TestAStoppedRolloutGivesWayToAnotherVersion(t *testing.T) {
+	for name, c := range map[string]struct {
+		decide func(world)
+		want   []string
+	}{
+		"mended": {func(w world) { w.Publish(`variable "delay" { default = "9" }`) }, []string{"c-test", "b-test", "a-live"}},
+		"retired": {func(w world) {
+			_, err := w.Catalog.Retire(w.T.Context(), st.Publisher, "queue", "v2")
+			require.NoError(w.T, err)
+		}, []string{"c-test", "b-test"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := fleet(t)
+			stopped, _ := w.settle(w.start(rollOut), "c-test")
+			c.decide(w)
+
+			b, applied := w.settle(w.start(rollOut), "")
+			require.Equal(t, []any{resource.BatchSucceeded, c.want}, []any{b.Status, applied})
+			require.Equal(t, resource.BatchFailed, w.Batch(stopped.ID).Status)
+			require.Equal(t, resource.Ready, w.Get("c-test").Status)
+		})
+	}
 }
 
 func TestADryRunOfARolloutOnlyPlans(t *testing.T) {

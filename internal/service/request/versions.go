@@ -41,7 +41,7 @@ func (d *drafter) chooseVersion(ctx context.Context) error {
 		if order.IfVersion != "" && order.IfVersion != latest.Digest {
 			return resource.Errorf(resource.CodeConflict,
 				"The version that was planned for %s is no longer the current one.", wanted.Name).
-				WithHint("Cancel the rollout, and start it again.")
+				WithHint("Start the rollout again.")
 		}
 		wanted.BlueprintDigest = latest.Digest
 		if latest.IsStack() {
