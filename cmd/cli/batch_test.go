@@ -115,7 +115,9 @@ func TestBatchesAreListedAndShown(t *testing.T) {
 func TestAnApproverSeesEveryPlanAndTakesNoEstimateForOne(t *testing.T) {
 	api := newScript(t)
 	batch := asking(batchOf(client.BatchWaiting, client.ItemPlanned, client.ItemPlanned, client.ItemFailed), client.Review)
-	inputs := func(name string) []client.AttributeChange { return []client.AttributeChange{{Path: name, After: "new"}} }
+	inputs := func(name string) []client.AttributeChange {
+		return []client.AttributeChange{{Path: name, After: "new"}}
+	}
 	batch.Items[0].PlanRunID, batch.Items[0].Plan = "r1", &client.Plan{Digest: "made"}
 	batch.Items[1].Unplanned, batch.Items[1].Plan = true, &client.Plan{Inputs: inputs("later")}
 	batch.Items[2].PlanRunID, batch.Items[2].Plan = "r2", &client.Plan{Inputs: inputs("guessed")}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -134,12 +133,4 @@ func usesOf(version client.BlueprintVersion) string {
 	return strings.Join(each(version.Providers, func(use client.ProviderUse) string {
 		return fmt.Sprintf("%s %s (%d%s)", use.Source, use.Version, use.Resources, when(use.Newer != "", ", behind"))
 	}), ", ")
-}
-
-// providersMove reports whether an upgrade, which may name some versions, would move any of a resource's providers.
-func providersMove(res client.Resource, asked resource.Providers) bool {
-	wanted := resource.Providers{}
-	maps.Copy(wanted, res.NewerProviders)
-	maps.Copy(wanted, asked)
-	return len(resource.Providers(res.Providers).MovesTo(wanted)) > 0
 }

@@ -89,6 +89,10 @@ func TestAFilesForecastComparesEachResourceAndStoresNothing(t *testing.T) {
 	forecast = w.forecast(st.DevA, file("t3.micro"))
 	require.Equal(t, "inputs.instance_type", forecast.Resources[0].Changes[0].Field)
 	require.Equal(t, resource.EffectNone, forecast.Resources[1].Effect)
+
+	w.settle(w.start(file("t3.micro")), "lb")
+	require.Equal(t, "Rigger will apply the EC2 instance lb in us-east-1 (dev) again.",
+		w.forecast(st.DevA, file("t3.nano")).Resources[0].Summary[0])
 }
 
 func TestAFileWaitsItsTurnBehindAnEarlierOne(t *testing.T) {
@@ -101,12 +105,12 @@ func TestAFileWaitsItsTurnBehindAnEarlierOne(t *testing.T) {
 func TestNothingOfAFileIsDestroyedUnlessAllOfItCanBe(t *testing.T) {
 	w := newWorld(t)
 	w.settle(w.start(file("t3.nano")), "")
-	w.refusal(bulk.Request{Destroy: []string{"lb"}}, resource.CodeInUse)
+	w.refuses(bulk.Request{Destroy: []string{"lb"}}, resource.CodeInUse)
 	_, err := w.submit(st.DevB, bulk.Request{Destroy: []string{"lb", "web"}})
 	require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))
 
 	w.Edit("lb", func(res *resource.Resource) { res.Protected = true })
-	w.refusal(bulk.Request{Destroy: []string{"lb", "web"}}, resource.CodeProtected)
+	w.refuses(bulk.Request{Destroy: []string{"lb", "web"}}, resource.CodeProtected)
 	require.Empty(t, w.Get("web").ActiveRunID)
 }
 
@@ -120,7 +124,7 @@ func TestAnAdoptionThatIsRefusedFailsAlone(t *testing.T) {
 	asked := bulk.Request{Adopt: []resource.Request{
 		adoption("taken", "i-0123456789abcdef0"), adoption("free", "i-0123456789abcdef1"),
 	}}
-	w.refusal(asked, resource.CodeForbidden)
+	w.refuses(asked, resource.CodeForbidden)
 
 	b, err := w.submit(st.Admin, asked)
 	require.NoError(t, err)

@@ -44,7 +44,7 @@ func TestARolloutTakesDevBeforeProdWithNobodyFollowing(t *testing.T) {
 	require.ElementsMatch(t, []string{"b-test", "c-test"}, applied[:2])
 	require.Equal(t, []string{"a-live"}, applied[2:])
 	require.Empty(t, w.forecast(st.DevA, rollOut).Upgrades)
-	w.refusal(rollOut, resource.CodeConflict)
+	w.refuses(rollOut, resource.CodeConflict)
 }
 
 func TestTheStatedOrderOfEnvironmentsComesFirst(t *testing.T) {
@@ -199,7 +199,7 @@ func TestAMistypedRolloutIsRefused(t *testing.T) {
 		_, err := w.submit(st.DevA, bulk.Request{Rollout: rollout})
 		require.ErrorContains(t, err, want)
 	}
-	w.refusal(bulk.Request{Rollout: rollOut.Rollout, KeepGoing: true}, resource.CodeInvalid)
-	w.refusal(bulk.Request{Rollout: rollOut.Rollout, Destroy: []string{"a-live"}}, resource.CodeInvalid)
-	w.refusal(bulk.Request{}, resource.CodeInvalid)
+	w.refuses(bulk.Request{Rollout: rollOut.Rollout, KeepGoing: true}, resource.CodeInvalid)
+	w.refuses(bulk.Request{Rollout: rollOut.Rollout, Destroy: []string{"a-live"}}, resource.CodeInvalid)
+	w.refuses(bulk.Request{}, resource.CodeInvalid)
 }

@@ -41,6 +41,11 @@ func (w world) refusal(asked bulk.Request, code string) *resource.Error {
 	return refusal
 }
 
+func (w world) refuses(asked bulk.Request, code string) {
+	w.T.Helper()
+	require.NotEmpty(w.T, w.refusal(asked, code).Message)
+}
+
 func (w world) forecast(by resource.Caller, asked bulk.Request) *resource.BatchForecast {
 	w.T.Helper()
 	forecast, err := w.Bulk.Forecast(w.T.Context(), by, asked, noObstacle)

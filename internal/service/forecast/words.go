@@ -47,6 +47,9 @@ func happenings(f *resource.Forecast, action resource.Action, kind string, wante
 		return append([]string{"Nothing here differs from " + subject + "."}, driftSentence(wanted))
 	case resource.EffectUpdate:
 	}
+	if len(f.Changes) == 0 {
+		return []string{"Rigger will apply " + subject + " again.", driftSentence(wanted)}
+	}
 	var phrases []string
 	consequences := map[string]bool{}
 	for _, change := range f.Changes {
