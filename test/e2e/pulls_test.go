@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -205,6 +206,15 @@ func TestReviewOnlyOwnerChangesInputsByPullRequest(t *testing.T) {
 	_, err = s.a.Retry(ctx, waiting.ID)
 	refused(t, err, http.StatusConflict, client.CodeConflict)
 	require.Empty(t, s.get(repo.name).Inputs)
+
+	// A file's change becomes a pull request too, the same one each time, while its new resource is made.
+	const entry = "- {blueprint: aws-s3-bucket, owner: team-a, region: " + region + ", name: "
+	file := filepath.Join(folder(t, "all.yaml", entry+repo.name+", inputs: {tags: {Team: file}}}\n"+entry+"pull-new}"), "all.yaml")
+	for range 2 {
+		require.Contains(t, s.as(s.a, "apply", "-f", file), fmt.Sprintf("/pulls/%d\n", back.number+1))
+	}
+	require.Empty(t, s.get(repo.name).Inputs)
+	require.Equal(t, client.Ready, s.get("pull-new").Status)
 
 	s.do(action(repo.name, client.Destroy))
 	eventually(t, func(c *assert.CollectT) { require.True(c, gitea[repository](c, repo.name, "").Archived) })
