@@ -70,6 +70,9 @@ type Output struct {
 	Sensitive   bool
 	// Source is the member's output that a stack's stands for.
 	Source Source
+
+	// many is set if the value is written as a list or a map. Otherwise it could be anything.
+	many bool
 }
 
 // Resource is one resource block.

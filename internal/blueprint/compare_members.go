@@ -19,8 +19,8 @@ func (c *comparer) members() {
 			c.note(of, resource.DiffRemoved, "is gone, so an upgrade destroys it")
 		case after.pin.Name != before.pin.Name:
 			c.note(of, resource.DiffType, "changes its blueprint from %s to %s", before.pin.Name, after.pin.Name)
-			c.warn("No resource can change its blueprint, so the stacks that have %s cannot take this version. "+
-				"Give the new member another key.", before.key)
+			c.warn("An upgrade destroys those objects of %s that %s has no address for, data and all.",
+				before.key, after.pin.Name)
 		default:
 			c.member(of, before, after)
 		}

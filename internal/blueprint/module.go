@@ -83,6 +83,18 @@ func (b *Blueprint) parseFolder(dir string) (files []*hcl.File, _ error) {
 	return files, nil
 }
 
+// isCollection reports whether an attribute, which may be nil, is written as a list or a map.
+func isCollection(attribute *hclsyntax.Attribute) bool {
+	if attribute == nil {
+		return false
+	}
+	switch attribute.Expr.(type) {
+	case *hclsyntax.SplatExpr, *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.ForExpr:
+		return true
+	}
+	return false
+}
+
 func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
 	if want, read := labelCounts[block.Type]; read && len(block.Labels) != want {
 		return errorAt(CodeInvalid, block.DefRange(),
@@ -99,6 +111,7 @@ func (b *Blueprint) readBlock(call moduleCall, block *hclsyntax.Block) error {
 			Name:        block.Labels[0],
 			Description: constantString(block, "description"),
 			Sensitive:   constantBool(block, "sensitive", false),
+			many:        isCollection(attributes["value"]),
 		})
 	case block.Type == "resource":
 		b.readRepetition(call.prefix+strings.Join(block.Labels, "."), block)

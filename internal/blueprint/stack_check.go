@@ -226,6 +226,9 @@ func (b *Blueprint) checkReferences(m *member) error {
 			return manifestError(reference.line, "The output %s.%s is sensitive, and the input %s of %s is not.",
 				source.key, reference.Output, name, m.key).
 				WithHint("It would be shown and committed there. Mark that variable sensitive.")
+		case source.pin.Output(reference.Output).many && v.ctyType.IsPrimitiveType() && !v.Untyped:
+			return manifestError(reference.line, "The output %s.%s holds several values, and the input %s of %s is one %s.",
+				source.key, reference.Output, name, m.key, v.Type)
 		case v.Required && source.when != nil && m.when == nil:
 			return manifestError(reference.line, "%s requires %s, and %s may be absent.", m.key, name, source.key).
 				WithHint("Give %s the same when.", m.key)

@@ -75,13 +75,15 @@ func TestABadStackIsRefusedWithItsLine(t *testing.T) {
 	const first = "members:\n  a: {blueprint: part}\n"
 	const second = first + "  b:\n    blueprint: part\n"
 	for manifest, words := range map[string]string{
-		"member: {a: {blueprint: part}} #!":                               `Did you mean "members"?`,
-		"members: [a] #!":                                                 "members takes keys with values",
-		first + "  b: part #!":                                            "b takes keys with values, such as blueprint",
-		second + "    after: a #!":                                        "after takes a list",
-		second + "    references:\n      text: [a.id] #!":                 "text takes a single value",
-		second + "    inputs:\n      text: ${rigger.name} #!":             "Write ${name}",
-		"members: {} #!":                                                  "at least one member",
+		"member: {a: {blueprint: part}} #!":                   `Did you mean "members"?`,
+		"members: [a] #!":                                     "members takes keys with values",
+		first + "  b: part #!":                                "b takes keys with values, such as blueprint",
+		second + "    after: a #!":                            "after takes a list",
+		second + "    references:\n      text: [a.id] #!":     "text takes a single value",
+		second + "    inputs:\n      text: ${rigger.name} #!": "Write ${name}",
+		"members:\n  net: {blueprint: aws-vpc}\n" +
+			"  vm: {blueprint: aws-ec2, references: {subnet_id: net.private_subnet_ids}} #!": "holds several values",
+		"members: {} #!": "at least one member",
 		"members: #!" + manyParts(blueprint.MaxMembers+1):                 "There are 51 members; the limit is 50",
 		first + "  b: {} #!":                                              "needs a blueprint",
 		first + "  b: #!":                                                 "needs a blueprint",
