@@ -54,6 +54,10 @@ func (a *app) listOperations(ctx context.Context, res *client.Resource) error {
 		return err
 	}
 	return a.result(append([]client.Operation{}, info.Operations...), func() {
+		if res.IsStack() {
+			a.log.say(plain, "%s is a stack. Its members have the operations, and rigger get %[1]s lists them.", res.Name)
+			return
+		}
 		if len(info.Operations) == 0 {
 			a.log.say(plain, "The version of %s that %s is on has no operations.", res.Blueprint, res.Name)
 			return

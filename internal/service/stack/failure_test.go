@@ -68,6 +68,23 @@ func TestWhatFollowsAFailedMemberIsNotBegun(t *testing.T) {
 	require.Equal(t, allReady, w.statuses("shop"))
 }
 
+func TestAMemberThatIsDeniedAtItsTurnLeavesTheRest(t *testing.T) {
+	for name, next := range map[string]resource.Action{"applied again": resource.Apply, "destroyed": resource.Destroy} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, surprise, func(c *config.Config) { c.Rules[0].Effect = config.EffectDeny })
+			run := w.finish(w.submit(shop("dev")), resource.RunFailed)
+			require.Equal(t, []string{"These members exist: base, cache.", "These do not exist: app."}, run.Effects)
+			_, err := w.Requests.RetryOrder(t.Context(), w.Get("shop-app").LastRunID, "")
+			require.Equal(t, resource.CodeMember, resource.CodeOf(err))
+
+			w.Govern(func(c *config.Config) { c.Rules = nil })
+			w.do(ask(next, "shop"))
+			require.Contains(t, w.deeds, string(next)+" shop-app")
+			require.Len(t, w.live("shop"), len(w.Cloud))
+		})
+	}
+}
+
 func TestAFailedPlanMakesNothing(t *testing.T) {
 	w := newWorld(t)
 	w.failing = map[string]resource.Action{"shop-cache": resource.PlanOnly}
@@ -129,13 +146,7 @@ func TestProtectionCoversEveryMember(t *testing.T) {
 	require.True(t, w.Get("shop-app").Protected)
 	w.Refuses(st.DevA, ask(resource.Destroy, "shop"), resource.CodeProtected, "shop")
 
-	run := w.submit(resource.Request{Name: "shop", Protected: new(false)})
-	for w.step(run) {
-	}
-	if w.reread(run).Status == resource.RunWaiting {
-		require.NoError(t, w.Approve(st.LeadA, run))
-	}
-	w.finish(run, resource.RunSucceeded)
+	w.do(resource.Request{Name: "shop", Protected: new(false)})
 	w.do(ask(resource.Destroy, "shop"))
 }
 
@@ -149,8 +160,7 @@ func TestACreateThatIsCalledOffFreesEveryName(t *testing.T) {
 			w := newWorld(t)
 			run := w.submit(shop("prod"))
 			end(w, run)
-			for w.step(run) {
-			}
+			w.settle(run)
 			require.Equal(t, resource.RunCancelled, w.reread(run).Status)
 			require.True(t, w.Get("shop").NeverCreated)
 			require.Empty(t, w.live("shop"))

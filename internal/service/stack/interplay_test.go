@@ -59,8 +59,7 @@ func TestAStackThatIsStoppedAtAMembersWaitIsHalfDone(t *testing.T) {
 func TestAReviewThatExpiresFreesEveryName(t *testing.T) {
 	w := newWorld(t, func(c *config.Config) { c.ApprovalTTL = time.Nanosecond })
 	run := w.submit(shop("prod"))
-	for w.step(run) {
-	}
+	w.settle(run)
 	w.tick()
 	require.Equal(t, resource.CodeStalePlan, w.finish(run, resource.RunFailed).Error.Code)
 	require.True(t, w.Get("shop").NeverCreated)

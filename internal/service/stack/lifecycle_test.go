@@ -30,6 +30,7 @@ func TestOneRequestMakesTheWholeInOrder(t *testing.T) {
 	require.InDelta(t, 3*app.Cost.MonthlyUSD, stack.Cost.MonthlyUSD, 0.011)
 	require.GreaterOrEqual(t, run.Plan.CostAfter.MonthlyUSD, stack.Cost.MonthlyUSD, "the app counts by its estimate")
 	require.Contains(t, resource.JSONText(run.Plan.Changes), `"base/aws_instance.this"`)
+	require.Equal(t, "The member app (aws-ec2) is planned at its turn, after base.", run.Plan.Warnings[0].Message)
 
 	summary, err := w.Store.Summary(t.Context(), store.ResourceFilter{}, false)
 	require.NoError(t, err)
@@ -138,6 +139,29 @@ func TestAnUpgradeIsTakenBack(t *testing.T) {
 	require.Equal(t, allReady, w.statuses("shop"))
 }
 
+func TestAnUpgradeMayGiveAMemberAnotherBlueprint(t *testing.T) {
+	w := withShop(t)
+	w.Publish(st.PlainToken)
+	was := "  cache:\n    blueprint: aws-ec2\n    inputs: {instance_type: t3.nano}\n"
+	st.PublishStack(t, w.Service, strings.Replace(site, was, "  cache: {blueprint: queue}\n", 1))
+	w.do(resource.Request{Name: "shop", Upgrade: true})
+	require.Equal(t, "queue", w.Get("shop-cache").Blueprint)
+	require.Empty(t, w.Get("shop-cache").Inputs)
+
+	w.do(resource.Request{Name: "shop", Rollback: true})
+	require.Equal(t, "aws-ec2", w.Get("shop-cache").Blueprint)
+	require.Equal(t, st.Sized("t3.nano"), w.Get("shop-cache").Inputs)
+}
+
+func TestASecondPromotionChangesOnlyWhatDiffers(t *testing.T) {
+	w := withShop(t)
+	w.Govern(func(c *config.Config) { c.Environments["prod"] = config.Environment{} })
+	w.do(st.Promotion("live", "shop", nil))
+	w.do(set("size", "t3.micro"))
+	w.do(st.Promotion("live", "shop", nil))
+	require.Equal(t, []string{"apply live-app"}, w.deeds)
+}
+
 func TestAPlanChangesNothing(t *testing.T) {
 	w := withShop(t)
 	before := w.Get("shop")
@@ -227,8 +251,7 @@ func TestAnExpiryTakesTheWhole(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, func(c *config.Config) { c.Defaults.MaxTTL = 72 * time.Hour })
 			w.failing = failing
-			for run := w.submit(shop("dev")); w.step(run); {
-			}
+			w.settle(w.submit(shop("dev")))
 			require.NotNil(t, w.Get("shop").ExpiresAt)
 			require.Nil(t, w.Get("shop-base").ExpiresAt)
 

@@ -70,9 +70,21 @@ func tellPlan(item *resource.BatchItem) string {
 	case item.Action != resource.Apply && item.Action != resource.Destroy || item.Plan == nil:
 		return ""
 	case item.Unplanned:
-		return "is planned at its turn, after " + strings.Join(item.After, ", ")
+		return plannedLater(item)
 	}
 	return item.Plan.Totals()
+}
+
+// plannedLater says of a member that it has no plan yet, and names those that it follows by their keys.
+func plannedLater(item *resource.BatchItem) string {
+	if len(item.After) == 0 {
+		return "is planned at its turn"
+	}
+	var keys []string
+	for _, name := range item.After {
+		keys = append(keys, strings.TrimPrefix(name, strings.TrimSuffix(item.Name, item.Member)))
+	}
+	return "is planned at its turn, after " + strings.Join(keys, ", ")
 }
 
 func causeOf(item *resource.BatchItem) *resource.Error {

@@ -2,7 +2,6 @@ package stack
 
 import (
 	"context"
-	"strings"
 
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
@@ -57,8 +56,8 @@ func (s *Leader) join(ctx context.Context, q store.Queries, lead batch.Lead) (*r
 			continue
 		}
 		if item.Unplanned && item.Action == resource.Apply {
-			later = append(later, resource.Errorf(codePlannedLater, "The member %s (%s) is planned at its turn, after %s.",
-				item.Member, item.Blueprint, strings.Join(item.After, ", ")))
+			later = append(later, resource.Errorf(codePlannedLater, "The member %s (%s) %s.",
+				item.Member, item.Blueprint, plannedLater(item)))
 		}
 		shares = append(shares, resource.Share{Member: item.Member, Plan: plan})
 		delete(live, item.Member)

@@ -88,11 +88,18 @@ func (w *world) do(request resource.Request) *resource.Run {
 func (w *world) finish(run *resource.Run, status resource.RunStatus) *resource.Run {
 	w.T.Helper()
 	w.deeds = nil
-	for w.step(run) {
-	}
+	w.settle(run)
 	run = w.reread(run)
 	require.Equal(w.T, status, run.Status, "%v", run.Error)
 	return run
+}
+
+// settle works until there is nothing to do.
+func (w *world) settle(run *resource.Run) {
+	w.T.Helper()
+	for worked := true; worked; {
+		worked = w.step(run)
+	}
 }
 
 // step advances a run's batch and works on one run. It reports whether there was one.
