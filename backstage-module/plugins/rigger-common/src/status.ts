@@ -1,12 +1,12 @@
-import type { Resource, Run } from './types';
+import type { Batch, Resource, Run } from './types';
 
 /** Whether Rigger no longer manages the resource. */
 export function isRetired({ status }: Pick<Resource, 'status'>): boolean {
   return status === 'destroyed' || status === 'released';
 }
 
-/** Whether the run has a status that it never leaves. */
-export function isFinished({ status }: Pick<Run, 'status'>): boolean {
+/** Whether the run or the batch has a status that it never leaves. */
+export function isFinished({ status }: Pick<Run | Batch, 'status'>): boolean {
   return status === 'succeeded' || status === 'failed' || status === 'cancelled';
 }
 

@@ -5,6 +5,9 @@ type Schemas = components['schemas'];
 
 export type Approval = Schemas['Approval'];
 export type AttributeChange = Schemas['AttributeChange'];
+export type Batch = Schemas['Batch'];
+export type BatchItem = Schemas['BatchItem'];
+export type BatchRequest = Schemas['BatchRequest'];
 export type BlueprintInfo = Schemas['BlueprintInfo'];
 export type BlueprintVersion = Schemas['BlueprintVersion'];
 export type Caller = Schemas['Caller'];
@@ -56,6 +59,9 @@ export type Variable = Schemas['Variable'];
 export type Status = Resource['status'];
 export type Action = Run['action'];
 export type RunStatus = Run['status'];
+export type BatchStatus = Batch['status'];
+export type ItemStatus = BatchItem['status'];
+export type Member = NonNullable<Resource['members']>[number];
 
 /** One part of a list. */
 export interface Page<T> {

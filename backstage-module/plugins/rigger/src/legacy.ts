@@ -10,7 +10,7 @@ import {
 } from '@backstage/plugin-scaffolder-react';
 import { riggerApiFactory } from './api';
 import { environmentField, formField, instanceTypeField, nameField, regionField } from './fields';
-import { rootRouteRef, runRouteRef } from './routes';
+import { batchRouteRef, resourceRouteRef, rootRouteRef, runRouteRef } from './routes';
 import { HistoryRedirect } from './run/HistoryRedirect';
 import { TaskPages } from './task/TaskPages';
 
@@ -18,7 +18,7 @@ import { TaskPages } from './task/TaskPages';
 export const riggerPlugin = createPlugin({
   id: 'rigger',
   apis: [riggerApiFactory],
-  routes: { root: rootRouteRef, run: runRouteRef },
+  routes: { root: rootRouteRef, run: runRouteRef, batch: batchRouteRef, resource: resourceRouteRef },
 });
 
 function component(name: string, loader: ComponentLoader<() => JSX.Element | null>) {

@@ -10,7 +10,7 @@ import { RiServerLine } from '@remixicon/react';
 import { riggerApiFactory } from './api';
 import { isRiggerAvailable } from './entity';
 import { environmentField, formField, instanceTypeField, nameField, regionField } from './fields';
-import { rootRouteRef, runRouteRef } from './routes';
+import { batchRouteRef, resourceRouteRef, rootRouteRef, runRouteRef } from './routes';
 import { HistoryRedirect } from './run/HistoryRedirect';
 import { TaskPages } from './task/TaskPages';
 
@@ -86,6 +86,6 @@ export default createFrontendPlugin({
   pluginId: 'rigger',
   title: 'Rigger',
   icon: <RiServerLine />,
-  routes: { root: rootRouteRef, run: runRouteRef },
+  routes: { root: rootRouteRef, run: runRouteRef, batch: batchRouteRef, resource: resourceRouteRef },
   extensions: [api, page, tab, card, siblings, resources, history, tasks, ...fields],
 });

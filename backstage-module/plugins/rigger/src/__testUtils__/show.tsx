@@ -10,11 +10,13 @@ import { act, fireEvent, render, screen } from '@testing-library/react';
 import { RiggerClient } from '@rigger/backstage-plugin-common';
 import { serve, type Handler } from '@rigger/testing';
 import { riggerApiRef } from '../api';
-import { rootRouteRef, runRouteRef } from '../routes';
+import { batchRouteRef, resourceRouteRef, rootRouteRef, runRouteRef } from '../routes';
 
 const paths = new Map<unknown, (params: Record<string, string>) => string>([
   [rootRouteRef, () => '/rigger'],
   [runRouteRef, ({ id }) => `/rigger/runs/${id}`],
+  [batchRouteRef, ({ id }) => `/rigger/batches/${id}`],
+  [resourceRouteRef, ({ id }) => `/rigger/resources/${id}`],
   [entityRouteRef, ({ namespace, kind, name }) => `/catalog/${namespace}/${kind}/${name}`],
 ]);
 

@@ -3,22 +3,29 @@ import CircularProgress from '@material-ui/core/CircularProgress';
 import {
   RiArchiveLine,
   RiCheckboxCircleFill,
+  RiCheckboxCircleLine,
   RiCloseCircleFill,
   RiForbidLine,
+  RiGitPullRequestLine,
   RiPauseCircleFill,
   RiStopCircleLine,
   RiTimeLine,
   type RemixiconComponentType,
 } from '@remixicon/react';
-import type { RunStatus, Status } from '@rigger/backstage-plugin-common';
+import type { BatchStatus, ItemStatus, RunStatus, Status } from '@rigger/backstage-plugin-common';
 import { words } from '../text/names';
 
-type AnyStatus = Status | RunStatus | 'rejected' | 'discarded' | 'never_created';
+export type AnyStatus = Status | RunStatus | BatchStatus | ItemStatus | 'rejected' | 'discarded' | 'never_created';
 
 // Every other status means work in progress.
 const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
   ready: [RiCheckboxCircleFill, 'positive'],
   succeeded: [RiCheckboxCircleFill, 'positive'],
+  unchanged: [RiCheckboxCircleLine, 'positive'],
+  proposed: [RiGitPullRequestLine, 'warning'],
+  paused: [RiPauseCircleFill, 'warning'],
+  planned: [RiTimeLine, 'secondary'],
+  skipped: [RiForbidLine, 'secondary'],
   failed: [RiCloseCircleFill, 'negative'],
   awaiting_approval: [RiPauseCircleFill, 'warning'],
   pending: [RiTimeLine, 'secondary'],
@@ -32,6 +39,11 @@ const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
   released: [RiArchiveLine, 'secondary'],
 };
 
+/** The colour of a status, or busy for work in progress. */
+export function toneOf(status: AnyStatus): string {
+  return settled[status]?.[1] ?? 'busy';
+}
+
 export function StatusIcon({ status }: { status: AnyStatus }) {
   const [Icon, tone] = settled[status] ?? [];
   const style = { flex: 'none' };
@@ -40,7 +52,7 @@ export function StatusIcon({ status }: { status: AnyStatus }) {
   return <Icon aria-hidden size={18} color={`var(--bui-fg-${tone})`} style={style} />;
 }
 
-/** The status of a resource or a run, as an icon and a word. */
+/** The status of a resource, a run or a batch, as an icon and a word. */
 export function StatusLabel({ status }: { status: AnyStatus }) {
   return (
     <Flex align="center" gap="1.5">

@@ -2,18 +2,7 @@ import { Alert, Text } from '@backstage/ui';
 import { isFinished, type Approval, type Run } from '@rigger/backstage-plugin-common';
 import { Advice } from '../parts/Advice';
 import { When } from '../parts/When';
-import { shortRef } from '../text/names';
-import { awaited, cancelWords, decisionWords, onAndWhy } from '../text/runs';
-
-/** The approvals that were given for one owner of several, without the one that decided. */
-function partsGiven({ reviews, decided_at }: Approval): string[] {
-  const given = (reviews ?? []).flatMap(({ owner, approved_by, approved_at, comment }) => {
-    const decided = decided_at && (!approved_at || approved_at === decided_at);
-    if (!approved_by || decided) return [];
-    return `${shortRef(approved_by)} has approved it for ${shortRef(owner)}${onAndWhy(approved_at, comment)}`;
-  });
-  return [...new Set(given)];
-}
+import { awaited, cancelWords, decisionWords, partsGiven } from '../text/runs';
 
 function Waiting({ run, approval }: { run: Run; approval: Approval }) {
   const description = (

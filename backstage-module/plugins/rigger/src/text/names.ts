@@ -10,9 +10,11 @@ export function words(identifier: string): string {
   return identifier.charAt(0).toUpperCase() + identifier.slice(1).replaceAll('_', ' ');
 }
 
-/** Who or what started a run. */
-export function requesterOf({ requester, via, options }: Run): string {
-  if (options.pull_request) return `${shortRef(requester)} (pull request ${options.pull_request})`;
+type Requested = Pick<Run, 'requester' | 'via'> & Partial<Pick<Run, 'options'>>;
+
+/** Who or what started a run or a batch. */
+export function requesterOf({ requester, via, options }: Requested): string {
+  if (options?.pull_request) return `${shortRef(requester)} (pull request ${options.pull_request})`;
   return requester === 'rigger' ? `Rigger (${via})` : shortRef(requester);
 }
 
@@ -38,4 +40,11 @@ export function stateOf({ status, never_created }: Resource) {
 /** What a run does. A Rigger that is older than the plugin gives only the action. */
 export function titleOf({ title, action }: Run): string {
   return title ?? words(action);
+}
+
+const list = new Intl.ListFormat('en-GB');
+
+/** Such as "a, b and c". */
+export function listed(names: string[]): string {
+  return list.format(names);
 }

@@ -12,6 +12,11 @@ export function awaited({ approval, options, plan, requester }: Run): string {
   if (approval?.kind !== 'review') {
     return `${options.preview ? shortRef(requester) : 'an owner'} to confirm the ${plan ? 'plan' : 'request'}`;
   }
+  return reviewers(approval);
+}
+
+/** Whose review is still missing. */
+export function reviewers(approval: Approval): string {
   const open = (approval.reviews ?? []).filter(({ approved_by }) => !approved_by);
   const people = open.map(
     ({ owner, consent, environment }) =>
@@ -25,8 +30,8 @@ export function onAndWhy(time?: string, comment?: string): string {
   return `${time ? ` on ${exactTime(time)}` : ''}${comment ? `: ${comment}` : '.'}`;
 }
 
-/** Who decided on a run, if anyone has. */
-export function decisionWords({ approval }: Run): string | undefined {
+/** Who decided on a run or a batch, if anyone has. */
+export function decisionWords({ approval }: Pick<Run, 'approval'>): string | undefined {
   if (!approval?.decision) return undefined;
   const by = shortRef(approval.decided_by ?? '') + issuedBy(approval.token_issuers);
   return `${verdict(approval)} by ${by}${onAndWhy(approval.decided_at, approval.comment)}`;
@@ -46,4 +51,14 @@ export function cancelWords(run: Run): string | undefined {
     default:
       return `The run stops as soon as that is safe, and may still finish. The cancel was asked for ${asked}`;
   }
+}
+
+/** The approvals that were given for one owner of several, without the one that decided. */
+export function partsGiven({ reviews, decided_at }: Approval): string[] {
+  const given = (reviews ?? []).flatMap(({ owner, approved_by, approved_at, comment }) => {
+    const decided = decided_at && (!approved_at || approved_at === decided_at);
+    if (!approved_by || decided) return [];
+    return `${shortRef(approved_by)} has approved it for ${shortRef(owner)}${onAndWhy(approved_at, comment)}`;
+  });
+  return [...new Set(given)];
 }

@@ -1,0 +1,90 @@
+import { Alert, Text } from '@backstage/ui';
+import { isFinished, type Batch } from '@rigger/backstage-plugin-common';
+import { Advice } from '../parts/Advice';
+import { When } from '../parts/When';
+import { awaitedBy } from '../text/batches';
+import { count, listed } from '../text/names';
+import { decisionWords, partsGiven } from '../text/runs';
+
+/** The items say the rest. */
+const MOST_NAMED = 5;
+
+/** The first few of some lines, and how many more there are. */
+function firstOf(lines: string[], noun: string): string[] {
+  const more = lines.length - MOST_NAMED;
+  return more > 0 ? [...lines.slice(0, MOST_NAMED), count(more, `more ${noun}`)] : lines;
+}
+
+function Failures({ batch }: { batch: Batch }) {
+  const failed = (batch.items ?? []).filter(({ status }) => status === 'failed');
+  if (failed.length === 0) return null;
+  const names = failed.map(({ name }) => name);
+  return (
+    <Alert
+      icon
+      status="danger"
+      title={`${listed(firstOf(names, 'resource'))} failed.`}
+      description={
+        <>
+          {failed.slice(0, MOST_NAMED).map(({ name, error }) => (
+            <div key={name}>
+              {name}: <Advice text={error?.message} />
+            </div>
+          ))}
+          {batch.status === 'stopped' && 'Nothing more starts until someone resumes it.'}
+        </>
+      }
+    />
+  );
+}
+
+/** Why a batch waits or has stopped, and who decided what about it. */
+export function BatchNotices({ batch }: { batch: Batch }) {
+  const { approval, error, status } = batch;
+  const awaited = awaitedBy(batch);
+  const history = [...(approval ? partsGiven(approval) : []), decisionWords(batch)];
+  const deleting = (batch.items ?? []).filter(item => item.plan?.destroy).map(item => item.name);
+  return (
+    <>
+      {awaited && approval && (
+        <Alert
+          icon
+          status="warning"
+          title={`Waiting for ${awaited}`}
+          description={
+            <>
+              {firstOf([...new Set(approval.reasons)], 'reason').map(line => (
+                <div key={line}>{line}</div>
+              ))}
+              The plans expire <When time={approval.expires_at} />.
+            </>
+          }
+        />
+      )}
+      {awaited && deleting.length > 0 && (
+        <Alert
+          icon
+          status="danger"
+          title={`It deletes or replaces objects of ${listed(firstOf(deleting, 'resource'))}.`}
+        />
+      )}
+      {history.filter(Boolean).map(line => (
+        <Text key={line} as="p" color="secondary">
+          {line}
+        </Text>
+      ))}
+      {status === 'paused' && (
+        <Alert icon status="warning" title="Nothing new starts. Runs that had begun go on." />
+      )}
+      <Failures batch={batch} />
+      {isFinished(batch) && error && error.code !== 'rejected' && !batch.counts?.failed && (
+        <Alert
+          icon
+          status={status === 'failed' ? 'danger' : 'info'}
+          title={<Advice text={error.message} />}
+          description={error.hint && <Advice text={error.hint} />}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,138 @@
+import { useState } from 'react';
+import { Alert, Button, Flex, Link, Text } from '@backstage/ui';
+import { makeStyles } from '@material-ui/core/styles';
+import { RiArrowDownSLine, RiArrowUpSLine } from '@remixicon/react';
+import type { BatchItem, Plan } from '@rigger/backstage-plugin-common';
+import { useQuery } from '../data/useQuery';
+import { Advice } from '../parts/Advice';
+import { ValueList } from '../parts/ChangeList';
+import { Loaded } from '../parts/Loaded';
+import { Aside } from '../parts/PagedTable';
+import { StatusLabel } from '../parts/StatusLabel';
+import { useRunHref } from '../routes';
+import { PlanView } from '../run/PlanView';
+import { planTotals } from '../text/diff';
+import { costChange, monthly } from '../text/money';
+import { listed, shortRef } from '../text/names';
+
+const useStyles = makeStyles({
+  item: {
+    display: 'flex',
+    flexDirection: 'column',
+    gap: 8,
+    padding: '12px 0',
+    overflowWrap: 'anywhere',
+    borderTop: '1px solid var(--bui-border-2)',
+  },
+  head: { display: 'flex', flexWrap: 'wrap', alignItems: 'center', gap: '4px 16px' },
+});
+
+function Estimate({ plan, after }: { plan?: Plan; after: string[] }) {
+  return (
+    <>
+      <Text as="p">
+        It cannot be planned until {after.length ? listed(after) : 'what it refers to'}{' '}
+        {after.length > 1 ? 'exist' : 'exists'}, so you see its inputs and an estimate. At its turn
+        it waits again if its plan deletes something, costs more or meets another rule.
+      </Text>
+      <ValueList title="Inputs" values={plan?.inputs} action="create" />
+    </>
+  );
+}
+
+/** A batch has only the totals of each plan. The run that made it has the whole. */
+function WholePlan({ runId, digest }: { runId: string; digest?: string }) {
+  const query = useQuery(rigger => rigger.getRun(runId), [runId, digest]);
+  return (
+    <Loaded query={query}>
+      {({ plan, asks }) =>
+        plan ? <PlanView plan={plan} asks={asks} /> : <Text as="p">It has no plan to show.</Text>
+      }
+    </Loaded>
+  );
+}
+
+function gistOf({ plan, unplanned }: BatchItem): [string?, string?] {
+  if (unplanned) return ['Not planned yet', `Estimate: ${monthly(plan?.cost_after)}`];
+  return plan ? [planTotals(plan), costChange(plan)] : [];
+}
+
+interface ItemProps {
+  item: BatchItem;
+  /** What those that it follows are called on this page. */
+  after: string[];
+  /** Whether its plan shows until the reader folds it. */
+  unfolded: boolean;
+}
+
+/** One request of a batch: how it stands, its plan, and the way to its log. */
+export function Item({ item, after, unfolded }: ItemProps) {
+  const classes = useStyles();
+  const runHref = useRunHref();
+  const [chosen, setChosen] = useState<boolean>();
+  const { name, plan, error, run_id, plan_run_id } = item;
+  // An item that waits again asks about the plan of its turn, and not the one that was approved.
+  const planner = item.status === 'awaiting_approval' ? run_id || plan_run_id : plan_run_id || run_id;
+  const log = run_id || plan_run_id;
+  const foldable = item.unplanned || (plan && planner);
+  const open = foldable && (chosen ?? unfolded);
+  const [totals, cost] = open && !item.unplanned ? [] : gistOf(item);
+  const facts = item.member ? [item.blueprint] : [item.environment, shortRef(item.owner ?? '')];
+
+  return (
+    <li aria-label={name} className={classes.item}>
+      <div className={classes.head}>
+        <div style={{ flex: '2 1 160px' }}>
+          <Text as="h4" weight="bold">
+            {name}
+          </Text>
+          <Aside>
+            {[item.action !== 'apply' && item.action, ...facts].filter(Boolean).join(' · ')}
+          </Aside>
+        </div>
+        <div style={{ flex: '1 0 140px' }}>
+          <StatusLabel status={item.status} />
+        </div>
+        <div style={{ flex: '2 1 180px' }}>
+          <Text as="div">{totals}</Text>
+          <Aside>{cost}</Aside>
+        </div>
+        <Flex align="center" justify="end" gap="3" style={{ flex: '0 0 auto', minWidth: 120 }}>
+          {item.pull_request_url && (
+            <Link href={item.pull_request_url} target="_blank" rel="noreferrer">
+              Pull request
+            </Link>
+          )}
+          {log && (
+            <Link href={runHref(log)} aria-label={`Log of ${name}`}>
+              Log
+            </Link>
+          )}
+          {foldable && (
+            <Button
+              size="small"
+              variant="secondary"
+              aria-label={`${item.unplanned ? 'Inputs' : 'Plan'} of ${name}`}
+              aria-expanded={!!open}
+              iconEnd={open ? <RiArrowUpSLine /> : <RiArrowDownSLine />}
+              onPress={() => setChosen(!open)}
+            >
+              {item.unplanned ? 'Inputs' : 'Plan'}
+            </Button>
+          )}
+        </Flex>
+      </div>
+      {item.note && <Aside>{item.note}</Aside>}
+      {error && (
+        <Alert
+          icon
+          status={item.status === 'failed' ? 'danger' : 'info'}
+          title={<Advice text={error.message} />}
+          description={error.hint && <Advice text={error.hint} />}
+        />
+      )}
+      {open && item.unplanned && <Estimate plan={plan} after={after} />}
+      {open && !item.unplanned && planner && <WholePlan runId={planner} digest={plan?.digest} />}
+    </li>
+  );
+}

@@ -1,0 +1,84 @@
+import { useState } from 'react';
+import { Flex, SearchField, Select } from '@backstage/ui';
+import type { Batch, BatchItem } from '@rigger/backstage-plugin-common';
+import { Empty } from '../parts/Empty';
+import { Pager } from '../parts/Pager';
+import { countsOf, ITEM_STATUSES } from '../text/batches';
+import { words } from '../text/names';
+import { Item } from './Item';
+
+/** As many as a stack may have members, so that its plans are all on one page. */
+const PAGE_SIZE = 50;
+/** Up to this many need no filter, and show their plans unasked. */
+const FEW = 10;
+const ALL = '*';
+const DELETING = 'deleting';
+
+function matches(item: BatchItem, shown: string): boolean {
+  if (shown === DELETING) return !!item.plan?.destroy;
+  return shown === ALL || item.status === shown;
+}
+
+/** The items of a batch in their order, a page at a time. */
+export function Items({ batch }: { batch: Batch }) {
+  const items = batch.items ?? [];
+  const [typed, setTyped] = useState('');
+  const [shown, setShown] = useState(ALL);
+  const [wanted, setPage] = useState(1);
+
+  const part = typed.trim().toLowerCase();
+  const found = items.filter(item => item.name.includes(part) && matches(item, shown));
+  const last = Math.max(Math.ceil(found.length / PAGE_SIZE), 1);
+  const number = Math.min(wanted, last);
+  const pages = {
+    number,
+    next: number < last ? () => setPage(number + 1) : undefined,
+    previous: number > 1 ? () => setPage(number - 1) : undefined,
+  };
+
+  const counts = countsOf(items);
+  const deleting = items.filter(item => matches(item, DELETING)).length;
+  const options = [
+    { id: ALL, label: 'All', n: items.length },
+    { id: DELETING, label: 'Plans that delete', n: deleting },
+    ...ITEM_STATUSES.map(id => ({ id, label: words(id), n: counts[id] ?? 0 })),
+  ]
+    .filter(({ id, n }) => n > 0 || id === shown)
+    .map(({ id, label, n }) => ({ id, label: `${label} (${n.toLocaleString('en-US')})` }));
+  const fromTheStart = (set: (value: string) => void) => (value: unknown) => {
+    set(String(value));
+    setPage(1);
+  };
+
+  const unfolded = batch.kind === 'stack' || items.length <= FEW;
+  return (
+    <div>
+      {items.length > FEW && (
+        <Flex role="search" align="end" gap="3" mb="3" style={{ flexWrap: 'wrap' }}>
+          <SearchField
+            label="Name"
+            style={{ flex: '2 1 160px' }}
+            value={typed}
+            onChange={fromTheStart(setTyped)}
+          />
+          <Select
+            label="Show"
+            style={{ flex: '1 1 160px' }}
+            options={options}
+            value={shown}
+            onChange={fromTheStart(setShown)}
+          />
+        </Flex>
+      )}
+      <ol aria-label="Plans" style={{ margin: 0, padding: 0 }}>
+        {found.slice((number - 1) * PAGE_SIZE, number * PAGE_SIZE).map(item => (
+          <Item key={item.name} item={item} after={item.after ?? []} unfolded={unfolded} />
+        ))}
+      </ol>
+      {found.length === 0 && items.length > 0 && (
+        <Empty title="No resource matches">Try fewer filters.</Empty>
+      )}
+      <Pager pages={pages} />
+    </div>
+  );
+}
