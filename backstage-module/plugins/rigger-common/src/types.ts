@@ -6,6 +6,7 @@ type Schemas = components['schemas'];
 export type Approval = Schemas['Approval'];
 export type AttributeChange = Schemas['AttributeChange'];
 export type Batch = Schemas['Batch'];
+export type BatchForecast = Schemas['BatchForecast'];
 export type BatchItem = Schemas['BatchItem'];
 export type BatchRequest = Schemas['BatchRequest'];
 export type BlueprintInfo = Schemas['BlueprintInfo'];
@@ -29,6 +30,7 @@ export type Forecast = Schemas['Forecast'];
 export type InstanceType = Schemas['InstanceType'];
 export type Invocation = Schemas['Invocation'];
 export type LogLine = Schemas['LogLine'];
+export type Member = Schemas['Member'];
 export type NameCheck = Schemas['NameCheck'];
 export type HeldObject = Schemas['HeldObject'];
 export type Operation = Schemas['Operation'];
@@ -54,6 +56,7 @@ export type Snapshots = Schemas['Snapshots'];
 export type Submission = Schemas['Submission'];
 export type Template = Schemas['Template'];
 export type Token = Schemas['Token'];
+export type Upgrade = Schemas['Upgrade'];
 export type Variable = Schemas['Variable'];
 
 export type Status = Resource['status'];
@@ -61,7 +64,6 @@ export type Action = Run['action'];
 export type RunStatus = Run['status'];
 export type BatchStatus = Batch['status'];
 export type ItemStatus = BatchItem['status'];
-export type Member = NonNullable<Resource['members']>[number];
 
 /** One part of a list. */
 export interface Page<T> {
@@ -84,6 +86,8 @@ export type ResourceFilter = {
   system?: string;
   /** That of one version of a blueprint. */
   digest?: string;
+  /** The name of the stack whose members are wanted. */
+  stack?: string;
   /** Part of the name. */
   q?: string;
   /** Include destroyed and released resources. */

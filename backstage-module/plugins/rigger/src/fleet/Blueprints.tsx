@@ -1,16 +1,23 @@
 import { useState } from 'react';
+import useUpdateEffect from 'react-use/esm/useUpdateEffect';
 import { useRouteRef } from '@backstage/core-plugin-api';
-import { Badge, Link, Text } from '@backstage/ui';
-import type { BlueprintVersion } from '@rigger/backstage-plugin-common';
+import { Badge, Flex, Link, Text } from '@backstage/ui';
+import type { Batch, BlueprintVersion } from '@rigger/backstage-plugin-common';
+import { Progress } from '../batch/Progress';
 import { usePages } from '../data/usePages';
+import { useQuery } from '../data/useQuery';
 import { ActionButton } from '../parts/ButtonRow';
 import { Empty } from '../parts/Empty';
 import { Aside, PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
+import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
-import { rootRouteRef } from '../routes';
+import { rootRouteRef, useBatchHref } from '../routes';
 import { count, shortRef } from '../text/names';
+import { RolloutDialog } from './RolloutDialog';
 import { VersionChanges } from './VersionChanges';
+
+const UNFINISHED: Batch['status'][] = ['planning', 'awaiting_approval', 'running', 'paused', 'stopped'];
 
 function InUse({ version }: { version: BlueprintVersion }) {
   const root = useRouteRef(rootRouteRef)();
@@ -42,26 +49,52 @@ function Providers({ version }: { version: BlueprintVersion }) {
   );
 }
 
-function Notes({ version, offered }: { version: BlueprintVersion; offered: boolean }) {
-  const { blueprint, current, resources, warnings } = version;
-  const behind = !current || version.providers?.some(use => use.newer);
+/** Whether a rollout would move some of a version's resources. */
+function isBehind({ current, resources, providers }: BlueprintVersion): boolean {
+  return resources > 0 && (!current || !!providers?.some(use => use.newer));
+}
+
+function Unfinished({ rollout }: { rollout: Batch }) {
+  const batchHref = useBatchHref();
   return (
-    <Prose>
-      {current && warnings?.map(warning => <div key={warning}>{warning}</div>)}
-      {behind && offered && resources > 0 && (
-        <>
-          Move them with <code>rigger blueprint rollout {blueprint}</code>
-        </>
-      )}
-    </Prose>
+    <Flex direction="column" gap="1">
+      <Link href={batchHref(rollout.id)}>{rollout.title}</Link>
+      <StatusLabel status={rollout.status} />
+      <Progress label={rollout.title} counts={rollout.counts ?? {}} />
+    </Flex>
   );
 }
 
-/** Each blueprint's versions, and who is on which. */
+/** Each blueprint's versions, who is on which, and the rollouts that move them. */
 export function Blueprints() {
+  const rollouts = useQuery(
+    rigger => rigger.listBatches({ kind: 'rollout', status: UNFINISHED, limit: 200 }),
+    [],
+    ({ items }) => (items.length ? 2_000 : 10_000),
+  ).value?.items;
   const pages = usePages(rigger => rigger.listBlueprintVersions(), [], { refreshMs: 30_000 });
+  // Who is on which version changes as a rollout goes.
+  useUpdateEffect(pages.reload, [JSON.stringify(rollouts?.map(({ counts }) => counts))]);
+  const [rolling, setRolling] = useState<string>();
   const [compared, setCompared] = useState<BlueprintVersion>();
-  const offered = new Set(pages.value?.items.filter(v => v.current).map(v => v.blueprint));
+  const behind = new Set(pages.value?.items.filter(isBehind).map(({ blueprint }) => blueprint));
+
+  function rolloutOf({ blueprint, current }: BlueprintVersion) {
+    if (!current) return null;
+    const unfinished = rollouts?.filter(rollout => rollout.blueprint === blueprint) ?? [];
+    return (
+      <Prose width={110}>
+        {unfinished.map(rollout => (
+          <Unfinished key={rollout.id} rollout={rollout} />
+        ))}
+        {unfinished.length === 0 && behind.has(blueprint) && (
+          <ActionButton aria-label={`Roll out ${blueprint}`} onPress={() => setRolling(blueprint)}>
+            Roll out
+          </ActionButton>
+        )}
+      </Prose>
+    );
+  }
   return (
     <Panel
       title="Blueprints"
@@ -101,10 +134,12 @@ export function Blueprints() {
               Show
             </ActionButton>
           ),
-          Notes: version => <Notes version={version} offered={offered.has(version.blueprint)} />,
+          Rollout: rolloutOf,
+          Notes: ({ current, warnings }) => (<Prose>{current && warnings?.map(warning => <div key={warning}>{warning}</div>)}</Prose>),
         }}
       />
       {compared && <VersionChanges version={compared} onClose={() => setCompared(undefined)} />}
+      {rolling && <RolloutDialog blueprint={rolling} onClose={() => setRolling(undefined)} />}
     </Panel>
   );
 }

@@ -51,6 +51,7 @@ export function Filters() {
       {select('blueprint', choices?.blueprints)}
       {(labels.size > 1 || chosen(params, 'version')) &&
         select('version', [...labels.keys()], digest => labels.get(digest) ?? 'Another')}
+      {chosen(params, 'stack') && select('stack')}
       <Flex pb="1.5">
         <Switch
           label="Include retired"

@@ -6,6 +6,7 @@ import { useQuery } from '../data/useQuery';
 import { NARROW } from '../parts/narrow';
 import { rootRouteRef } from '../routes';
 import { Approvals } from './Approvals';
+import { Batches } from './Batches';
 import { Blueprints } from './Blueprints';
 import { Discoveries } from './Discoveries';
 import { Resources } from './Resources';
@@ -14,6 +15,7 @@ import { Strays } from './Strays';
 const sections = [
   { id: 'resources', label: 'Resources', Content: Resources },
   { id: 'approvals', label: 'Approvals', Content: Approvals },
+  { id: 'batches', label: 'Batches', Content: Batches },
   { id: 'blueprints', label: 'Blueprints', Content: Blueprints },
   { id: 'unmanaged', label: 'Unmanaged', Content: Discoveries, forAdmins: true },
   { id: 'strays', label: 'Strays', Content: Strays, forAdmins: true },

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useSearchParams } from 'react-router-dom';
-import { Badge, Card, CardBody, Flex, Text } from '@backstage/ui';
+import { useRouteRef } from '@backstage/core-plugin-api';
+import { Badge, Card, CardBody, Flex, Link, Text } from '@backstage/ui';
 import { isRetired, type Resource } from '@rigger/backstage-plugin-common';
 import { usePages } from '../data/usePages';
 import { useQuery } from '../data/useQuery';
@@ -12,17 +13,32 @@ import { Panel } from '../parts/Panel';
 import { ResourceLink } from '../parts/ResourceLink';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
-import { shortRef, stateOf } from '../text/names';
+import { rootRouteRef } from '../routes';
+import { count, shortRef, stateOf } from '../text/names';
 import { useAddressTrail } from './address';
 import { CostChart } from './CostChart';
 import { filterOf } from './filter';
 import { Filters } from './Filters';
+
+/** Marks a stack and its members, and leads to the list of those. */
+function Kin({ resource: { name, stack, members } }: { resource: Resource }) {
+  const root = useRouteRef(rootRouteRef)();
+  if (!stack && !members) return null;
+  return (
+    <Aside>
+      <Link variant="body-small" color="secondary" href={`${root}?${new URLSearchParams({ stack: stack ?? name })}`}>
+        {members ? `Stack of ${count(members.length, 'member')}` : `Member of ${stack}`}
+      </Link>
+    </Aside>
+  );
+}
 
 const columns: Record<string, (resource: Resource) => ReactNode> = {
   Name: resource => (
     <Prose>
       <ResourceLink resource={resource} />
       {resource.environment && <Aside>{resource.environment}</Aside>}
+      <Kin resource={resource} />
     </Prose>
   ),
   State: resource => (

@@ -40,6 +40,7 @@ export function filterOf(params: URLSearchParams): ResourceFilter {
     environment: text('environment'),
     region: text('region'),
     blueprint: text('blueprint'),
+    stack: text('stack'),
     digest: text('version'),
     status: STATUS_CHOICES.get(status),
     retired: retired || undefined,

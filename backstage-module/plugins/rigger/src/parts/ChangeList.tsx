@@ -128,20 +128,27 @@ export function ActionList({ actions }: { actions: Invocation[] }) {
   );
 }
 
+interface ValueListProps {
+  title: string;
+  values?: AttributeChange[] | null;
+  /** A create has no values from before. */
+  action?: 'create' | 'update';
+}
+
 /** The inputs or the outputs that a run changes, if there are any. */
-export function ValueList({ title, values }: { title: string; values?: AttributeChange[] | null }) {
+export function ValueList({ title, values, action = 'update' }: ValueListProps) {
   const classes = useStyles();
   if (!values?.length) return null;
   return (
     <details className={classes.change} open>
       <summary>
         <strong>{title}</strong>{' '}
-        <span className={classes.note}>{count(values.length, 'change')}</span>
+        <span className={classes.note}>{count(values.length, action === 'create' ? 'value' : 'change')}</span>
       </summary>
       <table aria-label={title}>
         <tbody>
           {values.map(value => (
-            <Line key={value.path} attribute={value} action="update" />
+            <Line key={value.path} attribute={value} action={action} />
           ))}
         </tbody>
       </table>

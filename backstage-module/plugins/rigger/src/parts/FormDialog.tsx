@@ -10,6 +10,8 @@ import { useLegible } from './useLegible';
 interface FormDialogProps {
   title: string;
   submitLabel: string;
+  /** For a form in which Cancel would mean something else. */
+  closeLabel?: string;
   /** Whether the form is complete. */
   ready?: boolean;
   /** Asked on each submit. It holds the form back by saying no, and marks the fields at fault. */
@@ -79,7 +81,7 @@ export function FormDialog(props: FormDialogProps) {
       )}
       <DialogFooter>
         <Button variant="secondary" onPress={onClose}>
-          Cancel
+          {props.closeLabel ?? 'Cancel'}
         </Button>
         <Button
           type="submit"

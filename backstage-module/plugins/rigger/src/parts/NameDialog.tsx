@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Text, TextField } from '@backstage/ui';
 import type { Command } from '../data/useCommand';
 import { words } from '../text/names';
@@ -14,23 +14,28 @@ const consequences = {
 interface NameDialogProps {
   action: keyof typeof consequences;
   name: string;
+  /** False while it is not yet known what would go, or if something stands in the way. */
+  possible?: boolean;
+  /** What would go, if that is more than one resource. */
+  children?: ReactNode;
   onSubmit: Command;
   onClose: () => void;
 }
 
 /** Has a resource's name typed before it is destroyed or released. */
-export function NameDialog({ action, name, onSubmit, onClose }: NameDialogProps) {
+export function NameDialog(props: NameDialogProps) {
+  const { action, name, possible = true, onSubmit, onClose } = props;
   const [typed, setTyped] = useState('');
   return (
     <FormDialog
       title={`${words(action)} ${name}`}
       submitLabel={words(action)}
       destructive
-      ready={typed.trim().toLowerCase() === name}
+      ready={possible && typed.trim().toLowerCase() === name}
       onSubmit={onSubmit}
       onClose={onClose}
     >
-      <Text as="p">{consequences[action]}</Text>
+      {props.children ?? <Text as="p">{consequences[action]}</Text>}
       <TextField
         label={`Type ${name} to confirm`}
         // eslint-disable-next-line jsx-a11y/no-autofocus -- the only field of a modal dialog

@@ -1,7 +1,7 @@
 import { useState, type ComponentType } from 'react';
 import { Button, Menu, MenuItem, MenuTrigger } from '@backstage/ui';
 import { RiArrowDownSLine } from '@remixicon/react';
-import type { Operation } from '@rigger/backstage-plugin-common';
+import type { Operation, Resource } from '@rigger/backstage-plugin-common';
 import { useBlueprint } from '../data/useBlueprint';
 import { useCommand, type Command } from '../data/useCommand';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
@@ -30,10 +30,17 @@ interface Action {
   needs: string;
   /** False if it makes no sense for this resource. */
   shown?: boolean;
+  /** True if it changes what a member takes from its stack. `denied.edit` governs it too. */
+  edits?: boolean;
   /** True if protection rules it out. */
   replaces?: boolean;
   Dialog?: ComponentType<DialogProps>;
   command?: Command;
+}
+
+/** What Rigger keeps from a member is its stack's to do, and so is left out instead of disabled. */
+function isOffered({ shown = true, edits }: Action, { stack, denied }: Resource): boolean {
+  return shown && !(edits && stack && denied?.edit);
 }
 
 function actionsFor(
@@ -45,17 +52,19 @@ function actionsFor(
   const powered = abilities.includes('power');
   const stopped = resource.power === 'stopped';
   const failed = resource.status === 'failed';
+  // A stack has no objects of its own.
+  const single = !resource.members;
   const start = request(props, { action: 'start' });
   // What "apply it" in Rigger's advice means on a page: the same inputs once more.
   const applyAgain = { label: 'Apply again', needs: 'apply', command: preview(props, {}) };
 
   const buttons: Action[] = [
-    { label: 'Resize', needs: 'apply', shown: abilities.includes('resize'), Dialog: ResizeDialog },
+    { label: 'Resize', needs: 'apply', edits: true, shown: abilities.includes('resize'), Dialog: ResizeDialog },
     { label: 'Start', needs: 'start', shown: powered && stopped, command: start },
     { label: 'Stop', needs: 'stop', shown: powered && !stopped, Dialog: StopDialog },
-    { label: 'Schedule', needs: 'settings', shown: powered, Dialog: ScheduleDialog },
+    { label: 'Schedule', needs: 'settings', shown: powered && single, Dialog: ScheduleDialog },
     { ...applyAgain, shown: failed },
-    { label: 'Edit inputs', needs: 'apply', Dialog: InputsDialog },
+    { label: 'Edit inputs', needs: 'apply', edits: true, Dialog: InputsDialog },
     { label: 'Check for drift', needs: 'check', command: request(props, { action: 'check' }) },
     ...operations.map(({ name, title, replace, despite_protection }) => ({
       label: title,
@@ -65,27 +74,30 @@ function actionsFor(
     })),
   ];
   const menu: Action[] = [
-    { label: 'Set expiry', needs: 'settings', Dialog: ExpiryDialog },
+    { label: 'Set expiry', needs: 'settings', edits: true, Dialog: ExpiryDialog },
     { ...applyAgain, shown: !failed },
-    { label: 'Go back to a revision', needs: 'apply', Dialog: RevisionDialog },
-    { label: 'Upgrade', needs: 'apply', Dialog: UpgradeDialog },
+    { label: 'Go back to a revision', needs: 'apply', edits: true, Dialog: RevisionDialog },
+    { label: 'Upgrade', needs: 'apply', edits: true, Dialog: UpgradeDialog },
     {
       label: 'Take back the upgrade',
       needs: 'apply',
+      edits: true,
       shown: !!resource.previous,
       Dialog: RollbackDialog,
     },
-    { label: 'Connect to a service', needs: 'apply', Dialog: ServiceDialog },
-    { label: 'Share', needs: 'apply', Dialog: ShareDialog },
-    { label: 'Transfer', needs: 'apply', Dialog: TransferDialog },
+    { label: 'Connect to a service', needs: 'apply', edits: true, Dialog: ServiceDialog },
+    { label: 'Share', needs: 'apply', edits: true, Dialog: ShareDialog },
+    { label: 'Transfer', needs: 'apply', edits: true, Dialog: TransferDialog },
     {
       label: resource.protected ? 'Lift protection' : 'Protect',
       needs: 'apply',
+      edits: true,
       command: preview(props, { protected: !resource.protected }),
     },
     {
       label: auto_revert ? 'Stop reverting drift' : 'Revert drift automatically',
       needs: 'settings',
+      shown: single,
       command: settle(props, { auto_revert: !auto_revert }),
     },
     {
@@ -100,15 +112,15 @@ function actionsFor(
       shown: !!resource.ignore?.length,
       Dialog: IgnoredDialog,
     },
-    { label: 'Replace an object', needs: 'apply', replaces: true, Dialog: ReplaceDialog },
-    { label: 'Forget an object', needs: 'apply', Dialog: ForgetDialog },
-    { label: 'Release', needs: 'release', Dialog: ReleaseDialog },
+    { label: 'Replace an object', needs: 'apply', shown: single, replaces: true, Dialog: ReplaceDialog },
+    { label: 'Forget an object', needs: 'apply', shown: single, Dialog: ForgetDialog },
+    { label: 'Release', needs: 'release', edits: true, shown: single, Dialog: ReleaseDialog },
   ];
-  const isShown = ({ shown = true }: Action) => shown;
+  const isShown = (action: Action) => isOffered(action, resource);
   return { buttons: buttons.filter(isShown), menu: menu.filter(isShown) };
 }
 
-const destroy: Action = { label: 'Destroy', needs: 'destroy', Dialog: DestroyDialog };
+const destroy: Action = { label: 'Destroy', needs: 'destroy', edits: true, Dialog: DestroyDialog };
 
 /** Everything that can be done to a resource. What Rigger would refuse is disabled. */
 export function Actions(props: ResourceProps) {
@@ -120,6 +132,7 @@ export function Actions(props: ResourceProps) {
   const protection = guarded ? (denied?.destroy ?? 'It is protected.') : undefined;
   const reasonAgainst = ({ needs, replaces }: Action) =>
     denied?.[needs] ?? (replaces ? protection : undefined);
+  const last = [destroy].filter(action => isOffered(action, props.resource));
   const start = (action: Action) => (action.command ? send(action.command) : setOpen(action));
 
   const button = (action: Action) => (
@@ -135,7 +148,7 @@ export function Actions(props: ResourceProps) {
   );
   return (
     <>
-      <ButtonRow reasons={[...buttons, ...menu, destroy].map(reasonAgainst)}>
+      <ButtonRow reasons={[...buttons, ...menu, ...last].map(reasonAgainst)}>
         {buttons.map(button)}
         <MenuTrigger>
           <Button size="small" variant="secondary" iconEnd={<RiArrowDownSLine />}>
@@ -153,7 +166,7 @@ export function Actions(props: ResourceProps) {
             ))}
           </Menu>
         </MenuTrigger>
-        <span style={{ marginLeft: 'auto' }}>{button(destroy)}</span>
+        <span style={{ marginLeft: 'auto' }}>{last.map(button)}</span>
       </ButtonRow>
       <ErrorAlert error={error} />
       {open?.Dialog && <open.Dialog {...props} onClose={() => setOpen(undefined)} />}

@@ -7,13 +7,13 @@ import { DriftDialog, type DriftAnswer } from './dialogs/DriftDialog';
 import { Notice } from './Notice';
 import { preview, type ResourceProps } from './props';
 
-const answers: DriftAnswer[] = ['revert', 'accept', 'ignore'];
-
 /** Shows what changed in the cloud, from what to what, and offers the owner's answers. */
 export function DriftNotice(props: ResourceProps) {
-  const { drift, denied, forgotten, concealed, cloud } = props.resource;
+  const { drift, denied, forgotten, concealed, cloud, stack, members } = props.resource;
   const [answer, setAnswer] = useState<DriftAnswer>();
 
+  // Each member has its own drift, which the stack's graph points to.
+  if (members) return null;
   if (drift.status === 'missing') {
     return (
       <Notice
@@ -31,6 +31,8 @@ export function DriftNotice(props: ResourceProps) {
     );
   }
   if (drift.status !== 'drifted') return null;
+  // Accepting changes the inputs, which a member takes from its stack.
+  const answers: DriftAnswer[] = stack ? ['revert', 'ignore'] : ['revert', 'accept', 'ignore'];
   return (
     <Flex direction="column" gap="2" role="group" aria-label="Drift">
       <Alert

@@ -99,6 +99,7 @@ export function Facts(props: ResourceProps) {
   const references = Object.entries(resource.references ?? {});
   const asked = askedCost(resource);
   const extend = () => send(arrange(props, { extend: '24h' }));
+  const unending = resource.stack ? 'With its stack' : 'Never';
   // Ready and Stopped say it themselves.
   const powerNote =
     !['ready', 'stopped'].includes(resource.status) && resource.power && powerWords[resource.power];
@@ -160,10 +161,10 @@ export function Facts(props: ResourceProps) {
               </ActionButton>
             </Flex>
           ) : (
-            'Never'
+            unending
           )}
         </Fact>
-        {resource.abilities?.includes('power') && (
+        {resource.abilities?.includes('power') && !resource.members && (
           <Fact label="Schedule">
             {schedule ? describeSchedule(schedule) : 'None'}
             {schedule && next && (

@@ -5,8 +5,12 @@ import { useResource } from '../data/useResource';
 import { ForEntity } from '../parts/ForEntity';
 import { Loaded } from '../parts/Loaded';
 import { Panel } from '../parts/Panel';
+import { Section } from '../parts/Section';
 import { StatusLabel } from '../parts/StatusLabel';
 import { useRunHref } from '../routes';
+import { HalfDone, isHalfDone } from '../stack/HalfDone';
+import { MemberNotice } from '../stack/MemberNotice';
+import { Members } from '../stack/Members';
 import { fateOf, stateOf } from '../text/names';
 import { Actions } from './Actions';
 import { CheckNotice } from './CheckNotice';
@@ -21,7 +25,8 @@ import { RunNotice } from './RunNotice';
 import { Snapshots } from './Snapshots';
 import { UsedBy } from './UsedBy';
 
-function ResourceCard({ id }: { id: string }) {
+/** How a resource stands, and what can be done to it. */
+export function ResourceCard({ id }: { id: string }) {
   const query = useResource(id);
   const runHref = useRunHref();
   const [preview, setPreview] = useState<Submission>();
@@ -63,13 +68,15 @@ function ResourceCard({ id }: { id: string }) {
           }
           return (
             <>
-              <RunNotice resource={resource} />
+              <MemberNotice resource={resource} />
+              {isHalfDone(resource) ? <HalfDone resource={resource} /> : <RunNotice resource={resource} />}
               <RetryRow {...props} />
               {checkId && <CheckNotice key={checkId} runId={checkId} onFinished={onChange} />}
               <DriftNotice {...props} />
               <ManagedNotice {...props} />
               <ReferenceNotice {...props} />
               <RepositoryNotice {...props} />
+              {!!resource.members?.length && (<Section title="Members"><Members members={resource.members} /></Section>)}
               <Facts {...props} />
               <UsedBy {...props} />
               <Actions {...props} />
@@ -83,7 +90,7 @@ function ResourceCard({ id }: { id: string }) {
   );
 }
 
-/** The card on an entity's Overview: how the resource stands, and what can be done to it. */
+/** The card on an entity's Overview. */
 export function OverviewCard() {
   return <ForEntity>{id => <ResourceCard id={id} />}</ForEntity>;
 }

@@ -18,6 +18,7 @@ import { Section } from '../parts/Section';
 import { DraftDialog } from '../resource/dialogs/DraftDialog';
 import { Dropped } from '../resource/dialogs/Dropped';
 import { carriedTo, renamedFor } from '../resource/versionNews';
+import { StackForecast } from '../stack/StackForecast';
 import { inputOf, siblingName } from './differences';
 import { asPromotion, inherited, suggestedPath, withSecrets, type Offer } from './promotion';
 
@@ -176,6 +177,7 @@ export function PromoteDialog({ onChange, onClose, ...opened }: Props) {
         onChange={setPath}
       />
       <Loaded query={{ ...query, value: blueprint }}>{inputs}</Loaded>
+      {source.members && <StackForecast request={request} />}
     </DraftDialog>
   );
 }

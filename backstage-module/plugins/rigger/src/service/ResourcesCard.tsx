@@ -13,7 +13,7 @@ import { Panel } from '../parts/Panel';
 import { ResourceLink } from '../parts/ResourceLink';
 import { StatusLabel } from '../parts/StatusLabel';
 import { billed, dollars } from '../text/money';
-import { shortRef } from '../text/names';
+import { count, shortRef } from '../text/names';
 import { isOwnedBy } from './EntityNote';
 import { useGrid } from './useGrid';
 
@@ -86,7 +86,7 @@ function ByEnvironment({ resources, foreign }: { resources: Resource[]; foreign?
                     <ResourceLink resource={resource} />
                     {foreign && <Aside>of {shortRef(resource.owner)}</Aside>}
                   </td>
-                  <td>{resource.blueprint}</td>
+                  <td>{resource.blueprint}{resource.members && <Aside>{count(resource.members.length, 'member')}</Aside>}</td>
                   <td style={WHOLE_WORDS}>
                     <StatusLabel status={resource.status} />
                   </td>
@@ -104,7 +104,10 @@ function ByEnvironment({ resources, foreign }: { resources: Resource[]; foreign?
 }
 
 /** Anyone can name any entity, so what is not its owner's must not pass for a part of it. */
-function ByOwner({ resources, entity }: { resources: Resource[]; entity: Entity }) {
+function ByOwner({ all, entity }: { all: Resource[]; entity: Entity }) {
+  // A stack stands for its members, and its cost is theirs.
+  const stacks = new Set(all.map(({ name }) => name));
+  const resources = all.filter(({ stack }) => !stack || !stacks.has(stack));
   const own = resources.filter(({ owner }) => isOwnedBy(entity, owner));
   const others = resources.filter(resource => !own.includes(resource));
   return (
@@ -137,7 +140,7 @@ export function ResourcesCard() {
         {({ items, next_cursor }) =>
           items.length ? (
             <>
-              <ByOwner resources={items} entity={entity} />
+              <ByOwner all={items} entity={entity} />
               {next_cursor && <Text color="secondary">These are the first {MOST_SHOWN}.</Text>}
             </>
           ) : (
