@@ -119,7 +119,7 @@ export class RiggerClient {
   }
 
   listRuns(
-    query?: { status?: T.RunStatus; owner?: string; previews?: 'true' | 'false' } & T.Paging,
+    query?: T.RunFilter & T.Paging,
   ): Promise<T.Page<T.Run>> {
     return this.#json('GET', '/runs', { query });
   }
@@ -160,6 +160,46 @@ export class RiggerClient {
   /** Starts a new run that asks for what the given one asked for. */
   retryRun(id: string, idempotencyKey?: string): Promise<T.Submission> {
     return this.#json('POST', path`/runs/${id}/retry`, { idempotencyKey });
+  }
+
+  /** Says what a batch would hold, and stores nothing. */
+  forecastBatch(request: T.BatchRequest): Promise<T.BatchForecast> {
+    return this.#json('POST', '/batches/forecast', { body: request });
+  }
+
+  /** Starts a batch. Sent again with the same key, the request gives the same batch. */
+  startBatch(request: T.BatchRequest, idempotencyKey?: string): Promise<T.Batch> {
+    return this.#json('POST', '/batches', { body: request, idempotencyKey });
+  }
+
+  /** Lists batches without their items, newest first. Those that a stack's run leads are left out. */
+  listBatches(query?: T.BatchFilter & T.Paging): Promise<T.Page<T.Batch>> {
+    return this.#json('GET', '/batches', { query });
+  }
+
+  getBatch(id: string): Promise<T.Batch> {
+    return this.#json('GET', path`/batches/${id}`);
+  }
+
+  approveBatch(id: string, decision: T.Decision = {}): Promise<T.Batch> {
+    return this.#json('POST', path`/batches/${id}/approve`, { body: decision });
+  }
+
+  rejectBatch(id: string, decision: T.Decision = {}): Promise<T.Batch> {
+    return this.#json('POST', path`/batches/${id}/reject`, { body: decision });
+  }
+
+  pauseBatch(id: string): Promise<T.Batch> {
+    return this.#json('POST', path`/batches/${id}/pause`);
+  }
+
+  /** Lets a batch go on. It tries its failed items again, but for those named. */
+  resumeBatch(id: string, skip?: string[]): Promise<T.Batch> {
+    return this.#json('POST', path`/batches/${id}/resume`, { body: { skip } });
+  }
+
+  cancelBatch(id: string): Promise<T.Batch> {
+    return this.#json('POST', path`/batches/${id}/cancel`);
   }
 
   getSummary(query?: T.ResourceFilter): Promise<T.Page<T.OwnerSummary>> {

@@ -94,6 +94,24 @@ export type ResourceFilter = {
   retired?: boolean;
 };
 
+/** Narrows the list of runs. */
+export type RunFilter = {
+  status?: RunStatus;
+  owner?: string;
+  previews?: 'true' | 'false';
+  /** Whether to have the runs that are items of a batch, or members of a stack's run. */
+  items?: 'true' | 'false';
+};
+
+/** Narrows the list of batches. */
+export type BatchFilter = {
+  status?: BatchStatus[];
+  kind?: Batch['kind'];
+  blueprint?: string;
+  /** Only those in which someone is being asked. */
+  waiting?: boolean;
+};
+
 /** Narrows the list of unmanaged objects. */
 export type DiscoveryFilter = {
   region?: string;

@@ -69,7 +69,7 @@ export function BatchActions({ batch, onChange }: { batch: Batch; onChange: () =
   // Why a reviewer may not steer the batch would read as a reason why they may not approve.
   const reviewing = review && !denied?.approve;
   const offered = actions.filter(action => action.shown && !(reviewing && denied?.[action.id]));
-  const active = batch.counts?.running ?? 0;
+  const active = batch.counts.running ?? 0;
 
   return (
     <>

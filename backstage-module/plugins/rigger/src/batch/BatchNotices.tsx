@@ -3,7 +3,7 @@ import { isFinished, type Batch } from '@rigger/backstage-plugin-common';
 import { Advice } from '../parts/Advice';
 import { When } from '../parts/When';
 import { awaitedBy } from '../text/batches';
-import { count, listed } from '../text/names';
+import { count, listed, shortRef } from '../text/names';
 import { decisionWords, partsGiven } from '../text/runs';
 
 /** The items say the rest. */
@@ -42,7 +42,8 @@ function Failures({ batch }: { batch: Batch }) {
 export function BatchNotices({ batch }: { batch: Batch }) {
   const { approval, error, status } = batch;
   const awaited = awaitedBy(batch);
-  const history = [...(approval ? partsGiven(approval) : []), decisionWords(batch)];
+  const cancel = batch.cancelled_by && `Cancelled by ${shortRef(batch.cancelled_by)}. What was done stays done.`;
+  const history = [...(approval ? partsGiven(approval) : []), decisionWords(batch), cancel];
   const deleting = (batch.items ?? []).filter(item => item.plan?.destroy).map(item => item.name);
   return (
     <>
@@ -74,10 +75,10 @@ export function BatchNotices({ batch }: { batch: Batch }) {
         </Text>
       ))}
       {status === 'paused' && (
-        <Alert icon status="warning" title="Nothing new starts. Runs that had begun go on." />
+        <Alert icon status="warning" title={`Paused by ${shortRef(batch.paused_by ?? '')}.`} description="Nothing new starts. Runs that had begun go on." />
       )}
       <Failures batch={batch} />
-      {isFinished(batch) && error && error.code !== 'rejected' && !batch.counts?.failed && (
+      {isFinished(batch) && error && error.code !== 'rejected' && !batch.counts.failed && (
         <Alert
           icon
           status={status === 'failed' ? 'danger' : 'info'}

@@ -38,7 +38,7 @@ function Summary({ batch, onChange }: { batch: Batch; onChange: () => void }) {
             <Link href={`${root}/batches`}>All batches</Link>
           )}
         </Text>
-        <Progress label="Progress" counts={batch.counts ?? {}} />
+        <Progress label="Progress" counts={batch.counts} />
         <Stages items={batch.items ?? []} />
         {cost && <Text as="p">Whole cost: {cost}</Text>}
         <BatchNotices batch={batch} />

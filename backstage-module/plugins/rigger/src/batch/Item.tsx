@@ -59,14 +59,12 @@ function gistOf({ plan, unplanned }: BatchItem): [string?, string?] {
 
 interface ItemProps {
   item: BatchItem;
-  /** What those that it follows are called on this page. */
-  after: string[];
   /** Whether its plan shows until the reader folds it. */
   unfolded: boolean;
 }
 
 /** One request of a batch: how it stands, its plan, and the way to its log. */
-export function Item({ item, after, unfolded }: ItemProps) {
+export function Item({ item, unfolded }: ItemProps) {
   const classes = useStyles();
   const runHref = useRunHref();
   const [chosen, setChosen] = useState<boolean>();
@@ -123,6 +121,9 @@ export function Item({ item, after, unfolded }: ItemProps) {
         </Flex>
       </div>
       {item.note && <Aside>{item.note}</Aside>}
+      {!open && !!item.losses?.length && <Text as="p" color="danger">{item.losses.join(' ')}</Text>}
+      {item.warnings?.map(({ message, hint }) => (<Alert key={message} icon status="warning" title={message} description={hint} />))}
+      {item.concealed && <Aside>Its details are private to its owner.</Aside>}
       {error && (
         <Alert
           icon
@@ -131,7 +132,7 @@ export function Item({ item, after, unfolded }: ItemProps) {
           description={error.hint && <Advice text={error.hint} />}
         />
       )}
-      {open && item.unplanned && <Estimate plan={plan} after={after} />}
+      {open && item.unplanned && <Estimate plan={plan} after={item.after ?? []} />}
       {open && !item.unplanned && planner && <WholePlan runId={planner} digest={plan?.digest} />}
     </li>
   );

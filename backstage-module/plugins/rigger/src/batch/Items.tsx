@@ -72,7 +72,7 @@ export function Items({ batch }: { batch: Batch }) {
       )}
       <ol aria-label="Plans" style={{ margin: 0, padding: 0 }}>
         {found.slice((number - 1) * PAGE_SIZE, number * PAGE_SIZE).map(item => (
-          <Item key={item.name} item={item} after={item.after ?? []} unfolded={unfolded} />
+          <Item key={item.name} item={item} unfolded={unfolded} />
         ))}
       </ol>
       {found.length === 0 && items.length > 0 && (

@@ -1,32 +1,77 @@
-import { Link } from '@backstage/ui';
+import { Flex, Link } from '@backstage/ui';
+import type { Paging, RiggerClient } from '@rigger/backstage-plugin-common';
 import { usePages } from '../data/usePages';
 import { Empty } from '../parts/Empty';
 import { Aside, PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { When } from '../parts/When';
-import { useRunHref } from '../routes';
+import { useBatchHref, useRunHref } from '../routes';
+import { awaitedBy, countWords } from '../text/batches';
 import { planTotals } from '../text/diff';
 import { costChange } from '../text/money';
 import { requesterOf, shortRef, titleOf } from '../text/names';
 import { awaited } from '../text/runs';
 import { useAddressTrail } from './address';
 
-/** The runs that wait for a person, previews aside. Each is decided on its own page. */
+/** The runs that wait for a person. A batch or a stack asks for its own, and a preview is its requester's. */
+export function waitingRuns(rigger: RiggerClient, paging: Paging) {
+  return rigger.listRuns({ status: 'awaiting_approval', previews: 'false', items: 'false', ...paging });
+}
+
+export function waitingBatches(rigger: RiggerClient, paging: Paging) {
+  return rigger.listBatches({ waiting: true, ...paging });
+}
+
+/** A batch may have a reason for each of its items. */
+const MOST_REASONS = 3;
+
+/** Everything that waits for a person. Each is decided on its own page. */
 export function Approvals() {
   const runHref = useRunHref();
-  const pages = usePages(
-    (rigger, paging) =>
-      rigger.listRuns({ status: 'awaiting_approval', previews: 'false', ...paging }),
-    [],
-    { trail: useAddressTrail() },
-  );
+  const batchHref = useBatchHref();
+  const runs = usePages(waitingRuns, [], { trail: useAddressTrail() });
+  const batches = usePages(waitingBatches, []);
+  const anyBatch = !!batches.value?.items.length || batches.number > 1;
   return (
     <Panel title="Waiting for a decision">
-      <PagedTable
-        label="Approvals"
-        pages={pages}
-        keyOf={({ id }) => id}
-        empty={<Empty title="Nothing is waiting">Runs that need a decision will show here.</Empty>}
+      <Flex direction="column" gap="4">
+        {/* When the runs have failed too, their alert says it all. */}
+        {(anyBatch || (batches.error && !runs.error)) && (
+          <PagedTable
+            label="Waiting batches"
+            pages={batches}
+            keyOf={({ id }) => id}
+            empty={null}
+            columns={{
+              Batch: ({ id, title, counts }) => (
+                <Prose>
+                  <Link href={batchHref(id)} weight="bold">
+                    {title}
+                  </Link>
+                  <Aside>{countWords(counts)}</Aside>
+                </Prose>
+              ),
+              Requester: batch => <Prose width={80}>{requesterOf(batch)}</Prose>,
+              Why: batch => (
+                <Prose>
+                  {batch.approval?.reasons.slice(0, MOST_REASONS).join(' ')}{' '}
+                  <Aside>For {awaitedBy(batch)}</Aside>
+                </Prose>
+              ),
+              Cost: batch => <Prose>{costChange(batch)}</Prose>,
+              Expires: ({ approval }) => approval && <When stacked time={approval.expires_at} />,
+            }}
+          />
+        )}
+        <PagedTable
+          label="Approvals"
+          pages={runs}
+          keyOf={({ id }) => id}
+          empty={
+            !anyBatch && (
+              <Empty title="Nothing is waiting">Runs and batches that need a decision will show here.</Empty>
+            )
+          }
         columns={{
           Run: run => (
             <Prose>
@@ -51,6 +96,6 @@ export function Approvals() {
           Expires: ({ approval }) => approval && <When stacked time={approval.expires_at} />,
         }}
       />
-    </Panel>
+    </Flex></Panel>
   );
 }

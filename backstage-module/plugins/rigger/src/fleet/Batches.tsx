@@ -40,7 +40,7 @@ export function Batches() {
           Status: batch => <StatusLabel status={batchStanding(batch)} />,
           Progress: ({ title, counts }) => (
             <Prose width={160}>
-              <Progress label={title} counts={counts ?? {}} />
+              <Progress label={title} counts={counts} />
             </Prose>
           ),
           Requester: batch => <Prose width={80}>{requesterOf(batch)}</Prose>,

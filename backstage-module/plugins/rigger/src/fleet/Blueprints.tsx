@@ -60,7 +60,7 @@ function Unfinished({ rollout }: { rollout: Batch }) {
     <Flex direction="column" gap="1">
       <Link href={batchHref(rollout.id)}>{rollout.title}</Link>
       <StatusLabel status={rollout.status} />
-      <Progress label={rollout.title} counts={rollout.counts ?? {}} />
+      <Progress label={rollout.title} counts={rollout.counts} />
     </Flex>
   );
 }

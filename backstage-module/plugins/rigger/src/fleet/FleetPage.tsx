@@ -5,7 +5,7 @@ import { makeStyles } from '@material-ui/core/styles';
 import { useQuery } from '../data/useQuery';
 import { NARROW } from '../parts/narrow';
 import { rootRouteRef } from '../routes';
-import { Approvals } from './Approvals';
+import { Approvals, waitingBatches, waitingRuns } from './Approvals';
 import { Batches } from './Batches';
 import { Blueprints } from './Blueprints';
 import { Discoveries } from './Discoveries';
@@ -32,22 +32,21 @@ const useStyles = makeStyles({
   },
 });
 
-const BADGE_LIMIT = 99;
+const BADGE = { limit: 99 };
 
-/** Every resource, the runs that wait for a person, and what Rigger found in the cloud. */
+/** Every resource, what waits for a person, and what Rigger found in the cloud. */
 export function FleetPage() {
   const classes = useStyles();
   const root = useRouteRef(rootRouteRef)();
   const { section } = useParams();
   const caller = useQuery(rigger => rigger.getCaller(), []).value;
   const waiting = useQuery(
-    rigger =>
-      rigger.listRuns({ status: 'awaiting_approval', previews: 'false', limit: BADGE_LIMIT }),
+    rigger => Promise.all([waitingRuns(rigger, BADGE), waitingBatches(rigger, BADGE)]),
     [],
     10_000,
   ).value;
-  const badge =
-    waiting?.items.length && ` (${waiting.items.length}${waiting.next_cursor ? '+' : ''})`;
+  const total = waiting?.reduce((sum, { items }) => sum + items.length, 0);
+  const badge = total && ` (${total}${waiting?.some(page => page.next_cursor) ? '+' : ''})`;
 
   const current = sections.find(({ id }) => id === section) ?? sections[0];
   const tabs = sections

@@ -5,7 +5,9 @@ import { Loaded } from '../parts/Loaded';
 import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
-import { useRunHref } from '../routes';
+import { useBatchHref, useRunHref } from '../routes';
+import { StackPlan } from '../stack/StackPlan';
+import { useStackBatch } from '../stack/useStackBatch';
 import { issuedBy, requesterOf, titleOf } from '../text/names';
 import { listProviders } from '../text/providers';
 import { LogView } from './LogView';
@@ -27,6 +29,8 @@ interface RunViewProps {
 export function RunView({ id, onStatus, onRetried }: RunViewProps) {
   const { query, log } = useLiveRun(id);
   const runHref = useRunHref();
+  const batchHref = useBatchHref();
+  const stack = useStackBatch(query.value);
   const status = query.value?.status;
   useEffect(() => {
     if (status) onStatus();
@@ -50,13 +54,14 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
                 {issuedBy(run.token_issuers)} <When time={run.created_at} />
                 {run.environment && ` · environment ${run.environment}`} · revision {run.revision} ·{' '}
                 <Link href={runHref(id)}>Link to this run</Link>
+{run.batch_id && (<>{' · '}<Link href={batchHref(run.batch_id)}>Part of a larger request</Link></>)}
               </Text>
               {run.providers && (
                 <Text as="p" color="secondary">
                   Providers: {listProviders(run.providers).join(', ')}
                 </Text>
               )}
-              <Timeline run={run} />
+              {!stack && <Timeline run={run} />}
               <RunNotices run={run} />
               {run.finished_at && (
                 <Text as="p" color="secondary">
@@ -69,7 +74,8 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
           {(run.status === 'failed' || !!run.effects?.length) && (
             <NextSteps run={run} onStarted={onRetried} />
           )}
-          {run.plan && (
+          {stack && (<Panel title="Plan"><Loaded query={stack}>{batch => <StackPlan batch={batch} plan={run.plan} asks={run.asks} />}</Loaded></Panel>)}
+          {!stack && run.plan && (
             <Panel title="Plan">
               <PlanView plan={run.plan} asks={run.asks} />
             </Panel>

@@ -14,8 +14,16 @@ function costOf({ action, plan, unplanned }: BatchItem): string | undefined {
   return plan && `${unplanned ? 'Estimate: ' : ''}${monthly(plan.cost_after)}`;
 }
 
-/** The members that a stack's run works on, with one cost and one total for them all. */
-export function StackSummary({ batch, plan, asks }: { batch: Batch; plan?: Plan; asks?: string[] | null }) {
+interface StackPlanProps {
+  /** The one that the stack's run leads. */
+  batch: Batch;
+  /** The run's own, which merges those of the members. */
+  plan?: Plan;
+  asks?: string[] | null;
+}
+
+/** A stack's run: one total and one cost, the graph of its members, and then the plan of each. */
+export function StackPlan({ batch, plan, asks }: StackPlanProps) {
   const resourceHref = useResourceHref();
   const items = batch.items ?? [];
   const keys = new Map(items.map(({ name, member }) => [name, member || name]));
@@ -25,7 +33,7 @@ export function StackSummary({ batch, plan, asks }: { batch: Batch; plan?: Plan;
     after: item.after?.map(keyOf) ?? [],
     blueprint: item.blueprint,
     status: item.status,
-    href: item.resource_id && resourceHref(item.resource_id),
+    href: resourceHref(item.name),
     notes: [costOf(item)],
   }));
   const unplanned = items.filter(item => item.unplanned).length;
@@ -45,19 +53,10 @@ export function StackSummary({ batch, plan, asks }: { batch: Batch; plan?: Plan;
       {plan?.warnings?.map(({ message, hint }) => (
         <Alert key={message} icon status="warning" title={message} description={hint} />
       ))}
-      <Progress label="Progress" counts={batch.counts ?? {}} />
+      <Progress label="Progress" counts={batch.counts} />
       <Graph nodes={nodes} />
       <ValueList title="Inputs" values={plan?.inputs} />
-    </Flex>
-  );
-}
-
-/** A stack's run as a whole, and then the plan of each member. */
-export function StackPlan(props: Parameters<typeof StackSummary>[0]) {
-  return (
-    <Flex direction="column" gap="4">
-      <StackSummary {...props} />
-      <Items batch={props.batch} />
+<Items batch={batch} />
     </Flex>
   );
 }

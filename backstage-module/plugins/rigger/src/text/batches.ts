@@ -49,8 +49,8 @@ export function stageName(number: number, environments: (string | undefined)[]):
 }
 
 /** Whom a batch waits for, if anyone. A rollout may wait for one stage while it runs another. */
-export function awaitedBy({ approval, finished_at, requester }: Batch): string | undefined {
-  if (!approval || approval.decision || finished_at) return undefined;
+export function awaitedBy({ approval, waiting, requester }: Batch): string | undefined {
+  if (!approval || !waiting) return undefined;
   return approval.kind === 'review'
     ? reviewers(approval)
     : `${shortRef(requester)} to confirm the plans`;

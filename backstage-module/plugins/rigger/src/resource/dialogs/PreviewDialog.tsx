@@ -14,11 +14,14 @@ import { useCommand } from '../../data/useCommand';
 import { useRun } from '../../data/useRun';
 import { ActionButton } from '../../parts/ButtonRow';
 import { ErrorAlert } from '../../parts/ErrorAlert';
+import { Loaded } from '../../parts/Loaded';
 import { useLegible } from '../../parts/useLegible';
 import { useRunHref } from '../../routes';
 import { PlanView } from '../../run/PlanView';
 import { RunNotices } from '../../run/RunNotices';
 import { Timeline } from '../../run/Timeline';
+import { StackPlan } from '../../stack/StackPlan';
+import { useStackBatch } from '../../stack/useStackBatch';
 import { titleOf } from '../../text/names';
 
 function PullRequest({ url }: { url: string }) {
@@ -52,6 +55,7 @@ export function PreviewDialog({ submission, onBack, onClose }: PreviewDialogProp
   const { busy, error, send } = useCommand();
   const query = useRun(id, 700);
   const run = query.value ?? submission.run;
+  const stack = useStackBatch(run);
   const pullRequest = submission.pull_request_url;
   const confirmable = run.status === 'awaiting_approval' && run.approval?.kind === 'confirmation';
   const afterwards = confirmable && run.approval?.reasons.find(line => line.startsWith('Once '));
@@ -87,10 +91,11 @@ export function PreviewDialog({ submission, onBack, onClose }: PreviewDialogProp
           {warnings?.map(({ message, hint }) => (
             <Alert key={message} icon status="warning" title={message} description={hint} />
           ))}
-          <Timeline run={run} />
+          {!stack && <Timeline run={run} />}
           {!(confirmable && run.plan) && <RunNotices run={run} />}
           {afterwards && <Alert icon status="warning" title={afterwards} />}
-          {run.plan && <PlanView plan={run.plan} asks={run.asks} />}
+          {stack && <Loaded query={stack}>{batch => <StackPlan batch={batch} plan={run.plan} asks={run.asks} />}</Loaded>}
+          {!stack && run.plan && <PlanView plan={run.plan} asks={run.asks} />}
           <Text as="p" color="secondary">
             {undecided && 'Nothing changes until you apply the plan. '}
             <Link href={runHref(id)}>View run</Link>
