@@ -1,4 +1,4 @@
-import type { LogLine, Resource, Run } from '@rigger/backstage-plugin-common';
+import type { Batch, BatchItem, LogLine, Resource, Run } from '@rigger/backstage-plugin-common';
 
 const time = '2026-01-01T00:00:00Z';
 
@@ -46,6 +46,28 @@ export function aRun(changes: Partial<Run> = {}): Run {
     options: {},
     steps: [],
     attempt: 1,
+    created_at: time,
+    ...changes,
+  };
+}
+
+export function anItem(name: string, changes: Partial<BatchItem> = {}): BatchItem {
+  return { name, owner: 'group:default/team-a', action: 'apply', status: 'planned', ...changes };
+}
+
+export function aBatch(changes: Partial<Batch> = {}): Batch {
+  const counts: Batch['counts'] = {};
+  for (const { status } of changes.items ?? []) counts[status] = (counts[status] ?? 0) + 1;
+  return {
+    id: 'batch-1',
+    title: 'Roll out jobs v2',
+    kind: 'rollout',
+    status: 'running',
+    version: 1,
+    width: 5,
+    requester: 'user:default/guest',
+    via: 'rigger',
+    counts,
     created_at: time,
     ...changes,
   };

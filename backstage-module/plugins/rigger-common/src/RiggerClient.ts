@@ -118,9 +118,7 @@ export class RiggerClient {
     return this.#json('DELETE', path`/resources/${resource}/used-by/${user}`);
   }
 
-  listRuns(
-    query?: T.RunFilter & T.Paging,
-  ): Promise<T.Page<T.Run>> {
+  listRuns(query?: T.RunFilter & T.Paging): Promise<T.Page<T.Run>> {
     return this.#json('GET', '/runs', { query });
   }
 

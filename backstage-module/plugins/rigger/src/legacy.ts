@@ -18,7 +18,12 @@ import { TaskPages } from './task/TaskPages';
 export const riggerPlugin = createPlugin({
   id: 'rigger',
   apis: [riggerApiFactory],
-  routes: { root: rootRouteRef, run: runRouteRef, batch: batchRouteRef, resource: resourceRouteRef },
+  routes: {
+    root: rootRouteRef,
+    run: runRouteRef,
+    batch: batchRouteRef,
+    resource: resourceRouteRef,
+  },
 });
 
 function component(name: string, loader: ComponentLoader<() => JSX.Element | null>) {

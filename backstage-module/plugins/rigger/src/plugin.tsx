@@ -86,6 +86,11 @@ export default createFrontendPlugin({
   pluginId: 'rigger',
   title: 'Rigger',
   icon: <RiServerLine />,
-  routes: { root: rootRouteRef, run: runRouteRef, batch: batchRouteRef, resource: resourceRouteRef },
+  routes: {
+    root: rootRouteRef,
+    run: runRouteRef,
+    batch: batchRouteRef,
+    resource: resourceRouteRef,
+  },
   extensions: [api, page, tab, card, siblings, resources, history, tasks, ...fields],
 });

@@ -64,7 +64,12 @@ export function BatchActions({ batch, onChange }: { batch: Batch; onChange: () =
       shown: halted && failed.length > 0,
       command: rigger => rigger.resumeBatch(id, failed),
     },
-    { id: 'cancel', label: 'Cancel the rest', shown: true, command: async () => setCancelling(true) },
+    {
+      id: 'cancel',
+      label: 'Cancel the rest',
+      shown: true,
+      command: async () => setCancelling(true),
+    },
   ];
   // Why a reviewer may not steer the batch would read as a reason why they may not approve.
   const reviewing = review && !denied?.approve;
@@ -100,8 +105,8 @@ export function BatchActions({ batch, onChange }: { batch: Batch; onChange: () =
           onClose={() => setCancelling(false)}
         >
           <Text as="p">
-            Nothing more starts{active > 0 && `, and Rigger cancels ${count(active, 'active run')}`}.
-            What is done stays done. A cancelled batch cannot be resumed.
+            Nothing more starts{active > 0 && `, and Rigger cancels ${count(active, 'active run')}`}
+            . What is done stays done. A cancelled batch cannot be resumed.
           </Text>
         </FormDialog>
       )}

@@ -42,7 +42,8 @@ function Failures({ batch }: { batch: Batch }) {
 export function BatchNotices({ batch }: { batch: Batch }) {
   const { approval, error, status } = batch;
   const awaited = awaitedBy(batch);
-  const cancel = batch.cancelled_by && `Cancelled by ${shortRef(batch.cancelled_by)}. What was done stays done.`;
+  const cancel =
+    batch.cancelled_by && `Cancelled by ${shortRef(batch.cancelled_by)}. What was done stays done.`;
   const history = [...(approval ? partsGiven(approval) : []), decisionWords(batch), cancel];
   const deleting = (batch.items ?? []).filter(item => item.plan?.destroy).map(item => item.name);
   return (
@@ -75,7 +76,12 @@ export function BatchNotices({ batch }: { batch: Batch }) {
         </Text>
       ))}
       {status === 'paused' && (
-        <Alert icon status="warning" title={`Paused by ${shortRef(batch.paused_by ?? '')}.`} description="Nothing new starts. Runs that had begun go on." />
+        <Alert
+          icon
+          status="warning"
+          title={`Paused by ${shortRef(batch.paused_by ?? '')}.`}
+          description="Nothing new starts. Runs that had begun go on."
+        />
       )}
       <Failures batch={batch} />
       {isFinished(batch) && error && error.code !== 'rejected' && !batch.counts.failed && (

@@ -29,7 +29,8 @@ function Summary({ batch, onChange }: { batch: Batch; onChange: () => void }) {
     <Panel title={batch.title} aside={status}>
       <Flex direction="column" gap="4">
         <Text as="p" color="secondary">
-          Requested by {requesterOf(batch)} <When time={batch.created_at} /> · {batch.width} at a time
+          Requested by {requesterOf(batch)} <When time={batch.created_at} /> · {batch.width} at a
+          time
           {batch.keep_going && ' · goes on after a failure'}
           {batch.dry_run && ' · only plans'} ·{' '}
           {batch.kind === 'rollout' ? (

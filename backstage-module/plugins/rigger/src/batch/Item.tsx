@@ -70,7 +70,8 @@ export function Item({ item, unfolded }: ItemProps) {
   const [chosen, setChosen] = useState<boolean>();
   const { name, plan, error, run_id, plan_run_id } = item;
   // An item that waits again asks about the plan of its turn, and not the one that was approved.
-  const planner = item.status === 'awaiting_approval' ? run_id || plan_run_id : plan_run_id || run_id;
+  const planner =
+    item.status === 'awaiting_approval' ? run_id || plan_run_id : plan_run_id || run_id;
   const log = run_id || plan_run_id;
   const foldable = item.unplanned || (plan && planner);
   const open = foldable && (chosen ?? unfolded);
@@ -121,8 +122,14 @@ export function Item({ item, unfolded }: ItemProps) {
         </Flex>
       </div>
       {item.note && <Aside>{item.note}</Aside>}
-      {!open && !!item.losses?.length && <Text as="p" color="danger">{item.losses.join(' ')}</Text>}
-      {item.warnings?.map(({ message, hint }) => (<Alert key={message} icon status="warning" title={message} description={hint} />))}
+      {!open && !!item.losses?.length && (
+        <Text as="p" color="danger">
+          {item.losses.join(' ')}
+        </Text>
+      )}
+      {item.warnings?.map(({ message, hint }) => (
+        <Alert key={message} icon status="warning" title={message} description={hint} />
+      ))}
       {item.concealed && <Aside>Its details are private to its owner.</Aside>}
       {error && (
         <Alert

@@ -1,5 +1,5 @@
 import { screen } from '@testing-library/react';
-import { aRun } from '@rigger/testing';
+import { aBatch, aRun } from '@rigger/testing';
 import { show } from '../__testUtils__/show';
 import { Approvals } from './Approvals';
 
@@ -20,4 +20,17 @@ it('takes neither a wait before the plan nor a forget for a run that changes not
   await screen.findByText('No plan yet');
   screen.getByText('Nothing changes in the cloud');
   expect(screen.queryByText('No changes')).toBeNull();
+});
+
+it('lists a waiting batch once, and asks for none of the runs of its items', async () => {
+  const routes = {
+    'GET /v1/runs': () => ({ items: [] }),
+    'GET /v1/batches': () => ({ items: [aBatch({ waiting: true })] }),
+  };
+  const { callsTo } = await show(<Approvals />, { routes });
+  const link = await screen.findByRole('link', { name: 'Roll out jobs v2' });
+  expect(link.getAttribute('href')).toBe('/rigger/batches/batch-1');
+  expect(screen.queryByText('Nothing is waiting')).toBeNull();
+  expect(callsTo('GET /v1/runs')[0].query.get('items')).toBe('false');
+  expect(callsTo('GET /v1/batches')[0].query.get('waiting')).toBe('true');
 });

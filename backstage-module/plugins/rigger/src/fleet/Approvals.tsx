@@ -15,7 +15,12 @@ import { useAddressTrail } from './address';
 
 /** The runs that wait for a person. A batch or a stack asks for its own, and a preview is its requester's. */
 export function waitingRuns(rigger: RiggerClient, paging: Paging) {
-  return rigger.listRuns({ status: 'awaiting_approval', previews: 'false', items: 'false', ...paging });
+  return rigger.listRuns({
+    status: 'awaiting_approval',
+    previews: 'false',
+    items: 'false',
+    ...paging,
+  });
 }
 
 export function waitingBatches(rigger: RiggerClient, paging: Paging) {
@@ -69,33 +74,36 @@ export function Approvals() {
           keyOf={({ id }) => id}
           empty={
             !anyBatch && (
-              <Empty title="Nothing is waiting">Runs and batches that need a decision will show here.</Empty>
+              <Empty title="Nothing is waiting">
+                Runs and batches that need a decision will show here.
+              </Empty>
             )
           }
-        columns={{
-          Run: run => (
-            <Prose>
-              <Link href={runHref(run.id)} weight="bold">
-                {run.resource_name}: {titleOf(run)}
-              </Link>
-            </Prose>
-          ),
-          Owner: ({ owner }) => <Prose width={70}>{shortRef(owner)}</Prose>,
-          Requester: run => <Prose width={80}>{requesterOf(run)}</Prose>,
-          Why: run => (
-            <Prose>
-              {run.approval?.reasons.join(' ')} <Aside>For {awaited(run)}</Aside>
-            </Prose>
-          ),
-          Plan: ({ plan, asks }) => (
-            <Prose>
-              <div>{plan ? planTotals(plan, asks) : 'No plan yet'}</div>
-              {plan && costChange(plan)}
-            </Prose>
-          ),
-          Expires: ({ approval }) => approval && <When stacked time={approval.expires_at} />,
-        }}
-      />
-    </Flex></Panel>
+          columns={{
+            Run: run => (
+              <Prose>
+                <Link href={runHref(run.id)} weight="bold">
+                  {run.resource_name}: {titleOf(run)}
+                </Link>
+              </Prose>
+            ),
+            Owner: ({ owner }) => <Prose width={70}>{shortRef(owner)}</Prose>,
+            Requester: run => <Prose width={80}>{requesterOf(run)}</Prose>,
+            Why: run => (
+              <Prose>
+                {run.approval?.reasons.join(' ')} <Aside>For {awaited(run)}</Aside>
+              </Prose>
+            ),
+            Plan: ({ plan, asks }) => (
+              <Prose>
+                <div>{plan ? planTotals(plan, asks) : 'No plan yet'}</div>
+                {plan && costChange(plan)}
+              </Prose>
+            ),
+            Expires: ({ approval }) => approval && <When stacked time={approval.expires_at} />,
+          }}
+        />
+      </Flex>
+    </Panel>
   );
 }

@@ -17,7 +17,13 @@ import { count, shortRef } from '../text/names';
 import { RolloutDialog } from './RolloutDialog';
 import { VersionChanges } from './VersionChanges';
 
-const UNFINISHED: Batch['status'][] = ['planning', 'awaiting_approval', 'running', 'paused', 'stopped'];
+const UNFINISHED: Batch['status'][] = [
+  'planning',
+  'awaiting_approval',
+  'running',
+  'paused',
+  'stopped',
+];
 
 function InUse({ version }: { version: BlueprintVersion }) {
   const root = useRouteRef(rootRouteRef)();
@@ -135,7 +141,9 @@ export function Blueprints() {
             </ActionButton>
           ),
           Rollout: rolloutOf,
-          Notes: ({ current, warnings }) => (<Prose>{current && warnings?.map(warning => <div key={warning}>{warning}</div>)}</Prose>),
+          Notes: ({ current, warnings }) => (
+            <Prose>{current && warnings?.map(warning => <div key={warning}>{warning}</div>)}</Prose>
+          ),
         }}
       />
       {compared && <VersionChanges version={compared} onClose={() => setCompared(undefined)} />}

@@ -26,7 +26,11 @@ function Kin({ resource: { name, stack, members } }: { resource: Resource }) {
   if (!stack && !members) return null;
   return (
     <Aside>
-      <Link variant="body-small" color="secondary" href={`${root}?${new URLSearchParams({ stack: stack ?? name })}`}>
+      <Link
+        variant="body-small"
+        color="secondary"
+        href={`${root}?${new URLSearchParams({ stack: stack ?? name })}`}
+      >
         {members ? `Stack of ${count(members.length, 'member')}` : `Member of ${stack}`}
       </Link>
     </Aside>

@@ -57,7 +57,11 @@ function Extent({ forecast: { stages, upgrades } }: { forecast: BatchForecast })
         </ol>
       )}
       {drops.length > 0 && (
-        <Alert icon status="warning" title={`The new version drops the values of ${listed(drops)}.`} />
+        <Alert
+          icon
+          status="warning"
+          title={`The new version drops the values of ${listed(drops)}.`}
+        />
       )}
       {skipped.length > 0 && (
         <Alert
@@ -141,14 +145,22 @@ export function RolloutDialog({ blueprint, onClose }: { blueprint: string; onClo
           </div>
         )}
         <div style={COLUMN}>
-          <TextAt name="width" label="Resources at a time" inputMode="numeric" value={width} onChange={setWidth} />
+          <TextAt
+            name="width"
+            label="Resources at a time"
+            inputMode="numeric"
+            value={width}
+            onChange={setWidth}
+          />
         </div>
       </Flex>
       <Loaded query={query}>
         {({ forecast, asked }) => (
           <>
             <Extent forecast={forecast} />
-            {obstacle && <Alert icon status="danger" title={obstacle.message} description={obstacle.hint} />}
+            {obstacle && (
+              <Alert icon status="danger" title={obstacle.message} description={obstacle.hint} />
+            )}
             {asked.variables.length > 0 && (
               <Section title="Inputs that the new version needs" lead={lead}>
                 <InputsForm {...form} blueprint={asked} scope={{ environment }} />

@@ -143,7 +143,9 @@ export function ValueList({ title, values, action = 'update' }: ValueListProps) 
     <details className={classes.change} open>
       <summary>
         <strong>{title}</strong>{' '}
-        <span className={classes.note}>{count(values.length, action === 'create' ? 'value' : 'change')}</span>
+        <span className={classes.note}>
+          {count(values.length, action === 'create' ? 'value' : 'change')}
+        </span>
       </summary>
       <table aria-label={title}>
         <tbody>

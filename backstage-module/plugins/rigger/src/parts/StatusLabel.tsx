@@ -15,7 +15,8 @@ import {
 import type { BatchStatus, ItemStatus, RunStatus, Status } from '@rigger/backstage-plugin-common';
 import { words } from '../text/names';
 
-export type AnyStatus = Status | RunStatus | BatchStatus | ItemStatus | 'rejected' | 'discarded' | 'never_created';
+export type AnyStatus =
+  Status | RunStatus | BatchStatus | ItemStatus | 'rejected' | 'discarded' | 'never_created';
 
 // Every other status means work in progress.
 const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {

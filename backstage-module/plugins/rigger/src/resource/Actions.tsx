@@ -59,7 +59,13 @@ function actionsFor(
   const applyAgain = { label: 'Apply again', needs: 'apply', command: preview(props, {}) };
 
   const buttons: Action[] = [
-    { label: 'Resize', needs: 'apply', edits: true, shown: abilities.includes('resize'), Dialog: ResizeDialog },
+    {
+      label: 'Resize',
+      needs: 'apply',
+      edits: true,
+      shown: abilities.includes('resize'),
+      Dialog: ResizeDialog,
+    },
     { label: 'Start', needs: 'start', shown: powered && stopped, command: start },
     { label: 'Stop', needs: 'stop', shown: powered && !stopped, Dialog: StopDialog },
     { label: 'Schedule', needs: 'settings', shown: powered && single, Dialog: ScheduleDialog },
@@ -112,7 +118,13 @@ function actionsFor(
       shown: !!resource.ignore?.length,
       Dialog: IgnoredDialog,
     },
-    { label: 'Replace an object', needs: 'apply', shown: single, replaces: true, Dialog: ReplaceDialog },
+    {
+      label: 'Replace an object',
+      needs: 'apply',
+      shown: single,
+      replaces: true,
+      Dialog: ReplaceDialog,
+    },
     { label: 'Forget an object', needs: 'apply', shown: single, Dialog: ForgetDialog },
     { label: 'Release', needs: 'release', edits: true, shown: single, Dialog: ReleaseDialog },
   ];

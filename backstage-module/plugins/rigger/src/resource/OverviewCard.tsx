@@ -69,14 +69,22 @@ export function ResourceCard({ id }: { id: string }) {
           return (
             <>
               <MemberNotice resource={resource} />
-              {isHalfDone(resource) ? <HalfDone resource={resource} /> : <RunNotice resource={resource} />}
+              {isHalfDone(resource) ? (
+                <HalfDone resource={resource} />
+              ) : (
+                <RunNotice resource={resource} />
+              )}
               <RetryRow {...props} />
               {checkId && <CheckNotice key={checkId} runId={checkId} onFinished={onChange} />}
               <DriftNotice {...props} />
               <ManagedNotice {...props} />
               <ReferenceNotice {...props} />
               <RepositoryNotice {...props} />
-              {!!resource.members?.length && (<Section title="Members"><Members members={resource.members} /></Section>)}
+              {!!resource.members?.length && (
+                <Section title="Members">
+                  <Members members={resource.members} />
+                </Section>
+              )}
               <Facts {...props} />
               <UsedBy {...props} />
               <Actions {...props} />

@@ -54,7 +54,12 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
                 {issuedBy(run.token_issuers)} <When time={run.created_at} />
                 {run.environment && ` · environment ${run.environment}`} · revision {run.revision} ·{' '}
                 <Link href={runHref(id)}>Link to this run</Link>
-{run.batch_id && (<>{' · '}<Link href={batchHref(run.batch_id)}>Part of a larger request</Link></>)}
+                {run.batch_id && (
+                  <>
+                    {' · '}
+                    <Link href={batchHref(run.batch_id)}>Part of a larger request</Link>
+                  </>
+                )}
               </Text>
               {run.providers && (
                 <Text as="p" color="secondary">
@@ -74,7 +79,13 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
           {(run.status === 'failed' || !!run.effects?.length) && (
             <NextSteps run={run} onStarted={onRetried} />
           )}
-          {stack && (<Panel title="Plan"><Loaded query={stack}>{batch => <StackPlan batch={batch} plan={run.plan} asks={run.asks} />}</Loaded></Panel>)}
+          {stack && (
+            <Panel title="Plan">
+              <Loaded query={stack}>
+                {batch => <StackPlan batch={batch} plan={run.plan} asks={run.asks} />}
+              </Loaded>
+            </Panel>
+          )}
           {!stack && run.plan && (
             <Panel title="Plan">
               <PlanView plan={run.plan} asks={run.asks} />

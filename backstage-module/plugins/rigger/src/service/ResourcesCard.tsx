@@ -86,7 +86,10 @@ function ByEnvironment({ resources, foreign }: { resources: Resource[]; foreign?
                     <ResourceLink resource={resource} />
                     {foreign && <Aside>of {shortRef(resource.owner)}</Aside>}
                   </td>
-                  <td>{resource.blueprint}{resource.members && <Aside>{count(resource.members.length, 'member')}</Aside>}</td>
+                  <td>
+                    {resource.blueprint}
+                    {resource.members && <Aside>{count(resource.members.length, 'member')}</Aside>}
+                  </td>
                   <td style={WHOLE_WORDS}>
                     <StatusLabel status={resource.status} />
                   </td>

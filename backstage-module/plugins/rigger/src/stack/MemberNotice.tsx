@@ -16,7 +16,8 @@ export function MemberNotice({ resource: { stack, member } }: { resource: Resour
       status="info"
       title={
         <>
-          This is the member {member} of the stack {value ? <ResourceLink resource={value} /> : stack}
+          This is the member {member} of the stack{' '}
+          {value ? <ResourceLink resource={value} /> : stack}
         </>
       }
       description="Its inputs, version, owner and lifetime are the stack's. Change or destroy it there."

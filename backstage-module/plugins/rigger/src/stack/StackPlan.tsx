@@ -56,7 +56,7 @@ export function StackPlan({ batch, plan, asks }: StackPlanProps) {
       <Progress label="Progress" counts={batch.counts} />
       <Graph nodes={nodes} />
       <ValueList title="Inputs" values={plan?.inputs} />
-<Items batch={batch} />
+      <Items batch={batch} />
     </Flex>
   );
 }

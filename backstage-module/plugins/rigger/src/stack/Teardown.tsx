@@ -8,12 +8,22 @@ import { isAbsent } from './Members';
 /** All that the destroy of a stack removes, in its order, what stays, and what stands in its way. */
 export function Teardown({ forecast }: { forecast: Forecast }) {
   const members = (forecast.current?.members ?? []).filter(member => !isAbsent(member));
-  const ordered = members.map(member => ({ ...member, id: member.member, after: member.after ?? [] }));
+  const ordered = members.map(member => ({
+    ...member,
+    id: member.member,
+    after: member.after ?? [],
+  }));
   const going = layersOf(ordered).reverse().flat();
   return (
     <>
       {forecast.problems.map(({ message, hint }) => (
-        <Alert key={message} icon status="danger" title={<Advice text={message} />} description={hint} />
+        <Alert
+          key={message}
+          icon
+          status="danger"
+          title={<Advice text={message} />}
+          description={hint}
+        />
       ))}
       {going.length > 0 && (
         <Section title="What goes" lead="With their data, and each before those that it uses.">

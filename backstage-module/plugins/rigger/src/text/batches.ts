@@ -21,7 +21,14 @@ export const ITEM_STATUSES = Object.keys(ITEM_WORDS) as ItemStatus[];
 
 export type Counts = Partial<Record<ItemStatus, number>>;
 
-const ENDED: ItemStatus[] = ['succeeded', 'unchanged', 'proposed', 'skipped', 'failed', 'cancelled'];
+const ENDED: ItemStatus[] = [
+  'succeeded',
+  'unchanged',
+  'proposed',
+  'skipped',
+  'failed',
+  'cancelled',
+];
 
 export function countsOf(items: BatchItem[]): Counts {
   const counts: Counts = {};

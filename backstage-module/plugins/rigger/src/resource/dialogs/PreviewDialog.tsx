@@ -94,7 +94,11 @@ export function PreviewDialog({ submission, onBack, onClose }: PreviewDialogProp
           {!stack && <Timeline run={run} />}
           {!(confirmable && run.plan) && <RunNotices run={run} />}
           {afterwards && <Alert icon status="warning" title={afterwards} />}
-          {stack && <Loaded query={stack}>{batch => <StackPlan batch={batch} plan={run.plan} asks={run.asks} />}</Loaded>}
+          {stack && (
+            <Loaded query={stack}>
+              {batch => <StackPlan batch={batch} plan={run.plan} asks={run.asks} />}
+            </Loaded>
+          )}
           {!stack && run.plan && <PlanView plan={run.plan} asks={run.asks} />}
           <Text as="p" color="secondary">
             {undecided && 'Nothing changes until you apply the plan. '}

@@ -57,7 +57,7 @@ it('shows on the card that only a provider is behind', async () => {
 
 it('offers a rollout of a current version whose provider is behind', async () => {
   await show(<Blueprints />, { routes });
-  expect(await screen.findByText('rigger blueprint rollout token')).toBeTruthy();
+  expect(await screen.findByRole('button', { name: 'Roll out token' })).toBeTruthy();
   expect(screen.getByText('2 resources, which can have 3.9.0')).toBeTruthy();
 });
 

@@ -1,0 +1,102 @@
+import { Route, Routes } from 'react-router-dom';
+import { screen, waitFor, within } from '@testing-library/react';
+import type { Batch } from '@rigger/backstage-plugin-common';
+import { aBatch, anItem, aRun, type Handler } from '@rigger/testing';
+import { fill, press, show } from '../__testUtils__/show';
+import { BatchPage } from './BatchPage';
+
+const BATCH = '/v1/batches/batch-1';
+const plan = { add: 0, change: 1, destroy: 0, digest: 'p' };
+const approval = {
+  kind: 'review' as const,
+  reasons: ['prod reviews every change.'],
+  plan_digest: 'all',
+  expires_at: '2030-01-01T00:00Z',
+};
+
+function showBatch(changes: Partial<Batch>, routes: Record<string, Handler> = {}) {
+  const batch = aBatch(changes);
+  const page = (
+    <Routes>
+      <Route path="/rigger/batches/:id" element={<BatchPage />} />
+      <Route path="*" element={null} />
+    </Routes>
+  );
+  const answers = ['approve', 'resume', 'cancel'].map(to => [`POST ${BATCH}/${to}`, () => batch]);
+  return show(page, {
+    at: '/rigger/batches/batch-1',
+    routes: { [`GET ${BATCH}`]: () => batch, ...Object.fromEntries(answers), ...routes },
+  });
+}
+
+it('shows a page of 2,000 items, finds any, and reads a plan only when it is opened', async () => {
+  const items = Array.from({ length: 2_000 }, (_, n) =>
+    anItem(`job-${n}`, {
+      plan,
+      plan_run_id: `plan-${n}`,
+      ...(n < 500
+        ? { environment: 'dev', status: 'succeeded' }
+        : { environment: 'prod', stage: 1 }),
+    }),
+  );
+  const whole = { ...plan, inputs: [{ path: 'size', before: 1, after: 2 }] };
+  const { calls } = await showBatch(
+    { items },
+    { 'GET /v1/runs/plan-1999': () => aRun({ plan: whole }) },
+  );
+  await screen.findByText('500 succeeded, 1,500 planned');
+  expect(screen.getByLabelText('Plans').children).toHaveLength(50);
+  screen.getByText('Stage 2: prod');
+  fill('Name', ' JOB-1999');
+  expect(calls.filter(({ route }) => route.includes('/runs/'))).toEqual([]);
+  await press('Plan of job-1999');
+  await screen.findByText('size');
+});
+
+it('lets an approver answer for a later stage while an earlier one runs', async () => {
+  const denied = { pause: 'It is not yours.', cancel: 'It is not yours.' };
+  const { callsTo } = await showBatch({ waiting: true, approval, denied, items: [anItem('a')] });
+  await screen.findByText('prod reviews every change.');
+  expect(screen.queryByText('It is not yours.')).toBeNull();
+  fill('Comment', 'Fine.');
+  await press('Approve');
+  await waitFor(() => expect(callsTo(`POST ${BATCH}/approve`)).toHaveLength(1));
+  expect(callsTo(`POST ${BATCH}/approve`)[0].body).toEqual({
+    plan_digest: 'all',
+    comment: 'Fine.',
+  });
+});
+
+it('says why its requester cannot approve', async () => {
+  const denied = { approve: 'Nobody approves their own.', reject: 'Nobody approves their own.' };
+  await showBatch({ status: 'awaiting_approval', waiting: true, approval, denied });
+  await screen.findByText('Nobody approves their own.');
+  expect(screen.getByRole('button', { name: 'Approve' }).hasAttribute('disabled')).toBe(true);
+});
+
+it.each([
+  ['Retry 1 failed and resume', {}],
+  ['Skip 1 failed and resume', { skip: ['b'] }],
+])('a stopped rollout offers to %s', async (label, body) => {
+  const error = { code: 'apply_failed', message: 'No capacity.' };
+  const items = [anItem('a', { status: 'succeeded' }), anItem('b', { status: 'failed', error })];
+  const { callsTo } = await showBatch({ status: 'stopped', items });
+  await screen.findByText('b failed.');
+  await press(label);
+  await waitFor(() => expect(callsTo(`POST ${BATCH}/resume`).map(c => c.body)).toEqual([body]));
+});
+
+it('asks before it cancels, since that cannot be resumed', async () => {
+  const { callsTo } = await showBatch({ items: [anItem('a', { status: 'running' })] });
+  await press('Cancel the rest');
+  const dialog = within(await screen.findByRole('dialog'));
+  dialog.getByText(/cancels 1 active run/);
+  expect(callsTo(`POST ${BATCH}/cancel`)).toEqual([]);
+  await press('Cancel the rest');
+  await waitFor(() => expect(callsTo(`POST ${BATCH}/cancel`)).toHaveLength(1));
+});
+
+it("leads from a stack's batch to its run", async () => {
+  const { address } = await showBatch({ kind: 'stack', run_id: 'run-7' });
+  await waitFor(() => expect(address()).toBe('/rigger/runs/run-7'));
+});
