@@ -5,12 +5,12 @@ import { Progress } from './Progress';
 
 /** The progress of each stage, if there are several. */
 export function Stages({ items }: { items: BatchItem[] }) {
-  const stages = [...new Set(items.map(({ stage }) => stage))].sort((a = 0, b = 0) => a - b);
+  const stages = [...new Set(items.map(({ stage = 0 }) => stage))].sort((a, b) => a - b);
   if (stages.length < 2) return null;
   return (
     <Flex gap="4" style={{ flexWrap: 'wrap' }}>
       {stages.map((stage, index) => {
-        const own = items.filter(item => item.stage === stage);
+        const own = items.filter(item => (item.stage ?? 0) === stage);
         const environments = own.map(({ environment }) => environment);
         const name = stageName(index + 1, environments);
         return (

@@ -12,6 +12,7 @@ const variables = ['size', 'text'].map(name => ({
   type: 'number',
   shape: { kind: 'number' },
   required: true,
+  description: '',
 }));
 const upgrades = [
   { name: 'a', to_label: '2', needs: ['size'] },
