@@ -41,6 +41,7 @@ const useStyles = makeStyles({
   node: {
     display: 'flex',
     flexDirection: 'column',
+    alignItems: 'flex-start',
     gap: 2,
     minWidth: 0,
     padding: 8,
@@ -69,6 +70,7 @@ function boxesIn(list: HTMLElement): Map<string, Box> {
 
 function Edges(props: { edges: Edge[]; boxes: Map<string, Box>; chosen?: string }) {
   const { edges, boxes, chosen } = props;
+  const all = [...boxes.values()];
   const arrow = useId();
   return (
     <svg aria-hidden className={useStyles().edges}>
@@ -81,7 +83,7 @@ function Edges(props: { edges: Edge[]; boxes: Map<string, Box>; chosen?: string 
         return (
           <path
             key={`${from} ${to}`}
-            d={pathOf(start, end)}
+            d={pathOf(start, end, all)}
             markerEnd={`url(#${arrow})`}
             data-lit={chosen && (chosen === from || chosen === to)}
           />

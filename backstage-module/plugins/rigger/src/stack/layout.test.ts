@@ -45,8 +45,14 @@ it.each([1, 2, 3, 4, 5])('keeps every order among 50 members, with seed %d', see
   }
 });
 
-it('leads an edge that passes a row down the gap between two columns', () => {
-  const box = (left: number, top: number) => ({ left, top, width: 100, height: 50 });
-  const path = pathOf(box(0, 0), box(100 + GAP.column, 2 * (50 + GAP.row)));
-  expect(path).toContain(`H${100 + GAP.column / 2}V`);
+it('leads an edge straight down, or between two columns if a node is in its way', () => {
+  const box = (column: number, row: number) => ({
+    left: column * (100 + GAP.column),
+    top: row * (50 + GAP.row),
+    width: 100,
+    height: 50,
+  });
+  const [from, to] = [box(0, 0), box(1, 2)];
+  expect(pathOf(from, to, [from, to, box(1, 1)])).not.toContain('H');
+  expect(pathOf(from, to, [from, to, box(0, 1)])).toContain(`H${100 + GAP.column / 2}V`);
 });

@@ -68,13 +68,16 @@ export const GAP = { row: 32, column: 16 };
  * The SVG path of an edge, from the foot of one box to the head of another. Boxes stand in a grid,
  * and the path keeps to the gaps, so that it never seems to lead to a node that it only passes.
  */
-export function pathOf(from: Box, to: Box): string {
+export function pathOf(from: Box, to: Box, all: Box[]): string {
   const [startX, startY] = [from.left + from.width / 2, from.top + from.height];
   const [endX, endY] = [to.left + to.width / 2, to.top];
-  const [below, above] = [startY + GAP.row / 3, endY - GAP.row / 2];
-  if (endY - startY < 1.5 * GAP.row) {
-    return `M${startX} ${startY}C${startX} ${endY - 6} ${endX} ${startY} ${endX} ${endY - 6}V${endY}`;
-  }
-  const gutter = to.left - GAP.column / 2;
-  return `M${startX} ${startY}V${below}H${gutter}V${above}H${endX}V${endY}`;
+  // It bends towards its end in the gap above that, and arrives upright for the arrow's sake.
+  const [above, tip] = [endY - GAP.row, endY - 6];
+  const bend = (x: number, y: number) => `V${y}C${x} ${tip} ${endX} ${y} ${endX} ${tip}V${endY}`;
+
+  const blocked = all.some(box => box.left === from.left && box.top > from.top && box.top < to.top);
+  if (!blocked) return `M${startX} ${startY}${bend(startX, above)}`;
+  const side = to.left > from.left ? 1 : -1;
+  const gutter = startX + (side * (from.width + GAP.column)) / 2;
+  return `M${startX} ${startY}v6H${gutter}${bend(gutter, above + 10)}`;
 }
