@@ -32,6 +32,11 @@ export class Portal {
     return this.page.getByRole('region', { name, exact: true });
   }
 
+  /** A node in the graph of a stack's members. */
+  member(key: string) {
+    return this.page.getByRole('list', { name: 'Members' }).getByLabel(key, { exact: true });
+  }
+
   button(name: string) {
     return this.page.getByRole('button', { name, exact: true });
   }

@@ -94,6 +94,14 @@ export class Sandbox {
     await this.cli('blueprint', 'publish', dir);
   }
 
+  /** Publishes a stack of blueprints that are published. */
+  async publishStack(name: string, manifest: object): Promise<void> {
+    const dir = test.info().outputPath(name);
+    mkdirSync(dir, { recursive: true });
+    writeFileSync(join(dir, 'blueprint.yaml'), JSON.stringify({ name, ...manifest }));
+    await this.cli('blueprint', 'publish', dir);
+  }
+
   /** Publishes a blueprint that makes nothing in a cloud, and gives its input `text` as an output. */
   publishEcho(name: string): Promise<void> {
     return this.publish(name, ECHO);
@@ -112,17 +120,26 @@ export class Sandbox {
   }
 
   /** Calls EC2 as an administrator, and returns the XML. */
-  async ec2(Action: string, params: Record<string, string>, region = 'us-east-1'): Promise<string> {
+  ec2(Action: string, params: Record<string, string>, region = 'us-east-1'): Promise<string> {
+    return this.#aws('ec2', region, { Action, Version: '2016-11-15', ...params });
+  }
+
+  /** Calls RDS as an administrator, and returns the XML. */
+  rds(Action: string, region: string): Promise<string> {
+    return this.#aws('rds', region, { Action, Version: '2014-10-31' });
+  }
+
+  async #aws(service: string, region: string, params: Record<string, string>): Promise<string> {
     const aws = new AwsClient({
       accessKeyId: this.info.aws_access_key_id,
       secretAccessKey: this.info.aws_secret_access_key,
-      service: 'ec2',
+      service,
       region,
     });
     const response = await aws.fetch(this.info.aws_endpoint, {
       method: 'POST',
       headers: { 'Content-Type': 'application/x-www-form-urlencoded' },
-      body: String(new URLSearchParams({ Action, Version: '2016-11-15', ...params })),
+      body: String(new URLSearchParams(params)),
     });
     const xml = await response.text();
     expect(response.status, xml).toBe(200);

@@ -5,6 +5,7 @@ import { useResource } from '../data/useResource';
 import { Panel } from '../parts/Panel';
 import { Actions } from '../resource/Actions';
 import { PreviewDialog } from '../resource/dialogs/PreviewDialog';
+import { HalfDone, isHalfDone } from '../stack/HalfDone';
 
 interface NextStepsProps {
   /** One that failed or was cancelled. */
@@ -26,6 +27,7 @@ export function NextSteps({ run, onStarted }: NextStepsProps) {
   return (
     <Panel title="Next steps">
       <Flex direction="column" gap="4">
+        {isHalfDone(resource) && <HalfDone resource={resource} />}
         <Actions resource={resource} onChange={reload} onSubmitted={onSubmitted} />
       </Flex>
       {proposal && <PreviewDialog submission={proposal} onClose={() => setProposal(undefined)} />}
