@@ -25,10 +25,11 @@ test('on a phone every page fits, and a task is true to its run with no stream h
     for (const [tab, shown] of [
       ['Resources', name],
       ['Approvals', `${name}: Create`],
+      ['Batches', /No batches yet|Progress/],
       ['Blueprints', 'aws-ec2'],
       ['Unmanaged', 'Scan accounts'],
       ['Strays', 'Tagged by Rigger'],
-    ]) {
+    ] as const) {
       await page.getByRole('link', { name: new RegExp(`^${tab}`) }).click();
       await expect(body).toContainText(shown);
       await expectFits(body);

@@ -122,39 +122,44 @@ resource "terraform_data" "this" {
 }
 output "text" { value = terraform_data.this.output }`;
 
-test('a half-done stack says what exists, and is retried and destroyed', async ({
-  page,
-  portal,
-  sandbox,
-  name,
-}) => {
-  const blueprint = `${name}-part`;
-  await sandbox.publish(blueprint, PICKY);
-  await sandbox.publishStack(name, {
-    members: {
-      first: { blueprint, inputs: { text: 'good' } },
-      second: { blueprint, inputs: { text: 'bad' }, after: ['first'] },
-      third: { blueprint, references: { text: 'second.text' } },
-    },
-  });
-  await sandbox.untilRun(await sandbox.request(name, { blueprint: name, inputs: {} }), 'failed');
+test(
+  'a half-done stack says what exists, and is retried and destroyed',
+  { tag: '@main' },
+  async ({ page, portal, sandbox, name }) => {
+    const blueprint = `${name}-part`;
+    await sandbox.publish(blueprint, PICKY);
+    await sandbox.publishStack(name, {
+      members: {
+        first: { blueprint, inputs: { text: 'good' } },
+        second: { blueprint, inputs: { text: 'bad' }, after: ['first'] },
+        third: { blueprint, references: { text: 'second.text' } },
+      },
+    });
+    await sandbox.untilRun(await sandbox.request(name, { blueprint: name, inputs: {} }), 'failed');
 
-  await page.goto(`/rigger?q=${name}`);
-  await expectLegible(page.getByRole('grid', { name: 'Resources' }), () =>
-    expect(page.getByRole('row', { name: `${name}-first` })).toContainText(`Member of ${name}`),
-  );
-  await page.getByRole('link', { name, exact: true }).click();
-  const halfDone = /second failed.*The text is bad.*In place: first\..*Not there: third\./;
-  await expectLegible(page.locator('body'), () => expect(page.locator('body')).toContainText(halfDone));
+    await page.goto(`/rigger?q=${name}`);
+    await expectLegible(page.getByRole('grid', { name: 'Resources' }), () =>
+      expect(page.getByRole('row', { name: `${name}-first` })).toContainText(`Member of ${name}`),
+    );
+    await page.getByRole('link', { name, exact: true }).click();
+    const halfDone = /second failed.*The text is bad.*In place: first\..*Not there: third\./;
+    await expectLegible(page.locator('body'), () =>
+      expect(page.locator('body')).toContainText(halfDone),
+    );
 
-  await portal.button('Retry').click();
-  await expect.poll(async () => (await sandbox.rigger().listResourceRuns(name)).items.length).toBe(2);
-  await expect(page.locator('body')).toContainText(halfDone);
+    await portal.button('Retry').click();
+    await expect
+      .poll(async () => (await sandbox.rigger().listResourceRuns(name)).items.length)
+      .toBe(2);
+    await expect(page.locator('body')).toContainText(halfDone);
 
-  await portal.button('Destroy').click();
-  const going = portal.dialog.getByRole('group', { name: 'What goes' });
-  await expect(going.getByRole('listitem')).toHaveText([/-second/, /-first/]);
-  await portal.dialog.getByLabel(`Type ${name} to confirm`).fill(name);
-  await portal.dialog.getByRole('button', { name: 'Destroy' }).click();
-  await expect.poll(async () => (await sandbox.rigger().listResources({ q: name })).items).toEqual([]);
-});
+    await portal.button('Destroy').click();
+    const going = portal.dialog.getByRole('group', { name: 'What goes' });
+    await expect(going.getByRole('listitem')).toHaveText([/-second/, /-first/]);
+    await portal.dialog.getByLabel(`Type ${name} to confirm`).fill(name);
+    await portal.dialog.getByRole('button', { name: 'Destroy' }).click();
+    await expect
+      .poll(async () => (await sandbox.rigger().listResources({ q: name })).items)
+      .toEqual([]);
+  },
+);

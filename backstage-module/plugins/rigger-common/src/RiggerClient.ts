@@ -196,8 +196,8 @@ export class RiggerClient {
     return this.#json('POST', path`/batches/${id}/resume`, { body: { skip } });
   }
 
-  cancelBatch(id: string): Promise<T.Batch> {
-    return this.#json('POST', path`/batches/${id}/cancel`);
+  cancelBatch(id: string, comment?: string): Promise<T.Batch> {
+    return this.#json('POST', path`/batches/${id}/cancel`, comment ? { body: { comment } } : {});
   }
 
   getSummary(query?: T.ResourceFilter): Promise<T.Page<T.OwnerSummary>> {

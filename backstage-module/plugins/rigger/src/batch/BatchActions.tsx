@@ -6,7 +6,7 @@ import { useCommand, type Command } from '../data/useCommand';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import { FormDialog } from '../parts/FormDialog';
-import { awaitedBy } from '../text/batches';
+import { awaitedBy, brokenIn } from '../text/batches';
 import { count } from '../text/names';
 
 interface BatchAction {
@@ -25,12 +25,16 @@ export function BatchActions({ batch, onChange }: { batch: Batch; onChange: () =
   useUpdateEffect(clear, [status]);
   const [comment, setComment] = useState('');
   const [cancelling, setCancelling] = useState(false);
-  if (isFinished(batch)) return null;
+  if (isFinished(batch) || batch.cancelled_by) return null;
 
   const waiting = !!awaitedBy(batch);
   const review = waiting && approval?.kind === 'review';
   const halted = status === 'paused' || status === 'stopped';
-  const failed = (batch.items ?? []).filter(item => item.status === 'failed').map(i => i.name);
+  // Only a rollout gives an item a second turn.
+  const broken = batch.kind === 'rollout' ? brokenIn(batch).map(({ name }) => name) : [];
+  const those = broken.length === 1 ? broken[0] : count(broken.length, 'resource');
+  const begun = (batch.items ?? []).some(item => item.run_id);
+  const cancel = begun ? 'Cancel the rest' : 'Cancel the batch';
   // The digest is that of the question on the screen, so nobody approves what they have not seen.
   const decision = { plan_digest: approval?.plan_digest, comment };
   const actions: BatchAction[] = [
@@ -49,24 +53,25 @@ export function BatchActions({ batch, onChange }: { batch: Batch; onChange: () =
     {
       id: 'pause',
       label: 'Pause',
-      shown: status === 'running',
+      // One that waits for its requester stands still anyway.
+      shown: !halted && (status !== 'awaiting_approval' || review),
       command: rigger => rigger.pauseBatch(id),
     },
     {
       id: 'resume',
-      label: failed.length ? `Retry ${failed.length} failed and resume` : 'Resume',
+      label: broken.length ? `Retry ${those} and resume` : 'Resume',
       shown: halted,
       command: rigger => rigger.resumeBatch(id),
     },
     {
       id: 'skip',
-      label: `Skip ${failed.length} failed and resume`,
-      shown: halted && failed.length > 0,
-      command: rigger => rigger.resumeBatch(id, failed),
+      label: `Skip ${those} and resume`,
+      shown: halted && broken.length > 0,
+      command: rigger => rigger.resumeBatch(id, broken),
     },
     {
       id: 'cancel',
-      label: 'Cancel the rest',
+      label: cancel,
       shown: true,
       command: async () => setCancelling(true),
     },
@@ -97,17 +102,18 @@ export function BatchActions({ batch, onChange }: { batch: Batch; onChange: () =
       <ErrorAlert error={error} />
       {cancelling && (
         <FormDialog
-          title={`Cancel the rest of "${batch.title}"`}
-          submitLabel="Cancel the rest"
+          title={cancel}
+          submitLabel={cancel}
           closeLabel="Back"
           destructive
-          onSubmit={rigger => rigger.cancelBatch(id).finally(onChange)}
+          onSubmit={rigger => rigger.cancelBatch(id, comment).finally(onChange)}
           onClose={() => setCancelling(false)}
         >
           <Text as="p">
             Nothing more starts{active > 0 && `, and Rigger cancels ${count(active, 'active run')}`}
             . What is done stays done. A cancelled batch cannot be resumed.
           </Text>
+          <TextField label="Reason" maxLength={1000} value={comment} onChange={setComment} />
         </FormDialog>
       )}
     </>

@@ -2,7 +2,7 @@ import { Alert, Text } from '@backstage/ui';
 import { isFinished, type Batch } from '@rigger/backstage-plugin-common';
 import { Advice } from '../parts/Advice';
 import { When } from '../parts/When';
-import { awaitedBy } from '../text/batches';
+import { awaitedBy, batchStanding, brokenIn } from '../text/batches';
 import { count, listed, shortRef } from '../text/names';
 import { decisionWords, partsGiven } from '../text/runs';
 
@@ -16,14 +16,14 @@ function firstOf(lines: string[], noun: string): string[] {
 }
 
 function Failures({ batch }: { batch: Batch }) {
-  const failed = (batch.items ?? []).filter(({ status }) => status === 'failed');
+  const failed = brokenIn(batch);
   if (failed.length === 0) return null;
   const names = failed.map(({ name }) => name);
   return (
     <Alert
       icon
       status="danger"
-      title={`${listed(firstOf(names, 'resource'))} failed.`}
+      title={`${listed(firstOf(names, 'resource'))} did not succeed.`}
       description={
         <>
           {failed.slice(0, MOST_NAMED).map(({ name, error }) => (
@@ -38,13 +38,24 @@ function Failures({ batch }: { batch: Batch }) {
   );
 }
 
+/** Who has cancelled a batch, and what came of that. A rejection speaks for itself. */
+function cancelWords(batch: Batch): string | undefined {
+  if (!batch.cancelled_by || batchStanding(batch) === 'rejected') return undefined;
+  const by = shortRef(batch.cancelled_by);
+  if (!isFinished(batch)) return `Cancelled by ${by}. It ends as soon as its runs have stopped.`;
+  if (batch.status === 'succeeded') return `The cancel by ${by} came too late to stop anything.`;
+  return `Cancelled by ${by}. What was done stays done.`;
+}
+
 /** Why a batch waits or has stopped, and who decided what about it. */
 export function BatchNotices({ batch }: { batch: Batch }) {
   const { approval, error, status } = batch;
   const awaited = awaitedBy(batch);
-  const cancel =
-    batch.cancelled_by && `Cancelled by ${shortRef(batch.cancelled_by)}. What was done stays done.`;
-  const history = [...(approval ? partsGiven(approval) : []), decisionWords(batch), cancel];
+  const history = [
+    ...(approval ? partsGiven(approval) : []),
+    decisionWords(batch),
+    cancelWords(batch),
+  ];
   const deleting = (batch.items ?? []).filter(item => item.plan?.destroy).map(item => item.name);
   return (
     <>
@@ -84,7 +95,7 @@ export function BatchNotices({ batch }: { batch: Batch }) {
         />
       )}
       <Failures batch={batch} />
-      {isFinished(batch) && error && error.code !== 'rejected' && !batch.counts.failed && (
+      {isFinished(batch) && error && error.code !== 'rejected' && brokenIn(batch).length === 0 && (
         <Alert
           icon
           status={status === 'failed' ? 'danger' : 'info'}

@@ -75,25 +75,46 @@ it('says why its requester cannot approve', async () => {
 });
 
 it.each([
-  ['Retry 1 failed and resume', {}],
-  ['Skip 1 failed and resume', { skip: ['b'] }],
+  ['Retry 2 resources and resume', {}],
+  ['Skip 2 resources and resume', { skip: ['b', 'c'] }],
 ])('a stopped rollout offers to %s', async (label, body) => {
   const error = { code: 'apply_failed', message: 'No capacity.' };
-  const items = [anItem('a', { status: 'succeeded' }), anItem('b', { status: 'failed', error })];
+  const items = [
+    anItem('a', { status: 'succeeded' }),
+    anItem('b', { status: 'failed', error }),
+    anItem('c', { status: 'cancelled' }),
+  ];
   const { callsTo } = await showBatch({ status: 'stopped', items });
-  await screen.findByText('b failed.');
+  await screen.findByText('b and c did not succeed.');
   await press(label);
   await waitFor(() => expect(callsTo(`POST ${BATCH}/resume`).map(c => c.body)).toEqual([body]));
 });
 
+it('promises no second turn in a batch that gives none', async () => {
+  const items = [anItem('a', { status: 'failed' }), anItem('b')];
+  await showBatch({ kind: 'apply', keep_going: true, status: 'paused', paused_by: 'jo', items });
+  await screen.findByRole('button', { name: 'Resume' });
+  expect(screen.queryByRole('button', { name: /Retry|Skip/ })).toBeNull();
+});
+
+it('does not say that a cancel has ended the runs before it has', async () => {
+  await showBatch({ cancelled_by: 'jo', items: [anItem('a', { status: 'running' })] });
+  await screen.findByText('Cancelled by jo. It ends as soon as its runs have stopped.');
+  expect(screen.queryByRole('button', { name: /Pause|Cancel/ })).toBeNull();
+});
+
 it('asks before it cancels, since that cannot be resumed', async () => {
-  const { callsTo } = await showBatch({ items: [anItem('a', { status: 'running' })] });
+  const { callsTo } = await showBatch({
+    items: [anItem('a', { status: 'running', run_id: 'run-1' })],
+  });
   await press('Cancel the rest');
   const dialog = within(await screen.findByRole('dialog'));
   dialog.getByText(/cancels 1 active run/);
   expect(callsTo(`POST ${BATCH}/cancel`)).toEqual([]);
+  fill('Reason', 'Not today.');
   await press('Cancel the rest');
-  await waitFor(() => expect(callsTo(`POST ${BATCH}/cancel`)).toHaveLength(1));
+  const sent = () => callsTo(`POST ${BATCH}/cancel`).map(({ body }) => body);
+  await waitFor(() => expect(sent()).toEqual([{ comment: 'Not today.' }]));
 });
 
 it("leads from a stack's batch to its run", async () => {

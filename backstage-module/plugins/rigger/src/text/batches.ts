@@ -36,6 +36,13 @@ export function countsOf(items: BatchItem[]): Counts {
   return counts;
 }
 
+/** The items that stop a batch: those that failed, and those whose own run was cancelled or rejected. */
+export function brokenIn({ items = [], cancelled_by }: Batch): BatchItem[] {
+  return items.filter(
+    ({ status }) => status === 'failed' || (status === 'cancelled' && !cancelled_by),
+  );
+}
+
 /** How many items there are, and how many of them have ended, well or not. */
 export function progressOf(counts: Counts): { ended: number; total: number } {
   const sum = (statuses: ItemStatus[]) => statuses.reduce((all, s) => all + (counts[s] ?? 0), 0);
