@@ -92,7 +92,7 @@ for (const { count, tag } of [
           await page.getByRole('searchbox', { name: 'Name' }).fill(`${blueprint}-${count - 1}`);
           await portal.button(`Plan of ${blueprint}-${count - 1}`).click();
         }
-        await expect(portal.region('Resources')).toContainText('second, with 7 retries');
+        await expect(portal.region('Resources')).toContainText(/retriesnull → 7/);
         await portal.button('Confirm').click();
       });
 

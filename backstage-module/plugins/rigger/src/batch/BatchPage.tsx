@@ -8,7 +8,7 @@ import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
 import { When } from '../parts/When';
 import { rootRouteRef, useRunHref } from '../routes';
-import { batchStanding } from '../text/batches';
+import { batchStanding, countsOf } from '../text/batches';
 import { costChange } from '../text/money';
 import { requesterOf } from '../text/names';
 import { BatchActions } from './BatchActions';
@@ -39,7 +39,7 @@ function Summary({ batch, onChange }: { batch: Batch; onChange: () => void }) {
             <Link href={`${root}/batches`}>All batches</Link>
           )}
         </Text>
-        <Progress label="Progress" counts={batch.counts} />
+        <Progress label="Progress" counts={countsOf(batch.items ?? [])} />
         <Stages items={batch.items ?? []} />
         {cost && <Text as="p">Whole cost: {cost}</Text>}
         <BatchNotices batch={batch} />

@@ -1,8 +1,9 @@
 import { useState } from 'react';
+import useUpdateEffect from 'react-use/esm/useUpdateEffect';
 import { Alert, Button, Flex, Link, Text } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
 import { RiArrowDownSLine, RiArrowUpSLine } from '@remixicon/react';
-import type { BatchItem, Plan } from '@rigger/backstage-plugin-common';
+import { isFinished, type BatchItem, type Plan } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { Advice } from '../parts/Advice';
 import { ValueList } from '../parts/ChangeList';
@@ -11,6 +12,7 @@ import { Aside } from '../parts/PagedTable';
 import { StatusLabel } from '../parts/StatusLabel';
 import { useRunHref } from '../routes';
 import { PlanView } from '../run/PlanView';
+import { isEstimated, itemStanding } from '../text/batches';
 import { planTotals } from '../text/diff';
 import { costChange, monthly } from '../text/money';
 import { listed, shortRef } from '../text/names';
@@ -41,19 +43,31 @@ function Estimate({ plan, after }: { plan?: Plan; after: string[] }) {
 }
 
 /** A batch has only the totals of each plan. The run that made it has the whole. */
-function WholePlan({ runId, digest }: { runId: string; digest?: string }) {
-  const query = useQuery(rigger => rigger.getRun(runId), [runId, digest]);
+function WholePlan({ runId, item }: { runId: string; item: BatchItem }) {
+  const query = useQuery(
+    rigger => rigger.getRun(runId),
+    [runId, item.plan?.digest],
+    run => (run.plan || isFinished(run) ? undefined : 2_000),
+  );
+  // A run that waits again may have planned again.
+  useUpdateEffect(query.reload, [item.status === 'awaiting_approval']);
   return (
     <Loaded query={query}>
-      {({ plan, asks }) =>
-        plan ? <PlanView plan={plan} asks={asks} /> : <Text as="p">It has no plan to show.</Text>
+      {run =>
+        run.plan ? (
+          <PlanView plan={run.plan} asks={run.asks} />
+        ) : (
+          <Text as="p">{isFinished(run) ? 'It has no plan to show.' : 'It is being planned.'}</Text>
+        )
       }
     </Loaded>
   );
 }
 
-function gistOf({ plan, unplanned }: BatchItem): [string?, string?] {
-  if (unplanned) return ['Not planned yet', `Estimate: ${monthly(plan?.cost_after)}`];
+function gistOf(item: BatchItem): [string?, string?] {
+  const { plan, unplanned } = item;
+  if (isEstimated(item)) return ['Not planned yet', `Estimate: ${monthly(plan?.cost_after)}`];
+  if (unplanned) return ['Planned at its turn'];
   return plan ? [planTotals(plan), costChange(plan)] : [];
 }
 
@@ -71,9 +85,10 @@ export function Item({ item, unfolded }: ItemProps) {
   const { name, plan, error, run_id, plan_run_id } = item;
   // An item that waits again asks about the plan of its turn, and not the one that was approved.
   const planner =
-    item.status === 'awaiting_approval' ? run_id || plan_run_id : plan_run_id || run_id;
+    item.status === 'awaiting_approval' || item.unplanned ? run_id || plan_run_id : plan_run_id || run_id;
   const log = run_id || plan_run_id;
-  const foldable = item.unplanned || (plan && planner);
+  const estimated = isEstimated(item);
+  const foldable = item.unplanned || ((plan || item.status === 'awaiting_approval') && planner);
   const open = foldable && (chosen ?? unfolded);
   const [totals, cost] = open && !item.unplanned ? [] : gistOf(item);
   const facts = item.member ? [item.blueprint] : [item.environment, shortRef(item.owner ?? '')];
@@ -90,7 +105,7 @@ export function Item({ item, unfolded }: ItemProps) {
           </Aside>
         </div>
         <div style={{ flex: '1 0 140px' }}>
-          <StatusLabel status={item.status} />
+          <StatusLabel status={itemStanding(item)} />
         </div>
         <div style={{ flex: '2 1 180px' }}>
           <Text as="div">{totals}</Text>
@@ -111,12 +126,12 @@ export function Item({ item, unfolded }: ItemProps) {
             <Button
               size="small"
               variant="secondary"
-              aria-label={`${item.unplanned ? 'Inputs' : 'Plan'} of ${name}`}
+              aria-label={`${estimated ? 'Inputs' : 'Plan'} of ${name}`}
               aria-expanded={!!open}
               iconEnd={open ? <RiArrowUpSLine /> : <RiArrowDownSLine />}
               onPress={() => setChosen(!open)}
             >
-              {item.unplanned ? 'Inputs' : 'Plan'}
+              {estimated ? 'Inputs' : 'Plan'}
             </Button>
           )}
         </Flex>
@@ -139,8 +154,8 @@ export function Item({ item, unfolded }: ItemProps) {
           description={error.hint && <Advice text={error.hint} />}
         />
       )}
-      {open && item.unplanned && <Estimate plan={plan} after={item.after ?? []} />}
-      {open && !item.unplanned && planner && <WholePlan runId={planner} digest={plan?.digest} />}
+      {open && estimated && <Estimate plan={plan} after={item.after ?? []} />}
+      {open && !estimated && planner && <WholePlan runId={planner} item={item} />}
     </li>
   );
 }

@@ -3,7 +3,7 @@ import { Flex, SearchField, Select } from '@backstage/ui';
 import type { Batch, BatchItem } from '@rigger/backstage-plugin-common';
 import { Empty } from '../parts/Empty';
 import { Pager } from '../parts/Pager';
-import { countsOf, ITEM_STATUSES } from '../text/batches';
+import { countsOf, ITEM_STATUSES, itemStanding } from '../text/batches';
 import { words } from '../text/names';
 import { Item } from './Item';
 
@@ -16,7 +16,7 @@ const DELETING = 'deleting';
 
 function matches(item: BatchItem, shown: string): boolean {
   if (shown === DELETING) return !!item.plan?.destroy;
-  return shown === ALL || item.status === shown;
+  return shown === ALL || itemStanding(item) === shown;
 }
 
 /** The items of a batch in their order, a page at a time. */

@@ -23,8 +23,11 @@ export function waitingRuns(rigger: RiggerClient, paging: Paging) {
   });
 }
 
-export function waitingBatches(rigger: RiggerClient, paging: Paging) {
-  return rigger.listBatches({ waiting: true, ...paging });
+/** The batches that wait for a person, but for previews that their requester has yet to confirm. */
+export async function waitingBatches(rigger: RiggerClient, paging: Paging) {
+  const page = await rigger.listBatches({ waiting: true, ...paging });
+  const items = page.items.filter(({ preview, approval, counts }) => !preview || approval?.kind === 'review' || counts.awaiting_approval);
+  return { ...page, items };
 }
 
 /** A batch may have a reason for each of its items. */
@@ -36,7 +39,7 @@ export function Approvals() {
   const batchHref = useBatchHref();
   const runs = usePages(waitingRuns, [], { trail: useAddressTrail() });
   const batches = usePages(waitingBatches, []);
-  const anyBatch = !!batches.value?.items.length || batches.number > 1;
+  const anyBatch = !!batches.value?.items.length || batches.number > 1 || !!batches.next;
   return (
     <Panel title="Waiting for a decision">
       <Flex direction="column" gap="4">

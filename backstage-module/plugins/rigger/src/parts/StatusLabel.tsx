@@ -12,11 +12,12 @@ import {
   RiTimeLine,
   type RemixiconComponentType,
 } from '@remixicon/react';
-import type { BatchStatus, ItemStatus, RunStatus, Status } from '@rigger/backstage-plugin-common';
+import type { BatchStatus, RunStatus, Status } from '@rigger/backstage-plugin-common';
+import type { ItemStanding } from '../text/batches';
 import { words } from '../text/names';
 
 export type AnyStatus =
-  Status | RunStatus | BatchStatus | ItemStatus | 'rejected' | 'discarded' | 'never_created';
+  Status | RunStatus | BatchStatus | ItemStanding | 'rejected' | 'discarded' | 'never_created';
 
 // Every other status means work in progress.
 const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
@@ -26,6 +27,7 @@ const settled: Partial<Record<AnyStatus, [RemixiconComponentType, string]>> = {
   proposed: [RiGitPullRequestLine, 'warning'],
   paused: [RiPauseCircleFill, 'warning'],
   planned: [RiTimeLine, 'secondary'],
+  estimated: [RiTimeLine, 'secondary'],
   skipped: [RiForbidLine, 'secondary'],
   failed: [RiCloseCircleFill, 'negative'],
   awaiting_approval: [RiPauseCircleFill, 'warning'],

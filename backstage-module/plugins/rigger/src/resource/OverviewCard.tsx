@@ -82,7 +82,7 @@ export function ResourceCard({ id }: { id: string }) {
               <RepositoryNotice {...props} />
               {!!resource.members?.length && (
                 <Section title="Members">
-                  <Members members={resource.members} />
+                  <Members stack={resource} />
                 </Section>
               )}
               <Facts {...props} />

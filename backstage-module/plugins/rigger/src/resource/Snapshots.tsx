@@ -33,7 +33,7 @@ export function Snapshots({ resource }: { resource: Resource }) {
   const items = value?.items ?? [];
   const shown = showsAll ? items : items.slice(0, FIRST_SHOWN);
   return (
-    <Section title="Snapshots">
+    <Section title={resource.stack ? `Snapshots of ${resource.name}` : 'Snapshots'}>
       <ErrorAlert error={error} onRetry={reload} />
       {value && items.length === 0 && <Text as="p">There is none of {resource.name}.</Text>}
       {shown.map(snapshot => (

@@ -9,6 +9,7 @@ import { Loaded } from '../parts/Loaded';
 import { StatusLabel } from '../parts/StatusLabel';
 import { Snapshots } from '../resource/Snapshots';
 import { useRunHref } from '../routes';
+import { MemberSnapshots } from '../stack/MemberSnapshots';
 import { fateOf, shortRef, stateOf } from '../text/names';
 import { RunBrowser } from './RunBrowser';
 
@@ -50,7 +51,7 @@ function ResourceHeader({ id }: { id: string }) {
                   : 'Its name is free, and it has no page in the catalog.'
               }
             />
-            <Snapshots resource={resource} />
+            {resource.members ? <MemberSnapshots stack={resource} /> : <Snapshots resource={resource} />}
           </Flex>
         </Container>
       )}

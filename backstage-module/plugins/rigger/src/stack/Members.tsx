@@ -1,6 +1,6 @@
-import type { Member } from '@rigger/backstage-plugin-common';
+import type { Member, Resource } from '@rigger/backstage-plugin-common';
 import { useResourceHref } from '../routes';
-import { billed, monthly } from '../text/money';
+import { billed, chargesOf, monthly, priceOf } from '../text/money';
 import { Graph, type GraphNode } from './Graph';
 
 const driftWords: Record<string, string> = {
@@ -13,20 +13,32 @@ export function isAbsent({ status }: Member): boolean {
   return !status || ['pending', 'destroyed', 'released'].includes(status);
 }
 
-/** A stack's members as they stand or, in a forecast, as they would be. */
-export function Members({ members, forecast }: { members: Member[]; forecast?: boolean }) {
+function nodeOf({ member, after = [], blueprint }: Member): GraphNode {
+  return { id: member, after, blueprint };
+}
+
+/** A stack's members as they stand. */
+export function Members({ stack: { members, charges } }: { stack: Resource }) {
   const resourceHref = useResourceHref();
-  const nodes = members.map<GraphNode>(member => ({
-    id: member.member,
-    after: member.after ?? [],
-    blueprint: member.blueprint,
-    // A link would take the reader out of a dialog.
-    href: member.id && !forecast ? resourceHref(member.id) : undefined,
-    status: forecast ? undefined : (member.status ?? 'never_created'),
+  const nodes = (members ?? []).map<GraphNode>(member => ({
+    ...nodeOf(member),
+    href: member.id && resourceHref(member.id),
+    status: member.status ?? 'never_created',
     notes: [
-      (forecast || !isAbsent(member)) && monthly(forecast ? member.cost : billed(member)),
+      !isAbsent(member) &&
+        member.status !== 'creating' &&
+        priceOf(billed(member), chargesOf(member.member, charges)),
       driftWords[member.drift ?? ''],
     ],
+  }));
+  return <Graph nodes={nodes} />;
+}
+
+/** The members that a request would lead to. They have no links, which would leave its dialog. */
+export function ForeseenMembers({ members }: { members: Member[] }) {
+  const nodes = members.map(member => ({
+    ...nodeOf(member),
+    notes: [member.cost && monthly(member.cost)],
   }));
   return <Graph nodes={nodes} />;
 }

@@ -4,7 +4,7 @@ import { useDebounced } from '../data/useDebounced';
 import { useQuery } from '../data/useQuery';
 import { Section } from '../parts/Section';
 import { monthly } from '../text/money';
-import { Members } from './Members';
+import { ForeseenMembers } from './Members';
 
 /** The members that a request on a stack would lead to, and their whole cost, as it is typed. */
 export function StackForecast({ request }: { request: Request }) {
@@ -19,7 +19,7 @@ export function StackForecast({ request }: { request: Request }) {
   const cost = value && asked === typed ? monthly(value.cost_after) : 'being worked out';
   return (
     <Section title="Members" lead={`Whole cost: ${cost}`}>
-      <Members forecast members={latest.members} />
+      <ForeseenMembers members={latest.members} />
     </Section>
   );
 }

@@ -28,6 +28,15 @@ function ancestry(nodes: Ordered[]): Map<string, Set<string>> {
   return known;
 }
 
+/** Orders a layer by where those that its nodes follow stand in the one above, so that few edges cross. */
+function untangled<T extends Ordered>(layer: T[], above: T[] = []): T[] {
+  function centre({ after }: T): number {
+    const places = above.flatMap(({ id }, place) => (after.includes(id) ? place : []));
+    return places.reduce((sum, place) => sum + place, 0) / (places.length || 1);
+  }
+  return [...layer].sort((a, b) => centre(a) - centre(b));
+}
+
 /** Groups nodes so that each stands one layer below the last of those that it follows. */
 export function layersOf<T extends Ordered>(nodes: T[]): T[][] {
   const layers: T[][] = [];
@@ -37,7 +46,7 @@ export function layersOf<T extends Ordered>(nodes: T[]): T[][] {
     const free = left.filter(({ after }) => !after.some(id => waiting.has(id)));
     // Rigger refuses a cycle, but a page must not hang on one.
     const layer = free.length > 0 ? free : left;
-    layers.push(layer);
+    layers.push(untangled(layer, layers.at(-1)));
     left = left.filter(node => !layer.includes(node));
   }
   return layers;

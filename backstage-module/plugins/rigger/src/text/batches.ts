@@ -2,8 +2,20 @@ import type { Batch, BatchItem, ItemStatus } from '@rigger/backstage-plugin-comm
 import { listed, shortRef } from './names';
 import { reviewers } from './runs';
 
-/** Every status of an item in words that follow a number, from done to not begun. */
-export const ITEM_WORDS: Record<ItemStatus, string> = {
+/** An item's status, except that an estimate is told from a plan. */
+export type ItemStanding = ItemStatus | 'estimated';
+
+/** Whether an item has only an estimate so far, since its plan needs another to have run. */
+export function isEstimated({ unplanned, run_id }: BatchItem): boolean {
+  return !!unplanned && !run_id;
+}
+
+export function itemStanding(item: BatchItem): ItemStanding {
+  return item.status === 'planned' && isEstimated(item) ? 'estimated' : item.status;
+}
+
+/** Every standing of an item in words that follow a number, from done to not begun. */
+export const ITEM_WORDS: Record<ItemStanding, string> = {
   succeeded: 'succeeded',
   unchanged: 'unchanged',
   proposed: 'proposed by pull request',
@@ -13,13 +25,14 @@ export const ITEM_WORDS: Record<ItemStatus, string> = {
   running: 'running',
   awaiting_approval: 'awaiting approval',
   planned: 'planned',
+  estimated: 'estimated',
   planning: 'being planned',
   pending: 'pending',
 };
 
-export const ITEM_STATUSES = Object.keys(ITEM_WORDS) as ItemStatus[];
+export const ITEM_STATUSES = Object.keys(ITEM_WORDS) as ItemStanding[];
 
-export type Counts = Partial<Record<ItemStatus, number>>;
+export type Counts = Partial<Record<ItemStanding, number>>;
 
 const ENDED: ItemStatus[] = [
   'succeeded',
@@ -32,7 +45,7 @@ const ENDED: ItemStatus[] = [
 
 export function countsOf(items: BatchItem[]): Counts {
   const counts: Counts = {};
-  for (const { status } of items) counts[status] = (counts[status] ?? 0) + 1;
+  for (const status of items.map(itemStanding)) counts[status] = (counts[status] ?? 0) + 1;
   return counts;
 }
 
@@ -45,7 +58,7 @@ export function brokenIn({ items = [], cancelled_by }: Batch): BatchItem[] {
 
 /** How many items there are, and how many of them have ended, well or not. */
 export function progressOf(counts: Counts): { ended: number; total: number } {
-  const sum = (statuses: ItemStatus[]) => statuses.reduce((all, s) => all + (counts[s] ?? 0), 0);
+  const sum = (statuses: ItemStanding[]) => statuses.reduce((all, s) => all + (counts[s] ?? 0), 0);
   return { ended: sum(ENDED), total: sum(ITEM_STATUSES) };
 }
 

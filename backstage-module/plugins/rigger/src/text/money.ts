@@ -54,13 +54,23 @@ function awaitsUnpriced({ applied, active_run_id, cost, asked_cost, charges }: R
   return nothingYet && !!active_run_id && !asked_cost;
 }
 
+/** A cost or, if there is no figure, the reason that its charges give. */
+export function priceOf(cost: Cost | undefined, charges?: Charge[] | null): string {
+  const reason = (['price_unknown', 'by_use', 'not_priced'] as const).find(basis =>
+    charges?.some(charge => charge.basis === basis),
+  );
+  return cost || !reason ? monthly(cost) : unpriced[reason];
+}
+
+/** One member's part of a stack's charges. */
+export function chargesOf(member: string, charges?: Charge[] | null): Charge[] {
+  return (charges ?? []).filter(({ address }) => address?.startsWith(`${member}/`));
+}
+
 /** What a resource costs as it is or, if it has no figure, the reason. */
 export function presentCost(resource: Resource): string {
   if (awaitsUnpriced(resource)) return 'nothing exists yet';
-  const reason = (['price_unknown', 'by_use', 'not_priced'] as const).find(basis =>
-    resource.charges?.some(charge => charge.basis === basis),
-  );
-  return resource.cost || !reason ? monthly(billed(resource)) : unpriced[reason];
+  return priceOf(billed(resource), resource.charges);
 }
 
 /** What a resource will cost once its run has succeeded, if that differs. */
