@@ -14,7 +14,8 @@ type BlueprintInfo struct {
 
 	Renames map[string]string `json:"renames,omitempty" doc:"What it calls the inputs of the version given as from, where that differs. An empty name marks one that is gone, though another has its name."`
 
-	Members []MemberInfo `json:"members,omitempty" doc:"Set for a stack. Each comes after those that it follows."`
+	Members  []MemberInfo `json:"members,omitempty" doc:"Set for a stack. Each comes after those that it follows."`
+	Delivers bool         `json:"delivers,omitempty" doc:"Its outputs are kept in Vault even if a request names no path: at ENVIRONMENT/NAME."`
 }
 
 // MemberInfo is one member in the blueprint of a stack.

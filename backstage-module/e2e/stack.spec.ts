@@ -10,6 +10,7 @@ const WHOLE_RUN = { timeout: 300_000 };
 test('aws-service is made in dev, promoted with one approval, and destroyed with one confirmation', async ({
   page,
   portal,
+  backstage,
   sandbox,
   name,
 }) => {
@@ -38,6 +39,12 @@ test('aws-service is made in dev, promoted with one approval, and destroyed with
     await expectLegible(portal.card, async () => {
       for (const key of MEMBERS) await expect(portal.member(key)).toContainText('Ready');
     });
+    const parts = async () =>
+      (await backstage.entity(dev))?.relations
+        ?.filter(({ type }) => type === 'hasPart')
+        .map(({ targetRef }) => targetRef)
+        .sort();
+    await expect.poll(parts).toEqual(MEMBERS.map(key => `resource:default/${dev}-${key}`).sort());
     await expect(portal.member('db')).toContainText(/\$\d+\.\d\d\/month.*After network/);
     await portal.member('db').getByRole('link').press('Enter');
     await expectLegible(portal.card, () =>
@@ -53,6 +60,7 @@ test('aws-service is made in dev, promoted with one approval, and destroyed with
       await portal.button('Promote to prod').click();
       await expect(portal.dialog).toContainText(/Whole cost: (about )?\$\d/);
     });
+    await expect(portal.dialog).toContainText(`Empty for prod/${prod}.`);
     await portal.button('Preview').click();
     await expect(portal.dialog).toContainText('aws_vpc');
     await portal.button('Apply').click();
@@ -91,7 +99,7 @@ test('aws-service is made in dev, promoted with one approval, and destroyed with
       await portal.button('Destroy').click();
       for (const key of MEMBERS) await expect(portal.dialog).toContainText(`${dev}-${key}`);
     });
-    await expect(portal.dialog).toContainText('snapshot');
+    await expect(portal.dialog).toContainText(`The last snapshot of ${dev}-db`);
     await portal.dialog.getByLabel(`Type ${dev} to confirm`).fill(dev);
     await portal.dialog.getByRole('button', { name: 'Destroy' }).click();
     await portal.card.getByRole('link', { name: 'View run' }).click();

@@ -183,6 +183,7 @@ func (b *Blueprint) Info() resource.BlueprintInfo {
 		SetsName:          b.Reserves(NameVariable),
 		Operations:        b.Operations(),
 		Members:           b.Members(),
+		Delivers:          b.Manifest.Deliver,
 		Variables:         make([]resource.Variable, len(b.Variables)),
 	}
 	for i, v := range b.Variables {

@@ -13,7 +13,8 @@ type BlueprintInfo struct {
 
 	Operations []Operation `json:"operations,omitempty"`
 
-	Members []MemberInfo `json:"members,omitempty"`
+	Members  []MemberInfo `json:"members,omitempty"`
+	Delivers bool         `json:"delivers,omitempty"`
 }
 
 // MemberInfo is one member in the blueprint of a stack.

@@ -145,7 +145,7 @@ spec:
         vault_path:
           title: Secret in Vault
           type: string
-          description: Keep the outputs, secret ones too, at this path in the owner's folder, such as orders/database.
+          description: Keep the outputs, secret ones too, at this path in the owner's folder, such as orders/database. ENVIRONMENT/NAME by default.
           ui:backstage: *summarised
         ttl:
           title: Lifetime

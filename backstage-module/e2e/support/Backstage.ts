@@ -17,6 +17,7 @@ interface Notification {
 
 interface Entity {
   metadata: { labels?: object };
+  relations?: { type: string; targetRef: string }[];
 }
 
 // The backend closes an idle connection after 5 s, which a request on a kept one can cross.

@@ -67,6 +67,17 @@ it('lets an approver answer for a later stage while an earlier one runs', async 
   });
 });
 
+it('shows the plan that is asked about, once an estimated item has one', async () => {
+  const waits = { unplanned: true, plan, status: 'awaiting_approval' as const, run_id: 'run-2' };
+  const change = { address: 'aws_vpc.this', type: 'aws_vpc', action: 'replace' as const };
+  await showBatch(
+    { waiting: true, approval, items: [anItem('a', waits)] },
+    { 'GET /v1/runs/run-2': () => aRun({ plan: { ...plan, changes: [change] } }) },
+  );
+  await screen.findByText('This plan replaces aws_vpc.this.');
+  expect(screen.queryByText('Not planned yet')).toBeNull();
+});
+
 it('says why its requester cannot approve', async () => {
   const denied = { approve: 'Nobody approves their own.', reject: 'Nobody approves their own.' };
   await showBatch({ status: 'awaiting_approval', waiting: true, approval, denied });

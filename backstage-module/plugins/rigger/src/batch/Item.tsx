@@ -85,7 +85,9 @@ export function Item({ item, unfolded }: ItemProps) {
   const { name, plan, error, run_id, plan_run_id } = item;
   // An item that waits again asks about the plan of its turn, and not the one that was approved.
   const planner =
-    item.status === 'awaiting_approval' || item.unplanned ? run_id || plan_run_id : plan_run_id || run_id;
+    item.status === 'awaiting_approval' || item.unplanned
+      ? run_id || plan_run_id
+      : plan_run_id || run_id;
   const log = run_id || plan_run_id;
   const estimated = isEstimated(item);
   const foldable = item.unplanned || ((plan || item.status === 'awaiting_approval') && planner);

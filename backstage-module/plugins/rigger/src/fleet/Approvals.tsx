@@ -26,7 +26,10 @@ export function waitingRuns(rigger: RiggerClient, paging: Paging) {
 /** The batches that wait for a person, but for previews that their requester has yet to confirm. */
 export async function waitingBatches(rigger: RiggerClient, paging: Paging) {
   const page = await rigger.listBatches({ waiting: true, ...paging });
-  const items = page.items.filter(({ preview, approval, counts }) => !preview || approval?.kind === 'review' || counts.awaiting_approval);
+  const items = page.items.filter(
+    ({ preview, approval, counts }) =>
+      !preview || approval?.kind === 'review' || counts.awaiting_approval,
+  );
   return { ...page, items };
 }
 

@@ -51,7 +51,11 @@ function ResourceHeader({ id }: { id: string }) {
                   : 'Its name is free, and it has no page in the catalog.'
               }
             />
-            {resource.members ? <MemberSnapshots stack={resource} /> : <Snapshots resource={resource} />}
+            {resource.members ? (
+              <MemberSnapshots stack={resource} />
+            ) : (
+              <Snapshots resource={resource} />
+            )}
           </Flex>
         </Container>
       )}

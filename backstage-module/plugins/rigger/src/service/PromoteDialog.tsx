@@ -52,6 +52,7 @@ export function PromoteDialog({ onChange, onClose, ...opened }: Props) {
     inherited({ ...offer, target: carried(target) }, own, blueprint?.variables),
   );
 
+  const fallback = blueprint?.delivers ? `${environment}/${name.trim().toLowerCase()}` : 'nowhere';
   const moved = path !== (target?.deliver?.vault_path ?? '');
   const request = {
     action: 'promote',
@@ -172,7 +173,7 @@ export function PromoteDialog({ onChange, onClose, ...opened }: Props) {
         name="deliver"
 
         label="Secret in Vault"
-        description={`Where its outputs are kept, in the owner's folder, such as ${environment}/orders/database. Empty for nowhere.`}
+        description={`Where its outputs are kept, in the owner's folder, such as ${environment}/orders/database. Empty for ${fallback}.`}
         value={path}
         onChange={setPath}
       />

@@ -15,7 +15,11 @@ export const useGrid = makeStyles({
       overflowWrap: 'anywhere',
       borderBottom: '1px solid var(--bui-border-2)',
     },
-    '& th[scope=row]': { overflowWrap: 'break-word', fontWeight: 'normal', color: 'var(--bui-fg-secondary)' },
+    '& th[scope=row]': {
+      overflowWrap: 'break-word',
+      fontWeight: 'normal',
+      color: 'var(--bui-fg-secondary)',
+    },
     // Each row becomes a block, in which a cell moves to the next line before it would break a word.
     [NARROW]: {
       '&, & thead, & tbody': { display: 'block' },

@@ -13,7 +13,9 @@ export function MemberSnapshots({ stack }: { stack: Resource }) {
   return (
     <>
       <ErrorAlert error={error} onRetry={reload} />
-      {value?.map(member => <Snapshots key={member.id} resource={member} />)}
+      {value?.map(member => (
+        <Snapshots key={member.id} resource={member} />
+      ))}
     </>
   );
 }

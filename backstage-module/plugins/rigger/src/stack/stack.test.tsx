@@ -37,6 +37,13 @@ it('says in words all that the graph draws, and offers nothing that needs a stat
   expect(offered).not.toContain('Forget an object');
 });
 
+it('says why a member has no price', async () => {
+  const charges = [{ address: 'network/aws_eip.this', what: 'Use', basis: 'by_use' as const }];
+  await showCard(aStack({ charges }));
+  const network = await screen.findByRole('listitem', { name: 'network' });
+  expect(network.textContent).toContain('billed by use');
+});
+
 it("leads from a member to its stack, and leaves out what is the stack's to do", async () => {
   const denied = { edit: 'Change shop.', destroy: 'Destroy shop.', release: 'Not a member.' };
   await showCard(aResource({ name: 'shop-db', stack: 'shop', member: 'db', denied }), {
@@ -77,14 +84,18 @@ it.each([
   ['takes one confirmation for all that goes', [], 1],
   ['is held back by a member that cannot go', [{ code: 'conflict', message: 'It is full.' }], 0],
 ])('the destroy of a stack %s', async (_, problems, sent) => {
-  const forecast = { current: aStack(), problems, summary: ['A snapshot of shop-db stays.'] };
+  const forecast = { current: aStack(), problems, summary: ['Nobody has to approve it.'] };
   const { callsTo } = await showCard(aStack(), {
     'POST /v1/requests/forecast': () => forecast,
+    'GET /v1/resources/shop-db/snapshots': () => ({ items: [], restore: { name: 'shop-db' } }),
+    'GET /v1/resources/shop-network/snapshots': () => ({ items: [] }),
     'POST /v1/requests': () => ({ run: aRun({ action: 'destroy' }) }),
   });
   await press('Destroy');
   const going = await screen.findByRole('group', { name: 'What goes' });
   expect(going.textContent).toMatch(/shop-db.*shop-network/);
+  const stays = await screen.findByRole('group', { name: 'What stays' });
+  expect(stays.textContent).toContain('The last snapshot of shop-db,');
   screen.getByText(problems[0]?.message ?? forecast.summary[0]);
   fill('Type shop to confirm', ' Shop ');
   const confirm = within(screen.getByRole('dialog')).getByRole('button', { name: 'Destroy' });
@@ -126,7 +137,7 @@ it("shows every member's plan or estimate on the run's page, under one approval"
   screen.getByText('1 to add, and 1 member not planned yet');
   screen.getByText('Whole cost: $0.00/month → $14.00/month');
   expect(screen.getByRole('listitem', { name: 'shop-db' }).textContent).toMatch(
-    /Not planned yetEstimate: \$14\.00.*until shop-network exists.*subnet_ids\(known after apply\)/,
+    /EstimatedNot planned yetEstimate: \$14\.00.*until shop-network exists.*subnet_ids\(known after apply\)/,
   );
   const log = screen.getByRole('link', { name: 'Log of shop-network' });
   expect(log.getAttribute('href')).toBe('/rigger/runs/plan-1');

@@ -1,23 +1,31 @@
 import { useState } from 'react';
 import { Text, TextField } from '@backstage/ui';
+import type { BlueprintInfo } from '@rigger/backstage-plugin-common';
+import { useBlueprint } from '../../data/useBlueprint';
 import { AtField } from '../../parts/AtField';
 import { FormDialog } from '../../parts/FormDialog';
 import { EntityNote } from '../../service/EntityNote';
 import { preview, type DialogProps } from '../props';
 
-const fields = [
-  ['component', 'Component', 'The service that uses it. Its page then lists this resource.'],
-  ['system', 'System', 'The system that it is part of.'],
-  [
-    'deliver',
-    'Secret in Vault',
-    "A path in the owner's folder, such as orders/database. Emptying it removes the secret.",
-  ],
-] as const;
+function fieldsFor(blueprint?: BlueprintInfo) {
+  const empty = blueprint?.delivers
+    ? 'Empty for ENVIRONMENT/NAME.'
+    : 'Emptying it removes the secret.';
+  return [
+    ['component', 'Component', 'The service that uses it. Its page then lists this resource.'],
+    ['system', 'System', 'The system that it is part of.'],
+    [
+      'deliver',
+      'Secret in Vault',
+      `A path in the owner's folder, such as orders/database. ${empty}`,
+    ],
+  ] as const;
+}
 
 /** Ties the resource to the service that uses it. */
 export function ServiceDialog(props: DialogProps) {
   const { name, component = '', system = '', deliver } = props.resource;
+  const fields = fieldsFor(useBlueprint(props.resource).value);
   const present = {
     component: component.replace('component:default/', ''),
     system: system.replace('system:default/', ''),
