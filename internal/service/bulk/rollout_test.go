@@ -9,6 +9,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/bulk"
+	"github.com/rigger/rigger/internal/service/request"
 	st "github.com/rigger/rigger/internal/service/servicetest"
 )
 
@@ -202,4 +203,34 @@ func TestAMistypedRolloutIsRefused(t *testing.T) {
 	w.refuses(bulk.Request{Rollout: rollOut.Rollout, KeepGoing: true}, resource.CodeInvalid)
 	w.refuses(bulk.Request{Rollout: rollOut.Rollout, Destroy: []string{"a-live"}}, resource.CodeInvalid)
 	w.refuses(bulk.Request{}, resource.CodeInvalid)
+}
+
+func TestARolloutMovesMembersOnlyWithTheirStack(t *testing.T) {
+	w := newWorld(t)
+	const manifest = "name: pair\nmembers:\n  one: {blueprint: queue}\n  two: {blueprint: queue}\n"
+	w.Publish(firstQueue)
+	st.PublishStack(t, w.Service, manifest)
+	shop := declared("shop", "", "")
+	shop.Blueprint, shop.Inputs = "pair", nil
+	made := bulk.Request{Declared: []request.Order{shop}}
+	require.Nil(t, w.forecast(st.DevA, made).Problem)
+	w.settle(w.start(made), "")
+	before := w.Get("shop-one").BlueprintDigest
+
+	w.Publish(secondQueue)
+	require.ErrorContains(t, w.forecast(st.DevA, rollOut).Upgrades[0].Skipped, "moves only with its stack, shop")
+	w.refuses(bulk.Request{Rollout: &resource.Rollout{Names: []string{"shop-one"}}}, resource.CodeConflict)
+
+	st.PublishStack(t, w.Service, manifest)
+	all := bulk.Request{Rollout: &resource.Rollout{}}
+	b, _ := w.settle(w.start(all), "shop-two")
+	require.Equal(t, []any{resource.BatchStopped, map[string]resource.ItemStatus{"shop": resource.ItemFailed}},
+		[]any{b.Status, statuses(b)})
+
+	_, err := w.Batches.Resume(t.Context(), st.DevA, b.ID, nil)
+	require.NoError(t, err)
+	b, _ = w.settle(b, "")
+	require.Equal(t, resource.BatchSucceeded, b.Status, "%v", b.Error)
+	require.NotEqual(t, before, w.Get("shop-two").BlueprintDigest)
+	require.Empty(t, w.forecast(st.DevA, all).Upgrades)
 }
