@@ -46,7 +46,7 @@ func (p *pass) draftEarly(ctx context.Context, item *resource.BatchItem, order r
 		return nil, err
 	}
 	describe(item, draft)
-	plannable := item.Action == resource.Apply && len(draft.Deferred) == 0 && !(followsNew && item.Unmade) ||
+	plannable := item.Action == resource.Apply && len(draft.Deferred) == 0 && (!followsNew || !item.Unmade) ||
 		item.Action == resource.Destroy && !item.Unmade
 	switch {
 	case draft.Unchanged && len(changing) > 0:
