@@ -74,6 +74,7 @@ type Resource struct {
 	StaleReferences []string       `json:"stale_references,omitempty" doc:"The inputs whose references now give other values than were applied."`
 	Delivered       *Delivered     `json:"delivered,omitempty" doc:"The secret in Vault that holds the outputs."`
 	ManagedBy       string         `json:"managed_by,omitempty" doc:"The tool that declares it, and may undo a change by hand."`
+	SecretsVersion  string         `json:"secrets_version,omitempty" doc:"It changes whenever the sensitive outputs may have, so a client need not read them again before."`
 	TTL             string         `json:"ttl,omitempty" doc:"The lifetime that its expiry was last set from."`
 	ETag            string         `json:"etag,omitempty" doc:"For If-Match. It changes with each request and each change of what is wanted."`
 	ExpiresAt       *time.Time     `json:"expires_at,omitempty"`
@@ -225,8 +226,8 @@ type Outlook struct {
 // OwnerSummary totals one owner's resources.
 type OwnerSummary struct {
 	Owner       string  `json:"owner"`
-	Resources   int     `json:"resources"`
-	MonthlyUSD  float64 `json:"monthly_usd" doc:"The sum of the known prices of what exists. A stopped instance counts with its disks."`
+	Resources   int     `json:"resources" doc:"As many as the list has: a stack and each of its members count as one."`
+	MonthlyUSD  float64 `json:"monthly_usd" doc:"The sum of the known prices of what exists. A stopped instance counts with its disks, and a stack by its members."`
 	Unpriced    int     `json:"unpriced" doc:"How many resources have no known price."`
 	Environment string  `json:"environment,omitempty" doc:"Only with by_environment."`
 	AskedUSD    float64 `json:"asked_usd,omitempty" doc:"What the runs that wait or are under way would add to monthly_usd, previews included."`

@@ -41,7 +41,7 @@ func (l *look) writeOutputs(ctx context.Context, res *client.Resource) error {
 		Namespace: l.object.GetNamespace(), Name: cmp.Or(l.spec.OutputsSecret, l.object.GetName()+"-outputs"),
 	}}
 	_, err := controllerutil.CreateOrUpdate(ctx, l.kube, secret, func() error {
-		version := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, res.LastRunID, res.Outputs)))
+		version := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, res.SecretsVersion, res.Outputs)))
 		switch {
 		case secret.UID != "" && !metav1.IsControlledBy(secret, l.object):
 			return &client.Error{Code: client.CodeConflict, Message: "The Secret " +

@@ -39,6 +39,19 @@ func (r *Resource) ETag() string {
 	return `"` + digest([]any{r.ID, r.LastRunID, r.Revision, r.TTL, r.Schedule, r.ManagedBy}) + `"`
 }
 
+// SecretsVersion changes whenever the sensitive outputs may have: as a run begins and ends, and with those of a stack's
+// members. It tells nothing of their values.
+func (r *Resource) SecretsVersion() string {
+	if r.LastRunID == "" {
+		return ""
+	}
+	runs := []string{r.LastRunID, r.ActiveRunID}
+	for _, member := range r.Members {
+		runs = append(runs, member.EndedRunID)
+	}
+	return digest(runs)
+}
+
 // Admits says why a declaration's conditions do not hold of a resource, which is nil if its name is free.
 func (d Declaration) Admits(name string, current *Resource) error {
 	names := func(header string) bool {

@@ -166,6 +166,10 @@ func (r *Resource) Reschedule(now time.Time) {
 	if r.Schedule == nil || r.ScheduledAt == nil || !r.ScheduledAt.After(now) {
 		return
 	}
+	if r.PartlyStopped() {
+		r.ScheduledAt = new(r.Schedule.Next(now))
+		return
+	}
 	halted := r.Status == Stopping || r.Halted && r.Status != Starting
 	r.ScheduledAt = new(r.Schedule.NextTurn(now, halted))
 }

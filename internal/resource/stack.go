@@ -28,6 +28,8 @@ type Member struct {
 	Error *Error `json:"error,omitempty"`
 	// Failure is why it is failed, which it stays while a run tries to mend it.
 	Failure *Error `json:"failure,omitempty"`
+	// EndedRunID is the latest of its requested runs that the stack has seen ended.
+	EndedRunID string `json:"ended_run_id,omitempty"`
 }
 
 // IsStack reports whether the resource is made of members, and so has no state of its own.
@@ -78,6 +80,10 @@ func (m Member) as(part *Resource) Member {
 	}
 	entry.ID, entry.Blueprint, entry.Status = part.ID, part.Blueprint, part.Status
 	entry.Cost, entry.Drift, entry.Error, entry.Failure = part.Billed(), part.Drift.Status, part.Error, part.Failure
+	entry.EndedRunID = m.EndedRunID
+	if part.ActiveRunID == "" {
+		entry.EndedRunID = part.LastRunID
+	}
 	if part.CanPower() {
 		entry.Power = part.Power
 	}
@@ -94,6 +100,13 @@ func jointPower(members []Member) Power {
 		}
 	}
 	return ""
+}
+
+// PartlyStopped reports whether some of a stack's instances run while others are stopped.
+func (r *Resource) PartlyStopped() bool {
+	return r.Power == PowerRunning && slices.ContainsFunc(r.Members, func(member Member) bool {
+		return member.Power == PowerStopped
+	})
 }
 
 // jointCost makes what a stack is billed the sum of what its members are. It is unknown if a size has no price.

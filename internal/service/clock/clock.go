@@ -45,7 +45,10 @@ func (s *Clock) Tick(ctx context.Context) error {
 			_, err = s.Ledger.WithResource(ctx, id,
 				func(tx *store.Tx, res *resource.Resource) error { return s.keep(ctx, tx, res, refusal.cause) })
 		}
-		problems = append(problems, err)
+		// A stack's schedule stays due while a member has a run of its own.
+		if resource.CodeOf(err) != resource.CodeRunActive {
+			problems = append(problems, err)
+		}
 	}
 	followers, err := s.Store.Followers(ctx)
 	problems = append(problems, err)
@@ -101,7 +104,9 @@ func (s *Clock) followSchedule(ctx context.Context, tx *store.Tx, res *resource.
 	res.ScheduledAt = new(res.Schedule.Next(at))
 	running := res.Schedule.Running(at)
 	switch {
-	case !res.Applied || running != res.Halted:
+	case !res.Applied, res.IsStack() && res.Power == "":
+		return nil
+	case running != res.Halted && !res.PartlyStopped():
 		return nil
 	case running:
 		err := s.startOwn(ctx, tx, access.System("schedule"), res, resource.Start)
