@@ -35,11 +35,24 @@ func (a *app) snapshotsOf(ctx context.Context, name string) (*client.Resource, *
 	if err != nil {
 		return nil, nil, err
 	}
+	if res.IsStack() {
+		return nil, nil, refuseStack(res)
+	}
 	snapshots, err := a.api.Snapshots(ctx, res.ID)
 	if err == nil && snapshots.Restore == nil {
 		err = resource.Invalid("name", "The blueprint of %s, %s, has no input for a snapshot.", res.Name, res.Blueprint)
 	}
 	return res, snapshots, err
+}
+
+// refuseStack points to the members, whose snapshots outlast their stack.
+func refuseStack(stack *client.Resource) error {
+	var names []string
+	for _, member := range stack.Members {
+		names = append(names, member.Name)
+	}
+	return resource.Invalid("name", "%s is a stack, so its snapshots are those of its members.", stack.Name).
+		WithHint("Name one of them: %s.", cmp.Or(strings.Join(names, ", "), "it has none now"))
 }
 
 func (a *app) restoreCommand() *cobra.Command {

@@ -49,9 +49,11 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	if err != nil {
 		return
 	}
-	byStatus("rigger_resources", "Live resources by status.", counts.Resources)
-	byStatus("rigger_drift_resources", "Live resources by the result of their latest drift check.", counts.Drift)
+	byStatus("rigger_resources", "Live resources by status. A stack and each of its members count as one.", counts.Resources)
+	byStatus("rigger_drift_resources", "Live resources, other than stacks, by the result of their latest drift check.",
+		counts.Drift)
 	byStatus("rigger_unfinished_runs", "Runs that have not ended, by status.", counts.Runs)
+	byStatus("rigger_unfinished_batches", "Files, rollouts and adoptions that have not ended, by status.", counts.Batches)
 	gauge("rigger_queue_depth", "Runs that are due and have no worker.", counts.QueueDepth, nil)
 	gauge("rigger_queue_oldest_seconds", "The longest that a requested run has been due without a worker.",
 		counts.QueueSeconds, nil)

@@ -12,6 +12,7 @@ import (
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker"
 )
 
@@ -48,8 +49,8 @@ func offered(ctx context.Context, svc *service.Service) []*blueprint.Blueprint {
 // checkPins holds the mirror against the versions in use. The checks of the database and the engine say what else is
 // wrong.
 func checkPins(ctx context.Context, svc *service.Service) (string, error) {
-	held, heldErr := svc.Store.ProviderUses(ctx, "", false)
-	former, formerErr := svc.Store.ProviderUses(ctx, "", true)
+	held, heldErr := svc.Store.ProviderUses(ctx, store.UseFilter{})
+	former, formerErr := svc.Store.ProviderUses(ctx, store.UseFilter{Former: true})
 	if heldErr != nil || formerErr != nil {
 		return "", &probe.Warning{
 			Message: "The database did not say which versions are in use.", Hint: "Mend the database first.",

@@ -44,11 +44,18 @@ func (q Queries) Mirrors(ctx context.Context, except string) (all pins.Mirror, _
 	return all, err
 }
 
-// ProviderUses counts the live resources on each version of a provider, by their blueprint's digest. With former, it
-// counts those that a rollback would return to it.
-func (q Queries) ProviderUses(ctx context.Context, blueprint string, former bool) (
-	map[string][]resource.ProviderUse, error,
-) {
+// UseFilter says which uses of providers to count.
+type UseFilter struct {
+	// Blueprint is empty for all.
+	Blueprint string
+	// Former counts the versions that a rollback would return to.
+	Former bool
+	// Stacks counts each stack as well as its members, on the oldest of their versions.
+	Stacks bool
+}
+
+// ProviderUses counts the live resources on each version of a provider, by their blueprint's digest.
+func (q Queries) ProviderUses(ctx context.Context, f UseFilter) (map[string][]resource.ProviderUse, error) {
 	rows, err := structs[struct {
 		Digest, Source, Version string
 		Resources               int
@@ -56,9 +63,9 @@ func (q Queries) ProviderUses(ctx context.Context, blueprint string, former bool
 		SELECT digest, key, value, sum(n)::bigint FROM (
 			SELECT spec ->> 'blueprint_digest' AS digest, providers AS present,
 			       CASE WHEN $2 THEN former -> -1 -> 'providers' ELSE providers END AS held, count(*) AS n
-			FROM resources WHERE NOT retired AND $1 IN ('', blueprint) GROUP BY 1, 2, 3
+			FROM resources WHERE NOT retired AND $1 IN ('', blueprint) AND ($3 OR members IS NULL) GROUP BY 1, 2, 3
 		) alike, jsonb_each_text(held)
-		WHERE NOT $2 OR present ->> key <> value GROUP BY 1, 2, 3 ORDER BY 2, 3`, blueprint, former)
+		WHERE NOT $2 OR present ->> key <> value GROUP BY 1, 2, 3 ORDER BY 2, 3`, f.Blueprint, f.Former, f.Stacks)
 	uses := map[string][]resource.ProviderUse{}
 	for _, row := range rows {
 		use := resource.ProviderUse{Source: row.Source, Version: row.Version, Resources: row.Resources}

@@ -10,9 +10,19 @@ import (
 
 // Summary totals resources by owner, and by environment too if asked, dearest first.
 func (q Queries) Summary(ctx context.Context, f ResourceFilter, byEnvironment bool) ([]resource.OwnerSummary, error) {
+	stacks, err := q.namesStacks(ctx, f)
+	if err != nil {
+		return nil, err
+	}
 	where := f.kinds().given("digest = ?", f.Digest)
 	from := `tallies ` + where.String()
-	if f.Component+f.System+f.Stack+f.NameContains != "" {
+	switch {
+	case stacks:
+		// The filter leaves out their members, so here the stacks bear the cost.
+		where = f.where()
+		from = `(SELECT jsonb_populate_record(resources, '{"members": null}') AS r FROM resources ` + where.String() +
+			`) matches, tally_of(r, 1)`
+	case f.Component+f.System+f.Stack+f.NameContains != "":
 		where = f.where()
 		from = `(SELECT resources AS r FROM resources ` + where.String() + `) matches, tally_of(r, 1)`
 	}
@@ -28,6 +38,15 @@ func (q Queries) Summary(ctx context.Context, f ResourceFilter, byEnvironment bo
 		return nil, err
 	}
 	return totals, q.addAsked(ctx, totals, f, environment)
+}
+
+// namesStacks reports whether a filter asks for a blueprint that has live stacks.
+func (q Queries) namesStacks(ctx context.Context, f ResourceFilter) (bool, error) {
+	if f.Blueprint+f.Digest == "" {
+		return false, nil
+	}
+	where := f.where().when(true, "members IS NOT NULL AND NOT retired")
+	return scalar[bool](ctx, q, `SELECT EXISTS (SELECT FROM resources `+where.String()+`)`, where.args...)
 }
 
 // asking matches the few resources whose run would change their cost, and askedRise totals what those runs would add.

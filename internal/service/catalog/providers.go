@@ -76,18 +76,14 @@ func (s *Catalog) noteNewerOfMembers(ctx context.Context, mirror pins.Mirror, st
 		if err := s.NoteNewer(ctx, mirror, member); err != nil {
 			return err
 		}
-		for name, version := range member.NewerProviders {
-			if !resource.OlderVersion(version, stack.NewerProviders[name]) {
-				stack.NewerProviders[name] = version
-			}
-		}
+		raise(stack.NewerProviders, member.NewerProviders)
 	}
 	return nil
 }
 
 // NoteProviders fills in the Providers of some versions of one blueprint, or of all for "".
 func (s *Catalog) NoteProviders(ctx context.Context, name string, versions []resource.BlueprintVersion) error {
-	uses, err := s.Store.ProviderUses(ctx, name, false)
+	uses, err := s.Store.ProviderUses(ctx, store.UseFilter{Blueprint: name, Stacks: true})
 	if err != nil {
 		return err
 	}
@@ -106,8 +102,26 @@ func (s *Catalog) NoteProviders(ctx context.Context, name string, versions []res
 			if err != nil {
 				return err
 			}
-			versions[i].Providers[j].Newer = s.Needs(bp, bp.Vendor()).Newer(held, mirror)[use.Source]
+			versions[i].Providers[j].Newer = s.newest(bp, held, mirror)[use.Source]
 		}
 	}
 	return nil
+}
+
+// newest returns the versions beyond those held that a blueprint allows or, for a stack, any of its members.
+func (s *Catalog) newest(bp *blueprint.Blueprint, held resource.Providers, mirror pins.Mirror) resource.Providers {
+	newest := resource.Providers{}
+	for _, module := range blueprint.Modules(bp) {
+		raise(newest, s.Needs(module, module.Vendor()).Newer(held, mirror))
+	}
+	return newest
+}
+
+// raise gives each provider the later of its two versions.
+func raise(versions, others resource.Providers) {
+	for name, version := range others {
+		if !resource.OlderVersion(version, versions[name]) {
+			versions[name] = version
+		}
+	}
 }
