@@ -119,6 +119,40 @@ func (s *Sandbox) PublishNote(t *testing.T) {
 	require.NoError(t, err)
 }
 
+// PublishPair publishes the stack pair. Its member app takes the secret of keys, which the operation rotate changes.
+// Call PublishNote first.
+func (s *Sandbox) PublishPair(t *testing.T) {
+	for _, files := range []map[string][]byte{
+		{"blueprint.yaml": []byte(keysManifest), "module/main.tf": []byte(keysModule)},
+		{"blueprint.yaml": []byte(pairManifest)},
+	} {
+		_, err := s.Admin.Publish(t.Context(), client.Publication{Files: files})
+		require.NoError(t, err)
+	}
+}
+
+const (
+	keysManifest = `name: keys
+operations:
+  rotate: {title: Rotate, replace: [terraform_data.this]}`
+	keysModule = `
+		resource "terraform_data" "this" {}
+		output "key" {
+		  value     = sha256(terraform_data.this.id)
+		  sensitive = true
+		}`
+	pairManifest = `name: pair
+inputs:
+  text: {default: ""}
+members:
+  keys: {blueprint: keys}
+  app:
+    blueprint: note
+    inputs: {text: "${inputs.text}"}
+    references: {password: keys.key}
+outputs: {key: keys.key, text: app.text}`
+)
+
 // Get returns a resource.
 func (s *Sandbox) Get(t *testing.T, name string) *client.Resource {
 	res, err := s.Admin.Resource(t.Context(), name)

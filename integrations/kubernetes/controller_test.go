@@ -53,6 +53,7 @@ func startCluster(t *testing.T) *cluster {
 	}
 	c.Sandbox = harness.Start(t, settings)
 	c.PublishNote(t)
+	c.PublishPair(t)
 
 	// The controller has only the rights that the chart gives it.
 	c.own = harness.Write(t, filepath.Join(dir, "own"), fmt.Sprintf(`{current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],
@@ -185,6 +186,30 @@ func TestTheController(t *testing.T) {
 		remove(t, "shop", "wrong")
 		c.note(t, "unlisted", "any", "description: None")
 		c.stalled(t, "unlisted", "any", "NotSignedIn")
+	})
+
+	t.Run("a stack is one object, whose Secret follows a member's rotation", func(t *testing.T) {
+		t.Parallel()
+		declare := func(text string) {
+			c.apply(t, fmt.Sprintf("---\n{apiVersion: %s/v1alpha1, kind: CloudResource, metadata: {namespace: shop, name: pair}, "+
+				"spec: {blueprint: pair, region: us-east-1, inputs: {text: %s}}}", group, text))
+			c.ready(t, "shop", "pair")
+			require.Equal(t, []any{text, text}, []any{c.Get(t, "shop-pair-app").Outputs["text"], c.output(t, "pair-outputs", "text")})
+		}
+		declare("first")
+		declare("second")
+		key := c.output(t, "pair-outputs", "key")
+		c.Do(t, client.Request{Action: client.Apply, Name: "shop-pair-keys", Operation: "rotate"})
+		harness.Eventually(t, func(e *assert.CollectT) { require.NotEqual(e, key, c.output(t, "pair-outputs", "key")) })
+
+		pair := c.Get(t, "shop-pair")
+		remove(t, "shop", "pair")
+		for _, member := range pair.Members {
+			require.Equal(t, client.Destroyed, c.Get(t, member.Name).Status)
+		}
+		runs, err := client.Collect(c.Admin.RunsOf(t.Context(), pair.ID))
+		require.NoError(t, err)
+		require.Len(t, runs, 3, "a look that finds no difference starts nothing")
 	})
 
 	t.Run("Crossplane composes one", func(t *testing.T) {

@@ -22,6 +22,7 @@ import (
 func TestAcceptance(t *testing.T) {
 	s := harness.Start(t, "", "--hurry")
 	s.PublishNote(t)
+	s.PublishPair(t)
 	t.Setenv("RIGGER_URL", s.URL)
 	t.Setenv("RIGGER_TOKEN", s.Tokens["team-a"])
 	for program, host := range map[string]string{"terraform": "registry.terraform.io", "tofu": "registry.opentofu.org"} {
@@ -29,7 +30,7 @@ func TestAcceptance(t *testing.T) {
 			t.Setenv("TF_ACC_TERRAFORM_PATH", harness.Tool("bin/"+program))
 			t.Setenv("TF_ACC_PROVIDER_HOST", host)
 			t.Setenv("TF_ACC_PROVIDER_NAMESPACE", "hashicorp")
-			for name, steps := range map[string]func(*testing.T, *harness.Sandbox) []resource.TestStep{"example": example, "secrets": secretsAndReferences, "review": review} {
+			for name, steps := range map[string]func(*testing.T, *harness.Sandbox) []resource.TestStep{"example": example, "secrets": secretsAndReferences, "review": review, "stack": stack} {
 				t.Run(name, func(t *testing.T) {
 					resource.UnitTest(t, resource.TestCase{
 						ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"rigger": providerserver.NewProtocol6WithError(newProvider())},
@@ -157,5 +158,35 @@ func review(t *testing.T, s *harness.Sandbox) []resource.TestStep {
 			},
 		},
 		{PreConfig: func() { go s.Approve(t, "held") }, Config: config("5m"), Destroy: true},
+	}
+}
+
+func stack(t *testing.T, s *harness.Sandbox) []resource.TestStep {
+	const pair = "rigger_resource.pair"
+	config := func(text string) string {
+		return fmt.Sprintf(`
+			resource "rigger_resource" "pair" {
+			  name      = "pair"
+			  blueprint = "pair"
+			  region    = "us-east-1"
+			  owner     = "team-a"
+			  inputs    = { text = %q }
+			}`, text)
+	}
+	says := func(text string) resource.TestCheckFunc {
+		return func(state *terraform.State) error {
+			require.Equal(t, text, s.Get(t, "pair-app").Outputs["text"])
+			return resource.TestCheckResourceAttr(pair, "outputs.text", text)(state)
+		}
+	}
+	return []resource.TestStep{
+		{Config: strings.Replace(config("first"), "text", "txet", 1), PlanOnly: true, ExpectError: saying(`has no input "txet"`)},
+		{Config: config("first"), Check: says("first")},
+		{Config: config("first"), ResourceName: pair, ImportState: true, ImportStateId: "pair", ImportStateVerify: true},
+		{Config: config("second"), ConfigPlanChecks: planned(plancheck.ResourceActionUpdate, pair), Check: says("second")},
+		{
+			Config:           strings.Replace(config("second"), "us-east-1", "eu-west-1", 1),
+			ConfigPlanChecks: planned(plancheck.ResourceActionReplace, pair), Check: says("second"),
+		},
 	}
 }
