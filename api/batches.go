@@ -29,10 +29,10 @@ func (s *server) batchRoutes(api huma.API) {
 }
 
 type listBatchesInput struct {
-	Status    string `query:"status" maxLength:"200"`
-	Kind      string `query:"kind" maxLength:"200"`
-	Blueprint string `query:"blueprint" maxLength:"200" doc:"Only the rollouts of this blueprint."`
-	Waiting   bool   `query:"waiting" doc:"Only those about which someone is being asked."`
+	Status    []string `query:"status" maxItems:"20" doc:"Separated by commas."`
+	Kind      string   `query:"kind" maxLength:"200"`
+	Blueprint string   `query:"blueprint" maxLength:"200" doc:"Only the rollouts of this blueprint."`
+	Waiting   bool     `query:"waiting" doc:"Only those about which someone is being asked."`
 	PageByID
 }
 
@@ -40,7 +40,7 @@ func (s *server) listBatches(
 	ctx context.Context, caller resource.Caller, in *listBatchesInput,
 ) (page resource.Page[*resource.Batch], err error) {
 	filter := store.BatchFilter{Blueprint: resource.Fold(in.Blueprint), Waiting: in.Waiting}
-	filter.Status, err = parseOptionalChoice("status", in.Status, resource.BatchStatuses)
+	filter.Statuses, err = parseChoices("status", in.Status, resource.BatchStatuses)
 	if err != nil {
 		return page, err
 	}

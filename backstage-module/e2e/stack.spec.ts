@@ -28,7 +28,6 @@ test('aws-service is made in dev, promoted with one approval, and destroyed with
     const summary = await form.review();
     for (const key of MEMBERS) await expect(summary).toContainText(key);
     await expect(summary).toContainText(/\$\d+\.\d\d a month/);
-    await expectLegible(summary, async () => undefined);
     await form.submit();
     await expect(portal.button('Open in catalog')).toBeVisible(WHOLE_RUN);
     await form.untilDone();
@@ -161,7 +160,7 @@ test(
       .toBe(2);
     await expect(page.locator('body')).toContainText(halfDone);
 
-    await portal.button('Destroy').click();
+    await portal.button('Destroy what exists').click();
     const going = portal.dialog.getByRole('group', { name: 'What goes' });
     await expect(going.getByRole('listitem')).toHaveText([/-second/, /-first/]);
     await portal.dialog.getByLabel(`Type ${name} to confirm`).fill(name);

@@ -198,7 +198,7 @@ func (t *Tx) RememberBatch(ctx context.Context, key, fingerprint []byte, id stri
 
 // BatchFilter narrows a list of batches. Empty fields match anything.
 type BatchFilter struct {
-	Status    resource.BatchStatus
+	Statuses  []string
 	Kind      resource.BatchKind
 	Blueprint string
 	// Waiting keeps those about which someone is being asked.
@@ -209,7 +209,7 @@ type BatchFilter struct {
 func (q Queries) Batches(ctx context.Context, f BatchFilter, paging Paging) (resource.Page[*resource.Batch], error) {
 	where := new(filter).
 		when(true, "run_id = ''").
-		given("status = ?", string(f.Status)).
+		when(len(f.Statuses) > 0, "status = ANY (?)", f.Statuses).
 		given("kind = ?", string(f.Kind)).
 		given("blueprint = ?", f.Blueprint).
 		when(f.Waiting, "finished_at IS NULL AND approval IS NOT NULL AND approval ->> 'decision' IS NULL").

@@ -41,7 +41,7 @@ func (s *Desk) wakeRivals(ctx context.Context, asked Request) error {
 		return nil
 	}
 	for _, status := range []resource.BatchStatus{resource.BatchStopped, resource.BatchWaiting, resource.BatchPaused} {
-		filter := store.BatchFilter{Kind: resource.BatchRollout, Status: status}
+		filter := store.BatchFilter{Kind: resource.BatchRollout, Statuses: []string{string(status)}}
 		resting, err := s.Store.Batches(ctx, filter, store.Paging{Limit: maxRivalsWoken})
 		if err != nil {
 			return err

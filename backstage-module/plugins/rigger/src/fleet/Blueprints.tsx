@@ -8,6 +8,7 @@ import { usePages } from '../data/usePages';
 import { useQuery } from '../data/useQuery';
 import { ActionButton } from '../parts/ButtonRow';
 import { Empty } from '../parts/Empty';
+import { ErrorAlert } from '../parts/ErrorAlert';
 import { Aside, PagedTable, Prose } from '../parts/PagedTable';
 import { Panel } from '../parts/Panel';
 import { StatusLabel } from '../parts/StatusLabel';
@@ -73,11 +74,12 @@ function Unfinished({ rollout }: { rollout: Batch }) {
 
 /** Each blueprint's versions, who is on which, and the rollouts that move them. */
 export function Blueprints() {
-  const rollouts = useQuery(
+  const moving = useQuery(
     rigger => rigger.listBatches({ kind: 'rollout', status: UNFINISHED, limit: 200 }),
     [],
     ({ items }) => (items.length ? 2_000 : 10_000),
-  ).value?.items;
+  );
+  const rollouts = moving.value?.items;
   const pages = usePages(rigger => rigger.listBlueprintVersions(), [], { refreshMs: 30_000 });
   // Who is on which version changes as a rollout goes.
   useUpdateEffect(pages.reload, [JSON.stringify(rollouts?.map(({ counts }) => counts))]);
@@ -106,6 +108,8 @@ export function Blueprints() {
       title="Blueprints"
       aside={<Text color="secondary">A resource stays on its versions until it is upgraded.</Text>}
     >
+      {/* When the versions have failed too, their alert says it all. */}
+      {!pages.error && <ErrorAlert error={moving.error} onRetry={moving.reload} />}
       <PagedTable
         label="Blueprints"
         pages={pages}

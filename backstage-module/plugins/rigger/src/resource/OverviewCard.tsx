@@ -11,6 +11,7 @@ import { useRunHref } from '../routes';
 import { HalfDone, isHalfDone } from '../stack/HalfDone';
 import { MemberNotice } from '../stack/MemberNotice';
 import { Members } from '../stack/Members';
+import { WaysOut } from '../stack/WaysOut';
 import { fateOf, stateOf } from '../text/names';
 import { Actions } from './Actions';
 import { CheckNotice } from './CheckNotice';
@@ -70,11 +71,16 @@ export function ResourceCard({ id }: { id: string }) {
             <>
               <MemberNotice resource={resource} />
               {isHalfDone(resource) ? (
-                <HalfDone resource={resource} />
+                <>
+                  <HalfDone resource={resource} />
+                  <WaysOut {...props} />
+                </>
               ) : (
-                <RunNotice resource={resource} />
+                <>
+                  <RunNotice resource={resource} />
+                  <RetryRow {...props} />
+                </>
               )}
-              <RetryRow {...props} />
               {checkId && <CheckNotice key={checkId} runId={checkId} onFinished={onChange} />}
               <DriftNotice {...props} />
               <ManagedNotice {...props} />

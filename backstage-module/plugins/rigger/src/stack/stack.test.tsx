@@ -74,7 +74,7 @@ it('says what a half-done stack has, and offers Retry and Destroy', async () => 
     },
   );
   await screen.findByRole('button', { name: 'Retry' });
-  screen.getByRole('button', { name: 'Destroy' });
+  screen.getByRole('button', { name: 'Destroy what exists' });
   expect(document.body.textContent).toMatch(
     /db failed, and may exist in part\. No capacity\..*In place: network\.Not there: role\./,
   );
