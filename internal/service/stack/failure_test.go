@@ -260,6 +260,19 @@ func TestAQuotaCountsTheWholeBeforeAnyIsMade(t *testing.T) {
 	}
 }
 
+func TestAQuotaCountsTheWholeBeforeAnyIsStarted(t *testing.T) {
+	w := newWorld(t)
+	w.do(shop("dev"))
+	running := w.Get("shop").Cost.MonthlyUSD
+	w.do(resource.Request{Action: resource.Stop, Name: "shop"})
+	start := resource.Request{Action: resource.Start, Name: "shop"}
+
+	w.Govern(func(c *config.Config) { c.Defaults.MaxMonthlyUSD = running - 1 })
+	w.Refuses(st.DevA, start, resource.CodeQuota, "The members would bring")
+	w.Govern(func(c *config.Config) { c.Defaults.MaxMonthlyUSD = running })
+	w.do(start)
+}
+
 func TestARuleOnCostSeesTheSum(t *testing.T) {
 	w := newWorld(t, func(c *config.Config) { c.Defaults.ApprovalAboveUSD = 10 })
 	run := w.finish(w.submit(shop("dev")), resource.RunWaiting)

@@ -79,9 +79,10 @@ func withMembersReviews(own []resource.Signoff, items []*resource.BatchItem) (al
 	return all
 }
 
-// fitQuota refuses an apply whose members fit their owner's quota one by one, but not together.
+// fitQuota refuses an apply or a start whose members fit their owner's quota one by one, but not together.
 func (s *Leader) fitQuota(ctx context.Context, tx *store.Tx, lead batch.Lead) error {
-	if !actionOf(lead.Run).Converges() {
+	// Once it has begun, the members' own runs have claimed their shares.
+	if action := actionOf(lead.Run); !action.Converges() && action != resource.Start || lead.Batch.Begun {
 		return nil
 	}
 	wanted, err := s.Ledger.At(ctx, tx.Queries, lead.Stack, lead.Run.Revision)
@@ -98,11 +99,14 @@ func (s *Leader) fitQuota(ctx context.Context, tx *store.Tx, lead batch.Lead) er
 // growthOf returns what the items add to what an owner's quota counts already. A saving frees nothing until it is made.
 func growthOf(items []*resource.BatchItem, live map[string]*resource.Resource, owner string) (growth policy.Growth) {
 	for _, item := range items {
+		member := live[item.Member]
+		if item.Action == resource.Start && member != nil && member.Cost != nil {
+			growth.MonthlyUSD += max(member.Cost.MonthlyUSD-member.AskedUSD, 0)
+		}
 		if item.Action != resource.Apply {
 			continue
 		}
 		var counted float64
-		member := live[item.Member]
 		if member != nil && member.Owner == owner {
 			counted = member.AskedUSD
 		} else {
