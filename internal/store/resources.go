@@ -64,6 +64,23 @@ func (t *Tx) LockName(ctx context.Context, name string) (*resource.Resource, err
 	return res, err
 }
 
+// LockNames is LockName for some names and for the members of the stacks among them, in the one order that all keep to.
+// It then takes LockReferences, so that a quota's lock may follow.
+func (t *Tx) LockNames(ctx context.Context, names []string) error {
+	all, err := scalars[string](ctx, t.Queries, `
+		SELECT unnest($1::text[]) COLLATE "C"
+		UNION SELECT name FROM resources WHERE stack = ANY ($1) AND stack <> '' AND NOT retired ORDER BY 1`, names)
+	if err != nil {
+		return err
+	}
+	for _, name := range all {
+		if _, err := t.LockName(ctx, name); err != nil {
+			return err
+		}
+	}
+	return t.LockReferences(ctx)
+}
+
 // InsertResource stores a new resource.
 func (t *Tx) InsertResource(ctx context.Context, res *resource.Resource) error {
 	return resources.insert(ctx, t.Queries, res)

@@ -46,17 +46,22 @@ func (e *Engine) Run(ctx context.Context, log *slog.Logger) error {
 // Advance takes a batch as far as it can go. It goes by what the database says now, so calls may be lost, repeated or
 // made at once.
 func (e *Engine) Advance(ctx context.Context, id string) error {
-	var b *resource.Batch
-	err := e.Store.InTx(ctx, func(tx *store.Tx) error {
-		return e.within(ctx, tx, id, func(p *pass) error {
-			b = p.batch
-			return nil
+	tried := map[string]bool{}
+	for nth := 1; ; nth++ {
+		var last *pass
+		err := e.Store.InTx(ctx, func(tx *store.Tx) error {
+			return e.within(ctx, tx, id, func(p *pass) error {
+				last, p.tried, p.nth = p, tried, nth
+				return nil
+			})
 		})
-	})
-	if err != nil {
-		return err
+		if err != nil {
+			return err
+		}
+		if !last.unfinished {
+			return e.openPullRequests(ctx, last.batch)
+		}
 	}
-	return e.openPullRequests(ctx, b)
 }
 
 // pass is one transaction's work on a locked batch.
@@ -70,6 +75,13 @@ type pass struct {
 	stored snapshot
 	// answer is the decision on the last run that has stopped waiting, if this pass has seen one.
 	answer *resource.Approval
+	// held has the names that it has locked. It is unfinished if it has left items to the next pass.
+	held       map[string]bool
+	unfinished bool
+	// tried has the items whose resources were busy, in this pass or in those that it goes on from.
+	tried map[string]bool
+	// nth counts the passes of one Advance. It is 0 in a request's transaction, which leaves the next pass to a job.
+	nth int
 }
 
 // within locks a batch, lets change act on it if that is given, and advances it.
@@ -78,7 +90,7 @@ func (e *Engine) within(ctx context.Context, tx *store.Tx, id string, change fun
 	if err != nil {
 		return store.Missing(err, "batch", id)
 	}
-	p := &pass{Engine: e, tx: tx}
+	p := &pass{Engine: e, tx: tx, tried: map[string]bool{}}
 	if runID != "" {
 		p.lead = &Lead{}
 		p.lead.Stack, p.lead.Run, err = tx.LockRun(ctx, runID)
@@ -111,10 +123,15 @@ func (p *pass) advance(ctx context.Context) error {
 		p.heedEnds, p.observe, p.heedVersions, p.plan, p.weigh, p.begin, p.takeTurns, p.windUp,
 	}
 	for _, step := range steps {
-		if b.Status.Finished() {
+		if b.Status.Finished() || p.unfinished {
 			break
 		}
 		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	if p.unfinished && p.nth == 0 {
+		if err := p.tx.Enqueue(ctx, store.BatchJob{ID: b.ID}); err != nil {
 			return err
 		}
 	}
@@ -186,7 +203,7 @@ func (p *pass) attempt(ctx context.Context, item *resource.BatchItem, step func(
 	}
 	*item = before
 	if refusal.Code == resource.CodeRunActive && p.batch.Kind != resource.BatchAdopt {
-		item.Note = refusal.Message
+		item.Note, p.tried[item.Name] = refusal.Message, true
 	} else {
 		item.Status, item.Error, item.Note = resource.ItemFailed, refusal, ""
 	}

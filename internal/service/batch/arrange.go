@@ -50,16 +50,6 @@ func (p *pass) arrange(ctx context.Context, proposal Proposal) ([]Entry, error) 
 	return inOrder(entries)
 }
 
-// lockNames takes the locks that drafts would, in the order in which every other transaction does.
-func (p *pass) lockNames(ctx context.Context, names []string) error {
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		if _, err := p.tx.LockName(ctx, name); err != nil {
-			return err
-		}
-	}
-	return p.tx.LockReferences(ctx)
-}
-
 // forerunners names the resources that must have had their turn before a request: its sources or, for a destroy, its
 // users. whole says that the request has all the references that it is to have.
 func (p *pass) forerunners(

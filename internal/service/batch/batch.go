@@ -1,7 +1,8 @@
 // Package batch runs many requests in the order of their references, under one review.
 //
 // Locks are taken from the outside in: a batch, then an item's resource. A stack comes before the batch that its run
-// leads. So no transaction on an item waits for its batch: it only queues a job, and Advance does the rest.
+// leads, and the locks of references and quotas come after every resource.
+// So no transaction on an item waits for its batch: it only queues a job, and Advance does the rest.
 package batch
 
 import (

@@ -74,12 +74,13 @@ func (p *pass) decideRuns(ctx context.Context, caller resource.Caller, verdict s
 	if stale && verdict == resource.Approved {
 		return resource.PlanChanged()
 	}
+	waiting := p.itemsWhere(func(item *resource.BatchItem) bool { return item.Status == resource.ItemWaiting })
+	if _, err := p.hold(ctx, waiting); err != nil {
+		return err
+	}
 	var refusal error
 	decided := false
-	for _, item := range p.batch.Items {
-		if item.Status != resource.ItemWaiting {
-			continue
-		}
+	for _, item := range waiting {
 		decision.PlanDigest = item.Wait.PlanDigest
 		err := p.tx.Attempt(ctx, func() error { return p.decideRun(ctx, caller, item.RunID, verdict, decision) })
 		if err != nil && !resource.IsFinal(err) {

@@ -23,6 +23,10 @@ func (p *pass) windUp(ctx context.Context) error {
 	if b.Ending == "" {
 		return nil
 	}
+	left := p.itemsWhere(func(item *resource.BatchItem) bool { return item.Status.Live() || item.Reserves })
+	if held, err := p.hold(ctx, left); err != nil || !held {
+		return err
+	}
 	if err := p.callOffRuns(ctx); err != nil || b.Any(resource.ItemStatus.Live) {
 		return err
 	}

@@ -93,7 +93,7 @@ func (e *Engine) Open(
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{Engine: e, tx: tx, batch: b}
+	p := &pass{Engine: e, tx: tx, batch: b, tried: map[string]bool{}}
 	if proposal.Leader != nil {
 		if err := p.takeLead(ctx, proposal.Leader); err != nil {
 			return nil, err

@@ -77,24 +77,33 @@ func describe(item *resource.BatchItem, draft *request.Item) {
 // plan starts the runs that plan the pending items. It goes on past a failure, so that one answer has them all.
 func (p *pass) plan(ctx context.Context) error {
 	b := p.batch
-	if b.Weighed || b.Ending != "" || b.PausedBy != "" {
-		return nil
+	for !b.Weighed && b.Ending == "" && b.PausedBy == "" && !p.unfinished {
+		due := p.fill(resource.MaxBatchWidth, func(item *resource.BatchItem) bool {
+			return item.Status == resource.ItemPending && !p.tried[item.Name]
+		})
+		if len(due) == 0 {
+			return nil
+		}
+		if err := p.each(ctx, due, p.planItem); err != nil {
+			return err
+		}
 	}
-	due := p.fill(resource.MaxBatchWidth, func(item *resource.BatchItem) bool { return item.Status == resource.ItemPending })
-	return p.each(ctx, due, func(item *resource.BatchItem, order request.Order) error {
-		draft, err := p.draftEarly(ctx, item, order)
-		if err != nil || item.Status != resource.ItemPending {
-			return err
-		}
-		if err := p.refuseIfPlanned(ctx, draft.Current); err != nil {
-			return err
-		}
-		run, err := draft.Plan(ctx)
-		if err == nil {
-			item.Status, item.PlanRunID = resource.ItemPlanning, run.ID
-		}
+	return nil
+}
+
+func (p *pass) planItem(ctx context.Context, item *resource.BatchItem, order request.Order) error {
+	draft, err := p.draftEarly(ctx, item, order)
+	if err != nil || item.Status != resource.ItemPending {
 		return err
-	})
+	}
+	if err := p.refuseIfPlanned(ctx, draft.Current); err != nil {
+		return err
+	}
+	run, err := draft.Plan(ctx)
+	if err == nil {
+		item.Status, item.PlanRunID = resource.ItemPlanning, run.ID
+	}
+	return err
 }
 
 // refuseIfPlanned lets another's plan end first, or two batches would go on cancelling each other's.
@@ -151,6 +160,9 @@ func (p *pass) weigh(ctx context.Context) error {
 			p.end(resource.BatchFailed, failureOf(b))
 		}
 		return nil
+	}
+	if held, err := p.holdStack(ctx); err != nil || !held {
+		return err
 	}
 	p.leaveOutFollowers()
 	b.Weighed = true

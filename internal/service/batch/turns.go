@@ -24,6 +24,9 @@ func (p *pass) begin(ctx context.Context) error {
 	case b.Question() != nil || p.lead.Run.AwaitsRepository(p.lead.Stack):
 		return nil
 	}
+	if held, err := p.holdStack(ctx); err != nil || !held {
+		return err
+	}
 	b.Approval = cmp.Or(b.Review, b.Confirmation)
 	err := p.Leader.Begin(ctx, p.tx, *p.lead)
 	b.Begun = err == nil
@@ -32,25 +35,18 @@ func (p *pass) begin(ctx context.Context) error {
 
 // takeTurns starts every item that is due. One that ends at once, having nothing to change, may make others so.
 func (p *pass) takeTurns(ctx context.Context) error {
-	b, tried := p.batch, map[string]bool{}
-	for b.Begun && !p.halted() {
+	b := p.batch
+	for b.Begun && !p.halted() && !p.unfinished {
 		p.leaveOutFollowers()
 		stage := currentStage(b)
 		due := p.fill(b.Width, func(item *resource.BatchItem) bool {
-			return item.Status.Ahead() && item.Stage == stage && !tried[item.Name] && b.Cleared(item) &&
+			return item.Status.Ahead() && item.Stage == stage && !p.tried[item.Name] && b.Cleared(item) &&
 				!slices.ContainsFunc(item.After, func(name string) bool { return !b.Item(name).Status.Over() })
 		})
 		if len(due) == 0 {
 			return nil
 		}
-		err := p.each(ctx, due, func(item *resource.BatchItem, order request.Order) error {
-			tried[item.Name] = true
-			if p.halted() {
-				return nil
-			}
-			return p.takeTurn(ctx, item, order)
-		})
-		if err != nil {
+		if err := p.each(ctx, due, p.takeTurn); err != nil {
 			return err
 		}
 	}
@@ -82,18 +78,11 @@ func (p *pass) fill(width int, due func(*resource.BatchItem) bool) (items []*res
 	return items
 }
 
-// each attempts a step for some items, with their orders.
+// each attempts a step for some items, with their orders, unless it must leave them to the next pass.
 func (p *pass) each(
-	ctx context.Context, items []*resource.BatchItem, step func(*resource.BatchItem, request.Order) error,
+	ctx context.Context, items []*resource.BatchItem, step func(context.Context, *resource.BatchItem, request.Order) error,
 ) error {
-	if len(items) == 0 {
-		return nil
-	}
-	var names []string
-	for _, item := range items {
-		names = append(names, item.Name)
-	}
-	if err := p.lockNames(ctx, names); err != nil {
+	if held, err := p.hold(ctx, items); err != nil || !held {
 		return err
 	}
 	for _, item := range items {
@@ -102,7 +91,7 @@ func (p *pass) each(
 			if err != nil {
 				return err
 			}
-			return step(item, order)
+			return step(ctx, item, order)
 		})
 		if err != nil {
 			return err
@@ -112,6 +101,9 @@ func (p *pass) each(
 }
 
 func (p *pass) takeTurn(ctx context.Context, item *resource.BatchItem, order request.Order) error {
+	if p.halted() {
+		return nil
+	}
 	b := p.batch
 	order.Place = request.Place{BatchID: b.ID}
 	draft, err := p.Requests.Item(ctx, p.tx, *b.Caller, order)

@@ -61,7 +61,9 @@ func (s *Desk) draft(
 	if current == nil && order.Action == resource.Destroy && order.ResourceID == "" {
 		return d, d.findAbandoned(ctx)
 	}
-	steps := []func(context.Context) error{d.guardMember, d.spellOut, d.begin, d.join, d.guardStack, d.refuseUnseen}
+	steps := []func(context.Context) error{
+		d.guardMember, d.lockMembers, d.spellOut, d.begin, d.join, d.guardStack, d.refuseUnseen,
+	}
 	switch {
 	case order.Action.CarriesSpec():
 		steps = append(steps, d.noteInvoking, d.revise, d.expand, d.findOperation, d.admit, d.warn, d.foreseeMoves)

@@ -28,6 +28,22 @@ type Part struct {
 	Warnings []*resource.Error
 }
 
+// lockMembers locks those of a stack now. A later step takes the lock of references or of a quota, for which the holder
+// of a member may be waiting.
+func (d *drafter) lockMembers(ctx context.Context) error {
+	if d.Current == nil || !d.Current.IsStack() {
+		return nil
+	}
+	return d.tx.LockNames(ctx, namesOf(d.Current.Members))
+}
+
+func namesOf(members []resource.Member) (names []string) {
+	for _, member := range members {
+		names = append(names, member.Name)
+	}
+	return names
+}
+
 // guardStack refuses, of a stack, what needs a state.
 func (d *drafter) guardStack(ctx context.Context) error {
 	order, wanted := d.Order, d.Wanted
@@ -89,7 +105,7 @@ func (d *drafter) expand(ctx context.Context) error {
 		listed = append(listed, entry)
 	}
 	wanted.Expect(listed)
-	return nil
+	return d.tx.LockNames(ctx, namesOf(listed))
 }
 
 // foreseeMembersMoves is foreseeMoves for a stack, whose providers are those of its members.
