@@ -10,9 +10,9 @@ import (
 	st "github.com/rigger/rigger/internal/service/servicetest"
 )
 
-// hours gives shop a schedule that starts and stops so many hours from now.
+// hours gives shop a schedule that starts and stops so long from now.
 func (w *world) hours(start, stop time.Duration) {
-	at := func(hours time.Duration) string { return time.Now().UTC().Add(hours * time.Hour).Format("15:04") }
+	at := func(after time.Duration) string { return time.Now().UTC().Add(after).Format("15:04") }
 	schedule := &resource.Schedule{
 		Start: at(start), Stop: at(stop), TimeZone: "UTC", Days: []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"},
 	}
@@ -27,13 +27,13 @@ func (w *world) fallDue() {
 
 func TestAScheduleStartsTheRestOfAStackThatPartlyRuns(t *testing.T) {
 	w := withShop(t)
-	w.hours(1, 3)
+	w.hours(time.Hour, 3*time.Hour)
 	w.do(ask(resource.Stop, "shop"))
 	w.Do(st.DevA, ask(resource.Start, "shop-cache"))
 	w.tick()
 	require.WithinDuration(t, time.Now().Add(time.Hour), *w.Get("shop").ScheduledAt, 2*time.Minute)
 
-	w.hours(-1, 1)
+	w.hours(-time.Hour, time.Hour)
 	w.fallDue()
 	w.finish(w.active("shop"), resource.RunSucceeded)
 	require.Equal(t, allReady, w.statuses("shop"))
@@ -41,7 +41,7 @@ func TestAScheduleStartsTheRestOfAStackThatPartlyRuns(t *testing.T) {
 
 func TestAScheduleWaitsForAMembersRun(t *testing.T) {
 	w := withShop(t)
-	w.hours(1, 3)
+	w.hours(time.Hour, 3*time.Hour)
 	w.submit(ask(resource.Apply, "shop-cache"))
 	w.fallDue()
 	require.Empty(t, w.Get("shop").ActiveRunID)
@@ -60,7 +60,7 @@ inputs:
 members:
   spare: {blueprint: aws-ec2, when: "${inputs.spare}", inputs: {instance_type: t3.nano}}`)
 	w.do(shop("dev"))
-	w.hours(1, 3)
+	w.hours(time.Hour, 3*time.Hour)
 	off := set("spare", false)
 	off.AllowReplace = true
 	w.do(off)
