@@ -37,6 +37,16 @@ func (m Member) Listed() resource.Member {
 	return resource.Member{Member: m.Key, Name: m.Name, Blueprint: m.Blueprint, After: m.After, Status: resource.Pending}
 }
 
+// MadeFrom returns the member's inputs that read any of some inputs of its stack.
+func (m Member) MadeFrom(inputs []string) (made []string) {
+	for _, name := range slices.Sorted(maps.Keys(m.Reads)) {
+		if slices.ContainsFunc(m.Reads[name], func(read string) bool { return slices.Contains(inputs, read) }) {
+			made = append(made, name)
+		}
+	}
+	return made
+}
+
 // Label names the member in a refusal, with its place in the manifest.
 func (m Member) Label() string { return fmt.Sprintf("%s (%s, line %d)", m.Key, ManifestFile, m.Line) }
 

@@ -92,8 +92,11 @@ func (b *Batch) Cleared(item *BatchItem) bool {
 	if b.Confirmation.Open() && (b.Preview || b.needsConfirming(item)) {
 		return false
 	}
-	return len(b.given(item.Reviews)) == len(item.Reviews)
+	return b.Approves(item.Reviews)
 }
+
+// Approves reports whether each of some reviews has been given.
+func (b *Batch) Approves(due []Signoff) bool { return len(b.given(due)) == len(due) }
 
 // given returns those of some reviews that have been approved.
 func (b *Batch) given(due []Signoff) (given []Signoff) {
@@ -118,7 +121,6 @@ func (b *Batch) Inherit(c *Clearance, planDigest string, now time.Time) {
 			Kind: Review, Reasons: Reasons(c.Reviews), Reviews: c.Reviews, PlanDigest: planDigest, ExpiresAt: now,
 			Decision: Approved, DecidedBy: c.Reviews[0].ApprovedBy, DecidedAt: c.Reviews[0].ApprovedAt,
 		}
-		b.Whole = MergeReviews(b.Whole, c.Reviews)
 	}
 }
 
@@ -188,7 +190,7 @@ func (a *Approval) with(other Approval) *Approval {
 func (b *Batch) ClearanceOf(item *BatchItem, now Sighting) *Clearance {
 	c := &Clearance{
 		Reviews: b.given(MergeReviews(item.Reviews, b.Whole)), Confirms: len(item.Confirm) > 0, Watched: b.Watched,
-		Losses: item.Losses, Stale: now != item.Seen,
+		Losses: item.Losses, Stale: !now.Finds(item.Seen),
 	}
 	if len(c.Reviews) == 0 && !c.Confirms && !c.Watched {
 		return nil
@@ -196,9 +198,17 @@ func (b *Batch) ClearanceOf(item *BatchItem, now Sighting) *Clearance {
 	if item.Plan != nil {
 		c.Digest, c.Empty, c.Cost = item.Plan.Digest, item.Plan.Empty() && !item.Unplanned, item.Plan.CostAfter
 	}
-	// A stack's new members have other ids at its turn, and so other plans.
-	c.Loose = item.Unplanned || item.Dormant || item.Stack || slices.ContainsFunc(item.After, func(name string) bool {
-		return b.Item(name).Status == ItemSucceeded
-	})
+	c.Loose = item.Unplanned || item.Dormant || b.outgrown(item, now)
 	return c
+}
+
+// outgrown reports whether the batch's own work gives an item another plan than the one that was shown.
+func (b *Batch) outgrown(item *BatchItem, now Sighting) bool {
+	// A stack's new members have other ids at its turn.
+	if item.Stack && item.Plan != nil && item.Plan.Add > 0 {
+		return true
+	}
+	follows := slices.ContainsFunc(item.After, func(name string) bool { return b.Item(name).Status == ItemSucceeded })
+	// No sighting tells whether a secret has moved, or what a user's destroy has taken along.
+	return follows && (now.Referred != item.Seen.Referred || item.HasSecrets || item.Action == Destroy)
 }

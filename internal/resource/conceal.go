@@ -39,7 +39,8 @@ func (r *Resource) ConcealError() {
 func (r *Resource) concealMembers() {
 	r.Members = slices.Clone(r.Members)
 	for i := range r.Members {
-		r.Members[i].Error = r.Members[i].Error.concealed()
+		member := &r.Members[i]
+		member.Error, member.Failure = member.Error.concealed(), member.Failure.concealed()
 	}
 }
 

@@ -28,8 +28,10 @@ func (q Queries) Promotions(ctx context.Context) (map[string][]string, error) {
 // Claim is what a new batch would work on.
 type Claim struct {
 	// Kinds are those of the batches with which it cannot share any of this.
-	Kinds           []resource.BatchKind
+	Kinds []resource.BatchKind
+	// Blueprint is claimed only for Owners, so that no team waits for another's rollout.
 	Blueprint       string
+	Owners          []string
 	Names, CloudIDs []string
 }
 
@@ -47,13 +49,15 @@ func (q Queries) Rival(ctx context.Context, claim Claim) (*Rival, error) {
 		SELECT id::text, title, requester, status, ARRAY(
 			SELECT name FROM batch_items WHERE batch_id = batches.id AND status IN ('failed', 'cancelled') ORDER BY position)
 		FROM batches
-		WHERE finished_at IS NULL AND NOT dry_run AND kind = ANY ($1) AND (blueprint <> '' AND blueprint = $2 OR EXISTS (
+		WHERE finished_at IS NULL AND NOT dry_run AND kind = ANY ($1) AND (blueprint <> '' AND blueprint = $2 AND EXISTS (
+			SELECT FROM batch_items WHERE batch_id = batches.id AND item ->> 'owner' = ANY ($5)
+		) OR EXISTS (
 			SELECT FROM batch_items
 			WHERE batch_id = batches.id AND (name = ANY ($3) OR cloud_id <> '' AND cloud_id = ANY ($4))
 			  AND status NOT IN ('succeeded', 'unchanged', 'proposed', 'skipped')
 			  -- Only a rollout comes back to what has failed.
 			  AND (status NOT IN ('failed', 'cancelled') OR batches.kind = 'rollout')))
-		ORDER BY seq LIMIT 1`, claim.Kinds, claim.Blueprint, claim.Names, claim.CloudIDs)
+		ORDER BY seq LIMIT 1`, claim.Kinds, claim.Blueprint, claim.Names, claim.CloudIDs, claim.Owners)
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}

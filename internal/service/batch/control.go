@@ -111,7 +111,7 @@ func (e *Engine) Cancel(ctx context.Context, caller resource.Caller, id, comment
 // maySteer refuses all but the requester, and whoever could have asked for every item.
 func maySteer(caller resource.Caller, b *resource.Batch) error {
 	unreached := slices.ContainsFunc(b.Scopes, func(s resource.Scope) bool { return !caller.Reaches(s.Environment) })
-	unowned := len(b.Scopes) == 0 || slices.ContainsFunc(b.Scopes, func(s resource.Scope) bool { return !caller.Is(s.Owner) })
+	unowned := len(b.Scopes) == 0 || !ownsAll(caller, b)
 	switch {
 	case unreached || unowned && !caller.Admin && caller.User != b.Requester:
 		return resource.Errorf(resource.CodeForbidden,
@@ -120,6 +120,20 @@ func maySteer(caller resource.Caller, b *resource.Batch) error {
 		return resource.Errorf(resource.CodeConflict, "The batch has already ended.")
 	}
 	return nil
+}
+
+// mayLetGoOn is maySteer for what starts runs. Those have the rights that the requester had on arrival, so even the
+// requester must still have them.
+func mayLetGoOn(caller resource.Caller, b *resource.Batch) error {
+	err := maySteer(caller, b)
+	if err == nil && !ownsAll(caller, b) {
+		return resource.Errorf(resource.CodeForbidden, "Only an owner of all its resources or an administrator may do this.")
+	}
+	return err
+}
+
+func ownsAll(caller resource.Caller, b *resource.Batch) bool {
+	return !slices.ContainsFunc(b.Scopes, func(s resource.Scope) bool { return !caller.Owns(s.Owner) })
 }
 
 func refuseEnding(b *resource.Batch) error {
@@ -138,7 +152,7 @@ func mayPause(caller resource.Caller, b *resource.Batch) error {
 }
 
 func mayResume(caller resource.Caller, b *resource.Batch) error {
-	err := cmp.Or(maySteer(caller, b), refuseEnding(b))
+	err := cmp.Or(mayLetGoOn(caller, b), refuseEnding(b))
 	if err == nil && b.PausedBy == "" && b.Status != resource.BatchStopped {
 		return resource.Errorf(resource.CodeConflict, "The batch is neither paused nor stopped.")
 	}

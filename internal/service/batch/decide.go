@@ -60,6 +60,9 @@ func (p *pass) decide(ctx context.Context, caller resource.Caller, verdict strin
 	question.TokenIssuers = resource.Distinct(slices.Concat(question.TokenIssuers, caller.TokenIssuers))
 	b.Approval = question
 	switch {
+	case verdict == resource.Rejected && b.Kind == resource.BatchRollout:
+		// Other owners' items may be at work, which are not this caller's to cut off.
+		p.end(resource.BatchCancelled, question.Rejection())
 	case verdict == resource.Rejected:
 		p.cancel(caller.User, decision.Comment, question.Rejection())
 	case question == b.Confirmation && b.Review.Open():
@@ -123,6 +126,8 @@ func (e *Engine) mayDecide(caller resource.Caller, b *resource.Batch, verdict st
 		return e.Approvals.MayReview(caller, b.Requester, question.Reviews, verdict)
 	case b.Preview && verdict == resource.Approved && caller.User != b.Requester:
 		return resource.Errorf(resource.CodeForbidden, "Only %s, who asked for this preview, can apply it.", b.Requester)
+	case verdict == resource.Approved:
+		return mayLetGoOn(caller, b)
 	}
 	return maySteer(caller, b)
 }

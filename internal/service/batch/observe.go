@@ -34,8 +34,13 @@ func (p *pass) observe(ctx context.Context) error {
 		return err
 	}
 	for _, item := range p.batch.Items {
-		switch run := runs[liveRunID(item)]; {
-		case run == nil:
+		run := runs[liveRunID(item)]
+		if run == nil {
+			continue
+		}
+		// A stack's run learns of its members' secrets as it goes.
+		item.HasSecrets = item.HasSecrets || run.HasSecrets
+		switch {
 		case item.Status != resource.ItemPlanning:
 			p.takeStatus(item, run)
 		case run.Status == resource.RunSucceeded:

@@ -192,8 +192,11 @@ func (p *pass) admit(ctx context.Context, entry Entry) (store.BatchOrder, error)
 	switch {
 	case entry.Skipped != nil:
 		item.Status, item.Error = resource.ItemSkipped, entry.Skipped
-		return store.BatchOrder{}, p.describeSkipped(ctx, item)
+		return store.BatchOrder{}, p.describeStored(ctx, item)
 	case b.Kind == resource.BatchRollout:
+		if err := p.describeStored(ctx, item); err != nil {
+			return store.BatchOrder{}, err
+		}
 		err = p.attempt(ctx, item, func() error { return p.inspect(ctx, item, order) })
 	case b.Kind != resource.BatchAdopt:
 		err = p.inspect(ctx, item, order)
@@ -210,8 +213,8 @@ func (p *pass) admit(ctx context.Context, entry Entry) (store.BatchOrder, error)
 	return p.sealOrder(ctx, order, secret)
 }
 
-// describeSkipped says whose an item is, so that the reason is shown only to those who may read it.
-func (p *pass) describeSkipped(ctx context.Context, item *resource.BatchItem) error {
+// describeStored says whose an item is with no draft, so that only those who may read it learn why it has none.
+func (p *pass) describeStored(ctx context.Context, item *resource.BatchItem) error {
 	res, err := p.tx.Resource(ctx, item.Name)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil

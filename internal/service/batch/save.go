@@ -49,6 +49,7 @@ func (p *pass) sumUp() {
 	b.Counts, b.CostBefore, b.CostAfter = map[string]int{}, &resource.Cost{}, &resource.Cost{}
 	for _, item := range b.Items {
 		b.Counts[string(item.Status)]++
+		b.HasSecrets = b.HasSecrets || item.HasSecrets
 		if item.Plan != nil {
 			unknown := &resource.Cost{Approximate: true}
 			b.CostBefore = b.CostBefore.Add(cmp.Or(item.Plan.CostBefore, unknown))

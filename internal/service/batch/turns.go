@@ -111,7 +111,7 @@ func (p *pass) takeTurn(ctx context.Context, item *resource.BatchItem, order req
 		return err
 	}
 	clearance, providers := b.ClearanceOf(item, draft.Sighting()), item.Providers
-	if draft.Sighting() != item.Seen {
+	if !draft.Sighting().Finds(item.Seen) {
 		providers = nil
 	}
 	planned := item.Seen

@@ -100,7 +100,7 @@ func (r *rollout) obstacle(ctx context.Context, q store.Queries) error {
 	for _, u := range slices.Concat(r.due, r.skipped) {
 		// One that is skipped as busy may be so with another rollout.
 		if u.Skipped == nil || u.Skipped.Code != resource.CodeCancelled {
-			claim.Names = append(claim.Names, u.Name)
+			claim.Names, claim.Owners = append(claim.Names, u.Name), append(claim.Owners, u.res.Owner)
 		}
 	}
 	if err := refuseRival(ctx, q, claim); err != nil {

@@ -70,13 +70,7 @@ func (d *drafter) asksNothingNew() bool {
 }
 
 // Sighting returns how the draft has found the resource.
-func (i *Item) Sighting() resource.Sighting {
-	seen := resource.Sighting{ResourceID: i.Wanted.ID, Blueprint: i.Wanted.BlueprintDigest}
-	if i.Current != nil {
-		seen.Revision = i.Current.Revision
-	}
-	return seen
-}
+func (i *Item) Sighting() resource.Sighting { return resource.Sight(i.Current, i.Wanted) }
 
 // Foresee returns the estimate of an apply, and the reviews that are sure to be due. It refuses what the gate is sure to.
 func (i *Item) Foresee(ctx context.Context) (estimate *resource.Plan, _ []resource.Signoff, err error) {

@@ -22,6 +22,8 @@ type Membership struct {
 	Providers resource.Providers
 	// Family is that of the counterpart, so that a reference to the one is promoted to the other.
 	Family string
+	// Secrets names its inputs that are made from the stack's secrets, whether or not a version still marks them.
+	Secrets []string
 	// Anyway has the member planned even if the order differs in nothing from what it has.
 	Anyway bool
 }

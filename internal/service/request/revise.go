@@ -197,6 +197,9 @@ func (d *drafter) secretKeeping(ctx context.Context, earlier resource.Spec) (*bl
 		return nil, err
 	}
 	names := slices.Concat(d.Wanted.SensitiveInputs, d.Order.inheritedSecrets, earlier.SensitiveInputs)
+	if d.Order.Member != nil {
+		names = append(names, d.Order.Member.Secrets...)
+	}
 	if current != nil && current.HasSecrets {
 		ever, err := d.Ledger.EverSecret(ctx, d.tx.Queries, current, bp.Digest)
 		if err != nil {

@@ -77,6 +77,7 @@ func (c comparison) declare(member blueprint.Member) batch.Entry {
 	order.Tags, order.SharedWith, order.Protected = stack.Tags, stack.SharedWith, &stack.Protected
 	order.Component, order.System = &stack.Component, &stack.System
 	order.Inputs, order.References = member.Inputs, map[string]string{}
+	order.Member.Secrets = member.MadeFrom(stack.SensitiveInputs)
 	for input, source := range member.References {
 		order.References[input] = blueprint.MemberName(stack.Name, source.Member) + "." + source.Output
 	}

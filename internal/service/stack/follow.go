@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/resource"
@@ -15,6 +16,9 @@ import (
 // Follow brings a stack's run in line with its batch.
 func (s *Leader) Follow(ctx context.Context, tx *store.Tx, lead batch.Lead, moved []*resource.BatchItem) error {
 	b, run := lead.Batch, lead.Run
+	// Its log and its error quote those of its members, which may pass secrets to each other.
+	run.HasSecrets = run.HasSecrets || b.HasSecrets
+	lead.Stack.HasSecrets = lead.Stack.HasSecrets || run.HasSecrets && !run.Background
 	if err := tx.Narrate(ctx, run.ID, narrate(moved)); err != nil {
 		return err
 	}
@@ -144,8 +148,13 @@ func (s *Leader) recheck(ctx context.Context, tx *store.Tx, lead batch.Lead) err
 	if lead.Run.Plan == nil {
 		return nil
 	}
-	if _, err := s.Judge.Whole(ctx, tx.Queries, lead.Stack, lead.Run, new(*lead.Run.Plan)); err != nil {
+	due, err := s.Judge.Whole(ctx, tx.Queries, lead.Stack, lead.Run, new(*lead.Run.Plan))
+	if err != nil {
 		return err
+	}
+	if !lead.Batch.Approves(due) {
+		return resource.Errorf(resource.CodeStalePlan, "A review has become due since the plan. %s",
+			strings.Join(resource.Reasons(due), " ")).WithHint("Retry the run, which asks for it.")
 	}
 	return s.fitQuota(ctx, tx, lead)
 }
