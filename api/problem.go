@@ -62,6 +62,7 @@ var statusByCode = map[string]int{
 	resource.CodeRunActive:       http.StatusConflict,
 	resource.CodeProtected:       http.StatusConflict,
 	resource.CodeSecretTaken:     http.StatusConflict,
+	resource.CodeMember:          http.StatusConflict,
 	resource.CodeInUse:           http.StatusConflict,
 	resource.CodeBrokenReference: http.StatusConflict,
 	resource.CodeStalePlan:       http.StatusConflict,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/client"
@@ -26,6 +27,11 @@ func (s *screen) plan(plan *client.Plan) {
 	}
 	s.values("Providers that change:", providerMoves(plan))
 	s.values("Inputs that change:", plan.Inputs)
+	if plan.Empty() && slices.ContainsFunc(plan.Warnings, plannedLater) {
+		s.values("Outputs that change:", plan.Outputs)
+		s.say(bold, "No object changes among those that can be planned now.")
+		return
+	}
 	if plan.Empty() && len(plan.Outputs) > 0 {
 		s.values("No object changes, but outputs do:", plan.Outputs)
 		return

@@ -80,3 +80,5 @@ func headway(parts []client.BatchItem) string {
 	return when(len(parts) > 0, fmt.Sprintf(", %d of %d members done", done, len(parts))) +
 		when(len(busy) > 0, ", now "+strings.Join(busy, ", "))
 }
+
+func plannedLater(warning *client.Error) bool { return warning.Code == "planned_later" }

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -251,8 +252,12 @@ func (r *Resource) Prune() {
 
 // Inventory says in sentences which of a stack's members exist, given the resources that are its members now.
 func (r *Resource) Inventory(live map[string]*Resource) (sentences []string) {
-	var whole, half, absent []string
+	var whole, half, absent, handed []string
+	var receiver string
 	for _, member := range r.Members {
+		if part := live[member.Member]; part != nil && part.Owner != r.Owner {
+			handed, receiver = append(handed, member.Member), part.Owner
+		}
 		switch part := live[member.Member]; {
 		case part == nil || !part.Exists():
 			absent = append(absent, member.Member)
@@ -272,6 +277,10 @@ func (r *Resource) Inventory(live map[string]*Resource) (sentences []string) {
 	}
 	if len(whole) == 0 && len(sentences) > 0 {
 		sentences[0] = strings.Replace(sentences[0], "These", "These members", 1)
+	}
+	if len(handed) > 0 {
+		sentences = append(sentences, fmt.Sprintf("These belong to %s, until a retry hands over the rest or an apply takes "+
+			"them back: %s.", ShortRef(receiver), strings.Join(handed, ", ")))
 	}
 	return sentences
 }

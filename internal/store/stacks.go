@@ -26,3 +26,17 @@ func (t *Tx) Narrate(ctx context.Context, runID string, lines []resource.LogLine
 const ledByStack = `(resources.stack <> '' AND EXISTS (
 	SELECT FROM resources whole WHERE whole.name = resources.stack AND NOT whole.retired AND whole.active_run_id <> ''
 	   AND NOT whole.previewing))`
+
+// Expecting names the live stack that lists a member of some name, or returns "". Its name begins the member's.
+func (q Queries) Expecting(ctx context.Context, member string) (string, error) {
+	var stacks []string
+	for at, letter := range member {
+		if letter == '-' {
+			stacks = append(stacks, member[:at])
+		}
+	}
+	return scalar[string](ctx, q, `
+		SELECT coalesce(min(name), '') FROM resources
+		WHERE name = ANY ($1) AND NOT retired AND members @> jsonb_build_array(jsonb_build_object('name', $2::text))`,
+		stacks, member)
+}

@@ -110,3 +110,19 @@ func TestAPrivateOwnersBatchShowsOthersOnlyItsProgress(t *testing.T) {
 		require.NotContains(t, seenBy(st.MemberOfB), private)
 	}
 }
+
+func TestTheApproverHearsOfEachItemThatFollowsAChange(t *testing.T) {
+	w := staged(t)
+	w.made(chain("prod"))
+	w.made(file(machine("d", "prod", "t3.nano", "a")))
+	id := w.open(file(machine("a", "prod", "t3.micro"), machine("b", "prod", "t3.nano", "a"),
+		machine("c", "prod", "t3.nano", "b"), machine("d", "prod", "t3.micro", "a")))
+	w.reaches(id, resource.BatchWaiting, nil)
+
+	b := w.Batch(id)
+	require.False(t, b.Item("a").Unplanned)
+	require.True(t, b.Item("b").Unplanned)
+	require.True(t, b.Item("c").Unplanned)
+	require.Equal(t, 1, b.Item("d").Plan.Change)
+	require.Contains(t, b.Item("d").Warnings[0].Message, "with the outputs that a has then")
+}

@@ -128,7 +128,7 @@ func (p *pass) takePlan(ctx context.Context, item *resource.BatchItem, run *reso
 		return nil
 	}
 	summary := *run.Plan
-	summary.Changes, summary.Outputs, summary.Inputs, summary.Charges, summary.Reviews = nil, nil, nil, nil, nil
+	summary.Changes, summary.Inputs, summary.Charges, summary.Reviews = nil, nil, nil, nil
 	item.Plan, item.Losses, item.Reviews, item.Providers = &summary, run.Plan.Hazards(), run.Plan.Reviews, run.Providers
 	if item.Proposes {
 		item.Reviews = nil
@@ -165,6 +165,7 @@ func (p *pass) weigh(ctx context.Context) error {
 		return err
 	}
 	p.leaveOutFollowers()
+	markFollowers(b)
 	b.Weighed = true
 	digest := b.PlanDigest()
 	if p.lead != nil {

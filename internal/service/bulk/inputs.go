@@ -126,5 +126,5 @@ func refuseLacking(due []*upgrade) error {
 	if len(alike) > maxNamesInHint && len(alike) == len(due) {
 		return refusal.WithHint("Run it again with: %s", strings.Join(flags, " "))
 	}
-	return refusal.WithHint("Give them: rigger upgrade %s", strings.Join(slices.Concat(alike, flags), " "))
+	return refusal.WithHint("Give them on each resource's page, or with: rigger upgrade %s", strings.Join(slices.Concat(alike, flags), " "))
 }

@@ -25,7 +25,7 @@ func TestARolloutSaysWhatItNeedsAndDrops(t *testing.T) {
 	forecast := w.forecast(st.DevA, rollOut)
 	bare, tiered := forecast.Upgrades[0], forecast.Upgrades[1]
 	require.Equal(t, [][]string{{"tier"}, {"legacy"}, nil, nil}, [][]string{bare.Needs, bare.Drops, tiered.Needs, tiered.Drops})
-	require.Equal(t, "Give them: rigger upgrade bare --set tier=VALUE", forecast.Problem.Hint)
+	require.Equal(t, "Give them on each resource's page, or with: rigger upgrade bare --set tier=VALUE", forecast.Problem.Hint)
 	require.Equal(t, forecast.Problem, w.refusal(rollOut, resource.CodeInvalid))
 }
 

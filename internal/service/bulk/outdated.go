@@ -61,7 +61,7 @@ func (s *Desk) outdated(
 	}
 	if len(all) == 0 && len(v.unused) > 0 {
 		return nil, resource.Invalid("providers", "None of these resources uses %s.",
-			resource.Few(slices.Sorted(maps.Keys(v.unused)))).WithHint("rigger get NAME lists a resource's providers.")
+			resource.Few(slices.Sorted(maps.Keys(v.unused)))).WithHint("A resource's page lists its providers, as does rigger get NAME.")
 	}
 	return all, nil
 }
@@ -93,7 +93,7 @@ func covered(
 
 func movesWithStack(member *resource.Resource) *resource.Error {
 	return resource.Errorf(resource.CodeConflict, "%s moves only with its stack, %s.", member.Name, member.Stack).
-		WithHint("Upgrade that: rigger upgrade %s", member.Stack)
+		WithHint("Upgrade %s.", member.Stack)
 }
 
 func (s *Desk) newSurvey(ctx context.Context, q store.Queries, asked resource.Rollout) (v *survey, err error) {

@@ -28,6 +28,7 @@ func TestAStackIsPublishedAndOpensInAnotherProcess(t *testing.T) {
 		Key: "db", Name: "shop-db", Blueprint: "aws-rds-postgres", Line: 6, After: []string{"network"},
 		Digest:     svc.Catalog.Own.Named("aws-rds-postgres").Digest,
 		Inputs:     map[string]any{"instance_class": "db.t4g.micro"},
+		Reads:      map[string][]string{"instance_class": {"size"}},
 		References: map[string]blueprint.Source{"subnet_ids": {Member: "network", Output: "private_subnet_ids"}},
 	}, members[1])
 }

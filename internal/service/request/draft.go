@@ -241,6 +241,9 @@ func (d *drafter) newResource(ctx context.Context) (*resource.Resource, error) {
 	if order.Region == "" {
 		return nil, resource.Invalid("region", "A new resource needs a region.")
 	}
+	if err := d.refuseMembersName(ctx); err != nil {
+		return nil, err
+	}
 	id := uuid.NewString()
 	if d.reserved != nil {
 		id = d.reserved.ID

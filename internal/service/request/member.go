@@ -35,6 +35,16 @@ func NameTaken(member, name string) *resource.Error {
 		WithHint("Choose another name for the stack, or destroy %s first.", name)
 }
 
+// refuseMembersName keeps for a half-made stack the names of the members that it has yet to make.
+func (d *drafter) refuseMembersName(ctx context.Context) error {
+	stack, err := d.tx.Expecting(ctx, d.Order.Name)
+	if err != nil || stack == "" || d.Order.Member != nil && d.Order.Member.Stack == stack {
+		return err
+	}
+	return resource.Errorf(resource.CodeConflict, "The stack %s keeps the name %s for a member that it has yet to make.",
+		stack, d.Order.Name).At("name").WithHint("Choose another name.")
+}
+
 // guardMember keeps a member as its stack wants it, and a stack's orders to its own members.
 func (d *drafter) guardMember(ctx context.Context) error {
 	order, current := d.Order, d.Current

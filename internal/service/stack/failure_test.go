@@ -279,3 +279,22 @@ func TestARuleOnCostSeesTheSum(t *testing.T) {
 	require.NoError(t, w.Approve(st.LeadA, run))
 	w.finish(run, resource.RunSucceeded)
 }
+
+func TestAHalfMadeStackKeepsTheNamesOfTheRest(t *testing.T) {
+	w := newWorld(t)
+	w.failing = map[string]resource.Action{"shop-base": resource.Apply}
+	w.finish(w.submit(shop("dev")), resource.RunFailed)
+	w.Refuses(st.Admin, st.VM("shop-app", "dev", st.Sized("t3.nano")), resource.CodeConflict, "keeps the name")
+
+	w.failing = nil
+	w.do(shop("dev"))
+}
+
+func TestAHalfDoneTransferSaysWhoHasWhich(t *testing.T) {
+	w := withShop(t)
+	w.failing = map[string]resource.Action{"shop-app": resource.Apply}
+	run, err := w.Try(st.Admin, resource.Request{Name: "shop", Owner: st.TeamB})
+	require.NoError(t, err)
+	w.finish(run, resource.RunFailed)
+	require.Regexp(t, `These belong to team-b, .*: base, cache\.`, w.Get("shop").Error.Message)
+}

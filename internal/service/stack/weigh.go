@@ -9,10 +9,6 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// codePlannedLater means that a member needs the outputs of one that is yet to be made, so the plan has only its inputs
-// and an estimate. It is only a warning. Next step: none. The member waits again if it does more than was shown.
-const codePlannedLater = "planned_later"
-
 // Weigh gives a run the plan of the whole, and takes that to the gate.
 func (s *Leader) Weigh(ctx context.Context, tx *store.Tx, lead batch.Lead) ([]resource.Signoff, error) {
 	stack, run := lead.Stack, lead.Run
@@ -52,12 +48,17 @@ func (s *Leader) join(ctx context.Context, q store.Queries, lead batch.Lead) (*r
 			}
 			plan = planned.Plan
 		}
+		if item.Unplanned && item.Action == resource.Apply {
+			later = append(later, resource.Errorf(batch.CodePlannedLater, "The member %s (%s) %s.",
+				item.Member, item.Blueprint, plannedLater(item)))
+		}
+		for _, warning := range item.Warnings {
+			if batch.PlannedLater(warning) {
+				later = append(later, warning)
+			}
+		}
 		if plan == nil {
 			continue
-		}
-		if item.Unplanned && item.Action == resource.Apply {
-			later = append(later, resource.Errorf(codePlannedLater, "The member %s (%s) %s.",
-				item.Member, item.Blueprint, plannedLater(item)))
 		}
 		shares = append(shares, resource.Share{Member: item.Member, Plan: plan})
 		delete(live, item.Member)
