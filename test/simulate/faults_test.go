@@ -44,6 +44,7 @@ func (a *attempt) Handle(_ context.Context, record slog.Record) error {
 	case "step begun", "step ended":
 		if g.busyAPI || !g.calm && g.IntN(8) == 0 {
 			g.record()
+			g.advance()
 		}
 		g.At(fmt.Sprint(record.Message, ": ", said["step"]))
 	case "attempt ended":
@@ -66,6 +67,7 @@ func (g *game) worker(log *slog.Logger) *worker.Worker {
 
 // work lets a worker make one attempt, and reports whether it found a run.
 func (g *game) work() bool {
+	g.judgeTurns()
 	outer, a := g.attempt, &attempt{game: g}
 	g.attempt = a
 	g.within(func() {

@@ -26,6 +26,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
 	"github.com/rigger/rigger/sandbox/sandboxtest"
@@ -35,27 +36,32 @@ import (
 const (
 	teamA, teamB, teamC = "group:default/team-a", "group:default/team-b", "group:default/team-c"
 	leads               = "group:default/leads"
-	maxResources        = 3
+	maxResources        = 5
 )
 
 var (
-	names    = []string{"web", "api", "job", "net", "mesh"}
+	names    = []string{"web", "shop", "api", "job", "blog", "net", "mesh"}
+	subjects = append([]string{"a file", "a rollout", "a batch"}, names...)
 	teams    = []string{teamA, teamB, teamC}
 	sizes    = []string{"t3.nano", "t3.small", "m5.large"}
 	accounts = map[string]string{"": "111111111111", "dev": "111111111111", "prod": "222222222222"}
 	lead     = resource.Caller{User: "user:default/lead", Groups: []string{leads}, Via: "token"}
+	deciders = []resource.Caller{lead, developer(teamA), developer(teamB), developer(teamC), servicetest.Admin}
 )
 
 func developer(team string) resource.Caller {
 	return resource.Caller{User: "user:default/" + login(team), Groups: []string{team}, Via: "token"}
 }
 
+func isReviewer(user string) bool { return user == lead.User || user == servicetest.Admin.User }
+
 func login(team string) string { return "dev-" + team[len(team)-1:] }
 
 // settings are the defaults, with guardrails that the rules restate.
 func settings() *config.Config {
 	c := config.Default()
-	c.Forge.Organization, c.Forge.Kind, c.Forge.PollInterval, c.BlueprintDir = "infra", "gitea", time.Second, "testdata/blueprints"
+	c.Forge.Organization, c.Forge.Kind, c.Forge.PollInterval = "infra", "gitea", time.Second
+	servicetest.WithPublishers(c)
 	c.Accounts = map[string]config.Account{"main": {ID: accounts["dev"], Role: "apply", PlanRole: "plan"}, "live": {ID: accounts["prod"], Role: "apply"}}
 	c.Defaults.Account, c.Defaults.MaxResources, c.Defaults.InstanceTypes, c.Defaults.Approvers = "main", maxResources, sizes, []string{leads}
 	c.Environments = map[string]config.Environment{"dev": {}, "prod": {Guardrails: config.Guardrails{Account: "live", ReviewEveryChange: new(true)}}}
@@ -80,6 +86,7 @@ type game struct {
 	*service.Service
 	*mathrand.Rand
 	outcome
+	steering
 	ctx   context.Context
 	cloud *workertest.Cloud
 	forge *apitest.Forge
@@ -94,6 +101,8 @@ type game struct {
 	needsPerson bool
 	// busyAPI gives the API a turn at each of a worker's boundaries, and not just at some.
 	busyAPI bool
+	// unswept leaves the batches to their jobs. cutsPasses has each pass die once before its commit, however calm.
+	unswept, cutsPasses bool
 	// refused is a moment at which the cloud refuses, however calm. At lost, its reply is lost.
 	refused, lost string
 	// witness, if set, hears of each moment as it comes.
@@ -108,6 +117,9 @@ type game struct {
 	makers map[string]string
 	// nonce keeps the game's secrets apart from those of others.
 	nonce string
+	// versions counts those of each published blueprint.
+	versions  map[string]int
+	proposing sync.Mutex
 }
 
 // databaseClock shadows PostgreSQL's clock with a table.
@@ -123,6 +135,8 @@ var mountKV sync.Once
 
 func play(t *testing.T, moves []uint32) outcome {
 	return stage(t, func(g *game) {
+		g.publish("network")
+		g.publish("site")
 		for _, move := range moves {
 			g.played++
 			g.move(move)
@@ -163,6 +177,7 @@ func stage(t *testing.T, script func(*game)) (result outcome) {
 func newGame(t *testing.T, c *config.Config, auth config.VaultAuth) *game {
 	ctx := t.Context()
 	g := &game{ctx: ctx, outcome: outcome{counts: map[string]int{}}, touched: map[string]bool{}, adopters: map[string]string{}, makers: map[string]string{}, nonce: strings.ToLower(rand.Text())}
+	g.steering, g.versions = newSteering(), map[string]int{}
 	var err error
 	g.db, err = pgx.Connect(ctx, c.Database.URL)
 	require.NoError(t, err)
@@ -176,7 +191,7 @@ func newGame(t *testing.T, c *config.Config, auth config.VaultAuth) *game {
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
 	require.NoError(t, db.Migrate(ctx))
-	_, err = g.db.Exec(ctx, `CREATE TRIGGER frozen BEFORE UPDATE OF free_at ON runs FOR EACH ROW EXECUTE FUNCTION refuse_frozen()`)
+	_, err = g.db.Exec(ctx, `CREATE TRIGGER frozen BEFORE UPDATE OF free_at ON runs FOR EACH ROW EXECUTE FUNCTION refuse_frozen();`+cutAtCommit)
 	require.NoError(t, err)
 	secrets, err := vault.New(c.Vault, auth, quiet)
 	require.NoError(t, err)
@@ -186,6 +201,7 @@ func newGame(t *testing.T, c *config.Config, auth config.VaultAuth) *game {
 	require.NoError(t, g.Catalog.KeepBlueprints(ctx))
 	g.cloud = &workertest.Cloud{Director: g, Speaks: aws.New(c.AWS, nil).Dialect()}
 	g.forge = &apitest.Forge{Fails: g.forgeFails, Repositories: map[string]*apitest.Repository{}}
+	g.Batches.Propose = g.propose
 	return g
 }
 

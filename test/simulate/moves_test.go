@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -15,44 +16,85 @@ import (
 	"github.com/rigger/rigger/worker/workertest"
 )
 
-func subjectOf(move uint32) string { return names[move%uint32(len(names))] }
+func subjectOf(move uint32) string { return subjects[move%uint32(len(subjects))] }
 
 func isNetwork(name string) bool { return name == "net" || name == "mesh" }
+
+func blueprintOf(name string) string {
+	switch {
+	case isNetwork(name):
+		return "network"
+	case name == "shop" || name == "blog":
+		return "site"
+	}
+	return "aws-ec2"
+}
 
 // move has someone do something about one name. Then, most often, the API and the workers get some turns.
 func (g *game) move(seed uint32) {
 	g.Rand = rand.New(rand.NewPCG(uint64(seed), 0))
 	g.wait(time.Second)
-	switch res := g.live(subjectOf(seed)); {
-	case (res == nil || res.Environment == "prod" && res.ActiveRunID == "") && g.IntN(2) == 0 && g.promote(subjectOf(seed)):
-	case res == nil:
-		g.create(subjectOf(seed))
-	case res.ActiveRunID != "" && g.IntN(8) > 0:
-		g.decide(res)
+	switch subject := subjectOf(seed); {
+	case slices.Contains(names, subject):
+		g.moveResource(subject)
+	case (subject == "a batch" || g.IntN(2) == 0) && g.steerAny():
+	case subject == "a rollout":
+		g.rollOut()
 	default:
-		pick(g, g.change, g.change, g.change, g.change, g.change, g.act, g.act, g.act, g.declare, g.pull, g.byHand, g.decideDrift, g.retry, g.passTime)(res)
+		g.file()
 	}
-	for range pick(g, 0, 3, 4, 6) {
-		if g.record(); !g.work() {
+	for range pick(g, 0, 3, 6, 9) {
+		g.sweep()
+		g.advance()
+		g.record()
+		g.advance()
+		if !g.work() {
 			break
 		}
 		g.wait(pick(g, time.Second, 4*time.Second, g.Config.Worker.Lease+time.Second, g.Config.Worker.Lease+time.Second))
 	}
 }
 
-// person has a team's developer, and now and then another team's, ask for something. A refusal must say why.
+// moveResource makes a single request, whatever batch has the name. Now and then it is about a stack's member.
+func (g *game) moveResource(name string) {
+	res := g.live(name)
+	if res != nil && res.IsStack() && g.IntN(5) == 0 {
+		res = cmp.Or(g.live(name+pick(g, "-base", "-app", "-spare")), res)
+	}
+	switch {
+	case (res == nil || res.Environment == "prod" && res.ActiveRunID == "") && g.IntN(2) == 0 && g.promote(name):
+	case res == nil:
+		g.create(name)
+	case res.ActiveRunID != "" && g.IntN(8) > 0:
+		g.decide(res)
+	case res.Status == resource.Failed && g.IntN(3) == 0:
+		g.retry(res)
+	default:
+		pick(g, g.change, g.change, g.change, g.change, g.change, g.act, g.act, g.act, g.declare, g.pull, g.byHand, g.decideDrift, g.retry, g.passTime)(res)
+	}
+}
+
+// person has a team's developer, and now and then another team's, ask for something.
 func (g *game) person(owner, kind string, what any, do func(resource.Caller) error) {
 	team := owner
 	if !g.calm && g.IntN(12) == 0 {
 		team = pick(g, teams...)
 	}
+	g.ask(developer(team), kind, what, func(by resource.Caller) error {
+		err := do(by)
+		g.hold(err != nil || team == owner, guardrails, "%s acted for %s", team, owner)
+		return err
+	})
+}
+
+// ask has someone ask for something. A refusal must say why.
+func (g *game) ask(by resource.Caller, kind string, what any, do func(resource.Caller) error) {
 	text, _ := json.Marshal(what)
 	g.counts["asked: "+kind]++
-	g.tell("%s: %s %s", login(team), kind, text)
+	g.tell("%s: %s %s", by.User, kind, text)
 	g.within(func() {
-		err := do(developer(team))
+		err := do(by)
 		g.hold(err == nil || resource.CodeOf(err) != "", "no unexplained error", "%v", err)
-		g.hold(err != nil || team == owner, "guardrails hold", "%s acted for %s", team, owner)
 		if err != nil {
 			g.tell("  refused: %v", err)
 		} else {
@@ -61,7 +103,7 @@ func (g *game) person(owner, kind string, what any, do func(resource.Caller) err
 	})
 }
 
-// submit now and then sends its request twice, as a client does that lost the reply.
+// submit gives a key to all but a declaration, so that the client can send it again.
 func (g *game) submit(owner, kind string, order request.Order) {
 	if order.Declared == nil {
 		order.Key = fmt.Sprint("key-", len(g.story))
@@ -70,12 +112,17 @@ func (g *game) submit(owner, kind string, order request.Order) {
 		// Only an administrator adopts.
 		by.Admin = order.Action == resource.Adopt && by.Is(owner)
 		keeper := g.forge.Keeper(g.Service, quiet)
-		first, err := keeper.Submit(g.ctx, by, order)
-		if err == nil && order.Declared == nil && g.IntN(6) == 0 {
-			again, err := keeper.Submit(g.ctx, by, order)
-			g.hold(err != nil || again.Run.ID == first.Run.ID, "nothing is made twice", "one key gave two runs")
+		if order.Declared != nil {
+			_, err := keeper.Submit(g.ctx, by, order)
+			return err
 		}
-		return err
+		return g.send(func() (string, error) {
+			accepted, err := keeper.Submit(g.ctx, by, order)
+			if err != nil {
+				return "", err
+			}
+			return accepted.Run.ID, nil
+		})
 	})
 }
 
@@ -83,15 +130,23 @@ func (g *game) inputs(name string) map[string]any {
 	if isNetwork(name) {
 		return map[string]any{"subnets": float64(1 + g.IntN(4))}
 	}
-	return map[string]any{"instance_type": pick(g, slices.Concat(sizes, sizes, sizes, []string{"m5.24xlarge"})...)}
+	inputs := map[string]any{"instance_type": pick(g, slices.Concat(sizes, sizes, sizes, sizes, []string{"m5.24xlarge"})...)}
+	if blueprintOf(name) == "site" {
+		inputs["spare"] = g.IntN(3) == 0
+	}
+	return inputs
 }
 
 func (g *game) create(name string) {
 	req := resource.Request{
 		Action: resource.Apply, Name: name, Owner: pick(g, teamA, teamA, teamB, teamB, teamC), Region: "us-east-1", Environment: pick(g, "", "dev", "dev", "prod"),
-		Blueprint: map[bool]string{true: "network", false: "aws-ec2"}[isNetwork(name)], Inputs: g.inputs(name), Preview: g.IntN(8) == 0,
+		Blueprint: blueprintOf(name), Inputs: g.inputs(name), Preview: g.IntN(8) == 0,
 	}
 	kind := "create"
+	if req.Blueprint == "site" {
+		kind, req.TTL = "create a stack", pick(g, "", "", "2h")
+		req.Deliver = pick(g, nil, &resource.Deliver{VaultPath: g.nonce + "/" + name})
+	}
 	if isNetwork(name) && g.IntN(3) == 0 {
 		tags := map[string]any{"Name": name}
 		vpc := g.cloud.Add(accounts[req.Environment], "aws_vpc", map[string]any{"tags": tags, "tags_all": tags})
@@ -123,7 +178,7 @@ func (g *game) change(res *resource.Resource) {
 	case "share":
 		req.SharedWith = pick(g, []string{}, teams)
 	case "refer":
-		req.References = map[string]string{"security_group_ids": pick(g, "", "web.security_group_id", "api.security_group_id")}
+		req.References = map[string]string{"security_group_ids": pick(g, "", "web.security_group_id", "api.security_group_id", "shop.security_group_id")}
 	case "deliver":
 		req.Deliver = &resource.Deliver{VaultPath: g.nonce + pick(g, "/one", "/two")}
 	default:
@@ -149,7 +204,7 @@ func (g *game) promote(name string) bool {
 	target := g.live(name)
 	for _, from := range names {
 		source := g.live(from)
-		if source == nil || source.Environment != "dev" || !source.Applied || isNetwork(from) != isNetwork(name) || target != nil && target.Owner != source.Owner {
+		if source == nil || source.Environment != "dev" || !source.Applied || blueprintOf(from) != blueprintOf(name) || target != nil && target.Owner != source.Owner {
 			continue
 		}
 		g.submit(source.Owner, "promote", request.Order{Request: resource.Request{Action: resource.Promote, Name: name, From: from, Environment: "prod"}})
@@ -170,8 +225,7 @@ func (g *game) decide(res *resource.Resource) {
 	if run.Status != resource.RunWaiting && verb != "cancel" {
 		return
 	}
-	deciders := []resource.Caller{pick(g, lead, developer(res.Owner), developer(pick(g, teams...))), lead, developer(res.Owner)}
-	for _, by := range deciders {
+	for _, by := range []resource.Caller{pick(g, deciders...), lead, developer(res.Owner)} {
 		var err error
 		switch verb {
 		case "approve":
@@ -184,6 +238,11 @@ func (g *game) decide(res *resource.Resource) {
 		if g.hold(err == nil || resource.IsFinal(err), "no unexplained error", "%v", err); err == nil {
 			g.counts["accepted: "+verb]++
 			g.tell("%s: %s %s", by.User, verb, res.Name)
+			if verb == "approve" {
+				g.noteApproval(by, run.LeadsBatchID)
+			} else if run.LeadsBatchID != "" && verb == "cancel" {
+				g.halted[run.LeadsBatchID] = true
+			}
 			return
 		}
 	}
@@ -197,7 +256,9 @@ func (g *game) pull(res *resource.Resource) {
 		return
 	}
 	if g.IntN(4) > 0 {
-		for name, input := range g.inputs(res.Name) {
+		inputs := g.inputs(res.Name)
+		delete(inputs, "spare")
+		for name, input := range inputs {
 			g.tell("a pull request for %s sets %s to %v", res.Name, name, input)
 			g.forge.Propose(res.Repo.Name, "edit", value.ReplaceAll(g.forge.Values(res.Repo.Name), fmt.Appendf(nil, "%s = %#v", name, input)))
 		}

@@ -32,7 +32,7 @@ func (g *game) Writes(by workertest.Keys, verb string, o *workertest.Object) {
 	res, err := g.Store.Resource(g.ctx, run.ResourceID)
 	g.must(err)
 	g.hold(!g.attempt.thawed && run.Held(), guardrails, "a worker without the lease changed %s", o.ID)
-	g.hold(res.RepoURL != "", agreement, "%s changed %s before it had a repository", res.Name, o.ID)
+	g.hold(res.RepoURL != "" || res.IsMember() && g.live(res.Stack).RepoURL != "", agreement, "%s changed %s before it had a repository", res.Name, o.ID)
 	g.hold(!by.ReadOnly && !run.Background, guardrails, "a %s with the right to read changed %s", run.Action, o.ID)
 	g.hold(o.Account == accounts[res.Environment], guardrails, "%s is in the wrong account", o.ID)
 	if run.Action == resource.Adopt && o.Maker == "" {
@@ -41,7 +41,8 @@ func (g *game) Writes(by workertest.Keys, verb string, o *workertest.Object) {
 	// A release that ends half way leaves objects that are the resource's and lack its tag.
 	g.hold(o.Holder() == res.ID || o.Holder() == "" && (o.Maker == res.ID || g.adopters[o.ID] == res.ID), guardrails, "%s changed %s, which is not its own", res.Name, o.ID)
 	approved := run.Approval != nil && run.Approval.Decision == resource.Approved
-	reviewed := slices.ContainsFunc(run.Signoffs(), func(s resource.Signoff) bool { return s.ApprovedBy == lead.User })
+	approved = approved || run.Clearance != nil && slices.Contains(run.Clearance.Losses, o.Address)
+	reviewed := slices.ContainsFunc(run.Signoffs(), func(s resource.Signoff) bool { return isReviewer(s.ApprovedBy) }) || g.reviewedInBatch(run)
 	g.hold(res.Environment != "prod" || reviewed || run.Requester == resource.System || run.AppliedAt != nil && verb != "create" && verb != "delete" && len(run.Effects) > 0,
 		guardrails, "%s changed in prod with no review", res.Name)
 	g.hold(!run.Options.Preview || run.Approval != nil, guardrails, "a preview was applied unasked")
@@ -68,13 +69,22 @@ func (g *game) judgeAttempt(a *attempt, err error) {
 }
 
 func (g *game) judgeMove() {
+	g.judgeBatches()
 	destroyed := g.column(`SELECT id::text FROM resources WHERE status = 'destroyed'`)
 	for _, o := range g.cloud.Objects {
 		g.hold(o.Gone || !slices.Contains(destroyed, o.Maker), noLeak, "%s outlives its resource", o.ID)
 		g.hold(o.Type != workertest.Instance || slices.Contains(sizes, cloud.Text(o.Attributes, "instance_type")), guardrails, "%s has a forbidden size", o.ID)
 	}
-	over := g.column(`SELECT owner FROM resources WHERE NOT retired GROUP BY owner HAVING count(*) > $1`, maxResources)
+	over := g.column(`SELECT owner FROM resources WHERE NOT retired AND members IS NULL GROUP BY owner HAVING count(*) > $1`, maxResources)
 	g.hold(len(over) == 0, guardrails, "%v has too many resources", over)
+}
+
+// drain works every job and every run that is due, and reports whether there was one.
+func (g *game) drain() (busy bool) {
+	for busy = g.record(); g.advance() || g.work(); {
+		busy = true
+	}
+	return busy
 }
 
 // quieten approves what waits, and gives turns until nothing is left to do.
@@ -82,19 +92,20 @@ func (g *game) quieten() {
 	for round := 0; ; round++ {
 		g.must(g.Clock.Tick(g.ctx))
 		g.poll()
-		busy := g.record()
-		for g.work() {
-			busy = true
-		}
+		g.sweep()
+		busy := g.drain()
+		busy = g.settleBatches() || busy
 		open := g.column(`SELECT id::text FROM runs WHERE finished_at IS NULL ORDER BY seq`)
 		if !busy && len(open) == 0 {
 			return
 		}
-		g.hold(round < 40, ends, "these runs go on: %v, and a repository lags: %t", open, busy)
+		g.hold(round < 40, ends, "these runs go on: %v, and these batches: %v", open, g.unfinishedBatches())
 		for _, id := range open {
 			if g.run(id).Status == resource.RunWaiting {
-				for _, by := range []resource.Caller{lead, developer(teamA), developer(teamB), developer(teamC)} {
-					_, _ = g.Approvals.Approve(g.ctx, by, id, resource.Decision{})
+				for _, by := range deciders {
+					if run, err := g.Approvals.Approve(g.ctx, by, id, resource.Decision{}); err == nil {
+						g.noteApproval(by, run.LeadsBatchID)
+					}
 				}
 			}
 		}
@@ -130,7 +141,7 @@ func (g *game) compareAll() {
 		res, err := g.Store.Resource(g.ctx, id)
 		g.must(err)
 		g.compareCloud(res)
-		g.hold(res.RepoURL != "" || res.Retired(), agreement, "%s is %s, and has no repository", res.Name, res.Status)
+		g.hold(res.RepoURL != "" || res.Retired() || res.IsMember(), agreement, "%s is %s, and has no repository", res.Name, res.Status)
 		if found := g.forge.Repositories[res.Repo.Name]; found != nil && found.ResourceID == res.ID && res.RepoURL != "" {
 			g.compareRepository(res, found)
 		}
@@ -150,6 +161,10 @@ func (g *game) compareCloud(res *resource.Resource) {
 		}
 	}
 	if res.Retired() {
+		return
+	}
+	if res.IsStack() {
+		g.compareStack(res)
 		return
 	}
 	if o := g.instanceOf(res); o != nil && !g.touched[res.ID] && res.Status != resource.Failed {

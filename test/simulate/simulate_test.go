@@ -90,7 +90,7 @@ func shorten(t *testing.T, moves []uint32, failed outcome) ([]uint32, outcome) {
 		}
 		return same
 	}
-	for _, name := range names {
+	for _, name := range subjects {
 		try(slices.DeleteFunc(slices.Clone(moves), func(move uint32) bool { return subjectOf(move) == name }))
 	}
 	for size, dropped := max(len(moves)/2, 1), false; size > 0; dropped = false {
