@@ -131,6 +131,8 @@ func (g *game) settleBatches() bool {
 		case b.PausedBy != "":
 			g.steer(b, "resume")
 		case b.Waiting():
+			// A review may follow the confirmation.
+			g.steer(b, "approve")
 			g.steer(b, "approve")
 		}
 	}

@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"strings"
@@ -40,7 +41,8 @@ func (g *game) lifeOfSites() {
 	g.quieten()
 	g.publish("site")
 	rollout := &resource.Rollout{Blueprint: "site", Inputs: map[string]any{"instance_type": "t3.small"}}
-	g.ask(servicetest.Admin, "roll out", rollout, g.submitting(bulk.Request{Rollout: rollout, Width: 2}))
+	// As a preview, it has the review of prod before dev is done.
+	g.ask(servicetest.Admin, "roll out", rollout, g.submitting(bulk.Request{Rollout: rollout, Width: 2, Preview: true}))
 	g.quieten()
 	g.compareAll()
 	g.ask(developer(teamA), "destroy a file", nil, g.submitting(bulk.Request{Destroy: []string{"shop", "blog"}}))
@@ -61,26 +63,46 @@ func TestStacksAndRolloutsMoveOnByTheirJobsAlone(t *testing.T) {
 	require.Equal(t, 12, result.counts["turn: stack"])
 }
 
-// In the nth scene, each run's first attempt dies at its nth moment, and each pass once before its commit.
+func TestAFileThatFailsStartsNoMoreAndFreesItsNames(t *testing.T) {
+	result := scene(t, func(g *game) {
+		web, api := smallWeb(), smallWeb()
+		web.Declared, api.Declared, api.Name = &resource.Declaration{}, &resource.Declaration{}, "api"
+		g.refused = "creating aws_instance.this"
+		g.ask(developer(teamA), "apply a file", nil, g.submitting(bulk.Request{Declared: []request.Order{web, api}, Width: 1}))
+		g.quieten()
+	})
+	require.Equal(t, 1, result.counts["turn: apply"])
+}
+
+// The scene is played until a worker has died at every moment of a plan, a create, a change and a destroy, and of their
+// recovery. Each pass dies once before its commit.
 func TestSlowStacksAndRolloutsSurviveAKillAtEveryMoment(t *testing.T) {
-	for nth, killed := 1, true; killed; nth++ {
-		killed = false
+	const killsARun = 3
+	struck := map[string]bool{}
+	for known := -1; known < len(struck); {
+		known = len(struck)
 		result := scene(t, func(g *game) {
 			g.cutsPasses = true
-			moments := map[string]int{}
+			kills := map[string]int{}
 			g.witness = func(moment string) {
-				if g.attempt == nil {
+				if g.attempt == nil || kills[g.attempt.runID] == killsARun {
 					return
 				}
-				if moments[g.attempt.runID]++; moments[g.attempt.runID] == nth {
-					killed = true
+				run := g.run(g.attempt.runID)
+				res, err := g.Store.Resource(g.ctx, run.ResourceID)
+				g.must(err)
+				place := fmt.Sprint(run.Action, res.Applied, moment)
+				if !struck[place] {
+					struck[place] = true
+					kills[run.ID]++
 					g.fault("a worker is killed", moment)
 					runtime.Goexit()
 				}
 			}
 			g.lifeOfSites()
 		})
-		require.Equal(t, 12, result.counts["turn: stack"], "at moment %d", nth)
+		require.Equal(t, 12, result.counts["turn: stack"])
 		require.Positive(t, result.counts["fault: the API is killed before its commit"])
 	}
+	t.Logf("A worker died at %d moments.", len(struck))
 }

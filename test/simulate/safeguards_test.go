@@ -13,7 +13,7 @@ import (
 
 // Random games seldom lose the reply to a launch, so the wait for the lists has a scene of its own.
 // They also sweep, which hides a job that is never queued.
-const randomGames, lateList, jobsAlone = "TestSimulation", "ListedLate", "JobsAlone"
+const randomGames, lateList, jobsAlone, failingFile = "TestSimulation", "ListedLate", "JobsAlone", "AFileThatFails"
 
 var removals = []struct{ safeguard, file, text, without, rule, caughtBy string }{
 	{"a create looks for what an earlier attempt left", "worker/steps.go", "c.Resource.UnsettledAt != nil", "false", noTwin, randomGames},
@@ -21,11 +21,11 @@ var removals = []struct{ safeguard, file, text, without, rule, caughtBy string }
 	{"a run waits for its review", "internal/gate/gate.go", "c.Plan, verdict.Reviews)", "c.Plan, nil)", guardrails, randomGames},
 	{"only an owner changes a resource", "internal/service/access/access.go", "if caller.Owns(res.Owner) {", "if true {", guardrails, randomGames},
 	{"a destroy archives the repository", "api/internal/record/ledger.go", "l.res.Settled == resource.Destroyed", "false", agreement, randomGames},
-	{"an item waits for those that it follows", "internal/service/batch/turns.go", "!b.Item(name).Status.Over()", "false", inOrder, jobsAlone},
+	{"an item waits for those that it follows", "internal/service/batch/turns.go", "!b.Item(name).Status.Over()", "false", noLoss, jobsAlone},
 	{"a rollout goes stage by stage", "internal/service/batch/turns.go", "item.Stage == stage", "item.Stage >= stage", devFirst, jobsAlone},
 	{"the end of a run wakes its batch", "internal/service/ledger/save.go", `run.BatchID != "" && (`, "false && (", ends, jobsAlone},
-	{"a failure stops a batch", "internal/service/batch/advance.go", "!b.KeepGoing && b.Any(resource.ItemStatus.Broken)", "false", stops, randomGames},
-	{"a batch frees its names", "internal/service/batch/ending.go", "if !item.Reserves {", "if true {", freed, randomGames},
+	{"a failure stops a batch", "internal/service/batch/advance.go", "!b.KeepGoing && b.Any(resource.ItemStatus.Broken)", "false", stops, failingFile},
+	{"a batch frees its names", "internal/service/batch/ending.go", "if !item.Reserves {", "if true {", freed, failingFile},
 }
 
 // TestSlowEachRemovedSafeguardIsCaught builds the simulation over a copy of one file that lacks a safeguard.

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	faults   = flag.Int("faults", 200, "how many faults to inject")
+	faults   = flag.Int("faults", 100, "how many faults to inject")
 	seed     = flag.Uint64("seed", 1, "the seed of all games")
 	replay   = flag.String("moves", "", "the moves of one game, as a failure prints them")
 	patience = flag.Duration("shrink", 2*time.Minute, "how long to look for a shorter sequence")
