@@ -51,6 +51,7 @@ func TestOneFaultOfEachKind(t *testing.T) {
 	for _, k := range kinds {
 		require.Equal(t, 1, result.faults[k.name], k.name)
 	}
+	require.Positive(t, result.endings["rollout succeeded"])
 	require.Positive(t, result.remedies["take-overs"])
 	require.Positive(t, result.remedies["objects imported"])
 }

@@ -68,15 +68,22 @@ func (h *harness) survey(ctx context.Context, filters ...types.Filter) (map[stri
 
 // judgeNow judges one resource between two of its requests, before the next can mend or hide anything.
 func (h *harness) judgeNow(ctx context.Context, s *subject) error {
-	found, err := h.survey(ctx, types.Filter{Name: new("tag:" + resource.TagID), Values: []string{s.id}})
+	parts, err := h.parts(ctx, s)
 	if err != nil {
 		return err
 	}
-	stored, err := h.storedIDs(ctx, s)
-	if err == nil {
-		h.report.judge(s, found[s.id], stored)
+	for _, part := range parts {
+		found, err := h.survey(ctx, types.Filter{Name: new("tag:" + resource.TagID), Values: []string{part.id}})
+		if err != nil {
+			return err
+		}
+		stored, err := h.storedIDs(ctx, part)
+		if err != nil {
+			return err
+		}
+		h.report.judge(part, found[part.id], stored)
 	}
-	return err
+	return nil
 }
 
 // judgeAll judges the whole account and the whole forge, once nothing runs any more.
@@ -91,7 +98,15 @@ func (h *harness) judgeAll(ctx context.Context, byUser [][]*subject) error {
 	if err != nil {
 		return fmt.Errorf("asking moto: %w", err)
 	}
+	var all []*subject
 	for _, s := range subjects {
+		parts, err := h.parts(ctx, s)
+		if err != nil {
+			return fmt.Errorf("reading %s: %w", s.name, err)
+		}
+		all = append(all, parts...)
+	}
+	for _, s := range all {
 		stored, err := h.storedIDs(ctx, s)
 		if err != nil {
 			return fmt.Errorf("reading the state of %s: %w", s.name, err)

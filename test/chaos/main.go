@@ -1,5 +1,5 @@
-// Chaos runs creates, resizes and destroys on real Rigger processes while it injects faults, and asks moto and Gitea
-// whether the guarantees held. docs/contributors/testing.md describes the method.
+// Chaos runs creates, resizes, destroys, stacks and rollouts on real Rigger processes while it injects faults, and asks
+// moto and Gitea whether the guarantees held. docs/contributors/testing.md describes the method.
 package main
 
 import (

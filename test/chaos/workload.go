@@ -15,8 +15,8 @@ const region = "us-east-1"
 type subject struct {
 	name, id string
 	// instanceType is what the latest request achieved. It is empty after a failure and after a destroy.
-	instanceType string
-	destroyed    bool
+	instanceType     string
+	destroyed, stack bool
 }
 
 type turn struct {
@@ -59,6 +59,9 @@ func submit(ctx context.Context, api *client.Client, request client.Request) (*c
 
 // work plays one user, who sees one resource after another through its life, and begins no new one once storm ends.
 func (h *harness) work(ctx, storm context.Context, user int) (subjects []*subject) {
+	if user%stackOdds == stackOdds-1 {
+		return h.workOnStacks(ctx, storm, user)
+	}
 	api := h.clients[user%len(h.clients)]
 	for life := 0; storm.Err() == nil; life++ {
 		s := &subject{name: fmt.Sprintf("vm-%d-%d", user, life)}
