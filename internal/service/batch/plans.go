@@ -189,7 +189,7 @@ func (p *pass) weighStack(ctx context.Context) (err error) {
 	for _, item := range p.batch.Items {
 		// To its own run, the destroy of a member is just what was asked for.
 		unasked := item.Action == resource.Destroy && run.Action == resource.Apply && !run.Options.AllowReplace
-		if unasked && len(item.Losses) > 0 {
+		if unasked && (len(item.Losses) > 0 || item.Unplanned && !item.Unmade) {
 			item.Confirm = slices.Concat(item.Confirm, []string{"It leaves the stack, and is destroyed."})
 		}
 	}

@@ -134,3 +134,18 @@ func TestAFollowerWhoseValuesStayIsHeldToThePlanThatWasShown(t *testing.T) {
 	require.Equal(t, resource.BatchWaiting, w.approveFile(id).Status)
 	require.Equal(t, byHand, w.Cloud[follower])
 }
+
+func TestAMemberWhoseDestroyHasNoPlanYetLeavesOnlyOnceConfirmed(t *testing.T) {
+	w := withShop(t)
+	w.do(set("spare", true))
+	run := w.submit(set("spare", false))
+	planning := st.Claimed(t, w.Service)
+	require.Equal(t, "shop-spare", planning.Resource.Name)
+	require.NoError(t, planning.Abort(t.Context(), resource.Errorf(resource.CodeUnconsented, "It reads another's object.")))
+
+	run = w.finish(run, resource.RunWaiting)
+	require.Equal(t, []string{"spare: It leaves the stack, and is destroyed."}, run.Approval.Reasons)
+	require.NoError(t, w.Approve(st.DevA, run))
+	w.finish(run, resource.RunSucceeded)
+	require.NotContains(t, w.live("shop"), "spare")
+}
