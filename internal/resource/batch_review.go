@@ -198,7 +198,7 @@ func (b *Batch) ClearanceOf(item *BatchItem, now Sighting) *Clearance {
 	if item.Plan != nil {
 		c.Digest, c.Empty, c.Cost = item.Plan.Digest, item.Plan.Empty() && !item.Unplanned, item.Plan.CostAfter
 	}
-	c.Loose = item.Unplanned || item.Dormant || b.outgrown(item, now)
+	c.Loose = item.Unplanned || !item.Dormant && b.outgrown(item, now)
 	return c
 }
 
