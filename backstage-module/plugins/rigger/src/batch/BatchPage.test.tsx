@@ -78,6 +78,14 @@ it('shows the plan that is asked about, once an estimated item has one', async (
   expect(screen.queryByText('Not planned yet')).toBeNull();
 });
 
+it('does not say what an item changes before it is planned', async () => {
+  const blank = { add: 0, change: 0, destroy: 0, digest: '' };
+  const items = [anItem('a', { status: 'planning', plan: blank, plan_run_id: 'plan-1' })];
+  await showBatch({ status: 'planning', items });
+  const item = await screen.findByRole('listitem', { name: 'a' });
+  expect(item.textContent).toMatch(/PlanningLog$/);
+});
+
 it('says why its requester cannot approve', async () => {
   const denied = { approve: 'Nobody approves their own.', reject: 'Nobody approves their own.' };
   await showBatch({ status: 'awaiting_approval', waiting: true, approval, denied });

@@ -19,7 +19,7 @@ import { Stages } from './Stages';
 
 function Summary({ batch, onChange }: { batch: Batch; onChange: () => void }) {
   const root = useRouteRef(rootRouteRef)();
-  const cost = costChange(batch);
+  const cost = batch.status !== 'planning' && costChange(batch);
   const status = (
     <div role="status" aria-label="Batch status">
       <StatusLabel status={batchStanding(batch)} />

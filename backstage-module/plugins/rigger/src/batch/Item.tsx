@@ -68,7 +68,8 @@ function gistOf(item: BatchItem): [string?, string?] {
   const { plan, unplanned } = item;
   if (isEstimated(item)) return ['Not planned yet', `Estimate: ${monthly(plan?.cost_after)}`];
   if (unplanned) return ['Planned at its turn'];
-  return plan ? [planTotals(plan), costChange(plan)] : [];
+  // Until Terraform has made it, a plan has no digest, and its totals say nothing.
+  return plan?.digest ? [planTotals(plan), costChange(plan)] : [];
 }
 
 interface ItemProps {
@@ -90,7 +91,7 @@ export function Item({ item, unfolded }: ItemProps) {
       : plan_run_id || run_id;
   const log = run_id || plan_run_id;
   const estimated = isEstimated(item);
-  const foldable = item.unplanned || ((plan || item.status === 'awaiting_approval') && planner);
+  const foldable = item.unplanned || ((plan?.digest || run_id) && planner);
   const open = foldable && (chosen ?? unfolded);
   const [totals, cost] = open && !item.unplanned ? [] : gistOf(item);
   const facts = item.member ? [item.blueprint] : [item.environment, shortRef(item.owner ?? '')];

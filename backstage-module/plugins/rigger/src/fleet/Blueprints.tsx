@@ -87,11 +87,14 @@ export function Blueprints() {
   const [compared, setCompared] = useState<BlueprintVersion>();
   const behind = new Set(pages.value?.items.filter(isBehind).map(({ blueprint }) => blueprint));
 
-  function rolloutOf({ blueprint, current }: BlueprintVersion) {
+  function notesOn({ blueprint, current, warnings }: BlueprintVersion) {
     if (!current) return null;
     const unfinished = rollouts?.filter(rollout => rollout.blueprint === blueprint) ?? [];
     return (
-      <Prose width={110}>
+      <Prose>
+        {warnings?.map(warning => (
+          <div key={warning}>{warning}</div>
+        ))}
         {unfinished.map(rollout => (
           <Unfinished key={rollout.id} rollout={rollout} />
         ))}
@@ -144,10 +147,7 @@ export function Blueprints() {
               Show
             </ActionButton>
           ),
-          Rollout: rolloutOf,
-          Notes: ({ current, warnings }) => (
-            <Prose>{current && warnings?.map(warning => <div key={warning}>{warning}</div>)}</Prose>
-          ),
+          Notes: notesOn,
         }}
       />
       {compared && <VersionChanges version={compared} onClose={() => setCompared(undefined)} />}
