@@ -155,9 +155,10 @@ test(
     );
 
     await portal.button('Retry').click();
-    await expect
-      .poll(async () => (await sandbox.rigger().listResourceRuns(name)).items.length)
-      .toBe(2);
+    const runs = async () => (await sandbox.rigger().listResourceRuns(name)).items;
+    await expect.poll(runs).toMatchObject([{ status: 'failed' }, { status: 'failed' }]);
+    // The card may have yet to learn of the retry, which would close its dialog.
+    await page.reload();
     await expect(page.locator('body')).toContainText(halfDone);
 
     await portal.button('Destroy what exists').click();
