@@ -40,6 +40,8 @@ func (b *bench) checkDeletions(ctx context.Context, objects []cloud.Existing, im
 				object.Address, b.explain(err).Message)
 		case err != nil:
 			return err
+		case found != nil && found.InUse && b.Run.Options.AfterOthers:
+			b.runLog.Warnf("%s Other resources of the batch go first, so its turn checks that again.", found.Reason)
 		case found != nil:
 			reasons = append(reasons, found.Reason)
 			if !slices.Contains(remedies, found.Remedy) {

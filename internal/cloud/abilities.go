@@ -50,7 +50,11 @@ type Archivist interface {
 }
 
 // Obstacle is a reason why a cloud would refuse a deletion, with the way around it.
-type Obstacle struct{ Reason, Remedy string }
+type Obstacle struct {
+	Reason, Remedy string
+	// InUse is set if it goes with the objects that use this one.
+	InUse bool
+}
 
 // Detour is a change that goes through the cloud's own API.
 type Detour struct {

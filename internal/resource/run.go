@@ -125,6 +125,8 @@ type Options struct {
 
 	// Destroys marks a plan that is of a destroy.
 	Destroys bool `json:"destroys,omitempty"`
+	// AfterOthers marks a batch's plan of a resource whose turn comes after others', which may still use its objects.
+	AfterOthers bool `json:"after_others,omitempty"`
 
 	PromotedFrom string `json:"promoted_from,omitempty"`
 	// Reverts is set if the run answers the drift that the resource lists.

@@ -163,6 +163,7 @@ func groupObstacle(
 		Reason: fmt.Sprintf("The security group %s would be deleted, but it is used outside this resource, by %s.",
 			id, strings.Join(holders, ", ")),
 		Remedy: "Take the group off those instances and interfaces and out of those rules, then retry.",
+		InUse:  true,
 	}, nil
 }
 

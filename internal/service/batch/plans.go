@@ -32,6 +32,7 @@ func (p *pass) inspect(ctx context.Context, item *resource.BatchItem, order requ
 func (p *pass) draftEarly(ctx context.Context, item *resource.BatchItem, order request.Order) (*request.Item, error) {
 	b := p.batch
 	order.Place = request.Place{BatchID: b.ID, Early: true, Ahead: map[string]string{}}
+	order.Place.StackFollows = p.lead != nil && p.lead.Run.Options.AfterOthers
 	var changing []string
 	followsNew := false
 	for _, name := range item.After {

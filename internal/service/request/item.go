@@ -18,6 +18,8 @@ type Place struct {
 	Early bool
 	// Ahead has, by name, the version that each resource gets whose turn comes first.
 	Ahead map[string]string
+	// StackFollows is set if it is the stack that has others' turns before its own.
+	StackFollows bool
 
 	clearance *resource.Clearance
 	providers resource.Providers
@@ -27,6 +29,7 @@ func (p Place) mark(run *resource.Run) {
 	run.BatchID, run.Clearance, run.Providers = p.BatchID, p.clearance, p.providers
 	if p.Early {
 		run.OnlyPlan()
+		run.Options.AfterOthers = len(p.Ahead) > 0 || p.StackFollows
 	}
 }
 
