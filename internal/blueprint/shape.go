@@ -44,7 +44,8 @@ type Input struct {
 	// Type is that of a stack's input, as in Terraform. By default it is that of the variable which it feeds, or else of
 	// its default.
 	Type string `yaml:"type"`
-	// Sensitive says whether a stack's input is a secret. By default it is one if it feeds a sensitive variable.
+	// Sensitive says whether a stack's input is a secret. By default it is one if a sensitive variable is made
+	// from it. Only an input that is just a part of such a value can say false.
 	Sensitive *bool `yaml:"sensitive"`
 }
 

@@ -161,7 +161,8 @@ func (b *Blueprint) checkFormulas(m *member) error {
 		switch {
 		case secret != "" && !sensitive:
 			return manifestError(f.line, "The input %s is sensitive, and %s of %s is not.", secret, name, m.key).
-				WithHint("It would be shown and committed there. Mark that variable sensitive.")
+				WithHint("It would be shown and committed there. Mark that variable sensitive or, if %s is only a harmless "+
+					"part of a secret, give it sensitive: false.", secret)
 		case sensitive && !asks && f.written != nil:
 			return manifestError(f.line, "%s is sensitive, so its value cannot come from the manifest.", name).
 				WithHint("Give it an input of the stack, or a reference.")
@@ -269,6 +270,11 @@ func (b *Blueprint) checkDeclared(root *yaml.Node) error {
 			b.warn(hcl.Range{Filename: ManifestFile, Start: hcl.Pos{Line: line}}, "No member uses the input %s.", v.Name)
 		}
 		for _, f := range b.feedsOf(v.Name) {
+			if f.variable.Sensitive && !v.Sensitive {
+				return manifestError(lineOf(root, "inputs", v.Name, "sensitive"),
+					"The input %s is the whole of %s of %s, which is sensitive.", v.Name, f.variable.Name, f.member.key).
+					WithHint("It would be shown and committed. Remove sensitive: false.")
+			}
 			for _, choice := range v.Choices {
 				_, _, err := f.member.pin.readInput(f.variable, choice)
 				if err != nil && v.itemType() == v.ctyType {

@@ -98,9 +98,16 @@ func (b *Blueprint) takeHandling(input string, feeds []feed) {
 	}
 }
 
-// feedsSecret reports whether an input is the whole value of a sensitive variable.
+// feedsSecret reports whether an input is the value of a sensitive variable, or a part of it.
 func (b *Blueprint) feedsSecret(input string) bool {
-	return slices.ContainsFunc(b.feedsOf(input), func(f feed) bool { return f.variable.Sensitive })
+	for _, m := range b.members {
+		for name, f := range m.inputs {
+			if m.pin.Variable(name).Sensitive && slices.Contains(f.uses(), input) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // typeOf returns the type that the manifest gives an input, or else the one that its value or its use implies.

@@ -120,10 +120,12 @@ func TestABadStackIsRefusedWithItsLine(t *testing.T) {
 
 		"members:\n  a: {blueprint: part, after: [c]}\n  b: {blueprint: part, references: {text: a.id}} #!\n" +
 			"  c: {blueprint: part, after: [b]}": "cycle: a needs c needs b needs a",
-		"members:\n  a: {blueprint: aws-vpc}\n  b: {blueprint: gcp-storage-bucket} #!":             "in one cloud",
-		second + "    inputs:\n      count_of: ${inputs.x} #!\ninputs:\n  x: {type: list(string)}": "is a number",
-		second + "    inputs:\n      text: ${inputs.x} #!\ninputs:\n  x: {sensitive: true}":        "x is sensitive",
-		second + "    when: ${inputs.x} #!\ninputs:\n  x: {sensitive: true}":                       "anyone can see",
+		"members:\n  a: {blueprint: aws-vpc}\n  b: {blueprint: gcp-storage-bucket} #!":                 "in one cloud",
+		second + "    inputs:\n      count_of: ${inputs.x} #!\ninputs:\n  x: {type: list(string)}":     "is a number",
+		second + "    inputs:\n      text: ${inputs.x} #!\ninputs:\n  x: {sensitive: true}":            "x is sensitive",
+		second + "    inputs: {token: '${inputs.x}'}\ninputs:\n  x:\n    sensitive: false #!":          "x is the whole of token of b",
+		second + "    inputs:\n      token: a${inputs.x}\n      text: ${inputs.x} #!\ninputs: {x: {}}": "give it sensitive: false",
+		second + "    when: ${inputs.x} #!\ninputs:\n  x: {sensitive: true}":                           "anyone can see",
 		"inputs: {x: {default: true}}\nmembers:\n  a: {blueprint: part, when: '${inputs.x}'}\n" +
 			"  b: {blueprint: needy, references: {size: a.id}} #!": "a may be absent",
 		"members:\n  role:\n    blueprint: aws-iam-role\n" +
@@ -290,4 +292,13 @@ func TestAFolderTakesAMembersPlaceOrWithholdsTheStack(t *testing.T) {
 	require.NoError(t, err)
 	require.Nil(t, catalog.Named("aws-service"))
 	require.ErrorContains(t, catalog.For(func(*resource.Vendor) bool { return true }).Withheld(), `no output "arn"`)
+}
+
+func TestAPartOfASecretIsSensitiveUnlessTheManifestSaysOtherwise(t *testing.T) {
+	b := stackOf(t, finderOf(t), `name: url
+inputs: {user: {sensitive: false}, password: {}}
+members:
+  a: {blueprint: part, inputs: {token: "postgres://${inputs.user}:${inputs.password}@db"}}`)
+	require.True(t, b.Variable("password").Sensitive)
+	require.False(t, b.Variable("user").Sensitive)
 }
