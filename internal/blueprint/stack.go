@@ -67,6 +67,16 @@ func (b *Blueprint) Members() (members []resource.MemberInfo) {
 	return members
 }
 
+// SureMembers names the members that a stack has whatever its inputs are. It does not work out theirs.
+func (b *Blueprint) SureMembers(stack string) (members []Member) {
+	for _, m := range b.members {
+		if m.when == nil {
+			members = append(members, Member{Key: m.key, Name: MemberName(stack, m.key), Line: m.line})
+		}
+	}
+	return members
+}
+
 // Member describes the member with a key. It is nil if there is none.
 func (b *Blueprint) Member(key string) *resource.MemberInfo {
 	if b.member(key) == nil {

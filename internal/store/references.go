@@ -49,12 +49,17 @@ func (t *Tx) TakeFollower(ctx context.Context, resourceID string) error {
 	return t.exec(ctx, `DELETE FROM followers WHERE resource_id = $1`, resourceID)
 }
 
-// OutputUsers lists the first 100 resources that take an input from one output of a resource.
+// OutputUsers lists the first 100 resources that take an input from one output of a resource, or are about to.
 func (q Queries) OutputUsers(ctx context.Context, name, output string) ([]resource.Dependent, error) {
 	return structs[resource.Dependent](ctx, q, `
-		SELECT name, owner FROM resources
-		WHERE NOT retired AND depends_on IS NOT NULL AND depends_on @> ARRAY[$1] AND (applied OR unsettled_at IS NOT NULL)
-		  AND EXISTS (SELECT FROM jsonb_each_text(spec -> 'references') WHERE value = $2)
+		SELECT DISTINCT ON (name) name, owner FROM (
+			SELECT name, owner, spec FROM resources
+			WHERE NOT retired AND depends_on IS NOT NULL AND depends_on @> ARRAY[$1] AND (applied OR unsettled_at IS NOT NULL)
+			UNION ALL
+			SELECT resource_name COLLATE "C", owner,
+				(SELECT spec FROM revisions WHERE revisions.resource_id = runs.resource_id AND number = runs.revision)
+			FROM runs WHERE depends_on @> ARRAY[$1] AND `+claiming+`
+		) users WHERE EXISTS (SELECT FROM jsonb_each_text(spec -> 'references') WHERE value = $2)
 		ORDER BY name LIMIT 100`, name, name+"."+output)
 }
 

@@ -69,6 +69,8 @@ type Lead struct {
 
 // Leader is the stack's side of a batch that its run leads.
 type Leader interface {
+	// Admit refuses items that the stack cannot do without. It is called on arrival, and again just before Begin.
+	Admit(ctx context.Context, tx *store.Tx, lead Lead) error
 	// Weigh gives the run the plan of the whole, once every item has its own, and takes that to the gate. It returns
 	// the reviews that the whole calls for. A final error fails the batch.
 	Weigh(ctx context.Context, tx *store.Tx, lead Lead) ([]resource.Signoff, error)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -111,6 +112,9 @@ func (e *Engine) Open(
 		}
 		orders = append(orders, order)
 	}
+	if err := p.admitWhole(ctx, entries); err != nil {
+		return nil, err
+	}
 	if err := tx.InsertBatch(ctx, b, orders); err != nil {
 		return nil, err
 	}
@@ -211,6 +215,27 @@ func (p *pass) admit(ctx context.Context, entry Entry) (store.BatchOrder, error)
 	secret := item.HasSecrets || item.Seen.ResourceID == "" && len(order.Inputs)+len(order.State) > 0
 	b.HasSecrets = b.HasSecrets || item.HasSecrets
 	return p.sealOrder(ctx, order, secret)
+}
+
+// admitWhole refuses what shows only once all the items are there.
+func (p *pass) admitWhole(ctx context.Context, entries []Entry) error {
+	if p.lead != nil {
+		return p.Leader.Admit(ctx, p.tx, *p.lead)
+	}
+	items := p.batch.Items
+	for i, item := range items {
+		// A later item may have reserved a name that one of a stack's members needs.
+		mayClash := func(later *resource.BatchItem) bool {
+			return later.Reserves && strings.HasPrefix(later.Name, item.Name+"-")
+		}
+		if !item.Stack || !item.Status.Ahead() || !slices.ContainsFunc(items[i+1:], mayClash) {
+			continue
+		}
+		if _, err := p.draftEarly(ctx, new(*item), entries[i].Order); err != nil {
+			return blame(err, item.Name, item.Member)
+		}
+	}
+	return nil
 }
 
 // describeStored says whose an item is with no draft, so that only those who may read it learn why it has none.

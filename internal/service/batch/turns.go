@@ -28,7 +28,10 @@ func (p *pass) begin(ctx context.Context) error {
 		return err
 	}
 	b.Approval = cmp.Or(b.Review, b.Confirmation)
-	err := p.Leader.Begin(ctx, p.tx, *p.lead)
+	err := p.Leader.Admit(ctx, p.tx, *p.lead)
+	if err == nil {
+		err = p.Leader.Begin(ctx, p.tx, *p.lead)
+	}
 	b.Begun = err == nil
 	return p.endIfRefused(err)
 }

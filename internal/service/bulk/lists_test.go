@@ -137,3 +137,35 @@ func TestAnAdoptionThatIsRefusedFailsAlone(t *testing.T) {
 	_, err = w.submit(st.Admin, bulk.Request{Adopt: []resource.Request{adoption("other", "i-0123456789abcdef1")}})
 	require.ErrorContains(t, err, "is in the way")
 }
+
+func TestAFileCannotGiveAResourceTheNameOfAMember(t *testing.T) {
+	w := newWorld(t)
+	st.PublishStack(t, w.Service, `name: pair
+inputs: {more: {default: false}, groups: {type: list(string), default: []}}
+members:
+  a: {blueprint: aws-ec2, inputs: {instance_type: t3.nano, security_group_ids: "${inputs.groups}"}}
+  b: {blueprint: aws-ec2, inputs: {instance_type: t3.nano}, when: "${inputs.more}"}`)
+	pair := func(more bool) request.Order {
+		order := declared("d1", "", "")
+		order.Blueprint, order.Inputs = "pair", map[string]any{"more": more}
+		return order
+	}
+	refusesBothWays := func(stack request.Order, name string, others ...request.Order) {
+		t.Helper()
+		lone := declared(name, "t3.nano", "")
+		for _, orders := range [][]request.Order{{stack, lone}, {lone, stack}} {
+			asked := bulk.Request{Declared: append(orders, others...)}
+			require.ErrorContains(t, w.forecast(st.DevA, asked).Problem, name)
+			w.refuses(asked, resource.CodeConflict)
+		}
+	}
+	refusesBothWays(pair(false), "d1-a")
+	following := pair(false)
+	following.References = map[string]string{"groups": "lb.security_group_id"}
+	refusesBothWays(following, "d1-a", declared("lb", "t3.nano", ""))
+	require.Empty(t, w.resources())
+
+	w.settle(w.start(bulk.Request{Declared: []request.Order{pair(false)}}), "")
+	refusesBothWays(pair(true), "d1-b")
+	w.start(bulk.Request{Declared: []request.Order{pair(false), declared("d1-b", "t3.nano", "")}})
+}

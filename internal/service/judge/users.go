@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -45,5 +46,13 @@ func UserNames(res *resource.Resource, users []resource.Dependent) string {
 // InUse refuses to end a resource that others refer to.
 func InUse(res *resource.Resource, users []resource.Dependent) error {
 	return resource.Errorf(resource.CodeInUse, "%s is in use by %s.", res.Name, UserNames(res, users)).
-		WithHint("Destroy those first, or end their references. An administrator can cut them.")
+		WithHint(inUseHint)
 }
+
+// OutputInUse refuses to end the member that gives its stack an output which others refer to.
+func OutputInUse(stack *resource.Resource, output blueprint.Output, users []resource.Dependent) error {
+	return resource.Errorf(resource.CodeInUse, "This would destroy the member %s, which is in use by %s through %s.%s.",
+		output.Source.Member, UserNames(stack, users), stack.Name, output.Name).WithHint(inUseHint)
+}
+
+const inUseHint = "Destroy those first, or end their references. An administrator can cut them."

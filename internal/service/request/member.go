@@ -28,8 +28,8 @@ type Membership struct {
 	Anyway bool
 }
 
-// NameTaken refuses a stack one of whose members would need the name of another resource.
-func NameTaken(member, name string) *resource.Error {
+// nameTaken refuses a stack one of whose members would need the name of another resource.
+func nameTaken(member, name string) *resource.Error {
 	return resource.Errorf(resource.CodeConflict, "The member %s would be named %s, and another resource has that name.",
 		member, name).At("name").
 		WithHint("Choose another name for the stack, or destroy %s first.", name)
@@ -52,7 +52,7 @@ func (d *drafter) guardMember(ctx context.Context) error {
 	case current == nil:
 		return nil
 	case order.Member != nil && current.Stack != order.Member.Stack:
-		return NameTaken(order.Member.Key, order.Name)
+		return nameTaken(order.Member.Key, order.Name)
 	case order.Member != nil || !current.IsMember():
 		return nil
 	}

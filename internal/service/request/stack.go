@@ -2,6 +2,7 @@ package request
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -82,7 +83,7 @@ func (d *drafter) expand(ctx context.Context) error {
 	case len(d.Deferred) > 0:
 		// Its members depend on values that are yet to come, so they wait for its turn.
 		wanted.Expect(wanted.Members)
-		return nil
+		return d.refuseTakenNames(ctx, bp.SureMembers(wanted.Name))
 	}
 	inputs, err := d.Secrets.Inputs(ctx, wanted.ID, wanted.Spec)
 	if err != nil {
@@ -105,7 +106,36 @@ func (d *drafter) expand(ctx context.Context) error {
 		listed = append(listed, entry)
 	}
 	wanted.Expect(listed)
-	return d.tx.LockNames(ctx, namesOf(listed))
+	if err := d.tx.LockNames(ctx, namesOf(listed)); err != nil {
+		return err
+	}
+	return d.refuseTakenNames(ctx, d.Members)
+}
+
+// refuseTakenNames refuses a stack one of whose members would need a name that another has, or keeps for a member.
+func (d *drafter) refuseTakenNames(ctx context.Context, members []blueprint.Member) error {
+	for _, member := range members {
+		taken, err := d.isAnothers(ctx, member.Name)
+		if err != nil {
+			return err
+		}
+		if taken {
+			return nameTaken(member.Label(), member.Name)
+		}
+	}
+	return nil
+}
+
+func (d *drafter) isAnothers(ctx context.Context, name string) (bool, error) {
+	bearer, err := d.tx.Resource(ctx, name)
+	switch {
+	case err == nil && !bearer.Retired() && bearer.Name == name:
+		return bearer.Stack != d.Wanted.Name, nil
+	case err != nil && !errors.Is(err, store.ErrNotFound):
+		return false, err
+	}
+	keeper, err := d.tx.Expecting(ctx, name)
+	return keeper != "" && keeper != d.Wanted.Name, err
 }
 
 // foreseeMembersMoves is foreseeMoves for a stack, whose providers are those of its members.

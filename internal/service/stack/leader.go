@@ -62,19 +62,6 @@ func (s *Leader) compare(ctx context.Context, tx *store.Tx, d request.Draft, run
 	if err != nil {
 		return c, err
 	}
-	for _, member := range c.members {
-		if c.live[member.Key] != nil {
-			continue
-		}
-		bearer, err := tx.LockName(ctx, member.Name)
-		if err != nil {
-			return c, err
-		}
-		// A run of this stack that has given way may still hold it.
-		if bearer != nil && bearer.Stack != d.Wanted.Name {
-			return c, request.NameTaken(member.Label(), member.Name)
-		}
-	}
 	if run.Options.PromotedFrom != "" {
 		c.counterparts, err = tx.MembersByKey(ctx, run.Options.PromotedFrom)
 		if err != nil {
