@@ -10,6 +10,7 @@ type Member struct {
 	After     []string    `json:"after,omitempty" doc:"The keys of the members that it follows."`
 	Cost      *Cost       `json:"cost,omitempty" doc:"Absent when the price is unknown."`
 	Drift     DriftStatus `json:"drift,omitempty" doc:"The status of its drift."`
+	Stale     bool        `json:"stale,omitempty" doc:"It has stale_references. An apply of the stack gives it the new values."`
 	Power     Power       `json:"power,omitempty" enum:"running,stopped,absent"`
 	Error     *Error      `json:"error,omitempty"`
 }

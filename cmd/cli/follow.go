@@ -145,7 +145,7 @@ func (w *watcher) showPlan(ctx context.Context) {
 		w.digest = plan.Digest
 		w.log.write("\n")
 		w.log.plan(plan)
-		w.log.shares(w.parts(ctx, w.run))
+		w.log.shares(plan, w.parts(ctx, w.run))
 		w.log.write("\n")
 	}
 }
@@ -192,6 +192,11 @@ func activity(run *client.Run) string {
 		when(run.CancelledBy != "", ", cancelling")
 }
 
+// notByRequester is the line that comes before those who can give a review.
+func notByRequester(requester string) string {
+	return who(requester) + " asked for it, and so cannot approve it.\n"
+}
+
 func waiting(run *client.Run) *resource.Error {
 	by := "An owner can confirm it"
 	if run.Options.Preview {
@@ -204,12 +209,11 @@ func waiting(run *client.Run) *resource.Error {
 				awaited = append(awaited, strings.Replace(review.Awaited(), review.Owner, who(review.Owner), 1))
 			}
 		}
-		by = "Other than " + who(run.Requester) + ", " +
-			cmp.Or(strings.Join(awaited, " and "), "an approver") + " can approve it"
+		by = cmp.Or(strings.Join(awaited, " and "), "An approver") + " can approve it"
 		if len(awaited) > 1 {
-			by = "It takes an approval from each of these, other than " +
-				who(run.Requester) + ": " + strings.Join(awaited, "; ") + ". They have"
+			by = "It takes an approval from each of these: " + strings.Join(awaited, "; ") + ". They have"
 		}
+		by = notByRequester(run.Requester) + by
 	}
 	return resource.Errorf(string(client.RunWaiting), "The %s of %s awaits approval. %s",
 		run.Action, run.ResourceName, strings.Join(run.Approval.Reasons, " ")).

@@ -201,8 +201,7 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Next change", nextChange(res))
 	f.add("Depends on",
 		strings.Join(res.DependsOn, ", ")+when(res.AutoFollow && len(res.DependsOn) > 0, ", followed automatically"))
-	f.add("Out of date", strings.Join(res.StaleReferences, ", ")+
-		when(len(res.StaleReferences) > 0, " (rigger apply "+res.Name+" takes the new values)"))
+	f.add("Out of date", outOfDate(res))
 	f.add("Broken references", brokenReferences(res))
 	f.add("Shared with", strings.Join(each(res.SharedWith, who), ", "))
 	f.add("Used by", strings.Join(each(res.UsedBy, func(user client.Dependent) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/client"
@@ -25,6 +26,18 @@ func (s *screen) members(members []client.Member) {
 	s.section("Members", rows)
 }
 
+// outOfDate names the inputs and the members whose references have new values, and says what to apply.
+func outOfDate(res *client.Resource) string {
+	stale := slices.Clone(res.StaleReferences)
+	for _, member := range res.Members {
+		if member.Stale {
+			stale = append(stale, "the member "+member.Member)
+		}
+	}
+	return strings.Join(stale, ", ") +
+		when(len(stale) > 0, " (rigger apply "+cmp.Or(res.Stack, res.Name)+" takes the new values)")
+}
+
 // parts returns what a stack's run asks of each member, or nil. The run shows all that matters without them, so a
 // failure to read them is passed over.
 func (a *app) parts(ctx context.Context, run *client.Run) []client.BatchItem {
@@ -39,12 +52,12 @@ func (a *app) parts(ctx context.Context, run *client.Run) []client.BatchItem {
 }
 
 // shares writes each member's share in a stack's plan, with the inputs of those that cannot be planned yet.
-func (s *screen) shares(parts []client.BatchItem) {
+func (s *screen) shares(whole *client.Plan, parts []client.BatchItem) {
 	var rows fields
 	for _, part := range parts {
 		share, cost := cmp.Or(tally(part.Plan), "none"), ""
 		if part.Plan != nil {
-			cost = costChange(part.Plan)
+			cost = costOfShare(whole, part)
 		}
 		if part.Unplanned {
 			share = "planned at its turn"
@@ -63,6 +76,22 @@ func (s *screen) shares(parts []client.BatchItem) {
 			s.section("Inputs of "+part.Member, inputs)
 		}
 	}
+}
+
+// costOfShare says why a member has no figure, if that is not for want of a price. Only the whole has its charges.
+func costOfShare(whole *client.Plan, part client.BatchItem) string {
+	if whole == nil || part.Plan.CostAfter != nil {
+		return costChange(part.Plan)
+	}
+	has := func(basis client.Basis) bool {
+		return slices.ContainsFunc(whole.Charges, func(charge client.Charge) bool {
+			return charge.Basis == basis && strings.HasPrefix(charge.Address, part.Member+"/")
+		})
+	}
+	if has(client.ByUse) && !has(client.PriceUnknown) {
+		return "billed by use"
+	}
+	return costChange(part.Plan)
 }
 
 // headway says how far a stack's members have come, and which are at work.

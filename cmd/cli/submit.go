@@ -70,7 +70,7 @@ func (a *app) conclude(ctx context.Context, submission *client.Submission, w *wa
 	}
 	err := a.outcome(submission)
 	if submission.Run.Action == client.PlanOnly && submission.Run.Status == client.RunSucceeded && !a.json {
-		a.out.shares(a.parts(ctx, submission.Run))
+		a.out.shares(submission.Run.Plan, a.parts(ctx, submission.Run))
 	}
 	return err
 }

@@ -78,6 +78,7 @@ func TestABadStackIsRefusedWithItsLine(t *testing.T) {
 		"member: {a: {blueprint: part}} #!":                   `Did you mean "members"?`,
 		"members: [a] #!":                                     "members takes keys with values",
 		first + "  b: part #!":                                "b takes keys with values, such as blueprint",
+		second + "    refs: {text: a.id} #!":                  `Did you mean "references"?`,
 		second + "    after: a #!":                            "after takes a list",
 		second + "    references:\n      text: [a.id] #!":     "text takes a single value",
 		second + "    inputs:\n      text: ${rigger.name} #!": "Write ${name}",

@@ -41,6 +41,7 @@ func (r *Resource) concealMembers() {
 	for i := range r.Members {
 		member := &r.Members[i]
 		member.Error, member.Failure = member.Error.concealed(), member.Failure.concealed()
+		member.Stale = false
 	}
 }
 

@@ -1,6 +1,8 @@
 package resource
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -9,9 +11,24 @@ import (
 // longestWord bounds the comparisons, which take the product of both lengths.
 const longestWord = 200
 
-// Nearest returns the candidate that is fewest edits from word, or "" if there are no candidates.
+// stemLength is how many letters an abbreviation shares with the start of its word.
+const stemLength = 3
+
+// Nearest returns the candidate that is fewest edits from word, or "" if there are no candidates. If no candidate is
+// close, it prefers one that begins as word does.
 func Nearest(word string, candidates []string) string {
 	word = strings.ToLower(word[:min(len(word), longestWord)])
+	best, edits := fewestEdits(word, candidates)
+	if len(word) < stemLength || edits <= len(word)/2 {
+		return best
+	}
+	alike, _ := fewestEdits(word, slices.DeleteFunc(slices.Clone(candidates), func(candidate string) bool {
+		return !strings.HasPrefix(strings.ToLower(candidate), word[:stemLength])
+	}))
+	return cmp.Or(alike, best)
+}
+
+func fewestEdits(word string, candidates []string) (string, int) {
 	best, fewest := "", -1
 	for _, candidate := range candidates {
 		edits := levenshtein.Distance(word, strings.ToLower(candidate), nil)
@@ -19,5 +36,5 @@ func Nearest(word string, candidates []string) string {
 			best, fewest = candidate, edits
 		}
 	}
-	return best
+	return best, fewest
 }

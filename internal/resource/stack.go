@@ -24,6 +24,8 @@ type Member struct {
 	// Cost is what it is billed.
 	Cost  *Cost       `json:"cost,omitempty"`
 	Drift DriftStatus `json:"drift,omitempty"`
+	// Stale says that some of its references now give other values than were applied.
+	Stale bool `json:"stale,omitempty"`
 	// Power is empty unless it can be stopped and started.
 	Power Power  `json:"power,omitempty"`
 	Error *Error `json:"error,omitempty"`
@@ -81,7 +83,7 @@ func (m Member) as(part *Resource) Member {
 	}
 	entry.ID, entry.Blueprint, entry.Status = part.ID, part.Blueprint, part.Status
 	entry.Cost, entry.Drift, entry.Error, entry.Failure = part.Billed(), part.Drift.Status, part.Error, part.Failure
-	entry.EndedRunID = m.EndedRunID
+	entry.Stale, entry.EndedRunID = len(part.StaleReferences) > 0, m.EndedRunID
 	if part.ActiveRunID == "" {
 		entry.EndedRunID = part.LastRunID
 	}

@@ -149,7 +149,9 @@ func (s Signoff) Open() bool { return s.ApprovedBy == "" }
 // Rejection is the error of whatever a rejected approval was about.
 func (a *Approval) Rejection() *Error {
 	rejection := Errorf(CodeRejected, "%s rejected the plan.", a.DecidedBy)
-	rejection.Hint = a.Comment
+	if a.Comment != "" {
+		rejection.Hint = "Their comment: " + a.Comment
+	}
 	return rejection
 }
 

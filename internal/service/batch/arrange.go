@@ -62,6 +62,9 @@ func (p *pass) forerunners(
 	switch {
 	case err != nil:
 		return nil, err
+	case asked.Action == resource.Destroy && current.IsMember() && p.lead == nil:
+		// Its draft refuses it as a member, whoever uses it.
+		return nil, nil
 	case asked.Action == resource.Destroy && current.Name != "":
 		return p.users(ctx, current, batch)
 	case asked.Action != resource.Apply:

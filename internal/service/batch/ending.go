@@ -36,6 +36,10 @@ func (p *pass) windUp(ctx context.Context) error {
 // callOffRuns cancels the runs that plan or wait. Those that are at work go on, unless the batch was cancelled.
 func (p *pass) callOffRuns(ctx context.Context) error {
 	b := p.batch
+	by, reason := b.CancelledBy, b.CancelComment
+	if by == "" {
+		by, reason = resource.System, whyEnding(b)
+	}
 	for _, item := range b.Items {
 		if proposing(item) && b.CancelledBy != "" {
 			item.Status = resource.ItemCancelled
@@ -45,7 +49,7 @@ func (p *pass) callOffRuns(ctx context.Context) error {
 		}
 		res, run, err := p.tx.LockRun(ctx, liveRunID(item))
 		if err == nil && !run.Status.Finished() && run.CancelledBy == "" {
-			err = p.Approvals.CallOff(ctx, p.tx, res, run, cmp.Or(b.CancelledBy, resource.System), b.CancelComment)
+			err = p.Approvals.CallOff(ctx, p.tx, res, run, by, reason)
 		}
 		if err != nil {
 			return err
@@ -57,6 +61,20 @@ func (p *pass) callOffRuns(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// whyEnding tells a run why its batch calls it off. It quotes no error, which may be private to another owner.
+func whyEnding(b *resource.Batch) string {
+	var names []string
+	for _, item := range b.Items {
+		if item.Status.Broken() {
+			names = append(names, item.Name)
+		}
+	}
+	if len(names) == 0 {
+		return "Its batch starts nothing more."
+	}
+	return resource.Few(names) + " did not succeed, so its batch starts nothing more."
 }
 
 // finish frees the names of which nothing was made.
@@ -88,15 +106,19 @@ func (p *pass) finish(ctx context.Context) error {
 	return nil
 }
 
-// failureOf names the items that are broken, and quotes the first.
+// failureOf names the items that are broken, and quotes the first that has failed, or else the first.
 func failureOf(b *resource.Batch) *resource.Error {
 	var names []string
-	var first *resource.Error
+	var first, firstFailed *resource.Error
 	for _, item := range b.Items {
 		if item.Status.Broken() {
 			names, first = append(names, item.Label()), cmp.Or(first, item.Error)
 		}
+		if item.Status == resource.ItemFailed {
+			firstFailed = cmp.Or(firstFailed, item.Error)
+		}
 	}
+	first = cmp.Or(firstFailed, first)
 	failure := resource.Errorf(resource.CodeItemFailed, "%s did not succeed.", resource.Few(names))
 	if !b.Begun {
 		failure = resource.Errorf(resource.CodePlanFailed, "The plan of %s failed, so nothing was changed.", resource.Few(names))

@@ -3,6 +3,7 @@ package batch
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/rigger/rigger/internal/resource"
 )
@@ -88,7 +89,11 @@ func (p *pass) takeStatus(item *resource.BatchItem, run *resource.Run) {
 }
 
 func causeOf(run *resource.Run) *resource.Error {
-	cause := *cmp.Or(run.Error, resource.Errorf(resource.CodeCancelled, "%s cancelled its run.", run.CancelledBy))
+	cancelled := resource.Errorf(resource.CodeCancelled, "%s cancelled its run.", run.CancelledBy)
+	if run.CancelComment != "" {
+		cancelled.Message = fmt.Sprintf("%s cancelled its run: %s", run.CancelledBy, run.CancelComment)
+	}
+	cause := *cmp.Or(run.Error, cancelled)
 	cause.RunID = run.ID
 	return &cause
 }

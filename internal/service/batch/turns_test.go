@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/batch"
 	st "github.com/rigger/rigger/internal/service/servicetest"
@@ -138,4 +139,22 @@ func TestRevokingItsTokenEndsABatch(t *testing.T) {
 	require.NoError(t, w.Tokens.RevokeToken(t.Context(), st.DevA, caller.TokenID))
 	require.Empty(t, w.reaches(b.ID, resource.BatchFailed, nil))
 	w.requireFree("a", "b", "c")
+}
+
+func TestAnItemThatWaitsWhenAnotherFailsIsToldWhy(t *testing.T) {
+	w := world{st.Staged(t, config.Environment{})}
+	id := w.open(file(machine("live", "prod", "t3.nano"), machine("one", "dev", "t3.nano")))
+	w.Work(st.Completes)
+	w.Work(st.Completes)
+	w.Advance()
+	w.Govern(func(c *config.Config) {
+		prod := c.Environments["prod"]
+		prod.ReviewEveryChange = new(true)
+		c.Environments["prod"] = prod
+	})
+	w.reaches(id, resource.BatchFailed, map[string]st.Fate{"one": st.FailsHalfWay})
+	b := w.Batch(id)
+	require.Equal(t, "rigger cancelled its run: one did not succeed, so its batch starts nothing more.",
+		b.Item("live").Error.Message)
+	require.Equal(t, b.Item("one").RunID, b.Error.RunID)
 }

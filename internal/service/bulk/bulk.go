@@ -65,11 +65,11 @@ func (s *Desk) propose(
 	case asked.Rollout != nil:
 		proposal, err = s.proposeRollout(ctx, tx.Queries, caller, *asked.Rollout)
 	case len(asked.Destroy) > 0:
-		proposal, err = proposeDestroy(ctx, tx.Queries, asked.Destroy, asked.Force)
+		proposal, err = proposeDestroy(ctx, tx.Queries, caller, asked.Destroy, asked.Force)
 	case len(asked.Adopt) > 0:
 		proposal, err = proposeAdoption(ctx, tx.Queries, caller, asked.Adopt)
 	default:
-		proposal, err = proposeFile(ctx, tx.Queries, asked.Declared)
+		proposal, err = proposeFile(ctx, tx.Queries, caller, asked.Declared)
 	}
 	proposal.Width, proposal.KeepGoing = asked.Width, proposal.KeepGoing || asked.KeepGoing
 	proposal.DryRun, proposal.Preview, proposal.AllowReplace = asked.DryRun, asked.Preview, asked.AllowReplace

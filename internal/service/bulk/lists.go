@@ -15,7 +15,27 @@ import (
 // fileKinds are the batches that say what should exist, and so cannot share a resource.
 var fileKinds = []resource.BatchKind{resource.BatchApply, resource.BatchDestroy}
 
-func proposeFile(ctx context.Context, q store.Queries, declared []request.Order) (batch.Proposal, error) {
+// claimNames refuses resources that are not the caller's, and then those on which another file is at work.
+func claimNames(ctx context.Context, q store.Queries, caller resource.Caller, names []string) error {
+	for _, name := range names {
+		res, err := q.Resource(ctx, name)
+		switch {
+		case errors.Is(err, store.ErrNotFound) || err == nil && (res.Retired() || res.Name != name):
+			continue
+		case err != nil:
+			return err
+		}
+		refusal, refused := errors.AsType[*resource.Error](access.MayChange(caller, res))
+		if refused {
+			return &batch.Refusal{Name: name, Cause: refusal}
+		}
+	}
+	return refuseRival(ctx, q, store.Claim{Kinds: fileKinds, Names: names})
+}
+
+func proposeFile(
+	ctx context.Context, q store.Queries, caller resource.Caller, declared []request.Order,
+) (batch.Proposal, error) {
 	proposal := batch.Proposal{Kind: resource.BatchApply}
 	var names []string
 	for _, order := range declared {
@@ -23,11 +43,13 @@ func proposeFile(ctx context.Context, q store.Queries, declared []request.Order)
 		proposal.Entries = append(proposal.Entries, batch.Entry{Order: order})
 	}
 	proposal.Title = title("Apply", names, "resources")
-	return proposal, refuseRival(ctx, q, store.Claim{Kinds: fileKinds, Names: names})
+	return proposal, claimNames(ctx, q, caller, names)
 }
 
 // proposeDestroy only lists what is gone already, so that a destroy which is asked again goes on where it ended.
-func proposeDestroy(ctx context.Context, q store.Queries, typed []string, force bool) (batch.Proposal, error) {
+func proposeDestroy(
+	ctx context.Context, q store.Queries, caller resource.Caller, typed []string, force bool,
+) (batch.Proposal, error) {
 	proposal := batch.Proposal{Kind: resource.BatchDestroy}
 	var names []string
 	for _, text := range typed {
@@ -51,7 +73,7 @@ func proposeDestroy(ctx context.Context, q store.Queries, typed []string, force 
 		names, proposal.Entries = append(names, name), append(proposal.Entries, entry)
 	}
 	proposal.Title = title("Destroy", names, "resources")
-	return proposal, refuseRival(ctx, q, store.Claim{Kinds: fileKinds, Names: names})
+	return proposal, claimNames(ctx, q, caller, names)
 }
 
 // proposeAdoption goes on past an object that is refused, since no object depends on another's adoption.

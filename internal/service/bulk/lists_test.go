@@ -169,3 +169,28 @@ members:
 	refusesBothWays(pair(true), "d1-b")
 	w.start(bulk.Request{Declared: []request.Order{pair(false), declared("d1-b", "t3.nano", "")}})
 }
+
+func TestAnotherTeamIsToldThatAFilesResourcesAreNotItsOwn(t *testing.T) {
+	w := newWorld(t)
+	w.start(file("t3.nano"))
+	for _, asked := range []bulk.Request{file("t3.micro"), {Destroy: []string{"lb"}}} {
+		_, err := w.submit(st.DevB, asked)
+		require.Equal(t, resource.CodeForbidden, resource.CodeOf(err), err)
+	}
+}
+
+func TestAFileThatDestroysAMemberIsToldThatItIsOne(t *testing.T) {
+	w := newWorld(t)
+	st.PublishStack(t, w.Service, `name: pair
+members:
+  a: {blueprint: aws-ec2, inputs: {instance_type: t3.nano}}
+  b: {blueprint: aws-ec2, inputs: {instance_type: t3.nano}, references: {security_group_ids: a.security_group_id}}`)
+	pair := declared("m3", "", "")
+	pair.Blueprint, pair.Inputs = "pair", nil
+	w.settle(w.start(bulk.Request{Declared: []request.Order{pair}}), "")
+	w.refuses(bulk.Request{Destroy: []string{"m3-a"}}, resource.CodeMember)
+
+	user := declared("web", "t3.nano", "")
+	user.References = map[string]string{"security_group_ids": "m3.password"}
+	require.NotContains(t, w.refusal(bulk.Request{Declared: []request.Order{user}}, resource.CodeInvalid).Hint, "Did you")
+}

@@ -1,6 +1,7 @@
 package clock
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -75,18 +76,20 @@ func (s *Clock) followReferences(ctx context.Context, tx *store.Tx, res *resourc
 		Title: fmt.Sprintf("%s uses %s, which has changed", res.Name, resource.Few(sources)),
 	}
 	order := request.Order{Request: resource.Request{Action: resource.PlanOnly, Name: res.Name}, Follows: true}
-	next := "Rigger has planned what follows from that. Apply %s to take the new value."
+	next := fmt.Sprintf("Rigger has planned what follows from that. Apply %s to take the new value.",
+		cmp.Or(res.Stack, res.Name))
 	follows, err := autoFollows(ctx, tx.Queries, res)
 	if err != nil {
 		return err
 	}
 	// After a failure, an apply would also finish whatever someone else began.
 	if follows && res.Settled != resource.Failed {
-		order.Action, next = resource.Apply, "Rigger is applying that to %s. A plan that replaces something waits for you."
+		order.Action = resource.Apply
+		next = fmt.Sprintf("Rigger is applying that to %s. A plan that replaces something waits for you.", res.Name)
 	}
 	switch accepted, err := s.Requests.Start(ctx, tx, access.System(viaReference), res, order); {
 	case err == nil:
-		news.Link, news.Description = notice.RunPath(accepted.Run.ID), fmt.Sprintf(next, res.Name)
+		news.Link, news.Description = notice.RunPath(accepted.Run.ID), next
 	case resource.IsFinal(err):
 		news.Severity, news.Description = "high", "The new value cannot be applied. "+err.Error()
 	default:

@@ -75,6 +75,8 @@ func costSentence(f *resource.Forecast, action resource.Action, wanted *resource
 		return "Its plan will show what it costs."
 	case after == nil:
 		return "Rigger has no price for it."
+	case wanted.IsStack() && after.MonthlyUSD == 0 && (before == nil || before.MonthlyUSD == 0):
+		return "Rigger knows of no fixed cost for its members. Some may be billed by use."
 	case launches:
 		return "It will cost " + monthly(after) + " while it runs."
 	case before == nil, f.Effect == resource.EffectCreate:

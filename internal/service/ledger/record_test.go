@@ -90,7 +90,7 @@ func TestARejectedCreateRetires(t *testing.T) {
 	run := w.Hold(st.DevA, req)
 	w.Reject(st.LeadA, run)
 	res := w.Get("web")
-	require.Equal(t, []any{resource.Destroyed, resource.CodeRejected, "Not this week."}, []any{res.Status, res.Error.Code, res.Error.Hint})
+	require.Equal(t, []any{resource.Destroyed, resource.CodeRejected, "Their comment: Not this week."}, []any{res.Status, res.Error.Code, res.Error.Hint})
 
 	_, err := w.Try(st.DevB, resource.Request{Action: resource.Destroy, Name: "web"})
 	require.Equal(t, resource.CodeForbidden, resource.CodeOf(err))

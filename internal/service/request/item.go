@@ -3,6 +3,7 @@ package request
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -198,7 +199,9 @@ func (d *drafter) deferred(ctx context.Context, input *blueprint.Variable, field
 }
 
 func noSuchOutput(field, source, key string, outputs []string) error {
-	return resource.Invalid(field, "%s has no output %.80q.", source, key).
-		WithHint("Did you mean %q? A sensitive output passes only to a sensitive input within its stack.",
-			resource.Nearest(key, outputs))
+	hint := "A sensitive output passes only to a sensitive input within its stack."
+	if len(outputs) > 0 {
+		hint = fmt.Sprintf("Did you mean %q? %s", resource.Nearest(key, outputs), hint)
+	}
+	return resource.Invalid(field, "%s has no output %.80q.", source, key).WithHint("%s", hint)
 }

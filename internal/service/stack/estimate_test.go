@@ -33,3 +33,10 @@ func TestAServiceIsPricedWholeBeforeAnyPlan(t *testing.T) {
 	require.Equal(t, resource.EffectCreate, rare.Effect, rare.Summary)
 	require.Nil(t, rare.CostAfter)
 }
+
+func TestAStackThatIsBilledByUseIsNotSaidToBeFree(t *testing.T) {
+	w := st.NewWorld(t, st.WithPublishers)
+	st.PublishStack(t, w.Service, "name: queues\nmembers: {jobs: {blueprint: aws-sqs-queue}}")
+	require.Contains(t, w.Forecast(st.DevB, st.Made("queues", nil)).Summary,
+		"Rigger knows of no fixed cost for its members. Some may be billed by use.")
+}

@@ -88,3 +88,13 @@ func TestOthersReferToAStacksOutput(t *testing.T) {
 	require.Equal(t, []string{st.GroupOf(w.Get("shop-app").ID)}, w.Cloud[w.Get("user").ID].Groups)
 	w.Refuses(st.DevA, ask(resource.Destroy, "shop"), resource.CodeInUse, "user")
 }
+
+func TestAStackSaysWhichMemberIsStale(t *testing.T) {
+	w := withShop(t)
+	w.Edit("shop-app", func(app *resource.Resource) { app.StaleReferences = []string{"security_group_ids"} })
+	stack := w.Get("shop")
+	require.NoError(t, w.Ledger.Survey(t.Context(), w.Store.Queries, stack))
+	for _, member := range stack.Members {
+		require.Equal(t, member.Member == "app", member.Stale, member.Member)
+	}
+}
