@@ -28,7 +28,7 @@ func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Pro
 			if err := judge.KeepOffRetired(ctx, t.Queries, t.run, t.res, wanted.BlueprintDigest); err != nil {
 				return err
 			}
-			plan.Warnings, err = judge.WarnOfUsers(ctx, t.Queries, t.res, plan.Withdrawn)
+			plan.Warnings, err = c.svc.Judge.WarnOfAllUsers(ctx, t.Queries, t.res, plan.Withdrawn)
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,8 @@ package judge
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
@@ -29,6 +31,49 @@ func WarnOfUsers(
 			warning.WithHint("Each keeps the last value, and cannot be applied until its reference is changed or ended."))
 	}
 	return warnings, nil
+}
+
+// WarnOfAllUsers is WarnOfUsers that also finds those who refer to a member's outputs through its stack's.
+func (s *Judge) WarnOfAllUsers(
+	ctx context.Context, q store.Queries, res *resource.Resource, outputs []string,
+) ([]*resource.Error, error) {
+	direct, err := WarnOfUsers(ctx, q, res, outputs)
+	if err != nil || !res.IsMember() || len(outputs) == 0 {
+		return direct, err
+	}
+	stack, err := q.Resource(ctx, res.Stack)
+	if err != nil {
+		return nil, err
+	}
+	bp, err := s.comingVersion(ctx, q, stack)
+	if err != nil {
+		return nil, err
+	}
+	var shown []string
+	for _, output := range bp.Outputs {
+		if output.Source.Member == res.Member && slices.Contains(outputs, output.Source.Output) && !output.Sensitive {
+			shown = append(shown, output.Name)
+		}
+	}
+	indirect, err := WarnOfUsers(ctx, q, stack, shown)
+	return append(direct, indirect...), err
+}
+
+// comingVersion is the version that a stack's run brings, which may take its outputs from elsewhere, or else its own.
+func (s *Judge) comingVersion(
+	ctx context.Context, q store.Queries, stack *resource.Resource,
+) (*blueprint.Blueprint, error) {
+	run, err := q.UnfinishedRun(ctx, stack.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return s.Catalog.BlueprintAt(ctx, q, stack.BlueprintDigest)
+	} else if err != nil {
+		return nil, err
+	}
+	wanted, err := s.Ledger.At(ctx, q, stack, run.Revision)
+	if err != nil {
+		return nil, err
+	}
+	return s.Catalog.BlueprintAt(ctx, q, wanted.BlueprintDigest)
 }
 
 // UserNames lists those who use a resource, each with its owner if that is another.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	st "github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/work"
 )
 
 const siteWithExtra = site + "  extra: spare.security_group_id\n"
@@ -80,4 +81,19 @@ func TestTheApproverOfANewStackSeesItsInputs(t *testing.T) {
 	request.Inputs = map[string]any{"size": "t3.micro"}
 	run := w.finish(w.submit(request), resource.RunWaiting)
 	require.Contains(t, run.Plan.Inputs, resource.AttributeChange{Path: "size", After: "t3.micro"})
+}
+
+func TestAMembersPlanWarnsOfThoseWhoUseItsOutputThroughTheStack(t *testing.T) {
+	w := withShop(t)
+	user := userOfExtra()
+	user.References["security_group_ids"] = "shop.group"
+	w.Do(st.DevA, user)
+	run := w.submit(set("size", "t3.micro"))
+	attempt := st.Claimed(t, w.Service)
+	require.Equal(t, "shop-app", attempt.Resource.Name)
+	_, err := attempt.Judge(t.Context(), &resource.Plan{Withdrawn: []string{"security_group_id"}})
+	require.NoError(t, err)
+	require.NoError(t, attempt.Succeed(t.Context(), work.Result{}))
+	w.settle(run)
+	require.Contains(t, resource.JSONText(w.reread(run).Plan.Warnings), "the output group, which is in use by web")
 }
