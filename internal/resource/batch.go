@@ -201,7 +201,7 @@ type BatchItem struct {
 	Wait *Approval `json:"wait,omitempty"`
 	// Reserves is set while the item holds a name of which it has not begun to make anything.
 	Reserves bool `json:"reserves,omitempty"`
-	// Dormant is set if it asks for nothing new, but follows an item whose outputs may move.
+	// Dormant is set if it asks for nothing new, and the plans of those that it follows give it no new values.
 	Dormant bool `json:"dormant,omitempty"`
 	// Proposes is set if only a pull request can carry it.
 	Proposes bool `json:"proposes,omitempty"`
@@ -224,27 +224,6 @@ type Sighting struct {
 	// Revision is the one in force, and Blueprint the digest of the version that is asked for.
 	Revision  int    `json:"revision,omitempty"`
 	Blueprint string `json:"blueprint,omitempty"`
-	// Referred is a digest of the values that its references give, without the sensitive ones.
-	Referred string `json:"referred,omitempty"`
-}
-
-// Sight returns the sighting of a draft. current is nil if the name is free.
-func Sight(current, wanted *Resource) Sighting {
-	referred := map[string]any{}
-	for input := range wanted.References {
-		referred[input] = wanted.Inputs[input]
-	}
-	seen := Sighting{ResourceID: wanted.ID, Blueprint: wanted.BlueprintDigest, Referred: digest(referred)}
-	if current != nil {
-		seen.Revision = current.Revision
-	}
-	return seen
-}
-
-// Finds reports whether the resource and its version are those of an earlier sighting.
-func (s Sighting) Finds(earlier Sighting) bool {
-	s.Referred = earlier.Referred
-	return s == earlier
 }
 
 // Holder is the scope that the item's resource has until its run succeeds.

@@ -190,7 +190,7 @@ func (a *Approval) with(other Approval) *Approval {
 func (b *Batch) ClearanceOf(item *BatchItem, now Sighting) *Clearance {
 	c := &Clearance{
 		Reviews: b.given(MergeReviews(item.Reviews, b.Whole)), Confirms: len(item.Confirm) > 0, Watched: b.Watched,
-		Losses: item.Losses, Stale: !now.Finds(item.Seen),
+		Losses: item.Losses, Stale: now != item.Seen,
 	}
 	if len(c.Reviews) == 0 && !c.Confirms && !c.Watched {
 		return nil
@@ -198,17 +198,8 @@ func (b *Batch) ClearanceOf(item *BatchItem, now Sighting) *Clearance {
 	if item.Plan != nil {
 		c.Digest, c.Empty, c.Cost = item.Plan.Digest, item.Plan.Empty() && !item.Unplanned, item.Plan.CostAfter
 	}
-	c.Loose = item.Unplanned || !item.Dormant && b.outgrown(item, now)
+	// A stack's new members have other ids at its turn, and a user's destroy may take something of its source along.
+	remade := item.Stack && item.Plan != nil && item.Plan.Add > 0
+	c.Loose = item.Unplanned || remade || item.Action == Destroy && len(item.After) > 0
 	return c
-}
-
-// outgrown reports whether the batch's own work gives an item another plan than the one that was shown.
-func (b *Batch) outgrown(item *BatchItem, now Sighting) bool {
-	// A stack's new members have other ids at its turn.
-	if item.Stack && item.Plan != nil && item.Plan.Add > 0 {
-		return true
-	}
-	follows := slices.ContainsFunc(item.After, func(name string) bool { return b.Item(name).Status == ItemSucceeded })
-	// No sighting tells whether a secret has moved, or what a user's destroy has taken along.
-	return follows && (now.Referred != item.Seen.Referred || item.HasSecrets || item.Action == Destroy)
 }

@@ -39,6 +39,8 @@ type Plan struct {
 	// Neither counts in the digest.
 	Inputs  []AttributeChange `json:"inputs,omitempty"`
 	Outputs []AttributeChange `json:"outputs,omitempty"`
+	// Untold names the outputs that change to a value which only the apply tells, or which is sensitive.
+	Untold []string `json:"untold,omitempty"`
 	// Charges are those of the objects that the plan leaves.
 	Charges []Charge `json:"charges,omitempty"`
 	// Unpriced names the databases and caches of unknown price, if the plan may raise the cost.

@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	st "github.com/rigger/rigger/internal/service/servicetest"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 func TestOneReviewCoversEveryItem(t *testing.T) {
@@ -111,18 +112,41 @@ func TestAPrivateOwnersBatchShowsOthersOnlyItsProgress(t *testing.T) {
 	}
 }
 
-func TestTheApproverHearsOfEachItemThatFollowsAChange(t *testing.T) {
-	w := staged(t)
-	w.made(chain("prod"))
-	w.made(file(machine("d", "prod", "t3.nano", "a")))
-	id := w.open(file(machine("a", "prod", "t3.micro"), machine("b", "prod", "t3.nano", "a"),
-		machine("c", "prod", "t3.nano", "b"), machine("d", "prod", "t3.micro", "a")))
-	w.reaches(id, resource.BatchWaiting, nil)
+func TestAFollowerIsPlannedWithTheOutputsThatItsSourceWillHave(t *testing.T) {
+	const group = "sg-0123456789abcdef0"
+	for name, change := range map[string]func(*resource.Plan){
+		"stays": func(*resource.Plan) {},
+		"told": func(plan *resource.Plan) {
+			plan.Outputs = []resource.AttributeChange{{Path: "security_group_id", After: group}}
+		},
+		"untold":    func(plan *resource.Plan) { plan.Untold = []string{"security_group_id"} },
+		"withdrawn": func(plan *resource.Plan) { plan.Outputs = []resource.AttributeChange{{Path: "security_group_id"}} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := staged(t)
+			w.made(chain("prod"))
+			resized := chain("prod")
+			resized.Entries[2] = machine("a", "prod", "t3.micro")
+			id := w.open(resized)
+			source := st.Claimed(t, w.Service)
+			plan, _ := w.Plan(source)
+			change(plan)
+			_, err := source.Judge(t.Context(), plan)
+			require.NoError(t, err)
+			require.NoError(t, source.Succeed(t.Context(), work.Result{}))
+			w.Drain(nil)
 
-	b := w.Batch(id)
-	require.False(t, b.Item("a").Unplanned)
-	require.True(t, b.Item("b").Unplanned)
-	require.True(t, b.Item("c").Unplanned)
-	require.Equal(t, 1, b.Item("d").Plan.Change)
-	require.Contains(t, b.Item("d").Warnings[0].Message, "with the outputs that a has then")
+			b := w.Batch(id)
+			follower := b.Item("b")
+			require.Equal(t, name == "untold", follower.Unplanned)
+			require.Equal(t, name == "untold" || name == "withdrawn", b.Item("c").Unplanned)
+			require.Equal(t, name == "withdrawn", b.Status == resource.BatchFailed, "%v", b.Error)
+			require.Equal(t, name == "told", follower.PlanRunID != "")
+			if name == "told" {
+				run, err := w.Store.Run(t.Context(), follower.PlanRunID)
+				require.NoError(t, err)
+				require.Contains(t, resource.JSONText(run.Plan.Inputs), group)
+			}
+		})
+	}
 }

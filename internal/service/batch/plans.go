@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/request"
@@ -14,7 +13,7 @@ import (
 // inspect drafts an item on arrival.
 func (p *pass) inspect(ctx context.Context, item *resource.BatchItem, order request.Order) error {
 	draft, err := p.draftEarly(ctx, item, order)
-	if err != nil || item.Status == resource.ItemUnchanged || item.Dormant {
+	if err != nil || draft.Unchanged {
 		return err
 	}
 	item.Plan, item.Reviews, err = draft.Foresee(ctx)
@@ -28,18 +27,16 @@ func (p *pass) inspect(ctx context.Context, item *resource.BatchItem, order requ
 	return draft.Reserve(ctx)
 }
 
-// draftEarly drafts an item before its turn, and leaves it pending only if a plan of it can be made.
+// draftEarly drafts an item before its turn, with the outputs that the plans of its sources tell. It leaves the item
+// pending if that can be planned, or if those plans are yet to say.
 func (p *pass) draftEarly(ctx context.Context, item *resource.BatchItem, order request.Order) (*request.Item, error) {
 	b := p.batch
-	order.Place = request.Place{BatchID: b.ID, Early: true, Ahead: map[string]string{}}
+	order.Place = request.Place{BatchID: b.ID, Early: true, Ahead: map[string]request.Coming{}}
 	order.Place.StackFollows = p.lead != nil && p.lead.Run.Options.AfterOthers
-	var changing []string
 	followsNew := false
 	for _, name := range item.After {
-		earlier := b.Item(name)
-		if earlier.Status.Ahead() {
-			order.Place.Ahead[name], changing = earlier.Seen.Blueprint, append(changing, earlier.Label())
-			followsNew = followsNew || earlier.Unmade
+		if earlier := b.Item(name); earlier.Status.Ahead() {
+			order.Place.Ahead[name], followsNew = comingOf(earlier), followsNew || earlier.Unmade
 		}
 	}
 	draft, err := p.Requests.Item(ctx, p.tx, *b.Caller, order)
@@ -47,12 +44,13 @@ func (p *pass) draftEarly(ctx context.Context, item *resource.BatchItem, order r
 		return nil, err
 	}
 	describe(item, draft)
-	plannable := item.Action == resource.Apply && len(draft.Deferred) == 0 && (!followsNew || !item.Unmade) ||
-		item.Action == resource.Destroy && !item.Unmade
+	plannable := item.Action == resource.Apply && len(draft.Deferred) == 0 || item.Action == resource.Destroy && !item.Unmade
 	switch {
-	case draft.Unchanged && len(changing) > 0:
-		item.Status, item.Dormant = resource.ItemPlanned, true
-		item.Note = "It changes only if an output of " + strings.Join(changing, " or ") + " does."
+	case followsNew && item.Unmade:
+		item.Status, item.Unplanned = resource.ItemPlanned, true
+	case awaitsPlans(b, item):
+	case draft.Unchanged && len(order.Place.Ahead) > 0:
+		item.Status, item.Dormant, item.Plan, item.Reviews = resource.ItemPlanned, true, nil, nil
 	case draft.Unchanged:
 		item.Status = resource.ItemUnchanged
 		if !b.DryRun {
@@ -62,6 +60,23 @@ func (p *pass) draftEarly(ctx context.Context, item *resource.BatchItem, order r
 		item.Status, item.Unplanned = resource.ItemPlanned, true
 	}
 	return draft, nil
+}
+
+func comingOf(source *resource.BatchItem) request.Coming {
+	coming := request.Coming{Blueprint: source.Seen.Blueprint}
+	if source.Status == resource.ItemPlanned && !source.Dormant && !source.Proposes {
+		// The plan of a stack has no outputs.
+		coming.Plan, coming.Blind = source.Plan, source.Unplanned || source.Unmade || source.Stack
+	}
+	return coming
+}
+
+// awaitsPlans reports whether an apply follows an item that has yet to be planned.
+func awaitsPlans(b *resource.Batch, item *resource.BatchItem) bool {
+	return item.Action == resource.Apply && slices.ContainsFunc(item.After, func(name string) bool {
+		status := b.Item(name).Status
+		return status == resource.ItemPending || status == resource.ItemPlanning
+	})
 }
 
 func describe(item *resource.BatchItem, draft *request.Item) {
@@ -80,7 +95,7 @@ func (p *pass) plan(ctx context.Context) error {
 	b := p.batch
 	for !b.Weighed && b.Ending == "" && b.PausedBy == "" && !p.unfinished {
 		due := p.fill(resource.MaxBatchWidth, func(item *resource.BatchItem) bool {
-			return item.Status == resource.ItemPending && !p.tried[item.Name]
+			return item.Status == resource.ItemPending && !p.tried[item.Name] && !awaitsPlans(b, item)
 		})
 		if len(due) == 0 {
 			return nil
@@ -93,7 +108,16 @@ func (p *pass) plan(ctx context.Context) error {
 }
 
 func (p *pass) planItem(ctx context.Context, item *resource.BatchItem, order request.Order) error {
+	// It will have no turn, so a refusal for want of its source would only mislead.
+	orphaned := slices.ContainsFunc(item.After, func(name string) bool { return p.batch.Item(name).Status.Broken() })
+	if orphaned && item.Action == resource.Apply && p.batch.Kind != resource.BatchRollout {
+		item.Status, item.Unplanned = resource.ItemPlanned, true
+		return nil
+	}
 	draft, err := p.draftEarly(ctx, item, order)
+	if err == nil && item.Unplanned {
+		item.Plan, item.Reviews, err = draft.Foresee(ctx)
+	}
 	if err != nil || item.Status != resource.ItemPending {
 		return err
 	}
@@ -166,7 +190,6 @@ func (p *pass) weigh(ctx context.Context) error {
 		return err
 	}
 	p.leaveOutFollowers()
-	markFollowers(b)
 	b.Weighed = true
 	digest := b.PlanDigest()
 	if p.lead != nil {

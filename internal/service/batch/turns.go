@@ -114,7 +114,7 @@ func (p *pass) takeTurn(ctx context.Context, item *resource.BatchItem, order req
 		return err
 	}
 	clearance, providers := b.ClearanceOf(item, draft.Sighting()), item.Providers
-	if !draft.Sighting().Finds(item.Seen) {
+	if draft.Sighting() != item.Seen {
 		providers = nil
 	}
 	planned := item.Seen

@@ -2,12 +2,8 @@ package request
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -17,8 +13,8 @@ type Place struct {
 	BatchID string
 	// Early is set before its turn, when it is only checked and planned.
 	Early bool
-	// Ahead has, by name, the version that each resource gets whose turn comes first.
-	Ahead map[string]string
+	// Ahead has, by name, what is to come of each resource whose turn comes first.
+	Ahead map[string]Coming
 	// StackFollows is set if it is the stack that has others' turns before its own.
 	StackFollows bool
 
@@ -74,7 +70,13 @@ func (d *drafter) asksNothingNew() bool {
 }
 
 // Sighting returns how the draft has found the resource.
-func (i *Item) Sighting() resource.Sighting { return resource.Sight(i.Current, i.Wanted) }
+func (i *Item) Sighting() resource.Sighting {
+	seen := resource.Sighting{ResourceID: i.Wanted.ID, Blueprint: i.Wanted.BlueprintDigest}
+	if i.Current != nil {
+		seen.Revision = i.Current.Revision
+	}
+	return seen
+}
 
 // Foresee returns the estimate of an apply, and the reviews that are sure to be due. It refuses what the gate is sure to.
 func (i *Item) Foresee(ctx context.Context) (estimate *resource.Plan, _ []resource.Signoff, err error) {
@@ -161,41 +163,6 @@ func (i *Item) noteManager(ctx context.Context, res *resource.Resource) error {
 		return err
 	}
 	return noteManager(ctx, i.drafter.tx, i.drafter.caller, res, tool)
-}
-
-// deferred returns a reference as its source spells it, if only an earlier turn of the batch will give it a value. The
-// order's own turn checks the rest.
-func (d *drafter) deferred(ctx context.Context, input *blueprint.Variable, field, reference string) (string, error) {
-	name, typed, _ := strings.Cut(reference, ".")
-	digest := d.Order.Place.Ahead[name]
-	if digest == "" || input == nil {
-		return "", nil
-	}
-	source, err := d.tx.Resource(ctx, name)
-	if errors.Is(err, store.ErrNotFound) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	value, _, err := d.output(ctx, input, source, typed)
-	if err != nil || value != nil && source.Applied {
-		return "", err
-	}
-	bp, err := d.Catalog.BlueprintAt(ctx, d.tx.Queries, digest)
-	if err != nil {
-		return "", err
-	}
-	var passable []string
-	for _, output := range bp.Outputs {
-		if !output.Sensitive || input.Sensitive && source.IsMember() && source.Stack == d.Wanted.Stack {
-			passable = append(passable, output.Name)
-		}
-	}
-	key := spelt(typed, passable)
-	if !slices.Contains(passable, key) {
-		return "", noSuchOutput(field, name, key, passable)
-	}
-	return name + "." + key, nil
 }
 
 func noSuchOutput(field, source, key string, outputs []string) error {

@@ -17,10 +17,11 @@ import (
 func (d *drafter) output(
 	ctx context.Context, input *blueprint.Variable, source *resource.Resource, typed string,
 ) (value any, key string, _ error) {
-	key = spelt(typed, slices.Sorted(maps.Keys(source.Outputs)))
+	plain := d.Order.Place.Ahead[source.Name].over(source.Outputs)
+	key = spelt(typed, slices.Sorted(maps.Keys(plain)))
 	sibling := source.IsMember() && source.Stack == d.Wanted.Stack
-	if source.Outputs[key] != nil || !sibling || input == nil || !input.Sensitive {
-		return source.Outputs[key], key, nil
+	if plain[key] != nil || !sibling || input == nil || !input.Sensitive {
+		return plain[key], key, nil
 	}
 	outputs, err := d.Secrets.Outputs(ctx, d.tx.Queries, source)
 	secrets := outputs.Sensitive()

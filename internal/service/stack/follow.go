@@ -25,6 +25,9 @@ func (s *Leader) Follow(ctx context.Context, tx *store.Tx, lead batch.Lead, move
 	if err := s.goOn(ctx, tx, lead); err != nil {
 		return err
 	}
+	if err := s.rejoin(ctx, tx.Queries, lead); err != nil {
+		return err
+	}
 	if run.AppliedAt != nil && !run.Action.Powers() {
 		live, err := madeMembers(ctx, tx.Queries, lead.Stack)
 		if err != nil {

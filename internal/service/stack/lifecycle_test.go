@@ -28,13 +28,21 @@ func TestOneRequestMakesTheWholeInOrder(t *testing.T) {
 	require.Equal(t, []string{st.GroupOf(w.Get("shop-base").ID)}, w.Cloud[app.ID].Groups)
 	require.Equal(t, []string{"shop", "app", "dev", stack.RepoURL}, []string{app.Stack, app.Member, app.Environment, app.RepoURL})
 	require.InDelta(t, 3*app.Cost.MonthlyUSD, stack.Cost.MonthlyUSD, 0.011)
-	require.GreaterOrEqual(t, run.Plan.CostAfter.MonthlyUSD, stack.Cost.MonthlyUSD, "the app counts by its estimate")
-	require.Contains(t, resource.JSONText(run.Plan.Changes), `"base/aws_instance.this"`)
-	require.Equal(t, "The member app (aws-ec2) is planned at its turn, after base.", run.Plan.Warnings[0].Message)
+	require.InDelta(t, stack.Cost.MonthlyUSD, run.Plan.CostAfter.MonthlyUSD, 0.011)
+	require.Contains(t, resource.JSONText(run.Plan.Changes), `"app/aws_instance.this"`, "its own turn planned the app")
+	require.Empty(t, run.Plan.Warnings)
 
 	summary, err := w.Store.Summary(t.Context(), store.ResourceFilter{}, false)
 	require.NoError(t, err)
 	require.InDelta(t, stack.Cost.MonthlyUSD, summary[0].MonthlyUSD, 0.011, "the whole is not billed beside its parts")
+}
+
+func TestAMemberThatCannotBePlannedIsShownByItsEstimate(t *testing.T) {
+	w := newWorld(t)
+	plan := w.finish(w.submit(shop("prod")), resource.RunWaiting).Plan
+	require.Equal(t, 2, plan.Add)
+	require.Equal(t, "The member app (aws-ec2) is planned at its turn, after base.", plan.Warnings[0].Message)
+	require.Greater(t, plan.CostAfter.MonthlyUSD, 11.0)
 }
 
 func TestAChangeTouchesOnlyTheMembersThatItConcerns(t *testing.T) {

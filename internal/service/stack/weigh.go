@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/rigger/rigger/internal/policy"
@@ -8,6 +9,10 @@ import (
 	"github.com/rigger/rigger/internal/service/batch"
 	"github.com/rigger/rigger/internal/store"
 )
+
+// codePlannedLater means that a member needs outputs which only the apply of another will tell, so the plan has only
+// its inputs and an estimate. It is only a warning. Next step: none. The member waits again if it does more than was shown.
+const codePlannedLater = "planned_later"
 
 // Weigh gives a run the plan of the whole, and takes that to the gate.
 func (s *Leader) Weigh(ctx context.Context, tx *store.Tx, lead batch.Lead) ([]resource.Signoff, error) {
@@ -31,7 +36,7 @@ func (s *Leader) Weigh(ctx context.Context, tx *store.Tx, lead batch.Lead) ([]re
 	return reviews, s.fitQuota(ctx, tx, lead)
 }
 
-// join returns the members' plans as one.
+// join returns the members' plans as one. That of a member's turn takes the place of what was foreseen.
 func (s *Leader) join(ctx context.Context, q store.Queries, lead batch.Lead) (*resource.Plan, error) {
 	live, err := madeMembers(ctx, q, lead.Stack)
 	if err != nil {
@@ -40,28 +45,19 @@ func (s *Leader) join(ctx context.Context, q store.Queries, lead batch.Lead) (*r
 	var shares []resource.Share
 	var later []*resource.Error
 	for _, item := range lead.Batch.Items {
-		plan := item.Plan
-		if item.PlanRunID != "" && !item.Unplanned {
-			planned, err := q.Run(ctx, item.PlanRunID)
-			if err != nil {
-				return nil, err
-			}
-			plan = planned.Plan
+		plan, err := latestPlan(ctx, q, item)
+		if err != nil {
+			return nil, err
 		}
-		if item.Unplanned && item.Action == resource.Apply {
-			later = append(later, resource.Errorf(batch.CodePlannedLater, "The member %s (%s) %s.",
+		if plan == nil && item.Unplanned && item.Action == resource.Apply && item.Status.Ahead() {
+			later = append(later, resource.Errorf(codePlannedLater, "The member %s (%s) %s.",
 				item.Member, item.Blueprint, plannedLater(item)))
 		}
-		for _, warning := range item.Warnings {
-			if batch.PlannedLater(warning) {
-				later = append(later, warning)
-			}
+		plan = cmp.Or(plan, item.Plan)
+		if plan != nil {
+			shares = append(shares, resource.Share{Member: item.Member, Plan: plan})
+			delete(live, item.Member)
 		}
-		if plan == nil {
-			continue
-		}
-		shares = append(shares, resource.Share{Member: item.Member, Plan: plan})
-		delete(live, item.Member)
 	}
 	for key, member := range live {
 		shares = append(shares, resource.Share{Member: key, Cost: member.Billed(), Charges: member.Charges})
@@ -69,6 +65,36 @@ func (s *Leader) join(ctx context.Context, q store.Queries, lead batch.Lead) (*r
 	whole := resource.Join(shares)
 	whole.Warnings = append(whole.Warnings, later...)
 	return whole, nil
+}
+
+// latestPlan returns the whole plan of an item's turn, or else the one made before, or nil.
+func latestPlan(ctx context.Context, q store.Queries, item *resource.BatchItem) (*resource.Plan, error) {
+	for _, id := range []string{item.RunID, item.PlanRunID} {
+		if id == "" {
+			continue
+		}
+		run, err := q.Run(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if run.Plan != nil {
+			return run.Plan, nil
+		}
+	}
+	return nil, nil
+}
+
+// rejoin has a run that waits again, or has ended, show what its members' own runs have planned.
+func (s *Leader) rejoin(ctx context.Context, q store.Queries, lead batch.Lead) error {
+	b, shown := lead.Batch, lead.Run.Plan
+	if shown == nil || !b.Begun || b.Status != resource.BatchWaiting && !b.Status.Finished() {
+		return nil
+	}
+	plan, err := s.join(ctx, q, lead)
+	if err == nil {
+		plan.Inputs, plan.Reviews, lead.Run.Plan = shown.Inputs, shown.Reviews, plan
+	}
+	return err
 }
 
 // withMembersReviews returns all that a run will wait for, as a pull request says it.

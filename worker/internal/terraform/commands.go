@@ -69,6 +69,7 @@ func (r *PlanResult) Summarize(dialect *cloud.Dialect, options PlanOptions) {
 	addActions(&r.Plan, r.Raw.ActionInvocations)
 	if !options.Destroy && !options.RefreshOnly && options.Invoke == "" {
 		r.Plan.Outputs = outputsToShow(r.Raw, r.Plan.Empty())
+		r.Plan.Untold = untoldOutputs(r.Raw)
 	}
 }
 

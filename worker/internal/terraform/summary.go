@@ -111,6 +111,16 @@ func outputsToShow(raw *tfjson.Plan, alone bool) []resource.AttributeChange {
 	return slices.DeleteFunc(outputs, func(output resource.AttributeChange) bool { return output.Unknown })
 }
 
+// untoldOutputs names those that change to a value which the plan does not have, or must not show.
+func untoldOutputs(raw *tfjson.Plan) (names []string) {
+	for _, output := range outputChanges(raw.OutputChanges) {
+		if output.Unknown || output.Sensitive {
+			names = append(names, output.Path)
+		}
+	}
+	return names
+}
+
 // outputChanges lists the outputs that get another value, leaving out a null that becomes an empty collection.
 func outputChanges(changes map[string]*tfjson.Change) (outputs []resource.AttributeChange) {
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
