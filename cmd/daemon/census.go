@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -53,7 +54,8 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	byStatus("rigger_drift_resources", "Live resources, other than stacks, by the result of their latest drift check.",
 		counts.Drift)
 	byStatus("rigger_unfinished_runs", "Runs that have not ended, by status.", counts.Runs)
-	byStatus("rigger_unfinished_batches", "Files, rollouts and adoptions that have not ended, by status.", counts.Batches)
+	byStatus("rigger_unfinished_batches", "Files, rollouts and adoptions that have not ended, by status.",
+		withZeros(counts.Batches))
 	gauge("rigger_queue_depth", "Runs that are due and have no worker.", counts.QueueDepth, nil)
 	gauge("rigger_queue_oldest_seconds", "The longest that a requested run has been due without a worker.",
 		counts.QueueSeconds, nil)
@@ -73,4 +75,15 @@ func (c *census) take() (store.Census, error) {
 		c.taken = time.Now()
 	}
 	return c.counts, c.err
+}
+
+// withZeros has every status of an unfinished batch. There are seldom any, and a series that is absent reads as a fault.
+func withZeros(counts map[string]float64) map[string]float64 {
+	all := map[string]float64{}
+	for _, status := range resource.BatchStatuses {
+		if !status.Finished() {
+			all[string(status)] = counts[string(status)]
+		}
+	}
+	return all
 }
