@@ -139,6 +139,7 @@ func TestOutputsAreShownBesideObjects(t *testing.T) {
 	want := []resource.AttributeChange{{Path: "added", After: "new"}, {Path: "key", Sensitive: true}}
 	require.Equal(t, want, outputsToShow(raw, false))
 	require.Len(t, outputsToShow(raw, true), 3)
+	require.Equal(t, []string{"ip", "key"}, untoldOutputs(raw))
 
 	raw.ResourceChanges = instanceChange(t, `{"actions": ["create"], "after": {}}`)
 	require.Empty(t, outputsToShow(raw, false))
