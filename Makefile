@@ -148,7 +148,8 @@ test-integrations: build integrations integration-tools provider-docs lint-integ
 	for module in $(INTEGRATIONS); do go -C "$$module" test -count=1 -timeout 30m ./...; done
 
 test-browser-long: tools chromium build portal
-	$(YARN) e2e --grep-invert @main
+	$(YARN) e2e --grep-invert '@main|@alone'
+	$(YARN) e2e --grep @alone
 	export RIGGER_FORGE=github && $(YARN) e2e
 	backstage-module/e2e/try-packed
 

@@ -9,6 +9,7 @@ const chromium = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: '
 //   @forges  depends on the forge, and so runs on both
 //   @paced   acts on a run while the provider pauses, and so runs only on the second
 //   @packed  try-packed runs it in an app that has installed the plugins
+//   @alone   keeps the catalog too busy to show another test's entities, and so runs by itself
 const tags =
   process.env.RIGGER_FORGE === 'github' ? { grep: /@forges|@paced/ } : { grepInvert: /@paced/ };
 

@@ -56,7 +56,7 @@ async function makeFleet(
 
 for (const { count, tag } of [
   { count: 2, tag: ['@main'] },
-  { count: 200, tag: [] },
+  { count: 200, tag: ['@alone'] },
 ]) {
   test(
     `a rollout over ${count} resources is started and followed from the Blueprints tab`,
