@@ -306,9 +306,18 @@ func (p position) overByHand(owner string) bool {
 	return outgrown && kept > st.QuotaUSD
 }
 
+// approvedBy takes a run's own review or, if it never waited, that of its batch.
 func approvedBy(run *resource.Run, people ...resource.Caller) bool {
-	return run != nil && slices.ContainsFunc(run.Signoffs(), func(review resource.Signoff) bool {
-		return run.Approval.Decision == resource.Approved && review.ApprovedBy != run.Requester &&
+	var given []resource.Signoff
+	switch {
+	case run == nil:
+	case run.Approval != nil && run.Approval.Decision == resource.Approved:
+		given = run.Signoffs()
+	case run.Approval == nil && run.Clearance != nil && !run.Clearance.Stale:
+		given = run.Clearance.Reviews
+	}
+	return slices.ContainsFunc(given, func(review resource.Signoff) bool {
+		return review.ApprovedBy != run.Requester &&
 			slices.ContainsFunc(people, func(person resource.Caller) bool { return person.User == review.ApprovedBy })
 	})
 }
