@@ -3,6 +3,7 @@ package stack
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
@@ -91,10 +92,18 @@ func (s *Leader) rejoin(ctx context.Context, q store.Queries, lead batch.Lead) e
 		return nil
 	}
 	plan, err := s.join(ctx, q, lead)
-	if err == nil {
-		plan.Inputs, plan.Reviews, lead.Run.Plan = shown.Inputs, shown.Reviews, plan
+	if err != nil {
+		return err
 	}
-	return err
+	// The gate has added those about the stack's own outputs.
+	for _, warning := range shown.Warnings {
+		repeated := slices.ContainsFunc(plan.Warnings, func(other *resource.Error) bool { return *other == *warning })
+		if warning.Code != codePlannedLater && !repeated {
+			plan.Warnings = append(plan.Warnings, warning)
+		}
+	}
+	plan.Inputs, plan.Reviews, lead.Run.Plan = shown.Inputs, shown.Reviews, plan
+	return nil
 }
 
 // withMembersReviews returns all that a run will wait for, as a pull request says it.
