@@ -268,20 +268,10 @@ func (w *batchWatcher) decide(ctx context.Context) (agreed bool, _ error) {
 
 // lost says, of a failure to follow the batch, that the batch itself is not affected.
 func (w *batchWatcher) lost(ctx context.Context, err error) error {
-	if err == nil {
-		return nil
-	}
-	end := explain(ctx, err)
-	switch end.code {
-	case exitInterrupted:
-		end.problem.Message = "Stopped following."
-	case exitUnavailable:
-	default:
-		return err
-	}
-	end.problem.Message += " The batch goes on."
-	end.problem.BatchID = w.batch.ID
-	end.problem.Hint = fmt.Sprintf("Follow it with: rigger batch follow %s\nCancel it with: rigger batch cancel %[1]s",
-		w.batch.ID)
-	return end
+	return lostSight(ctx, err, func(problem *resource.Error) {
+		problem.Message += " The batch goes on."
+		problem.BatchID = w.batch.ID
+		problem.Hint = fmt.Sprintf("Follow it with: rigger batch follow %s\nCancel it with: rigger batch cancel %[1]s",
+			w.batch.ID)
+	})
 }

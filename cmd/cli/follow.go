@@ -166,6 +166,15 @@ func (w *watcher) decide(ctx context.Context) error {
 
 // lost says, of a failure to follow the run, that the run itself is not affected.
 func (w *watcher) lost(ctx context.Context, err error) error {
+	return lostSight(ctx, err, func(problem *resource.Error) {
+		problem.Message += " The run goes on."
+		problem.RunID = w.run.ID
+		problem.Hint = "Cancel it with: rigger cancel " + w.run.ID
+	})
+}
+
+// lostSight has reassure add to an error that ends only the following. It returns any other as it is.
+func lostSight(ctx context.Context, err error, reassure func(*resource.Error)) error {
 	if err == nil {
 		return nil
 	}
@@ -177,9 +186,7 @@ func (w *watcher) lost(ctx context.Context, err error) error {
 	default:
 		return err
 	}
-	end.problem.Message += " The run goes on."
-	end.problem.RunID = w.run.ID
-	end.problem.Hint = "Cancel it with: rigger cancel " + w.run.ID
+	reassure(end.problem)
 	return end
 }
 

@@ -65,16 +65,6 @@ func Demand(reviews []Signoff, due Signoff, reason string) []Signoff {
 	return reviews
 }
 
-// DemandAll adds to some reviews all that others ask for.
-func DemandAll(reviews, more []Signoff) []Signoff {
-	for _, due := range more {
-		for _, reason := range due.Reasons {
-			reviews = Demand(reviews, due, reason)
-		}
-	}
-	return reviews
-}
-
 // Awaited says in words who can give this part.
 func (s Signoff) Awaited() string {
 	switch {

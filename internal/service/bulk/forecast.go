@@ -14,9 +14,6 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// errTakenBack ends a transaction that was only a trial.
-var errTakenBack = errors.New("taken back")
-
 // Forecast says what a batch would hold, and stores nothing.
 func (s *Desk) Forecast(
 	ctx context.Context, caller resource.Caller, asked Request, outside Obstacle,
@@ -65,20 +62,16 @@ func (s *Desk) forecastRollout(
 // try lets a batch arrive and takes that back, so that it meets every check that the real one would.
 func (s *Desk) try(ctx context.Context, caller resource.Caller, asked Request) (tried *resource.Batch, _ error) {
 	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
-		proposal, err := s.propose(ctx, tx, caller, asked)
-		if err != nil {
+		return tx.Rehearse(ctx, func() error {
+			proposal, err := s.propose(ctx, tx, caller, asked)
+			if err != nil {
+				return err
+			}
+			tried, err = s.Batches.Open(ctx, tx, caller, proposal)
 			return err
-		}
-		tried, err = s.Batches.Open(ctx, tx, caller, proposal)
-		if err != nil {
-			return err
-		}
-		return errTakenBack
+		})
 	})
-	if !errors.Is(err, errTakenBack) {
-		return nil, err
-	}
-	return tried, nil
+	return tried, err
 }
 
 // compareAll asks side by side, since a new resource's forecast waits for the forge. It returns the first item's fault.

@@ -28,7 +28,7 @@ func losesMember(draft request.Draft) bool {
 func reviewsOf(draft request.Draft) []resource.Signoff {
 	all := slices.Clone(draft.Reviews)
 	for _, part := range draft.Parts {
-		all = resource.DemandAll(all, part.Reviews)
+		all = resource.MergeReviews(all, part.Reviews)
 	}
 	return all
 }

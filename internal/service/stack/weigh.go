@@ -108,9 +108,9 @@ func (s *Leader) rejoin(ctx context.Context, q store.Queries, lead batch.Lead) e
 
 // withMembersReviews returns all that a run will wait for, as a pull request says it.
 func withMembersReviews(own []resource.Signoff, items []*resource.BatchItem) (all []resource.Signoff) {
-	all = resource.DemandAll(all, own)
+	all = resource.MergeReviews(own)
 	for _, item := range items {
-		all = resource.DemandAll(all, item.Reviews)
+		all = resource.MergeReviews(all, item.Reviews)
 	}
 	return all
 }
