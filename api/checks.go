@@ -7,8 +7,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rigger/rigger/api/internal/backstage"
+	"github.com/rigger/rigger/api/internal/certificate"
 	"github.com/rigger/rigger/api/internal/record"
 	"github.com/rigger/rigger/api/internal/repo"
 	"github.com/rigger/rigger/api/internal/workload"
@@ -22,6 +24,9 @@ import (
 // Checks returns the checks of what only the API depends on.
 func Checks(svc *service.Service) []probe.Check {
 	return []probe.Check{
+		{Name: "api.tls", Run: func(context.Context) (string, error) {
+			return certificate.Check(svc.Config.API.TLS, time.Now())
+		}},
 		{Name: "forge", Run: func(ctx context.Context) (string, error) { return checkForge(ctx, svc.Config.Forge) }},
 		{Name: "forge teams", Run: func(ctx context.Context) (string, error) { return record.CheckTeams(ctx, svc) }},
 		{Name: "guardrails", Run: func(ctx context.Context) (string, error) { return checkLimitedInputs(ctx, svc) }},

@@ -3,7 +3,6 @@ package api
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -60,6 +59,10 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	if err := svc.Catalog.Own.Withheld(); err != nil {
 		log.Warn("a built-in stack is not offered, since blueprint_dir replaces a member of it", "error", err)
 	}
+	web, err := newWebServer(svc.Config.API.TLS, log)
+	if err != nil {
+		return err
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", svc.Config.API.Listen)
 	if err != nil {
 		return fmt.Errorf("opening api.listen: %w", err)
@@ -70,20 +73,14 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 		watcher: svc.Store.Watch(ctx), limits: newLimiter(svc.Config.API.RequestsPerSecond), log: log, stopping: ctx.Done(),
 		records: record.New(svc, forge, log), workloads: workloads, strangers: newStrangers(),
 	}
-	router, _ := s.router()
-	web := &http.Server{
-		Handler: router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-	}
+	web.Handler, _ = s.router()
 
 	svc.Batches.Propose = s.records.Submit
 	group.Go(func() error { return s.records.Run(ctx) })
 	group.Go(func() error { return svc.Batches.Run(ctx, log) })
 	group.Go(func() error {
-		log.Info("the API is ready", "address", listener.Addr().String())
-		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
+		log.Info("the API is ready", "address", listener.Addr().String(), "tls", web.TLSConfig != nil)
+		return serve(web, listener)
 	})
 	group.Go(func() error {
 		<-ctx.Done()

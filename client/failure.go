@@ -1,6 +1,7 @@
 package client
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -46,13 +47,22 @@ func (c *Client) unreachable(cause error) error {
 		Code: CodeUnavailable, Message: fmt.Sprintf("Rigger cannot be reached at %s: %v.", c.base, cause),
 		Hint: "Check the address, and that the API is running.", Temporary: true,
 	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](cause); untrusted {
+		problem.Temporary = false
+		problem.Hint = "Check the address against the certificate. Add a private authority to those that this machine " +
+			"trusts or, on Linux, name its PEM file in SSL_CERT_FILE."
+	} else if errors.Is(cause, http.ErrSchemeMismatch) {
+		problem.Temporary = false
+		problem.Hint = "This address serves no TLS. Check the port, or write http://."
+	}
 	return &failure{problem: problem, cause: cause}
 }
 
 func (c *Client) notRigger(answer string) *Error {
 	return &Error{
 		Code: CodeUnavailable, Message: fmt.Sprintf("The answer from %s is not Rigger's: %s.", c.base, answer),
-		Hint: "Check that this is the address of the API, not of the portal, and that the API is running.",
+		Hint: "Check that this is the address of the API, not of the portal, with https:// if it serves TLS, " +
+			"and that the API is running.",
 	}
 }
 

@@ -38,10 +38,20 @@ type Database struct {
 type API struct {
 	// Listen is the address of the HTTP server.
 	Listen string `yaml:"listen"`
+	// TLS makes that server speak HTTPS alone.
+	TLS TLS `yaml:"tls,omitempty"`
 	// RequestsPerSecond bounds each caller, on each API process. Bursts of five times as many pass.
 	RequestsPerSecond int `yaml:"requests_per_second"`
 	// VaultAuth is the API's login to Vault. It is needed only for sensitive inputs and for whatever reads a state.
 	VaultAuth VaultAuth `yaml:"vault_auth,omitempty"`
+}
+
+// TLS is the API's certificate. A new pair of files is taken up without a restart.
+type TLS struct {
+	// CertFile is a PEM file of the certificate, and then any intermediate ones. Without it, the API serves plain HTTP.
+	CertFile string `yaml:"cert_file,omitempty"`
+	// KeyFile is a PEM file of its private key.
+	KeyFile string `yaml:"key_file,omitempty"`
 }
 
 // Worker configures the processes that run Terraform.

@@ -213,6 +213,8 @@ func TestCheckAPI(t *testing.T) {
 		"api: {}":                                  "database.url: This setting is missing",
 		"forge: {app: {id: 1}}":                    "An App needs id, installation_id and private_key_file",
 		"forge: {token: t, app: {id: 1}}":          "not both",
+		"api: {tls: {cert_file: tls.crt}}":         "api.tls.key_file: This setting is missing",
+		"api: {tls: {cert_file: '${NOT_SET}'}}":    "The environment variable NOT_SET is not set",
 		"forge: {kind: gitea}":                     "Set it to the address of Gitea",
 		"api: {vault_auth: {role_id: rigger-api}}": "api.vault_auth.secret_id: This setting is missing",
 	} {

@@ -67,6 +67,7 @@ func (c *Config) normalize(r *report, dir string) {
 	for _, file := range []*string{
 		&c.BlueprintDir, &c.Engine.Path, &c.Engine.PluginDir, &c.Engine.DataDir, &c.Vault.CACert,
 		&c.API.VaultAuth.JWTFile, &c.Worker.VaultAuth.JWTFile, &c.Forge.App.PrivateKeyFile,
+		&c.API.TLS.CertFile, &c.API.TLS.KeyFile,
 	} {
 		if *file != "" && !filepath.IsAbs(*file) {
 			*file = filepath.Join(dir, *file)
