@@ -22,6 +22,7 @@ import (
 	"github.com/rigger/rigger/internal/service/judge"
 	"github.com/rigger/rigger/internal/service/ledger"
 	"github.com/rigger/rigger/internal/service/notice"
+	"github.com/rigger/rigger/internal/service/pool"
 	"github.com/rigger/rigger/internal/service/repository"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/service/seal"
@@ -54,6 +55,7 @@ type Service struct {
 	Repositories *repository.Tracker
 	Forms        *form.Guide
 	Tokens       *token.Issuer
+	Pools        *pool.Registry
 }
 
 // New loads the policy and the blueprints.
@@ -116,5 +118,6 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 		Catalog: s.Catalog, Ledger: s.Ledger,
 	}
 	s.Tokens = &token.Issuer{Config: cfg, Store: db}
+	s.Pools = &pool.Registry{Config: cfg, Store: db}
 	return s, nil
 }

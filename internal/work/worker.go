@@ -1,0 +1,52 @@
+package work
+
+import (
+	"encoding/json"
+	"time"
+)
+
+const (
+	// TokenPrefix starts the token of every pool.
+	TokenPrefix = "rgr_pool_"
+	// Path is where the API takes the calls of a pool's worker, each under its name.
+	Path = "/v1/worker/"
+)
+
+// Worker is what a worker's process says of itself.
+type Worker struct {
+	ID, Host, Version string
+	// Accounts has the ids, by name, of those that it has credentials for. While it drains, there are none.
+	Accounts map[string]string
+	Slots    int
+	// Lease is the longest that it wants to keep a run while it is silent.
+	Lease time.Duration
+	// Unconfined says what the confinement of its runs lacks, if anything.
+	Unconfined string
+	// Errands are the ids of those that it is still doing.
+	Errands []string
+}
+
+// Welcome is the answer to a worker's report.
+type Welcome struct {
+	// Pool is empty for a worker with a database.
+	Pool string
+	// Accounts are the names of those of its accounts whose work it is given.
+	Accounts []string
+}
+
+// Kind tells runs from errands.
+type Kind string
+
+// The kinds of work.
+const (
+	Runs    Kind = "runs"
+	Errands Kind = "errands"
+)
+
+// Errand is a call of one of a worker's errands.
+type Errand struct {
+	ID, Call  string
+	Arguments json.RawMessage
+	// Limit is how long its answer is waited for.
+	Limit time.Duration
+}
