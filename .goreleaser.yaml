@@ -27,6 +27,8 @@ archives:
       - deploy/vault-iam/README.md
       - deploy/vault-iam/*.tf
       - deploy/vault-iam/policies/*
+      - deploy/vault-pool/README.md
+      - deploy/vault-pool/*.tf*
 
 checksum:
   name_template: checksums.txt

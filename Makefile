@@ -170,7 +170,7 @@ lint-ts: node-modules
 
 lint-terraform: tools
 	terraform fmt -check -diff -recursive templates deploy integrations test/simulate
-	for module in $(MODULES) deploy/vault-iam; do tflint --chdir="$$module" --config="$(CURDIR)/.tflint.hcl"; done
+	for module in $(MODULES) deploy/vault-iam deploy/vault-pool; do tflint --chdir="$$module" --config="$(CURDIR)/.tflint.hcl"; done
 
 lint-shell: tools
 	shellcheck .ci/run scripts/*

@@ -58,8 +58,8 @@ func TestSlowAnInstallationIsUpgradedInPlace(t *testing.T) {
 			}
 			require.Equal(t, map[string]string{
 				`aws_iam_role_policy.blueprints["apply"]`: "update",
-				// A worker may now deliver secrets.
-				`vault_policy.this["worker"]`: "update",
+				// Both may now deliver secrets.
+				`vault_policy.this["worker"]`: "update", `vault_policy.this["api"]`: "update",
 				// Neither of these reaches Vault or AWS.
 				"terraform_data.first_region": "create", "vault_transit_secret_backend_key.state[0]": "move",
 			}, changes)

@@ -9,7 +9,7 @@ locals {
   phases = toset(["plan", "apply"])
 
   # Each has a Vault policy and a login named rigger-PROCESS, with the rights in policies/vault-PROCESS.hcl.
-  processes = toset(local.further_account ? [] : ["api", "worker"])
+  processes = toset(local.further_account ? [] : var.database_worker ? ["api", "worker"] : ["api"])
 
   new_mounts = setsubtract(var.further_account == true ? [] : ["aws", "transit", "approle"], var.existing_mounts)
 

@@ -159,6 +159,12 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 	_, err = api.Write("transit/decrypt/rigger", map[string]any{"ciphertext": key.Data["ciphertext"]})
 	require.NoError(t, err)
 
+	require.NoError(t, vault.Call(ctx, http.MethodPost, "sys/mounts/secret", map[string]string{"type": "kv"}, nil))
+	_, err = api.Write("secret/data/rigger/apps/shop/db", map[string]any{"password": "delivered"})
+	require.NoError(t, err)
+	_, err = api.Read("secret/data/" + sandbox.KVSecret)
+	require.ErrorContains(t, err, "permission denied")
+
 	for role, mayWrite := range map[string]bool{sandbox.ApplyRole: true, sandbox.PlanRole: false} {
 		_, err := api.Read("aws/sts/" + role)
 		require.ErrorContains(t, err, "permission denied")

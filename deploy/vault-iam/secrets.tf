@@ -45,7 +45,7 @@ data "vault_kv_secrets_list" "policies" {
 }
 
 locals {
-  names_taken = var.further_account == true || anytrue([for policies in data.vault_kv_secrets_list.policies : contains(nonsensitive(policies.names), "rigger-worker")])
+  names_taken = var.further_account == true || anytrue([for policies in data.vault_kv_secrets_list.policies : contains(nonsensitive(policies.names), "rigger-api")])
   role_prefix = local.names_taken ? "rigger-${data.aws_caller_identity.current.account_id}" : "rigger"
 
   # The account that has the plain role names also holds what all accounts share.

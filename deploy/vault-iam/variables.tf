@@ -97,6 +97,13 @@ variable "kubernetes" {
   default = null
 }
 
+variable "database_worker" {
+  description = "Makes the login of a worker that has the database, which reaches every account and the Transit key. Turn it off once pools serve every account."
+  type        = bool
+  default     = true
+  nullable    = false
+}
+
 variable "exportable_key" {
   description = "Lets a Vault administrator back up the Transit key by itself. Vault cannot turn this off again."
   type        = bool
