@@ -4,7 +4,12 @@
 # Terraform is under the Business Source License, which the image carries in /opt/rigger/licenses. For an image without
 # it, pass --build-arg ENGINE=opentofu and set engine.name to opentofu.
 
-FROM golang:1.26 AS rigger
+# Give other names to take the bases from a mirror, or by digest.
+ARG GO_IMAGE=golang:1.26
+ARG MICROMAMBA_IMAGE=mambaorg/micromamba:2
+ARG BASE_IMAGE=debian:13-slim
+
+FROM $GO_IMAGE AS rigger
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -12,7 +17,7 @@ COPY . .
 ARG VERSION=dev
 RUN make build bin/rigger-controller VERSION="$VERSION"
 
-FROM mambaorg/micromamba:2 AS engine
+FROM $MICROMAMBA_IMAGE AS engine
 USER root
 WORKDIR /src
 COPY deploy/environment.yml deploy/
@@ -21,7 +26,7 @@ ARG ENGINE=terraform
 ARG PROVIDERS=
 RUN scripts/install-engine /opt/rigger "$ENGINE"
 
-FROM debian:13-slim
+FROM $BASE_IMAGE
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates tini \
     && rm -rf /var/lib/apt/lists/* \
