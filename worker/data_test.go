@@ -51,10 +51,10 @@ func TestNoInputSendsAProvidersSecretElsewhere(t *testing.T) {
 			}`),
 	})
 	require.NoError(t, err)
-	secret := config.Provider{Secrets: map[string]string{"password": "secret/rigger/postgresql#password"}}
+	secret := config.ProviderValues{Secrets: map[string]string{"password": "secret/rigger/postgresql#password"}}
 	require.ErrorContains(t, refuseSteering(bp, "postgresql", secret), "providers.postgresql.settings.host")
 	require.NoError(t, refuseSteering(bp, "postgresql.listed", secret))
-	require.NoError(t, refuseSteering(bp, "postgresql", config.Provider{}))
+	require.NoError(t, refuseSteering(bp, "postgresql", config.ProviderValues{}))
 	secret.Settings = map[string]any{"host": "db.example.com"}
 	require.NoError(t, refuseSteering(bp, "postgresql", secret))
 }

@@ -16,7 +16,7 @@ import (
 
 // providerSettings returns the configured arguments of a provider, with its secrets read from Vault.
 func (b *bench) providerSettings(ctx context.Context, key string) (map[string]any, error) {
-	configured, ok := b.config.Providers[key]
+	configured := b.config.ProviderFor(key, b.wanted)
 	if configured.Settings["region"] == nil && slices.Contains(b.blueprint.UnplacedAliases(), key) {
 		// No new resource gets here. One that exists keeps the alias where its objects are.
 		region := b.state.Parsed().RegionOf(key)
@@ -25,7 +25,7 @@ func (b *bench) providerSettings(ctx context.Context, key string) (map[string]an
 		}
 		return nil, nil
 	}
-	if !ok {
+	if len(configured.Settings)+len(configured.Secrets) == 0 {
 		return nil, nil
 	}
 	if err := refuseSteering(b.blueprint, key, configured); err != nil {
@@ -57,7 +57,7 @@ func (b *bench) providerSettings(ctx context.Context, key string) (map[string]an
 }
 
 // refuseSteering keeps a provider's secrets from going to an address that a requester chooses.
-func refuseSteering(bp *blueprint.Blueprint, key string, configured config.Provider) error {
+func refuseSteering(bp *blueprint.Blueprint, key string, configured config.ProviderValues) error {
 	if len(configured.Secrets) == 0 {
 		return nil
 	}

@@ -112,10 +112,8 @@ func (r *report) accountNames(at string, g Guardrails, accounts map[string]Accou
 		if name == g.Account {
 			setting = join(at, "account")
 		}
-		switch account, known := accounts[name]; {
-		case !known:
-			r.add(setting, "There is no account %.80q. The accounts are: %s.",
-				name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(accounts)), ", "), "none"))
+		switch account := accounts[name]; {
+		case !r.knownAccount(setting, name, accounts):
 		case cmp.Or(taken[account.Vendor()], name) != name:
 			r.add(setting, "Both %s and %s are in %s. Name one account in each cloud.",
 				taken[account.Vendor()], name, account.Vendor().Name)

@@ -29,6 +29,7 @@ func Load(path string) (*Config, error) {
 	if len(r.problems) == 0 {
 		c.normalize(r, dir)
 		c.normalizePolicy(r)
+		c.checkProviders(r)
 	}
 	if err := r.err(); err != nil {
 		return nil, err

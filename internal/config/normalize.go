@@ -40,7 +40,6 @@ func (c *Config) normalize(r *report, dir string) {
 		r.add("vault.transit_key", "Expected the bare name of a Transit key, such as rigger.")
 	}
 	foldAll(c.Backstage.Callers)
-	r.providers(c.Providers)
 	c.normalizeWorkloads(r, dir)
 
 	for path, address := range map[string]*string{

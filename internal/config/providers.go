@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -15,6 +16,64 @@ type Provider struct {
 	Settings map[string]any `yaml:"settings,omitempty"`
 	// Secrets gives further arguments as MOUNT/PATH#FIELD in Vault's KV v2. One within a block is BLOCK.ARGUMENT.
 	Secrets map[string]string `yaml:"secrets,omitempty"`
+	// Accounts replace those, argument by argument, for the resources in an account.
+	Accounts map[string]ProviderValues `yaml:"accounts,omitempty"`
+	// Environments do the same for the resources in an environment, and win over accounts.
+	Environments map[string]ProviderValues `yaml:"environments,omitempty"`
+}
+
+// ProviderValues are what a provider is given in one account or environment.
+type ProviderValues struct {
+	// Settings are arguments and blocks. A block replaces the whole of the one with its name.
+	Settings map[string]any `yaml:"settings,omitempty"`
+	// Secrets are further arguments, as MOUNT/PATH#FIELD.
+	Secrets map[string]string `yaml:"secrets,omitempty"`
+}
+
+func (p Provider) common() ProviderValues {
+	return ProviderValues{Settings: p.Settings, Secrets: p.Secrets}
+}
+
+// ProviderFor returns what a NAME or NAME.ALIAS is given in the runs of a resource. An account counts by its id, so a
+// pool's file may have another name for it than the API's.
+func (c *Config) ProviderFor(key string, res *resource.Resource) ProviderValues {
+	provider := c.Providers[key]
+	values := ProviderValues{Settings: map[string]any{}, Secrets: map[string]string{}}
+	values.overlay(provider.common())
+	for name, there := range provider.Accounts {
+		if c.Accounts[name].ID == res.AccountID {
+			values.overlay(there)
+		}
+	}
+	values.overlay(provider.Environments[res.Environment])
+	return values
+}
+
+// overlay lets each argument of over win, whether it was a setting or a secret before.
+func (v *ProviderValues) overlay(over ProviderValues) {
+	maps.Copy(v.Settings, over.Settings)
+	maps.DeleteFunc(v.Secrets, func(path, _ string) bool { return gives(over.Settings, path) })
+	for argument, place := range over.Secrets {
+		v.Secrets[argument] = place
+		delete(v.Settings, argument)
+	}
+}
+
+// gives reports whether some settings have an ARGUMENT or a BLOCK.ARGUMENT.
+func gives(settings map[string]any, path string) bool {
+	name, rest, nested := strings.Cut(path, ".")
+	value, has := settings[name]
+	if !nested {
+		return has
+	}
+	block, _ := value.(map[string]any)
+	return gives(block, rest)
+}
+
+// Region returns the setting of that name, or "".
+func (v ProviderValues) Region() string {
+	region, _ := v.Settings["region"].(string)
+	return region
 }
 
 var (
@@ -23,25 +82,61 @@ var (
 	secretPattern   = regexp.MustCompile(`^[^/#\s]+/[^#]+#.+$`)
 )
 
-func (r *report) providers(providers map[string]Provider) {
-	for _, key := range slices.Sorted(maps.Keys(providers)) {
-		at, provider := join("providers", key), providers[key]
-		name, alias, _ := strings.Cut(key, ".")
-		_, region := provider.Settings["region"]
-		switch _, named := provider.Settings["alias"]; {
-		case !providerPattern.MatchString(key) || named:
-			r.add(at, "Expected a provider's name in a module, such as postgresql, or postgresql.replica for an alias.")
-		case name == resource.VendorOfType(name).Provider() &&
-			(alias == "" || !region || len(provider.Settings)+len(provider.Secrets) > 1):
-			r.add(at,
-				"Rigger configures %s from accounts. "+
-					"Here an alias, such as %[1]s.replica, can be given a region and nothing else.", name)
+// checkProviders needs the accounts in their one spelling.
+func (c *Config) checkProviders(r *report) {
+	for _, key := range slices.Sorted(maps.Keys(c.Providers)) {
+		at, provider := join("providers", key), c.Providers[key]
+		if !providerPattern.MatchString(key) {
+			r.add(at, expectedProvider)
+			continue
 		}
-		for _, argument := range slices.Sorted(maps.Keys(provider.Secrets)) {
-			if !argumentPattern.MatchString(argument) || !secretPattern.MatchString(provider.Secrets[argument]) {
-				r.add(join(at+".secrets", argument),
-					"Expected an argument and its place in Vault, such as password: secret/rigger/postgresql#password.")
+		r.providerValues(at, key, provider.common())
+		named := map[string]string{}
+		for _, name := range slices.Sorted(maps.Keys(provider.Accounts)) {
+			there, id := join(at+".accounts", name), c.Accounts[name].ID
+			if r.knownAccount(there, name, c.Accounts) && named[id] != "" {
+				r.add(there, "This is the same account as %s. Keep one of the two.", named[id])
 			}
+			named[id] = name
+			r.providerValues(there, key, provider.Accounts[name])
+		}
+		for _, name := range slices.Sorted(maps.Keys(provider.Environments)) {
+			there := join(at+".environments", name)
+			// A pool's file has no environments to hold the name against.
+			if _, known := c.Environments[name]; name == "" || !known && len(c.Environments) > 0 {
+				r.add(there, "There is no environment %.80q.", name)
+			}
+			r.providerValues(there, key, provider.Environments[name])
 		}
 	}
+}
+
+const expectedProvider = "Expected a provider's name in a module, such as postgresql, " +
+	"or postgresql.replica for an alias."
+
+func (r *report) providerValues(at, key string, values ProviderValues) {
+	name, alias, _ := strings.Cut(key, ".")
+	beyondRegion := len(values.Secrets) > 0 || len(values.Settings) > 1 || len(values.Settings) == 1 && values.Region() == ""
+	switch {
+	case gives(values.Settings, "alias"):
+		r.add(at, expectedProvider)
+	case name == resource.VendorOfType(name).Provider() && (alias == "" || beyondRegion):
+		r.add(at, "Rigger configures %s from accounts. "+
+			"Here an alias, such as %[1]s.replica, can be given a region and nothing else.", name)
+	}
+	for _, argument := range slices.Sorted(maps.Keys(values.Secrets)) {
+		if !argumentPattern.MatchString(argument) || !secretPattern.MatchString(values.Secrets[argument]) {
+			r.add(join(at+".secrets", argument),
+				"Expected an argument and its place in Vault, such as password: secret/rigger/postgresql#password.")
+		}
+	}
+}
+
+func (r *report) knownAccount(at, name string, accounts map[string]Account) bool {
+	_, known := accounts[name]
+	if !known {
+		r.add(at, "There is no account %.80q. The accounts are: %s.",
+			name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(accounts)), ", "), "none"))
+	}
+	return known
 }

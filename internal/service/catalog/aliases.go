@@ -8,10 +8,9 @@ import (
 	"github.com/rigger/rigger/internal/statefile"
 )
 
-// configuredRegion returns the region that the configuration gives a NAME.ALIAS, or "".
+// configuredRegion returns the region that the configuration gives a NAME.ALIAS everywhere, or "".
 func (s *Catalog) configuredRegion(key string) string {
-	region, _ := s.Config.Providers[key].Settings["region"].(string)
-	return region
+	return s.Config.ProviderFor(key, &resource.Resource{}).Region()
 }
 
 // AdmitAliases refuses a blueprint with an alias of its cloud's provider that nothing gives a region. Its objects would
