@@ -21,6 +21,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/token"
 	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/internal/work"
 )
 
 const (
@@ -80,6 +81,9 @@ func (s *server) authenticate(r *http.Request) (caller resource.Caller, err erro
 	case !strings.EqualFold(scheme, "Bearer") || secret == "":
 		return caller, resource.Errorf(resource.CodeUnauthenticated, "The request has no token.").
 			WithHint("Send Authorization: Bearer TOKEN.")
+	case strings.HasPrefix(secret, work.TokenPrefix):
+		return caller, resource.Errorf(resource.CodeUnauthenticated, "That is a pool's token, which only a worker can use.").
+			WithHint("Put it in a worker's worker.token. For yourself, run rigger login or use an API token.")
 	case strings.HasPrefix(secret, token.Prefix):
 		err = s.strangers.lookUp(r, secret, func() error {
 			caller, err = s.service.Tokens.Authenticate(r.Context(), secret)

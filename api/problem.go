@@ -140,7 +140,7 @@ func humaProblem(status int, message string, causes ...error) huma.StatusError {
 
 var bodyFields = fieldNames(client.Request{}, client.Repo{}, client.Schedule{}, client.Settings{},
 	client.Decision{}, client.DriftDecision{}, client.TokenRequest{}, client.Publication{}, client.Forgetting{},
-	client.Selection{},
+	client.Selection{}, client.PoolRequest{}, client.Rotation{},
 	client.Deliver{}, client.Login{}, client.Desired{})
 
 func fieldNames(bodies ...any) (names []string) {

@@ -127,6 +127,7 @@ func (s *server) router() (http.Handler, huma.API) {
 	s.blueprintRoutes(api)
 	s.tokenRoutes(api)
 	s.adminRoutes(api)
+	s.poolRoutes(api)
 	s.driftRoutes(api)
 	s.snapshotRoutes(api)
 	s.discoveryRoutes(api)

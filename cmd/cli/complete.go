@@ -55,6 +55,10 @@ func (a *app) blueprintNames(ctx context.Context, _ *cobra.Command, _ string) []
 	return words(a.api.Blueprints(ctx), func(b client.BlueprintInfo) string { return b.Name })
 }
 
+func (a *app) poolNames(ctx context.Context, _ *cobra.Command, _ string) []string {
+	return words(a.api.Pools(ctx), func(pool client.Pool) string { return pool.Name })
+}
+
 func (a *app) ownGroups(ctx context.Context, _ *cobra.Command, _ string) (groups []string) {
 	if me, err := a.api.Me(ctx); err == nil {
 		for _, ref := range me.Groups {
@@ -98,6 +102,8 @@ func (a *app) completeArgs(places []string) cobra.CompletionFunc {
 			return a.offer(a.decidable)(cmd, args, prefix)
 		case "BLUEPRINT":
 			return a.offer(a.blueprintNames)(cmd, args, prefix)
+		case "POOL":
+			return a.offer(a.poolNames)(cmd, args, prefix)
 		case "FOLDER":
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		}

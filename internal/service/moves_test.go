@@ -101,6 +101,12 @@ var (
 			_, err := g.Catalog.Retire(g.T.Context(), by, "spare", pick(g, "v1", "v2"))
 			return err
 		})},
+		"createPool":       {1, onPool(nil)},
+		"updatePool":       {1, onPool((*game).updatePool)},
+		"rotatePool":       {1, onPool((*game).rotatePool)},
+		"revokePoolToken":  {1, onPool((*game).revokePoolToken)},
+		"revokePoolTokens": {1, onPool((*game).revokePoolTokens)},
+		"deletePool":       {1, onPool(nil)},
 		"refreshPrices": {1, office(st.Admin, func(g *game, by resource.Caller) error {
 			return g.Ledger.RefreshPrices(g.T.Context(), by)
 		})},
