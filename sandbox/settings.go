@@ -61,6 +61,8 @@ func (s *Sandbox) settings() *config.Config {
 	c.Vault, c.AWS = s.Vault.Config(), s.AWS.Config()
 	c.API.VaultAuth, c.Worker.VaultAuth = s.Vault.APIAuth, s.Vault.WorkerAuth
 	c.Engine.Path, c.Engine.PluginDir = s.Engines.Bin("terraform"), s.Engines.Plugins()
+	// The launchers run programs from there, and so do provisioners.
+	c.Engine.ReadablePaths = []string{string(s.Tools)}
 	c.Engine.DataDir = s.folder.path(runFolder, "engine")
 	c.Forge = config.Forge{
 		Kind: "gitea", URL: s.Gitea.URL, Organization: s.Gitea.Org, Token: s.Gitea.Token,

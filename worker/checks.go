@@ -80,7 +80,7 @@ func CheckEngine(
 	own *blueprint.Catalog, blueprints []*blueprint.Blueprint,
 ) (string, error) {
 	var version string
-	engine, err := terraform.NewEngine(ctx, cfg.Engine)
+	engine, err := terraform.NewEngine(ctx, cfg.Engine, cfg.PrivateFiles()...)
 	if err == nil {
 		version, err = engine.Version(ctx)
 	}

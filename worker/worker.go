@@ -11,6 +11,7 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/confine"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/vault"
 	"github.com/rigger/rigger/worker/internal/lease"
@@ -57,7 +58,7 @@ func New(ctx context.Context, o Options, engine Engine) *Worker {
 
 // Start returns a worker that takes runs until ctx ends. It then lets those in progress go on for up to worker.drain.
 func Start(ctx context.Context, options Options) (*Worker, error) {
-	engine, err := terraform.NewEngine(ctx, options.Config.Engine)
+	engine, err := terraform.NewEngine(ctx, options.Config.Engine, options.Config.PrivateFiles()...)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +68,7 @@ func Start(ctx context.Context, options Options) (*Worker, error) {
 	context.AfterFunc(ctx, func() {
 		time.AfterFunc(w.config.Worker.Drain, func() { interrupt(lease.ErrShutdown) })
 	})
+	logConfinement(w.log, confine.Status())
 	engine.KeepSpare(ctx)
 	exportMetrics()
 	w.tendMirror(ctx)

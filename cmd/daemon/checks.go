@@ -29,6 +29,7 @@ func workerChecks(svc *service.Service) []probe.Check {
 		{Name: "engine", Run: func(ctx context.Context) (string, error) {
 			return worker.CheckEngine(ctx, cfg, clouds, svc.Catalog.Own, blueprint.Modules(svc.Catalog.Reachable(ctx)...))
 		}},
+		{Name: "confinement", Run: worker.CheckConfinement},
 		{Name: "providers", Run: func(ctx context.Context) (string, error) { return checkPins(ctx, svc) }},
 		{Name: "Backstage events", Run: func(ctx context.Context) (string, error) {
 			return checkEvents(ctx, cfg.Backstage)

@@ -92,6 +92,9 @@ type Engine struct {
 	// DataDir holds working directories and caches, by default under the user's cache folder. Workers on one machine
 	// can share it.
 	DataDir string `yaml:"data_dir,omitempty"`
+	// ReadablePaths are files and folders that every run may read and execute, besides the system's programs and the
+	// mirror. List what providers and provisioners need, such as a kubeconfig or a Python under /opt.
+	ReadablePaths []string `yaml:"readable_paths,omitempty"`
 	// DisableFastPath gives Terraform each provider's whole schema, which is slower. The proxy stays.
 	DisableFastPath bool `yaml:"disable_fast_path,omitempty"`
 }

@@ -72,6 +72,7 @@ func (c *Config) normalize(r *report, dir string) {
 			*file = filepath.Join(dir, *file)
 		}
 	}
+	c.normalizeReadable(r, dir)
 }
 
 func (r *report) choice(path string, value *string, choices ...string) {

@@ -2,9 +2,15 @@
 
 package provider
 
-import "syscall"
+import (
+	"net"
+	"syscall"
+)
 
 // childAttributes keeps a terminal's Ctrl-C from reaching the provider. Only Linux can tie its life to the worker's.
 func childAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true}
 }
+
+// answeredBy trusts every connection. A run is not confined here, so it could reach any socket by itself.
+func answeredBy(*net.UnixConn, int) bool { return true }

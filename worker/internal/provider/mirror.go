@@ -23,7 +23,7 @@ const Platform = runtime.GOOS + "_" + runtime.GOARCH
 type Release struct {
 	// Path is its folder or its archive, from the top of the mirror.
 	Path string
-	// Program is empty for an archive, which only the engine unpacks.
+	// Program is empty for an archive. See Cache.Unpack.
 	Program string
 }
 
@@ -75,15 +75,9 @@ func (r Releases) Versions() pins.Mirror {
 	return mirror
 }
 
-// Installed returns, by source, the programs that terraform init has put into a directory.
-func Installed(dir string) map[string]string {
+// Installed returns the versions that terraform init has put into a directory.
+func Installed(dir string) pins.Mirror {
 	// Where there was nothing to install, there is no folder.
 	releases, _ := ReadMirror(filepath.Join(dir, ".terraform", "providers"))
-	programs := map[string]string{}
-	for source, versions := range releases {
-		for _, release := range versions {
-			programs[source] = release.Program
-		}
-	}
-	return programs
+	return releases.Versions()
 }

@@ -6,10 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +21,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/rigger/rigger/internal/confine"
 	"github.com/rigger/rigger/internal/identity"
 )
 
@@ -28,7 +33,10 @@ const (
 
 // Launch says how to start a provider.
 type Launch struct {
+	// Program must lie where no run can write.
 	Program string
+	// Rules confine it. They must let it write in SocketDir.
+	Rules confine.Rules
 	// Dir is Terraform's working directory, against which the provider resolves paths.
 	Dir string
 	// SocketDir must be closed to other users: whoever connects acts with the provider's credentials.
@@ -52,6 +60,15 @@ type Launch struct {
 	Explain func(diagnostics []string) error
 	// Early, if set, may spare a start.
 	Early *Early
+}
+
+func (l Launch) command(ctx context.Context) *exec.Cmd {
+	env := map[string]string{
+		"TF_PLUGIN_MAGIC_COOKIE": magicCookie, "PLUGIN_PROTOCOL_VERSIONS": "5,6", "PLUGIN_UNIX_SOCKET_DIR": l.SocketDir,
+	}
+	maps.Copy(env, l.Env)
+	l.Rules.Read = append(slices.Clone(l.Rules.Read), l.Program)
+	return l.Rules.Command(ctx, env, l.Program)
 }
 
 // process is a running provider. On Linux it dies with the process that started it.
@@ -91,16 +108,8 @@ func begin(ctx context.Context, launch Launch) (*process, error) {
 	defer func() { _ = log.Close() }()
 
 	// The provider outlives the command that first needs it, and must outlast an interrupt for Terraform to stop well.
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), launch.Program)
+	cmd := launch.command(context.WithoutCancel(ctx))
 	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = launch.Dir, log, childAttributes()
-	cmd.Env = []string{
-		"TF_PLUGIN_MAGIC_COOKIE=" + magicCookie,
-		"PLUGIN_PROTOCOL_VERSIONS=5,6",
-		"PLUGIN_UNIX_SOCKET_DIR=" + launch.SocketDir,
-	}
-	for name, value := range launch.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, fmt.Errorf("starting the provider: %w", err)
@@ -115,7 +124,7 @@ func begin(ctx context.Context, launch Launch) (*process, error) {
 		line, _ := bufio.NewReader(stdout).ReadString('\n')
 		p.failure = errors.New("it did not answer")
 		if patience.Stop() {
-			p.failure = p.connect(line)
+			p.failure = p.connect(line, launch.SocketDir)
 		}
 		close(p.greeted)
 		_, _ = io.Copy(io.Discard, stdout)
@@ -139,18 +148,33 @@ func (p *process) await(ctx context.Context) (err error) {
 }
 
 // connect follows go-plugin's handshake: CORE-VERSION|PROTOCOL-VERSION|NETWORK|ADDRESS|TRANSPORT|CERTIFICATE.
-func (p *process) connect(greeting string) (err error) {
+func (p *process) connect(greeting, socketDir string) (err error) {
 	fields := strings.Split(strings.TrimSpace(greeting), "|")
 	if len(fields) < 5 || fields[0] != "1" || fields[1] != "5" && fields[1] != "6" ||
 		fields[2] != "unix" || fields[4] != "grpc" {
 		return fmt.Errorf("it does not offer plugin protocol 5 or 6 on a socket: it said %.100q", greeting)
 	}
+	if fields[3] != filepath.Join(socketDir, filepath.Base(fields[3])) {
+		return fmt.Errorf("its socket is outside its folder: it said %.100q", greeting)
+	}
 	p.socket = fields[3]
 	p.protocol, _ = strconv.Atoi(fields[1])
-	p.conn, err = grpc.NewClient("unix:"+p.socket,
+	p.conn, err = grpc.NewClient("unix:"+p.socket, grpc.WithContextDialer(p.dial),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.ForceCodec(rawCodec{}), grpc.MaxCallRecvMsgSize(math.MaxInt32)))
 	return err
+}
+
+// dial makes sure of who answers, since a run could swap the socket for a link to one that only the worker can reach.
+func (p *process) dial(ctx context.Context, _ string) (net.Conn, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", p.socket)
+	if err != nil {
+		return nil, err
+	}
+	if !answeredBy(conn.(*net.UnixConn), p.cmd.Process.Pid) {
+		return nil, errors.Join(errors.New("another program answers at the provider's socket"), conn.Close())
+	}
+	return conn, nil
 }
 
 func (p *process) ended() bool {

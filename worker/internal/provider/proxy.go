@@ -108,13 +108,22 @@ var errForbidden = status.Error(codes.Aborted, "the worker may no longer act for
 
 func (p *Proxy) permitted() bool { return p.launch.Permit == nil || p.launch.Permit() }
 
+// ownGroup stands in for the provider's process id. Terraform sends that the null signal each second, and gives up on
+// the provider if it cannot, as a confined Terraform cannot. The kernel reads the lower 32 bits, and takes 0 for the
+// sender's own group; Go refuses a plain 0. If the provider does die, the proxy fails the calls. Never
+// send it a real signal.
+const ownGroup = 1 << 32
+
 // ReattachConfig tells Terraform where the provider is. Test keeps Terraform from stopping it after each command.
 func (p *Proxy) ReattachConfig() tfexec.ReattachConfig {
 	return tfexec.ReattachConfig{
-		Protocol: "grpc", ProtocolVersion: p.protocol, Pid: p.first.cmd.Process.Pid, Test: true,
+		Protocol: "grpc", ProtocolVersion: p.protocol, Pid: ownGroup, Test: true,
 		Addr: tfexec.ReattachConfigAddr{Network: "unix", String: p.socket},
 	}
 }
+
+// PID is the id of the provider's first process.
+func (p *Proxy) PID() int { return p.first.cmd.Process.Pid }
 
 // Exited reports whether any of the provider's processes has ended.
 func (p *Proxy) Exited() bool {

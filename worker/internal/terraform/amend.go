@@ -2,8 +2,6 @@ package terraform
 
 import (
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 )
 
@@ -17,5 +15,5 @@ func (w *Workspace) Ignore(address, path string) error {
 		return err
 	}
 	w.options.IgnoreChanges, w.planned = ignore, false
-	return os.WriteFile(filepath.Join(w.dir.module(), overrideFile), overrides, 0o600)
+	return w.dir.write(overrideFile, overrides)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,11 +15,13 @@ import (
 
 // Version runs the program and returns what it calls itself, such as "Terraform v1.15.5".
 func (e *Engine) Version(ctx context.Context) (string, error) {
-	cmd := exec.CommandContext(ctx, e.program, "version")
-	cmd.Env = []string{"CHECKPOINT_DISABLE=1"}
+	cmd := e.rules().Command(ctx, map[string]string{"CHECKPOINT_DISABLE": "1"}, e.program, "version")
+	var complaint strings.Builder
+	cmd.Stderr = &complaint
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("running %s, the program at engine.path: %w", e.program, err)
+		return "", fmt.Errorf("running %s, the program at engine.path, which must find all that it needs in the "+
+			"system's folders or engine.readable_paths: %w: %.300s", e.program, err, strings.TrimSpace(complaint.String()))
 	}
 	name, _, _ := strings.Cut(string(out), "\n")
 	return name, nil

@@ -61,10 +61,11 @@ func (w *Workspace) initKey() string {
 	}), " ")
 }
 
+// rememberInit follows a workspace's first command, so nothing of the module's has run that could forge the files.
 func (w *Workspace) rememberInit() {
 	written := map[string][]byte{}
 	for _, name := range initFiles {
-		content, err := os.ReadFile(filepath.Join(w.dir.module(), name))
+		content, err := w.dir.read(name)
 		if err == nil {
 			written[name] = content
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -84,8 +85,7 @@ func (w *Workspace) restoreInit() bool {
 		return false
 	}
 	for name, content := range written.(map[string][]byte) {
-		path := filepath.Join(w.dir.module(), name)
-		if errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content, 0o600)) != nil {
+		if w.dir.write(name, content) != nil {
 			return false
 		}
 	}

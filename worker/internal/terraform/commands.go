@@ -2,13 +2,12 @@ package terraform
 
 import (
 	"archive/zip"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -80,11 +79,10 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(w.dir.module(), importsFile)
-	if err := os.WriteFile(path, imports, 0o600); err != nil {
+	if err := w.dir.write(importsFile, imports); err != nil {
 		return nil, fmt.Errorf("writing import blocks: %w", err)
 	}
-	defer func() { _ = os.Remove(path) }()
+	defer func() { _ = w.dir.remove(importsFile) }()
 
 	w.transcript.muted.Store(options.Quiet)
 	defer w.transcript.muted.Store(false)
@@ -117,7 +115,7 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 		return nil, err
 	}
 	if options.WithPrior {
-		result.Prior, err = priorState(filepath.Join(w.dir.module(), planFile))
+		result.Prior, err = w.priorState()
 		if err != nil {
 			return nil, fmt.Errorf("reading the state in the plan: %w", err)
 		}
@@ -130,13 +128,16 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	return &result, nil
 }
 
-// priorState reads the state in a saved plan, which no command shows as a state spells it.
-func priorState(plan string) (*statefile.State, error) {
-	archive, err := zip.OpenReader(plan)
+// priorState reads the state in the saved plan, which no command shows as a state spells it.
+func (w *Workspace) priorState() (*statefile.State, error) {
+	plan, err := w.dir.read(planFile)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = archive.Close() }()
+	archive, err := zip.NewReader(bytes.NewReader(plan), int64(len(plan)))
+	if err != nil {
+		return nil, err
+	}
 	data, err := fs.ReadFile(archive, "tfstate")
 	if err != nil {
 		return nil, err
@@ -197,7 +198,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 	if w.alive.Err() != nil {
 		return ErrKilled
 	}
-	if _, err := os.Stat(w.dir.erroredState()); err == nil {
+	if _, err := w.dir.stat(erroredState); err == nil {
 		return errUnstoredState()
 	}
 	running, cancel := context.WithCancel(ctx)
@@ -245,7 +246,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 		out.failures = []string{w.transcript.redact(plainDiagnostic(err))}
 		w.transcript.log(resource.LevelError, out.failures[0])
 	}
-	if _, err := os.Stat(w.dir.erroredState()); err == nil {
+	if _, err := w.dir.stat(erroredState); err == nil {
 		return errUnstoredState()
 	}
 	if _, refusal := w.heard.result(); refusal != nil {

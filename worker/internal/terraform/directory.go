@@ -19,7 +19,10 @@ func (d directory) path(name string) string { return filepath.Join(string(d), na
 func (d directory) module() string          { return d.path("module") }
 func (d directory) label() string           { return d.path("label") }
 func (d directory) blueprint() string       { return d.path("blueprint") }
-func (d directory) erroredState() string    { return filepath.Join(d.module(), "errored.tfstate") }
+func (d directory) home() string            { return d.path("home") }
+
+// erroredState is where Terraform leaves a state that it could not upload, in the module's folder.
+const erroredState = "errored.tfstate"
 
 // sockets lies outside the directory, because the path of a socket is limited to about 100 bytes.
 func (d directory) sockets() string {
@@ -60,6 +63,8 @@ func (e *Engine) Orphans() ([]Orphan, error) {
 		switch {
 		case errors.Is(err, syscall.EWOULDBLOCK), errors.Is(err, fs.ErrNotExist):
 			// It is in use, or nothing of it remains.
+		case errors.Is(err, errTooLarge):
+			// No store would take it. It stays for an operator, and holds up no other.
 		case err != nil:
 			return nil, fmt.Errorf("clearing an abandoned workspace: %w", err)
 		default:
@@ -79,12 +84,12 @@ func (d directory) reclaim() (Orphan, error) {
 	if err := d.clear(); err != nil {
 		return Orphan{}, err
 	}
-	info, err := os.Stat(d.erroredState())
+	info, err := d.stat(erroredState)
 	if err != nil {
 		return Orphan{}, err
 	}
 	label, labelErr := os.ReadFile(d.label())
-	state, stateErr := os.ReadFile(d.erroredState())
+	state, stateErr := d.read(erroredState)
 	digest, _ := os.ReadFile(d.blueprint())
 	orphan := Orphan{Label: string(label), Blueprint: string(digest), State: state, Written: info.ModTime(), dir: d}
 	return orphan, errors.Join(labelErr, stateErr)
@@ -114,18 +119,12 @@ func (d directory) sign(options Options) error {
 // clear deletes everything but an errored state and what says whose it is. Plans and variables can hold secrets, so
 // they go in either case.
 func (d directory) clear() error {
-	if err := os.RemoveAll(d.sockets()); err != nil {
-		return err
+	err := errors.Join(sweep(d.sockets()), os.RemoveAll(d.sockets()),
+		sweep(string(d), "label", "blueprint", "module", "module/"+erroredState))
+	if _, absent := d.stat(erroredState); errors.Is(absent, fs.ErrNotExist) {
+		return errors.Join(err, os.RemoveAll(string(d)))
 	}
-	if _, err := os.Stat(d.erroredState()); errors.Is(err, fs.ErrNotExist) {
-		return os.RemoveAll(string(d))
-	}
-	return filepath.WalkDir(string(d), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path == d.erroredState() || path == d.label() || path == d.blueprint() {
-			return err
-		}
-		return os.Remove(path)
-	})
+	return err
 }
 
 func lockDirectory(path string, how int) (unlock func(), err error) {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/rigger/rigger/internal/confine"
 )
 
 // maxIdleDrivers is as many runs as a worker takes at once.
@@ -32,7 +34,7 @@ func (e *Engine) driverFor(dir string) (d *driver, err error) {
 	if err := os.Symlink(dir, d.link); err != nil {
 		return nil, err
 	}
-	d.Terraform, err = tfexec.NewTerraform(d.link, e.program)
+	d.Terraform, err = tfexec.NewTerraform(d.link, confine.Launcher(e.program))
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
-// Package terraform runs Terraform or OpenTofu on a blueprint, in a private directory and with a closed environment.
-// It turns their output into log lines, plan summaries and errors that a person can act on.
+// Package terraform runs Terraform or OpenTofu on a blueprint, confined to a private directory and with a closed
+// environment. It turns their output into log lines, plan summaries and errors that a person can act on.
 package terraform
 
 import (
@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/confine"
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
@@ -23,6 +24,8 @@ type Engine struct {
 	registry string
 	mirror   string
 	workDir  string
+	// readable is what runs may read besides, and private what they never may.
+	readable, private []string
 	// untrimmed closes the fast path. Every provider still runs behind its proxy.
 	untrimmed bool
 	cache     *provider.Cache
@@ -34,8 +37,12 @@ type Engine struct {
 	spare   spare
 }
 
-// NewEngine finds or installs the program, and clears away what dead workers left, except for their Orphans.
-func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
+// NewEngine finds or installs the program, and clears away what dead workers left, except for their Orphans. No
+// run can read the private files, wherever they lie.
+func NewEngine(ctx context.Context, settings config.Engine, private ...string) (*Engine, error) {
+	if err := confine.Shield(); err != nil {
+		return nil, fmt.Errorf("closing the worker's process to its runs: %w", err)
+	}
 	dataDir, err := dataDirectory(settings.DataDir)
 	if err != nil {
 		return nil, fmt.Errorf("choosing engine.data_dir: %w", err)
@@ -43,6 +50,8 @@ func NewEngine(ctx context.Context, settings config.Engine) (*Engine, error) {
 	e := &Engine{
 		registry:  settings.Registry(),
 		workDir:   filepath.Join(dataDir, "work"),
+		readable:  settings.ReadablePaths,
+		private:   private,
 		untrimmed: settings.DisableFastPath,
 		cache:     provider.NewCache(filepath.Join(dataDir, "providers")),
 		drivers:   make(chan *driver, maxIdleDrivers),

@@ -21,7 +21,7 @@ var inherited = []string{"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR"}
 func (w *Workspace) environment() map[string]string {
 	env := map[string]string{
 		markerVariable:       string(w.dir),
-		"HOME":               string(w.dir),
+		"HOME":               w.dir.home(),
 		"TMPDIR":             w.dir.sockets(),
 		"CHECKPOINT_DISABLE": "1",
 		"TF_HTTP_ADDRESS":    w.options.Backend.Address,
@@ -42,7 +42,7 @@ func (w *Workspace) environment() map[string]string {
 	return env
 }
 
-// setEnvironment gives Terraform its own.
+// setEnvironment gives Terraform its own, which also confines it.
 func (w *Workspace) setEnvironment() error {
 	env := w.environment()
 	if w.options.Provisioners {
@@ -52,7 +52,7 @@ func (w *Workspace) setEnvironment() error {
 		// Without the whole schema its heap is small, and collecting it less often costs little memory. A provider's is not.
 		env["GOGC"] = "250"
 	}
-	return w.tf.SetEnv(env)
+	return w.tf.SetEnv(w.rules().Environment(env, w.engine.program))
 }
 
 // spelledOut returns the keys of the moment, for a module's own programs, which may know no other way to get them.

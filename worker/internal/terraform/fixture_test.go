@@ -77,6 +77,7 @@ func newFixture(t testing.TB, module string) *fixture {
 		t: t, name: "group-" + rand.Text(), aws: config.AWS{MaxRetries: 1}, accountID: sandbox.AccountID,
 		settings: config.Engine{Name: "terraform", Path: engines.Bin("terraform"), PluginDir: engines.Plugins(), DataDir: t.TempDir()},
 	}
+	f.settings.ReadablePaths = []string{string(sandboxtest.Tools(t))}
 	backend, err := tfstate.Serve(f.load, f.save)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, backend.Close()) })

@@ -33,7 +33,7 @@ func (w *Workspace) writeModule(ctx context.Context) error {
 	}
 	files := map[string][]byte{overrideFile: overrides}
 	for name, content := range w.options.Files {
-		if files[name] != nil || name == importsFile || name == blueprint.ProviderFile || name == "errored.tfstate" {
+		if files[name] != nil || name == importsFile || name == blueprint.ProviderFile || name == erroredState {
 			return resource.Errorf(CodeInvalidBlueprint, "The blueprint holds %s, a name that Rigger uses.", name).
 				WithHint(hintBlueprint)
 		}

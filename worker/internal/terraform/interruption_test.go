@@ -70,7 +70,7 @@ func TestDeadProviderIsAPassingFault(t *testing.T) {
 	held := f.proxy.Inject(faultproxy.Action("CreateSecurityGroup"), faultproxy.HoldRequest(), 1)
 	w := f.open()
 	f.plan(w, PlanOptions{})
-	running, err := os.FindProcess(w.providers[awsSource].proxy.ReattachConfig().Pid)
+	running, err := os.FindProcess(w.providers[awsSource].proxy.PID())
 	require.NoError(t, err)
 	applied := make(chan error)
 	go func() { applied <- w.Apply(t.Context()) }()

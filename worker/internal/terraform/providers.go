@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,10 +94,8 @@ func (w *Workspace) initialize(ctx context.Context) error {
 	if err := w.tf.Init(ctx, tfexec.PluginDir(mirror), w.reattach()); err != nil {
 		return err
 	}
-	for source, installed := range provider.Installed(w.dir.module()) {
-		// The cache knows a program by its path, and that in the mirror is the same for every run.
-		program := cmp.Or(w.selected[source].Program, installed)
-		w.providers[source] = cmp.Or(w.providers[source], &proxied{program: program})
+	if err := w.attachInstalled(ctx); err != nil {
+		return err
 	}
 	w.initialized = true
 	if w.fast && len(w.providers) == 1 {
@@ -167,7 +164,7 @@ func (w *Workspace) lasting(launch provider.Launch) provider.Launch {
 func (w *Workspace) launch(program string) provider.Launch {
 	return provider.Launch{
 		Program: program, Dir: w.dir.module(), SocketDir: w.dir.sockets(), Env: w.environment(), Log: w.replies.pipe.Name(),
-		Permit: w.options.Permit, Explain: w.explainProvider, Accepted: w.options.Provider.Accepted,
+		Rules: w.rules(), Permit: w.options.Permit, Explain: w.explainProvider, Accepted: w.options.Provider.Accepted,
 	}
 }
 

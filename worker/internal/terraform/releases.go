@@ -73,6 +73,30 @@ func (w *Workspace) attachExcluded() {
 	}
 }
 
+// attachInstalled has the workspace run the releases that init chose. It takes each from the mirror, and never from
+// the module's folder, which the run can change.
+func (w *Workspace) attachInstalled(ctx context.Context) (err error) {
+	for source, versions := range provider.Installed(w.dir.module()) {
+		for _, version := range versions {
+			release, known := w.mirror[source][version]
+			if !known || w.providers[source] != nil {
+				continue
+			}
+			if chosen, isSelected := w.selected[source]; isSelected {
+				release = chosen.Release
+			}
+			if release.Program == "" {
+				release.Program, err = w.engine.cache.Unpack(ctx, filepath.Join(w.engine.mirror, release.Path))
+			}
+			if err != nil {
+				return err
+			}
+			w.providers[source] = &proxied{program: release.Program}
+		}
+	}
+	return nil
+}
+
 // linkMirror gives the engine a mirror of its own, in which a selected release is the only one of its provider.
 func (w *Workspace) linkMirror() (dir string, _ error) {
 	dir = w.dir.path("mirror")

@@ -3,8 +3,6 @@ package terraform
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -23,7 +21,7 @@ func (w *Workspace) writeUnmarked() error {
 	if text == nil {
 		return nil
 	}
-	return os.WriteFile(filepath.Join(w.dir.module(), blueprint.SecretsFile), text, 0o600)
+	return w.dir.write(blueprint.SecretsFile, text)
 }
 
 var outputBlock = regexp.MustCompile(`\boutput\s+"?([\w-]+)`)

@@ -141,8 +141,10 @@ func (e *Engine) empty(ctx context.Context, own cloud.Provider) (*Workspace, err
 }
 
 func (w *Workspace) furnish(ctx context.Context) (err error) {
-	if err := errors.Join(os.Mkdir(w.dir.sockets(), 0o700), os.Mkdir(w.dir.module(), 0o700)); err != nil {
-		return fmt.Errorf("creating a workspace: %w", err)
+	for _, folder := range w.rules().Write {
+		if err := os.Mkdir(folder, 0o700); err != nil {
+			return fmt.Errorf("creating a workspace: %w", err)
+		}
 	}
 	w.replies, err = watchReplies(w.dir.path("provider.log"), w.options.Provider.Dialect, w.transcript)
 	if err != nil {
@@ -170,7 +172,7 @@ func (w *Workspace) UseCredentials(credentials cloud.Credentials) {
 // ErroredState returns the state that Terraform failed to upload, or nil. Until DiscardErroredState, commands are
 // refused and Close leaves that state behind as an Orphan.
 func (w *Workspace) ErroredState() ([]byte, error) {
-	state, err := os.ReadFile(w.dir.erroredState())
+	state, err := w.dir.read(erroredState)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -179,7 +181,7 @@ func (w *Workspace) ErroredState() ([]byte, error) {
 
 // DiscardErroredState deletes the errored state. Call it only once that state is stored.
 func (w *Workspace) DiscardErroredState() error {
-	return os.RemoveAll(w.dir.erroredState())
+	return w.dir.remove(erroredState)
 }
 
 // Kill ends Terraform and the provider at once, without letting them save state, and makes every command fail with
