@@ -46,7 +46,7 @@ func callerOf(ctx context.Context) resource.Caller {
 // guard admits a request under /v1 only from a verified caller who is within the limits.
 func (s *server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !strings.HasPrefix(r.URL.Path, "/v1/") {
+		if !strings.HasPrefix(r.URL.Path, "/v1/") || isWorkerCall(r) {
 			next.ServeHTTP(w, r)
 			return
 		}
@@ -75,10 +75,17 @@ func (s *server) guard(next http.Handler) http.Handler {
 	})
 }
 
-func (s *server) authenticate(r *http.Request) (caller resource.Caller, err error) {
+func bearerToken(r *http.Request) string {
 	scheme, secret, _ := strings.Cut(strings.TrimSpace(r.Header.Get("Authorization")), " ")
-	switch secret = strings.TrimSpace(secret); {
-	case !strings.EqualFold(scheme, "Bearer") || secret == "":
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(secret)
+}
+
+func (s *server) authenticate(r *http.Request) (caller resource.Caller, err error) {
+	switch secret := bearerToken(r); {
+	case secret == "":
 		return caller, resource.Errorf(resource.CodeUnauthenticated, "The request has no token.").
 			WithHint("Send Authorization: Bearer TOKEN.")
 	case strings.HasPrefix(secret, work.TokenPrefix):
@@ -141,7 +148,7 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64, values int) e
 func traced(next http.Handler) http.Handler {
 	tracer := otel.Tracer("rigger/api")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet {
+		if r.Method == http.MethodGet || isWorkerCall(r) {
 			next.ServeHTTP(w, r)
 			return
 		}

@@ -24,6 +24,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
+	"github.com/rigger/rigger/internal/work"
 )
 
 const shutdownGrace = 10 * time.Second
@@ -36,6 +37,7 @@ type server struct {
 	verifier  *backstage.Verifier
 	workloads *workload.Verifier
 	watcher   *store.Watcher
+	workers   Workers
 	limits    *limiter
 	strangers *strangers
 	log       *slog.Logger
@@ -44,7 +46,7 @@ type server struct {
 }
 
 // Run serves until ctx ends.
-func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
+func Run(ctx context.Context, svc *service.Service, watcher *store.Watcher, workers Workers, log *slog.Logger) error {
 	forge, err := repo.New(svc.Config.Forge, svc.Store)
 	if err != nil {
 		return err
@@ -70,8 +72,8 @@ func Run(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 	group, ctx := errgroup.WithContext(ctx)
 	s := &server{
 		service: svc, store: svc.Store, forge: forge, verifier: backstage.NewVerifier(svc.Config.Backstage),
-		watcher: svc.Store.Watch(ctx), limits: newLimiter(svc.Config.API.RequestsPerSecond), log: log, stopping: ctx.Done(),
-		records: record.New(svc, forge, log), workloads: workloads, strangers: newStrangers(),
+		watcher: watcher, limits: newLimiter(svc.Config.API.RequestsPerSecond), log: log, stopping: ctx.Done(),
+		records: record.New(svc, forge, log), workloads: workloads, strangers: newStrangers(), workers: workers,
 	}
 	web.Handler, _ = s.router()
 
@@ -103,6 +105,7 @@ func (s *server) router() (http.Handler, huma.API) {
 	})
 	probe.Mount(router, s.store.Ping)
 	router.Post("/webhooks/forge", s.webhook)
+	router.Post(work.Path+"{call}", s.workerCall)
 	router.Get("/login", s.loginPage)
 
 	settings := huma.DefaultConfig("Rigger", "1")

@@ -38,6 +38,8 @@ type attempt struct {
 	// shown is the plan that the run shows, and began says whether any attempt has begun to apply it.
 	shown *resource.Plan
 	began bool
+	// judged is what the gate was last asked.
+	judged work.Proposal
 	// progress is that of the run's operation. It is nil until an attempt has begun it.
 	progress *resource.Progress
 	// secretInputs are the distinctive texts in the sensitive inputs of every revision that the attempt has laid out.
@@ -55,7 +57,7 @@ func (w *Worker) execute(claim work.Claim, asked time.Time) {
 	log := w.log.With("run_id", run.ID, "resource", run.ResourceName, "action", run.Action, "attempt", run.Attempt)
 	a := &attempt{
 		Worker: w, Claim: claim, log: log, cloud: vendor, dialect: vendor.Dialect(),
-		tenure: lease.Keep(w.working, w.control, claim, asked, w.config.Worker.Lease, log),
+		tenure: lease.Keep(w.working, w.control, claim, asked, log),
 		runLog: runlog.New(w.control, claim),
 		shown:  run.Plan, began: run.AppliedAt != nil, progress: run.Options.Progress,
 	}

@@ -55,7 +55,7 @@ func (a *attempt) openBench(ctx context.Context) error {
 	if a.opened != nil {
 		return nil
 	}
-	revision, err := a.control.Revision(ctx, a.Lease, 0)
+	revision, err := a.revision(ctx, 0)
 	if err != nil {
 		return err
 	}
@@ -89,10 +89,19 @@ func (a *attempt) openBench(ctx context.Context) error {
 	return nil
 }
 
+// revision returns one of the resource's, or the run's own for 0, with this worker's way into its account.
+func (a *attempt) revision(ctx context.Context, number int) (work.Revision, error) {
+	revision, err := a.control.Revision(ctx, a.Lease, number)
+	if err == nil {
+		revision.Account, err = a.config.Own(revision.Account)
+	}
+	return revision, err
+}
+
 // under does a task on a bench for another revision, with the same state and credentials. Terraform's words on it stay
 // out of the log, where they would read as the run's own plan.
 func (b *bench) under(ctx context.Context, number int, labelled bool, task func(*bench) error) (err error) {
-	revision, err := b.control.Revision(ctx, b.Lease, number)
+	revision, err := b.revision(ctx, number)
 	if err != nil {
 		return err
 	}

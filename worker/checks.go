@@ -14,13 +14,14 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
 // RoleChecks returns a check of each role of each account.
 func RoleChecks(cfg *config.Config, clouds cloud.Clouds) []probe.Check {
 	var checks []probe.Check
-	for _, name := range slices.Sorted(maps.Keys(cfg.Accounts)) {
+	for _, name := range slices.Sorted(maps.Keys(cfg.Credentialed())) {
 		vendor := clouds.Of(cfg.Accounts[name].Vendor())
 		checks = append(checks, roleCheck(cfg, vendor, name, false))
 		if cfg.Accounts[name].PlanRole != "" {
@@ -35,7 +36,7 @@ func roleCheck(c *config.Config, vendor cloud.Cloud, name string, readOnly bool)
 	if readOnly {
 		setting = ".plan_role"
 	}
-	regions := regionsOf(c.Defaults, c.Owners, account.Vendor())
+	regions := c.RegionsNamed(account.Vendor())
 	return probe.Check{Name: at + setting, Run: func(ctx context.Context) (string, error) {
 		access := cloud.Access{Account: account, ReadOnly: readOnly, Name: "rigger-doctor"}
 		session, err := vendor.Connect(ctx, cloud.Target{AccountID: account.ID, Region: regions[0]}, access)
@@ -54,23 +55,6 @@ func roleCheck(c *config.Config, vendor cloud.Cloud, name string, readOnly bool)
 		return vendor.Dialect().Name + " accepts Vault's credentials for " +
 			account.Vendor().AccountNoun + " " + id, cmp.Or(errors.Join(err, session.Close(ctx)), lacking)
 	}}
-}
-
-// regionsOf returns the regions of a cloud that the guardrails name. The first is the defaults' first, or else its
-// home.
-func regionsOf(defaults config.Guardrails, owners map[string]config.Guardrails, vendor *resource.Vendor) []string {
-	regions := vendor.Among(defaults.Regions)
-	if len(regions) == 0 {
-		regions = []string{vendor.HomeRegion}
-	}
-	for _, owner := range slices.Sorted(maps.Keys(owners)) {
-		for _, region := range vendor.Among(owners[owner].Regions) {
-			if !slices.Contains(regions, region) {
-				regions = append(regions, region)
-			}
-		}
-	}
-	return regions
 }
 
 // CheckEngine starts the engine, and holds its mirror against some blueprints. One of the process's own must be able
@@ -116,8 +100,10 @@ func CheckServices(
 	ctx context.Context, cfg *config.Config, clouds cloud.Clouds, offered []*blueprint.Blueprint,
 ) (string, error) {
 	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(cfg.Accounts)) {
-		sentences, err := unmanageable(ctx, cfg, clouds, name, offered...)
+	for _, name := range slices.Sorted(maps.Keys(cfg.Credentialed())) {
+		account := cfg.Named(name)
+		site := work.Site{Account: account, Region: cfg.RegionsNamed(account.Vendor())[0]}
+		sentences, err := unmanageable(ctx, clouds, site, offered...)
 		if err != nil {
 			sentences = []string{"It could not be asked."}
 		}
@@ -131,4 +117,53 @@ func CheckServices(
 		}
 	}
 	return "every account's role can manage them", nil
+}
+
+// PooledChecks returns the checks of a pool's worker, which knows the blueprints on offer only through the API.
+func PooledChecks(o Options) []probe.Check {
+	w := New(context.Background(), o, nil)
+	// If the API does not answer, its own check says so.
+	offered := func(ctx context.Context) (blueprints []*blueprint.Blueprint) {
+		welcome, _ := w.control.Welcome(ctx, w.self)
+		for _, digest := range welcome.Blueprints {
+			bp, err := w.blueprintAt(ctx, digest)
+			if err == nil {
+				blueprints = append(blueprints, bp)
+			}
+		}
+		return slices.DeleteFunc(blueprint.Modules(blueprints...), func(bp *blueprint.Blueprint) bool {
+			return !o.Config.Serves(bp.Vendor())
+		})
+	}
+	return append(RoleChecks(o.Config, o.Clouds), []probe.Check{
+		{Name: "worker.api_url", Run: w.checkWelcome},
+		{Name: "blueprints' services", Run: func(ctx context.Context) (string, error) {
+			return CheckServices(ctx, o.Config, o.Clouds, offered(ctx))
+		}},
+		{Name: "engine", Run: func(ctx context.Context) (string, error) {
+			return CheckEngine(ctx, o.Config, o.Clouds, o.Own, offered(ctx))
+		}},
+	}...)
+}
+
+// checkWelcome holds the worker's accounts against its pool's.
+func (w *Worker) checkWelcome(ctx context.Context) (string, error) {
+	welcome, err := w.control.Welcome(ctx, w.self)
+	if err != nil {
+		return "", resource.Errorf(resource.CodeUnavailable, "The API cannot be used: %v", err).
+			WithHint("Check worker.api_url, worker.token and worker.ca_cert.")
+	}
+	idle := slices.DeleteFunc(slices.Sorted(maps.Keys(w.self.Accounts)), func(name string) bool {
+		return slices.Contains(welcome.Accounts, name)
+	})
+	if len(idle) == 0 {
+		return "the pool " + welcome.Pool + " gives it the work of " + strings.Join(welcome.Accounts, ", "), nil
+	}
+	message := fmt.Sprintf("The pool %s gives it no work of %s.", welcome.Pool, strings.Join(idle, ", "))
+	const hint = "Compare the ids under accounts with rigger pool list. If the API's file has several names for one " +
+		"account, this file needs them all."
+	if len(welcome.Accounts) == 0 {
+		return "", resource.Errorf(resource.CodeForbidden, "%s", message).WithHint(hint)
+	}
+	return "", &probe.Warning{Message: message, Hint: hint}
 }

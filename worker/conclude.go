@@ -113,7 +113,7 @@ func (a *attempt) explain(err error) *resource.Error {
 	}
 	const hint = "The platform team can find the details in the worker's log under run %s."
 	if errors.Is(err, work.ErrUnreachable) {
-		return resource.Errorf(resource.CodeUnavailable, "Rigger's database did not answer.").WithHint(hint, a.Run.ID)
+		return resource.Errorf(resource.CodeUnavailable, "Rigger's database or API did not answer.").WithHint(hint, a.Run.ID)
 	}
 	return resource.Errorf(resource.CodeInternal, "The worker met an unexpected fault.").WithHint(hint, a.Run.ID)
 }

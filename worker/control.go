@@ -8,14 +8,17 @@ import (
 	"github.com/rigger/rigger/internal/pins"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/internal/work/call"
 )
 
 // Control is all that a worker knows of the rest of Rigger. Only plain data crosses it, so it can be reached in process
-// or over a network. The resource, its owner and its account follow from the lease.
+// or over a network. The resource, its owner and its account follow from the lease, and a pool is refused every lease
+// that it was not given.
 //
-// Writes are fenced: once the run has ended or been taken over, they do nothing and return work.ErrLeaseLost. Each may
+// Calls are fenced: once the run has ended or been taken over, they do nothing and return work.ErrLeaseLost. Each may
 // be repeated after a lost reply.
 type Control interface {
+	Roster
 	Runs
 	Log
 	States
@@ -28,14 +31,28 @@ type Control interface {
 	Library
 }
 
+// Roster knows the workers, and finds each the work of its own accounts.
+type Roster interface {
+	// Welcome says what a worker would be given.
+	Welcome(context.Context, work.Worker) (work.Welcome, error)
+	// Report says that it is present, for resource.WorkerSilence.
+	Report(context.Context, work.Worker) error
+	// Seek reports whether there is work of a kind for it, as soon as there is or else after limit.
+	Seek(ctx context.Context, _ work.Worker, _ work.Kind, limit time.Duration) (bool, error)
+	// TakeErrand returns one of the Errands, or nil. It stays the worker's while its reports name it.
+	TakeErrand(context.Context, work.Worker) (*work.Errand, error)
+	// AnswerErrand hands back what came of it.
+	AnswerErrand(ctx context.Context, id string, reply call.Reply) error
+}
+
 // Runs hands out runs, and takes them back.
 type Runs interface {
 	// Claim leases the run that is next in line. It returns nil if there is none.
-	Claim(context.Context) (*work.Claim, error)
-	// Renew extends a lease to worker.lease from now.
+	Claim(context.Context, work.Worker) (*work.Claim, error)
+	// Renew extends a lease by its term.
 	Renew(context.Context, work.Lease) (work.Standing, error)
-	// Await returns when the run may have changed since the claim or the last call, or else after limit.
-	Await(ctx context.Context, lease work.Lease, limit time.Duration) error
+	// Await returns when the run's standing is no longer as known, or else after limit.
+	Await(ctx context.Context, lease work.Lease, known work.Standing, limit time.Duration) error
 	// Revision returns one of the resource's revisions, or the run's own for 0.
 	Revision(ctx context.Context, lease work.Lease, number int) (work.Revision, error)
 	// Finish gives the run up.
@@ -90,7 +107,7 @@ type Gate interface {
 	Consent(context.Context, work.Lease, []resource.Use) (*resource.Approval, error)
 	// BeginApply must succeed before anything is changed in the cloud. It asks the gate again. If objects may be created
 	// or deleted, the run unsettles the resource, so that whichever run comes next looks for what this one leaves.
-	BeginApply(ctx context.Context, lease work.Lease, unsettles bool) error
+	BeginApply(ctx context.Context, lease work.Lease, judged work.Proposal, unsettles bool) error
 }
 
 // Holdings keeps a run away from the objects of other resources.

@@ -90,6 +90,8 @@ func fill(r *rand.Rand, v reflect.Value, depth int) {
 	switch {
 	case v.Type() == timeType:
 		v.Set(reflect.ValueOf(time.UnixMicro(r.Int64N(1 << 52)).UTC()))
+	case v.Type() == reflect.TypeFor[json.RawMessage]():
+		v.SetBytes([]byte("[9007199254740993]"))
 	case v.Type() == anyType:
 		values := []any{text, true, json.Number("9007199254740993"), []any{text, nil}, map[string]any{text: []any{}}}
 		v.Set(reflect.ValueOf(values[r.IntN(len(values))]))

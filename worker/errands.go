@@ -7,12 +7,13 @@ import (
 	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
 )
 
 // Errands is what a worker does besides runs, with the credentials of its accounts. An errand only reads: it is given
-// plain data and returns plain data, which its caller stores.
+// plain data and returns plain data, which whoever has asked stores.
 type Errands interface {
 	// Tagged lists what carries Rigger's tag at a site.
 	Tagged(context.Context, work.Site) ([]cloud.Object, error)
@@ -22,17 +23,19 @@ type Errands interface {
 	Prices(context.Context, work.Site) (map[string]float64, error)
 	// Snapshots lists those of a site's objects of a type with some origins or, given none, of all such objects.
 	Snapshots(ctx context.Context, site work.Site, objectType string, origins []string) ([]resource.Backup, error)
-	// Survey carries out a scan or an export. Its failures are part of its outcome.
-	Survey(context.Context, adoption.Errand) (adoption.Errand, error)
-	// Review says what a newly published blueprint would lack in a run.
-	Review(ctx context.Context, digest string) (warnings []string, _ error)
-	// Warm readies the fast path for some blueprints.
-	Warm(ctx context.Context, digests []string) error
+	// Survey carries out one account's part of a scan, or an export. Its failures are part of its outcome.
+	Survey(context.Context, config.Account, adoption.Errand) (adoption.Errand, error)
+	// Review says what a newly published blueprint would lack in a run at a site.
+	Review(ctx context.Context, site work.Site, digest string) (warnings []string, _ error)
 }
 
 // visit gives fn a session at a site, with credentials that only read.
 func (w *Worker) visit(ctx context.Context, site work.Site, fn func(cloud.Session) error) error {
-	return w.clouds.Read(ctx, site.Account, site.Region, fn)
+	account, err := w.config.Own(site.Account)
+	if err != nil {
+		return err
+	}
+	return w.clouds.Read(ctx, account, site.Region, fn)
 }
 
 // Tagged is one of the Errands.
@@ -64,10 +67,13 @@ func (w *Worker) Prices(ctx context.Context, site work.Site) (hourly map[string]
 	return hourly, err
 }
 
-// Survey is one of the Errands. It has its own deadline, and otherwise ends with the drain.
-func (w *Worker) Survey(_ context.Context, errand adoption.Errand) (adoption.Errand, error) {
-	w.finder().Do(w.working, &errand)
-	return errand, nil
+// Survey is one of the Errands.
+func (w *Worker) Survey(ctx context.Context, named config.Account, errand adoption.Errand) (adoption.Errand, error) {
+	account, err := w.config.Own(named)
+	if err == nil {
+		w.finder().Do(ctx, account, &errand)
+	}
+	return errand, err
 }
 
 func (w *Worker) finder() adoption.Finder {
@@ -76,8 +82,8 @@ func (w *Worker) finder() adoption.Finder {
 	}
 }
 
-// Warm is one of the Errands. A run that comes meanwhile waits for the same entry of the provider cache.
-func (w *Worker) Warm(ctx context.Context, digests []string) error {
+// warm readies the fast path for some blueprints. A run that comes meanwhile waits for the same entry of the provider cache.
+func (w *Worker) warm(ctx context.Context, digests ...string) error {
 	// The whole schema passes through memory on its way to disk.
 	defer debug.FreeOSMemory()
 	var blueprints []*blueprint.Blueprint

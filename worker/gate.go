@@ -59,7 +59,7 @@ func (b *bench) judge(ctx context.Context, plan *resource.Plan, existing []cloud
 	if err != nil {
 		return false, err
 	}
-	b.shown = verdict.Shown
+	b.shown, b.judged = verdict.Shown, proposal
 	if verdict.Refusal != nil {
 		return false, verdict.Refusal
 	}
@@ -96,7 +96,7 @@ func (b *bench) judge(ctx context.Context, plan *resource.Plan, existing []cloud
 
 // beginApply must succeed before anything is changed in the cloud. It asks the gate again.
 func (b *bench) beginApply(ctx context.Context, unsettles bool) error {
-	if err := b.control.BeginApply(ctx, b.Lease, unsettles); err != nil {
+	if err := b.control.BeginApply(ctx, b.Lease, b.judged, unsettles); err != nil {
 		return err
 	}
 	b.began = true

@@ -17,7 +17,7 @@ func (a *attempt) inspect(ctx context.Context) (map[string]string, error) {
 	if asked != nil && asked.Type == "" {
 		return asked.Imports, nil
 	}
-	revision, err := a.control.Revision(ctx, a.Lease, 0)
+	revision, err := a.revision(ctx, 0)
 	if err != nil {
 		return nil, err
 	}

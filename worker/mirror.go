@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -19,13 +18,12 @@ import (
 	"github.com/rigger/rigger/worker/internal/provider"
 )
 
-// firstPassLimit bounds the wait for the database at a worker's start. Each pass is made again later.
+// firstPassLimit bounds the wait for an answer at a worker's start. Each pass is made again later.
 const firstPassLimit = 30 * time.Second
 
 // mirrorName is the same for the workers that share a folder on one machine, and for one that has started again.
 func (w *Worker) mirrorName() string {
-	host, _ := os.Hostname()
-	return host + ":" + w.config.Engine.PluginDir
+	return w.self.Host + ":" + w.config.Engine.PluginDir
 }
 
 // tendMirror pins what exists and tells of the mirror, once before it returns and then until ctx ends.

@@ -10,21 +10,28 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
-	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/identity"
+	"github.com/rigger/rigger/internal/work"
 )
 
 // reviewLimit bounds the look at one account, for which a publisher is waiting.
 const reviewLimit = 20 * time.Second
 
 // Review is one of the Errands.
-func (w *Worker) Review(ctx context.Context, digest string) (warnings []string, _ error) {
+func (w *Worker) Review(ctx context.Context, site work.Site, digest string) (warnings []string, err error) {
+	site.Account, err = w.config.Own(site.Account)
+	if err != nil {
+		return nil, err
+	}
 	bp, err := w.blueprintAt(ctx, digest)
 	if err != nil {
 		return nil, err
 	}
 	for _, module := range blueprint.Modules(bp) {
-		found, err := w.reviewModule(ctx, module)
+		if module.Vendor() != site.Account.Vendor() {
+			continue
+		}
+		found, err := w.reviewModule(ctx, site, module)
 		if err != nil {
 			return nil, err
 		}
@@ -35,10 +42,12 @@ func (w *Worker) Review(ctx context.Context, digest string) (warnings []string, 
 			warnings = append(warnings, warning)
 		}
 	}
+	// The publisher does not wait for this. It fails only where the blueprint cannot be had, and that is at hand.
+	go func() { _ = w.warm(w.accepting, digest) }()
 	return warnings, nil
 }
 
-func (w *Worker) reviewModule(ctx context.Context, bp *blueprint.Blueprint) ([]string, error) {
+func (w *Worker) reviewModule(ctx context.Context, site work.Site, bp *blueprint.Blueprint) ([]string, error) {
 	lacks, err := w.program.CheckMirror(bp.Files, w.clouds.Of(bp.Vendor()).Dialect())
 	if err != nil {
 		return nil, err
@@ -53,19 +62,13 @@ func (w *Worker) reviewModule(ctx context.Context, bp *blueprint.Blueprint) ([]s
 		return nil, err
 	}
 	warnings = append(warnings, unsure...)
-	accounts := w.config.AccountsIn(bp.Vendor())
-	if len(accounts) == 0 {
-		warnings = append(warnings, "No account is in "+bp.Vendor().Name+", so nobody can use the blueprint yet.")
+	sentences, err := unmanageable(ctx, w.clouds, site, bp)
+	if err != nil {
+		w.log.Warn("an account's rights could not be checked", "account", site.Account.Name, "error", err)
+		sentences = []string{"Its rights could not be checked. rigger doctor says why."}
 	}
-	for _, name := range accounts {
-		sentences, err := unmanageable(ctx, w.config, w.clouds, name, bp)
-		if err != nil {
-			w.log.Warn("an account's rights could not be checked", "account", name, "error", err)
-			sentences = []string{"Its rights could not be checked. rigger doctor says why."}
-		}
-		for _, sentence := range sentences {
-			warnings = append(warnings, "Account "+name+": "+sentence)
-		}
+	for _, sentence := range sentences {
+		warnings = append(warnings, "Account "+site.Account.Name+": "+sentence)
 	}
 	return warnings, nil
 }
@@ -96,14 +99,14 @@ func (w *Worker) unguardable(ctx context.Context, bp *blueprint.Blueprint) (warn
 
 // unmanageable says which services of some blueprints an account's role cannot manage.
 func unmanageable(
-	ctx context.Context, c *config.Config, clouds cloud.Clouds, account string, blueprints ...*blueprint.Blueprint,
+	ctx context.Context, clouds cloud.Clouds, site work.Site, blueprints ...*blueprint.Blueprint,
 ) (sentences []string, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, reviewLimit)
 	defer cancel()
-	vendor := clouds.Of(c.Accounts[account].Vendor())
+	vendor := clouds.Of(site.Account.Vendor())
 	dialect := vendor.Dialect()
-	target := cloud.Target{AccountID: c.Accounts[account].ID, Region: regionsOf(c.Defaults, c.Owners, dialect.Vendor)[0]}
-	session, err := vendor.Connect(ctx, target, cloud.Access{Account: c.Accounts[account], Name: "rigger-review"})
+	target := cloud.Target{AccountID: site.Account.ID, Region: site.Region}
+	session, err := vendor.Connect(ctx, target, cloud.Access{Account: site.Account, Name: "rigger-review"})
 	if err != nil {
 		return nil, err
 	}

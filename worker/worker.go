@@ -6,7 +6,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
@@ -14,6 +19,7 @@ import (
 	"github.com/rigger/rigger/internal/confine"
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/worker/internal/lease"
 	"github.com/rigger/rigger/worker/internal/state"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -29,10 +35,12 @@ type Options struct {
 	// Own has the blueprints that the process started with. Cache spares it asking for the others again.
 	Own   *blueprint.Catalog
 	Cache *blueprint.Cache
-	Log   *slog.Logger
+	// Version is that of the program.
+	Version string
+	Log     *slog.Logger
 }
 
-// Worker makes attempts at runs, and runs errands. Its caller decides when.
+// Worker makes attempts at runs, and runs errands.
 type Worker struct {
 	config  *config.Config
 	control Control
@@ -46,13 +54,23 @@ type Worker struct {
 	program *terraform.Engine
 	// accepting ends when the worker is told to stop, and working when the drain that follows runs out.
 	accepting, working context.Context
+
+	self work.Worker
+	// errands has the ids of those in progress, and heard says whether the last report has arrived.
+	errands sync.Map
+	heard   atomic.Bool
 }
 
 // New returns a worker that can only make attempts, with a given engine, and list what an account has.
 func New(ctx context.Context, o Options, engine Engine) *Worker {
+	host, _ := os.Hostname() // It is only shown.
+	self := work.Worker{
+		ID: uuid.NewString(), Host: host, Version: o.Version, Accounts: o.Config.Credentialed(),
+		Slots: concurrency(o.Config.Worker), Lease: o.Config.Worker.Lease,
+	}
 	return &Worker{
 		config: o.Config, control: o.Control, clouds: o.Clouds, vault: o.Vault, own: o.Own, cache: o.Cache, log: o.Log,
-		engine: engine, accepting: ctx, working: ctx,
+		engine: engine, accepting: ctx, working: ctx, self: self,
 	}
 }
 
@@ -76,21 +94,13 @@ func Start(ctx context.Context, options Options) (*Worker, error) {
 	return w, nil
 }
 
-// Slots returns how many runs the worker can have at once.
-func (w *Worker) Slots() int { return concurrency(w.config.Worker) }
-
 // Attempt makes one attempt at the run that is next in line, and reports whether there was one.
 func (w *Worker) Attempt(ctx context.Context) (bool, error) {
-	if w.accepting.Err() != nil {
-		return false, nil
+	attempt, err := w.takeRun(ctx)
+	if attempt != nil {
+		attempt()
 	}
-	asked := time.Now()
-	claim, err := w.control.Claim(ctx)
-	if err != nil || claim == nil {
-		return false, err
-	}
-	w.execute(*claim, asked)
-	return true, nil
+	return attempt != nil, err
 }
 
 // blueprintAt returns the blueprint with a digest.

@@ -18,7 +18,7 @@ import (
 
 // workerChecks returns the checks of what only the worker's process depends on.
 func workerChecks(svc *service.Service) []probe.Check {
-	cfg, clouds := svc.Config, cloudsOf(svc)
+	cfg, clouds := svc.Config, cloudsOf(svc.Config, svc.Secrets.Vault)
 	return append(worker.RoleChecks(cfg, clouds), []probe.Check{
 		{Name: "blueprints' services", Run: func(ctx context.Context) (string, error) {
 			return worker.CheckServices(ctx, cfg, clouds, blueprint.Modules(offered(ctx, svc)...))

@@ -15,6 +15,9 @@ import (
 	"github.com/rigger/rigger/sandbox"
 )
 
+// version is that of the program, once a command has begun.
+var version string
+
 // Commands returns the server-side commands.
 func Commands() []*cobra.Command {
 	token := &cobra.Command{Use: "token"}
@@ -34,23 +37,31 @@ func Commands() []*cobra.Command {
 	}
 }
 
-// configured returns a command that reads --config and opens its database.
-func configured(use, short string, run func(*cobra.Command, *config.Config, *store.Store) error) *cobra.Command {
+// withConfig returns a command that reads --config.
+func withConfig(use, short string, run func(*cobra.Command, *config.Config) error) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
 	path := cmd.Flags().String("config", "rigger.yaml", "the configuration file")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		version = cmd.Root().Version
 		cfg, err := config.Load(*path)
 		if err != nil {
 			return err
 		}
+		return run(cmd, cfg)
+	}
+	return cmd
+}
+
+// configured returns one that also opens its database.
+func configured(use, short string, run func(*cobra.Command, *config.Config, *store.Store) error) *cobra.Command {
+	return withConfig(use, short, func(cmd *cobra.Command, cfg *config.Config) error {
 		db, err := store.Open(context.WithoutCancel(cmd.Context()), cfg.Database.URL)
 		if err != nil {
 			return err
 		}
 		defer db.Close()
 		return run(cmd, cfg, db)
-	}
-	return cmd
+	})
 }
 
 // bootstrapCommand issues a token without the API, for whoever holds the database's credentials.

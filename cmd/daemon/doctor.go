@@ -20,6 +20,7 @@ import (
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
+	"github.com/rigger/rigger/worker"
 )
 
 // checkTimeout leaves a new IAM user's keys the time to start working.
@@ -40,12 +41,16 @@ func doctorCommand() *cobra.Command {
 	cmd := configured("doctor", "Check everything that Rigger depends on",
 		func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {
 			roles := []role{apiRole, workerRole}
+			// A pool's file has nothing of the API's.
+			if cfg.Pooled() && cfg.Database.URL == "" {
+				roles = []role{workerRole}
+			}
 			if only != "" {
 				name, err := resource.ParseChoice("only", only, []string{apiRole.name, workerRole.name})
 				if err != nil {
 					return err
 				}
-				roles = slices.DeleteFunc(roles, func(r role) bool { return r.name != name })
+				roles = slices.DeleteFunc([]role{apiRole, workerRole}, func(r role) bool { return r.name != name })
 			}
 			var checks []probe.Check
 			// Each role's settings report a missing address.
@@ -79,6 +84,13 @@ func doctorCommand() *cobra.Command {
 func (r role) allChecks(cfg *config.Config, db *store.Store) (checks []probe.Check, done func(), err error) {
 	if err := r.check(cfg); err != nil {
 		return nil, nil, err
+	}
+	if r.isWorker() && cfg.Pooled() {
+		options, err := pooledOptions(cfg, slog.New(slog.DiscardHandler))
+		if err != nil {
+			return nil, nil, err
+		}
+		return worker.PooledChecks(options), options.Vault.Close, nil
 	}
 	svc, done, err := r.open(cfg, db, slog.New(slog.DiscardHandler))
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -36,7 +37,7 @@ type role struct {
 
 var (
 	apiRole = role{
-		name: "api", check: (*config.Config).CheckAPI, run: api.Run, checks: api.Checks,
+		name: "api", check: (*config.Config).CheckAPI, run: runAPI, checks: api.Checks,
 		auth: func(cfg *config.Config) config.VaultAuth { return cfg.API.VaultAuth },
 	}
 	workerRole = role{
@@ -45,36 +46,55 @@ var (
 	}
 )
 
-func cloudsOf(svc *service.Service) cloud.Clouds {
-	return cloud.Clouds{aws.New(svc.Config.AWS, svc.Secrets.Vault), gcp.New(svc.Config.GCP, svc.Secrets.Vault)}
+func cloudsOf(cfg *config.Config, secrets *vault.Client) cloud.Clouds {
+	return cloud.Clouds{aws.New(cfg.AWS, secrets), gcp.New(cfg.GCP, secrets)}
 }
 
 func serveCommand(use, short string, roles ...role) *cobra.Command {
-	return configured(use, short, func(cmd *cobra.Command, cfg *config.Config, db *store.Store) error {
+	return withConfig(use, short, func(cmd *cobra.Command, cfg *config.Config) error {
 		for _, role := range roles {
 			if err := role.check(cfg); err != nil {
 				return err
 			}
 		}
 		log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
-		flush, err := exportTraces(cmd.Context(), "rigger-"+use, cmd.Root().Version, log)
+		flush, err := exportTraces(cmd.Context(), "rigger-"+use, version, log)
 		if err != nil {
 			return err
 		}
 		defer flush()
-		prometheus.MustRegister(&census{db: db})
-		if err = awaitDatabase(cmd.Context(), db, log); err == nil {
-			group, ctx := errgroup.WithContext(cmd.Context())
-			for _, role := range roles {
-				group.Go(func() error { return role.serve(ctx, cfg, db, log.With("role", role.name)) })
-			}
-			err = group.Wait()
+		group, ctx := errgroup.WithContext(cmd.Context())
+		if cfg.Pooled() && slices.ContainsFunc(roles, role.isWorker) {
+			roles = slices.DeleteFunc(roles, role.isWorker)
+			group.Go(func() error { return runPooled(ctx, cfg, log.With("role", workerRole.name)) })
 		}
-		if errors.Is(err, context.Canceled) {
-			return nil
+		if len(roles) > 0 {
+			group.Go(func() error { return serveBesideDatabase(ctx, cfg, roles, log) })
 		}
-		return err
+		if err := group.Wait(); !errors.Is(err, context.Canceled) {
+			return err
+		}
+		return nil
 	})
+}
+
+func (r role) isWorker() bool { return r.name == workerRole.name }
+
+func serveBesideDatabase(ctx context.Context, cfg *config.Config, roles []role, log *slog.Logger) error {
+	db, err := store.Open(context.WithoutCancel(ctx), cfg.Database.URL)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	prometheus.MustRegister(&census{db: db})
+	if err := awaitDatabase(ctx, db, log); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, role := range roles {
+		group.Go(func() error { return role.serve(ctx, cfg, db, log.With("role", role.name)) })
+	}
+	return group.Wait()
 }
 
 // awaitDatabase outlasts an outage at start, and refuses a schema that has not been migrated.

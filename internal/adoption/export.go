@@ -14,16 +14,6 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// export fills in an export that was asked for by itself.
-func (f Finder) export(ctx context.Context, export *resource.Export) error {
-	for _, account := range f.accounts() {
-		if account.ID == export.Selection.Account {
-			return f.Generate(ctx, account, export)
-		}
-	}
-	return resource.Invalid("account", "There is no account %.80q.", export.Selection.Account)
-}
-
 // Generate fills in an export. One of a single object fails unless that object is in the module.
 func (f Finder) Generate(ctx context.Context, account config.Account, export *resource.Export) error {
 	return f.visit(ctx, account, export.Selection.Region, func(at site) error {

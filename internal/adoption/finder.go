@@ -39,17 +39,18 @@ type Errand struct {
 	Export *resource.Export
 }
 
-// Do carries an errand out, until worker.plan_timeout after it was asked for. Its failures are part of its outcome.
-func (f Finder) Do(ctx context.Context, errand *Errand) {
+// Do carries out one account's part of an errand, until worker.plan_timeout after it was asked for. Its failures are
+// part of its outcome.
+func (f Finder) Do(ctx context.Context, account config.Account, errand *Errand) {
 	if errand.Scan != nil {
 		ctx, cancel := context.WithDeadline(ctx, errand.Scan.CreatedAt.Add(f.Config.Worker.PlanTimeout))
 		defer cancel()
-		errand.Stocks = f.scan(ctx, errand.Scan)
+		errand.Stocks = f.scan(ctx, account, errand.Scan)
 		return
 	}
 	ctx, cancel := context.WithDeadline(ctx, errand.Export.CreatedAt.Add(f.Config.Worker.PlanTimeout))
 	defer cancel()
-	if err := f.export(ctx, errand.Export); err != nil {
+	if err := f.Generate(ctx, account, errand.Export); err != nil {
 		f.Log.Warn("exporting", "error", err)
 		errand.Export.Error = classified(err)
 	}
@@ -62,17 +63,6 @@ func classified(err error) *resource.Error {
 	}
 	return resource.Errorf(resource.CodeUnavailable, "The scan was interrupted or ran out of time.").
 		WithHint("Scan again, perhaps fewer regions. The worker's log has the details.")
-}
-
-// accounts lists each configured account once, however many names it has.
-func (f Finder) accounts() (accounts []config.Account) {
-	for _, name := range slices.Sorted(maps.Keys(f.Config.Accounts)) {
-		account := f.Config.Accounts[name]
-		if !slices.ContainsFunc(accounts, func(listed config.Account) bool { return listed.ID == account.ID }) {
-			accounts = append(accounts, account)
-		}
-	}
-	return accounts
 }
 
 // site is one region of an account, with a session there.
@@ -136,13 +126,7 @@ func (f Finder) unlisted(known []resource.Unlisted, gaps map[string]error) []res
 		if resource.CodeOf(gaps[objectType]) == f.Clouds.Of(resource.VendorOfType(objectType)).Dialect().Denied {
 			reason = "The account's role may not read them."
 		}
-		at := slices.IndexFunc(known, func(u resource.Unlisted) bool { return u.Reason == reason })
-		if at < 0 {
-			at, known = len(known), append(known, resource.Unlisted{Reason: reason})
-		}
-		types := append(known[at].Types, objectType)
-		slices.Sort(types)
-		known[at].Types = slices.Compact(types)
+		known = resource.WithUnlisted(known, reason, objectType)
 	}
 	return known
 }

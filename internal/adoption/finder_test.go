@@ -126,14 +126,14 @@ func (reader) Plan(_ context.Context, _ string, _ *cloud.Imported, proposed, _ v
 
 func (a *account) scan(types []string, regions ...string) *adoption.Errand {
 	errand := &adoption.Errand{Scan: &resource.Scan{Regions: regions, Types: types, CreatedAt: time.Now()}}
-	a.Do(a.t.Context(), errand)
+	a.Do(a.t.Context(), a.Config.EachAccount()[0], errand)
 	return errand
 }
 
 func (a *account) export(of resource.Selection) *resource.Export {
 	of.Account, of.Region = accountID, home
 	errand := &adoption.Errand{Export: &resource.Export{Selection: of, CreatedAt: time.Now()}}
-	a.Do(a.t.Context(), errand)
+	a.Do(a.t.Context(), a.Config.EachAccount()[0], errand)
 	return errand.Export
 }
 
@@ -242,15 +242,16 @@ func TestAnUnlistedTypeFailsAScanOnlyIfItWasNamed(t *testing.T) {
 }
 
 func TestAnAccountIsLeftAloneForTheTypesOfAnotherCloud(t *testing.T) {
-	a := newAccount(t)
-	require.Empty(t, a.scan([]string{"google_storage_bucket"}, home).Stocks)
-	require.Empty(t, a.calls)
+	scan := &resource.Scan{Types: []string{"google_storage_bucket"}, Regions: []string{home}}
+	require.False(t, adoption.Concerns(scan, resource.VendorNamed("aws")))
+	scan.Types = nil
+	require.True(t, adoption.Concerns(scan, resource.VendorNamed("aws")))
 }
 
 func TestAnErrandThatWaitedTooLongFails(t *testing.T) {
 	a := newAccount(t)
 	errand := &adoption.Errand{Scan: &resource.Scan{Regions: []string{home}}}
-	a.Do(t.Context(), errand)
+	a.Do(t.Context(), a.Config.EachAccount()[0], errand)
 	require.Empty(t, errand.Stocks)
 	require.Contains(t, errand.Scan.Failures[0].Error.Message, "ran out of time")
 }

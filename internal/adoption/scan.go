@@ -8,40 +8,41 @@ import (
 	"time"
 
 	"github.com/rigger/rigger/internal/adoption/inventory"
+	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// scan reads every account. It notes in the scan where it fails, and goes on with the rest.
-func (f Finder) scan(ctx context.Context, scan *resource.Scan) (stocks []resource.Stock) {
-	for _, account := range f.accounts() {
-		vendor := account.Vendor()
-		wanted := vendor.Among(scan.Regions)
-		if len(wanted) == 0 || scan.Types != nil && len(typesIn(vendor, scan.Types)) == 0 {
-			continue
-		}
-		home := wanted[0]
-		// Unlike the first in the alphabet, this region cannot be switched off.
-		if slices.Contains(wanted, vendor.HomeRegion) {
-			home = vendor.HomeRegion
-		}
-		err := f.visit(ctx, account, home, func(at site) error {
-			enabled, err := at.session.EnabledRegions(ctx)
-			if err != nil {
-				return err
-			}
-			for _, region := range route(enabled, wanted, home) {
-				stock, err := f.takeStock(ctx, at.in(region), scan)
-				if err != nil {
-					f.note(scan, account.ID, region, err)
-					continue
-				}
-				stocks = append(stocks, stock)
-			}
-			return nil
-		})
+// Concerns reports whether a scan could find anything in a cloud.
+func Concerns(scan *resource.Scan, vendor *resource.Vendor) bool {
+	return len(vendor.Among(scan.Regions)) > 0 && (scan.Types == nil || len(typesIn(vendor, scan.Types)) > 0)
+}
+
+// scan reads an account that it concerns. It notes in the scan where it fails, and goes on with the rest.
+func (f Finder) scan(ctx context.Context, account config.Account, scan *resource.Scan) (stocks []resource.Stock) {
+	vendor := account.Vendor()
+	wanted := vendor.Among(scan.Regions)
+	home := vendor.HomeRegion
+	// Unlike the first in the alphabet, that region cannot be switched off.
+	if len(wanted) > 0 && !slices.Contains(wanted, home) {
+		home = wanted[0]
+	}
+	err := f.visit(ctx, account, home, func(at site) error {
+		enabled, err := at.session.EnabledRegions(ctx)
 		if err != nil {
-			f.note(scan, account.ID, "", err)
+			return err
 		}
+		for _, region := range route(enabled, wanted, home) {
+			stock, err := f.takeStock(ctx, at.in(region), scan)
+			if err != nil {
+				f.note(scan, account.ID, region, err)
+				continue
+			}
+			stocks = append(stocks, stock)
+		}
+		return nil
+	})
+	if err != nil {
+		f.note(scan, account.ID, "", err)
 	}
 	return stocks
 }

@@ -12,6 +12,8 @@ import (
 
 // Account is an AWS account or a Google project, and the way to credentials for it.
 type Account struct {
+	// Name is its key under accounts.
+	Name string `yaml:"-"`
 	// ID is the 12 digits of an AWS account, or the id of a Google project. It is required.
 	ID string `yaml:"id"`
 	// Cloud is `aws` or `gcp`. It defaults to the engine's, and beside kv to aws.
@@ -20,8 +22,8 @@ type Account struct {
 	Engine string `yaml:"engine,omitempty"`
 	// Mount is where that engine is mounted, by default under its own name, or under secret for kv.
 	Mount string `yaml:"mount,omitempty"`
-	// Role is the Vault role, or the path of the KV secret. A worker requires it.
-	Role string `yaml:"role"`
+	// Role is the Vault role, or the path of the KV secret. A worker takes an account's work only if it has this.
+	Role string `yaml:"role,omitempty"`
 	// PlanRole is used in its place wherever reading is enough.
 	PlanRole string `yaml:"plan_role,omitempty"`
 }
@@ -34,6 +36,66 @@ func (p *Policy) AccountsIn(vendor *resource.Vendor) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Accounts)), func(name string) bool {
 		return p.Accounts[name].Vendor() != vendor
 	})
+}
+
+// Named returns an account by its name.
+func (p *Policy) Named(name string) Account {
+	account := p.Accounts[name]
+	account.Name = name
+	return account
+}
+
+// EachAccount lists each once, however many names it has.
+func (p *Policy) EachAccount() (accounts []Account) {
+	for _, name := range slices.Sorted(maps.Keys(p.Accounts)) {
+		account := p.Named(name)
+		if !slices.ContainsFunc(accounts, func(listed Account) bool { return listed.ID == account.ID }) {
+			accounts = append(accounts, account)
+		}
+	}
+	return accounts
+}
+
+// Credentialed returns the ids, by name, of the accounts that have a role.
+func (p *Policy) Credentialed() map[string]string {
+	ids := map[string]string{}
+	for name, account := range p.Accounts {
+		if account.Role != "" {
+			ids[name] = account.ID
+		}
+	}
+	return ids
+}
+
+// Own returns this file's way into an account that another file has named: the entry of the same name, or else the
+// only one with its id.
+func (p *Policy) Own(named Account) (Account, error) {
+	ids := p.Credentialed()
+	maps.DeleteFunc(ids, func(_, id string) bool { return id != named.ID })
+	for name := range ids {
+		if name == named.Name || len(ids) == 1 {
+			return p.Named(name), nil
+		}
+	}
+	return Account{}, resource.Errorf(resource.CodeUnavailable, "The worker has no role for the account %s.", named.Name).
+		WithHint("Ask an administrator to add it under accounts in the worker's configuration.")
+}
+
+// RegionsNamed returns the regions of a cloud that the guardrails name. The first is the defaults' first, or else its
+// home.
+func (p *Policy) RegionsNamed(vendor *resource.Vendor) []string {
+	regions := vendor.Among(p.Defaults.Regions)
+	if len(regions) == 0 {
+		regions = []string{vendor.HomeRegion}
+	}
+	for _, owner := range slices.Sorted(maps.Keys(p.Owners)) {
+		for _, region := range vendor.Among(p.Owners[owner].Regions) {
+			if !slices.Contains(regions, region) {
+				regions = append(regions, region)
+			}
+		}
+	}
+	return regions
 }
 
 // Serves reports whether the installation has a cloud. Without any account, it has the first.

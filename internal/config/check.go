@@ -3,6 +3,7 @@ package config
 // CheckAPI reports what the API needs and the configuration lacks.
 func (c *Config) CheckAPI() error {
 	r := c.checkShared()
+	c.checkDatabase(r)
 	r.require("forge.organization", c.Forge.Organization, "the organization that owns new repositories")
 	switch app := c.Forge.App; {
 	case app == GitHubApp{}:
@@ -33,15 +34,33 @@ func (c *Config) CheckWorker() error {
 	r := c.checkShared()
 	r.require("engine.plugin_dir", c.Engine.PluginDir, "the folder that mirrors the Terraform providers")
 	c.checkVault(r, "worker.vault_auth", c.Worker.VaultAuth)
-	for name, account := range c.Accounts {
-		r.require("accounts."+name+".role", account.Role, "the Vault role, or the path of the KV secret")
+	// An account without a role is left to other workers.
+	if len(c.Credentialed()) == 0 {
+		for name := range c.Accounts {
+			r.require("accounts."+name+".role", "", "the Vault role, or the path of the KV secret")
+		}
+	}
+	switch w := c.Worker; {
+	case !c.Pooled():
+		c.checkDatabase(r)
+	case w.Token != "" && w.TokenFile != "":
+		r.add("worker.token_file", "Set either worker.token or worker.token_file, not both.")
+	default:
+		r.require("worker.api_url", w.APIURL, "the API's address")
+		r.require("worker.token", w.Token+w.TokenFile, "what rigger pool create has printed, or set worker.token_file")
 	}
 	return r.err()
 }
 
+// Pooled reports whether a worker with this configuration is one of a pool.
+func (c *Config) Pooled() bool { return c.Worker.APIURL+c.Worker.Token+c.Worker.TokenFile != "" }
+
+func (c *Config) checkDatabase(r *report) {
+	r.require("database.url", c.Database.URL, "a PostgreSQL address such as postgres://rigger@db/rigger")
+}
+
 func (c *Config) checkShared() *report {
 	r := &report{source: c.source}
-	r.require("database.url", c.Database.URL, "a PostgreSQL address such as postgres://rigger@db/rigger")
 	if len(c.Accounts) == 0 {
 		r.require("accounts", "", "at least one account in a cloud")
 	}

@@ -30,7 +30,7 @@ type Config struct {
 
 // Database locates PostgreSQL.
 type Database struct {
-	// URL is a PostgreSQL URL or keyword string. It is required.
+	// URL is a PostgreSQL URL or keyword string. All but a pool's worker require it.
 	URL string `yaml:"url"`
 }
 
@@ -42,7 +42,7 @@ type API struct {
 	TLS TLS `yaml:"tls,omitempty"`
 	// RequestsPerSecond bounds each caller, on each API process. Bursts of five times as many pass.
 	RequestsPerSecond int `yaml:"requests_per_second"`
-	// VaultAuth is the API's login to Vault. It is needed only for sensitive inputs and for whatever reads a state.
+	// VaultAuth is the API's login to Vault. It is needed for pools, sensitive inputs and whatever reads a state.
 	VaultAuth VaultAuth `yaml:"vault_auth,omitempty"`
 }
 
@@ -56,12 +56,20 @@ type TLS struct {
 
 // Worker configures the processes that run Terraform.
 type Worker struct {
+	// APIURL makes the worker one of a pool, which calls the API at this address and has no database.
+	APIURL string `yaml:"api_url,omitempty"`
+	// Token is the pool's token, from `rigger pool create`.
+	Token string `yaml:"token,omitempty"`
+	// TokenFile holds it instead. It is read for each call, so a rotation needs no restart.
+	TokenFile string `yaml:"token_file,omitempty"`
+	// CACert is a PEM file of the authorities to trust for the API, in place of the system's.
+	CACert string `yaml:"ca_cert,omitempty"`
 	// Listen serves /healthz, /readyz and /metrics. Left empty, the worker opens no port.
 	Listen string `yaml:"listen,omitempty"`
 	// Concurrency is the most active runs in one process. By default there is one for each 300 MiB of memory beyond the
 	// first 512, up to 64.
 	Concurrency int `yaml:"concurrency,omitempty"`
-	// Lease is how long a silent worker keeps its runs.
+	// Lease is how long a silent worker keeps its runs. In a pool, the shorter of the API's and the worker's holds.
 	Lease time.Duration `yaml:"lease"`
 	// Settle is how long AWS is given to list what an interrupted attempt created.
 	Settle time.Duration `yaml:"settle"`

@@ -118,7 +118,7 @@ func fieldsOf(v reflect.Value) map[string]reflect.Value {
 	fields := map[string]reflect.Value{}
 	for _, field := range reflect.VisibleFields(v.Type()) {
 		name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-		if name != "" {
+		if name != "" && name != "-" {
 			fields[name] = v.FieldByIndex(field.Index)
 		}
 	}

@@ -44,7 +44,8 @@ func (c *Config) normalize(r *report, dir string) {
 
 	for path, address := range map[string]*string{
 		"engine.releases_url": &c.Engine.ReleasesURL, "vault.address": &c.Vault.Address, "forge.url": &c.Forge.URL,
-		"aws.endpoint": &c.AWS.Endpoint, "aws.http_proxy": &c.AWS.HTTPProxy,
+		"worker.api_url": &c.Worker.APIURL,
+		"aws.endpoint":   &c.AWS.Endpoint, "aws.http_proxy": &c.AWS.HTTPProxy,
 		"gcp.endpoint": &c.GCP.Endpoint, "gcp.http_proxy": &c.GCP.HTTPProxy,
 		"backstage.url": &c.Backstage.URL, "backstage.app_url": &c.Backstage.AppURL,
 	} {
@@ -65,6 +66,7 @@ func (c *Config) normalize(r *report, dir string) {
 
 	for _, file := range []*string{
 		&c.BlueprintDir, &c.Engine.Path, &c.Engine.PluginDir, &c.Engine.DataDir, &c.Vault.CACert,
+		&c.Worker.TokenFile, &c.Worker.CACert,
 		&c.API.VaultAuth.JWTFile, &c.Worker.VaultAuth.JWTFile, &c.Forge.App.PrivateKeyFile,
 		&c.API.TLS.CertFile, &c.API.TLS.KeyFile,
 	} {

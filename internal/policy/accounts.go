@@ -21,9 +21,9 @@ func (p *Policy) Account(scope resource.Scope, vendor *resource.Vendor) (config.
 	} else if all := c.AccountsIn(vendor); name == "" && len(all) == 1 && (len(c.Accounts) == 1 || !p.named(all[0])) {
 		name = all[0]
 	}
-	account, ok := c.Accounts[name]
-	if ok {
-		return account, nil
+	_, known := c.Accounts[name]
+	if known {
+		return c.Named(name), nil
 	}
 	return config.Account{}, denied(setting, "%s has no %s %s.", bounded, vendor.Name, vendor.AccountNoun).
 		WithHint("Ask an administrator to set accounts for this %s in Rigger's configuration.", setting)
@@ -41,7 +41,7 @@ func (p *Policy) named(account string) bool {
 // any with that id, so that a resource can still be destroyed after its owner has moved to another account.
 func (p *Policy) AccountFor(scope resource.Scope, accountID string) (config.Account, error) {
 	for _, name := range slices.Sorted(maps.Keys(p.config.Accounts)) {
-		account := p.config.Accounts[name]
+		account := p.config.Named(name)
 		if account.ID == accountID {
 			if own, err := p.Account(scope, account.Vendor()); err == nil && own.ID == accountID {
 				return own, nil

@@ -24,7 +24,7 @@ func Mount(router chi.Router, ping func(context.Context) error) {
 			return nil, ping(ctx)
 		})
 		if err != nil {
-			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+			http.Error(w, "the database or the API does not answer", http.StatusServiceUnavailable)
 			return
 		}
 		ok(w, r)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -162,6 +163,18 @@ func (e *Export) Imports() map[string]string {
 type Unlisted struct {
 	Types  []string `json:"types"`
 	Reason string   `json:"reason"`
+}
+
+// WithUnlisted adds some types to those that are known to be unlisted for a reason.
+func WithUnlisted(known []Unlisted, reason string, types ...string) []Unlisted {
+	at := slices.IndexFunc(known, func(u Unlisted) bool { return u.Reason == reason })
+	if at < 0 {
+		at, known = len(known), append(known, Unlisted{Reason: reason})
+	}
+	types = append(known[at].Types, types...)
+	slices.Sort(types)
+	known[at].Types = slices.Compact(types)
+	return known
 }
 
 // Coverage counts an account's objects, of the types that have been scanned.

@@ -12,10 +12,9 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// The queues. Only the API, which holds the forge's key, serves RecordQueue and BatchQueue, and workers serve the
-// others. Any reader can fill ListingQueue, so nothing else waits in it.
+// The queues. Only the API, which holds the forge's key, serves RecordQueue and BatchQueue, and the upkeep
+// the others. Any reader can fill ListingQueue, so nothing else waits in it.
 const (
-	RunQueue     = "runs"
 	ErrandQueue  = "errands"
 	ListingQueue = "listings"
 	RecordQueue  = "records"
@@ -24,16 +23,6 @@ const (
 
 // fetchCooldown is also how long River holds back a wake-up, so it is kept short.
 const fetchCooldown = 5 * time.Millisecond
-
-// RunJob tells a worker that some run can be claimed. It names none, so that the worker picks fairly at the last
-// moment, and so that a lost or repeated job does no harm.
-type RunJob struct{}
-
-// Kind names the job to River.
-func (RunJob) Kind() string { return "run" }
-
-// InsertOpts gives the job one attempt: Redispatch replaces it if it fails.
-func (RunJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: RunQueue, MaxAttempts: 1} }
 
 // RecordJob tells the API that a repository lags behind its resource.
 type RecordJob struct {
@@ -115,8 +104,8 @@ func (t *Tx) Enqueue(ctx context.Context, job river.JobArgs) error {
 	return err
 }
 
-// Consumer returns a River client that works the queues, each with the given number of jobs at once. Only workers lead:
-// a leader has to know the kinds of job that it looks after.
+// Consumer returns a River client that works the queues, each with the given number of jobs at once. Only the upkeep
+// leads: a leader has to know the kinds of job that it looks after.
 func (s *Store) Consumer(
 	workers *river.Workers, queues map[string]int, lead bool, log *slog.Logger,
 ) (*river.Client[pgx.Tx], error) {

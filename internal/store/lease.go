@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -21,9 +20,24 @@ const claimable = `
 	  AND resources.members IS NULL
 	  AND (resources.repo_url <> '' OR runs.action NOT IN ('apply', 'adopt') OR runs.status <> 'queued' OR runs.head_start AND runs.attempt = 0)`
 
-// LockNextRun picks the run to work on next. Requests go before background runs, and owners with the fewest runs in
-// progress go first, so that one team's burst cannot starve another.
-func (t *Tx) LockNextRun(ctx context.Context) (*resource.Resource, *resource.Run, error) {
+// runAccounts has the ids of the accounts that a run needs. Only a worker that has them all may take it.
+const runAccounts = `ARRAY[resources.account_id]`
+
+// standingColumns are those of a work.Standing.
+const standingColumns = `cancelled_by <> '', (SELECT repo_url <> '' FROM resources WHERE resources.id = runs.resource_id)`
+
+// HasRun reports whether a worker with some accounts could claim one.
+func (q Queries) HasRun(ctx context.Context, accountIDs []string) (bool, error) {
+	return scalar[bool](ctx, q, `SELECT EXISTS (SELECT `+claimable+` AND `+runAccounts+` <@ $1::text[])`, accountIDs)
+}
+
+// OfferRun tells the workers, once the transaction commits, that some run can be claimed. It names none, so that each
+// picks fairly at the last moment. They also look by themselves, so a lost offer does no harm.
+func (q Queries) OfferRun(ctx context.Context) error { return q.Announce(ctx, string(work.Runs)) }
+
+// LockNextRun picks the run to work on next, in some accounts. Requests go before background runs, and owners with the
+// fewest runs in progress go first, so that one team's burst cannot starve another.
+func (t *Tx) LockNextRun(ctx context.Context, accountIDs []string) (*resource.Resource, *resource.Run, error) {
 	// A worker that freezes here holds up every other, so it gets less time than in other transactions.
 	if err := t.exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '5s'`); err != nil {
 		return nil, nil, err
@@ -37,9 +51,9 @@ func (t *Tx) LockNextRun(ctx context.Context) (*resource.Resource, *resource.Run
 			WITH busy AS MATERIALIZED (
 				SELECT owner, count(*) AS n FROM runs WHERE status IN ('planning', 'applying') AND free_at > now() GROUP BY owner
 			)
-			SELECT runs.id `+claimable+`
+			SELECT runs.id `+claimable+` AND `+runAccounts+` <@ $1::text[]
 			ORDER BY runs.background, runs.attempt = 0, coalesce((SELECT n FROM busy WHERE busy.owner = runs.owner), 0), runs.seq
-			LIMIT 1`)
+			LIMIT 1`, accountIDs)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -61,7 +75,7 @@ func (s *Store) GiveHeadStart(ctx context.Context, runID string) error {
 		if err := tx.exec(ctx, `UPDATE runs SET head_start = true WHERE id = $1`, runID); err != nil {
 			return err
 		}
-		return tx.Enqueue(ctx, RunJob{})
+		return tx.OfferRun(ctx)
 	})
 }
 
@@ -82,25 +96,14 @@ func (t *Tx) LockLeased(ctx context.Context, lease work.Lease) (*resource.Resour
 // Renew extends a lease to d from now.
 func (q Queries) Renew(ctx context.Context, lease work.Lease, d time.Duration) (standing work.Standing, err error) {
 	err = q.db.QueryRow(ctx, `
-		UPDATE runs SET free_at = now() + $3::interval WHERE `+leaseHeld+`
-		RETURNING cancelled_by <> '', (SELECT repo_url <> '' FROM resources WHERE resources.id = runs.resource_id)`,
+		UPDATE runs SET free_at = now() + $3::interval WHERE `+leaseHeld+` RETURNING `+standingColumns,
 		lease.RunID, lease.Attempt, d).Scan(&standing.Cancelled, &standing.Recorded)
-	if errors.Is(err, ErrNotFound) {
-		err = work.ErrLeaseLost
-	}
-	return standing, err
+	return standing, leaseLost(err)
 }
 
-// Redispatch queues a job for each claimable run that lacks one: runs whose lease or backoff ran out, and those whose
-// job died with its worker.
-func (s *Store) Redispatch(ctx context.Context) error {
-	return s.InTx(ctx, func(tx *Tx) error {
-		missing, err := scalar[int](ctx, tx.Queries, `
-			SELECT (SELECT count(*) `+claimable+`) - (SELECT count(*) FROM river_job WHERE queue = $1 AND state = 'available')`,
-			RunQueue)
-		for ; err == nil && missing > 0; missing-- {
-			err = tx.Enqueue(ctx, RunJob{})
-		}
-		return err
-	})
+// Standing returns that of a run whose lease holds.
+func (q Queries) Standing(ctx context.Context, lease work.Lease) (standing work.Standing, _ error) {
+	err := q.db.QueryRow(ctx, `SELECT `+standingColumns+` FROM runs WHERE `+leaseHeld,
+		lease.RunID, lease.Attempt).Scan(&standing.Cancelled, &standing.Recorded)
+	return standing, leaseLost(err)
 }

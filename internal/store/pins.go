@@ -10,34 +10,43 @@ import (
 
 const unpinned = `providers IS NULL AND members IS NULL AND NOT retired AND (applied OR unsettled_at IS NOT NULL)`
 
-// Unpinned groups the resources that exist and are held to no versions.
-func (q Queries) Unpinned(ctx context.Context) ([]work.Unpinned, error) {
+// Unpinned groups the resources in some accounts that exist and are held to no versions.
+func (q Queries) Unpinned(ctx context.Context, accountIDs []string) ([]work.Unpinned, error) {
 	return structs[work.Unpinned](ctx, q,
-		`SELECT DISTINCT spec ->> 'blueprint_digest', cloud FROM resources WHERE `+unpinned)
+		`SELECT DISTINCT spec ->> 'blueprint_digest', cloud FROM resources WHERE account_id = ANY ($1) AND `+unpinned,
+		accountIDs)
 }
 
 // Pin holds a group to some versions. It waits for nobody, and so leaves a locked resource for the next call.
-func (q Queries) Pin(ctx context.Context, group work.Unpinned, providers resource.Providers) error {
+func (q Queries) Pin(ctx context.Context, accountIDs []string, group work.Unpinned, providers resource.Providers) error {
 	return q.exec(ctx, `
 		UPDATE resources SET providers = $3 WHERE id = ANY (ARRAY(
-			SELECT id FROM resources WHERE spec ->> 'blueprint_digest' = $1 AND cloud = $2 AND `+unpinned+`
-			FOR NO KEY UPDATE SKIP LOCKED))`, group.Digest, group.Cloud, providers)
+			SELECT id FROM resources WHERE spec ->> 'blueprint_digest' = $1 AND cloud = $2 AND account_id = ANY ($4) AND `+unpinned+`
+			FOR NO KEY UPDATE SKIP LOCKED))`, group.Digest, group.Cloud, providers, accountIDs)
 }
 
 // ReportMirror notes what a mirror holds, and forgets those that nobody has told of for long.
-func (q Queries) ReportMirror(ctx context.Context, name string, mirror pins.Mirror) error {
+func (q Queries) ReportMirror(ctx context.Context, poolID, name string, mirror pins.Mirror) error {
 	return q.exec(ctx, `
 		WITH forgotten AS (DELETE FROM mirrors WHERE name <> $1 AND seen_at < now() - interval '1 day')
-		INSERT INTO mirrors VALUES ($1, $2, now())
-		ON CONFLICT (name) DO UPDATE SET releases = excluded.releases, seen_at = excluded.seen_at`, name, mirror)
+		INSERT INTO mirrors VALUES ($1, $2, now(), $3)
+		ON CONFLICT (name) DO UPDATE SET releases = excluded.releases, seen_at = excluded.seen_at`,
+		poolID+"/"+name, mirror, poolID)
 }
 
-// Mirrors returns what the workers' mirrors hold between them, apart from the one of a name. While no worker runs, it
-// goes by those that ran last.
-func (q Queries) Mirrors(ctx context.Context, except string) (all pins.Mirror, _ error) {
+// Mirrors returns what the workers' mirrors hold between them. While no worker runs, it goes by those that ran last.
+func (q Queries) Mirrors(ctx context.Context) (pins.Mirror, error) { return q.mirrors(ctx, nil, "") }
+
+// PoolMirrors is Mirrors for one pool, apart from the mirror of a name.
+func (q Queries) PoolMirrors(ctx context.Context, poolID, except string) (pins.Mirror, error) {
+	return q.mirrors(ctx, &poolID, poolID+"/"+except)
+}
+
+func (q Queries) mirrors(ctx context.Context, poolID *string, except string) (all pins.Mirror, _ error) {
 	mirrors, err := scalars[pins.Mirror](ctx, q, `
-		SELECT releases FROM mirrors WHERE name <> $1 AND seen_at > (SELECT max(seen_at) FROM mirrors) - $2::interval`,
-		except, work.MirrorLife)
+		SELECT releases FROM mirrors
+		WHERE pool_id = coalesce($3, pool_id) AND name <> $1 AND seen_at > (SELECT max(seen_at) FROM mirrors) - $2::interval`,
+		except, work.MirrorLife, poolID)
 	for _, mirror := range mirrors {
 		all = all.With(mirror)
 	}

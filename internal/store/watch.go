@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// runChannel carries the id of each run that changed or gained log lines.
+// runChannel carries the id of each run that changed or gained log lines, and of whatever else is waited for.
 const runChannel = "rigger_run"
 
 // Announce wakes those who wait for news of a run, once the transaction commits.
@@ -21,11 +21,13 @@ func (q Queries) Announce(ctx context.Context, runID string) error {
 type Watcher struct {
 	mu      sync.Mutex
 	waiting map[chan struct{}]string
+	// ended is closed when it stops listening.
+	ended <-chan struct{}
 }
 
 // Watch listens until ctx ends, and reconnects as needed.
 func (s *Store) Watch(ctx context.Context) *Watcher {
-	w := new(Watcher)
+	w := &Watcher{ended: ctx.Done()}
 	go func() {
 		for ctx.Err() == nil {
 			w.listen(ctx, s.pool.Config().ConnConfig)
@@ -84,5 +86,30 @@ func (w *Watcher) Subscribe(runID string) (<-chan struct{}, func()) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		delete(w.waiting, signal)
+	}
+}
+
+// Until reports whether a condition has come to hold within limit. It looks at once, at each news of an id, and after
+// each pause. It gives up early when the Watcher ends, so that the caller can move to another process.
+func (w *Watcher) Until(
+	ctx context.Context, id string, pause, limit time.Duration, holds func() (bool, error),
+) (bool, error) {
+	news, unsubscribe := w.Subscribe(id)
+	defer unsubscribe()
+	for over := time.After(limit); ; {
+		held, err := holds()
+		if held || err != nil {
+			return held && err == nil, err
+		}
+		select {
+		case <-ctx.Done():
+			return false, ctx.Err()
+		case <-over:
+			return false, nil
+		case <-w.ended:
+			return false, nil
+		case <-news:
+		case <-time.After(pause):
+		}
 	}
 }

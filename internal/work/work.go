@@ -18,8 +18,8 @@ const (
 	ErrLeaseLost Fault = "the run's lease is lost"
 	// ErrCancelled says that someone has asked to cancel the run.
 	ErrCancelled Fault = "the run was cancelled"
-	// ErrUnreachable says that the database is away.
-	ErrUnreachable Fault = "the database did not answer"
+	// ErrUnreachable says that the database is away, or for a pool the API.
+	ErrUnreachable Fault = "no answer came"
 	// ErrRefused says that the write itself is at fault, so that repeating it cannot help.
 	ErrRefused Fault = "the write was refused"
 )
@@ -34,7 +34,9 @@ type Lease struct {
 
 // Claim is a run that a worker has been given.
 type Claim struct {
-	Lease    Lease
+	Lease Lease
+	// Term is how long the lease lasts after each renewal.
+	Term     time.Duration
 	Run      *resource.Run
 	Resource *resource.Resource
 	// TakenOver is set if the run's last worker fell silent.

@@ -26,12 +26,14 @@ type Worker struct {
 	Errands []string
 }
 
-// Welcome is the answer to a worker's report.
+// Welcome is what a worker is told when it starts.
 type Welcome struct {
 	// Pool is empty for a worker with a database.
 	Pool string
 	// Accounts are the names of those of its accounts whose work it is given.
 	Accounts []string
+	// Blueprints are the digests of those on offer.
+	Blueprints []string
 }
 
 // Kind tells runs from errands.

@@ -16,7 +16,7 @@ func (c *Control) Readdress(ctx context.Context, lease work.Lease, asked work.Cr
 	if err != nil {
 		return work.Readdressing{}, err
 	}
-	route, err := c.svc.Judge.RouteOf(ctx, c.svc.Store.Queries, h.resource.ID, cmp.Or(asked.From, asked.To), asked.To)
+	route, err := c.svc.Judge.RouteOf(ctx, c.svc.Store.Queries, h.Resource.ID, cmp.Or(asked.From, asked.To), asked.To)
 	if err != nil {
 		return work.Readdressing{}, coded(err)
 	}

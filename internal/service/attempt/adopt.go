@@ -2,10 +2,11 @@ package attempt
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 
-	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/discovery"
@@ -23,15 +24,19 @@ func (c *Control) Export(ctx context.Context, lease work.Lease) (*resource.Expor
 	return export, coded(err)
 }
 
-// Holders says which resources stand behind some tags and keys.
-func (c *Control) Holders(ctx context.Context, tagIDs, keys []string) (adoption.Holders, error) {
-	holders, err := discovery.Holders(ctx, c.svc, tagIDs, keys)
-	return holders, coded(err)
+// adopting is fenced for a call that only an adopt run may make.
+func (c *Control) adopting(ctx context.Context, lease work.Lease, fn func(turn) error) error {
+	return c.fenced(ctx, lease, func(t turn) error {
+		if t.run.Action != resource.Adopt {
+			return resource.Errorf(resource.CodeForbidden, "Run %s is no adoption.", t.run.ID)
+		}
+		return fn(t)
+	})
 }
 
 // Take reserves some objects for an adopt run.
 func (c *Control) Take(ctx context.Context, lease work.Lease, addresses map[string]string) error {
-	return c.fenced(ctx, lease, func(t turn) error {
+	return c.adopting(ctx, lease, func(t turn) error {
 		held, err := t.ClaimObjects(ctx, t.res.ID, slices.Sorted(maps.Keys(addresses)))
 		if len(held) > 0 {
 			return request.BelongsTo(addresses[held[0].Key], held[0].Name)
@@ -44,13 +49,13 @@ func (c *Control) Take(ctx context.Context, lease work.Lease, addresses map[stri
 // only once its plan has passed the gate.
 func (c *Control) Derive(ctx context.Context, lease work.Lease, derived work.Derived) (*resource.Resource, error) {
 	var revised *resource.Resource
-	err := c.fenced(ctx, lease, func(t turn) error {
+	err := c.adopting(ctx, lease, func(t turn) error {
 		if err := c.derive(ctx, t, derived); err != nil {
 			return err
 		}
 		revised = t.res
-		t.held.resource, t.held.run.Revision, t.held.wanted = new(*t.res), t.run.Revision, nil
-		return t.SaveRun(ctx, t.run)
+		t.held.Resource = t.res
+		return errors.Join(t.remember(ctx), t.SaveRun(ctx, t.run))
 	})
 	return revised, err
 }
@@ -108,6 +113,9 @@ func keepGenerated(ctx context.Context, t turn, derived work.Derived) (string, e
 	if err != nil {
 		return "", err
 	}
+	if !strings.HasPrefix(bp.Name, resource.GeneratedPrefix) {
+		return "", resource.Errorf(resource.CodeForbidden, "A worker cannot store a version of %s.", bp.Name)
+	}
 	if derived.Export != nil {
 		export := *derived.Export
 		export.ID, export.FinishedAt = t.res.ID, new(resource.Now())
@@ -120,7 +128,7 @@ func keepGenerated(ctx context.Context, t turn, derived work.Derived) (string, e
 
 // Protect adds protection to what an adopt run asks for.
 func (c *Control) Protect(ctx context.Context, lease work.Lease) error {
-	return c.fenced(ctx, lease, func(t turn) error {
+	return c.adopting(ctx, lease, func(t turn) error {
 		wanted, err := c.svc.Ledger.At(ctx, t.Queries, t.res, t.run.Revision)
 		if err != nil || wanted.Protected {
 			return err
@@ -130,8 +138,6 @@ func (c *Control) Protect(ctx context.Context, lease work.Lease) error {
 		if err != nil {
 			return err
 		}
-		wanted.Revision = t.run.Revision
-		t.held.wanted, t.held.run.Revision = wanted, t.run.Revision
 		return t.SaveRun(ctx, t.run)
 	})
 }

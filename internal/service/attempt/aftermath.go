@@ -12,7 +12,7 @@ import (
 
 // saw makes the resource show what exists, and the run what it did.
 func (c *Control) saw(ctx context.Context, t turn, found work.Aftermath) error {
-	res, run, was := t.res, t.run, t.held.resource
+	res, run, was := t.res, t.run, t.held.Resource
 	res.Observe(&found.Observation)
 	left, err := c.underOwnVersion(ctx, t, slices.Concat(found.Done, found.Lists))
 	if err != nil {

@@ -18,7 +18,7 @@ func (c *Control) endCheck(ctx context.Context, t turn, outcome work.Outcome) er
 	res, result, now := t.res, outcome.Result, resource.Now()
 	if outcome.End == work.Failed {
 		// What a check found before it failed does not count.
-		result = work.Result{Fingerprint: t.held.resource.Watch.Known}
+		result = work.Result{Fingerprint: t.held.Resource.Watch.Known}
 	}
 	status, drift := resource.RunSucceeded, res.Watch.Outside(resource.NewDrift(result.Drift, &now))
 	if outcome.End == work.Failed {

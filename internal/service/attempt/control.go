@@ -1,144 +1,125 @@
 // Package attempt is the far side of the interfaces that a worker declares, which explain its methods. It has the
 // database, the gate and the keys, so that a worker needs none of them.
+//
+// All that an attempt's calls share is in the database, so any process can answer any of them.
 package attempt
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"sync"
-	"time"
 
-	"github.com/rigger/rigger/internal/gate"
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/pool"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
 	"github.com/rigger/rigger/internal/work"
 )
 
-// holdPatience is how long a hold is remembered after its worker's last call.
-const holdPatience = time.Hour
+// maxSealers is more than the attempts that one process serves at once.
+const maxSealers = 4096
 
-// Control serves any number of workers.
+// Control serves any number of the workers of one pool, or of those that have a database.
 type Control struct {
 	svc     *service.Service
 	watcher *store.Watcher
-
-	mu    sync.Mutex
-	holds map[work.Lease]*hold
+	// sealers has the data key of each attempt that this process has served.
+	sealers *lru.Cache[work.Lease, *vault.Sealer]
+	// bearer is zero for workers with a database.
+	bearer pool.Bearer
 }
 
-// New returns a Control that hears of changes to runs from a watcher.
+// New returns the Control of workers with a database. It hears of changes from a watcher.
 func New(svc *service.Service, watcher *store.Watcher) *Control {
-	return &Control{svc: svc, watcher: watcher, holds: map[work.Lease]*hold{}}
+	sealers, _ := lru.New[work.Lease, *vault.Sealer](maxSealers) // Only a size below one is an error.
+	return &Control{svc: svc, watcher: watcher, sealers: sealers}
 }
 
-// hold is what is remembered of an attempt between its calls. A process that lacks it builds it again from the
-// database, all but the gate's answer: that attempt can still store what it has, but must be judged anew to go on.
-// It is written only between a run's steps, when the worker makes one call at a time.
+// For returns the Control of a pool's workers.
+func (c *Control) For(bearer pool.Bearer) *Control {
+	return &Control{svc: c.svc, watcher: c.watcher, sealers: c.sealers, bearer: bearer}
+}
+
+func (c *Control) pooled() bool { return c.bearer.Pool.ID != "" }
+
+// notOurs is the same whether or not the thing exists.
+func (c *Control) notOurs(thing string) error {
+	return resource.Errorf(resource.CodeForbidden, "The pool %s has no such %s.", c.bearer.Pool.Name, thing)
+}
+
+// admit refuses a lease that was not given to this pool. Every call that names a lease begins here.
+func (c *Control) admit(ctx context.Context, lease work.Lease) (store.Claimant, error) {
+	claimant, err := c.svc.Store.Claimant(ctx, lease)
+	switch {
+	case err != nil && !errors.Is(err, store.ErrNotFound):
+		return claimant, coded(err)
+	case err == nil && claimant.PoolID == c.bearer.Pool.ID:
+		return claimant, nil
+	case c.pooled():
+		return claimant, c.notOurs("run")
+	}
+	return claimant, work.ErrLeaseLost
+}
+
+// hold is what one call knows of its attempt.
 type hold struct {
-	// run and resource are as they were at the claim. wanted is the resource with the run's revision in force.
-	run              *resource.Run
-	resource, wanted *resource.Resource
-	// judged is what Judge last asked the gate, and pass what BeginApply got from it.
-	judged *gate.Change
-	pass   gate.Pass
-	began  bool
-	sealer *vault.Sealer
-	// delivered is the secret that the run has left in Vault, if any.
-	delivered *resource.Delivered
-
-	changed     <-chan struct{}
-	unsubscribe func()
-	// used is guarded by Control.mu.
-	used time.Time
+	store.Memory
+	// run is as the gate sees it.
+	run *resource.Run
 }
 
-// remember makes the hold of a locked run, and forgets those that were abandoned.
-func (c *Control) remember(res resource.Resource, run resource.Run) *hold {
-	h := &hold{run: run.AsJudged(), resource: &res, began: run.AppliedAt != nil, used: time.Now()}
-	h.changed, h.unsubscribe = c.watcher.Subscribe(run.ID)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	lease := work.Lease{RunID: run.ID, Attempt: run.Attempt}
-	maps.DeleteFunc(c.holds, func(other work.Lease, old *hold) bool {
-		abandoned := other == lease || time.Since(old.used) > holdPatience
-		if abandoned {
-			old.unsubscribe()
-		}
-		return abandoned
-	})
-	c.holds[lease] = h
-	return h
-}
-
-// remembered returns the hold of a lease, or nil.
-func (c *Control) remembered(lease work.Lease) *hold {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	h := c.holds[lease]
-	if h != nil {
-		h.used = time.Now()
-	}
-	return h
-}
-
-func (c *Control) forget(lease work.Lease) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if h := c.holds[lease]; h != nil {
-		h.unsubscribe()
-		delete(c.holds, lease)
-	}
-}
-
-// recall returns the hold of a lease, for a call that needs no fence.
+// recall returns the hold of a lease that has not been lost, for a call that writes nothing.
 func (c *Control) recall(ctx context.Context, lease work.Lease) (*hold, error) {
-	h := c.remembered(lease)
-	if h != nil {
-		return h, nil
+	if _, err := c.admit(ctx, lease); err != nil {
+		return nil, err
 	}
-	err := c.fenced(ctx, lease, func(t turn) error {
-		h = t.held
-		return nil
-	})
-	return h, err
+	memory, err := c.svc.Store.Recall(ctx, lease)
+	if err != nil {
+		return nil, coded(err)
+	}
+	run, err := c.svc.Store.Run(ctx, lease.RunID)
+	if err != nil {
+		return nil, coded(err)
+	}
+	return &hold{memory, run.AsJudged()}, nil
 }
 
 // wanted returns a hold's resource with the run's revision in force.
 func (c *Control) wanted(ctx context.Context, q store.Queries, h *hold) (*resource.Resource, error) {
-	if h.wanted == nil {
-		wanted, err := c.svc.Ledger.At(ctx, q, h.resource, h.run.Revision)
-		if err != nil {
-			return nil, coded(err)
-		}
-		h.wanted = wanted
-	}
-	return h.wanted, nil
+	wanted, err := c.svc.Ledger.At(ctx, q, h.Resource, h.run.Revision)
+	return wanted, coded(err)
 }
 
 // turn is a transaction that has locked a run and its resource, and found the lease to hold.
 type turn struct {
 	*store.Tx
-	res  *resource.Resource
-	run  *resource.Run
-	held *hold
+	lease work.Lease
+	res   *resource.Resource
+	run   *resource.Run
+	held  *hold
 }
 
+// remember stores what the turn has changed of its hold.
+func (t turn) remember(ctx context.Context) error { return t.KeepMemory(ctx, t.lease, t.held.Memory) }
+
 func (c *Control) fenced(ctx context.Context, lease work.Lease, fn func(turn) error) error {
+	if _, err := c.admit(ctx, lease); err != nil {
+		return err
+	}
 	return coded(c.svc.Store.InTx(ctx, func(tx *store.Tx) error {
 		res, run, err := tx.LockLeased(ctx, lease)
 		if err != nil {
 			return err
 		}
-		h := c.remembered(lease)
-		if h == nil {
-			h = c.remember(*res, *run)
+		memory, err := tx.Recall(ctx, lease)
+		if err != nil {
+			return err
 		}
-		tx.Present(h.pass)
-		return fn(turn{tx, res, run, h})
+		tx.Present(memory.Pass)
+		return fn(turn{tx, lease, res, run, &hold{memory, run.AsJudged()}})
 	}))
 }
 

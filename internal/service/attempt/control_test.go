@@ -52,21 +52,23 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func (b bench) next() *work.Claim { return must(b.Claim(b.t.Context(), servicetest.Worker(b.svc))) }
+
 // create claims the first run of a new resource.
 func (b bench) create(name string) *work.Claim {
 	servicetest.Queue(b.t, b.svc, name, teamA)
-	return must(b.Claim(b.t.Context()))
+	return b.next()
 }
 
 // ask claims the run of a further request.
 func (b bench) ask(asked resource.Request) work.Lease {
 	must(b.svc.Requests.Submit(b.t.Context(), servicetest.Admin, request.Order{Request: asked}))
-	return must(b.Claim(b.t.Context())).Lease
+	return b.next().Lease
 }
 
 func (b bench) begin(lease work.Lease) {
 	require.Nil(b.t, must(b.Judge(b.t.Context(), lease, work.Proposal{})).Needed)
-	require.NoError(b.t, b.BeginApply(b.t.Context(), lease, true))
+	require.NoError(b.t, b.BeginApply(b.t.Context(), lease, work.Proposal{}, true))
 }
 
 func (b bench) succeed(lease work.Lease) {
@@ -75,7 +77,7 @@ func (b bench) succeed(lease work.Lease) {
 
 func (b bench) takeOver(lease work.Lease) *work.Claim {
 	must(b.svc.Store.Renew(b.t.Context(), lease, 0))
-	return must(b.Claim(b.t.Context()))
+	return b.next()
 }
 
 // stateOf returns a state with one bucket.
@@ -90,7 +92,7 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
 	claim := b.create("web-1")
 	old := claim.Lease
-	require.Nil(t, must(b.Claim(ctx)), "a live lease keeps the run")
+	require.Nil(t, b.next(), "a live lease keeps the run")
 	require.NoError(t, b.Append(ctx, old, []resource.LogLine{{Seq: 1, Text: "early"}}))
 	require.NoError(t, b.Intend(ctx, old, work.Create{ID: createID, Data: []byte("sent")}))
 
@@ -109,7 +111,7 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 		"owe":       b.Owe(ctx, old, []resource.Stance{{ID: "i-1"}}),
 		"advance":   b.Advance(ctx, old, resource.Progress{Sent: true}),
 		"judge":     errorOf(b.Judge(ctx, old, work.Proposal{})),
-		"apply":     b.BeginApply(ctx, old, true),
+		"apply":     b.BeginApply(ctx, old, work.Proposal{}, true),
 		"reserve":   errorOf(b.Reserve(ctx, old, []string{"key"})),
 		"unreserve": b.Unreserve(ctx, old, "key"),
 		"derive":    errorOf(b.Derive(ctx, old, work.Derived{})),
@@ -133,17 +135,30 @@ func TestEveryWriteIsFencedAfterATakeOver(t *testing.T) {
 	require.Equal(t, stateOf("late").Data, must(b.svc.Secrets.OpenState(ctx, claim.Resource.ID, 1)))
 }
 
-func TestAnotherProcessStoresForAnAttemptButDoesNotVouchForIt(t *testing.T) {
+func TestEachCallCanComeToAnotherProcess(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	another := func() *attempt.Control { return attempt.New(b.svc, new(store.Watcher)) }
+	lease := b.create("web-1").Lease
+	must(another().Judge(ctx, lease, work.Proposal{}))
+	require.ErrorIs(t, another().Finish(ctx, lease, work.Outcome{End: work.Succeeded}), work.ErrRefused, "it has no pass")
+
+	for range 2 {
+		require.NoError(t, another().BeginApply(ctx, lease, work.Proposal{}, true))
+	}
+	require.NoError(t, another().SaveState(ctx, lease, stateOf("logs")))
+	require.Equal(t, stateOf("logs").Data, must(another().State(ctx, lease)).Data)
+	require.NoError(t, another().Finish(ctx, lease, work.Outcome{End: work.Succeeded}))
+	require.True(t, must(b.svc.Ledger.Resource(ctx, "web-1")).Applied)
+}
+
+func TestAPassEndsWithItsAttempt(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
 	lease := b.create("web-1").Lease
-	must(b.Judge(ctx, lease, work.Proposal{}))
-
-	other := attempt.New(b.svc, new(store.Watcher))
-	require.NoError(t, other.SaveState(ctx, lease, stateOf("logs")))
-	require.Equal(t, stateOf("logs").Data, must(b.State(ctx, lease)).Data)
-	require.ErrorIs(t, other.BeginApply(ctx, lease, true), work.ErrRefused)
-	require.ErrorIs(t, other.Finish(ctx, lease, work.Outcome{End: work.Succeeded}), work.ErrRefused)
-	require.NoError(t, other.Finish(ctx, lease, work.Outcome{End: work.Requeued}))
+	b.begin(lease)
+	next := b.takeOver(lease).Lease
+	require.ErrorIs(t, b.Finish(ctx, next, work.Outcome{End: work.Succeeded}), work.ErrRefused)
+	_, err := b.State(ctx, lease)
+	require.ErrorIs(t, err, work.ErrLeaseLost, "nor can the state be read any more")
 }
 
 func TestAnIncompleteOutcomeChangesNothing(t *testing.T) {
@@ -183,9 +198,9 @@ func TestACancelEndsTheWait(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
 	lease := b.create("web-1").Lease
 	must(b.svc.Approvals.Cancel(ctx, servicetest.Admin, lease.RunID, ""))
-	require.NoError(t, b.Await(ctx, lease, time.Hour))
+	require.NoError(t, b.Await(ctx, lease, work.Standing{Recorded: true}, time.Hour))
 	require.Equal(t, work.Standing{Cancelled: true, Recorded: true}, must(b.Renew(ctx, lease)))
-	require.ErrorIs(t, b.BeginApply(ctx, lease, true), work.ErrCancelled)
+	require.ErrorIs(t, b.BeginApply(ctx, lease, work.Proposal{}, true), work.ErrCancelled)
 }
 
 func TestALeaseReachesOnlyItsOwnJournal(t *testing.T) {
@@ -280,7 +295,7 @@ func TestOneTeamsBurstDoesNotStarveAnother(t *testing.T) {
 	servicetest.Queue(t, b.svc, "late", "team-b")
 	var order []string
 	for range 3 {
-		order = append(order, must(b.Claim(t.Context())).Run.ResourceName)
+		order = append(order, b.next().Run.ResourceName)
 	}
 	require.Equal(t, []string{"burst-0", "late", "burst-1"}, order)
 }

@@ -22,6 +22,9 @@ func (c *Control) Finish(ctx context.Context, lease work.Lease, outcome work.Out
 		}
 	}
 	err := c.fenced(ctx, lease, func(t turn) error {
+		if err := t.EndAttempts(ctx, t.run.ID); err != nil {
+			return err
+		}
 		if t.run.Providers == nil {
 			t.run.Providers = outcome.Providers
 		}
@@ -39,7 +42,7 @@ func (c *Control) Finish(ctx context.Context, lease work.Lease, outcome work.Out
 		return c.svc.Ledger.Save(ctx, t.Tx, t.res, t.run)
 	})
 	if err == nil || errors.Is(err, work.ErrLeaseLost) {
-		c.forget(lease)
+		c.sealers.Remove(lease)
 	}
 	return err
 }
@@ -85,7 +88,7 @@ func (c *Control) succeed(ctx context.Context, t turn, result work.Result) error
 	run.Effects = nil
 	if !run.Background {
 		res.Observe(result.Seen)
-		res.Delivered = t.held.delivered
+		res.Delivered = t.held.Delivered
 	}
 	if run.Action.Creates() || run.Action.Retires() {
 		if err := t.DropCreate(ctx, res.ID, ""); err != nil {
@@ -121,7 +124,7 @@ func (c *Control) commit(ctx context.Context, t turn, result work.Result) error 
 		return err
 	}
 	res, run, now := t.res, t.run, resource.Now()
-	outcome, known := run.Outcome(t.held.resource, wanted), res.Drift
+	outcome, known := run.Outcome(t.held.Resource, wanted), res.Drift
 	changed := resource.ChangedInputs(res.Spec, outcome.Spec)
 	res.StaleReferences = slices.DeleteFunc(res.StaleReferences, func(input string) bool {
 		return slices.Contains(changed, input)

@@ -15,43 +15,58 @@ import (
 // Judge prices a plan, records it, and takes it to the gate.
 func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Proposal) (work.Verdict, error) {
 	var verdict work.Verdict
-	plan := proposal.Whole()
-	if err := c.keepOrigins(ctx, plan); err != nil {
+	if _, err := c.admit(ctx, lease); err != nil {
+		return verdict, err
+	}
+	if err := c.keepOrigins(ctx, &proposal.Plan); err != nil {
 		return verdict, coded(err)
 	}
-	err := c.fenced(ctx, lease, func(t turn) error {
-		wanted, err := c.wanted(ctx, t.Queries, t.held)
+	err := c.fenced(ctx, lease, func(t turn) (err error) {
+		verdict, _, err = c.judge(ctx, t, proposal)
 		if err != nil {
 			return err
 		}
-		if t.run.AsJudged().Action.CarriesSpec() {
-			if err := judge.KeepOffRetired(ctx, t.Queries, t.run, t.res, wanted.BlueprintDigest); err != nil {
-				return err
-			}
-			plan.Warnings, err = c.svc.Judge.WarnOfAllUsers(ctx, t.Queries, t.res, plan.Withdrawn)
-			if err != nil {
-				return err
-			}
-		}
-		if !t.run.Action.Powers() {
-			plan.Identify(wanted.Spec)
-		}
-		plan.BindProviders(t.res.Providers, proposal.Providers)
-		t.run.Providers = proposal.Providers
-		outcome := t.run.Outcome(t.held.resource, wanted)
-		t.held.judged, verdict.Needed, err = c.svc.Judge.Plan(ctx, t.Tx, t.res, t.run.AsJudged(), outcome, plan)
-		if err != nil && !resource.IsFinal(err) {
-			return err
-		}
-		verdict.Refusal, _ = errors.AsType[*resource.Error](err)
-		// A resumed run goes on showing the whole plan that it began to apply, not the remainder.
-		if !t.run.Action.Powers() && (t.run.AppliedAt == nil || verdict.Needed != nil || verdict.Refusal != nil) {
-			t.run.Plan = plan
-		}
-		verdict.Shown = t.run.Plan
 		return t.SaveRun(ctx, t.run)
 	})
 	return verdict, err
+}
+
+// judge has the run show a plan, and returns the gate's answer. The gate's refusal is no error here.
+func (c *Control) judge(
+	ctx context.Context, t turn, proposal work.Proposal,
+) (verdict work.Verdict, _ gate.Pass, _ error) {
+	plan := proposal.Whole()
+	wanted, err := c.wanted(ctx, t.Queries, t.held)
+	if err != nil {
+		return verdict, gate.Pass{}, err
+	}
+	if t.run.AsJudged().Action.CarriesSpec() {
+		if err := judge.KeepOffRetired(ctx, t.Queries, t.run, t.res, wanted.BlueprintDigest); err != nil {
+			return verdict, gate.Pass{}, err
+		}
+		plan.Warnings, err = c.svc.Judge.WarnOfAllUsers(ctx, t.Queries, t.res, plan.Withdrawn)
+		if err != nil {
+			return verdict, gate.Pass{}, err
+		}
+	}
+	if !t.run.Action.Powers() {
+		plan.Identify(wanted.Spec)
+	}
+	plan.BindProviders(t.res.Providers, proposal.Providers)
+	t.run.Providers = proposal.Providers
+	outcome := t.run.Outcome(t.held.Resource, wanted)
+	given, err := c.svc.Judge.Plan(ctx, t.Tx, t.res, t.run.AsJudged(), outcome, plan)
+	if err != nil && !resource.IsFinal(err) {
+		return verdict, gate.Pass{}, err
+	}
+	verdict.Needed = given.Approval
+	verdict.Refusal, _ = errors.AsType[*resource.Error](err)
+	// A resumed run goes on showing the whole plan that it began to apply, not the remainder.
+	if !t.run.Action.Powers() && (t.run.AppliedAt == nil || verdict.Needed != nil || verdict.Refusal != nil) {
+		t.run.Plan = plan
+	}
+	verdict.Shown = t.run.Plan
+	return verdict, given.Pass, nil
 }
 
 // Consent returns the approval that some uses must wait for, or nil if they need none.
@@ -65,7 +80,7 @@ func (c *Control) Consent(ctx context.Context, lease work.Lease, uses []resource
 	if err != nil {
 		return nil, err
 	}
-	change := judge.Change{Run: h.run, Existing: h.resource, Held: h.resource, Wanted: wanted}
+	change := judge.Change{Run: h.run, Existing: h.Resource, Held: h.Resource, Wanted: wanted}
 	demands, err := c.svc.Judge.Demands(ctx, q, change, uses)
 	if err != nil || !slices.ContainsFunc(demands, func(due judge.Demand) bool { return concerns(due, uses) }) {
 		return nil, coded(err)
@@ -76,7 +91,7 @@ func (c *Control) Consent(ctx context.Context, lease work.Lease, uses []resource
 		reviews = resource.Demand(reviews, due.Review, due.Reason)
 		permits = append(permits, due.Permit)
 	}
-	return h.run.AskConsent(reviews, permits, h.began), nil
+	return h.run.AskConsent(reviews, permits, h.run.AppliedAt != nil), nil
 }
 
 // concerns tells a demand for one of some uses from that for a reference to another resource, which the gate will make.
@@ -89,18 +104,23 @@ func concerns(due judge.Demand, uses []resource.Use) bool {
 }
 
 // BeginApply asks the gate again, and marks the run as applying.
-func (c *Control) BeginApply(ctx context.Context, lease work.Lease, unsettles bool) error {
-	return c.advance(ctx, lease, func(t turn) (err error) {
-		res, run, h, now := t.res, t.run, t.held, resource.Now()
+func (c *Control) BeginApply(ctx context.Context, lease work.Lease, proposal work.Proposal, unsettles bool) error {
+	return c.advance(ctx, lease, func(t turn) error {
+		res, run, now := t.res, t.run, resource.Now()
 		if run.CancelledBy != "" {
 			return work.ErrCancelled
 		}
-		h.pass, err = c.judgeAgain(h.judged)
+		if t.held.Pass.Given() {
+			return nil // The call is being repeated.
+		}
+		if err := c.judgeAgain(ctx, t, proposal); err != nil {
+			return err
+		}
+		wanted, err := c.wanted(ctx, t.Queries, t.held)
 		if err != nil {
 			return err
 		}
-		t.Present(h.pass)
-		if err := holdToProviders(ctx, t); err != nil {
+		if err := holdToProviders(ctx, t, wanted); err != nil {
 			return err
 		}
 		run.Undone = false
@@ -112,26 +132,30 @@ func (c *Control) BeginApply(ctx context.Context, lease work.Lease, unsettles bo
 		}
 		// Until now a half-made resource kept the Spec that made it, for the rules to see.
 		if !res.Applied && run.Action == resource.Apply {
-			res.Revision, res.Spec = h.wanted.Revision, h.wanted.Spec
+			res.Revision, res.Spec = wanted.Revision, wanted.Spec
 		}
-		h.began = true
 		return errors.Join(run.Timing.Commit(res, now), run.BeginApply(now))
 	})
 }
 
-// judgeAgain asks the gate once more, just before the apply. Only the time has moved since Judge.
-func (c *Control) judgeAgain(judged *gate.Change) (gate.Pass, error) {
-	if judged == nil {
-		return gate.Pass{}, store.ErrNoPass
+// judgeAgain asks the gate once more, just before the apply, and keeps its pass for the rest of the attempt.
+func (c *Control) judgeAgain(ctx context.Context, t turn, proposal work.Proposal) error {
+	if t.run.Background {
+		return store.ErrNoPass
 	}
-	judged.Now = resource.Now()
-	verdict, err := gate.Judge(c.svc.Policy, *judged)
-	if verdict.Approval != nil {
+	verdict, pass, err := c.judge(ctx, t, proposal)
+	switch {
+	case err != nil:
+		return err
+	case verdict.Refusal != nil:
+		return verdict.Refusal
+	case verdict.Needed != nil:
 		// The next attempt's Judge says the same, and that attempt waits.
-		due := resource.Errorf(resource.CodeReviewRequired,
-			"The change has come to need a review since it was checked.")
+		due := resource.Errorf(resource.CodeReviewRequired, "The change has come to need a review since it was checked.")
 		due.Temporary = true
-		return gate.Pass{}, due
+		return due
 	}
-	return verdict.Pass, err
+	t.Present(pass)
+	t.held.Pass = pass
+	return t.remember(ctx)
 }

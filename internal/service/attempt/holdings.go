@@ -118,7 +118,7 @@ func (c *Control) Whose(ctx context.Context, lease work.Lease, question work.Que
 	}
 	var found, planned []identity.Key
 	if question.Found != nil {
-		found = question.Found.Held(identity.Place{Account: h.resource.AccountID})
+		found = question.Found.Held(identity.Place{Account: h.Resource.AccountID})
 	}
 	if question.Planned != nil && question.Planned.Name() != "" {
 		planned = question.Planned.NamesakeKeys(question.Place)
@@ -127,7 +127,7 @@ func (c *Control) Whose(ctx context.Context, lease work.Lease, question work.Que
 	for _, mention := range question.Mentions {
 		keys = append(keys, mention.Keys...)
 	}
-	held, err := c.holdings(ctx, keys, h.resource.ID)
+	held, err := c.holdings(ctx, keys, h.Resource.ID)
 	if err != nil {
 		return answer, coded(err)
 	}

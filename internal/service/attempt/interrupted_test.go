@@ -12,7 +12,7 @@ func TestAClaimSaysWhenTheUnfinishedApplyEnded(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
 	requeued := func(lease work.Lease) *work.Claim {
 		require.NoError(t, b.Finish(ctx, lease, work.Outcome{End: work.Requeued}))
-		return must(b.Claim(ctx))
+		return b.next()
 	}
 	for name, interrupt := range map[string]func(work.Lease) *work.Claim{"requeued": requeued, "silent": b.takeOver} {
 		first := b.create(name)

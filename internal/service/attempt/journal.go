@@ -17,7 +17,7 @@ func (c *Control) Creates(ctx context.Context, lease work.Lease) ([]work.Create,
 	if err != nil {
 		return nil, err
 	}
-	rows, err := c.svc.Store.Creates(ctx, h.resource.ID)
+	rows, err := c.svc.Store.Creates(ctx, h.Resource.ID)
 	if err != nil {
 		return nil, coded(err)
 	}
@@ -27,7 +27,7 @@ func (c *Control) Creates(ctx context.Context, lease work.Lease) ([]work.Create,
 	}
 	var creates []work.Create
 	for _, row := range rows {
-		data, err := client.Open(ctx, row.Sealed, createContext(h.resource.ID))
+		data, err := client.Open(ctx, row.Sealed, createContext(h.Resource.ID))
 		if err != nil {
 			return nil, err
 		}
@@ -37,15 +37,18 @@ func (c *Control) Creates(ctx context.Context, lease work.Lease) ([]work.Create,
 }
 
 func (c *Control) sealCreate(ctx context.Context, lease work.Lease, create work.Create) (store.Create, error) {
-	h, err := c.recall(ctx, lease)
+	if _, err := c.admit(ctx, lease); err != nil {
+		return store.Create{}, err
+	}
+	run, err := c.svc.Store.Run(ctx, lease.RunID)
+	if err != nil {
+		return store.Create{}, coded(err)
+	}
+	sealer, err := c.sealer(ctx, lease)
 	if err != nil {
 		return store.Create{}, err
 	}
-	sealer, err := c.sealer(ctx, h)
-	if err != nil {
-		return store.Create{}, err
-	}
-	sealed, err := sealer.Seal(create.Data, createContext(h.resource.ID))
+	sealed, err := sealer.Seal(create.Data, createContext(run.ResourceID))
 	return store.Create{ID: create.ID, Address: create.Address, Sealed: sealed}, err
 }
 

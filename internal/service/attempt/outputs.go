@@ -26,7 +26,11 @@ func (c *Control) place(ctx context.Context, lease work.Lease) (*hold, store.Sec
 func (c *Control) fence(ctx context.Context, lease work.Lease) delivery.Fence {
 	return func(fn func(*store.Tx) error) error {
 		return c.fenced(ctx, lease, func(t turn) error {
-			if _, err := t.Renew(ctx, lease, c.svc.Config.Worker.Lease); err != nil {
+			claimant, err := t.Claimant(ctx, lease)
+			if err != nil {
+				return err
+			}
+			if _, err := t.Renew(ctx, lease, claimant.Term); err != nil {
 				return err
 			}
 			return fn(t.Tx)
@@ -40,15 +44,19 @@ func (c *Control) CheckDelivery(ctx context.Context, lease work.Lease, imminent 
 	switch {
 	case err != nil:
 		return err
-	case h.resource.IsMember():
-		return coded(c.svc.Deliveries.CheckStack(ctx, h.resource, h.run))
+	case h.Resource.IsMember():
+		return coded(c.svc.Deliveries.CheckStack(ctx, h.Resource, h.run))
 	case place.Path == "":
 		return nil
 	}
-	if err := c.svc.Deliveries.Kept(h.resource, place).Check(ctx); err != nil || !imminent {
+	if err := c.svc.Deliveries.Kept(h.Resource, place).Check(ctx); err != nil || !imminent {
 		return err
 	}
-	return c.svc.Deliveries.Claim(ctx, c.fence(ctx, lease), h.wanted, place)
+	wanted, err := c.wanted(ctx, c.svc.Store.Queries, h)
+	if err != nil {
+		return err
+	}
+	return c.svc.Deliveries.Claim(ctx, c.fence(ctx, lease), wanted, place)
 }
 
 // Deliver leaves Vault as the run wants it. A member's outputs go into its stack's secret.
@@ -56,10 +64,16 @@ func (c *Control) Deliver(ctx context.Context, lease work.Lease, outputs map[str
 	h, place, err := c.place(ctx, lease)
 	switch {
 	case err != nil:
-	case !h.resource.IsMember():
-		done, h.delivered, err = c.svc.Deliveries.Deliver(ctx, c.fence(ctx, lease), h.resource, place, outputs)
+	case !h.Resource.IsMember():
+		done, h.Delivered, err = c.svc.Deliveries.Deliver(ctx, c.fence(ctx, lease), h.Resource, place, outputs)
+		if err == nil && h.Delivered != nil {
+			err = c.fenced(ctx, lease, func(t turn) error {
+				t.held.Delivered = h.Delivered
+				return t.remember(ctx)
+			})
+		}
 	case !h.run.Action.Retires():
-		done.Written, err = c.svc.Deliveries.Amend(ctx, c.fence(ctx, lease), h.resource, outputs)
+		done.Written, err = c.svc.Deliveries.Amend(ctx, c.fence(ctx, lease), h.Resource, outputs)
 	}
 	return done, coded(err)
 }
@@ -70,16 +84,16 @@ func (c *Control) Redeliver(ctx context.Context, lease work.Lease, outputs map[s
 	if err != nil {
 		return err
 	}
-	if h.resource.IsMember() {
-		return coded(c.redeliverMember(ctx, lease, h.resource))
+	if h.Resource.IsMember() {
+		return coded(c.redeliverMember(ctx, lease, h.Resource))
 	}
-	if h.resource.Delivered == nil {
+	if h.Resource.Delivered == nil {
 		return nil
 	}
 	if _, err := c.Renew(ctx, lease); err != nil {
 		return err
 	}
-	return c.svc.Deliveries.Kept(h.resource, delivery.Standing(h.resource)).Write(ctx, outputs)
+	return c.svc.Deliveries.Kept(h.Resource, delivery.Standing(h.Resource)).Write(ctx, outputs)
 }
 
 // redeliverMember writes only the sensitive outputs, since a plain one may echo an input that was not applied.

@@ -12,15 +12,19 @@ import (
 	"github.com/rigger/rigger/internal/work"
 )
 
-// Claim leases the run that is next in line. It returns nil if there is none.
-func (c *Control) Claim(ctx context.Context) (*work.Claim, error) {
+// Claim leases the run that is next in line among a worker's accounts. It returns nil if there is none.
+func (c *Control) Claim(ctx context.Context, worker work.Worker) (*work.Claim, error) {
+	claimant := store.Claimant{PoolID: c.bearer.Pool.ID, WorkerID: worker.ID, Term: c.svc.Config.Worker.Lease}
+	if worker.Lease > 0 {
+		claimant.Term = min(claimant.Term, worker.Lease)
+	}
 	var claim *work.Claim
 	err := c.svc.Store.InTx(ctx, func(tx *store.Tx) error {
-		res, run, err := tx.LockNextRun(ctx)
+		res, run, err := tx.LockNextRun(ctx, c.served(worker))
 		if err != nil {
 			return err
 		}
-		claim = &work.Claim{Run: run, Resource: res, TakenOver: run.Held()}
+		claim = &work.Claim{Run: run, Resource: res, Term: claimant.Term, TakenOver: run.Held()}
 		if run.Attempt > 0 {
 			claim.Logged, err = tx.LogExtent(ctx, run.ID)
 			if err != nil {
@@ -31,9 +35,10 @@ func (c *Control) Claim(ctx context.Context) (*work.Claim, error) {
 			return err
 		}
 		claim.Lease = work.Lease{RunID: run.ID, Attempt: run.Attempt}
-		// While the run is locked, so that no news of it is missed.
-		c.remember(*res, *run)
-		if err := tx.FreeAfter(ctx, run.ID, c.svc.Config.Worker.Lease); err != nil {
+		if err := tx.BeginAttempt(ctx, claim.Lease, claimant, res); err != nil {
+			return err
+		}
+		if err := tx.FreeAfter(ctx, run.ID, claimant.Term); err != nil {
 			return err
 		}
 		if err := tx.SaveRun(ctx, run); err != nil {
@@ -58,22 +63,25 @@ func (c *Control) Claim(ctx context.Context) (*work.Claim, error) {
 
 // Renew extends a lease.
 func (c *Control) Renew(ctx context.Context, lease work.Lease) (work.Standing, error) {
-	standing, err := c.svc.Store.Renew(ctx, lease, c.svc.Config.Worker.Lease)
+	claimant, err := c.admit(ctx, lease)
+	if err != nil {
+		return work.Standing{}, err
+	}
+	standing, err := c.svc.Store.Renew(ctx, lease, claimant.Term)
 	return standing, coded(err)
 }
 
-// Await returns when the run may have changed, or else after limit.
-func (c *Control) Await(ctx context.Context, lease work.Lease, limit time.Duration) error {
-	var changed <-chan struct{}
-	if h := c.remembered(lease); h != nil {
-		changed = h.changed
+// Await returns when a run's standing is no longer as known, or else after limit.
+func (c *Control) Await(ctx context.Context, lease work.Lease, known work.Standing, limit time.Duration) error {
+	if _, err := c.admit(ctx, lease); err != nil {
+		return err
 	}
-	select {
-	case <-ctx.Done():
-	case <-changed:
-	case <-time.After(limit):
-	}
-	return ctx.Err()
+	limit = min(limit, maxWait)
+	_, err := c.watcher.Until(ctx, lease.RunID, limit, limit, func() (bool, error) {
+		standing, err := c.svc.Store.Standing(ctx, lease)
+		return standing != known, err
+	})
+	return coded(err)
 }
 
 // Revision returns one of the resource's revisions, or the run's own for 0.
@@ -82,12 +90,9 @@ func (c *Control) Revision(ctx context.Context, lease work.Lease, number int) (r
 	if err != nil {
 		return revision, err
 	}
-	res, err := c.svc.Ledger.At(ctx, c.svc.Store.Queries, h.resource, cmp.Or(number, h.run.Revision))
+	res, err := c.svc.Ledger.At(ctx, c.svc.Store.Queries, h.Resource, cmp.Or(number, h.run.Revision))
 	if err != nil {
 		return revision, coded(err)
-	}
-	if number == 0 {
-		h.wanted = new(*res)
 	}
 	revision.Resource = res
 	revision.Account, err = c.svc.Policy.AccountFor(res.Scope(), res.AccountID)
@@ -98,8 +103,8 @@ func (c *Control) Revision(ctx context.Context, lease work.Lease, number int) (r
 	if err != nil {
 		return revision, err
 	}
-	if !bytes.Equal(h.resource.Secrets, res.Secrets) {
-		revision.Former, err = c.svc.Secrets.Inputs(ctx, res.ID, resource.Spec{Secrets: h.resource.Secrets})
+	if !bytes.Equal(h.Resource.Secrets, res.Secrets) {
+		revision.Former, err = c.svc.Secrets.Inputs(ctx, res.ID, resource.Spec{Secrets: h.Resource.Secrets})
 	}
 	return revision, err
 }
@@ -114,11 +119,8 @@ func (c *Control) Enter(ctx context.Context, lease work.Lease, step string) erro
 
 // Append stores lines of the run's log.
 func (c *Control) Append(ctx context.Context, lease work.Lease, lines []resource.LogLine) error {
+	if _, err := c.admit(ctx, lease); err != nil {
+		return err
+	}
 	return coded(c.svc.Store.AppendLog(ctx, lease, lines))
-}
-
-// Blueprint returns the version with a digest.
-func (c *Control) Blueprint(ctx context.Context, digest string) (work.Blueprint, error) {
-	stored, err := c.svc.Store.StoredBlueprint(ctx, digest)
-	return work.Blueprint{Archive: stored.Archive, Origins: stored.Origins}, coded(err)
 }

@@ -16,28 +16,34 @@ func (c *Control) State(ctx context.Context, lease work.Lease) (state work.State
 	if err != nil {
 		return state, err
 	}
-	h.sealer, err = c.sealer(ctx, h)
-	if err != nil {
+	if _, err := c.sealer(ctx, lease); err != nil {
 		return state, err
 	}
-	state.Data, state.Blueprint, err = c.svc.Secrets.Written(ctx, c.svc.Store.Queries, h.resource.ID, 0)
+	state.Data, state.Blueprint, err = c.svc.Secrets.Written(ctx, c.svc.Store.Queries, h.Resource.ID, 0)
 	return state, coded(err)
 }
 
-// sealer returns that of a hold, if there is one, or else a new one.
-func (c *Control) sealer(ctx context.Context, h *hold) (*vault.Sealer, error) {
-	if h != nil && h.sealer != nil {
-		return h.sealer, nil
+// sealer returns that of an attempt, which each process fetches once.
+func (c *Control) sealer(ctx context.Context, lease work.Lease) (*vault.Sealer, error) {
+	sealer, known := c.sealers.Get(lease)
+	if known {
+		return sealer, nil
 	}
 	client, err := c.svc.Secrets.Client()
 	if err != nil {
 		return nil, err
 	}
-	return client.NewSealer(ctx)
+	sealer, err = client.NewSealer(ctx)
+	if err == nil && lease != (work.Lease{}) {
+		c.sealers.Add(lease, sealer)
+	}
+	return sealer, err
 }
 
-func (c *Control) sealState(ctx context.Context, h *hold, resourceID string, state work.State) (*store.State, error) {
-	sealer, err := c.sealer(ctx, h)
+func (c *Control) sealState(
+	ctx context.Context, lease work.Lease, resourceID string, state work.State,
+) (*store.State, error) {
+	sealer, err := c.sealer(ctx, lease)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +59,7 @@ func (c *Control) SaveState(ctx context.Context, lease work.Lease, state work.St
 	if err != nil {
 		return err
 	}
-	row, err := c.sealState(ctx, h, h.resource.ID, state)
+	row, err := c.sealState(ctx, lease, h.Resource.ID, state)
 	if err != nil {
 		return err
 	}
@@ -81,7 +87,10 @@ func (c *Control) SaveState(ctx context.Context, lease work.Lease, state work.St
 
 // KeepAside stores a state for an administrator.
 func (c *Control) KeepAside(ctx context.Context, lease work.Lease, resourceID string, state work.State) error {
-	row, err := c.sealState(ctx, c.remembered(lease), resourceID, state)
+	if err := c.admitAside(ctx, lease, resourceID); err != nil {
+		return err
+	}
+	row, err := c.sealState(ctx, lease, resourceID, state)
 	if err != nil {
 		return err
 	}
@@ -92,12 +101,29 @@ func (c *Control) KeepAside(ctx context.Context, lease work.Lease, resourceID st
 	return coded(err)
 }
 
+// admitAside lets a pool keep a state for its own accounts' resources alone, and under no lease but its own.
+func (c *Control) admitAside(ctx context.Context, lease work.Lease, resourceID string) error {
+	if !c.pooled() {
+		return nil
+	}
+	if lease != (work.Lease{}) {
+		if _, err := c.admit(ctx, lease); err != nil {
+			return err
+		}
+	}
+	ours, err := c.svc.Store.InAccounts(ctx, resourceID, c.accounts())
+	if err == nil && !ours {
+		return c.notOurs("resource")
+	}
+	return coded(err)
+}
+
 // Past returns what the resource's earlier runs and states tell.
 func (c *Control) Past(ctx context.Context, lease work.Lease) (work.Past, error) {
 	h, err := c.recall(ctx, lease)
 	if err != nil {
 		return work.Past{}, err
 	}
-	past, err := c.svc.Store.Past(ctx, h.resource.ID)
+	past, err := c.svc.Store.Past(ctx, h.Resource.ID)
 	return past, coded(err)
 }

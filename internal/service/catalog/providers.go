@@ -22,7 +22,7 @@ type stock struct {
 
 // Mirror returns what the workers' mirrors hold between them.
 func (s *Catalog) Mirror(ctx context.Context, q store.Queries) (pins.Mirror, error) {
-	mirror, err := q.Mirrors(ctx, "")
+	mirror, err := q.Mirrors(ctx)
 	// The first worker may report at any moment.
 	if err == nil && mirror != nil {
 		s.stock.Store(&stock{mirror, time.Now()})

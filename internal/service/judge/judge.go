@@ -46,27 +46,27 @@ func (s *Judge) changeOf(
 }
 
 // Plan prices a run's plan, takes it to the gate and claims its share of the quota. outcome is the resource as the
-// run's success would leave it. It returns what the gate was asked, and the approval that the run needs, if any.
+// run's success would leave it.
 func (s *Judge) Plan(
 	ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, outcome *resource.Resource,
 	plan *resource.Plan,
-) (*gate.Change, *resource.Approval, error) {
+) (gate.Verdict, error) {
 	c, err := s.changeOf(ctx, tx.Queries, res, run, outcome)
 	if err != nil {
-		return nil, nil, err
+		return gate.Verdict{}, err
 	}
 	plan.Inputs, err = s.inputChanges(ctx, tx.Queries, c)
 	if err != nil {
-		return nil, nil, err
+		return gate.Verdict{}, err
 	}
 	found, planned, err := s.price(ctx, tx.Queries, c, plan)
 	if err != nil {
-		return nil, nil, err
+		return gate.Verdict{}, err
 	}
 	if s.Policy.Mentions("objects") {
 		bp, err := s.Catalog.BlueprintAt(ctx, tx.Queries, c.Wanted.BlueprintDigest)
 		if err != nil {
-			return nil, nil, err
+			return gate.Verdict{}, err
 		}
 		bp.MarkComputed(plan.Objects)
 	}
@@ -78,7 +78,7 @@ func (s *Judge) Plan(
 	showCosts(c, plan)
 	question, err := s.questionOfRun(ctx, tx.Queries, c, &judged)
 	if err != nil {
-		return nil, nil, err
+		return gate.Verdict{}, err
 	}
 	if c.Wanted.CanPower() && len(planned.Instances) == 1 {
 		question.After.InstanceType = planned.InstanceType
@@ -88,10 +88,10 @@ func (s *Judge) Plan(
 		err = s.claimQuota(ctx, tx, c, found, planned, plan.Unpriced)
 	}
 	if err != nil {
-		return nil, nil, err
+		return gate.Verdict{}, err
 	}
 	plan.Reviews = verdict.Reviews
-	return &question, verdict.Approval, nil
+	return verdict, nil
 }
 
 // Question puts a change as the gate takes it, whatever its way in.

@@ -19,9 +19,9 @@ func (s *Ledger) Save(ctx context.Context, tx *store.Tx, res *resource.Resource,
 	if err := tx.SaveRun(ctx, run); err != nil {
 		return err
 	}
-	// A retry after a passing fault is left to Redispatch, which minds the backoff.
+	// A retry after a passing fault is found by the workers, once its backoff has run out.
 	if run.Status == resource.RunQueued && (run.Attempt == 0 || run.Approval != nil) {
-		if err := tx.Enqueue(ctx, store.RunJob{}); err != nil {
+		if err := tx.OfferRun(ctx); err != nil {
 			return err
 		}
 	}

@@ -49,7 +49,7 @@ func (s *Tracker) RepositoryReady(
 		}
 		// Each run is either in the queue, or with a worker that has planned it.
 		for _, runID := range waiting {
-			if err := errors.Join(tx.Enqueue(ctx, store.RunJob{}), tx.Announce(ctx, runID)); err != nil {
+			if err := errors.Join(tx.OfferRun(ctx), tx.Announce(ctx, runID)); err != nil {
 				return err
 			}
 		}

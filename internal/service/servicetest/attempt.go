@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/attempt"
@@ -24,13 +26,19 @@ type Attempt struct {
 	// Providers are those that it runs.
 	Providers resource.Providers
 
-	svc *service.Service
+	svc    *service.Service
+	judged work.Proposal
+}
+
+// Worker returns one that has every account.
+func Worker(svc *service.Service) work.Worker {
+	return work.Worker{ID: uuid.NewString(), Accounts: svc.Config.Credentialed(), Slots: 1}
 }
 
 // Claim returns an attempt at the run that is next in line, or nil.
 func Claim(ctx context.Context, svc *service.Service) (*Attempt, error) {
 	control := attempt.New(svc, new(store.Watcher))
-	claim, err := control.Claim(ctx)
+	claim, err := control.Claim(ctx, Worker(svc))
 	if claim == nil {
 		return nil, err
 	}
@@ -49,6 +57,7 @@ func (a *Attempt) Load(ctx context.Context) (err error) {
 func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (*resource.Approval, error) {
 	proposal := work.Propose(plan)
 	proposal.Providers = a.Providers
+	a.judged = proposal
 	verdict, err := a.Control.Judge(ctx, a.Lease, proposal)
 	a.Shown = verdict.Shown
 	if verdict.Refusal != nil {
@@ -59,7 +68,7 @@ func (a *Attempt) Judge(ctx context.Context, plan *resource.Plan) (*resource.App
 
 // BeginApply begins to apply the plan that was judged.
 func (a *Attempt) BeginApply(ctx context.Context, unsettles bool) error {
-	err := a.Control.BeginApply(ctx, a.Lease, unsettles)
+	err := a.Control.BeginApply(ctx, a.Lease, a.judged, unsettles)
 	a.Began = a.Began || err == nil
 	return err
 }

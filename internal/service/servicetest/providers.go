@@ -9,12 +9,12 @@ import (
 
 // Stock gives the world's worker a mirror, and so has it choose providers.
 func (w *World) Stock(mirror pins.Mirror) {
-	require.NoError(w.T, w.Store.ReportMirror(w.T.Context(), "world", mirror))
+	require.NoError(w.T, w.Store.ReportMirror(w.T.Context(), "", "world", mirror))
 }
 
 // chooseProviders does as a worker would, if the world has a mirror.
 func (w *World) chooseProviders(a *Attempt) {
-	mirror, err := w.Store.Mirrors(w.T.Context(), "")
+	mirror, err := w.Store.Mirrors(w.T.Context())
 	if err != nil || mirror == nil {
 		return
 	}

@@ -24,7 +24,7 @@ var (
 // Lessor is who has given out the lease.
 type Lessor interface {
 	Renew(context.Context, work.Lease) (work.Standing, error)
-	Await(ctx context.Context, lease work.Lease, limit time.Duration) error
+	Await(ctx context.Context, lease work.Lease, known work.Standing, limit time.Duration) error
 }
 
 // Tenure is a lease that is being kept alive.
@@ -50,10 +50,9 @@ type Tenure struct {
 	ahead bool
 }
 
-// Keep renews a lease of some length, which was asked for at a given time.
-func Keep(
-	worker context.Context, lessor Lessor, claim work.Claim, asked time.Time, length time.Duration, log *slog.Logger,
-) *Tenure {
+// Keep renews the lease of a claim, which was asked for at a given time.
+func Keep(worker context.Context, lessor Lessor, claim work.Claim, asked time.Time, log *slog.Logger) *Tenure {
+	length := claim.Term
 	held, lose := context.WithCancelCause(context.WithoutCancel(worker))
 	working, stop := context.WithCancelCause(held)
 	wanted, cancel := context.WithCancelCause(working)
@@ -80,8 +79,13 @@ func Keep(
 	}
 
 	go func() {
+		known := work.Standing{Cancelled: claim.Run.CancelledBy != "", Recorded: claim.Resource.RepoURL != ""}
 		for pause := length / 5; ; {
-			if lessor.Await(held, t.Lease, pause) != nil && periodic.Sleep(held, length/20) != nil {
+			waiting, done := context.WithTimeout(held, pause+length/10)
+			err := lessor.Await(waiting, t.Lease, known, pause)
+			done()
+			// A lease that is lost is told at once, by the renewal.
+			if held.Err() != nil || err != nil && !errors.Is(err, work.ErrLeaseLost) && periodic.Sleep(held, length/20) != nil {
 				return
 			}
 			select {
@@ -99,7 +103,7 @@ func Keep(
 			case err != nil:
 				pause = length / 20
 			default:
-				pause = length / 5
+				pause, known = length/5, standing
 				extend(asked)
 				if standing.Cancelled {
 					cancel(work.ErrCancelled)

@@ -22,14 +22,14 @@ func leasing(t *testing.T) (*service.Service, *attempt.Control, work.Claim) {
 	svc := servicetest.New(t, func(c *config.Config) { c.Worker.Lease = time.Minute })
 	servicetest.Queue(t, svc, "web-1", "group:default/team-a")
 	control := attempt.New(svc, svc.Store.Watch(t.Context()))
-	claim, err := control.Claim(t.Context())
+	claim, err := control.Claim(t.Context(), servicetest.Worker(svc))
 	require.NoError(t, err)
 	return svc, control, *claim
 }
 
 func TestACancelStopsTheWorkAndKeepsTheLease(t *testing.T) {
 	svc, control, claim := leasing(t)
-	tenure := Keep(t.Context(), control, claim, time.Now(), time.Minute, slog.Default())
+	tenure := Keep(t.Context(), control, claim, time.Now(), slog.Default())
 	defer tenure.Release()
 	_, err := svc.Approvals.Cancel(t.Context(), servicetest.Admin, claim.Run.ID, "")
 	require.NoError(t, err)
@@ -42,9 +42,9 @@ func TestACancelStopsTheWorkAndKeepsTheLease(t *testing.T) {
 func TestATakeoverEndsEverything(t *testing.T) {
 	svc, control, claim := leasing(t)
 	require.NoError(t, svc.Store.InTx(t.Context(), func(tx *store.Tx) error { return tx.FreeAfter(t.Context(), claim.Run.ID, -time.Second) }))
-	successor, err := control.Claim(t.Context())
+	successor, err := control.Claim(t.Context(), servicetest.Worker(svc))
 	require.NoError(t, err)
-	tenure := Keep(t.Context(), control, claim, time.Now(), time.Minute, slog.Default())
+	tenure := Keep(t.Context(), control, claim, time.Now(), slog.Default())
 	defer tenure.Release()
 	require.NoError(t, control.Enter(t.Context(), successor.Lease, "prepare"))
 	<-tenure.Held.Done()
@@ -54,7 +54,7 @@ func TestATakeoverEndsEverything(t *testing.T) {
 
 func TestAWorkerThatThawsKnowsAtOnceThatItIsLate(t *testing.T) {
 	_, control, claim := leasing(t)
-	tenure := Keep(t.Context(), control, claim, time.Now().Add(-50*time.Second), time.Minute, slog.Default())
+	tenure := Keep(t.Context(), control, claim, time.Now().Add(-50*time.Second), slog.Default())
 	defer tenure.Release()
 	require.False(t, tenure.Safe(), "it stops short of the lease's end")
 }

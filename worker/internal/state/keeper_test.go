@@ -46,7 +46,7 @@ func (s *shelf) KeepAside(_ context.Context, _ work.Lease, _ string, state work.
 func (*shelf) Renew(context.Context, work.Lease) (work.Standing, error)     { return work.Standing{}, nil }
 func (*shelf) Append(context.Context, work.Lease, []resource.LogLine) error { return nil }
 
-func (*shelf) Await(ctx context.Context, _ work.Lease, _ time.Duration) error {
+func (*shelf) Await(ctx context.Context, _ work.Lease, _ work.Standing, _ time.Duration) error {
 	<-ctx.Done()
 	return ctx.Err()
 }
@@ -58,9 +58,9 @@ func version(serial int, id string) []byte {
 
 func open(t *testing.T, current []byte) (*Keeper, *shelf) {
 	store := &shelf{current: current}
-	claim := work.Claim{Run: &resource.Run{}, Resource: &resource.Resource{ID: "r"}}
+	claim := work.Claim{Term: time.Hour, Run: &resource.Run{}, Resource: &resource.Resource{ID: "r"}}
 	k := &Keeper{Store: store, Resource: claim.Resource, Log: runlog.New(store, claim)}
-	k.Tenure = lease.Keep(t.Context(), store, claim, time.Now(), time.Hour, slog.Default())
+	k.Tenure = lease.Keep(t.Context(), store, claim, time.Now(), slog.Default())
 	t.Cleanup(k.Tenure.Release)
 	require.NoError(t, k.Open(t.Context(), nil))
 	return k, store

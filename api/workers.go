@@ -1,0 +1,35 @@
+package api
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/pool"
+	"github.com/rigger/rigger/internal/work"
+)
+
+// Workers answers one call of a pool's worker.
+type Workers func(http.ResponseWriter, *http.Request, pool.Bearer)
+
+func isWorkerCall(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, work.Path) }
+
+// workerCall takes a pool's token and no other, not even an administrator's.
+func (s *server) workerCall(w http.ResponseWriter, r *http.Request) {
+	var bearer pool.Bearer
+	var err error = resource.Errorf(resource.CodeUnauthenticated, "Only a pool's token is taken here.").
+		WithHint("Set worker.token to what rigger pool create has printed.")
+	secret := bearerToken(r)
+	if strings.HasPrefix(secret, work.TokenPrefix) {
+		err = s.strangers.lookUp(r, secret, func() (err error) {
+			bearer, err = s.service.Pools.Authenticate(r.Context(), secret)
+			return err
+		})
+	}
+	if err != nil {
+		s.refuse(w, r, s.strangers.count(r, err))
+		return
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	s.workers(w, r, bearer)
+}

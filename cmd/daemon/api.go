@@ -1,0 +1,39 @@
+package daemon
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rigger/rigger/api"
+	"github.com/rigger/rigger/internal/periodic"
+	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/attempt"
+	"github.com/rigger/rigger/internal/service/pool"
+	"github.com/rigger/rigger/worker/remote"
+)
+
+// runAPI serves people and the workers of pools, until ctx ends.
+func runAPI(ctx context.Context, svc *service.Service, log *slog.Logger) error {
+	group, ctx := errgroup.WithContext(ctx)
+	watcher := svc.Store.Watch(ctx)
+	control := attempt.New(svc, watcher)
+	answer := func(w http.ResponseWriter, r *http.Request, bearer pool.Bearer) {
+		remote.Serve(w, r, control.For(bearer), log.With("pool", bearer.Pool.Name))
+	}
+	group.Go(func() error { return api.Run(ctx, svc, watcher, answer, log) })
+	// A pool's worker has no right to the upkeep. Until there is a pool, the API needs none either.
+	group.Go(func() error {
+		for periodic.Sleep(ctx, time.Second) == nil {
+			pooled, _ := svc.Store.HasPools(ctx) // Every request tells of an outage.
+			if pooled {
+				return keepUp(ctx, svc, watcher, log)
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}

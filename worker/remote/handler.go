@@ -1,0 +1,61 @@
+// Package remote carries a worker's calls over HTTP. A pool's worker has the Client, and the API has Serve.
+package remote
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"path"
+
+	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/internal/work/call"
+	"github.com/rigger/rigger/worker"
+	"github.com/rigger/rigger/worker/internal/tfstate"
+)
+
+// maxMessage has room for the largest state in base64.
+const maxMessage = tfstate.MaxSize * 3 / 2
+
+// replyType tells a reply of Rigger's from the page of a proxy on the way.
+const replyType = "application/vnd.rigger.reply+json"
+
+// Serve answers one call. control must be that of the caller's pool, since it alone decides what the caller may do.
+func Serve(w http.ResponseWriter, r *http.Request, control worker.Control, log *slog.Logger) {
+	arguments, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxMessage))
+	if err != nil {
+		http.Error(w, "The call did not arrive whole, or is too large.", http.StatusBadRequest)
+		return
+	}
+	name := path.Base(r.URL.Path)
+	reply, err := call.Answer(r.Context(), control, name, arguments)
+	status := statusOf(err)
+	noteworthy := status == http.StatusForbidden || status == http.StatusInternalServerError ||
+		errors.Is(err, work.ErrRefused)
+	if noteworthy && r.Context().Err() == nil {
+		log.Warn("a worker's call failed", "call", name, "error", err)
+	}
+	w.Header().Set("Content-Type", replyType)
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(reply)
+}
+
+// statusOf is for whoever watches the traffic. The Client goes by the reply.
+func statusOf(err error) int {
+	_, isFault := errors.AsType[work.Fault](err)
+	switch code := resource.CodeOf(err); {
+	case err == nil:
+		return http.StatusOK
+	case code == resource.CodeForbidden:
+		return http.StatusForbidden
+	case code == resource.CodeNotFound:
+		return http.StatusNotFound
+	case code == resource.CodeInvalid:
+		return http.StatusBadRequest
+	case code != "" || isFault:
+		return http.StatusConflict
+	}
+	return http.StatusInternalServerError
+}
