@@ -11,10 +11,9 @@ import (
 	"encoding/json"
 	"maps"
 	"os/exec"
-)
 
-// orderVariable carries an order to the launcher. The confined program does not get it.
-const orderVariable = "RIGGER_CONFINE"
+	"github.com/rigger/rigger/internal/confine/launcher"
+)
 
 // Rules say what a program may reach besides the system's programs. A path stands for all that is beneath it, and one
 // that does not exist is ignored. Paths are absolute, and their links are followed at each start: so name none that a
@@ -26,14 +25,6 @@ type Rules struct {
 	Write []string
 	// Hidden is left out of Read and of the system's folders, except for what those name further beneath it.
 	Hidden []string
-}
-
-// order is what the launcher is to do.
-type order struct {
-	Rules
-	Program string
-	// ABI is the version of Landlock to use, or 0 for none.
-	ABI int
 }
 
 // Command is exec.CommandContext for a confined program, whose whole environment is env. Do not replace its Env.
@@ -48,9 +39,10 @@ func (r Rules) Command(ctx context.Context, env map[string]string, program strin
 // Environment returns env with what has the Launcher confine a program. The two serve a library that makes its own
 // commands.
 func (r Rules) Environment(env map[string]string, program string) map[string]string {
-	encoded, _ := json.Marshal(order{Rules: r, Program: program, ABI: kernelABI()}) // It holds only text and a number.
+	order := launcher.Order{Program: program, Read: r.readable(), Write: r.Write, ABI: kernelABI()}
+	encoded, _ := json.Marshal(order) // It holds only text and a number.
 	whole := map[string]string{}
 	maps.Copy(whole, env)
-	whole[orderVariable] = string(encoded)
+	whole[launcher.Variable] = string(encoded)
 	return whole
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/rigger/rigger/internal/confine/launcher"
 )
 
 // dialVariable makes the test's program connect to a unix socket, which a shell cannot.
@@ -43,10 +45,10 @@ func tree(t *testing.T, names ...string) string {
 
 // shell runs a script in a folder, under one version of Landlock.
 func shell(t *testing.T, rules Rules, abi int, dir, script string) (string, error) {
-	encoded, err := json.Marshal(order{Rules: rules, Program: "/bin/sh", ABI: abi})
+	encoded, err := json.Marshal(launcher.Order{Program: "/bin/sh", Read: rules.readable(), Write: rules.Write, ABI: abi})
 	require.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), Launcher("/bin/sh"), "-c", script)
-	cmd.Dir, cmd.Env = dir, []string{orderVariable + "=" + string(encoded), "PATH=/usr/bin:/bin"}
+	cmd.Dir, cmd.Env = dir, []string{launcher.Variable + "=" + string(encoded), "PATH=/usr/bin:/bin"}
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
@@ -77,28 +79,28 @@ func TestEachVersionOfLandlockRefusesWhatItCan(t *testing.T) {
 		"sleep 600 & kill $!": never,
 		dial("own/socket"):    never,
 
-		"cat other/c": abiFiles,
-		"ls other":    abiFiles,
-		"ls /etc":     abiFiles,
-		"ls /tmp":     abiFiles,
-		"ln -sf ../other/c own/link && cat own/link": abiFiles,
-		"ln other/c own/hard":                        abiFiles,
-		"mv other/c own":                             abiFiles,
-		"echo >>shared/b":                            abiFiles,
-		"touch shared/new":                           abiFiles,
-		"cat /proc/$PPID/environ":                    abiFiles,
-		"cat /proc/" + pid + "/environ":              abiFiles,
-		"cat /proc/" + pid + "/cmdline":              abiFiles,
-		"readlink /proc/" + pid + "/cwd":             abiFiles,
-		"readlink /proc/" + pid + "/fd/0":            abiFiles,
-		": </proc/" + pid + "/mem":                   abiFiles,
-		`perl -e 'truncate("other/d", 0) or exit 1'`: abiTruncate,
-		"kill -0 " + pid:                             abiScopes,
-		"kill -0 $PPID":                              abiScopes,
-		dial(abstract):                               abiScopes,
-		dial("other/socket"):                         abiSockets,
+		"cat other/c": launcher.ABIFiles,
+		"ls other":    launcher.ABIFiles,
+		"ls /etc":     launcher.ABIFiles,
+		"ls /tmp":     launcher.ABIFiles,
+		"ln -sf ../other/c own/link && cat own/link": launcher.ABIFiles,
+		"ln other/c own/hard":                        launcher.ABIFiles,
+		"mv other/c own":                             launcher.ABIFiles,
+		"echo >>shared/b":                            launcher.ABIFiles,
+		"touch shared/new":                           launcher.ABIFiles,
+		"cat /proc/$PPID/environ":                    launcher.ABIFiles,
+		"cat /proc/" + pid + "/environ":              launcher.ABIFiles,
+		"cat /proc/" + pid + "/cmdline":              launcher.ABIFiles,
+		"readlink /proc/" + pid + "/cwd":             launcher.ABIFiles,
+		"readlink /proc/" + pid + "/fd/0":            launcher.ABIFiles,
+		": </proc/" + pid + "/mem":                   launcher.ABIFiles,
+		`perl -e 'truncate("other/d", 0) or exit 1'`: launcher.ABITruncate,
+		"kill -0 " + pid:                             launcher.ABIScopes,
+		"kill -0 $PPID":                              launcher.ABIScopes,
+		dial(abstract):                               launcher.ABIScopes,
+		dial("other/socket"):                         launcher.ABISockets,
 	}
-	for _, abi := range []int{abiFiles, abiTruncate, abiScopes, abiSockets} {
+	for _, abi := range []int{launcher.ABIFiles, launcher.ABITruncate, launcher.ABIScopes, launcher.ABISockets} {
 		abi = min(abi, kernelABI())
 		for script, since := range refusedSince {
 			out, err := shell(t, rules, abi, dir, script)
@@ -142,7 +144,7 @@ func TestEvenWithoutLandlockAProgramInheritsNothing(t *testing.T) {
 	require.Regexp(t, `NoNewPrivs:\s+1\n`, out)
 	require.NotContains(t, out, dir+"/token")
 	require.NotContains(t, out, "TOKEN")
-	require.NotContains(t, out, orderVariable)
+	require.NotContains(t, out, launcher.Variable)
 }
 
 func TestAProgramThatCannotBeRunSaysWhy(t *testing.T) {

@@ -1,6 +1,10 @@
 package confine
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/rigger/rigger/internal/confine/launcher"
+)
 
 // Level is how far programs are confined.
 type Level string
@@ -10,16 +14,6 @@ const (
 	Full    Level = "full"
 	Partial Level = "partial"
 	None    Level = "none"
-)
-
-// The versions of Landlock that brought something which this package uses.
-const (
-	abiFiles    = 1
-	abiRename   = 2
-	abiTruncate = 3
-	abiDevices  = 5
-	abiScopes   = 6
-	abiSockets  = 9
 )
 
 // Extent is how far this machine confines programs.
@@ -35,17 +29,17 @@ type Extent struct {
 func Status() Extent { return extentOf(kernelABI()) }
 
 func extentOf(abi int) Extent {
-	if abi < abiFiles {
+	if abi < launcher.ABIFiles {
 		return Extent{Level: None, Gaps: []string{"read and change whatever the worker can"}}
 	}
-	if abi >= abiSockets {
+	if abi >= launcher.ABISockets {
 		return Extent{Level: Full, ABI: abi}
 	}
 	extent := Extent{Level: Partial, ABI: abi, Gaps: []string{"connect to any unix socket whose path it learns"}}
-	if abi < abiScopes {
+	if abi < launcher.ABIScopes {
 		extent.Gaps = append(extent.Gaps, "signal the worker and other runs")
 	}
-	if abi < abiTruncate {
+	if abi < launcher.ABITruncate {
 		extent.Gaps = append(extent.Gaps, "empty the worker's files")
 	}
 	return extent

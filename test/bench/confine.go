@@ -36,12 +36,15 @@ func confinement(ctx context.Context, s *session) ([]row, error) {
 
 	var confined, plain, added []time.Duration
 	for range s.size(101, 11) {
+		began := time.Now()
 		held := rules.Command(ctx, env, program, "version")
 		held.Path = launcher
+		with, withErr := finish(held, s.dir, began)
+
+		began = time.Now()
 		free := exec.CommandContext(ctx, program, "version")
 		free.Env = []string{"CHECKPOINT_DISABLE=1"}
-		with, withErr := timeCommand(held, s.dir)
-		without, withoutErr := timeCommand(free, s.dir)
+		without, withoutErr := finish(free, s.dir, began)
 		if err := errors.Join(withErr, withoutErr); err != nil {
 			return nil, err
 		}
@@ -56,9 +59,9 @@ func confinement(ctx context.Context, s *session) ([]row, error) {
 	}}, nil
 }
 
-func timeCommand(cmd *exec.Cmd, dir string) (time.Duration, error) {
+// finish runs a command, and returns the time since its making began.
+func finish(cmd *exec.Cmd, dir string, began time.Time) (time.Duration, error) {
 	cmd.Dir = dir
-	began := time.Now()
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w\n%s", cmd, err, out)

@@ -59,6 +59,9 @@ func (e *Engine) Orphans() ([]Orphan, error) {
 	}
 	var orphans []Orphan
 	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
 		orphan, err := directory(filepath.Join(e.workDir, entry.Name())).reclaim()
 		switch {
 		case errors.Is(err, syscall.EWOULDBLOCK), errors.Is(err, fs.ErrNotExist):

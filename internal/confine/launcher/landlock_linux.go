@@ -1,9 +1,8 @@
-package confine
+package launcher
 
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -20,49 +19,47 @@ const (
 	connecting = unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
 )
 
-// kernelABI is 0 if Landlock is not built in, is switched off, or is withheld from a container.
-var kernelABI = sync.OnceValue(func() int {
-	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	if errno != 0 {
-		return 0
-	}
-	return int(abi)
-})
+var (
+	// devices may be written by every program.
+	devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
+	// ownLimits lead a runtime to its share of the machine. Only the child can say where they are.
+	ownLimits = []string{"/proc/self/cgroup", "/proc/self/mountinfo"}
+)
 
 // governed returns all that a version of Landlock can refuse, but for the network.
 func governed(abi int) unix.LandlockRulesetAttr {
 	all := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER - 1}
 	for since, right := range map[int]uint64{
-		abiRename:   unix.LANDLOCK_ACCESS_FS_REFER,
-		abiTruncate: unix.LANDLOCK_ACCESS_FS_TRUNCATE,
-		abiDevices:  unix.LANDLOCK_ACCESS_FS_IOCTL_DEV,
-		abiSockets:  unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX,
+		ABIRename:   unix.LANDLOCK_ACCESS_FS_REFER,
+		ABITruncate: unix.LANDLOCK_ACCESS_FS_TRUNCATE,
+		ABIDevices:  unix.LANDLOCK_ACCESS_FS_IOCTL_DEV,
+		ABISockets:  unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX,
 	} {
 		if abi >= since {
 			all.Handled_access_fs |= right
 		}
 	}
-	if abi >= abiScopes {
+	if abi >= ABIScopes {
 		all.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 	}
 	return all
 }
 
-// restrict holds the calling thread to the rules, as far as a version of Landlock can.
-func restrict(rules Rules, abi int) error {
-	if abi < abiFiles {
+// restrict holds the calling thread to an order, as far as its version of Landlock can.
+func restrict(o Order) error {
+	if o.ABI < ABIFiles {
 		return nil
 	}
-	all := governed(abi)
+	all := governed(o.ABI)
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET,
 		uintptr(unsafe.Pointer(&all)), unsafe.Sizeof(all), 0)
 	if errno != 0 {
 		return fmt.Errorf("making a ruleset: %w", errno)
 	}
 	for rights, paths := range map[uint64][]string{
-		reading:           without(slices.Concat(system(), rules.Read), slices.Concat(private(), rules.Hidden)),
+		reading:           slices.Concat(o.Read, ownLimits),
 		reading | filling: devices,
-		reading | filling | arranging | connecting: rules.Write,
+		reading | filling | arranging | connecting: o.Write,
 	} {
 		for _, path := range paths {
 			if err := allow(ruleset, path, rights, all.Handled_access_fs); err != nil {

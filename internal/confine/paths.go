@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// devices may be written by every program.
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
-
 // system returns what every program may read.
 func system() []string {
 	paths := []string{
@@ -27,10 +24,15 @@ func system() []string {
 		// The time zone.
 		"/etc/localtime", "/etc/timezone",
 		// What runtimes size themselves by.
-		"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/self/cgroup", "/proc/self/mountinfo", "/sys/fs/cgroup",
-		"/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage",
+		"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/fs/cgroup", "/sys/devices/system/cpu",
+		"/sys/kernel/mm/transparent_hugepage",
 	}
 	return append(paths, filepath.SplitList(os.Getenv("SSL_CERT_DIR"))...)
+}
+
+// readable returns all that the rules let a program read, as the files are at this moment.
+func (r Rules) readable() []string {
+	return without(slices.Concat(system(), r.Read), slices.Concat(private(), r.Hidden))
 }
 
 // private returns what is hidden from every program, even from one that may read a folder above.

@@ -1,4 +1,4 @@
-package confine
+package launcher
 
 import (
 	"encoding/json"
@@ -13,20 +13,10 @@ import (
 // cannotRun is the status with which a shell, too, says that it could not run a program.
 const cannotRun = 126
 
-// Launcher returns what to start in place of a program, with its arguments and with Rules.Environment. It is this very
-// program, even if its file has been replaced since.
-func Launcher(string) string { return "/proc/self/exe" }
-
-// Shield closes this process's memory, environment and descriptors to the other processes of its user. That holds
-// without Landlock too. The process then leaves no core dump.
-func Shield() error {
-	return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
-}
-
 // The launcher acts here and not in main, so that it does not wait for larger packages to initialize, and so that
 // every program which imports this package is its own launcher.
 func init() {
-	encoded, ordered := os.LookupEnv(orderVariable)
+	encoded, ordered := os.LookupEnv(Variable)
 	if ordered {
 		fmt.Fprintln(os.Stderr, "Error:", launch(encoded))
 		os.Exit(cannotRun)
@@ -37,11 +27,11 @@ func init() {
 func launch(encoded string) error {
 	// Each restriction is the thread's own, and exec keeps only the thread that calls it.
 	runtime.LockOSThread()
-	var o order
+	var o Order
 	if err := json.Unmarshal([]byte(encoded), &o); err != nil {
-		return fmt.Errorf("reading %s: %w", orderVariable, err)
+		return fmt.Errorf("reading %s: %w", Variable, err)
 	}
-	if err := os.Unsetenv(orderVariable); err != nil {
+	if err := os.Unsetenv(Variable); err != nil {
 		return err
 	}
 	if err := dropDescriptors(); err != nil {
@@ -50,7 +40,7 @@ func launch(encoded string) error {
 	if err := dropPrivileges(); err != nil {
 		return fmt.Errorf("dropping privileges: %w", err)
 	}
-	if err := restrict(o.Rules, o.ABI); err != nil {
+	if err := restrict(o); err != nil {
 		return fmt.Errorf("confining %s: %w", o.Program, err)
 	}
 	err := unix.Exec(o.Program, append([]string{o.Program}, os.Args[1:]...), os.Environ())
