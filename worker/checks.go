@@ -143,6 +143,7 @@ func PooledChecks(o Options) []probe.Check {
 		{Name: "engine", Run: func(ctx context.Context) (string, error) {
 			return CheckEngine(ctx, o.Config, o.Clouds, o.Own, offered(ctx))
 		}},
+		{Name: "confinement", Run: CheckConfinement},
 	}...)
 }
 

@@ -21,10 +21,12 @@ func judgeConfinement(extent confine.Extent) (string, error) {
 	return "runs are confined to their own folders", nil
 }
 
-func logConfinement(log *slog.Logger, extent confine.Extent) {
+// announceConfinement logs how far runs are confined, and returns what is lacking, if anything.
+func announceConfinement(log *slog.Logger, extent confine.Extent) (lacking string) {
 	if extent.Level == confine.Full {
 		log.Info("runs are confined", "landlock_abi", extent.ABI)
-		return
+		return ""
 	}
 	log.Warn("runs are not fully confined", "landlock_abi", extent.ABI, "detail", extent.String())
+	return extent.String()
 }

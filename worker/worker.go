@@ -86,7 +86,7 @@ func Start(ctx context.Context, options Options) (*Worker, error) {
 	context.AfterFunc(ctx, func() {
 		time.AfterFunc(w.config.Worker.Drain, func() { interrupt(lease.ErrShutdown) })
 	})
-	logConfinement(w.log, confine.Status())
+	w.self.Unconfined = announceConfinement(w.log, confine.Status())
 	engine.KeepSpare(ctx)
 	exportMetrics()
 	w.tendMirror(ctx)

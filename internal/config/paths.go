@@ -24,7 +24,10 @@ func (c *Config) normalizeReadable(r *report, dir string) {
 
 // PrivateFiles returns the configuration's own file, and each file of secrets that it names. No run may read them.
 func (c *Config) PrivateFiles() []string {
-	files := []string{c.API.VaultAuth.JWTFile, c.Worker.VaultAuth.JWTFile, c.Forge.App.PrivateKeyFile}
+	files := []string{
+		c.API.VaultAuth.JWTFile, c.API.TLS.KeyFile, c.Worker.VaultAuth.JWTFile, c.Worker.TokenFile,
+		c.Forge.App.PrivateKeyFile,
+	}
 	for _, workload := range c.OIDC {
 		files = append(files, workload.TokenFile)
 	}

@@ -2,6 +2,8 @@ package config
 
 import (
 	"os"
+	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -23,4 +25,28 @@ func TestWhatARunMayAndMayNotRead(t *testing.T) {
 		_, err := read("engine:\n  readable_paths:\n    - " + path)
 		require.ErrorContains(t, err, "line 3: engine.readable_paths.0: Expected the path of a file or a folder")
 	}
+}
+
+func TestEverySettingThatNamesAFileOfSecretsIsPrivate(t *testing.T) {
+	var named []string
+	var fill func(path string, value reflect.Value)
+	fill = func(path string, value reflect.Value) {
+		switch {
+		case !value.CanSet():
+		case value.Kind() == reflect.Struct:
+			for field, inner := range value.Fields() {
+				fill(path+"/"+field.Name, inner)
+			}
+		case value.Kind() == reflect.Slice:
+			value.Set(reflect.MakeSlice(value.Type(), 1, 1))
+			fill(path, value.Index(0))
+		case strings.HasSuffix(path, "File") && !strings.HasSuffix(path, "CertFile"):
+			value.SetString(path)
+			named = append(named, path)
+		}
+	}
+	c := &Config{}
+	fill("", reflect.ValueOf(c).Elem())
+	require.Contains(t, named, "/Worker/TokenFile")
+	require.ElementsMatch(t, named, c.PrivateFiles())
 }

@@ -45,7 +45,9 @@ func TestMainPathOfDoctor(t *testing.T) {
 	doctor := doctorOf(t)
 	report, code := doctor(t, func(*config.Config) {})
 	require.Zero(t, code, report)
-	require.Equal(t, 16, strings.Count(report, "ok    "), report)
+	// How far runs are confined depends on the kernel.
+	require.Contains(t, report, " confinement: ")
+	require.Equal(t, 17, strings.Count(report, "ok    ")-strings.Count(report, "ok    confinement"), report)
 
 	withoutWorkerSecret := func(c *config.Config) { c.Worker.VaultAuth.SecretID = "" }
 	report, code = doctor(t, withoutWorkerSecret, "--only", "api")
