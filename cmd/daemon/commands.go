@@ -55,13 +55,27 @@ func withConfig(use, short string, run func(*cobra.Command, *config.Config) erro
 // configured returns one that also opens its database.
 func configured(use, short string, run func(*cobra.Command, *config.Config, *store.Store) error) *cobra.Command {
 	return withConfig(use, short, func(cmd *cobra.Command, cfg *config.Config) error {
-		db, err := store.Open(context.WithoutCancel(cmd.Context()), cfg.Database.URL)
+		db, err := openDatabase(cmd.Context(), cfg.Database)
 		if err != nil {
 			return err
 		}
 		defer db.Close()
 		return run(cmd, cfg, db)
 	})
+}
+
+// openDatabase returns a store that outlasts ctx, so that a process can drain.
+func openDatabase(ctx context.Context, settings config.Database) (*store.Store, error) {
+	ctx = context.WithoutCancel(ctx)
+	db, err := store.Open(ctx, settings.URL)
+	if err != nil || settings.ListenURL == "" {
+		return db, err
+	}
+	if err := db.ListenAt(ctx, settings.ListenURL); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
 }
 
 // bootstrapCommand issues a token without the API, for whoever holds the database's credentials.

@@ -112,6 +112,9 @@ func checkDatabase(ctx context.Context, db *store.Store) (string, error) {
 		err = resource.Errorf(resource.CodeUnavailable, "The schema at database.url is out of date.").
 			WithHint("Run rigger migrate.")
 	}
+	if err == nil {
+		err = checkNotifications(ctx, db)
+	}
 	return "the schema is up to date", err
 }
 

@@ -81,7 +81,7 @@ func serveCommand(use, short string, roles ...role) *cobra.Command {
 func (r role) isWorker() bool { return r.name == workerRole.name }
 
 func serveBesideDatabase(ctx context.Context, cfg *config.Config, roles []role, log *slog.Logger) error {
-	db, err := store.Open(context.WithoutCancel(ctx), cfg.Database.URL)
+	db, err := openDatabase(ctx, cfg.Database)
 	if err != nil {
 		return err
 	}

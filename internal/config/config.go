@@ -32,6 +32,9 @@ type Config struct {
 type Database struct {
 	// URL is a PostgreSQL URL or keyword string. All but a pool's worker require it.
 	URL string `yaml:"url"`
+	// ListenURL is another address of the same database, for the connections that wait for notifications. Set it
+	// behind a pooler in transaction mode, which loses them.
+	ListenURL string `yaml:"listen_url,omitempty"`
 }
 
 // API configures the HTTP server.

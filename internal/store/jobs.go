@@ -117,7 +117,7 @@ func (s *Store) Consumer(
 	for name, limit := range queues {
 		cfg.Queues[name] = river.QueueConfig{MaxWorkers: limit}
 	}
-	return river.NewClient(riverpgxv5.New(s.pool), cfg)
+	return river.NewClient(queueDriver{riverpgxv5.New(s.pool), s.listening}, cfg)
 }
 
 // warnings drops the job counts that River logs every few seconds.

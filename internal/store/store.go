@@ -25,6 +25,9 @@ var ErrNotFound = pgx.ErrNoRows
 
 const minConnections = 20
 
+// idleLimit is for a process that freezes inside a transaction. It must not keep its locks from its successor.
+const idleLimit = "idle_in_transaction_session_timeout = '20s'"
+
 // database is a pool or a transaction.
 type database interface {
 	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
@@ -39,7 +42,9 @@ type Queries struct{ db database }
 type Store struct {
 	Queries
 	pool *pgxpool.Pool
-	jobs *river.Client[pgx.Tx]
+	// listening gives the connections that wait for notifications. It is pool, unless ListenAt was called.
+	listening *pgxpool.Pool
+	jobs      *river.Client[pgx.Tx]
 }
 
 // Tx is a transaction.
@@ -53,18 +58,12 @@ type Tx struct {
 
 // Open prepares a pool. It connects on first use, so a process can start while the database is away.
 func Open(ctx context.Context, url string) (*Store, error) {
-	cfg, err := pgxpool.ParseConfig(url)
+	cfg, err := parseURL(url)
 	if err != nil {
 		return nil, fmt.Errorf("reading database.url: %w", err)
 	}
 	cfg.MaxConns = max(cfg.MaxConns, minConnections)
-	cfg.MaxConnIdleTime = time.Minute
-	if cfg.ConnConfig.ConnectTimeout == 0 {
-		cfg.ConnConfig.ConnectTimeout = 5 * time.Second
-	}
-	// A process that freezes inside a transaction must not keep its locks from the one that takes over.
-	cfg.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "20s"
-	cfg.AfterConnect = useExactJSON
+	cfg.AfterConnect = prepareSession
 	pool, err := pgxpool.NewWithConfig(ctx, cfg)
 	if err != nil {
 		return nil, fmt.Errorf("opening the database: %w", err)
@@ -74,11 +73,34 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		pool.Close()
 		return nil, fmt.Errorf("preparing the queue: %w", err)
 	}
-	return &Store{Queries: Queries{pool}, pool: pool, jobs: jobs}, nil
+	return &Store{Queries: Queries{pool}, pool: pool, listening: pool, jobs: jobs}, nil
+}
+
+func parseURL(url string) (*pgxpool.Config, error) {
+	cfg, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	cfg.MaxConnIdleTime = time.Minute
+	if cfg.ConnConfig.ConnectTimeout == 0 {
+		cfg.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	return cfg, nil
+}
+
+// prepareSession covers River's transactions too. PgBouncer would refuse the setting as a startup parameter.
+func prepareSession(ctx context.Context, conn *pgx.Conn) error {
+	if _, err := conn.Exec(ctx, "SET "+idleLimit); err != nil {
+		return err
+	}
+	return useExactJSON(ctx, conn)
 }
 
 // Close releases every connection.
-func (s *Store) Close() { s.pool.Close() }
+func (s *Store) Close() {
+	s.pool.Close()
+	s.listening.Close()
+}
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
@@ -86,7 +108,9 @@ func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
 // InTx runs fn in a transaction, which commits if fn returns nil. fn must not use the Store itself: under load that
 // would exhaust the pool.
 func (s *Store) InTx(ctx context.Context, fn func(*Tx) error) error {
-	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+	// Behind a pooler, the session may be another than the one that was prepared.
+	limited := pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL " + idleLimit}
+	return pgx.BeginTxFunc(ctx, s.pool, limited, func(tx pgx.Tx) error {
 		return fn(&Tx{Queries: Queries{tx}, tx: tx, jobs: s.jobs})
 	})
 }

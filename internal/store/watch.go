@@ -30,7 +30,7 @@ func (s *Store) Watch(ctx context.Context) *Watcher {
 	w := &Watcher{ended: ctx.Done()}
 	go func() {
 		for ctx.Err() == nil {
-			w.listen(ctx, s.pool.Config().ConnConfig)
+			w.listen(ctx, s.listening.Config().ConnConfig)
 			select {
 			case <-ctx.Done():
 			case <-time.After(time.Second):
