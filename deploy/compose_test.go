@@ -38,6 +38,7 @@ func TestComposeGivesEachProcessWhatItNeedsAndNoMore(t *testing.T) {
 		require.NoError(t, settings.CheckAPI())
 		require.Equal(t, settings.Forge.App.PrivateKeyFile, api.Secrets[0].Target)
 		require.Empty(t, settings.Worker.VaultAuth.SecretID)
+		require.NotEmpty(t, settings.Backstage.EventsToken, "once there is a pool, the API tells the catalog")
 	})
 	t.Run("worker", func(t *testing.T) {
 		worker := project.Services["worker"]

@@ -65,4 +65,6 @@ func TestKubernetesAcceptsTheChart(t *testing.T) {
 		render("--values", "testdata/every-value.yaml", "--set-json", `migrate={"volumes": [], "volumeMounts": []}`))
 	require.Equal(t, "config secrets", field("job/rigger-migrate", pod+".volumes[*].name"))
 	require.Contains(t, field("deployment/rigger-api", pod+".volumes[*].name"), "blueprints")
+
+	requirePoolsStandApart(t, kubectl)
 }

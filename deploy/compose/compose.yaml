@@ -53,6 +53,7 @@ services:
       <<: *database
       API_SECRET_ID: ${API_SECRET_ID:?}
       WEBHOOK_SECRET: ${WEBHOOK_SECRET:?}
+      BACKSTAGE_EVENTS_TOKEN: ${BACKSTAGE_EVENTS_TOKEN:?}
     volumes: [*config]
     secrets: [github-app.pem]
     stop_grace_period: 30s

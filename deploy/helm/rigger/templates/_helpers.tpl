@@ -10,7 +10,23 @@ app.kubernetes.io/component: {{ index . 1 }}
   "database" (dict "url" "${DATABASE_URL}")
   "api" (dict "listen" ":8080")
   "worker" (dict "listen" ":8080" "drain" (printf "%dm" (int .Values.worker.drainMinutes))) }}
+{{- if .Values.api.tlsSecret }}
+{{- $_ := set $fixed.api "tls" (dict "cert_file" "/etc/rigger-tls/tls.crt" "key_file" "/etc/rigger-tls/tls.key") }}
+{{- end }}
 {{- mustMergeOverwrite (deepCopy .Values.config) $fixed | toYaml }}
+{{- end }}
+
+{{/* "https" if the API serves TLS, by api.tlsSecret or by files of one's own, and otherwise "http". */}}
+{{- define "rigger.scheme" -}}
+{{- if dig "api" "tls" "cert_file" "" (include "rigger.config" . | fromYaml) }}https{{ else }}http{{ end }}
+{{- end }}
+
+{{- define "rigger.apiUrl" -}}
+{{- if dig "enabled" true .Values.api }}
+{{- .Values.apiUrl | default (printf "%s://%s-api" (include "rigger.scheme" .) .Release.Name) }}
+{{- else }}
+{{- required "This release has no API, so set apiUrl to the address of one." .Values.apiUrl }}
+{{- end }}
 {{- end }}
 
 {{/* What every pod has in common. */}}

@@ -65,6 +65,17 @@ metadata: {name: {{ $name }}, namespace: {{ quote . }}}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
 subjects: {{ $subjects }}
 {{- end }}
+{{- $url := .url }}
+{{- if not $url }}
+{{- $url = include "rigger.apiUrl" $ }}
+{{- end }}
+{{- with $.Values.apiAuthority }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: {{ $name }}, namespace: {{ $.Release.Namespace }}}
+data: {api-ca.crt: {{ quote . }}}
+{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -78,6 +89,8 @@ spec:
   template:
     metadata:
       labels: {{- include "rigger.labels" (list $.Release.Name "controller") | nindent 8 }}
+      annotations:
+        checksum/config: {{ toJson $.Values.apiAuthority | sha256sum | quote }}
     spec:
       {{- include "rigger.pod" $ | nindent 6 }}
       serviceAccountName: {{ $name }}
@@ -86,7 +99,7 @@ spec:
           {{- include "rigger.container" $ | nindent 10 }}
           command: [rigger-controller]
           args:
-            - {{ printf "--url=%s" (.url | default (printf "http://%s-api" $.Release.Name)) | quote }}
+            - {{ printf "--url=%s" $url | quote }}
             - {{ printf "--service-account=%s" .serviceAccount | quote }}
             - {{ printf "--cluster=%s" .cluster | quote }}
             - {{ printf "--interval=%s" .interval | quote }}
@@ -95,5 +108,13 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: 8080}
           resources: {{ toJson .resources }}
+          {{- if $.Values.apiAuthority }}
+          env:
+            - {name: SSL_CERT_FILE, value: /etc/rigger/api-ca.crt}
+          volumeMounts:
+            - {name: config, mountPath: /etc/rigger, readOnly: true}
+      volumes:
+        - {name: config, configMap: {name: {{ $name }}}}
+          {{- end }}
 {{- end }}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- if dig "enabled" true .Values.api }}
 {{- /* A hook runs before the release's other objects exist, so this one brings its own configuration. */}}
 {{- $name := printf "%s-migrate" .Release.Name }}
 {{- /* It reaches the database as the API does, unless migrate says otherwise. */}}
@@ -63,3 +64,4 @@ spec:
         {{- with $pod.volumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
+{{- end }}

@@ -1,5 +1,7 @@
+{{- if dig "enabled" true .Values.api }}
 {{- $name := printf "%s-api" .Release.Name }}
 {{- $labels := include "rigger.labels" (list .Release.Name "api") }}
+{{- $scheme := include "rigger.scheme" . }}
 apiVersion: v1
 kind: Service
 metadata:
@@ -8,7 +10,7 @@ metadata:
 spec:
   selector: {{- $labels | nindent 4 }}
   ports:
-    - {name: http, port: 80, targetPort: http}
+    - {name: {{ $scheme }}, appProtocol: {{ $scheme }}, port: {{ eq $scheme "https" | ternary 443 80 }}, targetPort: http}
 {{- if .Values.ingress.host }}
 {{- with .Values.ingress }}
 ---
@@ -35,7 +37,8 @@ spec:
           - path: {{ . }}
             pathType: Prefix
             backend:
-              service: {name: {{ $name }}, port: {name: http}}
+              service: {name: {{ $name }}, port: {name: {{ $scheme }}}}
           {{- end }}
+{{- end }}
 {{- end }}
 {{- end }}
