@@ -31,11 +31,11 @@ GO_TEST := RIGGER_PROGRAM="$(CURDIR)/bin/rigger" go test -ldflags=-w -vet=off -c
 CONCURRENT := ./api ./api/internal/record ./api/internal/backstage ./api/internal/workload ./cmd/daemon/... \
 	./internal/adoption/... ./internal/drift/... ./internal/periodic/... ./internal/service/attempt ./internal/store/... \
 	./worker/...
-UNITS = $$(go list ./... | grep -v -x -F "$$(go list $(CONCURRENT) ./test/chaos ./test/e2e)")
+UNITS = $$(go list ./... | grep -v -x -F "$$(go list $(CONCURRENT) ./test/chaos ./test/e2e ./test/image)")
 
 .PHONY: help docs demo tools deploy-tools older-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
 	test-units test-race test-e2e test-browser vet-integrations \
-	test-long test-units-long test-e2e-long test-chaos test-browser-long test-install \
+	test-long test-units-long test-e2e-long test-chaos test-browser-long test-install test-image debian-tools \
 	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos fuzz simulate chromium node-modules go-modules \
 	integrations bin/terraform-provider-rigger bin/rigger-controller integration-tools provider-docs test-integrations lint-integrations
 
@@ -130,14 +130,14 @@ test-terraform: tools
 test-browser: tools chromium build portal
 	$(YARN) e2e --grep @main
 
-test-long: ## Run the slow suites: every other test, faults, more seeds, the integrations, installation
+test-long: ## Run the slow suites: every other test, faults, more seeds, the integrations, installation, the image
 	@scripts/test-long
 
 test-units-long: deploy-tools build
 	$(GO_TEST) $$(git grep -l '^func TestSlow' | xargs dirname | sort -u | sed 's|^|./|') -run '^TestSlow'
 	$(GO_TEST) ./internal/service -run NoSequence -games 40
 
-test-e2e-long: deploy-tools older-tools build portal
+test-e2e-long: deploy-tools older-tools build portal debian-tools
 	$(GO_TEST) ./test/e2e -skip MainPath
 
 test-chaos: tools build
@@ -155,6 +155,9 @@ test-browser-long: tools chromium build portal
 
 test-install: deploy-tools go-modules ## Provision and destroy an instance from a release archive, and from make install
 	scripts/test-install
+
+test-image: deploy-tools debian-tools go-modules ## Build the image, and do the main job in it as the chart would; needs root
+	$(GO_TEST) ./test/image
 
 lint: lint-go lint-ts lint-terraform lint-shell lint-release ## Run every linter
 
@@ -198,6 +201,9 @@ SEED ?= 1
 simulate: tools ## Play FAULTS=1000 faults of SEED=1 on models of the cloud, the forge and Terraform
 	@go test -c -o bin/simulate ./test/simulate
 	@cd test/simulate && ../../bin/simulate -test.run TestSimulation -test.v -faults $(FAULTS) -seed $(SEED) -moves '$(MOVES)' | grep -v -e '^=== ' -e '^ *--- '
+
+debian-tools:
+	@scripts/install-debian buildah mmdebstrap pgbouncer runc
 
 chromium:
 	@scripts/install-chromium

@@ -1,0 +1,2 @@
+name: prying
+allow: {provisioners: true}
