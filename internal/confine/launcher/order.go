@@ -1,4 +1,4 @@
-// Package launcher is the half of package confine that runs in the child, while that program's packages are initialized.
+// Package launcher is the half of package confine that runs in the child, while its packages are initialized.
 // Go initializes them by name, as their imports allow. So each import here can delay every start: path/filepath alone
 // would put hundreds of packages ahead of this one.
 package launcher
