@@ -57,6 +57,14 @@ type getBatchInput struct {
 }
 
 func (s *server) getBatch(ctx context.Context, caller resource.Caller, in *getBatchInput) (*resource.Batch, error) {
+	batch, err := s.awaitBatch(ctx, caller, in)
+	if err != nil {
+		return nil, err
+	}
+	return batch, s.service.Pools.PlaceBatch(ctx, batch)
+}
+
+func (s *server) awaitBatch(ctx context.Context, caller resource.Caller, in *getBatchInput) (*resource.Batch, error) {
 	if in.After == 0 {
 		return s.service.Batches.Get(ctx, caller, in.ID)
 	}

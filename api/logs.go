@@ -25,6 +25,8 @@ const (
 	logBatch = 1000
 	// heartbeat keeps proxies from closing a quiet stream.
 	heartbeat = 15 * time.Second
+	// queuePoll is how often a queued run is read again, since nothing announces that its last worker has gone.
+	queuePoll = 4 * time.Second
 	// streamLifetime makes a client reconnect, and so show its token again.
 	streamLifetime = time.Hour
 	// writeTimeout drops a client that has stopped reading.
@@ -133,6 +135,9 @@ func (s *server) stream(
 		if err != nil {
 			return err
 		}
+		if err := s.service.Pools.Place(ctx, run); err != nil {
+			return err
+		}
 		out := bytes.NewBufferString(": alive\n\n")
 		if err := s.eachLine(ctx, runID, &after, func(line client.LogLine) {
 			fmt.Fprintf(out, "id: %d\n", line.Seq)
@@ -160,9 +165,13 @@ func (s *server) stream(
 		if err := control.Flush(); err != nil || run.Status.Finished() {
 			return err
 		}
+		pause := heartbeat
+		if run.Status == resource.RunQueued {
+			pause = queuePoll
+		}
 		select {
 		case <-changed:
-		case <-time.After(heartbeat):
+		case <-time.After(pause):
 		case <-ctx.Done():
 			return nil
 		case <-s.stopping:

@@ -62,21 +62,28 @@ func (s *server) runs(
 		return page, err
 	}
 	page, err = s.store.Runs(ctx, filter, in.paging())
+	if err != nil {
+		return page, err
+	}
 	for _, run := range page.Items {
 		if run.Plan != nil {
 			run.Plan.Changes, run.Plan.Inputs, run.Plan.Outputs, run.Plan.Charges = nil, nil, nil, nil
 		}
 	}
-	return page, err
+	return page, s.service.Pools.Place(ctx, page.Items...)
 }
 
 func (s *server) getRun(ctx context.Context, caller resource.Caller, in *Identified) (*resource.Run, error) {
 	run, err := s.service.Ledger.Run(ctx, in.ID)
-	if err == nil {
-		s.service.Notices.Direct(run)
-		run.Denied, err = s.service.Approvals.RunDenials(ctx, caller, run)
+	if err != nil {
+		return nil, err
 	}
-	return run, err
+	s.service.Notices.Direct(run)
+	run.Denied, err = s.service.Approvals.RunDenials(ctx, caller, run)
+	if err != nil {
+		return nil, err
+	}
+	return run, s.service.Pools.Place(ctx, run)
 }
 
 type decisionInput struct {

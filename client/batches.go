@@ -32,16 +32,17 @@ func (c *Client) FollowBatch(ctx context.Context, id string) iter.Seq2[*Batch, e
 	return func(yield func(*Batch, error) bool) {
 		patient := *c
 		patient.Patience = c.StreamPatience
-		for seen := 0; ; {
+		for seen, stranded := 0, false; ; {
 			batch, err := get[Batch](ctx, &patient, route("batches", id), query("after", itoa(seen)))
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			if batch.Version != seen && !yield(batch, nil) || batch.Status.Finished() {
+			changed := batch.Version != seen || stranded != (batch.Stranded != nil)
+			if changed && !yield(batch, nil) || batch.Status.Finished() {
 				return
 			}
-			seen = batch.Version
+			seen, stranded = batch.Version, batch.Stranded != nil
 		}
 	}
 }

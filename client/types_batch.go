@@ -83,6 +83,7 @@ type Batch struct {
 	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single batch: each operation (approve, reject, pause, resume, skip, cancel) that the caller may not do now, with the reason."`
 	URL       string            `json:"url,omitempty" doc:"Only on a single batch: its page in the portal."`
 	Approvers []string          `json:"approvers,omitempty" doc:"Only on a single batch that waits: who can let it go on."`
+	Stranded  *Error            `json:"stranded,omitempty" doc:"Only on a single batch: set while no present worker can take one of its runs."`
 	Concealed bool              `json:"concealed,omitempty" doc:"Some details are kept from this caller."`
 }
 

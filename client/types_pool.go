@@ -50,6 +50,7 @@ type Workforce struct {
 	Accounts []string `json:"accounts" doc:"All that are configured."`
 	Unserved []string `json:"unserved" doc:"The accounts for which no worker is present."`
 	Stranded Queue    `json:"stranded" doc:"The runs that no present worker can take."`
+	Cause    *Error   `json:"cause,omitempty" doc:"Why, of the one among them that has waited longest."`
 }
 
 // PoolAccounts says whose work a pool does.

@@ -17,12 +17,27 @@ groups:
           summary: "{{ $labels.instance }} cannot read the database."
           description: Run rigger doctor. Runs resume by themselves when PostgreSQL returns.
       - alert: RiggerNoWorker
-        expr: absent(rigger_active_runs)
+        # A pool's workers may be where Prometheus cannot reach them.
+        expr: absent(rigger_active_runs) unless on () rigger_pool_workers{pool!="(database)"} > 0
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: No worker answers Prometheus.
           description: Start a worker, and check that worker.listen is set and scraped. Requests wait in the queue.
+      - alert: RiggerRunsStranded
+        expr: max(rigger_stranded_runs) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} runs wait for a worker that is not there."
+          description: rigger pool list names the account, and what its worker needs.
+      - alert: RiggerOldPoolToken
+        expr: max by (pool) (rigger_pool_old_token_workers) > 0
+        for: 6h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} workers of {{ $labels.pool }} still use a token that was rotated."
+          description: Give them the new one. rigger pool show says when the old one ends.
       - alert: RiggerQueueSlow
         expr: max(rigger_queue_oldest_seconds) > 300
         for: 5m

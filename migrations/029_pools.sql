@@ -32,11 +32,13 @@ CREATE TABLE workers (
     seen_at     timestamptz NOT NULL
 );
 
--- Who was given each attempt at a run. pool_id outlasts its pool, and is empty for a worker with a database.
+-- Who was given each attempt at a run.
+-- pool_id and pool_name outlast their pool, and are empty for a worker with a database.
 CREATE TABLE attempts (
     run_id    uuid NOT NULL REFERENCES runs ON DELETE CASCADE,
     attempt   integer NOT NULL,
     pool_id   text NOT NULL,
+    pool_name text NOT NULL,
     worker_id text NOT NULL,
     term      interval NOT NULL,
 

@@ -35,7 +35,8 @@ type batchWatcher struct {
 	plans map[string]*client.Plan
 	shown map[string]bool
 	// told is the last wait that was announced.
-	told string
+	told     string
+	stranded strandedNotice
 }
 
 // watchBatch returns a watcher that reports what happens from now on.
@@ -138,6 +139,7 @@ func (w *batchWatcher) stream(ctx context.Context) error {
 		if err := w.report(ctx, progress); err != nil {
 			return err
 		}
+		progress.above(func() { w.stranded.show(w.log, batch.Stranded) })
 		status, details := liveView(batch)
 		progress.set(status, details...)
 		resting := batch.Status == client.BatchWaiting || batch.Status == client.BatchPaused

@@ -39,6 +39,9 @@ func (s *screen) batch(b *client.Batch) {
 	if b.Error != nil {
 		f.add("Cause", b.Error.Error())
 	}
+	if b.Stranded != nil {
+		f.add("No worker", b.Stranded.Error())
+	}
 	f.add("Items", itemCounts(b))
 	f.add("Requested", moment(&b.CreatedAt)+" by "+who(b.Requester)+" via "+b.Via)
 	f.add("Ended", moment(b.FinishedAt))

@@ -38,6 +38,7 @@ type watcher struct {
 	showPlans bool
 	seq       int64
 	digest    string
+	stranded  strandedNotice
 }
 
 func (a *app) watch(run *client.Run) *watcher {
@@ -90,6 +91,7 @@ func (w *watcher) stream(ctx context.Context, untilWaiting bool) error {
 			continue
 		}
 		w.run = update.Run
+		progress.above(func() { w.stranded.show(w.log, w.run.Stranded) })
 		if w.run.Status == client.RunWaiting && untilWaiting {
 			break
 		}
@@ -196,7 +198,21 @@ func activity(run *client.Run) string {
 		text += " (" + run.Steps[n-1].Name + ")"
 	}
 	return text + when(run.Attempt > 1 && run.Approval == nil, fmt.Sprintf(", attempt %d", run.Attempt)) +
-		when(run.CancelledBy != "", ", cancelling")
+		when(run.Stranded != nil, ", with no worker") + when(run.CancelledBy != "", ", cancelling")
+}
+
+// strandedNotice is the cause that was last given for a wait that no worker can end.
+type strandedNotice string
+
+// show writes a cause unless it is the same as before.
+func (last *strandedNotice) show(s *screen, cause *client.Error) {
+	if cause == nil {
+		*last = ""
+	} else if string(*last) != cause.Message {
+		*last = strandedNotice(cause.Message)
+		s.say(yellow, "Waiting for a worker. %s", cause.Message)
+		s.say(plain, "%s", cause.Hint)
+	}
 }
 
 // notByRequester is the line that comes before those who can give a review.

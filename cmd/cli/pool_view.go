@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/client"
+	"github.com/rigger/rigger/internal/resource"
 )
 
 func (a *app) listPools(ctx context.Context, _ []string) error {
@@ -19,7 +20,7 @@ func (a *app) listPools(ctx context.Context, _ []string) error {
 	return a.result(force.Pools, func() {
 		rows := force.Pools
 		if len(force.Workers) > 0 || force.Queue.Waiting > 0 {
-			direct := client.Pool{Name: "(database)", Workers: force.Workers, Queue: force.Queue}
+			direct := client.Pool{Name: resource.NoPool, Workers: force.Workers, Queue: force.Queue}
 			for _, worker := range present(force.Workers) {
 				direct.Accounts = append(direct.Accounts, worker.Accounts...)
 			}
@@ -34,7 +35,9 @@ func (a *app) listPools(ctx context.Context, _ []string) error {
 				strconv.Itoa(pool.Queue.Waiting), relative(pool.Queue.Since),
 			}
 		})
-		if len(force.Unserved) > 0 {
+		if force.Cause != nil {
+			a.log.say(yellow, "Runs that no worker can take: %d. %s", force.Stranded.Waiting, force.Cause.Error())
+		} else if len(force.Unserved) > 0 {
 			a.log.say(yellow, "No worker is present for %s.", strings.Join(force.Unserved, ", "))
 		}
 	})

@@ -69,7 +69,8 @@ func (a *app) runsCommand() *cobra.Command {
 
 func runRow(r client.Run) []string {
 	return []string{
-		r.ID, r.ResourceName, string(r.Action), standing(&r), r.Title, tally(r.Plan), who(r.Requester),
+		r.ID, r.ResourceName, string(r.Action), standing(&r) + when(r.Stranded != nil, " (no worker)"),
+		r.Title, tally(r.Plan), who(r.Requester),
 		relative(&r.CreatedAt), relative(cmp.Or(r.Approval, &client.Approval{}).DecidedAt), relative(r.FinishedAt),
 		when(r.FinishedAt != nil, took(r.CreatedAt, r.FinishedAt)),
 	}
@@ -112,6 +113,9 @@ func (s *screen) run(run *client.Run) {
 	if run.Error != nil {
 		f.add("Cause", run.Error.Error())
 	}
+	if run.Stranded != nil {
+		f.add("No worker", run.Stranded.Error())
+	}
 	f.add("Effects", strings.Join(run.Effects, " "))
 	f.add("Also asks", strings.Join(run.Asks, " "))
 	f.add("Requested", moment(&run.CreatedAt)+" by "+who(run.Requester)+" via "+run.Via)
@@ -119,6 +123,7 @@ func (s *screen) run(run *client.Run) {
 	f.add("Token issued by", people(run.TokenIssuers))
 	f.add("Owner", who(run.Owner))
 	f.add("Revision", when(run.Revision > 0, strconv.Itoa(run.Revision)))
+	f.add("Pool", run.Pool)
 	f.add("Providers", resource.Providers(run.Providers).String())
 	f.add(cancelHeading(run), signed(run.CancelledBy, run.CancelledAt, run.CancelComment))
 	f.addApproval(run.Approval)

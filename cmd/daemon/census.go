@@ -7,7 +7,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/pool"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -20,12 +23,22 @@ const (
 // census reports the whole installation from the database. Every process does, so that the queue is still seen when
 // no worker is left.
 type census struct {
-	db *store.Store
+	db    *store.Store
+	pools *pool.Registry
 
 	mu     sync.Mutex
 	taken  time.Time
-	counts store.Census
+	counts counts
 	err    error
+}
+
+type counts struct {
+	store.Census
+	workforce *resource.Workforce
+}
+
+func newCensus(cfg *config.Config, db *store.Store) *census {
+	return &census{db: db, pools: &pool.Registry{Config: cfg, Store: db}}
 }
 
 // Describe describes nothing, which lets the statuses be whichever the database holds.
@@ -63,15 +76,54 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	gauge("rigger_asked_monthly_cost_usd", "What unfinished runs would add to that.", counts.AskedUSD, nil)
 	gauge("rigger_strays", "Objects that carry Rigger's tag and that no state holds.", counts.Strays, nil)
 	gauge("rigger_lagging_repositories", "Repositories whose latest update failed.", counts.FailingRecords, nil)
+
+	force := counts.workforce
+	gauge("rigger_stranded_runs", "Runs that are due, and that no present worker can take.",
+		float64(force.Stranded.Waiting), nil)
+	gauge("rigger_unserved_accounts", "Accounts for which no worker is present.", float64(len(force.Unserved)), nil)
+	direct := resource.PoolStatus{Name: resource.NoPool, Workers: force.Workers, Queue: force.Queue}
+	for _, status := range append([]resource.PoolStatus{direct}, force.Pools...) {
+		measurePool(status, func(name, help string, value float64) {
+			gauge(name, help, value, prometheus.Labels{"pool": status.Name})
+		})
+	}
 }
 
-func (c *census) take() (store.Census, error) {
+func measurePool(status resource.PoolStatus, gauge func(name, help string, value float64)) {
+	var workers, slots, busy, old, waited float64
+	for _, worker := range status.Workers {
+		if !worker.Present {
+			continue
+		}
+		workers++
+		slots += float64(worker.Slots)
+		busy += float64(worker.Busy)
+		if worker.OldToken {
+			old++
+		}
+	}
+	if status.Queue.Since != nil {
+		waited = max(0, time.Since(*status.Queue.Since).Seconds())
+	}
+	gauge("rigger_pool_workers", "Workers that are present.", workers)
+	gauge("rigger_pool_slots", "How many runs they can have at once.", slots)
+	gauge("rigger_pool_busy_slots", "How many they have.", busy)
+	gauge("rigger_pool_old_token_workers", "Those among them whose token has been rotated, and will end.", old)
+	gauge("rigger_pool_queue_depth", "Runs of the pool's accounts that are due and have no worker.",
+		float64(status.Queue.Waiting))
+	gauge("rigger_pool_queue_oldest_seconds", "The longest that one of them has been due.", waited)
+}
+
+func (c *census) take() (counts, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.taken) > censusLifetime {
 		ctx, cancel := context.WithTimeout(context.Background(), censusTimeout)
 		defer cancel()
-		c.counts, c.err = c.db.Census(ctx)
+		c.counts.Census, c.err = c.db.Census(ctx)
+		if c.err == nil {
+			c.counts.workforce, c.err = c.pools.Workforce(ctx, access.System("metrics"))
+		}
 		c.taken = time.Now()
 	}
 	return c.counts, c.err

@@ -86,7 +86,7 @@ func serveBesideDatabase(ctx context.Context, cfg *config.Config, roles []role, 
 		return err
 	}
 	defer db.Close()
-	prometheus.MustRegister(&census{db: db})
+	prometheus.MustRegister(newCensus(cfg, db))
 	if err := awaitDatabase(ctx, db, log); err != nil {
 		return err
 	}

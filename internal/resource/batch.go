@@ -94,6 +94,7 @@ type Batch struct {
 	Denied    map[string]string
 	URL       string
 	Approvers []string
+	Stranded  *Error
 	Concealed bool
 }
 

@@ -11,6 +11,9 @@ type Pool struct {
 	CreatedAt  time.Time `json:"created_at"`
 }
 
+// NoPool stands where a pool's name would, for the workers that have a database. No pool can be named so.
+const NoPool = "(database)"
+
 // WorkerSilence is how long a worker counts as present after it last reported.
 const WorkerSilence = 20 * time.Second
 
@@ -81,4 +84,6 @@ type Workforce struct {
 	Accounts, Unserved []string
 	// Stranded is the runs that no present worker can take.
 	Stranded Queue
+	// Cause says why, of the one among them that has waited longest.
+	Cause *Error
 }

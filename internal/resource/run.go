@@ -62,6 +62,9 @@ type Run struct {
 	Denied    map[string]string
 	URL       string   `json:"-"`
 	Approvers []string `json:"-"`
+	// Pool and Stranded are worked out when the run is shown.
+	Pool     string `json:"-"`
+	Stranded *Error `json:"-"`
 
 	Concealed bool
 	// HasSecrets is set if the run asks for a sensitive input, or its resource has had one.

@@ -24,7 +24,8 @@ func (t *Tx) BeginAttempt(ctx context.Context, lease work.Lease, to Claimant, re
 		return err
 	}
 	return t.exec(ctx, `
-		INSERT INTO attempts (run_id, attempt, pool_id, worker_id, term, resource, secrets) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		INSERT INTO attempts (run_id, attempt, pool_id, pool_name, worker_id, term, resource, secrets)
+		VALUES ($1, $2, $3, coalesce((SELECT name FROM pools WHERE id::text = $3), ''), $4, $5, $6, $7)`,
 		lease.RunID, lease.Attempt, to.PoolID, to.WorkerID, to.Term, res, res.Secrets)
 }
 

@@ -47,6 +47,7 @@ func TestMainPathOfDoctor(t *testing.T) {
 	require.Zero(t, code, report)
 	// How far runs are confined depends on the kernel.
 	require.Contains(t, report, " confinement: ")
+	require.Contains(t, report, "warn  workers: No worker is present for sandbox.")
 	require.Equal(t, 17, strings.Count(report, "ok    ")-strings.Count(report, "ok    confinement"), report)
 
 	withoutWorkerSecret := func(c *config.Config) { c.Worker.VaultAuth.SecretID = "" }

@@ -24,6 +24,7 @@ func newWorld(t *testing.T) world {
 		c.API.VaultAuth.Method = "token"
 		c.Accounts["prod"] = config.Account{ID: prodID}
 		c.Defaults.Account = "main"
+		st.WithPublishers(c)
 	})}
 }
 

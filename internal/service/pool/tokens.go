@@ -40,12 +40,7 @@ func hashOf(secret string) []byte {
 	return sum[:]
 }
 
-// Issue gives a pool one more token, and returns its secret.
-func Issue(ctx context.Context, q store.Queries, poolID string) (string, error) {
-	token, err := issue(ctx, q, &resource.Pool{ID: poolID})
-	return token.Secret, err
-}
-
+// issue gives a pool one more token.
 func issue(ctx context.Context, q store.Queries, pool *resource.Pool) (*resource.IssuedPoolToken, error) {
 	token := &resource.IssuedPoolToken{ID: uuid.NewString(), Pool: pool.Name, Secret: work.TokenPrefix + rand.Text()}
 	return token, q.InsertPoolToken(ctx, token.ID, pool.ID, hashOf(token.Secret), resource.Now())

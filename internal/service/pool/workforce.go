@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -80,6 +81,7 @@ func (r *Registry) Workforce(ctx context.Context, caller resource.Caller) (*reso
 		}
 		if !serve(all.workers, backlog.AccountIDs) {
 			force.Stranded.Add(backlog.Queue)
+			force.Cause = cmp.Or(force.Cause, r.whyUnserved(all, backlog.AccountIDs))
 		}
 	}
 	for _, name := range force.Accounts {
