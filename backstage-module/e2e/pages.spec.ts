@@ -29,6 +29,7 @@ test('on a phone every page fits, and a task is true to its run with no stream h
       ['Blueprints', 'aws-ec2'],
       ['Unmanaged', 'Scan accounts'],
       ['Strays', 'Tagged by Rigger'],
+      ['Workers', /\d of \d/],
     ] as const) {
       await page.getByRole('link', { name: new RegExp(`^${tab}`) }).click();
       await expect(body).toContainText(shown);

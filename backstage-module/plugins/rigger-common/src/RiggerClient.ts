@@ -273,6 +273,24 @@ export class RiggerClient {
     return this.#json('POST', '/logins', { body: { challenge, code } });
   }
 
+  /** Gives every pool, worker and queue. */
+  getWorkforce(): Promise<T.Workforce> {
+    return this.#json('GET', '/workforce');
+  }
+
+  createPool(name: string, accounts: string[]): Promise<T.IssuedPoolToken> {
+    return this.#json('POST', '/pools', { body: { name, accounts } });
+  }
+
+  /** Issues a token in place of a pool's others, which go on for the grace. */
+  rotatePool(pool: string, grace?: string): Promise<T.IssuedPoolToken> {
+    return this.#json('POST', path`/pools/${pool}/tokens`, { body: { grace } });
+  }
+
+  async revokePoolToken(pool: string, id: string): Promise<void> {
+    await this.#send('DELETE', path`/pools/${pool}/tokens/${id}`, { signal: this.#deadline() });
+  }
+
   listStrays(): Promise<T.Page<T.Stray>> {
     return this.#json('GET', '/strays');
   }
@@ -305,9 +323,12 @@ export class RiggerClient {
     return this.#json('GET', path`/scans/${id}`);
   }
 
+  #deadline(): AbortSignal {
+    return AbortSignal.timeout(this.#options.timeoutMs ?? 30_000);
+  }
+
   async #json<Reply>(method: string, route: string, call?: Call): Promise<Reply> {
-    const signal = AbortSignal.timeout(this.#options.timeoutMs ?? 30_000);
-    const response = await this.#send(method, route, { ...call, signal });
+    const response = await this.#send(method, route, { ...call, signal: this.#deadline() });
     return response
       .text()
       .then(parseJson<Reply>)

@@ -1,6 +1,7 @@
 import { Alert, Text } from '@backstage/ui';
 import { isFinished, type Batch } from '@rigger/backstage-plugin-common';
 import { Advice } from '../parts/Advice';
+import { Stranded } from '../parts/Stranded';
 import { When } from '../parts/When';
 import { awaitedBy, batchStanding, brokenIn } from '../text/batches';
 import { count, listed, shortRef } from '../text/names';
@@ -94,6 +95,7 @@ export function BatchNotices({ batch }: { batch: Batch }) {
           description="Nothing new starts. Runs that had begun go on."
         />
       )}
+      <Stranded cause={batch.stranded} />
       <Failures batch={batch} />
       {isFinished(batch) && error && error.code !== 'rejected' && brokenIn(batch).length === 0 && (
         <Alert

@@ -5,6 +5,7 @@ import { makeStyles } from '@material-ui/core/styles';
 import { useQuery } from '../data/useQuery';
 import { NARROW } from '../parts/narrow';
 import { rootRouteRef } from '../routes';
+import { Workers } from '../workers/Workers';
 import { Approvals, waitingBatches, waitingRuns } from './Approvals';
 import { Batches } from './Batches';
 import { Blueprints } from './Blueprints';
@@ -19,6 +20,7 @@ const sections = [
   { id: 'blueprints', label: 'Blueprints', Content: Blueprints },
   { id: 'unmanaged', label: 'Unmanaged', Content: Discoveries, forAdmins: true },
   { id: 'strays', label: 'Strays', Content: Strays, forAdmins: true },
+  { id: 'workers', label: 'Workers', Content: Workers, forAdmins: true },
 ];
 
 const useStyles = makeStyles({

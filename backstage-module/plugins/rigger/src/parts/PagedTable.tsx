@@ -40,12 +40,15 @@ const useStyles = makeStyles({
   },
 });
 
-interface PagedTableProps<T> {
+interface TableProps<T> {
   label: string;
-  pages: Pages<T>;
   /** Each column's heading and content. The first names the row. */
   columns: Record<string, (item: T) => ReactNode>;
   keyOf: (item: T) => string;
+}
+
+interface PagedTableProps<T> extends TableProps<T> {
+  pages: Pages<T>;
   empty: ReactNode;
 }
 
@@ -67,34 +70,41 @@ export function Aside({ children }: { children: ReactNode }) {
   );
 }
 
-/** A table over a list that Rigger pages. */
-export function PagedTable<T>({ label, pages, columns, keyOf, empty }: PagedTableProps<T>) {
-  const classes = useStyles();
-  const table = (items: T[]) => (
-    <TableRoot aria-label={label} style={{ tableLayout: 'auto' }}>
-      <TableHeader>
-        {Object.keys(columns).map((heading, index) => (
-          <Column key={heading} isRowHeader={index === 0}>
-            {heading}
-          </Column>
-        ))}
-      </TableHeader>
-      <TableBody>
-        {items.map(item => (
-          <Row key={keyOf(item)} id={keyOf(item)}>
-            {Object.entries(columns).map(([heading, content]) => (
-              <Cell key={heading} data-heading={heading}>
-                <div>{content(item)}</div>
-              </Cell>
-            ))}
-          </Row>
-        ))}
-      </TableBody>
-    </TableRoot>
-  );
+/** A table that becomes a list of blocks on a phone. */
+export function ItemTable<T>({ label, items, columns, keyOf }: TableProps<T> & { items: T[] }) {
   return (
-    <div className={classes.table}>
-      <Loaded query={pages}>{({ items }) => (items.length ? table(items) : empty)}</Loaded>
+    <div className={useStyles().table}>
+      <TableRoot aria-label={label} style={{ tableLayout: 'auto' }}>
+        <TableHeader>
+          {Object.keys(columns).map((heading, index) => (
+            <Column key={heading} isRowHeader={index === 0}>
+              {heading}
+            </Column>
+          ))}
+        </TableHeader>
+        <TableBody>
+          {items.map(item => (
+            <Row key={keyOf(item)} id={keyOf(item)}>
+              {Object.entries(columns).map(([heading, content]) => (
+                <Cell key={heading} data-heading={heading}>
+                  <div>{content(item)}</div>
+                </Cell>
+              ))}
+            </Row>
+          ))}
+        </TableBody>
+      </TableRoot>
+    </div>
+  );
+}
+
+/** A table over a list that Rigger pages. */
+export function PagedTable<T>({ pages, empty, ...table }: PagedTableProps<T>) {
+  return (
+    <div>
+      <Loaded query={pages}>
+        {({ items }) => (items.length ? <ItemTable {...table} items={items} /> : empty)}
+      </Loaded>
       <Pager pages={pages} />
     </div>
   );

@@ -56,6 +56,7 @@ export function RunHistory({ runs, selected, hrefOf }: RunHistoryProps) {
                 run.finished_at &&
                 ` · ${duration(Date.parse(run.finished_at) - Date.parse(run.started_at))}`}
             </Text>
+            {run.stranded && <Aside>No worker can take it</Aside>}
             {momentsOf(run).map(moment => (
               <Aside key={moment}>{moment}</Aside>
             ))}

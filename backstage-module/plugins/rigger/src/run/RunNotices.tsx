@@ -1,6 +1,7 @@
 import { Alert, Text } from '@backstage/ui';
 import { isFinished, type Approval, type Run } from '@rigger/backstage-plugin-common';
 import { Advice } from '../parts/Advice';
+import { Stranded } from '../parts/Stranded';
 import { When } from '../parts/When';
 import { awaited, cancelWords, decisionWords, partsGiven } from '../text/runs';
 
@@ -47,6 +48,7 @@ export function RunNotices({ run }: { run: Run }) {
   return (
     <>
       {status === 'awaiting_approval' && approval && <Waiting run={run} approval={approval} />}
+      <Stranded cause={run.stranded} />
       {history.map(
         line =>
           line && (

@@ -110,3 +110,9 @@ it('links to the run that a resource is busy with, and says so only until that e
   run = { ...run, status: 'succeeded' };
   await waitFor(() => expect(screen.queryByRole('alert')).toBeNull());
 });
+
+it('says why no worker takes a run, and which pool had it', async () => {
+  const stranded = { code: 'no_worker', message: 'The pool has none.', hint: 'Start one.' };
+  const { text } = await showRun(aRun({ status: 'queued', pool: 'prod', stranded }));
+  expect(text).toMatch(/pool prod.*Waiting for a worker. The pool has none.Start one./);
+});

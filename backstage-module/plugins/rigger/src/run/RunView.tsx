@@ -52,7 +52,8 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
               <Text as="p" color="secondary">
                 Requested by {requesterOf(run)}
                 {issuedBy(run.token_issuers)} <When time={run.created_at} />
-                {run.environment && ` · environment ${run.environment}`} · revision {run.revision} ·{' '}
+                {run.environment && ` · environment ${run.environment}`}
+                {run.pool && ` · pool ${run.pool}`} · revision {run.revision} ·{' '}
                 <Link href={runHref(id)}>Link to this run</Link>
                 {run.batch_id && (
                   <>
