@@ -64,6 +64,9 @@ func (s *stack) follow(page string) {
 			"i-0123456789abcdef0", aws.instance(group, map[string]string{"Env": "prod"}), "--all", "--all --tag "+aws.filter(),
 			"rigger discover", "rigger discover --region "+region, "rigger adopt", "rigger adopt --region "+region), s.admin
 	}
+	if page == "docs/operators/pools.md" {
+		placeholders, user = append(placeholders, "--account prod", "--account sandbox"), s.admin
+	}
 	if page == upgradesPage {
 		user = s.admin
 	}
