@@ -62,6 +62,7 @@ type Change struct {
 	Address    string            `json:"address"`
 	Type       string            `json:"type"`
 	Action     ChangeAction      `json:"action" enum:"create,update,replace,delete,import"`
+	AccountID  string            `json:"account_id,omitempty" doc:"Set if the object is in another account than the resource."`
 	Attributes []AttributeChange `json:"attributes,omitempty"`
 	RuleLists  []AttributeChange `json:"rule_lists,omitempty" doc:"In a plan for a security group: ingress and egress whole, where they change. The attributes have the same by position."`
 }

@@ -23,3 +23,10 @@ type Former struct {
 	StateVersion    int               `json:"state_version,omitempty" doc:"The last state from before the upgrade, which is kept."`
 	Unfinished      bool              `json:"unfinished,omitempty" doc:"The upgrade has begun, and no apply has succeeded since."`
 }
+
+// Alias is where an alias of the cloud's provider works for a resource.
+type Alias struct {
+	Name      string `json:"alias" doc:"Such as aws.dns."`
+	AccountID string `json:"account_id"`
+	Region    string `json:"region,omitempty" doc:"Absent if the module gives its own."`
+}

@@ -46,14 +46,15 @@ const (
 // Resource is one named use of a blueprint. Its Spec is the one last applied or, until an apply has succeeded, the one
 // last asked for. Its type, power, cost and outputs are those of what exists.
 type Resource struct {
-	ID          string `json:"id"`
-	Name        string `json:"name"`
-	Region      string `json:"region"`
-	AccountID   string `json:"account_id"`
-	Environment string `json:"environment,omitempty"`
-	Blueprint   string `json:"blueprint"`
-	Status      Status `json:"status" enum:"pending,ready,stopped,failed,destroyed,released,creating,updating,stopping,starting,destroying,adopting,releasing,awaiting_approval"`
-	Revision    int    `json:"revision"`
+	ID            string  `json:"id"`
+	Name          string  `json:"name"`
+	Region        string  `json:"region"`
+	AccountID     string  `json:"account_id"`
+	OtherAccounts []Alias `json:"other_accounts,omitempty" doc:"The aliases of the cloud's provider that work in another account."`
+	Environment   string  `json:"environment,omitempty"`
+	Blueprint     string  `json:"blueprint"`
+	Status        Status  `json:"status" enum:"pending,ready,stopped,failed,destroyed,released,creating,updating,stopping,starting,destroying,adopting,releasing,awaiting_approval"`
+	Revision      int     `json:"revision"`
 	Spec
 	Outputs         map[string]any `json:"outputs" doc:"Sensitive outputs are left out."`
 	InstanceType    string         `json:"instance_type,omitempty" doc:"Set when the blueprint is an instance, which can be stopped and started."`

@@ -81,11 +81,18 @@ func (p *proposal) claim(ctx context.Context) error {
 				object.Address, p.dialect.Labels.ID, p.dialect.Labels.Noun))
 		}
 	}
-	refusal, err := adoption.Refusal(ctx, p.dialect, p.session, objects)
-	if refusal != "" {
-		return p.leaveAlone(refusal)
+	for _, account := range append([]string{""}, p.wanted.OtherAccountIDs()...) {
+		there := slices.DeleteFunc(slices.Clone(objects), func(object cloud.Existing) bool {
+			return p.planned.Elsewhere[object.Address] != account
+		})
+		refusal, err := adoption.Refusal(ctx, p.dialect, p.sessionIn(account), there)
+		if refusal != "" {
+			return p.leaveAlone(refusal)
+		} else if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // beyondTagging lists what a plan does other than import objects and set Rigger's tags on them. Apart from that, it

@@ -19,9 +19,11 @@ import (
 type bench struct {
 	*attempt
 	// wanted is the resource with the revision in force.
-	wanted    *resource.Resource
-	account   config.Account
-	blueprint *blueprint.Blueprint
+	wanted  *resource.Resource
+	account config.Account
+	// otherAccounts are those in which its aliases work.
+	otherAccounts []config.Account
+	blueprint     *blueprint.Blueprint
 	// runs are the providers of its workspace.
 	runs resource.Providers
 
@@ -32,10 +34,11 @@ type bench struct {
 	// replacing has the addresses of the objects that its plans replace on request.
 	replacing []string
 
-	session cloud.Session
-	// writable is set once the session can change things.
+	session       cloud.Session
+	otherSessions map[string]cloud.Session
+	// writable is set once every session can change things.
 	writable bool
-	// endPhase closes the session, without waiting.
+	// endPhase closes the sessions, without waiting.
 	endPhase func()
 }
 
@@ -89,12 +92,19 @@ func (a *attempt) openBench(ctx context.Context) error {
 	return nil
 }
 
-// revision returns one of the resource's, or the run's own for 0, with this worker's way into its account.
+// revision returns one of the resource's, or the run's own for 0, with this worker's way into its accounts.
 func (a *attempt) revision(ctx context.Context, number int) (work.Revision, error) {
 	revision, err := a.control.Revision(ctx, a.Lease, number)
-	if err == nil {
-		revision.Account, err = a.config.Own(revision.Account)
+	if err != nil {
+		return revision, err
 	}
+	for i, other := range revision.OtherAccounts {
+		revision.OtherAccounts[i], err = a.config.Own(other)
+		if err != nil {
+			return revision, err
+		}
+	}
+	revision.Account, err = a.config.Own(revision.Account)
 	return revision, err
 }
 
@@ -106,13 +116,14 @@ func (b *bench) under(ctx context.Context, number int, labelled bool, task func(
 		return err
 	}
 	defer func() { err = errors.Join(err, b.readdress(ctx)) }()
-	other := &bench{attempt: b.attempt, state: b.state, backend: b.backend, session: b.session, writable: b.writable}
+	other := &bench{attempt: b.attempt, state: b.state, backend: b.backend}
+	other.session, other.otherSessions, other.writable = b.session, b.otherSessions, b.writable
 	// Until the gate has let a move begin, only the providers that are held may write the state.
 	other.runs = b.held
 	if err := other.layOut(ctx, revision, b.sentry.Memory, labelled, func(_, _ string) {}); err != nil {
 		return err
 	}
-	other.workspace.UseCredentials(b.session.Credentials)
+	other.useSessions()
 	return errors.Join(task(other), other.workspace.Close())
 }
 
@@ -121,7 +132,7 @@ func (b *bench) layOut(
 	ctx context.Context, revision work.Revision, seen *sentry.Memory, labelled bool, log func(level, text string),
 ) (err error) {
 	res := revision.Resource
-	b.wanted, b.account = res, revision.Account
+	b.wanted, b.account, b.otherAccounts = res, revision.Account, revision.OtherAccounts
 	b.blueprint, err = b.blueprintAt(ctx, res.BlueprintDigest)
 	if err != nil {
 		return err
@@ -134,7 +145,7 @@ func (b *bench) layOut(
 	b.sentry = &sentry.Sentry{
 		Memory: seen, Registry: b.control, Lease: b.Lease, Run: b.Run, Resource: b.Resource, Wanted: res,
 		Site: site, Dialect: b.dialect, Blueprint: b.blueprint, State: b.state, Log: b.runLog,
-		Session: func() cloud.Session { return b.session },
+		Session: b.sessionIn,
 	}
 	var labels cloud.Labels
 	if labelled {
@@ -144,6 +155,7 @@ func (b *bench) layOut(
 		Label: res.ID, Blueprint: b.blueprint.Digest, Log: log,
 		Files: b.blueprint.Layout(revision.Inputs, blueprint.ReservedOf(res, res.Spec)), Mode: b.blueprint.Mode,
 		Provider: b.cloud.Provider(b.target(), labels), Others: b.providerSettings, Versions: b.runs,
+		Aliases: b.placeAliases(revision.Aliases), Elsewhere: res.OtherAccounts(),
 		Creates: b.journal(), Guard: b.sentry.Guard, Recall: b.sentry.Recall, Permit: b.tenure.Safe,
 		Backend: b.backend, StateTypes: b.state.Parsed().Types, StateProviders: b.state.Parsed().Providers,
 		IgnoreChanges: map[string][]string{}, Provisioners: b.blueprint.Manifest.Allow.Provisioners,

@@ -89,13 +89,13 @@ func (p *proposal) applyChange(ctx context.Context) error {
 	return p.powerOwed(ctx)
 }
 
-// localChanges returns what the plan holds on managed objects, changed or not. Those that name another region than the
-// resource's are left to the provider.
+// localChanges returns what the plan holds on managed objects, changed or not. Those in another region or account than
+// the resource's are left to the provider.
 func (p *proposal) localChanges() []*tfjson.ResourceChange {
 	home := p.wanted.Region
 	return slices.DeleteFunc(slices.Clone(p.planned.Raw.ResourceChanges), func(change *tfjson.ResourceChange) bool {
 		region := p.dialect.RegionOf(change.Change.After, p.dialect.RegionOf(change.Change.Before, home))
-		return change.Mode != tfjson.ManagedResourceMode || region != home
+		return change.Mode != tfjson.ManagedResourceMode || region != home || p.planned.Elsewhere[change.Address] != ""
 	})
 }
 

@@ -59,6 +59,12 @@ func (p *proposal) compare(ctx context.Context) (result work.Result, _ error) {
 
 // fingerprintOf returns what a sweep should see of the objects.
 func (b *bench) fingerprintOf(objects []statefile.Object, instances []surveyed) resource.Fingerprint {
+	// A sweep compares this with what it lists in the resource's own account.
+	elsewhere := map[string]bool{}
+	for _, held := range b.state.Parsed().Objects {
+		elsewhere[held.Address] = held.OtherAccount(b.wanted) != ""
+	}
+	objects = slices.DeleteFunc(slices.Clone(objects), func(o statefile.Object) bool { return elsewhere[o.Address] })
 	snapshots := make([]resource.Snapshot, len(objects))
 	for i, object := range objects {
 		snapshots[i] = resource.Snapshot{Type: object.Type, Attributes: maps.Clone(object.Attributes)}

@@ -24,9 +24,10 @@ type Engine interface {
 // Workspace is a *terraform.Workspace, or a model of one.
 type Workspace interface {
 	UseCredentials(cloud.Credentials)
+	UseCredentialsIn(account string, credentials cloud.Credentials)
 	Plan(context.Context, terraform.PlanOptions) (*terraform.PlanResult, error)
 	Apply(context.Context) error
-	Probe(source string) provider.Probe
+	Probe(source, account string) provider.Probe
 	SchemaVersions(ctx context.Context, source string) (map[string]uint64, error)
 	Import(ctx context.Context, address, id string) error
 	Untaint(ctx context.Context, address string) error

@@ -65,7 +65,7 @@ func (b *bench) judge(ctx context.Context, plan *resource.Plan, existing []cloud
 	}
 	needed, given := verdict.Needed, b.Run.Approval
 	imminent := needed == nil && !b.Run.Background
-	if err := b.checkDeletions(ctx, existing, imminent); err != nil {
+	if err := b.checkDeletions(ctx, plan, existing, imminent); err != nil {
 		return false, err
 	}
 	if err := b.control.CheckDelivery(ctx, b.Lease, imminent); err != nil {
@@ -112,12 +112,10 @@ func (p *proposal) forTheGate(ctx context.Context) *resource.Plan {
 	plan := &p.planned.Plan
 	plan.Withdrawn = p.planned.WithdrawnOutputs()
 	plan.Objects = p.planned.Objects()
-	addresser, can := p.session.(cloud.Addresser)
-	if can {
-		for i, object := range plan.Objects {
-			if object.Fresh && object.Type == p.dialect.Machine.Type {
-				plan.Objects[i].GetsAddress = addresser.GetsAddress(ctx, object, plan.Objects)
-			}
+	for i, object := range plan.Objects {
+		addresser, can := p.sessionIn(object.AccountID).(cloud.Addresser)
+		if can && object.Fresh && object.Type == p.dialect.Machine.Type {
+			plan.Objects[i].GetsAddress = addresser.GetsAddress(ctx, object, plan.Objects)
 		}
 	}
 	return plan
@@ -127,7 +125,7 @@ func (p *proposal) forTheGate(ctx context.Context) *resource.Plan {
 func (b *bench) powerPlan(ctx context.Context) (*resource.Plan, error) {
 	var plan resource.Plan
 	for _, id := range b.instances() {
-		instance, err := b.powerer().Instance(ctx, id)
+		instance, err := b.powererOf(id).Instance(ctx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -146,7 +144,7 @@ func (b *bench) powerPlan(ctx context.Context) (*resource.Plan, error) {
 // It leaves out those that are gone.
 func (b *bench) addUnplanned(ctx context.Context, plan *resource.Plan, gone []string) error {
 	data, _ := b.state.Load(ctx) // It is in memory.
-	held, err := statefile.Judged(data)
+	held, err := statefile.Judged(data, b.wanted)
 	held = slices.DeleteFunc(held, func(object resource.Object) bool { return slices.Contains(gone, object.Address) })
 	plan.Objects = withHeld(plan.Objects, held)
 	return err

@@ -17,7 +17,7 @@ func TestAStopShowsTheGateEveryObjectOfTheState(t *testing.T) {
 			{"index_key": 0, "attributes": {"id": "i-1", "instance_type": "t3.nano", "ami": "ami-1"}}]},
 		{"mode": "managed", "module": "module.db", "type": "random_password", "name": "this", "instances": [
 			{"attributes": {"length": 8, "result": "hunter2"}, "sensitive_attributes": [[{"type": "get_attr", "value": "result"}]]}]}
-	]}`))
+	]}`), &resource.Resource{})
 	require.NoError(t, err)
 	live := map[string]any{"id": "i-1", "instance_type": "m5.large"}
 	shown := map[string]any{}

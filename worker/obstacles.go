@@ -15,22 +15,23 @@ const maxNamed = 5
 // checkDeletions refuses a plan with a deletion that the cloud is known to refuse. Terraform would find that out only
 // after deleting all that depends on the object, such as a full bucket's public access block. imminent says that the
 // plan is applied next, with nobody to wait for.
-func (b *bench) checkDeletions(ctx context.Context, objects []cloud.Existing, imminent bool) error {
-	pilot, ok := b.session.(cloud.Pilot)
-	if !ok {
-		return nil
-	}
-	var writer func() (cloud.Session, error)
-	if imminent {
-		writer = func() (cloud.Session, error) {
-			err := b.authorize(ctx, changing)
-			return b.session, err
-		}
+func (b *bench) checkDeletions(ctx context.Context, plan *resource.Plan, objects []cloud.Existing, imminent bool) error {
+	accounts := map[string]string{}
+	for _, object := range plan.Objects {
+		accounts[object.Address] = object.AccountID
 	}
 	var reasons, remedies []string
 	for _, object := range objects {
-		if !object.Doomed {
+		pilot, ok := b.sessionIn(accounts[object.Address]).(cloud.Pilot)
+		if !ok || !object.Doomed {
 			continue
+		}
+		var writer func() (cloud.Session, error)
+		if imminent {
+			writer = func() (cloud.Session, error) {
+				err := b.authorize(ctx, changing)
+				return b.sessionIn(accounts[object.Address]), err
+			}
 		}
 		found, err := pilot.Obstacle(ctx, object, objects, writer)
 		switch {

@@ -15,7 +15,7 @@ import (
 // planMended plans, and plans again if the state of some objects had to be mended for a saved plan to work.
 func (b *bench) planMended(ctx context.Context, options terraform.PlanOptions) (*terraform.PlanResult, error) {
 	planned, err := b.workspace.Plan(ctx, options)
-	pilot, ok := b.session.(cloud.Pilot)
+	_, ok := b.session.(cloud.Pilot)
 	if err != nil || !ok {
 		return planned, err
 	}
@@ -27,7 +27,7 @@ func (b *bench) planMended(ctx context.Context, options terraform.PlanOptions) (
 		if raw.Mode != tfjson.ManagedResourceMode || options.Destroy {
 			continue
 		}
-		values, reason, err := pilot.Mend(ctx, raw)
+		values, reason, err := b.sessionIn(planned.Elsewhere[raw.Address]).(cloud.Pilot).Mend(ctx, raw)
 		if err != nil {
 			return nil, err
 		}

@@ -71,6 +71,9 @@ func (b *bench) planChange(ctx context.Context) (*proposal, error) {
 
 // vet has the sentry check a plan that is final, and sums it up in the log.
 func (p *proposal) vet(ctx context.Context) error {
+	if err := p.refuseCrossings(); err != nil {
+		return err
+	}
 	if err := p.sentry.CheckPlan(ctx, p.planned, p.workspace.Probe); err != nil {
 		return err
 	}

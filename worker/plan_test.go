@@ -54,7 +54,7 @@ func TestACloudNeedsNoOptionalAbility(t *testing.T) {
 	p := planning(resource.Apply, rawChange("nimbus_disk.a", tfjson.ActionDelete, attributes{"id": "d"}, nil))
 	p.session = bareSession{}
 	require.NoError(t, p.checkChanges(t.Context()))
-	require.NoError(t, p.checkDeletions(t.Context(), []cloud.Existing{{Doomed: true}}, true))
+	require.NoError(t, p.checkDeletions(t.Context(), &resource.Plan{}, []cloud.Existing{{Doomed: true}}, true))
 	acted, err := p.takeDetours(t.Context())
 	require.NoError(t, err)
 	require.False(t, acted)

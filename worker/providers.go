@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
@@ -17,14 +16,6 @@ import (
 // providerSettings returns the configured arguments of a provider, with its secrets read from Vault.
 func (b *bench) providerSettings(ctx context.Context, key string) (map[string]any, error) {
 	configured := b.config.ProviderFor(key, b.wanted)
-	if configured.Settings["region"] == nil && slices.Contains(b.blueprint.UnplacedAliases(), key) {
-		// No new resource gets here. One that exists keeps the alias where its objects are.
-		region := b.state.Parsed().RegionOf(key)
-		if region != "" {
-			return map[string]any{"region": region}, nil
-		}
-		return nil, nil
-	}
 	if len(configured.Settings)+len(configured.Secrets) == 0 {
 		return nil, nil
 	}

@@ -37,7 +37,7 @@ func (b *bench) recovery() recovery.Recovery {
 	return recovery.Recovery{
 		Run: b.Run, InterruptedAt: b.InterruptedAt, Lag: b.config.Worker.Settle,
 		Replacing: b.doomed(), Made: b.succeeded,
-		Site: b.sentry.Site, Dialect: b.dialect, Session: b.session, Blueprint: b.blueprint,
+		Site: b.sentry.Site, Dialect: b.dialect, Resource: b.wanted, Sessions: b.sessions(), Blueprint: b.blueprint,
 		Workspace: b.workspace, State: b.state, Journal: b.journal(), Log: b.runLog,
 	}
 }

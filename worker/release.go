@@ -40,8 +40,10 @@ func (b *bench) untag(ctx context.Context) error {
 	if err := b.authorize(ctx, changing); err != nil {
 		return err
 	}
-	if err := b.session.Untag(ctx, b.Run.ResourceID); err != nil {
-		return err
+	for _, session := range b.sessions() {
+		if err := session.Untag(ctx, b.Run.ResourceID); err != nil {
+			return err
+		}
 	}
 	if err := terraform.Refresh(ctx, b.workspace); err != nil {
 		return err

@@ -49,7 +49,7 @@ func (b *bench) planAsked(ctx context.Context) (*terraform.PlanResult, error) {
 
 func (b *bench) aimAtState(ctx context.Context) error {
 	data, _ := b.state.Load(ctx) // It is in memory.
-	held, err := statefile.Judged(data)
+	held, err := statefile.Judged(data, b.wanted)
 	b.replacing = addressesOf(b.due(held))
 	return err
 }

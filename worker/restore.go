@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -53,7 +54,8 @@ func (p *proposal) checkRestore(ctx context.Context, change *tfjson.ResourceChan
 		return nil
 	}
 	region := p.dialect.RegionOf(change.Change.After, p.wanted.Region)
-	restorer, ok := p.session.Region(region).(cloud.Restorer)
+	account := p.planned.Elsewhere[change.Address]
+	restorer, ok := p.sessionIn(account).Region(region).(cloud.Restorer)
 	if !ok {
 		return nil
 	}
@@ -64,7 +66,7 @@ func (p *proposal) checkRestore(ctx context.Context, change *tfjson.ResourceChan
 	case found == nil && p.takesSnapshot(name):
 	case found == nil:
 		return resource.Errorf(resource.CodeUnrestorable, "%s has no snapshot %.300q in %s. Nothing was changed.",
-			p.dialect.Account(p.wanted.AccountID), name, region).
+			p.dialect.Account(cmp.Or(account, p.wanted.AccountID)), name, region).
 			WithHint("rigger snapshots lists a database's own. One in another account or region must first be shared "+
 				"with this one, or copied to it. For an empty %s, name none.", change.Type)
 	case found.CreatedAt != nil:

@@ -74,7 +74,7 @@ func (b *bench) ensurePower(ctx context.Context) (switched bool, err error) {
 	running := !b.outcome().Halted
 	wanted := stateOf(running)
 	for _, id := range b.instances() {
-		instance, err := b.powerer().Instance(ctx, id)
+		instance, err := b.powererOf(id).Instance(ctx, id)
 		if err != nil {
 			return false, err
 		}
@@ -86,7 +86,7 @@ func (b *bench) ensurePower(ctx context.Context) (switched bool, err error) {
 			return false, err
 		}
 		b.runLog.Infof("Instance %s is %s; waiting until it is %s.", id, actual, wanted)
-		if err := b.powerer().SetPower(ctx, id, running); err != nil {
+		if err := b.powererOf(id).SetPower(ctx, id, running); err != nil {
 			return false, err
 		}
 		switched = true
@@ -103,6 +103,18 @@ func stateOf(running bool) string {
 
 // powerer must be asked for only where there is an instance: a cloud that has machines can stop them.
 func (b *bench) powerer() cloud.Powerer { return impatient{b.session.(cloud.Powerer)} }
+
+// powererOf is powerer for an instance that may be in another account.
+func (b *bench) powererOf(id string) cloud.Powerer {
+	for _, object := range b.state.Parsed().Objects {
+		account := object.OtherAccount(b.wanted)
+		if object.ID == id && account != "" {
+			session := b.sessionIn(account).Region(b.dialect.RegionOf(object.Attributes, b.wanted.Region))
+			return impatient{session.(cloud.Powerer)}
+		}
+	}
+	return b.powerer()
+}
 
 // instances returns the ids of the instances whose power Rigger looks after.
 func (b *bench) instances() (ids []string) {

@@ -98,7 +98,8 @@ func chargeLines(charges []client.Charge) (lines []string) {
 func (s *screen) changes(changes []client.Change) {
 	for _, change := range changes {
 		mark := cmp.Or(marks[change.Action], cell{"?", plain})
-		s.say(mark.look, "%s %s (%s)", mark.text, change.Address, change.Action)
+		elsewhere := when(change.AccountID != "", ", in account "+change.AccountID)
+		s.say(mark.look, "%s %s (%s%s)", mark.text, change.Address, change.Action, elsewhere)
 		if change.Action == client.Delete {
 			continue
 		}

@@ -182,6 +182,9 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Member", when(res.Stack != "", res.Member+" of the stack "+res.Stack))
 	f.addProviders(res)
 	f.add("Region", res.Region+when(res.AccountID != "", ", account "+res.AccountID))
+	for _, alias := range res.OtherAccounts {
+		f.add("Also in", when(alias.Region != "", alias.Region+", ")+"account "+alias.AccountID+", through "+alias.Name)
+	}
 	f.add("Environment", res.Environment)
 	f.add("Managed by", res.ManagedBy)
 	f.add("Promoted from",

@@ -58,27 +58,32 @@ func (b *Blueprint) uses(vendor *resource.Vendor) bool {
 	return slices.ContainsFunc(vendor.Providers, func(name string) bool { return b.setup.Providers[name] != nil })
 }
 
-// UnplacedAliases returns the NAME.ALIAS of each alias of the cloud's provider that the module gives no region.
-func (b *Blueprint) UnplacedAliases() []string {
+// Aliases returns the NAME.ALIAS of each alias of the cloud's provider, sorted.
+func (b *Blueprint) Aliases() []string {
 	name := b.Vendor().Provider()
-	used := b.setup.Providers[name]
-	if used == nil {
+	if b.setup.Providers[name] == nil {
 		return nil
 	}
-	return slices.DeleteFunc(b.setup.Configurations(name), func(key string) bool {
-		_, alias, _ := strings.Cut(key, ".")
-		return alias == "" || slices.Contains(used.placed, alias)
+	return b.setup.Configurations(name)[1:]
+}
+
+// UnplacedAliases returns those that the module gives no region.
+func (b *Blueprint) UnplacedAliases() []string {
+	return slices.DeleteFunc(b.Aliases(), func(key string) bool {
+		name, alias, _ := strings.Cut(key, ".")
+		return slices.Contains(b.setup.Providers[name].placed, alias)
 	})
 }
 
-// Configure adds the cloud's provider block to the files of Layout. aliases gives each of UnplacedAliases its region.
-func (b *Blueprint) Configure(files map[string][]byte, block []byte, aliases Settings) {
-	b.setup.Configure(files, block, aliases)
+// Configure adds the cloud's provider block to the files of Layout.
+func (b *Blueprint) Configure(files map[string][]byte, block []byte, aliases resource.Aliases) {
+	b.setup.Configure(files, block, aliases, nil)
 }
 
 // Configure makes every configuration of the cloud's provider in a module's files as block says, and gives the other
 // providers their settings. Of its own block a module keeps its default tags, and the region of an alias.
-func (s *Setup) Configure(files map[string][]byte, block []byte, settings Settings) {
+// An alias that the module has dropped gets a block too, without which Terraform cannot delete its objects.
+func (s *Setup) Configure(files map[string][]byte, block []byte, aliases resource.Aliases, settings Settings) {
 	parsed, _ := hclwrite.ParseConfig(block, ProviderFile, hcl.InitialPos)
 	name := parsed.Body().Blocks()[0].Labels()[0]
 	own := Setup{Providers: map[string]*Requirement{name: {}}}
@@ -94,20 +99,26 @@ func (s *Setup) Configure(files map[string][]byte, block []byte, settings Settin
 			ours, root := block, path.Dir(file) == "."
 			if alias := theirs.Body().GetAttribute("alias"); alias != nil && root {
 				key := name + "." + strings.Trim(string(alias.Expr().BuildTokens(nil).Bytes()), `" `)
-				ours = placed(block, settings[key]).Bytes()
+				ours = placed(block, aliases, key).Bytes()
 			}
 			impose(ours, theirs.Body(), root)
 		}
 		files[file] = edited.Bytes()
 	}
-	for _, key := range own.Configurations(name) {
+	keys := own.Configurations(name)
+	for _, alias := range aliases {
+		if !slices.Contains(keys, alias.Name) {
+			keys = append(keys, alias.Name)
+		}
+	}
+	for _, key := range keys {
 		_, alias, _ := strings.Cut(key, ".")
 		if slices.Contains(own.Providers[name].configured, alias) {
 			continue
 		}
 		added, _ := hclwrite.ParseConfig(block, ProviderFile, hcl.InitialPos)
 		if alias != "" {
-			added = placed(block, settings[key])
+			added = placed(block, aliases, key)
 			added.Body().Blocks()[0].Body().SetAttributeValue("alias", cty.StringVal(alias))
 		}
 		files[ProviderFile] = append(files[ProviderFile], added.Bytes()...)
@@ -115,13 +126,27 @@ func (s *Setup) Configure(files map[string][]byte, block []byte, settings Settin
 	s.configureOthers(files, name, settings)
 }
 
-// placed returns Rigger's block in the region that an alias's settings name, if they name one.
-func placed(block []byte, settings map[string]any) *hclwrite.File {
+// placed returns Rigger's block with the account and the region of one alias, as far as those are given.
+func placed(block []byte, aliases resource.Aliases, key string) *hclwrite.File {
 	file, _ := hclwrite.ParseConfig(block, ProviderFile, hcl.InitialPos)
-	if region, ok := settings[regionVariable].(string); ok {
-		file.Body().Blocks()[0].Body().SetAttributeValue(regionVariable, cty.StringVal(region))
+	provider := file.Body().Blocks()[0]
+	alias, _ := aliases.Named(key)
+	if alias.Region != "" {
+		provider.Body().SetAttributeValue(regionVariable, cty.StringVal(alias.Region))
+	}
+	if alias.AccountID != "" {
+		SetAccount(provider, alias.AccountID)
 	}
 	return file
+}
+
+// SetAccount holds a block of a cloud's provider to one account.
+func SetAccount(provider *hclwrite.Block, id string) {
+	vendor, account := resource.VendorOfType(provider.Labels()[0]), cty.StringVal(id)
+	if vendor.AccountInList {
+		account = cty.ListVal([]cty.Value{account})
+	}
+	provider.Body().SetAttributeValue(vendor.AccountArgument, account)
 }
 
 // impose lays Rigger's block over a module's.

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 func TestOnlyWhatIsCalledCounts(t *testing.T) {
@@ -75,7 +77,7 @@ module "passed" { source = "./passed" }
 	require.NoError(t, err)
 	require.Empty(t, setup.Obstacle)
 	setup.Configure(files, []byte("provider \"aws\" {\nregion = \"eu-west-1\"\nallowed_account_ids = [\"1\"]\ndefault_tags {\ntags = { \"rigger:id\" = \"ours\" }\n}\n}\n"),
-		Settings{"aws.backup": {"region": "eu-north-1"}})
+		resource.Aliases{{Name: "aws.backup", Region: "eu-north-1"}}, nil)
 
 	found := map[string]string{}
 	for name, content := range files {

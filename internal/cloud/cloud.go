@@ -69,6 +69,12 @@ type Session interface {
 	Close(context.Context) error
 }
 
+// Placed is a session in one of the accounts that a resource works in. Account is "" for the resource's own.
+type Placed struct {
+	Account string
+	Session
+}
+
 // Object is something that exists in a cloud.
 type Object struct {
 	// Type is the Terraform type and ID the import id. Where they are empty, the blueprint maps them from the ARN.

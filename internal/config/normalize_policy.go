@@ -99,6 +99,10 @@ func (r *report) guardrails(at string, g Guardrails, accounts map[string]Account
 	g.Account = resource.Fold(g.Account)
 	foldAll(g.Accounts)
 	r.accountNames(at, g, accounts)
+	foldAll(g.OtherAccounts)
+	for i, name := range g.OtherAccounts {
+		r.knownAccount(join(at+".other_accounts", i), name, accounts)
+	}
 	foldAll(g.Regions)
 	served := &Policy{Accounts: accounts}
 	for i, region := range g.Regions {

@@ -49,6 +49,9 @@ type Guardrails struct {
 	Account string `yaml:"account,omitempty"`
 	// Accounts are the same for several clouds, with one account in each.
 	Accounts []string `yaml:"accounts,omitempty"`
+	// OtherAccounts are those in which a provider's alias may work, beside the resource's own. By default there are none.
+	// If both an owner and an environment have a list, an account must be in both.
+	OtherAccounts []string `yaml:"other_accounts,omitempty"`
 	// Regions are those allowed, by default every commercial one. Naming a newer one makes it usable.
 	Regions []string `yaml:"regions,omitempty"`
 	// InstanceTypes are those allowed, as names or as patterns such as `t3.*`.

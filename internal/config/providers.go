@@ -12,6 +12,8 @@ import (
 
 // Provider configures one Terraform provider for every blueprint that uses it.
 type Provider struct {
+	// Account names the account in which an alias of a cloud's provider works. An owner needs it in other_accounts.
+	Account string `yaml:"account,omitempty"`
 	// Settings are the arguments and blocks of its provider block.
 	Settings map[string]any `yaml:"settings,omitempty"`
 	// Secrets gives further arguments as MOUNT/PATH#FIELD in Vault's KV v2. One within a block is BLOCK.ARGUMENT.
@@ -24,6 +26,8 @@ type Provider struct {
 
 // ProviderValues are what a provider is given in one account or environment.
 type ProviderValues struct {
+	// Account names the account in which an alias of a cloud's provider works.
+	Account string `yaml:"account,omitempty"`
 	// Settings are arguments and blocks. A block replaces the whole of the one with its name.
 	Settings map[string]any `yaml:"settings,omitempty"`
 	// Secrets are further arguments, as MOUNT/PATH#FIELD.
@@ -31,7 +35,15 @@ type ProviderValues struct {
 }
 
 func (p Provider) common() ProviderValues {
-	return ProviderValues{Settings: p.Settings, Secrets: p.Secrets}
+	return ProviderValues{Account: p.Account, Settings: p.Settings, Secrets: p.Secrets}
+}
+
+// Places reports whether an alias is given a region or an account, if only in some account or environment.
+func (p Provider) Places() bool {
+	all := slices.Concat(slices.Collect(maps.Values(p.Accounts)), slices.Collect(maps.Values(p.Environments)))
+	return slices.ContainsFunc(append(all, p.common()), func(v ProviderValues) bool {
+		return v.Region() != "" || v.Account != ""
+	})
 }
 
 // ProviderFor returns what a NAME or NAME.ALIAS is given in the runs of a resource. An account counts by its id, so a
@@ -51,6 +63,7 @@ func (c *Config) ProviderFor(key string, res *resource.Resource) ProviderValues 
 
 // overlay lets each argument of over win, whether it was a setting or a secret before.
 func (v *ProviderValues) overlay(over ProviderValues) {
+	v.Account = cmp.Or(over.Account, v.Account)
 	maps.Copy(v.Settings, over.Settings)
 	maps.DeleteFunc(v.Secrets, func(path, _ string) bool { return gives(over.Settings, path) })
 	for argument, place := range over.Secrets {
@@ -90,7 +103,8 @@ func (c *Config) checkProviders(r *report) {
 			r.add(at, expectedProvider)
 			continue
 		}
-		r.providerValues(at, key, provider.common())
+		provider.Account = r.providerValues(at, key, provider.common(), c.Accounts).Account
+		c.Providers[key] = provider
 		named := map[string]string{}
 		for _, name := range slices.Sorted(maps.Keys(provider.Accounts)) {
 			there, id := join(at+".accounts", name), c.Accounts[name].ID
@@ -98,7 +112,7 @@ func (c *Config) checkProviders(r *report) {
 				r.add(there, "This is the same account as %s. Keep one of the two.", named[id])
 			}
 			named[id] = name
-			r.providerValues(there, key, provider.Accounts[name])
+			provider.Accounts[name] = r.providerValues(there, key, provider.Accounts[name], c.Accounts)
 		}
 		for _, name := range slices.Sorted(maps.Keys(provider.Environments)) {
 			there := join(at+".environments", name)
@@ -106,7 +120,7 @@ func (c *Config) checkProviders(r *report) {
 			if _, known := c.Environments[name]; name == "" || !known && len(c.Environments) > 0 {
 				r.add(there, "There is no environment %.80q.", name)
 			}
-			r.providerValues(there, key, provider.Environments[name])
+			provider.Environments[name] = r.providerValues(there, key, provider.Environments[name], c.Accounts)
 		}
 	}
 }
@@ -114,15 +128,23 @@ func (c *Config) checkProviders(r *report) {
 const expectedProvider = "Expected a provider's name in a module, such as postgresql, " +
 	"or postgresql.replica for an alias."
 
-func (r *report) providerValues(at, key string, values ProviderValues) {
+func (r *report) providerValues(at, key string, values ProviderValues, accounts map[string]Account) ProviderValues {
 	name, alias, _ := strings.Cut(key, ".")
+	vendor := resource.VendorOfType(name)
+	values.Account = resource.Fold(values.Account)
 	beyondRegion := len(values.Secrets) > 0 || len(values.Settings) > 1 || len(values.Settings) == 1 && values.Region() == ""
 	switch {
 	case gives(values.Settings, "alias"):
 		r.add(at, expectedProvider)
-	case name == resource.VendorOfType(name).Provider() && (alias == "" || beyondRegion):
+	case name == vendor.Provider() && (alias == "" || beyondRegion):
 		r.add(at, "Rigger configures %s from accounts. "+
-			"Here an alias, such as %[1]s.replica, can be given a region and nothing else.", name)
+			"Here an alias, such as %[1]s.replica, can be given a region and an account, and nothing else.", name)
+	case values.Account == "":
+	case name != vendor.Provider():
+		r.add(join(at, "account"), "Only an alias of a cloud's own provider, such as %s.dns, takes an account.",
+			vendor.Provider())
+	case r.knownAccount(join(at, "account"), values.Account, accounts) && accounts[values.Account].Vendor() != vendor:
+		r.add(join(at, "account"), "%s is not in %s.", values.Account, vendor.Name)
 	}
 	for _, argument := range slices.Sorted(maps.Keys(values.Secrets)) {
 		if !argumentPattern.MatchString(argument) || !secretPattern.MatchString(values.Secrets[argument]) {
@@ -130,6 +152,7 @@ func (r *report) providerValues(at, key string, values ProviderValues) {
 				"Expected an argument and its place in Vault, such as password: secret/rigger/postgresql#password.")
 		}
 	}
+	return values
 }
 
 func (r *report) knownAccount(at, name string, accounts map[string]Account) bool {

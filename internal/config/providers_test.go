@@ -57,6 +57,10 @@ func TestAProvidersMistakesAreNamed(t *testing.T) {
 		`vault: {environments: {stage: {}}}`:                       `There is no environment "stage"`,
 		`vault: {environments: {live: {secrets: {token: plain}}}}`: "its place in Vault",
 		`aws.dns: {accounts: {prod: {settings: {profile: root}}}}`: "Rigger configures aws",
+		`aws: {account: prod}`:                                     "Rigger configures aws",
+		`aws.dns: {account: network}`:                              `There is no account "network"`,
+		`awscc.dns: {account: prod}`:                               "Only an alias of a cloud's own provider",
+		`google.dns: {environments: {live: {account: prod}}}`:      "prod is not in Google",
 		`aws: {environments: {live: {settings: {region: x}}}}`:     "Rigger configures aws",
 	} {
 		_, err := load(t, twoAccounts+"environments: {live: {}}\nproviders:\n  "+text)

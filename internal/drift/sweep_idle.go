@@ -56,15 +56,13 @@ func IdleSites(ctx context.Context, s *service.Service) (map[string][]store.Site
 	idle := map[string][]store.Site{}
 	for _, scope := range s.Policy.Scopes() {
 		for _, region := range s.Policy.Regions(scope) {
-			account, err := s.Policy.Account(scope, s.Policy.CloudWith(region))
-			if err != nil {
-				continue // An owner without an account can create nothing there.
-			}
-			if !slices.ContainsFunc(known, func(site store.Site) bool {
-				return site.AccountID == account.ID && site.Region == region
-			}) {
-				site := store.Site{AccountID: account.ID, Region: region, Scope: scope}
-				known, idle[account.ID] = append(known, site), append(idle[account.ID], site)
+			for _, account := range s.Policy.AccountsOf(scope, s.Policy.CloudWith(region)) {
+				if !slices.ContainsFunc(known, func(site store.Site) bool {
+					return site.AccountID == account.ID && site.Region == region
+				}) {
+					site := store.Site{AccountID: account.ID, Region: region, Scope: scope}
+					known, idle[account.ID] = append(known, site), append(idle[account.ID], site)
+				}
 			}
 		}
 	}

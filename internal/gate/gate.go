@@ -75,6 +75,9 @@ func admit(p *policy.Policy, c Change) (unsure []string, _ error) {
 	if c.Unplanned || c.Run.Options.Edit != nil {
 		return nil, nil
 	}
+	if err := p.AdmitAccounts(c.Wanted, c.Plan); err != nil {
+		return nil, err
+	}
 	arrives := c.Run.Action == resource.Adopt || c.Held.Owner != c.Wanted.Owner
 	return p.AdmitObjects(c.Wanted, arrives, append(slices.Clip(c.Plan.Objects), c.typed()))
 }

@@ -23,7 +23,7 @@ func (p *Policy) Admit(before, after *resource.Resource, now time.Time) error {
 			return err
 		}
 	}
-	return nil
+	return p.admitAliases(before, after, arrives)
 }
 
 func (p *Policy) admitUnder(g Layer, before, after *resource.Resource, arrives bool, now time.Time) error {

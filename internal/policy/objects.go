@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -38,9 +39,10 @@ func (l Layer) admitObjects(
 			continue
 		}
 		account, _ := object.After[vendor.AccountAttribute].(string)
-		if account != "" && path.Base(account) != res.AccountID && !byNumber.MatchString(account) {
+		within := cmp.Or(object.AccountID, res.AccountID)
+		if account != "" && path.Base(account) != within && !byNumber.MatchString(account) {
 			return nil, atObject(object,
-				denied("", "%s is in %s, and cannot reach %.80q.", res.Name, vendor.Account(res.AccountID), account))
+				denied("", "%s is in %s, and cannot reach %.80q.", res.Name, vendor.Account(within), account))
 		}
 		had := traitsOf(vendor, object.Before)
 		for _, has := range traitsOf(vendor, object.After) {

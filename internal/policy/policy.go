@@ -57,6 +57,7 @@ func merge(own, base config.Guardrails) config.Guardrails {
 	}
 	return config.Guardrails{
 		Account:           cmp.Or(own.Account, base.Account),
+		OtherAccounts:     mergeList(own.OtherAccounts, base.OtherAccounts),
 		Regions:           mergeList(own.Regions, base.Regions),
 		InstanceTypes:     mergeList(own.InstanceTypes, base.InstanceTypes),
 		Blueprints:        mergeList(own.Blueprints, base.Blueprints),

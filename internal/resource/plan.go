@@ -65,6 +65,8 @@ type Plan struct {
 type Object struct {
 	Address, Type          string
 	Before, After, Unknown map[string]any
+	// AccountID is empty in the resource's own account.
+	AccountID string
 	// Action is empty if the plan leaves it as it is.
 	Action ChangeAction
 	// Sensitive and WasSensitive are Terraform's masks of After and Before, for Unmasked.
@@ -85,6 +87,7 @@ type Change struct {
 	Address    string            `json:"address"`
 	Type       string            `json:"type"`
 	Action     ChangeAction      `json:"action"`
+	AccountID  string            `json:"account_id,omitempty"`
 	Attributes []AttributeChange `json:"attributes,omitempty"`
 	RuleLists  []AttributeChange `json:"rule_lists,omitempty"`
 }

@@ -74,6 +74,8 @@ type Spec struct {
 	// KeptName is what the module's variable name gets in place of the resource's, as an adoption or an upgrade found
 	// it.
 	KeptName *string `json:"kept_name,omitempty"`
+	// Aliases are those of the cloud's provider that the blueprint has.
+	Aliases Aliases `json:"aliases,omitempty"`
 	// Secrets holds the sensitive inputs, encrypted.
 	Secrets []byte `json:"-"`
 }
@@ -165,6 +167,8 @@ type Resource struct {
 	Providers Providers
 	// NewerProviders is set only for a reply.
 	NewerProviders Providers
+	// UsedAliases are those through which it may have objects: of the revision in force, and of each apply begun since.
+	UsedAliases Aliases
 	// Former has an entry for each upgrade that can be taken back, the latest last.
 	Former []Former
 

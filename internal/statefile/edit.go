@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -100,7 +101,9 @@ func Without(data []byte, addresses ...string) (_ []byte, removed []string, err 
 type Made struct {
 	Address string `json:"address,omitempty"`
 	// Provider is the source in full.
-	Provider      string          `json:"provider"`
+	Provider string `json:"provider"`
+	// Alias, if set, is the NAME.ALIAS of its configuration.
+	Alias         string          `json:"-"`
 	SchemaVersion uint64          `json:"schema_version"`
 	Attributes    json.RawMessage `json:"attributes,omitempty"`
 	Private       []byte          `json:"private,omitempty"`
@@ -121,9 +124,8 @@ func With(data []byte, made Made, depose bool) ([]byte, error) {
 	entries := file.managed()
 	at := slices.IndexFunc(entries, func(entry map[string]any) bool { return addressOf(entry, nil) == block.address(nil) })
 	if at < 0 {
-		entry := map[string]any{
-			"mode": "managed", "type": block.Type, "name": block.Name, "provider": fmt.Sprintf("provider[%q]", made.Provider),
-		}
+		provider := fmt.Sprintf("provider[%q]%s", made.Provider, path.Ext(made.Alias))
+		entry := map[string]any{"mode": "managed", "type": block.Type, "name": block.Name, "provider": provider}
 		if block.Module != "" {
 			entry["module"] = block.Module
 		}

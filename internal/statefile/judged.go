@@ -9,7 +9,7 @@ import (
 
 // Judged returns the objects of a state as the gate takes them where there is no plan: each stays as it is. An
 // attribute with a sensitive part counts as sensitive as a whole.
-func Judged(data []byte) (objects []resource.Object, _ error) {
+func Judged(data []byte, res *resource.Resource) (objects []resource.Object, _ error) {
 	if data == nil {
 		return nil, nil
 	}
@@ -38,7 +38,7 @@ func Judged(data []byte) (objects []resource.Object, _ error) {
 				}
 			}
 			objects = append(objects, resource.Object{
-				Address: entry.address(instance.Key), Type: entry.Type,
+				Address: entry.address(instance.Key), Type: entry.Type, AccountID: res.OtherAccountOf(entry.alias()),
 				Before: instance.Attributes, After: instance.Attributes, Sensitive: mask, WasSensitive: mask,
 			})
 		}

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 func TestLowerKeepsEveryObjectWithItsPresentValues(t *testing.T) {
@@ -61,7 +63,7 @@ func TestLowerTakesFromTheSameObjectAloneAndKeepsItsSecrets(t *testing.T) {
 
 	lowered, err := Lower(current, earlier, source, map[string]uint64{"things_db": 0})
 	require.NoError(t, err)
-	objects, err := Judged(lowered.Data)
+	objects, err := Judged(lowered.Data, &resource.Resource{})
 	require.NoError(t, err)
 	require.Equal(t, "secret", objects[0].Before["token"])
 	require.Equal(t, map[string]any{"token": true}, objects[0].Sensitive)

@@ -144,10 +144,7 @@ func Read(data []byte) (*State, error) {
 		if entry.Type == "terraform_data" {
 			continue
 		}
-		var alias string
-		if parts := rootAlias.FindStringSubmatch(entry.Provider); parts != nil {
-			alias = parts[1] + parts[2]
-		}
+		alias := entry.alias()
 		for _, instance := range entry.Instances {
 			if instance.Attributes == nil {
 				instance.Attributes = instance.Flat
@@ -166,6 +163,15 @@ func Read(data []byte) (*State, error) {
 		}
 	}
 	return state, nil
+}
+
+// alias returns the NAME.ALIAS of the entry's provider, or "" unless that is an alias in the root module.
+func (r stateResource) alias() string {
+	parts := rootAlias.FindStringSubmatch(r.Provider)
+	if parts == nil {
+		return ""
+	}
+	return parts[1] + parts[2]
 }
 
 func (r stateResource) address(key any) string {

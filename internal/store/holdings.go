@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/rigger/rigger/internal/resource"
 )
 
 // Holding says that an object in a resource's state can be named by a key. The database keeps the key and the object
@@ -34,12 +36,15 @@ func (q Queries) Holders(ctx context.Context, keys []string, exceptID string) ([
 type Unindexed struct {
 	ResourceID, AccountID string
 	Version               int
+	// Asked and Used are the resource's aliases.
+	Asked, Used resource.Aliases
 }
 
 // Unindexed returns some of those that are due.
 func (q Queries) Unindexed(ctx context.Context) ([]Unindexed, error) {
 	return structs[Unindexed](ctx, q, `
-		SELECT resource_id::text, account_id, version FROM unindexed JOIN resources ON resources.id = resource_id
+		SELECT resource_id::text, account_id, version, spec -> 'aliases', used_aliases
+		FROM unindexed JOIN resources ON resources.id = resource_id
 		WHERE due_at <= now() LIMIT 200`)
 }
 

@@ -20,8 +20,14 @@ const claimable = `
 	  AND resources.members IS NULL
 	  AND (resources.repo_url <> '' OR runs.action NOT IN ('apply', 'adopt') OR runs.status <> 'queued' OR runs.head_start AND runs.attempt = 0)`
 
-// runAccounts has the ids of the accounts that a run needs. Only a worker that has them all may take it.
-const runAccounts = `ARRAY[resources.account_id]`
+// runAccounts has the ids of the accounts that a run needs: its resource's own, those in which that may have objects,
+// and those that its revision asks for. Only a worker that has them all may take it.
+const runAccounts = `ARRAY(
+	SELECT resources.account_id
+	UNION SELECT used.account_id FROM alias_sites(resources.used_aliases) used
+	UNION SELECT asked.account_id FROM revisions, alias_sites(revisions.spec -> 'aliases') asked
+	      WHERE revisions.resource_id = runs.resource_id AND revisions.number = runs.revision
+	ORDER BY 1)`
 
 // standingColumns are those of a work.Standing.
 const standingColumns = `cancelled_by <> '', (SELECT repo_url <> '' FROM resources WHERE resources.id = runs.resource_id)`

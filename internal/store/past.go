@@ -51,7 +51,8 @@ func (q Queries) InterruptedAt(ctx context.Context, res *resource.Resource) (*ti
 
 // DeletedAt returns, by resource id, the objects at a site that the provider has reported gone since a time.
 func (q Queries) DeletedAt(ctx context.Context, site Site, since time.Time) (map[string]work.Keys, error) {
-	query := fmt.Sprintf(deletions, `account_id = $1 AND region = $3 AND updated_at > $2`)
+	query := fmt.Sprintf(deletions, `updated_at > $2 AND (account_id = $1 AND region = $3 OR EXISTS (
+		SELECT FROM alias_sites(used_aliases) other WHERE other.account_id = $1))`)
 	rows, err := structs[struct{ ResourceID, Key string }](ctx, q, query, site.AccountID, since, site.Region)
 	deleted := map[string]work.Keys{}
 	for _, row := range rows {

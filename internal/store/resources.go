@@ -27,7 +27,7 @@ var resources = newTable("resources", func(r *resource.Resource) []column {
 		{"stale_references", &r.StaleReferences}, {"delivered", &r.Delivered},
 		{"managed_by", &r.ManagedBy}, {"ttl", &r.TTL}, {"has_secrets", &r.HasSecrets}, {"reserved_by", &r.ReservedBy},
 		{"never_created", &r.NeverCreated}, {"asked_cost", &r.AskedCost}, {"cloud", &r.CloudKey},
-		{"providers", &r.Providers}, {"former", &r.Former},
+		{"providers", &r.Providers}, {"former", &r.Former}, {"used_aliases", &r.UsedAliases},
 		{"stack", &r.Stack}, {"member", &r.Member}, {"members", &r.Members},
 	}
 })

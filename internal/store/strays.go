@@ -17,7 +17,13 @@ type Site struct {
 // Sites lists the places to sweep. One is left alone once nothing has been live there for a week and it has no strays.
 func (q Queries) Sites(ctx context.Context) ([]Site, error) {
 	return structs[Site](ctx, q, `
-		SELECT account_id, region, coalesce(min(owner) FILTER (WHERE NOT retired), min(owner)), max(environment) FROM resources GROUP BY 1, 2
+		SELECT account_id, region, coalesce(min(owner) FILTER (WHERE NOT retired), min(owner)), max(environment)
+		FROM (
+			SELECT account_id, region, owner, environment, retired, updated_at FROM resources
+			UNION ALL
+			SELECT other.account_id, coalesce(other.region, resources.region), owner, environment, retired, updated_at
+			FROM resources, alias_sites(used_aliases) other WHERE other.account_id <> resources.account_id
+		) sites GROUP BY 1, 2
 		HAVING bool_or(NOT retired OR updated_at > now() - interval '7 days')
 		    OR (account_id, region) IN (SELECT account_id, region FROM strays)
 		ORDER BY 1, 2`)

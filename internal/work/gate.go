@@ -53,9 +53,9 @@ type Verdict struct {
 type Question struct {
 	// Mentions are the ids and names that the run uses.
 	Mentions []identity.Mention
-	// Found is an object that exists.
+	// Found is an object that exists at Place.
 	Found *identity.Object
-	// Planned is one that the run would create at Place.
+	// Planned is one that the run would create there.
 	Planned *identity.Object
 	Place   identity.Place
 	// Origin is that of a snapshot.

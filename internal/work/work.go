@@ -66,6 +66,9 @@ type Revision struct {
 	// Resource has the revision in force.
 	Resource *resource.Resource
 	Account  config.Account
+	// Aliases are those of the cloud's provider, and OtherAccounts the accounts of those that work in another.
+	Aliases       resource.Aliases
+	OtherAccounts []config.Account
 	// Inputs include the sensitive ones. Former has the sensitive ones that they replace, for the log to hide.
 	Inputs, Former map[string]any
 }

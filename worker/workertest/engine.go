@@ -67,12 +67,15 @@ func (w *workspace) UseCredentials(credentials cloud.Credentials) {
 	_ = json.Unmarshal([]byte(keys["keys"]), &w.keys)
 }
 
+// UseCredentialsIn has nothing to do, since the model's modules have no aliases.
+func (*workspace) UseCredentialsIn(string, cloud.Credentials) {}
+
 func (w *workspace) ErroredState() ([]byte, error) { return w.errored, nil }
 func (w *workspace) DiscardErroredState() error    { w.errored = nil; return nil }
 func (*workspace) Close() error                    { return nil }
 
 // Probe has no provider to offer: the model's cloud refuses a second object of a name by itself.
-func (*workspace) Probe(string) provider.Probe { return nil }
+func (*workspace) Probe(_, _ string) provider.Probe { return nil }
 
 // Kill is too late, as for a process that thaws: only Permit and the context hold a call back.
 func (*workspace) Kill() {}

@@ -44,7 +44,8 @@ func (l *ledger) renderToCommit(
 		return nil, nil, err
 	}
 	res.Providers = providers
-	files = repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL, l.service.Catalog.AliasRegions(bp, state),
+	aliases := l.service.Catalog.AliasesToRender(bp, res, state)
+	files = repo.Render(res, res.Spec, bp, l.service.Config.Backstage.AppURL, aliases,
 		l.service.Catalog.Needs(bp, res.Vendor()))
 	if released {
 		files.KeepIgnoring(res.Ignore, l.service.Config.IgnoredTags())

@@ -34,10 +34,10 @@ func (f Files) Guarded(paths []string) []string {
 
 // Render returns the managed files of a resource at spec. Of what a run changes, only the providers count, so equal
 // requests make no commit. For a released resource they are a stand-alone Terraform configuration instead. appURL is
-// the portal's address, or empty. res.Repo should hold the owner and name that Ensure returned. aliases holds the
-// regions of the provider's aliases.
+// the portal's address, or empty. res.Repo should hold the owner and name that Ensure returned. aliases are those of
+// the cloud's provider.
 func Render(
-	res *resource.Resource, spec resource.Spec, bp *blueprint.Blueprint, appURL string, aliases blueprint.Settings,
+	res *resource.Resource, spec resource.Spec, bp *blueprint.Blueprint, appURL string, aliases resource.Aliases,
 	needs pins.Needs,
 ) Files {
 	plain, _ := bp.Split(spec.Inputs)

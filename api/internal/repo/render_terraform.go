@@ -4,6 +4,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -40,15 +41,11 @@ func standaloneProvider(res *resource.Resource) []byte {
 }
 
 func providerBlock(res *resource.Resource) (*hclwrite.File, *hclwrite.Body) {
-	file, vendor := hclwrite.NewEmptyFile(), res.Vendor()
-	provider := file.Body().AppendNewBlock("provider", []string{vendor.Provider()}).Body()
-	provider.SetAttributeValue("region", cty.StringVal(res.Region))
-	account := cty.StringVal(res.AccountID)
-	if vendor.AccountInList {
-		account = cty.ListVal([]cty.Value{account})
-	}
+	file := hclwrite.NewEmptyFile()
+	provider := file.Body().AppendNewBlock("provider", []string{res.Vendor().Provider()})
+	provider.Body().SetAttributeValue("region", cty.StringVal(res.Region))
 	if res.AccountID != "" {
-		provider.SetAttributeValue(vendor.AccountArgument, account)
+		blueprint.SetAccount(provider, res.AccountID)
 	}
-	return file, provider
+	return file, provider.Body()
 }

@@ -40,8 +40,8 @@ var fields = map[string]map[string]*types.Type{
 		"inputs": valuesType, "tags": namesType,
 		"environment": types.StringType, "component": types.StringType,
 		"system": types.StringType, "vault_path": types.StringType,
-		"shared_with": namesType,
-		"new":         types.BoolType, "protected": types.BoolType,
+		"shared_with": namesType, "other_accounts": namesType,
+		"new": types.BoolType, "protected": types.BoolType,
 		"scheduled": types.BoolType, "expires_at": types.TimestampType,
 	},
 	planType.TypeName(): {
@@ -54,6 +54,7 @@ var fields = map[string]map[string]*types.Type{
 	objectType.TypeName(): {
 		"address": types.StringType, "type": types.StringType, "action": types.StringType,
 		"values": valuesType, "before": valuesType, "unknown": namesType, "sensitive": namesType,
+		"account_id": types.StringType,
 	},
 	actionType.TypeName(): {
 		"address": types.StringType, "type": types.StringType, "trigger": types.StringType, "values": valuesType,
@@ -106,6 +107,8 @@ type Facts struct {
 	variables map[string]any
 	unknown   []*cel.AttributePatternType
 	plan      *resource.Plan
+	// account is the resource's own.
+	account string
 }
 
 // Unplanned returns the facts with all of the plan but its costs unknown.
@@ -130,7 +133,7 @@ func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.
 	for _, input := range res.Unknown {
 		unknown = append(unknown, cel.AttributePattern("resource").QualString("inputs").QualString(input))
 	}
-	return Facts{plan: plan, unknown: unknown, variables: map[string]any{
+	return Facts{plan: plan, account: res.AccountID, unknown: unknown, variables: map[string]any{
 		"now":     now,
 		"request": request, "before": resourceFacts(cmp.Or(before, &resource.Resource{})),
 		"resource": resourceFacts(res), "plan": planFacts(action, plan),
@@ -146,6 +149,7 @@ func resourceFacts(res *resource.Resource) map[string]any {
 		"vault_path": res.VaultPath(),
 		"new":        !res.Applied, "protected": res.Protected, "scheduled": res.Schedule != nil,
 	}
+	facts["other_accounts"] = res.OtherAccountIDs()
 	if res.ExpiresAt != nil {
 		facts["expires_at"] = *res.ExpiresAt
 	}

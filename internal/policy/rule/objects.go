@@ -34,7 +34,8 @@ func (f Facts) through(l lens) Facts {
 		maps.DeleteFunc(chosen, func(name string, _ any) bool { return slices.Contains(o.Computed, name) })
 		objects[i] = map[string]any{
 			"address": o.Address, "type": o.Type, "action": string(cmp.Or(o.Action, "none")),
-			"values": l.values(o.After, chosen, o.Sensitive), "before": l.values(o.Before, nil, o.WasSensitive),
+			"account_id": cmp.Or(o.AccountID, f.account),
+			"values":     l.values(o.After, chosen, o.Sensitive), "before": l.values(o.Before, nil, o.WasSensitive),
 			"unknown": marked(chosen), "sensitive": marked(o.Sensitive),
 		}
 	}

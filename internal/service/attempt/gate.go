@@ -123,6 +123,7 @@ func (c *Control) BeginApply(ctx context.Context, lease work.Lease, proposal wor
 		if err := holdToProviders(ctx, t, wanted); err != nil {
 			return err
 		}
+		res.UsedAliases = res.UsedAliases.With(wanted.Aliases)
 		run.Undone = false
 		if unsettles {
 			res.UnsettledAt = &now

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -50,14 +51,16 @@ func (c *Control) index(ctx context.Context, state store.Unindexed) error {
 	} else if err != nil {
 		return err
 	}
+	res := &resource.Resource{AccountID: state.AccountID, UsedAliases: state.Used, Spec: resource.Spec{Aliases: state.Asked}}
 	var holdings []store.Holding
 	var origins []string
-	for _, object := range objects {
+	for _, stored := range objects {
+		object, account := identityOf(stored), cmp.Or(stored.OtherAccount(res), res.AccountID)
 		origin := resource.OriginOf(object.Type, object.Values)
 		if origin != "" {
 			origins = append(origins, origin)
 		}
-		for _, key := range object.Held(identity.Place{Account: state.AccountID}) {
+		for _, key := range object.Held(identity.Place{Account: account}) {
 			holdings = append(holdings, store.Holding{
 				Key: key.Text, Object: whole(object), Type: object.Type, AccountID: key.Account, Region: key.Region,
 			})
@@ -75,7 +78,7 @@ func whole(object identity.Object) string {
 }
 
 // objectsOf returns those in a version of a state that exist outside it too.
-func (c *Control) objectsOf(ctx context.Context, resourceID string, version int) (objects []identity.Object, _ error) {
+func (c *Control) objectsOf(ctx context.Context, resourceID string, version int) ([]statefile.Object, error) {
 	data, err := c.svc.Secrets.OpenState(ctx, resourceID, version)
 	if err != nil {
 		return nil, err
@@ -84,12 +87,11 @@ func (c *Control) objectsOf(ctx context.Context, resourceID string, version int)
 	if err != nil {
 		return nil, resource.Errorf(vault.CodeUnreadable, "A stored state cannot be read.")
 	}
-	for _, object := range state.Objects {
-		if !blueprint.StateOnly(object.Type) {
-			objects = append(objects, identity.Object{Type: object.Type, Values: object.Attributes})
-		}
-	}
-	return objects, nil
+	return slices.DeleteFunc(state.Objects, func(o statefile.Object) bool { return blueprint.StateOnly(o.Type) }), nil
+}
+
+func identityOf(object statefile.Object) identity.Object {
+	return identity.Object{Type: object.Type, Values: object.Attributes}
 }
 
 // holdings are what other resources hold, by the text of their keys.
@@ -118,7 +120,7 @@ func (c *Control) Whose(ctx context.Context, lease work.Lease, question work.Que
 	}
 	var found, planned []identity.Key
 	if question.Found != nil {
-		found = question.Found.Held(identity.Place{Account: h.Resource.AccountID})
+		found = question.Found.Held(identity.Place{Account: cmp.Or(question.Place.Account, h.Resource.AccountID)})
 	}
 	if question.Planned != nil && question.Planned.Name() != "" {
 		planned = question.Planned.NamesakeKeys(question.Place)
@@ -193,7 +195,8 @@ func (c *Control) namesake(ctx context.Context, rows []store.Held, question work
 		if err != nil {
 			return "", err
 		}
-		for _, object := range objects {
+		for _, stored := range objects {
+			object := identityOf(stored)
 			if object.Precludes(*question.Planned) && object.Place(keyOf(row).Place).Meets(question.Place) {
 				return object.ImportID(), nil
 			}

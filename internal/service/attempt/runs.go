@@ -99,6 +99,9 @@ func (c *Control) Revision(ctx context.Context, lease work.Lease, number int) (r
 	if err != nil {
 		return revision, err
 	}
+	if err := c.addAliases(ctx, &revision); err != nil {
+		return revision, coded(err)
+	}
 	revision.Inputs, err = c.svc.Secrets.Inputs(ctx, res.ID, res.Spec)
 	if err != nil {
 		return revision, err

@@ -66,7 +66,7 @@ func (s *Judge) Holdings(ctx context.Context, q store.Queries, res *resource.Res
 	if data == nil || err != nil {
 		return Holdings{}, err
 	}
-	objects, err := statefile.Judged(data)
+	objects, err := statefile.Judged(data, res)
 	if err != nil || digest == "" || digest == res.BlueprintDigest {
 		return Holdings{Objects: objects}, err
 	}

@@ -52,12 +52,14 @@ func readState(bp *blueprint.Blueprint, res *resource.Resource, order Order) (br
 		vendor := res.Vendor()
 		named, _ := object.Attributes[vendor.AccountAttribute].(string)
 		account := cmp.Or(named, parts[4])
-		if (named != "" || len(account) == len(res.AccountID)) && account != res.AccountID {
+		other := object.OtherAccount(res)
+		expected := cmp.Or(other, res.AccountID)
+		if (named != "" || len(account) == len(expected)) && account != expected {
 			return brought, resource.Invalid("state", "%.200s is in %.200s, and %s uses %s.",
-				object.Address, vendor.Account(account), res.Owner, res.AccountID)
+				object.Address, vendor.Account(account), res.Owner, expected)
 		}
 		region := cmp.Or(parts[3], vendor.RegionOf(object.Attributes, ""))
-		if slices.Contains(resource.Regions, region) && (object.ARN == "" || parts[3] != "") {
+		if slices.Contains(resource.Regions, region) && (object.ARN == "" || parts[3] != "") && other == "" {
 			regions[region] = true
 		}
 	}

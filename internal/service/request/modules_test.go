@@ -34,7 +34,7 @@ func TestAnAliasIsRefusedUntilItHasARegion(t *testing.T) {
 		bp, err := w.Catalog.Blueprint(t.Context(), w.Get(name).BlueprintDigest)
 		require.NoError(t, err)
 		files := bp.Layout(nil, blueprint.Reserved{})
-		bp.Configure(files, []byte("provider \"aws\" {\nregion = \"us-east-1\"\n}\n"), w.Catalog.AliasRegions(bp, &statefile.State{}))
+		bp.Configure(files, []byte("provider \"aws\" {\nregion = \"us-east-1\"\n}\n"), w.Catalog.AliasesToRender(bp, w.Get(name), &statefile.State{}))
 		require.Regexp(t, `region += "us-west-2"`, string(files["main.tf"])+string(files[blueprint.ProviderFile]))
 
 		w.Config.Providers = nil
@@ -46,7 +46,7 @@ func TestAnAliasIsRefusedUntilItHasARegion(t *testing.T) {
 			"provider": "provider[\"registry.terraform.io/hashicorp/aws\"].replica",
 			"instances": [{"attributes": {"region": "eu-west-1"}}]}]}`))
 		require.NoError(t, err)
-		require.Equal(t, blueprint.Settings{"aws.replica": {"region": "eu-west-1"}}, w.Catalog.AliasRegions(bp, state))
+		require.Equal(t, "eu-west-1", w.Catalog.AliasesToRender(bp, w.Get(name), state)[0].Region)
 	}
 }
 

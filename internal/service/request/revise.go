@@ -116,7 +116,7 @@ func (d *drafter) inputChanges(
 	}
 	moves := wanted.BlueprintDigest != unrevised.BlueprintDigest
 	if moves || !wanted.Applied {
-		if err := d.Catalog.AdmitAliases(bp); err != nil {
+		if err := d.placeAliases(ctx, bp); err != nil {
 			return nil, err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 // Journal hears of a create before the provider does, with the planned values, in which an unknown one is nil. An error
 // keeps the create from being made. Terraform gets the reply only once record has returned.
-type Journal func(ctx context.Context, objectType string, planned map[string]any) (record func(Outcome), err error)
+type Journal func(context.Context, Call) (record func(Outcome), err error)
 
 // Outcome is a provider's reply to a create.
 type Outcome struct {
@@ -28,7 +28,9 @@ type Outcome struct {
 
 // create has a create written down, makes it, and has its outcome written down before Terraform hears of it.
 func (e exchange) create(planned map[string]any) error {
-	record, err := e.launch.Journal(e.terraform.Context(), e.objectType(), planned)
+	call := Call{Deed: Create, Type: e.objectType(), Planned: planned}
+	call.Account, call.Region = e.placeOf(e.to)
+	record, err := e.launch.Journal(e.terraform.Context(), call)
 	if err != nil {
 		return status.Error(codes.Aborted, "the create could not be written down, so it was not made")
 	}

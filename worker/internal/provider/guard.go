@@ -45,6 +45,8 @@ type Call struct {
 	Switches map[string]bool
 	// Unreadable is for the guard of an Update to fill in: the attributes that keep their old values if it fails.
 	Unreadable map[string]bool
+	// Account is the one that the provider works in, or "" if that is the resource's own.
+	Account string
 	// Region is the one that the provider is configured with, if any.
 	Region string
 	// Provider is the same provider, with the same configuration.
@@ -83,7 +85,7 @@ func (e exchange) ask(call Call, values []byte) (err error) {
 		return err
 	}
 	call.Type = e.objectType()
-	call.Region = e.regionOf(e.to)
+	call.Account, call.Region = e.placeOf(e.to)
 	call.Provider = e.probeOf(e.to)
 	return e.launch.Guard(e.terraform.Context(), call)
 }

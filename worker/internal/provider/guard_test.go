@@ -74,7 +74,7 @@ func TestACreateIsJudgedThenWrittenDownThenMade(t *testing.T) {
 		proxy := proxyTo(t, Launch{
 			Guard:  func(context.Context, Call) error { return hear("guard") },
 			Permit: func() bool { return hear("permit") == nil },
-			Journal: func(context.Context, string, map[string]any) (func(Outcome), error) {
+			Journal: func(context.Context, Call) (func(Outcome), error) {
 				return func(outcome Outcome) {
 					require.Equal(t, "q-1", outcome.State["id"])
 					_ = hear("outcome")
@@ -140,7 +140,7 @@ func TestALookReadsWhatTheImportFound(t *testing.T) {
 		return message{importResult: message{stubPrivate: []byte("of the stub")}.bytes()}
 	})
 	for id, want := range map[string]map[string]any{"q-1": {"private": "of the stub"}, "q-2": nil} {
-		found, err := proxy.Probe().Look(t.Context(), identity.Lookup{Type: "queue", ID: id})
+		found, err := proxy.Probe("").Look(t.Context(), identity.Lookup{Type: "queue", ID: id})
 		require.NoError(t, err)
 		require.Equal(t, want, found)
 	}

@@ -3,6 +3,8 @@ package provider
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -23,8 +25,18 @@ type probe struct {
 	process  *process
 }
 
-// Probe returns the provider in the first configuration that Terraform gave it.
-func (p *Proxy) Probe() Probe { return p.probeOf(p.first) }
+// Probe returns the provider as Terraform has configured it for one of Launch.Accounts or, given "", first configured it
+// for the resource's own.
+func (p *Proxy) Probe(account string) Probe {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, configuration := range slices.Sorted(maps.Keys(p.configured)) {
+		if account != "" && p.accountIn(configuration) == account {
+			return p.probeOf(p.configured[configuration])
+		}
+	}
+	return p.probeOf(p.first)
+}
 
 func (p *Proxy) probeOf(of *process) probe { return probe{&p.launch, p.protocol, of} }
 

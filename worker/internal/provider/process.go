@@ -37,6 +37,8 @@ type Launch struct {
 	Program string
 	// Rules confine it. They must let it write in SocketDir.
 	Rules confine.Rules
+	// Accounts are set only for the cloud's own provider.
+	Accounts Accounts
 	// Dir is Terraform's working directory, against which the provider resolves paths.
 	Dir string
 	// SocketDir must be closed to other users: whoever connects acts with the provider's credentials.

@@ -31,7 +31,7 @@ type Proxy struct {
 	server   *grpc.Server
 	socket   string
 	protocol int
-	// first serves the first configuration, and every call that needs none.
+	// first serves the first configuration in the resource's own account, and every call that needs none.
 	first *process
 
 	mu sync.Mutex

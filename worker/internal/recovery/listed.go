@@ -17,7 +17,7 @@ import (
 // takeInListed takes in what the journal no longer tells of: an object that was listed late, that an earlier state
 // held, or that a release without a journal left.
 func (r Recovery) takeInListed(ctx context.Context) error {
-	found, err := r.list(ctx, r.Session, "")
+	found, err := r.list(ctx, r.Sessions, "")
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (r Recovery) takeInListed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	addresses, err := r.match(planned.Raw.ResourceChanges, lacking)
+	addresses, err := r.match(planned, planned.Raw.ResourceChanges, lacking)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (r Recovery) takeInListed(ctx context.Context) error {
 		}
 	}
 	for _, object := range namesakes {
-		if err := r.importNamesake(ctx, planned.Raw.ResourceChanges, object, found.past); err != nil {
+		if err := r.importNamesake(ctx, planned, object, found.past); err != nil {
 			return err
 		}
 	}
@@ -66,12 +66,15 @@ func (r Recovery) takeInListed(ctx context.Context) error {
 
 // keepTainted spares the objects whose only fault is that Terraform stopped waiting for them. With provisioners a
 // taint can mean unfinished set-up, so it stands.
-func (r Recovery) keepTainted(ctx context.Context, live []cloud.Object) error {
+func (r Recovery) keepTainted(ctx context.Context, live []listed) error {
 	if r.Run.Action == resource.Destroy || r.provisions() {
 		return nil
 	}
 	for _, held := range r.State.Parsed().Objects {
-		if !held.Tainted || held.Deposed || !slices.ContainsFunc(live, held.Is) {
+		isHeld := func(object listed) bool {
+			return object.account == held.OtherAccount(r.Resource) && held.Is(object.Object)
+		}
+		if !held.Tainted || held.Deposed || !slices.ContainsFunc(live, isHeld) {
 			continue
 		}
 		if err := r.doubtUnsent(ctx, held); err != nil {
@@ -89,7 +92,7 @@ func (r Recovery) keepTainted(ctx context.Context, live []cloud.Object) error {
 
 // importAt also switches on again the final snapshot that an import switches off. An apply then sets what the module
 // says, and a destroy errs on the side of a copy.
-func (r Recovery) importAt(ctx context.Context, address string, object cloud.Object) error {
+func (r Recovery) importAt(ctx context.Context, address string, object listed) error {
 	if err := r.Workspace.Import(ctx, address, object.ID); err != nil {
 		return err
 	}
@@ -100,7 +103,7 @@ func (r Recovery) importAt(ctx context.Context, address string, object cloud.Obj
 			imported = append(imported, cloud.Existing{Address: address, Type: held.Type, Attributes: held.Attributes})
 		}
 	}
-	for _, final := range r.State.FinalCopies(r.Session, imported, true) {
+	for _, final := range r.State.FinalCopies(r.Sessions[0].Session, imported, true) {
 		if err := r.State.Edit(ctx, final.Write); err != nil {
 			return err
 		}
@@ -111,12 +114,12 @@ func (r Recovery) importAt(ctx context.Context, address string, object cloud.Obj
 // importNamesake leaves it to the provider whether a name is only still listed, or is a new object's. It asks only if
 // a create is in doubt and the plan has a place that is still free, for otherwise no attempt can have made one.
 func (r Recovery) importNamesake(
-	ctx context.Context, changes []*tfjson.ResourceChange, object cloud.Object, past work.Past,
+	ctx context.Context, planned *terraform.PlanResult, object listed, past work.Past,
 ) error {
-	free := slices.DeleteFunc(slices.Clone(changes), func(change *tfjson.ResourceChange) bool {
+	free := slices.DeleteFunc(slices.Clone(planned.Raw.ResourceChanges), func(change *tfjson.ResourceChange) bool {
 		return r.holds(func(held statefile.Object) bool { return held.Address == change.Address })
 	})
-	addresses, _ := r.match(free, []cloud.Object{object})
+	addresses, _ := r.match(planned, free, []listed{object})
 	if past.InDoubt(object.Type) && len(addresses) == 1 {
 		r.Log.Infof("%s lists %s, which was deleted. Asking whether it has been made again.", r.Dialect.Name, object.ID)
 		if err := r.importAt(ctx, addresses[0], object); resource.CodeOf(err) != cloud.CodeObjectNotFound {
@@ -129,10 +132,13 @@ func (r Recovery) importNamesake(
 
 // match returns, for each object, the one address at which a plan would create it. Where a type has several, the tags
 // in the plan tell them apart. Anything short of one to one is for a person to settle.
-func (r Recovery) match(changes []*tfjson.ResourceChange, objects []cloud.Object) (addresses []string, _ error) {
+func (r Recovery) match(
+	planned *terraform.PlanResult, changes []*tfjson.ResourceChange, objects []listed,
+) (addresses []string, _ error) {
 	for _, object := range objects {
 		places := slices.DeleteFunc(slices.Clone(changes), func(change *tfjson.ResourceChange) bool {
-			return change.Type != object.Type || !change.Change.Actions.Create()
+			alike := change.Type == object.Type && planned.Elsewhere[change.Address] == object.account
+			return !alike || !change.Change.Actions.Create()
 		})
 		if len(places) > 1 {
 			places = slices.DeleteFunc(places, func(place *tfjson.ResourceChange) bool {
@@ -140,7 +146,7 @@ func (r Recovery) match(changes []*tfjson.ResourceChange, objects []cloud.Object
 			})
 		}
 		if len(places) != 1 || slices.Contains(addresses, places[0].Address) {
-			rivals := slices.DeleteFunc(slices.Clone(objects), func(other cloud.Object) bool {
+			rivals := slices.DeleteFunc(slices.Clone(objects), func(other listed) bool {
 				return other.Type != object.Type
 			})
 			return nil, r.ambiguous(r.besideHeld(rivals))
@@ -151,7 +157,7 @@ func (r Recovery) match(changes []*tfjson.ResourceChange, objects []cloud.Object
 }
 
 // carries reports whether an object has each tag that a plan gives a place.
-func (r Recovery) carries(object cloud.Object, place *tfjson.ResourceChange) bool {
+func (r Recovery) carries(object listed, place *tfjson.ResourceChange) bool {
 	tags, _ := cloud.Value(place.Change.After, r.Dialect.Labels.Given()).(map[string]any)
 	for key, value := range tags {
 		if object.Tags[key] != value {
@@ -163,15 +169,15 @@ func (r Recovery) carries(object cloud.Object, place *tfjson.ResourceChange) boo
 
 // besideHeld names some objects, and then those of their types that the state has, so that a person can tell them
 // apart.
-func (r Recovery) besideHeld(objects []cloud.Object) string {
-	listed := names(objects)
+func (r Recovery) besideHeld(objects []listed) string {
+	text := names(objects)
 	for _, held := range r.State.Parsed().Objects {
-		alike := slices.ContainsFunc(objects, func(object cloud.Object) bool { return object.Type == held.Type })
+		alike := slices.ContainsFunc(objects, func(object listed) bool { return object.Type == held.Type })
 		if alike && held.ID != "" {
-			listed += fmt.Sprintf("; it has %s as %s", held.ID, held.Address)
+			text += fmt.Sprintf("; it has %s as %s", held.ID, held.Address)
 		}
 	}
-	return listed
+	return text
 }
 
 func (r Recovery) ambiguous(objects string) error {

@@ -19,24 +19,49 @@ type listing struct {
 	past work.Past
 	// live has the type and the import id of each object where the table knows them. unheld has those of them that are
 	// neither backups nor in the state.
-	live, unheld []cloud.Object
+	live, unheld []listed
 	// forgotten has those that were left out.
-	forgotten []cloud.Object
+	forgotten []listed
 }
 
-// list asks the cloud. Given a type, it also asks in whatever surer way the cloud has for that.
-func (r Recovery) list(ctx context.Context, session cloud.Session, objectType string) (found listing, _ error) {
-	objects, err := session.Find(ctx, r.Run.ResourceID)
+// listed is an object with the account that it was found in, which is "" for the resource's own.
+type listed struct {
+	cloud.Object
+	account string
+}
+
+// find asks in one place. Given a type, it also asks in whatever surer way the cloud has for that.
+func (r Recovery) find(ctx context.Context, place cloud.Placed, objectType string) (found []listed, _ error) {
+	objects, err := place.Find(ctx, r.Run.ResourceID)
 	if err != nil {
-		return found, err
+		return nil, err
 	}
-	locator, can := session.(cloud.Locator)
+	locator, can := place.Session.(cloud.Locator)
 	if can && objectType != "" {
 		located, err := locator.Locate(ctx, r.Run.ResourceID, objectType)
 		if err != nil {
-			return found, err
+			return nil, err
 		}
 		objects = append(objects, located...)
+	}
+	for _, object := range objects {
+		found = append(found, listed{object, place.Account})
+	}
+	return found, nil
+}
+
+// list asks the cloud in some places, and sorts what it finds.
+func (r Recovery) list(ctx context.Context, places []cloud.Placed, objectType string) (found listing, err error) {
+	var objects []listed
+	for _, place := range places {
+		there, err := r.find(ctx, place, objectType)
+		if err != nil {
+			return found, err
+		}
+		// Each region of an account may list an object that is bound to none.
+		objects = append(objects, slices.DeleteFunc(there, func(object listed) bool {
+			return slices.ContainsFunc(objects, func(seen listed) bool { return seen.ARN != "" && seen.ARN == object.ARN })
+		})...)
 	}
 	if len(objects) == 0 {
 		return found, nil
@@ -49,7 +74,7 @@ func (r Recovery) list(ctx context.Context, session cloud.Session, objectType st
 		if object.Type == "" {
 			object.Type, object.ID = r.Site.Table.Identify(object.ARN)
 		}
-		held := r.State.Parsed().Holds(object)
+		held := r.stateIn(object.account).Holds(object.Object)
 		if found.past.Forgot(held, object.Spellings...) {
 			found.forgotten = append(found.forgotten, object)
 			continue
@@ -63,15 +88,18 @@ func (r Recovery) list(ctx context.Context, session cloud.Session, objectType st
 }
 
 // Tagged returns the objects that carry the resource's tag, and that its state was not told to forget.
-func (r Recovery) Tagged(ctx context.Context) ([]cloud.Object, error) {
-	found, err := r.list(ctx, r.Session, "")
-	return found.live, err
+func (r Recovery) Tagged(ctx context.Context) (objects []cloud.Object, _ error) {
+	found, err := r.list(ctx, r.Sessions, "")
+	for _, object := range found.live {
+		objects = append(objects, object.Object)
+	}
+	return objects, err
 }
 
 // lacking returns the objects that the state should hold and does not. Objects of other types that copied the tags are
 // not the blueprint's to take. What the provider has reported gone is left out too, or returned as a namesake if an
 // unfinished attempt could have made another object under the same name.
-func (l listing) lacking(types []string) (lacking, namesakes []cloud.Object) {
+func (l listing) lacking(types []string) (lacking, namesakes []listed) {
 	for _, object := range l.unheld {
 		switch {
 		case !slices.Contains(types, object.Type):
@@ -86,8 +114,8 @@ func (l listing) lacking(types []string) (lacking, namesakes []cloud.Object) {
 
 // copies returns the objects that no create of the resource can have made, and that none of its states has held. A
 // console copies tags when it clones an instance, and to take the copy is to delete it.
-func (l listing) copies(objects []cloud.Object) []cloud.Object {
-	return slices.DeleteFunc(slices.Clone(objects), func(object cloud.Object) bool {
+func (l listing) copies(objects []listed) []listed {
+	return slices.DeleteFunc(slices.Clone(objects), func(object listed) bool {
 		onceHeld := l.past.Held.Has(object.ID, object.ARN) || l.past.Held.Has(object.Spellings...)
 		return onceHeld || l.past.InDoubt(object.Type)
 	})
@@ -105,11 +133,11 @@ const (
 func (r Recovery) ConfirmGone(ctx context.Context) error {
 	deadline := time.Now().Add(r.Lag)
 	for {
-		found, err := r.list(ctx, r.Session, "")
+		found, err := r.list(ctx, r.Sessions, "")
 		if err != nil {
 			return err
 		}
-		var backups, left []cloud.Object
+		var backups, left []listed
 		for _, object := range found.live {
 			switch {
 			case found.past.Deleted.Has(object.Spellings...):
@@ -135,7 +163,7 @@ func (r Recovery) ConfirmGone(ctx context.Context) error {
 	}
 }
 
-func names(objects []cloud.Object) string {
+func names(objects []listed) string {
 	ids := make([]string, len(objects))
 	for i, object := range objects {
 		ids[i] = cmp.Or(object.ID, object.ARN)
@@ -144,7 +172,7 @@ func names(objects []cloud.Object) string {
 }
 
 // tellOfKept says what a destroy has left on purpose.
-func (r Recovery) tellOfKept(backups, forgotten []cloud.Object) {
+func (r Recovery) tellOfKept(backups, forgotten []listed) {
 	if backups != nil {
 		const message = "These backups are kept, and %s bills them until they are deleted there: %s."
 		r.Log.Warnf(message, r.Dialect.Name, names(backups))

@@ -19,8 +19,8 @@ func (r Recovery) ReportMade(ctx context.Context) error {
 }
 
 func (r Recovery) reportHeld(ctx context.Context, creates []terraform.Create) error {
-	held := r.State.Parsed().Objects
 	for _, create := range creates {
+		held := r.stateIn(create.Account).Objects
 		at := slices.IndexFunc(held, madeBy(create))
 		if create.Attributes == nil || at < 0 {
 			continue

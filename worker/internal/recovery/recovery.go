@@ -57,9 +57,12 @@ type Recovery struct {
 	Replacing []string
 	Made      func(ctx context.Context, address string) error
 
+	// Resource has the revision in force. Sessions has one for each place that it works in, its own first.
+	Resource *resource.Resource
+	Sessions []cloud.Placed
+
 	Site      identity.Site
 	Dialect   *cloud.Dialect
-	Session   cloud.Session
 	Blueprint *blueprint.Blueprint
 	Workspace Workspace
 	State     *state.Keeper
@@ -90,6 +93,16 @@ func (r Recovery) TakeIn(ctx context.Context) error {
 // holds reports whether the state has an object that passes a test.
 func (r Recovery) holds(test func(statefile.Object) bool) bool {
 	return slices.ContainsFunc(r.State.Parsed().Objects, test)
+}
+
+// stateIn returns the part of the state that is in an account, which is "" for the resource's own.
+func (r Recovery) stateIn(account string) *statefile.State {
+	return r.State.Parsed().In(r.Resource, account)
+}
+
+// hasMade reports whether the state has the object that a create made.
+func (r Recovery) hasMade(create terraform.Create) bool {
+	return slices.ContainsFunc(r.stateIn(create.Account).Objects, madeBy(create))
 }
 
 // provisions reports whether a create goes on after its object exists. An interrupted one must then be made again.

@@ -103,7 +103,7 @@ func (w *world) recovery(t *testing.T) Recovery {
 	return Recovery{
 		Run: &resource.Run{ResourceID: self, Action: resource.Apply}, InterruptedAt: new(time.Now()),
 		Site: identity.Site{Table: bp.Kinds()}, Dialect: &cloud.Dialect{Vendor: resource.VendorNamed("aws")},
-		Session: w, Blueprint: bp, Workspace: w, State: keeper, Log: log,
+		Resource: keeper.Resource, Sessions: []cloud.Placed{{Session: w}}, Blueprint: bp, Workspace: w, State: keeper, Log: log,
 		Journal: &Journal{Books: w, Tenure: tenure, Witness: w},
 		Made:    func(context.Context, string) error { return nil },
 	}

@@ -48,7 +48,7 @@ func (r Recovery) leftHalfMade(ctx context.Context) (bool, error) {
 	}
 	deadline := time.Now().Add(r.Lag)
 	for {
-		found, err := r.list(ctx, r.Session, "")
+		found, err := r.list(ctx, r.Sessions, "")
 		if err != nil && !resource.IsFinal(err) {
 			return false, err
 		}

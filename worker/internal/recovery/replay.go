@@ -57,7 +57,7 @@ func (r Recovery) replay(ctx context.Context) error {
 // a plan gives their places the very values that the providers were sent.
 func (r Recovery) settleOpen(ctx context.Context, open []terraform.Create) error {
 	open = slices.DeleteFunc(open, func(create terraform.Create) bool {
-		return create.Attributes != nil && r.holds(madeBy(create))
+		return create.Attributes != nil && r.hasMade(create)
 	})
 	if len(open) == 0 {
 		return nil
@@ -74,7 +74,7 @@ func (r Recovery) settleOpen(ctx context.Context, open []terraform.Create) error
 	var intents []terraform.Create
 	for _, create := range open {
 		if create.Address == "" {
-			create.Address, places = choosePlace(create, places)
+			create.Address, places = choosePlace(create, places, planned.Elsewhere)
 			// Terraform never said that it was done, so its provisioners may not be.
 			create.Tainted = create.Tainted || r.provisions()
 		}
@@ -93,7 +93,9 @@ func (r Recovery) settleOpen(ctx context.Context, open []terraform.Create) error
 
 // choosePlace returns the address whose planned values agree best with a create's, and the places that are left. Among
 // equals any will do, since nothing was built on the object. Without a place it gets one that the next plan deletes.
-func choosePlace(create terraform.Create, places []*tfjson.ResourceChange) (string, []*tfjson.ResourceChange) {
+func choosePlace(
+	create terraform.Create, places []*tfjson.ResourceChange, elsewhere map[string]string,
+) (string, []*tfjson.ResourceChange) {
 	best, fewest := -1, 0
 	for i, place := range places {
 		differences := 0
@@ -102,7 +104,8 @@ func choosePlace(create terraform.Create, places []*tfjson.ResourceChange) (stri
 				differences++
 			}
 		}
-		if place.Type == create.Type && (best < 0 || differences < fewest) {
+		alike := place.Type == create.Type && elsewhere[place.Address] == create.Account
+		if alike && (best < 0 || differences < fewest) {
 			best, fewest = i, differences
 		}
 	}
@@ -127,7 +130,13 @@ func madeBy(create terraform.Create) func(statefile.Object) bool {
 
 // restore puts a create's object into the state, unless it is there, and takes the create out of the journal.
 func (r Recovery) restore(ctx context.Context, create terraform.Create) error {
-	if !r.holds(madeBy(create)) {
+	if !r.hasMade(create) {
+		// Any alias in its account will do. Terraform puts in that of its block, if it has one.
+		for _, alias := range r.Resource.OtherAccounts() {
+			if alias.AccountID == create.Account {
+				create.Alias = alias.Name
+			}
+		}
 		err := r.State.Edit(ctx, func(data []byte) ([]byte, error) {
 			// What is at the address may have been waiting for its successor. If it is gone, the refresh says so.
 			return statefile.With(data, create.Made, !blueprint.StateOnly(create.Type))

@@ -1,7 +1,9 @@
 package recovery
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,7 +23,9 @@ func (r Recovery) seek(ctx context.Context, intent terraform.Create, pending []t
 	found map[string]any, doubt string, err error,
 ) {
 	tagged := r.Dialect.Labels.Holder(intent.Planned) == r.Run.ResourceID
-	lookup := r.Site.LookupOf(identity.Object{Type: intent.Type, Values: intent.Planned})
+	site := r.Site
+	site.Account = cmp.Or(intent.Account, site.Account)
+	lookup := site.LookupOf(identity.Object{Type: intent.Type, Values: intent.Planned})
 	if lookup.ID != "" {
 		return r.seekByID(ctx, intent, lookup, tagged)
 	}
@@ -41,7 +45,7 @@ func (r Recovery) seek(ctx context.Context, intent terraform.Create, pending []t
 func (r Recovery) seekByID(ctx context.Context, intent terraform.Create, lookup identity.Lookup, tagged bool) (
 	found map[string]any, doubt string, err error,
 ) {
-	found, _, err = r.probe(ctx, intent.Address, lookup)
+	found, _, err = r.probe(ctx, intent, lookup)
 	holder := r.Dialect.Labels.Holder(found)
 	switch {
 	case err != nil && (!resource.IsFinal(err) || ctx.Err() != nil):
@@ -62,7 +66,7 @@ func (r Recovery) seekByID(ctx context.Context, intent terraform.Create, lookup 
 func (r Recovery) seekByTag(ctx context.Context, intent terraform.Create, pending []terraform.Create) (
 	map[string]any, error,
 ) {
-	ids, err := r.unheldIDs(ctx, intent.Type, r.Dialect.RegionOf(intent.Planned, r.Site.Region))
+	ids, err := r.unheldIDs(ctx, intent)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +78,7 @@ func (r Recovery) seekByTag(ctx context.Context, intent terraform.Create, pendin
 	var fitting []string
 	for _, id := range ids {
 		lookup := identity.Lookup{Type: intent.Type, ID: id, Region: cloud.Text(intent.Planned, "region")}
-		found, actions, err := r.probe(ctx, intent.Address, lookup)
+		found, actions, err := r.probe(ctx, intent, lookup)
 		if err != nil && (!resource.IsFinal(err) || ctx.Err() != nil) {
 			return nil, err
 		}
@@ -88,7 +92,7 @@ func (r Recovery) seekByTag(ctx context.Context, intent terraform.Create, pendin
 		}
 	}
 	alike := slices.DeleteFunc(slices.Clone(pending), func(other terraform.Create) bool {
-		return other.Type != intent.Type || !labelledAlike(other.Planned)
+		return other.Type != intent.Type || other.Account != intent.Account || !labelledAlike(other.Planned)
 	})
 	if len(fitting) > len(alike) {
 		return nil, r.ambiguous(strings.Join(fitting, ", "))
@@ -96,14 +100,20 @@ func (r Recovery) seekByTag(ctx context.Context, intent terraform.Create, pendin
 	return best, nil
 }
 
-// unheldIDs returns the import ids of what carries the resource's tag, is not in the state, and may be of a type.
-func (r Recovery) unheldIDs(ctx context.Context, objectType, region string) (ids []string, _ error) {
-	found, err := r.list(ctx, r.Session.Region(region), objectType)
+// unheldIDs returns the import ids of what carries the resource's tag, is not in the state, and may be a create's.
+func (r Recovery) unheldIDs(ctx context.Context, intent terraform.Create) (ids []string, _ error) {
+	at := slices.IndexFunc(r.Sessions, func(place cloud.Placed) bool { return place.Account == intent.Account })
+	if at < 0 {
+		return nil, fmt.Errorf("the journal has a create in %s, where the resource has no provider", intent.Account)
+	}
+	place := r.Sessions[at]
+	place.Session = place.Region(r.Dialect.RegionOf(intent.Planned, r.Site.Region))
+	found, err := r.list(ctx, []cloud.Placed{place}, intent.Type)
 	for _, object := range found.unheld {
 		spelt := func(held statefile.Object) bool { return held.ID != "" && slices.Contains(object.Spellings, held.ID) }
 		switch {
-		case r.holds(spelt):
-		case object.Type == objectType:
+		case slices.ContainsFunc(r.stateIn(intent.Account).Objects, spelt):
+		case object.Type == intent.Type:
 			ids = append(ids, object.ID)
 		case object.Type == "" && !object.Unique:
 			ids = append(ids, object.ARN, identity.LastSegment(object.ARN))
@@ -112,14 +122,14 @@ func (r Recovery) unheldIDs(ctx context.Context, objectType, region string) (ids
 	return slices.Compact(slices.Sorted(slices.Values(ids))), err
 }
 
-// probe returns what the provider reads of an object, and what a plan would do to it at an address. It returns nil if
-// there is no such object, or the state has it.
-func (r Recovery) probe(ctx context.Context, address string, lookup identity.Lookup) (
+// probe returns what the provider reads of an object, and what a plan would do to it at a create's address. It returns
+// nil if there is no such object, or the state has it.
+func (r Recovery) probe(ctx context.Context, intent terraform.Create, lookup identity.Lookup) (
 	map[string]any, tfjson.Actions, error,
 ) {
-	found, actions, err := r.planImport(ctx, address, lookup)
+	found, actions, err := r.planImport(ctx, intent.Address, lookup)
 	another := func(id string) map[string]any {
-		anything, _, _ := r.planImport(ctx, address, lookup.WithID(id))
+		anything, _, _ := r.planImport(ctx, intent.Address, lookup.WithID(id))
 		return anything
 	}
 	// A second question costs a plan, so it is put only about an answer that lacks the arguments asked for.
@@ -129,7 +139,8 @@ func (r Recovery) probe(ctx context.Context, address string, lookup identity.Loo
 	if err := r.unready(found, err); err != nil {
 		return nil, nil, err
 	}
-	if terraform.IsAbsent(err) || r.State.Parsed().Holds(cloud.Object{Type: lookup.Type, ID: cloud.Text(found, "id")}) {
+	held := r.stateIn(intent.Account).Holds(cloud.Object{Type: lookup.Type, ID: cloud.Text(found, "id")})
+	if terraform.IsAbsent(err) || held {
 		return nil, nil, nil
 	}
 	return found, actions, err

@@ -8,6 +8,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/identity"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
@@ -55,7 +56,8 @@ func (r Recovery) awaitTainted(ctx context.Context) error {
 		}
 		lookup := identity.Lookup{Type: held.Type, ID: held.ID, Region: cloud.Text(held.Attributes, "region")}
 		// Not every object can be imported by its id, so no other failure means anything.
-		if _, _, err := r.probe(ctx, held.Address, lookup); err != nil && !resource.IsFinal(err) {
+		made := terraform.Create{Account: held.OtherAccount(r.Resource), Made: statefile.Made{Address: held.Address}}
+		if _, _, err := r.probe(ctx, made, lookup); err != nil && !resource.IsFinal(err) {
 			return err
 		}
 		unread = true

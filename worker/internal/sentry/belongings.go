@@ -14,36 +14,37 @@ import (
 // They are compared exactly. Were letter case ignored, making Orders would give access to another's orders.
 type belongings map[belonging]bool
 
-// belonging is a name with its type and region, or an id with neither.
-type belonging struct{ objectType, text, region string }
+// belonging is a name with its account, type and region, or an id with none of those.
+type belonging struct{ account, objectType, text, region string }
 
 // add notes an object that exists.
-func (b belongings) add(object identity.Object, home identity.Place, fresh bool) {
+func (b belongings) add(object identity.Object, account string, fresh bool) {
 	for _, id := range object.IDs() {
 		b[belonging{text: id}] = fresh
 	}
-	region := object.Place(home).Region
-	b[belonging{object.Type, cloud.Text(object.Values, "id"), region}] = fresh
+	region := object.Place(identity.Place{}).Region
+	b[belonging{account, object.Type, cloud.Text(object.Values, "id"), region}] = fresh
 	// Many can have the name of a security group, say, so having it proves nothing.
 	if object.Precludes(object) {
-		b[belonging{object.Type, object.Name(), region}] = fresh
+		b[belonging{account, object.Type, object.Name(), region}] = fresh
 	}
 }
 
 // expect notes an object that the run will make, if its name alone tells which that is.
-func (b belongings) expect(planned identity.Object, catalog *identity.Catalog, home identity.Place) {
+func (b belongings) expect(planned identity.Object, catalog *identity.Catalog, account string) {
 	name := cloud.Text(planned.Values, catalog.OwnName(planned.Type))
 	if name != "" && catalog.ByName(planned.Type) {
-		b[belonging{planned.Type, name, planned.Place(home).Region}] = true
+		b[belonging{account, planned.Type, name, planned.Place(identity.Place{}).Region}] = true
 	}
 }
 
-// find returns those that a mention names.
-func (b belongings) find(mention identity.Mention) (found []belonging) {
+// find returns those that a mention in an account names.
+func (b belongings) find(mention identity.Mention, account string) (found []belonging) {
 	candidates := []belonging{{text: strings.TrimRight(mention.Text, "/:*")}}
 	for _, objectType := range mention.Types {
 		candidates = append(candidates,
-			belonging{objectType, mention.Text, ""}, belonging{objectType, mention.Text, mention.Keys[0].Region})
+			belonging{account, objectType, mention.Text, ""},
+			belonging{account, objectType, mention.Text, mention.Keys[0].Region})
 	}
 	return slices.DeleteFunc(candidates, func(candidate belonging) bool {
 		_, has := b[candidate]
@@ -52,8 +53,8 @@ func (b belongings) find(mention identity.Mention) (found []belonging) {
 }
 
 // beyond returns what else a mention can mean than the resource's own objects, if anything, and whether it means one.
-func (b belongings) beyond(mention identity.Mention) (rest identity.Mention, more, own bool) {
-	found := b.find(mention)
+func (b belongings) beyond(mention identity.Mention, account string) (rest identity.Mention, more, own bool) {
+	found := b.find(mention, account)
 	// A state or a plan can have the name of a snapshot that is another's by now, so only the cloud tells.
 	if mention.Copy && !mention.Generated {
 		return mention, true, len(found) > 0
@@ -72,13 +73,13 @@ func (s *Sentry) noteState() {
 		return
 	}
 	for _, object := range s.State.Opening().Objects {
-		s.own.add(identity.Object{Type: object.Type, Values: object.Attributes}, s.Site.Place, false)
+		s.own.add(identity.Object{Type: object.Type, Values: object.Attributes}, object.OtherAccount(s.Wanted), false)
 	}
 }
 
 // NoteMade makes an object that a provider has just returned the resource's own.
 func (s *Sentry) NoteMade(create terraform.Create) {
 	if create.Attributes != nil {
-		s.locked(func() { s.own.add(identity.Object{Type: create.Type, Values: create.Values()}, s.Site.Place, true) })
+		s.locked(func() { s.own.add(identity.Object{Type: create.Type, Values: create.Values()}, create.Account, true) })
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestOnlyTheVeryObjectIsAResourcesOwn(t *testing.T) {
-	home := identity.Place{Account: "123456789012", Region: "us-east-1"}
+	const home = ""
 	own := belongings{}
 	own.add(identity.Object{Type: "aws_dynamodb_table", Values: map[string]any{
 		"id": "Orders", "name": "Orders", "arn": "arn:aws:dynamodb:us-east-1:123456789012:table/Orders", "tags": nil,
@@ -34,7 +34,9 @@ func TestOnlyTheVeryObjectIsAResourcesOwn(t *testing.T) {
 		{named("Orders", "us-east-1", "aws_dynamodb_table", "aws_glue_catalog_table"), true},
 		{named("web", "us-east-1", "aws_security_group"), true},
 	} {
-		_, more, _ := own.beyond(test.mention)
+		_, more, _ := own.beyond(test.mention, home)
 		require.Equal(t, test.more, more, "%+v", test.mention)
 	}
+	_, more, _ := own.beyond(named("Orders", "us-east-1", "aws_dynamodb_table"), "210987654321")
+	require.True(t, more, "in another account the name is another table's")
 }

@@ -20,8 +20,8 @@ import (
 
 // catalogOf returns the provider of a source with its catalog. That is empty for one that has no proxy, like
 // Terraform's own.
-func (s *Sentry) catalogOf(ctx context.Context, source string) (provider.Probe, *identity.Catalog, error) {
-	probe := s.probe(source)
+func (s *Sentry) catalogOf(ctx context.Context, source, account string) (provider.Probe, *identity.Catalog, error) {
+	probe := s.probe(source, account)
 	if probe == nil {
 		return nil, &identity.Catalog{}, nil
 	}
@@ -36,17 +36,17 @@ func (s *Sentry) notePlan(ctx context.Context) error {
 	for _, change := range s.managedChanges() {
 		before, exists := change.Change.Before.(map[string]any)
 		if exists {
-			own.add(identity.Object{Type: change.Type, Values: before}, s.Site.Place, false)
+			own.add(identity.Object{Type: change.Type, Values: before}, s.accountOf(change), false)
 		}
 		if !slices.Contains(change.Change.Actions, tfjson.ActionCreate) {
 			continue
 		}
-		_, catalog, err := s.catalogOf(ctx, change.ProviderName)
+		_, catalog, err := s.catalogOf(ctx, change.ProviderName, s.accountOf(change))
 		if err != nil {
 			return err
 		}
 		after, _ := change.Change.After.(map[string]any)
-		own.expect(identity.Object{Type: change.Type, Values: after}, catalog, s.Site.Place)
+		own.expect(identity.Object{Type: change.Type, Values: after}, catalog, s.accountOf(change))
 		s.places[change.Type] = append(s.places[change.Type], change)
 	}
 	s.locked(func() { s.own = own })
@@ -79,24 +79,25 @@ func (s *Sentry) plannedUses(ctx context.Context) ([]resource.Use, error) {
 			continue
 		}
 		// This read waits for the apply, which the proxy would stop half way.
-		probe, catalog, err := s.catalogOf(ctx, change.ProviderName)
+		probe, catalog, err := s.catalogOf(ctx, change.ProviderName, s.accountOf(change))
 		if err != nil {
 			return nil, err
 		}
 		values, _ := change.Change.After.(map[string]any)
-		call := provider.Call{Type: change.Type, Values: values, Provider: probe}
+		call := provider.Call{Type: change.Type, Values: values, Account: s.accountOf(change), Provider: probe}
 		mentions := catalog.Reads(identity.Object{Type: call.Type, Values: values}, s.placeOf(call))
 		sightings = append(sightings, s.sightReads(call, mentions)...)
 	}
 	for _, action := range s.planned.Raw.ActionInvocations {
-		probe, catalog, err := s.catalogOf(ctx, action.ProviderName)
+		// A plan does not say which alias invokes it. If that is in another account, the proxy looks again.
+		probe, catalog, err := s.catalogOf(ctx, action.ProviderName, "")
 		if err != nil {
 			return nil, err
 		}
 		values, _ := action.ConfigValues.(map[string]any)
 		invoked := identity.Object{Type: action.Type, Values: values}
 		mentions := catalog.Reads(invoked, s.Site.Place)
-		sightings = append(sightings, s.sightAll(invoked, mentions, resource.Alters, action.ConfigSensitive, probe)...)
+		sightings = append(sightings, s.sightAll(invoked, "", mentions, resource.Alters, action.ConfigSensitive, probe)...)
 		unsure = unsure || terraform.Marked(action.ConfigUnknown)
 	}
 	if unsure {
@@ -108,26 +109,27 @@ func (s *Sentry) plannedUses(ctx context.Context) ([]resource.Use, error) {
 // sightChange returns what is new among an object's mentions. An attachment changes what it is attached to, so every
 // change to one is a new use.
 func (s *Sentry) sightChange(ctx context.Context, change *tfjson.ResourceChange) ([]sighting, error) {
-	probe, catalog, err := s.catalogOf(ctx, change.ProviderName)
+	probe, catalog, err := s.catalogOf(ctx, change.ProviderName, s.accountOf(change))
 	if err != nil {
 		return nil, err
 	}
 	before, _ := change.Change.Before.(map[string]any)
 	after, _ := change.Change.After.(map[string]any)
 	object, deed := identity.Object{Type: change.Type, Values: after}, s.deedOf(catalog, change.Type)
-	mentions := catalog.Mentions(object, s.Site.Place)
+	account := s.accountOf(change)
+	mentions := catalog.Mentions(object, s.siteIn(account).Place)
 	if !s.transferring() && (deed == resource.Points || s.onlyRelabels(change)) {
-		standing := s.standing(change.Address, identity.Object{Type: change.Type, Values: before}, catalog)
+		standing := s.standing(change, identity.Object{Type: change.Type, Values: before}, catalog)
 		mentions = slices.DeleteFunc(mentions, func(mention identity.Mention) bool {
 			// Each restore takes the data anew, and from whichever snapshot has the name now.
 			if mention.Copy && slices.Contains(change.Change.Actions, tfjson.ActionCreate) {
 				return false
 			}
-			return standing[spot{change.Type, mention.Path, mention.Text}]
+			return standing[spot{account, change.Type, mention.Path, mention.Text}]
 		})
 		s.locked(func() { maps.Copy(s.vetted, standing) })
 	}
-	return s.sightAll(object, mentions, deed, change.Change.AfterSensitive, probe), nil
+	return s.sightAll(object, account, mentions, deed, change.Change.AfterSensitive, probe), nil
 }
 
 func (s *Sentry) deedOf(catalog *identity.Catalog, objectType string) resource.Deed {
@@ -154,19 +156,19 @@ func (s *Sentry) onlyRelabels(change *tfjson.ResourceChange) bool {
 
 // standing returns what the object at an address names already. If it is gone, only a generated id is sure to mean what
 // it meant.
-func (s *Sentry) standing(address string, before identity.Object, catalog *identity.Catalog) map[spot]bool {
-	spots := map[spot]bool{}
+func (s *Sentry) standing(change *tfjson.ResourceChange, before identity.Object, catalog *identity.Catalog) map[spot]bool {
+	spots, account := map[spot]bool{}, s.accountOf(change)
 	for _, mention := range catalog.Mentions(before, s.Site.Place) {
-		spots[spot{before.Type, mention.Path, mention.Text}] = true
+		spots[spot{account, before.Type, mention.Path, mention.Text}] = true
 	}
 	for _, held := range s.State.Opening().Objects {
-		if held.Address != address {
+		if held.Address != change.Address {
 			continue
 		}
 		object := identity.Object{Type: held.Type, Values: held.Attributes}
 		for _, mention := range catalog.Mentions(object, s.Site.Place) {
 			if mention.Generated || before.Values != nil {
-				spots[spot{held.Type, mention.Path, mention.Text}] = true
+				spots[spot{account, held.Type, mention.Path, mention.Text}] = true
 			}
 		}
 	}
@@ -176,7 +178,8 @@ func (s *Sentry) standing(address string, before identity.Object, catalog *ident
 // sightAll returns those of an object's mentions that may be of another's objects. The gate is about to see them, so
 // the apply need not ask again.
 func (s *Sentry) sightAll(
-	object identity.Object, mentions []identity.Mention, deed resource.Deed, sensitive any, by provider.Probe,
+	object identity.Object, account string, mentions []identity.Mention, deed resource.Deed, sensitive any,
+	by provider.Probe,
 ) (sightings []sighting) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -185,14 +188,14 @@ func (s *Sentry) sightAll(
 		shown = cloud.Texts(resource.Unmasked(object.Values, sensitive))
 	}
 	for _, mention := range mentions {
-		s.vetted[spot{object.Type, mention.Path, mention.Text}] = true
-		rest, more, own := s.own.beyond(mention)
+		s.vetted[spot{account, object.Type, mention.Path, mention.Text}] = true
+		rest, more, own := s.own.beyond(mention, account)
 		// Whoever may read a subnet to use it may name the network that it is in.
 		if !more || deed == resource.Points && slices.Contains(s.containers, mention.Text) {
 			continue
 		}
 		seen := s.sight(object.Type, rest, deed, s.Dialect.RegionOf(object.Values, s.Site.Region), by)
-		seen.own = own
+		seen.own, seen.account = own, account
 		if !anyContains(shown, mention.Text) {
 			seen.use.Hidden = true
 		}
@@ -214,7 +217,7 @@ func (s *Sentry) sightInputs() (sightings []sighting) {
 	inputs := s.planned.Raw.Variables
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
 		for _, mention := range identity.Within(s.Dialect.Vendor, name, inputs[name].Value, s.Site.Place) {
-			_, more, _ := s.own.beyond(mention)
+			_, more, _ := s.own.beyond(mention, "")
 			if accounted[mention.Text] || !more || s.inState(mention.Text) {
 				continue
 			}
@@ -246,12 +249,13 @@ func (s *Sentry) admitChange(ctx context.Context, call provider.Call, catalog *i
 	var sightings []sighting
 	s.locked(func() {
 		for _, mention := range mentions {
-			rest, more, own := s.own.beyond(mention)
-			if !more || s.vetted[spot{call.Type, mention.Path, mention.Text}] || s.vetted[spot{text: mention.Text}] {
+			rest, more, own := s.own.beyond(mention, call.Account)
+			vetted := s.vetted[spot{call.Account, call.Type, mention.Path, mention.Text}]
+			if !more || vetted || s.vetted[spot{text: mention.Text}] {
 				continue
 			}
 			seen := s.sight(call.Type, rest, deed, place.Region, call.Provider)
-			seen.own = own
+			seen.own, seen.account = own, call.Account
 			sightings = append(sightings, seen)
 		}
 	})

@@ -43,7 +43,7 @@ func (s *Sentry) copyNamed(ctx context.Context, seen sighting) (*resource.Backup
 	if !seen.Copy || seen.use.Begun {
 		return nil, nil
 	}
-	restorer, ok := s.Session().Region(seen.region).(cloud.Restorer)
+	restorer, ok := s.Session(seen.account).Region(seen.region).(cloud.Restorer)
 	if !ok {
 		return nil, nil
 	}

@@ -42,7 +42,7 @@ func (s *Sentry) creationOf(call provider.Call, catalog *identity.Catalog) *crea
 		return nil
 	}
 	for _, change := range s.places[c.Type] {
-		if fits(change, lookup.Parts) {
+		if s.accountOf(change) == call.Account && fits(change, lookup.Parts) {
 			c.addresses = append(c.addresses, change.Address)
 		}
 	}
@@ -75,7 +75,7 @@ func (s *Sentry) isOwnChild(c *creation) bool {
 		if !slices.Contains(links, mention.Path) || !identifying && !s.isDefault(c) {
 			continue
 		}
-		for _, own := range s.own.find(mention) {
+		for _, own := range s.own.find(mention, c.call.Account) {
 			parents[mention.Path] = true
 			fresh = fresh || s.own[own] || !s.Resource.Applied
 		}
@@ -99,7 +99,8 @@ func (s *Sentry) plannedCreations(ctx context.Context) (creations []*creation, _
 		}
 		before, _ := change.Change.Before.(map[string]any)
 		object := identity.Object{Type: change.Type, Values: before}
-		imported := &creation{Object: object, place: s.Site.Place, addresses: []string{change.Address}}
+		imported := &creation{Object: object, addresses: []string{change.Address}}
+		imported.place = s.siteIn(s.accountOf(change)).Place
 		if err := s.judgeListed(ctx, imported, before); err != nil {
 			return nil, err
 		}

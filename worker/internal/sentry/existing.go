@@ -42,12 +42,13 @@ func (s *Sentry) isOurs(ctx context.Context, c *creation, found map[string]any) 
 	if s.Dialect.Labels.Holder(found) == s.Run.ResourceID {
 		id, arn := cloud.Text(found, "id"), cloud.Text(found, "arn")
 		past, err := s.Registry.Past(ctx, s.Lease)
-		return !past.Forgot(s.State.Parsed().Holds(cloud.Object{Type: c.Type, ID: id, ARN: arn}), id, arn), err
+		there := s.State.Parsed().In(s.Wanted, c.call.Account)
+		return !past.Forgot(there.Holds(cloud.Object{Type: c.Type, ID: id, ARN: arn}), id, arn), err
 	}
 	var begun bool
 	s.locked(func() {
 		begun = slices.ContainsFunc(s.unfinished, func(create terraform.Create) bool {
-			return create.Type == c.Type && c.isMadeLike(create.Planned)
+			return create.Type == c.Type && create.Account == c.call.Account && c.isMadeLike(create.Planned)
 		})
 	})
 	return begun && !c.catalog.Labelled(c.Type), nil
@@ -125,6 +126,7 @@ func (s *Sentry) isOthers(ctx context.Context, c *creation, found map[string]any
 	if invalid == nil && owner != s.Wanted.Owner {
 		return true, nil
 	}
-	answer, err := s.Registry.Whose(ctx, s.Lease, work.Question{Found: &identity.Object{Type: c.Type, Values: found}})
+	question := work.Question{Found: &identity.Object{Type: c.Type, Values: found}, Place: c.place}
+	answer, err := s.Registry.Whose(ctx, s.Lease, question)
 	return answer.Held, err
 }

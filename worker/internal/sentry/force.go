@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
+	"github.com/rigger/rigger/worker/internal/provider"
 )
 
 // A provider reads from the state whether a deletion may empty its object. A destroy's own answer is put into the call
@@ -44,12 +45,13 @@ func Deletions(force *bool, plan *tfjson.Plan) []cloud.Existing {
 }
 
 // forceOfDeletion is forceOf for the object that a provider is asked to delete.
-func (s *Sentry) forceOfDeletion(objectType, id string) map[string]bool {
+func (s *Sentry) forceOfDeletion(call provider.Call) map[string]bool {
 	if s.Run.Options.Force == nil {
 		return nil
 	}
 	for _, object := range cloud.ExistingIn(s.planned.Raw.ResourceChanges) {
-		if object.Type == objectType && object.Text("id") == id {
+		alike := object.Type == call.Type && s.planned.Elsewhere[object.Address] == call.Account
+		if alike && object.Text("id") == cloud.Text(call.Values, "id") {
 			return forceOf(s.Run.Options.Force, s.planned.Raw, object)
 		}
 	}

@@ -1,6 +1,7 @@
 package sentry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,7 +26,8 @@ type sighting struct {
 	own bool
 	// settled is set if nothing is to be learnt from the cloud.
 	settled bool
-	region  string
+	// account and region are those of the object that has the mention.
+	account, region string
 	// provider may be nil.
 	provider provider.Probe
 }
@@ -100,7 +102,7 @@ func (s *Sentry) isSelf(holder resource.Holder) bool { return holder.ResourceID 
 
 // question is the same for sightings to which the cloud would give one answer.
 func (seen sighting) question() string {
-	return strings.Join(append([]string{seen.region, seen.Text}, seen.Types...), "\x00")
+	return strings.Join(append([]string{seen.account, seen.region, seen.Text}, seen.Types...), "\x00")
 }
 
 // labelledHolders asks the cloud about what no state holds, and about a read of what two states hold.
@@ -138,7 +140,7 @@ func (s *Sentry) askWhose(ctx context.Context, seen sighting) (holders []resourc
 		return nil, nil
 	}
 	for _, objectType := range meanings {
-		tags, err := s.Session().Region(seen.region).TagsOf(ctx, objectType, seen.Text)
+		tags, err := s.tagsOf(ctx, seen, objectType)
 		if tags == nil && err == nil && seen.provider != nil && !s.isPlainID(seen) {
 			tags, err = s.askProvider(ctx, seen, objectType)
 		}
@@ -148,6 +150,24 @@ func (s *Sentry) askWhose(ctx context.Context, seen sighting) (holders []resourc
 		holders = append(holders, holderOf(tags)...)
 	}
 	return holders, nil
+}
+
+// tagsOf looks for a bare name in the sighting's account. An id can be of any that the run has, as in a peering.
+func (s *Sentry) tagsOf(ctx context.Context, seen sighting, objectType string) (map[string]string, error) {
+	tags, err := s.Session(seen.account).Region(seen.region).TagsOf(ctx, objectType, seen.Text)
+	if objectType != "" || len(tags) > 0 || err != nil {
+		return tags, err
+	}
+	for _, place := range append(resource.Aliases{{}}, s.Wanted.OtherAccounts()...) {
+		if place.AccountID == seen.account {
+			continue
+		}
+		found, err := s.Session(place.AccountID).Region(cmp.Or(place.Region, s.Site.Region)).TagsOf(ctx, "", seen.Text)
+		if len(found) > 0 || err != nil {
+			return found, err
+		}
+	}
+	return tags, nil
 }
 
 // isPlainID tells an id in an argument for ids from a name that only looks like one.
@@ -162,11 +182,11 @@ func (s *Sentry) askProvider(ctx context.Context, seen sighting, objectType stri
 	if err != nil {
 		return nil, err
 	}
-	name := seen.Text
+	name, site := seen.Text, s.siteIn(seen.account)
 	if objectType == "" {
-		objectType, name = catalog.Unlisted(s.Dialect.Vendor, seen.Text, s.Site.Place)
+		objectType, name = catalog.Unlisted(s.Dialect.Vendor, seen.Text, site.Place)
 	}
-	lookup, ok := catalog.LookupByName(objectType, name, seen.region, s.Site)
+	lookup, ok := catalog.LookupByName(objectType, name, seen.region, site)
 	if !ok || !catalog.Labelled(objectType) || strings.Contains(name, "://") {
 		return nil, nil
 	}

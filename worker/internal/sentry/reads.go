@@ -14,7 +14,7 @@ import (
 
 // placeOf returns where a call's provider works, unless the call's own arguments say otherwise.
 func (s *Sentry) placeOf(call provider.Call) identity.Place {
-	place := s.Site.Place
+	place := s.siteIn(call.Account).Place
 	if s.Dialect.Holds(call.Type) {
 		place.Region = s.Dialect.RegionOf(call.Values, cmp.Or(call.Region, place.Region))
 	}
@@ -34,7 +34,7 @@ func (s *Sentry) admitRead(ctx context.Context, call provider.Call, catalog *ide
 // admitResult keeps from Terraform what a data source has found without naming it, as by a filter or a path.
 func (s *Sentry) admitResult(ctx context.Context, call provider.Call, catalog *identity.Catalog) error {
 	id := cloud.Text(call.Values, "id")
-	if s.Dialect.Naming.Generated.MatchString(id) && s.hasRead(call.Type, id) {
+	if s.Dialect.Naming.Generated.MatchString(id) && s.hasRead(call, id) {
 		return nil
 	}
 	results := catalog.Results(identity.Object{Type: call.Type, Values: call.Values}, s.placeOf(call))
@@ -69,13 +69,13 @@ func (s *Sentry) admitResult(ctx context.Context, call provider.Call, catalog *i
 func (s *Sentry) sightReads(call provider.Call, mentions []identity.Mention) (sightings []sighting) {
 	for _, mention := range mentions {
 		seen := s.sight("data."+call.Type, mention, resource.Reads, s.placeOf(call).Region, call.Provider)
-		seen.use.Begun = s.hasRead(call.Type, mention.Text)
+		seen.account, seen.use.Begun = call.Account, s.hasRead(call, mention.Text)
 		// No other object can have come to have that id.
 		if seen.use.Begun && mention.Generated {
 			continue
 		}
 		s.locked(func() {
-			seen.own = len(s.own.find(mention)) > 0
+			seen.own = len(s.own.find(mention, call.Account)) > 0
 			s.vetted[spot{objectType: readMark, text: mention.Text}] = true
 		})
 		seen.settled = seen.use.Begun
@@ -87,10 +87,11 @@ func (s *Sentry) sightReads(call provider.Call, mentions []identity.Mention) (si
 // readMark stands for the type in the spot of a value that a data source was given.
 const readMark = "data"
 
-// hasRead reports whether the state has a data source of a type with a text in it.
-func (s *Sentry) hasRead(dataType, text string) bool {
+// hasRead reports whether the state has a data source of a call's type and account with a text in it.
+func (s *Sentry) hasRead(call provider.Call, text string) bool {
 	return !s.transferring() && slices.ContainsFunc(s.State.Opening().Reads, func(read statefile.Object) bool {
-		return read.Type == dataType && slices.Contains(cloud.Texts(read.Attributes), text)
+		alike := read.Type == call.Type && read.OtherAccount(s.Wanted) == call.Account
+		return alike && slices.Contains(cloud.Texts(read.Attributes), text)
 	})
 }
 

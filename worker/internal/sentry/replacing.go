@@ -25,7 +25,8 @@ const (
 func (s *Sentry) predecessor(c *creation) *tfjson.ResourceChange {
 	for _, change := range s.planned.Raw.ResourceChanges {
 		before, exists := change.Change.Before.(map[string]any)
-		if exists && change.Mode == tfjson.ManagedResourceMode && change.Type == c.Type && c.isMadeLike(before) {
+		alike := change.Type == c.Type && s.accountOf(change) == c.call.Account
+		if exists && change.Mode == tfjson.ManagedResourceMode && alike && c.isMadeLike(before) {
 			return change
 		}
 	}
@@ -63,7 +64,7 @@ func (s *Sentry) refuseOwnSuccessor(ctx context.Context, change *tfjson.Resource
 	if !change.Change.Actions.CreateBeforeDestroy() {
 		return nil
 	}
-	_, catalog, err := s.catalogOf(ctx, change.ProviderName)
+	_, catalog, err := s.catalogOf(ctx, change.ProviderName, s.accountOf(change))
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (s *Sentry) refuseOwnSuccessor(ctx context.Context, change *tfjson.Resource
 		}
 	}
 	successor := identity.Object{Type: change.Type, Values: after}
-	lookup, ok := catalog.LookupFor(successor, open, s.Site)
+	lookup, ok := catalog.LookupFor(successor, open, s.siteIn(s.accountOf(change)))
 	c := &creation{Object: successor, lookup: &lookup, addresses: []string{change.Address}}
 	if ok && !lookup.Guessed && c.isMadeLike(before) {
 		return deletedAfterwards(c)

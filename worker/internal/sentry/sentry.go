@@ -49,15 +49,16 @@ type Sentry struct {
 	Blueprint *blueprint.Blueprint
 	State     *state.Keeper
 	Log       *runlog.Log
-	// Session returns the credentials that are in use.
-	Session func() cloud.Session
+	// Session returns the credentials that are in use in an account. That is "" for the resource's own, as everywhere in
+	// this package.
+	Session func(account string) cloud.Session
 }
 
 // Memory is what the sentries of one attempt have seen and let through.
 type Memory struct {
-	// planned is the plan that was checked, and probe returns the provider of a source as that left it.
+	// planned is the plan that was checked, and probe returns the provider of a source in an account as that left it.
 	planned *terraform.PlanResult
-	probe   func(source string) provider.Probe
+	probe   func(source, account string) provider.Probe
 	// places are the plan's creates and replacements, by type.
 	places map[string][]*tfjson.ResourceChange
 	// awaitingGate are the creates within the objects of others.
@@ -84,7 +85,7 @@ type Memory struct {
 }
 
 // spot is a value in an argument of a type. Without a type and a path it is the value anywhere.
-type spot struct{ objectType, path, text string }
+type spot struct{ account, objectType, path, text string }
 
 // NewMemory returns that of an attempt which has seen nothing.
 func NewMemory() *Memory {
@@ -105,7 +106,7 @@ func (s *Sentry) transferring() bool { return s.Resource.Owner != s.Wanted.Owner
 
 // CheckPlan refuses a plan that would take over an object. It gives the plan, for the gate, what that uses of others.
 func (s *Sentry) CheckPlan(
-	ctx context.Context, planned *terraform.PlanResult, probe func(source string) provider.Probe,
+	ctx context.Context, planned *terraform.PlanResult, probe func(source, account string) provider.Probe,
 ) (err error) {
 	s.planned, s.probe = planned, probe
 	if !s.Run.Action.Converges() || !s.planned.Pending && !s.transferring() {
@@ -156,11 +157,14 @@ func (s *Sentry) reaches(objectType string) bool {
 func (s *Sentry) Guard(ctx context.Context, call provider.Call) error {
 	if call.Deed == provider.Delete {
 		// A deletion names nothing, so there is nothing to admit.
-		maps.Copy(call.Switches, s.forceOfDeletion(call.Type, cloud.Text(call.Values, "id")))
+		maps.Copy(call.Switches, s.forceOfDeletion(call))
 		return nil
 	}
 	if !s.reaches(call.Type) {
 		return nil
+	}
+	if err := s.refuseUnplannedAccount(call); err != nil {
+		return err
 	}
 	// The plan of an adoption or a release has been checked to change nothing but Rigger's own labels.
 	if call.Deed == provider.Update && !s.Run.Action.Converges() {

@@ -59,12 +59,17 @@ type PlanResult struct {
 	Creates []provider.Call
 	// Prior is the state as refreshed, with the imports. Unlike Raw, it keeps the type beside a value of no fixed type.
 	Prior *statefile.State
+	// Elsewhere has, by address, the account of each object or read that is not in the resource's own.
+	Elsewhere map[string]string
 }
 
 // Summarize works Plan and Drift out of Raw.
 func (r *PlanResult) Summarize(dialect *cloud.Dialect, options PlanOptions) {
 	r.Plan = summarize(dialect, withoutRecords(r.Raw.ResourceChanges, r.Raw.Config, options.Replace...))
 	r.Drift = summarize(dialect, withoutRecords(r.Raw.ResourceDrift, nil))
+	for i, change := range r.Plan.Changes {
+		r.Plan.Changes[i].AccountID = r.Elsewhere[change.Address]
+	}
 	addActions(&r.Plan, r.Raw.ActionInvocations)
 	if !options.Destroy && !options.RefreshOnly && options.Invoke == "" {
 		r.Plan.Outputs = outputsToShow(r.Raw, r.Plan.Empty())
@@ -114,12 +119,13 @@ func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult,
 	if err != nil {
 		return nil, err
 	}
-	if options.WithPrior {
+	if options.WithPrior || len(w.options.Elsewhere) > 0 {
 		result.Prior, err = w.priorState()
 		if err != nil {
 			return nil, fmt.Errorf("reading the state in the plan: %w", err)
 		}
 	}
+	result.Elsewhere = elsewhere(w.options.Elsewhere, result.Raw, result.Prior)
 	result.Summarize(w.options.Provider.Dialect, options)
 	w.hideCopies(&result.Plan)
 	result.Creates, _ = w.heard.result()

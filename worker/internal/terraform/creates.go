@@ -18,6 +18,8 @@ import (
 type Create struct {
 	ID   string `json:"-"`
 	Type string `json:"type"`
+	// Account is "" for the resource's own.
+	Account string `json:"account,omitempty"`
 	// Planned has nil for each value that was not known yet.
 	Planned map[string]any `json:"planned"`
 	// Made has attributes once the provider has returned an object, and an address once Terraform has named it.
@@ -83,13 +85,12 @@ func (s *scribe) journalFor(source string) provider.Journal {
 	if s.log == nil {
 		return nil
 	}
-	return func(ctx context.Context, objectType string, planned map[string]any) (func(provider.Outcome), error) {
+	return func(ctx context.Context, call provider.Call) (func(provider.Outcome), error) {
 		s.turn <- struct{}{}
 		<-s.turn
 		s.mu.Lock()
-		create := Create{ID: uuid.NewString(), Type: objectType, Planned: planned, Made: statefile.Made{
-			Provider: source, SchemaVersion: s.versions[objectType],
-		}}
+		create := Create{ID: uuid.NewString(), Type: call.Type, Account: call.Account, Planned: call.Planned}
+		create.Made = statefile.Made{Provider: source, SchemaVersion: s.versions[call.Type]}
 		s.mu.Unlock()
 		return func(outcome provider.Outcome) { s.record(create, outcome) }, s.log.Intend(ctx, create)
 	}

@@ -45,7 +45,7 @@ func (w *Workspace) writeModule(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.module.Configure(files, w.options.Provider.Block, settings)
+	w.module.Configure(files, w.options.Provider.Block, w.options.Aliases, settings)
 	root, err := os.OpenRoot(w.dir.module())
 	if err != nil {
 		return err

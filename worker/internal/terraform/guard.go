@@ -60,10 +60,11 @@ func (w *Workspace) guard(ctx context.Context, call provider.Call) (err error) {
 	return err
 }
 
-// Probe returns the provider of a source as the last command left it, or nil if that did not run it.
-func (w *Workspace) Probe(source string) provider.Probe {
+// Probe returns the provider of a source as the last command left it, or nil if that did not run it. The account is ""
+// for the resource's own.
+func (w *Workspace) Probe(source, account string) provider.Probe {
 	if p := w.providers[source]; p != nil && p.proxy != nil {
-		return p.proxy.Probe()
+		return p.proxy.Probe(account)
 	}
 	return nil
 }

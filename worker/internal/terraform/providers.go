@@ -142,6 +142,9 @@ func (w *Workspace) startProviders(ctx context.Context) (err error) {
 		} else if path.Base(source) == runsPrograms {
 			maps.Copy(launch.Env, w.spelledOut())
 		}
+		if source == w.module.Source(w.options.Provider.Provider(), w.engine.registry) {
+			launch.Accounts = w.otherAccounts(p.lasts())
+		}
 		p.proxy, err = provider.Start(ctx, launch, p.schema)
 		if err != nil {
 			return err

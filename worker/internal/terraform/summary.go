@@ -80,7 +80,7 @@ func (r *PlanResult) Objects() (objects []resource.Object) {
 			continue
 		}
 		object := resource.Object{
-			Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change),
+			Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change), AccountID: r.Elsewhere[raw.Address],
 			Sensitive: raw.Change.AfterSensitive, WasSensitive: raw.Change.BeforeSensitive,
 			Fresh: slices.Contains(raw.Change.Actions, tfjson.ActionCreate),
 		}

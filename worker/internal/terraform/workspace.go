@@ -30,7 +30,9 @@ type Options struct {
 	Provider cloud.Provider
 	// Versions holds providers to releases. Any other gets the best that the module allows.
 	Versions resource.Providers
-	// Others returns the settings of a further provider, or of an alias, given NAME or NAME.ALIAS. It may be nil.
+	// Aliases say where those of the cloud's provider work. Elsewhere are those of them that are in another account.
+	Aliases, Elsewhere resource.Aliases
+	// Others returns the settings of a further provider, given NAME or NAME.ALIAS. It may be nil.
 	Others func(ctx context.Context, key string) (map[string]any, error)
 	// Creates, if set, hears of each create before it is made.
 	Creates CreateLog
@@ -81,6 +83,8 @@ type Workspace struct {
 	heard      hearing
 
 	keyring *keyring
+	// otherKeyrings has one for each account of Options.Elsewhere.
+	otherKeyrings map[string]*keyring
 	// early is set in a workspace that was the spare.
 	early *provider.Early
 	// providers holds, by source, those that the first command found to be needed.
@@ -112,7 +116,7 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Workspace, error) 
 	w.transcript.tell(options.Log)
 	w.transcript.hide(options.Backend.Password)
 	w.transcript.hide(options.Secrets...)
-	if err := w.dir.sign(options); err != nil {
+	if err := errors.Join(w.dir.sign(options), w.openOtherKeyrings(ctx)); err != nil {
 		return nil, errors.Join(fmt.Errorf("creating a workspace: %w", err), w.Close())
 	}
 	if err := errors.Join(w.writeModule(ctx), w.writeUnmarked()); err != nil {
@@ -188,7 +192,7 @@ func (w *Workspace) DiscardErroredState() error {
 // ErrKilled. Close must still be called.
 func (w *Workspace) Kill() {
 	w.kill()
-	_ = w.keyring.Close()
+	w.closeKeyrings()
 	w.dir.killProcesses()
 }
 
@@ -210,9 +214,7 @@ func (w *Workspace) release() error {
 	if w.replies != nil {
 		w.replies.close()
 	}
-	if w.keyring != nil {
-		_ = w.keyring.Close()
-	}
+	w.closeKeyrings()
 	if w.tf != nil {
 		w.engine.park(w.tf)
 	}

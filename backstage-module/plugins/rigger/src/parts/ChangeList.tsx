@@ -85,6 +85,7 @@ function ChangedObject({ change }: { change: Change }) {
     <details className={classes.change} open={action === 'update' || action === 'replace'}>
       <summary>
         <Mark tone={tones[action]}>{action}</Mark> <code>{address}</code>{' '}
+        {change.account_id && <span>in account {change.account_id} </span>}
         {changed > 0 && <span className={classes.note}>{count(changed, 'attribute')}</span>}
       </summary>
       <table aria-label={address}>

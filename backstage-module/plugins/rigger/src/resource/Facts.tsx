@@ -136,6 +136,12 @@ export function Facts(props: ResourceProps) {
         {entityFact('Component', resource.component)}
         {entityFact('System', resource.system)}
         <Fact label="Region">{region}</Fact>
+        {resource.other_accounts?.map(({ alias, account_id, region: there }) => (
+          <Fact key={alias} label="Also in">
+            Account {account_id}
+            <Aside>{[there, `through ${alias}`].filter(Boolean).join(', ')}</Aside>
+          </Fact>
+        ))}
         <Fact label="Blueprint">
           {resource.blueprint} {version.held?.published_by && version.held.label}
           {version.held?.retired_at && <Aside>This version is retired</Aside>}
