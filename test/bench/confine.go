@@ -34,7 +34,7 @@ func confinement(ctx context.Context, s *session) ([]row, error) {
 	rules := confine.Rules{Read: []string{program, tools.Plugins()}, Write: []string{s.dir}, Hidden: []string{launcher}}
 	env := map[string]string{"CHECKPOINT_DISABLE": "1"}
 
-	var confined, plain, added []time.Duration
+	var confined, plain, added []cost
 	for range s.size(101, 11) {
 		began := time.Now()
 		held := rules.Command(ctx, env, program, "version")
@@ -48,23 +48,28 @@ func confinement(ctx context.Context, s *session) ([]row, error) {
 		if err := errors.Join(withErr, withoutErr); err != nil {
 			return nil, err
 		}
-		confined, plain, added = append(confined, with), append(plain, without), append(added, with-without)
+		confined, plain = append(confined, with), append(plain, without)
+		added = append(added, cost{with.wall - without.wall, with.cpu - without.cpu})
 	}
 	const limit = 50 * time.Millisecond
-	more := startsInACreate * median(added)
-	return []row{{
-		measure: fmt.Sprintf("The %d starts of a create, confined, against unconfined", startsInACreate),
-		rigger:  span(startsInACreate * median(confined)), baseline: span(startsInACreate * median(plain)),
-		result: span(more) + " more", target: "at most " + span(limit), met: more <= limit,
-	}}, nil
+	with, without, more := medianCost(confined), medianCost(plain), medianCost(added)
+	all := func(one time.Duration) string { return span(startsInACreate * one) }
+	measure := fmt.Sprintf("The %d starts of a create, confined, against unconfined", startsInACreate)
+	return []row{
+		{
+			measure: measure, rigger: all(with.wall), baseline: all(without.wall), result: all(more.wall) + " more",
+			target: "at most " + span(limit), met: startsInACreate*more.wall <= limit,
+		},
+		{measure: measure + ", CPU", rigger: all(with.cpu), baseline: all(without.cpu), result: all(more.cpu) + " more"},
+	}, nil
 }
 
-// finish runs a command, and returns the time since its making began.
-func finish(cmd *exec.Cmd, dir string, began time.Time) (time.Duration, error) {
+// finish runs a command, and returns its CPU and the time since its making began.
+func finish(cmd *exec.Cmd, dir string, began time.Time) (cost, error) {
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		return 0, fmt.Errorf("%s: %w\n%s", cmd, err, out)
+		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}
-	return time.Since(began), nil
+	return cost{time.Since(began), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
 }
