@@ -35,7 +35,7 @@ UNITS = $$(go list ./... | grep -v -x -F "$$(go list $(CONCURRENT) ./test/chaos 
 
 .PHONY: help docs demo tools deploy-tools older-tools build install release freeze freeze-api portal test test-go test-ts test-terraform \
 	test-units test-race test-e2e test-browser vet-integrations \
-	test-long test-units-long test-e2e-long test-chaos test-browser-long test-install test-image debian-tools \
+	test-long test-units-long test-e2e-long test-chaos test-browser-long test-install test-image \
 	lint lint-go lint-ts lint-terraform lint-shell lint-release bench chaos fuzz simulate chromium node-modules go-modules \
 	integrations bin/terraform-provider-rigger bin/rigger-controller integration-tools provider-docs test-integrations lint-integrations
 
@@ -137,7 +137,8 @@ test-units-long: deploy-tools build
 	$(GO_TEST) $$(git grep -l '^func TestSlow' | xargs dirname | sort -u | sed 's|^|./|') -run '^TestSlow'
 	$(GO_TEST) ./internal/service -run NoSequence -games 40
 
-test-e2e-long: deploy-tools older-tools build portal debian-tools
+test-e2e-long: deploy-tools older-tools build portal
+	@scripts/install-debian pgbouncer
 	$(GO_TEST) ./test/e2e -skip MainPath
 
 test-chaos: tools build
@@ -156,7 +157,8 @@ test-browser-long: tools chromium build portal
 test-install: deploy-tools go-modules ## Provision and destroy an instance from a release archive, and from make install
 	scripts/test-install
 
-test-image: deploy-tools debian-tools go-modules ## Build the image, and do the main job in it as the chart would; needs root
+test-image: deploy-tools go-modules ## Build the image, and do the main job in it as the chart would; needs root
+	@scripts/install-debian buildah mmdebstrap runc
 	$(GO_TEST) ./test/image
 
 lint: lint-go lint-ts lint-terraform lint-shell lint-release ## Run every linter
@@ -201,9 +203,6 @@ SEED ?= 1
 simulate: tools ## Play FAULTS=1000 faults of SEED=1 on models of the cloud, the forge and Terraform
 	@go test -c -o bin/simulate ./test/simulate
 	@cd test/simulate && ../../bin/simulate -test.run TestSimulation -test.v -faults $(FAULTS) -seed $(SEED) -moves '$(MOVES)' | grep -v -e '^=== ' -e '^ *--- '
-
-debian-tools:
-	@scripts/install-debian buildah mmdebstrap pgbouncer runc
 
 chromium:
 	@scripts/install-chromium

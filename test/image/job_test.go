@@ -23,7 +23,7 @@ func TestTheImageDoesTheMainJobAsTheChartRunsIt(t *testing.T) {
 
 	worker := i.pod("deployment/rigger-worker").start().awaitProbes(http.DefaultClient)
 	requireUnprivileged(t, worker)
-	t.Log(worker.exec("rigger", "doctor", "--only", "worker"))
+	require.Contains(t, worker.exec("rigger", "doctor", "--only", "worker"), "runs are confined")
 	instance := i.create("web-1")
 	worker.stop()
 
@@ -35,9 +35,10 @@ func TestTheImageDoesTheMainJobAsTheChartRunsIt(t *testing.T) {
 
 	pooled := i.addPool().start().awaitProbes(http.DefaultClient)
 	requireUnprivileged(t, pooled)
-	t.Log(pooled.exec("rigger", "doctor"))
+	require.Contains(t, pooled.exec("rigger", "doctor"), "gives it the work of main")
 	require.NotContains(t, pooled.exec("env"), "DATABASE_URL")
 	i.destroy("web-1", instance)
+	i.rotateToken(pooled)
 	i.destroy("web-2", i.create("web-2"))
 	i.requireConfined(pooled)
 	pooled.stop()
