@@ -26,11 +26,12 @@ import (
 type attempt struct {
 	*Worker
 	work.Claim
-	tenure  *lease.Tenure
-	runLog  *runlog.Log
-	log     *slog.Logger
-	cloud   cloud.Cloud
-	dialect *cloud.Dialect
+	tenure   *lease.Tenure
+	runLog   *runlog.Log
+	timeline timeline
+	log      *slog.Logger
+	cloud    cloud.Cloud
+	dialect  *cloud.Dialect
 	// authorized ends, by lapse, when the credentials are about to run out.
 	authorized context.Context
 	lapse      context.CancelCauseFunc
@@ -63,7 +64,7 @@ func (w *Worker) execute(claim work.Claim, asked time.Time) {
 	}
 	a.authorized, a.lapse = context.WithCancelCause(context.Background())
 	defer a.tenure.Release()
-	defer a.runLog.Abandon()
+	defer a.runLog.Close()
 	activeRuns.Inc()
 	defer activeRuns.Dec()
 	if run.Attempt == 1 {
@@ -113,9 +114,8 @@ func (a *attempt) takeSteps(span trace.Span) (work.Outcome, error) {
 func (a *attempt) take(ctx context.Context, s step, task func(context.Context) error) error {
 	ctx, span := tracer.Start(ctx, s.name)
 	defer span.End()
-	a.runLog.Enter(s.name)
 	began := time.Now()
-	err := a.control.Enter(ctx, a.Lease, s.name)
+	err := a.enter(ctx, s.name)
 	if err == nil {
 		a.log.Debug("step begun", "step", s.name)
 		err = a.reconsider(ctx, a.unpanicked(ctx, task))

@@ -17,7 +17,7 @@ func TestAStepThatPanicsFailsItsRunForGood(t *testing.T) {
 	var logged bytes.Buffer
 	claim := work.Claim{Run: &resource.Run{ID: "the-run"}}
 	a := &attempt{Claim: claim, log: slog.New(slog.NewTextHandler(&logged, nil)), runLog: runlog.New(nil, claim)}
-	defer a.runLog.Abandon()
+	defer a.runLog.Close()
 	err := a.unpanicked(t.Context(), func(context.Context) error { panic("no such object") })
 	require.True(t, resource.IsFinal(err))
 	require.Equal(t, resource.CodeInternal, resource.CodeOf(err))

@@ -24,6 +24,7 @@ type bench struct {
 	// otherAccounts are those in which its aliases work.
 	otherAccounts []config.Account
 	blueprint     *blueprint.Blueprint
+	delivers      bool
 	// runs are the providers of its workspace.
 	runs resource.Providers
 
@@ -66,6 +67,7 @@ func (a *attempt) openBench(ctx context.Context) error {
 	a.runLog.Infof("Starting the %s of %s, revision %d, in %s.", a.Run.Action, res.Name, res.Revision, res.Region)
 
 	keeper := &state.Keeper{Store: a.control, Tenure: a.tenure, Resource: a.Resource, Log: a.runLog, Logger: a.log}
+	keeper.Brought, a.Claim.State = a.Claim.State, nil
 	orphans, err := a.engine.Orphans()
 	if err != nil {
 		return err
@@ -94,7 +96,7 @@ func (a *attempt) openBench(ctx context.Context) error {
 
 // revision returns one of the resource's, or the run's own for 0, with this worker's way into its accounts.
 func (a *attempt) revision(ctx context.Context, number int) (work.Revision, error) {
-	revision, err := a.control.Revision(ctx, a.Lease, number)
+	revision, err := a.askRevision(ctx, number)
 	if err != nil {
 		return revision, err
 	}
@@ -106,6 +108,16 @@ func (a *attempt) revision(ctx context.Context, number int) (work.Revision, erro
 	}
 	revision.Account, err = a.config.Own(revision.Account)
 	return revision, err
+}
+
+// askRevision uses the claim's only once, since an adoption goes on to change it.
+func (a *attempt) askRevision(ctx context.Context, number int) (work.Revision, error) {
+	brought := a.Claim.Revision
+	if number != 0 || brought == nil {
+		return a.control.Revision(ctx, a.Lease, number)
+	}
+	a.Claim.Revision = nil
+	return *brought, nil
 }
 
 // under does a task on a bench for another revision, with the same state and credentials. Terraform's words on it stay
@@ -133,6 +145,7 @@ func (b *bench) layOut(
 ) (err error) {
 	res := revision.Resource
 	b.wanted, b.account, b.otherAccounts = res, revision.Account, revision.OtherAccounts
+	b.delivers = revision.Delivers
 	b.blueprint, err = b.blueprintAt(ctx, res.BlueprintDigest)
 	if err != nil {
 		return err

@@ -54,7 +54,6 @@ func (a *attempt) conclude(outcome work.Outcome, err error) string {
 	const lost = "lost"
 	switch {
 	case errors.Is(err, work.ErrLeaseLost):
-		a.runLog.Abandon()
 		return lost
 	case err == nil && outcome.Approval != nil:
 		a.runLog.Infof("Waiting for a %s. %s", outcome.Approval.Kind, strings.Join(outcome.Approval.Reasons, " "))
@@ -72,9 +71,9 @@ func (a *attempt) conclude(outcome work.Outcome, err error) string {
 		outcome.End, outcome.Wait = work.Requeued, periodic.Patient.After(a.Run.Attempt)
 		a.runLog.Warnf("%s Trying again in %s.", a.explain(err).Message, outcome.Wait)
 	}
+	outcome.Step, outcome.Log = a.timeline.step, a.runLog.Close()
 	finish := func(ctx context.Context) error { return a.control.Finish(ctx, a.Lease, outcome) }
-	// The log goes first, so that whoever sees the run end has seen all of it.
-	if a.tenure.Persist(a.runLog.Close) != nil || a.tenure.Persist(finish) != nil {
+	if a.tenure.Persist(finish) != nil {
 		return lost
 	}
 	return string(outcome.End)

@@ -68,8 +68,10 @@ func (b *bench) judge(ctx context.Context, plan *resource.Plan, existing []cloud
 	if err := b.checkDeletions(ctx, plan, existing, imminent); err != nil {
 		return false, err
 	}
-	if err := b.control.CheckDelivery(ctx, b.Lease, imminent); err != nil {
-		return false, err
+	if b.delivers {
+		if err := b.control.CheckDelivery(ctx, b.Lease, imminent); err != nil {
+			return false, err
+		}
 	}
 
 	switch {

@@ -128,6 +128,9 @@ func (b *bench) instances() (ids []string) {
 
 // deliver leaves Vault as the run wants it.
 func (b *bench) deliver(ctx context.Context) error {
+	if !b.delivers {
+		return nil
+	}
 	outputs := map[string]any{}
 	for name, output := range b.state.Parsed().Outputs {
 		if output.Value != nil {

@@ -50,8 +50,14 @@ func (r *Run) Claim(now time.Time) error {
 // maxSteps keeps the timeline short through a long outage, in which every attempt adds to it.
 const maxSteps = 60
 
-// Enter ends the current step of the timeline and begins the named one.
+// Enter ends the current step of the timeline and begins the named one, unless the attempt is at that one.
 func (r *Run) Enter(step string, now time.Time) {
+	if len(r.Steps) > 0 {
+		last := r.Steps[len(r.Steps)-1]
+		if last.Name == step && last.Attempt == r.Attempt && last.FinishedAt == nil {
+			return
+		}
+	}
 	r.endStep(now, false)
 	r.Steps = append(r.Steps[max(0, len(r.Steps)+1-maxSteps):], Step{Name: step, Attempt: r.Attempt, StartedAt: now})
 }

@@ -17,11 +17,13 @@ func (t *Tx) AddCreate(ctx context.Context, resourceID string, c Create) error {
 		c.ID, resourceID, c.Address, c.Sealed)
 }
 
-// UpdateCreate completes an entry of a run's resource, if it is still there.
+// UpdateCreate completes an entry of a run's resource, if it is still there. An update without the address,
+// which the one with it has overtaken, does nothing.
 func (q Queries) UpdateCreate(ctx context.Context, runID string, c Create) error {
 	return q.exec(ctx, `
 		UPDATE creates SET address = $2, sealed = $3
-		WHERE id = $1 AND resource_id = (SELECT resource_id FROM runs WHERE id = $4)`,
+		WHERE id = $1 AND resource_id = (SELECT resource_id FROM runs WHERE id = $4)
+			AND (address = '' OR $2 <> '')`,
 		c.ID, c.Address, c.Sealed, runID)
 }
 

@@ -37,16 +37,20 @@ func (q Queries) Past(ctx context.Context, resourceID string) (past work.Past, e
 	return past, err
 }
 
-// InterruptedAt returns the end of the step during which a resource became unsettled, or nil for a settled one. Where
-// no step did it, as with a restored state, it returns that moment itself.
+// InterruptedAt returns the end of the attempt during which a resource became unsettled, or nil for a settled one.
+// Where no attempt did it, as with a restored state, it returns that moment itself.
 func (q Queries) InterruptedAt(ctx context.Context, res *resource.Resource) (*time.Time, error) {
 	if res.UnsettledAt == nil {
 		return nil, nil
 	}
 	return scalar[*time.Time](ctx, q, `
-		SELECT greatest($2, max(coalesce(step.finished_at, runs.finished_at)))
-		FROM runs, jsonb_to_recordset(nullif(steps, 'null')) AS step (started_at timestamptz, finished_at timestamptz)
-		WHERE resource_id = $1 AND applied_at IS NOT NULL AND step.started_at <= $2`, res.ID, *res.UnsettledAt)
+		SELECT greatest($2, max(ended)) FROM (
+			SELECT max(coalesce(step.finished_at, runs.finished_at)) AS ended
+			FROM runs, jsonb_to_recordset(nullif(steps, 'null'))
+				AS step (attempt int, started_at timestamptz, finished_at timestamptz)
+			WHERE resource_id = $1 AND applied_at IS NOT NULL
+			GROUP BY runs.id, step.attempt HAVING min(step.started_at) <= $2
+		) AS begun`, res.ID, *res.UnsettledAt)
 }
 
 // DeletedAt returns, by resource id, the objects at a site that the provider has reported gone since a time.

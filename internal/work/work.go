@@ -46,6 +46,9 @@ type Claim struct {
 	InterruptedAt *time.Time
 	// Logged is what earlier attempts have put in the run's log.
 	Logged Extent
+	// Revision and State are what the worker would ask for first. They are nil if they could not be had at once.
+	Revision *Revision
+	State    *State
 }
 
 // Extent is the number of a log's last line, and the log's size in bytes.
@@ -71,6 +74,8 @@ type Revision struct {
 	OtherAccounts []config.Account
 	// Inputs include the sensitive ones. Former has the sensitive ones that they replace, for the log to hide.
 	Inputs, Former map[string]any
+	// Delivers is set if the run may have a secret to write or to clear.
+	Delivers bool
 }
 
 // End is a way to give up a run.
@@ -100,6 +105,9 @@ type Outcome struct {
 	Note *resource.Error
 	// Providers are those that the attempt ran, if it got as far as choosing them.
 	Providers resource.Providers
+	// Step is the attempt's last, and Log the end of its log. Either may be stored already.
+	Step string
+	Log  []resource.LogLine
 }
 
 // Result is what a successful run learnt.

@@ -137,9 +137,9 @@ func (w *workspace) create(
 		entry.Attributes, _ = json.Marshal(made.Attributes)
 		state.Objects = append(state.Objects, held(change.Address, made))
 	}
-	w.options.Creates.Update(entry)
+	<-w.options.Creates.Update(entry)
 	w.Cloud.At("naming " + change.Address)
 	entry.Address = change.Address
-	w.options.Creates.Update(entry)
+	<-w.options.Creates.Update(entry)
 	return err
 }

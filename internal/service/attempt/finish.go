@@ -22,6 +22,9 @@ func (c *Control) Finish(ctx context.Context, lease work.Lease, outcome work.Out
 		}
 	}
 	err := c.fenced(ctx, lease, func(t turn) error {
+		if err := takeTheRest(ctx, t, outcome); err != nil {
+			return err
+		}
 		if err := t.EndAttempts(ctx, t.run.ID); err != nil {
 			return err
 		}
@@ -45,6 +48,17 @@ func (c *Control) Finish(ctx context.Context, lease work.Lease, outcome work.Out
 		c.sealers.Remove(lease)
 	}
 	return err
+}
+
+// takeTheRest completes the timeline and the log, so that whoever sees the run end has seen all of both.
+func takeTheRest(ctx context.Context, t turn, outcome work.Outcome) error {
+	if outcome.Step != "" {
+		t.run.Enter(outcome.Step, resource.Now())
+	}
+	if len(outcome.Log) == 0 {
+		return nil
+	}
+	return t.AppendLog(ctx, t.lease, outcome.Log)
 }
 
 func (c *Control) end(ctx context.Context, t turn, outcome work.Outcome) error {

@@ -22,6 +22,15 @@ func (c *Control) place(ctx context.Context, lease work.Lease) (*hold, store.Sec
 	return h, c.svc.Deliveries.Place(h.run, wanted), nil
 }
 
+// delivers reports whether CheckDelivery or Deliver can have anything to do for a revision.
+func (c *Control) delivers(ctx context.Context, res *resource.Resource) (bool, error) {
+	if res.IsMember() || res.SecretPath() != "" || res.Delivered != nil {
+		return true, nil
+	}
+	claimed, err := c.svc.Store.Secrets(ctx, res.ID)
+	return len(claimed) > 0, err
+}
+
 // fence renews a lease in each transaction, so that it lasts for the write to Vault that follows.
 func (c *Control) fence(ctx context.Context, lease work.Lease) delivery.Fence {
 	return func(fn func(*store.Tx) error) error {

@@ -58,7 +58,25 @@ func (c *Control) Claim(ctx context.Context, worker work.Worker) (*work.Claim, e
 	case err != nil:
 		return nil, coded(err)
 	}
+	c.equip(ctx, claim)
 	return claim, nil
+}
+
+// equipLimit keeps a slow Vault from holding up claims.
+const equipLimit = 500 * time.Millisecond
+
+// equip spares a worker its first two calls. It leaves any failure for those calls to meet.
+func (c *Control) equip(ctx context.Context, claim *work.Claim) {
+	ctx, cancel := context.WithTimeout(ctx, equipLimit)
+	defer cancel()
+	revision, err := c.Revision(ctx, claim.Lease, 0)
+	if err != nil {
+		return
+	}
+	state, err := c.State(ctx, claim.Lease)
+	if err == nil {
+		claim.Revision, claim.State = &revision, &state
+	}
 }
 
 // Renew extends a lease.
@@ -95,6 +113,10 @@ func (c *Control) Revision(ctx context.Context, lease work.Lease, number int) (r
 		return revision, coded(err)
 	}
 	revision.Resource = res
+	revision.Delivers, err = c.delivers(ctx, res)
+	if err != nil {
+		return revision, coded(err)
+	}
 	revision.Account, err = c.svc.Policy.AccountFor(res.Scope(), res.AccountID)
 	if err != nil {
 		return revision, err

@@ -20,6 +20,9 @@ func (t *Tenure) Ahead() bool { return t.ahead }
 // AwaitRepository holds up a create that had a head start. Such a run is neither judged nor failed before its
 // repository is ready, since people look for both outcomes in the catalog.
 func (t *Tenure) AwaitRepository(ctx context.Context) error {
+	if t.recorded.Load() {
+		t.ahead = false
+	}
 	for deadline := time.Now().Add(repositoryPatience); t.ahead; {
 		standing, err := t.lessor.Renew(ctx, t.Lease)
 		if err != nil {

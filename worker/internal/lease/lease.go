@@ -48,6 +48,8 @@ type Tenure struct {
 	news chan struct{}
 	// ahead is set while the run is not known to have its repository.
 	ahead bool
+	// recorded is set once a renewal has told of it.
+	recorded atomic.Bool
 }
 
 // Keep renews the lease of a claim, which was asked for at a given time.
@@ -105,6 +107,7 @@ func Keep(worker context.Context, lessor Lessor, claim work.Claim, asked time.Ti
 			default:
 				pause, known = length/5, standing
 				extend(asked)
+				t.recorded.Store(standing.Recorded)
 				if standing.Cancelled {
 					cancel(work.ErrCancelled)
 				}

@@ -13,7 +13,7 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// updateLimit is how long a provider's reply waits for the database. After that only Terraform knows of the object.
+// updateLimit is how long a create's result may take to be stored. After that only Terraform knows of the object.
 const updateLimit = 5 * time.Second
 
 // Books are where the journal is kept, with what earlier runs have left on record.
@@ -56,8 +56,17 @@ func (j *Journal) Intend(ctx context.Context, create terraform.Create) error {
 }
 
 // Update adds what has become of a create, if the database answers in time.
-func (j *Journal) Update(create terraform.Create) {
+func (j *Journal) Update(create terraform.Create) <-chan struct{} {
 	j.Witness.NoteMade(create)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		j.complete(create)
+	}()
+	return done
+}
+
+func (j *Journal) complete(create terraform.Create) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(j.Tenure.Working), updateLimit)
 	defer cancel()
 	data, err := json.Marshal(create)

@@ -168,7 +168,7 @@ func (r Recovery) settleIntents(ctx context.Context, intents []terraform.Create,
 			err = r.Journal.settle(ctx, work.Settlement{ID: intent.ID, Doubt: intent.Type})
 		default:
 			// With its address, a person can have it forgotten.
-			r.Journal.Update(intent)
+			<-r.Journal.Update(intent)
 			doubts = append(doubts, fmt.Sprintf("%s%s, as %s", intent.Address, plannedAs(plan, intent.Address), doubt))
 		}
 		if err != nil {

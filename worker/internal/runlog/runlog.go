@@ -4,6 +4,7 @@ package runlog
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,25 +34,20 @@ type Log struct {
 	// Secrets are hidden in every line.
 	Secrets mask.Mask
 
-	mu      sync.Mutex
-	step    string
+	mu   sync.Mutex
+	step string
+	// pending are numbered, and not yet known to be stored.
 	pending []resource.LogLine
-	// size counts this attempt's bytes, which bounds pending during an outage.
+	last    int64
+	// size counts the bytes of all attempts, which also bounds pending during an outage.
 	size  int
 	timer *time.Timer
 	ended bool
-
-	// flushing guards what follows, and keeps batches in order.
-	flushing sync.Mutex
-	last     int64
-	stored   int
-	// batch is numbered and not yet known to be stored.
-	batch []resource.LogLine
 }
 
 // New returns the log of a claimed run, which goes on from where earlier attempts have left it.
 func New(sink Sink, claim work.Claim) *Log {
-	return &Log{sink: sink, lease: claim.Lease, last: claim.Logged.Last, stored: claim.Logged.Bytes}
+	return &Log{sink: sink, lease: claim.Lease, last: claim.Logged.Last, size: claim.Logged.Bytes}
 }
 
 // Enter puts the lines that follow under a step.
@@ -82,11 +78,16 @@ func (l *Log) Add(level, text string) {
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.ended || l.size > maxLogBytes+maxLineBytes {
+	if l.ended || l.size > maxLogBytes {
 		return
 	}
 	l.size += len(text)
-	l.pending = append(l.pending, resource.LogLine{Time: time.Now().UTC(), Level: level, Step: l.step, Text: text})
+	if l.size > maxLogBytes {
+		level, text = resource.LevelWarn, fmt.Sprintf("[The log is cut here, at %d MiB. The run goes on.]", maxLogBytes>>20)
+	}
+	l.last++
+	line := resource.LogLine{Seq: l.last, Time: time.Now().UTC(), Level: level, Step: l.step, Text: text}
+	l.pending = append(l.pending, line)
 	l.schedule(flushDelay)
 }
 
@@ -110,47 +111,27 @@ func (l *Log) schedule(delay time.Duration) {
 	})
 }
 
+// flush has only one caller at a time, which keeps batches in order.
 func (l *Log) flush(ctx context.Context) error {
-	l.flushing.Lock()
-	defer l.flushing.Unlock()
 	l.mu.Lock()
-	lines := l.pending
-	l.pending = nil
+	batch := slices.Clone(l.pending)
 	l.mu.Unlock()
-
-	for _, line := range lines {
-		if l.stored > maxLogBytes {
-			break
-		}
-		l.stored += len(line.Text)
-		if l.stored > maxLogBytes {
-			line.Level = resource.LevelWarn
-			line.Text = fmt.Sprintf("[The log is cut here, at %d MiB. The run goes on.]", maxLogBytes>>20)
-			l.stored += maxLogBytes // Never to be under the limit again in this attempt.
-		}
-		l.last++
-		line.Seq = l.last
-		l.batch = append(l.batch, line)
-	}
-	if len(l.batch) == 0 {
-		return nil
-	}
-	if err := l.sink.Append(ctx, l.lease, l.batch); err != nil {
+	if err := l.sink.Append(ctx, l.lease, batch); err != nil {
 		return err
 	}
-	l.batch = nil
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pending = l.pending[len(batch):]
 	return nil
 }
 
-// Close takes no more lines and stores the rest. It can be called again after a failure.
-func (l *Log) Close(ctx context.Context) error {
-	l.Abandon()
-	return l.flush(ctx)
-}
-
-// Abandon takes no more lines and schedules no more writes.
-func (l *Log) Abandon() {
+// Close takes no more lines and schedules no more writes. It returns the lines that are not known to be stored.
+func (l *Log) Close() []resource.LogLine {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.ended = true
+	if l.timer != nil {
+		l.timer.Stop()
+	}
+	return slices.Clone(l.pending)
 }

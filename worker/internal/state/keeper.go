@@ -32,6 +32,8 @@ type Keeper struct {
 	Resource *resource.Resource
 	Log      *runlog.Log
 	Logger   *slog.Logger
+	// Brought is the current state if the claim has brought it, which spares the first fetch.
+	Brought *work.State
 
 	mu      sync.Mutex
 	current []byte
@@ -73,8 +75,13 @@ func (k *Keeper) Open(ctx context.Context, orphans []terraform.Orphan) error {
 	return nil
 }
 
-func (k *Keeper) fetch(ctx context.Context) error {
-	stored, err := k.Store.State(ctx, k.Tenure.Lease)
+func (k *Keeper) fetch(ctx context.Context) (err error) {
+	var stored work.State
+	if k.Brought != nil {
+		stored, k.Brought = *k.Brought, nil
+	} else {
+		stored, err = k.Store.State(ctx, k.Tenure.Lease)
+	}
 	if err != nil {
 		return err
 	}

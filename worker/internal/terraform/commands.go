@@ -157,6 +157,7 @@ func (w *Workspace) Apply(ctx context.Context) error {
 		return resource.Errorf(resource.CodeInternal, "There is no saved plan to apply.")
 	}
 	w.planned = false
+	defer w.scribe.catchUp()
 	return w.run(ctx, "apply", func(ctx context.Context, out io.Writer) error {
 		return w.tf.ApplyJSON(ctx, out, w.reattach(), tfexec.DirOrPlan(planFile))
 	})

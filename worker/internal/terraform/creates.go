@@ -32,16 +32,17 @@ type Create struct {
 type CreateLog interface {
 	// Intend must have stored a create when it returns nil.
 	Intend(context.Context, Create) error
-	// Update does its best.
-	Update(Create)
+	// Update does its best, in the background, and closes done after that. One without an address never replaces one
+	// that has it.
+	Update(Create) (done <-chan struct{})
 }
 
 // namingLimit bounds the wait for Terraform to name an object, which a provisioner delays.
 const namingLimit = 2 * time.Second
 
 // scribe pairs the creates that the proxies see, which carry no address, with Terraform's messages, which do. It lets
-// one reply through at a time, so the next message that ends a create is about that one. Nor does a further create
-// start meanwhile, so none can build on an object whose address is not written down.
+// one reply through at a time, so the next message that ends a create is about that one. Terraform does not wait
+// while these are stored, but each further change does, so none can build on an object that is not written down.
 type scribe struct {
 	log  CreateLog
 	turn chan struct{}
@@ -50,6 +51,8 @@ type scribe struct {
 	// versions holds the schema version of each type in the saved plan.
 	versions map[string]uint64
 	unnamed  []*unnamed
+	// updates are those that may still be on their way.
+	updates []<-chan struct{}
 }
 
 type unnamed struct {
@@ -92,9 +95,43 @@ func (s *scribe) journalFor(source string) provider.Journal {
 		create := Create{ID: uuid.NewString(), Type: call.Type, Account: call.Account, Planned: call.Planned}
 		create.Made = statefile.Made{Provider: source, SchemaVersion: s.versions[call.Type]}
 		s.mu.Unlock()
-		return func(outcome provider.Outcome) { s.record(create, outcome) }, s.log.Intend(ctx, create)
+		earlier := s.underWay()
+		err := s.log.Intend(ctx, create)
+		awaitAll(earlier)
+		return func(outcome provider.Outcome) { s.record(create, outcome) }, err
 	}
 }
+
+func (s *scribe) update(create Create) {
+	done := s.log.Update(create)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.updates = append(s.updates, done)
+}
+
+// underWay returns the updates so far that have not ended.
+func (s *scribe) underWay() []<-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.updates = slices.DeleteFunc(s.updates, func(done <-chan struct{}) bool {
+		select {
+		case <-done:
+			return true
+		default:
+			return false
+		}
+	})
+	return slices.Clone(s.updates)
+}
+
+func awaitAll(updates []<-chan struct{}) {
+	for _, done := range updates {
+		<-done
+	}
+}
+
+// catchUp returns once all that is known so far has been written down.
+func (s *scribe) catchUp() { awaitAll(s.underWay()) }
 
 func (s *scribe) record(create Create, outcome provider.Outcome) {
 	create.Errors = outcome.Errors
@@ -102,7 +139,7 @@ func (s *scribe) record(create Create, outcome provider.Outcome) {
 		create.Attributes, _ = json.Marshal(outcome.State) // Without them, the object is sought as if no reply had come.
 		create.Private, create.Tainted = outcome.Private, len(outcome.Errors) > 0
 	}
-	s.log.Update(create)
+	s.update(create)
 	waiting := &unnamed{Create: create, id: outcome.State["id"], named: make(chan struct{})}
 	s.turn <- struct{}{}
 	s.mu.Lock()
@@ -131,7 +168,7 @@ func (s *scribe) ended(about subject, failed bool) {
 	s.mu.Unlock()
 	if found != nil {
 		found.Address, found.Tainted = about.Resource.Address, failed
-		s.log.Update(found.Create)
+		s.update(found.Create)
 		close(found.named)
 	}
 }

@@ -41,6 +41,10 @@ func (w *Workspace) guard(ctx context.Context, call provider.Call) (err error) {
 	if call.Deed != provider.PlanCreate && w.options.Guard != nil {
 		err = w.options.Guard(ctx, call)
 	}
+	// A create waits in the journal, beside its own entry.
+	if call.Deed == provider.Update || call.Deed == provider.Delete || call.Deed == provider.Invoke {
+		w.scribe.catchUp()
+	}
 	h := &w.heard
 	h.mu.Lock()
 	defer h.mu.Unlock()
