@@ -34,6 +34,8 @@ type Info struct {
 	GitOrg      string `json:"git_org"`
 	// Tokens holds an API token for each of admin, team-a and team-b.
 	Tokens map[string]string `json:"tokens"`
+	// Pools holds dev and prod, if the sandbox was started with pools.
+	Pools map[string]Pool `json:"pools,omitempty"`
 }
 
 // writeInfo makes the file appear whole, because others poll for it.

@@ -48,6 +48,9 @@ func (s *Sandbox) migrate(ctx context.Context) error {
 }
 
 func (s *Sandbox) startRigger(ctx context.Context) (err error) {
+	if s.options.Pools {
+		return s.startPools(ctx)
+	}
 	if s.options.ServicesOnly {
 		return nil
 	}

@@ -3,6 +3,8 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"text/tabwriter"
 )
 
@@ -57,7 +59,13 @@ func (s *Sandbox) printLinks() {
 	row("Logs", s.folder.path(runFolder))
 	_ = table.Flush()
 
-	if s.options.ServicesOnly {
+	switch {
+	case s.options.ServicesOnly && s.options.Pools:
+		s.say("\nStart Rigger with:\n\n  rigger api --config %s", s.ConfigFile)
+		for _, name := range slices.Sorted(maps.Keys(s.Pools)) {
+			s.say("  rigger worker --config %s", s.Pools[name].ConfigFile)
+		}
+	case s.options.ServicesOnly:
 		s.say("\nStart Rigger with:\n\n  rigger serve --config %s", s.ConfigFile)
 	}
 	s.say("\nUse the CLI as a member of team-a with:\n\n  export RIGGER_URL=%s RIGGER_TOKEN=%s\n",

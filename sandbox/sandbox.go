@@ -28,6 +28,8 @@ type Options struct {
 	Tools string
 	// ServicesOnly leaves it to the caller to start the API and workers.
 	ServicesOnly bool
+	// Pools gives each environment a pool with one worker, and starts no worker with a database.
+	Pools bool
 	// Forge is gitea, the default, or github.
 	Forge string
 	// Portal is a checkout whose demo portal is built. Left empty, no portal runs.
@@ -63,7 +65,8 @@ type Sandbox struct {
 	// Config is the content of ConfigFile.
 	Config     *config.Config
 	ConfigFile string
-	// API and Worker are the processes that Start started, unless it was asked for services only.
+	// API and Worker are the processes that Start started, unless it was asked for services only. With pools,
+	// Worker is nil.
 	API, Worker *process.Process
 
 	options Options

@@ -82,8 +82,10 @@ func (s *Sandbox) settings() *config.Config {
 		Regions:          []string{"us-east-1", "us-west-2", "eu-west-1", "sa-east-1", "ap-south-1"},
 		ApprovalAboveUSD: 200,
 	}
-	if s.options.Wide {
+	if s.options.Wide || s.options.Pools {
 		s.AddEnvironments(c)
+	}
+	if s.options.Wide {
 		s.AddGoogle(c)
 	}
 	return c
@@ -101,7 +103,7 @@ func (s *Sandbox) AddEnvironments(c *config.Config) {
 }
 
 func writeConfig(path string, c *config.Config) error {
-	text, err := yaml.Marshal(c, 4)
+	text, err := yaml.Marshal(sectionsOf(c), 4)
 	if err != nil {
 		return err
 	}

@@ -119,6 +119,7 @@ func sandboxCommand() *cobra.Command {
 	flags.StringVar(&options.Tools, "tools", "",
 		"the folder that make tools fills (default $RIGGER_TOOLS, or the nearest .tools)")
 	flags.BoolVar(&options.ServicesOnly, "services-only", false, "start no API and no worker")
+	flags.BoolVar(&options.Pools, "pools", false, "run dev and prod in separate pools, and no worker with a database")
 	flags.StringVar(&options.Forge, "forge", "gitea",
 		"gitea, or github for a stand-in with GitHub's addresses, App tokens and limits")
 	flags.StringVar(&options.Portal, "portal", "", "a checkout whose built portal to start")

@@ -92,6 +92,14 @@ type stack struct {
 
 // newStack marks the test parallel and starts an API and a worker, with the sandbox's settings unless adjusted.
 func newStack(t *testing.T, adjust ...func(*config.Config)) *stack {
+	s := proxiedStack(t, adjust...)
+	s.worker, s.api = s.startWorker(), s.startAPI()
+	require.NoError(t, s.awaitMirror(t.Context()))
+	return s
+}
+
+// proxiedStack is newStack without the processes.
+func proxiedStack(t *testing.T, adjust ...func(*config.Config)) *stack {
 	t.Parallel()
 	aws, forge := sandboxtest.Proxy(t, servers.AWSEndpoint), sandboxtest.Proxy(t, servers.GitURL)
 	proxied := func(c *config.Config) { c.Forge.URL, c.AWS.Endpoint, c.AWS.HTTPProxy = forge.URL, aws.URL, aws.URL }
@@ -99,8 +107,6 @@ func newStack(t *testing.T, adjust ...func(*config.Config)) *stack {
 	require.NoError(t, err)
 	t.Cleanup(s.db.Close)
 	s.t, s.aws, s.forge = t, aws, forge
-	s.worker, s.api = s.startWorker(), s.startAPI()
-	require.NoError(t, s.awaitMirror(t.Context()))
 	return s
 }
 
