@@ -46,7 +46,7 @@ func runChaos(t *testing.T, o options) *report {
 }
 
 func TestOneFaultOfEachKind(t *testing.T) {
-	result := runChaos(t, options{faults: len(kinds), workers: 3, users: 6})
+	result := runChaos(t, options{faults: len(kinds), workers: 3, pooled: 2, users: 6})
 	require.Empty(t, result.violations)
 	for _, k := range kinds {
 		require.Equal(t, 1, result.faults[k.name], k.name)

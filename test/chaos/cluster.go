@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -30,6 +30,10 @@ type cluster struct {
 	// clients holds an administrator's client for each API process.
 	clients []*client.Client
 
+	// pool has the pooled workers, which reach the API processes through balancer.
+	pool     sandbox.Pool
+	balancer *httptest.Server
+
 	proxies     []*faultproxy.Proxy
 	supervisors sync.WaitGroup
 	dismiss     context.CancelFunc
@@ -38,8 +42,10 @@ type cluster struct {
 // node is a machine whose process is started again whenever it ends.
 type node struct {
 	start func(context.Context) (*process.Process, error)
-	// aws is a worker's own proxy, so that a call tells which worker made it.
-	aws *faultproxy.Proxy
+	// address is where an API process listens.
+	address string
+	// aws and api are a worker's own proxies, so that a call tells which worker made it. Only a pooled one has api.
+	aws, api *faultproxy.Proxy
 
 	mu sync.Mutex
 	// up is nil while the process is starting, or in the hands of a fault.
@@ -64,26 +70,44 @@ func startCluster(ctx context.Context, o options, r *report) (_ *cluster, err er
 		return nil, err
 	}
 	ctx, c.dismiss = context.WithCancel(ctx)
-	if err := c.addNodes(o); err != nil {
+	if err := c.populate(ctx, o, r); err != nil {
 		c.close()
 		return nil, err
-	}
-	for _, n := range slices.Concat(c.workerNodes, c.apiNodes) {
-		first, err := n.start(ctx)
-		if err != nil {
-			c.close()
-			return nil, err
-		}
-		c.supervisors.Go(func() { n.supervise(ctx, first, r) })
 	}
 	return c, nil
 }
 
-func (c *cluster) addNodes(o options) (err error) {
-	c.forge, err = c.proxy(c.servers.GitURL)
-	if err != nil {
+func (c *cluster) populate(ctx context.Context, o options, r *report) (err error) {
+	if err := c.addAPIs(o); err != nil {
 		return err
 	}
+	if err := c.launch(ctx, c.apiNodes, r); err != nil {
+		return err
+	}
+	if o.pooled > 0 {
+		c.pool, err = c.servers.CreatePool(ctx, c.servers.Config, "chaos", c.servers.Config.Defaults.Account)
+		if err != nil {
+			return err
+		}
+	}
+	if err := c.addWorkers(o); err != nil {
+		return err
+	}
+	return c.launch(ctx, c.workerNodes, r)
+}
+
+func (c *cluster) launch(ctx context.Context, nodes []*node, r *report) error {
+	for _, n := range nodes {
+		first, err := n.start(ctx)
+		if err != nil {
+			return err
+		}
+		c.supervisors.Go(func() { n.supervise(ctx, first, r) })
+	}
+	return nil
+}
+
+func (c *cluster) addWorkers(o options) (err error) {
 	c.vault, err = c.proxy(c.servers.VaultAddr)
 	if err != nil {
 		return err
@@ -94,23 +118,42 @@ func (c *cluster) addNodes(o options) (err error) {
 		if err != nil {
 			return err
 		}
+		if i < o.pooled {
+			n.api, err = c.proxy(c.balancer.URL)
+			if err != nil {
+				return err
+			}
+		}
 		n.start = func(ctx context.Context) (*process.Process, error) {
 			return c.startWorker(ctx, func(settings *config.Config) {
 				settings.AWS.Endpoint, settings.AWS.HTTPProxy, settings.Vault.Address = n.aws.URL, n.aws.URL, c.vault.URL
 				settings.Engine.DataDir += fmt.Sprint("-", i)
+				if n.api != nil {
+					c.pool.Enrol(settings)
+					settings.Worker.APIURL = n.api.URL
+				}
 			})
 		}
 		c.workerNodes = append(c.workerNodes, n)
+	}
+	return nil
+}
+
+func (c *cluster) addAPIs(o options) (err error) {
+	c.forge, err = c.proxy(c.servers.GitURL)
+	if err != nil {
+		return err
 	}
 	// The forge's webhooks go to the first.
 	address := c.servers.Config.API.Listen
 	for range apiProcesses {
 		listen := address
-		c.apiNodes = append(c.apiNodes, &node{start: func(ctx context.Context) (*process.Process, error) {
+		start := func(ctx context.Context) (*process.Process, error) {
 			return c.servers.StartAPI(ctx, func(settings *config.Config) {
 				settings.API.Listen, settings.Forge.URL = listen, c.forge.URL
 			})
-		}})
+		}
+		c.apiNodes = append(c.apiNodes, &node{address: listen, start: start})
 		admin := client.New("http://"+listen, c.servers.Tokens["admin"])
 		admin.Patience, admin.StreamPatience = o.timeout, o.timeout
 		c.clients = append(c.clients, admin)
@@ -119,6 +162,7 @@ func (c *cluster) addNodes(o options) (err error) {
 			return err
 		}
 	}
+	c.balancer = startBalancer(c.apiNodes)
 	return nil
 }
 
@@ -150,6 +194,9 @@ func (c *cluster) close() {
 	c.servers.Close()
 	for _, p := range c.proxies {
 		p.Close()
+	}
+	if c.balancer != nil {
+		c.balancer.Close()
 	}
 }
 

@@ -40,7 +40,10 @@ var kinds = []kind{
 	{"freeze-worker", launch, awsMoments, (*harness).freezeWorker},
 	{"kill-terraform", launch, awsMoments, killChild(false)},
 	{"kill-provider", launch, awsMoments, killChild(true)},
-	{"restart-api", groupRules, forgeMoments, (*harness).restartAPI},
+	{"restart-api", groupRules, forgeMoments, (*harness).killAPI},
+	{"kill-api", applyMoments[0], slices.Concat(applyMoments, callMoments), (*harness).killAPI},
+	{"cut-off-api", applyMoments[0], applyMoments, (*harness).cutOffAPI},
+	{"drop-api", callMoments[0], callMoments, (*harness).drop},
 	{"restart-postgres", groupRules, awsMoments, (*harness).restartPostgres},
 	{"seal-vault", anyVaultCall, []moment{anyVaultCall}, (*harness).sealVault},
 	{"drop-aws", group, awsMoments, (*harness).drop},
@@ -58,15 +61,20 @@ func kindNames() (names []string) {
 	return names
 }
 
-func chooseKinds(list string) ([]kind, error) {
+func (k kind) needsPool() bool { return k.first.way == poolToAWS || k.first.way == poolToAPI }
+
+func chooseKinds(list string, pooled bool) ([]kind, error) {
 	if list == "" {
-		return kinds, nil
+		return slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return k.needsPool() && !pooled }), nil
 	}
 	var chosen []kind
 	for name := range strings.SplitSeq(list, ",") {
 		i := slices.Index(kindNames(), strings.ToLower(strings.TrimSpace(name)))
 		if i < 0 {
 			return nil, fmt.Errorf("%q is not a kind of fault: choose from %s", name, strings.Join(kindNames(), ", "))
+		}
+		if kinds[i].needsPool() && !pooled {
+			return nil, fmt.Errorf("%s needs a pool: give -pooled 1 or more", kinds[i].name)
 		}
 		chosen = append(chosen, kinds[i])
 	}
@@ -158,8 +166,8 @@ func killChild(provider bool) func(*harness, context.Context, blow) (bool, error
 	}
 }
 
-// restartAPI kills every API process, since a call to the forge does not tell which one made it.
-func (h *harness) restartAPI(ctx context.Context, b blow) (struck bool, _ error) {
+// killAPI kills every API process, since a call does not tell which one has made or taken it.
+func (h *harness) killAPI(ctx context.Context, b blow) (struck bool, _ error) {
 	caught := h.hold(ctx, b.at)
 	if caught == nil {
 		return false, nil
@@ -172,6 +180,21 @@ func (h *harness) restartAPI(ctx context.Context, b blow) (struck bool, _ error)
 		}
 	}
 	return struck, nil
+}
+
+// cutOffAPI parts a pool's worker from the API, while its apply goes on. Two times in three that outlasts its lease.
+// The network refuses calls, swallows them, or loses only their replies.
+func (h *harness) cutOffAPI(ctx context.Context, b blow) (bool, error) {
+	caught := h.hold(ctx, b.at)
+	if caught == nil {
+		return false, nil
+	}
+	ways := []faultproxy.Fault{faultproxy.DropRequest(), faultproxy.HoldRequest(), faultproxy.DropReply()}
+	cut := caught.worker.api.Inject(faultproxy.Any, ways[int(b.severity*1000)%len(ways)], faultproxy.Always)
+	defer cut.Remove()
+	caught.release()
+	_ = periodic.Sleep(ctx, b.between(h.lease/4, h.lease*5/2))
+	return cut.Hits() > 0, nil
 }
 
 // restartPostgres is brief, except that one outage in ten outlasts every lease.

@@ -23,6 +23,8 @@ type options struct {
 	faults         int
 	kinds          string
 	workers, users int
+	// pooled is how many of the workers have no database.
+	pooled         int
 	lease, timeout time.Duration
 	progress       io.Writer
 }
@@ -35,6 +37,7 @@ func main() {
 	flag.IntVar(&o.faults, "faults", 200, "how many faults must strike; every kind strikes at least once")
 	flag.StringVar(&o.kinds, "kinds", "", "a comma-separated choice of "+strings.Join(kindNames(), ", ")+" (default all)")
 	flag.IntVar(&o.workers, "workers", 3, "worker processes")
+	flag.IntVar(&o.pooled, "pooled", 2, "how many of those are in a pool, and have no database")
 	flag.IntVar(&o.users, "users", 12, "requests in flight at once")
 	flag.DurationVar(&o.lease, "lease", 15*time.Second, "worker.lease")
 	flag.DurationVar(&o.timeout, "timeout", 30*time.Minute, "when the faults must have struck and every request ended")
@@ -63,12 +66,15 @@ type harness struct {
 
 // run returns an error only if it could not start.
 func run(ctx context.Context, o options) (*report, error) {
-	chosen, err := chooseKinds(o.kinds)
+	chosen, err := chooseKinds(o.kinds, o.pooled > 0)
 	if err != nil {
 		return nil, err
 	}
 	if o.faults < 1 || o.workers < 1 || o.users < 1 {
 		return nil, errors.New("-faults, -workers and -users must be at least 1")
+	}
+	if o.pooled < 0 || o.pooled > o.workers {
+		return nil, errors.New("-pooled must be between 0 and -workers")
 	}
 	h := &harness{options: o, report: newReport(o.seed), log: log.New(o.progress, "", log.Ltime)}
 	h.cluster, err = startCluster(ctx, o, h.report)

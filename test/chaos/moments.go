@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rigger/rigger/internal/work"
 	"github.com/rigger/rigger/sandbox/faultproxy"
 )
 
@@ -14,11 +15,20 @@ import (
 type moment struct {
 	name  string
 	match faultproxy.Matcher
-	// forge is set for a call of the API to the forge. The others are a worker's.
-	forge bool
+	way   way
 	// early stops the call on its way there, not on its way back, where a fault needs time to stand still.
 	early bool
 }
+
+// way says who makes a call, and to whom.
+type way int
+
+const (
+	workerToAWS way = iota
+	poolToAWS
+	poolToAPI
+	apiToForge
+)
 
 var (
 	launch       = moment{name: "launch", match: faultproxy.Action("RunInstances")}
@@ -35,11 +45,15 @@ var (
 	anyAWSCall  = moment{name: "any AWS call", match: faultproxy.Any}
 
 	newRepository = moment{
-		name: "create repository", match: faultproxy.Route(http.MethodPost, "/api/v1/orgs/*/repos"), forge: true,
+		name: "create repository", match: faultproxy.Route(http.MethodPost, "/api/v1/orgs/*/repos"), way: apiToForge,
 	}
-	pushing      = moment{name: "push", match: faultproxy.Route(http.MethodPost, "/*/*/git-receive-pack"), forge: true}
-	archiving    = moment{name: "archive", match: faultproxy.Route(http.MethodPatch, "/api/v1/repos/*/*"), forge: true}
-	anyForgeCall = moment{name: "any forge call", match: faultproxy.Any, forge: true}
+	pushing = moment{
+		name: "push", match: faultproxy.Route(http.MethodPost, "/*/*/git-receive-pack"), way: apiToForge,
+	}
+	archiving = moment{
+		name: "archive", match: faultproxy.Route(http.MethodPatch, "/api/v1/repos/*/*"), way: apiToForge,
+	}
+	anyForgeCall = moment{name: "any forge call", match: faultproxy.Any, way: apiToForge}
 
 	anyVaultCall = moment{name: "any Vault call", match: faultproxy.Any}
 
@@ -49,7 +63,50 @@ var (
 		stopping, resizing, terminating, deleteGroup, searching, anyAWSCall,
 	}
 	forgeMoments = []moment{newRepository, newRepository, pushing, archiving, anyForgeCall}
+
+	// The API is struck while a pool's worker is changing something.
+	applyMoments = inPool(launch, launch, beforeLaunch, group, groupRules, stopping, resizing, terminating, deleteGroup)
+	// Each of these writes, so the worker cannot know what a lost reply leaves behind.
+	callMoments = callsTo(
+		"SaveState", "SaveState", "Claim", "Judge", "BeginApply", "Intend", "Complete", "Append", "Renew", "Finish",
+	)
 )
+
+func inPool(moments ...moment) []moment {
+	for i := range moments {
+		moments[i].way = poolToAWS
+	}
+	return moments
+}
+
+// callsTo returns the moments after and before each of some calls of a pool's worker.
+func callsTo(names ...string) (moments []moment) {
+	for _, name := range names {
+		match := faultproxy.Route(http.MethodPost, work.Path+name)
+		moments = append(moments,
+			moment{name: "call " + name, match: match, way: poolToAPI},
+			moment{name: "before call " + name, match: match, way: poolToAPI, early: true})
+	}
+	return moments
+}
+
+// proxiesOn returns the proxies on a way, each with the worker whose own it is.
+func (c *cluster) proxiesOn(way way) map[*faultproxy.Proxy]*node {
+	if way == apiToForge {
+		return map[*faultproxy.Proxy]*node{c.forge: nil}
+	}
+	proxies := map[*faultproxy.Proxy]*node{}
+	for _, n := range c.workerNodes {
+		switch {
+		case way != workerToAWS && n.api == nil:
+		case way == poolToAPI:
+			proxies[n.api] = n
+		default:
+			proxies[n.aws] = n
+		}
+	}
+	return proxies
+}
 
 // ambushPatience is how long a fault waits for its moment before it draws another.
 const ambushPatience = 20 * time.Second
@@ -57,7 +114,7 @@ const ambushPatience = 20 * time.Second
 // catch is a call that a fault was applied to.
 type catch struct {
 	call faultproxy.Call
-	// worker made the call, if it was to AWS.
+	// worker made the call, unless it was to the forge.
 	worker *node
 	// release lifts the fault, and lets a held call go on.
 	release func()
@@ -66,20 +123,13 @@ type catch struct {
 // ambush applies a fault to the next call that marks a moment, and to as many as repeats of its kind from the same
 // worker. It returns nil if no such call comes.
 func (c *cluster) ambush(ctx context.Context, at moment, fault faultproxy.Fault, repeats int) *catch {
-	proxies := map[*faultproxy.Proxy]*node{c.forge: nil}
-	if !at.forge {
-		clear(proxies)
-		for _, n := range c.workerNodes {
-			proxies[n.aws] = n
-		}
-	}
 	var (
 		first    atomic.Pointer[catch]
 		rules    = map[*node]*faultproxy.Rule{}
 		arrived  = make(chan struct{})
 		announce = sync.OnceFunc(func() { close(arrived) })
 	)
-	for proxy, worker := range proxies {
+	for proxy, worker := range c.proxiesOn(at.way) {
 		rules[worker] = proxy.Inject(func(call faultproxy.Call) bool {
 			if !at.match(call) {
 				return false
