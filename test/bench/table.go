@@ -43,6 +43,13 @@ func speedup(measure string, rigger, baseline time.Duration, factor float64) row
 		ratio), fmt.Sprintf("at least %g", factor), ratio >= factor}
 }
 
+// slower is the row of a time that may be at most limit longer than the baseline's.
+func slower(measure string, rigger, baseline, limit time.Duration) row {
+	more := rigger - baseline
+	result := fmt.Sprintf("%+.2f s", more.Seconds())
+	return row{measure, span(rigger), span(baseline), result, "at most " + span(limit) + " more", more <= limit}
+}
+
 func span(d time.Duration) string {
 	if d < time.Second {
 		return fmt.Sprintf("%.3g ms", d.Seconds()*1000)
