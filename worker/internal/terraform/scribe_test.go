@@ -21,7 +21,7 @@ func TestNoChangeBuildsOnAnObjectThatIsNotWrittenDown(t *testing.T) {
 		log := slowLog{make(chan struct{})}
 		w := &Workspace{scribe: &scribe{log: log, turn: make(chan struct{}, 1)}}
 		journal := w.scribe.journalFor("hashicorp/aws")
-		record, err := journal(t.Context(), "aws_vpc", nil)
+		record, err := journal(t.Context(), provider.Call{Type: "aws_vpc"})
 		require.NoError(t, err)
 		record(provider.Outcome{State: map[string]any{"id": "vpc-1"}})
 		var made subject
@@ -31,7 +31,7 @@ func TestNoChangeBuildsOnAnObjectThatIsNotWrittenDown(t *testing.T) {
 		let := make(chan error, 2)
 		go func() { let <- w.guard(t.Context(), provider.Call{Deed: provider.Update}) }()
 		go func() {
-			_, err := journal(t.Context(), "aws_subnet", nil)
+			_, err := journal(t.Context(), provider.Call{Type: "aws_subnet"})
 			let <- err
 		}()
 		synctest.Wait()
