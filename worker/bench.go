@@ -67,7 +67,7 @@ func (a *attempt) openBench(ctx context.Context) error {
 	a.runLog.Infof("Starting the %s of %s, revision %d, in %s.", a.Run.Action, res.Name, res.Revision, res.Region)
 
 	keeper := &state.Keeper{Store: a.control, Tenure: a.tenure, Resource: a.Resource, Log: a.runLog, Logger: a.log}
-	keeper.Brought, a.Claim.State = a.Claim.State, nil
+	keeper.Brought, a.State = a.State, nil
 	orphans, err := a.engine.Orphans()
 	if err != nil {
 		return err
@@ -112,11 +112,11 @@ func (a *attempt) revision(ctx context.Context, number int) (work.Revision, erro
 
 // askRevision uses the claim's only once, since an adoption goes on to change it.
 func (a *attempt) askRevision(ctx context.Context, number int) (work.Revision, error) {
-	brought := a.Claim.Revision
+	brought := a.Revision
 	if number != 0 || brought == nil {
 		return a.control.Revision(ctx, a.Lease, number)
 	}
-	a.Claim.Revision = nil
+	a.Revision = nil
 	return *brought, nil
 }
 

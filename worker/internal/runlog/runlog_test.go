@@ -22,7 +22,7 @@ func TestALogIsWholeOrVisiblyCut(t *testing.T) {
 	for range 2 * maxLogBytes / maxLineBytes {
 		log.Infof("%s", strings.Repeat("y", maxLineBytes))
 	}
-	require.NoError(t, attempt.Control.Append(t.Context(), attempt.Claim.Lease, log.Close()))
+	require.NoError(t, attempt.Control.Append(t.Context(), attempt.Lease, log.Close()))
 
 	lines, err := svc.Store.Log(t.Context(), run.ID, 0, 10_000)
 	require.NoError(t, err)
