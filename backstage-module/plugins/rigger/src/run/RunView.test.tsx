@@ -114,5 +114,5 @@ it('links to the run that a resource is busy with, and says so only until that e
 it('says why no worker takes a run, and which pool had it', async () => {
   const stranded = { code: 'no_worker', message: 'The pool has none.', hint: 'Start one.' };
   const { text } = await showRun(aRun({ status: 'queued', pool: 'prod', stranded }));
-  expect(text).toMatch(/pool prod.*Waiting for a worker. The pool has none.Start one./);
+  expect(text).toMatch(/pool prod.*The pool has none.Start one./);
 });

@@ -19,7 +19,7 @@ export function QueueLine({ queue: { waiting, since } }: { queue: Queue }) {
 
 function Caution({ children }: { children: string }) {
   return (
-    <Text as="div" variant="body-small" color="warning" weight="bold">
+    <Text as="div" variant="body-small" color="danger" weight="bold">
       {children}
     </Text>
   );
