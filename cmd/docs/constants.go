@@ -97,7 +97,7 @@ func metrics(p *page) {
 	p.say("# Metrics")
 	p.say("```promql\nmax(rigger_queue_depth)\nsum(rigger_active_runs)\n```")
 	p.say("Every process reports the figures of the whole installation from the database, so take their `max`. " +
-		"Those that go by status have the label `status`. Those that begin with `rigger_pool_` have the label `pool`, " +
+		"Those that go by status have the label `status`. Those of a pool have the label `pool`, " +
 		"which is `(database)` for the workers that are in none. Each worker also reports its own work, so take the `sum` of that.")
 	p.table("Metric", "Reported by", "Meaning")
 	for _, name := range slices.Sorted(maps.Keys(p.files)) {
