@@ -25,6 +25,8 @@ type Rules struct {
 	Write []string
 	// Hidden is left out of Read and of the system's folders, except for what those name further beneath it.
 	Hidden []string
+	// Group, if set, is one that the program and its descendants cannot leave.
+	Group Group
 }
 
 // Command is exec.CommandContext for a confined program, whose whole environment is env. Do not replace its Env.
@@ -39,8 +41,8 @@ func (r Rules) Command(ctx context.Context, env map[string]string, program strin
 // Environment returns env with what has the Launcher confine a program. The two serve a library that makes its own
 // commands.
 func (r Rules) Environment(env map[string]string, program string) map[string]string {
-	order := launcher.Order{Program: program, Read: r.readable(), Write: r.Write, ABI: kernelABI()}
-	encoded, _ := json.Marshal(order) // It holds only text and a number.
+	order := launcher.Order{Program: program, Read: r.readable(), Write: r.Write, Mark: r.Group.mark(), ABI: kernelABI()}
+	encoded, _ := json.Marshal(order) // It holds only text and numbers.
 	whole := map[string]string{}
 	maps.Copy(whole, env)
 	whole[launcher.Variable] = string(encoded)

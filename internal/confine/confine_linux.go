@@ -1,9 +1,13 @@
 package confine
 
 import (
+	"os"
+	"strconv"
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rigger/rigger/internal/confine/launcher"
 )
 
 // Launcher returns what to start in place of a program, with its arguments and with Rules.Environment. It is this very
@@ -24,3 +28,20 @@ var kernelABI = sync.OnceValue(func() int {
 	}
 	return int(abi)
 })
+
+// Processes returns the ids of the group's processes, with those that have ended and await their parent.
+func (g Group) Processes() (pids []int) {
+	mark := g.mark()
+	if mark == 0 {
+		return nil
+	}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		var limit unix.Rlimit
+		pid, err := strconv.Atoi(entry.Name())
+		if err == nil && unix.Prlimit(pid, launcher.MarkLimit, nil, &limit) == nil && limit.Max == mark {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}

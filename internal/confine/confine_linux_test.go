@@ -4,12 +4,14 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
@@ -167,4 +169,27 @@ func TestAnOlderKernelSaysWhatItLacks(t *testing.T) {
 	} {
 		require.Regexp(t, want, fmt.Sprint(extentOf(abi).Level, extentOf(abi)))
 	}
+}
+
+func TestNoProcessLeavesItsGroup(t *testing.T) {
+	ours, theirs := Group(rand.Text()), Group(rand.Text())
+	defer ours.Kill()
+	defer theirs.Kill()
+	require.NoError(t, Rules{Group: theirs}.Command(t.Context(), nil, "/bin/sh", "-c", "sleep 60 &").Run())
+	cmd := Rules{Group: ours}.Command(t.Context(), nil, "/bin/bash", "-c",
+		`ulimit -n 100 && ulimit -x && ! ulimit -x 5 && cd / && { setsid env -i /bin/sleep 60 & }`)
+	out, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	state, err := cmd.Process.Wait() // Unlike the command's own Wait, this leaves the pipe open.
+	require.NoError(t, err)
+	require.True(t, state.Success())
+	require.Len(t, ours.Processes(), 1)
+
+	ours.Kill()
+	require.NoError(t, out.(*os.File).SetDeadline(time.Now().Add(30*time.Second)))
+	_, err = io.ReadAll(out)
+	require.NoError(t, err, "the last holder of the pipe has ended")
+	require.Len(t, theirs.Processes(), 1)
+	require.Empty(t, Group("").Processes())
 }

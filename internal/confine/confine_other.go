@@ -9,3 +9,6 @@ func Launcher(program string) string { return program }
 func Shield() error { return nil }
 
 func kernelABI() int { return 0 }
+
+// Processes finds none, except on Linux.
+func (Group) Processes() []int { return nil }

@@ -40,6 +40,9 @@ func launch(encoded string) error {
 	if err := dropPrivileges(); err != nil {
 		return fmt.Errorf("dropping privileges: %w", err)
 	}
+	if err := mark(o.Mark); err != nil {
+		return fmt.Errorf("marking the process: %w", err)
+	}
 	if err := restrict(o); err != nil {
 		return fmt.Errorf("confining %s: %w", o.Program, err)
 	}

@@ -21,6 +21,8 @@ type Order struct {
 	Program string
 	// Read and Write are all that the program may reach, besides a few harmless devices.
 	Read, Write []string
+	// Mark, unless 0, is a number by which the program and its descendants can be found.
+	Mark uint64
 	// ABI is the version of Landlock to use, or 0 for none.
 	ABI int
 }

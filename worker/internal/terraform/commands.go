@@ -227,7 +227,7 @@ func (w *Workspace) run(ctx context.Context, name string, command func(context.C
 
 	// Nothing of a failed command may go on calling the cloud, and the next command deserves a provider in a known state.
 	w.stopProviders()
-	w.dir.killProcesses()
+	w.dir.group().Kill()
 	switch {
 	case w.alive.Err() != nil:
 		return ErrKilled

@@ -22,6 +22,7 @@ func (e *Engine) rules() confine.Rules {
 func (w *Workspace) rules() confine.Rules {
 	rules := w.engine.rules()
 	rules.Read = append(rules.Read, string(w.dir))
+	rules.Group = w.dir.group()
 	rules.Write = []string{w.dir.module(), w.dir.home(), w.dir.sockets()}
 	// The mirror may hold only links to these.
 	for _, release := range w.selected {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/rigger/rigger/internal/confine"
 )
 
 // directory is the path of one workspace. Its worker holds a file lock on it, which the kernel drops if the worker
@@ -29,6 +31,9 @@ func (d directory) sockets() string {
 	return filepath.Join(os.TempDir(), "rigger-"+filepath.Base(string(d)))
 }
 
+// group has every process that works for the directory. terraform-exec does not reveal its child's id.
+func (d directory) group() confine.Group { return confine.Group(filepath.Base(string(d))) }
+
 // Orphan is a state that Terraform could not upload and that no worker has stored since. It may hold the only record
 // of an object.
 type Orphan struct {
@@ -48,6 +53,7 @@ func (o Orphan) Discard() error {
 // Orphans clears away the workspaces of dead workers and returns the unstored states that they, or closed workspaces,
 // left. Every call returns an orphan again until it is discarded.
 func (e *Engine) Orphans() ([]Orphan, error) {
+	e.restoreModes()
 	unlock, err := lockDirectory(e.workDir, syscall.LOCK_EX)
 	if err != nil {
 		return nil, fmt.Errorf("looking for abandoned workspaces: %w", err)
@@ -83,7 +89,7 @@ func (d directory) reclaim() (Orphan, error) {
 		return Orphan{}, err
 	}
 	defer unlock()
-	d.killProcesses()
+	d.group().Kill()
 	if err := d.clear(); err != nil {
 		return Orphan{}, err
 	}

@@ -71,6 +71,7 @@ func NewEngine(ctx context.Context, settings config.Engine, private ...string) (
 	if _, err := os.ReadDir(e.mirror); err != nil {
 		return nil, fmt.Errorf("reading engine.plugin_dir: %w", err)
 	}
+	e.restoreModes()
 	if err := errors.Join(os.MkdirAll(e.workDir, 0o700), os.MkdirAll(e.linkDir, 0o700)); err != nil {
 		return nil, fmt.Errorf("creating engine.data_dir: %w", err)
 	}

@@ -44,6 +44,7 @@ func (d directory) read(name string) (content []byte, err error) {
 		return nil, err
 	}
 	err = d.inModule(func(root *os.Root) error {
+		_ = root.Chmod(name, 0o600) // The run may have closed it. If this fails, so does the open.
 		file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if err != nil {
 			return err

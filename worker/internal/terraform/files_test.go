@@ -11,11 +11,11 @@ import (
 )
 
 func TestOnlyAPlainFileOfADeadRunIsAnOrphan(t *testing.T) {
-	engine, outside := &Engine{workDir: t.TempDir()}, filepath.Join(t.TempDir(), "rigger.yaml")
+	engine, outside := &Engine{workDir: filepath.Join(t.TempDir(), "work")}, filepath.Join(t.TempDir(), "rigger.yaml")
 	writeFile(t, outside, []byte("the worker's"))
 	writeFile(t, filepath.Join(engine.workDir, "stray"), nil)
 	for label, leave := range map[string]func(path string) error{
-		"plain":  func(path string) error { return os.WriteFile(path, []byte("{}"), 0o600) },
+		"plain":  func(path string) error { return os.WriteFile(path, []byte("{}"), 0) },
 		"link":   func(path string) error { return os.Symlink(outside, path) },
 		"folder": func(path string) error { return os.Mkdir(path, 0) },
 		"huge": func(path string) error {
@@ -29,8 +29,12 @@ func TestOnlyAPlainFileOfADeadRunIsAnOrphan(t *testing.T) {
 		writeFile(t, filepath.Join(dir.module(), "closed", planFile), nil)
 		require.NoError(t, os.Chmod(filepath.Join(dir.module(), "closed"), 0))
 		require.NoError(t, leave(filepath.Join(dir.module(), erroredState)))
+		for _, path := range []string{dir.module(), dir.label(), string(dir)} {
+			require.NoError(t, os.Chmod(path, 0))
+		}
 		unlock()
 	}
+	require.NoError(t, os.Chmod(engine.workDir, 0))
 
 	orphans, err := engine.Orphans()
 	require.NoError(t, err)
@@ -39,4 +43,7 @@ func TestOnlyAPlainFileOfADeadRunIsAnOrphan(t *testing.T) {
 	require.Equal(t, "{}", string(orphans[0].State))
 	require.NoDirExists(t, filepath.Join(orphans[0].dir.module(), "closed"))
 	require.FileExists(t, outside)
+	info, err := os.Stat(string(orphans[0].dir))
+	require.NoError(t, err)
+	require.EqualValues(t, 0o700, info.Mode().Perm(), "a worker that is not root can get in")
 }

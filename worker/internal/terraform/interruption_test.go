@@ -56,10 +56,10 @@ func TestKillStopsEverythingAtOnce(t *testing.T) {
 			planned <- err
 		}()
 		await(t, held.Hit())
-		require.GreaterOrEqual(t, len(w.dir.processes()), 2, "Terraform and the provider")
+		require.GreaterOrEqual(t, len(w.dir.group().Processes()), 2, "Terraform and the provider")
 		w.Kill()
 		require.ErrorIs(t, <-planned, ErrKilled)
-		require.Eventually(t, func() bool { return len(w.dir.processes()) == 0 }, patience, tick)
+		require.Eventually(t, func() bool { return len(w.dir.group().Processes()) == 0 }, patience, tick)
 		require.ErrorIs(t, w.Untaint(t.Context(), group), ErrKilled)
 	})
 }
@@ -174,7 +174,7 @@ func TestKilledWorkerLeavesNothingBehind(t *testing.T) {
 		require.Len(t, dirs, 1)
 		dir := directory(dirs[0])
 		f.engine()
-		pids := dir.processes()
+		pids := dir.group().Processes()
 		require.GreaterOrEqual(t, len(pids), 2, "another worker's start leaves a live workspace alone")
 
 		require.NoError(t, worker.Process.Kill())

@@ -58,7 +58,7 @@ output "regions" { value = [data.aws_region.home.region, data.aws_region.west.re
 `)}
 	w := f.open()
 	require.Equal(t, []any{region, "eu-west-1", "eu-west-1"}, f.plan(w, PlanOptions{}).Raw.OutputChanges["regions"].After)
-	require.Len(t, w.dir.processes(), 2)
+	require.Len(t, w.dir.group().Processes(), 2)
 	require.NoError(t, w.Close())
-	require.Empty(t, w.dir.processes())
+	require.Empty(t, w.dir.group().Processes())
 }

@@ -193,7 +193,7 @@ func (w *Workspace) DiscardErroredState() error {
 func (w *Workspace) Kill() {
 	w.kill()
 	w.closeKeyrings()
-	w.dir.killProcesses()
+	w.dir.group().Kill()
 }
 
 // Close stops the provider and deletes the directory. Calling it again does nothing.
@@ -206,6 +206,7 @@ func (w *Workspace) release() error {
 	w.kill()
 	w.stopProviders()
 	w.early.Stop()
+	w.dir.group().Kill()
 	for _, p := range w.providers {
 		if p.lasts() && w.initialized {
 			go w.engine.refill(w.options.Provider, p.program)
