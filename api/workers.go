@@ -17,14 +17,16 @@ func isWorkerCall(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, w
 // workerCall takes a pool's token and no other, not even an administrator's.
 func (s *server) workerCall(w http.ResponseWriter, r *http.Request) {
 	var bearer pool.Bearer
-	var err error = resource.Errorf(resource.CodeUnauthenticated, "Only a pool's token is taken here.").
-		WithHint("Set worker.token to what rigger pool create has printed.")
+	var err error
 	secret := bearerToken(r)
 	if strings.HasPrefix(secret, work.TokenPrefix) {
 		err = s.strangers.lookUp(r, secret, func() (err error) {
 			bearer, err = s.service.Pools.Authenticate(r.Context(), secret)
 			return err
 		})
+	} else {
+		err = resource.Errorf(resource.CodeUnauthenticated, "Only a pool's token is taken here.").
+			WithHint("Set worker.token to what rigger pool create has printed.")
 	}
 	if err != nil {
 		s.refuse(w, r, s.strangers.count(r, err))

@@ -62,10 +62,10 @@ func (q Queries) NamesElsewhere(ctx context.Context, names, accountIDs []string)
 		`SELECT name FROM resources WHERE name = ANY ($1) AND NOT retired AND account_id <> ALL ($2)`, names, accountIDs)
 }
 
-// UsedIn reports whether a resource in some accounts has ever had a version of a blueprint.
-func (q Queries) UsedIn(ctx context.Context, digest string, accountIDs []string) (bool, error) {
+// OpenTo reports whether a version of a blueprint is published, or a resource in some accounts has ever had it.
+func (q Queries) OpenTo(ctx context.Context, digest string, accountIDs []string) (bool, error) {
 	return scalar[bool](ctx, q, `
-		SELECT EXISTS (
+		SELECT EXISTS (SELECT FROM blueprint_versions WHERE digest = $1) OR EXISTS (
 			SELECT FROM resources JOIN revisions ON revisions.resource_id = resources.id
 			WHERE account_id = ANY ($2) AND revisions.spec ->> 'blueprint_digest' = $1)`, digest, accountIDs)
 }

@@ -15,12 +15,12 @@ import (
 )
 
 // Blueprint returns the version with a digest. One that was written for adopted objects describes their account, so it
-// stays with that account's workers.
+// stays with that account's workers unless it is published.
 func (c *Control) Blueprint(ctx context.Context, digest string) (work.Blueprint, error) {
 	stored, err := c.svc.Store.StoredBlueprint(ctx, digest)
 	allowed := !errors.Is(err, store.ErrNotFound)
 	if err == nil && c.pooled() && strings.HasPrefix(stored.Name, resource.GeneratedPrefix) {
-		allowed, err = c.svc.Store.UsedIn(ctx, digest, c.accounts())
+		allowed, err = c.svc.Store.OpenTo(ctx, digest, c.accounts())
 	}
 	switch {
 	case c.pooled() && !allowed && (err == nil || errors.Is(err, store.ErrNotFound)):
