@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -41,6 +42,8 @@ type server struct {
 	limits    *limiter
 	strangers *strangers
 	log       *slog.Logger
+	// largeCalls has a semaphore for each pool.
+	largeCalls sync.Map
 	// stopping is closed when streams must end, so that their clients move to another process.
 	stopping <-chan struct{}
 }

@@ -4,10 +4,14 @@ import (
 	"net/http"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/pool"
 	"github.com/rigger/rigger/internal/work"
 )
+
+const maxLargeCalls = 2 // Limit: calls of over 1 MiB that one API process reads of a pool at once; others wait.
 
 // Workers answers one call of a pool's worker.
 type Workers func(http.ResponseWriter, *http.Request, pool.Bearer)
@@ -31,6 +35,14 @@ func (s *server) workerCall(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		s.refuse(w, r, s.strangers.count(r, err))
 		return
+	}
+	// One pool must not take the memory that the others need.
+	if r.ContentLength < 0 || r.ContentLength > maxBodyBytes {
+		places, _ := s.largeCalls.LoadOrStore(bearer.Pool.ID, semaphore.NewWeighted(maxLargeCalls))
+		if places.(*semaphore.Weighted).Acquire(r.Context(), 1) != nil {
+			return
+		}
+		defer places.(*semaphore.Weighted).Release(1)
 	}
 	w.Header().Set("Cache-Control", "no-store")
 	s.workers(w, r, bearer)

@@ -10,7 +10,6 @@ import (
 	"github.com/rigger/rigger/internal/service/errand"
 	"github.com/rigger/rigger/internal/service/snapshot"
 	"github.com/rigger/rigger/internal/store"
-	"github.com/rigger/rigger/internal/work"
 )
 
 // errands hands the queue's jobs to the workers, and stores what comes back.
@@ -32,21 +31,11 @@ func (e errands) survey(ctx context.Context, job *river.Job[store.SurveyJob]) er
 }
 
 func (e errands) prices(ctx context.Context, job *river.Job[store.PriceJob]) error {
-	// Prices are the same for everyone, so the first account that answers will do.
-	cfg, region := e.svc.Config, job.Args.Region
-	var failure error
-	for _, name := range cfg.AccountsIn(cfg.CloudWith(region)) {
-		hourly, err := e.desk.Prices(ctx, work.Site{Account: cfg.Named(name), Region: region})
-		switch {
-		case err != nil:
-			failure = err
-		case hourly == nil:
-			return nil
-		default:
-			return e.svc.Ledger.SavePrices(ctx, region, hourly)
-		}
+	hourly, err := e.desk.Prices(ctx, job.Args.Region)
+	if err != nil || len(hourly) == 0 {
+		return err
 	}
-	return failure
+	return e.svc.Ledger.SavePrices(ctx, job.Args.Region, hourly)
 }
 
 func (e errands) snapshots(ctx context.Context, job *river.Job[store.SnapshotsJob]) error {

@@ -147,7 +147,7 @@ func (t *Tx) replaceStocks(ctx context.Context, types []string, stocks ...resour
 }
 
 // forgetStock deletes what a stock replaces: the types that were read at its site, and each object that it has. One
-// without a type may have been made anew at another site.
+// without a type may have been made anew in another region.
 func (t *Tx) forgetStock(ctx context.Context, types []string, stock resource.Stock) error {
 	var found []string
 	for _, d := range stock.Found {
@@ -157,7 +157,7 @@ func (t *Tx) forgetStock(ctx context.Context, types []string, stock resource.Sto
 		DELETE FROM discovered_objects WHERE CASE WHEN account_id = $1 AND site IN ('', $2)
 			THEN ($3 AND type <> '' OR type = ANY ($4)) AND type <> ALL (coalesce($5::text[], '{}'))
 			     OR type || ' ' || cloud_id IN (SELECT unnest($6::text[]))
-			ELSE type = '' AND ' ' || cloud_id IN (SELECT unnest($6::text[])) END`,
+			ELSE account_id = $1 AND type = '' AND ' ' || cloud_id IN (SELECT unnest($6::text[])) END`,
 		stock.AccountID, stock.Region, slices.Contains(types, resource.AllTypes), types, stock.Unread, found)
 }
 

@@ -167,7 +167,7 @@ func TestTheStoreCommitsNoChangeWithoutAPass(t *testing.T) {
 	require.NoError(t, err)
 	attempt := st.Claimed(t, w.Service)
 	require.NoError(t, attempt.Load(ctx))
-	require.ErrorIs(t, attempt.BeginApply(ctx, false), store.ErrNoPass)
+	require.Equal(t, resource.CodeReviewRequired, resource.CodeOf(attempt.BeginApply(ctx, false)), "it asks the gate itself")
 	needed, err := attempt.Judge(ctx, &resource.Plan{Add: 1})
 	require.NoError(t, err)
 	require.NotNil(t, needed)

@@ -38,11 +38,6 @@ func (d Desk) Regions(ctx context.Context, site work.Site) ([]string, error) {
 	return ask[[]string](ctx, d, site.Account, "Regions", site)
 }
 
-// Prices returns those of a site's instance types by the hour.
-func (d Desk) Prices(ctx context.Context, site work.Site) (map[string]float64, error) {
-	return ask[map[string]float64](ctx, d, site.Account, "Prices", site)
-}
-
 // Snapshots lists those of a site's objects of a type.
 func (d Desk) Snapshots(
 	ctx context.Context, site work.Site, objectType string, origins []string,

@@ -31,7 +31,7 @@ const liveAccount = "210987654321"
 
 // withProject gives everyone a Google Cloud project, which prod lacks.
 func withProject(c *config.Config) {
-	c.Accounts["shop"] = config.Account{ID: "shop-dev", Cloud: "gcp"}
+	c.Accounts["shop"] = config.Account{ID: "shop-dev", Cloud: "gcp", Role: "rigger"}
 	c.Defaults.Regions = []string{"us-east-1", "eu-west-1", "europe-west1"}
 }
 

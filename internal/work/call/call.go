@@ -11,9 +11,13 @@ import (
 	"reflect"
 
 	"github.com/rigger/rigger/client/exact"
+	"github.com/rigger/rigger/internal/bounded"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
 )
+
+// maxValues has room for a plan of 10,000 objects. A state is one value, whatever its size.
+const maxValues = 4_000_000 // Limit: values in a call of a pool's worker.
 
 // Reply is what a method has returned. It may have a result beside a failure.
 type Reply struct {
@@ -92,6 +96,9 @@ func argumentsOf(method reflect.Value, name string, arguments []byte) ([]reflect
 	const hint = "Run the same release of Rigger as the API and as each worker."
 	if !method.IsValid() {
 		return nil, resource.Errorf(resource.CodeNotFound, "There is no call %.80q.", name).WithHint(hint)
+	}
+	if err := bounded.JSON(arguments, maxValues); err != nil {
+		return nil, resource.Errorf(resource.CodeInvalid, "The call of %s %v.", name, err)
 	}
 	var values []reflect.Value
 	var pointers []any
