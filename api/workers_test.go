@@ -42,6 +42,7 @@ func twoPools(t *testing.T) (d door, dev, prod pooled) {
 	t.Parallel()
 	d = newDoor(t, func(c *config.Config) {
 		c.Accounts["prod"] = config.Account{ID: prodID, Role: "prod"}
+		c.API.VaultAuth.Method = "token"
 		c.Defaults.Account, c.Owners = "main", map[string]config.Guardrails{prodTeam: {Account: "prod"}}
 	})
 	control := attempt.New(d.service, new(store.Watcher))
@@ -51,9 +52,7 @@ func twoPools(t *testing.T) (d door, dev, prod pooled) {
 	web := httptest.NewServer(d.handler)
 	t.Cleanup(web.Close)
 	join := func(name, accountID string) pooled {
-		made := &resource.Pool{ID: uuid.NewString(), Name: name, AccountIDs: []string{accountID}}
-		require.NoError(t, d.store.InsertPool(t.Context(), made))
-		token := got(pool.Issue(t.Context(), d.store.Queries, made.ID))
+		token := got(d.service.Pools.Create(t.Context(), servicetest.Admin, name, []string{accountID})).Secret
 		return pooled{got(remote.New(config.Worker{APIURL: web.URL, Token: token})), token, servicetest.Worker(d.service)}
 	}
 	return d, join("dev", devID), join("prod", prodID)

@@ -47,6 +47,7 @@ CREATE TABLE attempts (
     secrets   bytea,
     pass      text,
     delivered jsonb,
+    asked     jsonb,
 
     PRIMARY KEY (run_id, attempt)
 );

@@ -63,15 +63,16 @@ func serveCommand(use, short string, roles ...role) *cobra.Command {
 			return err
 		}
 		defer flush()
-		group, ctx := errgroup.WithContext(cmd.Context())
-		if cfg.Pooled() && slices.ContainsFunc(roles, role.isWorker) {
-			roles = slices.DeleteFunc(roles, role.isWorker)
-			group.Go(func() error { return runPooled(ctx, cfg, log.With("role", workerRole.name)) })
+		switch pooled := cfg.Pooled() && slices.ContainsFunc(roles, role.isWorker); {
+		case pooled && len(roles) > 1:
+			// The API would stop while its worker still drains.
+			err = errors.New("with worker.api_url, run rigger api and rigger worker apart")
+		case pooled:
+			err = runPooled(cmd.Context(), cfg, log.With("role", workerRole.name))
+		default:
+			err = serveBesideDatabase(cmd.Context(), cfg, roles, log)
 		}
-		if len(roles) > 0 {
-			group.Go(func() error { return serveBesideDatabase(ctx, cfg, roles, log) })
-		}
-		if err := group.Wait(); !errors.Is(err, context.Canceled) {
+		if !errors.Is(err, context.Canceled) {
 			return err
 		}
 		return nil

@@ -50,9 +50,22 @@ func (t *Tx) KeepMemory(ctx context.Context, lease work.Lease, m Memory) error {
 		lease.RunID, lease.Attempt, m.Resource, m.Resource.Secrets, m.Pass, m.Delivered)
 }
 
+// NoteAsked keeps an approval that the gate has called for, since the attempt may end by waiting for it.
+func (q Queries) NoteAsked(ctx context.Context, lease work.Lease, approval resource.Approval) error {
+	return q.exec(ctx, `
+		UPDATE attempts SET asked = coalesce(asked, '{}') || jsonb_build_object($3::text, $4::jsonb)
+		WHERE run_id = $1 AND attempt = $2 AND resource IS NOT NULL`, lease.RunID, lease.Attempt, approval.PlanDigest, approval)
+}
+
+// Asked returns the last such approval with a digest, or nil.
+func (q Queries) Asked(ctx context.Context, lease work.Lease, digest string) (*resource.Approval, error) {
+	return scalar[*resource.Approval](ctx, q,
+		`SELECT asked -> $3::text FROM attempts WHERE run_id = $1 AND attempt = $2`, lease.RunID, lease.Attempt, digest)
+}
+
 // EndAttempts keeps of a run's attempts only who had them.
 func (t *Tx) EndAttempts(ctx context.Context, runID string) error {
 	return t.exec(ctx, `
-		UPDATE attempts SET resource = NULL, secrets = NULL, pass = NULL, delivered = NULL
+		UPDATE attempts SET resource = NULL, secrets = NULL, pass = NULL, delivered = NULL, asked = NULL
 		WHERE run_id = $1 AND resource IS NOT NULL`, runID)
 }

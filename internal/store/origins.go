@@ -26,13 +26,15 @@ func (q Queries) Bygones(ctx context.Context, resourceID string) (work.Keys, err
 }
 
 // Originator returns the id of the resource that has the object with an origin or, failing that, had it last. It is
-// empty if none ever did.
+// empty if none ever did. An object stays in its account, so a later claim from another does not count.
 func (q Queries) Originator(ctx context.Context, origin string) (string, error) {
 	return scalar[string](ctx, q, `
-		SELECT coalesce((
-			SELECT id::text FROM resources WHERE id IN (
+		WITH claims AS (
+			SELECT id, account_id, retired, created_at FROM resources WHERE id IN (
 				SELECT resource_id FROM origins WHERE origin = $1
-				UNION SELECT resource_id FROM bygones WHERE key = cloud_key($1))
+				UNION SELECT resource_id FROM bygones WHERE key = cloud_key($1)))
+		SELECT coalesce((
+			SELECT id::text FROM claims WHERE account_id = (SELECT account_id FROM claims ORDER BY created_at LIMIT 1)
 			ORDER BY retired, created_at DESC LIMIT 1
 		), '')`, origin)
 }

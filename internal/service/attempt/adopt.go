@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -38,10 +39,11 @@ func (c *Control) adopting(ctx context.Context, lease work.Lease, fn func(turn) 
 func (c *Control) Take(ctx context.Context, lease work.Lease, addresses map[string]string) error {
 	return c.adopting(ctx, lease, func(t turn) error {
 		held, err := t.ClaimObjects(ctx, t.res.ID, slices.Sorted(maps.Keys(addresses)))
-		if len(held) > 0 {
-			return request.BelongsTo(addresses[held[0].Key], held[0].Name)
+		if len(held) == 0 {
+			return err
 		}
-		return err
+		holder := map[string]string{"": held[0].Name}
+		return cmp.Or(c.hideOthers(ctx, t.Queries, holder), request.BelongsTo(addresses[held[0].Key], holder[""]))
 	})
 }
 

@@ -280,6 +280,7 @@ func TestOutputsFollowTheRevisionAndTheLease(t *testing.T) {
 
 	lost := begin("new")
 	lease = b.takeOver(lost).Lease
+	b.begin(lease)
 	done, err := b.Deliver(ctx, lost, outputs)
 	require.ErrorIs(t, err, work.ErrLeaseLost)
 	require.Zero(t, done)
@@ -298,4 +299,42 @@ func TestOneTeamsBurstDoesNotStarveAnother(t *testing.T) {
 		order = append(order, b.next().Run.ResourceName)
 	}
 	require.Equal(t, []string{"burst-0", "late", "burst-1"}, order)
+}
+
+func TestAWorkerCannotWriteTheApprovalThatItsRunWaitsFor(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	first := b.create("web-1").Lease
+	b.begin(first)
+	b.succeed(first)
+	lease := b.ask(resource.Request{Action: resource.Apply, Name: "web-1", Preview: true})
+	forged := &resource.Approval{
+		Kind: resource.Confirmation, PlanDigest: "its own", Asked: []string{"a permit"}, Decision: resource.Approved,
+	}
+	require.ErrorIs(t, b.Finish(ctx, lease, work.Outcome{End: work.Held, Approval: forged}), work.ErrRefused)
+
+	forged.PlanDigest = must(b.Judge(ctx, lease, work.Proposal{})).Needed.PlanDigest
+	require.NoError(t, b.Finish(ctx, lease, work.Outcome{End: work.Held, Approval: forged}))
+	awaited := must(b.svc.Ledger.Run(ctx, lease.RunID)).Approval
+	require.Empty(t, awaited.Asked)
+	require.Empty(t, awaited.Decision)
+}
+
+func TestNothingIsDeliveredOrRetiredWithoutAPass(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	first := b.create("web-1").Lease
+	b.begin(first)
+	b.succeed(first)
+	lease := b.ask(resource.Request{Action: resource.Destroy, Name: "web-1"})
+	_, err := b.Deliver(ctx, lease, nil)
+	require.ErrorIs(t, err, work.ErrRefused)
+	require.ErrorIs(t, b.Redeliver(ctx, lease, nil), work.ErrRefused)
+	require.ErrorIs(t, b.Finish(ctx, lease, work.Outcome{End: work.Succeeded}), work.ErrRefused)
+}
+
+func TestAStateThatCannotBeIndexedHoldsUpNoOther(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	const odd = `{"version": 4, "serial": 1, "lineage": "l", "resources": [{"mode": "managed", "type": "aws_db_instance",
+		"name": "this", "instances": [{"attributes": {"id": "db-\u0000", "resource_id": "db-\u0000"}}]}]}`
+	require.NoError(t, b.SaveState(ctx, b.create("web-1").Lease, work.State{Data: []byte(odd)}))
+	require.NoError(t, b.IndexStates(ctx))
 }

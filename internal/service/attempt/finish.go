@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/work"
 )
 
@@ -23,6 +24,9 @@ func (c *Control) Finish(ctx context.Context, lease work.Lease, outcome work.Out
 	}
 	err := c.fenced(ctx, lease, func(t turn) error {
 		if err := takeTheRest(ctx, t, outcome); err != nil {
+			return err
+		}
+		if err := vouch(ctx, t, &outcome); err != nil {
 			return err
 		}
 		if err := t.EndAttempts(ctx, t.run.ID); err != nil {
@@ -59,6 +63,19 @@ func takeTheRest(ctx context.Context, t turn, outcome work.Outcome) error {
 		return nil
 	}
 	return t.AppendLog(ctx, t.lease, outcome.Log)
+}
+
+// vouch holds an outcome to what the gate has said in this attempt. A run waits for the gate's own words, whatever its
+// worker has sent, and changes nothing by succeeding without a pass.
+func vouch(ctx context.Context, t turn, outcome *work.Outcome) (err error) {
+	freesAName := t.run.Action.Retires() && !t.res.Exists()
+	switch {
+	case outcome.End == work.Held && outcome.Approval != nil:
+		outcome.Approval, err = t.Asked(ctx, t.lease, outcome.Approval.PlanDigest)
+	case outcome.End == work.Succeeded && !t.run.Background && !freesAName && !t.held.Pass.Given():
+		err = store.ErrNoPass
+	}
+	return err
 }
 
 func (c *Control) end(ctx context.Context, t turn, outcome work.Outcome) error {

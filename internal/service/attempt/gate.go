@@ -23,6 +23,9 @@ func (c *Control) Judge(ctx context.Context, lease work.Lease, proposal work.Pro
 	}
 	err := c.fenced(ctx, lease, func(t turn) (err error) {
 		verdict, _, err = c.judge(ctx, t, proposal)
+		if err == nil && verdict.Needed != nil {
+			err = t.NoteAsked(ctx, lease, *verdict.Needed)
+		}
 		if err != nil {
 			return err
 		}
@@ -91,7 +94,8 @@ func (c *Control) Consent(ctx context.Context, lease work.Lease, uses []resource
 		reviews = resource.Demand(reviews, due.Review, due.Reason)
 		permits = append(permits, due.Permit)
 	}
-	return h.run.AskConsent(reviews, permits, h.run.AppliedAt != nil), nil
+	needed := h.run.AskConsent(reviews, permits, h.run.AppliedAt != nil)
+	return needed, coded(q.NoteAsked(ctx, lease, *needed))
 }
 
 // concerns tells a demand for one of some uses from that for a reference to another resource, which the gate will make.

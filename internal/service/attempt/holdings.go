@@ -35,7 +35,7 @@ func (c *Control) IndexStates(ctx context.Context) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(statesAtOnce)
 		for _, state := range due {
-			group.Go(func() error { return c.index(ctx, state) })
+			group.Go(func() error { return c.indexOrPutOff(ctx, state) })
 		}
 		if err := group.Wait(); err != nil {
 			return err
@@ -43,12 +43,19 @@ func (c *Control) IndexStates(ctx context.Context) error {
 	}
 }
 
+// indexOrPutOff lets no one state fail the others.
+func (c *Control) indexOrPutOff(ctx context.Context, state store.Unindexed) error {
+	err := c.index(ctx, state)
+	if resource.CodeOf(err) != vault.CodeUnreadable && !store.Refused(err) {
+		return err
+	}
+	slog.WarnContext(ctx, "the objects in a state are not indexed", "resource_id", state.ResourceID, "error", err)
+	return c.svc.Store.PutOffIndexing(ctx, state.ResourceID, unreadablePause)
+}
+
 func (c *Control) index(ctx context.Context, state store.Unindexed) error {
 	objects, err := c.objectsOf(ctx, state.ResourceID, state.Version)
-	if resource.CodeOf(err) == vault.CodeUnreadable {
-		slog.WarnContext(ctx, "the objects in a state are not indexed", "resource_id", state.ResourceID, "error", err)
-		return c.svc.Store.PutOffIndexing(ctx, state.ResourceID, unreadablePause)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	res := &resource.Resource{AccountID: state.AccountID, UsedAliases: state.Used, Spec: resource.Spec{Aliases: state.Asked}}

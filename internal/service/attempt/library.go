@@ -34,20 +34,30 @@ func (c *Control) Blueprint(ctx context.Context, digest string) (work.Blueprint,
 // Holders says which resources stand behind some tags and keys. A pool is not told the names of other accounts'.
 func (c *Control) Holders(ctx context.Context, tagIDs, keys []string) (adoption.Holders, error) {
 	holders, err := discovery.Holders(ctx, c.svc, tagIDs, keys)
-	if err != nil || !c.pooled() {
-		return holders, coded(err)
+	if err == nil {
+		err = c.hideOthers(ctx, c.svc.Store.Queries, holders.ByTag, holders.ByKey)
 	}
-	names := slices.AppendSeq(slices.Collect(maps.Values(holders.ByTag)), maps.Values(holders.ByKey))
-	elsewhere, err := c.svc.Store.NamesElsewhere(ctx, names, c.accounts())
 	if err != nil {
 		return adoption.Holders{}, coded(err)
 	}
-	for _, by := range []map[string]string{holders.ByTag, holders.ByKey} {
-		for key, name := range by {
+	return holders, nil
+}
+
+// hideOthers replaces the names of resources that a pool has no account for.
+func (c *Control) hideOthers(ctx context.Context, q store.Queries, tables ...map[string]string) error {
+	if !c.pooled() {
+		return nil
+	}
+	for _, names := range tables {
+		elsewhere, err := q.NamesElsewhere(ctx, slices.Collect(maps.Values(names)), c.accounts())
+		if err != nil {
+			return err
+		}
+		for key, name := range names {
 			if slices.Contains(elsewhere, name) {
-				by[key] = "of another account"
+				names[key] = "of another account"
 			}
 		}
 	}
-	return holders, nil
+	return nil
 }

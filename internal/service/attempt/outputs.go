@@ -73,6 +73,8 @@ func (c *Control) Deliver(ctx context.Context, lease work.Lease, outputs map[str
 	h, place, err := c.place(ctx, lease)
 	switch {
 	case err != nil:
+	case !h.Pass.Given():
+		err = store.ErrNoPass
 	case !h.Resource.IsMember():
 		done, h.Delivered, err = c.svc.Deliveries.Deliver(ctx, c.fence(ctx, lease), h.Resource, place, outputs)
 		if err == nil && h.Delivered != nil {
@@ -92,6 +94,9 @@ func (c *Control) Redeliver(ctx context.Context, lease work.Lease, outputs map[s
 	h, err := c.recall(ctx, lease)
 	if err != nil {
 		return err
+	}
+	if h.run.AppliedAt == nil {
+		return coded(store.ErrNoPass)
 	}
 	if h.Resource.IsMember() {
 		return coded(c.redeliverMember(ctx, lease, h.Resource))

@@ -84,8 +84,11 @@ func (a *Attempt) Succeed(ctx context.Context, result work.Result) error {
 	return a.Control.Finish(ctx, a.Lease, work.Outcome{End: work.Succeeded, Result: result})
 }
 
-// Hold has it wait for a person.
+// Hold has it wait for a person, as if the gate had called for that.
 func (a *Attempt) Hold(ctx context.Context, approval resource.Approval) error {
+	if err := a.svc.Store.NoteAsked(ctx, a.Lease, approval); err != nil {
+		return err
+	}
 	return a.Control.Finish(ctx, a.Lease, work.Outcome{End: work.Held, Approval: &approval, Left: a.Left})
 }
 
