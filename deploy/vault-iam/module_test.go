@@ -190,4 +190,8 @@ func TestModuleSetsUpVaultAndIAM(t *testing.T) {
 	require.Equal(t, []any{"rigger-worker"}, bound.Data["bound_service_account_names"])
 	require.Equal(t, []any{"platform"}, bound.Data["bound_service_account_namespaces"])
 	require.Equal(t, []any{"rigger-worker"}, bound.Data["token_policies"])
+
+	terraform("apply", "-auto-approve", "-var", `kubernetes={namespace="platform"}`, "-var", "exportable_key=true", "-var", "database_worker=false")
+	require.Equal(t, []any{"rigger-api"}, read(t, vault, "auth/kubernetes/role?list=true")["keys"])
+	require.NotContains(t, read(t, vault, "sys/policies/acl?list=true")["keys"], "rigger-worker")
 }

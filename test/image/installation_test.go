@@ -84,9 +84,9 @@ func (i *installation) addPool() *pod {
 	return apart.pod("deployment/rigger-pool-prod")
 }
 
-// rotateToken gives the pool's token a second to live, and puts the next in the Secret of a running pod.
+// rotateToken ends the pool's token at once, and puts the next in the Secret of a running pod.
 func (i *installation) rotateToken(p *pod) {
-	token := i.rigger("pool", "rotate", "prod", "--grace", "1s")
+	token := i.rigger("pool", "rotate", "prod", "--grace", "0")
 	p.kubectl("delete", "secret", "rigger-pool-prod")
 	p.kubectl("create", "secret", "generic", "rigger-pool-prod", "--from-literal=POOL_TOKEN="+token)
 	p.syncVolumes()
