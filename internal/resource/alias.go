@@ -51,6 +51,14 @@ func (r *Resource) AllAliases() Aliases {
 	return all
 }
 
+// ShedAliases forgets those that the resource no longer asks for. It is for when a whole apply has succeeded.
+func (r *Resource) ShedAliases() {
+	r.UsedAliases = slices.DeleteFunc(r.AllAliases(), func(alias Alias) bool {
+		_, asked := r.Aliases.Named(alias.Name)
+		return !asked
+	})
+}
+
 // OtherAccounts returns those of AllAliases that work in another account than the resource's own.
 func (r *Resource) OtherAccounts() Aliases {
 	return slices.DeleteFunc(r.AllAliases(), func(alias Alias) bool { return alias.AccountID == r.AccountID })

@@ -173,7 +173,8 @@ func (c *Control) commit(ctx context.Context, t turn, result work.Result) error 
 	res.Watch.Access, res.Watch.Lasting = result.Access, result.Lasting
 	res.Watch.Reverted, res.Watch.Left, res.Watch.Forgotten = "", nil, nil
 	if !run.Options.Narrow {
-		res.Watch.Doubt, res.UsedAliases = "", res.Aliases
+		res.Watch.Doubt = ""
+		res.ShedAliases()
 	}
 	return errors.Join(run.Timing.Commit(res, now), c.tellOfDrift(ctx, t, known))
 }

@@ -109,14 +109,14 @@ func (d *drafter) inputChanges(
 	order, wanted := d.Order, d.Wanted
 	changes := map[string]any{}
 	maps.Copy(changes, order.Inputs)
-	if order.Action == resource.Adopt {
-		if err := d.adoptName(bp, changes); err != nil {
-			return nil, err
-		}
-	}
 	moves := wanted.BlueprintDigest != unrevised.BlueprintDigest
 	if moves || !wanted.Applied {
 		if err := d.placeAliases(ctx, bp); err != nil {
+			return nil, err
+		}
+	}
+	if order.Action == resource.Adopt {
+		if err := d.adoptName(bp, changes); err != nil {
 			return nil, err
 		}
 	}

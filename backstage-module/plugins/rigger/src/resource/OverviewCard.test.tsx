@@ -32,8 +32,8 @@ it('names the second account, on the card and in a plan', async () => {
   const other_accounts = [{ alias: 'aws.dns', account_id: '333333333333', region: 'us-east-1' }];
   const changes = [{ ...group, account_id: '333333333333' }];
   const card = await showCard({ other_accounts, drift: { status: 'drifted', changes } });
-  expect(card).toHaveTextContent('Also inAccount 333333333333us-east-1, through aws.dns');
-  expect(card).toHaveTextContent('group in account 333333333333');
+  expect(card.textContent).toContain('Also inAccount 333333333333us-east-1, through aws.dns');
+  expect(card.textContent).toContain('group in account 333333333333');
 });
 
 it('names the port that was opened outside Rigger, and no rule that stayed', async () => {
