@@ -14,7 +14,7 @@ import (
 var update = flag.Bool("update", false, "rewrite openapi.json")
 
 // The service's property test has a move for each route in the document, and for this one.
-func TestOnlyTheWebhookChangesAnythingOutsideTheDocument(t *testing.T) {
+func TestOnlyTheWebhookAndTheWorkersChangeAnythingOutsideTheDocument(t *testing.T) {
 	router, api := new(server).router()
 	var outside []string
 	require.NoError(t, chi.Walk(router.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
@@ -23,7 +23,7 @@ func TestOnlyTheWebhookChangesAnythingOutsideTheDocument(t *testing.T) {
 		}
 		return nil
 	}))
-	require.Equal(t, []string{"POST /webhooks/forge"}, outside)
+	require.Equal(t, []string{"POST /v1/worker/{call}", "POST /webhooks/forge"}, outside)
 }
 
 func TestOpenAPIFileIsCurrent(t *testing.T) {
