@@ -20,7 +20,7 @@ import (
 // maxMessage has room for the largest state in base64.
 const maxMessage = tfstate.MaxSize * 3 / 2
 
-const arrivalLimit = 5 * time.Minute // Limit: time in which a call of a pool's worker must arrive.
+const arrivalMinutes = 5 // Limit: minutes in which a call of a pool's worker must arrive.
 
 // replyType tells a reply of Rigger's from the page of a proxy on the way.
 const replyType = "application/vnd.rigger.reply+json"
@@ -28,7 +28,7 @@ const replyType = "application/vnd.rigger.reply+json"
 // Serve answers one call. control must be that of the caller's pool, since it alone decides what the caller may do.
 func Serve(w http.ResponseWriter, r *http.Request, control worker.Control, log *slog.Logger) {
 	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(time.Now().Add(arrivalLimit))
+	_ = connection.SetReadDeadline(time.Now().Add(arrivalMinutes * time.Minute))
 	arguments, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxMessage))
 	if err != nil {
 		http.Error(w, "The call did not arrive whole, or is too large.", http.StatusBadRequest)
