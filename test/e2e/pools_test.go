@@ -142,6 +142,9 @@ func TestPoolsAloneDoTheErrandsAndTheUpkeep(t *testing.T) {
 	adopted := s.await(s.submit(s.admin, adoption("pooled-adopted", id)), client.RunSucceeded)
 	require.Equal(t, []int{1, 0, 0}, []int{adopted.Plan.Import, adopted.Plan.Add, adopted.Plan.Destroy})
 
+	store := bucket("pooled-store")
+	store.Environment = "prod"
+	s.approved(s.submit(s.a, store))
 	stray, err := ec2.NewFromConfig(servers.AWS.Production.SDK(region)).CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{
 		GroupName: new("pooled-stray"), Description: new("Made after the backup"),
 		TagSpecifications: []types.TagSpecification{{
@@ -149,7 +152,8 @@ func TestPoolsAloneDoTheErrandsAndTheUpkeep(t *testing.T) {
 		}},
 	})
 	require.NoError(t, err)
-	consoleOf(t, s.get("pooled-adopted")).stop()
+	_, err = cloud().StopInstances(ctx, &ec2.StopInstancesInput{InstanceIds: []string{id}})
+	require.NoError(t, err)
 	s.sweepNow()
 	require.Equal(t, client.DriftFound, s.get("pooled-adopted").Drift.Status)
 	strays, err := client.Collect(s.admin.Strays(ctx))
