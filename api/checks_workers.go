@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,34 +22,36 @@ func checkWorkers(ctx context.Context, svc *service.Service) (string, error) {
 		return "", resource.Errorf(force.Cause.Code, "Runs that no worker can take: %d. %s",
 			force.Stranded.Waiting, force.Cause.Message).WithHint("%s", force.Cause.Hint)
 	}
-	if len(force.Unserved) > 0 {
-		return "", &probe.Warning{
-			Message: fmt.Sprintf("No worker is present for %s.", strings.Join(force.Unserved, ", ")),
-			Hint:    "Start one whose file has a role for each. Requests wait until then.",
-		}
-	}
 	workers := slices.Clone(force.Workers)
 	for _, pool := range force.Pools {
 		workers = append(workers, pool.Workers...)
 	}
 	workers = slices.DeleteFunc(workers, func(w resource.Worker) bool { return !w.Present })
-	return fmt.Sprintf("%d present, and every account has one", len(workers)), cmp.Or(
-		warnOf(workers, func(w resource.Worker) bool { return w.OldToken },
-			"These use a token that is about to end: %s.", "Give them the one that rigger pool rotate printed."),
-		warnOf(workers, func(w resource.Worker) bool { return w.Unconfined != "" },
-			"These do not fully confine their runs: %s.", "Run rigger doctor --only worker there."))
+	var warning probe.Warning
+	warn := func(names []string, format, hint string) {
+		if len(names) > 0 {
+			warning.Message = strings.TrimSpace(warning.Message + "\n" + fmt.Sprintf(format, strings.Join(names, ", ")))
+			warning.Hint = strings.TrimSpace(warning.Hint + "\n" + hint)
+		}
+	}
+	warn(force.Unserved, "No worker is present for %s.",
+		"Start one whose file has a role for each. Requests wait until then.")
+	warn(hostsOf(workers, func(w resource.Worker) bool { return w.OldToken }),
+		"These use a token that is about to end: %s.", "Give them the one that rigger pool rotate printed.")
+	warn(hostsOf(workers, func(w resource.Worker) bool { return w.Unconfined != "" }),
+		"These do not fully confine their runs: %s.", "Run rigger doctor --only worker there.")
+	if warning.Message != "" {
+		return "", &warning
+	}
+	return fmt.Sprintf("%d present, and every account has one", len(workers)), nil
 }
 
-// warnOf names the hosts of the workers that have a fault, if any has.
-func warnOf(workers []resource.Worker, faulty func(resource.Worker) bool, format, hint string) error {
-	var hosts []string
+// hostsOf names the workers that have a fault.
+func hostsOf(workers []resource.Worker, faulty func(resource.Worker) bool) (hosts []string) {
 	for _, worker := range workers {
 		if faulty(worker) {
 			hosts = append(hosts, worker.Host)
 		}
 	}
-	if hosts == nil {
-		return nil
-	}
-	return &probe.Warning{Message: fmt.Sprintf(format, strings.Join(hosts, ", ")), Hint: hint}
+	return hosts
 }

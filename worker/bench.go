@@ -25,6 +25,8 @@ type bench struct {
 	otherAccounts []config.Account
 	blueprint     *blueprint.Blueprint
 	delivers      bool
+	// environments are all that there are.
+	environments []string
 	// runs are the providers of its workspace.
 	runs resource.Providers
 
@@ -146,6 +148,7 @@ func (b *bench) layOut(
 	res := revision.Resource
 	b.wanted, b.account, b.otherAccounts = res, revision.Account, revision.OtherAccounts
 	b.delivers = revision.Delivers
+	b.environments = revision.Environments
 	b.blueprint, err = b.blueprintAt(ctx, res.BlueprintDigest)
 	if err != nil {
 		return err

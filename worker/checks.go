@@ -152,11 +152,23 @@ func (w *Worker) checkWelcome(ctx context.Context) (string, error) {
 	welcome, err := w.control.Welcome(ctx, w.self)
 	if err != nil {
 		return "", resource.Errorf(resource.CodeUnavailable, "The API cannot be used: %v", err).
-			WithHint("Check worker.api_url, worker.token and worker.ca_cert.")
+			WithHint("Check worker.api_url, the token and worker.ca_cert.")
+	}
+	for _, key := range slices.Sorted(maps.Keys(w.config.Providers)) {
+		if err := w.config.CheckEnvironments(key, welcome.Environments); err != nil {
+			return "", err
+		}
 	}
 	idle := slices.DeleteFunc(slices.Sorted(maps.Keys(w.self.Accounts)), func(name string) bool {
 		return slices.Contains(welcome.Accounts, name)
 	})
+	if len(idle) == 0 && len(welcome.Lacking) > 0 {
+		return "", &probe.Warning{
+			Message: fmt.Sprintf("The pool %s also has %s, whose work this worker cannot take.",
+				welcome.Pool, strings.Join(welcome.Lacking, ", ")),
+			Hint: "Add each under accounts with a role, unless another of the pool's workers has it.",
+		}
+	}
 	if len(idle) == 0 {
 		return "the pool " + welcome.Pool + " gives it the work of " + strings.Join(welcome.Accounts, ", "), nil
 	}

@@ -27,6 +27,8 @@ var (
 var staysBehind = map[string]string{
 	"resource.Spec.Secrets":     "a Revision has the inputs in the clear",
 	"resource.Run.URL":          "only pages show it",
+	"resource.Run.Pool":         "only pages show it",
+	"resource.Run.Stranded":     "only pages show it",
 	"resource.Run.Approvers":    "only pages show it",
 	"resource.Run.Undone":       "only Control sets and reads it",
 	"resource.Caller.Until":     "it is not stored with a run either",

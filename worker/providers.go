@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/internal/blueprint"
@@ -15,6 +16,11 @@ import (
 
 // providerSettings returns the configured arguments of a provider, with its secrets read from Vault.
 func (b *bench) providerSettings(ctx context.Context, key string) (map[string]any, error) {
+	// An environment that has been removed still has its resources.
+	known := resource.Distinct(append(slices.Clip(b.environments), b.wanted.Environment))
+	if err := b.config.CheckEnvironments(key, known); b.wanted.Environment != "" && err != nil {
+		return nil, err
+	}
 	configured := b.config.ProviderFor(key, b.wanted)
 	if len(configured.Settings)+len(configured.Secrets) == 0 {
 		return nil, nil

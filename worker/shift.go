@@ -16,8 +16,8 @@ import (
 
 const (
 	errandsAtOnce = 12
-	// seekLimit ends a wait for work before a proxy on the way would.
-	seekLimit = 25 * time.Second
+	// seekLimit is also how soon a worker hears that its pool has another account.
+	seekLimit = 5 * time.Second
 	// callLimit bounds a call that does not wait for anything.
 	callLimit   = 20 * time.Second
 	reportEvery = resource.WorkerSilence / 4

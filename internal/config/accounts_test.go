@@ -31,3 +31,10 @@ func TestAWorkerUsesItsOwnRoleForAnAccount(t *testing.T) {
 		require.Equal(t, role == "", err != nil, named)
 	}
 }
+
+func TestAMisspeltEnvironmentInAPoolsFileIsRefused(t *testing.T) {
+	c := &Config{Providers: map[string]Provider{"vault": {Environments: map[string]ProviderValues{"stagee": {}}}}}
+	require.ErrorContains(t, c.CheckEnvironments("vault", []string{"stage"}), "providers.vault.environments.stagee")
+	require.NoError(t, c.CheckEnvironments("vault", []string{"stagee"}))
+	require.NoError(t, c.CheckEnvironments("postgresql", nil))
+}

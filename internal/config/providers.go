@@ -61,6 +61,19 @@ func (c *Config) ProviderFor(key string, res *resource.Resource) ProviderValues 
 	return values
 }
 
+// CheckEnvironments refuses a provider's settings for an environment that does not exist. A misspelt name would give the
+// environment that was meant the common secrets.
+func (c *Config) CheckEnvironments(key string, known []string) error {
+	for _, name := range slices.Sorted(maps.Keys(c.Providers[key].Environments)) {
+		if !slices.Contains(known, name) {
+			return resource.Errorf(resource.CodeUnavailable,
+				"The worker's file has providers.%s.environments.%s, and there is no such environment.", key, name).
+				WithHint("An operator must correct that name. The environments are: %s.", cmp.Or(strings.Join(known, ", "), "none"))
+		}
+	}
+	return nil
+}
+
 // overlay lets each argument of over win, whether it was a setting or a secret before.
 func (v *ProviderValues) overlay(over ProviderValues) {
 	v.Account = cmp.Or(over.Account, v.Account)

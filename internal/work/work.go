@@ -19,7 +19,7 @@ const (
 	// ErrCancelled says that someone has asked to cancel the run.
 	ErrCancelled Fault = "the run was cancelled"
 	// ErrUnreachable says that the database is away, or for a pool the API.
-	ErrUnreachable Fault = "no answer came"
+	ErrUnreachable Fault = "the call did not go through"
 	// ErrRefused says that the write itself is at fault, so that repeating it cannot help.
 	ErrRefused Fault = "the write was refused"
 )
@@ -74,6 +74,8 @@ type Revision struct {
 	OtherAccounts []config.Account
 	// Inputs include the sensitive ones. Former has the sensitive ones that they replace, for the log to hide.
 	Inputs, Former map[string]any
+	// Environments are all that there are, which a pool's file does not say.
+	Environments []string
 	// Delivers is set if the run may have a secret to write or to clear.
 	Delivers bool
 }

@@ -32,6 +32,10 @@ type Welcome struct {
 	Pool string
 	// Accounts are the names of those of its accounts whose work it is given.
 	Accounts []string
+	// Lacking are the API's names for those of its pool's that it does not have.
+	Lacking []string
+	// Environments are all that there are.
+	Environments []string
 	// Blueprints are the digests of those on offer.
 	Blueprints []string
 }

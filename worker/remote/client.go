@@ -125,5 +125,9 @@ func (c *Client) token() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("reading worker.token_file: %w", err)
 	}
-	return strings.Trim(string(text), "\uFEFF \t\r\n"), nil
+	token := strings.Trim(string(text), "\uFEFF \t\r\n")
+	if token == "" {
+		return "", fmt.Errorf("worker.token_file is empty: %s", c.settings.TokenFile)
+	}
+	return token, nil
 }

@@ -112,7 +112,7 @@ func (c *Control) Revision(ctx context.Context, lease work.Lease, number int) (r
 	if err != nil {
 		return revision, coded(err)
 	}
-	revision.Resource = res
+	revision.Resource, revision.Environments = res, c.environments()
 	revision.Delivers, err = c.delivers(ctx, res)
 	if err != nil {
 		return revision, coded(err)

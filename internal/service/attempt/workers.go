@@ -60,10 +60,23 @@ func (c *Control) Welcome(ctx context.Context, worker work.Worker) (work.Welcome
 			welcome.Accounts = append(welcome.Accounts, name)
 		}
 	}
+	for _, account := range c.svc.Config.EachAccount() {
+		if slices.Contains(c.bearer.Pool.AccountIDs, account.ID) && !slices.Contains(served, account.ID) {
+			welcome.Lacking = append(welcome.Lacking, account.Name)
+		}
+	}
+	welcome.Environments = c.environments()
 	for _, bp := range c.svc.Catalog.Reachable(ctx) {
 		welcome.Blueprints = append(welcome.Blueprints, bp.Digest)
 	}
 	return welcome, nil
+}
+
+func (c *Control) environments() (names []string) {
+	for _, environment := range c.svc.Policy.Environments("") {
+		names = append(names, environment.Name)
+	}
+	return names
 }
 
 // Report notes that a worker is present, and still doing its errands.

@@ -26,6 +26,8 @@ const absencePatience = 10 * time.Second
 type Desk struct {
 	Service *service.Service
 	Watcher *store.Watcher
+	// hasty is set if somebody waits who can do without an account that has no worker.
+	hasty bool
 }
 
 // Tagged lists what carries Rigger's tag at a site.
@@ -84,7 +86,7 @@ func (d Desk) await(ctx context.Context, errand work.Errand, account config.Acco
 			return false, nil
 		case present:
 			served = time.Now()
-		case answer == nil && time.Since(served) > absencePatience:
+		case answer == nil && (d.hasty || time.Since(served) > absencePatience):
 			return false, unavailable("No worker is running for the account %s.", account)
 		}
 		return answer != nil, err

@@ -13,6 +13,7 @@ import (
 // Review says what a newly published blueprint would lack in a run. Each account of its clouds is asked, since pools
 // differ in their mirrors as accounts do in their rights.
 func (d Desk) Review(ctx context.Context, bp *blueprint.Blueprint) (warnings []string) {
+	d.hasty = true
 	cfg := d.Service.Config
 	var accounts []config.Account
 	for _, module := range blueprint.Modules(bp) {

@@ -83,14 +83,14 @@ func (r *Registry) whyUnserved(all roster, accountIDs []string) *resource.Error 
 		present := slices.DeleteFunc(all.in(pool.ID), func(w resource.Worker) bool { return !w.Present })
 		if slices.ContainsFunc(present, func(w resource.Worker) bool { return len(w.AccountIDs) > 0 }) {
 			return resource.Errorf(CodeNoWorker, "No worker of the pool %s has a role for %s.", pool.Name, accounts).
-				WithHint("An operator must set %s in a worker's file, and restart it.", roles)
+				WithHint("An operator must set %s in a worker's file, beside the right id, and restart it.", roles)
 		}
 		// The two causes look the same from here: the worker is given no account's work.
 		if len(present) > 0 {
 			return resource.Errorf(CodeNoWorker, "The workers of the pool %s are shutting down, or have no role for %s.",
-				pool.Name, accounts).WithHint("An operator must start one whose file has %s.", roles)
+				pool.Name, accounts).WithHint("An operator must start one whose file has %s, beside the right id.", roles)
 		}
 	}
 	return resource.Errorf(CodeNoWorker, "The pool %s, which does the work of %s, has no worker.", pools[0].Name, accounts).
-		WithHint("An operator must start one with the pool's token. rigger pool show %s lists its tokens.", pools[0].Name)
+		WithHint("An operator must start one with the pool's token. If none is left, rigger pool rotate %s prints a new one.", pools[0].Name)
 }

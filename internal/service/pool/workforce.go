@@ -76,7 +76,8 @@ func (r *Registry) Workforce(ctx context.Context, caller resource.Caller) (*reso
 		force.Pools = append(force.Pools, r.statusOf(pool, all.in(pool.ID), tokens, backlogs))
 	}
 	for _, backlog := range backlogs {
-		if serve(force.Workers, backlog.AccountIDs) || len(all.poolsFor(backlog.AccountIDs)) == 0 {
+		poolless := len(all.poolsFor(backlog.AccountIDs)) == 0 && (len(force.Pools) == 0 || len(force.Workers) > 0)
+		if serve(force.Workers, backlog.AccountIDs) || poolless {
 			force.Queue.Add(backlog.Queue)
 		}
 		if !serve(all.workers, backlog.AccountIDs) {
