@@ -16,6 +16,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/planfile"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/worker/internal/provider"
@@ -65,17 +66,20 @@ type PlanResult struct {
 
 // Summarize works Plan and Drift out of Raw.
 func (r *PlanResult) Summarize(dialect *cloud.Dialect, options PlanOptions) {
-	r.Plan = summarize(dialect, withoutRecords(r.Raw.ResourceChanges, r.Raw.Config, options.Replace...))
-	r.Drift = summarize(dialect, withoutRecords(r.Raw.ResourceDrift, nil))
+	r.Plan = planfile.Summarize(dialect.Vendor, withoutRecords(r.Raw.ResourceChanges, r.Raw.Config, options.Replace...))
+	r.Drift = planfile.Summarize(dialect.Vendor, withoutRecords(r.Raw.ResourceDrift, nil))
 	for i, change := range r.Plan.Changes {
 		r.Plan.Changes[i].AccountID = r.Elsewhere[change.Address]
 	}
-	addActions(&r.Plan, r.Raw.ActionInvocations)
+	planfile.AddActions(&r.Plan, r.Raw.ActionInvocations)
 	if !options.Destroy && !options.RefreshOnly && options.Invoke == "" {
-		r.Plan.Outputs = outputsToShow(r.Raw, r.Plan.Empty())
-		r.Plan.Untold = untoldOutputs(r.Raw)
+		r.Plan.Outputs = planfile.OutputsToShow(r.Raw, r.Plan.Empty())
+		r.Plan.Untold = planfile.UntoldOutputs(r.Raw)
 	}
 }
+
+// Objects returns every managed object of the plan, changed or not, for the gate.
+func (r *PlanResult) Objects() []resource.Object { return planfile.Objects(r.Raw, r.Elsewhere) }
 
 // Plan makes a plan and saves it for Apply.
 func (w *Workspace) Plan(ctx context.Context, options PlanOptions) (*PlanResult, error) {

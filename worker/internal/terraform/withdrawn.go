@@ -3,6 +3,8 @@ package terraform
 import (
 	"maps"
 	"slices"
+
+	"github.com/rigger/rigger/internal/planfile"
 )
 
 // WithdrawnOutputs names the outputs that have a value, and that the plan leaves null or sensitive. Terraform marks
@@ -10,8 +12,8 @@ import (
 func (r *PlanResult) WithdrawnOutputs() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(r.Raw.OutputChanges)) {
 		change := r.Raw.OutputChanges[name]
-		gone := change.After == nil && !covers(change.AfterUnknown)
-		if change.Before != nil && (gone || covers(change.AfterSensitive)) {
+		gone := change.After == nil && !planfile.Covers(change.AfterUnknown)
+		if change.Before != nil && (gone || planfile.Covers(change.AfterSensitive)) {
 			names = append(names, name)
 		}
 	}

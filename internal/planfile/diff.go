@@ -1,4 +1,4 @@
-package terraform
+package planfile
 
 import (
 	"fmt"
@@ -73,7 +73,7 @@ func showDefaults(labels resource.Labelling, attributes []resource.AttributeChan
 
 func (n node) differences(replacePaths []any) []resource.AttributeChange {
 	unknown := n.unknown == true
-	if !covers(n.unknown) && (reflect.DeepEqual(n.before, n.after) || !n.mapEntry() && empty(n.before) && empty(n.after)) {
+	if !Covers(n.unknown) && (reflect.DeepEqual(n.before, n.after) || !n.mapEntry() && empty(n.before) && empty(n.after)) {
 		return nil
 	}
 	if n.hideBefore != true && n.hideAfter != true && !unknown && (composite(n.before) || composite(n.after)) {
@@ -85,8 +85,8 @@ func (n node) differences(replacePaths []any) []resource.AttributeChange {
 	}
 	change := resource.AttributeChange{
 		Path:              n.path(),
-		Unknown:           covers(n.unknown),
-		Sensitive:         covers(n.hideBefore) || covers(n.hideAfter),
+		Unknown:           Covers(n.unknown),
+		Sensitive:         Covers(n.hideBefore) || Covers(n.hideAfter),
 		ForcesReplacement: slices.ContainsFunc(replacePaths, n.overlaps),
 	}
 	if !change.Sensitive {
@@ -122,7 +122,7 @@ func (n node) child(step any) node {
 	// The provider copies tags into other attributes without their sensitivity.
 	masked := step
 	if name, _ := step.(string); n.labels.Derived(name) &&
-		(covers(member(n.hideBefore, n.labels.Given())) || covers(member(n.hideAfter, n.labels.Given()))) {
+		(Covers(member(n.hideBefore, n.labels.Given())) || Covers(member(n.hideAfter, n.labels.Given()))) {
 		masked = n.labels.Given()
 	}
 	return node{
@@ -186,13 +186,13 @@ func member(value, step any) any {
 	return nil
 }
 
-// covers reports whether a mask holds true anywhere.
-func covers(mask any) bool {
+// Covers reports whether a mask holds true anywhere.
+func Covers(mask any) bool {
 	switch mask := mask.(type) {
 	case []any:
-		return slices.ContainsFunc(mask, covers)
+		return slices.ContainsFunc(mask, Covers)
 	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(mask)), covers)
+		return slices.ContainsFunc(slices.Collect(maps.Values(mask)), Covers)
 	}
 	return mask == true
 }

@@ -1,4 +1,4 @@
-package terraform
+package planfile
 
 import (
 	"reflect"
@@ -19,7 +19,7 @@ func ruleLists(objectType string, change *tfjson.Change) (lists []resource.Attri
 		masks := []any{
 			member(change.AfterUnknown, name), member(change.BeforeSensitive, name), member(change.AfterSensitive, name),
 		}
-		if !covers(masks) && !reflect.DeepEqual(before, after) {
+		if !Covers(masks) && !reflect.DeepEqual(before, after) {
 			lists = append(lists, resource.AttributeChange{Path: name, Before: before, After: after})
 		}
 	}

@@ -1,4 +1,4 @@
-package terraform
+package planfile
 
 import (
 	"testing"
@@ -18,7 +18,7 @@ func TestAPlanNamesTheOneRuleThatIsNew(t *testing.T) {
 		Before:  map[string]any{"ingress": []any{rule(443)}}, After: map[string]any{"ingress": []any{rule(22), rule(443)}},
 	}
 	planned := func() resource.Change {
-		return summarize(dialect, []*tfjson.ResourceChange{{Mode: tfjson.ManagedResourceMode, Type: "aws_security_group", Change: change}}).Changes[0]
+		return Summarize(aws, []*tfjson.ResourceChange{{Mode: tfjson.ManagedResourceMode, Type: "aws_security_group", Change: change}}).Changes[0]
 	}
 	rules, others := planned().Rules()
 	require.Equal(t, []resource.RuleChange{{Path: "ingress", Added: true, Text: "TCP port 22 from 10.0.0.0/8"}}, rules)

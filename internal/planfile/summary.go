@@ -1,4 +1,5 @@
-package terraform
+// Package planfile reads the JSON form of Terraform's plans.
+package planfile
 
 import (
 	"cmp"
@@ -10,12 +11,11 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// summarize reduces Terraform's changes to what a reader needs, without sensitive values.
-func summarize(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) resource.Plan {
+// Summarize reduces Terraform's changes to what a reader needs, without sensitive values.
+func Summarize(vendor *resource.Vendor, changes []*tfjson.ResourceChange) resource.Plan {
 	changes = slices.SortedFunc(slices.Values(changes), func(a, b *tfjson.ResourceChange) int {
 		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.DeposedKey, b.DeposedKey))
 	})
@@ -26,8 +26,8 @@ func summarize(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) resourc
 			continue
 		}
 		change := resource.Change{Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change)}
-		change.Attributes = diff(dialect.Labels, raw.Change, change.Action)
-		if !dialect.Holds(raw.Type) {
+		change.Attributes = diff(vendor.Labels, raw.Change, change.Action)
+		if !vendor.Holds(raw.Type) {
 			hideID(change.Attributes, idOf(raw.Change.Before))
 		}
 		if change.Action == resource.Update && len(change.Attributes) == 0 {
@@ -48,8 +48,8 @@ func summarize(dialect *cloud.Dialect, changes []*tfjson.ResourceChange) resourc
 	return plan
 }
 
-// addActions adds to a plan the actions that it will invoke. They count in its digest, which an approval is bound to.
-func addActions(plan *resource.Plan, invocations []*tfjson.ActionInvocation) {
+// AddActions adds to a plan the actions that it will invoke. They count in its digest, which an approval is bound to.
+func AddActions(plan *resource.Plan, invocations []*tfjson.ActionInvocation) {
 	for _, raw := range invocations {
 		action := resource.Invocation{Address: raw.Address, Type: raw.Type}
 		if raw.LifecycleActionTrigger != nil {
@@ -73,14 +73,15 @@ func addActions(plan *resource.Plan, invocations []*tfjson.ActionInvocation) {
 	plan.Digest = hex.EncodeToString(digest.Sum(nil))
 }
 
-// Objects returns every managed object of the plan, changed or not, for the gate.
-func (r *PlanResult) Objects() (objects []resource.Object) {
-	for _, raw := range r.Raw.ResourceChanges {
+// Objects returns every managed object of a plan, changed or not, for the gate. elsewhere has, by address, the account
+// of each that is not in the resource's own.
+func Objects(plan *tfjson.Plan, elsewhere map[string]string) (objects []resource.Object) {
+	for _, raw := range plan.ResourceChanges {
 		if raw.Mode != tfjson.ManagedResourceMode {
 			continue
 		}
 		object := resource.Object{
-			Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change), AccountID: r.Elsewhere[raw.Address],
+			Address: raw.Address, Type: raw.Type, Action: actionOf(raw.Change), AccountID: elsewhere[raw.Address],
 			Sensitive: raw.Change.AfterSensitive, WasSensitive: raw.Change.BeforeSensitive,
 			Fresh: slices.Contains(raw.Change.Actions, tfjson.ActionCreate),
 		}
@@ -92,9 +93,9 @@ func (r *PlanResult) Objects() (objects []resource.Object) {
 	return objects
 }
 
-// outputsToShow picks the outputs that tell a reader something. Beside objects, that leaves out those of a first
+// OutputsToShow picks the outputs that tell a reader something. Beside objects, that leaves out those of a first
 // create, and those that only the apply tells.
-func outputsToShow(raw *tfjson.Plan, alone bool) []resource.AttributeChange {
+func OutputsToShow(raw *tfjson.Plan, alone bool) []resource.AttributeChange {
 	outputs := outputChanges(raw.OutputChanges)
 	if alone {
 		return outputs
@@ -111,8 +112,8 @@ func outputsToShow(raw *tfjson.Plan, alone bool) []resource.AttributeChange {
 	return slices.DeleteFunc(outputs, func(output resource.AttributeChange) bool { return output.Unknown })
 }
 
-// untoldOutputs names those that change to a value which the plan does not have, or must not show.
-func untoldOutputs(raw *tfjson.Plan) (names []string) {
+// UntoldOutputs names those that change to a value which the plan does not have, or must not show.
+func UntoldOutputs(raw *tfjson.Plan) (names []string) {
 	for _, output := range outputChanges(raw.OutputChanges) {
 		if output.Unknown || output.Sensitive {
 			names = append(names, output.Path)
@@ -126,8 +127,8 @@ func outputChanges(changes map[string]*tfjson.Change) (outputs []resource.Attrib
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
 		change := changes[name]
 		output := resource.AttributeChange{
-			Path: name, Unknown: covers(change.AfterUnknown),
-			Sensitive: covers(change.BeforeSensitive) || covers(change.AfterSensitive),
+			Path: name, Unknown: Covers(change.AfterUnknown),
+			Sensitive: Covers(change.BeforeSensitive) || Covers(change.AfterSensitive),
 		}
 		if !output.Sensitive {
 			output.Before, output.After = change.Before, change.After

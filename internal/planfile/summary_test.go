@@ -1,4 +1,4 @@
-package terraform
+package planfile
 
 import (
 	"encoding/json"
@@ -11,6 +11,8 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	_ "github.com/rigger/rigger/internal/seeded"
 )
+
+var aws = resource.VendorNamed("aws")
 
 func instanceChange(t require.TestingT, change string) []*tfjson.ResourceChange {
 	raw := &tfjson.ResourceChange{Address: "aws_instance.this", Type: "aws_instance", Mode: tfjson.ManagedResourceMode}
@@ -56,14 +58,14 @@ func TestSummaryAttributes(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.Equal(t, c.want, summarize(dialect, instanceChange(t, c.change)).Changes[0].Attributes)
+			require.Equal(t, c.want, Summarize(aws, instanceChange(t, c.change)).Changes[0].Attributes)
 		})
 	}
 }
 
 func TestDigestFollowsTheRealChanges(t *testing.T) {
 	digest := func(id, address, size string) string {
-		return summarize(dialect, instanceChange(t, `{"actions": ["update"], "after_unknown": {"ip": true},
+		return Summarize(aws, instanceChange(t, `{"actions": ["update"], "after_unknown": {"ip": true},
 			"before": {"id": "`+id+`", "ip": "`+address+`", "size": "small"}, "after": {"id": "`+id+`", "size": "`+size+`"}}`)).Digest
 	}
 	approved := digest("i-1", "10.0.0.1", "large")
@@ -109,25 +111,18 @@ func TestSummaryNeverShowsASensitiveValue(t *testing.T) {
 		}
 		encoded, err := json.Marshal(change)
 		require.NoError(t, err)
-		summary, err := json.Marshal(summarize(dialect, instanceChange(t, string(encoded))))
+		summary, err := json.Marshal(Summarize(aws, instanceChange(t, string(encoded))))
 		require.NoError(t, err)
 		require.NotContains(t, string(summary), "secret")
 	})
 }
 
-func TestAnIDOutsideAWSReachesNeitherPlanNorLog(t *testing.T) {
-	plan := summarize(dialect, []*tfjson.ResourceChange{{
+func TestAnIDOutsideAWSReachesNoPlan(t *testing.T) {
+	plan := Summarize(aws, []*tfjson.ResourceChange{{
 		Address: "random_string.key", Type: "random_string", Mode: tfjson.ManagedResourceMode,
 		Change: &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionDelete}, Before: map[string]any{"id": "hunter2", "result": "hunter2"}},
 	}})
 	require.Equal(t, []resource.AttributeChange{{Path: "id", Sensitive: true}}, plan.Changes[0].Attributes)
-
-	var logged string
-	out := &messageWriter{dialect: dialect, transcript: &transcript{sink: func(_, text string) { logged += text }}}
-	_, err := out.Write([]byte(`{"@message": "random_string.key: Creation complete after 0s [id=hunter2]", "type": "apply_complete",
-		"hook": {"resource": {"resource_type": "random_string"}, "id_value": "hunter2"}}`))
-	require.NoError(t, err)
-	require.Equal(t, "random_string.key: Creation complete after 0s", logged)
 }
 
 func TestOutputsAreShownBesideObjects(t *testing.T) {
@@ -137,10 +132,10 @@ func TestOutputsAreShownBesideObjects(t *testing.T) {
 		"ip":    {"actions": ["create"], "after_unknown": true},
 		"key":   {"actions": ["create"], "after": "hunter2", "after_sensitive": true}}`), &raw.OutputChanges))
 	want := []resource.AttributeChange{{Path: "added", After: "new"}, {Path: "key", Sensitive: true}}
-	require.Equal(t, want, outputsToShow(raw, false))
-	require.Len(t, outputsToShow(raw, true), 3)
-	require.Equal(t, []string{"ip", "key"}, untoldOutputs(raw))
+	require.Equal(t, want, OutputsToShow(raw, false))
+	require.Len(t, OutputsToShow(raw, true), 3)
+	require.Equal(t, []string{"ip", "key"}, UntoldOutputs(raw))
 
 	raw.ResourceChanges = instanceChange(t, `{"actions": ["create"], "after": {}}`)
-	require.Empty(t, outputsToShow(raw, false))
+	require.Empty(t, OutputsToShow(raw, false))
 }
