@@ -76,9 +76,8 @@ func (c *Client) Seal(ctx context.Context, plain []byte, aad string) ([]byte, er
 
 // Open returns what was sealed with the same aad, under any version of the Transit key that Vault still decrypts.
 func (c *Client) Open(ctx context.Context, sealed []byte, aad string) ([]byte, error) {
-	line, body, _ := bytes.Cut(sealed, []byte("\n"))
-	var h header
-	if json.Unmarshal(line, &h) != nil || h.Format != envelopeFormat || !keyName.MatchString(h.Key) {
+	h, intact := headerOf(sealed)
+	if !intact {
 		return nil, resource.Errorf(CodeUnreadable, "The encrypted data is damaged, or a newer Rigger wrote it.").
 			WithHint("An administrator should upgrade this process, or restore an earlier version of the data.")
 	}
@@ -90,6 +89,17 @@ func (c *Client) Open(ctx context.Context, sealed []byte, aad string) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
+	return unseal(aead, sealed, aad)
+}
+
+func headerOf(sealed []byte) (h header, intact bool) {
+	line, _, _ := bytes.Cut(sealed, []byte("\n"))
+	err := json.Unmarshal(line, &h)
+	return h, err == nil && h.Format == envelopeFormat && keyName.MatchString(h.Key)
+}
+
+func unseal(aead cipher.AEAD, sealed []byte, aad string) ([]byte, error) {
+	line, body, _ := bytes.Cut(sealed, []byte("\n"))
 	packed, err := aead.Open(nil, nil, body, slices.Concat(line, []byte("\n"+aad)))
 	if err != nil {
 		return nil, resource.Errorf(CodeUnreadable, "The encrypted data is damaged, or belongs to something else.").
@@ -117,15 +127,25 @@ func (c *Client) dataKey(
 		}
 		encoded, _ := reply.Data["plaintext"].(string)
 		wrapped, _ = reply.Data["ciphertext"].(string)
-		key, err := base64.StdEncoding.DecodeString(encoded)
-		if err != nil || len(key) != 32 || body == nil && wrapped == "" {
-			return errors.New("the reply holds no data key")
+		if body == nil && wrapped == "" {
+			return errNoDataKey
 		}
-		block, err := aes.NewCipher(key)
-		if err == nil {
-			aead, err = cipher.NewGCMWithRandomNonce(block)
-		}
+		aead, err = cipherOf(encoded)
 		return err
 	})
 	return aead, wrapped, err
+}
+
+var errNoDataKey = errors.New("the reply holds no data key")
+
+func cipherOf(encodedKey string) (cipher.AEAD, error) {
+	key, err := base64.StdEncoding.DecodeString(encodedKey)
+	if err != nil || len(key) != 32 {
+		return nil, errNoDataKey
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
 }
