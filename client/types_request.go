@@ -138,4 +138,5 @@ type Wait struct {
 	Kind      string   `json:"kind" enum:"confirmation,review,pull_request"`
 	Reasons   []string `json:"reasons" nullable:"false"`
 	Approvers []string `json:"approvers" nullable:"false" doc:"Entity references."`
+	Needed    int      `json:"needed,omitempty" doc:"How many different people must approve, if more than one."`
 }

@@ -126,10 +126,22 @@ type Signoff struct {
 	Environment string   `json:"environment,omitempty" doc:"Set if this part is for that environment's own approvers."`
 	Consent     bool     `json:"consent,omitempty" doc:"The run would use something of this owner's, so its members may decide too."`
 	Reasons     []string `json:"reasons" nullable:"false"`
-	ApprovedBy  string   `json:"approved_by,omitempty"`
+	ApprovedBy  string   `json:"approved_by,omitempty" doc:"Set once enough people have approved, to the last of them."`
 
 	ApprovedAt *time.Time `json:"approved_at,omitempty"`
 	Comment    string     `json:"comment,omitempty"`
+
+	Needed    int    `json:"needed,omitempty" doc:"How many different people must approve, if more than one."`
+	Approvals []Vote `json:"approvals,omitempty" doc:"Who has approved so far. A part that an earlier release closed has only approved_by."`
+}
+
+// Vote is one person's approval of a part of a review.
+type Vote struct {
+	By      string     `json:"by"`
+	At      *time.Time `json:"at,omitempty"`
+	Comment string     `json:"comment,omitempty"`
+
+	TokenIssuers []string `json:"token_issuers,omitempty" doc:"The other people who issued the API token in use. None of them counts again."`
 }
 
 // Decision is the optional body of an approval or a rejection.

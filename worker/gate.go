@@ -88,7 +88,7 @@ func (b *bench) judge(ctx context.Context, plan *resource.Plan, existing []cloud
 	case given.Kind == resource.Confirmation:
 		b.runLog.Infof("%s confirmed this plan.", given.DecidedBy)
 	default:
-		b.runLog.Infof("%s approved this plan.", given.DecidedBy)
+		b.runLog.Infof("%s approved this plan.", resource.Few(resource.Voters(b.Run.Signoffs())))
 	}
 	if needed != nil {
 		return false, mustWait{needed}

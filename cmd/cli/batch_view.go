@@ -126,7 +126,8 @@ func batchWaits(b *client.Batch) *resource.Error {
 	wait.Message = fmt.Sprintf("%s awaits approval. %s", b.Title, strings.Join(b.Approval.Reasons, " "))
 	by := cmp.Or(people(b.Approvers), "An owner") + " can confirm it"
 	if b.Approval.Kind == client.Review {
-		by = notByRequester(b.Requester) + cmp.Or(people(b.Approvers), "An approver") + " can approve it"
+		by = tallyLine(b.Approval) + notByRequester(b.Requester) +
+			cmp.Or(people(b.Approvers), "An approver") + " can approve it"
 	}
 	return wait.WithHint("%s until %s:\n  rigger approve %s\n  rigger reject %[3]s", by,
 		moment(&b.Approval.ExpiresAt), b.ID)

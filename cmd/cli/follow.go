@@ -220,6 +220,15 @@ func notByRequester(requester string) string {
 	return who(requester) + " asked for it, and so cannot approve it.\n"
 }
 
+// votesSoFar says how many of several approvals a review has, or is "".
+func votesSoFar(approval *client.Approval) string {
+	return resource.Tally(wire.As[[]resource.Signoff](approval.Reviews))
+}
+
+func tallyLine(approval *client.Approval) string {
+	return when(votesSoFar(approval) != "", "It has "+votesSoFar(approval)+".\n")
+}
+
 func waiting(run *client.Run) *resource.Error {
 	by := "An owner can confirm it"
 	if run.Options.Preview {
@@ -236,7 +245,7 @@ func waiting(run *client.Run) *resource.Error {
 		if len(awaited) > 1 {
 			by = "It takes an approval from each of these: " + strings.Join(awaited, "; ") + ". They have"
 		}
-		by = notByRequester(run.Requester) + by
+		by = tallyLine(run.Approval) + notByRequester(run.Requester) + by
 	}
 	return resource.Errorf(string(client.RunWaiting), "The %s of %s awaits approval. %s",
 		run.Action, run.ResourceName, strings.Join(run.Approval.Reasons, " ")).

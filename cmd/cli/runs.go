@@ -149,6 +149,7 @@ func (f *fields) addApproval(approval *client.Approval) {
 		given := when(review.ApprovedBy != "", "approved by "+signed(review.ApprovedBy, review.ApprovedAt, review.Comment))
 		f.add("For "+who(review.Owner), when(len(approval.Reviews) > 1, cmp.Or(given, "not approved")))
 	}
+	f.add("Has", votesSoFar(approval))
 	f.add("Plan digest", approval.PlanDigest)
 	f.add("Decision", when(approval.Decision != "",
 		approval.Decision+" by "+who(approval.DecidedBy)+when(approval.Comment != "", ": "+approval.Comment)))

@@ -137,6 +137,9 @@ func (r *report) guardrails(at string, g Guardrails, accounts map[string]Account
 		foldAll(g.Inputs[input])
 	}
 	r.refs(join(at, "approvers"), g.Approvers)
+	if g.Approvals < 0 || g.Approvals > maxApprovals {
+		r.add(join(at, "approvals"), "Expected a number of people from 1 to %d.", maxApprovals)
+	}
 	if g.MaxTTL > 0 && g.MaxTTL < minTTL {
 		r.add(join(at, "max_ttl"), "This is shorter than min_ttl, which is %s.", resource.FormatDuration(minTTL))
 	}

@@ -5,6 +5,9 @@ import "time"
 // Unlimited is the value of a limit that is written as "unlimited". Unlike zero, it overrides the default.
 const Unlimited = -1
 
+// maxApprovals keeps a slip of the finger from making every review impossible.
+const maxApprovals = 10
+
 // The effects of a Rule.
 const (
 	EffectDeny   = "deny"
@@ -71,6 +74,9 @@ type Guardrails struct {
 	ApprovalAboveUSD float64 `yaml:"approval_above_usd,omitempty"`
 	// Approvers are who may review, beside the administrators.
 	Approvers []string `yaml:"approvers,omitempty"`
+	// Approvals is how many different people must approve a review, by default 1. Of an owner's number and an
+	// environment's, the greater holds.
+	Approvals int `yaml:"approvals,omitempty"`
 	// ReviewEveryChange holds every change for review, except an expiry or a schedule that falls due.
 	ReviewEveryChange *bool `yaml:"review_every_change,omitempty"`
 	// ReviewOnly turns a change of inputs into a pull request.

@@ -48,6 +48,7 @@ func Judge(p *policy.Policy, c Change) (verdict Verdict, err error) {
 			verdict.Reviews = resource.Demand(verdict.Reviews, due, reason)
 		}
 	}
+	verdict.Reviews = p.Staffed(verdict.Reviews, c.Wanted.Environment)
 	verdict.Approval, err = resource.Gate(c.Existing, c.Run, c.Plan, verdict.Reviews)
 	if err == nil && verdict.Approval == nil {
 		verdict.Pass = passFor(c)

@@ -63,6 +63,7 @@ func merge(own, base config.Guardrails) config.Guardrails {
 		Blueprints:        mergeList(own.Blueprints, base.Blueprints),
 		RepoOwners:        mergeList(own.RepoOwners, base.RepoOwners),
 		Approvers:         mergeList(own.Approvers, base.Approvers),
+		Approvals:         cmp.Or(own.Approvals, base.Approvals),
 		MaxResources:      max(0, cmp.Or(own.MaxResources, base.MaxResources)),
 		MaxMonthlyUSD:     max(0, cmp.Or(own.MaxMonthlyUSD, base.MaxMonthlyUSD)),
 		MaxTTL:            max(0, cmp.Or(own.MaxTTL, base.MaxTTL)),

@@ -53,12 +53,13 @@ func (p *Policy) Guardian(scope resource.Scope) (review resource.Signoff, guarde
 		return review, false
 	}
 	environment := p.Layers(scope)[1]
-	return environment.review, *environment.ReviewEveryChange || environment.review.Environment != ""
+	review = environment.review.Needing(p.Limits(scope).Approvals)
+	return review, *environment.ReviewEveryChange || environment.review.Environment != ""
 }
 
 // Limits are the strictest of a scope's guardrails, among those that are one figure or a switch. Zero is no limit.
 type Limits struct {
-	MaxResources                    int
+	MaxResources, Approvals         int
 	MaxMonthlyUSD, ApprovalAboveUSD float64
 	MaxTTL                          time.Duration
 	ReviewOnly, Private             bool
@@ -72,6 +73,7 @@ func (p *Policy) Limits(scope resource.Scope) (limits Limits) {
 			MaxMonthlyUSD:    stricter(limits.MaxMonthlyUSD, l.MaxMonthlyUSD),
 			ApprovalAboveUSD: stricter(limits.ApprovalAboveUSD, l.ApprovalAboveUSD),
 			ReviewOnly:       limits.ReviewOnly || *l.ReviewOnly, Private: limits.Private || *l.Private,
+			Approvals: max(limits.Approvals, l.Approvals),
 		}
 	}
 	return limits

@@ -27,14 +27,11 @@ type Clearance struct {
 }
 
 // Approvers are those who have given its reviews.
-func (c *Clearance) Approvers() (names []string) {
+func (c *Clearance) Approvers() []string {
 	if c == nil {
 		return nil
 	}
-	for _, review := range c.Reviews {
-		names = append(names, review.ApprovedBy)
-	}
-	return Distinct(names)
+	return Voters(c.Reviews)
 }
 
 // Unanswered returns what is left to ask of a plan's reviews and of its reasons for a confirmation. If the plan goes
@@ -54,7 +51,16 @@ func (c *Clearance) Unanswered(run *Run, plan *Plan, reviews []Signoff, confirm 
 	if c.Confirms {
 		confirm = nil
 	}
-	return slices.DeleteFunc(slices.Clone(reviews), c.gives), confirm
+	var open []Signoff
+	for _, due := range reviews {
+		if c.showed(due) {
+			due = due.withVotes(votesFor(due, c.Reviews))
+		}
+		if due.Open() {
+			open = append(open, due)
+		}
+	}
+	return open, confirm
 }
 
 func (c *Clearance) askAgain(reviews []Signoff, confirm, beyond []string) ([]Signoff, []string) {
@@ -62,7 +68,8 @@ func (c *Clearance) askAgain(reviews []Signoff, confirm, beyond []string) ([]Sig
 	for _, given := range c.Reviews {
 		// A consent is to a use, which the gate asks for again if the plan still has it.
 		if !given.Consent {
-			reviews = MergeReviews(reviews, []Signoff{{Owner: given.Owner, Environment: given.Environment, Reasons: beyond}})
+			given.Reasons = beyond
+			reviews = MergeReviews(reviews, []Signoff{given})
 		}
 	}
 	if c.Watched && len(reviews) == 0 {
@@ -104,8 +111,8 @@ func (c *Cost) exceeds(other *Cost) bool {
 // amounts are those in the reason for a review. A plan may cost less than its estimate, and beyond sees to the rest.
 var amounts = regexp.MustCompile(`\d+\.\d\d USD`)
 
-// gives reports whether a part of a review has been approved, with each of its reasons on show.
-func (c *Clearance) gives(due Signoff) bool {
+// showed reports whether a part of a review has been approved, with each of its reasons on show.
+func (c *Clearance) showed(due Signoff) bool {
 	at := slices.IndexFunc(c.Reviews, due.same)
 	if at < 0 {
 		return false

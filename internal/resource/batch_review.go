@@ -13,7 +13,7 @@ const maxReasons = 20
 // MergeReviews returns one open part for each that the lists have, with all its reasons.
 func MergeReviews(lists ...[]Signoff) (merged []Signoff) {
 	for _, review := range slices.Concat(lists...) {
-		part := Signoff{Owner: review.Owner, Environment: review.Environment, Consent: review.Consent}
+		part := Signoff{Owner: review.Owner, Environment: review.Environment, Consent: review.Consent, Needed: review.Needed}
 		for _, reason := range review.Reasons {
 			merged = Demand(merged, part, reason)
 		}
@@ -98,16 +98,15 @@ func (b *Batch) Cleared(item *BatchItem) bool {
 // Approves reports whether each of some reviews has been given.
 func (b *Batch) Approves(due []Signoff) bool { return len(b.given(due)) == len(due) }
 
-// given returns those of some reviews that have been approved.
+// given returns those of some reviews that enough people have approved. The batch's own part may need more, for
+// another item.
 func (b *Batch) given(due []Signoff) (given []Signoff) {
 	if b.Review == nil {
 		return nil
 	}
 	for _, review := range due {
-		at := slices.IndexFunc(b.Review.Reviews, review.same)
-		if at >= 0 && !b.Review.Reviews[at].Open() {
-			signed := b.Review.Reviews[at]
-			signed.Reasons = review.Reasons
+		signed := review.withVotes(votesFor(review, b.Review.Reviews))
+		if !signed.Open() {
 			given = append(given, signed)
 		}
 	}
@@ -136,6 +135,13 @@ func (b *Batch) DropUnneeded() {
 	b.Review.Reviews = slices.DeleteFunc(b.Review.Reviews, func(part Signoff) bool {
 		return part.Open() && !slices.ContainsFunc(reviews, part.same)
 	})
+	for i, part := range b.Review.Reviews {
+		at := slices.IndexFunc(reviews, part.same)
+		if at >= 0 && part.Open() {
+			part.Needed = reviews[at].Needed
+			b.Review.Reviews[i] = part.withVotes(part.Votes())
+		}
+	}
 	switch parts := b.Review.Reviews; {
 	case len(parts) == 0:
 		b.Review = nil
@@ -180,9 +186,27 @@ func (a *Approval) with(other Approval) *Approval {
 	if other.ExpiresAt.Before(a.ExpiresAt) {
 		a.ExpiresAt = other.ExpiresAt
 	}
-	a.Reasons, a.Reviews = append(a.Reasons, other.Reasons...), MergeReviews(a.Reviews, other.Reviews)
+	a.Reasons, a.Reviews = append(a.Reasons, other.Reasons...), joinOpen(a.Reviews, other.Reviews)
 	a.PlanDigest = digest([]string{a.PlanDigest, other.PlanDigest})
 	return a
+}
+
+// joinOpen merges the open parts of two runs. A part that both have shows only those who have approved both.
+func joinOpen(one, other []Signoff) []Signoff {
+	joint := MergeReviews(one, other)
+	for i, part := range joint {
+		votes, others := votesFor(part, one), votesFor(part, other)
+		switch {
+		case !slices.ContainsFunc(one, part.same):
+			votes = others
+		case slices.ContainsFunc(other, part.same):
+			votes = slices.DeleteFunc(slices.Clone(votes), func(vote Vote) bool {
+				return !slices.ContainsFunc(others, func(also Vote) bool { return also.By == vote.By })
+			})
+		}
+		joint[i] = part.withVotes(votes)
+	}
+	return joint
 }
 
 // ClearanceOf returns what an item's run is to carry, or nil if nobody has answered for it. now is how its turn finds

@@ -57,4 +57,5 @@ type Wait struct {
 	Kind      string   `json:"kind"`
 	Reasons   []string `json:"reasons"`
 	Approvers []string `json:"approvers"`
+	Needed    int      `json:"needed,omitempty"`
 }

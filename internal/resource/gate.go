@@ -43,6 +43,9 @@ func Gate(res *Resource, run *Run, plan *Plan, reviews []Signoff) (*Approval, er
 			confirm = append(confirm, "Once confirmed, it waits for a review. "+strings.Join(review, " "))
 		}
 	case len(reviews) > 0 && (!cleared || !run.reviewed(reviews)):
+		if cleared {
+			reviews = run.stillGiven(reviews)
+		}
 		return &Approval{
 			Kind: Review, Reasons: slices.Concat(review, confirm), Reviews: reviews, PlanDigest: plan.Digest,
 		}, nil
@@ -59,6 +62,7 @@ func Demand(reviews []Signoff, due Signoff, reason string) []Signoff {
 		due.Reasons = []string{reason}
 		return append(reviews, due)
 	}
+	reviews[at] = reviews[at].Needing(due.Needed)
 	if !slices.Contains(reviews[at].Reasons, reason) {
 		reviews[at].Reasons = append(reviews[at].Reasons, reason)
 	}
@@ -98,15 +102,33 @@ func (r *Run) Signoffs() []Signoff {
 	case r.Approval == nil || r.Approval.Kind != Review:
 		return nil
 	case len(r.Approval.Reviews) == 0:
-		return []Signoff{{Owner: r.Owner, Reasons: r.Approval.Reasons}}
+		whole := Signoff{Owner: r.Owner, Reasons: r.Approval.Reasons}
+		if r.Approval.Decision == Approved {
+			whole.ApprovedBy, whole.ApprovedAt = r.Approval.DecidedBy, r.Approval.DecidedAt
+		}
+		return []Signoff{whole}
 	}
 	return r.Approval.Reviews
 }
 
+// reviewed reports whether the run's review, which is approved, had each part that is due, with enough people.
 func (r *Run) reviewed(due []Signoff) bool {
 	return !slices.ContainsFunc(due, func(review Signoff) bool {
-		return !slices.ContainsFunc(r.Signoffs(), review.same)
+		people := max(1, len(votesFor(review, r.Signoffs())))
+		return !slices.ContainsFunc(r.Signoffs(), review.same) || people < review.Quorum()
 	})
+}
+
+// stillGiven returns the parts that are due. One that has come to need more people keeps those who approved this plan.
+func (r *Run) stillGiven(due []Signoff) []Signoff {
+	due = slices.Clone(due)
+	for i, part := range due {
+		votes := votesFor(part, r.Signoffs())
+		if len(votes) > 0 && len(votes) < part.Quorum() {
+			due[i] = part.withVotes(votes)
+		}
+	}
+	return due
 }
 
 // cleared reports whether the run's approval covers the plan. After an interruption the plan is what remains of the

@@ -204,6 +204,9 @@ type Signoff struct {
 	ApprovedBy  string     `json:"approved_by,omitempty"`
 	ApprovedAt  *time.Time `json:"approved_at,omitempty"`
 	Comment     string     `json:"comment,omitempty"`
+	// Needed is how many people must approve, if more than one. Until that many have, ApprovedBy is empty.
+	Needed    int    `json:"needed,omitempty"`
+	Approvals []Vote `json:"approvals,omitempty"`
 }
 
 // Decision is the optional body of an approval or a rejection.

@@ -111,7 +111,7 @@ func (r *Run) Hold(approval Approval, now time.Time) error {
 }
 
 // Decide records a rejection, which cancels the run, or an approval, which queues it again once it is whole.
-func (r *Run) Decide(by, verdict string, decision Decision, may func(Signoff) bool, now time.Time) error {
+func (r *Run) Decide(by Caller, verdict string, decision Decision, may func(Signoff) bool, now time.Time) error {
 	if r.Status != RunWaiting {
 		return Errorf(CodeConflict, "Run %s is %s, not awaiting approval.", r.ID, r.Status)
 	}
@@ -125,9 +125,9 @@ func (r *Run) Decide(by, verdict string, decision Decision, may func(Signoff) bo
 	return r.move(RunCancelled, now)
 }
 
-// Decide records a verdict. An approval goes to each part of a review for which may holds, and leaves the whole open
-// while any other is left.
-func (a *Approval) Decide(by, verdict string, decision Decision, may func(Signoff) bool, now time.Time) error {
+// Decide records a verdict. An approval goes to each part of a review for which may holds and the caller does not count
+// yet, and leaves the whole open while any part is.
+func (a *Approval) Decide(by Caller, verdict string, decision Decision, may func(Signoff) bool, now time.Time) error {
 	if verdict == Approved {
 		if !now.Before(a.ExpiresAt) {
 			return PlanExpired()
@@ -135,22 +135,19 @@ func (a *Approval) Decide(by, verdict string, decision Decision, may func(Signof
 		if decision.PlanDigest != "" && decision.PlanDigest != a.PlanDigest {
 			return PlanChanged()
 		}
+		vote := Vote{By: by.User, At: &now, Comment: decision.Comment, TokenIssuers: by.TokenIssuers}
 		for i, review := range a.Reviews {
-			if review.ApprovedBy == "" && may(review) {
-				review.ApprovedBy, review.ApprovedAt, review.Comment = by, &now, decision.Comment
-				a.Reviews[i] = review
+			if review.Open() && may(review) && review.Counted(by) == "" {
+				a.Reviews[i] = review.withVotes(append(slices.Clip(review.Votes()), vote))
 			}
 		}
 		if slices.ContainsFunc(a.Reviews, Signoff.Open) {
 			return nil
 		}
 	}
-	a.Decision, a.Comment, a.DecidedBy, a.DecidedAt = verdict, decision.Comment, by, &now
+	a.Decision, a.Comment, a.DecidedBy, a.DecidedAt = verdict, decision.Comment, by.User, &now
 	return nil
 }
-
-// Open reports whether the part has yet to be approved.
-func (s Signoff) Open() bool { return s.ApprovedBy == "" }
 
 // Rejection is the error of whatever a rejected approval was about.
 func (a *Approval) Rejection() *Error {

@@ -91,14 +91,24 @@ func (l *ledger) notice(pull *store.Pull, run *resource.Run) (repo.Notice, error
 	if approval != nil {
 		notice.Headline, notice.Reasons = fmt.Sprintf("Will need a %s after the merge", approval.Kind), approval.Reasons
 		notice.Advice = fmt.Sprintf("When `%s` or an administrator merges this, the run waits for %s.",
-			l.res.Owner, deciders[approval.Kind])
+			l.res.Owner, awaited(approval))
 	}
 	return notice, err
 }
 
-var deciders = map[resource.ApprovalKind]string{
-	resource.Confirmation: "an owner to confirm it",
-	resource.Review:       "an approver other than whoever merged",
+// awaited says whom a merge's run waits for.
+func awaited(approval *resource.Approval) string {
+	people := 1
+	for _, part := range approval.Reviews {
+		people = max(people, part.Quorum())
+	}
+	switch {
+	case approval.Kind == resource.Confirmation:
+		return "an owner to confirm it"
+	case people > 1:
+		return fmt.Sprintf("%d approvers other than whoever merged", people)
+	}
+	return "an approver other than whoever merged"
 }
 
 func wouldNotApply(reason error) repo.Notice {
@@ -122,7 +132,7 @@ func mergeNotice(run *resource.Run) repo.Notice {
 		notice.Advice = fmt.Sprintf("The resource is at revision %d, as merged by `%s`.", run.Revision, run.Requester)
 	case resource.RunWaiting:
 		notice.Headline, notice.Reasons = fmt.Sprintf("Merged, and waiting for a %s", run.Approval.Kind), run.Approval.Reasons
-		notice.Advice = fmt.Sprintf("The run waits for %s.", deciders[run.Approval.Kind])
+		notice.Advice = fmt.Sprintf("The run waits for %s.", awaited(run.Approval))
 	case resource.RunFailed, resource.RunCancelled:
 		notice.State, notice.Headline, notice.Advice = repo.Failure, "Merged, but not applied", "An owner can retry the run."
 		if run.AppliedAt != nil {

@@ -91,8 +91,15 @@ func (s *Desk) Decide(
 		}
 	}
 	run.Approval.TokenIssuers = resource.Distinct(slices.Concat(run.Approval.TokenIssuers, caller.TokenIssuers))
-	if err := run.Decide(caller.User, verdict, decision, s.Privacy.SpeaksFor(caller), resource.Now()); err != nil {
+	// The number may have been raised during the wait.
+	run.Approval.Reviews = s.Privacy.Policy.Staffed(run.Approval.Reviews, run.Environment)
+	if err := run.Decide(caller, verdict, decision, s.Privacy.SpeaksFor(caller), resource.Now()); err != nil {
 		return err
+	}
+	if run.Status == resource.RunWaiting {
+		if err := s.Ledger.Notices.AnnounceTally(ctx, tx, res, run); err != nil {
+			return err
+		}
 	}
 	if run.Options.Edit != nil && run.Status == resource.RunQueued {
 		if err := s.Edits.ResumeEdit(ctx, tx, res, run); err != nil {
@@ -128,17 +135,36 @@ func (s *Desk) MayReview(caller resource.Caller, requester string, reviews []res
 			WithHint("Nobody approves their own request. Sign in with rigger login, or approve it in the portal.")
 	}
 	var awaited []string
+	var counted string
 	for _, review := range reviews {
-		if review.ApprovedBy != "" && verdict == resource.Approved {
-			continue
-		}
-		if s.Privacy.SpeaksFor(caller)(review) {
+		switch approves := verdict == resource.Approved; {
+		case approves && !review.Open():
+		case !s.Privacy.SpeaksFor(caller)(review):
+			awaited = append(awaited, review.Awaited())
+		case approves && review.Counted(caller) != "":
+			counted = review.Counted(caller)
+		default:
 			return nil
 		}
-		awaited = append(awaited, review.Awaited())
+	}
+	if counted != "" {
+		return countedAlready(caller, counted, reviews)
 	}
 	return resource.Errorf(resource.CodeForbidden, "Only %s may decide on this run.",
 		strings.Join(slices.Compact(awaited), " or "))
+}
+
+// countedAlready refuses a second approval that one person could have given.
+func countedAlready(caller resource.Caller, person string, reviews []resource.Signoff) error {
+	switch {
+	case person != caller.User:
+		return resource.Errorf(resource.CodeForbidden, "%s issued this token, and already counts for this review.", person).
+			WithHint("One person counts once. Sign in with rigger login, or approve it in the portal.")
+	case slices.Contains(resource.Voters(reviews), person):
+		return resource.Errorf(resource.CodeForbidden, "You have approved this, and it waits for another person.")
+	}
+	return resource.Errorf(resource.CodeForbidden, "This was approved with a token that you issued, so you already count.").
+		WithHint("Ask another approver.")
 }
 
 // Cancel ends a run, or tells its worker to. The run may still succeed if it was about to. It keeps the comment of

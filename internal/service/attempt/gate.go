@@ -94,6 +94,7 @@ func (c *Control) Consent(ctx context.Context, lease work.Lease, uses []resource
 		reviews = resource.Demand(reviews, due.Review, due.Reason)
 		permits = append(permits, due.Permit)
 	}
+	reviews = c.svc.Policy.Staffed(reviews, wanted.Environment)
 	needed := h.run.AskConsent(reviews, permits, h.run.AppliedAt != nil)
 	return needed, coded(q.NoteAsked(ctx, lease, *needed))
 }

@@ -54,7 +54,10 @@ func (p *pass) decide(ctx context.Context, caller resource.Caller, verdict strin
 	if ownQuestion(b) == "" {
 		return p.decideRuns(ctx, caller, verdict, decision)
 	}
-	if err := question.Decide(caller.User, verdict, decision, p.Privacy.SpeaksFor(caller), now); err != nil {
+	if question == b.Review {
+		p.staff()
+	}
+	if err := question.Decide(caller, verdict, decision, p.Privacy.SpeaksFor(caller), now); err != nil {
 		return err
 	}
 	question.TokenIssuers = resource.Distinct(slices.Concat(question.TokenIssuers, caller.TokenIssuers))
@@ -67,8 +70,36 @@ func (p *pass) decide(ctx context.Context, caller resource.Caller, verdict strin
 		p.cancel(caller.User, decision.Comment, question.Rejection())
 	case question == b.Confirmation && b.Review.Open():
 		b.Review.ExpiresAt = now.Add(p.Config.ApprovalTTL)
+	case question.Open():
+		return p.announceTally(ctx)
 	}
 	return nil
+}
+
+// staff has the batch's review need as many people as the guardrails ask by now.
+func (p *pass) staff() {
+	b := p.batch
+	for _, item := range b.Items {
+		item.Reviews = p.Privacy.Policy.Staffed(item.Reviews, item.Environment)
+	}
+	if p.lead != nil {
+		b.Whole = p.Privacy.Policy.Staffed(b.Whole, p.lead.Run.Environment)
+	}
+	due, _ := b.Asks()
+	b.Review.Require(due)
+}
+
+// announceTally tells of an approval that leaves the batch's review open.
+func (p *pass) announceTally(ctx context.Context) error {
+	if resource.Tally(p.batch.Review.Reviews) == "" {
+		return nil
+	}
+	if p.lead == nil {
+		return p.Notices.AnnounceQuestion(ctx, p.tx, p.batch)
+	}
+	run := *p.lead.Run
+	run.Approval = p.batch.Review
+	return p.Notices.AnnounceTally(ctx, p.tx, p.lead.Stack, &run)
 }
 
 // decideRuns gives the verdict to each waiting run that the caller may decide on.

@@ -138,12 +138,15 @@ func (s *Forecaster) wait(draft request.Draft, changes []resource.FieldChange) (
 		reasons = slices.Insert(reasons, 0, "The inputs of "+current.Name+" change only by pull request.")
 		return waits(resource.ByPullRequest, []string{current.Owner}, reasons...), draft.Proposable()
 	case len(reasons) > 0:
-		deciders := []string{}
+		deciders, needed := []string{}, 0
 		for _, review := range draft.Reviews {
 			deciders = append(deciders, s.Policy.Deciders(review)...)
+			needed = max(needed, review.Needed)
 		}
 		slices.Sort(deciders)
-		return waits(string(resource.Review), slices.Compact(deciders), reasons...), nil
+		review := waits(string(resource.Review), slices.Compact(deciders), reasons...)
+		review.Needed = needed
+		return review, nil
 	case (replaces || losesData(operation)) && !draft.Order.AllowReplace:
 		return waits(string(resource.Confirmation), []string{current.Owner}, "It replaces something."), nil
 	case losesMember(draft) && !draft.Order.AllowReplace:

@@ -44,7 +44,7 @@ func (s *Sender) AnnounceQuestion(ctx context.Context, tx *store.Tx, b *resource
 	}
 	return s.tellOfBatch(ctx, tx, b, &resource.Notification{
 		Recipients: s.deciders(b), Topic: "approval", Severity: "high", Scope: b.ID + "/" + string(b.Approval.Kind),
-		Title:       fmt.Sprintf("“%s” waits for a %s", b.Title, b.Approval.Kind),
+		Title:       withTally(fmt.Sprintf("“%s” waits for a %s", b.Title, b.Approval.Kind), b.Approval.Reviews),
 		Description: nameOf(b.Requester) + " asked for it. Its page has all the plans.",
 	})
 }

@@ -64,6 +64,23 @@ func (s *Sender) Announce(
 	return s.Tell(ctx, tx, res, news)
 }
 
+// AnnounceTally rewrites the notice of a run that still waits, after one of the several approvals that it needs.
+func (s *Sender) AnnounceTally(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
+	if resource.Tally(run.Signoffs()) == "" || res.IsMember() && run.BatchID != "" {
+		return nil
+	}
+	return s.announceWait(ctx, tx, res, run)
+}
+
+// withTally adds to the title of a wait how many of several approvals it has.
+func withTally(title string, reviews []resource.Signoff) string {
+	tally := resource.Tally(reviews)
+	if tally == "" {
+		return title
+	}
+	return title + ", with " + tally
+}
+
 // announceWait says that a run waits, or how its wait ended. Backstage keeps the first time of a notice that is
 // rewritten, so the end is a notice of its own, and the earlier one is only put into the past.
 func (s *Sender) announceWait(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
@@ -103,11 +120,13 @@ func (s *Sender) approvalNews(res *resource.Resource, run *resource.Run) *resour
 	case run.Status == resource.RunWaiting:
 		outcome, news.Description, news.Severity = "waits for a "+string(approval.Kind), strings.Join(approval.Reasons, " "),
 			"high"
+		outcome = withTally(outcome, run.Signoffs())
 	case approval.Decision == resource.Rejected:
 		outcome, news.Description, news.Severity = "was rejected by "+decider, comment, "high"
 	case approval.Decision == resource.Approved && approval.Kind == resource.Confirmation:
 		outcome, news.Description, news.Severity = "was confirmed by "+decider, comment, "normal"
 	case approval.Decision == resource.Approved:
+		decider = cmp.Or(namesOf(resource.Voters(run.Signoffs())), decider)
 		outcome, news.Description, news.Severity = "was approved by "+decider, comment, "normal"
 	case run.Status == resource.RunFailed:
 		outcome, news.Description, news.Severity, news.Topic = "was not approved in time", run.Error.Error(), "high",
@@ -118,6 +137,14 @@ func (s *Sender) approvalNews(res *resource.Resource, run *resource.Run) *resour
 	}
 	news.Title = subject(run) + " " + outcome
 	return news
+}
+
+func namesOf(refs []string) string {
+	var names []string
+	for _, ref := range refs {
+		names = append(names, nameOf(ref))
+	}
+	return strings.Join(names, " and ")
 }
 
 // subject begins the title of a notification about a run.

@@ -190,3 +190,15 @@ var (
 	LeadA = Member("lead-a", LeadsA)
 	LeadB = Member("lead-b", LeadsB)
 )
+
+// SecondLeadA and ThirdLeadA approve for team-a, as LeadA does.
+var SecondLeadA, ThirdLeadA = Member("second", LeadsA), Member("third", LeadsA)
+
+// ApprovalsInProd has every review in prod take some number of people.
+func ApprovalsInProd(people int) func(*config.Config) {
+	return func(c *config.Config) {
+		prod := c.Environments["prod"]
+		prod.Approvals = people
+		c.Environments["prod"] = prod
+	}
+}

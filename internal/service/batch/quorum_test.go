@@ -1,0 +1,30 @@
+package batch_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rigger/rigger/internal/resource"
+	st "github.com/rigger/rigger/internal/service/servicetest"
+)
+
+func TestABatchWaitsForEnoughPeopleAndForMoreOnceTheNumberIsRaised(t *testing.T) {
+	w := staged(t, st.ApprovalsInProd(2))
+	id := w.open(file(machine("a", "prod", "t3.nano"), machine("b", "prod", "t3.nano")))
+	w.reaches(id, resource.BatchWaiting, nil)
+	require.NoError(t, w.approve(st.LeadA, id))
+	require.ErrorContains(t, w.approve(st.LeadA, id), "You have approved this")
+	require.Empty(t, w.reaches(id, resource.BatchWaiting, nil))
+	told := w.Told()
+	require.Contains(t, told[len(told)-1].Title, "1 of 2 approvals")
+
+	require.NoError(t, w.approve(st.SecondLeadA, id))
+	w.Govern(st.ApprovalsInProd(3))
+	w.reaches(id, resource.BatchWaiting, nil)
+	require.Empty(t, w.Cloud)
+	require.Contains(t, resource.Tally(w.Batch(id).Approval.Reviews), "2 of 3")
+	require.ErrorContains(t, w.approve(st.LeadA, id), "You have approved this")
+	require.NoError(t, w.approve(st.ThirdLeadA, id))
+	w.reaches(id, resource.BatchSucceeded, nil)
+}
