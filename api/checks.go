@@ -30,6 +30,9 @@ func Checks(svc *service.Service) []probe.Check {
 		{Name: "forge", Run: func(ctx context.Context) (string, error) { return checkForge(ctx, svc.Config.Forge) }},
 		{Name: "forge teams", Run: func(ctx context.Context) (string, error) { return record.CheckTeams(ctx, svc) }},
 		{Name: "guardrails", Run: func(ctx context.Context) (string, error) { return checkLimitedInputs(ctx, svc) }},
+		{Name: "guardrails' version", Run: func(ctx context.Context) (string, error) {
+			return checkGuardrailsVersion(ctx, svc)
+		}},
 		{Name: "workers", Run: func(ctx context.Context) (string, error) { return checkWorkers(ctx, svc) }},
 		{Name: "OIDC issuers", Run: func(ctx context.Context) (string, error) {
 			verifier, err := workload.NewVerifier(svc.Config.OIDC)

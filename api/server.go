@@ -134,6 +134,7 @@ func (s *server) router() (http.Handler, huma.API) {
 	s.tokenRoutes(api)
 	s.adminRoutes(api)
 	s.poolRoutes(api)
+	s.guardrailsRoutes(api)
 	s.driftRoutes(api)
 	s.snapshotRoutes(api)
 	s.discoveryRoutes(api)

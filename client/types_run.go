@@ -45,8 +45,10 @@ type Run struct {
 
 	Providers map[string]string `json:"providers,omitempty" doc:"The versions that it runs, once a worker has chosen them. Every later attempt keeps to them."`
 
-	Pool     string `json:"pool,omitempty" doc:"The pool whose worker had its latest attempt. A worker with a database has none."`
-	Stranded *Error `json:"stranded,omitempty" doc:"Set while no present worker can take it, or a member's run. A wait for a free slot does not set it."`
+	Pool string `json:"pool,omitempty" doc:"The pool whose worker had its latest attempt. A worker with a database has none."`
+
+	GuardrailsVersion int    `json:"guardrails_version,omitempty" doc:"The version of the guardrails that last judged it."`
+	Stranded          *Error `json:"stranded,omitempty" doc:"Set while no present worker can take it, or a member's run. A wait for a free slot does not set it."`
 
 	BatchID      string `json:"batch_id,omitempty" doc:"The batch that it is an item of."`
 	LeadsBatchID string `json:"leads_batch_id,omitempty" doc:"For a stack's run: the batch of its members."`

@@ -88,3 +88,10 @@ groups:
         annotations:
           summary: "{{ $value }} resources have been {{ $labels.status }} for a day."
           description: Their owners can revert, accept or ignore the drift.
+      - alert: RiggerGuardrailsRefused
+        expr: max(rigger_guardrails_file_refused) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: The API has refused its file, so a change of the guardrails is not in force.
+          description: Run rigger guardrails show. The API cannot restart with that file either.

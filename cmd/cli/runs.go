@@ -124,6 +124,9 @@ func (s *screen) run(run *client.Run) {
 	f.add("Owner", who(run.Owner))
 	f.add("Revision", when(run.Revision > 0, strconv.Itoa(run.Revision)))
 	f.add("Pool", run.Pool)
+	if run.GuardrailsVersion > 0 {
+		f.add("Guardrails", "version "+strconv.Itoa(run.GuardrailsVersion))
+	}
 	f.add("Providers", resource.Providers(run.Providers).String())
 	f.add(cancelHeading(run), signed(run.CancelledBy, run.CancelledAt, run.CancelComment))
 	f.addApproval(run.Approval)

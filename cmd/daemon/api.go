@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
@@ -13,12 +14,18 @@ import (
 	"github.com/rigger/rigger/internal/service"
 	"github.com/rigger/rigger/internal/service/attempt"
 	"github.com/rigger/rigger/internal/service/pool"
+	"github.com/rigger/rigger/internal/service/rulebook"
 	"github.com/rigger/rigger/worker/remote"
 )
 
 // runAPI serves people and the workers of pools, until ctx ends.
 func runAPI(ctx context.Context, svc *service.Service, log *slog.Logger) error {
+	follower, err := svc.Rulebook.Follow(ctx, log)
+	if err != nil {
+		return fmt.Errorf("storing the guardrails: %w", err)
+	}
 	group, ctx := errgroup.WithContext(ctx)
+	go periodic.Run(ctx, log, periodic.Task{Name: "the file", Every: rulebook.Every, Pass: follower.Pass})
 	watcher := svc.Store.Watch(ctx)
 	control := attempt.New(svc, watcher)
 	answer := func(w http.ResponseWriter, r *http.Request, bearer pool.Bearer) {

@@ -21,6 +21,7 @@ import (
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/probe"
 	"github.com/rigger/rigger/internal/service"
+	"github.com/rigger/rigger/internal/service/rulebook"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
 )
@@ -118,6 +119,10 @@ func (r role) serve(ctx context.Context, cfg *config.Config, db *store.Store, lo
 		return err
 	}
 	defer done()
+	// It outlasts a drain, since the runs do.
+	lifetime, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer end()
+	go periodic.Run(lifetime, log, periodic.Task{Name: "guardrails", Every: rulebook.Every, Pass: svc.Rulebook.Refresh})
 	return r.run(ctx, svc, log)
 }
 

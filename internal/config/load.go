@@ -22,7 +22,7 @@ func Load(path string) (*Config, error) {
 		return nil, fmt.Errorf("locating the configuration: %w", err)
 	}
 	c := Default()
-	c.source = source{file: path, lines: map[string]int{}, unset: map[string]string{}}
+	c.source = source{file: path, rulebook: rulebookText(root), lines: map[string]int{}, unset: map[string]string{}}
 	r := &report{source: c.source}
 	r.decode("", root, reflect.ValueOf(c).Elem())
 	// Values that could not be read would only be complained of a second time.

@@ -12,8 +12,10 @@ const maxProblems = 20
 
 // source remembers where each setting came from, by its path, such as owners.team-a.regions.0.
 type source struct {
-	file  string
-	lines map[string]int
+	file string
+	// rulebook is the text of that part of it.
+	rulebook string
+	lines    map[string]int
 	// unset names, for a setting, an environment variable that it uses and that had no value.
 	unset map[string]string
 }

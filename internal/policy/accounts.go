@@ -12,7 +12,7 @@ import (
 // Account returns the account in a cloud in which new resources go: the environment's if it has any, or else the
 // owner's. A cloud's sole account serves everyone, unless some guardrails name it.
 func (p *Policy) Account(scope resource.Scope, vendor *resource.Vendor) (config.Account, error) {
-	c, bounded, setting := &p.config, scope.Owner, "owner"
+	c, bounded, setting := p.Config(), scope.Owner, "owner"
 	name := cmp.Or(c.AccountOf(c.Owners[scope.Owner], vendor), c.AccountOf(c.Defaults, vendor))
 	environment := c.Environments[scope.Environment]
 	if len(environment.AccountNames()) > 0 {
@@ -30,8 +30,8 @@ func (p *Policy) Account(scope resource.Scope, vendor *resource.Vendor) (config.
 }
 
 func (p *Policy) named(account string) bool {
-	all := slices.Collect(maps.Values(p.config.Owners))
-	for _, environment := range p.config.Environments {
+	all := slices.Collect(maps.Values(p.Config().Owners))
+	for _, environment := range p.Config().Environments {
 		all = append(all, environment.Guardrails)
 	}
 	return slices.ContainsFunc(all, func(g config.Guardrails) bool { return slices.Contains(g.AccountNames(), account) })
@@ -40,8 +40,8 @@ func (p *Policy) named(account string) bool {
 // AccountFor returns the way into the account where a resource lives. It prefers the owner's entry, and otherwise takes
 // any with that id, so that a resource can still be destroyed after its owner has moved to another account.
 func (p *Policy) AccountFor(scope resource.Scope, accountID string) (config.Account, error) {
-	for _, name := range slices.Sorted(maps.Keys(p.config.Accounts)) {
-		account := p.config.Named(name)
+	for _, name := range slices.Sorted(maps.Keys(p.Config().Accounts)) {
+		account := p.Config().Named(name)
 		if account.ID == accountID {
 			if own, err := p.Account(scope, account.Vendor()); err == nil && own.ID == accountID {
 				return own, nil

@@ -57,7 +57,7 @@ func (p *Policy) admitUnder(g Layer, before, after *resource.Resource, arrives b
 
 func (p *Policy) admitRegion(g Layer, res *resource.Resource) error {
 	// The guardrails may name a region that Rigger does not list.
-	region, err := resource.ParseChoice("region", res.Region, slices.Concat(p.config.Regions(), g.Regions))
+	region, err := resource.ParseChoice("region", res.Region, slices.Concat(p.Config().Regions(), g.Regions))
 	if err != nil && g.Environment == "" {
 		return err
 	} else if err != nil {
@@ -102,8 +102,8 @@ func (p *Policy) admitExpiry(g Layer, before, after *resource.Resource, now time
 		return nil
 	}
 	nearer := before == nil || before.Retired() || before.ExpiresAt == nil || after.ExpiresAt.Before(*before.ExpiresAt)
-	if nearer && after.ExpiresAt.Sub(now) <= p.config.MinTTL-slack {
-		return resource.Invalid("ttl", "The expiry must be at least %s away.", resource.FormatDuration(p.config.MinTTL)).
+	if nearer && after.ExpiresAt.Sub(now) <= p.Config().MinTTL-slack {
+		return resource.Invalid("ttl", "The expiry must be at least %s away.", resource.FormatDuration(p.Config().MinTTL)).
 			WithHint("To be rid of the resource now, destroy it.")
 	}
 	return nil

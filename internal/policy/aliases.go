@@ -10,10 +10,10 @@ import (
 // OtherAccounts returns those in which a scope's aliases may work. The owner or the environment must grant each, and if
 // both have a list, both must. Unlike other lists, an empty one allows nothing.
 func (p *Policy) OtherAccounts(scope resource.Scope) (accounts []config.Account) {
-	own, there := p.Guardrails(scope.Owner).OtherAccounts, p.config.Environments[scope.Environment].OtherAccounts
+	own, there := p.Guardrails(scope.Owner).OtherAccounts, p.Config().Environments[scope.Environment].OtherAccounts
 	for _, name := range mergeList(there, own) {
 		if own == nil || slices.Contains(own, name) {
-			accounts = append(accounts, p.config.Accounts[name])
+			accounts = append(accounts, p.Config().Accounts[name])
 		}
 	}
 	return accounts
@@ -49,7 +49,7 @@ func (p *Policy) admitOtherAccount(res *resource.Resource, alias resource.Alias)
 		return nil
 	}
 	setting := "owner"
-	if p.config.Environments[res.Environment].OtherAccounts != nil {
+	if p.Config().Environments[res.Environment].OtherAccounts != nil {
 		setting = "owner and environment"
 	}
 	return denied("blueprint", "%s may not use %s, where the provider %s works.",

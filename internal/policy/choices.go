@@ -45,12 +45,12 @@ func (p *Policy) Choices(
 }
 
 // CloudWith returns the cloud that a question means if it gives only a region.
-func (p *Policy) CloudWith(region string) *resource.Vendor { return p.config.CloudWith(region) }
+func (p *Policy) CloudWith(region string) *resource.Vendor { return p.Config().CloudWith(region) }
 
 // Regions lists those that a scope may use.
 func (p *Policy) Regions(scope resource.Scope) []string {
 	layers := p.Layers(scope)
-	regions := slices.Clone(orDefault(layers[0].Regions, p.config.Regions()))
+	regions := slices.Clone(orDefault(layers[0].Regions, p.Config().Regions()))
 	for _, layer := range layers[1:] {
 		regions = allowed(layer.Regions, regions)
 	}

@@ -36,7 +36,7 @@ type Verdict struct {
 // Evaluate judges a change. A rule that cannot be evaluated on the wanted resource denies, whatever its effect.
 func (p *Policy) Evaluate(c Change) (verdict Verdict, err error) {
 	c.Plan = cmp.Or(c.Plan, &resource.Plan{CostBefore: c.After.Cost, CostAfter: c.After.Cost})
-	for _, r := range p.rules {
+	for _, r := range p.current.Load().rules {
 		for _, seen := range c.views(r) {
 			facts := rule.NewFacts(c.Run, c.Before, seen.as, c.Plan, c.Now)
 			if c.Unplanned {
@@ -81,7 +81,7 @@ func (p *Policy) Evaluate(c Change) (verdict Verdict, err error) {
 
 // Mentions reports whether any rule may read a field of that name.
 func (p *Policy) Mentions(field string) bool {
-	return slices.ContainsFunc(p.rules, func(r compiledRule) bool { return r.condition.Mentions(field) })
+	return slices.ContainsFunc(p.current.Load().rules, func(r compiledRule) bool { return r.condition.Mentions(field) })
 }
 
 // changes reports whether the run does anything that nobody has reviewed. An expiry or a schedule was, when it was set.

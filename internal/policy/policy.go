@@ -3,49 +3,41 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/policy/rule"
 	"github.com/rigger/rigger/internal/resource"
 )
 
-// Policy is the configuration's guardrails and rules, ready for use. Goroutines can share it.
+// Policy is the guardrails and rules in force, ready for use. Goroutines can share it while they change.
 type Policy struct {
-	config       config.Policy
+	current      atomic.Pointer[version]
 	organization string
-	rules        []compiledRule
-}
-
-type compiledRule struct {
-	config.Rule
-	condition *rule.Condition
 }
 
 // New compiles a policy that is in the form config.Load gives.
 func New(cfg config.Policy, forgeOrganization string) (*Policy, error) {
-	p := &Policy{config: cfg, organization: forgeOrganization}
-	for _, r := range cfg.Rules {
-		condition, err := rule.Compile(r.When)
-		if err != nil {
-			return nil, fmt.Errorf("compiling the rule %q: %w", r.Name, err)
-		}
-		p.rules = append(p.rules, compiledRule{r, condition})
+	first, err := compile(0, cfg)
+	if err != nil {
+		return nil, err
 	}
+	p := &Policy{organization: forgeOrganization}
+	p.current.Store(first)
 	return p, nil
 }
 
 // IsAdmin reports whether the configuration names the caller, or one of its groups, as an administrator.
 func (p *Policy) IsAdmin(caller resource.Caller) bool {
-	return caller.Holds(p.config.Administrators...)
+	return caller.Holds(p.Config().Administrators...)
 }
 
 // Guardrails returns the owner's own settings over the defaults. A limit of zero is no limit, and no switch is nil.
 func (p *Policy) Guardrails(owner string) config.Guardrails {
-	return merge(p.config.Owners[owner], p.config.Defaults)
+	c := p.Config()
+	return merge(c.Owners[owner], c.Defaults)
 }
 
 func merge(own, base config.Guardrails) config.Guardrails {
@@ -85,7 +77,7 @@ func mergeList(own, base []string) []string {
 
 // Approvers returns the users and groups that may review the owner's runs, administrators included.
 func (p *Policy) Approvers(owner string) []string {
-	approvers := slices.Concat(p.Guardrails(owner).Approvers, p.config.Administrators)
+	approvers := slices.Concat(p.Guardrails(owner).Approvers, p.Config().Administrators)
 	slices.Sort(approvers)
 	return slices.Compact(approvers)
 }
@@ -96,7 +88,7 @@ func (p *Policy) Deciders(review resource.Signoff) []string {
 	case review.Consent:
 		return append([]string{review.Owner}, p.Approvers(review.Owner)...)
 	case review.Environment != "":
-		return slices.Concat(p.config.Environments[review.Environment].Approvers, p.config.Administrators)
+		return slices.Concat(p.Config().Environments[review.Environment].Approvers, p.Config().Administrators)
 	}
 	return p.Approvers(review.Owner)
 }
@@ -115,7 +107,7 @@ func (p *Policy) Inside(caller resource.Caller, scope resource.Scope) bool {
 // ForgeCaller returns whom a forge login stands for when it merges a pull request.
 func (p *Policy) ForgeCaller(login string) (resource.Caller, bool) {
 	login = resource.Fold(login)
-	refs, ok := p.config.ForgeUsers[login]
+	refs, ok := p.Config().ForgeUsers[login]
 	if !ok {
 		return resource.Caller{}, false
 	}

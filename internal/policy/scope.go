@@ -34,7 +34,7 @@ func (p *Policy) Layers(scope resource.Scope) []Layer {
 	if scope.Environment == "" {
 		return layers
 	}
-	environment, known := p.config.Environments[scope.Environment]
+	environment, known := p.Config().Environments[scope.Environment]
 	if !known {
 		// Taking an environment out of the configuration must not set its resources free.
 		environment.ReviewEveryChange = new(true)
@@ -88,12 +88,12 @@ func stricter[N int | float64 | time.Duration](a, b N) N {
 
 // Environments lists those that an owner may use, or all for "".
 func (p *Policy) Environments(owner string) (usable []resource.Environment) {
-	for _, name := range slices.Sorted(maps.Keys(p.config.Environments)) {
+	for _, name := range slices.Sorted(maps.Keys(p.Config().Environments)) {
 		scope := resource.Scope{Owner: owner, Environment: name}
 		if owner == "" || p.AdmitScope(scope) == nil {
 			reviewed := slices.ContainsFunc(p.Layers(scope), func(l Layer) bool { return *l.ReviewEveryChange })
 			usable = append(usable, resource.Environment{
-				Name: name, Description: p.config.Environments[name].Description, Reviewed: reviewed,
+				Name: name, Description: p.Config().Environments[name].Description, Reviewed: reviewed,
 			})
 		}
 	}
@@ -102,14 +102,14 @@ func (p *Policy) Environments(owner string) (usable []resource.Environment) {
 
 // AdmitScope refuses an environment that does not exist, or that the owner may not use.
 func (p *Policy) AdmitScope(scope resource.Scope) error {
-	switch environment, known := p.config.Environments[scope.Environment]; {
+	switch environment, known := p.Config().Environments[scope.Environment]; {
 	case scope.Environment == "":
-	case len(p.config.Environments) == 0:
+	case len(p.Config().Environments) == 0:
 		return resource.Invalid("environment", "No environments are configured.").
 			WithHint("Leave it out, or ask an administrator to name some.")
 	case !known:
 		return resource.Invalid("environment", "The environment %.80q is not known.", scope.Environment).
-			WithHint("The environments are: %s.", strings.Join(slices.Sorted(maps.Keys(p.config.Environments)), ", "))
+			WithHint("The environments are: %s.", strings.Join(slices.Sorted(maps.Keys(p.Config().Environments)), ", "))
 	case len(environment.Owners) > 0 && !slices.Contains(environment.Owners, scope.Owner):
 		return denied("environment", "%s may not use the environment %s.", scope.Owner, scope.Environment).
 			WithHint("An administrator can add it to that environment's owners.")
@@ -120,12 +120,12 @@ func (p *Policy) AdmitScope(scope resource.Scope) error {
 // Scopes lists every scope that the configuration sets apart. The empty owner stands for all who have only the
 // defaults.
 func (p *Policy) Scopes() (scopes []resource.Scope) {
-	owners := append([]string{""}, slices.Sorted(maps.Keys(p.config.Owners))...)
+	owners := append([]string{""}, slices.Sorted(maps.Keys(p.Config().Owners))...)
 	for _, owner := range owners {
 		scopes = append(scopes, resource.Scope{Owner: owner})
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.config.Environments)) {
-		for _, owner := range orDefault(p.config.Environments[name].Owners, owners) {
+	for _, name := range slices.Sorted(maps.Keys(p.Config().Environments)) {
+		for _, owner := range orDefault(p.Config().Environments[name].Owners, owners) {
 			scopes = append(scopes, resource.Scope{Owner: owner, Environment: name})
 		}
 	}

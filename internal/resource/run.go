@@ -62,6 +62,9 @@ type Run struct {
 	Denied    map[string]string
 	URL       string   `json:"-"`
 	Approvers []string `json:"-"`
+	// GuardrailsVersion is the one that last judged it.
+	GuardrailsVersion int
+
 	// Pool and Stranded are worked out when the run is shown.
 	Pool     string `json:"-"`
 	Stranded *Error `json:"-"`

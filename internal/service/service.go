@@ -25,6 +25,7 @@ import (
 	"github.com/rigger/rigger/internal/service/pool"
 	"github.com/rigger/rigger/internal/service/repository"
 	"github.com/rigger/rigger/internal/service/request"
+	"github.com/rigger/rigger/internal/service/rulebook"
 	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/service/stack"
 	"github.com/rigger/rigger/internal/service/token"
@@ -39,6 +40,7 @@ type Service struct {
 	Policy *policy.Policy
 
 	Privacy      *access.Privacy
+	Rulebook     *rulebook.Keeper
 	Catalog      *catalog.Catalog
 	Secrets      *seal.Keeper
 	Notices      *notice.Sender
@@ -70,6 +72,7 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 	}
 	s := &Service{Config: cfg, Store: db, Policy: rules}
 	s.Privacy = &access.Privacy{Policy: rules}
+	s.Rulebook = &rulebook.Keeper{Config: cfg, Store: db, Policy: rules}
 	s.Catalog = &catalog.Catalog{Config: cfg, Store: db, Policy: rules, Own: blueprints.For(cfg.Serves)}
 	s.Secrets = &seal.Keeper{Store: db, Vault: secrets}
 	s.Notices = &notice.Sender{Config: cfg, Policy: rules}

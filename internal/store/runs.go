@@ -12,7 +12,7 @@ var runs = newTable("runs", func(r *resource.Run) []column {
 		{"id", &r.ID}, {"resource_id", &r.ResourceID}, {"resource_name", &r.ResourceName}, {"owner", &r.Owner},
 		{"action", &r.Action}, {"status", &r.Status}, {"revision", &r.Revision}, {"requester", &r.Requester},
 		{"via", &r.Via}, {"background", &r.Background}, {"options", &r.Options}, {"plan", &r.Plan},
-		{"approval", &r.Approval}, {"error", &r.Error}, {"steps", &r.Steps}, {"attempt", &r.Attempt},
+		{"approval", &r.Approval}, {"error", &r.Error}, {"steps", &r.Steps}, {"attempt", &r.Attempt}, {"guardrails_version", &r.GuardrailsVersion},
 		{"cancelled_by", &r.CancelledBy}, {"trace", &r.Trace}, {"created_at", &r.CreatedAt},
 		{"started_at", &r.StartedAt}, {"applied_at", &r.AppliedAt}, {"finished_at", &r.FinishedAt},
 		{"caller", &r.Caller}, {"timing", &r.Timing}, {"asks", &r.Asks},

@@ -29,7 +29,7 @@ func CheckTeams(ctx context.Context, svc *service.Service) (string, error) {
 	if err != nil {
 		return "", &probe.Warning{Message: "The owners cannot be read from the database."}
 	}
-	for _, owner := range slices.Concat(slices.Sorted(maps.Keys(svc.Config.Owners)),
+	for _, owner := range slices.Concat(slices.Sorted(maps.Keys(svc.Policy.Config().Owners)),
 		slices.Sorted(maps.Keys(svc.Config.Forge.Teams))) {
 		owners = append(owners, store.Grant{Owner: owner, Organization: svc.Config.Forge.Organization})
 	}

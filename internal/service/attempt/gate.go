@@ -58,7 +58,9 @@ func (c *Control) judge(
 	plan.BindProviders(t.res.Providers, proposal.Providers)
 	t.run.Providers = proposal.Providers
 	outcome := t.run.Outcome(t.held.Resource, wanted)
-	given, err := c.svc.Judge.Plan(ctx, t.Tx, t.res, t.run.AsJudged(), outcome, plan)
+	judged := t.run.AsJudged()
+	given, err := c.svc.Judge.Plan(ctx, t.Tx, t.res, judged, outcome, plan)
+	t.run.GuardrailsVersion = judged.GuardrailsVersion
 	if err != nil && !resource.IsFinal(err) {
 		return verdict, gate.Pass{}, err
 	}

@@ -61,7 +61,7 @@ func (s *Desk) workOut(
 		return nil, err
 	}
 	// An environment that has left the configuration may still have resources.
-	_, configured := s.Config.Environments[asked.Environment]
+	_, configured := s.Policy.Config().Environments[asked.Environment]
 	if len(all) == 0 && asked.Environment != "" && !configured {
 		return nil, resource.Invalid("environment", "There is no environment %.80q.", asked.Environment)
 	}

@@ -26,7 +26,7 @@ func (s *Desk) stage(ctx context.Context, q store.Queries, due []*upgrade) ([]re
 		})
 	}
 	var stages []resource.Stage
-	for _, environments := range resource.Stages(grounds, s.Config.RolloutOrder) {
+	for _, environments := range resource.Stages(grounds, s.Policy.Config().RolloutOrder) {
 		stages = append(stages, resource.Stage{Environments: environments})
 	}
 	for _, u := range due {

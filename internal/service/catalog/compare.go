@@ -79,7 +79,7 @@ func (s *Catalog) compareNew(
 func (s *Catalog) keepRules(from, to *blueprint.Blueprint) error {
 	for _, name := range to.NamesPassedOn(from) {
 		word := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`)
-		for _, rule := range s.Config.Rules {
+		for _, rule := range s.Policy.Config().Rules {
 			if strings.Contains(rule.When, "inputs") && word.MatchString(rule.When) {
 				return resource.Errorf(blueprint.CodeInvalid,
 					"The rule %s reads the input %s, and this version gives that name to another.", rule.Name, name).

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/rigger/rigger/internal/config"
-	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/judge"
@@ -128,7 +127,7 @@ func (s *Editor) judgeEdit(
 	if err != nil {
 		return nil, err
 	}
-	verdict, err := gate.Judge(s.Policy, question)
+	verdict, err := s.Judge.Gate(question)
 	tx.Present(verdict.Pass)
 	plan.CostBefore, plan.CostAfter = res.Billed(), res.Billed()
 	run.Plan = plan

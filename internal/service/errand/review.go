@@ -14,7 +14,7 @@ import (
 // differ in their mirrors as accounts do in their rights.
 func (d Desk) Review(ctx context.Context, bp *blueprint.Blueprint) (warnings []string) {
 	d.hasty = true
-	cfg := d.Service.Config
+	cfg := d.Service.Policy.Config()
 	var accounts []config.Account
 	for _, module := range blueprint.Modules(bp) {
 		names := cfg.AccountsIn(module.Vendor())

@@ -27,7 +27,7 @@ func (s *Judge) SecretFree(ctx context.Context, tx *store.Tx, wanted *resource.R
 // keepToEnvironment refuses a new path in another environment's folder, which that environment's applications read.
 func (s *Judge) keepToEnvironment(wanted *resource.Resource) error {
 	folder, _, _ := strings.Cut(wanted.VaultPath(), "/")
-	_, reserved := s.Config.Environments[folder]
+	_, reserved := s.Policy.Config().Environments[folder]
 	standing := wanted.Delivered != nil && wanted.Delivered.Path == wanted.SecretPath()
 	if !reserved || standing || folder == wanted.Environment {
 		return nil

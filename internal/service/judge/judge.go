@@ -13,6 +13,7 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/catalog"
 	"github.com/rigger/rigger/internal/service/ledger"
+	"github.com/rigger/rigger/internal/service/rulebook"
 	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -51,6 +52,9 @@ func (s *Judge) Plan(
 	ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run, outcome *resource.Resource,
 	plan *resource.Plan,
 ) (gate.Verdict, error) {
+	if err := rulebook.Refresh(ctx, tx.Queries, s.Policy); err != nil {
+		return gate.Verdict{}, err
+	}
 	c, err := s.changeOf(ctx, tx.Queries, res, run, outcome)
 	if err != nil {
 		return gate.Verdict{}, err
@@ -83,7 +87,7 @@ func (s *Judge) Plan(
 	if c.Wanted.CanPower() && len(planned.Instances) == 1 {
 		question.After.InstanceType = planned.InstanceType
 	}
-	verdict, err := gate.Judge(s.Policy, question)
+	verdict, err := s.Gate(question)
 	if err == nil && (run.Action.CarriesSpec() || run.Action == resource.Start) {
 		err = s.claimQuota(ctx, tx, c, found, planned, plan.Unpriced)
 	}
@@ -94,10 +98,21 @@ func (s *Judge) Plan(
 	return verdict, nil
 }
 
-// Question puts a change as the gate takes it, whatever its way in.
+// Gate asks the gate under one version of the guardrails, which the question's run records.
+func (s *Judge) Gate(question gate.Change) (gate.Verdict, error) {
+	inForce := s.Policy.Fixed()
+	question.Run.GuardrailsVersion = inForce.Version()
+	return gate.Judge(inForce, question)
+}
+
+// Question puts a change as the gate takes it, whatever its way in. It first takes up the stored guardrails, so that
+// none is judged by an older version.
 func (s *Judge) Question(
 	ctx context.Context, q store.Queries, c Change, plan *resource.Plan,
 ) (question gate.Change, err error) {
+	if err := rulebook.Refresh(ctx, q, s.Policy); err != nil {
+		return question, err
+	}
 	question = gate.Change{
 		Change:   policy.Change{Run: c.Run, Plan: weigh(c, plan), Now: resource.Now()},
 		Existing: c.Existing, Held: c.Held, Wanted: c.Wanted,
@@ -166,7 +181,7 @@ func (s *Judge) Forecast(
 		return gate.Verdict{}, err
 	}
 	question.Unplanned = true
-	return gate.Judge(s.Policy, question)
+	return s.Gate(question)
 }
 
 // costs returns what a resource, which is nil if it is new, costs before an action and after it.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rigger/rigger/internal/blueprint"
-	"github.com/rigger/rigger/internal/gate"
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
@@ -38,7 +37,7 @@ func (s *Judge) Whole(
 	if err != nil {
 		return nil, err
 	}
-	verdict, err := gate.Judge(s.Policy, question)
+	verdict, err := s.Gate(question)
 	return verdict.Reviews, err
 }
 

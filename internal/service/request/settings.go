@@ -117,7 +117,7 @@ func (s *Desk) judgeClock(
 	if err != nil {
 		return gate.Verdict{}, err
 	}
-	return gate.Judge(s.Policy, question)
+	return s.Judge.Gate(question)
 }
 
 func describeSettings(before, after *resource.Resource) []string {

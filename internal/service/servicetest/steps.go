@@ -61,7 +61,7 @@ func (w *World) Govern(change func(*config.Config)) {
 	change(w.Config)
 	rules, err := policy.New(w.Config.Policy, w.Config.Forge.Organization)
 	require.NoError(w.T, err)
-	*w.Policy = *rules
+	w.Policy.Become(rules)
 }
 
 // Staged is a world with the environments dev and prod, each adjusted as a test likes.
