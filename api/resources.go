@@ -87,6 +87,9 @@ func (s *server) listResources(
 	if err != nil {
 		return page, err
 	}
+	for _, res := range page.Items {
+		res.TagsBehind = s.service.Policy.TagsBehind(res)
+	}
 	// A rollout goes by this list, so it must know of a provider that has just come.
 	mirror, err := s.service.Catalog.Mirror(ctx, s.store.Queries)
 	if err != nil {
@@ -149,6 +152,7 @@ func (s *server) getResource(ctx context.Context, caller resource.Caller, in *Na
 	if err := s.service.Catalog.NoteNewer(ctx, mirror, res); err != nil {
 		return nil, err
 	}
+	res.TagsBehind = s.service.Policy.TagsBehind(res)
 	res.Denied, err = s.service.Requests.Denials(ctx, caller, res)
 	return res, err
 }

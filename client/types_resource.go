@@ -101,6 +101,7 @@ type Resource struct {
 
 	Providers      map[string]string `json:"providers,omitempty" doc:"The versions that it is held to until it is upgraded, by provider, such as hashicorp/random."`
 	NewerProviders map[string]string `json:"newer_providers,omitempty" doc:"In a list or on a single resource: the newer versions that its blueprint allows and a mirror has."`
+	TagsBehind     []string          `json:"tags_behind,omitempty" doc:"In a list or on a single resource: the keys in which required_tags differs from what the guardrails require now."`
 	Previous       *Former           `json:"previous,omitempty" doc:"What it was on before its last upgrade. A rollback goes back to this."`
 
 	Denied    map[string]string `json:"denied,omitempty" doc:"Only on a single resource: each operation (apply, destroy, stop, start, check, release, settings, cut) that the caller may not do now, with the reason."`
@@ -124,6 +125,7 @@ type Spec struct {
 	References      map[string]string `json:"references,omitempty" doc:"Inputs taken from other resources, as input: RESOURCE.OUTPUT."`
 	Description     string            `json:"description"`
 	Tags            []string          `json:"tags" nullable:"false" doc:"Catalog tags."`
+	RequiredTags    map[string]string `json:"required_tags,omitempty" doc:"The tags, or labels, that its guardrails have put on its objects."`
 	Protected       bool              `json:"protected" doc:"Nothing may destroy or replace the resource."`
 	Ignore          []string          `json:"ignore,omitempty" doc:"Attributes whose drift is ignored, as ADDRESS.PATH."`
 	SharedWith      []string          `json:"shared_with,omitempty" doc:"Owners who may refer to the resource and use its objects."`

@@ -6,6 +6,7 @@ type Rollout struct {
 	Blueprint string   `json:"blueprint,omitempty" maxLength:"200"`
 	Names     []string `json:"names,omitempty" maxItems:"2000" doc:"Only these resources."`
 	Skip      []string `json:"skip,omitempty" maxItems:"2000" doc:"Resources to leave as they are."`
+	Tags      bool     `json:"tags,omitempty" doc:"Bring the required tags up to date instead. Versions, providers and drift stay as they are."`
 
 	Owner       string `json:"owner,omitempty" maxLength:"200"`
 	Environment string `json:"environment,omitempty" maxLength:"200"`
@@ -34,6 +35,7 @@ type Upgrade struct {
 	Needs       []string `json:"needs,omitempty" doc:"The required inputs that it lacks."`
 	Drops       []string `json:"drops,omitempty" doc:"Its inputs that the new version does not take."`
 	Unfinished  bool     `json:"unfinished,omitempty" doc:"An earlier upgrade has left it failed, so it goes first in its stage."`
+	Tags        []string `json:"tags,omitempty" doc:"In a rollout of the required tags: the keys that are behind."`
 	Skipped     *Error   `json:"skipped,omitempty" doc:"Why the rollout leaves it as it is."`
 }
 

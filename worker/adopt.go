@@ -36,7 +36,7 @@ func (b *bench) planImport(ctx context.Context, imports map[string]string) (*pro
 	if err := p.claim(ctx); err != nil {
 		return nil, err
 	}
-	excess, unsure := beyondTagging(b.dialect, planned.Plan)
+	excess, unsure := beyondTagging(b.dialect, b.wanted, planned.Plan)
 	if len(excess) == 0 && len(unsure) > 0 {
 		// A data source that reads a retagged object waits for the apply. Without the tags, it is read at once.
 		err = b.under(ctx, b.Run.Revision, false, func(unlabelled *bench) error {
@@ -44,7 +44,7 @@ func (b *bench) planImport(ctx context.Context, imports map[string]string) (*pro
 			if err != nil {
 				return err
 			}
-			excess, unsure = beyondTagging(b.dialect, untagged.Plan)
+			excess, unsure = beyondTagging(b.dialect, b.wanted, untagged.Plan)
 			excess = append(excess, unsure...)
 			return nil
 		})
@@ -95,9 +95,9 @@ func (p *proposal) claim(ctx context.Context) error {
 	return nil
 }
 
-// beyondTagging lists what a plan does other than import objects and set Rigger's tags on them. Apart from that, it
-// lists the values that the plan leaves open.
-func beyondTagging(dialect *cloud.Dialect, plan resource.Plan) (excess, unsure []string) {
+// beyondTagging lists what a plan does other than import objects and set Rigger's tags and the required ones.
+// Apart from that, it lists the values that the plan leaves open.
+func beyondTagging(dialect *cloud.Dialect, res *resource.Resource, plan resource.Plan) (excess, unsure []string) {
 	labels, local := dialect.Labels, dialect.Conventions.Local
 	for _, change := range plan.Changes {
 		if change.Action != resource.Import && change.Action != resource.Update {
@@ -111,7 +111,8 @@ func beyondTagging(dialect *cloud.Dialect, plan resource.Plan) (excess, unsure [
 					local.MatchString(attribute.Path) || strings.HasPrefix(attribute.Path, "timeouts"))
 			// The provider may leave all the tags unknown if one is empty; a change to any but Rigger's then still shows in
 			// those given.
-			ours := labels.IsOwn(attribute.Path) || slices.Contains(labels.Attributes[1:], attribute.Path)
+			ours := labels.IsOwn(attribute.Path) || res.IsRequiredTag(attribute.Path) ||
+				slices.Contains(labels.Attributes[1:], attribute.Path)
 			switch text := fmt.Sprintf("change %s of %s", attribute.Path, change.Address); {
 			case change.Action != resource.Update || unread || ours:
 			case attribute.Unknown:

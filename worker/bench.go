@@ -167,6 +167,10 @@ func (b *bench) layOut(
 	if labelled {
 		labels = cloud.Labels{ResourceID: res.ID, Owner: res.Owner}
 	}
+	// What is released keeps its required tags, which its repository then sets.
+	if labelled || b.Run.Action == resource.Release {
+		labels.Required = res.RequiredTags
+	}
 	options := terraform.Options{
 		Label: res.ID, Blueprint: b.blueprint.Digest, Log: log,
 		Files: b.blueprint.Layout(revision.Inputs, blueprint.ReservedOf(res, res.Spec)), Mode: b.blueprint.Mode,

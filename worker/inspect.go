@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rigger/rigger/internal/adoption"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
@@ -34,7 +35,7 @@ func (a *attempt) describe(ctx context.Context, revision work.Revision) (map[str
 	if err != nil {
 		return nil, err
 	}
-	found, err := a.finder().Describe(ctx, revision.Account, res, bp, id)
+	found, err := a.adopter(res).Describe(ctx, revision.Account, res, bp, id)
 	if err != nil {
 		return nil, err
 	}
@@ -62,19 +63,19 @@ func (a *attempt) describe(ctx context.Context, revision work.Revision) (map[str
 
 // generate makes a module for an object and its parts the run's revision.
 func (a *attempt) generate(
-	ctx context.Context, revision work.Revision, adoption *resource.Adoption,
+	ctx context.Context, revision work.Revision, asked *resource.Adoption,
 ) (map[string]string, error) {
 	// Code that a person has read, or that an import has begun with, is not written again.
 	var written *resource.Export
 	export, err := a.control.Export(ctx, a.Lease)
 	if export == nil && err == nil {
-		written, err = a.writeExport(ctx, revision, adoption)
+		written, err = a.writeExport(ctx, revision, asked)
 		export = written
 	}
 	if err != nil {
 		return nil, err
 	}
-	bp, err := blueprint.Generated(revision.Resource.Blueprint, adoption.Type, export.Files)
+	bp, err := blueprint.Generated(revision.Resource.Blueprint, asked.Type, export.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +100,7 @@ func (a *attempt) writeExport(
 		Account: res.AccountID, Region: res.Region, Types: []string{asked.Type},
 		CloudID: a.Run.Options.CloudID, LeaveOut: asked.LeaveOut,
 	}}
-	return export, a.finder().Generate(ctx, revision.Account, export)
+	return export, a.adopter(res).Generate(ctx, revision.Account, export)
 }
 
 // derive makes what an adoption has read the run's revision.
@@ -110,4 +111,11 @@ func (a *attempt) derive(ctx context.Context, derived work.Derived) error {
 	}
 	a.Resource, a.Run.Revision = res, res.Revision
 	return nil
+}
+
+// adopter returns the finder that reads an object for a resource.
+func (a *attempt) adopter(res *resource.Resource) adoption.Finder {
+	finder := a.finder()
+	finder.RequiredTags = res.RequiredTags
+	return finder
 }

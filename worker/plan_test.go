@@ -66,7 +66,7 @@ func TestACloudNeedsNoOptionalAbility(t *testing.T) {
 func TestAnAdoptionMaySetOnlyRiggersTags(t *testing.T) {
 	const address = "nimbus_vm.this"
 	excess := func(changes ...resource.Change) []string {
-		found, _ := beyondTagging(&cloud.Dialect{Vendor: resource.Vendors[0], Conventions: &cloud.Conventions{Local: regexp.MustCompile("^force$")}}, resource.Plan{Changes: changes})
+		found, _ := beyondTagging(&cloud.Dialect{Vendor: resource.Vendors[0], Conventions: &cloud.Conventions{Local: regexp.MustCompile("^force$")}}, &resource.Resource{}, resource.Plan{Changes: changes})
 		return found
 	}
 	require.Empty(t, excess(resource.Change{Address: address, Action: resource.Import}))

@@ -32,10 +32,14 @@ func limitFlag(cmd *cobra.Command, limit *int, usual int) *cobra.Command {
 
 func (a *app) listCommand() *cobra.Command {
 	var filter client.ResourceFilter
+	var tagsBehind bool
 	cmd := a.remote("list [TEXT]", "List resources, or those whose name contains TEXT", func(
 		ctx context.Context, args []string,
 	) error {
 		filter.Contains = strings.Join(args, "")
+		if tagsBehind {
+			return a.listTagsBehind(ctx, filter)
+		}
 		return list(a, a.api.Resources(ctx, filter), 0,
 			"NAME STATUS OWNER REGION TYPE MONTHLY DRIFT EXPIRES ENVIRONMENT ASKED STACK", func(r client.Resource) []string {
 				kind := cmp.Or(r.InstanceType, r.Blueprint)
@@ -50,8 +54,22 @@ func (a *app) listCommand() *cobra.Command {
 	cmd.Aliases = []string{"ls"}
 	cmd.Flags().StringSliceVar(&filter.Statuses, "status", nil, "only with one of these statuses")
 	cmd.Flags().StringVar(&filter.Stack, "stack", "", "only the members of this stack")
+	cmd.Flags().BoolVar(&tagsBehind, "tags-behind", false, "only those whose required tags are not up to date")
 	cmd.Flags().BoolVarP(&filter.Retired, "all", "a", false, "include destroyed and released resources")
 	return a.filterFlags(cmd, &filter)
+}
+
+func (a *app) listTagsBehind(ctx context.Context, filter client.ResourceFilter) error {
+	behind := func(yield func(client.Resource, error) bool) {
+		for res, err := range a.api.Resources(ctx, filter) {
+			if (err != nil || len(res.TagsBehind) > 0) && !yield(res, err) {
+				return
+			}
+		}
+	}
+	return list(a, behind, 0, "NAME STATUS OWNER ENVIRONMENT BEHIND STACK", func(r client.Resource) []string {
+		return []string{r.Name, statusOf(&r), who(r.Owner), r.Environment, strings.Join(r.TagsBehind, ", "), r.Stack}
+	})
 }
 
 func (a *app) costsCommand() *cobra.Command {
@@ -198,6 +216,8 @@ func wanted(res *client.Resource) (f fields) {
 	f.add("Asked for", when(res.AskedCost != nil, price(res.AskedCost)+" a month, once its run has succeeded"))
 	f.add(billedFor, strings.Join(chargeLines(res.Charges), "; "))
 	f.add("Tags", strings.Join(res.Tags, ", "))
+	f.add("Required tags", resource.RequiredTags(res.RequiredTags).String())
+	f.add("Tags behind", when(len(res.TagsBehind) > 0, strings.Join(res.TagsBehind, ", ")+"; see rigger retag"))
 	f.add("Protected", when(res.Protected, "yes"))
 	f.add("Expires", moment(res.ExpiresAt))
 	f.add("Schedule", hours(res.Schedule))

@@ -100,7 +100,7 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 		a.costsCommand(), a.driftCommand())
 	section("Runs:", a.runsCommand(), a.showCommand(), a.logsCommand(),
 		a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand(), a.batchCommand())
-	section("Administer:", a.blueprintCommand(), a.upgradeCommand(), a.rollbackCommand(),
+	section("Administer:", a.blueprintCommand(), a.upgradeCommand(), a.rollbackCommand(), a.retagCommand(),
 		a.discoverCommand(), a.adoptCommand(), a.exportCommand(),
 		a.stateCommand(), a.repoCommand(), a.cutCommand(), a.straysCommand(), a.auditCommand(), a.pricesCommand(),
 		a.poolCommand(), a.guardrailsCommand())

@@ -20,6 +20,8 @@ type rolloutOptions struct {
 	width                int
 	dryRun, allowReplace bool
 	inputs               inputFlags
+	// tags has it bring only the required tags.
+	tags bool
 	// providers are the versions to move to in place of the newest.
 	providers map[string]string
 }
@@ -32,7 +34,7 @@ func (a *app) upgradeCommand() *cobra.Command {
 			o.names = names
 			return a.rollOut(ctx, o)
 		})
-	return a.rolloutFlags(a.filterFlags(cmd, &o.filter), &o)
+	return a.upgradeFlags(a.filterFlags(cmd, &o.filter), &o)
 }
 
 func (a *app) rolloutCommand() *cobra.Command {
@@ -46,16 +48,39 @@ func (a *app) rolloutCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.filter.Owner, "owner", "", "only this owner's")
 	cmd.Flags().StringVar(&o.filter.Environment, "environment", "", "only in this environment")
 	cmd.Flags().StringVar(&o.filter.Region, "region", "", "only in this region")
-	return a.rolloutFlags(a.completeFlags(cmd), &o)
+	return a.upgradeFlags(a.completeFlags(cmd), &o)
+}
+
+func (a *app) retagCommand() *cobra.Command {
+	o := rolloutOptions{width: 5, tags: true}
+	cmd := a.remote("retag [NAME...]", "Roll out the required tags to the resources that are behind, and change nothing else",
+		func(ctx context.Context, names []string) error {
+			o.names = names
+			return a.rollOut(ctx, o)
+		})
+	cmd.Example = "  rigger list --tags-behind\n  rigger retag --environment dev"
+	return a.rolloutFlags(a.filterFlags(cmd, &o.filter), &o)
+}
+
+func (a *app) upgradeFlags(cmd *cobra.Command, o *rolloutOptions) *cobra.Command {
+	o.inputs.register(cmd)
+	cmd.Flags().StringToStringVar(&o.providers, "provider", nil,
+		"move a provider to a version in place of the newest, as `SOURCE=VERSION`")
+	return a.rolloutFlags(cmd, o)
+}
+
+// verb says what the rollout does to a resource.
+func (o rolloutOptions) verb() string {
+	if o.tags {
+		return "retag"
+	}
+	return "upgrade"
 }
 
 func (a *app) rolloutFlags(cmd *cobra.Command, o *rolloutOptions) *cobra.Command {
-	o.inputs.register(cmd)
 	cmd.Flags().IntVar(&o.width, "batch", o.width, "how many to apply at once")
 	cmd.Flags().StringSliceVar(&o.skip, "skip", nil, "leave the resource of this `NAME` as it is")
 	_ = cmd.RegisterFlagCompletionFunc("skip", a.offer(a.resourceNames)) // The flag exists.
-	cmd.Flags().StringToStringVar(&o.providers, "provider", nil,
-		"move a provider to a version in place of the newest, as `SOURCE=VERSION`")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "only show the plans")
 	cmd.Flags().BoolVar(&o.allowReplace, "allow-replace", false,
 		"confirm beforehand the replacements and deletions that the plans show")
@@ -73,6 +98,9 @@ func (a *app) rollOut(ctx context.Context, o rolloutOptions) error {
 	}
 	results := upgradesOf(forecast)
 	table := func() { tabulate(a, results, "NAME FROM TO CHANGES RESULT NOTE", (*upgrade).row) }
+	if o.tags {
+		table = func() { tabulate(a, results, "NAME TAGS CHANGES RESULT NOTE", (*upgrade).retagRow) }
+	}
 	switch problem := forecast.Problem; {
 	case problem != nil && slices.ContainsFunc(results, (*upgrade).lacks) && problem.BatchID == "":
 		_ = a.result(results, table)
@@ -80,7 +108,7 @@ func (a *app) rollOut(ctx context.Context, o rolloutOptions) error {
 	case problem != nil:
 		return problem
 	case len(results) == 0:
-		return a.result(results, func() { a.out.say(green, "Nothing to upgrade.") })
+		return a.result(results, func() { a.out.say(green, "Nothing to %s.", o.verb()) })
 	case len(forecast.Stages) == 0:
 		return a.result(results, table)
 	}
@@ -88,14 +116,14 @@ func (a *app) rollOut(ctx context.Context, o rolloutOptions) error {
 	if err != nil {
 		return err
 	}
-	w.question, w.whenPlanned = "Roll it out?", func() { a.log.rollout(forecast, w.batch, o.allowReplace) }
+	w.question, w.whenPlanned = "Roll it out?", func() { a.log.rollout(forecast, w.batch, o) }
 	if a.noWait && !w.owesQuestion() {
 		a.log.stages(forecast.Stages)
 	}
 	if err := w.settle(ctx); err != nil {
 		return err
 	}
-	results = w.upgrades(results)
+	results = w.upgrades(results, cmp.Or(when(o.tags, retagged), upgraded))
 	return w.outcome(results, table)
 }
 
@@ -106,7 +134,7 @@ func (a *app) rolloutRequest(ctx context.Context, o rolloutOptions) (request cli
 	rollout := &client.Rollout{
 		Blueprint: o.filter.Blueprint, Owner: o.filter.Owner, Environment: o.filter.Environment, Region: o.filter.Region,
 		Component: o.filter.Component, System: o.filter.System, Names: o.names, Skip: o.skip,
-		SensitiveInputs: o.inputs.secrets(), Typed: true, Providers: o.providers,
+		SensitiveInputs: o.inputs.secrets(), Typed: true, Providers: o.providers, Tags: o.tags,
 	}
 	rollout.Inputs, rollout.References, err = o.inputs.read(ctx, a.in)
 	return client.BatchRequest{
@@ -167,7 +195,7 @@ func lacking(upgrades []*client.Upgrade, blueprint, input string) (names []strin
 }
 
 // rollout says, once the plans are made, what a rollout is about to do.
-func (s *screen) rollout(forecast *client.BatchForecast, b *client.Batch, allowReplace bool) {
+func (s *screen) rollout(forecast *client.BatchForecast, b *client.Batch, o rolloutOptions) {
 	due, changing := 0, 0
 	var losing []string
 	for _, item := range b.Items {
@@ -181,17 +209,17 @@ func (s *screen) rollout(forecast *client.BatchForecast, b *client.Batch, allowR
 			losing = append(losing, item.Name)
 		}
 	}
-	s.say(bold, "%d to upgrade, %d of them with changes in the cloud.", due, changing)
+	s.say(bold, "%d to %s, %d of them with changes in the cloud.", due, o.verb(), changing)
 	s.stages(forecast.Stages)
 	for _, u := range forecast.Upgrades {
 		if u.Unfinished && u.Skipped == nil {
-			s.say(yellow, "An earlier upgrade has left %s failed, so it goes first in its stage.", u.Name)
+			s.say(yellow, "An earlier %s has left %s failed, so it goes first in its stage.", o.verb(), u.Name)
 		}
 		if len(u.Drops) > 0 {
 			s.say(yellow, "%s loses the inputs that the new version does not take: %s.", u.Name, strings.Join(u.Drops, ", "))
 		}
 	}
-	if len(losing) > 0 && !allowReplace && !b.DryRun && !b.Preview {
+	if len(losing) > 0 && !o.allowReplace && !b.DryRun && !b.Preview {
 		s.say(yellow, "It will wait at %s, where the plan replaces or deletes something.", resource.Few(losing))
 	}
 }

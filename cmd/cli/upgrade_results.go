@@ -12,6 +12,7 @@ import (
 const (
 	skipped     = "skipped"
 	upgraded    = "upgraded"
+	retagged    = "retagged"
 	proposed    = "pull_request"
 	needsInputs = "needs_inputs"
 )
@@ -31,6 +32,8 @@ type upgrade struct {
 	// Needs are the required inputs that it lacks, and Drops those of its own that the new version does not take.
 	Needs []string `json:"needs,omitempty"`
 	Drops []string `json:"drops,omitempty"`
+	// Tags are the keys of the required tags that are behind.
+	Tags []string `json:"tags,omitempty"`
 
 	fromLabel, toLabel string
 }
@@ -41,7 +44,7 @@ func upgradesOf(forecast *client.BatchForecast) []*upgrade {
 	for _, one := range forecast.Upgrades {
 		u := &upgrade{
 			Name: one.Name, Environment: one.Environment, From: one.From, To: one.To, Result: skipped, Error: one.Skipped,
-			Needs: one.Needs, Drops: one.Drops, fromLabel: one.FromLabel, toLabel: one.ToLabel,
+			Needs: one.Needs, Drops: one.Drops, Tags: one.Tags, fromLabel: one.FromLabel, toLabel: one.ToLabel,
 		}
 		if u.lacks() {
 			u.Result = needsInputs
@@ -54,7 +57,7 @@ func upgradesOf(forecast *client.BatchForecast) []*upgrade {
 func (u *upgrade) lacks() bool { return len(u.Needs) > 0 }
 
 // upgrades returns a result for each item of a rollout, with what the forecast said of it.
-func (w *batchWatcher) upgrades(foreseen []*upgrade) (all []*upgrade) {
+func (w *batchWatcher) upgrades(foreseen []*upgrade, success string) (all []*upgrade) {
 	for _, item := range w.batch.Items {
 		u := &upgrade{Name: item.Name, Environment: item.Environment}
 		at := slices.IndexFunc(foreseen, func(known *upgrade) bool { return known.Name == item.Name })
@@ -66,7 +69,7 @@ func (w *batchWatcher) upgrades(foreseen []*upgrade) (all []*upgrade) {
 		u.Plan = cmp.Or(w.plans[item.Name], madePlan(item))
 		switch item.Status {
 		case client.ItemSucceeded:
-			u.Result = upgraded
+			u.Result = success
 		case client.ItemProposed:
 			u.Result = proposed
 		}
@@ -76,11 +79,18 @@ func (w *batchWatcher) upgrades(foreseen []*upgrade) (all []*upgrade) {
 }
 
 func (u *upgrade) row() []string {
-	note := strings.Join(strings.Fields(providersNote(u.Plan)+" "+u.inputsNote()+" "+u.PullRequestURL), " ")
+	return []string{u.Name, u.fromLabel, u.toLabel, tally(u.Plan), u.Result, u.note()}
+}
+
+func (u *upgrade) retagRow() []string {
+	return []string{u.Name, strings.Join(u.Tags, ", "), tally(u.Plan), u.Result, u.note()}
+}
+
+func (u *upgrade) note() string {
 	if u.Error != nil {
-		note = u.Error.Message
+		return u.Error.Message
 	}
-	return []string{u.Name, u.fromLabel, u.toLabel, tally(u.Plan), u.Result, note}
+	return strings.Join(strings.Fields(providersNote(u.Plan)+" "+u.inputsNote()+" "+u.PullRequestURL), " ")
 }
 
 // inputsNote says what an upgrade needs and drops.

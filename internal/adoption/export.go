@@ -37,7 +37,7 @@ func (f Finder) write(ctx context.Context, at site, survey *inventory.Survey, ex
 		return resource.Errorf(resource.CodeInvalid, tooMany, len(wanted), resource.MaxImports).
 			WithHint("Choose fewer types.")
 	}
-	files, blocks, err := generate.Module(ctx, survey.Reader, dialect, wanted)
+	files, blocks, err := generate.Module(ctx, survey.Reader, dialect, f.RequiredTags, wanted)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,9 @@ import (
 
 // Finder reads objects from the clouds.
 type Finder struct {
+	// RequiredTags are those of the resource that adopts, if there is one. No input or code that it writes has them.
+	RequiredTags resource.RequiredTags
+
 	Config *config.Config
 	Clouds cloud.Clouds
 	// Blueprints has the shipped ones.

@@ -63,7 +63,7 @@ func (f Finder) fitting(
 		if err != nil {
 			return nil, err
 		}
-		inputs, err := bp.Validate(withTags(object.Fit, at.cloud.Dialect().IgnoredTags))
+		inputs, err := bp.Validate(withTags(object.Fit, at.cloud.Dialect().IgnoredTags, f.RequiredTags))
 		if err != nil {
 			inputs = nil
 			object.Exclusion = &cloud.Exclusion{Reason: "The blueprint cannot express it. " + resource.MessageOf(err)}
@@ -74,10 +74,10 @@ func (f Finder) fitting(
 }
 
 // withTags returns an object's inputs, with those of its tags that are neither Rigger's nor set by others.
-func withTags(fit *cloud.Fit, ignored resource.TagPatterns) map[string]any {
+func withTags(fit *cloud.Fit, ignored resource.TagPatterns, required resource.RequiredTags) map[string]any {
 	inputs, tags := maps.Clone(fit.Inputs), maps.Clone(fit.Tags)
 	maps.DeleteFunc(tags, func(key, _ string) bool {
-		return key == resource.TagID || key == resource.TagOwner || ignored.SetByOthers(key)
+		return key == resource.TagID || key == resource.TagOwner || ignored.SetByOthers(key) || required[key] != ""
 	})
 	for tag, input := range fit.TagInputs {
 		inputs[input] = tags[tag]

@@ -5,6 +5,7 @@ package cloud
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/rigger/rigger/internal/config"
@@ -43,8 +44,22 @@ type Access struct {
 	Watcher Watcher
 }
 
-// Labels go on every object that a provider makes. Without a resource id there are none, so a plan takes them off.
-type Labels struct{ ResourceID, Owner string }
+// Labels go on every object that a provider makes. Without a resource id Rigger's own are left out, so a plan takes
+// them off.
+type Labels struct {
+	ResourceID, Owner string
+	Required          resource.RequiredTags
+}
+
+// Spelt returns them all, as a cloud has them.
+func (l Labels) Spelt(spelling resource.Labelling) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, l.Required)
+	if l.ResourceID != "" {
+		maps.Copy(all, spelling.Own(l.ResourceID, l.Owner))
+	}
+	return all
+}
 
 // Session is one role's credentials in one region. See abilities.go for what else it may be able to do.
 type Session interface {

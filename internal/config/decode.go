@@ -90,6 +90,8 @@ func (r *report) decodeSection(path string, node *yaml.Node, v reflect.Value) {
 		key, value := resource.Fold(typed), entries[typed]
 		if fields != nil {
 			key = strings.ReplaceAll(key, "-", "_")
+		} else if v.Type() == reflect.TypeFor[resource.RequiredTags]() {
+			key = strings.TrimSpace(typed) // To a cloud, the case of a key matters.
 		}
 		at := join(path, key)
 		earlier := r.lines[at]

@@ -32,6 +32,7 @@ func (c *Config) normalizePolicy(r *report) {
 	for name, account := range c.Accounts {
 		c.Accounts[name] = r.account(join("accounts", name), account)
 	}
+	c.checkTags(r)
 	c.Defaults = r.guardrails("defaults", c.Defaults, c.Accounts, c.MinTTL)
 	for name, environment := range c.Environments {
 		at := join("environments", name)

@@ -1,6 +1,10 @@
 package config
 
-import "time"
+import (
+	"time"
+
+	"github.com/rigger/rigger/internal/resource"
+)
 
 // Unlimited is the value of a limit that is written as "unlimited". Unlike zero, it overrides the default.
 const Unlimited = -1
@@ -84,6 +88,9 @@ type Guardrails struct {
 	// Inputs limits inputs, or attributes such as ingress.cidr_blocks, to values or patterns with `*`. Each item of a
 	// list must match, and empty text is a value too. An owner replaces the defaults input by input.
 	Inputs map[string][]string `yaml:"inputs,omitempty"`
+	// Tags go on every object, as labels on Google, and nothing can override them. An owner replaces the defaults key by
+	// key, and an environment both.
+	Tags resource.RequiredTags `yaml:"tags,omitempty"`
 	// Private keeps plans, logs, inputs and outputs to the owner, its approvers and administrators.
 	Private *bool `yaml:"private,omitempty"`
 }

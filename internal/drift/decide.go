@@ -112,6 +112,8 @@ func choose(res *resource.Resource, verdict string, typed []string) (chosen []st
 		case verdict != revertDrift && res.Vendor().Labels.IsOwn(attribute):
 			return nil, resource.Invalid("attributes", "%s is one of Rigger's own tags.", attribute).
 				WithHint("Revert it.")
+		case verdict != revertDrift && res.IsRequiredTag(attribute):
+			return nil, resource.Invalid("attributes", "%s is a required tag.", attribute).WithHint("Revert it.")
 		}
 	}
 	if verdict == revertDrift && spared != nil {

@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rigger/rigger/internal/policy"
@@ -80,7 +81,14 @@ func admit(p *policy.Policy, c Change) (unsure []string, _ error) {
 		return nil, err
 	}
 	arrives := c.Run.Action == resource.Adopt || c.Held.Owner != c.Wanted.Owner
-	return p.AdmitObjects(c.Wanted, arrives, append(slices.Clip(c.Plan.Objects), c.typed()))
+	unsure, err := p.AdmitObjects(c.Wanted, arrives, append(slices.Clip(c.Plan.Objects), c.typed()))
+	if err != nil {
+		return nil, err
+	}
+	// A narrow run leaves drift as it is, that of a required tag too, unless it is the one that brings the tags.
+	onlyChanges := c.Run.Options.Narrow && maps.Equal(c.Held.RequiredTags, c.Wanted.RequiredTags)
+	open, err := policy.AdmitTags(c.Wanted, onlyChanges, c.Plan.Objects)
+	return append(unsure, open...), err
 }
 
 // typed presents the inputs as one more object, since a map of tags is unknown in a plan as soon as one of its keys is.

@@ -59,7 +59,7 @@ func diff(labels resource.Labelling, change *tfjson.Change, action resource.Chan
 // showDefaults gives a tag that leaves the module's own the value that the provider then puts in its place.
 func showDefaults(labels resource.Labelling, attributes []resource.AttributeChange) {
 	for _, derived := range attributes {
-		if !labels.IsOwn(derived.Path) || !labels.Derived(derived.Path) {
+		if !labels.Derived(derived.Path) || !strings.Contains(derived.Path, "[") {
 			continue
 		}
 		given := labels.Given() + derived.Path[strings.Index(derived.Path, "["):]

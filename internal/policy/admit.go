@@ -23,6 +23,9 @@ func (p *Policy) Admit(before, after *resource.Resource, now time.Time) error {
 			return err
 		}
 	}
+	if err := admitTagsInput(before, after); err != nil {
+		return err
+	}
 	return p.admitAliases(before, after, arrives)
 }
 

@@ -41,12 +41,6 @@ func (p *Policy) Guardrails(owner string) config.Guardrails {
 }
 
 func merge(own, base config.Guardrails) config.Guardrails {
-	inputs := maps.Clone(base.Inputs)
-	if inputs == nil {
-		inputs = own.Inputs
-	} else {
-		maps.Copy(inputs, own.Inputs)
-	}
 	return config.Guardrails{
 		Account:           cmp.Or(own.Account, base.Account),
 		OtherAccounts:     mergeList(own.OtherAccounts, base.OtherAccounts),
@@ -63,8 +57,19 @@ func merge(own, base config.Guardrails) config.Guardrails {
 		ReviewOnly:        new(*cmp.Or(own.ReviewOnly, base.ReviewOnly, new(false))),
 		ReviewEveryChange: new(*cmp.Or(own.ReviewEveryChange, base.ReviewEveryChange, new(false))),
 		Private:           new(*cmp.Or(own.Private, base.Private, new(false))),
-		Inputs:            inputs,
+		Inputs:            mergeMap(own.Inputs, base.Inputs),
+		Tags:              mergeMap(own.Tags, base.Tags),
 	}
+}
+
+// mergeMap lets an owner's entries replace the defaults key by key.
+func mergeMap[M ~map[string]V, V any](own, base M) M {
+	if base == nil {
+		return maps.Clone(own)
+	}
+	merged := maps.Clone(base)
+	maps.Copy(merged, own)
+	return merged
 }
 
 // mergeList lets an owner's list replace the default even when it is empty.

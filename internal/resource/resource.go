@@ -76,6 +76,8 @@ type Spec struct {
 	KeptName *string `json:"kept_name,omitempty"`
 	// Aliases are those of the cloud's provider that the blueprint has.
 	Aliases Aliases `json:"aliases,omitempty"`
+	// RequiredTags are those that its guardrails required when it was asked for. A change to those leaves them as they are.
+	RequiredTags RequiredTags `json:"required_tags,omitempty"`
 	// Secrets holds the sensitive inputs, encrypted.
 	Secrets []byte `json:"-"`
 }
@@ -167,6 +169,8 @@ type Resource struct {
 	Providers Providers
 	// NewerProviders is set only for a reply.
 	NewerProviders Providers
+	// TagsBehind is set only for a reply. It has the keys in which RequiredTags differ from what is required now.
+	TagsBehind []string
 	// UsedAliases are those through which it may have objects: of the revision in force, and of each apply begun since.
 	UsedAliases Aliases
 	// Former has an entry for each upgrade that can be taken back, the latest last.

@@ -8,6 +8,8 @@ type Rollout struct {
 	Blueprint string   `json:"blueprint,omitempty"`
 	Names     []string `json:"names,omitempty"`
 	Skip      []string `json:"skip,omitempty"`
+	// Tags has it bring the required tags up to date instead, and change nothing else.
+	Tags bool `json:"tags,omitempty"`
 
 	Owner       string `json:"owner,omitempty"`
 	Environment string `json:"environment,omitempty"`
@@ -36,6 +38,8 @@ type Upgrade struct {
 	To, ToLabel     string
 	// Needs are the required inputs that it lacks, and Drops those of its own that the new version does not take.
 	Needs, Drops []string
+	// Tags are the keys of the required tags that are behind, in a rollout of those.
+	Tags []string
 	// Unfinished says that an earlier upgrade has left it failed.
 	Unfinished bool
 	// Skipped is why the rollout leaves it as it is.
@@ -67,6 +71,9 @@ func Resumptions(batchID string, broken []string) []string {
 // Normalize returns the rollout with each field in its stored spelling.
 func (r Rollout) Normalize() (_ Rollout, err error) {
 	r.Blueprint, r.Environment, r.Region = Fold(r.Blueprint), Fold(r.Environment), Fold(r.Region)
+	if r.Tags && len(r.Inputs)+len(r.References)+len(r.Answers)+len(r.Providers) > 0 {
+		return r, Invalid("tags", "A rollout of the required tags takes no inputs, references or providers.")
+	}
 	r.Names, r.Skip = folded(r.Names), folded(r.Skip)
 	if Fold(r.Owner) == "" {
 		r.Owner = ""

@@ -122,6 +122,7 @@ type Options struct {
 	AllowReplace bool   `json:"allow_replace,omitempty"`
 	InPlaceOnly  bool   `json:"in_place_only,omitempty"`
 	Narrow       bool   `json:"narrow,omitempty"`
+	Retag        bool   `json:"retag,omitempty"`
 	From         string `json:"from,omitempty"`
 	CloudID      string `json:"cloud_id,omitempty"`
 	PullRequest  int    `json:"pull_request,omitempty"`

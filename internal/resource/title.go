@@ -124,6 +124,7 @@ func specDeeds(before, after *Resource) (deeds []string) {
 	add(digest(before.Deliver) != digest(after.Deliver), "change the path in Vault")
 	add(before.Description != after.Description, "change the description")
 	add(!slices.Equal(before.Tags, after.Tags), "change catalog tags")
+	add(len(deeds) == 0 && !maps.Equal(before.RequiredTags, after.RequiredTags), "update required tags")
 	return deeds
 }
 

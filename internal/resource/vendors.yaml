@@ -27,6 +27,11 @@
     defaults: [default_tags, tags]
     id: rigger:id
     owner: rigger:owner
+    # EC2 takes any sign, but most other services do not.
+    key: ^[\pL\pN_.:/=+@-]([\pL\pN _.:/=+@-]{0,126}[\pL\pN_.:/=+@-])?$
+    value: ^[\pL\pN _.:/=+@-]{1,256}$
+    reserved: (?i)^(aws:|rigger:|rigger-(id|owner)$)
+    form: A key has up to 128 letters, digits, spaces and the signs _.:/=+-@, and a value up to 256.
   machine:
     type: aws_instance
     size_path: instance_type
@@ -226,6 +231,10 @@
     owner: rigger-owner
     forbidden: "[^a-z0-9_-]"
     longest: 63
+    key: ^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\pN_-]{0,62}$
+    value: ^[\p{Ll}\p{Lo}\pN_-]{1,63}$
+    reserved: ^(goog|rigger)-
+    form: A key and a value each have up to 63 small letters, digits, hyphens and underscores, and a key starts with a letter.
   machine:
     type: google_compute_instance
     size_path: machine_type

@@ -59,6 +59,12 @@ func TestReleasedInstancePlansEmptyUnderPlainTerraform(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, tagged.Tags)
 
+	s.requirePlainTerraformPlansEmpty(res)
+}
+
+// requirePlainTerraformPlansEmpty goes on from a released resource's repository and state.
+func (s *stack) requirePlainTerraformPlansEmpty(res *client.Resource) {
+	t, name := s.t, res.Name
 	eventually(t, func(c *assert.CollectT) { require.Contains(c, repoFile(c, name, "README.md"), "Taking over") })
 	dir := t.TempDir()
 	for _, file := range gitea[[]struct{ Path, Type string }](t, name, "/contents") {

@@ -46,7 +46,7 @@ func Render(
 		files[blueprint.LockFile] = blueprint.Lock(needs, res.Providers)
 	}
 	if res.Settled == resource.Released {
-		bp.Configure(files, standaloneProvider(res), aliases)
+		bp.Configure(files, taggingProvider(res, spec.RequiredTags), aliases)
 		notes := readmeFile
 		if bp.Reads(readmeFile) {
 			// Plain Terraform must find what the runs found.

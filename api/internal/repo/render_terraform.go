@@ -1,6 +1,8 @@
 package repo
 
 import (
+	"maps"
+
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
@@ -21,22 +23,27 @@ terraform {
 `
 
 func managedProvider(res *resource.Resource, spec resource.Spec) []byte {
+	tags := res.Vendor().Labels.Own(res.ID, spec.Owner)
+	maps.Copy(tags, spec.RequiredTags)
+	return taggingProvider(res, tags)
+}
+
+// taggingProvider returns the provider's block, with the tags that it is to put on every object.
+func taggingProvider(res *resource.Resource, tags map[string]string) []byte {
 	file, provider := providerBlock(res)
+	if len(tags) == 0 {
+		return file.Bytes()
+	}
 	provider.AppendNewline()
-	labels, tags := res.Vendor().Labels, map[string]cty.Value{}
-	for key, value := range labels.Own(res.ID, spec.Owner) {
-		tags[key] = cty.StringVal(value)
+	labels, values := res.Vendor().Labels, map[string]cty.Value{}
+	for key, value := range tags {
+		values[key] = cty.StringVal(value)
 	}
 	last := len(labels.Defaults) - 1
 	for _, name := range labels.Defaults[:last] {
 		provider = provider.AppendNewBlock(name, nil).Body()
 	}
-	provider.SetAttributeValue(labels.Defaults[last], cty.ObjectVal(tags))
-	return file.Bytes()
-}
-
-func standaloneProvider(res *resource.Resource) []byte {
-	file, _ := providerBlock(res)
+	provider.SetAttributeValue(labels.Defaults[last], cty.ObjectVal(values))
 	return file.Bytes()
 }
 

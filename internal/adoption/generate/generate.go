@@ -29,9 +29,11 @@ type Block struct {
 	trial *trial
 }
 
-// Module returns the files for some objects, by name, and what became of each object.
+// Module returns the files for some objects, by name, and what became of each object. The code leaves the required tags
+// to the provider, so that they can change.
 func Module(
-	ctx context.Context, reader cloud.Reader, dialect *cloud.Dialect, objects []*inventory.Object,
+	ctx context.Context, reader cloud.Reader, dialect *cloud.Dialect, required resource.RequiredTags,
+	objects []*inventory.Object,
 ) (map[string]string, []*Block, error) {
 	blocks := make([]*Block, len(objects))
 	var trials errgroup.Group
@@ -54,6 +56,7 @@ func Module(
 	linker := newLinker(dialect, written)
 	var resources, outputs []string
 	for _, block := range written {
+		block.trial.body.dropTags(dialect.Labels, required)
 		resources = append(resources, linker.resource(block))
 		outputs = append(outputs, block.outputs(dialect.Conventions)...)
 	}

@@ -94,7 +94,7 @@ func (p provider) Plan(
 // code returns the block for one object, with single spaces.
 func code(t require.TestingT, objectType string, object values) string {
 	reader := provider{objects: map[string]values{"one": object}}
-	files, blocks, err := generate.Module(context.Background(), reader, dialect, []*inventory.Object{{Type: objectType, ID: "one"}})
+	files, blocks, err := generate.Module(context.Background(), reader, dialect, nil, []*inventory.Object{{Type: objectType, ID: "one"}})
 	require.NoError(t, err)
 	require.Empty(t, blocks[0].Skipped)
 	return strings.Join(strings.Fields(files["main.tf"]), " ")
@@ -150,7 +150,7 @@ func TestAModuleLinksItsObjectsAndSkipsThoseWithoutCode(t *testing.T) {
 		vpc: {"name": "shop"}, "inner": {"vpc_id": vpc}, "outer": {"vpc_id": outside}, "moving": {"restless": "x"}, "old": {},
 	}}
 	whole := &inventory.Object{Type: "aws_vpc", ID: vpc}
-	files, blocks, err := generate.Module(t.Context(), reader, dialect, []*inventory.Object{
+	files, blocks, err := generate.Module(t.Context(), reader, dialect, nil, []*inventory.Object{
 		whole, {Type: "aws_subnet", ID: "inner", Parent: whole}, {Type: "aws_subnet", ID: "outer"},
 		{Type: "aws_subnet", ID: "gone"}, {Type: "aws_subnet", ID: "moving"}, {Type: "aws_relic", ID: "old"},
 	})
@@ -175,6 +175,6 @@ func TestAModuleLinksItsObjectsAndSkipsThoseWithoutCode(t *testing.T) {
 
 func TestAProviderThatDiesFailsTheModuleAndSkipsNothing(t *testing.T) {
 	reader := provider{objects: map[string]values{"one": {}}, planErr: errors.New("connection reset")}
-	_, _, err := generate.Module(t.Context(), reader, dialect, []*inventory.Object{{Type: "aws_vpc", ID: "one"}})
+	_, _, err := generate.Module(t.Context(), reader, dialect, nil, []*inventory.Object{{Type: "aws_vpc", ID: "one"}})
 	require.ErrorIs(t, err, reader.planErr)
 }

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rigger/rigger/internal/cloud"
@@ -104,4 +105,17 @@ func (b body) config(proposed bool) map[string]any {
 		}
 	}
 	return values
+}
+
+// dropTags takes some keys out of the tags that are written.
+func (b body) dropTags(labels resource.Labelling, dropped resource.RequiredTags) {
+	for _, s := range b {
+		tags, _ := s.value.(map[string]any)
+		if s.Name != labels.Given() || len(tags) == 0 {
+			continue
+		}
+		tags = maps.Clone(tags)
+		maps.DeleteFunc(tags, func(key string, _ any) bool { return dropped[key] != "" })
+		s.value, s.on = tags, s.on && len(tags) > 0
+	}
 }

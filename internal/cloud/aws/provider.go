@@ -31,10 +31,7 @@ var accepted = regexp.MustCompile(`^updating RDS DB Instance \([^)]*\): waiting 
 
 // Provider agrees to work in the target's account alone, and never asks the machine that it runs on for credentials.
 func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provider {
-	var tags map[string]string
-	if labels.ResourceID != "" {
-		tags = map[string]string{resource.TagID: labels.ResourceID, resource.TagOwner: labels.Owner}
-	}
+	tags := labels.Spelt(c.Dialect().Labels)
 	return cloud.Provider{Dialect: c.Dialect(), Block: c.providerBlock(target, tags), Fetch: &asAContainer,
 		Environment: map[string]string{
 			"AWS_EC2_METADATA_DISABLED": "true",

@@ -66,12 +66,12 @@ func (c *Cloud) Provider(target cloud.Target, labels cloud.Labels) cloud.Provide
 	body.SetAttributeValue("project", cty.StringVal(target.AccountID))
 	body.SetAttributeValue("region", cty.StringVal(target.Region))
 	body.SetAttributeValue("add_terraform_attribution_label", cty.False)
-	if labels.ResourceID != "" {
-		own := map[string]cty.Value{}
-		for key, value := range vendor.Labels.Own(labels.ResourceID, labels.Owner) {
-			own[key] = cty.StringVal(value)
-		}
-		body.SetAttributeValue("default_labels", cty.ObjectVal(own))
+	defaults := map[string]cty.Value{}
+	for key, value := range labels.Spelt(vendor.Labels) {
+		defaults[key] = cty.StringVal(value)
+	}
+	if len(defaults) > 0 {
+		body.SetAttributeValue("default_labels", cty.ObjectVal(defaults))
 	}
 	env := map[string]string{
 		// A name that cannot resolve takes the place of the metadata server. The other two are for google-beta.

@@ -22,11 +22,17 @@ func (p *pass) heedVersions(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if current != nil && current.Digest != item.Seen.Blueprint {
-			p.end(resource.BatchFailed, resource.Errorf(resource.CodeConflict,
-				"The version of %s that was planned is no longer the current one.", item.Blueprint).
-				WithHint("Start the rollout again."))
+		if current == nil || current.Digest == item.Seen.Blueprint {
+			continue
 		}
+		// A rollout of the required tags brings no version.
+		order, err := p.orderOf(ctx, p.tx.Queries, p.batch, item)
+		if err != nil || order.Retag {
+			return err
+		}
+		p.end(resource.BatchFailed, resource.Errorf(resource.CodeConflict,
+			"The version of %s that was planned is no longer the current one.", item.Blueprint).
+			WithHint("Start the rollout again."))
 	}
 	return nil
 }

@@ -37,7 +37,8 @@ type survey struct {
 	unused resource.Providers
 }
 
-// outdated returns, by name, the resources of a rollout that are on an old version or an old provider.
+// outdated returns, by name, the resources of a rollout that are on an old version or an old provider, or else those
+// whose required tags are behind.
 func (s *Desk) outdated(
 	ctx context.Context, q store.Queries, caller resource.Caller, asked resource.Rollout,
 ) ([]*upgrade, error) {
@@ -49,9 +50,13 @@ func (s *Desk) outdated(
 	if err != nil {
 		return nil, err
 	}
+	moveOf := v.upgradeOf
+	if asked.Tags {
+		moveOf = v.retagOf
+	}
 	var all []*upgrade
 	for _, res := range covered {
-		u, err := v.upgradeOf(ctx, res)
+		u, err := moveOf(ctx, res)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +98,7 @@ func covered(
 
 func movesWithStack(member *resource.Resource) *resource.Error {
 	return resource.Errorf(resource.CodeConflict, "%s moves only with its stack, %s.", member.Name, member.Stack).
-		WithHint("Upgrade %s.", member.Stack)
+		WithHint("Name %s instead.", member.Stack)
 }
 
 func (s *Desk) newSurvey(ctx context.Context, q store.Queries, asked resource.Rollout) (v *survey, err error) {
@@ -201,17 +206,23 @@ func halfDone(res *resource.Resource) bool {
 	return previous != nil && previous.Unfinished
 }
 
-// leftFailed reports whether it was an upgrade that made the resource fail. An apply must never take up what a destroy
-// has left, nor make again what someone has deleted.
+// leftFailed reports whether it was an upgrade that made the resource fail.
 func (v *survey) leftFailed(ctx context.Context, res *resource.Resource) (bool, error) {
+	last, err := v.failedBy(ctx, res)
+	return last != nil && (last.Options.Upgrade || halfDone(res)), err
+}
+
+// failedBy returns the run that made a resource fail, if a rollout may take that up. An apply must never take up what a
+// destroy has left, nor make again what someone has deleted.
+func (v *survey) failedBy(ctx context.Context, res *resource.Resource) (*resource.Run, error) {
 	if res.Status != resource.Failed || !res.Applied || res.Drift.Status == resource.DriftMissing {
-		return false, nil
+		return nil, nil
 	}
 	last, err := v.q.Run(ctx, res.LastRunID)
 	if err != nil || last.Action == resource.Destroy {
-		return false, err
+		return nil, err
 	}
-	return last.Options.Upgrade || halfDone(res), nil
+	return last, nil
 }
 
 // obstacle says why a rollout leaves an outdated resource as it is, or returns nil.

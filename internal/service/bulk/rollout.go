@@ -15,6 +15,8 @@ import (
 // rollout is a resource.Rollout that has been worked out against the resources.
 type rollout struct {
 	blueprint string
+	// tags is set if it brings only the required tags.
+	tags bool
 	// due are in the order in which they start.
 	due, skipped []*upgrade
 	stages       []resource.Stage
@@ -31,7 +33,9 @@ func (s *Desk) proposeRollout(
 	if err := r.obstacle(ctx, q); err != nil {
 		return proposal, err
 	}
-	if len(r.due) == 0 {
+	if len(r.due) == 0 && r.tags {
+		return proposal, resource.Errorf(resource.CodeConflict, "There is nothing to retag.")
+	} else if len(r.due) == 0 {
 		return proposal, resource.Errorf(resource.CodeConflict, "There is nothing to upgrade.")
 	}
 	proposal.Title, proposal.Blueprint = r.title(), r.blueprint
@@ -65,7 +69,7 @@ func (s *Desk) workOut(
 	if len(all) == 0 && asked.Environment != "" && !configured {
 		return nil, resource.Invalid("environment", "There is no environment %.80q.", asked.Environment)
 	}
-	r := &rollout{blueprint: asked.Blueprint}
+	r := &rollout{blueprint: asked.Blueprint, tags: asked.Tags}
 	for _, u := range all {
 		if u.Skipped == nil {
 			r.due = append(r.due, u)
@@ -115,12 +119,15 @@ func (r *rollout) obstacle(ctx context.Context, q store.Queries) error {
 }
 
 func (r *rollout) title() string {
-	if r.blueprint != "" {
+	if r.blueprint != "" && !r.tags {
 		return fmt.Sprintf("Roll out %s %s", r.blueprint, r.due[0].ToLabel)
 	}
 	var names []string
 	for _, u := range r.due {
 		names = append(names, u.Name)
+	}
+	if r.tags {
+		return title("Retag", names, "resources")
 	}
 	return title("Upgrade", names, "resources")
 }

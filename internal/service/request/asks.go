@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -38,6 +39,9 @@ func asks(current, wanted *resource.Resource, order Order) (sentences []string) 
 				cmp.Or(resource.Wording(wanted.Tags), "none"))
 		}
 		sentences = append(sentences, text+".")
+	}
+	if !maps.Equal(current.RequiredTags, wanted.RequiredTags) {
+		sentences = append(sentences, retagAsk(wanted.RequiredTags)+".")
 	}
 	return sentences
 }

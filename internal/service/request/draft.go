@@ -46,6 +46,8 @@ type drafter struct {
 	renamed *resource.Resource
 	// reserved is the record with which the order's batch holds the name. The name counts as free.
 	reserved *resource.Resource
+	// declared is set if the order came as a declaration.
+	declared bool
 	// brought is the state that an adoption comes with, if any.
 	brought broughtState
 }
@@ -66,7 +68,8 @@ func (s *Desk) draft(
 	}
 	switch {
 	case order.Action.CarriesSpec():
-		steps = append(steps, d.noteInvoking, d.revise, d.expand, d.findOperation, d.admit, d.warn, d.foreseeMoves)
+		steps = append(steps, d.noteInvoking, d.revise, d.giveTags, d.expand, d.findOperation, d.admit, d.warn,
+			d.foreseeMoves)
 	case order.Action == resource.Start:
 		steps = append(steps, d.admitStart)
 	case order.Forced():
@@ -83,7 +86,8 @@ func (s *Desk) draft(
 
 // spellOut turns a declaration, a promotion or an adoption into the plain order that it stands for.
 func (d *drafter) spellOut(ctx context.Context) (err error) {
-	if d.Order.Declared != nil {
+	d.declared = d.Order.Declared != nil
+	if d.declared {
 		base, err := d.declaredOver(ctx)
 		if err != nil {
 			return err

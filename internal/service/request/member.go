@@ -24,6 +24,8 @@ type Membership struct {
 	Family string
 	// Secrets names its inputs that are made from the stack's secrets, whether or not a version still marks them.
 	Secrets []string
+	// RequiredTags are those that the member is to have.
+	RequiredTags resource.RequiredTags
 	// Anyway has the member planned even if the order differs in nothing from what it has.
 	Anyway bool
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,8 @@ type Order struct {
 	PullRequest int
 	// Reverts has the run wait for a confirmation if its plan goes beyond the drift that the resource lists.
 	Reverts bool
+	// Retag brings the required tags up to date, though the order is narrow.
+	Retag bool
 	// Afresh refuses the order unless the name is free.
 	Afresh bool
 	// Follows takes the references' present values, and leaves drift as it is.
@@ -77,7 +80,7 @@ func NewRun(
 		Options: resource.Options{
 			Preview: order.Preview, AllowReplace: order.AllowReplace, Force: order.Force,
 			InPlaceOnly: order.InPlaceOnly, Narrow: order.narrow(current) || order.Follows, Reverts: order.Reverts,
-			CloudID: order.CloudID, Adoption: order.Adoption(),
+			CloudID: order.CloudID, Adoption: order.Adoption(), Retag: order.Retag,
 			PullRequest: order.PullRequest, PromotedFrom: order.PromotedFrom,
 
 			Operation: order.operation.Name, OperationTitle: order.operation.Title, Replace: order.operation.Replace,
@@ -130,6 +133,9 @@ func (d *drafter) describe(run *resource.Run) string {
 	}
 	if !slices.Equal(current.SharedWith, wanted.SharedWith) {
 		parts = append(parts, "shared with "+cmp.Or(strings.Join(wanted.SharedWith, ", "), "nobody"))
+	}
+	if !maps.Equal(current.RequiredTags, wanted.RequiredTags) {
+		parts = append(parts, "required tags "+cmp.Or(wanted.RequiredTags.String(), "removed"))
 	}
 	parts = append(parts, describeSettings(current, wanted)...)
 	if d.Order.promotion != nil {

@@ -68,7 +68,7 @@ func (d Draft) Proposable() error {
 	}
 	rest := wanted.Spec
 	rest.Inputs, rest.References, rest.Overrides = current.Inputs, current.References, current.Overrides
-	rest.PromotedReferences = current.PromotedReferences
+	rest.PromotedReferences, rest.RequiredTags = current.PromotedReferences, current.RequiredTags
 	if !rest.Equal(current.Spec) || len(d.Moves) > 0 {
 		return reviewRequired(current).
 			WithHint("A pull request carries nothing else, so change the rest separately, sensitive inputs included.")

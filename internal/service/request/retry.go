@@ -47,7 +47,7 @@ func (s *Desk) RetryOrder(ctx context.Context, id, key string) (Order, error) {
 	if err := retriable(res, run); err != nil || !startsOver(res, run) {
 		order.ResourceID, order.Retries, order.Narrow, order.PullRequest = res.ID, run, run.Options.Narrow,
 			run.Options.PullRequest
-		order.PromotedFrom, order.Reverts = run.Options.PromotedFrom, run.Options.Reverts
+		order.PromotedFrom, order.Reverts, order.Retag = run.Options.PromotedFrom, run.Options.Reverts, run.Options.Retag
 		return order, err
 	}
 	res.Spec, err = s.asNowOffered(ctx, res)

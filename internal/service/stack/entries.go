@@ -48,8 +48,9 @@ func (c comparison) entries() []batch.Entry {
 // actionOf returns what a run does, or what it plans.
 func actionOf(run *resource.Run) resource.Action { return run.AsJudged().Action.JudgedAs() }
 
-// onlyGuards reports whether a run changes nothing but who may destroy or use a stack. It then leaves the rest of each
-// member as it is, so that the protection of a half-made stack can be lifted without finishing it.
+// onlyGuards reports whether a run changes nothing but a stack's required tags, or who may destroy or use it. It then
+// leaves the rest of each member as it is, so that the protection of a half-made stack can be lifted without
+// finishing it.
 func onlyGuards(run *resource.Run, current, wanted *resource.Resource) bool {
 	if current == nil || !run.Options.Narrow {
 		return false
@@ -63,7 +64,7 @@ func onlyGuards(run *resource.Run, current, wanted *resource.Resource) bool {
 func (c comparison) liveKeys() []string { return slices.Sorted(maps.Keys(c.live)) }
 
 func (c comparison) entry(key string, action resource.Action) batch.Entry {
-	order := request.Order{Member: &request.Membership{Stack: c.wanted.Name, Key: key}}
+	order := request.Order{Member: &request.Membership{Stack: c.wanted.Name, Key: key, RequiredTags: c.wanted.RequiredTags}}
 	order.Action, order.Name = action, blueprint.MemberName(c.wanted.Name, key)
 	return batch.Entry{Order: order, Member: key}
 }
@@ -112,10 +113,15 @@ func (c comparison) guards() (entries []batch.Entry) {
 	stack := c.wanted
 	for _, key := range c.liveKeys() {
 		member := c.live[key]
-		if !member.Exists() || member.Protected == stack.Protected && slices.Equal(member.SharedWith, stack.SharedWith) {
+		retags := c.run.Options.Retag && !maps.Equal(member.RequiredTags, stack.RequiredTags)
+		guarded := member.Protected == stack.Protected && slices.Equal(member.SharedWith, stack.SharedWith)
+		if !member.Exists() || guarded && !retags {
 			continue
 		}
 		entry := c.entry(key, resource.Apply)
+		if !retags {
+			entry.Order.Member.RequiredTags = member.RequiredTags
+		}
 		entry.Order.Protected, entry.Order.SharedWith = &stack.Protected, append([]string{}, stack.SharedWith...)
 		entries = append(entries, entry)
 	}

@@ -157,6 +157,16 @@ export function Facts(props: ResourceProps) {
             )}
           </Fact>
         )}
+        {(resource.required_tags || resource.tags_behind) && (
+          <Fact label="Required tags">
+            {Object.entries(resource.required_tags ?? {}).map(([key, value]) => (
+              <div key={key}>{`${key}: ${value}`}</div>
+            ))}
+            {resource.tags_behind && (
+              <Aside>The next apply brings {resource.tags_behind.join(', ')} up to date</Aside>
+            )}
+          </Fact>
+        )}
         {shown.map(outputFact)}
         <Fact label="Expires">
           {expires_at ? (

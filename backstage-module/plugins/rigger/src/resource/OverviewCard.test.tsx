@@ -36,6 +36,11 @@ it('names the second account, on the card and in a plan', async () => {
   expect(card.textContent).toContain('group in account 333333333333');
 });
 
+it('shows the required tags, and which are behind', async () => {
+  const card = await showCard({ required_tags: { unit: '4711' }, tags_behind: ['stage'] });
+  expect(card.textContent).toContain('unit: 4711The next apply brings stage up to date');
+});
+
 it('names the port that was opened outside Rigger, and no rule that stayed', async () => {
   const before = [tcp(22, '10.0.0.0/8'), { ...tcp(0), protocol: '-1', self: true }];
   const after = [tcp(22, '0.0.0.0/0', '10.0.0.0/8')];
