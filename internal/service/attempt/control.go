@@ -123,16 +123,6 @@ func (c *Control) fenced(ctx context.Context, lease work.Lease, fn func(turn) er
 	}))
 }
 
-// advance makes one transition of the run, with all that follows from it.
-func (c *Control) advance(ctx context.Context, lease work.Lease, fn func(turn) error) error {
-	return c.fenced(ctx, lease, func(t turn) error {
-		if err := fn(t); err != nil {
-			return err
-		}
-		return c.svc.Ledger.Save(ctx, t.Tx, t.res, t.run)
-	})
-}
-
 // coded marks the store's errors that a worker treats apart.
 func coded(err error) error {
 	switch {

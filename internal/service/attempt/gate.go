@@ -112,58 +112,75 @@ func concerns(due judge.Demand, uses []resource.Use) bool {
 
 // BeginApply asks the gate again, and marks the run as applying.
 func (c *Control) BeginApply(ctx context.Context, lease work.Lease, proposal work.Proposal, unsettles bool) error {
-	return c.advance(ctx, lease, func(t turn) error {
-		res, run, now := t.res, t.run, resource.Now()
-		if run.CancelledBy != "" {
+	var stopped *resource.Error
+	err := c.fenced(ctx, lease, func(t turn) (err error) {
+		if t.run.CancelledBy != "" {
 			return work.ErrCancelled
 		}
 		if t.held.Pass.Given() {
 			return nil // The call is being repeated.
 		}
-		if err := c.judgeAgain(ctx, t, proposal); err != nil {
+		stopped, err = c.judgeAgain(ctx, t, proposal)
+		switch {
+		case err != nil:
+			return err
+		case stopped != nil:
+			// So that the run shows what has stopped it.
+			return t.SaveRun(ctx, t.run)
+		}
+		if err := c.begin(ctx, t, unsettles); err != nil {
 			return err
 		}
-		wanted, err := c.wanted(ctx, t.Queries, t.held)
-		if err != nil {
-			return err
-		}
-		if err := holdToProviders(ctx, t, wanted); err != nil {
-			return err
-		}
-		res.UsedAliases = res.UsedAliases.With(wanted.Aliases)
-		run.Undone = false
-		if unsettles {
-			res.UnsettledAt = &now
-		}
-		if run.Status == resource.RunApplying {
-			return nil
-		}
-		// Until now a half-made resource kept the Spec that made it, for the rules to see.
-		if !res.Applied && run.Action == resource.Apply {
-			res.Revision, res.Spec = wanted.Revision, wanted.Spec
-		}
-		return errors.Join(run.Timing.Commit(res, now), run.BeginApply(now))
+		return c.svc.Ledger.Save(ctx, t.Tx, t.res, t.run)
 	})
+	if err == nil && stopped != nil {
+		return stopped
+	}
+	return err
 }
 
-// judgeAgain asks the gate once more, just before the apply, and keeps its pass for the rest of the attempt.
-func (c *Control) judgeAgain(ctx context.Context, t turn, proposal work.Proposal) error {
+// judgeAgain asks the gate once more, just before the apply. It returns what stops the run, or else keeps the pass for
+// the rest of the attempt.
+func (c *Control) judgeAgain(ctx context.Context, t turn, proposal work.Proposal) (*resource.Error, error) {
 	if t.run.Background {
-		return store.ErrNoPass
+		return nil, store.ErrNoPass
 	}
 	verdict, pass, err := c.judge(ctx, t, proposal)
 	switch {
-	case err != nil:
-		return err
-	case verdict.Refusal != nil:
-		return verdict.Refusal
+	case err != nil || verdict.Refusal != nil:
+		return verdict.Refusal, err
 	case verdict.Needed != nil:
 		// The next attempt's Judge says the same, and that attempt waits.
 		due := resource.Errorf(resource.CodeReviewRequired, "The change has come to need a review since it was checked.")
 		due.Temporary = true
-		return due
+		return due, nil
 	}
 	t.Present(pass)
 	t.held.Pass = pass
-	return t.remember(ctx)
+	return nil, t.remember(ctx)
+}
+
+// begin marks a run that has its pass as applying.
+func (c *Control) begin(ctx context.Context, t turn, unsettles bool) error {
+	res, run, now := t.res, t.run, resource.Now()
+	wanted, err := c.wanted(ctx, t.Queries, t.held)
+	if err != nil {
+		return err
+	}
+	if err := holdToProviders(ctx, t, wanted); err != nil {
+		return err
+	}
+	res.UsedAliases = res.UsedAliases.With(wanted.Aliases)
+	run.Undone = false
+	if unsettles {
+		res.UnsettledAt = &now
+	}
+	if run.Status == resource.RunApplying {
+		return nil
+	}
+	// Until now a half-made resource kept the Spec that made it, for the rules to see.
+	if !res.Applied && run.Action == resource.Apply {
+		res.Revision, res.Spec = wanted.Revision, wanted.Spec
+	}
+	return errors.Join(run.Timing.Commit(res, now), run.BeginApply(now))
 }
