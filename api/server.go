@@ -136,6 +136,7 @@ func (s *server) router() (http.Handler, huma.API) {
 	s.poolRoutes(api)
 	s.guardrailsRoutes(api)
 	s.driftRoutes(api)
+	s.complianceRoutes(api)
 	s.snapshotRoutes(api)
 	s.discoveryRoutes(api)
 	return router, api

@@ -64,6 +64,8 @@ type call struct {
 	query        url.Values
 	header       http.Header
 	body         any
+	// timeout takes the place of callTimeout.
+	timeout time.Duration
 }
 
 // route joins the segments of a path under /v1, keeping each a single segment.
@@ -121,7 +123,7 @@ func (c *Client) do(ctx context.Context, call call) ([]byte, error) {
 }
 
 func (c *Client) attempt(ctx context.Context, call call) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(call.timeout, callTimeout))
 	defer cancel()
 	body, err := c.open(ctx, call)
 	if err != nil {

@@ -27,6 +27,7 @@ test('on a phone every page fits, and a task is true to its run with no stream h
       ['Approvals', `${name}: Create`],
       ['Batches', /No batches yet|Progress/],
       ['Blueprints', 'aws-ec2'],
+      ['Compliance', /No breaches|Denied by|Held for review by/],
       ['Unmanaged', 'Scan accounts'],
       ['Strays', 'Tagged by Rigger'],
       ['Workers', /\d of \d/],

@@ -14,6 +14,8 @@ func (a *app) guardrailsCommand() *cobra.Command {
 	return group("guardrails", "See and try the guardrails, environments and rules",
 		a.remote("show [VERSION]", "Print the version in force, or an earlier one", a.showGuardrails),
 		a.guardrailsHistoryCommand(),
+		a.testGuardrailsCommand(),
+		a.tryGuardrailsCommand(),
 	)
 }
 

@@ -97,7 +97,7 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 			[]*cobra.Command{a.restoreCommand(), a.releaseCommand()})...)
 	section("Look at resources:", a.listCommand(), a.getCommand(), a.objectsCommand(), a.siblingsCommand(),
 		a.snapshotsCommand(), a.secretsCommand(), a.deliveryCommand(), a.revisionsCommand(),
-		a.costsCommand(), a.driftCommand())
+		a.costsCommand(), a.driftCommand(), a.complianceCommand())
 	section("Runs:", a.runsCommand(), a.showCommand(), a.logsCommand(),
 		a.approveCommand(), a.rejectCommand(), a.cancelCommand(), a.retryCommand(), a.batchCommand())
 	section("Administer:", a.blueprintCommand(), a.upgradeCommand(), a.rollbackCommand(), a.retagCommand(),

@@ -150,6 +150,9 @@ func (r *report) decodeList(path string, node *yaml.Node, v reflect.Value) {
 
 // substitute replaces ${NAME} after the YAML is parsed, so that a variable's value is only ever text.
 func (r *report) substitute(path, text string) string {
+	if r.literal {
+		return text
+	}
 	return variablePattern.ReplaceAllStringFunc(text, func(found string) string {
 		if found == "$${" {
 			return "${"

@@ -32,6 +32,12 @@ func (c *Config) normalizePolicy(r *report) {
 	for name, account := range c.Accounts {
 		c.Accounts[name] = r.account(join("accounts", name), account)
 	}
+	c.Forge.Teams = r.teams(c.Forge.Teams)
+	c.normalizeRulebook(r)
+}
+
+// normalizeRulebook needs the accounts in their one spelling.
+func (c *Config) normalizeRulebook(r *report) {
 	c.checkTags(r)
 	c.Defaults = r.guardrails("defaults", c.Defaults, c.Accounts, c.MinTTL)
 	for name, environment := range c.Environments {
@@ -45,7 +51,6 @@ func (c *Config) normalizePolicy(r *report) {
 	}
 	c.normalizeRolloutOrder(r)
 	r.rules(c.Rules)
-	c.Forge.Teams = r.teams(c.Forge.Teams)
 
 	typed := c.Owners
 	if typed != nil {

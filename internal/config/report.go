@@ -32,6 +32,8 @@ func (s source) line(path string) int {
 type report struct {
 	source
 	problems []problem
+	// literal leaves ${NAME} as it is, in settings that a caller sent.
+	literal bool
 }
 
 type problem struct {

@@ -82,6 +82,11 @@ var (
 			_, err := g.Forecasts.Of(g.T.Context(), t.by, g.declaration(t), noObstacle)
 			return err
 		})},
+		"tryGuardrails": {1, looking(func(g *game, _ turn) error {
+			_, err := g.Surveys.Try(g.T.Context(), st.Admin, map[string]any{"defaults": map[string]any{"max_ttl": "1d"}})
+			require.NoError(g.T, err)
+			return nil
+		})},
 		"validateSettings": {1, looking(func(g *game, t turn) error {
 			_, err := g.Requests.ForecastSettings(g.T.Context(), t.by, t.res.Name, resource.Settings{TTL: "3h"})
 			return err

@@ -28,6 +28,7 @@ import (
 	"github.com/rigger/rigger/internal/service/rulebook"
 	"github.com/rigger/rigger/internal/service/seal"
 	"github.com/rigger/rigger/internal/service/stack"
+	"github.com/rigger/rigger/internal/service/survey"
 	"github.com/rigger/rigger/internal/service/token"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
@@ -56,6 +57,7 @@ type Service struct {
 	Clock        *clock.Clock
 	Repositories *repository.Tracker
 	Forms        *form.Guide
+	Surveys      *survey.Surveyor
 	Tokens       *token.Issuer
 	Pools        *pool.Registry
 }
@@ -119,6 +121,9 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 	s.Forms = &form.Guide{
 		Store: db, Policy: rules, Privacy: s.Privacy,
 		Catalog: s.Catalog, Ledger: s.Ledger,
+	}
+	s.Surveys = &survey.Surveyor{
+		Config: cfg, Store: db, Policy: rules, Secrets: s.Secrets, Ledger: s.Ledger, Judge: s.Judge,
 	}
 	s.Tokens = &token.Issuer{Config: cfg, Store: db}
 	s.Pools = &pool.Registry{Config: cfg, Store: db}

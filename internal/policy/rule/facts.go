@@ -109,6 +109,8 @@ type Facts struct {
 	plan      *resource.Plan
 	// account is the resource's own.
 	account string
+	// lensed keeps what through has made, for the next rule. So goroutines cannot share Facts.
+	lensed map[lens]map[string]any
 }
 
 // Unplanned returns the facts with all of the plan but its costs unknown.
@@ -133,7 +135,8 @@ func NewFacts(run *resource.Run, before, res *resource.Resource, plan *resource.
 	for _, input := range res.Unknown {
 		unknown = append(unknown, cel.AttributePattern("resource").QualString("inputs").QualString(input))
 	}
-	return Facts{plan: plan, account: res.AccountID, unknown: unknown, variables: map[string]any{
+	lensed := map[lens]map[string]any{}
+	return Facts{plan: plan, account: res.AccountID, unknown: unknown, lensed: lensed, variables: map[string]any{
 		"now":     now,
 		"request": request, "before": resourceFacts(cmp.Or(before, &resource.Resource{})),
 		"resource": resourceFacts(res), "plan": planFacts(action, plan),

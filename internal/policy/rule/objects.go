@@ -27,6 +27,14 @@ const (
 
 // through returns the facts with the plan's objects and actions.
 func (f Facts) through(l lens) Facts {
+	if f.lensed[l] == nil {
+		f.lensed[l] = f.variablesThrough(l)
+	}
+	f.variables = f.lensed[l]
+	return f
+}
+
+func (f Facts) variablesThrough(l lens) map[string]any {
 	objects := make([]any, len(f.plan.Objects))
 	for i, o := range f.plan.Objects {
 		// What the module leaves to the provider is no choice of the request's.
@@ -52,8 +60,7 @@ func (f Facts) through(l lens) Facts {
 	f.variables = maps.Clone(f.variables)
 	f.variables["plan"] = plan
 	// To CEL every number of a JSON value is a double.
-	f.variables = exact.Floats(f.variables).(map[string]any)
-	return f
+	return exact.Floats(f.variables).(map[string]any)
 }
 
 func (l lens) values(values, unknown map[string]any, sensitive any) map[string]any {

@@ -113,6 +113,21 @@ func (s *Judge) Question(
 	if err := rulebook.Refresh(ctx, q, s.Policy); err != nil {
 		return question, err
 	}
+	return s.question(ctx, q, c, plan)
+}
+
+// QuestionUnder is Question for a gate that has other guardrails than those in force.
+func (s *Judge) QuestionUnder(
+	ctx context.Context, q store.Queries, supposed *policy.Policy, c Change, plan *resource.Plan,
+) (gate.Change, error) {
+	other := *s
+	other.Policy = supposed
+	return other.question(ctx, q, c, plan)
+}
+
+func (s *Judge) question(
+	ctx context.Context, q store.Queries, c Change, plan *resource.Plan,
+) (question gate.Change, err error) {
 	question = gate.Change{
 		Change:   policy.Change{Run: c.Run, Plan: weigh(c, plan), Now: resource.Now()},
 		Existing: c.Existing, Held: c.Held, Wanted: c.Wanted,

@@ -291,6 +291,10 @@ export class RiggerClient {
     await this.#send('DELETE', path`/pools/${pool}/tokens/${id}`, { signal: this.#deadline() });
   }
 
+  getCompliance(query?: T.ComplianceFilter & T.Paging): Promise<T.Compliance> {
+    return this.#json('GET', '/compliance', { query });
+  }
+
   listStrays(): Promise<T.Page<T.Stray>> {
     return this.#json('GET', '/strays');
   }

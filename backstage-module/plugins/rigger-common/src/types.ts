@@ -11,9 +11,11 @@ export type BatchItem = Schemas['BatchItem'];
 export type BatchRequest = Schemas['BatchRequest'];
 export type BlueprintInfo = Schemas['BlueprintInfo'];
 export type BlueprintVersion = Schemas['BlueprintVersion'];
+export type Breach = Schemas['Breach'];
 export type Caller = Schemas['Caller'];
 export type Change = Schemas['Change'];
 export type Charge = Schemas['Charge'];
+export type Compliance = Schemas['Compliance'];
 export type Choices = Schemas['Choices'];
 export type Comparison = Schemas['Comparison'];
 export type Cost = Schemas['Cost'];
@@ -118,6 +120,13 @@ export type BatchFilter = {
 };
 
 /** Narrows the list of unmanaged objects. */
+export type ComplianceFilter = {
+  owner?: string;
+  environment?: string;
+  by?: string;
+  effect?: Breach['effect'];
+};
+
 export type DiscoveryFilter = {
   region?: string;
   /** `instance`, `bucket` or an instance type. A Terraform type, or `all`, lists from the scans by type. */

@@ -9,6 +9,7 @@ import { Workers } from '../workers/Workers';
 import { Approvals, waitingBatches, waitingRuns } from './Approvals';
 import { Batches } from './Batches';
 import { Blueprints } from './Blueprints';
+import { Compliance } from './Compliance';
 import { Discoveries } from './Discoveries';
 import { Resources } from './Resources';
 import { Strays } from './Strays';
@@ -18,6 +19,7 @@ const sections = [
   { id: 'approvals', label: 'Approvals', Content: Approvals },
   { id: 'batches', label: 'Batches', Content: Batches },
   { id: 'blueprints', label: 'Blueprints', Content: Blueprints },
+  { id: 'compliance', label: 'Compliance', Content: Compliance },
   { id: 'unmanaged', label: 'Unmanaged', Content: Discoveries, forAdmins: true },
   { id: 'strays', label: 'Strays', Content: Strays, forAdmins: true },
   { id: 'workers', label: 'Workers', Content: Workers, forAdmins: true },
