@@ -4,14 +4,12 @@ import (
 	"context"
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
-	"github.com/rigger/rigger/internal/store"
 )
 
 func (s *server) adminRoutes(api huma.API) {
@@ -20,8 +18,6 @@ func (s *server) adminRoutes(api huma.API) {
 	register(s, api, operation("pullState", "GET /v1/resources/{name}/state/{version}", "Read a state; audited"),
 		s.pullState)
 	s.handEditRoutes(api)
-	route[client.Page[client.AuditEntry]](s, api,
-		operation("listAudit", "GET /v1/audit", "List who did what, newest first"), s.listAudit)
 	route[client.Page[client.Stray]](s, api,
 		operation("listStrays", "GET /v1/strays", "List tagged objects that no state holds"), s.listStrays)
 	refreshPrices := operation("refreshPrices", "POST /v1/prices/refresh", "Fetch prices from the clouds")
@@ -53,31 +49,6 @@ type rawJSON struct {
 func (s *server) pullState(ctx context.Context, caller resource.Caller, in *stateInput) (*rawJSON, error) {
 	state, err := s.service.Edits.PullState(ctx, caller, in.Name, in.number())
 	return &rawJSON{ContentType: "application/json", Body: state}, err
-}
-
-type auditInput struct {
-	Actor    string    `query:"actor" maxLength:"200"`
-	Resource string    `query:"resource" maxLength:"200"`
-	Action   string    `query:"action" maxLength:"200" doc:"run matches run.approve and the like."`
-	Since    time.Time `query:"since"`
-	Until    time.Time `query:"until"`
-	PageByNumber
-}
-
-func (s *server) listAudit(
-	ctx context.Context, caller resource.Caller, in *auditInput,
-) (page resource.Page[*resource.AuditEntry], err error) {
-	if err := access.RequireAdmin(caller); err != nil {
-		return page, err
-	}
-	filter := store.AuditFilter{
-		Actor: resource.Fold(in.Actor), Resource: resource.Fold(in.Resource), Action: resource.Fold(in.Action),
-		Since: in.Since, Until: in.Until,
-	}
-	if user, err := resource.ParseRef("actor", in.Actor, "user"); err == nil && filter.Actor != resource.System {
-		filter.Actor = user
-	}
-	return s.store.AuditEntries(ctx, filter, in.paging())
 }
 
 func (s *server) listStrays(

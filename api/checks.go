@@ -34,6 +34,7 @@ func Checks(svc *service.Service) []probe.Check {
 			return checkGuardrailsVersion(ctx, svc)
 		}},
 		{Name: "workers", Run: func(ctx context.Context) (string, error) { return checkWorkers(ctx, svc) }},
+		{Name: "webhooks", Run: svc.Webhooks.Check},
 		{Name: "OIDC issuers", Run: func(ctx context.Context) (string, error) {
 			verifier, err := workload.NewVerifier(svc.Config.OIDC)
 			if err != nil || len(svc.Config.OIDC) == 0 {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/rigger/rigger/internal/bounded"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/audit"
 	"github.com/rigger/rigger/internal/service/token"
 	"github.com/rigger/rigger/internal/statefile"
 	"github.com/rigger/rigger/internal/work"
@@ -59,6 +60,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 		limit, values := int64(maxBodyBytes), maxBodyValues
 		if err == nil && r.Method == http.MethodPost && r.URL.Path == publishPath {
 			limit, err = maxBundleBytes, s.service.Catalog.MayPublish(caller)
+			s.service.Audit.Denied(r.Context(), audit.Attempt{Caller: caller, Action: "publish_blueprint"}, err)
 		} else if caller.Admin && strings.HasPrefix(r.URL.Path, requestsPath) {
 			limit, values = maxStateBytes, statefile.MaxValues
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/audit"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/wire"
 )
@@ -54,8 +55,12 @@ func register[In, Out any](
 	s *server, api huma.API, op huma.Operation, handle func(context.Context, resource.Caller, *In) (*Out, error),
 ) {
 	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
+		if isForecast(op) {
+			ctx = audit.Forecast(ctx)
+		}
 		out, err := handle(ctx, callerOf(ctx), in)
 		if err != nil {
+			s.witness(ctx, op, in, err)
 			return nil, s.problemFor(ctx, err)
 		}
 		return out, nil

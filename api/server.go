@@ -133,6 +133,7 @@ func (s *server) router() (http.Handler, huma.API) {
 	s.blueprintRoutes(api)
 	s.tokenRoutes(api)
 	s.adminRoutes(api)
+	s.auditRoutes(api)
 	s.poolRoutes(api)
 	s.guardrailsRoutes(api)
 	s.driftRoutes(api)

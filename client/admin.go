@@ -34,11 +34,19 @@ func (c *Client) RevokeToken(ctx context.Context, id string) error {
 type AuditFilter struct {
 	Actor, Resource, Action string
 	Since, Until            time.Time
+	// Outcome is succeeded, failed, cancelled or denied.
+	Outcome, Owner    string
+	RunID, PlanDigest string
+	GuardrailsVersion int
 }
 
 // Audit lists entries of the audit record.
 func (c *Client) Audit(ctx context.Context, filter AuditFilter) iter.Seq2[AuditEntry, error] {
-	params := query("actor", filter.Actor, "resource", filter.Resource, "action", filter.Action)
+	params := query("actor", filter.Actor, "resource", filter.Resource, "action", filter.Action,
+		"outcome", filter.Outcome, "owner", filter.Owner, "run_id", filter.RunID, "plan_digest", filter.PlanDigest)
+	if filter.GuardrailsVersion != 0 {
+		params.Set("guardrails_version", strconv.Itoa(filter.GuardrailsVersion))
+	}
 	for name, bound := range map[string]time.Time{"since": filter.Since, "until": filter.Until} {
 		if !bound.IsZero() {
 			params.Set(name, bound.UTC().Format(time.RFC3339Nano))

@@ -57,6 +57,21 @@ type AuditEntry struct {
 	Resource string    `json:"resource,omitempty"`
 	RunID    string    `json:"run_id,omitempty"`
 	Detail   string    `json:"detail,omitempty"`
+
+	Outcome           string        `json:"outcome,omitempty" enum:"succeeded,failed,cancelled,denied" doc:"Of a run that has ended, and of a denial."`
+	Code              string        `json:"code,omitempty" doc:"That of the error, if there was one."`
+	Owner             string        `json:"owner,omitempty"`
+	Requester         string        `json:"requester,omitempty" doc:"Who asked for the run or the batch."`
+	PlanDigest        string        `json:"plan_digest,omitempty"`
+	GuardrailsVersion int           `json:"guardrails_version,omitempty" doc:"The version that judged it."`
+	Approvals         []Endorsement `json:"approvals,omitempty" doc:"Those that had been given by then."`
+}
+
+// Endorsement says who approved a plan.
+type Endorsement struct {
+	By         string `json:"by"`
+	For        string `json:"for,omitempty" doc:"The owner, or environment:NAME, whose approval it was."`
+	PlanDigest string `json:"plan_digest"`
 }
 
 // StateVersion describes one stored Terraform state.

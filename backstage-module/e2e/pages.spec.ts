@@ -31,6 +31,7 @@ test('on a phone every page fits, and a task is true to its run with no stream h
       ['Unmanaged', 'Scan accounts'],
       ['Strays', 'Tagged by Rigger'],
       ['Workers', /\d of \d/],
+      ['Audit', 'request.apply'],
     ] as const) {
       await page.getByRole('link', { name: new RegExp(`^${tab}`) }).click();
       await expect(body).toContainText(shown);

@@ -75,7 +75,7 @@ func noteAdoptions(open []*adoption, b *client.Batch, own bool) (noted int) {
 		}
 		noted++
 		d.Name, d.Owner, d.BatchID, d.RunID = item.Name, cmp.Or(item.Owner, d.Owner), b.ID, item.RunID
-		d.Result, d.Error = string(item.Status), (*resource.Error)(item.Error)
+		d.Result, d.Error = string(item.Status), causeOf(item.Error)
 		switch {
 		case item.Status == client.ItemSucceeded:
 			d.Result = adopted
@@ -101,7 +101,7 @@ func (a *app) awaitAdoptions(ctx context.Context, due []*adoption) error {
 			return err
 		}
 		d.Name, d.Owner = run.ResourceName, run.Owner
-		d.Result, d.Error = string(run.Status), (*resource.Error)(run.Error)
+		d.Result, d.Error = string(run.Status), causeOf(run.Error)
 		if run.Status == client.RunSucceeded {
 			d.Result = adopted
 		}

@@ -93,7 +93,7 @@ func namesWith(b *client.Batch, holds func(resource.ItemStatus) bool) (names []s
 
 // batchVerdict returns the exit for a batch that has ended badly, or waits for a person.
 func batchVerdict(b *client.Batch) error {
-	cause := *cmp.Or((*resource.Error)(b.Error), &resource.Error{Code: string(b.Status)})
+	cause := *cmp.Or(causeOf(b.Error), &resource.Error{Code: string(b.Status)})
 	cancel := "Cancel it: rigger batch cancel " + b.ID
 	switch b.Status {
 	case client.BatchWaiting, client.BatchPaused:

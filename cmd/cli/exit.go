@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigger/rigger/client"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/wire"
 )
 
 // codeError means that the command line met a fault that has no code of its own. Next step: read the message.
@@ -88,7 +89,7 @@ func usage(format string, args ...any) *resource.Error {
 // problemIn returns the API's refusal or the command's own, and nil for any other error.
 func problemIn(err error) *resource.Error {
 	if refusal, ok := errors.AsType[*client.Error](err); ok {
-		return (*resource.Error)(refusal)
+		return causeOf(refusal)
 	}
 	own, _ := errors.AsType[*resource.Error](err)
 	return own
@@ -139,3 +140,6 @@ func (a *app) report(ctx context.Context, err error) int {
 	}
 	return end.code
 }
+
+// causeOf returns the API's error in the form that the command line's own have. Nil stays nil.
+func causeOf(err *client.Error) *resource.Error { return wire.As[*resource.Error](err) }

@@ -58,7 +58,7 @@ func (a *app) exportCommand() *cobra.Command {
 func (a *app) export(ctx context.Context, of client.Selection) (*client.Export, error) {
 	export, err := a.api.Export(ctx, of)
 	if err == nil && export.Error != nil {
-		return nil, (*resource.Error)(export.Error)
+		return nil, causeOf(export.Error)
 	}
 	return export, err
 }

@@ -254,7 +254,7 @@ func waiting(run *client.Run) *resource.Error {
 
 // verdict returns the exit for a run that has ended badly or is waiting.
 func verdict(run *client.Run) error {
-	cause := *cmp.Or((*resource.Error)(run.Error), &resource.Error{Code: string(run.Status)})
+	cause := *cmp.Or(causeOf(run.Error), &resource.Error{Code: string(run.Status)})
 	cause.Message = strings.TrimSpace(cause.Message + " " + strings.Join(run.Effects, " "))
 	switch run.Status {
 	case client.RunWaiting:

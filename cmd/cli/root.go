@@ -103,7 +103,7 @@ func (a *app) root(version string, extra []*cobra.Command) *cobra.Command {
 	section("Administer:", a.blueprintCommand(), a.upgradeCommand(), a.rollbackCommand(), a.retagCommand(),
 		a.discoverCommand(), a.adoptCommand(), a.exportCommand(),
 		a.stateCommand(), a.repoCommand(), a.cutCommand(), a.straysCommand(), a.auditCommand(), a.pricesCommand(),
-		a.poolCommand(), a.guardrailsCommand())
+		a.poolCommand(), a.guardrailsCommand(), a.webhookCommand())
 	root.AddCommand(a.loginCommand(), a.logoutCommand(), a.tokenCommand(), a.whoamiCommand(),
 		a.local("version", "Print the version", func(context.Context, []string) error {
 			return a.result(map[string]string{"version": version}, func() { a.out.say(plain, "rigger version %s", version) })

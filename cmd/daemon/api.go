@@ -20,6 +20,10 @@ import (
 
 // runAPI serves people and the workers of pools, until ctx ends.
 func runAPI(ctx context.Context, svc *service.Service, log *slog.Logger) error {
+	// First, so that they hear of the guardrails that this start brings.
+	if err := svc.Webhooks.Enrol(ctx); err != nil {
+		return fmt.Errorf("storing the names of the webhooks: %w", err)
+	}
 	follower, err := svc.Rulebook.Follow(ctx, log)
 	if err != nil {
 		return fmt.Errorf("storing the guardrails: %w", err)
@@ -32,6 +36,10 @@ func runAPI(ctx context.Context, svc *service.Service, log *slog.Logger) error {
 		remote.Serve(w, r, control.For(bearer), log.With("pool", bearer.Pool.Name))
 	}
 	group.Go(func() error { return api.Run(ctx, svc, watcher, answer, log) })
+	group.Go(func() error {
+		svc.Webhooks.Run(ctx, log)
+		return nil
+	})
 	// A pool's worker has no right to the upkeep. Until there is a pool, the API needs none either.
 	group.Go(func() error {
 		for periodic.Sleep(ctx, time.Second) == nil {

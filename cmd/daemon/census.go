@@ -35,6 +35,7 @@ type census struct {
 type counts struct {
 	store.Census
 	workforce *resource.Workforce
+	webhooks  []resource.Webhook
 }
 
 func newCensus(cfg *config.Config, db *store.Store) *census {
@@ -87,6 +88,32 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 			gauge(name, help, value, prometheus.Labels{"pool": status.Name})
 		})
 	}
+
+	webhooks := counts.webhooks
+	if len(webhooks) == 0 {
+		webhooks = []resource.Webhook{{}} // A series that is absent reads as a fault.
+	}
+	for _, status := range webhooks {
+		measureWebhook(status, func(name, help string, value float64) {
+			gauge(name, help, value, prometheus.Labels{"webhook": status.Name})
+		})
+	}
+}
+
+func measureWebhook(status resource.Webhook, gauge func(name, help string, value float64)) {
+	var waited, failing float64
+	if status.OldestAt != nil {
+		waited = max(0, time.Since(*status.OldestAt).Seconds())
+	}
+	if status.Failure != "" {
+		failing = 1
+	}
+	gauge("rigger_webhook_backlog", "Events that a receiver has yet to take, by the label webhook.", float64(status.Backlog))
+	gauge("rigger_webhook_oldest_seconds", "The age of the oldest of them.", waited)
+	gauge("rigger_webhook_failing", "Whether the latest attempt failed.", failing)
+	gauge("rigger_webhook_delivered_events", "Events that it has ever taken.", float64(status.Delivered))
+	gauge("rigger_webhook_dropped_events", "Events that were ever given up, for their age or a full backlog.",
+		float64(status.Dropped))
 }
 
 func measurePool(status resource.PoolStatus, gauge func(name, help string, value float64)) {
@@ -123,6 +150,9 @@ func (c *census) take() (counts, error) {
 		c.counts.Census, c.err = c.db.Census(ctx)
 		if c.err == nil {
 			c.counts.workforce, c.err = c.pools.Workforce(ctx, access.System("metrics"))
+		}
+		if c.err == nil {
+			c.counts.webhooks, c.err = c.db.Webhooks(ctx)
 		}
 		c.taken = time.Now()
 	}

@@ -18,6 +18,7 @@ func (c *Config) CheckAPI() error {
 	if c.Forge.Kind == "gitea" && c.Forge.URL == Default().Forge.URL {
 		r.require("forge.url", "", "the address of Gitea")
 	}
+	c.checkWebhooks(r)
 	// A variable that is not set must not turn TLS off.
 	if c.API.TLS != (TLS{}) || r.unset["api.tls.cert_file"] != "" {
 		r.require("api.tls.cert_file", c.API.TLS.CertFile, "the PEM file of the API's certificate")

@@ -19,6 +19,8 @@ type Config struct {
 	Forge     Forge     `yaml:"forge"`
 	Backstage Backstage `yaml:"backstage,omitempty"`
 	Upkeep    Upkeep    `yaml:"upkeep"`
+	// Webhooks are the receivers of events.
+	Webhooks []Webhook `yaml:"webhooks,omitempty"`
 	// Providers are the arguments of Terraform providers, by a provider's name in a module or by NAME.ALIAS.
 	Providers map[string]Provider `yaml:"providers,omitempty"`
 	// BlueprintDir is a folder with one subfolder for each blueprint, beside those that ship.

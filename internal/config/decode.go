@@ -142,7 +142,8 @@ func (r *report) decodeList(path string, node *yaml.Node, v reflect.Value) {
 		at, known := join(path, i), len(r.problems)
 		r.lines[at] = item.Line
 		r.decode(at, item, v.Index(i))
-		if v.Index(i).IsZero() && len(r.problems) == known {
+		// A section that only its variables leave empty is for the process that needs it to complain of.
+		if v.Index(i).IsZero() && len(item.Content) == 0 && len(r.problems) == known {
 			r.add(at, "This item is empty.")
 		}
 	}

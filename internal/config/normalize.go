@@ -41,6 +41,7 @@ func (c *Config) normalize(r *report, dir string) {
 	}
 	foldAll(c.Backstage.Callers)
 	c.normalizeWorkloads(r, dir)
+	c.normalizeWebhooks(r)
 
 	for path, address := range map[string]*string{
 		"engine.releases_url": &c.Engine.ReleasesURL, "vault.address": &c.Vault.Address, "forge.url": &c.Forge.URL,

@@ -51,12 +51,12 @@ func (p *Policy) Evaluate(c Change) (verdict Verdict, err error) {
 				verdict.Reviews = resource.Demand(verdict.Reviews, resource.Signoff{Owner: seen.owner}, reason)
 			case err != nil && seen.as == c.After:
 				return Verdict{}, denied("", "The rule %q could not be evaluated, so it denies the run: %.200s.", r.Name, err).
-					WithHint("Ask an administrator to correct the rule.")
+					WithHint("Ask an administrator to correct the rule.").By(r.Name)
 			case holds && r.Effect == config.EffectReview:
 				verdict.Reviews = resource.Demand(verdict.Reviews, resource.Signoff{Owner: seen.owner}, r.Message)
 			// A rule against a mere state must let a resource that is in that state leave it.
 			case holds && (seen.as != c.Before || r.condition.ReadsPlan()):
-				return Verdict{}, denied("", "The rule %q denies the run: %s", r.Name, r.Message)
+				return Verdict{}, denied("", "The rule %q denies the run: %s", r.Name, r.Message).By(r.Name)
 			}
 		}
 	}

@@ -63,6 +63,9 @@ type Error struct {
 
 	// Temporary marks a passing fault: the same work may succeed later.
 	Temporary bool `json:"-"`
+	// Rule names the rule that denies, and Recorded is set once the audit record has been told of a denial.
+	Rule     string `json:"rule,omitempty"`
+	Recorded bool   `json:"-"`
 }
 
 // Errorf returns an Error with a formatted message.
@@ -86,6 +89,12 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 // At names the field of the request that is at fault.
 func (e *Error) At(field string) *Error {
 	e.Field = field
+	return e
+}
+
+// By names the rule that denies.
+func (e *Error) By(rule string) *Error {
+	e.Rule = rule
 	return e
 }
 

@@ -18,18 +18,6 @@ type OwnerSummary struct {
 	AskedUSD    float64 `json:"asked_usd,omitempty"`
 }
 
-// AuditEntry records who did what.
-type AuditEntry struct {
-	ID       int64     `json:"id"`
-	Time     time.Time `json:"time"`
-	Actor    string    `json:"actor"`
-	Via      string    `json:"via"`
-	Action   string    `json:"action"`
-	Resource string    `json:"resource,omitempty"`
-	RunID    string    `json:"run_id,omitempty"`
-	Detail   string    `json:"detail,omitempty"`
-}
-
 // StateVersion describes one stored Terraform state.
 type StateVersion struct {
 	Version   int       `json:"version"`

@@ -112,6 +112,12 @@ var (
 		"revokePoolToken":  {1, onPool((*game).revokePoolToken)},
 		"revokePoolTokens": {1, onPool((*game).revokePoolTokens)},
 		"deletePool":       {1, onPool(nil)},
+		// No receiver is configured, so even an administrator's test finds none.
+		"testWebhook": {1, looking(func(g *game, t turn) error {
+			_, err := g.Webhooks.Test(g.T.Context(), t.by, "siem")
+			require.Error(g.T, err)
+			return err
+		})},
 		"refreshPrices": {1, office(st.Admin, func(g *game, by resource.Caller) error {
 			return g.Ledger.RefreshPrices(g.T.Context(), by)
 		})},

@@ -11,6 +11,7 @@ import (
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/service/access"
 	"github.com/rigger/rigger/internal/service/approval"
+	"github.com/rigger/rigger/internal/service/audit"
 	"github.com/rigger/rigger/internal/service/batch"
 	"github.com/rigger/rigger/internal/service/bulk"
 	"github.com/rigger/rigger/internal/service/catalog"
@@ -30,6 +31,7 @@ import (
 	"github.com/rigger/rigger/internal/service/stack"
 	"github.com/rigger/rigger/internal/service/survey"
 	"github.com/rigger/rigger/internal/service/token"
+	"github.com/rigger/rigger/internal/service/webhook"
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/internal/vault"
 )
@@ -42,6 +44,8 @@ type Service struct {
 
 	Privacy      *access.Privacy
 	Rulebook     *rulebook.Keeper
+	Audit        *audit.Recorder
+	Webhooks     *webhook.Sender
 	Catalog      *catalog.Catalog
 	Secrets      *seal.Keeper
 	Notices      *notice.Sender
@@ -75,10 +79,12 @@ func New(cfg *config.Config, db *store.Store, secrets *vault.Client, meters pric
 	s := &Service{Config: cfg, Store: db, Policy: rules}
 	s.Privacy = &access.Privacy{Policy: rules}
 	s.Rulebook = &rulebook.Keeper{Config: cfg, Store: db, Policy: rules}
+	s.Audit = &audit.Recorder{Store: db, Policy: rules, Privacy: s.Privacy}
+	s.Webhooks = &webhook.Sender{Config: cfg, Store: db}
 	s.Catalog = &catalog.Catalog{Config: cfg, Store: db, Policy: rules, Own: blueprints.For(cfg.Serves)}
 	s.Secrets = &seal.Keeper{Store: db, Vault: secrets}
 	s.Notices = &notice.Sender{Config: cfg, Policy: rules}
-	s.Ledger = &ledger.Ledger{Config: cfg, Store: db, Policy: rules, Catalog: s.Catalog, Notices: s.Notices}
+	s.Ledger = &ledger.Ledger{Config: cfg, Store: db, Policy: rules, Catalog: s.Catalog, Notices: s.Notices, Audit: s.Audit}
 	s.Judge = &judge.Judge{
 		Config: cfg, Policy: rules, Meters: meters,
 		Catalog: s.Catalog, Secrets: s.Secrets, Ledger: s.Ledger,

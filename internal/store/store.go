@@ -54,6 +54,8 @@ type Tx struct {
 	jobs *river.Client[pgx.Tx]
 	// passes are what the gate has allowed it.
 	passes gate.Passes
+	// afterwards is what is to be done once it has ended.
+	afterwards []func()
 }
 
 // Open prepares a pool. It connects on first use, so a process can start while the database is away.
@@ -110,10 +112,19 @@ func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
 func (s *Store) InTx(ctx context.Context, fn func(*Tx) error) error {
 	// Behind a pooler, the session may be another than the one that was prepared.
 	limited := pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL " + idleLimit}
-	return pgx.BeginTxFunc(ctx, s.pool, limited, func(tx pgx.Tx) error {
-		return fn(&Tx{Queries: Queries{tx}, tx: tx, jobs: s.jobs})
+	t := &Tx{jobs: s.jobs}
+	err := pgx.BeginTxFunc(ctx, s.pool, limited, func(tx pgx.Tx) error {
+		t.Queries, t.tx = Queries{tx}, tx
+		return fn(t)
 	})
+	for _, do := range t.afterwards {
+		do()
+	}
+	return err
 }
+
+// Afterwards calls do once the transaction has ended, whether it commits or not. do may use the Store.
+func (t *Tx) Afterwards(do func()) { t.afterwards = append(t.afterwards, do) }
 
 // Attempt runs fn, and takes back all that it has stored if it fails.
 func (t *Tx) Attempt(ctx context.Context, fn func() error) error {

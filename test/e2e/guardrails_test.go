@@ -71,9 +71,10 @@ func TestMainPathCostlyInstanceWaitsForAnotherPersonsApproval(t *testing.T) {
 	require.Equal(t, client.Ready, s.get(request.Name).Status)
 	require.Len(t, onlyInstance(t, run.ResourceID, types.InstanceStateNameRunning).Tags, len(launched.Tags)+1)
 
-	require.Equal(t, []string{"run.reject by admin", "run.approve by admin", "run.approve by admin"}, s.audited(client.AuditFilter{Action: "run"}))
+	require.Equal(t, []string{"run.reject by admin", "run.approve by admin", "run.approve by admin"},
+		s.audited(client.AuditFilter{Action: "run", Actor: "admin"}))
 	require.Equal(t, []string{"run.reject by admin"}, s.audited(client.AuditFilter{Action: "run.reject", Since: approvedAfter.Add(-time.Second)}))
-	require.Equal(t, []string{"request.apply by team-a-member", "request.apply by team-a-member"}, s.audited(client.AuditFilter{Actor: "Team-A-Member"}))
+	require.Equal(t, []string{"request.apply by team-a-member", "request.apply by team-a-member"}, s.audited(client.AuditFilter{Actor: "Team-A-Member", Action: "request"}))
 	require.Empty(t, s.audited(client.AuditFilter{Resource: request.Name, Until: run.CreatedAt.Add(-time.Hour)}))
 	require.Empty(t, s.audited(client.AuditFilter{Since: time.Now().Add(time.Hour)}))
 	_, err = client.Collect(s.a.Audit(ctx, client.AuditFilter{}))

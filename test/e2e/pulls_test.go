@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,7 +106,9 @@ func TestMainPathMergedPullRequestResizesTheInstance(t *testing.T) {
 	require.Equal(t, sized(`"t3.small"`)[valuesFile], repo.values())
 	require.Equal(t, []string{
 		"repository.restore by team-a-member", "pull_request.refuse by maintainer", "request.apply by maintainer", "request.apply by team-a-member",
-	}, s.audited(client.AuditFilter{Resource: repo.name}))
+	}, slices.DeleteFunc(s.audited(client.AuditFilter{Resource: repo.name}), func(entry string) bool {
+		return strings.HasPrefix(entry, "run.") || strings.HasPrefix(entry, "denied.")
+	}))
 }
 
 func TestPollingAloneAppliesOnlyAnOwnersMerge(t *testing.T) {

@@ -45,8 +45,7 @@ func (s *Desk) withRun(
 		if err := fn(tx, res, run); err != nil {
 			return err
 		}
-		entry.Resource, entry.RunID = res.Name, run.ID
-		return tx.Audit(ctx, caller, entry)
+		return tx.Audit(ctx, caller, entry.About(run))
 	})
 	return run, err
 }

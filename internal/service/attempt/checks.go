@@ -79,7 +79,7 @@ func (c *Control) recordCheck(ctx context.Context, t turn, drift resource.Drift)
 	case !changed:
 		return c.svc.Notices.Tell(ctx, tx, res, nil)
 	}
-	return c.svc.Notices.Tell(ctx, tx, res, driftNews(res, run, reverting))
+	return c.announceDrift(ctx, t, reverting)
 }
 
 // tellOfDrift tells the owner if a successful apply has left drift that was not among the known.
@@ -93,7 +93,19 @@ func (c *Control) tellOfDrift(ctx context.Context, t turn, known resource.Drift)
 	if !fresh {
 		return nil
 	}
-	return c.svc.Notices.Tell(ctx, t.Tx, res, driftNews(res, t.run, false))
+	return c.announceDrift(ctx, t, false)
+}
+
+// announceDrift tells the owner and the webhooks of the drift that the resource has, if it has any.
+func (c *Control) announceDrift(ctx context.Context, t turn, reverting bool) error {
+	res := t.res
+	news := driftNews(res, t.run, reverting)
+	if err := c.svc.Notices.Tell(ctx, t.Tx, res, news); err != nil || news == nil {
+		return err
+	}
+	return t.Emit(ctx, resource.EventDrift, resource.EventData{
+		Resource: res.Name, Owner: res.Owner, Environment: res.Environment, Status: string(res.Drift.Status),
+	})
 }
 
 func driftNews(res *resource.Resource, run *resource.Run, reverting bool) *resource.Notification {

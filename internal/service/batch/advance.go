@@ -11,6 +11,7 @@ import (
 
 	"github.com/rigger/rigger/internal/periodic"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/audit"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -202,6 +203,10 @@ func (p *pass) attempt(ctx context.Context, item *resource.BatchItem, step func(
 		return err
 	}
 	*item = before
+	p.Ledger.Audit.DeniedIn(ctx, p.tx, audit.Attempt{
+		Caller: *p.batch.Caller, Action: string(item.Action), Resource: item.Name, BatchID: p.batch.ID,
+		Scopes: []resource.Scope{item.Holder(), {Owner: item.Owner, Environment: item.Environment}}, HasSecrets: item.HasSecrets,
+	}, err)
 	if refusal.Code == resource.CodeRunActive && p.batch.Kind != resource.BatchAdopt {
 		item.Note, p.tried[item.Name] = refusal.Message, true
 	} else {

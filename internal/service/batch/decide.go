@@ -136,7 +136,7 @@ func (p *pass) decideRun(ctx context.Context, caller resource.Caller, id, verdic
 	if err := p.Approvals.Decide(ctx, p.tx, caller, res, run, verdict, d); err != nil {
 		return err
 	}
-	entry := resource.AuditEntry{Action: "run.approve", Resource: res.Name, RunID: run.ID, Detail: d.Comment}
+	entry := resource.AuditEntry{Action: "run.approve", Detail: d.Comment}.About(run)
 	if verdict == resource.Rejected {
 		entry.Action = "run.reject"
 	}

@@ -255,6 +255,11 @@ func (p *pass) audit(ctx context.Context, caller resource.Caller, deed, detail s
 	if detail != "" {
 		entry.Detail += ": " + detail
 	}
+	entry.Requester = p.batch.Requester
+	if p.batch.Approval != nil {
+		entry.PlanDigest = p.batch.Approval.PlanDigest
+	}
+	entry.Approvals = append(p.batch.Confirmation.Endorsements(""), p.batch.Review.Endorsements("")...)
 	if p.lead != nil {
 		entry.Resource, entry.RunID = p.lead.Stack.Name, p.lead.Run.ID
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/audit"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -18,6 +19,7 @@ import (
 func (s *Desk) Forecast(
 	ctx context.Context, caller resource.Caller, asked Request, outside Obstacle,
 ) (*resource.BatchForecast, error) {
+	ctx = audit.Forecast(ctx)
 	if err := asked.check(); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
+	"github.com/rigger/rigger/internal/service/audit"
 	"github.com/rigger/rigger/internal/service/catalog"
 	"github.com/rigger/rigger/internal/service/notice"
 	"github.com/rigger/rigger/internal/store"
@@ -22,6 +23,7 @@ type Ledger struct {
 	Policy  *policy.Policy
 	Catalog *catalog.Catalog
 	Notices *notice.Sender
+	Audit   *audit.Recorder
 
 	prices priceCache
 }

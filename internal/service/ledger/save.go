@@ -9,14 +9,17 @@ import (
 	"github.com/rigger/rigger/internal/store"
 )
 
-// Save stores a run's transition and queues whatever follows from it: a worker, the repository, the catalog and the
-// people to tell. It all commits together, so no outage can lose a part.
+// Save stores a run's transition and queues whatever follows from it: a worker, the repository, the catalog, the
+// audit record and those to tell. It all commits together, so no outage can lose a part.
 func (s *Ledger) Save(ctx context.Context, tx *store.Tx, res *resource.Resource, run *resource.Run) error {
 	if run.AppliedAt == nil && run.Status != resource.RunSucceeded &&
 		(run.Status == resource.RunWaiting || run.Status.Finished()) {
 		tx.Present(gate.Withdraw(run, res))
 	}
 	if err := tx.SaveRun(ctx, run); err != nil {
+		return err
+	}
+	if err := s.Audit.Run(ctx, tx, run); err != nil {
 		return err
 	}
 	// A retry after a passing fault is found by the workers, once its backoff has run out.

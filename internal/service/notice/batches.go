@@ -42,6 +42,13 @@ func (s *Sender) AnnounceQuestion(ctx context.Context, tx *store.Tx, b *resource
 	if b.Preview && b.Approval.Kind == resource.Confirmation {
 		return nil
 	}
+	err := tx.Emit(ctx, resource.EventBatchWaiting, resource.EventData{
+		BatchID: b.ID, Status: string(resource.BatchWaiting), Actor: b.Requester, Awaits: b.Approval.Kind,
+		PlanDigest: b.Approval.PlanDigest,
+	})
+	if err != nil {
+		return err
+	}
 	return s.tellOfBatch(ctx, tx, b, &resource.Notification{
 		Recipients: s.deciders(b), Topic: "approval", Severity: "high", Scope: b.ID + "/" + string(b.Approval.Kind),
 		Title:       withTally(fmt.Sprintf("“%s” waits for a %s", b.Title, b.Approval.Kind), b.Approval.Reviews),

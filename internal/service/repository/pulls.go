@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/audit"
 	"github.com/rigger/rigger/internal/service/request"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -41,6 +42,12 @@ func (s *Tracker) StartPull(ctx context.Context, res *resource.Resource, pull *s
 	case refused && refusal.Code == resource.CodeRunActive:
 		return nil
 	case refused && !refusal.Temporary:
+		if pull.Merged() {
+			merger, _ := s.merger(pull)
+			attempt := audit.Attempt{Caller: merger, Action: string(resource.Apply)}
+			attempt.Concerns(res)
+			s.Ledger.Audit.Denied(ctx, attempt, err)
+		}
 		pull.Refusal, pull.Basis = pull.Edit.Locate(refusal), res.Revision
 		return s.SavePull(ctx, res, pull)
 	}

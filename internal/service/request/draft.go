@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/audit"
 	"github.com/rigger/rigger/internal/store"
 )
 
@@ -55,8 +56,9 @@ type drafter struct {
 // draft works an order out, or returns the reason to refuse it. Every way in comes through here.
 func (s *Desk) draft(
 	ctx context.Context, tx *store.Tx, caller resource.Caller, current *resource.Resource, order Order,
-) (*drafter, error) {
+) (_ *drafter, err error) {
 	d := &drafter{Desk: s, Draft: Draft{Order: order, Current: current}, tx: tx, caller: caller}
+	defer func() { d.witness(ctx, err) }()
 	if current != nil && current.ReservedBy != "" && current.ReservedBy == order.Place.BatchID {
 		d.reserved, d.Current = current, nil
 	}
@@ -82,6 +84,19 @@ func (s *Desk) draft(
 	}
 	d.ByPullRequest = s.needsPullRequest(d.comparable(), d.Wanted, d.Order)
 	return d, nil
+}
+
+// witness has a denial recorded. Rigger's own plan, as of an open pull request, is only a forecast.
+func (d *drafter) witness(ctx context.Context, err error) {
+	if err == nil || d.caller.User == resource.System && d.Order.Action == resource.PlanOnly {
+		return
+	}
+	attempt := audit.Attempt{Caller: d.caller, Action: string(d.Order.Action), Resource: d.Order.Name}
+	attempt.Concerns(d.Current, d.Wanted)
+	if d.Order.Owner != "" {
+		attempt.Scopes = append(attempt.Scopes, resource.Scope{Owner: d.Order.Owner, Environment: d.Order.Environment})
+	}
+	d.Ledger.Audit.DeniedIn(ctx, d.tx, attempt, err)
 }
 
 // spellOut turns a declaration, a promotion or an adoption into the plain order that it stands for.

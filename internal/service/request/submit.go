@@ -14,6 +14,7 @@ import (
 	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/service/access"
+	"github.com/rigger/rigger/internal/service/audit"
 	"github.com/rigger/rigger/internal/service/catalog"
 	"github.com/rigger/rigger/internal/service/judge"
 	"github.com/rigger/rigger/internal/service/ledger"
@@ -85,6 +86,7 @@ func (s *Desk) submit(
 // Try is Submit without the storing. It also asks the gate what that can tell without a plan, so it refuses what the
 // run would be sure to fail of. Even with a refusal, the draft has the resource that bears the name.
 func (s *Desk) Try(ctx context.Context, caller resource.Caller, order Order) (tried Draft, err error) {
+	ctx = audit.Forecast(ctx)
 	order.Request, err = order.Normalize()
 	if err != nil {
 		return tried, err
@@ -230,13 +232,14 @@ func (d *drafter) alreadyGone(ctx context.Context) (*resource.Submission, error)
 	if err != nil {
 		return nil, err
 	}
-	return &resource.Submission{Resource: res, Run: run}, d.audit(ctx, run, "it was never created")
+	if err := d.audit(ctx, run, "it was never created"); err != nil {
+		return nil, err
+	}
+	return &resource.Submission{Resource: res, Run: run}, d.Ledger.Audit.Run(ctx, d.tx, run)
 }
 
 func (d *drafter) audit(ctx context.Context, run *resource.Run, detail string) error {
-	return d.tx.Audit(ctx, d.caller, resource.AuditEntry{
-		Action: "request." + string(run.Action), Resource: run.ResourceName, RunID: run.ID, Detail: detail,
-	})
+	return d.tx.Audit(ctx, d.caller, resource.AuditEntry{Action: "request." + string(run.Action), Detail: detail}.About(run))
 }
 
 // CodeKeyReused means that the key came with another request before. Next step: use a new key.

@@ -153,5 +153,9 @@ func (f *Follower) add(ctx context.Context, tx *store.Tx, book config.Rulebook, 
 	}
 	f.log.Info("the guardrails have changed", "version", v.Version, "changes", v.Changes)
 	detail := strings.Join(append([]string{fmt.Sprintf("version %d, %s, from %s", v.Version, v.Digest, v.Host)}, v.Changes...), "; ")
-	return tx.Audit(ctx, access.System("file"), resource.AuditEntry{Action: "guardrails.change", Detail: detail})
+	entry := resource.AuditEntry{Action: "guardrails.change", Detail: detail, GuardrailsVersion: v.Version}
+	if err := tx.Audit(ctx, access.System("file"), entry); err != nil {
+		return err
+	}
+	return tx.Emit(ctx, resource.EventGuardrails, resource.EventData{GuardrailsVersion: v.Version})
 }

@@ -295,6 +295,19 @@ export class RiggerClient {
     return this.#json('GET', '/compliance', { query });
   }
 
+  listAudit(query?: T.AuditFilter & T.Paging): Promise<T.Page<T.AuditEntry>> {
+    return this.#json('GET', '/audit', { query });
+  }
+
+  listWebhooks(): Promise<T.Page<T.Webhook>> {
+    return this.#json('GET', '/webhooks');
+  }
+
+  /** Has the API post one event. A receiver that fails is no error. */
+  testWebhook(name: string): Promise<T.WebhookTest> {
+    return this.#json('POST', path`/webhooks/${name}/test`);
+  }
+
   listStrays(): Promise<T.Page<T.Stray>> {
     return this.#json('GET', '/strays');
   }

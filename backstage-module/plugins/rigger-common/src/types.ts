@@ -58,6 +58,9 @@ export type Settings = Schemas['Settings'];
 export type Shape = Schemas['Shape'];
 export type Step = Schemas['Step'];
 export type Stray = Schemas['Stray'];
+export type AuditEntry = Schemas['AuditEntry'];
+export type Webhook = Schemas['Webhook'];
+export type WebhookTest = Schemas['WebhookTest'];
 export type Snapshot = Schemas['Snapshot'];
 export type Snapshots = Schemas['Snapshots'];
 export type Submission = Schemas['Submission'];
@@ -119,7 +122,6 @@ export type BatchFilter = {
   waiting?: boolean;
 };
 
-/** Narrows the list of unmanaged objects. */
 export type ComplianceFilter = {
   owner?: string;
   environment?: string;
@@ -127,6 +129,17 @@ export type ComplianceFilter = {
   effect?: Breach['effect'];
 };
 
+export type AuditFilter = {
+  actor?: string;
+  resource?: string;
+  /** `run` matches `run.approve` and the like. */
+  action?: string;
+  outcome?: string;
+  owner?: string;
+  run_id?: string;
+};
+
+/** Narrows the list of unmanaged objects. */
 export type DiscoveryFilter = {
   region?: string;
   /** `instance`, `bucket` or an instance type. A Terraform type, or `all`, lists from the scans by type. */

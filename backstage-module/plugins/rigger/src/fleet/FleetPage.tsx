@@ -2,6 +2,7 @@ import { useParams } from 'react-router-dom';
 import { useRouteRef } from '@backstage/core-plugin-api';
 import { Container, Header } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
+import { Audit } from '../audit/Audit';
 import { useQuery } from '../data/useQuery';
 import { NARROW } from '../parts/narrow';
 import { rootRouteRef } from '../routes';
@@ -23,6 +24,7 @@ const sections = [
   { id: 'unmanaged', label: 'Unmanaged', Content: Discoveries, forAdmins: true },
   { id: 'strays', label: 'Strays', Content: Strays, forAdmins: true },
   { id: 'workers', label: 'Workers', Content: Workers, forAdmins: true },
+  { id: 'audit', label: 'Audit', Content: Audit, forAdmins: true },
 ];
 
 const useStyles = makeStyles({
