@@ -133,6 +133,7 @@ type Signoff struct {
 	ApprovedAt *time.Time `json:"approved_at,omitempty"`
 	Comment    string     `json:"comment,omitempty"`
 
+	Secrets   bool   `json:"secrets,omitempty" doc:"The run could let out secrets of this owner's, so only one of their readers may consent."`
 	Needed    int    `json:"needed,omitempty" doc:"How many different people must approve, if more than one."`
 	Approvals []Vote `json:"approvals,omitempty" doc:"Who has approved so far. A part that an earlier release closed has only approved_by."`
 }

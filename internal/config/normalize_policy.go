@@ -143,6 +143,7 @@ func (r *report) guardrails(at string, g Guardrails, accounts map[string]Account
 		foldAll(g.Inputs[input])
 	}
 	r.refs(join(at, "approvers"), g.Approvers)
+	r.refs(join(at, "secret_readers"), g.SecretReaders)
 	if g.Approvals < 0 || g.Approvals > maxApprovals {
 		r.add(join(at, "approvals"), "Expected a number of people from 1 to %d.", maxApprovals)
 	}

@@ -81,6 +81,9 @@ type Guardrails struct {
 	// Approvals is how many different people must approve a review, by default 1. Of an owner's number and an
 	// environment's, the greater holds.
 	Approvals int `yaml:"approvals,omitempty"`
+	// SecretReaders are who may read sensitive outputs, beside the administrators and in place of the owner. If both an
+	// owner and an environment have a list, a reader must be in both.
+	SecretReaders []string `yaml:"secret_readers,omitempty"`
 	// ReviewEveryChange holds every change for review, except an expiry or a schedule that falls due.
 	ReviewEveryChange *bool `yaml:"review_every_change,omitempty"`
 	// ReviewOnly turns a change of inputs into a pull request.

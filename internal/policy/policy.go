@@ -50,6 +50,7 @@ func merge(own, base config.Guardrails) config.Guardrails {
 		RepoOwners:        mergeList(own.RepoOwners, base.RepoOwners),
 		Approvers:         mergeList(own.Approvers, base.Approvers),
 		Approvals:         cmp.Or(own.Approvals, base.Approvals),
+		SecretReaders:     mergeList(own.SecretReaders, base.SecretReaders),
 		MaxResources:      max(0, cmp.Or(own.MaxResources, base.MaxResources)),
 		MaxMonthlyUSD:     max(0, cmp.Or(own.MaxMonthlyUSD, base.MaxMonthlyUSD)),
 		MaxTTL:            max(0, cmp.Or(own.MaxTTL, base.MaxTTL)),
@@ -90,6 +91,9 @@ func (p *Policy) Approvers(owner string) []string {
 // Deciders returns the users and groups that may give one part of a review.
 func (p *Policy) Deciders(review resource.Signoff) []string {
 	switch {
+	case review.Secrets:
+		readers := slices.Concat(p.readerLists(resource.Scope{Owner: review.Owner, Environment: review.Environment})...)
+		return append(readers, p.Config().Administrators...)
 	case review.Consent:
 		return append([]string{review.Owner}, p.Approvers(review.Owner)...)
 	case review.Environment != "":

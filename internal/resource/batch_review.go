@@ -13,7 +13,10 @@ const maxReasons = 20
 // MergeReviews returns one open part for each that the lists have, with all its reasons.
 func MergeReviews(lists ...[]Signoff) (merged []Signoff) {
 	for _, review := range slices.Concat(lists...) {
-		part := Signoff{Owner: review.Owner, Environment: review.Environment, Consent: review.Consent, Needed: review.Needed}
+		part := Signoff{
+			Owner: review.Owner, Environment: review.Environment, Consent: review.Consent, Secrets: review.Secrets,
+			Needed: review.Needed,
+		}
 		for _, reason := range review.Reasons {
 			merged = Demand(merged, part, reason)
 		}

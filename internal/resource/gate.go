@@ -72,6 +72,8 @@ func Demand(reviews []Signoff, due Signoff, reason string) []Signoff {
 // Awaited says in words who can give this part.
 func (s Signoff) Awaited() string {
 	switch {
+	case s.Secrets:
+		return "a reader of the secrets of " + s.Owner
 	case s.Consent:
 		return "a member of " + s.Owner
 	case s.Environment != "":
@@ -81,7 +83,8 @@ func (s Signoff) Awaited() string {
 }
 
 func (s Signoff) same(other Signoff) bool {
-	return s.Owner == other.Owner && s.Environment == other.Environment && s.Consent == other.Consent
+	return s.Owner == other.Owner && s.Environment == other.Environment && s.Consent == other.Consent &&
+		s.Secrets == other.Secrets
 }
 
 // Reasons lists those of all the reviews, each once.

@@ -208,6 +208,8 @@ type Signoff struct {
 	ApprovedBy  string     `json:"approved_by,omitempty"`
 	ApprovedAt  *time.Time `json:"approved_at,omitempty"`
 	Comment     string     `json:"comment,omitempty"`
+	// Secrets marks a consent that is for a reader of the secrets of Owner in Environment.
+	Secrets bool `json:"secrets,omitempty"`
 	// Needed is how many people must approve, if more than one. Until that many have, ApprovedBy is empty.
 	Needed    int    `json:"needed,omitempty"`
 	Approvals []Vote `json:"approvals,omitempty"`

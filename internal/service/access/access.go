@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 )
 
@@ -25,6 +26,18 @@ func MayChange(caller resource.Caller, res *resource.Resource) error {
 	}
 	return resource.Errorf(resource.CodeForbidden, "%s belongs to %s. Only its members and administrators may do this.",
 		res.Name, res.Owner)
+}
+
+// MayReadSecrets refuses whoever may not read a resource's sensitive outputs.
+func MayReadSecrets(p *policy.Policy, caller resource.Caller, res *resource.Resource) error {
+	switch {
+	case !p.NamesReaders(res.Scope()):
+		return MayChange(caller, res)
+	case p.ReadsSecrets(caller, res.Scope()):
+		return nil
+	}
+	return resource.Errorf(resource.CodeForbidden, "The secrets of %s are for its secret_readers and administrators.",
+		res.Name).WithHint("Have them delivered to Vault for the application, or ask an administrator.")
 }
 
 // MayReach refuses a sign-in that does not cover an environment.

@@ -16,7 +16,13 @@ type Privacy struct {
 
 // SpeaksFor returns a test of whether the caller may give a review.
 func (s *Privacy) SpeaksFor(caller resource.Caller) func(resource.Signoff) bool {
-	return func(review resource.Signoff) bool { return caller.Admin || caller.Holds(s.Policy.Deciders(review)...) }
+	return func(review resource.Signoff) bool {
+		scope := resource.Scope{Owner: review.Owner, Environment: review.Environment}
+		if review.Secrets && !s.Policy.ReadsSecrets(caller, scope) {
+			return false
+		}
+		return caller.Admin || caller.Holds(s.Policy.Deciders(review)...)
+	}
 }
 
 // MayRead refuses whoever may not see a resource's inputs and outputs.

@@ -27,16 +27,18 @@ func (s *Editor) StateVersions(
 	return s.Store.StateVersions(ctx, res.ID, paging)
 }
 
-// PullState returns a state in the clear, to an administrator or to the owner of a released resource.
+// PullState returns a state in the clear, to an administrator or to a reader of a released resource's secrets.
 func (s *Editor) PullState(ctx context.Context, caller resource.Caller, name string, version int) ([]byte, error) {
 	res, err := s.Ledger.Resource(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	if res.Settled != resource.Released || access.MayChange(caller, res) != nil {
-		if err := access.RequireAdmin(caller); err != nil {
-			return nil, err
-		}
+	refusal := access.RequireAdmin(caller)
+	if refusal != nil && res.Settled == resource.Released {
+		refusal = access.MayReadSecrets(s.Policy, caller, res)
+	}
+	if refusal != nil {
+		return nil, refusal
 	}
 	if err := res.NeedsState(); err != nil {
 		return nil, err
@@ -44,13 +46,13 @@ func (s *Editor) PullState(ctx context.Context, caller resource.Caller, name str
 	return s.reveal(ctx, caller, res, version, "state.pull")
 }
 
-// SensitiveOutputs returns to the owner the outputs that appear nowhere else.
+// SensitiveOutputs returns to their readers the outputs that appear nowhere else.
 func (s *Editor) SensitiveOutputs(ctx context.Context, caller resource.Caller, name string) (map[string]any, error) {
 	res, err := s.Ledger.Resource(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	if err := access.MayChange(caller, res); err != nil {
+	if err := access.MayReadSecrets(s.Policy, caller, res); err != nil {
 		return nil, err
 	}
 	outputs, err := s.outputs(ctx, res)

@@ -69,9 +69,11 @@ func (s *Judge) Demands(
 				continue
 			}
 			source, err := whose(ctx, q, holder)
-			switch {
-			case err != nil:
+			if err != nil {
 				return nil, err
+			}
+			demands = append(demands, s.demandsOfReaders(c, source, use, holder)...)
+			switch {
 			case source != nil && source.ID == c.Wanted.ID:
 			case holder.Copy:
 				demands = append(demands, s.demandsOfCopy(c, source, use, holder.Permit(use.Deed))...)

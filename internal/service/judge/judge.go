@@ -157,6 +157,10 @@ func (s *Judge) questionOfRun(
 	ctx context.Context, q store.Queries, c Change, plan *resource.Plan,
 ) (gate.Change, error) {
 	question, err := s.Question(ctx, q, c, plan)
+	if err != nil {
+		return question, err
+	}
+	question.Consents, err = s.askReaders(ctx, q, c)
 	if err != nil || !c.Run.Action.CarriesSpec() {
 		return question, err
 	}
@@ -164,7 +168,7 @@ func (s *Judge) questionOfRun(
 	if err != nil {
 		return question, err
 	}
-	reviews, err := askReceiver(ctx, q, c, s.reviewOperation(c, s.reviewReferences(renamed, nil)))
+	reviews, err := askReceiver(ctx, q, c, s.reviewOperation(c, s.reviewReferences(renamed, question.Consents)))
 	if err != nil {
 		return question, err
 	}
