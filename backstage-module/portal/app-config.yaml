@@ -20,6 +20,8 @@ organization:
 backend:
   baseUrl: http://127.0.0.1:${PORTAL_PORT:-7007}
   listen: 127.0.0.1:${PORTAL_PORT:-7007}
+  actions:
+    pluginSources: [rigger]
   csp:
     upgrade-insecure-requests: false
   database:

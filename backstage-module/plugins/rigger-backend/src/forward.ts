@@ -1,8 +1,19 @@
-import type { AuthService, HttpAuthService, LoggerService } from '@backstage/backend-plugin-api';
+import type {
+  AuthService,
+  HttpAuthService,
+  LoggerService,
+  PermissionsService,
+} from '@backstage/backend-plugin-api';
 import { NotFoundError } from '@backstage/errors';
-import { unreachable } from '@rigger/backstage-plugin-common';
-import type { RequestHandler } from 'express';
+import {
+  notPermitted,
+  RiggerClient,
+  unreachable,
+  type Problem,
+} from '@rigger/backstage-plugin-common';
+import type { RequestHandler, Response as Reply } from 'express';
 import { pipeline } from 'node:stream/promises';
+import { lacking } from './permissions';
 
 // Allow-lists, so that neither the user's own token nor a cookie leaves Backstage.
 const REQUEST_HEADERS = [
@@ -20,15 +31,27 @@ interface Options {
   auth: AuthService;
   httpAuth: HttpAuthService;
   logger: LoggerService;
+  permissions: PermissionsService;
   baseUrl: string;
   shutdown: AbortSignal;
 }
 
-/** Repeats a call to Rigger with a token that names the signed-in user, and streams the answer back. */
+function refuse(res: Reply, title: string, problem: Problem) {
+  res
+    .status(problem.status)
+    .type('application/problem+json')
+    .json({ type: 'about:blank', title, ...problem });
+}
+
+/**
+ * Repeats a call to Rigger with a token that names the signed-in user, and streams the answer back.
+ * What Backstage's permission policy denies goes no further.
+ */
 export function forwardToRigger({
   auth,
   httpAuth,
   logger,
+  permissions,
   baseUrl,
   shutdown,
 }: Options): RequestHandler {
@@ -43,6 +66,14 @@ export function forwardToRigger({
       onBehalfOf: user,
       targetPluginId: 'rigger',
     });
+    const rigger = new RiggerClient({ baseUrl, token: async () => token });
+    const path = new URL(target).pathname.slice(new URL(root).pathname.length);
+    const missing = await lacking({ permissions, user, rigger }, req.method, path);
+    if (missing) {
+      refuse(res, 'Forbidden', notPermitted(missing));
+      return;
+    }
+
     const headers = new Headers({ authorization: `Bearer ${token}` });
     for (const name of REQUEST_HEADERS) {
       const value = req.get(name);
@@ -64,8 +95,7 @@ export function forwardToRigger({
     } catch (error) {
       if (res.closed) return;
       logger.warn(`Rigger did not answer at ${root}: ${(error as Error).cause ?? error}`);
-      const problem = { type: 'about:blank', title: 'Service Unavailable', ...unreachable };
-      res.status(problem.status).type('application/problem+json').json(problem);
+      refuse(res, 'Service Unavailable', unreachable);
       return;
     } finally {
       clearTimeout(deadline);

@@ -1,18 +1,25 @@
 import { coreServices, createBackendPlugin } from '@backstage/backend-plugin-api';
+import { actionsRegistryServiceRef } from '@backstage/backend-plugin-api/alpha';
 import { eventsServiceRef } from '@backstage/plugin-events-node';
 import { notificationService } from '@backstage/plugin-notifications-node';
+import { riggerPermissions } from '@rigger/backstage-plugin-common';
 import express from 'express';
 import Router from 'express-promise-router';
+import { registerActions } from './actions';
 import { receiveEvent } from './events';
 import { forwardToRigger } from './forward';
 import { listObstacles } from './obstacles';
 
-/** Serves `/api/rigger/v1/*`, `/api/rigger/events` and `/api/rigger/obstacles`. */
+/**
+ * Serves `/api/rigger/v1/*`, `/api/rigger/events` and `/api/rigger/obstacles`, and registers
+ * Rigger's permissions and actions.
+ */
 export const riggerPlugin = createBackendPlugin({
   pluginId: 'rigger',
   register(env) {
     env.registerInit({
       deps: {
+        actions: actionsRegistryServiceRef,
         auth: coreServices.auth,
         config: coreServices.rootConfig,
         events: eventsServiceRef,
@@ -21,9 +28,14 @@ export const riggerPlugin = createBackendPlugin({
         lifecycle: coreServices.rootLifecycle,
         logger: coreServices.logger,
         notifications: notificationService,
+        permissions: coreServices.permissions,
+        permissionsRegistry: coreServices.permissionsRegistry,
       },
-      async init({ config, httpRouter, lifecycle, ...services }) {
+      async init({ actions, config, httpRouter, lifecycle, permissionsRegistry, ...services }) {
         const baseUrl = config.getString('rigger.baseUrl');
+        permissionsRegistry.addPermissions(riggerPermissions);
+        registerActions({ actions, auth: services.auth, baseUrl });
+
         // An open log stream would hold the server up for as long as its run lasts.
         const shutdown = new AbortController();
         lifecycle.addBeforeShutdownHook(() => shutdown.abort());

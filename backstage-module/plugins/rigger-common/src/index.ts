@@ -8,6 +8,7 @@ export * from './catalog';
 export * from './form';
 export * from './inputs';
 export * from './json';
+export * from './permissions';
 export { RiggerClient, type RiggerClientOptions } from './RiggerClient';
 export { RiggerError, unreachable, type Problem } from './RiggerError';
 export type { FollowOptions } from './runStream';

@@ -2,21 +2,29 @@ import type {
   AuthService,
   BackstageCredentials,
   LoggerService,
+  PermissionsService,
   RootConfigService,
 } from '@backstage/backend-plugin-api';
-import { backOff, RiggerClient, RiggerError } from '@rigger/backstage-plugin-common';
+import { AuthorizeResult, type BasicPermission } from '@backstage/plugin-permission-common';
+import { backOff, notPermitted, RiggerClient, RiggerError } from '@rigger/backstage-plugin-common';
 
 /** How the actions reach Rigger. */
 export interface Connection {
   /** Acts for the person who started the task. */
   as(credentials: BackstageCredentials): RiggerClient;
+  /** Rejects unless Backstage's policy allows that person a permission. */
+  authorize(credentials: BackstageCredentials, permission: BasicPermission): Promise<void>;
   /** Reads and cancels. A person's token may expire before a long run ends. */
   service: RiggerClient;
   /** The run's page in the portal. */
   runUrl(runId: string): string;
 }
 
-export async function connect(config: RootConfigService, auth: AuthService): Promise<Connection> {
+export async function connect(
+  config: RootConfigService,
+  auth: AuthService,
+  permissions: PermissionsService,
+): Promise<Connection> {
   const baseUrl = config.getString('rigger.baseUrl');
   const appUrl = config.getString('app.baseUrl').replace(/\/$/, '');
   const as = (onBehalfOf: BackstageCredentials) =>
@@ -27,6 +35,10 @@ export async function connect(config: RootConfigService, auth: AuthService): Pro
     });
   return {
     as,
+    async authorize(credentials, permission) {
+      const [{ result }] = await permissions.authorize([{ permission }], { credentials });
+      if (result !== AuthorizeResult.ALLOW) throw new RiggerError(notPermitted(permission));
+    },
     service: as(await auth.getOwnServiceCredentials()),
     runUrl: runId => `${appUrl}/rigger/runs/${runId}`,
   };

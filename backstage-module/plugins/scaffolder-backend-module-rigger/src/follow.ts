@@ -1,5 +1,11 @@
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
-import { ExactNumber, entityRefOf, isRetired, RiggerError } from '@rigger/backstage-plugin-common';
+import {
+  entityRefOf,
+  ExactNumber,
+  isRetired,
+  RiggerError,
+  riggerReadPermission,
+} from '@rigger/backstage-plugin-common';
 import { currentAttempt, endedBadly, markReported } from './attempts';
 import { patiently, type Connection } from './connection';
 import { awaitEntity, type CatalogAccess } from './entity';
@@ -56,6 +62,11 @@ export function createFollowAction(rigger: Connection, catalog: CatalogAccess) {
       }
 
       let id = runId;
+      // Asked once, since the person's token may have expired by the time of a repeat.
+      await ctx.checkpoint({
+        key: 'permitted',
+        fn: async () => rigger.authorize(await ctx.getInitiatorCredentials(), riggerReadPermission),
+      });
       const follow = async () => {
         ({ id } = await currentAttempt(rigger, ctx, runId));
         const after = id === runId ? (ctx.input.after ?? 0) : 0;

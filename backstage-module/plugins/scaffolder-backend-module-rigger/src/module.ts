@@ -18,9 +18,10 @@ export const scaffolderModuleRigger = createBackendModule({
         catalog: catalogServiceRef,
         config: coreServices.rootConfig,
         events: eventsServiceRef,
+        permissions: coreServices.permissions,
       },
-      async init({ actions, auth, catalog, config, events }) {
-        const rigger = await connect(config, auth);
+      async init({ actions, auth, catalog, config, events, permissions }) {
+        const rigger = await connect(config, auth, permissions);
         const credentials = await auth.getOwnServiceCredentials();
         actions.addActions(
           createRequestAction(rigger),

@@ -3,7 +3,9 @@ import type { JsonObject } from '@backstage/types';
 import {
   isDestroy,
   requestFrom,
+  riggerChangePermission,
   RiggerError,
+  riggerReadPermission,
   withoutFillers,
   type Form,
 } from '@rigger/backstage-plugin-common';
@@ -135,7 +137,8 @@ async function send(
   ctx: Context,
   given: Form & { verify?: boolean },
 ): Promise<Accepted> {
-  const client = rigger.as(await ctx.getInitiatorCredentials());
+  const initiator = await ctx.getInitiatorCredentials();
+  const client = rigger.as(initiator);
   // The checkpoints cover a repeat of the step; the idempotency key covers a crash before one is
   // saved. Under `each`, one step sends several requests.
   const key = [ctx.task.id, ctx.step?.id, encodeURIComponent(given.name)].join('/');
@@ -151,6 +154,7 @@ async function send(
   if (form.loaded?.id || form.loaded?.free || verify || halfTheTags) {
     // Looked at once: by the time of a repeat, the request may have changed the resource.
     const found = await once('present', async () => {
+      await rigger.authorize(initiator, riggerReadPermission);
       const resource = await client.findResource(form.name);
       const mismatch = mismatchOf({ ...form, verify }, resource);
       if (mismatch) throw new RiggerError({ status: 409, code: 'conflict', detail: mismatch });
@@ -161,10 +165,12 @@ async function send(
 
   const request = requestFrom(await patiently(ctx, () => withoutFillers(client, form)));
   if (ctx.isDryRun) {
+    await rigger.authorize(initiator, riggerReadPermission);
     const { id, name } = await client.validate(request);
     return { runId: 'dry-run', resourceId: id, name };
   }
   return once('request', async (): Promise<Accepted> => {
+    await rigger.authorize(initiator, riggerChangePermission);
     const answer = await client.submit(request, key);
     for (const { message, hint } of answer.warnings ?? [])
       ctx.logger.warn(`${message} ${hint ?? ''}`);

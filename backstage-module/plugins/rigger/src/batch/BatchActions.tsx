@@ -1,7 +1,12 @@
 import { useState } from 'react';
 import useUpdateEffect from 'react-use/esm/useUpdateEffect';
 import { Text, TextField } from '@backstage/ui';
-import { isFinished, type Batch } from '@rigger/backstage-plugin-common';
+import {
+  isFinished,
+  riggerApprovePermission,
+  riggerChangePermission,
+  type Batch,
+} from '@rigger/backstage-plugin-common';
 import { useCommand, type Command } from '../data/useCommand';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
@@ -89,6 +94,11 @@ export function BatchActions({ batch, onChange }: { batch: Batch; onChange: () =
       <ButtonRow reasons={offered.map(action => denied?.[action.id])}>
         {offered.map(action => (
           <ActionButton
+            permission={
+              review && ['approve', 'reject'].includes(action.id)
+                ? riggerApprovePermission
+                : riggerChangePermission
+            }
             key={action.id}
             variant={action.id === 'approve' ? 'primary' : 'secondary'}
             denied={denied?.[action.id]}

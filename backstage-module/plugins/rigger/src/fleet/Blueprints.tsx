@@ -2,7 +2,11 @@ import { useState } from 'react';
 import useUpdateEffect from 'react-use/esm/useUpdateEffect';
 import { useRouteRef } from '@backstage/core-plugin-api';
 import { Badge, Flex, Link, Text } from '@backstage/ui';
-import type { Batch, BlueprintVersion } from '@rigger/backstage-plugin-common';
+import {
+  riggerChangePermission,
+  type Batch,
+  type BlueprintVersion,
+} from '@rigger/backstage-plugin-common';
 import { Progress } from '../batch/Progress';
 import { usePages } from '../data/usePages';
 import { useQuery } from '../data/useQuery';
@@ -99,7 +103,11 @@ export function Blueprints() {
           <Unfinished key={rollout.id} rollout={rollout} />
         ))}
         {unfinished.length === 0 && behind.has(blueprint) && (
-          <ActionButton aria-label={`Roll out ${blueprint}`} onPress={() => setRolling(blueprint)}>
+          <ActionButton
+            permission={riggerChangePermission}
+            aria-label={`Roll out ${blueprint}`}
+            onPress={() => setRolling(blueprint)}
+          >
             Roll out
           </ActionButton>
         )}

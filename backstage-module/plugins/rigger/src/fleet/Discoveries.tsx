@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { useSearchParams } from 'react-router-dom';
 import { Flex, Link, Select } from '@backstage/ui';
-import type { Discovery } from '@rigger/backstage-plugin-common';
+import { riggerChangePermission, type Discovery } from '@rigger/backstage-plugin-common';
 import { usePages } from '../data/usePages';
 import { useQuery } from '../data/useQuery';
 import { ActionButton } from '../parts/ButtonRow';
@@ -70,7 +70,11 @@ export function Discoveries() {
   function adoption(found: Discovery) {
     if (found.run_id) return <Link href={runHref(found.run_id)}>Being adopted</Link>;
     if (found.skipped) return <Prose width={240}>{found.skipped}</Prose>;
-    return <ActionButton onPress={() => setAdopting(found)}>Adopt</ActionButton>;
+    return (
+      <ActionButton permission={riggerChangePermission} onPress={() => setAdopting(found)}>
+        Adopt
+      </ActionButton>
+    );
   }
   const empty =
     filter.id || filter.tag || sought ? (

@@ -1,5 +1,10 @@
 import { Alert, Flex, Text } from '@backstage/ui';
-import { RiggerError, type RiggerClient, type Scan } from '@rigger/backstage-plugin-common';
+import {
+  riggerChangePermission,
+  RiggerError,
+  type RiggerClient,
+  type Scan,
+} from '@rigger/backstage-plugin-common';
 import { useCommand } from '../data/useCommand';
 import { useQuery } from '../data/useQuery';
 import { ActionButton } from '../parts/ButtonRow';
@@ -67,7 +72,7 @@ export function ScanBar({ type, scan, scanning, error, start }: ReturnType<typeo
         <Text role="status" aria-label="Scan" color="secondary">
           {scan !== undefined && <Progress scan={scan} />}
         </Text>
-        <ActionButton isPending={scanning} onPress={start}>
+        <ActionButton permission={riggerChangePermission} isPending={scanning} onPress={start}>
           Scan accounts
         </ActionButton>
       </Flex>

@@ -1,9 +1,14 @@
 import { useState, type ComponentType } from 'react';
 import { Button, Menu, MenuItem, MenuTrigger } from '@backstage/ui';
 import { RiArrowDownSLine } from '@remixicon/react';
-import type { Operation, Resource } from '@rigger/backstage-plugin-common';
+import {
+  riggerChangePermission,
+  type Operation,
+  type Resource,
+} from '@rigger/backstage-plugin-common';
 import { useBlueprint } from '../data/useBlueprint';
 import { useCommand, type Command } from '../data/useCommand';
+import { useDenied } from '../data/useDenied';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
 import { ExpiryDialog } from './dialogs/ExpiryDialog';
@@ -139,6 +144,7 @@ export function Actions(props: ResourceProps) {
   const [open, setOpen] = useState<Action>();
   const { busy, error, send } = useCommand();
   const { buttons, menu } = actionsFor(props, useBlueprint(props.resource).value?.operations ?? []);
+  if (useDenied(riggerChangePermission)) return null;
   const { denied, protected: guarded } = props.resource;
   // The reason against a destroy says that it is protected, and the row gives each reason once.
   const protection = guarded ? (denied?.destroy ?? 'It is protected.') : undefined;

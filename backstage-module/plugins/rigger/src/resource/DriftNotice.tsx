@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { Alert, Flex } from '@backstage/ui';
+import { riggerChangePermission } from '@rigger/backstage-plugin-common';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ChangeList } from '../parts/ChangeList';
 import { words } from '../text/names';
@@ -48,7 +49,12 @@ export function DriftNotice(props: ResourceProps) {
       <ChangeList changes={drift.changes ?? []} />
       <ButtonRow>
         {answers.map(choice => (
-          <ActionButton key={choice} denied={denied?.apply} onPress={() => setAnswer(choice)}>
+          <ActionButton
+            permission={riggerChangePermission}
+            key={choice}
+            denied={denied?.apply}
+            onPress={() => setAnswer(choice)}
+          >
             {words(choice)}
           </ActionButton>
         ))}

@@ -2,7 +2,12 @@ import type { ReactNode } from 'react';
 import { EntityRefLink } from '@backstage/plugin-catalog-react';
 import { Flex, Link } from '@backstage/ui';
 import { makeStyles } from '@material-ui/core/styles';
-import { entityRefOf, isBlank, type Drift } from '@rigger/backstage-plugin-common';
+import {
+  entityRefOf,
+  isBlank,
+  riggerChangePermission,
+  type Drift,
+} from '@rigger/backstage-plugin-common';
 import { useCommand } from '../data/useCommand';
 import { useVersion } from '../data/useVersion';
 import { ActionButton } from '../parts/ButtonRow';
@@ -172,7 +177,12 @@ export function Facts(props: ResourceProps) {
           {expires_at ? (
             <Flex align="center" gap="2" style={{ flexWrap: 'wrap' }}>
               <When stacked time={expires_at} />
-              <ActionButton denied={resource.denied?.settings} isPending={busy} onPress={extend}>
+              <ActionButton
+                permission={riggerChangePermission}
+                denied={resource.denied?.settings}
+                isPending={busy}
+                onPress={extend}
+              >
                 Extend by a day
               </ActionButton>
             </Flex>

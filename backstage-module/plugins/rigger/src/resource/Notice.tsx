@@ -1,4 +1,5 @@
 import { Alert } from '@backstage/ui';
+import { riggerChangePermission } from '@rigger/backstage-plugin-common';
 import { useCommand, type Command } from '../data/useCommand';
 import { ActionButton } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
@@ -17,7 +18,12 @@ interface NoticeProps {
 export function Notice({ label, denied, command, ...alert }: NoticeProps) {
   const { busy, error, send } = useCommand();
   const button = label && (
-    <ActionButton denied={denied} isPending={busy} onPress={() => send(command)}>
+    <ActionButton
+      permission={riggerChangePermission}
+      denied={denied}
+      isPending={busy}
+      onPress={() => send(command)}
+    >
       {label}
     </ActionButton>
   );

@@ -1,6 +1,11 @@
 import { useState } from 'react';
 import { Flex, Text } from '@backstage/ui';
-import { RiggerError, type Resource, type Snapshot } from '@rigger/backstage-plugin-common';
+import {
+  riggerChangePermission,
+  RiggerError,
+  type Resource,
+  type Snapshot,
+} from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { ActionButton } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
@@ -51,7 +56,11 @@ export function Snapshots({ resource }: { resource: Resource }) {
               {describe(snapshot)}. {snapshot.created_at && <When time={snapshot.created_at} />}
             </Text>
           </div>
-          <ActionButton isDisabled={!snapshot.ready} onPress={() => setChosen(snapshot)}>
+          <ActionButton
+            permission={riggerChangePermission}
+            isDisabled={!snapshot.ready}
+            onPress={() => setChosen(snapshot)}
+          >
             Restore
           </ActionButton>
         </Flex>

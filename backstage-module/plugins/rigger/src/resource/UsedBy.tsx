@@ -1,7 +1,11 @@
 import { useState } from 'react';
 import { EntityRefLink } from '@backstage/plugin-catalog-react';
 import { Alert, Flex, Text } from '@backstage/ui';
-import { entityRefOf, type RiggerClient } from '@rigger/backstage-plugin-common';
+import {
+  entityRefOf,
+  riggerChangePermission,
+  type RiggerClient,
+} from '@rigger/backstage-plugin-common';
 import { ActionButton } from '../parts/ButtonRow';
 import { FormDialog } from '../parts/FormDialog';
 import { shortRef } from '../text/names';
@@ -29,7 +33,9 @@ export function UsedBy({ resource, onChange }: ResourceProps) {
             <EntityRefLink entityRef={entityRefOf({ name })} hideIcon /> ({shortRef(owner)})
           </Text>
           {!resource.denied?.cut && (
-            <ActionButton onPress={() => setCutting(name)}>Cut</ActionButton>
+            <ActionButton permission={riggerChangePermission} onPress={() => setCutting(name)}>
+              Cut
+            </ActionButton>
           )}
         </Flex>
       ))}

@@ -1,7 +1,13 @@
 import { useState } from 'react';
 import useUpdateEffect from 'react-use/esm/useUpdateEffect';
 import { TextField } from '@backstage/ui';
-import { isFinished, type Run, type Submission } from '@rigger/backstage-plugin-common';
+import {
+  isFinished,
+  riggerApprovePermission,
+  riggerChangePermission,
+  type Run,
+  type Submission,
+} from '@rigger/backstage-plugin-common';
 import { useCommand, type Command } from '../data/useCommand';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { ErrorAlert } from '../parts/ErrorAlert';
@@ -66,6 +72,11 @@ export function RunActions({ run, onChange, onRetried }: RunActionsProps) {
       <ButtonRow reasons={offered.map(({ id }) => run.denied?.[id])}>
         {offered.map(({ id, label, command }) => (
           <ActionButton
+            permission={
+              review && ['approve', 'reject'].includes(id)
+                ? riggerApprovePermission
+                : riggerChangePermission
+            }
             key={id}
             variant={id === 'approve' ? 'primary' : 'secondary'}
             denied={run.denied?.[id]}

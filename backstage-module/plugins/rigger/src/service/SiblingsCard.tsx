@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { Flex, Text } from '@backstage/ui';
-import { titleOf, type Resource } from '@rigger/backstage-plugin-common';
+import { riggerChangePermission, titleOf, type Resource } from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { CostCell } from '../parts/CostCell';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
@@ -132,6 +132,7 @@ function Siblings({ id }: { id: string }) {
           <ButtonRow reasons={promotions.map(({ denied }) => denied)}>
             {offers.map(offer => (
               <ActionButton
+                permission={riggerChangePermission}
                 key={offer.target?.id ?? offer.promotion.environment}
                 onPress={() => setChosen(offer)}
               >

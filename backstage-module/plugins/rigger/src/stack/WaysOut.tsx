@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { Flex } from '@backstage/ui';
+import { riggerChangePermission } from '@rigger/backstage-plugin-common';
 import { ActionButton } from '../parts/ButtonRow';
 import { DestroyDialog } from '../resource/dialogs/RetireDialog';
 import type { ResourceProps } from '../resource/props';
@@ -12,7 +13,11 @@ export function WaysOut(props: ResourceProps) {
     <Flex gap="2" align="start" style={{ flexWrap: 'wrap' }}>
       <RetryRow {...props} />
       {!props.resource.denied?.destroy && (
-        <ActionButton destructive onPress={() => setDestroying(true)}>
+        <ActionButton
+          permission={riggerChangePermission}
+          destructive
+          onPress={() => setDestroying(true)}
+        >
           Destroy what exists
         </ActionButton>
       )}

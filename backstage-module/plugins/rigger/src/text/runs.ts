@@ -18,11 +18,15 @@ export function awaited({ approval, options, plan, requester }: Run): string {
 /** Whose review is still missing. */
 export function reviewers(approval: Approval): string {
   const open = (approval.reviews ?? []).filter(({ approved_by }) => !approved_by);
-  const people = open.map(({ owner, consent, environment, needed = 1, approvals = [] }) => {
-    const whose = environment ? `the environment ${environment}` : shortRef(owner);
-    if (needed > 1) return `${needed} approvers for ${whose} (${approvals.length} of ${needed} so far)`;
-    return `${consent ? 'a member of' : 'an approver for'} ${whose}`;
-  });
+  const people = open.map(
+    ({ owner, consent, secrets, environment, needed = 1, approvals = [] }) => {
+      if (secrets) return `a reader of the secrets of ${shortRef(owner)}`;
+      const whose = environment ? `the environment ${environment}` : shortRef(owner);
+      if (needed > 1)
+        return `${needed} approvers for ${whose} (${approvals.length} of ${needed} so far)`;
+      return `${consent ? 'a member of' : 'an approver for'} ${whose}`;
+    },
+  );
   return `${people.join(' and ') || 'an approver'}, other than the requester`;
 }
 
@@ -56,11 +60,17 @@ export function cancelWords(run: Run): string | undefined {
 
 /** The approvals that were given for one owner of several, or by one person of several, without the one that decided. */
 export function partsGiven({ reviews, decided_at }: Approval): string[] {
-  const given = (reviews ?? []).flatMap(({ owner, approvals, approved_by, approved_at, comment }) => {
-    const votes = approvals ?? (approved_by ? [{ by: approved_by, at: approved_at, comment }] : []);
-    return votes
-      .filter(({ at }) => !decided_at || (at && at !== decided_at))
-      .map(vote => `${shortRef(vote.by)} has approved it for ${shortRef(owner)}${onAndWhy(vote.at, vote.comment)}`);
-  });
+  const given = (reviews ?? []).flatMap(
+    ({ owner, approvals, approved_by, approved_at, comment }) => {
+      const votes =
+        approvals ?? (approved_by ? [{ by: approved_by, at: approved_at, comment }] : []);
+      return votes
+        .filter(({ at }) => !decided_at || (at && at !== decided_at))
+        .map(
+          vote =>
+            `${shortRef(vote.by)} has approved it for ${shortRef(owner)}${onAndWhy(vote.at, vote.comment)}`,
+        );
+    },
+  );
   return [...new Set(given)];
 }

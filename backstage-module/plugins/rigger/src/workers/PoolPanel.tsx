@@ -1,6 +1,10 @@
 import { useState } from 'react';
 import { Flex, Text } from '@backstage/ui';
-import type { IssuedPoolToken, Pool } from '@rigger/backstage-plugin-common';
+import {
+  riggerAdministerPermission,
+  type IssuedPoolToken,
+  type Pool,
+} from '@rigger/backstage-plugin-common';
 import { ActionButton, ButtonRow } from '../parts/ButtonRow';
 import { Panel } from '../parts/Panel';
 import { When } from '../parts/When';
@@ -42,8 +46,14 @@ export function PoolPanel({ pool, onIssued, onChange }: PoolPanelProps) {
             ),
         )}
         <ButtonRow reasons={[tokenless]}>
-          <ActionButton onPress={() => setDialog('rotate')}>Rotate token</ActionButton>
-          <ActionButton denied={tokenless} onPress={() => setDialog('revoke')}>
+          <ActionButton permission={riggerAdministerPermission} onPress={() => setDialog('rotate')}>
+            Rotate token
+          </ActionButton>
+          <ActionButton
+            permission={riggerAdministerPermission}
+            denied={tokenless}
+            onPress={() => setDialog('revoke')}
+          >
             Revoke tokens
           </ActionButton>
         </ButtonRow>

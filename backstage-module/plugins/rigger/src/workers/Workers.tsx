@@ -1,6 +1,10 @@
 import { useState } from 'react';
 import { Alert, Flex, Text } from '@backstage/ui';
-import type { IssuedPoolToken, Workforce } from '@rigger/backstage-plugin-common';
+import {
+  riggerAdministerPermission,
+  type IssuedPoolToken,
+  type Workforce,
+} from '@rigger/backstage-plugin-common';
 import { useQuery } from '../data/useQuery';
 import { ActionButton } from '../parts/ButtonRow';
 import { Loaded } from '../parts/Loaded';
@@ -45,7 +49,9 @@ export function Workers() {
             <Text color="secondary">
               A pool’s workers have no database, and do the work of its accounts alone.
             </Text>
-            <ActionButton onPress={() => setCreating(true)}>Create a pool</ActionButton>
+            <ActionButton permission={riggerAdministerPermission} onPress={() => setCreating(true)}>
+              Create a pool
+            </ActionButton>
           </Flex>
           <Gaps force={force} />
           {force.pools.map(pool => (

@@ -1,5 +1,6 @@
 import { mockCredentials, mockServices } from '@backstage/backend-test-utils';
 import { catalogServiceMock } from '@backstage/plugin-catalog-node/testUtils';
+import { AuthorizeResult } from '@backstage/plugin-permission-common';
 import type { ActionContext } from '@backstage/plugin-scaffolder-node';
 import type { JsonObject } from '@backstage/types';
 import { serve, type Handler } from '@rigger/testing';
@@ -23,10 +24,17 @@ const entity = {
  * One scaffolder task against a local Rigger. Checkpoints last from one call of `step` to the next,
  * as they do across Retry and a restart. The catalog holds web-1, ready.
  */
-export async function startTask(routes: Record<string, Handler>) {
+export async function startTask(
+  routes: Record<string, Handler>,
+  result: AuthorizeResult.ALLOW | AuthorizeResult.DENY = AuthorizeResult.ALLOW,
+) {
   const rigger = await serve(routes);
   const data = { app: { baseUrl: 'https://portal.example' }, rigger: { baseUrl: rigger.url } };
-  const connection = await connect(mockServices.rootConfig({ data }), mockServices.auth());
+  const connection = await connect(
+    mockServices.rootConfig({ data }),
+    mockServices.auth(),
+    mockServices.permissions({ result }),
+  );
   const catalog = catalogServiceMock({ entities: [entity] });
   const events = mockServices.events();
   const actions = {
