@@ -35,7 +35,7 @@ func TestAnOperationIsCheckedNamedAndRetried(t *testing.T) {
 
 	failed := w.Run(st.Admin, rebuild, st.FailsPlanning, resource.RunFailed)
 	require.Equal(t, "Rebuild the instance", failed.Title)
-	audited, err := w.Store.AuditEntries(t.Context(), store.AuditFilter{}, store.Paging{Limit: 1})
+	audited, err := w.Store.AuditEntries(t.Context(), store.AuditFilter{Action: "request"}, store.Paging{Limit: 1})
 	require.NoError(t, err)
 	require.Contains(t, audited.Items[0].Detail, "operation rebuild; replace aws_instance.this")
 	require.False(t, w.Do(st.Admin, resource.Request{Name: "web-1"}).Options.Operates())

@@ -31,7 +31,7 @@ func TestATokenCannotApproveTheRequestOfItsIssuer(t *testing.T) {
 
 	require.NoError(t, w.Approve(lent, w.Hold(st.DevA, st.InProduction("other", st.TeamA))))
 	require.Equal(t, []string{admin.User}, w.Ends(st.Completes, resource.RunSucceeded).Approval.TokenIssuers)
-	for _, filter := range []store.AuditFilter{{Resource: "asked", Action: "request"}, {Resource: "other", Action: "run"}} {
+	for _, filter := range []store.AuditFilter{{Resource: "asked", Action: "request"}, {Resource: "other", Action: "run.approve"}} {
 		entries, err := w.Store.AuditEntries(t.Context(), filter, store.Paging{Limit: 1})
 		require.NoError(t, err)
 		require.Contains(t, entries.Items[0].Detail, "with a token issued by "+admin.User)
