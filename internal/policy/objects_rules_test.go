@@ -17,7 +17,7 @@ import (
 
 // documented returns the rule of a name from the manual.
 func documented(t *testing.T, name string) config.Rule {
-	page, err := os.ReadFile("../../docs/platform/guardrails.md")
+	page, err := os.ReadFile("../../docs/platform/recipes.md")
 	require.NoError(t, err)
 	for _, example := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(page, -1) {
 		var settings struct{ Rules []config.Rule }
@@ -145,4 +145,50 @@ func TestRulesSeeObjectsAndActionsWithoutWhatIsHidden(t *testing.T) {
 	_, err := p.Evaluate(policy.Change{Run: apply, After: instance(free, "t3.micro"), Plan: plan})
 	require.ErrorContains(t, err, "could not be evaluated")
 	require.NotContains(t, err.Error(), "hunter2")
+}
+
+func TestTheRecipesKnowEachTypeThatTheyName(t *testing.T) {
+	const (
+		ingress, encryption, buckets = "no-ingress-from-anywhere", "encryption-everywhere", "no-public-buckets"
+
+		firewall, allow = "google_compute_firewall", `"allow": [{"protocol": "tcp"}], `
+		ownDisk         = `{"root_block_device": [{"volume_id": true}], "ebs_block_device": true}`
+	)
+	for _, c := range []struct{ rule, kind, values, unknown, want string }{
+		{buckets, "google_storage_bucket", `{"public_access_prevention": "enforced"}`, "", "passed"},
+		{buckets, "google_storage_bucket", `{}`, `{"public_access_prevention": true}`, "denied"},
+		{buckets, "aws_s3_account_public_access_block", `{"block_public_acls": true}`, "", "denied"},
+
+		{ingress, "aws_security_group", `{"ingress": [{"cidr_blocks": ["0.0.0.0/1", "128.0.0.0/1"]}]}`, "", "denied"},
+		{ingress, "aws_security_group", `{"ingress": [{"cidr_blocks": null, "ipv6_cidr_blocks": ["::/0"]}]}`, "", "denied"},
+		{ingress, "aws_security_group", `{"ingress": [{"cidr_blocks": ["10.1.0.0/16", "10.0.0.0/20"]}]}`, "", "passed"},
+		{ingress, "aws_security_group", `{"ingress": [{}]}`, `{"ingress": [{"cidr_blocks": true}]}`, "reviewed"},
+		{ingress, "aws_security_group_rule", `{"type": "ingress", "cidr_blocks": ["0.0.0.0/0"]}`, "", "denied"},
+		{ingress, "aws_security_group_rule", `{"type": "egress", "cidr_blocks": ["0.0.0.0/0"]}`, "", "passed"},
+		{ingress, "aws_vpc_security_group_ingress_rule", `{"cidr_ipv4": null, "cidr_ipv6": "::/0"}`, "", "denied"},
+		{ingress, firewall, `{` + allow + `"source_ranges": ["0.0.0.0/0"]}`, `{"direction": true}`, "denied"},
+		{ingress, firewall, `{` + allow + `"source_ranges": ["35.235.240.0/20"]}`, `{"direction": true}`, "passed"},
+		{ingress, firewall, `{"allow": [], "source_ranges": ["0.0.0.0/0"]}`, "", "passed"},
+
+		{encryption, "aws_instance", `{"root_block_device": [{"encrypted": true}]}`, ownDisk, "passed"},
+		{encryption, "aws_instance", `{"root_block_device": [{}]}`, `{"root_block_device": [{"encrypted": true}]}`, "denied"},
+		{encryption, "aws_instance", `{}`, `{"root_block_device": true}`, "denied"},
+		{encryption, "aws_instance", `{"root_block_device": [{"encrypted": true}], "ebs_block_device": [{"encrypted": false}]}`, "", "denied"},
+		{encryption, "aws_ebs_volume", `{}`, `{"encrypted": true}`, "denied"},
+		{encryption, "aws_db_instance", `{"storage_encrypted": null}`, "", "denied"},
+		{encryption, "aws_rds_cluster", `{"storage_encrypted": true}`, "", "passed"},
+		{encryption, "aws_sqs_queue", `{"kms_master_key_id": null}`, `{"sqs_managed_sse_enabled": true}`, "passed"},
+		{encryption, "aws_sqs_queue", `{"kms_master_key_id": "k", "sqs_managed_sse_enabled": false}`, "", "passed"},
+		{encryption, "aws_sns_topic", `{"kms_master_key_id": null}`, "", "denied"},
+	} {
+		object := resource.Object{Type: c.kind, Action: resource.Create, After: decoded(t, c.values), Unknown: decoded(t, c.unknown)}
+		// Here the module sets nothing that is unknown as a whole.
+		for name, mask := range object.Unknown {
+			if mask == true {
+				object.Computed = append(object.Computed, name)
+			}
+		}
+		change := policy.Change{Run: apply, Plan: &resource.Plan{Objects: []resource.Object{object}}}
+		require.Equal(t, c.want, answer(t, newPolicy(t, documented(t, c.rule)), change), "%s %s", c.kind, c.values)
+	}
 }

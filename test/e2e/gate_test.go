@@ -40,7 +40,7 @@ output "id" { value = aws_security_group.this.id }`
 
 // sshRule is the manual's own.
 func sshRule(t *testing.T) []config.Rule {
-	page, err := os.ReadFile("../../docs/platform/guardrails.md")
+	page, err := os.ReadFile("../../docs/platform/recipes.md")
 	require.NoError(t, err)
 	var example struct{ Rules []config.Rule }
 	require.NoError(t, yaml.Unmarshal(regexp.MustCompile("rules:\n  - name: no-ssh[^`]*").Find(page), &example))

@@ -78,7 +78,7 @@ func TestAnAdoptionSetsTheRequiredTagsAndLeavesThemOutOfItsCode(t *testing.T) {
 	id := h.instance(h.group("tagged-old"), map[string]string{costCentre: "old", "team": "data"})
 	s.await(s.submit(s.admin, adoption("tagged-old", id)), client.RunSucceeded)
 	require.Equal(t, map[string]any{"team": "data", "Test": t.Name()}, s.get("tagged-old").Inputs["tags"])
-	require.Equal(t, "4711", consoleOf(t, s.get("tagged-old")).tags()[costCentre])
+	require.Equal(t, "4711", costCentreIn(onlyInstance(t, s.get("tagged-old").ID, types.InstanceStateNameRunning).Tags))
 	require.Empty(t, s.drifted("tagged-old"))
 
 	made, err := cloud().CreateVpc(t.Context(), &ec2.CreateVpcInput{
