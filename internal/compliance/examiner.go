@@ -5,7 +5,6 @@ package compliance
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -46,12 +45,6 @@ func New(cfg config.Policy, organization string) (*Examiner, error) {
 		e.rules[rule.Name] = compile(part)
 	}
 	return e, failures
-}
-
-// Names lists all that a breach can be by.
-func (e *Examiner) Names() []string {
-	return resource.Distinct(slices.Concat(slices.Collect(maps.Keys(e.rules)), slices.Collect(maps.Keys(e.settings)),
-		slices.Collect(maps.Values(settingOf)), []string{otherwise}))
 }
 
 // Answer is the gate's. Its Effect is empty if the change may go ahead.

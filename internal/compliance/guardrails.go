@@ -1,6 +1,7 @@
 package compliance
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -50,6 +51,22 @@ func settingsOf(cfg config.Policy) (names []string) {
 		return g
 	})
 	return resource.Distinct(names)
+}
+
+// Names lists all that a breach of a policy can be by.
+func Names(cfg config.Policy) []string {
+	names := slices.AppendSeq(append(settingsOf(cfg), otherwise), maps.Values(settingOf))
+	for _, rule := range cfg.Rules {
+		names = append(names, rule.Name)
+	}
+	return resource.Distinct(names)
+}
+
+// Named reports whether someone who types a name means one of some Names.
+func Named(names []string, typed string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		return resource.Breach{Kind: resource.ByGuardrail, By: name}.IsBy(typed)
+	})
 }
 
 // only returns a policy without rules, and with no guardrails but the grants and one setting.

@@ -109,7 +109,7 @@ func run(examiner *compliance.Examiner, node *yaml.Node, dir string) (Result, er
 	if err := decode("", yaml.Value(node), reflect.ValueOf(&written).Elem()); err != nil {
 		return Result{}, err
 	}
-	if err := written.checkExpectation(examiner.Names()); err != nil {
+	if err := written.checkExpectation(compliance.Names(*examiner.Policy.Config())); err != nil {
 		return Result{}, err
 	}
 	change, err := written.change(examiner.Policy, dir)
@@ -140,10 +140,7 @@ func (e *example) checkExpectation(names []string) error {
 		return errors.New("by: no rule allows a change, so leave this out")
 	}
 	for _, wanted := range e.By {
-		known := slices.ContainsFunc(names, func(name string) bool {
-			return resource.Breach{Kind: resource.ByGuardrail, By: name}.IsBy(wanted)
-		})
-		if !known {
+		if !compliance.Named(names, wanted) {
 			return fmt.Errorf("by: the file has no rule or guardrail %.80q; the nearest is %q", wanted,
 				resource.Nearest(strings.ToLower(wanted), names))
 		}

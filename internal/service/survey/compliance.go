@@ -2,7 +2,6 @@ package survey
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -23,10 +22,14 @@ type Filter struct {
 func (s *Surveyor) Compliance(
 	ctx context.Context, caller resource.Caller, filter Filter, paging store.Paging,
 ) (*resource.Compliance, error) {
+	// A misspelt name must not read as a rule that nothing breaks.
+	if filter.By != "" && !compliance.Named(append(compliance.Names(*s.Policy.Config()), resource.ByState), filter.By) {
+		return nil, resource.Invalid("by", "No rule or guardrail in force has the name %.80q.", filter.By)
+	}
 	current := s.currentRound(ctx)
 	entries, pending, err := current.await(ctx)
 	// The guardrails have changed meanwhile, which ends a round.
-	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !current.under(s.Policy.Config()) {
 		return s.Compliance(ctx, caller, filter, paging)
 	} else if err != nil {
 		return nil, err

@@ -53,7 +53,9 @@ function Owners({ report }: { report: Report }) {
 }
 
 function Notes({ report: { pending, occasional } }: { report: Report }) {
-  const rules = occasional.map(({ name, resources }) => `${name} (${count(resources, 'resource')})`);
+  const rules = occasional.map(
+    ({ name, resources }) => `${name} (${count(resources, 'resource')})`,
+  );
   return (
     <>
       {pending > 0 && <Text role="status">Still judging {count(pending, 'resource')}.</Text>}
