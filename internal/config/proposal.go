@@ -16,6 +16,9 @@ import (
 // proposedKeys are the settings that can be tried. No other leaves the caller's machine, as it may hold a secret.
 var proposedKeys = []string{"defaults", "owners", "environments", "rules"}
 
+// contextKeys are read to check those, and stay with the caller. The last is YAML's merge key.
+var contextKeys = []string{"accounts", "min_ttl", "forge", "aws", "gcp", "<<"}
+
 // Proposal is a file that is read only for what it says of guardrails. It may be a whole configuration, whose other
 // settings need no values, or only a rulebook.
 type Proposal struct {
@@ -33,7 +36,7 @@ func LoadProposal(path string) (*Proposal, error) {
 	}
 	c := Default()
 	r := newReport(path)
-	r.decode("", root, reflect.ValueOf(c).Elem())
+	r.decode("", withoutUnread(root), reflect.ValueOf(c).Elem())
 	if len(r.problems) == 0 {
 		c.checkProposal(r)
 	}
@@ -43,12 +46,27 @@ func LoadProposal(path string) (*Proposal, error) {
 	proposal := &Proposal{Policy: c.Policy, Organization: c.Forge.Organization, Settings: map[string]any{}}
 	written, _ := yaml.Value(root).(map[string]any)
 	for typed, value := range written {
-		key := strings.ReplaceAll(resource.Fold(typed), "-", "_")
+		key := settingKey(typed)
 		if slices.Contains(proposedKeys, key) {
 			proposal.Settings[key] = exact.MapLeaves(value, r.asText)
 		}
 	}
 	return proposal, nil
+}
+
+func settingKey(typed string) string { return strings.ReplaceAll(resource.Fold(typed), "-", "_") }
+
+// withoutUnread empties the settings that a Proposal has no use for. Their keys stay, so that a misspelt one is found.
+func withoutUnread(root *yaml.Node) *yaml.Node {
+	kept := *root
+	kept.Content = slices.Clone(root.Content)
+	for i := 0; root.Kind == yaml.MappingNode && i+1 < len(root.Content); i += 2 {
+		key := settingKey(root.Content[i].Value)
+		if !slices.Contains(proposedKeys, key) && !slices.Contains(contextKeys, key) {
+			kept.Content[i+1] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+		}
+	}
+	return &kept
 }
 
 func newReport(file string) *report {

@@ -14,6 +14,7 @@ import (
 
 const guardrails = `
 database: {url: "${UNSET_URL}"}
+webhooks: [{url: "${UNSET_URL}", secret: "${UNSET_SECRET}"}]
 accounts: {main: {id: "${UNSET_ID}"}}
 defaults:
   account: main
