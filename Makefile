@@ -43,7 +43,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
 
 demo: tools build portal ## Start the sandbox with the portal, and provision demo-vm
-	@exec bin/rigger sandbox --dir .sandbox --tools "$(RIGGER_TOOLS)" --portal . --demo
+	@exec bin/rigger sandbox --dir .sandbox --tools "$(RIGGER_TOOLS)" --portal . --scanner --demo
 
 tools: ## Install the pinned programs (about 3 GB) into ~/.cache/rigger/tools
 	@scripts/install-tools deploy/environment.yml "$(RIGGER_TOOLS)"

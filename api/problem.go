@@ -67,6 +67,7 @@ var statusByCode = map[string]int{
 	resource.CodeBrokenReference: http.StatusConflict,
 	resource.CodeStalePlan:       http.StatusConflict,
 	resource.CodeRepositoryTaken: http.StatusConflict,
+	resource.CodeScanFailed:      http.StatusServiceUnavailable,
 	resource.CodeReviewRequired:  http.StatusConflict,
 	resource.CodeStale:           http.StatusPreconditionFailed,
 	resource.CodeRateLimited:     http.StatusTooManyRequests,

@@ -68,6 +68,7 @@ func (s *server) runs(
 	for _, run := range page.Items {
 		if run.Plan != nil {
 			run.Plan.Changes, run.Plan.Inputs, run.Plan.Outputs, run.Plan.Charges = nil, nil, nil, nil
+			run.Plan.Findings = nil
 		}
 	}
 	return page, s.service.Pools.Place(ctx, page.Items...)

@@ -26,6 +26,8 @@ type Plan struct {
 
 	Warnings []*Error `json:"warnings,omitempty" doc:"Who refers to each output that the plan takes away."`
 
+	Findings []Finding `json:"findings,omitempty" doc:"What the scanners have found, with those that matter most first. Left out of lists of runs."`
+
 	Providers []ProviderChange `json:"providers,omitempty" doc:"The providers that get another version, or are new to the resource."`
 }
 
@@ -107,4 +109,25 @@ type Drift struct {
 type DriftDecision struct {
 	Decision   string   `json:"decision" doc:"revert, accept or ignore."`
 	Attributes []string `json:"attributes,omitempty" maxItems:"100" doc:"ADDRESS.PATH of each attribute meant; all that drifted by default."`
+}
+
+// Finding is something that a scanner objects to. Its texts are the scanner's: show them as text.
+type Finding struct {
+	Scanner   string     `json:"scanner"`
+	Rule      string     `json:"rule" doc:"The id of the scanner's rule."`
+	Severity  string     `json:"severity" doc:"low, medium, high or critical."`
+	Message   string     `json:"message"`
+	Address   string     `json:"address,omitempty" doc:"The object, if the scanner names one."`
+	Member    string     `json:"member,omitempty" doc:"The member that it is about, in the plan of a stack."`
+	Count     int        `json:"count" doc:"How often the scanner has said just this."`
+	Standing  bool       `json:"standing,omitempty" doc:"It is not the run's doing, so it only informs."`
+	Effect    string     `json:"effect" doc:"What it does to the run: inform, hold or deny."`
+	Exception *Exception `json:"exception,omitempty"`
+}
+
+// Exception is why a finding only informs.
+type Exception struct {
+	Reason   string `json:"reason"`
+	Approver string `json:"approver"`
+	Until    string `json:"until" doc:"Its last day in UTC, such as 2027-06-30."`
 }

@@ -20,3 +20,4 @@ dependencies:
   - golangci-lint=2.12.2
   - tflint=0.62.1
   - shellcheck=0.11.0
+  - trivy=0.70.0

@@ -1,4 +1,4 @@
-// Package deploy hands the sandbox the GitHub App's manifest, so that tests run with the shipped permissions.
+// Package deploy hands the sandbox the files that ship, so that tests run with the same.
 package deploy
 
 import _ "embed"
@@ -7,3 +7,8 @@ import _ "embed"
 //
 //go:embed github-app.json
 var GitHubApp []byte
+
+// Trivy is trivy.yaml.
+//
+//go:embed trivy.yaml
+var Trivy []byte

@@ -38,6 +38,8 @@ type Options struct {
 	Wide bool
 	// Hurry is for tests: the AWS provider makes no pauses, and Gitea has dealt with a push before it answers.
 	Hurry bool
+	// Scanner has Trivy scan every plan, with the settings of deploy/trivy.yaml.
+	Scanner bool
 	// Demo makes Run provision demo-vm through the portal.
 	Demo bool
 	// Executable is the rigger program. It defaults to the running one.

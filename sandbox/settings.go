@@ -46,6 +46,13 @@ func (s *Sandbox) configure(ctx context.Context) (err error) {
 		return err
 	}
 
+	if s.options.Scanner {
+		trivy, err := s.Tools.Trivy()
+		if err != nil {
+			return err
+		}
+		c.Scanners = []config.Scanner{trivy}
+	}
 	if s.options.Configure != nil {
 		s.options.Configure(s, c)
 	}

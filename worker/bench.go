@@ -27,6 +27,7 @@ type bench struct {
 	delivers      bool
 	// environments are all that there are.
 	environments []string
+	scanners     []config.Scanner
 	// runs are the providers of its workspace.
 	runs resource.Providers
 
@@ -148,7 +149,7 @@ func (b *bench) layOut(
 	res := revision.Resource
 	b.wanted, b.account, b.otherAccounts = res, revision.Account, revision.OtherAccounts
 	b.delivers = revision.Delivers
-	b.environments = revision.Environments
+	b.environments, b.scanners = revision.Environments, revision.Scanners
 	b.blueprint, err = b.blueprintAt(ctx, res.BlueprintDigest)
 	if err != nil {
 		return err

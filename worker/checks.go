@@ -144,6 +144,13 @@ func PooledChecks(o Options) []probe.Check {
 			return CheckEngine(ctx, o.Config, o.Clouds, o.Own, offered(ctx))
 		}},
 		{Name: "confinement", Run: CheckConfinement},
+		{Name: "scanners", Run: func(ctx context.Context) (string, error) {
+			welcome, err := w.control.Welcome(ctx, w.self)
+			if err != nil {
+				return "", &probe.Warning{Message: "The API did not say which there are.", Hint: "Mend worker.api_url first."}
+			}
+			return CheckScanners(ctx, o.Config, welcome.Scanners)
+		}},
 	}...)
 }
 

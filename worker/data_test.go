@@ -10,6 +10,7 @@ import (
 	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/work"
+	"github.com/rigger/rigger/worker/internal/mask"
 	"github.com/rigger/rigger/worker/internal/runlog"
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
@@ -17,7 +18,7 @@ import (
 func TestAnOutputThatHoldsASecretInputIsWithheld(t *testing.T) {
 	p := planning(resource.Apply)
 	p.wanted.SensitiveInputs = []string{"login"}
-	p.secretInputs = distinctive(attributes{"user": "postgres", "key": "Project-Falcon\n"})
+	p.secretInputs = mask.Distinctive(attributes{"user": "postgres", "key": "Project-Falcon\n"})
 	outputs := attributes{"arn": "arn:topic:project-falcon", "all": []any{"Project-Falcon"}, "engine": "postgres"}
 	require.Equal(t, attributes{"engine": "postgres"}, p.observation(nil, outputs, false).Outputs)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/confine"
 	"github.com/rigger/rigger/internal/pins"
 	"github.com/rigger/rigger/worker/internal/provider"
 	"github.com/rigger/rigger/worker/internal/terraform"
@@ -19,6 +20,7 @@ type Engine interface {
 	Open(context.Context, terraform.Options) (Workspace, error)
 	Orphans() ([]terraform.Orphan, error)
 	Mirror() (pins.Mirror, error)
+	Confinement() confine.Rules
 }
 
 // Workspace is a *terraform.Workspace, or a model of one.

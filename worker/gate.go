@@ -16,6 +16,10 @@ import (
 
 // check holds the plan against the guardrails, and stops the run if a person must decide.
 func (p *proposal) check(ctx context.Context) error {
+	p.planned.Plan.Scans = p.scan(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if err := p.tenure.AwaitRepository(ctx); err != nil {
 		return err
 	}

@@ -11,21 +11,12 @@ import (
 	"github.com/rigger/rigger/worker/internal/terraform"
 )
 
-// distinctive returns the texts in a secret value that are too long to stand elsewhere by chance, as a user's name or a
-// port may.
-func distinctive(value any) []string {
-	const shortest = 10
-	return slices.DeleteFunc(mask.Values(value), func(text string) bool {
-		return len(strings.TrimSpace(text)) < shortest
-	})
-}
-
 // keepSecrets has the workspace and the run's own words hide what is secret: the inputs, those that they replace, and
 // the outputs.
 func (b *bench) keepSecrets(revision work.Revision, options *terraform.Options) {
 	for _, name := range b.wanted.SensitiveInputs {
 		options.Secrets = append(options.Secrets, mask.Values(revision.Inputs[name])...)
-		b.secretInputs = append(b.secretInputs, distinctive(revision.Inputs[name])...)
+		b.secretInputs = append(b.secretInputs, mask.Distinctive(revision.Inputs[name])...)
 		variable := b.blueprint.Variable(name)
 		if variable != nil && !variable.Sensitive {
 			options.Unmarked.Variables = append(options.Unmarked.Variables, name)
@@ -37,7 +28,7 @@ func (b *bench) keepSecrets(revision work.Revision, options *terraform.Options) 
 		if !output.Sensitive {
 			continue
 		}
-		options.Secrets = append(options.Secrets, distinctive(output.Value)...)
+		options.Secrets = append(options.Secrets, mask.Distinctive(output.Value)...)
 		if !declared.Sensitive {
 			options.Unmarked.Outputs = append(options.Unmarked.Outputs, declared.Name)
 		}

@@ -47,10 +47,29 @@ func (s *screen) plan(plan *client.Plan) {
 	s.changes(plan.Changes)
 	s.actions(plan.Actions)
 	s.values("Outputs that change:", plan.Outputs)
+	s.findings(plan.Findings)
 	s.say(bold, "Plan: %s", wire.As[*resource.Plan](plan).Totals())
 	s.say(bold, "Cost a month%s: %s", when(plan.CostWhileRunning, " while it runs"), costChange(plan))
 	if lines := chargeLines(plan.Charges); len(lines) > 0 {
 		s.say(dim, "  %s", strings.Join(lines, "\n  "))
+	}
+}
+
+// findings writes what the scanners have found, if anything.
+func (s *screen) findings(findings []client.Finding) {
+	if len(findings) > 0 {
+		s.say(bold, "Findings:")
+	}
+	for _, finding := range wire.As[[]resource.Finding](findings) {
+		look := dim
+		switch finding.Effect {
+		case resource.FindingDenies:
+			look = red
+		case resource.FindingHolds:
+			look = yellow
+		case resource.FindingInforms:
+		}
+		s.say(look, "    %s: %s", finding.Consequence(), finding.String())
 	}
 }
 

@@ -30,6 +30,9 @@ func workerChecks(svc *service.Service) []probe.Check {
 			return worker.CheckEngine(ctx, cfg, clouds, svc.Catalog.Own, blueprint.Modules(svc.Catalog.Reachable(ctx)...))
 		}},
 		{Name: "confinement", Run: worker.CheckConfinement},
+		{Name: "scanners", Run: func(ctx context.Context) (string, error) {
+			return worker.CheckScanners(ctx, cfg, svc.Policy.Config().Scanners)
+		}},
 		{Name: "providers", Run: func(ctx context.Context) (string, error) { return checkPins(ctx, svc) }},
 		{Name: "Backstage events", Run: func(ctx context.Context) (string, error) {
 			return checkEvents(ctx, cfg.Backstage)

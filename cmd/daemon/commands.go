@@ -124,6 +124,7 @@ func sandboxCommand() *cobra.Command {
 		"gitea, or github for a stand-in with GitHub's addresses, App tokens and limits")
 	flags.StringVar(&options.Portal, "portal", "", "a checkout whose built portal to start")
 	flags.BoolVar(&options.Hurry, "hurry", false, "skip the pauses of the AWS provider and of Gitea, for tests")
+	flags.BoolVar(&options.Scanner, "scanner", false, "have Trivy scan every plan, offline")
 	flags.BoolVar(&options.Demo, "demo", false, "provision demo-vm through the portal's template")
 	return cmd
 }

@@ -19,7 +19,7 @@ var (
 	variablePattern = regexp.MustCompile(`\$\$\{|\$\{[^}]*\}?`)
 	variableName    = regexp.MustCompile(`^\$\{\s*([A-Za-z_]\w*)\s*\}$`)
 	// restriction matches the settings in which an empty value would silently allow more.
-	restriction = regexp.MustCompile(`^(defaults|owners|environments|rules|oidc)\.`)
+	restriction = regexp.MustCompile(`^(defaults|owners|environments|rules|scanners|oidc)\.`)
 )
 
 // decode fills v from a node. The YAML library's own decoding would lose the lines that later checks name, and knows

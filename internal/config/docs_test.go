@@ -10,7 +10,7 @@ import (
 
 func readDocs(t *testing.T) (text string) {
 	t.Helper()
-	for _, page := range []string{"operators/configuration", "platform/guardrails", "platform/tags"} {
+	for _, page := range []string{"operators/configuration", "platform/guardrails", "platform/scanners", "platform/tags"} {
 		content, err := os.ReadFile("../../docs/" + page + ".md")
 		require.NoError(t, err)
 		text += string(content)

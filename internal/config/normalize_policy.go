@@ -51,6 +51,7 @@ func (c *Config) normalizeRulebook(r *report) {
 	}
 	c.normalizeRolloutOrder(r)
 	r.rules(c.Rules)
+	c.normalizeScanners(r)
 
 	typed := c.Owners
 	if typed != nil {

@@ -42,6 +42,8 @@ type Policy struct {
 	LoginTTL time.Duration `yaml:"login_ttl"`
 	// Rules are conditions that deny a run or hold it for review.
 	Rules []Rule `yaml:"rules,omitempty"`
+	// Scanners are programs that look for faults in each plan that changes something.
+	Scanners []Scanner `yaml:"scanners,omitempty"`
 	// ForgeUsers maps a forge login to the users and groups it stands for when it merges a pull request.
 	ForgeUsers map[string][]string `yaml:"forge_users,omitempty"`
 	// MinTTL is the shortest lifetime that anyone may ask for.

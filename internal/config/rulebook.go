@@ -20,6 +20,7 @@ type Rulebook struct {
 	Environments map[string]Environment
 	RolloutOrder []string
 	Rules        []Rule
+	Scanners     []Scanner
 }
 
 // Rulebook returns that part.

@@ -44,6 +44,14 @@ func Judge(p *policy.Policy, c Change) (verdict Verdict, err error) {
 	if err != nil {
 		return Verdict{}, err
 	}
+	// The findings in a stack's plan are its members', and each of those meets the gate.
+	if !c.Wanted.IsStack() && c.Plan != nil {
+		found, err := policy.JudgeFindings(c.Plan)
+		if err != nil {
+			return Verdict{}, err
+		}
+		unsure = append(unsure, found...)
+	}
 	for _, due := range append(slices.Clip(c.Consents), resource.Signoff{Owner: c.Wanted.Owner, Reasons: unsure}) {
 		for _, reason := range due.Reasons {
 			verdict.Reviews = resource.Demand(verdict.Reviews, due, reason)

@@ -21,7 +21,7 @@ func (r *Run) Conceal() {
 		for _, action := range r.Plan.Actions {
 			totals.Actions = append(totals.Actions, Invocation{Type: action.Type})
 		}
-		totals.Inputs, totals.Untold = nil, nil
+		totals.Inputs, totals.Untold, totals.Findings = nil, nil, nil
 		totals.Changes, totals.Outputs, totals.Charges, totals.Unpriced, r.Plan = nil, nil, nil, nil, &totals
 	}
 	if r.Approval != nil {

@@ -40,6 +40,9 @@ const (
 	CodeStalePlan = "stale_plan"
 	// CodeDenied means that a guardrail or a rule forbids it. Next step: choose an allowed value, or ask for one.
 	CodeDenied = "policy_denied"
+	// CodeScanFailed means that a scanner has given no whole answer to the plan. Next step: retry, or have an
+	// administrator run rigger doctor on the workers.
+	CodeScanFailed = "scan_failed"
 	// CodeQuota means that the owner is at its limit on count or cost. Next step: free something, or ask for more.
 	CodeQuota = "quota_exceeded"
 	// CodeRepositoryTaken means that another repository has the name. Next step: give another with repo.name.

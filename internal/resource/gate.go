@@ -148,6 +148,9 @@ func (r *Run) cleared(plan *Plan) bool {
 }
 
 func (p *Plan) covers(rest *Plan) bool {
+	if !p.showsFindingsOf(rest) {
+		return false
+	}
 	for _, action := range rest.Actions {
 		if !slices.ContainsFunc(p.Actions, func(shown Invocation) bool { return shown.Address == action.Address }) {
 			return false

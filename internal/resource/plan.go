@@ -55,6 +55,11 @@ type Plan struct {
 	// Reviews are those that the gate called for, kept so that a pull request can say what its merge will wait for.
 	Reviews []Signoff `json:"reviews,omitempty"`
 
+	// Findings are the scanners', with those that matter most first.
+	Findings []Finding `json:"findings,omitempty"`
+	// Scans are the scanners' answers, of which the gate makes the Findings.
+	Scans []ScanResult `json:"-"`
+
 	// Objects and Uses are for the gate alone. They may hold sensitive values, and are never stored.
 	Objects []Object `json:"-"`
 	Uses    []Use    `json:"-"`

@@ -34,6 +34,10 @@ func Join(shares []Share) *Plan {
 			action.Address = Within(key, action.Address)
 			whole.Actions = append(whole.Actions, action)
 		}
+		for _, finding := range plan.Findings {
+			finding.Member = key
+			whole.Findings = append(whole.Findings, finding)
+		}
 		for _, name := range plan.Unpriced {
 			whole.Unpriced = append(whole.Unpriced, Within(key, name))
 		}
@@ -48,6 +52,7 @@ func Join(shares []Share) *Plan {
 		}
 		whole.CostBefore, whole.CostAfter = whole.CostBefore.Add(before), whole.CostAfter.Add(after)
 	}
+	SortFindings(whole.Findings)
 	whole.Digest = digest(digests)
 	return whole
 }

@@ -15,7 +15,7 @@ func (q Queries) Prune(ctx context.Context, before time.Time) error {
 	for {
 		pruned, err := scalar[int](ctx, q, `
 			WITH old AS (
-				UPDATE runs SET pruned = true, plan = plan - 'changes' - 'outputs' - 'actions'
+				UPDATE runs SET pruned = true, plan = plan - 'findings' - 'changes' - 'outputs' - 'actions'
 				WHERE id IN (
 					SELECT id FROM runs WHERE NOT pruned AND finished_at < $1
 					   AND batch_id NOT IN (SELECT id::text FROM batches WHERE finished_at IS NULL) LIMIT $2

@@ -14,6 +14,7 @@ type Proposal struct {
 	Withdrawn []string
 	Objects   []resource.Object
 	Uses      []resource.Use
+	Scans     []resource.ScanResult
 	// Invoked has the whole of each of the plan's actions.
 	Invoked []*resource.Object
 	// Providers are the versions that made the plan.
@@ -22,7 +23,7 @@ type Proposal struct {
 
 // Propose returns the proposal of a plan.
 func Propose(plan *resource.Plan) Proposal {
-	proposal := Proposal{Plan: *plan, Withdrawn: plan.Withdrawn, Objects: plan.Objects, Uses: plan.Uses}
+	proposal := Proposal{Plan: *plan, Withdrawn: plan.Withdrawn, Objects: plan.Objects, Uses: plan.Uses, Scans: plan.Scans}
 	for _, action := range plan.Actions {
 		proposal.Invoked = append(proposal.Invoked, action.Whole)
 	}
@@ -33,7 +34,7 @@ func Propose(plan *resource.Plan) Proposal {
 func (p Proposal) Whole() *resource.Plan {
 	plan := p.Plan
 	plan.Withdrawn, plan.Objects, plan.Uses = p.Withdrawn, slices.Clone(p.Objects), p.Uses
-	plan.Actions = slices.Clone(plan.Actions)
+	plan.Actions, plan.Scans = slices.Clone(plan.Actions), p.Scans
 	for i := range min(len(plan.Actions), len(p.Invoked)) {
 		plan.Actions[i].Whole = p.Invoked[i]
 	}

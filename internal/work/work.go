@@ -76,6 +76,8 @@ type Revision struct {
 	Inputs, Former map[string]any
 	// Environments are all that there are, which a pool's file does not say.
 	Environments []string
+	// Scanners are those that must see a plan with changes.
+	Scanners []config.Scanner
 	// Delivers is set if the run may have a secret to write or to clear.
 	Delivers bool
 }

@@ -3,6 +3,8 @@ package work
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/rigger/rigger/internal/config"
 )
 
 const (
@@ -36,6 +38,8 @@ type Welcome struct {
 	Lacking []string
 	// Environments are all that there are.
 	Environments []string
+	// Scanners are all that there are.
+	Scanners []config.Scanner
 	// Blueprints are the digests of those on offer.
 	Blueprints []string
 }

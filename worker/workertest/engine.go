@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/cloud"
+	"github.com/rigger/rigger/internal/confine"
 	"github.com/rigger/rigger/internal/pins"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/statefile"
@@ -187,3 +188,6 @@ func (w *workspace) Forget(ctx context.Context, address string) error {
 		return nil
 	})
 }
+
+// Confinement adds nothing to what every confined program may read.
+func (*Engine) Confinement() confine.Rules { return confine.Rules{} }

@@ -17,6 +17,7 @@ const (
 	maxValue     = 100
 	maxReasons   = 6
 	maxReason    = 600
+	maxFindings  = 10 // Limit: findings in a comment; the run has them all.
 )
 
 // Notice is what Rigger has to say on a pull request. Headline and Advice are Rigger's own words; the rest may hold
@@ -53,6 +54,9 @@ func (n Notice) Markdown() string {
 		for _, warning := range n.Plan.Warnings {
 			blocks = append(blocks, quotation(warning.Error()))
 		}
+		if len(n.Plan.Findings) > 0 {
+			blocks = append(blocks, "**Findings:**", findings(n.Plan.Findings))
+		}
 	}
 	if n.Advice != "" {
 		blocks = append(blocks, n.Advice)
@@ -76,6 +80,18 @@ func quotation(text string) string {
 		}
 	}
 	return "<blockquote>" + strings.Join(words, " ") + "</blockquote>"
+}
+
+// findings writes a fenced block. Every line starts with Rigger's words and holds no line end, so none can close it.
+func findings(found []resource.Finding) string {
+	var lines []string
+	for _, finding := range found[:min(len(found), maxFindings)] {
+		lines = append(lines, shorten(oneLine(finding.Consequence()+": "+finding.String()), maxReason))
+	}
+	if len(found) > maxFindings {
+		lines = append(lines, fmt.Sprintf("and %d more, which the run shows", len(found)-maxFindings))
+	}
+	return "```text\n" + strings.Join(lines, "\n") + "\n```"
 }
 
 func costChange(plan *resource.Plan) string {

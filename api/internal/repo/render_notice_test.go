@@ -35,6 +35,7 @@ func TestNoticeHidesSecretsAndFitsAComment(t *testing.T) {
 	for range 1000 {
 		change.Attributes = append(change.Attributes, resource.AttributeChange{Path: long, Before: long, After: long, ForcesReplacement: true})
 		notice.Reasons = append(notice.Reasons, strings.Repeat("@a ", 1000))
+		notice.Plan.Findings = append(notice.Plan.Findings, resource.Finding{Message: long})
 	}
 	notice.Plan.Changes = []resource.Change{change}
 	text := notice.Markdown()
@@ -48,4 +49,12 @@ func TestNoticeListsInputsAndOutputsBesideObjects(t *testing.T) {
 	objects := []resource.Change{{Address: "aws_vpc.this", Action: resource.Update}}
 	text := Notice{Plan: &resource.Plan{Inputs: changed, Changes: objects, Outputs: changed}}.Markdown()
 	require.Regexp(t, `! input note = "a" → "b"\n! aws_vpc.this: update\n! output note = "a" → "b"`, text)
+}
+
+func TestAFindingStaysTextInANotice(t *testing.T) {
+	finding := resource.Finding{
+		Scanner: "trivy", Rule: "R1", Severity: "high", Effect: resource.FindingHolds, Message: "a\n```\n@all <b>",
+	}
+	text := Notice{Plan: &resource.Plan{Findings: []resource.Finding{finding}}}.Markdown()
+	require.Regexp(t, "```text\nNeeds a review: trivy R1 \\(high\\): a.+@all <b>\n```\n$", text)
 }

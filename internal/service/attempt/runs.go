@@ -113,6 +113,7 @@ func (c *Control) Revision(ctx context.Context, lease work.Lease, number int) (r
 		return revision, coded(err)
 	}
 	revision.Resource, revision.Environments = res, c.environments()
+	revision.Scanners = c.svc.Policy.Scanners(res.Environment)
 	revision.Delivers, err = c.delivers(ctx, res)
 	if err != nil {
 		return revision, coded(err)

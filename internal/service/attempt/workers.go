@@ -65,7 +65,7 @@ func (c *Control) Welcome(ctx context.Context, worker work.Worker) (work.Welcome
 			welcome.Lacking = append(welcome.Lacking, account.Name)
 		}
 	}
-	welcome.Environments = c.environments()
+	welcome.Environments, welcome.Scanners = c.environments(), c.svc.Policy.Config().Scanners
 	for _, bp := range c.svc.Catalog.Reachable(ctx) {
 		welcome.Blueprints = append(welcome.Blueprints, bp.Digest)
 	}

@@ -84,6 +84,11 @@ func (s *Judge) Plan(
 	if err != nil {
 		return gate.Verdict{}, err
 	}
+	// The question has taken up the stored guardrails, and so the scanners.
+	if err := s.Policy.AssessScans(run, c.Wanted, plan, resource.Now()); err != nil {
+		return gate.Verdict{}, err
+	}
+	question.Plan.Findings, question.Plan.Digest = plan.Findings, plan.Digest
 	if c.Wanted.CanPower() && len(planned.Instances) == 1 {
 		question.After.InstanceType = planned.InstanceType
 	}

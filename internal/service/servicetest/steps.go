@@ -99,7 +99,8 @@ func (w *World) Refuses(caller resource.Caller, req resource.Request, code, text
 func NewWorld(t *testing.T, adjust ...func(*config.Config)) *World {
 	t.Parallel()
 	told := func(c *config.Config) { c.Backstage.URL = "http://127.0.0.1" }
-	return &World{New(t, append([]func(*config.Config){Guarded, told}, adjust...)...), t, map[string]Machine{}}
+	svc := New(t, append([]func(*config.Config){Guarded, told}, adjust...)...)
+	return &World{Service: svc, T: t, Cloud: map[string]Machine{}}
 }
 
 // Try submits a request, which is an apply unless it says otherwise.

@@ -43,6 +43,8 @@ type World struct {
 	T *testing.T
 	// Cloud has the instances by resource id. Each resource also has a security group, named by groupOf.
 	Cloud map[string]Machine
+	// Scan, if set, gives the scanners' answers to a run's plan.
+	Scan func(*Attempt) []resource.ScanResult
 }
 
 // GroupOf returns the id of a resource's security group.
@@ -98,6 +100,9 @@ func (w *World) Play(a *Attempt, fate Fate) error {
 	}
 	w.chooseProviders(a)
 	plan, next := w.Plan(a)
+	if w.Scan != nil {
+		plan.Scans = w.Scan(a)
+	}
 	needed, err := a.Judge(ctx, plan)
 	if problem, denied := err.(*resource.Error); denied { //nolint:errorlint // Judge returns a denial as it is.
 		return end(problem)

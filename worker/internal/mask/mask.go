@@ -105,3 +105,12 @@ func Values(value any) (found []string) {
 	}
 	return found
 }
+
+// Distinctive returns the texts in a secret value that are too long to stand elsewhere by chance, as a user's name or a
+// port may.
+func Distinctive(value any) []string {
+	const shortest = 10
+	return slices.DeleteFunc(Values(value), func(text string) bool {
+		return len(strings.TrimSpace(text)) < shortest
+	})
+}

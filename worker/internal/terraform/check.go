@@ -15,7 +15,7 @@ import (
 
 // Version runs the program and returns what it calls itself, such as "Terraform v1.15.5".
 func (e *Engine) Version(ctx context.Context) (string, error) {
-	cmd := e.rules().Command(ctx, map[string]string{"CHECKPOINT_DISABLE": "1"}, e.program, "version")
+	cmd := e.Confinement().Command(ctx, map[string]string{"CHECKPOINT_DISABLE": "1"}, e.program, "version")
 	var complaint strings.Builder
 	cmd.Stderr = &complaint
 	out, err := cmd.Output()

@@ -8,8 +8,8 @@ import (
 	"github.com/rigger/rigger/internal/confine"
 )
 
-// rules returns what a program of the engine's may reach outside any workspace.
-func (e *Engine) rules() confine.Rules {
+// Confinement returns what a run's program may reach outside any workspace.
+func (e *Engine) Confinement() confine.Rules {
 	return confine.Rules{
 		Read: slices.Concat([]string{e.program, e.mirror, e.cache.UnpackedDir()}, e.readable),
 		// The temporary folder has every workspace's sockets.
@@ -20,7 +20,7 @@ func (e *Engine) rules() confine.Rules {
 // rules returns what Terraform and the providers of a workspace may reach. They cannot change the top of its directory,
 // so they can neither say that a state is another resource's, nor put a link in place of a folder that is named here.
 func (w *Workspace) rules() confine.Rules {
-	rules := w.engine.rules()
+	rules := w.engine.Confinement()
 	rules.Read = append(rules.Read, string(w.dir))
 	rules.Group = w.dir.group()
 	rules.Write = []string{w.dir.module(), w.dir.home(), w.dir.sockets()}

@@ -44,6 +44,7 @@ export type Pool = Schemas['Pool'];
 export type Queue = Schemas['Queue'];
 export type Worker = Schemas['Worker'];
 export type Workforce = Schemas['Workforce'];
+export type Finding = Schemas['Finding'];
 export type Plan = Schemas['Plan'];
 export type Promotion = Schemas['Promotion'];
 export type Referent = Schemas['Referent'];

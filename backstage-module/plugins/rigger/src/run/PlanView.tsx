@@ -5,6 +5,7 @@ import { Charges } from '../parts/Charges';
 import { planTotals } from '../text/diff';
 import { costChange } from '../text/money';
 import { plannedMoves } from '../text/providers';
+import { Findings } from './Findings';
 
 /** The types of object that are only a value which Terraform made up, such as a password. */
 const GENERATED = /^(random|null|time|terraform)_/;
@@ -44,6 +45,7 @@ export function PlanView({ plan, asks }: { plan: Plan; asks?: string[] | null })
       {plan.warnings?.map(({ message, hint }) => (
         <Alert key={message} icon status="warning" title={message} description={hint} />
       ))}
+      <Findings findings={plan.findings} />
       <Replaced changes={changes} />
       <ValueList title="Providers" values={plannedMoves(plan)} />
       <ValueList title="Inputs" values={plan.inputs} />

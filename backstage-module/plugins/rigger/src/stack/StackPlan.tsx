@@ -4,6 +4,7 @@ import { Items } from '../batch/Items';
 import { Progress } from '../batch/Progress';
 import { ValueList } from '../parts/ChangeList';
 import { useRunHref } from '../routes';
+import { Findings } from '../run/Findings';
 import { countsOf, isEstimated, itemStanding } from '../text/batches';
 import { planTotals } from '../text/diff';
 import { chargesOf, costChange, priceOf } from '../text/money';
@@ -64,6 +65,7 @@ export function StackPlan({ batch, plan, asks }: StackPlanProps) {
       {warnings?.map(({ message, hint }) => (
         <Alert key={message} icon status="warning" title={message} description={hint} />
       ))}
+      <Findings findings={plan?.findings} />
       <Progress label="Progress" counts={countsOf(items)} />
       <Graph nodes={nodes} />
       <ValueList title="Inputs" values={plan?.inputs} />
