@@ -60,7 +60,7 @@ func (e AuditEntry) About(run *Run) AuditEntry {
 // Endorsements lists who has approved so far. A confirmation counts for owner.
 func (a *Approval) Endorsements(owner string) []Endorsement {
 	switch {
-	case a == nil:
+	case a == nil, len(a.Reviews) == 0 && a.DecidedBy == System:
 		return nil
 	case len(a.Reviews) == 0 && a.Decision == Approved:
 		return []Endorsement{{By: a.DecidedBy, For: owner, PlanDigest: a.PlanDigest}}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,8 +37,20 @@ func (q Queries) Audit(ctx context.Context, by resource.Caller, e resource.Audit
 
 // MarkTold notes that a locked run's status is being told of, and reports whether it is news.
 func (t *Tx) MarkTold(ctx context.Context, run *resource.Run) (bool, error) {
-	tag, err := t.db.Exec(ctx, `UPDATE runs SET told = $2 WHERE id = $1 AND told <> $2`, run.ID, run.Status)
+	told := string(run.Status)
+	// One question can follow another with nothing told between them.
+	if run.Status == resource.RunWaiting {
+		told += " " + string(run.Approval.Kind) + " " + run.Approval.PlanDigest
+	}
+	tag, err := t.db.Exec(ctx, `UPDATE runs SET told = $2 WHERE id = $1 AND told <> $2`, run.ID, told)
 	return tag.RowsAffected() == 1, err
+}
+
+// Endorsements returns those that the entries of a run have, in their order.
+func (q Queries) Endorsements(ctx context.Context, runID string) ([]resource.Endorsement, error) {
+	lists, err := scalars[[]resource.Endorsement](ctx, q,
+		`SELECT approvals FROM audit WHERE run_id = $1 AND run_id <> '' ORDER BY id`, runID)
+	return slices.Concat(lists...), err
 }
 
 // Denials counts an actor's denials on arrival.

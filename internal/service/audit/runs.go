@@ -3,6 +3,7 @@ package audit
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/rigger/rigger/internal/policy"
@@ -33,6 +34,19 @@ func (s *Recorder) Run(ctx context.Context, tx *store.Tx, run *resource.Run) err
 	entry, data := resource.AuditEntry{Action: run.Status.Event()}.About(run), s.describe(run)
 	if !run.Status.Finished() {
 		return tx.Emit(ctx, run.Status.Event(), data)
+	}
+	// A run keeps only its last question, and may have been approved for earlier ones.
+	earlier, err := tx.Endorsements(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	for _, given := range earlier {
+		if !slices.Contains(entry.Approvals, given) {
+			entry.Approvals = append(entry.Approvals, given)
+		}
+	}
+	if s.Privacy.MayReadRun(anybody, run) == nil {
+		data.Approvals = entry.Approvals
 	}
 	entry.Outcome, entry.Code, entry.Detail = string(run.Status), data.Code, string(run.Action)
 	if run.Status == resource.RunCancelled && run.CancelledBy != "" {

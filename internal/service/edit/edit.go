@@ -70,7 +70,7 @@ func (s *Editor) edit(
 		tx.InsertRun(ctx, run, res)); err != nil {
 		return nil, err
 	}
-	entry := resource.AuditEntry{Action: "request.apply", Resource: res.Name, RunID: run.ID, Detail: e.asks}
+	entry := resource.AuditEntry{Action: "request.apply", Detail: e.asks}.About(run)
 	return run, errors.Join(s.Ledger.Save(ctx, tx, res, run), tx.Audit(ctx, caller, entry))
 }
 

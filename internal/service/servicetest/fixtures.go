@@ -191,8 +191,11 @@ var (
 	LeadB = Member("lead-b", LeadsB)
 )
 
-// SecondLeadA and ThirdLeadA approve for team-a, as LeadA does.
-var SecondLeadA, ThirdLeadA = Member("second", LeadsA), Member("third", LeadsA)
+// These approve for team-a, as LeadA does.
+var (
+	SecondLeadA = Member("second", LeadsA)
+	ThirdLeadA  = Member("third", LeadsA)
+)
 
 // ApprovalsInProd has every review in prod take some number of people.
 func ApprovalsInProd(people int) func(*config.Config) {
