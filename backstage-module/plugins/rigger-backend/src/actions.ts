@@ -13,6 +13,8 @@ interface Options {
   actions: ActionsRegistryService;
   auth: AuthService;
   baseUrl: string;
+  /** The portal's address. */
+  appUrl?: string;
 }
 
 /**
@@ -55,7 +57,7 @@ function explain(error: unknown): never {
  * Registers the actions that Backstage's MCP server offers. Each acts as the user who calls it, and
  * none approves anything or reads a secret. The registry enforces each one's permission.
  */
-export function registerActions({ actions, auth, baseUrl }: Options) {
+export function registerActions({ actions, auth, baseUrl, appUrl }: Options) {
   function as(onBehalfOf: BackstageCredentials): RiggerClient {
     if (!auth.isPrincipal(onBehalfOf, 'user')) {
       throw new NotAllowedError("Rigger's actions are for a signed-in user, not for a service.");
@@ -143,7 +145,7 @@ export function registerActions({ actions, auth, baseUrl }: Options) {
           name: resource.name,
           run_id: run.id,
           status: run.status,
-          url: run.url,
+          url: appUrl && `${appUrl.replace(/\/$/, '')}/rigger/runs/${run.id}`,
           pull_request_url,
           warnings: warnings.map(({ message }) => message),
         },

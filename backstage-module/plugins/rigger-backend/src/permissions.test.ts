@@ -30,6 +30,7 @@ async function start(denied: string[], routes: Record<string, Handler> = {}) {
       })),
   });
   const data = {
+    app: { baseUrl: 'https://portal.example' },
     rigger: { baseUrl: rigger.url },
     backend: { actions: { pluginSources: ['rigger'] } },
   };
@@ -123,7 +124,7 @@ describe('the MCP server', () => {
     expect((await use('list-resources', {})).content[0].text).toContain(aResource().name);
     expect((await use('list-blueprints', {})).content[0].text).toContain('aws-ec2');
     expect((await use('forecast', request)).content[0].text).toContain('It is resized.');
-    expect((await use('request', request)).content[0].text).toContain('run-7');
+    expect((await use('request', request)).content[0].text).toContain('/rigger/runs/run-7');
     expect(rigger.calls.map(({ headers }) => headers.authorization)).toEqual(Array(4).fill(asAna));
     expect(rigger.callsTo('POST /v1/requests')[0].body).toEqual(request);
   });

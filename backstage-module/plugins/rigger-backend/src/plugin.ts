@@ -34,7 +34,8 @@ export const riggerPlugin = createBackendPlugin({
       async init({ actions, config, httpRouter, lifecycle, permissionsRegistry, ...services }) {
         const baseUrl = config.getString('rigger.baseUrl');
         permissionsRegistry.addPermissions(riggerPermissions);
-        registerActions({ actions, auth: services.auth, baseUrl });
+        const appUrl = config.getOptionalString('app.baseUrl');
+        registerActions({ actions, auth: services.auth, baseUrl, appUrl });
 
         // An open log stream would hold the server up for as long as its run lasts.
         const shutdown = new AbortController();
