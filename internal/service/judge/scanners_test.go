@@ -19,7 +19,7 @@ func scanned(t *testing.T, change func(*config.Scanner)) *st.World {
 
 func asShipped(*config.Scanner) {}
 
-func small(name string) resource.Request { return st.VM(name, "dev", st.Sized("t3.micro")) }
+func inDev(name string) resource.Request { return st.VM(name, "dev", st.Sized("t3.micro")) }
 
 func TestAFindingInformsHoldsOrDeniesByItsSeverity(t *testing.T) {
 	w := scanned(t, asShipped)
@@ -31,7 +31,7 @@ func TestAFindingInformsHoldsOrDeniesByItsSeverity(t *testing.T) {
 		finding := st.Finding("R1", severity)
 		finding.Effect, finding.Exception = resource.FindingInforms, &resource.Exception{Reason: "Trust me."}
 		w.Finds(finding)
-		run := w.Once(small(string(severity)), status)
+		run := w.Once(inDev(string(severity)), status)
 		require.Len(t, run.Plan.Findings, 1)
 		require.Nil(t, run.Plan.Findings[0].Exception)
 		if status == resource.RunFailed {
@@ -47,7 +47,7 @@ func TestAnApprovalIsForTheFindingsThatWereShown(t *testing.T) {
 	first, twice := st.Finding("R1", "high"), st.Finding("R1", "high")
 	twice.Count = 2
 	w.Finds(first)
-	run := w.Once(small("web"), resource.RunWaiting)
+	run := w.Once(inDev("web"), resource.RunWaiting)
 	for _, more := range [][]resource.Finding{{twice}, {twice, st.Finding("R2", "high")}} {
 		require.NoError(t, w.Approve(st.LeadA, run))
 		w.Finds(more...)
@@ -72,9 +72,9 @@ func TestAnExceptionCountsWhereAndWhileItSays(t *testing.T) {
 		}
 	})
 	w.Finds(st.Finding("R1", "critical"))
-	run := w.Once(small("excepted"), resource.RunSucceeded)
+	run := w.Once(inDev("excepted"), resource.RunSucceeded)
 	require.Equal(t, &resource.Exception{Reason: "It is public.", Approver: "security", Until: day(1)}, run.Plan.Findings[0].Exception)
-	w.Once(small("ended"), resource.RunFailed)
+	w.Once(inDev("ended"), resource.RunFailed)
 }
 
 func TestAScannerWithoutAnAnswerStopsWhatItCouldHaveStopped(t *testing.T) {
@@ -93,7 +93,7 @@ func TestAScannerWithoutAnAnswerStopsWhatItCouldHaveStopped(t *testing.T) {
 			w := scanned(t, func(s *config.Scanner) { s.Hold, s.Deny = c.hold, c.deny })
 			c.answer.Scanner = st.Scanner().Key()
 			w.Scan = func(*st.Attempt) []resource.ScanResult { return []resource.ScanResult{c.answer} }
-			run := w.Once(small("web"), c.status)
+			run := w.Once(inDev("web"), c.status)
 			problem := run.Error
 			if c.status == resource.RunSucceeded {
 				problem = run.Plan.Warnings[0]
@@ -105,7 +105,7 @@ func TestAScannerWithoutAnAnswerStopsWhatItCouldHaveStopped(t *testing.T) {
 
 func TestAScannerThatComesOrChangesAfterTheClaimMustStillSeeThePlan(t *testing.T) {
 	w := scanned(t, asShipped)
-	attempt := w.Claimed(st.DevA, small("web"))
+	attempt := w.Claimed(st.DevA, inDev("web"))
 	revision, err := attempt.Control.Revision(t.Context(), attempt.Lease, 0)
 	require.NoError(t, err)
 	require.Equal(t, []config.Scanner{st.Scanner()}, revision.Scanners)
@@ -128,7 +128,7 @@ func TestAScannerThatComesOrChangesAfterTheClaimMustStillSeeThePlan(t *testing.T
 func TestOnlyAChangeInAScannersEnvironmentsIsScanned(t *testing.T) {
 	w := scanned(t, func(s *config.Scanner) { s.Environments = []string{"dev"} })
 	w.Finds()
-	w.Once(small("web"), resource.RunSucceeded)
+	w.Once(inDev("web"), resource.RunSucceeded)
 	w.Scan = nil
 	for _, action := range []resource.Action{resource.Apply, resource.Stop, resource.Start, resource.Destroy} {
 		w.Once(resource.Request{Name: "web", Action: action}, resource.RunSucceeded)
