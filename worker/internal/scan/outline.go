@@ -38,7 +38,7 @@ func (o *outline) add(object *tfjson.ResourceChange, values map[string]any, code
 			"address": address, "mode": object.Mode, "type": object.Type, "name": object.Name, "expressions": blocks,
 		})
 	}
-	// Trivy 0.70 seeks an object one module too high, so each module on the way has it.
+	// Trivy 0.70 seeks every object in the root module, by its whole address, so each module on the way has it.
 	for _, step := range steps {
 		enter()
 		o, address = o.call(step[1]+step[2]), strings.TrimPrefix(address, step[0]+".")

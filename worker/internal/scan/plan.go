@@ -104,22 +104,17 @@ func (p *Plan) existing(except map[string]resource.ChangeAction) (objects []*tfj
 	return objects
 }
 
-// encode writes objects as `terraform show -json` does. Every module is a child of the root.
+// encode writes objects as `terraform show -json` does. All stand in the root module, under their whole
+// addresses, since Trivy reads only the first of the blocks of an object in a child.
 func (p *Plan) encode(objects []*tfjson.ResourceChange) []byte {
 	root, code := &tfjson.StateModule{}, &outline{}
-	modules := map[string]*tfjson.StateModule{"": root}
 	for _, object := range objects {
 		values, remains := object.Change.After.(map[string]any)
 		if !remains {
 			continue
 		}
 		code.add(object, values, p.code)
-		module := modules[object.ModuleAddress]
-		if module == nil {
-			module = &tfjson.StateModule{Address: object.ModuleAddress}
-			modules[module.Address], root.ChildModules = module, append(root.ChildModules, module)
-		}
-		module.Resources = append(module.Resources, &tfjson.StateResource{
+		root.Resources = append(root.Resources, &tfjson.StateResource{
 			Address: object.Address, Mode: object.Mode, Type: object.Type, Name: object.Name, Index: object.Index,
 			ProviderName: object.ProviderName, AttributeValues: values,
 		})
