@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -29,6 +30,9 @@ func (p *Policy) AssessScans(run *resource.Run, wanted *resource.Resource, plan 
 		for _, finding := range scan.Findings {
 			findings = append(findings, scanner.Assess(finding, wanted, now))
 		}
+		if len(scan.Obscured) > 0 {
+			findings = append(findings, obscured(scanner, scan.Obscured, wanted, now))
+		}
 		switch {
 		case lack == nil:
 		case !scanner.Binds() || scan.Omitted != "" && scanner.EffectOf(scan.Omitted) == resource.FindingInforms:
@@ -39,6 +43,19 @@ func (p *Policy) AssessScans(run *resource.Run, wanted *resource.Resource, plan 
 	}
 	plan.BindFindings(findings)
 	return refusal
+}
+
+// obscured is Rigger's own finding on texts that a scanner was not shown. It holds the run, or else anybody could keep a
+// policy from the scanner by making a part of it their password.
+func obscured(scanner config.Scanner, addresses []string, wanted *resource.Resource, now time.Time) resource.Finding {
+	finding := scanner.Assess(resource.Finding{
+		Rule: "hidden-text", Severity: resource.SeverityHigh, Count: len(addresses),
+		Message: fmt.Sprintf("A text in %.200s holds a secret, so it was not scanned.", resource.Few(addresses)),
+	}, wanted, now)
+	if scanner.Binds() && finding.Exception == nil {
+		finding.Effect = resource.FindingHolds
+	}
+	return finding
 }
 
 // answerOf returns a scanner's scan, and what it lacks of a whole answer.
@@ -65,9 +82,9 @@ func answerOf(scanner config.Scanner, scans []resource.ScanResult) (resource.Sca
 
 // JudgeFindings returns the reasons for a review that a plan's findings give, or their denial.
 func JudgeFindings(plan *resource.Plan) (reasons []string, _ error) {
-	denials := plan.Found(resource.FindingDenies)
-	if len(denials) > 0 {
-		return nil, denied("", "A scanner denies the run. %s", denials[0]).
+	at := slices.IndexFunc(plan.Findings, func(f resource.Finding) bool { return f.Effect == resource.FindingDenies })
+	if at >= 0 {
+		return nil, denied("", "A scanner denies the run. %s", plan.Findings[at]).By(plan.Findings[at].Scanner).
 			WithHint("The plan lists every finding. Mend them, or ask an administrator for an exception.")
 	}
 	for _, finding := range plan.Found(resource.FindingHolds) {

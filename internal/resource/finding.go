@@ -50,6 +50,8 @@ type ScanResult struct {
 	Findings []Finding
 	// Omitted is the highest severity among the findings beyond MaxFindings.
 	Omitted Severity
+	// Obscured are the objects that the run gives a text which was hidden from the scanner, though nothing marks it.
+	Obscured []string
 	// Failure says why there is no answer.
 	Failure string
 }

@@ -85,6 +85,7 @@ func (s *Judge) Plan(
 		return gate.Verdict{}, err
 	}
 	// The question has taken up the stored guardrails, and so the scanners.
+	question.Run.GuardrailsVersion = s.Policy.Version()
 	if err := s.Policy.AssessScans(run, c.Wanted, plan, resource.Now()); err != nil {
 		return gate.Verdict{}, err
 	}

@@ -135,3 +135,12 @@ func TestOnlyAChangeInAScannersEnvironmentsIsScanned(t *testing.T) {
 	}
 	w.Once(st.VM("live", "prod", st.Sized("t3.micro")), resource.RunSucceeded)
 }
+
+func TestATextThatAScannerWasNotShownHoldsTheRun(t *testing.T) {
+	w := scanned(t, func(s *config.Scanner) { s.Hold = "never" })
+	w.Scan = func(*st.Attempt) []resource.ScanResult {
+		return []resource.ScanResult{{Scanner: st.Scanner().Key(), Obscured: []string{"aws_iam_policy.this"}}}
+	}
+	run := w.Once(inDev("web"), resource.RunWaiting)
+	require.Contains(t, run.Approval.Reasons[0], "A text in aws_iam_policy.this holds a secret")
+}

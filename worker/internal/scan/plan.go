@@ -17,6 +17,8 @@ type Plan struct {
 	code            *tfjson.ConfigModule
 	// changed has what the run does to an object, by its address.
 	changed map[string]resource.ChangeAction
+	// obscured are the objects that get a text which is hidden without being marked.
+	obscured []string
 }
 
 // NewPlan takes the secrets out of raw.
@@ -28,7 +30,7 @@ func NewPlan(raw *tfjson.Plan, changes []resource.Change, texts Texts) *Plan {
 			p.changed[change.Address] = change.Action
 		}
 	}
-	p.objects = withoutSecrets(slices.Concat(raw.ResourceChanges, unplanned(raw)), texts)
+	p.objects, p.obscured = withoutSecrets(slices.Concat(raw.ResourceChanges, unplanned(raw)), texts)
 	if raw.Config != nil {
 		p.code = raw.Config.RootModule
 	}

@@ -35,7 +35,7 @@ func (j Job) Run(ctx context.Context, scanners []config.Scanner) []resource.Scan
 }
 
 func (j Job) scan(ctx context.Context, scanner config.Scanner) resource.ScanResult {
-	scan := resource.ScanResult{Scanner: scanner.Key()}
+	scan := resource.ScanResult{Scanner: scanner.Key(), Obscured: j.Plan.obscured}
 	found, err := ask(ctx, j.Rules, scanner, j.Plan.whole())
 	var standing tally
 	if err == nil {
@@ -83,7 +83,9 @@ func (j Job) standing(ctx context.Context, scanner config.Scanner, found tally) 
 	untouched, err := ask(ctx, j.Rules, scanner, j.Plan.untouched())
 	running.Wait()
 	for _, finding := range doubted {
-		standing[finding] = min(found[finding], before[finding], untouched[finding])
+		// What only the untouched objects have, they have for want of something that the run changes or deletes.
+		exposed := max(0, untouched[finding]-before[finding])
+		standing[finding] = max(0, min(found[finding], before[finding], untouched[finding])-exposed)
 	}
 	return standing, cmp.Or(err, beforeErr)
 }

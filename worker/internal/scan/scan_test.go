@@ -114,6 +114,7 @@ func TestThePlanHasNoSecret(t *testing.T) {
 		require.Contains(t, string(plan.whole()), kept)
 	}
 	require.NotContains(t, string(plan.whole()), `"pin"`)
+	require.Equal(t, []string{"a.b"}, plan.obscured)
 }
 
 func TestSARIFGivesSeveritiesAndPlainLines(t *testing.T) {
@@ -140,7 +141,7 @@ func TestOnlyWhatARunLeavesAloneIsStanding(t *testing.T) {
 	// It objects once to each open door, and to a plan with a house and no lock.
 	scanner := script(`planned=$(sed 's/"resource_changes".*//' "$1"); echo '{"runs":[{"results":['
 	  echo "$planned" | grep -o '"door":"open"' | sed 's/.*/{"ruleId":"open","level":"error"},/'
-	  case $planned in *a.lock*) ;; *a.house*) echo '{"ruleId":"unlocked","level":"error"},';; esac
+	  for n in 1 2; do case $planned in *a.lock$n*) ;; *a.house$n*) echo '{"ruleId":"unlocked","level":"error"},';; esac; done
 	  echo '{"kind":"pass"}]}]}'`)
 	open, shut := values{"door": "open"}, values{"door": "shut"}
 	for name, c := range map[string]struct {
@@ -150,7 +151,10 @@ func TestOnlyWhatARunLeavesAloneIsStanding(t *testing.T) {
 		"one of two is mended": {planOf(object("a.x", open, open), object("a.y", open, shut)), 1, 0},
 		"another is opened":    {planOf(object("a.x", open, open), object("a.y", shut, open)), 1, 1},
 		"two change places":    {planOf(object("a.x", open, nil), object("a.y", shut, open), object("a.z", shut, shut)), 0, 1},
-		"the lock is deleted":  {planOf(object("a.house", shut, shut), object("a.lock", shut, nil)), 0, 1},
+		"the lock is deleted":  {planOf(object("a.house1", shut, shut), object("a.lock1", shut, nil)), 0, 1},
+		"the lock is moved": {planOf(
+			object("a.house1", shut, shut), object("a.house2", shut, shut), object("a.lock1", shut, nil), object("a.lock2", nil, shut),
+		), 0, 1},
 	} {
 		scan, counts := run(t, scanner, c.plan), map[bool]int{}
 		require.Empty(t, scan.Failure)

@@ -1,6 +1,10 @@
 package scan
 
 import (
+	"fmt"
+	"reflect"
+	"strings"
+
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/rigger/rigger/internal/resource"
@@ -17,8 +21,11 @@ type Texts struct {
 }
 
 // withoutSecrets returns copies of some objects. What Terraform marks as sensitive is left out. A text that holds a
-// secret is hidden too, since Terraform loses track of one that passes through a provider.
-func withoutSecrets(objects []*tfjson.ResourceChange, texts Texts) (copies []*tfjson.ResourceChange) {
+// secret is hidden too, since Terraform loses track of one that passes through a provider. It also returns
+// the addresses of the objects that get such a text.
+func withoutSecrets(
+	objects []*tfjson.ResourceChange, texts Texts,
+) (copies []*tfjson.ResourceChange, obscured []string) {
 	var marked mask.Mask
 	for _, object := range objects {
 		marked.Add(markedIn(object.Change.Before, object.Change.BeforeSensitive)...)
@@ -39,8 +46,24 @@ func withoutSecrets(objects []*tfjson.ResourceChange, texts Texts) (copies []*tf
 			AfterUnknown: hideAttributes(resource.Unmasked(change.AfterUnknown, change.AfterSensitive), hide),
 		}
 		copies = append(copies, &clean)
+		if getsHidden(change, clean.Change) {
+			obscured = append(obscured, object.Address)
+		}
 	}
-	return copies
+	return copies, obscured
+}
+
+// getsHidden reports whether a change gives a new value to an attribute in which a text has been hidden.
+func getsHidden(raw, clean *tfjson.Change) bool {
+	before, _ := raw.Before.(map[string]any)
+	after, _ := raw.After.(map[string]any)
+	shown, _ := clean.After.(map[string]any)
+	for name, value := range shown {
+		if !reflect.DeepEqual(before[name], after[name]) && strings.Contains(fmt.Sprint(value), mask.Hidden) {
+			return true
+		}
+	}
+	return false
 }
 
 // markedIn returns the distinctive texts that a mask of Terraform's covers.
