@@ -45,8 +45,8 @@ func (p *Policy) AssessScans(run *resource.Run, wanted *resource.Resource, plan 
 	return refusal
 }
 
-// obscured is Rigger's own finding on texts that a scanner was not shown. It holds the run, or else anybody could keep a
-// policy from the scanner by making a part of it their password.
+// obscured is Rigger's own finding on texts that a scanner was not shown. It holds the run, or else anybody could keep
+// a policy from the scanner by making a part of it their password.
 func obscured(scanner config.Scanner, addresses []string, wanted *resource.Resource, now time.Time) resource.Finding {
 	finding := scanner.Assess(resource.Finding{
 		Rule: "hidden-text", Severity: resource.SeverityHigh, Count: len(addresses),
