@@ -40,7 +40,9 @@ func (s *server) getGuardrails(
 // checkGuardrailsVersion holds the file against the version in force.
 func checkGuardrailsVersion(ctx context.Context, svc *service.Service) (string, error) {
 	current, err := svc.Rulebook.Current(ctx)
-	switch {
+	switch slips := svc.Config.Slips(); {
+	case len(slips) > 0 && (err != nil || len(current.Problems) == 0):
+		return "", &probe.Warning{Message: strings.Join(slips, "\n"), Hint: "Correct the name, or the rule may never hold."}
 	case resource.CodeOf(err) == resource.CodeNotFound:
 		return "none is stored until the API has started", nil
 	case err != nil:

@@ -59,7 +59,7 @@ func (a *app) auditCommand() *cobra.Command {
 	flags.StringVar(&filter.Outcome, "outcome", "", "only what ended so: succeeded, failed, cancelled or denied")
 	flags.StringVar(&filter.Owner, "owner", "", "only this owner's runs and denials")
 	flags.StringVar(&filter.RunID, "run", "", "only about the run with this id")
-	flags.StringVar(&filter.PlanDigest, "plan-digest", "", "only about the plan with this digest")
+	flags.StringVar(&filter.PlanDigest, "plan-digest", "", "only about the plan whose digest begins so")
 	flags.IntVar(&filter.GuardrailsVersion, "guardrails-version", 0, "only what this version of the guardrails judged")
 	flags.StringVar(&since, "since", "", "from this time: 7d (ago), 2026-03-01 or RFC 3339")
 	flags.StringVar(&until, "until", "", "before this time, written the same way")

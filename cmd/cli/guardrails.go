@@ -25,12 +25,12 @@ func (a *app) showGuardrails(ctx context.Context, args []string) error {
 		return err
 	}
 	return a.result(version, func() {
+		for _, problem := range version.Problems {
+			a.log.say(plain, "A later file is refused on %s", problem)
+		}
 		a.out.say(dim, "# Version %d, from the file on %s, %s", version.Version, version.Host, relative(&version.CreatedAt))
 		for line := range strings.Lines(version.Text) {
 			a.out.say(plain, "%s", strings.TrimSuffix(line, "\n"))
-		}
-		for _, problem := range version.Problems {
-			a.log.say(plain, "A later file is refused on %s", problem)
 		}
 	})
 }

@@ -214,6 +214,8 @@ func (r *report) decodeAmount(path, text string, v reflect.Value) {
 	switch {
 	case !valid:
 		r.add(path, "Expected %s, not %.80q.", expected, text)
+	case limit && v.IsZero() && strings.HasSuffix(path, ".approvals"):
+		r.add(path, "Expected a number of people from 1 to %d.", maxApprovals)
 	case limit && v.IsZero():
 		r.add(path, "Zero could mean nothing at all or no limit. Write a larger value, or unlimited.")
 	}

@@ -13,6 +13,9 @@ import (
 	"github.com/rigger/rigger/internal/resource"
 )
 
+// Unevaluable is in the words of each denial by a rule that has failed.
+const Unevaluable = "could not be evaluated"
+
 // Change is what the rules judge.
 type Change struct {
 	Run *resource.Run
@@ -50,7 +53,7 @@ func (p *Policy) Evaluate(c Change) (verdict Verdict, err error) {
 				reason := fmt.Sprintf("The rule %q depends on a value that only the apply will tell. %s", r.Name, r.Message)
 				verdict.Reviews = resource.Demand(verdict.Reviews, resource.Signoff{Owner: seen.owner}, reason)
 			case err != nil && seen.as == c.After:
-				return Verdict{}, denied("", "The rule %q could not be evaluated, so it denies the run: %.200s.", r.Name, err).
+				return Verdict{}, denied("", "The rule %q %s, so it denies the run: %.200s.", r.Name, Unevaluable, err).
 					WithHint("Ask an administrator to correct the rule.").By(r.Name)
 			case holds && r.Effect == config.EffectReview:
 				verdict.Reviews = resource.Demand(verdict.Reviews, resource.Signoff{Owner: seen.owner}, r.Message)

@@ -12,6 +12,8 @@ const (
 	EventDenied       = "request.denied"
 	EventDrift        = "drift.detected"
 	EventGuardrails   = "guardrails.changed"
+	// EventGuardrailsRefused tells of a bad file.
+	EventGuardrailsRefused = "guardrails.refused"
 	// EventTest goes to whichever receiver it is asked for.
 	EventTest = "webhook.test"
 )
@@ -19,7 +21,7 @@ const (
 // EventTypes lists those that a receiver can ask for.
 var EventTypes = []string{
 	RunQueued.Event(), RunWaiting.Event(), RunApplying.Event(), RunSucceeded.Event(), RunFailed.Event(),
-	RunCancelled.Event(), EventBatchWaiting, EventDenied, EventDrift, EventGuardrails,
+	RunCancelled.Event(), EventBatchWaiting, EventDenied, EventDrift, EventGuardrails, EventGuardrailsRefused,
 }
 
 // Event returns the type of the event by which a run takes the status.

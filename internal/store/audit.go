@@ -85,7 +85,7 @@ func (q Queries) AuditEntries(
 		given("outcome = ?", f.Outcome).
 		given("owner = ?", f.Owner).
 		given("run_id <> '' AND run_id = ?", f.RunID).
-		given("plan_digest = ?", f.PlanDigest).
+		given("starts_with(plan_digest, ?)", f.PlanDigest).
 		when(f.GuardrailsVersion > 0, "guardrails_version = ?", f.GuardrailsVersion).
 		when(!f.Since.IsZero(), "time >= ?", f.Since).
 		when(!f.Until.IsZero(), "time < ?", f.Until).

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rigger/rigger/internal/compliance"
 	"github.com/rigger/rigger/internal/config"
+	"github.com/rigger/rigger/internal/policy"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/yaml"
 )
@@ -50,6 +51,9 @@ type Result struct {
 
 // Run runs the cases in a file. An error means that one is not valid, and names its line.
 func Run(examiner *compliance.Examiner, path string) (results []Result, _ error) {
+	if slips := examiner.Policy.Config().Slips(); len(slips) > 0 {
+		return nil, errors.New(strings.Join(slips, " "))
+	}
 	nodes, err := read(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -120,6 +124,10 @@ func run(examiner *compliance.Examiner, node *yaml.Node, dir string) (Result, er
 	// A misspelt region must not pass for the denial that was expected.
 	if answer.Refusal != nil && answer.Refusal.Code == resource.CodeInvalid {
 		return Result{}, fmt.Errorf("resource: %w", answer.Refusal)
+	}
+	// Nor must a misspelt attribute.
+	if strings.Contains(answer.Message, policy.Unevaluable) {
+		return Result{}, errors.New(answer.Message)
 	}
 	if written.Resource.Blueprint == "" && slices.ContainsFunc(breaches, by("blueprints")) {
 		return Result{}, errors.New("resource.blueprint: the guardrails limit blueprints, so name one")

@@ -35,6 +35,7 @@ rules:
      when: 'plan.objects.exists(o, o.action != "none" && o.values.?acl.orValue("") == "public-read")'}
   - {name: shrinks, effect: review, message: Shrinks.,
      when: 'plan.changes.exists(c, c.attributes.exists(a, a.path == "size" && c.action == "update" && a.after < a.before))'}
+  - {name: open, effect: deny, message: Open., when: 'plan.objects.exists(o, o.type == "aws_door" && o.values.open)'}
   - {name: loss, effect: review, message: Loss., when: '"production" in resource.tags && plan.destroy > 0'}
 `
 
@@ -143,4 +144,9 @@ func TestAMistakeInACaseIsNeverAResult(t *testing.T) {
 		_, err := run(t, text)
 		require.ErrorContains(t, err, complaint, text)
 	}
+}
+
+func TestARuleThatFailsIsNoDenial(t *testing.T) {
+	_, err := run(t, "{objects: [{type: aws_door, values: {opn: true}}], expect: deny, by: open}")
+	require.ErrorContains(t, err, "could not be evaluated")
 }

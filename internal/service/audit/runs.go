@@ -52,6 +52,9 @@ func (s *Recorder) Run(ctx context.Context, tx *store.Tx, run *resource.Run) err
 	if run.Status == resource.RunCancelled && run.CancelledBy != "" {
 		entry.Detail += ", cancelled by " + run.CancelledBy
 	}
+	if run.Plan != nil && s.Privacy.MayReadRun(anybody, run) == nil {
+		entry.Detail += exceptions(run.Plan.Findings)
+	}
 	actor := resource.Caller{User: resource.System, Via: run.Via}
 	if run.Error.Denies() {
 		actor.User = run.Requester
@@ -68,6 +71,17 @@ func (s *Recorder) Run(ctx context.Context, tx *store.Tx, run *resource.Run) err
 		return err
 	}
 	return tx.Emit(ctx, run.Status.Event(), data)
+}
+
+// exceptions names those under which some findings have only informed.
+func exceptions(findings []resource.Finding) string {
+	var named []string
+	for _, finding := range findings {
+		if finding.Exception != nil {
+			named = append(named, "; "+finding.Scanner+" "+finding.Rule+" excepted by "+finding.Exception.Approver)
+		}
+	}
+	return strings.Join(resource.Distinct(named), "")
 }
 
 // ofInterest leaves out the checks and plans that nobody asked for one by one. A batch's plan counts only if the gate

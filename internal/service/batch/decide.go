@@ -62,6 +62,11 @@ func (p *pass) decide(ctx context.Context, caller resource.Caller, verdict strin
 	}
 	question.TokenIssuers = resource.Distinct(slices.Concat(question.TokenIssuers, caller.TokenIssuers))
 	b.Approval = question
+	if question == b.Review && p.lead == nil {
+		if err := p.auditItems(ctx, caller, verdict); err != nil {
+			return err
+		}
+	}
 	switch {
 	case verdict == resource.Rejected && b.Kind == resource.BatchRollout:
 		// Other owners' items may be at work, which are not this caller's to cut off.
@@ -72,6 +77,30 @@ func (p *pass) decide(ctx context.Context, caller resource.Caller, verdict strin
 		b.Review.ExpiresAt = now.Add(p.Config.ApprovalTTL)
 	case question.Open():
 		return p.announceTally(ctx)
+	}
+	return nil
+}
+
+// auditItems records a verdict on the batch's review under each resource and plan that it is about, where an auditor
+// looks for it.
+func (p *pass) auditItems(ctx context.Context, caller resource.Caller, verdict string) error {
+	for _, item := range p.batch.Items {
+		if !slices.ContainsFunc(item.Reviews, p.Privacy.SpeaksFor(caller)) {
+			continue
+		}
+		entry := resource.AuditEntry{
+			Action: "run.approve", Resource: item.Name, RunID: item.PlanRunID, Owner: item.Holder().Owner,
+			Requester: p.batch.Requester, Detail: "with the rest of batch " + p.batch.ID,
+		}
+		if verdict == resource.Rejected {
+			entry.Action = "run.reject"
+		}
+		if item.Plan != nil {
+			entry.PlanDigest = item.Plan.Digest
+		}
+		if err := p.tx.Audit(ctx, caller, entry); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigger/rigger/internal/resource"
 	st "github.com/rigger/rigger/internal/service/servicetest"
+	"github.com/rigger/rigger/internal/store"
 )
 
 func TestABatchWaitsForEnoughPeopleAndForMoreOnceTheNumberIsRaised(t *testing.T) {
@@ -27,4 +28,13 @@ func TestABatchWaitsForEnoughPeopleAndForMoreOnceTheNumberIsRaised(t *testing.T)
 	require.ErrorContains(t, w.approve(st.LeadA, id), "You have approved this")
 	require.NoError(t, w.approve(st.ThirdLeadA, id))
 	w.reaches(id, resource.BatchSucceeded, nil)
+
+	record := func(filter store.AuditFilter) []*resource.AuditEntry {
+		page, err := w.Store.AuditEntries(t.Context(), filter, store.Paging{Limit: 9})
+		require.NoError(t, err)
+		return page.Items
+	}
+	applied := record(store.AuditFilter{Action: "run.succeeded", Resource: "a"})[0].PlanDigest
+	approvals := record(store.AuditFilter{Action: "run.approve", Resource: "a", Owner: st.TeamA, PlanDigest: applied[:12]})
+	require.Len(t, approvals, 3, "the plan that was applied leads to all who approved it")
 }

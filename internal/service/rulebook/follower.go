@@ -110,12 +110,19 @@ func (f *Follower) refuse(ctx context.Context, text string, refusal error) error
 	f.settled, f.problem = text, strings.ToValidUTF8(strings.ReplaceAll(refusal.Error(), "\x00", ""), "")
 	fileRefused.Set(1)
 	detail := fmt.Sprintf("the file on %s; version %d stays in force", f.host, f.Policy.Version())
-	return f.Store.Audit(ctx, access.System("file"), resource.AuditEntry{Action: "guardrails.refuse", Detail: detail})
+	return f.Store.InTx(ctx, func(tx *store.Tx) error {
+		return errors.Join(
+			tx.Audit(ctx, access.System("file"), resource.AuditEntry{Action: "guardrails.refuse", Detail: detail}),
+			tx.Emit(ctx, resource.EventGuardrailsRefused, resource.EventData{GuardrailsVersion: f.Policy.Version()}))
+	})
 }
 
 // take stores a file's rulebook, unless the file is only catching up with those of other processes. So one that gets
 // two changes late does not put the first back in force.
 func (f *Follower) take(ctx context.Context, file *config.Config) error {
+	for _, slip := range file.Slips() {
+		f.log.Warn("a rule may never hold", "cause", slip)
+	}
 	book := file.Rulebook()
 	var agreed int
 	err := f.Store.InTx(ctx, func(tx *store.Tx) error {

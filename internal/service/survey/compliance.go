@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rigger/rigger/internal/compliance"
+	"github.com/rigger/rigger/internal/config"
 	"github.com/rigger/rigger/internal/resource"
 	"github.com/rigger/rigger/internal/store"
 )
@@ -34,6 +35,9 @@ func (s *Surveyor) Compliance(
 	} else if err != nil {
 		return nil, err
 	}
+	if err := filter.refuseSlips(current.policy.Config(), entries); err != nil && pending == 0 {
+		return nil, err
+	}
 	report := &resource.Compliance{GuardrailsVersion: current.policy.Version(), AsOf: current.began, Pending: pending}
 	mayRead, occasions := s.readableBy(caller), occasions{}
 	for _, e := range entries {
@@ -53,6 +57,23 @@ func (s *Surveyor) Compliance(
 	}
 	report.Occasional = occasions.list()
 	return report, nil
+}
+
+// refuseSlips keeps a misspelt owner or environment from reading as one in which nothing breaks a rule.
+func (f Filter) refuseSlips(settings *config.Policy, entries []*entry) error {
+	_, ownerKnown := settings.Owners[f.Owner]
+	_, environmentKnown := settings.Environments[f.Environment]
+	for _, e := range entries {
+		ownerKnown = ownerKnown || e.scope.Owner == f.Owner
+		environmentKnown = environmentKnown || e.scope.Environment == f.Environment
+	}
+	switch {
+	case f.Environment != "" && !environmentKnown:
+		return resource.Invalid("environment", "The environment %.80q is not known.", f.Environment)
+	case f.Owner != "" && !ownerKnown:
+		return resource.Invalid("owner", "%.80q has no resources, and no guardrails of its own.", f.Owner)
+	}
+	return nil
 }
 
 // readableBy asks the policy once for each scope.

@@ -184,8 +184,10 @@ func TestComplianceKeepsAPrivateOwnersBreaches(t *testing.T) {
 		{Owner: st.TeamA, Resources: 2, Denied: 1}, {Owner: st.TeamB, Resources: 1, Concealed: 1},
 	}, stranger.Owners)
 
-	_, err := w.Surveys.Compliance(t.Context(), st.MemberOfA, survey.Filter{By: "instance_type"}, firstPage)
-	require.Equal(t, resource.CodeInvalid, resource.CodeOf(err))
+	for _, misspelt := range []survey.Filter{{By: "instance_type"}, {Environment: "prd"}, {Owner: st.TeamB + "b"}} {
+		_, err := w.Surveys.Compliance(t.Context(), st.MemberOfA, misspelt, firstPage)
+		require.Equal(t, resource.CodeInvalid, resource.CodeOf(err))
+	}
 
 	first := report(w, st.MemberOfB, survey.Filter{}, store.Paging{Limit: 1})
 	second := report(w, st.MemberOfB, survey.Filter{}, store.Paging{Limit: 1, Cursor: first.NextCursor})

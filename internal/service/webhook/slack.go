@@ -52,6 +52,8 @@ func headline(event resource.WebhookEvent) string {
 		return actor + " is testing this webhook."
 	case resource.EventGuardrails:
 		return fmt.Sprintf("Version %d of the guardrails is in force.", data.GuardrailsVersion)
+	case resource.EventGuardrailsRefused:
+		return fmt.Sprintf("The API has refused its file. Version %d of the guardrails stays in force.", data.GuardrailsVersion)
 	case resource.EventDrift:
 		return fmt.Sprintf("%s of %s was changed outside Rigger (%s).", data.Resource, data.Owner, data.Status)
 	case resource.EventBatchWaiting:

@@ -62,6 +62,7 @@ func (s *Sender) Test(ctx context.Context, caller resource.Caller, name string) 
 	at := slices.IndexFunc(s.Config.Webhooks, func(w config.Webhook) bool { return w.Name == resource.Fold(name) })
 	if at < 0 {
 		return nil, resource.Errorf(resource.CodeNotFound, "There is no such webhook.").
+			WithHint("The API reads webhooks from its file when it starts.").
 			WithHint("rigger webhook list shows their names.")
 	}
 	receiver := s.Config.Webhooks[at]
