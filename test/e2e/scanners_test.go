@@ -30,17 +30,17 @@ func TestTrivyHoldsAnOpenPortOnTheMainPath(t *testing.T) {
 	s := newStack(t, withTrivy(t, func(*config.Scanner) {}))
 	s.publish(folder(t, "blueprint.yaml", "name: door", "module/main.tf", openPortModule))
 	// A password that equals another value does not keep that from the scanner.
-	held := s.await(s.submit(s.a, from("door", "door", map[string]any{"password": "0.0.0.0/0"})), client.RunWaiting)
+	held := s.await(s.submit(s.a, from("door", "scanned-door", map[string]any{"password": "0.0.0.0/0"})), client.RunWaiting)
 	require.Equal(t, "hold", effectsOf(held)["AWS-0107"])
 	require.Contains(t, held.Approval.Reasons[0], "trivy AWS-0107 (high)")
 	stdout, stderr, _ := s.cli(s.admin, "approve", held.ID, "--yes")
 	require.Contains(t, stdout+stderr, "Needs a review: trivy AWS-0107 (high)")
 	s.await(held, client.RunSucceeded)
 
-	beside := s.do(change("door", "note", "two"))
+	beside := s.do(change("scanned-door", "note", "two"))
 	require.Equal(t, "inform", effectsOf(beside)["AWS-0107"], "the run leaves the open group as it is")
 	require.Contains(t, s.log(beside), "Scanning with trivy")
-	require.NotContains(t, s.log(s.do(action("door", client.Apply))), "Scanning")
+	require.NotContains(t, s.log(s.do(action("scanned-door", client.Apply))), "Scanning")
 }
 
 const openPortModule = `

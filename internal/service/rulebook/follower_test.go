@@ -49,7 +49,7 @@ func start(t *testing.T, db *store.Store, text string) api {
 }
 
 func (a api) write(text string, passes int) {
-	require.NoError(a.t, os.WriteFile(a.Service.Config.File(), []byte(text), 0o600))
+	require.NoError(a.t, os.WriteFile(a.Config.File(), []byte(text), 0o600))
 	for range passes {
 		require.NoError(a.t, a.Pass(a.t.Context()))
 	}
@@ -89,9 +89,9 @@ func TestABadFileChangesNothing(t *testing.T) {
 		a.write(text, 2)
 		require.Equal(t, 1, a.current().Version, problem)
 		require.Contains(t, a.current().Problems[0], problem)
-		require.Len(t, a.Service.Policy.Config().Rules, 1)
+		require.Len(t, a.Policy.Config().Rules, 1)
 	}
-	require.NoError(t, os.Remove(a.Service.Config.File()))
+	require.NoError(t, os.Remove(a.Config.File()))
 	for range 2 {
 		require.NoError(t, a.Pass(t.Context()))
 	}
@@ -109,7 +109,7 @@ func TestHalfAFileLiftsNoRule(t *testing.T) {
 	a.write(base+freeze+limit, 2)
 	require.Equal(t, 2, a.current().Version)
 	require.Equal(t, []string{"added defaults"}, a.current().Changes)
-	require.NotNil(t, a.Service.Policy.Config().Defaults.Regions, "an empty list stays one")
+	require.NotNil(t, a.Policy.Config().Defaults.Regions, "an empty list stays one")
 }
 
 func TestAProcessWhoseFileLagsUndoesNothing(t *testing.T) {

@@ -45,6 +45,6 @@ it('lists breaches, claims nothing of a private owner, and narrows to one owner'
 it('does not call a fleet clean while it is being judged', async () => {
   const partial = { ...report, pending: 900, items: [] };
   await show(<Compliance />, { routes: { 'GET /v1/compliance': () => partial } });
-  await screen.findByText('Still judging 900 resources.');
+  expect(await screen.findByText('Still judging 900 resources.')).toBeTruthy();
   await screen.findByText('No breaches so far');
 });
