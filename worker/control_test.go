@@ -37,6 +37,8 @@ var staysBehind = map[string]string{
 	"resource.Error.Temporary":  "an error in a message has ended something",
 	"resource.Plan.Withdrawn":   "a Proposal spells it out",
 	"resource.Plan.Objects":     "a Proposal spells it out",
+	"resource.Plan.Scans":       "a Proposal spells it out",
+	"resource.Error.Recorded":   "only the API writes to the audit record",
 	"resource.Plan.Uses":        "a Proposal spells it out",
 	"resource.Invocation.Whole": "a Proposal spells it out",
 }

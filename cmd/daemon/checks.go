@@ -1,12 +1,14 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"github.com/google/uuid"
 
+	"github.com/rigger/rigger/api"
 	"github.com/rigger/rigger/internal/blueprint"
 	"github.com/rigger/rigger/internal/price"
 	"github.com/rigger/rigger/internal/probe"
@@ -15,6 +17,23 @@ import (
 	"github.com/rigger/rigger/internal/store"
 	"github.com/rigger/rigger/worker"
 )
+
+// apiChecks adds to the API's own checks those of the work that it takes on for pools.
+func apiChecks(svc *service.Service) []probe.Check {
+	return append(api.Checks(svc), probe.Check{Name: "pools", Run: func(ctx context.Context) (string, error) {
+		pooled, _ := svc.Store.HasPools(ctx) // The database has a check of its own.
+		switch {
+		case !pooled:
+			return "there is none, so the API delivers no secrets and sends no notices", nil
+		case svc.Secrets.Vault == nil:
+			return "", resource.Errorf(resource.CodeUnavailable, "There is a pool, and the API cannot seal its states.").
+				WithHint("Set api.vault_auth.")
+		}
+		_, undelivered := checkDeliveries(ctx, svc)
+		_, unsent := checkEvents(ctx, svc.Config.Backstage)
+		return "the API can deliver their secrets and send their notices", cmp.Or(unsent, undelivered)
+	}})
+}
 
 // workerChecks returns the checks of what only the worker's process depends on.
 func workerChecks(svc *service.Service) []probe.Check {

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rigger/rigger/api"
 	"github.com/rigger/rigger/internal/cloud"
 	"github.com/rigger/rigger/internal/cloud/aws"
 	"github.com/rigger/rigger/internal/cloud/aws/awsprice"
@@ -38,7 +37,7 @@ type role struct {
 
 var (
 	apiRole = role{
-		name: "api", check: (*config.Config).CheckAPI, run: runAPI, checks: api.Checks,
+		name: "api", check: (*config.Config).CheckAPI, run: runAPI, checks: apiChecks,
 		auth: func(cfg *config.Config) config.VaultAuth { return cfg.API.VaultAuth },
 	}
 	workerRole = role{

@@ -48,7 +48,7 @@ func TestMainPathOfDoctor(t *testing.T) {
 	// How far runs are confined depends on the kernel.
 	require.Contains(t, report, " confinement: ")
 	require.Contains(t, report, "warn  workers: No worker is present for sandbox.")
-	require.Equal(t, 20, strings.Count(report, "ok    ")-strings.Count(report, "ok    confinement"), report)
+	require.Equal(t, 21, strings.Count(report, "ok    ")-strings.Count(report, "ok    confinement"), report)
 
 	withoutWorkerSecret := func(c *config.Config) { c.Worker.VaultAuth.SecretID = "" }
 	report, code = doctor(t, withoutWorkerSecret, "--only", "api")

@@ -101,10 +101,11 @@ func TestDoctorNamesEveryRightAddedSinceTheRelease(t *testing.T) {
 		require.NoError(t, err)
 		return string(text)
 	}
-	for file, shipped := range map[string]string{"iam-plan.json": vaultiam.PlanPolicy, "vault-api.hcl": vaultiam.APIPolicy} {
-		require.Equal(t, released(file), shipped, "doctor looks for no new right in %s", file)
-	}
+	require.Equal(t, released("iam-plan.json"), vaultiam.PlanPolicy, "doctor looks for no new right in it")
 	paths := regexp.MustCompile(`path "(.+)"`)
+	delivery := []string{`path "secret/data/rigger/apps/*"`, `path "secret/metadata/rigger/apps/*"`}
+	require.Equal(t, append(paths.FindAllString(released("vault-api.hcl"), -1), delivery...), paths.FindAllString(vaultiam.APIPolicy, -1),
+		"doctor tries these once there is a pool")
 	added := slices.DeleteFunc(paths.FindAllString(vaultiam.WorkerPolicy, -1), func(path string) bool { return strings.Contains(released("vault-worker.hcl"), path) })
 	require.Equal(t, []string{`path "gcp/impersonated-account/rigger-*"`, `path "secret/data/rigger/apps/*"`, `path "secret/metadata/rigger/apps/*"`}, added,
 		"doctor tries these with a project's role and with the delivery check, and no other")

@@ -198,6 +198,11 @@ func TestTrivySeesEveryBlockOfEveryCountedObject(t *testing.T) {
 	}
 	scan := run(t, trivy, planOf(objects...))
 	require.Empty(t, scan.Failure)
-	require.Equal(t, "AWS-0107", scan.Findings[0].Rule)
-	require.Equal(t, 2, scan.Findings[0].Count)
+	var open int
+	for _, finding := range scan.Findings {
+		if finding.Rule == "AWS-0107" {
+			open += finding.Count
+		}
+	}
+	require.Equal(t, 2, open)
 }
