@@ -38,7 +38,10 @@ func (s *Surveyor) Compliance(
 	if err := filter.refuseSlips(current.policy.Config(), entries); err != nil && pending == 0 {
 		return nil, err
 	}
-	report := &resource.Compliance{GuardrailsVersion: current.policy.Version(), AsOf: current.began, Pending: pending}
+	report := &resource.Compliance{
+		GuardrailsVersion: current.policy.Version(), AsOf: current.began, Pending: pending,
+		Owners: []resource.OwnerCompliance{}, Items: []resource.Offender{},
+	}
 	mayRead, occasions := s.readableBy(caller), occasions{}
 	for _, e := range entries {
 		if !filter.covers(e.scope) {

@@ -31,7 +31,8 @@ func (o occasions) add(finding compliance.Finding) {
 	}
 }
 
-func (o occasions) list() (rules []resource.OccasionalRule) {
+func (o occasions) list() []resource.OccasionalRule {
+	rules := []resource.OccasionalRule{}
 	for _, name := range slices.Sorted(maps.Keys(o)) {
 		rules = append(rules, resource.OccasionalRule{Name: name, Resources: o[name]})
 	}

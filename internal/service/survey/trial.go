@@ -102,6 +102,6 @@ func (r *results) trial() *resource.Trial {
 	return &resource.Trial{
 		Resources: r.figures.Resources, Denied: r.figures.Denied, Held: r.figures.Held, Unknown: r.figures.Unknown,
 		New: changes[resource.BreachNew], Mended: changes[resource.BreachMended],
-		Occasional: r.occasions.list(), Items: r.offenders,
+		Occasional: r.occasions.list(), Items: append([]resource.Offender{}, r.offenders...),
 	}
 }

@@ -41,7 +41,7 @@ func (s *Sender) List(ctx context.Context, caller resource.Caller) ([]resource.W
 		return nil, err
 	}
 	stored, err := s.Store.Webhooks(ctx)
-	var list []resource.Webhook
+	list := []resource.Webhook{}
 	for _, receiver := range s.Config.Webhooks {
 		var status resource.Webhook
 		at := slices.IndexFunc(stored, func(w resource.Webhook) bool { return w.Name == receiver.Name })
