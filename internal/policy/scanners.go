@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rigger/rigger/internal/config"
@@ -88,7 +89,7 @@ func JudgeFindings(plan *resource.Plan) (reasons []string, _ error) {
 			WithHint("The plan lists every finding. Mend them, or ask an administrator for an exception.")
 	}
 	for _, finding := range plan.Found(resource.FindingHolds) {
-		reasons = append(reasons, "A scanner has found "+finding)
+		reasons = append(reasons, "A scanner has found "+strings.TrimSuffix(finding, ".")+".")
 	}
 	return reasons, nil
 }
