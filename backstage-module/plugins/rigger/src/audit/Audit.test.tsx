@@ -45,6 +45,18 @@ it('shows who approved which plan, and filters by the address', async () => {
   expect(await screen.findByText('No <b>public</b> buckets.')).toBeTruthy();
 });
 
+it('shortens a digest, and keeps the whole of it at hand', async () => {
+  const detail = `version 3, sha256:${'ab'.repeat(32)}, from vm`;
+  await show(<Audit />, {
+    routes: {
+      'GET /v1/audit': () => ({ items: [{ ...denied, detail }] }),
+      'GET /v1/webhooks': () => ({ items: [] }),
+    },
+  });
+  const shown = await screen.findByText('version 3, sha256:abababababab…, from vm');
+  expect(shown.title).toBe(detail);
+});
+
 it('says why a receiver fails, and tests it', async () => {
   const siem: Webhook = {
     name: 'siem',

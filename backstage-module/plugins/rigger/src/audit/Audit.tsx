@@ -50,6 +50,14 @@ function Subject({ entry: { resource, run_id, owner } }: { entry: AuditEntry }) 
   );
 }
 
+/** A whole digest is wider than a phone, so it shows only when pointed at. */
+function Detail({ entry: { detail } }: { entry: AuditEntry }) {
+  const short = detail?.replace(/\b([0-9a-f]{12})[0-9a-f]{28,}\b/g, '$1…');
+  return (
+    <Prose width={200}>{short === detail ? detail : <span title={detail}>{short}</span>}</Prose>
+  );
+}
+
 function Proof({ entry }: { entry: AuditEntry }) {
   const { plan_digest: digest, guardrails_version: version, requester } = entry;
   return (
@@ -101,11 +109,11 @@ export function Audit() {
             When: ({ time }) => <When stacked time={time} />,
             Actor: ({ actor, via }) => (
               <Prose width={80}>
-                {shortRef(actor)} <Aside>{via}</Aside>
+                {shortRef(actor)} {via && <Aside>via {via}</Aside>}
               </Prose>
             ),
             Resource: entry => <Subject entry={entry} />,
-            Detail: ({ detail }) => <Prose width={200}>{detail}</Prose>,
+            Detail: entry => <Detail entry={entry} />,
             Proof: entry => <Proof entry={entry} />,
           }}
         />

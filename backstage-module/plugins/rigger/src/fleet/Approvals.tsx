@@ -33,8 +33,20 @@ export async function waitingBatches(rigger: RiggerClient, paging: Paging) {
   return { ...page, items };
 }
 
-/** A batch may have a reason for each of its items. */
+/** A batch may have a reason for each of its items, and a run for each finding. */
 const MOST_REASONS = 3;
+
+function Reasons({ reasons }: { reasons?: string[] }) {
+  const lines = [...new Set(reasons)];
+  return (
+    <>
+      {lines.slice(0, MOST_REASONS).map(line => (
+        <div key={line}>{line}</div>
+      ))}
+      {lines.length > MOST_REASONS && <div>And {lines.length - MOST_REASONS} more.</div>}
+    </>
+  );
+}
 
 /** Everything that waits for a person. Each is decided on its own page. */
 export function Approvals() {
@@ -65,7 +77,7 @@ export function Approvals() {
               Requester: batch => <Prose width={80}>{requesterOf(batch)}</Prose>,
               Why: batch => (
                 <Prose>
-                  {batch.approval?.reasons.slice(0, MOST_REASONS).join(' ')}{' '}
+                  <Reasons reasons={batch.approval?.reasons} />
                   <Aside>For {awaitedBy(batch)}</Aside>
                 </Prose>
               ),
@@ -97,7 +109,8 @@ export function Approvals() {
             Requester: run => <Prose width={80}>{requesterOf(run)}</Prose>,
             Why: run => (
               <Prose>
-                {run.approval?.reasons.join(' ')} <Aside>For {awaited(run)}</Aside>
+                <Reasons reasons={run.approval?.reasons} />
+                <Aside>For {awaited(run)}</Aside>
               </Prose>
             ),
             Plan: ({ plan, asks }) => (

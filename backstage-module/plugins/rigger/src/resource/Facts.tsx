@@ -168,7 +168,7 @@ export function Facts(props: ResourceProps) {
               <div key={key}>{`${key}: ${value}`}</div>
             ))}
             {resource.tags_behind && (
-              <Aside>The next apply brings {resource.tags_behind.join(', ')} up to date</Aside>
+              <Aside>Out of date until the next apply: {resource.tags_behind.join(', ')}</Aside>
             )}
           </Fact>
         )}

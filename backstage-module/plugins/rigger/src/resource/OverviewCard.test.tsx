@@ -38,7 +38,7 @@ it('names the second account, on the card and in a plan', async () => {
 
 it('shows the required tags, and which are behind', async () => {
   const card = await showCard({ required_tags: { unit: '4711' }, tags_behind: ['stage'] });
-  expect(card.textContent).toContain('unit: 4711The next apply brings stage up to date');
+  expect(card.textContent).toContain('unit: 4711Out of date until the next apply: stage');
 });
 
 it('names the port that was opened outside Rigger, and no rule that stayed', async () => {
