@@ -67,7 +67,7 @@ func (s *stack) follow(page string) {
 	if page == "docs/operators/pools.md" {
 		placeholders, user = append(placeholders, "--account prod", "--account sandbox"), s.admin
 	}
-	if page == upgradesPage {
+	if page == upgradesPage || page == "docs/platform/audit.md" {
 		user = s.admin
 	}
 	term := s.terminal(user)
