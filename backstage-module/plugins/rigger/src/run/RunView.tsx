@@ -54,10 +54,8 @@ export function RunView({ id, onStatus, onRetried }: RunViewProps) {
                 {issuedBy(run.token_issuers)} <When time={run.created_at} />
                 {run.environment && ` · environment ${run.environment}`}
                 {run.pool && ` · pool ${run.pool}`}
-                {run.guardrails_version &&
-                  ` · guardrails ${run.guardrails_version}`}{' '}
-                · revision {run.revision} ·{' '}
-                <Link href={runHref(id)}>Link to this run</Link>
+                {run.guardrails_version && ` · guardrails ${run.guardrails_version}`} · revision{' '}
+                {run.revision} · <Link href={runHref(id)}>Link to this run</Link>
                 {run.batch_id && (
                   <>
                     {' · '}
