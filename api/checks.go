@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -86,11 +85,7 @@ func checkLimitedInputs(ctx context.Context, svc *service.Service) (string, erro
 			known = append(known, former...)
 		}
 	}
-	all := append(slices.Collect(maps.Values(svc.Config.Owners)), svc.Config.Defaults)
-	for _, environment := range svc.Config.Environments {
-		all = append(all, environment.Guardrails)
-	}
-	for _, guardrails := range all {
+	for _, guardrails := range svc.Config.AllGuardrails() {
 		for path := range guardrails.Inputs {
 			name, _, _ := strings.Cut(path, ".")
 			if !slices.Contains(known, name) {

@@ -122,15 +122,20 @@ func (c *Config) RulebookText() string { return c.source.rulebook }
 // File returns the path that the configuration was read from, if any.
 func (c *Config) File() string { return c.source.file }
 
-// Succeeds refuses a configuration whose rulebook a process that has started with another cannot follow.
-func (c *Config) Succeeds(running *Config) error {
-	all := append(slices.Collect(maps.Values(c.Owners)), c.Defaults)
-	for _, environment := range c.Environments {
+// AllGuardrails lists the owners', the defaults and the environments'.
+func (p *Policy) AllGuardrails() []Guardrails {
+	all := append(slices.Collect(maps.Values(p.Owners)), p.Defaults)
+	for _, environment := range p.Environments {
 		all = append(all, environment.Guardrails)
 	}
+	return all
+}
+
+// Succeeds refuses a configuration whose rulebook a process that has started with another cannot follow.
+func (c *Config) Succeeds(running *Config) error {
 	r := &report{source: c.source}
 	var named []string
-	for _, guardrails := range all {
+	for _, guardrails := range c.AllGuardrails() {
 		named = slices.Concat(named, guardrails.AccountNames(), guardrails.OtherAccounts)
 	}
 	for _, name := range resource.Distinct(named) {

@@ -40,16 +40,11 @@ func (c *Control) served(worker work.Worker) (ids []string) {
 }
 
 // accounts returns the ids of all that the workers of this Control are trusted with.
-func (c *Control) accounts() (ids []string) {
+func (c *Control) accounts() []string {
 	if c.pooled() {
 		return c.bearer.Pool.AccountIDs
 	}
-	for _, account := range c.svc.Config.Accounts {
-		if account.Role != "" {
-			ids = append(ids, account.ID)
-		}
-	}
-	return ids
+	return slices.Collect(maps.Values(c.svc.Config.Credentialed()))
 }
 
 // Welcome says what a worker would be given, and notes nothing.
